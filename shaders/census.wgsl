@@ -1,0 +1,66 @@
+// Adds up population, bounds and digest. The twin of src/cells/census.rs.
+//
+// The digest takes runs of 32 cells that start at multiples of 32 in Golly's coordinates, so an
+// invocation's runs begin up to 31 cells before its texel, and there is one more column of them.
+//
+// job.a: the two seeds, and the position of the grid's top-left cell.
+
+// Sums are spread over slots, so that they neither contend nor overflow. Left and top are kept
+// inverted, so that every field starts at 0.
+struct Slot {
+    population: atomic<u32>,
+    digest: array<atomic<u32>, 2>,
+    not_left: atomic<u32>,
+    not_top: atomic<u32>,
+    right: atomic<u32>,
+    bottom: atomic<u32>,
+    invocations: atomic<u32>,
+}
+
+@group(1) @binding(0) var<storage, read_write> slots: array<Slot, SLOTS>;
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    if id.x >= job.count {
+        return;
+    }
+    let column = (job.first + id.x) % (job.columns + 1u);
+    let top = job.top + (job.first + id.x) / (job.columns + 1u) * GROUP_ROWS;
+    let early = job.a.z % 32u;
+    let first_run = (i32(job.a.z) >> 5u) + i32(4u * column);
+
+    var population = 0u;
+    var digest = vec2(0u);
+    var used_columns = vec4(0u);
+    var used_rows = vec2(0u);
+    for (var y = top; y < min(top + GROUP_ROWS, job.top + job.rows); y++) {
+        let texel = load(current, column, band_row(y));
+        let key = absorb(job.a.xy, i32(job.a.w + y));
+        var before = in_order(load(current, column - 1u, band_row(y)), 3u);
+        for (var q = 0u; q < 4u; q++) { // unroll
+            let word = in_order(texel, q);
+            let run = (word << early) | ((before >> 1u) >> (31u - early));
+            digest += select(scramble(absorb(key, first_run + i32(q)) ^ vec2(run)), vec2(0u), run == 0u);
+            population += countOneBits(word);
+            used_columns[q] |= word;
+            before = word;
+        }
+        used_rows = select(max(used_rows, vec2(~y, y + 1u)), used_rows, merged(texel) == 0u);
+    }
+
+    let slot = &slots[id.x % SLOTS];
+    atomicAdd(&slot.invocations, 1u);
+    atomicAdd(&slot.digest[0], digest.x);
+    atomicAdd(&slot.digest[1], digest.y);
+    if population != 0u {
+        let starts = 128u * column + vec4(0u, 32u, 64u, 96u);
+        let unused = used_columns == vec4(0u);
+        let not_left = select(~(starts + countTrailingZeros(used_columns)), vec4(0u), unused);
+        let right = select(starts + firstLeadingBit(used_columns) + 1u, vec4(0u), unused);
+        atomicAdd(&slot.population, population);
+        atomicMax(&slot.not_left, max(max(not_left.x, not_left.y), max(not_left.z, not_left.w)));
+        atomicMax(&slot.right, max(max(right.x, right.y), max(right.z, right.w)));
+        atomicMax(&slot.not_top, used_rows.x);
+        atomicMax(&slot.bottom, used_rows.y);
+    }
+}

@@ -1,0 +1,122 @@
+//! A dense rectangle of cells.
+
+use crate::{Point, Rect};
+
+/// A word with its lowest `count` bits set. Counts outside 0 to 64 saturate.
+#[inline]
+pub fn low_bits(count: i64) -> u64 {
+    if count >= 64 { u64::MAX } else { (1 << count.max(0)) - 1 }
+}
+
+/// The positions of a word's set bits, lowest first.
+#[inline]
+pub fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then(|| word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        bit
+    })
+}
+
+/// Swaps the bits under a mask with those a distance above them.
+#[inline]
+pub fn swap_bits(word: u64, &(mask, distance): &(u64, u32)) -> u64 {
+    let differing = (word ^ word >> distance) & mask;
+    word ^ differing ^ differing << distance
+}
+
+/// Rows of words, the leftmost cell in the lowest bit. Bits past the right edge are 0.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Bitmap {
+    rect: Rect,
+    stride: usize,
+    words: Vec<u64>,
+}
+
+impl Bitmap {
+    pub fn new(rect: Rect) -> Self {
+        let stride = rect.width().div_ceil(64) as usize;
+        Self { rect, stride, words: vec![0; stride * rect.height() as usize] }
+    }
+
+    /// `word` gives the 64 cells that start at a position.
+    pub fn from_words(rect: Rect, mut word: impl FnMut(Point) -> u64) -> Self {
+        let mut bitmap = Self::new(rect);
+        for (row, y) in bitmap.words.chunks_mut(bitmap.stride).zip(rect.rows()) {
+            for (slot, x) in row.iter_mut().zip(rect.columns().step_by(64)) {
+                *slot = word(Point::new(x, y)) & low_bits(rect.right - x);
+            }
+        }
+        bitmap
+    }
+
+    pub fn from_fn(rect: Rect, mut alive: impl FnMut(Point) -> bool) -> Self {
+        Self::from_words(rect, |start| {
+            (0..64.min(rect.right - start.x)).fold(0, |word, bit| word | u64::from(alive(start.moved(bit, 0))) << bit)
+        })
+    }
+
+    pub fn rect(&self) -> Rect {
+        self.rect
+    }
+
+    pub fn moved(self, offset: Point) -> Self {
+        Self { rect: self.rect.moved(offset.x, offset.y), ..self }
+    }
+
+    pub fn row(&self, y: i64) -> &[u64] {
+        &self.words[(y - self.rect.top) as usize * self.stride..][..self.stride]
+    }
+
+    pub fn get(&self, cell: Point) -> bool {
+        self.word(cell) & 1 == 1
+    }
+
+    /// The 64 cells that start at a position, anywhere.
+    #[inline]
+    pub fn word(&self, start: Point) -> u64 {
+        if !self.rect.rows().contains(&start.y) {
+            return 0;
+        }
+        let (row, offset) = (self.row(start.y), start.x - self.rect.left);
+        let at = |index: i64| u128::from(row.get(index as usize).copied().unwrap_or(0));
+        ((at(offset >> 6) | at((offset >> 6) + 1) << 64) >> (offset & 63)) as u64
+    }
+
+    /// Brings to life those of the 64 cells that start at a position and lie inside.
+    #[inline]
+    pub fn or_word(&mut self, start: Point, word: u64) {
+        if !self.rect.rows().contains(&start.y) {
+            return;
+        }
+        let offset = start.x - self.rect.left;
+        let spread = u128::from(word & low_bits(self.rect.right - start.x)) << (offset & 63);
+        let row = &mut self.words[(start.y - self.rect.top) as usize * self.stride..][..self.stride];
+        for (index, part) in [(offset >> 6, spread as u64), ((offset >> 6) + 1, (spread >> 64) as u64)] {
+            if let Some(slot) = row.get_mut(index as usize) {
+                *slot |= part;
+            }
+        }
+    }
+
+    /// The bits of the word at `start` that lie inside.
+    #[inline]
+    pub fn coverage(&self, start: Point) -> u64 {
+        let inside = low_bits(self.rect.right - start.x) & !low_bits(self.rect.left - start.x);
+        if self.rect.rows().contains(&start.y) { inside } else { 0 }
+    }
+
+    /// The words that hold a live cell, with their positions, row by row.
+    pub fn live_words(&self) -> impl Iterator<Item = (Point, u64)> {
+        self.rect.rows().flat_map(|y| self.live_words_of_row(y))
+    }
+
+    pub fn live_words_of_row(&self, y: i64) -> impl Iterator<Item = (Point, u64)> {
+        let starts = self.rect.columns().step_by(64).map(move |x| Point::new(x, y));
+        starts.zip(self.row(y).iter().copied()).filter(|&(_, word)| word != 0)
+    }
+
+    pub fn live_cells(&self) -> impl Iterator<Item = Point> {
+        self.live_words().flat_map(|(start, word)| set_bits(word).map(move |bit| start.moved(bit as i64, 0)))
+    }
+}

@@ -1,0 +1,57 @@
+//! Cells outside any engine, and the summaries that every engine makes of its own.
+
+mod bitmap;
+mod census;
+#[cfg(feature = "cli")]
+mod raster;
+mod soup;
+mod strips;
+mod tiles;
+
+pub use bitmap::{Bitmap, low_bits, set_bits, swap_bits};
+pub use census::{Census, Digest};
+#[cfg(feature = "cli")]
+pub use raster::Raster;
+pub use soup::Soup;
+pub use strips::{Strip, occupied_strips, strips};
+pub use tiles::Tiles;
+
+use crate::{Point, Rect, Result};
+
+/// Anything that cells can be read from.
+pub trait Cells {
+    /// Rectangles that together hold every live cell. They may overlap.
+    fn occupied(&self) -> Vec<Rect>;
+
+    /// The cells of a rectangle that is small enough to hold densely. Those off the grid are dead.
+    fn read(&self, rect: Rect) -> Result<Bitmap>;
+
+    /// Population, bounds and digest of all the cells.
+    fn census(&self) -> Result<Census> {
+        Census::of_region(self, Rect::PLANE)
+    }
+
+    fn population(&self) -> Result<u64> {
+        Ok(self.census()?.population)
+    }
+}
+
+/// Cells seen from elsewhere.
+pub struct Moved<'a> {
+    pub cells: &'a dyn Cells,
+    pub offset: Point,
+}
+
+impl Cells for Moved<'_> {
+    fn occupied(&self) -> Vec<Rect> {
+        self.cells.occupied().iter().map(|rect| rect.moved(self.offset.x, self.offset.y)).collect()
+    }
+
+    fn read(&self, rect: Rect) -> Result<Bitmap> {
+        Ok(self.cells.read(rect.moved(-self.offset.x, -self.offset.y))?.moved(self.offset))
+    }
+
+    fn census(&self) -> Result<Census> {
+        if self.offset == Point::new(0, 0) { self.cells.census() } else { Census::of_region(self, Rect::PLANE) }
+    }
+}

@@ -1,0 +1,65 @@
+//! Walks any source of cells from top to bottom, in memory that follows one strip.
+
+use std::{collections::BTreeMap, ops::Range};
+
+use super::{Bitmap, Cells};
+use crate::{Point, Rect, Result};
+
+pub const STRIP_ROWS: i64 = 64;
+
+/// The occupied parts of 64 rows, from left to right. Each bitmap starts at a multiple of 64.
+pub struct Strip {
+    pub top: i64,
+    pub bitmaps: Vec<Bitmap>,
+}
+
+impl Strip {
+    /// The words that hold a live cell, row by row across the whole strip.
+    pub fn live_words(&self) -> impl Iterator<Item = (Point, u64)> {
+        (self.top..self.top + STRIP_ROWS).flat_map(move |y| {
+            self.bitmaps.iter().filter(move |bitmap| bitmap.rect().rows().contains(&y)).flat_map(move |bitmap| bitmap.live_words_of_row(y))
+        })
+    }
+}
+
+/// The top row of each strip that is occupied within `region`, and the rectangles to read there. Top rows are
+/// `phase` more than a multiple of 64. The rectangles may start a little left of `region`.
+pub fn occupied_strips(occupied: Vec<Rect>, region: Rect, phase: i64) -> Vec<(i64, Vec<Rect>)> {
+    let mut spans: BTreeMap<i64, Vec<Range<i64>>> = BTreeMap::new();
+    for rect in occupied.iter().filter_map(|rect| rect.intersection(region)) {
+        let blocks = rect.blocks(Point::new(0, phase), 64, STRIP_ROWS);
+        for strip in blocks.rows() {
+            spans.entry(strip * STRIP_ROWS + phase).or_default().push(blocks.left * 64..rect.right);
+        }
+    }
+    let rects = |(top, spans): (i64, Vec<Range<i64>>)| {
+        let rows = top.max(region.top)..(top + STRIP_ROWS).min(region.bottom);
+        (top, joined(spans).into_iter().map(|columns| Rect::spanning(columns, rows.clone())).collect())
+    };
+    spans.into_iter().map(rects).collect()
+}
+
+/// The cells inside `region`, from the top down.
+pub fn strips(cells: &(impl Cells + ?Sized), region: Rect, phase: i64) -> impl Iterator<Item = Result<Strip>> {
+    let read = move |rect: Rect| {
+        let bitmap = cells.read(rect)?;
+        if rect.left >= region.left {
+            return Ok(bitmap);
+        }
+        Ok(Bitmap::from_words(rect, |start| bitmap.word(start) & !super::low_bits(region.left - start.x)))
+    };
+    let strip = move |(top, rects): (i64, Vec<Rect>)| Ok(Strip { top, bitmaps: rects.into_iter().map(read).collect::<Result<_>>()? });
+    occupied_strips(cells.occupied(), region, phase).into_iter().map(strip)
+}
+
+fn joined(mut spans: Vec<Range<i64>>) -> Vec<Range<i64>> {
+    spans.sort_unstable_by_key(|span| span.start);
+    spans.dedup_by(|next, kept| {
+        let touches = next.start <= kept.end;
+        if touches {
+            kept.end = kept.end.max(next.end);
+        }
+        touches
+    });
+    spans
+}

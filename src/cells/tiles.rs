@@ -1,0 +1,139 @@
+//! A sparse set of cells.
+
+use std::collections::BTreeMap;
+
+use super::{Bitmap, Cells, Census, set_bits, strips};
+use crate::{Point, Rect, Result};
+
+type Tile = [u64; 64];
+
+/// Live cells in tiles of 64×64. No tile is empty, so equal sets have equal tiles.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tiles {
+    /// By (row, column) of the tile.
+    tiles: BTreeMap<(i64, i64), Box<Tile>>,
+}
+
+impl Tiles {
+    pub fn copy_of(cells: &(impl Cells + ?Sized), region: Rect) -> Result<Self> {
+        let mut copy = Self::default();
+        for strip in strips(cells, region, 0) {
+            strip?.bitmaps.iter().for_each(|bitmap| copy.or_bitmap(bitmap));
+        }
+        Ok(copy)
+    }
+
+    /// The memory that the tiles take, with their share of the map.
+    #[cfg(feature = "cli")]
+    pub fn bytes(&self) -> usize {
+        self.tiles.len() * (size_of::<Tile>() + 48)
+    }
+
+    pub fn tile_count(&self) -> usize {
+        self.tiles.len()
+    }
+
+    /// Brings to life those of the 64 cells that start at a position. True if any was dead.
+    #[inline]
+    pub fn or_word(&mut self, start: Point, word: u64) -> bool {
+        let spread = u128::from(word) << (start.x & 63);
+        let mut added = false;
+        for (column, part) in [(start.x >> 6, spread as u64), ((start.x >> 6) + 1, (spread >> 64) as u64)] {
+            if part != 0 {
+                let row = &mut self.tile_mut(start.y >> 6, column)[(start.y & 63) as usize];
+                added |= part & !*row != 0;
+                *row |= part;
+            }
+        }
+        added
+    }
+
+    pub fn or_bitmap(&mut self, bitmap: &Bitmap) {
+        for block in bitmap.rect().blocks(Point::new(0, 0), 64, 64).cells() {
+            let words: Tile = std::array::from_fn(|row| bitmap.word(Point::new(block.x * 64, block.y * 64 + row as i64)));
+            if words != [0; 64] {
+                self.tile_mut(block.y, block.x).iter_mut().zip(words).for_each(|(row, word)| *row |= word);
+            }
+        }
+    }
+
+    fn tile_mut(&mut self, row: i64, column: i64) -> &mut Tile {
+        self.tiles.entry((row, column)).or_insert_with(|| Box::new([0; 64]))
+    }
+
+    fn words_of(key: (i64, i64), tile: &Tile) -> impl Iterator<Item = (Point, u64)> {
+        let words = tile.iter().zip(key.0 * 64..).map(move |(&word, y)| (Point::new(key.1 * 64, y), word));
+        words.filter(|&(_, word)| word != 0)
+    }
+
+    /// The words that hold a live cell, tile by tile.
+    pub fn live_words(&self) -> impl Iterator<Item = (Point, u64)> {
+        self.tiles.iter().flat_map(|(&key, tile)| Self::words_of(key, tile))
+    }
+
+    pub fn live_cells(&self) -> impl Iterator<Item = Point> {
+        self.live_words().flat_map(|(start, word)| set_bits(word).map(move |bit| start.moved(bit as i64, 0)))
+    }
+
+    /// The live cells, row by row.
+    pub fn into_rows(self) -> impl Iterator<Item = Point> {
+        let mut tiles = self.tiles.into_iter().peekable();
+        let strip = move || {
+            let row = tiles.peek()?.0.0;
+            Some(std::iter::from_fn(|| tiles.next_if(|(key, _)| key.0 == row)).collect::<Vec<_>>())
+        };
+        std::iter::from_fn(strip).flat_map(|strip| {
+            (0..64).flat_map(move |y| {
+                let cells = |&((row, column), ref tile): &((i64, i64), Box<Tile>)| set_bits(tile[y]).map(move |x| Point::new(64 * column + x as i64, 64 * row + y as i64));
+                strip.iter().flat_map(cells).collect::<Vec<_>>()
+            })
+        })
+    }
+
+    pub fn count(&self) -> u64 {
+        self.live_words().map(|(_, word)| u64::from(word.count_ones())).sum()
+    }
+
+    pub fn bounds(&self) -> Option<Rect> {
+        self.occupied().into_iter().reduce(|a, b| a.union(b))
+    }
+}
+
+impl Cells for Tiles {
+    fn occupied(&self) -> Vec<Rect> {
+        let bounds = |(&(row, column), tile): (&(i64, i64), &Box<Tile>)| {
+            let columns = tile.iter().fold(0, |all, word| all | word);
+            let (top, bottom) = (tile.iter().position(|&word| word != 0)?, tile.iter().rposition(|&word| word != 0)?);
+            let inside = Rect::spanning(columns.trailing_zeros().into()..64 - i64::from(columns.leading_zeros()), top as i64..bottom as i64 + 1);
+            Some(inside.moved(column * 64, row * 64))
+        };
+        self.tiles.iter().filter_map(bounds).collect()
+    }
+
+    fn read(&self, rect: Rect) -> Result<Bitmap> {
+        let mut bitmap = Bitmap::new(rect);
+        let blocks = rect.blocks(Point::new(0, 0), 64, 64);
+        for row in blocks.rows() {
+            for (&key, tile) in self.tiles.range((row, blocks.left)..(row, blocks.right)) {
+                Self::words_of(key, tile).for_each(|(start, word)| bitmap.or_word(start, word));
+            }
+        }
+        Ok(bitmap)
+    }
+
+    fn census(&self) -> Result<Census> {
+        let mut census = Census::default();
+        self.live_words().for_each(|(start, word)| census.add_row(start, &[word]));
+        Ok(census)
+    }
+}
+
+impl FromIterator<Point> for Tiles {
+    fn from_iter<I: IntoIterator<Item = Point>>(cells: I) -> Self {
+        let mut tiles = Self::default();
+        for cell in cells {
+            tiles.or_word(cell, 1);
+        }
+        tiles
+    }
+}

@@ -1,0 +1,46 @@
+//! `gigalife adapters`
+
+use clap::Args;
+use serde_json::json;
+
+use super::{Ending, console};
+use crate::{Result, gpu::Adapter, memory};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Print a JSON object for each adapter
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn execute(arguments: &Arguments) -> Result<Ending> {
+    let adapters = Adapter::all();
+    if let Err(reason) = Adapter::choose(adapters.clone(), None) {
+        console::remark("note", reason);
+    }
+    for (index, adapter) in adapters.iter().enumerate() {
+        let (limits, subgroups) = (adapter.handle.limits(), adapter.subgroup_sizes());
+        if arguments.json {
+            console::print(json!({
+                "name": adapter.name(),
+                "driver": adapter.driver(),
+                "software": adapter.is_software(),
+                "subgroup_sizes": subgroups,
+                "texture_side": limits.max_texture_dimension_2d,
+                "buffer_bytes": limits.max_storage_buffer_binding_size,
+            }))?;
+            continue;
+        }
+        let kind = if adapter.is_software() { "software".into() } else { format!("{:?}", adapter.info.device_type) };
+        console::print(format_args!(
+            "{}{}\n  type       {kind}\n  driver     {}\n  subgroups  {}\n  textures   {} texels a side\n  buffers    {}",
+            adapter.name(),
+            if index == 0 { " (default)" } else { "" },
+            adapter.driver(),
+            subgroups.map_or("none".into(), |(least, greatest)| format!("{least} to {greatest} lanes")),
+            limits.max_texture_dimension_2d,
+            memory::describe(limits.max_storage_buffer_binding_size.into()),
+        ))?;
+    }
+    Ok(Ending::Done)
+}

@@ -1,0 +1,125 @@
+//! What the benchmark runs.
+
+use std::path::Path;
+
+use crate::{Builder, Engine, Error, Pattern, Result, Simulation, Topology, numbers::grouped};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Runner {
+    Gpu,
+    /// The shader with one cell to a texel.
+    Textbook,
+    OneThread,
+    Cpu,
+    Sparse,
+    Golly,
+}
+
+impl Runner {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Gpu => "gpu",
+            Self::Textbook => "textbook",
+            Self::OneThread | Self::Cpu => "cpu",
+            Self::Sparse => "sparse",
+            Self::Golly => "bgolly",
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Start {
+    /// A 50% soup with seed 1, on a torus of its size.
+    Soup(u64, u64),
+    /// That soup on the unbounded plane, which is Golly's fast case.
+    OpenSoup(u64),
+    /// A built-in pattern, on a torus of this side or on the plane.
+    Builtin(&'static str, Option<u64>),
+    /// A file in Golly's collection, if that is installed.
+    Collection(&'static str),
+}
+
+pub struct Workload {
+    pub name: &'static str,
+    start: Start,
+    rule: &'static str,
+    pub generations: u64,
+    pub skips: bool,
+    /// It takes a software adapter or Golly more than a few seconds.
+    pub is_long: bool,
+    pub runners: &'static [Runner],
+    /// Of the result. On a torus the GPU and CPU engines, which share no stepping code, agree on it.
+    pub digest: &'static str,
+    /// Of the result on the plane, as bgolly counts it.
+    pub population: u64,
+}
+
+const SOUP: Workload = Workload {
+    name: "soup",
+    start: Start::Soup(4096, 4096),
+    rule: "B3/S23",
+    generations: 1024,
+    skips: false,
+    is_long: false,
+    runners: &[Runner::Gpu, Runner::OneThread, Runner::Cpu, Runner::Textbook],
+    digest: "D1",
+    population: 0,
+};
+const ON_TORUS: Workload = Workload { runners: &[Runner::Gpu, Runner::Cpu], ..SOUP };
+const ON_PLANE: Workload = Workload { start: Start::OpenSoup(4096), skips: true, runners: &[Runner::Sparse, Runner::Golly], ..SOUP };
+
+pub static WORKLOADS: [Workload; 15] = [
+    SOUP,
+    Workload { name: "soup-skipping", skips: true, ..ON_TORUS },
+    Workload { name: "soup-unbounded", digest: "D2", population: 9002, ..ON_PLANE },
+    Workload { name: "long", generations: 20480, skips: true, is_long: true, digest: "D3", ..ON_TORUS },
+    Workload { name: "long-unbounded", generations: 20480, is_long: true, digest: "D4", population: 9004, ..ON_PLANE },
+    Workload { name: "size-odd", start: Start::Soup(4099, 4093), digest: "D5", ..ON_TORUS },
+    Workload { name: "size-16384", start: Start::Soup(16384, 16384), generations: 192, digest: "D6", ..ON_TORUS },
+    Workload { name: "size-65536", start: Start::Soup(65536, 65536), generations: 96, is_long: true, digest: "D7", ..ON_TORUS },
+    Workload { name: "rule-highlife", rule: "B36/S23", digest: "D8", ..ON_TORUS },
+    Workload { name: "rule-day-night", rule: "B3678/S34678", digest: "D9", ..ON_TORUS },
+    Workload { name: "rule-just-friends", rule: "B2-a/S12", is_long: true, digest: "DA", ..ON_TORUS },
+    Workload { name: "rule-tlife", rule: "B3/S2-i34q", is_long: true, digest: "DB", ..ON_TORUS },
+    Workload { name: "gun", start: Start::Builtin("gosper-gun", Some(65536)), generations: 10000, skips: true, digest: "DC", ..ON_TORUS },
+    Workload { name: "acorn", start: Start::Builtin("acorn", None), generations: 100_000, digest: "DD", population: 633, ..ON_PLANE },
+    Workload { name: "breeder", start: Start::Collection("Life/Breeders/breeder.lif"), generations: 10000, digest: "DE", population: 9014, ..ON_PLANE },
+];
+
+impl Workload {
+    pub fn builder(&self) -> Result<Builder> {
+        let builder = Simulation::builder().rule(self.rule.parse()?).skip_settled(self.skips);
+        Ok(match self.start {
+            Start::Soup(width, height) => builder.torus(width, height).soup(0.5, 1),
+            Start::OpenSoup(side) => {
+                let soup = Simulation::builder().torus(side, side).soup(0.5, 1).engine(Engine::Cpu).build()?.to_pattern()?;
+                builder.pattern(soup).topology(Topology::UNBOUNDED)
+            }
+            Start::Builtin(name, Some(side)) => builder.pattern(Pattern::builtin(name)?).torus(side, side),
+            Start::Builtin(name, None) => builder.pattern(Pattern::builtin(name)?),
+            Start::Collection(name) => {
+                let paths = ["/usr/share/golly", "/usr/local/share/golly"].map(|folder| Path::new(folder).join("Patterns").join(name));
+                builder.file(paths.iter().find(|path| path.exists()).ok_or_else(|| Error::invalid("Golly's patterns are not installed"))?)
+            }
+        })
+    }
+
+    /// The cells that count towards a rate.
+    pub fn cells(&self) -> Option<f64> {
+        match self.start {
+            Start::Soup(width, height) => Some((width * height) as f64),
+            Start::OpenSoup(side) | Start::Builtin(_, Some(side)) => Some((side * side) as f64),
+            Start::Builtin(_, None) | Start::Collection(_) => None,
+        }
+    }
+
+    pub fn description(&self) -> String {
+        let start = match self.start {
+            Start::Soup(width, height) => format!("a soup on a {width}x{height} torus"),
+            Start::OpenSoup(side) => format!("a {side}x{side} soup on the plane"),
+            Start::Builtin(name, Some(side)) => format!("{name} on a {side}x{side} torus"),
+            Start::Builtin(name, None) | Start::Collection(name) => format!("{name} on the plane"),
+        };
+        format!("{start}, {}, {} generations{}", self.rule, grouped(self.generations), if self.skips { "" } else { ", --no-skip" })
+    }
+}

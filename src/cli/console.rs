@@ -1,0 +1,133 @@
+//! Results on standard output; notes and progress on standard error; and signals.
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicUsize, Ordering},
+    },
+    time::{Duration, Instant},
+};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::{Error, Result};
+
+static PIPE_IS_CLOSED: AtomicBool = AtomicBool::new(false);
+
+/// Whether the reader of standard output has gone.
+pub fn pipe_is_closed() -> bool {
+    PIPE_IS_CLOSED.load(Ordering::Relaxed)
+}
+
+/// Standard output, which notes a closed pipe.
+struct Output(io::StdoutLock<'static>);
+
+impl Output {
+    fn noting<T>(outcome: io::Result<T>) -> io::Result<T> {
+        if outcome.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            PIPE_IS_CLOSED.store(true, Ordering::Relaxed);
+        }
+        outcome
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        Self::noting(self.0.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Self::noting(self.0.flush())
+    }
+}
+
+/// Writes to standard output. A closed pipe is no error.
+pub fn with_output(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    if pipe_is_closed() {
+        return Ok(());
+    }
+    let mut output = io::BufWriter::new(Output(io::stdout().lock()));
+    let outcome = write(&mut output).and_then(|()| output.flush().map_err(Error::write));
+    if pipe_is_closed() { Ok(()) } else { outcome }
+}
+
+pub fn print(line: impl Display) -> Result<()> {
+    with_output(|output| writeln!(output, "{line}").map_err(Error::write))
+}
+
+pub fn remark(label: &str, message: impl Display) {
+    // There is nowhere left to report a failure of standard error.
+    let _ = writeln!(io::stderr(), "{label}: {message}");
+}
+
+pub fn notes(notes: &[String]) {
+    notes.iter().for_each(|note| remark("note", note));
+}
+
+/// Catches the first Ctrl-C or SIGTERM, so that work can be saved. A second Ctrl-C ends the process.
+#[derive(Clone)]
+pub struct Signals(Arc<AtomicUsize>);
+
+impl Signals {
+    pub fn catch() -> Self {
+        let (caught, is_second) = (Arc::new(AtomicUsize::new(0)), Arc::new(AtomicBool::new(false)));
+        // Where a handler cannot be set, the signal just keeps its usual effect.
+        let _ = signal_hook::flag::register_conditional_shutdown(SIGINT, 128 + SIGINT, Arc::clone(&is_second));
+        let _ = signal_hook::flag::register(SIGINT, is_second);
+        for signal in [SIGINT, SIGTERM] {
+            let _ = signal_hook::flag::register_usize(signal, Arc::clone(&caught), signal as usize);
+        }
+        Self(caught)
+    }
+
+    pub fn caught(&self) -> Option<u8> {
+        Some(self.0.load(Ordering::Relaxed) as u8).filter(|&signal| signal != 0)
+    }
+}
+
+/// A bar on a terminal, once the work has taken long enough to want one.
+pub struct Progress {
+    started: Instant,
+    first: u64,
+    last: Option<u64>,
+    message: &'static str,
+    bar: Option<ProgressBar>,
+}
+
+impl Progress {
+    pub fn new(first: u64, last: Option<u64>, message: &'static str) -> Self {
+        Self { started: Instant::now(), first, last, message, bar: None }
+    }
+
+    pub fn show(&mut self, generation: u64) {
+        if self.started.elapsed() < Duration::from_secs(1) {
+            return;
+        }
+        let bar = self.bar.get_or_insert_with(|| {
+            let (bar, template) = match self.last {
+                Some(last) => (ProgressBar::new(last - self.first), "{bar:30} generation {prefix}, {eta} left {wide_msg}"),
+                None => (ProgressBar::new_spinner(), "{spinner} generation {prefix}, {elapsed} {wide_msg}"),
+            };
+            bar.with_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar())).with_message(self.message)
+        });
+        bar.set_prefix(generation.to_string());
+        bar.set_position(generation.saturating_sub(self.first));
+    }
+
+    /// Takes the bar off the screen while something else is printed.
+    pub fn aside<T>(&self, print: impl FnOnce() -> T) -> T {
+        match &self.bar {
+            Some(bar) => bar.suspend(print),
+            None => print(),
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}

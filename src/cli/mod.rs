@@ -1,0 +1,116 @@
+//! The `gigalife` program: parse, resolve, run.
+
+mod adapters;
+mod bench;
+mod console;
+mod convert;
+mod run;
+mod shader;
+mod universe;
+mod verify;
+mod view;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::{Error, ErrorKind, Result};
+
+const EXAMPLES: &str = "\
+Examples:
+  gigalife                                    watch a random 4096x4096 torus
+  gigalife gosper-gun                         watch a built-in pattern, or a file
+  gigalife --size 131072                      watch 17 billion cells
+  gigalife run acorn -g 5206 --json           run with no window, and print the result
+  gigalife run --size 8192 -g 1000 -o s.png   save a picture of a soup
+  gigalife run glider --size 10 --print       print the grid
+  gigalife verify --size 1000x999             check the GPU against the CPU reference
+  gigalife convert in.mc out.rle.gz           change a file's format
+
+Exit codes: 0 done; 1 a difference was found; 2 bad usage or input, or a limit;
+3 the device or a write failed; 130 interrupted; 143 terminated.";
+
+/// Conway's Game of Life on the GPU: very large universes, in real time, exact to the cell.
+#[derive(Parser)]
+#[command(name = "gigalife", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    view: view::Arguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Open the window (the default)
+    View(view::Arguments),
+    /// Run a universe with no window
+    #[command(after_help = run::EXAMPLES)]
+    Run(run::Arguments),
+    /// Compare an engine with the CPU reference
+    Verify(verify::Arguments),
+    /// Change a file's format
+    Convert(convert::Arguments),
+    /// Measure the engines, and Golly if bgolly is installed
+    Bench(bench::Arguments),
+    /// List the GPU adapters and their limits
+    Adapters(adapters::Arguments),
+    /// Print the step shader, as compiled for a hardware GPU
+    Shader(shader::Arguments),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell to complete in
+        shell: clap_complete::Shell,
+    },
+}
+
+/// How a command that did not fail came to its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Ending {
+    Done,
+    Different,
+    Signalled(u8),
+}
+
+/// Runs the program on the process's arguments.
+pub fn main() -> ExitCode {
+    // Without this variable, a library that Linux drivers load prints an error about Wayland.
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: the program has no other thread yet that could be reading the environment.
+        unsafe { std::env::set_var("XDG_RUNTIME_DIR", "/nonexistent") };
+    }
+    let cli = Cli::parse();
+    ExitCode::from(match execute(cli.command.unwrap_or(Command::View(cli.view))) {
+        Ok(Ending::Done) => 0,
+        Ok(Ending::Different) => 1,
+        Ok(Ending::Signalled(signal)) => 128 + signal,
+        Err(error) => {
+            console::remark("error", &error);
+            exit_code(&error)
+        }
+    })
+}
+
+fn exit_code(error: &Error) -> u8 {
+    match error.kind() {
+        ErrorKind::Device | ErrorKind::NoAdapter | ErrorKind::Write => 3,
+        ErrorKind::Pattern | ErrorKind::Rule | ErrorKind::Invalid | ErrorKind::Limit | ErrorKind::Read => 2,
+    }
+}
+
+fn execute(command: Command) -> Result<Ending> {
+    match command {
+        Command::View(arguments) => view::execute(&arguments),
+        Command::Run(arguments) => run::execute(&arguments),
+        Command::Verify(arguments) => verify::execute(&arguments),
+        Command::Convert(arguments) => convert::execute(&arguments),
+        Command::Bench(arguments) => bench::execute(&arguments),
+        Command::Adapters(arguments) => adapters::execute(&arguments),
+        Command::Shader(arguments) => shader::execute(&arguments),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "gigalife", &mut script);
+            console::print(String::from_utf8_lossy(&script).trim_end()).map(|()| Ending::Done)
+        }
+    }
+}

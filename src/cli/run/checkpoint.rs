@@ -1,0 +1,51 @@
+//! Checkpoints: sealed files that a run saves as it goes, and goes back to if the GPU fails.
+
+use std::{path::Path, time::Instant};
+
+use crate::{Format, Result, Simulation, pattern::Target};
+
+const DEFAULT_SECONDS: f64 = 600.0;
+
+/// Only the sparse engine runs larger grids, and those are mostly empty.
+const LARGEST_PBM: u128 = 1 << 38;
+
+pub struct Checkpoint<'a> {
+    path: &'a Path,
+    seconds: f64,
+    /// The generation in the file, and when it was finished.
+    saved: Option<(u64, Instant)>,
+}
+
+impl<'a> Checkpoint<'a> {
+    pub fn new(path: &'a Path, seconds: Option<f64>) -> Self {
+        Self { path, seconds: seconds.unwrap_or(DEFAULT_SECONDS), saved: None }
+    }
+
+    pub fn is_due(&self) -> bool {
+        self.saved.is_none_or(|(_, when)| when.elapsed().as_secs_f64() >= self.seconds)
+    }
+
+    pub fn holds(&self, generation: u64) -> bool {
+        self.saved.is_some_and(|(saved, _)| saved == generation)
+    }
+
+    pub fn save(&mut self, simulation: &Simulation) -> Result<()> {
+        let is_dense = simulation.topology().grid().is_some_and(|grid| grid.area() <= LARGEST_PBM);
+        let mut document = simulation.document(None)?;
+        document.is_sealed = true;
+        Target::in_format(self.path, if is_dense { Format::Pbm } else { Format::Rle }).save(&document)?;
+        self.saved = Some((simulation.generation(), Instant::now()));
+        Ok(())
+    }
+
+    /// Loads the file onto a new device. The failed simulation goes first, to free its memory.
+    pub fn reload(&self, failed: Simulation) -> Result<Simulation> {
+        let mut builder = Simulation::builder().file(self.path);
+        builder.settings = failed.settings.after_fault();
+        let stepping_time = failed.stepping_time;
+        drop(failed);
+        let mut simulation = builder.build()?;
+        simulation.stepping_time = stepping_time;
+        Ok(simulation)
+    }
+}

@@ -1,0 +1,149 @@
+//! The loop of a run: step to the next thing that is due, and do it.
+
+use super::{
+    Arguments,
+    checkpoint::Checkpoint,
+    outputs::{Occasion, Outputs},
+};
+use crate::{
+    Error, ErrorKind, Result, Simulation,
+    cli::{
+        Ending,
+        console::{self, Progress, Signals},
+    },
+    simulation::stability::{Cycle, Watch},
+};
+
+/// Faults of the device that a run survives with no new checkpoint in between.
+const RETRIES: u32 = 3;
+
+const WAITING: &str = "(waiting for the whole universe to repeat, moving gliders included)";
+
+struct Driver<'a> {
+    arguments: &'a Arguments,
+    stop: Option<u64>,
+    outputs: Outputs<'a>,
+    checkpoint: Option<Checkpoint<'a>>,
+    watch: Option<Watch>,
+    signals: Signals,
+    progress: Progress,
+    /// The last generation that was reported. After a fault, those up to it are passed again.
+    reported: Option<u64>,
+    faults: u32,
+}
+
+pub fn run(arguments: &Arguments, mut simulation: Simulation, stop: Option<u64>) -> Result<Ending> {
+    let mut driver = Driver {
+        arguments,
+        stop,
+        outputs: Outputs::new(arguments, &simulation)?,
+        checkpoint: arguments.checkpoint.as_deref().map(|path| Checkpoint::new(path, arguments.checkpoint_every)),
+        watch: arguments.until_stable.then(|| Watch::new(&simulation, stop)).transpose()?,
+        signals: Signals::catch(),
+        progress: Progress::new(simulation.generation(), stop, if arguments.until_stable { WAITING } else { "" }),
+        reported: None,
+        faults: 0,
+    };
+    let outcome = loop {
+        match (driver.drive(&mut simulation), &driver.checkpoint) {
+            (Err(fault), Some(checkpoint)) if fault.kind() == ErrorKind::Device && driver.faults < RETRIES => {
+                driver.faults += 1;
+                simulation = checkpoint.reload(simulation).map_err(|error| Error::device(format!("{fault}, and resuming failed: {error}")))?;
+                let generation = simulation.generation();
+                driver.progress.aside(|| console::remark("note", format_args!("{fault}; continuing from the checkpoint at generation {generation}")));
+            }
+            (outcome, _) => break outcome,
+        }
+    };
+    driver.finish(&simulation, outcome)
+}
+
+impl Driver<'_> {
+    fn is_cancelled(&self) -> bool {
+        self.signals.caught().is_some() || console::pipe_is_closed() && self.arguments.files().next().is_none()
+    }
+
+    /// Returns at the stop, at the end of the first cycle, or when cancelled.
+    fn drive(&mut self, simulation: &mut Simulation) -> Result<Option<Cycle>> {
+        loop {
+            let now = simulation.generation();
+            if self.is_cancelled() {
+                return Ok(None);
+            }
+            if let Some(watch) = self.watch.as_mut().filter(|watch| now == watch.next_stop() || Some(now) == self.stop) {
+                let mut keep_going = |generation: u64| {
+                    self.progress.show(generation);
+                    self.signals.caught().is_none()
+                };
+                let cycle = if Some(now) == self.stop { watch.conclude(simulation, &mut keep_going)? } else { watch.observe(simulation, &mut keep_going)? };
+                if cycle.is_some() {
+                    return Ok(cycle);
+                }
+                self.progress.aside(|| self.outputs.release(watch.cleared() + 1))?;
+            }
+            if Some(now) == self.stop {
+                return Ok(None);
+            }
+            self.report_if_due(simulation)?;
+            self.save_if_due(simulation)?;
+
+            let next_report = self.arguments.every.map(|every| (now / every + 1).saturating_mul(every));
+            let target = [self.stop, next_report, self.watch.as_ref().map(Watch::next_stop)].into_iter().flatten().min().unwrap_or(u64::MAX);
+            simulation.generation_after(1)?;
+            simulation.advance_while(target - now, |generation| {
+                self.progress.show(generation);
+                let pauses_to_save = generation > now && self.checkpoint.as_ref().is_some_and(Checkpoint::is_due);
+                !self.is_cancelled() && !pauses_to_save
+            })?;
+        }
+    }
+
+    fn report_if_due(&mut self, simulation: &Simulation) -> Result<()> {
+        let now = simulation.generation();
+        let occasion = match self.arguments.every {
+            Some(every) if now.is_multiple_of(every) && Some(now) > self.reported => Occasion::Periodic,
+            Some(_) if self.reported.is_none() => Occasion::Start,
+            _ => return Ok(()),
+        };
+        let holds = self.watch.as_ref().is_some_and(|watch| now > watch.cleared());
+        self.progress.aside(|| self.outputs.report(simulation, occasion, holds))?;
+        self.reported = Some(now);
+        Ok(())
+    }
+
+    fn save_if_due(&mut self, simulation: &Simulation) -> Result<()> {
+        let Some(checkpoint) = self.checkpoint.as_mut().filter(|checkpoint| checkpoint.is_due() && !checkpoint.holds(simulation.generation())) else {
+            return Ok(());
+        };
+        // The log must reach the checkpoint, even if the cycle turns out to have ended sooner.
+        self.progress.aside(|| self.outputs.release(simulation.generation() + 1))?;
+        self.outputs.sync_log();
+        checkpoint.save(simulation)?;
+        self.faults = 0;
+        Ok(())
+    }
+
+    fn finish(mut self, simulation: &Simulation, outcome: Result<Option<Cycle>>) -> Result<Ending> {
+        drop(self.progress);
+        let now = simulation.generation();
+        let (cycle, limit) = match outcome {
+            Ok(cycle) => (cycle, None),
+            // The cells are whole, and worth saving.
+            Err(error) if error.kind() == ErrorKind::Limit => (None, Some(error.about(format_args!("stopped at generation {now}")))),
+            Err(error) => return Err(error),
+        };
+        let is_complete = cycle.is_some() || Some(now) == self.stop;
+        let is_due = self.arguments.every.is_some_and(|every| now.is_multiple_of(every));
+        let reported = self.outputs.finish(simulation, if is_complete || is_due { Occasion::End } else { Occasion::Interruption }, cycle);
+        let saved = self.checkpoint.as_mut().filter(|checkpoint| !checkpoint.holds(now)).map_or(Ok(()), |checkpoint| checkpoint.save(simulation));
+        reported.and(saved)?;
+        match (limit, self.signals.caught()) {
+            (Some(error), _) => Err(error),
+            (None, Some(signal)) => {
+                console::remark("note", format_args!("interrupted at generation {now}"));
+                Ok(Ending::Signalled(signal))
+            }
+            (None, None) => Ok(Ending::Done),
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! `gigalife run`
+
+mod checkpoint;
+mod driver;
+mod log;
+mod outputs;
+
+use std::path::PathBuf;
+
+use clap::Args;
+pub use outputs::result_fields;
+
+use super::{Ending, universe::Universe};
+use crate::{Error, Rect, Result, Simulation};
+
+pub const EXAMPLES: &str = "\
+Examples:
+  gigalife run acorn -g 5206 --json
+  gigalife run --size 65536 -g 10000 --every 100 --log population.csv
+  gigalife run --size 512 --until-stable
+  gigalife run gosper-gun --size 64x48 -g 120 --every 1 -o gun.gif
+  gigalife run --size 65536 --until 1000000 --checkpoint soup.pbm     then, to resume:
+  gigalife run soup.pbm --until 1000000 --checkpoint soup.pbm";
+
+const DEFAULT_GENERATIONS: u64 = 100;
+
+#[derive(Args, Clone)]
+#[group(skip)]
+pub struct Arguments {
+    #[command(flatten)]
+    pub universe: Universe,
+
+    /// Advance by N generations [default with no window: 100]
+    #[arg(short, long, value_name = "N", help_heading = "Stopping", conflicts_with = "until")]
+    generations: Option<u64>,
+    /// Advance until the generation is N; a file starts at its own
+    #[arg(long, value_name = "N", help_heading = "Stopping")]
+    until: Option<u64>,
+    /// Stop once the whole universe repeats; -g or --until is then a cap. Gliders that circle a
+    /// torus make the period long, and on the unbounded plane one glider means that it never repeats
+    #[arg(long, help_heading = "Stopping")]
+    until_stable: bool,
+
+    /// Also report, print, log or add a frame at the first generation and at multiples of N
+    #[arg(long, value_name = "N", help_heading = "Output", value_parser = clap::value_parser!(u64).range(1..))]
+    every: Option<u64>,
+    /// By extension: .rle .cells .lif .mc .pbm, each also with .gz or .zst; .png .gif; - is RLE on standard output
+    #[arg(short, long, value_name = "FILE", help_heading = "Output")]
+    output: Option<PathBuf>,
+    /// Only this rectangle goes to --output or --print
+    #[arg(long, value_name = "X,Y,W,H", help_heading = "Output", value_parser = parse_region, allow_hyphen_values = true)]
+    region: Option<Rect>,
+    /// Pixels a cell in a .png or .gif; below 1, a pixel shows density
+    #[arg(long, help_heading = "Output", requires = "output", value_parser = parse_positive, allow_negative_numbers = true)]
+    scale: Option<f64>,
+    /// Print the grid as rows of * and . (the live cells' box if unbounded)
+    #[arg(long, help_heading = "Output", conflicts_with = "json")]
+    print: bool,
+    /// Print a JSON object a line; the last is the result
+    #[arg(long, help_heading = "Output")]
+    json: bool,
+    /// Write generation,population as CSV; a resumed run continues the file
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    log: Option<PathBuf>,
+    /// Save here while running, on interruption and at the end; pass it as PATTERN, with --until, to resume
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    checkpoint: Option<PathBuf>,
+    /// The time between checkpoints [default: 600]
+    #[arg(long, value_name = "SECONDS", help_heading = "Output", requires = "checkpoint", value_parser = parse_seconds, allow_negative_numbers = true)]
+    checkpoint_every: Option<f64>,
+}
+
+fn parse_region(text: &str) -> Result<Rect> {
+    let parsed = || match text.split(',').map(str::trim).collect::<Vec<_>>()[..] {
+        [x, y, width, height] => Some(Rect::new(x.parse().ok()?, y.parse().ok()?, width.parse().ok()?, height.parse().ok()?)),
+        _ => None,
+    };
+    parsed().unwrap_or_else(|| Err(Error::invalid("expected X,Y,W,H in whole cells, such as -50,-50,100,100")))
+}
+
+fn parse_positive(text: &str) -> Result<f64> {
+    text.parse().ok().filter(|&value: &f64| value > 0.0 && value.is_finite()).ok_or_else(|| Error::invalid("expected a number above 0"))
+}
+
+fn parse_seconds(text: &str) -> Result<f64> {
+    text.parse().ok().filter(|&value: &f64| value >= 0.0).ok_or_else(|| Error::invalid("expected a number of seconds"))
+}
+
+impl Arguments {
+    /// Whether anything is asked for that only a run with no window gives.
+    pub fn wants_results(&self) -> bool {
+        self.until_stable || self.print || self.json || self.every.is_some() || self.region.is_some() || self.files().next().is_some() || self.output.is_some()
+    }
+
+    fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.output, &self.log, &self.checkpoint].into_iter().flatten().filter(|path| path.as_os_str() != "-")
+    }
+
+    /// The generation that `-g` or `--until` names.
+    pub fn stop(&self, simulation: &Simulation) -> Result<Option<u64>> {
+        if let Some(until) = self.until.filter(|&until| until < simulation.generation()) {
+            return Err(Error::invalid(format!("--until {until} lies before the pattern's own generation, {}", simulation.generation())));
+        }
+        self.generations.map_or(Ok(self.until), |generations| simulation.generation_after(generations).map(Some))
+    }
+}
+
+pub fn execute(arguments: &Arguments) -> Result<Ending> {
+    outputs::check(arguments)?;
+    let simulation = arguments.universe.build()?;
+    let stop = match arguments.stop(&simulation)? {
+        None if !arguments.until_stable => Some(simulation.generation_after(DEFAULT_GENERATIONS)?),
+        stop => stop,
+    };
+    driver::run(arguments, simulation, stop)
+}

@@ -1,0 +1,226 @@
+//! Everything that a run reports, prints, logs or saves.
+
+use std::{collections::VecDeque, path::Path};
+
+use serde_json::{Value, json};
+
+use super::{Arguments, log::Log};
+use crate::{
+    Error, Format, Rect, Result, Simulation,
+    cells::{Cells, Tiles},
+    cli::console,
+    numbers::{grouped, metric},
+    output::OutputFile,
+    pattern::{Target, plaintext},
+    picture::{Animation, Colouring, Framing, Palette, Theme, write_png},
+    simulation::stability::Cycle,
+};
+
+const USUAL_PNG_SIDE: u64 = 2048;
+
+enum Output<'a> {
+    StandardOutput,
+    Png(&'a Path),
+    Gif(&'a Path),
+    Pattern(Target<'a>),
+}
+
+fn output_of(arguments: &Arguments) -> Result<Option<Output<'_>>> {
+    let Some(path) = arguments.output.as_deref() else { return Ok(None) };
+    let is = |extension: &str| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension));
+    Ok(Some(match path.to_str() {
+        Some("-") => Output::StandardOutput,
+        _ if is("png") => Output::Png(path),
+        _ if is("gif") => Output::Gif(path),
+        _ => Output::Pattern(Target::from_extension(path).map_err(|error| Error::invalid(format!("{error}; or in .png or .gif for a picture")))?),
+    }))
+}
+
+/// Refuses what is bound to fail, before a universe is loaded.
+pub fn check(arguments: &Arguments) -> Result<()> {
+    match output_of(arguments)? {
+        Some(Output::StandardOutput) if arguments.json || arguments.print => {
+            return Err(Error::invalid("only one of --json, --print and -o - can have standard output"));
+        }
+        Some(Output::StandardOutput | Output::Pattern(_)) if arguments.scale.is_some() => {
+            return Err(Error::invalid("--scale is for .png and .gif pictures"));
+        }
+        _ => {}
+    }
+    if [&arguments.log, &arguments.checkpoint].into_iter().flatten().any(|path| path.as_os_str() == "-") {
+        return Err(Error::invalid("--log and --checkpoint need a file, not standard output"));
+    }
+    let is_same = |a: &Path, b: &Path| a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b && a.is_file()));
+    let others = [&arguments.output, &arguments.checkpoint, &arguments.universe.pattern];
+    if let Some(log) = arguments.log.as_ref().filter(|log| others.into_iter().flatten().any(|other| is_same(log, other))) {
+        return Err(Error::invalid("--log would overwrite another of this run's files").about(log.display()));
+    }
+    if let Some((output, _)) = arguments.output.as_ref().zip(arguments.checkpoint.as_ref()).filter(|(a, b)| is_same(a, b)) {
+        return Err(Error::invalid("--output would overwrite the checkpoint").about(output.display()));
+    }
+    arguments.files().try_for_each(|path| OutputFile::check(path))
+}
+
+/// The fields that every JSON result has.
+pub fn result_fields(simulation: &Simulation) -> Result<Value> {
+    let census = simulation.census()?;
+    Ok(json!({
+        "generation": simulation.generation(),
+        "population": census.population(),
+        "bounds": census.bounds().map(|b| json!({ "x": b.x(), "y": b.y(), "width": b.width(), "height": b.height() })),
+        "digest": census.digest().to_string(),
+        "rule": simulation.header.rule_field(),
+        "engine": simulation.engine().name(),
+        "adapter": simulation.adapter(),
+        "seconds": simulation.stepping_time.as_secs_f64(),
+    }))
+}
+
+/// Why a generation is reported.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Occasion {
+    /// The first generation, when it is no multiple of `--every`.
+    Start,
+    Periodic,
+    End,
+    /// An end that was not asked for. It is not logged, since a resumed run would not have the row.
+    Interruption,
+}
+
+struct Report {
+    occasion: Occasion,
+    generation: u64,
+    population: u64,
+    line: Option<String>,
+}
+
+pub struct Outputs<'a> {
+    arguments: &'a Arguments,
+    output: Option<Output<'a>>,
+    /// The region, or else the grid.
+    frame: Option<Rect>,
+    log: Option<Log>,
+    animation: Option<Animation>,
+    start: u64,
+    /// Reports that may lie past the end of the first cycle, with their cells if those are needed.
+    held: VecDeque<(Report, Tiles)>,
+    has_printed: bool,
+}
+
+impl<'a> Outputs<'a> {
+    pub fn new(arguments: &'a Arguments, simulation: &Simulation) -> Result<Self> {
+        arguments.region.map_or(Ok(()), |region| simulation.require_on_grid(region)).map_err(|error| error.about("--region"))?;
+        let (output, frame) = (output_of(arguments)?, arguments.region.or(simulation.topology().grid()));
+        let mut animation = None;
+        match (&output, frame) {
+            (Some(Output::Gif(path)), _) => animation = Some(Animation::new(path, frame, arguments.scale)?),
+            (Some(Output::Png(_)), Some(frame)) => drop(Framing::new(frame, arguments.scale, USUAL_PNG_SIDE)?),
+            _ => {}
+        }
+        frame.filter(|_| arguments.print).map_or(Ok(()), plaintext::require_printable)?;
+        let start = simulation.generation();
+        let log = arguments.log.as_deref().map(|path| Log::open(path, start, arguments.every)).transpose()?;
+        Ok(Self { arguments, output, frame, log, animation, start, held: VecDeque::new(), has_printed: false })
+    }
+
+    fn has_text_lines(&self) -> bool {
+        !self.arguments.print && !matches!(self.output, Some(Output::StandardOutput))
+    }
+
+    pub fn sync_log(&self) {
+        self.log.iter().for_each(Log::sync);
+    }
+
+    /// Reports a generation on the way, or holds the report back until `release`.
+    pub fn report(&mut self, simulation: &Simulation, occasion: Occasion, holds: bool) -> Result<()> {
+        let (generation, is_in_files) = (simulation.generation(), self.log.is_some() || self.animation.is_some());
+        let (population, line) = if self.arguments.json {
+            let fields = result_fields(simulation)?;
+            (fields["population"].as_u64().unwrap_or(0), Some(fields.to_string()))
+        } else {
+            let population = simulation.population()?;
+            (population, (self.has_text_lines() && !is_in_files).then(|| format!("generation {generation}: population {population}")))
+        };
+        let report = Report { occasion, generation, population, line };
+        if !holds {
+            return self.emit(&report, &*simulation.stepper);
+        }
+        let needs_cells = self.arguments.print || self.animation.is_some();
+        let cells = if needs_cells { Tiles::copy_of(&*simulation.stepper, self.frame.unwrap_or(Rect::PLANE))? } else { Tiles::default() };
+        self.held.push_back((report, cells));
+        Ok(())
+    }
+
+    /// Emits the held reports of generations before this one.
+    pub fn release(&mut self, before: u64) -> Result<()> {
+        while let Some((report, cells)) = self.held.pop_front_if(|(report, _)| report.generation < before) {
+            self.emit(&report, &cells)?;
+        }
+        Ok(())
+    }
+
+    fn emit(&mut self, report: &Report, cells: &dyn Cells) -> Result<()> {
+        if let Some(log) = &mut self.log
+            && (matches!(report.occasion, Occasion::Periodic | Occasion::End) || report.occasion == Occasion::Start && !log.is_continued())
+        {
+            log.add(report.generation, report.population)?;
+        }
+        self.animation.as_mut().map_or(Ok(()), |animation| animation.add(cells))?;
+        report.line.as_ref().map_or(Ok(()), console::print)?;
+        if !self.arguments.print {
+            return Ok(());
+        }
+        let rect = self.frame.map_or_else(|| cells.census().map(|census| census.bounds()), |frame| Ok(Some(frame)))?;
+        let gap: &[u8] = if std::mem::replace(&mut self.has_printed, true) { b"\n" } else { b"" };
+        console::with_output(|out| {
+            out.write_all(gap).map_err(Error::write)?;
+            rect.map_or(Ok(()), |rect| plaintext::write_rows(cells, rect, b'*', out))
+        })
+    }
+
+    /// Saves the output, and reports the result.
+    pub fn finish(mut self, simulation: &Simulation, occasion: Occasion, cycle: Option<Cycle>) -> Result<()> {
+        self.release(simulation.generation())?;
+        let region = self.arguments.region;
+        let saved = match self.output {
+            Some(Output::Pattern(target)) => simulation.document(region).and_then(|document| target.save(&document)).map(|notes| console::notes(&notes)),
+            Some(Output::StandardOutput) => console::with_output(|out| simulation.document(region)?.write(Format::Rle, out).map(drop)),
+            Some(Output::Png(path)) => self.save_png(simulation, path),
+            Some(Output::Gif(_)) | None => Ok(()),
+        };
+        // A long run's result is reported even if its file could not be written.
+        let mut fields = result_fields(simulation)?;
+        if self.arguments.until_stable {
+            fields["period"] = json!(cycle.map(|cycle| cycle.period));
+            fields["stable_from"] = json!(cycle.map(|cycle| cycle.stable_from));
+        }
+        let line = self.has_text_lines().then(|| if self.arguments.json { fields.to_string() } else { self.summary(simulation, &fields, cycle) });
+        let population = fields["population"].as_u64().unwrap_or(0);
+        self.emit(&Report { occasion, generation: simulation.generation(), population, line }, &*simulation.stepper)?;
+        self.animation.map_or(saved, Animation::finish)
+    }
+
+    fn save_png(&self, simulation: &Simulation, path: &Path) -> Result<()> {
+        let rect = self.frame.map_or_else(|| simulation.census().map(|census| Framing::around(census.bounds())), Ok)?;
+        let image = Framing::new(rect, self.arguments.scale, USUAL_PNG_SIDE)?.image(&*simulation.stepper)?;
+        write_png(path, &image, &Palette::new(Theme::Dark, Colouring::Plain))
+    }
+
+    fn summary(&self, simulation: &Simulation, fields: &Value, cycle: Option<Cycle>) -> String {
+        let (generation, seconds) = (simulation.generation(), simulation.stepping_time.as_secs_f64());
+        let digest = fields["digest"].as_str().unwrap_or_default();
+        let mut text = format!("generation {generation}: population {}, digest {digest}", fields["population"]);
+        match cycle {
+            Some(cycle) => text += &format!(", period {} from generation {}", cycle.period, cycle.stable_from),
+            None if self.arguments.until_stable => text += ", not yet repeating",
+            None => {}
+        }
+        let generations = generation - self.start;
+        text += &format!("\n{} generations in {seconds:.3} s on {}", grouped(generations), simulation.engine());
+        if let Some(grid) = simulation.topology().grid().filter(|_| generations > 0 && cycle.is_none()) {
+            let effective = if simulation.skips() { " (effective)" } else { "" };
+            text += &format!(": {} cell updates a second{effective}", metric(grid.area() as f64 * generations as f64 / seconds));
+        }
+        text
+    }
+}

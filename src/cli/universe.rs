@@ -1,0 +1,164 @@
+//! The options that say which universe to run, and on what.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum, builder::TypedValueParser};
+
+use crate::{
+    Builder, Engine, Error, Pattern, Result, Rule, Simulation, Topology,
+    numbers::parse_size,
+    pattern::{apgcode, builtin},
+    rule::RuleField,
+};
+
+const DEFAULT_SIDE: u64 = 4096;
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Universe")]
+pub struct Universe {
+    /// A file, - for standard input, an apgcode, or a built-in name such as glider or acorn
+    /// [default: a random soup]
+    #[arg(conflicts_with_all = ["soup", "seed"], help_heading = None)]
+    pub pattern: Option<PathBuf>,
+    #[command(flatten)]
+    pub laws: Laws,
+    /// Fill the grid at random, with a density from 0 to 1 [default with no pattern: 0.5]
+    #[arg(long, value_name = "DENSITY", allow_negative_numbers = true)]
+    pub soup: Option<f64>,
+    /// The soup's seed [default: 1]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// [default: gpu on a bounded grid, sparse on the unbounded plane]
+    #[arg(long, help_heading = "Engine", value_parser = clap::builder::PossibleValuesParser::new(Engine::ALL.map(Engine::name)).try_map(|name| name.parse::<Engine>()))]
+    pub engine: Option<Engine>,
+    /// Part of a GPU adapter's name
+    #[arg(long, value_name = "TEXT", help_heading = "Engine")]
+    pub adapter: Option<String>,
+    /// CPU threads [default: one for each core]
+    #[arg(long, value_name = "N", help_heading = "Engine")]
+    threads: Option<usize>,
+    /// Step every cell, settled or not
+    #[arg(long, help_heading = "Engine")]
+    pub no_skip: bool,
+    /// Stop the sparse engine at this much memory, such as 512M or 8G [default: half of what is available]
+    #[arg(long, value_name = "BYTES", help_heading = "Engine", value_parser = parse_bytes)]
+    memory_limit: Option<u64>,
+}
+
+/// The rule and the grid.
+#[derive(Args, Clone)]
+pub struct Laws {
+    /// A bounded grid, N or WxH: a torus unless --topology, the file or the rule says otherwise
+    #[arg(long, value_parser = parse_size, allow_hyphen_values = true)]
+    size: Option<(u64, u64)>,
+    /// Other grids go by rule suffix, such as B3/S23:K100*,80
+    #[arg(long)]
+    topology: Option<Kind>,
+    /// A rule in Golly's syntax, with or without a grid suffix [default: the file's, or B3/S23]
+    #[arg(long)]
+    rule: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Kind {
+    /// The edges wrap around
+    Torus,
+    /// Dead cells lie beyond the edges
+    Bounded,
+    /// There are no edges
+    Unbounded,
+}
+
+fn parse_bytes(text: &str) -> Result<u64> {
+    let lower = text.trim().to_ascii_lowercase();
+    let number = lower.trim_end_matches(['i', 'b']);
+    let unit = ['k', 'm', 'g', 't'].iter().position(|&letter| number.ends_with(letter));
+    let value: Option<f64> = number[..number.len() - usize::from(unit.is_some())].trim().parse().ok();
+    let bytes = value.map(|value| value * 1024f64.powi(unit.map_or(0, |unit| unit as i32 + 1))).filter(|&bytes| bytes >= 1.0);
+    bytes.map(|bytes| bytes as u64).ok_or_else(|| Error::invalid("expected an amount of memory such as 512M or 8G"))
+}
+
+impl Laws {
+    pub fn rule(&self) -> Result<Option<Rule>> {
+        self.rule.as_deref().map(|text| RuleField::split(text).rule()).transpose()
+    }
+
+    /// What the options make of the topology that the cells came with.
+    pub fn topology(&self, inherited: Option<Topology>) -> Result<Topology> {
+        let suffix = self.rule.as_deref().map_or(Ok(None), |text| RuleField::split(text).topology())?;
+        let base = suffix.or(inherited).unwrap_or(Topology::UNBOUNDED);
+        let size = self.size.or(base.grid().map(|grid| (grid.width(), grid.height())));
+        let topology = match (self.topology, size) {
+            (Some(Kind::Unbounded), _) if self.size.is_some() => return Err(Error::invalid("--size conflicts with --topology unbounded")),
+            (Some(Kind::Unbounded), _) | (None, None) => Topology::UNBOUNDED,
+            (Some(_), None) => return Err(Error::invalid("a torus or a bounded grid needs a --size")),
+            (Some(Kind::Torus), Some((width, height))) => Topology::torus(width, height)?,
+            (Some(Kind::Bounded), Some((width, height))) => Topology::bounded(width, height)?,
+            (None, Some((width, height))) => base.resized(width, height)?,
+        };
+        if suffix.is_some_and(|suffix| suffix != topology) {
+            return Err(Error::invalid("--size or --topology conflicts with the grid in --rule"));
+        }
+        Ok(topology)
+    }
+
+    /// For a soup, which has no grid of its own.
+    pub fn soup_topology(&self) -> Result<Topology> {
+        self.topology(Some(Topology::torus(DEFAULT_SIDE, DEFAULT_SIDE)?))
+    }
+}
+
+/// What a `PATTERN` argument stands for.
+pub enum Named<'a> {
+    File(&'a Path),
+    StandardInput,
+    Pattern(Box<Pattern>),
+}
+
+impl<'a> Named<'a> {
+    pub fn resolve(path: &'a Path) -> Result<Self> {
+        let text = path.to_string_lossy();
+        if text == "-" {
+            Ok(Self::StandardInput)
+        } else if path.exists() && !path.is_dir() {
+            Ok(Self::File(path))
+        } else if builtin::find(&text).is_some() {
+            Ok(Self::Pattern(Box::new(Pattern::builtin(&text)?)))
+        } else if apgcode::looks_like(&text) {
+            Ok(Self::Pattern(Box::new(text.parse().map_err(|error: Error| error.about(&text))?)))
+        } else if path.exists() || text.contains(['.', '/', '\\']) {
+            Ok(Self::File(path))
+        } else {
+            Pattern::builtin(&text).map(|pattern| Self::Pattern(Box::new(pattern))).map_err(|error| error.about("there is no such file"))
+        }
+    }
+}
+
+impl Universe {
+    pub fn builder(&self) -> Result<Builder> {
+        let mut builder = Simulation::builder();
+        if let Some(rule) = self.laws.rule()? {
+            builder = builder.rule(rule);
+        }
+        let settings = &mut builder.settings;
+        (settings.engine, settings.adapter, settings.no_skip) = (self.engine, self.adapter.clone(), self.no_skip);
+        (settings.tiled.threads, settings.tiled.memory_limit) = (self.threads, self.memory_limit);
+        #[cfg(feature = "internals")]
+        crate::internals::inject_device_fault(settings);
+
+        let Some(path) = &self.pattern else {
+            return Ok(builder.topology(self.laws.soup_topology()?).soup(self.soup.unwrap_or(0.5), self.seed.unwrap_or(1)));
+        };
+        let laws = self.laws.clone();
+        builder = builder.reshape(move |inherited| laws.topology(inherited));
+        Ok(match Named::resolve(path)? {
+            Named::File(path) => builder.file(path),
+            Named::StandardInput => builder.standard_input(),
+            Named::Pattern(pattern) => builder.pattern(*pattern),
+        })
+    }
+
+    pub fn build(&self) -> Result<Simulation> {
+        self.builder()?.build().inspect(|simulation| super::console::notes(simulation.notes()))
+    }
+}

@@ -1,0 +1,64 @@
+//! `gigalife verify`
+
+use clap::Args;
+use serde_json::json;
+
+use super::{
+    Ending,
+    console::{self, Progress, Signals},
+    run::result_fields,
+    universe::Universe,
+};
+use crate::{Result, numbers::grouped, simulation::verify::WHOLE_GRID};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// How many generations to compare
+    #[arg(short, long, value_name = "N", default_value_t = 100)]
+    generations: u64,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    universe: Universe,
+}
+
+pub fn execute(arguments: &Arguments) -> Result<Ending> {
+    let mut simulation = arguments.universe.build()?;
+    #[cfg(feature = "internals")]
+    crate::internals::inject_wrong_cell(&mut simulation)?;
+    let (signals, end) = (Signals::catch(), simulation.generation_after(arguments.generations)?);
+    let mut progress = Progress::new(simulation.generation(), Some(end), "");
+    let verification = simulation.verify_while(arguments.generations, WHOLE_GRID, &mut |generation| {
+        progress.show(generation);
+        signals.caught().is_none()
+    })?;
+    drop(progress);
+    if let Some(signal) = signals.caught() {
+        return Ok(Ending::Signalled(signal));
+    }
+    let difference = verification.difference();
+    if arguments.json {
+        let mut result = result_fields(&simulation)?;
+        result["cells_checked"] = verification.cells_checked().into();
+        result["complete"] = verification.is_complete().into();
+        result["difference"] = json!(difference.map(|found| {
+            json!({ "generation": found.generation(), "x": found.cell().x, "y": found.cell().y, "should_be_alive": found.should_be_alive() })
+        }));
+        console::print(result)?;
+    } else {
+        let engine = simulation.adapter().map_or(simulation.engine().to_string(), |adapter| format!("gpu ({adapter})"));
+        let cells = grouped(verification.cells_checked());
+        let extent = match simulation.topology().grid() {
+            Some(_) if verification.is_complete() => format!("all {cells} cells"),
+            None if verification.is_complete() => format!("the whole plane, with {cells} live cells"),
+            Some(grid) => format!("{cells} of {} cells, in windows at the corners, at band seams and at random", grouped(grid.area() as u64)),
+            None => format!("{cells} cells, in windows at random among the live ones"),
+        };
+        console::print(match difference {
+            Some(difference) => format!("{engine} differs at {difference}"),
+            None => format!("ok: {engine} agrees with the reference up to generation {end}; checked {extent}"),
+        })?;
+    }
+    Ok(difference.map_or(Ending::Done, |_| Ending::Different))
+}

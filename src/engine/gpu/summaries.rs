@@ -1,0 +1,85 @@
+//! The kernels that fill and count a grid where it lies.
+
+use super::{
+    bands::Bands,
+    job::{Job, Program},
+};
+use crate::{
+    Census, Digest, Rect, Result,
+    cells::Soup,
+    hash::SEEDS,
+    pace::Pace,
+};
+
+const HASH: &str = include_str!("../../../shaders/hash.wgsl");
+
+const CENSUS_SLOTS: usize = 1024;
+const SLOT_WORDS: usize = 8;
+/// Rows that one invocation of the census counts: enough to make its atomics cheap.
+const CENSUS_ROWS: u32 = 32;
+
+impl Bands {
+    pub fn fill(&self, soup: Soup) -> Result<()> {
+        let source = self.source().code(HASH).code(include_str!("../../../shaders/soup.wgsl")).finish();
+        let program = Program::new(&self.gpu, "the soup kernel", source, &self.writing_layout, &[])?;
+        let mut pace = Pace::starting_at(1 << 16);
+        self.list.iter().try_for_each(|band| {
+            let a = [soup.keys[0], soup.keys[1], soup.threshold, Soup::PRECISION];
+            self.sweep(&program, &band.writing[1 - self.side], Job { count: band.job.columns * band.job.rows, a, ..band.job }, &mut pace)
+        })
+    }
+
+    pub fn census(&self) -> Result<Census> {
+        let source = self.source().number("SLOTS", CENSUS_SLOTS as u32).number("GROUP_ROWS", CENSUS_ROWS);
+        let source = source.code(HASH).code(include_str!("../../../shaders/census.wgsl")).finish();
+        let slots = self.gpu.storage("the census", (4 * SLOT_WORDS * CENSUS_SLOTS) as u64)?;
+        let program = Program::new(&self.gpu, "the census kernel", source, &self.reading_layout, &[&slots])?;
+        let (mut pace, mut missing) = (Pace::starting_at(1 << 13), 0u32);
+        for band in &self.list {
+            let count = (band.job.columns + 1) * band.job.rows.div_ceil(CENSUS_ROWS);
+            let a = [SEEDS[0], SEEDS[1], self.grid.left as u32, self.grid.top as u32];
+            self.sweep(&program, &band.reading[self.side], Job { count, a, ..band.job }, &mut pace)?;
+            missing = missing.wrapping_add(count);
+        }
+        let mut census = Census::default();
+        let words = self.gpu.read_words(self.gpu.encoder(), &slots, SLOT_WORDS * CENSUS_SLOTS)?;
+        for &[population, first, second, not_left, not_top, right, bottom, invocations] in words.as_chunks().0 {
+            let bounds = Rect::spanning((!not_left).into()..right.into(), (!not_top).into()..bottom.into());
+            let bounds = (population > 0).then(|| bounds.moved(self.grid.left, self.grid.top));
+            census = census.merged(Census { population: population.into(), bounds, digest: Digest([first, second]) });
+            missing = missing.wrapping_sub(invocations);
+        }
+        if missing == 0 { Ok(census) } else { Err(self.gpu.fail("the GPU driver dropped part of a count without reporting it")) }
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn count_into(&self, raster: &mut crate::cells::Raster) -> Result<()> {
+        use crate::cells::Raster;
+
+        let Some(cells) = raster.cells_within(self.grid) else { return Ok(()) };
+        // Blocks wider than a texel are added up on the host.
+        let level = raster.level.min(7);
+        let (per_texel, with_changes) = (128 >> level, raster.changed.is_some());
+        let source = self.source().number("LEVEL", level).number("BLOCKS", per_texel).flag("WITH_CHANGES", with_changes);
+        let source = source.code(include_str!("../../../shaders/density.wgsl")).finish();
+        let mut pace = Pace::starting_at((1 << 19) >> level);
+        let groups = cells.blocks(self.grid.corner(), 128, 1 << level);
+        let across = (groups.width() as usize).min(1 << 14);
+        for piece in groups.pieces(across, (1 << 22) / (across * per_texel as usize)) {
+            let blocks = Rect::spanning(piece.left * i64::from(per_texel)..piece.right * i64::from(per_texel), piece.rows());
+            let counts = self.gpu.storage("a picture", 4 * blocks.area() as u64)?;
+            let program = Program::new(&self.gpu, "the density kernel", source.clone(), &self.reading_layout, &[&counts])?;
+            for band in &self.list {
+                let first = (piece.top as u32).max(band.job.top >> level);
+                let rows = (piece.bottom as u32).min(band.rows().end.div_ceil(1 << level)).saturating_sub(first);
+                let (a, b) = ([piece.left as u32, piece.width() as u32, piece.top as u32, 0], [first, 0, 0, 0]);
+                self.sweep(&program, &band.reading[self.side], Job { count: rows * a[1], a, b, ..band.job }, &mut pace)?;
+            }
+            let mut live = self.gpu.read_words(self.gpu.encoder(), &counts, blocks.area() as usize)?;
+            let changed = with_changes.then(|| live.iter().map(|count| count >> 16).collect());
+            live.iter_mut().for_each(|count| *count &= 0xffff);
+            raster.add_raster(&Raster { origin: raster.origin, level, blocks, live, changed });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,199 @@
+//! One tile's share of a pass: gather its rows with their halo, step them in cache, and keep the middle.
+
+use std::{cell::RefCell, ops::Range};
+
+use super::{
+    logic::Logic,
+    row::{HALO, Row},
+    space::{Piece, Space},
+    tile::{Rows, TILE_HEIGHT},
+    vector::{Simd, Task, Vector},
+};
+use crate::{Point, Rect, geometry::Edges};
+
+pub struct Job {
+    pub key: Point,
+    /// The rows of the tile that can change.
+    pub span: Range<i64>,
+    /// Spare memory before, and all of the tile's rows afterwards if any changed.
+    pub rows: Rows,
+    /// The bounds of the cells that changed.
+    pub changed: Option<Rect>,
+}
+
+/// What all the jobs of a pass share.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub space: &'a Space,
+    pub logic: &'a Logic,
+    pub simd: Simd,
+    pub generation: u64,
+    pub depth: i64,
+    pub skips: bool,
+}
+
+#[derive(Default)]
+struct Scratch {
+    window: Vec<Row>,
+    wires: Vec<Row>,
+}
+
+thread_local! {
+    static SCRATCH: RefCell<Scratch> = RefCell::default();
+}
+
+impl Job {
+    pub fn run(&mut self, context: Context) {
+        SCRATCH.with_borrow_mut(|scratch| context.simd.run(Work { job: self, context, scratch }));
+    }
+}
+
+struct Work<'a> {
+    job: &'a mut Job,
+    context: Context<'a>,
+    scratch: &'a mut Scratch,
+}
+
+impl Task for Work<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        let Self { job, context, scratch } = self;
+        let (corner, owned) = (context.space.corner(job.key), context.space.cells_of(job.key));
+        let needed = Rect::spanning(owned.columns(), corner.y + job.span.start..corner.y + job.span.end).grown(context.depth);
+        scratch.window.clear();
+        scratch.window.resize(needed.height() as usize, Row::DEAD);
+        let mut window = Window { rows: &mut scratch.window, left: corner.x, needed };
+        window.gather::<V>(context.space);
+        window.evolve::<V>(context, &mut scratch.wires);
+        let kept = &mut window.rows[context.depth as usize..][..(job.span.end - job.span.start) as usize];
+        keep::<V>(job, kept, Row::mask(HALO..HALO + owned.width() as i64), context.space);
+    }
+}
+
+struct Window<'a> {
+    rows: &'a mut [Row],
+    /// The column of each row's first cell.
+    left: i64,
+    /// The cells that can affect the result. The first row is its top one.
+    needed: Rect,
+}
+
+impl Window<'_> {
+    #[inline(always)]
+    fn gather<V: Vector>(&mut self, space: &Space) {
+        for down in space.down.pieces(self.needed.rows()) {
+            for across in space.across.pieces(self.needed.columns()) {
+                if let Some(tile) = space.tiles.get(&Point::new(across.tile, down.tile)) {
+                    self.add::<V>(&tile.rows, across, down);
+                }
+            }
+        }
+        if space.topology.edges() == Edges::Twisted {
+            self.add_rim(space);
+        }
+    }
+
+    #[inline(always)]
+    fn add<V: Vector>(&mut self, source: &Rows, across: Piece, down: Piece) {
+        let start = across.start - self.left;
+        let (mask, distance) = (V::load(&Row::mask(start..start + across.length)), start - HALO - across.offset);
+        let shift = down.start - down.offset - self.needed.top;
+        // Only across the seam of a torus do cells change words, which is the slower way to move.
+        if distance % 8 == 0 {
+            for (y, row) in source.within(down.in_tile()) {
+                let target = &mut self.rows[(y + shift) as usize];
+                *target = (V::load(target) | V::load(row).shifted(distance / 8) & mask).store();
+            }
+        } else {
+            for (y, row) in source.within(down.in_tile()) {
+                let target = &mut self.rows[(y + shift) as usize];
+                *target = (V::load(target) | V::load(&row.moved(distance)) & mask).store();
+            }
+        }
+    }
+
+    /// On a twisted grid a pass is one generation deep, so only the window's own border can be off the grid.
+    fn add_rim(&mut self, space: &Space) {
+        let (needed, grid) = (self.needed, space.topology.extent());
+        let rows = [grid.top - 1, grid.bottom].map(|y| Rect::spanning(needed.columns(), y..y + 1));
+        let columns = [grid.left - 1, grid.right].map(|x| Rect::spanning(x..x + 1, needed.rows()));
+        for position in rows.iter().chain(&columns).filter_map(|side| side.intersection(needed)).flat_map(Rect::cells) {
+            if space.topology.resolve(position).is_some_and(|cell| space.get(cell)) {
+                self.rows[(position.y - needed.top) as usize].set(position.x - self.left);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn evolve<V: Vector>(&mut self, context: Context, wires: &mut Vec<Row>) {
+        let topology = context.space.topology;
+        let walls = topology.grid().filter(|_| topology.edges() == Edges::Dead).and_then(|grid| grid.intersection(self.needed));
+        let inside = walls.unwrap_or(self.needed).moved(-self.left, -self.needed.top);
+        let wall_mask = (inside.width() < self.needed.width()).then(|| Row::mask(inside.columns()));
+        let mut live = 0..self.rows.len();
+        for done in 0..context.depth as usize {
+            if context.skips {
+                while !live.is_empty() && V::load(&self.rows[live.start]).is_dead() {
+                    live.start += 1;
+                }
+                while !live.is_empty() && V::load(&self.rows[live.end - 1]).is_dead() {
+                    live.end -= 1;
+                }
+            }
+            // Each generation spoils a row at either end, and life spreads by a row.
+            let start = live.start.saturating_sub(1).max(done + 1).max(inside.top as usize);
+            let end = (live.end + 1).min(self.rows.len() - done - 1).min(inside.bottom as usize);
+            if live.is_empty() || start >= end {
+                return;
+            }
+            live = start..end;
+            context.logic.sweep::<V>(&mut self.rows[start - 1..end + 1], context.generation + done as u64, wires);
+            if let Some(mask) = &wall_mask {
+                for row in &mut self.rows[start..end] {
+                    *row = (V::load(row) & V::load(mask)).store();
+                }
+            }
+        }
+    }
+}
+
+/// Compares the stepped rows with the tile's, and puts the new tile in the job if they differ.
+#[inline(always)]
+fn keep<V: Vector>(job: &mut Job, stepped: &mut [Row], owned: Row, space: &Space) {
+    let absent = Rows::default();
+    let old = space.tiles.get(&job.key).map_or(&absent, |tile| &tile.rows);
+    let mut old_rows = old.within(job.span.clone());
+    let mut next_old = old_rows.next();
+    let (mut columns, mut first, mut last, mut live) = (V::splat(0), i64::MAX, 0, 0);
+    for (row, y) in stepped.iter_mut().zip(job.span.clone()) {
+        let cells = V::load(row) & V::load(&owned);
+        *row = cells.store();
+        live += usize::from(!cells.is_dead());
+        let mut changes = cells;
+        if let Some((_, before)) = next_old.filter(|&(old_y, _)| old_y == y) {
+            changes = changes ^ V::load(before);
+            next_old = old_rows.next();
+        }
+        if !changes.is_dead() {
+            (columns, first, last) = (columns | changes, first.min(y), y);
+        }
+    }
+    let Some(columns) = columns.store().live_span() else { return };
+    let corner = space.corner(job.key);
+    job.changed = Some(Rect::spanning(columns, first..last + 1).moved(corner.x, corner.y));
+
+    job.rows.reset(old.count_above(job.span.start) + live + old.count_above(TILE_HEIGHT) - old.count_above(job.span.end));
+    for (y, row) in old.within(0..job.span.start) {
+        job.rows.push(y, *row);
+    }
+    for (row, y) in stepped.iter().zip(job.span.clone()) {
+        if !V::load(row).is_dead() {
+            job.rows.push(y, *row);
+        }
+    }
+    for (y, row) in old.within(job.span.end..TILE_HEIGHT) {
+        job.rows.push(y, *row);
+    }
+}

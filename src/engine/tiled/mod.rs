@@ -1,0 +1,148 @@
+//! The `cpu` and `sparse` engines: tiles that exist only where cells live, stepped with SIMD on all
+//! cores, and only near what the last pass changed.
+//!
+//! The two differ in their promise about memory. `cpu` checks at the start that a full grid would
+//! fit, and `sparse` stops when it has grown to a limit.
+
+#[cfg(feature = "cli")]
+mod density;
+mod job;
+mod logic;
+mod passes;
+mod row;
+mod space;
+mod tile;
+mod vector;
+mod workers;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+use std::{borrow::Cow, hash::BuildHasher};
+
+use passes::Passes;
+use space::Space;
+pub use vector::Simd;
+use workers::Workers;
+
+use super::Stepper;
+use crate::{
+    Census, Error, Point, Rect, Result, Rule, Topology,
+    cells::{Bitmap, Cells, Soup, occupied_strips},
+    memory,
+};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    pub threads: Option<usize>,
+    pub memory_limit: Option<u64>,
+    /// In place of the widest that the CPU has.
+    pub simd: Option<Simd>,
+}
+
+pub struct TiledEngine {
+    space: Space,
+    passes: Passes,
+    workers: Workers,
+    memory_limit: Option<u64>,
+}
+
+/// Refuses a grid that would not fit in memory if it were full.
+pub fn require_memory(grid: Rect) -> Result<()> {
+    let columns = u128::from(grid.width().div_ceil(row::TILE_WIDTH as u64));
+    let per_column = 2 * size_of::<row::Row>() as u64 * grid.height().next_multiple_of(4) + 600 * grid.height().div_ceil(tile::TILE_HEIGHT as u64);
+    memory::require(columns * u128::from(per_column), &format!("a {}x{} grid", grid.width(), grid.height()))
+}
+
+impl TiledEngine {
+    pub fn new(rule: Rule, topology: Topology, skips: bool, options: Options) -> Result<Self> {
+        Ok(Self {
+            space: Space::new(topology),
+            passes: Passes::new(&rule, skips, options.simd.unwrap_or_else(Simd::best))?,
+            workers: Workers::new(options.threads),
+            memory_limit: options.memory_limit,
+        })
+    }
+
+    /// Replaces a rectangle, tile by tile, with the cells that `source` gives for each tile's part.
+    fn overwrite<'a>(&mut self, rect: Rect, source: impl Fn(Rect) -> Cow<'a, Bitmap> + Sync + Send) -> Result<()> {
+        for keys in self.space.keys(rect).pieces(256, 4) {
+            let space = &self.space;
+            let written = self.workers.map(&keys.cells().collect::<Vec<Point>>(), |&key| {
+                let part = space.cells_of(key).intersection(rect)?;
+                Some((key, part, space.overwritten(key, &source(part))))
+            });
+            for (key, part, rows) in written.into_iter().flatten() {
+                if !rows.is_empty() || self.space.tiles.contains_key(&key) {
+                    self.space.update(key, |tile| *tile = tile::Tile { rows, ..Default::default() });
+                    self.passes.edited(part);
+                }
+            }
+            check_memory(&self.space, self.memory_limit)?;
+        }
+        Ok(())
+    }
+
+    fn summaries(&self) -> impl Iterator<Item = (Point, (u64, u64))> {
+        let stale: Vec<&tile::Tile> = self.space.tiles.values().filter(|tile| tile.summary.get().is_none()).collect();
+        self.workers.map(&stale, |tile| tile.summary());
+        self.space.tiles.iter().filter(|(_, tile)| !tile.rows.is_empty()).map(|(&key, tile)| (key, tile.summary()))
+    }
+}
+
+fn check_memory(space: &Space, limit: Option<u64>) -> Result<()> {
+    match limit.filter(|&limit| space.bytes() as u64 > limit) {
+        Some(limit) => Err(Error::limit(format!("the pattern has outgrown the memory limit of {}", memory::describe(limit.into())))),
+        None => Ok(()),
+    }
+}
+
+impl Cells for TiledEngine {
+    fn occupied(&self) -> Vec<Rect> {
+        self.space.occupied().collect()
+    }
+
+    fn read(&self, rect: Rect) -> Result<Bitmap> {
+        Ok(self.space.read(rect))
+    }
+
+    fn census(&self) -> Result<Census> {
+        let space = &self.space;
+        let count = |(_, rects): &(i64, Vec<Rect>)| rects.iter().map(|&rect| Census::of_bitmap(&space.read(rect))).fold(Census::default(), Census::merged);
+        Ok(self.workers.map(&occupied_strips(self.occupied(), Rect::PLANE, 0), count).into_iter().fold(Census::default(), Census::merged))
+    }
+
+    fn population(&self) -> Result<u64> {
+        Ok(self.summaries().map(|(_, (population, _))| population).sum())
+    }
+}
+
+impl Stepper for TiledEngine {
+    fn advance_some(&mut self, generation: u64, limit: u64) -> Result<u64> {
+        let Self { space, passes, workers, memory_limit } = self;
+        workers.host(passes.is_busy(), || passes.advance_some(space, workers, generation, limit, *memory_limit))
+    }
+
+    fn write(&mut self, bitmap: &Bitmap) -> Result<()> {
+        self.overwrite(bitmap.rect(), |_| Cow::Borrowed(bitmap))
+    }
+
+    fn fill(&mut self, grid: Rect, soup: Soup) -> Result<()> {
+        self.overwrite(grid, |part| Cow::Owned(soup.bitmap(grid, part)))
+    }
+
+    #[cfg(feature = "cli")]
+    fn count_into(&self, raster: &mut crate::cells::Raster) -> Result<()> {
+        let Some(rect) = raster.cells_within(Rect::PLANE) else { return Ok(()) };
+        let space = &self.space;
+        for tiles in space.tiles_in(rect).chunks(256) {
+            let wanted = &*raster;
+            let parts = self.workers.map(tiles, |&(key, tile)| density::of_tile(space, key, tile, wanted));
+            parts.iter().flatten().for_each(|part| raster.add_raster(part));
+        }
+        Ok(())
+    }
+
+    fn fingerprint(&self) -> Result<u64> {
+        Ok(self.summaries().map(|(key, (_, hash))| rustc_hash::FxBuildHasher.hash_one((hash, key))).fold(0, u64::wrapping_add))
+    }
+}

@@ -1,0 +1,174 @@
+//! Decides which rows of which tiles a pass steps, shares them out, and commits the result.
+//!
+//! If a pass changed nothing within its depth of a cell, the same pass again leaves that cell as it is.
+
+use std::{
+    ops::Range,
+    time::{Duration, Instant},
+};
+
+use rustc_hash::FxHashMap;
+
+use super::{
+    check_memory,
+    job::{Context, Job},
+    logic::Logic,
+    row::HALO,
+    space::Space,
+    vector::Simd,
+    workers::Workers,
+};
+use crate::{
+    Point, Rect, Result, Rule,
+    geometry::{Edges, off_the_plane},
+    pace::Pace,
+};
+
+/// A call starts no new pass after this long.
+const CALL: Duration = Duration::from_millis(20);
+
+/// Rows times generations below which waking other threads costs more than it saves.
+const WORTH_SHARING: u64 = 30_000;
+
+/// What decides a pass's effect, besides the cells.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Pass {
+    depth: u64,
+    is_odd: bool,
+}
+
+pub struct Passes {
+    logic: Logic,
+    alternates: bool,
+    skips: bool,
+    simd: Simd,
+    /// Where the cells differ from what they were before the `last` pass.
+    changed: Vec<Rect>,
+    last: Option<Pass>,
+    /// The pass that `jobs` are for, and how many of them are done.
+    unfinished: Option<(Pass, usize)>,
+    jobs: Vec<Job>,
+    spans: FxHashMap<Point, Range<i64>>,
+    /// In jobs.
+    pace: Pace,
+    was_shared: bool,
+}
+
+impl Passes {
+    pub fn new(rule: &Rule, skips: bool, simd: Simd) -> Result<Self> {
+        Ok(Self {
+            logic: Logic::new(rule)?,
+            alternates: rule.alternates(),
+            skips,
+            simd,
+            changed: Vec::new(),
+            last: None,
+            unfinished: None,
+            jobs: Vec::new(),
+            spans: FxHashMap::default(),
+            pace: Pace::starting_at(32),
+            was_shared: false,
+        })
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.was_shared
+    }
+
+    pub fn edited(&mut self, rect: Rect) {
+        self.unfinished = None;
+        self.changed.push(rect);
+    }
+
+    pub fn advance_some(&mut self, space: &mut Space, workers: &Workers, generation: u64, limit: u64, memory_limit: Option<u64>) -> Result<u64> {
+        let (started, mut done) = (Instant::now(), 0);
+        while done < limit && started.elapsed() < CALL {
+            match check_memory(space, memory_limit).and_then(|()| self.work(space, workers, generation + done, limit - done)) {
+                Ok(generations) => done += generations,
+                // The next call meets the same error, once these generations have been counted.
+                Err(_) if done > 0 => break,
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(done)
+    }
+
+    fn work(&mut self, space: &mut Space, workers: &Workers, generation: u64, limit: u64) -> Result<u64> {
+        let (pass, first) = match self.unfinished.take().filter(|(pass, _)| pass.depth <= limit) {
+            Some(unfinished) => unfinished,
+            None => {
+                let deepest = if space.topology.edges() == Edges::Twisted { 1 } else { HALO as u64 };
+                let pass = Pass { depth: limit.min(deepest), is_odd: self.alternates && generation % 2 == 1 };
+                self.plan(space, pass);
+                (pass, 0)
+            }
+        };
+        if self.jobs.is_empty() {
+            // Nothing stirs, however often this pass is repeated.
+            return Ok(limit - limit % pass.depth);
+        }
+        let (started, end) = (Instant::now(), self.jobs.len().min(first + self.pace.units() as usize));
+        let context = Context { space, logic: &self.logic, simd: self.simd, generation, depth: pass.depth as i64, skips: self.skips };
+        let jobs = &mut self.jobs[first..end];
+        let rows: u64 = jobs.iter().map(|job| job.span.end.abs_diff(job.span.start)).sum();
+        self.was_shared = jobs.len() > 1 && rows * (pass.depth + 4) > WORTH_SHARING;
+        workers.for_each(self.was_shared, jobs, |job| job.run(context));
+        // A shallow pass counts for less, so that a deep one after it is not too long.
+        self.pace.record(jobs.len() as u64 * (pass.depth + 4) / (HALO as u64 + 4), started.elapsed());
+        if end < self.jobs.len() {
+            self.unfinished = Some((pass, end));
+            return Ok(0);
+        }
+        self.commit(space, pass)?;
+        Ok(pass.depth)
+    }
+
+    fn plan(&mut self, space: &mut Space, pass: Pass) {
+        let mut wake = |rect: Rect| {
+            let reach = rect.grown(pass.depth as i64);
+            for down in space.down.pieces(reach.rows()) {
+                for across in space.across.pieces(reach.columns()) {
+                    let (span, rows) = (self.spans.entry(Point::new(across.tile, down.tile)).or_insert(down.in_tile()), down.in_tile());
+                    *span = span.start.min(rows.start)..span.end.max(rows.end);
+                }
+            }
+        };
+        self.changed.iter().copied().for_each(&mut wake);
+        match space.topology.grid() {
+            Some(grid) if !self.skips => wake(grid),
+            _ if !self.skips || self.last != Some(pass) => space.occupied().for_each(&mut wake),
+            _ => {}
+        }
+        if space.topology.edges() == Edges::Twisted {
+            let grid = space.topology.extent();
+            [Rect { bottom: grid.top + 1, ..grid }, Rect { top: grid.bottom - 1, ..grid }, Rect { right: grid.left + 1, ..grid }, Rect { left: grid.right - 1, ..grid }].into_iter().for_each(wake);
+        }
+        self.jobs.clear();
+        for (key, span) in self.spans.drain() {
+            let spare = space.tiles.contains_key(&key).then(|| space.update(key, |tile| tile.previous.take()));
+            self.jobs.push(Job { key, span, rows: spare.flatten().unwrap_or_default(), changed: None });
+        }
+        // Neighbours share halos, which are then still in cache.
+        self.jobs.sort_unstable_by_key(|job| (job.key.y, job.key.x));
+        // Draining takes as long as the map is large, however little is in it.
+        self.spans.shrink_to(4 * self.jobs.len());
+    }
+
+    fn commit(&mut self, space: &mut Space, pass: Pass) -> Result<()> {
+        if self.jobs.iter().filter_map(|job| job.changed).any(|changed| !Rect::PLANE.covers(changed)) {
+            return Err(off_the_plane());
+        }
+        self.changed.clear();
+        for job in self.jobs.drain(..) {
+            if let Some(changed) = job.changed {
+                self.changed.push(changed);
+                space.update(job.key, |tile| {
+                    tile.previous = Some(std::mem::replace(&mut tile.rows, job.rows));
+                    tile.summary.take();
+                });
+            }
+        }
+        self.last = Some(pass);
+        Ok(())
+    }
+}

@@ -1,0 +1,100 @@
+//! A row of 512 cells, laid out so that stepping it needs few shifts.
+
+use std::{array, ops::Range};
+
+use crate::cells::low_bits;
+
+/// Cells on each side of a row that belong to the neighbouring tiles, and so the deepest pass.
+/// A multiple of 6 lets the common oscillators, of periods 2 and 3, sleep.
+pub const HALO: i64 = 24;
+
+/// The cells of a row that a tile owns.
+pub const TILE_WIDTH: i64 = 512 - 2 * HALO;
+
+/// Which of the eight dealt words each lane holds. With the even ones in one half and the odd ones in
+/// the other, each half is the other's neighbour on one side.
+const WORD_IN_LANE: [usize; 8] = [0, 2, 4, 6, 1, 3, 5, 7];
+const LANE_OF_WORD: [usize; 8] = [0, 4, 1, 5, 2, 6, 3, 7];
+
+/// Cell `i` is bit `i / 8` of word `i % 8`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C, align(64))]
+pub struct Row(pub [u64; 8]);
+
+impl Row {
+    pub const DEAD: Self = Self([0; 8]);
+
+    /// The row in which these cells are alive.
+    #[inline(always)]
+    pub fn mask(cells: Range<i64>) -> Self {
+        let before = |cell: i64, word: usize| low_bits((cell + 7 - word as i64) >> 3);
+        Self(WORD_IN_LANE.map(|word| before(cells.end, word) & !before(cells.start, word)))
+    }
+
+    /// From words of 64 cells in order.
+    pub fn dealt(words: [u64; 8]) -> Self {
+        let words = transposed_bytes(words.map(transposed_bits));
+        Self(WORD_IN_LANE.map(|word| words[word]))
+    }
+
+    pub fn in_order(&self) -> [u64; 8] {
+        transposed_bytes(LANE_OF_WORD.map(|lane| self.0[lane])).map(transposed_bits)
+    }
+
+    pub fn get(&self, cell: i64) -> bool {
+        self.0[LANE_OF_WORD[cell as usize % 8]] >> (cell / 8) & 1 == 1
+    }
+
+    pub fn set(&mut self, cell: i64) {
+        self.0[LANE_OF_WORD[cell as usize % 8]] |= 1 << (cell / 8);
+    }
+
+    pub fn population(&self) -> u32 {
+        self.0.iter().map(|word| word.count_ones()).sum()
+    }
+
+    /// From the first live cell to just past the last.
+    #[inline(always)]
+    pub fn live_span(&self) -> Option<Range<i64>> {
+        let (mut first, mut last) = (i64::MAX, -1);
+        for (&bits, word) in self.0.iter().zip(WORD_IN_LANE).filter(|&(&bits, _)| bits != 0) {
+            first = first.min(8 * i64::from(bits.trailing_zeros()) + word as i64);
+            last = last.max(8 * i64::from(bits.ilog2()) + word as i64);
+        }
+        (last >= 0).then_some(first..last + 1)
+    }
+
+    /// Moves every cell `distance` to the right. Cells that leave one end come back scrambled.
+    #[inline(always)]
+    pub fn moved(&self, distance: i64) -> Self {
+        Self(array::from_fn(|lane| {
+            let from = WORD_IN_LANE[lane] as i64 - distance;
+            self.0[LANE_OF_WORD[(from & 7) as usize]].rotate_right((from >> 3) as u32)
+        }))
+    }
+
+    #[inline(always)]
+    pub fn zip(&self, other: &Self, combine: impl Fn(u64, u64) -> u64) -> Self {
+        Self(array::from_fn(|lane| combine(self.0[lane], other.0[lane])))
+    }
+}
+
+/// Of a word seen as 8×8 bits.
+#[inline]
+fn transposed_bits(word: u64) -> u64 {
+    [(0x00aa_00aa_00aa_00aa, 7), (0x0000_cccc_0000_cccc, 14), (0x0000_0000_f0f0_f0f0, 28)].iter().fold(word, crate::cells::swap_bits)
+}
+
+/// Of eight words seen as 8×8 bytes.
+#[inline]
+fn transposed_bytes(mut words: [u64; 8]) -> [u64; 8] {
+    for (step, mask) in [(1, 0x00ff_00ff_00ff_00ff), (2, 0x0000_ffff_0000_ffff), (4, 0x0000_0000_ffff_ffff)] {
+        for pair in 0..4 {
+            let low = pair / step * 2 * step + pair % step;
+            let differing = (words[low] >> (8 * step) ^ words[low + step]) & mask;
+            words[low] ^= differing << (8 * step);
+            words[low + step] ^= differing;
+        }
+    }
+    words
+}

@@ -1,0 +1,115 @@
+//! A tile's cells, of which only the rows that hold any are stored.
+
+use std::{hash::BuildHasher, ops::Range, sync::OnceLock};
+
+use super::row::Row;
+use crate::{Rect, cells::low_bits};
+
+/// With its halo, a tile fills 19 KiB: it stays in the first-level cache for a whole pass.
+pub const TILE_HEIGHT: i64 = 256;
+
+#[derive(Default)]
+pub struct Rows {
+    /// A bit for each row that is stored.
+    present: [u64; TILE_HEIGHT as usize / 64],
+    stored: Vec<Row>,
+}
+
+impl Rows {
+    pub fn is_empty(&self) -> bool {
+        self.stored.is_empty()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.stored.capacity() * size_of::<Row>()
+    }
+
+    /// How many rows are stored above `y`.
+    #[inline(always)]
+    pub fn count_above(&self, y: i64) -> usize {
+        self.present.iter().zip(0..).map(|(word, index)| (word & low_bits(y - 64 * index)).count_ones() as usize).sum()
+    }
+
+    /// The stored rows within a range, from the top.
+    #[inline(always)]
+    pub fn within(&self, range: Range<i64>) -> Within<'_> {
+        let rows = self.stored[self.count_above(range.start)..self.count_above(range.end)].iter();
+        Within { present: &self.present, next: range.start as usize, rows }
+    }
+
+    pub fn all(&self) -> Within<'_> {
+        self.within(0..TILE_HEIGHT)
+    }
+
+    /// Empties the tile, and makes room for `count` rows and little more.
+    #[inline(always)]
+    pub fn reset(&mut self, count: usize) {
+        self.present = Default::default();
+        self.stored.clear();
+        if !(count..=2 * count + 8).contains(&self.stored.capacity()) {
+            self.stored = Vec::with_capacity(count.next_multiple_of(if count > 32 { 32 } else { 4 }));
+        }
+    }
+
+    /// Adds a row that is not dead, below all the others.
+    #[inline(always)]
+    pub fn push(&mut self, y: i64, row: Row) {
+        self.present[y as usize / 64] |= 1 << (y % 64);
+        self.stored.push(row);
+    }
+
+    /// Relative to the first cell of the first row, halo included.
+    pub fn bounds(&self) -> Option<Rect> {
+        let columns = self.stored.iter().fold(Row::DEAD, |all, row| all.zip(row, |a, b| a | b)).live_span()?;
+        let last = self.present.iter().zip(0..TILE_HEIGHT / 64).filter_map(|(word, index)| Some(64 * index + i64::from(word.checked_ilog2()?))).last()?;
+        Some(Rect::spanning(columns, self.all().next()?.0..last + 1))
+    }
+}
+
+pub struct Within<'a> {
+    present: &'a [u64; TILE_HEIGHT as usize / 64],
+    next: usize,
+    rows: std::slice::Iter<'a, Row>,
+}
+
+impl<'a> Iterator for Within<'a> {
+    type Item = (i64, &'a Row);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let row = self.rows.next()?;
+        // The branch is predictable in a full tile, where adding the gap would chain every row to the last.
+        while self.present[self.next / 64] >> (self.next % 64) & 1 == 0 {
+            let rest = self.present[self.next / 64] >> (self.next % 64);
+            self.next += if rest == 0 { 64 - self.next % 64 } else { rest.trailing_zeros() as usize };
+        }
+        self.next += 1;
+        Some((self.next as i64 - 1, row))
+    }
+}
+
+#[derive(Default)]
+pub struct Tile {
+    pub rows: Rows,
+    /// The rows before the last pass, if it changed them. Their memory serves the next pass.
+    pub previous: Option<Rows>,
+    /// The population and a hash of `rows`, once asked for.
+    pub summary: OnceLock<(u64, u64)>,
+}
+
+impl Tile {
+    pub fn bytes(&self) -> usize {
+        // The map keeps up to half of its slots free.
+        2 * size_of::<Self>() + self.rows.bytes() + self.previous.as_ref().map_or(0, Rows::bytes)
+    }
+
+    pub fn summary(&self) -> (u64, u64) {
+        *self.summary.get_or_init(|| {
+            let population = self.rows.stored.iter().map(|row| u64::from(row.population())).sum();
+            // Eight independent chains keep the multiplier busy.
+            let step = |state: u64, word: u64| (state ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
+            let chains = self.rows.stored.iter().fold(Row([1; 8]), |chains, row| chains.zip(row, step));
+            (population, rustc_hash::FxBuildHasher.hash_one((chains.0, self.rows.present)))
+        })
+    }
+}

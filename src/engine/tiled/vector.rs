@@ -1,0 +1,193 @@
+//! A row in SIMD registers, and the instruction sets that can hold one.
+
+use std::ops::{BitAnd, BitOr, BitXor, Not};
+
+use wide::u64x2;
+
+use super::row::Row;
+
+/// Three cells side by side and their sum, for every cell of a row.
+#[derive(Clone, Copy)]
+pub struct Trio<V> {
+    pub west: V,
+    pub centre: V,
+    pub east: V,
+    pub ones: V,
+    pub twos: V,
+}
+
+/// Every method is inlined, into a function that enables the instructions it needs.
+pub trait Vector: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self> {
+    fn load(row: &Row) -> Self;
+    fn store(self) -> Row;
+    fn splat(word: u64) -> Self;
+    fn is_dead(self) -> bool;
+    /// Each cell's western and eastern neighbours. Those of the row's two end cells are arbitrary.
+    fn beside(self) -> (Self, Self);
+
+    /// Each word shifted up by less than 64 bits, or down if `bits` is negative. The bits that come
+    /// in are arbitrary.
+    fn shifted(self, bits: i64) -> Self;
+
+    /// The ones and the twos of a sum.
+    #[inline(always)]
+    fn sum(a: Self, b: Self, c: Self) -> (Self, Self) {
+        (a ^ b ^ c, a & b | (a ^ b) & c)
+    }
+
+    #[inline(always)]
+    fn trio(self) -> Trio<Self> {
+        let (west, east) = self.beside();
+        let (ones, twos) = Self::sum(west, east, self);
+        Trio { west, centre: self, east, ones, twos }
+    }
+
+    /// The circuit of `Draft::life`: 19 gates with the row's sum.
+    #[inline(always)]
+    fn life(above: &Trio<Self>, middle: &Trio<Self>, below: &Trio<Self>) -> Self {
+        let (one, carry) = Self::sum(above.ones, below.ones, middle.west ^ middle.east);
+        let pair = middle.west & middle.east;
+        let odd = (above.twos ^ below.twos) ^ (pair ^ carry);
+        odd & ((above.twos | below.twos) ^ (pair | carry)) & (one | middle.centre)
+    }
+}
+
+/// Implements the bitwise operators from one expression for each register of a vector.
+macro_rules! operators {
+    ($vector:ident, |$a:ident, $b:ident| $and:expr, $or:expr, $xor:expr) => {
+        operators!($vector, BitAnd, bitand, |$a, $b| $and);
+        operators!($vector, BitOr, bitor, |$a, $b| $or);
+        operators!($vector, BitXor, bitxor, |$a, $b| $xor);
+        impl Not for $vector {
+            type Output = Self;
+            #[inline(always)]
+            fn not(self) -> Self {
+                self ^ Self::splat(u64::MAX)
+            }
+        }
+    };
+    ($vector:ident, $operator:ident, $method:ident, |$a:ident, $b:ident| $body:expr) => {
+        impl $operator for $vector {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(mut self, other: Self) -> Self {
+                let mut register = 0;
+                while register < self.0.len() {
+                    let ($a, $b) = (self.0[register], other.0[register]);
+                    self.0[register] = $body;
+                    register += 1;
+                }
+                self
+            }
+        }
+    };
+}
+#[cfg(target_arch = "x86_64")]
+pub(super) use operators;
+
+/// What every CPU of an architecture has: NEON on AArch64, SSE2 on x86-64.
+#[derive(Clone, Copy)]
+pub struct Baseline([u64x2; 4]);
+
+operators!(Baseline, |a, b| a & b, a | b, a ^ b);
+
+impl Vector for Baseline {
+    #[inline(always)]
+    fn load(row: &Row) -> Self {
+        Self(bytemuck::cast(row.0))
+    }
+
+    #[inline(always)]
+    fn store(self) -> Row {
+        Row(bytemuck::cast(self.0))
+    }
+
+    #[inline(always)]
+    fn splat(word: u64) -> Self {
+        Self([u64x2::splat(word); 4])
+    }
+
+    #[inline(always)]
+    fn is_dead(self) -> bool {
+        (self.0[0] | self.0[1] | self.0[2] | self.0[3]).to_array() == [0; 2]
+    }
+
+    #[inline(always)]
+    fn shifted(self, bits: i64) -> Self {
+        Self(self.0.map(|words| words << bits.max(0) as u32 >> (-bits).max(0) as u32))
+    }
+
+    #[inline(always)]
+    fn beside(self) -> (Self, Self) {
+        let [low_even, high_even, low_odd, high_odd] = self.0;
+        let across = |left: u64x2, right: u64x2| u64x2::from_array([left.to_array()[1], right.to_array()[0]]);
+        let west = [across(high_odd << 1, low_odd), across(low_odd, high_odd), low_even, high_even];
+        let east = [low_odd, high_odd, across(low_even, high_even), across(high_even, low_even >> 1)];
+        (Self(west), Self(east))
+    }
+}
+
+/// An instruction set that this CPU has. Only [`Simd::supported`] makes one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Simd(Level);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Level {
+    Baseline,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
+}
+
+/// Work that can be compiled for any vector. `run` must be `#[inline(always)]`.
+pub trait Task {
+    type Output;
+    fn run<V: Vector>(self) -> Self::Output;
+}
+
+impl Simd {
+    /// From the narrowest to the widest.
+    pub fn supported() -> Vec<Self> {
+        #[cfg(target_arch = "x86_64")]
+        let wider = {
+            let avx2 = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("popcnt");
+            [(Level::Avx2, avx2), (Level::Avx512, avx2 && is_x86_feature_detected!("avx512f"))]
+        };
+        #[cfg(not(target_arch = "x86_64"))]
+        let wider: [(Level, bool); 0] = [];
+        let wider = wider.into_iter().filter(|&(_, present)| present).map(|(level, _)| level);
+        std::iter::once(Level::Baseline).chain(wider).map(Self).collect()
+    }
+
+    /// The widest, or the one that `GIGALIFE_SIMD` names if this CPU has it.
+    pub fn best() -> Self {
+        let (supported, wanted) = (Self::supported(), std::env::var("GIGALIFE_SIMD").unwrap_or_default());
+        let named = supported.iter().find(|simd| simd.name().eq_ignore_ascii_case(&wanted));
+        *named.or(supported.last()).unwrap_or(&Self(Level::Baseline))
+    }
+
+    pub fn name(self) -> &'static str {
+        match self.0 {
+            Level::Baseline if cfg!(target_arch = "aarch64") => "NEON",
+            Level::Baseline if cfg!(target_arch = "x86_64") => "SSE2",
+            Level::Baseline => "portable",
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 => "AVX2",
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512 => "AVX-512",
+        }
+    }
+
+    pub fn run<T: Task>(self, task: T) -> T::Output {
+        match self.0 {
+            Level::Baseline => task.run::<Baseline>(),
+            // SAFETY: `supported` detected these features.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 => unsafe { super::x86::with_avx2(task) },
+            // SAFETY: `supported` detected these features.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512 => unsafe { super::x86::with_avx512(task) },
+        }
+    }
+}

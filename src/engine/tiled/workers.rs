@@ -1,0 +1,47 @@
+//! The engine's threads, which start only when there is enough work to share.
+
+use std::{num::NonZero, sync::OnceLock};
+
+use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
+
+pub struct Workers {
+    count: usize,
+    /// `None` inside if the system refused the threads, in which case the caller does the work.
+    pool: OnceLock<Option<ThreadPool>>,
+}
+
+impl Workers {
+    /// One for each core, unless given.
+    pub fn new(count: Option<usize>) -> Self {
+        static CORES: OnceLock<usize> = OnceLock::new();
+        let cores = || *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, NonZero::get));
+        Self { count: count.unwrap_or_else(cores), pool: OnceLock::new() }
+    }
+
+    fn pool(&self, is_worthwhile: bool) -> Option<&ThreadPool> {
+        let start = || ThreadPoolBuilder::new().num_threads(self.count).build().ok();
+        (is_worthwhile && self.count > 1).then(|| self.pool.get_or_init(start).as_ref())?
+    }
+
+    /// Runs `work` on one of the threads, so that the others stay awake between its parallel parts.
+    pub fn host<T: Send>(&self, is_worthwhile: bool, work: impl FnOnce() -> T + Send) -> T {
+        match self.pool(is_worthwhile) {
+            Some(pool) => pool.install(work),
+            None => work(),
+        }
+    }
+
+    pub fn for_each<T: Send>(&self, is_worthwhile: bool, items: &mut [T], work: impl Fn(&mut T) + Sync + Send) {
+        match self.pool(is_worthwhile) {
+            Some(pool) => pool.install(|| items.par_iter_mut().with_max_len(4).for_each(work)),
+            None => items.iter_mut().for_each(work),
+        }
+    }
+
+    pub fn map<T: Sync, U: Send>(&self, items: &[T], work: impl Fn(&T) -> U + Sync + Send) -> Vec<U> {
+        match self.pool(items.len() >= 8) {
+            Some(pool) => pool.install(|| items.par_iter().map(work).collect()),
+            None => items.iter().map(work).collect(),
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Rows in AVX2 and AVX-512 registers.
+//!
+//! The types are private, so their methods run only inside the two functions that enable their
+//! instructions. That is the reason for which each `unsafe` here is sound.
+
+use std::{
+    arch::x86_64::*,
+    ops::{BitAnd, BitOr, BitXor, Not},
+};
+
+use super::{
+    row::Row,
+    vector::{Task, Trio, Vector, operators},
+};
+
+#[target_feature(enable = "avx2,bmi1,popcnt")]
+pub fn with_avx2<T: Task>(task: T) -> T::Output {
+    task.run::<Avx2>()
+}
+
+#[target_feature(enable = "avx512f,avx2,bmi1,popcnt")]
+pub fn with_avx512<T: Task>(task: T) -> T::Output {
+    task.run::<Avx512>()
+}
+
+macro_rules! enabled {
+    ($intrinsics:expr) => {
+        // SAFETY: the instructions are present, as the module's comment explains, and touch no memory.
+        unsafe { $intrinsics }
+    };
+}
+
+/// The even words, and the odd.
+#[derive(Clone, Copy)]
+struct Avx2([__m256i; 2]);
+
+operators!(Avx2, |a, b| enabled!(_mm256_and_si256(a, b)), enabled!(_mm256_or_si256(a, b)), enabled!(_mm256_xor_si256(a, b)));
+
+impl Vector for Avx2 {
+    #[inline(always)]
+    fn load(row: &Row) -> Self {
+        Self(bytemuck::cast(row.0))
+    }
+
+    #[inline(always)]
+    fn store(self) -> Row {
+        Row(bytemuck::cast(self.0))
+    }
+
+    #[inline(always)]
+    fn splat(word: u64) -> Self {
+        Self([enabled!(_mm256_set1_epi64x(word as i64)); 2])
+    }
+
+    #[inline(always)]
+    fn is_dead(self) -> bool {
+        let either = enabled!(_mm256_or_si256(self.0[0], self.0[1]));
+        enabled!(_mm256_testz_si256(either, either)) == 1
+    }
+
+    #[inline(always)]
+    fn shifted(self, bits: i64) -> Self {
+        let (up, down) = (Self::splat(bits.max(0) as u64).0[0], Self::splat((-bits).max(0) as u64).0[0]);
+        let [even, odd] = self.0;
+        Self(enabled!([_mm256_srlv_epi64(_mm256_sllv_epi64(even, up), down), _mm256_srlv_epi64(_mm256_sllv_epi64(odd, up), down)]))
+    }
+
+    #[inline(always)]
+    fn beside(self) -> (Self, Self) {
+        let [even, odd] = self.0;
+        let west = enabled!(_mm256_sllv_epi64(_mm256_permute4x64_epi64::<0b10_01_00_11>(odd), _mm256_setr_epi64x(1, 0, 0, 0)));
+        let east = enabled!(_mm256_srlv_epi64(_mm256_permute4x64_epi64::<0b00_11_10_01>(even), _mm256_setr_epi64x(0, 0, 0, 1)));
+        (Self([west, even]), Self([odd, east]))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Avx512([__m512i; 1]);
+
+operators!(Avx512, |a, b| enabled!(_mm512_and_si512(a, b)), enabled!(_mm512_or_si512(a, b)), enabled!(_mm512_xor_si512(a, b)));
+
+impl Avx512 {
+    /// Bit `4a + 2b + c` of `TABLE` is the result for those inputs.
+    #[inline(always)]
+    fn gate<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
+        Self([enabled!(_mm512_ternarylogic_epi64::<TABLE>(a.0[0], b.0[0], c.0[0]))])
+    }
+}
+
+impl Vector for Avx512 {
+    #[inline(always)]
+    fn load(row: &Row) -> Self {
+        Self(bytemuck::cast(row.0))
+    }
+
+    #[inline(always)]
+    fn store(self) -> Row {
+        Row(bytemuck::cast(self.0))
+    }
+
+    #[inline(always)]
+    fn splat(word: u64) -> Self {
+        Self([enabled!(_mm512_set1_epi64(word as i64))])
+    }
+
+    #[inline(always)]
+    fn is_dead(self) -> bool {
+        enabled!(_mm512_test_epi64_mask(self.0[0], self.0[0])) == 0
+    }
+
+    #[inline(always)]
+    fn shifted(self, bits: i64) -> Self {
+        Self([enabled!(_mm512_rolv_epi64(self.0[0], _mm512_set1_epi64(bits)))])
+    }
+
+    #[inline(always)]
+    fn beside(self) -> (Self, Self) {
+        let west = enabled!(_mm512_permutexvar_epi64(_mm512_setr_epi64(7, 4, 5, 6, 0, 1, 2, 3), self.0[0]));
+        let east = enabled!(_mm512_permutexvar_epi64(_mm512_setr_epi64(4, 5, 6, 7, 1, 2, 3, 0), self.0[0]));
+        let west = enabled!(_mm512_sllv_epi64(west, _mm512_setr_epi64(1, 0, 0, 0, 0, 0, 0, 0)));
+        let east = enabled!(_mm512_srlv_epi64(east, _mm512_setr_epi64(0, 0, 0, 0, 0, 0, 0, 1)));
+        (Self([west]), Self([east]))
+    }
+
+    #[inline(always)]
+    fn sum(a: Self, b: Self, c: Self) -> (Self, Self) {
+        (Self::gate::<0x96>(a, b, c), Self::gate::<0xe8>(a, b, c))
+    }
+
+    /// Nine gates with the row's sum. The last three came from an exhaustive search.
+    #[inline(always)]
+    fn life(above: &Trio<Self>, middle: &Trio<Self>, below: &Trio<Self>) -> Self {
+        let (one, carry) = Self::sum(above.ones, middle.ones, below.ones);
+        let (two, four) = Self::sum(above.twos, middle.twos, below.twos);
+        let first = Self::gate::<0x16>(one, carry, four);
+        let three_or_four = Self::gate::<0xd6>(two, four, first);
+        Self::gate::<0x54>(one, middle.centre, three_or_four)
+    }
+}

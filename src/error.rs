@@ -1,0 +1,106 @@
+//! The one error type.
+
+use std::{fmt::Display, io};
+
+/// A result whose error is [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What kind of thing went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input is not a pattern, or is damaged.
+    Pattern,
+    /// A rule is malformed, or of a family that is not supported.
+    Rule,
+    /// A value is out of range, or options contradict each other.
+    Invalid,
+    /// The request needs more memory or wider coordinates than there are.
+    Limit,
+    /// There is no usable GPU adapter.
+    NoAdapter,
+    /// The GPU failed. The cells that it held are gone.
+    Device,
+    /// A file or stream could not be read.
+    Read,
+    /// A file or stream could not be written.
+    Write,
+}
+
+/// A failure, with a message fit to show to a person.
+///
+/// ```
+/// use gigalife::{ErrorKind, Pattern};
+///
+/// let error = "x = 3, y = 1\n2o?!".parse::<Pattern>().unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Pattern);
+/// assert_eq!(error.line_and_column(), Some((2, 3)));
+/// ```
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+    place: Option<(u64, u64)>,
+    source: Option<io::Error>,
+}
+
+impl Error {
+    /// What kind of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// Where in a text the fault lies, counting from 1.
+    pub fn line_and_column(&self) -> Option<(u64, u64)> {
+        self.place
+    }
+
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), place: None, source: None }
+    }
+
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Invalid, message)
+    }
+
+    pub(crate) fn limit(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Limit, message)
+    }
+
+    pub(crate) fn pattern(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Pattern, message)
+    }
+
+    pub(crate) fn device(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Device, message)
+    }
+
+    pub(crate) fn read(cause: io::Error) -> Self {
+        Self::io(ErrorKind::Read, "cannot read", cause)
+    }
+
+    pub(crate) fn write(cause: io::Error) -> Self {
+        Self::io(ErrorKind::Write, "cannot write", cause)
+    }
+
+    fn io(kind: ErrorKind, action: &str, cause: io::Error) -> Self {
+        let message = format!("{action}: {cause}");
+        Self { source: Some(cause), ..Self::new(kind, message) }
+    }
+
+    /// Adds a line and column, unless the error has them already.
+    pub(crate) fn at(mut self, (line, column): (u64, u64)) -> Self {
+        if self.place.is_none() {
+            self.place = Some((line, column));
+            self.message = format!("line {line}, column {column}: {}", self.message);
+        }
+        self
+    }
+
+    /// Names the file or the action that the error belongs to.
+    pub(crate) fn about(mut self, subject: impl Display) -> Self {
+        self.message = format!("{subject}: {}", self.message);
+        self
+    }
+}

@@ -1,0 +1,213 @@
+//! Grids, and what lies across their edges.
+
+use std::{fmt, str::FromStr};
+
+use super::{Point, Rect};
+use crate::{Error, Result};
+
+/// Golly's limit, so that every grid can be written in a file that it opens.
+const LONGEST_SIDE: u64 = 2_000_000_000;
+
+/// The shape of a universe: the unbounded plane, or a grid and the way that its edges join.
+///
+/// It parses from, and prints as, Golly's grid suffix. A grid's top-left cell is (-⌊w/2⌋, -⌊h/2⌋).
+///
+/// ```
+/// use gigalife::Topology;
+///
+/// assert_eq!(Topology::torus(10, 8)?.to_string(), ":T10,8");
+/// let klein_bottle: Topology = ":K10*,8".parse()?;
+/// assert_eq!(klein_bottle.grid().map(|grid| grid.x()), Some(-5));
+/// # Ok::<(), gigalife::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Topology {
+    grid: Option<Rect>,
+    joint: Joint,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Joint {
+    None,
+    Torus { shift_x: i64, shift_y: i64 },
+    Klein { mirrors_x: bool, shifted: bool },
+    CrossSurface,
+    Sphere,
+}
+
+/// What an engine has to do at an edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edges {
+    /// Nothing lives beyond it.
+    Dead,
+    /// The grid repeats.
+    Wrapped,
+    /// Only [`Topology::resolve`] knows, and only for one cell outwards.
+    Twisted,
+}
+
+impl Topology {
+    /// The plane with no edges.
+    pub const UNBOUNDED: Self = Self { grid: None, joint: Joint::None };
+
+    /// A grid that wraps around. Each side is from 1 to 2,000,000,000 cells.
+    pub fn torus(width: u64, height: u64) -> Result<Self> {
+        Self::new(width, height, Joint::Torus { shift_x: 0, shift_y: 0 })
+    }
+
+    /// A grid with dead cells all around it: Golly's `:P`.
+    pub fn bounded(width: u64, height: u64) -> Result<Self> {
+        Self::new(width, height, Joint::None)
+    }
+
+    /// All the cells of the grid, or `None` on the unbounded plane.
+    pub fn grid(&self) -> Option<Rect> {
+        self.grid
+    }
+
+    fn new(width: u64, height: u64, joint: Joint) -> Result<Self> {
+        if ![width, height].iter().all(|side| (1..=LONGEST_SIDE).contains(side)) {
+            return Err(Error::invalid(format!(
+                "a {width}x{height} grid is impossible: each side must be from 1 to {LONGEST_SIDE}"
+            )));
+        }
+        let (w, h) = (width as i64, height as i64);
+        let joint = match joint {
+            Joint::Sphere if w != h => return Err(Error::invalid("a sphere's grid must be square")),
+            Joint::Torus { shift_x, shift_y } => Joint::Torus { shift_x: shift_x % w, shift_y: shift_y % h },
+            Joint::Klein { mirrors_x, shifted } => {
+                Joint::Klein { mirrors_x, shifted: shifted && (if mirrors_x { w } else { h }) % 2 == 0 }
+            }
+            other => other,
+        };
+        Ok(Self { grid: Some(Rect::centred(w, h)), joint })
+    }
+
+    /// The same kind of grid at another size. The unbounded plane becomes a torus.
+    #[cfg(feature = "cli")]
+    pub(crate) fn resized(&self, width: u64, height: u64) -> Result<Self> {
+        match self.grid {
+            Some(_) => Self::new(width, height, self.joint),
+            None => Self::torus(width, height),
+        }
+    }
+
+    /// Every cell that can be alive.
+    pub(crate) fn extent(&self) -> Rect {
+        self.grid.unwrap_or(Rect::PLANE)
+    }
+
+    /// The cell from which engines count their tiles.
+    pub(crate) fn origin(&self) -> Point {
+        self.grid.map_or(Point::new(0, 0), |grid| grid.corner())
+    }
+
+    pub(crate) fn edges(&self) -> Edges {
+        match self.joint {
+            Joint::None => Edges::Dead,
+            Joint::Torus { shift_x: 0, shift_y: 0 } => Edges::Wrapped,
+            _ => Edges::Twisted,
+        }
+    }
+
+    /// The cell that is seen at a position, or `None` past a dead edge. On a twisted grid the
+    /// position is at most one step outside.
+    pub(crate) fn resolve(&self, position: Point) -> Option<Point> {
+        let Some(grid) = self.grid.filter(|grid| !grid.contains(position)) else {
+            return Some(position);
+        };
+        let (w, h) = (grid.width() as i64, grid.height() as i64);
+        let (u, v) = (position.x - grid.left, position.y - grid.top);
+        let (across_x, across_y) = (u.div_euclid(w), v.div_euclid(h));
+        let (u, v) = match self.joint {
+            Joint::None => return None,
+            Joint::Torus { shift_x, shift_y } => (u + across_y * shift_x, v + across_x * shift_y),
+            Joint::Klein { mirrors_x: true, shifted } if across_y != 0 => (w - 1 - u - i64::from(shifted), v),
+            Joint::Klein { mirrors_x: false, shifted } if across_x != 0 => (u, h - 1 - v - i64::from(shifted)),
+            Joint::Klein { .. } => (u, v),
+            _ if across_x != 0 && across_y != 0 => (u.clamp(0, w - 1), v.clamp(0, h - 1)),
+            Joint::CrossSurface if across_y != 0 => (w - 1 - u, v),
+            Joint::CrossSurface => (u, h - 1 - v),
+            Joint::Sphere => (v.clamp(0, h - 1), u.clamp(0, w - 1)),
+        };
+        Some(grid.corner().moved(u.rem_euclid(w), v.rem_euclid(h)))
+    }
+}
+
+impl fmt::Display for Topology {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(grid) = self.grid else { return Ok(()) };
+        let (w, h) = (grid.width(), grid.height());
+        let shift = |by: i64| if by == 0 { String::new() } else { format!("{by:+}") };
+        match self.joint {
+            Joint::None => write!(f, ":P{w},{h}"),
+            Joint::Torus { shift_x, shift_y } => write!(f, ":T{w}{},{h}{}", shift(shift_x), shift(shift_y)),
+            Joint::Klein { mirrors_x: true, shifted } => write!(f, ":K{w}*{},{h}", shift(shifted.into())),
+            Joint::Klein { mirrors_x: false, shifted } => write!(f, ":K{w},{h}*{}", shift(shifted.into())),
+            Joint::CrossSurface => write!(f, ":C{w},{h}"),
+            Joint::Sphere => write!(f, ":S{w}"),
+        }
+    }
+}
+
+/// One side in a grid suffix, such as `10*+1`.
+#[derive(Clone, Copy)]
+struct Side {
+    length: u64,
+    starred: bool,
+    shift: i64,
+}
+
+impl Side {
+    fn parse(text: &str) -> Option<Self> {
+        let (length, rest) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+        let shift = rest.strip_prefix('*').unwrap_or(rest);
+        Some(Self {
+            length: if length.is_empty() { 0 } else { length.parse().ok()? },
+            starred: shift.len() < rest.len(),
+            shift: if shift.is_empty() { 0 } else { shift.parse().ok().filter(|_| shift.starts_with(['+', '-']))? },
+        })
+    }
+}
+
+impl FromStr for Topology {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let suffix = text.trim().strip_prefix(':').unwrap_or(text.trim());
+        let refuse = |reason: &str| Error::invalid(format!("cannot use the grid ':{suffix}': {reason}"));
+        let mut letters = suffix.chars();
+        let Some(letter) = letters.next().map(|letter| letter.to_ascii_uppercase()) else {
+            return Ok(Self::UNBOUNDED);
+        };
+        let (x, y) = match letters.as_str().split_once(',') {
+            Some((x, y)) => (Side::parse(x), Side::parse(y)),
+            None => {
+                let x = Side::parse(letters.as_str());
+                (x, x.map(|x| Side { starred: false, shift: 0, ..x }))
+            }
+        };
+        let (x, y) = x.zip(y).ok_or_else(|| refuse("expected a letter and a size, such as :T100,80"))?;
+        let (starred, shifted) = (x.starred || y.starred, x.shift != 0 || y.shift != 0);
+        let joint = match letter {
+            'P' | 'T' if x.length == 0 && y.length == 0 && !starred && !shifted => return Ok(Self::UNBOUNDED),
+            'P' | 'T' if x.length == 0 || y.length == 0 => {
+                return Err(refuse("half-infinite grids, with one side of 0, are not supported"));
+            }
+            'K' if x.starred && y.starred => return Err(refuse("only one side can have a *")),
+            'K' if (if x.starred { y.shift } else { x.shift }) != 0 => {
+                return Err(refuse("only the side with the * can be shifted"));
+            }
+            'K' => Joint::Klein { mirrors_x: x.starred, shifted },
+            'P' | 'T' | 'C' | 'S' if starred => return Err(refuse("only a Klein bottle (K) takes a *")),
+            'T' if x.shift != 0 && y.shift != 0 => return Err(refuse("only one side can be shifted")),
+            'T' => Joint::Torus { shift_x: x.shift, shift_y: y.shift },
+            'P' | 'C' | 'S' if shifted => return Err(refuse("only T and K grids can be shifted")),
+            'P' => Joint::None,
+            'C' => Joint::CrossSurface,
+            'S' => Joint::Sphere,
+            _ => return Err(refuse("the letter must be P, T, K, C or S")),
+        };
+        Self::new(x.length, y.length, joint)
+    }
+}

@@ -1,0 +1,76 @@
+//! Finds adapters, and ranks them.
+
+use std::sync::OnceLock;
+
+use crate::{Error, ErrorKind, Result};
+
+#[derive(Clone)]
+pub struct Adapter {
+    pub handle: wgpu::Adapter,
+    pub info: wgpu::AdapterInfo,
+}
+
+/// An instance for the backends that `WGPU_BACKEND` allows.
+pub fn instance(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
+    // The plan kernel cannot count past the dispatch limit, and this check adds a pass to each dispatch.
+    descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL);
+    // A refusal can be reported, while a driver that overcommits loses the device later.
+    descriptor.memory_budget_thresholds.for_resource_creation = Some(95);
+    wgpu::Instance::new(descriptor.with_env())
+}
+
+impl Adapter {
+    /// Every adapter that can run compute shaders, best first.
+    pub fn all() -> Vec<Self> {
+        // Drivers are slow to load, and not all survive being unloaded while another thread uses them.
+        static INSTANCE: OnceLock<wgpu::Instance> = OnceLock::new();
+        Self::of(INSTANCE.get_or_init(|| instance(wgpu::InstanceDescriptor::new_without_display_handle())))
+    }
+
+    pub fn of(instance: &wgpu::Instance) -> Vec<Self> {
+        let mut adapters: Vec<Self> = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()))
+            .into_iter()
+            .filter(|handle| handle.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS))
+            .map(|handle| Self { info: handle.get_info(), handle })
+            .collect();
+        adapters.sort_by_key(|adapter| {
+            let is_gl = adapter.info.backend == wgpu::Backend::Gl;
+            (adapter.is_software(), adapter.info.device_type != wgpu::DeviceType::DiscreteGpu, is_gl, adapter.subgroup_sizes().is_none())
+        });
+        adapters
+    }
+
+    pub fn choose(adapters: Vec<Self>, wanted: Option<&str>) -> Result<Self> {
+        let text = wanted.unwrap_or("").to_lowercase();
+        if let Some(adapter) = adapters.iter().find(|adapter| adapter.name().to_lowercase().contains(&text)) {
+            return Ok(adapter.clone());
+        }
+        if adapters.is_empty() {
+            let backends = std::env::var("WGPU_BACKEND").map_or("Vulkan, Metal, DirectX 12 or OpenGL".into(), |names| format!("WGPU_BACKEND={names}"));
+            return Err(Error::new(ErrorKind::NoAdapter, format!("no GPU adapter with compute shaders was found for {backends}")));
+        }
+        let names: Vec<String> = adapters.iter().map(Self::name).collect();
+        Err(Error::invalid(format!("no adapter's name contains '{text}'; there are: {}", names.join("; "))))
+    }
+
+    pub fn name(&self) -> String {
+        format!("{} on {:?}", self.info.name, self.info.backend)
+    }
+
+    pub fn driver(&self) -> String {
+        format!("{} {}", self.info.driver, self.info.driver_info).trim().to_owned()
+    }
+
+    pub fn is_software(&self) -> bool {
+        self.info.device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// The least and the greatest, if shaders can use subgroups.
+    pub fn subgroup_sizes(&self) -> Option<(u32, u32)> {
+        self.handle.features().contains(wgpu::Features::SUBGROUP).then_some((self.info.subgroup_min_size, self.info.subgroup_max_size))
+    }
+
+    pub fn uses_host_memory(&self) -> bool {
+        self.is_software() || self.info.device_type == wgpu::DeviceType::IntegratedGpu
+    }
+}

@@ -1,0 +1,211 @@
+//! The one owner of the device: it turns faults into errors, and waits for what it submits.
+
+mod adapter;
+pub mod wgsl;
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{Arc, Mutex, OnceLock, PoisonError},
+};
+
+pub use adapter::Adapter;
+#[cfg(feature = "cli")]
+pub use adapter::instance;
+use rustc_hash::FxHashMap;
+
+use crate::{Error, ErrorKind, Result};
+
+/// Compiled kernels are kept for the next universe, up to this many.
+const CACHED_PIPELINES: usize = 64;
+
+pub struct Gpu {
+    pub adapter: Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    /// The first fault. Nothing that the device says after it is trusted.
+    fault: Arc<OnceLock<String>>,
+    pipelines: Mutex<FxHashMap<String, wgpu::ComputePipeline>>,
+}
+
+impl Gpu {
+    /// Opens the best adapter, or the best whose name contains `wanted`.
+    pub fn open(wanted: Option<&str>) -> Result<Arc<Self>> {
+        Self::on(Adapter::choose(Adapter::all(), wanted)?)
+    }
+
+    pub fn on(adapter: Adapter) -> Result<Arc<Self>> {
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("gigalife"),
+            required_features: adapter.handle.features() & wgpu::Features::SUBGROUP,
+            required_limits: adapter.handle.limits(),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.handle.request_device(&descriptor))
+            .map_err(|cause| Error::new(ErrorKind::NoAdapter, format!("cannot open {}: {cause}", adapter.name())))?;
+        let fault = Arc::new(OnceLock::new());
+        let on_error = Arc::clone(&fault);
+        device.on_uncaptured_error(Arc::new(move |error| {
+            on_error.get_or_init(|| format!("the GPU reported an error: {error}"));
+        }));
+        let on_loss = Arc::clone(&fault);
+        device.set_device_lost_callback(move |reason, message| {
+            on_loss.get_or_init(|| format!("the GPU device was lost ({reason:?}) {message}").trim_end().to_owned());
+        });
+        Ok(Arc::new(Self { adapter, device, queue, fault, pipelines: Mutex::default() }))
+    }
+
+    pub fn check(&self) -> Result<()> {
+        self.fault.get().map_or(Ok(()), |fault| Err(Error::device(fault)))
+    }
+
+    /// Records a fault that the driver did not report.
+    pub fn fail(&self, fault: &str) -> Error {
+        Error::device(self.fault.get_or_init(|| fault.to_owned()))
+    }
+
+    /// Waits until everything submitted has finished.
+    pub fn wait(&self) -> Result<()> {
+        // `poll` panics if the device is lost while it waits.
+        match catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely()))) {
+            Ok(Ok(_)) => self.check(),
+            Ok(Err(cause)) => Err(self.fail(&format!("waiting for the GPU failed: {cause}"))),
+            Err(_) => Err(self.fail("the GPU device was lost")),
+        }
+    }
+
+    pub fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
+    }
+
+    pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<()> {
+        let commands = encoder.finish();
+        self.check()?;
+        catch_unwind(AssertUnwindSafe(|| self.queue.submit([commands]))).map_err(|_| self.fail("the GPU device was lost"))?;
+        self.check()
+    }
+
+    /// Creates resources. A refusal leaves the device usable.
+    pub fn allocate<T>(&self, what: &str, create: impl FnOnce(&wgpu::Device) -> T) -> Result<T> {
+        let invalid = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let exhausted = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let created = create(&self.device);
+        let (exhausted, invalid) = (pollster::block_on(exhausted.pop()), pollster::block_on(invalid.pop()));
+        self.check()?;
+        match (exhausted, invalid) {
+            (Some(_), _) => Err(Error::limit(format!("{} is out of memory for {what}", self.adapter.name()))),
+            (_, Some(cause)) => Err(Error::device(format!("the GPU refused {what}: {cause}"))),
+            _ => Ok(created),
+        }
+    }
+
+    pub fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {
+        let usage = usage | wgpu::BufferUsages::COPY_DST;
+        let most = self.device.limits().max_storage_buffer_binding_size;
+        if size > most {
+            return Err(Error::limit(format!("{label} needs a buffer of {size} bytes, and this adapter allows {most}")));
+        }
+        let descriptor = wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
+        self.allocate(label, |device| device.create_buffer(&descriptor))
+    }
+
+    pub fn storage(&self, label: &str, size: u64) -> Result<wgpu::Buffer> {
+        self.buffer(label, size, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::INDIRECT)
+    }
+
+    /// Submits `encoder` after `copy` has added what fills a buffer, and shows the result to `look`.
+    pub fn download<T>(
+        &self,
+        mut encoder: wgpu::CommandEncoder,
+        size: u64,
+        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+        look: impl FnOnce(&[u32]) -> T,
+    ) -> Result<T> {
+        let buffer = self.buffer("a download", size, wgpu::BufferUsages::MAP_READ)?;
+        copy(&mut encoder, &buffer);
+        self.submit(encoder)?;
+        let (mapped, is_mapped) = std::sync::mpsc::channel();
+        buffer.map_async(wgpu::MapMode::Read, .., move |outcome| drop(mapped.send(outcome)));
+        self.wait()?;
+        // Another thread's wait may be the one that runs the callback.
+        let view = is_mapped.recv().ok().and_then(|_| buffer.get_mapped_range(..).ok());
+        let view = view.ok_or_else(|| self.fail("the GPU did not return its results"))?;
+        Ok(look(bytemuck::cast_slice(&view)))
+    }
+
+    /// Submits `encoder`, and returns the first `words` words of `source` as they are afterwards.
+    pub fn read_words(&self, encoder: wgpu::CommandEncoder, source: &wgpu::Buffer, words: usize) -> Result<Vec<u32>> {
+        let size = 4 * words as u64;
+        self.download(encoder, size, |encoder, target| encoder.copy_buffer_to_buffer(source, 0, target, 0, size), <[u32]>::to_vec)
+    }
+
+    pub fn shader(&self, label: &str, source: &str) -> wgpu::ShaderModule {
+        let descriptor = wgpu::ShaderModuleDescriptor { label: Some(label), source: wgpu::ShaderSource::Wgsl(source.into()) };
+        let mut checks = wgpu::ShaderRuntimeChecks::checked();
+        checks.force_loop_bounding = false;
+        // SAFETY: the only check dropped is that loops end. The source is this crate's own, in which
+        // every loop counts up to a bound that it does not change.
+        unsafe { self.device.create_shader_module_trusted(descriptor, checks) }
+    }
+
+    /// Compiles a kernel, or finds it compiled. A source always goes with the same layouts.
+    pub fn pipeline(&self, label: &str, source: String, groups: &[Option<&wgpu::BindGroupLayout>]) -> Result<wgpu::ComputePipeline> {
+        let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(pipeline) = pipelines.get(&source) {
+            return Ok(pipeline.clone());
+        }
+        let pipeline = self.allocate(label, |device| {
+            let layout = wgpu::PipelineLayoutDescriptor { label: Some(label), bind_group_layouts: groups, immediate_size: 0 };
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(label),
+                layout: Some(&device.create_pipeline_layout(&layout)),
+                module: &self.shader(label, &source),
+                entry_point: Some("main"),
+                compilation_options: wgpu::PipelineCompilationOptions { zero_initialize_workgroup_memory: false, ..Default::default() },
+                cache: None,
+            })
+        })?;
+        if pipelines.len() == CACHED_PIPELINES {
+            pipelines.clear();
+        }
+        pipelines.insert(source, pipeline.clone());
+        Ok(pipeline)
+    }
+
+    /// A layout whose bindings are numbered in order.
+    pub fn layout(&self, visibility: wgpu::ShaderStages, types: &[wgpu::BindingType]) -> wgpu::BindGroupLayout {
+        let entries: Vec<_> = (0..).zip(types).map(|(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }).collect();
+        self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+    }
+
+    pub fn bind<'a>(&self, layout: &wgpu::BindGroupLayout, resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>) -> wgpu::BindGroup {
+        let entries: Vec<_> = (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    }
+}
+
+/// A plain 2D texture that can be sampled and written to.
+pub fn texture(device: &wgpu::Device, size: [u32; 2], format: wgpu::TextureFormat, usage: wgpu::TextureUsages) -> wgpu::Texture {
+    device.create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: usage | wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
+        view_formats: &[],
+    })
+}
+
+/// The binding of a texture that a shader stores to.
+pub const fn storage_texture(format: wgpu::TextureFormat) -> wgpu::BindingType {
+    wgpu::BindingType::StorageTexture { access: wgpu::StorageTextureAccess::WriteOnly, format, view_dimension: wgpu::TextureViewDimension::D2 }
+}
+
+/// The binding of a texture of unsigned integers that a shader loads from.
+pub const UINT_TEXTURE: wgpu::BindingType = wgpu::BindingType::Texture {
+    sample_type: wgpu::TextureSampleType::Uint,
+    view_dimension: wgpu::TextureViewDimension::D2,
+    multisampled: false,
+};

@@ -1,0 +1,178 @@
+//! What this crate's own tests need to reach. Built only with the `internals` feature, and not stable.
+
+use std::sync::OnceLock;
+
+pub use crate::{
+    engine::{
+        gpu::{Fault, Shape},
+        tiled::Simd,
+    },
+    picture::{Colouring, Theme},
+    viewer::{Action, Form, Request, Tool, Transform, Viewer, keys, panel::Panel},
+};
+use crate::{
+    Builder, Census, Point, Rect, Result, Rule, Simulation, Verification,
+    cells::{Bitmap, Cells, Raster},
+    engine::{Stepper, gpu::tuning, reference::Reference},
+    gpu::{Adapter, Gpu},
+    rule::circuit::Circuit,
+    simulation::{Settings, stability::Watch},
+};
+
+/// Overrides that reach rare paths on small grids.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tweaks {
+    pub on_gl: bool,
+    pub shape: Option<Shape>,
+    pub longest_side: Option<u32>,
+    pub fault: Option<(Fault, u64)>,
+    pub simd: Option<Simd>,
+}
+
+/// One device for each backend, so that tests share compiled kernels.
+fn shared_device(on_gl: bool) -> Option<std::sync::Arc<Gpu>> {
+    static DEVICES: [OnceLock<Option<std::sync::Arc<Gpu>>>; 2] = [OnceLock::new(), OnceLock::new()];
+    let open = || Gpu::on(Adapter::all().into_iter().find(|adapter| (adapter.info.backend == wgpu::Backend::Gl) == on_gl)?).ok();
+    DEVICES[usize::from(on_gl)].get_or_init(open).clone()
+}
+
+pub fn has_adapter(on_gl: bool) -> bool {
+    shared_device(on_gl).is_some()
+}
+
+pub fn subgroup_size(on_gl: bool) -> Option<u32> {
+    Some(shared_device(on_gl)?.adapter.subgroup_sizes()?.1)
+}
+
+pub fn tweaked(mut builder: Builder, tweaks: Tweaks) -> Builder {
+    let Tweaks { on_gl, shape, longest_side, fault, simd } = tweaks;
+    // A fault ruins its device, so it gets one of its own.
+    builder.settings.device = shared_device(on_gl).filter(|_| fault.is_none());
+    builder.settings.gpu = crate::engine::gpu::Options { shape, longest_side, fault };
+    builder.settings.tiled.simd = simd;
+    builder
+}
+
+/// `GIGALIFE_INJECT=KIND:N` makes the program's engine fail once, at generation N.
+fn injected(kind: &str) -> Option<u64> {
+    std::env::var("GIGALIFE_INJECT").ok()?.strip_prefix(kind)?.strip_prefix(':')?.parse().ok()
+}
+
+pub(crate) fn inject_device_fault(settings: &mut Settings) {
+    settings.gpu.fault = [(Fault::LostDevice, "lose"), (Fault::DroppedPass, "drop")].into_iter().find_map(|(fault, kind)| Some((fault, injected(kind)?)));
+}
+
+pub(crate) fn inject_wrong_cell(simulation: &mut Simulation) -> Result<()> {
+    injected("flip").map_or(Ok(()), |generation| sabotage(simulation, generation, Point::new(0, 0)))
+}
+
+pub fn builtin_names() -> Vec<&'static str> {
+    crate::pattern::builtin::BUILTINS.iter().map(|builtin| builtin.name).collect()
+}
+
+pub fn colour_of_cell(alive: bool) -> [u8; 3] {
+    crate::picture::Palette::new(Theme::Dark, Colouring::Plain).colours[if alive { crate::picture::FULL.into() } else { 0 }]
+}
+
+pub fn seams(simulation: &Simulation) -> Vec<i64> {
+    simulation.stepper.seams()
+}
+
+pub fn shape(simulation: &Simulation) -> Option<Shape> {
+    simulation.stepper.as_gpu().map(|engine| engine.shape())
+}
+
+pub fn tuned(candidates: &[Shape], side: u64, file: &std::path::Path) -> Option<Shape> {
+    Some(tuning::tuned(&shared_device(false)?, candidates, side, Some(file)))
+}
+
+pub fn alternates(rule: &Rule) -> bool {
+    rule.alternates()
+}
+
+pub fn gate_count(rule: &Rule) -> Result<usize> {
+    Circuit::compile(rule).map(|circuit| circuit.gates.len())
+}
+
+/// One short piece of work, which may leave a pass unfinished.
+pub fn advance_some(simulation: &mut Simulation, limit: u64) -> Result<u64> {
+    simulation.advance_some(limit)
+}
+
+/// Live and changed counts for blocks of 2^`level` cells.
+pub fn counts(simulation: &Simulation, level: u32, blocks: Rect) -> Result<(Vec<u32>, Vec<u32>)> {
+    let mut raster = Raster::new(simulation.topology().origin(), level, blocks, true);
+    simulation.stepper.count_into(&mut raster)?;
+    Ok((raster.live, raster.changed.unwrap_or_default()))
+}
+
+/// Verifies as if the grid were too large to check whole.
+pub fn verify_by_sampling(simulation: &mut Simulation, generations: u64) -> Result<Verification> {
+    simulation.verify_while(generations, 0, &mut |_| true)
+}
+
+/// The period and the first generation of the cycle, if the universe repeats by `cap`.
+pub fn find_cycle(simulation: &mut Simulation, cap: u64) -> Result<Option<(u64, u64)>> {
+    let (mut watch, mut cycle) = (Watch::new(simulation, Some(cap))?, None);
+    while cycle.is_none() && watch.next_stop() < cap {
+        simulation.advance(watch.next_stop() - simulation.generation())?;
+        cycle = watch.observe(simulation, &mut |_| true)?;
+    }
+    if cycle.is_none() {
+        simulation.advance(cap - simulation.generation())?;
+        cycle = watch.conclude(simulation, &mut |_| true)?;
+    }
+    Ok(cycle.map(|cycle| (cycle.period, cycle.stable_from)))
+}
+
+/// Makes the engine invert one cell whenever it reaches one generation.
+pub fn sabotage(simulation: &mut Simulation, generation: u64, cell: Point) -> Result<()> {
+    let stand_in = Box::new(Reference::new(Rule::life(), crate::Topology::UNBOUNDED)?);
+    let inner = std::mem::replace(&mut simulation.stepper, stand_in);
+    simulation.stepper = Box::new(Faulty { inner, generation, cell });
+    Ok(())
+}
+
+struct Faulty {
+    inner: Box<dyn Stepper>,
+    generation: u64,
+    cell: Point,
+}
+
+impl Cells for Faulty {
+    fn occupied(&self) -> Vec<Rect> {
+        self.inner.occupied()
+    }
+
+    fn read(&self, rect: Rect) -> Result<Bitmap> {
+        self.inner.read(rect)
+    }
+
+    fn census(&self) -> Result<Census> {
+        self.inner.census()
+    }
+}
+
+impl Stepper for Faulty {
+    fn advance_some(&mut self, generation: u64, limit: u64) -> Result<u64> {
+        let limit = if generation < self.generation { limit.min(self.generation - generation) } else { limit };
+        let done = self.inner.advance_some(generation, limit)?;
+        if done > 0 && generation + done == self.generation {
+            let before = self.inner.read(Rect::cell(self.cell))?;
+            self.inner.write(&Bitmap::from_fn(before.rect(), |cell| !before.get(cell)))?;
+        }
+        Ok(done)
+    }
+
+    fn write(&mut self, bitmap: &Bitmap) -> Result<()> {
+        self.inner.write(bitmap)
+    }
+
+    fn count_into(&self, raster: &mut Raster) -> Result<()> {
+        self.inner.count_into(raster)
+    }
+
+    fn seams(&self) -> Vec<i64> {
+        self.inner.seams()
+    }
+}

@@ -1,0 +1,5 @@
+//! The `gigalife` program.
+
+fn main() -> std::process::ExitCode {
+    gigalife::__program()
+}

@@ -1,0 +1,74 @@
+//! Files that are replaced whole or not at all.
+
+use std::{
+    fs::{self, File},
+    io::{self, BufWriter, Write},
+    path::Path,
+};
+
+use atomic_write_file::AtomicWriteFile;
+
+use crate::{Error, Result};
+
+/// Written beside its target and renamed over it, so a crash or a full disk leaves the last good file.
+pub enum OutputFile {
+    Replacing(BufWriter<AtomicWriteFile>),
+    /// A device or a pipe, which a rename would destroy.
+    Direct(BufWriter<File>),
+}
+
+impl OutputFile {
+    pub fn create(path: &Path) -> Result<Self> {
+        let opened = if is_special(path) {
+            File::options().write(true).open(path).map(|file| Self::Direct(BufWriter::new(file)))
+        } else {
+            // Through a link, it is the file behind it that is replaced.
+            let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+            AtomicWriteFile::open(target).map(|file| Self::Replacing(BufWriter::with_capacity(1 << 16, file)))
+        };
+        opened.map_err(|cause| Error::write(cause).about(path.display()))
+    }
+
+    /// Finds out whether the file could be written, and leaves it as it is.
+    #[cfg(feature = "cli")]
+    pub fn check(path: &Path) -> Result<()> {
+        // Opening a pipe and closing it again would end its reader's input.
+        if is_special(path) && !path.is_dir() { Ok(()) } else { Self::create(path).map(drop) }
+    }
+
+    /// Creates, fills and commits a file.
+    pub fn write<T>(path: &Path, fill: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let mut file = Self::create(path)?;
+        let outcome = fill(&mut file).map_err(|error| error.about(path.display()))?;
+        file.commit(path).map(|()| outcome)
+    }
+
+    pub fn commit(self, path: &Path) -> Result<()> {
+        let committed = match self {
+            Self::Replacing(file) => file.into_inner().map_err(io::IntoInnerError::into_error).and_then(AtomicWriteFile::commit),
+            Self::Direct(mut file) => file.flush(),
+        };
+        committed.map_err(|cause| Error::write(cause).about(path.display()))
+    }
+
+    fn file(&mut self) -> &mut dyn Write {
+        match self {
+            Self::Replacing(file) => file,
+            Self::Direct(file) => file,
+        }
+    }
+}
+
+fn is_special(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
+}
+
+impl Write for OutputFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file().flush()
+    }
+}

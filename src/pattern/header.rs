@@ -1,0 +1,78 @@
+//! What a file says besides its cells, and where that puts the cells on a grid.
+
+use crate::{Error, Point, Rect, Result, Rule, Topology, rule::RuleField};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Placement {
+    /// The cells' coordinates are meant.
+    #[default]
+    Fixed,
+    /// The first cell is at (0, 0) only for want of a position. A grid centres a frame of this size.
+    Loose { width: u64, height: u64 },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Header {
+    pub name: Option<String>,
+    pub comments: Vec<String>,
+    pub rule: Option<Rule>,
+    pub topology: Option<Topology>,
+    pub generation: u64,
+    pub placement: Placement,
+}
+
+impl Header {
+    /// The rule with its grid, as Golly writes it.
+    pub fn rule_field(&self) -> String {
+        format!("{}{}", self.rule.unwrap_or_default(), self.topology.unwrap_or(Topology::UNBOUNDED))
+    }
+
+    pub fn grid(&self) -> Option<Rect> {
+        self.topology?.grid()
+    }
+
+    /// Takes a file's rule field, and says whether the cells' states count by parity. If the rule is
+    /// to be replaced anyway, it need not be one that is understood.
+    pub fn set_rule(&mut self, text: &str, is_overridden: bool) -> Result<bool> {
+        let field = RuleField::split(text);
+        self.rule = if is_overridden { field.rule().ok() } else { Some(field.rule()?) };
+        self.topology = field.topology()?;
+        Ok(field.by_parity)
+    }
+
+    /// Takes a comment line, which may be the name.
+    pub fn add_comment(&mut self, text: &str) {
+        match text.trim_start().strip_prefix("Name:").filter(|_| self.name.is_none()) {
+            Some(name) => self.name = Some(name.trim().to_owned()),
+            None => self.comments.push(text.strip_prefix(' ').unwrap_or(text).trim_end().to_owned()),
+        }
+    }
+}
+
+impl Placement {
+    /// How far Golly would move the cells onto this grid.
+    pub fn offset_on(self, grid: Option<Rect>) -> Point {
+        match (self, grid) {
+            (Self::Loose { width, height }, Some(grid)) if (1..=grid.width()).contains(&width) && (1..=grid.height()).contains(&height) => {
+                Rect::centred(width as i64, height as i64).corner()
+            }
+            (Self::Loose { .. }, Some(grid)) => grid.corner(),
+            _ => Point::new(0, 0),
+        }
+    }
+
+    /// How far to move cells with these bounds so that all lie on the grid. Golly would clip them.
+    pub fn fitting_offset(self, bounds: Option<Rect>, grid: Option<Rect>, notes: &mut Vec<String>) -> Result<Point> {
+        let offset = self.offset_on(grid);
+        let Some((bounds, grid)) = bounds.zip(grid).filter(|(bounds, grid)| !grid.covers(bounds.moved(offset.x, offset.y))) else {
+            return Ok(offset);
+        };
+        let (pattern_size, grid_size) = (format!("{}x{}", bounds.width(), bounds.height()), format!("{}x{}", grid.width(), grid.height()));
+        if bounds.width() > grid.width() || bounds.height() > grid.height() {
+            return Err(Error::invalid(format!("the pattern is {pattern_size} cells, larger than its {grid_size} grid")));
+        }
+        notes.push(format!("the pattern's position lies off the {grid_size} grid, so it was centred"));
+        let centred = Rect::centred(bounds.width() as i64, bounds.height() as i64);
+        Ok(Point::new(centred.left - bounds.left, centred.top - bounds.top))
+    }
+}

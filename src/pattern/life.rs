@@ -1,0 +1,89 @@
+//! Life 1.05 (blocks of rows) and Life 1.06 (a pair of coordinates for each cell).
+
+use std::io::Write;
+
+use super::{
+    plaintext,
+    preamble::is_fence,
+    reader::{Body, Reading},
+    scanner::Scanner,
+    writer::Document,
+};
+use crate::{Error, Point, Rect, Result, Rule, cells::set_bits, geometry::off_the_plane};
+
+fn coordinates(text: &str) -> Option<Point> {
+    let mut numbers = text.split([' ', ',']).filter(|word| !word.is_empty()).map(str::parse);
+    let point = Point::new(numbers.next()?.ok()?, numbers.next()?.ok()?);
+    numbers.next().is_none().then_some(point)
+}
+
+pub fn is_coordinates(line: &str) -> bool {
+    coordinates(line).is_some()
+}
+
+/// Whether a `#P` line comes next with a row of cells below it. In RLE it has a header below it.
+pub fn starts_block(scanner: &mut Scanner) -> Result<bool> {
+    if !scanner.ahead(2)?.starts_with(b"#P") {
+        return Ok(false);
+    }
+    let ahead: String = scanner.preview(256)?.collect();
+    let mut lines = ahead[2..].lines().map(str::trim).filter(|line| !line.is_empty());
+    Ok(lines.next().is_some_and(is_coordinates) && lines.next().is_some_and(plaintext::is_row))
+}
+
+pub fn open<'a>(mut scanner: Scanner<'a>) -> Result<Body<'a>> {
+    Ok(Box::new(move |reading, canvas| {
+        let mut row = Point::new(0, 0);
+        loop {
+            scanner.skip_blanks()?;
+            let place = scanner.next_place();
+            match scanner.peek()? {
+                None => return Ok(()),
+                Some('\n') => drop(scanner.next()?),
+                Some('#') => take_directive(&scanner.rest_of_line()?, reading, &mut row).map_err(|error| error.at(place))?,
+                Some('.' | '*' | 'O' | 'o') => {
+                    plaintext::read_row(&mut scanner, canvas, row)?;
+                    row.y += 1;
+                }
+                Some(_) => {
+                    let line = scanner.rest_of_line()?;
+                    match coordinates(line.trim_end_matches("[/code]")) {
+                        Some(cell) if canvas.word(cell, 1).map_err(|error| error.at(place))? => scanner.made_progress(),
+                        Some(_) => {}
+                        None if is_fence(&line) => return Ok(()),
+                        None => return Err(Error::pattern("expected two whole numbers, or a row of . and *").at(place)),
+                    }
+                }
+            }
+        }
+    }))
+}
+
+fn take_directive(line: &str, reading: &mut Reading, row: &mut Point) -> Result<()> {
+    let (tag, text) = line.split_at_checked(2).unwrap_or(("#", &line[1..]));
+    match tag {
+        "#P" if text.trim().is_empty() => *row = Point::new(0, 0),
+        "#P" => {
+            let corner = coordinates(text).ok_or_else(|| Error::pattern("expected two whole numbers after #P"))?;
+            *row = Some(corner).filter(|&corner| Rect::PLANE.contains(corner)).ok_or_else(off_the_plane)?;
+        }
+        "#R" => reading.set_rule(text)?,
+        "#N" if text.trim().is_empty() => reading.header.rule = Some(Rule::life()),
+        "#N" => reading.header.add_comment(&format!("Name:{text}")),
+        "#D" | "#C" | "#O" => reading.header.add_comment(text),
+        _ => reading.header.add_comment(&line[1..]),
+    }
+    Ok(())
+}
+
+pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
+    // Strict readers know only the first line and the cells, so Life's own rule goes without saying.
+    let rule = Some(document.header.rule_field()).filter(|rule| *rule != Rule::life().to_string()).map(|rule| format!("#R {rule}\n"));
+    write!(out, "#Life 1.06\n{}{}", document.described("#D Name: ", "#D "), rule.unwrap_or_default()).map_err(Error::write)?;
+    for strip in document.strips(0) {
+        for (start, word) in strip?.live_words() {
+            set_bits(word).try_for_each(|bit| writeln!(out, "{} {}", start.x + bit as i64, start.y)).map_err(Error::write)?;
+        }
+    }
+    Ok(())
+}

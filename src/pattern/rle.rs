@@ -1,0 +1,250 @@
+//! Run-length encoding, with Golly's `#CXRLE` extension.
+
+use std::io::{self, Write};
+
+use super::{
+    Placement,
+    canvas::{Canvas, Pen},
+    preamble::is_fence,
+    reader::{Body, Reading},
+    scanner::Scanner,
+    seal::{self, Seal},
+    writer::Document,
+};
+use crate::{Error, Point, Rect, Result, cells::low_bits, geometry::off_the_plane};
+
+/// Longer runs are refused, and longer gaps are written as several.
+const LONGEST_RUN: i64 = 1_000_000_000_000_000;
+
+const LINE_LENGTH: usize = 70;
+
+pub fn is_header(line: &str) -> bool {
+    line.strip_prefix(['x', 'X']).is_some_and(|rest| rest.trim_start().starts_with('='))
+}
+
+/// Whether a line could be two-state cells.
+pub fn is_body(line: &str) -> bool {
+    let cells = line.split('!').next().unwrap_or(line);
+    cells.chars().all(|c| c.is_ascii_digit() || "bo$ ".contains(c)) && !line.trim().is_empty()
+}
+
+/// Takes the fields of a `#CXRLE` line.
+pub fn take_extension(fields: &str, position: &mut Option<Point>, generation: &mut u64) -> Result<()> {
+    let fields = fields.split_whitespace().collect::<Vec<_>>().join(" ").replace(" =", "=").replace("= ", "=").replace(", ", ",");
+    for (key, value) in fields.split(' ').filter_map(|field| field.split_once('=')) {
+        if key.eq_ignore_ascii_case("pos") {
+            *position = Some(parse_position(value)?);
+        } else if key.eq_ignore_ascii_case("gen") {
+            *generation = parse_generation(value)?;
+        }
+    }
+    Ok(())
+}
+
+pub fn parse_position(text: &str) -> Result<Point> {
+    let coordinate = |text: &str| text.trim().parse::<i128>().ok().map(|value| value.clamp(i64::MIN.into(), i64::MAX.into()) as i64);
+    let position = text.split_once(',').and_then(|(x, y)| Some(Point::new(coordinate(x)?, coordinate(y)?)));
+    let position = position.ok_or_else(|| Error::pattern(format!("expected a position such as -3,4, not '{}'", text.escape_debug())))?;
+    Some(position).filter(|&position| Rect::PLANE.contains(position)).ok_or_else(off_the_plane)
+}
+
+pub fn parse_generation(text: &str) -> Result<u64> {
+    text.trim().parse().map_err(|_| Error::pattern(format!("a generation is a whole number below 2^64, not '{}'", text.trim().escape_debug())))
+}
+
+pub fn open<'a>(mut scanner: Scanner<'a>, reading: &mut Reading, position: Option<Point>, has_header: bool) -> Result<Body<'a>> {
+    let size = has_header.then(|| read_header(&mut scanner, reading)).transpose()?;
+    let start = position.unwrap_or_default();
+    reading.declared = size.and_then(|(width, height)| Rect::new(start.x, start.y, width, height).ok());
+    let place = move |reading: &mut Reading, (width, height): (u64, u64)| {
+        reading.header.placement = position.map_or(Placement::Loose { width, height }, |_| Placement::Fixed);
+    };
+    place(reading, size.unwrap_or_default());
+    Ok(Box::new(move |reading, canvas| {
+        let body = read_body(&mut scanner, reading, canvas, start).map_err(|error| error.at(scanner.place()))?;
+        place(reading, size.unwrap_or((body.width, body.height)));
+        if let Some((_, height)) = size.filter(|&(_, height)| !body.is_closed && body.height < height) {
+            reading.notes.push(format!("the file may be cut off: it ends without '!' after {} of its {height} rows", body.height));
+        }
+        if reading.seal.is_some() && !body.is_closed {
+            return Err(seal::damaged("it ends without '!'"));
+        }
+        if reading.is_compressed { scanner.drain() } else { Ok(()) }
+    }))
+}
+
+/// Reads `key = value` fields, and stops at the end of the line or where cells begin on it.
+fn read_header(scanner: &mut Scanner, reading: &mut Reading) -> Result<(u64, u64)> {
+    let (mut width, mut height) = (0, None);
+    loop {
+        scanner.take_while(|c| " ,;".contains(c))?;
+        let line = scanner.preview_line()?;
+        let Some(key) = line.split_once('=').map(|(key, _)| key.trim_end()).filter(|key| key.chars().all(|c| c.is_ascii_alphabetic())) else {
+            let missing = || Error::pattern("expected 'y = ' and the height").at(scanner.next_place());
+            return Ok((width, height.ok_or_else(missing)?));
+        };
+        scanner.take_while(|c| c != '=')?;
+        scanner.next()?;
+        scanner.skip_blanks()?;
+        let (key, place) = (key.to_ascii_lowercase(), scanner.next_place());
+        if key == "rule" {
+            // A name may hold blanks and a grid commas, so the rule runs to the next field or the cells.
+            let line = scanner.preview_line()?;
+            let field = line.split_once('=').and_then(|(before, _)| before.rsplit_once(',')).filter(|(_, key)| !key.contains("MAP"));
+            let text = field.map_or(&line[..], |(rule, _)| rule);
+            let text = text.split_once(' ').filter(|(_, rest)| rest.contains(['$', '!'])).map_or(text, |(rule, _)| rule);
+            reading.set_rule(text.trim_end_matches([' ', ',', ';'])).map_err(|error| error.at(place))?;
+            text.chars().try_for_each(|_| scanner.next().map(drop))?;
+            continue;
+        }
+        let value = scanner.take_while(|c| !" ,;".contains(c))?;
+        let side = || value.parse().map_err(|_| Error::pattern(format!("expected a number of cells, not '{:.24}'", value.escape_debug().to_string())).at(place));
+        match &key[..] {
+            "x" => width = side()?,
+            "y" => height = Some(side()?),
+            _ => {}
+        }
+    }
+}
+
+struct Extent {
+    width: u64,
+    height: u64,
+    is_closed: bool,
+}
+
+fn read_body(scanner: &mut Scanner, reading: &mut Reading, canvas: &mut Canvas, start: Point) -> Result<Extent> {
+    let (mut at, mut count, mut pen) = (start, None::<i64>, Pen::default());
+    let (mut right, mut bottom) = (start.x, start.y);
+    let is_closed = loop {
+        let Some(character) = scanner.next()? else { break false };
+        let state = match character {
+            '0'..='9' => {
+                let number = 10 * count.unwrap_or(0) + i64::from(character as u8 - b'0');
+                count = Some(Some(number).filter(|&number| number <= LONGEST_RUN).ok_or_else(|| Error::limit("a run is longer than the limit of 10^15 cells"))?);
+                continue;
+            }
+            'b' | '.' => Some(false),
+            'o' => Some(true),
+            '$' => None,
+            ' ' | '\n' => continue,
+            '!' => break true,
+            '#' => {
+                reading.header.add_comment(scanner.rest_of_line()?.trim_start_matches(['C', 'c']));
+                continue;
+            }
+            'A'..='X' => Some(reading.is_alive(character as u32 - '@' as u32)?),
+            'p'..='y' => Some(reading.is_alive(read_prefixed_state(scanner, character)?)?),
+            _ if is_fence(&format!("{character}{}", scanner.preview_line()?)) => break false,
+            _ => return Err(Error::pattern(format!("{character:?} is not a cell: expected a count, b, o, $ or !"))),
+        };
+        let length = count.take().unwrap_or(1);
+        if length == 0 {
+            return Err(Error::pattern("a run cannot have the length 0"));
+        }
+        if let Some(is_alive) = state {
+            if is_alive && pen.run(canvas, at, length)? {
+                scanner.made_progress();
+            }
+            at.x += length;
+            (right, bottom) = (right.max(at.x), at.y + 1);
+        } else {
+            at = Point::new(start.x, at.y + length);
+        }
+        if at.x > Rect::PLANE.right || at.y > Rect::PLANE.bottom {
+            return Err(off_the_plane());
+        }
+    };
+    if count.is_some() && (is_closed || reading.declared.is_none()) {
+        return Err(Error::pattern("a count must be followed by b, o or $"));
+    }
+    pen.lift(canvas)?;
+    Ok(Extent { width: right.abs_diff(start.x), height: bottom.max(at.y).abs_diff(start.y), is_closed })
+}
+
+/// Golly takes `p` to `y` alone as a live cell, and old files use `x` and `y` so. Only those two are
+/// taken here, so that prose does not turn into cells.
+fn read_prefixed_state(scanner: &mut Scanner, prefix: char) -> Result<u32> {
+    match scanner.peek()? {
+        Some(letter @ 'A'..='X') => scanner.next().map(|_| 24 * (prefix as u32 - 'o' as u32) + letter as u32 - '@' as u32),
+        _ if prefix >= 'x' => Ok(1),
+        _ => Err(Error::pattern(format!("{prefix:?} is not a cell: expected a count, b, o, $ or !"))),
+    }
+}
+
+pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
+    let (header, frame) = (document.header, document.frame());
+    let mut top = String::new();
+    let position = frame.filter(|_| header.placement == Placement::Fixed).map(|frame| format!(" Pos={},{}", frame.left, frame.top));
+    let generation = (header.generation > 0).then(|| format!(" Gen={}", header.generation));
+    if position.is_some() || generation.is_some() {
+        top += &format!("#CXRLE{}{}\n", position.unwrap_or_default(), generation.unwrap_or_default());
+    }
+    if document.is_sealed {
+        top += &format!("#C {}\n", Seal::new(header, document.census.digest));
+    }
+    top += &document.described("#N ", "#C ");
+    let (width, height) = frame.map_or((0, 0), |frame| (frame.width(), frame.height()));
+    writeln!(out, "{top}x = {width}, y = {height}, rule = {}", header.rule_field()).map_err(Error::write)?;
+
+    let corner = frame.map_or(Point::default(), |frame| frame.corner());
+    let mut encoder = Encoder { out, line: Vec::new(), left: corner.x, at: corner, alive: 0 };
+    for strip in document.strips(0) {
+        strip?.live_words().try_for_each(|(start, word)| encoder.word(start, word)).map_err(Error::write)?;
+    }
+    encoder.finish().map_err(Error::write)
+}
+
+struct Encoder<'a> {
+    out: &'a mut dyn Write,
+    line: Vec<u8>,
+    left: i64,
+    /// Just past the last live cell, and how many live cells before it are still to be written.
+    at: Point,
+    alive: i64,
+}
+
+impl Encoder<'_> {
+    fn word(&mut self, start: Point, mut word: u64) -> io::Result<()> {
+        while word != 0 {
+            let first = i64::from(word.trailing_zeros());
+            let length = i64::from((word >> first).trailing_ones());
+            if start.moved(first, 0) != self.at {
+                let alive = std::mem::take(&mut self.alive);
+                self.run(alive, b'o')?;
+                self.run(start.y - self.at.y, b'$')?;
+                self.run(start.x + first - if start.y == self.at.y { self.at.x } else { self.left }, b'b')?;
+            }
+            self.alive += length;
+            self.at = start.moved(first + length, 0);
+            word &= !low_bits(first + length);
+        }
+        Ok(())
+    }
+
+    fn run(&mut self, mut length: i64, tag: u8) -> io::Result<()> {
+        while length > 0 {
+            let (count, item_start) = (length.min(LONGEST_RUN), self.line.len());
+            match count {
+                1 => {}
+                2..=9 => self.line.push(b'0' + count as u8),
+                _ => write!(self.line, "{count}")?,
+            }
+            self.line.push(tag);
+            if self.line.len() > LINE_LENGTH {
+                self.line.insert(item_start, b'\n');
+                self.out.write_all(&self.line[..=item_start])?;
+                self.line.drain(..=item_start);
+            }
+            length -= count;
+        }
+        Ok(())
+    }
+
+    fn finish(mut self) -> io::Result<()> {
+        self.run(self.alive, b'o')?;
+        self.run(1, b'!')?;
+        self.line.push(b'\n');
+        self.out.write_all(&self.line)
+    }
+}

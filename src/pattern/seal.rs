@@ -1,0 +1,62 @@
+//! The line by which a checkpoint or a PBM file proves that it is whole.
+
+use std::fmt;
+
+use super::Header;
+use crate::{
+    Digest, Error, Result,
+    hash::{SEEDS, absorb},
+};
+
+/// Later releases must go on reading every earlier version.
+const VERSION: &str = "1";
+
+pub const PREFIX: &str = "gigalife format ";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Seal {
+    digest: String,
+    /// Covers the rule, the grid and the generation, which the digest does not.
+    check: String,
+}
+
+impl Seal {
+    pub fn new(header: &Header, digest: Digest) -> Self {
+        let text = format!("{} {}", header.rule_field(), header.generation);
+        let check = text.bytes().fold(SEEDS[0], |state, byte| absorb(state, byte.into()));
+        Self { digest: digest.to_string(), check: format!("{check:08x}") }
+    }
+
+    /// `None` if the comment is not a seal.
+    pub fn parse(comment: &str) -> Result<Option<Self>> {
+        let Some(fields) = comment.strip_prefix(PREFIX) else { return Ok(None) };
+        match fields.split_whitespace().collect::<Vec<_>>()[..] {
+            [VERSION, "digest", digest, "check", check] => Ok(Some(Self { digest: digest.into(), check: check.into() })),
+            [version, ..] if version != VERSION && version.parse::<u32>().is_ok() => {
+                Err(Error::pattern(format!("the file has format version {version}, and this release reads version {VERSION}")))
+            }
+            _ => Err(damaged("its digest line is incomplete")),
+        }
+    }
+
+    pub fn verify(&self, header: &Header, digest: Digest) -> Result<()> {
+        let found = Self::new(header, digest);
+        if found.digest != self.digest {
+            Err(damaged(&format!("its cells have the digest {}, not {}", found.digest, self.digest)))
+        } else if found.check != self.check {
+            Err(damaged("its rule, grid or generation is not the one that was saved"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+pub fn damaged(reason: &str) -> Error {
+    Error::pattern(format!("the file is cut off or damaged: {reason}"))
+}
+
+impl fmt::Display for Seal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{PREFIX}{VERSION} digest {} check {}", self.digest, self.check)
+    }
+}

@@ -1,0 +1,17 @@
+//! Turns cells into pixels: for the window, the terminal and files.
+
+mod camera;
+mod draw;
+mod files;
+mod overview;
+mod palette;
+mod survey;
+
+pub use camera::{Camera, Pixel};
+pub use draw::{Painter, Scene, Source};
+pub use files::{Animation, Framing, write_png};
+pub use overview::{Counting, Overview};
+#[cfg(feature = "internals")]
+pub use palette::FULL;
+pub use palette::{Colouring, Image, Palette, Theme};
+pub use survey::Survey;

@@ -1,0 +1,160 @@
+//! A rule as a network of two-input gates, which engines run on many cells at once.
+
+use std::ops::{BitAnd, BitOr, BitXor, Not};
+
+use super::{Rule, Table, synthesis};
+use crate::{Error, ErrorKind, Result};
+
+/// What a circuit gets from each of the three rows of a neighbourhood. Engines work out a row's
+/// sum once, and use it for three rows of output.
+pub const ROW_INPUTS: [&str; 5] = ["west", "centre", "east", "ones", "twos"];
+
+/// Wires below this are the [`ROW_INPUTS`] of the top, middle and bottom rows. The rest are gates.
+pub const INPUTS: usize = 3 * ROW_INPUTS.len();
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    And,
+    Or,
+    Xor,
+    /// The first operand and not the second.
+    AndNot,
+}
+
+impl Operator {
+    #[inline(always)]
+    pub fn apply<T>(self, a: T, b: T) -> T
+    where
+        T: BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T> + Not<Output = T>,
+    {
+        match self {
+            Self::And => a & b,
+            Self::Or => a | b,
+            Self::Xor => a ^ b,
+            Self::AndNot => a & !b,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Gate(pub Operator, pub usize, pub usize);
+
+/// Gates in the order of evaluation. The last is the output.
+#[derive(Clone, Debug)]
+pub struct Circuit {
+    pub gates: Vec<Gate>,
+}
+
+impl Circuit {
+    /// The circuit for a rule's even generations, checked on all 512 neighbourhoods.
+    ///
+    /// If the rule alternates, the same circuit with inputs and output inverted serves odd ones.
+    pub fn compile(rule: &Rule) -> Result<Self> {
+        let table = rule.step_table(0);
+        let circuit = if table == Rule::life().table { Draft::life() } else { synthesis::search(table) };
+        if circuit.table() != table {
+            return Err(Error::new(ErrorKind::Rule, format!("the circuit compiled for {rule} is wrong; please report this")));
+        }
+        Ok(circuit)
+    }
+
+    fn table(&self) -> Table {
+        let mut draft = Draft::new();
+        let output = self.gates.iter().fold(0, |_, &Gate(operator, a, b)| draft.add(operator, a, b));
+        draft.wires[output]
+    }
+}
+
+/// A circuit being built, with the truth table of each wire.
+#[derive(Clone)]
+pub struct Draft {
+    pub wires: Vec<Table>,
+    gates: Vec<Gate>,
+}
+
+const fn input(row: usize, which: usize) -> usize {
+    row * ROW_INPUTS.len() + which
+}
+
+const ONES: [usize; 3] = [input(0, 3), input(1, 3), input(2, 3)];
+const TWOS: [usize; 3] = [input(0, 4), input(1, 4), input(2, 4)];
+const MIDDLE: [usize; 3] = [input(1, 0), input(1, 1), input(1, 2)];
+
+impl Draft {
+    pub fn new() -> Self {
+        let wire = |wire: usize| {
+            Table::from_fn(|index| {
+                let row = index >> (6 - 3 * (wire / ROW_INPUTS.len())) & 7;
+                let sum = row.count_ones() as usize;
+                [row >> 2, row >> 1, row, sum, sum >> 1][wire % ROW_INPUTS.len()] & 1 == 1
+            })
+        };
+        Self { wires: (0..INPUTS).map(wire).collect(), gates: Vec::new() }
+    }
+
+    pub fn add(&mut self, operator: Operator, a: usize, b: usize) -> usize {
+        self.gates.push(Gate(operator, a, b));
+        self.wires.push(operator.apply(self.wires[a], self.wires[b]));
+        self.wires.len() - 1
+    }
+
+    /// The sum and carry of three wires.
+    fn full_adder(&mut self, [a, b, c]: [usize; 3]) -> (usize, usize) {
+        let (either, both) = (self.add(Operator::Xor, a, b), self.add(Operator::And, a, b));
+        let carried = self.add(Operator::And, either, c);
+        (self.add(Operator::Xor, either, c), self.add(Operator::Or, carried, both))
+    }
+
+    /// The count of live cells, as one wire of weight 1 and four of weight 2.
+    fn partial_count(&mut self, with_centre: bool) -> (usize, [usize; 4]) {
+        // Engines compute these two gates anyway, on the way to the middle row's sum.
+        let beside = (self.add(Operator::Xor, MIDDLE[0], MIDDLE[2]), self.add(Operator::And, MIDDLE[0], MIDDLE[2]));
+        let (ones, twos) = if with_centre { (ONES[1], TWOS[1]) } else { beside };
+        let (one, carry) = self.full_adder([ONES[0], ONES[2], ones]);
+        (one, [TWOS[0], TWOS[2], twos, carry])
+    }
+
+    /// Adds wires for the bits of the count, for the search to draw on.
+    pub fn add_count(&mut self, with_centre: bool) {
+        let (_, [a, b, c, d]) = self.partial_count(with_centre);
+        let (two, four) = self.full_adder([a, b, c]);
+        let other_four = self.add(Operator::And, two, d);
+        self.add(Operator::Xor, two, d);
+        self.add(Operator::Xor, four, other_four);
+        self.add(Operator::And, four, other_four);
+    }
+
+    /// A cell lives if exactly one wire of weight 2 is set, and the wire of weight 1 or the cell.
+    fn life() -> Circuit {
+        use Operator::{And, Or, Xor};
+        let mut draft = Self::new();
+        let (one, [a, b, c, d]) = draft.partial_count(false);
+        let (first_pair, second_pair) = (draft.add(Xor, a, b), draft.add(Xor, c, d));
+        let odd = draft.add(Xor, first_pair, second_pair);
+        let (first_pair, second_pair) = (draft.add(Or, a, b), draft.add(Or, c, d));
+        let one_pair_only = draft.add(Xor, first_pair, second_pair);
+        let (exactly_one, supported) = (draft.add(And, odd, one_pair_only), draft.add(Or, one, MIDDLE[1]));
+        let output = draft.add(And, exactly_one, supported);
+        draft.finish(output)
+    }
+
+    /// Keeps only the gates that `output` depends on.
+    pub fn finish(mut self, output: usize) -> Circuit {
+        let output = if output < INPUTS { self.add(Operator::Or, output, output) } else { output };
+        let mut used = vec![false; output + 1];
+        used[output] = true;
+        for wire in (INPUTS..=output).rev() {
+            let Gate(_, a, b) = self.gates[wire - INPUTS];
+            used[a] |= used[wire];
+            used[b] |= used[wire];
+        }
+        let mut renamed: Vec<usize> = (0..=output).collect();
+        let mut gates = Vec::new();
+        for wire in (INPUTS..=output).filter(|&wire| used[wire]) {
+            let Gate(operator, a, b) = self.gates[wire - INPUTS];
+            renamed[wire] = INPUTS + gates.len();
+            gates.push(Gate(operator, renamed[a], renamed[b]));
+        }
+        Circuit { gates }
+    }
+}

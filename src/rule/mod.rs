@@ -1,0 +1,122 @@
+//! Two-state rules on the 3×3 neighbourhood, as tables.
+
+pub mod circuit;
+mod hensel;
+mod parse;
+mod spell;
+mod synthesis;
+mod table;
+
+pub use parse::RuleField;
+pub use table::{MOORE, Table};
+
+use crate::{Error, ErrorKind, Result};
+
+/// A cell and the eight around it, as given to [`Rule::from_fn`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Neighbourhood(usize);
+
+impl Neighbourhood {
+    /// Whether the cell in the middle is alive.
+    pub fn is_alive(self) -> bool {
+        self.0 & table::CENTRE != 0
+    }
+
+    /// How many of the eight neighbours are alive.
+    pub fn live_neighbours(self) -> u8 {
+        (self.0 & table::MOORE).count_ones() as u8
+    }
+
+    /// Whether the cell at this offset from the middle is alive. Offsets beyond ±1 read as dead.
+    pub fn get(self, dx: i32, dy: i32) -> bool {
+        (-1..=1).contains(&dx) && (-1..=1).contains(&dy) && self.0 >> (4 - 3 * dy - dx) & 1 == 1
+    }
+}
+
+/// How a cell's next state follows from its 3×3 neighbourhood.
+///
+/// It parses from any of Golly's two-state spellings, and prints as the canonical one. Rules that
+/// behave alike are equal.
+///
+/// ```
+/// use gigalife::Rule;
+///
+/// let highlife: Rule = "23/36".parse()?;
+/// assert_eq!(highlife.to_string(), "B36/S23");
+/// assert_eq!(Rule::from_counts([3, 6], [2, 3])?, highlife);
+/// # Ok::<(), gigalife::Error>(())
+/// ```
+///
+/// Under a rule in which a cell with no neighbours is born (B0), the background would be alive in
+/// every generation or in every odd one. As in Golly, those generations are stored, counted and
+/// saved inverted.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Rule {
+    table: Table,
+}
+
+impl Rule {
+    /// Conway's Life, B3/S23.
+    pub fn life() -> Self {
+        Self::counting(table::MOORE, 1 << 3, 1 << 2 | 1 << 3)
+    }
+
+    /// The rule with these numbers of live neighbours for birth and for survival. Fails above 8.
+    pub fn from_counts(birth: impl IntoIterator<Item = u8>, survival: impl IntoIterator<Item = u8>) -> Result<Self> {
+        let add = |set: u32, count: u8| match count {
+            0..=8 => Ok(set | 1 << count),
+            _ => Err(Error::new(ErrorKind::Rule, format!("a cell has 8 neighbours, not {count}"))),
+        };
+        let (birth, survival) = (birth.into_iter().try_fold(0, add)?, survival.into_iter().try_fold(0, add)?);
+        Ok(Self::counting(table::MOORE, birth, survival))
+    }
+
+    /// The rule that a function describes. It is called once for each of the 512 neighbourhoods.
+    ///
+    /// ```
+    /// use gigalife::Rule;
+    ///
+    /// let life = Rule::from_fn(|n| n.live_neighbours() == 3 || n.is_alive() && n.live_neighbours() == 2);
+    /// assert_eq!(life, Rule::life());
+    /// ```
+    pub fn from_fn(mut lives: impl FnMut(Neighbourhood) -> bool) -> Self {
+        Self { table: Table::from_fn(|index| lives(Neighbourhood(index))) }
+    }
+
+    fn counting(neighbours: usize, birth: u32, survival: u32) -> Self {
+        Self::from_fn(|cells| {
+            let counts = if cells.is_alive() { survival } else { birth };
+            counts >> (cells.0 & neighbours).count_ones() & 1 == 1
+        })
+    }
+
+    /// Whether odd generations are stored inverted, and so step by another table than even ones.
+    pub(crate) fn alternates(&self) -> bool {
+        self.table.get(0) && !self.table.get(table::ALL)
+    }
+
+    /// What takes the stored cells of `generation` to the next. It always keeps empty space empty.
+    pub(crate) fn step_table(&self, generation: u64) -> Table {
+        if !self.table.get(0) {
+            self.table
+        } else if !self.alternates() {
+            !self.table.of_inverted_cells()
+        } else if generation.is_multiple_of(2) {
+            !self.table
+        } else {
+            self.table.of_inverted_cells()
+        }
+    }
+}
+
+impl Default for Rule {
+    fn default() -> Self {
+        Self::life()
+    }
+}
+
+impl std::fmt::Debug for Rule {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Rule({self})")
+    }
+}

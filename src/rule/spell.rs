@@ -1,0 +1,52 @@
+//! A rule's canonical spelling: the first of B/S, V, H, Hensel and MAP that can express its table.
+
+use std::fmt;
+
+use super::{
+    Rule, Table, hensel,
+    table::{ALL, CENTRE, HEXAGONAL, MOORE, VON_NEUMANN},
+};
+
+pub const BASE64: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let table = &self.table;
+        for (neighbours, suffix) in [(MOORE, ""), (VON_NEUMANN, "V"), (HEXAGONAL, "H")] {
+            if let Some([birth, survival]) = table.counts(neighbours) {
+                return write!(f, "B{}/S{}{suffix}", digits(birth), digits(survival));
+            }
+        }
+        if is_isotropic(table) {
+            return write!(f, "B{}/S{}", lettered(table, 0), lettered(table, CENTRE));
+        }
+        let sextet = |first: usize| (first..first + 6).fold(0, |bits, index| bits << 1 | usize::from(index <= ALL && table.get(index)));
+        let data: String = (0..=ALL).step_by(6).map(|first| char::from(BASE64.as_bytes()[sextet(first)])).collect();
+        write!(f, "MAP{data}")
+    }
+}
+
+fn digits(counts: u32) -> String {
+    (0..=8).filter(|count| counts >> count & 1 == 1).map(|count| count.to_string()).collect()
+}
+
+fn is_isotropic(table: &Table) -> bool {
+    (0..=ALL).all(|index| hensel::symmetries(index).all(|turned| table.get(turned | index & CENTRE) == table.get(index)))
+}
+
+fn lettered(table: &Table, centre: usize) -> String {
+    let item = |count: u32| {
+        let letters = |taken: bool| -> String {
+            hensel::letters(count).filter(|&(_, cells)| table.get(cells | centre) == taken).map(|(letter, _)| letter).collect()
+        };
+        let (with, without) = (letters(true), letters(false));
+        match count {
+            0 | 8 if table.get(centre | if count == 0 { 0 } else { MOORE }) => count.to_string(),
+            _ if with.is_empty() => String::new(),
+            _ if without.is_empty() => count.to_string(),
+            _ if with.len() <= without.len() + 1 => format!("{count}{with}"),
+            _ => format!("{count}-{without}"),
+        }
+    };
+    (0..=8).map(item).collect()
+}

@@ -1,0 +1,153 @@
+//! Finds a small circuit for any table that keeps empty space empty.
+//!
+//! A goal is a table and the neighbourhoods on which it matters. If one wire or one gate meets the
+//! goal, that is taken. Otherwise a wire splits it into easier goals. The choice of wire is greedy
+//! with seeded noise, and the smallest of many attempts wins, so a rule always gets the same circuit.
+
+use rustc_hash::FxHashMap;
+
+use super::{
+    Table,
+    circuit::{Circuit, Draft, Operator},
+};
+use crate::hash::mix;
+
+/// Attempts stop when they have looked at this many wires in all: some tens of milliseconds.
+const EFFORT: usize = 400_000;
+
+pub fn search(table: Table) -> Circuit {
+    let starts = [false, true].map(|with_centre| {
+        let mut draft = Draft::new();
+        draft.add_count(with_centre);
+        draft
+    });
+    let mut search = Search { draft: Draft::new(), noise: 0, effort: 0 };
+    let mut best = search.attempt(&starts[0], table);
+    for start in starts.iter().cycle() {
+        if search.effort > EFFORT {
+            break;
+        }
+        let circuit = search.attempt(start, table);
+        if circuit.gates.len() < best.gates.len() {
+            best = circuit;
+        }
+    }
+    best
+}
+
+struct Search {
+    draft: Draft,
+    noise: u32,
+    effort: usize,
+}
+
+/// A wire, or its inverse.
+#[derive(Clone, Copy)]
+struct Literal {
+    wire: usize,
+    inverted: bool,
+}
+
+impl std::ops::Not for Literal {
+    type Output = Self;
+    fn not(self) -> Self {
+        Self { inverted: !self.inverted, ..self }
+    }
+}
+
+impl Search {
+    fn attempt(&mut self, start: &Draft, table: Table) -> Circuit {
+        self.draft = start.clone();
+        // Every wire is 0 in empty space, as the table is, so the result cannot be inverted.
+        let output = self.meet(table, !Table::NEVER).wire;
+        self.draft.clone().finish(output)
+    }
+
+    fn random(&mut self) -> f32 {
+        self.noise += 1;
+        mix(self.noise) as f32 / u32::MAX as f32
+    }
+
+    fn value(&self, literal: Literal) -> Table {
+        let table = self.draft.wires[literal.wire];
+        if literal.inverted { !table } else { table }
+    }
+
+    fn literals(&self) -> impl Iterator<Item = Literal> + use<> {
+        (0..self.draft.wires.len()).flat_map(|wire| [false, true].map(|inverted| Literal { wire, inverted }))
+    }
+
+    fn and(&mut self, a: Literal, b: Literal) -> Literal {
+        let wire = match (a.inverted, b.inverted) {
+            (false, false) => self.draft.add(Operator::And, a.wire, b.wire),
+            (false, true) => self.draft.add(Operator::AndNot, a.wire, b.wire),
+            (true, false) => self.draft.add(Operator::AndNot, b.wire, a.wire),
+            (true, true) => self.draft.add(Operator::Or, a.wire, b.wire),
+        };
+        Literal { wire, inverted: a.inverted && b.inverted }
+    }
+
+    fn xor(&mut self, a: Literal, b: Literal) -> Literal {
+        Literal { wire: self.draft.add(Operator::Xor, a.wire, b.wire), inverted: a.inverted != b.inverted }
+    }
+
+    /// A literal that equals `goal` wherever `care` is set.
+    fn meet(&mut self, goal: Table, care: Table) -> Literal {
+        self.effort += self.draft.wires.len();
+        let goal = goal & care;
+        let known: FxHashMap<Table, Literal> = self.literals().map(|literal| (self.value(literal) & care, literal)).collect();
+        if let Some(&literal) = known.get(&goal) {
+            return literal;
+        }
+        for a in self.literals().filter(|a| !a.inverted) {
+            if let Some(&b) = known.get(&(goal ^ self.value(a) & care)) {
+                return self.xor(a, b);
+            }
+        }
+        self.one_and(goal, care).or_else(|| Some(!self.one_and(goal ^ care, care)?)).unwrap_or_else(|| self.split(goal, care))
+    }
+
+    fn one_and(&mut self, goal: Table, care: Table) -> Option<Literal> {
+        let covering: Vec<Literal> = self.literals().filter(|&a| self.value(a) & goal == goal).collect();
+        let mut pairs = covering.iter().enumerate().flat_map(|(at, &a)| covering[..at].iter().map(move |&b| (a, b)));
+        let (a, b) = pairs.find(|&(a, b)| self.value(a) & self.value(b) & care == goal)?;
+        Some(self.and(a, b))
+    }
+
+    fn split(&mut self, goal: Table, care: Table) -> Literal {
+        let mut best = (f32::MAX, Literal { wire: 0, inverted: false });
+        for wire in 0..self.draft.wires.len() {
+            let sides = [care & self.draft.wires[wire], care & !self.draft.wires[wire]];
+            if !sides.contains(&Table::NEVER) {
+                let doubt: f32 = sides.iter().map(|&side| entropy((goal & side).count(), side.count())).sum();
+                let score = doubt * (1.0 + 0.3 * self.random());
+                if score < best.0 {
+                    best = (score, Literal { wire, inverted: self.random() < 0.5 });
+                }
+            }
+        }
+        let selector = best.1;
+        for side in [selector, !selector] {
+            let (inside, outside) = (care & self.value(side), care & !self.value(side));
+            if goal & outside == Table::NEVER {
+                let rest = self.meet(goal, inside);
+                return self.and(side, rest);
+            }
+            if goal & outside == outside {
+                let rest = self.meet(!goal, inside);
+                return !self.and(side, rest);
+            }
+        }
+        // Meet the goal on one side, then correct that answer on the other.
+        let guess = self.meet(goal, care & !self.value(selector));
+        let correction = self.meet(goal ^ self.value(guess), care & self.value(selector));
+        let correction = self.and(selector, correction);
+        self.xor(guess, correction)
+    }
+}
+
+/// The bits needed to say which `set` of `total` cases are set.
+fn entropy(set: u32, total: u32) -> f32 {
+    let term = |part: u32| if part == 0 { 0.0 } else { part as f32 * (total as f32 / part as f32).log2() };
+    term(set) + term(total - set)
+}

@@ -1,0 +1,89 @@
+//! A boolean function of the 3×3 neighbourhood.
+
+use std::ops::{BitAnd, BitOr, BitXor, Not};
+
+// A neighbourhood's index has a bit for each cell, in reading order from the highest, as in MAP rules.
+pub const NW: usize = 256;
+pub const N: usize = 128;
+pub const NE: usize = 64;
+pub const W: usize = 32;
+pub const CENTRE: usize = 16;
+pub const E: usize = 8;
+pub const SW: usize = 4;
+pub const S: usize = 2;
+pub const SE: usize = 1;
+pub const ALL: usize = 511;
+pub const MOORE: usize = ALL - CENTRE;
+pub const HEXAGONAL: usize = MOORE - NE - SW;
+pub const VON_NEUMANN: usize = N + W + E + S;
+
+/// One bit for each of the 512 neighbourhoods.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Table([u64; 8]);
+
+impl Table {
+    pub const NEVER: Self = Self([0; 8]);
+
+    pub fn from_fn(mut value: impl FnMut(usize) -> bool) -> Self {
+        let mut words = [0; 8];
+        for index in 0..=ALL {
+            words[index / 64] |= u64::from(value(index)) << (index % 64);
+        }
+        Self(words)
+    }
+
+    pub fn get(&self, index: usize) -> bool {
+        self.0[index / 64] >> (index % 64) & 1 == 1
+    }
+
+    pub fn count(&self) -> u32 {
+        self.0.iter().map(|word| word.count_ones()).sum()
+    }
+
+    pub fn of_inverted_cells(&self) -> Self {
+        Self::from_fn(|index| self.get(ALL - index))
+    }
+
+    /// The counts of `neighbours` for birth and for survival, as bit sets, if nothing else matters.
+    pub fn counts(&self, neighbours: usize) -> Option<[u32; 2]> {
+        let mut sets = [0; 2];
+        let slot = |index: usize| (usize::from(index & CENTRE != 0), (index & neighbours).count_ones());
+        for (state, count) in (0..=ALL).filter(|&index| self.get(index)).map(slot) {
+            sets[state] |= 1 << count;
+        }
+        let counted = Self::from_fn(|index| sets[slot(index).0] >> slot(index).1 & 1 == 1);
+        (counted == *self).then_some(sets)
+    }
+
+    fn zip(self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {
+        Self(std::array::from_fn(|i| combine(self.0[i], other.0[i])))
+    }
+}
+
+impl BitAnd for Table {
+    type Output = Self;
+    fn bitand(self, other: Self) -> Self {
+        self.zip(other, |a, b| a & b)
+    }
+}
+
+impl BitOr for Table {
+    type Output = Self;
+    fn bitor(self, other: Self) -> Self {
+        self.zip(other, |a, b| a | b)
+    }
+}
+
+impl BitXor for Table {
+    type Output = Self;
+    fn bitxor(self, other: Self) -> Self {
+        self.zip(other, |a, b| a ^ b)
+    }
+}
+
+impl Not for Table {
+    type Output = Self;
+    fn not(self) -> Self {
+        Self(self.0.map(|word| !word))
+    }
+}

@@ -1,0 +1,216 @@
+//! Resolves a source of cells and the options into a simulation.
+
+use std::path::{Path, PathBuf};
+
+use super::{Engine, Settings, Simulation};
+use crate::{
+    Error, Pattern, Point, Rect, Result, Rule, Topology,
+    cells::{Bitmap, Moved, Soup},
+    pattern::{Header, Placement, Reader},
+};
+
+/// A file that declares more cells than this goes straight into the engine.
+const STREAMED_AREA: u128 = 1 << 26;
+
+type Reshape = Box<dyn Fn(Option<Topology>) -> Result<Topology> + Send>;
+
+#[derive(Default)]
+enum Source {
+    #[default]
+    Empty,
+    Pattern(Box<Pattern>),
+    File(PathBuf),
+    #[cfg(feature = "cli")]
+    StandardInput,
+    Soup(Soup),
+}
+
+/// Sets up a [`Simulation`].
+///
+/// What is set here wins over what a pattern's file says. Left unset, the rule is Life and the
+/// universe is the unbounded plane. Errors wait until [`build`](Self::build).
+///
+/// ```
+/// use gigalife::{Engine, Simulation};
+///
+/// let highlife = Simulation::builder()
+///     .torus(256, 256)
+///     .soup(0.3, 7)
+///     .rule("B36/S23".parse()?)
+///     .engine(Engine::Cpu)
+///     .build()?;
+/// assert_eq!(highlife.generation(), 0);
+/// # Ok::<(), gigalife::Error>(())
+/// ```
+#[derive(Default)]
+#[must_use]
+pub struct Builder {
+    source: Source,
+    rule: Option<Rule>,
+    topology: Option<Topology>,
+    /// Changes the source's topology, for options that give only a part of one.
+    reshape: Option<Reshape>,
+    pub(crate) settings: Settings,
+    error: Option<Error>,
+}
+
+impl Builder {
+    /// Starts from these live cells, in place of any other source.
+    pub fn cells(self, cells: impl IntoIterator<Item = impl Into<Point>>) -> Self {
+        self.and_then(Pattern::from_cells(cells), Self::pattern)
+    }
+
+    /// Starts from a pattern, in place of any other source.
+    ///
+    /// On a grid, one with no position is centred as Golly centres it. One that lies off the grid
+    /// is centred with a note, and one that is larger than the grid is refused.
+    pub fn pattern(self, pattern: Pattern) -> Self {
+        Self { source: Source::Pattern(Box::new(pattern)), ..self }
+    }
+
+    /// Starts from a file in any format that [`Pattern`] reads, in place of any other source.
+    pub fn file(self, path: impl AsRef<Path>) -> Self {
+        Self { source: Source::File(path.as_ref().to_owned()), ..self }
+    }
+
+    /// Fills the grid at random, with a density from 0 to 1, in place of any other source. The
+    /// same seed gives the same cells on every engine and in every release.
+    pub fn soup(self, density: f64, seed: u64) -> Self {
+        self.and_then(Soup::new(density, seed), |builder, soup| Self { source: Source::Soup(soup), ..builder })
+    }
+
+    /// Sets the rule.
+    pub fn rule(self, rule: Rule) -> Self {
+        Self { rule: Some(rule), ..self }
+    }
+
+    /// Sets the grid, or the unbounded plane.
+    pub fn topology(self, topology: Topology) -> Self {
+        Self { topology: Some(topology), ..self }
+    }
+
+    /// Short for a [`topology`](Self::topology) of [`Topology::torus`].
+    pub fn torus(self, width: u64, height: u64) -> Self {
+        self.and_then(Topology::torus(width, height), Self::topology)
+    }
+
+    /// Names the engine, which is then used or refused, and never replaced.
+    pub fn engine(mut self, engine: Engine) -> Self {
+        self.settings.engine = Some(engine);
+        self
+    }
+
+    /// Takes the GPU adapter whose name contains this text.
+    pub fn adapter(mut self, name: impl Into<String>) -> Self {
+        self.settings.adapter = Some(name.into());
+        self
+    }
+
+    /// Sets the number of threads of the `Cpu` and `Sparse` engines. The default is one for each core.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.settings.tiled.threads = Some(threads);
+        self
+    }
+
+    /// Sets whether regions that have settled are skipped, as they are by default.
+    pub fn skip_settled(mut self, skip: bool) -> Self {
+        self.settings.no_skip = !skip;
+        self
+    }
+
+    /// Sets the bytes past which the `Sparse` engine stops with [`ErrorKind::Limit`](crate::ErrorKind::Limit).
+    /// The default is half of the memory that is available.
+    pub fn memory_limit(mut self, bytes: u64) -> Self {
+        self.settings.tiled.memory_limit = Some(bytes);
+        self
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn standard_input(self) -> Self {
+        Self { source: Source::StandardInput, ..self }
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn reshape(self, reshape: impl Fn(Option<Topology>) -> Result<Topology> + Send + 'static) -> Self {
+        Self { reshape: Some(Box::new(reshape)), ..self }
+    }
+
+    fn and_then<T>(self, value: Result<T>, apply: impl FnOnce(Self, T) -> Self) -> Self {
+        match value {
+            Ok(value) => apply(self, value),
+            Err(error) => Self { error: self.error.or(Some(error)), ..self },
+        }
+    }
+
+    /// Starts the engine and loads the cells.
+    pub fn build(mut self) -> Result<Simulation> {
+        if let Some(error) = self.error.take() {
+            return Err(error);
+        }
+        let is_overridden = self.rule.is_some();
+        match std::mem::take(&mut self.source) {
+            Source::Empty => self.start(&Header::default()),
+            Source::Pattern(pattern) => self.load(&pattern),
+            Source::File(path) => self.read(Reader::open(&path, is_overridden), &path.display().to_string()),
+            #[cfg(feature = "cli")]
+            Source::StandardInput => self.read(Reader::new(std::io::stdin(), is_overridden), "standard input"),
+            Source::Soup(soup) => {
+                let grid = self.topology_for(&Header::default())?.grid().ok_or_else(|| Error::invalid("a soup needs a bounded grid to fill"))?;
+                let mut simulation = self.start(&Header::default())?;
+                simulation.soup = Some(soup);
+                simulation.stepper.fill(grid, soup).map(|()| simulation)
+            }
+        }
+    }
+
+    fn topology_for(&self, header: &Header) -> Result<Topology> {
+        let topology = self.topology.or(header.topology);
+        self.reshape.as_ref().map_or(Ok(topology.unwrap_or(Topology::UNBOUNDED)), |reshape| reshape(topology))
+    }
+
+    fn start(&self, header: &Header) -> Result<Simulation> {
+        let (rule, topology) = (self.rule.or(header.rule).unwrap_or_default(), self.topology_for(header)?);
+        let mut notes = Vec::new();
+        let (engine, stepper) = self.settings.start(rule, topology, &mut notes)?;
+        let header = Header { rule: Some(rule), topology: Some(topology), placement: Placement::Fixed, ..header.clone() };
+        Ok(Simulation { stepper, engine, header, settings: self.settings.clone(), notes, soup: None, stepping_time: Default::default() })
+    }
+
+    fn load(&self, pattern: &Pattern) -> Result<Simulation> {
+        let (mut notes, grid) = (pattern.notes.clone(), self.topology_for(&pattern.header)?.grid());
+        let offset = pattern.header.placement.fitting_offset(pattern.bounds(), grid, &mut notes)?;
+        let mut simulation = self.start(&pattern.header)?;
+        simulation.notes.splice(0..0, notes);
+        simulation.put(&Moved { cells: &pattern.cells, offset }).map(|()| simulation)
+    }
+
+    fn read(&self, reader: Result<Reader>, name: &str) -> Result<Simulation> {
+        let reader = reader.map_err(|error| error.about(name))?;
+        let (header, declared) = (&reader.reading.header, reader.reading.declared);
+        let grid = self.topology_for(header)?.grid();
+        let offset = header.placement.offset_on(grid);
+        let streams = |(declared, grid): &(Rect, Rect)| declared.area() > STREAMED_AREA && grid.covers(declared.moved(offset.x, offset.y));
+        let Some((_, grid)) = declared.zip(grid).filter(streams) else {
+            return self.load(&reader.collect().map_err(|error| error.about(name))?);
+        };
+        let mut simulation = self.start(header)?;
+        let mut sink = |bitmap: &Bitmap| {
+            let placed = bitmap.clone().moved(offset);
+            if let Some(stray) = (!grid.covers(placed.rect())).then(|| placed.live_cells().find(|&cell| !grid.contains(cell))).flatten() {
+                return Err(Error::pattern(format!("the cell at {stray} lies outside both the size in the header and the grid")));
+            }
+            simulation.add_bitmap(&placed)
+        };
+        let reading = reader.stream(&mut sink).map_err(|error| error.about(name))?;
+        let unmoved = Moved { cells: &*simulation.stepper, offset: Point::new(-offset.x, -offset.y) };
+        reading.verify(&unmoved).map_err(|error| error.about(name))?;
+        simulation.notes.splice(0..0, reading.notes);
+        Ok(simulation)
+    }
+}
+
+impl std::fmt::Debug for Builder {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Builder").field("rule", &self.rule).field("topology", &self.topology).finish_non_exhaustive()
+    }
+}

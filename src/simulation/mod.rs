@@ -1,0 +1,289 @@
+//! The public face: a universe, an engine that steps it, and the loop that runs it.
+
+mod builder;
+mod choice;
+#[cfg(feature = "cli")]
+pub mod stability;
+pub mod verify;
+
+use std::{path::Path, time::{Duration, Instant}};
+
+pub use builder::Builder;
+pub use choice::{Engine, Settings};
+pub use verify::{Difference, Verification};
+
+use crate::{
+    Census, Error, Pattern, Point, Rect, Result, Rule, Topology,
+    cells::{Bitmap, Cells, Soup, Tiles, occupied_strips},
+    engine::Stepper,
+    pattern::{Document, Header, Target},
+};
+
+/// A universe and the engine that steps it.
+///
+/// Methods that touch the cells return a `Result`, because they may be on a GPU.
+///
+/// ```
+/// use gigalife::{Pattern, Simulation};
+///
+/// let mut life = Simulation::builder().pattern(Pattern::builtin("r-pentomino")?).build()?;
+/// life.advance(1103)?;
+/// assert_eq!(life.population()?, 116);
+/// # Ok::<(), gigalife::Error>(())
+/// ```
+pub struct Simulation {
+    pub(crate) stepper: Box<dyn Stepper>,
+    engine: Engine,
+    /// With the rule and the topology filled in.
+    pub(crate) header: Header,
+    pub(crate) settings: Settings,
+    notes: Vec<String>,
+    /// What it was filled with at the start, which is cheaper to make again than to keep.
+    pub(crate) soup: Option<Soup>,
+    /// The wall time of the stepping alone.
+    pub(crate) stepping_time: Duration,
+}
+
+impl Simulation {
+    /// Starts setting one up.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
+
+    /// Advances by this many generations. If it fails on a limit, the cells are those of a whole
+    /// [`generation`](Self::generation), and can still be read and saved.
+    pub fn advance(&mut self, generations: u64) -> Result<()> {
+        self.advance_while(generations, |_| true).map(drop)
+    }
+
+    /// Advances by this many generations, asking `keep_going` every few tens of milliseconds.
+    /// Returns whether it got there. Either way it ends on a whole generation.
+    ///
+    /// ```
+    /// use std::time::{Duration, Instant};
+    /// use gigalife::{Pattern, Simulation};
+    ///
+    /// let mut life = Simulation::builder().pattern(Pattern::builtin("gosper-gun")?).build()?;
+    /// let deadline = Instant::now() + Duration::from_millis(50);
+    /// assert!(!life.advance_while(1 << 40, |_generation| Instant::now() < deadline)?);
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn advance_while(&mut self, generations: u64, mut keep_going: impl FnMut(u64) -> bool) -> Result<bool> {
+        let target = self.generation_after(generations)?;
+        while self.generation() < target && keep_going(self.generation()) {
+            self.advance_some(target - self.generation())?;
+        }
+        Ok(self.generation() == target)
+    }
+
+    pub(crate) fn generation_after(&self, generations: u64) -> Result<u64> {
+        self.generation().checked_add(generations).ok_or_else(|| Error::limit("the generation would pass the limit of 2^64 - 1"))
+    }
+
+    /// Does one short piece of the work of advancing by `limit`, and returns the generations finished.
+    pub(crate) fn advance_some(&mut self, limit: u64) -> Result<u64> {
+        self.generation_after(limit)?;
+        let started = Instant::now();
+        let done = self.stepper.advance_some(self.generation(), limit)?;
+        self.stepping_time += started.elapsed();
+        self.header.generation += done;
+        Ok(done)
+    }
+
+    /// The cells of this generation and of each one after it. Each is stepped to when it is asked for.
+    ///
+    /// ```
+    /// use gigalife::Simulation;
+    ///
+    /// let mut blinker = Simulation::builder().cells([(-1, 0), (0, 0), (1, 0)]).build()?;
+    /// for (cells, width) in blinker.generations().zip([3, 1, 3]) {
+    ///     assert_eq!(cells?.bounds().map(|bounds| bounds.width()), Some(width));
+    /// }
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn generations(&mut self) -> impl Iterator<Item = Result<Pattern>> {
+        let mut step = Some(0);
+        std::iter::from_fn(move || {
+            let cells = self.advance(step?).and_then(|()| self.to_pattern());
+            step = cells.is_ok().then_some(1);
+            Some(cells)
+        })
+    }
+
+    /// The generation that the cells are of.
+    pub fn generation(&self) -> u64 {
+        self.header.generation
+    }
+
+    /// The rule.
+    pub fn rule(&self) -> Rule {
+        self.header.rule.unwrap_or_default()
+    }
+
+    /// The grid, or the unbounded plane.
+    pub fn topology(&self) -> Topology {
+        self.header.topology.unwrap_or(Topology::UNBOUNDED)
+    }
+
+    /// The engine in use.
+    pub fn engine(&self) -> Engine {
+        self.engine
+    }
+
+    /// Whether a rate counts cells that were not stepped.
+    #[cfg(feature = "cli")]
+    pub(crate) fn skips(&self) -> bool {
+        !self.settings.no_skip && self.engine != Engine::Reference
+    }
+
+    /// The name of the GPU adapter, if the engine uses one.
+    pub fn adapter(&self) -> Option<String> {
+        self.stepper.as_gpu().map(|engine| engine.bands.gpu.adapter.name())
+    }
+
+    /// Remarks from setting up: warnings about the file, and why the engine was chosen.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// How many cells are alive.
+    pub fn population(&self) -> Result<u64> {
+        self.stepper.population()
+    }
+
+    /// Population, bounds and digest.
+    pub fn census(&self) -> Result<Census> {
+        self.stepper.census()
+    }
+
+    /// Whether a cell is alive. Those off the grid are not. For many cells, [`read`](Self::read) is faster.
+    pub fn is_alive(&self, cell: impl Into<Point>) -> Result<bool> {
+        let cell = cell.into();
+        Ok(self.topology().extent().contains(cell) && self.stepper.read(Rect::cell(cell))?.get(cell))
+    }
+
+    /// Brings a cell to life or kills it. Fails off the grid.
+    ///
+    /// ```
+    /// let mut life = gigalife::Simulation::builder().build()?;
+    /// life.set_alive((3, 4), true)?;
+    /// assert!(life.is_alive((3, 4))?);
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn set_alive(&mut self, cell: impl Into<Point>, alive: bool) -> Result<()> {
+        let cell = cell.into();
+        self.write(Rect::new(cell.x, cell.y, 1, 1)?, alive.then_some(cell))
+    }
+
+    /// The live cells, row by row from the top, as they are now.
+    ///
+    /// ```
+    /// use gigalife::{Point, Simulation};
+    ///
+    /// let life = Simulation::builder().cells([(0, 1), (5, 0)]).build()?;
+    /// assert!(life.live_cells()?.eq([Point::new(5, 0), Point::new(0, 1)]));
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn live_cells(&self) -> Result<impl Iterator<Item = Point> + use<>> {
+        Ok(self.snapshot()?.into_rows())
+    }
+
+    /// A copy of the cells inside a rectangle, at their own coordinates.
+    pub fn read(&self, rect: Rect) -> Result<Pattern> {
+        Ok(Pattern { header: self.header.clone(), cells: Tiles::copy_of(&*self.stepper, rect)?, notes: Vec::new() })
+    }
+
+    /// A copy of the whole universe, with its rule, grid and generation.
+    pub fn to_pattern(&self) -> Result<Pattern> {
+        self.read(Rect::PLANE)
+    }
+
+    /// Replaces a rectangle: `cells` come to life, and the rest of it dies. Fails, and changes
+    /// nothing, if the rectangle reaches off the grid or a cell lies outside it.
+    ///
+    /// ```
+    /// use gigalife::{Pattern, Rect, Simulation};
+    ///
+    /// let mut life = Simulation::builder().build()?;
+    /// let corner = Rect::new(0, 0, 3, 3)?;
+    /// life.write(corner, Pattern::builtin("glider")?.cells())?;
+    /// assert_eq!(life.read(corner)?.population(), 5);
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn write(&mut self, rect: Rect, cells: impl IntoIterator<Item = impl Into<Point>>) -> Result<()> {
+        self.require_on_grid(rect)?;
+        let cells = Pattern::from_cells(cells)?;
+        if let Some(stray) = cells.cells().find(|&cell| !rect.contains(cell)) {
+            return Err(Error::invalid(format!("the cell {stray} lies outside the rectangle {rect}")));
+        }
+        self.replace(rect, &cells.cells)
+    }
+
+    /// Writes the universe to a file, as [`Pattern::save`] does, but with no copy in between.
+    ///
+    /// ```
+    /// use gigalife::{Pattern, Simulation};
+    ///
+    /// let path = std::env::temp_dir().join(format!("acorn-{}.rle.gz", std::process::id()));
+    /// let mut life = Simulation::builder().pattern(Pattern::builtin("acorn")?).build()?;
+    /// life.advance(100)?;
+    /// life.save(&path)?;
+    /// assert_eq!(Simulation::builder().file(&path).build()?.generation(), 100);
+    /// # std::fs::remove_file(path).ok();
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
+        Target::from_extension(path.as_ref())?.save(&self.document(None)?)
+    }
+
+    pub(crate) fn document(&self, region: Option<Rect>) -> Result<Document<'_>> {
+        Document::new(&self.header, &*self.stepper, region)
+    }
+
+    pub(crate) fn require_on_grid(&self, rect: Rect) -> Result<()> {
+        let grid = self.topology().extent();
+        if grid.covers(rect) { Ok(()) } else { Err(Error::invalid(format!("the rectangle {rect} reaches off the grid, which is {grid}"))) }
+    }
+
+    pub(crate) fn snapshot(&self) -> Result<Tiles> {
+        Tiles::copy_of(&*self.stepper, Rect::PLANE)
+    }
+
+    /// Goes back, or forward, to a snapshot.
+    pub(crate) fn restore(&mut self, cells: &Tiles, generation: u64) -> Result<()> {
+        self.replace(Rect::PLANE, cells)?;
+        self.header.generation = generation;
+        Ok(())
+    }
+
+    /// Makes `region` hold just those of `cells` that lie in it, with work only where either is occupied.
+    pub(crate) fn replace(&mut self, region: Rect, cells: &dyn Cells) -> Result<()> {
+        let Some(region) = region.intersection(self.topology().extent()) else { return Ok(()) };
+        let occupied = [self.stepper.occupied(), cells.occupied()].concat();
+        self.copy_from(cells, occupied, region)
+    }
+
+    /// Loads cells that lie on the grid into an empty universe.
+    fn put(&mut self, cells: &dyn Cells) -> Result<()> {
+        self.copy_from(cells, cells.occupied(), self.topology().extent())
+    }
+
+    fn copy_from(&mut self, cells: &dyn Cells, parts: Vec<Rect>, region: Rect) -> Result<()> {
+        let rects = occupied_strips(parts, region, 0).into_iter().flat_map(|(_, rects)| rects);
+        rects.filter_map(|rect| rect.intersection(region)).try_for_each(|rect| self.stepper.write(&cells.read(rect)?))
+    }
+
+    /// Brings to life the cells of a bitmap that lie on the grid.
+    pub(crate) fn add_bitmap(&mut self, bitmap: &Bitmap) -> Result<()> {
+        let Some(rect) = bitmap.rect().intersection(self.topology().extent()) else { return Ok(()) };
+        let before = self.stepper.read(rect)?;
+        self.stepper.write(&Bitmap::from_words(rect, |start| before.word(start) | bitmap.word(start)))
+    }
+}
+
+impl std::fmt::Debug for Simulation {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let rule = self.header.rule_field();
+        f.debug_struct("Simulation").field("rule", &rule).field("generation", &self.generation()).field("engine", &self.engine).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,277 @@
+//! Steps an engine beside the reference, and finds the first cell on which they differ.
+
+use std::fmt;
+
+use rustc_hash::FxHashMap;
+
+use super::{Engine, Simulation};
+use crate::{
+    Error, Point, Rect, Result, Topology,
+    cells::{Bitmap, Cells, Moved, Tiles, set_bits},
+    engine::reference::Reference,
+    geometry::Edges,
+    hash::mix,
+};
+
+/// The most cells that the reference takes on whole.
+pub const WHOLE_GRID: u128 = 1 << 25;
+
+/// Generations between comparisons, in turn. Comparing after every one would never try a deep
+/// pass, nor the same pass twice running, which is when tiles are skipped.
+const STRIDES: [u64; 5] = [1, 72, 2, 25, 48];
+
+const WINDOW_SIDE: i64 = 128;
+const RANDOM_WINDOWS: u32 = 32;
+
+/// The outcome of [`Simulation::verify`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Verification {
+    cells_checked: u64,
+    is_complete: bool,
+    difference: Option<Difference>,
+}
+
+impl Verification {
+    /// The first difference, or `None` if the engine agreed with the reference.
+    pub fn difference(&self) -> Option<Difference> {
+        self.difference
+    }
+
+    /// Whether every cell was checked, and not only sampled windows.
+    pub fn is_complete(&self) -> bool {
+        self.is_complete
+    }
+
+    /// The number of cells that a comparison took in. On the unbounded plane, a complete one counts the live cells.
+    pub fn cells_checked(&self) -> u64 {
+        self.cells_checked
+    }
+}
+
+/// A cell on which an engine and the reference disagree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Difference {
+    generation: u64,
+    cell: Point,
+    should_be_alive: bool,
+}
+
+impl Difference {
+    /// The first generation that is wrong.
+    pub fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    /// The first wrong cell in it, row by row.
+    pub fn cell(&self) -> Point {
+        self.cell
+    }
+
+    /// The reference's state for that cell.
+    pub fn should_be_alive(&self) -> bool {
+        self.should_be_alive
+    }
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (expected, found) = if self.should_be_alive { ("alive", "dead") } else { ("dead", "alive") };
+        write!(f, "generation {}, cell {}: {found}, but {expected} in the reference", self.generation, self.cell)
+    }
+}
+
+/// A part of the universe that the reference follows for one stride.
+struct Probe {
+    /// The cells to compare.
+    window: Rect,
+    /// All that can affect them, as it was at the start of the stride.
+    before: Vec<(Rect, Tiles)>,
+    /// Turns the universe's coordinates into the reference's.
+    offset: Point,
+    start: Reference,
+}
+
+impl Probe {
+    fn whole(simulation: &Simulation) -> Result<Self> {
+        let (cells, extent) = (simulation.snapshot()?, simulation.topology().extent());
+        let mut start = Reference::new(simulation.rule(), simulation.topology())?;
+        cells.live_cells().for_each(|cell| start.set(cell, true));
+        Ok(Self { window: extent, before: vec![(extent, cells)], offset: Point::new(0, 0), start })
+    }
+
+    /// The light cone is copied out as the topology shows it, onto a grid of its own with dead edges.
+    fn sampled(simulation: &Simulation, window: Rect, stride: u64) -> Result<Self> {
+        let (topology, mut cone) = (simulation.topology(), window.grown(stride as i64));
+        if topology.edges() == Edges::Dead {
+            cone = cone.intersection(topology.extent()).unwrap_or(window);
+        }
+        let own = Topology::bounded(cone.width(), cone.height())?;
+        let offset = Point::new(own.origin().x - cone.left, own.origin().y - cone.top);
+        let mut start = Reference::new(simulation.rule(), own)?;
+        let mut blocks: FxHashMap<Point, Bitmap> = FxHashMap::default();
+        for (position, cell) in cone.cells().filter_map(|position| Some((position, topology.resolve(position)?))) {
+            let corner = Point::new(cell.x & !255, cell.y & !255);
+            if !blocks.contains_key(&corner) {
+                blocks.insert(corner, simulation.stepper.read(Rect::spanning(0..256, 0..256).moved(corner.x, corner.y))?);
+            }
+            start.set(position.moved(offset.x, offset.y), blocks[&corner].get(cell));
+        }
+        let as_tiles = |bitmap: Bitmap| {
+            let mut tiles = Tiles::default();
+            tiles.or_bitmap(&bitmap);
+            (bitmap.rect(), tiles)
+        };
+        Ok(Self { window, before: blocks.into_values().map(as_tiles).collect(), offset, start })
+    }
+
+    /// Compares the simulation with a reference of the same generation.
+    fn compare(&self, simulation: &Simulation, reference: &Reference) -> Result<Option<Difference>> {
+        let found = Tiles::copy_of(&*simulation.stepper, self.window)?;
+        let unmoved = Moved { cells: reference, offset: Point::new(-self.offset.x, -self.offset.y) };
+        let expected = Tiles::copy_of(&unmoved, self.window)?;
+        if found == expected {
+            return Ok(None);
+        }
+        let mut differing: FxHashMap<Point, u64> = expected.live_words().collect();
+        found.live_words().for_each(|(start, word)| *differing.entry(start).or_default() ^= word);
+        let cells = differing.into_iter().filter_map(|(start, word)| Some(start.moved(set_bits(word).next()? as i64, 0)));
+        let Some(cell) = cells.min_by_key(|cell| (cell.y, cell.x)) else { return Ok(None) };
+        Ok(Some(Difference { generation: simulation.generation(), cell, should_be_alive: expected.read(Rect::cell(cell))?.get(cell) }))
+    }
+
+    /// Runs the stride again, a generation longer each time, to find where it first goes wrong.
+    fn earliest(&self, simulation: &mut Simulation, start: u64, seen: Difference) -> Result<Difference> {
+        let mut reference = self.start.clone();
+        for generation in start + 1..seen.generation {
+            self.before.iter().try_for_each(|(region, cells)| simulation.replace(*region, cells))?;
+            simulation.header.generation = start;
+            simulation.advance(generation - start)?;
+            reference.step(generation - 1)?;
+            if let Some(difference) = self.compare(simulation, &reference)? {
+                return Ok(difference);
+            }
+        }
+        Ok(seen)
+    }
+}
+
+/// One stride of a verification: begun, then advanced to `end` by the caller, then compared.
+pub struct Check {
+    start: u64,
+    pub end: u64,
+    pub is_whole: bool,
+    probes: Vec<Probe>,
+}
+
+impl Check {
+    /// Grids of up to `whole_grid` cells are checked whole, and planes with a 128th as many live ones.
+    pub fn begin(simulation: &Simulation, stride: u64, whole_grid: u128) -> Result<Self> {
+        let topology = simulation.topology();
+        let size = topology.grid().map_or_else(|| simulation.population().map(|count| 128 * u128::from(count)), |grid| Ok(grid.area()))?;
+        let is_whole = size <= whole_grid;
+        // Across a twisted edge, only the first cell outwards is defined.
+        let stride = if !is_whole && topology.edges() == Edges::Twisted { stride.min(1) } else { stride };
+        let probes = if is_whole {
+            vec![Probe::whole(simulation)?]
+        } else {
+            simulation.windows()?.into_iter().map(|window| Probe::sampled(simulation, window, stride)).collect::<Result<_>>()?
+        };
+        Ok(Self { start: simulation.generation(), end: simulation.generation_after(stride)?, is_whole, probes })
+    }
+
+    /// The probes that found a difference, or `None` if stopped.
+    fn failures(&self, simulation: &Simulation, keep_going: &mut dyn FnMut(u64) -> bool) -> Result<Option<Vec<(&Probe, Difference)>>> {
+        let mut failures = Vec::new();
+        for probe in &self.probes {
+            let mut reference = probe.start.clone();
+            for generation in self.start..self.end {
+                if !keep_going(generation) {
+                    return Ok(None);
+                }
+                reference.step(generation)?;
+            }
+            failures.extend(probe.compare(simulation, &reference)?.map(|seen| (probe, seen)));
+        }
+        Ok(Some(failures))
+    }
+
+    /// A cell that is wrong at the end of the stride. This leaves the simulation as it is.
+    #[cfg(feature = "cli")]
+    pub fn difference(&self, simulation: &Simulation) -> Result<Option<Difference>> {
+        Ok(self.failures(simulation, &mut |_| true)?.and_then(|failures| Some(failures.first()?.1)))
+    }
+
+    pub fn cells_checked(&self, simulation: &Simulation) -> Result<u64> {
+        match simulation.topology().grid() {
+            _ if !self.is_whole => Ok(self.probes.iter().flat_map(|probe| probe.window.cells()).collect::<Tiles>().count()),
+            Some(grid) => Ok(grid.area() as u64),
+            None => simulation.population(),
+        }
+    }
+}
+
+impl Simulation {
+    /// Advances by this many generations beside the CPU reference, and compares the cells.
+    ///
+    /// Past 2²⁵ cells, or 2¹⁸ live ones on the unbounded plane, it checks windows through their
+    /// light cones: the corners, every seam between bands, and random places. After a difference the
+    /// simulation's cells mean nothing.
+    ///
+    /// ```
+    /// let mut life = gigalife::Simulation::builder().torus(100, 80).soup(0.5, 1).build()?;
+    /// let verification = life.verify(50)?;
+    /// assert!(verification.is_complete() && verification.difference().is_none());
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn verify(&mut self, generations: u64) -> Result<Verification> {
+        self.verify_while(generations, WHOLE_GRID, &mut |_| true)
+    }
+
+    /// If `keep_going` stops it, the outcome is of the strides that were finished.
+    pub(crate) fn verify_while(&mut self, generations: u64, whole_grid: u128, keep_going: &mut dyn FnMut(u64) -> bool) -> Result<Verification> {
+        if self.engine == Engine::Reference {
+            return Err(Error::invalid("the reference cannot be verified against itself: choose gpu, cpu or sparse"));
+        }
+        let end = self.generation_after(generations)?;
+        let mut outcome = Verification { cells_checked: 0, is_complete: true, difference: None };
+        for stride in STRIDES.into_iter().cycle() {
+            let check = Check::begin(self, stride.min(end - self.generation()), whole_grid)?;
+            let start = self.generation();
+            if !self.advance_while(check.end - start, |_| keep_going(start))? {
+                break;
+            }
+            let Some(failures) = check.failures(self, keep_going)? else { break };
+            outcome.is_complete &= check.is_whole;
+            outcome.cells_checked = check.cells_checked(self)?;
+            // A fault spreads to several windows, and a few are enough to find its source.
+            let earliest = failures.into_iter().take(4).map(|(probe, seen)| probe.earliest(self, start, seen)).collect::<Result<Vec<_>>>()?;
+            outcome.difference = earliest.into_iter().min_by_key(|found| (found.generation, found.cell.y, found.cell.x));
+            if outcome.difference.is_some() || check.end == end {
+                break;
+            }
+        }
+        Ok(outcome)
+    }
+
+    fn windows(&self) -> Result<Vec<Rect>> {
+        let (extent, live) = (self.topology().extent(), self.census()?.bounds);
+        let mut draws = (self.generation() as u32).wrapping_mul(1 << 12);
+        let mut random = |count: u64| {
+            draws = draws.wrapping_add(2);
+            ((u64::from(mix(draws)) << 32 | u64::from(mix(draws + 1))) % count) as i64
+        };
+        let mut centres = Vec::new();
+        if let Some(grid) = self.topology().grid() {
+            for y in [grid.top, grid.bottom].into_iter().chain(self.stepper.seams()) {
+                centres.extend([grid.left, grid.left + random(grid.width()), grid.right].map(|x| Point::new(x, y)));
+            }
+            centres.extend([grid.left, grid.right].map(|x| Point::new(x, grid.top + random(grid.height()))));
+        }
+        let occupied: Vec<Rect> = self.stepper.occupied().iter().filter_map(|rect| rect.intersection(live?)).collect();
+        for _ in (0..RANDOM_WINDOWS).filter(|_| !occupied.is_empty()) {
+            let rect = occupied[random(occupied.len() as u64) as usize];
+            centres.push(rect.corner().moved(random(rect.width()), random(rect.height())));
+        }
+        Ok(centres.iter().filter_map(|centre| Rect::centred(WINDOW_SIDE, WINDOW_SIDE).moved(centre.x, centre.y).intersection(extent)).collect())
+    }
+}

@@ -1,0 +1,121 @@
+//! Everything that a key, the pointer or the panel can ask of the viewer.
+
+use std::path::PathBuf;
+
+use crate::{
+    Rect,
+    picture::{Colouring, Pixel},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tool {
+    Pan,
+    Draw,
+    Select,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transform {
+    FlipLeftRight,
+    FlipTopBottom,
+    Clockwise,
+    Anticlockwise,
+}
+
+/// The universe's settings as the panel has them typed.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Form {
+    pub rule: String,
+    /// `T`, `P`, another grid suffix in full, or empty for the unbounded plane.
+    pub topology: String,
+    pub size: String,
+    pub density: String,
+    pub seed: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    ToggleRunning,
+    Step,
+    /// As many generations as a second takes at this speed.
+    Stride,
+    StepBack,
+    GoTo(u64),
+    Reset,
+    ChangeSpeed(i32),
+    Check,
+
+    Resize([u32; 2]),
+    Zoom(i32),
+    /// By eighths of the viewport.
+    Scroll(i64, i64),
+    Pan(Pixel),
+    Fit,
+    FitGrid,
+    Centre,
+    CentreOn(Rect),
+    ToggleFollowing,
+
+    /// The pointer is here, or has left.
+    Point(Option<Pixel>),
+    ZoomAtPointer(i32),
+    /// The main button, which does what the tool does.
+    Press,
+    /// Another button, which pans with any tool.
+    Grab,
+    Release,
+    UseTool(Tool),
+
+    SelectAll,
+    /// Drops whatever is in hand: a question, the help, a floating pattern or the selection.
+    Cancel,
+    Cut,
+    Copy,
+    AskToPaste,
+    Paste(String),
+    Stamp(&'static str),
+    Transform(Transform),
+    Clear,
+    RandomFill,
+    Undo,
+    Redo,
+
+    New,
+    AskToOpen,
+    AskToOpenClipboard,
+    AskToSave,
+    Open(PathBuf),
+    OpenText(String),
+    OpenBuiltin(&'static str),
+    Save(PathBuf),
+    /// Keeps the cells, under another rule or on another grid.
+    Apply(Form),
+    Soup(Form),
+    Screenshot,
+    Quit,
+    /// Goes ahead with what would lose unsaved edits.
+    Discard,
+
+    Colour(Colouring),
+    NextColouring,
+    ToggleTheme,
+    ToggleGridLines,
+    ToggleDrawing,
+    TogglePanel,
+    ToggleHelp,
+    ToggleFullScreen,
+}
+
+/// What only the window or the terminal can do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Request {
+    SetClipboard(String),
+    /// Answered with [`Action::Paste`], and with [`Action::OpenText`].
+    PasteClipboard,
+    OpenClipboard,
+    /// Answered with [`Action::Open`], and with [`Action::Save`].
+    ChooseFileToOpen,
+    ChooseFileToSave,
+    ToggleFullScreen,
+    Quit,
+}

@@ -1,0 +1,139 @@
+//! Replacing the universe, and saving it. A new one is built in full before the old one goes.
+
+use std::path::Path;
+
+use super::{Form, History, Viewer};
+use crate::{
+    Builder, Engine, Error, ErrorKind, Pattern, Result, Simulation, Topology,
+    numbers::parse_size,
+    picture::write_png,
+    rule::RuleField,
+};
+
+impl Form {
+    pub fn describing(simulation: &Simulation, density: &str, seed: &str) -> Self {
+        let (suffix, grid) = (simulation.topology().to_string(), simulation.topology().grid());
+        let is_plain = suffix.starts_with(":P") || suffix.starts_with(":T") && !suffix.contains(['+', '-']);
+        Self {
+            rule: simulation.rule().to_string(),
+            topology: if is_plain { suffix[1..2].into() } else { suffix },
+            size: grid.map_or("1024x1024".into(), |grid| format!("{}x{}", grid.width(), grid.height())),
+            density: density.into(),
+            seed: seed.into(),
+        }
+    }
+
+    /// A suffix typed after the rule wins over the other fields.
+    fn topology(&self) -> Result<Topology> {
+        if let Some(topology) = RuleField::split(&self.rule).topology()? {
+            return Ok(topology);
+        }
+        if self.topology.is_empty() {
+            return Ok(Topology::UNBOUNDED);
+        }
+        let (width, height) = parse_size(&self.size)?;
+        match self.topology.as_str() {
+            "T" => Topology::torus(width, height),
+            "P" => Topology::bounded(width, height),
+            suffix => suffix.parse::<Topology>()?.resized(width, height),
+        }
+    }
+
+    pub fn soup(&self) -> Result<(f64, u64)> {
+        let density = self.density.trim().parse().map_err(|_| Error::invalid(format!("a density is a number from 0 to 1, not '{}'", self.density)))?;
+        let seed = self.seed.trim().parse().map_err(|_| Error::invalid(format!("a seed is a whole number, not '{}'", self.seed)))?;
+        Ok((density, seed))
+    }
+}
+
+impl Viewer {
+    /// An engine that was named at the start stays, wherever it can run.
+    fn build(&self, mut builder: Builder) -> Result<Simulation> {
+        builder.settings = self.simulation.settings.clone();
+        builder.settings.plane_is_sparse = matches!(builder.settings.engine, Some(Engine::Gpu | Engine::Cpu));
+        builder.build()
+    }
+
+    fn adopt(&mut self, simulation: Simulation, reframes: bool) -> Result<()> {
+        self.history = History::new(&simulation)?;
+        self.simulation = simulation;
+        self.form = Form::describing(&self.simulation, &self.form.density, &self.form.seed);
+        (self.seeking, self.stop, self.check, self.form_error, self.message) = (None, None, None, None, None);
+        self.editor.selection = None;
+        self.editor.release();
+        let notes: Vec<&str> = self.simulation.notes().iter().map(String::as_str).filter(|note| !note.contains("--engine")).collect();
+        if !notes.is_empty() {
+            self.say(format!("Note: {}.", notes.join("; ")));
+        }
+        self.sight.replace_universe(&self.simulation, reframes)
+    }
+
+    fn open_with(&mut self, builder: Builder, file_name: Option<String>) -> Result<()> {
+        self.adopt(self.build(builder)?, true)?;
+        (self.file_name, self.has_unsaved_edits) = (file_name, false);
+        self.clock.set_running(false);
+        Ok(())
+    }
+
+    pub(super) fn open(&mut self, path: &Path) -> Result<()> {
+        self.open_with(Simulation::builder().file(path), name_of(path))
+    }
+
+    pub(super) fn open_pattern(&mut self, pattern: Pattern) -> Result<()> {
+        self.open_with(Simulation::builder().pattern(pattern), None)
+    }
+
+    pub(super) fn new_universe(&mut self) -> Result<()> {
+        self.open_with(Simulation::builder().rule(self.simulation.rule()).topology(self.simulation.topology()), None)?;
+        self.sight.camera.show(crate::Rect::centred(2, 2), self.sight.camera.zoom().max(4));
+        self.editor.tool = super::Tool::Draw;
+        Ok(())
+    }
+
+    /// A refusal is shown beside the form.
+    pub(super) fn apply_form(&mut self, form: &Form, is_soup: bool) -> Result<()> {
+        let build = || {
+            let builder = Simulation::builder().rule(RuleField::split(&form.rule).rule()?).topology(form.topology()?);
+            let (density, seed) = form.soup()?;
+            crate::cells::Soup::new(density, seed)?;
+            self.build(if is_soup { builder.soup(density, seed) } else { builder.pattern(self.simulation.to_pattern()?) })
+        };
+        match build() {
+            Ok(simulation) => {
+                let reframes = simulation.topology() != self.simulation.topology();
+                self.form = form.clone();
+                if is_soup {
+                    (self.file_name, self.has_unsaved_edits) = (None, false);
+                }
+                self.adopt(simulation, reframes)
+            }
+            Err(error) if error.kind() == ErrorKind::Device => Err(error),
+            Err(error) => {
+                self.form_error = Some(error.to_string());
+                Ok(())
+            }
+        }
+    }
+
+    pub(super) fn save(&mut self, path: &Path) -> Result<()> {
+        let path = if path.extension().is_none() { &path.with_extension("rle") } else { path };
+        let notes: String = self.simulation.save(path)?.iter().map(|note| format!(" Note: {note}.")).collect();
+        (self.file_name, self.has_unsaved_edits) = (name_of(path), false);
+        self.say(format!("Saved {}.{notes}", path.display()));
+        self.perform(super::Action::Discard)
+    }
+
+    /// Saves the cells in view under a name that is free.
+    pub(super) fn screenshot(&mut self) -> Result<()> {
+        let name = |copy: u32| format!("gigalife-{}{}.png", self.simulation.generation(), if copy > 1 { format!("-{copy}") } else { String::new() });
+        let name = (1..).map(name).find(|name| !Path::new(name).exists()).unwrap_or_default();
+        let image = self.sight.image(&self.simulation)?.clone().enlarged(1 << self.sight.camera.zoom().max(0));
+        write_png(Path::new(&name), &image, &self.sight.palette)?;
+        self.say(format!("Saved {}.", std::path::absolute(&name).unwrap_or(name.into()).display()));
+        Ok(())
+    }
+}
+
+pub fn name_of(path: &Path) -> Option<String> {
+    path.file_name().map(|name| name.to_string_lossy().into_owned())
+}

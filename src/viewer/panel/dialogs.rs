@@ -1,0 +1,80 @@
+//! The message, the help, and the two questions that wait for an answer.
+
+use egui::{Align2, Context, Id, RichText, Ui};
+
+use super::{Panel, Prompt, error_text};
+use crate::viewer::{Action, Viewer, keys};
+
+impl Panel {
+    pub(super) fn dialogs(&mut self, context: &Context, viewer: &Viewer, area: egui::Rect) {
+        let hint = (!viewer.sight.has_panel && viewer.editor.pointer.is_some_and(|[x, _]| x < 24)).then_some("Press P to show the panel.");
+        if let Some(text) = viewer.message.as_ref().map(|message| message.text.as_str()).or(hint) {
+            let toast = egui::Area::new(Id::unique("message")).pivot(Align2::CENTER_BOTTOM).fixed_pos(area.center_bottom() - egui::vec2(0.0, 14.0));
+            toast.interactable(false).show(context, |ui| {
+                ui.set_max_width((area.width() - 60.0).clamp(120.0, 720.0));
+                let is_error = viewer.message.as_ref().is_some_and(|message| message.is_error);
+                egui::Frame::popup(ui.style()).inner_margin(9).show(ui, |ui| ui.label(if is_error { error_text(ui, text) } else { text.into() }));
+            });
+        }
+        if let Some(prompt) = self.prompt {
+            egui::Modal::new(Id::unique("path")).show(context, |ui| self.ask_for_path(ui, prompt));
+        } else if viewer.question.is_some() {
+            egui::Modal::new(Id::unique("question")).show(context, |ui| {
+                ui.heading("Save your edits?");
+                ui.label("This universe has edits that are not saved.");
+                ui.horizontal(|ui| {
+                    self.button(ui, "Save them", Action::AskToSave);
+                    self.button(ui, "Discard them", Action::Discard);
+                    self.button(ui, "Cancel", Action::Cancel);
+                });
+            });
+        } else if viewer.sight.has_help && egui::Modal::new(Id::unique("help")).show(context, help).backdrop_response.clicked() {
+            self.actions.push(Action::ToggleHelp);
+        }
+    }
+
+    fn ask_for_path(&mut self, ui: &mut Ui, prompt: Prompt) {
+        let (title, hint) = if prompt == Prompt::Open { ("Open a file", "a pattern's path") } else { ("Save as", "name.rle, .cells, .lif, .mc or .pbm") };
+        let label = ui.heading(title);
+        let field = ui.add(egui::TextEdit::singleline(&mut self.path).hint_text(hint).desired_width(380.0)).labelled_by(label.id);
+        field.request_focus();
+        let path = std::path::PathBuf::from(self.path.trim());
+        let replaces = prompt == Prompt::Save && (path.is_file() || path.extension().is_none() && path.with_extension("rle").is_file());
+        if replaces {
+            ui.label(error_text(ui, "That file exists, and would be replaced."));
+        }
+        ui.horizontal(|ui| {
+            let is_pressed = |ui: &Ui, key: egui::Key| ui.input(|input| input.key_pressed(key));
+            if ui.button(if replaces { "Replace" } else { "OK" }).clicked() || is_pressed(ui, egui::Key::Enter) {
+                self.actions.push(if prompt == Prompt::Open { Action::Open(path) } else { Action::Save(path) });
+                self.prompt = None;
+            }
+            if ui.button("Cancel").clicked() || is_pressed(ui, egui::Key::Escape) {
+                self.prompt = None;
+            }
+        });
+    }
+}
+
+fn help(ui: &mut Ui) {
+    ui.heading("Keys");
+    ui.weak("Drag to use the tool, or with the right button to pan. The wheel zooms. Drop a file to open it. Escape closes this.");
+    egui::ScrollArea::both().show(ui, |ui| {
+        ui.horizontal_top(|ui| {
+            for (column, sections) in [&keys::SECTIONS[..2], &keys::SECTIONS[2..]].into_iter().enumerate() {
+                egui::Grid::new(column).spacing([18.0, 1.0]).show(ui, |ui| {
+                    for section in sections {
+                        ui.label(RichText::new(section.title).strong());
+                        ui.end_row();
+                        for binding in section.bindings {
+                            ui.monospace(binding.keys.join("  "));
+                            ui.label(binding.help);
+                            ui.end_row();
+                        }
+                    }
+                });
+                ui.add_space(16.0);
+            }
+        });
+    });
+}
