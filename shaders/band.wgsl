@@ -32,10 +32,11 @@ struct Job {
 
 // `row` counts from the top of the band's halo.
 fn address(column: u32, row: u32) -> vec2<u32> {
-    if !FOLDED {
-        return vec2(column, row);
+    var at = vec2(column, row);
+    if FOLDED {
+        at = vec2(column & ((1u << job.fold_shift) - 1u), row * job.folds + (column >> job.fold_shift));
     }
-    return vec2(column & ((1u << job.fold_shift) - 1u), row * job.folds + (column >> job.fold_shift));
+    return at;
 }
 
 // Columns off the grid are dead. Backends disagree about loads out of range, so none is made.

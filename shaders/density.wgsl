@@ -10,16 +10,11 @@ const SIDE = 1u << LEVEL;
 @group(1) @binding(0) var<storage, read_write> counts: array<u32>;
 
 fn count_in(texel: vec4<u32>, block: u32) -> u32 {
-    if SIDE < 4u {
-        let bits = (texel >> vec4(block * SIDE / 4u)) & vec4(1u);
-        let first = block * SIDE % 4u;
-        return bits[first] + select(0u, bits[first | 1u], SIDE == 2u);
-    }
-    let bits = (texel >> vec4(block * SIDE / 4u)) & vec4(low_bits(i32(SIDE / 4u)));
-    if SIDE <= 32u {
-        return countOneBits(merged(bits << vec4(0u, 8u, 16u, 24u)));
-    }
-    return dot(countOneBits(bits), vec4(1u));
+    let bits = (texel >> vec4(block * SIDE / 4u)) & vec4(low_bits(i32(max(SIDE / 4u, 1u))));
+    let first = block * SIDE % 4u;
+    let of_some_channels = bits[first] + select(0u, bits[first | 1u], SIDE == 2u);
+    let of_bytes = countOneBits(merged(bits << vec4(0u, 8u, 16u, 24u)));
+    return select(select(dot(countOneBits(bits), vec4(1u)), of_bytes, SIDE <= 32u), of_some_channels, SIDE < 4u);
 }
 
 @compute @workgroup_size(64)

@@ -19,13 +19,14 @@ fn below(place: Place) -> Place {
 
 fn texel_at(column: u32, place: Place) -> vec4<u32> {
     var texel = load(current, column, place.row);
-    if EDGES != WRAPPED_EDGES {
+    if !WRAPPED {
         texel = select(vec4(0u), texel, u32(place.y) < job.height);
     }
-    if EDGES == TWISTED_EDGES && (place.y == -1 || place.y == i32(job.height)) && column < job.columns {
-        let at = 4u * (column + select(job.columns, 0u, place.y < 0));
-        texel = dealt(rim[at]) | (dealt(rim[at + 1u]) << vec4(8u)) | (dealt(rim[at + 2u]) << vec4(16u))
+    if TWISTED {
+        let at = 4u * (min(column, job.columns - 1u) + select(job.columns, 0u, place.y < 0));
+        let outside = dealt(rim[at]) | (dealt(rim[at + 1u]) << vec4(8u)) | (dealt(rim[at + 2u]) << vec4(16u))
             | (dealt(rim[at + 3u]) << vec4(24u));
+        texel = select(texel, outside, ((place.y == -1) | (place.y == i32(job.height))) & (column < job.columns));
     }
     return texel;
 }
@@ -42,10 +43,10 @@ fn rim_cell(side: u32, y: i32) -> u32 {
 
 // The 32 cells that follow the grid's last column.
 fn past_east_edge(place: Place) -> u32 {
-    if EDGES == TWISTED_EDGES {
-        return rim_cell(1u, place.y);
-    }
     var cells = word_at(0u, place);
+    if TWISTED {
+        cells = rim_cell(1u, place.y);
+    }
     if NARROW {
         for (var span = job.width; span < 32u; span *= 2u) { cells |= cells << span; }
     }
@@ -54,10 +55,10 @@ fn past_east_edge(place: Place) -> u32 {
 
 // The 32 cells that come before the grid's first column, given the last word that ends on the grid.
 fn past_west_edge(whole_word: u32, place: Place) -> u32 {
-    if EDGES == TWISTED_EDGES {
-        return rim_cell(0u, place.y) << 31u;
-    }
     var cells = straddling(whole_word, word_at(job.width / 32u, place), job.width % 32u);
+    if TWISTED {
+        cells = rim_cell(0u, place.y) << 31u;
+    }
     if NARROW {
         for (var span = job.width; span < 32u; span *= 2u) { cells |= cells >> span; }
     }
@@ -95,11 +96,10 @@ fn load_row(column: u32, place: Place) -> Row {
     for (var t = 0u; t < TEXELS; t++) { // unroll
         texels[t] = texel_at(column + t, place);
     }
-    let wraps = EDGES == WRAPPED_EDGES;
     let after = column + TEXELS;
-    var east = word_at(select(4u * after, 0u, wraps && !RAGGED && after == job.columns), place);
-    var west = word_at(select(4u * column, job.width / 32u, wraps && column == 0u) - 1u, place);
-    if EDGES == TWISTED_EDGES || RAGGED {
+    var east = word_at(select(4u * after, 0u, WRAPPED & !RAGGED & (after == job.columns)), place);
+    var west = word_at(select(4u * column, job.width / 32u, WRAPPED & (column == 0u)) - 1u, place);
+    if RAGGED {
         west = select(west, past_west_edge(west, place), column == 0u);
         // The cells past the east edge fall into two words, if the edge is near this tile at all.
         let word = job.width / 32u - 4u * column;

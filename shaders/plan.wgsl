@@ -23,7 +23,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let tile = job.first + id.x;
     let tiles = vec2(i32(job.tiles_across), i32(job.tiles_down));
     let at = vec2(i32(tile % job.tiles_across), i32(tile / job.tiles_across));
-    var wakes = EDGES == TWISTED_EDGES && (any(at == vec2(0)) || any(at == tiles - 1));
+    var wakes = TWISTED && (any(at == vec2(0)) || any(at == tiles - 1));
 
     // The last tile of a row or column may be thinner than a margin, so look past it.
     let nearest = select(vec2(-1), vec2(-2), at == vec2(0));

@@ -24,27 +24,15 @@ var<private> rows: array<Row, ROWS + 2u>;
 // A word and its neighbours. A rule that alternates has its odd generations flipped.
 fn trio(i: u32, word: u32, flip: u32) -> Trio {
     let centre = rows[i][word];
-    var west = rows[i][(word + WORDS - 1u) % WORDS];
-    var east = rows[i][(word + 1u) % WORDS];
-    if word >= HALO {
-        west = (centre << 1u) | (west >> 31u);
-        east = (centre >> 1u) | (east << 31u);
-    } else if word % 4u == 0u {
-        west = (rows[i][word | 3u] << 1u) | (west >> 31u);
-    } else if word % 4u == 3u {
-        east = (rows[i][word & ~3u] >> 1u) | (east << 31u);
-    }
-    return summed(west ^ flip, centre ^ flip, east ^ flip);
-}
-
-fn summed(west: u32, centre: u32, east: u32) -> Trio {
-    let either = west ^ east;
-    return Trio(west, centre, east, either ^ centre, (either & centre) | (west & east));
-}
-
-// The cells of a word that can be alive, given those of its columns that can.
-fn walls(columns: u32, y: u32) -> u32 {
-    return select(0xffffffffu, select(0u, columns, y < job.height), EDGES == DEAD_EDGES);
+    let before = rows[i][(word + WORDS - 1u) % WORDS];
+    let after = rows[i][(word + 1u) % WORDS];
+    // Within a texel the neighbours are the next channels. At its ends, and in the halo, they are shifted.
+    let is_halo = word >= HALO;
+    let west = select(before, (rows[i][select(word | 3u, word, is_halo)] << 1u) | (before >> 31u), is_halo | (word % 4u == 0u));
+    let east = select(after, (rows[i][select(word & ~3u, word, is_halo)] >> 1u) | (after << 31u), is_halo | (word % 4u == 3u));
+    let cells = vec3(west, centre, east) ^ vec3(flip);
+    let either = cells.x ^ cells.z;
+    return Trio(cells.x, cells.y, cells.z, either ^ cells.y, (either & cells.y) | (cells.x & cells.z));
 }
 
 fn texel_of(row: Row, t: u32) -> vec4<u32> {
@@ -60,7 +48,7 @@ fn margins_of(changes: Texels, y: u32, top: u32, is_last_across: bool) -> u32 {
     let bottom = min(top + KEPT_ROWS, job.height);
     let margins = CHANGED | select(0u, CHANGED_NORTH, y < top + DEPTH) | select(0u, CHANGED_SOUTH, y + DEPTH >= bottom)
         | select(0u, CHANGED_WEST, (merged(changes[0]) & 0xffu) != 0u)
-        | select(0u, CHANGED_EAST, (merged(changes[TEXELS - 1u]) >> 24u) != 0u || is_last_across);
+        | select(0u, CHANGED_EAST, ((merged(changes[TEXELS - 1u]) >> 24u) != 0u) | is_last_across);
     return select(0u, margins, anywhere != 0u);
 }
 
@@ -98,8 +86,10 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
             for (var i = 0u; i < ROWS; i++) { // unroll
                 for (var w = 0u; w < SWEEP_WORDS; w++) { // unroll
                     let beneath = trio(i + 2u, sweep + w, flip);
-                    let cells = rule(above[w], middle[w], beneath) ^ flip;
-                    stepped[i + 1u][sweep + w] = cells & walls(inside[sweep + w], u32(first_y) + i);
+                    stepped[i + 1u][sweep + w] = rule(above[w], middle[w], beneath) ^ flip;
+                    if WALLED {
+                        stepped[i + 1u][sweep + w] &= select(0u, inside[sweep + w], u32(first_y) + i < job.height);
+                    }
                     above[w] = middle[w];
                     middle[w] = beneath;
                 }
@@ -111,7 +101,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     var found = 0u;
     for (var i = 0u; i < ROWS; i++) { // unroll
         let y = u32(first_y) + i;
-        if y - top < KEPT_ROWS && y < job.height {
+        if (y - top < KEPT_ROWS) & (y < job.height) {
             var changes: Texels;
             for (var t = 0u; t < TEXELS; t++) { // unroll
                 let cells = texel_of(rows[i + 1u], t) & texel_of(inside, t);
@@ -121,13 +111,16 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
                 if SKIPS {
                     if KEEPS_LOADED {
                         changes[t] = cells ^ (texel_of(loaded[i + 1u], t) & texel_of(inside, t));
-                    } else {
+                    }
+                    if !KEEPS_LOADED {
                         changes[t] = cells ^ load(current, column + t, band_row(y));
                     }
                     found |= select(0u, OCCUPIED, merged(cells) != 0u);
                 }
             }
-            found |= margins_of(changes, y, top, column + TEXELS >= job.columns);
+            if SKIPS {
+                found |= margins_of(changes, y, top, column + TEXELS >= job.columns);
+            }
         }
     }
     if SKIPS && found != 0u {

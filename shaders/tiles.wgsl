@@ -1,9 +1,5 @@
 // What the step and plan kernels share.
 
-const DEAD_EDGES = 0u;
-const WRAPPED_EDGES = 1u;
-const TWISTED_EDGES = 2u;
-
 // What a pass found in a tile. A margin is as deep as the deepest pass.
 const OCCUPIED = 1u;
 const CHANGED = 2u;

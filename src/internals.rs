@@ -2,14 +2,6 @@
 
 use std::sync::OnceLock;
 
-pub use crate::{
-    engine::{
-        gpu::{Fault, Shape},
-        tiled::Simd,
-    },
-    picture::{Colouring, Theme},
-    viewer::{Action, Form, Request, Tool, Transform, Viewer, keys, panel::Panel},
-};
 use crate::{
     Builder, Census, Point, Rect, Result, Rule, Simulation, Verification,
     cells::{Bitmap, Cells, Raster},
@@ -17,6 +9,14 @@ use crate::{
     gpu::{Adapter, Gpu},
     rule::circuit::Circuit,
     simulation::{Settings, stability::Watch},
+};
+pub use crate::{
+    engine::{
+        gpu::{Fault, Shape},
+        tiled::Simd,
+    },
+    picture::{Colouring, Theme},
+    viewer::{Action, Form, Request, Tool, Transform, Viewer, keys, panel::Panel},
 };
 
 /// Overrides that reach rare paths on small grids.
@@ -32,7 +32,9 @@ pub struct Tweaks {
 /// One device for each backend, so that tests share compiled kernels.
 fn shared_device(on_gl: bool) -> Option<std::sync::Arc<Gpu>> {
     static DEVICES: [OnceLock<Option<std::sync::Arc<Gpu>>>; 2] = [OnceLock::new(), OnceLock::new()];
-    let open = || Gpu::on(Adapter::all().into_iter().find(|adapter| (adapter.info.backend == wgpu::Backend::Gl) == on_gl)?).ok();
+    let open = || {
+        Gpu::on(Adapter::all().into_iter().find(|adapter| (adapter.info.backend == wgpu::Backend::Gl) == on_gl)?).ok()
+    };
     DEVICES[usize::from(on_gl)].get_or_init(open).clone()
 }
 
@@ -59,7 +61,9 @@ fn injected(kind: &str) -> Option<u64> {
 }
 
 pub(crate) fn inject_device_fault(settings: &mut Settings) {
-    settings.gpu.fault = [(Fault::LostDevice, "lose"), (Fault::DroppedPass, "drop")].into_iter().find_map(|(fault, kind)| Some((fault, injected(kind)?)));
+    settings.gpu.fault = [(Fault::LostDevice, "lose"), (Fault::DroppedPass, "drop")]
+        .into_iter()
+        .find_map(|(fault, kind)| Some((fault, injected(kind)?)));
 }
 
 pub(crate) fn inject_wrong_cell(simulation: &mut Simulation) -> Result<()> {
@@ -71,7 +75,8 @@ pub fn builtin_names() -> Vec<&'static str> {
 }
 
 pub fn colour_of_cell(alive: bool) -> [u8; 3] {
-    crate::picture::Palette::new(Theme::Dark, Colouring::Plain).colours[if alive { crate::picture::FULL.into() } else { 0 }]
+    crate::picture::Palette::new(Theme::Dark, Colouring::Plain).colours
+        [if alive { crate::picture::FULL.into() } else { 0 }]
 }
 
 pub fn seams(simulation: &Simulation) -> Vec<i64> {

@@ -21,5 +21,7 @@ pub fn metric(value: f64) -> String {
 pub fn parse_size(text: &str) -> Result<(u64, u64)> {
     let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
     let sides = width.trim().parse().ok().zip(height.trim().parse().ok());
-    sides.ok_or_else(|| Error::invalid(format!("a size is N or WxH in whole cells, such as 4096 or 1920x1080, not '{text}'")))
+    sides.ok_or_else(|| {
+        Error::invalid(format!("a size is N or WxH in whole cells, such as 4096 or 1920x1080, not '{text}'"))
+    })
 }

@@ -45,7 +45,9 @@ impl OutputFile {
 
     pub fn commit(self, path: &Path) -> Result<()> {
         let committed = match self {
-            Self::Replacing(file) => file.into_inner().map_err(io::IntoInnerError::into_error).and_then(AtomicWriteFile::commit),
+            Self::Replacing(file) => {
+                file.into_inner().map_err(io::IntoInnerError::into_error).and_then(AtomicWriteFile::commit)
+            }
             Self::Direct(mut file) => file.flush(),
         };
         committed.map_err(|cause| Error::write(cause).about(path.display()))

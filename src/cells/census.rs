@@ -72,7 +72,9 @@ impl Census {
     /// is given whole.
     #[inline]
     pub(crate) fn add_row(&mut self, start: Point, words: &[u64]) {
-        let Some((first, last)) = words.iter().position(|&word| word != 0).zip(words.iter().rposition(|&word| word != 0)) else {
+        let Some((first, last)) =
+            words.iter().position(|&word| word != 0).zip(words.iter().rposition(|&word| word != 0))
+        else {
             return;
         };
         let left = start.x + 64 * first as i64 + i64::from(words[first].trailing_zeros());

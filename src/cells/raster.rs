@@ -17,8 +17,13 @@ pub struct Raster {
 
 /// Cut off at the ends of `i64`, which a screen of large blocks can reach.
 fn cells_of(blocks: Rect, origin: Point, level: u32) -> Rect {
-    let edge = |block: i64, origin: i64| ((i128::from(block) << level) + i128::from(origin)).clamp(i64::MIN.into(), i64::MAX.into()) as i64;
-    Rect::spanning(edge(blocks.left, origin.x)..edge(blocks.right, origin.x), edge(blocks.top, origin.y)..edge(blocks.bottom, origin.y))
+    let edge = |block: i64, origin: i64| {
+        ((i128::from(block) << level) + i128::from(origin)).clamp(i64::MIN.into(), i64::MAX.into()) as i64
+    };
+    Rect::spanning(
+        edge(blocks.left, origin.x)..edge(blocks.right, origin.x),
+        edge(blocks.top, origin.y)..edge(blocks.bottom, origin.y),
+    )
 }
 
 impl Raster {
@@ -38,13 +43,20 @@ impl Raster {
             let (first, last) = (row.iter().position(|&count| count > 0)?, row.iter().rposition(|&count| count > 0)?);
             Some(Rect::spanning(first as i64..last as i64 + 1, y..y + 1).moved(self.blocks.left, 0))
         };
-        let blocks = self.live.chunks(self.blocks.width() as usize).zip(self.blocks.rows()).filter_map(span).reduce(|a, b| a.union(b))?;
+        let blocks = self
+            .live
+            .chunks(self.blocks.width() as usize)
+            .zip(self.blocks.rows())
+            .filter_map(span)
+            .reduce(|a, b| a.union(b))?;
         cells_of(blocks, self.origin, self.level).intersection(extent)
     }
 
     #[inline]
     pub fn index(&self, block: Point) -> Option<usize> {
-        let offset = |block: Point| (block.y - self.blocks.top) as usize * self.blocks.width() as usize + (block.x - self.blocks.left) as usize;
+        let offset = |block: Point| {
+            (block.y - self.blocks.top) as usize * self.blocks.width() as usize + (block.x - self.blocks.left) as usize
+        };
         self.blocks.contains(block).then(|| offset(block))
     }
 
@@ -76,7 +88,8 @@ impl Raster {
         let shift = self.level - finer.level;
         let Some(overlap) = cells_of(self.blocks, Point::new(0, 0), shift).intersection(finer.blocks) else { return };
         for y in overlap.rows() {
-            let (from, to) = (finer.index(Point::new(overlap.left, y)), self.index(Point::new(overlap.left >> shift, y >> shift)));
+            let (from, to) =
+                (finer.index(Point::new(overlap.left, y)), self.index(Point::new(overlap.left >> shift, y >> shift)));
             let Some((from, to)) = from.zip(to) else { continue };
             let add_row = |sums: &mut [u32], counts: &[u32]| {
                 for (x, &count) in overlap.columns().zip(&counts[from..]) {

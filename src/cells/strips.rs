@@ -17,7 +17,10 @@ impl Strip {
     /// The words that hold a live cell, row by row across the whole strip.
     pub fn live_words(&self) -> impl Iterator<Item = (Point, u64)> {
         (self.top..self.top + STRIP_ROWS).flat_map(move |y| {
-            self.bitmaps.iter().filter(move |bitmap| bitmap.rect().rows().contains(&y)).flat_map(move |bitmap| bitmap.live_words_of_row(y))
+            self.bitmaps
+                .iter()
+                .filter(move |bitmap| bitmap.rect().rows().contains(&y))
+                .flat_map(move |bitmap| bitmap.live_words_of_row(y))
         })
     }
 }
@@ -48,7 +51,9 @@ pub fn strips(cells: &(impl Cells + ?Sized), region: Rect, phase: i64) -> impl I
         }
         Ok(Bitmap::from_words(rect, |start| bitmap.word(start) & !super::low_bits(region.left - start.x)))
     };
-    let strip = move |(top, rects): (i64, Vec<Rect>)| Ok(Strip { top, bitmaps: rects.into_iter().map(read).collect::<Result<_>>()? });
+    let strip = move |(top, rects): (i64, Vec<Rect>)| {
+        Ok(Strip { top, bitmaps: rects.into_iter().map(read).collect::<Result<_>>()? })
+    };
     occupied_strips(cells.occupied(), region, phase).into_iter().map(strip)
 }
 

@@ -50,7 +50,8 @@ impl Tiles {
 
     pub fn or_bitmap(&mut self, bitmap: &Bitmap) {
         for block in bitmap.rect().blocks(Point::new(0, 0), 64, 64).cells() {
-            let words: Tile = std::array::from_fn(|row| bitmap.word(Point::new(block.x * 64, block.y * 64 + row as i64)));
+            let words: Tile =
+                std::array::from_fn(|row| bitmap.word(Point::new(block.x * 64, block.y * 64 + row as i64)));
             if words != [0; 64] {
                 self.tile_mut(block.y, block.x).iter_mut().zip(words).for_each(|(row, word)| *row |= word);
             }
@@ -84,7 +85,9 @@ impl Tiles {
         };
         std::iter::from_fn(strip).flat_map(|strip| {
             (0..64).flat_map(move |y| {
-                let cells = |&((row, column), ref tile): &((i64, i64), Box<Tile>)| set_bits(tile[y]).map(move |x| Point::new(64 * column + x as i64, 64 * row + y as i64));
+                let cells = |&((row, column), ref tile): &((i64, i64), Box<Tile>)| {
+                    set_bits(tile[y]).map(move |x| Point::new(64 * column + x as i64, 64 * row + y as i64))
+                };
                 strip.iter().flat_map(cells).collect::<Vec<_>>()
             })
         })
@@ -104,7 +107,10 @@ impl Cells for Tiles {
         let bounds = |(&(row, column), tile): (&(i64, i64), &Box<Tile>)| {
             let columns = tile.iter().fold(0, |all, word| all | word);
             let (top, bottom) = (tile.iter().position(|&word| word != 0)?, tile.iter().rposition(|&word| word != 0)?);
-            let inside = Rect::spanning(columns.trailing_zeros().into()..64 - i64::from(columns.leading_zeros()), top as i64..bottom as i64 + 1);
+            let inside = Rect::spanning(
+                columns.trailing_zeros().into()..64 - i64::from(columns.leading_zeros()),
+                top as i64..bottom as i64 + 1,
+            );
             Some(inside.moved(column * 64, row * 64))
         };
         self.tiles.iter().filter_map(bounds).collect()

@@ -108,10 +108,13 @@ impl Progress {
         }
         let bar = self.bar.get_or_insert_with(|| {
             let (bar, template) = match self.last {
-                Some(last) => (ProgressBar::new(last - self.first), "{bar:30} generation {prefix}, {eta} left {wide_msg}"),
+                Some(last) => {
+                    (ProgressBar::new(last - self.first), "{bar:30} generation {prefix}, {eta} left {wide_msg}")
+                }
                 None => (ProgressBar::new_spinner(), "{spinner} generation {prefix}, {elapsed} {wide_msg}"),
             };
-            bar.with_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar())).with_message(self.message)
+            bar.with_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()))
+                .with_message(self.message)
         });
         bar.set_prefix(generation.to_string());
         bar.set_position(generation.saturating_sub(self.first));

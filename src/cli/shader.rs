@@ -28,7 +28,9 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
         return Err(Error::invalid("a subgroup size is a power of two from 4 to 128, or 0 for none"));
     }
     let shapes = Shape::for_hardware(Some(arguments.subgroup_size));
-    let shape = shapes.get(arguments.shape).ok_or_else(|| Error::invalid(format!("the shapes are numbered from 0 to {}", shapes.len() - 1)))?;
+    let shape = shapes
+        .get(arguments.shape)
+        .ok_or_else(|| Error::invalid(format!("the shapes are numbered from 0 to {}", shapes.len() - 1)))?;
     let (rule, topology) = (arguments.laws.rule()?.unwrap_or_default(), arguments.laws.soup_topology()?);
     if topology.grid().is_none() {
         return Err(Error::invalid("the GPU steps only bounded grids"));

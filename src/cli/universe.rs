@@ -74,7 +74,8 @@ fn parse_bytes(text: &str) -> Result<u64> {
     let number = lower.trim_end_matches(['i', 'b']);
     let unit = ['k', 'm', 'g', 't'].iter().position(|&letter| number.ends_with(letter));
     let value: Option<f64> = number[..number.len() - usize::from(unit.is_some())].trim().parse().ok();
-    let bytes = value.map(|value| value * 1024f64.powi(unit.map_or(0, |unit| unit as i32 + 1))).filter(|&bytes| bytes >= 1.0);
+    let bytes =
+        value.map(|value| value * 1024f64.powi(unit.map_or(0, |unit| unit as i32 + 1))).filter(|&bytes| bytes >= 1.0);
     bytes.map(|bytes| bytes as u64).ok_or_else(|| Error::invalid("expected an amount of memory such as 512M or 8G"))
 }
 
@@ -89,7 +90,9 @@ impl Laws {
         let base = suffix.or(inherited).unwrap_or(Topology::UNBOUNDED);
         let size = self.size.or(base.grid().map(|grid| (grid.width(), grid.height())));
         let topology = match (self.topology, size) {
-            (Some(Kind::Unbounded), _) if self.size.is_some() => return Err(Error::invalid("--size conflicts with --topology unbounded")),
+            (Some(Kind::Unbounded), _) if self.size.is_some() => {
+                return Err(Error::invalid("--size conflicts with --topology unbounded"));
+            }
             (Some(Kind::Unbounded), _) | (None, None) => Topology::UNBOUNDED,
             (Some(_), None) => return Err(Error::invalid("a torus or a bounded grid needs a --size")),
             (Some(Kind::Torus), Some((width, height))) => Topology::torus(width, height)?,
@@ -129,7 +132,9 @@ impl<'a> Named<'a> {
         } else if path.exists() || text.contains(['.', '/', '\\']) {
             Ok(Self::File(path))
         } else {
-            Pattern::builtin(&text).map(|pattern| Self::Pattern(Box::new(pattern))).map_err(|error| error.about("there is no such file"))
+            Pattern::builtin(&text)
+                .map(|pattern| Self::Pattern(Box::new(pattern)))
+                .map_err(|error| error.about("there is no such file"))
         }
     }
 }
@@ -147,7 +152,9 @@ impl Universe {
         crate::internals::inject_device_fault(settings);
 
         let Some(path) = &self.pattern else {
-            return Ok(builder.topology(self.laws.soup_topology()?).soup(self.soup.unwrap_or(0.5), self.seed.unwrap_or(1)));
+            return Ok(builder
+                .topology(self.laws.soup_topology()?)
+                .soup(self.soup.unwrap_or(0.5), self.seed.unwrap_or(1)));
         };
         let laws = self.laws.clone();
         builder = builder.reshape(move |inherited| laws.topology(inherited));

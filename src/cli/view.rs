@@ -35,7 +35,11 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     }
     let has_terminal = std::io::stdout().is_terminal();
     if arguments.terminal {
-        return if has_terminal { in_terminal(run) } else { Err(Error::invalid("--terminal needs standard output to be a terminal")) };
+        return if has_terminal {
+            in_terminal(run)
+        } else {
+            Err(Error::invalid("--terminal needs standard output to be a terminal"))
+        };
     }
     match Display::connect(run.universe.adapter.as_deref()) {
         Ok(display) => {
@@ -69,5 +73,8 @@ fn in_terminal(arguments: &run::Arguments) -> Result<Ending> {
     let viewer = viewer(arguments, None)?;
     let signals = Signals::catch();
     let was_interrupted = terminal::run(viewer, || signals.caught().is_some())?;
-    Ok(signals.caught().or(was_interrupted.then_some(signal_hook::consts::SIGINT as u8)).map_or(Ending::Done, Ending::Signalled))
+    Ok(signals
+        .caught()
+        .or(was_interrupted.then_some(signal_hook::consts::SIGINT as u8))
+        .map_or(Ending::Done, Ending::Signalled))
 }

@@ -38,17 +38,25 @@ impl Board {
 
     fn stepped(&self, table: &Table, topology: &Topology) -> Self {
         let (grid, width) = (self.grid, self.grid.width() as usize);
-        let on_edge = |x: i64, y: i64| lives(table, Point::new(x, y), |at| topology.resolve(at).is_some_and(|seen| self.get(seen)));
+        let on_edge = |x: i64, y: i64| {
+            lives(table, Point::new(x, y), |at| topology.resolve(at).is_some_and(|seen| self.get(seen)))
+        };
         let mut cells = Vec::with_capacity(self.cells.len());
         for (row, y) in grid.rows().enumerate() {
             if y == grid.top || y == grid.bottom - 1 || width < 3 {
                 cells.extend(grid.columns().map(|x| on_edge(x, y)));
                 continue;
             }
-            let [above, middle, below] = [row - 1, row, row + 1].map(|row| self.cells[row * width..][..width].windows(3));
+            let [above, middle, below] =
+                [row - 1, row, row + 1].map(|row| self.cells[row * width..][..width].windows(3));
             let three = |cells: &[bool]| 4 * usize::from(cells[0]) + 2 * usize::from(cells[1]) + usize::from(cells[2]);
             cells.push(on_edge(grid.left, y));
-            cells.extend(above.zip(middle).zip(below).map(|((above, middle), below)| table.get(64 * three(above) + 8 * three(middle) + three(below))));
+            cells.extend(
+                above
+                    .zip(middle)
+                    .zip(below)
+                    .map(|((above, middle), below)| table.get(64 * three(above) + 8 * three(middle) + three(below))),
+            );
             cells.push(on_edge(grid.right - 1, y));
         }
         Self { grid: self.grid, cells }
@@ -83,7 +91,10 @@ impl Reference {
     pub fn new(rule: Rule, topology: Topology) -> Result<Self> {
         let state = match topology.grid() {
             Some(grid) => {
-                memory::require(2 * grid.area(), &format!("a {}x{} grid on the reference engine", grid.width(), grid.height()))?;
+                memory::require(
+                    2 * grid.area(),
+                    &format!("a {}x{} grid on the reference engine", grid.width(), grid.height()),
+                )?;
                 State::Grid(Board { grid, cells: vec![false; grid.area() as usize] })
             }
             None => State::Plane(FxHashSet::default()),
@@ -109,8 +120,10 @@ impl Reference {
         let next = match &self.state {
             State::Grid(board) => State::Grid(board.stepped(&table, &self.topology)),
             State::Plane(live) => {
-                let near: FxHashSet<Point> = live.iter().flat_map(|cell| NEIGHBOURHOOD.map(|(dx, dy)| cell.moved(dx, dy))).collect();
-                let next: FxHashSet<Point> = near.into_iter().filter(|&cell| lives(&table, cell, |at| live.contains(&at))).collect();
+                let near: FxHashSet<Point> =
+                    live.iter().flat_map(|cell| NEIGHBOURHOOD.map(|(dx, dy)| cell.moved(dx, dy))).collect();
+                let next: FxHashSet<Point> =
+                    near.into_iter().filter(|&cell| lives(&table, cell, |at| live.contains(&at))).collect();
                 if !next.iter().all(|&cell| Rect::PLANE.contains(cell)) {
                     return Err(off_the_plane());
                 }
@@ -156,7 +169,9 @@ impl Stepper for Reference {
     fn count_into(&self, raster: &mut crate::cells::Raster) -> Result<()> {
         let Some(rect) = raster.cells_within(self.topology.extent()) else { return Ok(()) };
         let before = self.previous.as_ref().unwrap_or(&self.state);
-        let count = |cell: Point| raster.add_word(cell, self.state.get(cell).into(), (self.state.get(cell) != before.get(cell)).into());
+        let count = |cell: Point| {
+            raster.add_word(cell, self.state.get(cell).into(), (self.state.get(cell) != before.get(cell)).into())
+        };
         match (&self.state, before) {
             (State::Plane(live), State::Plane(before)) => live.union(before).copied().for_each(count),
             _ => rect.cells().for_each(count),

@@ -35,7 +35,12 @@ impl Adapter {
             .collect();
         adapters.sort_by_key(|adapter| {
             let is_gl = adapter.info.backend == wgpu::Backend::Gl;
-            (adapter.is_software(), adapter.info.device_type != wgpu::DeviceType::DiscreteGpu, is_gl, adapter.subgroup_sizes().is_none())
+            (
+                adapter.is_software(),
+                adapter.info.device_type != wgpu::DeviceType::DiscreteGpu,
+                is_gl,
+                adapter.subgroup_sizes().is_none(),
+            )
         });
         adapters
     }
@@ -46,8 +51,12 @@ impl Adapter {
             return Ok(adapter.clone());
         }
         if adapters.is_empty() {
-            let backends = std::env::var("WGPU_BACKEND").map_or("Vulkan, Metal, DirectX 12 or OpenGL".into(), |names| format!("WGPU_BACKEND={names}"));
-            return Err(Error::new(ErrorKind::NoAdapter, format!("no GPU adapter with compute shaders was found for {backends}")));
+            let backends = std::env::var("WGPU_BACKEND")
+                .map_or("Vulkan, Metal, DirectX 12 or OpenGL".into(), |names| format!("WGPU_BACKEND={names}"));
+            return Err(Error::new(
+                ErrorKind::NoAdapter,
+                format!("no GPU adapter with compute shaders was found for {backends}"),
+            ));
         }
         let names: Vec<String> = adapters.iter().map(Self::name).collect();
         Err(Error::invalid(format!("no adapter's name contains '{text}'; there are: {}", names.join("; "))))
@@ -67,7 +76,10 @@ impl Adapter {
 
     /// The least and the greatest, if shaders can use subgroups.
     pub fn subgroup_sizes(&self) -> Option<(u32, u32)> {
-        self.handle.features().contains(wgpu::Features::SUBGROUP).then_some((self.info.subgroup_min_size, self.info.subgroup_max_size))
+        self.handle
+            .features()
+            .contains(wgpu::Features::SUBGROUP)
+            .then_some((self.info.subgroup_min_size, self.info.subgroup_max_size))
     }
 
     pub fn uses_host_memory(&self) -> bool {

@@ -24,6 +24,7 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     /// The first fault. Nothing that the device says after it is trusted.
     fault: Arc<OnceLock<String>>,
+    loss: Arc<OnceLock<String>>,
     pipelines: Mutex<FxHashMap<String, wgpu::ComputePipeline>>,
 }
 
@@ -43,25 +44,27 @@ impl Gpu {
         };
         let (device, queue) = pollster::block_on(adapter.handle.request_device(&descriptor))
             .map_err(|cause| Error::new(ErrorKind::NoAdapter, format!("cannot open {}: {cause}", adapter.name())))?;
-        let fault = Arc::new(OnceLock::new());
+        let (fault, loss) = (Arc::new(OnceLock::new()), Arc::new(OnceLock::new()));
         let on_error = Arc::clone(&fault);
         device.on_uncaptured_error(Arc::new(move |error| {
             on_error.get_or_init(|| format!("the GPU reported an error: {error}"));
         }));
-        let on_loss = Arc::clone(&fault);
+        let on_loss = Arc::clone(&loss);
         device.set_device_lost_callback(move |reason, message| {
             on_loss.get_or_init(|| format!("the GPU device was lost ({reason:?}) {message}").trim_end().to_owned());
         });
-        Ok(Arc::new(Self { adapter, device, queue, fault, pipelines: Mutex::default() }))
+        Ok(Arc::new(Self { adapter, device, queue, fault, loss, pipelines: Mutex::default() }))
     }
 
     pub fn check(&self) -> Result<()> {
-        self.fault.get().map_or(Ok(()), |fault| Err(Error::device(fault)))
+        self.loss.get().or(self.fault.get()).map_or(Ok(()), |fault| Err(self.fail(fault)))
     }
 
     /// Records a fault that the driver did not report.
     pub fn fail(&self, fault: &str) -> Error {
-        Error::device(self.fault.get_or_init(|| fault.to_owned()))
+        // A loss is announced only in a poll, after the errors that it causes.
+        let _ = catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely())));
+        Error::device(self.loss.get().unwrap_or_else(|| self.fault.get_or_init(|| fault.to_owned())))
     }
 
     /// Waits until everything submitted has finished.
@@ -81,7 +84,8 @@ impl Gpu {
     pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<()> {
         let commands = encoder.finish();
         self.check()?;
-        catch_unwind(AssertUnwindSafe(|| self.queue.submit([commands]))).map_err(|_| self.fail("the GPU device was lost"))?;
+        catch_unwind(AssertUnwindSafe(|| self.queue.submit([commands])))
+            .map_err(|_| self.fail("the GPU device was lost"))?;
         self.check()
     }
 
@@ -103,14 +107,20 @@ impl Gpu {
         let usage = usage | wgpu::BufferUsages::COPY_DST;
         let most = self.device.limits().max_storage_buffer_binding_size;
         if size > most {
-            return Err(Error::limit(format!("{label} needs a buffer of {size} bytes, and this adapter allows {most}")));
+            return Err(Error::limit(format!(
+                "{label} needs a buffer of {size} bytes, and this adapter allows {most}"
+            )));
         }
         let descriptor = wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
         self.allocate(label, |device| device.create_buffer(&descriptor))
     }
 
     pub fn storage(&self, label: &str, size: u64) -> Result<wgpu::Buffer> {
-        self.buffer(label, size, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::INDIRECT)
+        self.buffer(
+            label,
+            size,
+            wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::INDIRECT,
+        )
     }
 
     /// Submits `encoder` after `copy` has added what fills a buffer, and shows the result to `look`.
@@ -136,11 +146,17 @@ impl Gpu {
     /// Submits `encoder`, and returns the first `words` words of `source` as they are afterwards.
     pub fn read_words(&self, encoder: wgpu::CommandEncoder, source: &wgpu::Buffer, words: usize) -> Result<Vec<u32>> {
         let size = 4 * words as u64;
-        self.download(encoder, size, |encoder, target| encoder.copy_buffer_to_buffer(source, 0, target, 0, size), <[u32]>::to_vec)
+        self.download(
+            encoder,
+            size,
+            |encoder, target| encoder.copy_buffer_to_buffer(source, 0, target, 0, size),
+            <[u32]>::to_vec,
+        )
     }
 
     pub fn shader(&self, label: &str, source: &str) -> wgpu::ShaderModule {
-        let descriptor = wgpu::ShaderModuleDescriptor { label: Some(label), source: wgpu::ShaderSource::Wgsl(source.into()) };
+        let descriptor =
+            wgpu::ShaderModuleDescriptor { label: Some(label), source: wgpu::ShaderSource::Wgsl(source.into()) };
         let mut checks = wgpu::ShaderRuntimeChecks::checked();
         checks.force_loop_bounding = false;
         // SAFETY: the only check dropped is that loops end. The source is this crate's own, in which
@@ -149,19 +165,28 @@ impl Gpu {
     }
 
     /// Compiles a kernel, or finds it compiled. A source always goes with the same layouts.
-    pub fn pipeline(&self, label: &str, source: String, groups: &[Option<&wgpu::BindGroupLayout>]) -> Result<wgpu::ComputePipeline> {
+    pub fn pipeline(
+        &self,
+        label: &str,
+        source: String,
+        groups: &[Option<&wgpu::BindGroupLayout>],
+    ) -> Result<wgpu::ComputePipeline> {
         let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(pipeline) = pipelines.get(&source) {
             return Ok(pipeline.clone());
         }
         let pipeline = self.allocate(label, |device| {
-            let layout = wgpu::PipelineLayoutDescriptor { label: Some(label), bind_group_layouts: groups, immediate_size: 0 };
+            let layout =
+                wgpu::PipelineLayoutDescriptor { label: Some(label), bind_group_layouts: groups, immediate_size: 0 };
             device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(label),
                 layout: Some(&device.create_pipeline_layout(&layout)),
                 module: &self.shader(label, &source),
                 entry_point: Some("main"),
-                compilation_options: wgpu::PipelineCompilationOptions { zero_initialize_workgroup_memory: false, ..Default::default() },
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    zero_initialize_workgroup_memory: false,
+                    ..Default::default()
+                },
                 cache: None,
             })
         })?;
@@ -174,18 +199,31 @@ impl Gpu {
 
     /// A layout whose bindings are numbered in order.
     pub fn layout(&self, visibility: wgpu::ShaderStages, types: &[wgpu::BindingType]) -> wgpu::BindGroupLayout {
-        let entries: Vec<_> = (0..).zip(types).map(|(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }).collect();
+        let entries: Vec<_> = (0..)
+            .zip(types)
+            .map(|(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None })
+            .collect();
         self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
     }
 
-    pub fn bind<'a>(&self, layout: &wgpu::BindGroupLayout, resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>) -> wgpu::BindGroup {
-        let entries: Vec<_> = (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+    pub fn bind<'a>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+    ) -> wgpu::BindGroup {
+        let entries: Vec<_> =
+            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
     }
 }
 
 /// A plain 2D texture that can be sampled and written to.
-pub fn texture(device: &wgpu::Device, size: [u32; 2], format: wgpu::TextureFormat, usage: wgpu::TextureUsages) -> wgpu::Texture {
+pub fn texture(
+    device: &wgpu::Device,
+    size: [u32; 2],
+    format: wgpu::TextureFormat,
+    usage: wgpu::TextureUsages,
+) -> wgpu::Texture {
     device.create_texture(&wgpu::TextureDescriptor {
         label: None,
         size: wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 },
@@ -200,7 +238,11 @@ pub fn texture(device: &wgpu::Device, size: [u32; 2], format: wgpu::TextureForma
 
 /// The binding of a texture that a shader stores to.
 pub const fn storage_texture(format: wgpu::TextureFormat) -> wgpu::BindingType {
-    wgpu::BindingType::StorageTexture { access: wgpu::StorageTextureAccess::WriteOnly, format, view_dimension: wgpu::TextureViewDimension::D2 }
+    wgpu::BindingType::StorageTexture {
+        access: wgpu::StorageTextureAccess::WriteOnly,
+        format,
+        view_dimension: wgpu::TextureViewDimension::D2,
+    }
 }
 
 /// The binding of a texture of unsigned integers that a shader loads from.

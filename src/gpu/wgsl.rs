@@ -1,6 +1,9 @@
-//! Assembles a shader from constants and WGSL files, and unrolls the loops that ask for it.
+//! Assembles a shader from constants and WGSL files. The files are plain WGSL, and mean the same
+//! without the two things done to them here.
 //!
-//! WGSL has no unroll hint, and an array that a rolled loop indexes lands in scratch memory.
+//! Loops that ask for it are unrolled: WGSL has no hint for that, and an array that a rolled loop
+//! indexes lands in scratch memory. Blocks under a false flag are left out: drivers inline them
+//! before they drop them, which takes seconds in an unrolled kernel.
 
 use std::fmt::Write;
 
@@ -8,6 +11,7 @@ use std::fmt::Write;
 pub struct Source {
     text: String,
     numbers: Vec<(&'static str, u32)>,
+    flags: Vec<(&'static str, bool)>,
 }
 
 impl Source {
@@ -17,13 +21,14 @@ impl Source {
         self
     }
 
-    pub fn flag(mut self, name: &str, value: bool) -> Self {
+    pub fn flag(mut self, name: &'static str, value: bool) -> Self {
+        self.flags.push((name, value));
         let _ = writeln!(self.text, "const {name} = {value};");
         self
     }
 
     /// Adds WGSL. A loop written `for (var i = 0u; i < N; i++) { // unroll` becomes N blocks, where N
-    /// is a literal or a number given earlier.
+    /// is a literal or a number given earlier. `if FLAG {`, with no `else`, becomes one block or none.
     pub fn code(mut self, code: &str) -> Self {
         self.text.push('\n');
         self.append(&code.lines().collect::<Vec<_>>());
@@ -37,24 +42,33 @@ impl Source {
     fn append(&mut self, mut lines: &[&str]) {
         while let Some((line, rest)) = lines.split_first() {
             lines = rest;
-            let Some((counter, count)) = self.unrolled_loop(line) else {
+            let Some(openings) = self.unrolled_loop(line).or_else(|| self.decided_branch(line)) else {
                 let _ = writeln!(self.text, "{line}");
                 continue;
             };
             let indent = &line[..line.len() - line.trim_start().len()];
             let length = rest.iter().take_while(|line| line.strip_prefix(indent) != Some("}")).count();
-            for value in 0..count {
-                let _ = writeln!(self.text, "{indent}{{ const {counter} = {value}u;");
+            for opening in openings {
+                let _ = writeln!(self.text, "{indent}{opening}");
                 self.append(&rest[..=length]);
             }
             lines = &rest[length + 1..];
         }
     }
 
-    fn unrolled_loop<'a>(&self, line: &'a str) -> Option<(&'a str, u32)> {
+    fn decided_branch(&self, line: &str) -> Option<Vec<String>> {
+        let condition = line.trim().strip_prefix("if ")?.strip_suffix(" {")?;
+        let (_, value) = self.flags.iter().find(|(name, _)| *name == condition.trim_start_matches('!'))?;
+        Some((*value != condition.starts_with('!')).then(|| format!("{{ // {condition}")).into_iter().collect())
+    }
+
+    fn unrolled_loop(&self, line: &str) -> Option<Vec<String>> {
         let condition = line.trim().strip_suffix("// unroll")?.strip_prefix("for")?.split(';').nth(1)?;
         let (counter, bound) = condition.trim().split_once(" < ")?;
         let named = self.numbers.iter().find(|(name, _)| *name == bound).map(|&(_, value)| value);
-        Some((counter, named.or_else(|| bound.strip_suffix('u')?.parse().ok())?))
+        let count = named.or_else(|| bound.strip_suffix('u')?.parse().ok())?;
+        // Mesa takes quadratic time to inline calls into one long block. Branches cut it up, and cost nothing.
+        let cut = if count > 10 { "if true " } else { "" };
+        Some((0..count).map(|value| format!("{cut}{{ const {counter} = {value}u;")).collect())
     }
 }

@@ -8,7 +8,9 @@ const WITHOUT_CELLS: [&str; 6] = ["yl", "ov_", "zz_", "methuselah_", "megasized_
 
 pub fn looks_like(text: &str) -> bool {
     let is_numbered = |prefix: &str| prefix.len() > 2 && prefix.bytes().skip(2).all(|byte| byte.is_ascii_digit());
-    let has_cells = text.split_once('_').is_some_and(|(prefix, _)| ["xs", "xp", "xq", "yl"].iter().any(|kind| prefix.starts_with(kind)) && is_numbered(prefix));
+    let has_cells = text.split_once('_').is_some_and(|(prefix, _)| {
+        ["xs", "xp", "xq", "yl"].iter().any(|kind| prefix.starts_with(kind)) && is_numbered(prefix)
+    });
     !text.contains([' ', '.', '/']) && (has_cells || WITHOUT_CELLS[1..].iter().any(|prefix| text.starts_with(prefix)))
 }
 
@@ -23,7 +25,8 @@ pub fn open<'a>(mut scanner: Scanner<'a>) -> Result<Body<'a>> {
         scanner.next()?;
         let (mut at, mut width, mut height, mut population) = (Point::new(0, 0), 0, 0, 0u64);
         while let Some(character) = scanner.next_in_line()?.filter(|&c| c != ' ') {
-            let value = |character: char| character.to_digit(36).filter(|_| !character.is_ascii_uppercase()).map(i64::from);
+            let value =
+                |character: char| character.to_digit(36).filter(|_| !character.is_ascii_uppercase()).map(i64::from);
             match value(character) {
                 Some(column @ 0..32) => {
                     for row in (0..5).filter(|row| column >> row & 1 == 1) {
@@ -33,7 +36,12 @@ pub fn open<'a>(mut scanner: Scanner<'a>) -> Result<Body<'a>> {
                     at.x += 1;
                 }
                 Some(gap @ (32 | 33)) => at.x += gap - 30,
-                Some(34) => at.x += 4 + scanner.next_in_line()?.and_then(value).ok_or_else(|| scanner.error("y must be followed by a digit or a letter"))?,
+                Some(34) => {
+                    at.x += 4 + scanner
+                        .next_in_line()?
+                        .and_then(value)
+                        .ok_or_else(|| scanner.error("y must be followed by a digit or a letter"))?
+                }
                 Some(_) => at = Point::new(0, at.y + 5),
                 None if character == '_' => return Err(scanner.error("multi-state apgcodes are not supported")),
                 None => return Err(scanner.error(format!("{character:?} cannot stand in an apgcode"))),

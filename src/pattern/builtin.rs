@@ -28,7 +28,11 @@ pub const BUILTINS: [Builtin; 22] = [
     builtin("lwss", "The lightweight spaceship: two cells in 4 generations.", "bo2bo$o$o3bo$4o!"),
     builtin("mwss", "The middleweight spaceship.", "3bo$bo3bo$o$o4bo$5o!"),
     builtin("hwss", "The heavyweight spaceship.", "3b2o$bo4bo$o$o5bo$6o!"),
-    builtin("copperhead", "A spaceship that moves one cell in 10 generations.", "b2o2b2o$3b2o$3b2o$obo2bobo$o6bo2$o6bo$b2o2b2o$2b4o2$3b2o$3b2o!"),
+    builtin(
+        "copperhead",
+        "A spaceship that moves one cell in 10 generations.",
+        "b2o2b2o$3b2o$3b2o$obo2bobo$o6bo2$o6bo$b2o2b2o$2b4o2$3b2o$3b2o!",
+    ),
     builtin(
         "gosper-gun",
         "Bill Gosper's gun, which fires a glider every 30 generations.",

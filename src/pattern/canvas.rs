@@ -29,7 +29,9 @@ impl<'a> Canvas<'a> {
     /// Refuses, before any work, cells that are known to need too many tiles.
     pub fn expect_tiles(&self, count: u64) -> Result<()> {
         if self.sink.is_none() && count > MOST_TILES {
-            return Err(Error::limit(format!("the pattern is too large: it needs at least {count} tiles of 64x64 cells, and the limit is {MOST_TILES}")));
+            return Err(Error::limit(format!(
+                "the pattern is too large: it needs at least {count} tiles of 64x64 cells, and the limit is {MOST_TILES}"
+            )));
         }
         Ok(())
     }
@@ -57,11 +59,14 @@ impl<'a> Canvas<'a> {
     pub fn bitmap(&mut self, bitmap: &Bitmap) -> Result<()> {
         match &mut self.sink {
             Some(sink) => sink(bitmap),
-            None => {
-                self.tiles.or_bitmap(bitmap);
-                self.make_room()
-            }
+            None => self.small_bitmap(bitmap),
         }
+    }
+
+    /// For one that is not worth passing on by itself.
+    pub fn small_bitmap(&mut self, bitmap: &Bitmap) -> Result<()> {
+        self.tiles.or_bitmap(bitmap);
+        self.make_room()
     }
 
     #[inline]

@@ -53,7 +53,9 @@ impl Placement {
     /// How far Golly would move the cells onto this grid.
     pub fn offset_on(self, grid: Option<Rect>) -> Point {
         match (self, grid) {
-            (Self::Loose { width, height }, Some(grid)) if (1..=grid.width()).contains(&width) && (1..=grid.height()).contains(&height) => {
+            (Self::Loose { width, height }, Some(grid))
+                if (1..=grid.width()).contains(&width) && (1..=grid.height()).contains(&height) =>
+            {
                 Rect::centred(width as i64, height as i64).corner()
             }
             (Self::Loose { .. }, Some(grid)) => grid.corner(),
@@ -64,12 +66,17 @@ impl Placement {
     /// How far to move cells with these bounds so that all lie on the grid. Golly would clip them.
     pub fn fitting_offset(self, bounds: Option<Rect>, grid: Option<Rect>, notes: &mut Vec<String>) -> Result<Point> {
         let offset = self.offset_on(grid);
-        let Some((bounds, grid)) = bounds.zip(grid).filter(|(bounds, grid)| !grid.covers(bounds.moved(offset.x, offset.y))) else {
+        let Some((bounds, grid)) =
+            bounds.zip(grid).filter(|(bounds, grid)| !grid.covers(bounds.moved(offset.x, offset.y)))
+        else {
             return Ok(offset);
         };
-        let (pattern_size, grid_size) = (format!("{}x{}", bounds.width(), bounds.height()), format!("{}x{}", grid.width(), grid.height()));
+        let (pattern_size, grid_size) =
+            (format!("{}x{}", bounds.width(), bounds.height()), format!("{}x{}", grid.width(), grid.height()));
         if bounds.width() > grid.width() || bounds.height() > grid.height() {
-            return Err(Error::invalid(format!("the pattern is {pattern_size} cells, larger than its {grid_size} grid")));
+            return Err(Error::invalid(format!(
+                "the pattern is {pattern_size} cells, larger than its {grid_size} grid"
+            )));
         }
         notes.push(format!("the pattern's position lies off the {grid_size} grid, so it was centred"));
         let centred = Rect::centred(bounds.width() as i64, bounds.height() as i64);

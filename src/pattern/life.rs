@@ -40,7 +40,9 @@ pub fn open<'a>(mut scanner: Scanner<'a>) -> Result<Body<'a>> {
             match scanner.peek()? {
                 None => return Ok(()),
                 Some('\n') => drop(scanner.next()?),
-                Some('#') => take_directive(&scanner.rest_of_line()?, reading, &mut row).map_err(|error| error.at(place))?,
+                Some('#') => {
+                    take_directive(&scanner.rest_of_line()?, reading, &mut row).map_err(|error| error.at(place))?
+                }
                 Some('.' | '*' | 'O' | 'o') => {
                     plaintext::read_row(&mut scanner, canvas, row)?;
                     row.y += 1;
@@ -78,11 +80,16 @@ fn take_directive(line: &str, reading: &mut Reading, row: &mut Point) -> Result<
 
 pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
     // Strict readers know only the first line and the cells, so Life's own rule goes without saying.
-    let rule = Some(document.header.rule_field()).filter(|rule| *rule != Rule::life().to_string()).map(|rule| format!("#R {rule}\n"));
-    write!(out, "#Life 1.06\n{}{}", document.described("#D Name: ", "#D "), rule.unwrap_or_default()).map_err(Error::write)?;
+    let rule = Some(document.header.rule_field())
+        .filter(|rule| *rule != Rule::life().to_string())
+        .map(|rule| format!("#R {rule}\n"));
+    write!(out, "#Life 1.06\n{}{}", document.described("#D Name: ", "#D "), rule.unwrap_or_default())
+        .map_err(Error::write)?;
     for strip in document.strips(0) {
         for (start, word) in strip?.live_words() {
-            set_bits(word).try_for_each(|bit| writeln!(out, "{} {}", start.x + bit as i64, start.y)).map_err(Error::write)?;
+            set_bits(word)
+                .try_for_each(|bit| writeln!(out, "{} {}", start.x + bit as i64, start.y))
+                .map_err(Error::write)?;
         }
     }
     Ok(())

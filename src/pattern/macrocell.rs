@@ -12,7 +12,11 @@ use super::{
     scanner::Scanner,
     writer::Document,
 };
-use crate::{Error, Point, Rect, Result, geometry::off_the_plane};
+use crate::{
+    Error, Point, Rect, Result,
+    cells::{Bitmap, set_bits},
+    geometry::off_the_plane,
+};
 
 const MOST_NODES: usize = 8_000_000;
 
@@ -97,7 +101,9 @@ fn read_leaf(scanner: &mut Scanner) -> Result<Node> {
     while let Some(character) = scanner.next_in_line()? {
         match character {
             ' ' => {}
-            '.' | '*' | '$' if y == 8 || x == 8 && character != '$' => return Err(scanner.error("a leaf has at most 8 rows of 8 cells")),
+            '.' | '*' | '$' if y == 8 || x == 8 && character != '$' => {
+                return Err(scanner.error("a leaf has at most 8 rows of 8 cells"));
+            }
             '$' => (x, y) = (0, y + 1),
             '.' | '*' => (cells, x) = (cells | u64::from(character == '*') << (8 * y + x), x + 1),
             _ => return Err(scanner.error(format!("{character:?} cannot stand in a leaf: expected ., * or $"))),
@@ -108,12 +114,15 @@ fn read_leaf(scanner: &mut Scanner) -> Result<Node> {
 
 impl Tree {
     fn parse_branch(&self, line: &str, reading: &mut Reading) -> Result<Node> {
-        let numbers: Option<Vec<u32>> = line.trim_end_matches("[/code]").split_whitespace().take(6).map(|word| word.parse().ok()).collect();
+        let numbers: Option<Vec<u32>> =
+            line.trim_end_matches("[/code]").split_whitespace().take(6).map(|word| word.parse().ok()).collect();
         let Some(&[level @ 1..=u32::MAX, nw, ne, sw, se]) = numbers.as_deref() else {
             return Err(Error::pattern("expected a leaf, or a level and four node numbers"));
         };
         if level > HIGHEST_LEVEL {
-            return Err(Error::limit(format!("a node of level {level} is wider than the plane; the limit is {HIGHEST_LEVEL}")));
+            return Err(Error::limit(format!(
+                "a node of level {level} is wider than the plane; the limit is {HIGHEST_LEVEL}"
+            )));
         }
         let (quarters, mut cells) = ([nw, ne, sw, se], 0);
         for (quarter, number) in quarters.into_iter().enumerate() {
@@ -121,7 +130,11 @@ impl Tree {
                 _ if level == 1 => reading.is_alive(number)?.into(),
                 None => return Err(Error::pattern(format!("node {number} is not defined above this line"))),
                 Some(node) if number != 0 && node.level() != level - 1 => {
-                    return Err(Error::pattern(format!("node {number} has level {}, and a level {level} node needs {}", node.level(), level - 1)));
+                    return Err(Error::pattern(format!(
+                        "node {number} has level {}, and a level {level} node needs {}",
+                        node.level(),
+                        level - 1
+                    )));
                 }
                 Some(&Node::Cells { cells, .. }) if level <= 3 => cells,
                 Some(_) => continue,
@@ -130,7 +143,11 @@ impl Tree {
         }
         // An empty square is never descended into, however it was spelt.
         let is_empty = level > 3 && quarters.iter().all(|&number| self.is_empty(number));
-        Ok(if level <= 3 || is_empty { Node::Cells { level: level as u8, cells } } else { Node::Quarters { level: level as u8, quarters } })
+        Ok(if level <= 3 || is_empty {
+            Node::Cells { level: level as u8, cells }
+        } else {
+            Node::Quarters { level: level as u8, quarters }
+        })
     }
 
     /// Works out a value for every node from those of its quarters, and returns the root's.
@@ -139,7 +156,9 @@ impl Tree {
         for node in &self.0 {
             values.push(match *node {
                 Node::Cells { cells, .. } => of_cells(cells),
-                Node::Quarters { quarters, .. } => of_quarters(node.level(), quarters.map(|number| values[number as usize])),
+                Node::Quarters { quarters, .. } => {
+                    of_quarters(node.level(), quarters.map(|number| values[number as usize]))
+                }
             });
         }
         values[values.len() - 1]
@@ -147,7 +166,10 @@ impl Tree {
 
     /// The 64×64 squares that hold a cell.
     fn tile_count(&self) -> u64 {
-        self.summarise(|cells| u64::from(cells != 0), |level, counts| counts.into_iter().fold(0, u64::saturating_add).min(if level <= 6 { 1 } else { u64::MAX }))
+        self.summarise(
+            |cells| u64::from(cells != 0),
+            |level, counts| counts.into_iter().fold(0, u64::saturating_add).min(if level <= 6 { 1 } else { u64::MAX }),
+        )
     }
 
     fn has_orphans(&self) -> bool {
@@ -169,26 +191,61 @@ impl Tree {
     fn bounds(&self) -> Result<Option<Rect>> {
         // The least or greatest offset of a live cell along the axis that `bit` of a quarter's number means.
         let extreme = |bit: usize, pick: fn(u64, u64) -> u64| {
-            let of_cells = |cells: u64| crate::cells::set_bits(cells).map(|at| (at as u64 >> (3 * bit)) % 8).reduce(pick);
-            let of_quarters = |level: u32, offsets: [Option<u64>; 4]| (0..4).filter_map(|quarter| Some(offsets[quarter]? + ((quarter as u64 >> bit & 1) << (level - 1)))).reduce(pick);
+            let of_cells = |cells: u64| set_bits(cells).map(|at| (at as u64 >> (3 * bit)) % 8).reduce(pick);
+            let of_quarters = |level: u32, offsets: [Option<u64>; 4]| {
+                (0..4)
+                    .filter_map(|quarter| Some(offsets[quarter]? + ((quarter as u64 >> bit & 1) << (level - 1))))
+                    .reduce(pick)
+            };
             self.summarise(of_cells, of_quarters)
         };
-        let span = |bit: usize, corner: i128| Some((corner + i128::from(extreme(bit, u64::min)?), corner + i128::from(extreme(bit, u64::max)?)));
-        let Some(((left, right), (top, bottom))) = span(0, self.corner().0).zip(span(1, self.corner().1)) else { return Ok(None) };
-        let narrowed = || Some((left.try_into().ok()?, top.try_into().ok()?, (right - left + 1).try_into().ok()?, (bottom - top + 1).try_into().ok()?));
+        let span = |bit: usize, corner: i128| {
+            Some((corner + i128::from(extreme(bit, u64::min)?), corner + i128::from(extreme(bit, u64::max)?)))
+        };
+        let Some(((left, right), (top, bottom))) = span(0, self.corner().0).zip(span(1, self.corner().1)) else {
+            return Ok(None);
+        };
+        let narrowed = || {
+            Some((
+                left.try_into().ok()?,
+                top.try_into().ok()?,
+                (right - left + 1).try_into().ok()?,
+                (bottom - top + 1).try_into().ok()?,
+            ))
+        };
         let (x, y, width, height) = narrowed().ok_or_else(off_the_plane)?;
         Rect::new(x, y, width, height).map(Some)
     }
 
+    /// Passes on squares of 64×64, so that the canvas is visited once for each.
     fn expand(&self, number: usize, (x, y): (i128, i128), canvas: &mut Canvas) -> Result<()> {
         match self.0[number] {
-            Node::Cells { cells, .. } => {
-                (0..8).try_for_each(|row| canvas.word(Point::new(x as i64, (y + row) as i64), cells >> (8 * row) & 0xff).map(drop))
-            }
-            Node::Quarters { level, quarters } => (0..4).filter(|&quarter| !self.is_empty(quarters[quarter])).try_for_each(|quarter| {
+            Node::Cells { cells: 0, .. } => Ok(()),
+            Node::Quarters { level: level @ 7.., quarters } => (0..4).try_for_each(|quarter| {
                 let offset = |bit: usize| (quarter as i128 >> bit & 1) << (level - 1);
                 self.expand(quarters[quarter] as usize, (x + offset(0), y + offset(1)), canvas)
             }),
+            _ => {
+                let (mut rows, corner) = ([0; 64], Point::new(x as i64, y as i64));
+                self.draw(number, 0, &mut rows);
+                canvas.small_bitmap(
+                    &Bitmap::from_words(Rect::spanning(0..64, 0..64), |start| rows[start.y as usize]).moved(corner),
+                )
+            }
+        }
+    }
+
+    fn draw(&self, number: usize, x: usize, rows: &mut [u64]) {
+        match self.0[number] {
+            Node::Cells { cells, .. } => {
+                rows.iter_mut().zip(cells.to_le_bytes()).for_each(|(row, cells)| *row |= u64::from(cells) << x)
+            }
+            Node::Quarters { level, quarters } => {
+                (0..4).filter(|&quarter| quarters[quarter] != 0).for_each(|quarter| {
+                    let half = 1 << (level - 1);
+                    self.draw(quarters[quarter] as usize, x + quarter % 2 * half, &mut rows[quarter / 2 * half..]);
+                })
+            }
         }
     }
 
@@ -217,7 +274,11 @@ impl Numbering<'_> {
             let line = match node {
                 Node::Quarters { level, quarters: [nw, ne, sw, se] } => format!("{level} {nw} {ne} {sw} {se}"),
                 Node::Cells { cells, .. } => {
-                    let row = |row: u8| (0..8 - row.leading_zeros()).map(move |x| if row >> x & 1 == 1 { '*' } else { '.' }).chain(['$']);
+                    let row = |row: u8| {
+                        (0..8 - row.leading_zeros())
+                            .map(move |x| if row >> x & 1 == 1 { '*' } else { '.' })
+                            .chain(['$'])
+                    };
                     cells.to_le_bytes().into_iter().take(cells.ilog2() as usize / 8 + 1).flat_map(row).collect()
                 }
             };
@@ -229,11 +290,15 @@ impl Numbering<'_> {
     /// The square of this level at (`x`, `y`) in 64 rows of 64 cells.
     fn square(&mut self, rows: &[u64; 64], level: u8, x: usize, y: usize) -> Result<u32> {
         if level == 3 {
-            return self.number(Node::Cells { level, cells: u64::from_le_bytes(std::array::from_fn(|row| (rows[y + row] >> x) as u8)) });
+            return self.number(Node::Cells {
+                level,
+                cells: u64::from_le_bytes(std::array::from_fn(|row| (rows[y + row] >> x) as u8)),
+            });
         }
         let mut quarters = [0; 4];
         for (quarter, number) in quarters.iter_mut().enumerate() {
-            *number = self.square(rows, level - 1, x + ((quarter % 2) << (level - 1)), y + ((quarter / 2) << (level - 1)))?;
+            *number =
+                self.square(rows, level - 1, x + ((quarter % 2) << (level - 1)), y + ((quarter / 2) << (level - 1)))?;
         }
         self.number(Node::Quarters { level, quarters })
     }
@@ -242,7 +307,8 @@ impl Numbering<'_> {
 pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
     let header = document.header;
     let generation = if header.generation > 0 { format!("#G {}\n", header.generation) } else { String::new() };
-    write!(out, "[M2] (gigalife)\n#R {}\n{generation}{}", header.rule_field(), document.described("#N ", "#C ")).map_err(Error::write)?;
+    write!(out, "[M2] (gigalife)\n#R {}\n{generation}{}", header.rule_field(), document.described("#N ", "#C "))
+        .map_err(Error::write)?;
     let mut numbering = Numbering { out, numbers: FxHashMap::default() };
 
     // Squares by (row, column). The tree's grid starts at y = 1.

@@ -81,7 +81,9 @@ impl Pattern {
 
     /// Reads a file. [`Builder::file`](crate::Builder::file) loads a large one with no copy in between.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Reader::open(path.as_ref(), false).and_then(Reader::collect).map_err(|error| error.about(path.as_ref().display()))
+        Reader::open(path.as_ref(), false)
+            .and_then(Reader::collect)
+            .map_err(|error| error.about(path.as_ref().display()))
     }
 
     /// Reads a stream.
@@ -107,7 +109,8 @@ impl Pattern {
     fn with_document(&self, write: impl FnOnce(&Document) -> Result<Vec<String>>) -> Result<Vec<String>> {
         let (mut notes, grid) = (Vec::new(), self.header.grid());
         let offset = self.header.placement.fitting_offset(self.bounds(), grid, &mut notes)?;
-        let header = Header { placement: grid.map_or(self.header.placement, |_| Placement::Fixed), ..self.header.clone() };
+        let header =
+            Header { placement: grid.map_or(self.header.placement, |_| Placement::Fixed), ..self.header.clone() };
         notes.extend(write(&Document::new(&header, &crate::cells::Moved { cells: &self.cells, offset }, None)?)?);
         Ok(notes)
     }

@@ -25,7 +25,9 @@ const SIGNATURE: &str = "written by gigalife";
 
 fn require_size(width: u64, height: u64) -> Result<()> {
     if width.max(height) > LONGEST_SIDE || u128::from(width) * u128::from(height) > MOST_CELLS {
-        return Err(Error::limit(format!("a {width}x{height} PBM is too large: the limits are {LONGEST_SIDE} a side and 2^40 cells")));
+        return Err(Error::limit(format!(
+            "a {width}x{height} PBM is too large: the limits are {LONGEST_SIDE} a side and 2^40 cells"
+        )));
     }
     Ok(())
 }
@@ -67,7 +69,10 @@ fn read_header(input: &mut impl BufRead, reading: &mut Reading) -> Result<(Optio
         }
         if !field.is_empty() {
             let number = if fields.is_empty() { Some(4) } else { field.parse().ok() };
-            fields.push(number.ok_or_else(|| Error::pattern("expected the picture's width and height").at((line, column - field.chars().count() as u64)))?);
+            fields.push(number.ok_or_else(|| {
+                Error::pattern("expected the picture's width and height")
+                    .at((line, column - field.chars().count() as u64))
+            })?);
             field.clear();
         }
         if matches!(byte, b'\n' | b'#') {
@@ -106,7 +111,11 @@ fn read_cells(input: &mut impl Read, rect: Rect, reading: &Reading, canvas: &mut
         let size = stride * piece.height() as usize;
         bytes.clear();
         if input.by_ref().take(size as u64).read_to_end(&mut bytes).map_err(Error::read)? < size {
-            return Err(seal::damaged(&format!("it ends in row {} of {}", (piece.top - rect.top) as usize + bytes.len() / stride + 1, rect.height())));
+            return Err(seal::damaged(&format!(
+                "it ends in row {} of {}",
+                (piece.top - rect.top) as usize + bytes.len() / stride + 1,
+                rect.height()
+            )));
         }
         if bytes.chunks(4096).all(|chunk| *chunk == [0; 4096][..chunk.len()]) {
             idle += size as u64;
@@ -123,15 +132,24 @@ fn read_cells(input: &mut impl Read, rect: Rect, reading: &Reading, canvas: &mut
         }))?;
     }
     // This also takes a decompressor to its checksum.
-    let extra = if reading.is_compressed || reading.seal.is_some() { input.read(&mut [0]).map_err(Error::read)? } else { 0 };
+    let extra =
+        if reading.is_compressed || reading.seal.is_some() { input.read(&mut [0]).map_err(Error::read)? } else { 0 };
     if extra > 0 && reading.seal.is_some() { Err(seal::damaged("it goes on past its last row")) } else { Ok(()) }
 }
 
 pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
     let header = document.header;
-    let rect = document.board().filter(|board| board.area() <= MOST_CELLS).or(document.census.bounds).unwrap_or(Rect::cell(Point::new(0, 0)));
+    let rect = document
+        .board()
+        .filter(|board| board.area() <= MOST_CELLS)
+        .or(document.census.bounds)
+        .unwrap_or(Rect::cell(Point::new(0, 0)));
     require_size(rect.width(), rect.height())?;
-    let position = if header.placement == Placement::Fixed { format!("# position {},{}\n", rect.left, rect.top) } else { String::new() };
+    let position = if header.placement == Placement::Fixed {
+        format!("# position {},{}\n", rect.left, rect.top)
+    } else {
+        String::new()
+    };
     let top = format!(
         "P4\n# {SIGNATURE}\n# {}\n# rule {}\n# generation {}\n{position}{}{} {}\n",
         Seal::new(header, document.census.digest),

@@ -57,10 +57,18 @@ pub fn read_row(scanner: &mut Scanner, canvas: &mut Canvas, start: Point) -> Res
                 gaps += i64::from(scanner.peek()?.is_some_and(|next| next != '\n'));
                 continue;
             }
-            'O' | 'o' | '*' if pen.run(canvas, start.moved(length, 0), 1).map_err(|error| error.at(scanner.place()))? => scanner.made_progress(),
+            'O' | 'o' | '*'
+                if pen.run(canvas, start.moved(length, 0), 1).map_err(|error| error.at(scanner.place()))? =>
+            {
+                scanner.made_progress()
+            }
             'O' | 'o' | '*' | '.' => {}
             '[' if scanner.skip("/code]")? => continue,
-            _ => return Err(scanner.error(format!("{character:?} is not a cell: expected . for dead, or O, o or * for alive"))),
+            _ => {
+                return Err(
+                    scanner.error(format!("{character:?} is not a cell: expected . for dead, or O, o or * for alive"))
+                );
+            }
         }
         length += 1;
     }
@@ -89,7 +97,9 @@ pub fn write_rows(cells: &dyn Cells, rect: Rect, alive: u8, out: &mut dyn Write)
         let bitmap = cells.read(piece)?;
         for y in piece.rows() {
             let row = bitmap.row(y);
-            let mut line: Vec<u8> = (0..piece.width() as usize).map(|x| if row[x / 64] >> (x % 64) & 1 == 1 { alive } else { b'.' }).collect();
+            let mut line: Vec<u8> = (0..piece.width() as usize)
+                .map(|x| if row[x / 64] >> (x % 64) & 1 == 1 { alive } else { b'.' })
+                .collect();
             line.push(b'\n');
             out.write_all(&line).map_err(Error::write)?;
         }
@@ -100,7 +110,9 @@ pub fn write_rows(cells: &dyn Cells, rect: Rect, alive: u8, out: &mut dyn Write)
 pub fn require_printable(rect: Rect) -> Result<()> {
     if rect.width().max(rect.height()) > LONGEST_SIDE || rect.area() > 1 << 32 {
         let size = format!("{}x{}", rect.width(), rect.height());
-        return Err(Error::limit(format!("{size} cells are too many for a character each: the limits are {LONGEST_SIDE} a side and 2^32 in all")));
+        return Err(Error::limit(format!(
+            "{size} cells are too many for a character each: the limits are {LONGEST_SIDE} a side and 2^32 in all"
+        )));
     }
     Ok(())
 }

@@ -41,8 +41,10 @@ pub fn open<'a>(mut scanner: Scanner<'a>, reading: &mut Reading) -> Result<Body<
                 reading.header.add_comment(&scanner.rest_of_line()?[1..]);
                 preamble.has_plaintext_comment = true;
             }
-            Some('#') if scanner.skip("#MCell")? => return Err(Error::pattern("MCell files are not supported").at(place)),
-            Some('#') if scanner.skip("#Life 1.0")? => {
+            Some('#') if scanner.skip("#MCell")? => {
+                return Err(Error::pattern("MCell files are not supported").at(place));
+            }
+            Some('#') if is_life_marker(&mut scanner)? => {
                 scanner.rest_of_line()?;
                 return life::open(scanner);
             }
@@ -65,6 +67,10 @@ pub fn open<'a>(mut scanner: Scanner<'a>, reading: &mut Reading) -> Result<Body<
     }
 }
 
+fn is_life_marker(scanner: &mut Scanner) -> Result<bool> {
+    Ok(scanner.preview(16)?.filter(|&c| c != ' ').map(|c| c.to_ascii_lowercase()).take(8).eq("#life1.0".chars()))
+}
+
 /// A line that opens or closes a block of code in Markdown or on a forum.
 pub fn is_fence(line: &str) -> bool {
     let line = line.trim().to_ascii_lowercase();
@@ -75,13 +81,18 @@ pub fn is_fence(line: &str) -> bool {
 fn is_title(line: &str, scanner: &mut Scanner) -> Result<bool> {
     let ahead: String = scanner.preview(LOOKAHEAD)?.collect();
     let below = || ahead.lines().skip(1).map(str::trim);
-    let is_cells = plaintext::is_row(line) || rle::is_body(line) || life::is_coordinates(line) || apgcode::looks_like(line);
-    let is_marked = |line: &str| rle::is_header(line.trim_start_matches("[code]")) || line.starts_with("[M2]") || line.starts_with("#Life 1.0");
+    let is_cells =
+        plaintext::is_row(line) || rle::is_body(line) || life::is_coordinates(line) || apgcode::looks_like(line);
+    let is_marked = |line: &str| {
+        rle::is_header(line.trim_start_matches("[code]")) || line.starts_with("[M2]") || line.starts_with("#Life 1.0")
+    };
     if is_cells {
         // A word such as "bob", or a year, directly above a header.
-        return Ok(!line.contains(['$', '!', '.', '*']) && below().find(|line| !line.is_empty() && !line.starts_with('#')).is_some_and(is_marked));
+        return Ok(!line.contains(['$', '!', '.', '*'])
+            && below().find(|line| !line.is_empty() && !line.starts_with('#')).is_some_and(is_marked));
     }
-    let is_prose = line.chars().filter(|c| c.is_alphabetic() && !"oOb".contains(*c)).count() > line.matches(['.', '*', '$']).count();
+    let is_prose = line.chars().filter(|c| c.is_alphabetic() && !"oOb".contains(*c)).count()
+        > line.matches(['.', '*', '$']).count();
     let opens_pattern = |line: &str| line.starts_with('!') && line.len() > 1 || is_fence(line);
     Ok(below().any(is_marked) || is_prose && below().find(|line| !line.is_empty()).is_some_and(opens_pattern))
 }
@@ -90,7 +101,9 @@ impl Preamble {
     fn take_comment(&mut self, line: &str, reading: &mut Reading) -> Result<()> {
         if let Some(fields) = line.strip_prefix("#CXRLE") {
             if self.has_hash_comment {
-                reading.notes.push("the #CXRLE line is ignored, as in Golly, because another comment stands above it".into());
+                reading
+                    .notes
+                    .push("the #CXRLE line is ignored, as in Golly, because another comment stands above it".into());
                 return Ok(());
             }
             return rle::take_extension(fields, &mut self.position, &mut reading.header.generation);
@@ -99,10 +112,14 @@ impl Preamble {
         let (tag, text) = line.split_at_checked(2).unwrap_or(("#", &line[1..]));
         match (tag, Seal::parse(text.strip_prefix(' ').unwrap_or(text))?) {
             ("#C", Some(seal)) => reading.seal = Some(seal),
-            ("#N", _) if reading.header.name.is_none() => reading.header.name = Some(text.trim().to_owned()).filter(|name| !name.is_empty()),
+            ("#N", _) if reading.header.name.is_none() => {
+                reading.header.name = Some(text.trim().to_owned()).filter(|name| !name.is_empty())
+            }
             ("#r", _) if text.starts_with(' ') => reading.set_rule(text)?,
             ("#P" | "#R", _) if life::is_coordinates(text) => {}
-            ("#C" | "#c" | "#D" | "#O" | "#N", _) if text.is_empty() || text.starts_with(' ') => reading.header.add_comment(text),
+            ("#C" | "#c" | "#D" | "#O" | "#N", _) if text.is_empty() || text.starts_with(' ') => {
+                reading.header.add_comment(text)
+            }
             _ => reading.header.add_comment(&line[1..]),
         }
         Ok(())
@@ -111,7 +128,10 @@ impl Preamble {
     /// The formats that have no header, by the look of their first line.
     fn open_unmarked<'a>(self, mut scanner: Scanner<'a>, line: &str, reading: &mut Reading) -> Result<Body<'a>> {
         let ahead: String = scanner.preview(LOOKAHEAD)?.collect();
-        let has_rle_marks = ahead.lines().take_while(|line| rle::is_body(line)).any(|line| line.contains(|c: char| c.is_ascii_digit() || "$!".contains(c)));
+        let has_rle_marks = ahead
+            .lines()
+            .take_while(|line| rle::is_body(line))
+            .any(|line| line.contains(|c: char| c.is_ascii_digit() || "$!".contains(c)));
         if life::is_coordinates(line) {
             life::open(scanner)
         } else if rle::is_body(line) && has_rle_marks {
@@ -122,7 +142,9 @@ impl Preamble {
             plaintext::open(scanner, self.empty_rows)
         } else {
             let start: String = line.chars().take(24).flat_map(char::escape_debug).collect();
-            let message = format!("'{start}' does not start a pattern in RLE, plaintext, Life 1.0x, macrocell or PBM, or an apgcode");
+            let message = format!(
+                "'{start}' does not start a pattern in RLE, plaintext, Life 1.0x, macrocell or PBM, or an apgcode"
+            );
             Err(Error::pattern(message).at(scanner.next_place()))
         }
     }

@@ -41,7 +41,9 @@ impl Reading {
         const WALLS: &str = "state 6 (a wall) is read as dead, so the pattern may not run as it does in Golly";
         if state > if self.by_parity { 25 } else { 1 } {
             let rule = if self.by_parity { "LifeHistory or LifeSuper" } else { "a two-state rule" };
-            return Err(Error::pattern(format!("{rule} has no state {state}, and other multi-state rules are not supported")));
+            return Err(Error::pattern(format!(
+                "{rule} has no state {state}, and other multi-state rules are not supported"
+            )));
         }
         if state == 6 && !self.notes.iter().any(|note| note == WALLS) {
             self.notes.push(WALLS.into());
@@ -67,7 +69,11 @@ impl<'a> Reader<'a> {
     pub fn new(input: impl Read + 'a, rule_is_overridden: bool) -> Result<Self> {
         let source = source::open(Box::new(input))?;
         let mut reading = Reading { rule_is_overridden, is_compressed: source.is_compressed, ..Reading::default() };
-        let body = if source.is_bitmap { pbm::open(source.bytes, &mut reading)? } else { preamble::open(Scanner::new(source.bytes), &mut reading)? };
+        let body = if source.is_bitmap {
+            pbm::open(source.bytes, &mut reading)?
+        } else {
+            preamble::open(Scanner::new(source.bytes), &mut reading)?
+        };
         Ok(Self { reading, body })
     }
 

@@ -30,7 +30,13 @@ pub fn is_body(line: &str) -> bool {
 
 /// Takes the fields of a `#CXRLE` line.
 pub fn take_extension(fields: &str, position: &mut Option<Point>, generation: &mut u64) -> Result<()> {
-    let fields = fields.split_whitespace().collect::<Vec<_>>().join(" ").replace(" =", "=").replace("= ", "=").replace(", ", ",");
+    let fields = fields
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+        .replace(" =", "=")
+        .replace("= ", "=")
+        .replace(", ", ",");
     for (key, value) in fields.split(' ').filter_map(|field| field.split_once('=')) {
         if key.eq_ignore_ascii_case("pos") {
             *position = Some(parse_position(value)?);
@@ -42,17 +48,26 @@ pub fn take_extension(fields: &str, position: &mut Option<Point>, generation: &m
 }
 
 pub fn parse_position(text: &str) -> Result<Point> {
-    let coordinate = |text: &str| text.trim().parse::<i128>().ok().map(|value| value.clamp(i64::MIN.into(), i64::MAX.into()) as i64);
+    let coordinate =
+        |text: &str| text.trim().parse::<i128>().ok().map(|value| value.clamp(i64::MIN.into(), i64::MAX.into()) as i64);
     let position = text.split_once(',').and_then(|(x, y)| Some(Point::new(coordinate(x)?, coordinate(y)?)));
-    let position = position.ok_or_else(|| Error::pattern(format!("expected a position such as -3,4, not '{}'", text.escape_debug())))?;
+    let position = position
+        .ok_or_else(|| Error::pattern(format!("expected a position such as -3,4, not '{}'", text.escape_debug())))?;
     Some(position).filter(|&position| Rect::PLANE.contains(position)).ok_or_else(off_the_plane)
 }
 
 pub fn parse_generation(text: &str) -> Result<u64> {
-    text.trim().parse().map_err(|_| Error::pattern(format!("a generation is a whole number below 2^64, not '{}'", text.trim().escape_debug())))
+    text.trim().parse().map_err(|_| {
+        Error::pattern(format!("a generation is a whole number below 2^64, not '{}'", text.trim().escape_debug()))
+    })
 }
 
-pub fn open<'a>(mut scanner: Scanner<'a>, reading: &mut Reading, position: Option<Point>, has_header: bool) -> Result<Body<'a>> {
+pub fn open<'a>(
+    mut scanner: Scanner<'a>,
+    reading: &mut Reading,
+    position: Option<Point>,
+    has_header: bool,
+) -> Result<Body<'a>> {
     let size = has_header.then(|| read_header(&mut scanner, reading)).transpose()?;
     let start = position.unwrap_or_default();
     reading.declared = size.and_then(|(width, height)| Rect::new(start.x, start.y, width, height).ok());
@@ -64,7 +79,10 @@ pub fn open<'a>(mut scanner: Scanner<'a>, reading: &mut Reading, position: Optio
         let body = read_body(&mut scanner, reading, canvas, start).map_err(|error| error.at(scanner.place()))?;
         place(reading, size.unwrap_or((body.width, body.height)));
         if let Some((_, height)) = size.filter(|&(_, height)| !body.is_closed && body.height < height) {
-            reading.notes.push(format!("the file may be cut off: it ends without '!' after {} of its {height} rows", body.height));
+            reading.notes.push(format!(
+                "the file may be cut off: it ends without '!' after {} of its {height} rows",
+                body.height
+            ));
         }
         if reading.seal.is_some() && !body.is_closed {
             return Err(seal::damaged("it ends without '!'"));
@@ -79,7 +97,11 @@ fn read_header(scanner: &mut Scanner, reading: &mut Reading) -> Result<(u64, u64
     loop {
         scanner.take_while(|c| " ,;".contains(c))?;
         let line = scanner.preview_line()?;
-        let Some(key) = line.split_once('=').map(|(key, _)| key.trim_end()).filter(|key| key.chars().all(|c| c.is_ascii_alphabetic())) else {
+        let Some(key) = line
+            .split_once('=')
+            .map(|(key, _)| key.trim_end())
+            .filter(|key| key.chars().all(|c| c.is_ascii_alphabetic()))
+        else {
             let missing = || Error::pattern("expected 'y = ' and the height").at(scanner.next_place());
             return Ok((width, height.ok_or_else(missing)?));
         };
@@ -90,15 +112,24 @@ fn read_header(scanner: &mut Scanner, reading: &mut Reading) -> Result<(u64, u64
         if key == "rule" {
             // A name may hold blanks and a grid commas, so the rule runs to the next field or the cells.
             let line = scanner.preview_line()?;
-            let field = line.split_once('=').and_then(|(before, _)| before.rsplit_once(',')).filter(|(_, key)| !key.contains("MAP"));
+            let field = line
+                .split_once('=')
+                .and_then(|(before, _)| before.rsplit_once(','))
+                .filter(|(_, key)| !key.contains("MAP"));
             let text = field.map_or(&line[..], |(rule, _)| rule);
-            let text = text.split_once(' ').filter(|(_, rest)| rest.contains(['$', '!'])).map_or(text, |(rule, _)| rule);
+            let text =
+                text.split_once(' ').filter(|(_, rest)| rest.contains(['$', '!'])).map_or(text, |(rule, _)| rule);
             reading.set_rule(text.trim_end_matches([' ', ',', ';'])).map_err(|error| error.at(place))?;
             text.chars().try_for_each(|_| scanner.next().map(drop))?;
             continue;
         }
         let value = scanner.take_while(|c| !" ,;".contains(c))?;
-        let side = || value.parse().map_err(|_| Error::pattern(format!("expected a number of cells, not '{:.24}'", value.escape_debug().to_string())).at(place));
+        let side = || {
+            value.parse().map_err(|_| {
+                Error::pattern(format!("expected a number of cells, not '{:.24}'", value.escape_debug().to_string()))
+                    .at(place)
+            })
+        };
         match &key[..] {
             "x" => width = side()?,
             "y" => height = Some(side()?),
@@ -121,7 +152,11 @@ fn read_body(scanner: &mut Scanner, reading: &mut Reading, canvas: &mut Canvas, 
         let state = match character {
             '0'..='9' => {
                 let number = 10 * count.unwrap_or(0) + i64::from(character as u8 - b'0');
-                count = Some(Some(number).filter(|&number| number <= LONGEST_RUN).ok_or_else(|| Error::limit("a run is longer than the limit of 10^15 cells"))?);
+                count = Some(
+                    Some(number)
+                        .filter(|&number| number <= LONGEST_RUN)
+                        .ok_or_else(|| Error::limit("a run is longer than the limit of 10^15 cells"))?,
+                );
                 continue;
             }
             'b' | '.' => Some(false),
@@ -166,7 +201,9 @@ fn read_body(scanner: &mut Scanner, reading: &mut Reading, canvas: &mut Canvas, 
 /// taken here, so that prose does not turn into cells.
 fn read_prefixed_state(scanner: &mut Scanner, prefix: char) -> Result<u32> {
     match scanner.peek()? {
-        Some(letter @ 'A'..='X') => scanner.next().map(|_| 24 * (prefix as u32 - 'o' as u32) + letter as u32 - '@' as u32),
+        Some(letter @ 'A'..='X') => {
+            scanner.next().map(|_| 24 * (prefix as u32 - 'o' as u32) + letter as u32 - '@' as u32)
+        }
         _ if prefix >= 'x' => Ok(1),
         _ => Err(Error::pattern(format!("{prefix:?} is not a cell: expected a count, b, o, $ or !"))),
     }
@@ -175,7 +212,9 @@ fn read_prefixed_state(scanner: &mut Scanner, prefix: char) -> Result<u32> {
 pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
     let (header, frame) = (document.header, document.frame());
     let mut top = String::new();
-    let position = frame.filter(|_| header.placement == Placement::Fixed).map(|frame| format!(" Pos={},{}", frame.left, frame.top));
+    let position = frame
+        .filter(|_| header.placement == Placement::Fixed)
+        .map(|frame| format!(" Pos={},{}", frame.left, frame.top));
     let generation = (header.generation > 0).then(|| format!(" Gen={}", header.generation));
     if position.is_some() || generation.is_some() {
         top += &format!("#CXRLE{}{}\n", position.unwrap_or_default(), generation.unwrap_or_default());

@@ -25,7 +25,16 @@ pub struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     pub fn new(input: Input<'a>) -> Self {
-        Self { input, buffer: Vec::new(), at: 0, is_exhausted: false, line: 1, column: 0, idle_bytes: 0, idle_since_line: 1 }
+        Self {
+            input,
+            buffer: Vec::new(),
+            at: 0,
+            is_exhausted: false,
+            line: 1,
+            column: 0,
+            idle_bytes: 0,
+            idle_since_line: 1,
+        }
     }
 
     /// The line and column of the last character.
@@ -61,7 +70,8 @@ impl<'a> Scanner<'a> {
     fn refill(&mut self) -> Result<()> {
         self.idle_bytes += self.at as u64;
         if self.idle_bytes > IDLE_BYTES || self.line - self.idle_since_line > IDLE_LINES {
-            return Err(Error::limit("the input has gone on for 64 MiB or 2,000,000 lines with no new live cell").at(self.place()));
+            return Err(Error::limit("the input has gone on for 64 MiB or 2,000,000 lines with no new live cell")
+                .at(self.place()));
         }
         self.buffer.drain(..std::mem::take(&mut self.at));
         let read = self.input.by_ref().take(CHUNK).read_to_end(&mut self.buffer).map_err(Error::read)?;
@@ -114,7 +124,8 @@ impl<'a> Scanner<'a> {
 
     /// Takes `text` if it comes next, in either case.
     pub fn skip(&mut self, text: &str) -> Result<bool> {
-        let matches = self.ahead(text.len())?.get(..text.len()).is_some_and(|next| next.eq_ignore_ascii_case(text.as_bytes()));
+        let matches =
+            self.ahead(text.len())?.get(..text.len()).is_some_and(|next| next.eq_ignore_ascii_case(text.as_bytes()));
         if matches {
             self.at += text.len();
             self.column += text.len() as u64;

@@ -31,10 +31,12 @@ impl Seal {
     pub fn parse(comment: &str) -> Result<Option<Self>> {
         let Some(fields) = comment.strip_prefix(PREFIX) else { return Ok(None) };
         match fields.split_whitespace().collect::<Vec<_>>()[..] {
-            [VERSION, "digest", digest, "check", check] => Ok(Some(Self { digest: digest.into(), check: check.into() })),
-            [version, ..] if version != VERSION && version.parse::<u32>().is_ok() => {
-                Err(Error::pattern(format!("the file has format version {version}, and this release reads version {VERSION}")))
+            [VERSION, "digest", digest, "check", check] => {
+                Ok(Some(Self { digest: digest.into(), check: check.into() }))
             }
+            [version, ..] if version != VERSION && version.parse::<u32>().is_ok() => Err(Error::pattern(format!(
+                "the file has format version {version}, and this release reads version {VERSION}"
+            ))),
             _ => Err(damaged("its digest line is incomplete")),
         }
     }

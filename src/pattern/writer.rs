@@ -55,7 +55,12 @@ impl<'a> Target<'a> {
             Some("lif" | "life") => Format::Life106,
             Some("mc") => Format::Macrocell,
             Some("pbm") => Format::Pbm,
-            _ => return Err(Error::invalid("the name must end in .rle, .cells, .lif, .mc or .pbm, and then perhaps .gz or .zst").about(path.display())),
+            _ => {
+                return Err(Error::invalid(
+                    "the name must end in .rle, .cells, .lif, .mc or .pbm, and then perhaps .gz or .zst",
+                )
+                .about(path.display()));
+            }
         };
         Ok(Self { format, ..plain })
     }
@@ -125,11 +130,21 @@ impl<'a> Document<'a> {
         let (header, is_plaintext) = (self.header, format == Format::Plaintext);
         let name = if is_plaintext { "plaintext" } else { "Life 1.06" };
         let losses = [
-            (is_plaintext && header.rule_field() != Rule::life().to_string(), format!("the rule {}", header.rule_field())),
+            (
+                is_plaintext && header.rule_field() != Rule::life().to_string(),
+                format!("the rule {}", header.rule_field()),
+            ),
             (is_plaintext && header.placement == Placement::Fixed, "the position".into()),
-            ((is_plaintext || format == Format::Life106) && header.generation > 0, format!("the generation {}", header.generation)),
+            (
+                (is_plaintext || format == Format::Life106) && header.generation > 0,
+                format!("the generation {}", header.generation),
+            ),
         ];
-        losses.into_iter().filter(|(is_lost, _)| *is_lost).map(|(_, what)| format!("{name} cannot hold {what}, so it is dropped")).collect()
+        losses
+            .into_iter()
+            .filter(|(is_lost, _)| *is_lost)
+            .map(|(_, what)| format!("{name} cannot hold {what}, so it is dropped"))
+            .collect()
     }
 
     pub fn strips(&self, phase: i64) -> impl Iterator<Item = Result<Strip>> {
@@ -152,7 +167,12 @@ impl<'a> Document<'a> {
     pub fn described(&self, name_prefix: &str, comment_prefix: &str) -> String {
         let ends_line = |c: char| c.is_control() && c != '\t' || matches!(c, '\u{2028}' | '\u{2029}');
         let name = self.header.name.iter().map(|name| (name_prefix, name.replace(ends_line, " ")));
-        let comments = self.header.comments.iter().flat_map(|comment| comment.split(ends_line)).map(|line| (comment_prefix, line.to_owned()));
+        let comments = self
+            .header
+            .comments
+            .iter()
+            .flat_map(|comment| comment.split(ends_line))
+            .map(|line| (comment_prefix, line.to_owned()));
         let mut text = String::new();
         for (mut prefix, line) in name.chain(comments) {
             let characters: Vec<char> = line.chars().collect();

@@ -49,7 +49,9 @@ impl Camera {
 
     /// The grid's size in units: cells, or zoomed out the blocks that are pixels.
     pub fn period(&self) -> Option<[i64; 2]> {
-        self.topology.grid().map(|grid| [grid.width(), grid.height()].map(|side| side.div_ceil(1 << self.level()) as i64))
+        self.topology
+            .grid()
+            .map(|grid| [grid.width(), grid.height()].map(|side| side.div_ceil(1 << self.level()) as i64))
     }
 
     fn pixel_shift(&self) -> i32 {
@@ -87,7 +89,9 @@ impl Camera {
 
     /// The cell that is drawn at a position.
     pub fn cell_at(&self, position: Point) -> Option<Point> {
-        Some(position).filter(|&position| self.wraps() || self.topology.extent().contains(position)).and_then(|position| self.topology.resolve(position))
+        Some(position)
+            .filter(|&position| self.wraps() || self.topology.extent().contains(position))
+            .and_then(|position| self.topology.resolve(position))
     }
 
     /// Where a position's top-left corner is drawn, at most a long way out of view.
@@ -98,7 +102,8 @@ impl Camera {
 
     fn fine(&self, position: Point) -> [i128; 2] {
         let origin = self.topology.origin();
-        [i128::from(position.x) - i128::from(origin.x), i128::from(position.y) - i128::from(origin.y)].map(|offset| offset << CLOSEST)
+        [i128::from(position.x) - i128::from(origin.x), i128::from(position.y) - i128::from(origin.y)]
+            .map(|offset| offset << CLOSEST)
     }
 
     pub fn pan(&mut self, pixels: Pixel) {
@@ -108,10 +113,15 @@ impl Camera {
     /// Keeps what is under `pixel` there.
     pub fn zoom_by(&mut self, steps: i32, pixel: Pixel) {
         let furthest = self.topology.grid().map_or(FURTHEST, |grid| (self.fitting_zoom(grid) - 1).min(0));
-        let (before, zoom) = (self.pixel_shift(), self.zoom.saturating_add(steps).clamp(furthest.min(self.zoom), CLOSEST));
+        let (before, zoom) =
+            (self.pixel_shift(), self.zoom.saturating_add(steps).clamp(furthest.min(self.zoom), CLOSEST));
         self.zoom = zoom;
         let from_centre = |axis: usize| i128::from(pixel[axis]) - i128::from(self.size[axis] / 2);
-        self.move_to([0, 1].map(|axis| self.centre[axis] + (from_centre(axis) << before) - (from_centre(axis) << self.pixel_shift())));
+        self.move_to(
+            [0, 1].map(|axis| {
+                self.centre[axis] + (from_centre(axis) << before) - (from_centre(axis) << self.pixel_shift())
+            }),
+        );
     }
 
     pub fn centre_on(&mut self, rect: Rect) {
@@ -137,6 +147,8 @@ impl Camera {
     fn move_to(&mut self, centre: [i128; 2]) {
         let extent = self.topology.extent();
         let (start, end) = (self.fine(extent.corner()), self.fine(Point::new(extent.right, extent.bottom)));
-        self.centre = [0, 1].map(|axis| if self.wraps() { centre[axis].rem_euclid(end[axis]) } else { centre[axis].clamp(start[axis], end[axis]) });
+        self.centre = [0, 1].map(|axis| {
+            if self.wraps() { centre[axis].rem_euclid(end[axis]) } else { centre[axis].clamp(start[axis], end[axis]) }
+        });
     }
 }

@@ -59,7 +59,8 @@ impl View {
         let indexed = |index: u8| float(palette.colours[usize::from(index)]);
         Self {
             offset: [0, 1].map(|axis| camera.cut_off()[axis] - corner[axis] as i32),
-            first: [0, 1].map(|axis| if camera.wraps() { first[axis].rem_euclid(period[axis]) } else { first[axis] } as u32),
+            first: [0, 1]
+                .map(|axis| if camera.wraps() { first[axis].rem_euclid(period[axis]) } else { first[axis] } as u32),
             period: period.map(|side| side as u32),
             repeats: [0, 1].map(|axis| u32::from(camera.wraps() && shown[axis] > period[axis] as u64)),
             main_copy: [0, 1].map(|axis| first[axis].div_euclid(period[axis]).wrapping_neg() as u32),
@@ -92,17 +93,37 @@ fn image_texture(device: &wgpu::Device, size: [u32; 2]) -> wgpu::Texture {
 impl Painter {
     /// Colours are written as they are, so `format` should not be an sRGB one.
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<Self> {
-        let uniform = wgpu::BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset: false, min_binding_size: None };
-        let (layout, band_layout) = (gpu.layout(wgpu::ShaderStages::FRAGMENT, &[uniform, UINT_TEXTURE]), bands::reading_layout(gpu));
+        let uniform = wgpu::BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        };
+        let (layout, band_layout) =
+            (gpu.layout(wgpu::ShaderStages::FRAGMENT, &[uniform, UINT_TEXTURE]), bands::reading_layout(gpu));
         let pipeline = |entry: &str, folded: bool, band: Option<&wgpu::BindGroupLayout>| {
             gpu.allocate("the draw pass", |device| {
-                let module = &gpu.shader("draw", &bands::base_source(folded).code(include_str!("../../shaders/draw.wgsl")).finish());
-                let layout = wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &[band, Some(&layout)], immediate_size: 0 };
+                let module = &gpu
+                    .shader("draw", &bands::base_source(folded).code(include_str!("../../shaders/draw.wgsl")).finish());
+                let layout = wgpu::PipelineLayoutDescriptor {
+                    label: None,
+                    bind_group_layouts: &[band, Some(&layout)],
+                    immediate_size: 0,
+                };
                 device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                     label: Some(entry),
                     layout: Some(&device.create_pipeline_layout(&layout)),
-                    vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[] },
-                    fragment: Some(wgpu::FragmentState { module, entry_point: Some(entry), compilation_options: Default::default(), targets: &[Some(format.into())] }),
+                    vertex: wgpu::VertexState {
+                        module,
+                        entry_point: None,
+                        compilation_options: Default::default(),
+                        buffers: &[],
+                    },
+                    fragment: Some(wgpu::FragmentState {
+                        module,
+                        entry_point: Some(entry),
+                        compilation_options: Default::default(),
+                        targets: &[Some(format.into())],
+                    }),
                     primitive: Default::default(),
                     depth_stencil: None,
                     multisample: Default::default(),
@@ -112,7 +133,10 @@ impl Painter {
             })
         };
         Ok(Self {
-            from_cells: [pipeline("from_cells", false, Some(&band_layout))?, pipeline("from_cells", true, Some(&band_layout))?],
+            from_cells: [
+                pipeline("from_cells", false, Some(&band_layout))?,
+                pipeline("from_cells", true, Some(&band_layout))?,
+            ],
             from_image: pipeline("from_image", false, None)?,
             view: gpu.buffer("the view", size_of::<View>() as u64, wgpu::BufferUsages::UNIFORM)?,
             image: image_texture(&gpu.device, [1, 1]),
@@ -128,7 +152,11 @@ impl Painter {
             self.upload(gpu, image, scene.palette);
         }
         let image = self.image.create_view(&Default::default());
-        pass.set_bind_group(1, &gpu.bind(&self.layout, [self.view.as_entire_binding(), wgpu::BindingResource::TextureView(&image)]), &[]);
+        pass.set_bind_group(
+            1,
+            &gpu.bind(&self.layout, [self.view.as_entire_binding(), wgpu::BindingResource::TextureView(&image)]),
+            &[],
+        );
         pass.set_scissor_rect(corner[0], corner[1], scene.camera.size()[0], scene.camera.size()[1]);
         let Source::Cells(bands) = scene.source else {
             pass.set_pipeline(&self.from_image);
@@ -149,7 +177,8 @@ impl Painter {
     fn upload(&mut self, gpu: &Gpu, image: &Image, palette: &Palette) {
         let size = wgpu::Extent3d { width: image.width as u32, height: image.height as u32, depth_or_array_layers: 1 };
         if size.width > self.image.width() || size.height > self.image.height() {
-            self.image = image_texture(&gpu.device, [size.width.max(self.image.width()), size.height.max(self.image.height())]);
+            self.image =
+                image_texture(&gpu.device, [size.width.max(self.image.width()), size.height.max(self.image.height())]);
         }
         let packed = palette.colours.map(|[red, green, blue]| u32::from_le_bytes([red, green, blue, 255]));
         let colours: Vec<u32> = image.pixels.iter().map(|&index| packed[usize::from(index)]).collect();

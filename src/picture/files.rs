@@ -57,7 +57,8 @@ impl Framing {
         let (mut counts, block) = (vec![0u32; width * height], self.block as i64);
         for strip in strips(cells, self.rect, 0) {
             for (start, mut word) in strip?.live_words() {
-                let (row, x) = (&mut counts[((start.y - self.rect.top) / block) as usize * width..], start.x - self.rect.left);
+                let (row, x) =
+                    (&mut counts[((start.y - self.rect.top) / block) as usize * width..], start.x - self.rect.left);
                 while let Some(bit) = set_bits(word).next() {
                     let column = (x + bit as i64) / block;
                     let in_block = word & low_bits((column * block - x).saturating_add(block));

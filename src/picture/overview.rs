@@ -59,7 +59,12 @@ impl Counting {
             _ => self.area.width().saturating_mul(self.area.height().min(1 << level)),
         };
         let rows = (pace.units() / cells_per_row).clamp(1, blocks.bottom.abs_diff(self.next_row));
-        let mut strip = Raster::new(origin, level, Rect::spanning(blocks.columns(), self.next_row..self.next_row + rows as i64), self.raster.changed.is_some());
+        let mut strip = Raster::new(
+            origin,
+            level,
+            Rect::spanning(blocks.columns(), self.next_row..self.next_row + rows as i64),
+            self.raster.changed.is_some(),
+        );
         simulation.stepper.count_into(&mut strip)?;
         self.raster.add_raster(&strip);
         self.next_row += rows as i64;
@@ -76,15 +81,31 @@ impl Counting {
         }
         let population = self.raster.live.iter().map(|&count| u64::from(count)).sum();
         let mut pyramid = vec![self.raster];
-        while let Some(finer) = pyramid.last().filter(|raster| raster.blocks.width().max(raster.blocks.height()) > MINIMAP_SIDE) {
-            let mut coarser = Raster::new(finer.origin, finer.level + 1, finer.blocks.blocks(Point::new(0, 0), 2, 2), finer.changed.is_some());
+        while let Some(finer) =
+            pyramid.last().filter(|raster| raster.blocks.width().max(raster.blocks.height()) > MINIMAP_SIDE)
+        {
+            let mut coarser = Raster::new(
+                finer.origin,
+                finer.level + 1,
+                finer.blocks.blocks(Point::new(0, 0), 2, 2),
+                finer.changed.is_some(),
+            );
             coarser.add_raster(finer);
             pyramid.push(coarser);
         }
         let coarsest = &pyramid[pyramid.len() - 1];
         let (minimap, minimap_area) = (Image::of(coarsest), coarsest.cells_within(Rect::PLANE).unwrap_or(self.area));
         let cost = self.cost + started.elapsed();
-        Ok(Overview { revision: self.revision, generation: simulation.generation(), population, live, cost, minimap, minimap_area, pyramid })
+        Ok(Overview {
+            revision: self.revision,
+            generation: simulation.generation(),
+            population,
+            live,
+            cost,
+            minimap,
+            minimap_area,
+            pyramid,
+        })
     }
 }
 

@@ -48,8 +48,28 @@ fn blend(from: Colour, to: Colour, share: f32) -> Colour {
 impl Palette {
     pub fn new(theme: Theme, colouring: Colouring) -> Self {
         let [dead, live, outside, born, died, warm, hot, grid_line, edge] = match theme {
-            Theme::Dark => [[14, 17, 22], [226, 236, 244], [30, 33, 40], [74, 222, 128], [170, 52, 64], [244, 96, 36], [255, 236, 120], [36, 41, 50], [86, 140, 220]],
-            Theme::Light => [[252, 252, 250], [24, 30, 40], [222, 224, 228], [22, 163, 74], [248, 168, 168], [250, 130, 40], [200, 20, 30], [226, 228, 232], [60, 110, 200]],
+            Theme::Dark => [
+                [14, 17, 22],
+                [226, 236, 244],
+                [30, 33, 40],
+                [74, 222, 128],
+                [170, 52, 64],
+                [244, 96, 36],
+                [255, 236, 120],
+                [36, 41, 50],
+                [86, 140, 220],
+            ],
+            Theme::Light => [
+                [252, 252, 250],
+                [24, 30, 40],
+                [222, 224, 228],
+                [22, 163, 74],
+                [248, 168, 168],
+                [250, 130, 40],
+                [200, 20, 30],
+                [226, 228, 232],
+                [60, 110, 200],
+            ],
         };
         let is_activity = colouring == Colouring::Activity;
         let colours = std::array::from_fn(|index| {
@@ -58,7 +78,13 @@ impl Palette {
             match index as u8 {
                 DEAD => dead,
                 OUTSIDE => outside,
-                DIED => if is_activity { warm } else { died },
+                DIED => {
+                    if is_activity {
+                        warm
+                    } else {
+                        died
+                    }
+                }
                 ..=FULL => blend(dead, live, strength(LIVE) * if is_activity { 0.45 } else { 1.0 }),
                 _ if is_activity => blend(warm, hot, along(BORN)),
                 _ => blend(dead, born, strength(BORN)),
@@ -85,7 +111,8 @@ impl Image {
     pub fn shaded(width: usize, live: &[u32], changed: Option<&[u32]>, cells: f32) -> Self {
         let density = |count: u32| if count == 0 { DEAD } else { on_ramp(LIVE, count, cells) };
         let common: [u8; 1025] = std::array::from_fn(|count| density(count as u32));
-        let mut pixels: Vec<u8> = live.iter().map(|&count| common.get(count as usize).copied().unwrap_or_else(|| density(count))).collect();
+        let mut pixels: Vec<u8> =
+            live.iter().map(|&count| common.get(count as usize).copied().unwrap_or_else(|| density(count))).collect();
         for (pixel, &count) in pixels.iter_mut().zip(changed.unwrap_or_default()).filter(|&(_, &count)| count > 0) {
             *pixel = if *pixel == DEAD { DIED } else { on_ramp(BORN, count, cells) };
         }
@@ -93,7 +120,12 @@ impl Image {
     }
 
     pub fn of(raster: &Raster) -> Self {
-        Self::shaded(raster.blocks.width() as usize, &raster.live, raster.changed.as_deref(), 4f32.powi(raster.level as i32))
+        Self::shaded(
+            raster.blocks.width() as usize,
+            &raster.live,
+            raster.changed.as_deref(),
+            4f32.powi(raster.level as i32),
+        )
     }
 
     /// From 0, where no cell is alive, to 1.
@@ -105,7 +137,13 @@ impl Image {
     }
 
     pub fn enlarged(self, factor: usize) -> Self {
-        let wide_row = |row: &[u8]| row.iter().flat_map(|&pixel| std::iter::repeat_n(pixel, factor)).collect::<Vec<u8>>().repeat(factor);
-        Self { width: self.width * factor, height: self.height * factor, pixels: self.pixels.chunks(self.width).flat_map(wide_row).collect() }
+        let wide_row = |row: &[u8]| {
+            row.iter().flat_map(|&pixel| std::iter::repeat_n(pixel, factor)).collect::<Vec<u8>>().repeat(factor)
+        };
+        Self {
+            width: self.width * factor,
+            height: self.height * factor,
+            pixels: self.pixels.chunks(self.width).flat_map(wide_row).collect(),
+        }
     }
 }

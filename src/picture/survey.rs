@@ -43,16 +43,29 @@ fn blit(from: &Image, from_rect: Rect, rect: Rect, to: &mut Image, corner: Point
 impl Survey {
     /// One pixel for each of the camera's units. If an `overview` is given, it is used wherever it is
     /// fine enough, even if it is of an earlier generation.
-    pub fn image(&mut self, simulation: &Simulation, revision: u64, overview: Option<&Overview>, camera: &Camera, with_changes: bool) -> Result<&Image> {
+    pub fn image(
+        &mut self,
+        simulation: &Simulation,
+        revision: u64,
+        overview: Option<&Overview>,
+        camera: &Camera,
+        with_changes: bool,
+    ) -> Result<&Image> {
         let (level, units) = (camera.level(), camera.units());
         let source = overview.and_then(|overview| Some((overview.revision, overview.source_for(level, with_changes)?)));
         let content = Content { revision: source.map_or(revision, |(revision, _)| revision), level, with_changes };
         if self.last == Some((content, units)) {
             return Ok(&self.image);
         }
-        let mut image = Image { width: units.width() as usize, height: units.height() as usize, pixels: vec![OUTSIDE; units.area() as usize] };
+        let mut image = Image {
+            width: units.width() as usize,
+            height: units.height() as usize,
+            pixels: vec![OUTSIDE; units.area() as usize],
+        };
         let mut missing = vec![units];
-        if let Some((old, kept)) = self.last.filter(|&(last, _)| last == content).and_then(|(_, old)| Some((old, old.intersection(units)?))) {
+        if let Some((old, kept)) =
+            self.last.filter(|&(last, _)| last == content).and_then(|(_, old)| Some((old, old.intersection(units)?)))
+        {
             blit(&self.image, old, kept, &mut image, kept.corner().moved(-units.left, -units.top));
             missing = vec![
                 Rect { bottom: kept.top, ..units },
@@ -71,8 +84,16 @@ impl Survey {
         };
         for rect in missing.into_iter().filter(|rect| rect.area() > 0) {
             let period = |axis: usize| camera.period().map(|period| period[axis]);
-            let (across, down) = (parts(rect.columns(), period(0), camera.wraps()), parts(rect.rows(), period(1), camera.wraps()));
-            let mut wanted: Vec<(Point, Rect)> = down.iter().flat_map(|(y, rows)| across.iter().map(|(x, columns)| (Point::new(*x, *y), Rect::spanning(columns.clone(), rows.clone())))).collect();
+            let (across, down) =
+                (parts(rect.columns(), period(0), camera.wraps()), parts(rect.rows(), period(1), camera.wraps()));
+            let mut wanted: Vec<(Point, Rect)> = down
+                .iter()
+                .flat_map(|(y, rows)| {
+                    across
+                        .iter()
+                        .map(|(x, columns)| (Point::new(*x, *y), Rect::spanning(columns.clone(), rows.clone())))
+                })
+                .collect();
             // The largest first, since the other copies of a small torus lie within it.
             wanted.sort_by_key(|(_, blocks)| std::cmp::Reverse(blocks.area()));
             let mut counted: Vec<(Rect, Image)> = Vec::new();

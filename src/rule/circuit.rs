@@ -1,6 +1,9 @@
 //! A rule as a network of two-input gates, which engines run on many cells at once.
 
-use std::ops::{BitAnd, BitOr, BitXor, Not};
+use std::{
+    ops::{BitAnd, BitOr, BitXor, Not},
+    sync::{Mutex, PoisonError},
+};
 
 use super::{Rule, Table, synthesis};
 use crate::{Error, ErrorKind, Result};
@@ -51,9 +54,18 @@ impl Circuit {
     /// If the rule alternates, the same circuit with inputs and output inverted serves odd ones.
     pub fn compile(rule: &Rule) -> Result<Self> {
         let table = rule.step_table(0);
-        let circuit = if table == Rule::life().table { Draft::life() } else { synthesis::search(table) };
+        // A program that makes many universes usually makes them under one rule.
+        static LAST: Mutex<Option<(Table, Circuit)>> = Mutex::new(None);
+        let last = || LAST.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = last().clone().filter(|(known, _)| *known == table).map(|(_, circuit)| circuit);
+        let circuit =
+            known.unwrap_or_else(|| if table == Rule::life().table { Draft::life() } else { synthesis::search(table) });
+        *last() = Some((table, circuit.clone()));
         if circuit.table() != table {
-            return Err(Error::new(ErrorKind::Rule, format!("the circuit compiled for {rule} is wrong; please report this")));
+            return Err(Error::new(
+                ErrorKind::Rule,
+                format!("the circuit compiled for {rule} is wrong; please report this"),
+            ));
         }
         Ok(circuit)
     }

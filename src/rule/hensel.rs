@@ -35,5 +35,7 @@ pub fn symmetries(cells: usize) -> impl Iterator<Item = usize> {
 
 /// The letter of an arrangement. Those of 0 and 8 neighbours have none.
 pub fn letter_of(cells: usize) -> Option<char> {
-    letters(cells.count_ones()).find(|&(_, sample)| symmetries(sample).any(|turned| turned == cells)).map(|(letter, _)| letter)
+    letters(cells.count_ones())
+        .find(|&(_, sample)| symmetries(sample).any(|turned| turned == cells))
+        .map(|(letter, _)| letter)
 }

@@ -92,7 +92,8 @@ fn parse(text: &str) -> Result<Rule, String> {
 const GENERATIONS: &str = "multi-state Generations rules";
 
 fn unsupported_family(text: &str) -> Option<&'static str> {
-    let numbered = |letter: char| text.strip_prefix(letter).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    let numbered =
+        |letter: char| text.strip_prefix(letter).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
     let lists = text.trim_start_matches(['b', 's']);
     if text.contains(',') && (numbered('r') || text.matches(',').count() == 4) {
         Some("Larger than Life rules")
@@ -100,7 +101,9 @@ fn unsupported_family(text: &str) -> Option<&'static str> {
         Some("one-dimensional Wolfram rules")
     } else if text.matches('/').count() == 2 || numbered('g') {
         Some(GENERATIONS)
-    } else if lists.starts_with(|c: char| c.is_ascii_alphabetic() && c != 'h' && c != 'v') || lists.len() > 4 && !text.contains(|c: char| c.is_ascii_digit() || c == '/') {
+    } else if lists.starts_with(|c: char| c.is_ascii_alphabetic() && c != 'h' && c != 'v')
+        || lists.len() > 4 && !text.contains(|c: char| c.is_ascii_digit() || c == '/')
+    {
         Some("it is no B/S rule or known name, and rule tables and other multi-state rules")
     } else {
         None
@@ -161,15 +164,19 @@ fn parse_list(mut list: &str, neighbours: usize) -> Result<Table, String> {
         }
         let (item, rest) = list[1..].split_at(list[1..].find(|c: char| c.is_ascii_digit()).unwrap_or(list.len() - 1));
         let named = item.strip_prefix('-').unwrap_or(item);
-        if let Some(stray) = named.chars().find(|&c| neighbours != MOORE || hensel::letters(count).all(|(letter, _)| letter != c)) {
+        if let Some(stray) =
+            named.chars().find(|&c| neighbours != MOORE || hensel::letters(count).all(|(letter, _)| letter != c))
+        {
             return Err(format!("{stray:?} cannot follow the count {count}"));
         }
         if item == "-" {
             return Err("'-' must be followed by letters".into());
         }
         let excludes = item.is_empty() || item.starts_with('-');
-        let is_named = |cells: usize| !named.is_empty() && hensel::letter_of(cells).is_some_and(|letter| named.contains(letter));
-        taken = taken | Table::from_fn(|index| (index & neighbours).count_ones() == count && is_named(index & MOORE) != excludes);
+        let is_named =
+            |cells: usize| !named.is_empty() && hensel::letter_of(cells).is_some_and(|letter| named.contains(letter));
+        taken = taken
+            | Table::from_fn(|index| (index & neighbours).count_ones() == count && is_named(index & MOORE) != excludes);
         list = rest;
     }
     Ok(taken)

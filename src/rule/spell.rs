@@ -20,7 +20,9 @@ impl fmt::Display for Rule {
         if is_isotropic(table) {
             return write!(f, "B{}/S{}", lettered(table, 0), lettered(table, CENTRE));
         }
-        let sextet = |first: usize| (first..first + 6).fold(0, |bits, index| bits << 1 | usize::from(index <= ALL && table.get(index)));
+        let sextet = |first: usize| {
+            (first..first + 6).fold(0, |bits, index| bits << 1 | usize::from(index <= ALL && table.get(index)))
+        };
         let data: String = (0..=ALL).step_by(6).map(|first| char::from(BASE64.as_bytes()[sextet(first)])).collect();
         write!(f, "MAP{data}")
     }
@@ -31,13 +33,17 @@ fn digits(counts: u32) -> String {
 }
 
 fn is_isotropic(table: &Table) -> bool {
-    (0..=ALL).all(|index| hensel::symmetries(index).all(|turned| table.get(turned | index & CENTRE) == table.get(index)))
+    (0..=ALL)
+        .all(|index| hensel::symmetries(index).all(|turned| table.get(turned | index & CENTRE) == table.get(index)))
 }
 
 fn lettered(table: &Table, centre: usize) -> String {
     let item = |count: u32| {
         let letters = |taken: bool| -> String {
-            hensel::letters(count).filter(|&(_, cells)| table.get(cells | centre) == taken).map(|(letter, _)| letter).collect()
+            hensel::letters(count)
+                .filter(|&(_, cells)| table.get(cells | centre) == taken)
+                .map(|(letter, _)| letter)
+                .collect()
         };
         let (with, without) = (letters(true), letters(false));
         match count {

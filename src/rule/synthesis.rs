@@ -95,7 +95,8 @@ impl Search {
     fn meet(&mut self, goal: Table, care: Table) -> Literal {
         self.effort += self.draft.wires.len();
         let goal = goal & care;
-        let known: FxHashMap<Table, Literal> = self.literals().map(|literal| (self.value(literal) & care, literal)).collect();
+        let known: FxHashMap<Table, Literal> =
+            self.literals().map(|literal| (self.value(literal) & care, literal)).collect();
         if let Some(&literal) = known.get(&goal) {
             return literal;
         }
@@ -104,7 +105,9 @@ impl Search {
                 return self.xor(a, b);
             }
         }
-        self.one_and(goal, care).or_else(|| Some(!self.one_and(goal ^ care, care)?)).unwrap_or_else(|| self.split(goal, care))
+        self.one_and(goal, care)
+            .or_else(|| Some(!self.one_and(goal ^ care, care)?))
+            .unwrap_or_else(|| self.split(goal, care))
     }
 
     fn one_and(&mut self, goal: Table, care: Table) -> Option<Literal> {

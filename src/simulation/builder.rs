@@ -155,7 +155,10 @@ impl Builder {
             #[cfg(feature = "cli")]
             Source::StandardInput => self.read(Reader::new(std::io::stdin(), is_overridden), "standard input"),
             Source::Soup(soup) => {
-                let grid = self.topology_for(&Header::default())?.grid().ok_or_else(|| Error::invalid("a soup needs a bounded grid to fill"))?;
+                let grid = self
+                    .topology_for(&Header::default())?
+                    .grid()
+                    .ok_or_else(|| Error::invalid("a soup needs a bounded grid to fill"))?;
                 let mut simulation = self.start(&Header::default())?;
                 simulation.soup = Some(soup);
                 simulation.stepper.fill(grid, soup).map(|()| simulation)
@@ -172,8 +175,17 @@ impl Builder {
         let (rule, topology) = (self.rule.or(header.rule).unwrap_or_default(), self.topology_for(header)?);
         let mut notes = Vec::new();
         let (engine, stepper) = self.settings.start(rule, topology, &mut notes)?;
-        let header = Header { rule: Some(rule), topology: Some(topology), placement: Placement::Fixed, ..header.clone() };
-        Ok(Simulation { stepper, engine, header, settings: self.settings.clone(), notes, soup: None, stepping_time: Default::default() })
+        let header =
+            Header { rule: Some(rule), topology: Some(topology), placement: Placement::Fixed, ..header.clone() };
+        Ok(Simulation {
+            stepper,
+            engine,
+            header,
+            settings: self.settings.clone(),
+            notes,
+            soup: None,
+            stepping_time: Default::default(),
+        })
     }
 
     fn load(&self, pattern: &Pattern) -> Result<Simulation> {
@@ -189,15 +201,21 @@ impl Builder {
         let (header, declared) = (&reader.reading.header, reader.reading.declared);
         let grid = self.topology_for(header)?.grid();
         let offset = header.placement.offset_on(grid);
-        let streams = |(declared, grid): &(Rect, Rect)| declared.area() > STREAMED_AREA && grid.covers(declared.moved(offset.x, offset.y));
+        let streams = |(declared, grid): &(Rect, Rect)| {
+            declared.area() > STREAMED_AREA && grid.covers(declared.moved(offset.x, offset.y))
+        };
         let Some((_, grid)) = declared.zip(grid).filter(streams) else {
             return self.load(&reader.collect().map_err(|error| error.about(name))?);
         };
         let mut simulation = self.start(header)?;
         let mut sink = |bitmap: &Bitmap| {
             let placed = bitmap.clone().moved(offset);
-            if let Some(stray) = (!grid.covers(placed.rect())).then(|| placed.live_cells().find(|&cell| !grid.contains(cell))).flatten() {
-                return Err(Error::pattern(format!("the cell at {stray} lies outside both the size in the header and the grid")));
+            if let Some(stray) =
+                (!grid.covers(placed.rect())).then(|| placed.live_cells().find(|&cell| !grid.contains(cell))).flatten()
+            {
+                return Err(Error::pattern(format!(
+                    "the cell at {stray} lies outside both the size in the header and the grid"
+                )));
             }
             simulation.add_bitmap(&placed)
         };

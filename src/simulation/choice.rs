@@ -58,7 +58,9 @@ impl FromStr for Engine {
 
     fn from_str(text: &str) -> Result<Self> {
         let named = Self::ALL.into_iter().find(|engine| engine.name().eq_ignore_ascii_case(text));
-        named.ok_or_else(|| Error::invalid(format!("there is no engine '{text}'; there are gpu, cpu, sparse and reference")))
+        named.ok_or_else(|| {
+            Error::invalid(format!("there is no engine '{text}'; there are gpu, cpu, sparse and reference"))
+        })
     }
 }
 
@@ -109,10 +111,14 @@ impl Settings {
     }
 
     fn start_engine(&self, engine: Engine, rule: Rule, topology: Topology) -> Result<Box<dyn Stepper>> {
-        let tiled = |memory_limit: Option<u64>| TiledEngine::new(rule, topology, !self.no_skip, tiled::Options { memory_limit, ..self.tiled });
+        let tiled = |memory_limit: Option<u64>| {
+            TiledEngine::new(rule, topology, !self.no_skip, tiled::Options { memory_limit, ..self.tiled })
+        };
         Ok(match (engine, topology.grid()) {
             (Engine::Gpu | Engine::Cpu, None) => {
-                return Err(Error::invalid(format!("the {engine} engine needs a bounded grid: give a size, or use the sparse engine")));
+                return Err(Error::invalid(format!(
+                    "the {engine} engine needs a bounded grid: give a size, or use the sparse engine"
+                )));
             }
             (Engine::Gpu, Some(_)) => {
                 let device = self.device.clone().map_or_else(|| Gpu::open(self.adapter.as_deref()), Ok)?;

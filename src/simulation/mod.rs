@@ -6,7 +6,10 @@ mod choice;
 pub mod stability;
 pub mod verify;
 
-use std::{path::Path, time::{Duration, Instant}};
+use std::{
+    path::Path,
+    time::{Duration, Instant},
+};
 
 pub use builder::Builder;
 pub use choice::{Engine, Settings};
@@ -77,7 +80,9 @@ impl Simulation {
     }
 
     pub(crate) fn generation_after(&self, generations: u64) -> Result<u64> {
-        self.generation().checked_add(generations).ok_or_else(|| Error::limit("the generation would pass the limit of 2^64 - 1"))
+        self.generation()
+            .checked_add(generations)
+            .ok_or_else(|| Error::limit("the generation would pass the limit of 2^64 - 1"))
     }
 
     /// Does one short piece of the work of advancing by `limit`, and returns the generations finished.
@@ -242,7 +247,11 @@ impl Simulation {
 
     pub(crate) fn require_on_grid(&self, rect: Rect) -> Result<()> {
         let grid = self.topology().extent();
-        if grid.covers(rect) { Ok(()) } else { Err(Error::invalid(format!("the rectangle {rect} reaches off the grid, which is {grid}"))) }
+        if grid.covers(rect) {
+            Ok(())
+        } else {
+            Err(Error::invalid(format!("the rectangle {rect} reaches off the grid, which is {grid}")))
+        }
     }
 
     pub(crate) fn snapshot(&self) -> Result<Tiles> {
@@ -284,6 +293,10 @@ impl Simulation {
 impl std::fmt::Debug for Simulation {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let rule = self.header.rule_field();
-        f.debug_struct("Simulation").field("rule", &rule).field("generation", &self.generation()).field("engine", &self.engine).finish_non_exhaustive()
+        f.debug_struct("Simulation")
+            .field("rule", &rule)
+            .field("generation", &self.generation())
+            .field("engine", &self.engine)
+            .finish_non_exhaustive()
     }
 }

@@ -67,13 +67,20 @@ fn fingerprint(simulation: &Simulation) -> Result<u64> {
 }
 
 fn advance_to(simulation: &mut Simulation, generation: u64, keep_going: KeepGoing) -> Result<(), Stop> {
-    if simulation.advance_while(generation - simulation.generation(), keep_going)? { Ok(()) } else { Err(Stop::Cancelled) }
+    if simulation.advance_while(generation - simulation.generation(), keep_going)? {
+        Ok(())
+    } else {
+        Err(Stop::Cancelled)
+    }
 }
 
 impl Watch {
     pub fn new(simulation: &Simulation, cap: Option<u64>) -> Result<Self> {
         if let Some(bounds) = simulation.census()?.bounds.filter(|_| simulation.topology().grid().is_some()) {
-            memory::require(3 * bounds.area().min(4096 * u128::from(simulation.population()?)) / 7, "waiting for the universe to repeat")?;
+            memory::require(
+                3 * bounds.area().min(4096 * u128::from(simulation.population()?)) / 7,
+                "waiting for the universe to repeat",
+            )?;
         }
         let (start, print) = (simulation.generation(), fingerprint(simulation)?);
         Ok(Self {
@@ -104,7 +111,8 @@ impl Watch {
     pub fn observe(&mut self, simulation: &mut Simulation, keep_going: KeepGoing) -> Result<Option<Cycle>> {
         let (stepped, started) = (self.last_observed.elapsed(), Instant::now());
         if let Some(earlier) = self.sample(simulation)? {
-            return self.rewinding(simulation, |watch, simulation| watch.pin_down(simulation, earlier, keep_going).map(Some));
+            return self
+                .rewinding(simulation, |watch, simulation| watch.pin_down(simulation, earlier, keep_going).map(Some));
         }
         let (now, sampling) = (simulation.generation(), started.elapsed());
         if let Some(start) = self.burst {
@@ -121,7 +129,9 @@ impl Watch {
                 self.keep_snapshot(simulation)?;
                 self.burst = Some(now);
                 self.in_bursts += started.elapsed();
-            } else if sampling > stepped.mul_f64(SAMPLE_SHARE) && 2 * self.spacing <= self.widest_spacing.min(4 * (now - self.samples[0].0).isqrt()) {
+            } else if sampling > stepped.mul_f64(SAMPLE_SHARE)
+                && 2 * self.spacing <= self.widest_spacing.min(4 * (now - self.samples[0].0).isqrt())
+            {
                 self.spacing *= 2;
             }
         }
@@ -132,7 +142,11 @@ impl Watch {
     /// At the cap, decides whether the universe has repeated by now. If not, it stays where it is.
     pub fn conclude(&mut self, simulation: &mut Simulation, keep_going: KeepGoing) -> Result<Option<Cycle>> {
         let cap = simulation.generation();
-        let widest_gap = self.samples.windows(2).map(|pair| pair[1].0 - pair[0].0).fold(cap - self.samples[self.samples.len() - 1].0, u64::max);
+        let widest_gap = self
+            .samples
+            .windows(2)
+            .map(|pair| pair[1].0 - pair[0].0)
+            .fold(cap - self.samples[self.samples.len() - 1].0, u64::max);
         self.rewinding(simulation, |watch, simulation| {
             for generation in cap..=cap.saturating_add(widest_gap) {
                 advance_to(simulation, generation, keep_going)?;
@@ -146,7 +160,11 @@ impl Watch {
     }
 
     /// Puts the universe back as it was, unless `search` finds a cycle.
-    fn rewinding(&mut self, simulation: &mut Simulation, search: impl FnOnce(&mut Self, &mut Simulation) -> Result<Option<Cycle>, Stop>) -> Result<Option<Cycle>> {
+    fn rewinding(
+        &mut self,
+        simulation: &mut Simulation,
+        search: impl FnOnce(&mut Self, &mut Simulation) -> Result<Option<Cycle>, Stop>,
+    ) -> Result<Option<Cycle>> {
         let (generation, cells) = (simulation.generation(), simulation.snapshot()?);
         match search(self, simulation) {
             Ok(Some(cycle)) => Ok(Some(cycle)),
@@ -175,13 +193,15 @@ impl Watch {
     /// The universe is as it was at `earlier`. Leaves it at the end of its first cycle.
     fn pin_down(&self, simulation: &mut Simulation, earlier: u64, keep_going: KeepGoing) -> Result<Cycle, Stop> {
         let period = least_period(simulation, simulation.generation() - earlier, keep_going)?;
-        let candidates: Vec<(u64, u64)> = self.samples.iter().copied().filter(|&(generation, _)| generation <= earlier).collect();
+        let candidates: Vec<(u64, u64)> =
+            self.samples.iter().copied().filter(|&(generation, _)| generation <= earlier).collect();
         // Those that a burst has cleared are not in the cycle, and need not be tried.
         let skipped = candidates.partition_point(|&(generation, _)| generation + period <= self.cleared);
         let first_inside = skipped + first_in_cycle(simulation, &candidates[skipped..], period, keep_going)?;
         let (from, to) = (candidates[first_inside.saturating_sub(1)].0, candidates[first_inside].0);
 
-        let (start, snapshot) = self.snapshots.iter().rfind(|(generation, _)| *generation <= from).unwrap_or(&self.snapshots[0]);
+        let (start, snapshot) =
+            self.snapshots.iter().rfind(|(generation, _)| *generation <= from).unwrap_or(&self.snapshots[0]);
         simulation.restore(snapshot, *start)?;
         advance_to(simulation, from, keep_going)?;
         let (before, mut close) = (simulation.snapshot()?, Vec::new());
@@ -218,7 +238,12 @@ fn least_period(simulation: &mut Simulation, multiple: u64, keep_going: KeepGoin
 
 /// Goes once round the cycle that the universe is in, and returns the index of the first of these
 /// samples that lies on it. The last one does.
-fn first_in_cycle(simulation: &mut Simulation, samples: &[(u64, u64)], period: u64, keep_going: KeepGoing) -> Result<usize, Stop> {
+fn first_in_cycle(
+    simulation: &mut Simulation,
+    samples: &[(u64, u64)],
+    period: u64,
+    keep_going: KeepGoing,
+) -> Result<usize, Stop> {
     let now = simulation.generation();
     let wait = |index: usize| (period - (now - samples[index].0) % period) % period;
     let mut first = samples.len() - 1;

@@ -112,7 +112,8 @@ impl Probe {
         for (position, cell) in cone.cells().filter_map(|position| Some((position, topology.resolve(position)?))) {
             let corner = Point::new(cell.x & !255, cell.y & !255);
             if !blocks.contains_key(&corner) {
-                blocks.insert(corner, simulation.stepper.read(Rect::spanning(0..256, 0..256).moved(corner.x, corner.y))?);
+                blocks
+                    .insert(corner, simulation.stepper.read(Rect::spanning(0..256, 0..256).moved(corner.x, corner.y))?);
             }
             start.set(position.moved(offset.x, offset.y), blocks[&corner].get(cell));
         }
@@ -134,9 +135,14 @@ impl Probe {
         }
         let mut differing: FxHashMap<Point, u64> = expected.live_words().collect();
         found.live_words().for_each(|(start, word)| *differing.entry(start).or_default() ^= word);
-        let cells = differing.into_iter().filter_map(|(start, word)| Some(start.moved(set_bits(word).next()? as i64, 0)));
+        let cells =
+            differing.into_iter().filter_map(|(start, word)| Some(start.moved(set_bits(word).next()? as i64, 0)));
         let Some(cell) = cells.min_by_key(|cell| (cell.y, cell.x)) else { return Ok(None) };
-        Ok(Some(Difference { generation: simulation.generation(), cell, should_be_alive: expected.read(Rect::cell(cell))?.get(cell) }))
+        Ok(Some(Difference {
+            generation: simulation.generation(),
+            cell,
+            should_be_alive: expected.read(Rect::cell(cell))?.get(cell),
+        }))
     }
 
     /// Runs the stride again, a generation longer each time, to find where it first goes wrong.
@@ -167,20 +173,30 @@ impl Check {
     /// Grids of up to `whole_grid` cells are checked whole, and planes with a 128th as many live ones.
     pub fn begin(simulation: &Simulation, stride: u64, whole_grid: u128) -> Result<Self> {
         let topology = simulation.topology();
-        let size = topology.grid().map_or_else(|| simulation.population().map(|count| 128 * u128::from(count)), |grid| Ok(grid.area()))?;
+        let size = topology
+            .grid()
+            .map_or_else(|| simulation.population().map(|count| 128 * u128::from(count)), |grid| Ok(grid.area()))?;
         let is_whole = size <= whole_grid;
         // Across a twisted edge, only the first cell outwards is defined.
         let stride = if !is_whole && topology.edges() == Edges::Twisted { stride.min(1) } else { stride };
         let probes = if is_whole {
             vec![Probe::whole(simulation)?]
         } else {
-            simulation.windows()?.into_iter().map(|window| Probe::sampled(simulation, window, stride)).collect::<Result<_>>()?
+            simulation
+                .windows()?
+                .into_iter()
+                .map(|window| Probe::sampled(simulation, window, stride))
+                .collect::<Result<_>>()?
         };
         Ok(Self { start: simulation.generation(), end: simulation.generation_after(stride)?, is_whole, probes })
     }
 
     /// The probes that found a difference, or `None` if stopped.
-    fn failures(&self, simulation: &Simulation, keep_going: &mut dyn FnMut(u64) -> bool) -> Result<Option<Vec<(&Probe, Difference)>>> {
+    fn failures(
+        &self,
+        simulation: &Simulation,
+        keep_going: &mut dyn FnMut(u64) -> bool,
+    ) -> Result<Option<Vec<(&Probe, Difference)>>> {
         let mut failures = Vec::new();
         for probe in &self.probes {
             let mut reference = probe.start.clone();
@@ -203,7 +219,9 @@ impl Check {
 
     pub fn cells_checked(&self, simulation: &Simulation) -> Result<u64> {
         match simulation.topology().grid() {
-            _ if !self.is_whole => Ok(self.probes.iter().flat_map(|probe| probe.window.cells()).collect::<Tiles>().count()),
+            _ if !self.is_whole => {
+                Ok(self.probes.iter().flat_map(|probe| probe.window.cells()).collect::<Tiles>().count())
+            }
             Some(grid) => Ok(grid.area() as u64),
             None => simulation.population(),
         }
@@ -228,7 +246,12 @@ impl Simulation {
     }
 
     /// If `keep_going` stops it, the outcome is of the strides that were finished.
-    pub(crate) fn verify_while(&mut self, generations: u64, whole_grid: u128, keep_going: &mut dyn FnMut(u64) -> bool) -> Result<Verification> {
+    pub(crate) fn verify_while(
+        &mut self,
+        generations: u64,
+        whole_grid: u128,
+        keep_going: &mut dyn FnMut(u64) -> bool,
+    ) -> Result<Verification> {
         if self.engine == Engine::Reference {
             return Err(Error::invalid("the reference cannot be verified against itself: choose gpu, cpu or sparse"));
         }
@@ -244,8 +267,13 @@ impl Simulation {
             outcome.is_complete &= check.is_whole;
             outcome.cells_checked = check.cells_checked(self)?;
             // A fault spreads to several windows, and a few are enough to find its source.
-            let earliest = failures.into_iter().take(4).map(|(probe, seen)| probe.earliest(self, start, seen)).collect::<Result<Vec<_>>>()?;
-            outcome.difference = earliest.into_iter().min_by_key(|found| (found.generation, found.cell.y, found.cell.x));
+            let earliest = failures
+                .into_iter()
+                .take(4)
+                .map(|(probe, seen)| probe.earliest(self, start, seen))
+                .collect::<Result<Vec<_>>>()?;
+            outcome.difference =
+                earliest.into_iter().min_by_key(|found| (found.generation, found.cell.y, found.cell.x));
             if outcome.difference.is_some() || check.end == end {
                 break;
             }
@@ -272,6 +300,9 @@ impl Simulation {
             let rect = occupied[random(occupied.len() as u64) as usize];
             centres.push(rect.corner().moved(random(rect.width()), random(rect.height())));
         }
-        Ok(centres.iter().filter_map(|centre| Rect::centred(WINDOW_SIDE, WINDOW_SIDE).moved(centre.x, centre.y).intersection(extent)).collect())
+        Ok(centres
+            .iter()
+            .filter_map(|centre| Rect::centred(WINDOW_SIDE, WINDOW_SIDE).moved(centre.x, centre.y).intersection(extent))
+            .collect())
     }
 }

@@ -52,7 +52,14 @@ impl Clock {
         // An engine that cannot keep up is not asked to make up for it, only to take deep passes.
         self.owed = (self.owed + elapsed.as_secs_f64() * speed as f64).min(speed as f64 + 0.5);
         let owed = self.owed as u64;
-        owed - owed % if owed >= PASSES { PASSES } else if speed >= 2 * quantum { quantum } else { 1 }
+        owed - owed
+            % if owed >= PASSES {
+                PASSES
+            } else if speed >= 2 * quantum {
+                quantum
+            } else {
+                1
+            }
     }
 
     /// How long until `due` has something to give.

@@ -19,8 +19,13 @@ const MOST_MOVED: u64 = 50_000_000;
 enum Drag {
     Panning,
     /// The last position, and whether cells come to life or die.
-    Drawing { last: Point, alive: bool },
-    Selecting { anchor: Point },
+    Drawing {
+        last: Point,
+        alive: bool,
+    },
+    Selecting {
+        anchor: Point,
+    },
 }
 
 /// A pattern that follows the pointer until it is put down.
@@ -75,7 +80,8 @@ impl Transform {
         let turned = match self {
             Self::FlipLeftRight | Self::FlipTopBottom => rect,
             // Dividing towards zero makes two quarter turns come back to the same rectangle.
-            _ => Rect::spanning(0..height, 0..width).moved(rect.left + (width - height) / 2, rect.top + (height - width) / 2),
+            _ => Rect::spanning(0..height, 0..width)
+                .moved(rect.left + (width - height) / 2, rect.top + (height - width) / 2),
         };
         let place = |cell: Point| {
             let (x, y) = (cell.x - rect.left, cell.y - rect.top);
@@ -95,7 +101,10 @@ impl Viewer {
     /// How far the floating pattern is from its own coordinates, with its middle under the pointer.
     pub fn floating_offset(&self) -> Option<Point> {
         let rect = self.editor.floating.as_ref()?.rect;
-        let middle = self.sight.camera.position_at(self.editor.pointer.unwrap_or(self.sight.camera.size().map(|side| (side / 2).into())));
+        let middle = self
+            .sight
+            .camera
+            .position_at(self.editor.pointer.unwrap_or(self.sight.camera.size().map(|side| (side / 2).into())));
         Some(Point::new(middle.x - rect.width() as i64 / 2 - rect.left, middle.y - rect.height() as i64 / 2 - rect.top))
     }
 
@@ -108,8 +117,12 @@ impl Viewer {
         let position = camera.position_at(pixel);
         match (self.editor.tool, camera.cell_at(position)) {
             (Tool::Pan, _) => self.editor.grab(),
-            (Tool::Select, _) => (self.editor.selection, self.editor.drag) = (None, Some(Drag::Selecting { anchor: position })),
-            (Tool::Draw, _) if camera.zoom() < 0 => return Err(Error::invalid("zoom in to draw: a pixel is more than one cell")),
+            (Tool::Select, _) => {
+                (self.editor.selection, self.editor.drag) = (None, Some(Drag::Selecting { anchor: position }))
+            }
+            (Tool::Draw, _) if camera.zoom() < 0 => {
+                return Err(Error::invalid("zoom in to draw: a pixel is more than one cell"));
+            }
             (Tool::Draw, None) => {}
             (Tool::Draw, Some(cell)) => {
                 let alive = !self.simulation.is_alive(cell)?;
@@ -132,13 +145,19 @@ impl Viewer {
                 let (from, alive) = (std::mem::replace(last, position), *alive);
                 // A zoom or a jump of the camera in mid-stroke lifts the pen.
                 if from != position && from == camera.position_at(before) && camera.zoom() >= 0 {
-                    self.paint(&line(from, position).filter_map(|position| camera.cell_at(position)).collect(), alive, true)?;
+                    self.paint(
+                        &line(from, position).filter_map(|position| camera.cell_at(position)).collect(),
+                        alive,
+                        true,
+                    )?;
                 }
             }
             Some(Drag::Selecting { anchor }) => {
                 // On a torus the drag may have begun in any copy of the grid.
                 let home = camera.cell_at(*anchor).unwrap_or(*anchor);
-                let block = |corner: Point| Rect::spanning(0..1 << camera.level(), 0..1 << camera.level()).moved(corner.x, corner.y);
+                let block = |corner: Point| {
+                    Rect::spanning(0..1 << camera.level(), 0..1 << camera.level()).moved(corner.x, corner.y)
+                };
                 let dragged = block(*anchor).union(block(position)).moved(home.x - anchor.x, home.y - anchor.y);
                 self.editor.selection = dragged.intersection(self.simulation.topology().extent());
             }
@@ -158,11 +177,16 @@ impl Viewer {
     /// Brings these cells to life or kills them, and leaves the others.
     fn paint(&mut self, cells: &Tiles, alive: bool, continues: bool) -> Result<()> {
         let extent = self.simulation.topology().extent();
-        let rects = occupied_strips(cells.occupied(), extent, 0).into_iter().flat_map(|(_, rects)| rects).filter_map(|rect| rect.intersection(extent));
+        let rects = occupied_strips(cells.occupied(), extent, 0)
+            .into_iter()
+            .flat_map(|(_, rects)| rects)
+            .filter_map(|rect| rect.intersection(extent));
         let patch = |rect: Rect| {
             let (before, brush) = (self.simulation.stepper.read(rect)?, cells.read(rect)?);
             let mut after = Tiles::default();
-            after.or_bitmap(&Bitmap::from_words(rect, |at| if alive { before.word(at) | brush.word(at) } else { before.word(at) & !brush.word(at) }));
+            after.or_bitmap(&Bitmap::from_words(rect, |at| {
+                if alive { before.word(at) | brush.word(at) } else { before.word(at) & !brush.word(at) }
+            }));
             Ok(Patch { rect, paint: Paint::Cells(after) })
         };
         let patches = rects.map(patch).collect::<Result<_>>()?;
@@ -174,9 +198,15 @@ impl Viewer {
         require_movable(pattern.population())?;
         // This refuses what is larger than the grid.
         Placement::Fixed.fitting_offset(Some(rect), self.simulation.topology().grid(), &mut Vec::new())?;
-        let rule = pattern.rule().filter(|&rule| rule != self.simulation.rule()).map(|rule| format!(" It was made for {rule}."));
+        let rule = pattern
+            .rule()
+            .filter(|&rule| rule != self.simulation.rule())
+            .map(|rule| format!(" It was made for {rule}."));
         let notes: String = pattern.notes().iter().map(|note| format!(" Note: {note}.")).collect();
-        self.say(format!("Click to place it. X, Y, < and > turn it, and Escape drops it.{}{notes}", rule.unwrap_or_default()));
+        self.say(format!(
+            "Click to place it. X, Y, < and > turn it, and Escape drops it.{}{notes}",
+            rule.unwrap_or_default()
+        ));
         self.editor.floating = Some(Floating { cells: pattern.cells, rect });
         Ok(())
     }
@@ -191,7 +221,9 @@ impl Viewer {
     }
 
     fn selection(&self) -> Result<Rect> {
-        self.editor.selection.ok_or_else(|| Error::invalid("nothing is selected: drag with the Select tool (F4), or press Ctrl+A"))
+        self.editor
+            .selection
+            .ok_or_else(|| Error::invalid("nothing is selected: drag with the Select tool (F4), or press Ctrl+A"))
     }
 
     fn selected_cells(&self) -> Result<Tiles> {
@@ -208,7 +240,11 @@ impl Viewer {
     pub(super) fn copy(&mut self) -> Result<()> {
         let (rect, cells) = (self.selection()?, self.selected_cells()?);
         let bounds = cells.bounds().unwrap_or(rect);
-        let header = Header { rule: Some(self.simulation.rule()), placement: Placement::Loose { width: 0, height: 0 }, ..Header::default() };
+        let header = Header {
+            rule: Some(self.simulation.rule()),
+            placement: Placement::Loose { width: 0, height: 0 },
+            ..Header::default()
+        };
         let moved = crate::cells::Moved { cells: &cells, offset: Point::new(-bounds.left, -bounds.top) };
         let mut text = Vec::new();
         Document::new(&header, &moved, None)?.write(Format::Rle, &mut text)?;
@@ -227,7 +263,10 @@ impl Viewer {
             memory::require(rect.area() / 2 + 256 * u128::from(rect.height()), &format!("filling {rect}"))?;
         }
         self.editor.fills += 1;
-        self.edit(vec![Patch { rect, paint: Paint::Soup(Soup::new(density, seed.wrapping_add(self.editor.fills))?) }], false)
+        self.edit(
+            vec![Patch { rect, paint: Paint::Soup(Soup::new(density, seed.wrapping_add(self.editor.fills))?) }],
+            false,
+        )
     }
 
     /// Turns the floating pattern, or else the selection.
@@ -239,7 +278,13 @@ impl Viewer {
         let rect = self.selection()?;
         let (cells, turned) = transform.apply(&self.selected_cells()?, rect);
         self.simulation.require_on_grid(turned).map_err(|error| error.about("cannot rotate"))?;
-        self.edit(vec![Patch { rect, paint: Paint::Cells(Tiles::default()) }, Patch { rect: turned, paint: Paint::Cells(cells) }], false)?;
+        self.edit(
+            vec![
+                Patch { rect, paint: Paint::Cells(Tiles::default()) },
+                Patch { rect: turned, paint: Paint::Cells(cells) },
+            ],
+            false,
+        )?;
         self.editor.selection = Some(turned);
         Ok(())
     }
@@ -247,7 +292,10 @@ impl Viewer {
 
 fn require_movable(population: u64) -> Result<()> {
     if population > MOST_MOVED {
-        return Err(Error::limit(format!("at most {} live cells can be copied, pasted or turned at once", grouped(MOST_MOVED))));
+        return Err(Error::limit(format!(
+            "at most {} live cells can be copied, pasted or turned at once",
+            grouped(MOST_MOVED)
+        )));
     }
     Ok(())
 }

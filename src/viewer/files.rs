@@ -4,9 +4,7 @@ use std::path::Path;
 
 use super::{Form, History, Viewer};
 use crate::{
-    Builder, Engine, Error, ErrorKind, Pattern, Result, Simulation, Topology,
-    numbers::parse_size,
-    picture::write_png,
+    Builder, Engine, Error, ErrorKind, Pattern, Result, Simulation, Topology, numbers::parse_size, picture::write_png,
     rule::RuleField,
 };
 
@@ -40,8 +38,16 @@ impl Form {
     }
 
     pub fn soup(&self) -> Result<(f64, u64)> {
-        let density = self.density.trim().parse().map_err(|_| Error::invalid(format!("a density is a number from 0 to 1, not '{}'", self.density)))?;
-        let seed = self.seed.trim().parse().map_err(|_| Error::invalid(format!("a seed is a whole number, not '{}'", self.seed)))?;
+        let density = self
+            .density
+            .trim()
+            .parse()
+            .map_err(|_| Error::invalid(format!("a density is a number from 0 to 1, not '{}'", self.density)))?;
+        let seed = self
+            .seed
+            .trim()
+            .parse()
+            .map_err(|_| Error::invalid(format!("a seed is a whole number, not '{}'", self.seed)))?;
         Ok((density, seed))
     }
 }
@@ -61,7 +67,8 @@ impl Viewer {
         (self.seeking, self.stop, self.check, self.form_error, self.message) = (None, None, None, None, None);
         self.editor.selection = None;
         self.editor.release();
-        let notes: Vec<&str> = self.simulation.notes().iter().map(String::as_str).filter(|note| !note.contains("--engine")).collect();
+        let notes: Vec<&str> =
+            self.simulation.notes().iter().map(String::as_str).filter(|note| !note.contains("--engine")).collect();
         if !notes.is_empty() {
             self.say(format!("Note: {}.", notes.join("; ")));
         }
@@ -96,7 +103,11 @@ impl Viewer {
             let builder = Simulation::builder().rule(RuleField::split(&form.rule).rule()?).topology(form.topology()?);
             let (density, seed) = form.soup()?;
             crate::cells::Soup::new(density, seed)?;
-            self.build(if is_soup { builder.soup(density, seed) } else { builder.pattern(self.simulation.to_pattern()?) })
+            self.build(if is_soup {
+                builder.soup(density, seed)
+            } else {
+                builder.pattern(self.simulation.to_pattern()?)
+            })
         };
         match build() {
             Ok(simulation) => {
@@ -125,7 +136,13 @@ impl Viewer {
 
     /// Saves the cells in view under a name that is free.
     pub(super) fn screenshot(&mut self) -> Result<()> {
-        let name = |copy: u32| format!("gigalife-{}{}.png", self.simulation.generation(), if copy > 1 { format!("-{copy}") } else { String::new() });
+        let name = |copy: u32| {
+            format!(
+                "gigalife-{}{}.png",
+                self.simulation.generation(),
+                if copy > 1 { format!("-{copy}") } else { String::new() }
+            )
+        };
         let name = (1..).map(name).find(|name| !Path::new(name).exists()).unwrap_or_default();
         let image = self.sight.image(&self.simulation)?.clone().enlarged(1 << self.sight.camera.zoom().max(0));
         write_png(Path::new(&name), &image, &self.sight.palette)?;

@@ -45,15 +45,25 @@ impl Patch {
     fn apply(&self, simulation: &mut Simulation) -> Result<()> {
         match &self.paint {
             Paint::Cells(cells) => simulation.replace(self.rect, cells),
-            &Paint::Soup(soup) if Some(self.rect) == simulation.topology().grid() => simulation.stepper.fill(self.rect, soup),
+            &Paint::Soup(soup) if Some(self.rect) == simulation.topology().grid() => {
+                simulation.stepper.fill(self.rect, soup)
+            }
             &Paint::Soup(soup) => simulation.replace(self.rect, &SoupIn(soup, self.rect)),
         }
     }
 
     /// What a rectangle holds now, if that is cheap to copy.
     fn copy(simulation: &Simulation, rect: Rect) -> Result<Option<Self>> {
-        let occupied: u128 = simulation.stepper.occupied().iter().filter_map(|part| part.intersection(rect)).map(|part| part.area().max(4096)).sum();
-        (occupied <= LARGEST_COPY).then(|| Ok(Self { rect, paint: Paint::Cells(Tiles::copy_of(&*simulation.stepper, rect)?) })).transpose()
+        let occupied: u128 = simulation
+            .stepper
+            .occupied()
+            .iter()
+            .filter_map(|part| part.intersection(rect))
+            .map(|part| part.area().max(4096))
+            .sum();
+        (occupied <= LARGEST_COPY)
+            .then(|| Ok(Self { rect, paint: Paint::Cells(Tiles::copy_of(&*simulation.stepper, rect)?) }))
+            .transpose()
     }
 
     fn bytes(&self) -> usize {
@@ -88,8 +98,13 @@ pub struct History {
 
 impl History {
     pub fn new(simulation: &Simulation) -> Result<Self> {
-        let paint = simulation.soup.map_or_else(|| simulation.snapshot().map(Paint::Cells), |soup| Ok(Paint::Soup(soup)))?;
-        let start = Snapshot { generation: simulation.generation(), edits: 0, cells: Patch { rect: simulation.topology().extent(), paint } };
+        let paint =
+            simulation.soup.map_or_else(|| simulation.snapshot().map(Paint::Cells), |soup| Ok(Paint::Soup(soup)))?;
+        let start = Snapshot {
+            generation: simulation.generation(),
+            edits: 0,
+            cells: Patch { rect: simulation.topology().extent(), paint },
+        };
         Ok(Self { snapshots: vec![start], edits: Vec::new(), kept: 0, applied: 0, next_snapshot: SNAPSHOT_INTERVAL })
     }
 
@@ -115,7 +130,11 @@ impl History {
         self.kept = self.applied;
         self.edits.truncate(self.kept);
         let continued = self.edits.pop_if(|edit| continues && edit.generation == simulation.generation());
-        let mut edit = continued.unwrap_or(Edit { generation: simulation.generation(), patches: Vec::new(), covered: Some(Vec::new()) });
+        let mut edit = continued.unwrap_or(Edit {
+            generation: simulation.generation(),
+            patches: Vec::new(),
+            covered: Some(Vec::new()),
+        });
         self.snapshots.retain(|snapshot| snapshot.edits <= self.edits.len());
         let outcome = patches.into_iter().try_for_each(|patch| {
             let covered = Patch::copy(simulation, patch.rect)?;
@@ -166,7 +185,11 @@ impl History {
 
     /// Edits made after that generation are undone, and can be redone.
     pub fn go_back(&mut self, simulation: &mut Simulation, generation: u64) -> Result<()> {
-        self.rewind(simulation, generation, self.edits[..self.kept].partition_point(|edit| edit.generation <= generation))
+        self.rewind(
+            simulation,
+            generation,
+            self.edits[..self.kept].partition_point(|edit| edit.generation <= generation),
+        )
     }
 
     /// Restores the last snapshot on the way to this generation with this many edits.
@@ -175,7 +198,12 @@ impl History {
             let next_edit = self.edits[..edits].get(snapshot.edits).map_or(generation, |edit| edit.generation);
             snapshot.edits <= edits && snapshot.generation <= next_edit
         };
-        let snapshot = self.snapshots.iter().filter(is_on_the_way).max_by_key(|snapshot| (snapshot.generation, snapshot.edits)).unwrap_or(&self.snapshots[0]);
+        let snapshot = self
+            .snapshots
+            .iter()
+            .filter(is_on_the_way)
+            .max_by_key(|snapshot| (snapshot.generation, snapshot.edits))
+            .unwrap_or(&self.snapshots[0]);
         (self.kept, self.applied, simulation.header.generation) = (edits, snapshot.edits, snapshot.generation);
         snapshot.cells.apply(simulation)?;
         self.replay_edits(simulation)
@@ -211,9 +239,14 @@ impl History {
             room = room.saturating_sub(edit.covered.iter().flatten().map(Patch::bytes).sum());
             edit.covered.take_if(|_| room == 0);
         }
-        while self.snapshots.len() > MOST_SNAPSHOTS || self.snapshots[1..].iter().map(|snapshot| snapshot.cells.bytes()).sum::<usize>() > BUDGET - BUDGET / 4 {
+        while self.snapshots.len() > MOST_SNAPSHOTS
+            || self.snapshots[1..].iter().map(|snapshot| snapshot.cells.bytes()).sum::<usize>() > BUDGET - BUDGET / 4
+        {
             let (generation, last) = (|index: usize| self.snapshots[index].generation, self.snapshots.len() - 1);
-            let loss = |index: &usize| generation(index + 1).abs_diff(generation(index - 1)) as f64 / (1 + generation(last).abs_diff(generation(*index))) as f64;
+            let loss = |index: &usize| {
+                generation(index + 1).abs_diff(generation(index - 1)) as f64
+                    / (1 + generation(last).abs_diff(generation(*index))) as f64
+            };
             let least_missed = (1..last).min_by(|a, b| loss(a).total_cmp(&loss(b))).unwrap_or(last);
             self.snapshots.remove(least_missed);
         }

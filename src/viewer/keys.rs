@@ -103,8 +103,13 @@ pub static SECTIONS: [Section; 5] = [
 pub fn action_for(key: &str, control: bool, shift: bool, in_terminal: bool) -> Option<Action> {
     let bound = |modifiers: &[&str]| {
         let chord = modifiers.concat() + key;
-        let mut bindings = SECTIONS.iter().filter(|section| section.is_in_terminal || !in_terminal).flat_map(|section| section.bindings);
-        bindings.find(|binding| binding.keys.iter().any(|name| name.eq_ignore_ascii_case(&chord))).map(|binding| binding.action.clone())
+        let mut bindings = SECTIONS
+            .iter()
+            .filter(|section| section.is_in_terminal || !in_terminal)
+            .flat_map(|section| section.bindings);
+        bindings
+            .find(|binding| binding.keys.iter().any(|name| name.eq_ignore_ascii_case(&chord)))
+            .map(|binding| binding.action.clone())
     };
     let control = if control { "Ctrl+" } else { "" };
     shift.then(|| bound(&[control, "Shift+"])).flatten().or_else(|| bound(&[control]))

@@ -134,7 +134,9 @@ impl Viewer {
             Action::Scroll(right, down) => sight.scroll(right, down),
             Action::Pan(pixels) => sight.steer().pan(pixels),
             Action::Fit => sight.fit(sight.live_cells(&self.simulation)?),
-            Action::FitGrid => sight.fit(self.simulation.topology().grid().map_or_else(|| sight.live_cells(&self.simulation), Ok)?),
+            Action::FitGrid => {
+                sight.fit(self.simulation.topology().grid().map_or_else(|| sight.live_cells(&self.simulation), Ok)?)
+            }
             Action::Centre => sight.camera.centre_on(sight.live_cells(&self.simulation)?),
             Action::CentreOn(rect) => sight.steer().centre_on(rect),
             Action::ToggleFollowing => sight.toggle_following(&self.simulation)?,
@@ -144,7 +146,9 @@ impl Viewer {
             Action::Grab => self.editor.grab(),
             Action::Release => self.editor.release(),
             Action::UseTool(tool) => self.editor.tool = tool,
-            Action::SelectAll => self.editor.selection = self.simulation.census()?.bounds().or(self.simulation.topology().grid()),
+            Action::SelectAll => {
+                self.editor.selection = self.simulation.census()?.bounds().or(self.simulation.topology().grid())
+            }
             Action::Cancel => self.cancel(),
             Action::Cut => self.copy().and_then(|()| self.clear())?,
             Action::Copy => self.copy()?,
@@ -162,7 +166,9 @@ impl Viewer {
             Action::AskToOpenClipboard => self.requests.push(Request::OpenClipboard),
             Action::AskToSave => self.requests.push(Request::ChooseFileToSave),
             Action::Open(path) => self.open(&path)?,
-            Action::OpenText(text) => self.open_pattern(text.parse().map_err(|error: Error| error.about("the clipboard"))?)?,
+            Action::OpenText(text) => {
+                self.open_pattern(text.parse().map_err(|error: Error| error.about("the clipboard"))?)?
+            }
             Action::OpenBuiltin(name) => self.open_pattern(crate::Pattern::builtin(name)?)?,
             Action::Save(path) => self.save(&path)?,
             Action::Apply(form) => self.apply_form(&form, false)?,
@@ -188,7 +194,9 @@ impl Viewer {
     }
 
     fn cancel(&mut self) {
-        let was_open = self.question.take().is_some() || std::mem::take(&mut self.sight.has_help) || self.editor.floating.take().is_some();
+        let was_open = self.question.take().is_some()
+            || std::mem::take(&mut self.sight.has_help)
+            || self.editor.floating.take().is_some();
         if !was_open && self.seeking.is_some() {
             self.toggle_running();
         } else if !was_open && self.message.take().is_none() {
@@ -215,7 +223,9 @@ impl Viewer {
         match (self.seeking, self.clock.measured) {
             (Some((generation, _)), _) => format!("going to {}", grouped(generation)),
             _ if !self.clock.is_running => format!("paused, {speed}"),
-            (_, Some(rate)) if self.clock.speed().is_none_or(|speed| rate < 0.8 * speed as f64) => format!("{} gen/s, set to {speed}", metric(rate)),
+            (_, Some(rate)) if self.clock.speed().is_none_or(|speed| rate < 0.8 * speed as f64) => {
+                format!("{} gen/s, set to {speed}", metric(rate))
+            }
             _ => speed,
         }
     }
@@ -223,12 +233,20 @@ impl Viewer {
     /// For the window's title and the terminal's status line.
     pub fn status(&self) -> String {
         let (generation, population) = self.figures();
-        format!("generation {} | population {} | {}", grouped(generation), population.map_or("...".into(), grouped), self.describe_state())
+        format!(
+            "generation {} | population {} | {}",
+            grouped(generation),
+            population.map_or("...".into(), grouped),
+            self.describe_state()
+        )
     }
 }
 
 impl Action {
     fn loses_edits(&self) -> bool {
-        matches!(self, Self::New | Self::Open(_) | Self::OpenText(_) | Self::OpenBuiltin(_) | Self::Soup(_) | Self::Quit)
+        matches!(
+            self,
+            Self::New | Self::Open(_) | Self::OpenText(_) | Self::OpenBuiltin(_) | Self::Soup(_) | Self::Quit
+        )
     }
 }

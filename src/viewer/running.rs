@@ -6,7 +6,9 @@ use std::{
 };
 
 use super::{History, Message, Viewer};
-use crate::{Error, ErrorKind, Result, Simulation, gpu::Gpu, numbers::grouped, picture::Colouring, simulation::verify::Check};
+use crate::{
+    Error, ErrorKind, Result, Simulation, gpu::Gpu, numbers::grouped, picture::Colouring, simulation::verify::Check,
+};
 
 /// Two deep passes, so that the check meets skipping too.
 const CHECKED_GENERATIONS: u64 = 48;
@@ -59,7 +61,10 @@ impl Viewer {
         if due == 0 {
             return Ok(Some(now + self.clock.wait(quantum)));
         }
-        let pauses = [self.stop, self.history.next_edit()].into_iter().flatten().filter_map(|pause| pause.checked_sub(generation));
+        let pauses = [self.stop, self.history.next_edit()]
+            .into_iter()
+            .flatten()
+            .filter_map(|pause| pause.checked_sub(generation));
         let mut limit = pauses.filter(|&distance| distance > 0).fold(due, u64::min);
         if self.sight.colouring == Colouring::Changes && self.sight.is_drawing {
             // Births and deaths are those of the last pass, so whatever is shown must end in a single step.
@@ -85,9 +90,16 @@ impl Viewer {
         }
         self.needs_showing |= self.seeking.take_if(|(target, _)| *target == generation).is_some();
         let Some(check) = self.check.take_if(|check| check.end == generation) else { return Ok(()) };
-        let cells = format!("{}{} cells", if check.is_whole { "all " } else { "a sample of " }, grouped(check.cells_checked(&self.simulation)?));
+        let cells = format!(
+            "{}{} cells",
+            if check.is_whole { "all " } else { "a sample of " },
+            grouped(check.cells_checked(&self.simulation)?)
+        );
         self.message = Some(match check.difference(&self.simulation)? {
-            None => Message { text: format!("Checked: {cells} agree with the CPU reference at generation {}.", grouped(generation)), is_error: false },
+            None => Message {
+                text: format!("Checked: {cells} agree with the CPU reference at generation {}.", grouped(generation)),
+                is_error: false,
+            },
             Some(difference) => Message { text: format!("The check failed at {difference}."), is_error: true },
         });
         Ok(())
@@ -112,7 +124,10 @@ impl Viewer {
 
     pub(super) fn go_to(&mut self, generation: u64) -> Result<()> {
         if generation < self.history.start() {
-            return Err(Error::invalid(format!("this universe starts at generation {}", grouped(self.history.start()))));
+            return Err(Error::invalid(format!(
+                "this universe starts at generation {}",
+                grouped(self.history.start())
+            )));
         }
         self.clock.set_running(false);
         (self.check, self.seeking) = (None, Some((generation, None)));
@@ -124,7 +139,11 @@ impl Viewer {
     }
 
     /// Undoes or redoes an edit, at the generation in which it was made.
-    pub(super) fn travel(&mut self, go: fn(&mut History, &mut Simulation) -> Result<Option<u64>>, otherwise: &str) -> Result<()> {
+    pub(super) fn travel(
+        &mut self,
+        go: fn(&mut History, &mut Simulation) -> Result<Option<u64>>,
+        otherwise: &str,
+    ) -> Result<()> {
         let generation = go(&mut self.history, &mut self.simulation)?.ok_or_else(|| Error::invalid(otherwise))?;
         self.sight.cells_changed(false);
         self.has_unsaved_edits = true;
@@ -154,7 +173,10 @@ impl Viewer {
         self.sight.cells_changed(false);
         let snapshot = self.history.go_back(&mut self.simulation, generation).map(|()| self.simulation.generation())?;
         (self.check, self.seeking) = (None, Some((generation, None)));
-        self.message = Some(Message { text: format!("{fault}; continuing from the snapshot at generation {}", grouped(snapshot)), is_error: true });
+        self.message = Some(Message {
+            text: format!("{fault}; continuing from the snapshot at generation {}", grouped(snapshot)),
+            is_error: true,
+        });
         Ok(())
     }
 }

@@ -80,12 +80,17 @@ impl Sight {
             return Ok(());
         }
         match simulation.topology().grid().map(|grid| (grid, self.camera.fitting_zoom(grid))) {
-            Some((grid, zoom)) if zoom >= 1 || grid.area() <= u128::from(size[0].min(200)).pow(2) => self.camera.show(grid, zoom),
+            Some((grid, zoom)) if zoom >= 1 || grid.area() <= u128::from(size[0].min(200)).pow(2) => {
+                self.camera.show(grid, zoom)
+            }
             Some((grid, _)) if simulation.soup.is_some() => self.camera.show(grid, if size[0] > 500 { 2 } else { 0 }),
             _ => {
                 let live = self.live_cells(simulation)?;
                 // A small pattern gets room to grow.
-                self.camera.show(live, self.camera.fitting_zoom(live).min(self.camera.fitting_zoom(Rect::centred(64, 48)).max(0)));
+                self.camera.show(
+                    live,
+                    self.camera.fitting_zoom(live).min(self.camera.fitting_zoom(Rect::centred(64, 48)).max(0)),
+                );
             }
         }
         Ok(())
@@ -161,12 +166,14 @@ impl Sight {
     /// Whether a count should be worked on now. One that has begun goes before stepping.
     pub fn wants_count(&self, now: Instant, is_idle: bool) -> bool {
         let is_stale = self.overview.as_ref().is_none_or(|overview| !self.is_current(overview));
-        is_stale && (is_idle || self.is_drawing && (self.counting.is_some() || self.next_count.is_none_or(|due| now >= due)))
+        is_stale
+            && (is_idle || self.is_drawing && (self.counting.is_some() || self.next_count.is_none_or(|due| now >= due)))
     }
 
     /// Does a piece of the count, and says whether it is finished.
     pub fn count_some(&mut self, simulation: &Simulation, now: Instant) -> Result<bool> {
-        let mut counting = self.counting.take().unwrap_or_else(|| Counting::start(simulation, self.revision, self.shows_changes()));
+        let mut counting =
+            self.counting.take().unwrap_or_else(|| Counting::start(simulation, self.revision, self.shows_changes()));
         if !counting.work(simulation, &mut self.pace)? {
             self.counting = Some(counting);
             return Ok(false);
@@ -199,7 +206,13 @@ impl Sight {
                 Source::Image(self.survey.image(simulation, self.revision, overview, &self.camera, shows_changes)?)
             }
         };
-        Ok(Scene { source, camera: self.camera, palette: &self.palette, has_grid_lines: self.has_grid_lines, shows_changes })
+        Ok(Scene {
+            source,
+            camera: self.camera,
+            palette: &self.palette,
+            has_grid_lines: self.has_grid_lines,
+            shows_changes,
+        })
     }
 }
 

@@ -39,7 +39,13 @@ impl Screen {
 impl Drop for Screen {
     fn drop(&mut self) {
         // If these fail, the terminal is gone.
-        let _ = crossterm::execute!(io::stdout(), ResetColor, terminal::EnableLineWrap, cursor::Show, terminal::LeaveAlternateScreen);
+        let _ = crossterm::execute!(
+            io::stdout(),
+            ResetColor,
+            terminal::EnableLineWrap,
+            cursor::Show,
+            terminal::LeaveAlternateScreen
+        );
         let _ = terminal::disable_raw_mode();
     }
 }
@@ -55,8 +61,13 @@ struct Layout {
 impl Layout {
     fn new(viewer: &mut Viewer, (columns, rows): (u16, u16)) -> Self {
         let (columns, rows) = if columns == 0 { (80, 23) } else { (columns.into(), usize::from(rows).max(2) - 1) };
-        let small = viewer.simulation.topology().grid().filter(|grid| grid.width() <= columns as u64 && grid.height() <= rows as u64);
-        let size = small.map_or([2 * columns as u32, 4 * rows as u32], |grid| [grid.width() as u32, grid.height() as u32]);
+        let small = viewer
+            .simulation
+            .topology()
+            .grid()
+            .filter(|grid| grid.width() <= columns as u64 && grid.height() <= rows as u64);
+        let size =
+            small.map_or([2 * columns as u32, 4 * rows as u32], |grid| [grid.width() as u32, grid.height() as u32]);
         viewer.act(Action::Resize(size));
         if small.is_some() {
             viewer.act(Action::FitGrid);
@@ -67,7 +78,8 @@ impl Layout {
 
 /// Runs until the user quits or `is_signalled` says so. Returns whether Ctrl-C was the way out.
 pub fn run(mut viewer: Viewer, is_signalled: impl Fn() -> bool) -> Result<bool> {
-    let _screen = Screen::enter().map_err(|cause| Error::invalid(format!("the terminal view needs a terminal: {cause}")))?;
+    let _screen =
+        Screen::enter().map_err(|cause| Error::invalid(format!("the terminal view needs a terminal: {cause}")))?;
     let mut layout = Layout::new(&mut viewer, terminal::size().map_err(Error::read)?);
     let mut next_frame = Instant::now();
     while !is_signalled() && !viewer.requests.contains(&Request::Quit) {
@@ -84,7 +96,9 @@ pub fn run(mut viewer: Viewer, is_signalled: impl Fn() -> bool) -> Result<bool> 
         let mut wait = wake.saturating_duration_since(Instant::now()).min(IDLE_POLL);
         while event::poll(std::mem::take(&mut wait)).map_err(Error::read)? {
             match event::read().map_err(Error::read)? {
-                Event::Key(key) if key.code == KeyCode::Char('c') && key.modifiers == KeyModifiers::CONTROL => return Ok(true),
+                Event::Key(key) if key.code == KeyCode::Char('c') && key.modifiers == KeyModifiers::CONTROL => {
+                    return Ok(true);
+                }
                 Event::Key(key) if key.kind != KeyEventKind::Release => {
                     viewer.message = None;
                     action_for(key).into_iter().for_each(|action| viewer.act(action));
@@ -106,7 +120,12 @@ fn action_for(key: KeyEvent) -> Option<Action> {
         KeyCode::F(number) => format!("F{number}"),
         other => format!("{other:?}"),
     };
-    keys::action_for(&name, key.modifiers.contains(KeyModifiers::CONTROL), key.modifiers.contains(KeyModifiers::SHIFT), true)
+    keys::action_for(
+        &name,
+        key.modifiers.contains(KeyModifiers::CONTROL),
+        key.modifiers.contains(KeyModifiers::SHIFT),
+        true,
+    )
 }
 
 fn draw(viewer: &mut Viewer, layout: Layout) -> io::Result<()> {
@@ -120,11 +139,26 @@ fn draw(viewer: &mut Viewer, layout: Layout) -> io::Result<()> {
         }),
     };
     for row in 0..layout.rows {
-        queue!(out, cursor::MoveTo(0, row as u16), terminal::Clear(ClearType::CurrentLine), Print(lines.get(row).map_or("", String::as_str)), ResetColor)?;
+        queue!(
+            out,
+            cursor::MoveTo(0, row as u16),
+            terminal::Clear(ClearType::CurrentLine),
+            Print(lines.get(row).map_or("", String::as_str)),
+            ResetColor
+        )?;
     }
-    let status = viewer.message.as_ref().map_or_else(|| format!("gigalife | {} | H help, Q quit", viewer.status()), |message| message.text.clone());
+    let status = viewer
+        .message
+        .as_ref()
+        .map_or_else(|| format!("gigalife | {} | H help, Q quit", viewer.status()), |message| message.text.clone());
     let status = format!("{status:width$.width$}", width = layout.columns);
-    queue!(out, cursor::MoveTo(0, layout.rows as u16), SetAttribute(Attribute::Reverse), Print(status), SetAttribute(Attribute::Reset))?;
+    queue!(
+        out,
+        cursor::MoveTo(0, layout.rows as u16),
+        SetAttribute(Attribute::Reverse),
+        Print(status),
+        SetAttribute(Attribute::Reset)
+    )?;
     let mut stdout = io::stdout().lock();
     stdout.write_all(&out).and_then(|()| stdout.flush())
 }
@@ -140,13 +174,18 @@ fn cell_lines(viewer: &mut Viewer, layout: Layout) -> Result<Vec<String>> {
     let unit = |pixel: usize, axis: usize| (pixel + camera.cut_off()[axis] as usize) >> camera.zoom().max(0);
     let brightness = |x: usize, y: usize| Image::brightness(image.pixels[unit(y, 1) * image.width + unit(x, 0)]);
     if !layout.is_braille {
-        return Ok((0..height).map(|y| (0..width).map(|x| if brightness(x, y) > 0.0 { '*' } else { '.' }).collect()).collect());
+        return Ok((0..height)
+            .map(|y| (0..width).map(|x| if brightness(x, y) > 0.0 { '*' } else { '.' }).collect())
+            .collect());
     }
     let line = |row: usize| {
         let (mut line, mut shade) = (String::new(), None);
         for column in 0..layout.columns {
-            let dots = (0..8).map(|dot| (DOTS[dot / 2][dot % 2], brightness(2 * column + dot % 2, 4 * row + dot / 2))).filter(|&(_, light)| light > 0.0);
-            let (bits, brightest) = dots.fold((0, 0.0f32), |(bits, brightest), (bit, light)| (bits | bit, brightest.max(light)));
+            let dots = (0..8)
+                .map(|dot| (DOTS[dot / 2][dot % 2], brightness(2 * column + dot % 2, 4 * row + dot / 2)))
+                .filter(|&(_, light)| light > 0.0);
+            let (bits, brightest) =
+                dots.fold((0, 0.0f32), |(bits, brightest), (bit, light)| (bits | bit, brightest.max(light)));
             // Zoomed out, a dot is on if any of its cells lives, and a grey shows how many do.
             let grey = 241 + (14.0 * brightest) as u8;
             if camera.zoom() < 0 && bits != 0 && shade.replace(grey) != Some(grey) {

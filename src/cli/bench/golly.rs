@@ -21,7 +21,10 @@ fn run(file: &Path, generations: u64) -> Result<(f64, Option<u64>)> {
     let started = Instant::now();
     let arguments = ["-i", &generations.max(1).to_string(), "-m", &generations.to_string()];
     let output = Command::new("bgolly").args(arguments).arg(file).stdin(Stdio::null()).output().map_err(Error::read)?;
-    let population = String::from_utf8_lossy(&output.stdout).rsplit(':').next().and_then(|count| count.trim().replace(',', "").parse().ok());
+    let population = String::from_utf8_lossy(&output.stdout)
+        .rsplit(':')
+        .next()
+        .and_then(|count| count.trim().replace(',', "").parse().ok());
     Ok((started.elapsed().as_secs_f64(), population))
 }
 

@@ -49,7 +49,8 @@ struct Bench<'a> {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<Ending> {
-    let chosen: Vec<&Workload> = WORKLOADS.iter().filter(|workload| workload.name.contains(arguments.only.as_deref().unwrap_or(""))).collect();
+    let chosen: Vec<&Workload> =
+        WORKLOADS.iter().filter(|workload| workload.name.contains(arguments.only.as_deref().unwrap_or(""))).collect();
     if chosen.is_empty() {
         let names = WORKLOADS.each_ref().map(|workload| workload.name).join(", ");
         return Err(crate::Error::invalid(format!("no workload's name contains that; there are: {names}")));
@@ -58,12 +59,19 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
         Err(error) if error.kind() == ErrorKind::NoAdapter && arguments.adapter.is_none() => None,
         gpu => Some(gpu?),
     };
-    let bench = Bench { arguments, gpu, golly: golly::version(), cores: std::thread::available_parallelism().map_or(1, usize::from) };
+    let bench = Bench {
+        arguments,
+        gpu,
+        golly: golly::version(),
+        cores: std::thread::available_parallelism().map_or(1, usize::from),
+    };
     bench.print_hardware()?;
     let mut ending = Ending::Done;
     for workload in chosen {
         let mut heading = (!arguments.json).then(|| format!("\n{}: {}", workload.name, workload.description()));
-        for &runner in workload.runners.iter().filter(|&&runner| bench.takes(workload, runner) && !console::pipe_is_closed()) {
+        for &runner in
+            workload.runners.iter().filter(|&&runner| bench.takes(workload, runner) && !console::pipe_is_closed())
+        {
             heading.take().map_or(Ok(()), console::print)?;
             match bench.best(workload, runner) {
                 Ok(timing) => {
@@ -71,7 +79,10 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
                     bench.print_timing(workload, runner, &timing)?;
                 }
                 Err(error) if error.kind() == ErrorKind::Device => return Err(error),
-                Err(error) => console::remark("note", format_args!("{} was left out on {}: {error}", workload.name, bench.label(runner))),
+                Err(error) => console::remark(
+                    "note",
+                    format_args!("{} was left out on {}: {error}", workload.name, bench.label(runner)),
+                ),
             }
         }
     }
@@ -86,7 +97,9 @@ impl Bench<'_> {
     fn takes(&self, workload: &Workload, runner: Runner) -> bool {
         let affords_slow = !workload.is_long || self.arguments.full || self.arguments.only.is_some();
         match runner {
-            Runner::Gpu | Runner::Textbook => self.is_software().is_some_and(|is_software| affords_slow || !is_software),
+            Runner::Gpu | Runner::Textbook => {
+                self.is_software().is_some_and(|is_software| affords_slow || !is_software)
+            }
             Runner::Golly => self.golly.is_some() && affords_slow,
             Runner::OneThread => self.cores > 1,
             Runner::Cpu | Runner::Sparse => true,
@@ -143,10 +156,16 @@ impl Bench<'_> {
     }
 
     fn print_hardware(&self) -> Result<()> {
-        let processor = sysinfo::System::new_with_specifics(sysinfo::RefreshKind::nothing().with_cpu(sysinfo::CpuRefreshKind::nothing()));
-        let cpu = processor.ok().and_then(|system| Some(system.cpus().first()?.brand().trim().to_owned())).unwrap_or_else(|| "unknown".into());
+        let processor = sysinfo::System::new_with_specifics(
+            sysinfo::RefreshKind::nothing().with_cpu(sysinfo::CpuRefreshKind::nothing()),
+        );
+        let cpu = processor
+            .ok()
+            .and_then(|system| Some(system.cpus().first()?.brand().trim().to_owned()))
+            .unwrap_or_else(|| "unknown".into());
         let (simd, adapter) = (Simd::best().name(), self.gpu.as_ref().map(|gpu| &gpu.adapter));
-        let (version, system) = (env!("CARGO_PKG_VERSION"), format!("{} {}", std::env::consts::OS, std::env::consts::ARCH));
+        let (version, system) =
+            (env!("CARGO_PKG_VERSION"), format!("{} {}", std::env::consts::OS, std::env::consts::ARCH));
         if self.arguments.json {
             return console::print(json!({
                 "version": version,
@@ -160,7 +179,11 @@ impl Bench<'_> {
                 "golly": self.golly,
             }));
         }
-        let warning = if self.is_software() == Some(true) { "\n         This is a software adapter: its figures are the CPU's, not a GPU's." } else { "" };
+        let warning = if self.is_software() == Some(true) {
+            "\n         This is a software adapter: its figures are the CPU's, not a GPU's."
+        } else {
+            ""
+        };
         console::print(format_args!(
             "gigalife {version} on {system}\ncpu      {cpu}, {} cores, {simd}\nadapter  {}{warning}\ngolly    {}\n\n\
              Rates are cell updates a second. An effective rate counts cells that were skipped.",
@@ -171,7 +194,10 @@ impl Bench<'_> {
     }
 
     fn print_timing(&self, workload: &Workload, runner: Runner, timing: &Timing) -> Result<()> {
-        let rate = workload.cells().filter(|_| timing.is_right).map(|cells| cells * timing.generations as f64 / timing.seconds);
+        let rate = workload
+            .cells()
+            .filter(|_| timing.is_right)
+            .map(|cells| cells * timing.generations as f64 / timing.seconds);
         if self.arguments.json {
             return console::print(json!({
                 "workload": workload.name,
@@ -190,6 +216,9 @@ impl Bench<'_> {
         }
         let effective = if workload.skips && rate.is_some() { "effective" } else { "" };
         let (rate, detail) = (rate.map(metric).unwrap_or_default(), timing.detail.as_deref().unwrap_or(""));
-        console::print(format!("  {:<22} {:>8.3} s {rate:>9} {effective:<9}  {detail}", self.label(runner), timing.seconds).trim_end())
+        console::print(
+            format!("  {:<22} {:>8.3} s {rate:>9} {effective:<9}  {detail}", self.label(runner), timing.seconds)
+                .trim_end(),
+        )
     }
 }

@@ -15,18 +15,31 @@ pub fn time(gpu: &Gpu, workload: &Workload) -> Result<Timing> {
     let grid = expected.topology().extent();
     let as_texels = |simulation: &crate::Simulation| -> Result<Vec<u32>> {
         let bitmap = simulation.stepper.read(grid)?;
-        Ok(grid.rows().flat_map(|y| bitmap.row(y)).flat_map(|&word| (0..64).map(move |bit| (word >> bit & 1) as u32)).collect())
+        Ok(grid
+            .rows()
+            .flat_map(|y| bitmap.row(y))
+            .flat_map(|&word| (0..64).map(move |bit| (word >> bit & 1) as u32))
+            .collect())
     };
     let (size, format) = ([grid.width() as u32, grid.height() as u32], wgpu::TextureFormat::R32Uint);
     let usage = wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC;
-    let textures = gpu.allocate("the textbook shader's cells", |device| [(); 2].map(|()| gpu::texture(device, size, format, usage)))?;
+    let textures = gpu.allocate("the textbook shader's cells", |device| {
+        [(); 2].map(|()| gpu::texture(device, size, format, usage))
+    })?;
     let rows = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * size[0]), rows_per_image: None };
-    gpu.queue.write_texture(textures[0].as_image_copy(), bytemuck::cast_slice(&as_texels(&expected)?), rows, textures[0].size());
+    gpu.queue.write_texture(
+        textures[0].as_image_copy(),
+        bytemuck::cast_slice(&as_texels(&expected)?),
+        rows,
+        textures[0].size(),
+    );
 
     let layout = gpu.layout(wgpu::ShaderStages::COMPUTE, &[UINT_TEXTURE, gpu::storage_texture(format)]);
-    let pipeline = gpu.pipeline("the textbook kernel", include_str!("../../../shaders/textbook.wgsl").into(), &[Some(&layout)])?;
+    let pipeline =
+        gpu.pipeline("the textbook kernel", include_str!("../../../shaders/textbook.wgsl").into(), &[Some(&layout)])?;
     let views = textures.each_ref().map(|texture| texture.create_view(&Default::default()));
-    let groups = [0, 1].map(|side| gpu.bind(&layout, [side, 1 - side].map(|side| wgpu::BindingResource::TextureView(&views[side]))));
+    let groups = [0, 1]
+        .map(|side| gpu.bind(&layout, [side, 1 - side].map(|side| wgpu::BindingResource::TextureView(&views[side]))));
     let step = |generations: std::ops::Range<u64>| {
         let mut encoder = gpu.encoder();
         let mut pass = encoder.begin_compute_pass(&Default::default());
@@ -52,8 +65,17 @@ pub fn time(gpu: &Gpu, workload: &Workload) -> Result<Timing> {
     expected.advance(generations)?;
     let (expected, last) = (as_texels(&expected)?, &textures[generations as usize % 2]);
     let copy = |encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer| {
-        encoder.copy_texture_to_buffer(last.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer, layout: rows }, last.size());
+        encoder.copy_texture_to_buffer(
+            last.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer, layout: rows },
+            last.size(),
+        );
     };
     let is_right = gpu.download(gpu.encoder(), 4 * grid.area() as u64, copy, |found| found == expected)?;
-    Ok(Timing { generations, seconds, is_right, detail: Some(format!("one cell to a texel, {generations} generations")) })
+    Ok(Timing {
+        generations,
+        seconds,
+        is_right,
+        detail: Some(format!("one cell to a texel, {generations} generations")),
+    })
 }

@@ -62,28 +62,70 @@ const SOUP: Workload = Workload {
     skips: false,
     is_long: false,
     runners: &[Runner::Gpu, Runner::OneThread, Runner::Cpu, Runner::Textbook],
-    digest: "D1",
+    digest: "a2f54dd67ce15da8",
     population: 0,
 };
 const ON_TORUS: Workload = Workload { runners: &[Runner::Gpu, Runner::Cpu], ..SOUP };
-const ON_PLANE: Workload = Workload { start: Start::OpenSoup(4096), skips: true, runners: &[Runner::Sparse, Runner::Golly], ..SOUP };
+const ON_PLANE: Workload =
+    Workload { start: Start::OpenSoup(4096), skips: true, runners: &[Runner::Sparse, Runner::Golly], ..SOUP };
 
 pub static WORKLOADS: [Workload; 15] = [
     SOUP,
     Workload { name: "soup-skipping", skips: true, ..ON_TORUS },
-    Workload { name: "soup-unbounded", digest: "D2", population: 9002, ..ON_PLANE },
-    Workload { name: "long", generations: 20480, skips: true, is_long: true, digest: "D3", ..ON_TORUS },
-    Workload { name: "long-unbounded", generations: 20480, is_long: true, digest: "D4", population: 9004, ..ON_PLANE },
-    Workload { name: "size-odd", start: Start::Soup(4099, 4093), digest: "D5", ..ON_TORUS },
-    Workload { name: "size-16384", start: Start::Soup(16384, 16384), generations: 192, digest: "D6", ..ON_TORUS },
-    Workload { name: "size-65536", start: Start::Soup(65536, 65536), generations: 96, is_long: true, digest: "D7", ..ON_TORUS },
-    Workload { name: "rule-highlife", rule: "B36/S23", digest: "D8", ..ON_TORUS },
-    Workload { name: "rule-day-night", rule: "B3678/S34678", digest: "D9", ..ON_TORUS },
-    Workload { name: "rule-just-friends", rule: "B2-a/S12", is_long: true, digest: "DA", ..ON_TORUS },
-    Workload { name: "rule-tlife", rule: "B3/S2-i34q", is_long: true, digest: "DB", ..ON_TORUS },
-    Workload { name: "gun", start: Start::Builtin("gosper-gun", Some(65536)), generations: 10000, skips: true, digest: "DC", ..ON_TORUS },
-    Workload { name: "acorn", start: Start::Builtin("acorn", None), generations: 100_000, digest: "DD", population: 633, ..ON_PLANE },
-    Workload { name: "breeder", start: Start::Collection("Life/Breeders/breeder.lif"), generations: 10000, digest: "DE", population: 9014, ..ON_PLANE },
+    Workload { name: "soup-unbounded", digest: "1ab45cf496fed50b", population: 743_946, ..ON_PLANE },
+    Workload { name: "long", generations: 20480, skips: true, is_long: true, digest: "c212c428d031edd1", ..ON_TORUS },
+    Workload {
+        name: "long-unbounded",
+        generations: 20480,
+        is_long: true,
+        digest: "fdc7ac55a4cbb574",
+        population: 503_362,
+        ..ON_PLANE
+    },
+    Workload { name: "size-odd", start: Start::Soup(4099, 4093), digest: "8ea05fe6a1a5fc1e", ..ON_TORUS },
+    Workload {
+        name: "size-16384",
+        start: Start::Soup(16384, 16384),
+        generations: 192,
+        digest: "92484ca121000b97",
+        ..ON_TORUS
+    },
+    Workload {
+        name: "size-65536",
+        start: Start::Soup(65536, 65536),
+        generations: 96,
+        is_long: true,
+        digest: "3ee71360ee8ecd2f",
+        ..ON_TORUS
+    },
+    Workload { name: "rule-highlife", rule: "B36/S23", digest: "eaa4da7de01e1699", ..ON_TORUS },
+    Workload { name: "rule-day-night", rule: "B3678/S34678", digest: "fcb4262faaa73f03", ..ON_TORUS },
+    Workload { name: "rule-just-friends", rule: "B2-a/S12", is_long: true, digest: "4a6e9fbb765fbc6c", ..ON_TORUS },
+    Workload { name: "rule-tlife", rule: "B3/S2-i34q", is_long: true, digest: "64456c38792e2547", ..ON_TORUS },
+    Workload {
+        name: "gun",
+        start: Start::Builtin("gosper-gun", Some(65536)),
+        generations: 10000,
+        skips: true,
+        digest: "abc7cfa58eb2ed07",
+        ..ON_TORUS
+    },
+    Workload {
+        name: "acorn",
+        start: Start::Builtin("acorn", None),
+        generations: 100_000,
+        digest: "c177871efedbbdf4",
+        population: 633,
+        ..ON_PLANE
+    },
+    Workload {
+        name: "breeder",
+        start: Start::Collection("Life/Breeders/breeder.lif"),
+        generations: 10000,
+        digest: "2828df4d1ec96f9f",
+        population: 142_528,
+        ..ON_PLANE
+    },
 ];
 
 impl Workload {
@@ -92,14 +134,21 @@ impl Workload {
         Ok(match self.start {
             Start::Soup(width, height) => builder.torus(width, height).soup(0.5, 1),
             Start::OpenSoup(side) => {
-                let soup = Simulation::builder().torus(side, side).soup(0.5, 1).engine(Engine::Cpu).build()?.to_pattern()?;
+                let soup =
+                    Simulation::builder().torus(side, side).soup(0.5, 1).engine(Engine::Cpu).build()?.to_pattern()?;
                 builder.pattern(soup).topology(Topology::UNBOUNDED)
             }
             Start::Builtin(name, Some(side)) => builder.pattern(Pattern::builtin(name)?).torus(side, side),
             Start::Builtin(name, None) => builder.pattern(Pattern::builtin(name)?),
             Start::Collection(name) => {
-                let paths = ["/usr/share/golly", "/usr/local/share/golly"].map(|folder| Path::new(folder).join("Patterns").join(name));
-                builder.file(paths.iter().find(|path| path.exists()).ok_or_else(|| Error::invalid("Golly's patterns are not installed"))?)
+                let paths = ["/usr/share/golly", "/usr/local/share/golly"]
+                    .map(|folder| Path::new(folder).join("Patterns").join(name));
+                builder.file(
+                    paths
+                        .iter()
+                        .find(|path| path.exists())
+                        .ok_or_else(|| Error::invalid("Golly's patterns are not installed"))?,
+                )
             }
         })
     }
@@ -120,6 +169,11 @@ impl Workload {
             Start::Builtin(name, Some(side)) => format!("{name} on a {side}x{side} torus"),
             Start::Builtin(name, None) | Start::Collection(name) => format!("{name} on the plane"),
         };
-        format!("{start}, {}, {} generations{}", self.rule, grouped(self.generations), if self.skips { "" } else { ", --no-skip" })
+        format!(
+            "{start}, {}, {} generations{}",
+            self.rule,
+            grouped(self.generations),
+            if self.skips { "" } else { ", --no-skip" }
+        )
     }
 }

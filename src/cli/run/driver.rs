@@ -48,9 +48,16 @@ pub fn run(arguments: &Arguments, mut simulation: Simulation, stop: Option<u64>)
         match (driver.drive(&mut simulation), &driver.checkpoint) {
             (Err(fault), Some(checkpoint)) if fault.kind() == ErrorKind::Device && driver.faults < RETRIES => {
                 driver.faults += 1;
-                simulation = checkpoint.reload(simulation).map_err(|error| Error::device(format!("{fault}, and resuming failed: {error}")))?;
+                simulation = checkpoint
+                    .reload(simulation)
+                    .map_err(|error| Error::device(format!("{fault}, and resuming failed: {error}")))?;
                 let generation = simulation.generation();
-                driver.progress.aside(|| console::remark("note", format_args!("{fault}; continuing from the checkpoint at generation {generation}")));
+                driver.progress.aside(|| {
+                    console::remark(
+                        "note",
+                        format_args!("{fault}; continuing from the checkpoint at generation {generation}"),
+                    )
+                });
             }
             (outcome, _) => break outcome,
         }
@@ -70,12 +77,17 @@ impl Driver<'_> {
             if self.is_cancelled() {
                 return Ok(None);
             }
-            if let Some(watch) = self.watch.as_mut().filter(|watch| now == watch.next_stop() || Some(now) == self.stop) {
+            if let Some(watch) = self.watch.as_mut().filter(|watch| now == watch.next_stop() || Some(now) == self.stop)
+            {
                 let mut keep_going = |generation: u64| {
                     self.progress.show(generation);
                     self.signals.caught().is_none()
                 };
-                let cycle = if Some(now) == self.stop { watch.conclude(simulation, &mut keep_going)? } else { watch.observe(simulation, &mut keep_going)? };
+                let cycle = if Some(now) == self.stop {
+                    watch.conclude(simulation, &mut keep_going)?
+                } else {
+                    watch.observe(simulation, &mut keep_going)?
+                };
                 if cycle.is_some() {
                     return Ok(cycle);
                 }
@@ -88,7 +100,11 @@ impl Driver<'_> {
             self.save_if_due(simulation)?;
 
             let next_report = self.arguments.every.map(|every| (now / every + 1).saturating_mul(every));
-            let target = [self.stop, next_report, self.watch.as_ref().map(Watch::next_stop)].into_iter().flatten().min().unwrap_or(u64::MAX);
+            let target = [self.stop, next_report, self.watch.as_ref().map(Watch::next_stop)]
+                .into_iter()
+                .flatten()
+                .min()
+                .unwrap_or(u64::MAX);
             simulation.generation_after(1)?;
             simulation.advance_while(target - now, |generation| {
                 self.progress.show(generation);
@@ -112,7 +128,11 @@ impl Driver<'_> {
     }
 
     fn save_if_due(&mut self, simulation: &Simulation) -> Result<()> {
-        let Some(checkpoint) = self.checkpoint.as_mut().filter(|checkpoint| checkpoint.is_due() && !checkpoint.holds(simulation.generation())) else {
+        let Some(checkpoint) = self
+            .checkpoint
+            .as_mut()
+            .filter(|checkpoint| checkpoint.is_due() && !checkpoint.holds(simulation.generation()))
+        else {
             return Ok(());
         };
         // The log must reach the checkpoint, even if the cycle turns out to have ended sooner.
@@ -129,13 +149,23 @@ impl Driver<'_> {
         let (cycle, limit) = match outcome {
             Ok(cycle) => (cycle, None),
             // The cells are whole, and worth saving.
-            Err(error) if error.kind() == ErrorKind::Limit => (None, Some(error.about(format_args!("stopped at generation {now}")))),
+            Err(error) if error.kind() == ErrorKind::Limit => {
+                (None, Some(error.about(format_args!("stopped at generation {now}"))))
+            }
             Err(error) => return Err(error),
         };
         let is_complete = cycle.is_some() || Some(now) == self.stop;
         let is_due = self.arguments.every.is_some_and(|every| now.is_multiple_of(every));
-        let reported = self.outputs.finish(simulation, if is_complete || is_due { Occasion::End } else { Occasion::Interruption }, cycle);
-        let saved = self.checkpoint.as_mut().filter(|checkpoint| !checkpoint.holds(now)).map_or(Ok(()), |checkpoint| checkpoint.save(simulation));
+        let reported = self.outputs.finish(
+            simulation,
+            if is_complete || is_due { Occasion::End } else { Occasion::Interruption },
+            cycle,
+        );
+        let saved = self
+            .checkpoint
+            .as_mut()
+            .filter(|checkpoint| !checkpoint.holds(now))
+            .map_or(Ok(()), |checkpoint| checkpoint.save(simulation));
         reported.and(saved)?;
         match (limit, self.signals.caught()) {
             (Some(error), _) => Err(error),

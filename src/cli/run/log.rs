@@ -29,7 +29,10 @@ impl Log {
         let is_file = path.metadata().map_or(true, |metadata| metadata.is_file());
         OutputFile::write(path, |kept| {
             kept.write_all(HEADER.as_bytes()).map_err(Error::write)?;
-            let Some(mut old) = (start > 0 && is_file).then(|| File::open(path).ok()).flatten().map(BufReader::new) else { return Ok(()) };
+            let Some(mut old) = (start > 0 && is_file).then(|| File::open(path).ok()).flatten().map(BufReader::new)
+            else {
+                return Ok(());
+            };
             let mut lines = std::iter::from_fn(|| {
                 let mut line = String::new();
                 old.read_line(&mut line).ok().map(|_| line.replace('\r', ""))
@@ -37,7 +40,9 @@ impl Log {
             let has_header = lines.next().is_some_and(|line| line == HEADER);
             for (generation, population) in lines.map_while(|line| parse_row(&line).filter(|_| has_header)) {
                 // The earlier run's closing row has no place in the middle of a longer one.
-                let is_closing_row = generation == start && last.is_some() && every.is_some_and(|every| !generation.is_multiple_of(every));
+                let is_closing_row = generation == start
+                    && last.is_some()
+                    && every.is_some_and(|every| !generation.is_multiple_of(every));
                 if generation > start || is_closing_row {
                     break;
                 }
@@ -46,7 +51,8 @@ impl Log {
             }
             Ok(())
         })?;
-        let file = File::options().append(true).open(path).map_err(|cause| Error::write(cause).about(path.display()))?;
+        let file =
+            File::options().append(true).open(path).map_err(|cause| Error::write(cause).about(path.display()))?;
         Ok(Self { path: path.to_owned(), file, last })
     }
 
@@ -59,7 +65,9 @@ impl Log {
             return Ok(());
         }
         // One write to a row, so that a reader of a running log sees whole ones.
-        self.file.write_all(format!("{generation},{population}\n").as_bytes()).map_err(|cause| Error::write(cause).about(self.path.display()))
+        self.file
+            .write_all(format!("{generation},{population}\n").as_bytes())
+            .map_err(|cause| Error::write(cause).about(self.path.display()))
     }
 
     /// Called before a checkpoint, which must never be ahead of the log on the disk.

@@ -72,14 +72,19 @@ pub struct Arguments {
 
 fn parse_region(text: &str) -> Result<Rect> {
     let parsed = || match text.split(',').map(str::trim).collect::<Vec<_>>()[..] {
-        [x, y, width, height] => Some(Rect::new(x.parse().ok()?, y.parse().ok()?, width.parse().ok()?, height.parse().ok()?)),
+        [x, y, width, height] => {
+            Some(Rect::new(x.parse().ok()?, y.parse().ok()?, width.parse().ok()?, height.parse().ok()?))
+        }
         _ => None,
     };
     parsed().unwrap_or_else(|| Err(Error::invalid("expected X,Y,W,H in whole cells, such as -50,-50,100,100")))
 }
 
 fn parse_positive(text: &str) -> Result<f64> {
-    text.parse().ok().filter(|&value: &f64| value > 0.0 && value.is_finite()).ok_or_else(|| Error::invalid("expected a number above 0"))
+    text.parse()
+        .ok()
+        .filter(|&value: &f64| value > 0.0 && value.is_finite())
+        .ok_or_else(|| Error::invalid("expected a number above 0"))
 }
 
 fn parse_seconds(text: &str) -> Result<f64> {
@@ -89,7 +94,13 @@ fn parse_seconds(text: &str) -> Result<f64> {
 impl Arguments {
     /// Whether anything is asked for that only a run with no window gives.
     pub fn wants_results(&self) -> bool {
-        self.until_stable || self.print || self.json || self.every.is_some() || self.region.is_some() || self.files().next().is_some() || self.output.is_some()
+        self.until_stable
+            || self.print
+            || self.json
+            || self.every.is_some()
+            || self.region.is_some()
+            || self.files().next().is_some()
+            || self.output.is_some()
     }
 
     fn files(&self) -> impl Iterator<Item = &PathBuf> {
@@ -99,7 +110,10 @@ impl Arguments {
     /// The generation that `-g` or `--until` names.
     pub fn stop(&self, simulation: &Simulation) -> Result<Option<u64>> {
         if let Some(until) = self.until.filter(|&until| until < simulation.generation()) {
-            return Err(Error::invalid(format!("--until {until} lies before the pattern's own generation, {}", simulation.generation())));
+            return Err(Error::invalid(format!(
+                "--until {until} lies before the pattern's own generation, {}",
+                simulation.generation()
+            )));
         }
         self.generations.map_or(Ok(self.until), |generations| simulation.generation_after(generations).map(Some))
     }

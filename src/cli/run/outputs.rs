@@ -32,7 +32,10 @@ fn output_of(arguments: &Arguments) -> Result<Option<Output<'_>>> {
         Some("-") => Output::StandardOutput,
         _ if is("png") => Output::Png(path),
         _ if is("gif") => Output::Gif(path),
-        _ => Output::Pattern(Target::from_extension(path).map_err(|error| Error::invalid(format!("{error}; or in .png or .gif for a picture")))?),
+        _ => Output::Pattern(
+            Target::from_extension(path)
+                .map_err(|error| Error::invalid(format!("{error}; or in .png or .gif for a picture")))?,
+        ),
     }))
 }
 
@@ -50,12 +53,18 @@ pub fn check(arguments: &Arguments) -> Result<()> {
     if [&arguments.log, &arguments.checkpoint].into_iter().flatten().any(|path| path.as_os_str() == "-") {
         return Err(Error::invalid("--log and --checkpoint need a file, not standard output"));
     }
-    let is_same = |a: &Path, b: &Path| a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b && a.is_file()));
+    let is_same = |a: &Path, b: &Path| {
+        a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b && a.is_file()))
+    };
     let others = [&arguments.output, &arguments.checkpoint, &arguments.universe.pattern];
-    if let Some(log) = arguments.log.as_ref().filter(|log| others.into_iter().flatten().any(|other| is_same(log, other))) {
+    if let Some(log) =
+        arguments.log.as_ref().filter(|log| others.into_iter().flatten().any(|other| is_same(log, other)))
+    {
         return Err(Error::invalid("--log would overwrite another of this run's files").about(log.display()));
     }
-    if let Some((output, _)) = arguments.output.as_ref().zip(arguments.checkpoint.as_ref()).filter(|(a, b)| is_same(a, b)) {
+    if let Some((output, _)) =
+        arguments.output.as_ref().zip(arguments.checkpoint.as_ref()).filter(|(a, b)| is_same(a, b))
+    {
         return Err(Error::invalid("--output would overwrite the checkpoint").about(output.display()));
     }
     arguments.files().try_for_each(|path| OutputFile::check(path))
@@ -109,7 +118,10 @@ pub struct Outputs<'a> {
 
 impl<'a> Outputs<'a> {
     pub fn new(arguments: &'a Arguments, simulation: &Simulation) -> Result<Self> {
-        arguments.region.map_or(Ok(()), |region| simulation.require_on_grid(region)).map_err(|error| error.about("--region"))?;
+        arguments
+            .region
+            .map_or(Ok(()), |region| simulation.require_on_grid(region))
+            .map_err(|error| error.about("--region"))?;
         let (output, frame) = (output_of(arguments)?, arguments.region.or(simulation.topology().grid()));
         let mut animation = None;
         match (&output, frame) {
@@ -139,14 +151,22 @@ impl<'a> Outputs<'a> {
             (fields["population"].as_u64().unwrap_or(0), Some(fields.to_string()))
         } else {
             let population = simulation.population()?;
-            (population, (self.has_text_lines() && !is_in_files).then(|| format!("generation {generation}: population {population}")))
+            (
+                population,
+                (self.has_text_lines() && !is_in_files)
+                    .then(|| format!("generation {generation}: population {population}")),
+            )
         };
         let report = Report { occasion, generation, population, line };
         if !holds {
             return self.emit(&report, &*simulation.stepper);
         }
         let needs_cells = self.arguments.print || self.animation.is_some();
-        let cells = if needs_cells { Tiles::copy_of(&*simulation.stepper, self.frame.unwrap_or(Rect::PLANE))? } else { Tiles::default() };
+        let cells = if needs_cells {
+            Tiles::copy_of(&*simulation.stepper, self.frame.unwrap_or(Rect::PLANE))?
+        } else {
+            Tiles::default()
+        };
         self.held.push_back((report, cells));
         Ok(())
     }
@@ -161,7 +181,8 @@ impl<'a> Outputs<'a> {
 
     fn emit(&mut self, report: &Report, cells: &dyn Cells) -> Result<()> {
         if let Some(log) = &mut self.log
-            && (matches!(report.occasion, Occasion::Periodic | Occasion::End) || report.occasion == Occasion::Start && !log.is_continued())
+            && (matches!(report.occasion, Occasion::Periodic | Occasion::End)
+                || report.occasion == Occasion::Start && !log.is_continued())
         {
             log.add(report.generation, report.population)?;
         }
@@ -183,8 +204,13 @@ impl<'a> Outputs<'a> {
         self.release(simulation.generation())?;
         let region = self.arguments.region;
         let saved = match self.output {
-            Some(Output::Pattern(target)) => simulation.document(region).and_then(|document| target.save(&document)).map(|notes| console::notes(&notes)),
-            Some(Output::StandardOutput) => console::with_output(|out| simulation.document(region)?.write(Format::Rle, out).map(drop)),
+            Some(Output::Pattern(target)) => simulation
+                .document(region)
+                .and_then(|document| target.save(&document))
+                .map(|notes| console::notes(&notes)),
+            Some(Output::StandardOutput) => {
+                console::with_output(|out| simulation.document(region)?.write(Format::Rle, out).map(drop))
+            }
             Some(Output::Png(path)) => self.save_png(simulation, path),
             Some(Output::Gif(_)) | None => Ok(()),
         };
@@ -194,7 +220,9 @@ impl<'a> Outputs<'a> {
             fields["period"] = json!(cycle.map(|cycle| cycle.period));
             fields["stable_from"] = json!(cycle.map(|cycle| cycle.stable_from));
         }
-        let line = self.has_text_lines().then(|| if self.arguments.json { fields.to_string() } else { self.summary(simulation, &fields, cycle) });
+        let line = self
+            .has_text_lines()
+            .then(|| if self.arguments.json { fields.to_string() } else { self.summary(simulation, &fields, cycle) });
         let population = fields["population"].as_u64().unwrap_or(0);
         self.emit(&Report { occasion, generation: simulation.generation(), population, line }, &*simulation.stepper)?;
         self.animation.map_or(saved, Animation::finish)
@@ -219,7 +247,10 @@ impl<'a> Outputs<'a> {
         text += &format!("\n{} generations in {seconds:.3} s on {}", grouped(generations), simulation.engine());
         if let Some(grid) = simulation.topology().grid().filter(|_| generations > 0 && cycle.is_none()) {
             let effective = if simulation.skips() { " (effective)" } else { "" };
-            text += &format!(": {} cell updates a second{effective}", metric(grid.area() as f64 * generations as f64 / seconds));
+            text += &format!(
+                ": {} cell updates a second{effective}",
+                metric(grid.area() as f64 * generations as f64 / seconds)
+            );
         }
         text
     }

@@ -44,7 +44,10 @@ impl Band {
     /// `row` counts from the top of the halo.
     pub fn at(&self, side: usize, column: u32, row: u32) -> wgpu::TexelCopyTextureInfo<'_> {
         let (x, fold) = (column % (1 << self.job.fold_shift), column >> self.job.fold_shift);
-        wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y: row * self.job.folds + fold, z: 0 }, ..self.textures[side].as_image_copy() }
+        wgpu::TexelCopyTextureInfo {
+            origin: wgpu::Origin3d { x, y: row * self.job.folds + fold, z: 0 },
+            ..self.textures[side].as_image_copy()
+        }
     }
 }
 
@@ -64,7 +67,11 @@ pub fn base_source(folded: bool) -> Source {
     Source::default().flag("FOLDED", folded).code(include_str!("../../../shaders/band.wgsl"))
 }
 
-const JOB_BINDING: wgpu::BindingType = wgpu::BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset: true, min_binding_size: None };
+const JOB_BINDING: wgpu::BindingType = wgpu::BindingType::Buffer {
+    ty: wgpu::BufferBindingType::Uniform,
+    has_dynamic_offset: true,
+    min_binding_size: None,
+};
 
 /// The job, the current texture and the previous one.
 pub fn reading_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
@@ -78,7 +85,8 @@ fn divide(grid: Rect, shape: &Shape, longest_side: u32) -> Result<Vec<Job>> {
     let (columns, fold_shift) = (width.div_ceil(128), longest_side.ilog2());
     let folds = columns.div_ceil(1 << fold_shift);
     let (tiles_across, tiles_down) = (width.div_ceil(shape.tile_width()), height.div_ceil(shape.tile_height()));
-    let whole = Job { width, height, columns, folds, fold_shift, rows: height, tiles_across, tiles_down, ..Job::default() };
+    let whole =
+        Job { width, height, columns, folds, fold_shift, rows: height, tiles_across, tiles_down, ..Job::default() };
     let (rows_by_side, rows_by_bytes) = (longest_side / folds, TEXTURE_BYTES / TEXEL_BYTES / columns);
     let least = shape.tile_height() + 2 * shape.depth;
     let most = rows_by_side.min(rows_by_bytes.max(least));
@@ -87,9 +95,14 @@ fn divide(grid: Rect, shape: &Shape, longest_side: u32) -> Result<Vec<Job>> {
     }
     let rows = most.saturating_sub(2 * shape.depth) / shape.tile_height() * shape.tile_height();
     if rows == 0 || height.div_ceil(rows) > MOST_BANDS {
-        return Err(Error::limit(format!("a {width}x{height} grid is too lopsided for this adapter's textures; the cpu engine takes it")));
+        return Err(Error::limit(format!(
+            "a {width}x{height} grid is too lopsided for this adapter's textures; the cpu engine takes it"
+        )));
     }
-    Ok((0..height).step_by(rows as usize).map(|top| Job { top, rows: rows.min(height - top), halo: shape.depth, ..whole }).collect())
+    Ok((0..height)
+        .step_by(rows as usize)
+        .map(|top| Job { top, rows: rows.min(height - top), halo: shape.depth, ..whole })
+        .collect())
 }
 
 fn texture_size(job: &Job) -> [u32; 2] {
@@ -104,7 +117,11 @@ pub fn require_memory(gpu: &Gpu, grid: Rect) -> Result<()> {
         // Halos, tile lists and transfers come on top.
         memory::require(bytes + bytes / 50, &what)
     } else if bytes > LARGEST_CARD {
-        Err(Error::limit(format!("{what} needs {}, and no GPU has {}", memory::describe(bytes), memory::describe(LARGEST_CARD))))
+        Err(Error::limit(format!(
+            "{what} needs {}, and no GPU has {}",
+            memory::describe(bytes),
+            memory::describe(LARGEST_CARD)
+        )))
     } else {
         Ok(())
     }
@@ -114,18 +131,28 @@ impl Bands {
     pub fn new(gpu: Arc<Gpu>, grid: Rect, shape: &Shape, longest_side: Option<u32>) -> Result<Self> {
         let divided = divide(grid, shape, longest_side.unwrap_or(gpu.device.limits().max_texture_dimension_2d))?;
         let jobs = gpu.buffer("the jobs", (JOBS_PER_SUBMISSION * JOB_STRIDE) as u64, wgpu::BufferUsages::UNIFORM)?;
-        let writing_layout = gpu.layout(wgpu::ShaderStages::COMPUTE, &[JOB_BINDING, UINT_TEXTURE, gpu::storage_texture(FORMAT)]);
+        let writing_layout =
+            gpu.layout(wgpu::ShaderStages::COMPUTE, &[JOB_BINDING, UINT_TEXTURE, gpu::storage_texture(FORMAT)]);
         let reading_layout = reading_layout(&gpu);
-        let bytes: u128 = divided.iter().map(|job| texture_size(job).map(u128::from).iter().product::<u128>() * 2 * u128::from(TEXEL_BYTES)).sum();
+        let bytes: u128 = divided
+            .iter()
+            .map(|job| texture_size(job).map(u128::from).iter().product::<u128>() * 2 * u128::from(TEXEL_BYTES))
+            .sum();
         let what = format!("a {}x{} grid, which needs {}", grid.width(), grid.height(), memory::describe(bytes));
         let band = |job: Job| {
             let usage = wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC;
-            let textures = gpu.allocate(&what, |device| [(); 2].map(|()| gpu::texture(device, texture_size(&job), FORMAT, usage)))?;
+            let textures = gpu
+                .allocate(&what, |device| [(); 2].map(|()| gpu::texture(device, texture_size(&job), FORMAT, usage)))?;
             let views = textures.each_ref().map(|texture| texture.create_view(&Default::default()));
             let bind = |layout: &wgpu::BindGroupLayout| {
                 [0, 1].map(|side| {
-                    let job = wgpu::BufferBinding { buffer: &jobs, offset: 0, size: wgpu::BufferSize::new(size_of::<Job>() as u64) };
-                    let [current, other] = [side, 1 - side].map(|side| wgpu::BindingResource::TextureView(&views[side]));
+                    let job = wgpu::BufferBinding {
+                        buffer: &jobs,
+                        offset: 0,
+                        size: wgpu::BufferSize::new(size_of::<Job>() as u64),
+                    };
+                    let [current, other] =
+                        [side, 1 - side].map(|side| wgpu::BindingResource::TextureView(&views[side]));
                     gpu.bind(layout, [wgpu::BindingResource::Buffer(job), current, other])
                 })
             };
@@ -183,7 +210,11 @@ impl Bands {
                     let owner = self.owner_of(y);
                     let count = (owner.rows().end - y).min(halo_rows.end - halo_rows.start);
                     let size = wgpu::Extent3d { height: count * folds, ..band.textures[side].size() };
-                    batch.encoder().copy_texture_to_texture(owner.at(side, 0, y - owner.job.top + halo), band.at(side, 0, halo_rows.start), size);
+                    batch.encoder().copy_texture_to_texture(
+                        owner.at(side, 0, y - owner.job.top + halo),
+                        band.at(side, 0, halo_rows.start),
+                        size,
+                    );
                     halo_rows.start += count;
                 }
             }

@@ -43,7 +43,13 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn new(gpu: &Gpu, label: &str, source: String, band: &wgpu::BindGroupLayout, buffers: &[&wgpu::Buffer]) -> Result<Self> {
+    pub fn new(
+        gpu: &Gpu,
+        label: &str,
+        source: String,
+        band: &wgpu::BindGroupLayout,
+        buffers: &[&wgpu::Buffer],
+    ) -> Result<Self> {
         let ty = wgpu::BufferBindingType::Storage { read_only: false };
         let storage = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
         let layout = gpu.layout(wgpu::ShaderStages::COMPUTE, &vec![storage; buffers.len()]);
@@ -77,14 +83,21 @@ impl<'a> Batch<'a> {
         Self { gpu, job_buffer, jobs: Vec::new(), pass: None, encoder: gpu.encoder() }
     }
 
-    pub fn dispatch(&mut self, program: &Program, band: &wgpu::BindGroup, job: Job, workgroups: Workgroups) -> Result<()> {
+    pub fn dispatch(
+        &mut self,
+        program: &Program,
+        band: &wgpu::BindGroup,
+        job: Job,
+        workgroups: Workgroups,
+    ) -> Result<()> {
         if self.jobs.len() == JOBS_PER_SUBMISSION * JOB_STRIDE {
             self.gpu.submit(std::mem::replace(self, Self::new(self.gpu, self.job_buffer)).finish())?;
         }
         let offset = self.jobs.len();
         self.jobs.extend_from_slice(bytemuck::bytes_of(&job));
         self.jobs.resize(offset + JOB_STRIDE, 0);
-        let pass = self.pass.get_or_insert_with(|| self.encoder.begin_compute_pass(&Default::default()).forget_lifetime());
+        let pass =
+            self.pass.get_or_insert_with(|| self.encoder.begin_compute_pass(&Default::default()).forget_lifetime());
         pass.set_pipeline(&program.pipeline);
         pass.set_bind_group(0, band, &[offset as u32]);
         pass.set_bind_group(1, &program.buffers, &[]);

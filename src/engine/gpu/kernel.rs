@@ -28,7 +28,14 @@ impl Kernel {
         if topology.edges() == Edges::Twisted {
             shape = Shape { depth: 1, rows: shape.rows.min(8), ..shape };
         }
-        Ok(Self { shape, edges: topology.edges(), skips, alternates: rule.alternates(), width: topology.extent().width(), circuit })
+        Ok(Self {
+            shape,
+            edges: topology.edges(),
+            skips,
+            alternates: rule.alternates(),
+            width: topology.extent().width(),
+            circuit,
+        })
     }
 
     /// `base` has the band's layout.
@@ -47,7 +54,11 @@ impl Kernel {
             .number("ROWS", shape.rows)
             .number("LANES", shape.lanes)
             .number("DEPTH", shape.depth)
-            .flag("RAGGED", wraps && !self.width.is_multiple_of(shape.tile_width().into()))
+            // Whether the cells past the side edges have to be fitted in a bit at a time.
+            .flag(
+                "RAGGED",
+                self.edges == Edges::Twisted || wraps && !self.width.is_multiple_of(shape.tile_width().into()),
+            )
             .flag("NARROW", wraps && self.width < 32)
             .flag("ALTERNATES", self.alternates)
             .flag("SKIPS", self.skips)
@@ -59,8 +70,8 @@ impl Kernel {
             } else {
                 include_str!("../../../shaders/exchange_workgroup.wgsl")
             })
-            .code(&std::fs::read_to_string("/work/main/shaders/edges.wgsl").unwrap())
-            .code(&std::fs::read_to_string("/work/main/shaders/step.wgsl").unwrap())
+            .code(include_str!("../../../shaders/edges.wgsl"))
+            .code(include_str!("../../../shaders/step.wgsl"))
             .finish()
     }
 
@@ -69,19 +80,21 @@ impl Kernel {
     }
 
     fn with_tiles(&self, base: Source) -> Source {
-        let edges = match self.edges {
-            Edges::Dead => "DEAD",
-            Edges::Wrapped => "WRAPPED",
-            Edges::Twisted => "TWISTED",
-        };
-        base.code(include_str!("../../../shaders/tiles.wgsl")).code(&format!("const EDGES = {edges}_EDGES;"))
+        base.flag("WALLED", self.edges == Edges::Dead)
+            .flag("WRAPPED", self.edges == Edges::Wrapped)
+            .flag("TWISTED", self.edges == Edges::Twisted)
+            .code(include_str!("../../../shaders/tiles.wgsl"))
     }
 }
 
 fn rule_function(circuit: &Circuit) -> String {
     let name = |wire: usize| match wire.checked_sub(INPUTS) {
         Some(gate) => format!("gate{gate}"),
-        None => format!("{}.{}", ["above", "middle", "beneath"][wire / ROW_INPUTS.len()], ROW_INPUTS[wire % ROW_INPUTS.len()]),
+        None => format!(
+            "{}.{}",
+            ["above", "middle", "beneath"][wire / ROW_INPUTS.len()],
+            ROW_INPUTS[wire % ROW_INPUTS.len()]
+        ),
     };
     let fields = ROW_INPUTS.map(|field| format!("{field}: u32")).join(", ");
     let mut text = format!("// Three cells side by side, and their sum.\nstruct Trio {{ {fields} }}\n\n");

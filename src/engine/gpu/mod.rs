@@ -52,7 +52,8 @@ impl GpuEngine {
     pub fn new(gpu: Arc<Gpu>, rule: Rule, topology: Topology, skips: bool, options: Options) -> Result<Self> {
         let grid = topology.extent();
         bands::require_memory(&gpu, grid)?;
-        let kernel = Kernel::new(&rule, &topology, options.shape.unwrap_or_else(|| tuning::shape_for(&gpu, grid)), skips)?;
+        let kernel =
+            Kernel::new(&rule, &topology, options.shape.unwrap_or_else(|| tuning::shape_for(&gpu, grid)), skips)?;
         let bands = Bands::new(gpu, grid, &kernel.shape, options.longest_side)?;
         let mut passes = Passes::new(&bands, &topology, kernel.clone())?;
         if !passes.warm_up(&bands)? {

@@ -71,11 +71,38 @@ impl Passes {
         let rim = (kernel.edges == Edges::Twisted).then(|| Rim::new(bands, topology)).transpose()?;
         let rim_cells = rim.as_ref().map_or_else(|| gpu.storage("the rim", 4), |rim| Ok(rim.cells.clone()))?;
         let source = kernel.step_source(bands.source(), gpu.adapter.is_software());
-        let step = Program::new(gpu, "the step kernel", source, &bands.writing_layout, &[&tally, &findings, &awake, &rim_cells])?;
-        let plan = || Program::new(gpu, "the plan kernel", kernel.plan_source(bands.source()), &bands.reading_layout, &[&tally, &findings, &awake, &dispatches]);
+        let step = Program::new(
+            gpu,
+            "the step kernel",
+            source,
+            &bands.writing_layout,
+            &[&tally, &findings, &awake, &rim_cells],
+        )?;
+        let plan = || {
+            Program::new(
+                gpu,
+                "the plan kernel",
+                kernel.plan_source(bands.source()),
+                &bands.reading_layout,
+                &[&tally, &findings, &awake, &dispatches],
+            )
+        };
         let plan = kernel.skips.then(plan).transpose()?;
         let pace = Pace::starting_at(1 << 24);
-        Ok(Self { kernel, step, plan, rim, tally, findings, awake, dispatches, last: None, unfinished: None, pace, drops_next: false })
+        Ok(Self {
+            kernel,
+            step,
+            plan,
+            rim,
+            tally,
+            findings,
+            awake,
+            dispatches,
+            last: None,
+            unfinished: None,
+            pace,
+            drops_next: false,
+        })
     }
 
     /// Runs the kernels on the empty grid, band by band. Drivers compile and zero on first use, which
@@ -84,7 +111,11 @@ impl Passes {
         for band in &bands.list {
             let (mut batch, first) = (self.start_batch(bands, 1), self.tiles_of(band).start);
             // Only the first tile is listed, and it is stepped by no generations.
-            bands.gpu.queue.write_buffer(&self.awake, if self.kernel.skips { 4 * u64::from(first) } else { 0 }, &first.to_le_bytes());
+            bands.gpu.queue.write_buffer(
+                &self.awake,
+                if self.kernel.skips { 4 * u64::from(first) } else { 0 },
+                &first.to_le_bytes(),
+            );
             self.step(&mut batch, band, 0, Pass { depth: 0, parity: 0 }, first..first + 1, Workgroups::Counted)?;
             if let Some(plan) = &self.plan {
                 batch.dispatch(plan, &band.reading[0], Job { first, count: 1, ..band.job }, Workgroups::Covering)?;
@@ -104,22 +135,29 @@ impl Passes {
             let tiles = rect.blocks(bands.grid.corner(), shape.tile_width().into(), shape.tile_height().into());
             let marks = vec![EDITED; tiles.width() as usize];
             for row in tiles.rows() {
-                let index = (bands.side as i64 * i64::from(job.tiles_down) + row) * i64::from(job.tiles_across) + tiles.left;
+                let index =
+                    (bands.side as i64 * i64::from(job.tiles_down) + row) * i64::from(job.tiles_across) + tiles.left;
                 bands.gpu.queue.write_buffer(&self.findings, 4 * index as u64, bytemuck::cast_slice(&marks));
             }
         }
     }
 
     pub fn advance_some(&mut self, bands: &mut Bands, generation: u64, limit: u64) -> Result<u64> {
-        if let Some(unfinished) = self.unfinished.take().filter(|unfinished| u64::from(unfinished.pass.depth) <= limit) {
+        if let Some(unfinished) = self.unfinished.take().filter(|unfinished| u64::from(unfinished.pass.depth) <= limit)
+        {
             return self.resume(bands, unfinished);
         }
         let depth = limit.min(self.kernel.shape.depth.into());
         let alternates = self.kernel.alternates;
-        let pass = |index: u64| Pass { depth: depth as u32, parity: u32::from(alternates && (generation + index * depth) % 2 == 1) };
+        let pass = |index: u64| Pass {
+            depth: depth as u32,
+            parity: u32::from(alternates && (generation + index * depth) % 2 == 1),
+        };
         let tiles = u64::from(bands.list[0].job.tiles_across) * u64::from(bands.list[0].job.tiles_down);
-        let affordable = if tiles > MOST_WORKGROUPS.into() { 0 } else { self.pace.units() / (tiles * self.tile_cost(depth as u32)) };
-        let passes: Vec<Pass> = (0..affordable.min(limit / depth).min((DISPATCH_SLOTS / bands.list.len()) as u64)).map(pass).collect();
+        let affordable =
+            if tiles > MOST_WORKGROUPS.into() { 0 } else { self.pace.units() / (tiles * self.tile_cost(depth as u32)) };
+        let passes: Vec<Pass> =
+            (0..affordable.min(limit / depth).min((DISPATCH_SLOTS / bands.list.len()) as u64)).map(pass).collect();
         if passes.is_empty() {
             let unfinished = self.begin(bands, pass(0))?;
             return self.resume(bands, unfinished);
@@ -145,7 +183,14 @@ impl Passes {
     }
 
     /// Records what comes before a pass's steps. Its plans go to the slots from `slot` on.
-    fn prepare(&mut self, bands: &Bands, batch: &mut Batch, side: usize, pass: Pass, slot: Option<usize>) -> Result<()> {
+    fn prepare(
+        &mut self,
+        bands: &Bands,
+        batch: &mut Batch,
+        side: usize,
+        pass: Pass,
+        slot: Option<usize>,
+    ) -> Result<()> {
         bands.refresh_halos(batch, side);
         if let Some(rim) = &self.rim {
             rim.gather(bands, batch, side)?;
@@ -154,13 +199,32 @@ impl Passes {
         let differs = self.last.take() != Some(pass);
         let Some(plan) = &self.plan else { return Ok(()) };
         bands.list.iter().zip(slot.unwrap_or(0)..).try_for_each(|(band, own_slot)| {
-            let (tiles, a) = (self.tiles_of(band), [side as u32, differs.into(), own_slot as u32, slot.is_some().into()]);
-            batch.dispatch(plan, &band.reading[side], Job { first: tiles.start, count: tiles.len() as u32, a, ..band.job }, Workgroups::Covering)
+            let (tiles, a) =
+                (self.tiles_of(band), [side as u32, differs.into(), own_slot as u32, slot.is_some().into()]);
+            batch.dispatch(
+                plan,
+                &band.reading[side],
+                Job { first: tiles.start, count: tiles.len() as u32, a, ..band.job },
+                Workgroups::Covering,
+            )
         })
     }
 
-    fn step(&self, batch: &mut Batch, band: &Band, side: usize, pass: Pass, tiles: Range<u32>, workgroups: Workgroups) -> Result<()> {
-        let job = Job { first: tiles.start, count: tiles.len() as u32, a: [side as u32, pass.depth, pass.parity, 0], ..band.job };
+    fn step(
+        &self,
+        batch: &mut Batch,
+        band: &Band,
+        side: usize,
+        pass: Pass,
+        tiles: Range<u32>,
+        workgroups: Workgroups,
+    ) -> Result<()> {
+        let job = Job {
+            first: tiles.start,
+            count: tiles.len() as u32,
+            a: [side as u32, pass.depth, pass.parity, 0],
+            ..band.job
+        };
         batch.dispatch(&self.step, &band.writing[side], job, workgroups)
     }
 
@@ -201,7 +265,10 @@ impl Passes {
         let mut remaining: Vec<Range<u32>> = bands.list.iter().map(|band| self.tiles_of(band)).collect();
         if self.kernel.skips {
             let dispatches = bands.gpu.read_words(bands.gpu.encoder(), &self.dispatches, 4 * remaining.len())?;
-            remaining.iter_mut().zip(dispatches.chunks(4)).for_each(|(tiles, dispatch)| tiles.end = tiles.start + dispatch[0]);
+            remaining
+                .iter_mut()
+                .zip(dispatches.chunks(4))
+                .for_each(|(tiles, dispatch)| tiles.end = tiles.start + dispatch[0]);
         }
         Ok(Unfinished { pass, remaining })
     }

@@ -20,7 +20,9 @@ impl Rim {
 
         // No band owns this row, so the padding stays dead.
         const NOWHERE: [u32; 2] = [0, u32::MAX];
-        let source = |position: Point| topology.resolve(position).map_or(NOWHERE, |cell| [(cell.x - grid.left) as u32, (cell.y - grid.top) as u32]);
+        let source = |position: Point| {
+            topology.resolve(position).map_or(NOWHERE, |cell| [(cell.x - grid.left) as u32, (cell.y - grid.top) as u32])
+        };
         let mut sources: Vec<[u32; 2]> = Vec::new();
         for y in [grid.top - 1, grid.bottom] {
             sources.extend(grid.columns().map(|x| source(Point::new(x, y))));
@@ -34,11 +36,16 @@ impl Rim {
 
         let cells = gpu.storage("the rim", bits / 8)?;
         let text = bands.source().code(include_str!("../../../shaders/rim.wgsl")).finish();
-        Ok(Self { program: Program::new(gpu, "the rim kernel", text, &bands.reading_layout, &[&table, &cells])?, cells })
+        Ok(Self {
+            program: Program::new(gpu, "the rim kernel", text, &bands.reading_layout, &[&table, &cells])?,
+            cells,
+        })
     }
 
     pub fn gather(&self, bands: &Bands, batch: &mut Batch, side: usize) -> Result<()> {
         let count = (self.cells.size() / 4) as u32;
-        bands.list.iter().try_for_each(|band| batch.dispatch(&self.program, &band.reading[side], Job { count, ..band.job }, Workgroups::Covering))
+        bands.list.iter().try_for_each(|band| {
+            batch.dispatch(&self.program, &band.reading[side], Job { count, ..band.job }, Workgroups::Covering)
+        })
     }
 }

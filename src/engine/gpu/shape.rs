@@ -23,7 +23,9 @@ const WORKGROUP_LANES: u32 = 64;
 impl Shape {
     /// The shapes for a real GPU, the default first.
     pub fn for_hardware(subgroup_size: Option<u32>) -> Vec<Self> {
-        let shapes = |lanes: u32, shuffles: bool| HARDWARE.map(|(texels, rows, depth)| Self { texels, rows, lanes, depth, shuffles });
+        let shapes = |lanes: u32, shuffles: bool| {
+            HARDWARE.map(|(texels, rows, depth)| Self { texels, rows, lanes, depth, shuffles })
+        };
         let shuffling = subgroup_size.filter(|&size| size >= 16).map(|size| shapes(size, true));
         let plain = shapes(WORKGROUP_LANES, false);
         shuffling.map_or(plain.to_vec(), |shuffling| [&shuffling[..], &plain[..1]].concat())
@@ -31,7 +33,6 @@ impl Shape {
 
     /// On a CPU, spills are cheap and texture access is dear, so tiles are large and passes deep.
     pub fn for_software(subgroup_size: Option<u32>) -> Self {
-        if let Ok(s) = std::env::var("SHAPE") { let v: Vec<u32> = s.split(',').map(|n| n.parse().unwrap()).collect(); return Self { texels: v[0], rows: v[1], lanes: v[2], depth: v[3], shuffles: v[4] == 1 }; }
         match subgroup_size {
             Some(lanes @ 8..) => Self { texels: 2, rows: 32, lanes, depth: 24, shuffles: true },
             _ => Self { texels: 2, rows: 12, lanes: 32, depth: 24, shuffles: false },
@@ -78,6 +79,13 @@ impl Shape {
 impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let exchange = if self.shuffles { "subgroup shuffles" } else { "workgroup memory" };
-        write!(f, "{}x{} tiles, {} generations a pass, {} lanes, {exchange}", self.tile_width(), self.tile_height(), self.depth, self.lanes)
+        write!(
+            f,
+            "{}x{} tiles, {} generations a pass, {} lanes, {exchange}",
+            self.tile_width(),
+            self.tile_height(),
+            self.depth,
+            self.lanes
+        )
     }
 }

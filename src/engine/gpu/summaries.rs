@@ -4,12 +4,7 @@ use super::{
     bands::Bands,
     job::{Job, Program},
 };
-use crate::{
-    Census, Digest, Rect, Result,
-    cells::Soup,
-    hash::SEEDS,
-    pace::Pace,
-};
+use crate::{Census, Digest, Rect, Result, cells::Soup, hash::SEEDS, pace::Pace};
 
 const HASH: &str = include_str!("../../../shaders/hash.wgsl");
 
@@ -25,7 +20,12 @@ impl Bands {
         let mut pace = Pace::starting_at(1 << 16);
         self.list.iter().try_for_each(|band| {
             let a = [soup.keys[0], soup.keys[1], soup.threshold, Soup::PRECISION];
-            self.sweep(&program, &band.writing[1 - self.side], Job { count: band.job.columns * band.job.rows, a, ..band.job }, &mut pace)
+            self.sweep(
+                &program,
+                &band.writing[1 - self.side],
+                Job { count: band.job.columns * band.job.rows, a, ..band.job },
+                &mut pace,
+            )
         })
     }
 
@@ -49,7 +49,11 @@ impl Bands {
             census = census.merged(Census { population: population.into(), bounds, digest: Digest([first, second]) });
             missing = missing.wrapping_sub(invocations);
         }
-        if missing == 0 { Ok(census) } else { Err(self.gpu.fail("the GPU driver dropped part of a count without reporting it")) }
+        if missing == 0 {
+            Ok(census)
+        } else {
+            Err(self.gpu.fail("the GPU driver dropped part of a count without reporting it"))
+        }
     }
 
     #[cfg(feature = "cli")]
@@ -60,20 +64,28 @@ impl Bands {
         // Blocks wider than a texel are added up on the host.
         let level = raster.level.min(7);
         let (per_texel, with_changes) = (128 >> level, raster.changed.is_some());
-        let source = self.source().number("LEVEL", level).number("BLOCKS", per_texel).flag("WITH_CHANGES", with_changes);
+        let source =
+            self.source().number("LEVEL", level).number("BLOCKS", per_texel).flag("WITH_CHANGES", with_changes);
         let source = source.code(include_str!("../../../shaders/density.wgsl")).finish();
         let mut pace = Pace::starting_at((1 << 19) >> level);
         let groups = cells.blocks(self.grid.corner(), 128, 1 << level);
         let across = (groups.width() as usize).min(1 << 14);
         for piece in groups.pieces(across, (1 << 22) / (across * per_texel as usize)) {
-            let blocks = Rect::spanning(piece.left * i64::from(per_texel)..piece.right * i64::from(per_texel), piece.rows());
+            let blocks =
+                Rect::spanning(piece.left * i64::from(per_texel)..piece.right * i64::from(per_texel), piece.rows());
             let counts = self.gpu.storage("a picture", 4 * blocks.area() as u64)?;
-            let program = Program::new(&self.gpu, "the density kernel", source.clone(), &self.reading_layout, &[&counts])?;
+            let program =
+                Program::new(&self.gpu, "the density kernel", source.clone(), &self.reading_layout, &[&counts])?;
             for band in &self.list {
                 let first = (piece.top as u32).max(band.job.top >> level);
                 let rows = (piece.bottom as u32).min(band.rows().end.div_ceil(1 << level)).saturating_sub(first);
                 let (a, b) = ([piece.left as u32, piece.width() as u32, piece.top as u32, 0], [first, 0, 0, 0]);
-                self.sweep(&program, &band.reading[self.side], Job { count: rows * a[1], a, b, ..band.job }, &mut pace)?;
+                self.sweep(
+                    &program,
+                    &band.reading[self.side],
+                    Job { count: rows * a[1], a, b, ..band.job },
+                    &mut pace,
+                )?;
             }
             let mut live = self.gpu.read_words(self.gpu.encoder(), &counts, blocks.area() as usize)?;
             let changed = with_changes.then(|| live.iter().map(|count| count >> 16).collect());

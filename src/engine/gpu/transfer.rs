@@ -15,7 +15,8 @@ const PIECE_TEXELS: u32 = 1 << 20;
 const ROW_ALIGNMENT: u32 = wgpu::COPY_BYTES_PER_ROW_ALIGNMENT / TEXEL_BYTES;
 
 /// The masks of the four swaps that move bit `4a + b` of a word to `16b + a`, with their distances.
-const DEAL: [(u64, u32); 4] = [(0x0a0a_0a0a_0a0a_0a0a, 3), (0x00cc_00cc_00cc_00cc, 6), (0x0000_f0f0_0000_f0f0, 12), (0x0000_0000_ff00_ff00, 24)];
+const DEAL: [(u64, u32); 4] =
+    [(0x0a0a_0a0a_0a0a_0a0a, 3), (0x00cc_00cc_00cc_00cc, 6), (0x0000_f0f0_0000_f0f0, 12), (0x0000_0000_ff00_ff00, 24)];
 
 /// 128 cells in order as a texel. See `shaders/band.wgsl`.
 fn dealt(words: [u64; 2]) -> [u32; 4] {
@@ -24,7 +25,8 @@ fn dealt(words: [u64; 2]) -> [u32; 4] {
 }
 
 fn in_order(texel: &[u32]) -> [u64; 2] {
-    let half = |shift: u32| texel.iter().rev().fold(0, |word, &channel| word << 16 | u64::from((channel >> shift) as u16));
+    let half =
+        |shift: u32| texel.iter().rev().fold(0, |word, &channel| word << 16 | u64::from((channel >> shift) as u16));
     [0, 16].map(|shift| DEAL.iter().rev().fold(half(shift), swap_bits))
 }
 
@@ -46,7 +48,9 @@ impl Piece<'_> {
 
     /// Where each texel starts, row by row.
     fn starts(&self, grid: Rect) -> impl Iterator<Item = impl Iterator<Item = Point>> {
-        self.rows.clone().map(move |y| self.columns.clone().map(move |column| grid.corner().moved(128 * i64::from(column), y.into())))
+        self.rows.clone().map(move |y| {
+            self.columns.clone().map(move |column| grid.corner().moved(128 * i64::from(column), y.into()))
+        })
     }
 }
 
@@ -64,11 +68,16 @@ impl Bands {
         while y < texels.bottom as u32 {
             let band = self.owner_of(y);
             // The rows of a folded band do not lie under one another.
-            let most = if band.job.folds > 1 { 1 } else { PIECE_TEXELS / (right - left).next_multiple_of(ROW_ALIGNMENT) };
+            let most =
+                if band.job.folds > 1 { 1 } else { PIECE_TEXELS / (right - left).next_multiple_of(ROW_ALIGNMENT) };
             let rows = y..band.rows().end.min(y + most).min(texels.bottom as u32);
             let shift = band.job.fold_shift;
             for fold in left >> shift..=(right - 1) >> shift {
-                pieces.push(Piece { band, columns: left.max(fold << shift)..right.min((fold + 1) << shift), rows: rows.clone() });
+                pieces.push(Piece {
+                    band,
+                    columns: left.max(fold << shift)..right.min((fold + 1) << shift),
+                    rows: rows.clone(),
+                });
             }
             y = rows.end;
         }
@@ -101,16 +110,29 @@ impl Bands {
         let (rect, grid) = (bitmap.rect(), self.grid);
         // The texels at either end also hold cells that are to stay.
         let texels = rect.blocks(grid.corner(), 128, 1);
-        let ends = [grid.left + 128 * texels.left..rect.left, rect.right..grid.right.min(grid.left + 128 * texels.right)];
-        let ends = ends.into_iter().filter(|columns| !columns.is_empty()).map(|columns| self.read(Rect::spanning(columns, rect.rows())));
+        let ends =
+            [grid.left + 128 * texels.left..rect.left, rect.right..grid.right.min(grid.left + 128 * texels.right)];
+        let ends = ends
+            .into_iter()
+            .filter(|columns| !columns.is_empty())
+            .map(|columns| self.read(Rect::spanning(columns, rect.rows())));
         let ends = ends.collect::<Result<Vec<_>>>()?;
         let word = |start: Point| match bitmap.coverage(start) {
             u64::MAX => bitmap.word(start),
-            _ => ends.iter().fold(bitmap.word(start), |word, end| word | end.word(start)) & low_bits(grid.right - start.x),
+            _ => {
+                ends.iter().fold(bitmap.word(start), |word, end| word | end.word(start))
+                    & low_bits(grid.right - start.x)
+            }
         };
         for piece in self.pieces(rect) {
-            let texels: Vec<[u32; 4]> = piece.starts(grid).flatten().map(|start| dealt([word(start), word(start.moved(64, 0))])).collect();
-            self.gpu.queue.write_texture(piece.place(self.side), bytemuck::cast_slice(&texels), buffer_layout(piece.size().width), piece.size());
+            let texels: Vec<[u32; 4]> =
+                piece.starts(grid).flatten().map(|start| dealt([word(start), word(start.moved(64, 0))])).collect();
+            self.gpu.queue.write_texture(
+                piece.place(self.side),
+                bytemuck::cast_slice(&texels),
+                buffer_layout(piece.size().width),
+                piece.size(),
+            );
             self.batch().run()?;
         }
         Ok(())

@@ -46,7 +46,8 @@ pub fn tuned(gpu: &Arc<Gpu>, candidates: &[Shape], side: u64, file: Option<&Path
     if let Some(&shape) = candidates.iter().find(|shape| Some(shape.to_string().as_str()) == remembered) {
         return shape;
     }
-    let mut timed: Vec<(f64, Shape)> = candidates.iter().filter_map(|&shape| Some((rate(gpu, shape, side).ok()?, shape))).collect();
+    let mut timed: Vec<(f64, Shape)> =
+        candidates.iter().filter_map(|&shape| Some((rate(gpu, shape, side).ok()?, shape))).collect();
     timed.sort_by(|a, b| b.0.total_cmp(&a.0));
     let Some((_, winner)) = timed.into_iter().find(|&(_, shape)| is_exact(gpu, shape).unwrap_or(false)) else {
         return Shape::small(None);

@@ -11,7 +11,8 @@ use crate::{Point, cells::Raster};
 pub fn of_tile(space: &Space, key: Point, tile: &Tile, wanted: &Raster) -> Option<Raster> {
     let (corner, side) = (space.corner(key), 1 << wanted.level);
     let touched = space.cells_of(key).blocks(wanted.origin, side, side);
-    let mut raster = Raster::new(wanted.origin, wanted.level, touched.intersection(wanted.blocks)?, wanted.changed.is_some());
+    let mut raster =
+        Raster::new(wanted.origin, wanted.level, touched.intersection(wanted.blocks)?, wanted.changed.is_some());
     let previous = tile.previous.as_ref().filter(|_| wanted.changed.is_some());
     if touched.area() == 1 && previous.is_none() {
         raster.add(touched.corner(), tile.summary().0 as u32, 0);

@@ -61,14 +61,24 @@ impl Task for Work<'_> {
     fn run<V: Vector>(self) {
         let Self { job, context, scratch } = self;
         let (corner, owned) = (context.space.corner(job.key), context.space.cells_of(job.key));
-        let needed = Rect::spanning(owned.columns(), corner.y + job.span.start..corner.y + job.span.end).grown(context.depth);
+        let needed =
+            Rect::spanning(owned.columns(), corner.y + job.span.start..corner.y + job.span.end).grown(context.depth);
         scratch.window.clear();
         scratch.window.resize(needed.height() as usize, Row::DEAD);
-        let mut window = Window { rows: &mut scratch.window, left: corner.x, needed };
+        let mut window = Window { rows: &mut scratch.window, left: corner.x, needed, live: 0..0 };
         window.gather::<V>(context.space);
         window.evolve::<V>(context, &mut scratch.wires);
-        let kept = &mut window.rows[context.depth as usize..][..(job.span.end - job.span.start) as usize];
-        keep::<V>(job, kept, Row::mask(HALO..HALO + owned.width() as i64), context.space);
+
+        // Only rows that were alive, or are now, can have changed.
+        let (absent, shift) = (Rows::default(), needed.top - corner.y);
+        let old = context.space.tiles.get(&job.key).map_or(&absent, |tile| &tile.rows);
+        let alive =
+            job.span.start.max(window.live.start as i64 + shift)..job.span.end.min(window.live.end as i64 + shift);
+        job.span = hull(alive, old.span_within(job.span.clone()).unwrap_or(0..0));
+        if !job.span.is_empty() {
+            let stepped = &mut window.rows[(job.span.start - shift) as usize..(job.span.end - shift) as usize];
+            keep::<V>(job, old, stepped, Row::mask(HALO..HALO + owned.width() as i64), corner);
+        }
     }
 }
 
@@ -78,6 +88,17 @@ struct Window<'a> {
     left: i64,
     /// The cells that can affect the result. The first row is its top one.
     needed: Rect,
+    /// The rows outside this are dead, or spoilt.
+    live: Range<usize>,
+}
+
+#[inline(always)]
+fn hull<T: Ord>(a: Range<T>, b: Range<T>) -> Range<T> {
+    match (a.is_empty(), b.is_empty()) {
+        (true, _) => b,
+        (_, true) => a,
+        _ => a.start.min(b.start)..a.end.max(b.end),
+    }
 }
 
 impl Window<'_> {
@@ -97,17 +118,19 @@ impl Window<'_> {
 
     #[inline(always)]
     fn add<V: Vector>(&mut self, source: &Rows, across: Piece, down: Piece) {
+        let Some(rows) = source.span_within(down.in_tile()) else { return };
         let start = across.start - self.left;
         let (mask, distance) = (V::load(&Row::mask(start..start + across.length)), start - HALO - across.offset);
         let shift = down.start - down.offset - self.needed.top;
+        self.live = hull(self.live.clone(), (rows.start + shift) as usize..(rows.end + shift) as usize);
         // Only across the seam of a torus do cells change words, which is the slower way to move.
         if distance % 8 == 0 {
-            for (y, row) in source.within(down.in_tile()) {
+            for (y, row) in source.within(rows) {
                 let target = &mut self.rows[(y + shift) as usize];
                 *target = (V::load(target) | V::load(row).shifted(distance / 8) & mask).store();
             }
         } else {
-            for (y, row) in source.within(down.in_tile()) {
+            for (y, row) in source.within(rows) {
                 let target = &mut self.rows[(y + shift) as usize];
                 *target = (V::load(target) | V::load(&row.moved(distance)) & mask).store();
             }
@@ -117,6 +140,7 @@ impl Window<'_> {
     /// On a twisted grid a pass is one generation deep, so only the window's own border can be off the grid.
     fn add_rim(&mut self, space: &Space) {
         let (needed, grid) = (self.needed, space.topology.extent());
+        self.live = 0..self.rows.len();
         let rows = [grid.top - 1, grid.bottom].map(|y| Rect::spanning(needed.columns(), y..y + 1));
         let columns = [grid.left - 1, grid.right].map(|x| Rect::spanning(x..x + 1, needed.rows()));
         for position in rows.iter().chain(&columns).filter_map(|side| side.intersection(needed)).flat_map(Rect::cells) {
@@ -129,10 +153,11 @@ impl Window<'_> {
     #[inline(always)]
     fn evolve<V: Vector>(&mut self, context: Context, wires: &mut Vec<Row>) {
         let topology = context.space.topology;
-        let walls = topology.grid().filter(|_| topology.edges() == Edges::Dead).and_then(|grid| grid.intersection(self.needed));
+        let walls =
+            topology.grid().filter(|_| topology.edges() == Edges::Dead).and_then(|grid| grid.intersection(self.needed));
         let inside = walls.unwrap_or(self.needed).moved(-self.left, -self.needed.top);
         let wall_mask = (inside.width() < self.needed.width()).then(|| Row::mask(inside.columns()));
-        let mut live = 0..self.rows.len();
+        let mut live = if context.skips { self.live.clone() } else { 0..self.rows.len() };
         for done in 0..context.depth as usize {
             if context.skips {
                 while !live.is_empty() && V::load(&self.rows[live.start]).is_dead() {
@@ -146,7 +171,8 @@ impl Window<'_> {
             let start = live.start.saturating_sub(1).max(done + 1).max(inside.top as usize);
             let end = (live.end + 1).min(self.rows.len() - done - 1).min(inside.bottom as usize);
             if live.is_empty() || start >= end {
-                return;
+                live = 0..0;
+                break;
             }
             live = start..end;
             context.logic.sweep::<V>(&mut self.rows[start - 1..end + 1], context.generation + done as u64, wires);
@@ -156,14 +182,13 @@ impl Window<'_> {
                 }
             }
         }
+        self.live = live;
     }
 }
 
 /// Compares the stepped rows with the tile's, and puts the new tile in the job if they differ.
 #[inline(always)]
-fn keep<V: Vector>(job: &mut Job, stepped: &mut [Row], owned: Row, space: &Space) {
-    let absent = Rows::default();
-    let old = space.tiles.get(&job.key).map_or(&absent, |tile| &tile.rows);
+fn keep<V: Vector>(job: &mut Job, old: &Rows, stepped: &mut [Row], owned: Row, corner: Point) {
     let mut old_rows = old.within(job.span.clone());
     let mut next_old = old_rows.next();
     let (mut columns, mut first, mut last, mut live) = (V::splat(0), i64::MAX, 0, 0);
@@ -181,10 +206,10 @@ fn keep<V: Vector>(job: &mut Job, stepped: &mut [Row], owned: Row, space: &Space
         }
     }
     let Some(columns) = columns.store().live_span() else { return };
-    let corner = space.corner(job.key);
     job.changed = Some(Rect::spanning(columns, first..last + 1).moved(corner.x, corner.y));
 
-    job.rows.reset(old.count_above(job.span.start) + live + old.count_above(TILE_HEIGHT) - old.count_above(job.span.end));
+    job.rows
+        .reset(old.count_above(job.span.start) + live + old.count_above(TILE_HEIGHT) - old.count_above(job.span.end));
     for (y, row) in old.within(0..job.span.start) {
         job.rows.push(y, *row);
     }

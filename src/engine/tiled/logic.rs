@@ -16,7 +16,10 @@ pub enum Logic {
     Life,
     /// For even generations and for odd.
     Counting(Box<[Counting; 2]>),
-    Circuit { circuit: Circuit, alternates: bool },
+    Circuit {
+        circuit: Circuit,
+        alternates: bool,
+    },
 }
 
 impl Logic {
@@ -97,7 +100,8 @@ impl Counting {
                 terms[term] ^= terms[term - variable];
             }
         }
-        let [dead_8, live_8, live_9] = [(8, 0), (8, 1), (9, 1)].map(|(total, cell)| lives(total, cell) ^ lives(total - 8, cell));
+        let [dead_8, live_8, live_9] =
+            [(8, 0), (8, 1), (9, 1)].map(|(total, cell)| lives(total, cell) ^ lives(total - 8, cell));
         Self { terms, eights: [dead_8, dead_8 ^ live_8, live_8 ^ live_9] }
     }
 
@@ -117,7 +121,8 @@ impl Next for &Counting {
         let (cell, two, four, eight) = (middle.centre, twos ^ carry, fours ^ twos & carry, fours & twos & carry);
         let low = self.quarter(0, cell, one) ^ two & self.quarter(4, cell, one);
         let high = self.quarter(8, cell, one) ^ two & self.quarter(12, cell, one);
-        low ^ four & high ^ eight & (V::splat(self.eights[0]) ^ cell & V::splat(self.eights[1]) ^ one & V::splat(self.eights[2]))
+        low ^ four & high
+            ^ eight & (V::splat(self.eights[0]) ^ cell & V::splat(self.eights[1]) ^ one & V::splat(self.eights[2]))
     }
 }
 

@@ -49,7 +49,8 @@ pub struct TiledEngine {
 /// Refuses a grid that would not fit in memory if it were full.
 pub fn require_memory(grid: Rect) -> Result<()> {
     let columns = u128::from(grid.width().div_ceil(row::TILE_WIDTH as u64));
-    let per_column = 2 * size_of::<row::Row>() as u64 * grid.height().next_multiple_of(4) + 600 * grid.height().div_ceil(tile::TILE_HEIGHT as u64);
+    let per_column = 2 * size_of::<row::Row>() as u64 * grid.height().next_multiple_of(4)
+        + 600 * grid.height().div_ceil(tile::TILE_HEIGHT as u64);
     memory::require(columns * u128::from(per_column), &format!("a {}x{} grid", grid.width(), grid.height()))
 }
 
@@ -91,7 +92,10 @@ impl TiledEngine {
 
 fn check_memory(space: &Space, limit: Option<u64>) -> Result<()> {
     match limit.filter(|&limit| space.bytes() as u64 > limit) {
-        Some(limit) => Err(Error::limit(format!("the pattern has outgrown the memory limit of {}", memory::describe(limit.into())))),
+        Some(limit) => Err(Error::limit(format!(
+            "the pattern has outgrown the memory limit of {}",
+            memory::describe(limit.into())
+        ))),
         None => Ok(()),
     }
 }
@@ -107,8 +111,14 @@ impl Cells for TiledEngine {
 
     fn census(&self) -> Result<Census> {
         let space = &self.space;
-        let count = |(_, rects): &(i64, Vec<Rect>)| rects.iter().map(|&rect| Census::of_bitmap(&space.read(rect))).fold(Census::default(), Census::merged);
-        Ok(self.workers.map(&occupied_strips(self.occupied(), Rect::PLANE, 0), count).into_iter().fold(Census::default(), Census::merged))
+        let count = |(_, rects): &(i64, Vec<Rect>)| {
+            rects.iter().map(|&rect| Census::of_bitmap(&space.read(rect))).fold(Census::default(), Census::merged)
+        };
+        Ok(self
+            .workers
+            .map(&occupied_strips(self.occupied(), Rect::PLANE, 0), count)
+            .into_iter()
+            .fold(Census::default(), Census::merged))
     }
 
     fn population(&self) -> Result<u64> {
@@ -143,6 +153,9 @@ impl Stepper for TiledEngine {
     }
 
     fn fingerprint(&self) -> Result<u64> {
-        Ok(self.summaries().map(|(key, (_, hash))| rustc_hash::FxBuildHasher.hash_one((hash, key))).fold(0, u64::wrapping_add))
+        Ok(self
+            .summaries()
+            .map(|(key, (_, hash))| rustc_hash::FxBuildHasher.hash_one((hash, key)))
+            .fold(0, u64::wrapping_add))
     }
 }

@@ -80,10 +80,19 @@ impl Passes {
         self.changed.push(rect);
     }
 
-    pub fn advance_some(&mut self, space: &mut Space, workers: &Workers, generation: u64, limit: u64, memory_limit: Option<u64>) -> Result<u64> {
+    pub fn advance_some(
+        &mut self,
+        space: &mut Space,
+        workers: &Workers,
+        generation: u64,
+        limit: u64,
+        memory_limit: Option<u64>,
+    ) -> Result<u64> {
         let (started, mut done) = (Instant::now(), 0);
         while done < limit && started.elapsed() < CALL {
-            match check_memory(space, memory_limit).and_then(|()| self.work(space, workers, generation + done, limit - done)) {
+            match check_memory(space, memory_limit)
+                .and_then(|()| self.work(space, workers, generation + done, limit - done))
+            {
                 Ok(generations) => done += generations,
                 // The next call meets the same error, once these generations have been counted.
                 Err(_) if done > 0 => break,
@@ -108,7 +117,14 @@ impl Passes {
             return Ok(limit - limit % pass.depth);
         }
         let (started, end) = (Instant::now(), self.jobs.len().min(first + self.pace.units() as usize));
-        let context = Context { space, logic: &self.logic, simd: self.simd, generation, depth: pass.depth as i64, skips: self.skips };
+        let context = Context {
+            space,
+            logic: &self.logic,
+            simd: self.simd,
+            generation,
+            depth: pass.depth as i64,
+            skips: self.skips,
+        };
         let jobs = &mut self.jobs[first..end];
         let rows: u64 = jobs.iter().map(|job| job.span.end.abs_diff(job.span.start)).sum();
         self.was_shared = jobs.len() > 1 && rows * (pass.depth + 4) > WORTH_SHARING;
@@ -128,7 +144,10 @@ impl Passes {
             let reach = rect.grown(pass.depth as i64);
             for down in space.down.pieces(reach.rows()) {
                 for across in space.across.pieces(reach.columns()) {
-                    let (span, rows) = (self.spans.entry(Point::new(across.tile, down.tile)).or_insert(down.in_tile()), down.in_tile());
+                    let (span, rows) = (
+                        self.spans.entry(Point::new(across.tile, down.tile)).or_insert(down.in_tile()),
+                        down.in_tile(),
+                    );
                     *span = span.start.min(rows.start)..span.end.max(rows.end);
                 }
             }
@@ -141,7 +160,14 @@ impl Passes {
         }
         if space.topology.edges() == Edges::Twisted {
             let grid = space.topology.extent();
-            [Rect { bottom: grid.top + 1, ..grid }, Rect { top: grid.bottom - 1, ..grid }, Rect { right: grid.left + 1, ..grid }, Rect { left: grid.right - 1, ..grid }].into_iter().for_each(wake);
+            [
+                Rect { bottom: grid.top + 1, ..grid },
+                Rect { top: grid.bottom - 1, ..grid },
+                Rect { right: grid.left + 1, ..grid },
+                Rect { left: grid.right - 1, ..grid },
+            ]
+            .into_iter()
+            .for_each(wake);
         }
         self.jobs.clear();
         for (key, span) in self.spans.drain() {

@@ -28,7 +28,11 @@ impl Row {
     #[inline(always)]
     pub fn mask(cells: Range<i64>) -> Self {
         let before = |cell: i64, word: usize| low_bits((cell + 7 - word as i64) >> 3);
-        Self(WORD_IN_LANE.map(|word| before(cells.end, word) & !before(cells.start, word)))
+        let mut mask = Self::DEAD;
+        for (lane, word) in mask.0.iter_mut().zip(WORD_IN_LANE) {
+            *lane = before(cells.end, word) & !before(cells.start, word);
+        }
+        mask
     }
 
     /// From words of 64 cells in order.
@@ -67,10 +71,12 @@ impl Row {
     /// Moves every cell `distance` to the right. Cells that leave one end come back scrambled.
     #[inline(always)]
     pub fn moved(&self, distance: i64) -> Self {
-        Self(array::from_fn(|lane| {
-            let from = WORD_IN_LANE[lane] as i64 - distance;
-            self.0[LANE_OF_WORD[(from & 7) as usize]].rotate_right((from >> 3) as u32)
-        }))
+        let mut moved = Self::DEAD;
+        for (lane, word) in moved.0.iter_mut().zip(WORD_IN_LANE) {
+            let from = word as i64 - distance;
+            *lane = self.0[LANE_OF_WORD[(from & 7) as usize]].rotate_right((from >> 3) as u32);
+        }
+        moved
     }
 
     #[inline(always)]
@@ -82,7 +88,9 @@ impl Row {
 /// Of a word seen as 8×8 bits.
 #[inline]
 fn transposed_bits(word: u64) -> u64 {
-    [(0x00aa_00aa_00aa_00aa, 7), (0x0000_cccc_0000_cccc, 14), (0x0000_0000_f0f0_f0f0, 28)].iter().fold(word, crate::cells::swap_bits)
+    [(0x00aa_00aa_00aa_00aa, 7), (0x0000_cccc_0000_cccc, 14), (0x0000_0000_f0f0_f0f0, 28)]
+        .iter()
+        .fold(word, crate::cells::swap_bits)
 }
 
 /// Of eight words seen as 8×8 bytes.

@@ -37,6 +37,20 @@ impl Rows {
         Within { present: &self.present, next: range.start as usize, rows }
     }
 
+    /// From the first stored row within a range to just past the last.
+    #[inline(always)]
+    pub fn span_within(&self, range: Range<i64>) -> Option<Range<i64>> {
+        let (mut start, mut end) = (i64::MAX, 0);
+        for (&word, first) in self.present.iter().zip((0..).step_by(64)) {
+            let rows = word & low_bits(range.end - first) & !low_bits(range.start - first);
+            if rows != 0 {
+                (start, end) =
+                    (start.min(first + i64::from(rows.trailing_zeros())), first + i64::from(rows.ilog2()) + 1);
+            }
+        }
+        (end > 0).then_some(start..end)
+    }
+
     pub fn all(&self) -> Within<'_> {
         self.within(0..TILE_HEIGHT)
     }
@@ -61,8 +75,7 @@ impl Rows {
     /// Relative to the first cell of the first row, halo included.
     pub fn bounds(&self) -> Option<Rect> {
         let columns = self.stored.iter().fold(Row::DEAD, |all, row| all.zip(row, |a, b| a | b)).live_span()?;
-        let last = self.present.iter().zip(0..TILE_HEIGHT / 64).filter_map(|(word, index)| Some(64 * index + i64::from(word.checked_ilog2()?))).last()?;
-        Some(Rect::spanning(columns, self.all().next()?.0..last + 1))
+        Some(Rect::spanning(columns, self.span_within(0..TILE_HEIGHT)?))
     }
 }
 

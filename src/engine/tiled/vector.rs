@@ -17,7 +17,9 @@ pub struct Trio<V> {
 }
 
 /// Every method is inlined, into a function that enables the instructions it needs.
-pub trait Vector: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self> {
+pub trait Vector:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
+{
     fn load(row: &Row) -> Self;
     fn store(self) -> Row;
     fn splat(word: u64) -> Self;
@@ -151,7 +153,9 @@ impl Simd {
     pub fn supported() -> Vec<Self> {
         #[cfg(target_arch = "x86_64")]
         let wider = {
-            let avx2 = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("popcnt");
+            let avx2 = is_x86_feature_detected!("avx2")
+                && is_x86_feature_detected!("bmi1")
+                && is_x86_feature_detected!("popcnt");
             [(Level::Avx2, avx2), (Level::Avx512, avx2 && is_x86_feature_detected!("avx512f"))]
         };
         #[cfg(not(target_arch = "x86_64"))]

@@ -34,7 +34,12 @@ macro_rules! enabled {
 #[derive(Clone, Copy)]
 struct Avx2([__m256i; 2]);
 
-operators!(Avx2, |a, b| enabled!(_mm256_and_si256(a, b)), enabled!(_mm256_or_si256(a, b)), enabled!(_mm256_xor_si256(a, b)));
+operators!(
+    Avx2,
+    |a, b| enabled!(_mm256_and_si256(a, b)),
+    enabled!(_mm256_or_si256(a, b)),
+    enabled!(_mm256_xor_si256(a, b))
+);
 
 impl Vector for Avx2 {
     #[inline(always)]
@@ -62,14 +67,21 @@ impl Vector for Avx2 {
     fn shifted(self, bits: i64) -> Self {
         let (up, down) = (Self::splat(bits.max(0) as u64).0[0], Self::splat((-bits).max(0) as u64).0[0]);
         let [even, odd] = self.0;
-        Self(enabled!([_mm256_srlv_epi64(_mm256_sllv_epi64(even, up), down), _mm256_srlv_epi64(_mm256_sllv_epi64(odd, up), down)]))
+        Self(enabled!([
+            _mm256_srlv_epi64(_mm256_sllv_epi64(even, up), down),
+            _mm256_srlv_epi64(_mm256_sllv_epi64(odd, up), down)
+        ]))
     }
 
     #[inline(always)]
     fn beside(self) -> (Self, Self) {
         let [even, odd] = self.0;
-        let west = enabled!(_mm256_sllv_epi64(_mm256_permute4x64_epi64::<0b10_01_00_11>(odd), _mm256_setr_epi64x(1, 0, 0, 0)));
-        let east = enabled!(_mm256_srlv_epi64(_mm256_permute4x64_epi64::<0b00_11_10_01>(even), _mm256_setr_epi64x(0, 0, 0, 1)));
+        let west =
+            enabled!(_mm256_sllv_epi64(_mm256_permute4x64_epi64::<0b10_01_00_11>(odd), _mm256_setr_epi64x(1, 0, 0, 0)));
+        let east = enabled!(_mm256_srlv_epi64(
+            _mm256_permute4x64_epi64::<0b00_11_10_01>(even),
+            _mm256_setr_epi64x(0, 0, 0, 1)
+        ));
         (Self([west, even]), Self([odd, east]))
     }
 }
@@ -77,7 +89,12 @@ impl Vector for Avx2 {
 #[derive(Clone, Copy)]
 struct Avx512([__m512i; 1]);
 
-operators!(Avx512, |a, b| enabled!(_mm512_and_si512(a, b)), enabled!(_mm512_or_si512(a, b)), enabled!(_mm512_xor_si512(a, b)));
+operators!(
+    Avx512,
+    |a, b| enabled!(_mm512_and_si512(a, b)),
+    enabled!(_mm512_or_si512(a, b)),
+    enabled!(_mm512_xor_si512(a, b))
+);
 
 impl Avx512 {
     /// Bit `4a + 2b + c` of `TABLE` is the result for those inputs.

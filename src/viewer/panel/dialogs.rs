@@ -7,13 +7,18 @@ use crate::viewer::{Action, Viewer, keys};
 
 impl Panel {
     pub(super) fn dialogs(&mut self, context: &Context, viewer: &Viewer, area: egui::Rect) {
-        let hint = (!viewer.sight.has_panel && viewer.editor.pointer.is_some_and(|[x, _]| x < 24)).then_some("Press P to show the panel.");
+        let hint = (!viewer.sight.has_panel && viewer.editor.pointer.is_some_and(|[x, _]| x < 24))
+            .then_some("Press P to show the panel.");
         if let Some(text) = viewer.message.as_ref().map(|message| message.text.as_str()).or(hint) {
-            let toast = egui::Area::new(Id::unique("message")).pivot(Align2::CENTER_BOTTOM).fixed_pos(area.center_bottom() - egui::vec2(0.0, 14.0));
+            let toast = egui::Area::new(Id::unique("message"))
+                .pivot(Align2::CENTER_BOTTOM)
+                .fixed_pos(area.center_bottom() - egui::vec2(0.0, 14.0));
             toast.interactable(false).show(context, |ui| {
                 ui.set_max_width((area.width() - 60.0).clamp(120.0, 720.0));
                 let is_error = viewer.message.as_ref().is_some_and(|message| message.is_error);
-                egui::Frame::popup(ui.style()).inner_margin(9).show(ui, |ui| ui.label(if is_error { error_text(ui, text) } else { text.into() }));
+                egui::Frame::popup(ui.style())
+                    .inner_margin(9)
+                    .show(ui, |ui| ui.label(if is_error { error_text(ui, text) } else { text.into() }));
             });
         }
         if let Some(prompt) = self.prompt {
@@ -28,18 +33,27 @@ impl Panel {
                     self.button(ui, "Cancel", Action::Cancel);
                 });
             });
-        } else if viewer.sight.has_help && egui::Modal::new(Id::unique("help")).show(context, help).backdrop_response.clicked() {
+        } else if viewer.sight.has_help
+            && egui::Modal::new(Id::unique("help")).show(context, help).backdrop_response.clicked()
+        {
             self.actions.push(Action::ToggleHelp);
         }
     }
 
     fn ask_for_path(&mut self, ui: &mut Ui, prompt: Prompt) {
-        let (title, hint) = if prompt == Prompt::Open { ("Open a file", "a pattern's path") } else { ("Save as", "name.rle, .cells, .lif, .mc or .pbm") };
+        let (title, hint) = if prompt == Prompt::Open {
+            ("Open a file", "a pattern's path")
+        } else {
+            ("Save as", "name.rle, .cells, .lif, .mc or .pbm")
+        };
         let label = ui.heading(title);
-        let field = ui.add(egui::TextEdit::singleline(&mut self.path).hint_text(hint).desired_width(380.0)).labelled_by(label.id);
+        let field = ui
+            .add(egui::TextEdit::singleline(&mut self.path).hint_text(hint).desired_width(380.0))
+            .labelled_by(label.id);
         field.request_focus();
         let path = std::path::PathBuf::from(self.path.trim());
-        let replaces = prompt == Prompt::Save && (path.is_file() || path.extension().is_none() && path.with_extension("rle").is_file());
+        let replaces = prompt == Prompt::Save
+            && (path.is_file() || path.extension().is_none() && path.with_extension("rle").is_file());
         if replaces {
             ui.label(error_text(ui, "That file exists, and would be replaced."));
         }

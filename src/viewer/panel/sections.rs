@@ -30,7 +30,12 @@ impl Panel {
         let header = &viewer.simulation.header;
         let untitled = if viewer.simulation.soup.is_some() { "Random soup" } else { "Untitled" };
         let name = header.name.as_deref().or(viewer.file_name.as_deref()).unwrap_or(untitled);
-        ui.add(egui::Label::new(RichText::new(format!("{name}{}", if viewer.has_unsaved_edits { " *" } else { "" })).heading().strong()).truncate());
+        ui.add(
+            egui::Label::new(
+                RichText::new(format!("{name}{}", if viewer.has_unsaved_edits { " *" } else { "" })).heading().strong(),
+            )
+            .truncate(),
+        );
         ui.horizontal(|ui| {
             self.button(ui, "New", Action::New);
             self.button(ui, "Open", Action::AskToOpen);
@@ -69,7 +74,10 @@ impl Panel {
     fn transport(&mut self, ui: &mut Ui, viewer: &Viewer) {
         ui.horizontal(|ui| {
             let label = if viewer.clock.is_running || viewer.seeking.is_some() { "Pause" } else { "Run" };
-            self.emit_if_clicked(ui.add(egui::Button::new(label).selected(true).min_size(vec2(66.0, 0.0))), Action::ToggleRunning);
+            self.emit_if_clicked(
+                ui.add(egui::Button::new(label).selected(true).min_size(vec2(66.0, 0.0))),
+                Action::ToggleRunning,
+            );
             self.button(ui, "Step", Action::Step);
             self.button(ui, "Back", Action::StepBack);
             self.button(ui, "Reset", Action::Reset);
@@ -81,8 +89,11 @@ impl Panel {
         });
         ui.horizontal(|ui| {
             let label = ui.weak("Go to");
-            let field = ui.add(TextEdit::singleline(&mut self.generation).hint_text("generation").desired_width(96.0)).labelled_by(label.id);
-            if ui.button("Go").clicked() || field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
+            let field = ui
+                .add(TextEdit::singleline(&mut self.generation).hint_text("generation").desired_width(96.0))
+                .labelled_by(label.id);
+            if ui.button("Go").clicked() || field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))
+            {
                 let generation = self.generation.replace([',', ' ', '_'], "").parse().ok();
                 self.generation_is_wrong = generation.is_none();
                 self.actions.extend(generation.map(Action::GoTo));
@@ -99,29 +110,50 @@ impl Panel {
         self.minimap.take_if(|(revision, colours, _)| *revision != overview.revision || colours != palette);
         let (_, _, texture) = self.minimap.get_or_insert_with(|| {
             let pixels = image.pixels.iter().map(|&index| colour(palette.colours[usize::from(index)])).collect();
-            let filter = if image.width.max(image.height) as f32 > MINIMAP_HEIGHT { egui::TextureOptions::LINEAR } else { egui::TextureOptions::NEAREST };
-            (overview.revision, palette.clone(), ui.ctx().load_texture("minimap", egui::ColorImage::new([image.width, image.height], pixels), filter))
+            let filter = if image.width.max(image.height) as f32 > MINIMAP_HEIGHT {
+                egui::TextureOptions::LINEAR
+            } else {
+                egui::TextureOptions::NEAREST
+            };
+            (
+                overview.revision,
+                palette.clone(),
+                ui.ctx().load_texture("minimap", egui::ColorImage::new([image.width, image.height], pixels), filter),
+            )
         });
-        let (frame, response) = ui.allocate_exact_size(vec2(ui.available_width(), MINIMAP_HEIGHT), Sense::click_and_drag());
+        let (frame, response) =
+            ui.allocate_exact_size(vec2(ui.available_width(), MINIMAP_HEIGHT), Sense::click_and_drag());
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, "Minimap"));
         let size = vec2(image.width as f32, image.height as f32);
-        let map = egui::Rect::from_center_size(frame.center(), (size * (frame.size() / size).min_elem()).max(vec2(4.0, 4.0)));
+        let map =
+            egui::Rect::from_center_size(frame.center(), (size * (frame.size() / size).min_elem()).max(vec2(4.0, 4.0)));
         let painter = ui.painter_at(map.expand(1.0));
-        painter.image(texture.id(), map, egui::Rect::from_min_max(egui::pos2(0.0, 0.0), egui::pos2(1.0, 1.0)), Color32::WHITE);
+        painter.image(
+            texture.id(),
+            map,
+            egui::Rect::from_min_max(egui::pos2(0.0, 0.0), egui::pos2(1.0, 1.0)),
+            Color32::WHITE,
+        );
         painter.rect_stroke(map, 0.0, ui.visuals().widgets.noninteractive.bg_stroke, StrokeKind::Outside);
 
         let camera = &viewer.sight.camera;
         let on_map = |cell: Point| {
-            let share = |at: i64, start: i64, length: u64| ((at - start) as f64 / length as f64).clamp(-0.1, 1.1) as f32;
+            let share =
+                |at: i64, start: i64, length: u64| ((at - start) as f64 / length as f64).clamp(-0.1, 1.1) as f32;
             map.lerp_inside(vec2(share(cell.x, cells.left, cells.width()), share(cell.y, cells.top, cells.height())))
         };
-        let view = egui::Rect::from_min_max(on_map(camera.position_at([0, 0])), on_map(camera.position_at(camera.size().map(i64::from))));
+        let view = egui::Rect::from_min_max(
+            on_map(camera.position_at([0, 0])),
+            on_map(camera.position_at(camera.size().map(i64::from))),
+        );
         let view = egui::Rect::from_center_size(view.center(), view.size().max(vec2(5.0, 5.0)));
         painter.rect_stroke(view, 0.0, Stroke::new(1.5, colour(palette.edge)), StrokeKind::Middle);
         if let Some(pointer) = response.interact_pointer_pos() {
             let share = (map.clamp(pointer) - map.min) / map.size();
             let along = |share: f32, length: u64| ((f64::from(share) * length as f64) as i64).min(length as i64 - 1);
-            self.actions.push(Action::CentreOn(Rect::cell(cells.corner().moved(along(share.x, cells.width()), along(share.y, cells.height())))));
+            self.actions.push(Action::CentreOn(Rect::cell(
+                cells.corner().moved(along(share.x, cells.width()), along(share.y, cells.height())),
+            )));
         }
     }
 
@@ -130,10 +162,20 @@ impl Panel {
         ui.horizontal_wrapped(|ui| {
             self.button(ui, "Select all", Action::SelectAll);
             self.button(ui, "Paste", Action::AskToPaste);
-            for (label, action) in [("Cut", Action::Cut), ("Copy", Action::Copy), ("Clear", Action::Clear), ("Random fill", Action::RandomFill)] {
+            for (label, action) in [
+                ("Cut", Action::Cut),
+                ("Copy", Action::Copy),
+                ("Clear", Action::Clear),
+                ("Random fill", Action::RandomFill),
+            ] {
                 self.button_if(ui, has_selection, label, action);
             }
-            let turns = [("Flip X", Transform::FlipLeftRight), ("Flip Y", Transform::FlipTopBottom), ("Rotate left", Transform::Anticlockwise), ("Rotate right", Transform::Clockwise)];
+            let turns = [
+                ("Flip X", Transform::FlipLeftRight),
+                ("Flip Y", Transform::FlipTopBottom),
+                ("Rotate left", Transform::Anticlockwise),
+                ("Rotate right", Transform::Clockwise),
+            ];
             for (label, turn) in turns {
                 self.button_if(ui, has_selection || viewer.editor.floating.is_some(), label, Action::Transform(turn));
             }
@@ -143,7 +185,11 @@ impl Panel {
     fn view(&mut self, ui: &mut Ui, viewer: &Viewer) {
         let sight = &viewer.sight;
         ui.horizontal(|ui| {
-            for (colouring, label) in [(Colouring::Plain, "Plain"), (Colouring::Changes, "Births and deaths"), (Colouring::Activity, "Activity")] {
+            for (colouring, label) in [
+                (Colouring::Plain, "Plain"),
+                (Colouring::Changes, "Births and deaths"),
+                (Colouring::Activity, "Activity"),
+            ] {
                 self.choice(ui, sight.colouring == colouring, label, Action::Colour(colouring));
             }
         });
@@ -163,7 +209,10 @@ impl Panel {
         egui::Grid::new("universe").num_columns(2).show(ui, |ui| {
             applies |= field(ui, "Rule", &mut form.rule);
             let kinds = [("T", "Torus"), ("P", "Dead edges"), ("", "Unbounded")];
-            let shown = kinds.iter().find(|(kind, _)| *kind == form.topology).map_or(form.topology.clone(), |(_, name)| (*name).into());
+            let shown = kinds
+                .iter()
+                .find(|(kind, _)| *kind == form.topology)
+                .map_or(form.topology.clone(), |(_, name)| (*name).into());
             let label = ui.weak("Topology");
             let menu = egui::ComboBox::from_id_salt("topology").width(178.0).selected_text(shown).show_ui(ui, |ui| {
                 kinds.iter().for_each(|&(kind, name)| drop(ui.selectable_value(&mut form.topology, kind.into(), name)));
@@ -190,9 +239,13 @@ impl Panel {
         egui::Grid::new("patterns").num_columns(3).show(ui, |ui| {
             for builtin in &BUILTINS {
                 ui.label(builtin.name).on_hover_text(builtin.description);
-                for (label, action) in [("Open", Action::OpenBuiltin(builtin.name)), ("Stamp", Action::Stamp(builtin.name))] {
+                for (label, action) in
+                    [("Open", Action::OpenBuiltin(builtin.name)), ("Stamp", Action::Stamp(builtin.name))]
+                {
                     let response = ui.small_button(label);
-                    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, format!("{label} {}", builtin.name)));
+                    response.widget_info(|| {
+                        egui::WidgetInfo::labeled(egui::Role::Button, true, format!("{label} {}", builtin.name))
+                    });
                     self.emit_if_clicked(response, action);
                 }
                 ui.end_row();
@@ -230,12 +283,29 @@ fn figures(ui: &mut Ui, viewer: &Viewer, frames_per_second: Option<f64>) {
 }
 
 fn plot(ui: &mut Ui, viewer: &Viewer) {
-    let points: Vec<[f64; 2]> = viewer.sight.plot.iter().map(|&(generation, population)| [generation as f64, population as f64]).collect();
+    let points: Vec<[f64; 2]> =
+        viewer.sight.plot.iter().map(|&(generation, population)| [generation as f64, population as f64]).collect();
     let line = egui_plot::Line::new("population", points).color(colour(viewer.sight.palette.edge)).width(1.5);
-    let plot = egui_plot::Plot::new("population").height(58.0).show_axes(false).show_grid(false).include_y(0.0).show_background(false);
-    let still = plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false).allow_double_click_reset(false);
+    let plot = egui_plot::Plot::new("population")
+        .height(58.0)
+        .show_axes(false)
+        .show_grid(false)
+        .include_y(0.0)
+        .show_background(false);
+    let still = plot
+        .allow_drag(false)
+        .allow_zoom(false)
+        .allow_scroll(false)
+        .allow_boxed_zoom(false)
+        .allow_double_click_reset(false);
     let frame = still.show(ui, |plot| plot.line(line)).response.rect;
     ui.painter().rect_stroke(frame, 2.0, ui.visuals().widgets.noninteractive.bg_stroke, StrokeKind::Inside);
     let caption = frame.left_bottom() + vec2(5.0, -3.0);
-    ui.painter().text(caption, egui::Align2::LEFT_BOTTOM, "population", egui::FontId::proportional(10.0), ui.visuals().weak_text_color());
+    ui.painter().text(
+        caption,
+        egui::Align2::LEFT_BOTTOM,
+        "population",
+        egui::FontId::proportional(10.0),
+        ui.visuals().weak_text_color(),
+    );
 }

@@ -47,16 +47,25 @@ pub struct Frame {
 }
 
 fn surface_for(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgpu::Surface<'static>> {
-    instance.create_surface(Arc::clone(window)).map_err(|cause| Error::device(format!("cannot draw in the window: {cause}")))
+    instance
+        .create_surface(Arc::clone(window))
+        .map_err(|cause| Error::device(format!("cannot draw in the window: {cause}")))
 }
 
 impl Graphics {
     pub fn new(instance: &wgpu::Instance, gpu: Arc<Gpu>, window: Arc<Window>) -> Result<Self> {
         let surface = surface_for(instance, &window)?;
-        let unsupported = || Error::device(format!("{} cannot draw on this display; try another --adapter, or --terminal", gpu.adapter.name()));
+        let unsupported = || {
+            Error::device(format!(
+                "{} cannot draw on this display; try another --adapter, or --terminal",
+                gpu.adapter.name()
+            ))
+        };
         let mut configuration = surface.get_default_config(&gpu.adapter.handle, 1, 1).ok_or_else(unsupported)?;
         let capabilities = surface.get_capabilities(&gpu.adapter.handle);
-        let is_plain = |format: &wgpu::TextureFormat| matches!(format, wgpu::TextureFormat::Bgra8Unorm | wgpu::TextureFormat::Rgba8Unorm);
+        let is_plain = |format: &wgpu::TextureFormat| {
+            matches!(format, wgpu::TextureFormat::Bgra8Unorm | wgpu::TextureFormat::Rgba8Unorm)
+        };
         configuration.format = capabilities.formats.into_iter().find(is_plain).unwrap_or(configuration.format);
         // Frames are paced by the clock, and waiting for the display would hold up the stepping.
         let has_mailbox = capabilities.present_modes.contains(&wgpu::PresentMode::Mailbox);
@@ -65,15 +74,36 @@ impl Graphics {
         let context = egui::Context::default();
         context.options_mut(|options| options.zoom_with_keyboard = false);
         let side = gpu.device.limits().max_texture_dimension_2d as usize;
-        let egui = egui_winit::State::new(context, egui::ViewportId::ROOT, &window, Some(window.scale_factor() as f32), None, Some(side));
+        let egui = egui_winit::State::new(
+            context,
+            egui::ViewportId::ROOT,
+            &window,
+            Some(window.scale_factor() as f32),
+            None,
+            Some(side),
+        );
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
-        let (painter, renderer) = (Painter::new(&gpu, configuration.format)?, egui_wgpu::Renderer::new(&gpu.device, configuration.format, options));
-        Ok(Self { surface, configuration, is_configured: false, painter, renderer, egui, window, gpu, instance: instance.clone() })
+        let (painter, renderer) = (
+            Painter::new(&gpu, configuration.format)?,
+            egui_wgpu::Renderer::new(&gpu.device, configuration.format, options),
+        );
+        Ok(Self {
+            surface,
+            configuration,
+            is_configured: false,
+            painter,
+            renderer,
+            egui,
+            window,
+            gpu,
+            instance: instance.clone(),
+        })
     }
 
     pub fn frame(&mut self, viewer: &mut Viewer, panel: &mut Panel) -> Result<Frame> {
         let (started, context) = (Instant::now(), self.egui.egui_ctx().clone());
-        let size = <[u32; 2]>::from(self.window.inner_size()).map(|side| side.min(self.gpu.device.limits().max_texture_dimension_2d));
+        let size = <[u32; 2]>::from(self.window.inner_size())
+            .map(|side| side.min(self.gpu.device.limits().max_texture_dimension_2d));
         let (mut actions, mut free) = (Vec::new(), egui::Rect::ZERO);
         let mut output = context.run_ui(self.egui.take_egui_input(&self.window), |ui| {
             let (asked, area) = panel.show(ui, viewer);
@@ -93,14 +123,22 @@ impl Graphics {
         actions.extend((area.size != viewer.sight.camera.size() && !is_minimised).then_some(Action::Resize(area.size)));
         viewer.needs_showing = false;
         actions.into_iter().for_each(|action| viewer.act(action));
-        let mut repaint_after = output.viewport_output.get(&egui::ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
+        let mut repaint_after =
+            output.viewport_output.get(&egui::ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
 
         let before_waiting = started.elapsed();
         let target = if is_minimised { None } else { self.acquire(size)? };
         let resumed = Instant::now();
         if let Some(target) = target {
-            let screen = egui_wgpu::ScreenDescriptor { size_in_pixels: size, pixels_per_point: output.pixels_per_point };
-            self.paint(&target.texture, viewer, area, &context.tessellate(output.shapes, output.pixels_per_point), &screen)?;
+            let screen =
+                egui_wgpu::ScreenDescriptor { size_in_pixels: size, pixels_per_point: output.pixels_per_point };
+            self.paint(
+                &target.texture,
+                viewer,
+                area,
+                &context.tessellate(output.shapes, output.pixels_per_point),
+                &screen,
+            )?;
             self.window.pre_present_notify();
             self.gpu.queue.present(target);
             self.gpu.wait()?;
@@ -116,7 +154,8 @@ impl Graphics {
         if !self.is_configured || size != [self.configuration.width, self.configuration.height] {
             [self.configuration.width, self.configuration.height] = size;
             // A window that is being resized can outrun its surface. The next frame tries again.
-            self.is_configured = self.gpu.allocate("the window", |device| self.surface.configure(device, &self.configuration)).is_ok();
+            self.is_configured =
+                self.gpu.allocate("the window", |device| self.surface.configure(device, &self.configuration)).is_ok();
         }
         self.gpu.check()?;
         if !self.is_configured {
@@ -132,7 +171,14 @@ impl Graphics {
         self.gpu.check().map(|()| None)
     }
 
-    fn paint(&mut self, target: &wgpu::Texture, viewer: &mut Viewer, area: Area, shapes: &[egui::ClippedPrimitive], screen: &egui_wgpu::ScreenDescriptor) -> Result<()> {
+    fn paint(
+        &mut self,
+        target: &wgpu::Texture,
+        viewer: &mut Viewer,
+        area: Area,
+        shapes: &[egui::ClippedPrimitive],
+        screen: &egui_wgpu::ScreenDescriptor,
+    ) -> Result<()> {
         let [r, g, b, a] = panel::background(viewer.sight.theme).to_array().map(|channel| f64::from(channel) / 255.0);
         let scene = viewer.sight.is_drawing.then(|| viewer.sight.scene(&viewer.simulation)).transpose()?;
         let mut encoder = self.gpu.encoder();
@@ -142,9 +188,17 @@ impl Graphics {
             view: &target.create_view(&Default::default()),
             depth_slice: None,
             resolve_target: None,
-            ops: wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }), store: wgpu::StoreOp::Store },
+            ops: wgpu::Operations {
+                load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }),
+                store: wgpu::StoreOp::Store,
+            },
         };
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() }).forget_lifetime();
+        let mut pass = encoder
+            .begin_render_pass(&wgpu::RenderPassDescriptor {
+                color_attachments: &[Some(attachment)],
+                ..Default::default()
+            })
+            .forget_lifetime();
         if let Some(scene) = &scene {
             self.painter.draw(&self.gpu, &mut pass, scene, area.corner);
         }

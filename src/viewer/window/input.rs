@@ -29,8 +29,11 @@ impl Input {
         let action = match event {
             // egui gets keys only for typing, or Tab and Enter would work its buttons too.
             WindowEvent::KeyboardInput { event, is_synthetic, .. } if !is_typing && event.state.is_pressed() => {
-                let is_allowed = |action: &Action| viewer.question.is_none() || matches!(action, Action::Cancel | Action::AskToSave);
-                let Some(action) = self.action_for(event).filter(is_allowed).filter(|_| !is_synthetic) else { return false };
+                let is_allowed =
+                    |action: &Action| viewer.question.is_none() || matches!(action, Action::Cancel | Action::AskToSave);
+                let Some(action) = self.action_for(event).filter(is_allowed).filter(|_| !is_synthetic) else {
+                    return false;
+                };
                 if action != Action::Cancel && viewer.editor.floating.is_none() {
                     viewer.message = None;
                 }
@@ -43,22 +46,33 @@ impl Input {
             }
             WindowEvent::CursorMoved { position, .. } => {
                 let pixel = [position.x as i64 - i64::from(self.area.corner[0]), position.y as i64];
-                let layer = context.layer_id_at(egui::pos2(position.x as f32, position.y as f32) / context.pixels_per_point());
-                let is_covered = has_dialog || layer.is_some_and(|layer| layer.order == egui::Order::Foreground) || context.egui_is_using_pointer();
+                let layer =
+                    context.layer_id_at(egui::pos2(position.x as f32, position.y as f32) / context.pixels_per_point());
+                let is_covered = has_dialog
+                    || layer.is_some_and(|layer| layer.order == egui::Order::Foreground)
+                    || context.egui_is_using_pointer();
                 self.is_over_universe = pixel[0] >= 0 && !is_covered;
                 Some(Action::Point((self.is_over_universe || viewer.editor.is_dragging()).then_some(pixel)))
             }
             WindowEvent::CursorLeft { .. } if !viewer.editor.is_dragging() => Some(Action::Point(None)),
-            WindowEvent::MouseInput { state: ElementState::Released, .. } | WindowEvent::Focused(false) => Some(Action::Release),
+            WindowEvent::MouseInput { state: ElementState::Released, .. } | WindowEvent::Focused(false) => {
+                Some(Action::Release)
+            }
             WindowEvent::MouseInput { button, .. } => {
                 viewer.message = None;
-                (self.is_over_universe && !has_dialog).then_some(if *button == MouseButton::Left { Action::Press } else { Action::Grab })
+                (self.is_over_universe && !has_dialog).then_some(if *button == MouseButton::Left {
+                    Action::Press
+                } else {
+                    Action::Grab
+                })
             }
             WindowEvent::MouseWheel { delta, .. } if self.is_over_universe && !has_dialog => self.zoomed(match delta {
                 MouseScrollDelta::LineDelta(_, lines) => f64::from(*lines),
                 MouseScrollDelta::PixelDelta(pixels) => pixels.y / PIXELS_PER_STEP,
             }),
-            WindowEvent::PinchGesture { delta, .. } if self.is_over_universe && delta.is_finite() => self.zoomed(3.0 * delta),
+            WindowEvent::PinchGesture { delta, .. } if self.is_over_universe && delta.is_finite() => {
+                self.zoomed(3.0 * delta)
+            }
             WindowEvent::DroppedFile(path) => Some(Action::Open(path.clone())),
             WindowEvent::CloseRequested => Some(Action::Quit),
             WindowEvent::Destroyed => {
@@ -86,7 +100,11 @@ impl Input {
             _ => return None,
         };
         // AltGr, which types brackets on many layouts, comes as Ctrl and Alt on Windows.
-        let control = if cfg!(target_os = "macos") { self.modifiers.super_key() } else { self.modifiers.control_key() && !self.modifiers.alt_key() };
+        let control = if cfg!(target_os = "macos") {
+            self.modifiers.super_key()
+        } else {
+            self.modifiers.control_key() && !self.modifiers.alt_key()
+        };
         keys::action_for(&name, control, self.modifiers.shift_key(), false)
     }
 }

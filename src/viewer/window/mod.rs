@@ -44,7 +44,9 @@ impl Display {
     /// Fails with [`ErrorKind::NoAdapter`] if there is no display, or nothing to draw with.
     pub fn connect(adapter: Option<&str>) -> Result<Self> {
         let event_loop = event_loop().map_err(|reason| Error::new(ErrorKind::NoAdapter, reason))?;
-        let instance = gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(event_loop.owned_display_handle())));
+        let instance = gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(
+            event_loop.owned_display_handle(),
+        )));
         let gpu = Gpu::on(Adapter::choose(Adapter::of(&instance), adapter)?)?;
         Ok(Self { event_loop, instance, gpu })
     }
@@ -71,7 +73,9 @@ impl Display {
 
 fn event_loop() -> Result<EventLoop<()>, String> {
     let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    if cfg!(all(unix, not(target_os = "macos"))) && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set) {
+    if cfg!(all(unix, not(target_os = "macos")))
+        && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
+    {
         return Err("there is no display".into());
     }
     // winit panics if it cannot load the keyboard library.
@@ -82,7 +86,9 @@ fn event_loop() -> Result<EventLoop<()>, String> {
     match created {
         Ok(Ok(event_loop)) => Ok(event_loop),
         // The cause starts with a path in winit's source.
-        Ok(Err(cause)) => Err(format!("the display cannot be opened ({})", cause.to_string().rsplit(": ").next().unwrap_or_default())),
+        Ok(Err(cause)) => {
+            Err(format!("the display cannot be opened ({})", cause.to_string().rsplit(": ").next().unwrap_or_default()))
+        }
         Err(_) => Err("the window needs libxkbcommon-x11 (Debian: libxkbcommon-x11-0)".into()),
     }
 }
@@ -112,7 +118,9 @@ impl App {
             .with_title("gigalife")
             .with_inner_size(winit::dpi::LogicalSize::new(1280, 800))
             .with_min_inner_size(winit::dpi::LogicalSize::new(360, 240));
-        let window = event_loop.create_window(attributes).map_err(|cause| Error::device(format!("cannot open a window: {cause}")))?;
+        let window = event_loop
+            .create_window(attributes)
+            .map_err(|cause| Error::device(format!("cannot open a window: {cause}")))?;
         self.graphics = Some(Graphics::new(&self.instance, Arc::clone(&self.gpu), Arc::new(window))?);
         self.redraw();
         Ok(())
@@ -122,9 +130,14 @@ impl App {
         let (Some(graphics), started) = (&mut self.graphics, Instant::now()) else { return };
         match graphics.frame(&mut self.viewer, &mut self.panel) {
             Ok(frame) => {
-                (self.repaint_at, self.input.area) = (frame.repaint_after.and_then(|delay| Instant::now().checked_add(delay)), frame.area);
+                (self.repaint_at, self.input.area) =
+                    (frame.repaint_after.and_then(|delay| Instant::now().checked_add(delay)), frame.area);
                 // On a slow adapter, drawing gets a third of the time at most.
-                let rest = if self.viewer.sight.is_drawing { FRAME.saturating_sub(started.elapsed()).max(2 * frame.cost) } else { FIGURES_ONLY };
+                let rest = if self.viewer.sight.is_drawing {
+                    FRAME.saturating_sub(started.elapsed()).max(2 * frame.cost)
+                } else {
+                    FIGURES_ONLY
+                };
                 self.next_frame = Instant::now() + rest;
             }
             Err(error) => self.viewer.report(error),
@@ -141,7 +154,11 @@ impl App {
     fn recover(&mut self, fault: Error) -> Result<()> {
         self.faults.retain(|when| when.elapsed() < Duration::from_secs(60));
         self.faults.push(Instant::now());
-        let Some(window) = self.graphics.take().map(|graphics| graphics.window).filter(|_| self.faults.len() <= MOST_FAULTS) else { return Err(fault) };
+        let Some(window) =
+            self.graphics.take().map(|graphics| graphics.window).filter(|_| self.faults.len() <= MOST_FAULTS)
+        else {
+            return Err(fault);
+        };
         self.gpu = Gpu::on(Adapter::choose(Adapter::of(&self.instance), Some(&self.gpu.adapter.name()))?)?;
         self.graphics = Some(Graphics::new(&self.instance, Arc::clone(&self.gpu), window)?);
         self.panel.forget_textures();
@@ -187,7 +204,10 @@ impl ApplicationHandler for App {
         let more_work = self.viewer.tick(Instant::now());
         let (now, title) = (Instant::now(), format!("gigalife | {}", self.viewer.status()));
         let is_showable = !self.viewer.is_catching_up(now);
-        if title != self.title && is_showable && (now >= self.next_frame || more_work.is_none() || self.repaint_at.is_some()) {
+        if title != self.title
+            && is_showable
+            && (now >= self.next_frame || more_work.is_none() || self.repaint_at.is_some())
+        {
             graphics.window.set_title(&title);
             self.title = title;
         }

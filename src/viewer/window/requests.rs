@@ -23,12 +23,18 @@ pub fn serve(viewer: &mut Viewer, panel: &mut Panel, graphics: &mut Graphics) ->
             Request::Quit => return true,
             Request::SetClipboard(text) => graphics.egui.set_clipboard_text(text),
             request @ (Request::PasteClipboard | Request::OpenClipboard) => match graphics.egui.clipboard_text() {
-                Some(text) => viewer.act(if request == Request::PasteClipboard { Action::Paste(text) } else { Action::OpenText(text) }),
+                Some(text) => viewer.act(if request == Request::PasteClipboard {
+                    Action::Paste(text)
+                } else {
+                    Action::OpenText(text)
+                }),
                 None => viewer.report(Error::invalid("the clipboard holds no text")),
             },
             Request::ChooseFileToOpen => choose_file(viewer, panel, Prompt::Open),
             Request::ChooseFileToSave => choose_file(viewer, panel, Prompt::Save),
-            Request::ToggleFullScreen => graphics.window.set_fullscreen(graphics.window.fullscreen().xor(Some(Fullscreen::Borderless(None)))),
+            Request::ToggleFullScreen => {
+                graphics.window.set_fullscreen(graphics.window.fullscreen().xor(Some(Fullscreen::Borderless(None))))
+            }
         }
     }
     false
@@ -39,7 +45,9 @@ fn choose_file(viewer: &mut Viewer, panel: &mut Panel, prompt: Prompt) {
     let (started, dialog) = (Instant::now(), rfd::FileDialog::new());
     let action = match prompt {
         Prompt::Open => dialog.pick_file().map(Action::Open),
-        Prompt::Save => dialog.set_file_name(viewer.file_name.as_deref().unwrap_or("pattern.rle")).save_file().map(Action::Save),
+        Prompt::Save => {
+            dialog.set_file_name(viewer.file_name.as_deref().unwrap_or("pattern.rle")).save_file().map(Action::Save)
+        }
     };
     viewer.needs_showing = true;
     match action {

@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Installs what the tests need, then runs rustfmt, clippy and every test. No test may be skipped.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# Each Debian package, and a command or a file that shows it is there.
+needs=(
+    "mesa-vulkan-drivers /usr/share/vulkan/icd.d/lvp_icd*.json"
+    "libvulkan1 /usr/lib*/*/libvulkan.so.1"
+    "libegl1 /usr/lib*/*/libEGL.so.1"
+    "libegl-mesa0 /usr/lib*/*/libEGL_mesa.so.0"
+    "libgl1-mesa-dri /usr/lib*/*/dri/swrast_dri.so"
+    "libxkbcommon-x11-0 /usr/lib*/*/libxkbcommon-x11.so.0"
+    "libxcursor1 /usr/lib*/*/libXcursor.so.1"
+    "libxi6 /usr/lib*/*/libXi.so.6"
+    "libx11-xcb1 /usr/lib*/*/libX11-xcb.so.1"
+    "xvfb Xvfb"
+    "xdotool xdotool"
+    "xclip xclip"
+    "tmux tmux"
+    "golly bgolly"
+    "build-essential cc"
+)
+missing=()
+for need in "${needs[@]}"; do
+    read -r package sign <<<"$need"
+    command -v "$sign" >/dev/null || compgen -G "$sign" >/dev/null || compgen -G "${sign/\/\*\///}" >/dev/null ||
+        missing+=("$package")
+done
+if ((${#missing[@]})); then
+    if ! command -v apt-get >/dev/null; then
+        echo "The tests need your system's equivalents of these Debian packages: ${missing[*]}" >&2
+        exit 1
+    fi
+    echo "Installing from Debian: ${missing[*]}"
+    as_root=(env DEBIAN_FRONTEND=noninteractive)
+    ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+fi
+if ! cargo fmt --version >/dev/null 2>&1 || ! cargo clippy --version >/dev/null 2>&1; then
+    echo "Installing rustfmt and clippy with rustup"
+    rustup component add rustfmt clippy
+fi
+
+cargo fmt --check
+cargo clippy --locked --all-targets -- -D warnings
+cargo clippy --locked -- -D warnings
+cargo clippy --locked --no-default-features -- -D warnings
+cargo test --locked -- --include-ignored

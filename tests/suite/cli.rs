@@ -1,0 +1,256 @@
+//! The real program, with no display.
+
+use std::io::Read;
+
+use libtest_mimic::Trial;
+
+use crate::{Need, support::*, trials};
+
+pub fn all() -> Vec<Trial> {
+    trials![
+        the_glider_wraps_and_comes_home[Need::Gpu],
+        verify_reports_what_it_checked[Need::Gpu],
+        engines_fall_back_or_are_refused,
+        flags_win_over_the_file,
+        reports_logs_and_regions,
+        bad_requests_are_refused,
+        convert_says_what_it_drops,
+        pictures,
+        a_closed_pipe_ends_quietly,
+        shaders_are_valid_wgsl,
+        bench_checks_its_results,
+        completions_and_help,
+    ]
+}
+
+fn the_glider_wraps_and_comes_home() {
+    let sandbox = Sandbox::new();
+    let home = [(3, 1), (3, 2), (3, 3), (2, 3), (1, 2)];
+    let board = |shift: usize| -> String {
+        let row = |row: usize| {
+            (0..10)
+                .map(
+                    |column| {
+                        if home.contains(&((row + 10 - shift) % 10, (column + 10 - shift) % 10)) { '*' } else { '.' }
+                    },
+                )
+                .collect::<String>()
+                + "\n"
+        };
+        (0..10).map(row).collect()
+    };
+    sandbox.write("glider.cells", board(0));
+    for engine in ["gpu", "cpu", "reference"] {
+        let printed =
+            sandbox.run(&format!("glider.cells --headless --size 10 --engine {engine} -g 40 --every 4 --print")).ok();
+        assert_eq!(printed, (0..=10).map(|shift| board(shift % 10)).collect::<Vec<_>>().join("\n"));
+    }
+}
+
+fn verify_reports_what_it_checked() {
+    let sandbox = Sandbox::new();
+    let whole = sandbox.run("verify --size 200x99 --json").json();
+    assert_eq!(
+        (&whole["engine"], &whole["generation"], &whole["cells_checked"], &whole["complete"]),
+        (&"gpu".into(), &100.into(), &19800.into(), &true.into())
+    );
+    assert!(sandbox.run("verify --size 8000 --engine cpu -g 3").ok().contains("of 64,000,000 cells"));
+    assert!(sandbox.run("adapters").ok().contains("(default)"));
+    sandbox.run("run --size 9 --adapter nonesuch").refused(2, "nonesuch");
+}
+
+fn engines_fall_back_or_are_refused() {
+    let sandbox = Sandbox::new();
+    let without_adapter =
+        |arguments: &str| Outcome::from(sandbox.command(arguments).env("WGPU_BACKEND", "noop").output().unwrap());
+    let fallback = without_adapter("run --size 64 --json");
+    assert!(
+        fallback.json()["engine"] == "cpu"
+            && fallback.json()["adapter"].is_null()
+            && fallback.err.contains("no GPU adapter")
+    );
+    without_adapter("run --size 64 --engine gpu").refused(3, "no GPU adapter");
+    assert_eq!(sandbox.run("run glider --json").json()["engine"], "sparse");
+    sandbox.run("run glider --engine cpu").refused(2, "bounded grid");
+    if cfg!(target_os = "linux") {
+        let bare = without_adapter("--size 64");
+        assert!(bare.err.contains("no display") && bare.ok().starts_with("generation 100:"));
+    }
+}
+
+fn flags_win_over_the_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.rle", "#CXRLE Pos=0,0 Gen=40\nx = 3, y = 1, rule = B36/S23:P10,8\n3o!");
+    sandbox.write("glider", "o!");
+    let cases = [
+        ("a.rle -g 2", "B36/S23:P10,8", 42),
+        ("a.rle --until 45 --rule Life", "B3/S23:P10,8", 45),
+        ("a.rle --size 20", "B36/S23:P20,20", 140),
+        ("a.rle --topology torus", "B36/S23:T10,8", 140),
+        ("a.rle --topology unbounded", "B36/S23", 140),
+        ("a.rle --rule B2/S:K12*,6 --size 12x6", "B2/S:K12*,6", 140),
+        ("--size 7x5 --topology bounded", "B3/S23:P7,5", 100),
+        ("xq4_153", "B3/S23", 100),
+    ];
+    for (arguments, rule, generation) in cases {
+        let result = sandbox.run(&format!("run {arguments} --engine sparse --json")).json();
+        assert_eq!(
+            (result["rule"].as_str(), result["generation"].as_u64()),
+            (Some(rule), Some(generation)),
+            "{arguments}"
+        );
+    }
+    assert_eq!(sandbox.run("run glider -g 0 --print").ok(), "*\n");
+    assert_eq!(
+        sandbox.run_with_input("run - --rule Life -g 1 --print", b"x = 3, y = 1, rule = Unheard\n3o!").ok(),
+        "*\n*\n*\n"
+    );
+}
+
+fn reports_logs_and_regions() {
+    let sandbox = Sandbox::new();
+    let lines = sandbox.run("run r-pentomino -g 5 --every 2 --json --log a.csv").ok();
+    assert_eq!(lines.lines().count(), 4);
+    assert_eq!(sandbox.read("a.csv"), "generation,population\n0,5\n2,7\n4,8\n5,9\n");
+    assert_eq!(sandbox.run("run glider -g 4 --region 1,2,4,2 --print").ok(), "..*.\n***.\n");
+    assert!(sandbox.run("run glider -g 4 --region -9,3,12,1 -o -").ok().starts_with("#CXRLE Pos=1,3 Gen=4\n#N glider"));
+    assert_eq!(sandbox.run("run glider --region 0,0,1,1 -o a.rle --json").json()["population"], 5);
+    assert!(sandbox.run("run diehard -g 130 --json").json()["bounds"].is_null());
+}
+
+fn bad_requests_are_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("bad.rle", "x = 3, y = 3\nbo$2b?$3o!");
+    sandbox.write("late.rle", "#CXRLE Gen=18446744073709551610\no!");
+    let cases = [
+        ("bad.rle", "bad.rle: line 2, column 6"),
+        ("missing.rle", "missing.rle: cannot read"),
+        ("glidr", "glider"),
+        ("--rule B9", "not 9"),
+        ("--size 0", "impossible"),
+        ("--size 3000000000", "impossible"),
+        ("--size -4", "whole cells"),
+        ("--size 2000000000 --engine cpu", "is available"),
+        ("--size 2000000000 --engine reference", "is available"),
+        ("gosper-gun --size 10", "larger than"),
+        ("--soup 1.5", "density"),
+        ("--soup NaN", "density"),
+        ("--topology unbounded", "bounded grid"),
+        ("glider --topology torus", "--size"),
+        ("glider --soup 0.5", "cannot be used"),
+        ("--size 9 --rule B3/S23:T8,8", "conflicts"),
+        ("-g 1 --until 2", "cannot be used"),
+        ("--json --print", "cannot be used"),
+        ("--json -o -", "only one"),
+        ("--size 9 --engine cpu --region 0,0,9,9 --print", "off the grid"),
+        ("glider -o a.txt", ".rle"),
+        ("glider -o a.png --scale 99999", "pixels"),
+        ("glider --threads 0", "threads"),
+        ("late.rle --until 5", "before"),
+        ("late.rle", "2^64"),
+        ("bad.rle --log bad.rle", "overwrite"),
+    ];
+    for (arguments, cause) in cases {
+        sandbox.run(&format!("run {arguments}")).refused(2, cause);
+    }
+    sandbox.run("verify glider --engine reference").refused(2, "itself");
+    // These would run for hours if the path were tried only at the end.
+    for option in ["-o", "--log", "--checkpoint"] {
+        sandbox.run(&format!("run gosper-gun -g 999999999999 {option} no/such/a.rle")).refused(3, "no/such/a.rle");
+    }
+}
+
+fn convert_says_what_it_drops() {
+    let (sandbox, original) =
+        (Sandbox::new(), "#CXRLE Pos=-7,9 Gen=3\n#N Name\n#C A comment\nx = 3, y = 3, rule = B36/S23\nbo$2bo$3o!\n");
+    sandbox.write("a.rle", original);
+    for step in ["a.rle b.mc.gz", "b.mc.gz c.pbm.zst"] {
+        assert_eq!(sandbox.run(&format!("convert {step}")).err, "");
+    }
+    assert_eq!(sandbox.run("convert c.pbm.zst -").ok(), original);
+    sandbox.run("convert a.rle d.cells").refused(0, "cannot hold the rule B36/S23");
+    assert_eq!(sandbox.read("d.cells"), "!Name: Name\n!A comment\n.O.\n..O\nOOO\n");
+    sandbox.write("bad.rle", "?");
+    sandbox.run("convert bad.rle a.rle").refused(2, "line 1");
+    assert_eq!(sandbox.read("a.rle"), original);
+}
+
+fn pictures() {
+    let sandbox = Sandbox::new();
+    let png = |arguments: &str| {
+        sandbox.run(&format!("run {arguments} --engine sparse -o a.png")).ok();
+        let mut decoder =
+            png::Decoder::new(std::io::BufReader::new(std::fs::File::open(sandbox.path("a.png")).unwrap()));
+        decoder.set_transformations(png::Transformations::EXPAND);
+        let mut reader = decoder.read_info().unwrap();
+        let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+        (reader.next_frame(&mut bytes).unwrap().width as usize, bytes.as_chunks::<3>().0.to_vec())
+    };
+    let colour = gigalife::internals::colour_of_cell;
+    let (width, pixels) = png("glider -g 0 --region 0,0,4,3 --scale 2");
+    let expected: Vec<_> = [".*..", "..*.", "***."]
+        .iter()
+        .flat_map(|row| row.chars().flat_map(|c| [colour(c == '*'); 2]).collect::<Vec<_>>().repeat(2))
+        .collect();
+    assert_eq!((width, pixels), (8, expected));
+    let (width, pixels) = png("glider --size 1000000 -g 8");
+    assert_eq!((width, pixels.iter().filter(|&&pixel| pixel != colour(false)).count().min(2)), (1954, 1));
+    let brightness = |density: f64| png(&format!("--size 300 --soup {density} -g 0 --scale 0.01")).1[4][0];
+    assert!(
+        colour(false)[0] < brightness(0.01) && brightness(0.01) < brightness(0.5) && brightness(1.0) == colour(true)[0]
+    );
+
+    for universe in ["glider --size 16 --engine cpu", "glider"] {
+        sandbox.run(&format!("run {universe} -g 8 --every 4 -o a.gif")).ok();
+        let frames: Vec<_> = gif::Decoder::new(std::fs::File::open(sandbox.path("a.gif")).unwrap())
+            .unwrap()
+            .into_iter()
+            .map(|frame| frame.unwrap().buffer)
+            .collect();
+        assert!(
+            frames.len() == 3
+                && frames[0] != frames[1]
+                && frames.iter().all(|frame| frame.iter().filter(|&&index| index != 0).count() == 5 * 32 * 32)
+        );
+    }
+}
+
+fn a_closed_pipe_ends_quietly() {
+    let sandbox = Sandbox::new();
+    for arguments in ["-g 999999999999", "-g 3000 -o a.rle"] {
+        let mut child =
+            sandbox.command(&format!("run --size 99 --engine cpu --every 1 --print {arguments}")).spawn().unwrap();
+        child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+        let outcome = Outcome::from(child.wait_with_output().unwrap());
+        assert_eq!((outcome.code, outcome.err.as_str()), (Some(0), ""));
+    }
+    assert!(sandbox.read("a.rle").contains("Gen=3000"));
+}
+
+fn shaders_are_valid_wgsl() {
+    use wgpu::naga::{front::wgsl, valid};
+    for arguments in
+        ["0", "64", "32 --rule B02a/S1:P99,99 --no-skip", "16 --rule B36/S23:C50,50 --shape 3", "32 --size 9"]
+    {
+        let source = Sandbox::new().run(&format!("shader --subgroup-size {arguments}")).ok();
+        let module = wgsl::parse_str(&source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
+        valid::Validator::new(valid::ValidationFlags::all(), valid::Capabilities::all()).validate(&module).unwrap();
+        assert_eq!(source.contains("subgroupShuffle"), arguments != "0");
+    }
+}
+
+fn bench_checks_its_results() {
+    let outcome = Sandbox::new().run("bench --only acorn --json");
+    let lines: Vec<serde_json::Value> = outcome.ok().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert!(
+        lines[0]["cpu"].is_string()
+            && lines[1]["engine"] == "sparse"
+            && lines[1..].iter().all(|line| line["correct"] == true)
+    );
+}
+
+fn completions_and_help() {
+    let sandbox = Sandbox::new();
+    assert!(sandbox.run("completions bash").ok().contains("--until-stable"));
+    assert!(sandbox.run("--help").ok().contains("Examples:"));
+}

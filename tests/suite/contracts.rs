@@ -1,0 +1,88 @@
+//! What programs and saved files rely on. None of this may change in a later release.
+
+use gigalife::{Engine, Pattern, Simulation};
+use libtest_mimic::Trial;
+
+use crate::{support::*, trials};
+
+pub fn all() -> Vec<Trial> {
+    trials![soups_and_digests, json_fields, exit_codes, saved_files_still_open]
+}
+
+/// The values come from a separate implementation of the formulas in docs/formats.md.
+fn soups_and_digests() {
+    for (width, height, density, seed, population, digest) in [
+        (64, 64, 0.5, 1, 2069, "84e113c6a4408dd0"),
+        (101, 37, 0.3, u64::MAX, 1143, "527b892475d1a74f"),
+        (5, 3, 1.0, 0, 15, "3b6e34a50cc4d531"),
+        (9, 9, 0.0, 4, 0, "0000000000000000"),
+    ] {
+        let census = Simulation::builder()
+            .torus(width, height)
+            .soup(density, seed)
+            .engine(Engine::Cpu)
+            .build()
+            .unwrap()
+            .census()
+            .unwrap();
+        assert_eq!((census.population(), census.digest().to_string().as_str()), (population, digest));
+    }
+    let far = Simulation::builder()
+        .cells([(-1, -1), (0, 0), (1_000_000_000_000, -3_000_000_000_000_000_000)])
+        .build()
+        .unwrap();
+    assert_eq!(far.census().unwrap().digest().to_string(), "7e915ba7459ee2cc");
+}
+
+fn json_fields() {
+    let sandbox = Sandbox::new();
+    let fields = |arguments: &str| {
+        sandbox.run(arguments).json().as_object().unwrap().keys().cloned().collect::<Vec<_>>().join(" ")
+    };
+    let common = "generation population bounds digest rule engine adapter seconds";
+    assert_eq!(fields("run block --json"), common);
+    assert_eq!(fields("run block --json --until-stable"), format!("{common} period stable_from"));
+    assert_eq!(fields("verify block --json"), format!("{common} cells_checked complete difference"));
+    assert_eq!(sandbox.run("run block --json").json()["bounds"].to_string(), r#"{"x":0,"y":0,"width":2,"height":2}"#);
+}
+
+fn exit_codes() {
+    let sandbox = Sandbox::new();
+    for (arguments, code) in
+        [("verify block", 0), ("run --nonsense", 2), ("run nonsense.rle", 2), ("run block -o no/a.rle", 3)]
+    {
+        assert_eq!(sandbox.run(arguments).code, Some(code), "{arguments}");
+    }
+    let faulty = Outcome::from(sandbox.command("verify block").env("GIGALIFE_INJECT", "flip:73").output().unwrap());
+    assert!(faulty.code == Some(1) && faulty.out.contains("generation 73, cell (0, 0)"), "{}", faulty.out);
+}
+
+/// Each holds a glider after 4 generations, as release 0.1 wrote it.
+fn saved_files_still_open() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/saved");
+    for name in [
+        "v1.rle",
+        "v1.lif",
+        "v1.mc",
+        "v1.pbm",
+        "v1.cells",
+        "v1.rle.gz",
+        "v1.pbm.zst",
+        "v1-bounded.checkpoint",
+        "v1-unbounded.checkpoint",
+    ] {
+        let pattern = Pattern::open(folder.join(name)).unwrap();
+        assert_eq!(at_origin(&set(pattern.cells())), [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].into(), "{name}");
+        assert_eq!((pattern.name(), pattern.comments().len()), (Some("glider"), 1), "{name}");
+        if name != "v1.cells" {
+            let is_bounded = name != "v1-unbounded.checkpoint";
+            assert_eq!(pattern.bounds(), Some(rect(i64::from(!is_bounded), i64::from(!is_bounded), 3, 3)), "{name}");
+            assert_eq!(pattern.topology().map(|grid| grid.to_string()), is_bounded.then(|| ":T10,8".into()), "{name}");
+            assert_eq!(
+                (pattern.rule().unwrap().to_string(), pattern.generation()),
+                ("B36/S23".into(), if name == "v1.lif" { 0 } else { 4 }),
+                "{name}"
+            );
+        }
+    }
+}

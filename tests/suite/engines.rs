@@ -1,0 +1,275 @@
+//! The one suite that every engine passes, in every way that it can be set up.
+
+use fastrand::Rng;
+use gigalife::{
+    Builder, Engine, Pattern, Rule, Simulation, Topology,
+    internals::{self, Shape, Tweaks},
+};
+use libtest_mimic::Trial;
+
+use crate::{Need, support::*, trial, trials};
+
+pub fn all() -> Vec<Trial> {
+    let tests = [
+        ("sizes", sizes as fn(&Subject)),
+        ("rules", rules),
+        ("grids", grids),
+        ("edits", edits),
+        ("gliders_wake_settled_ash", gliders_wake_settled_ash),
+        ("counts_for_pictures", counts_for_pictures),
+    ];
+    let mut all = trials![
+        the_plane_agrees_with_the_reference,
+        threads_and_abandoned_passes_change_nothing,
+        shapes_for_real_gpus_are_exact[Need::Gpu],
+        a_large_grid_is_exact_in_the_default_shape[Need::Gpu],
+        long_rows_fold[Need::Gpu],
+        a_kernel_wider_than_its_subgroup_falls_back[Need::Gpu],
+        tuning_picks_a_candidate_and_remembers_it[Need::Gpu],
+    ];
+    for subject in subjects() {
+        for (name, test) in tests {
+            let subject = subject.clone();
+            all.push(trial(format!("engines::{}::{name}", subject.name), subject.needs, move || test(&subject)));
+        }
+    }
+    all
+}
+
+/// An engine and the reference, kept in step.
+struct Pair(Simulation, Simulation);
+
+impl Pair {
+    fn new(subject: &Subject, builder: impl Fn() -> Builder) -> Self {
+        let pair = Self(subject.build(builder()), builder().engine(Engine::Reference).build().unwrap());
+        pair.compare();
+        pair
+    }
+
+    fn advance(&mut self, generations: u64) {
+        self.0.advance(generations).unwrap();
+        self.1.advance(generations).unwrap();
+        self.compare();
+    }
+
+    fn write(&mut self, rect: gigalife::Rect, cells: &CellSet) {
+        self.0.write(rect, cells.iter().copied()).unwrap();
+        self.1.write(rect, cells.iter().copied()).unwrap();
+    }
+
+    fn compare(&self) {
+        let cells = |simulation: &Simulation| simulation.live_cells().unwrap();
+        if !cells(&self.0).eq(cells(&self.1)) {
+            panic!("{:?} is wrong at {:?}", self.0, live(&self.0).symmetric_difference(&live(&self.1)).next());
+        }
+        assert_eq!(self.0.census().unwrap(), self.1.census().unwrap(), "{:?}", self.0);
+        assert_eq!(self.0.population().unwrap(), cells(&self.1).count() as u64);
+    }
+}
+
+fn soup(topology: Topology, rule: Rule, seed: u64) -> impl Fn() -> Builder {
+    move || Simulation::builder().topology(topology).rule(rule).soup([0.5, 0.37][seed as usize % 2], seed)
+}
+
+fn sizes(subject: &Subject) {
+    const SIDES: [u64; 18] = [1, 2, 3, 7, 31, 32, 33, 61, 127, 128, 129, 211, 256, 257, 465, 479, 512, 523];
+    let mut rng = Rng::with_seed(1);
+    // Day & Night stays lively on the thinnest grids, where Life dies at once.
+    let rules = [Rule::life(), "B3678/S34678".parse().unwrap()];
+    for (index, &side) in SIDES.iter().enumerate() {
+        let other = SIDES[rng.usize(..12)];
+        for (width, height) in [(side, other), (other, side), (side, side.min(129))] {
+            let rule = rules[usize::from(width.min(height) < 8)];
+            let mut pair = Pair::new(subject, soup(Topology::torus(width, height).unwrap(), rule, index as u64));
+            [1, rng.u64(2..12), rng.u64(12..60), 0].into_iter().for_each(|generations| pair.advance(generations));
+        }
+    }
+}
+
+fn rules(subject: &Subject) {
+    let mut rng = Rng::with_seed(2);
+    let count = if subject.engine == Engine::Gpu { 7 } else { 70 };
+    let named = ["B/S", "B012345678/S012345678", "B/S012345678", "B8/S8", "B1/S0"]
+        .into_iter()
+        .take(count / 7)
+        .map(String::from);
+    for (index, rule) in (0..count).map(|family| random_rule(&mut rng, family)).chain(named).enumerate() {
+        let topology = [":T150,97", ":P131,70"][index % 2].parse().unwrap();
+        let mut pair = Pair::new(subject, soup(topology, rule.parse().unwrap(), index as u64));
+        [1, 2, 25, 13, 48].into_iter().for_each(|generations| pair.advance(generations));
+    }
+}
+
+fn grids(subject: &Subject) {
+    for (width, height) in [(1, 1), (2, 3), (34, 20), (128, 128), (257, 66), (470, 262)] {
+        for grid in ["Pw,h", "Tw+5,h", "Tw,h-3", "Kw*,h", "Kw,h*", "Kw*+1,h", "Kw,h*+1", "Cw,h", "Sh"] {
+            let topology = grid.replace('w', &width.to_string()).replace('h', &height.to_string()).parse().unwrap();
+            let mut pair = Pair::new(subject, soup(topology, Rule::life(), width));
+            [1, 30].into_iter().for_each(|generations| pair.advance(generations));
+        }
+    }
+}
+
+fn edits(subject: &Subject) {
+    let (mut rng, topology) = (Rng::with_seed(3), Topology::torus(611, 301).unwrap());
+    let (mut pair, grid) = (Pair::new(subject, || Simulation::builder().topology(topology)), topology.grid().unwrap());
+    for _ in 0..20 {
+        let rect = random_rect(&mut rng, grid, 200);
+        let cells = if rng.u8(..4) == 0 { CellSet::new() } else { random_cells(&mut rng, rect) };
+        pair.write(rect, &cells);
+        assert_eq!(set(pair.0.read(rect).unwrap().cells()), cells);
+        pair.advance([0, 1, 24, 24][rng.usize(..4)]);
+    }
+}
+
+/// Blocks, blinkers and pulsars fall asleep, and then gliders cross every edge, corner and seam into them.
+fn gliders_wake_settled_ash(subject: &Subject) {
+    let mut rng = Rng::with_seed(4);
+    let shape = |name: &str| set(Pattern::builtin(name).unwrap().cells());
+    let placed = |cells: &CellSet, (x, y): (i64, i64), (dx, dy): (i64, i64)| {
+        cells.iter().map(|c| (x + dx * c.0, y + dy * c.1)).collect::<CellSet>()
+    };
+    // The first size leaves slivers of tiles at the seams on every engine.
+    for (width, height, rounds) in [(515, 523, 8), (931, 259, 4)] {
+        let topology = Topology::torus(width, height).unwrap();
+        let grid = topology.grid().unwrap();
+        let wrapped = |cells: CellSet| {
+            cells
+                .into_iter()
+                .map(|(x, y)| (grid.x() + x.rem_euclid(width as i64), grid.y() + y.rem_euclid(height as i64)))
+                .collect::<CellSet>()
+        };
+        let mut pair = Pair::new(subject, || Simulation::builder().topology(topology));
+        let mut rows = vec![0, 256];
+        rows.extend(internals::shape(&pair.0).map(|shape| i64::from(shape.tile_height())));
+        rows.extend(internals::seams(&pair.0).iter().skip(2).take(1).map(|y| y - grid.y()));
+        for round in 0..rounds {
+            let (dx, dy) = [(1, 1), (-1, 1), (1, -1), (-1, -1)][round % 4];
+            // Every other round crosses corners, and the rest cross edges.
+            let aside = [(0, 0), (60, 0), (0, 17)][if round < 4 { 0 } else { 1 + round % 2 }];
+            let crossings: Vec<(i64, i64)> =
+                rows.iter().zip([0, 464, 256, 128]).map(|(y, x)| (x + aside.0, y + aside.1)).collect();
+            let ash = crossings.iter().flat_map(|&(x, y)| {
+                placed(&shape(["block", "blinker", "pulsar"][rng.usize(..3)]), (x + 6 * dx, y + 6 * dy), (dx, dy))
+            });
+            pair.write(grid, &wrapped(ash.collect()));
+            pair.advance(48);
+            for &(x, y) in &crossings {
+                for cell in wrapped(placed(&shape("glider"), (x - 30 * dx, y - 30 * dy), (dx, dy))) {
+                    pair.write(rect(cell.0, cell.1, 1, 1), &[cell].into());
+                }
+            }
+            let steps: &[u64] = [&[192][..], &[48, 1, 1, 47, 5, 5, 72], &[7, 96, 6, 6, 6, 60]][round % 3];
+            steps.iter().for_each(|&generations| pair.advance(generations));
+        }
+    }
+}
+
+fn counts_for_pictures(subject: &Subject) {
+    let topology = Topology::torus(700, 300).unwrap();
+    let (mut simulation, grid) = (subject.build(soup(topology, Rule::life(), 5)()), topology.grid().unwrap());
+    let before = live(&simulation);
+    simulation.advance(1).unwrap();
+    let after = live(&simulation);
+    for level in [0, 1, 2, 3, 5, 6, 7, 9] {
+        let blocks = rect(100 >> level, -1, (500 >> level) + 2, (320 >> level) + 2);
+        let counted = |cells: &mut dyn Iterator<Item = &(i64, i64)>| {
+            let mut counts = vec![0; (blocks.width() * blocks.height()) as usize];
+            for (x, y) in cells
+                .map(|(x, y)| ((x - grid.x()) >> level, (y - grid.y()) >> level))
+                .filter(|&block| blocks.contains(block))
+            {
+                counts[((y - blocks.y()) * blocks.width() as i64 + x - blocks.x()) as usize] += 1;
+            }
+            counts
+        };
+        let expected = (counted(&mut after.iter()), counted(&mut after.symmetric_difference(&before)));
+        assert!(internals::counts(&simulation, level, blocks).unwrap() == expected, "level {level}");
+    }
+}
+
+fn tweaked(engine: Engine, tweaks: Tweaks) -> Subject {
+    Subject { name: String::new(), engine, tweaks, skips: true, needs: &[] }
+}
+
+fn the_plane_agrees_with_the_reference() {
+    let mut rng = Rng::with_seed(6);
+    for (family, centre) in
+        [0, -464, 1_000_000_000_000, -3_999_999_999_999_999_000].into_iter().cycle().take(28).enumerate()
+    {
+        let rule: Rule = if family < 4 { Rule::life() } else { random_rule(&mut rng, family).parse().unwrap() };
+        let cells = random_cells(&mut rng, rect(centre - 15, -centre - 15, 30, 30));
+        let subject = Subject { skips: family % 5 != 4, ..tweaked(Engine::Sparse, Tweaks::default()) };
+        let mut pair = Pair::new(&subject, || Simulation::builder().rule(rule).cells(cells.clone()));
+        [1, 24, 7, if family < 4 { 500 } else { 25 }].into_iter().for_each(|generations| pair.advance(generations));
+    }
+}
+
+fn threads_and_abandoned_passes_change_nothing() {
+    let start = |threads| {
+        Simulation::builder().torus(5000, 3000).soup(0.5, 1).engine(Engine::Cpu).threads(threads).build().unwrap()
+    };
+    let mut expected = start(1);
+    expected.advance(101).unwrap();
+    for threads in [2, 5] {
+        let mut simulation = start(threads);
+        while simulation.generation() < 70 {
+            internals::advance_some(&mut simulation, 24).unwrap();
+            simulation.advance(1).unwrap();
+        }
+        simulation.advance(101 - simulation.generation()).unwrap();
+        assert_eq!(simulation.census().unwrap(), expected.census().unwrap());
+    }
+}
+
+fn shapes_for_real_gpus_are_exact() {
+    for shape in Shape::for_hardware(None) {
+        let subject = tweaked(Engine::Gpu, Tweaks { shape: Some(shape), ..Tweaks::default() });
+        Pair::new(&subject, soup(Topology::torus(512, 1000).unwrap(), Rule::life(), 1)).advance(50);
+    }
+}
+
+/// It is also large enough that its first passes are cut into pieces, one of which is abandoned.
+fn a_large_grid_is_exact_in_the_default_shape() {
+    let mut pair = Pair::new(
+        &tweaked(Engine::Gpu, Tweaks::default()),
+        soup(Topology::torus(2051, 1201).unwrap(), Rule::life(), 2),
+    );
+    let done = internals::advance_some(&mut pair.0, 24).unwrap();
+    pair.1.advance(done).unwrap();
+    pair.compare();
+    [1, 50].into_iter().for_each(|generations| pair.advance(generations));
+}
+
+fn long_rows_fold() {
+    let subject = tweaked(Engine::Gpu, Tweaks { longest_side: Some(256), ..Tweaks::default() });
+    for (width, height) in [(100_003, 3), (33_000, 60), (3, 9_001)] {
+        let mut pair =
+            Pair::new(&subject, soup(Topology::torus(width, height).unwrap(), "B3678/S34678".parse().unwrap(), 1));
+        let patch = rect(-1, -1, 3, 3);
+        pair.write(patch, &cells_of(patch).collect());
+        pair.advance(13);
+    }
+}
+
+fn a_kernel_wider_than_its_subgroup_falls_back() {
+    let lanes = 2 * internals::subgroup_size(false).expect("the adapter has subgroups");
+    let shape = Shape { texels: 1, rows: 4, lanes, depth: 6, shuffles: true };
+    let mut pair = Pair::new(
+        &tweaked(Engine::Gpu, Tweaks { shape: Some(shape), ..Tweaks::default() }),
+        soup(Topology::torus(128, 90).unwrap(), Rule::life(), 1),
+    );
+    assert_eq!(internals::shape(&pair.0), Some(shape.without_shuffles()));
+    pair.advance(20);
+}
+
+fn tuning_picks_a_candidate_and_remembers_it() {
+    let sandbox = Sandbox::new();
+    let sound = [4, 5].map(|rows| Shape { texels: 1, rows, lanes: 16, depth: 6, shuffles: false });
+    let file = sandbox.path("cache/kernels.tsv");
+    let winner = internals::tuned(&sound, 512, &file).unwrap();
+    let loser = sound[usize::from(winner == sound[0])];
+    sandbox
+        .write("cache/kernels.tsv", sandbox.read("cache/kernels.tsv").replace(&winner.to_string(), &loser.to_string()));
+    assert_eq!(internals::tuned(&sound, 512, &file), Some(loser));
+}

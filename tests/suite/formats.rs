@@ -1,0 +1,360 @@
+//! Reading and writing files.
+
+use std::io::{Read, Write};
+
+use fastrand::Rng;
+use gigalife::{Engine, ErrorKind, Format, Pattern, Simulation};
+use libtest_mimic::Trial;
+
+use crate::{support::*, trials};
+
+pub fn all() -> Vec<Trial> {
+    trials![
+        every_format_round_trips,
+        files_as_people_save_them,
+        bad_text_is_an_error_with_its_place,
+        warnings,
+        apgcodes,
+        history_states_count_by_parity,
+        placement_on_a_grid,
+        excess_is_refused,
+        endless_streams_are_refused,
+        mutated_files_never_panic,
+        large_files_stream_into_the_engine,
+    ]
+}
+
+const FORMATS: [Format; 5] = [Format::Rle, Format::Plaintext, Format::Life106, Format::Macrocell, Format::Pbm];
+const GLIDER: [(i64, i64); 5] = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)];
+
+fn written(pattern: &Pattern, format: Format) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    pattern.write(&mut bytes, format).unwrap();
+    bytes
+}
+
+fn every_format_round_trips() {
+    let (sandbox, mut rng) = (Sandbox::new(), Rng::with_seed(1));
+    for round in 0..24 {
+        let far = [0, 1_000_000_000_000, -3_000_000_000_000_000_000][round % 3];
+        let topology = if far == 0 && round % 2 == 0 { ":K301*,200" } else { "" }.parse().unwrap();
+        let area = random_rect(&mut rng, rect(far - 150, -far - 100, 301, 200), 200);
+        let cells = if round < 2 { CellSet::new() } else { random_cells(&mut rng, area) };
+        let pattern = Pattern::from_cells(cells)
+            .unwrap()
+            .with_name("Näme\n3o!")
+            .with_comment("one\r**")
+            .with_comment("gigalife format 9");
+        let builder = Simulation::builder()
+            .pattern(pattern)
+            .topology(topology)
+            .rule(random_rule(&mut rng, round).parse().unwrap());
+        let mut simulation = builder.engine(Engine::Sparse).build().unwrap();
+        simulation.advance(3).unwrap();
+        for extension in ["rle", "cells", "lif", "mc", "pbm"] {
+            let path = sandbox.path(&format!("a.{extension}{}", ["", ".gz", ".zst", ""][round % 4]));
+            let notes = simulation.save(&path).unwrap().join(" ");
+            let read = Pattern::open(&path).unwrap();
+            assert!(read.notes().is_empty(), "{:?}", read.notes());
+            assert_eq!(read.name(), Some("Näme 3o!"), "{extension}");
+            assert_eq!(
+                read.comments().iter().map(|line| line.trim()).collect::<Vec<_>>(),
+                ["one", "**", "gigalife format 9"],
+                "{extension}"
+            );
+            assert_eq!(notes.contains("generation"), read.generation() != 3, "{extension}");
+            if extension == "cells" {
+                assert!(notes.contains("rule") && notes.contains("position"));
+                assert_eq!(at_origin(&set(read.cells())), at_origin(&live(&simulation)));
+            } else {
+                assert_eq!(
+                    (set(read.cells()), read.rule()),
+                    (live(&simulation), Some(simulation.rule())),
+                    "{extension}"
+                );
+                assert_eq!(read.topology(), topology.grid().map(|_| topology));
+            }
+        }
+    }
+    let spread = Pattern::from_cells([
+        (-4_000_000_000_000_000_000, 4_000_000_000_000_000_000),
+        (4_000_000_000_000_000_000, -4_000_000_000_000_000_000),
+    ])
+    .unwrap();
+    for format in [Format::Rle, Format::Life106, Format::Macrocell] {
+        assert_eq!(
+            set(Pattern::read(&written(&spread, format)[..]).unwrap().cells()),
+            set(spread.cells()),
+            "{format:?}"
+        );
+    }
+    for format in [Format::Plaintext, Format::Pbm] {
+        assert_eq!(spread.write(Vec::new(), format).unwrap_err().kind(), ErrorKind::Limit);
+    }
+}
+
+fn files_as_people_save_them() {
+    let samples = [
+        "#N Glider\n#C café\nx = 3, y = 3, rule = B3/S23\nbo$2bo$\n3o!\n",
+        "!Name: Glider\n!café\n.O.\n..O\nOOO\n",
+        "#Life 1.06\n#D café\n1 0\n2 1\n0 2\n1 2\n2 2\n",
+        "#Life 1.05\n#D café\n#N\n#P 0 0\n.*\n..*\n***\n",
+        "[M2] (golly 3.3)\n#R B3/S23\n#C café\n.*$..*$***$\n4 0 0 0 1\n",
+    ];
+    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
+    for text in samples {
+        let mut gzip = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+        gzip.write_all(text.as_bytes()).unwrap();
+        let texts = [
+            format!("\u{feff}{text}"),
+            text.replace('\n', "\r\n"),
+            text.replace('\n', "\r"),
+            format!("  {}", text.replace('\n', " \n\t  ")),
+            text.replace(' ', "\u{a0}"),
+            text.replace(' ', "\t"),
+            format!("\n\n{text}\n\n"),
+            text.trim_end().to_owned(),
+            format!("A glider I found\n\n{text}"),
+            format!("Look:\n```rle\n{text}```\nNice, no?\n"),
+            format!("[code]{}[/code]", text.trim_end()),
+        ];
+        let binary = [
+            utf16(&format!("\u{feff}{text}"), u16::to_le_bytes),
+            utf16(&format!("\u{feff}{text}"), u16::to_be_bytes),
+            utf16(text, u16::to_le_bytes),
+            text.chars().map(|c| c as u8).collect(),
+            gzip.finish().unwrap(),
+        ];
+        for bytes in texts.map(String::into_bytes).into_iter().chain(binary) {
+            let shown = String::from_utf8_lossy(&bytes);
+            let pattern = Pattern::read(&bytes[..]).unwrap_or_else(|error| panic!("{shown:?}: {error}"));
+            assert_eq!(
+                (at_origin(&set(pattern.cells())), pattern.comments()),
+                (GLIDER.into(), &["café".to_owned()][..]),
+                "{shown:?}"
+            );
+        }
+    }
+    let gliders = [
+        "X = 3, Y = 3, Rule = b3/s23\nbo$2bo$3o!",
+        "x=3,y=3\nbo$2bo$3o",
+        "x = 3, y = 3, rule = B3/S23 bo$2bo$3o!",
+        "x = 3, y = 3, h = 0, rule = Life, v = 2\n\nb o $ 2b o $\n#C between\n\n3 o ! and oo$oo text",
+        "bob\nx = 3, y = 3\n.A$2.A$3A!",
+        "#P 5 5\nx = 3, y = 3\nbo$2bo$3o!",
+        "bo$2bo$3o!",
+        "bo$\n2bo$3o",
+        ".*.\n..*\n***",
+        "!\n.o\n..o\nooo",
+        ". O .\n. . O\nO O O",
+        "#P 0 0\n.*\n..*\n***",
+        "1 0\n2 1\n0 2\n1 2\n+2 2",
+        "P4 3 3\n@ \u{e0}",
+    ];
+    for text in gliders {
+        let pattern = Pattern::read(&text.chars().map(|c| c as u8).collect::<Vec<u8>>()[..])
+            .unwrap_or_else(|error| panic!("{text:?}: {error}"));
+        assert_eq!((set(pattern.cells()), pattern.notes()), (GLIDER.into(), &[][..]), "{text:?}");
+    }
+    assert_eq!(
+        format!("#C {}\nx = 0, y = 0\n{}!", "o".repeat(200_000), "bo".repeat(200_000))
+            .parse::<Pattern>()
+            .unwrap()
+            .population(),
+        200_000
+    );
+    assert_eq!(
+        "x = 1, y = 1, Rule = Day & Night:T9,9\no!".parse::<Pattern>().unwrap().rule().unwrap().to_string(),
+        "B3678/S34678"
+    );
+}
+
+fn bad_text_is_an_error_with_its_place() {
+    let cases = [
+        ("", (1, 1), "no pattern"),
+        ("#C only a comment\n", (2, 1), "no pattern"),
+        ("Dear all,\nno gliders today.\n...\n", (1, 1), "does not start a pattern"),
+        ("x = 3, y = 3\nbo$\n2bz$3o!", (3, 3), "'z'"),
+        ("x = 3, y = 3\nbo$2bo$3o\nsome prose", (3, 1), "'s'"),
+        ("x = -3, y = 3\no!", (1, 5), "number of cells"),
+        ("x = 3\no!", (1, 6), "height"),
+        ("x = 3, y = 3, rule = B9/S\no!", (1, 22), "not 9"),
+        ("x = 3, y = 3\noB!", (2, 2), "no state 2"),
+        ("x = 3, y = 3\no3!", (2, 3), "count"),
+        ("#CXRLE Pos=1;2\nx = 1, y = 1\no!", (1, 1), "position"),
+        (".O.\n.X.\n", (2, 2), "'X'"),
+        ("OO  O\n", (1, 1), "blanks"),
+        ("#Life 1.06\n1 2\n3\n", (3, 1), "two whole numbers"),
+        ("[M2]\n*$\n4 2 0 0 0\n", (3, 1), "not defined"),
+        ("[M2]\n*$\n5 1 0 0 0\n", (3, 1), "level"),
+        ("[M2]\n*********$\n", (2, 9), "8 rows of 8"),
+        ("xs4_3!", (1, 6), "apgcode"),
+        ("#MCell 4\n", (1, 1), "MCell"),
+    ];
+    for (text, place, cause) in cases {
+        let error = text.parse::<Pattern>().map(|_| ()).expect_err(text);
+        assert!(error.line_and_column() == Some(place) && error.to_string().contains(cause), "{text:?}: {error}");
+    }
+}
+
+fn warnings() {
+    for (text, note) in [
+        ("x = 3, y = 9\nbo$2bo$3", "cut off"),
+        ("x = 2, y = 1, rule = LifeHistory\nAF!", "state 6"),
+        ("[M2]\n*$\n.*$\n4 1 0 0 0\n", "cut off"),
+    ] {
+        assert!(text.parse::<Pattern>().unwrap().notes()[0].contains(note), "{text}");
+    }
+}
+
+fn apgcodes() {
+    let codes = [
+        ("xs4_33", 1, 4),
+        ("xp2_7", 2, 3),
+        ("xq4_153", 4, 5),
+        ("xq4_6frc", 4, 12),
+        ("xp15_4r4z4r4", 15, 12),
+        ("xp30_w33z8kqrqk8zzzx33", 30, 24),
+        ("xs31_0ca178b96z69d1d96", 1, 31),
+        ("xs8_33y133", 1, 8),
+    ];
+    for (code, period, population) in codes {
+        let mut simulation = Simulation::builder().pattern(code.parse().unwrap()).build().unwrap();
+        let start = at_origin(&live(&simulation));
+        simulation.advance(period).unwrap();
+        assert_eq!((start.len(), at_origin(&live(&simulation))), (population, start), "{code}");
+    }
+    assert_eq!("xs8_33y133".parse::<Pattern>().unwrap().bounds(), Some(rect(0, 0, 9, 2)));
+}
+
+fn history_states_count_by_parity() {
+    let pattern: Pattern = "x = 8, y = 1, rule = B36/S23Super\nABCDE.XpA!".parse().unwrap();
+    assert_eq!(
+        (set(pattern.cells()), pattern.rule().unwrap().to_string()),
+        ([(0, 0), (2, 0), (4, 0), (7, 0)].into(), "B36/S23".into())
+    );
+    let tree: Pattern = "[M2]\n#R LifeHistory\n1 1 2 0 3\n2 0 0 0 1\n".parse().unwrap();
+    assert_eq!(set(tree.cells()), [(0, 1), (1, 2)].into());
+}
+
+fn placement_on_a_grid() {
+    let place =
+        |text: &str| Simulation::builder().pattern(text.parse().unwrap()).torus(10, 8).engine(Engine::Cpu).build();
+    assert_eq!(live(&place("O...\n....\n....\n....\n").unwrap()), [(-2, -2)].into());
+    assert_eq!(live(&place("3o!").unwrap()), [(-1, 0), (0, 0), (1, 0)].into());
+    let moved = place("#CXRLE Pos=4,0\nx = 2, y = 1\n2o!").unwrap();
+    assert!(live(&moved) == [(-1, 0), (0, 0)].into() && moved.notes()[0].contains("centred"));
+    assert!(place("x = 1, y = 1\n11o!").unwrap_err().to_string().contains("larger than"));
+}
+
+fn excess_is_refused() {
+    let full_tree = (4..=30)
+        .fold("[M2]\n********$\n".to_owned(), |text, level| format!("{text}{level} {0} {0} {0} {0}\n", level - 3));
+    for text in [
+        "1000000000000000000o!",
+        "1000000000000000000b!",
+        "x = 1, y = 1\n999999999999o!",
+        &full_tree,
+        "[M2]\n99 0 0 0 0\n",
+        "P4 2000000000 2000000000\n",
+        "#CXRLE Pos=99999999999999999999,0\no!",
+    ] {
+        assert_eq!(text.parse::<Pattern>().unwrap_err().kind(), ErrorKind::Limit, "{text}");
+    }
+    let empty_tree =
+        (4..=60).fold("[M2]\n$\n".to_owned(), |text, level| format!("{text}{level} {0} {0} {0} {0}\n", level - 3));
+    assert_eq!(empty_tree.parse::<Pattern>().unwrap().population(), 0);
+}
+
+struct Endless(Vec<u8>, usize);
+
+impl Read for Endless {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        let count = (&self.0[self.1..]).read(buffer)?;
+        self.1 = (self.1 + count) % self.0.len();
+        Ok(count)
+    }
+}
+
+fn endless_streams_are_refused() {
+    let empty_gzip = flate2::write::GzEncoder::new(Vec::new(), Default::default()).finish().unwrap();
+    let streams: [(&str, &[u8]); 7] = [
+        ("", b"\n"),
+        ("", b"#C x\n"),
+        ("x = 1, y = 1\n", b"b"),
+        ("#Life 1.06\n", b"0 0\n"),
+        ("", b"\0"),
+        ("", &empty_gzip),
+        ("P4 1000000 1000000\n", b"\0"),
+    ];
+    for (start, repeated) in streams {
+        assert!(Pattern::read(start.as_bytes().chain(Endless(repeated.repeat(10_000), 0))).is_err());
+    }
+}
+
+/// `GIGALIFE_FUZZ_ROUNDS` makes this a longer hunt.
+fn mutated_files_never_panic() {
+    let mut rng = Rng::with_seed(2);
+    let soup = Simulation::builder()
+        .topology(":T24+1,20".parse().unwrap())
+        .soup(0.3, 1)
+        .engine(Engine::Cpu)
+        .build()
+        .unwrap()
+        .to_pattern()
+        .unwrap()
+        .with_name("soup");
+    let mut samples: Vec<Vec<u8>> = FORMATS.iter().map(|&format| written(&soup, format)).collect();
+    samples.extend(
+        [
+            "xp30_w33z8kqrqk8zzzx33",
+            "#Life 1.05\n#R 23/3\n#P -1 -1\n.*\n***\n",
+            "x = 2, y = 1, rule = B2-a/S12History\nApA!",
+        ]
+        .map(Vec::from),
+    );
+    let splices =
+        ["9999999999999999999", "-", "\n", "é", "#", "$", " ", "0", ",", "=", "99999", ":K", "4000000000000000000"];
+    let (rounds, mut accepted) =
+        (std::env::var("GIGALIFE_FUZZ_ROUNDS").map_or(8000, |rounds| rounds.parse().unwrap()), 0);
+    for round in 0..rounds {
+        let mut bytes = samples[round % samples.len()].clone();
+        for _ in 0..rng.usize(1..4) {
+            let at = rng.usize(..=bytes.len());
+            match rng.u8(..4) {
+                0 => bytes.truncate(at),
+                1 => bytes.insert(at, rng.u8(..)),
+                2 => drop(bytes.drain(at..bytes.len().min(at + 3))),
+                _ => drop(bytes.splice(at..at, splices[rng.usize(..splices.len())].bytes())),
+            }
+        }
+        if let Ok(pattern) = Pattern::read(&bytes[..]) {
+            accepted += 1;
+            let mut rle = Vec::new();
+            if pattern.write(&mut rle, Format::Rle).is_ok() {
+                assert_eq!(Pattern::read(&rle[..]).unwrap().population(), pattern.population());
+            }
+        }
+    }
+    assert!(accepted > rounds / 20 && accepted < rounds);
+}
+
+fn large_files_stream_into_the_engine() {
+    let sandbox = Sandbox::new();
+    let original = Simulation::builder().torus(16_001, 9_003).soup(0.0005, 1).engine(Engine::Cpu).build().unwrap();
+    for name in ["a.pbm", "a.rle", "a.mc"] {
+        original.save(sandbox.path(name)).unwrap();
+        let loaded = Simulation::builder().file(sandbox.path(name)).engine(Engine::Cpu).build().unwrap();
+        assert_eq!(loaded.census().unwrap(), original.census().unwrap(), "{name}");
+    }
+    sandbox.write("liar.rle", "x = 9000, y = 9000, rule = B3/S23:T9000,9000\no9000bo!");
+    assert!(
+        Simulation::builder()
+            .file(sandbox.path("liar.rle"))
+            .engine(Engine::Cpu)
+            .build()
+            .unwrap_err()
+            .to_string()
+            .contains("outside")
+    );
+}

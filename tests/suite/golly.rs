@@ -1,0 +1,217 @@
+//! Agreement with Golly, to the cell.
+
+use std::path::{Path, PathBuf};
+
+use fastrand::Rng;
+use gigalife::{Engine, ErrorKind, Pattern, Rule, Simulation, Topology};
+use libtest_mimic::Trial;
+
+use crate::{Need, support::*, trial, trials};
+
+pub const COLLECTION: &str = "/usr/share/golly/Patterns";
+
+pub fn all() -> Vec<Trial> {
+    let mut all = trials![
+        a_gun_and_a_soup_on_the_gpu[Need::Golly, Need::Gpu],
+        golly_opens_what_we_write[Need::Golly],
+        rle_lands_where_golly_puts_it[Need::Golly],
+        the_collection[Need::Golly],
+    ];
+    for (engine, needs) in [
+        (Engine::Gpu, &[Need::Golly, Need::Gpu][..]),
+        (Engine::Cpu, &[Need::Golly]),
+        (Engine::Sparse, &[Need::Golly]),
+        (Engine::Reference, &[Need::Golly]),
+    ] {
+        all.push(trial(format!("golly::random_rules_on_every_grid::{engine}"), needs, move || {
+            random_rules_on_every_grid(engine)
+        }));
+    }
+    all
+}
+
+/// What bgolly has at a generation. Only HashLife's macrocell output keeps the position.
+fn bgolly(file: &Path, generation: u64, algorithm: &str) -> Pattern {
+    let sandbox = Sandbox::new();
+    let output = if algorithm == "HashLife" { "out.mc" } else { "out.rle" };
+    let arguments = format!("-q -q -a {algorithm} -s /usr/share/golly/Rules/ -i 1 -m {generation} -o {output}");
+    let outcome: Outcome = sandbox.program("bgolly", &arguments).arg(file).output().unwrap().into();
+    Pattern::open(sandbox.path(output)).unwrap_or_else(|error| panic!("{}: {error}: {}", file.display(), outcome.out))
+}
+
+fn same_shape(ours: &Simulation, theirs: Pattern) -> bool {
+    let theirs = Simulation::builder().pattern(theirs).topology(Topology::UNBOUNDED).build().unwrap();
+    let from_corner = |simulation: &Simulation| {
+        let (x, y) = simulation.census().unwrap().bounds().map_or((0, 0), |bounds| (bounds.x(), bounds.y()));
+        simulation.live_cells().unwrap().map(move |cell| (cell.x - x, cell.y - y))
+    };
+    from_corner(ours).eq(from_corner(&theirs))
+}
+
+fn a_gun_and_a_soup_on_the_gpu() {
+    let sandbox = Sandbox::new();
+    let gun = std::fs::read_to_string(Path::new(COLLECTION).join("Life/Guns/2c5-spaceship-gun-p416.rle")).unwrap();
+    sandbox.write("gun.rle", gun.replace("rule = B3/S23", "rule = B3/S23:T1009,997"));
+    sandbox.run("run --size 331x257 --seed 5 -g 0 -o soup.rle").ok();
+    for (ours, theirs) in [
+        (format!("{COLLECTION}/Life/Guns/2c5-spaceship-gun-p416.rle --size 1009x997"), "gun.rle"),
+        ("soup.rle".into(), "soup.rle"),
+    ] {
+        sandbox.run(&format!("run {ours} --engine gpu -g 1000 -o end.rle")).ok();
+        let (ours, theirs) =
+            (Pattern::open(sandbox.path("end.rle")).unwrap(), bgolly(&sandbox.path(theirs), 1000, "HashLife"));
+        assert!(
+            ours.population() > 1000
+                && ours.topology() == theirs.topology()
+                && set(ours.cells()) == set(theirs.cells())
+        );
+    }
+}
+
+fn golly_opens_what_we_write() {
+    let (sandbox, mut rng) = (Sandbox::new(), Rng::with_seed(1));
+    for (grid, corner) in [("", (-70, 1000)), ("", (3, -2)), (":T200,90", (-100, -45))] {
+        let cells = random_cells(&mut rng, rect(corner.0, corner.1, 140, 70));
+        let pattern = Pattern::from_cells(cells.clone())
+            .unwrap()
+            .with_name("two\nlines")
+            .with_comment(format!("3o$3o!\nOOO{}", "o".repeat(30_000)));
+        let simulation = Simulation::builder()
+            .pattern(pattern)
+            .rule("B36/S23".parse().unwrap())
+            .topology(grid.parse().unwrap())
+            .engine(Engine::Sparse)
+            .build()
+            .unwrap();
+        for name in ["a.rle", "a.rle.gz", "a.lif", "a.mc", "a.cells"] {
+            simulation.save(sandbox.path(name)).unwrap();
+            let seen = bgolly(&sandbox.path(name), 0, "HashLife");
+            if name == "a.cells" {
+                assert_eq!(at_origin(&set(seen.cells())), at_origin(&cells));
+            } else {
+                assert_eq!((set(seen.cells()), seen.rule()), (cells.clone(), Some(simulation.rule())), "{name} {grid}");
+                assert_eq!(seen.topology().unwrap_or(Topology::UNBOUNDED), simulation.topology(), "{name}");
+            }
+        }
+    }
+}
+
+fn rle_lands_where_golly_puts_it() {
+    let sandbox = Sandbox::new();
+    for grid in ["", ":T10,8", ":P9,7"] {
+        for top in [
+            "x = 3, y = 3",
+            "x = 4, y = 6",
+            "x = 0, y = 0",
+            "x = 30, y = 3",
+            "#CXRLE Pos=-2,1 Gen=0\nx = 3, y = 3",
+            "#C late\n#CXRLE Pos=1,1\nx = 3, y = 3",
+        ] {
+            sandbox.write("a.rle", format!("{top}, rule = B3/S23{grid}\nbo$2bo$3o!\n"));
+            let ours = Simulation::builder().file(sandbox.path("a.rle")).engine(Engine::Sparse).build().unwrap();
+            assert_eq!(live(&ours), set(bgolly(&sandbox.path("a.rle"), 0, "HashLife").cells()), "{top} {grid}");
+        }
+    }
+}
+
+fn random_rules_on_every_grid(engine: Engine) {
+    let (sandbox, mut rng) = (Sandbox::new(), Rng::with_seed(7));
+    let grids = [
+        ":T46,38",
+        ":P46,38",
+        ":T46+7,38",
+        ":T46,38-5",
+        ":K46*,38",
+        ":K46,38*",
+        ":K46*+1,38",
+        ":K46,38*+1",
+        ":C46,38",
+        ":S40",
+        "",
+    ];
+    for family in 0..if engine == Engine::Gpu { 7 } else { 21 } {
+        let rule = random_rule(&mut rng, family);
+        for grid in
+            grids.into_iter().filter(|grid| !grid.is_empty() || matches!(engine, Engine::Sparse | Engine::Reference))
+        {
+            let soup = Simulation::builder()
+                .topology(if grid.is_empty() { ":T20" } else { grid }.parse().unwrap())
+                .soup(0.4, rng.u64(..))
+                .engine(Engine::Cpu);
+            soup.build().unwrap().save(sandbox.path("a.rle")).unwrap();
+            // The rule goes to Golly as it was made up, and not as gigalife would spell it.
+            let text = sandbox.read("a.rle");
+            let field = text.lines().find_map(|line| line.split_once("rule = ")).unwrap().1;
+            sandbox.write("a.rle", text.replace(field, &format!("{rule}{grid}")));
+            let builder = Simulation::builder().file(sandbox.path("a.rle")).engine(engine);
+            let mut ours =
+                if engine == Engine::Gpu { gigalife::internals::tweaked(builder, Default::default()) } else { builder }
+                    .build()
+                    .unwrap();
+            ours.advance(rng.u64(8..20)).unwrap();
+            assert!(
+                same_shape(&ours, bgolly(&sandbox.path("a.rle"), ours.generation(), "QuickLife")),
+                "{rule}{grid} at {}",
+                ours.generation()
+            );
+        }
+    }
+}
+
+fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
+}
+
+/// Life agrees after 100 generations up to 5 million cells, and other rules after 16 up to 200,000.
+fn the_collection() {
+    let causes = [
+        "Generations",
+        "rule tables",
+        "multi-state",
+        "Larger than Life",
+        "Wolfram",
+        "half-infinite",
+        "MCell",
+        "ZIP",
+        "a picture",
+    ];
+    let (mut agreed, mut problems) = (0, Vec::new());
+    for file in files_under(Path::new(COLLECTION)) {
+        let (name, loaded) = (
+            file.display().to_string(),
+            Simulation::builder().file(&file).engine(Engine::Sparse).memory_limit(1 << 30).build(),
+        );
+        let mut ours = match loaded {
+            Ok(simulation) => simulation,
+            Err(error) => {
+                let is_script = name.ends_with(".lua") || name.ends_with(".py");
+                if !(is_script
+                    || error.kind() == ErrorKind::Limit
+                    || causes.iter().any(|cause| error.to_string().contains(cause)))
+                {
+                    problems.push(error.to_string());
+                }
+                continue;
+            }
+        };
+        let (generations, most) = if ours.rule() == Rule::life() { (100, 5_000_000) } else { (16, 200_000) };
+        if ours.population().unwrap() > most {
+            continue;
+        }
+        let text = String::from_utf8_lossy(&std::fs::read(&file).unwrap()).into_owned();
+        let has_walls = ours.notes().iter().any(|note| note.contains("state 6"));
+        let algorithm = match () {
+            _ if text.contains("LifeHistory") || text.contains("rule = Life") => "RuleLoader",
+            _ if name.contains(".mc") => "HashLife",
+            _ => "QuickLife",
+        };
+        ours.advance(generations).unwrap();
+        if has_walls || same_shape(&ours, bgolly(&file, ours.generation(), algorithm)) {
+            agreed += usize::from(!has_walls);
+        } else {
+            problems.push(format!("{name} differs"));
+        }
+    }
+    assert!(problems.is_empty() && agreed > 150, "{agreed} agreed; {problems:#?}");
+}

@@ -1,0 +1,179 @@
+//! Waiting for a repeat, and checkpoints.
+
+use std::{collections::HashMap, time::Duration};
+
+use fastrand::Rng;
+use gigalife::{Engine, Pattern, Simulation, internals};
+use libtest_mimic::Trial;
+
+use crate::{Need, support::*, trials};
+
+pub fn all() -> Vec<Trial> {
+    trials![
+        cycles_agree_with_brute_force,
+        the_glider_has_period_40[Need::Gpu],
+        until_stable_reports_nothing_past_the_cycle,
+        twenty_kills_lose_nothing,
+        signals_stop_and_save[Need::Program("kill")],
+        a_finished_run_can_be_extended,
+        damaged_checkpoints_are_refused,
+        the_memory_limit_saves_first,
+        a_failed_write_leaves_the_last_good_file[Need::Program("sh")],
+    ]
+}
+
+fn cycles_agree_with_brute_force() {
+    let mut rng = Rng::with_seed(1);
+    for round in 0..400 {
+        let rule = if round % 4 == 0 { random_rule(&mut rng, round / 4) } else { "B3/S23".into() };
+        let (width, height, seed) = (rng.u64(1..20), rng.u64(1..20), rng.u64(..));
+        let start = |engine| {
+            Simulation::builder()
+                .torus(width, height)
+                .rule(rule.parse().unwrap())
+                .soup(0.4, seed)
+                .engine(engine)
+                .build()
+                .unwrap()
+        };
+        let (mut reference, mut seen) = (start(Engine::Reference), HashMap::new());
+        // A rule that turns empty space on, and full space off, is stored inverted in odd generations.
+        let alternates = internals::alternates(&reference.rule());
+        let mut expected = None;
+        while expected.is_none() && reference.generation() <= 1500 {
+            let now = reference.generation();
+            expected =
+                seen.insert((live(&reference), alternates && now % 2 == 1), now).map(|first| (now - first, first));
+            reference.advance(u64::from(expected.is_none())).unwrap();
+        }
+        let end = expected.map_or(1500, |(period, from)| period + from);
+        for cap in [1500, end, end - 1] {
+            let mut simulation = start(Engine::Cpu);
+            let found = internals::find_cycle(&mut simulation, cap).unwrap();
+            assert_eq!(
+                (found, simulation.generation()),
+                (expected.filter(|_| cap >= end), cap.min(end)),
+                "{rule} {width}x{height} seed {seed} cap {cap}"
+            );
+            let mut plain = start(Engine::Cpu);
+            plain.advance(simulation.generation()).unwrap();
+            assert_eq!(live(&simulation), live(&plain));
+        }
+    }
+}
+
+fn the_glider_has_period_40() {
+    let result = Sandbox::new().run("run glider --size 10 --until-stable --engine gpu --json").json();
+    assert_eq!([&result["period"], &result["stable_from"], &result["generation"]], [40, 0, 40]);
+}
+
+fn until_stable_reports_nothing_past_the_cycle() {
+    let sandbox = Sandbox::new();
+    let result = sandbox.run("run diehard --until-stable --every 10 --log a.csv --json").json();
+    assert_eq!([&result["period"], &result["stable_from"], &result["generation"]], [1, 130, 131]);
+    sandbox.run("run diehard -g 131 --every 10 --log b.csv").ok();
+    assert_eq!(sandbox.read("a.csv"), sandbox.read("b.csv"));
+    let capped = sandbox.run("run glider --until-stable -g 500 --json").json();
+    assert!(capped["period"].is_null() && capped["stable_from"].is_null() && capped["generation"] == 500);
+}
+
+fn generation_in(sandbox: &Sandbox, name: &str) -> Option<u64> {
+    sandbox
+        .path(name)
+        .exists()
+        .then(|| Pattern::open(sandbox.path(name)).expect("a checkpoint is always whole").generation())
+}
+
+fn twenty_kills_lose_nothing() {
+    let (sandbox, mut rng) = (Sandbox::new(), Rng::with_seed(2));
+    let (soup, saving) =
+        ("--size 300x200 --rule B34/S34", "--every 7 --log a.csv --checkpoint state --checkpoint-every 0.01");
+    for round in 0..20 {
+        let before = generation_in(&sandbox, "state");
+        let (source, engine) = (before.map_or(soup, |_| "state"), ["cpu", "sparse", "reference"][round % 3]);
+        let mut child =
+            sandbox.command(&format!("run {source} --engine {engine} --until 999999999 {saving}")).spawn().unwrap();
+        if round % 2 == 0 {
+            eventually("a new checkpoint", || (generation_in(&sandbox, "state") > before).then_some(()));
+        }
+        std::thread::sleep(Duration::from_micros(rng.u64(..40_000)));
+        child.kill().unwrap();
+        assert!(!child.wait().unwrap().success());
+    }
+    let end = generation_in(&sandbox, "state").unwrap() + 100;
+    let resumed = sandbox.run(&format!("run state --engine cpu --until {end} {saving} --json")).json();
+    let unbroken = sandbox.run(&format!("run {soup} --engine cpu --until {end} --every 7 --log b.csv --json")).json();
+    assert_eq!(resumed["digest"], unbroken["digest"]);
+    assert!(sandbox.read("a.csv") == sandbox.read("b.csv"));
+}
+
+fn signals_stop_and_save() {
+    for (signal, code) in [("INT", 130), ("TERM", 143)] {
+        let sandbox = Sandbox::new();
+        let child =
+            sandbox.command("run gosper-gun -g 999999999999 --checkpoint state -o out.mc --json").spawn().unwrap();
+        eventually("the first checkpoint", || generation_in(&sandbox, "state"));
+        assert!(sandbox.program("kill", &format!("-{signal} {}", child.id())).status().unwrap().success());
+        let outcome = Outcome::from(child.wait_with_output().unwrap());
+        outcome.refused(code, "interrupted");
+        let unbroken = sandbox.run(&format!("run gosper-gun -g {} --json", outcome.json()["generation"])).json();
+        for name in ["state", "out.mc"] {
+            assert_eq!(sandbox.run(&format!("run {name} -g 0 --json")).json()["digest"], unbroken["digest"]);
+        }
+    }
+}
+
+fn a_finished_run_can_be_extended() {
+    let sandbox = Sandbox::new();
+    sandbox.run("run acorn --rule B03/S23 -g 25 --every 10 --log a.csv --checkpoint state").ok();
+    let resumed = sandbox.run("run state --until 44 --every 10 --log a.csv --json").json();
+    let unbroken = sandbox.run("run acorn --rule B03/S23 -g 44 --every 10 --log b.csv --json").json();
+    assert_eq!((&resumed["digest"], sandbox.read("a.csv")), (&unbroken["digest"], sandbox.read("b.csv")));
+}
+
+/// Whatever is cut or changed, the file is refused or holds the same universe.
+fn damaged_checkpoints_are_refused() {
+    let sandbox = Sandbox::new();
+    for universe in ["acorn", "--size 24x16 --engine cpu"] {
+        sandbox.run(&format!("run {universe} -g 77 --checkpoint state")).ok();
+        let whole = std::fs::read(sandbox.path("state")).unwrap();
+        let read = |bytes: &[u8]| {
+            Pattern::read(bytes).ok().map(|pattern| {
+                (set(pattern.cells()), pattern.generation(), pattern.rule().unwrap_or_default(), pattern.topology())
+            })
+        };
+        let original = read(&whole).unwrap();
+        for at in 0..whole.len() {
+            assert!(at == whole.len() - 1 && universe == "acorn" || read(&whole[..at]).is_none(), "cut at {at}");
+            for bit in [1, 4, 32] {
+                let mut changed = whole.clone();
+                changed[at] ^= bit;
+                assert!(
+                    read(&changed).is_none_or(|found| found == original),
+                    "byte {at} of {}",
+                    String::from_utf8_lossy(&changed)
+                );
+            }
+        }
+        sandbox.write("cut", &whole[..whole.len() - 5]);
+        sandbox.run("run cut").refused(2, "cut off or damaged");
+    }
+}
+
+fn the_memory_limit_saves_first() {
+    let sandbox = Sandbox::new();
+    let outcome = sandbox.run("run r-pentomino --rule B12/S1 -g 99999 --memory-limit 1M -o a.rle --json");
+    outcome.refused(2, "memory limit of 1.0 MiB");
+    assert_eq!(sandbox.run("run a.rle -g 0 --json").json()["digest"], outcome.json()["digest"]);
+}
+
+fn a_failed_write_leaves_the_last_good_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.rle", "o!");
+    let script = format!(
+        "trap '' XFSZ; ulimit -f 4; exec '{}' run --size 900 --engine cpu -g 1 -o a.rle",
+        env!("CARGO_BIN_EXE_gigalife")
+    );
+    Outcome::from(sandbox.program("sh", "-c").arg(script).output().unwrap()).refused(3, "a.rle: cannot write");
+    assert_eq!((sandbox.read("a.rle").as_str(), std::fs::read_dir(sandbox.path("")).unwrap().count()), ("o!", 1));
+}

@@ -1,0 +1,84 @@
+//! Every test. One that needs what the machine lacks is ignored, and fails under `--include-ignored`.
+
+mod cli;
+mod contracts;
+mod engines;
+mod faults;
+mod formats;
+mod golly;
+mod long_runs;
+mod panel;
+mod published;
+mod rules;
+mod screen;
+mod support;
+mod verify;
+mod viewer;
+
+use libtest_mimic::{Arguments, Trial};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Need {
+    Gpu,
+    Gl,
+    Golly,
+    Program(&'static str),
+}
+
+impl Need {
+    fn is_met(self) -> bool {
+        let on_path = |name: &str| {
+            std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
+                .any(|folder| folder.join(name).is_file())
+        };
+        match self {
+            Self::Gpu => gigalife::internals::has_adapter(false),
+            Self::Gl => gigalife::internals::has_adapter(true),
+            Self::Golly => on_path("bgolly") && std::path::Path::new(golly::COLLECTION).is_dir(),
+            Self::Program(name) => cfg!(unix) && on_path(name),
+        }
+    }
+}
+
+fn trial(name: impl Into<String>, needs: &[Need], test: impl FnOnce() + Send + 'static) -> Trial {
+    let unmet = needs.iter().copied().find(|need| !need.is_met());
+    let run = move || match unmet {
+        Some(need) => Err(format!("this machine lacks {need:?}").into()),
+        None => {
+            test();
+            Ok(())
+        }
+    };
+    Trial::test(name, run).with_ignored_flag(unmet.is_some())
+}
+
+/// Lists a module's tests, each with what it needs.
+#[macro_export]
+macro_rules! trials {
+    ($($test:ident $([$($need:expr),*])?),* $(,)?) => {
+        vec![$($crate::trial(
+            concat!(module_path!(), "::", stringify!($test)).trim_start_matches("suite::"),
+            &[$($($need),*)?],
+            $test,
+        )),*]
+    };
+}
+
+fn main() -> std::process::ExitCode {
+    let modules = [
+        cli::all(),
+        contracts::all(),
+        engines::all(),
+        faults::all(),
+        formats::all(),
+        golly::all(),
+        long_runs::all(),
+        panel::all(),
+        published::all(),
+        rules::all(),
+        screen::all(),
+        verify::all(),
+        viewer::all(),
+    ];
+    libtest_mimic::run(&Arguments::from_args(), modules.into_iter().flatten().collect()).exit_code()
+}

@@ -1,0 +1,112 @@
+//! The panel, clicked and typed in through its accessibility tree.
+
+use egui_kittest::{Harness, kittest::Queryable};
+use gigalife::{
+    Engine, Simulation,
+    internals::{self, Action, Panel, Tool, Viewer},
+};
+use libtest_mimic::Trial;
+
+use crate::{
+    support::*,
+    trials,
+    viewer::{paused, play},
+};
+
+pub fn all() -> Vec<Trial> {
+    trials![
+        buttons_drive_the_viewer,
+        the_form_shows_errors_in_place,
+        patterns_open_and_ask_first,
+        the_minimap_moves_the_camera,
+        help_lists_the_keys
+    ]
+}
+
+type Bench = Harness<'static, (Viewer, Panel)>;
+
+fn harness(viewer: Viewer) -> Bench {
+    let show = |ui: &mut egui::Ui, (viewer, panel): &mut (Viewer, Panel)| {
+        let (actions, _) = panel.show(ui, viewer);
+        play(viewer, actions);
+    };
+    let mut harness = Harness::builder().with_size([1100.0, 1600.0]).build_ui_state(show, (viewer, Panel::default()));
+    harness.run_steps(3);
+    harness
+}
+
+fn click(harness: &mut Bench, label: &str) {
+    harness.get_by_label(label).click();
+    harness.run_steps(4);
+}
+
+fn type_into(harness: &mut Bench, label: &str, text: &str) {
+    harness.get_by_role_and_label(egui::Role::TextInput, label).focus();
+    harness.run_steps(2);
+    harness.key_press_modifiers(egui::Modifiers::COMMAND, egui::Key::A);
+    harness.get_by_role_and_label(egui::Role::TextInput, label).type_text(text);
+    harness.run_steps(2);
+}
+
+fn buttons_drive_the_viewer() {
+    let harness = &mut harness(paused(builtin("r-pentomino")));
+    harness.get_by_label_contains("1,103 generations to settle");
+    type_into(harness, "Go to", "1,102");
+    click(harness, "Go");
+    click(harness, "Step");
+    harness.get_by_label("1,103");
+    harness.get_by_label("116");
+    click(harness, "Reset");
+    click(harness, "Faster");
+    click(harness, "Draw");
+    harness.get_by_label("60 gen/s");
+    assert_eq!((harness.state().0.simulation.generation(), harness.state().0.editor.tool), (0, Tool::Draw));
+    click(harness, "Run");
+    click(harness, "Pause");
+    click(harness, "Hide");
+    assert!(harness.query_by_label("Step").is_none());
+}
+
+fn the_form_shows_errors_in_place() {
+    let harness = &mut harness(paused(Simulation::builder().torus(64, 64).soup(0.5, 1).engine(Engine::Cpu)));
+    click(harness, "Universe");
+    type_into(harness, "Rule", "B9/S");
+    click(harness, "Apply");
+    harness.get_by_label_contains("8 neighbours, not 9");
+    for (label, text) in [("Rule", "highlife"), ("Size", "30x20"), ("Density", "1")] {
+        type_into(harness, label, text);
+    }
+    click(harness, "New soup");
+    harness.get_by_label("B36/S23:T30,20");
+    harness.get_by_label("600");
+    assert!(harness.query_by_label_contains("not 9").is_none());
+}
+
+fn patterns_open_and_ask_first() {
+    let harness = &mut harness(paused(builtin("block")));
+    click(harness, "Patterns");
+    assert!(internals::builtin_names().iter().all(|name| harness.query_by_label(&format!("Open {name}")).is_some()));
+    click(harness, "Stamp glider");
+    play(&mut harness.state_mut().0, [Action::Point(Some([20, 20])), Action::Press]);
+    click(harness, "Open pulsar");
+    assert_eq!(live(&harness.state().0.simulation).len(), 9);
+    click(harness, "Discard them");
+    assert_eq!(live(&harness.state().0.simulation).len(), 48);
+}
+
+fn the_minimap_moves_the_camera() {
+    let mut viewer = paused(Simulation::builder().torus(2048, 2048).soup(0.5, 1).engine(Engine::Cpu));
+    play(&mut viewer, [Action::Pan([2000, 2000])]);
+    let harness = &mut harness(viewer);
+    click(harness, "Minimap");
+    let centre = harness.state().0.sight.camera.position_at([400, 300]);
+    assert!(centre.x.abs() < 20 && centre.y.abs() < 20, "{centre}");
+}
+
+fn help_lists_the_keys() {
+    let harness = &mut harness(paused(builtin("block")));
+    click(harness, "Help");
+    for binding in internals::keys::SECTIONS.iter().flat_map(|section| section.bindings) {
+        assert!(harness.query_all_by_label(binding.help).next().is_some(), "{}", binding.help);
+    }
+}

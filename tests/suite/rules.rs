@@ -1,0 +1,134 @@
+//! Rule strings, grid suffixes and circuits.
+
+use fastrand::Rng;
+use gigalife::{Rule, Topology, internals};
+use libtest_mimic::Trial;
+
+use crate::{support::*, trials};
+
+pub fn all() -> Vec<Trial> {
+    trials![
+        spellings,
+        refusals,
+        canonical_spellings_round_trip_and_compile,
+        circuits_are_small,
+        functions_see_the_right_cells,
+        grid_suffixes
+    ]
+}
+
+fn spellings() {
+    let life = [
+        "b3/s23",
+        "B3S23",
+        "S23/B3",
+        "23/3",
+        "B3/23",
+        "23/B3",
+        "S23/3",
+        "B33/S32",
+        "Life",
+        "Conway's Life",
+        " B3 / S23 ",
+        "B3aceijknqry/S23",
+    ];
+    let others = [
+        ("3/23", "B23/S3"),
+        ("/2", "B2/S"),
+        ("B3", "B3/S"),
+        ("S23", "B/S23"),
+        ("/", "B/S"),
+        ("HighLife", "B36/S23"),
+        ("Seeds", "B2/S"),
+        ("Day & Night", "B3678/S34678"),
+        ("b2/s34h", "B2/S34H"),
+        ("13/2v", "B2/S13V"),
+        ("B2ceikn/S12", "B2-a/S12"),
+        ("b3_s2-i34Q", "B3/S2-i34q"),
+        ("B2ka", "B2ak/S"),
+        ("MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA", "B3/S23"),
+    ];
+    for (text, canonical) in life.map(|text| (text, "B3/S23")).into_iter().chain(others) {
+        assert_eq!(text.parse::<Rule>().unwrap_or_else(|error| panic!("{error}")).to_string(), canonical, "{text}");
+    }
+}
+
+fn refusals() {
+    let cases = [
+        ("3", "birth and survival"),
+        ("", "birth and survival"),
+        ("B9/S", "not 9"),
+        ("B5/SV", "4 neighbours"),
+        ("B2z/S", "'z'"),
+        ("B2a/SH", "'a'"),
+        ("B2-/S", "'-'"),
+        ("B3/B3", "'b'"),
+        ("B3é/S", "'é'"),
+        ("MAPabc", "86"),
+        ("345/2/4", "Generations"),
+        ("B2/S345/C4", "Generations"),
+        ("g4b2s345", "Generations"),
+        ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
+        ("W110", "Wolfram"),
+        ("WireWorld", "rule tables"),
+        ("Banks-I", "rule tables"),
+    ];
+    for (text, cause) in cases {
+        let message = text.parse::<Rule>().unwrap_err().to_string();
+        assert!(message.contains(cause), "{text}: {message}");
+    }
+    assert!(Rule::from_counts([9], []).is_err());
+}
+
+/// Compiling checks the circuit on all 512 neighbourhoods.
+fn canonical_spellings_round_trip_and_compile() {
+    let mut rng = Rng::with_seed(1);
+    for family in 0..42 {
+        let rule: Rule = random_rule(&mut rng, family).parse().unwrap();
+        assert_eq!(rule.to_string().parse::<Rule>().unwrap(), rule);
+        internals::gate_count(&rule).unwrap();
+    }
+}
+
+fn circuits_are_small() {
+    for (rule, most) in [("B3/S23", 16), ("B36/S23", 23), ("B3678/S34678", 25), ("B2-a/S12", 60), ("B3/S2-i34q", 60)] {
+        let gates = internals::gate_count(&rule.parse().unwrap()).unwrap();
+        assert!(gates <= most, "{rule} takes {gates} gates");
+    }
+}
+
+fn functions_see_the_right_cells() {
+    let mut simulation =
+        gigalife::Simulation::builder().cells([(0, 0)]).rule(Rule::from_fn(|cells| cells.get(-1, 1))).build().unwrap();
+    simulation.advance(10).unwrap();
+    assert_eq!(live(&simulation), [(10, -10)].into());
+}
+
+fn grid_suffixes() {
+    let canonical = [
+        (":t9", ":T9,9"),
+        ("P3,4", ":P3,4"),
+        (":T10+12,8", ":T10+2,8"),
+        (":K10,8", ":K10,8*"),
+        (":K9*+1,8", ":K9*,8"),
+        (":K8*+3,8", ":K8*+1,8"),
+        (":S7", ":S7"),
+        (":T0,0", ""),
+        (":", ""),
+    ];
+    for (text, expected) in canonical {
+        assert_eq!(text.parse::<Topology>().unwrap().to_string(), expected);
+    }
+    for (text, cause) in [
+        (":T0,9", "half-infinite"),
+        (":T5+1,5+1", "one side"),
+        (":P5*,5", "Klein"),
+        (":Q5", "letter"),
+        (":Tx", "size"),
+        (":T3000000000", "2000000000"),
+        (":S4,5", "square"),
+    ] {
+        assert!(text.parse::<Topology>().unwrap_err().to_string().contains(cause), "{text}");
+    }
+    assert_eq!(Topology::torus(9, 7).unwrap().grid(), Some(rect(-4, -3, 9, 7)));
+}

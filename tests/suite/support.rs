@@ -1,0 +1,237 @@
+//! What the tests share.
+
+use std::{
+    collections::BTreeSet,
+    io::Write,
+    path::PathBuf,
+    process::{Command, Stdio},
+    time::{Duration, Instant},
+};
+
+use fastrand::Rng;
+use gigalife::{
+    Builder, Engine, Pattern, Point, Rect, Rule, Simulation,
+    internals::{self, Shape, Simd, Tweaks},
+};
+
+use crate::Need;
+
+pub type CellSet = BTreeSet<(i64, i64)>;
+
+pub fn set(cells: impl Iterator<Item = Point>) -> CellSet {
+    cells.map(|cell| (cell.x, cell.y)).collect()
+}
+
+pub fn live(simulation: &Simulation) -> CellSet {
+    set(simulation.live_cells().unwrap())
+}
+
+pub fn at_origin(cells: &CellSet) -> CellSet {
+    let (left, top) = (cells.iter().map(|c| c.0).min().unwrap_or(0), cells.iter().map(|c| c.1).min().unwrap_or(0));
+    cells.iter().map(|&(x, y)| (x - left, y - top)).collect()
+}
+
+pub fn builtin(name: &str) -> Builder {
+    Simulation::builder().pattern(Pattern::builtin(name).unwrap())
+}
+
+pub fn rect(x: i64, y: i64, width: u64, height: u64) -> Rect {
+    Rect::new(x, y, width, height).unwrap()
+}
+
+pub fn cells_of(rect: Rect) -> impl Iterator<Item = (i64, i64)> {
+    (0..rect.height() as i64).flat_map(move |y| (0..rect.width() as i64).map(move |x| (rect.x() + x, rect.y() + y)))
+}
+
+pub fn random_cells(rng: &mut Rng, within: Rect) -> CellSet {
+    cells_of(within).filter(|_| rng.u8(..5) < 2).collect()
+}
+
+pub fn random_rect(rng: &mut Rng, within: Rect, longest: u64) -> Rect {
+    let (width, height) = (rng.u64(1..=within.width().min(longest)), rng.u64(1..=within.height().min(longest)));
+    rect(
+        within.x() + rng.u64(..=within.width() - width) as i64,
+        within.y() + rng.u64(..=within.height() - height) as i64,
+        width,
+        height,
+    )
+}
+
+/// A rule string of each family in turn: Life-like, B0 of both kinds, H, V, Hensel and MAP.
+pub fn random_rule(rng: &mut Rng, family: usize) -> String {
+    let mut digits = |range: std::ops::RangeInclusive<u32>| {
+        range.filter(|_| rng.u8(..5) < 2).map(|n| n.to_string()).collect::<String>()
+    };
+    match family % 7 {
+        0 => format!("B3{}/S{}", digits(4..=8), digits(0..=8)),
+        1 => format!("B0{}/S{}", digits(1..=8), digits(0..=7)),
+        2 => format!("B0{}/S{}8", digits(1..=8), digits(0..=7)),
+        3 => format!("B2{}/S{}H", digits(3..=6), digits(0..=6)),
+        4 => format!("B{}2/S{}V", digits(0..=1), digits(0..=4)),
+        5 => {
+            let letters = ["ce", "aceikn", "aceijknqry", "aceijknqrtwyz", "aceijknqry", "aceikn", "ce"];
+            let mut list = |first: usize| -> String {
+                let item =
+                    |count: usize| (count, letters[count - 1].chars().filter(|_| rng.u8(..5) < 2).collect::<String>());
+                (first..=7)
+                    .map(item)
+                    .filter(|(_, named)| !named.is_empty())
+                    .map(|(count, named)| format!("{count}{}{named}", ["", "-"][count % 2]))
+                    .collect()
+            };
+            format!("B{}/S{}", list(2), list(1))
+        }
+        _ => Rule::from_fn(|_| rng.u8(..5) < 2).to_string(),
+    }
+}
+
+/// An engine, set up in one of the ways that must all give the same cells.
+#[derive(Clone)]
+pub struct Subject {
+    pub name: String,
+    pub engine: Engine,
+    pub tweaks: Tweaks,
+    pub skips: bool,
+    pub(crate) needs: &'static [Need],
+}
+
+impl Subject {
+    pub fn build(&self, builder: Builder) -> Simulation {
+        internals::tweaked(builder.engine(self.engine).skip_settled(self.skips), self.tweaks).build().unwrap()
+    }
+}
+
+pub fn subjects() -> Vec<Subject> {
+    let subject =
+        |name: &str, engine, tweaks, skips, needs| Subject { name: name.into(), engine, tweaks, skips, needs };
+    let lanes = internals::subgroup_size(false).unwrap_or(8);
+    // Textures this small cut a grid into bands of one or two tiles, and fold rows past 8192 cells.
+    let shape = Shape {
+        texels: 2,
+        rows: (32 / lanes).max(2),
+        lanes,
+        depth: 6,
+        shuffles: internals::subgroup_size(false).is_some(),
+    };
+    let tiny = Tweaks { shape: Some(shape), longest_side: Some((2 * lanes * shape.rows).max(64)), ..Tweaks::default() };
+    let deep = Tweaks {
+        shape: Some(Shape { texels: 1, rows: 5, lanes: 16, depth: 24, shuffles: false }),
+        ..Tweaks::default()
+    };
+    let mut subjects = vec![
+        subject("gpu", Engine::Gpu, Tweaks::default(), true, &[Need::Gpu][..]),
+        subject("gpu_tiny_bands", Engine::Gpu, tiny, true, &[Need::Gpu]),
+        subject("gpu_deep_no_skip", Engine::Gpu, deep, false, &[Need::Gpu]),
+        subject(
+            "gpu_gl",
+            Engine::Gpu,
+            Tweaks { on_gl: true, longest_side: Some(256), ..Tweaks::default() },
+            true,
+            &[Need::Gl],
+        ),
+        subject("cpu_no_skip", Engine::Cpu, Tweaks::default(), false, &[]),
+        subject("sparse", Engine::Sparse, Tweaks::default(), true, &[]),
+    ];
+    for simd in Simd::supported() {
+        subjects.push(subject(
+            &format!("cpu_{}", simd.name()),
+            Engine::Cpu,
+            Tweaks { simd: Some(simd), ..Tweaks::default() },
+            true,
+            &[],
+        ));
+    }
+    subjects
+}
+
+/// A folder in which the real program runs.
+pub struct Sandbox(tempfile::TempDir);
+
+pub struct Outcome {
+    pub code: Option<i32>,
+    pub out: String,
+    pub err: String,
+}
+
+impl Outcome {
+    #[track_caller]
+    pub fn ok(self) -> String {
+        assert_eq!(self.code, Some(0), "{}", self.err);
+        self.out
+    }
+
+    /// The last line of standard output.
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(self.out.lines().last().unwrap_or_else(|| panic!("{}", self.err))).unwrap()
+    }
+
+    #[track_caller]
+    pub fn refused(&self, code: i32, cause: &str) {
+        assert!(
+            self.code == Some(code) && self.err.contains(cause) && !self.err.contains("panicked"),
+            "{:?}, not {code} with '{cause}': {}",
+            self.code,
+            self.err
+        );
+    }
+}
+
+impl From<std::process::Output> for Outcome {
+    fn from(output: std::process::Output) -> Self {
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Self { code: output.status.code(), out: text(&output.stdout), err: text(&output.stderr) }
+    }
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn program(&self, program: &str, arguments: &str) -> Command {
+        let mut command = Command::new(program);
+        command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("DBUS_SESSION_BUS_ADDRESS");
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    pub fn command(&self, arguments: &str) -> Command {
+        self.program(env!("CARGO_BIN_EXE_gigalife"), arguments)
+    }
+
+    pub fn run(&self, arguments: &str) -> Outcome {
+        self.command(arguments).output().unwrap().into()
+    }
+
+    pub fn run_with_input(&self, arguments: &str, input: &[u8]) -> Outcome {
+        let mut child = self.command(arguments).stdin(Stdio::piped()).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(input).unwrap();
+        child.wait_with_output().unwrap().into()
+    }
+}
+
+/// Polls until `check` gives something. The deadline only keeps a broken test from hanging.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    loop {
+        if let Some(value) = check() {
+            return value;
+        }
+        assert!(Instant::now() < deadline, "never happened: {what}");
+        std::thread::sleep(Duration::from_millis(30));
+    }
+}

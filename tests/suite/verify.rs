@@ -1,0 +1,70 @@
+//! `verify` passes a sound engine, and names the cell at which a faulty one first goes wrong.
+
+use gigalife::{Engine, ErrorKind, Point, Simulation, internals};
+use libtest_mimic::Trial;
+
+use crate::{Need, support::*, trials};
+
+pub fn all() -> Vec<Trial> {
+    trials![
+        a_fault_is_named,
+        a_fault_on_the_plane_is_named,
+        sampling_passes_on_every_grid,
+        sampling_finds_faults_at_corners_and_seams[Need::Gpu],
+        the_reference_is_refused,
+    ]
+}
+
+fn a_fault_is_named() {
+    for generation in [1, 2, 40, 73, 100] {
+        let start = || Simulation::builder().torus(90, 70).soup(0.5, 3).engine(Engine::Cpu).build().unwrap();
+        let (mut faulty, mut sound, cell) = (start(), start(), Point::new(-45, 11));
+        internals::sabotage(&mut faulty, generation, cell).unwrap();
+        let found = faulty.verify(100).unwrap().difference().unwrap();
+        let verification = sound.verify(generation).unwrap();
+        assert_eq!(
+            (verification.difference(), verification.is_complete(), verification.cells_checked()),
+            (None, true, 6300)
+        );
+        assert_eq!(
+            (found.generation(), found.cell(), found.should_be_alive()),
+            (generation, cell, sound.is_alive(cell).unwrap())
+        );
+    }
+}
+
+fn a_fault_on_the_plane_is_named() {
+    let mut simulation = builtin("acorn").build().unwrap();
+    internals::sabotage(&mut simulation, 73, Point::new(5000, -9)).unwrap();
+    let found = simulation.verify(100).unwrap().difference().unwrap();
+    assert_eq!((found.generation(), found.cell()), (73, Point::new(5000, -9)));
+}
+
+fn sampling_passes_on_every_grid() {
+    for (grid, generations) in [(":T900,700", 30), (":P900,700", 30), (":T5,3000", 30), (":K900*,700", 2), (":S600", 2)]
+    {
+        let builder =
+            Simulation::builder().topology(grid.parse().unwrap()).soup(0.5, 1).rule("B03/S23".parse().unwrap());
+        let verification =
+            internals::verify_by_sampling(&mut builder.engine(Engine::Cpu).build().unwrap(), generations).unwrap();
+        assert_eq!((verification.difference(), verification.is_complete()), (None, false), "{grid}");
+        assert!((1..630_000).contains(&verification.cells_checked()));
+    }
+}
+
+fn sampling_finds_faults_at_corners_and_seams() {
+    let subject = subjects().into_iter().find(|subject| subject.name == "gpu_tiny_bands").unwrap();
+    let start = || subject.build(Simulation::builder().torus(4000, 600).soup(0.5, 1));
+    let seam = internals::seams(&start())[1];
+    for cell in [Point::new(1999, 299), Point::new(-2000, seam)] {
+        let mut simulation = start();
+        internals::sabotage(&mut simulation, 3, cell).unwrap();
+        let found = internals::verify_by_sampling(&mut simulation, 6).unwrap().difference().unwrap();
+        assert_eq!((found.generation(), found.cell()), (3, cell));
+    }
+}
+
+fn the_reference_is_refused() {
+    let mut simulation = builtin("glider").engine(Engine::Reference).build().unwrap();
+    assert_eq!(simulation.verify(1).unwrap_err().kind(), ErrorKind::Invalid);
+}
