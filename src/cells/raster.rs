@@ -92,6 +92,10 @@ impl Raster {
                 (finer.index(Point::new(overlap.left, y)), self.index(Point::new(overlap.left >> shift, y >> shift)));
             let Some((from, to)) = from.zip(to) else { continue };
             let add_row = |sums: &mut [u32], counts: &[u32]| {
+                if shift == 0 {
+                    let pairs = sums[to..].iter_mut().zip(&counts[from..from + overlap.width() as usize]);
+                    return pairs.for_each(|(sum, &count)| *sum = sum.saturating_add(count));
+                }
                 for (x, &count) in overlap.columns().zip(&counts[from..]) {
                     let sum = &mut sums[to + ((x >> shift) - (overlap.left >> shift)) as usize];
                     *sum = sum.saturating_add(count);

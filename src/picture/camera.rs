@@ -1,5 +1,7 @@
 //! Which cells a viewport shows. All of it is integer, so it is as sharp far out as at the origin.
 
+use std::ops::Range;
+
 use crate::{Point, Rect, Topology, geometry::Edges};
 
 /// Zooms are powers of two, so that a pixel is a whole block of cells and there is no moiré.
@@ -75,6 +77,18 @@ impl Camera {
             unit(self.corner(axis))..unit(self.corner(axis) + i128::from(self.size[axis]) - 1) + 1
         };
         Rect::spanning(span(0), span(1))
+    }
+
+    /// Splits a range of units along an axis at the grid's edges: the start of each part, and where
+    /// the part lies on the grid.
+    pub fn parts(&self, range: Range<i64>, axis: usize) -> Vec<(i64, Range<i64>)> {
+        let Some(period) = self.period().map(|period| period[axis]) else { return vec![(range.start, range)] };
+        let copies = if self.wraps() { range.start.div_euclid(period)..(range.end - 1).div_euclid(period) + 1 } else { 0..1 };
+        let part = |copy: i64| {
+            let on_grid = (range.start - copy * period).max(0)..(range.end - copy * period).min(period);
+            (!on_grid.is_empty()).then(|| (on_grid.start + copy * period, on_grid))
+        };
+        copies.filter_map(part).collect()
     }
 
     /// The position under a pixel, which may lie off the grid.

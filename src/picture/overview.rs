@@ -8,7 +8,7 @@ use crate::{Census, Point, Rect, Result, Simulation, cells::Raster, pace::Pace};
 /// Blocks along the longer side, at most. Closer views are counted directly, at a cost that this bounds.
 const MOST_BLOCKS: u64 = 2048;
 const FINEST_LEVEL: u32 = 4;
-const MINIMAP_SIDE: u64 = 256;
+const MINIMAP_SIDE: u64 = 128;
 
 /// Up to this many cells, exact bounds are cheap enough to find for every overview.
 const EXACT_BOUNDS: u128 = 1 << 22;

@@ -1,6 +1,5 @@
 //! Makes the image that a camera sees, counting as few cells as it can.
 
-use std::ops::Range;
 
 use super::{Camera, Image, Overview, palette::OUTSIDE};
 use crate::{Point, Rect, Result, Simulation, cells::Raster};
@@ -18,17 +17,6 @@ struct Content {
 pub struct Survey {
     last: Option<(Content, Rect)>,
     image: Image,
-}
-
-/// Splits a range of units where it crosses a grid's edge: the start of each part, and where that lies on the grid.
-fn parts(range: Range<i64>, period: Option<i64>, wraps: bool) -> Vec<(i64, Range<i64>)> {
-    let Some(period) = period else { return vec![(range.start, range)] };
-    let copies = if wraps { range.start.div_euclid(period)..(range.end - 1).div_euclid(period) + 1 } else { 0..1 };
-    let part = |copy: i64| {
-        let on_grid = (range.start - copy * period).max(0)..(range.end - copy * period).min(period);
-        (!on_grid.is_empty()).then(|| (on_grid.start + copy * period, on_grid))
-    };
-    copies.filter_map(part).collect()
 }
 
 /// Copies the part `rect` of an image that covers `from_rect` to `corner` in another.
@@ -83,9 +71,9 @@ impl Survey {
             Ok::<_, crate::Error>((blocks, Image::of(&raster)))
         };
         for rect in missing.into_iter().filter(|rect| rect.area() > 0) {
-            let period = |axis: usize| camera.period().map(|period| period[axis]);
+            
             let (across, down) =
-                (parts(rect.columns(), period(0), camera.wraps()), parts(rect.rows(), period(1), camera.wraps()));
+                (camera.parts(rect.columns(), 0), camera.parts(rect.rows(), 1));
             let mut wanted: Vec<(Point, Rect)> = down
                 .iter()
                 .flat_map(|(y, rows)| {

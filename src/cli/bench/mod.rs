@@ -4,7 +4,7 @@ mod golly;
 mod textbook;
 mod workloads;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::{Duration, Instant}};
 
 use clap::Args;
 use serde_json::{Value, json};
@@ -21,12 +21,12 @@ pub struct Arguments {
     /// Also run what takes minutes on a software adapter or in Golly
     #[arg(long)]
     full: bool,
-    /// Only the workloads whose name contains this text
-    #[arg(long, value_name = "TEXT")]
-    only: Option<String>,
-    /// Take the best of N runs [default: 1, and 3 of a run shorter than half a second]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    repeat: Option<u32>,
+    /// Only the workloads with these names
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = WORKLOADS.each_ref().map(|workload| workload.name))]
+    only: Vec<String>,
+    /// Go through everything N times, and take the best of each: for a noisy machine
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    repeat: u32,
     /// Part of a GPU adapter's name
     #[arg(long, value_name = "TEXT")]
     adapter: Option<String>,
@@ -49,12 +49,6 @@ struct Bench<'a> {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<Ending> {
-    let chosen: Vec<&Workload> =
-        WORKLOADS.iter().filter(|workload| workload.name.contains(arguments.only.as_deref().unwrap_or(""))).collect();
-    if chosen.is_empty() {
-        let names = WORKLOADS.each_ref().map(|workload| workload.name).join(", ");
-        return Err(crate::Error::invalid(format!("no workload's name contains that; there are: {names}")));
-    }
     let gpu = match Gpu::open(arguments.adapter.as_deref()) {
         Err(error) if error.kind() == ErrorKind::NoAdapter && arguments.adapter.is_none() => None,
         gpu => Some(gpu?),
@@ -66,27 +60,26 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
         cores: std::thread::available_parallelism().map_or(1, usize::from),
     };
     bench.print_hardware()?;
-    let mut ending = Ending::Done;
-    for workload in chosen {
-        let mut heading = (!arguments.json).then(|| format!("\n{}: {}", workload.name, workload.description()));
-        for &runner in
-            workload.runners.iter().filter(|&&runner| bench.takes(workload, runner) && !console::pipe_is_closed())
-        {
-            heading.take().map_or(Ok(()), console::print)?;
-            match bench.best(workload, runner) {
-                Ok(timing) => {
-                    ending = if timing.is_right { ending } else { Ending::Different };
-                    bench.print_timing(workload, runner, &timing)?;
-                }
-                Err(error) if error.kind() == ErrorKind::Device => return Err(error),
-                Err(error) => console::remark(
-                    "note",
-                    format_args!("{} was left out on {}: {error}", workload.name, bench.label(runner)),
-                ),
+    let is_chosen = |workload: &&Workload| arguments.only.is_empty() || arguments.only.iter().any(|name| name == workload.name);
+    let rows = WORKLOADS.iter().filter(is_chosen).flat_map(|workload| workload.runners.iter().map(move |&runner| (workload, runner, None)));
+    let mut rows: Vec<(&Workload, Runner, Option<Timing>)> = rows.filter(|&(workload, runner, _)| bench.takes(workload, runner)).collect();
+    let mut heading = "";
+    for round in 1..=arguments.repeat {
+        for (workload, runner, best) in rows.iter_mut().take_while(|_| !console::pipe_is_closed()) {
+            let timed = bench.improve(workload, *runner, best);
+            if round == arguments.repeat && !arguments.json && std::mem::replace(&mut heading, workload.name) != workload.name {
+                console::print(format_args!("\n{}: {}", workload.name, workload.description()))?;
+            }
+            match (timed, best) {
+                (Err(error), _) if error.kind() == ErrorKind::Device => return Err(error),
+                _ if round < arguments.repeat => {}
+                (Err(error), _) => console::remark("note", format_args!("{} was left out on {}: {error}", workload.name, bench.label(*runner))),
+                (Ok(()), best) => best.iter().try_for_each(|timing| bench.print_timing(workload, *runner, timing))?,
             }
         }
     }
-    Ok(ending)
+    let is_right = rows.iter().flat_map(|(_, _, best)| best).all(|timing| timing.is_right);
+    Ok(if is_right { Ending::Done } else { Ending::Different })
 }
 
 impl Bench<'_> {
@@ -95,7 +88,7 @@ impl Bench<'_> {
     }
 
     fn takes(&self, workload: &Workload, runner: Runner) -> bool {
-        let affords_slow = !workload.is_long || self.arguments.full || self.arguments.only.is_some();
+        let affords_slow = !workload.is_long || self.arguments.full || !self.arguments.only.is_empty();
         match runner {
             Runner::Gpu | Runner::Textbook => {
                 self.is_software().is_some_and(|is_software| affords_slow || !is_software)
@@ -123,16 +116,17 @@ impl Bench<'_> {
         }
     }
 
-    fn best(&self, workload: &Workload, runner: Runner) -> Result<Timing> {
-        let mut best = self.time(workload, runner)?;
-        for _ in 1..self.arguments.repeat.unwrap_or(if best.seconds < 0.5 && !workload.is_long { 3 } else { 1 }) {
+    /// Runs once, or up to three times if that is quick. A wrong result is never replaced by a right one.
+    fn improve(&self, workload: &Workload, runner: Runner, best: &mut Option<Timing>) -> Result<()> {
+        let started = Instant::now();
+        for _ in (0..3).take_while(|_| started.elapsed() < Duration::from_secs(1)) {
             let timing = self.time(workload, runner)?;
-            let is_faster = timing.seconds * (best.generations as f64) < best.seconds * timing.generations as f64;
-            if best.is_right && (is_faster || !timing.is_right) {
-                best = timing;
+            let is_faster = |best: &Timing| timing.seconds * (best.generations as f64) < best.seconds * timing.generations as f64;
+            if best.as_ref().is_none_or(|best| best.is_right && (is_faster(best) || !timing.is_right)) {
+                *best = Some(timing);
             }
         }
-        Ok(best)
+        Ok(())
     }
 
     fn time(&self, workload: &Workload, runner: Runner) -> Result<Timing> {

@@ -73,11 +73,6 @@ const JOB_BINDING: wgpu::BindingType = wgpu::BindingType::Buffer {
     min_binding_size: None,
 };
 
-/// The job, the current texture and the previous one.
-pub fn reading_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
-    gpu.layout(wgpu::ShaderStages::COMPUTE | wgpu::ShaderStages::FRAGMENT, &[JOB_BINDING, UINT_TEXTURE, UINT_TEXTURE])
-}
-
 /// Cuts a grid into bands of whole tiles. If there are several, the grid is taller than one band and
 /// its halos, so no band's halo holds its own rows, which would need a texture copied to itself.
 fn divide(grid: Rect, shape: &Shape, longest_side: u32) -> Result<Vec<Job>> {
@@ -133,7 +128,7 @@ impl Bands {
         let jobs = gpu.buffer("the jobs", (JOBS_PER_SUBMISSION * JOB_STRIDE) as u64, wgpu::BufferUsages::UNIFORM)?;
         let writing_layout =
             gpu.layout(wgpu::ShaderStages::COMPUTE, &[JOB_BINDING, UINT_TEXTURE, gpu::storage_texture(FORMAT)]);
-        let reading_layout = reading_layout(&gpu);
+        let reading_layout = gpu.layout(wgpu::ShaderStages::COMPUTE, &[JOB_BINDING, UINT_TEXTURE, UINT_TEXTURE]);
         let bytes: u128 = divided
             .iter()
             .map(|job| texture_size(job).map(u128::from).iter().product::<u128>() * 2 * u128::from(TEXEL_BYTES))
@@ -163,23 +158,11 @@ impl Bands {
     }
 
     pub fn source(&self) -> Source {
-        base_source(self.is_folded())
-    }
-
-    pub fn is_folded(&self) -> bool {
-        self.list[0].job.folds > 1
+        base_source(self.list[0].job.folds > 1)
     }
 
     pub fn batch(&self) -> Batch<'_> {
         Batch::new(&self.gpu, &self.jobs)
-    }
-
-    /// Tells the draw pass about a band. It takes the slot's offset, and is submitted before any batch.
-    #[cfg(feature = "cli")]
-    pub fn post_job(&self, slot: usize, job: &Job) -> u32 {
-        let offset = slot % JOBS_PER_SUBMISSION * JOB_STRIDE;
-        self.gpu.queue.write_buffer(&self.jobs, offset as u64, bytemuck::bytes_of(job));
-        offset as u32
     }
 
     /// Runs `job.count` invocations in paced pieces.

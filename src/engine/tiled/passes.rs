@@ -28,7 +28,7 @@ use crate::{
 const CALL: Duration = Duration::from_millis(20);
 
 /// Rows times generations below which waking other threads costs more than it saves.
-const WORTH_SHARING: u64 = 30_000;
+const WORTH_SHARING: u64 = 60_000;
 
 /// What decides a pass's effect, besides the cells.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -28,15 +28,14 @@ impl Piece {
 }
 
 #[derive(Clone, Copy)]
-pub struct Axis {
+pub struct Axis<const TILE: i64> {
     origin: i64,
-    tile: i64,
     /// The grid's side, if it has one.
     length: Option<i64>,
     wraps: bool,
 }
 
-impl Axis {
+impl<const TILE: i64> Axis<TILE> {
     /// Cuts a range at the borders of tiles. What lies past a dead or twisted edge is left out.
     #[inline(always)]
     pub fn pieces(self, mut range: Range<i64>) -> impl Iterator<Item = Piece> + Clone {
@@ -47,11 +46,11 @@ impl Axis {
             let (start, mut local) = (range.start, range.start - self.origin);
             let mut length = Some(range.end - start).filter(|&left| left > 0)?;
             if let Some(side) = self.length {
-                local = local.rem_euclid(side);
+                local = if (0..side).contains(&local) { local } else { local.rem_euclid(side) };
                 length = length.min(side - local);
             }
-            let (tile, offset) = (local.div_euclid(self.tile), local.rem_euclid(self.tile));
-            length = length.min(self.tile - offset);
+            let (tile, offset) = (local.div_euclid(TILE), local.rem_euclid(TILE));
+            length = length.min(TILE - offset);
             range.start += length;
             Some(Piece { tile, offset, start, length })
         })
@@ -60,8 +59,8 @@ impl Axis {
 
 pub struct Space {
     pub topology: Topology,
-    pub across: Axis,
-    pub down: Axis,
+    pub across: Axis<TILE_WIDTH>,
+    pub down: Axis<TILE_HEIGHT>,
     /// By column and row of tiles.
     pub tiles: FxHashMap<Point, Tile>,
     bytes: usize,
@@ -70,8 +69,8 @@ pub struct Space {
 impl Space {
     pub fn new(topology: Topology) -> Self {
         let (origin, grid, wraps) = (topology.origin(), topology.grid(), topology.edges() == Edges::Wrapped);
-        let across = Axis { origin: origin.x, tile: TILE_WIDTH, length: grid.map(|grid| grid.width() as i64), wraps };
-        let down = Axis { origin: origin.y, tile: TILE_HEIGHT, length: grid.map(|grid| grid.height() as i64), wraps };
+        let across = Axis { origin: origin.x,  length: grid.map(|grid| grid.width() as i64), wraps };
+        let down = Axis { origin: origin.y,  length: grid.map(|grid| grid.height() as i64), wraps };
         Self { topology, across, down, tiles: FxHashMap::default(), bytes: 0 }
     }
 

@@ -71,23 +71,27 @@ impl Panel {
 }
 
 fn help(ui: &mut Ui) {
+    let room = ui.ctx().content_rect().size() - egui::vec2(40.0, 90.0);
+    ui.set_width(room.x.min(880.0));
     ui.heading("Keys");
-    ui.weak("Drag to use the tool, or with the right button to pan. The wheel zooms. Drop a file to open it. Escape closes this.");
-    egui::ScrollArea::both().show(ui, |ui| {
+    ui.label("Drag to use the tool, or with the right button to pan. The wheel zooms. Drop a file to open it. Escape closes this.");
+    ui.separator();
+    egui::ScrollArea::both().min_scrolled_height(room.y.min(540.0)).max_height(room.y).show(ui, |ui| {
         ui.horizontal_top(|ui| {
-            for (column, sections) in [&keys::SECTIONS[..2], &keys::SECTIONS[2..]].into_iter().enumerate() {
-                egui::Grid::new(column).spacing([18.0, 1.0]).show(ui, |ui| {
-                    for section in sections {
-                        ui.label(RichText::new(section.title).strong());
+            for (column, sections) in [&[0, 1][..], &[3], &[2, 4]].into_iter().enumerate() {
+                egui::Grid::new(column).spacing([12.0, 1.0]).show(ui, |ui| {
+                    for section in sections.iter().map(|&index| &keys::SECTIONS[index]) {
+                        ui.label(RichText::new(section.title).strong().size(15.0));
                         ui.end_row();
                         for binding in section.bindings {
-                            ui.monospace(binding.keys.join("  "));
+                            ui.label(RichText::new(binding.keys[0]).monospace().color(ui.visuals().hyperlink_color));
                             ui.label(binding.help);
                             ui.end_row();
                         }
+                        ui.end_row();
                     }
                 });
-                ui.add_space(16.0);
+                ui.add_space(20.0);
             }
         });
     });

@@ -110,15 +110,10 @@ impl Panel {
         self.minimap.take_if(|(revision, colours, _)| *revision != overview.revision || colours != palette);
         let (_, _, texture) = self.minimap.get_or_insert_with(|| {
             let pixels = image.pixels.iter().map(|&index| colour(palette.colours[usize::from(index)])).collect();
-            let filter = if image.width.max(image.height) as f32 > MINIMAP_HEIGHT {
-                egui::TextureOptions::LINEAR
-            } else {
-                egui::TextureOptions::NEAREST
-            };
             (
                 overview.revision,
                 palette.clone(),
-                ui.ctx().load_texture("minimap", egui::ColorImage::new([image.width, image.height], pixels), filter),
+                ui.ctx().load_texture("minimap", egui::ColorImage::new([image.width, image.height], pixels), egui::TextureOptions::NEAREST),
             )
         });
         let (frame, response) =

@@ -7,6 +7,7 @@ use std::{
 
 use winit::window::Window;
 
+use super::canvas::Canvas;
 use crate::{
     Error, Result,
     gpu::Gpu,
@@ -24,6 +25,8 @@ pub struct Graphics {
     surface: wgpu::Surface<'static>,
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
+    /// Only where the surface can be copied to.
+    canvas: Option<Canvas>,
     painter: Painter,
     renderer: egui_wgpu::Renderer,
     pub egui: egui_winit::State,
@@ -67,6 +70,7 @@ impl Graphics {
             matches!(format, wgpu::TextureFormat::Bgra8Unorm | wgpu::TextureFormat::Rgba8Unorm)
         };
         configuration.format = capabilities.formats.into_iter().find(is_plain).unwrap_or(configuration.format);
+        configuration.usage |= capabilities.usages & wgpu::TextureUsages::COPY_DST;
         // Frames are paced by the clock, and waiting for the display would hold up the stepping.
         let has_mailbox = capabilities.present_modes.contains(&wgpu::PresentMode::Mailbox);
         configuration.present_mode = if has_mailbox { wgpu::PresentMode::Mailbox } else { wgpu::PresentMode::Fifo };
@@ -90,7 +94,7 @@ impl Graphics {
         Ok(Self {
             surface,
             configuration,
-            is_configured: false,
+            is_configured: false, canvas: None,
             painter,
             renderer,
             egui,
@@ -132,13 +136,12 @@ impl Graphics {
         if let Some(target) = target {
             let screen =
                 egui_wgpu::ScreenDescriptor { size_in_pixels: size, pixels_per_point: output.pixels_per_point };
-            self.paint(
-                &target.texture,
-                viewer,
-                area,
-                &context.tessellate(output.shapes, output.pixels_per_point),
-                &screen,
-            )?;
+            let (background, is_drawing) = (panel::background(viewer.sight.theme), viewer.sight.is_drawing);
+            let universe = egui::Rect::from_min_size(egui::pos2(corner[0] as f32, 0.0), area.size.map(|side| side as f32).into()) / output.pixels_per_point;
+            let changes = self.canvas.as_mut().and_then(|canvas| canvas.changes(&output.shapes, is_drawing.then_some(universe), background));
+            let clear = changes.is_none().then_some(background);
+            let shapes = context.tessellate(changes.unwrap_or(output.shapes), output.pixels_per_point);
+            self.paint(&target.texture, viewer, area, clear, &shapes, &screen)?;
             self.window.pre_present_notify();
             self.gpu.queue.present(target);
             self.gpu.wait()?;
@@ -153,6 +156,8 @@ impl Graphics {
         use wgpu::CurrentSurfaceTexture as Current;
         if !self.is_configured || size != [self.configuration.width, self.configuration.height] {
             [self.configuration.width, self.configuration.height] = size;
+            let is_copied = self.configuration.usage.contains(wgpu::TextureUsages::COPY_DST);
+            self.canvas = is_copied.then(|| Canvas::new(&self.gpu, size, self.configuration.format));
             // A window that is being resized can outrun its surface. The next frame tries again.
             self.is_configured =
                 self.gpu.allocate("the window", |device| self.surface.configure(device, &self.configuration)).is_ok();
@@ -175,22 +180,23 @@ impl Graphics {
         &mut self,
         target: &wgpu::Texture,
         viewer: &mut Viewer,
-        area: Area,
-        shapes: &[egui::ClippedPrimitive],
+        area: Area, clear: Option<egui::Color32>, shapes: &[egui::ClippedPrimitive],
         screen: &egui_wgpu::ScreenDescriptor,
     ) -> Result<()> {
-        let [r, g, b, a] = panel::background(viewer.sight.theme).to_array().map(|channel| f64::from(channel) / 255.0);
+        let load = clear.map_or(wgpu::LoadOp::Load, |colour| {
+            let [r, g, b, a] = colour.to_array().map(|channel| f64::from(channel) / 255.0);
+            wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a })
+        });
         let scene = viewer.sight.is_drawing.then(|| viewer.sight.scene(&viewer.simulation)).transpose()?;
         let mut encoder = self.gpu.encoder();
         // Only paint callbacks return command buffers, and there are none.
         self.renderer.update_buffers(&self.gpu.device, &self.gpu.queue, &mut encoder, shapes, screen);
         let attachment = wgpu::RenderPassColorAttachment {
-            view: &target.create_view(&Default::default()),
+            view: &self.canvas.as_ref().map_or(target, |canvas| &canvas.texture).create_view(&Default::default()),
             depth_slice: None,
             resolve_target: None,
             ops: wgpu::Operations {
-                load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }),
-                store: wgpu::StoreOp::Store,
+                load, store: wgpu::StoreOp::Store,
             },
         };
         let mut pass = encoder
@@ -200,10 +206,13 @@ impl Graphics {
             })
             .forget_lifetime();
         if let Some(scene) = &scene {
-            self.painter.draw(&self.gpu, &mut pass, scene, area.corner);
+            self.painter.draw(&self.gpu, &mut pass, scene, area.corner)?;
         }
         self.renderer.render(&mut pass, shapes, screen);
         drop(pass);
+        if let Some(canvas) = &self.canvas {
+            encoder.copy_texture_to_texture(canvas.texture.as_image_copy(), target.as_image_copy(), target.size());
+        }
         self.gpu.submit(encoder)
     }
 }

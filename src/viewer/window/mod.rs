@@ -1,5 +1,6 @@
 //! The window: winit's event loop, which feeds the viewer and gives it time.
 
+mod canvas;
 mod graphics;
 mod input;
 mod requests;
