@@ -20,7 +20,7 @@ pub enum OutputFile {
 impl OutputFile {
     pub fn create(path: &Path) -> Result<Self> {
         let opened = if is_special(path) {
-            File::options().write(true).open(path).map(|file| Self::Direct(BufWriter::new(file)))
+            File::options().append(true).open(path).map(|file| Self::Direct(BufWriter::new(file)))
         } else {
             // Through a link, it is the file behind it that is replaced.
             let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
@@ -61,8 +61,10 @@ impl OutputFile {
     }
 }
 
-fn is_special(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
+/// A device, a pipe, or a name for something that is open already.
+pub fn is_special(path: &Path) -> bool {
+    let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|start| path.starts_with(start));
+    is_descriptor || fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
 }
 
 impl Write for OutputFile {

@@ -104,7 +104,7 @@ impl Tiles {
 
 impl Cells for Tiles {
     fn occupied(&self) -> Vec<Rect> {
-        let bounds = |(&(row, column), tile): (&(i64, i64), &Box<Tile>)| {
+        let bounds = |(row, column): (i64, i64), tile: &Tile| {
             let columns = tile.iter().fold(0, |all, word| all | word);
             let (top, bottom) = (tile.iter().position(|&word| word != 0)?, tile.iter().rposition(|&word| word != 0)?);
             let inside = Rect::spanning(
@@ -113,7 +113,7 @@ impl Cells for Tiles {
             );
             Some(inside.moved(column * 64, row * 64))
         };
-        self.tiles.iter().filter_map(bounds).collect()
+        self.tiles.iter().filter_map(|(&key, tile)| bounds(key, tile)).collect()
     }
 
     fn read(&self, rect: Rect) -> Result<Bitmap> {

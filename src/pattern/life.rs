@@ -26,9 +26,10 @@ pub fn starts_block(scanner: &mut Scanner) -> Result<bool> {
     if !scanner.ahead(2)?.starts_with(b"#P") {
         return Ok(false);
     }
-    let ahead: String = scanner.preview(256)?.collect();
+    let ahead: String = scanner.preview(4096)?.collect();
     let mut lines = ahead[2..].lines().map(str::trim).filter(|line| !line.is_empty());
-    Ok(lines.next().is_some_and(is_coordinates) && lines.next().is_some_and(plaintext::is_row))
+    Ok(lines.next().is_some_and(is_coordinates)
+        && lines.find(|line| !line.starts_with('#')).is_some_and(plaintext::is_row))
 }
 
 pub fn open<'a>(mut scanner: Scanner<'a>) -> Result<Body<'a>> {

@@ -119,7 +119,7 @@ fn read_cells(input: &mut impl Read, rect: Rect, reading: &Reading, canvas: &mut
         }
         if bytes.chunks(4096).all(|chunk| *chunk == [0; 4096][..chunk.len()]) {
             idle += size as u64;
-            if idle > IDLE_BYTES && reading.header.grid().is_none() {
+            if idle > IDLE_BYTES && reading.header.grid().is_none() && reading.seal.is_none() {
                 return Err(Error::limit("the picture has gone on for 512 MiB with no live cell"));
             }
             continue;

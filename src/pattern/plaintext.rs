@@ -26,6 +26,7 @@ pub fn is_row(line: &str) -> bool {
 pub fn open<'a>(mut scanner: Scanner<'a>, mut y: i64) -> Result<Body<'a>> {
     Ok(Box::new(move |reading, canvas| {
         let (mut width, mut height) = (0, 0);
+        let (mut indent, mut has_dots, mut suspect) = (None, false, None);
         loop {
             scanner.skip_blanks()?;
             match scanner.peek()? {
@@ -33,22 +34,37 @@ pub fn open<'a>(mut scanner: Scanner<'a>, mut y: i64) -> Result<Body<'a>> {
                 Some('!' | '#') => reading.header.add_comment(&scanner.rest_of_line()?[1..]),
                 Some('`' | '~' | '[') if is_fence(&scanner.preview_line()?) => break,
                 Some(_) => {
-                    let length = read_row(&mut scanner, canvas, Point::new(0, y))?;
+                    let place = scanner.next_place();
+                    let row = read_row(&mut scanner, canvas, Point::new(0, y))?;
                     y += 1;
-                    if length > 0 {
-                        (width, height) = (width.max(length), y as u64);
+                    if row.length > 0 {
+                        (width, height, has_dots) = (width.max(row.length), y as u64, has_dots || row.has_dots);
+                        let has_blanks = row.is_spaced || *indent.get_or_insert(place.1) != place.1;
+                        suspect = suspect.or(has_blanks.then_some(place));
                     }
                 }
             }
+        }
+        // With no dots anywhere, the blanks may be what stands for dead cells.
+        if let Some(place) = suspect.filter(|_| !has_dots) {
+            return Err(Error::pattern(BLANKS).at(place));
         }
         reading.header.placement = Placement::Loose { width, height };
         Ok(())
     }))
 }
 
-/// Reads a line of cells, and returns how many there were.
-pub fn read_row(scanner: &mut Scanner, canvas: &mut Canvas, start: Point) -> Result<u64> {
-    let (mut pen, mut length, mut gaps) = (Pen::default(), 0, 0);
+const BLANKS: &str = "this row has blanks among its cells: write . for a dead cell";
+
+pub struct Row {
+    length: u64,
+    has_dots: bool,
+    is_spaced: bool,
+}
+
+/// Reads a line of cells.
+pub fn read_row(scanner: &mut Scanner, canvas: &mut Canvas, start: Point) -> Result<Row> {
+    let (mut pen, mut length, mut gaps, mut has_dots) = (Pen::default(), 0, 0, false);
     let place = scanner.next_place();
     while let Some(character) = scanner.next_in_line()? {
         match character {
@@ -62,8 +78,10 @@ pub fn read_row(scanner: &mut Scanner, canvas: &mut Canvas, start: Point) -> Res
             {
                 scanner.made_progress()
             }
-            'O' | 'o' | '*' | '.' => {}
+            'O' | 'o' | '*' => {}
+            '.' => has_dots = true,
             '[' if scanner.skip("/code]")? => continue,
+            '`' if scanner.skip("``")? => continue,
             _ => {
                 return Err(
                     scanner.error(format!("{character:?} is not a cell: expected . for dead, or O, o or * for alive"))
@@ -74,12 +92,12 @@ pub fn read_row(scanner: &mut Scanner, canvas: &mut Canvas, start: Point) -> Res
     }
     // Blanks between all the cells are spacing. Between some, they may stand for dead cells or not.
     if gaps > 0 && gaps != length - 1 {
-        return Err(Error::pattern("this row has blanks among its cells: write . for a dead cell").at(place));
+        return Err(Error::pattern(BLANKS).at(place));
     }
     if pen.lift(canvas).map_err(|error| error.at(place))? {
         scanner.made_progress();
     }
-    Ok(length as u64)
+    Ok(Row { length: length as u64, has_dots, is_spaced: gaps > 0 })
 }
 
 pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
@@ -87,11 +105,11 @@ pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
     // Golly reads O as the only live cell, and comments as comments, only if the first line is one.
     let described = document.described("!Name: ", "!");
     out.write_all(if described.is_empty() { "!\n" } else { &described }.as_bytes()).map_err(Error::write)?;
-    board.map_or(Ok(()), |board| write_rows(document.cells, board, b'O', out))
+    board.map_or(Ok(()), |board| write_rows(document.cells, board, b'O', board.area() > LARGEST_BOARD, out))
 }
 
-/// Every cell of a rectangle, with `.` for the dead.
-pub fn write_rows(cells: &dyn Cells, rect: Rect, alive: u8, out: &mut dyn Write) -> Result<()> {
+/// The cells of a rectangle, with `.` for the dead. With `trims`, a row ends at its last live cell.
+pub fn write_rows(cells: &dyn Cells, rect: Rect, alive: u8, trims: bool, out: &mut dyn Write) -> Result<()> {
     require_printable(rect)?;
     for piece in rect.pieces(LONGEST_SIDE as usize, 64) {
         let bitmap = cells.read(piece)?;
@@ -100,6 +118,9 @@ pub fn write_rows(cells: &dyn Cells, rect: Rect, alive: u8, out: &mut dyn Write)
             let mut line: Vec<u8> = (0..piece.width() as usize)
                 .map(|x| if row[x / 64] >> (x % 64) & 1 == 1 { alive } else { b'.' })
                 .collect();
+            if trims {
+                line.truncate(line.iter().rposition(|&cell| cell == alive).map_or(0, |last| last + 1));
+            }
             line.push(b'\n');
             out.write_all(&line).map_err(Error::write)?;
         }

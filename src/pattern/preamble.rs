@@ -24,11 +24,9 @@ struct Preamble {
 
 pub fn open<'a>(mut scanner: Scanner<'a>, reading: &mut Reading) -> Result<Body<'a>> {
     let mut preamble = Preamble::default();
+    scanner.skip_mark()?;
     loop {
         scanner.skip_blanks()?;
-        if scanner.skip("[code]")? {
-            continue;
-        }
         let place = scanner.next_place();
         match scanner.peek()? {
             None if preamble.has_plaintext_comment => return plaintext::open(scanner, 0),
@@ -57,7 +55,13 @@ pub fn open<'a>(mut scanner: Scanner<'a>, reading: &mut Reading) -> Result<Body<
                     return rle::open(scanner, reading, preamble.position, true);
                 } else if line.starts_with("[M2]") {
                     return macrocell::open(scanner, reading);
-                } else if is_fence(line) || is_title(line, &mut scanner)? {
+                } else if let Some(rest) = after_fence(line) {
+                    // A single word after the fence names a language. Anything else starts the pattern.
+                    let is_language = rest.chars().all(|c| c.is_ascii_alphabetic()) && !plaintext::is_row(rest);
+                    line.chars()
+                        .skip(if is_language { 0 } else { rest.chars().count() })
+                        .try_for_each(|_| scanner.next().map(drop))?;
+                } else if is_title(line, &mut scanner)? {
                     scanner.rest_of_line()?;
                 } else {
                     return preamble.open_unmarked(scanner, line, reading);
@@ -71,10 +75,22 @@ fn is_life_marker(scanner: &mut Scanner) -> Result<bool> {
     Ok(scanner.preview(16)?.filter(|&c| c != ' ').map(|c| c.to_ascii_lowercase()).take(8).eq("#life1.0".chars()))
 }
 
-/// A line that opens or closes a block of code in Markdown or on a forum.
+/// What follows the mark that opens or closes a block of code in Markdown or on a forum.
+fn after_fence(line: &str) -> Option<&str> {
+    let line = line.trim();
+    let starts_with = |mark: &str| line.get(..mark.len()).is_some_and(|start| start.eq_ignore_ascii_case(mark));
+    let rest = if starts_with("```") || starts_with("~~~") {
+        line.trim_start_matches(['`', '~'])
+    } else if starts_with("[code") || starts_with("[/code") {
+        line.split_once(']')?.1
+    } else {
+        line.get("code: select all".len()..).filter(|_| starts_with("code: select all"))?
+    };
+    Some(rest.trim_start())
+}
+
 pub fn is_fence(line: &str) -> bool {
-    let line = line.trim().to_ascii_lowercase();
-    ["```", "~~~", "[/code]", "[code", "code: select all"].iter().any(|fence| line.starts_with(fence))
+    after_fence(line).is_some()
 }
 
 /// Prose is skipped only above a line that leaves no doubt, so that a damaged row is never taken for it.
@@ -84,7 +100,7 @@ fn is_title(line: &str, scanner: &mut Scanner) -> Result<bool> {
     let is_cells =
         plaintext::is_row(line) || rle::is_body(line) || life::is_coordinates(line) || apgcode::looks_like(line);
     let is_marked = |line: &str| {
-        rle::is_header(line.trim_start_matches("[code]")) || line.starts_with("[M2]") || line.starts_with("#Life 1.0")
+        rle::is_header(after_fence(line).unwrap_or(line)) || line.starts_with("[M2]") || line.starts_with("#Life 1.0")
     };
     if is_cells {
         // A word such as "bob", or a year, directly above a header.
@@ -117,6 +133,7 @@ impl Preamble {
             }
             ("#r", _) if text.starts_with(' ') => reading.set_rule(text)?,
             ("#P" | "#R", _) if life::is_coordinates(text) => {}
+            ("#R", _) if text.contains('/') && !text.trim().contains(' ') => reading.set_rule(text)?,
             ("#C" | "#c" | "#D" | "#O" | "#N", _) if text.is_empty() || text.starts_with(' ') => {
                 reading.header.add_comment(text)
             }
@@ -130,7 +147,9 @@ impl Preamble {
         let ahead: String = scanner.preview(LOOKAHEAD)?.collect();
         let has_rle_marks = ahead
             .lines()
-            .take_while(|line| rle::is_body(line))
+            .take_while(|next| {
+                rle::is_body(next) && !(next.starts_with('!') && next.len() > 1 && plaintext::is_row(line))
+            })
             .any(|line| line.contains(|c: char| c.is_ascii_digit() || "$!".contains(c)));
         if life::is_coordinates(line) {
             life::open(scanner)

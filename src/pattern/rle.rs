@@ -113,7 +113,9 @@ fn read_header(scanner: &mut Scanner, reading: &mut Reading) -> Result<(u64, u64
             // A name may hold blanks and a grid commas, so the rule runs to the next field or the cells.
             let line = scanner.preview_line()?;
             let field = line
-                .split_once('=')
+                .split('!')
+                .next()
+                .and_then(|line| line.split_once('='))
                 .and_then(|(before, _)| before.rsplit_once(','))
                 .filter(|(_, key)| !key.contains("MAP"));
             let text = field.map_or(&line[..], |(rule, _)| rule);
@@ -165,7 +167,12 @@ fn read_body(scanner: &mut Scanner, reading: &mut Reading, canvas: &mut Canvas, 
             ' ' | '\n' => continue,
             '!' => break true,
             '#' => {
-                reading.header.add_comment(scanner.rest_of_line()?.trim_start_matches(['C', 'c']));
+                let place = scanner.place();
+                match scanner.rest_of_line()? {
+                    // As in Golly, the later of this and the header's rule wins.
+                    line if line.starts_with("r ") => reading.set_rule(&line[2..]).map_err(|error| error.at(place))?,
+                    line => reading.header.add_comment(line.strip_prefix(['C', 'c']).unwrap_or(&line)),
+                }
                 continue;
             }
             'A'..='X' => Some(reading.is_alive(character as u32 - '@' as u32)?),

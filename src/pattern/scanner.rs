@@ -106,6 +106,11 @@ impl<'a> Scanner<'a> {
         Ok(self.next()?.filter(|&character| character != '\n'))
     }
 
+    /// A byte-order mark takes no column.
+    pub fn skip_mark(&mut self) -> Result<()> {
+        self.skip("\u{feff}").map(|_| self.column = 0)
+    }
+
     pub fn skip_blanks(&mut self) -> Result<()> {
         while self.peek()? == Some(' ') {
             self.next()?;

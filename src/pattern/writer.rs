@@ -40,8 +40,8 @@ enum Compression {
 /// What a file's name asks for.
 #[derive(Clone, Copy, Debug)]
 pub struct Target<'a> {
-    path: &'a Path,
-    format: Format,
+    pub path: &'a Path,
+    pub format: Format,
     compression: Option<Compression>,
 }
 

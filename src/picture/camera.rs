@@ -83,7 +83,8 @@ impl Camera {
     /// the part lies on the grid.
     pub fn parts(&self, range: Range<i64>, axis: usize) -> Vec<(i64, Range<i64>)> {
         let Some(period) = self.period().map(|period| period[axis]) else { return vec![(range.start, range)] };
-        let copies = if self.wraps() { range.start.div_euclid(period)..(range.end - 1).div_euclid(period) + 1 } else { 0..1 };
+        let copies =
+            if self.wraps() { range.start.div_euclid(period)..(range.end - 1).div_euclid(period) + 1 } else { 0..1 };
         let part = |copy: i64| {
             let on_grid = (range.start - copy * period).max(0)..(range.end - copy * period).min(period);
             (!on_grid.is_empty()).then(|| (on_grid.start + copy * period, on_grid))

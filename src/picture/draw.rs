@@ -72,7 +72,8 @@ struct Stretch {
 impl Scene<'_> {
     fn stretches(&self, axis: usize) -> Vec<Stretch> {
         let (camera, units) = (&self.camera, self.camera.units());
-        let (range, period) = ([units.columns(), units.rows()][axis].clone(), camera.period().map(|period| period[axis]));
+        let (range, period) =
+            ([units.columns(), units.rows()][axis].clone(), camera.period().map(|period| period[axis]));
         let stretch = |(start, on_grid): (i64, Range<i64>)| {
             let copy = period.map_or(0, |period| start.div_euclid(period));
             let is_repeat = copy != 0 && Some(range.end - range.start) > period;
@@ -90,7 +91,11 @@ impl Scene<'_> {
 
     fn solid(&self, [x, y]: [Range<i64>; 2], colour: u32) -> Quad {
         let along = |pixel: i64, axis: usize| 2.0 * pixel as f32 / self.camera.size()[axis] as f32 - 1.0;
-        Quad { corners: [along(x.start, 0), -along(y.start, 1), along(x.end, 0), -along(y.end, 1)], colours: [colour; 4], ..Quad::default() }
+        Quad {
+            corners: [along(x.start, 0), -along(y.start, 1), along(x.end, 0), -along(y.end, 1)],
+            colours: [colour; 4],
+            ..Quad::default()
+        }
     }
 
     fn cells(&self, across: &Stretch, down: &Stretch, first: [i64; 2], corner: [u32; 2]) -> Quad {
@@ -119,10 +124,19 @@ impl Scene<'_> {
             let starts = self.pixels(axis, &stretch.shown).step_by(1 << self.camera.zoom());
             lines.extend(starts.filter_map(|at| line(axis, at, packed(self.palette.grid_line, 255))));
         }
-        for (axis, stretch, period) in all().filter_map(|(axis, stretch)| Some((axis, stretch, self.camera.period()?[axis]))) {
+        for (axis, stretch, period) in
+            all().filter_map(|(axis, stretch)| Some((axis, stretch, self.camera.period()?[axis])))
+        {
             let (pixels, wraps) = (self.pixels(axis, &stretch.shown), self.camera.wraps());
-            let ends = [(stretch.on_grid.start == 0, pixels.start - i64::from(!wraps)), (stretch.on_grid.end == period && !wraps, pixels.end)];
-            lines.extend(ends.into_iter().filter(|&(is_edge, _)| is_edge).filter_map(|(_, at)| line(axis, at, packed(self.palette.edge, EDGE_OPACITY))));
+            let ends = [
+                (stretch.on_grid.start == 0, pixels.start - i64::from(!wraps)),
+                (stretch.on_grid.end == period && !wraps, pixels.end),
+            ];
+            lines.extend(
+                ends.into_iter()
+                    .filter(|&(is_edge, _)| is_edge)
+                    .filter_map(|(_, at)| line(axis, at, packed(self.palette.edge, EDGE_OPACITY))),
+            );
         }
         lines
     }
@@ -147,19 +161,42 @@ impl Painter {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<Self> {
         let layout = gpu.layout(wgpu::ShaderStages::FRAGMENT, &[UINT_TEXTURE; 2]);
         let attributes = wgpu::vertex_attr_array![0 => Float32x4, 1 => Sint32x4, 2 => Uint32x4, 3 => Uint32x4];
-        let quads = [Some(wgpu::VertexBufferLayout { array_stride: size_of::<Quad>() as u64, step_mode: wgpu::VertexStepMode::Instance, attributes: &attributes })];
+        let quads = [Some(wgpu::VertexBufferLayout {
+            array_stride: size_of::<Quad>() as u64,
+            step_mode: wgpu::VertexStepMode::Instance,
+            attributes: &attributes,
+        })];
         let pipeline = |entry: &str, shows_changes: bool, blend: Option<wgpu::BlendState>| {
             gpu.allocate("the draw pass", |device| {
-                let source = wgsl::Source::default().flag("SHOWS_CHANGES", shows_changes).code(include_str!("../../shaders/draw.wgsl"));
+                let source = wgsl::Source::default()
+                    .flag("SHOWS_CHANGES", shows_changes)
+                    .code(include_str!("../../shaders/draw.wgsl"));
                 let module = &gpu.shader("draw", &source.finish());
-                let layout = wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &[Some(&layout)], immediate_size: 0 };
+                let layout = wgpu::PipelineLayoutDescriptor {
+                    label: None,
+                    bind_group_layouts: &[Some(&layout)],
+                    immediate_size: 0,
+                };
                 let targets = &[Some(wgpu::ColorTargetState { blend, ..format.into() })];
                 device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                     label: Some(entry),
                     layout: Some(&device.create_pipeline_layout(&layout)),
-                    vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &quads },
-                    fragment: Some(wgpu::FragmentState { module, entry_point: Some(entry), compilation_options: Default::default(), targets }),
-                    primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() },
+                    vertex: wgpu::VertexState {
+                        module,
+                        entry_point: None,
+                        compilation_options: Default::default(),
+                        buffers: &quads,
+                    },
+                    fragment: Some(wgpu::FragmentState {
+                        module,
+                        entry_point: Some(entry),
+                        compilation_options: Default::default(),
+                        targets,
+                    }),
+                    primitive: wgpu::PrimitiveState {
+                        topology: wgpu::PrimitiveTopology::TriangleStrip,
+                        ..Default::default()
+                    },
                     depth_stencil: None,
                     multisample: Default::default(),
                     multiview_mask: None,
@@ -182,20 +219,28 @@ impl Painter {
         if let Source::Image(image) = scene.source {
             self.upload(gpu, image, scene.palette);
         }
-        let (size, units, stretches) = (scene.camera.size(), scene.camera.units(), [scene.stretches(0), scene.stretches(1)]);
+        let (size, units, stretches) =
+            (scene.camera.size(), scene.camera.units(), [scene.stretches(0), scene.stretches(1)]);
         pass.set_viewport(corner[0] as f32, corner[1] as f32, size[0] as f32, size[1] as f32, 0.0, 1.0);
         pass.set_scissor_rect(corner[0], corner[1], size[0], size[1]);
         let mut draw = |pipeline: &wgpu::RenderPipeline, textures: [&wgpu::Texture; 2], quads: &[Quad]| {
-            let buffer = gpu.buffer("the view", size_of_val(quads).max(size_of::<Quad>()) as u64, wgpu::BufferUsages::VERTEX)?;
+            let buffer =
+                gpu.buffer("the view", size_of_val(quads).max(size_of::<Quad>()) as u64, wgpu::BufferUsages::VERTEX)?;
             gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(quads));
             let views = textures.map(|texture| texture.create_view(&Default::default()));
             pass.set_pipeline(pipeline);
             pass.set_vertex_buffer(0, buffer.slice(..));
-            pass.set_bind_group(0, &gpu.bind(&self.layout, views.each_ref().map(wgpu::BindingResource::TextureView)), &[]);
+            pass.set_bind_group(
+                0,
+                &gpu.bind(&self.layout, views.each_ref().map(wgpu::BindingResource::TextureView)),
+                &[],
+            );
             pass.draw(0..4, 0..quads.len() as u32);
             gpu.check()
         };
-        let covered = |axis: usize| stretches[axis].iter().map(|stretch| stretch.shown.end.abs_diff(stretch.shown.start)).sum::<u64>();
+        let covered = |axis: usize| {
+            stretches[axis].iter().map(|stretch| stretch.shown.end.abs_diff(stretch.shown.start)).sum::<u64>()
+        };
         if [covered(0), covered(1)] != [units.width(), units.height()] {
             let outside = packed(scene.palette.colours[usize::from(OUTSIDE)], 255);
             draw(&self.solid, [&self.image; 2], &[scene.solid(size.map(|side| 0..side.into()), outside)])?;
@@ -207,15 +252,27 @@ impl Painter {
                 continue;
             };
             for band in &bands.list {
-                let rows = down.on_grid.start.max(band.rows().start.into())..down.on_grid.end.min(band.rows().end.into());
+                let rows =
+                    down.on_grid.start.max(band.rows().start.into())..down.on_grid.end.min(band.rows().end.into());
                 if rows.is_empty() {
                     continue;
                 }
-                let (shift, first_row) = (down.shown.start - down.on_grid.start, rows.start - i64::from(band.job.top) + i64::from(band.job.halo));
+                let (shift, first_row) = (
+                    down.shown.start - down.on_grid.start,
+                    rows.start - i64::from(band.job.top) + i64::from(band.job.halo),
+                );
                 let part = Stretch { shown: rows.start + shift..rows.end + shift, on_grid: rows, ..*down };
-                let quad = |across: &Stretch| Quad { folds: band.job.folds, fold_shift: band.job.fold_shift, ..scene.cells(across, &part, [across.on_grid.start, first_row], corner) };
+                let quad = |across: &Stretch| Quad {
+                    folds: band.job.folds,
+                    fold_shift: band.job.fold_shift,
+                    ..scene.cells(across, &part, [across.on_grid.start, first_row], corner)
+                };
                 let textures = [bands.side, 1 - bands.side].map(|side| &band.textures[side]);
-                draw(&self.from_cells[usize::from(scene.shows_changes)], textures, &stretches[0].iter().map(quad).collect::<Vec<_>>())?;
+                draw(
+                    &self.from_cells[usize::from(scene.shows_changes)],
+                    textures,
+                    &stretches[0].iter().map(quad).collect::<Vec<_>>(),
+                )?;
             }
         }
         draw(&self.solid, [&self.image; 2], &scene.lines(&stretches))
@@ -224,7 +281,8 @@ impl Painter {
     fn upload(&mut self, gpu: &Gpu, image: &Image, palette: &Palette) {
         let size = wgpu::Extent3d { width: image.width as u32, height: image.height as u32, depth_or_array_layers: 1 };
         if size.width > self.image.width() || size.height > self.image.height() {
-            self.image = image_texture(&gpu.device, [size.width.max(self.image.width()), size.height.max(self.image.height())]);
+            self.image =
+                image_texture(&gpu.device, [size.width.max(self.image.width()), size.height.max(self.image.height())]);
         }
         let packed = palette.colours.map(|colour| packed(colour, 255));
         self.colours.clear();

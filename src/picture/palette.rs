@@ -85,7 +85,7 @@ impl Palette {
                         died
                     }
                 }
-                ..=FULL => blend(dead, live, strength(LIVE) * if is_activity { 0.45 } else { 1.0 }),
+                1..=FULL => blend(dead, live, strength(LIVE) * if is_activity { 0.45 } else { 1.0 }),
                 _ if is_activity => blend(warm, hot, along(BORN)),
                 _ => blend(dead, born, strength(BORN)),
             }

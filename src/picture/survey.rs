@@ -1,6 +1,5 @@
 //! Makes the image that a camera sees, counting as few cells as it can.
 
-
 use super::{Camera, Image, Overview, palette::OUTSIDE};
 use crate::{Point, Rect, Result, Simulation, cells::Raster};
 
@@ -71,9 +70,7 @@ impl Survey {
             Ok::<_, crate::Error>((blocks, Image::of(&raster)))
         };
         for rect in missing.into_iter().filter(|rect| rect.area() > 0) {
-            
-            let (across, down) =
-                (camera.parts(rect.columns(), 0), camera.parts(rect.rows(), 1));
+            let (across, down) = (camera.parts(rect.columns(), 0), camera.parts(rect.rows(), 1));
             let mut wanted: Vec<(Point, Rect)> = down
                 .iter()
                 .flat_map(|(y, rows)| {

@@ -220,6 +220,9 @@ impl Builder {
             simulation.add_bitmap(&placed)
         };
         let reading = reader.stream(&mut sink).map_err(|error| error.about(name))?;
+        if self.rule.or(reading.header.rule).unwrap_or_default() != simulation.rule() {
+            return Err(Error::pattern("in a file this large, an #r line must stand above the header").about(name));
+        }
         let unmoved = Moved { cells: &*simulation.stepper, offset: Point::new(-offset.x, -offset.y) };
         reading.verify(&unmoved).map_err(|error| error.about(name))?;
         simulation.notes.splice(0..0, reading.notes);

@@ -1,6 +1,6 @@
 //! Steps an engine beside the reference, and finds the first cell on which they differ.
 
-use std::fmt;
+use std::{collections::hash_map::Entry, fmt};
 
 use rustc_hash::FxHashMap;
 
@@ -111,9 +111,8 @@ impl Probe {
         let mut blocks: FxHashMap<Point, Bitmap> = FxHashMap::default();
         for (position, cell) in cone.cells().filter_map(|position| Some((position, topology.resolve(position)?))) {
             let corner = Point::new(cell.x & !255, cell.y & !255);
-            if !blocks.contains_key(&corner) {
-                blocks
-                    .insert(corner, simulation.stepper.read(Rect::spanning(0..256, 0..256).moved(corner.x, corner.y))?);
+            if let Entry::Vacant(block) = blocks.entry(corner) {
+                block.insert(simulation.stepper.read(Rect::spanning(0..256, 0..256).moved(corner.x, corner.y))?);
             }
             start.set(position.moved(offset.x, offset.y), blocks[&corner].get(cell));
         }

@@ -99,6 +99,10 @@ impl Viewer {
 
     /// A refusal is shown beside the form.
     pub(super) fn apply_form(&mut self, form: &Form, is_soup: bool) -> Result<()> {
+        if !is_soup && *form == self.form {
+            self.form_error = None;
+            return Ok(());
+        }
         let build = || {
             let builder = Simulation::builder().rule(RuleField::split(&form.rule).rule()?).topology(form.topology()?);
             let (density, seed) = form.soup()?;

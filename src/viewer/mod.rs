@@ -89,7 +89,9 @@ impl Viewer {
     /// A failure becomes the message, and leaves the universe as it was.
     pub fn act(&mut self, action: Action) {
         self.needs_showing = true;
-        if action.loses_edits() && self.has_unsaved_edits {
+        // Applying keeps today's cells, but not the past in which the edits were made.
+        let has_past = matches!(action, Action::Apply(_)) && self.simulation.generation() > self.history.start();
+        if (action.loses_edits() || has_past) && self.has_unsaved_edits {
             self.question = Some(action);
         } else if let Err(error) = self.perform(action) {
             self.report(error);

@@ -166,10 +166,11 @@ impl Viewer {
         let (generation, header) = (self.destination(), self.simulation.header.clone());
         let mut builder = Simulation::builder().rule(self.simulation.rule()).topology(self.simulation.topology());
         builder.settings = crate::simulation::Settings { device, ..self.simulation.settings.after_fault() };
+        let (soup, stepping_time) = (self.simulation.soup, self.simulation.stepping_time);
         // The old textures go first, since two sets may not fit.
         self.simulation = Simulation::builder().build()?;
         self.simulation = builder.build()?;
-        self.simulation.header = header;
+        (self.simulation.header, self.simulation.soup, self.simulation.stepping_time) = (header, soup, stepping_time);
         self.sight.cells_changed(false);
         let snapshot = self.history.go_back(&mut self.simulation, generation).map(|()| self.simulation.generation())?;
         (self.check, self.seeking) = (None, Some((generation, None)));

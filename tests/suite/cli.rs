@@ -149,6 +149,7 @@ fn bad_requests_are_refused() {
         ("late.rle --until 5", "before"),
         ("late.rle", "2^64"),
         ("bad.rle --log bad.rle", "overwrite"),
+        ("glider -o ./new.rle --checkpoint new.rle", "overwrite"),
     ];
     for (arguments, cause) in cases {
         sandbox.run(&format!("run {arguments}")).refused(2, cause);

@@ -12,6 +12,7 @@ pub fn all() -> Vec<Trial> {
     trials![
         every_format_round_trips,
         files_as_people_save_them,
+        rules_are_found_wherever_they_stand,
         bad_text_is_an_error_with_its_place,
         warnings,
         apgcodes,
@@ -88,6 +89,8 @@ fn every_format_round_trips() {
             "{format:?}"
         );
     }
+    let corners = Pattern::from_cells([(0, 0), (9_999, 9_999)]).unwrap();
+    assert_eq!(set(Pattern::read(&written(&corners, Format::Plaintext)[..]).unwrap().cells()), set(corners.cells()));
     for format in [Format::Plaintext, Format::Pbm] {
         assert_eq!(spread.write(Vec::new(), format).unwrap_err().kind(), ErrorKind::Limit);
     }
@@ -169,6 +172,25 @@ fn files_as_people_save_them() {
     );
 }
 
+fn rules_are_found_wherever_they_stand() {
+    let cases = [
+        "```x = 2, y = 2, rule = B36/S23\n2o$2o!```",
+        "[code=rle]x = 2, y = 2, rule = B36/S23\n2o$2o![/code]",
+        "Code: Select all x = 2, y = 2, rule = B36/S23 2o$2o! period=1, x=2",
+        "x = 2, y = 2, rule = Life\n#r 23/36\n2o$2o!",
+        "#R 23/36\n#P 0 0\n#D a block\n**\n**",
+        "#r 23/36\noo\noo\n!a block",
+    ];
+    for text in cases {
+        let pattern: Pattern = text.parse().unwrap_or_else(|error| panic!("{text:?}: {error}"));
+        assert_eq!(
+            (set(pattern.cells()), pattern.rule()),
+            (cells_of(rect(0, 0, 2, 2)).collect(), "highlife".parse().ok()),
+            "{text:?}"
+        );
+    }
+}
+
 fn bad_text_is_an_error_with_its_place() {
     let cases = [
         ("", (1, 1), "no pattern"),
@@ -184,6 +206,7 @@ fn bad_text_is_an_error_with_its_place() {
         ("#CXRLE Pos=1;2\nx = 1, y = 1\no!", (1, 1), "position"),
         (".O.\n.X.\n", (2, 2), "'X'"),
         ("OO  O\n", (1, 1), "blanks"),
+        (" O\n  O\nOOO", (2, 3), "blanks"),
         ("#Life 1.06\n1 2\n3\n", (3, 1), "two whole numbers"),
         ("[M2]\n*$\n4 2 0 0 0\n", (3, 1), "not defined"),
         ("[M2]\n*$\n5 1 0 0 0\n", (3, 1), "level"),

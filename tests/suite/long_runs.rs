@@ -16,6 +16,8 @@ pub fn all() -> Vec<Trial> {
         twenty_kills_lose_nothing,
         signals_stop_and_save[Need::Program("kill")],
         a_finished_run_can_be_extended,
+        a_repeated_command_keeps_the_old_checkpoint,
+        a_result_too_large_for_its_format_is_kept,
         damaged_checkpoints_are_refused,
         the_memory_limit_saves_first,
         a_failed_write_leaves_the_last_good_file[Need::Program("sh")],
@@ -73,6 +75,8 @@ fn until_stable_reports_nothing_past_the_cycle() {
     assert_eq!([&result["period"], &result["stable_from"], &result["generation"]], [1, 130, 131]);
     sandbox.run("run diehard -g 131 --every 10 --log b.csv").ok();
     assert_eq!(sandbox.read("a.csv"), sandbox.read("b.csv"));
+    sandbox.run("run diehard --until-stable --every 10 --log c.csv --checkpoint state --checkpoint-every 0").ok();
+    assert_eq!(sandbox.read("c.csv"), sandbox.read("b.csv"));
     let capped = sandbox.run("run glider --until-stable -g 500 --json").json();
     assert!(capped["period"].is_null() && capped["stable_from"].is_null() && capped["generation"] == 500);
 }
@@ -129,6 +133,20 @@ fn a_finished_run_can_be_extended() {
     let resumed = sandbox.run("run state --until 44 --every 10 --log a.csv --json").json();
     let unbroken = sandbox.run("run acorn --rule B03/S23 -g 44 --every 10 --log b.csv --json").json();
     assert_eq!((&resumed["digest"], sandbox.read("a.csv")), (&unbroken["digest"], sandbox.read("b.csv")));
+}
+
+fn a_repeated_command_keeps_the_old_checkpoint() {
+    let sandbox = Sandbox::new();
+    sandbox.run("run acorn -g 50 --log a.csv --checkpoint state").ok();
+    sandbox.run("run acorn -g 1 --log a.csv --checkpoint state").refused(0, "state.old");
+    assert!(generation_in(&sandbox, "state.old") == Some(50) && sandbox.read("a.csv.old").contains("\n50,"));
+}
+
+fn a_result_too_large_for_its_format_is_kept() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.rle", "3o$o$bo5$11bo$12bo$10b3o!");
+    sandbox.run("run a.rle -g 280000 -o b.cells").refused(2, "b.cells.rle");
+    assert_eq!(generation_in(&sandbox, "b.cells.rle"), Some(280_000));
 }
 
 /// Whatever is cut or changed, the file is refused or holds the same universe.

@@ -86,7 +86,8 @@ fn every_edit(engine: Engine) {
     play(viewer, [Action::GoTo(3)]);
     cells = stepped(viewer, &cells, 3);
     drag(viewer, Tool::Select, (-6, -3), (0, 1));
-    let turns: [(Transform, fn(i64, i64) -> (i64, i64)); 4] = [
+    type Motion = fn(i64, i64) -> (i64, i64);
+    let turns: [(Transform, Motion); 4] = [
         (Transform::FlipLeftRight, |x, y| (-6 - x, y)),
         (Transform::FlipTopBottom, |x, y| (x, -2 - y)),
         (Transform::Clockwise, |x, y| (-4 - y, x + 2)),

@@ -4,7 +4,10 @@ mod golly;
 mod textbook;
 mod workloads;
 
-use std::{sync::Arc, time::{Duration, Instant}};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use clap::Args;
 use serde_json::{Value, json};
@@ -60,20 +63,31 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
         cores: std::thread::available_parallelism().map_or(1, usize::from),
     };
     bench.print_hardware()?;
-    let is_chosen = |workload: &&Workload| arguments.only.is_empty() || arguments.only.iter().any(|name| name == workload.name);
-    let rows = WORKLOADS.iter().filter(is_chosen).flat_map(|workload| workload.runners.iter().map(move |&runner| (workload, runner, None)));
-    let mut rows: Vec<(&Workload, Runner, Option<Timing>)> = rows.filter(|&(workload, runner, _)| bench.takes(workload, runner)).collect();
+    let is_chosen =
+        |workload: &&Workload| arguments.only.is_empty() || arguments.only.iter().any(|name| name == workload.name);
+    let rows = WORKLOADS
+        .iter()
+        .filter(is_chosen)
+        .flat_map(|workload| workload.runners.iter().map(move |&runner| (workload, runner, None)));
+    let mut rows: Vec<(&Workload, Runner, Option<Timing>)> =
+        rows.filter(|&(workload, runner, _)| bench.takes(workload, runner)).collect();
     let mut heading = "";
     for round in 1..=arguments.repeat {
         for (workload, runner, best) in rows.iter_mut().take_while(|_| !console::pipe_is_closed()) {
             let timed = bench.improve(workload, *runner, best);
-            if round == arguments.repeat && !arguments.json && std::mem::replace(&mut heading, workload.name) != workload.name {
+            if round == arguments.repeat
+                && !arguments.json
+                && std::mem::replace(&mut heading, workload.name) != workload.name
+            {
                 console::print(format_args!("\n{}: {}", workload.name, workload.description()))?;
             }
             match (timed, best) {
                 (Err(error), _) if error.kind() == ErrorKind::Device => return Err(error),
                 _ if round < arguments.repeat => {}
-                (Err(error), _) => console::remark("note", format_args!("{} was left out on {}: {error}", workload.name, bench.label(*runner))),
+                (Err(error), _) => console::remark(
+                    "note",
+                    format_args!("{} was left out on {}: {error}", workload.name, bench.label(*runner)),
+                ),
                 (Ok(()), best) => best.iter().try_for_each(|timing| bench.print_timing(workload, *runner, timing))?,
             }
         }
@@ -121,7 +135,8 @@ impl Bench<'_> {
         let started = Instant::now();
         for _ in (0..3).take_while(|_| started.elapsed() < Duration::from_secs(1)) {
             let timing = self.time(workload, runner)?;
-            let is_faster = |best: &Timing| timing.seconds * (best.generations as f64) < best.seconds * timing.generations as f64;
+            let is_faster =
+                |best: &Timing| timing.seconds * (best.generations as f64) < best.seconds * timing.generations as f64;
             if best.as_ref().is_none_or(|best| best.is_right && (is_faster(best) || !timing.is_right)) {
                 *best = Some(timing);
             }

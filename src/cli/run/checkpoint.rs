@@ -2,12 +2,37 @@
 
 use std::{path::Path, time::Instant};
 
-use crate::{Format, Result, Simulation, pattern::Target};
+use crate::{
+    Error, Format, Result, Simulation,
+    cli::console,
+    output::is_special,
+    pattern::{Reader, Target},
+};
 
 const DEFAULT_SECONDS: f64 = 600.0;
 
 /// Only the sparse engine runs larger grids, and those are mostly empty.
 const LARGEST_PBM: u128 = 1 << 38;
+
+/// Repeating the command that began a run, in place of resuming it, must not cost its progress.
+pub fn set_aside_if_ahead(path: &Path, log: Option<&Path>, start: u64) -> Result<()> {
+    let header = path.is_file().then(|| Reader::open(path, false).ok()).flatten().map(|reader| reader.reading.header);
+    let Some(generation) = header.map(|header| header.generation).filter(|&generation| generation > start) else {
+        return Ok(());
+    };
+    for file in [Some(path), log].into_iter().flatten().filter(|file| !is_special(file) && file.exists()) {
+        std::fs::rename(file, file.with_added_extension("old"))
+            .map_err(|cause| Error::write(cause).about(file.display()))?;
+    }
+    let path = path.display();
+    console::remark(
+        "note",
+        format_args!(
+            "{path} was at generation {generation}, and is now {path}.old; to resume a checkpoint, pass it as PATTERN"
+        ),
+    );
+    Ok(())
+}
 
 pub struct Checkpoint<'a> {
     path: &'a Path,

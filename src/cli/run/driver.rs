@@ -2,7 +2,7 @@
 
 use super::{
     Arguments,
-    checkpoint::Checkpoint,
+    checkpoint::{self, Checkpoint},
     outputs::{Occasion, Outputs},
 };
 use crate::{
@@ -33,6 +33,9 @@ struct Driver<'a> {
 }
 
 pub fn run(arguments: &Arguments, mut simulation: Simulation, stop: Option<u64>) -> Result<Ending> {
+    if let Some(path) = &arguments.checkpoint {
+        checkpoint::set_aside_if_ahead(path, arguments.log.as_deref(), simulation.generation())?;
+    }
     let mut driver = Driver {
         arguments,
         stop,
@@ -136,8 +139,7 @@ impl Driver<'_> {
             return Ok(());
         };
         // The log must reach the checkpoint, even if the cycle turns out to have ended sooner.
-        self.progress.aside(|| self.outputs.release(simulation.generation() + 1))?;
-        self.outputs.sync_log();
+        self.outputs.sync_log()?;
         checkpoint.save(simulation)?;
         self.faults = 0;
         Ok(())
@@ -146,10 +148,10 @@ impl Driver<'_> {
     fn finish(mut self, simulation: &Simulation, outcome: Result<Option<Cycle>>) -> Result<Ending> {
         drop(self.progress);
         let now = simulation.generation();
-        let (cycle, limit) = match outcome {
+        let (cycle, failure) = match outcome {
             Ok(cycle) => (cycle, None),
             // The cells are whole, and worth saving.
-            Err(error) if error.kind() == ErrorKind::Limit => {
+            Err(error) if matches!(error.kind(), ErrorKind::Limit | ErrorKind::Write) => {
                 (None, Some(error.about(format_args!("stopped at generation {now}"))))
             }
             Err(error) => return Err(error),
@@ -167,7 +169,7 @@ impl Driver<'_> {
             .filter(|checkpoint| !checkpoint.holds(now))
             .map_or(Ok(()), |checkpoint| checkpoint.save(simulation));
         reported.and(saved)?;
-        match (limit, self.signals.caught()) {
+        match (failure, self.signals.caught()) {
             (Some(error), _) => Err(error),
             (None, Some(signal)) => {
                 console::remark("note", format_args!("interrupted at generation {now}"));

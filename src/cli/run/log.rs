@@ -6,7 +6,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::{Error, Result, output::OutputFile};
+use crate::{
+    Error, Result,
+    output::{OutputFile, is_special},
+};
 
 const HEADER: &str = "generation,population\n";
 
@@ -26,7 +29,7 @@ impl Log {
     /// Keeps the rows of an earlier run that lead up to `start`.
     pub fn open(path: &Path, start: u64, every: Option<u64>) -> Result<Self> {
         let mut last = None;
-        let is_file = path.metadata().map_or(true, |metadata| metadata.is_file());
+        let is_file = !is_special(path);
         OutputFile::write(path, |kept| {
             kept.write_all(HEADER.as_bytes()).map_err(Error::write)?;
             let Some(mut old) = (start > 0 && is_file).then(|| File::open(path).ok()).flatten().map(BufReader::new)
@@ -60,10 +63,15 @@ impl Log {
         self.last.is_some()
     }
 
+    pub fn is_at_or_past(&self, generation: u64) -> bool {
+        self.last >= Some(generation)
+    }
+
     pub fn add(&mut self, generation: u64, population: u64) -> Result<()> {
-        if self.last.replace(generation) == Some(generation) {
+        if self.is_at_or_past(generation) {
             return Ok(());
         }
+        self.last = Some(generation);
         // One write to a row, so that a reader of a running log sees whole ones.
         self.file
             .write_all(format!("{generation},{population}\n").as_bytes())

@@ -6,11 +6,11 @@ use serde_json::{Value, json};
 
 use super::{Arguments, log::Log};
 use crate::{
-    Error, Format, Rect, Result, Simulation,
+    Error, ErrorKind, Format, Rect, Result, Simulation,
     cells::{Cells, Tiles},
     cli::console,
     numbers::{grouped, metric},
-    output::OutputFile,
+    output::{OutputFile, is_special},
     pattern::{Target, plaintext},
     picture::{Animation, Colouring, Framing, Palette, Theme, write_png},
     simulation::stability::Cycle,
@@ -19,7 +19,7 @@ use crate::{
 const USUAL_PNG_SIDE: u64 = 2048;
 
 enum Output<'a> {
-    StandardOutput,
+    Printed,
     Png(&'a Path),
     Gif(&'a Path),
     Pattern(Target<'a>),
@@ -29,7 +29,7 @@ fn output_of(arguments: &Arguments) -> Result<Option<Output<'_>>> {
     let Some(path) = arguments.output.as_deref() else { return Ok(None) };
     let is = |extension: &str| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension));
     Ok(Some(match path.to_str() {
-        Some("-") => Output::StandardOutput,
+        Some("-") => Output::Printed,
         _ if is("png") => Output::Png(path),
         _ if is("gif") => Output::Gif(path),
         _ => Output::Pattern(
@@ -42,10 +42,10 @@ fn output_of(arguments: &Arguments) -> Result<Option<Output<'_>>> {
 /// Refuses what is bound to fail, before a universe is loaded.
 pub fn check(arguments: &Arguments) -> Result<()> {
     match output_of(arguments)? {
-        Some(Output::StandardOutput) if arguments.json || arguments.print => {
+        Some(Output::Printed) if arguments.json || arguments.print => {
             return Err(Error::invalid("only one of --json, --print and -o - can have standard output"));
         }
-        Some(Output::StandardOutput | Output::Pattern(_)) if arguments.scale.is_some() => {
+        Some(Output::Printed | Output::Pattern(_)) if arguments.scale.is_some() => {
             return Err(Error::invalid("--scale is for .png and .gif pictures"));
         }
         _ => {}
@@ -53,9 +53,12 @@ pub fn check(arguments: &Arguments) -> Result<()> {
     if [&arguments.log, &arguments.checkpoint].into_iter().flatten().any(|path| path.as_os_str() == "-") {
         return Err(Error::invalid("--log and --checkpoint need a file, not standard output"));
     }
-    let is_same = |a: &Path, b: &Path| {
-        a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b && a.is_file()))
+    let whole = |path: &Path| {
+        path.canonicalize()
+            .ok()
+            .or_else(|| Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?)))
     };
+    let is_same = |a: &Path, b: &Path| !is_special(a) && whole(a).is_some() && whole(a) == whole(b);
     let others = [&arguments.output, &arguments.checkpoint, &arguments.universe.pattern];
     if let Some(log) =
         arguments.log.as_ref().filter(|log| others.into_iter().flatten().any(|other| is_same(log, other)))
@@ -68,6 +71,19 @@ pub fn check(arguments: &Arguments) -> Result<()> {
         return Err(Error::invalid("--output would overwrite the checkpoint").about(output.display()));
     }
     arguments.files().try_for_each(|path| OutputFile::check(path))
+}
+
+/// A result that is too large for its format is not thrown away.
+fn save_pattern(simulation: &Simulation, target: Target, region: Option<Rect>) -> Result<()> {
+    let document = simulation.document(region)?;
+    match target.save(&document) {
+        Err(error) if error.kind() == ErrorKind::Limit => {
+            let rescue = target.path.with_added_extension("rle");
+            Target::in_format(&rescue, Format::Rle).save(&document)?;
+            Err(Error::limit(format!("{error}; the result is in {} instead", rescue.display())))
+        }
+        saved => saved.map(|notes| console::notes(&notes)),
+    }
 }
 
 /// The fields that every JSON result has.
@@ -127,6 +143,9 @@ impl<'a> Outputs<'a> {
         match (&output, frame) {
             (Some(Output::Gif(path)), _) => animation = Some(Animation::new(path, frame, arguments.scale)?),
             (Some(Output::Png(_)), Some(frame)) => drop(Framing::new(frame, arguments.scale, USUAL_PNG_SIDE)?),
+            (Some(Output::Pattern(target)), _) if target.format == Format::Plaintext && arguments.region.is_none() => {
+                simulation.census()?.bounds().map_or(Ok(()), plaintext::require_printable)?;
+            }
             _ => {}
         }
         frame.filter(|_| arguments.print).map_or(Ok(()), plaintext::require_printable)?;
@@ -136,11 +155,15 @@ impl<'a> Outputs<'a> {
     }
 
     fn has_text_lines(&self) -> bool {
-        !self.arguments.print && !matches!(self.output, Some(Output::StandardOutput))
+        !self.arguments.print && !matches!(self.output, Some(Output::Printed))
     }
 
-    pub fn sync_log(&self) {
-        self.log.iter().for_each(Log::sync);
+    /// Brings the log up to date on the disk, with the rows that are held back too.
+    pub fn sync_log(&mut self) -> Result<()> {
+        let Some(log) = &mut self.log else { return Ok(()) };
+        self.held.iter().try_for_each(|(report, _)| log.add(report.generation, report.population))?;
+        log.sync();
+        Ok(())
     }
 
     /// Reports a generation on the way, or holds the report back until `release`.
@@ -195,26 +218,33 @@ impl<'a> Outputs<'a> {
         let gap: &[u8] = if std::mem::replace(&mut self.has_printed, true) { b"\n" } else { b"" };
         console::with_output(|out| {
             out.write_all(gap).map_err(Error::write)?;
-            rect.map_or(Ok(()), |rect| plaintext::write_rows(cells, rect, b'*', out))
+            rect.map_or(Ok(()), |rect| plaintext::write_rows(cells, rect, b'*', false, out))
         })
     }
 
     /// Saves the output, and reports the result.
     pub fn finish(mut self, simulation: &Simulation, occasion: Occasion, cycle: Option<Cycle>) -> Result<()> {
-        self.release(simulation.generation())?;
         let region = self.arguments.region;
         let saved = match self.output {
-            Some(Output::Pattern(target)) => simulation
-                .document(region)
-                .and_then(|document| target.save(&document))
-                .map(|notes| console::notes(&notes)),
-            Some(Output::StandardOutput) => {
+            Some(Output::Pattern(target)) => save_pattern(simulation, target, region),
+            Some(Output::Printed) => {
                 console::with_output(|out| simulation.document(region)?.write(Format::Rle, out).map(drop))
             }
             Some(Output::Png(path)) => self.save_png(simulation, path),
             Some(Output::Gif(_)) | None => Ok(()),
         };
         // A long run's result is reported even if its file could not be written.
+        let now = simulation.generation();
+        if let Some(path) = self
+            .arguments
+            .log
+            .as_deref()
+            .filter(|_| self.log.as_ref().is_some_and(|log| log.is_at_or_past(now.saturating_add(1))))
+        {
+            // A checkpoint took the log past the end of the cycle.
+            self.log = Some(Log::open(path, now, self.arguments.every)?);
+        }
+        self.release(now)?;
         let mut fields = result_fields(simulation)?;
         if self.arguments.until_stable {
             fields["period"] = json!(cycle.map(|cycle| cycle.period));

@@ -69,8 +69,8 @@ pub struct Space {
 impl Space {
     pub fn new(topology: Topology) -> Self {
         let (origin, grid, wraps) = (topology.origin(), topology.grid(), topology.edges() == Edges::Wrapped);
-        let across = Axis { origin: origin.x,  length: grid.map(|grid| grid.width() as i64), wraps };
-        let down = Axis { origin: origin.y,  length: grid.map(|grid| grid.height() as i64), wraps };
+        let across = Axis { origin: origin.x, length: grid.map(|grid| grid.width() as i64), wraps };
+        let down = Axis { origin: origin.y, length: grid.map(|grid| grid.height() as i64), wraps };
         Self { topology, across, down, tiles: FxHashMap::default(), bytes: 0 }
     }
 

@@ -113,7 +113,11 @@ impl Panel {
             (
                 overview.revision,
                 palette.clone(),
-                ui.ctx().load_texture("minimap", egui::ColorImage::new([image.width, image.height], pixels), egui::TextureOptions::NEAREST),
+                ui.ctx().load_texture(
+                    "minimap",
+                    egui::ColorImage::new([image.width, image.height], pixels),
+                    egui::TextureOptions::NEAREST,
+                ),
             )
         });
         let (frame, response) =

@@ -94,7 +94,8 @@ impl Graphics {
         Ok(Self {
             surface,
             configuration,
-            is_configured: false, canvas: None,
+            is_configured: false,
+            canvas: None,
             painter,
             renderer,
             egui,
@@ -137,8 +138,13 @@ impl Graphics {
             let screen =
                 egui_wgpu::ScreenDescriptor { size_in_pixels: size, pixels_per_point: output.pixels_per_point };
             let (background, is_drawing) = (panel::background(viewer.sight.theme), viewer.sight.is_drawing);
-            let universe = egui::Rect::from_min_size(egui::pos2(corner[0] as f32, 0.0), area.size.map(|side| side as f32).into()) / output.pixels_per_point;
-            let changes = self.canvas.as_mut().and_then(|canvas| canvas.changes(&output.shapes, is_drawing.then_some(universe), background));
+            let universe =
+                egui::Rect::from_min_size(egui::pos2(corner[0] as f32, 0.0), area.size.map(|side| side as f32).into())
+                    / output.pixels_per_point;
+            let changes = self
+                .canvas
+                .as_mut()
+                .and_then(|canvas| canvas.changes(&output.shapes, is_drawing.then_some(universe), background));
             let clear = changes.is_none().then_some(background);
             let shapes = context.tessellate(changes.unwrap_or(output.shapes), output.pixels_per_point);
             self.paint(&target.texture, viewer, area, clear, &shapes, &screen)?;
@@ -180,7 +186,9 @@ impl Graphics {
         &mut self,
         target: &wgpu::Texture,
         viewer: &mut Viewer,
-        area: Area, clear: Option<egui::Color32>, shapes: &[egui::ClippedPrimitive],
+        area: Area,
+        clear: Option<egui::Color32>,
+        shapes: &[egui::ClippedPrimitive],
         screen: &egui_wgpu::ScreenDescriptor,
     ) -> Result<()> {
         let load = clear.map_or(wgpu::LoadOp::Load, |colour| {
@@ -195,9 +203,7 @@ impl Graphics {
             view: &self.canvas.as_ref().map_or(target, |canvas| &canvas.texture).create_view(&Default::default()),
             depth_slice: None,
             resolve_target: None,
-            ops: wgpu::Operations {
-                load, store: wgpu::StoreOp::Store,
-            },
+            ops: wgpu::Operations { load, store: wgpu::StoreOp::Store },
         };
         let mut pass = encoder
             .begin_render_pass(&wgpu::RenderPassDescriptor {
