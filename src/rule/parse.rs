@@ -101,7 +101,7 @@ fn unsupported_family(text: &str) -> Option<&'static str> {
         Some("one-dimensional Wolfram rules")
     } else if text.matches('/').count() == 2 || numbered('g') {
         Some(GENERATIONS)
-    } else if lists.starts_with(|c: char| c.is_ascii_alphabetic() && c != 'h' && c != 'v')
+    } else if lists.starts_with(|c: char| c.is_ascii_alphabetic()) && !matches!(lists, "h" | "v")
         || lists.len() > 4 && !text.contains(|c: char| c.is_ascii_digit() || c == '/')
     {
         Some("it is no B/S rule or known name, and rule tables and other multi-state rules")

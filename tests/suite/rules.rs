@@ -72,6 +72,7 @@ fn refusals() {
         ("W110", "Wolfram"),
         ("WireWorld", "rule tables"),
         ("Banks-I", "rule tables"),
+        ("Hutton32", "rule tables"),
     ];
     for (text, cause) in cases {
         let message = text.parse::<Rule>().unwrap_err().to_string();

@@ -135,7 +135,8 @@ fn the_pixels_are_the_cells() {
     ));
     desktop.xdotool("mousemove 700 500 mousedown 1 mousemove 300 420 mouseup 1");
     desktop.await_cells(&expected, (100, 20), 4);
-    desktop.xdotool("mousemove 800 400 click 4 click 4");
+    // winit takes both the press and the release of a simulated wheel for a notch.
+    desktop.xdotool("mousemove 800 400 click 4");
     // The cell 40 to the right of the middle stays under the pointer.
     desktop.await_cells(&expected, (130, 20), 16);
     desktop.xdotool("key bracketleft bracketleft bracketleft bracketleft Right Right Down");
@@ -172,10 +173,10 @@ fn the_pixels_are_the_cells() {
 fn a_drawn_glider_runs_and_is_copied() {
     let desktop = Desktop::open("--size 64x40 --soup 0 -g 0", "");
     desktop.await_title("population 0 | paused");
-    desktop.xdotool("key shift+f F2");
-    desktop.await_screen("the panel gone", |colour| colour(-500, 8) == colour_of_cell(false));
+    desktop.xdotool("key F2");
+    desktop.await_screen("the panel gone", |colour| colour(-252, 4) == colour_of_cell(false));
     desktop.xdotool(
-        "mousemove 664 408 click 1 mousemove 680 424 click 1 mousemove 648 440 mousedown 1 mousemove 680 440 mouseup 1",
+        "mousemove 652 404 click 1 mousemove 660 412 click 1 mousemove 644 420 mousedown 1 mousemove 660 420 mouseup 1",
     );
     desktop.await_title("population 5");
     desktop.xdotool("key space space");

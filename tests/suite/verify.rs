@@ -59,7 +59,7 @@ fn sampling_finds_faults_at_corners_and_seams() {
     for cell in [Point::new(1999, 299), Point::new(-2000, seam)] {
         let mut simulation = start();
         internals::sabotage(&mut simulation, 3, cell).unwrap();
-        let found = internals::verify_by_sampling(&mut simulation, 6).unwrap().difference().unwrap();
+        let found = internals::verify_by_sampling(&mut simulation, 3).unwrap().difference().unwrap();
         assert_eq!((found.generation(), found.cell()), (3, cell));
     }
 }

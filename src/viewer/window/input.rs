@@ -48,9 +48,7 @@ impl Input {
                 let pixel = [position.x as i64 - i64::from(self.area.corner[0]), position.y as i64];
                 let layer =
                     context.layer_id_at(egui::pos2(position.x as f32, position.y as f32) / context.pixels_per_point());
-                let is_covered = has_dialog
-                    || layer.is_some_and(|layer| layer.order == egui::Order::Foreground)
-                    || context.egui_is_using_pointer();
+                let is_covered = has_dialog || layer.is_some_and(|layer| layer.order == egui::Order::Foreground);
                 self.is_over_universe = pixel[0] >= 0 && !is_covered;
                 Some(Action::Point((self.is_over_universe || viewer.editor.is_dragging()).then_some(pixel)))
             }

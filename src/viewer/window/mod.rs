@@ -183,12 +183,16 @@ impl ApplicationHandler for App {
         }
     }
 
-    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(graphics) = &mut self.graphics else { return };
         if event == WindowEvent::RedrawRequested {
             self.redraw();
         } else if self.input.take(&event, graphics, &mut self.viewer, &self.panel) {
             self.repaint_at = Some(Instant::now());
+        }
+        // At once, so that a click that follows a paste finds the pattern in hand.
+        if self.graphics.as_mut().is_some_and(|graphics| requests::serve(&mut self.viewer, &mut self.panel, graphics)) {
+            event_loop.exit();
         }
     }
 
@@ -199,9 +203,6 @@ impl ApplicationHandler for App {
             self.stop_on_error(event_loop, recovered);
         }
         let Some(graphics) = &mut self.graphics else { return };
-        if requests::serve(&mut self.viewer, &mut self.panel, graphics) {
-            return event_loop.exit();
-        }
         let more_work = self.viewer.tick(Instant::now());
         let (now, title) = (Instant::now(), format!("gigalife | {}", self.viewer.status()));
         let is_showable = !self.viewer.is_catching_up(now);
