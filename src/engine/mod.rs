@@ -28,6 +28,7 @@ pub trait Stepper: Cells + Send {
     fn count_into(&self, raster: &mut crate::cells::Raster) -> Result<()>;
 
     /// A hash of the cells that is quick to take, and means something only to this engine.
+    #[cfg(feature = "cli")]
     fn fingerprint(&self) -> Result<u64> {
         let [high, low] = self.census()?.digest.0;
         Ok(u64::from(high) << 32 | u64::from(low))

@@ -39,6 +39,7 @@ pub struct Simulation {
     engine: Engine,
     /// With the rule and the topology filled in.
     pub(crate) header: Header,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the program starts an engine again"))]
     pub(crate) settings: Settings,
     notes: Vec<String>,
     /// What it was filled with at the start, which is cheaper to make again than to keep.
@@ -259,6 +260,7 @@ impl Simulation {
     }
 
     /// Goes back, or forward, to a snapshot.
+    #[cfg(feature = "cli")]
     pub(crate) fn restore(&mut self, cells: &Tiles, generation: u64) -> Result<()> {
         self.replace(Rect::PLANE, cells)?;
         self.header.generation = generation;

@@ -18,7 +18,7 @@ const LEAST_SPACING: u64 = 48;
 
 /// The shares of the stepping time that samples and bursts may each take.
 const SAMPLE_SHARE: f64 = 0.06;
-const BURST_SHARE: f64 = 0.08;
+const BURST_SHARE: f64 = 0.05;
 
 /// Time that may be spent regardless, so that a small universe is watched closely.
 const ALLOWANCE: Duration = Duration::from_millis(20);
@@ -122,8 +122,9 @@ impl Watch {
             }
         } else {
             self.stepping += stepped;
-            // A single generation costs about as much as a sample does.
-            let burst_cost = sampling.mul_f64(2.0 * self.spacing as f64);
+            // A pass of one generation wakes every tile, and costs about as much as eight in a deep pass.
+            let per_generation = self.stepping.div_f64((now - self.samples[0].0) as f64);
+            let burst_cost = (sampling + 8 * per_generation).mul_f64(self.spacing as f64);
             let is_due = now - self.cleared >= ((now - self.samples[0].0) / 8).max(4 * self.spacing);
             if is_due && self.in_bursts + burst_cost < self.stepping.mul_f64(BURST_SHARE) + ALLOWANCE {
                 self.keep_snapshot(simulation)?;

@@ -1,7 +1,7 @@
 //! The tools: drawing, selecting, the floating pattern, and what can be done to a selection.
 
 use super::{
-    Request, Tool, Transform, Viewer,
+    Action, Request, Tool, Transform, Viewer,
     history::{Paint, Patch},
 };
 use crate::{
@@ -140,7 +140,7 @@ impl Viewer {
         let position = camera.position_at(pixel);
         match &mut self.editor.drag {
             None => {}
-            Some(Drag::Panning) => self.sight.steer().pan([before[0] - pixel[0], before[1] - pixel[1]]),
+            Some(Drag::Panning) => self.act(Action::Pan([before[0] - pixel[0], before[1] - pixel[1]])),
             Some(Drag::Drawing { last, alive }) => {
                 let (from, alive) = (std::mem::replace(last, position), *alive);
                 // A zoom or a jump of the camera in mid-stroke lifts the pen.

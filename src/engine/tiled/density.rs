@@ -15,7 +15,7 @@ pub fn of_tile(space: &Space, key: Point, tile: &Tile, wanted: &Raster) -> Optio
         Raster::new(wanted.origin, wanted.level, touched.intersection(wanted.blocks)?, wanted.changed.is_some());
     let previous = tile.previous.as_ref().filter(|_| wanted.changed.is_some());
     if touched.area() == 1 && previous.is_none() {
-        raster.add(touched.corner(), tile.summary().0 as u32, 0);
+        raster.add(touched.corner(), tile.population() as u32, 0);
         return Some(raster);
     }
     let rows = raster.cells_within(space.cells_of(key))?.moved(0, -corner.y).rows();

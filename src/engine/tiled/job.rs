@@ -67,7 +67,9 @@ impl Task for Work<'_> {
         scratch.window.resize(needed.height() as usize, Row::DEAD);
         let mut window = Window { rows: &mut scratch.window, left: corner.x, needed, live: 0..0 };
         window.gather::<V>(context.space);
-        window.evolve::<V>(context, &mut scratch.wires);
+        // Jobs go from left to right, so the next one's only new tile is two along.
+        let upcoming = context.space.tiles.get(&job.key.moved(2, 0)).map_or(&[][..], |tile| tile.rows.memory());
+        window.evolve::<V>(context, &mut scratch.wires, [upcoming, job.rows.memory()]);
 
         // Only rows that were alive, or are now, can have changed.
         let (absent, shift) = (Rows::default(), needed.top - corner.y);
@@ -151,7 +153,7 @@ impl Window<'_> {
     }
 
     #[inline(always)]
-    fn evolve<V: Vector>(&mut self, context: Context, wires: &mut Vec<Row>) {
+    fn evolve<V: Vector>(&mut self, context: Context, wires: &mut Vec<Row>, needed_soon: [&[Row]; 2]) {
         let topology = context.space.topology;
         let walls =
             topology.grid().filter(|_| topology.edges() == Edges::Dead).and_then(|grid| grid.intersection(self.needed));
@@ -175,6 +177,11 @@ impl Window<'_> {
                 break;
             }
             live = start..end;
+            // A little each generation, which hides the memory's latency on a grid that is out of cache.
+            const AHEAD: usize = (TILE_HEIGHT as usize).div_ceil(HALO as usize);
+            for rows in needed_soon {
+                rows.iter().skip(done * AHEAD).take(AHEAD).for_each(V::prefetch);
+            }
             context.logic.sweep::<V>(&mut self.rows[start - 1..end + 1], context.generation + done as u64, wires);
             if let Some(mask) = &wall_mask {
                 for row in &mut self.rows[start..end] {

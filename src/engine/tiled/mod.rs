@@ -17,7 +17,7 @@ mod workers;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-use std::{borrow::Cow, hash::BuildHasher};
+use std::borrow::Cow;
 
 use passes::Passes;
 use space::Space;
@@ -70,11 +70,14 @@ impl TiledEngine {
             let space = &self.space;
             let written = self.workers.map(&keys.cells().collect::<Vec<Point>>(), |&key| {
                 let part = space.cells_of(key).intersection(rect)?;
-                Some((key, part, space.overwritten(key, &source(part))))
+                let rows = space.overwritten(key, &source(part));
+                // A tile that is written whole is almost sure to change.
+                let previous = (part == space.cells_of(key) && !rows.is_empty()).then(|| rows.spare());
+                Some((key, part, tile::Tile::new(rows, previous)))
             });
-            for (key, part, rows) in written.into_iter().flatten() {
-                if !rows.is_empty() || self.space.tiles.contains_key(&key) {
-                    self.space.update(key, |tile| *tile = tile::Tile { rows, ..Default::default() });
+            for (key, part, new) in written.into_iter().flatten() {
+                if !new.rows.is_empty() || self.space.tiles.contains_key(&key) {
+                    self.space.update(key, |tile| *tile = new);
                     self.passes.edited(part);
                 }
             }
@@ -83,10 +86,9 @@ impl TiledEngine {
         Ok(())
     }
 
-    fn summaries(&self) -> impl Iterator<Item = (Point, (u64, u64))> {
-        let stale: Vec<&tile::Tile> = self.space.tiles.values().filter(|tile| tile.summary.get().is_none()).collect();
-        self.workers.map(&stale, |tile| tile.summary());
-        self.space.tiles.iter().filter(|(_, tile)| !tile.rows.is_empty()).map(|(&key, tile)| (key, tile.summary()))
+    fn sum_over_tiles(&self, term: impl Fn(Point, &tile::Tile) -> u64 + Sync + Send) -> u64 {
+        let tiles: Vec<_> = self.space.tiles.iter().filter(|(_, tile)| !tile.rows.is_empty()).collect();
+        self.workers.map(&tiles, |&(&key, tile)| term(key, tile)).into_iter().fold(0, u64::wrapping_add)
     }
 }
 
@@ -122,7 +124,7 @@ impl Cells for TiledEngine {
     }
 
     fn population(&self) -> Result<u64> {
-        Ok(self.summaries().map(|(_, (population, _))| population).sum())
+        Ok(self.sum_over_tiles(|_, tile| tile.population()))
     }
 }
 
@@ -152,10 +154,9 @@ impl Stepper for TiledEngine {
         Ok(())
     }
 
+    #[cfg(feature = "cli")]
     fn fingerprint(&self) -> Result<u64> {
-        Ok(self
-            .summaries()
-            .map(|(key, (_, hash))| rustc_hash::FxBuildHasher.hash_one((hash, key)))
-            .fold(0, u64::wrapping_add))
+        use std::hash::BuildHasher;
+        Ok(self.sum_over_tiles(|key, tile| rustc_hash::FxBuildHasher.hash_one((tile.hash(), key))))
     }
 }

@@ -15,6 +15,7 @@ use super::{
     logic::Logic,
     row::HALO,
     space::Space,
+    tile::Tile,
     vector::Simd,
     workers::Workers,
 };
@@ -188,10 +189,7 @@ impl Passes {
         for job in self.jobs.drain(..) {
             if let Some(changed) = job.changed {
                 self.changed.push(changed);
-                space.update(job.key, |tile| {
-                    tile.previous = Some(std::mem::replace(&mut tile.rows, job.rows));
-                    tile.summary.take();
-                });
+                space.update(job.key, |tile| *tile = Tile::new(job.rows, Some(std::mem::take(&mut tile.rows))));
             }
         }
         self.last = Some(pass);

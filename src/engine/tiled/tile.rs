@@ -1,6 +1,6 @@
 //! A tile's cells, of which only the rows that hold any are stored.
 
-use std::{hash::BuildHasher, ops::Range, sync::OnceLock};
+use std::{ops::Range, sync::OnceLock};
 
 use super::row::Row;
 use crate::{Rect, cells::low_bits};
@@ -22,6 +22,19 @@ impl Rows {
 
     pub fn bytes(&self) -> usize {
         self.stored.capacity() * size_of::<Row>()
+    }
+
+    /// For prefetching.
+    pub fn memory(&self) -> &[Row] {
+        &self.stored
+    }
+
+    /// A copy, which gives the first pass memory to write to that is mapped already.
+    pub fn spare(&self) -> Self {
+        let mut spare = Self::default();
+        spare.reset(self.stored.len());
+        spare.stored.extend_from_slice(&self.stored);
+        Self { present: self.present, ..spare }
     }
 
     /// How many rows are stored above `y`.
@@ -106,23 +119,38 @@ pub struct Tile {
     pub rows: Rows,
     /// The rows before the last pass, if it changed them. Their memory serves the next pass.
     pub previous: Option<Rows>,
-    /// The population and a hash of `rows`, once asked for.
-    pub summary: OnceLock<(u64, u64)>,
+    /// Of `rows`, once asked for.
+    population: OnceLock<u64>,
+    #[cfg(feature = "cli")]
+    hash: OnceLock<u64>,
 }
 
 impl Tile {
+    pub fn new(rows: Rows, previous: Option<Rows>) -> Self {
+        Self { rows, previous, ..Self::default() }
+    }
+
     pub fn bytes(&self) -> usize {
         // The map keeps up to half of its slots free.
         2 * size_of::<Self>() + self.rows.bytes() + self.previous.as_ref().map_or(0, Rows::bytes)
     }
 
-    pub fn summary(&self) -> (u64, u64) {
-        *self.summary.get_or_init(|| {
-            let population = self.rows.stored.iter().map(|row| u64::from(row.population())).sum();
+    pub fn population(&self) -> u64 {
+        *self.population.get_or_init(|| self.rows.stored.iter().map(|row| u64::from(row.population())).sum())
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn hash(&self) -> u64 {
+        use std::hash::BuildHasher;
+        *self.hash.get_or_init(|| {
             // Eight independent chains keep the multiplier busy.
-            let step = |state: u64, word: u64| (state ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
-            let chains = self.rows.stored.iter().fold(Row([1; 8]), |chains, row| chains.zip(row, step));
-            (population, rustc_hash::FxBuildHasher.hash_one((chains.0, self.rows.present)))
+            let mut chains = [1u64; 8];
+            for row in &self.rows.stored {
+                for (chain, word) in chains.iter_mut().zip(row.0) {
+                    *chain = (*chain ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
+                }
+            }
+            rustc_hash::FxBuildHasher.hash_one((chains, self.rows.present))
         })
     }
 }

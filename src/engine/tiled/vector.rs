@@ -31,6 +31,15 @@ pub trait Vector:
     /// in are arbitrary.
     fn shifted(self, bits: i64) -> Self;
 
+    #[inline(always)]
+    fn prefetch(_row: &Row) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every x86-64 CPU has this instruction, and it only hints.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(std::ptr::from_ref(_row).cast());
+        }
+    }
+
     /// The ones and the twos of a sum.
     #[inline(always)]
     fn sum(a: Self, b: Self, c: Self) -> (Self, Self) {
