@@ -11,7 +11,12 @@ use crate::{
 /// Later releases must go on reading every earlier version.
 const VERSION: &str = "1";
 
-pub const PREFIX: &str = "gigalife format ";
+const PREFIX: &str = "gigalife format ";
+
+/// Whether a comment could be read back as a seal, given that readers take any blank for a space.
+pub fn resembles(comment: &str) -> bool {
+    comment.starts_with("gigalife") && comment.contains("format")
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Seal {

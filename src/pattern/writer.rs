@@ -179,7 +179,7 @@ impl<'a> Document<'a> {
             for part in characters.chunks(LONGEST_COMMENT).chain(characters.is_empty().then_some(&[][..])) {
                 let part: String = part.iter().collect();
                 // A blank keeps a comment from passing for a seal.
-                text += format!("{prefix}{}{part}", if part.starts_with(seal::PREFIX) { " " } else { "" }).trim_end();
+                text += format!("{prefix}{}{part}", if seal::resembles(&part) { " " } else { "" }).trim_end();
                 text.push('\n');
                 prefix = comment_prefix;
             }

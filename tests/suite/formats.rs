@@ -89,6 +89,8 @@ fn every_format_round_trips() {
             "{format:?}"
         );
     }
+    let impostor = Pattern::default().with_comment("gigalife\tformat 1 digest 0 check 0");
+    assert_eq!(Pattern::read(&written(&impostor, Format::Rle)[..]).unwrap().comments().len(), 1);
     let corners = Pattern::from_cells([(0, 0), (9_999, 9_999)]).unwrap();
     assert_eq!(set(Pattern::read(&written(&corners, Format::Plaintext)[..]).unwrap().cells()), set(corners.cells()));
     for format in [Format::Plaintext, Format::Pbm] {
