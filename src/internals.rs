@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use crate::{
     Builder, Census, Point, Rect, Result, Rule, Simulation, Verification,
     cells::{Bitmap, Cells, Raster},
-    engine::{Stepper, gpu::tuning, reference::Reference},
+    engine::{Snapshot, Stepper, gpu::tuning, reference::Reference},
     gpu::{Adapter, Gpu},
     rule::circuit::Circuit,
     simulation::{Settings, stability::Watch},
@@ -175,6 +175,14 @@ impl Stepper for Faulty {
 
     fn count_into(&self, raster: &mut Raster) -> Result<()> {
         self.inner.count_into(raster)
+    }
+
+    fn snapshot(&self) -> Result<Snapshot> {
+        self.inner.snapshot()
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        self.inner.restore(snapshot)
     }
 
     fn seams(&self) -> Vec<i64> {

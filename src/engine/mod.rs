@@ -2,7 +2,12 @@
 
 pub mod gpu;
 pub mod reference;
+#[cfg(feature = "cli")]
+mod snapshot;
 pub mod tiled;
+
+#[cfg(feature = "cli")]
+pub use snapshot::Snapshot;
 
 use crate::{
     Rect, Result,
@@ -33,6 +38,13 @@ pub trait Stepper: Cells + Send {
         let [high, low] = self.census()?.digest.0;
         Ok(u64::from(high) << 32 | u64::from(low))
     }
+
+    #[cfg(feature = "cli")]
+    fn snapshot(&self) -> Result<Snapshot>;
+
+    /// Replaces all the cells with those that this kind of engine held on the same grid.
+    #[cfg(feature = "cli")]
+    fn restore(&mut self, snapshot: &Snapshot) -> Result<()>;
 
     /// The rows at which the storage changes from one band to the next.
     fn seams(&self) -> Vec<i64> {

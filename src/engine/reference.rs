@@ -178,4 +178,19 @@ impl Stepper for Reference {
         }
         Ok(())
     }
+
+    #[cfg(feature = "cli")]
+    fn snapshot(&self) -> Result<super::Snapshot> {
+        let cells = crate::cells::Tiles::copy_of(self, Rect::PLANE)?;
+        Ok(super::Snapshot { parts: cells.live_words().map(|(start, word)| (start, vec![word])).collect() })
+    }
+
+    #[cfg(feature = "cli")]
+    fn restore(&mut self, snapshot: &super::Snapshot) -> Result<()> {
+        *self = Self::new(self.rule, self.topology)?;
+        for (start, words) in &snapshot.parts {
+            crate::cells::set_bits(words[0]).for_each(|bit| self.set(start.moved(bit as i64, 0), true));
+        }
+        Ok(())
+    }
 }

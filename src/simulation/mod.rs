@@ -4,6 +4,8 @@ mod builder;
 mod choice;
 #[cfg(feature = "cli")]
 pub mod stability;
+#[cfg(feature = "cli")]
+pub mod timeline;
 pub mod verify;
 
 use std::{
@@ -191,7 +193,7 @@ impl Simulation {
     /// # Ok::<(), gigalife::Error>(())
     /// ```
     pub fn live_cells(&self) -> Result<impl Iterator<Item = Point> + use<>> {
-        Ok(self.snapshot()?.into_rows())
+        Ok(self.copy_cells()?.into_rows())
     }
 
     /// A copy of the cells inside a rectangle, at their own coordinates.
@@ -255,14 +257,14 @@ impl Simulation {
         }
     }
 
-    pub(crate) fn snapshot(&self) -> Result<Tiles> {
+    pub(crate) fn copy_cells(&self) -> Result<Tiles> {
         Tiles::copy_of(&*self.stepper, Rect::PLANE)
     }
 
     /// Goes back, or forward, to a snapshot.
     #[cfg(feature = "cli")]
-    pub(crate) fn restore(&mut self, cells: &Tiles, generation: u64) -> Result<()> {
-        self.replace(Rect::PLANE, cells)?;
+    pub(crate) fn restore(&mut self, snapshot: &crate::engine::Snapshot, generation: u64) -> Result<()> {
+        self.stepper.restore(snapshot)?;
         self.header.generation = generation;
         Ok(())
     }

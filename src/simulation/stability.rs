@@ -1,27 +1,37 @@
 //! Finds when a whole universe starts to repeat, without looking at every generation.
 //!
-//! Fingerprints are taken at a spacing that keeps their cost low. A repeat shows when two are equal,
-//! which for a long period may take many periods. So now and then comes a burst: a fingerprint of
-//! each generation for one spacing. If the universe had repeated by the burst's start, one of those
-//! equals an earlier sample. The exact period and first generation are then found by replay, and
-//! confirmed by cells.
+//! Fingerprints are taken at a spacing that keeps their cost low. A repeat shows when two are equal.
+//! They are laid out so that this happens at once for the common periods, but for others it may take
+//! many periods. So now and then comes a burst: a fingerprint of each generation for one spacing. If
+//! the universe had repeated by the burst's start, one of those equals an earlier sample. The first
+//! generation of the cycle is then found by bisection from recent snapshots, comparing cells.
 
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
-use super::Simulation;
-use crate::{Error, Result, cells::Tiles, memory};
+use super::{
+    Simulation,
+    timeline::{KeepGoing, Stop, Timeline},
+};
+use crate::{Error, Result, Topology, engine::Snapshot, geometry::Edges};
 
 /// A whole number of passes on every engine, so that sampling wakes no sleeping tile.
-const LEAST_SPACING: u64 = 48;
+const LEAST_SPACING: u64 = 24;
 
-/// The shares of the stepping time that samples and bursts may each take.
-const SAMPLE_SHARE: f64 = 0.06;
-const BURST_SHARE: f64 = 0.05;
+/// A lap's last pass has another depth, which wakes every tile.
+const SHORTEST_LAP: u64 = 1500;
 
-/// Time that may be spent regardless, so that a small universe is watched closely.
-const ALLOWANCE: Duration = Duration::from_millis(20);
+/// The shares of the stepping time that samples, bursts and snapshots may each take.
+const SAMPLE_SHARE: f64 = 0.03;
+const BURST_SHARE: f64 = 0.03;
+const SNAPSHOT_SHARE: f64 = 0.03;
+
+/// However cheap they are, snapshots are this share of the run apart. That bounds the replay.
+const SNAPSHOT_INTERVAL: f64 = 0.03;
+
+/// A pass of one generation wakes every tile, and costs about as much as this many in a deep pass.
+const SINGLE_STEP_COST: u32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cycle {
@@ -29,35 +39,33 @@ pub struct Cycle {
     pub stable_from: u64,
 }
 
-/// Asked between pieces of work, with the generation. If it says no, the search stops where it is.
-pub type KeepGoing<'a> = &'a mut dyn FnMut(u64) -> bool;
-
-enum Stop {
-    Cancelled,
-    Failed(Error),
-}
-
-impl From<Error> for Stop {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
+/// Where the time has gone.
+#[derive(Default)]
+struct Spent {
+    stepping: Duration,
+    sampling: Duration,
+    in_bursts: Duration,
 }
 
 pub struct Watch {
-    /// Generations and fingerprints, in order.
-    samples: Vec<(u64, u64)>,
+    start: u64,
+    /// The first generation that had each fingerprint.
     first_seen: FxHashMap<u64, u64>,
-    /// The start, and then the latest two that memory allowed.
-    snapshots: Vec<(u64, Tiles)>,
+    last_sample: u64,
+    timeline: Timeline,
+    /// It only grows, so no two samples are further apart.
     spacing: u64,
     widest_spacing: u64,
+    /// The spacing is counted afresh in each lap.
+    lap: u64,
     /// The generation at which the burst under way began.
     burst: Option<u64>,
     /// The universe has not repeated by this generation.
     cleared: u64,
     last_observed: Instant,
-    stepping: Duration,
-    in_bursts: Duration,
+    spent: Spent,
+    /// In stepping time.
+    next_snapshot: Duration,
 }
 
 fn fingerprint(simulation: &Simulation) -> Result<u64> {
@@ -66,41 +74,41 @@ fn fingerprint(simulation: &Simulation) -> Result<u64> {
     Ok(simulation.stepper.fingerprint()? ^ parity)
 }
 
-fn advance_to(simulation: &mut Simulation, generation: u64, keep_going: KeepGoing) -> Result<(), Stop> {
-    if simulation.advance_while(generation - simulation.generation(), keep_going)? {
-        Ok(())
-    } else {
-        Err(Stop::Cancelled)
+/// Generations after which every glider is back where it was: the commonest long period, or a multiple of it.
+fn lap_on(topology: Topology) -> u64 {
+    let Some(grid) = topology.grid().filter(|_| topology.edges() != Edges::Dead) else { return u64::MAX };
+    let (mut common, mut rest) = (grid.width(), grid.height());
+    while rest > 0 {
+        (common, rest) = (rest, common % rest);
     }
+    SHORTEST_LAP.next_multiple_of(4 * (grid.width() / common) * grid.height())
 }
 
 impl Watch {
     pub fn new(simulation: &Simulation, cap: Option<u64>) -> Result<Self> {
-        if let Some(bounds) = simulation.census()?.bounds.filter(|_| simulation.topology().grid().is_some()) {
-            memory::require(
-                3 * bounds.area().min(4096 * u128::from(simulation.population()?)) / 7,
-                "waiting for the universe to repeat",
-            )?;
-        }
-        let (start, print) = (simulation.generation(), fingerprint(simulation)?);
+        let (start, started, timeline) = (simulation.generation(), Instant::now(), Timeline::starting_at(simulation)?);
         Ok(Self {
-            samples: vec![(start, print)],
-            first_seen: [(print, start)].into_iter().collect(),
-            snapshots: vec![(start, simulation.snapshot()?)],
+            start,
+            next_snapshot: started.elapsed().div_f64(SNAPSHOT_SHARE),
+            first_seen: [(fingerprint(simulation)?, start)].into_iter().collect(),
+            last_sample: start,
+            timeline,
             spacing: LEAST_SPACING,
             // A cap ends in a burst, which costs as much as the spacing is wide.
-            widest_spacing: cap.map_or(1 << 20, |cap| (cap - start).isqrt()),
+            widest_spacing: cap.map_or(u64::MAX, |cap| (cap - start).isqrt()),
+            lap: lap_on(simulation.topology()),
             burst: None,
             cleared: start,
             last_observed: Instant::now(),
-            stepping: Duration::ZERO,
-            in_bursts: Duration::ZERO,
+            spent: Spent::default(),
         })
     }
 
     /// The generation at which to call `observe` next.
     pub fn next_stop(&self) -> u64 {
-        self.samples[self.samples.len() - 1].0.saturating_add(if self.burst.is_some() { 1 } else { self.spacing })
+        let into_lap = (self.last_sample - self.start) % self.lap;
+        let gap = (self.spacing - into_lap % self.spacing).min(self.lap - into_lap);
+        self.last_sample.saturating_add(if self.burst.is_some() { 1 } else { gap })
     }
 
     pub fn cleared(&self) -> u64 {
@@ -110,49 +118,60 @@ impl Watch {
     /// If the universe has repeated, takes it back to the end of its first cycle.
     pub fn observe(&mut self, simulation: &mut Simulation, keep_going: KeepGoing) -> Result<Option<Cycle>> {
         let (stepped, started) = (self.last_observed.elapsed(), Instant::now());
-        if let Some(earlier) = self.sample(simulation)? {
-            return self
-                .rewinding(simulation, |watch, simulation| watch.pin_down(simulation, earlier, keep_going).map(Some));
+        if let Some(repeat) = self.sample(simulation)? {
+            return rewinding(simulation, |simulation| self.pin_down(simulation, repeat, keep_going).map(Some));
         }
         let (now, sampling) = (simulation.generation(), started.elapsed());
+        self.last_sample = now;
         if let Some(start) = self.burst {
-            self.in_bursts += stepped + sampling;
+            self.spent.in_bursts += stepped + sampling;
             if now >= start + self.spacing {
                 (self.burst, self.cleared) = (None, start);
             }
         } else {
-            self.stepping += stepped;
-            // A pass of one generation wakes every tile, and costs about as much as eight in a deep pass.
-            let per_generation = self.stepping.div_f64((now - self.samples[0].0) as f64);
-            let burst_cost = (sampling + 8 * per_generation).mul_f64(self.spacing as f64);
-            let is_due = now - self.cleared >= ((now - self.samples[0].0) / 8).max(4 * self.spacing);
-            if is_due && self.in_bursts + burst_cost < self.stepping.mul_f64(BURST_SHARE) + ALLOWANCE {
-                self.keep_snapshot(simulation)?;
-                self.burst = Some(now);
-                self.in_bursts += started.elapsed();
-            } else if sampling > stepped.mul_f64(SAMPLE_SHARE)
-                && 2 * self.spacing <= self.widest_spacing.min(4 * (now - self.samples[0].0).isqrt())
-            {
-                self.spacing *= 2;
-            }
+            self.spent.stepping += stepped;
+            self.spent.sampling += sampling;
+            self.plan(now, stepped, sampling);
+            self.record_if_due(simulation)?;
         }
         self.last_observed = Instant::now();
         Ok(None)
     }
 
+    /// Starts a burst if one is due and affordable, or widens the spacing if samples cost too much.
+    fn plan(&mut self, now: u64, stepped: Duration, sampling: Duration) {
+        let (spent, elapsed) = (&self.spent, now - self.start);
+        let single_step = (SINGLE_STEP_COST * spent.stepping).div_f64(elapsed as f64);
+        let burst_cost = (sampling + single_step).mul_f64(self.spacing as f64);
+        let is_due = now - self.cleared >= (elapsed / 8).max(4 * self.spacing);
+        let is_dear = sampling > stepped.mul_f64(SAMPLE_SHARE) && spent.sampling > spent.stepping.mul_f64(SAMPLE_SHARE);
+        // Near the square root of the run's length, neither the samples' memory nor a burst grows too large.
+        let root = elapsed.isqrt();
+        if is_due && spent.in_bursts + burst_cost < spent.stepping.mul_f64(BURST_SHARE) {
+            self.burst = Some(now);
+        } else if 2 * self.spacing <= self.widest_spacing.min(if is_dear { 4 * root } else { root / 2 }) {
+            self.spacing *= 2;
+        }
+    }
+
+    fn record_if_due(&mut self, simulation: &Simulation) -> Result<()> {
+        let (stepping, started) = (self.spent.stepping, Instant::now());
+        if stepping >= self.next_snapshot {
+            self.timeline.record(simulation)?;
+            let rest = started.elapsed().div_f64(SNAPSHOT_SHARE).max(stepping.mul_f64(SNAPSHOT_INTERVAL));
+            self.next_snapshot = stepping + rest;
+        }
+        Ok(())
+    }
+
     /// At the cap, decides whether the universe has repeated by now. If not, it stays where it is.
     pub fn conclude(&mut self, simulation: &mut Simulation, keep_going: KeepGoing) -> Result<Option<Cycle>> {
         let cap = simulation.generation();
-        let widest_gap = self
-            .samples
-            .windows(2)
-            .map(|pair| pair[1].0 - pair[0].0)
-            .fold(cap - self.samples[self.samples.len() - 1].0, u64::max);
-        self.rewinding(simulation, |watch, simulation| {
-            for generation in cap..=cap.saturating_add(widest_gap) {
-                advance_to(simulation, generation, keep_going)?;
-                if let Some(earlier) = watch.sample(simulation)? {
-                    let cycle = watch.pin_down(simulation, earlier, keep_going)?;
+        rewinding(simulation, |simulation| {
+            for generation in cap..=cap.saturating_add(self.spacing.min(cap - self.start)) {
+                self.timeline.seek(simulation, generation, keep_going)?;
+                if let Some(repeat) = self.sample(simulation)? {
+                    let cycle = self.pin_down(simulation, repeat, keep_going)?;
                     return Ok(Some(cycle).filter(|cycle| cycle.stable_from + cycle.period <= cap));
                 }
             }
@@ -160,112 +179,102 @@ impl Watch {
         })
     }
 
-    /// Puts the universe back as it was, unless `search` finds a cycle.
-    fn rewinding(
-        &mut self,
+    fn sample(&mut self, simulation: &Simulation) -> Result<Option<Repeat>> {
+        let (later, print) = (simulation.generation(), fingerprint(simulation)?);
+        let earlier = *self.first_seen.entry(print).or_insert(later);
+        Ok((earlier < later).then_some(Repeat { earlier, later, print }))
+    }
+
+    /// Leaves the universe at the end of its first cycle.
+    fn pin_down(&mut self, simulation: &mut Simulation, repeat: Repeat, keep_going: KeepGoing) -> Result<Cycle, Stop> {
+        let period = self.least_period(simulation, repeat, keep_going)?;
+        let (mut inside, mut reach) = (repeat.earlier, self.spacing);
+        loop {
+            let earliest = (self.cleared + 1).saturating_sub(period).max(self.timeline.first());
+            // The cycle seldom starts long before it is seen, and the distant past is dear to replay.
+            let tried = inside.saturating_sub(reach).max(earliest.midpoint(inside)).min(inside);
+            reach = reach.saturating_mul(4);
+            let [first, second] = self.a_period_apart(simulation, tried, period, keep_going)?;
+            match (first == second, earliest >= tried) {
+                (true, true) => return Ok(Cycle { period, stable_from: tried }),
+                (true, false) => inside = tried,
+                (false, _) if tried == inside => return Err(collision()),
+                (false, _) => {
+                    self.cleared = tried + period;
+                    self.timeline.narrow_to([(tried..=inside, first), (tried + period..=inside + period, second)]);
+                }
+            }
+        }
+    }
+
+    fn a_period_apart(
+        &self,
         simulation: &mut Simulation,
-        search: impl FnOnce(&mut Self, &mut Simulation) -> Result<Option<Cycle>, Stop>,
-    ) -> Result<Option<Cycle>> {
-        let (generation, cells) = (simulation.generation(), simulation.snapshot()?);
-        match search(self, simulation) {
-            Ok(Some(cycle)) => Ok(Some(cycle)),
-            Ok(None) | Err(Stop::Cancelled) => simulation.restore(&cells, generation).map(|()| None),
-            Err(Stop::Failed(error)) => Err(error),
-        }
+        generation: u64,
+        period: u64,
+        keep_going: KeepGoing,
+    ) -> Result<[Snapshot; 2], Stop> {
+        self.timeline.seek(simulation, generation, keep_going)?;
+        let first = simulation.stepper.snapshot()?;
+        self.timeline.seek(simulation, generation + period, keep_going)?;
+        Ok([first, simulation.stepper.snapshot()?])
     }
 
-    /// Returns an earlier generation with the same fingerprint.
-    fn sample(&mut self, simulation: &Simulation) -> Result<Option<u64>> {
-        let (now, print) = (simulation.generation(), fingerprint(simulation)?);
-        self.samples.push((now, print));
-        Ok(Some(*self.first_seen.entry(print).or_insert(now)).filter(|&first| first < now))
+    /// The least divisor of the repeat's distance after which its fingerprint comes again.
+    fn least_period(&self, simulation: &mut Simulation, repeat: Repeat, keep_going: KeepGoing) -> Result<u64, Stop> {
+        let mut period = repeat.later - repeat.earlier;
+        for prime in prime_factors(period) {
+            while period.is_multiple_of(prime) {
+                // Any whole number of periods on will do, so the way back is needed only if it is shorter.
+                let behind = repeat.earlier + period / prime;
+                let periods = simulation.generation().saturating_sub(behind).div_ceil(period);
+                let ahead = behind.checked_add(periods * period).unwrap_or(behind);
+                let nearer = std::cmp::min_by_key(behind, ahead, |&target| self.timeline.distance(simulation, target));
+                self.timeline.seek(simulation, nearer, keep_going)?;
+                if fingerprint(simulation)? != repeat.print {
+                    break;
+                }
+                period /= prime;
+            }
+        }
+        Ok(period)
     }
+}
 
-    fn keep_snapshot(&mut self, simulation: &Simulation) -> Result<()> {
-        if self.snapshots.len() == 3 {
-            self.snapshots.remove(1);
-        }
-        if memory::require(6 * self.snapshots[self.snapshots.len() - 1].1.bytes() as u128, "").is_ok() {
-            self.snapshots.push((simulation.generation(), simulation.snapshot()?));
-        }
-        Ok(())
+/// Each once, the greatest first.
+fn prime_factors(mut number: u64) -> Vec<u64> {
+    let mut primes = Vec::new();
+    while number > 1 {
+        let from = primes.first().copied().unwrap_or(2);
+        let prime = (from..=number.isqrt()).find(|&divisor| number.is_multiple_of(divisor)).unwrap_or(number);
+        primes.insert(0, prime);
+        number /= prime;
     }
+    primes.dedup();
+    primes
+}
 
-    /// The universe is as it was at `earlier`. Leaves it at the end of its first cycle.
-    fn pin_down(&self, simulation: &mut Simulation, earlier: u64, keep_going: KeepGoing) -> Result<Cycle, Stop> {
-        let period = least_period(simulation, simulation.generation() - earlier, keep_going)?;
-        let candidates: Vec<(u64, u64)> =
-            self.samples.iter().copied().filter(|&(generation, _)| generation <= earlier).collect();
-        // Those that a burst has cleared are not in the cycle, and need not be tried.
-        let skipped = candidates.partition_point(|&(generation, _)| generation + period <= self.cleared);
-        let first_inside = skipped + first_in_cycle(simulation, &candidates[skipped..], period, keep_going)?;
-        let (from, to) = (candidates[first_inside.saturating_sub(1)].0, candidates[first_inside].0);
+/// Two generations with the same fingerprint.
+#[derive(Clone, Copy)]
+struct Repeat {
+    earlier: u64,
+    later: u64,
+    print: u64,
+}
 
-        let (start, snapshot) =
-            self.snapshots.iter().rfind(|(generation, _)| *generation <= from).unwrap_or(&self.snapshots[0]);
-        simulation.restore(snapshot, *start)?;
-        advance_to(simulation, from, keep_going)?;
-        let (before, mut close) = (simulation.snapshot()?, Vec::new());
-        for generation in from..=to {
-            advance_to(simulation, generation, keep_going)?;
-            close.push((generation, fingerprint(simulation)?));
-        }
-        let stable_from = close[first_in_cycle(simulation, &close, period, keep_going)?].0;
-
-        simulation.restore(&before, from)?;
-        advance_to(simulation, stable_from, keep_going)?;
-        let first = simulation.snapshot()?;
-        advance_to(simulation, stable_from + period, keep_going)?;
-        if simulation.snapshot()? == first { Ok(Cycle { period, stable_from }) } else { Err(collision()) }
+/// Puts the universe back as it was, unless `search` finds a cycle.
+fn rewinding(
+    simulation: &mut Simulation,
+    search: impl FnOnce(&mut Simulation) -> Result<Option<Cycle>, Stop>,
+) -> Result<Option<Cycle>> {
+    let (generation, cells) = (simulation.generation(), simulation.stepper.snapshot()?);
+    match search(simulation) {
+        Ok(Some(cycle)) => Ok(Some(cycle)),
+        Ok(None) | Err(Stop::Cancelled) => simulation.restore(&cells, generation).map(|()| None),
+        Err(Stop::Failed(error)) => simulation.restore(&cells, generation).and(Err(error)),
     }
 }
 
 fn collision() -> Stop {
     Error::limit("two different generations had the same 64-bit fingerprint; run again from a later one").into()
-}
-
-/// The least divisor of `multiple` after which the cells are the same.
-fn least_period(simulation: &mut Simulation, multiple: u64, keep_going: KeepGoing) -> Result<u64, Stop> {
-    let (start, print, cells) = (simulation.generation(), fingerprint(simulation)?, simulation.snapshot()?);
-    let small: Vec<u64> = (1..=multiple.isqrt()).filter(|&divisor| multiple.is_multiple_of(divisor)).collect();
-    for divisor in small.iter().copied().chain(small.iter().rev().map(|divisor| multiple / divisor)) {
-        advance_to(simulation, simulation.generation_after(start + divisor - simulation.generation())?, keep_going)?;
-        if fingerprint(simulation)? == print && simulation.snapshot()? == cells {
-            return Ok(divisor);
-        }
-    }
-    Err(collision())
-}
-
-/// Goes once round the cycle that the universe is in, and returns the index of the first of these
-/// samples that lies on it. The last one does.
-fn first_in_cycle(
-    simulation: &mut Simulation,
-    samples: &[(u64, u64)],
-    period: u64,
-    keep_going: KeepGoing,
-) -> Result<usize, Stop> {
-    let now = simulation.generation();
-    let wait = |index: usize| (period - (now - samples[index].0) % period) % period;
-    let mut first = samples.len() - 1;
-    let mut order: Vec<usize> = (0..first).collect();
-    order.sort_by_key(|&index| wait(index));
-    let (mut last_outside, mut seen) = (None, None);
-    for index in order {
-        if index > first || Some(index) < last_outside {
-            continue;
-        }
-        advance_to(simulation, now + wait(index), keep_going)?;
-        let print = match seen {
-            Some((phase, print)) if phase == wait(index) => print,
-            _ => fingerprint(simulation)?,
-        };
-        seen = Some((wait(index), print));
-        if print == samples[index].1 {
-            first = index;
-        } else {
-            last_outside = Some(index);
-        }
-    }
-    Ok(first)
 }

@@ -93,7 +93,7 @@ struct Probe {
 
 impl Probe {
     fn whole(simulation: &Simulation) -> Result<Self> {
-        let (cells, extent) = (simulation.snapshot()?, simulation.topology().extent());
+        let (cells, extent) = (simulation.copy_cells()?, simulation.topology().extent());
         let mut start = Reference::new(simulation.rule(), simulation.topology())?;
         cells.live_cells().for_each(|cell| start.set(cell, true));
         Ok(Self { window: extent, before: vec![(extent, cells)], offset: Point::new(0, 0), start })

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use crate::{
     Rect, Result, Simulation,
     cells::{Bitmap, Cells, Soup, Tiles},
+    simulation::timeline::least_missed,
 };
 
 /// For snapshots after the first, and for what lets an edit be undone without a replay.
@@ -99,7 +100,7 @@ pub struct History {
 impl History {
     pub fn new(simulation: &Simulation) -> Result<Self> {
         let paint =
-            simulation.soup.map_or_else(|| simulation.snapshot().map(Paint::Cells), |soup| Ok(Paint::Soup(soup)))?;
+            simulation.soup.map_or_else(|| simulation.copy_cells().map(Paint::Cells), |soup| Ok(Paint::Soup(soup)))?;
         let start = Snapshot {
             generation: simulation.generation(),
             edits: 0,
@@ -232,7 +233,6 @@ impl History {
         Ok(())
     }
 
-    /// Thins the snapshots so that they lie further apart the older they are.
     fn keep_to_budget(&mut self) {
         let mut room = BUDGET / 4;
         for edit in self.edits.iter_mut().rev() {
@@ -242,13 +242,8 @@ impl History {
         while self.snapshots.len() > MOST_SNAPSHOTS
             || self.snapshots[1..].iter().map(|snapshot| snapshot.cells.bytes()).sum::<usize>() > BUDGET - BUDGET / 4
         {
-            let (generation, last) = (|index: usize| self.snapshots[index].generation, self.snapshots.len() - 1);
-            let loss = |index: &usize| {
-                generation(index + 1).abs_diff(generation(index - 1)) as f64
-                    / (1 + generation(last).abs_diff(generation(*index))) as f64
-            };
-            let least_missed = (1..last).min_by(|a, b| loss(a).total_cmp(&loss(b))).unwrap_or(last);
-            self.snapshots.remove(least_missed);
+            let generations: Vec<u64> = self.snapshots.iter().map(|snapshot| snapshot.generation).collect();
+            self.snapshots.remove(least_missed(&generations));
         }
     }
 }

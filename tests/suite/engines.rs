@@ -17,6 +17,7 @@ pub fn all() -> Vec<Trial> {
         ("edits", edits),
         ("gliders_wake_settled_ash", gliders_wake_settled_ash),
         ("counts_for_pictures", counts_for_pictures),
+        ("cycles", cycles),
     ];
     let mut all = trials![
         the_plane_agrees_with_the_reference,
@@ -186,6 +187,17 @@ fn counts_for_pictures(subject: &Subject) {
         let expected = (counted(&mut after.iter()), counted(&mut after.symmetric_difference(&before)));
         assert!(internals::counts(&simulation, level, blocks).unwrap() == expected, "level {level}");
     }
+}
+
+/// The search goes back to snapshots, which each engine keeps in its own layout.
+fn cycles(subject: &Subject) {
+    let cycle = |builder, cap| internals::find_cycle(&mut subject.build(builder), cap).unwrap();
+    // A glider moves a cell diagonally in 4 generations, and so is home after 4 × lcm(width, height).
+    assert_eq!(cycle(builtin("glider").torus(150, 100), 1200), Some((1200, 0)));
+    assert_eq!(cycle(builtin("glider").torus(150, 100), 1199), None);
+    assert_eq!(cycle(builtin("diehard").torus(8300, 40), 500), Some((1, 130)));
+    assert_eq!(cycle(builtin("pentadecathlon").torus(150, 300), 9000), Some((15, 0)));
+    assert_eq!(cycle(builtin("pi-heptomino").torus(150, 300), 9000), Some((2, 173)));
 }
 
 fn tweaked(engine: Engine, tweaks: Tweaks) -> Subject {

@@ -11,6 +11,7 @@ use crate::{Need, support::*, trials};
 pub fn all() -> Vec<Trial> {
     trials![
         cycles_agree_with_brute_force,
+        long_cycles_agree_with_brute_force,
         the_glider_has_period_40[Need::Gpu],
         until_stable_reports_nothing_past_the_cycle,
         twenty_kills_lose_nothing,
@@ -49,8 +50,9 @@ fn cycles_agree_with_brute_force() {
             reference.advance(u64::from(expected.is_none())).unwrap();
         }
         let end = expected.map_or(1500, |(period, from)| period + from);
+        let engine = if round % 10 == 1 { Engine::Reference } else { Engine::Cpu };
         for cap in [1500, end, end - 1] {
-            let mut simulation = start(Engine::Cpu);
+            let mut simulation = start(engine);
             let found = internals::find_cycle(&mut simulation, cap).unwrap();
             assert_eq!(
                 (found, simulation.generation()),
@@ -62,6 +64,27 @@ fn cycles_agree_with_brute_force() {
             assert_eq!(live(&simulation), live(&plain));
         }
     }
+}
+
+/// Sparse soups on tori large enough for gliders to survive, run for many laps with no cap in sight.
+fn long_cycles_agree_with_brute_force() {
+    let mut long_periods = 0;
+    for seed in 0..60 {
+        let (width, height) = [(61, 61), (40, 60), (50, 47)][seed as usize % 3];
+        let start = || Simulation::builder().torus(width, height).soup(0.1, seed).engine(Engine::Cpu).build().unwrap();
+        let (mut plain, mut seen) = (start(), HashMap::new());
+        let first = loop {
+            match seen.insert(live(&plain), plain.generation()) {
+                Some(first) => break first,
+                None => plain.advance(1).unwrap(),
+            }
+        };
+        let (mut simulation, period) = (start(), plain.generation() - first);
+        assert_eq!(internals::find_cycle(&mut simulation, 1 << 40).unwrap(), Some((period, first)), "seed {seed}");
+        assert_eq!((simulation.generation(), live(&simulation)), (plain.generation(), live(&plain)));
+        long_periods += u32::from(period > 100);
+    }
+    assert!(long_periods > 0);
 }
 
 fn the_glider_has_period_40() {

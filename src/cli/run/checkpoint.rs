@@ -64,9 +64,12 @@ impl<'a> Checkpoint<'a> {
     }
 
     /// Loads the file onto a new device. The failed simulation goes first, to free its memory.
-    pub fn reload(&self, failed: Simulation) -> Result<Simulation> {
+    pub fn reload(&self, failed: Simulation, keeps_engine: bool) -> Result<Simulation> {
         let mut builder = Simulation::builder().file(self.path);
         builder.settings = failed.settings.after_fault();
+        if keeps_engine {
+            builder = builder.engine(failed.engine());
+        }
         let stepping_time = failed.stepping_time;
         drop(failed);
         let mut simulation = builder.build()?;

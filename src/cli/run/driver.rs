@@ -51,8 +51,9 @@ pub fn run(arguments: &Arguments, mut simulation: Simulation, stop: Option<u64>)
         match (driver.drive(&mut simulation), &driver.checkpoint) {
             (Err(fault), Some(checkpoint)) if fault.kind() == ErrorKind::Device && driver.faults < RETRIES => {
                 driver.faults += 1;
+                // A watch's fingerprints and snapshots would mean nothing to the CPU engine.
                 simulation = checkpoint
-                    .reload(simulation)
+                    .reload(simulation, driver.watch.is_some())
                     .map_err(|error| Error::device(format!("{fault}, and resuming failed: {error}")))?;
                 let generation = simulation.generation();
                 driver.progress.aside(|| {

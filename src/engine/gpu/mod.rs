@@ -110,6 +110,22 @@ impl Stepper for GpuEngine {
         self.bands.count_into(raster)
     }
 
+    #[cfg(feature = "cli")]
+    fn fingerprint(&self) -> Result<u64> {
+        self.bands.fingerprint()
+    }
+
+    #[cfg(feature = "cli")]
+    fn snapshot(&self) -> Result<super::Snapshot> {
+        self.bands.snapshot()
+    }
+
+    #[cfg(feature = "cli")]
+    fn restore(&mut self, snapshot: &super::Snapshot) -> Result<()> {
+        self.passes.edited(&self.bands, self.bands.grid);
+        self.bands.restore(snapshot)
+    }
+
     fn seams(&self) -> Vec<i64> {
         self.bands.list[1..].iter().map(|band| self.bands.grid.top + i64::from(band.job.top)).collect()
     }

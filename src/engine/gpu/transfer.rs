@@ -24,7 +24,7 @@ fn dealt(words: [u64; 2]) -> [u32; 4] {
     [0, 16, 32, 48].map(|shift| u32::from((left >> shift) as u16) | u32::from((right >> shift) as u16) << 16)
 }
 
-fn in_order(texel: &[u32]) -> [u64; 2] {
+fn in_order(texel: &[u32; 4]) -> [u64; 2] {
     let half =
         |shift: u32| texel.iter().rev().fold(0, |word, &channel| word << 16 | u64::from((channel >> shift) as u16));
     [0, 16].map(|shift| DEAL.iter().rev().fold(half(shift), swap_bits))
@@ -46,11 +46,9 @@ impl Piece<'_> {
         wgpu::Extent3d { width: self.columns.len() as u32, height: self.rows.len() as u32, depth_or_array_layers: 1 }
     }
 
-    /// Where each texel starts, row by row.
-    fn starts(&self, grid: Rect) -> impl Iterator<Item = impl Iterator<Item = Point>> {
-        self.rows.clone().map(move |y| {
-            self.columns.clone().map(move |column| grid.corner().moved(128 * i64::from(column), y.into()))
-        })
+    /// The first cell of each row.
+    fn starts(&self, grid: Rect) -> impl Iterator<Item = Point> {
+        self.rows.clone().map(move |y| grid.corner().moved(128 * i64::from(self.columns.start), y.into()))
     }
 }
 
@@ -84,24 +82,36 @@ impl Bands {
         pieces
     }
 
+    /// Shows `look` where each row's texels start, and their channels.
+    fn download(&self, piece: &Piece, mut look: impl FnMut(Point, &[[u32; 4]])) -> Result<()> {
+        let (size, stride) = (piece.size(), piece.size().width.next_multiple_of(ROW_ALIGNMENT));
+        let copy = |encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer| {
+            let target = wgpu::TexelCopyBufferInfo { buffer, layout: buffer_layout(stride) };
+            encoder.copy_texture_to_buffer(piece.place(self.side), target, size);
+        };
+        self.gpu.download(self.gpu.encoder(), (stride * size.height * TEXEL_BYTES).into(), copy, |channels| {
+            for (start, row) in piece.starts(self.grid).zip(channels.as_chunks().0.chunks(stride as usize)) {
+                look(start, &row[..size.width as usize]);
+            }
+        })
+    }
+
+    fn upload(&self, piece: &Piece, texels: &[[u32; 4]]) -> Result<()> {
+        let (bytes, layout) = (bytemuck::cast_slice(texels), buffer_layout(piece.size().width));
+        self.gpu.queue.write_texture(piece.place(self.side), bytes, layout, piece.size());
+        self.batch().run()
+    }
+
     pub fn read(&self, rect: Rect) -> Result<Bitmap> {
         let mut bitmap = Bitmap::new(rect);
         for piece in rect.intersection(self.grid).map_or(Vec::new(), |rect| self.pieces(rect)) {
-            let stride = piece.size().width.next_multiple_of(ROW_ALIGNMENT);
-            let copy = |encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer| {
-                let target = wgpu::TexelCopyBufferInfo { buffer, layout: buffer_layout(stride) };
-                encoder.copy_texture_to_buffer(piece.place(self.side), target, piece.size());
-            };
-            let unpack = |channels: &[u32]| {
-                for (starts, row) in piece.starts(self.grid).zip(channels.chunks(4 * stride as usize)) {
-                    for (start, texel) in starts.zip(row.chunks_exact(4)).filter(|(_, texel)| *texel != [0; 4]) {
-                        let [left, right] = in_order(texel);
-                        bitmap.or_word(start, left);
-                        bitmap.or_word(start.moved(64, 0), right);
-                    }
+            self.download(&piece, |start, texels| {
+                for (texel, x) in texels.iter().zip((0..).step_by(128)).filter(|&(texel, _)| *texel != [0; 4]) {
+                    let [left, right] = in_order(texel);
+                    bitmap.or_word(start.moved(x, 0), left);
+                    bitmap.or_word(start.moved(x + 64, 0), right);
                 }
-            };
-            self.gpu.download(self.gpu.encoder(), (stride * piece.size().height * TEXEL_BYTES).into(), copy, unpack)?;
+            })?;
         }
         Ok(bitmap)
     }
@@ -124,16 +134,56 @@ impl Bands {
                     & low_bits(grid.right - start.x)
             }
         };
-        for piece in self.pieces(rect) {
-            let texels: Vec<[u32; 4]> =
-                piece.starts(grid).flatten().map(|start| dealt([word(start), word(start.moved(64, 0))])).collect();
-            self.gpu.queue.write_texture(
-                piece.place(self.side),
-                bytemuck::cast_slice(&texels),
-                buffer_layout(piece.size().width),
-                piece.size(),
-            );
-            self.batch().run()?;
+        self.pieces(rect).iter().try_for_each(|piece| {
+            let row = |start: Point| (0..piece.columns.len() as i64).map(move |column| start.moved(128 * column, 0));
+            let texel = |start: Point| dealt([word(start), word(start.moved(64, 0))]);
+            self.upload(piece, &piece.starts(grid).flat_map(row).map(texel).collect::<Vec<_>>())
+        })
+    }
+}
+
+/// A snapshot's parts are whole rows of texels, cut with no regard to the bands, which another
+/// device may cut elsewhere.
+#[cfg(feature = "cli")]
+impl Bands {
+    fn snapshot_parts(&self) -> impl Iterator<Item = Rect> {
+        let rows = (PIECE_TEXELS / self.list[0].job.columns).max(1);
+        self.grid.pieces(self.grid.width() as usize, rows as usize)
+    }
+
+    fn words_in(&self, part: Rect) -> usize {
+        2 * self.list[0].job.columns as usize * part.height() as usize
+    }
+
+    pub fn snapshot(&self) -> Result<crate::engine::Snapshot> {
+        let mut snapshot = crate::engine::Snapshot::default();
+        for part in self.snapshot_parts() {
+            let mut words: Vec<u64> = Vec::with_capacity(self.words_in(part));
+            for piece in self.pieces(part) {
+                self.download(&piece, |_, texels| {
+                    words.extend(texels.iter().copied().flat_map(bytemuck::cast::<_, [u64; 2]>))
+                })?;
+            }
+            if words.iter().any(|&word| word != 0) {
+                snapshot.parts.insert(part.corner(), words);
+            }
+        }
+        Ok(snapshot)
+    }
+
+    pub fn restore(&self, snapshot: &crate::engine::Snapshot) -> Result<()> {
+        let mut dead: Vec<u64> = Vec::new();
+        for part in self.snapshot_parts() {
+            let words = snapshot.parts.get(&part.corner()).unwrap_or_else(|| {
+                dead.resize(self.words_in(part), 0);
+                &dead
+            });
+            let mut texels: &[[u32; 4]] = bytemuck::cast_slice(words);
+            for piece in self.pieces(part) {
+                let (own, rest) = texels.split_at(piece.columns.len() * piece.rows.len());
+                self.upload(&piece, own)?;
+                texels = rest;
+            }
         }
         Ok(())
     }

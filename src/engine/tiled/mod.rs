@@ -21,6 +21,7 @@ use std::borrow::Cow;
 
 use passes::Passes;
 use space::Space;
+use tile::Tile;
 pub use vector::Simd;
 use workers::Workers;
 
@@ -73,7 +74,7 @@ impl TiledEngine {
                 let rows = space.overwritten(key, &source(part));
                 // A tile that is written whole is almost sure to change.
                 let previous = (part == space.cells_of(key) && !rows.is_empty()).then(|| rows.spare());
-                Some((key, part, tile::Tile::new(rows, previous)))
+                Some((key, part, Tile::new(rows, previous)))
             });
             for (key, part, new) in written.into_iter().flatten() {
                 if !new.rows.is_empty() || self.space.tiles.contains_key(&key) {
@@ -86,9 +87,14 @@ impl TiledEngine {
         Ok(())
     }
 
-    fn sum_over_tiles(&self, term: impl Fn(Point, &tile::Tile) -> u64 + Sync + Send) -> u64 {
-        let tiles: Vec<_> = self.space.tiles.iter().filter(|(_, tile)| !tile.rows.is_empty()).collect();
-        self.workers.map(&tiles, |&(&key, tile)| term(key, tile)).into_iter().fold(0, u64::wrapping_add)
+    /// `is_known` says which tiles remember their term. Threads are woken only for many that do not.
+    fn sum_over_tiles(&self, is_known: fn(&Tile) -> bool, term: impl Fn(Point, &Tile) -> u64 + Sync + Send) -> u64 {
+        let tiles = || self.space.tiles.iter().filter(|(_, tile)| !tile.rows.is_empty());
+        let unknown: Vec<_> = tiles().filter(|(_, tile)| !is_known(tile)).collect();
+        if unknown.len() > 256 {
+            self.workers.map(&unknown, |&(&key, tile)| term(key, tile));
+        }
+        tiles().map(|(&key, tile)| term(key, tile)).fold(0, u64::wrapping_add)
     }
 }
 
@@ -124,7 +130,7 @@ impl Cells for TiledEngine {
     }
 
     fn population(&self) -> Result<u64> {
-        Ok(self.sum_over_tiles(|_, tile| tile.population()))
+        Ok(self.sum_over_tiles(Tile::knows_population, |_, tile| tile.population()))
     }
 }
 
@@ -156,7 +162,22 @@ impl Stepper for TiledEngine {
 
     #[cfg(feature = "cli")]
     fn fingerprint(&self) -> Result<u64> {
-        use std::hash::BuildHasher;
-        Ok(self.sum_over_tiles(|key, tile| rustc_hash::FxBuildHasher.hash_one((tile.hash(), key))))
+        Ok(self.sum_over_tiles(Tile::knows_hash, |key, tile| tile.hash(key)))
+    }
+
+    #[cfg(feature = "cli")]
+    fn snapshot(&self) -> Result<super::Snapshot> {
+        let tiles = self.space.tiles.iter().filter(|(_, tile)| !tile.rows.is_empty());
+        Ok(super::Snapshot { parts: tiles.map(|(&key, tile)| (key, tile.rows.to_words())).collect() })
+    }
+
+    #[cfg(feature = "cli")]
+    fn restore(&mut self, snapshot: &super::Snapshot) -> Result<()> {
+        self.passes.forget();
+        self.space = Space::new(self.space.topology);
+        for (&key, words) in &snapshot.parts {
+            self.space.update(key, |tile| *tile = Tile::new(tile::Rows::from_words(words), None));
+        }
+        Ok(())
     }
 }

@@ -81,6 +81,13 @@ impl Passes {
         self.changed.push(rect);
     }
 
+    /// Makes the next pass step every occupied tile.
+    #[cfg(feature = "cli")]
+    pub fn forget(&mut self) {
+        (self.last, self.unfinished) = (None, None);
+        self.changed.clear();
+    }
+
     pub fn advance_some(
         &mut self,
         space: &mut Space,

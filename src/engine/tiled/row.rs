@@ -17,7 +17,7 @@ const WORD_IN_LANE: [usize; 8] = [0, 2, 4, 6, 1, 3, 5, 7];
 const LANE_OF_WORD: [usize; 8] = [0, 4, 1, 5, 2, 6, 3, 7];
 
 /// Cell `i` is bit `i / 8` of word `i % 8`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
 pub struct Row(pub [u64; 8]);
 

@@ -85,6 +85,22 @@ impl Rows {
         self.stored.push(row);
     }
 
+    /// Which rows are stored, and then those.
+    #[cfg(feature = "cli")]
+    pub fn to_words(&self) -> Vec<u64> {
+        [&self.present[..], bytemuck::cast_slice(&self.stored)].concat()
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn from_words(words: &[u64]) -> Self {
+        let (present, stored) = words.split_at(TILE_HEIGHT as usize / 64);
+        let mut rows = Self::default();
+        rows.reset(stored.len() / 8);
+        rows.present.copy_from_slice(present);
+        rows.stored.extend(stored.as_chunks().0.iter().copied().map(Row));
+        rows
+    }
+
     /// Relative to the first cell of the first row, halo included.
     pub fn bounds(&self) -> Option<Rect> {
         let columns = self.stored.iter().fold(Row::DEAD, |all, row| all.zip(row, |a, b| a | b)).live_span()?;
@@ -139,18 +155,32 @@ impl Tile {
         *self.population.get_or_init(|| self.rows.stored.iter().map(|row| u64::from(row.population())).sum())
     }
 
+    pub fn knows_population(&self) -> bool {
+        self.population.get().is_some()
+    }
+
     #[cfg(feature = "cli")]
-    pub fn hash(&self) -> u64 {
-        use std::hash::BuildHasher;
+    pub fn knows_hash(&self) -> bool {
+        self.hash.get().is_some()
+    }
+
+    /// Of the cells and the tile's own key.
+    #[cfg(feature = "cli")]
+    pub fn hash(&self, key: crate::Point) -> u64 {
+        // Both halves of the product are kept, so that every bit reaches every other.
+        let fold = |a: u64, b: u64| {
+            let product = u128::from(a ^ 0x9e37_79b9_7f4a_7c15) * u128::from(b ^ 0xd1b5_4a32_d192_ed03);
+            product as u64 ^ (product >> 64) as u64
+        };
         *self.hash.get_or_init(|| {
-            // Eight independent chains keep the multiplier busy.
-            let mut chains = [1u64; 8];
+            // Four independent chains keep the multiplier busy.
+            let mut chains = self.rows.present.map(|word| fold(word, 0));
             for row in &self.rows.stored {
-                for (chain, word) in chains.iter_mut().zip(row.0) {
-                    *chain = (*chain ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
+                for (chain, pair) in chains.iter_mut().zip(row.0.as_chunks::<2>().0) {
+                    *chain = fold(*chain ^ pair[0], pair[1]);
                 }
             }
-            rustc_hash::FxBuildHasher.hash_one((chains, self.rows.present))
+            chains.into_iter().chain([key.x as u64, key.y as u64, 0]).fold(0, fold)
         })
     }
 }
