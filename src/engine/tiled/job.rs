@@ -6,7 +6,7 @@ use super::{
     logic::Logic,
     row::{HALO, Row},
     space::{Piece, Space},
-    tile::{Rows, TILE_HEIGHT},
+    tile::{Presence, Rows, TILE_HEIGHT, span_of},
     vector::{Simd, Task, Vector},
 };
 use crate::{Point, Rect, geometry::Edges};
@@ -125,16 +125,17 @@ impl Window<'_> {
         let (mask, distance) = (V::load(&Row::mask(start..start + across.length)), start - HALO - across.offset);
         let shift = down.start - down.offset - self.needed.top;
         self.live = hull(self.live.clone(), (rows.start + shift) as usize..(rows.end + shift) as usize);
-        // Only across the seam of a torus do cells change words, which is the slower way to move.
-        if distance % 8 == 0 {
-            for (y, row) in source.within(rows) {
-                let target = &mut self.rows[(y + shift) as usize];
-                *target = (V::load(target) | V::load(row).shifted(distance / 8) & mask).store();
-            }
-        } else {
-            for (y, row) in source.within(rows) {
-                let target = &mut self.rows[(y + shift) as usize];
-                *target = (V::load(target) | V::load(&row.moved(distance)) & mask).store();
+        for (y, run) in source.runs(rows) {
+            let pairs = self.rows[(y + shift) as usize..][..run.len()].iter_mut().zip(run);
+            // Only across the seam of a torus do cells change words, which is the slower way to move.
+            if distance % 8 == 0 {
+                for (target, row) in pairs {
+                    *target = (V::load(target) | V::load(row).shifted(distance / 8) & mask).store();
+                }
+            } else {
+                for (target, row) in pairs {
+                    *target = (V::load(target) | V::load(&row.moved(distance)) & mask).store();
+                }
             }
         }
     }
@@ -196,36 +197,38 @@ impl Window<'_> {
 /// Compares the stepped rows with the tile's, and puts the new tile in the job if they differ.
 #[inline(always)]
 fn keep<V: Vector>(job: &mut Job, old: &Rows, stepped: &mut [Row], owned: Row, corner: Point) {
-    let mut old_rows = old.within(job.span.clone());
-    let mut next_old = old_rows.next();
-    let (mut columns, mut first, mut last, mut live) = (V::splat(0), i64::MAX, 0, 0);
-    for (row, y) in stepped.iter_mut().zip(job.span.clone()) {
-        let cells = V::load(row) & V::load(&owned);
-        *row = cells.store();
-        live += usize::from(!cells.is_dead());
-        let mut changes = cells;
-        if let Some((_, before)) = next_old.filter(|&(old_y, _)| old_y == y) {
-            changes = changes ^ V::load(before);
-            next_old = old_rows.next();
+    let (top, owned) = (job.span.start, V::load(&owned));
+    let (mut columns, mut live, mut changed) = (V::splat(0), Presence::default(), Presence::default());
+    let (mut runs, mut y) = (old.runs(job.span.clone()), top as usize);
+    while y < job.span.end as usize {
+        // Each turn takes a gap in the old rows, and then a run of them.
+        let (start, run) = runs.next().unwrap_or((job.span.end, &[]));
+        let rows = &mut stepped[y - top as usize..];
+        let (gap, rest) = rows.split_at_mut(start as usize - y);
+        for row in gap {
+            let cells = V::load(row) & owned;
+            (*row, columns) = (cells.store(), columns | cells);
+            let bit = u64::from(!cells.is_dead()) << (y % 64);
+            live[y / 64] |= bit;
+            changed[y / 64] |= bit;
+            y += 1;
         }
-        if !changes.is_dead() {
-            (columns, first, last) = (columns | changes, first.min(y), y);
+        // A run lies within one word of bits.
+        let (mut live_bits, mut changed_bits) = (0, 0);
+        for (row, before) in rest[..run.len()].iter_mut().zip(run).rev() {
+            let cells = V::load(row) & owned;
+            let changes = cells ^ V::load(before);
+            (*row, columns) = (cells.store(), columns | changes);
+            live_bits = 2 * live_bits + u64::from(!cells.is_dead());
+            changed_bits = 2 * changed_bits + u64::from(!changes.is_dead());
+        }
+        if !run.is_empty() {
+            live[y / 64] |= live_bits << (y % 64);
+            changed[y / 64] |= changed_bits << (y % 64);
+            y += run.len();
         }
     }
-    let Some(columns) = columns.store().live_span() else { return };
-    job.changed = Some(Rect::spanning(columns, first..last + 1).moved(corner.x, corner.y));
-
-    job.rows
-        .reset(old.count_above(job.span.start) + live + old.count_above(TILE_HEIGHT) - old.count_above(job.span.end));
-    for (y, row) in old.within(0..job.span.start) {
-        job.rows.push(y, *row);
-    }
-    for (row, y) in stepped.iter().zip(job.span.clone()) {
-        if !V::load(row).is_dead() {
-            job.rows.push(y, *row);
-        }
-    }
-    for (y, row) in old.within(job.span.end..TILE_HEIGHT) {
-        job.rows.push(y, *row);
-    }
+    let Some((columns, rows)) = columns.store().live_span().zip(span_of(&changed, 0..TILE_HEIGHT)) else { return };
+    job.changed = Some(Rect::spanning(columns, rows).moved(corner.x, corner.y));
+    job.rows.splice(old, top, stepped, &live);
 }

@@ -6,6 +6,7 @@
 
 #[cfg(feature = "cli")]
 mod density;
+mod interpreter;
 mod job;
 mod logic;
 mod passes;

@@ -159,7 +159,11 @@ impl Space {
     pub fn overwritten(&self, key: Point, bitmap: &Bitmap) -> Rows {
         let corner = self.corner(key);
         let mut rows = [Row::DEAD; TILE_HEIGHT as usize];
-        self.tiles.get(&key).into_iter().flat_map(|tile| tile.rows.all()).for_each(|(y, row)| rows[y as usize] = *row);
+        self.tiles
+            .get(&key)
+            .into_iter()
+            .flat_map(|tile| tile.rows.within(0..TILE_HEIGHT))
+            .for_each(|(y, row)| rows[y as usize] = *row);
         if let Some(part) = self.cells_of(key).intersection(bitmap.rect()) {
             let part = part.moved(-corner.x, -corner.y);
             let mask = Row::mask(part.columns());

@@ -8,10 +8,26 @@ use crate::{Rect, cells::low_bits};
 /// With its halo, a tile fills 19 KiB: it stays in the first-level cache for a whole pass.
 pub const TILE_HEIGHT: i64 = 256;
 
+/// A bit for each row of a tile.
+pub type Presence = [u64; TILE_HEIGHT as usize / 64];
+
+/// From the first row that is set within a range to just past the last.
+#[inline(always)]
+pub fn span_of(rows: &Presence, range: Range<i64>) -> Option<Range<i64>> {
+    let (mut start, mut end) = (i64::MAX, 0);
+    for (&word, first) in rows.iter().zip((0..).step_by(64)) {
+        let rows = word & low_bits(range.end - first) & !low_bits(range.start - first);
+        if rows != 0 {
+            (start, end) = (start.min(first + i64::from(rows.trailing_zeros())), first + i64::from(rows.ilog2()) + 1);
+        }
+    }
+    (end > 0).then_some(start..end)
+}
+
 #[derive(Default)]
 pub struct Rows {
-    /// A bit for each row that is stored.
-    present: [u64; TILE_HEIGHT as usize / 64],
+    /// The rows that are stored.
+    present: Presence,
     stored: Vec<Row>,
 }
 
@@ -43,29 +59,20 @@ impl Rows {
         self.present.iter().zip(0..).map(|(word, index)| (word & low_bits(y - 64 * index)).count_ones() as usize).sum()
     }
 
-    /// The stored rows within a range, from the top.
+    /// The stored rows within a range, from the top, in runs that have no gap.
     #[inline(always)]
-    pub fn within(&self, range: Range<i64>) -> Within<'_> {
-        let rows = self.stored[self.count_above(range.start)..self.count_above(range.end)].iter();
-        Within { present: &self.present, next: range.start as usize, rows }
+    pub fn runs(&self, range: Range<i64>) -> Runs<'_> {
+        let rows = &self.stored[self.count_above(range.start)..self.count_above(range.end)];
+        Runs { present: &self.present, next: range.start as usize, rows }
     }
 
-    /// From the first stored row within a range to just past the last.
+    pub fn within(&self, range: Range<i64>) -> impl Iterator<Item = (i64, &Row)> {
+        self.runs(range).flat_map(|(top, rows)| (top..).zip(rows))
+    }
+
     #[inline(always)]
     pub fn span_within(&self, range: Range<i64>) -> Option<Range<i64>> {
-        let (mut start, mut end) = (i64::MAX, 0);
-        for (&word, first) in self.present.iter().zip((0..).step_by(64)) {
-            let rows = word & low_bits(range.end - first) & !low_bits(range.start - first);
-            if rows != 0 {
-                (start, end) =
-                    (start.min(first + i64::from(rows.trailing_zeros())), first + i64::from(rows.ilog2()) + 1);
-            }
-        }
-        (end > 0).then_some(start..end)
-    }
-
-    pub fn all(&self) -> Within<'_> {
-        self.within(0..TILE_HEIGHT)
+        span_of(&self.present, range)
     }
 
     /// Empties the tile, and makes room for `count` rows and little more.
@@ -83,6 +90,25 @@ impl Rows {
     pub fn push(&mut self, y: i64, row: Row) {
         self.present[y as usize / 64] |= 1 << (y % 64);
         self.stored.push(row);
+    }
+
+    /// Becomes `old` with the rows from `top` on replaced by `new`, of which those in `live` are not dead.
+    #[inline(always)]
+    pub fn splice(&mut self, old: &Self, top: i64, new: &[Row], live: &Presence) {
+        let bottom = top + new.len() as i64;
+        let (above, below) = (&old.stored[..old.count_above(top)], &old.stored[old.count_above(bottom)..]);
+        let count = live.iter().map(|word| word.count_ones() as usize).sum::<usize>();
+        self.reset(above.len() + count + below.len());
+        for (index, first) in (0..TILE_HEIGHT).step_by(64).enumerate() {
+            let replaced = low_bits(bottom - first) & !low_bits(top - first);
+            self.present[index] = old.present[index] & !replaced | live[index];
+        }
+        self.stored.extend_from_slice(above);
+        // Only the runs' places matter here, so any rows of the right number will do.
+        for (y, run) in (Runs { present: live, next: top as usize, rows: &new[..count] }) {
+            self.stored.extend_from_slice(&new[(y - top) as usize..][..run.len()]);
+        }
+        self.stored.extend_from_slice(below);
     }
 
     /// Which rows are stored, and then those.
@@ -108,25 +134,30 @@ impl Rows {
     }
 }
 
-pub struct Within<'a> {
-    present: &'a [u64; TILE_HEIGHT as usize / 64],
+/// Gives each run with the number of its first row.
+pub struct Runs<'a> {
+    present: &'a Presence,
     next: usize,
-    rows: std::slice::Iter<'a, Row>,
+    rows: &'a [Row],
 }
 
-impl<'a> Iterator for Within<'a> {
-    type Item = (i64, &'a Row);
+impl<'a> Iterator for Runs<'a> {
+    type Item = (i64, &'a [Row]);
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        let row = self.rows.next()?;
-        // The branch is predictable in a full tile, where adding the gap would chain every row to the last.
-        while self.present[self.next / 64] >> (self.next % 64) & 1 == 0 {
-            let rest = self.present[self.next / 64] >> (self.next % 64);
-            self.next += if rest == 0 { 64 - self.next % 64 } else { rest.trailing_zeros() as usize };
+        if self.rows.is_empty() {
+            return None;
         }
-        self.next += 1;
-        Some((self.next as i64 - 1, row))
+        while self.present[self.next / 64] >> (self.next % 64) == 0 {
+            self.next = (self.next / 64 + 1) * 64;
+        }
+        let ahead = self.present[self.next / 64] >> (self.next % 64);
+        let top = self.next + ahead.trailing_zeros() as usize;
+        let length = ((ahead >> ahead.trailing_zeros()).trailing_ones() as usize).min(self.rows.len());
+        let (run, rest) = self.rows.split_at(length);
+        (self.next, self.rows) = (top + length, rest);
+        Some((top as i64, run))
     }
 }
 

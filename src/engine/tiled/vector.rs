@@ -25,7 +25,7 @@ pub trait Vector:
     fn splat(word: u64) -> Self;
     fn is_dead(self) -> bool;
     /// Each cell's western and eastern neighbours. Those of the row's two end cells are arbitrary.
-    fn beside(self) -> (Self, Self);
+    fn beside(row: &Row) -> (Self, Self);
 
     /// Each word shifted up by less than 64 bits, or down if `bits` is negative. The bits that come
     /// in are arbitrary.
@@ -40,26 +40,29 @@ pub trait Vector:
         }
     }
 
-    /// The ones and the twos of a sum.
+    /// The ones and the twos of a sum. Along a row or down a column, `b ^ c` is the next sum's `a ^ b`.
     #[inline(always)]
     fn sum(a: Self, b: Self, c: Self) -> (Self, Self) {
-        (a ^ b ^ c, a & b | (a ^ b) & c)
+        let ones = (a ^ b) ^ c;
+        (ones, ones ^ (a ^ b | b ^ c))
     }
 
     #[inline(always)]
-    fn trio(self) -> Trio<Self> {
-        let (west, east) = self.beside();
-        let (ones, twos) = Self::sum(west, east, self);
-        Trio { west, centre: self, east, ones, twos }
+    fn trio(row: &Row) -> Trio<Self> {
+        let (centre, (west, east)) = (Self::load(row), Self::beside(row));
+        let (ones, twos) = Self::sum(west, centre, east);
+        Trio { west, centre, east, ones, twos }
     }
 
-    /// The circuit of `Draft::life`: 19 gates with the row's sum.
+    /// Twelve gates, from a random search that found no fewer: `lower` is the next row's `upper`, and
+    /// `below.ones ^ below.twos` is a step of that row's sum.
     #[inline(always)]
     fn life(above: &Trio<Self>, middle: &Trio<Self>, below: &Trio<Self>) -> Self {
-        let (one, carry) = Self::sum(above.ones, below.ones, middle.west ^ middle.east);
-        let pair = middle.west & middle.east;
-        let odd = (above.twos ^ below.twos) ^ (pair ^ carry);
-        odd & ((above.twos | below.twos) ^ (pair | carry)) & (one | middle.centre)
+        let (upper, lower) = (above.ones ^ middle.ones, middle.ones ^ below.ones);
+        let (one, mixed) = (upper ^ below.ones, upper | lower);
+        let two = above.twos ^ below.twos ^ middle.twos;
+        let in_range = (mixed | (below.ones ^ below.twos)) ^ (above.twos & middle.twos);
+        in_range & !(mixed ^ two) & (one | middle.centre)
     }
 }
 
@@ -129,8 +132,8 @@ impl Vector for Baseline {
     }
 
     #[inline(always)]
-    fn beside(self) -> (Self, Self) {
-        let [low_even, high_even, low_odd, high_odd] = self.0;
+    fn beside(row: &Row) -> (Self, Self) {
+        let [low_even, high_even, low_odd, high_odd] = Self::load(row).0;
         let across = |left: u64x2, right: u64x2| u64x2::from_array([left.to_array()[1], right.to_array()[0]]);
         let west = [across(high_odd << 1, low_odd), across(low_odd, high_odd), low_even, high_even];
         let east = [low_odd, high_odd, across(low_even, high_even), across(high_even, low_even >> 1)];

@@ -73,15 +73,13 @@ impl Vector for Avx2 {
         ]))
     }
 
+    /// Loads at an offset turn the words, since AMD's permutes are slow enough to stall the sweep.
     #[inline(always)]
-    fn beside(self) -> (Self, Self) {
-        let [even, odd] = self.0;
-        let west =
-            enabled!(_mm256_sllv_epi64(_mm256_permute4x64_epi64::<0b10_01_00_11>(odd), _mm256_setr_epi64x(1, 0, 0, 0)));
-        let east = enabled!(_mm256_srlv_epi64(
-            _mm256_permute4x64_epi64::<0b00_11_10_01>(even),
-            _mm256_setr_epi64x(0, 0, 0, 1)
-        ));
+    fn beside(row: &Row) -> (Self, Self) {
+        let ([even, odd], words) = (Self::load(row).0, &row.0);
+        let from = |lane: usize| bytemuck::pod_read_unaligned(bytemuck::cast_slice(&words[lane..lane + 4]));
+        let west = enabled!(_mm256_blend_epi32::<0x03>(from(3), _mm256_slli_epi64::<1>(Self::splat(words[7]).0[0])));
+        let east = enabled!(_mm256_blend_epi32::<0xc0>(from(1), _mm256_srli_epi64::<1>(Self::splat(words[0]).0[0])));
         (Self([west, even]), Self([odd, east]))
     }
 }
@@ -131,9 +129,10 @@ impl Vector for Avx512 {
     }
 
     #[inline(always)]
-    fn beside(self) -> (Self, Self) {
-        let west = enabled!(_mm512_permutexvar_epi64(_mm512_setr_epi64(7, 4, 5, 6, 0, 1, 2, 3), self.0[0]));
-        let east = enabled!(_mm512_permutexvar_epi64(_mm512_setr_epi64(4, 5, 6, 7, 1, 2, 3, 0), self.0[0]));
+    fn beside(row: &Row) -> (Self, Self) {
+        let [words] = Self::load(row).0;
+        let west = enabled!(_mm512_permutexvar_epi64(_mm512_setr_epi64(7, 4, 5, 6, 0, 1, 2, 3), words));
+        let east = enabled!(_mm512_permutexvar_epi64(_mm512_setr_epi64(4, 5, 6, 7, 1, 2, 3, 0), words));
         let west = enabled!(_mm512_sllv_epi64(west, _mm512_setr_epi64(1, 0, 0, 0, 0, 0, 0, 0)));
         let east = enabled!(_mm512_srlv_epi64(east, _mm512_setr_epi64(0, 0, 0, 0, 0, 0, 0, 1)));
         (Self([west]), Self([east]))
