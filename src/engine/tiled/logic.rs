@@ -48,23 +48,21 @@ trait Next {
 #[inline(always)]
 fn sweep<V: Vector>(rows: &mut [Row], mut rule: impl Next) {
     let (mut first, mut second) = (V::trio(&rows[0]), V::trio(&rows[1]));
-    let mut at = 1;
+    let mut rest = &mut rows[1..];
     // Three rows a turn, so that the sums stay in their registers.
-    while at + 3 < rows.len() {
-        let rows = &mut rows[at..at + 4];
+    while let Some(rows) = rest.first_chunk_mut::<4>() {
         let third = V::trio(&rows[1]);
         rows[0] = rule.next(&first, &second, &third).store();
         first = V::trio(&rows[2]);
         rows[1] = rule.next(&second, &third, &first).store();
         second = V::trio(&rows[3]);
         rows[2] = rule.next(&third, &first, &second).store();
-        at += 3;
+        rest = &mut rest[3..];
     }
-    while at + 1 < rows.len() {
-        let third = V::trio(&rows[at + 1]);
-        rows[at] = rule.next(&first, &second, &third).store();
-        (first, second) = (second, third);
-        at += 1;
+    while let Some([row, below]) = rest.first_chunk_mut() {
+        let third = V::trio(below);
+        *row = rule.next(&first, &second, &third).store();
+        (first, second, rest) = (second, third, &mut rest[1..]);
     }
 }
 

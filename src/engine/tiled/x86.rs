@@ -78,8 +78,11 @@ impl Vector for Avx2 {
     fn beside(row: &Row) -> (Self, Self) {
         let ([even, odd], words) = (Self::load(row).0, &row.0);
         let from = |lane: usize| bytemuck::pod_read_unaligned(bytemuck::cast_slice(&words[lane..lane + 4]));
-        let west = enabled!(_mm256_blend_epi32::<0x03>(from(3), _mm256_slli_epi64::<1>(Self::splat(words[7]).0[0])));
-        let east = enabled!(_mm256_blend_epi32::<0xc0>(from(1), _mm256_srli_epi64::<1>(Self::splat(words[0]).0[0])));
+        let (last, first) = (Self::splat(words[7]).0[0], Self::splat(words[0]).0[0]);
+        let west = enabled!(_mm256_blend_epi32::<0x03>(from(3), _mm256_slli_epi64::<1>(last)));
+        // Shifted after the blend, or the compiler takes the word through a scalar register.
+        let east =
+            enabled!(_mm256_srlv_epi64(_mm256_blend_epi32::<0xc0>(from(1), first), _mm256_setr_epi64x(0, 0, 0, 1)));
         (Self([west, even]), Self([odd, east]))
     }
 }
