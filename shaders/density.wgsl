@@ -1,20 +1,37 @@
 // Counts the cells in blocks 2^LEVEL square, up to 128. An invocation does one texel's width of
-// blocks. A count has the live cells in its low half, and those that the last pass changed above.
+// blocks, many to a word: block f * WORDS + w is field f of word w, and a field has FIELD bits. The
+// words for the live cells are followed by those for the cells that the last pass changed, if asked.
 //
 // job.a: the first texel column, the number of them, and the first row of blocks in `counts`.
 // job.b.x: the first row of blocks that this band reaches.
 
 const SIDE = 1u << LEVEL;
 
+// A block's bits in each channel that it reaches, and the number of those channels.
+const BITS = max(SIDE / 4u, 1u);
+const CHANNELS = min(SIDE, 4u);
+
+// The lowest BITS bits of every field.
+const MASK = 0xffffffffu / (0xffffffffu >> (32u - FIELD)) * (0xffffffffu >> (32u - BITS));
+
 @group(0) @binding(2) var previous: texture_2d<u32>;
 @group(1) @binding(0) var<storage, read_write> counts: array<u32>;
 
-fn count_in(texel: vec4<u32>, block: u32) -> u32 {
-    let bits = (texel >> vec4(block * SIDE / 4u)) & vec4(low_bits(i32(max(SIDE / 4u, 1u))));
-    let first = block * SIDE % 4u;
-    let of_some_channels = bits[first] + select(0u, bits[first | 1u], SIDE == 2u);
-    let of_bytes = countOneBits(merged(bits << vec4(0u, 8u, 16u, 24u)));
-    return select(select(dot(countOneBits(bits), vec4(1u)), of_bytes, SIDE <= 32u), of_some_channels, SIDE < 4u);
+// Replaces each run of BITS bits with the number that are set.
+fn summed(texel: vec4<u32>) -> vec4<u32> {
+    var sums = texel;
+    for (var stage = 0u; stage < STAGES; stage++) { // unroll
+        let width = 1u << stage;
+        let mask = vec4(0xffffffffu / ((1u << width) + 1u));
+        sums = (sums & mask) + ((sums >> vec4(width)) & mask);
+    }
+    return sums;
+}
+
+fn word_of(sums: vec4<u32>, word: u32) -> u32 {
+    let fields = (sums >> vec4(word * CHANNELS / 4u * BITS)) & vec4(MASK);
+    let taken = select(vec4(0u), fields, vec4(0u, 1u, 2u, 3u) / CHANNELS == vec4(word % (4u / CHANNELS)));
+    return taken.x + taken.y + taken.z + taken.w;
 }
 
 @compute @workgroup_size(64)
@@ -24,20 +41,27 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     let across = (job.first + id.x) % job.a.y;
     let block_row = job.b.x + (job.first + id.x) / job.a.y;
-    var sums: array<u32, BLOCKS>;
+    var live: array<u32, WORDS>;
+    var changed: array<u32, WORDS>;
     for (var y = max(block_row * SIDE, job.top); y < min((block_row + 1u) * SIDE, job.top + job.rows); y++) {
-        let live = load(current, job.a.x + across, band_row(y));
-        var changed = vec4(0u);
-        if WITH_CHANGES {
-            changed = live ^ load(previous, job.a.x + across, band_row(y));
+        let texel = load(current, job.a.x + across, band_row(y));
+        let sums = summed(texel);
+        for (var w = 0u; w < WORDS; w++) { // unroll
+            live[w] += word_of(sums, w);
         }
-        for (var b = 0u; b < BLOCKS; b++) { // unroll
-            sums[b] += count_in(live, b) | (count_in(changed, b) << 16u);
+        if WITH_CHANGES {
+            let changes = summed(texel ^ load(previous, job.a.x + across, band_row(y)));
+            for (var w = 0u; w < WORDS; w++) { // unroll
+                changed[w] += word_of(changes, w);
+            }
         }
     }
     // A block that a seam cuts gets a share from each band.
-    let first = ((block_row - job.a.z) * job.a.y + across) * BLOCKS;
-    for (var b = 0u; b < BLOCKS; b++) { // unroll
-        counts[first + b] += sums[b];
+    let first = ((block_row - job.a.z) * job.a.y + across) * WORDS * select(1u, 2u, WITH_CHANGES);
+    for (var w = 0u; w < WORDS; w++) { // unroll
+        counts[first + w] += live[w];
+        if WITH_CHANGES {
+            counts[first + WORDS + w] += changed[w];
+        }
     }
 }

@@ -11,7 +11,7 @@ mod tiles;
 pub use bitmap::{Bitmap, low_bits, set_bits, swap_bits};
 pub use census::{Census, Digest};
 #[cfg(feature = "cli")]
-pub use raster::Raster;
+pub use raster::{Layer, Raster};
 pub use soup::Soup;
 pub use strips::{Strip, occupied_strips, strips};
 pub use tiles::Tiles;

@@ -15,6 +15,12 @@ pub struct Raster {
     pub changed: Option<Vec<u32>>,
 }
 
+#[derive(Clone, Copy)]
+pub enum Layer {
+    Live,
+    Changed,
+}
+
 /// Cut off at the ends of `i64`, which a screen of large blocks can reach.
 fn cells_of(blocks: Rect, origin: Point, level: u32) -> Rect {
     let edge = |block: i64, origin: i64| {
@@ -83,27 +89,33 @@ impl Raster {
         }
     }
 
+    /// Adds counts for blocks side by side from `first` on, at a `level` no coarser than this one.
+    pub fn add_row(&mut self, layer: Layer, level: u32, first: Point, counts: &[u32]) {
+        let shift = self.level - level;
+        let row = Rect::spanning(0..counts.len() as i64, 0..1).moved(first.x, first.y);
+        let Some(overlap) = cells_of(self.blocks, Point::new(0, 0), shift).intersection(row) else { return };
+        let Some(start) = self.index(Point::new(overlap.left >> shift, overlap.top >> shift)) else { return };
+        let sums = match (layer, &mut self.changed) {
+            (Layer::Live, _) => &mut self.live[start..],
+            (Layer::Changed, Some(changed)) => &mut changed[start..],
+            (Layer::Changed, None) => return,
+        };
+        let counts = &counts[(overlap.left - first.x) as usize..][..overlap.width() as usize];
+        if shift == 0 {
+            return sums.iter_mut().zip(counts).for_each(|(sum, &count)| *sum = sum.saturating_add(count));
+        }
+        for (x, &count) in overlap.columns().zip(counts) {
+            let sum = &mut sums[((x >> shift) - (overlap.left >> shift)) as usize];
+            *sum = sum.saturating_add(count);
+        }
+    }
+
     /// Adds the counts of a raster with the same origin and blocks no larger than these.
     pub fn add_raster(&mut self, finer: &Self) {
-        let shift = self.level - finer.level;
-        let Some(overlap) = cells_of(self.blocks, Point::new(0, 0), shift).intersection(finer.blocks) else { return };
-        for y in overlap.rows() {
-            let (from, to) =
-                (finer.index(Point::new(overlap.left, y)), self.index(Point::new(overlap.left >> shift, y >> shift)));
-            let Some((from, to)) = from.zip(to) else { continue };
-            let add_row = |sums: &mut [u32], counts: &[u32]| {
-                if shift == 0 {
-                    let pairs = sums[to..].iter_mut().zip(&counts[from..from + overlap.width() as usize]);
-                    return pairs.for_each(|(sum, &count)| *sum = sum.saturating_add(count));
-                }
-                for (x, &count) in overlap.columns().zip(&counts[from..]) {
-                    let sum = &mut sums[to + ((x >> shift) - (overlap.left >> shift)) as usize];
-                    *sum = sum.saturating_add(count);
-                }
-            };
-            add_row(&mut self.live, &finer.live);
-            if let Some((sums, counts)) = self.changed.as_mut().zip(finer.changed.as_ref()) {
-                add_row(sums, counts);
+        for (layer, counts) in [(Layer::Live, Some(&finer.live)), (Layer::Changed, finer.changed.as_ref())] {
+            let rows = counts.into_iter().flat_map(|counts| counts.chunks(finer.blocks.width() as usize));
+            for (row, y) in rows.zip(finer.blocks.rows()) {
+                self.add_row(layer, finer.level, Point::new(finer.blocks.left, y), row);
             }
         }
     }

@@ -134,13 +134,22 @@ impl Gpu {
         let buffer = self.buffer("a download", size, wgpu::BufferUsages::MAP_READ)?;
         copy(&mut encoder, &buffer);
         self.submit(encoder)?;
+        let view = self.map(&buffer, wgpu::MapMode::Read, || buffer.get_mapped_range(..))?;
+        Ok(look(bytemuck::cast_slice(&view)))
+    }
+
+    /// Waits for everything submitted, and for a buffer to be mapped.
+    pub fn map<View>(
+        &self,
+        buffer: &wgpu::Buffer,
+        mode: wgpu::MapMode,
+        view: impl FnOnce() -> Result<View, wgpu::MapRangeError>,
+    ) -> Result<View> {
         let (mapped, is_mapped) = std::sync::mpsc::channel();
-        buffer.map_async(wgpu::MapMode::Read, .., move |outcome| drop(mapped.send(outcome)));
+        buffer.map_async(mode, .., move |outcome| drop(mapped.send(outcome)));
         self.wait()?;
         // Another thread's wait may be the one that runs the callback.
-        let view = is_mapped.recv().ok().and_then(|_| buffer.get_mapped_range(..).ok());
-        let view = view.ok_or_else(|| self.fail("the GPU did not return its results"))?;
-        Ok(look(bytemuck::cast_slice(&view)))
+        is_mapped.recv().ok().and_then(|_| view().ok()).ok_or_else(|| self.fail("the GPU did not hand over a buffer"))
     }
 
     /// Submits `encoder`, and returns the first `words` words of `source` as they are afterwards.

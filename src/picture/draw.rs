@@ -6,12 +6,13 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{
     Camera, Image, Palette,
-    palette::{Colour, DIED, FULL, FULLY_BORN, OUTSIDE},
+    palette::{DIED, FULL, FULLY_BORN, OUTSIDE, packed},
+    upload::Upload,
 };
 use crate::{
     Result,
     engine::gpu::bands::Bands,
-    gpu::{self, Gpu, UINT_TEXTURE, wgsl},
+    gpu::{Gpu, UINT_TEXTURE, wgsl},
 };
 
 /// Grid lines show from 8 pixels a cell.
@@ -54,10 +55,6 @@ struct Quad {
     backdrop: u32,
     /// Dead, live, died and born; or the one colour.
     colours: [u32; 4],
-}
-
-fn packed([red, green, blue]: Colour, opacity: u8) -> u32 {
-    u32::from_le_bytes([red, green, blue, opacity])
 }
 
 /// A stretch of one axis that shows one copy of the grid.
@@ -148,12 +145,7 @@ pub struct Painter {
     from_image: wgpu::RenderPipeline,
     solid: wgpu::RenderPipeline,
     layout: wgpu::BindGroupLayout,
-    image: wgpu::Texture,
-    colours: Vec<u32>,
-}
-
-fn image_texture(device: &wgpu::Device, size: [u32; 2]) -> wgpu::Texture {
-    gpu::texture(device, size, wgpu::TextureFormat::R32Uint, wgpu::TextureUsages::empty())
+    image: Upload,
 }
 
 impl Painter {
@@ -208,8 +200,7 @@ impl Painter {
             from_cells: [pipeline("from_cells", false, None)?, pipeline("from_cells", true, None)?],
             from_image: pipeline("from_image", false, None)?,
             solid: pipeline("solid", false, Some(wgpu::BlendState::ALPHA_BLENDING))?,
-            image: image_texture(&gpu.device, [1, 1]),
-            colours: Vec::new(),
+            image: Upload::new(gpu, [1, 1])?,
             layout,
         })
     }
@@ -217,7 +208,7 @@ impl Painter {
     /// Draws with the viewport's top-left corner at this pixel of the target.
     pub fn draw(&mut self, gpu: &Gpu, pass: &mut wgpu::RenderPass, scene: &Scene, corner: [u32; 2]) -> Result<()> {
         if let Source::Image(image) = scene.source {
-            self.upload(gpu, image, scene.palette);
+            self.image.fill(gpu, image, scene.palette)?;
         }
         let (size, units, stretches) =
             (scene.camera.size(), scene.camera.units(), [scene.stretches(0), scene.stretches(1)]);
@@ -243,12 +234,12 @@ impl Painter {
         };
         if [covered(0), covered(1)] != [units.width(), units.height()] {
             let outside = packed(scene.palette.colours[usize::from(OUTSIDE)], 255);
-            draw(&self.solid, [&self.image; 2], &[scene.solid(size.map(|side| 0..side.into()), outside)])?;
+            draw(&self.solid, [&self.image.texture; 2], &[scene.solid(size.map(|side| 0..side.into()), outside)])?;
         }
         for down in &stretches[1] {
             let Source::Cells(bands) = scene.source else {
                 let quad = |across: &Stretch| scene.cells(across, down, [across.shown.start, down.shown.start], corner);
-                draw(&self.from_image, [&self.image; 2], &stretches[0].iter().map(quad).collect::<Vec<_>>())?;
+                draw(&self.from_image, [&self.image.texture; 2], &stretches[0].iter().map(quad).collect::<Vec<_>>())?;
                 continue;
             };
             for band in &bands.list {
@@ -275,19 +266,6 @@ impl Painter {
                 )?;
             }
         }
-        draw(&self.solid, [&self.image; 2], &scene.lines(&stretches))
-    }
-
-    fn upload(&mut self, gpu: &Gpu, image: &Image, palette: &Palette) {
-        let size = wgpu::Extent3d { width: image.width as u32, height: image.height as u32, depth_or_array_layers: 1 };
-        if size.width > self.image.width() || size.height > self.image.height() {
-            self.image =
-                image_texture(&gpu.device, [size.width.max(self.image.width()), size.height.max(self.image.height())]);
-        }
-        let packed = palette.colours.map(|colour| packed(colour, 255));
-        self.colours.clear();
-        self.colours.extend(image.pixels.iter().map(|&index| packed[usize::from(index)]));
-        let rows = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * size.width), rows_per_image: None };
-        gpu.queue.write_texture(self.image.as_image_copy(), bytemuck::cast_slice(&self.colours), rows, size);
+        draw(&self.solid, [&self.image.texture; 2], &scene.lines(&stretches))
     }
 }

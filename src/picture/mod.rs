@@ -6,6 +6,7 @@ mod files;
 mod overview;
 mod palette;
 mod survey;
+mod upload;
 
 pub use camera::{Camera, Pixel};
 pub use draw::{Painter, Scene, Source};

@@ -41,6 +41,11 @@ pub struct Palette {
     pub edge: Colour,
 }
 
+/// As the draw shader takes a colour.
+pub fn packed([red, green, blue]: Colour, opacity: u8) -> u32 {
+    u32::from_le_bytes([red, green, blue, opacity])
+}
+
 fn blend(from: Colour, to: Colour, share: f32) -> Colour {
     [0, 1, 2].map(|channel| (f32::from(from[channel]) * (1.0 - share) + f32::from(to[channel]) * share).round() as u8)
 }
@@ -110,9 +115,13 @@ impl Image {
     /// From counts of live cells, and perhaps of changed ones, out of `cells` to a pixel.
     pub fn shaded(width: usize, live: &[u32], changed: Option<&[u32]>, cells: f32) -> Self {
         let density = |count: u32| if count == 0 { DEAD } else { on_ramp(LIVE, count, cells) };
-        let common: [u8; 1025] = std::array::from_fn(|count| density(count as u32));
-        let mut pixels: Vec<u8> =
-            live.iter().map(|&count| common.get(count as usize).copied().unwrap_or_else(|| density(count))).collect();
+        // Tabulated as far as that is quicker than shading each pixel.
+        let table: Vec<u8> = (0..=(cells as usize).min(live.len() / 4) as u32).map(density).collect();
+        let mut pixels: Vec<u8> = live.iter().map(|&count| table[(count as usize).min(table.len() - 1)]).collect();
+        if table.len() <= cells as usize {
+            let past_the_table = pixels.iter_mut().zip(live).filter(|&(_, &count)| count as usize >= table.len());
+            past_the_table.for_each(|(pixel, &count)| *pixel = density(count));
+        }
         for (pixel, &count) in pixels.iter_mut().zip(changed.unwrap_or_default()).filter(|&(_, &count)| count > 0) {
             *pixel = if *pixel == DEAD { DIED } else { on_ramp(BORN, count, cells) };
         }

@@ -172,7 +172,7 @@ fn counts_for_pictures(subject: &Subject) {
     let before = live(&simulation);
     simulation.advance(1).unwrap();
     let after = live(&simulation);
-    for level in [0, 1, 2, 3, 5, 6, 7, 9] {
+    for level in [0, 1, 2, 3, 4, 5, 6, 7, 9] {
         let blocks = rect(100 >> level, -1, (500 >> level) + 2, (320 >> level) + 2);
         let counted = |cells: &mut dyn Iterator<Item = &(i64, i64)>| {
             let mut counts = vec![0; (blocks.width() * blocks.height()) as usize];
@@ -186,6 +186,11 @@ fn counts_for_pictures(subject: &Subject) {
         };
         let expected = (counted(&mut after.iter()), counted(&mut after.symmetric_difference(&before)));
         assert!(internals::counts(&simulation, level, blocks).unwrap() == expected, "level {level}");
+    }
+    // A full block's count must not spill into its neighbour's.
+    let full = subject.build(Simulation::builder().topology(topology).soup(1.0, 1));
+    for level in 0..=8 {
+        assert_eq!(internals::counts(&full, level, rect(0, 0, 2, 1)).unwrap().0, [1 << (2 * level); 2]);
     }
 }
 

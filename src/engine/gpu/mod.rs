@@ -1,6 +1,8 @@
 //! The GPU engine: bit-packed cells in ping-pong textures, many generations a pass.
 
 pub mod bands;
+#[cfg(feature = "cli")]
+mod density;
 pub mod job;
 mod kernel;
 mod passes;

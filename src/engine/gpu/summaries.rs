@@ -1,4 +1,4 @@
-//! The kernels that fill and count a grid where it lies.
+//! The kernels that fill and sum up a grid where it lies.
 
 use super::{
     bands::Bands,
@@ -63,44 +63,5 @@ impl Bands {
         let slots = self.sum_into_slots::<3>("a fingerprint", include_str!("../../../shaders/fingerprint.wgsl"), 0)?;
         let half = |index: usize| u64::from(slots.iter().map(|slot| slot[index]).fold(0, u32::wrapping_add));
         Ok(half(0) << 32 | half(1))
-    }
-
-    #[cfg(feature = "cli")]
-    pub fn count_into(&self, raster: &mut crate::cells::Raster) -> Result<()> {
-        use crate::cells::Raster;
-
-        let Some(cells) = raster.cells_within(self.grid) else { return Ok(()) };
-        // Blocks wider than a texel are added up on the host.
-        let level = raster.level.min(7);
-        let (per_texel, with_changes) = (128 >> level, raster.changed.is_some());
-        let source =
-            self.source().number("LEVEL", level).number("BLOCKS", per_texel).flag("WITH_CHANGES", with_changes);
-        let source = source.code(include_str!("../../../shaders/density.wgsl")).finish();
-        let mut pace = Pace::starting_at((1 << 19) >> level);
-        let groups = cells.blocks(self.grid.corner(), 128, 1 << level);
-        let across = (groups.width() as usize).min(1 << 14);
-        for piece in groups.pieces(across, (1 << 22) / (across * per_texel as usize)) {
-            let blocks =
-                Rect::spanning(piece.left * i64::from(per_texel)..piece.right * i64::from(per_texel), piece.rows());
-            let counts = self.gpu.storage("a picture", 4 * blocks.area() as u64)?;
-            let program =
-                Program::new(&self.gpu, "the density kernel", source.clone(), &self.reading_layout, &[&counts])?;
-            for band in &self.list {
-                let first = (piece.top as u32).max(band.job.top >> level);
-                let rows = (piece.bottom as u32).min(band.rows().end.div_ceil(1 << level)).saturating_sub(first);
-                let (a, b) = ([piece.left as u32, piece.width() as u32, piece.top as u32, 0], [first, 0, 0, 0]);
-                self.sweep(
-                    &program,
-                    &band.reading[self.side],
-                    Job { count: rows * a[1], a, b, ..band.job },
-                    &mut pace,
-                )?;
-            }
-            let mut live = self.gpu.read_words(self.gpu.encoder(), &counts, blocks.area() as usize)?;
-            let changed = with_changes.then(|| live.iter().map(|count| count >> 16).collect());
-            live.iter_mut().for_each(|count| *count &= 0xffff);
-            raster.add_raster(&Raster { origin: raster.origin, level, blocks, live, changed });
-        }
-        Ok(())
     }
 }

@@ -1,0 +1,98 @@
+//! Counts blocks of cells for a picture, where the cells lie. See `shaders/density.wgsl`.
+
+use super::{
+    bands::Bands,
+    job::{Job, Program},
+};
+use crate::{
+    Point, Rect, Result,
+    cells::{Layer, Raster, low_bits},
+    pace::Pace,
+};
+
+/// Blocks wider than a texel are added up on the host.
+const COARSEST_LEVEL: u32 = 7;
+
+/// Words in one download: 16 MiB.
+const PIECE_WORDS: usize = 1 << 22;
+
+/// How the counts for one texel's width of blocks are packed.
+#[derive(Clone, Copy)]
+struct Packing {
+    level: u32,
+    /// Bits for a count: the fewest that hold a full block, and no fewer than it has in a channel.
+    field: u32,
+    words: usize,
+}
+
+impl Packing {
+    fn at(level: u32) -> Self {
+        let field = [8, 8, 8, 8, 16, 16, 16, 32][level as usize];
+        Self { level, field, words: ((4 * field) >> level) as usize }
+    }
+
+    fn blocks(self) -> usize {
+        128 >> self.level
+    }
+
+    fn unpack(self, words: &[u32], counts: &mut [u32]) {
+        let mask = low_bits(self.field.into()) as u32;
+        for (counts, shift) in counts.chunks_exact_mut(self.words).zip((0..32).step_by(self.field as usize)) {
+            counts.iter_mut().zip(words).for_each(|(count, word)| *count = word >> shift & mask);
+        }
+    }
+}
+
+impl Bands {
+    pub fn count_into(&self, raster: &mut Raster) -> Result<()> {
+        let Some(cells) = raster.cells_within(self.grid) else { return Ok(()) };
+        let packing = Packing::at(raster.level.min(COARSEST_LEVEL));
+        let layers: &[Layer] = if raster.changed.is_some() { &[Layer::Live, Layer::Changed] } else { &[Layer::Live] };
+        let (level, group_words) = (packing.level, packing.words * layers.len());
+        let groups = cells.blocks(self.grid.corner(), 128, 1 << level);
+        let across = (groups.width() as usize).min(1 << 14);
+        let mut pace = Pace::starting_at((1 << 19) >> level);
+        for piece in groups.pieces(across, PIECE_WORDS / (across * group_words)) {
+            let buffer = self.gpu.storage("a picture", 4 * group_words as u64 * piece.area() as u64)?;
+            self.count_piece(piece, packing, layers.len() > 1, &buffer, &mut pace)?;
+            let words = self.gpu.read_words(self.gpu.encoder(), &buffer, group_words * piece.area() as usize)?;
+            let mut counts = vec![0; piece.width() as usize * packing.blocks()];
+            for (row, y) in words.chunks(piece.width() as usize * group_words).zip(piece.rows()) {
+                for (index, &layer) in layers.iter().enumerate() {
+                    for (group, counts) in row.chunks(group_words).zip(counts.chunks_mut(packing.blocks())) {
+                        packing.unpack(&group[index * packing.words..], counts);
+                    }
+                    raster.add_row(layer, level, Point::new(piece.left * packing.blocks() as i64, y), &counts);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `piece` is in texel columns and rows of blocks.
+    fn count_piece(
+        &self,
+        piece: Rect,
+        packing: Packing,
+        with_changes: bool,
+        counts: &wgpu::Buffer,
+        pace: &mut Pace,
+    ) -> Result<()> {
+        let level = packing.level;
+        let source = self
+            .source()
+            .number("LEVEL", level)
+            .number("STAGES", level.saturating_sub(2))
+            .number("FIELD", packing.field)
+            .number("WORDS", packing.words as u32)
+            .flag("WITH_CHANGES", with_changes)
+            .code(include_str!("../../../shaders/density.wgsl"));
+        let program = Program::new(&self.gpu, "the density kernel", source.finish(), &self.reading_layout, &[counts])?;
+        self.list.iter().try_for_each(|band| {
+            let first = (piece.top as u32).max(band.job.top >> level);
+            let rows = (piece.bottom as u32).min(band.rows().end.div_ceil(1 << level)).saturating_sub(first);
+            let (a, b) = ([piece.left as u32, piece.width() as u32, piece.top as u32, 0], [first, 0, 0, 0]);
+            self.sweep(&program, &band.reading[self.side], Job { count: rows * a[1], a, b, ..band.job }, pace)
+        })
+    }
+}
