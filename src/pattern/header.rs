@@ -21,6 +21,13 @@ pub struct Header {
     pub placement: Placement,
 }
 
+/// What the caller has its own of, so that a file's need not be one that is understood.
+#[derive(Clone, Copy, Default)]
+pub struct Replaced {
+    pub rule: bool,
+    pub grid: bool,
+}
+
 impl Header {
     /// The rule with its grid, as Golly writes it.
     pub fn rule_field(&self) -> String {
@@ -31,12 +38,11 @@ impl Header {
         self.topology?.grid()
     }
 
-    /// Takes a file's rule field, and says whether the cells' states count by parity. If the rule is
-    /// to be replaced anyway, it need not be one that is understood.
-    pub fn set_rule(&mut self, text: &str, is_overridden: bool) -> Result<bool> {
+    /// Takes a file's rule field, and says whether the cells' states count by parity.
+    pub fn set_rule(&mut self, text: &str, replaced: Replaced) -> Result<bool> {
         let field = RuleField::split(text);
-        self.rule = if is_overridden { field.rule().ok() } else { Some(field.rule()?) };
-        self.topology = field.topology()?;
+        self.rule = if replaced.rule { field.rule().ok() } else { Some(field.rule()?) };
+        self.topology = if replaced.grid { field.topology().ok().flatten() } else { field.topology()? };
         Ok(field.by_parity)
     }
 

@@ -22,7 +22,7 @@ use std::{
     str::FromStr,
 };
 
-pub use header::{Header, Placement};
+pub use header::{Header, Placement, Replaced};
 pub use reader::Reader;
 pub use writer::{Document, Format, Target};
 
@@ -81,14 +81,14 @@ impl Pattern {
 
     /// Reads a file. [`Builder::file`](crate::Builder::file) loads a large one with no copy in between.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Reader::open(path.as_ref(), false)
+        Reader::open(path.as_ref(), Replaced::default())
             .and_then(Reader::collect)
             .map_err(|error| error.about(path.as_ref().display()))
     }
 
     /// Reads a stream.
     pub fn read(input: impl Read) -> Result<Self> {
-        Reader::new(input, false)?.collect()
+        Reader::new(input, Replaced::default())?.collect()
     }
 
     /// Writes a file in the format of its extension: `.rle`, `.cells`, `.lif`, `.mc` or `.pbm`, and

@@ -3,7 +3,7 @@
 use std::{fs::File, io::Read, path::Path};
 
 use super::{
-    Header, Pattern,
+    Header, Pattern, Replaced,
     canvas::{Canvas, Sink},
     pbm, preamble,
     scanner::Scanner,
@@ -23,8 +23,7 @@ pub struct Reading {
     pub declared: Option<Rect>,
     pub seal: Option<Seal>,
     pub notes: Vec<String>,
-    /// The caller has a rule of its own.
-    pub rule_is_overridden: bool,
+    replaced: Replaced,
     /// The cells are LifeHistory or LifeSuper states.
     pub by_parity: bool,
     pub is_compressed: bool,
@@ -32,7 +31,7 @@ pub struct Reading {
 
 impl Reading {
     pub fn set_rule(&mut self, text: &str) -> Result<()> {
-        self.by_parity = self.header.set_rule(text, self.rule_is_overridden)?;
+        self.by_parity = self.header.set_rule(text, self.replaced)?;
         Ok(())
     }
 
@@ -66,9 +65,9 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(input: impl Read + 'a, rule_is_overridden: bool) -> Result<Self> {
+    pub fn new(input: impl Read + 'a, replaced: Replaced) -> Result<Self> {
         let source = source::open(Box::new(input))?;
-        let mut reading = Reading { rule_is_overridden, is_compressed: source.is_compressed, ..Reading::default() };
+        let mut reading = Reading { replaced, is_compressed: source.is_compressed, ..Reading::default() };
         let body = if source.is_bitmap {
             pbm::open(source.bytes, &mut reading)?
         } else {
@@ -77,8 +76,8 @@ impl<'a> Reader<'a> {
         Ok(Self { reading, body })
     }
 
-    pub fn open(path: &Path, rule_is_overridden: bool) -> Result<Self> {
-        Self::new(File::open(path).map_err(Error::read)?, rule_is_overridden)
+    pub fn open(path: &Path, replaced: Replaced) -> Result<Self> {
+        Self::new(File::open(path).map_err(Error::read)?, replaced)
     }
 
     pub fn collect(mut self) -> Result<Pattern> {

@@ -3,6 +3,7 @@
 mod camera;
 mod draw;
 mod files;
+mod framing;
 mod overview;
 mod palette;
 mod survey;
@@ -10,7 +11,8 @@ mod upload;
 
 pub use camera::{Camera, Pixel};
 pub use draw::{Painter, Scene, Source};
-pub use files::{Animation, Framing, write_png};
+pub use files::{Animation, write_png};
+pub use framing::Framing;
 pub use overview::{Counting, Overview};
 #[cfg(feature = "internals")]
 pub use palette::FULL;

@@ -6,7 +6,7 @@ use super::{Engine, Settings, Simulation};
 use crate::{
     Error, Pattern, Point, Rect, Result, Rule, Topology,
     cells::{Bitmap, Moved, Soup},
-    pattern::{Header, Placement, Reader},
+    pattern::{Header, Placement, Reader, Replaced},
 };
 
 /// A file that declares more cells than this goes straight into the engine.
@@ -147,13 +147,13 @@ impl Builder {
         if let Some(error) = self.error.take() {
             return Err(error);
         }
-        let is_overridden = self.rule.is_some();
+        let replaced = Replaced { rule: self.rule.is_some(), grid: self.has_own_topology() };
         match std::mem::take(&mut self.source) {
             Source::Empty => self.start(&Header::default()),
             Source::Pattern(pattern) => self.load(&pattern),
-            Source::File(path) => self.read(Reader::open(&path, is_overridden), &path.display().to_string()),
+            Source::File(path) => self.read(Reader::open(&path, replaced), &path.display().to_string()),
             #[cfg(feature = "cli")]
-            Source::StandardInput => self.read(Reader::new(std::io::stdin(), is_overridden), "standard input"),
+            Source::StandardInput => self.read(Reader::new(std::io::stdin(), replaced), "standard input"),
             Source::Soup(soup) => {
                 let grid = self
                     .topology_for(&Header::default())?
@@ -169,6 +169,13 @@ impl Builder {
     fn topology_for(&self, header: &Header) -> Result<Topology> {
         let topology = self.topology.or(header.topology);
         self.reshape.as_ref().map_or(Ok(topology.unwrap_or(Topology::UNBOUNDED)), |reshape| reshape(topology))
+    }
+
+    /// Whether the options settle the topology, whatever a file says.
+    fn has_own_topology(&self) -> bool {
+        let [on_plane, on_torus] = [None, Topology::torus(1, 1).ok()]
+            .map(|topology| self.topology_for(&Header { topology, ..Header::default() }).ok());
+        on_plane.is_some() && on_plane == on_torus
     }
 
     fn start(&self, header: &Header) -> Result<Simulation> {

@@ -15,6 +15,8 @@ use crate::{
     memory,
 };
 
+pub const SOFTWARE_NOTE: &str = "the adapter is a software one, and --engine cpu is faster";
+
 /// What steps the cells. All engines give the same cells.
 ///
 /// ```
@@ -101,7 +103,7 @@ impl Settings {
                 }
                 Ok((engine, stepper)) => {
                     if stepper.as_gpu().is_some_and(|engine| engine.bands.gpu.adapter.is_software()) {
-                        notes.push("the adapter is a software one, and --engine cpu is faster".into());
+                        notes.push(SOFTWARE_NOTE.into());
                     }
                     Ok((engine, stepper))
                 }

@@ -14,6 +14,8 @@ use std::{
 };
 
 pub use builder::Builder;
+#[cfg(feature = "cli")]
+pub use choice::SOFTWARE_NOTE;
 pub use choice::{Engine, Settings};
 pub use verify::{Difference, Verification};
 

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::Form;
 use crate::{
     Rect,
     picture::{Colouring, Pixel},
@@ -20,17 +21,6 @@ pub enum Transform {
     FlipTopBottom,
     Clockwise,
     Anticlockwise,
-}
-
-/// The universe's settings as the panel has them typed.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Form {
-    pub rule: String,
-    /// `T`, `P`, another grid suffix in full, or empty for the unbounded plane.
-    pub topology: String,
-    pub size: String,
-    pub density: String,
-    pub seed: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]

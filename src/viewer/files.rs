@@ -4,53 +4,9 @@ use std::path::Path;
 
 use super::{Form, History, Viewer};
 use crate::{
-    Builder, Engine, Error, ErrorKind, Pattern, Result, Simulation, Topology, numbers::parse_size, picture::write_png,
-    rule::RuleField,
+    Builder, Engine, ErrorKind, Pattern, Result, Simulation, picture::write_png, rule::RuleField,
+    simulation::SOFTWARE_NOTE,
 };
-
-impl Form {
-    pub fn describing(simulation: &Simulation, density: &str, seed: &str) -> Self {
-        let (suffix, grid) = (simulation.topology().to_string(), simulation.topology().grid());
-        let is_plain = suffix.starts_with(":P") || suffix.starts_with(":T") && !suffix.contains(['+', '-']);
-        Self {
-            rule: simulation.rule().to_string(),
-            topology: if is_plain { suffix[1..2].into() } else { suffix },
-            size: grid.map_or("1024x1024".into(), |grid| format!("{}x{}", grid.width(), grid.height())),
-            density: density.into(),
-            seed: seed.into(),
-        }
-    }
-
-    /// A suffix typed after the rule wins over the other fields.
-    fn topology(&self) -> Result<Topology> {
-        if let Some(topology) = RuleField::split(&self.rule).topology()? {
-            return Ok(topology);
-        }
-        if self.topology.is_empty() {
-            return Ok(Topology::UNBOUNDED);
-        }
-        let (width, height) = parse_size(&self.size)?;
-        match self.topology.as_str() {
-            "T" => Topology::torus(width, height),
-            "P" => Topology::bounded(width, height),
-            suffix => suffix.parse::<Topology>()?.resized(width, height),
-        }
-    }
-
-    pub fn soup(&self) -> Result<(f64, u64)> {
-        let density = self
-            .density
-            .trim()
-            .parse()
-            .map_err(|_| Error::invalid(format!("a density is a number from 0 to 1, not '{}'", self.density)))?;
-        let seed = self
-            .seed
-            .trim()
-            .parse()
-            .map_err(|_| Error::invalid(format!("a seed is a whole number, not '{}'", self.seed)))?;
-        Ok((density, seed))
-    }
-}
 
 impl Viewer {
     /// An engine that was named at the start stays, wherever it can run.
@@ -67,8 +23,9 @@ impl Viewer {
         (self.seeking, self.stop, self.check, self.form_error, self.message) = (None, None, None, None, None);
         self.editor.selection = None;
         self.editor.release();
+        // That one was said at the start, and is no news about this universe.
         let notes: Vec<&str> =
-            self.simulation.notes().iter().map(String::as_str).filter(|note| !note.contains("--engine")).collect();
+            self.simulation.notes().iter().map(String::as_str).filter(|&note| note != SOFTWARE_NOTE).collect();
         if !notes.is_empty() {
             self.say(format!("Note: {}.", notes.join("; ")));
         }

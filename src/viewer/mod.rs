@@ -5,6 +5,7 @@ mod action;
 mod clock;
 mod editing;
 mod files;
+mod form;
 mod history;
 pub mod keys;
 pub mod panel;
@@ -15,10 +16,11 @@ pub mod window;
 
 use std::time::Instant;
 
-pub use action::{Action, Form, Request, Tool, Transform};
+pub use action::{Action, Request, Tool, Transform};
 use clock::Clock;
 use editing::Editor;
 pub use files::name_of;
+pub use form::Form;
 use history::History;
 use sight::Sight;
 

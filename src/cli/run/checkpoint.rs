@@ -6,7 +6,7 @@ use crate::{
     Error, Format, Result, Simulation,
     cli::console,
     output::is_special,
-    pattern::{Reader, Target},
+    pattern::{Reader, Replaced, Target},
 };
 
 const DEFAULT_SECONDS: f64 = 600.0;
@@ -16,7 +16,11 @@ const LARGEST_PBM: u128 = 1 << 38;
 
 /// Repeating the command that began a run, in place of resuming it, must not cost its progress.
 pub fn set_aside_if_ahead(path: &Path, log: Option<&Path>, start: u64) -> Result<()> {
-    let header = path.is_file().then(|| Reader::open(path, false).ok()).flatten().map(|reader| reader.reading.header);
+    let header = path
+        .is_file()
+        .then(|| Reader::open(path, Replaced::default()).ok())
+        .flatten()
+        .map(|reader| reader.reading.header);
     let Some(generation) = header.map(|header| header.generation).filter(|&generation| generation > start) else {
         return Ok(());
     };

@@ -4,6 +4,7 @@ mod checkpoint;
 mod driver;
 mod log;
 mod outputs;
+mod paths;
 
 use std::path::PathBuf;
 
@@ -120,7 +121,7 @@ impl Arguments {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<Ending> {
-    outputs::check(arguments)?;
+    paths::check(arguments)?;
     let simulation = arguments.universe.build()?;
     let stop = match arguments.stop(&simulation)? {
         None if !arguments.until_stable => Some(simulation.generation_after(DEFAULT_GENERATIONS)?),

@@ -4,74 +4,22 @@ use std::{collections::VecDeque, path::Path};
 
 use serde_json::{Value, json};
 
-use super::{Arguments, log::Log};
+use super::{
+    Arguments,
+    log::Log,
+    paths::{Output, output_of},
+};
 use crate::{
     Error, ErrorKind, Format, Rect, Result, Simulation,
     cells::{Cells, Tiles},
     cli::console,
     numbers::{grouped, metric},
-    output::{OutputFile, is_special},
     pattern::{Target, plaintext},
     picture::{Animation, Colouring, Framing, Palette, Theme, write_png},
     simulation::stability::Cycle,
 };
 
 const USUAL_PNG_SIDE: u64 = 2048;
-
-enum Output<'a> {
-    Printed,
-    Png(&'a Path),
-    Gif(&'a Path),
-    Pattern(Target<'a>),
-}
-
-fn output_of(arguments: &Arguments) -> Result<Option<Output<'_>>> {
-    let Some(path) = arguments.output.as_deref() else { return Ok(None) };
-    let is = |extension: &str| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension));
-    Ok(Some(match path.to_str() {
-        Some("-") => Output::Printed,
-        _ if is("png") => Output::Png(path),
-        _ if is("gif") => Output::Gif(path),
-        _ => Output::Pattern(
-            Target::from_extension(path)
-                .map_err(|error| Error::invalid(format!("{error}; or in .png or .gif for a picture")))?,
-        ),
-    }))
-}
-
-/// Refuses what is bound to fail, before a universe is loaded.
-pub fn check(arguments: &Arguments) -> Result<()> {
-    match output_of(arguments)? {
-        Some(Output::Printed) if arguments.json || arguments.print => {
-            return Err(Error::invalid("only one of --json, --print and -o - can have standard output"));
-        }
-        Some(Output::Printed | Output::Pattern(_)) if arguments.scale.is_some() => {
-            return Err(Error::invalid("--scale is for .png and .gif pictures"));
-        }
-        _ => {}
-    }
-    if [&arguments.log, &arguments.checkpoint].into_iter().flatten().any(|path| path.as_os_str() == "-") {
-        return Err(Error::invalid("--log and --checkpoint need a file, not standard output"));
-    }
-    let whole = |path: &Path| {
-        path.canonicalize()
-            .ok()
-            .or_else(|| Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?)))
-    };
-    let is_same = |a: &Path, b: &Path| !is_special(a) && whole(a).is_some() && whole(a) == whole(b);
-    let others = [&arguments.output, &arguments.checkpoint, &arguments.universe.pattern];
-    if let Some(log) =
-        arguments.log.as_ref().filter(|log| others.into_iter().flatten().any(|other| is_same(log, other)))
-    {
-        return Err(Error::invalid("--log would overwrite another of this run's files").about(log.display()));
-    }
-    if let Some((output, _)) =
-        arguments.output.as_ref().zip(arguments.checkpoint.as_ref()).filter(|(a, b)| is_same(a, b))
-    {
-        return Err(Error::invalid("--output would overwrite the checkpoint").about(output.display()));
-    }
-    arguments.files().try_for_each(|path| OutputFile::check(path))
-}
 
 /// A result that is too large for its format is not thrown away.
 fn save_pattern(simulation: &Simulation, target: Target, region: Option<Rect>) -> Result<()> {

@@ -1,0 +1,58 @@
+//! The panel's fields for the universe, and what their text means.
+
+use crate::{Error, Result, Simulation, Topology, numbers::parse_size, rule::RuleField};
+
+/// The universe's settings as the panel has them typed.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Form {
+    pub rule: String,
+    /// `T`, `P`, another grid suffix in full, or empty for the unbounded plane.
+    pub topology: String,
+    pub size: String,
+    pub density: String,
+    pub seed: String,
+}
+
+impl Form {
+    pub fn describing(simulation: &Simulation, density: &str, seed: &str) -> Self {
+        let (suffix, grid) = (simulation.topology().to_string(), simulation.topology().grid());
+        let is_plain = suffix.starts_with(":P") || suffix.starts_with(":T") && !suffix.contains(['+', '-']);
+        Self {
+            rule: simulation.rule().to_string(),
+            topology: if is_plain { suffix[1..2].into() } else { suffix },
+            size: grid.map_or("1024x1024".into(), |grid| format!("{}x{}", grid.width(), grid.height())),
+            density: density.into(),
+            seed: seed.into(),
+        }
+    }
+
+    /// A suffix typed after the rule wins over the other fields.
+    pub fn topology(&self) -> Result<Topology> {
+        if let Some(topology) = RuleField::split(&self.rule).topology()? {
+            return Ok(topology);
+        }
+        if self.topology.is_empty() {
+            return Ok(Topology::UNBOUNDED);
+        }
+        let (width, height) = parse_size(&self.size)?;
+        match self.topology.as_str() {
+            "T" => Topology::torus(width, height),
+            "P" => Topology::bounded(width, height),
+            suffix => suffix.parse::<Topology>()?.resized(width, height),
+        }
+    }
+
+    pub fn soup(&self) -> Result<(f64, u64)> {
+        let density = self
+            .density
+            .trim()
+            .parse()
+            .map_err(|_| Error::invalid(format!("a density is a number from 0 to 1, not '{}'", self.density)))?;
+        let seed = self
+            .seed
+            .trim()
+            .parse()
+            .map_err(|_| Error::invalid(format!("a seed is a whole number, not '{}'", self.seed)))?;
+        Ok((density, seed))
+    }
+}
