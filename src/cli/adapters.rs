@@ -26,14 +26,20 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
                 "driver": adapter.driver(),
                 "software": adapter.is_software(),
                 "subgroup_sizes": subgroups,
+                "memory_bytes": adapter.memory().filter(|_| !adapter.uses_host_memory()),
                 "texture_side": limits.max_texture_dimension_2d,
                 "buffer_bytes": limits.max_storage_buffer_binding_size,
             }))?;
             continue;
         }
         let kind = if adapter.is_software() { "software".into() } else { format!("{:?}", adapter.info.device_type) };
+        let memory = match adapter.memory() {
+            _ if adapter.uses_host_memory() => "the host's".into(),
+            Some(bytes) => memory::describe(bytes.into()),
+            None => "unknown".into(),
+        };
         console::print(format_args!(
-            "{}{}\n  type       {kind}\n  driver     {}\n  subgroups  {}\n  textures   {} texels a side\n  buffers    {}",
+            "{}{}\n  type       {kind}\n  driver     {}\n  memory     {memory}\n  subgroups  {}\n  textures   {} texels a side\n  buffers    {}",
             adapter.name(),
             if index == 0 { " (default)" } else { "" },
             adapter.driver(),

@@ -82,6 +82,24 @@ impl Adapter {
             .then_some((self.info.subgroup_min_size, self.info.subgroup_max_size))
     }
 
+    /// The bytes of the device's own memory. wgpu does not say, so this asks Vulkan where it can.
+    pub fn memory(&self) -> Option<u64> {
+        #[cfg(any(windows, target_os = "linux"))]
+        {
+            const DEVICE_LOCAL: u32 = 1;
+            // SAFETY: the handles are only read, and the guard keeps them alive meanwhile.
+            let memory = unsafe {
+                let adapter = self.handle.as_hal::<wgpu::hal::api::Vulkan>()?;
+                let instance = adapter.shared_instance().raw_instance();
+                instance.get_physical_device_memory_properties(adapter.raw_physical_device())
+            };
+            let heaps = memory.memory_heaps_as_slice().iter().filter(|heap| heap.flags.as_raw() & DEVICE_LOCAL != 0);
+            Some(heaps.map(|heap| heap.size).sum())
+        }
+        #[cfg(not(any(windows, target_os = "linux")))]
+        None
+    }
+
     pub fn uses_host_memory(&self) -> bool {
         self.is_software() || self.info.device_type == wgpu::DeviceType::IntegratedGpu
     }

@@ -12,6 +12,7 @@ pub fn all() -> Vec<Trial> {
     trials![
         faults_are_errors[Need::Gpu],
         a_checkpointed_run_continues[Need::Gpu],
+        waiting_for_a_repeat_survives_a_fault[Need::Gpu],
         a_universe_that_cannot_fit_is_refused[Need::Gpu]
     ]
 }
@@ -52,6 +53,18 @@ fn a_checkpointed_run_continues() {
             (&continued.json()["digest"], continued.out.lines().count(), sandbox.read("a.csv")),
             (&sound.json()["digest"], 11, sandbox.read("sound.csv"))
         );
+    }
+}
+
+/// The faults strike on the way, and in the steps past the cap that decide whether the cycle closed.
+fn waiting_for_a_repeat_survives_a_fault() {
+    for (fault, cap, period) in [("lose:50", 9000, Some(1)), ("drop:131", 131, Some(1)), ("lose:130", 130, None)] {
+        let sandbox = Sandbox::new();
+        let run = format!("run diehard --size 128 --until-stable -g {cap} --checkpoint state --json");
+        let outcome = Outcome::from(sandbox.command(&run).env("GIGALIFE_INJECT", fault).output().unwrap());
+        outcome.refused(0, "continuing from the checkpoint");
+        let found = ["period", "stable_from", "generation"].map(|field| outcome.json()[field].as_u64());
+        assert_eq!(found, [period, period.map(|_| 130), Some(cap.min(131))], "{fault}");
     }
 }
 

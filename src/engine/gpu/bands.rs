@@ -20,7 +20,7 @@ const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
 /// software drivers stop at 1 or 2 GiB.
 const TEXTURE_BYTES: u32 = 256 << 20;
 
-/// More than any card has. Adapters do not report their memory, so other sizes are found by trying.
+/// More than any card has. Where an adapter does not report its memory, other sizes are found by trying.
 const LARGEST_CARD: u128 = 1 << 39;
 
 /// Drivers limit the number of allocations, often to 4096.
@@ -110,16 +110,17 @@ pub fn require_memory(gpu: &Gpu, grid: Rect) -> Result<()> {
     let what = format!("a {}x{} grid", grid.width(), grid.height());
     if gpu.adapter.uses_host_memory() {
         // Halos, tile lists and transfers come on top.
-        memory::require(bytes + bytes / 50, &what)
-    } else if bytes > LARGEST_CARD {
-        Err(Error::limit(format!(
-            "{what} needs {}, and no GPU has {}",
-            memory::describe(bytes),
-            memory::describe(LARGEST_CARD)
-        )))
-    } else {
-        Ok(())
+        return memory::require(bytes + bytes / 50, &what);
     }
+    let (most, owner) = match gpu.adapter.memory() {
+        Some(memory) => (memory.into(), gpu.adapter.name()),
+        None => (LARGEST_CARD, "no GPU".into()),
+    };
+    if bytes > most {
+        let (needed, most) = (memory::describe(bytes), memory::describe(most));
+        return Err(Error::limit(format!("{what} needs {needed} of memory, and {owner} has {most}")));
+    }
+    Ok(())
 }
 
 impl Bands {
