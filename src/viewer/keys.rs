@@ -69,7 +69,7 @@ pub static SECTIONS: [Section; 5] = [
         title: "Editing",
         is_in_terminal: false,
         bindings: &[
-            bind(&["F2"], Action::UseTool(Tool::Draw), "Draw, or erase from a live cell"),
+            bind(&["F2"], Action::UseTool(Tool::Draw), "Draw; start on a live cell to erase"),
             bind(&["F4"], Action::UseTool(Tool::Select), "Select"),
             bind(&["F5"], Action::UseTool(Tool::Pan), "Pan"),
             bind(&["Ctrl+A"], Action::SelectAll, "Select all"),

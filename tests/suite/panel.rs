@@ -19,7 +19,8 @@ pub fn all() -> Vec<Trial> {
         the_form_shows_errors_in_place,
         patterns_open_and_ask_first,
         the_minimap_moves_the_camera,
-        help_lists_the_keys
+        help_lists_the_keys,
+        text_stands_out_in_both_themes
     ]
 }
 
@@ -108,5 +109,31 @@ fn help_lists_the_keys() {
     click(harness, "Help");
     for binding in internals::keys::SECTIONS.iter().flat_map(|section| section.bindings) {
         assert!(harness.query_all_by_label(binding.help).next().is_some(), "{}", binding.help);
+    }
+}
+
+/// WCAG asks for a contrast of 4.5 between text and what lies behind it.
+fn text_stands_out_in_both_themes() {
+    let mut harness = harness(paused(builtin("glider")));
+    let luminance = |colour| {
+        let linear = egui::Rgba::from(colour);
+        0.2126 * linear.r() + 0.7152 * linear.g() + 0.0722 * linear.b() + 0.05
+    };
+    for is_dark in [true, false, true] {
+        let visuals = harness.ctx.global_style().visuals.clone();
+        assert_eq!(visuals.dark_mode, is_dark);
+        let pairs = [
+            (visuals.text_color(), visuals.window_fill),
+            (visuals.hyperlink_color, visuals.window_fill),
+            (visuals.error_fg_color, visuals.window_fill),
+            (visuals.widgets.inactive.text_color(), visuals.widgets.inactive.weak_bg_fill),
+            (visuals.selection.stroke.color, visuals.selection.bg_fill),
+        ];
+        for (text, behind) in pairs {
+            let ratio = luminance(text) / luminance(behind);
+            assert!(ratio.max(1.0 / ratio) >= 4.5, "{text:?} on {behind:?}");
+        }
+        play(&mut harness.state_mut().0, [Action::ToggleTheme]);
+        harness.run_steps(3);
     }
 }

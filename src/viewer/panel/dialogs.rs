@@ -74,7 +74,7 @@ fn help(ui: &mut Ui) {
     let room = ui.ctx().content_rect().size() - egui::vec2(40.0, 90.0);
     ui.set_width(room.x.min(880.0));
     ui.heading("Keys");
-    ui.label("Drag to use the tool, or with the right button to pan. The wheel zooms. Drop a file to open it. Escape closes this.");
+    ui.label("Drag to use the tool, or with another button to pan. The wheel zooms. Drop a file to open it. Escape closes this.");
     ui.separator();
     egui::ScrollArea::both().min_scrolled_height(room.y.min(540.0)).max_height(room.y).show(ui, |ui| {
         ui.horizontal_top(|ui| {

@@ -102,8 +102,9 @@ fn error_text(ui: &Ui, text: &str) -> RichText {
 
 fn set_style(context: &egui::Context, theme: Theme) {
     let is_dark = theme == Theme::Dark;
-    context.set_theme(if is_dark { egui::Theme::Dark } else { egui::Theme::Light });
-    context.all_styles_mut(|style| {
+    let base = if is_dark { egui::Theme::Dark } else { egui::Theme::Light };
+    context.set_theme(base);
+    context.style_mut_of(base, |style| {
         style.spacing.item_spacing = egui::vec2(6.0, 5.0);
         style.spacing.button_padding = egui::vec2(7.0, 3.0);
         style.spacing.indent = 14.0;
@@ -122,7 +123,9 @@ fn set_style(context: &egui::Context, theme: Theme) {
             style.visuals.selection.bg_fill = Color32::from_rgb(44, 88, 150);
             style.visuals.error_fg_color = Color32::from_rgb(255, 128, 120);
         } else {
+            style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_rgb(30, 36, 46);
             style.visuals.widgets.inactive.weak_bg_fill = Color32::from_rgb(219, 222, 229);
+            style.visuals.hyperlink_color = Color32::from_rgb(30, 90, 180);
             style.visuals.error_fg_color = Color32::from_rgb(190, 30, 30);
         }
     });
