@@ -11,10 +11,11 @@ pub fn grouped(number: u64) -> String {
 /// Three digits and a metric prefix, such as `32.5 G`.
 pub fn metric(value: f64) -> String {
     const PREFIXES: [&str; 7] = ["", " k", " M", " G", " T", " P", " E"];
-    let thousands = ((value.max(1.0).log10() / 3.0) as usize).min(PREFIXES.len() - 1);
+    let thousands = (value.max(1.0).log10() / 3.0) as usize;
+    let Some(prefix) = PREFIXES.get(thousands) else { return format!("{value:.2e}") };
     let scaled = value / 1000f64.powi(thousands as i32);
     let decimals = usize::from(scaled < 100.0) + usize::from(scaled < 10.0);
-    format!("{scaled:.decimals$}{}", PREFIXES[thousands])
+    format!("{scaled:.decimals$}{prefix}")
 }
 
 /// `N` or `WxH`.

@@ -12,7 +12,7 @@ use crate::{
 pub struct Arguments {
     #[command(flatten)]
     laws: Laws,
-    /// The GPU's subgroup size: 8, 16, 32, 64 or 128, or 0 for none
+    /// The GPU's subgroup size: 4, 8, 16, 32, 64 or 128, or 0 for none
     #[arg(long, value_name = "N", default_value_t = 32)]
     subgroup_size: u32,
     /// Which of the tile shapes that tuning tries, counting from the default

@@ -14,7 +14,7 @@ use super::{
     Simulation,
     timeline::{KeepGoing, Stop, Timeline},
 };
-use crate::{Error, Result, Topology, engine::Snapshot, geometry::Edges};
+use crate::{Error, ErrorKind, Result, Topology, engine::Snapshot, geometry::Edges};
 
 /// A whole number of passes on every engine, so that sampling wakes no sleeping tile.
 const LEAST_SPACING: u64 = 24;
@@ -26,6 +26,9 @@ const SHORTEST_LAP: u64 = 1500;
 const SAMPLE_SHARE: f64 = 0.03;
 const BURST_SHARE: f64 = 0.03;
 const SNAPSHOT_SHARE: f64 = 0.03;
+
+/// The share for bursts while reports wait for one.
+const AWAITED_BURST_SHARE: f64 = 0.12;
 
 /// However cheap they are, snapshots are this share of the run apart. That bounds the replay.
 const SNAPSHOT_INTERVAL: f64 = 0.03;
@@ -39,6 +42,15 @@ pub struct Cycle {
     pub stable_from: u64,
 }
 
+/// How much waits to hear that the universe had not yet repeated.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Backlog {
+    Empty,
+    Waiting,
+    /// It may not grow much more, whatever that costs.
+    Full,
+}
+
 /// Where the time has gone.
 #[derive(Default)]
 struct Spent {
@@ -48,6 +60,7 @@ struct Spent {
 }
 
 pub struct Watch {
+    pub backlog: Backlog,
     start: u64,
     /// The first generation that had each fingerprint.
     first_seen: FxHashMap<u64, u64>,
@@ -88,6 +101,7 @@ impl Watch {
     pub fn new(simulation: &Simulation, cap: Option<u64>) -> Result<Self> {
         let (start, started, timeline) = (simulation.generation(), Instant::now(), Timeline::starting_at(simulation)?);
         Ok(Self {
+            backlog: Backlog::Empty,
             start,
             next_snapshot: started.elapsed().div_f64(SNAPSHOT_SHARE),
             first_seen: [(fingerprint(simulation)?, start)].into_iter().collect(),
@@ -125,7 +139,7 @@ impl Watch {
         self.last_sample = now;
         if let Some(start) = self.burst {
             self.spent.in_bursts += stepped + sampling;
-            if now >= start + self.spacing {
+            if now - start >= self.spacing {
                 (self.burst, self.cleared) = (None, start);
             }
         } else {
@@ -141,13 +155,19 @@ impl Watch {
     /// Starts a burst if one is due and affordable, or widens the spacing if samples cost too much.
     fn plan(&mut self, now: u64, stepped: Duration, sampling: Duration) {
         let (spent, elapsed) = (&self.spent, now - self.start);
-        let single_step = (SINGLE_STEP_COST * spent.stepping).div_f64(elapsed as f64);
+        let single_step = (SINGLE_STEP_COST * spent.stepping).div_f64(elapsed.max(1) as f64);
         let burst_cost = (sampling + single_step).mul_f64(self.spacing as f64);
         let is_due = now - self.cleared >= (elapsed / 8).max(4 * self.spacing);
         let is_dear = sampling > stepped.mul_f64(SAMPLE_SHARE) && spent.sampling > spent.stepping.mul_f64(SAMPLE_SHARE);
         // Near the square root of the run's length, neither the samples' memory nor a burst grows too large.
         let root = elapsed.isqrt();
-        if is_due && spent.in_bursts + burst_cost < spent.stepping.mul_f64(BURST_SHARE) {
+        let affords = |share: f64| spent.in_bursts + burst_cost < spent.stepping.mul_f64(share);
+        let bursts = match self.backlog {
+            Backlog::Empty => is_due && affords(BURST_SHARE),
+            Backlog::Waiting => affords(AWAITED_BURST_SHARE),
+            Backlog::Full => true,
+        };
+        if bursts {
             self.burst = Some(now);
         } else if 2 * self.spacing <= self.widest_spacing.min(if is_dear { 4 * root } else { root / 2 }) {
             self.spacing *= 2;
@@ -168,8 +188,13 @@ impl Watch {
     pub fn conclude(&mut self, simulation: &mut Simulation, keep_going: KeepGoing) -> Result<Option<Cycle>> {
         let cap = simulation.generation();
         rewinding(simulation, |simulation| {
-            for generation in cap..=cap.saturating_add(self.spacing.min(cap - self.start)) {
-                self.timeline.seek(simulation, generation, keep_going)?;
+            for past in 0..=self.spacing.min(cap - self.start) {
+                let generation = simulation.generation_after(past.min(1))?;
+                match self.timeline.seek(simulation, generation, keep_going) {
+                    // A universe that had repeated would only be going where it has been.
+                    Err(Stop::Failed(error)) if error.kind() == ErrorKind::Limit => break,
+                    outcome => outcome?,
+                }
                 if let Some(repeat) = self.sample(simulation)? {
                     let cycle = self.pin_down(simulation, repeat, keep_going)?;
                     return Ok(Some(cycle).filter(|cycle| cycle.stable_from + cycle.period <= cap));
@@ -190,7 +215,7 @@ impl Watch {
         let period = self.least_period(simulation, repeat, keep_going)?;
         let (mut inside, mut reach) = (repeat.earlier, self.spacing);
         loop {
-            let earliest = (self.cleared + 1).saturating_sub(period).max(self.timeline.first());
+            let earliest = self.cleared.saturating_sub(period - 1).max(self.timeline.first());
             // The cycle seldom starts long before it is seen, and the distant past is dear to replay.
             let tried = inside.saturating_sub(reach).max(earliest.midpoint(inside)).min(inside);
             reach = reach.saturating_mul(4);

@@ -14,6 +14,8 @@ pub fn all() -> Vec<Trial> {
         long_cycles_agree_with_brute_force,
         the_glider_has_period_40[Need::Gpu],
         until_stable_reports_nothing_past_the_cycle,
+        until_stable_keeps_a_limited_backlog,
+        until_stable_at_the_limits,
         twenty_kills_lose_nothing,
         signals_stop_and_save[Need::Program("kill")],
         a_finished_run_can_be_extended,
@@ -102,6 +104,26 @@ fn until_stable_reports_nothing_past_the_cycle() {
     assert_eq!(sandbox.read("c.csv"), sandbox.read("b.csv"));
     let capped = sandbox.run("run glider --until-stable -g 500 --json").json();
     assert!(capped["period"].is_null() && capped["stable_from"].is_null() && capped["generation"] == 500);
+}
+
+/// The frames of these 200 generations are more than may be held back, so bursts are forced on the way.
+fn until_stable_keeps_a_limited_backlog() {
+    let sandbox = Sandbox::new();
+    let run = "run --size 2048 --rule B34/S34 --engine cpu -g 200 --every 2 --scale 0.05";
+    sandbox.run(&format!("{run} -o a.gif --until-stable")).ok();
+    sandbox.run(&format!("{run} -o b.gif")).ok();
+    assert!(std::fs::read(sandbox.path("a.gif")).unwrap() == std::fs::read(sandbox.path("b.gif")).unwrap());
+}
+
+fn until_stable_at_the_limits() {
+    let sandbox = Sandbox::new();
+    for (generation, options) in [(u64::MAX, ""), (u64::MAX, "--every 1"), (u64::MAX - 5, "-g 5")] {
+        sandbox.write("a.rle", format!("#CXRLE Gen={generation}\nx = 3, y = 1\n3o!"));
+        sandbox.run(&format!("run a.rle --until-stable {options}")).refused(2, "2^64");
+    }
+    // The glider leaves the plane soon after the cap, which is no concern of this run.
+    sandbox.write("a.rle", "#CXRLE Pos=3999999999999999900,0\nx = 3, y = 3\nbo$2bo$3o!");
+    assert!(sandbox.run("run a.rle --until-stable -g 380").ok().contains("not yet repeating"));
 }
 
 fn generation_in(sandbox: &Sandbox, name: &str) -> Option<u64> {

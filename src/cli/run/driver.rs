@@ -83,6 +83,7 @@ impl Driver<'_> {
             }
             if let Some(watch) = self.watch.as_mut().filter(|watch| now == watch.next_stop() || Some(now) == self.stop)
             {
+                watch.backlog = self.outputs.backlog();
                 let mut keep_going = |generation: u64| {
                     self.progress.show(generation);
                     self.signals.caught().is_none()
@@ -95,7 +96,7 @@ impl Driver<'_> {
                 if cycle.is_some() {
                     return Ok(cycle);
                 }
-                self.progress.aside(|| self.outputs.release(watch.cleared() + 1))?;
+                self.progress.aside(|| self.outputs.release(watch.cleared().saturating_add(1)))?;
             }
             if Some(now) == self.stop {
                 return Ok(None);
@@ -103,7 +104,7 @@ impl Driver<'_> {
             self.report_if_due(simulation)?;
             self.save_if_due(simulation)?;
 
-            let next_report = self.arguments.every.map(|every| (now / every + 1).saturating_mul(every));
+            let next_report = self.arguments.every.map(|every| now.saturating_add(every - now % every));
             let target = [self.stop, next_report, self.watch.as_ref().map(Watch::next_stop)]
                 .into_iter()
                 .flatten()
@@ -139,8 +140,7 @@ impl Driver<'_> {
         else {
             return Ok(());
         };
-        // The log must reach the checkpoint, even if the cycle turns out to have ended sooner.
-        self.outputs.sync_log()?;
+        self.outputs.sync_log();
         checkpoint.save(simulation)?;
         self.faults = 0;
         Ok(())
@@ -159,16 +159,18 @@ impl Driver<'_> {
         };
         let is_complete = cycle.is_some() || Some(now) == self.stop;
         let is_due = self.arguments.every.is_some_and(|every| now.is_multiple_of(every));
-        let reported = self.outputs.finish(
-            simulation,
-            if is_complete || is_due { Occasion::End } else { Occasion::Interruption },
-            cycle,
-        );
+        // The checkpoint goes first, in case the outputs take longer than whoever sent a signal will wait.
+        self.outputs.sync_log();
         let saved = self
             .checkpoint
             .as_mut()
             .filter(|checkpoint| !checkpoint.holds(now))
             .map_or(Ok(()), |checkpoint| checkpoint.save(simulation));
+        let reported = self.outputs.finish(
+            simulation,
+            if is_complete || is_due { Occasion::End } else { Occasion::Interruption },
+            cycle,
+        );
         reported.and(saved)?;
         match (failure, self.signals.caught()) {
             (Some(error), _) => Err(error),

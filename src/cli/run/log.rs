@@ -16,6 +16,8 @@ const HEADER: &str = "generation,population\n";
 pub struct Log {
     path: PathBuf,
     file: File,
+    /// Not a pipe or a terminal, so that it can be opened again to drop rows.
+    pub is_file: bool,
     /// The generation of the last row.
     last: Option<u64>,
 }
@@ -56,7 +58,7 @@ impl Log {
         })?;
         let file =
             File::options().append(true).open(path).map_err(|cause| Error::write(cause).about(path.display()))?;
-        Ok(Self { path: path.to_owned(), file, last })
+        Ok(Self { path: path.to_owned(), file, is_file, last })
     }
 
     pub fn is_continued(&self) -> bool {

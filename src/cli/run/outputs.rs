@@ -16,10 +16,14 @@ use crate::{
     numbers::{grouped, metric},
     pattern::{Target, plaintext},
     picture::{Animation, Colouring, Framing, Palette, Theme, write_png},
-    simulation::stability::Cycle,
+    simulation::stability::{Backlog, Cycle},
 };
 
 const USUAL_PNG_SIDE: u64 = 2048;
+
+/// For reports that are held back, and about what one takes without its cells.
+const MOST_HELD_BYTES: usize = 32 << 20;
+const REPORT_BYTES: usize = 512;
 
 /// A result that is too large for its format is not thrown away.
 fn save_pattern(simulation: &Simulation, target: Target, region: Option<Rect>) -> Result<()> {
@@ -77,6 +81,7 @@ pub struct Outputs<'a> {
     start: u64,
     /// Reports that may lie past the end of the first cycle, with their cells if those are needed.
     held: VecDeque<(Report, Tiles)>,
+    held_bytes: usize,
     has_printed: bool,
 }
 
@@ -99,19 +104,33 @@ impl<'a> Outputs<'a> {
         frame.filter(|_| arguments.print).map_or(Ok(()), plaintext::require_printable)?;
         let start = simulation.generation();
         let log = arguments.log.as_deref().map(|path| Log::open(path, start, arguments.every)).transpose()?;
-        Ok(Self { arguments, output, frame, log, animation, start, held: VecDeque::new(), has_printed: false })
+        Ok(Self {
+            arguments,
+            output,
+            frame,
+            log,
+            animation,
+            start,
+            held: VecDeque::new(),
+            held_bytes: 0,
+            has_printed: false,
+        })
     }
 
     fn has_text_lines(&self) -> bool {
         !self.arguments.print && !matches!(self.output, Some(Output::Printed))
     }
 
-    /// Brings the log up to date on the disk, with the rows that are held back too.
-    pub fn sync_log(&mut self) -> Result<()> {
-        let Some(log) = &mut self.log else { return Ok(()) };
-        self.held.iter().try_for_each(|(report, _)| log.add(report.generation, report.population))?;
-        log.sync();
-        Ok(())
+    pub fn sync_log(&self) {
+        self.log.iter().for_each(Log::sync);
+    }
+
+    pub fn backlog(&self) -> Backlog {
+        match self.held_bytes {
+            0 => Backlog::Empty,
+            1..MOST_HELD_BYTES => Backlog::Waiting,
+            _ => Backlog::Full,
+        }
     }
 
     /// Reports a generation on the way, or holds the report back until `release`.
@@ -132,12 +151,20 @@ impl<'a> Outputs<'a> {
         if !holds {
             return self.emit(&report, &*simulation.stepper);
         }
+        // A log on disk need not wait, since its rows can be taken back.
+        if let Some(log) = self.log.as_mut().filter(|log| log.is_file) {
+            log.add(generation, population)?;
+        }
         let needs_cells = self.arguments.print || self.animation.is_some();
+        if !needs_cells && report.line.is_none() && self.log.as_ref().is_none_or(|log| log.is_file) {
+            return Ok(());
+        }
         let cells = if needs_cells {
             Tiles::copy_of(&*simulation.stepper, self.frame.unwrap_or(Rect::PLANE))?
         } else {
             Tiles::default()
         };
+        self.held_bytes += REPORT_BYTES + cells.bytes();
         self.held.push_back((report, cells));
         Ok(())
     }
@@ -145,6 +172,7 @@ impl<'a> Outputs<'a> {
     /// Emits the held reports of generations before this one.
     pub fn release(&mut self, before: u64) -> Result<()> {
         while let Some((report, cells)) = self.held.pop_front_if(|(report, _)| report.generation < before) {
+            self.held_bytes -= REPORT_BYTES + cells.bytes();
             self.emit(&report, &cells)?;
         }
         Ok(())
@@ -189,7 +217,7 @@ impl<'a> Outputs<'a> {
             .as_deref()
             .filter(|_| self.log.as_ref().is_some_and(|log| log.is_at_or_past(now.saturating_add(1))))
         {
-            // A checkpoint took the log past the end of the cycle.
+            // The log went past the end of the cycle.
             self.log = Some(Log::open(path, now, self.arguments.every)?);
         }
         self.release(now)?;
