@@ -14,7 +14,7 @@ fn main() -> gigalife::Result<()> {
     let seed = [(1, 0), (2, 0), (3, 0), (0, 1), (0, 2), (0, 3)];
     let mut life = Simulation::builder().cells(seed).rule(rule).build()?;
     println!("{rule}");
-    for pattern in life.generations().take(13) {
+    for pattern in life.iter_generations().take(13) {
         let pattern = pattern?;
         let cells: Vec<String> = pattern.cells().map(|cell| cell.to_string()).collect();
         println!("generation {}: {}", pattern.generation(), cells.join(" "));

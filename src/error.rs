@@ -35,6 +35,9 @@ pub enum ErrorKind {
 /// let error = "x = 3, y = 1\n2o?!".parse::<Pattern>().unwrap_err();
 /// assert_eq!(error.kind(), ErrorKind::Pattern);
 /// assert_eq!(error.line_and_column(), Some((2, 3)));
+///
+/// let error = Pattern::open("no such file.rle").unwrap_err();
+/// assert_eq!(error.io_error().map(|cause| cause.kind()), Some(std::io::ErrorKind::NotFound));
 /// ```
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
@@ -42,7 +45,8 @@ pub struct Error {
     kind: ErrorKind,
     message: String,
     place: Option<(u64, u64)>,
-    source: Option<io::Error>,
+    /// Not given as the source, since the message has it already.
+    cause: Option<io::Error>,
 }
 
 impl Error {
@@ -56,8 +60,13 @@ impl Error {
         self.place
     }
 
+    /// The failure of a file or stream that lies behind this one, if any.
+    pub fn io_error(&self) -> Option<&io::Error> {
+        self.cause.as_ref()
+    }
+
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), place: None, source: None }
+        Self { kind, message: message.into(), place: None, cause: None }
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
@@ -86,7 +95,7 @@ impl Error {
 
     fn io(kind: ErrorKind, action: &str, cause: io::Error) -> Self {
         let message = format!("{action}: {cause}");
-        Self { source: Some(cause), ..Self::new(kind, message) }
+        Self { cause: Some(cause), ..Self::new(kind, message) }
     }
 
     /// Adds a line and column, unless the error has them already.

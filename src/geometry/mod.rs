@@ -2,7 +2,7 @@
 
 mod topology;
 
-use std::{fmt, ops::Range};
+use std::{cmp::Ordering, fmt, ops::Range};
 
 pub use topology::{Edges, Topology};
 
@@ -11,14 +11,15 @@ use crate::{Error, Result};
 /// No cell lies further from the origin, so that the difference of two coordinates fits an `i64`.
 pub const COORDINATE_LIMIT: i64 = 4_000_000_000_000_000_000;
 
-/// The position of a cell. `x` grows to the right and `y` downwards.
+/// The position of a cell. `x` grows to the right and `y` downwards. Points sort row by row.
 ///
 /// ```
 /// use gigalife::Point;
 ///
 /// assert_eq!(Point::from((3, -1)), Point::new(3, -1));
+/// assert!(Point::new(9, 0) < Point::new(0, 1));
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Point {
     /// The column.
     pub x: i64,
@@ -34,6 +35,18 @@ impl Point {
 
     pub(crate) const fn moved(self, dx: i64, dy: i64) -> Self {
         Self::new(self.x + dx, self.y + dy)
+    }
+}
+
+impl Ord for Point {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (self.y, self.x).cmp(&(other.y, other.x))
+    }
+}
+
+impl PartialOrd for Point {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

@@ -106,12 +106,12 @@ impl Simulation {
     /// use gigalife::Simulation;
     ///
     /// let mut blinker = Simulation::builder().cells([(-1, 0), (0, 0), (1, 0)]).build()?;
-    /// for (cells, width) in blinker.generations().zip([3, 1, 3]) {
+    /// for (cells, width) in blinker.iter_generations().zip([3, 1, 3]) {
     ///     assert_eq!(cells?.bounds().map(|bounds| bounds.width()), Some(width));
     /// }
     /// # Ok::<(), gigalife::Error>(())
     /// ```
-    pub fn generations(&mut self) -> impl Iterator<Item = Result<Pattern>> {
+    pub fn iter_generations(&mut self) -> impl Iterator<Item = Result<Pattern>> {
         let mut step = Some(0);
         std::iter::from_fn(move || {
             let cells = self.advance(step?).and_then(|()| self.to_pattern());
@@ -166,7 +166,7 @@ impl Simulation {
         self.stepper.census()
     }
 
-    /// Whether a cell is alive. Those off the grid are not. For many cells, [`read`](Self::read) is faster.
+    /// Whether a cell is alive. Those off the grid are not. For many cells, [`read_rect`](Self::read_rect) is faster.
     pub fn is_alive(&self, cell: impl Into<Point>) -> Result<bool> {
         let cell = cell.into();
         Ok(self.topology().extent().contains(cell) && self.stepper.read(Rect::cell(cell))?.get(cell))
@@ -182,7 +182,7 @@ impl Simulation {
     /// ```
     pub fn set_alive(&mut self, cell: impl Into<Point>, alive: bool) -> Result<()> {
         let cell = cell.into();
-        self.write(Rect::new(cell.x, cell.y, 1, 1)?, alive.then_some(cell))
+        self.write_rect(Rect::new(cell.x, cell.y, 1, 1)?, alive.then_some(cell))
     }
 
     /// The live cells, row by row from the top, as they are now.
@@ -199,13 +199,13 @@ impl Simulation {
     }
 
     /// A copy of the cells inside a rectangle, at their own coordinates.
-    pub fn read(&self, rect: Rect) -> Result<Pattern> {
+    pub fn read_rect(&self, rect: Rect) -> Result<Pattern> {
         Ok(Pattern { header: self.header.clone(), cells: Tiles::copy_of(&*self.stepper, rect)?, notes: Vec::new() })
     }
 
     /// A copy of the whole universe, with its rule, grid and generation.
     pub fn to_pattern(&self) -> Result<Pattern> {
-        self.read(Rect::PLANE)
+        self.read_rect(Rect::PLANE)
     }
 
     /// Replaces a rectangle: `cells` come to life, and the rest of it dies. Fails, and changes
@@ -216,11 +216,11 @@ impl Simulation {
     ///
     /// let mut life = Simulation::builder().build()?;
     /// let corner = Rect::new(0, 0, 3, 3)?;
-    /// life.write(corner, Pattern::builtin("glider")?.cells())?;
-    /// assert_eq!(life.read(corner)?.population(), 5);
+    /// life.write_rect(corner, Pattern::builtin("glider")?.cells())?;
+    /// assert_eq!(life.read_rect(corner)?.population(), 5);
     /// # Ok::<(), gigalife::Error>(())
     /// ```
-    pub fn write(&mut self, rect: Rect, cells: impl IntoIterator<Item = impl Into<Point>>) -> Result<()> {
+    pub fn write_rect(&mut self, rect: Rect, cells: impl IntoIterator<Item = impl Into<Point>>) -> Result<()> {
         self.require_on_grid(rect)?;
         let cells = Pattern::from_cells(cells)?;
         if let Some(stray) = cells.cells().find(|&cell| !rect.contains(cell)) {

@@ -24,7 +24,7 @@ const WINDOW_SIDE: i64 = 128;
 const RANDOM_WINDOWS: u32 = 32;
 
 /// The outcome of [`Simulation::verify`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Verification {
     cells_checked: u64,
     is_complete: bool,
@@ -136,7 +136,7 @@ impl Probe {
         found.live_words().for_each(|(start, word)| *differing.entry(start).or_default() ^= word);
         let cells =
             differing.into_iter().filter_map(|(start, word)| Some(start.moved(set_bits(word).next()? as i64, 0)));
-        let Some(cell) = cells.min_by_key(|cell| (cell.y, cell.x)) else { return Ok(None) };
+        let Some(cell) = cells.min() else { return Ok(None) };
         Ok(Some(Difference {
             generation: simulation.generation(),
             cell,
@@ -271,8 +271,7 @@ impl Simulation {
                 .take(4)
                 .map(|(probe, seen)| probe.earliest(self, start, seen))
                 .collect::<Result<Vec<_>>>()?;
-            outcome.difference =
-                earliest.into_iter().min_by_key(|found| (found.generation, found.cell.y, found.cell.x));
+            outcome.difference = earliest.into_iter().min_by_key(|found| (found.generation, found.cell));
             if outcome.difference.is_some() || check.end == end {
                 break;
             }

@@ -54,8 +54,8 @@ impl Pair {
     }
 
     fn write(&mut self, rect: gigalife::Rect, cells: &CellSet) {
-        self.0.write(rect, cells.iter().copied()).unwrap();
-        self.1.write(rect, cells.iter().copied()).unwrap();
+        self.0.write_rect(rect, cells.iter().copied()).unwrap();
+        self.1.write_rect(rect, cells.iter().copied()).unwrap();
     }
 
     fn compare(&self) {
@@ -118,7 +118,7 @@ fn edits(subject: &Subject) {
         let rect = random_rect(&mut rng, grid, 200);
         let cells = if rng.u8(..4) == 0 { CellSet::new() } else { random_cells(&mut rng, rect) };
         pair.write(rect, &cells);
-        assert_eq!(set(pair.0.read(rect).unwrap().cells()), cells);
+        assert_eq!(set(pair.0.read_rect(rect).unwrap().cells()), cells);
         pair.advance([0, 1, 24, 24][rng.usize(..4)]);
     }
 }

@@ -60,7 +60,7 @@ fn builtins_have_their_periods() {
     for (name, period) in still.into_iter().chain(moving) {
         let mut simulation = builtin(name).engine(Engine::Reference).build().unwrap();
         let phases: Vec<CellSet> =
-            simulation.generations().take(period + 1).map(|cells| set(cells.unwrap().cells())).collect();
+            simulation.iter_generations().take(period + 1).map(|cells| set(cells.unwrap().cells())).collect();
         assert_eq!(
             (1..=period).find(|&later| at_origin(&phases[later]) == at_origin(&phases[0])),
             Some(period),

@@ -183,7 +183,7 @@ impl Passes {
             self.jobs.push(Job { key, span, rows: spare.flatten().unwrap_or_default(), changed: None });
         }
         // Neighbours share halos, which are then still in cache.
-        self.jobs.sort_unstable_by_key(|job| (job.key.y, job.key.x));
+        self.jobs.sort_unstable_by_key(|job| job.key);
         // Draining takes as long as the map is large, however little is in it.
         self.spans.shrink_to(4 * self.jobs.len());
     }
