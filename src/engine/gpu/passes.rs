@@ -53,6 +53,9 @@ pub struct Passes {
     dispatches: wgpu::Buffer,
     /// The pass that the findings describe.
     last: Option<Pass>,
+    /// How many passes have been planned, and whether cells were edited since the last.
+    plans: u32,
+    is_edited: bool,
     unfinished: Option<Unfinished>,
     /// In cell updates, counting [`PASS_OVERHEAD`].
     pace: Pace,
@@ -65,7 +68,7 @@ impl Passes {
         let (gpu, job) = (&bands.gpu, bands.list[0].job);
         let tiles = if kernel.skips { u64::from(job.tiles_across) * u64::from(job.tiles_down) } else { 1 };
         let tally = gpu.storage("the tally", size_of::<Tally>() as u64)?;
-        let findings = gpu.storage("the list of tiles", 8 * tiles)?;
+        let findings = gpu.storage("the list of tiles", 8 * tiles + 4 * u64::from(job.tiles_down))?;
         let awake = gpu.storage("the list of tiles", 4 * tiles)?;
         let dispatches = gpu.storage("the dispatches", 16 * DISPATCH_SLOTS as u64)?;
         let rim = (kernel.edges == Edges::Twisted).then(|| Rim::new(bands, topology)).transpose()?;
@@ -99,6 +102,8 @@ impl Passes {
             awake,
             dispatches,
             last: None,
+            plans: 0,
+            is_edited: false,
             unfinished: None,
             pace,
             drops_next: false,
@@ -129,7 +134,7 @@ impl Passes {
 
     /// Notes that the cells of a rectangle were replaced.
     pub fn edited(&mut self, bands: &Bands, rect: Rect) {
-        self.unfinished = None;
+        (self.unfinished, self.is_edited) = (None, true);
         if self.kernel.skips {
             let (job, shape) = (bands.list[0].job, self.kernel.shape);
             let tiles = rect.blocks(bands.grid.corner(), shape.tile_width().into(), shape.tile_height().into());
@@ -198,13 +203,15 @@ impl Passes {
         // A pass that is abandoned leaves the other texture in no known state.
         let differs = self.last.take() != Some(pass);
         let Some(plan) = &self.plan else { return Ok(()) };
+        self.plans = self.plans.wrapping_add(1);
+        let b = [self.plans, std::mem::take(&mut self.is_edited).into(), 0, 0];
         bands.list.iter().zip(slot.unwrap_or(0)..).try_for_each(|(band, own_slot)| {
             let (tiles, a) =
                 (self.tiles_of(band), [side as u32, differs.into(), own_slot as u32, slot.is_some().into()]);
             batch.dispatch(
                 plan,
                 &band.reading[side],
-                Job { first: tiles.start, count: tiles.len() as u32, a, ..band.job },
+                Job { first: tiles.start, count: tiles.len() as u32, a, b, ..band.job },
                 Workgroups::Covering,
             )
         })
