@@ -6,7 +6,11 @@ use super::Simulation;
 use crate::{Error, Result, engine::Snapshot, memory};
 
 /// The start, and others that lie closer together the newer they are.
-const MOST_SNAPSHOTS: usize = 5;
+const USUAL_SNAPSHOTS: usize = 5;
+
+/// While they are small, more are kept: a long cycle starts well before it is seen.
+const MOST_SNAPSHOTS: usize = 32;
+const SMALL_BYTES: u128 = 256 << 20;
 
 /// Copies that a search holds besides these: one to go back to, and two to compare.
 const WORKING_COPIES: u128 = 3;
@@ -47,11 +51,15 @@ impl Timeline {
         memory::require((WORKING_COPIES + 2) * bytes, PURPOSE).is_ok()
     }
 
+    fn is_full(&self) -> bool {
+        let are_small = self.0.values().map(Snapshot::bytes).sum::<u128>() < SMALL_BYTES;
+        self.0.len() >= if are_small { MOST_SNAPSHOTS } else { USUAL_SNAPSHOTS } || !self.has_room()
+    }
+
     /// Adds the present generation, if memory allows.
     pub fn record(&mut self, simulation: &Simulation) -> Result<()> {
-        let mut generations: Vec<u64> = self.0.keys().copied().collect();
-        generations.push(simulation.generation());
-        if self.0.len() > 1 && (generations.len() > MOST_SNAPSHOTS || !self.has_room()) {
+        while self.0.len() > 1 && self.is_full() {
+            let generations: Vec<u64> = self.0.keys().copied().chain([simulation.generation()]).collect();
             self.0.remove(&generations[least_missed(&generations)]);
         }
         if self.has_room() {
