@@ -16,6 +16,8 @@
 //!
 //! The default `cli` feature is the `gigalife` program. Without it, no window or command-line crate is built.
 
+#![cfg_attr(not(feature = "cli"), expect(unused, reason = "the program is the only caller of some parts"))]
+
 mod cells;
 #[cfg(feature = "cli")]
 mod cli;
@@ -26,7 +28,6 @@ mod geometry;
 mod gpu;
 mod hash;
 mod memory;
-#[cfg(feature = "cli")]
 mod numbers;
 mod output;
 mod pace;

@@ -30,7 +30,6 @@ impl OutputFile {
     }
 
     /// Finds out whether the file could be written, and leaves it as it is.
-    #[cfg(feature = "cli")]
     pub fn check(path: &Path) -> Result<()> {
         // Opening a pipe and closing it again would end its reader's input.
         if is_special(path) && !path.is_dir() { Ok(()) } else { Self::create(path).map(drop) }

@@ -2,7 +2,6 @@
 
 mod bitmap;
 mod census;
-#[cfg(feature = "cli")]
 mod raster;
 mod soup;
 mod strips;
@@ -10,7 +9,6 @@ mod tiles;
 
 pub use bitmap::{Bitmap, low_bits, set_bits, swap_bits};
 pub use census::{Census, Digest};
-#[cfg(feature = "cli")]
 pub use raster::{Layer, Raster};
 pub use soup::Soup;
 pub use strips::{Strip, occupied_strips, strips};

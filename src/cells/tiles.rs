@@ -24,7 +24,6 @@ impl Tiles {
     }
 
     /// The memory that the tiles take, with their share of the map.
-    #[cfg(feature = "cli")]
     pub fn bytes(&self) -> usize {
         self.tiles.len() * (size_of::<Tile>() + 48)
     }

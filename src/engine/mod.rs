@@ -2,11 +2,9 @@
 
 pub mod gpu;
 pub mod reference;
-#[cfg(feature = "cli")]
 mod snapshot;
 pub mod tiled;
 
-#[cfg(feature = "cli")]
 pub use snapshot::Snapshot;
 
 use crate::{
@@ -29,21 +27,17 @@ pub trait Stepper: Cells + Send {
     }
 
     /// Adds the cells to the counts of the blocks that the raster covers.
-    #[cfg(feature = "cli")]
     fn count_into(&self, raster: &mut crate::cells::Raster) -> Result<()>;
 
     /// A hash of the cells that is quick to take, and means something only to this engine.
-    #[cfg(feature = "cli")]
     fn fingerprint(&self) -> Result<u64> {
         let [high, low] = self.census()?.digest.0;
         Ok(u64::from(high) << 32 | u64::from(low))
     }
 
-    #[cfg(feature = "cli")]
     fn snapshot(&self) -> Result<Snapshot>;
 
     /// Replaces all the cells with those that this kind of engine held on the same grid.
-    #[cfg(feature = "cli")]
     fn restore(&mut self, snapshot: &Snapshot) -> Result<()>;
 
     /// The rows at which the storage changes from one band to the next.

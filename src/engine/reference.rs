@@ -165,7 +165,6 @@ impl Stepper for Reference {
         Ok(())
     }
 
-    #[cfg(feature = "cli")]
     fn count_into(&self, raster: &mut crate::cells::Raster) -> Result<()> {
         let Some(rect) = raster.cells_within(self.topology.extent()) else { return Ok(()) };
         let before = self.previous.as_ref().unwrap_or(&self.state);
@@ -179,13 +178,11 @@ impl Stepper for Reference {
         Ok(())
     }
 
-    #[cfg(feature = "cli")]
     fn snapshot(&self) -> Result<super::Snapshot> {
         let cells = crate::cells::Tiles::copy_of(self, Rect::PLANE)?;
         Ok(super::Snapshot { parts: cells.live_words().map(|(start, word)| (start, vec![word])).collect() })
     }
 
-    #[cfg(feature = "cli")]
     fn restore(&mut self, snapshot: &super::Snapshot) -> Result<()> {
         *self = Self::new(self.rule, self.topology)?;
         for (start, words) in &snapshot.parts {

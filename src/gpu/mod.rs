@@ -9,7 +9,6 @@ use std::{
 };
 
 pub use adapter::Adapter;
-#[cfg(feature = "cli")]
 pub use adapter::instance;
 use rustc_hash::FxHashMap;
 

@@ -20,7 +20,6 @@ enum Source {
     Empty,
     Pattern(Box<Pattern>),
     File(PathBuf),
-    #[cfg(feature = "cli")]
     StandardInput,
     Soup(Soup),
 }
@@ -125,12 +124,10 @@ impl Builder {
         self
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn standard_input(self) -> Self {
         Self { source: Source::StandardInput, ..self }
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn reshape(self, reshape: impl Fn(Option<Topology>) -> Result<Topology> + Send + 'static) -> Self {
         Self { reshape: Some(Box::new(reshape)), ..self }
     }
@@ -152,7 +149,6 @@ impl Builder {
             Source::Empty => self.start(&Header::default()),
             Source::Pattern(pattern) => self.load(&pattern),
             Source::File(path) => self.read(Reader::open(&path, replaced), &path.display().to_string()),
-            #[cfg(feature = "cli")]
             Source::StandardInput => self.read(Reader::new(std::io::stdin(), replaced), "standard input"),
             Source::Soup(soup) => {
                 let grid = self

@@ -82,7 +82,6 @@ pub struct Settings {
 
 impl Settings {
     /// The settings for carrying on with a new device.
-    #[cfg(feature = "cli")]
     pub fn after_fault(&self) -> Self {
         Self { device: None, gpu: gpu::Options { fault: None, ..self.gpu }, ..self.clone() }
     }

@@ -2,9 +2,7 @@
 
 mod builder;
 mod choice;
-#[cfg(feature = "cli")]
 pub mod stability;
-#[cfg(feature = "cli")]
 pub mod timeline;
 pub mod verify;
 
@@ -14,7 +12,6 @@ use std::{
 };
 
 pub use builder::Builder;
-#[cfg(feature = "cli")]
 pub use choice::SOFTWARE_NOTE;
 pub use choice::{Engine, Settings};
 pub use verify::{Difference, Verification};
@@ -43,7 +40,6 @@ pub struct Simulation {
     engine: Engine,
     /// With the rule and the topology filled in.
     pub(crate) header: Header,
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the program starts an engine again"))]
     pub(crate) settings: Settings,
     notes: Vec<String>,
     /// What it was filled with at the start, which is cheaper to make again than to keep.
@@ -141,7 +137,6 @@ impl Simulation {
     }
 
     /// Whether a rate counts cells that were not stepped.
-    #[cfg(feature = "cli")]
     pub(crate) fn skips(&self) -> bool {
         !self.settings.no_skip && self.engine != Engine::Reference
     }
@@ -264,7 +259,6 @@ impl Simulation {
     }
 
     /// Goes back, or forward, to a snapshot.
-    #[cfg(feature = "cli")]
     pub(crate) fn restore(&mut self, snapshot: &crate::engine::Snapshot, generation: u64) -> Result<()> {
         self.stepper.restore(snapshot)?;
         self.header.generation = generation;

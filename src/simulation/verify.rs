@@ -211,7 +211,6 @@ impl Check {
     }
 
     /// A cell that is wrong at the end of the stride. This leaves the simulation as it is.
-    #[cfg(feature = "cli")]
     pub fn difference(&self, simulation: &Simulation) -> Result<Option<Difference>> {
         Ok(self.failures(simulation, &mut |_| true)?.and_then(|failures| Some(failures.first()?.1)))
     }

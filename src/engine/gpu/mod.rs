@@ -1,7 +1,6 @@
 //! The GPU engine: bit-packed cells in ping-pong textures, many generations a pass.
 
 pub mod bands;
-#[cfg(feature = "cli")]
 mod density;
 pub mod job;
 mod kernel;
@@ -67,7 +66,6 @@ impl GpuEngine {
         Ok(Self { bands, passes, fault: options.fault })
     }
 
-    #[cfg(feature = "cli")]
     pub fn shape(&self) -> Shape {
         self.passes.kernel.shape
     }
@@ -107,22 +105,18 @@ impl Stepper for GpuEngine {
         self.bands.fill(soup)
     }
 
-    #[cfg(feature = "cli")]
     fn count_into(&self, raster: &mut crate::cells::Raster) -> Result<()> {
         self.bands.count_into(raster)
     }
 
-    #[cfg(feature = "cli")]
     fn fingerprint(&self) -> Result<u64> {
         self.bands.fingerprint()
     }
 
-    #[cfg(feature = "cli")]
     fn snapshot(&self) -> Result<super::Snapshot> {
         self.bands.snapshot()
     }
 
-    #[cfg(feature = "cli")]
     fn restore(&mut self, snapshot: &super::Snapshot) -> Result<()> {
         self.passes.edited(&self.bands, self.bands.grid);
         self.bands.restore(snapshot)

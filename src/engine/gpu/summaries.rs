@@ -58,7 +58,6 @@ impl Bands {
         Ok(slots.into_iter().map(of_slot).fold(Census::default(), Census::merged))
     }
 
-    #[cfg(feature = "cli")]
     pub fn fingerprint(&self) -> Result<u64> {
         let slots = self.sum_into_slots::<3>("a fingerprint", include_str!("../../../shaders/fingerprint.wgsl"), 0)?;
         let half = |index: usize| u64::from(slots.iter().map(|slot| slot[index]).fold(0, u32::wrapping_add));

@@ -144,7 +144,6 @@ impl Bands {
 
 /// A snapshot's parts are whole rows of texels, cut with no regard to the bands, which another
 /// device may cut elsewhere.
-#[cfg(feature = "cli")]
 impl Bands {
     fn snapshot_parts(&self) -> impl Iterator<Item = Rect> {
         let rows = (PIECE_TEXELS / self.list[0].job.columns).max(1);

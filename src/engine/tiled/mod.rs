@@ -4,7 +4,6 @@
 //! The two differ in their promise about memory. `cpu` checks at the start that a full grid would
 //! fit, and `sparse` stops when it has grown to a limit.
 
-#[cfg(feature = "cli")]
 mod density;
 mod interpreter;
 mod job;
@@ -149,7 +148,6 @@ impl Stepper for TiledEngine {
         self.overwrite(grid, |part| Cow::Owned(soup.bitmap(grid, part)))
     }
 
-    #[cfg(feature = "cli")]
     fn count_into(&self, raster: &mut crate::cells::Raster) -> Result<()> {
         let Some(rect) = raster.cells_within(Rect::PLANE) else { return Ok(()) };
         let space = &self.space;
@@ -161,18 +159,15 @@ impl Stepper for TiledEngine {
         Ok(())
     }
 
-    #[cfg(feature = "cli")]
     fn fingerprint(&self) -> Result<u64> {
         Ok(self.sum_over_tiles(Tile::knows_hash, |key, tile| tile.hash(key)))
     }
 
-    #[cfg(feature = "cli")]
     fn snapshot(&self) -> Result<super::Snapshot> {
         let tiles = self.space.tiles.iter().filter(|(_, tile)| !tile.rows.is_empty());
         Ok(super::Snapshot { parts: tiles.map(|(&key, tile)| (key, tile.rows.to_words())).collect() })
     }
 
-    #[cfg(feature = "cli")]
     fn restore(&mut self, snapshot: &super::Snapshot) -> Result<()> {
         self.passes.forget();
         self.space = Space::new(self.space.topology);

@@ -82,7 +82,6 @@ impl Passes {
     }
 
     /// Makes the next pass step every occupied tile.
-    #[cfg(feature = "cli")]
     pub fn forget(&mut self) {
         (self.last, self.unfinished) = (None, None);
         self.changed.clear();

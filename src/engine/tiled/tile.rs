@@ -112,12 +112,10 @@ impl Rows {
     }
 
     /// Which rows are stored, and then those.
-    #[cfg(feature = "cli")]
     pub fn to_words(&self) -> Vec<u64> {
         [&self.present[..], bytemuck::cast_slice(&self.stored)].concat()
     }
 
-    #[cfg(feature = "cli")]
     pub fn from_words(words: &[u64]) -> Self {
         let (present, stored) = words.split_at(TILE_HEIGHT as usize / 64);
         let mut rows = Self::default();
@@ -168,7 +166,6 @@ pub struct Tile {
     pub previous: Option<Rows>,
     /// Of `rows`, once asked for.
     population: OnceLock<u64>,
-    #[cfg(feature = "cli")]
     hash: OnceLock<u64>,
 }
 
@@ -190,13 +187,11 @@ impl Tile {
         self.population.get().is_some()
     }
 
-    #[cfg(feature = "cli")]
     pub fn knows_hash(&self) -> bool {
         self.hash.get().is_some()
     }
 
     /// Of the cells and the tile's own key.
-    #[cfg(feature = "cli")]
     pub fn hash(&self, key: crate::Point) -> u64 {
         // Both halves of the product are kept, so that every bit reaches every other.
         let fold = |a: u64, b: u64| {
