@@ -4,11 +4,12 @@ use std::sync::OnceLock;
 
 use crate::{
     Builder, Census, Point, Rect, Result, Rule, Simulation, Verification,
+    analysis::cycles::Watch,
     cells::{Bitmap, Cells, Raster},
     engine::{Snapshot, Stepper, gpu::tuning, reference::Reference},
     gpu::{Adapter, Gpu},
     rule::circuit::Circuit,
-    simulation::{Settings, stability::Watch},
+    simulation::Settings,
 };
 pub use crate::{
     engine::{

@@ -18,6 +18,7 @@
 
 #![cfg_attr(not(feature = "cli"), expect(unused, reason = "the program is the only caller of some parts"))]
 
+mod analysis;
 mod cells;
 #[cfg(feature = "cli")]
 mod cli;
@@ -45,13 +46,15 @@ mod viewer;
 #[doc(hidden)]
 pub mod internals;
 
+pub use analysis::verify::{Difference, Verification};
 pub use cells::{Census, Digest};
 /// The entry point of the `gigalife` program, and no part of the library's API.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as __program;
+pub use engine::Engine;
 pub use error::{Error, ErrorKind, Result};
 pub use geometry::{Point, Rect, Topology};
 pub use pattern::{Format, Pattern};
 pub use rule::{Neighbourhood, Rule};
-pub use simulation::{Builder, Difference, Engine, Simulation, Verification};
+pub use simulation::{Builder, Simulation};

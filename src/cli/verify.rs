@@ -9,7 +9,7 @@ use super::{
     run::result_fields,
     universe::Universe,
 };
-use crate::{Result, numbers::grouped, simulation::verify::WHOLE_GRID};
+use crate::{Result, analysis::verify::WHOLE_GRID, numbers::grouped};
 
 #[derive(Args)]
 pub struct Arguments {

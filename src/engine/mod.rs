@@ -1,10 +1,12 @@
 //! The engines, which hold a universe's cells and step them.
 
 pub mod gpu;
+mod kind;
 pub mod reference;
 mod snapshot;
 pub mod tiled;
 
+pub use kind::Engine;
 pub use snapshot::Snapshot;
 
 use crate::{

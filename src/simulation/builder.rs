@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Engine, Settings, Simulation};
+use super::{Settings, Simulation};
 use crate::{
-    Error, Pattern, Point, Rect, Result, Rule, Topology,
+    Engine, Error, Pattern, Point, Rect, Result, Rule, Topology,
     cells::{Bitmap, Moved, Soup},
     pattern::{Header, Placement, Reader, Replaced},
 };

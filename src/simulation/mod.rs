@@ -2,9 +2,7 @@
 
 mod builder;
 mod choice;
-pub mod stability;
 pub mod timeline;
-pub mod verify;
 
 use std::{
     path::Path,
@@ -13,11 +11,10 @@ use std::{
 
 pub use builder::Builder;
 pub use choice::SOFTWARE_NOTE;
-pub use choice::{Engine, Settings};
-pub use verify::{Difference, Verification};
+pub use choice::Settings;
 
 use crate::{
-    Census, Error, Pattern, Point, Rect, Result, Rule, Topology,
+    Census, Engine, Error, Pattern, Point, Rect, Result, Rule, Topology,
     cells::{Bitmap, Cells, Soup, Tiles, occupied_strips},
     engine::Stepper,
     pattern::{Document, Header, Target},

@@ -26,9 +26,9 @@ use sight::Sight;
 
 use crate::{
     Error, ErrorKind, Result, Simulation,
+    analysis::verify::Check,
     numbers::{grouped, metric},
     picture::Colouring,
-    simulation::verify::Check,
 };
 
 /// Something to tell the user, until the next one.

@@ -7,7 +7,7 @@ use std::{
 
 use super::{History, Message, Viewer};
 use crate::{
-    Error, ErrorKind, Result, Simulation, gpu::Gpu, numbers::grouped, picture::Colouring, simulation::verify::Check,
+    Error, ErrorKind, Result, Simulation, analysis::verify::Check, gpu::Gpu, numbers::grouped, picture::Colouring,
 };
 
 /// Two deep passes, so that the check meets skipping too.

@@ -7,11 +7,11 @@ use super::{
 };
 use crate::{
     Error, ErrorKind, Result, Simulation,
+    analysis::cycles::{Cycle, Watch},
     cli::{
         Ending,
         console::{self, Progress, Signals},
     },
-    simulation::stability::{Cycle, Watch},
 };
 
 /// Faults of the device that a run survives with no new checkpoint in between.

@@ -11,12 +11,12 @@ use super::{
 };
 use crate::{
     Error, ErrorKind, Format, Rect, Result, Simulation,
+    analysis::cycles::{Backlog, Cycle},
     cells::{Cells, Tiles},
     cli::console,
     numbers::{grouped, metric},
     pattern::{Target, plaintext},
     picture::{Animation, Colouring, Framing, Palette, Theme, write_png},
-    simulation::stability::{Backlog, Cycle},
 };
 
 const USUAL_PNG_SIDE: u64 = 2048;

@@ -10,11 +10,12 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
-use super::{
-    Simulation,
-    timeline::{KeepGoing, Stop, Timeline},
+use crate::{
+    Error, ErrorKind, Result, Simulation, Topology,
+    engine::Snapshot,
+    geometry::Edges,
+    simulation::timeline::{KeepGoing, Stop, Timeline},
 };
-use crate::{Error, ErrorKind, Result, Topology, engine::Snapshot, geometry::Edges};
 
 /// A whole number of passes on every engine, so that sampling wakes no sleeping tile.
 const LEAST_SPACING: u64 = 24;

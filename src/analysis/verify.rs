@@ -4,9 +4,8 @@ use std::{collections::hash_map::Entry, fmt};
 
 use rustc_hash::FxHashMap;
 
-use super::{Engine, Simulation};
 use crate::{
-    Error, Point, Rect, Result, Topology,
+    Engine, Error, Point, Rect, Result, Simulation, Topology,
     cells::{Bitmap, Cells, Moved, Tiles, set_bits},
     engine::reference::Reference,
     geometry::Edges,
@@ -250,7 +249,7 @@ impl Simulation {
         whole_grid: u128,
         keep_going: &mut dyn FnMut(u64) -> bool,
     ) -> Result<Verification> {
-        if self.engine == Engine::Reference {
+        if self.engine() == Engine::Reference {
             return Err(Error::invalid("the reference cannot be verified against itself: choose gpu, cpu or sparse"));
         }
         let end = self.generation_after(generations)?;

@@ -1,0 +1,4 @@
+//! Questions about a universe that take many steps to answer. They use only a simulation's methods.
+
+pub mod cycles;
+pub mod verify;

@@ -1,0 +1,54 @@
+//! The engines by name.
+
+use std::{fmt, str::FromStr};
+
+use crate::{Error, Result};
+
+/// What steps the cells. All engines give the same cells.
+///
+/// ```
+/// assert_eq!("cpu".parse::<gigalife::Engine>()?, gigalife::Engine::Cpu);
+/// # Ok::<(), gigalife::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Engine {
+    /// Compute shaders, on a bounded grid. The default there, if there is an adapter.
+    Gpu,
+    /// SIMD on all cores, on a bounded grid.
+    Cpu,
+    /// The `Cpu` kernel with memory only for the occupied tiles. The default on the unbounded plane.
+    Sparse,
+    /// A cell at a time, anywhere: slow, and plainly right.
+    Reference,
+}
+
+impl Engine {
+    pub(crate) const ALL: [Self; 4] = [Self::Gpu, Self::Cpu, Self::Sparse, Self::Reference];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Gpu => "gpu",
+            Self::Cpu => "cpu",
+            Self::Sparse => "sparse",
+            Self::Reference => "reference",
+        }
+    }
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Engine {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let named = Self::ALL.into_iter().find(|engine| engine.name().eq_ignore_ascii_case(text));
+        named.ok_or_else(|| {
+            Error::invalid(format!("there is no engine '{text}'; there are gpu, cpu, sparse and reference"))
+        })
+    }
+}
