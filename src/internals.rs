@@ -6,7 +6,7 @@ use crate::{
     Builder, Census, Point, Rect, Result, Rule, Simulation, Verification,
     analysis::cycles::Watch,
     cells::{Bitmap, Cells, Raster},
-    engine::{Snapshot, Stepper, gpu::tuning, reference::Reference},
+    engine::{Drawable, Snapshot, Stepper, gpu::tuning},
     gpu::{Adapter, Gpu},
     rule::circuit::Circuit,
     simulation::Settings,
@@ -81,11 +81,11 @@ pub fn colour_of_cell(alive: bool) -> [u8; 3] {
 }
 
 pub fn seams(simulation: &Simulation) -> Vec<i64> {
-    simulation.stepper.seams()
+    simulation.seams().to_vec()
 }
 
 pub fn shape(simulation: &Simulation) -> Option<Shape> {
-    simulation.stepper.as_gpu().map(|engine| engine.shape())
+    simulation.shape()
 }
 
 pub fn tuned(candidates: &[Shape], side: u64, file: &std::path::Path) -> Option<Shape> {
@@ -108,7 +108,7 @@ pub fn advance_some(simulation: &mut Simulation, limit: u64) -> Result<u64> {
 /// Live and changed counts for blocks of 2^`level` cells.
 pub fn counts(simulation: &Simulation, level: u32, blocks: Rect) -> Result<(Vec<u32>, Vec<u32>)> {
     let mut raster = Raster::new(simulation.topology().origin(), level, blocks, true);
-    simulation.stepper.count_into(&mut raster)?;
+    simulation.count_into(&mut raster)?;
     Ok((raster.live, raster.changed.unwrap_or_default()))
 }
 
@@ -133,9 +133,7 @@ pub fn find_cycle(simulation: &mut Simulation, cap: u64) -> Result<Option<(u64, 
 
 /// Makes the engine invert one cell whenever it reaches one generation.
 pub fn sabotage(simulation: &mut Simulation, generation: u64, cell: Point) -> Result<()> {
-    let stand_in = Box::new(Reference::new(Rule::life(), crate::Topology::UNBOUNDED)?);
-    let inner = std::mem::replace(&mut simulation.stepper, stand_in);
-    simulation.stepper = Box::new(Faulty { inner, generation, cell });
+    simulation.wrap_stepper(|inner| Box::new(Faulty { inner, generation, cell }));
     Ok(())
 }
 
@@ -174,10 +172,6 @@ impl Stepper for Faulty {
         self.inner.write(bitmap)
     }
 
-    fn count_into(&self, raster: &mut Raster) -> Result<()> {
-        self.inner.count_into(raster)
-    }
-
     fn snapshot(&self) -> Result<Snapshot> {
         self.inner.snapshot()
     }
@@ -185,8 +179,10 @@ impl Stepper for Faulty {
     fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         self.inner.restore(snapshot)
     }
+}
 
-    fn seams(&self) -> Vec<i64> {
-        self.inner.seams()
+impl Drawable for Faulty {
+    fn count_into(&self, raster: &mut Raster) -> Result<()> {
+        self.inner.count_into(raster)
     }
 }

@@ -17,9 +17,6 @@ use crate::{
     simulation::timeline::{KeepGoing, Stop, Timeline},
 };
 
-/// A whole number of passes on every engine, so that sampling wakes no sleeping tile.
-const LEAST_SPACING: u64 = 24;
-
 /// A lap's last pass has another depth, which wakes every tile.
 const SHORTEST_LAP: u64 = 1500;
 
@@ -85,7 +82,7 @@ pub struct Watch {
 fn fingerprint(simulation: &Simulation) -> Result<u64> {
     // Under such a rule the same stored cells mean other cells in an odd generation.
     let parity = if simulation.rule().alternates() { simulation.generation() % 2 } else { 0 };
-    Ok(simulation.stepper.fingerprint()? ^ parity)
+    Ok(simulation.fingerprint()? ^ parity)
 }
 
 /// Generations after which every glider is back where it was: the commonest long period, or a multiple of it.
@@ -108,7 +105,8 @@ impl Watch {
             first_seen: [(fingerprint(simulation)?, start)].into_iter().collect(),
             last_sample: start,
             timeline,
-            spacing: LEAST_SPACING,
+            // Whole passes, so that sampling wakes no sleeping tile.
+            spacing: simulation.engine().abilities().stride,
             // A cap ends in a burst, which costs as much as the spacing is wide.
             widest_spacing: cap.map_or(u64::MAX, |cap| (cap - start).isqrt()),
             lap: lap_on(simulation.topology()),
@@ -241,9 +239,9 @@ impl Watch {
         keep_going: KeepGoing,
     ) -> Result<[Snapshot; 2], Stop> {
         self.timeline.seek(simulation, generation, keep_going)?;
-        let first = simulation.stepper.snapshot()?;
+        let first = simulation.snapshot()?;
         self.timeline.seek(simulation, generation + period, keep_going)?;
-        Ok([first, simulation.stepper.snapshot()?])
+        Ok([first, simulation.snapshot()?])
     }
 
     /// The least divisor of the repeat's distance after which its fingerprint comes again.
@@ -293,7 +291,7 @@ fn rewinding(
     simulation: &mut Simulation,
     search: impl FnOnce(&mut Simulation) -> Result<Option<Cycle>, Stop>,
 ) -> Result<Option<Cycle>> {
-    let (generation, cells) = (simulation.generation(), simulation.stepper.snapshot()?);
+    let (generation, cells) = (simulation.generation(), simulation.snapshot()?);
     match search(simulation) {
         Ok(Some(cycle)) => Ok(Some(cycle)),
         Ok(None) | Err(Stop::Cancelled) => simulation.restore(&cells, generation).map(|()| None),

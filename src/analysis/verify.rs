@@ -111,7 +111,7 @@ impl Probe {
         for (position, cell) in cone.cells().filter_map(|position| Some((position, topology.resolve(position)?))) {
             let corner = Point::new(cell.x & !255, cell.y & !255);
             if let Entry::Vacant(block) = blocks.entry(corner) {
-                block.insert(simulation.stepper.read(Rect::spanning(0..256, 0..256).moved(corner.x, corner.y))?);
+                block.insert(simulation.read(Rect::spanning(0..256, 0..256).moved(corner.x, corner.y))?);
             }
             start.set(position.moved(offset.x, offset.y), blocks[&corner].get(cell));
         }
@@ -125,7 +125,7 @@ impl Probe {
 
     /// Compares the simulation with a reference of the same generation.
     fn compare(&self, simulation: &Simulation, reference: &Reference) -> Result<Option<Difference>> {
-        let found = Tiles::copy_of(&*simulation.stepper, self.window)?;
+        let found = Tiles::copy_of(simulation, self.window)?;
         let unmoved = Moved { cells: reference, offset: Point::new(-self.offset.x, -self.offset.y) };
         let expected = Tiles::copy_of(&unmoved, self.window)?;
         if found == expected {
@@ -148,7 +148,7 @@ impl Probe {
         let mut reference = self.start.clone();
         for generation in start + 1..seen.generation {
             self.before.iter().try_for_each(|(region, cells)| simulation.replace(*region, cells))?;
-            simulation.header.generation = start;
+            simulation.set_generation(start);
             simulation.advance(generation - start)?;
             reference.step(generation - 1)?;
             if let Some(difference) = self.compare(simulation, &reference)? {
@@ -286,12 +286,12 @@ impl Simulation {
         };
         let mut centres = Vec::new();
         if let Some(grid) = self.topology().grid() {
-            for y in [grid.top, grid.bottom].into_iter().chain(self.stepper.seams()) {
+            for y in [grid.top, grid.bottom].into_iter().chain(self.seams().iter().copied()) {
                 centres.extend([grid.left, grid.left + random(grid.width()), grid.right].map(|x| Point::new(x, y)));
             }
             centres.extend([grid.left, grid.right].map(|x| Point::new(x, grid.top + random(grid.height()))));
         }
-        let occupied: Vec<Rect> = self.stepper.occupied().iter().filter_map(|rect| rect.intersection(live?)).collect();
+        let occupied: Vec<Rect> = self.occupied().iter().filter_map(|rect| rect.intersection(live?)).collect();
         for _ in (0..RANDOM_WINDOWS).filter(|_| !occupied.is_empty()) {
             let rect = occupied[random(occupied.len() as u64) as usize];
             centres.push(rect.corner().moved(random(rect.width()), random(rect.height())));

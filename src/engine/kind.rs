@@ -1,4 +1,4 @@
-//! The engines by name.
+//! The engines by name, and what each can do.
 
 use std::{fmt, str::FromStr};
 
@@ -23,8 +23,29 @@ pub enum Engine {
     Reference,
 }
 
+/// What an engine can do. Whoever chooses or drives one reads this, and never asks which it is.
+#[derive(Clone, Copy, Debug)]
+pub struct Abilities {
+    /// It runs the unbounded plane, and not only grids.
+    pub takes_the_plane: bool,
+    /// Its memory and its work follow the live cells, however large the grid.
+    pub is_sparse: bool,
+    /// It can leave settled regions alone.
+    pub skips: bool,
+    /// Advancing by a multiple of this takes only whole passes, so that settled regions stay asleep.
+    pub stride: u64,
+}
+
 impl Engine {
     pub(crate) const ALL: [Self; 4] = [Self::Gpu, Self::Cpu, Self::Sparse, Self::Reference];
+
+    pub(crate) fn abilities(self) -> Abilities {
+        match self {
+            Self::Gpu | Self::Cpu => Abilities { takes_the_plane: false, is_sparse: false, skips: true, stride: 24 },
+            Self::Sparse => Abilities { takes_the_plane: true, is_sparse: true, skips: true, stride: 24 },
+            Self::Reference => Abilities { takes_the_plane: true, is_sparse: false, skips: false, stride: 1 },
+        }
+    }
 
     pub(crate) fn name(self) -> &'static str {
         match self {

@@ -1,11 +1,13 @@
 //! The engines, which hold a universe's cells and step them.
 
+mod drawing;
 pub mod gpu;
 mod kind;
 pub mod reference;
 mod snapshot;
 pub mod tiled;
 
+pub use drawing::{Drawable, LentBand};
 pub use kind::Engine;
 pub use snapshot::Snapshot;
 
@@ -15,7 +17,7 @@ use crate::{
 };
 
 /// Reading always shows a whole generation, even while a pass is under way.
-pub trait Stepper: Cells + Send {
+pub trait Stepper: Cells + Drawable + Send {
     /// Works for some tens of milliseconds towards advancing from `generation` by at most `limit`,
     /// and returns how many generations it finished. That is 0 if a pass needs further calls.
     fn advance_some(&mut self, generation: u64, limit: u64) -> Result<u64>;
@@ -28,9 +30,6 @@ pub trait Stepper: Cells + Send {
         grid.pieces(1 << 16, 256).try_for_each(|piece| self.write(&soup.bitmap(grid, piece)))
     }
 
-    /// Adds the cells to the counts of the blocks that the raster covers.
-    fn count_into(&self, raster: &mut crate::cells::Raster) -> Result<()>;
-
     /// A hash of the cells that is quick to take, and means something only to this engine.
     fn fingerprint(&self) -> Result<u64> {
         let [high, low] = self.census()?.digest.0;
@@ -41,13 +40,4 @@ pub trait Stepper: Cells + Send {
 
     /// Replaces all the cells with those that this kind of engine held on the same grid.
     fn restore(&mut self, snapshot: &Snapshot) -> Result<()>;
-
-    /// The rows at which the storage changes from one band to the next.
-    fn seams(&self) -> Vec<i64> {
-        Vec::new()
-    }
-
-    fn as_gpu(&self) -> Option<&gpu::GpuEngine> {
-        None
-    }
 }

@@ -4,10 +4,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Stepper;
+use super::{Drawable, Stepper};
 use crate::{
     Point, Rect, Result, Rule, Topology,
-    cells::{Bitmap, Cells},
+    cells::{Bitmap, Cells, Raster},
     geometry::off_the_plane,
     memory,
     rule::Table,
@@ -85,6 +85,14 @@ pub struct Reference {
     state: State,
     /// The generation before, for pictures of what changed.
     previous: Option<State>,
+}
+
+impl Default for Reference {
+    /// Life on the empty plane.
+    fn default() -> Self {
+        let state = State::Plane(FxHashSet::default());
+        Self { rule: Rule::life(), topology: Topology::UNBOUNDED, state, previous: None }
+    }
 }
 
 impl Reference {
@@ -165,19 +173,6 @@ impl Stepper for Reference {
         Ok(())
     }
 
-    fn count_into(&self, raster: &mut crate::cells::Raster) -> Result<()> {
-        let Some(rect) = raster.cells_within(self.topology.extent()) else { return Ok(()) };
-        let before = self.previous.as_ref().unwrap_or(&self.state);
-        let count = |cell: Point| {
-            raster.add_word(cell, self.state.get(cell).into(), (self.state.get(cell) != before.get(cell)).into())
-        };
-        match (&self.state, before) {
-            (State::Plane(live), State::Plane(before)) => live.union(before).copied().for_each(count),
-            _ => rect.cells().for_each(count),
-        }
-        Ok(())
-    }
-
     fn snapshot(&self) -> Result<super::Snapshot> {
         let cells = crate::cells::Tiles::copy_of(self, Rect::PLANE)?;
         Ok(super::Snapshot { parts: cells.live_words().map(|(start, word)| (start, vec![word])).collect() })
@@ -187,6 +182,21 @@ impl Stepper for Reference {
         *self = Self::new(self.rule, self.topology)?;
         for (start, words) in &snapshot.parts {
             crate::cells::set_bits(words[0]).for_each(|bit| self.set(start.moved(bit as i64, 0), true));
+        }
+        Ok(())
+    }
+}
+
+impl Drawable for Reference {
+    fn count_into(&self, raster: &mut Raster) -> Result<()> {
+        let Some(rect) = raster.cells_within(self.topology.extent()) else { return Ok(()) };
+        let before = self.previous.as_ref().unwrap_or(&self.state);
+        let count = |cell: Point| {
+            raster.add_word(cell, self.state.get(cell).into(), (self.state.get(cell) != before.get(cell)).into())
+        };
+        match (&self.state, before) {
+            (State::Plane(live), State::Plane(before)) => live.union(before).copied().for_each(count),
+            _ => rect.cells().for_each(count),
         }
         Ok(())
     }

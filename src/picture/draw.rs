@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Result,
-    engine::gpu::bands::Bands,
+    engine::LentBand,
     gpu::{Gpu, UINT_TEXTURE, wgsl},
 };
 
@@ -24,15 +24,15 @@ const MOST_REPEATS: i64 = 8;
 /// A live cell under the line along an edge still shows through.
 const EDGE_OPACITY: u8 = 190;
 
-pub enum Source<'a> {
+pub enum SceneCells<'a> {
     /// The textures themselves, for a pixel or more to a cell.
-    Cells(&'a Bands),
+    Textures(Vec<LentBand<'a>>),
     /// One pixel for each of the camera's units.
     Image(&'a Image),
 }
 
 pub struct Scene<'a> {
-    pub source: Source<'a>,
+    pub source: SceneCells<'a>,
     pub camera: Camera,
     pub palette: &'a Palette,
     pub has_grid_lines: bool,
@@ -207,7 +207,7 @@ impl Painter {
 
     /// Draws with the viewport's top-left corner at this pixel of the target.
     pub fn draw(&mut self, gpu: &Gpu, pass: &mut wgpu::RenderPass, scene: &Scene, corner: [u32; 2]) -> Result<()> {
-        if let Source::Image(image) = scene.source {
+        if let SceneCells::Image(image) = scene.source {
             self.image.fill(gpu, image, scene.palette)?;
         }
         let (size, units, stretches) =
@@ -237,28 +237,27 @@ impl Painter {
             draw(&self.solid, [&self.image.texture; 2], &[scene.solid(size.map(|side| 0..side.into()), outside)])?;
         }
         for down in &stretches[1] {
-            let Source::Cells(bands) = scene.source else {
+            let SceneCells::Textures(bands) = &scene.source else {
                 let quad = |across: &Stretch| scene.cells(across, down, [across.shown.start, down.shown.start], corner);
                 draw(&self.from_image, [&self.image.texture; 2], &stretches[0].iter().map(quad).collect::<Vec<_>>())?;
                 continue;
             };
-            for band in &bands.list {
-                let rows =
-                    down.on_grid.start.max(band.rows().start.into())..down.on_grid.end.min(band.rows().end.into());
+            for band in bands {
+                let rows = down.on_grid.start.max(band.rows.start.into())..down.on_grid.end.min(band.rows.end.into());
                 if rows.is_empty() {
                     continue;
                 }
                 let (shift, first_row) = (
                     down.shown.start - down.on_grid.start,
-                    rows.start - i64::from(band.job.top) + i64::from(band.job.halo),
+                    rows.start - i64::from(band.rows.start) + i64::from(band.halo),
                 );
                 let part = Stretch { shown: rows.start + shift..rows.end + shift, on_grid: rows, ..*down };
                 let quad = |across: &Stretch| Quad {
-                    folds: band.job.folds,
-                    fold_shift: band.job.fold_shift,
+                    folds: band.folds,
+                    fold_shift: band.fold_shift,
                     ..scene.cells(across, &part, [across.on_grid.start, first_row], corner)
                 };
-                let textures = [bands.side, 1 - bands.side].map(|side| &band.textures[side]);
+                let textures = [band.current, band.previous];
                 draw(
                     &self.from_cells[usize::from(scene.shows_changes)],
                     textures,

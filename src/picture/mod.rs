@@ -10,7 +10,7 @@ mod survey;
 mod upload;
 
 pub use camera::{Camera, Pixel};
-pub use draw::{Painter, Scene, Source};
+pub use draw::{Painter, Scene, SceneCells};
 pub use files::{Animation, write_png};
 pub use framing::Framing;
 pub use overview::{Counting, Overview};

@@ -3,7 +3,11 @@
 use std::time::{Duration, Instant};
 
 use super::Image;
-use crate::{Census, Point, Rect, Result, Simulation, cells::Raster, pace::Pace};
+use crate::{
+    Census, Point, Rect, Result, Simulation,
+    cells::{Cells, Raster},
+    pace::Pace,
+};
 
 /// Blocks along the longer side, at most. Closer views are counted directly, at a cost that this bounds.
 const MOST_BLOCKS: u64 = 2048;
@@ -40,7 +44,7 @@ pub struct Overview {
 impl Counting {
     pub fn start(simulation: &Simulation, revision: u64, with_changes: bool) -> Self {
         let topology = simulation.topology();
-        let live = || simulation.stepper.occupied().into_iter().reduce(|a, b| a.union(b));
+        let live = || simulation.occupied().into_iter().reduce(|a, b| a.union(b));
         let area = topology.grid().or_else(live).unwrap_or(Rect::cell(Point::new(0, 0)));
         let side = area.width().max(area.height());
         let coarsening = |most: u64| side.div_ceil(most).next_power_of_two().ilog2();
@@ -54,9 +58,10 @@ impl Counting {
     pub fn work(&mut self, simulation: &Simulation, pace: &mut Pace) -> Result<bool> {
         let (started, &Raster { origin, level, blocks, .. }) = (Instant::now(), &self.raster);
         // The sparse engine's work follows its tiles, however large the area.
-        let cells_per_row = match simulation.engine() {
-            crate::Engine::Sparse => 1 << 20,
-            _ => self.area.width().saturating_mul(self.area.height().min(1 << level)),
+        let cells_per_row = if simulation.engine().abilities().is_sparse {
+            1 << 20
+        } else {
+            self.area.width().saturating_mul(self.area.height().min(1 << level))
         };
         let rows = (pace.units() / cells_per_row).clamp(1, blocks.bottom.abs_diff(self.next_row));
         let mut strip = Raster::new(
@@ -65,7 +70,7 @@ impl Counting {
             Rect::spanning(blocks.columns(), self.next_row..self.next_row + rows as i64),
             self.raster.changed.is_some(),
         );
-        simulation.stepper.count_into(&mut strip)?;
+        simulation.count_into(&mut strip)?;
         self.raster.add_raster(&strip);
         self.next_row += rows as i64;
         pace.record(rows.saturating_mul(cells_per_row), started.elapsed());
@@ -77,7 +82,7 @@ impl Counting {
         let (started, extent) = (Instant::now(), simulation.topology().extent());
         let mut live = self.raster.live_bounds(extent).and_then(|live| live.intersection(self.area));
         if let Some(rough) = live.filter(|live| simulation.topology().grid().is_some() && live.area() <= EXACT_BOUNDS) {
-            live = Census::of_region(&*simulation.stepper, rough)?.bounds;
+            live = Census::of_region(simulation, rough)?.bounds;
         }
         let population = self.raster.live.iter().map(|&count| u64::from(count)).sum();
         let mut pyramid = vec![self.raster];

@@ -65,7 +65,7 @@ impl Survey {
             let mut raster = Raster::new(simulation.topology().origin(), level, blocks, with_changes);
             match source {
                 Some((_, finer)) => raster.add_raster(finer),
-                None => simulation.stepper.count_into(&mut raster)?,
+                None => simulation.count_into(&mut raster)?,
             }
             Ok::<_, crate::Error>((blocks, Image::of(&raster)))
         };

@@ -14,8 +14,9 @@ const STREAMED_AREA: u128 = 1 << 26;
 
 type Reshape = Box<dyn Fn(Option<Topology>) -> Result<Topology> + Send>;
 
+/// Where the first cells come from.
 #[derive(Default)]
-enum Source {
+enum FirstCells {
     #[default]
     Empty,
     Pattern(Box<Pattern>),
@@ -44,7 +45,7 @@ enum Source {
 #[derive(Default)]
 #[must_use]
 pub struct Builder {
-    source: Source,
+    source: FirstCells,
     rule: Option<Rule>,
     topology: Option<Topology>,
     /// Changes the source's topology, for options that give only a part of one.
@@ -64,18 +65,18 @@ impl Builder {
     /// On a grid, one with no position is centred as Golly centres it. One that lies off the grid
     /// is centred with a note, and one that is larger than the grid is refused.
     pub fn pattern(self, pattern: Pattern) -> Self {
-        Self { source: Source::Pattern(Box::new(pattern)), ..self }
+        Self { source: FirstCells::Pattern(Box::new(pattern)), ..self }
     }
 
     /// Starts from a file in any format that [`Pattern`] reads, in place of any other source.
     pub fn file(self, path: impl AsRef<Path>) -> Self {
-        Self { source: Source::File(path.as_ref().to_owned()), ..self }
+        Self { source: FirstCells::File(path.as_ref().to_owned()), ..self }
     }
 
     /// Fills the grid at random, with a density from 0 to 1, in place of any other source. The
     /// same seed gives the same cells on every engine and in every release.
     pub fn soup(self, density: f64, seed: u64) -> Self {
-        self.and_then(Soup::new(density, seed), |builder, soup| Self { source: Source::Soup(soup), ..builder })
+        self.and_then(Soup::new(density, seed), |builder, soup| Self { source: FirstCells::Soup(soup), ..builder })
     }
 
     /// Sets the rule.
@@ -125,7 +126,7 @@ impl Builder {
     }
 
     pub(crate) fn standard_input(self) -> Self {
-        Self { source: Source::StandardInput, ..self }
+        Self { source: FirstCells::StandardInput, ..self }
     }
 
     pub(crate) fn reshape(self, reshape: impl Fn(Option<Topology>) -> Result<Topology> + Send + 'static) -> Self {
@@ -146,18 +147,17 @@ impl Builder {
         }
         let replaced = Replaced { rule: self.rule.is_some(), grid: self.has_own_topology() };
         match std::mem::take(&mut self.source) {
-            Source::Empty => self.start(&Header::default()),
-            Source::Pattern(pattern) => self.load(&pattern),
-            Source::File(path) => self.read(Reader::open(&path, replaced), &path.display().to_string()),
-            Source::StandardInput => self.read(Reader::new(std::io::stdin(), replaced), "standard input"),
-            Source::Soup(soup) => {
-                let grid = self
-                    .topology_for(&Header::default())?
-                    .grid()
-                    .ok_or_else(|| Error::invalid("a soup needs a bounded grid to fill"))?;
+            FirstCells::Empty => self.start(&Header::default()),
+            FirstCells::Pattern(pattern) => self.load(&pattern),
+            FirstCells::File(path) => self.read(Reader::open(&path, replaced), &path.display().to_string()),
+            FirstCells::StandardInput => self.read(Reader::new(std::io::stdin(), replaced), "standard input"),
+            FirstCells::Soup(soup) => {
+                if self.topology_for(&Header::default())?.grid().is_none() {
+                    return Err(Error::invalid("a soup needs a bounded grid to fill"));
+                }
                 let mut simulation = self.start(&Header::default())?;
                 simulation.soup = Some(soup);
-                simulation.stepper.fill(grid, soup).map(|()| simulation)
+                simulation.fill(soup).map(|()| simulation)
             }
         }
     }
@@ -177,16 +177,16 @@ impl Builder {
     fn start(&self, header: &Header) -> Result<Simulation> {
         let (rule, topology) = (self.rule.or(header.rule).unwrap_or_default(), self.topology_for(header)?);
         let mut notes = Vec::new();
-        let (engine, stepper) = self.settings.start(rule, topology, &mut notes)?;
+        let backend = self.settings.start(rule, topology, &mut notes)?;
         let header =
             Header { rule: Some(rule), topology: Some(topology), placement: Placement::Fixed, ..header.clone() };
         Ok(Simulation {
-            stepper,
-            engine,
+            backend,
             header,
             settings: self.settings.clone(),
             notes,
             soup: None,
+            is_fresh_soup: false,
             stepping_time: Default::default(),
         })
     }
@@ -226,7 +226,7 @@ impl Builder {
         if self.rule.or(reading.header.rule).unwrap_or_default() != simulation.rule() {
             return Err(Error::pattern("in a file this large, an #r line must stand above the header").about(name));
         }
-        let unmoved = Moved { cells: &*simulation.stepper, offset: Point::new(-offset.x, -offset.y) };
+        let unmoved = Moved { cells: &simulation, offset: Point::new(-offset.x, -offset.y) };
         reading.verify(&unmoved).map_err(|error| error.about(name))?;
         simulation.notes.splice(0..0, reading.notes);
         Ok(simulation)

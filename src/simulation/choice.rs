@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use super::backend::Backend;
 use crate::{
     Engine, Error, ErrorKind, Result, Rule, Topology,
     engine::{
-        Stepper,
         gpu::{self, GpuEngine},
         reference::Reference,
         tiled::{self, TiledEngine},
@@ -24,70 +24,74 @@ pub struct Settings {
     pub adapter: Option<String>,
     /// A device that is open already, such as the window's.
     pub device: Option<Arc<Gpu>>,
-    /// The named engine is only for grids. The window sets this, to open any file.
-    pub plane_is_sparse: bool,
+    /// Where the named engine cannot run, another takes its place. The window sets this, to open any file.
+    pub engine_is_preference: bool,
     pub no_skip: bool,
     pub gpu: gpu::Options,
     pub tiled: tiled::Options,
 }
 
 impl Settings {
-    /// The settings for carrying on with a new device.
-    pub fn after_fault(&self) -> Self {
-        Self { device: None, gpu: gpu::Options { fault: None, ..self.gpu }, ..self.clone() }
-    }
-
-    pub fn start(&self, rule: Rule, topology: Topology, notes: &mut Vec<String>) -> Result<(Engine, Box<dyn Stepper>)> {
+    pub(super) fn start(&self, rule: Rule, topology: Topology, notes: &mut Vec<String>) -> Result<Backend> {
         if self.tiled.threads.is_some_and(|threads| !(1..=4096).contains(&threads)) {
             return Err(Error::invalid("the number of threads must be from 1 to 4096"));
         }
-        let start = |engine: Engine| Ok((engine, self.start_engine(engine, rule, topology)?));
-        match (self.engine, topology.grid()) {
-            (_, None) if self.plane_is_sparse => start(Engine::Sparse),
-            (Some(engine), _) => start(engine),
-            (None, None) => start(Engine::Sparse),
-            (None, Some(_)) => match start(Engine::Gpu) {
-                Err(error) if Error::kind(&error) == ErrorKind::NoAdapter && self.adapter.is_none() => {
-                    notes.push(format!("{error}, so the cpu engine is used"));
-                    start(Engine::Cpu)
-                }
-                Ok((engine, stepper)) => {
-                    if stepper.as_gpu().is_some_and(|engine| engine.bands.gpu.adapter.is_software()) {
-                        notes.push(SOFTWARE_NOTE.into());
-                    }
-                    Ok((engine, stepper))
-                }
-                Err(error) => Err(error),
-            },
-        }
-    }
-
-    fn start_engine(&self, engine: Engine, rule: Rule, topology: Topology) -> Result<Box<dyn Stepper>> {
-        let tiled = |memory_limit: Option<u64>| {
-            TiledEngine::new(rule, topology, !self.no_skip, tiled::Options { memory_limit, ..self.tiled })
-        };
-        Ok(match (engine, topology.grid()) {
-            (Engine::Gpu | Engine::Cpu, None) => {
+        let start = |engine: Engine| self.start_engine(engine, rule, topology);
+        let can_run = |engine: Engine| topology.grid().is_some() || engine.abilities().takes_the_plane;
+        match self.engine {
+            Some(engine) if can_run(engine) => return start(engine),
+            Some(engine) if !self.engine_is_preference => {
                 return Err(Error::invalid(format!(
                     "the {engine} engine needs a bounded grid: give a size, or use the sparse engine"
                 )));
             }
-            (Engine::Gpu, Some(_)) => {
-                let device = self.device.clone().map_or_else(|| Gpu::open(self.adapter.as_deref()), Ok)?;
-                Box::new(GpuEngine::new(device, rule, topology, !self.no_skip, self.gpu)?)
+            _ if !can_run(Engine::Gpu) => return start(Engine::Sparse),
+            _ => {}
+        }
+        match start(Engine::Gpu) {
+            Err(error) if error.kind() == ErrorKind::NoAdapter && self.adapter.is_none() => {
+                notes.push(format!("{error}, so the cpu engine is used"));
+                start(Engine::Cpu)
             }
-            (Engine::Cpu, Some(grid)) => {
-                tiled::require_memory(grid)?;
-                Box::new(tiled(None)?)
+            Ok(backend) if backend.device.as_ref().is_some_and(|device| device.adapter.is_software()) => {
+                notes.push(SOFTWARE_NOTE.into());
+                Ok(backend)
             }
-            (Engine::Sparse, grid) => {
+            started => started,
+        }
+    }
+
+    fn start_engine(&self, engine: Engine, rule: Rule, topology: Topology) -> Result<Backend> {
+        let tiled = |memory_limit: Option<u64>| {
+            let options = tiled::Options { memory_limit, ..self.tiled };
+            Ok(Backend::on_host(engine, TiledEngine::new(rule, topology, !self.no_skip, options)?))
+        };
+        match engine {
+            Engine::Gpu => self.start_gpu(rule, topology),
+            Engine::Cpu => {
+                tiled::require_memory(topology.extent())?;
+                tiled(None)
+            }
+            Engine::Sparse => {
                 // These two visit tiles whether or not anything lives there.
-                if let Some(grid) = grid.filter(|_| self.no_skip || topology.edges() == Edges::Twisted) {
+                if let Some(grid) = topology.grid().filter(|_| self.no_skip || topology.edges() == Edges::Twisted) {
                     tiled::require_memory(grid)?;
                 }
-                Box::new(tiled(Some(self.tiled.memory_limit.unwrap_or_else(default_memory_limit)))?)
+                tiled(Some(self.tiled.memory_limit.unwrap_or_else(default_memory_limit)))
             }
-            (Engine::Reference, _) => Box::new(Reference::new(rule, topology)?),
+            Engine::Reference => Ok(Backend::on_host(engine, Reference::new(rule, topology)?)),
+        }
+    }
+
+    fn start_gpu(&self, rule: Rule, topology: Topology) -> Result<Backend> {
+        let device = self.device.clone().map_or_else(|| Gpu::open(self.adapter.as_deref()), Ok)?;
+        let engine = GpuEngine::new(Arc::clone(&device), rule, topology, !self.no_skip, self.gpu)?;
+        Ok(Backend {
+            engine: Engine::Gpu,
+            device: Some(device),
+            shape: Some(engine.shape()),
+            seams: engine.seams(),
+            stepper: Box::new(engine),
         })
     }
 }

@@ -1,7 +1,10 @@
 //! The public face: a universe, an engine that steps it, and the loop that runs it.
 
+mod access;
+mod backend;
 mod builder;
 mod choice;
+mod recovery;
 pub mod timeline;
 
 use std::{
@@ -9,15 +12,15 @@ use std::{
     time::{Duration, Instant},
 };
 
+use backend::Backend;
 pub use builder::Builder;
-pub use choice::SOFTWARE_NOTE;
-pub use choice::Settings;
+pub use choice::{SOFTWARE_NOTE, Settings};
+pub use recovery::{Fallback, Recovery};
 
 use crate::{
     Census, Engine, Error, Pattern, Point, Rect, Result, Rule, Topology,
-    cells::{Bitmap, Cells, Soup, Tiles, occupied_strips},
-    engine::Stepper,
-    pattern::{Document, Header, Target},
+    cells::{Cells, Soup, Tiles},
+    pattern::{Header, Target},
 };
 
 /// A universe and the engine that steps it.
@@ -33,16 +36,17 @@ use crate::{
 /// # Ok::<(), gigalife::Error>(())
 /// ```
 pub struct Simulation {
-    pub(crate) stepper: Box<dyn Stepper>,
-    engine: Engine,
+    backend: Backend,
     /// With the rule and the topology filled in.
-    pub(crate) header: Header,
-    pub(crate) settings: Settings,
+    header: Header,
+    settings: Settings,
     notes: Vec<String>,
-    /// What it was filled with at the start, which is cheaper to make again than to keep.
-    pub(crate) soup: Option<Soup>,
+    /// What it was filled with at the start.
+    soup: Option<Soup>,
+    /// The cells are still those of that soup.
+    is_fresh_soup: bool,
     /// The wall time of the stepping alone.
-    pub(crate) stepping_time: Duration,
+    stepping_time: Duration,
 }
 
 impl Simulation {
@@ -87,9 +91,10 @@ impl Simulation {
     pub(crate) fn advance_some(&mut self, limit: u64) -> Result<u64> {
         self.generation_after(limit)?;
         let started = Instant::now();
-        let done = self.stepper.advance_some(self.generation(), limit)?;
+        let done = self.backend.stepper.advance_some(self.generation(), limit)?;
         self.stepping_time += started.elapsed();
         self.header.generation += done;
+        self.is_fresh_soup = false;
         Ok(done)
     }
 
@@ -130,17 +135,12 @@ impl Simulation {
 
     /// The engine in use.
     pub fn engine(&self) -> Engine {
-        self.engine
-    }
-
-    /// Whether a rate counts cells that were not stepped.
-    pub(crate) fn skips(&self) -> bool {
-        !self.settings.no_skip && self.engine != Engine::Reference
+        self.backend.engine
     }
 
     /// The name of the GPU adapter, if the engine uses one.
     pub fn adapter(&self) -> Option<String> {
-        self.stepper.as_gpu().map(|engine| engine.bands.gpu.adapter.name())
+        self.backend.device.as_ref().map(|device| device.adapter.name())
     }
 
     /// Remarks from setting up: warnings about the file, and why the engine was chosen.
@@ -150,18 +150,18 @@ impl Simulation {
 
     /// How many cells are alive.
     pub fn population(&self) -> Result<u64> {
-        self.stepper.population()
+        self.backend.stepper.population()
     }
 
     /// Population, bounds and digest.
     pub fn census(&self) -> Result<Census> {
-        self.stepper.census()
+        self.backend.stepper.census()
     }
 
     /// Whether a cell is alive. Those off the grid are not. For many cells, [`read_rect`](Self::read_rect) is faster.
     pub fn is_alive(&self, cell: impl Into<Point>) -> Result<bool> {
         let cell = cell.into();
-        Ok(self.topology().extent().contains(cell) && self.stepper.read(Rect::cell(cell))?.get(cell))
+        Ok(self.topology().extent().contains(cell) && self.read(Rect::cell(cell))?.get(cell))
     }
 
     /// Brings a cell to life or kills it. Fails off the grid.
@@ -192,7 +192,7 @@ impl Simulation {
 
     /// A copy of the cells inside a rectangle, at their own coordinates.
     pub fn read_rect(&self, rect: Rect) -> Result<Pattern> {
-        Ok(Pattern { header: self.header.clone(), cells: Tiles::copy_of(&*self.stepper, rect)?, notes: Vec::new() })
+        Ok(Pattern { header: self.header.clone(), cells: Tiles::copy_of(self, rect)?, notes: Vec::new() })
     }
 
     /// A copy of the whole universe, with its rule, grid and generation.
@@ -237,54 +237,6 @@ impl Simulation {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
         Target::from_extension(path.as_ref())?.save(&self.document(None)?)
     }
-
-    pub(crate) fn document(&self, region: Option<Rect>) -> Result<Document<'_>> {
-        Document::new(&self.header, &*self.stepper, region)
-    }
-
-    pub(crate) fn require_on_grid(&self, rect: Rect) -> Result<()> {
-        let grid = self.topology().extent();
-        if grid.covers(rect) {
-            Ok(())
-        } else {
-            Err(Error::invalid(format!("the rectangle {rect} reaches off the grid, which is {grid}")))
-        }
-    }
-
-    pub(crate) fn copy_cells(&self) -> Result<Tiles> {
-        Tiles::copy_of(&*self.stepper, Rect::PLANE)
-    }
-
-    /// Goes back, or forward, to a snapshot.
-    pub(crate) fn restore(&mut self, snapshot: &crate::engine::Snapshot, generation: u64) -> Result<()> {
-        self.stepper.restore(snapshot)?;
-        self.header.generation = generation;
-        Ok(())
-    }
-
-    /// Makes `region` hold just those of `cells` that lie in it, with work only where either is occupied.
-    pub(crate) fn replace(&mut self, region: Rect, cells: &dyn Cells) -> Result<()> {
-        let Some(region) = region.intersection(self.topology().extent()) else { return Ok(()) };
-        let occupied = [self.stepper.occupied(), cells.occupied()].concat();
-        self.copy_from(cells, occupied, region)
-    }
-
-    /// Loads cells that lie on the grid into an empty universe.
-    fn put(&mut self, cells: &dyn Cells) -> Result<()> {
-        self.copy_from(cells, cells.occupied(), self.topology().extent())
-    }
-
-    fn copy_from(&mut self, cells: &dyn Cells, parts: Vec<Rect>, region: Rect) -> Result<()> {
-        let rects = occupied_strips(parts, region, 0).into_iter().flat_map(|(_, rects)| rects);
-        rects.filter_map(|rect| rect.intersection(region)).try_for_each(|rect| self.stepper.write(&cells.read(rect)?))
-    }
-
-    /// Brings to life the cells of a bitmap that lie on the grid.
-    pub(crate) fn add_bitmap(&mut self, bitmap: &Bitmap) -> Result<()> {
-        let Some(rect) = bitmap.rect().intersection(self.topology().extent()) else { return Ok(()) };
-        let before = self.stepper.read(rect)?;
-        self.stepper.write(&Bitmap::from_words(rect, |start| before.word(start) | bitmap.word(start)))
-    }
 }
 
 impl std::fmt::Debug for Simulation {
@@ -293,7 +245,7 @@ impl std::fmt::Debug for Simulation {
         f.debug_struct("Simulation")
             .field("rule", &rule)
             .field("generation", &self.generation())
-            .field("engine", &self.engine)
+            .field("engine", &self.engine())
             .finish_non_exhaustive()
     }
 }

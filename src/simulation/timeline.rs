@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, ops::RangeInclusive};
 
 use super::Simulation;
-use crate::{Error, Result, engine::Snapshot, memory};
+use crate::{Error, Result, cells::Cells, engine::Snapshot, memory};
 
 /// The start, and others that lie closer together the newer they are.
 const USUAL_SNAPSHOTS: usize = 5;
@@ -36,8 +36,8 @@ pub struct Timeline(BTreeMap<u64, Snapshot>);
 
 impl Timeline {
     pub fn starting_at(simulation: &Simulation) -> Result<Self> {
-        memory::require(simulation.stepper.occupied().iter().map(|rect| rect.area() / 8).sum(), PURPOSE)?;
-        let start = simulation.stepper.snapshot()?;
+        memory::require(simulation.occupied().iter().map(|rect| rect.area() / 8).sum(), PURPOSE)?;
+        let start = simulation.snapshot()?;
         memory::require(WORKING_COPIES * start.bytes(), PURPOSE)?;
         Ok(Self([(simulation.generation(), start)].into()))
     }
@@ -63,7 +63,7 @@ impl Timeline {
             self.0.remove(&generations[least_missed(&generations)]);
         }
         if self.has_room() {
-            self.0.insert(simulation.generation(), simulation.stepper.snapshot()?);
+            self.0.insert(simulation.generation(), simulation.snapshot()?);
         }
         Ok(())
     }

@@ -6,9 +6,8 @@ use std::time::{Duration, Instant};
 const SPEEDS: [u64; 11] = [1, 2, 5, 10, 30, 60, 120, 360, 1440, 5760, 23040];
 const FIRST_SPEED: usize = 4;
 
-/// A whole number of passes on every engine, so that settled tiles go on sleeping.
-const PASSES: u64 = 24;
-const FLAT_OUT: u64 = PASSES << 12;
+/// How many of the engine's strides are asked for at a time, flat out.
+const FLAT_OUT_STRIDES: u64 = 1 << 12;
 
 pub struct Clock {
     pub is_running: bool,
@@ -44,17 +43,18 @@ impl Clock {
         *self = Self { is_running, speed: self.speed, ..Self::new() };
     }
 
-    /// The generations to advance by now: a multiple of `quantum`, unless the speed is very low.
-    pub fn due(&mut self, now: Instant, quantum: u64) -> u64 {
+    /// The generations to advance by now: a multiple of the engine's `stride` if that many are owed, so that
+    /// settled tiles go on sleeping, or else of `quantum` unless the speed is very low.
+    pub fn due(&mut self, now: Instant, quantum: u64, stride: u64) -> u64 {
         let elapsed = now.saturating_duration_since(self.last_tick.replace(now).unwrap_or(now));
         self.measuring.get_or_insert((now, 0));
-        let Some(speed) = self.speed() else { return FLAT_OUT };
+        let Some(speed) = self.speed() else { return FLAT_OUT_STRIDES * stride };
         // An engine that cannot keep up is not asked to make up for it, only to take deep passes.
         self.owed = (self.owed + elapsed.as_secs_f64() * speed as f64).min(speed as f64 + 0.5);
         let owed = self.owed as u64;
         owed - owed
-            % if owed >= PASSES {
-                PASSES
+            % if owed >= stride {
+                stride
             } else if speed >= 2 * quantum {
                 quantum
             } else {

@@ -182,7 +182,7 @@ impl Viewer {
             .flat_map(|(_, rects)| rects)
             .filter_map(|rect| rect.intersection(extent));
         let patch = |rect: Rect| {
-            let (before, brush) = (self.simulation.stepper.read(rect)?, cells.read(rect)?);
+            let (before, brush) = (self.simulation.read(rect)?, cells.read(rect)?);
             let mut after = Tiles::default();
             after.or_bitmap(&Bitmap::from_words(rect, |at| {
                 if alive { before.word(at) | brush.word(at) } else { before.word(at) & !brush.word(at) }
@@ -228,7 +228,7 @@ impl Viewer {
 
     fn selected_cells(&self) -> Result<Tiles> {
         let (mut cells, mut population) = (Tiles::default(), 0);
-        for strip in crate::cells::strips(&*self.simulation.stepper, self.selection()?, 0) {
+        for strip in crate::cells::strips(&self.simulation, self.selection()?, 0) {
             let strip = strip?;
             population += strip.live_words().map(|(_, word)| u64::from(word.count_ones())).sum::<u64>();
             require_movable(population)?;
@@ -259,7 +259,7 @@ impl Viewer {
 
     pub(super) fn random_fill(&mut self) -> Result<()> {
         let (rect, (density, seed)) = (self.selection()?, self.form.soup()?);
-        if self.simulation.engine() == crate::Engine::Sparse {
+        if self.simulation.engine().abilities().is_sparse {
             memory::require(rect.area() / 2 + 256 * u128::from(rect.height()), &format!("filling {rect}"))?;
         }
         self.editor.fills += 1;

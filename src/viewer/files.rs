@@ -4,15 +4,16 @@ use std::path::Path;
 
 use super::{Form, History, Viewer};
 use crate::{
-    Builder, Engine, ErrorKind, Pattern, Result, Simulation, picture::write_png, rule::RuleField,
-    simulation::SOFTWARE_NOTE,
+    Builder, ErrorKind, Pattern, Result, Simulation,
+    picture::write_png,
+    rule::RuleField,
+    simulation::{SOFTWARE_NOTE, Settings},
 };
 
 impl Viewer {
     /// An engine that was named at the start stays, wherever it can run.
     fn build(&self, mut builder: Builder) -> Result<Simulation> {
-        builder.settings = self.simulation.settings.clone();
-        builder.settings.plane_is_sparse = matches!(builder.settings.engine, Some(Engine::Gpu | Engine::Cpu));
+        builder.settings = Settings { engine_is_preference: true, ..self.simulation.settings().clone() };
         builder.build()
     }
 

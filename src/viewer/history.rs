@@ -46,9 +46,7 @@ impl Patch {
     fn apply(&self, simulation: &mut Simulation) -> Result<()> {
         match &self.paint {
             Paint::Cells(cells) => simulation.replace(self.rect, cells),
-            &Paint::Soup(soup) if Some(self.rect) == simulation.topology().grid() => {
-                simulation.stepper.fill(self.rect, soup)
-            }
+            &Paint::Soup(soup) if Some(self.rect) == simulation.topology().grid() => simulation.fill(soup),
             &Paint::Soup(soup) => simulation.replace(self.rect, &SoupIn(soup, self.rect)),
         }
     }
@@ -56,14 +54,13 @@ impl Patch {
     /// What a rectangle holds now, if that is cheap to copy.
     fn copy(simulation: &Simulation, rect: Rect) -> Result<Option<Self>> {
         let occupied: u128 = simulation
-            .stepper
             .occupied()
             .iter()
             .filter_map(|part| part.intersection(rect))
             .map(|part| part.area().max(4096))
             .sum();
         (occupied <= LARGEST_COPY)
-            .then(|| Ok(Self { rect, paint: Paint::Cells(Tiles::copy_of(&*simulation.stepper, rect)?) }))
+            .then(|| Ok(Self { rect, paint: Paint::Cells(Tiles::copy_of(simulation, rect)?) }))
             .transpose()
     }
 
@@ -99,8 +96,9 @@ pub struct History {
 
 impl History {
     pub fn new(simulation: &Simulation) -> Result<Self> {
-        let paint =
-            simulation.soup.map_or_else(|| simulation.copy_cells().map(Paint::Cells), |soup| Ok(Paint::Soup(soup)))?;
+        let paint = simulation
+            .fresh_soup()
+            .map_or_else(|| simulation.copy_cells().map(Paint::Cells), |soup| Ok(Paint::Soup(soup)))?;
         let start = Snapshot {
             generation: simulation.generation(),
             edits: 0,
@@ -205,7 +203,9 @@ impl History {
             .filter(is_on_the_way)
             .max_by_key(|snapshot| (snapshot.generation, snapshot.edits))
             .unwrap_or(&self.snapshots[0]);
-        (self.kept, self.applied, simulation.header.generation) = (edits, snapshot.edits, snapshot.generation);
+        self.kept = edits;
+        self.applied = snapshot.edits;
+        simulation.set_generation(snapshot.generation);
         snapshot.cells.apply(simulation)?;
         self.replay_edits(simulation)
     }
@@ -221,7 +221,7 @@ impl History {
     /// To be called whenever the generation has advanced.
     pub fn advanced(&mut self, simulation: &mut Simulation) -> Result<()> {
         self.replay_edits(simulation)?;
-        if simulation.stepping_time < self.next_snapshot {
+        if simulation.stepping_time() < self.next_snapshot {
             return Ok(());
         }
         let started = Instant::now();
@@ -229,7 +229,7 @@ impl History {
             self.snapshots.push(Snapshot { generation: simulation.generation(), edits: self.applied, cells });
             self.keep_to_budget();
         }
-        self.next_snapshot = simulation.stepping_time + SNAPSHOT_INTERVAL.max(20 * started.elapsed());
+        self.next_snapshot = simulation.stepping_time() + SNAPSHOT_INTERVAL.max(20 * started.elapsed());
         Ok(())
     }
 

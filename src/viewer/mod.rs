@@ -29,6 +29,7 @@ use crate::{
     analysis::verify::Check,
     numbers::{grouped, metric},
     picture::Colouring,
+    simulation::Recovery,
 };
 
 /// Something to tell the user, until the next one.
@@ -60,6 +61,8 @@ pub struct Viewer {
     pub requests: Vec<Request>,
     /// A failure of the device, which whoever shows the viewer answers with `recover`.
     pub fault: Option<Error>,
+    recovery: Recovery,
+    last_fault: Option<Instant>,
     /// Whether anything has changed since this was last cleared.
     pub needs_showing: bool,
 }
@@ -84,6 +87,8 @@ impl Viewer {
             message: None,
             requests: Vec::new(),
             fault: None,
+            recovery: Recovery::default(),
+            last_fault: None,
             needs_showing: true,
         })
     }

@@ -8,6 +8,7 @@ use std::{
 use super::{History, Message, Viewer};
 use crate::{
     Error, ErrorKind, Result, Simulation, analysis::verify::Check, gpu::Gpu, numbers::grouped, picture::Colouring,
+    simulation::Fallback,
 };
 
 /// Two deep passes, so that the check meets skipping too.
@@ -18,6 +19,9 @@ const CHECKED_WHOLE: u128 = 1 << 20;
 
 /// A replay this short is not shown, or stepping back would flicker.
 const UNSHOWN_REPLAY: Duration = Duration::from_millis(500);
+
+/// A fault this long after the last is counted as the first.
+const FAULT_MEMORY: Duration = Duration::from_secs(60);
 
 impl Viewer {
     /// Does one short piece of work, and returns when there will be more. `None` is not until an action.
@@ -57,7 +61,8 @@ impl Viewer {
         let generation = self.simulation.generation();
         // Oscillators of periods 2 and 3 count as still over 6 generations.
         let quantum = if self.sight.colouring == Colouring::Activity { 6 } else { 1 };
-        let due = self.seeking.map_or_else(|| self.clock.due(now, quantum), |(target, _)| target - generation);
+        let stride = self.simulation.engine().abilities().stride;
+        let due = self.seeking.map_or_else(|| self.clock.due(now, quantum, stride), |(target, _)| target - generation);
         if due == 0 {
             return Ok(Some(now + self.clock.wait(quantum)));
         }
@@ -160,24 +165,20 @@ impl Viewer {
         Ok(())
     }
 
-    /// After a fault, replays from the last snapshot on this device, or on one that the engine opens.
-    pub fn recover(&mut self, device: Option<Arc<Gpu>>) -> Result<()> {
+    /// After a fault, replays from the last snapshot on the device that `open_device` gives, or else on
+    /// one that the engine opens.
+    pub fn recover(&mut self, open_device: impl FnOnce() -> Result<Option<Arc<Gpu>>>) -> Result<()> {
         let Some(fault) = self.fault.take() else { return Ok(()) };
-        let (generation, header) = (self.destination(), self.simulation.header.clone());
-        let mut builder = Simulation::builder().rule(self.simulation.rule()).topology(self.simulation.topology());
-        builder.settings = crate::simulation::Settings { device, ..self.simulation.settings.after_fault() };
-        let (soup, stepping_time) = (self.simulation.soup, self.simulation.stepping_time);
-        // The old textures go first, since two sets may not fit.
-        self.simulation = Simulation::builder().build()?;
-        self.simulation = builder.build()?;
-        (self.simulation.header, self.simulation.soup, self.simulation.stepping_time) = (header, soup, stepping_time);
+        if self.last_fault.replace(Instant::now()).is_some_and(|last| last.elapsed() > FAULT_MEMORY) {
+            self.recovery.note_progress();
+        }
+        let generation = self.destination();
+        let fallback = Fallback::Snapshot(&mut |simulation| self.history.go_back(simulation, generation));
+        let text = self.recovery.recover(&mut self.simulation, fault, fallback, open_device)?;
         self.sight.cells_changed(false);
-        let snapshot = self.history.go_back(&mut self.simulation, generation).map(|()| self.simulation.generation())?;
-        (self.check, self.seeking) = (None, Some((generation, None)));
-        self.message = Some(Message {
-            text: format!("{fault}; continuing from the snapshot at generation {}", grouped(snapshot)),
-            is_error: true,
-        });
+        self.check = None;
+        self.seeking = Some((generation, None));
+        self.message = Some(Message { text, is_error: true });
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use std::{collections::VecDeque, time::Instant};
 use crate::{
     Point, Rect, Result, Simulation, Topology,
     pace::Pace,
-    picture::{Camera, Colouring, Counting, Image, Overview, Palette, Pixel, Scene, Source, Survey, Theme},
+    picture::{Camera, Colouring, Counting, Image, Overview, Palette, Pixel, Scene, SceneCells, Survey, Theme},
 };
 
 /// While running, the time between counts of the whole universe is this many times what one takes.
@@ -83,7 +83,7 @@ impl Sight {
             Some((grid, zoom)) if zoom >= 1 || grid.area() <= u128::from(size[0].min(200)).pow(2) => {
                 self.camera.show(grid, zoom)
             }
-            Some((grid, _)) if simulation.soup.is_some() => self.camera.show(grid, if size[0] > 500 { 2 } else { 0 }),
+            Some((grid, _)) if simulation.began_as_soup() => self.camera.show(grid, if size[0] > 500 { 2 } else { 0 }),
             _ => {
                 let live = self.live_cells(simulation)?;
                 // A small pattern gets room to grow.
@@ -199,11 +199,17 @@ impl Sight {
     /// Cells on the GPU are drawn from their textures, as long as a pixel is no more than one.
     pub fn scene<'a>(&'a mut self, simulation: &'a Simulation) -> Result<Scene<'a>> {
         let shows_changes = self.shows_changes();
-        let source = match simulation.stepper.as_gpu().filter(|_| self.camera.zoom() >= 0) {
-            Some(engine) => Source::Cells(&engine.bands),
+        let source = match simulation.textures().filter(|_| self.camera.zoom() >= 0) {
+            Some(bands) => SceneCells::Textures(bands),
             None => {
                 let overview = usable(self.overview.as_ref(), self.revision);
-                Source::Image(self.survey.image(simulation, self.revision, overview, &self.camera, shows_changes)?)
+                SceneCells::Image(self.survey.image(
+                    simulation,
+                    self.revision,
+                    overview,
+                    &self.camera,
+                    shows_changes,
+                )?)
             }
         };
         Ok(Scene {

@@ -83,7 +83,7 @@ pub fn run(mut viewer: Viewer, is_signalled: impl Fn() -> bool) -> Result<bool> 
     let mut layout = Layout::new(&mut viewer, terminal::size().map_err(Error::read)?);
     let mut next_frame = Instant::now();
     while !is_signalled() && !viewer.requests.contains(&Request::Quit) {
-        viewer.recover(None)?;
+        viewer.recover(|| Ok(None))?;
         let mut wake = viewer.tick(Instant::now()).unwrap_or(Instant::now() + IDLE_POLL);
         if viewer.needs_showing && Instant::now() >= next_frame && !viewer.is_catching_up(Instant::now()) {
             let started = Instant::now();

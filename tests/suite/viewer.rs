@@ -292,7 +292,7 @@ fn a_lost_device_is_survived() {
     drag(viewer, Tool::Draw, (-20, -20), (-18, -20));
     let edited = live(&viewer.simulation);
     play(viewer, [Action::Step]);
-    viewer.recover(None).unwrap();
+    viewer.recover(|| Ok(None)).unwrap();
     assert!(viewer.message.as_ref().unwrap().text.contains("continuing from the snapshot"));
     play(viewer, [Action::GoTo(30)]);
     assert_eq!(live(&viewer.simulation), stepped(viewer, &edited, 10));

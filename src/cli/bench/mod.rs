@@ -158,9 +158,9 @@ impl Bench<'_> {
         simulation.advance(workload.generations)?;
         Ok(Timing {
             generations: workload.generations,
-            seconds: simulation.stepping_time.as_secs_f64(),
+            seconds: simulation.stepping_time().as_secs_f64(),
             is_right: simulation.census()?.digest().to_string() == workload.digest,
-            detail: simulation.stepper.as_gpu().map(|engine| engine.shape().to_string()),
+            detail: simulation.shape().map(|shape| shape.to_string()),
         })
     }
 

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use super::{Timing, workloads::Workload};
 use crate::{
     Engine, Result,
+    cells::Cells,
     gpu::{self, Gpu, UINT_TEXTURE},
     pace::Pace,
 };
@@ -14,7 +15,7 @@ pub fn time(gpu: &Gpu, workload: &Workload) -> Result<Timing> {
     let mut expected = workload.builder()?.engine(Engine::Cpu).build()?;
     let grid = expected.topology().extent();
     let as_texels = |simulation: &crate::Simulation| -> Result<Vec<u32>> {
-        let bitmap = simulation.stepper.read(grid)?;
+        let bitmap = simulation.read(grid)?;
         Ok(grid
             .rows()
             .flat_map(|y| bitmap.row(y))

@@ -39,7 +39,7 @@ pub fn set_aside_if_ahead(path: &Path, log: Option<&Path>, start: u64) -> Result
 }
 
 pub struct Checkpoint<'a> {
-    path: &'a Path,
+    pub path: &'a Path,
     seconds: f64,
     /// The generation in the file, and when it was finished.
     saved: Option<(u64, Instant)>,
@@ -65,19 +65,5 @@ impl<'a> Checkpoint<'a> {
         Target::in_format(self.path, if is_dense { Format::Pbm } else { Format::Rle }).save(&document)?;
         self.saved = Some((simulation.generation(), Instant::now()));
         Ok(())
-    }
-
-    /// Loads the file onto a new device. The failed simulation goes first, to free its memory.
-    pub fn reload(&self, failed: Simulation, keeps_engine: bool) -> Result<Simulation> {
-        let mut builder = Simulation::builder().file(self.path);
-        builder.settings = failed.settings.after_fault();
-        if keeps_engine {
-            builder = builder.engine(failed.engine());
-        }
-        let stepping_time = failed.stepping_time;
-        drop(failed);
-        let mut simulation = builder.build()?;
-        simulation.stepping_time = stepping_time;
-        Ok(simulation)
     }
 }

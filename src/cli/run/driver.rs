@@ -6,16 +6,14 @@ use super::{
     outputs::{Occasion, Outputs},
 };
 use crate::{
-    Error, ErrorKind, Result, Simulation,
+    ErrorKind, Result, Simulation,
     analysis::cycles::{Cycle, Watch},
     cli::{
         Ending,
         console::{self, Progress, Signals},
     },
+    simulation::{Fallback, Recovery},
 };
-
-/// Faults of the device that a run survives with no new checkpoint in between.
-const RETRIES: u32 = 3;
 
 const WAITING: &str = "(waiting for the whole universe to repeat, moving gliders included)";
 
@@ -29,7 +27,7 @@ struct Driver<'a> {
     progress: Progress,
     /// The last generation that was reported. After a fault, those up to it are passed again.
     reported: Option<u64>,
-    faults: u32,
+    recovery: Recovery,
 }
 
 pub fn run(arguments: &Arguments, mut simulation: Simulation, stop: Option<u64>) -> Result<Ending> {
@@ -45,23 +43,16 @@ pub fn run(arguments: &Arguments, mut simulation: Simulation, stop: Option<u64>)
         signals: Signals::catch(),
         progress: Progress::new(simulation.generation(), stop, if arguments.until_stable { WAITING } else { "" }),
         reported: None,
-        faults: 0,
+        recovery: Recovery::default(),
     };
+    // A watch's fingerprints would mean nothing to another engine.
+    driver.recovery.keeps_engine = driver.watch.is_some();
     let outcome = loop {
         match (driver.drive(&mut simulation), &driver.checkpoint) {
-            (Err(fault), Some(checkpoint)) if fault.kind() == ErrorKind::Device && driver.faults < RETRIES => {
-                driver.faults += 1;
-                // A watch's fingerprints and snapshots would mean nothing to the CPU engine.
-                simulation = checkpoint
-                    .reload(simulation, driver.watch.is_some())
-                    .map_err(|error| Error::device(format!("{fault}, and resuming failed: {error}")))?;
-                let generation = simulation.generation();
-                driver.progress.aside(|| {
-                    console::remark(
-                        "note",
-                        format_args!("{fault}; continuing from the checkpoint at generation {generation}"),
-                    )
-                });
+            (Err(fault), Some(checkpoint)) if fault.kind() == ErrorKind::Device => {
+                let fallback = Fallback::Checkpoint(checkpoint.path);
+                let note = driver.recovery.recover(&mut simulation, fault, fallback, || Ok(None))?;
+                driver.progress.aside(|| console::remark("note", note));
             }
             (outcome, _) => break outcome,
         }
@@ -142,7 +133,7 @@ impl Driver<'_> {
         };
         self.outputs.sync_log();
         checkpoint.save(simulation)?;
-        self.faults = 0;
+        self.recovery.note_progress();
         Ok(())
     }
 

@@ -46,10 +46,10 @@ pub fn result_fields(simulation: &Simulation) -> Result<Value> {
         "population": census.population(),
         "bounds": census.bounds().map(|b| json!({ "x": b.x(), "y": b.y(), "width": b.width(), "height": b.height() })),
         "digest": census.digest().to_string(),
-        "rule": simulation.header.rule_field(),
+        "rule": simulation.header().rule_field(),
         "engine": simulation.engine().name(),
         "adapter": simulation.adapter(),
-        "seconds": simulation.stepping_time.as_secs_f64(),
+        "seconds": simulation.stepping_time().as_secs_f64(),
     }))
 }
 
@@ -149,7 +149,7 @@ impl<'a> Outputs<'a> {
         };
         let report = Report { occasion, generation, population, line };
         if !holds {
-            return self.emit(&report, &*simulation.stepper);
+            return self.emit(&report, simulation);
         }
         // A log on disk need not wait, since its rows can be taken back.
         if let Some(log) = self.log.as_mut().filter(|log| log.is_file) {
@@ -159,11 +159,8 @@ impl<'a> Outputs<'a> {
         if !needs_cells && report.line.is_none() && self.log.as_ref().is_none_or(|log| log.is_file) {
             return Ok(());
         }
-        let cells = if needs_cells {
-            Tiles::copy_of(&*simulation.stepper, self.frame.unwrap_or(Rect::PLANE))?
-        } else {
-            Tiles::default()
-        };
+        let cells =
+            if needs_cells { Tiles::copy_of(simulation, self.frame.unwrap_or(Rect::PLANE))? } else { Tiles::default() };
         self.held_bytes += REPORT_BYTES + cells.bytes();
         self.held.push_back((report, cells));
         Ok(())
@@ -230,18 +227,18 @@ impl<'a> Outputs<'a> {
             .has_text_lines()
             .then(|| if self.arguments.json { fields.to_string() } else { self.summary(simulation, &fields, cycle) });
         let population = fields["population"].as_u64().unwrap_or(0);
-        self.emit(&Report { occasion, generation: simulation.generation(), population, line }, &*simulation.stepper)?;
+        self.emit(&Report { occasion, generation: simulation.generation(), population, line }, simulation)?;
         self.animation.map_or(saved, Animation::finish)
     }
 
     fn save_png(&self, simulation: &Simulation, path: &Path) -> Result<()> {
         let rect = self.frame.map_or_else(|| simulation.census().map(|census| Framing::around(census.bounds())), Ok)?;
-        let image = Framing::new(rect, self.arguments.scale, USUAL_PNG_SIDE)?.image(&*simulation.stepper)?;
+        let image = Framing::new(rect, self.arguments.scale, USUAL_PNG_SIDE)?.image(simulation)?;
         write_png(path, &image, &Palette::new(Theme::Dark, Colouring::Plain))
     }
 
     fn summary(&self, simulation: &Simulation, fields: &Value, cycle: Option<Cycle>) -> String {
-        let (generation, seconds) = (simulation.generation(), simulation.stepping_time.as_secs_f64());
+        let (generation, seconds) = (simulation.generation(), simulation.stepping_time().as_secs_f64());
         let digest = fields["digest"].as_str().unwrap_or_default();
         let mut text = format!("generation {generation}: population {}, digest {digest}", fields["population"]);
         match cycle {

@@ -18,10 +18,10 @@ pub use kernel::Kernel;
 use passes::Passes;
 pub use shape::Shape;
 
-use super::Stepper;
+use super::{Drawable, LentBand, Stepper};
 use crate::{
     Census, Rect, Result, Rule, Topology,
-    cells::{Bitmap, Cells, Soup},
+    cells::{Bitmap, Cells, Raster, Soup},
     gpu::Gpu,
 };
 
@@ -43,7 +43,7 @@ pub enum Fault {
 }
 
 pub struct GpuEngine {
-    pub bands: Bands,
+    bands: Bands,
     passes: Passes,
     fault: Option<(Fault, u64)>,
 }
@@ -64,6 +64,11 @@ impl GpuEngine {
             passes.warm_up(&bands)?;
         }
         Ok(Self { bands, passes, fault: options.fault })
+    }
+
+    /// The rows at which the storage changes from one band to the next.
+    pub fn seams(&self) -> Vec<i64> {
+        self.bands.list[1..].iter().map(|band| self.bands.grid.top + i64::from(band.job.top)).collect()
     }
 
     pub fn shape(&self) -> Shape {
@@ -105,10 +110,6 @@ impl Stepper for GpuEngine {
         self.bands.fill(soup)
     }
 
-    fn count_into(&self, raster: &mut crate::cells::Raster) -> Result<()> {
-        self.bands.count_into(raster)
-    }
-
     fn fingerprint(&self) -> Result<u64> {
         self.bands.fingerprint()
     }
@@ -121,12 +122,23 @@ impl Stepper for GpuEngine {
         self.passes.edited(&self.bands, self.bands.grid);
         self.bands.restore(snapshot)
     }
+}
 
-    fn seams(&self) -> Vec<i64> {
-        self.bands.list[1..].iter().map(|band| self.bands.grid.top + i64::from(band.job.top)).collect()
+impl Drawable for GpuEngine {
+    fn count_into(&self, raster: &mut Raster) -> Result<()> {
+        self.bands.count_into(raster)
     }
 
-    fn as_gpu(&self) -> Option<&GpuEngine> {
-        Some(self)
+    fn textures(&self) -> Option<Vec<LentBand<'_>>> {
+        let side = self.bands.side;
+        let lent = self.bands.list.iter().map(|band| LentBand {
+            current: &band.textures[side],
+            previous: &band.textures[1 - side],
+            rows: band.rows(),
+            halo: band.job.halo,
+            folds: band.job.folds,
+            fold_shift: band.job.fold_shift,
+        });
+        Some(lent.collect())
     }
 }

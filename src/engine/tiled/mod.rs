@@ -25,10 +25,10 @@ use tile::Tile;
 pub use vector::Simd;
 use workers::Workers;
 
-use super::Stepper;
+use super::{Drawable, Stepper};
 use crate::{
     Census, Error, Point, Rect, Result, Rule, Topology,
-    cells::{Bitmap, Cells, Soup, occupied_strips},
+    cells::{Bitmap, Cells, Raster, Soup, occupied_strips},
     memory,
 };
 
@@ -148,17 +148,6 @@ impl Stepper for TiledEngine {
         self.overwrite(grid, |part| Cow::Owned(soup.bitmap(grid, part)))
     }
 
-    fn count_into(&self, raster: &mut crate::cells::Raster) -> Result<()> {
-        let Some(rect) = raster.cells_within(Rect::PLANE) else { return Ok(()) };
-        let space = &self.space;
-        for tiles in space.tiles_in(rect).chunks(256) {
-            let wanted = &*raster;
-            let parts = self.workers.map(tiles, |&(key, tile)| density::of_tile(space, key, tile, wanted));
-            parts.iter().flatten().for_each(|part| raster.add_raster(part));
-        }
-        Ok(())
-    }
-
     fn fingerprint(&self) -> Result<u64> {
         Ok(self.sum_over_tiles(Tile::knows_hash, |key, tile| tile.hash(key)))
     }
@@ -173,6 +162,19 @@ impl Stepper for TiledEngine {
         self.space = Space::new(self.space.topology);
         for (&key, words) in &snapshot.parts {
             self.space.update(key, |tile| *tile = Tile::new(tile::Rows::from_words(words), None));
+        }
+        Ok(())
+    }
+}
+
+impl Drawable for TiledEngine {
+    fn count_into(&self, raster: &mut Raster) -> Result<()> {
+        let Some(rect) = raster.cells_within(Rect::PLANE) else { return Ok(()) };
+        let space = &self.space;
+        for tiles in space.tiles_in(rect).chunks(256) {
+            let wanted = &*raster;
+            let parts = self.workers.map(tiles, |&(key, tile)| density::of_tile(space, key, tile, wanted));
+            parts.iter().flatten().for_each(|part| raster.add_raster(part));
         }
         Ok(())
     }

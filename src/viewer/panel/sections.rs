@@ -27,8 +27,8 @@ fn field(ui: &mut Ui, label: &str, text: &mut String) -> bool {
 
 impl Panel {
     pub(super) fn sections(&mut self, ui: &mut Ui, viewer: &Viewer) {
-        let header = &viewer.simulation.header;
-        let untitled = if viewer.simulation.soup.is_some() { "Random soup" } else { "Untitled" };
+        let header = viewer.simulation.header();
+        let untitled = if viewer.simulation.began_as_soup() { "Random soup" } else { "Untitled" };
         let name = header.name.as_deref().or(viewer.file_name.as_deref()).unwrap_or(untitled);
         ui.add(
             egui::Label::new(
@@ -264,7 +264,7 @@ fn figures(ui: &mut Ui, viewer: &Viewer, frames_per_second: Option<f64>) {
     let rows = [
         ("Generation", Some(grouped(generation))),
         ("Population", population.map(grouped)),
-        ("Rule", Some(viewer.simulation.header.rule_field())),
+        ("Rule", Some(viewer.simulation.header().rule_field())),
         ("Cell updates/s", viewer.cell_rate()),
         ("Frames/s", frames_per_second.map(|rate| format!("{rate:.0}"))),
         ("Engine", Some(viewer.simulation.engine().to_string())),

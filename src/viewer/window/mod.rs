@@ -31,9 +31,6 @@ const FRAME: Duration = Duration::from_micros(16_600);
 /// With drawing off, only the figures are shown, this often.
 const FIGURES_ONLY: Duration = Duration::from_millis(500);
 
-/// Faults of the device in a minute after which the window gives up.
-const MOST_FAULTS: usize = 3;
-
 /// A display and a device to draw on it with.
 pub struct Display {
     event_loop: EventLoop<()>,
@@ -64,7 +61,6 @@ impl Display {
             next_frame: Instant::now(),
             repaint_at: None,
             frames: (Instant::now(), 0),
-            faults: Vec::new(),
             outcome: Ok(()),
         };
         self.event_loop.run_app(&mut app).map_err(|cause| Error::device(format!("the window failed: {cause}")))?;
@@ -109,7 +105,6 @@ struct App {
     repaint_at: Option<Instant>,
     /// Frames since an instant.
     frames: (Instant, u32),
-    faults: Vec<Instant>,
     outcome: Result<()>,
 }
 
@@ -152,19 +147,14 @@ impl App {
     }
 
     /// Makes everything that lived on the device again.
-    fn recover(&mut self, fault: Error) -> Result<()> {
-        self.faults.retain(|when| when.elapsed() < Duration::from_secs(60));
-        self.faults.push(Instant::now());
-        let Some(window) =
-            self.graphics.take().map(|graphics| graphics.window).filter(|_| self.faults.len() <= MOST_FAULTS)
-        else {
-            return Err(fault);
-        };
-        self.gpu = Gpu::on(Adapter::choose(Adapter::of(&self.instance), Some(&self.gpu.adapter.name()))?)?;
-        self.graphics = Some(Graphics::new(&self.instance, Arc::clone(&self.gpu), window)?);
+    fn recover(&mut self) -> Result<()> {
+        let Some(window) = self.graphics.take().map(|graphics| graphics.window) else { return Ok(()) };
         self.panel.forget_textures();
-        self.viewer.fault = Some(fault);
-        self.viewer.recover(Some(Arc::clone(&self.gpu)))
+        self.viewer.recover(|| {
+            self.gpu = Gpu::on(Adapter::choose(Adapter::of(&self.instance), Some(&self.gpu.adapter.name()))?)?;
+            self.graphics = Some(Graphics::new(&self.instance, Arc::clone(&self.gpu), window)?);
+            Ok(Some(Arc::clone(&self.gpu)))
+        })
     }
 
     fn stop_on_error(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
@@ -198,8 +188,8 @@ impl ApplicationHandler for App {
 
     /// Stepping happens here and not on redraws, which a hidden window does not get.
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        if let Some(fault) = self.viewer.fault.take() {
-            let recovered = self.recover(fault);
+        if self.viewer.fault.is_some() {
+            let recovered = self.recover();
             self.stop_on_error(event_loop, recovered);
         }
         let Some(graphics) = &mut self.graphics else { return };

@@ -1,0 +1,166 @@
+//! What the rest of the crate may ask of a simulation, beyond its public methods.
+
+use std::time::Duration;
+
+use super::{Backend, Settings, Simulation};
+use crate::{
+    Census, Error, Rect, Result,
+    cells::{Bitmap, Cells, Raster, Soup, Tiles, occupied_strips},
+    engine::{LentBand, Snapshot, Stepper, gpu::Shape},
+    pattern::{Document, Header},
+};
+
+impl Cells for Simulation {
+    fn occupied(&self) -> Vec<Rect> {
+        self.backend.stepper.occupied()
+    }
+
+    fn read(&self, rect: Rect) -> Result<Bitmap> {
+        self.backend.stepper.read(rect)
+    }
+
+    fn census(&self) -> Result<Census> {
+        Simulation::census(self)
+    }
+
+    fn population(&self) -> Result<u64> {
+        Simulation::population(self)
+    }
+}
+
+/// How it was set up.
+impl Simulation {
+    pub(crate) fn header(&self) -> &Header {
+        &self.header
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub(crate) fn began_as_soup(&self) -> bool {
+        self.soup.is_some()
+    }
+
+    /// The soup that would give just the present cells. It is cheaper to make again than to keep.
+    pub(crate) fn fresh_soup(&self) -> Option<Soup> {
+        self.soup.filter(|_| self.is_fresh_soup)
+    }
+
+    /// The wall time of the stepping alone.
+    pub(crate) fn stepping_time(&self) -> Duration {
+        self.stepping_time
+    }
+
+    /// Whether a rate counts cells that were not stepped.
+    pub(crate) fn skips(&self) -> bool {
+        !self.settings.no_skip && self.engine().abilities().skips
+    }
+
+    /// Of the GPU engine's kernel.
+    pub(crate) fn shape(&self) -> Option<Shape> {
+        self.backend.shape
+    }
+
+    /// The rows at which the storage changes from one band to the next.
+    pub(crate) fn seams(&self) -> &[i64] {
+        &self.backend.seams
+    }
+
+    /// Puts another stepper around the engine, as tests do to make it err.
+    #[cfg_attr(not(feature = "internals"), allow(unused, reason = "only tests need it"))]
+    pub(crate) fn wrap_stepper(&mut self, wrap: impl FnOnce(Box<dyn Stepper>) -> Box<dyn Stepper>) {
+        let inner = std::mem::replace(&mut self.backend.stepper, Backend::stand_in().stepper);
+        self.backend.stepper = wrap(inner);
+    }
+}
+
+/// Looking at the cells.
+impl Simulation {
+    pub(crate) fn document(&self, region: Option<Rect>) -> Result<Document<'_>> {
+        Document::new(&self.header, self, region)
+    }
+
+    pub(crate) fn copy_cells(&self) -> Result<Tiles> {
+        Tiles::copy_of(self, Rect::PLANE)
+    }
+
+    /// Adds the cells to the counts of the blocks that the raster covers.
+    pub(crate) fn count_into(&self, raster: &mut Raster) -> Result<()> {
+        self.backend.stepper.count_into(raster)
+    }
+
+    /// The textures that hold the cells, if the engine has any.
+    pub(crate) fn textures(&self) -> Option<Vec<LentBand<'_>>> {
+        self.backend.stepper.textures()
+    }
+
+    /// A hash of the cells that is quick to take, and means something only on this kind of engine.
+    pub(crate) fn fingerprint(&self) -> Result<u64> {
+        self.backend.stepper.fingerprint()
+    }
+
+    pub(crate) fn snapshot(&self) -> Result<Snapshot> {
+        self.backend.stepper.snapshot()
+    }
+}
+
+/// Changing the cells.
+impl Simulation {
+    pub(crate) fn require_on_grid(&self, rect: Rect) -> Result<()> {
+        let grid = self.topology().extent();
+        if grid.covers(rect) {
+            Ok(())
+        } else {
+            Err(Error::invalid(format!("the rectangle {rect} reaches off the grid, which is {grid}")))
+        }
+    }
+
+    /// Says which generation the cells are of, once they have been replaced with those of another.
+    pub(crate) fn set_generation(&mut self, generation: u64) {
+        self.header.generation = generation;
+    }
+
+    /// Goes back, or forward, to a snapshot.
+    pub(crate) fn restore(&mut self, snapshot: &Snapshot, generation: u64) -> Result<()> {
+        self.is_fresh_soup = false;
+        self.backend.stepper.restore(snapshot)?;
+        self.set_generation(generation);
+        Ok(())
+    }
+
+    /// Replaces the whole of a bounded grid.
+    pub(crate) fn fill(&mut self, soup: Soup) -> Result<()> {
+        self.is_fresh_soup = self.soup == Some(soup);
+        self.backend.stepper.fill(self.topology().extent(), soup)
+    }
+
+    /// Makes `region` hold just those of `cells` that lie in it, with work only where either is occupied.
+    pub(crate) fn replace(&mut self, region: Rect, cells: &dyn Cells) -> Result<()> {
+        let Some(region) = region.intersection(self.topology().extent()) else { return Ok(()) };
+        let occupied = [self.occupied(), cells.occupied()].concat();
+        self.copy_from(cells, occupied, region)
+    }
+
+    /// Loads cells that lie on the grid into an empty universe.
+    pub(super) fn put(&mut self, cells: &dyn Cells) -> Result<()> {
+        self.copy_from(cells, cells.occupied(), self.topology().extent())
+    }
+
+    fn copy_from(&mut self, cells: &dyn Cells, parts: Vec<Rect>, region: Rect) -> Result<()> {
+        let rects = occupied_strips(parts, region, 0).into_iter().flat_map(|(_, rects)| rects);
+        rects.filter_map(|rect| rect.intersection(region)).try_for_each(|rect| self.write(&cells.read(rect)?))
+    }
+
+    /// Brings to life the cells of a bitmap that lie on the grid.
+    pub(super) fn add_bitmap(&mut self, bitmap: &Bitmap) -> Result<()> {
+        let Some(rect) = bitmap.rect().intersection(self.topology().extent()) else { return Ok(()) };
+        let before = self.read(rect)?;
+        self.write(&Bitmap::from_words(rect, |start| before.word(start) | bitmap.word(start)))
+    }
+
+    fn write(&mut self, bitmap: &Bitmap) -> Result<()> {
+        self.is_fresh_soup = false;
+        self.backend.stepper.write(bitmap)
+    }
+}

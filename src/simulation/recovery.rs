@@ -1,0 +1,87 @@
+//! Carries a simulation on after its device has failed.
+
+use std::{path::Path, sync::Arc};
+
+use super::{Backend, Settings, Simulation};
+use crate::{Error, Result, gpu::Gpu, numbers::grouped};
+
+/// Faults in a row that are survived. A device that fails again and again will not mend.
+const MOST_FAULTS: u32 = 3;
+
+/// Where the cells come back from.
+pub enum Fallback<'a> {
+    Checkpoint(&'a Path),
+    /// Fills an empty universe from a snapshot.
+    Snapshot(&'a mut dyn FnMut(&mut Simulation) -> Result<()>),
+}
+
+#[derive(Default)]
+pub struct Recovery {
+    faults: u32,
+    /// If no adapter is left, that is an error, and the CPU engine does not take over.
+    pub keeps_engine: bool,
+}
+
+impl Recovery {
+    /// Forgets the faults so far, as the work has got on since.
+    pub fn note_progress(&mut self) {
+        self.faults = 0;
+    }
+
+    /// Starts the engine afresh at an earlier generation, and returns a note that says so. After an
+    /// error the simulation holds no cells.
+    ///
+    /// `open_device` gives the new device, or `None` for the engine to open its own. By then the
+    /// simulation has let go of the old one: two sets of textures may not fit, and Direct3D 12 hands
+    /// out the same dead device for as long as any handle to it lives.
+    pub fn recover(
+        &mut self,
+        simulation: &mut Simulation,
+        fault: Error,
+        fallback: Fallback,
+        open_device: impl FnOnce() -> Result<Option<Arc<Gpu>>>,
+    ) -> Result<String> {
+        self.faults += 1;
+        if self.faults > MOST_FAULTS {
+            return Err(fault);
+        }
+        let source = match fallback {
+            Fallback::Checkpoint(_) => "checkpoint",
+            Fallback::Snapshot(_) => "snapshot",
+        };
+        match self.restart(simulation, fallback, open_device) {
+            Ok(()) => {
+                Ok(format!("{fault}; continuing from the {source} at generation {}", grouped(simulation.generation())))
+            }
+            Err(error) => Err(Error::device(format!("{fault}, and resuming failed: {error}"))),
+        }
+    }
+
+    fn restart(
+        &self,
+        simulation: &mut Simulation,
+        fallback: Fallback,
+        open_device: impl FnOnce() -> Result<Option<Arc<Gpu>>>,
+    ) -> Result<()> {
+        let engine = if self.keeps_engine { Some(simulation.engine()) } else { simulation.settings.engine };
+        simulation.backend = Backend::stand_in();
+        simulation.settings.device = None;
+        simulation.settings.gpu.fault = None;
+        simulation.settings.device = open_device()?;
+
+        let mut builder = Simulation::builder();
+        builder.settings = Settings { engine, ..simulation.settings.clone() };
+        match fallback {
+            Fallback::Checkpoint(path) => {
+                let loaded = builder.file(path).build()?;
+                simulation.set_generation(loaded.generation());
+                simulation.backend = loaded.backend;
+                Ok(())
+            }
+            Fallback::Snapshot(refill) => {
+                simulation.backend = builder.rule(simulation.rule()).topology(simulation.topology()).build()?.backend;
+                refill(simulation)
+            }
+        }
+    }
+}
