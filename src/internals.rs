@@ -6,7 +6,7 @@ use crate::{
     Builder, Census, Point, Rect, Result, Rule, Simulation, Verification,
     analysis::cycles::Watch,
     cells::{Bitmap, Cells, Raster},
-    engine::{Drawable, Snapshot, Stepper, gpu::tuning},
+    engine::{Drawable, Layout, Snapshot, Stepper, gpu::tuning},
     gpu::{Adapter, Gpu},
     rule::circuit::Circuit,
     simulation::Settings,
@@ -112,6 +112,11 @@ pub fn counts(simulation: &Simulation, level: u32, blocks: Rect) -> Result<(Vec<
     Ok((raster.live, raster.changed.unwrap_or_default()))
 }
 
+/// Gives one simulation the cells of another, by way of a snapshot.
+pub fn restore_from(simulation: &mut Simulation, other: &Simulation) -> Result<()> {
+    simulation.restore(&other.snapshot()?, other.generation())
+}
+
 /// Verifies as if the grid were too large to check whole.
 pub fn verify_by_sampling(simulation: &mut Simulation, generations: u64) -> Result<Verification> {
     simulation.verify_while(generations, 0, &mut |_| true)
@@ -170,6 +175,10 @@ impl Stepper for Faulty {
 
     fn write(&mut self, bitmap: &Bitmap) -> Result<()> {
         self.inner.write(bitmap)
+    }
+
+    fn layout(&self) -> Layout {
+        self.inner.layout()
     }
 
     fn snapshot(&self) -> Result<Snapshot> {

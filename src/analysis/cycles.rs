@@ -11,25 +11,28 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Error, ErrorKind, Result, Simulation, Topology,
+    Error, ErrorKind, Rect, Result, Simulation, Topology,
     engine::Snapshot,
     geometry::Edges,
-    simulation::timeline::{KeepGoing, Stop, Timeline},
+    memory,
+    simulation::timeline::{Budget, KeepGoing, Stop, Timeline, WORKING_COPIES},
 };
 
 /// A lap's last pass has another depth, which wakes every tile.
 const SHORTEST_LAP: u64 = 1500;
 
-/// The shares of the stepping time that samples, bursts and snapshots may each take.
+/// The shares of the stepping time that samples and bursts may each take.
 const SAMPLE_SHARE: f64 = 0.03;
 const BURST_SHARE: f64 = 0.03;
-const SNAPSHOT_SHARE: f64 = 0.03;
 
 /// The share for bursts while reports wait for one.
 const AWAITED_BURST_SHARE: f64 = 0.12;
 
 /// However cheap they are, snapshots are this share of the run apart. That bounds the replay.
 const SNAPSHOT_INTERVAL: f64 = 0.03;
+
+/// While snapshots are small many are kept, since a long cycle starts well before it is seen.
+const TIMELINE_BUDGET: Budget = Budget { bytes: 256 << 20, largest_copy: u128::MAX };
 
 /// A pass of one generation wakes every tile, and costs about as much as this many in a deep pass.
 const SINGLE_STEP_COST: u32 = 8;
@@ -75,8 +78,6 @@ pub struct Watch {
     cleared: u64,
     last_observed: Instant,
     spent: Spent,
-    /// In stepping time.
-    next_snapshot: Duration,
 }
 
 fn fingerprint(simulation: &Simulation) -> Result<u64> {
@@ -97,14 +98,15 @@ fn lap_on(topology: Topology) -> u64 {
 
 impl Watch {
     pub fn new(simulation: &Simulation, cap: Option<u64>) -> Result<Self> {
-        let (start, started, timeline) = (simulation.generation(), Instant::now(), Timeline::starting_at(simulation)?);
+        let copy = simulation.occupied_area(Rect::PLANE) / 8;
+        memory::require((WORKING_COPIES + 1) * copy, "waiting for the universe to repeat")?;
+        let start = simulation.generation();
         Ok(Self {
             backlog: Backlog::Empty,
             start,
-            next_snapshot: started.elapsed().div_f64(SNAPSHOT_SHARE),
             first_seen: [(fingerprint(simulation)?, start)].into_iter().collect(),
             last_sample: start,
-            timeline,
+            timeline: Timeline::starting_at(simulation, TIMELINE_BUDGET)?,
             // Whole passes, so that sampling wakes no sleeping tile.
             spacing: simulation.engine().abilities().stride,
             // A cap ends in a burst, which costs as much as the spacing is wide.
@@ -145,7 +147,7 @@ impl Watch {
             self.spent.stepping += stepped;
             self.spent.sampling += sampling;
             self.plan(now, stepped, sampling);
-            self.record_if_due(simulation)?;
+            self.timeline.advanced(simulation, self.spent.stepping.mul_f64(SNAPSHOT_INTERVAL))?;
         }
         self.last_observed = Instant::now();
         Ok(None)
@@ -171,16 +173,6 @@ impl Watch {
         } else if 2 * self.spacing <= self.widest_spacing.min(if is_dear { 4 * root } else { root / 2 }) {
             self.spacing *= 2;
         }
-    }
-
-    fn record_if_due(&mut self, simulation: &Simulation) -> Result<()> {
-        let (stepping, started) = (self.spent.stepping, Instant::now());
-        if stepping >= self.next_snapshot {
-            self.timeline.record(simulation)?;
-            let rest = started.elapsed().div_f64(SNAPSHOT_SHARE).max(stepping.mul_f64(SNAPSHOT_INTERVAL));
-            self.next_snapshot = stepping + rest;
-        }
-        Ok(())
     }
 
     /// At the cap, decides whether the universe has repeated by now. If not, it stays where it is.
@@ -214,7 +206,7 @@ impl Watch {
         let period = self.least_period(simulation, repeat, keep_going)?;
         let (mut inside, mut reach) = (repeat.earlier, self.spacing);
         loop {
-            let earliest = self.cleared.saturating_sub(period - 1).max(self.timeline.first());
+            let earliest = self.cleared.saturating_sub(period - 1).max(self.timeline.start());
             // The cycle seldom starts long before it is seen, and the distant past is dear to replay.
             let tried = inside.saturating_sub(reach).max(earliest.midpoint(inside)).min(inside);
             reach = reach.saturating_mul(4);
@@ -232,7 +224,7 @@ impl Watch {
     }
 
     fn a_period_apart(
-        &self,
+        &mut self,
         simulation: &mut Simulation,
         generation: u64,
         period: u64,
@@ -245,7 +237,12 @@ impl Watch {
     }
 
     /// The least divisor of the repeat's distance after which its fingerprint comes again.
-    fn least_period(&self, simulation: &mut Simulation, repeat: Repeat, keep_going: KeepGoing) -> Result<u64, Stop> {
+    fn least_period(
+        &mut self,
+        simulation: &mut Simulation,
+        repeat: Repeat,
+        keep_going: KeepGoing,
+    ) -> Result<u64, Stop> {
         let mut period = repeat.later - repeat.earlier;
         for prime in prime_factors(period) {
             while period.is_multiple_of(prime) {

@@ -9,7 +9,7 @@ pub mod tiled;
 
 pub use drawing::{Drawable, LentBand};
 pub use kind::Engine;
-pub use snapshot::Snapshot;
+pub use snapshot::{Layout, Snapshot};
 
 use crate::{
     Rect, Result,
@@ -36,8 +36,11 @@ pub trait Stepper: Cells + Drawable + Send {
         Ok(u64::from(high) << 32 | u64::from(low))
     }
 
+    /// Of its snapshots.
+    fn layout(&self) -> Layout;
+
     fn snapshot(&self) -> Result<Snapshot>;
 
-    /// Replaces all the cells with those that this kind of engine held on the same grid.
+    /// Replaces all the cells with those of a snapshot in its own layout, from the same grid.
     fn restore(&mut self, snapshot: &Snapshot) -> Result<()>;
 }

@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Drawable, Stepper};
+use super::{Drawable, Layout, Snapshot, Stepper};
 use crate::{
     Point, Rect, Result, Rule, Topology,
     cells::{Bitmap, Cells, Raster},
@@ -173,12 +173,22 @@ impl Stepper for Reference {
         Ok(())
     }
 
-    fn snapshot(&self) -> Result<super::Snapshot> {
-        let cells = crate::cells::Tiles::copy_of(self, Rect::PLANE)?;
-        Ok(super::Snapshot { parts: cells.live_words().map(|(start, word)| (start, vec![word])).collect() })
+    fn layout(&self) -> Layout {
+        let decode = |_, start: Point, words: &[u64]| {
+            Bitmap::from_words(Rect::spanning(0..64, 0..1).moved(start.x, start.y), |_| words[0])
+        };
+        Layout { name: "words", decode }
     }
 
-    fn restore(&mut self, snapshot: &super::Snapshot) -> Result<()> {
+    fn snapshot(&self) -> Result<Snapshot> {
+        let cells = crate::cells::Tiles::copy_of(self, Rect::PLANE)?;
+        Ok(Snapshot {
+            layout: self.layout(),
+            parts: cells.live_words().map(|(start, word)| (start, vec![word])).collect(),
+        })
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         *self = Self::new(self.rule, self.topology)?;
         for (start, words) in &snapshot.parts {
             crate::cells::set_bits(words[0]).for_each(|bit| self.set(start.moved(bit as i64, 0), true));

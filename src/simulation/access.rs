@@ -85,6 +85,12 @@ impl Simulation {
         Tiles::copy_of(self, Rect::PLANE)
     }
 
+    /// About how many cells a copy of this region has to hold, dead ones among the live included.
+    pub(crate) fn occupied_area(&self, region: Rect) -> u128 {
+        // The smallest part of a copy is a tile of 64×64.
+        self.occupied().iter().filter_map(|part| part.intersection(region)).map(|part| part.area().max(4096)).sum()
+    }
+
     /// Adds the cells to the counts of the blocks that the raster covers.
     pub(crate) fn count_into(&self, raster: &mut Raster) -> Result<()> {
         self.backend.stepper.count_into(raster)
@@ -124,7 +130,13 @@ impl Simulation {
     /// Goes back, or forward, to a snapshot.
     pub(crate) fn restore(&mut self, snapshot: &Snapshot, generation: u64) -> Result<()> {
         self.is_fresh_soup = false;
-        self.backend.stepper.restore(snapshot)?;
+        if snapshot.layout == self.backend.stepper.layout() {
+            self.backend.stepper.restore(snapshot)?;
+        } else {
+            // Another engine took it, as when the CPU carries on for a GPU that is gone.
+            self.replace(Rect::PLANE, &Tiles::default())?;
+            snapshot.bitmaps(self.topology()).try_for_each(|bitmap| self.add_bitmap(&bitmap))?;
+        }
         self.set_generation(generation);
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::{path::Path, sync::Arc};
 
-use super::{Backend, Settings, Simulation};
+use super::{Backend, Settings, Simulation, timeline::Timeline};
 use crate::{Error, Result, gpu::Gpu, numbers::grouped};
 
 /// Faults in a row that are survived. A device that fails again and again will not mend.
@@ -11,8 +11,8 @@ const MOST_FAULTS: u32 = 3;
 /// Where the cells come back from.
 pub enum Fallback<'a> {
     Checkpoint(&'a Path),
-    /// Fills an empty universe from a snapshot.
-    Snapshot(&'a mut dyn FnMut(&mut Simulation) -> Result<()>),
+    /// Its last snapshot on the way to this generation.
+    Timeline(&'a mut Timeline, u64),
 }
 
 #[derive(Default)]
@@ -47,7 +47,7 @@ impl Recovery {
         }
         let source = match fallback {
             Fallback::Checkpoint(_) => "checkpoint",
-            Fallback::Snapshot(_) => "snapshot",
+            Fallback::Timeline(..) => "snapshot",
         };
         match self.restart(simulation, fallback, open_device) {
             Ok(()) => {
@@ -78,9 +78,9 @@ impl Recovery {
                 simulation.backend = loaded.backend;
                 Ok(())
             }
-            Fallback::Snapshot(refill) => {
+            Fallback::Timeline(timeline, generation) => {
                 simulation.backend = builder.rule(simulation.rule()).topology(simulation.topology()).build()?.backend;
-                refill(simulation)
+                timeline.go_back(simulation, generation)
             }
         }
     }

@@ -1,9 +1,6 @@
 //! The tools: drawing, selecting, the floating pattern, and what can be done to a selection.
 
-use super::{
-    Action, Request, Tool, Transform, Viewer,
-    history::{Paint, Patch},
-};
+use super::{Action, Request, Tool, Transform, Viewer};
 use crate::{
     Error, Format, Pattern, Point, Rect, Result,
     cells::{Bitmap, Cells, Soup, Tiles, occupied_strips},
@@ -11,6 +8,7 @@ use crate::{
     numbers::grouped,
     pattern::{Document, Header, Placement},
     picture::Pixel,
+    simulation::timeline::{Paint, Patch},
 };
 
 /// Live cells that can be copied, pasted, flipped or rotated at once.
@@ -169,7 +167,7 @@ impl Viewer {
         // An edit on the way to another generation would be overtaken by it, so the journey ends here.
         (self.check, self.seeking) = (None, None);
         self.sight.cells_changed(false);
-        self.history.edit(&mut self.simulation, patches, continues)?;
+        self.timeline.edit(&mut self.simulation, patches, continues)?;
         self.has_unsaved_edits = true;
         Ok(())
     }

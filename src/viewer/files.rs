@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::{Form, History, Viewer};
+use super::{Form, TIMELINE_BUDGET, Viewer};
 use crate::{
     Builder, ErrorKind, Pattern, Result, Simulation,
     picture::write_png,
     rule::RuleField,
-    simulation::{SOFTWARE_NOTE, Settings},
+    simulation::{SOFTWARE_NOTE, Settings, timeline::Timeline},
 };
 
 impl Viewer {
@@ -18,7 +18,7 @@ impl Viewer {
     }
 
     fn adopt(&mut self, simulation: Simulation, reframes: bool) -> Result<()> {
-        self.history = History::new(&simulation)?;
+        self.timeline = Timeline::starting_at(&simulation, TIMELINE_BUDGET)?;
         self.simulation = simulation;
         self.form = Form::describing(&self.simulation, &self.form.density, &self.form.seed);
         (self.seeking, self.stop, self.check, self.form_error, self.message) = (None, None, None, None, None);

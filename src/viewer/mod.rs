@@ -6,7 +6,6 @@ mod clock;
 mod editing;
 mod files;
 mod form;
-mod history;
 pub mod keys;
 pub mod panel;
 mod running;
@@ -21,7 +20,6 @@ use clock::Clock;
 use editing::Editor;
 pub use files::name_of;
 pub use form::Form;
-use history::History;
 use sight::Sight;
 
 use crate::{
@@ -29,8 +27,14 @@ use crate::{
     analysis::verify::Check,
     numbers::{grouped, metric},
     picture::Colouring,
-    simulation::Recovery,
+    simulation::{
+        Recovery,
+        timeline::{Budget, Timeline},
+    },
 };
+
+/// Copying more cells than this at once would stall the window.
+const TIMELINE_BUDGET: Budget = Budget { bytes: 768 << 20, largest_copy: 1 << 28 };
 
 /// Something to tell the user, until the next one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,7 +48,7 @@ pub struct Viewer {
     pub clock: Clock,
     pub sight: Sight,
     pub editor: Editor,
-    history: History,
+    timeline: Timeline,
     /// A generation to reach as fast as possible, and since when.
     seeking: Option<(u64, Option<Instant>)>,
     /// A generation at which to pause.
@@ -71,7 +75,7 @@ impl Viewer {
     /// Starts running, and pauses at `stop`.
     pub fn new(simulation: Simulation, stop: Option<u64>) -> Result<Self> {
         Ok(Self {
-            history: History::new(&simulation)?,
+            timeline: Timeline::starting_at(&simulation, TIMELINE_BUDGET)?,
             sight: Sight::new(simulation.topology()),
             form: Form::describing(&simulation, "0.5", "1"),
             simulation,
@@ -97,7 +101,7 @@ impl Viewer {
     pub fn act(&mut self, action: Action) {
         self.needs_showing = true;
         // Applying keeps today's cells, but not the past in which the edits were made.
-        let has_past = matches!(action, Action::Apply(_)) && self.simulation.generation() > self.history.start();
+        let has_past = matches!(action, Action::Apply(_)) && self.simulation.generation() > self.timeline.start();
         if (action.loses_edits() || has_past) && self.has_unsaved_edits {
             self.question = Some(action);
         } else if let Err(error) = self.perform(action) {
@@ -106,11 +110,11 @@ impl Viewer {
     }
 
     pub fn can_undo(&self) -> bool {
-        self.history.edit_count() > 0
+        self.timeline.can_undo()
     }
 
     pub fn can_redo(&self) -> bool {
-        self.history.can_redo()
+        self.timeline.can_redo()
     }
 
     fn say(&mut self, text: impl Into<String>) {
@@ -133,7 +137,7 @@ impl Viewer {
             Action::Stride => self.step_by(self.clock.speed().unwrap_or(100_000))?,
             Action::StepBack => self.go_to(self.destination().saturating_sub(1))?,
             Action::GoTo(generation) => self.go_to(generation)?,
-            Action::Reset => self.go_to(self.history.start())?,
+            Action::Reset => self.go_to(self.timeline.start())?,
             Action::ChangeSpeed(steps) => self.clock.change_speed(steps),
             Action::Check => self.begin_check()?,
 
@@ -167,8 +171,8 @@ impl Viewer {
             Action::Transform(transform) => self.transform(transform)?,
             Action::Clear => self.clear()?,
             Action::RandomFill => self.random_fill()?,
-            Action::Undo => self.travel(History::undo, "there is nothing to undo")?,
-            Action::Redo => self.travel(History::redo, "there is nothing to redo")?,
+            Action::Undo => self.travel(Timeline::undo, "there is nothing to undo")?,
+            Action::Redo => self.travel(Timeline::redo, "there is nothing to redo")?,
 
             Action::New => self.new_universe()?,
             Action::AskToOpen => self.requests.push(Request::ChooseFileToOpen),

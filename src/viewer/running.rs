@@ -5,10 +5,14 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{History, Message, Viewer};
+use super::{Message, Viewer};
 use crate::{
-    Error, ErrorKind, Result, Simulation, analysis::verify::Check, gpu::Gpu, numbers::grouped, picture::Colouring,
-    simulation::Fallback,
+    Error, ErrorKind, Result, Simulation,
+    analysis::verify::Check,
+    gpu::Gpu,
+    numbers::grouped,
+    picture::Colouring,
+    simulation::{Fallback, timeline::Timeline},
 };
 
 /// Two deep passes, so that the check meets skipping too.
@@ -19,6 +23,9 @@ const CHECKED_WHOLE: u128 = 1 << 20;
 
 /// A replay this short is not shown, or stepping back would flicker.
 const UNSHOWN_REPLAY: Duration = Duration::from_millis(500);
+
+/// Stepping time between snapshots, and so about the longest that stepping back takes.
+const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(300);
 
 /// A fault this long after the last is counted as the first.
 const FAULT_MEMORY: Duration = Duration::from_secs(60);
@@ -66,7 +73,7 @@ impl Viewer {
         if due == 0 {
             return Ok(Some(now + self.clock.wait(quantum)));
         }
-        let pauses = [self.stop, self.history.next_edit()]
+        let pauses = [self.stop, self.timeline.next_edit()]
             .into_iter()
             .flatten()
             .filter_map(|pause| pause.checked_sub(generation));
@@ -79,7 +86,7 @@ impl Viewer {
         let done = self.simulation.advance_some(limit)?;
         self.clock.paid(done, now + started.elapsed());
         if done > 0 {
-            self.history.advanced(&mut self.simulation)?;
+            self.timeline.advanced(&mut self.simulation, SNAPSHOT_INTERVAL)?;
             self.sight.cells_changed(true);
             self.needs_showing = true;
             self.note_arrival()?;
@@ -128,17 +135,17 @@ impl Viewer {
     }
 
     pub(super) fn go_to(&mut self, generation: u64) -> Result<()> {
-        if generation < self.history.start() {
+        if generation < self.timeline.start() {
             return Err(Error::invalid(format!(
                 "this universe starts at generation {}",
-                grouped(self.history.start())
+                grouped(self.timeline.start())
             )));
         }
         self.clock.set_running(false);
         (self.check, self.seeking) = (None, Some((generation, None)));
         if generation < self.simulation.generation() {
             self.sight.cells_changed(false);
-            self.history.go_back(&mut self.simulation, generation)?;
+            self.timeline.go_back(&mut self.simulation, generation)?;
         }
         Ok(())
     }
@@ -146,10 +153,10 @@ impl Viewer {
     /// Undoes or redoes an edit, at the generation in which it was made.
     pub(super) fn travel(
         &mut self,
-        go: fn(&mut History, &mut Simulation) -> Result<Option<u64>>,
+        go: fn(&mut Timeline, &mut Simulation) -> Result<Option<u64>>,
         otherwise: &str,
     ) -> Result<()> {
-        let generation = go(&mut self.history, &mut self.simulation)?.ok_or_else(|| Error::invalid(otherwise))?;
+        let generation = go(&mut self.timeline, &mut self.simulation)?.ok_or_else(|| Error::invalid(otherwise))?;
         self.sight.cells_changed(false);
         self.has_unsaved_edits = true;
         self.go_to(generation)
@@ -173,7 +180,7 @@ impl Viewer {
             self.recovery.note_progress();
         }
         let generation = self.destination();
-        let fallback = Fallback::Snapshot(&mut |simulation| self.history.go_back(simulation, generation));
+        let fallback = Fallback::Timeline(&mut self.timeline, generation);
         let text = self.recovery.recover(&mut self.simulation, fault, fallback, open_device)?;
         self.sight.cells_changed(false);
         self.check = None;

@@ -18,6 +18,7 @@ pub fn all() -> Vec<Trial> {
         ("gliders_wake_settled_ash", gliders_wake_settled_ash),
         ("counts_for_pictures", counts_for_pictures),
         ("cycles", cycles),
+        ("snapshots_go_to_any_engine", snapshots_go_to_any_engine),
     ];
     let mut all = trials![
         the_plane_agrees_with_the_reference,
@@ -203,6 +204,21 @@ fn cycles(subject: &Subject) {
     assert_eq!(cycle(builtin("diehard").torus(8300, 40), 500), Some((1, 130)));
     assert_eq!(cycle(builtin("pentadecathlon").torus(150, 300), 9000), Some((15, 0)));
     assert_eq!(cycle(builtin("pi-heptomino").torus(150, 300), 9000), Some((2, 173)));
+}
+
+fn snapshots_go_to_any_engine(subject: &Subject) {
+    let start = |seed| soup(Topology::torus(4500, 270).unwrap(), Rule::life(), seed)();
+    let mut own = subject.build(start(1));
+    own.write_rect(rect(-2250, -135, 4200, 260), [(0, 0), (1, 0), (2, 0)]).unwrap();
+    own.advance(3).unwrap();
+    for engine in [Engine::Cpu, Engine::Reference] {
+        let mut other = start(2).engine(engine).build().unwrap();
+        internals::restore_from(&mut other, &own).unwrap();
+        assert_eq!((other.generation(), other.census().unwrap()), (3, own.census().unwrap()));
+        let mut back = Pair(subject.build(start(3)), other);
+        internals::restore_from(&mut back.0, &back.1).unwrap();
+        back.advance(2);
+    }
 }
 
 fn tweaked(engine: Engine, tweaks: Tweaks) -> Subject {

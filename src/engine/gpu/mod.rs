@@ -18,7 +18,7 @@ pub use kernel::Kernel;
 use passes::Passes;
 pub use shape::Shape;
 
-use super::{Drawable, LentBand, Stepper};
+use super::{Drawable, Layout, LentBand, Stepper};
 use crate::{
     Census, Rect, Result, Rule, Topology,
     cells::{Bitmap, Cells, Raster, Soup},
@@ -112,6 +112,10 @@ impl Stepper for GpuEngine {
 
     fn fingerprint(&self) -> Result<u64> {
         self.bands.fingerprint()
+    }
+
+    fn layout(&self) -> Layout {
+        transfer::LAYOUT
     }
 
     fn snapshot(&self) -> Result<super::Snapshot> {

@@ -142,6 +142,17 @@ impl Bands {
     }
 }
 
+pub const LAYOUT: crate::engine::Layout = crate::engine::Layout { name: "texels", decode };
+
+fn decode(topology: crate::Topology, corner: Point, words: &[u64]) -> Bitmap {
+    let grid = topology.extent();
+    let (texels, columns) = (bytemuck::cast_slice::<_, [u32; 4]>(words), grid.width().div_ceil(128) as usize);
+    Bitmap::from_words(Rect::spanning(grid.columns(), corner.y..corner.y + (texels.len() / columns) as i64), |start| {
+        let (x, y) = ((start.x - corner.x) as usize, (start.y - corner.y) as usize);
+        in_order(&texels[y * columns + x / 128])[x / 64 % 2]
+    })
+}
+
 /// A snapshot's parts are whole rows of texels, cut with no regard to the bands, which another
 /// device may cut elsewhere.
 impl Bands {
@@ -155,7 +166,7 @@ impl Bands {
     }
 
     pub fn snapshot(&self) -> Result<crate::engine::Snapshot> {
-        let mut snapshot = crate::engine::Snapshot::default();
+        let mut snapshot = crate::engine::Snapshot { layout: LAYOUT, parts: Default::default() };
         for part in self.snapshot_parts() {
             let mut words: Vec<u64> = Vec::with_capacity(self.words_in(part));
             for piece in self.pieces(part) {

@@ -25,7 +25,7 @@ use tile::Tile;
 pub use vector::Simd;
 use workers::Workers;
 
-use super::{Drawable, Stepper};
+use super::{Drawable, Layout, Snapshot, Stepper};
 use crate::{
     Census, Error, Point, Rect, Result, Rule, Topology,
     cells::{Bitmap, Cells, Raster, Soup, occupied_strips},
@@ -152,12 +152,21 @@ impl Stepper for TiledEngine {
         Ok(self.sum_over_tiles(Tile::knows_hash, |key, tile| tile.hash(key)))
     }
 
-    fn snapshot(&self) -> Result<super::Snapshot> {
-        let tiles = self.space.tiles.iter().filter(|(_, tile)| !tile.rows.is_empty());
-        Ok(super::Snapshot { parts: tiles.map(|(&key, tile)| (key, tile.rows.to_words())).collect() })
+    fn layout(&self) -> Layout {
+        let decode = |topology: Topology, key: Point, words: &[u64]| {
+            let mut space = Space::new(topology);
+            space.update(key, |tile| *tile = Tile::new(tile::Rows::from_words(words), None));
+            space.read(space.cells_of(key))
+        };
+        Layout { name: "tiles", decode }
     }
 
-    fn restore(&mut self, snapshot: &super::Snapshot) -> Result<()> {
+    fn snapshot(&self) -> Result<Snapshot> {
+        let tiles = self.space.tiles.iter().filter(|(_, tile)| !tile.rows.is_empty());
+        Ok(Snapshot { layout: self.layout(), parts: tiles.map(|(&key, tile)| (key, tile.rows.to_words())).collect() })
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         self.passes.forget();
         self.space = Space::new(self.space.topology);
         for (&key, words) in &snapshot.parts {

@@ -1,0 +1,53 @@
+//! What a rectangle is to hold: the unit of an edit.
+
+use crate::{
+    Rect, Result,
+    cells::{Bitmap, Cells, Soup, Tiles},
+    simulation::Simulation,
+};
+
+pub enum Paint {
+    Cells(Tiles),
+    Soup(Soup),
+}
+
+pub struct Patch {
+    pub rect: Rect,
+    pub paint: Paint,
+}
+
+/// A soup that fills a rectangle.
+struct SoupIn(Soup, Rect);
+
+impl Cells for SoupIn {
+    fn occupied(&self) -> Vec<Rect> {
+        vec![self.1]
+    }
+
+    fn read(&self, rect: Rect) -> Result<Bitmap> {
+        let aligned = self.0.bitmap(self.1, rect);
+        Ok(Bitmap::from_words(rect, |start| aligned.word(start)))
+    }
+}
+
+impl Patch {
+    pub(super) fn apply(&self, simulation: &mut Simulation) -> Result<()> {
+        match &self.paint {
+            Paint::Cells(cells) => simulation.replace(self.rect, cells),
+            &Paint::Soup(soup) if Some(self.rect) == simulation.topology().grid() => simulation.fill(soup),
+            &Paint::Soup(soup) => simulation.replace(self.rect, &SoupIn(soup, self.rect)),
+        }
+    }
+
+    /// What a rectangle holds now, unless that takes copying more than `most` cells.
+    pub(super) fn copy(simulation: &Simulation, rect: Rect, most: u128) -> Result<Option<Self>> {
+        if rect.area() > most && simulation.occupied_area(rect) > most {
+            return Ok(None);
+        }
+        Ok(Some(Self { rect, paint: Paint::Cells(Tiles::copy_of(simulation, rect)?) }))
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        if let Paint::Cells(cells) = &self.paint { cells.bytes() } else { 0 }
+    }
+}
