@@ -37,6 +37,7 @@ mod pattern;
 #[cfg_attr(feature = "internals", allow(missing_docs, reason = "only tests see these"))]
 mod picture;
 mod rule;
+#[cfg_attr(feature = "internals", allow(missing_docs, reason = "only tests see these"))]
 mod simulation;
 #[cfg(feature = "cli")]
 #[cfg_attr(feature = "internals", allow(missing_docs, reason = "only tests see these"))]

@@ -24,6 +24,11 @@ pub trait Cells {
     /// The cells of a rectangle that is small enough to hold densely. Those off the grid are dead.
     fn read(&self, rect: Rect) -> Result<Bitmap>;
 
+    /// Several rectangles. A device hands over many for the price of one.
+    fn read_all(&self, rects: &[Rect]) -> Result<Vec<Bitmap>> {
+        rects.iter().map(|&rect| self.read(rect)).collect()
+    }
+
     /// Population, bounds and digest of all the cells.
     fn census(&self) -> Result<Census> {
         Census::of_region(self, Rect::PLANE)
@@ -47,6 +52,11 @@ impl Cells for Moved<'_> {
 
     fn read(&self, rect: Rect) -> Result<Bitmap> {
         Ok(self.cells.read(rect.moved(-self.offset.x, -self.offset.y))?.moved(self.offset))
+    }
+
+    fn read_all(&self, rects: &[Rect]) -> Result<Vec<Bitmap>> {
+        let unmoved: Vec<Rect> = rects.iter().map(|rect| rect.moved(-self.offset.x, -self.offset.y)).collect();
+        Ok(self.cells.read_all(&unmoved)?.into_iter().map(|bitmap| bitmap.moved(self.offset)).collect())
     }
 
     fn census(&self) -> Result<Census> {

@@ -1,4 +1,4 @@
-//! Walks any source of cells from top to bottom, in memory that follows one strip.
+//! Walks any source of cells from top to bottom, a few strips at a time.
 
 use std::{collections::BTreeMap, ops::Range};
 
@@ -6,6 +6,9 @@ use super::{Bitmap, Cells};
 use crate::{Point, Rect, Result};
 
 pub const STRIP_ROWS: i64 = 64;
+
+/// Strips are read together up to this many cells (16 MiB), since each reading is a round trip to a GPU.
+const READ_AHEAD: u128 = 1 << 27;
 
 /// The occupied parts of 64 rows, from left to right. Each bitmap starts at a multiple of 64.
 pub struct Strip {
@@ -44,17 +47,35 @@ pub fn occupied_strips(occupied: Vec<Rect>, region: Rect, phase: i64) -> Vec<(i6
 
 /// The cells inside `region`, from the top down.
 pub fn strips(cells: &(impl Cells + ?Sized), region: Rect, phase: i64) -> impl Iterator<Item = Result<Strip>> {
-    let read = move |rect: Rect| {
-        let bitmap = cells.read(rect)?;
-        if rect.left >= region.left {
-            return Ok(bitmap);
+    let mut unread = occupied_strips(cells.occupied(), region, phase).into_iter().peekable();
+    let next_group = move || {
+        let mut group = vec![unread.next()?];
+        let area = |(_, rects): &(i64, Vec<Rect>)| rects.iter().map(|rect| rect.area().max(4096)).sum::<u128>();
+        let mut room = READ_AHEAD.saturating_sub(area(&group[0]));
+        while let Some(strip) = unread.next_if(|strip| area(strip) <= room) {
+            room -= area(&strip);
+            group.push(strip);
         }
-        Ok(Bitmap::from_words(rect, |start| bitmap.word(start) & !super::low_bits(region.left - start.x)))
+        Some(group)
     };
-    let strip = move |(top, rects): (i64, Vec<Rect>)| {
-        Ok(Strip { top, bitmaps: rects.into_iter().map(read).collect::<Result<_>>()? })
+    std::iter::from_fn(next_group).flat_map(move |group| match read_strips(cells, &group, region) {
+        Ok(strips) => strips.into_iter().map(Ok).collect(),
+        Err(error) => vec![Err(error)],
+    })
+}
+
+fn read_strips(cells: &(impl Cells + ?Sized), group: &[(i64, Vec<Rect>)], region: Rect) -> Result<Vec<Strip>> {
+    let rects: Vec<Rect> = group.iter().flat_map(|(_, rects)| rects).copied().collect();
+    let clipped = |bitmap: Bitmap| {
+        if bitmap.rect().left >= region.left {
+            return bitmap;
+        }
+        Bitmap::from_words(bitmap.rect(), |start| bitmap.word(start) & !super::low_bits(region.left - start.x))
     };
-    occupied_strips(cells.occupied(), region, phase).into_iter().map(strip)
+    let mut bitmaps = cells.read_all(&rects)?.into_iter().map(clipped);
+    let strip =
+        |(top, rects): &(i64, Vec<Rect>)| Strip { top: *top, bitmaps: bitmaps.by_ref().take(rects.len()).collect() };
+    Ok(group.iter().map(strip).collect())
 }
 
 fn joined(mut spans: Vec<Range<i64>>) -> Vec<Range<i64>> {

@@ -19,7 +19,7 @@ use crate::{
 #[group(skip)]
 pub struct Arguments {
     /// Show the universe in the terminal
-    #[arg(long, conflicts_with_all = ["headless", "until_stable", "every", "output", "region", "print", "json", "log", "checkpoint"])]
+    #[arg(long, conflicts_with_all = ["headless", "until_stable", "every", "output", "region", "print", "json", "stats", "log", "checkpoint"])]
     terminal: bool,
     /// Run with no window, as `gigalife run` does. Any of the output options implies it
     #[arg(long)]

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use crate::{Result, cells::Raster};
+use super::Answer;
+use crate::cells::Raster;
 
 pub trait Drawable {
     /// Adds the cells to the counts of the blocks that the raster covers.
-    fn count_into(&self, raster: &mut Raster) -> Result<()>;
+    fn count_into<'a>(&'a self, raster: &'a mut Raster) -> Answer<'a, ()>;
 
     /// The textures that hold the cells, from the top down, if the engine has any.
     fn textures(&self) -> Option<Vec<LentBand<'_>>> {

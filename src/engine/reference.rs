@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Drawable, Layout, Snapshot, Stepper};
+use super::{HostEngine, Layout, Snapshot};
 use crate::{
     Point, Rect, Result, Rule, Topology,
     cells::{Bitmap, Cells, Raster},
@@ -163,7 +163,7 @@ impl Cells for Reference {
     }
 }
 
-impl Stepper for Reference {
+impl HostEngine for Reference {
     fn advance_some(&mut self, generation: u64, _limit: u64) -> Result<u64> {
         self.step(generation).map(|()| 1)
     }
@@ -195,9 +195,7 @@ impl Stepper for Reference {
         }
         Ok(())
     }
-}
 
-impl Drawable for Reference {
     fn count_into(&self, raster: &mut Raster) -> Result<()> {
         let Some(rect) = raster.cells_within(self.topology.extent()) else { return Ok(()) };
         let before = self.previous.as_ref().unwrap_or(&self.state);

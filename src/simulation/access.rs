@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Backend, Settings, Simulation};
+use super::{Backend, Settings, Simulation, Stats};
 use crate::{
     Census, Error, Rect, Result,
     cells::{Bitmap, Cells, Raster, Soup, Tiles, occupied_strips},
@@ -12,11 +12,16 @@ use crate::{
 
 impl Cells for Simulation {
     fn occupied(&self) -> Vec<Rect> {
-        self.backend.stepper.occupied()
+        // If the device has failed, the whole grid is still a true answer, and reading it gives the error.
+        self.backend.ask(|engine| engine.occupied()).unwrap_or_else(|_| vec![self.topology().extent()])
     }
 
     fn read(&self, rect: Rect) -> Result<Bitmap> {
-        self.backend.stepper.read(rect)
+        Ok(self.read_all(&[rect])?.remove(0))
+    }
+
+    fn read_all(&self, rects: &[Rect]) -> Result<Vec<Bitmap>> {
+        self.backend.ask(|engine| engine.read(rects))
     }
 
     fn census(&self) -> Result<Census> {
@@ -50,6 +55,10 @@ impl Simulation {
     /// The wall time of the stepping alone.
     pub(crate) fn stepping_time(&self) -> Duration {
         self.stepping_time
+    }
+
+    pub(crate) fn stats(&self) -> Stats {
+        self.earlier_stats + self.backend.stats()
     }
 
     /// Whether a rate counts cells that were not stepped.
@@ -93,7 +102,7 @@ impl Simulation {
 
     /// Adds the cells to the counts of the blocks that the raster covers.
     pub(crate) fn count_into(&self, raster: &mut Raster) -> Result<()> {
-        self.backend.stepper.count_into(raster)
+        self.backend.ask(|engine| engine.count_into(raster))
     }
 
     /// The textures that hold the cells, if the engine has any.
@@ -103,11 +112,11 @@ impl Simulation {
 
     /// A hash of the cells that is quick to take, and means something only on this kind of engine.
     pub(crate) fn fingerprint(&self) -> Result<u64> {
-        self.backend.stepper.fingerprint()
+        self.backend.ask(|engine| engine.fingerprint())
     }
 
     pub(crate) fn snapshot(&self) -> Result<Snapshot> {
-        self.backend.stepper.snapshot()
+        self.backend.ask(|engine| engine.snapshot())
     }
 }
 
@@ -131,7 +140,7 @@ impl Simulation {
     pub(crate) fn restore(&mut self, snapshot: &Snapshot, generation: u64) -> Result<()> {
         self.is_fresh_soup = false;
         if snapshot.layout == self.backend.stepper.layout() {
-            self.backend.stepper.restore(snapshot)?;
+            self.backend.edit(|engine| engine.restore(snapshot))?;
         } else {
             // Another engine took it, as when the CPU carries on for a GPU that is gone.
             self.replace(Rect::PLANE, &Tiles::default())?;
@@ -144,7 +153,8 @@ impl Simulation {
     /// Replaces the whole of a bounded grid.
     pub(crate) fn fill(&mut self, soup: Soup) -> Result<()> {
         self.is_fresh_soup = self.soup == Some(soup);
-        self.backend.stepper.fill(self.topology().extent(), soup)
+        let grid = self.topology().extent();
+        self.backend.edit(|engine| engine.fill(grid, soup))
     }
 
     /// Makes `region` hold just those of `cells` that lie in it, with work only where either is occupied.
@@ -173,6 +183,6 @@ impl Simulation {
 
     fn write(&mut self, bitmap: &Bitmap) -> Result<()> {
         self.is_fresh_soup = false;
-        self.backend.stepper.write(bitmap)
+        self.backend.edit(|engine| engine.write(bitmap))
     }
 }

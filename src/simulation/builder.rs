@@ -188,6 +188,7 @@ impl Builder {
             soup: None,
             is_fresh_soup: false,
             stepping_time: Default::default(),
+            earlier_stats: Default::default(),
         })
     }
 

@@ -91,7 +91,7 @@ impl Settings {
             device: Some(device),
             shape: Some(engine.shape()),
             seams: engine.seams(),
-            stepper: Box::new(engine),
+            stepper: Box::new(crate::engine::OnHost::new(engine)),
         })
     }
 }

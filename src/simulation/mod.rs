@@ -1,18 +1,19 @@
-//! The public face: a universe, an engine that steps it, and the loop that runs it.
+//! The public face: a universe and the engine that steps it, behind methods that block until they are done.
 
 mod access;
 mod backend;
 mod builder;
 mod choice;
 mod recovery;
+mod stepping;
 pub mod timeline;
 
-use std::{
-    path::Path,
-    time::{Duration, Instant},
-};
+use std::{path::Path, time::Duration};
 
 use backend::Backend;
+pub use backend::Stats;
+#[cfg(feature = "internals")]
+pub use backend::wait_for;
 pub use builder::Builder;
 pub use choice::{SOFTWARE_NOTE, Settings};
 pub use recovery::{Fallback, Recovery};
@@ -47,6 +48,8 @@ pub struct Simulation {
     is_fresh_soup: bool,
     /// The wall time of the stepping alone.
     stepping_time: Duration,
+    /// Of the engines that this one replaced, after faults.
+    earlier_stats: Stats,
 }
 
 impl Simulation {
@@ -74,28 +77,13 @@ impl Simulation {
     /// # Ok::<(), gigalife::Error>(())
     /// ```
     pub fn advance_while(&mut self, generations: u64, mut keep_going: impl FnMut(u64) -> bool) -> Result<bool> {
-        let target = self.generation_after(generations)?;
-        while self.generation() < target && keep_going(self.generation()) {
-            self.advance_some(target - self.generation())?;
-        }
-        Ok(self.generation() == target)
+        self.advance_counting(generations, None, &mut keep_going, &mut |_| Ok(()))
     }
 
     pub(crate) fn generation_after(&self, generations: u64) -> Result<u64> {
         self.generation()
             .checked_add(generations)
             .ok_or_else(|| Error::limit("the generation would pass the limit of 2^64 - 1"))
-    }
-
-    /// Does one short piece of the work of advancing by `limit`, and returns the generations finished.
-    pub(crate) fn advance_some(&mut self, limit: u64) -> Result<u64> {
-        self.generation_after(limit)?;
-        let started = Instant::now();
-        let done = self.backend.stepper.advance_some(self.generation(), limit)?;
-        self.stepping_time += started.elapsed();
-        self.header.generation += done;
-        self.is_fresh_soup = false;
-        Ok(done)
     }
 
     /// The cells of this generation and of each one after it. Each is stepped to when it is asked for.
@@ -150,12 +138,13 @@ impl Simulation {
 
     /// How many cells are alive.
     pub fn population(&self) -> Result<u64> {
-        self.backend.stepper.population()
+        let population = self.backend.ask(|engine| engine.population())?;
+        u64::try_from(population).map_err(|_| Error::limit(format!("the population {population} does not fit 64 bits")))
     }
 
     /// Population, bounds and digest.
     pub fn census(&self) -> Result<Census> {
-        self.backend.stepper.census()
+        self.backend.ask(|engine| engine.census())
     }
 
     /// Whether a cell is alive. Those off the grid are not. For many cells, [`read_rect`](Self::read_rect) is faster.

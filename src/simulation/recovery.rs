@@ -64,6 +64,7 @@ impl Recovery {
         open_device: impl FnOnce() -> Result<Option<Arc<Gpu>>>,
     ) -> Result<()> {
         let engine = if self.keeps_engine { Some(simulation.engine()) } else { simulation.settings.engine };
+        simulation.earlier_stats = simulation.stats();
         simulation.backend = Backend::stand_in();
         simulation.settings.device = None;
         simulation.settings.gpu.fault = None;

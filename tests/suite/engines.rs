@@ -18,6 +18,9 @@ pub fn all() -> Vec<Trial> {
         ("gliders_wake_settled_ash", gliders_wake_settled_ash),
         ("counts_for_pictures", counts_for_pictures),
         ("cycles", cycles),
+        ("settled_tiles_sleep", settled_tiles_sleep),
+        ("populations_ride_with_the_steps", populations_ride_with_the_steps),
+        ("a_stop_lands_on_a_whole_generation", a_stop_lands_on_a_whole_generation),
         ("snapshots_go_to_any_engine", snapshots_go_to_any_engine),
     ];
     let mut all = trials![
@@ -204,6 +207,82 @@ fn cycles(subject: &Subject) {
     assert_eq!(cycle(builtin("diehard").torus(8300, 40), 500), Some((1, 130)));
     assert_eq!(cycle(builtin("pentadecathlon").torus(150, 300), 9000), Some((15, 0)));
     assert_eq!(cycle(builtin("pi-heptomino").torus(150, 300), 9000), Some((2, 173)));
+}
+
+fn populations_ride_with_the_steps(subject: &Subject) {
+    let mut rng = Rng::with_seed(7);
+    for (rule, topology) in [("B3/S23", ":T300,200"), ("B017/S1", ":T150,97")] {
+        let mut pair = Pair::new(subject, || {
+            Simulation::builder().rule(rule.parse().unwrap()).topology(topology.parse().unwrap())
+        });
+        // The last patch dies out, so that counts also come from a universe that is all asleep.
+        for (generations, every, side) in [(300, 1, 30), (100, 7, 20), (170, 48, 40), (90, 25, 9), (200, 24, 1)] {
+            let grid = pair.0.topology().grid().unwrap();
+            let patch = random_rect(&mut rng, grid, side);
+            pair.write(if side == 1 { grid } else { patch }, &random_cells(&mut rng, patch));
+            let mut expected = Vec::new();
+            for _ in 0..generations {
+                pair.1.advance(1).unwrap();
+                if pair.1.generation().is_multiple_of(every) {
+                    expected.push((pair.1.generation(), pair.1.population().unwrap()));
+                }
+            }
+            assert_eq!(
+                internals::populations(&mut pair.0, generations, every).unwrap(),
+                expected,
+                "{rule} every {every}"
+            );
+            pair.compare();
+        }
+    }
+}
+
+/// Blocks and blinkers fill the grid, and one pentadecathlon keeps its own neighbourhood awake.
+fn settled_tiles_sleep(subject: &Subject) {
+    let (width, height) = (
+        2560,
+        5 * internals::shape(&subject.build(Simulation::builder().torus(2560, 800)))
+            .map_or(256, |shape| shape.tile_height())
+            .max(64),
+    );
+    let ash = cells_of(rect(-39, -i64::from(height) / 64 + 1, 78, u64::from(height) / 32 - 1)).flat_map(|(x, y)| {
+        [(0, 0), (1, 0), (2, 0), (9, 0), (9, 1), (10, 0), (10, 1)].map(|(dx, dy)| (32 * x + dx, 32 * y + dy))
+    });
+    let start = Simulation::builder().torus(width, height.into()).cells(ash);
+    let mut simulation = subject.build(start);
+    let stepped_in = |simulation: &mut Simulation, generations| {
+        let before = internals::stats(simulation).tiles_stepped;
+        simulation.advance(generations).unwrap();
+        internals::stats(simulation).tiles_stepped - before
+    };
+    let (ash, first) = (simulation.census().unwrap(), stepped_in(&mut simulation, 48));
+    let settled = stepped_in(&mut simulation, 480);
+    assert!(first >= 25 && settled == if subject.skips { 0 } else { 10 * first }, "{first} tiles, and then {settled}");
+    assert_eq!(simulation.census().unwrap(), ash);
+
+    let oscillator = Pattern::builtin("pentadecathlon").unwrap();
+    simulation.write_rect(rect(-16, -16, 48, 48), oscillator.cells()).unwrap();
+    simulation.advance(48).unwrap();
+    let passes = 480 / internals::shape(&simulation).map_or(24, |shape| u64::from(shape.depth));
+    let stirred = stepped_in(&mut simulation, 480);
+    assert!(!subject.skips || (passes..=6 * passes).contains(&stirred), "{stirred} tiles in {passes} passes");
+}
+
+/// Passes may be queued when the caller says no, or panics.
+fn a_stop_lands_on_a_whole_generation(subject: &Subject) {
+    let start = || builtin("glider").torus(150, 100);
+    let mut simulation = subject.build(start());
+    for panics in [false, true] {
+        let before = simulation.generation();
+        let keep_going =
+            |now| if now > before && panics { std::panic::resume_unwind(Box::new(())) } else { now == before };
+        let run = std::panic::AssertUnwindSafe(|| simulation.advance_while(1 << 40, keep_going).unwrap());
+        assert_eq!(std::panic::catch_unwind(run).ok(), (!panics).then_some(false));
+        // The glider is home after 1,200 generations.
+        let mut expected = start().engine(Engine::Reference).build().unwrap();
+        expected.advance(simulation.generation() % 1200).unwrap();
+        assert!(simulation.generation() > before && live(&simulation) == live(&expected));
+    }
 }
 
 fn snapshots_go_to_any_engine(subject: &Subject) {

@@ -1,9 +1,11 @@
 //! The loop of a run: step to the next thing that is due, and do it.
 
+use std::cell::RefCell;
+
 use super::{
     Arguments,
     checkpoint::{self, Checkpoint},
-    outputs::{Occasion, Outputs},
+    outputs::{Outputs, ReportKind},
 };
 use crate::{
     ErrorKind, Result, Simulation,
@@ -12,6 +14,7 @@ use crate::{
         Ending,
         console::{self, Progress, Signals},
     },
+    engine::Count,
     simulation::{Fallback, Recovery},
 };
 
@@ -60,16 +63,21 @@ pub fn run(arguments: &Arguments, mut simulation: Simulation, stop: Option<u64>)
     driver.finish(&simulation, outcome)
 }
 
-impl Driver<'_> {
-    fn is_cancelled(&self) -> bool {
-        self.signals.caught().is_some() || console::pipe_is_closed() && self.arguments.files().next().is_none()
-    }
+fn is_cancelled(signals: &Signals, arguments: &Arguments) -> bool {
+    signals.caught().is_some() || console::pipe_is_closed() && arguments.files().next().is_none()
+}
 
+/// Whether a report has to wait, because it may lie past the end of the first cycle.
+fn is_held(watch: Option<&Watch>, generation: u64) -> bool {
+    watch.is_some_and(|watch| generation > watch.cleared())
+}
+
+impl Driver<'_> {
     /// Returns at the stop, at the end of the first cycle, or when cancelled.
     fn drive(&mut self, simulation: &mut Simulation) -> Result<Option<Cycle>> {
         loop {
             let now = simulation.generation();
-            if self.is_cancelled() {
+            if is_cancelled(&self.signals, self.arguments) {
                 return Ok(None);
             }
             if let Some(watch) = self.watch.as_mut().filter(|watch| now == watch.next_stop() || Some(now) == self.stop)
@@ -95,30 +103,48 @@ impl Driver<'_> {
             self.report_if_due(simulation)?;
             self.save_if_due(simulation)?;
 
-            let next_report = self.arguments.every.map(|every| now.saturating_add(every - now % every));
-            let target = [self.stop, next_report, self.watch.as_ref().map(Watch::next_stop)]
-                .into_iter()
-                .flatten()
-                .min()
-                .unwrap_or(u64::MAX);
-            simulation.generation_after(1)?;
-            simulation.advance_while(target - now, |generation| {
-                self.progress.show(generation);
-                let pauses_to_save = generation > now && self.checkpoint.as_ref().is_some_and(Checkpoint::is_due);
-                !self.is_cancelled() && !pauses_to_save
-            })?;
+            self.advance(simulation)?;
         }
+    }
+
+    /// Steps to the next generation at which the cells are needed, or until cancelled or due to save.
+    fn advance(&mut self, simulation: &mut Simulation) -> Result<()> {
+        let now = simulation.generation();
+        // Reports of nothing but the population are counted on the way, and the engine does not stop for them.
+        let count_every = self.arguments.every.filter(|_| self.outputs.needs_only_population());
+        let next_report =
+            self.arguments.every.filter(|_| count_every.is_none()).map(|every| now.saturating_add(every - now % every));
+        let stops = [self.stop, next_report, self.watch.as_ref().map(Watch::next_stop)];
+        let target = stops.into_iter().flatten().min().unwrap_or(u64::MAX);
+        simulation.generation_after(1)?;
+
+        let progress = RefCell::new(&mut self.progress);
+        let mut keep_going = |generation: u64| {
+            progress.borrow_mut().show(generation);
+            let pauses_to_save = generation > now && self.checkpoint.as_ref().is_some_and(Checkpoint::is_due);
+            !is_cancelled(&self.signals, self.arguments) && !pauses_to_save
+        };
+        let mut on_count = |Count { generation, population }| {
+            // The target may turn out to be the end, which has a report of its own.
+            if generation == target || Some(generation) <= self.reported {
+                return Ok(());
+            }
+            self.reported = Some(generation);
+            let holds = is_held(self.watch.as_ref(), generation);
+            progress.borrow().aside(|| self.outputs.report_population(generation, population, holds))
+        };
+        simulation.advance_counting(target - now, count_every, &mut keep_going, &mut on_count).map(drop)
     }
 
     fn report_if_due(&mut self, simulation: &Simulation) -> Result<()> {
         let now = simulation.generation();
-        let occasion = match self.arguments.every {
-            Some(every) if now.is_multiple_of(every) && Some(now) > self.reported => Occasion::Periodic,
-            Some(_) if self.reported.is_none() => Occasion::Start,
+        let kind = match self.arguments.every {
+            Some(every) if now.is_multiple_of(every) && Some(now) > self.reported => ReportKind::Periodic,
+            Some(_) if self.reported.is_none() => ReportKind::Start,
             _ => return Ok(()),
         };
-        let holds = self.watch.as_ref().is_some_and(|watch| now > watch.cleared());
-        self.progress.aside(|| self.outputs.report(simulation, occasion, holds))?;
+        let holds = is_held(self.watch.as_ref(), now);
+        self.progress.aside(|| self.outputs.report(simulation, kind, holds))?;
         self.reported = Some(now);
         Ok(())
     }
@@ -159,7 +185,7 @@ impl Driver<'_> {
             .map_or(Ok(()), |checkpoint| checkpoint.save(simulation));
         let reported = self.outputs.finish(
             simulation,
-            if is_complete || is_due { Occasion::End } else { Occasion::Interruption },
+            if is_complete || is_due { ReportKind::End } else { ReportKind::Interruption },
             cycle,
         );
         reported.and(saved)?;

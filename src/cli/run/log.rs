@@ -69,7 +69,7 @@ impl Log {
         self.last >= Some(generation)
     }
 
-    pub fn add(&mut self, generation: u64, population: u64) -> Result<()> {
+    pub fn add(&mut self, generation: u64, population: u128) -> Result<()> {
         if self.is_at_or_past(generation) {
             return Ok(());
         }

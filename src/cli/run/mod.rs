@@ -60,6 +60,9 @@ pub struct Arguments {
     /// Print a JSON object a line; the last is the result
     #[arg(long, help_heading = "Output")]
     json: bool,
+    /// Add to the result how often the GPU was given work and waited for, and how many tiles were stepped
+    #[arg(long, help_heading = "Output")]
+    stats: bool,
     /// Write generation,population as CSV; a resumed run continues the file
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     log: Option<PathBuf>,
@@ -98,6 +101,7 @@ impl Arguments {
         self.until_stable
             || self.print
             || self.json
+            || self.stats
             || self.every.is_some()
             || self.region.is_some()
             || self.files().next().is_some()

@@ -17,6 +17,7 @@ use crate::{
     numbers::{grouped, metric},
     pattern::{Target, plaintext},
     picture::{Animation, Colouring, Framing, Palette, Theme, write_png},
+    simulation::Stats,
 };
 
 const USUAL_PNG_SIDE: u64 = 2048;
@@ -55,7 +56,7 @@ pub fn result_fields(simulation: &Simulation) -> Result<Value> {
 
 /// Why a generation is reported.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Occasion {
+pub enum ReportKind {
     /// The first generation, when it is no multiple of `--every`.
     Start,
     Periodic,
@@ -65,9 +66,9 @@ pub enum Occasion {
 }
 
 struct Report {
-    occasion: Occasion,
+    kind: ReportKind,
     generation: u64,
-    population: u64,
+    population: u128,
     line: Option<String>,
 }
 
@@ -133,36 +134,56 @@ impl<'a> Outputs<'a> {
         }
     }
 
+    fn needs_cells(&self) -> bool {
+        self.arguments.print || self.animation.is_some()
+    }
+
+    pub fn needs_only_population(&self) -> bool {
+        !self.needs_cells() && !self.arguments.json
+    }
+
     /// Reports a generation on the way, or holds the report back until `release`.
-    pub fn report(&mut self, simulation: &Simulation, occasion: Occasion, holds: bool) -> Result<()> {
-        let (generation, is_in_files) = (simulation.generation(), self.log.is_some() || self.animation.is_some());
-        let (population, line) = if self.arguments.json {
+    pub fn report(&mut self, simulation: &Simulation, kind: ReportKind, holds: bool) -> Result<()> {
+        let generation = simulation.generation();
+        let report = if self.arguments.json {
             let fields = result_fields(simulation)?;
-            (fields["population"].as_u64().unwrap_or(0), Some(fields.to_string()))
+            let population = fields["population"].as_u64().unwrap_or(0).into();
+            Report { kind, generation, population, line: Some(fields.to_string()) }
         } else {
-            let population = simulation.population()?;
-            (
-                population,
-                (self.has_text_lines() && !is_in_files)
-                    .then(|| format!("generation {generation}: population {population}")),
-            )
+            self.plain_report(kind, generation, simulation.population()?.into())
         };
-        let report = Report { occasion, generation, population, line };
+        self.emit_or_hold(report, simulation, holds)
+    }
+
+    /// As `report`, for a run that [needs only the population](Self::needs_only_population).
+    pub fn report_population(&mut self, generation: u64, population: u128, holds: bool) -> Result<()> {
+        self.emit_or_hold(self.plain_report(ReportKind::Periodic, generation, population), &Tiles::default(), holds)
+    }
+
+    fn plain_report(&self, kind: ReportKind, generation: u64, population: u128) -> Report {
+        let is_printed = self.has_text_lines() && self.log.is_none() && self.animation.is_none();
+        let line = is_printed.then(|| format!("generation {generation}: population {population}"));
+        Report { kind, generation, population, line }
+    }
+
+    fn emit_or_hold(&mut self, report: Report, cells: &dyn Cells, holds: bool) -> Result<()> {
         if !holds {
-            return self.emit(&report, simulation);
+            return self.emit(&report, cells);
         }
         // A log on disk need not wait, since its rows can be taken back.
         if let Some(log) = self.log.as_mut().filter(|log| log.is_file) {
-            log.add(generation, population)?;
+            log.add(report.generation, report.population)?;
         }
-        let needs_cells = self.arguments.print || self.animation.is_some();
-        if !needs_cells && report.line.is_none() && self.log.as_ref().is_none_or(|log| log.is_file) {
+        if !self.needs_cells() && report.line.is_none() && self.log.as_ref().is_none_or(|log| log.is_file) {
             return Ok(());
         }
-        let cells =
-            if needs_cells { Tiles::copy_of(simulation, self.frame.unwrap_or(Rect::PLANE))? } else { Tiles::default() };
-        self.held_bytes += REPORT_BYTES + cells.bytes();
-        self.held.push_back((report, cells));
+        let copy = if self.needs_cells() {
+            Tiles::copy_of(cells, self.frame.unwrap_or(Rect::PLANE))?
+        } else {
+            Tiles::default()
+        };
+        self.held_bytes += REPORT_BYTES + copy.bytes();
+        self.held.push_back((report, copy));
         Ok(())
     }
 
@@ -177,8 +198,8 @@ impl<'a> Outputs<'a> {
 
     fn emit(&mut self, report: &Report, cells: &dyn Cells) -> Result<()> {
         if let Some(log) = &mut self.log
-            && (matches!(report.occasion, Occasion::Periodic | Occasion::End)
-                || report.occasion == Occasion::Start && !log.is_continued())
+            && (matches!(report.kind, ReportKind::Periodic | ReportKind::End)
+                || report.kind == ReportKind::Start && !log.is_continued())
         {
             log.add(report.generation, report.population)?;
         }
@@ -196,7 +217,7 @@ impl<'a> Outputs<'a> {
     }
 
     /// Saves the output, and reports the result.
-    pub fn finish(mut self, simulation: &Simulation, occasion: Occasion, cycle: Option<Cycle>) -> Result<()> {
+    pub fn finish(mut self, simulation: &Simulation, kind: ReportKind, cycle: Option<Cycle>) -> Result<()> {
         let region = self.arguments.region;
         let saved = match self.output {
             Some(Output::Pattern(target)) => save_pattern(simulation, target, region),
@@ -223,11 +244,18 @@ impl<'a> Outputs<'a> {
             fields["period"] = json!(cycle.map(|cycle| cycle.period));
             fields["stable_from"] = json!(cycle.map(|cycle| cycle.stable_from));
         }
+        if self.arguments.stats {
+            let Stats { tiles_stepped } = simulation.stats();
+            fields["stats"] = json!({ "tiles_stepped": tiles_stepped });
+            if !self.arguments.json {
+                console::remark("stats", format_args!("{tiles_stepped} tiles stepped"));
+            }
+        }
         let line = self
             .has_text_lines()
             .then(|| if self.arguments.json { fields.to_string() } else { self.summary(simulation, &fields, cycle) });
-        let population = fields["population"].as_u64().unwrap_or(0);
-        self.emit(&Report { occasion, generation: simulation.generation(), population, line }, simulation)?;
+        let population = fields["population"].as_u64().unwrap_or(0).into();
+        self.emit(&Report { kind, generation: simulation.generation(), population, line }, simulation)?;
         self.animation.map_or(saved, Animation::finish)
     }
 

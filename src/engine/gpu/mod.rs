@@ -18,7 +18,7 @@ pub use kernel::Kernel;
 use passes::Passes;
 pub use shape::Shape;
 
-use super::{Drawable, Layout, LentBand, Stepper};
+use super::{HostEngine, Layout, LentBand};
 use crate::{
     Census, Rect, Result, Rule, Topology,
     cells::{Bitmap, Cells, Raster, Soup},
@@ -90,7 +90,7 @@ impl Cells for GpuEngine {
     }
 }
 
-impl Stepper for GpuEngine {
+impl HostEngine for GpuEngine {
     fn advance_some(&mut self, generation: u64, limit: u64) -> Result<u64> {
         match self.fault.take_if(|&mut (_, from)| generation >= from) {
             Some((Fault::LostDevice, _)) => self.bands.gpu.device.destroy(),
@@ -98,6 +98,10 @@ impl Stepper for GpuEngine {
             None => {}
         }
         self.passes.advance_some(&mut self.bands, generation, limit)
+    }
+
+    fn tiles_stepped(&self) -> u64 {
+        self.passes.tiles_stepped
     }
 
     fn write(&mut self, bitmap: &Bitmap) -> Result<()> {
@@ -126,9 +130,7 @@ impl Stepper for GpuEngine {
         self.passes.edited(&self.bands, self.bands.grid);
         self.bands.restore(snapshot)
     }
-}
 
-impl Drawable for GpuEngine {
     fn count_into(&self, raster: &mut Raster) -> Result<()> {
         self.bands.count_into(raster)
     }

@@ -61,6 +61,7 @@ pub struct Passes {
     pace: Pace,
     /// For tests: the driver loses the next submission in silence.
     pub drops_next: bool,
+    pub tiles_stepped: u64,
 }
 
 impl Passes {
@@ -107,6 +108,7 @@ impl Passes {
             unfinished: None,
             pace,
             drops_next: false,
+            tiles_stepped: 0,
         })
     }
 
@@ -319,6 +321,7 @@ impl Passes {
         if tally.plans != expected.plans || tally.stepped != expected.stepped + tally.planned {
             return Err(bands.gpu.fail("the GPU driver dropped a pass without reporting it"));
         }
+        self.tiles_stepped += u64::from(tally.stepped);
         Ok(tally.stepped.into())
     }
 }

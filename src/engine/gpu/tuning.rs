@@ -11,7 +11,7 @@ use super::{GpuEngine, Options, Shape};
 use crate::{
     Rect, Result, Rule, Topology,
     cells::{Cells, Soup},
-    engine::{Stepper, reference::Reference},
+    engine::{HostEngine, reference::Reference},
     gpu::Gpu,
 };
 

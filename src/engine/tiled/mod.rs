@@ -25,7 +25,7 @@ use tile::Tile;
 pub use vector::Simd;
 use workers::Workers;
 
-use super::{Drawable, Layout, Snapshot, Stepper};
+use super::{HostEngine, Layout, Snapshot};
 use crate::{
     Census, Error, Point, Rect, Result, Rule, Topology,
     cells::{Bitmap, Cells, Raster, Soup, occupied_strips},
@@ -134,10 +134,14 @@ impl Cells for TiledEngine {
     }
 }
 
-impl Stepper for TiledEngine {
+impl HostEngine for TiledEngine {
     fn advance_some(&mut self, generation: u64, limit: u64) -> Result<u64> {
         let Self { space, passes, workers, memory_limit } = self;
         workers.host(passes.is_busy(), || passes.advance_some(space, workers, generation, limit, *memory_limit))
+    }
+
+    fn tiles_stepped(&self) -> u64 {
+        self.passes.tiles_stepped
     }
 
     fn write(&mut self, bitmap: &Bitmap) -> Result<()> {
@@ -174,9 +178,7 @@ impl Stepper for TiledEngine {
         }
         Ok(())
     }
-}
 
-impl Drawable for TiledEngine {
     fn count_into(&self, raster: &mut Raster) -> Result<()> {
         let Some(rect) = raster.cells_within(Rect::PLANE) else { return Ok(()) };
         let space = &self.space;

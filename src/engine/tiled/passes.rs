@@ -53,6 +53,7 @@ pub struct Passes {
     /// In jobs.
     pace: Pace,
     was_shared: bool,
+    pub tiles_stepped: u64,
 }
 
 impl Passes {
@@ -69,6 +70,7 @@ impl Passes {
             spans: FxHashMap::default(),
             pace: Pace::starting_at(32),
             was_shared: false,
+            tiles_stepped: 0,
         })
     }
 
@@ -136,6 +138,7 @@ impl Passes {
         let rows: u64 = jobs.iter().map(|job| job.span.end.abs_diff(job.span.start)).sum();
         self.was_shared = jobs.len() > 1 && rows * (pass.depth + 4) > WORTH_SHARING;
         workers.for_each(self.was_shared, jobs, |job| job.run(context));
+        self.tiles_stepped += jobs.len() as u64;
         // A shallow pass counts for less, so that a deep one after it is not too long.
         self.pace.record(jobs.len() as u64 * (pass.depth + 4) / (HALO as u64 + 4), started.elapsed());
         if end < self.jobs.len() {

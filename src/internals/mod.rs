@@ -1,12 +1,14 @@
 //! What this crate's own tests need to reach. Built only with the `internals` feature, and not stable.
 
+mod sabotage;
+
 use std::sync::OnceLock;
 
 use crate::{
-    Builder, Census, Point, Rect, Result, Rule, Simulation, Verification,
+    Builder, Point, Rect, Result, Rule, Simulation, Verification,
     analysis::cycles::Watch,
-    cells::{Bitmap, Cells, Raster},
-    engine::{Drawable, Layout, Snapshot, Stepper, gpu::tuning},
+    cells::Raster,
+    engine::gpu::tuning,
     gpu::{Adapter, Gpu},
     rule::circuit::Circuit,
     simulation::Settings,
@@ -17,8 +19,10 @@ pub use crate::{
         tiled::Simd,
     },
     picture::{Colouring, Theme},
+    simulation::Stats,
     viewer::{Action, Form, Request, Tool, Transform, Viewer, keys, panel::Panel},
 };
+pub use sabotage::sabotage;
 
 /// Overrides that reach rare paths on small grids.
 #[derive(Clone, Copy, Debug, Default)]
@@ -80,6 +84,10 @@ pub fn colour_of_cell(alive: bool) -> [u8; 3] {
         [if alive { crate::picture::FULL.into() } else { 0 }]
 }
 
+pub fn stats(simulation: &Simulation) -> Stats {
+    simulation.stats()
+}
+
 pub fn seams(simulation: &Simulation) -> Vec<i64> {
     simulation.seams().to_vec()
 }
@@ -103,6 +111,16 @@ pub fn gate_count(rule: &Rule) -> Result<usize> {
 /// One short piece of work, which may leave a pass unfinished.
 pub fn advance_some(simulation: &mut Simulation, limit: u64) -> Result<u64> {
     simulation.advance_some(limit)
+}
+
+/// Advances, and returns the generation and the population at each multiple of `every`.
+pub fn populations(simulation: &mut Simulation, generations: u64, every: u64) -> Result<Vec<(u64, u64)>> {
+    let mut counts = Vec::new();
+    simulation.advance_counting(generations, Some(every), &mut |_| true, &mut |count| {
+        counts.push((count.generation, count.population as u64));
+        Ok(())
+    })?;
+    Ok(counts)
 }
 
 /// Live and changed counts for blocks of 2^`level` cells.
@@ -134,64 +152,4 @@ pub fn find_cycle(simulation: &mut Simulation, cap: u64) -> Result<Option<(u64, 
         cycle = watch.conclude(simulation, &mut |_| true)?;
     }
     Ok(cycle.map(|cycle| (cycle.period, cycle.stable_from)))
-}
-
-/// Makes the engine invert one cell whenever it reaches one generation.
-pub fn sabotage(simulation: &mut Simulation, generation: u64, cell: Point) -> Result<()> {
-    simulation.wrap_stepper(|inner| Box::new(Faulty { inner, generation, cell }));
-    Ok(())
-}
-
-struct Faulty {
-    inner: Box<dyn Stepper>,
-    generation: u64,
-    cell: Point,
-}
-
-impl Cells for Faulty {
-    fn occupied(&self) -> Vec<Rect> {
-        self.inner.occupied()
-    }
-
-    fn read(&self, rect: Rect) -> Result<Bitmap> {
-        self.inner.read(rect)
-    }
-
-    fn census(&self) -> Result<Census> {
-        self.inner.census()
-    }
-}
-
-impl Stepper for Faulty {
-    fn advance_some(&mut self, generation: u64, limit: u64) -> Result<u64> {
-        let limit = if generation < self.generation { limit.min(self.generation - generation) } else { limit };
-        let done = self.inner.advance_some(generation, limit)?;
-        if done > 0 && generation + done == self.generation {
-            let before = self.inner.read(Rect::cell(self.cell))?;
-            self.inner.write(&Bitmap::from_fn(before.rect(), |cell| !before.get(cell)))?;
-        }
-        Ok(done)
-    }
-
-    fn write(&mut self, bitmap: &Bitmap) -> Result<()> {
-        self.inner.write(bitmap)
-    }
-
-    fn layout(&self) -> Layout {
-        self.inner.layout()
-    }
-
-    fn snapshot(&self) -> Result<Snapshot> {
-        self.inner.snapshot()
-    }
-
-    fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
-        self.inner.restore(snapshot)
-    }
-}
-
-impl Drawable for Faulty {
-    fn count_into(&self, raster: &mut Raster) -> Result<()> {
-        self.inner.count_into(raster)
-    }
 }

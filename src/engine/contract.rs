@@ -1,0 +1,55 @@
+//! What every engine does.
+
+use super::{Answer, Drawable, Layout, Progress, Snapshot, Steps};
+use crate::{
+    Census, Rect, Result,
+    cells::{Bitmap, Soup},
+};
+
+/// No method waits for a device. Steps are submitted and then polled, and all else gives an [`Answer`].
+/// Whoever wants to wait does so on the engine's queue, as [`Simulation`](crate::Simulation) does.
+///
+/// Questions and edits come while the engine is idle, and always meet a whole generation. A pass that
+/// was cancelled half way has not touched those cells, and is taken up again if the next steps suit it.
+pub trait Stepper: Drawable + Send {
+    /// Says where to go. The work starts with the next poll.
+    fn submit(&mut self, steps: Steps);
+
+    /// Takes in what has finished, and sets more going. An engine on the CPU does some tens of
+    /// milliseconds of the work here. After an error it is idle.
+    fn poll(&mut self) -> Result<Progress>;
+
+    /// Sets nothing more going. What is queued still has to be polled for.
+    fn cancel(&mut self);
+
+    /// Since the engine started.
+    fn tiles_stepped(&self) -> u64;
+
+    /// Rectangles that together hold every live cell.
+    fn occupied(&self) -> Answer<'_, Vec<Rect>>;
+
+    /// The cells of rectangles that are small enough to hold densely. Those off the grid are dead.
+    fn read<'a>(&'a self, rects: &'a [Rect]) -> Answer<'a, Vec<Bitmap>>;
+
+    /// This costs what has changed, where a census visits every live cell for its digest.
+    fn population(&self) -> Answer<'_, u128>;
+
+    fn census(&self) -> Answer<'_, Census>;
+
+    /// A hash of the cells that is quick to take, and means something only to this kind of engine.
+    fn fingerprint(&self) -> Answer<'_, u64>;
+
+    /// Of its snapshots.
+    fn layout(&self) -> Layout;
+
+    fn snapshot(&self) -> Answer<'_, Snapshot>;
+
+    /// Replaces a rectangle that lies on the grid.
+    fn write<'a>(&'a mut self, bitmap: &'a Bitmap) -> Answer<'a, ()>;
+
+    /// Replaces the whole of `grid`.
+    fn fill(&mut self, grid: Rect, soup: Soup) -> Answer<'_, ()>;
+
+    /// Replaces all the cells with those of a snapshot in its own layout, from the same grid.
+    fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> Answer<'a, ()>;
+}

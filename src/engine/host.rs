@@ -1,0 +1,135 @@
+//! Fits the engines that work on the caller's thread, and have no device to wait for, to the contract.
+
+use super::{Answer, Count, Drawable, Layout, Progress, Snapshot, Status, Stepper, Steps};
+use crate::{
+    Census, Rect, Result,
+    cells::{Bitmap, Cells, Raster, Soup},
+};
+
+/// The methods are those of [`Stepper`], but give their results at once.
+pub trait HostEngine: Cells + Send {
+    /// Works for some tens of milliseconds towards advancing from `generation` by at most `limit`,
+    /// and returns how many generations it finished. That is 0 if a pass needs further calls.
+    fn advance_some(&mut self, generation: u64, limit: u64) -> Result<u64>;
+
+    fn tiles_stepped(&self) -> u64 {
+        0
+    }
+
+    fn fingerprint(&self) -> Result<u64> {
+        let [high, low] = self.census()?.digest.0;
+        Ok(u64::from(high) << 32 | u64::from(low))
+    }
+
+    fn count_into(&self, raster: &mut Raster) -> Result<()>;
+
+    fn textures(&self) -> Option<Vec<super::LentBand<'_>>> {
+        None
+    }
+
+    fn layout(&self) -> Layout;
+
+    fn snapshot(&self) -> Result<Snapshot>;
+
+    fn write(&mut self, bitmap: &Bitmap) -> Result<()>;
+
+    fn fill(&mut self, grid: Rect, soup: Soup) -> Result<()> {
+        grid.pieces(1 << 16, 256).try_for_each(|piece| self.write(&soup.bitmap(grid, piece)))
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot) -> Result<()>;
+}
+
+pub struct OnHost<E> {
+    engine: E,
+    /// What is left of the last request.
+    steps: Steps,
+}
+
+impl<E> OnHost<E> {
+    pub fn new(engine: E) -> Self {
+        Self { engine, steps: Steps { from: 0, to: 0, count_every: None } }
+    }
+}
+
+fn ready<'a, T: 'a>(result: Result<T>) -> Answer<'a, T> {
+    Box::pin(std::future::ready(result))
+}
+
+impl<E: HostEngine> Stepper for OnHost<E> {
+    fn submit(&mut self, steps: Steps) {
+        self.steps = steps;
+    }
+
+    fn poll(&mut self) -> Result<Progress> {
+        let mut counts = Vec::new();
+        if self.steps.from < self.steps.to {
+            let limit = self.steps.next_stop() - self.steps.from;
+            let done = self.engine.advance_some(self.steps.from, limit).inspect_err(|_| self.cancel())?;
+            self.steps.from += done;
+            if done > 0 && self.steps.wants_count_at(self.steps.from) {
+                counts.push(Count { generation: self.steps.from, population: self.engine.population()?.into() });
+            }
+        }
+        let status = if self.steps.from < self.steps.to { Status::Working } else { Status::Idle };
+        Ok(Progress { generation: self.steps.from, counts, status })
+    }
+
+    fn cancel(&mut self) {
+        self.steps.to = self.steps.from;
+    }
+
+    fn tiles_stepped(&self) -> u64 {
+        self.engine.tiles_stepped()
+    }
+
+    fn occupied(&self) -> Answer<'_, Vec<Rect>> {
+        ready(Ok(self.engine.occupied()))
+    }
+
+    fn read<'a>(&'a self, rects: &'a [Rect]) -> Answer<'a, Vec<Bitmap>> {
+        ready(self.engine.read_all(rects))
+    }
+
+    fn population(&self) -> Answer<'_, u128> {
+        ready(self.engine.population().map(u128::from))
+    }
+
+    fn census(&self) -> Answer<'_, Census> {
+        ready(self.engine.census())
+    }
+
+    fn fingerprint(&self) -> Answer<'_, u64> {
+        ready(self.engine.fingerprint())
+    }
+
+    fn layout(&self) -> Layout {
+        self.engine.layout()
+    }
+
+    fn snapshot(&self) -> Answer<'_, Snapshot> {
+        ready(self.engine.snapshot())
+    }
+
+    fn write<'a>(&'a mut self, bitmap: &'a Bitmap) -> Answer<'a, ()> {
+        ready(self.engine.write(bitmap))
+    }
+
+    fn fill(&mut self, grid: Rect, soup: Soup) -> Answer<'_, ()> {
+        ready(self.engine.fill(grid, soup))
+    }
+
+    fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> Answer<'a, ()> {
+        ready(self.engine.restore(snapshot))
+    }
+}
+
+impl<E: HostEngine> Drawable for OnHost<E> {
+    fn count_into<'a>(&'a self, raster: &'a mut Raster) -> Answer<'a, ()> {
+        ready(self.engine.count_into(raster))
+    }
+
+    fn textures(&self) -> Option<Vec<super::LentBand<'_>>> {
+        self.engine.textures()
+    }
+}

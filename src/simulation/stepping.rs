@@ -1,0 +1,92 @@
+//! The loop that runs an engine: submit, poll, and wait when there is nothing else to do.
+
+use std::time::Instant;
+
+use super::Simulation;
+use crate::{
+    Result,
+    engine::{Count, Progress, Status, Steps},
+};
+
+/// Steps under way. However it ends, even by a caller's panic, it leaves the engine idle and the
+/// simulation's generation equal to that of its cells.
+struct Run<'a> {
+    simulation: &'a mut Simulation,
+    status: Status,
+    /// When the stepping time was last brought up to date.
+    timed_until: Instant,
+}
+
+impl<'a> Run<'a> {
+    fn start(simulation: &'a mut Simulation, steps: Steps) -> Self {
+        simulation.is_fresh_soup = false;
+        simulation.backend.stepper.submit(steps);
+        Self { simulation, status: Status::Working, timed_until: Instant::now() }
+    }
+
+    fn poll(&mut self) -> Result<Vec<Count>> {
+        let backend = &mut self.simulation.backend;
+        if std::mem::replace(&mut self.status, Status::Idle) == Status::Blocked {
+            backend.wait()?;
+        } else {
+            // Nothing was stepped while the caller had its turn.
+            self.timed_until = Instant::now();
+        }
+        let Progress { generation, counts, status } = backend.stepper.poll()?;
+        self.status = status;
+        self.simulation.header.generation = generation;
+        let now = Instant::now();
+        self.simulation.stepping_time += now - self.timed_until;
+        self.timed_until = now;
+        Ok(counts)
+    }
+
+    fn cancel(&mut self) {
+        self.simulation.backend.stepper.cancel();
+    }
+}
+
+impl Drop for Run<'_> {
+    fn drop(&mut self) {
+        self.cancel();
+        while self.status != Status::Idle {
+            // Only a failed device gives an error here, and it gives the same to every later call.
+            let _ = self.poll();
+        }
+    }
+}
+
+impl Simulation {
+    /// As [`advance_while`](Self::advance_while), and gives `on_count` the population at each multiple of
+    /// `count_every` that it reaches. The engine does not stop for those.
+    pub(crate) fn advance_counting(
+        &mut self,
+        generations: u64,
+        count_every: Option<u64>,
+        keep_going: &mut dyn FnMut(u64) -> bool,
+        on_count: &mut dyn FnMut(Count) -> Result<()>,
+    ) -> Result<bool> {
+        let to = self.generation_after(generations)?;
+        let mut is_cancelled = false;
+        while self.generation() < to && !is_cancelled && keep_going(self.generation()) {
+            let from = self.generation();
+            let mut run = Run::start(self, Steps { from, to, count_every });
+            while run.status != Status::Idle {
+                run.poll()?.into_iter().try_for_each(&mut *on_count)?;
+                if run.status != Status::Idle && !is_cancelled && !keep_going(run.simulation.generation()) {
+                    is_cancelled = true;
+                    run.cancel();
+                }
+            }
+        }
+        Ok(self.generation() == to)
+    }
+
+    /// Does some tens of milliseconds of the work of advancing by `limit`, and returns the generations finished.
+    pub(crate) fn advance_some(&mut self, limit: u64) -> Result<u64> {
+        let start = self.generation();
+        let mut is_first = true;
+        self.advance_while(limit, |_| std::mem::take(&mut is_first))?;
+        Ok(self.generation() - start)
+    }
+}
