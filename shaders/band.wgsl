@@ -1,11 +1,12 @@
-// How cells lie in a band's textures, and what every kernel is told about its job.
+// How cells lie in a band's textures. Every kernel starts with this.
 //
-// A texel is 128 cells of one row, dealt out over its channels: cell i is bit i / 4 of channel
+// A texel is 128 cells of one row, interleaved over its channels: cell i is bit i / 4 of channel
 // i % 4, so three neighbours in four are a swizzle away. Cells past the grid's width are 0.
 // Coordinates here count from the grid's top-left cell.
 
-// The twin of `Job` in src/engine/gpu/job.rs.
-struct Job {
+// This and each kernel's job have twins in src/engine/gpu/jobs.rs.
+struct BandInfo {
+    // Of the whole grid.
     width: u32,
     height: u32,
     // Texels in a row of cells.
@@ -17,53 +18,57 @@ struct Job {
     top: u32,
     rows: u32,
     halo: u32,
-    // The share of the kernel's work that this dispatch does.
-    first: u32,
-    count: u32,
+    // The whole grid's tiles, and the size of one.
     tiles_across: u32,
     tiles_down: u32,
-    // Each kernel says what these are.
-    a: vec4<u32>,
-    b: vec4<u32>,
+    tile_columns: u32,
+    tile_rows: u32,
 }
 
-@group(0) @binding(0) var<uniform> job: Job;
+@group(0) @binding(0) var<uniform> band: BandInfo;
 @group(0) @binding(1) var current: texture_2d<u32>;
 
 // `row` counts from the top of the band's halo.
 fn address(column: u32, row: u32) -> vec2<u32> {
     var at = vec2(column, row);
     if FOLDED {
-        at = vec2(column & ((1u << job.fold_shift) - 1u), row * job.folds + (column >> job.fold_shift));
+        at = vec2(column & ((1u << band.fold_shift) - 1u), row * band.folds + (column >> band.fold_shift));
     }
     return at;
 }
 
-// Columns off the grid are dead. Backends disagree about loads out of range, so none is made.
+// Backends disagree about loads out of range, so none is made. This column must be on the grid.
+fn load_on_grid(cells: texture_2d<u32>, column: u32, row: u32) -> vec4<u32> {
+    return textureLoad(cells, address(column, row), 0);
+}
+
+// Columns off the grid are dead.
 fn load(cells: texture_2d<u32>, column: u32, row: u32) -> vec4<u32> {
-    let texel = textureLoad(cells, address(min(column, job.columns - 1u), row), 0);
-    return select(vec4(0u), texel, column < job.columns);
+    return select(vec4(0u), load_on_grid(cells, min(column, band.columns - 1u), row), column < band.columns);
 }
 
 fn band_row(y: u32) -> u32 {
-    return y - job.top + job.halo;
+    return y - band.top + band.halo;
+}
+
+// Swaps the bits under a mask with those a distance above them.
+fn swap_bits(word: u32, mask: u32, distance: u32) -> u32 {
+    let differing = (word ^ (word >> distance)) & mask;
+    return word ^ differing ^ (differing << distance);
 }
 
 // A quarter of a texel as 32 cells in order, the leftmost in the lowest bit.
-fn in_order(texel: vec4<u32>, quarter: u32) -> u32 {
-    var bits = (texel >> vec4(8u * quarter)) & vec4(0xffu);
-    bits = (bits | (bits << vec4(12u))) & vec4(0x000f000fu);
-    bits = (bits | (bits << vec4(6u))) & vec4(0x03030303u);
-    bits = (bits | (bits << vec4(3u))) & vec4(0x11111111u);
-    return bits.x | (bits.y << 1u) | (bits.z << 2u) | (bits.w << 3u);
+fn deinterleave(texel: vec4<u32>, quarter: u32) -> u32 {
+    let bytes = (texel >> vec4(8u * quarter)) & vec4(0xffu);
+    // With the channels in this order, three swaps transpose the 4×8 bits.
+    let packed = bytes.x | (bytes.z << 8u) | (bytes.y << 16u) | (bytes.w << 24u);
+    return swap_bits(swap_bits(swap_bits(packed, 0x0000f0f0u, 12u), 0x00cc00ccu, 6u), 0x0a0a0a0au, 3u);
 }
 
 // 32 cells in order as the first quarter of a texel.
-fn dealt(cells: u32) -> vec4<u32> {
-    var bits = (vec4(cells) >> vec4(0u, 1u, 2u, 3u)) & vec4(0x11111111u);
-    bits = (bits | (bits >> vec4(3u))) & vec4(0x03030303u);
-    bits = (bits | (bits >> vec4(6u))) & vec4(0x000f000fu);
-    return (bits | (bits >> vec4(12u))) & vec4(0xffu);
+fn interleave(cells: u32) -> vec4<u32> {
+    let packed = swap_bits(swap_bits(swap_bits(cells, 0x0a0a0a0au, 3u), 0x00cc00ccu, 6u), 0x0000f0f0u, 12u);
+    return (vec4(packed) >> vec4(0u, 16u, 8u, 24u)) & vec4(0xffu);
 }
 
 fn low_bits(count: i32) -> u32 {
@@ -72,7 +77,7 @@ fn low_bits(count: i32) -> u32 {
 
 // The bits of a texel column that lie on the grid.
 fn on_grid(column: u32) -> vec4<u32> {
-    let counts = (vec4(i32(job.width) - i32(column * 128u)) + vec4(3, 2, 1, 0)) >> vec4(2u);
+    let counts = (vec4(i32(band.width) - i32(column * 128u)) + vec4(3, 2, 1, 0)) >> vec4(2u);
     return vec4(low_bits(counts.x), low_bits(counts.y), low_bits(counts.z), low_bits(counts.w));
 }
 

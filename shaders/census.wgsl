@@ -2,8 +2,19 @@
 //
 // The digest takes runs of 32 cells that start at multiples of 32 in Golly's coordinates, so an
 // invocation's runs begin up to 31 cells before its texel, and there is one more column of them.
-//
-// job.a: the two seeds, and the position of the grid's top-left cell.
+
+struct CensusJob {
+    // The invocations that this dispatch runs.
+    first: u32,
+    count: u32,
+    // Which texture is current.
+    side: u32,
+    // In Golly's coordinates, the grid's top-left cell.
+    left: i32,
+    top: i32,
+}
+
+@group(1) @binding(0) var<uniform> job: CensusJob;
 
 // Sums are spread over slots, so that they neither contend nor overflow. Left and top are kept
 // inverted, so that every field starts at 0.
@@ -14,31 +25,34 @@ struct Slot {
     not_top: atomic<u32>,
     right: atomic<u32>,
     bottom: atomic<u32>,
-    invocations: atomic<u32>,
 }
 
-@group(1) @binding(0) var<storage, read_write> slots: array<Slot, SLOTS>;
+@group(1) @binding(3) var<storage, read_write> slots: array<Slot, SLOTS>;
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(INVOCATIONS)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x >= job.count {
+    if !takes_part(id.x, job.count) {
         return;
     }
-    let column = (job.first + id.x) % (job.columns + 1u);
-    let top = job.top + (job.first + id.x) / (job.columns + 1u) * GROUP_ROWS;
-    let early = job.a.z % 32u;
-    let first_run = (i32(job.a.z) >> 5u) + i32(4u * column);
+    let column = (job.first + id.x) % (band.columns + 1u);
+    let top = band.top + (job.first + id.x) / (band.columns + 1u) * GROUP_ROWS;
+    let bottom = min(top + GROUP_ROWS, band.top + band.rows);
+    if !may_hold_cells(job.side, column, top, bottom) && !may_hold_cells(job.side, column - 1u, top, bottom) {
+        return;
+    }
+    let early = u32(job.left) % 32u;
+    let first_run = (job.left >> 5u) + i32(4u * column);
 
     var population = 0u;
     var digest = vec2(0u);
     var used_columns = vec4(0u);
     var used_rows = vec2(0u);
-    for (var y = top; y < min(top + GROUP_ROWS, job.top + job.rows); y++) {
+    for (var y = top; y < bottom; y++) {
         let texel = load(current, column, band_row(y));
-        let key = absorb(job.a.xy, i32(job.a.w + y));
-        var before = in_order(load(current, column - 1u, band_row(y)), 3u);
+        let key = absorb(SEEDS, job.top + i32(y));
+        var before = deinterleave(load(current, column - 1u, band_row(y)), 3u);
         for (var q = 0u; q < 4u; q++) { // unroll
-            let word = in_order(texel, q);
+            let word = deinterleave(texel, q);
             let run = (word << early) | ((before >> 1u) >> (31u - early));
             digest += select(scramble(absorb(key, first_run + i32(q)) ^ vec2(run)), vec2(0u), run == 0u);
             population += countOneBits(word);
@@ -49,7 +63,6 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     }
 
     let slot = &slots[id.x % SLOTS];
-    atomicAdd(&slot.invocations, 1u);
     atomicAdd(&slot.digest[0], digest.x);
     atomicAdd(&slot.digest[1], digest.y);
     if population != 0u {

@@ -1,9 +1,20 @@
 // Counts the cells in blocks 2^LEVEL square, up to 128. An invocation does one texel's width of
 // blocks, many to a word: block f * WORDS + w is field f of word w, and a field has FIELD bits. The
 // words for the live cells are followed by those for the cells that the last pass changed, if asked.
-//
-// job.a: the first texel column, the number of them, and the first row of blocks in `counts`.
-// job.b.x: the first row of blocks that this band reaches.
+
+struct DensityJob {
+    // The invocations that this dispatch runs.
+    first: u32,
+    count: u32,
+    // The texel columns that `counts` is for, and its first row of blocks.
+    left: u32,
+    columns: u32,
+    top: u32,
+    // The first of its rows of blocks that this band reaches.
+    first_in_band: u32,
+}
+
+@group(1) @binding(0) var<uniform> job: DensityJob;
 
 const SIDE = 1u << LEVEL;
 
@@ -15,7 +26,7 @@ const CHANNELS = min(SIDE, 4u);
 const MASK = 0xffffffffu / (0xffffffffu >> (32u - FIELD)) * (0xffffffffu >> (32u - BITS));
 
 @group(0) @binding(2) var previous: texture_2d<u32>;
-@group(1) @binding(0) var<storage, read_write> counts: array<u32>;
+@group(1) @binding(3) var<storage, read_write> counts: array<u32>;
 
 // Replaces each run of BITS bits with the number that are set.
 fn summed(texel: vec4<u32>) -> vec4<u32> {
@@ -34,30 +45,30 @@ fn word_of(sums: vec4<u32>, word: u32) -> u32 {
     return taken.x + taken.y + taken.z + taken.w;
 }
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(INVOCATIONS)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x >= job.count {
+    if !takes_part(id.x, job.count) {
         return;
     }
-    let across = (job.first + id.x) % job.a.y;
-    let block_row = job.b.x + (job.first + id.x) / job.a.y;
+    let across = (job.first + id.x) % job.columns;
+    let block_row = job.first_in_band + (job.first + id.x) / job.columns;
     var live: array<u32, WORDS>;
     var changed: array<u32, WORDS>;
-    for (var y = max(block_row * SIDE, job.top); y < min((block_row + 1u) * SIDE, job.top + job.rows); y++) {
-        let texel = load(current, job.a.x + across, band_row(y));
+    for (var y = max(block_row * SIDE, band.top); y < min((block_row + 1u) * SIDE, band.top + band.rows); y++) {
+        let texel = load(current, job.left + across, band_row(y));
         let sums = summed(texel);
         for (var w = 0u; w < WORDS; w++) { // unroll
             live[w] += word_of(sums, w);
         }
         if WITH_CHANGES {
-            let changes = summed(texel ^ load(previous, job.a.x + across, band_row(y)));
+            let changes = summed(texel ^ load(previous, job.left + across, band_row(y)));
             for (var w = 0u; w < WORDS; w++) { // unroll
                 changed[w] += word_of(changes, w);
             }
         }
     }
     // A block that a seam cuts gets a share from each band.
-    let first = ((block_row - job.a.z) * job.a.y + across) * WORDS * select(1u, 2u, WITH_CHANGES);
+    let first = ((block_row - job.top) * job.columns + across) * WORDS * select(1u, 2u, WITH_CHANGES);
     for (var w = 0u; w < WORDS; w++) { // unroll
         counts[first + w] += live[w];
         if WITH_CHANGES {

@@ -2,43 +2,55 @@
 // pass, and not in the generation loop.
 
 // On a twisted grid, the cells one step outside: see rim.wgsl.
-@group(1) @binding(3) var<storage, read_write> rim: array<u32>;
+@group(1) @binding(4) var<storage, read_write> rim: array<u32>;
 
 // A row, as the texture holds it and as the grid counts it.
 struct Place { row: u32, y: i32 }
 
 fn place_of(y: i32) -> Place {
     // A lone band has no halo, and wraps around by itself.
-    let held = job.rows + 2u * job.halo;
-    return Place((band_row(u32(y)) + held * select(0u, DEPTH, job.halo == 0u)) % held, y);
+    let held = band.rows + 2u * band.halo;
+    return Place((band_row(u32(y)) + held * select(0u, DEPTH, band.halo == 0u)) % held, y);
 }
 
 fn below(place: Place) -> Place {
-    return Place(select(place.row + 1u, 0u, place.row + 1u == job.rows + 2u * job.halo), place.y + 1);
+    return Place(select(place.row + 1u, 0u, place.row + 1u == band.rows + 2u * band.halo), place.y + 1);
+}
+
+// On a torus of whole tiles no column is off the grid, and that saves a select for each word.
+fn load_column(column: u32, row: u32) -> vec4<u32> {
+    var texel: vec4<u32>;
+    if WHOLE_TILES {
+        texel = load_on_grid(current, column, row);
+    }
+    if !WHOLE_TILES {
+        texel = load(current, column, row);
+    }
+    return texel;
 }
 
 fn texel_at(column: u32, place: Place) -> vec4<u32> {
-    var texel = load(current, column, place.row);
+    var texel = load_column(column, place.row);
     if !WRAPPED {
-        texel = select(vec4(0u), texel, u32(place.y) < job.height);
+        texel = select(vec4(0u), texel, u32(place.y) < band.height);
     }
     if TWISTED {
-        let at = 4u * (min(column, job.columns - 1u) + select(job.columns, 0u, place.y < 0));
-        let outside = dealt(rim[at]) | (dealt(rim[at + 1u]) << vec4(8u)) | (dealt(rim[at + 2u]) << vec4(16u))
-            | (dealt(rim[at + 3u]) << vec4(24u));
-        texel = select(texel, outside, ((place.y == -1) | (place.y == i32(job.height))) & (column < job.columns));
+        let at = 4u * (min(column, band.columns - 1u) + select(band.columns, 0u, place.y < 0));
+        let outside = interleave(rim[at]) | (interleave(rim[at + 1u]) << vec4(8u)) | (interleave(rim[at + 2u]) << vec4(16u))
+            | (interleave(rim[at + 3u]) << vec4(24u));
+        texel = select(texel, outside, ((place.y == -1) | (place.y == i32(band.height))) & (column < band.columns));
     }
     return texel;
 }
 
 fn word_at(word: u32, place: Place) -> u32 {
-    return in_order(texel_at(word / 4u, place), word % 4u);
+    return deinterleave(texel_at(word / 4u, place), word % 4u);
 }
 
 // Side 0 is the west, and 1 the east.
 fn rim_cell(side: u32, y: i32) -> u32 {
-    let at = side * (job.height + 2u) + min(u32(y + 1), job.height + 1u);
-    return (rim[8u * job.columns + at / 32u] >> (at % 32u)) & 1u;
+    let at = side * (band.height + 2u) + min(u32(y + 1), band.height + 1u);
+    return (rim[8u * band.columns + at / 32u] >> (at % 32u)) & 1u;
 }
 
 // The 32 cells that follow the grid's last column.
@@ -48,19 +60,19 @@ fn past_east_edge(place: Place) -> u32 {
         cells = rim_cell(1u, place.y);
     }
     if NARROW {
-        for (var span = job.width; span < 32u; span *= 2u) { cells |= cells << span; }
+        for (var span = band.width; span < 32u; span *= 2u) { cells |= cells << span; }
     }
     return cells;
 }
 
 // The 32 cells that come before the grid's first column, given the last word that ends on the grid.
 fn past_west_edge(whole_word: u32, place: Place) -> u32 {
-    var cells = straddling(whole_word, word_at(job.width / 32u, place), job.width % 32u);
+    var cells = straddling(whole_word, word_at(band.width / 32u, place), band.width % 32u);
     if TWISTED {
         cells = rim_cell(0u, place.y) << 31u;
     }
     if NARROW {
-        for (var span = job.width; span < 32u; span *= 2u) { cells |= cells >> span; }
+        for (var span = band.width; span < 32u; span *= 2u) { cells |= cells >> span; }
     }
     return cells;
 }
@@ -85,9 +97,9 @@ fn row_of(west: u32, texels: Texels, east: u32) -> Row {
 fn columns_on_grid(column: u32) -> Row {
     var texels: Texels;
     for (var t = 0u; t < TEXELS; t++) { // unroll
-        texels[t] = on_grid(column + t);
+        texels[t] = select(on_grid(column + t), vec4(0xffffffffu), WHOLE_TILES);
     }
-    let east = low_bits(i32(job.width) - i32((column + TEXELS) * 128u));
+    let east = low_bits(i32(band.width) - i32((column + TEXELS) * 128u));
     return row_of(select(0xffffffffu, 0u, column == 0u), texels, east);
 }
 
@@ -97,17 +109,17 @@ fn load_row(column: u32, place: Place) -> Row {
         texels[t] = texel_at(column + t, place);
     }
     let after = column + TEXELS;
-    var east = word_at(select(4u * after, 0u, WRAPPED & !RAGGED & (after == job.columns)), place);
-    var west = word_at(select(4u * column, job.width / 32u, WRAPPED & (column == 0u)) - 1u, place);
+    var east = word_at(select(4u * after, 0u, WHOLE_TILES & (after == band.columns)), place);
+    var west = word_at(select(4u * column, band.width / 32u, WRAPPED & (column == 0u)) - 1u, place);
     if RAGGED {
         west = select(west, past_west_edge(west, place), column == 0u);
         // The cells past the east edge fall into two words, if the edge is near this tile at all.
-        let word = job.width / 32u - 4u * column;
+        let word = band.width / 32u - 4u * column;
         let past = past_east_edge(place);
-        let near = past << (job.width % 32u);
-        let far = (past >> 1u) >> (31u - job.width % 32u);
-        let near_texel = dealt(near) << vec4(8u * (word % 4u));
-        let far_texel = dealt(far) << vec4(8u * ((word + 1u) % 4u));
+        let near = past << (band.width % 32u);
+        let far = (past >> 1u) >> (31u - band.width % 32u);
+        let near_texel = interleave(near) << vec4(8u * (word % 4u));
+        let far_texel = interleave(far) << vec4(8u * ((word + 1u) % 4u));
         for (var t = 0u; t < TEXELS; t++) { // unroll
             texels[t] |= select(vec4(0u), near_texel, word / 4u == t) | select(vec4(0u), far_texel, (word + 1u) / 4u == t);
         }

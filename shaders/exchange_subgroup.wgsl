@@ -15,3 +15,8 @@ fn lanes_are_sound(lane: u32) -> bool {
     let before = subgroupShuffleUp(lane, 1u);
     return together && (lane == 0u || before == lane - 1u);
 }
+
+// The whole tile's summary, from each lane's.
+fn combine_lanes(lane: u32, flags: u32, population: u32) -> u32 {
+    return subgroupOr(flags) | (subgroupAdd(population) << FLAG_BITS);
+}

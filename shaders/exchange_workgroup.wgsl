@@ -21,3 +21,17 @@ fn exchange(lane: u32, first: Row, last: Row) -> Beside {
 fn lanes_are_sound(lane: u32) -> bool {
     return true;
 }
+
+var<workgroup> tile_summary: atomic<u32>;
+
+// The whole tile's summary, from each lane's.
+fn combine_lanes(lane: u32, flags: u32, population: u32) -> u32 {
+    if lane == 0u {
+        atomicStore(&tile_summary, 0u);
+    }
+    workgroupBarrier();
+    atomicOr(&tile_summary, flags);
+    atomicAdd(&tile_summary, population << FLAG_BITS);
+    workgroupBarrier();
+    return atomicLoad(&tile_summary);
+}

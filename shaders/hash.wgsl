@@ -1,5 +1,7 @@
 // The twin of src/hash.rs, on both chains at once.
 
+const SEEDS = vec2(FIRST_SEED, SECOND_SEED);
+
 fn scramble(input: vec2<u32>) -> vec2<u32> {
     var value = (input ^ (input >> vec2(16u))) * 0x7feb352du;
     value = (value ^ (value >> vec2(15u))) * 0x846ca68bu;

@@ -1,65 +1,113 @@
-// Lists the tiles of a band that the next pass has to step.
+// Lists the tiles that the next pass has to step. src/engine/gpu/passes/mod.rs says why the rest can sleep.
 //
-// If a pass changed nothing in a tile or in the margins around it, the same pass again would change
-// nothing there either, and both textures hold its cells already.
-//
-// job.a: the side that is current, whether this pass differs from the last, the slot in `dispatches`,
-// and whether the step is dispatched from that slot.
-// job.b: the number of this plan, and whether cells were edited since the last.
+// A workgroup takes up to PLAN_TILES tiles of one row, so a quiet row costs next to nothing, and the
+// lists come out nearly in order, which keeps neighbours' halos in the cache.
 
-@group(1) @binding(3) var<storage, read_write> dispatches: array<array<atomic<u32>, 4>>;
+struct PlanJob {
+    first_workgroup: u32,
+    // Which texture is current.
+    side: u32,
+    // Counts the plans.
+    number: u32,
+    // Whether this pass has another depth or parity than the last.
+    differs: u32,
+    // Whether every tile is looked at. The totals are then counted afresh, and not changed.
+    recounts: u32,
+    // This pass's place in `tallies`, and that of its first section in `dispatches`.
+    pass_index: u32,
+    first_dispatch: u32,
+    // A band's tiles are cut into sections, which are each few enough for one dispatch.
+    band_tiles: u32,
+    section_tiles: u32,
+    band_sections: u32,
+}
+
+@group(1) @binding(0) var<uniform> job: PlanJob;
+@group(1) @binding(4) var<storage, read_write> dispatches: array<array<atomic<u32>, 3>>;
+
+// After the summaries comes a word for each row of tiles: the last plan that woke a tile in or beside it.
+fn stamp_index(row: i32) -> u32 {
+    return summary_index(2u, u32(row));
+}
+
+fn tile_counts() -> vec2<i32> {
+    return vec2(i32(band.tiles_across), i32(band.tiles_down));
+}
+
+// For a place at most two tiles off the grid.
+fn wrapped(at: vec2<i32>) -> vec2<i32> {
+    let raised = select(at, at + tile_counts(), at < vec2(0));
+    return max(select(raised, raised - tile_counts(), raised >= tile_counts()), vec2(0));
+}
+
+// The last tile of a row or column may be thinner than a margin, so its neighbours look past it.
+fn reach_back(at: vec2<i32>) -> vec2<i32> {
+    return select(vec2(-1), vec2(-2), at == vec2(0));
+}
+
+fn reach_ahead(at: vec2<i32>) -> vec2<i32> {
+    return select(vec2(1), vec2(2), at == tile_counts() - 2);
+}
 
 fn facing(offset: i32, if_before: u32, if_after: u32) -> u32 {
     return select(select(0u, if_after, offset > 0), if_before, offset < 0);
 }
 
-// After the findings comes a word for each row of tiles: the last plan that woke a tile in or beside it.
-fn stamp_index(row: i32) -> u32 {
-    return findings_index(2u, u32(row));
-}
-
-// For a place at most two tiles off the grid.
-fn wrapped(at: vec2<i32>, tiles: vec2<i32>) -> vec2<i32> {
-    let raised = select(at, at + tiles, at < vec2(0));
-    return max(select(raised, raised - tiles, raised >= tiles), vec2(0));
-}
-
-@compute @workgroup_size(64)
-fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x >= job.count {
-        return;
-    }
-    if id.x == 0u {
-        atomicAdd(&tally.plans, 1u);
-    }
-    let tile = job.first + id.x;
-    let tiles = vec2(i32(job.tiles_across), i32(job.tiles_down));
-    let at = vec2(i32(tile % job.tiles_across), i32(tile / job.tiles_across));
-    // Far from the last pass's work, nothing wakes, and both sides hold the same findings already.
-    if job.b.x - atomicLoad(&findings[stamp_index(at.y)]) > 1u && (job.a.y | job.b.y) == 0u {
-        return;
-    }
-    var wakes = TWISTED && (any(at == vec2(0)) || any(at == tiles - 1));
-
-    // The last tile of a row or column may be thinner than a margin, so look past it.
-    let nearest = select(vec2(-1), vec2(-2), at == vec2(0));
-    let furthest = select(vec2(1), vec2(2), at == tiles - 2);
-    for (var dy = nearest.y; dy <= furthest.y; dy++) {
-        for (var dx = nearest.x; dx <= furthest.x; dx++) {
-            let other = wrapped(at + vec2(dx, dy), tiles);
-            let found = atomicLoad(&findings[findings_index(job.a.x, u32(other.y * tiles.x + other.x))]);
+fn wakes(at: vec2<i32>) -> bool {
+    // Across a twisted edge the neighbours are anywhere, so the tiles along it never sleep.
+    var is_woken = TWISTED && (any(at == vec2(0)) || any(at == tile_counts() - 1));
+    let back = reach_back(at);
+    let ahead = reach_ahead(at);
+    for (var dy = back.y; dy <= ahead.y; dy++) {
+        for (var dx = back.x; dx <= ahead.x; dx++) {
+            let other = wrapped(at + vec2(dx, dy));
+            let summary = atomicLoad(&summaries[summary_index(job.side, u32(other.y) * band.tiles_across + u32(other.x))]);
             let needed = CHANGED | facing(dx, CHANGED_EAST, CHANGED_WEST) | facing(dy, CHANGED_SOUTH, CHANGED_NORTH);
-            wakes |= (found & needed) == needed || (job.a.y != 0u && found != 0u);
+            is_woken |= (summary & needed) == needed || (job.differs != 0u && summary != 0u);
         }
     }
+    return is_woken;
+}
 
-    let kept = atomicLoad(&findings[findings_index(job.a.x, tile)]) & OCCUPIED;
-    atomicStore(&findings[findings_index(1u - job.a.x, tile)], select(kept, 0u, wakes));
-    if wakes {
-        awake[job.first + atomicAdd(&dispatches[job.a.z][0], 1u)] = tile;
-        atomicAdd(&tally.planned, job.a.w);
-        for (var dy = nearest.y; dy <= furthest.y; dy++) {
-            atomicStore(&findings[stamp_index(wrapped(at + vec2(0, dy), tiles).y)], job.b.x);
-        }
+fn list(tile: u32, at: vec2<i32>) {
+    let in_band = tile % job.band_tiles;
+    let in_section = in_band % job.section_tiles;
+    let section = tile / job.band_tiles * job.band_sections + in_band / job.section_tiles;
+    awake[tile - in_section + atomicAdd(&dispatches[job.first_dispatch + section][0], 1u)] = in_section;
+    atomicAdd(&tallies[job.pass_index].listed, 1u);
+    for (var dy = reach_back(at).y; dy <= reach_ahead(at).y; dy++) {
+        atomicStore(&summaries[stamp_index(wrapped(at + vec2(0, dy)).y)], job.number);
+    }
+}
+
+fn plan_tile(at: vec2<i32>) {
+    let tile = u32(at.y) * band.tiles_across + u32(at.x);
+    let population = population_of(atomicLoad(&summaries[summary_index(job.side, tile)]));
+    let is_woken = wakes(at);
+    atomicStore(&summaries[summary_index(1u - job.side, tile)], select(population << FLAG_BITS, 0u, is_woken));
+    if is_woken {
+        list(tile, at);
+    }
+    // The step adds the tiles that it steps. So those leave the totals here, or in a recount the others enter.
+    let change = i32(job.recounts != 0u) - i32(is_woken);
+    if population != 0u && change != 0 {
+        add_to_totals(job.pass_index, change, change * i32(population));
+    }
+}
+
+@compute @workgroup_size(INVOCATIONS)
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    if lane == 0u {
+        atomicAdd(&tallies[job.pass_index].planned, 1u);
+    }
+    let per_row = (band.tiles_across + PLAN_TILES - 1u) / PLAN_TILES;
+    let row = i32((job.first_workgroup + group.x) / per_row);
+    // The last plan woke nothing near this row, so nothing has changed here, and its two summaries are equal.
+    if job.number - atomicLoad(&summaries[stamp_index(row)]) > 1u && job.recounts == 0u {
+        return;
+    }
+    let first = (job.first_workgroup + group.x) % per_row * PLAN_TILES;
+    for (var across = first + lane; across < min(first + PLAN_TILES, band.tiles_across); across += INVOCATIONS) {
+        plan_tile(vec2(i32(across), row));
     }
 }

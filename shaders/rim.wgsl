@@ -3,11 +3,18 @@
 // The rim is a string of bits: the row above and the row below, each padded to whole texels, then
 // the columns to the west and to the east, each with its two corners.
 
-// For each bit, the cell that is seen there.
-@group(1) @binding(0) var<storage, read_write> sources: array<vec2<u32>>;
-@group(1) @binding(1) var<storage, read_write> rim: array<u32>;
+struct RimJob {
+    // The words of the rim.
+    count: u32,
+}
 
-@compute @workgroup_size(64)
+@group(1) @binding(0) var<uniform> job: RimJob;
+
+// For each bit, the cell that is seen there.
+@group(1) @binding(1) var<storage, read_write> sources: array<vec2<u32>>;
+@group(1) @binding(2) var<storage, read_write> rim: array<u32>;
+
+@compute @workgroup_size(INVOCATIONS)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     if id.x >= job.count {
         return;
@@ -15,8 +22,8 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     var word = rim[id.x];
     for (var bit = 0u; bit < 32u; bit++) {
         let cell = sources[32u * id.x + bit];
-        if cell.y - job.top < job.rows {
-            let cells = in_order(load(current, cell.x / 128u, band_row(cell.y)), cell.x / 32u % 4u);
+        if cell.y - band.top < band.rows {
+            let cells = deinterleave(load(current, cell.x / 128u, band_row(cell.y)), cell.x / 32u % 4u);
             word = (word & ~(1u << bit)) | (((cells >> (cell.x % 32u)) & 1u) << bit);
         }
     }

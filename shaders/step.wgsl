@@ -3,8 +3,21 @@
 // A lane keeps ROWS rows of TEXELS texels, and the LANES lanes of a workgroup are stacked
 // vertically. Each generation spoils one more cell from every side, so the top and bottom DEPTH rows
 // and the side halos are loaded but not stored.
-//
-// job.a: the side that is current, the generations to advance, and the first one's parity.
+
+struct StepJob {
+    // The first tile of the section, and where in its list this dispatch starts.
+    section: u32,
+    first: u32,
+    // Which texture is current.
+    side: u32,
+    generations: u32,
+    // Whether the first of them is odd.
+    parity: u32,
+    // This pass's place in `tallies`.
+    pass_index: u32,
+}
+
+@group(1) @binding(0) var<uniform> job: StepJob;
 
 const KEPT_ROWS = LANES * ROWS - 2u * DEPTH;
 
@@ -39,27 +52,63 @@ fn texel_of(row: Row, t: u32) -> vec4<u32> {
     return vec4(row[4u * t], row[4u * t + 1u], row[4u * t + 2u], row[4u * t + 3u]);
 }
 
-// What the changes in one kept row mean for the tiles around.
-fn margins_of(changes: Texels, y: u32, top: u32, is_last_across: bool) -> u32 {
+// Where a pass changed a lane's rows.
+struct Changes {
+    // The changed bits of the tile's first and last texel columns, whatever the row or channel.
+    west: u32,
+    east: u32,
+    // The first row that changed, and one past the last. That is 0 if none did.
+    top: u32,
+    bottom: u32,
+}
+
+fn with_row(so_far: Changes, changes: Texels, y: u32) -> Changes {
     var anywhere = 0u;
     for (var t = 0u; t < TEXELS; t++) { // unroll
         anywhere |= merged(changes[t]);
     }
-    let bottom = min(top + KEPT_ROWS, job.height);
-    let margins = CHANGED | select(0u, CHANGED_NORTH, y < top + DEPTH) | select(0u, CHANGED_SOUTH, y + DEPTH >= bottom)
-        | select(0u, CHANGED_WEST, (merged(changes[0]) & 0xffu) != 0u)
-        | select(0u, CHANGED_EAST, ((merged(changes[TEXELS - 1u]) >> 24u) != 0u) | is_last_across);
-    return select(0u, margins, anywhere != 0u);
+    let top = select(so_far.top, min(so_far.top, y), anywhere != 0u);
+    let bottom = select(so_far.bottom, y + 1u, anywhere != 0u);
+    return Changes(so_far.west | merged(changes[0]), so_far.east | merged(changes[TEXELS - 1u]), top, bottom);
+}
+
+// What they mean for the tiles around. The side margins are 32 cells wide. The last tile of a row may
+// end anywhere, so any change in it counts as one in its eastern margin.
+fn flags_of(changes: Changes, top: u32, is_last_across: bool) -> u32 {
+    let bottom = min(top + KEPT_ROWS, band.height);
+    let flags = CHANGED
+        | select(0u, CHANGED_NORTH, changes.top < top + DEPTH)
+        | select(0u, CHANGED_SOUTH, changes.bottom + DEPTH > bottom)
+        | select(0u, CHANGED_WEST, (changes.west & 0xffu) != 0u)
+        | select(0u, CHANGED_EAST, ((changes.east >> 24u) != 0u) | is_last_across);
+    return select(0u, flags, changes.bottom != 0u);
+}
+
+fn record(tile: u32, summary: u32) {
+    let index = summary_index(1u - job.side, tile);
+    var is_counted = false;
+    if SKIPS {
+        // The plan cleared this word. It is set only if the host has had the tile stepped needlessly, as it
+        // may before it knows how long a list is.
+        is_counted = atomicOr(&summaries[index], summary) != 0u;
+    }
+    if !SKIPS {
+        atomicStore(&summaries[index], summary);
+    }
+    if population_of(summary) != 0u && !is_counted {
+        add_to_totals(job.pass_index, 1, i32(population_of(summary)));
+    }
+    atomicAdd(&tallies[job.pass_index].stepped, 1u);
 }
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
-    var tile = job.first + group.x;
+    var tile = job.section + job.first + group.x;
     if SKIPS {
-        tile = awake[tile];
+        tile = job.section + awake[tile];
     }
-    let column = (tile % job.tiles_across) * TEXELS;
-    let top = (tile / job.tiles_across) * KEPT_ROWS;
+    let column = (tile % band.tiles_across) * TEXELS;
+    let top = (tile / band.tiles_across) * KEPT_ROWS;
     let first_y = i32(top + lane * ROWS) - i32(DEPTH);
     let inside = columns_on_grid(column);
 
@@ -70,8 +119,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     }
     let loaded = rows;
 
-    for (var generation = 0u; generation < job.a.y; generation++) {
-        let flip = select(0u, 0u - ((generation + job.a.z) & 1u), ALTERNATES);
+    for (var generation = 0u; generation < job.generations; generation++) {
+        let flip = select(0u, 0u - ((generation + job.parity) & 1u), ALTERNATES);
         let beside = exchange(lane, rows[1], rows[ROWS]);
         rows[0] = beside.north;
         rows[ROWS + 1u] = beside.south;
@@ -88,7 +137,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
                     let beneath = trio(i + 2u, sweep + w, flip);
                     stepped[i + 1u][sweep + w] = rule(above[w], middle[w], beneath) ^ flip;
                     if WALLED {
-                        stepped[i + 1u][sweep + w] &= select(0u, inside[sweep + w], u32(first_y) + i < job.height);
+                        stepped[i + 1u][sweep + w] &= select(0u, inside[sweep + w], u32(first_y) + i < band.height);
                     }
                     above[w] = middle[w];
                     middle[w] = beneath;
@@ -98,38 +147,38 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         rows = stepped;
     }
 
-    var found = 0u;
+    var changed = Changes(0u, 0u, 0xffffffffu, 0u);
+    var population = 0u;
     for (var i = 0u; i < ROWS; i++) { // unroll
         let y = u32(first_y) + i;
-        if (y - top < KEPT_ROWS) & (y < job.height) {
+        if (y - top < KEPT_ROWS) & (y < band.height) {
             var changes: Texels;
             for (var t = 0u; t < TEXELS; t++) { // unroll
                 let cells = texel_of(rows[i + 1u], t) & texel_of(inside, t);
-                if column + t < job.columns {
+                if WHOLE_TILES | (column + t < band.columns) {
                     textureStore(next, address(column + t, band_row(y)), cells);
                 }
+                let counts = countOneBits(cells);
+                population += counts.x + counts.y + counts.z + counts.w;
                 if SKIPS {
                     if KEEPS_LOADED {
                         changes[t] = cells ^ (texel_of(loaded[i + 1u], t) & texel_of(inside, t));
                     }
                     if !KEEPS_LOADED {
-                        changes[t] = cells ^ load(current, column + t, band_row(y));
+                        changes[t] = cells ^ load_column(column + t, band_row(y));
                     }
-                    found |= select(0u, OCCUPIED, merged(cells) != 0u);
                 }
             }
             if SKIPS {
-                found |= margins_of(changes, y, top, column + TEXELS >= job.columns);
+                changed = with_row(changed, changes, y);
             }
         }
     }
-    if SKIPS && found != 0u {
-        atomicOr(&findings[findings_index(1u - job.a.x, tile)], found);
-    }
+    let summary = combine_lanes(lane, flags_of(changed, top, column + TEXELS >= band.columns), population);
     if !lanes_are_sound(lane) {
-        atomicStore(&tally.broken_subgroups, 1u);
+        atomicStore(&tallies[job.pass_index].broken_subgroups, 1u);
     }
     if lane == 0u {
-        atomicAdd(&tally.stepped, 1u);
+        record(tile, summary);
     }
 }

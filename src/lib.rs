@@ -26,6 +26,7 @@ mod cli;
 mod engine;
 mod error;
 mod geometry;
+#[cfg_attr(feature = "internals", allow(missing_docs, reason = "only tests see these"))]
 mod gpu;
 mod hash;
 mod memory;

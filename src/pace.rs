@@ -10,12 +10,18 @@ const PIECE: Duration = Duration::from_millis(30);
 pub struct Pace {
     units: u64,
     least: u64,
+    piece: Duration,
 }
 
 impl Pace {
     /// `least` units must be quick on any machine.
     pub const fn starting_at(least: u64) -> Self {
-        Self { units: least, least }
+        Self { units: least, least, piece: PIECE }
+    }
+
+    /// With pieces of another length than the usual.
+    pub const fn with_piece(self, piece: Duration) -> Self {
+        Self { piece, ..self }
     }
 
     pub fn units(&self) -> u64 {
@@ -23,9 +29,9 @@ impl Pace {
     }
 
     pub fn record(&mut self, units: u64, took: Duration) {
-        let would_fit = (units as f64 * PIECE.as_secs_f64() / took.as_secs_f64().max(1e-6)) as u64;
+        let would_fit = (units as f64 * self.piece.as_secs_f64() / took.as_secs_f64().max(1e-6)) as u64;
         // A quick piece with little in it says nothing against a larger one.
-        let floor = if took < PIECE { self.units } else { self.least };
+        let floor = if took < self.piece { self.units } else { self.least };
         self.units = would_fit.clamp(floor, self.units.saturating_mul(8));
     }
 }

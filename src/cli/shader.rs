@@ -36,6 +36,6 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
         return Err(Error::invalid("the GPU steps only bounded grids"));
     }
     let kernel = Kernel::new(&rule, &topology, *shape, !arguments.no_skip)?;
-    let source = kernel.step_source(base_source(false), false);
+    let source = kernel.step_source(base_source(false));
     console::print(format_args!("// {rule}{topology}: {}\n{}", kernel.shape, source.trim_end())).map(|()| Ending::Done)
 }

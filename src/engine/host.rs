@@ -23,10 +23,6 @@ pub trait HostEngine: Cells + Send {
 
     fn count_into(&self, raster: &mut Raster) -> Result<()>;
 
-    fn textures(&self) -> Option<Vec<super::LentBand<'_>>> {
-        None
-    }
-
     fn layout(&self) -> Layout;
 
     fn snapshot(&self) -> Result<Snapshot>;
@@ -127,9 +123,5 @@ impl<E: HostEngine> Stepper for OnHost<E> {
 impl<E: HostEngine> Drawable for OnHost<E> {
     fn count_into<'a>(&'a self, raster: &'a mut Raster) -> Answer<'a, ()> {
         ready(self.engine.count_into(raster))
-    }
-
-    fn textures(&self) -> Option<Vec<super::LentBand<'_>>> {
-        self.engine.textures()
     }
 }

@@ -11,12 +11,18 @@ pub struct Adapter {
 }
 
 /// An instance for the backends that `WGPU_BACKEND` allows.
-pub fn instance(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
+pub fn instance(descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
+    wgpu::Instance::new(with_our_settings(descriptor))
+}
+
+fn with_our_settings(descriptor: wgpu::InstanceDescriptor) -> wgpu::InstanceDescriptor {
+    // The environment comes first, because reading it resets the memory thresholds.
+    let mut descriptor = descriptor.with_env();
     // The plan kernel cannot count past the dispatch limit, and this check adds a pass to each dispatch.
     descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL);
     // A refusal can be reported, while a driver that overcommits loses the device later.
     descriptor.memory_budget_thresholds.for_resource_creation = Some(95);
-    wgpu::Instance::new(descriptor.with_env())
+    descriptor
 }
 
 impl Adapter {
@@ -102,5 +108,14 @@ impl Adapter {
 
     pub fn uses_host_memory(&self) -> bool {
         self.is_software() || self.info.device_type == wgpu::DeviceType::IntegratedGpu
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_memory_threshold_reaches_the_instance() {
+        let descriptor = super::with_our_settings(wgpu::InstanceDescriptor::new_without_display_handle());
+        assert_eq!(descriptor.memory_budget_thresholds.for_resource_creation, Some(95));
     }
 }

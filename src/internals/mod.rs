@@ -8,16 +8,16 @@ use crate::{
     Builder, Point, Rect, Result, Rule, Simulation, Verification,
     analysis::cycles::Watch,
     cells::Raster,
-    engine::gpu::tuning,
     gpu::{Adapter, Gpu},
     rule::circuit::Circuit,
-    simulation::Settings,
+    simulation::{Settings, tuning},
 };
 pub use crate::{
     engine::{
         gpu::{Fault, Shape},
         tiled::Simd,
     },
+    gpu::Loss,
     picture::{Colouring, Theme},
     simulation::Stats,
     viewer::{Action, Form, Request, Tool, Transform, Viewer, keys, panel::Panel},
@@ -30,6 +30,9 @@ pub struct Tweaks {
     pub on_gl: bool,
     pub shape: Option<Shape>,
     pub longest_side: Option<u32>,
+    pub most_workgroups: Option<u32>,
+    /// A device that no other test shares, for one that is to be ruined.
+    pub has_own_device: bool,
     pub fault: Option<(Fault, u64)>,
     pub simd: Option<Simd>,
 }
@@ -52,10 +55,10 @@ pub fn subgroup_size(on_gl: bool) -> Option<u32> {
 }
 
 pub fn tweaked(mut builder: Builder, tweaks: Tweaks) -> Builder {
-    let Tweaks { on_gl, shape, longest_side, fault, simd } = tweaks;
+    let Tweaks { on_gl, shape, longest_side, most_workgroups, has_own_device, fault, simd } = tweaks;
     // A fault ruins its device, so it gets one of its own.
-    builder.settings.device = shared_device(on_gl).filter(|_| fault.is_none());
-    builder.settings.gpu = crate::engine::gpu::Options { shape, longest_side, fault };
+    builder.settings.device = shared_device(on_gl).filter(|_| fault.is_none() && !has_own_device);
+    builder.settings.gpu = crate::engine::gpu::Options { shape, longest_side, most_workgroups, fault };
     builder.settings.tiled.simd = simd;
     builder
 }
@@ -82,6 +85,11 @@ pub fn builtin_names() -> Vec<&'static str> {
 pub fn colour_of_cell(alive: bool) -> [u8; 3] {
     crate::picture::Palette::new(Theme::Dark, Colouring::Plain).colours
         [if alive { crate::picture::FULL.into() } else { 0 }]
+}
+
+/// Lets so many submissions through, and has the driver lose the next in silence.
+pub fn lose_submission(simulation: &Simulation, loss: Loss, after: u32) {
+    simulation.queue().inspect(|queue| queue.lose(loss, after));
 }
 
 pub fn stats(simulation: &Simulation) -> Stats {

@@ -37,7 +37,7 @@ impl Upload {
             *self = Self::new(gpu, [size.width.max(self.texture.width()), size.height.max(self.texture.height())])?;
         }
         let (colours, stride) = (palette.colours.map(|colour| packed(colour, 255)), row_bytes(size.width));
-        let mut view = gpu.map(&self.staging, wgpu::MapMode::Write, || self.staging.get_mapped_range_mut(..))?;
+        let mut view = self.map(gpu)?;
         let mut row = vec![0u32; image.width];
         for (pixels, start) in image.pixels.chunks(image.width).zip((0..).step_by(stride as usize)) {
             row.iter_mut().zip(pixels).for_each(|(colour, &index)| *colour = colours[usize::from(index)]);
@@ -48,6 +48,15 @@ impl Upload {
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
         let (mut encoder, source) = (gpu.encoder(), wgpu::TexelCopyBufferInfo { buffer: &self.staging, layout });
         encoder.copy_buffer_to_texture(source, self.texture.as_image_copy(), size);
-        gpu.submit(encoder)
+        gpu.submit(encoder).map(drop)
+    }
+
+    fn map(&self, gpu: &Gpu) -> Result<wgpu::BufferViewMut> {
+        let (mapped, is_mapped) = std::sync::mpsc::channel();
+        self.staging.map_async(wgpu::MapMode::Write, .., move |outcome| drop(mapped.send(outcome)));
+        gpu.wait()?;
+        // Another thread's wait may be the one that runs the callback.
+        let view = is_mapped.recv().ok().and_then(|_| self.staging.get_mapped_range_mut(..).ok());
+        view.ok_or_else(|| gpu.fail("the GPU did not hand over a buffer"))
     }
 }

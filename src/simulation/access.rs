@@ -7,6 +7,7 @@ use crate::{
     Census, Error, Rect, Result,
     cells::{Bitmap, Cells, Raster, Soup, Tiles, occupied_strips},
     engine::{LentBand, Snapshot, Stepper, gpu::Shape},
+    gpu::Queue,
     pattern::{Document, Header},
 };
 
@@ -74,6 +75,12 @@ impl Simulation {
     /// The rows at which the storage changes from one band to the next.
     pub(crate) fn seams(&self) -> &[i64] {
         &self.backend.seams
+    }
+
+    /// For tests, which make it lose submissions.
+    #[cfg_attr(not(feature = "internals"), allow(unused, reason = "only tests need it"))]
+    pub(crate) fn queue(&self) -> Option<&Queue> {
+        self.backend.queue.as_deref()
     }
 
     /// Puts another stepper around the engine, as tests do to make it err.

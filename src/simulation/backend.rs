@@ -8,12 +8,15 @@ use std::{
 use crate::{
     Engine, Result,
     engine::{Answer, HostEngine, OnHost, Stepper, gpu::Shape, reference::Reference},
-    gpu::Gpu,
+    gpu::Queue,
 };
 
 /// How much work an engine has done.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stats {
+    pub submissions: u64,
+    /// The times that the host waited for the device with no further step queued.
+    pub waits: u64,
     pub tiles_stepped: u64,
 }
 
@@ -21,14 +24,19 @@ impl std::ops::Add for Stats {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self { tiles_stepped: self.tiles_stepped + other.tiles_stepped }
+        Self {
+            submissions: self.submissions + other.submissions,
+            waits: self.waits + other.waits,
+            tiles_stepped: self.tiles_stepped + other.tiles_stepped,
+        }
     }
 }
 
 pub struct Backend {
     pub engine: Engine,
     pub stepper: Box<dyn Stepper>,
-    pub device: Option<Arc<Gpu>>,
+    /// Where the engine sends its work, if it has a device.
+    pub queue: Option<Arc<Queue>>,
     /// Of the GPU engine's kernel.
     pub shape: Option<Shape>,
     /// The rows at which the storage changes from one band to the next.
@@ -37,7 +45,7 @@ pub struct Backend {
 
 impl Backend {
     pub fn on_host(engine: Engine, stepper: impl HostEngine + 'static) -> Self {
-        Self { engine, stepper: Box::new(OnHost::new(stepper)), device: None, shape: None, seams: Vec::new() }
+        Self { engine, stepper: Box::new(OnHost::new(stepper)), queue: None, shape: None, seams: Vec::new() }
     }
 
     /// Holds nothing, while the real one is being replaced.
@@ -46,30 +54,35 @@ impl Backend {
     }
 
     pub fn ask<'a, T>(&'a self, question: impl FnOnce(&'a dyn Stepper) -> Answer<'a, T>) -> Result<T> {
-        wait_for(self.device.as_deref(), question(&*self.stepper))
+        wait_for(self.queue.as_deref(), question(&*self.stepper))
     }
 
     pub fn edit<'a>(&'a mut self, edit: impl FnOnce(&'a mut dyn Stepper) -> Answer<'a, ()>) -> Result<()> {
-        wait_for(self.device.as_deref(), edit(&mut *self.stepper))
+        wait_for(self.queue.as_deref(), edit(&mut *self.stepper))
     }
 
     pub fn stats(&self) -> Stats {
-        Stats { tiles_stepped: self.stepper.tiles_stepped() }
+        let queue = self.queue.as_deref();
+        Stats {
+            submissions: queue.map_or(0, Queue::submissions),
+            waits: queue.map_or(0, Queue::waits),
+            tiles_stepped: self.stepper.tiles_stepped(),
+        }
     }
 
     /// Returns when the device has finished something.
     pub fn wait(&self) -> Result<()> {
-        self.device.as_deref().map_or(Ok(()), Gpu::wait)
+        self.queue.as_deref().map_or(Ok(()), Queue::wait)
     }
 }
 
-/// Blocks until an answer is there. It can only be held up by this device.
-pub fn wait_for<T>(device: Option<&Gpu>, answer: impl Future<Output = Result<T>>) -> Result<T> {
+/// Blocks until an answer is there. It can only be held up by this queue.
+pub fn wait_for<T>(queue: Option<&Queue>, answer: impl Future<Output = Result<T>>) -> Result<T> {
     let mut answer = std::pin::pin!(answer);
     loop {
         if let Poll::Ready(result) = answer.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
             return result;
         }
-        device.map_or(Ok(()), Gpu::wait)?;
+        queue.map_or(Ok(()), Queue::wait)?;
     }
 }

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::backend::Backend;
+use super::{
+    backend::{Backend, wait_for},
+    tuning,
+};
 use crate::{
     Engine, Error, ErrorKind, Result, Rule, Topology,
     engine::{
@@ -11,7 +14,7 @@ use crate::{
         tiled::{self, TiledEngine},
     },
     geometry::Edges,
-    gpu::Gpu,
+    gpu::{Gpu, Queue},
     memory,
 };
 
@@ -53,7 +56,7 @@ impl Settings {
                 notes.push(format!("{error}, so the cpu engine is used"));
                 start(Engine::Cpu)
             }
-            Ok(backend) if backend.device.as_ref().is_some_and(|device| device.adapter.is_software()) => {
+            Ok(backend) if backend.queue.as_ref().is_some_and(|queue| queue.gpu.adapter.is_software()) => {
                 notes.push(SOFTWARE_NOTE.into());
                 Ok(backend)
             }
@@ -85,13 +88,17 @@ impl Settings {
 
     fn start_gpu(&self, rule: Rule, topology: Topology) -> Result<Backend> {
         let device = self.device.clone().map_or_else(|| Gpu::open(self.adapter.as_deref()), Ok)?;
-        let engine = GpuEngine::new(Arc::clone(&device), rule, topology, !self.no_skip, self.gpu)?;
+        gpu::bands::require_memory(&device, topology.extent())?;
+        let queue = Queue::new(device)?;
+        let shape = self.gpu.shape.map_or_else(|| tuning::shape_for(&queue, topology.extent()), Ok)?;
+        let engine =
+            wait_for(Some(&queue), GpuEngine::new(Arc::clone(&queue), rule, topology, !self.no_skip, shape, self.gpu))?;
         Ok(Backend {
             engine: Engine::Gpu,
-            device: Some(device),
+            queue: Some(queue),
             shape: Some(engine.shape()),
             seams: engine.seams(),
-            stepper: Box::new(crate::engine::OnHost::new(engine)),
+            stepper: Box::new(engine),
         })
     }
 }

@@ -7,12 +7,12 @@ mod choice;
 mod recovery;
 mod stepping;
 pub mod timeline;
+pub mod tuning;
 
 use std::{path::Path, time::Duration};
 
 use backend::Backend;
 pub use backend::Stats;
-#[cfg(feature = "internals")]
 pub use backend::wait_for;
 pub use builder::Builder;
 pub use choice::{SOFTWARE_NOTE, Settings};
@@ -128,7 +128,7 @@ impl Simulation {
 
     /// The name of the GPU adapter, if the engine uses one.
     pub fn adapter(&self) -> Option<String> {
-        self.backend.device.as_ref().map(|device| device.adapter.name())
+        self.backend.queue.as_ref().map(|queue| queue.gpu.adapter.name())
     }
 
     /// Remarks from setting up: warnings about the file, and why the engine was chosen.

@@ -366,7 +366,7 @@ fn long_rows_fold() {
 
 fn a_kernel_wider_than_its_subgroup_falls_back() {
     let lanes = 2 * internals::subgroup_size(false).expect("the adapter has subgroups");
-    let shape = Shape { texels: 1, rows: 4, lanes, depth: 6, shuffles: true };
+    let shape = Shape::new(1, 4, lanes, 6, true);
     let mut pair = Pair::new(
         &tweaked(Engine::Gpu, Tweaks { shape: Some(shape), ..Tweaks::default() }),
         soup(Topology::torus(128, 90).unwrap(), Rule::life(), 1),
@@ -377,7 +377,7 @@ fn a_kernel_wider_than_its_subgroup_falls_back() {
 
 fn tuning_picks_a_candidate_and_remembers_it() {
     let sandbox = Sandbox::new();
-    let sound = [4, 5].map(|rows| Shape { texels: 1, rows, lanes: 16, depth: 6, shuffles: false });
+    let sound = [4, 5].map(|rows| Shape::new(1, rows, 16, 6, false));
     let file = sandbox.path("cache/kernels.tsv");
     let winner = internals::tuned(&sound, 512, &file).unwrap();
     let loser = sound[usize::from(winner == sound[0])];

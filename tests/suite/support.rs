@@ -106,18 +106,14 @@ pub fn subjects() -> Vec<Subject> {
         |name: &str, engine, tweaks, skips, needs| Subject { name: name.into(), engine, tweaks, skips, needs };
     let lanes = internals::subgroup_size(false).unwrap_or(8);
     // Textures this small cut a grid into bands of one or two tiles, and fold rows past 8192 cells.
-    let shape = Shape {
-        texels: 2,
-        rows: (32 / lanes).max(2),
-        lanes,
-        depth: 6,
-        shuffles: internals::subgroup_size(false).is_some(),
-    };
-    let tiny = Tweaks { shape: Some(shape), longest_side: Some((2 * lanes * shape.rows).max(64)), ..Tweaks::default() };
-    let deep = Tweaks {
-        shape: Some(Shape { texels: 1, rows: 5, lanes: 16, depth: 24, shuffles: false }),
+    let shape = Shape::new(2, (32 / lanes).max(2), lanes, 6, internals::subgroup_size(false).is_some());
+    let tiny = Tweaks {
+        shape: Some(shape),
+        longest_side: Some((2 * lanes * shape.rows).max(64)),
+        most_workgroups: Some(3),
         ..Tweaks::default()
     };
+    let deep = Tweaks { shape: Some(Shape::new(1, 5, 16, 24, false)), ..Tweaks::default() };
     let mut subjects = vec![
         subject("gpu", Engine::Gpu, Tweaks::default(), true, &[Need::Gpu][..]),
         subject("gpu_tiny_bands", Engine::Gpu, tiny, true, &[Need::Gpu]),

@@ -1,17 +1,21 @@
 //! Times the shader with one cell to a texel, for about a second.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use super::{Timing, workloads::Workload};
 use crate::{
     Engine, Result,
     cells::Cells,
-    gpu::{self, Gpu, UINT_TEXTURE},
+    gpu::{self, Batch, Gpu, Purpose, Queue, UINT_TEXTURE},
     pace::Pace,
+    simulation::wait_for,
 };
 
 /// The workload is Life on a torus whose sides are multiples of 64.
-pub fn time(gpu: &Gpu, workload: &Workload) -> Result<Timing> {
+pub fn time(gpu: &Arc<Gpu>, workload: &Workload) -> Result<Timing> {
     let mut expected = workload.builder()?.engine(Engine::Cpu).build()?;
     let grid = expected.topology().extent();
     let as_texels = |simulation: &crate::Simulation| -> Result<Vec<u32>> {
@@ -50,7 +54,7 @@ pub fn time(gpu: &Gpu, workload: &Workload) -> Result<Timing> {
             pass.dispatch_workgroups(size[0] / 8, size[1] / 8, 1);
         }
         drop(pass);
-        gpu.submit(encoder).and_then(|()| gpu.wait())
+        gpu.submit(encoder).and_then(|_| gpu.wait())
     };
     // The first generation compiles the shader, and is done again.
     step(0..1)?;
@@ -72,7 +76,9 @@ pub fn time(gpu: &Gpu, workload: &Workload) -> Result<Timing> {
             last.size(),
         );
     };
-    let is_right = gpu.download(gpu.encoder(), 4 * grid.area() as u64, copy, |found| found == expected)?;
+    let queue = Queue::new(Arc::clone(gpu))?;
+    let receipt = Batch::new(&queue).submit(Purpose::Other, 4 * grid.area() as u64, copy)?;
+    let is_right = wait_for(Some(&queue), receipt.read())?.words() == expected;
     Ok(Timing {
         generations,
         seconds,

@@ -245,10 +245,13 @@ impl<'a> Outputs<'a> {
             fields["stable_from"] = json!(cycle.map(|cycle| cycle.stable_from));
         }
         if self.arguments.stats {
-            let Stats { tiles_stepped } = simulation.stats();
-            fields["stats"] = json!({ "tiles_stepped": tiles_stepped });
+            let Stats { submissions, waits, tiles_stepped } = simulation.stats();
+            fields["stats"] = json!({ "submissions": submissions, "waits": waits, "tiles_stepped": tiles_stepped });
             if !self.arguments.json {
-                console::remark("stats", format_args!("{tiles_stepped} tiles stepped"));
+                console::remark(
+                    "stats",
+                    format_args!("{submissions} submissions, {waits} waits, {tiles_stepped} tiles stepped"),
+                );
             }
         }
         let line = self

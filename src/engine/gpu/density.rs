@@ -1,13 +1,13 @@
 //! Counts blocks of cells for a picture, where the cells lie. See `shaders/density.wgsl`.
 
 use super::{
-    bands::Bands,
-    job::{Job, Program},
+    bands::{Band, Bands},
+    jobs::DensityJob,
+    sweep::Sweep,
 };
 use crate::{
     Point, Rect, Result,
     cells::{Layer, Raster, low_bits},
-    pace::Pace,
 };
 
 /// Blocks wider than a texel are added up on the host.
@@ -44,18 +44,15 @@ impl Packing {
 }
 
 impl Bands {
-    pub fn count_into(&self, raster: &mut Raster) -> Result<()> {
+    pub async fn count_into(&self, raster: &mut Raster) -> Result<()> {
         let Some(cells) = raster.cells_within(self.grid) else { return Ok(()) };
         let packing = Packing::at(raster.level.min(COARSEST_LEVEL));
         let layers: &[Layer] = if raster.changed.is_some() { &[Layer::Live, Layer::Changed] } else { &[Layer::Live] };
         let (level, group_words) = (packing.level, packing.words * layers.len());
         let groups = cells.blocks(self.grid.corner(), 128, 1 << level);
         let across = (groups.width() as usize).min(1 << 14);
-        let mut pace = Pace::starting_at((1 << 19) >> level);
         for piece in groups.pieces(across, PIECE_WORDS / (across * group_words)) {
-            let buffer = self.gpu.storage("a picture", 4 * group_words as u64 * piece.area() as u64)?;
-            self.count_piece(piece, packing, layers.len() > 1, &buffer, &mut pace)?;
-            let words = self.gpu.read_words(self.gpu.encoder(), &buffer, group_words * piece.area() as usize)?;
+            let words = self.count_piece(piece, packing, layers.len()).await?;
             let mut counts = vec![0; piece.width() as usize * packing.blocks()];
             for (row, y) in words.chunks(piece.width() as usize * group_words).zip(piece.rows()) {
                 for (index, &layer) in layers.iter().enumerate() {
@@ -70,29 +67,24 @@ impl Bands {
     }
 
     /// `piece` is in texel columns and rows of blocks.
-    fn count_piece(
-        &self,
-        piece: Rect,
-        packing: Packing,
-        with_changes: bool,
-        counts: &wgpu::Buffer,
-        pace: &mut Pace,
-    ) -> Result<()> {
+    async fn count_piece(&self, piece: Rect, packing: Packing, layers: usize) -> Result<Vec<u32>> {
         let level = packing.level;
         let source = self
-            .source()
+            .sweep_source()
             .number("LEVEL", level)
             .number("STAGES", level.saturating_sub(2))
             .number("FIELD", packing.field)
             .number("WORDS", packing.words as u32)
-            .flag("WITH_CHANGES", with_changes)
+            .flag("WITH_CHANGES", layers > 1)
             .code(include_str!("../../../shaders/density.wgsl"));
-        let program = Program::new(&self.gpu, "the density kernel", source.finish(), &self.reading_layout, &[counts])?;
-        self.list.iter().try_for_each(|band| {
-            let first = (piece.top as u32).max(band.job.top >> level);
-            let rows = (piece.bottom as u32).min(band.rows().end.div_ceil(1 << level)).saturating_sub(first);
-            let (a, b) = ([piece.left as u32, piece.width() as u32, piece.top as u32, 0], [first, 0, 0, 0]);
-            self.sweep(&program, &band.reading[self.side], Job { count: rows * a[1], a, b, ..band.job }, pace)
-        })
+        let result_words = packing.words * layers * piece.area() as usize;
+        let sweep =
+            Sweep { label: "a picture", source, fills: false, result_words, least_invocations: (1 << 19) >> level };
+        let (left, columns, top) = (piece.left as u32, piece.width() as u32, piece.top as u32);
+        let first_row = |band: &Band| top.max(band.info.top >> level);
+        let end_row = |band: &Band| (piece.bottom as u32).min(band.rows().end.div_ceil(1 << level));
+        let job =
+            |band: &Band, first, count| DensityJob { first, count, left, columns, top, first_in_band: first_row(band) };
+        self.sweep(sweep, |band| columns * end_row(band).saturating_sub(first_row(band)), job).await
     }
 }

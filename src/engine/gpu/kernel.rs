@@ -10,6 +10,9 @@ use crate::{
     rule::circuit::{Circuit, Gate, INPUTS, Operator, ROW_INPUTS},
 };
 
+/// The tiles of a row that one workgroup of the plan kernel takes.
+pub const PLAN_TILES: u32 = 256;
+
 /// All that the step kernel is compiled for. Sizes are not, so one kernel serves many grids.
 #[derive(Clone)]
 pub struct Kernel {
@@ -39,14 +42,14 @@ impl Kernel {
     }
 
     /// `base` has the band's layout.
-    pub fn step_source(&self, base: Source, is_software: bool) -> String {
+    pub fn step_source(&self, base: Source) -> String {
         let shape = self.shape;
         let words = 4 * shape.texels + shape.depth.div_ceil(16);
-        // A GPU updates whole rows in place. A CPU has few registers, and spills least if it sweeps
-        // down one column of words at a time.
-        let sweeps = if is_software { words } else { 1 };
+        let sweeps = if shape.sweeps_columns { words } else { 1 };
         let wraps = self.edges == Edges::Wrapped;
+        let has_whole_tiles = wraps && self.width.is_multiple_of(shape.tile_width().into());
         self.with_tiles(base)
+            .flag("WHOLE_TILES", has_whole_tiles)
             .number("TEXELS", shape.texels)
             .number("WORDS", words)
             .number("SWEEPS", sweeps)
@@ -55,15 +58,11 @@ impl Kernel {
             .number("LANES", shape.lanes)
             .number("DEPTH", shape.depth)
             // Whether the cells past the side edges have to be fitted in a bit at a time.
-            .flag(
-                "RAGGED",
-                self.edges == Edges::Twisted || wraps && !self.width.is_multiple_of(shape.tile_width().into()),
-            )
+            .flag("RAGGED", self.edges == Edges::Twisted || wraps && !has_whole_tiles)
             .flag("NARROW", wraps && self.width < 32)
             .flag("ALTERNATES", self.alternates)
             .flag("SKIPS", self.skips)
-            // To see what changed, a CPU can spare the room to keep what it loaded. A GPU loads it again.
-            .flag("KEEPS_LOADED", is_software)
+            .flag("KEEPS_LOADED", shape.keeps_loaded)
             .code(&rule_function(&self.circuit))
             .code(if shape.shuffles {
                 include_str!("../../../shaders/exchange_subgroup.wgsl")
@@ -76,14 +75,15 @@ impl Kernel {
     }
 
     pub fn plan_source(&self, base: Source) -> String {
-        self.with_tiles(base).code(include_str!("../../../shaders/plan.wgsl")).finish()
+        self.with_tiles(base).number("PLAN_TILES", PLAN_TILES).code(include_str!("../../../shaders/plan.wgsl")).finish()
     }
 
     fn with_tiles(&self, base: Source) -> Source {
         base.flag("WALLED", self.edges == Edges::Dead)
             .flag("WRAPPED", self.edges == Edges::Wrapped)
             .flag("TWISTED", self.edges == Edges::Twisted)
-            .code(include_str!("../../../shaders/tiles.wgsl"))
+            .code(include_str!("../../../shaders/summary.wgsl"))
+            .code(include_str!("../../../shaders/tally.wgsl"))
     }
 }
 

@@ -1,28 +1,34 @@
 //! The GPU engine: bit-packed cells in ping-pong textures, many generations a pass.
 
 pub mod bands;
+mod census;
 mod density;
-pub mod job;
+mod jobs;
 mod kernel;
+mod occupancy;
 mod passes;
+mod probe;
 mod rim;
 mod shape;
-mod summaries;
+mod snapshot;
+mod soup;
+mod sweep;
+mod texel;
 mod transfer;
-pub mod tuning;
 
 use std::sync::Arc;
 
 use bands::Bands;
 pub use kernel::Kernel;
 use passes::Passes;
+pub use probe::subgroup_size;
 pub use shape::Shape;
 
-use super::{HostEngine, Layout, LentBand};
+use super::{Answer, Drawable, Layout, LentBand, Progress, Snapshot, Stepper, Steps};
 use crate::{
-    Census, Rect, Result, Rule, Topology,
-    cells::{Bitmap, Cells, Raster, Soup},
-    gpu::Gpu,
+    Census, Error, Rect, Result, Rule, Topology,
+    cells::{Bitmap, Raster, Soup},
+    gpu::{Loss, Queue, Workgroups},
 };
 
 /// Overrides, by which tuning tries shapes and tests reach rare paths on small grids.
@@ -31,12 +37,14 @@ pub struct Options {
     pub shape: Option<Shape>,
     /// In place of the adapter's limit on a texture's side.
     pub longest_side: Option<u32>,
-    /// Strikes once, when a piece of work starts at or after this generation.
+    /// In place of the limit on one dispatch.
+    pub most_workgroups: Option<u32>,
+    /// Strikes once, when work is next queued at or after this generation.
     pub fault: Option<(Fault, u64)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(not(feature = "internals"), expect(dead_code, reason = "only tests inject faults"))]
+#[cfg_attr(not(feature = "internals"), allow(unused, reason = "only tests inject faults"))]
 pub enum Fault {
     LostDevice,
     DroppedPass,
@@ -45,94 +53,120 @@ pub enum Fault {
 pub struct GpuEngine {
     bands: Bands,
     passes: Passes,
+    shape: Shape,
     fault: Option<(Fault, u64)>,
 }
 
 impl GpuEngine {
-    /// The topology has a grid.
-    pub fn new(gpu: Arc<Gpu>, rule: Rule, topology: Topology, skips: bool, options: Options) -> Result<Self> {
-        let grid = topology.extent();
-        bands::require_memory(&gpu, grid)?;
-        let kernel =
-            Kernel::new(&rule, &topology, options.shape.unwrap_or_else(|| tuning::shape_for(&gpu, grid)), skips)?;
-        let bands = Bands::new(gpu, grid, &kernel.shape, options.longest_side)?;
-        let mut passes = Passes::new(&bands, &topology, kernel.clone())?;
-        if !passes.warm_up(&bands)? {
-            let mut plain = kernel;
-            plain.shape = plain.shape.without_shuffles();
-            passes = Passes::new(&bands, &topology, plain)?;
-            passes.warm_up(&bands)?;
+    /// The topology has a grid. The kernel is as near to `shape` as the rule, the grid and the driver allow.
+    pub async fn new(
+        queue: Arc<Queue>,
+        rule: Rule,
+        topology: Topology,
+        skips: bool,
+        shape: Shape,
+        options: Options,
+    ) -> Result<Self> {
+        let mut kernel = Kernel::new(&rule, &topology, shape, skips)?;
+        let bands = Bands::new(queue, topology.extent(), &kernel.shape, options.longest_side)?;
+        let most_workgroups = options.most_workgroups.unwrap_or(Workgroups::MOST);
+        let mut passes = Passes::new(&bands, &topology, &kernel, most_workgroups).await?;
+        if passes.is_none() {
+            kernel.shape = kernel.shape.without_shuffles();
+            passes = Passes::new(&bands, &topology, &kernel, most_workgroups).await?;
         }
-        Ok(Self { bands, passes, fault: options.fault })
+        let passes = passes.ok_or_else(|| Error::device("the GPU gave nonsense in its first pass"))?;
+        Ok(Self { bands, passes, shape: kernel.shape, fault: options.fault })
     }
 
     /// The rows at which the storage changes from one band to the next.
     pub fn seams(&self) -> Vec<i64> {
-        self.bands.list[1..].iter().map(|band| self.bands.grid.top + i64::from(band.job.top)).collect()
+        self.bands.list[1..].iter().map(|band| self.bands.grid.top + i64::from(band.info.top)).collect()
     }
 
+    /// Of the kernel that really runs.
     pub fn shape(&self) -> Shape {
-        self.passes.kernel.shape
+        self.shape
     }
 }
 
-impl Cells for GpuEngine {
-    fn occupied(&self) -> Vec<Rect> {
-        vec![self.bands.grid]
+impl Stepper for GpuEngine {
+    fn submit(&mut self, steps: Steps) {
+        self.passes.submit(steps);
     }
 
-    fn read(&self, rect: Rect) -> Result<Bitmap> {
-        self.bands.read(rect)
-    }
-
-    fn census(&self) -> Result<Census> {
-        self.bands.census()
-    }
-}
-
-impl HostEngine for GpuEngine {
-    fn advance_some(&mut self, generation: u64, limit: u64) -> Result<u64> {
-        match self.fault.take_if(|&mut (_, from)| generation >= from) {
-            Some((Fault::LostDevice, _)) => self.bands.gpu.device.destroy(),
-            Some((Fault::DroppedPass, _)) => self.passes.drops_next = true,
+    fn poll(&mut self) -> Result<Progress> {
+        match self.fault.take_if(|&mut (_, from)| self.passes.next_generation() >= Some(from)) {
+            Some((Fault::LostDevice, _)) => self.bands.queue.gpu.device.destroy(),
+            Some((Fault::DroppedPass, _)) => self.bands.queue.lose(Loss::Work, 0),
             None => {}
         }
-        self.passes.advance_some(&mut self.bands, generation, limit)
+        self.passes.poll(&mut self.bands)
+    }
+
+    fn cancel(&mut self) {
+        self.passes.cancel();
     }
 
     fn tiles_stepped(&self) -> u64 {
-        self.passes.tiles_stepped
+        self.passes.tiles_stepped()
     }
 
-    fn write(&mut self, bitmap: &Bitmap) -> Result<()> {
-        self.passes.edited(&self.bands, bitmap.rect());
-        self.bands.write(bitmap)
+    fn occupied(&self) -> Answer<'_, Vec<Rect>> {
+        Box::pin(self.bands.occupied())
     }
 
-    fn fill(&mut self, grid: Rect, soup: Soup) -> Result<()> {
-        self.passes.edited(&self.bands, grid);
-        self.bands.fill(soup)
+    fn read<'a>(&'a self, rects: &'a [Rect]) -> Answer<'a, Vec<Bitmap>> {
+        Box::pin(self.bands.read(rects))
     }
 
-    fn fingerprint(&self) -> Result<u64> {
-        self.bands.fingerprint()
+    fn population(&self) -> Answer<'_, u128> {
+        Box::pin(async {
+            self.bands.queue.gpu.check()?;
+            match self.passes.population() {
+                Some(population) => Ok(population),
+                None => Ok(self.bands.census().await?.population.into()),
+            }
+        })
+    }
+
+    fn census(&self) -> Answer<'_, Census> {
+        Box::pin(self.bands.census())
+    }
+
+    fn fingerprint(&self) -> Answer<'_, u64> {
+        Box::pin(self.bands.fingerprint())
     }
 
     fn layout(&self) -> Layout {
-        transfer::LAYOUT
+        snapshot::LAYOUT
     }
 
-    fn snapshot(&self) -> Result<super::Snapshot> {
-        self.bands.snapshot()
+    fn snapshot(&self) -> Answer<'_, Snapshot> {
+        Box::pin(self.bands.snapshot())
     }
 
-    fn restore(&mut self, snapshot: &super::Snapshot) -> Result<()> {
-        self.passes.edited(&self.bands, self.bands.grid);
-        self.bands.restore(snapshot)
+    fn write<'a>(&'a mut self, bitmap: &'a Bitmap) -> Answer<'a, ()> {
+        self.passes.edited(self.bands.mark_edited(bitmap.rect()));
+        Box::pin(self.bands.write(bitmap))
     }
 
-    fn count_into(&self, raster: &mut Raster) -> Result<()> {
-        self.bands.count_into(raster)
+    fn fill(&mut self, grid: Rect, soup: Soup) -> Answer<'_, ()> {
+        self.passes.edited(self.bands.mark_edited(grid));
+        Box::pin(self.bands.fill(soup))
+    }
+
+    fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> Answer<'a, ()> {
+        Box::pin(async {
+            self.passes.edited(self.bands.restore(snapshot).await?);
+            Ok(())
+        })
+    }
+}
+
+impl Drawable for GpuEngine {
+    fn count_into<'a>(&'a self, raster: &'a mut Raster) -> Answer<'a, ()> {
+        Box::pin(self.bands.count_into(raster))
     }
 
     fn textures(&self) -> Option<Vec<LentBand<'_>>> {
@@ -141,9 +175,9 @@ impl HostEngine for GpuEngine {
             current: &band.textures[side],
             previous: &band.textures[1 - side],
             rows: band.rows(),
-            halo: band.job.halo,
-            folds: band.job.folds,
-            fold_shift: band.job.fold_shift,
+            halo: band.info.halo,
+            folds: band.info.folds,
+            fold_shift: band.info.fold_shift,
         });
         Some(lent.collect())
     }

@@ -2,9 +2,12 @@
 
 use super::{
     bands::Bands,
-    job::{Batch, Job, Program, Workgroups},
+    jobs::{INVOCATIONS, RimJob},
 };
-use crate::{Point, Result, Topology};
+use crate::{
+    Point, Result, Topology,
+    gpu::{Batch, Program, Workgroups},
+};
 
 pub struct Rim {
     pub cells: wgpu::Buffer,
@@ -13,7 +16,7 @@ pub struct Rim {
 
 impl Rim {
     pub fn new(bands: &Bands, topology: &Topology) -> Result<Self> {
-        let (gpu, grid) = (&bands.gpu, bands.grid);
+        let (gpu, grid) = (&bands.queue.gpu, bands.grid);
         let padded = grid.width().next_multiple_of(128);
         let bits = (2 * padded + 2 * (grid.height() + 2)).next_multiple_of(32);
         let table = gpu.storage("a twisted grid with sides this long", 8 * bits)?;
@@ -37,7 +40,7 @@ impl Rim {
         let cells = gpu.storage("the rim", bits / 8)?;
         let text = bands.source().code(include_str!("../../../shaders/rim.wgsl")).finish();
         Ok(Self {
-            program: Program::new(gpu, "the rim kernel", text, &bands.reading_layout, &[&table, &cells])?,
+            program: Program::new(&bands.queue, "the rim kernel", text, &bands.reading_layout, &[&table, &cells])?,
             cells,
         })
     }
@@ -45,7 +48,12 @@ impl Rim {
     pub fn gather(&self, bands: &Bands, batch: &mut Batch, side: usize) -> Result<()> {
         let count = (self.cells.size() / 4) as u32;
         bands.list.iter().try_for_each(|band| {
-            batch.dispatch(&self.program, &band.reading[side], Job { count, ..band.job }, Workgroups::Covering)
+            batch.dispatch(
+                &self.program,
+                &band.reading[side],
+                RimJob { count },
+                Workgroups::Direct(count.div_ceil(INVOCATIONS)),
+            )
         })
     }
 }

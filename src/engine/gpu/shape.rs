@@ -12,6 +12,11 @@ pub struct Shape {
     pub depth: u32,
     /// Lanes exchange rows by subgroup shuffles, and not through workgroup memory.
     pub shuffles: bool,
+    /// A lane goes down one column of words at a time, and not along whole rows. A CPU has few
+    /// registers, and spills least this way.
+    pub sweeps_columns: bool,
+    /// To see what changed, a lane keeps what it loaded. A GPU cannot spare the registers, and loads it again.
+    pub keeps_loaded: bool,
 }
 
 /// Texels, rows and depth that are worth timing on a real GPU, the default first. None spills on RDNA 2.
@@ -21,10 +26,19 @@ const HARDWARE: [(u32, u32, u32); 4] = [(2, 14, 12), (2, 8, 12), (1, 8, 12), (2,
 const WORKGROUP_LANES: u32 = 64;
 
 impl Shape {
+    pub const fn new(texels: u32, rows: u32, lanes: u32, depth: u32, shuffles: bool) -> Self {
+        Self { texels, rows, lanes, depth, shuffles, sweeps_columns: false, keeps_loaded: false }
+    }
+
+    /// As a software adapter runs it best.
+    pub const fn on_a_cpu(self) -> Self {
+        Self { sweeps_columns: true, keeps_loaded: true, ..self }
+    }
+
     /// The shapes for a real GPU, the default first.
     pub fn for_hardware(subgroup_size: Option<u32>) -> Vec<Self> {
         let shapes = |lanes: u32, shuffles: bool| {
-            HARDWARE.map(|(texels, rows, depth)| Self { texels, rows, lanes, depth, shuffles })
+            HARDWARE.map(|(texels, rows, depth)| Self::new(texels, rows, lanes, depth, shuffles))
         };
         let shuffling = subgroup_size.filter(|&size| size >= 16).map(|size| shapes(size, true));
         let plain = shapes(WORKGROUP_LANES, false);
@@ -34,16 +48,16 @@ impl Shape {
     /// On a CPU, spills are cheap and texture access is dear, so tiles are large and passes deep.
     pub fn for_software(subgroup_size: Option<u32>) -> Self {
         match subgroup_size {
-            Some(lanes @ 8..) => Self { texels: 2, rows: 32, lanes, depth: 24, shuffles: true },
-            _ => Self { texels: 2, rows: 12, lanes: 32, depth: 24, shuffles: false },
+            Some(lanes @ 8..) => Self::new(2, 32, lanes, 24, true).on_a_cpu(),
+            _ => Self::new(2, 12, 32, 24, false).on_a_cpu(),
         }
     }
 
     /// For grids so small that compiling takes longer than stepping.
     pub fn small(subgroup_size: Option<u32>) -> Self {
         match subgroup_size {
-            Some(lanes @ 8..) => Self { texels: 1, rows: (64 / lanes).max(4), lanes, depth: 12, shuffles: true },
-            _ => Self { texels: 1, rows: 4, lanes: 32, depth: 12, shuffles: false },
+            Some(lanes @ 8..) => Self::new(1, (64 / lanes).max(4), lanes, 12, true),
+            _ => Self::new(1, 4, 32, 12, false),
         }
     }
 

@@ -2,36 +2,26 @@
 
 use std::ops::Range;
 
-use super::bands::{Band, Bands, TEXEL_BYTES};
+use super::{
+    bands::{Band, Bands, TEXEL_BYTES},
+    texel::{Texel, deinterleave, interleave},
+};
 use crate::{
     Point, Rect, Result,
-    cells::{Bitmap, low_bits, swap_bits},
+    cells::{Bitmap, low_bits},
+    gpu::{Flight, Purpose, Readback, Receipt},
 };
 
-/// Staging memory that runs out loses the device, so transfers stay below this many texels (16 MiB).
-const PIECE_TEXELS: u32 = 1 << 20;
+/// Staging memory that runs out loses the device, so a submission moves at most this many texels (4 MiB).
+const PIECE_TEXELS: u32 = 1 << 18;
 
-/// Buffer rows are padded to this many texels.
-const ROW_ALIGNMENT: u32 = wgpu::COPY_BYTES_PER_ROW_ALIGNMENT / TEXEL_BYTES;
-
-/// The masks of the four swaps that move bit `4a + b` of a word to `16b + a`, with their distances.
-const DEAL: [(u64, u32); 4] =
-    [(0x0a0a_0a0a_0a0a_0a0a, 3), (0x00cc_00cc_00cc_00cc, 6), (0x0000_f0f0_0000_f0f0, 12), (0x0000_0000_ff00_ff00, 24)];
-
-/// 128 cells in order as a texel. See `shaders/band.wgsl`.
-fn dealt(words: [u64; 2]) -> [u32; 4] {
-    let [left, right] = words.map(|word| DEAL.iter().fold(word, swap_bits));
-    [0, 16, 32, 48].map(|shift| u32::from((left >> shift) as u16) | u32::from((right >> shift) as u16) << 16)
-}
-
-fn in_order(texel: &[u32; 4]) -> [u64; 2] {
-    let half =
-        |shift: u32| texel.iter().rev().fold(0, |word, &channel| word << 16 | u64::from((channel >> shift) as u16));
-    [0, 16].map(|shift| DEAL.iter().rev().fold(half(shift), swap_bits))
-}
+/// Buffer rows are padded to this many texels. Direct3D wants each piece to start at a multiple of 512 bytes.
+const ROW_ALIGNMENT: u32 = 2 * wgpu::COPY_BYTES_PER_ROW_ALIGNMENT / TEXEL_BYTES;
 
 /// Texels that one copy can move.
 struct Piece<'a> {
+    /// Which of the rectangles that were asked for it belongs to.
+    owner: usize,
     band: &'a Band,
     columns: Range<u32>,
     rows: Range<u32>,
@@ -39,11 +29,20 @@ struct Piece<'a> {
 
 impl Piece<'_> {
     fn place(&self, side: usize) -> wgpu::TexelCopyTextureInfo<'_> {
-        self.band.at(side, self.columns.start, self.rows.start - self.band.job.top + self.band.job.halo)
+        self.band.at(side, self.columns.start, self.rows.start - self.band.info.top + self.band.info.halo)
     }
 
     fn size(&self) -> wgpu::Extent3d {
         wgpu::Extent3d { width: self.columns.len() as u32, height: self.rows.len() as u32, depth_or_array_layers: 1 }
+    }
+
+    /// Texels from one row to the next in a download.
+    fn stride(&self) -> u32 {
+        self.size().width.next_multiple_of(ROW_ALIGNMENT)
+    }
+
+    fn downloaded_texels(&self) -> usize {
+        self.stride() as usize * self.rows.len()
     }
 
     /// The first cell of each row.
@@ -58,7 +57,7 @@ fn buffer_layout(texels_per_row: u32) -> wgpu::TexelCopyBufferLayout {
 
 impl Bands {
     /// The texels that hold a rectangle on the grid.
-    fn pieces(&self, rect: Rect) -> Vec<Piece<'_>> {
+    fn pieces(&self, owner: usize, rect: Rect) -> Vec<Piece<'_>> {
         let texels = rect.blocks(self.grid.corner(), 128, 1);
         let (left, right) = (texels.left as u32, texels.right as u32);
         let mut pieces = Vec::new();
@@ -66,12 +65,16 @@ impl Bands {
         while y < texels.bottom as u32 {
             let band = self.owner_of(y);
             // The rows of a folded band do not lie under one another.
-            let most =
-                if band.job.folds > 1 { 1 } else { PIECE_TEXELS / (right - left).next_multiple_of(ROW_ALIGNMENT) };
+            let most = if band.info.folds > 1 {
+                1
+            } else {
+                (PIECE_TEXELS / (right - left).next_multiple_of(ROW_ALIGNMENT)).max(1)
+            };
             let rows = y..band.rows().end.min(y + most).min(texels.bottom as u32);
-            let shift = band.job.fold_shift;
+            let shift = band.info.fold_shift;
             for fold in left >> shift..=(right - 1) >> shift {
                 pieces.push(Piece {
+                    owner,
                     band,
                     columns: left.max(fold << shift)..right.min((fold + 1) << shift),
                     rows: rows.clone(),
@@ -82,51 +85,104 @@ impl Bands {
         pieces
     }
 
-    /// Shows `look` where each row's texels start, and their channels.
-    fn download(&self, piece: &Piece, mut look: impl FnMut(Point, &[[u32; 4]])) -> Result<()> {
-        let (size, stride) = (piece.size(), piece.size().width.next_multiple_of(ROW_ALIGNMENT));
-        let copy = |encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer| {
-            let target = wgpu::TexelCopyBufferInfo { buffer, layout: buffer_layout(stride) };
-            encoder.copy_texture_to_buffer(piece.place(self.side), target, size);
-        };
-        self.gpu.download(self.gpu.encoder(), (stride * size.height * TEXEL_BYTES).into(), copy, |channels| {
-            for (start, row) in piece.starts(self.grid).zip(channels.as_chunks().0.chunks(stride as usize)) {
-                look(start, &row[..size.width as usize]);
+    /// Shows `look` the texels of these rectangles, each row by row from the left: which rectangle they
+    /// belong to, where they start, and their channels. What lies off the grid is left out.
+    pub async fn download(&self, rects: &[Rect], mut look: impl FnMut(usize, Point, &[Texel])) -> Result<()> {
+        let on_grid = rects.iter().enumerate().filter_map(|(owner, rect)| Some((owner, rect.intersection(self.grid)?)));
+        let mut pieces = on_grid.flat_map(|(owner, rect)| self.pieces(owner, rect)).peekable();
+        let mut flight = Flight::default();
+        while pieces.peek().is_some() || !flight.is_empty() {
+            while !flight.is_full() && pieces.peek().is_some() {
+                let (mut group, mut texels) = (Vec::new(), 0);
+                while let Some(piece) =
+                    pieces.next_if(|piece| texels == 0 || texels + piece.downloaded_texels() <= PIECE_TEXELS as usize)
+                {
+                    texels += piece.downloaded_texels();
+                    group.push(piece);
+                }
+                flight.push(self.submit_download(&group, texels)?, group);
+            }
+            for (readback, group) in flight.next_finished().await?.results {
+                self.show_download(&readback, &group, &mut look);
+            }
+        }
+        Ok(())
+    }
+
+    fn submit_download(&self, pieces: &[Piece], texels: usize) -> Result<Receipt> {
+        self.batch().submit(Purpose::Other, texels as u64 * u64::from(TEXEL_BYTES), |encoder, buffer| {
+            let mut offset = 0;
+            for piece in pieces {
+                let layout = wgpu::TexelCopyBufferLayout { offset, ..buffer_layout(piece.stride()) };
+                encoder.copy_texture_to_buffer(
+                    piece.place(self.side),
+                    wgpu::TexelCopyBufferInfo { buffer, layout },
+                    piece.size(),
+                );
+                offset += piece.downloaded_texels() as u64 * u64::from(TEXEL_BYTES);
             }
         })
     }
 
-    fn upload(&self, piece: &Piece, texels: &[[u32; 4]]) -> Result<()> {
-        let (bytes, layout) = (bytemuck::cast_slice(texels), buffer_layout(piece.size().width));
-        self.gpu.queue.write_texture(piece.place(self.side), bytes, layout, piece.size());
-        self.batch().run()
-    }
-
-    pub fn read(&self, rect: Rect) -> Result<Bitmap> {
-        let mut bitmap = Bitmap::new(rect);
-        for piece in rect.intersection(self.grid).map_or(Vec::new(), |rect| self.pieces(rect)) {
-            self.download(&piece, |start, texels| {
-                for (texel, x) in texels.iter().zip((0..).step_by(128)).filter(|&(texel, _)| *texel != [0; 4]) {
-                    let [left, right] = in_order(texel);
-                    bitmap.or_word(start.moved(x, 0), left);
-                    bitmap.or_word(start.moved(x + 64, 0), right);
-                }
-            })?;
+    fn show_download(&self, readback: &Readback, pieces: &[Piece], look: &mut impl FnMut(usize, Point, &[Texel])) {
+        let mut texels: &[Texel] = readback.words().as_chunks().0;
+        for piece in pieces {
+            let (own, rest) = texels.split_at(piece.downloaded_texels());
+            for (start, row) in piece.starts(self.grid).zip(own.chunks(piece.stride() as usize)) {
+                look(piece.owner, start, &row[..piece.columns.len()]);
+            }
+            texels = rest;
         }
-        Ok(bitmap)
     }
 
-    pub fn write(&self, bitmap: &Bitmap) -> Result<()> {
+    /// Replaces the texels that hold these rectangles, which lie on the grid. `texel` is asked for each in
+    /// the order of [`download`](Self::download), with its rectangle and where it starts.
+    pub async fn upload(&self, rects: &[Rect], mut texel: impl FnMut(usize, Point) -> Texel) -> Result<()> {
+        let mut flight = Flight::default();
+        let (mut texels, mut unsent) = (Vec::new(), 0);
+        for piece in rects.iter().enumerate().flat_map(|(owner, &rect)| self.pieces(owner, rect)) {
+            if unsent >= PIECE_TEXELS as usize {
+                flight.push(self.batch().submit_reading(Purpose::Other, &[])?, ());
+                flight.make_room().await?;
+                unsent = 0;
+            }
+            texels.clear();
+            for start in piece.starts(self.grid) {
+                texels.extend(
+                    (0..piece.columns.len() as i64).map(|column| texel(piece.owner, start.moved(128 * column, 0))),
+                );
+            }
+            let (bytes, layout) = (bytemuck::cast_slice(&texels), buffer_layout(piece.size().width));
+            self.queue.gpu.queue.write_texture(piece.place(self.side), bytes, layout, piece.size());
+            unsent += piece.downloaded_texels();
+        }
+        flight.push(self.batch().submit_reading(Purpose::Other, &[])?, ());
+        flight.finish().await
+    }
+
+    pub async fn read(&self, rects: &[Rect]) -> Result<Vec<Bitmap>> {
+        let mut bitmaps: Vec<Bitmap> = rects.iter().map(|&rect| Bitmap::new(rect)).collect();
+        self.download(rects, |owner, start, texels| {
+            for (texel, x) in texels.iter().zip((0..).step_by(128)).filter(|&(texel, _)| *texel != [0; 4]) {
+                let [left, right] = deinterleave(texel);
+                bitmaps[owner].or_word(start.moved(x, 0), left);
+                bitmaps[owner].or_word(start.moved(x + 64, 0), right);
+            }
+        })
+        .await?;
+        Ok(bitmaps)
+    }
+
+    pub async fn write(&self, bitmap: &Bitmap) -> Result<()> {
         let (rect, grid) = (bitmap.rect(), self.grid);
         // The texels at either end also hold cells that are to stay.
         let texels = rect.blocks(grid.corner(), 128, 1);
-        let ends =
-            [grid.left + 128 * texels.left..rect.left, rect.right..grid.right.min(grid.left + 128 * texels.right)];
-        let ends = ends
-            .into_iter()
-            .filter(|columns| !columns.is_empty())
-            .map(|columns| self.read(Rect::spanning(columns, rect.rows())));
-        let ends = ends.collect::<Result<Vec<_>>>()?;
+        let mut ends = vec![
+            Rect::spanning(grid.left + 128 * texels.left..rect.left, rect.rows()),
+            Rect::spanning(rect.right..grid.right.min(grid.left + 128 * texels.right), rect.rows()),
+        ];
+        ends.retain(|end| end.width() > 0);
+        let ends = self.read(&ends).await?;
         let word = |start: Point| match bitmap.coverage(start) {
             u64::MAX => bitmap.word(start),
             _ => {
@@ -134,67 +190,6 @@ impl Bands {
                     & low_bits(grid.right - start.x)
             }
         };
-        self.pieces(rect).iter().try_for_each(|piece| {
-            let row = |start: Point| (0..piece.columns.len() as i64).map(move |column| start.moved(128 * column, 0));
-            let texel = |start: Point| dealt([word(start), word(start.moved(64, 0))]);
-            self.upload(piece, &piece.starts(grid).flat_map(row).map(texel).collect::<Vec<_>>())
-        })
-    }
-}
-
-pub const LAYOUT: crate::engine::Layout = crate::engine::Layout { name: "texels", decode };
-
-fn decode(topology: crate::Topology, corner: Point, words: &[u64]) -> Bitmap {
-    let grid = topology.extent();
-    let (texels, columns) = (bytemuck::cast_slice::<_, [u32; 4]>(words), grid.width().div_ceil(128) as usize);
-    Bitmap::from_words(Rect::spanning(grid.columns(), corner.y..corner.y + (texels.len() / columns) as i64), |start| {
-        let (x, y) = ((start.x - corner.x) as usize, (start.y - corner.y) as usize);
-        in_order(&texels[y * columns + x / 128])[x / 64 % 2]
-    })
-}
-
-/// A snapshot's parts are whole rows of texels, cut with no regard to the bands, which another
-/// device may cut elsewhere.
-impl Bands {
-    fn snapshot_parts(&self) -> impl Iterator<Item = Rect> {
-        let rows = (PIECE_TEXELS / self.list[0].job.columns).max(1);
-        self.grid.pieces(self.grid.width() as usize, rows as usize)
-    }
-
-    fn words_in(&self, part: Rect) -> usize {
-        2 * self.list[0].job.columns as usize * part.height() as usize
-    }
-
-    pub fn snapshot(&self) -> Result<crate::engine::Snapshot> {
-        let mut snapshot = crate::engine::Snapshot { layout: LAYOUT, parts: Default::default() };
-        for part in self.snapshot_parts() {
-            let mut words: Vec<u64> = Vec::with_capacity(self.words_in(part));
-            for piece in self.pieces(part) {
-                self.download(&piece, |_, texels| {
-                    words.extend(texels.iter().copied().flat_map(bytemuck::cast::<_, [u64; 2]>))
-                })?;
-            }
-            if words.iter().any(|&word| word != 0) {
-                snapshot.parts.insert(part.corner(), words);
-            }
-        }
-        Ok(snapshot)
-    }
-
-    pub fn restore(&self, snapshot: &crate::engine::Snapshot) -> Result<()> {
-        let mut dead: Vec<u64> = Vec::new();
-        for part in self.snapshot_parts() {
-            let words = snapshot.parts.get(&part.corner()).unwrap_or_else(|| {
-                dead.resize(self.words_in(part), 0);
-                &dead
-            });
-            let mut texels: &[[u32; 4]] = bytemuck::cast_slice(words);
-            for piece in self.pieces(part) {
-                let (own, rest) = texels.split_at(piece.columns.len() * piece.rows.len());
-                self.upload(&piece, own)?;
-                texels = rest;
-            }
-        }
-        Ok(())
+        self.upload(&[rect], |_, start| interleave([word(start), word(start.moved(64, 0))])).await
     }
 }

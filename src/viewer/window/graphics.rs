@@ -219,6 +219,6 @@ impl Graphics {
         if let Some(canvas) = &self.canvas {
             encoder.copy_texture_to_texture(canvas.texture.as_image_copy(), target.as_image_copy(), target.size());
         }
-        self.gpu.submit(encoder)
+        self.gpu.submit(encoder).map(drop)
     }
 }

@@ -7,12 +7,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{GpuEngine, Options, Shape};
+use super::{Simulation, wait_for};
 use crate::{
-    Rect, Result, Rule, Topology,
-    cells::{Cells, Soup},
-    engine::{HostEngine, reference::Reference},
-    gpu::Gpu,
+    Engine, Rect, Result, Topology,
+    engine::gpu::{Shape, subgroup_size},
+    gpu::{Gpu, Queue},
 };
 
 /// Below this many cells, a kernel that compiles quickly beats one that runs quickly.
@@ -21,17 +20,18 @@ const SMALL_GRID: u128 = 1 << 21;
 /// How long each shape runs.
 const TRIAL: Duration = Duration::from_millis(40);
 
-pub fn shape_for(gpu: &Arc<Gpu>, grid: Rect) -> Shape {
-    let subgroup_size = gpu.adapter.subgroup_sizes().map(|(_, greatest)| greatest);
+pub fn shape_for(queue: &Arc<Queue>, grid: Rect) -> Result<Shape> {
+    let (gpu, subgroup_size) = (&queue.gpu, wait_for(Some(queue), subgroup_size(queue))?);
+    let is_software = gpu.adapter.is_software();
     if grid.area() < SMALL_GRID {
-        return Shape::small(subgroup_size);
+        return Ok(if is_software { Shape::small(subgroup_size).on_a_cpu() } else { Shape::small(subgroup_size) });
     }
-    if gpu.adapter.is_software() {
-        return Shape::for_software(subgroup_size);
+    if is_software {
+        return Ok(Shape::for_software(subgroup_size));
     }
     // Large tiles waste least, but a small grid has too few of them to fill a large card.
     let side = if grid.area() <= 1 << 26 { 4096 } else { 16384 };
-    tuned(gpu, &Shape::for_hardware(subgroup_size), side, memory_file().as_deref())
+    Ok(tuned(gpu, &Shape::for_hardware(subgroup_size), side, memory_file().as_deref()))
 }
 
 fn memory_file() -> Option<PathBuf> {
@@ -59,23 +59,21 @@ pub fn tuned(gpu: &Arc<Gpu>, candidates: &[Shape], side: u64, file: Option<&Path
     winner
 }
 
-fn engine_with_soup(gpu: &Arc<Gpu>, shape: Shape, topology: Topology) -> Result<GpuEngine> {
-    let options = Options { shape: Some(shape), ..Options::default() };
-    let mut engine = GpuEngine::new(Arc::clone(gpu), Rule::life(), topology, true, options)?;
-    engine.fill(topology.extent(), Soup::new(0.5, 1)?)?;
-    Ok(engine)
+fn with_soup(gpu: &Arc<Gpu>, shape: Shape, topology: Topology) -> Result<Simulation> {
+    let mut builder = Simulation::builder().topology(topology).soup(0.5, 1).engine(Engine::Gpu);
+    builder.settings.device = Some(Arc::clone(gpu));
+    builder.settings.gpu.shape = Some(shape);
+    builder.build()
 }
 
 /// Generations a second: the best of the pieces, since the first are small and the clocks still rising.
 fn rate(gpu: &Arc<Gpu>, shape: Shape, side: u64) -> Result<f64> {
-    let mut engine = engine_with_soup(gpu, shape, Topology::torus(side, side)?)?;
+    let mut simulation = with_soup(gpu, shape, Topology::torus(side, side)?)?;
     let (started, mut best, mut passes) = (Instant::now(), 0.0f64, 0);
     while started.elapsed() < TRIAL || passes < 2 {
-        let (piece, mut generations) = (Instant::now(), 0);
-        while generations == 0 {
-            generations = engine.advance_some(0, 96)?;
-        }
-        best = best.max(generations as f64 / piece.elapsed().as_secs_f64());
+        let piece = Instant::now();
+        simulation.advance(96)?;
+        best = best.max(96.0 / piece.elapsed().as_secs_f64());
         passes += 1;
     }
     Ok(best)
@@ -84,11 +82,5 @@ fn rate(gpu: &Arc<Gpu>, shape: Shape, side: u64) -> Result<f64> {
 /// On a grid that is more than one tile each way.
 fn is_exact(gpu: &Arc<Gpu>, shape: Shape) -> Result<bool> {
     let topology = Topology::torus(2 * u64::from(shape.tile_width()), u64::from(shape.tile_height()) + 37)?;
-    let mut engine = engine_with_soup(gpu, shape, topology)?;
-    let mut reference = Reference::new(Rule::life(), topology)?;
-    reference.write(&engine.read(topology.extent())?)?;
-    let depth = u64::from(shape.depth);
-    while engine.advance_some(0, depth)? == 0 {}
-    (0..depth).try_for_each(|generation| reference.step(generation))?;
-    Ok(engine.read(topology.extent())? == reference.read(topology.extent())?)
+    Ok(with_soup(gpu, shape, topology)?.verify(shape.depth.into())?.difference().is_none())
 }

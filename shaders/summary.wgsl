@@ -1,0 +1,31 @@
+// What is known of each tile without looking at its cells.
+//
+// A tile has a summary for each of the two textures: its population, above five flags that say what the
+// last pass changed. A margin is as deep as the deepest pass. An edit sets every flag and no population,
+// so a summary of 0 always means an empty tile.
+
+const CHANGED = 1u;
+const CHANGED_NORTH = 2u;
+const CHANGED_SOUTH = 4u;
+const CHANGED_WEST = 8u;
+const CHANGED_EAST = 16u;
+
+@group(1) @binding(1) var<storage, read_write> summaries: array<atomic<u32>>;
+
+fn summary_index(side: u32, tile: u32) -> u32 {
+    return side * band.tiles_across * band.tiles_down + tile;
+}
+
+fn population_of(summary: u32) -> u32 {
+    return summary >> FLAG_BITS;
+}
+
+// Whether these rows of a texel column may hold a live cell. A column off the grid counts as the last.
+fn may_hold_cells(side: u32, column: u32, top: u32, bottom: u32) -> bool {
+    let across = min(column, band.columns - 1u) / band.tile_columns;
+    var all_summaries = 0u;
+    for (var down = top / band.tile_rows; down * band.tile_rows < bottom; down++) {
+        all_summaries |= atomicLoad(&summaries[summary_index(side, down * band.tiles_across + across)]);
+    }
+    return all_summaries != 0u;
+}

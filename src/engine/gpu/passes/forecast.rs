@@ -1,0 +1,116 @@
+//! Guesses how many tiles a pass will step, from passes that finished some time before it is queued.
+
+use std::collections::VecDeque;
+
+use super::tiling::Tiling;
+
+/// If everything awake spread at the speed of light, a submission could take this many times as long as
+/// it should. That is a third of a second, and drivers' watchdogs allow two.
+const WORST_OVERRUN: u64 = 32;
+
+pub struct Forecast {
+    tiling: Tiling,
+    /// Tiles that the last confirmed pass stepped, and that it left with cells in them.
+    awake: u64,
+    occupied: u64,
+    /// Tiles that were edited after that pass.
+    edited: u64,
+    /// The passes queued since: the depth of each, and whether it differs from the one before.
+    ahead: VecDeque<(u32, bool)>,
+    generations_ahead: u64,
+    differing_ahead: usize,
+}
+
+impl Forecast {
+    pub fn new(tiling: Tiling) -> Self {
+        Self {
+            tiling,
+            awake: 0,
+            occupied: 0,
+            edited: 0,
+            ahead: VecDeque::new(),
+            generations_ahead: 0,
+            differing_ahead: 0,
+        }
+    }
+
+    pub fn edited(&mut self, tiles: u64) {
+        self.edited = self.edited.saturating_add(tiles).min(self.tiling.tiles().into());
+    }
+
+    pub fn queued(&mut self, depth: u32, differs: bool) {
+        self.ahead.push_back((depth, differs));
+        self.generations_ahead += u64::from(depth);
+        self.differing_ahead += usize::from(differs);
+    }
+
+    /// Forgets the oldest pass that was queued, which has finished or never will.
+    pub fn retire(&mut self) {
+        if let Some((depth, differs)) = self.ahead.pop_front() {
+            self.generations_ahead -= u64::from(depth);
+            self.differing_ahead -= usize::from(differs);
+        }
+    }
+
+    pub fn confirmed(&mut self, awake: u64, occupied: u64) {
+        self.retire();
+        self.awake = awake;
+        self.occupied = occupied;
+        self.edited = 0;
+    }
+
+    /// Whether the last pass that was queued is certain to step nothing.
+    pub fn is_all_asleep(&self) -> bool {
+        self.awake == 0 && self.edited == 0 && self.differing_ahead == 0
+    }
+
+    /// The tiles to budget for, if this pass is queued next.
+    pub fn tiles(&self, depth: u32, differs: bool) -> u64 {
+        let all = u64::from(self.tiling.tiles());
+        let is_stirred = differs || self.differing_ahead > 0;
+        let sources = self.awake + self.edited + if is_stirred { self.occupied } else { 0 };
+        // A pass that differs also wakes the eight tiles around each.
+        let likely = if differs { 9 * sources } else { sources };
+        let reach = self.generations_ahead + u64::from(depth);
+        let [across, down] = self.tiling.size.map(|side| 2 * reach.div_ceil(side.into()) + 3);
+        let worst = sources.saturating_mul(across * down).min(all);
+        likely.min(all).max(worst / WORST_OVERRUN)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Forecast, Tiling};
+
+    fn after_a_pass(awake: u64, occupied: u64) -> Forecast {
+        let tiling = Tiling { across: 300, down: 300, size: [256, 256], band_tiles: 90_000, most_workgroups: 65535 };
+        let mut forecast = Forecast::new(tiling);
+        forecast.queued(24, true);
+        forecast.confirmed(awake, occupied);
+        forecast
+    }
+
+    #[test]
+    fn sleeping_tiles_count_only_for_a_pass_that_would_wake_them() {
+        let forecast = after_a_pass(10, 80_000);
+        assert_eq!((forecast.tiles(24, false), forecast.tiles(1, true)), (10, 90_000));
+    }
+
+    #[test]
+    fn the_further_ahead_the_more_may_have_woken() {
+        let mut forecast = after_a_pass(10, 10);
+        (0..319).for_each(|_| forecast.queued(24, false));
+        // In 7,680 generations each of the ten tiles can reach 31 tiles away.
+        assert_eq!(forecast.tiles(24, false), 10 * 63 * 63 / 32);
+    }
+
+    #[test]
+    fn an_edit_or_another_pass_ends_the_certainty_of_sleep() {
+        let (mut edited, mut stirred) = (after_a_pass(0, 5), after_a_pass(0, 5));
+        stirred.queued(24, false);
+        assert!(edited.is_all_asleep() && stirred.is_all_asleep());
+        edited.edited(1);
+        stirred.queued(1, true);
+        assert!(!edited.is_all_asleep() && !stirred.is_all_asleep());
+    }
+}

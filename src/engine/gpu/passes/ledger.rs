@@ -1,0 +1,96 @@
+//! Checks each tally against the work that was sent, and keeps the totals that the tallies add up to.
+
+use super::work::{Share, Work};
+use crate::engine::{Count, gpu::jobs::Tally};
+
+#[derive(Clone, Copy, Default)]
+struct Totals {
+    awake: u64,
+    occupied: i64,
+    population: i128,
+}
+
+/// The figures are of the last pass that was confirmed.
+#[derive(Default)]
+pub struct Ledger {
+    pub generation: u64,
+    /// `None` after an edit.
+    pub population: Option<u128>,
+    pub awake: u64,
+    pub occupied: u64,
+    /// By all passes.
+    pub tiles_stepped: u64,
+    /// Of the pass under way.
+    running: Totals,
+}
+
+impl Ledger {
+    /// `planned` is the number of the plan kernel's workgroups that should have run. Gives a count if the
+    /// work ended where one is wanted, and as its error what the driver did wrong.
+    pub fn enter(&mut self, work: &Work, tally: &Tally, planned: u32) -> Result<Option<Count>, &'static str> {
+        let stepped = match &work.tiles {
+            Share::Listed => tally.listed,
+            Share::Slices(slices) => slices.iter().map(|slice| slice.entries.len() as u32).sum(),
+        };
+        if tally.broken_subgroups != 0 {
+            return Err("the GPU driver changed the subgroup size of the step kernel");
+        }
+        if tally.planned != planned || tally.stepped != stepped {
+            return Err("the GPU driver dropped a pass without reporting it");
+        }
+        self.tiles_stepped += u64::from(stepped);
+
+        if let Some(start) = work.start {
+            self.running = if start.recounts { Totals::default() } else { Totals { awake: 0, ..self.running } };
+        }
+        self.running.awake += u64::from(tally.listed);
+        self.running.occupied += i64::from(tally.occupied as i32);
+        self.running.population +=
+            i128::from(i64::from(tally.population_high as i32) << 32 | i64::from(tally.population_low));
+
+        let Some(end) = work.end else { return Ok(None) };
+        let population = self.running.population as u128;
+        self.generation = end.generation;
+        self.population = Some(population);
+        self.awake = self.running.awake;
+        self.occupied = self.running.occupied as u64;
+        Ok(end.wants_count.then_some(Count { generation: end.generation, population }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{
+        super::work::{End, Pass, Start},
+        *,
+    };
+
+    fn whole_pass(recounts: bool) -> Work {
+        Work {
+            pass: Pass { depth: 1, parity: 0 },
+            side: 0,
+            start: Some(Start { number: 1, differs: false, recounts }),
+            tiles: Share::Listed,
+            end: Some(End { generation: 1, wants_count: true }),
+        }
+    }
+
+    #[test]
+    fn changes_of_either_sign_add_up_past_32_bits() {
+        let mut ledger = Ledger::default();
+        for (recounts, change, population) in [(true, 9 << 32, 9 << 32), (false, -5i64, (9 << 32) - 5), (true, 7, 7)] {
+            let tally =
+                Tally { population_low: change as u32, population_high: (change >> 32) as u32, ..Tally::default() };
+            assert_eq!(ledger.enter(&whole_pass(recounts), &tally, 0), Ok(Some(Count { generation: 1, population })));
+        }
+    }
+
+    #[test]
+    fn missing_work_is_a_fault() {
+        let sound = Tally { planned: 2, listed: 5, stepped: 5, ..Tally::default() };
+        let enter = |tally: Tally| Ledger::default().enter(&whole_pass(true), &tally, 2).is_ok();
+        assert!(enter(sound));
+        assert!(!enter(Tally { planned: 1, ..sound }) && !enter(Tally { stepped: 4, ..sound }));
+        assert!(!enter(Tally { broken_subgroups: 1, ..sound }));
+    }
+}

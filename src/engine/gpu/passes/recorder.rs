@@ -1,0 +1,183 @@
+//! Turns the scheduler's work into dispatches of the plan and step kernels.
+
+use super::{
+    scheduler::{MOST_DISPATCHES, MOST_PASSES},
+    tiling::{Section, Tiling},
+    work::{Pass, Share, Slice, Start, Work},
+};
+use crate::{
+    Result, Topology,
+    engine::gpu::{
+        Kernel,
+        bands::Bands,
+        jobs::{PlanJob, StepJob, Tally},
+        kernel::PLAN_TILES,
+        rim::Rim,
+    },
+    geometry::Edges,
+    gpu::{Batch, Flight, Program, Purpose, Readback, Receipt, Workgroups},
+};
+
+/// The arguments of an indirect dispatch, before the plan has counted into the first.
+const EMPTY_DISPATCH: [u32; 3] = [0, 1, 1];
+const DISPATCH_BYTES: u64 = size_of_val(&EMPTY_DISPATCH) as u64;
+
+pub struct Recorder {
+    tiling: Tiling,
+    sections: Vec<Section>,
+    step: Program,
+    /// Only where tiles are skipped.
+    plan: Option<Program>,
+    rim: Option<Rim>,
+    /// One for each work of a submission.
+    tallies: wgpu::Buffer,
+    /// One for each section of each work.
+    dispatches: wgpu::Buffer,
+}
+
+impl Recorder {
+    pub fn new(bands: &Bands, topology: &Topology, kernel: &Kernel, tiling: Tiling) -> Result<Self> {
+        let (queue, gpu, sections) = (&bands.queue, &bands.queue.gpu, tiling.sections());
+        let tallies = gpu.storage("the tallies", (MOST_PASSES * size_of::<Tally>()) as u64)?;
+        let awake = gpu.storage("the list of tiles", 4 * if kernel.skips { tiling.tiles().into() } else { 1 })?;
+        let dispatches = gpu.storage("the dispatches", DISPATCH_BYTES * MOST_DISPATCHES.max(sections.len()) as u64)?;
+        let rim = (kernel.edges == Edges::Twisted).then(|| Rim::new(bands, topology)).transpose()?;
+        let rim_cells = rim.as_ref().map_or_else(|| gpu.storage("the rim", 4), |rim| Ok(rim.cells.clone()))?;
+
+        let buffers = [&bands.summaries, &tallies, &awake, &rim_cells];
+        let step = Program::new(
+            queue,
+            "the step kernel",
+            kernel.step_source(bands.source()),
+            &bands.writing_layout,
+            &buffers,
+        )?;
+        let buffers = [&bands.summaries, &tallies, &awake, &dispatches];
+        let plan = || {
+            Program::new(queue, "the plan kernel", kernel.plan_source(bands.source()), &bands.reading_layout, &buffers)
+        };
+        let plan = kernel.skips.then(plan).transpose()?;
+        Ok(Self { tiling, sections, step, plan, rim, tallies, dispatches })
+    }
+
+    /// Steps one tile of each band of the empty grid by no generations. Drivers compile and zero on first
+    /// use, which should be neither timed nor in one long submission. False if subgroups are not as the
+    /// kernel needs.
+    pub async fn warm_up(&self, bands: &Bands) -> Result<bool> {
+        let mut sections = (0..self.sections.len()).step_by(self.tiling.band_sections() as usize).peekable();
+        let mut flight = Flight::default();
+        let mut is_sound = true;
+        while sections.peek().is_some() || !flight.is_empty() {
+            while let Some(section) = sections.next_if(|_| !flight.is_full()) {
+                let work = [Work {
+                    pass: Pass { depth: 0, parity: 0 },
+                    side: 0,
+                    // A plan touches every band, so it comes when the others are warm.
+                    start: sections.peek().is_none().then_some(Start { number: 0, differs: false, recounts: false }),
+                    tiles: Share::Slices(vec![Slice { section, entries: 0..1 }]),
+                    end: None,
+                }];
+                flight.push(self.submit(bands, &work)?, work);
+            }
+            for (readback, work) in flight.next_finished().await?.results {
+                is_sound &= self.results(&readback, &work).0[0].broken_subgroups == 0;
+            }
+        }
+        Ok(is_sound)
+    }
+
+    pub fn submit(&self, bands: &Bands, works: &[Work]) -> Result<Receipt> {
+        let mut batch = bands.batch();
+        let queue = &bands.queue.gpu.queue;
+        queue.write_buffer(&self.tallies, 0, bytemuck::cast_slice(&vec![Tally::default(); works.len()]));
+        queue.write_buffer(
+            &self.dispatches,
+            0,
+            bytemuck::cast_slice(&vec![EMPTY_DISPATCH; works.len() * self.sections.len()]),
+        );
+        for (index, work) in works.iter().enumerate() {
+            if let Some(start) = work.start {
+                self.record_start(bands, &mut batch, index, work.side, start)?;
+            }
+            self.record_steps(bands, &mut batch, index, work)?;
+        }
+        let tallies_size = (works.len() * size_of::<Tally>()) as u64;
+        let lists_size = DISPATCH_BYTES * self.sections.len() as u64;
+        batch.submit(Purpose::Steps, tallies_size + lists_size, |encoder, target| {
+            encoder.copy_buffer_to_buffer(&self.tallies, 0, target, 0, tallies_size);
+            encoder.copy_buffer_to_buffer(
+                &self.dispatches,
+                (works.len() as u64 - 1) * lists_size,
+                target,
+                tallies_size,
+                lists_size,
+            );
+        })
+    }
+
+    /// Each work's tally, and the length of each section's list if the last work had a plan.
+    pub fn results<'a>(&self, readback: &'a Readback, works: &[Work]) -> (&'a [Tally], Vec<u32>) {
+        let (tallies, dispatches) = readback.words().split_at(works.len() * size_of::<Tally>() / 4);
+        (bytemuck::cast_slice(tallies), dispatches.iter().step_by(EMPTY_DISPATCH.len()).copied().collect())
+    }
+
+    fn workgroups_in_a_plan(&self) -> u32 {
+        self.tiling.down * self.tiling.across.div_ceil(PLAN_TILES)
+    }
+
+    /// How many workgroups of the plan kernel this work runs.
+    pub fn plan_workgroups(&self, work: &Work) -> u32 {
+        if self.plan.is_some() && work.start.is_some() { self.workgroups_in_a_plan() } else { 0 }
+    }
+
+    /// What comes before a pass's steps.
+    fn record_start(&self, bands: &Bands, batch: &mut Batch, index: usize, side: usize, start: Start) -> Result<()> {
+        bands.refresh_halos(batch, side);
+        self.rim.iter().try_for_each(|rim| rim.gather(bands, batch, side))?;
+        let Some(plan) = &self.plan else { return Ok(()) };
+        let (workgroups, most) = (self.workgroups_in_a_plan(), self.tiling.most_workgroups);
+        for first_workgroup in (0..workgroups).step_by(most as usize) {
+            let job = PlanJob {
+                first_workgroup,
+                side: side as u32,
+                number: start.number,
+                differs: start.differs.into(),
+                recounts: start.recounts.into(),
+                pass_index: index as u32,
+                first_dispatch: (index * self.sections.len()) as u32,
+                band_tiles: self.tiling.band_tiles,
+                section_tiles: most,
+                band_sections: self.tiling.band_sections(),
+            };
+            batch.dispatch(
+                plan,
+                &bands.list[0].reading[side],
+                job,
+                Workgroups::Direct(most.min(workgroups - first_workgroup)),
+            )?;
+        }
+        Ok(())
+    }
+
+    fn record_steps(&self, bands: &Bands, batch: &mut Batch, index: usize, work: &Work) -> Result<()> {
+        let mut step = |section: &Section, first: u32, workgroups: Workgroups| {
+            let job = StepJob {
+                section: section.tiles.start,
+                first,
+                side: work.side as u32,
+                generations: work.pass.depth,
+                parity: work.pass.parity,
+                pass_index: index as u32,
+            };
+            batch.dispatch(&self.step, &bands.list[section.band].writing[work.side], job, workgroups)
+        };
+        match &work.tiles {
+            Share::Listed => self.sections.iter().zip(index * self.sections.len()..).try_for_each(|(section, slot)| {
+                step(section, 0, Workgroups::Indirect(&self.dispatches, DISPATCH_BYTES * slot as u64))
+            }),
+            Share::Slices(slices) => slices.iter().try_for_each(|Slice { section, entries }| {
+                step(&self.sections[*section], entries.start, Workgroups::Direct(entries.len() as u32))
+            }),
+        }
+    }
+}

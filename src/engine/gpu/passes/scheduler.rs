@@ -1,0 +1,284 @@
+//! Decides what each submission holds: many passes if few tiles are awake, or a slice of one if many are.
+//!
+//! Cost is counted in cell updates.
+
+use super::{
+    forecast::Forecast,
+    tiling::Tiling,
+    work::{End, Pass, Share, Slice, Start, Work},
+};
+use crate::engine::Steps;
+
+/// Loading and storing a tile costs about as much as this many generations.
+const TILE_OVERHEAD: u64 = 8;
+
+/// Copying halos and planning cost about as much as stepping one tile in this many.
+const PASS_OVERHEAD: u64 = 4000;
+
+/// In one submission.
+pub const MOST_PASSES: usize = 256;
+
+/// Step dispatches in one submission, unless a single pass has more.
+pub const MOST_DISPATCHES: usize = 2048;
+
+/// A pass that is being queued in slices.
+struct Sliced {
+    pass: Pass,
+    number: u32,
+    /// How far each section's list has been queued.
+    queued: Vec<u32>,
+    /// The lengths of the lists are this pass's own, and not those of an earlier one.
+    has_lists: bool,
+}
+
+pub struct Scheduler {
+    /// What is left to queue.
+    pub steps: Steps,
+    tiling: Tiling,
+    deepest: u32,
+    alternates: bool,
+    skips: bool,
+    /// The tiles in each section.
+    sections: Vec<u32>,
+    /// How many of them were listed by the newest plan that the host has heard of.
+    lists: Vec<u32>,
+    forecast: Forecast,
+    side: usize,
+    /// The pass that the tiles' flags will describe, once all that is queued has run.
+    last: Option<Pass>,
+    plans: u32,
+    is_edited: bool,
+    sliced: Option<Sliced>,
+}
+
+impl Scheduler {
+    pub fn new(tiling: Tiling, deepest: u32, alternates: bool, skips: bool) -> Self {
+        let sections: Vec<u32> = tiling.sections().iter().map(|section| section.tiles.len() as u32).collect();
+        Self {
+            steps: Steps { from: 0, to: 0, count_every: None },
+            tiling,
+            deepest,
+            alternates,
+            skips,
+            lists: if skips { vec![0; sections.len()] } else { sections.clone() },
+            sections,
+            forecast: Forecast::new(tiling),
+            side: 0,
+            last: None,
+            plans: 0,
+            is_edited: false,
+            sliced: None,
+        }
+    }
+
+    /// Which texture is current, once all that is queued has run.
+    pub fn side(&self) -> usize {
+        self.side
+    }
+
+    pub fn edited(&mut self, tiles: u64) {
+        self.abandon_sliced();
+        self.is_edited = true;
+        self.forecast.edited(tiles);
+    }
+
+    fn abandon_sliced(&mut self) {
+        if self.sliced.take().is_some() {
+            self.forecast.retire();
+        }
+    }
+
+    /// Notes the end of the oldest pass that was queued.
+    pub fn confirmed(&mut self, awake: u64, occupied: u64) {
+        self.forecast.confirmed(awake, occupied);
+    }
+
+    /// Notes how many tiles the plan of this number listed in each section.
+    pub fn lists_arrived(&mut self, number: u32, lists: Vec<u32>) {
+        if self.skips {
+            self.lists = lists;
+            self.sliced.iter_mut().for_each(|sliced| sliced.has_lists |= sliced.number == number);
+        }
+    }
+
+    fn tile_cost(&self, pass: Pass) -> u64 {
+        let [width, height] = self.tiling.size.map(u64::from);
+        width * (height + 2 * u64::from(self.deepest)) * (u64::from(pass.depth) + TILE_OVERHEAD)
+    }
+
+    fn pass_cost(&self, pass: Pass, tiles: u64) -> u64 {
+        let overhead = self.sections.len() as u64 + u64::from(self.tiling.tiles()) / PASS_OVERHEAD;
+        (tiles + overhead) * self.tile_cost(pass)
+    }
+
+    /// Of work that turned out to step so many tiles.
+    pub fn cost(&self, work: &Work, tiles: u64) -> u64 {
+        if work.start.is_some() { self.pass_cost(work.pass, tiles) } else { tiles * self.tile_cost(work.pass) }
+    }
+
+    fn next_pass(&self) -> Pass {
+        let depth = (self.steps.next_stop() - self.steps.from).min(self.deepest.into()) as u32;
+        Pass { depth, parity: u32::from(self.alternates && self.steps.from % 2 == 1) }
+    }
+
+    /// Work that costs about `budget`. There is none if all has been queued, or if the rest has to wait
+    /// for news from the device.
+    pub fn next_submission(&mut self, budget: u64) -> Vec<Work> {
+        if self.steps.from == self.steps.to {
+            return Vec::new();
+        }
+        let next = self.next_pass();
+        if self
+            .sliced
+            .as_ref()
+            .is_some_and(|sliced| sliced.pass.depth > next.depth || sliced.pass.parity != next.parity)
+        {
+            self.abandon_sliced();
+        }
+        let whole = if self.sliced.is_none() { self.whole_passes(budget) } else { Vec::new() };
+        if whole.is_empty() { self.slice(budget).into_iter().collect() } else { whole }
+    }
+
+    fn whole_passes(&mut self, budget: u64) -> Vec<Work> {
+        let most = (MOST_DISPATCHES / self.sections.len()).clamp(1, MOST_PASSES);
+        let (mut works, mut spent) = (Vec::new(), 0);
+        while self.steps.from < self.steps.to && works.len() < most {
+            let pass = self.next_pass();
+            let differs = self.last != Some(pass);
+            let tiles = if self.skips { self.forecast.tiles(pass.depth, differs) } else { self.tiling.tiles().into() };
+            spent += self.pass_cost(pass, tiles);
+            // One pass a little over the budget is better than two small slices.
+            if spent > if works.is_empty() { 2 * budget } else { budget } {
+                break;
+            }
+            // Where nothing stirs, one pass is as good as any number of them.
+            let is_idle = self.skips && !differs && self.forecast.is_all_asleep();
+            let repeats = if is_idle { (self.steps.next_stop() - self.steps.from) / u64::from(pass.depth) } else { 1 };
+            let whole = |(section, &tiles): (usize, &u32)| Slice { section, entries: 0..tiles };
+            let tiles = if self.skips {
+                Share::Listed
+            } else {
+                Share::Slices(self.sections.iter().enumerate().map(whole).collect())
+            };
+            let (side, start) = (self.side, self.start(pass));
+            works.push(Work { pass, side, start: Some(start), tiles, end: Some(self.end(pass, repeats)) });
+        }
+        works
+    }
+
+    /// Until a pass's own lists are known, its slices go as far as the lists of the pass before did. Past
+    /// its end a list still names tiles of its section, and stepping those does no harm.
+    fn slice(&mut self, budget: u64) -> Option<Work> {
+        let (mut sliced, start) = match self.sliced.take() {
+            Some(sliced) => (sliced, None),
+            None => {
+                let pass = self.next_pass();
+                let start = self.start(pass);
+                let queued = vec![0; self.sections.len()];
+                (Sliced { pass, number: start.number, queued, has_lists: !self.skips }, Some(start))
+            }
+        };
+        let (pass, side) = (sliced.pass, self.side);
+        let mut room = (budget / self.tile_cost(pass)).clamp(2, u32::MAX.into()) as u32;
+        let mut slices = Vec::new();
+        for (section, (queued, &length)) in sliced.queued.iter_mut().zip(&self.lists).enumerate() {
+            let count = length.saturating_sub(*queued).min(room);
+            if count > 0 {
+                slices.push(Slice { section, entries: *queued..*queued + count });
+                *queued += count;
+                room -= count;
+            }
+        }
+        let needed = if sliced.has_lists { &self.lists } else { &self.sections };
+        let is_complete = sliced.queued.iter().zip(needed).all(|(queued, needed)| queued >= needed);
+        let end = is_complete.then(|| self.end(pass, 1));
+        self.sliced = (!is_complete).then_some(sliced);
+        let has_work = start.is_some() || end.is_some() || !slices.is_empty();
+        has_work.then_some(Work { pass, side, start, tiles: Share::Slices(slices), end })
+    }
+
+    fn start(&mut self, pass: Pass) -> Start {
+        // `last` stays empty until this pass ends, in case it is abandoned.
+        let differs = self.last.take() != Some(pass);
+        let was_edited = std::mem::take(&mut self.is_edited);
+        self.plans = self.plans.wrapping_add(1);
+        self.forecast.queued(pass.depth, differs);
+        Start { number: self.plans, differs, recounts: differs || was_edited || !self.skips }
+    }
+
+    fn end(&mut self, pass: Pass, repeats: u64) -> End {
+        self.last = Some(pass);
+        self.side = 1 - self.side;
+        self.steps.from += repeats * u64::from(pass.depth);
+        End { generation: self.steps.from, wants_count: self.steps.wants_count_at(self.steps.from) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ops::Range;
+
+    use super::*;
+
+    /// What one tile costs in a pass of 24 generations.
+    const TILE: u64 = 256 * 256 * 32;
+
+    /// 90,000 tiles in two sections, of which the last pass stepped `awake` in each.
+    fn running(awake: u32, to: u64, count_every: Option<u64>) -> Scheduler {
+        let tiling = Tiling { across: 300, down: 300, size: [256, 208], band_tiles: 90_000, most_workgroups: 65535 };
+        let mut scheduler = Scheduler::new(tiling, 24, false, true);
+        scheduler.steps = Steps { from: 0, to: 24, count_every: None };
+        scheduler.next_submission(100 * TILE);
+        scheduler.confirmed(2 * u64::from(awake), 2 * u64::from(awake));
+        scheduler.lists_arrived(1, vec![awake; 2]);
+        scheduler.steps = Steps { from: 24, to, count_every };
+        scheduler
+    }
+
+    fn ends(works: &[Work]) -> Vec<(u64, bool)> {
+        works.iter().filter_map(|work| work.end).map(|end| (end.generation, end.wants_count)).collect()
+    }
+
+    fn slices(works: &[Work]) -> Vec<(usize, Range<u32>)> {
+        let [Work { tiles: Share::Slices(slices), .. }] = works else { panic!("{works:?}") };
+        slices.iter().map(|slice| (slice.section, slice.entries.clone())).collect()
+    }
+
+    #[test]
+    fn few_awake_tiles_on_a_large_grid_share_a_submission() {
+        let works = running(5, 1 << 40, None).next_submission(1000 * TILE);
+        assert!((20..=30).contains(&works.len()), "{}", works.len());
+    }
+
+    #[test]
+    fn passes_end_at_each_count() {
+        let works = running(5, 110, Some(50)).next_submission(100_000 * TILE);
+        assert_eq!(ends(&works), [(48, false), (50, true), (74, false), (98, false), (100, true), (110, false)]);
+    }
+
+    #[test]
+    fn a_sleeping_universe_takes_one_pass_to_any_generation() {
+        let works = running(0, 24_000_000_001, None).next_submission(1000 * TILE);
+        assert_eq!(ends(&works), [(24_000_000_000, false), (24_000_000_001, false)]);
+    }
+
+    #[test]
+    fn slices_follow_the_last_lists_until_their_own_arrive() {
+        let mut scheduler = running(150, 48, None);
+        assert_eq!(slices(&scheduler.next_submission(100 * TILE)), [(0, 0..100)]);
+        assert_eq!(slices(&scheduler.next_submission(200 * TILE)), [(0, 100..150), (1, 0..150)]);
+        assert!(scheduler.next_submission(100 * TILE).is_empty());
+        scheduler.lists_arrived(2, vec![120, 160]);
+        let last = scheduler.next_submission(100 * TILE);
+        assert_eq!((slices(&last), ends(&last)), (vec![(1, 150..160)], vec![(48, false)]));
+    }
+
+    #[test]
+    fn the_pass_after_an_abandoned_one_wakes_everything() {
+        let mut scheduler = running(150, 48, None);
+        scheduler.next_submission(100 * TILE);
+        scheduler.edited(1);
+        let works = scheduler.next_submission(100 * TILE);
+        assert!(works[0].start.is_some_and(|start| start.differs && start.recounts));
+    }
+}

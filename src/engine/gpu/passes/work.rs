@@ -1,0 +1,51 @@
+//! What a submission does of one pass: all of it on a small grid, or a slice of it on a large one.
+
+use std::ops::Range;
+
+/// What decides a pass's effect, besides the cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pass {
+    pub depth: u32,
+    pub parity: u32,
+}
+
+#[derive(Debug)]
+pub struct Work {
+    pub pass: Pass,
+    /// Which texture is current.
+    pub side: usize,
+    /// If the pass starts here.
+    pub start: Option<Start>,
+    pub tiles: Share,
+    /// If the pass ends here.
+    pub end: Option<End>,
+}
+
+/// See `PlanJob` in `shaders/plan.wgsl`.
+#[derive(Clone, Copy, Debug)]
+pub struct Start {
+    pub number: u32,
+    pub differs: bool,
+    pub recounts: bool,
+}
+
+#[derive(Debug)]
+pub enum Share {
+    /// All that the plan lists. The device dispatches them by itself.
+    Listed,
+    /// These parts of the sections' lists.
+    Slices(Vec<Slice>),
+}
+
+#[derive(Debug)]
+pub struct Slice {
+    pub section: usize,
+    pub entries: Range<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct End {
+    /// More than the pass's depth further on, if every tile is asleep and the pass stands for many.
+    pub generation: u64,
+    pub wants_count: bool,
+}

@@ -1,0 +1,25 @@
+//! Finds the subgroup size that kernels get. An adapter gives only a range, and Apple's and Intel's cards
+//! use less than the top of theirs.
+
+use std::sync::Arc;
+
+use crate::{
+    Result,
+    gpu::{Batch, Program, Purpose, Queue, Workgroups, wgsl::Source},
+};
+
+/// `None` if shaders cannot use subgroups.
+pub async fn subgroup_size(queue: &Arc<Queue>) -> Result<Option<u32>> {
+    let gpu = &queue.gpu;
+    let Some((_, greatest)) = gpu.adapter.subgroup_sizes() else { return Ok(None) };
+    let source = Source::default().number("INVOCATIONS", greatest).code(include_str!("../../../shaders/probe.wgsl"));
+    let (nothing, size) = (gpu.layout(wgpu::ShaderStages::COMPUTE, &[]), gpu.storage("the subgroup size", 4)?);
+    let Ok(program) = Program::new(queue, "the subgroup probe", source.finish(), &nothing, &[&size]) else {
+        // A driver that rejects this would reject the step kernel's shuffles too.
+        return gpu.check().map(|()| None);
+    };
+    let mut batch = Batch::new(queue);
+    batch.dispatch(&program, &gpu.bind(&nothing, []), (), Workgroups::Direct(1))?;
+    let size = batch.submit_reading(Purpose::Other, &[(&size, 4)])?.read().await?.words()[0];
+    Ok(size.is_power_of_two().then_some(size))
+}

@@ -1,0 +1,192 @@
+//! The one owner of the device: it turns faults into errors, and makes resources.
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{Arc, Mutex, OnceLock, PoisonError},
+};
+
+use rustc_hash::FxHashMap;
+
+use super::Adapter;
+use crate::{Error, ErrorKind, Result};
+
+/// Compiled kernels are kept for the next universe, up to this many.
+const CACHED_PIPELINES: usize = 64;
+
+pub struct Gpu {
+    pub adapter: Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    /// The first fault. Nothing that the device says after it is trusted.
+    fault: Arc<OnceLock<String>>,
+    loss: Arc<OnceLock<String>>,
+    pipelines: Mutex<FxHashMap<String, wgpu::ComputePipeline>>,
+}
+
+impl Gpu {
+    /// Opens the best adapter, or the best whose name contains `wanted`.
+    pub fn open(wanted: Option<&str>) -> Result<Arc<Self>> {
+        Self::on(Adapter::choose(Adapter::all(), wanted)?)
+    }
+
+    pub fn on(adapter: Adapter) -> Result<Arc<Self>> {
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("gigalife"),
+            required_features: adapter.handle.features() & wgpu::Features::SUBGROUP,
+            required_limits: adapter.handle.limits(),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.handle.request_device(&descriptor))
+            .map_err(|cause| Error::new(ErrorKind::NoAdapter, format!("cannot open {}: {cause}", adapter.name())))?;
+        let (fault, loss) = (Arc::new(OnceLock::new()), Arc::new(OnceLock::new()));
+        let on_error = Arc::clone(&fault);
+        device.on_uncaptured_error(Arc::new(move |error| {
+            on_error.get_or_init(|| format!("the GPU reported an error: {error}"));
+        }));
+        let on_loss = Arc::clone(&loss);
+        device.set_device_lost_callback(move |reason, message| {
+            on_loss.get_or_init(|| format!("the GPU device was lost ({reason:?}) {message}").trim_end().to_owned());
+        });
+        Ok(Arc::new(Self { adapter, device, queue, fault, loss, pipelines: Mutex::default() }))
+    }
+
+    pub fn check(&self) -> Result<()> {
+        self.loss.get().or(self.fault.get()).map_or(Ok(()), |fault| Err(self.fail(fault)))
+    }
+
+    /// Records a fault that the driver did not report.
+    pub fn fail(&self, fault: &str) -> Error {
+        // A loss is announced only in a poll, after the errors that it causes.
+        let _ = catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely())));
+        Error::device(self.loss.get().unwrap_or_else(|| self.fault.get_or_init(|| fault.to_owned())))
+    }
+
+    /// Waits until everything submitted has finished.
+    pub fn wait(&self) -> Result<()> {
+        self.poll(wgpu::PollType::wait_indefinitely())
+    }
+
+    /// Runs the callbacks of finished work.
+    pub(super) fn poll(&self, how: wgpu::PollType) -> Result<()> {
+        // `poll` panics if it finds the device lost.
+        match catch_unwind(AssertUnwindSafe(|| self.device.poll(how))) {
+            Ok(Ok(_)) => self.check(),
+            Ok(Err(cause)) => Err(self.fail(&format!("waiting for the GPU failed: {cause}"))),
+            Err(_) => Err(self.fail("the GPU device was lost")),
+        }
+    }
+
+    pub fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
+    }
+
+    pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<wgpu::SubmissionIndex> {
+        let commands = encoder.finish();
+        self.check()?;
+        let index = catch_unwind(AssertUnwindSafe(|| self.queue.submit([commands])))
+            .map_err(|_| self.fail("the GPU device was lost"))?;
+        self.check().map(|()| index)
+    }
+
+    /// Creates resources. A refusal leaves the device usable.
+    pub fn allocate<T>(&self, what: &str, create: impl FnOnce(&wgpu::Device) -> T) -> Result<T> {
+        // A shader that the driver's own compiler rejects is an internal error.
+        let internal = self.device.push_error_scope(wgpu::ErrorFilter::Internal);
+        let invalid = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let exhausted = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let created = create(&self.device);
+        let [exhausted, invalid, internal] =
+            [exhausted, invalid, internal].map(|scope| pollster::block_on(scope.pop()));
+        self.check()?;
+        if exhausted.is_some() {
+            return Err(Error::limit(format!("{} is out of memory for {what}", self.adapter.name())));
+        }
+        match internal.or(invalid) {
+            Some(cause) => Err(Error::device(format!("the GPU refused {what}: {cause}"))),
+            None => Ok(created),
+        }
+    }
+
+    pub fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {
+        let usage = usage | wgpu::BufferUsages::COPY_DST;
+        let most = self.device.limits().max_storage_buffer_binding_size;
+        if size > most {
+            return Err(Error::limit(format!(
+                "{label} needs a buffer of {size} bytes, and this adapter allows {most}"
+            )));
+        }
+        let descriptor = wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
+        self.allocate(label, |device| device.create_buffer(&descriptor))
+    }
+
+    pub fn storage(&self, label: &str, size: u64) -> Result<wgpu::Buffer> {
+        self.buffer(
+            label,
+            size,
+            wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::INDIRECT,
+        )
+    }
+
+    pub fn shader(&self, label: &str, source: &str) -> wgpu::ShaderModule {
+        let descriptor =
+            wgpu::ShaderModuleDescriptor { label: Some(label), source: wgpu::ShaderSource::Wgsl(source.into()) };
+        let mut checks = wgpu::ShaderRuntimeChecks::checked();
+        checks.force_loop_bounding = false;
+        // SAFETY: the only check dropped is that loops end. The source is this crate's own, in which
+        // every loop counts up to a bound that it does not change.
+        unsafe { self.device.create_shader_module_trusted(descriptor, checks) }
+    }
+
+    /// Compiles a kernel, or finds it compiled. A source always goes with the same layouts.
+    pub fn pipeline(
+        &self,
+        label: &str,
+        source: String,
+        groups: &[Option<&wgpu::BindGroupLayout>],
+    ) -> Result<wgpu::ComputePipeline> {
+        let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(pipeline) = pipelines.get(&source) {
+            return Ok(pipeline.clone());
+        }
+        let pipeline = self.allocate(label, |device| {
+            let layout =
+                wgpu::PipelineLayoutDescriptor { label: Some(label), bind_group_layouts: groups, immediate_size: 0 };
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(label),
+                layout: Some(&device.create_pipeline_layout(&layout)),
+                module: &self.shader(label, &source),
+                entry_point: Some("main"),
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    zero_initialize_workgroup_memory: false,
+                    ..Default::default()
+                },
+                cache: None,
+            })
+        })?;
+        if pipelines.len() == CACHED_PIPELINES {
+            pipelines.clear();
+        }
+        pipelines.insert(source, pipeline.clone());
+        Ok(pipeline)
+    }
+
+    /// A layout whose bindings are numbered in order.
+    pub fn layout(&self, visibility: wgpu::ShaderStages, types: &[wgpu::BindingType]) -> wgpu::BindGroupLayout {
+        let entries: Vec<_> = (0..)
+            .zip(types)
+            .map(|(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None })
+            .collect();
+        self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+    }
+
+    pub fn bind<'a>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+    ) -> wgpu::BindGroup {
+        let entries: Vec<_> =
+            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    }
+}
