@@ -25,6 +25,7 @@ mod cli;
 #[cfg_attr(feature = "internals", allow(missing_docs, reason = "only tests see these"))]
 mod engine;
 mod error;
+mod format;
 mod geometry;
 #[cfg_attr(feature = "internals", allow(missing_docs, reason = "only tests see these"))]
 mod gpu;
@@ -56,7 +57,8 @@ pub use cells::{Census, Digest};
 pub use cli::main as __program;
 pub use engine::Engine;
 pub use error::{Error, ErrorKind, Result};
+pub use format::Format;
 pub use geometry::{Point, Rect, Topology};
-pub use pattern::{Format, Pattern};
+pub use pattern::Pattern;
 pub use rule::{Neighbourhood, Rule};
 pub use simulation::{Builder, Simulation};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::{Ending, console, universe::Named};
-use crate::{Format, Pattern, Result, output::OutputFile, pattern::Target};
+use crate::{Format, Pattern, Result, format::Target, output::OutputFile};
 
 #[derive(Args)]
 pub struct Arguments {

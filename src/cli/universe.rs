@@ -5,10 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum, builder::TypedValueParser};
 
 use crate::{
-    Builder, Engine, Error, Pattern, Result, Rule, Simulation, Topology,
-    numbers::parse_size,
-    pattern::{apgcode, builtin},
-    rule::RuleField,
+    Builder, Engine, Error, Pattern, Result, Rule, Simulation, Topology, format::apgcode, numbers::parse_size,
+    pattern::builtin, rule::RuleField,
 };
 
 const DEFAULT_SIDE: u64 = 4096;

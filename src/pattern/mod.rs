@@ -1,20 +1,6 @@
-//! Patterns, and the files that hold them.
+//! Patterns: sets of cells outside any simulation.
 
-pub mod apgcode;
 pub mod builtin;
-mod canvas;
-mod header;
-mod life;
-mod macrocell;
-mod pbm;
-pub mod plaintext;
-mod preamble;
-mod reader;
-mod rle;
-mod scanner;
-mod seal;
-mod source;
-mod writer;
 
 use std::{
     io::{Read, Write},
@@ -22,11 +8,11 @@ use std::{
     str::FromStr,
 };
 
-pub use header::{Header, Placement, Replaced};
-pub use reader::Reader;
-pub use writer::{Document, Format, Target};
-
-use crate::{Error, Point, Rect, Result, Rule, Topology, cells::Tiles};
+use crate::{
+    Error, Point, Rect, Result, Rule, Topology,
+    cells::Tiles,
+    format::{Canvas, Document, Format, Header, Placement, Reader, Replaced, Target},
+};
 
 /// A set of live cells outside any simulation, with what its file said about it.
 ///
@@ -60,7 +46,7 @@ impl Pattern {
     /// # Ok::<(), gigalife::Error>(())
     /// ```
     pub fn from_cells(cells: impl IntoIterator<Item = impl Into<Point>>) -> Result<Self> {
-        let mut canvas = canvas::Canvas::default();
+        let mut canvas = Canvas::default();
         cells.into_iter().try_for_each(|cell| canvas.word(cell.into(), 1).map(drop))?;
         Ok(Self { cells: canvas.finish()?, ..Self::default() })
     }

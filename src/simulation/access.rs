@@ -7,8 +7,8 @@ use crate::{
     Census, Error, Rect, Result,
     cells::{Bitmap, Cells, Raster, Soup, Tiles, occupied_strips},
     engine::{LentBand, Snapshot, Stepper, gpu::Shape},
+    format::{Document, Header},
     gpu::Queue,
-    pattern::{Document, Header},
 };
 
 impl Cells for Simulation {

@@ -6,7 +6,7 @@ use super::{Settings, Simulation};
 use crate::{
     Engine, Error, Pattern, Point, Rect, Result, Rule, Topology,
     cells::{Bitmap, Moved, Soup},
-    pattern::{Header, Placement, Reader, Replaced},
+    format::{Header, Placement, Reader, Replaced},
 };
 
 /// A file that declares more cells than this goes straight into the engine.

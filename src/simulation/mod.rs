@@ -21,7 +21,7 @@ pub use recovery::{Fallback, Recovery};
 use crate::{
     Census, Engine, Error, Pattern, Point, Rect, Result, Rule, Topology,
     cells::{Cells, Soup, Tiles},
-    pattern::{Header, Target},
+    format::{Header, Target},
 };
 
 /// A universe and the engine that steps it.

@@ -4,9 +4,9 @@ use super::{Action, Request, Tool, Transform, Viewer};
 use crate::{
     Error, Format, Pattern, Point, Rect, Result,
     cells::{Bitmap, Cells, Soup, Tiles, occupied_strips},
+    format::{Document, Header, Placement},
     memory,
     numbers::grouped,
-    pattern::{Document, Header, Placement},
     picture::Pixel,
     simulation::timeline::{Paint, Patch},
 };

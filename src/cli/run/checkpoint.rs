@@ -5,8 +5,8 @@ use std::{path::Path, time::Instant};
 use crate::{
     Error, Format, Result, Simulation,
     cli::console,
+    format::{Reader, Replaced, Target},
     output::is_special,
-    pattern::{Reader, Replaced, Target},
 };
 
 const DEFAULT_SECONDS: f64 = 600.0;

@@ -14,8 +14,8 @@ use crate::{
     analysis::cycles::{Backlog, Cycle},
     cells::{Cells, Tiles},
     cli::console,
+    format::{Target, plaintext},
     numbers::{grouped, metric},
-    pattern::{Target, plaintext},
     picture::{Animation, Colouring, Framing, Palette, Theme, write_png},
     simulation::Stats,
 };

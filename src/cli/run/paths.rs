@@ -5,8 +5,8 @@ use std::path::Path;
 use super::Arguments;
 use crate::{
     Error, Result,
+    format::Target,
     output::{OutputFile, is_special},
-    pattern::Target,
 };
 
 pub enum Output<'a> {

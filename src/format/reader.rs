@@ -3,7 +3,7 @@
 use std::{fs::File, io::Read, path::Path};
 
 use super::{
-    Header, Pattern, Replaced,
+    Header, Replaced,
     canvas::{Canvas, Sink},
     pbm, preamble,
     scanner::Scanner,
@@ -11,7 +11,7 @@ use super::{
     source,
 };
 use crate::{
-    Error, Rect, Result,
+    Error, Pattern, Rect, Result,
     cells::{Cells, Tiles},
 };
 
