@@ -1,7 +1,10 @@
 //! apgcodes, by which Catagolue names still lifes, oscillators and spaceships.
 
-use super::{Placement, reader::Body, scanner::Scanner};
-use crate::{Error, Point, Result};
+use super::{header::Placement, metadata::Body, scanner::Scanner};
+use crate::{
+    error::{Error, Result},
+    geometry::Point,
+};
 
 /// Codes with these prefixes name a behaviour, and hold no cells.
 const WITHOUT_CELLS: [&str; 6] = ["yl", "ov_", "zz_", "methuselah_", "megasized_", "PATHOLOGICAL"];

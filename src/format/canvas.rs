@@ -1,9 +1,9 @@
 //! Where readers put cells: into a set, or on towards an engine as the set fills.
 
 use crate::{
-    Error, Point, Rect, Result,
     cells::{Bitmap, Tiles, low_bits, strips},
-    geometry::off_the_plane,
+    error::{Error, Result},
+    geometry::{Point, Rect, off_the_plane},
 };
 
 /// A pattern in memory has at most this many 64×64 tiles, about 2.6 GiB: a full 131072² grid fits.

@@ -1,6 +1,10 @@
 //! What a file says besides its cells, and where that puts the cells on a grid.
 
-use crate::{Error, Point, Rect, Result, Rule, Topology, rule::RuleField};
+use crate::{
+    error::{Error, Result},
+    geometry::{Point, Rect, Topology, off_the_plane},
+    rule::{Rule, RuleField},
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Placement {
@@ -88,4 +92,19 @@ impl Placement {
         let centred = Rect::centred(bounds.width() as i64, bounds.height() as i64);
         Ok(Point::new(centred.left - bounds.left, centred.top - bounds.top))
     }
+}
+
+pub fn parse_position(text: &str) -> Result<Point> {
+    let coordinate =
+        |text: &str| text.trim().parse::<i128>().ok().map(|value| value.clamp(i64::MIN.into(), i64::MAX.into()) as i64);
+    let position = text.split_once(',').and_then(|(x, y)| Some(Point::new(coordinate(x)?, coordinate(y)?)));
+    let position = position
+        .ok_or_else(|| Error::pattern(format!("expected a position such as -3,4, not '{}'", text.escape_debug())))?;
+    Some(position).filter(|&position| Rect::PLANE.contains(position)).ok_or_else(off_the_plane)
+}
+
+pub fn parse_generation(text: &str) -> Result<u64> {
+    text.trim().parse().map_err(|_| {
+        Error::pattern(format!("a generation is a whole number below 2^64, not '{}'", text.trim().escape_debug()))
+    })
 }

@@ -3,13 +3,18 @@
 use std::io::Write;
 
 use super::{
-    plaintext,
-    preamble::is_fence,
-    reader::{Body, Reading},
+    document::Document,
+    fence::is_fence,
+    metadata::{Body, Reading},
+    rows,
     scanner::Scanner,
-    writer::Document,
 };
-use crate::{Error, Point, Rect, Result, Rule, cells::set_bits, geometry::off_the_plane};
+use crate::{
+    cells::set_bits,
+    error::{Error, Result},
+    geometry::{Point, Rect, off_the_plane},
+    rule::Rule,
+};
 
 fn coordinates(text: &str) -> Option<Point> {
     let mut numbers = text.split([' ', ',']).filter(|word| !word.is_empty()).map(str::parse);
@@ -28,8 +33,7 @@ pub fn starts_block(scanner: &mut Scanner) -> Result<bool> {
     }
     let ahead: String = scanner.preview(4096)?.collect();
     let mut lines = ahead[2..].lines().map(str::trim).filter(|line| !line.is_empty());
-    Ok(lines.next().is_some_and(is_coordinates)
-        && lines.find(|line| !line.starts_with('#')).is_some_and(plaintext::is_row))
+    Ok(lines.next().is_some_and(is_coordinates) && lines.find(|line| !line.starts_with('#')).is_some_and(rows::is_row))
 }
 
 pub fn open<'a>(mut scanner: Scanner<'a>) -> Result<Body<'a>> {
@@ -45,7 +49,7 @@ pub fn open<'a>(mut scanner: Scanner<'a>) -> Result<Body<'a>> {
                     take_directive(&scanner.rest_of_line()?, reading, &mut row).map_err(|error| error.at(place))?
                 }
                 Some('.' | '*' | 'O' | 'o') => {
-                    plaintext::read_row(&mut scanner, canvas, row)?;
+                    rows::read_row(&mut scanner, canvas, row)?;
                     row.y += 1;
                 }
                 Some(_) => {

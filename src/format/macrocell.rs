@@ -6,16 +6,16 @@ use rustc_hash::FxHashMap;
 
 use super::{
     canvas::Canvas,
-    preamble::is_fence,
-    reader::{Body, Reading},
-    rle::parse_generation,
+    document::Document,
+    fence::is_fence,
+    header::parse_generation,
+    metadata::{Body, Reading},
     scanner::Scanner,
-    writer::Document,
 };
 use crate::{
-    Error, Point, Rect, Result,
     cells::{Bitmap, set_bits},
-    geometry::off_the_plane,
+    error::{Error, Result},
+    geometry::{Point, Rect, off_the_plane},
 };
 
 const MOST_NODES: usize = 8_000_000;

@@ -2,20 +2,25 @@
 
 pub mod apgcode;
 mod canvas;
+mod detect;
+mod document;
+mod fence;
 mod header;
 mod life;
 mod macrocell;
+mod metadata;
 mod pbm;
 pub mod plaintext;
-mod preamble;
 mod reader;
 mod rle;
+mod rows;
 mod scanner;
 mod seal;
 mod source;
 mod writer;
 
 pub use canvas::Canvas;
+pub use document::Document;
 pub use header::{Header, Placement, Replaced};
 pub use reader::Reader;
-pub use writer::{Document, Format, Target};
+pub use writer::{Format, Target};

@@ -3,15 +3,18 @@
 use std::io::{BufRead, BufReader, Read, Write};
 
 use super::{
-    Placement,
     canvas::Canvas,
-    reader::{Body, Reading},
-    rle::{parse_generation, parse_position},
+    document::Document,
+    header::{Placement, parse_generation, parse_position},
+    metadata::{Body, Reading},
     seal::{self, Seal},
     source::Input,
-    writer::Document,
 };
-use crate::{Error, Point, Rect, Result, cells::Bitmap};
+use crate::{
+    cells::Bitmap,
+    error::{Error, Result},
+    geometry::{Point, Rect},
+};
 
 const LONGEST_SIDE: u64 = 2_000_000_000;
 const MOST_CELLS: u128 = 1 << 40;

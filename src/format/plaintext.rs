@@ -3,24 +3,24 @@
 use std::io::Write;
 
 use super::{
-    Placement,
-    canvas::{Canvas, Pen},
-    preamble::is_fence,
-    reader::Body,
+    document::Document,
+    fence::is_fence,
+    header::Placement,
+    metadata::Body,
+    rows::{BLANKS, read_row},
     scanner::Scanner,
-    writer::Document,
 };
-use crate::{Error, Point, Rect, Result, cells::Cells};
+use crate::{
+    cells::Cells,
+    error::{Error, Result},
+    geometry::{Point, Rect},
+};
 
 /// A grid up to this size is written whole, so that it comes back at the same place.
 const LARGEST_BOARD: u128 = 1 << 24;
 
 /// No side may be longer, or the empty stretches would be too long to read back.
 const LONGEST_SIDE: u64 = 1_000_000;
-
-pub fn is_row(line: &str) -> bool {
-    !line.is_empty() && line.chars().all(|c| ".Oo* ".contains(c))
-}
 
 /// `y` empty rows have been read already.
 pub fn open<'a>(mut scanner: Scanner<'a>, mut y: i64) -> Result<Body<'a>> {
@@ -52,52 +52,6 @@ pub fn open<'a>(mut scanner: Scanner<'a>, mut y: i64) -> Result<Body<'a>> {
         reading.header.placement = Placement::Loose { width, height };
         Ok(())
     }))
-}
-
-const BLANKS: &str = "this row has blanks among its cells: write . for a dead cell";
-
-pub struct Row {
-    length: u64,
-    has_dots: bool,
-    is_spaced: bool,
-}
-
-/// Reads a line of cells.
-pub fn read_row(scanner: &mut Scanner, canvas: &mut Canvas, start: Point) -> Result<Row> {
-    let (mut pen, mut length, mut gaps, mut has_dots) = (Pen::default(), 0, 0, false);
-    let place = scanner.next_place();
-    while let Some(character) = scanner.next_in_line()? {
-        match character {
-            ' ' => {
-                scanner.skip_blanks()?;
-                gaps += i64::from(scanner.peek()?.is_some_and(|next| next != '\n'));
-                continue;
-            }
-            'O' | 'o' | '*'
-                if pen.run(canvas, start.moved(length, 0), 1).map_err(|error| error.at(scanner.place()))? =>
-            {
-                scanner.made_progress()
-            }
-            'O' | 'o' | '*' => {}
-            '.' => has_dots = true,
-            '[' if scanner.skip("/code]")? => continue,
-            '`' if scanner.skip("``")? => continue,
-            _ => {
-                return Err(
-                    scanner.error(format!("{character:?} is not a cell: expected . for dead, or O, o or * for alive"))
-                );
-            }
-        }
-        length += 1;
-    }
-    // Blanks between all the cells are spacing. Between some, they may stand for dead cells or not.
-    if gaps > 0 && gaps != length - 1 {
-        return Err(Error::pattern(BLANKS).at(place));
-    }
-    if pen.lift(canvas).map_err(|error| error.at(place))? {
-        scanner.made_progress();
-    }
-    Ok(Row { length: length as u64, has_dots, is_spaced: gaps > 0 })
 }
 
 pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {

@@ -3,15 +3,19 @@
 use std::io::{self, Write};
 
 use super::{
-    Placement,
     canvas::{Canvas, Pen},
-    preamble::is_fence,
-    reader::{Body, Reading},
+    document::Document,
+    fence::is_fence,
+    header::{Placement, parse_generation, parse_position},
+    metadata::{Body, Reading},
     scanner::Scanner,
     seal::{self, Seal},
-    writer::Document,
 };
-use crate::{Error, Point, Rect, Result, cells::low_bits, geometry::off_the_plane};
+use crate::{
+    cells::low_bits,
+    error::{Error, Result},
+    geometry::{Point, Rect, off_the_plane},
+};
 
 /// Longer runs are refused, and longer gaps are written as several.
 const LONGEST_RUN: i64 = 1_000_000_000_000_000;
@@ -45,21 +49,6 @@ pub fn take_extension(fields: &str, position: &mut Option<Point>, generation: &m
         }
     }
     Ok(())
-}
-
-pub fn parse_position(text: &str) -> Result<Point> {
-    let coordinate =
-        |text: &str| text.trim().parse::<i128>().ok().map(|value| value.clamp(i64::MIN.into(), i64::MAX.into()) as i64);
-    let position = text.split_once(',').and_then(|(x, y)| Some(Point::new(coordinate(x)?, coordinate(y)?)));
-    let position = position
-        .ok_or_else(|| Error::pattern(format!("expected a position such as -3,4, not '{}'", text.escape_debug())))?;
-    Some(position).filter(|&position| Rect::PLANE.contains(position)).ok_or_else(off_the_plane)
-}
-
-pub fn parse_generation(text: &str) -> Result<u64> {
-    text.trim().parse().map_err(|_| {
-        Error::pattern(format!("a generation is a whole number below 2^64, not '{}'", text.trim().escape_debug()))
-    })
 }
 
 pub fn open<'a>(

@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use super::source::Input;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 const CHUNK: u64 = 1 << 16;
 

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use super::Header;
+use super::header::Header;
 use crate::{
-    Digest, Error, Result,
+    cells::Digest,
+    error::{Error, Result},
     hash::{SEEDS, absorb},
 };
 

@@ -6,7 +6,7 @@ use std::{
     rc::Rc,
 };
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Compressed bytes that may go by with nothing coming out of them.
 const IDLE_COMPRESSED_BYTES: u64 = 4 << 20;

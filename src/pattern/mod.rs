@@ -9,9 +9,11 @@ use std::{
 };
 
 use crate::{
-    Error, Point, Rect, Result, Rule, Topology,
-    cells::Tiles,
+    cells::{Moved, Tiles},
+    error::{Error, Result},
     format::{Canvas, Document, Format, Header, Placement, Reader, Replaced, Target},
+    geometry::{Point, Rect, Topology},
+    rule::Rule,
 };
 
 /// A set of live cells outside any simulation, with what its file said about it.
@@ -68,13 +70,18 @@ impl Pattern {
     /// Reads a file. [`Builder::file`](crate::Builder::file) loads a large one with no copy in between.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Reader::open(path.as_ref(), Replaced::default())
-            .and_then(Reader::collect)
+            .and_then(Self::from_reader)
             .map_err(|error| error.about(path.as_ref().display()))
     }
 
     /// Reads a stream.
     pub fn read(input: impl Read) -> Result<Self> {
-        Reader::new(input, Replaced::default())?.collect()
+        Self::from_reader(Reader::new(input, Replaced::default())?)
+    }
+
+    pub(crate) fn from_reader(reader: Reader) -> Result<Self> {
+        let (reading, cells) = reader.collect()?;
+        Ok(Self { header: reading.header, cells, notes: reading.notes })
     }
 
     /// Writes a file in the format of its extension: `.rle`, `.cells`, `.lif`, `.mc` or `.pbm`, and
@@ -97,7 +104,7 @@ impl Pattern {
         let offset = self.header.placement.fitting_offset(self.bounds(), grid, &mut notes)?;
         let header =
             Header { placement: grid.map_or(self.header.placement, |_| Placement::Fixed), ..self.header.clone() };
-        notes.extend(write(&Document::new(&header, &crate::cells::Moved { cells: &self.cells, offset }, None)?)?);
+        notes.extend(write(&Document::new(&header, &Moved { cells: &self.cells, offset }, None)?)?);
         Ok(notes)
     }
 

@@ -209,7 +209,7 @@ impl Builder {
             declared.area() > STREAMED_AREA && grid.covers(declared.moved(offset.x, offset.y))
         };
         let Some((_, grid)) = declared.zip(grid).filter(streams) else {
-            return self.load(&reader.collect().map_err(|error| error.about(name))?);
+            return self.load(&Pattern::from_reader(reader).map_err(|error| error.about(name))?);
         };
         let mut simulation = self.start(header)?;
         let mut sink = |bitmap: &Bitmap| {

@@ -1,13 +1,18 @@
 //! Reads the comments at the top of a text, and tells its format from the first line that is none.
 
 use super::{
-    apgcode, life, macrocell, plaintext,
-    reader::{Body, Reading},
-    rle,
+    apgcode,
+    fence::{after_fence, is_fence},
+    life, macrocell,
+    metadata::{Body, Reading},
+    plaintext, rle, rows,
     scanner::Scanner,
     seal::Seal,
 };
-use crate::{Error, Point, Result};
+use crate::{
+    error::{Error, Result},
+    geometry::Point,
+};
 
 /// How far a title may stand above the line that shows the format.
 const LOOKAHEAD: usize = 8192;
@@ -57,7 +62,7 @@ pub fn open<'a>(mut scanner: Scanner<'a>, reading: &mut Reading) -> Result<Body<
                     return macrocell::open(scanner, reading);
                 } else if let Some(rest) = after_fence(line) {
                     // A single word after the fence names a language. Anything else starts the pattern.
-                    let is_language = rest.chars().all(|c| c.is_ascii_alphabetic()) && !plaintext::is_row(rest);
+                    let is_language = rest.chars().all(|c| c.is_ascii_alphabetic()) && !rows::is_row(rest);
                     line.chars()
                         .skip(if is_language { 0 } else { rest.chars().count() })
                         .try_for_each(|_| scanner.next().map(drop))?;
@@ -75,30 +80,11 @@ fn is_life_marker(scanner: &mut Scanner) -> Result<bool> {
     Ok(scanner.preview(16)?.filter(|&c| c != ' ').map(|c| c.to_ascii_lowercase()).take(8).eq("#life1.0".chars()))
 }
 
-/// What follows the mark that opens or closes a block of code in Markdown or on a forum.
-fn after_fence(line: &str) -> Option<&str> {
-    let line = line.trim();
-    let starts_with = |mark: &str| line.get(..mark.len()).is_some_and(|start| start.eq_ignore_ascii_case(mark));
-    let rest = if starts_with("```") || starts_with("~~~") {
-        line.trim_start_matches(['`', '~'])
-    } else if starts_with("[code") || starts_with("[/code") {
-        line.split_once(']')?.1
-    } else {
-        line.get("code: select all".len()..).filter(|_| starts_with("code: select all"))?
-    };
-    Some(rest.trim_start())
-}
-
-pub fn is_fence(line: &str) -> bool {
-    after_fence(line).is_some()
-}
-
 /// Prose is skipped only above a line that leaves no doubt, so that a damaged row is never taken for it.
 fn is_title(line: &str, scanner: &mut Scanner) -> Result<bool> {
     let ahead: String = scanner.preview(LOOKAHEAD)?.collect();
     let below = || ahead.lines().skip(1).map(str::trim);
-    let is_cells =
-        plaintext::is_row(line) || rle::is_body(line) || life::is_coordinates(line) || apgcode::looks_like(line);
+    let is_cells = rows::is_row(line) || rle::is_body(line) || life::is_coordinates(line) || apgcode::looks_like(line);
     let is_marked = |line: &str| {
         rle::is_header(after_fence(line).unwrap_or(line)) || line.starts_with("[M2]") || line.starts_with("#Life 1.0")
     };
@@ -147,9 +133,7 @@ impl Preamble {
         let ahead: String = scanner.preview(LOOKAHEAD)?.collect();
         let has_rle_marks = ahead
             .lines()
-            .take_while(|next| {
-                rle::is_body(next) && !(next.starts_with('!') && next.len() > 1 && plaintext::is_row(line))
-            })
+            .take_while(|next| rle::is_body(next) && !(next.starts_with('!') && next.len() > 1 && rows::is_row(line)))
             .any(|line| line.contains(|c: char| c.is_ascii_digit() || "$!".contains(c)));
         if life::is_coordinates(line) {
             life::open(scanner)
@@ -157,7 +141,7 @@ impl Preamble {
             rle::open(scanner, reading, self.position, false)
         } else if apgcode::looks_like(line) {
             apgcode::open(scanner)
-        } else if self.has_plaintext_comment || line.starts_with(['.', '*']) || plaintext::is_row(line) {
+        } else if self.has_plaintext_comment || line.starts_with(['.', '*']) || rows::is_row(line) {
             plaintext::open(scanner, self.empty_rows)
         } else {
             let start: String = line.chars().take(24).flat_map(char::escape_debug).collect();
