@@ -18,7 +18,7 @@ pub fn looks_like(text: &str) -> bool {
 }
 
 pub fn open<'a>(mut scanner: Scanner<'a>) -> Result<Body<'a>> {
-    Ok(Box::new(move |reading, canvas| {
+    Ok(Box::new(move |metadata, collector| {
         let place = scanner.next_place();
         let name = scanner.preview_line()?.trim_end().to_owned();
         if WITHOUT_CELLS.iter().any(|prefix| name.starts_with(prefix)) {
@@ -33,7 +33,7 @@ pub fn open<'a>(mut scanner: Scanner<'a>) -> Result<Body<'a>> {
             match value(character) {
                 Some(column @ 0..32) => {
                     for row in (0..5).filter(|row| column >> row & 1 == 1) {
-                        canvas.word(at.moved(0, row), 1)?;
+                        collector.word(at.moved(0, row), 1)?;
                         (width, height, population) = (width.max(at.x + 1), height.max(at.y + row + 1), population + 1);
                     }
                     at.x += 1;
@@ -51,10 +51,10 @@ pub fn open<'a>(mut scanner: Scanner<'a>) -> Result<Body<'a>> {
             }
         }
         if prefix.strip_prefix("xs").is_some_and(|count| count.parse() != Ok(population)) {
-            reading.notes.push(format!("the apgcode starts with {prefix} but holds {population} cells"));
+            metadata.notes.push(format!("the apgcode starts with {prefix} but holds {population} cells"));
         }
-        reading.header.name.get_or_insert(name);
-        reading.header.placement = Placement::Loose { width: width as u64, height: height as u64 };
+        metadata.header.name.get_or_insert(name);
+        metadata.header.placement = Placement::Loose { width: width as u64, height: height as u64 };
         Ok(())
     }))
 }

@@ -4,7 +4,7 @@ use super::{
     apgcode,
     fence::{after_fence, is_fence},
     life, macrocell,
-    metadata::{Body, Reading},
+    metadata::{Body, Metadata},
     plaintext, rle, rows,
     scanner::Scanner,
     seal::Seal,
@@ -27,7 +27,7 @@ struct Preamble {
     empty_rows: i64,
 }
 
-pub fn open<'a>(mut scanner: Scanner<'a>, reading: &mut Reading) -> Result<Body<'a>> {
+pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Body<'a>> {
     let mut preamble = Preamble::default();
     scanner.skip_mark()?;
     loop {
@@ -41,7 +41,7 @@ pub fn open<'a>(mut scanner: Scanner<'a>, reading: &mut Reading) -> Result<Body<
                 preamble.empty_rows += i64::from(preamble.has_plaintext_comment);
             }
             Some('!') => {
-                reading.header.add_comment(&scanner.rest_of_line()?[1..]);
+                metadata.header.add_comment(&scanner.rest_of_line()?[1..]);
                 preamble.has_plaintext_comment = true;
             }
             Some('#') if scanner.skip("#MCell")? => {
@@ -52,14 +52,14 @@ pub fn open<'a>(mut scanner: Scanner<'a>, reading: &mut Reading) -> Result<Body<
                 return life::open(scanner);
             }
             Some('#') if life::starts_block(&mut scanner)? => return life::open(scanner),
-            Some('#') => preamble.take_comment(&scanner.rest_of_line()?, reading).map_err(|error| error.at(place))?,
+            Some('#') => preamble.take_comment(&scanner.rest_of_line()?, metadata).map_err(|error| error.at(place))?,
             Some(_) => {
                 let line = scanner.preview_line()?;
                 let line = line.trim_end();
                 if rle::is_header(line) {
-                    return rle::open(scanner, reading, preamble.position, true);
+                    return rle::open(scanner, metadata, preamble.position, true);
                 } else if line.starts_with("[M2]") {
-                    return macrocell::open(scanner, reading);
+                    return macrocell::open(scanner, metadata);
                 } else if let Some(rest) = after_fence(line) {
                     // A single word after the fence names a language. Anything else starts the pattern.
                     let is_language = rest.chars().all(|c| c.is_ascii_alphabetic()) && !rows::is_row(rest);
@@ -69,7 +69,7 @@ pub fn open<'a>(mut scanner: Scanner<'a>, reading: &mut Reading) -> Result<Body<
                 } else if is_title(line, &mut scanner)? {
                     scanner.rest_of_line()?;
                 } else {
-                    return preamble.open_unmarked(scanner, line, reading);
+                    return preamble.open_unmarked(scanner, line, metadata);
                 }
             }
         }
@@ -100,36 +100,36 @@ fn is_title(line: &str, scanner: &mut Scanner) -> Result<bool> {
 }
 
 impl Preamble {
-    fn take_comment(&mut self, line: &str, reading: &mut Reading) -> Result<()> {
+    fn take_comment(&mut self, line: &str, metadata: &mut Metadata) -> Result<()> {
         if let Some(fields) = line.strip_prefix("#CXRLE") {
             if self.has_hash_comment {
-                reading
+                metadata
                     .notes
                     .push("the #CXRLE line is ignored, as in Golly, because another comment stands above it".into());
                 return Ok(());
             }
-            return rle::take_extension(fields, &mut self.position, &mut reading.header.generation);
+            return rle::take_extension(fields, &mut self.position, &mut metadata.header.generation);
         }
         self.has_hash_comment = true;
         let (tag, text) = line.split_at_checked(2).unwrap_or(("#", &line[1..]));
         match (tag, Seal::parse(text.strip_prefix(' ').unwrap_or(text))?) {
-            ("#C", Some(seal)) => reading.seal = Some(seal),
-            ("#N", _) if reading.header.name.is_none() => {
-                reading.header.name = Some(text.trim().to_owned()).filter(|name| !name.is_empty())
+            ("#C", Some(seal)) => metadata.seal = Some(seal),
+            ("#N", _) if metadata.header.name.is_none() => {
+                metadata.header.name = Some(text.trim().to_owned()).filter(|name| !name.is_empty())
             }
-            ("#r", _) if text.starts_with(' ') => reading.set_rule(text)?,
+            ("#r", _) if text.starts_with(' ') => metadata.set_rule(text)?,
             ("#P" | "#R", _) if life::is_coordinates(text) => {}
-            ("#R", _) if text.contains('/') && !text.trim().contains(' ') => reading.set_rule(text)?,
+            ("#R", _) if text.contains('/') && !text.trim().contains(' ') => metadata.set_rule(text)?,
             ("#C" | "#c" | "#D" | "#O" | "#N", _) if text.is_empty() || text.starts_with(' ') => {
-                reading.header.add_comment(text)
+                metadata.header.add_comment(text)
             }
-            _ => reading.header.add_comment(&line[1..]),
+            _ => metadata.header.add_comment(&line[1..]),
         }
         Ok(())
     }
 
     /// The formats that have no header, by the look of their first line.
-    fn open_unmarked<'a>(self, mut scanner: Scanner<'a>, line: &str, reading: &mut Reading) -> Result<Body<'a>> {
+    fn open_unmarked<'a>(self, mut scanner: Scanner<'a>, line: &str, metadata: &mut Metadata) -> Result<Body<'a>> {
         let ahead: String = scanner.preview(LOOKAHEAD)?.collect();
         let has_rle_marks = ahead
             .lines()
@@ -138,7 +138,7 @@ impl Preamble {
         if life::is_coordinates(line) {
             life::open(scanner)
         } else if rle::is_body(line) && has_rle_marks {
-            rle::open(scanner, reading, self.position, false)
+            rle::open(scanner, metadata, self.position, false)
         } else if apgcode::looks_like(line) {
             apgcode::open(scanner)
         } else if self.has_plaintext_comment || line.starts_with(['.', '*']) || rows::is_row(line) {

@@ -5,7 +5,7 @@ use std::io::Write;
 use super::{
     document::Document,
     fence::is_fence,
-    metadata::{Body, Reading},
+    metadata::{Body, Metadata},
     rows,
     scanner::Scanner,
 };
@@ -37,7 +37,7 @@ pub fn starts_block(scanner: &mut Scanner) -> Result<bool> {
 }
 
 pub fn open<'a>(mut scanner: Scanner<'a>) -> Result<Body<'a>> {
-    Ok(Box::new(move |reading, canvas| {
+    Ok(Box::new(move |metadata, collector| {
         let mut row = Point::new(0, 0);
         loop {
             scanner.skip_blanks()?;
@@ -46,16 +46,18 @@ pub fn open<'a>(mut scanner: Scanner<'a>) -> Result<Body<'a>> {
                 None => return Ok(()),
                 Some('\n') => drop(scanner.next()?),
                 Some('#') => {
-                    take_directive(&scanner.rest_of_line()?, reading, &mut row).map_err(|error| error.at(place))?
+                    take_directive(&scanner.rest_of_line()?, metadata, &mut row).map_err(|error| error.at(place))?
                 }
                 Some('.' | '*' | 'O' | 'o') => {
-                    rows::read_row(&mut scanner, canvas, row)?;
+                    rows::read_row(&mut scanner, collector, row)?;
                     row.y += 1;
                 }
                 Some(_) => {
                     let line = scanner.rest_of_line()?;
                     match coordinates(line.trim_end_matches("[/code]")) {
-                        Some(cell) if canvas.word(cell, 1).map_err(|error| error.at(place))? => scanner.made_progress(),
+                        Some(cell) if collector.word(cell, 1).map_err(|error| error.at(place))? => {
+                            scanner.made_progress()
+                        }
                         Some(_) => {}
                         None if is_fence(&line) => return Ok(()),
                         None => return Err(Error::pattern("expected two whole numbers, or a row of . and *").at(place)),
@@ -66,7 +68,7 @@ pub fn open<'a>(mut scanner: Scanner<'a>) -> Result<Body<'a>> {
     }))
 }
 
-fn take_directive(line: &str, reading: &mut Reading, row: &mut Point) -> Result<()> {
+fn take_directive(line: &str, metadata: &mut Metadata, row: &mut Point) -> Result<()> {
     let (tag, text) = line.split_at_checked(2).unwrap_or(("#", &line[1..]));
     match tag {
         "#P" if text.trim().is_empty() => *row = Point::new(0, 0),
@@ -74,11 +76,11 @@ fn take_directive(line: &str, reading: &mut Reading, row: &mut Point) -> Result<
             let corner = coordinates(text).ok_or_else(|| Error::pattern("expected two whole numbers after #P"))?;
             *row = Some(corner).filter(|&corner| Rect::PLANE.contains(corner)).ok_or_else(off_the_plane)?;
         }
-        "#R" => reading.set_rule(text)?,
-        "#N" if text.trim().is_empty() => reading.header.rule = Some(Rule::life()),
-        "#N" => reading.header.add_comment(&format!("Name:{text}")),
-        "#D" | "#C" | "#O" => reading.header.add_comment(text),
-        _ => reading.header.add_comment(&line[1..]),
+        "#R" => metadata.set_rule(text)?,
+        "#N" if text.trim().is_empty() => metadata.header.rule = Some(Rule::life()),
+        "#N" => metadata.header.add_comment(&format!("Name:{text}")),
+        "#D" | "#C" | "#O" => metadata.header.add_comment(text),
+        _ => metadata.header.add_comment(&line[1..]),
     }
     Ok(())
 }

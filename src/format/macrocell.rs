@@ -5,11 +5,11 @@ use std::io::Write;
 use rustc_hash::FxHashMap;
 
 use super::{
-    canvas::Canvas,
+    collector::Collector,
     document::Document,
     fence::is_fence,
     header::parse_generation,
-    metadata::{Body, Reading},
+    metadata::{Body, Metadata},
     scanner::Scanner,
 };
 use crate::{
@@ -44,7 +44,7 @@ fn too_many_nodes() -> Error {
 /// Node 0 is an empty square of any size, and the last is the root.
 struct Tree(Vec<Node>);
 
-pub fn open<'a>(mut scanner: Scanner<'a>, reading: &mut Reading) -> Result<Body<'a>> {
+pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Body<'a>> {
     scanner.rest_of_line()?;
     let mut tree = Tree(vec![Node::Cells { level: 0, cells: 0 }]);
     loop {
@@ -57,12 +57,12 @@ pub fn open<'a>(mut scanner: Scanner<'a>, reading: &mut Reading) -> Result<Body<
                 continue;
             }
             Some('#') => {
-                take_directive(&scanner.rest_of_line()?, reading).map_err(|error| error.at(place))?;
+                take_directive(&scanner.rest_of_line()?, metadata).map_err(|error| error.at(place))?;
                 continue;
             }
             Some('.' | '*' | '$') => read_leaf(&mut scanner)?,
             Some('`' | '~' | '[') if is_fence(&scanner.preview_line()?) => break,
-            Some(_) => tree.parse_branch(&scanner.rest_of_line()?, reading).map_err(|error| error.at(place))?,
+            Some(_) => tree.parse_branch(&scanner.rest_of_line()?, metadata).map_err(|error| error.at(place))?,
         };
         if tree.0.len() > MOST_NODES {
             return Err(too_many_nodes().at(place));
@@ -73,25 +73,25 @@ pub fn open<'a>(mut scanner: Scanner<'a>, reading: &mut Reading) -> Result<Body<
         }
         tree.0.push(node);
     }
-    reading.declared = tree.bounds()?;
+    metadata.declared = tree.bounds()?;
     if tree.has_orphans() {
-        reading.notes.push("the file may be cut off: its last node does not hold all the others".into());
+        metadata.notes.push("the file may be cut off: its last node does not hold all the others".into());
     }
-    Ok(Box::new(move |_, canvas| {
-        canvas.expect_tiles(tree.tile_count())?;
-        tree.expand(tree.0.len() - 1, tree.corner(), canvas)
+    Ok(Box::new(move |_, collector| {
+        collector.expect_tiles(tree.tile_count())?;
+        tree.expand(tree.0.len() - 1, tree.corner(), collector)
     }))
 }
 
-fn take_directive(line: &str, reading: &mut Reading) -> Result<()> {
+fn take_directive(line: &str, metadata: &mut Metadata) -> Result<()> {
     match line.split_once(' ').unwrap_or((line, "")) {
-        ("#R", rule) => reading.set_rule(rule)?,
-        ("#G", generation) => reading.header.generation = parse_generation(generation)?,
-        ("#N", name) if reading.header.name.is_none() => reading.header.name = Some(name.trim().to_owned()),
-        ("#FRAMES", _) => reading.notes.push("only the last node of the file's timeline is read".into()),
+        ("#R", rule) => metadata.set_rule(rule)?,
+        ("#G", generation) => metadata.header.generation = parse_generation(generation)?,
+        ("#N", name) if metadata.header.name.is_none() => metadata.header.name = Some(name.trim().to_owned()),
+        ("#FRAMES", _) => metadata.notes.push("only the last node of the file's timeline is read".into()),
         ("#FRAME", _) => {}
-        ("#C" | "#D" | "#O" | "#N", _) => reading.header.add_comment(&line[2..]),
-        _ => reading.header.add_comment(&line[1..]),
+        ("#C" | "#D" | "#O" | "#N", _) => metadata.header.add_comment(&line[2..]),
+        _ => metadata.header.add_comment(&line[1..]),
     }
     Ok(())
 }
@@ -113,7 +113,7 @@ fn read_leaf(scanner: &mut Scanner) -> Result<Node> {
 }
 
 impl Tree {
-    fn parse_branch(&self, line: &str, reading: &mut Reading) -> Result<Node> {
+    fn parse_branch(&self, line: &str, metadata: &mut Metadata) -> Result<Node> {
         let numbers: Option<Vec<u32>> =
             line.trim_end_matches("[/code]").split_whitespace().take(6).map(|word| word.parse().ok()).collect();
         let Some(&[level @ 1..=u32::MAX, nw, ne, sw, se]) = numbers.as_deref() else {
@@ -127,7 +127,7 @@ impl Tree {
         let (quarters, mut cells) = ([nw, ne, sw, se], 0);
         for (quarter, number) in quarters.into_iter().enumerate() {
             let part = match self.0.get(number as usize) {
-                _ if level == 1 => reading.is_alive(number)?.into(),
+                _ if level == 1 => metadata.is_alive(number)?.into(),
                 None => return Err(Error::pattern(format!("node {number} is not defined above this line"))),
                 Some(node) if number != 0 && node.level() != level - 1 => {
                     return Err(Error::pattern(format!(
@@ -217,18 +217,18 @@ impl Tree {
         Rect::new(x, y, width, height).map(Some)
     }
 
-    /// Passes on squares of 64×64, so that the canvas is visited once for each.
-    fn expand(&self, number: usize, (x, y): (i128, i128), canvas: &mut Canvas) -> Result<()> {
+    /// Passes on squares of 64×64, so that the collector is visited once for each.
+    fn expand(&self, number: usize, (x, y): (i128, i128), collector: &mut Collector) -> Result<()> {
         match self.0[number] {
             Node::Cells { cells: 0, .. } => Ok(()),
             Node::Quarters { level: level @ 7.., quarters } => (0..4).try_for_each(|quarter| {
                 let offset = |bit: usize| (quarter as i128 >> bit & 1) << (level - 1);
-                self.expand(quarters[quarter] as usize, (x + offset(0), y + offset(1)), canvas)
+                self.expand(quarters[quarter] as usize, (x + offset(0), y + offset(1)), collector)
             }),
             _ => {
                 let (mut rows, corner) = ([0; 64], Point::new(x as i64, y as i64));
                 self.draw(number, 0, &mut rows);
-                canvas.small_bitmap(
+                collector.small_bitmap(
                     &Bitmap::from_words(Rect::spanning(0..64, 0..64), |start| rows[start.y as usize]).moved(corner),
                 )
             }

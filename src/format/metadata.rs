@@ -1,7 +1,7 @@
 //! What a reader learns of an input besides its cells.
 
 use super::{
-    canvas::Canvas,
+    collector::Collector,
     header::{Header, Replaced},
     seal::Seal,
 };
@@ -13,7 +13,7 @@ use crate::{
 
 /// What has been learnt of an input so far.
 #[derive(Default)]
-pub struct Reading {
+pub struct Metadata {
     pub header: Header,
     /// The box that the input declares its cells to lie in.
     pub declared: Option<Rect>,
@@ -25,7 +25,7 @@ pub struct Reading {
     pub is_compressed: bool,
 }
 
-impl Reading {
+impl Metadata {
     pub fn set_rule(&mut self, text: &str) -> Result<()> {
         self.by_parity = self.header.set_rule(text, self.replaced)?;
         Ok(())
@@ -53,4 +53,4 @@ impl Reading {
 }
 
 /// Reads the rest of an input.
-pub type Body<'a> = Box<dyn FnOnce(&mut Reading, &mut Canvas) -> Result<()> + 'a>;
+pub type Body<'a> = Box<dyn FnOnce(&mut Metadata, &mut Collector) -> Result<()> + 'a>;

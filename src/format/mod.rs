@@ -1,7 +1,7 @@
 //! The file formats.
 
 pub mod apgcode;
-mod canvas;
+mod collector;
 mod detect;
 mod document;
 mod fence;
@@ -19,7 +19,7 @@ mod seal;
 mod source;
 mod writer;
 
-pub use canvas::Canvas;
+pub use collector::Collector;
 pub use document::Document;
 pub use header::{Header, Placement, Replaced};
 pub use reader::Reader;

@@ -3,10 +3,10 @@
 use std::io::{BufRead, BufReader, Read, Write};
 
 use super::{
-    canvas::Canvas,
+    collector::Collector,
     document::Document,
     header::{Placement, parse_generation, parse_position},
-    metadata::{Body, Reading},
+    metadata::{Body, Metadata},
     seal::{self, Seal},
     source::Input,
 };
@@ -42,18 +42,18 @@ fn pieces(rect: Rect) -> impl Iterator<Item = Rect> {
     rect.pieces(CELLS as usize, rows.clamp(1, 256) as usize)
 }
 
-pub fn open<'a>(input: Input<'a>, reading: &mut Reading) -> Result<Body<'a>> {
+pub fn open<'a>(input: Input<'a>, metadata: &mut Metadata) -> Result<Body<'a>> {
     let mut input = BufReader::new(input);
-    let (position, width, height) = read_header(&mut input.by_ref().take(LONGEST_HEADER), reading)?;
+    let (position, width, height) = read_header(&mut input.by_ref().take(LONGEST_HEADER), metadata)?;
     require_size(width, height)?;
     let corner = position.unwrap_or_default();
     let rect = Rect::new(corner.x, corner.y, width, height)?;
-    reading.declared = Some(rect);
-    reading.header.placement = position.map_or(Placement::Loose { width, height }, |_| Placement::Fixed);
-    Ok(Box::new(move |reading, canvas| read_cells(&mut input, rect, reading, canvas)))
+    metadata.declared = Some(rect);
+    metadata.header.placement = position.map_or(Placement::Loose { width, height }, |_| Placement::Fixed);
+    Ok(Box::new(move |metadata, collector| read_cells(&mut input, rect, metadata, collector)))
 }
 
-fn read_header(input: &mut impl BufRead, reading: &mut Reading) -> Result<(Option<Point>, u64, u64)> {
+fn read_header(input: &mut impl BufRead, metadata: &mut Metadata) -> Result<(Option<Point>, u64, u64)> {
     let (mut position, mut fields, mut field, mut is_signed) = (None, Vec::new(), String::new(), false);
     let (mut line, mut column) = (1, 0);
     while fields.len() < 3 {
@@ -65,7 +65,7 @@ fn read_header(input: &mut impl BufRead, reading: &mut Reading) -> Result<(Optio
             input.read_until(b'\n', &mut comment).map_err(Error::read)?;
             let comment = String::from_utf8_lossy(&comment);
             is_signed |= comment.trim() == SIGNATURE;
-            take_comment(comment.trim(), reading, &mut position).map_err(|error| error.at((line, column)))?;
+            take_comment(comment.trim(), metadata, &mut position).map_err(|error| error.at((line, column)))?;
         } else if !byte.is_ascii_whitespace() {
             field.push(byte.into());
             continue;
@@ -82,22 +82,22 @@ fn read_header(input: &mut impl BufRead, reading: &mut Reading) -> Result<(Optio
             (line, column) = (line + 1, 0);
         }
     }
-    if is_signed && reading.seal.is_none() {
+    if is_signed && metadata.seal.is_none() {
         return Err(seal::damaged("its digest line is missing"));
     }
     Ok((position, fields[1], fields[2]))
 }
 
-fn take_comment(comment: &str, reading: &mut Reading, position: &mut Option<Point>) -> Result<()> {
+fn take_comment(comment: &str, metadata: &mut Metadata, position: &mut Option<Point>) -> Result<()> {
     match (comment.split_once(' ').unwrap_or((comment, "")), Seal::parse(comment)?) {
-        (_, Some(seal)) => reading.seal = Some(seal),
-        (("rule", rule), _) => reading.set_rule(rule)?,
-        (("generation", generation), _) => reading.header.generation = parse_generation(generation)?,
+        (_, Some(seal)) => metadata.seal = Some(seal),
+        (("rule", rule), _) => metadata.set_rule(rule)?,
+        (("generation", generation), _) => metadata.header.generation = parse_generation(generation)?,
         (("position", corner), _) => *position = Some(parse_position(corner)?),
-        (("name", name), _) => reading.header.name = Some(name.to_owned()),
-        (("comment", text), _) => reading.header.comments.push(text.to_owned()),
+        (("name", name), _) => metadata.header.name = Some(name.to_owned()),
+        (("comment", text), _) => metadata.header.comments.push(text.to_owned()),
         _ if comment == SIGNATURE => {}
-        _ => reading.header.add_comment(comment),
+        _ => metadata.header.add_comment(comment),
     }
     Ok(())
 }
@@ -107,7 +107,7 @@ fn mirrored_bytes(word: u64) -> u64 {
     word.reverse_bits().swap_bytes()
 }
 
-fn read_cells(input: &mut impl Read, rect: Rect, reading: &Reading, canvas: &mut Canvas) -> Result<()> {
+fn read_cells(input: &mut impl Read, rect: Rect, metadata: &Metadata, collector: &mut Collector) -> Result<()> {
     let (mut bytes, mut idle) = (Vec::new(), 0);
     for piece in pieces(rect) {
         let stride = piece.width().div_ceil(8) as usize;
@@ -122,22 +122,22 @@ fn read_cells(input: &mut impl Read, rect: Rect, reading: &Reading, canvas: &mut
         }
         if bytes.chunks(4096).all(|chunk| *chunk == [0; 4096][..chunk.len()]) {
             idle += size as u64;
-            if idle > IDLE_BYTES && reading.header.grid().is_none() && reading.seal.is_none() {
+            if idle > IDLE_BYTES && metadata.header.grid().is_none() && metadata.seal.is_none() {
                 return Err(Error::limit("the picture has gone on for 512 MiB with no live cell"));
             }
             continue;
         }
         idle = 0;
         bytes.extend([0; 8]);
-        canvas.bitmap(&Bitmap::from_words(piece, |start| {
+        collector.bitmap(&Bitmap::from_words(piece, |start| {
             let at = (start.y - piece.top) as usize * stride + (start.x - piece.left) as usize / 8;
             mirrored_bytes(bytes[at..].first_chunk().map_or(0, |&word| u64::from_le_bytes(word)))
         }))?;
     }
     // This also takes a decompressor to its checksum.
     let extra =
-        if reading.is_compressed || reading.seal.is_some() { input.read(&mut [0]).map_err(Error::read)? } else { 0 };
-    if extra > 0 && reading.seal.is_some() { Err(seal::damaged("it goes on past its last row")) } else { Ok(()) }
+        if metadata.is_compressed || metadata.seal.is_some() { input.read(&mut [0]).map_err(Error::read)? } else { 0 };
+    if extra > 0 && metadata.seal.is_some() { Err(seal::damaged("it goes on past its last row")) } else { Ok(()) }
 }
 
 pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {

@@ -24,18 +24,18 @@ const LONGEST_SIDE: u64 = 1_000_000;
 
 /// `y` empty rows have been read already.
 pub fn open<'a>(mut scanner: Scanner<'a>, mut y: i64) -> Result<Body<'a>> {
-    Ok(Box::new(move |reading, canvas| {
+    Ok(Box::new(move |metadata, collector| {
         let (mut width, mut height) = (0, 0);
         let (mut indent, mut has_dots, mut suspect) = (None, false, None);
         loop {
             scanner.skip_blanks()?;
             match scanner.peek()? {
                 None => break,
-                Some('!' | '#') => reading.header.add_comment(&scanner.rest_of_line()?[1..]),
+                Some('!' | '#') => metadata.header.add_comment(&scanner.rest_of_line()?[1..]),
                 Some('`' | '~' | '[') if is_fence(&scanner.preview_line()?) => break,
                 Some(_) => {
                     let place = scanner.next_place();
-                    let row = read_row(&mut scanner, canvas, Point::new(0, y))?;
+                    let row = read_row(&mut scanner, collector, Point::new(0, y))?;
                     y += 1;
                     if row.length > 0 {
                         (width, height, has_dots) = (width.max(row.length), y as u64, has_dots || row.has_dots);
@@ -49,7 +49,7 @@ pub fn open<'a>(mut scanner: Scanner<'a>, mut y: i64) -> Result<Body<'a>> {
         if let Some(place) = suspect.filter(|_| !has_dots) {
             return Err(Error::pattern(BLANKS).at(place));
         }
-        reading.header.placement = Placement::Loose { width, height };
+        metadata.header.placement = Placement::Loose { width, height };
         Ok(())
     }))
 }

@@ -3,10 +3,10 @@
 use std::{fs::File, io::Read, path::Path};
 
 use super::{
-    canvas::{Canvas, Sink},
+    collector::{Collector, Sink},
     detect,
     header::Replaced,
-    metadata::{Body, Reading},
+    metadata::{Body, Metadata},
     pbm,
     scanner::Scanner,
     source,
@@ -17,38 +17,38 @@ use crate::{
 };
 
 pub struct Reader<'a> {
-    pub reading: Reading,
+    pub metadata: Metadata,
     body: Body<'a>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(input: impl Read + 'a, replaced: Replaced) -> Result<Self> {
         let source = source::open(Box::new(input))?;
-        let mut reading = Reading { replaced, is_compressed: source.is_compressed, ..Reading::default() };
+        let mut metadata = Metadata { replaced, is_compressed: source.is_compressed, ..Metadata::default() };
         let body = if source.is_bitmap {
-            pbm::open(source.bytes, &mut reading)?
+            pbm::open(source.bytes, &mut metadata)?
         } else {
-            detect::open(Scanner::new(source.bytes), &mut reading)?
+            detect::open(Scanner::new(source.bytes), &mut metadata)?
         };
-        Ok(Self { reading, body })
+        Ok(Self { metadata, body })
     }
 
     pub fn open(path: &Path, replaced: Replaced) -> Result<Self> {
         Self::new(File::open(path).map_err(Error::read)?, replaced)
     }
 
-    pub fn collect(mut self) -> Result<(Reading, Tiles)> {
-        let mut canvas = Canvas::default();
-        (self.body)(&mut self.reading, &mut canvas)?;
-        let cells: Tiles = canvas.finish()?;
-        self.reading.verify(&cells)?;
-        Ok((self.reading, cells))
+    pub fn collect(mut self) -> Result<(Metadata, Tiles)> {
+        let mut collector = Collector::default();
+        (self.body)(&mut self.metadata, &mut collector)?;
+        let cells: Tiles = collector.finish()?;
+        self.metadata.verify(&cells)?;
+        Ok((self.metadata, cells))
     }
 
     /// Passes the cells on in pieces. The caller verifies them afterwards.
-    pub fn stream(mut self, sink: Sink) -> Result<Reading> {
-        let mut canvas = Canvas::streaming(sink);
-        (self.body)(&mut self.reading, &mut canvas)?;
-        canvas.finish().map(|_| self.reading)
+    pub fn stream(mut self, sink: Sink) -> Result<Metadata> {
+        let mut collector = Collector::streaming(sink);
+        (self.body)(&mut self.metadata, &mut collector)?;
+        collector.finish().map(|_| self.metadata)
     }
 }

@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 
 use super::{
-    canvas::{Canvas, Pen},
+    collector::{Collector, RunBuffer},
     document::Document,
     fence::is_fence,
     header::{Placement, parse_generation, parse_position},
-    metadata::{Body, Reading},
+    metadata::{Body, Metadata},
     scanner::Scanner,
     seal::{self, Seal},
 };
@@ -53,35 +53,35 @@ pub fn take_extension(fields: &str, position: &mut Option<Point>, generation: &m
 
 pub fn open<'a>(
     mut scanner: Scanner<'a>,
-    reading: &mut Reading,
+    metadata: &mut Metadata,
     position: Option<Point>,
     has_header: bool,
 ) -> Result<Body<'a>> {
-    let size = has_header.then(|| read_header(&mut scanner, reading)).transpose()?;
+    let size = has_header.then(|| read_header(&mut scanner, metadata)).transpose()?;
     let start = position.unwrap_or_default();
-    reading.declared = size.and_then(|(width, height)| Rect::new(start.x, start.y, width, height).ok());
-    let place = move |reading: &mut Reading, (width, height): (u64, u64)| {
-        reading.header.placement = position.map_or(Placement::Loose { width, height }, |_| Placement::Fixed);
+    metadata.declared = size.and_then(|(width, height)| Rect::new(start.x, start.y, width, height).ok());
+    let place = move |metadata: &mut Metadata, (width, height): (u64, u64)| {
+        metadata.header.placement = position.map_or(Placement::Loose { width, height }, |_| Placement::Fixed);
     };
-    place(reading, size.unwrap_or_default());
-    Ok(Box::new(move |reading, canvas| {
-        let body = read_body(&mut scanner, reading, canvas, start).map_err(|error| error.at(scanner.place()))?;
-        place(reading, size.unwrap_or((body.width, body.height)));
+    place(metadata, size.unwrap_or_default());
+    Ok(Box::new(move |metadata, collector| {
+        let body = read_body(&mut scanner, metadata, collector, start).map_err(|error| error.at(scanner.place()))?;
+        place(metadata, size.unwrap_or((body.width, body.height)));
         if let Some((_, height)) = size.filter(|&(_, height)| !body.is_closed && body.height < height) {
-            reading.notes.push(format!(
+            metadata.notes.push(format!(
                 "the file may be cut off: it ends without '!' after {} of its {height} rows",
                 body.height
             ));
         }
-        if reading.seal.is_some() && !body.is_closed {
+        if metadata.seal.is_some() && !body.is_closed {
             return Err(seal::damaged("it ends without '!'"));
         }
-        if reading.is_compressed { scanner.drain() } else { Ok(()) }
+        if metadata.is_compressed { scanner.drain() } else { Ok(()) }
     }))
 }
 
 /// Reads `key = value` fields, and stops at the end of the line or where cells begin on it.
-fn read_header(scanner: &mut Scanner, reading: &mut Reading) -> Result<(u64, u64)> {
+fn read_header(scanner: &mut Scanner, metadata: &mut Metadata) -> Result<(u64, u64)> {
     let (mut width, mut height) = (0, None);
     loop {
         scanner.take_while(|c| " ,;".contains(c))?;
@@ -110,7 +110,7 @@ fn read_header(scanner: &mut Scanner, reading: &mut Reading) -> Result<(u64, u64
             let text = field.map_or(&line[..], |(rule, _)| rule);
             let text =
                 text.split_once(' ').filter(|(_, rest)| rest.contains(['$', '!'])).map_or(text, |(rule, _)| rule);
-            reading.set_rule(text.trim_end_matches([' ', ',', ';'])).map_err(|error| error.at(place))?;
+            metadata.set_rule(text.trim_end_matches([' ', ',', ';'])).map_err(|error| error.at(place))?;
             text.chars().try_for_each(|_| scanner.next().map(drop))?;
             continue;
         }
@@ -135,8 +135,13 @@ struct Extent {
     is_closed: bool,
 }
 
-fn read_body(scanner: &mut Scanner, reading: &mut Reading, canvas: &mut Canvas, start: Point) -> Result<Extent> {
-    let (mut at, mut count, mut pen) = (start, None::<i64>, Pen::default());
+fn read_body(
+    scanner: &mut Scanner,
+    metadata: &mut Metadata,
+    collector: &mut Collector,
+    start: Point,
+) -> Result<Extent> {
+    let (mut at, mut count, mut runs) = (start, None::<i64>, RunBuffer::default());
     let (mut right, mut bottom) = (start.x, start.y);
     let is_closed = loop {
         let Some(character) = scanner.next()? else { break false };
@@ -159,13 +164,13 @@ fn read_body(scanner: &mut Scanner, reading: &mut Reading, canvas: &mut Canvas, 
                 let place = scanner.place();
                 match scanner.rest_of_line()? {
                     // As in Golly, the later of this and the header's rule wins.
-                    line if line.starts_with("r ") => reading.set_rule(&line[2..]).map_err(|error| error.at(place))?,
-                    line => reading.header.add_comment(line.strip_prefix(['C', 'c']).unwrap_or(&line)),
+                    line if line.starts_with("r ") => metadata.set_rule(&line[2..]).map_err(|error| error.at(place))?,
+                    line => metadata.header.add_comment(line.strip_prefix(['C', 'c']).unwrap_or(&line)),
                 }
                 continue;
             }
-            'A'..='X' => Some(reading.is_alive(character as u32 - '@' as u32)?),
-            'p'..='y' => Some(reading.is_alive(read_prefixed_state(scanner, character)?)?),
+            'A'..='X' => Some(metadata.is_alive(character as u32 - '@' as u32)?),
+            'p'..='y' => Some(metadata.is_alive(read_prefixed_state(scanner, character)?)?),
             _ if is_fence(&format!("{character}{}", scanner.preview_line()?)) => break false,
             _ => return Err(Error::pattern(format!("{character:?} is not a cell: expected a count, b, o, $ or !"))),
         };
@@ -174,7 +179,7 @@ fn read_body(scanner: &mut Scanner, reading: &mut Reading, canvas: &mut Canvas, 
             return Err(Error::pattern("a run cannot have the length 0"));
         }
         if let Some(is_alive) = state {
-            if is_alive && pen.run(canvas, at, length)? {
+            if is_alive && runs.add(collector, at, length)? {
                 scanner.made_progress();
             }
             at.x += length;
@@ -186,10 +191,10 @@ fn read_body(scanner: &mut Scanner, reading: &mut Reading, canvas: &mut Canvas, 
             return Err(off_the_plane());
         }
     };
-    if count.is_some() && (is_closed || reading.declared.is_none()) {
+    if count.is_some() && (is_closed || metadata.declared.is_none()) {
         return Err(Error::pattern("a count must be followed by b, o or $"));
     }
-    pen.lift(canvas)?;
+    runs.flush(collector)?;
     Ok(Extent { width: right.abs_diff(start.x), height: bottom.max(at.y).abs_diff(start.y), is_closed })
 }
 

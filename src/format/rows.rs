@@ -1,7 +1,7 @@
 //! Rows with a character for each cell, of which plaintext and Life 1.05 are made.
 
 use super::{
-    canvas::{Canvas, Pen},
+    collector::{Collector, RunBuffer},
     scanner::Scanner,
 };
 use crate::{
@@ -22,8 +22,8 @@ pub struct Row {
 }
 
 /// Reads a line of cells.
-pub fn read_row(scanner: &mut Scanner, canvas: &mut Canvas, start: Point) -> Result<Row> {
-    let (mut pen, mut length, mut gaps, mut has_dots) = (Pen::default(), 0, 0, false);
+pub fn read_row(scanner: &mut Scanner, collector: &mut Collector, start: Point) -> Result<Row> {
+    let (mut runs, mut length, mut gaps, mut has_dots) = (RunBuffer::default(), 0, 0, false);
     let place = scanner.next_place();
     while let Some(character) = scanner.next_in_line()? {
         match character {
@@ -33,7 +33,7 @@ pub fn read_row(scanner: &mut Scanner, canvas: &mut Canvas, start: Point) -> Res
                 continue;
             }
             'O' | 'o' | '*'
-                if pen.run(canvas, start.moved(length, 0), 1).map_err(|error| error.at(scanner.place()))? =>
+                if runs.add(collector, start.moved(length, 0), 1).map_err(|error| error.at(scanner.place()))? =>
             {
                 scanner.made_progress()
             }
@@ -53,7 +53,7 @@ pub fn read_row(scanner: &mut Scanner, canvas: &mut Canvas, start: Point) -> Res
     if gaps > 0 && gaps != length - 1 {
         return Err(Error::pattern(BLANKS).at(place));
     }
-    if pen.lift(canvas).map_err(|error| error.at(place))? {
+    if runs.flush(collector).map_err(|error| error.at(place))? {
         scanner.made_progress();
     }
     Ok(Row { length: length as u64, has_dots, is_spaced: gaps > 0 })

@@ -11,7 +11,7 @@ use std::{
 use crate::{
     cells::{Moved, Tiles},
     error::{Error, Result},
-    format::{Canvas, Document, Format, Header, Placement, Reader, Replaced, Target},
+    format::{Collector, Document, Format, Header, Placement, Reader, Replaced, Target},
     geometry::{Point, Rect, Topology},
     rule::Rule,
 };
@@ -48,9 +48,9 @@ impl Pattern {
     /// # Ok::<(), gigalife::Error>(())
     /// ```
     pub fn from_cells(cells: impl IntoIterator<Item = impl Into<Point>>) -> Result<Self> {
-        let mut canvas = Canvas::default();
-        cells.into_iter().try_for_each(|cell| canvas.word(cell.into(), 1).map(drop))?;
-        Ok(Self { cells: canvas.finish()?, ..Self::default() })
+        let mut collector = Collector::default();
+        cells.into_iter().try_for_each(|cell| collector.word(cell.into(), 1).map(drop))?;
+        Ok(Self { cells: collector.finish()?, ..Self::default() })
     }
 
     /// A classic by its name, such as `glider`, `acorn` or `gosper-gun`.
@@ -80,8 +80,8 @@ impl Pattern {
     }
 
     pub(crate) fn from_reader(reader: Reader) -> Result<Self> {
-        let (reading, cells) = reader.collect()?;
-        Ok(Self { header: reading.header, cells, notes: reading.notes })
+        let (metadata, cells) = reader.collect()?;
+        Ok(Self { header: metadata.header, cells, notes: metadata.notes })
     }
 
     /// Writes a file in the format of its extension: `.rle`, `.cells`, `.lif`, `.mc` or `.pbm`, and

@@ -202,7 +202,7 @@ impl Builder {
 
     fn read(&self, reader: Result<Reader>, name: &str) -> Result<Simulation> {
         let reader = reader.map_err(|error| error.about(name))?;
-        let (header, declared) = (&reader.reading.header, reader.reading.declared);
+        let (header, declared) = (&reader.metadata.header, reader.metadata.declared);
         let grid = self.topology_for(header)?.grid();
         let offset = header.placement.offset_on(grid);
         let streams = |(declared, grid): &(Rect, Rect)| {
@@ -223,13 +223,13 @@ impl Builder {
             }
             simulation.add_bitmap(&placed)
         };
-        let reading = reader.stream(&mut sink).map_err(|error| error.about(name))?;
-        if self.rule.or(reading.header.rule).unwrap_or_default() != simulation.rule() {
+        let metadata = reader.stream(&mut sink).map_err(|error| error.about(name))?;
+        if self.rule.or(metadata.header.rule).unwrap_or_default() != simulation.rule() {
             return Err(Error::pattern("in a file this large, an #r line must stand above the header").about(name));
         }
         let unmoved = Moved { cells: &simulation, offset: Point::new(-offset.x, -offset.y) };
-        reading.verify(&unmoved).map_err(|error| error.about(name))?;
-        simulation.notes.splice(0..0, reading.notes);
+        metadata.verify(&unmoved).map_err(|error| error.about(name))?;
+        simulation.notes.splice(0..0, metadata.notes);
         Ok(simulation)
     }
 }

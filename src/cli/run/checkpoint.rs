@@ -20,7 +20,7 @@ pub fn set_aside_if_ahead(path: &Path, log: Option<&Path>, start: u64) -> Result
         .is_file()
         .then(|| Reader::open(path, Replaced::default()).ok())
         .flatten()
-        .map(|reader| reader.reading.header);
+        .map(|reader| reader.metadata.header);
     let Some(generation) = header.map(|header| header.generation).filter(|&generation| generation > start) else {
         return Ok(());
     };

@@ -16,12 +16,12 @@ const BATCH_TILES: usize = 1 << 15;
 pub type Sink<'a> = &'a mut dyn FnMut(&Bitmap) -> Result<()>;
 
 #[derive(Default)]
-pub struct Canvas<'a> {
+pub struct Collector<'a> {
     tiles: Tiles,
     sink: Option<Sink<'a>>,
 }
 
-impl<'a> Canvas<'a> {
+impl<'a> Collector<'a> {
     pub fn streaming(sink: Sink<'a>) -> Self {
         Self { tiles: Tiles::default(), sink: Some(sink) }
     }
@@ -90,31 +90,31 @@ impl<'a> Canvas<'a> {
     }
 }
 
-/// Gathers neighbouring cells into words, so that the canvas is visited once for many.
+/// Gathers neighbouring cells into words, so that the collector is visited once for many.
 #[derive(Default)]
-pub struct Pen {
+pub struct RunBuffer {
     start: Point,
     word: u64,
 }
 
-impl Pen {
-    /// True if the canvas got a new cell.
+impl RunBuffer {
+    /// True if the collector got a new cell.
     #[inline]
-    pub fn run(&mut self, canvas: &mut Canvas, start: Point, length: i64) -> Result<bool> {
+    pub fn add(&mut self, collector: &mut Collector, start: Point, length: i64) -> Result<bool> {
         let offset = start.x.wrapping_sub(self.start.x);
         if start.y == self.start.y && (0..64).contains(&offset) && offset + length <= 64 {
             self.word |= low_bits(length) << offset;
             return Ok(false);
         }
-        let is_new = self.lift(canvas)?;
+        let is_new = self.flush(collector)?;
         if length > 64 {
-            return canvas.run(start, length).map(|()| true);
+            return collector.run(start, length).map(|()| true);
         }
         (self.start, self.word) = (start, low_bits(length));
         Ok(is_new)
     }
 
-    pub fn lift(&mut self, canvas: &mut Canvas) -> Result<bool> {
-        canvas.word(self.start, std::mem::take(&mut self.word))
+    pub fn flush(&mut self, collector: &mut Collector) -> Result<bool> {
+        collector.word(self.start, std::mem::take(&mut self.word))
     }
 }
