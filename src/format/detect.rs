@@ -27,9 +27,20 @@ struct Preamble {
     empty_rows: i64,
 }
 
+/// Tells PBM from text by an input's first four bytes, and refuses by name what is neither.
+pub fn is_pbm(magic: &[u8]) -> Result<bool> {
+    let kind = match magic {
+        [b'P', b'4', b'\n' | b'\r' | b' ' | b'\t', b'#' | b'\n' | b' ' | b'0'..=b'9'] => return Ok(true),
+        [b'P', b'1'..=b'6', b'\n', b'#' | b'0'..=b'9'] => "a Netpbm picture other than binary PBM (P4)",
+        [b'P', b'K', 3, 4] => "a ZIP archive",
+        [0x89, b'P', b'N', b'G'] | [b'G', b'I', b'F', b'8'] | [0xff, 0xd8, 0xff, _] => "a picture",
+        _ => return Ok(false),
+    };
+    Err(Error::pattern(format!("this is {kind}, which is not a supported pattern format")))
+}
+
 pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Body<'a>> {
     let mut preamble = Preamble::default();
-    scanner.skip_mark()?;
     loop {
         scanner.skip_blanks()?;
         let place = scanner.next_place();
@@ -77,12 +88,13 @@ pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Bod
 }
 
 fn is_life_marker(scanner: &mut Scanner) -> Result<bool> {
-    Ok(scanner.preview(16)?.filter(|&c| c != ' ').map(|c| c.to_ascii_lowercase()).take(8).eq("#life1.0".chars()))
+    let start = scanner.preview(16)?.replace(' ', "");
+    Ok(start.to_ascii_lowercase().starts_with("#life1.0"))
 }
 
 /// Prose is skipped only above a line that leaves no doubt, so that a damaged row is never taken for it.
 fn is_title(line: &str, scanner: &mut Scanner) -> Result<bool> {
-    let ahead: String = scanner.preview(LOOKAHEAD)?.collect();
+    let ahead = scanner.preview(LOOKAHEAD)?;
     let below = || ahead.lines().skip(1).map(str::trim);
     let is_cells = rows::is_row(line) || rle::is_body(line) || life::is_coordinates(line) || apgcode::looks_like(line);
     let is_marked = |line: &str| {
@@ -130,7 +142,7 @@ impl Preamble {
 
     /// The formats that have no header, by the look of their first line.
     fn open_unmarked<'a>(self, mut scanner: Scanner<'a>, line: &str, metadata: &mut Metadata) -> Result<Body<'a>> {
-        let ahead: String = scanner.preview(LOOKAHEAD)?.collect();
+        let ahead = scanner.preview(LOOKAHEAD)?;
         let has_rle_marks = ahead
             .lines()
             .take_while(|next| rle::is_body(next) && !(next.starts_with('!') && next.len() > 1 && rows::is_row(line)))

@@ -28,10 +28,10 @@ pub fn is_coordinates(line: &str) -> bool {
 
 /// Whether a `#P` line comes next with a row of cells below it. In RLE it has a header below it.
 pub fn starts_block(scanner: &mut Scanner) -> Result<bool> {
-    if !scanner.ahead(2)?.starts_with(b"#P") {
+    if scanner.preview(2)? != "#P" {
         return Ok(false);
     }
-    let ahead: String = scanner.preview(4096)?.collect();
+    let ahead = scanner.preview(4096)?;
     let mut lines = ahead[2..].lines().map(str::trim).filter(|line| !line.is_empty());
     Ok(lines.next().is_some_and(is_coordinates) && lines.find(|line| !line.starts_with('#')).is_some_and(rows::is_row))
 }

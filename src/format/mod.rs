@@ -2,6 +2,7 @@
 
 pub mod apgcode;
 mod collector;
+mod compression;
 mod detect;
 mod document;
 mod fence;
@@ -16,7 +17,7 @@ mod rle;
 mod rows;
 mod scanner;
 mod seal;
-mod source;
+mod text;
 mod writer;
 
 pub use collector::Collector;

@@ -4,11 +4,11 @@ use std::io::{BufRead, BufReader, Read, Write};
 
 use super::{
     collector::Collector,
+    compression::Input,
     document::Document,
     header::{Placement, parse_generation, parse_position},
     metadata::{Body, Metadata},
     seal::{self, Seal},
-    source::Input,
 };
 use crate::{
     cells::Bitmap,

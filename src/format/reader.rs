@@ -4,12 +4,12 @@ use std::{fs::File, io::Read, path::Path};
 
 use super::{
     collector::{Collector, Sink},
-    detect,
+    compression, detect,
     header::Replaced,
     metadata::{Body, Metadata},
     pbm,
     scanner::Scanner,
-    source,
+    text::TextDecoder,
 };
 use crate::{
     cells::Tiles,
@@ -23,12 +23,12 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(input: impl Read + 'a, replaced: Replaced) -> Result<Self> {
-        let source = source::open(Box::new(input))?;
-        let mut metadata = Metadata { replaced, is_compressed: source.is_compressed, ..Metadata::default() };
-        let body = if source.is_bitmap {
-            pbm::open(source.bytes, &mut metadata)?
+        let input = compression::decompress(Box::new(input))?;
+        let mut metadata = Metadata { replaced, is_compressed: input.is_compressed, ..Metadata::default() };
+        let body = if detect::is_pbm(&input.magic)? {
+            pbm::open(input.bytes, &mut metadata)?
         } else {
-            detect::open(Scanner::new(source.bytes), &mut metadata)?
+            detect::open(Scanner::new(TextDecoder::new(input.bytes, &input.magic)), &mut metadata)?
         };
         Ok(Self { metadata, body })
     }

@@ -111,7 +111,7 @@ fn read_header(scanner: &mut Scanner, metadata: &mut Metadata) -> Result<(u64, u
             let text =
                 text.split_once(' ').filter(|(_, rest)| rest.contains(['$', '!'])).map_or(text, |(rule, _)| rule);
             metadata.set_rule(text.trim_end_matches([' ', ',', ';'])).map_err(|error| error.at(place))?;
-            text.chars().try_for_each(|_| scanner.next().map(drop))?;
+            scanner.skip(text)?;
             continue;
         }
         let value = scanner.take_while(|c| !" ,;".contains(c))?;

@@ -1,22 +1,20 @@
-//! Reads text a character at a time, however it was saved, and knows the line and column.
+//! Reads decoded text a character or a line at a time, and knows the line and column.
 
-use std::io::Read;
-
-use super::source::Input;
+use super::text::TextDecoder;
 use crate::error::{Error, Result};
-
-const CHUNK: u64 = 1 << 16;
 
 /// How much text may go by with no new live cell. Without a limit, an endless stream would hang.
 const IDLE_BYTES: u64 = 64 << 20;
 const IDLE_LINES: u64 = 2_000_000;
 
-/// Every line ends in `\n` and every kind of blank is a space. A byte that is not UTF-8 is Windows Latin-1.
+/// The characters of a line that are enough to tell what it is.
+const LINE_PREVIEW: usize = 1024;
+
 pub struct Scanner<'a> {
-    input: Input<'a>,
-    buffer: Vec<u8>,
+    decoder: TextDecoder<'a>,
+    /// The text that has been decoded. It is unread from `at` on.
+    buffer: String,
     at: usize,
-    is_exhausted: bool,
     line: u64,
     column: u64,
     idle_bytes: u64,
@@ -24,17 +22,8 @@ pub struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
-    pub fn new(input: Input<'a>) -> Self {
-        Self {
-            input,
-            buffer: Vec::new(),
-            at: 0,
-            is_exhausted: false,
-            line: 1,
-            column: 0,
-            idle_bytes: 0,
-            idle_since_line: 1,
-        }
+    pub fn new(decoder: TextDecoder<'a>) -> Self {
+        Self { decoder, buffer: String::new(), at: 0, line: 1, column: 0, idle_bytes: 0, idle_since_line: 1 }
     }
 
     /// The line and column of the last character.
@@ -54,13 +43,14 @@ impl<'a> Scanner<'a> {
     /// Notes that the text has yielded something.
     #[inline]
     pub fn made_progress(&mut self) {
-        (self.idle_bytes, self.idle_since_line) = (0, self.line);
+        self.idle_bytes = 0;
+        self.idle_since_line = self.line;
     }
 
-    /// The bytes to come: at least `count`, unless the text ends sooner.
+    /// The text to come: at least `count` characters, unless it ends sooner.
     #[inline]
-    pub fn ahead(&mut self, count: usize) -> Result<&[u8]> {
-        if self.buffer.len() - self.at < count && !self.is_exhausted {
+    fn ahead(&mut self, count: usize) -> Result<&str> {
+        while self.buffer.len() - self.at < count * char::MAX.len_utf8() && !self.decoder.is_finished() {
             self.refill()?;
         }
         Ok(&self.buffer[self.at..])
@@ -73,29 +63,32 @@ impl<'a> Scanner<'a> {
             return Err(Error::limit("the input has gone on for 64 MiB or 2,000,000 lines with no new live cell")
                 .at(self.place()));
         }
-        self.buffer.drain(..std::mem::take(&mut self.at));
-        let read = self.input.by_ref().take(CHUNK).read_to_end(&mut self.buffer).map_err(Error::read)?;
-        self.is_exhausted = (read as u64) < CHUNK;
-        Ok(())
+        self.buffer.drain(..self.at);
+        self.at = 0;
+        self.decoder.read_piece(&mut self.buffer)
     }
 
     /// Skips what follows the pattern, so that a decompressor reaches its checksum.
     pub fn drain(&mut self) -> Result<()> {
-        std::io::copy(&mut self.input.by_ref().take(IDLE_BYTES), &mut std::io::sink()).map(drop).map_err(Error::read)
+        self.decoder.discard(IDLE_BYTES)
     }
 
     #[inline]
     pub fn peek(&mut self) -> Result<Option<char>> {
-        Ok(decode(self.ahead(4)?).map(|(character, _)| character))
+        match self.buffer.as_bytes().get(self.at) {
+            Some(&byte @ ..0x80) => Ok(Some(byte.into())),
+            _ => Ok(self.ahead(1)?.chars().next()),
+        }
     }
 
     #[inline]
     pub fn next(&mut self) -> Result<Option<char>> {
-        let Some((character, length)) = decode(self.ahead(4)?) else { return Ok(None) };
-        self.at += length;
+        let Some(character) = self.peek()? else { return Ok(None) };
+        self.at += character.len_utf8();
         self.column += 1;
         if character == '\n' {
-            (self.line, self.column) = (self.line + 1, 0);
+            self.line += 1;
+            self.column = 0;
         }
         Ok(Some(character))
     }
@@ -104,11 +97,6 @@ impl<'a> Scanner<'a> {
     #[inline]
     pub fn next_in_line(&mut self) -> Result<Option<char>> {
         Ok(self.next()?.filter(|&character| character != '\n'))
-    }
-
-    /// A byte-order mark takes no column.
-    pub fn skip_mark(&mut self) -> Result<()> {
-        self.skip("\u{feff}").map(|_| self.column = 0)
     }
 
     pub fn skip_blanks(&mut self) -> Result<()> {
@@ -127,13 +115,12 @@ impl<'a> Scanner<'a> {
         Ok(text)
     }
 
-    /// Takes `text` if it comes next, in either case.
+    /// Takes `text`, which has no line end, if it comes next in either case.
     pub fn skip(&mut self, text: &str) -> Result<bool> {
-        let matches =
-            self.ahead(text.len())?.get(..text.len()).is_some_and(|next| next.eq_ignore_ascii_case(text.as_bytes()));
+        let matches = self.ahead(text.len())?.get(..text.len()).is_some_and(|next| next.eq_ignore_ascii_case(text));
         if matches {
             self.at += text.len();
-            self.column += text.len() as u64;
+            self.column += text.chars().count() as u64;
         }
         Ok(matches)
     }
@@ -146,41 +133,44 @@ impl<'a> Scanner<'a> {
         Ok(line)
     }
 
-    /// The characters in the next `count` bytes, which stay to be read.
-    pub fn preview(&mut self, count: usize) -> Result<impl Iterator<Item = char>> {
+    /// The next `count` characters, which stay to be read.
+    pub fn preview(&mut self, count: usize) -> Result<&str> {
         let ahead = self.ahead(count)?;
-        let mut bytes = &ahead[..count.min(ahead.len())];
-        Ok(std::iter::from_fn(move || {
-            let (character, length) = decode(bytes)?;
-            bytes = &bytes[length..];
-            Some(character)
-        }))
+        let end = ahead.char_indices().nth(count).map_or(ahead.len(), |(at, _)| at);
+        Ok(&ahead[..end])
     }
 
     /// The start of the rest of this line, which stays to be read.
     pub fn preview_line(&mut self) -> Result<String> {
-        Ok(self.preview(1024)?.take_while(|&character| character != '\n').collect())
+        let line = self.ahead(LINE_PREVIEW)?.chars().take_while(|&character| character != '\n');
+        Ok(line.take(LINE_PREVIEW).collect())
     }
 }
 
-/// The first character of `bytes`, and its length.
-#[inline]
-fn decode(bytes: &[u8]) -> Option<(char, usize)> {
-    Some(match *bytes {
-        [] => return None,
-        [byte @ b' '..0x80, ..] => (byte.into(), 1),
-        [b'\r', b'\r', b'\n', ..] => ('\n', 3),
-        [b'\r', b'\n', ..] => ('\n', 2),
-        [b'\r' | b'\n', ..] => ('\n', 1),
-        _ => decode_unusual(bytes),
-    })
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-fn decode_unusual(bytes: &[u8]) -> (char, usize) {
-    let utf8 = bytes[..bytes.len().min(4)].utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
-    let latin = || encoding_rs::WINDOWS_1252.decode_without_bom_handling(&bytes[..1]).0.chars().next().unwrap_or(' ');
-    let (character, length) = utf8.map_or_else(|| (latin(), 1), |character| (character, character.len_utf8()));
-    // Byte-order marks, zero-width characters and DOS's end-of-file mark count as blanks.
-    let is_blank = character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}' | '\u{2060}' | '\u{1a}');
-    (if is_blank { ' ' } else { character }, length)
+    fn scanner(text: &str) -> Scanner<'_> {
+        Scanner::new(TextDecoder::new(Box::new(text.as_bytes()), &[]))
+    }
+
+    #[test]
+    fn columns_count_characters_and_no_byte_order_mark() {
+        let mut scanner = scanner("\u{feff}é€x\r\n  y");
+        assert!(scanner.skip("é€").unwrap());
+        assert_eq!((scanner.next().unwrap(), scanner.place()), (Some('x'), (1, 3)));
+        assert_eq!(scanner.rest_of_line().unwrap(), "");
+        scanner.skip_blanks().unwrap();
+        assert_eq!((scanner.peek().unwrap(), scanner.next_place()), (Some('y'), (2, 3)));
+    }
+
+    #[test]
+    fn a_preview_reaches_into_the_next_piece_and_takes_nothing() {
+        let text = format!("{}{}", "a".repeat(65_000), "é".repeat(9000));
+        let mut scanner = scanner(&text);
+        scanner.take_while(|character| character == 'a').unwrap();
+        assert_eq!(scanner.preview(8192).unwrap(), "é".repeat(8192));
+        assert_eq!(scanner.rest_of_line().unwrap(), "é".repeat(9000));
+    }
 }

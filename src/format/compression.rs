@@ -1,4 +1,4 @@
-//! Unwraps an input's compression and encoding, by its content.
+//! Unwraps an input's compression, by its content.
 
 use std::{
     cell::Cell,
@@ -13,49 +13,28 @@ const IDLE_COMPRESSED_BYTES: u64 = 4 << 20;
 
 pub type Input<'a> = Box<dyn Read + 'a>;
 
-pub struct Source<'a> {
-    /// A PBM file, or text in UTF-8 or Latin-1.
+pub struct Decompressed<'a> {
     pub bytes: Input<'a>,
-    pub is_bitmap: bool,
+    /// A copy of the first four bytes.
+    pub magic: Vec<u8>,
     pub is_compressed: bool,
 }
 
-pub fn open(mut input: Input<'_>) -> Result<Source<'_>> {
+pub fn decompress(mut input: Input<'_>) -> Result<Decompressed<'_>> {
     // A browser may have compressed a compressed file again.
     for layer in 0..3 {
         let mut magic = Vec::new();
         input.by_ref().take(4).read_to_end(&mut magic).map_err(Error::read)?;
         input = Box::new(Cursor::new(magic.clone()).chain(input));
-        let decoded = |bytes, is_bitmap| Ok(Source { bytes, is_bitmap, is_compressed: layer > 0 });
-        let refuse =
-            |kind: &str| Err(Error::pattern(format!("this is {kind}, which is not a supported pattern format")));
         input = match magic[..] {
             [0x1f, 0x8b, ..] => watched(input, |inner| Ok(Box::new(flate2::read::MultiGzDecoder::new(inner))))?,
             [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
                 watched(input, |inner| Ok(Box::new(zstd::Decoder::new(inner)?)))?
             }
-            [b'P', b'4', b'\n' | b'\r' | b' ' | b'\t', b'#' | b'\n' | b' ' | b'0'..=b'9'] => {
-                return decoded(input, true);
-            }
-            [b'P', b'1'..=b'6', b'\n', b'#' | b'0'..=b'9'] => {
-                return refuse("a Netpbm picture other than binary PBM (P4)");
-            }
-            [b'P', b'K', 3, 4] => return refuse("a ZIP archive"),
-            [0x89, b'P', b'N', b'G'] | [b'G', b'I', b'F', b'8'] | [0xff, 0xd8, 0xff, _] => return refuse("a picture"),
-            [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0] => {
-                return decoded(from_utf16(input, encoding_rs::UTF_16LE), false);
-            }
-            [0xfe, 0xff, ..] | [0, 1..=255, 0, 1..=255] => {
-                return decoded(from_utf16(input, encoding_rs::UTF_16BE), false);
-            }
-            _ => return decoded(input, false),
+            _ => return Ok(Decompressed { bytes: input, magic, is_compressed: layer > 0 }),
         };
     }
     Err(Error::pattern("the input is compressed more than twice"))
-}
-
-fn from_utf16<'a>(input: Input<'a>, encoding: &'static encoding_rs::Encoding) -> Input<'a> {
-    Box::new(encoding_rs_io::DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(input))
 }
 
 /// Makes a decoder fail if it consumes without producing, as on an endless run of empty members.
