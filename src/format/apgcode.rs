@@ -27,7 +27,7 @@ pub fn open<'a>(mut scanner: Scanner<'a>) -> Result<Body<'a>> {
         let prefix = scanner.take_while(|c| c != '_')?;
         scanner.next()?;
         let (mut at, mut width, mut height, mut population) = (Point::new(0, 0), 0, 0, 0u64);
-        while let Some(character) = scanner.next_in_line()?.filter(|&c| c != ' ') {
+        while let Some(character) = scanner.next()?.filter(|&c| c != ' ' && c != '\n') {
             let value =
                 |character: char| character.to_digit(36).filter(|_| !character.is_ascii_uppercase()).map(i64::from);
             match value(character) {
@@ -41,7 +41,7 @@ pub fn open<'a>(mut scanner: Scanner<'a>) -> Result<Body<'a>> {
                 Some(gap @ (32 | 33)) => at.x += gap - 30,
                 Some(34) => {
                     at.x += 4 + scanner
-                        .next_in_line()?
+                        .next()?
                         .and_then(value)
                         .ok_or_else(|| scanner.error("y must be followed by a digit or a letter"))?
                 }

@@ -1,9 +1,7 @@
 //! Reads the comments at the top of a text, and tells its format from the first line that is none.
 
 use super::{
-    apgcode,
-    fence::{after_fence, is_fence},
-    life, macrocell,
+    apgcode, fence, life, macrocell,
     metadata::{Body, Metadata},
     plaintext, rle, rows,
     scanner::Scanner,
@@ -71,12 +69,10 @@ pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Bod
                     return rle::open(scanner, metadata, preamble.position, true);
                 } else if line.starts_with("[M2]") {
                     return macrocell::open(scanner, metadata);
-                } else if let Some(rest) = after_fence(line) {
+                } else if let Some(rest) = fence::after(line) {
                     // A single word after the fence names a language. Anything else starts the pattern.
                     let is_language = rest.chars().all(|c| c.is_ascii_alphabetic()) && !rows::is_row(rest);
-                    line.chars()
-                        .skip(if is_language { 0 } else { rest.chars().count() })
-                        .try_for_each(|_| scanner.next().map(drop))?;
+                    scanner.skip(if is_language { line } else { &line[..line.len() - rest.len()] })?;
                 } else if is_title(line, &mut scanner)? {
                     scanner.rest_of_line()?;
                 } else {
@@ -98,7 +94,7 @@ fn is_title(line: &str, scanner: &mut Scanner) -> Result<bool> {
     let below = || ahead.lines().skip(1).map(str::trim);
     let is_cells = rows::is_row(line) || rle::is_body(line) || life::is_coordinates(line) || apgcode::looks_like(line);
     let is_marked = |line: &str| {
-        rle::is_header(after_fence(line).unwrap_or(line)) || line.starts_with("[M2]") || line.starts_with("#Life 1.0")
+        rle::is_header(fence::after(line).unwrap_or(line)) || line.starts_with("[M2]") || line.starts_with("#Life 1.0")
     };
     if is_cells {
         // A word such as "bob", or a year, directly above a header.
@@ -107,7 +103,7 @@ fn is_title(line: &str, scanner: &mut Scanner) -> Result<bool> {
     }
     let is_prose = line.chars().filter(|c| c.is_alphabetic() && !"oOb".contains(*c)).count()
         > line.matches(['.', '*', '$']).count();
-    let opens_pattern = |line: &str| line.starts_with('!') && line.len() > 1 || is_fence(line);
+    let opens_pattern = |line: &str| line.starts_with('!') && line.len() > 1 || fence::after(line).is_some();
     Ok(below().any(is_marked) || is_prose && below().find(|line| !line.is_empty()).is_some_and(opens_pattern))
 }
 

@@ -1,19 +1,54 @@
-//! The marks around a block of code in Markdown or on a forum.
+//! The marks around a block of code in Markdown or on a forum, which people copy along with a pattern.
+//!
+//! Detection passes over the fence that opens a block, and the scanner ends the text at the one that
+//! closes it. No format knows of either.
 
-/// What follows the mark that opens or closes a block of code in Markdown or on a forum.
-pub fn after_fence(line: &str) -> Option<&str> {
-    let line = line.trim();
-    let starts_with = |mark: &str| line.get(..mark.len()).is_some_and(|start| start.eq_ignore_ascii_case(mark));
-    let rest = if starts_with("```") || starts_with("~~~") {
-        line.trim_start_matches(['`', '~'])
-    } else if starts_with("[code") || starts_with("[/code") {
-        line.split_once(']')?.1
-    } else {
-        line.get("code: select all".len()..).filter(|_| starts_with("code: select all"))?
-    };
-    Some(rest.trim_start())
+/// The heading of a block on a phpBB forum.
+const SELECT_ALL: &str = "code: select all";
+
+/// The fences that are written straight after the last cell, with no line of their own.
+pub const CLOSING_MARKS: [&str; 2] = ["[/code]", "```"];
+
+pub const fn may_start_with(byte: u8) -> bool {
+    matches!(byte, b'`' | b'~' | b'[' | b'c' | b'C')
 }
 
-pub fn is_fence(line: &str) -> bool {
-    after_fence(line).is_some()
+/// What follows the fence that `text` starts with, if it does.
+pub fn after(text: &str) -> Option<&str> {
+    let starts_with = |mark: &str| text.get(..mark.len()).is_some_and(|start| start.eq_ignore_ascii_case(mark));
+    let rest = if starts_with("```") || starts_with("~~~") {
+        text.trim_start_matches(['`', '~'])
+    } else if starts_with("[code") || starts_with("[/code") {
+        let end = text.find([']', '\n'])?;
+        text[end..].strip_prefix(']')?
+    } else if starts_with(SELECT_ALL) {
+        &text[SELECT_ALL.len()..]
+    } else {
+        return None;
+    };
+    Some(rest.trim_start_matches(' '))
+}
+
+pub fn without_closing_marks(line: &str) -> &str {
+    CLOSING_MARKS.iter().fold(line, |line, mark| line.trim_end_matches(mark))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_kind_of_fence_is_found() {
+        for fence in ["```", "````", "~~~", "[code]", "[CODE=rle]", "[/code]", "Code: Select all", "code: select all"] {
+            assert_eq!(after(&format!("{fence} 3o!")), Some("3o!"), "{fence}");
+            assert!(may_start_with(fence.as_bytes()[0]), "{fence}");
+        }
+    }
+
+    #[test]
+    fn lookalikes_are_not_fences() {
+        for text in ["", "``", "[M2]", "[code", "[code\n]", "Code", "C2.A!", "3o```"] {
+            assert_eq!(after(text), None, "{text}");
+        }
+    }
 }

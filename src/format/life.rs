@@ -4,7 +4,6 @@ use std::io::Write;
 
 use super::{
     document::Document,
-    fence::is_fence,
     metadata::{Body, Metadata},
     rows,
     scanner::Scanner,
@@ -40,9 +39,9 @@ pub fn open<'a>(mut scanner: Scanner<'a>) -> Result<Body<'a>> {
     Ok(Box::new(move |metadata, collector| {
         let mut row = Point::new(0, 0);
         loop {
-            scanner.skip_blanks()?;
+            let first = scanner.start_line()?;
             let place = scanner.next_place();
-            match scanner.peek()? {
+            match first {
                 None => return Ok(()),
                 Some('\n') => drop(scanner.next()?),
                 Some('#') => {
@@ -52,17 +51,11 @@ pub fn open<'a>(mut scanner: Scanner<'a>) -> Result<Body<'a>> {
                     rows::read_row(&mut scanner, collector, row)?;
                     row.y += 1;
                 }
-                Some(_) => {
-                    let line = scanner.rest_of_line()?;
-                    match coordinates(line.trim_end_matches("[/code]")) {
-                        Some(cell) if collector.word(cell, 1).map_err(|error| error.at(place))? => {
-                            scanner.made_progress()
-                        }
-                        Some(_) => {}
-                        None if is_fence(&line) => return Ok(()),
-                        None => return Err(Error::pattern("expected two whole numbers, or a row of . and *").at(place)),
-                    }
-                }
+                Some(_) => match coordinates(&scanner.rest_of_row()?) {
+                    Some(cell) if collector.word(cell, 1).map_err(|error| error.at(place))? => scanner.made_progress(),
+                    Some(_) => {}
+                    None => return Err(Error::pattern("expected two whole numbers, or a row of . and *").at(place)),
+                },
             }
         }
     }))

@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 use super::{
     collector::Collector,
     document::Document,
-    fence::is_fence,
     header::parse_generation,
     metadata::{Body, Metadata},
     scanner::Scanner,
@@ -48,9 +47,9 @@ pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Bod
     scanner.rest_of_line()?;
     let mut tree = Tree(vec![Node::Cells { level: 0, cells: 0 }]);
     loop {
-        scanner.skip_blanks()?;
+        let first = scanner.start_line()?;
         let place = scanner.next_place();
-        let node = match scanner.peek()? {
+        let node = match first {
             None => break,
             Some('\n') => {
                 scanner.next()?;
@@ -61,8 +60,7 @@ pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Bod
                 continue;
             }
             Some('.' | '*' | '$') => read_leaf(&mut scanner)?,
-            Some('`' | '~' | '[') if is_fence(&scanner.preview_line()?) => break,
-            Some(_) => tree.parse_branch(&scanner.rest_of_line()?, metadata).map_err(|error| error.at(place))?,
+            Some(_) => tree.parse_branch(&scanner.rest_of_row()?, metadata).map_err(|error| error.at(place))?,
         };
         if tree.0.len() > MOST_NODES {
             return Err(too_many_nodes().at(place));
@@ -98,7 +96,7 @@ fn take_directive(line: &str, metadata: &mut Metadata) -> Result<()> {
 
 fn read_leaf(scanner: &mut Scanner) -> Result<Node> {
     let (mut cells, mut x, mut y) = (0, 0, 0);
-    while let Some(character) = scanner.next_in_line()? {
+    while let Some(character) = scanner.next_in_row()? {
         match character {
             ' ' => {}
             '.' | '*' | '$' if y == 8 || x == 8 && character != '$' => {
@@ -114,8 +112,7 @@ fn read_leaf(scanner: &mut Scanner) -> Result<Node> {
 
 impl Tree {
     fn parse_branch(&self, line: &str, metadata: &mut Metadata) -> Result<Node> {
-        let numbers: Option<Vec<u32>> =
-            line.trim_end_matches("[/code]").split_whitespace().take(6).map(|word| word.parse().ok()).collect();
+        let numbers: Option<Vec<u32>> = line.split_whitespace().take(6).map(|word| word.parse().ok()).collect();
         let Some(&[level @ 1..=u32::MAX, nw, ne, sw, se]) = numbers.as_deref() else {
             return Err(Error::pattern("expected a leaf, or a level and four node numbers"));
         };

@@ -4,7 +4,6 @@ use std::io::Write;
 
 use super::{
     document::Document,
-    fence::is_fence,
     header::Placement,
     metadata::Body,
     rows::{BLANKS, read_row},
@@ -28,11 +27,9 @@ pub fn open<'a>(mut scanner: Scanner<'a>, mut y: i64) -> Result<Body<'a>> {
         let (mut width, mut height) = (0, 0);
         let (mut indent, mut has_dots, mut suspect) = (None, false, None);
         loop {
-            scanner.skip_blanks()?;
-            match scanner.peek()? {
+            match scanner.start_line()? {
                 None => break,
                 Some('!' | '#') => metadata.header.add_comment(&scanner.rest_of_line()?[1..]),
-                Some('`' | '~' | '[') if is_fence(&scanner.preview_line()?) => break,
                 Some(_) => {
                     let place = scanner.next_place();
                     let row = read_row(&mut scanner, collector, Point::new(0, y))?;

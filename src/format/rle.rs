@@ -5,7 +5,6 @@ use std::io::{self, Write};
 use super::{
     collector::{Collector, RunBuffer},
     document::Document,
-    fence::is_fence,
     header::{Placement, parse_generation, parse_position},
     metadata::{Body, Metadata},
     scanner::Scanner,
@@ -144,7 +143,7 @@ fn read_body(
     let (mut at, mut count, mut runs) = (start, None::<i64>, RunBuffer::default());
     let (mut right, mut bottom) = (start.x, start.y);
     let is_closed = loop {
-        let Some(character) = scanner.next()? else { break false };
+        let Some(character) = scanner.next_symbol()? else { break false };
         let state = match character {
             '0'..='9' => {
                 let number = 10 * count.unwrap_or(0) + i64::from(character as u8 - b'0');
@@ -171,7 +170,6 @@ fn read_body(
             }
             'A'..='X' => Some(metadata.is_alive(character as u32 - '@' as u32)?),
             'p'..='y' => Some(metadata.is_alive(read_prefixed_state(scanner, character)?)?),
-            _ if is_fence(&format!("{character}{}", scanner.preview_line()?)) => break false,
             _ => return Err(Error::pattern(format!("{character:?} is not a cell: expected a count, b, o, $ or !"))),
         };
         let length = count.take().unwrap_or(1);

@@ -25,7 +25,7 @@ pub struct Row {
 pub fn read_row(scanner: &mut Scanner, collector: &mut Collector, start: Point) -> Result<Row> {
     let (mut runs, mut length, mut gaps, mut has_dots) = (RunBuffer::default(), 0, 0, false);
     let place = scanner.next_place();
-    while let Some(character) = scanner.next_in_line()? {
+    while let Some(character) = scanner.next_in_row()? {
         match character {
             ' ' => {
                 scanner.skip_blanks()?;
@@ -39,8 +39,6 @@ pub fn read_row(scanner: &mut Scanner, collector: &mut Collector, start: Point) 
             }
             'O' | 'o' | '*' => {}
             '.' => has_dots = true,
-            '[' if scanner.skip("/code]")? => continue,
-            '`' if scanner.skip("``")? => continue,
             _ => {
                 return Err(
                     scanner.error(format!("{character:?} is not a cell: expected . for dead, or O, o or * for alive"))

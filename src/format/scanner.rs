@@ -1,6 +1,9 @@
 //! Reads decoded text a character or a line at a time, and knows the line and column.
+//!
+//! Cells are read with `start_line`, `next_symbol`, `next_in_row` and `rest_of_row`, which never give
+//! a fence. The other methods give the text as it stands, since a comment may hold anything.
 
-use super::text::TextDecoder;
+use super::{fence, text::TextDecoder};
 use crate::error::{Error, Result};
 
 /// How much text may go by with no new live cell. Without a limit, an endless stream would hang.
@@ -9,6 +12,18 @@ const IDLE_LINES: u64 = 2_000_000;
 
 /// The characters of a line that are enough to tell what it is.
 const LINE_PREVIEW: usize = 1024;
+
+/// The bytes that are a character by themselves, and start neither a line end nor a fence. One look-up
+/// in this table is all that most of a large file costs.
+const IS_ORDINARY: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0u8;
+    while byte.is_ascii() {
+        table[byte as usize] = byte != b'\n' && !fence::may_start_with(byte);
+        byte += 1;
+    }
+    table
+};
 
 pub struct Scanner<'a> {
     decoder: TextDecoder<'a>,
@@ -93,10 +108,62 @@ impl<'a> Scanner<'a> {
         Ok(Some(character))
     }
 
-    /// The next character of this line, taking its end too.
     #[inline]
-    pub fn next_in_line(&mut self) -> Result<Option<char>> {
+    fn next_if_ordinary(&mut self) -> Option<char> {
+        let byte = *self.buffer.as_bytes().get(self.at)?;
+        if !IS_ORDINARY[usize::from(byte)] {
+            return None;
+        }
+        self.at += 1;
+        self.column += 1;
+        Some(byte.into())
+    }
+
+    fn is_at_fence(&mut self) -> Result<bool> {
+        let may_be = self.peek()?.is_some_and(|first| u8::try_from(first).is_ok_and(fence::may_start_with));
+        Ok(may_be && fence::after(self.ahead(LINE_PREVIEW)?).is_some())
+    }
+
+    /// Skips a line's indentation and shows its first character. `None` where the pattern ends.
+    pub fn start_line(&mut self) -> Result<Option<char>> {
+        self.skip_blanks()?;
+        if self.is_at_fence()? { Ok(None) } else { self.peek() }
+    }
+
+    /// The next character of cells that run on from line to line. `None` where the pattern ends.
+    #[inline]
+    pub fn next_symbol(&mut self) -> Result<Option<char>> {
+        match self.next_if_ordinary() {
+            Some(character) => Ok(Some(character)),
+            None if self.is_at_fence()? => Ok(None),
+            None => self.next(),
+        }
+    }
+
+    /// The next character of a line of cells. `None` at its end, which is taken too.
+    #[inline]
+    pub fn next_in_row(&mut self) -> Result<Option<char>> {
+        if let Some(character) = self.next_if_ordinary() {
+            return Ok(Some(character));
+        }
+        while self.skip_closing_mark()? {}
         Ok(self.next()?.filter(|&character| character != '\n'))
+    }
+
+    fn skip_closing_mark(&mut self) -> Result<bool> {
+        for mark in fence::CLOSING_MARKS {
+            if self.skip(mark)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Takes the rest of a line of cells.
+    pub fn rest_of_row(&mut self) -> Result<String> {
+        let mut line = self.rest_of_line()?;
+        line.truncate(fence::without_closing_marks(&line).len());
+        Ok(line)
     }
 
     pub fn skip_blanks(&mut self) -> Result<()> {
@@ -127,7 +194,9 @@ impl<'a> Scanner<'a> {
 
     pub fn rest_of_line(&mut self) -> Result<String> {
         let mut line = String::new();
-        while let Some(character) = self.next_in_line()? {
+        while let Some(character) = self.next()?
+            && character != '\n'
+        {
             line.push(character);
         }
         Ok(line)
@@ -163,6 +232,20 @@ mod tests {
         assert_eq!(scanner.rest_of_line().unwrap(), "");
         scanner.skip_blanks().unwrap();
         assert_eq!((scanner.peek().unwrap(), scanner.next_place()), (Some('y'), (2, 3)));
+    }
+
+    #[test]
+    fn a_fence_ends_the_cells_but_not_a_comment() {
+        let mut lines = scanner("! use ``` here\n.O[/code]\n1 2[/code]\n  ~~~\nprose");
+        assert_eq!(lines.rest_of_line().unwrap(), "! use ``` here");
+        let row: String = std::iter::from_fn(|| lines.next_in_row().unwrap()).collect();
+        assert_eq!(row, ".O");
+        assert_eq!(lines.rest_of_row().unwrap(), "1 2");
+        assert_eq!(lines.start_line().unwrap(), None);
+
+        let mut symbols = scanner("2C$\n`o```\nprose");
+        let body: String = std::iter::from_fn(|| symbols.next_symbol().unwrap()).collect();
+        assert_eq!(body, "2C$\n`o");
     }
 
     #[test]
