@@ -1,20 +1,28 @@
-//! Reads the comments at the top of a text, and tells its format from the first line that is none.
+//! Tells an input's format by its content.
+//!
+//! In text, the format shows in the first line that is no comment, title or fence. The comments above
+//! that line go into the metadata, and the line itself is left for the format's reader.
 
-use super::{
-    apgcode, fence, life, macrocell,
-    metadata::{Body, Metadata},
-    plaintext, rle, rows,
-    scanner::Scanner,
-    seal::Seal,
-};
+use super::{apgcode, fence, life, macrocell, metadata::Metadata, rle, rows, scanner::Scanner, seal::Seal};
 use crate::{
     error::{Error, Result},
     geometry::Point,
 };
 
-/// How far a title may stand above the line that shows the format.
+/// How many characters a title may stand above the line that shows the format.
 const LOOKAHEAD: usize = 8192;
 
+/// A format of text, with what its reader needs of the lines that detection has taken.
+#[derive(Debug, PartialEq, Eq)]
+pub enum TextFormat {
+    Rle { position: Option<Point>, has_header: bool },
+    Plaintext { empty_rows: i64 },
+    Life,
+    Macrocell,
+    Apgcode,
+}
+
+/// What the comments at the top have shown so far.
 #[derive(Default)]
 struct Preamble {
     position: Option<Point>,
@@ -37,13 +45,13 @@ pub fn is_pbm(magic: &[u8]) -> Result<bool> {
     Err(Error::pattern(format!("this is {kind}, which is not a supported pattern format")))
 }
 
-pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Body<'a>> {
+pub fn text_format(scanner: &mut Scanner, metadata: &mut Metadata) -> Result<TextFormat> {
     let mut preamble = Preamble::default();
     loop {
         scanner.skip_blanks()?;
         let place = scanner.next_place();
         match scanner.peek()? {
-            None if preamble.has_plaintext_comment => return plaintext::open(scanner, 0),
+            None if preamble.has_plaintext_comment => return Ok(TextFormat::Plaintext { empty_rows: 0 }),
             None => return Err(Error::pattern("the input holds no pattern").at(place)),
             Some('\n') => {
                 scanner.next()?;
@@ -56,64 +64,27 @@ pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Bod
             Some('#') if scanner.skip("#MCell")? => {
                 return Err(Error::pattern("MCell files are not supported").at(place));
             }
-            Some('#') if is_life_marker(&mut scanner)? => {
+            Some('#') if life::is_at_marker(scanner)? => {
                 scanner.rest_of_line()?;
-                return life::open(scanner);
+                return Ok(TextFormat::Life);
             }
-            Some('#') if life::starts_block(&mut scanner)? => return life::open(scanner),
+            Some('#') if life::is_at_block(scanner)? => return Ok(TextFormat::Life),
             Some('#') => preamble.take_comment(&scanner.rest_of_line()?, metadata).map_err(|error| error.at(place))?,
             Some(_) => {
-                let line = scanner.preview_line()?;
-                let line = line.trim_end();
-                if rle::is_header(line) {
-                    return rle::open(scanner, metadata, preamble.position, true);
-                } else if line.starts_with("[M2]") {
-                    return macrocell::open(scanner, metadata);
-                } else if let Some(rest) = fence::after(line) {
-                    // A single word after the fence names a language. Anything else starts the pattern.
-                    let is_language = rest.chars().all(|c| c.is_ascii_alphabetic()) && !rows::is_row(rest);
-                    scanner.skip(if is_language { line } else { &line[..line.len() - rest.len()] })?;
-                } else if is_title(line, &mut scanner)? {
-                    scanner.rest_of_line()?;
-                } else {
-                    return preamble.open_unmarked(scanner, line, metadata);
+                if let Some(format) = preamble.judge_line(scanner)? {
+                    return Ok(format);
                 }
             }
         }
     }
 }
 
-fn is_life_marker(scanner: &mut Scanner) -> Result<bool> {
-    let start = scanner.preview(16)?.replace(' ', "");
-    Ok(start.to_ascii_lowercase().starts_with("#life1.0"))
-}
-
-/// Prose is skipped only above a line that leaves no doubt, so that a damaged row is never taken for it.
-fn is_title(line: &str, scanner: &mut Scanner) -> Result<bool> {
-    let ahead = scanner.preview(LOOKAHEAD)?;
-    let below = || ahead.lines().skip(1).map(str::trim);
-    let is_cells = rows::is_row(line) || rle::is_body(line) || life::is_coordinates(line) || apgcode::looks_like(line);
-    let is_marked = |line: &str| {
-        rle::is_header(fence::after(line).unwrap_or(line)) || line.starts_with("[M2]") || line.starts_with("#Life 1.0")
-    };
-    if is_cells {
-        // A word such as "bob", or a year, directly above a header.
-        return Ok(!line.contains(['$', '!', '.', '*'])
-            && below().find(|line| !line.is_empty() && !line.starts_with('#')).is_some_and(is_marked));
-    }
-    let is_prose = line.chars().filter(|c| c.is_alphabetic() && !"oOb".contains(*c)).count()
-        > line.matches(['.', '*', '$']).count();
-    let opens_pattern = |line: &str| line.starts_with('!') && line.len() > 1 || fence::after(line).is_some();
-    Ok(below().any(is_marked) || is_prose && below().find(|line| !line.is_empty()).is_some_and(opens_pattern))
-}
-
 impl Preamble {
     fn take_comment(&mut self, line: &str, metadata: &mut Metadata) -> Result<()> {
         if let Some(fields) = line.strip_prefix("#CXRLE") {
             if self.has_hash_comment {
-                metadata
-                    .notes
-                    .push("the #CXRLE line is ignored, as in Golly, because another comment stands above it".into());
+                let note = "the #CXRLE line is ignored, as in Golly, because another comment stands above it";
+                metadata.notes.push(note.into());
                 return Ok(());
             }
             return rle::take_extension(fields, &mut self.position, &mut metadata.header.generation);
@@ -136,27 +107,142 @@ impl Preamble {
         Ok(())
     }
 
-    /// The formats that have no header, by the look of their first line.
-    fn open_unmarked<'a>(self, mut scanner: Scanner<'a>, line: &str, metadata: &mut Metadata) -> Result<Body<'a>> {
+    /// The format that the next line starts. If that is a fence or a title, it is skipped.
+    fn judge_line(&self, scanner: &mut Scanner) -> Result<Option<TextFormat>> {
+        let line = scanner.preview_line()?;
+        let line = line.trim_end();
+        if rle::is_header(line) {
+            return Ok(Some(TextFormat::Rle { position: self.position, has_header: true }));
+        }
+        if macrocell::is_header(line) {
+            return Ok(Some(TextFormat::Macrocell));
+        }
+        if let Some(rest) = fence::after(line) {
+            // A single word after the fence names a language. Anything else starts the pattern.
+            let is_language = rest.chars().all(|c| c.is_ascii_alphabetic()) && !rows::is_row(rest);
+            scanner.skip(if is_language { line } else { &line[..line.len() - rest.len()] })?;
+            return Ok(None);
+        }
         let ahead = scanner.preview(LOOKAHEAD)?;
-        let has_rle_marks = ahead
-            .lines()
-            .take_while(|next| rle::is_body(next) && !(next.starts_with('!') && next.len() > 1 && rows::is_row(line)))
-            .any(|line| line.contains(|c: char| c.is_ascii_digit() || "$!".contains(c)));
+        if is_title(line, ahead) {
+            scanner.rest_of_line()?;
+            return Ok(None);
+        }
+        if let Some(format) = self.headerless_format(line, ahead) {
+            return Ok(Some(format));
+        }
+        let start: String = line.chars().take(24).flat_map(char::escape_debug).collect();
+        let message =
+            format!("'{start}' does not start a pattern in RLE, plaintext, Life 1.0x, macrocell or PBM, or an apgcode");
+        Err(Error::pattern(message).at(scanner.next_place()))
+    }
+
+    fn headerless_format(&self, line: &str, ahead: &str) -> Option<TextFormat> {
         if life::is_coordinates(line) {
-            life::open(scanner)
-        } else if rle::is_body(line) && has_rle_marks {
-            rle::open(scanner, metadata, self.position, false)
+            Some(TextFormat::Life)
+        } else if is_headerless_rle(line, ahead) {
+            Some(TextFormat::Rle { position: self.position, has_header: false })
         } else if apgcode::looks_like(line) {
-            apgcode::open(scanner)
+            Some(TextFormat::Apgcode)
         } else if self.has_plaintext_comment || line.starts_with(['.', '*']) || rows::is_row(line) {
-            plaintext::open(scanner, self.empty_rows)
+            Some(TextFormat::Plaintext { empty_rows: self.empty_rows })
         } else {
-            let start: String = line.chars().take(24).flat_map(char::escape_debug).collect();
-            let message = format!(
-                "'{start}' does not start a pattern in RLE, plaintext, Life 1.0x, macrocell or PBM, or an apgcode"
-            );
-            Err(Error::pattern(message).at(scanner.next_place()))
+            None
+        }
+    }
+}
+
+/// A lone `!` may be the end of RLE instead.
+fn is_plaintext_comment(line: &str) -> bool {
+    line.starts_with('!') && line.len() > 1
+}
+
+/// Lines of `o` alone could be plaintext too, so RLE must show a count, a `$` or its `!`.
+fn is_headerless_rle(first: &str, ahead: &str) -> bool {
+    if !rle::is_body(first) {
+        return false;
+    }
+    for line in ahead.lines() {
+        if !rle::is_body(line) || is_plaintext_comment(line) && rows::is_row(first) {
+            return false;
+        }
+        if line.contains(|c: char| c.is_ascii_digit() || c == '$' || c == '!') {
+            return true;
+        }
+    }
+    false
+}
+
+/// A line that leaves no doubt that a pattern starts.
+fn is_header(line: &str) -> bool {
+    rle::is_header(fence::after(line).unwrap_or(line)) || macrocell::is_header(line) || line.starts_with("#Life 1.0")
+}
+
+/// Prose is skipped only above a line that leaves no doubt, so that a damaged row is never taken for it.
+fn is_title(line: &str, ahead: &str) -> bool {
+    let lines = ahead.lines().skip(1).map(str::trim);
+    let mut below = lines.filter(|line| !line.is_empty());
+    if rows::is_row(line) || rle::is_body(line) || life::is_coordinates(line) || apgcode::looks_like(line) {
+        // A word such as "bob", or a year, directly above a header.
+        let is_word = !line.contains(['$', '!', '.', '*']);
+        return is_word && below.find(|line| !line.starts_with('#')).is_some_and(is_header);
+    }
+    let Some(next) = below.next() else { return false };
+    let letters = line.chars().filter(|&c| c.is_alphabetic() && !"oOb".contains(c)).count();
+    let is_prose = letters > line.matches(['.', '*', '$']).count();
+    let opens_pattern = is_plaintext_comment(next) || fence::after(next).is_some();
+    is_prose && opens_pattern || is_header(next) || below.any(is_header)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::format::text::TextDecoder;
+
+    /// The format, and the line that its reader is left at.
+    fn detected(text: &str) -> Result<(TextFormat, String)> {
+        let mut scanner = Scanner::new(TextDecoder::new(Box::new(text.as_bytes()), &[]));
+        let format = text_format(&mut scanner, &mut Metadata::default())?;
+        Ok((format, scanner.rest_of_line()?))
+    }
+
+    #[test]
+    fn each_format_is_told_and_left_at_its_first_line() {
+        let rle = |position, has_header| TextFormat::Rle { position, has_header };
+        let cases = [
+            ("#CXRLE Pos=1,2\nx = 1, y = 1\no!", rle(Some(Point::new(1, 2)), true), "x = 1, y = 1"),
+            ("#C first\n#CXRLE Pos=1,2\no!", rle(None, false), "o!"),
+            ("oo\noo\n!", rle(None, false), "oo"),
+            ("oo\noo\n!a block", TextFormat::Plaintext { empty_rows: 0 }, "oo"),
+            ("\n!name\n\n\n.O", TextFormat::Plaintext { empty_rows: 2 }, ".O"),
+            ("# life 1.06\n1 2", TextFormat::Life, "1 2"),
+            ("#P 0 0\n**", TextFormat::Life, "#P 0 0"),
+            ("#P 0 0\nx = 1, y = 1", rle(None, true), "x = 1, y = 1"),
+            ("[M2]\n*$", TextFormat::Macrocell, "[M2]"),
+            ("xs4_33", TextFormat::Apgcode, "xs4_33"),
+            ("```rle\n3o!", rle(None, false), "3o!"),
+            ("```OO\nOO", TextFormat::Plaintext { empty_rows: 0 }, "OO"),
+            ("Two lines\nof title\n[M2]", TextFormat::Macrocell, "[M2]"),
+            ("A title\n\n!name\nO", TextFormat::Plaintext { empty_rows: 0 }, "O"),
+            ("1970\n#C a year\nx = 1, y = 1", rle(None, true), "x = 1, y = 1"),
+        ];
+        for (text, format, line) in cases {
+            assert_eq!(detected(text).unwrap(), (format, line.to_owned()), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn a_damaged_row_is_not_taken_for_a_title() {
+        assert_eq!(detected("X..O..\n!comment\n.O.").unwrap_err().line_and_column(), Some((1, 1)));
+        assert_eq!(detected("Some prose\n.O.").unwrap_err().line_and_column(), Some((1, 1)));
+    }
+
+    #[test]
+    fn binary_files_are_told_by_their_first_bytes() {
+        assert!(is_pbm(b"P4\n#").unwrap());
+        assert!(!is_pbm(b"P46 ").unwrap() && !is_pbm(b"").unwrap());
+        for (magic, kind) in [(b"P1\n3", "Netpbm"), (b"PK\x03\x04", "ZIP"), (b"\x89PNG", "picture")] {
+            assert!(is_pbm(magic).unwrap_err().to_string().contains(kind));
         }
     }
 }

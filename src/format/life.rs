@@ -25,8 +25,14 @@ pub fn is_coordinates(line: &str) -> bool {
     coordinates(line).is_some()
 }
 
+/// Whether `#Life 1.05` or `#Life 1.06` comes next, however it is spaced or capitalised.
+pub fn is_at_marker(scanner: &mut Scanner) -> Result<bool> {
+    let start = scanner.preview(16)?.replace(' ', "");
+    Ok(start.to_ascii_lowercase().starts_with("#life1.0"))
+}
+
 /// Whether a `#P` line comes next with a row of cells below it. In RLE it has a header below it.
-pub fn starts_block(scanner: &mut Scanner) -> Result<bool> {
+pub fn is_at_block(scanner: &mut Scanner) -> Result<bool> {
     if scanner.preview(2)? != "#P" {
         return Ok(false);
     }

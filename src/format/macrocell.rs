@@ -43,6 +43,10 @@ fn too_many_nodes() -> Error {
 /// Node 0 is an empty square of any size, and the last is the root.
 struct Tree(Vec<Node>);
 
+pub fn is_header(line: &str) -> bool {
+    line.starts_with("[M2]")
+}
+
 pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Body<'a>> {
     scanner.rest_of_line()?;
     let mut tree = Tree(vec![Node::Cells { level: 0, cells: 0 }]);

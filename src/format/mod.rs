@@ -1,4 +1,10 @@
-//! The file formats.
+//! The file formats: from bytes to cells and their metadata, and back.
+//!
+//! An input goes through `compression`, becomes `text` once, and is read through a `scanner`. Then
+//! `detect` tells the format, and `reader` hands over to it. Each format is one file and imports no
+//! other: what two of them share lies below both. `writer` hands a `document` to the same files.
+//!
+//! All of it streams, so an input may be larger than memory, and an endless one is refused.
 
 pub mod apgcode;
 mod collector;

@@ -3,11 +3,14 @@
 use std::{fs::File, io::Read, path::Path};
 
 use super::{
+    apgcode,
     collector::{Collector, Sink},
-    compression, detect,
+    compression,
+    detect::{self, TextFormat},
     header::Replaced,
+    life, macrocell,
     metadata::{Body, Metadata},
-    pbm,
+    pbm, plaintext, rle,
     scanner::Scanner,
     text::TextDecoder,
 };
@@ -28,7 +31,7 @@ impl<'a> Reader<'a> {
         let body = if detect::is_pbm(&input.magic)? {
             pbm::open(input.bytes, &mut metadata)?
         } else {
-            detect::open(Scanner::new(TextDecoder::new(input.bytes, &input.magic)), &mut metadata)?
+            open_text(Scanner::new(TextDecoder::new(input.bytes, &input.magic)), &mut metadata)?
         };
         Ok(Self { metadata, body })
     }
@@ -50,5 +53,15 @@ impl<'a> Reader<'a> {
         let mut collector = Collector::streaming(sink);
         (self.body)(&mut self.metadata, &mut collector)?;
         collector.finish().map(|_| self.metadata)
+    }
+}
+
+fn open_text<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Body<'a>> {
+    match detect::text_format(&mut scanner, metadata)? {
+        TextFormat::Rle { position, has_header } => rle::open(scanner, metadata, position, has_header),
+        TextFormat::Plaintext { empty_rows } => plaintext::open(scanner, empty_rows),
+        TextFormat::Life => life::open(scanner),
+        TextFormat::Macrocell => macrocell::open(scanner, metadata),
+        TextFormat::Apgcode => apgcode::open(scanner),
     }
 }
