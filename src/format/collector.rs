@@ -53,7 +53,10 @@ impl<'a> Collector<'a> {
 
     pub fn run(&mut self, start: Point, length: i64) -> Result<()> {
         self.expect_tiles(length as u64 / 64)?;
-        (0..length).step_by(64).try_for_each(|done| self.word(start.moved(done, 0), low_bits(length - done)).map(drop))
+        for done in (0..length).step_by(64) {
+            self.word(start.moved(done, 0), low_bits(length - done))?;
+        }
+        Ok(())
     }
 
     pub fn bitmap(&mut self, bitmap: &Bitmap) -> Result<()> {
@@ -81,7 +84,12 @@ impl<'a> Collector<'a> {
     fn pass_on(&mut self) -> Result<()> {
         let Some(sink) = &mut self.sink else { return Ok(()) };
         let tiles = std::mem::take(&mut self.tiles);
-        strips(&tiles, Rect::PLANE, 0).try_for_each(|strip| strip?.bitmaps.iter().try_for_each(&mut *sink))
+        for strip in strips(&tiles, Rect::PLANE, 0) {
+            for bitmap in &strip?.bitmaps {
+                sink(bitmap)?;
+            }
+        }
+        Ok(())
     }
 
     /// The cells that were not passed on.
@@ -110,7 +118,8 @@ impl RunBuffer {
         if length > 64 {
             return collector.run(start, length).map(|()| true);
         }
-        (self.start, self.word) = (start, low_bits(length));
+        self.start = start;
+        self.word = low_bits(length);
         Ok(is_new)
     }
 

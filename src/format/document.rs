@@ -48,25 +48,53 @@ impl<'a> Document<'a> {
 
     /// The name and the comments, each line with its prefix. No part of them can start a line of its own.
     pub fn described(&self, name_prefix: &str, comment_prefix: &str) -> String {
-        let ends_line = |c: char| c.is_control() && c != '\t' || matches!(c, '\u{2028}' | '\u{2029}');
-        let name = self.header.name.iter().map(|name| (name_prefix, name.replace(ends_line, " ")));
-        let comments = self
-            .header
-            .comments
-            .iter()
-            .flat_map(|comment| comment.split(ends_line))
-            .map(|line| (comment_prefix, line.to_owned()));
         let mut text = String::new();
-        for (mut prefix, line) in name.chain(comments) {
-            let characters: Vec<char> = line.chars().collect();
-            for part in characters.chunks(LONGEST_COMMENT).chain(characters.is_empty().then_some(&[][..])) {
-                let part: String = part.iter().collect();
-                // A blank keeps a comment from passing for a seal.
-                text += format!("{prefix}{}{part}", if seal::resembles(&part) { " " } else { "" }).trim_end();
-                text.push('\n');
-                prefix = comment_prefix;
-            }
+        if let Some(name) = &self.header.name {
+            push_wrapped(&mut text, &name.replace(ends_line, " "), name_prefix, comment_prefix);
+        }
+        for line in self.header.comments.iter().flat_map(|comment| comment.split(ends_line)) {
+            push_wrapped(&mut text, line, comment_prefix, comment_prefix);
         }
         text
+    }
+}
+
+fn ends_line(character: char) -> bool {
+    character.is_control() && character != '\t' || matches!(character, '\u{2028}' | '\u{2029}')
+}
+
+/// Appends `line` to `text`, as several if it is too long.
+fn push_wrapped(text: &mut String, line: &str, first_prefix: &str, later_prefix: &str) {
+    let mut prefix = first_prefix;
+    let mut characters = line.chars();
+    loop {
+        let part: String = characters.by_ref().take(LONGEST_COMMENT).collect();
+        // A blank keeps a comment from passing for a seal.
+        let guard = if seal::resembles(&part) { " " } else { "" };
+        text.push_str(format!("{prefix}{guard}{part}").trim_end());
+        text.push('\n');
+        if characters.as_str().is_empty() {
+            return;
+        }
+        prefix = later_prefix;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn wrapped(line: &str) -> String {
+        let mut text = String::new();
+        push_wrapped(&mut text, line, "#N ", "#C ");
+        text
+    }
+
+    #[test]
+    fn a_long_name_goes_on_as_a_comment() {
+        let full = "é".repeat(LONGEST_COMMENT);
+        assert_eq!(wrapped(""), "#N\n");
+        assert_eq!(wrapped(&full), format!("#N {full}\n"));
+        assert_eq!(wrapped(&format!("{full}x")), format!("#N {full}\n#C x\n"));
     }
 }

@@ -76,13 +76,12 @@ impl Placement {
     /// How far to move cells with these bounds so that all lie on the grid. Golly would clip them.
     pub fn fitting_offset(self, bounds: Option<Rect>, grid: Option<Rect>, notes: &mut Vec<String>) -> Result<Point> {
         let offset = self.offset_on(grid);
-        let Some((bounds, grid)) =
-            bounds.zip(grid).filter(|(bounds, grid)| !grid.covers(bounds.moved(offset.x, offset.y)))
-        else {
+        let Some((bounds, grid)) = bounds.zip(grid) else { return Ok(offset) };
+        if grid.covers(bounds.moved(offset.x, offset.y)) {
             return Ok(offset);
-        };
-        let (pattern_size, grid_size) =
-            (format!("{}x{}", bounds.width(), bounds.height()), format!("{}x{}", grid.width(), grid.height()));
+        }
+        let pattern_size = format!("{}x{}", bounds.width(), bounds.height());
+        let grid_size = format!("{}x{}", grid.width(), grid.height());
         if bounds.width() > grid.width() || bounds.height() > grid.height() {
             return Err(Error::invalid(format!(
                 "the pattern is {pattern_size} cells, larger than its {grid_size} grid"
@@ -95,16 +94,35 @@ impl Placement {
 }
 
 pub fn parse_position(text: &str) -> Result<Point> {
-    let coordinate =
-        |text: &str| text.trim().parse::<i128>().ok().map(|value| value.clamp(i64::MIN.into(), i64::MAX.into()) as i64);
-    let position = text.split_once(',').and_then(|(x, y)| Some(Point::new(coordinate(x)?, coordinate(y)?)));
-    let position = position
-        .ok_or_else(|| Error::pattern(format!("expected a position such as -3,4, not '{}'", text.escape_debug())))?;
-    Some(position).filter(|&position| Rect::PLANE.contains(position)).ok_or_else(off_the_plane)
+    let malformed = || Error::pattern(format!("expected a position such as -3,4, not '{}'", text.escape_debug()));
+    let (x, y) = text.split_once(',').ok_or_else(malformed)?;
+    // Read wide, so that a number past the plane is not called malformed.
+    let (Ok(x), Ok(y)) = (x.trim().parse::<i128>(), y.trim().parse::<i128>()) else { return Err(malformed()) };
+    match (x.try_into(), y.try_into()) {
+        (Ok(x), Ok(y)) if Rect::PLANE.contains((x, y)) => Ok(Point::new(x, y)),
+        _ => Err(off_the_plane()),
+    }
 }
 
 pub fn parse_generation(text: &str) -> Result<u64> {
     text.trim().parse().map_err(|_| {
         Error::pattern(format!("a generation is a whole number below 2^64, not '{}'", text.trim().escape_debug()))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::error::ErrorKind;
+
+    #[test]
+    fn a_position_past_the_plane_is_a_limit_and_not_a_typing_error() {
+        assert_eq!(parse_position(" -3, 4").unwrap(), Point::new(-3, 4));
+        for text in ["3", "3;4", "3,x", "3,4,5"] {
+            assert_eq!(parse_position(text).unwrap_err().kind(), ErrorKind::Pattern, "{text}");
+        }
+        for text in ["4000000000000000001,0", "0,-99999999999999999999"] {
+            assert_eq!(parse_position(text).unwrap_err().kind(), ErrorKind::Limit, "{text}");
+        }
+    }
 }

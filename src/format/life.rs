@@ -73,7 +73,10 @@ fn take_directive(line: &str, metadata: &mut Metadata, row: &mut Point) -> Resul
         "#P" if text.trim().is_empty() => *row = Point::new(0, 0),
         "#P" => {
             let corner = coordinates(text).ok_or_else(|| Error::pattern("expected two whole numbers after #P"))?;
-            *row = Some(corner).filter(|&corner| Rect::PLANE.contains(corner)).ok_or_else(off_the_plane)?;
+            if !Rect::PLANE.contains(corner) {
+                return Err(off_the_plane());
+            }
+            *row = corner;
         }
         "#R" => metadata.set_rule(text)?,
         "#N" if text.trim().is_empty() => metadata.header.rule = Some(Rule::life()),
@@ -85,17 +88,17 @@ fn take_directive(line: &str, metadata: &mut Metadata, row: &mut Point) -> Resul
 }
 
 pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
+    write!(out, "#Life 1.06\n{}", document.described("#D Name: ", "#D ")).map_err(Error::write)?;
     // Strict readers know only the first line and the cells, so Life's own rule goes without saying.
-    let rule = Some(document.header.rule_field())
-        .filter(|rule| *rule != Rule::life().to_string())
-        .map(|rule| format!("#R {rule}\n"));
-    write!(out, "#Life 1.06\n{}{}", document.described("#D Name: ", "#D "), rule.unwrap_or_default())
-        .map_err(Error::write)?;
+    let rule = document.header.rule_field();
+    if rule != Rule::life().to_string() {
+        writeln!(out, "#R {rule}").map_err(Error::write)?;
+    }
     for strip in document.strips(0) {
         for (start, word) in strip?.live_words() {
-            set_bits(word)
-                .try_for_each(|bit| writeln!(out, "{} {}", start.x + bit as i64, start.y))
-                .map_err(Error::write)?;
+            for bit in set_bits(word) {
+                writeln!(out, "{} {}", start.x + bit as i64, start.y).map_err(Error::write)?;
+            }
         }
     }
     Ok(())

@@ -106,8 +106,14 @@ fn read_leaf(scanner: &mut Scanner) -> Result<Node> {
             '.' | '*' | '$' if y == 8 || x == 8 && character != '$' => {
                 return Err(scanner.error("a leaf has at most 8 rows of 8 cells"));
             }
-            '$' => (x, y) = (0, y + 1),
-            '.' | '*' => (cells, x) = (cells | u64::from(character == '*') << (8 * y + x), x + 1),
+            '$' => {
+                x = 0;
+                y += 1;
+            }
+            '.' | '*' => {
+                cells |= u64::from(character == '*') << (8 * y + x);
+                x += 1;
+            }
             _ => return Err(scanner.error(format!("{character:?} cannot stand in a leaf: expected ., * or $"))),
         }
     }
@@ -255,6 +261,21 @@ impl Tree {
     }
 }
 
+/// Dead cells at the end of a row, and empty rows at the end of the leaf, are left out.
+fn spell_leaf(mut cells: u64) -> String {
+    let mut line = String::new();
+    while cells != 0 {
+        let mut row = cells as u8;
+        while row != 0 {
+            line.push(if row & 1 == 1 { '*' } else { '.' });
+            row >>= 1;
+        }
+        line.push('$');
+        cells >>= 8;
+    }
+    line
+}
+
 /// Writes each node when it first turns up.
 struct Numbering<'a> {
     out: &'a mut dyn Write,
@@ -274,14 +295,7 @@ impl Numbering<'_> {
             }
             let line = match node {
                 Node::Quarters { level, quarters: [nw, ne, sw, se] } => format!("{level} {nw} {ne} {sw} {se}"),
-                Node::Cells { cells, .. } => {
-                    let row = |row: u8| {
-                        (0..8 - row.leading_zeros())
-                            .map(move |x| if row >> x & 1 == 1 { '*' } else { '.' })
-                            .chain(['$'])
-                    };
-                    cells.to_le_bytes().into_iter().take(cells.ilog2() as usize / 8 + 1).flat_map(row).collect()
-                }
+                Node::Cells { cells, .. } => spell_leaf(cells),
             };
             writeln!(self.out, "{line}").map_err(Error::write)?;
         }

@@ -79,7 +79,8 @@ fn read_header(input: &mut impl BufRead, metadata: &mut Metadata) -> Result<(Opt
             field.clear();
         }
         if matches!(byte, b'\n' | b'#') {
-            (line, column) = (line + 1, 0);
+            line += 1;
+            column = 0;
         }
     }
     if is_signed && metadata.seal.is_none() {
@@ -142,11 +143,8 @@ fn read_cells(input: &mut impl Read, rect: Rect, metadata: &Metadata, collector:
 
 pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
     let header = document.header;
-    let rect = document
-        .board()
-        .filter(|board| board.area() <= MOST_CELLS)
-        .or(document.census.bounds)
-        .unwrap_or(Rect::cell(Point::new(0, 0)));
+    let board = document.board().filter(|board| board.area() <= MOST_CELLS);
+    let rect = board.or(document.census.bounds).unwrap_or(Rect::cell(Point::new(0, 0)));
     require_size(rect.width(), rect.height())?;
     let position = if header.placement == Placement::Fixed {
         format!("# position {},{}\n", rect.left, rect.top)

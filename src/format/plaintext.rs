@@ -3,9 +3,10 @@
 use std::io::Write;
 
 use super::{
+    collector::Collector,
     document::Document,
     header::Placement,
-    metadata::Body,
+    metadata::{Body, Metadata},
     rows::{BLANKS, read_row},
     scanner::Scanner,
 };
@@ -21,34 +22,40 @@ const LARGEST_BOARD: u128 = 1 << 24;
 /// No side may be longer, or the empty stretches would be too long to read back.
 const LONGEST_SIDE: u64 = 1_000_000;
 
-/// `y` empty rows have been read already.
-pub fn open<'a>(mut scanner: Scanner<'a>, mut y: i64) -> Result<Body<'a>> {
-    Ok(Box::new(move |metadata, collector| {
-        let (mut width, mut height) = (0, 0);
-        let (mut indent, mut has_dots, mut suspect) = (None, false, None);
-        loop {
-            match scanner.start_line()? {
-                None => break,
-                Some('!' | '#') => metadata.header.add_comment(&scanner.rest_of_line()?[1..]),
-                Some(_) => {
-                    let place = scanner.next_place();
-                    let row = read_row(&mut scanner, collector, Point::new(0, y))?;
-                    y += 1;
-                    if row.length > 0 {
-                        (width, height, has_dots) = (width.max(row.length), y as u64, has_dots || row.has_dots);
-                        let has_blanks = row.is_spaced || *indent.get_or_insert(place.1) != place.1;
-                        suspect = suspect.or(has_blanks.then_some(place));
-                    }
-                }
+/// Detection has taken the first `empty_rows` rows.
+pub fn open<'a>(mut scanner: Scanner<'a>, empty_rows: i64) -> Result<Body<'a>> {
+    Ok(Box::new(move |metadata, collector| read(&mut scanner, empty_rows, metadata, collector)))
+}
+
+fn read(scanner: &mut Scanner, mut y: i64, metadata: &mut Metadata, collector: &mut Collector) -> Result<()> {
+    let (mut width, mut height) = (0, 0);
+    let mut has_dots = false;
+    let mut first_indent = None;
+    let mut first_row_with_blanks = None;
+    while let Some(first) = scanner.start_line()? {
+        if matches!(first, '!' | '#') {
+            metadata.header.add_comment(&scanner.rest_of_line()?[1..]);
+            continue;
+        }
+        let (line, column) = scanner.next_place();
+        let row = read_row(scanner, collector, Point::new(0, y))?;
+        y += 1;
+        if row.length > 0 {
+            width = width.max(row.length);
+            height = y as u64;
+            has_dots |= row.has_dots;
+            let indent = *first_indent.get_or_insert(column);
+            if row.is_spaced || column != indent {
+                first_row_with_blanks.get_or_insert((line, column));
             }
         }
-        // With no dots anywhere, the blanks may be what stands for dead cells.
-        if let Some(place) = suspect.filter(|_| !has_dots) {
-            return Err(Error::pattern(BLANKS).at(place));
-        }
-        metadata.header.placement = Placement::Loose { width, height };
-        Ok(())
-    }))
+    }
+    // With no dots anywhere, the blanks may be what stands for dead cells.
+    if !has_dots && let Some(place) = first_row_with_blanks {
+        return Err(Error::pattern(BLANKS).at(place));
+    }
+    metadata.header.placement = Placement::Loose { width, height };
+    Ok(())
 }
 
 pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {

@@ -33,13 +33,9 @@ pub fn is_body(line: &str) -> bool {
 
 /// Takes the fields of a `#CXRLE` line.
 pub fn take_extension(fields: &str, position: &mut Option<Point>, generation: &mut u64) -> Result<()> {
-    let fields = fields
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
-        .replace(" =", "=")
-        .replace("= ", "=")
-        .replace(", ", ",");
+    // People put blanks around = and after the comma, and blanks also part the fields.
+    let words: Vec<&str> = fields.split_whitespace().collect();
+    let fields = words.join(" ").replace(" =", "=").replace("= ", "=").replace(", ", ",");
     for (key, value) in fields.split(' ').filter_map(|field| field.split_once('=')) {
         if key.eq_ignore_ascii_case("pos") {
             *position = Some(parse_position(value)?);
@@ -85,11 +81,7 @@ fn read_header(scanner: &mut Scanner, metadata: &mut Metadata) -> Result<(u64, u
     loop {
         scanner.take_while(|c| " ,;".contains(c))?;
         let line = scanner.preview_line()?;
-        let Some(key) = line
-            .split_once('=')
-            .map(|(key, _)| key.trim_end())
-            .filter(|key| key.chars().all(|c| c.is_ascii_alphabetic()))
-        else {
+        let Some(key) = field_key(&line) else {
             let missing = || Error::pattern("expected 'y = ' and the height").at(scanner.next_place());
             return Ok((width, height.ok_or_else(missing)?));
         };
@@ -98,17 +90,8 @@ fn read_header(scanner: &mut Scanner, metadata: &mut Metadata) -> Result<(u64, u
         scanner.skip_blanks()?;
         let (key, place) = (key.to_ascii_lowercase(), scanner.next_place());
         if key == "rule" {
-            // A name may hold blanks and a grid commas, so the rule runs to the next field or the cells.
             let line = scanner.preview_line()?;
-            let field = line
-                .split('!')
-                .next()
-                .and_then(|line| line.split_once('='))
-                .and_then(|(before, _)| before.rsplit_once(','))
-                .filter(|(_, key)| !key.contains("MAP"));
-            let text = field.map_or(&line[..], |(rule, _)| rule);
-            let text =
-                text.split_once(' ').filter(|(_, rest)| rest.contains(['$', '!'])).map_or(text, |(rule, _)| rule);
+            let text = rule_value(&line);
             metadata.set_rule(text.trim_end_matches([' ', ',', ';'])).map_err(|error| error.at(place))?;
             scanner.skip(text)?;
             continue;
@@ -125,6 +108,30 @@ fn read_header(scanner: &mut Scanner, metadata: &mut Metadata) -> Result<(u64, u
             "y" => height = Some(side()?),
             _ => {}
         }
+    }
+}
+
+/// The key of the `key = value` field that starts a line, if one does.
+fn field_key(line: &str) -> Option<&str> {
+    let (key, _) = line.split_once('=')?;
+    let key = key.trim_end();
+    key.chars().all(|c| c.is_ascii_alphabetic()).then_some(key)
+}
+
+/// A rule's name may hold blanks and its grid commas, so it runs to the next field or to the cells.
+fn rule_value(line: &str) -> &str {
+    let before_end = line.split_once('!').map_or(line, |(before, _)| before);
+    let mut rule = line;
+    // The padding of a MAP rule is an = that starts no field.
+    if let Some((before_equals, _)) = before_end.split_once('=')
+        && let Some((value, next_key)) = before_equals.rsplit_once(',')
+        && !next_key.contains("MAP")
+    {
+        rule = value;
+    }
+    match rule.split_once(' ') {
+        Some((value, cells)) if cells.contains(['$', '!']) => value,
+        _ => rule,
     }
 }
 
@@ -147,11 +154,10 @@ fn read_body(
         let state = match character {
             '0'..='9' => {
                 let number = 10 * count.unwrap_or(0) + i64::from(character as u8 - b'0');
-                count = Some(
-                    Some(number)
-                        .filter(|&number| number <= LONGEST_RUN)
-                        .ok_or_else(|| Error::limit("a run is longer than the limit of 10^15 cells"))?,
-                );
+                if number > LONGEST_RUN {
+                    return Err(Error::limit("a run is longer than the limit of 10^15 cells"));
+                }
+                count = Some(number);
                 continue;
             }
             'b' | '.' => Some(false),
@@ -181,7 +187,8 @@ fn read_body(
                 scanner.made_progress();
             }
             at.x += length;
-            (right, bottom) = (right.max(at.x), at.y + 1);
+            right = right.max(at.x);
+            bottom = at.y + 1;
         } else {
             at = Point::new(start.x, at.y + length);
         }
@@ -284,5 +291,32 @@ impl Encoder<'_> {
         self.run(1, b'!')?;
         self.line.push(b'\n');
         self.out.write_all(&self.line)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rule_ends_at_the_next_field_or_the_cells() {
+        for (line, rule) in [
+            ("B3/S23:T10,8", "B3/S23:T10,8"),
+            ("B3/S23:T10,8, h = 0", "B3/S23:T10,8"),
+            ("Day & Night", "Day & Night"),
+            ("MAPAAAAAA==:T10,8", "MAPAAAAAA==:T10,8"),
+            ("B3/S23 2o$2o! period=1, x=2", "B3/S23"),
+            ("B3/S23:T10,8 3o! a, b=2", "B3/S23:T10,8"),
+        ] {
+            assert_eq!(rule_value(line), rule);
+        }
+    }
+
+    #[test]
+    fn extension_fields_may_be_spaced() {
+        let mut position = None;
+        let mut generation = 0;
+        take_extension("  pos = -1, 2   Other=x GEN =7", &mut position, &mut generation).unwrap();
+        assert_eq!((position, generation), (Some(Point::new(-1, 2)), 7));
     }
 }

@@ -32,12 +32,13 @@ pub fn read_row(scanner: &mut Scanner, collector: &mut Collector, start: Point) 
                 gaps += i64::from(scanner.peek()?.is_some_and(|next| next != '\n'));
                 continue;
             }
-            'O' | 'o' | '*'
-                if runs.add(collector, start.moved(length, 0), 1).map_err(|error| error.at(scanner.place()))? =>
-            {
-                scanner.made_progress()
+            'O' | 'o' | '*' => {
+                let is_new =
+                    runs.add(collector, start.moved(length, 0), 1).map_err(|error| error.at(scanner.place()))?;
+                if is_new {
+                    scanner.made_progress();
+                }
             }
-            'O' | 'o' | '*' => {}
             '.' => has_dots = true,
             _ => {
                 return Err(

@@ -108,23 +108,24 @@ impl Document<'_> {
     }
 
     fn dropped_by(&self, format: Format) -> Vec<String> {
-        let (header, is_plaintext) = (self.header, format == Format::Plaintext);
-        let name = if is_plaintext { "plaintext" } else { "Life 1.06" };
-        let losses = [
-            (
-                is_plaintext && header.rule_field() != Rule::life().to_string(),
-                format!("the rule {}", header.rule_field()),
-            ),
-            (is_plaintext && header.placement == Placement::Fixed, "the position".into()),
-            (
-                (is_plaintext || format == Format::Life106) && header.generation > 0,
-                format!("the generation {}", header.generation),
-            ),
-        ];
-        losses
-            .into_iter()
-            .filter(|(is_lost, _)| *is_lost)
-            .map(|(_, what)| format!("{name} cannot hold {what}, so it is dropped"))
-            .collect()
+        let header = self.header;
+        let mut lost = Vec::new();
+        let name = match format {
+            Format::Rle | Format::Macrocell | Format::Pbm => return Vec::new(),
+            Format::Life106 => "Life 1.06",
+            Format::Plaintext => {
+                if header.rule_field() != Rule::life().to_string() {
+                    lost.push(format!("the rule {}", header.rule_field()));
+                }
+                if header.placement == Placement::Fixed {
+                    lost.push("the position".into());
+                }
+                "plaintext"
+            }
+        };
+        if header.generation > 0 {
+            lost.push(format!("the generation {}", header.generation));
+        }
+        lost.iter().map(|what| format!("{name} cannot hold {what}, so it is dropped")).collect()
     }
 }

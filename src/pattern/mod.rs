@@ -49,7 +49,9 @@ impl Pattern {
     /// ```
     pub fn from_cells(cells: impl IntoIterator<Item = impl Into<Point>>) -> Result<Self> {
         let mut collector = Collector::default();
-        cells.into_iter().try_for_each(|cell| collector.word(cell.into(), 1).map(drop))?;
+        for cell in cells {
+            collector.word(cell.into(), 1)?;
+        }
         Ok(Self { cells: collector.finish()?, ..Self::default() })
     }
 
