@@ -2,6 +2,8 @@
 
 use std::str::FromStr;
 
+use base64::{DecodeError, Engine};
+
 use super::{
     Rule, Table, hensel,
     spell::BASE64,
@@ -121,14 +123,16 @@ fn parse_map(data: &str) -> Result<Rule, String> {
         }
         length => return Err(format!("MAP takes 86, 22 or 6 characters, not {length}")),
     };
-    let sextets: Vec<usize> = data
-        .chars()
-        .map(|letter| BASE64.find(letter).ok_or(format!("{letter:?} is not a base64 character")))
-        .collect::<Result<_, _>>()?;
+    let bytes = BASE64.decode(data).map_err(|error| match error {
+        DecodeError::InvalidByte(at, _) if let Some(letter) = data.get(at..).and_then(|rest| rest.chars().next()) => {
+            format!("{letter:?} is not a base64 character")
+        }
+        other => format!("it is not base64: {other}"),
+    })?;
     let table = Table::from_fn(|index| {
         let counted = (0..9).rev().filter(|bit| (neighbours | CENTRE) >> bit & 1 == 1);
         let entry = counted.fold(0, |entry, bit| entry << 1 | index >> bit & 1);
-        sextets[entry / 6] >> (5 - entry % 6) & 1 == 1
+        bytes[entry / 8] >> (7 - entry % 8) & 1 == 1
     });
     Ok(Rule { table })
 }

@@ -2,12 +2,19 @@
 
 use std::fmt;
 
+use base64::{
+    Engine, alphabet,
+    engine::{GeneralPurpose, general_purpose::NO_PAD},
+};
+
 use super::{
     Rule, Table, hensel,
     table::{ALL, CENTRE, HEXAGONAL, MOORE, VON_NEUMANN},
 };
 
-pub const BASE64: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+/// A MAP rule's last character has bits to spare, and Golly ignores what they hold.
+pub const BASE64: GeneralPurpose =
+    GeneralPurpose::new(&alphabet::STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
 
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -20,11 +27,11 @@ impl fmt::Display for Rule {
         if is_isotropic(table) {
             return write!(f, "B{}/S{}", lettered(table, 0), lettered(table, CENTRE));
         }
-        let sextet = |first: usize| {
-            (first..first + 6).fold(0, |bits, index| bits << 1 | usize::from(index <= ALL && table.get(index)))
-        };
-        let data: String = (0..=ALL).step_by(6).map(|first| char::from(BASE64.as_bytes()[sextet(first)])).collect();
-        write!(f, "MAP{data}")
+        let mut bytes = [0u8; (ALL + 1) / 8];
+        for index in (0..=ALL).filter(|&index| table.get(index)) {
+            bytes[index / 8] |= 0x80 >> (index % 8);
+        }
+        write!(f, "MAP{}", BASE64.encode(bytes))
     }
 }
 

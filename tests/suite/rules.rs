@@ -9,6 +9,7 @@ use crate::{support::*, trials};
 pub fn all() -> Vec<Trial> {
     trials![
         spellings,
+        map_spellings,
         refusals,
         canonical_spellings_round_trip_and_compile,
         circuits_are_small,
@@ -53,6 +54,23 @@ fn spellings() {
     }
 }
 
+fn map_spellings() {
+    // In each neighbourhood, the rule that copies the cell of the index's lowest bit.
+    for (quads, (dx, dy)) in [(21, (1, 1)), (5, (1, 1)), (1, (0, 1))] {
+        let expected = Rule::from_fn(|cells| cells.get(dx, dy));
+        // The last character holds two bits of the table, and four that mean nothing.
+        for last in "QRSTUVWXYZabcdef".chars() {
+            for padding in ["", "=", "==", "==="] {
+                let text = format!("MAP{}V{last}{padding}", "VVVV".repeat(quads));
+                assert_eq!(text.parse::<Rule>().unwrap(), expected, "{text}");
+            }
+        }
+    }
+    assert_eq!(Rule::from_fn(|cells| cells.get(1, 1)).to_string(), format!("MAP{}Q", "V".repeat(85)));
+    let with_symbols = format!("MAP{}/w", "A+/9".repeat(21));
+    assert_eq!(with_symbols.parse::<Rule>().unwrap().to_string(), with_symbols);
+}
+
 fn refusals() {
     let cases = [
         ("3", "birth and survival"),
@@ -65,6 +83,9 @@ fn refusals() {
         ("B3/B3", "'b'"),
         ("B3é/S", "'é'"),
         ("MAPabc", "86"),
+        ("MAPab-def", "'-' is not a base64"),
+        ("MAPabcdé", "'é' is not a base64"),
+        ("MAPab=def", "'=' is not a base64"),
         ("345/2/4", "Generations"),
         ("B2/S345/C4", "Generations"),
         ("g4b2s345", "Generations"),
