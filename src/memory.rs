@@ -1,5 +1,7 @@
 //! Host memory: how much there is, and refusing what would not fit.
 
+use unit_prefix::NumberPrefix;
+
 use crate::{Error, Result};
 
 /// Bytes that can still be allocated, within any container limit. `None` if the system does not say.
@@ -28,7 +30,20 @@ pub fn require(bytes: u128, what: &str) -> Result<()> {
 
 /// A number of bytes, as a person would write it.
 pub fn describe(bytes: u128) -> String {
-    const UNITS: [&str; 7] = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
-    let unit = (bytes.max(1).ilog2() as usize / 10).min(UNITS.len() - 1);
-    format!("{:.1} {}", bytes as f64 / (1u64 << (10 * unit)) as f64, UNITS[unit])
+    match NumberPrefix::binary(bytes as f64) {
+        NumberPrefix::Standalone(bytes) => format!("{bytes:.1} bytes"),
+        NumberPrefix::Prefixed(prefix, count) => format!("{count:.1} {prefix}B"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_are_described_in_powers_of_1024() {
+        let sizes = [0, 1023, 1024, 1 << 20, 3 << 29, 1 << 40, 1 << 66];
+        let expected = ["0.0 bytes", "1023.0 bytes", "1.0 KiB", "1.0 MiB", "1.5 GiB", "1.0 TiB", "64.0 EiB"];
+        assert_eq!(sizes.map(describe), expected);
+    }
 }

@@ -26,3 +26,52 @@ pub fn parse_size(text: &str) -> Result<(u64, u64)> {
         Error::invalid(format!("a size is N or WxH in whole cells, such as 4096 or 1920x1080, not '{text}'"))
     })
 }
+
+/// An amount of memory, in which every unit is a power of 1024. One too large to count is no limit at all.
+pub fn parse_bytes(text: &str) -> Result<u64> {
+    // The parser wants a digit first, and `.5G` and `+8G` have none.
+    let amount = format!("0{}", text.trim().trim_start_matches('+'));
+    match parse_size::Config::new().with_binary().parse_size(amount) {
+        Ok(bytes @ 1..) => Ok(bytes),
+        Err(parse_size::Error::PosOverflow) => Ok(u64::MAX),
+        _ if text.trim().parse() == Ok(f64::INFINITY) => Ok(u64::MAX),
+        _ => Err(Error::invalid("expected an amount of memory such as 512M or 8G")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_unit_of_memory_is_a_power_of_1024() {
+        for (text, bytes) in [
+            ("1000", 1000),
+            ("1000b", 1000),
+            ("2k", 2 << 10),
+            ("512M", 512 << 20),
+            ("512MB", 512 << 20),
+            ("8G", 8 << 30),
+            ("8Gi", 8 << 30),
+            ("8GiB", 8 << 30),
+            (" 8 GB ", 8 << 30),
+            ("+8G", 8 << 30),
+            ("1.5gb", 3 << 29),
+            (".5G", 1 << 29),
+            ("2.T", 2 << 40),
+            ("1e3k", 1000 << 10),
+            ("1e30", u64::MAX),
+            ("99999999T", u64::MAX),
+            ("inf", u64::MAX),
+        ] {
+            assert_eq!(parse_bytes(text).ok(), Some(bytes), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_amount_of_memory_is_a_positive_number() {
+        for text in ["", "G", "0", "0M", "-1G", "nan", "lots", "8 gigs", "1,5G"] {
+            assert!(parse_bytes(text).is_err(), "{text}");
+        }
+    }
+}

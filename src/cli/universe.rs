@@ -5,8 +5,11 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum, builder::TypedValueParser};
 
 use crate::{
-    Builder, Engine, Error, Pattern, Result, Rule, Simulation, Topology, format::apgcode, numbers::parse_size,
-    pattern::builtin, rule::RuleField,
+    Builder, Engine, Error, Pattern, Result, Rule, Simulation, Topology,
+    format::apgcode,
+    numbers::{parse_bytes, parse_size},
+    pattern::builtin,
+    rule::RuleField,
 };
 
 const DEFAULT_SIDE: u64 = 4096;
@@ -65,16 +68,6 @@ enum Kind {
     Bounded,
     /// There are no edges
     Unbounded,
-}
-
-fn parse_bytes(text: &str) -> Result<u64> {
-    let lower = text.trim().to_ascii_lowercase();
-    let number = lower.trim_end_matches(['i', 'b']);
-    let unit = ['k', 'm', 'g', 't'].iter().position(|&letter| number.ends_with(letter));
-    let value: Option<f64> = number[..number.len() - usize::from(unit.is_some())].trim().parse().ok();
-    let bytes =
-        value.map(|value| value * 1024f64.powi(unit.map_or(0, |unit| unit as i32 + 1))).filter(|&bytes| bytes >= 1.0);
-    bytes.map(|bytes| bytes as u64).ok_or_else(|| Error::invalid("expected an amount of memory such as 512M or 8G"))
 }
 
 impl Laws {
