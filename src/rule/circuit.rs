@@ -1,11 +1,8 @@
 //! A rule as a network of two-input gates, which engines run on many cells at once.
 
-use std::{
-    ops::{BitAnd, BitOr, BitXor, Not},
-    sync::{Mutex, PoisonError},
-};
+use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-use super::{Rule, Table, synthesis};
+use super::{Rule, Table, cache::Cache, synthesis};
 use crate::{Error, ErrorKind, Result};
 
 /// What a circuit gets from each of the three rows of a neighbourhood. Engines work out a row's
@@ -53,14 +50,9 @@ impl Circuit {
     ///
     /// If the rule alternates, the same circuit with inputs and output inverted serves odd ones.
     pub fn compile(rule: &Rule) -> Result<Self> {
+        static CACHE: Cache<Circuit> = Cache::new();
         let table = rule.step_table(0);
-        // A program that makes many universes usually makes them under one rule.
-        static LAST: Mutex<Option<(Table, Circuit)>> = Mutex::new(None);
-        let last = || LAST.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = last().clone().filter(|(known, _)| *known == table).map(|(_, circuit)| circuit);
-        let circuit =
-            known.unwrap_or_else(|| if table == Rule::life().table { Draft::life() } else { synthesis::search(table) });
-        *last() = Some((table, circuit.clone()));
+        let circuit = if table == Rule::life().table { Draft::life() } else { CACHE.get(table, synthesis::search) };
         if circuit.table() != table {
             return Err(Error::new(
                 ErrorKind::Rule,

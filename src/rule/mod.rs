@@ -1,5 +1,6 @@
 //! Two-state rules on the 3×3 neighbourhood, as tables.
 
+mod cache;
 pub mod circuit;
 mod hensel;
 mod parse;
