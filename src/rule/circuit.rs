@@ -2,15 +2,14 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-use super::{Rule, Table, cache::Cache, synthesis};
+pub use super::inputs::{INPUTS, ROW_INPUTS};
+use super::{
+    Rule, Table,
+    cache::Cache,
+    inputs::{self, MIDDLE, ONES, TWOS},
+    synthesis,
+};
 use crate::{Error, ErrorKind, Result};
-
-/// What a circuit gets from each of the three rows of a neighbourhood. Engines work out a row's
-/// sum once, and use it for three rows of output.
-pub const ROW_INPUTS: [&str; 5] = ["west", "centre", "east", "ones", "twos"];
-
-/// Wires below this are the [`ROW_INPUTS`] of the top, middle and bottom rows. The rest are gates.
-pub const INPUTS: usize = 3 * ROW_INPUTS.len();
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operator {
@@ -76,24 +75,9 @@ pub struct Draft {
     gates: Vec<Gate>,
 }
 
-const fn input(row: usize, which: usize) -> usize {
-    row * ROW_INPUTS.len() + which
-}
-
-const ONES: [usize; 3] = [input(0, 3), input(1, 3), input(2, 3)];
-const TWOS: [usize; 3] = [input(0, 4), input(1, 4), input(2, 4)];
-const MIDDLE: [usize; 3] = [input(1, 0), input(1, 1), input(1, 2)];
-
 impl Draft {
     pub fn new() -> Self {
-        let wire = |wire: usize| {
-            Table::from_fn(|index| {
-                let row = index >> (6 - 3 * (wire / ROW_INPUTS.len())) & 7;
-                let sum = row.count_ones() as usize;
-                [row >> 2, row >> 1, row, sum, sum >> 1][wire % ROW_INPUTS.len()] & 1 == 1
-            })
-        };
-        Self { wires: (0..INPUTS).map(wire).collect(), gates: Vec::new() }
+        Self { wires: inputs::tables(), gates: Vec::new() }
     }
 
     pub fn add(&mut self, operator: Operator, a: usize, b: usize) -> usize {

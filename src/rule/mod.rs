@@ -1,8 +1,10 @@
 //! Two-state rules on the 3×3 neighbourhood, as tables.
 
 mod cache;
+mod choice;
 pub mod circuit;
 mod hensel;
+pub mod inputs;
 mod parse;
 mod spell;
 mod synthesis;

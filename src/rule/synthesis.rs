@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Table,
+    choice::{Noise, doubt_after_split},
     circuit::{Circuit, Draft, Operator},
 };
-use crate::hash::mix;
 
 /// Attempts stop when they have looked at this many wires in all: some tens of milliseconds.
 const EFFORT: usize = 400_000;
@@ -21,7 +21,7 @@ pub fn search(table: Table) -> Circuit {
         draft.add_count(with_centre);
         draft
     });
-    let mut search = Search { draft: Draft::new(), noise: 0, effort: 0 };
+    let mut search = Search { draft: Draft::new(), noise: Noise::default(), effort: 0 };
     let mut best = search.attempt(&starts[0], table);
     for start in starts.iter().cycle() {
         if search.effort > EFFORT {
@@ -37,7 +37,7 @@ pub fn search(table: Table) -> Circuit {
 
 struct Search {
     draft: Draft,
-    noise: u32,
+    noise: Noise,
     effort: usize,
 }
 
@@ -61,11 +61,6 @@ impl Search {
         // Every wire is 0 in empty space, as the table is, so the result cannot be inverted.
         let output = self.meet(table, !Table::NEVER).wire;
         self.draft.clone().finish(output)
-    }
-
-    fn random(&mut self) -> f32 {
-        self.noise += 1;
-        mix(self.noise) as f32 / u32::MAX as f32
     }
 
     fn value(&self, literal: Literal) -> Table {
@@ -120,12 +115,10 @@ impl Search {
     fn split(&mut self, goal: Table, care: Table) -> Literal {
         let mut best = (f32::MAX, Literal { wire: 0, inverted: false });
         for wire in 0..self.draft.wires.len() {
-            let sides = [care & self.draft.wires[wire], care & !self.draft.wires[wire]];
-            if !sides.contains(&Table::NEVER) {
-                let doubt: f32 = sides.iter().map(|&side| entropy((goal & side).count(), side.count())).sum();
-                let score = doubt * (1.0 + 0.3 * self.random());
+            if let Some(doubt) = doubt_after_split(goal, care, self.draft.wires[wire]) {
+                let score = doubt * (1.0 + 0.3 * self.noise.fraction());
                 if score < best.0 {
-                    best = (score, Literal { wire, inverted: self.random() < 0.5 });
+                    best = (score, Literal { wire, inverted: self.noise.fraction() < 0.5 });
                 }
             }
         }
@@ -147,10 +140,4 @@ impl Search {
         let correction = self.and(selector, correction);
         self.xor(guess, correction)
     }
-}
-
-/// The bits needed to say which `set` of `total` cases are set.
-fn entropy(set: u32, total: u32) -> f32 {
-    let term = |part: u32| if part == 0 { 0.0 } else { part as f32 * (total as f32 / part as f32).log2() };
-    term(set) + term(total - set)
 }

@@ -1,0 +1,35 @@
+//! What searches for circuits make their choices by: a greedy score, and noise that is the same in every run.
+
+use super::Table;
+use crate::hash::mix;
+
+/// Random numbers, made by hashing a counter.
+#[derive(Default)]
+pub struct Noise(u32);
+
+impl Noise {
+    pub fn bits(&mut self) -> u32 {
+        self.0 += 1;
+        mix(self.0)
+    }
+
+    /// A number from 0 to 1.
+    pub fn fraction(&mut self) -> f32 {
+        self.bits() as f32 / u32::MAX as f32
+    }
+}
+
+/// The bits still needed to describe `goal` within `care` once `wire` is known, if the wire varies there.
+pub fn doubt_after_split(goal: Table, care: Table, wire: Table) -> Option<f32> {
+    let sides = [care & wire, care & !wire];
+    if sides.contains(&Table::NEVER) {
+        return None;
+    }
+    Some(sides.iter().map(|&side| entropy((goal & side).count(), side.count())).sum())
+}
+
+/// The bits needed to say which `set` of `total` cases are set.
+fn entropy(set: u32, total: u32) -> f32 {
+    let term = |part: u32| if part == 0 { 0.0 } else { part as f32 * (total as f32 / part as f32).log2() };
+    term(set) + term(total - set)
+}

@@ -1,0 +1,30 @@
+//! The wires that a rule's gates start from: three cells and their sum, from each of three rows.
+
+use super::Table;
+
+/// What a circuit gets from each of the three rows of a neighbourhood. Engines work out a row's
+/// sum once, and use it for three rows of output.
+pub const ROW_INPUTS: [&str; 5] = ["west", "centre", "east", "ones", "twos"];
+
+/// Wires below this are the [`ROW_INPUTS`] of the top, middle and bottom rows. The rest are gates.
+pub const INPUTS: usize = 3 * ROW_INPUTS.len();
+
+const fn input(row: usize, which: usize) -> usize {
+    row * ROW_INPUTS.len() + which
+}
+
+pub const ONES: [usize; 3] = [input(0, 3), input(1, 3), input(2, 3)];
+pub const TWOS: [usize; 3] = [input(0, 4), input(1, 4), input(2, 4)];
+pub const MIDDLE: [usize; 3] = [input(1, 0), input(1, 1), input(1, 2)];
+
+/// The truth table of each input.
+pub fn tables() -> Vec<Table> {
+    let table = |wire: usize| {
+        Table::from_fn(|index| {
+            let row = index >> (6 - 3 * (wire / ROW_INPUTS.len())) & 7;
+            let sum = row.count_ones() as usize;
+            [row >> 2, row >> 1, row, sum, sum >> 1][wire % ROW_INPUTS.len()] & 1 == 1
+        })
+    };
+    (0..INPUTS).map(table).collect()
+}
