@@ -17,6 +17,20 @@ impl Noise {
     pub fn fraction(&mut self) -> f32 {
         self.bits() as f32 / u32::MAX as f32
     }
+
+    pub fn below(&mut self, bound: usize) -> usize {
+        ((u64::from(self.bits()) * bound as u64) >> 32) as usize
+    }
+
+    pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+        items[self.below(items.len())]
+    }
+
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        for at in 1..items.len() {
+            items.swap(at, self.below(at + 1));
+        }
+    }
 }
 
 /// The bits still needed to describe `goal` within `care` once `wire` is known, if the wire varies there.

@@ -17,6 +17,15 @@ pub const ONES: [usize; 3] = [input(0, 3), input(1, 3), input(2, 3)];
 pub const TWOS: [usize; 3] = [input(0, 4), input(1, 4), input(2, 4)];
 pub const MIDDLE: [usize; 3] = [input(1, 0), input(1, 1), input(1, 2)];
 
+/// The neighbours, clockwise from the north.
+pub const RING: [usize; 8] =
+    [input(0, 1), input(0, 2), input(1, 2), input(2, 2), input(2, 1), input(2, 0), input(1, 0), input(0, 0)];
+
+/// Whether a wire is a single cell of the top or bottom row.
+pub fn is_outer_cell(wire: usize) -> bool {
+    RING.contains(&wire) && !MIDDLE.contains(&wire)
+}
+
 /// The truth table of each input.
 pub fn tables() -> Vec<Table> {
     let table = |wire: usize| {

@@ -24,6 +24,10 @@ pub struct Table([u64; 8]);
 impl Table {
     pub const NEVER: Self = Self([0; 8]);
 
+    pub fn constant(value: bool) -> Self {
+        Self([if value { u64::MAX } else { 0 }; 8])
+    }
+
     pub fn from_fn(mut value: impl FnMut(usize) -> bool) -> Self {
         let mut words = [0; 8];
         for index in 0..=ALL {
@@ -38,6 +42,25 @@ impl Table {
 
     pub fn count(&self) -> u32 {
         self.0.iter().map(|word| word.count_ones()).sum()
+    }
+
+    pub fn is_never(&self) -> bool {
+        self.0.iter().fold(0, |any, word| any | word) == 0
+    }
+
+    /// Where the table has this value.
+    pub fn equal_to(self, value: bool) -> Self {
+        self ^ Self::constant(!value)
+    }
+
+    /// One of the neighbourhoods that are set, of which there must be some. The seed says which.
+    pub fn sample(&self, seed: usize) -> usize {
+        let words_set: u8 = (0..8).map(|word| u8::from(self.0[word] != 0) << word).sum();
+        let first_word = seed / 64 % 8;
+        let word = (first_word + words_set.rotate_right(first_word as u32).trailing_zeros() as usize) % 8;
+        let first_bit = seed % 64;
+        let bit = (first_bit + self.0[word].rotate_right(first_bit as u32).trailing_zeros() as usize) % 64;
+        64 * word + bit
     }
 
     pub fn of_inverted_cells(&self) -> Self {

@@ -1,0 +1,150 @@
+//! Finds the cheapest three wires from which one gate can meet a goal.
+//!
+//! Three wires will do if, for each pair of neighbourhoods in which the goal differs, one of them
+//! differs too. Trying every triple on whole tables is slow, so each failure is remembered as a
+//! conflict: a pair that the triple did not tell apart. A few conflicts rule out nearly all other
+//! triples, by operations on bit sets.
+
+use super::{
+    Lookup,
+    goal::{Conflict, Goal},
+    search::Effort,
+};
+use crate::rule::Table;
+
+/// Sets of candidates and sets of conflicts are the bits of a `u64`.
+const SET_SIZE: usize = 64;
+
+/// Random triples that are tried first, for their conflicts.
+const PROBES: usize = 10;
+
+/// The work of trying a triple on whole tables.
+const TRIAL_WORK: usize = 20;
+
+/// A wire that the gate may read.
+#[derive(Clone, Copy)]
+pub struct Candidate {
+    pub wire: usize,
+    /// The set of gates that have to be kept only if this wire is read. Its size is the wire's cost.
+    pub keeps: u128,
+}
+
+/// A gate that meets `goal` and keeps fewer than `limit` gates, counting the set `kept`.
+///
+/// Only the first 64 candidates are looked at, and their order settles ties.
+pub fn cheapest_gate(
+    goal: Goal,
+    wires: &[Table],
+    candidates: &[Candidate],
+    kept: u128,
+    limit: u32,
+    effort: &mut Effort,
+) -> Option<Lookup> {
+    let candidates = &candidates[..candidates.len().min(SET_SIZE)];
+    let mut fit =
+        Fit { goal, wires, candidates, effort, conflicts: 0, resolvers: [0; SET_SIZE], resolved: [0; SET_SIZE] };
+    for _ in 0..PROBES {
+        let triple = [(); 3].map(|()| fit.effort.noise.below(candidates.len()));
+        fit.try_triple(triple);
+    }
+    fit.cheapest(kept, limit)
+}
+
+struct Fit<'a> {
+    goal: Goal,
+    wires: &'a [Table],
+    candidates: &'a [Candidate],
+    effort: &'a mut Effort,
+    /// The set of all conflicts so far.
+    conflicts: u64,
+    /// For each conflict, the candidates that tell its two neighbourhoods apart.
+    resolvers: [u64; SET_SIZE],
+    /// The same by candidate: the conflicts that it resolves.
+    resolved: [u64; SET_SIZE],
+}
+
+impl Fit<'_> {
+    fn cheapest(&mut self, kept: u128, mut limit: u32) -> Option<Lookup> {
+        let mut best = None;
+        // A candidate leaves these sets once all of its triples have been seen.
+        let mut firsts = u64::MAX >> (SET_SIZE - self.candidates.len());
+        for a in members(self.fewest_resolvers(self.conflicts, firsts)) {
+            let mut seconds = firsts;
+            firsts &= !(1 << a);
+            let kept_by_a = kept | self.candidates[a].keeps;
+            if kept_by_a.count_ones() >= limit {
+                continue;
+            }
+            for b in members(self.fewest_resolvers(self.conflicts & !self.resolved[a], seconds)) {
+                let thirds = self.resolvers_of_all(self.conflicts & !self.resolved[a] & !self.resolved[b], seconds);
+                seconds &= !(1 << b);
+                self.effort.work += 4 + thirds.count_ones() as usize;
+                for c in members(thirds) {
+                    // There may be new conflicts since `thirds` was worked out.
+                    if self.resolved[a] | self.resolved[b] | self.resolved[c] != self.conflicts {
+                        continue;
+                    }
+                    let cost = (kept_by_a | self.candidates[b].keeps | self.candidates[c].keeps).count_ones();
+                    if cost < limit
+                        && let Some(gate) = self.try_triple([a, b, c])
+                    {
+                        if cost == kept.count_ones() {
+                            return Some(gate);
+                        }
+                        best = Some(gate);
+                        limit = cost;
+                    }
+                }
+            }
+        }
+        best
+    }
+
+    /// Those of `among` that resolve the hardest of these conflicts. Any answer includes one of them.
+    fn fewest_resolvers(&self, conflicts: u64, among: u64) -> u64 {
+        let sets = members(conflicts).map(|conflict| self.resolvers[conflict] & among);
+        sets.min_by_key(|set| set.count_ones()).unwrap_or(among)
+    }
+
+    fn resolvers_of_all(&self, conflicts: u64, mut among: u64) -> u64 {
+        for conflict in members(conflicts) {
+            among &= self.resolvers[conflict];
+            if among == 0 {
+                break;
+            }
+        }
+        among
+    }
+
+    fn try_triple(&mut self, triple: [usize; 3]) -> Option<Lookup> {
+        self.effort.work += TRIAL_WORK;
+        let inputs = triple.map(|candidate| self.candidates[candidate].wire);
+        let outcome = self.goal.gate_on(inputs, self.wires, &mut self.effort.noise);
+        outcome.inspect_err(|&conflict| self.remember(conflict)).ok()
+    }
+
+    fn remember(&mut self, Conflict(set, clear): Conflict) {
+        let conflict = self.conflicts.trailing_ones() as usize;
+        if conflict == SET_SIZE {
+            return;
+        }
+        self.effort.work += self.candidates.len();
+        self.conflicts |= 1 << conflict;
+        let mut resolvers = 0;
+        for (at, candidate) in self.candidates.iter().enumerate() {
+            let table = &self.wires[candidate.wire];
+            let differs = u64::from(table.get(set) != table.get(clear));
+            resolvers |= differs << at;
+            self.resolved[at] |= differs << conflict;
+        }
+        self.resolvers[conflict] = resolvers;
+    }
+}
+
+fn members(mut set: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (set != 0).then_some(set.trailing_zeros() as usize);
+        set &= set.wrapping_sub(1);
+        lowest
+    })
+}

@@ -1,0 +1,50 @@
+//! A gate that computes any function of three wires, by looking the answer up in eight bits.
+
+use crate::rule::Table;
+
+/// The truth tables of a gate's own three inputs. An expression of them is its own truth table.
+pub const A: u8 = 0xf0;
+pub const B: u8 = 0xcc;
+pub const C: u8 = 0xaa;
+
+pub const PARITY: u8 = A ^ B ^ C;
+pub const MAJORITY: u8 = A & B | A & C | B & C;
+
+/// What each input adds to the number of a case.
+const WEIGHTS: [u8; 3] = [4, 2, 1];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Lookup {
+    pub inputs: [usize; 3],
+    /// Bit `4a + 2b + c` is the output for the inputs `a`, `b` and `c`.
+    pub truth: u8,
+}
+
+impl Lookup {
+    /// The table of the output, given the table of every wire.
+    pub fn apply(self, wires: &[Table]) -> Table {
+        let [a, b, c] = self.inputs;
+        let select = |wire: usize, low: Table, high: Table| low ^ (wires[wire] & (low ^ high));
+        let output = |case: u8| Table::constant(self.truth >> case & 1 == 1);
+        let by_c = |case: u8| select(c, output(case), output(case + 1));
+        select(a, select(b, by_c(0), by_c(2)), select(b, by_c(4), by_c(6)))
+    }
+
+    /// Reads the wire `new` in place of `old`, of which it is a copy or else the inverse.
+    pub fn replace_input(&mut self, old: usize, new: usize, is_inverse: bool) {
+        for (input, weight) in WEIGHTS.into_iter().enumerate() {
+            if self.inputs[input] != old {
+                continue;
+            }
+            self.inputs[input] = new;
+            if is_inverse {
+                self.reorder_cases(|case| case ^ weight);
+            }
+        }
+    }
+
+    /// Gives each case the output that the case `source(case)` had.
+    fn reorder_cases(&mut self, source: impl Fn(u8) -> u8) {
+        self.truth = (0..8).map(|case| (self.truth >> source(case) & 1) << case).sum();
+    }
+}

@@ -1,0 +1,172 @@
+//! Changes a network at one random gate, and keeps its output the same.
+//!
+//! A gate matters only in the neighbourhoods where inverting it would change the output. Anything
+//! that agrees with it there can take its place: another wire, one gate on other wires, or two.
+//! Gates that fed only the old one then fall away. Most changes save nothing, but lead to ones that do.
+
+use super::{
+    Lookup, Network,
+    fit::{Candidate, cheapest_gate},
+    goal::Goal,
+    search::Effort,
+};
+use crate::rule::{Table, inputs::INPUTS};
+
+// The sizes found depend little on the exact values of these four.
+/// The share of changes that put two gates in the place of one.
+const PAIR_SHARE: f32 = 0.4;
+/// The share of those that may leave the network a gate larger, to get out of a dead end.
+const GROWTH_SHARE: f32 = 0.15;
+/// How many choices of inputs for the outer gate of a pair are tried.
+const PAIR_TRIES: usize = 4;
+/// The share of those inputs that are drawn from just before the old gate.
+const NEARBY_SHARE: f32 = 0.7;
+
+/// The work of evaluating and rebuilding a network, for each of its gates.
+const GATE_WORK: usize = 20;
+
+/// Another network with the same output and at most `most_gates` gates, if this try finds one.
+pub fn rewired(network: &Network, inputs: &[usize], most_gates: usize, effort: &mut Effort) -> Option<Network> {
+    effort.work += GATE_WORK * network.gates.len();
+    let target = INPUTS + effort.noise.below(network.gates.len());
+    let site = Site::new(network, target, inputs, effort);
+    let gates = match site.bypassed() {
+        Some(gates) => gates,
+        None => {
+            let may_grow = network.gates.len() < most_gates && effort.noise.fraction() < GROWTH_SHARE;
+            let allowance = site.freed + u32::from(may_grow);
+            if allowance > 0 && effort.noise.fraction() < PAIR_SHARE {
+                (0..PAIR_TRIES).find_map(|_| site.with_two_gates(allowance, effort))?
+            } else {
+                site.with_one_gate(effort)?
+            }
+        }
+    };
+    Some(network.rebuilt(&gates, network.output()))
+}
+
+/// A gate that is to be replaced. The methods return all of the network's gates, in no useful order.
+struct Site<'a> {
+    network: &'a Network,
+    target: usize,
+    goal: Goal,
+    /// The wires that do not depend on the target, in random order.
+    candidates: Vec<Candidate>,
+    /// How many gates feed nothing but the target.
+    freed: u32,
+}
+
+impl<'a> Site<'a> {
+    fn new(network: &'a Network, target: usize, inputs: &[usize], effort: &mut Effort) -> Self {
+        let output = network.output();
+        let mut depends = vec![false; output + 1];
+        let mut inverted = network.wires.clone();
+        depends[target] = true;
+        inverted[target] = !inverted[target];
+        for wire in target + 1..=output {
+            let gate = network.gate(wire);
+            if gate.inputs.iter().any(|&input| depends[input]) {
+                depends[wire] = true;
+                inverted[wire] = gate.apply(&inverted);
+            }
+        }
+        let goal = Goal::new(network.wires[target], inverted[output] ^ network.wires[output]);
+
+        let (keeps, freed) = gates_kept_by_wires(network, target);
+        let readable = inputs.iter().copied().chain(INPUTS..output).filter(|&wire| !depends[wire]);
+        let mut candidates: Vec<Candidate> = readable.map(|wire| Candidate { wire, keeps: keeps[wire] }).collect();
+        effort.noise.shuffle(&mut candidates);
+        Self { network, target, goal, candidates, freed }
+    }
+
+    /// Has the target's readers read another wire.
+    fn bypassed(&self) -> Option<Vec<Lookup>> {
+        if self.target == self.network.output() {
+            return None;
+        }
+        let wires = &self.network.wires;
+        let other = self.candidates.iter().find(|candidate| self.goal.is_decided_by(wires[candidate.wire]))?.wire;
+        let is_inverse = wires[other] & self.goal.care() != self.goal.set;
+        let mut gates = self.network.gates.clone();
+        for gate in &mut gates {
+            gate.replace_input(self.target, other, is_inverse);
+        }
+        Some(gates)
+    }
+
+    fn with_one_gate(&self, effort: &mut Effort) -> Option<Vec<Lookup>> {
+        let gate = cheapest_gate(self.goal, &self.network.wires, &self.candidates, 0, self.freed + 1, effort)?;
+        Some(self.with_target(gate))
+    }
+
+    /// Guesses two inputs of an outer gate, and looks for an inner gate to be its third. The inner
+    /// gate and the freed gates that are kept come to at most `allowance`.
+    fn with_two_gates(&self, allowance: u32, effort: &mut Effort) -> Option<Vec<Lookup>> {
+        let a = self.guess_input(effort)?;
+        let b = self.guess_input(effort)?;
+        let kept = a.keeps | b.keeps;
+        if a.wire == b.wire || kept.count_ones() >= allowance {
+            return None;
+        }
+        // Wherever the two leave the goal open, the outer gate passes on the inner one or its inverse.
+        let wires = &self.network.wires;
+        let mut inner_goal = Goal { set: Table::NEVER, clear: Table::NEVER };
+        for case in 0..4 {
+            let open = self.goal.within(wires[a.wire].equal_to(case & 2 != 0) & wires[b.wire].equal_to(case & 1 != 0));
+            if !open.is_constant() {
+                let is_inverse = effort.noise.below(2) == 0;
+                inner_goal.set = inner_goal.set | if is_inverse { open.clear } else { open.set };
+                inner_goal.clear = inner_goal.clear | if is_inverse { open.set } else { open.clear };
+            }
+        }
+        let inner = cheapest_gate(inner_goal, wires, &self.candidates, kept, allowance, effort)?;
+
+        let with_inner = [&wires[..], &[inner.apply(wires)]].concat();
+        let outer = self.goal.gate_on([a.wire, b.wire, wires.len()], &with_inner, &mut effort.noise).ok()?;
+        let mut gates = self.with_target(outer);
+        gates.push(inner);
+        Some(gates)
+    }
+
+    /// Usually a wire one or two steps before the target, since those are known to bear on the goal.
+    fn guess_input(&self, effort: &mut Effort) -> Option<Candidate> {
+        let noise = &mut effort.noise;
+        if noise.fraction() >= NEARBY_SHARE {
+            return Some(noise.pick(&self.candidates));
+        }
+        let mut wire = noise.pick(&self.network.gate(self.target).inputs);
+        if wire >= INPUTS && noise.below(2) == 0 {
+            wire = noise.pick(&self.network.gate(wire).inputs);
+        }
+        self.candidates.iter().copied().find(|candidate| candidate.wire == wire)
+    }
+
+    fn with_target(&self, gate: Lookup) -> Vec<Lookup> {
+        let mut gates = self.network.gates.clone();
+        gates[self.target - INPUTS] = gate;
+        gates
+    }
+}
+
+/// Of the gates that feed nothing but `target`: the set that each wire needs, and how many there are.
+fn gates_kept_by_wires(network: &Network, target: usize) -> (Vec<u128>, u32) {
+    let output = network.output();
+    let mut is_needed = vec![false; output + 1];
+    is_needed[output] = true;
+    for wire in (INPUTS..=output).rev() {
+        if is_needed[wire] && wire != target {
+            for input in network.gate(wire).inputs {
+                is_needed[input] = true;
+            }
+        }
+    }
+    let mut keeps = vec![0u128; output + 1];
+    let mut freed = 0;
+    for wire in (INPUTS..target).filter(|&wire| !is_needed[wire]) {
+        let [a, b, c] = network.gate(wire).inputs;
+        // Beyond 128 gates the bits are shared, which only makes a cost look too low.
+        keeps[wire] = 1 << (freed % u128::BITS) | keeps[a] | keeps[b] | keeps[c];
+        freed += 1;
+    }
+    (keeps, freed)
+}

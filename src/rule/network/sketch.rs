@@ -1,0 +1,126 @@
+//! Builds a network that is right but not yet small, for the search to start from.
+//!
+//! It begins with wires that rules often depend on. If one wire or one gate then meets the goal,
+//! that is taken. Otherwise the most telling wire splits the goal in two, and a gate joins the halves.
+
+use super::{
+    Network,
+    fit::{Candidate, cheapest_gate},
+    goal::Goal,
+    lookup::{A, B, C, MAJORITY, PARITY},
+    search::Effort,
+};
+use crate::rule::{
+    Table,
+    choice::doubt_after_split,
+    inputs::{INPUTS, MIDDLE, ONES, RING, TWOS},
+};
+
+/// How far noise can change the score of a split. Much more gives larger networks.
+const SPLIT_NOISE: f32 = 0.1;
+
+/// The work of scoring a split.
+const SPLIT_WORK: usize = 30;
+
+/// A network for `table` that reads only these inputs, which must be enough to decide it.
+pub fn sketch(table: Table, inputs: &[usize], effort: &mut Effort) -> Network {
+    let mut network = Network::new();
+    if inputs.len() == INPUTS && effort.noise.below(2) == 0 {
+        add_symmetric_wires(&mut network);
+    } else {
+        add_count(&mut network, effort.noise.below(2) == 0);
+    }
+    let goal = Goal::new(table, !Table::NEVER);
+    let mut sketch = Sketch { network, inputs, effort };
+    let decider = sketch.decide(goal);
+    // The wire may be an input, or inverted, and the output has to be a gate.
+    let output = sketch.join(goal, [decider; 3]);
+    sketch.network.rebuilt(&sketch.network.gates, output)
+}
+
+/// Adds up the cells, as far as is useful to most rules.
+fn add_count(network: &mut Network, with_centre: bool) {
+    let ones = if with_centre { ONES } else { [ONES[0], MIDDLE[0], MIDDLE[2]] };
+    network.add(ones, PARITY);
+    let carry = network.add(ones, MAJORITY);
+    let twos = if with_centre { TWOS } else { [TWOS[0], carry, TWOS[2]] };
+    network.add(twos, PARITY);
+    network.add(twos, MAJORITY);
+}
+
+/// Adds wires that no rotation or reflection changes. They halve the network of a random Hensel rule.
+fn add_symmetric_wires(network: &mut Network) {
+    let [edges, corners] = [0, 1].map(|first| [first, first + 2, first + 4, first + 6]);
+    for places in [edges, corners] {
+        // The two low bits of the count of these four, and whether two that are opposite are alive.
+        let [a, b, c, d] = places.map(|place| RING[place]);
+        let one = network.add([a, b, c], PARITY);
+        let two = network.add([a, b, c], MAJORITY);
+        network.add([one, d, d], A ^ B);
+        network.add([two, one, d], A ^ (B & C));
+        let opposite = network.add([a, c, c], A & B);
+        network.add([opposite, b, d], A | (B & C));
+    }
+    // How the corners lie against the edges: whether an odd number of live cells have just one of
+    // the two beside them in the ring alive, or have both.
+    for (places, truth) in [(corners, A & (B ^ C)), (corners, A & B & C), (edges, A & B & C)] {
+        let with_sides = |place: usize| [RING[place], RING[(place + 1) % 8], RING[(place + 7) % 8]];
+        let [a, b, c, d] = places.map(|place| network.add(with_sides(place), truth));
+        let odd = network.add([a, b, c], PARITY);
+        network.add([odd, d, d], A ^ B);
+    }
+}
+
+struct Sketch<'a> {
+    network: Network,
+    inputs: &'a [usize],
+    effort: &'a mut Effort,
+}
+
+impl Sketch<'_> {
+    /// A wire from which one gate can meet the goal.
+    fn decide(&mut self, goal: Goal) -> usize {
+        if goal.is_constant() {
+            return MIDDLE[1];
+        }
+        let wires = &self.network.wires;
+        let readable = self.inputs.iter().copied().chain(INPUTS..wires.len());
+        let mut candidates: Vec<Candidate> = readable.map(|wire| Candidate { wire, keeps: 0 }).collect();
+        if let Some(known) = candidates.iter().find(|candidate| goal.is_decided_by(wires[candidate.wire])) {
+            return known.wire;
+        }
+        self.effort.noise.shuffle(&mut candidates);
+        if let Some(gate) = cheapest_gate(goal, wires, &candidates, 0, 1, self.effort) {
+            return self.network.add(gate.inputs, gate.truth);
+        }
+
+        let selector = self.most_telling(goal, &candidates);
+        let side = self.network.wires[selector].equal_to(self.effort.noise.below(2) == 0);
+        let first = self.decide(goal.within(side));
+        // The other side is either met afresh, or as a correction to the first answer.
+        let is_afresh = self.effort.noise.below(2) == 0;
+        let rest = if is_afresh { goal } else { Goal::new(goal.set ^ self.network.wires[first], goal.care()) };
+        let second = self.decide(rest.within(!side));
+        self.join(goal, [selector, first, second])
+    }
+
+    fn most_telling(&mut self, goal: Goal, candidates: &[Candidate]) -> usize {
+        self.effort.work += SPLIT_WORK * candidates.len();
+        let mut best_score = f32::MAX;
+        let mut best = candidates[0].wire;
+        for &Candidate { wire, .. } in candidates {
+            let Some(doubt) = doubt_after_split(goal.set, goal.care(), self.network.wires[wire]) else { continue };
+            let score = doubt * (1.0 + SPLIT_NOISE * self.effort.noise.fraction());
+            if score < best_score {
+                best_score = score;
+                best = wire;
+            }
+        }
+        best
+    }
+
+    fn join(&mut self, goal: Goal, inputs: [usize; 3]) -> usize {
+        let gate = goal.gate_on(inputs, &self.network.wires, &mut self.effort.noise);
+        self.network.add(inputs, gate.expect("the inputs were made to decide the goal").truth)
+    }
+}
