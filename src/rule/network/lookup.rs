@@ -30,6 +30,24 @@ impl Lookup {
         select(a, select(b, by_c(0), by_c(2)), select(b, by_c(4), by_c(6)))
     }
 
+    /// The same gate, made to ignore an input that repeats an earlier one.
+    pub fn without_repeats(mut self) -> Self {
+        for (earlier, later) in [(0, 1), (0, 2), (1, 2)] {
+            if self.inputs[earlier] == self.inputs[later] {
+                let [from, to] = [WEIGHTS[earlier], WEIGHTS[later]];
+                self.reorder_cases(|case| if case & from == 0 { case & !to } else { case | to });
+            }
+        }
+        self
+    }
+
+    /// The wires that the output depends on, each once.
+    pub fn wires_read(self) -> Vec<usize> {
+        let truth = self.without_repeats().truth;
+        let matters = |input: usize| (truth ^ truth << WEIGHTS[input]) & [A, B, C][input] != 0;
+        (0..3).filter(|&input| matters(input)).map(|input| self.inputs[input]).collect()
+    }
+
     /// Reads the wire `new` in place of `old`, of which it is a copy or else the inverse.
     pub fn replace_input(&mut self, old: usize, new: usize, is_inverse: bool) {
         for (input, weight) in WEIGHTS.into_iter().enumerate() {

@@ -1,16 +1,21 @@
 //! A rule as a network of three-input gates, for processors that run any such gate as one instruction.
 //!
 //! `search` finds a network: `sketch` builds ones that are right, `rewire` makes them smaller, and
-//! both use `fit` to find single gates.
+//! both use `fit` to find single gates. A shader has only two-input operators, so `formula` lists the
+//! ways to write a gate, and `fusion` chooses among them.
 //! The inputs are those of a two-input circuit.
 
 mod fit;
+mod formula;
+mod fusion;
 mod goal;
 mod lookup;
 mod rewire;
 mod search;
 mod sketch;
 
+#[cfg(test)]
+pub use formula::tests::evaluate;
 pub use lookup::Lookup;
 use lookup::{A, B, C, PARITY};
 
@@ -50,6 +55,12 @@ impl Network {
 
     pub fn gates(&self) -> &[Lookup] {
         &self.gates
+    }
+
+    /// Each gate as an expression of `&`, `|`, `^` and `~`, in the names of the wires that it reads.
+    pub fn expressions(&self, name: impl Fn(usize) -> String) -> Vec<String> {
+        let formulas = fusion::spelling(self).formulas;
+        self.gates.iter().zip(formulas).map(|(gate, formula)| formula.spell(&gate.inputs.map(&name))).collect()
     }
 
     fn new() -> Self {
