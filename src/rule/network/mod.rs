@@ -2,7 +2,7 @@
 //!
 //! `search` finds a network: `sketch` builds ones that are right, `rewire` makes them smaller, and
 //! both use `fit` to find single gates. A shader has only two-input operators, so `formula` lists the
-//! ways to write a gate, and `fusion` chooses among them.
+//! ways to write a gate, `fusion` chooses among them, and `polish` looks for a network that suits them.
 //! The inputs are those of a two-input circuit.
 
 mod fit;
@@ -10,6 +10,7 @@ mod formula;
 mod fusion;
 mod goal;
 mod lookup;
+mod polish;
 mod rewire;
 mod search;
 mod sketch;
@@ -99,6 +100,21 @@ impl Network {
 
     fn table(&self) -> Table {
         self.wires[self.output()]
+    }
+
+    /// The same network with every wire clear in empty space. A gate that is set there needs a `~`
+    /// around its formula, which can cost an instruction.
+    fn upright(mut self) -> Self {
+        for wire in INPUTS..self.output() {
+            if self.wires[wire].get(0) {
+                self.wires[wire] = !self.wires[wire];
+                self.gates[wire - INPUTS].truth ^= u8::MAX;
+                for gate in &mut self.gates {
+                    gate.replace_input(wire, wire, true);
+                }
+            }
+        }
+        self
     }
 
     /// A network on the same inputs, of those `gates` that `output` depends on. They may be in any order.

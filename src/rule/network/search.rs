@@ -1,10 +1,10 @@
 //! Finds a small network for any table, by a tournament of random walks.
 //!
 //! Many networks are sketched. In each round every one is rewired at random for a while, and the
-//! smaller half go on to the next. The noise is seeded, and effort is counted in work and not in
+//! smaller half go on to the next. The last two are polished. The noise is seeded, and effort is counted in work and not in
 //! time, so a rule always gets the same network.
 
-use super::{Network, rewire::rewired, sketch::sketch};
+use super::{Network, polish::polished, rewire::rewired, sketch::sketch};
 use crate::rule::{
     Table,
     choice::Noise,
@@ -31,15 +31,16 @@ pub fn search(table: Table, work: usize) -> Network {
     let inputs = readable_inputs(table);
     let mut effort = Effort::default();
     let mut networks: Vec<Network> = (0..SKETCHES).map(|_| sketch(table, &inputs, &mut effort)).collect();
+    let polishing = work / 3;
     for _ in 0..ROUNDS {
-        let share = work / ROUNDS / networks.len();
+        let share = (work - polishing) / ROUNDS / networks.len();
         for network in &mut networks {
             shrink(network, &inputs, share, &mut effort);
         }
         networks.sort_by_key(|network| network.gates.len());
         networks.truncate(networks.len() / 2);
     }
-    networks.remove(0)
+    polished(&networks, &inputs, polishing, &mut effort)
 }
 
 /// Leaves out the single cells of the outer rows if their sums are enough, so that an engine need
