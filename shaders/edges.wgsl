@@ -103,6 +103,12 @@ fn columns_on_grid(column: u32) -> Row {
     return row_of(select(0xffffffffu, 0u, column == 0u), texels, east);
 }
 
+// Whether any of a tile's halo lies past an edge.
+fn reaches_off_grid(column: u32, top: u32) -> bool {
+    let at_a_side = (column == 0u) | ((column + TEXELS) * 128u + DEPTH > band.width);
+    return at_a_side | (top == 0u) | (top + KEPT_ROWS + DEPTH > band.height);
+}
+
 fn load_row(column: u32, place: Place) -> Row {
     var texels: Texels;
     for (var t = 0u; t < TEXELS; t++) { // unroll

@@ -43,9 +43,42 @@ fn trio(i: u32, word: u32, flip: u32) -> Trio {
     let is_halo = word >= HALO;
     let west = select(before, (rows[i][select(word | 3u, word, is_halo)] << 1u) | (before >> 31u), is_halo | (word % 4u == 0u));
     let east = select(after, (rows[i][select(word & ~3u, word, is_halo)] >> 1u) | (after << 31u), is_halo | (word % 4u == 3u));
-    let cells = vec3(west, centre, east) ^ vec3(flip);
-    let either = cells.x ^ cells.z;
-    return Trio(cells.x, cells.y, cells.z, either ^ cells.y, (either & cells.y) | (cells.x & cells.z));
+    return trio_of(west ^ flip, centre ^ flip, east ^ flip);
+}
+
+// The last row of the lane before, and the first of the lane after.
+var<private> north: array<Trio, WORDS>;
+var<private> south: array<Trio, WORDS>;
+
+fn meet_neighbours(lane: u32, flip: u32) {
+    if !PASSES_SUMS {
+        let beside = exchange(lane, rows[1], rows[ROWS]);
+        rows[0] = beside.north;
+        rows[ROWS + 1u] = beside.south;
+        for (var w = 0u; w < WORDS; w++) { // unroll
+            north[w] = trio(0u, w, flip);
+            south[w] = trio(ROWS + 1u, w, flip);
+        }
+    }
+    if PASSES_SUMS {
+        // The sweep needs these sums too, and the compiler works them out once.
+        var ones: Beside;
+        var twos: Beside;
+        for (var w = 0u; w < WORDS; w++) { // unroll
+            let first = trio(1u, w, flip);
+            let last = trio(ROWS, w, flip);
+            ones.north[w] = first.ones;
+            twos.north[w] = first.twos;
+            ones.south[w] = last.ones;
+            twos.south[w] = last.twos;
+        }
+        ones = exchange(lane, ones.north, ones.south);
+        twos = exchange(lane, twos.north, twos.south);
+        for (var w = 0u; w < WORDS; w++) { // unroll
+            north[w] = Trio(0u, 0u, 0u, ones.north[w], twos.north[w]);
+            south[w] = Trio(0u, 0u, 0u, ones.south[w], twos.south[w]);
+        }
+    }
 }
 
 fn texel_of(row: Row, t: u32) -> vec4<u32> {
@@ -121,30 +154,39 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
 
     for (var generation = 0u; generation < job.generations; generation++) {
         let flip = select(0u, 0u - ((generation + job.parity) & 1u), ALTERNATES);
-        let beside = exchange(lane, rows[1], rows[ROWS]);
-        rows[0] = beside.north;
-        rows[ROWS + 1u] = beside.south;
+        meet_neighbours(lane, flip);
         var stepped = rows;
         for (var sweep = 0u; sweep < SWEEPS; sweep++) { // unroll
             var above: array<Trio, SWEEP_WORDS>;
             var middle: array<Trio, SWEEP_WORDS>;
             for (var w = 0u; w < SWEEP_WORDS; w++) { // unroll
-                above[w] = trio(0u, sweep + w, flip);
+                above[w] = north[sweep + w];
                 middle[w] = trio(1u, sweep + w, flip);
             }
             for (var i = 0u; i < ROWS; i++) { // unroll
                 for (var w = 0u; w < SWEEP_WORDS; w++) { // unroll
-                    let beneath = trio(i + 2u, sweep + w, flip);
-                    stepped[i + 1u][sweep + w] = rule(above[w], middle[w], beneath) ^ flip;
-                    if WALLED {
-                        stepped[i + 1u][sweep + w] &= select(0u, inside[sweep + w], u32(first_y) + i < band.height);
+                    var beneath = south[sweep + w];
+                    if i + 1u < ROWS {
+                        beneath = trio(i + 2u, sweep + w, flip);
                     }
+                    stepped[i + 1u][sweep + w] = rule(above[w], middle[w], beneath) ^ flip;
                     above[w] = middle[w];
                     middle[w] = beneath;
                 }
             }
         }
         rows = stepped;
+        if WALLED {
+            // Under a branch, most tiles skip this, and no compiler keeps a mask for every word in a register.
+            if reaches_off_grid(column, top) {
+                for (var i = 0u; i < ROWS; i++) { // unroll
+                    let row_mask = select(0u, 0xffffffffu, u32(first_y) + i < band.height);
+                    for (var w = 0u; w < WORDS; w++) { // unroll
+                        rows[i + 1u][w] &= inside[w] & row_mask;
+                    }
+                }
+            }
+        }
     }
 
     var changed = Changes(0u, 0u, 0xffffffffu, 0u);

@@ -63,8 +63,12 @@ pub fn remark(label: &str, message: impl Display) {
     let _ = writeln!(io::stderr(), "{label}: {message}");
 }
 
+pub fn note(note: &str) {
+    remark("note", note);
+}
+
 pub fn notes(notes: &[String]) {
-    notes.iter().for_each(|note| remark("note", note));
+    notes.iter().for_each(|text| note(text));
 }
 
 /// Catches the first Ctrl-C or SIGTERM, so that work can be saved. A second Ctrl-C ends the process.

@@ -1,41 +1,62 @@
 //! `gigalife shader`
 
-use clap::Args;
+use clap::{
+    Args,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
+use serde_json::json;
 
-use super::{Ending, console, universe::Laws};
+use super::{Ending, console, universe::RuleAndGrid};
 use crate::{
     Error, Result,
-    engine::gpu::{Kernel, Shape, bands::base_source},
+    engine::gpu::{Card, Kernel, Vendor, bands::base_source},
 };
 
 #[derive(Args)]
 pub struct Arguments {
     #[command(flatten)]
-    laws: Laws,
-    /// The GPU's subgroup size: 4, 8, 16, 32, 64 or 128, or 0 for none
-    #[arg(long, value_name = "N", default_value_t = 32)]
-    subgroup_size: u32,
-    /// Which of the tile shapes that tuning tries, counting from the default
+    rule_and_grid: RuleAndGrid,
+    /// The kernel for this maker's cards
+    #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(Vendor::ALL.map(Vendor::name)).try_map(|name| Vendor::of(0, &name).ok_or("unknown")))]
+    vendor: Option<Vendor>,
+    /// The GPU's subgroup size: 4, 8, 16, 32, 64 or 128, or 0 for none [default: the maker's usual one, or 32]
+    #[arg(long, value_name = "N")]
+    subgroup_size: Option<u32>,
+    /// Which of the shapes that tuning tries, counting from the default
     #[arg(long, value_name = "N", default_value_t = 0)]
     shape: usize,
     /// The kernel that steps every cell, settled or not
     #[arg(long)]
     no_skip: bool,
+    /// Print a JSON object: the source, and a workgroup's lanes, kept cells and generations in one pass
+    #[arg(long)]
+    json: bool,
 }
 
 pub fn execute(arguments: &Arguments) -> Result<Ending> {
-    if ![0, 4, 8, 16, 32, 64, 128].contains(&arguments.subgroup_size) {
+    let subgroup_size = arguments.subgroup_size.unwrap_or(arguments.vendor.map_or(32, Vendor::usual_subgroup_size));
+    if ![0, 4, 8, 16, 32, 64, 128].contains(&subgroup_size) {
         return Err(Error::invalid("a subgroup size is a power of two from 4 to 128, or 0 for none"));
     }
-    let shapes = Shape::for_hardware(Some(arguments.subgroup_size));
+    let shapes = Card { vendor: arguments.vendor, subgroup_size: Some(subgroup_size), ..Card::default() }.candidates();
     let shape = shapes
         .get(arguments.shape)
         .ok_or_else(|| Error::invalid(format!("the shapes are numbered from 0 to {}", shapes.len() - 1)))?;
-    let (rule, topology) = (arguments.laws.rule()?.unwrap_or_default(), arguments.laws.soup_topology()?);
+    let rule = arguments.rule_and_grid.rule()?.unwrap_or_default();
+    let topology = arguments.rule_and_grid.soup_topology()?;
     if topology.grid().is_none() {
         return Err(Error::invalid("the GPU steps only bounded grids"));
     }
     let kernel = Kernel::new(&rule, &topology, *shape, !arguments.no_skip)?;
-    let source = kernel.step_source(base_source(false));
-    console::print(format_args!("// {rule}{topology}: {}\n{}", kernel.shape, source.trim_end())).map(|()| Ending::Done)
+    let shape = kernel.shape;
+    let source = format!("// {rule}{topology}: {shape}\n{}", kernel.step_source(base_source(false)).trim_end());
+    if arguments.json {
+        let kept_cells = shape.tile_width() * shape.tile_height();
+        console::print(
+            json!({ "source": source, "lanes": shape.lanes, "kept_cells": kept_cells, "generations": shape.depth }),
+        )?;
+    } else {
+        console::print(source)?;
+    }
+    Ok(Ending::Done)
 }

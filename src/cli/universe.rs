@@ -22,7 +22,7 @@ pub struct Universe {
     #[arg(conflicts_with_all = ["soup", "seed"], help_heading = None)]
     pub pattern: Option<PathBuf>,
     #[command(flatten)]
-    pub laws: Laws,
+    pub rule_and_grid: RuleAndGrid,
     /// Fill the grid at random, with a density from 0 to 1 [default with no pattern: 0.5]
     #[arg(long, value_name = "DENSITY", allow_negative_numbers = true)]
     pub soup: Option<f64>,
@@ -46,9 +46,8 @@ pub struct Universe {
     memory_limit: Option<u64>,
 }
 
-/// The rule and the grid.
 #[derive(Args, Clone)]
-pub struct Laws {
+pub struct RuleAndGrid {
     /// A bounded grid, N or WxH: a torus unless --topology, the file or the rule says otherwise
     #[arg(long, value_parser = parse_size, allow_hyphen_values = true)]
     size: Option<(u64, u64)>,
@@ -70,7 +69,7 @@ enum Kind {
     Unbounded,
 }
 
-impl Laws {
+impl RuleAndGrid {
     pub fn rule(&self) -> Result<Option<Rule>> {
         self.rule.as_deref().map(|text| RuleField::split(text).rule()).transpose()
     }
@@ -133,22 +132,26 @@ impl<'a> Named<'a> {
 impl Universe {
     pub fn builder(&self) -> Result<Builder> {
         let mut builder = Simulation::builder();
-        if let Some(rule) = self.laws.rule()? {
+        if let Some(rule) = self.rule_and_grid.rule()? {
             builder = builder.rule(rule);
         }
         let settings = &mut builder.settings;
-        (settings.engine, settings.adapter, settings.no_skip) = (self.engine, self.adapter.clone(), self.no_skip);
-        (settings.tiled.threads, settings.tiled.memory_limit) = (self.threads, self.memory_limit);
+        settings.engine = self.engine;
+        settings.adapter = self.adapter.clone();
+        settings.no_skip = self.no_skip;
+        settings.tiled.threads = self.threads;
+        settings.tiled.memory_limit = self.memory_limit;
+        settings.on_wait = Some(super::console::note);
         #[cfg(feature = "internals")]
         crate::internals::inject_device_fault(settings);
 
         let Some(path) = &self.pattern else {
             return Ok(builder
-                .topology(self.laws.soup_topology()?)
+                .topology(self.rule_and_grid.soup_topology()?)
                 .soup(self.soup.unwrap_or(0.5), self.seed.unwrap_or(1)));
         };
-        let laws = self.laws.clone();
-        builder = builder.reshape(move |inherited| laws.topology(inherited));
+        let rule_and_grid = self.rule_and_grid.clone();
+        builder = builder.reshape(move |inherited| rule_and_grid.topology(inherited));
         Ok(match Named::resolve(path)? {
             Named::File(path) => builder.file(path),
             Named::StandardInput => builder.standard_input(),

@@ -8,13 +8,14 @@ use crate::{
     Builder, Point, Rect, Result, Rule, Simulation, Verification,
     analysis::cycles::Watch,
     cells::Raster,
-    gpu::{Adapter, Gpu},
+    engine::gpu::probe,
+    gpu::{Adapter, Gpu, Queue},
     rule::circuit::Circuit,
-    simulation::{Settings, tuning},
+    simulation::{Settings, tuning::Tuning, wait_for},
 };
 pub use crate::{
     engine::{
-        gpu::{Fault, Shape},
+        gpu::{Card, Fault, Gates, Shape, Vendor},
         tiled::Simd,
     },
     gpu::Loss,
@@ -50,8 +51,9 @@ pub fn has_adapter(on_gl: bool) -> bool {
     shared_device(on_gl).is_some()
 }
 
-pub fn subgroup_size(on_gl: bool) -> Option<u32> {
-    Some(shared_device(on_gl)?.adapter.subgroup_sizes()?.1)
+pub fn subgroup_size() -> Option<u32> {
+    let queue = Queue::new(shared_device(false)?).ok()?;
+    wait_for(Some(&queue), probe(&queue)).ok()?.subgroup_size
 }
 
 pub fn tweaked(mut builder: Builder, tweaks: Tweaks) -> Builder {
@@ -104,8 +106,25 @@ pub fn shape(simulation: &Simulation) -> Option<Shape> {
     simulation.shape()
 }
 
-pub fn tuned(candidates: &[Shape], side: u64, file: &std::path::Path) -> Option<Shape> {
-    Some(tuning::tuned(&shared_device(false)?, candidates, side, Some(file)))
+/// Tunes on a torus of 512 cells a side, with this file for a cache.
+pub fn tuned(candidates: &[Shape], file: &std::path::Path, on_wait: fn(&str)) -> Option<Shape> {
+    let tuning = Tuning { gpu: &shared_device(false)?, candidates, side: 512, on_wait: Some(on_wait) };
+    tuning.winner(Some(file)).ok()?
+}
+
+pub fn compile_on_gl(source: &str) -> Result<()> {
+    let gpu = shared_device(true).ok_or_else(|| crate::Error::invalid("there is no GL adapter"))?;
+    let compiled = gpu.allocate("a kernel", |device| {
+        device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: None,
+            module: &gpu.shader("a kernel", source),
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: None,
+        })
+    });
+    compiled.map(drop)
 }
 
 pub fn alternates(rule: &Rule) -> bool {

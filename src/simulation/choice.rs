@@ -30,6 +30,8 @@ pub struct Settings {
     /// Where the named engine cannot run, another takes its place. The window sets this, to open any file.
     pub engine_is_preference: bool,
     pub no_skip: bool,
+    /// Is told why starting takes some seconds, since the library itself never prints.
+    pub on_wait: Option<fn(&str)>,
     pub gpu: gpu::Options,
     pub tiled: tiled::Options,
 }
@@ -90,7 +92,7 @@ impl Settings {
         let device = self.device.clone().map_or_else(|| Gpu::open(self.adapter.as_deref()), Ok)?;
         gpu::bands::require_memory(&device, topology.extent())?;
         let queue = Queue::new(device)?;
-        let shape = self.gpu.shape.map_or_else(|| tuning::shape_for(&queue, topology.extent()), Ok)?;
+        let shape = self.gpu.shape.map_or_else(|| tuning::shape_for(&queue, topology.extent(), self.on_wait), Ok)?;
         let engine =
             wait_for(Some(&queue), GpuEngine::new(Arc::clone(&queue), rule, topology, !self.no_skip, shape, self.gpu))?;
         Ok(Backend {

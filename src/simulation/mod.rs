@@ -7,6 +7,7 @@ mod choice;
 mod recovery;
 mod stepping;
 pub mod timeline;
+pub mod trial;
 pub mod tuning;
 
 use std::{path::Path, time::Duration};

@@ -1,86 +1,130 @@
-//! Chooses the kernel's shape. On a real GPU a few are timed once, and the winner is remembered.
+//! Chooses the kernel's shape. On a real card the candidates are timed once, and the winner is remembered.
 
 use std::{
     fs,
+    io::Write,
     path::{Path, PathBuf},
     sync::Arc,
     time::{Duration, Instant},
 };
 
-use super::{Simulation, wait_for};
+use super::{trial::Trial, wait_for};
 use crate::{
-    Engine, Rect, Result, Topology,
-    engine::gpu::{Shape, subgroup_size},
+    Error, Rect, Result,
+    engine::gpu::{Card, FEWEST_LANES, Shape, probe},
     gpu::{Gpu, Queue},
+    output::OutputFile,
 };
 
 /// Below this many cells, a kernel that compiles quickly beats one that runs quickly.
 const SMALL_GRID: u128 = 1 << 21;
 
-/// How long each shape runs.
-const TRIAL: Duration = Duration::from_millis(40);
+/// Large tiles waste least, but a smaller grid has too few of them to fill a card. So each of these sides
+/// is tuned by itself, and stands for the grids nearest to it.
+pub const SIDES: [u32; 4] = [2048, 4096, 8192, 16384];
 
-pub fn shape_for(queue: &Arc<Queue>, grid: Rect) -> Result<Shape> {
-    let (gpu, subgroup_size) = (&queue.gpu, wait_for(Some(queue), subgroup_size(queue))?);
-    let is_software = gpu.adapter.is_software();
+/// No further candidate is started after this long. Nearly all of it is compiling.
+const PATIENCE: Duration = Duration::from_secs(15);
+
+/// `on_wait` is told if this is going to take some seconds.
+pub fn shape_for(queue: &Arc<Queue>, grid: Rect, on_wait: Option<fn(&str)>) -> Result<Shape> {
+    let card = wait_for(Some(queue), probe(queue))?;
     if grid.area() < SMALL_GRID {
-        return Ok(if is_software { Shape::small(subgroup_size).on_a_cpu() } else { Shape::small(subgroup_size) });
+        return Ok(card.small());
     }
-    if is_software {
-        return Ok(Shape::for_software(subgroup_size));
+    if card.is_software {
+        return Ok(card.for_software());
     }
-    // Large tiles waste least, but a small grid has too few of them to fill a large card.
-    let side = if grid.area() <= 1 << 26 { 4096 } else { 16384 };
-    Ok(tuned(gpu, &Shape::for_hardware(subgroup_size), side, memory_file().as_deref()))
+    let side =
+        SIDES.into_iter().find(|&side| grid.area() < 2 * u128::from(side).pow(2)).unwrap_or(SIDES[SIDES.len() - 1]);
+    let tuning = Tuning { gpu: &queue.gpu, candidates: &card.candidates_for(side), side, on_wait };
+    // If no candidate works, the plainest kernel is the best hope.
+    let plainest = Card { subgroup_size: None, vendor: None, ..card }.small();
+    Ok(tuning.winner(cache_file().as_deref())?.unwrap_or(plainest))
 }
 
-fn memory_file() -> Option<PathBuf> {
+fn cache_file() -> Option<PathBuf> {
     Some(dirs::cache_dir()?.join("gigalife").join("kernels.tsv"))
 }
 
-/// The fastest of `candidates` on a torus of this side that also agrees with the reference.
-pub fn tuned(gpu: &Arc<Gpu>, candidates: &[Shape], side: u64, file: Option<&Path>) -> Shape {
-    let key = format!("{}\t{}\t{}\t{side}\t", env!("CARGO_PKG_VERSION"), gpu.adapter.name(), gpu.adapter.driver());
-    let known = file.and_then(|file| fs::read_to_string(file).ok()).unwrap_or_default();
-    let remembered = known.lines().rev().find_map(|line| line.strip_prefix(&key));
-    if let Some(&shape) = candidates.iter().find(|shape| Some(shape.to_string().as_str()) == remembered) {
-        return shape;
-    }
-    let mut timed: Vec<(f64, Shape)> =
-        candidates.iter().filter_map(|&shape| Some((rate(gpu, shape, side).ok()?, shape))).collect();
-    timed.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let Some((_, winner)) = timed.into_iter().find(|&(_, shape)| is_exact(gpu, shape).unwrap_or(false)) else {
-        return Shape::small(None);
-    };
-    if let Some((file, folder)) = file.zip(file.and_then(Path::parent)) {
-        // Failing to remember only means timing again next time.
-        let _ = fs::create_dir_all(folder).and_then(|()| fs::write(file, format!("{known}{key}{winner}\n")));
-    }
-    winner
+/// A candidate, and then what is tried in its place while the driver gives it too narrow a subgroup.
+/// Intel's drivers choose the width for each kernel, by the registers that it needs.
+fn narrowings(candidate: Shape) -> impl Iterator<Item = Shape> {
+    let narrower =
+        |shape: &Shape| (shape.shuffles && shape.lanes > FEWEST_LANES).then(|| shape.with_lanes(shape.lanes / 2));
+    std::iter::successors(Some(candidate), narrower)
 }
 
-fn with_soup(gpu: &Arc<Gpu>, shape: Shape, topology: Topology) -> Result<Simulation> {
-    let mut builder = Simulation::builder().topology(topology).soup(0.5, 1).engine(Engine::Gpu);
-    builder.settings.device = Some(Arc::clone(gpu));
-    builder.settings.gpu.shape = Some(shape);
-    builder.build()
+pub struct Tuning<'a> {
+    pub gpu: &'a Arc<Gpu>,
+    pub candidates: &'a [Shape],
+    pub side: u32,
+    pub on_wait: Option<fn(&str)>,
 }
 
-/// Generations a second: the best of the pieces, since the first are small and the clocks still rising.
-fn rate(gpu: &Arc<Gpu>, shape: Shape, side: u64) -> Result<f64> {
-    let mut simulation = with_soup(gpu, shape, Topology::torus(side, side)?)?;
-    let (started, mut best, mut passes) = (Instant::now(), 0.0f64, 0);
-    while started.elapsed() < TRIAL || passes < 2 {
-        let piece = Instant::now();
-        simulation.advance(96)?;
-        best = best.max(96.0 / piece.elapsed().as_secs_f64());
-        passes += 1;
+impl Tuning<'_> {
+    /// The fastest kernel that also agrees with the reference, as it really ran.
+    pub fn winner(&self, cache: Option<&Path>) -> Result<Option<Shape>> {
+        let adapter = &self.gpu.adapter;
+        let key = format!("{}\t{}\t{}\t{}\t", env!("CARGO_PKG_VERSION"), adapter.name(), adapter.driver(), self.side);
+        let known = cache.and_then(|file| fs::read_to_string(file).ok()).unwrap_or_default();
+        if let Some(shape) = known.lines().filter_map(|line| line.strip_prefix(&key)).find_map(|name| self.named(name))
+        {
+            return Ok(Some(shape));
+        }
+        if let Some(tell) = self.on_wait {
+            tell(&format!(
+                "timing {} kernels on {}, once for grids of about this size",
+                self.candidates.len(),
+                adapter.name()
+            ));
+        }
+        let winner = self.fastest_exact()?;
+        if let Some((file, winner)) = cache.zip(winner) {
+            let others: String =
+                known.lines().filter(|line| !line.starts_with(&key)).flat_map(|line| [line, "\n"]).collect();
+            // Failing to remember only means timing again next time.
+            let _ = file.parent().map(fs::create_dir_all);
+            let _ = OutputFile::write(file, |out| writeln!(out, "{others}{key}{winner}").map_err(Error::write));
+        }
+        Ok(winner)
     }
-    Ok(best)
-}
 
-/// On a grid that is more than one tile each way.
-fn is_exact(gpu: &Arc<Gpu>, shape: Shape) -> Result<bool> {
-    let topology = Topology::torus(2 * u64::from(shape.tile_width()), u64::from(shape.tile_height()) + 37)?;
-    Ok(with_soup(gpu, shape, topology)?.verify(shape.depth.into())?.difference().is_none())
+    /// Only a shape that tuning could have chosen is taken from the cache, which anyone may have edited.
+    fn named(&self, name: &str) -> Option<Shape> {
+        let shapes = self.candidates.iter().copied().flat_map(narrowings);
+        shapes.flat_map(|shape| [shape, shape.without_shuffles()]).find(|shape| shape.to_string() == name)
+    }
+
+    fn fastest_exact(&self) -> Result<Option<Shape>> {
+        let started = Instant::now();
+        let mut timed: Vec<(f64, Shape)> = Vec::new();
+        for &candidate in self.candidates {
+            if started.elapsed() > PATIENCE && !timed.is_empty() {
+                break;
+            }
+            for shape in narrowings(candidate) {
+                let Some((rate, ran)) = self.unless_refused(Trial { gpu: self.gpu, shape }.rate(self.side))? else {
+                    break;
+                };
+                timed.push((rate, ran));
+                if ran == shape {
+                    break;
+                }
+            }
+        }
+        timed.sort_by(|a, b| b.0.total_cmp(&a.0));
+        for (_, shape) in timed {
+            // This is the kernel that skips, which is another pipeline, and may get another subgroup.
+            if self.unless_refused(Trial { gpu: self.gpu, shape }.check(true))? == Some((true, shape)) {
+                return Ok(Some(shape));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A kernel that the driver refuses is just out of the race. A device that has failed ends it.
+    fn unless_refused<T>(&self, outcome: Result<T>) -> Result<Option<T>> {
+        self.gpu.check().map(|()| outcome.ok())
+    }
 }

@@ -18,6 +18,7 @@ pub fn all() -> Vec<Trial> {
         pictures,
         a_closed_pipe_ends_quietly,
         shaders_are_valid_wgsl,
+        shaders_say_what_a_workgroup_does,
         bench_checks_its_results,
         completions_and_help,
     ]
@@ -235,13 +236,35 @@ fn a_closed_pipe_ends_quietly() {
 
 fn shaders_are_valid_wgsl() {
     use wgpu::naga::{front::wgsl, valid};
-    for arguments in
-        ["0", "64", "32 --rule B02a/S1:P99,99 --no-skip", "16 --rule B36/S23:C50,50 --shape 3", "32 --size 9"]
-    {
+    for arguments in [
+        "0",
+        "64",
+        "32 --rule B02a/S1:P99,99 --no-skip",
+        "16 --rule B36/S23:C50,50 --shape 3",
+        "32 --size 9",
+        "32 --vendor nvidia --rule B3/S2-i34q",
+    ] {
         let source = Sandbox::new().run(&format!("shader --subgroup-size {arguments}")).ok();
         let module = wgsl::parse_str(&source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
         valid::Validator::new(valid::ValidationFlags::all(), valid::Capabilities::all()).validate(&module).unwrap();
         assert_eq!(source.contains("subgroupShuffle"), arguments != "0");
+    }
+}
+
+fn shaders_say_what_a_workgroup_does() {
+    let sandbox = Sandbox::new();
+    for (vendor, lanes) in [("nvidia", 32), ("amd", 64), ("intel", 16), ("Apple", 32)] {
+        let json = sandbox.run(&format!("shader --vendor {vendor} --json")).json();
+        let source = json["source"].as_str().unwrap();
+        assert_eq!(source, sandbox.run(&format!("shader --vendor {vendor}")).ok().trim_end());
+        let constant = |name: &str| -> u64 {
+            let (_, rest) = source.split_once(&format!("const {name} = ")).unwrap();
+            rest.split_once('u').unwrap().0.parse().unwrap()
+        };
+        let kept_cells = 128 * constant("TEXELS") * (lanes * constant("ROWS") - 2 * constant("DEPTH"));
+        let found = ["lanes", "kept_cells", "generations"].map(|field| json[field].as_u64().unwrap());
+        assert_eq!((found, constant("LANES")), ([lanes, kept_cells, constant("DEPTH")], lanes));
+        assert_eq!(source.contains("3-input gates"), vendor == "nvidia");
     }
 }
 

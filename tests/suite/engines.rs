@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use gigalife::{
-    Builder, Engine, Pattern, Rule, Simulation, Topology,
-    internals::{self, Shape, Tweaks},
+    Engine, Pattern, Rule, Simulation, Topology,
+    internals::{self, Tweaks},
 };
 use libtest_mimic::Trial;
 
@@ -26,11 +26,8 @@ pub fn all() -> Vec<Trial> {
     let mut all = trials![
         the_plane_agrees_with_the_reference,
         threads_and_abandoned_passes_change_nothing,
-        shapes_for_real_gpus_are_exact[Need::Gpu],
         a_large_grid_is_exact_in_the_default_shape[Need::Gpu],
         long_rows_fold[Need::Gpu],
-        a_kernel_wider_than_its_subgroup_falls_back[Need::Gpu],
-        tuning_picks_a_candidate_and_remembers_it[Need::Gpu],
     ];
     for subject in subjects() {
         for (name, test) in tests {
@@ -39,41 +36,6 @@ pub fn all() -> Vec<Trial> {
         }
     }
     all
-}
-
-/// An engine and the reference, kept in step.
-struct Pair(Simulation, Simulation);
-
-impl Pair {
-    fn new(subject: &Subject, builder: impl Fn() -> Builder) -> Self {
-        let pair = Self(subject.build(builder()), builder().engine(Engine::Reference).build().unwrap());
-        pair.compare();
-        pair
-    }
-
-    fn advance(&mut self, generations: u64) {
-        self.0.advance(generations).unwrap();
-        self.1.advance(generations).unwrap();
-        self.compare();
-    }
-
-    fn write(&mut self, rect: gigalife::Rect, cells: &CellSet) {
-        self.0.write_rect(rect, cells.iter().copied()).unwrap();
-        self.1.write_rect(rect, cells.iter().copied()).unwrap();
-    }
-
-    fn compare(&self) {
-        let cells = |simulation: &Simulation| simulation.live_cells().unwrap();
-        if !cells(&self.0).eq(cells(&self.1)) {
-            panic!("{:?} is wrong at {:?}", self.0, live(&self.0).symmetric_difference(&live(&self.1)).next());
-        }
-        assert_eq!(self.0.census().unwrap(), self.1.census().unwrap(), "{:?}", self.0);
-        assert_eq!(self.0.population().unwrap(), cells(&self.1).count() as u64);
-    }
-}
-
-fn soup(topology: Topology, rule: Rule, seed: u64) -> impl Fn() -> Builder {
-    move || Simulation::builder().topology(topology).rule(rule).soup([0.5, 0.37][seed as usize % 2], seed)
 }
 
 fn sizes(subject: &Subject) {
@@ -300,10 +262,6 @@ fn snapshots_go_to_any_engine(subject: &Subject) {
     }
 }
 
-fn tweaked(engine: Engine, tweaks: Tweaks) -> Subject {
-    Subject { name: String::new(), engine, tweaks, skips: true, needs: &[] }
-}
-
 fn the_plane_agrees_with_the_reference() {
     let mut rng = Rng::with_seed(6);
     for (family, centre) in
@@ -334,13 +292,6 @@ fn threads_and_abandoned_passes_change_nothing() {
     }
 }
 
-fn shapes_for_real_gpus_are_exact() {
-    for shape in Shape::for_hardware(None) {
-        let subject = tweaked(Engine::Gpu, Tweaks { shape: Some(shape), ..Tweaks::default() });
-        Pair::new(&subject, soup(Topology::torus(512, 1000).unwrap(), Rule::life(), 1)).advance(50);
-    }
-}
-
 /// It is also large enough that its first passes are cut into pieces, one of which is abandoned.
 fn a_large_grid_is_exact_in_the_default_shape() {
     let mut pair = Pair::new(
@@ -362,26 +313,4 @@ fn long_rows_fold() {
         pair.write(patch, &cells_of(patch).collect());
         pair.advance(13);
     }
-}
-
-fn a_kernel_wider_than_its_subgroup_falls_back() {
-    let lanes = 2 * internals::subgroup_size(false).expect("the adapter has subgroups");
-    let shape = Shape::new(1, 4, lanes, 6, true);
-    let mut pair = Pair::new(
-        &tweaked(Engine::Gpu, Tweaks { shape: Some(shape), ..Tweaks::default() }),
-        soup(Topology::torus(128, 90).unwrap(), Rule::life(), 1),
-    );
-    assert_eq!(internals::shape(&pair.0), Some(shape.without_shuffles()));
-    pair.advance(20);
-}
-
-fn tuning_picks_a_candidate_and_remembers_it() {
-    let sandbox = Sandbox::new();
-    let sound = [4, 5].map(|rows| Shape::new(1, rows, 16, 6, false));
-    let file = sandbox.path("cache/kernels.tsv");
-    let winner = internals::tuned(&sound, 512, &file).unwrap();
-    let loser = sound[usize::from(winner == sound[0])];
-    sandbox
-        .write("cache/kernels.tsv", sandbox.read("cache/kernels.tsv").replace(&winner.to_string(), &loser.to_string()));
-    assert_eq!(internals::tuned(&sound, 512, &file), Some(loser));
 }

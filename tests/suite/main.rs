@@ -6,6 +6,7 @@ mod engines;
 mod faults;
 mod formats;
 mod golly;
+mod kernels;
 mod long_runs;
 mod panel;
 mod published;
@@ -72,6 +73,7 @@ fn main() -> std::process::ExitCode {
         faults::all(),
         formats::all(),
         golly::all(),
+        kernels::all(),
         long_runs::all(),
         panel::all(),
         published::all(),

@@ -10,8 +10,8 @@ use std::{
 
 use fastrand::Rng;
 use gigalife::{
-    Builder, Engine, Pattern, Point, Rect, Rule, Simulation,
-    internals::{self, Shape, Simd, Tweaks},
+    Builder, Engine, Pattern, Point, Rect, Rule, Simulation, Topology,
+    internals::{self, Gates, Shape, Simd, Tweaks},
 };
 
 use crate::Need;
@@ -104,9 +104,9 @@ impl Subject {
 pub fn subjects() -> Vec<Subject> {
     let subject =
         |name: &str, engine, tweaks, skips, needs| Subject { name: name.into(), engine, tweaks, skips, needs };
-    let lanes = internals::subgroup_size(false).unwrap_or(8);
+    let lanes = internals::subgroup_size().unwrap_or(8);
     // Textures this small cut a grid into bands of one or two tiles, and fold rows past 8192 cells.
-    let shape = Shape::new(2, (32 / lanes).max(2), lanes, 6, internals::subgroup_size(false).is_some());
+    let shape = Shape::new(2, (32 / lanes).max(2), lanes, 6, internals::subgroup_size().is_some());
     let tiny = Tweaks {
         shape: Some(shape),
         longest_side: Some((2 * lanes * shape.rows).max(64)),
@@ -114,9 +114,19 @@ pub fn subjects() -> Vec<Subject> {
         ..Tweaks::default()
     };
     let deep = Tweaks { shape: Some(Shape::new(1, 5, 16, 24, false)), ..Tweaks::default() };
+    // The two ways in which NVIDIA's kernel is written, with few rows so that it compiles quickly.
+    let fused = Shape {
+        gates: Gates::ThreeInput,
+        passes_sums: true,
+        ..Shape::new(1, (48 / lanes).max(2), lanes, 12, shape.shuffles)
+    };
+    let unshuffled = Shape { gates: Gates::ThreeInput, ..Shape::new(2, 3, 32, 12, false) };
+    let shaped = |shape| Tweaks { shape: Some(shape), ..Tweaks::default() };
     let mut subjects = vec![
         subject("gpu", Engine::Gpu, Tweaks::default(), true, &[Need::Gpu][..]),
         subject("gpu_tiny_bands", Engine::Gpu, tiny, true, &[Need::Gpu]),
+        subject("gpu_sums_by_shuffles", Engine::Gpu, shaped(fused), true, &[Need::Gpu]),
+        subject("gpu_rows_by_memory", Engine::Gpu, shaped(unshuffled), true, &[Need::Gpu]),
         subject("gpu_deep_no_skip", Engine::Gpu, deep, false, &[Need::Gpu]),
         subject(
             "gpu_gl",
@@ -230,4 +240,43 @@ pub fn eventually<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
         assert!(Instant::now() < deadline, "never happened: {what}");
         std::thread::sleep(Duration::from_millis(30));
     }
+}
+
+/// An engine and the reference, kept in step.
+pub struct Pair(pub Simulation, pub Simulation);
+
+impl Pair {
+    pub fn new(subject: &Subject, builder: impl Fn() -> Builder) -> Self {
+        let pair = Self(subject.build(builder()), builder().engine(Engine::Reference).build().unwrap());
+        pair.compare();
+        pair
+    }
+
+    pub fn advance(&mut self, generations: u64) {
+        self.0.advance(generations).unwrap();
+        self.1.advance(generations).unwrap();
+        self.compare();
+    }
+
+    pub fn write(&mut self, rect: Rect, cells: &CellSet) {
+        self.0.write_rect(rect, cells.iter().copied()).unwrap();
+        self.1.write_rect(rect, cells.iter().copied()).unwrap();
+    }
+
+    pub fn compare(&self) {
+        let cells = |simulation: &Simulation| simulation.live_cells().unwrap();
+        if !cells(&self.0).eq(cells(&self.1)) {
+            panic!("{:?} is wrong at {:?}", self.0, live(&self.0).symmetric_difference(&live(&self.1)).next());
+        }
+        assert_eq!(self.0.census().unwrap(), self.1.census().unwrap(), "{:?}", self.0);
+        assert_eq!(self.0.population().unwrap(), cells(&self.1).count() as u64);
+    }
+}
+
+pub fn soup(topology: Topology, rule: Rule, seed: u64) -> impl Fn() -> Builder {
+    move || Simulation::builder().topology(topology).rule(rule).soup([0.5, 0.37][seed as usize % 2], seed)
+}
+
+pub fn tweaked(engine: Engine, tweaks: Tweaks) -> Subject {
+    Subject { name: String::new(), engine, tweaks, skips: true, needs: &[] }
 }

@@ -1,6 +1,7 @@
 //! `gigalife bench`
 
 mod golly;
+mod kernels;
 mod textbook;
 mod workloads;
 
@@ -27,6 +28,9 @@ pub struct Arguments {
     /// Only the workloads with these names
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = WORKLOADS.each_ref().map(|workload| workload.name))]
     only: Vec<String>,
+    /// In place of the workloads, check and time every candidate kernel on this adapter
+    #[arg(long, conflicts_with_all = ["full", "only"])]
+    kernels: bool,
     /// Go through everything N times, and take the best of each: for a noisy machine
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     repeat: u32,
@@ -53,7 +57,7 @@ struct Bench<'a> {
 
 pub fn execute(arguments: &Arguments) -> Result<Ending> {
     let gpu = match Gpu::open(arguments.adapter.as_deref()) {
-        Err(error) if error.kind() == ErrorKind::NoAdapter && arguments.adapter.is_none() => None,
+        Err(error) if error.kind() == ErrorKind::NoAdapter && arguments.adapter.is_none() && !arguments.kernels => None,
         gpu => Some(gpu?),
     };
     let bench = Bench {
@@ -63,6 +67,9 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
         cores: std::thread::available_parallelism().map_or(1, usize::from),
     };
     bench.print_hardware()?;
+    if let Some(gpu) = bench.gpu.as_ref().filter(|_| arguments.kernels) {
+        return kernels::compare(gpu, arguments.repeat, arguments.json);
+    }
     let is_chosen =
         |workload: &&Workload| arguments.only.is_empty() || arguments.only.iter().any(|name| name == workload.name);
     let rows = WORKLOADS
@@ -153,7 +160,9 @@ impl Bench<'_> {
             _ => Engine::Cpu,
         };
         let mut builder = workload.builder()?.engine(engine);
-        (builder.settings.device, builder.settings.tiled.threads) = (self.gpu.clone(), self.threads(runner));
+        builder.settings.device = self.gpu.clone();
+        builder.settings.tiled.threads = self.threads(runner);
+        builder.settings.on_wait = Some(console::note);
         let mut simulation = builder.build()?;
         simulation.advance(workload.generations)?;
         Ok(Timing {

@@ -1,14 +1,7 @@
 //! Writes the step kernel's source for a rule, a grid and a shape.
 
-use std::fmt::Write;
-
-use super::Shape;
-use crate::{
-    Result, Rule, Topology,
-    geometry::Edges,
-    gpu::wgsl::Source,
-    rule::circuit::{Circuit, Gate, INPUTS, Operator, ROW_INPUTS},
-};
+use super::{Shape, rule_source::RuleSource};
+use crate::{Result, Rule, Topology, geometry::Edges, gpu::wgsl::Source};
 
 /// The tiles of a row that one workgroup of the plan kernel takes.
 pub const PLAN_TILES: u32 = 256;
@@ -21,13 +14,21 @@ pub struct Kernel {
     pub skips: bool,
     pub alternates: bool,
     width: u64,
-    circuit: Circuit,
+    rule: RuleSource,
 }
 
 impl Kernel {
     pub fn new(rule: &Rule, topology: &Topology, shape: Shape, skips: bool) -> Result<Self> {
-        let circuit = Circuit::compile(rule)?;
-        let mut shape = shape.fitted_to_circuit(circuit.gates.len());
+        let source = RuleSource::new(rule, shape.gates)?;
+        let mut shape = shape.fitted_to_circuit(source.gates);
+        shape.passes_sums &= source.needs_only_sums;
+        // The tallest shapes use every register of a card. Single cells of the rows above and below need
+        // more, and so do the masks for dead edges.
+        shape = match (!source.needs_only_sums, topology.edges() == Edges::Dead) {
+            (false, false) => shape,
+            (true, true) => shape.within_registers(72),
+            _ => shape.within_registers(108),
+        };
         if topology.edges() == Edges::Twisted {
             shape = Shape { depth: 1, rows: shape.rows.min(8), ..shape };
         }
@@ -37,14 +38,14 @@ impl Kernel {
             skips,
             alternates: rule.alternates(),
             width: topology.extent().width(),
-            circuit,
+            rule: source,
         })
     }
 
     /// `base` has the band's layout.
     pub fn step_source(&self, base: Source) -> String {
         let shape = self.shape;
-        let words = 4 * shape.texels + shape.depth.div_ceil(16);
+        let words = shape.words();
         let sweeps = if shape.sweeps_columns { words } else { 1 };
         let wraps = self.edges == Edges::Wrapped;
         let has_whole_tiles = wraps && self.width.is_multiple_of(shape.tile_width().into());
@@ -62,8 +63,9 @@ impl Kernel {
             .flag("NARROW", wraps && self.width < 32)
             .flag("ALTERNATES", self.alternates)
             .flag("SKIPS", self.skips)
+            .flag("PASSES_SUMS", shape.passes_sums)
             .flag("KEEPS_LOADED", shape.keeps_loaded)
-            .code(&rule_function(&self.circuit))
+            .code(&self.rule.text)
             .code(if shape.shuffles {
                 include_str!("../../../shaders/exchange_subgroup.wgsl")
             } else {
@@ -85,28 +87,4 @@ impl Kernel {
             .code(include_str!("../../../shaders/summary.wgsl"))
             .code(include_str!("../../../shaders/tally.wgsl"))
     }
-}
-
-fn rule_function(circuit: &Circuit) -> String {
-    let name = |wire: usize| match wire.checked_sub(INPUTS) {
-        Some(gate) => format!("gate{gate}"),
-        None => format!(
-            "{}.{}",
-            ["above", "middle", "beneath"][wire / ROW_INPUTS.len()],
-            ROW_INPUTS[wire % ROW_INPUTS.len()]
-        ),
-    };
-    let fields = ROW_INPUTS.map(|field| format!("{field}: u32")).join(", ");
-    let mut text = format!("// Three cells side by side, and their sum.\nstruct Trio {{ {fields} }}\n\n");
-    text += "fn rule(above: Trio, middle: Trio, beneath: Trio) -> u32 {\n";
-    for (index, &Gate(operator, a, b)) in circuit.gates.iter().enumerate() {
-        let symbol = match operator {
-            Operator::And => "& ",
-            Operator::Or => "| ",
-            Operator::Xor => "^ ",
-            Operator::AndNot => "& ~",
-        };
-        let _ = writeln!(text, "    let gate{index} = {} {symbol}{};", name(a), name(b));
-    }
-    text + &format!("    return gate{};\n}}", circuit.gates.len() - 1)
 }

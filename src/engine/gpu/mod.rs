@@ -1,6 +1,7 @@
 //! The GPU engine: bit-packed cells in ping-pong textures, many generations a pass.
 
 pub mod bands;
+mod candidates;
 mod census;
 mod density;
 mod jobs;
@@ -9,6 +10,7 @@ mod occupancy;
 mod passes;
 mod probe;
 mod rim;
+mod rule_source;
 mod shape;
 mod snapshot;
 mod soup;
@@ -19,9 +21,12 @@ mod transfer;
 use std::sync::Arc;
 
 use bands::Bands;
+pub use candidates::{Card, FEWEST_LANES, Vendor};
 pub use kernel::Kernel;
 use passes::Passes;
-pub use probe::subgroup_size;
+pub use probe::probe;
+#[cfg(feature = "internals")]
+pub use rule_source::Gates;
 pub use shape::Shape;
 
 use super::{Answer, Drawable, Layout, LentBand, Progress, Snapshot, Stepper, Steps};

@@ -1,15 +1,27 @@
-//! Finds the subgroup size that kernels get. An adapter gives only a range, and Apple's and Intel's cards
-//! use less than the top of theirs.
+//! Finds out what kind of card a device is.
 
 use std::sync::Arc;
 
+use super::{Card, Vendor};
 use crate::{
     Result,
     gpu::{Batch, Program, Purpose, Queue, Workgroups, wgsl::Source},
 };
 
-/// `None` if shaders cannot use subgroups.
-pub async fn subgroup_size(queue: &Arc<Queue>) -> Result<Option<u32>> {
+pub async fn probe(queue: &Arc<Queue>) -> Result<Card> {
+    let adapter = &queue.gpu.adapter;
+    Ok(Card {
+        vendor: Vendor::of(adapter.info.vendor, &adapter.info.name),
+        subgroup_size: subgroup_size(queue).await?,
+        is_software: adapter.is_software(),
+        // On Direct3D, subgroups come with the newer compiler.
+        compiles_slowly: adapter.info.backend == wgpu::Backend::Dx12 && adapter.subgroup_sizes().is_none(),
+    })
+}
+
+/// The size that kernels get, or `None` if they cannot use subgroups. An adapter gives only a range, and
+/// Apple's and Intel's cards use less than the top of theirs.
+async fn subgroup_size(queue: &Arc<Queue>) -> Result<Option<u32>> {
     let gpu = &queue.gpu;
     let Some((_, greatest)) = gpu.adapter.subgroup_sizes() else { return Ok(None) };
     let source = Source::default().number("INVOCATIONS", greatest).code(include_str!("../../../shaders/probe.wgsl"));

@@ -1,10 +1,13 @@
-//! The shape of the step kernel's tiles.
+//! All that varies the step kernel, apart from the rule and the grid. Any shape runs on any adapter.
 
 use std::fmt;
 
-/// How much a workgroup holds, and how deep a pass goes. See `shaders/step.wgsl`.
+use super::rule_source::Gates;
+
+/// How much a workgroup holds, how deep a pass goes, and how the work is written. See `shaders/step.wgsl`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
+    /// Of each of a lane's rows.
     pub texels: u32,
     pub rows: u32,
     pub lanes: u32,
@@ -12,6 +15,9 @@ pub struct Shape {
     pub depth: u32,
     /// Lanes exchange rows by subgroup shuffles, and not through workgroup memory.
     pub shuffles: bool,
+    pub gates: Gates,
+    /// Lanes exchange the sums of their outer rows, and not the rows. That saves two sums, and doubles the exchange.
+    pub passes_sums: bool,
     /// A lane goes down one column of words at a time, and not along whole rows. A CPU has few
     /// registers, and spills least this way.
     pub sweeps_columns: bool,
@@ -19,15 +25,19 @@ pub struct Shape {
     pub keeps_loaded: bool,
 }
 
-/// Texels, rows and depth that are worth timing on a real GPU, the default first. None spills on RDNA 2.
-const HARDWARE: [(u32, u32, u32); 4] = [(2, 14, 12), (2, 8, 12), (1, 8, 12), (2, 12, 24)];
-
-/// Without subgroups a workgroup is as wide as the widest common one, so that no lane idles.
-const WORKGROUP_LANES: u32 = 64;
-
 impl Shape {
     pub const fn new(texels: u32, rows: u32, lanes: u32, depth: u32, shuffles: bool) -> Self {
-        Self { texels, rows, lanes, depth, shuffles, sweeps_columns: false, keeps_loaded: false }
+        Self {
+            texels,
+            rows,
+            lanes,
+            depth,
+            shuffles,
+            gates: Gates::TwoInput,
+            passes_sums: false,
+            sweeps_columns: false,
+            keeps_loaded: false,
+        }
     }
 
     /// As a software adapter runs it best.
@@ -35,39 +45,27 @@ impl Shape {
         Self { sweeps_columns: true, keeps_loaded: true, ..self }
     }
 
-    /// The shapes for a real GPU, the default first.
-    pub fn for_hardware(subgroup_size: Option<u32>) -> Vec<Self> {
-        let shapes = |lanes: u32, shuffles: bool| {
-            HARDWARE.map(|(texels, rows, depth)| Self::new(texels, rows, lanes, depth, shuffles))
-        };
-        let shuffling = subgroup_size.filter(|&size| size >= 16).map(|size| shapes(size, true));
-        let plain = shapes(WORKGROUP_LANES, false);
-        shuffling.map_or(plain.to_vec(), |shuffling| [&shuffling[..], &plain[..1]].concat())
-    }
-
-    /// On a CPU, spills are cheap and texture access is dear, so tiles are large and passes deep.
-    pub fn for_software(subgroup_size: Option<u32>) -> Self {
-        match subgroup_size {
-            Some(lanes @ 8..) => Self::new(2, 32, lanes, 24, true).on_a_cpu(),
-            _ => Self::new(2, 12, 32, 24, false).on_a_cpu(),
-        }
-    }
-
-    /// For grids so small that compiling takes longer than stepping.
-    pub fn small(subgroup_size: Option<u32>) -> Self {
-        match subgroup_size {
-            Some(lanes @ 8..) => Self::new(1, (64 / lanes).max(4), lanes, 12, true),
-            _ => Self::new(1, 4, 32, 12, false),
-        }
-    }
-
     /// A large circuit needs registers of its own, and is slow to compile when unrolled many times.
     pub fn fitted_to_circuit(self, gates: usize) -> Self {
-        match gates {
-            0..=40 => self,
-            41..=100 => self.resized(self.texels, self.rows / 2),
-            _ => self.resized(1, (self.rows / 4).max(4)),
+        let [small, medium] = match self.gates {
+            Gates::TwoInput => [40, 100],
+            Gates::ThreeInput => [20, 55],
+        };
+        if gates <= small {
+            self
+        } else if gates <= medium {
+            Self { rows: self.rows.div_ceil(2).max(2), ..self }.with_fitting_depth()
+        } else {
+            Self { texels: 1, rows: (self.rows / 4).max(4), ..self }.with_fitting_depth()
         }
+    }
+
+    /// With at most so many words of cells to a lane, unless it is for a CPU, which keeps them in memory anyway.
+    pub fn within_registers(self, words: u32) -> Self {
+        if self.sweeps_columns {
+            return self;
+        }
+        Self { rows: self.rows.min(words / self.words()), ..self }.with_fitting_depth()
     }
 
     /// The same kernel where the driver does not give it a whole subgroup.
@@ -75,10 +73,19 @@ impl Shape {
         Self { shuffles: false, ..self }
     }
 
-    /// Keeps at least half of the rows, and tiles at least as tall as a pass is deep.
-    fn resized(self, texels: u32, rows: u32) -> Self {
-        let depth = self.depth.min(self.lanes * rows / 24 * 6).max(1);
-        Self { texels, rows, depth, ..self }
+    pub fn with_lanes(self, lanes: u32) -> Self {
+        Self { lanes, ..self }.with_fitting_depth()
+    }
+
+    /// Keeps at least half of the rows, and so tiles that are taller than a pass is deep.
+    fn with_fitting_depth(self) -> Self {
+        let deepest = self.lanes * self.rows / 4;
+        Self { depth: self.depth.min(if deepest >= 6 { deepest / 6 * 6 } else { deepest.max(1) }), ..self }
+    }
+
+    /// That a lane holds of each row, with the halo.
+    pub fn words(&self) -> u32 {
+        4 * self.texels + self.depth.div_ceil(16)
     }
 
     pub fn tile_width(&self) -> u32 {
@@ -88,18 +95,31 @@ impl Shape {
     pub fn tile_height(&self) -> u32 {
         self.lanes * self.rows - 2 * self.depth
     }
+
+    /// How many workgroups step a square grid of this side.
+    pub fn tiles_in(&self, side: u32) -> u32 {
+        side.div_ceil(self.tile_width()) * side.div_ceil(self.tile_height())
+    }
 }
 
+/// No two shapes are written alike, since tuning remembers them by this.
 impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let exchange = if self.shuffles { "subgroup shuffles" } else { "workgroup memory" };
         write!(
             f,
-            "{}x{} tiles, {} generations a pass, {} lanes, {exchange}",
+            "{}x{} tiles, {} generations a pass, {} lanes, ",
             self.tile_width(),
             self.tile_height(),
             self.depth,
             self.lanes
-        )
+        )?;
+        f.write_str(if self.shuffles { "subgroup shuffles" } else { "workgroup memory" })?;
+        let options = [
+            (self.gates == Gates::ThreeInput, "3-input gates"),
+            (self.passes_sums, "sums passed"),
+            (self.sweeps_columns, "by columns"),
+            (self.keeps_loaded, "loads kept"),
+        ];
+        options.iter().filter(|(is_on, _)| *is_on).try_for_each(|(_, name)| write!(f, ", {name}"))
     }
 }

@@ -1,0 +1,188 @@
+//! The shapes that are worth trying on each kind of adapter.
+
+use super::{Shape, rule_source::Gates};
+
+/// A shape needs this many tiles to fill a large card: an H100 has 528 warp schedulers.
+const LARGE_CARD: u32 = 528;
+
+/// Without subgroups a workgroup is as wide as the widest common one, so that no lane idles.
+const WORKGROUP_LANES: u32 = 64;
+
+/// In a narrower subgroup, the halo would be most of a tile.
+pub const FEWEST_LANES: u32 = 8;
+
+/// Texels, rows and depth. The tall ones waste least on halos, the middle ones leave registers for three
+/// or four subgroups at a time to hide the loads, and the small ones fill a large card with a medium grid.
+const SIZES: [(u32, u32, u32); 8] =
+    [(2, 14, 12), (2, 8, 12), (1, 8, 12), (2, 12, 24), (2, 6, 12), (1, 12, 12), (1, 4, 12), (1, 2, 12)];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Vendor {
+    Nvidia,
+    Amd,
+    Intel,
+    Apple,
+}
+
+impl Vendor {
+    pub const ALL: [Self; 4] = [Self::Nvidia, Self::Amd, Self::Intel, Self::Apple];
+
+    /// As its adapters' names have it, in lower case.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Nvidia => "nvidia",
+            Self::Amd => "amd",
+            Self::Intel => "intel",
+            Self::Apple => "apple",
+        }
+    }
+
+    /// By the PCI id, or by the name, since Metal gives no id.
+    pub fn of(id: u32, name: &str) -> Option<Self> {
+        match id {
+            0x10de => Some(Self::Nvidia),
+            0x1002 => Some(Self::Amd),
+            0x8086 => Some(Self::Intel),
+            _ => Self::ALL.into_iter().find(|vendor| name.to_lowercase().starts_with(vendor.name())),
+        }
+    }
+
+    pub fn usual_subgroup_size(self) -> u32 {
+        match self {
+            Self::Nvidia | Self::Apple => 32,
+            Self::Amd => 64,
+            Self::Intel => 16,
+        }
+    }
+
+    /// The words of cells that a lane can hold, with room left to step them. NVIDIA and AMD give a lane
+    /// about 256 registers, Apple 128, and Intel 64 at its usual width.
+    fn most_words(self) -> u32 {
+        match self {
+            Self::Nvidia | Self::Amd => 126,
+            Self::Apple => 72,
+            Self::Intel => 40,
+        }
+    }
+}
+
+/// What is known of an adapter before any shape is timed.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Card {
+    pub vendor: Option<Vendor>,
+    /// As kernels get it, if they can use subgroups.
+    pub subgroup_size: Option<u32>,
+    pub is_software: bool,
+    /// Direct3D's old compiler, FXC, can take minutes over a large kernel.
+    pub compiles_slowly: bool,
+}
+
+impl Card {
+    fn shuffling_lanes(&self) -> Option<u32> {
+        self.subgroup_size.filter(|&size| size >= FEWEST_LANES)
+    }
+
+    fn gates(&self) -> Gates {
+        if self.vendor == Some(Vendor::Nvidia) { Gates::ThreeInput } else { Gates::TwoInput }
+    }
+
+    /// The shapes for a real card, the default first.
+    pub fn candidates(&self) -> Vec<Shape> {
+        let (lanes, shuffles) = (self.shuffling_lanes().unwrap_or(WORKGROUP_LANES), self.shuffling_lanes().is_some());
+        let usual = |(texels, rows, depth)| {
+            let passes_sums = shuffles && self.vendor == Some(Vendor::Nvidia);
+            Shape { gates: self.gates(), passes_sums, ..Shape::new(texels, rows, lanes, depth, shuffles) }
+        };
+        let mut shapes: Vec<Shape> = SIZES.into_iter().map(usual).map(|shape| shape.with_lanes(lanes)).collect();
+        shapes.retain(|shape| self.vendor.is_none_or(|vendor| shape.words() * shape.rows <= vendor.most_words()));
+        if self.compiles_slowly {
+            shapes.sort_by_key(|shape| (*shape != self.small(), shape.words() * shape.rows));
+        }
+
+        // The default again, with one thing changed each time.
+        let default = shapes[0];
+        let other_gates = if default.gates == Gates::TwoInput { Gates::ThreeInput } else { Gates::TwoInput };
+        shapes.push(Shape { gates: other_gates, ..default });
+        shapes.push(Shape { passes_sums: !default.passes_sums, ..default });
+        if shuffles {
+            shapes.push(Shape { passes_sums: false, ..default.without_shuffles().with_lanes(WORKGROUP_LANES) });
+        }
+        shapes
+    }
+
+    /// In the order in which to try them on a square grid of this side. Tuning may run out of time.
+    pub fn candidates_for(&self, side: u32) -> Vec<Shape> {
+        let mut shapes = self.candidates();
+        if !self.compiles_slowly {
+            shapes.sort_by_key(|shape| LARGE_CARD.saturating_sub(shape.tiles_in(side)));
+        }
+        shapes
+    }
+
+    /// For grids so small that compiling takes longer than stepping.
+    pub fn small(&self) -> Shape {
+        let shape = match self.shuffling_lanes() {
+            Some(lanes) => Shape::new(1, (64 / lanes).max(4), lanes, 12, true),
+            None => Shape::new(1, 4, if self.is_software { 32 } else { WORKGROUP_LANES }, 12, false),
+        };
+        if self.is_software { shape.on_a_cpu() } else { Shape { gates: self.gates(), ..shape } }
+    }
+
+    /// On a CPU, spills are cheap and texture access is dear, so tiles are large and passes deep.
+    pub fn for_software(&self) -> Shape {
+        match self.shuffling_lanes() {
+            Some(lanes) => Shape::new(2, 32, lanes, 24, true).on_a_cpu(),
+            None => Shape::new(2, 12, 32, 24, false).on_a_cpu(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn card(vendor: Vendor) -> Card {
+        Card { vendor: Some(vendor), subgroup_size: Some(vendor.usual_subgroup_size()), ..Card::default() }
+    }
+
+    #[test]
+    fn medium_grids_start_from_a_shape_that_fills_a_large_card() {
+        let nvidia = card(Vendor::Nvidia);
+        for side in [2048, 4096, 8192] {
+            assert!(nvidia.candidates_for(side)[0].tiles_in(side) >= 528, "{side}");
+        }
+        assert_eq!(nvidia.candidates_for(16384)[0], nvidia.candidates()[0]);
+    }
+
+    #[test]
+    fn the_slow_compiler_starts_from_the_small_shape() {
+        for vendor in Vendor::ALL {
+            let fxc = Card { subgroup_size: None, compiles_slowly: true, ..card(vendor) };
+            assert_eq!(fxc.candidates_for(16384)[0], fxc.small());
+        }
+    }
+
+    #[test]
+    fn every_card_tries_both_kinds_of_gate_and_has_sound_tiles() {
+        let vendors = Vendor::ALL.map(Some).into_iter().chain([None]);
+        for (vendor, size) in vendors.flat_map(|vendor| [0, 4, 8, 16, 32, 64, 128].map(|size| (vendor, size))) {
+            let shapes = Card { vendor, subgroup_size: Some(size), ..Card::default() }.candidates();
+            assert!(
+                [Gates::TwoInput, Gates::ThreeInput]
+                    .iter()
+                    .all(|&gates| shapes.iter().any(|shape| shape.gates == gates))
+            );
+            for shape in shapes.iter().flat_map(|shape| [10, 50, 200].map(|gates| shape.fitted_to_circuit(gates))) {
+                assert!(shape.depth >= 1 && shape.tile_height() >= shape.depth, "{shape}");
+            }
+            let names: std::collections::HashSet<String> = shapes.iter().map(Shape::to_string).collect();
+            assert_eq!(names.len(), shapes.len());
+        }
+    }
+
+    #[test]
+    fn vendors_are_told_by_id_or_by_name() {
+        assert_eq!(Vendor::of(0x10de, "Tesla T4"), Some(Vendor::Nvidia));
+        assert_eq!([Vendor::of(0, "Apple M2"), Vendor::of(0x10005, "llvmpipe")], [Some(Vendor::Apple), None]);
+    }
+}
