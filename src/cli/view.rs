@@ -12,7 +12,7 @@ use super::{
 use crate::{
     Error, ErrorKind, Result,
     gpu::Gpu,
-    viewer::{Viewer, name_of, terminal, window::Display},
+    viewer::{Viewer, name_of, terminal, window},
 };
 
 #[derive(Args)]
@@ -41,11 +41,12 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
             Err(Error::invalid("--terminal needs standard output to be a terminal"))
         };
     }
-    match Display::connect(run.universe.adapter.as_deref()) {
-        Ok(display) => {
-            let viewer = viewer(run, Some(Arc::clone(&display.gpu)))?;
-            display.run(viewer).map(|()| Ending::Done)
-        }
+    let make_viewer = |device: Arc<Gpu>, notes: &[String]| {
+        console::notes(notes);
+        viewer(run, Some(device))
+    };
+    match window::run(run.universe.adapter.as_deref(), &make_viewer) {
+        Ok(()) => Ok(Ending::Done),
         Err(reason) if reason.kind() == ErrorKind::NoAdapter => {
             let instead = if has_terminal { "the universe is shown in the terminal" } else { "this is `gigalife run`" };
             console::remark("note", format_args!("{reason}, so {instead}"));

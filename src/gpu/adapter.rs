@@ -51,10 +51,18 @@ impl Adapter {
         adapters
     }
 
+    /// The best whose name contains `wanted`.
     pub fn choose(adapters: Vec<Self>, wanted: Option<&str>) -> Result<Self> {
+        Ok(Self::matching(adapters, wanted)?.swap_remove(0))
+    }
+
+    /// All whose names contain `wanted`. It is an error if there are none.
+    pub fn matching(mut adapters: Vec<Self>, wanted: Option<&str>) -> Result<Vec<Self>> {
         let text = wanted.unwrap_or("").to_lowercase();
-        if let Some(adapter) = adapters.iter().find(|adapter| adapter.name().to_lowercase().contains(&text)) {
-            return Ok(adapter.clone());
+        let matches = |adapter: &Self| adapter.name().to_lowercase().contains(&text);
+        if adapters.iter().any(matches) {
+            adapters.retain(matches);
+            return Ok(adapters);
         }
         if adapters.is_empty() {
             let backends = std::env::var("WGPU_BACKEND")

@@ -1,17 +1,18 @@
 //! What this crate's own tests need to reach. Built only with the `internals` feature, and not stable.
 
+mod inject;
 mod sabotage;
 
 use std::sync::OnceLock;
 
 use crate::{
-    Builder, Point, Rect, Result, Rule, Simulation, Verification,
+    Builder, Rect, Result, Rule, Simulation, Verification,
     analysis::cycles::Watch,
     cells::Raster,
     engine::gpu::probe,
     gpu::{Adapter, Gpu, Queue},
     rule::circuit::Circuit,
-    simulation::{Settings, tuning::Tuning, wait_for},
+    simulation::{tuning::Tuning, wait_for},
 };
 pub use crate::{
     engine::{
@@ -23,6 +24,7 @@ pub use crate::{
     simulation::Stats,
     viewer::{Action, Form, Request, Tool, Transform, Viewer, keys, panel::Panel},
 };
+pub(crate) use inject::{inject_bad_surface, inject_device_fault, inject_loss_in_frame, inject_wrong_cell};
 pub use sabotage::sabotage;
 
 /// Overrides that reach rare paths on small grids.
@@ -63,21 +65,6 @@ pub fn tweaked(mut builder: Builder, tweaks: Tweaks) -> Builder {
     builder.settings.gpu = crate::engine::gpu::Options { shape, longest_side, most_workgroups, fault };
     builder.settings.tiled.simd = simd;
     builder
-}
-
-/// `GIGALIFE_INJECT=KIND:N` makes the program's engine fail once, at generation N.
-fn injected(kind: &str) -> Option<u64> {
-    std::env::var("GIGALIFE_INJECT").ok()?.strip_prefix(kind)?.strip_prefix(':')?.parse().ok()
-}
-
-pub(crate) fn inject_device_fault(settings: &mut Settings) {
-    settings.gpu.fault = [(Fault::LostDevice, "lose"), (Fault::DroppedPass, "drop")]
-        .into_iter()
-        .find_map(|(fault, kind)| Some((fault, injected(kind)?)));
-}
-
-pub(crate) fn inject_wrong_cell(simulation: &mut Simulation) -> Result<()> {
-    injected("flip").map_or(Ok(()), |generation| sabotage(simulation, generation, Point::new(0, 0)))
 }
 
 pub fn builtin_names() -> Vec<&'static str> {

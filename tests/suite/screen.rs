@@ -18,6 +18,8 @@ pub fn all() -> Vec<Trial> {
         the_pixels_are_the_cells[Need::Gpu, XVFB, XDOTOOL],
         a_drawn_glider_runs_and_is_copied[Need::Gpu, XVFB, XDOTOOL, Need::Program("xclip")],
         the_window_survives_a_lost_device[Need::Gpu, XVFB, XDOTOOL],
+        the_window_takes_the_next_adapter_that_can_present[Need::Gpu, Need::Gl, XVFB, XDOTOOL],
+        a_surface_that_stays_refused_is_reported[Need::Gpu, XVFB, XDOTOOL],
         the_terminal_view[Need::Program("tmux")],
     ]
 }
@@ -58,7 +60,7 @@ impl Desktop {
             .env("DISPLAY", &display)
             .env("WINIT_X11_SCALE_FACTOR", "1")
             .env("GIGALIFE_INJECT", fault)
-            .stderr(std::process::Stdio::inherit());
+            .stderr(std::fs::File::create(sandbox.path("errors")).unwrap());
         let mut desktop = Self {
             program: Stopped(command.spawn().unwrap()),
             _server: server,
@@ -192,13 +194,32 @@ fn a_drawn_glider_runs_and_is_copied() {
     assert_eq!(copied.parse::<Pattern>().unwrap().population(), 5);
 }
 
-fn the_window_survives_a_lost_device() {
-    let desktop = Desktop::open("--size 1400x1000 -g 40", "lose:10");
+fn shows_generation_40(desktop: &Desktop) {
     let mut expected = Simulation::builder().torus(1400, 1000).soup(0.5, 1).engine(Engine::Cpu).build().unwrap();
     expected.advance(40).unwrap();
     desktop.await_title("generation 40 |");
     desktop.xdotool("key Escape");
     desktop.await_cells(&expected, (0, 0), 4);
+}
+
+fn the_window_survives_a_lost_device() {
+    for fault in ["lose:10", "lose-in-frame:10"] {
+        shows_generation_40(&Desktop::open("--size 1400x1000 -g 40", fault));
+    }
+}
+
+fn the_window_takes_the_next_adapter_that_can_present() {
+    let desktop = Desktop::open("--size 1400x1000 -g 40", "refuse-surface:0");
+    shows_generation_40(&desktop);
+    let notes = desktop.sandbox.read("errors");
+    assert!(notes.contains("Vulkan cannot draw in the window") && notes.contains("on Gl is used"), "{notes}");
+}
+
+fn a_surface_that_stays_refused_is_reported() {
+    let mut desktop = Desktop::open("--size 64 --adapter vulkan", "refuse-surface:1");
+    desktop.xdotool(&format!("windowsize {} 900 700", desktop.window));
+    assert_eq!(eventually("the exit", || desktop.program.0.try_wait().unwrap()).code(), Some(3));
+    assert!(desktop.sandbox.read("errors").contains("error: the GPU refused the window's surface"));
 }
 
 fn the_terminal_view() {

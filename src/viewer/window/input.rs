@@ -80,7 +80,7 @@ impl Input {
             _ => None,
         };
         action.into_iter().for_each(|action| viewer.act(action));
-        graphics.egui.on_window_event(&graphics.window, event).repaint
+        graphics.egui.on_window_event(&graphics.surface.window, event).repaint
     }
 
     fn zoomed(&mut self, steps: f64) -> Option<Action> {

@@ -32,9 +32,10 @@ pub fn serve(viewer: &mut Viewer, panel: &mut Panel, graphics: &mut Graphics) ->
             },
             Request::ChooseFileToOpen => choose_file(viewer, panel, Prompt::Open),
             Request::ChooseFileToSave => choose_file(viewer, panel, Prompt::Save),
-            Request::ToggleFullScreen => {
-                graphics.window.set_fullscreen(graphics.window.fullscreen().xor(Some(Fullscreen::Borderless(None))))
-            }
+            Request::ToggleFullScreen => graphics
+                .surface
+                .window
+                .set_fullscreen(graphics.surface.window.fullscreen().xor(Some(Fullscreen::Borderless(None)))),
         }
     }
     false
