@@ -3,6 +3,7 @@
 mod bitmap;
 mod census;
 mod raster;
+mod running_census;
 mod soup;
 mod strips;
 mod tiles;
@@ -10,6 +11,7 @@ mod tiles;
 pub use bitmap::{Bitmap, low_bits, set_bits, swap_bits};
 pub use census::{Census, Digest};
 pub use raster::{Layer, Raster};
+pub use running_census::RunningCensus;
 pub use soup::Soup;
 pub use strips::{Strip, occupied_strips, strips};
 pub use tiles::Tiles;

@@ -1,12 +1,14 @@
 //! The view of the cells that every format's writer is given.
 
+use std::cell::RefCell;
+
 use super::{
     header::{Header, Placement},
     seal,
 };
 use crate::{
-    cells::{Cells, Census, Strip, strips},
-    error::Result,
+    cells::{Bitmap, Cells, Census, RunningCensus, Strip, strips},
+    error::{Error, Result},
     geometry::Rect,
 };
 
@@ -16,22 +18,48 @@ const LONGEST_COMMENT: usize = 4000;
 /// Cells and their header, ready to be written.
 pub struct Document<'a> {
     pub header: &'a Header,
-    pub cells: &'a dyn Cells,
+    cells: &'a dyn Cells,
     region: Option<Rect>,
     /// Of the cells within the region.
     pub census: Census,
     /// Whether RLE gets a seal. PBM always does.
     pub is_sealed: bool,
+    /// Of the cells that a writer has been handed.
+    handed_out: RefCell<RunningCensus>,
 }
 
 impl<'a> Document<'a> {
     pub fn new(header: &'a Header, cells: &'a dyn Cells, region: Option<Rect>) -> Result<Self> {
         let census = region.map_or_else(|| cells.census(), |region| Census::of_region(cells, region))?;
-        Ok(Self { header, cells, region, census, is_sealed: false })
+        Ok(Self { header, cells, region, census, is_sealed: false, handed_out: RefCell::default() })
     }
 
+    /// A writer takes each cell once, either this way or by [`read`](Self::read).
     pub fn strips(&self, phase: i64) -> impl Iterator<Item = Result<Strip>> {
-        self.census.bounds.into_iter().flat_map(move |bounds| strips(self.cells, bounds, phase))
+        let all = self.census.bounds.into_iter().flat_map(move |bounds| strips(self.cells, bounds, phase));
+        all.inspect(|strip| strip.iter().flat_map(|strip| &strip.bitmaps).for_each(|bitmap| self.hand_out(bitmap)))
+    }
+
+    pub fn read(&self, rect: Rect) -> Result<Bitmap> {
+        self.cells.read(rect).inspect(|bitmap| self.hand_out(bitmap))
+    }
+
+    fn hand_out(&self, bitmap: &Bitmap) {
+        self.handed_out.borrow_mut().add(bitmap);
+    }
+
+    /// Runs a writer, and checks that the cells which it was handed are those that were counted. A device
+    /// takes the census by itself, so a download that went wrong shows here, before it replaces a good file.
+    pub fn checking(&self, write: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
+        self.handed_out.take();
+        write(self)?;
+        let (found, expected) = (self.handed_out.take().finish()?.digest, self.census.digest);
+        if found != expected {
+            return Err(Error::device(format!(
+                "the cells that came back from the engine have the digest {found}, not {expected}"
+            )));
+        }
+        Ok(())
     }
 
     /// The live cells' box, or for a pattern with no position the frame by which a grid centres it.

@@ -162,7 +162,7 @@ pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
     );
     out.write_all(top.as_bytes()).map_err(Error::write)?;
     for piece in pieces(rect) {
-        let (bitmap, stride) = (document.cells.read(piece)?, piece.width().div_ceil(8) as usize);
+        let (bitmap, stride) = (document.read(piece)?, piece.width().div_ceil(8) as usize);
         for y in piece.rows() {
             let row: Vec<[u8; 8]> = bitmap.row(y).iter().map(|&word| mirrored_bytes(word).to_le_bytes()).collect();
             out.write_all(&row.as_flattened()[..stride]).map_err(Error::write)?;

@@ -11,7 +11,7 @@ use super::{
     scanner::Scanner,
 };
 use crate::{
-    cells::Cells,
+    cells::Bitmap,
     error::{Error, Result},
     geometry::{Point, Rect},
 };
@@ -63,14 +63,21 @@ pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
     // Golly reads O as the only live cell, and comments as comments, only if the first line is one.
     let described = document.described("!Name: ", "!");
     out.write_all(if described.is_empty() { "!\n" } else { &described }.as_bytes()).map_err(Error::write)?;
-    board.map_or(Ok(()), |board| write_rows(document.cells, board, b'O', board.area() > LARGEST_BOARD, out))
+    board
+        .map_or(Ok(()), |board| write_rows(&|rect| document.read(rect), board, b'O', board.area() > LARGEST_BOARD, out))
 }
 
 /// The cells of a rectangle, with `.` for the dead. With `trims`, a row ends at its last live cell.
-pub fn write_rows(cells: &dyn Cells, rect: Rect, alive: u8, trims: bool, out: &mut dyn Write) -> Result<()> {
+pub fn write_rows(
+    read: &dyn Fn(Rect) -> Result<Bitmap>,
+    rect: Rect,
+    alive: u8,
+    trims: bool,
+    out: &mut dyn Write,
+) -> Result<()> {
     require_printable(rect)?;
     for piece in rect.pieces(LONGEST_SIDE as usize, 64) {
-        let bitmap = cells.read(piece)?;
+        let bitmap = read(piece)?;
         for y in piece.rows() {
             let row = bitmap.row(y);
             let mut line: Vec<u8> = (0..piece.width() as usize)

@@ -102,7 +102,7 @@ impl Document<'_> {
             Format::Macrocell => macrocell::write,
             Format::Pbm => pbm::write,
         };
-        write(self, &mut out)?;
+        self.checking(|document| write(document, &mut out))?;
         out.flush().map_err(Error::write)?;
         Ok(self.dropped_by(format))
     }
@@ -127,5 +127,48 @@ impl Document<'_> {
             lost.push(format!("the generation {}", header.generation));
         }
         lost.iter().map(|what| format!("{name} cannot hold {what}, so it is dropped")).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        cells::{Bitmap, Cells, Census, Tiles},
+        error::ErrorKind,
+        format::header::Header,
+        geometry::{Point, Rect},
+    };
+
+    /// Counts one set of cells, and hands out another.
+    struct BadDownload(Tiles, Tiles);
+
+    impl Cells for BadDownload {
+        fn occupied(&self) -> Vec<Rect> {
+            self.0.occupied()
+        }
+
+        fn read(&self, rect: Rect) -> Result<Bitmap> {
+            self.1.read(rect)
+        }
+
+        fn census(&self) -> Result<Census> {
+            self.0.census()
+        }
+    }
+
+    #[test]
+    fn cells_that_came_back_wrong_replace_no_file() {
+        let cells = |middle: i64| [-70, middle, 3].map(|x| Point::new(x, 5)).into_iter().collect::<Tiles>();
+        let (header, bad) = (Header::default(), BadDownload(cells(1), cells(2)));
+        for extension in ["rle", "cells", "lif", "mc", "pbm.zst"] {
+            let path = std::env::temp_dir().join(format!("gigalife-{}.{extension}", std::process::id()));
+            let save = |cells: &dyn Cells| Target::from_extension(&path)?.save(&Document::new(&header, cells, None)?);
+            save(&bad.0).unwrap();
+            let good = std::fs::read(&path).unwrap();
+            assert_eq!(save(&bad).unwrap_err().kind(), ErrorKind::Device);
+            assert_eq!(std::fs::read(&path).unwrap(), good);
+            std::fs::remove_file(path).unwrap();
+        }
     }
 }

@@ -212,7 +212,7 @@ impl<'a> Outputs<'a> {
         let gap: &[u8] = if std::mem::replace(&mut self.has_printed, true) { b"\n" } else { b"" };
         console::with_output(|out| {
             out.write_all(gap).map_err(Error::write)?;
-            rect.map_or(Ok(()), |rect| plaintext::write_rows(cells, rect, b'*', false, out))
+            rect.map_or(Ok(()), |rect| plaintext::write_rows(&|piece| cells.read(piece), rect, b'*', false, out))
         })
     }
 

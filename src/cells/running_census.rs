@@ -1,0 +1,51 @@
+//! A census of cells that go by in pieces, cut anywhere.
+
+use super::{Bitmap, Cells, Census, Tiles};
+use crate::{Point, Result};
+
+#[derive(Default)]
+pub struct RunningCensus {
+    whole_words: Census,
+    /// The digest takes whole runs of cells, so the words that a cut goes through are put together first.
+    cut_words: Tiles,
+}
+
+impl RunningCensus {
+    /// No two pieces overlap.
+    pub fn add(&mut self, piece: &Bitmap) {
+        let rect = piece.rect();
+        let first = (rect.left + 63) & !63;
+        let end = (rect.right & !63).max(first);
+        let mut words = Vec::new();
+        for y in rect.rows() {
+            words.clear();
+            words.extend((first..end).step_by(64).map(|x| piece.word(Point::new(x, y))));
+            self.whole_words.add_row(Point::new(first, y), &words);
+            for start in [first - 64, end].map(|x| Point::new(x, y)) {
+                self.cut_words.or_word(start, piece.word(start));
+            }
+        }
+    }
+
+    pub fn finish(self) -> Result<Census> {
+        Ok(self.whole_words.merged(self.cut_words.census()?))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Rect, cells::Soup};
+
+    #[test]
+    fn it_does_not_matter_where_the_cuts_are() {
+        let rect = Rect::spanning(-201..300, -3..4);
+        let mut cells = Tiles::default();
+        cells.or_bitmap(&Soup::new(0.5, 1).unwrap().bitmap(rect, rect));
+        for width in [1, 7, 64, 73, 200, 501] {
+            let mut running = RunningCensus::default();
+            rect.pieces(width, 3).for_each(|piece| running.add(&cells.read(piece).unwrap()));
+            assert_eq!(running.finish().unwrap(), cells.census().unwrap(), "{width}");
+        }
+    }
+}
