@@ -144,6 +144,10 @@ pub fn counts(simulation: &Simulation, level: u32, blocks: Rect) -> Result<(Vec<
     Ok((raster.live, raster.changed.unwrap_or_default()))
 }
 
+pub fn fill(simulation: &mut Simulation, density: f64, seed: u64) -> Result<()> {
+    simulation.fill(crate::cells::Soup::new(density, seed)?)
+}
+
 /// Gives one simulation the cells of another, by way of a snapshot.
 pub fn restore_from(simulation: &mut Simulation, other: &Simulation) -> Result<()> {
     simulation.restore(&other.snapshot()?, other.generation())

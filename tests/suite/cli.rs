@@ -13,6 +13,7 @@ pub fn all() -> Vec<Trial> {
         engines_fall_back_or_are_refused,
         flags_win_over_the_file,
         reports_logs_and_regions,
+        the_card_is_kept_fed[Need::Gpu],
         bad_requests_are_refused,
         convert_says_what_it_drops,
         pictures,
@@ -122,6 +123,24 @@ fn reports_logs_and_regions() {
     assert!(sandbox.run("run glider -g 4 --region -9,3,12,1 -o -").ok().starts_with("#CXRLE Pos=1,3 Gen=4\n#N glider"));
     assert_eq!(sandbox.run("run glider --region 0,0,1,1 -o a.rle --json").json()["population"], 5);
     assert!(sandbox.run("run diehard -g 130 --json").json()["bounds"].is_null());
+}
+
+/// How the work is batched depends on the machine's speed, but hardly how often the queue runs dry.
+fn the_card_is_kept_fed() {
+    let sandbox = Sandbox::new();
+    let stats = |arguments: &str| {
+        let outcome = sandbox.run(&format!("run {arguments} --engine gpu --stats"));
+        let (_, line) = outcome.err.split_once("stats: ").expect(&outcome.err);
+        line.split(' ').filter_map(|word| word.parse().ok()).collect::<Vec<u64>>()
+    };
+    for arguments in ["--size 256 -g 2000 --every 1 --log a.csv", "gosper-gun --size 8192 -g 5000"] {
+        let [_, waits, tiles] = stats(arguments)[..] else { panic!() };
+        assert!((1..=40).contains(&waits) && tiles > 200, "{arguments}: {waits} waits, {tiles} tiles");
+    }
+    sandbox.run("run --size 256 -g 2000 --every 1 --log b.csv --engine cpu").ok();
+    assert_eq!(sandbox.read("a.csv"), sandbox.read("b.csv"));
+    // A copy of 256 strips, and a snapshot of them, take a few round trips.
+    assert!(stats("--size 64x16384 -g 0 -o a.rle --until-stable")[1] <= 40);
 }
 
 fn bad_requests_are_refused() {

@@ -2,7 +2,7 @@
 
 use gigalife::{
     Engine, ErrorKind, Simulation,
-    internals::{self, Fault, Tweaks},
+    internals::{self, Fault, Loss, Tweaks},
 };
 use libtest_mimic::Trial;
 
@@ -11,6 +11,7 @@ use crate::{Need, support::*, trials};
 pub fn all() -> Vec<Trial> {
     trials![
         faults_are_errors[Need::Gpu],
+        any_submission_that_is_lost_in_silence_is_an_error[Need::Gpu],
         a_checkpointed_run_continues[Need::Gpu],
         waiting_for_a_repeat_survives_a_fault[Need::Gpu],
         a_universe_that_cannot_fit_is_refused[Need::Gpu]
@@ -33,6 +34,40 @@ fn faults_are_errors() {
                     && simulation.set_alive((0, 0), true).is_err()
                     && simulation.advance(1).is_err()
             );
+        }
+    }
+}
+
+/// Each submission of each operation is lost in turn, after the same operation has left its result in the buffers.
+fn any_submission_that_is_lost_in_silence_is_an_error() {
+    type Operation = fn(&mut Simulation) -> gigalife::Result<()>;
+    let (both, copies) = (&[Loss::Everything, Loss::Work][..], &[Loss::Everything][..]);
+    let operations: [(&str, &[Loss], Operation); 6] = [
+        ("step", both, |simulation| simulation.advance(1)),
+        ("census", both, |simulation| simulation.census().map(drop)),
+        ("picture", both, |simulation| internals::counts(simulation, 2, rect(0, 0, 9, 9)).map(drop)),
+        ("fill", both, |simulation| internals::fill(simulation, 0.3, 2)),
+        ("download", copies, |simulation| simulation.to_pattern().map(drop)),
+        ("upload", copies, |simulation| simulation.set_alive((3, 4), true)),
+    ];
+    for (name, losses, operation) in operations {
+        for &loss in losses {
+            for lost in 0.. {
+                let builder = Simulation::builder().torus(128, 128).soup(0.5, 1).engine(Engine::Gpu);
+                let tweaks = Tweaks { has_own_device: true, ..Tweaks::default() };
+                let mut simulation = internals::tweaked(builder, tweaks).build().unwrap();
+                operation(&mut simulation).unwrap();
+                let before = internals::stats(&simulation).submissions;
+                internals::lose_submission(&simulation, loss, lost);
+                let Err(error) = operation(&mut simulation) else {
+                    assert!(
+                        lost > 0 && internals::stats(&simulation).submissions - before == u64::from(lost),
+                        "{name} {loss:?}"
+                    );
+                    break;
+                };
+                assert!(error.kind() == ErrorKind::Device && error.to_string().contains("dropped"), "{name}: {error}");
+            }
         }
     }
 }
