@@ -99,6 +99,26 @@ impl Bitmap {
         }
     }
 
+    /// As `or_word`, for words side by side. It is much quicker where they all lie inside.
+    #[inline(always)]
+    pub fn or_words<const N: usize>(&mut self, start: Point, words: [u64; N]) {
+        let offset = start.x - self.rect.left;
+        if offset < 0 || start.x + 64 * (N as i64 + 1) > self.rect.right || !self.rect.rows().contains(&start.y) {
+            for (word, x) in words.into_iter().zip((0..).step_by(64)).filter(|&(word, _)| word != 0) {
+                self.or_word(start.moved(x, 0), word);
+            }
+            return;
+        }
+        let first = (start.y - self.rect.top) as usize * self.stride + (offset >> 6) as usize;
+        let (slots, shift) = (&mut self.words[first..=first + N], offset & 63);
+        let mut carried = 0;
+        for (slot, word) in slots.iter_mut().zip(words) {
+            *slot |= word << shift | carried;
+            carried = word >> 1 >> (63 - shift);
+        }
+        slots[N] |= carried;
+    }
+
     /// The bits of the word at `start` that lie inside.
     #[inline]
     pub fn coverage(&self, start: Point) -> u64 {

@@ -61,16 +61,19 @@ impl Census {
         Ok(census)
     }
 
-    /// Of a bitmap that starts at a multiple of 64.
+    /// Of a bitmap that starts at a multiple of 64. It is inlined, to use its caller's instruction set.
+    #[inline(always)]
     pub(crate) fn of_bitmap(bitmap: &Bitmap) -> Self {
         let mut census = Self::default();
-        bitmap.rect().rows().for_each(|y| census.add_row(Point::new(bitmap.rect().left, y), bitmap.row(y)));
+        for y in bitmap.rect().rows() {
+            census.add_row(Point::new(bitmap.rect().left, y), bitmap.row(y));
+        }
         census
     }
 
     /// Counts consecutive words of a row. `start.x` is a multiple of 64, and each run of 32 cells
     /// is given whole.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add_row(&mut self, start: Point, words: &[u64]) {
         let Some((first, last)) =
             words.iter().position(|&word| word != 0).zip(words.iter().rposition(|&word| word != 0))
@@ -80,23 +83,21 @@ impl Census {
         let left = start.x + 64 * first as i64 + i64::from(words[first].trailing_zeros());
         let right = start.x + 64 * (last as i64 + 1) - i64::from(words[last].leading_zeros());
         let mut row = Self { bounds: Some(Rect::spanning(left..right, start.y..start.y + 1)), ..Self::default() };
-        let keys = SEEDS.map(|seed| absorb(seed, start.y as u64));
-        let mut far = (i64::MAX, keys);
-        for (&word, x) in words[first..=last].iter().zip((start.x + 64 * first as i64..).step_by(64)) {
-            if word == 0 {
-                continue;
-            }
+        let mut rest = &words[first..=last];
+        for word in rest {
             row.population += u64::from(word.count_ones());
-            // The first half of `absorb` is the same for 2^37 cells on end.
-            if x >> 37 != far.0 {
-                far = (x >> 37, keys.map(|key| mix(key ^ (x >> 37) as u32)));
+        }
+        let mut column = (start.x >> 5) + 2 * first as i64;
+        while !rest.is_empty() {
+            // The first half of `absorb` is the same until the low half of the column wraps around.
+            let until_wrap = (1 << 31) - u64::from(column as u32 / 2);
+            let (stretch, after) = rest.split_at(until_wrap.min(rest.len() as u64) as usize);
+            for (sum, seed) in row.digest.0.iter_mut().zip(SEEDS) {
+                let key = mix(absorb(seed, start.y as u64) ^ (column >> 32) as u32);
+                *sum = sum.wrapping_add(sum_of_runs(key, column as u32, stretch));
             }
-            for (cells, column) in [(word as u32, x >> 5), ((word >> 32) as u32, (x >> 5) + 1)] {
-                for (sum, key) in row.digest.0.iter_mut().zip(far.1) {
-                    let term = mix(mix(key ^ column as u32) ^ cells);
-                    *sum = sum.wrapping_add(if cells == 0 { 0 } else { term });
-                }
-            }
+            column += 2 * stretch.len() as i64;
+            rest = after;
         }
         *self = self.merged(row);
     }
@@ -108,6 +109,43 @@ impl Census {
             population: self.population + other.population,
             bounds: self.bounds.zip(other.bounds).map(|(a, b)| a.union(b)).or(self.bounds).or(other.bounds),
             digest: Digest([0, 1].map(|i| self.digest.0[i].wrapping_add(other.digest.0[i]))),
+        }
+    }
+}
+
+/// One chain's terms for the runs of 32 cells from this column on. The loop has no branch, so that the
+/// compiler turns it into SIMD.
+#[inline(always)]
+fn sum_of_runs(key: u32, first_column: u32, words: &[u64]) -> u32 {
+    // On a big-endian CPU, a word's second run comes first in memory.
+    let swap = u32::from(cfg!(target_endian = "big"));
+    let mut sum = 0u32;
+    for (index, &cells) in bytemuck::cast_slice::<u64, u32>(words).iter().enumerate() {
+        let term = mix(mix(key ^ first_column.wrapping_add(index as u32) ^ swap) ^ cells);
+        sum = sum.wrapping_add(if cells == 0 { 0 } else { term });
+    }
+    sum
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The column of a run wraps around in its low half at the origin, and every 2^37 cells.
+    #[test]
+    fn a_row_has_the_digest_of_its_formula_across_a_wrap() {
+        let words: Vec<u64> = (0..40u32).map(|index| u64::from(mix(index)) << (index % 3 * 16)).collect();
+        for left in [-1280, (1 << 37) - 64, 640] {
+            let mut census = Census::default();
+            census.add_row(Point::new(left, -7), &words);
+            let runs = words.iter().flat_map(|&word| [word as u32, (word >> 32) as u32]).zip(left / 32..);
+            let live: Vec<(u32, i64)> = runs.filter(|&(cells, _)| cells != 0).collect();
+            let term =
+                |seed, (cells, column): (u32, i64)| mix(absorb(absorb(seed, -7i64 as u64), column as u64) ^ cells);
+            assert_eq!(
+                census.digest.0,
+                SEEDS.map(|seed| live.iter().map(|&run| term(seed, run)).fold(0, u32::wrapping_add))
+            );
         }
     }
 }

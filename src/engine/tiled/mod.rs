@@ -4,6 +4,7 @@
 //! The two differ in their promise about memory. `cpu` checks at the start that a full grid would
 //! fit, and `sparse` stops when it has grown to a limit.
 
+mod census;
 mod density;
 mod interpreter;
 mod job;
@@ -19,6 +20,7 @@ mod x86;
 
 use std::borrow::Cow;
 
+use census::StripCensus;
 use passes::Passes;
 use space::Space;
 use tile::Tile;
@@ -118,15 +120,10 @@ impl Cells for TiledEngine {
     }
 
     fn census(&self) -> Result<Census> {
-        let space = &self.space;
-        let count = |(_, rects): &(i64, Vec<Rect>)| {
-            rects.iter().map(|&rect| Census::of_bitmap(&space.read(rect))).fold(Census::default(), Census::merged)
-        };
-        Ok(self
-            .workers
-            .map(&occupied_strips(self.occupied(), Rect::PLANE, 0), count)
-            .into_iter()
-            .fold(Census::default(), Census::merged))
+        let (space, simd) = (&self.space, self.passes.simd);
+        let strips = occupied_strips(self.occupied(), Rect::PLANE, 0);
+        let censuses = self.workers.map(&strips, |(_, rects)| simd.run(StripCensus { space, rects }));
+        Ok(censuses.into_iter().fold(Census::default(), Census::merged))
     }
 
     fn population(&self) -> Result<u64> {

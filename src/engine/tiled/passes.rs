@@ -42,7 +42,7 @@ pub struct Passes {
     logic: Logic,
     alternates: bool,
     skips: bool,
-    simd: Simd,
+    pub simd: Simd,
     /// Where the cells differ from what they were before the `last` pass.
     changed: Vec<Rect>,
     last: Option<Pass>,

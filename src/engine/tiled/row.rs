@@ -41,8 +41,17 @@ impl Row {
         Self(WORD_IN_LANE.map(|word| words[word]))
     }
 
+    #[inline(always)]
     pub fn in_order(&self) -> [u64; 8] {
-        transposed_bytes(LANE_OF_WORD.map(|lane| self.0[lane])).map(transposed_bits)
+        let mut words = [0; 8];
+        for (word, lane) in words.iter_mut().zip(LANE_OF_WORD) {
+            *word = self.0[lane];
+        }
+        words = transposed_bytes(words);
+        for word in &mut words {
+            *word = transposed_bits(*word);
+        }
+        words
     }
 
     pub fn get(&self, cell: i64) -> bool {
@@ -86,7 +95,7 @@ impl Row {
 }
 
 /// Of a word seen as 8×8 bits.
-#[inline]
+#[inline(always)]
 fn transposed_bits(word: u64) -> u64 {
     [(0x00aa_00aa_00aa_00aa, 7), (0x0000_cccc_0000_cccc, 14), (0x0000_0000_f0f0_f0f0, 28)]
         .iter()
@@ -94,7 +103,7 @@ fn transposed_bits(word: u64) -> u64 {
 }
 
 /// Of eight words seen as 8×8 bytes.
-#[inline]
+#[inline(always)]
 fn transposed_bytes(mut words: [u64; 8]) -> [u64; 8] {
     for (step, mask) in [(1, 0x00ff_00ff_00ff_00ff), (2, 0x0000_ffff_0000_ffff), (4, 0x0000_0000_ffff_ffff)] {
         for pair in 0..4 {

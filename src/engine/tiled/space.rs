@@ -142,13 +142,15 @@ impl Space {
         self.tiles.get(&key).is_some_and(|tile| tile.rows.within(y..y + 1).any(|(_, row)| row.get(x)))
     }
 
+    /// It is inlined, to use its caller's instruction set.
+    #[inline(always)]
     pub fn read(&self, rect: Rect) -> Bitmap {
         let mut bitmap = Bitmap::new(rect);
         for (key, tile) in self.tiles_in(rect) {
             let corner = self.corner(key);
-            for (y, row) in tile.rows.within((rect.top - corner.y).max(0)..(rect.bottom - corner.y).min(TILE_HEIGHT)) {
-                for (word, x) in row.in_order().into_iter().zip((0..).step_by(64)).filter(|&(word, _)| word != 0) {
-                    bitmap.or_word(corner.moved(x, y), word);
+            for (top, rows) in tile.rows.runs((rect.top - corner.y).max(0)..(rect.bottom - corner.y).min(TILE_HEIGHT)) {
+                for (row, y) in rows.iter().zip(top..) {
+                    bitmap.or_words(corner.moved(0, y), row.in_order());
                 }
             }
         }

@@ -1,0 +1,26 @@
+//! The census of a strip of cells, in the widest instructions that the CPU has.
+
+use super::{
+    space::Space,
+    vector::{Task, Vector},
+};
+use crate::{Census, Rect};
+
+pub struct StripCensus<'a> {
+    pub space: &'a Space,
+    /// They start at multiples of 64.
+    pub rects: &'a [Rect],
+}
+
+impl Task for StripCensus<'_> {
+    type Output = Census;
+
+    #[inline(always)]
+    fn run<V: Vector>(self) -> Census {
+        let mut census = Census::default();
+        for &rect in self.rects {
+            census = census.merged(Census::of_bitmap(&self.space.read(rect)));
+        }
+        census
+    }
+}
