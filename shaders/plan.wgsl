@@ -1,7 +1,8 @@
 // Lists the tiles that the next pass has to step. src/engine/gpu/passes/mod.rs says why the rest can sleep.
 //
 // A workgroup takes up to PLAN_TILES tiles of one row, so a quiet row costs next to nothing, and the
-// lists come out nearly in order, which keeps neighbours' halos in the cache.
+// lists come out nearly in order, which keeps neighbours' halos in the cache. It is only as wide as the
+// step's, since a software adapter runs every lane through the whole kernel, even after a return.
 
 struct PlanJob {
     first_workgroup: u32,
@@ -95,7 +96,7 @@ fn plan_tile(at: vec2<i32>) {
     }
 }
 
-@compute @workgroup_size(INVOCATIONS)
+@compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
     if lane == 0u {
         atomicAdd(&tallies[job.pass_index].planned, 1u);
@@ -107,7 +108,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         return;
     }
     let first = (job.first_workgroup + group.x) % per_row * PLAN_TILES;
-    for (var across = first + lane; across < min(first + PLAN_TILES, band.tiles_across); across += INVOCATIONS) {
+    for (var across = first + lane; across < min(first + PLAN_TILES, band.tiles_across); across += LANES) {
         plan_tile(vec2(i32(across), row));
     }
 }

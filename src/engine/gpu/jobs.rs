@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-/// The workgroup size of every kernel but the step.
+/// The workgroup size of every kernel but the plan and the step.
 pub const INVOCATIONS: u32 = 64;
 
 /// The low bits of a tile's summary, which say what the last pass changed. See `shaders/summary.wgsl`.

@@ -56,7 +56,6 @@ impl Kernel {
             .number("SWEEPS", sweeps)
             .number("SWEEP_WORDS", words / sweeps)
             .number("ROWS", shape.rows)
-            .number("LANES", shape.lanes)
             .number("DEPTH", shape.depth)
             // Whether the cells past the side edges have to be fitted in a bit at a time.
             .flag("RAGGED", self.edges == Edges::Twisted || wraps && !has_whole_tiles)
@@ -81,7 +80,8 @@ impl Kernel {
     }
 
     fn with_tiles(&self, base: Source) -> Source {
-        base.flag("WALLED", self.edges == Edges::Dead)
+        base.number("LANES", self.shape.lanes)
+            .flag("WALLED", self.edges == Edges::Dead)
             .flag("WRAPPED", self.edges == Edges::Wrapped)
             .flag("TWISTED", self.edges == Edges::Twisted)
             .code(include_str!("../../../shaders/summary.wgsl"))
