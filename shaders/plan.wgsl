@@ -76,6 +76,8 @@ fn list(tile: u32, at: vec2<i32>) {
     let section = tile / job.band_tiles * job.band_sections + in_band / job.section_tiles;
     awake[tile - in_section + atomicAdd(&dispatches[job.first_dispatch + section][0], 1u)] = in_section;
     atomicAdd(&tallies[job.pass_index].listed, 1u);
+    atomicMax(&tallies[job.pass_index].not_first_row, ~u32(at.y));
+    atomicMax(&tallies[job.pass_index].end_row, u32(at.y) + 1u);
     for (var dy = reach_back(at).y; dy <= reach_ahead(at).y; dy++) {
         atomicStore(&summaries[stamp_index(wrapped(at + vec2(0, dy)).y)], job.number);
     }

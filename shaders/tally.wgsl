@@ -5,6 +5,9 @@ struct Tally {
     // Workgroups of the plan kernel that ran, and the tiles that they listed.
     planned: atomic<u32>,
     listed: atomic<u32>,
+    // The rows of tiles that those span. The first is kept inverted, so that every field starts at 0.
+    not_first_row: atomic<u32>,
+    end_row: atomic<u32>,
     stepped: atomic<u32>,
     // Not 0 if the step kernel did not get the subgroups that it needs.
     broken_subgroups: atomic<u32>,

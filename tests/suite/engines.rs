@@ -18,6 +18,7 @@ pub fn all() -> Vec<Trial> {
         ("gliders_wake_settled_ash", gliders_wake_settled_ash),
         ("counts_for_pictures", counts_for_pictures),
         ("cycles", cycles),
+        ("light_crosses_a_quiet_grid", light_crosses_a_quiet_grid),
         ("settled_tiles_sleep", settled_tiles_sleep),
         ("populations_ride_with_the_steps", populations_ride_with_the_steps),
         ("a_stop_lands_on_a_whole_generation", a_stop_lands_on_a_whole_generation),
@@ -128,6 +129,22 @@ fn gliders_wake_settled_ash(subject: &Subject) {
             }
             let steps: &[u64] = [&[192][..], &[48, 1, 1, 47, 5, 5, 72], &[7, 96, 6, 6, 6, 60]][round % 3];
             steps.iter().for_each(|&generations| pair.advance(generations));
+        }
+    }
+}
+
+/// Under these rules a cell moves at the speed of light, into rows that an engine has ruled out some passes earlier.
+fn light_crosses_a_quiet_grid(subject: &Subject) {
+    for (dx, dy) in [(0, 1), (0, -1), (1, -1), (-1, 1)].into_iter().filter(|_| subject.skips) {
+        let rule = Rule::from_fn(|cells| cells.get(-dx, -dy));
+        let mut simulation = subject.build(Simulation::builder().torus(600, 3001).rule(rule).cells([(5, 7)]));
+        for generations in [24, 24, 240, 24, 3120] {
+            simulation.advance(generations).unwrap();
+            let moved = |from: i64, by: i32, side: i64| {
+                (from + i64::from(by) * simulation.generation() as i64 + side / 2).rem_euclid(side) - side / 2
+            };
+            assert_eq!(live(&simulation), [(moved(5, dx, 600), moved(7, dy, 3001))].into());
+            assert_eq!(simulation.population().unwrap(), 1);
         }
     }
 }

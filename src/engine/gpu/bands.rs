@@ -187,11 +187,14 @@ impl Bands {
         &self.list[(y / self.info().rows) as usize]
     }
 
-    /// Copies into each band's halo the rows that lie there on a torus.
-    pub fn refresh_halos(&self, batch: &mut Batch, side: usize) {
+    /// Copies into the halos the rows that lie there on a torus, as far as stepping these rows needs them.
+    pub fn refresh_halos(&self, batch: &mut Batch, side: usize, stepped: Range<u32>) {
         for band in self.list.iter().filter(|band| band.info.halo > 0) {
             let BandInfo { height, top, rows, halo, folds, .. } = band.info;
-            for mut halo_rows in [0..halo, halo + rows..2 * halo + rows] {
+            for (edge, mut halo_rows) in [(top, 0..halo), (top + rows, halo + rows..2 * halo + rows)] {
+                if edge + halo <= stepped.start || stepped.end + halo <= edge || stepped.is_empty() {
+                    continue;
+                }
                 while !halo_rows.is_empty() {
                     let y = (top + halo_rows.start + height - halo) % height;
                     let owner = self.owner_of(y);

@@ -57,6 +57,8 @@ twins! {
     Tally in "tally.wgsl" {
         planned: u32,
         listed: u32,
+        not_first_row: u32,
+        end_row: u32,
         stepped: u32,
         broken_subgroups: u32,
         occupied: u32,

@@ -1,8 +1,8 @@
-//! Guesses how many tiles a pass will step, from passes that finished some time before it is queued.
+//! Says how many tiles a pass may step, and where, from passes that finished some time before it is queued.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, ops::Range};
 
-use super::tiling::Tiling;
+use super::{tiling::Tiling, work::Activity};
 
 /// If everything awake spread at the speed of light, a submission could take this many times as long as
 /// it should. That is a third of a second, and drivers' watchdogs allow two.
@@ -10,9 +10,8 @@ const WORST_OVERRUN: u64 = 32;
 
 pub struct Forecast {
     tiling: Tiling,
-    /// Tiles that the last confirmed pass stepped, and that it left with cells in them.
-    awake: u64,
-    occupied: u64,
+    /// Of the last pass that was confirmed.
+    known: Activity,
     /// Tiles that were edited after that pass.
     edited: u64,
     /// The passes queued since: the depth of each, and whether it differs from the one before.
@@ -25,8 +24,7 @@ impl Forecast {
     pub fn new(tiling: Tiling) -> Self {
         Self {
             tiling,
-            awake: 0,
-            occupied: 0,
+            known: Activity::default(),
             edited: 0,
             ahead: VecDeque::new(),
             generations_ahead: 0,
@@ -52,23 +50,39 @@ impl Forecast {
         }
     }
 
-    pub fn confirmed(&mut self, awake: u64, occupied: u64) {
+    pub fn confirmed(&mut self, activity: Activity) {
         self.retire();
-        self.awake = awake;
-        self.occupied = occupied;
+        self.known = activity;
         self.edited = 0;
     }
 
     /// Whether the last pass that was queued is certain to step nothing.
     pub fn is_all_asleep(&self) -> bool {
-        self.awake == 0 && self.edited == 0 && self.differing_ahead == 0
+        self.known.awake == 0 && self.edited == 0 && self.differing_ahead == 0
+    }
+
+    /// Rows of tiles outside which this pass is certain to wake nothing, if it is queued next.
+    ///
+    /// While a pass is repeated, changes spread by at most a cell a generation from those of the known one.
+    /// A tile wakes for a change in the next row of tiles, or in the one after if the last row is thin.
+    pub fn rows(&self, differs: bool) -> Range<u32> {
+        let (all, known) = (0..self.tiling.down, &self.known.rows);
+        if differs || self.differing_ahead > 0 || self.edited > 0 {
+            return all;
+        }
+        if known.is_empty() {
+            return 0..0;
+        }
+        let reach = self.generations_ahead.div_ceil(self.tiling.size[1].into()) as u32 + 2;
+        // What reaches an edge may come out at the other.
+        if known.start < reach || known.end + reach > all.end { all } else { known.start - reach..known.end + reach }
     }
 
     /// The tiles to budget for, if this pass is queued next.
     pub fn tiles(&self, depth: u32, differs: bool) -> u64 {
         let all = u64::from(self.tiling.tiles());
         let is_stirred = differs || self.differing_ahead > 0;
-        let sources = self.awake + self.edited + if is_stirred { self.occupied } else { 0 };
+        let sources = self.known.awake + self.edited + if is_stirred { self.known.occupied } else { 0 };
         // A pass that differs also wakes the eight tiles around each.
         let likely = if differs { 9 * sources } else { sources };
         let reach = self.generations_ahead + u64::from(depth);
@@ -80,13 +94,13 @@ impl Forecast {
 
 #[cfg(test)]
 mod tests {
-    use super::{Forecast, Tiling};
+    use super::{Activity, Forecast, Tiling};
 
     fn after_a_pass(awake: u64, occupied: u64) -> Forecast {
         let tiling = Tiling { across: 300, down: 300, size: [256, 256], band_tiles: 90_000, most_workgroups: 65535 };
         let mut forecast = Forecast::new(tiling);
         forecast.queued(24, true);
-        forecast.confirmed(awake, occupied);
+        forecast.confirmed(Activity { awake, rows: 100..102, occupied });
         forecast
     }
 
@@ -102,6 +116,16 @@ mod tests {
         (0..319).for_each(|_| forecast.queued(24, false));
         // In 7,680 generations each of the ten tiles can reach 31 tiles away.
         assert_eq!(forecast.tiles(24, false), 10 * 63 * 63 / 32);
+    }
+
+    #[test]
+    fn the_rows_that_may_wake_grow_at_the_speed_of_light() {
+        let mut forecast = after_a_pass(10, 10);
+        assert_eq!([forecast.rows(false), forecast.rows(true)], [98..104, 0..300]);
+        (0..11).for_each(|_| forecast.queued(24, false));
+        assert_eq!(forecast.rows(false), 96..106);
+        (0..1100).for_each(|_| forecast.queued(24, false));
+        assert_eq!(forecast.rows(false), 0..300);
     }
 
     #[test]

@@ -1,27 +1,19 @@
 //! Checks each tally against the work that was sent, and keeps the totals that the tallies add up to.
 
-use super::work::{Share, Work};
+use super::work::{Activity, Share, Work};
 use crate::engine::{Count, gpu::jobs::Tally};
 
-#[derive(Clone, Copy, Default)]
-struct Totals {
-    awake: u64,
-    occupied: i64,
-    population: i128,
-}
-
-/// The figures are of the last pass that was confirmed.
 #[derive(Default)]
 pub struct Ledger {
+    /// This and the population are of the last pass that was confirmed.
     pub generation: u64,
     /// `None` after an edit.
     pub population: Option<u128>,
-    pub awake: u64,
-    pub occupied: u64,
     /// By all passes.
     pub tiles_stepped: u64,
-    /// Of the pass under way.
-    running: Totals,
+    /// These two grow while a pass is under way, and are whole when it ends.
+    pub activity: Activity,
+    running_population: u128,
 }
 
 impl Ledger {
@@ -41,19 +33,21 @@ impl Ledger {
         self.tiles_stepped += u64::from(stepped);
 
         if let Some(start) = work.start {
-            self.running = if start.recounts { Totals::default() } else { Totals { awake: 0, ..self.running } };
+            if start.recounts {
+                self.activity.occupied = 0;
+                self.running_population = 0;
+            }
+            self.activity.awake = tally.listed.into();
+            self.activity.rows = !tally.not_first_row..tally.end_row;
         }
-        self.running.awake += u64::from(tally.listed);
-        self.running.occupied += i64::from(tally.occupied as i32);
-        self.running.population +=
-            i128::from(i64::from(tally.population_high as i32) << 32 | i64::from(tally.population_low));
+        let change = i64::from(tally.population_high as i32) << 32 | i64::from(tally.population_low);
+        self.running_population = self.running_population.wrapping_add_signed(change.into());
+        self.activity.occupied = self.activity.occupied.wrapping_add_signed((tally.occupied as i32).into());
 
         let Some(end) = work.end else { return Ok(None) };
-        let population = self.running.population as u128;
+        let population = self.running_population;
         self.generation = end.generation;
         self.population = Some(population);
-        self.awake = self.running.awake;
-        self.occupied = self.running.occupied as u64;
         Ok(end.wants_count.then_some(Count { generation: end.generation, population }))
     }
 }
@@ -70,6 +64,7 @@ mod tests {
             pass: Pass { depth: 1, parity: 0 },
             side: 0,
             start: Some(Start { number: 1, differs: false, recounts }),
+            rows: 0..1,
             tiles: Share::Listed,
             end: Some(End { generation: 1, wants_count: true }),
         }

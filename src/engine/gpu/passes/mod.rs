@@ -127,11 +127,11 @@ impl Passes {
         for (readback, submission) in &finished.results {
             let (tallies, lists) = self.recorder.results(readback, submission);
             for (work, tally) in submission.iter().zip(tallies) {
-                let planned = self.recorder.plan_workgroups(work);
+                let planned = self.recorder.plan_workgroups(work).len() as u32;
                 counts.extend(self.ledger.enter(work, tally, planned).map_err(|fault| bands.queue.gpu.fail(fault))?);
                 cost += self.scheduler.cost(work, tally.stepped.into());
                 if work.end.is_some() {
-                    self.scheduler.confirmed(self.ledger.awake, self.ledger.occupied);
+                    self.scheduler.confirmed(self.ledger.activity.clone());
                 }
             }
             if let Some(start) = submission.last().and_then(|work| work.start) {

@@ -1,5 +1,7 @@
 //! Turns the scheduler's work into dispatches of the plan and step kernels.
 
+use std::ops::Range;
+
 use super::{
     scheduler::{MOST_DISPATCHES, MOST_PASSES},
     tiling::{Section, Tiling},
@@ -72,8 +74,9 @@ impl Recorder {
                 let work = [Work {
                     pass: Pass { depth: 0, parity: 0 },
                     side: 0,
-                    // A plan touches every band, so it comes when the others are warm.
+                    // A plan copies halos from other bands, so it comes when those are warm.
                     start: sections.peek().is_none().then_some(Start { number: 0, differs: false, recounts: false }),
+                    rows: 0..1,
                     tiles: Share::Slices(vec![Slice { section, entries: 0..1 }]),
                     end: None,
                 }];
@@ -97,7 +100,7 @@ impl Recorder {
         );
         for (index, work) in works.iter().enumerate() {
             if let Some(start) = work.start {
-                self.record_start(bands, &mut batch, index, work.side, start)?;
+                self.record_start(bands, &mut batch, index, work, start)?;
             }
             self.record_steps(bands, &mut batch, index, work)?;
         }
@@ -121,22 +124,21 @@ impl Recorder {
         (bytemuck::cast_slice(tallies), dispatches.iter().step_by(EMPTY_DISPATCH.len()).copied().collect())
     }
 
-    fn workgroups_in_a_plan(&self) -> u32 {
-        self.tiling.down * self.tiling.across.div_ceil(PLAN_TILES)
-    }
-
-    /// How many workgroups of the plan kernel this work runs.
-    pub fn plan_workgroups(&self, work: &Work) -> u32 {
-        if self.plan.is_some() && work.start.is_some() { self.workgroups_in_a_plan() } else { 0 }
+    /// The workgroups of the plan kernel that this work runs.
+    pub fn plan_workgroups(&self, work: &Work) -> Range<u32> {
+        let per_row =
+            if self.plan.is_some() && work.start.is_some() { self.tiling.across.div_ceil(PLAN_TILES) } else { 0 };
+        work.rows.start * per_row..work.rows.end * per_row
     }
 
     /// What comes before a pass's steps.
-    fn record_start(&self, bands: &Bands, batch: &mut Batch, index: usize, side: usize, start: Start) -> Result<()> {
-        bands.refresh_halos(batch, side);
+    fn record_start(&self, bands: &Bands, batch: &mut Batch, index: usize, work: &Work, start: Start) -> Result<()> {
+        let (side, tile_rows) = (work.side, self.tiling.size[1]);
+        bands.refresh_halos(batch, side, work.rows.start * tile_rows..work.rows.end * tile_rows);
         self.rim.iter().try_for_each(|rim| rim.gather(bands, batch, side))?;
         let Some(plan) = &self.plan else { return Ok(()) };
-        let (workgroups, most) = (self.workgroups_in_a_plan(), self.tiling.most_workgroups);
-        for first_workgroup in (0..workgroups).step_by(most as usize) {
+        let (workgroups, most) = (self.plan_workgroups(work), self.tiling.most_workgroups);
+        for first_workgroup in workgroups.clone().step_by(most as usize) {
             let job = PlanJob {
                 first_workgroup,
                 side: side as u32,
@@ -153,7 +155,7 @@ impl Recorder {
                 plan,
                 &bands.list[0].reading[side],
                 job,
-                Workgroups::Direct(most.min(workgroups - first_workgroup)),
+                Workgroups::Direct(most.min(workgroups.end - first_workgroup)),
             )?;
         }
         Ok(())
@@ -172,9 +174,15 @@ impl Recorder {
             batch.dispatch(&self.step, &bands.list[section.band].writing[work.side], job, workgroups)
         };
         match &work.tiles {
-            Share::Listed => self.sections.iter().zip(index * self.sections.len()..).try_for_each(|(section, slot)| {
-                step(section, 0, Workgroups::Indirect(&self.dispatches, DISPATCH_BYTES * slot as u64))
-            }),
+            Share::Listed => {
+                let tiles = work.rows.start * self.tiling.across..work.rows.end * self.tiling.across;
+                for (section, slot) in self.sections.iter().zip(index * self.sections.len()..) {
+                    if section.tiles.start < tiles.end && tiles.start < section.tiles.end {
+                        step(section, 0, Workgroups::Indirect(&self.dispatches, DISPATCH_BYTES * slot as u64))?;
+                    }
+                }
+                Ok(())
+            }
             Share::Slices(slices) => slices.iter().try_for_each(|Slice { section, entries }| {
                 step(&self.sections[*section], entries.start, Workgroups::Direct(entries.len() as u32))
             }),

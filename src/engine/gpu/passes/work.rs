@@ -16,6 +16,8 @@ pub struct Work {
     pub side: usize,
     /// If the pass starts here.
     pub start: Option<Start>,
+    /// The rows of tiles that may be awake. The others need no plan, no halo and no dispatch.
+    pub rows: Range<u32>,
     pub tiles: Share,
     /// If the pass ends here.
     pub end: Option<End>,
@@ -48,4 +50,14 @@ pub struct End {
     /// More than the pass's depth further on, if every tile is asleep and the pass stands for many.
     pub generation: u64,
     pub wants_count: bool,
+}
+
+/// What a finished pass found.
+#[derive(Clone, Debug, Default)]
+pub struct Activity {
+    /// The tiles that it listed, and the rows of tiles that those span.
+    pub awake: u64,
+    pub rows: Range<u32>,
+    /// The tiles that it left with cells in them.
+    pub occupied: u64,
 }
