@@ -5,6 +5,9 @@
 // step's, since a software adapter runs every lane through the whole kernel, even after a return.
 
 struct PlanJob {
+    // The columns of tiles to look at. Workgroups are numbered along those, from the top row of the grid.
+    left: u32,
+    right: u32,
     first_workgroup: u32,
     // Which texture is current.
     side: u32,
@@ -76,8 +79,10 @@ fn list(tile: u32, at: vec2<i32>) {
     let section = tile / job.band_tiles * job.band_sections + in_band / job.section_tiles;
     awake[tile - in_section + atomicAdd(&dispatches[job.first_dispatch + section][0], 1u)] = in_section;
     atomicAdd(&tallies[job.pass_index].listed, 1u);
-    atomicMax(&tallies[job.pass_index].not_first_row, ~u32(at.y));
-    atomicMax(&tallies[job.pass_index].end_row, u32(at.y) + 1u);
+    atomicMax(&tallies[job.pass_index].not_left, ~u32(at.x));
+    atomicMax(&tallies[job.pass_index].not_top, ~u32(at.y));
+    atomicMax(&tallies[job.pass_index].right, u32(at.x) + 1u);
+    atomicMax(&tallies[job.pass_index].bottom, u32(at.y) + 1u);
     for (var dy = reach_back(at).y; dy <= reach_ahead(at).y; dy++) {
         atomicStore(&summaries[stamp_index(wrapped(at + vec2(0, dy)).y)], job.number);
     }
@@ -103,14 +108,14 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     if lane == 0u {
         atomicAdd(&tallies[job.pass_index].planned, 1u);
     }
-    let per_row = (band.tiles_across + PLAN_TILES - 1u) / PLAN_TILES;
+    let per_row = (job.right - job.left + PLAN_TILES - 1u) / PLAN_TILES;
     let row = i32((job.first_workgroup + group.x) / per_row);
     // The last plan woke nothing near this row, so nothing has changed here, and its two summaries are equal.
     if job.number - atomicLoad(&summaries[stamp_index(row)]) > 1u && job.recounts == 0u {
         return;
     }
-    let first = (job.first_workgroup + group.x) % per_row * PLAN_TILES;
-    for (var across = first + lane; across < min(first + PLAN_TILES, band.tiles_across); across += LANES) {
+    let first = job.left + (job.first_workgroup + group.x) % per_row * PLAN_TILES;
+    for (var across = first + lane; across < min(first + PLAN_TILES, job.right); across += LANES) {
         plan_tile(vec2(i32(across), row));
     }
 }

@@ -5,9 +5,11 @@ struct Tally {
     // Workgroups of the plan kernel that ran, and the tiles that they listed.
     planned: atomic<u32>,
     listed: atomic<u32>,
-    // The rows of tiles that those span. The first is kept inverted, so that every field starts at 0.
-    not_first_row: atomic<u32>,
-    end_row: atomic<u32>,
+    // The box that those span. Left and top are kept inverted, so that every field starts at 0.
+    not_left: atomic<u32>,
+    not_top: atomic<u32>,
+    right: atomic<u32>,
+    bottom: atomic<u32>,
     stepped: atomic<u32>,
     // Not 0 if the step kernel did not get the subgroups that it needs.
     broken_subgroups: atomic<u32>,

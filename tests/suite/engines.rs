@@ -133,17 +133,17 @@ fn gliders_wake_settled_ash(subject: &Subject) {
     }
 }
 
-/// Under these rules a cell moves at the speed of light, into rows that an engine has ruled out some passes earlier.
+/// Under these rules a cell moves at the speed of light, into tiles that an engine has ruled out some passes earlier.
 fn light_crosses_a_quiet_grid(subject: &Subject) {
-    for (dx, dy) in [(0, 1), (0, -1), (1, -1), (-1, 1)].into_iter().filter(|_| subject.skips) {
+    for (dx, dy) in [(0, 1), (-1, 0), (1, -1)].into_iter().filter(|_| subject.skips) {
         let rule = Rule::from_fn(|cells| cells.get(-dx, -dy));
-        let mut simulation = subject.build(Simulation::builder().torus(600, 3001).rule(rule).cells([(5, 7)]));
+        let mut simulation = subject.build(Simulation::builder().torus(5000, 3001).rule(rule).cells([(5, 7)]));
         for generations in [24, 24, 240, 24, 3120] {
             simulation.advance(generations).unwrap();
             let moved = |from: i64, by: i32, side: i64| {
                 (from + i64::from(by) * simulation.generation() as i64 + side / 2).rem_euclid(side) - side / 2
             };
-            assert_eq!(live(&simulation), [(moved(5, dx, 600), moved(7, dy, 3001))].into());
+            assert_eq!(live(&simulation), [(moved(5, dx, 5000), moved(7, dy, 3001))].into());
             assert_eq!(simulation.population().unwrap(), 1);
         }
     }

@@ -43,6 +43,8 @@ twins! {
     }
     StepJob in "step.wgsl" { section: u32, first: u32, side: u32, generations: u32, parity: u32, pass_index: u32 }
     PlanJob in "plan.wgsl" {
+        left: u32,
+        right: u32,
         first_workgroup: u32,
         side: u32,
         number: u32,
@@ -57,8 +59,10 @@ twins! {
     Tally in "tally.wgsl" {
         planned: u32,
         listed: u32,
-        not_first_row: u32,
-        end_row: u32,
+        not_left: u32,
+        not_top: u32,
+        right: u32,
+        bottom: u32,
         stepped: u32,
         broken_subgroups: u32,
         occupied: u32,

@@ -2,7 +2,10 @@
 
 use std::{collections::VecDeque, ops::Range};
 
-use super::{tiling::Tiling, work::Activity};
+use super::{
+    tiling::{TileBox, Tiling},
+    work::Activity,
+};
 
 /// If everything awake spread at the speed of light, a submission could take this many times as long as
 /// it should. That is a third of a second, and drivers' watchdogs allow two.
@@ -61,21 +64,31 @@ impl Forecast {
         self.known.awake == 0 && self.edited == 0 && self.differing_ahead == 0
     }
 
-    /// Rows of tiles outside which this pass is certain to wake nothing, if it is queued next.
+    /// The box outside which this pass is certain to wake nothing, if it is queued next.
     ///
     /// While a pass is repeated, changes spread by at most a cell a generation from those of the known one.
-    /// A tile wakes for a change in the next row of tiles, or in the one after if the last row is thin.
-    pub fn rows(&self, differs: bool) -> Range<u32> {
-        let (all, known) = (0..self.tiling.down, &self.known.rows);
+    /// A change wakes the next tile, or the one after that if the last tile of the grid is thin.
+    pub fn reach(&self, differs: bool) -> TileBox {
         if differs || self.differing_ahead > 0 || self.edited > 0 {
-            return all;
+            return self.tiling.whole();
         }
-        if known.is_empty() {
-            return 0..0;
+        if self.known.awake == 0 {
+            return TileBox::default();
         }
-        let reach = self.generations_ahead.div_ceil(self.tiling.size[1].into()) as u32 + 2;
-        // What reaches an edge may come out at the other.
-        if known.start < reach || known.end + reach > all.end { all } else { known.start - reach..known.end + reach }
+        let grown = |known: &Range<u32>, tile_side: u32, tiles: u32| {
+            let margin = self.generations_ahead.div_ceil(tile_side.into()) as u32 + 2;
+            // What reaches an edge may come out at the other.
+            if known.start < margin || known.end + margin > tiles {
+                0..tiles
+            } else {
+                known.start - margin..known.end + margin
+            }
+        };
+        let (bounds, [width, height]) = (&self.known.bounds, self.tiling.size);
+        TileBox {
+            columns: grown(&bounds.columns, width, self.tiling.across),
+            rows: grown(&bounds.rows, height, self.tiling.down),
+        }
     }
 
     /// The tiles to budget for, if this pass is queued next.
@@ -94,13 +107,13 @@ impl Forecast {
 
 #[cfg(test)]
 mod tests {
-    use super::{Activity, Forecast, Tiling};
+    use super::{Activity, Forecast, TileBox, Tiling};
 
     fn after_a_pass(awake: u64, occupied: u64) -> Forecast {
         let tiling = Tiling { across: 300, down: 300, size: [256, 256], band_tiles: 90_000, most_workgroups: 65535 };
         let mut forecast = Forecast::new(tiling);
         forecast.queued(24, true);
-        forecast.confirmed(Activity { awake, rows: 100..102, occupied });
+        forecast.confirmed(Activity { awake, bounds: TileBox { columns: 3..4, rows: 100..102 }, occupied });
         forecast
     }
 
@@ -119,13 +132,14 @@ mod tests {
     }
 
     #[test]
-    fn the_rows_that_may_wake_grow_at_the_speed_of_light() {
+    fn the_box_that_may_wake_grows_at_the_speed_of_light() {
         let mut forecast = after_a_pass(10, 10);
-        assert_eq!([forecast.rows(false), forecast.rows(true)], [98..104, 0..300]);
+        assert_eq!(forecast.reach(false), TileBox { columns: 1..6, rows: 98..104 });
+        assert_eq!(forecast.reach(true), TileBox { columns: 0..300, rows: 0..300 });
         (0..11).for_each(|_| forecast.queued(24, false));
-        assert_eq!(forecast.rows(false), 96..106);
+        assert_eq!(forecast.reach(false), TileBox { columns: 0..300, rows: 96..106 });
         (0..1100).for_each(|_| forecast.queued(24, false));
-        assert_eq!(forecast.rows(false), 0..300);
+        assert_eq!(forecast.reach(false).rows, 0..300);
     }
 
     #[test]

@@ -1,6 +1,9 @@
 //! Checks each tally against the work that was sent, and keeps the totals that the tallies add up to.
 
-use super::work::{Activity, Share, Work};
+use super::{
+    tiling::TileBox,
+    work::{Activity, Share, Work},
+};
 use crate::engine::{Count, gpu::jobs::Tally};
 
 #[derive(Default)]
@@ -38,7 +41,8 @@ impl Ledger {
                 self.running_population = 0;
             }
             self.activity.awake = tally.listed.into();
-            self.activity.rows = !tally.not_first_row..tally.end_row;
+            self.activity.bounds =
+                TileBox { columns: !tally.not_left..tally.right, rows: !tally.not_top..tally.bottom };
         }
         let change = i64::from(tally.population_high as i32) << 32 | i64::from(tally.population_low);
         self.running_population = self.running_population.wrapping_add_signed(change.into());
@@ -64,7 +68,7 @@ mod tests {
             pass: Pass { depth: 1, parity: 0 },
             side: 0,
             start: Some(Start { number: 1, differs: false, recounts }),
-            rows: 0..1,
+            reach: TileBox::default(),
             tiles: Share::Listed,
             end: Some(End { generation: 1, wants_count: true }),
         }

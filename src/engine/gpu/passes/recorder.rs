@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{
     scheduler::{MOST_DISPATCHES, MOST_PASSES},
-    tiling::{Section, Tiling},
+    tiling::{Section, TileBox, Tiling},
     work::{Pass, Share, Slice, Start, Work},
 };
 use crate::{
@@ -76,7 +76,7 @@ impl Recorder {
                     side: 0,
                     // A plan copies halos from other bands, so it comes when those are warm.
                     start: sections.peek().is_none().then_some(Start { number: 0, differs: false, recounts: false }),
-                    rows: 0..1,
+                    reach: TileBox { columns: 0..1, rows: 0..1 },
                     tiles: Share::Slices(vec![Slice { section, entries: 0..1 }]),
                     end: None,
                 }];
@@ -126,20 +126,25 @@ impl Recorder {
 
     /// The workgroups of the plan kernel that this work runs.
     pub fn plan_workgroups(&self, work: &Work) -> Range<u32> {
-        let per_row =
-            if self.plan.is_some() && work.start.is_some() { self.tiling.across.div_ceil(PLAN_TILES) } else { 0 };
-        work.rows.start * per_row..work.rows.end * per_row
+        let per_row = if self.plan.is_some() && work.start.is_some() {
+            (work.reach.columns.len() as u32).div_ceil(PLAN_TILES)
+        } else {
+            0
+        };
+        work.reach.rows.start * per_row..work.reach.rows.end * per_row
     }
 
     /// What comes before a pass's steps.
     fn record_start(&self, bands: &Bands, batch: &mut Batch, index: usize, work: &Work, start: Start) -> Result<()> {
         let (side, tile_rows) = (work.side, self.tiling.size[1]);
-        bands.refresh_halos(batch, side, work.rows.start * tile_rows..work.rows.end * tile_rows);
+        bands.refresh_halos(batch, side, work.reach.rows.start * tile_rows..work.reach.rows.end * tile_rows);
         self.rim.iter().try_for_each(|rim| rim.gather(bands, batch, side))?;
         let Some(plan) = &self.plan else { return Ok(()) };
         let (workgroups, most) = (self.plan_workgroups(work), self.tiling.most_workgroups);
         for first_workgroup in workgroups.clone().step_by(most as usize) {
             let job = PlanJob {
+                left: work.reach.columns.start,
+                right: work.reach.columns.end,
                 first_workgroup,
                 side: side as u32,
                 number: start.number,
@@ -175,7 +180,7 @@ impl Recorder {
         };
         match &work.tiles {
             Share::Listed => {
-                let tiles = work.rows.start * self.tiling.across..work.rows.end * self.tiling.across;
+                let tiles = work.reach.rows.start * self.tiling.across..work.reach.rows.end * self.tiling.across;
                 for (section, slot) in self.sections.iter().zip(index * self.sections.len()..) {
                     if section.tiles.start < tiles.end && tiles.start < section.tiles.end {
                         step(section, 0, Workgroups::Indirect(&self.dispatches, DISPATCH_BYTES * slot as u64))?;

@@ -160,9 +160,9 @@ impl Scheduler {
             } else {
                 Share::Slices(self.sections.iter().enumerate().map(whole).collect())
             };
-            let rows = if self.skips { self.forecast.rows(differs) } else { 0..self.tiling.down };
+            let reach = if self.skips { self.forecast.reach(differs) } else { self.tiling.whole() };
             let (side, start) = (self.side, self.start(pass));
-            works.push(Work { pass, side, start: Some(start), rows, tiles, end: Some(self.end(pass, repeats)) });
+            works.push(Work { pass, side, start: Some(start), reach, tiles, end: Some(self.end(pass, repeats)) });
         }
         works
     }
@@ -195,7 +195,7 @@ impl Scheduler {
         let end = is_complete.then(|| self.end(pass, 1));
         self.sliced = (!is_complete).then_some(sliced);
         let has_work = start.is_some() || end.is_some() || !slices.is_empty();
-        has_work.then_some(Work { pass, side, start, rows: 0..self.tiling.down, tiles: Share::Slices(slices), end })
+        has_work.then_some(Work { pass, side, start, reach: self.tiling.whole(), tiles: Share::Slices(slices), end })
     }
 
     fn start(&mut self, pass: Pass) -> Start {
@@ -230,7 +230,11 @@ mod tests {
         let mut scheduler = Scheduler::new(tiling, 24, false, true);
         scheduler.steps = Steps { from: 0, to: 24, count_every: None };
         scheduler.next_submission(100 * TILE);
-        scheduler.confirmed(Activity { awake: 2 * u64::from(awake), rows: 0..300, occupied: 2 * u64::from(awake) });
+        scheduler.confirmed(Activity {
+            awake: 2 * u64::from(awake),
+            bounds: tiling.whole(),
+            occupied: 2 * u64::from(awake),
+        });
         scheduler.lists_arrived(1, vec![awake; 2]);
         scheduler.steps = Steps { from: 24, to, count_every };
         scheduler

@@ -16,6 +16,13 @@ pub struct Tiling {
     pub most_workgroups: u32,
 }
 
+/// Some columns of tiles, in some rows. It may be empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TileBox {
+    pub columns: Range<u32>,
+    pub rows: Range<u32>,
+}
+
 /// Tiles of one band that one dispatch can step.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Section {
@@ -36,6 +43,10 @@ impl Tiling {
 
     pub fn tiles(&self) -> u32 {
         self.across * self.down
+    }
+
+    pub fn whole(&self) -> TileBox {
+        TileBox { columns: 0..self.across, rows: 0..self.down }
     }
 
     pub fn band_sections(&self) -> u32 {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::tiling::TileBox;
+
 /// What decides a pass's effect, besides the cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pass {
@@ -16,8 +18,8 @@ pub struct Work {
     pub side: usize,
     /// If the pass starts here.
     pub start: Option<Start>,
-    /// The rows of tiles that may be awake. The others need no plan, no halo and no dispatch.
-    pub rows: Range<u32>,
+    /// The tiles that may be awake. The others need no plan, no halo and no dispatch.
+    pub reach: TileBox,
     pub tiles: Share,
     /// If the pass ends here.
     pub end: Option<End>,
@@ -55,9 +57,9 @@ pub struct End {
 /// What a finished pass found.
 #[derive(Clone, Debug, Default)]
 pub struct Activity {
-    /// The tiles that it listed, and the rows of tiles that those span.
+    /// The tiles that it listed, and the box that those span.
     pub awake: u64,
-    pub rows: Range<u32>,
+    pub bounds: TileBox,
     /// The tiles that it left with cells in them.
     pub occupied: u64,
 }
