@@ -84,7 +84,6 @@ impl Topology {
     }
 
     /// The same kind of grid at another size. The unbounded plane becomes a torus.
-    #[cfg(feature = "cli")]
     pub(crate) fn resized(&self, width: u64, height: u64) -> Result<Self> {
         match self.grid {
             Some(_) => Self::new(width, height, self.joint),

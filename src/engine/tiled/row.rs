@@ -11,7 +11,7 @@ pub const HALO: i64 = 24;
 /// The cells of a row that a tile owns.
 pub const TILE_WIDTH: i64 = 512 - 2 * HALO;
 
-/// Which of the eight dealt words each lane holds. With the even ones in one half and the odd ones in
+/// Which of the eight interleaved words each lane holds. With the even ones in one half and the odd ones in
 /// the other, each half is the other's neighbour on one side.
 const WORD_IN_LANE: [usize; 8] = [0, 2, 4, 6, 1, 3, 5, 7];
 const LANE_OF_WORD: [usize; 8] = [0, 4, 1, 5, 2, 6, 3, 7];
@@ -36,7 +36,7 @@ impl Row {
     }
 
     /// From words of 64 cells in order.
-    pub fn dealt(words: [u64; 8]) -> Self {
+    pub fn interleaved(words: [u64; 8]) -> Self {
         let words = transposed_bytes(words.map(transposed_bits));
         Self(WORD_IN_LANE.map(|word| words[word]))
     }

@@ -170,7 +170,8 @@ impl Space {
             let part = part.moved(-corner.x, -corner.y);
             let mask = Row::mask(part.columns());
             for y in part.rows() {
-                let written = Row::dealt(std::array::from_fn(|word| bitmap.word(corner.moved(64 * word as i64, y))));
+                let written =
+                    Row::interleaved(std::array::from_fn(|word| bitmap.word(corner.moved(64 * word as i64, y))));
                 let row = &mut rows[y as usize];
                 *row = row.zip(&row.zip(&written, |a, b| a ^ b).zip(&mask, |a, b| a & b), |a, b| a ^ b);
             }
