@@ -162,10 +162,7 @@ impl Stepper for GpuEngine {
     }
 
     fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> Answer<'a, ()> {
-        Box::pin(async {
-            self.passes.edited(self.bands.restore(snapshot).await?);
-            Ok(())
-        })
+        Box::pin(self.bands.restore(snapshot, |tiles| self.passes.edited(tiles)))
     }
 }
 

@@ -59,15 +59,14 @@ impl Bands {
         Ok(Snapshot { layout: LAYOUT, parts })
     }
 
-    /// Returns how many tiles it marked as edited.
-    pub async fn restore(&self, snapshot: &Snapshot) -> Result<u64> {
+    /// `on_edit` is told how many tiles are marked as edited, before any of them changes.
+    pub async fn restore(&self, snapshot: &Snapshot, on_edit: impl FnOnce(u64)) -> Result<()> {
         let mut blocks = self.occupied_blocks().await?;
         blocks.extend(snapshot.parts.keys());
         let rects: Vec<Rect> = blocks.iter().map(|&block| cells_of(self.grid, block)).collect();
         let parts: Vec<Option<&Vec<u64>>> = blocks.iter().map(|block| snapshot.parts.get(block)).collect();
-        let marked = rects.iter().map(|&rect| self.mark_edited(rect)).sum();
+        on_edit(rects.iter().map(|&rect| self.mark_edited(rect)).sum());
         self.upload(&rects, |owner, start| parts[owner].map_or([0; 4], |part| texel_at(part, rects[owner], start)))
-            .await?;
-        Ok(marked)
+            .await
     }
 }

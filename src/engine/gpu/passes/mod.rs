@@ -114,7 +114,10 @@ impl Passes {
             if submission.is_empty() {
                 break;
             }
-            self.flight.push(self.recorder.submit(bands, &submission)?, submission);
+            // The scheduler counts on this work now, so there is no going on without it, whatever the cause.
+            let receipt =
+                self.recorder.submit(bands, &submission).map_err(|error| bands.queue.gpu.fail(&error.to_string()))?;
+            self.flight.push(receipt, submission);
             bands.side = self.scheduler.side();
         }
         let status = if self.flight.is_empty() { Status::Idle } else { Status::Blocked };
