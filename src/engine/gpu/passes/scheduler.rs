@@ -4,7 +4,7 @@
 
 use super::{
     forecast::Forecast,
-    tiling::Tiling,
+    tiling::{TileBox, Tiling},
     work::{Activity, End, Pass, Share, Slice, Start, Work},
 };
 use crate::engine::Steps;
@@ -106,14 +106,20 @@ impl Scheduler {
         width * (height + 2 * u64::from(self.deepest)) * (u64::from(pass.depth) + TILE_OVERHEAD)
     }
 
-    fn pass_cost(&self, pass: Pass, tiles: u64) -> u64 {
-        let overhead = self.sections.len() as u64 + u64::from(self.tiling.tiles()) / PASS_OVERHEAD;
+    /// A pass that reaches no tile costs nothing, or a run of them would make the device seem faster than it is.
+    fn pass_cost(&self, pass: Pass, tiles: u64, reach: &TileBox) -> u64 {
+        let on_whole_grid = self.sections.len() as u64 + u64::from(self.tiling.tiles()) / PASS_OVERHEAD;
+        let overhead = (on_whole_grid * reach.rows.len() as u64).div_ceil(self.tiling.down.into());
         (tiles + overhead) * self.tile_cost(pass)
     }
 
     /// Of work that turned out to step so many tiles.
     pub fn cost(&self, work: &Work, tiles: u64) -> u64 {
-        if work.start.is_some() { self.pass_cost(work.pass, tiles) } else { tiles * self.tile_cost(work.pass) }
+        if work.start.is_some() {
+            self.pass_cost(work.pass, tiles, &work.reach)
+        } else {
+            tiles * self.tile_cost(work.pass)
+        }
     }
 
     fn next_pass(&self) -> Pass {
@@ -146,7 +152,8 @@ impl Scheduler {
             let pass = self.next_pass();
             let differs = self.last != Some(pass);
             let tiles = if self.skips { self.forecast.tiles(pass.depth, differs) } else { self.tiling.tiles().into() };
-            spent += self.pass_cost(pass, tiles);
+            let reach = if self.skips { self.forecast.reach(differs) } else { self.tiling.whole() };
+            spent += self.pass_cost(pass, tiles, &reach);
             // One pass a little over the budget is better than two small slices.
             if spent > if works.is_empty() { 2 * budget } else { budget } {
                 break;
@@ -160,7 +167,6 @@ impl Scheduler {
             } else {
                 Share::Slices(self.sections.iter().enumerate().map(whole).collect())
             };
-            let reach = if self.skips { self.forecast.reach(differs) } else { self.tiling.whole() };
             let (side, start) = (self.side, self.start(pass));
             works.push(Work { pass, side, start: Some(start), reach, tiles, end: Some(self.end(pass, repeats)) });
         }
@@ -263,7 +269,9 @@ mod tests {
 
     #[test]
     fn a_sleeping_universe_takes_one_pass_to_any_generation() {
-        let works = running(0, 24_000_000_001, None).next_submission(1000 * TILE);
+        let mut scheduler = running(0, 24_000_000_001, None);
+        let works = scheduler.next_submission(1000 * TILE);
+        assert_eq!(scheduler.cost(&works[0], 0), 0);
         assert_eq!(ends(&works), [(24_000_000_000, false), (24_000_000_001, false)]);
     }
 
