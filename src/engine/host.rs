@@ -68,7 +68,7 @@ impl<E: HostEngine> Stepper for OnHost<E> {
             }
         }
         let status = if self.steps.from < self.steps.to { Status::Working } else { Status::Idle };
-        Ok(Progress { generation: self.steps.from, counts, status })
+        Ok(Progress { generation: self.steps.from, queued: self.steps.from, counts, status })
     }
 
     fn cancel(&mut self) {

@@ -39,6 +39,8 @@ pub enum Status {
 pub struct Progress {
     /// The last generation that is known to be finished.
     pub generation: u64,
+    /// The generation at which the engine would stop, if it were cancelled now.
+    pub queued: u64,
     /// Those that have come in since the last poll, in order.
     pub counts: Vec<Count>,
     pub status: Status,

@@ -15,6 +15,8 @@ const DEPTH: usize = 3;
 /// immediate, and no submission comes near a driver's watchdog.
 pub const SUBMISSION_TIME: Duration = Duration::from_millis(10);
 
+pub const FLIGHT_TIME: Duration = SUBMISSION_TIME.saturating_mul(DEPTH as u32);
+
 /// Each submission goes with a `T` that says what it was for.
 pub struct Flight<T> {
     queued: VecDeque<(Receipt, T)>,

@@ -1,11 +1,12 @@
 //! The loop that runs an engine: submit, poll, and wait when there is nothing else to do.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::Simulation;
 use crate::{
     Result,
     engine::{Count, Progress, Status, Steps},
+    gpu::FLIGHT_TIME,
 };
 
 /// Steps under way. However it ends, even by a caller's panic, it leaves the engine idle and the
@@ -13,32 +14,30 @@ use crate::{
 struct Run<'a> {
     simulation: &'a mut Simulation,
     status: Status,
-    /// When the stepping time was last brought up to date.
-    timed_until: Instant,
+    last_polled: Instant,
 }
 
 impl<'a> Run<'a> {
     fn start(simulation: &'a mut Simulation, steps: Steps) -> Self {
         simulation.is_fresh_soup = false;
         simulation.backend.stepper.submit(steps);
-        Self { simulation, status: Status::Working, timed_until: Instant::now() }
+        Self { simulation, status: Status::Working, last_polled: Instant::now() }
     }
 
-    fn poll(&mut self) -> Result<Vec<Count>> {
-        let backend = &mut self.simulation.backend;
+    fn poll(&mut self) -> Result<Progress> {
+        let (backend, started) = (&mut self.simulation.backend, Instant::now());
+        let mut meanwhile = Duration::ZERO;
         if std::mem::replace(&mut self.status, Status::Idle) == Status::Blocked {
+            // The device worked on while the caller had its turn, but for no longer than it had work.
+            meanwhile = (started - self.last_polled).min(FLIGHT_TIME);
             backend.wait()?;
-        } else {
-            // Nothing was stepped while the caller had its turn.
-            self.timed_until = Instant::now();
         }
-        let Progress { generation, counts, status } = backend.stepper.poll()?;
-        self.status = status;
-        self.simulation.header.generation = generation;
-        let now = Instant::now();
-        self.simulation.stepping_time += now - self.timed_until;
-        self.timed_until = now;
-        Ok(counts)
+        let progress = backend.stepper.poll()?;
+        self.status = progress.status;
+        self.last_polled = Instant::now();
+        self.simulation.header.generation = progress.generation;
+        self.simulation.stepping_time += meanwhile + (self.last_polled - started);
+        Ok(progress)
     }
 
     fn cancel(&mut self) {
@@ -58,7 +57,8 @@ impl Drop for Run<'_> {
 
 impl Simulation {
     /// As [`advance_while`](Self::advance_while), and gives `on_count` the population at each multiple of
-    /// `count_every` that it reaches. The engine does not stop for those.
+    /// `count_every` that it reaches. The engine does not stop for those, so if `on_count` fails the
+    /// simulation may be further on.
     pub(crate) fn advance_counting(
         &mut self,
         generations: u64,
@@ -72,11 +72,13 @@ impl Simulation {
             let from = self.generation();
             let mut run = Run::start(self, Steps { from, to, count_every });
             while run.status != Status::Idle {
-                run.poll()?.into_iter().try_for_each(&mut *on_count)?;
-                if run.status != Status::Idle && !is_cancelled && !keep_going(run.simulation.generation()) {
+                let Progress { queued, counts, .. } = run.poll()?;
+                // The caller is asked about the generation at which its no would land.
+                if run.status != Status::Idle && queued < to && !is_cancelled && !keep_going(queued) {
                     is_cancelled = true;
                     run.cancel();
                 }
+                counts.into_iter().try_for_each(&mut *on_count)?;
             }
         }
         Ok(self.generation() == to)

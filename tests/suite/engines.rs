@@ -253,10 +253,14 @@ fn a_stop_lands_on_a_whole_generation(subject: &Subject) {
     let mut simulation = subject.build(start());
     for panics in [false, true] {
         let before = simulation.generation();
-        let keep_going =
-            |now| if now > before && panics { std::panic::resume_unwind(Box::new(())) } else { now == before };
+        let mut asked = before;
+        let keep_going = |now| {
+            asked = now;
+            if now > before && panics { std::panic::resume_unwind(Box::new(())) } else { now == before }
+        };
         let run = std::panic::AssertUnwindSafe(|| simulation.advance_while(1 << 40, keep_going).unwrap());
         assert_eq!(std::panic::catch_unwind(run).ok(), (!panics).then_some(false));
+        assert_eq!(simulation.generation(), asked);
         // The glider is home after 1,200 generations.
         let mut expected = start().engine(Engine::Reference).build().unwrap();
         expected.advance(simulation.generation() % 1200).unwrap();

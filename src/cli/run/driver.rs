@@ -1,6 +1,6 @@
 //! The loop of a run: step to the next thing that is due, and do it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use super::{
     Arguments,
@@ -119,14 +119,17 @@ impl Driver<'_> {
         simulation.generation_after(1)?;
 
         let progress = RefCell::new(&mut self.progress);
+        let end = Cell::new(target);
         let mut keep_going = |generation: u64| {
             progress.borrow_mut().show(generation);
             let pauses_to_save = generation > now && self.checkpoint.as_ref().is_some_and(Checkpoint::is_due);
-            !is_cancelled(&self.signals, self.arguments) && !pauses_to_save
+            let stops = pauses_to_save || is_cancelled(&self.signals, self.arguments);
+            end.set(if stops { generation } else { target });
+            !stops
         };
         let mut on_count = |Count { generation, population }| {
-            // The target may turn out to be the end, which has a report of its own.
-            if generation == target || Some(generation) <= self.reported {
+            // Where this stretch stops may turn out to be the end of the run, which has a report of its own.
+            if generation == end.get() || Some(generation) <= self.reported {
                 return Ok(());
             }
             self.reported = Some(generation);

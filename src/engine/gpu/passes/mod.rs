@@ -121,7 +121,7 @@ impl Passes {
             bands.side = self.scheduler.side();
         }
         let status = if self.flight.is_empty() { Status::Idle } else { Status::Blocked };
-        Ok(Progress { generation: self.ledger.generation, counts, status })
+        Ok(Progress { generation: self.ledger.generation, queued: self.scheduler.steps.from, counts, status })
     }
 
     fn confirm_finished(&mut self, bands: &Bands) -> Result<Vec<Count>> {
