@@ -23,6 +23,7 @@ pub fn all() -> Vec<Trial> {
         a_result_too_large_for_its_format_is_kept,
         damaged_checkpoints_are_refused,
         the_memory_limit_saves_first,
+        a_log_that_failed_is_resumed_with_no_gap[Need::Gpu, Need::Program("sh")],
         a_failed_write_leaves_the_last_good_file[Need::Program("sh")],
     ]
 }
@@ -239,4 +240,15 @@ fn a_failed_write_leaves_the_last_good_file() {
     );
     Outcome::from(sandbox.program("sh", "-c").arg(script).output().unwrap()).refused(3, "a.rle: cannot write");
     assert_eq!((sandbox.read("a.rle").as_str(), std::fs::read_dir(sandbox.path("")).unwrap().count()), ("o!", 1));
+}
+
+fn a_log_that_failed_is_resumed_with_no_gap() {
+    let sandbox = Sandbox::new();
+    let options = "--until 3000 --every 1 --engine gpu --log a.csv --checkpoint a.pbm";
+    let script =
+        format!("trap '' XFSZ; ulimit -f 8; exec '{}' run --size 64 {options}", env!("CARGO_BIN_EXE_gigalife"));
+    Outcome::from(sandbox.program("sh", "-c").arg(script).output().unwrap()).refused(3, "stopped at generation");
+    sandbox.run(&format!("run a.pbm {options}")).ok();
+    sandbox.run("run --size 64 --until 3000 --every 1 --engine cpu --log b.csv").ok();
+    assert_eq!(sandbox.read("a.csv"), sandbox.read("b.csv"));
 }

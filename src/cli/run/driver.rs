@@ -181,6 +181,10 @@ impl Driver<'_> {
         let is_due = self.arguments.every.is_some_and(|every| now.is_multiple_of(every));
         // The checkpoint goes first, in case the outputs take longer than whoever sent a signal will wait.
         self.outputs.sync_log();
+        // The GPU runs on past a row that fails to be written.
+        if self.outputs.log_lacks_rows_before(now) && self.checkpoint.take().is_some() {
+            console::note("the checkpoint is left as it was, so that a resumed run fills in the rest of the log");
+        }
         let saved = self
             .checkpoint
             .as_mut()

@@ -20,6 +20,8 @@ pub struct Log {
     pub is_file: bool,
     /// The generation of the last row.
     last: Option<u64>,
+    /// That row could not be written. No later one is, so that the log has no gap.
+    has_failed: bool,
 }
 
 fn parse_row(line: &str) -> Option<(u64, u64)> {
@@ -58,7 +60,7 @@ impl Log {
         })?;
         let file =
             File::options().append(true).open(path).map_err(|cause| Error::write(cause).about(path.display()))?;
-        Ok(Self { path: path.to_owned(), file, is_file, last })
+        Ok(Self { path: path.to_owned(), file, is_file, last, has_failed: false })
     }
 
     pub fn is_continued(&self) -> bool {
@@ -70,14 +72,19 @@ impl Log {
     }
 
     pub fn add(&mut self, generation: u64, population: u128) -> Result<()> {
-        if self.is_at_or_past(generation) {
+        if self.is_at_or_past(generation) || self.has_failed {
             return Ok(());
         }
         self.last = Some(generation);
         // One write to a row, so that a reader of a running log sees whole ones.
-        self.file
-            .write_all(format!("{generation},{population}\n").as_bytes())
-            .map_err(|cause| Error::write(cause).about(self.path.display()))
+        let written = self.file.write_all(format!("{generation},{population}\n").as_bytes());
+        self.has_failed = written.is_err();
+        written.map_err(|cause| Error::write(cause).about(self.path.display()))
+    }
+
+    /// Whether a run that resumed at this generation would leave a gap.
+    pub fn lacks_rows_before(&self, generation: u64) -> bool {
+        self.has_failed && self.last < Some(generation)
     }
 
     /// Called before a checkpoint, which must never be ahead of the log on the disk.

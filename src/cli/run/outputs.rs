@@ -126,6 +126,10 @@ impl<'a> Outputs<'a> {
         self.log.iter().for_each(Log::sync);
     }
 
+    pub fn log_lacks_rows_before(&self, generation: u64) -> bool {
+        self.log.as_ref().is_some_and(|log| log.lacks_rows_before(generation))
+    }
+
     pub fn backlog(&self) -> Backlog {
         match self.held_bytes {
             0 => Backlog::Empty,
