@@ -22,6 +22,9 @@ const FRAME: Duration = Duration::from_micros(16_600);
 /// With drawing off, only the figures are shown, this often.
 const FIGURES_ONLY: Duration = Duration::from_millis(500);
 
+/// About how long a driver takes to reset a card. Meanwhile only a slower adapter answers, or none.
+const CARD_RESET: Duration = Duration::from_secs(3);
+
 pub struct App {
     viewer: Viewer,
     panel: Panel,
@@ -78,15 +81,29 @@ impl App {
     }
 
     /// After a fault, makes everything that lived on the device again, on the surface that `open` gives.
-    pub fn recover(&mut self, open: impl FnOnce(&Arc<Window>) -> Result<Surface>) -> Result<()> {
+    pub fn recover(&mut self, open: impl Fn(&Arc<Window>) -> Result<Surface>) -> Result<()> {
         // The old graphics go here, with their handles to the old device.
         let failed = self.graphics.take_if(|_| self.viewer.fault.is_some());
-        let Some(window) = failed.map(|graphics| graphics.surface.window) else { return Ok(()) };
+        let kept = failed.map(|graphics| (graphics.surface.gpu.adapter.name(), graphics.surface.window));
+        let Some((adapter, window)) = kept else { return Ok(()) };
         self.panel.forget_textures();
+        let mut new_adapter = None;
         self.viewer.recover(|| {
-            let graphics = self.graphics.insert(Graphics::new(open(&window)?)?);
-            Ok(Some(Arc::clone(&graphics.surface.gpu)))
-        })
+            let is_back = |surface: &Surface| surface.gpu.adapter.name() == adapter;
+            let surface = match open(&window).ok().filter(is_back) {
+                Some(surface) => surface,
+                None => {
+                    std::thread::sleep(CARD_RESET);
+                    open(&window)?
+                }
+            };
+            new_adapter = (!is_back(&surface)).then(|| surface.gpu.adapter.name());
+            Ok(Some(Arc::clone(&self.graphics.insert(Graphics::new(surface)?).surface.gpu)))
+        })?;
+        if let Some((message, name)) = self.viewer.message.as_mut().zip(new_adapter) {
+            message.text += &format!(", on {name}");
+        }
+        Ok(())
     }
 
     pub fn window_event(&mut self, event_loop: &ActiveEventLoop, event: &WindowEvent) {
