@@ -34,17 +34,18 @@ pub struct Tweaks {
     pub shape: Option<Shape>,
     pub longest_side: Option<u32>,
     pub most_workgroups: Option<u32>,
+    pub slices_passes: bool,
     /// A device that no other test shares, for one that is to be ruined.
     pub has_own_device: bool,
     pub fault: Option<(Fault, u64)>,
     pub simd: Option<Simd>,
 }
 
-/// One device for each backend, so that tests share compiled kernels.
+/// The best adapter, or the best on GL. Each has one device, so that tests share compiled kernels.
 fn shared_device(on_gl: bool) -> Option<std::sync::Arc<Gpu>> {
     static DEVICES: [OnceLock<Option<std::sync::Arc<Gpu>>>; 2] = [OnceLock::new(), OnceLock::new()];
     let open = || {
-        Gpu::on(Adapter::all().into_iter().find(|adapter| (adapter.info.backend == wgpu::Backend::Gl) == on_gl)?).ok()
+        Gpu::on(Adapter::all().into_iter().find(|adapter| !on_gl || adapter.info.backend == wgpu::Backend::Gl)?).ok()
     };
     DEVICES[usize::from(on_gl)].get_or_init(open).clone()
 }
@@ -53,16 +54,20 @@ pub fn has_adapter(on_gl: bool) -> bool {
     shared_device(on_gl).is_some()
 }
 
+pub fn is_on_vulkan() -> bool {
+    shared_device(false).is_some_and(|gpu| gpu.adapter.info.backend == wgpu::Backend::Vulkan)
+}
+
 pub fn subgroup_size() -> Option<u32> {
     let queue = Queue::new(shared_device(false)?).ok()?;
     wait_for(Some(&queue), probe(&queue)).ok()?.subgroup_size
 }
 
 pub fn tweaked(mut builder: Builder, tweaks: Tweaks) -> Builder {
-    let Tweaks { on_gl, shape, longest_side, most_workgroups, has_own_device, fault, simd } = tweaks;
+    let Tweaks { on_gl, shape, longest_side, most_workgroups, slices_passes, has_own_device, fault, simd } = tweaks;
     // A fault ruins its device, so it gets one of its own.
     builder.settings.device = shared_device(on_gl).filter(|_| fault.is_none() && !has_own_device);
-    builder.settings.gpu = crate::engine::gpu::Options { shape, longest_side, most_workgroups, fault };
+    builder.settings.gpu = crate::engine::gpu::Options { shape, longest_side, most_workgroups, slices_passes, fault };
     builder.settings.tiled.simd = simd;
     builder
 }

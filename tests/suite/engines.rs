@@ -18,6 +18,9 @@ pub fn all() -> Vec<Trial> {
         ("gliders_wake_settled_ash", gliders_wake_settled_ash),
         ("counts_for_pictures", counts_for_pictures),
         ("cycles", cycles),
+        ("walls_hold_in_every_tile", walls_hold_in_every_tile),
+        ("twisted_edges_wake_far_tiles", twisted_edges_wake_far_tiles),
+        ("counts_follow_a_dying_soup", counts_follow_a_dying_soup),
         ("light_crosses_a_quiet_grid", light_crosses_a_quiet_grid),
         ("settled_tiles_sleep", settled_tiles_sleep),
         ("populations_ride_with_the_steps", populations_ride_with_the_steps),
@@ -76,6 +79,30 @@ fn grids(subject: &Subject) {
             [1, 30].into_iter().for_each(|generations| pair.advance(generations));
         }
     }
+}
+
+/// Some tiles touch just one wall, and some see one only in their halo.
+fn walls_hold_in_every_tile(subject: &Subject) {
+    let shape = internals::shape(&subject.build(Simulation::builder().topology(Topology::bounded(9, 9).unwrap())));
+    let (width, height) = shape.map_or((464, 256), |shape| (shape.tile_width(), shape.tile_height()));
+    let topology = Topology::bounded(3 * u64::from(width) + 2, 3 * u64::from(height) + 2).unwrap();
+    Pair::new(subject, soup(topology, Rule::life(), 1)).advance(24);
+}
+
+/// The glider comes back mirrored, far from any tile that has changed.
+fn twisted_edges_wake_far_tiles(subject: &Subject) {
+    let glider = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].map(|(x, y)| (x - 700, y + 14));
+    Pair::new(subject, || Simulation::builder().topology(":K2800*,40".parse().unwrap()).cells(glider)).advance(40);
+}
+
+/// Fewer tiles are awake in each pass than in the last, and still lifes sleep on through an edit elsewhere.
+fn counts_follow_a_dying_soup(subject: &Subject) {
+    let rule: Rule = "B/S234".parse().unwrap();
+    let mut pair = Pair::new(subject, soup(Topology::torus(1500, 400).unwrap(), rule, 1));
+    (0..14).for_each(|_| pair.advance(1));
+    pair.write(rect(0, 0, 1, 1), &[(0, 0)].into());
+    // The first pass of another depth steps every tile, and the second next to none.
+    [1, 2, 2].into_iter().for_each(|generations| pair.advance(generations));
 }
 
 fn edits(subject: &Subject) {

@@ -12,9 +12,9 @@ use crate::{Need, support::*, trial, trials};
 
 pub fn all() -> Vec<Trial> {
     let mut all = trials![
-        a_kernel_wider_than_its_subgroup_falls_back[Need::Gpu],
+        a_kernel_wider_than_its_subgroup_falls_back[Need::Subgroups],
         tuning_picks_a_candidate_and_remembers_it[Need::Gpu],
-        tuning_remembers_what_really_ran[Need::Gpu],
+        tuning_remembers_what_really_ran[Need::Subgroups],
         a_rejected_shader_leaves_the_device_usable[Need::Gl],
     ];
     // NVIDIA's list has every size and both kinds of gate. Without subgroups it keeps a real card's lanes.

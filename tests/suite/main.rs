@@ -22,6 +22,8 @@ use libtest_mimic::{Arguments, Trial};
 enum Need {
     Gpu,
     Gl,
+    Vulkan,
+    Subgroups,
     Golly,
     Program(&'static str),
 }
@@ -35,6 +37,8 @@ impl Need {
         match self {
             Self::Gpu => gigalife::internals::has_adapter(false),
             Self::Gl => gigalife::internals::has_adapter(true),
+            Self::Vulkan => gigalife::internals::is_on_vulkan(),
+            Self::Subgroups => gigalife::internals::subgroup_size().is_some(),
             Self::Golly => on_path("bgolly") && std::path::Path::new(golly::COLLECTION).is_dir(),
             Self::Program(name) => cfg!(unix) && on_path(name),
         }

@@ -18,8 +18,8 @@ pub fn all() -> Vec<Trial> {
         the_pixels_are_the_cells[Need::Gpu, XVFB, XDOTOOL],
         a_drawn_glider_runs_and_is_copied[Need::Gpu, XVFB, XDOTOOL, Need::Program("xclip")],
         the_window_survives_a_lost_device[Need::Gpu, XVFB, XDOTOOL],
-        the_window_takes_the_next_adapter_that_can_present[Need::Gpu, Need::Gl, XVFB, XDOTOOL],
-        a_surface_that_stays_refused_is_reported[Need::Gpu, XVFB, XDOTOOL],
+        the_window_takes_the_next_adapter_that_can_present[Need::Vulkan, Need::Gl, XVFB, XDOTOOL],
+        a_surface_that_stays_refused_is_reported[Need::Vulkan, XVFB, XDOTOOL],
         the_terminal_view[Need::Program("tmux")],
     ]
 }

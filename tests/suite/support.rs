@@ -126,7 +126,13 @@ pub fn subjects() -> Vec<Subject> {
         subject("gpu", Engine::Gpu, Tweaks::default(), true, &[Need::Gpu][..]),
         subject("gpu_tiny_bands", Engine::Gpu, tiny, true, &[Need::Gpu]),
         subject("gpu_sums_by_shuffles", Engine::Gpu, shaped(fused), true, &[Need::Gpu]),
-        subject("gpu_rows_by_memory", Engine::Gpu, shaped(unshuffled), true, &[Need::Gpu]),
+        subject(
+            "gpu_rows_by_memory_in_slices",
+            Engine::Gpu,
+            Tweaks { slices_passes: true, ..shaped(unshuffled) },
+            true,
+            &[Need::Gpu],
+        ),
         subject("gpu_deep_no_skip", Engine::Gpu, deep, false, &[Need::Gpu]),
         subject(
             "gpu_gl",

@@ -33,7 +33,7 @@ use super::{Answer, Drawable, Layout, LentBand, Progress, Snapshot, Stepper, Ste
 use crate::{
     Census, Error, Rect, Result, Rule, Topology,
     cells::{Bitmap, Raster, Soup},
-    gpu::{Loss, Queue, Workgroups},
+    gpu::{Loss, Queue},
 };
 
 /// Overrides, by which tuning tries shapes and tests reach rare paths on small grids.
@@ -44,6 +44,8 @@ pub struct Options {
     pub longest_side: Option<u32>,
     /// In place of the limit on one dispatch.
     pub most_workgroups: Option<u32>,
+    /// Every pass that has work is cut into the smallest slices, as on a vast grid.
+    pub slices_passes: bool,
     /// Strikes once, when work is next queued at or after this generation.
     pub fault: Option<(Fault, u64)>,
 }
@@ -74,11 +76,10 @@ impl GpuEngine {
     ) -> Result<Self> {
         let mut kernel = Kernel::new(&rule, &topology, shape, skips)?;
         let bands = Bands::new(queue, topology.extent(), &kernel.shape, options.longest_side)?;
-        let most_workgroups = options.most_workgroups.unwrap_or(Workgroups::MOST);
-        let mut passes = Passes::new(&bands, &topology, &kernel, most_workgroups).await?;
+        let mut passes = Passes::new(&bands, &topology, &kernel, options).await?;
         if passes.is_none() {
             kernel.shape = kernel.shape.without_shuffles();
-            passes = Passes::new(&bands, &topology, &kernel, most_workgroups).await?;
+            passes = Passes::new(&bands, &topology, &kernel, options).await?;
         }
         let passes = passes.ok_or_else(|| Error::device("the GPU gave nonsense in its first pass"))?;
         Ok(Self { bands, passes, shape: kernel.shape, fault: options.fault })

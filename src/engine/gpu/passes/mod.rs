@@ -31,17 +31,19 @@ mod scheduler;
 mod tiling;
 mod work;
 
+use std::time::Duration;
+
 use ledger::Ledger;
 use recorder::Recorder;
 use scheduler::Scheduler;
 use tiling::Tiling;
 use work::Work;
 
-use super::{Kernel, bands::Bands};
+use super::{Kernel, Options, bands::Bands};
 use crate::{
     Result, Topology,
     engine::{Count, Progress, Status, Steps},
-    gpu::{Flight, SUBMISSION_TIME},
+    gpu::{Flight, SUBMISSION_TIME, Workgroups},
     pace::Pace,
 };
 
@@ -56,13 +58,8 @@ pub struct Passes {
 
 impl Passes {
     /// `None` if the driver does not give the kernel the subgroups that it needs.
-    pub async fn new(
-        bands: &Bands,
-        topology: &Topology,
-        kernel: &Kernel,
-        most_workgroups: u32,
-    ) -> Result<Option<Self>> {
-        let tiling = Tiling::new(bands.info(), most_workgroups);
+    pub async fn new(bands: &Bands, topology: &Topology, kernel: &Kernel, options: Options) -> Result<Option<Self>> {
+        let tiling = Tiling::new(bands.info(), options.most_workgroups.unwrap_or(Workgroups::MOST));
         let recorder = Recorder::new(bands, topology, kernel, tiling)?;
         if !recorder.warm_up(bands).await? {
             return Ok(None);
@@ -72,7 +69,11 @@ impl Passes {
             recorder,
             ledger: Ledger::default(),
             flight: Flight::default(),
-            pace: Pace::starting_at(1 << 24).with_piece(SUBMISSION_TIME),
+            pace: if options.slices_passes {
+                Pace::starting_at(1).with_piece(Duration::ZERO)
+            } else {
+                Pace::starting_at(1 << 24).with_piece(SUBMISSION_TIME)
+            },
         }))
     }
 
