@@ -8,6 +8,7 @@ mod formats;
 mod golly;
 mod kernels;
 mod long_runs;
+mod losses;
 mod panel;
 mod published;
 mod rules;
@@ -79,6 +80,7 @@ fn main() -> std::process::ExitCode {
         golly::all(),
         kernels::all(),
         long_runs::all(),
+        losses::all(),
         panel::all(),
         published::all(),
         rules::all(),

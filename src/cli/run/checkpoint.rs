@@ -1,12 +1,15 @@
 //! Checkpoints: sealed files that a run saves as it goes, and goes back to if the GPU fails.
 
-use std::{path::Path, time::Instant};
+use std::{
+    path::{Path, PathBuf},
+    time::Instant,
+};
 
 use crate::{
     Error, Format, Result, Simulation,
     cli::console,
     format::{Reader, Replaced, Target},
-    output::is_special,
+    output::{is_special, saved_beside},
 };
 
 const DEFAULT_SECONDS: f64 = 600.0;
@@ -38,16 +41,21 @@ pub fn set_aside_if_ahead(path: &Path, log: Option<&Path>, start: u64) -> Result
     Ok(())
 }
 
-pub struct Checkpoint<'a> {
-    pub path: &'a Path,
+pub fn format_for(simulation: &Simulation) -> Format {
+    let is_dense = simulation.topology().grid().is_some_and(|grid| grid.area() <= LARGEST_PBM);
+    if is_dense { Format::Pbm } else { Format::Rle }
+}
+
+pub struct Checkpoint {
+    pub path: PathBuf,
     seconds: f64,
     /// The generation in the file, and when it was finished.
     saved: Option<(u64, Instant)>,
 }
 
-impl<'a> Checkpoint<'a> {
-    pub fn new(path: &'a Path, seconds: Option<f64>) -> Self {
-        Self { path, seconds: seconds.unwrap_or(DEFAULT_SECONDS), saved: None }
+impl Checkpoint {
+    pub fn new(path: &Path, seconds: Option<f64>) -> Self {
+        Self { path: path.to_owned(), seconds: seconds.unwrap_or(DEFAULT_SECONDS), saved: None }
     }
 
     pub fn is_due(&self) -> bool {
@@ -59,10 +67,13 @@ impl<'a> Checkpoint<'a> {
     }
 
     pub fn save(&mut self, simulation: &Simulation) -> Result<()> {
-        let is_dense = simulation.topology().grid().is_some_and(|grid| grid.area() <= LARGEST_PBM);
         let mut document = simulation.document(None)?;
         document.is_sealed = true;
-        Target::in_format(self.path, if is_dense { Format::Pbm } else { Format::Rle }).save(&document)?;
+        if let Err(error) = Target::in_format(&self.path, format_for(simulation)).save(&document) {
+            let Some(beside) = saved_beside(&error) else { return Err(error) };
+            console::note(&format!("{error}, and later checkpoints go there too"));
+            self.path = beside.to_owned();
+        }
         self.saved = Some((simulation.generation(), Instant::now()));
         Ok(())
     }

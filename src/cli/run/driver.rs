@@ -24,7 +24,7 @@ struct Driver<'a> {
     arguments: &'a Arguments,
     stop: Option<u64>,
     outputs: Outputs<'a>,
-    checkpoint: Option<Checkpoint<'a>>,
+    checkpoint: Option<Checkpoint>,
     watch: Option<Watch>,
     signals: Signals,
     progress: Progress,
@@ -53,7 +53,7 @@ pub fn run(arguments: &Arguments, mut simulation: Simulation, stop: Option<u64>)
     let outcome = loop {
         match (driver.drive(&mut simulation), &driver.checkpoint) {
             (Err(fault), Some(checkpoint)) if fault.kind() == ErrorKind::Device => {
-                let fallback = Fallback::Checkpoint(checkpoint.path);
+                let fallback = Fallback::Checkpoint(&checkpoint.path);
                 let note = driver.recovery.recover(&mut simulation, fault, fallback, || Ok(None))?;
                 driver.progress.aside(|| console::remark("note", note));
             }

@@ -1,18 +1,24 @@
 //! Files that are replaced whole or not at all.
 
+mod replacement;
+
 use std::{
     fs::{self, File},
     io::{self, BufWriter, Write},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
-use atomic_write_file::AtomicWriteFile;
+use replacement::Replacement;
+pub use replacement::saved_beside;
 
 use crate::{Error, Result};
 
+/// As many links as Linux follows.
+const MOST_LINKS: usize = 40;
+
 /// Written beside its target and renamed over it, so a crash or a full disk leaves the last good file.
 pub enum OutputFile {
-    Replacing(BufWriter<AtomicWriteFile>),
+    Replacing(BufWriter<Replacement>),
     /// A device or a pipe, which a rename would destroy.
     Direct(BufWriter<File>),
 }
@@ -22,9 +28,8 @@ impl OutputFile {
         let opened = if is_special(path) {
             File::options().append(true).open(path).map(|file| Self::Direct(BufWriter::new(file)))
         } else {
-            // Through a link, it is the file behind it that is replaced.
-            let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-            AtomicWriteFile::open(target).map(|file| Self::Replacing(BufWriter::with_capacity(1 << 16, file)))
+            let file = resolve_links(path).and_then(Replacement::create);
+            file.map(|file| Self::Replacing(BufWriter::with_capacity(1 << 16, file)))
         };
         opened.map_err(|cause| Error::write(cause).about(path.display()))
     }
@@ -32,7 +37,17 @@ impl OutputFile {
     /// Finds out whether the file could be written, and leaves it as it is.
     pub fn check(path: &Path) -> Result<()> {
         // Opening a pipe and closing it again would end its reader's input.
-        if is_special(path) && !path.is_dir() { Ok(()) } else { Self::create(path).map(drop) }
+        if is_special(path) && !path.is_dir() {
+            return Ok(());
+        }
+        // A rename would replace such a file all the same.
+        let is_marked = fs::metadata(path).is_ok_and(|metadata| metadata.permissions().readonly());
+        let opened = File::options().append(true).open(path);
+        if path.is_file() && (is_marked || opened.is_err_and(|cause| cause.kind() == io::ErrorKind::PermissionDenied)) {
+            let cause = io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only");
+            return Err(Error::write(cause).about(path.display()));
+        }
+        Self::create(path).map(drop)
     }
 
     /// Creates, fills and commits a file.
@@ -45,7 +60,7 @@ impl OutputFile {
     pub fn commit(self, path: &Path) -> Result<()> {
         let committed = match self {
             Self::Replacing(file) => {
-                file.into_inner().map_err(io::IntoInnerError::into_error).and_then(AtomicWriteFile::commit)
+                file.into_inner().map_err(io::IntoInnerError::into_error).and_then(Replacement::commit)
             }
             Self::Direct(mut file) => file.flush(),
         };
@@ -58,6 +73,17 @@ impl OutputFile {
             Self::Direct(file) => file,
         }
     }
+}
+
+/// The file behind any links, which need not exist yet. It is that file which is replaced, and never a link.
+pub fn resolve_links(path: &Path) -> io::Result<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
+        path.pop();
+        path.push(target);
+    }
+    Err(io::Error::other("there are too many levels of symbolic links"))
 }
 
 /// A device, a pipe, or a name for something that is open already.
