@@ -21,6 +21,7 @@ use crate::{
 
 pub struct Reader<'a> {
     pub metadata: Metadata,
+    pub is_pbm: bool,
     body: Body<'a>,
 }
 
@@ -28,12 +29,13 @@ impl<'a> Reader<'a> {
     pub fn new(input: impl Read + 'a, replaced: Replaced) -> Result<Self> {
         let input = compression::decompress(Box::new(input))?;
         let mut metadata = Metadata { replaced, is_compressed: input.is_compressed, ..Metadata::default() };
-        let body = if detect::is_pbm(&input.magic)? {
+        let is_pbm = detect::is_pbm(&input.magic)?;
+        let body = if is_pbm {
             pbm::open(input.bytes, &mut metadata)?
         } else {
             open_text(Scanner::new(TextDecoder::new(input.bytes, &input.magic)), &mut metadata)?
         };
-        Ok(Self { metadata, body })
+        Ok(Self { metadata, is_pbm, body })
     }
 
     pub fn open(path: &Path, replaced: Replaced) -> Result<Self> {

@@ -5,7 +5,15 @@ use libtest_mimic::Trial;
 use crate::{Need, support::*, trials};
 
 pub fn all() -> Vec<Trial> {
-    trials![a_read_only_file_is_refused_before_the_run, a_dangling_link_is_written_through[Need::Program("ln")],]
+    trials![
+        a_read_only_file_is_refused_before_the_run,
+        a_dangling_link_is_written_through[Need::Program("ln")],
+        setting_aside_never_overwrites,
+        a_refused_command_touches_no_file,
+        a_log_is_resumed_as_a_spreadsheet_saves_it,
+        a_log_of_another_universe_is_set_aside,
+        an_input_in_another_format_is_kept,
+    ]
 }
 
 fn names(sandbox: &Sandbox) -> Vec<String> {
@@ -37,4 +45,68 @@ fn a_dangling_link_is_written_through() {
     sandbox.write("usual", "");
     let [real, usual] = ["real.rle", "usual"].map(|name| std::fs::metadata(sandbox.path(name)).unwrap().permissions());
     assert!(sandbox.path("a.rle").is_symlink() && sandbox.read("real.rle").contains("2o$2o!") && real == usual);
+}
+
+const FILES: &str = "--every 24 --log a.csv --checkpoint state";
+
+fn setting_aside_never_overwrites() {
+    let sandbox = Sandbox::new();
+    for until in [5000, 48, 24] {
+        sandbox.run(&format!("run acorn --until {until} {FILES}")).ok();
+    }
+    for (ending, generation) in [(".old", 5000), (".old.2", 48), ("", 24)] {
+        assert_eq!(sandbox.run(&format!("run state{ending} -g 0 --json")).json()["generation"], generation);
+        assert!(sandbox.read(&format!("a.csv{ending}")).lines().last().unwrap().starts_with(&format!("{generation},")));
+    }
+    sandbox.run("run acorn -g 1 --log a.csv").refused(0, "kept as a.csv.old.3");
+}
+
+fn a_refused_command_touches_no_file() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&format!("run acorn --until 480 {FILES}")).ok();
+    let contents = || names(&sandbox).into_iter().map(|name| (sandbox.read(&name), name)).collect::<Vec<_>>();
+    let before = contents();
+    for refused in
+        ["--size 64 --region 99,99,1,1", "--size 9 --scale 9999 -o a.gif", "--size 70000 --print", "--size 2"]
+    {
+        assert_eq!(sandbox.run(&format!("run acorn --engine sparse {refused} {FILES} --until 0")).code, Some(2));
+        assert_eq!(contents(), before, "{refused}");
+    }
+}
+
+fn a_log_is_resumed_as_a_spreadsheet_saves_it() {
+    let savings: [fn(&str) -> Vec<u8>; 3] = [
+        |text| format!("\u{feff}{text}").into(),
+        |text| text.replace(',', ";").replacen('\n', "\r\n\r\n", 3).into(),
+        |text| format!("\u{feff}{}", text.replace(',', "\t")).encode_utf16().flat_map(u16::to_le_bytes).collect(),
+    ];
+    for save in savings {
+        let sandbox = Sandbox::new();
+        sandbox.run(&format!("run acorn --until 480 {FILES}")).ok();
+        sandbox.write("a.csv", save(&sandbox.read("a.csv")));
+        sandbox.run(&format!("run state --until 600 {FILES}")).ok();
+        sandbox.run("run acorn --until 600 --every 24 --log b.csv").ok();
+        assert_eq!((sandbox.read("a.csv"), names(&sandbox).len()), (sandbox.read("b.csv"), 3));
+    }
+}
+
+fn a_log_of_another_universe_is_set_aside() {
+    let sandbox = Sandbox::new();
+    sandbox.run("run r-pentomino --until 480 --every 24 --log other.csv").ok();
+    for (log, cause) in [(sandbox.read("other.csv"), "this universe has"), ("my notes".into(), "no header")] {
+        let sandbox = Sandbox::new();
+        sandbox.run("run acorn --until 480 --checkpoint state").ok();
+        sandbox.write("a.csv", &log);
+        sandbox.run(&format!("run state --until 504 {FILES}")).refused(0, cause);
+        assert_eq!((sandbox.read("a.csv.old"), sandbox.read("a.csv").lines().count()), (log, 3));
+    }
+}
+
+fn an_input_in_another_format_is_kept() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.rle", "3o!");
+    let command = "run a.rle --size 9 --engine cpu --checkpoint a.rle";
+    sandbox.run(command).refused(0, "a checkpoint in PBM format");
+    assert_eq!(sandbox.run(command).err, "");
+    assert_eq!((sandbox.read("a.rle.old").as_str(), names(&sandbox).len()), ("3o!", 2));
 }

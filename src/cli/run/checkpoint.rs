@@ -5,41 +5,12 @@ use std::{
     time::Instant,
 };
 
-use crate::{
-    Error, Format, Result, Simulation,
-    cli::console,
-    format::{Reader, Replaced, Target},
-    output::{is_special, saved_beside},
-};
+use crate::{Format, Result, Simulation, cli::console, format::Target, output::saved_beside};
 
 const DEFAULT_SECONDS: f64 = 600.0;
 
 /// Only the sparse engine runs larger grids, and those are mostly empty.
 const LARGEST_PBM: u128 = 1 << 38;
-
-/// Repeating the command that began a run, in place of resuming it, must not cost its progress.
-pub fn set_aside_if_ahead(path: &Path, log: Option<&Path>, start: u64) -> Result<()> {
-    let header = path
-        .is_file()
-        .then(|| Reader::open(path, Replaced::default()).ok())
-        .flatten()
-        .map(|reader| reader.metadata.header);
-    let Some(generation) = header.map(|header| header.generation).filter(|&generation| generation > start) else {
-        return Ok(());
-    };
-    for file in [Some(path), log].into_iter().flatten().filter(|file| !is_special(file) && file.exists()) {
-        std::fs::rename(file, file.with_added_extension("old"))
-            .map_err(|cause| Error::write(cause).about(file.display()))?;
-    }
-    let path = path.display();
-    console::remark(
-        "note",
-        format_args!(
-            "{path} was at generation {generation}, and is now {path}.old; to resume a checkpoint, pass it as PATTERN"
-        ),
-    );
-    Ok(())
-}
 
 pub fn format_for(simulation: &Simulation) -> Format {
     let is_dense = simulation.topology().grid().is_some_and(|grid| grid.area() <= LARGEST_PBM);

@@ -4,7 +4,8 @@ use std::cell::{Cell, RefCell};
 
 use super::{
     Arguments,
-    checkpoint::{self, Checkpoint},
+    checkpoint::Checkpoint,
+    earlier,
     outputs::{Outputs, ReportKind},
 };
 use crate::{
@@ -34,9 +35,6 @@ struct Driver<'a> {
 }
 
 pub fn run(arguments: &Arguments, mut simulation: Simulation, stop: Option<u64>) -> Result<Ending> {
-    if let Some(path) = &arguments.checkpoint {
-        checkpoint::set_aside_if_ahead(path, arguments.log.as_deref(), simulation.generation())?;
-    }
     let mut driver = Driver {
         arguments,
         stop,
@@ -48,6 +46,7 @@ pub fn run(arguments: &Arguments, mut simulation: Simulation, stop: Option<u64>)
         reported: None,
         recovery: Recovery::default(),
     };
+    driver.outputs.log = earlier::take_over(arguments, &simulation)?;
     // A watch's fingerprints would mean nothing to another engine.
     driver.recovery.keeps_engine = driver.watch.is_some();
     let outcome = loop {

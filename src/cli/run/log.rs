@@ -2,13 +2,15 @@
 
 use std::{
     fs::File,
-    io::{BufRead, BufReader, Write},
+    io::Write,
     path::{Path, PathBuf},
 };
 
+use super::log_reading::{self, Row};
 use crate::{
     Error, Result,
-    output::{OutputFile, is_special},
+    cli::console,
+    output::{OutputFile, is_special, saved_beside},
 };
 
 const HEADER: &str = "generation,population\n";
@@ -24,50 +26,47 @@ pub struct Log {
     has_failed: bool,
 }
 
-fn parse_row(line: &str) -> Option<(u64, u64)> {
-    let (generation, population) = line.strip_suffix('\n')?.split_once(',')?;
-    generation.parse().ok().zip(population.parse().ok())
-}
-
 impl Log {
-    /// Keeps the rows of an earlier run that lead up to `start`.
-    pub fn open(path: &Path, start: u64, every: Option<u64>) -> Result<Self> {
-        let mut last = None;
-        let is_file = !is_special(path);
-        OutputFile::write(path, |kept| {
-            kept.write_all(HEADER.as_bytes()).map_err(Error::write)?;
-            let Some(mut old) = (start > 0 && is_file).then(|| File::open(path).ok()).flatten().map(BufReader::new)
-            else {
-                return Ok(());
-            };
-            let mut lines = std::iter::from_fn(|| {
-                let mut line = String::new();
-                old.read_line(&mut line).ok().map(|_| line.replace('\r', ""))
-            });
-            let has_header = lines.next().is_some_and(|line| line == HEADER);
-            for (generation, population) in lines.map_while(|line| parse_row(&line).filter(|_| has_header)) {
-                // The earlier run's closing row has no place in the middle of a longer one.
-                let is_closing_row = generation == start
-                    && last.is_some()
-                    && every.is_some_and(|every| !generation.is_multiple_of(every));
-                if generation > start || is_closing_row {
-                    break;
-                }
-                writeln!(kept, "{generation},{population}").map_err(Error::write)?;
-                last = Some(generation);
-            }
-            Ok(())
-        })?;
+    /// Starts the file afresh, with the rows of an earlier run that lead up to `start`.
+    pub fn create(path: &Path, mut rows: Vec<Row>, start: u64, every: Option<u64>) -> Result<Self> {
+        // The earlier run's closing row has no place in the middle of a longer one.
+        if rows.len() > 1 && every.is_some_and(|every| !start.is_multiple_of(every)) {
+            rows.pop_if(|(generation, _)| *generation == start);
+        }
+        let written = OutputFile::write(path, |file| {
+            file.write_all(HEADER.as_bytes()).map_err(Error::write)?;
+            rows.iter().try_for_each(|(generation, population)| {
+                writeln!(file, "{generation},{population}").map_err(Error::write)
+            })
+        });
+        let mut path = path.to_owned();
+        if let Err(error) = written {
+            let Some(beside) = saved_beside(&error) else { return Err(error) };
+            console::note(&format!("{error}, and goes on there"));
+            path = beside.to_owned();
+        }
         let file =
-            File::options().append(true).open(path).map_err(|cause| Error::write(cause).about(path.display()))?;
-        Ok(Self { path: path.to_owned(), file, is_file, last, has_failed: false })
+            File::options().append(true).open(&path).map_err(|cause| Error::write(cause).about(path.display()))?;
+        let last = rows.last().map(|&(generation, _)| generation);
+        Ok(Self { is_file: !is_special(&path), path, file, last, has_failed: false })
+    }
+
+    /// Takes back the rows past this generation, which has this population.
+    pub fn cut_back(&mut self, generation: u64, population: u128, every: Option<u64>) -> Result<()> {
+        if self.is_file && self.last > Some(generation) {
+            let rows = log_reading::read(&self.path, generation, population)
+                .map_err(|error| error.about(self.path.display()))?
+                .rows;
+            *self = Self::create(&self.path, rows, generation, every)?;
+        }
+        Ok(())
     }
 
     pub fn is_continued(&self) -> bool {
         self.last.is_some()
     }
 
-    pub fn is_at_or_past(&self, generation: u64) -> bool {
+    fn is_at_or_past(&self, generation: u64) -> bool {
         self.last >= Some(generation)
     }
 

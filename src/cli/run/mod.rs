@@ -2,7 +2,9 @@
 
 mod checkpoint;
 mod driver;
+mod earlier;
 mod log;
+mod log_reading;
 mod outputs;
 mod paths;
 

@@ -77,7 +77,8 @@ pub struct Outputs<'a> {
     output: Option<Output<'a>>,
     /// The region, or else the grid.
     frame: Option<Rect>,
-    log: Option<Log>,
+    /// It is opened last, once nothing can refuse the run.
+    pub log: Option<Log>,
     animation: Option<Animation>,
     start: u64,
     /// Reports that may lie past the end of the first cycle, with their cells if those are needed.
@@ -104,12 +105,11 @@ impl<'a> Outputs<'a> {
         }
         frame.filter(|_| arguments.print).map_or(Ok(()), plaintext::require_printable)?;
         let start = simulation.generation();
-        let log = arguments.log.as_deref().map(|path| Log::open(path, start, arguments.every)).transpose()?;
         Ok(Self {
             arguments,
             output,
             frame,
-            log,
+            log: None,
             animation,
             start,
             held: VecDeque::new(),
@@ -233,14 +233,9 @@ impl<'a> Outputs<'a> {
         };
         // A long run's result is reported even if its file could not be written.
         let now = simulation.generation();
-        if let Some(path) = self
-            .arguments
-            .log
-            .as_deref()
-            .filter(|_| self.log.as_ref().is_some_and(|log| log.is_at_or_past(now.saturating_add(1))))
-        {
-            // The log went past the end of the cycle.
-            self.log = Some(Log::open(path, now, self.arguments.every)?);
+        if let Some(log) = &mut self.log {
+            // It may have gone past the end of the cycle.
+            log.cut_back(now, simulation.population()?.into(), self.arguments.every)?;
         }
         self.release(now)?;
         let mut fields = result_fields(simulation)?;

@@ -6,7 +6,7 @@ use super::Arguments;
 use crate::{
     Error, Result,
     format::Target,
-    output::{OutputFile, is_special},
+    output::{OutputFile, is_special, resolve_links},
 };
 
 pub enum Output<'a> {
@@ -30,6 +30,15 @@ pub fn output_of(arguments: &Arguments) -> Result<Option<Output<'_>>> {
     }))
 }
 
+/// Whether two names are of one file, which need not exist yet.
+pub fn is_same(a: &Path, b: &Path) -> bool {
+    let whole = |path: &Path| {
+        let path = std::path::absolute(resolve_links(path).ok()?).ok()?;
+        path.canonicalize().ok().or_else(|| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?)))
+    };
+    !is_special(a) && whole(a).is_some() && whole(a) == whole(b)
+}
+
 /// Refuses what is bound to fail, before a universe is loaded.
 pub fn check(arguments: &Arguments) -> Result<()> {
     match output_of(arguments)? {
@@ -44,12 +53,6 @@ pub fn check(arguments: &Arguments) -> Result<()> {
     if [&arguments.log, &arguments.checkpoint].into_iter().flatten().any(|path| path.as_os_str() == "-") {
         return Err(Error::invalid("--log and --checkpoint need a file, not standard output"));
     }
-    let whole = |path: &Path| {
-        path.canonicalize()
-            .ok()
-            .or_else(|| Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?)))
-    };
-    let is_same = |a: &Path, b: &Path| !is_special(a) && whole(a).is_some() && whole(a) == whole(b);
     let others = [&arguments.output, &arguments.checkpoint, &arguments.universe.pattern];
     if let Some(log) =
         arguments.log.as_ref().filter(|log| others.into_iter().flatten().any(|other| is_same(log, other)))

@@ -1,0 +1,81 @@
+//! What becomes of the checkpoint and the log that an earlier run left. Nothing in them is ever lost.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use super::{Arguments, checkpoint, log::Log, log_reading, paths::is_same};
+use crate::{
+    Error, Format, Result, Simulation,
+    cli::console,
+    format::{Reader, Replaced},
+    output::{is_special, resolve_links},
+};
+
+/// Sets aside the files that this run would spoil, and opens its log. This is the first that touches a
+/// file, so it comes after all that could refuse the command.
+pub fn take_over(arguments: &Arguments, simulation: &Simulation) -> Result<Option<Log>> {
+    let has_content = |path: &&Path| !is_special(path) && fs::metadata(path).is_ok_and(|metadata| metadata.len() > 0);
+    let resumes =
+        arguments.checkpoint.as_deref().zip(arguments.universe.pattern.as_deref()).is_some_and(|(a, b)| is_same(a, b));
+    let mut spoilt: Vec<(&Path, String)> = Vec::new();
+    if let Some(path) = arguments.checkpoint.as_deref().filter(has_content) {
+        spoilt.extend(why_keep_checkpoint(path, simulation, resumes).map(|reason| (path, reason)));
+    }
+    let mut rows = Vec::new();
+    if let Some(path) = arguments.log.as_deref().filter(has_content) {
+        let (start, population) = (simulation.generation(), simulation.population()?.into());
+        match log_reading::read(path, start, population) {
+            Ok(log) => {
+                // Rows past a run's own checkpoint are only the work that it is about to do again.
+                if log.has_later_rows && !resumes {
+                    spoilt.push((path, format!("went on past generation {start}")));
+                } else if log.has_other_content {
+                    spoilt.push((path, "held more than generations and populations".into()));
+                }
+                rows = log.rows;
+            }
+            Err(error) => spoilt.push((path, format!("cannot be continued ({error})"))),
+        }
+    }
+    set_aside(&spoilt)?;
+    arguments.log.as_deref().map(|path| Log::create(path, rows, simulation.generation(), arguments.every)).transpose()
+}
+
+fn why_keep_checkpoint(path: &Path, simulation: &Simulation, is_input: bool) -> Option<String> {
+    // A file's own rule and grid do not matter here, even if they could not be run.
+    let Ok(reader) = Reader::open(path, Replaced { rule: true, grid: true }) else {
+        return Some("is no checkpoint that can be read".into());
+    };
+    let is_pbm = checkpoint::format_for(simulation) == Format::Pbm;
+    let generation = reader.metadata.header.generation;
+    if is_input && (reader.is_pbm != is_pbm || reader.metadata.seal.is_none()) {
+        Some(format!("is the input, and gives way to a checkpoint in {} format", if is_pbm { "PBM" } else { "RLE" }))
+    } else if generation > simulation.generation() {
+        // Repeating the command that began a run, in place of resuming it, must not cost its progress.
+        Some(format!("was at generation {generation} (to resume a checkpoint, pass it as PATTERN)"))
+    } else {
+        None
+    }
+}
+
+/// Files that go together get the same ending: the first that is free for them all.
+fn set_aside(files: &[(&Path, String)]) -> Result<()> {
+    let mut real: Vec<PathBuf> = Vec::new();
+    for (path, _) in files {
+        real.push(resolve_links(path).map_err(|cause| Error::write(cause).about(path.display()))?);
+    }
+    let mut endings = (1..).map(|copy: u64| if copy == 1 { "old".into() } else { format!("old.{copy}") });
+    let is_free =
+        |ending: &String| real.iter().all(|path| path.with_added_extension(ending).symlink_metadata().is_err());
+    let ending = endings.find(is_free).unwrap_or_default();
+    for ((path, reason), real) in files.iter().zip(&real) {
+        let aside = real.with_added_extension(&ending);
+        // A file that is mounted by itself cannot be renamed.
+        let moved = fs::rename(real, &aside).or_else(|_| fs::copy(real, &aside).map(drop));
+        moved.map_err(|cause| Error::write(cause).about(aside.display()))?;
+        console::note(&format!("{} {reason}, so it is kept as {}", path.display(), aside.display()));
+    }
+    Ok(())
+}
