@@ -13,6 +13,7 @@ pub fn all() -> Vec<Trial> {
         a_log_is_resumed_as_a_spreadsheet_saves_it,
         a_log_of_another_universe_is_set_aside,
         an_input_in_another_format_is_kept,
+        one_run_to_a_checkpoint_or_log,
     ]
 }
 
@@ -109,4 +110,21 @@ fn an_input_in_another_format_is_kept() {
     sandbox.run(command).refused(0, "a checkpoint in PBM format");
     assert_eq!(sandbox.run(command).err, "");
     assert_eq!((sandbox.read("a.rle.old").as_str(), names(&sandbox).len()), ("3o!", 2));
+}
+
+/// A run that goes on until it is stopped, once it has saved its first checkpoint.
+fn endless(sandbox: &Sandbox, mut command: std::process::Command) -> std::process::Child {
+    let child = command.args(format!("run gosper-gun -g 999999999999 {FILES}").split(' ')).spawn().unwrap();
+    eventually("the first checkpoint", || sandbox.path("state").exists().then_some(()));
+    child
+}
+
+fn one_run_to_a_checkpoint_or_log() {
+    let sandbox = Sandbox::new();
+    let mut first = endless(&sandbox, sandbox.command(""));
+    let seconds = ["--log ./a.csv", "--checkpoint state"].map(|file| sandbox.run(&format!("run acorn {file}")));
+    first.kill().and_then(|()| first.wait()).unwrap();
+    seconds.iter().for_each(|second| second.refused(2, "another run"));
+    sandbox.run(&format!("run state -g 24 {FILES}")).ok();
+    assert_eq!(names(&sandbox), ["a.csv", "state"]);
 }

@@ -3,6 +3,7 @@
 mod checkpoint;
 mod driver;
 mod earlier;
+mod lock;
 mod log;
 mod log_reading;
 mod outputs;
@@ -11,10 +12,11 @@ mod paths;
 use std::path::PathBuf;
 
 use clap::Args;
+use lock::Lock;
 pub use outputs::result_fields;
 
 use super::{Ending, universe::Universe};
-use crate::{Error, Rect, Result, Simulation};
+use crate::{Error, Rect, Result, Simulation, output::is_special};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -128,6 +130,8 @@ impl Arguments {
 
 pub fn execute(arguments: &Arguments) -> Result<Ending> {
     paths::check(arguments)?;
+    let shared = [&arguments.checkpoint, &arguments.log].into_iter().flatten().filter(|path| !is_special(path));
+    let _locks = shared.map(|path| Lock::take(path)).collect::<Result<Vec<_>>>()?;
     let simulation = arguments.universe.build()?;
     let stop = match arguments.stop(&simulation)? {
         None if !arguments.until_stable => Some(simulation.generation_after(DEFAULT_GENERATIONS)?),
