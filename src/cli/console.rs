@@ -1,17 +1,13 @@
-//! Results on standard output; notes and progress on standard error; and signals.
+//! Results on standard output; notes and progress on standard error.
 
 use std::{
     fmt::Display,
     io::{self, Write},
-    sync::{
-        Arc,
-        atomic::{AtomicBool, AtomicUsize, Ordering},
-    },
+    sync::atomic::{AtomicBool, Ordering},
     time::{Duration, Instant},
 };
 
 use indicatif::{ProgressBar, ProgressStyle};
-use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::{Error, Result};
 
@@ -69,27 +65,6 @@ pub fn note(note: &str) {
 
 pub fn notes(notes: &[String]) {
     notes.iter().for_each(|text| note(text));
-}
-
-/// Catches the first Ctrl-C or SIGTERM, so that work can be saved. A second Ctrl-C ends the process.
-#[derive(Clone)]
-pub struct Signals(Arc<AtomicUsize>);
-
-impl Signals {
-    pub fn catch() -> Self {
-        let (caught, is_second) = (Arc::new(AtomicUsize::new(0)), Arc::new(AtomicBool::new(false)));
-        // Where a handler cannot be set, the signal just keeps its usual effect.
-        let _ = signal_hook::flag::register_conditional_shutdown(SIGINT, 128 + SIGINT, Arc::clone(&is_second));
-        let _ = signal_hook::flag::register(SIGINT, is_second);
-        for signal in [SIGINT, SIGTERM] {
-            let _ = signal_hook::flag::register_usize(signal, Arc::clone(&caught), signal as usize);
-        }
-        Self(caught)
-    }
-
-    pub fn caught(&self) -> Option<u8> {
-        Some(self.0.load(Ordering::Relaxed) as u8).filter(|&signal| signal != 0)
-    }
 }
 
 /// A bar on a terminal, once the work has taken long enough to want one.

@@ -6,6 +6,7 @@ mod console;
 mod convert;
 mod run;
 mod shader;
+mod signals;
 mod universe;
 mod verify;
 mod view;
@@ -28,7 +29,7 @@ Examples:
   gigalife convert in.mc out.rle.gz           change a file's format
 
 Exit codes: 0 done; 1 a difference was found; 2 bad usage or input, or a limit;
-3 the device or a write failed; 130 interrupted; 143 terminated.";
+3 the device or a write failed; 129 hung up; 130 interrupted; 143 terminated.";
 
 /// Conway's Game of Life on the GPU: very large universes, in real time, exact to the cell.
 #[derive(Parser)]

@@ -5,8 +5,9 @@ use serde_json::json;
 
 use super::{
     Ending,
-    console::{self, Progress, Signals},
+    console::{self, Progress},
     run::result_fields,
+    signals::Signals,
     universe::Universe,
 };
 use crate::{Result, analysis::verify::WHOLE_GRID, numbers::grouped};

@@ -4,11 +4,7 @@ use std::{io::IsTerminal, sync::Arc};
 
 use clap::Args;
 
-use super::{
-    Ending,
-    console::{self, Signals},
-    run,
-};
+use super::{Ending, console, run, signals::Signals};
 use crate::{
     Error, ErrorKind, Result,
     gpu::Gpu,

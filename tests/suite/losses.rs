@@ -6,14 +6,15 @@ use crate::{Need, support::*, trials};
 
 pub fn all() -> Vec<Trial> {
     trials![
-        a_read_only_file_is_refused_before_the_run,
-        a_dangling_link_is_written_through[Need::Program("ln")],
-        setting_aside_never_overwrites,
-        a_refused_command_touches_no_file,
-        a_log_is_resumed_as_a_spreadsheet_saves_it,
-        a_log_of_another_universe_is_set_aside,
-        an_input_in_another_format_is_kept,
-        one_run_to_a_checkpoint_or_log,
+            a_read_only_file_is_refused_before_the_run,
+            a_dangling_link_is_written_through[Need::Program("ln")],
+            setting_aside_never_overwrites,
+            a_refused_command_touches_no_file,
+            a_log_is_resumed_as_a_spreadsheet_saves_it,
+            a_log_of_another_universe_is_set_aside,
+            an_input_in_another_format_is_kept,
+            one_run_to_a_checkpoint_or_log,
+    a_hang_up_or_a_doubled_interrupt_saves[Need::Program("sh"), Need::Program("nohup")],
     ]
 }
 
@@ -127,4 +128,24 @@ fn one_run_to_a_checkpoint_or_log() {
     seconds.iter().for_each(|second| second.refused(2, "another run"));
     sandbox.run(&format!("run state -g 24 {FILES}")).ok();
     assert_eq!(names(&sandbox), ["a.csv", "state"]);
+}
+
+fn a_hang_up_or_a_doubled_interrupt_saves() {
+    let program = env!("CARGO_BIN_EXE_gigalife");
+    // Signals that are pending together count as one, so the run is stopped and continued in between.
+    let cases = [
+        ("env", "kill -HUP $0", 129),
+        ("env", "kill -INT $0; kill -STOP $0; kill -INT $0; kill -CONT $0; kill -INT $0", 130),
+        ("nohup", "kill -HUP $0; sleep 0.3; kill -TERM $0", 143),
+    ];
+    for (launcher, signals, code) in cases {
+        let sandbox = Sandbox::new();
+        let mut command = sandbox.program(launcher, "");
+        command.arg(program);
+        let child = endless(&sandbox, command);
+        sandbox.program("sh", "-c").args([signals, &child.id().to_string()]).status().unwrap();
+        let outcome = Outcome::from(child.wait_with_output().unwrap());
+        let saved = sandbox.run("run state -g 0 --json").json()["generation"].to_string();
+        outcome.refused(code, &format!("interrupted at generation {saved}\n"));
+    }
 }

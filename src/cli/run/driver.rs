@@ -13,7 +13,8 @@ use crate::{
     analysis::cycles::{Cycle, Watch},
     cli::{
         Ending,
-        console::{self, Progress, Signals},
+        console::{self, Progress},
+        signals::Signals,
     },
     engine::Count,
     simulation::{Fallback, Recovery},
