@@ -1,23 +1,67 @@
 //! Host memory: how much there is, and refusing what would not fit.
 
+use std::sync::OnceLock;
+
+use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 use unit_prefix::NumberPrefix;
 
 use crate::{Error, Result};
 
-/// Bytes that can still be allocated, within any container limit. `None` if the system does not say.
+/// Bytes that can still be allocated, within every limit on this process. `None` if the system does not say.
 pub fn available() -> Option<u64> {
-    let mut system = sysinfo::System::new().ok()?;
+    let mut system = System::new().ok()?;
     system.refresh_memory();
-    // A container's page cache counts as used but can be reclaimed, so only its resident set is taken off.
-    let contained = system.cgroup_limits().map(|group| group.total_memory.saturating_sub(group.rss));
-    let free = system.available_memory().min(contained.unwrap_or(u64::MAX));
-    (free > 0).then_some(free)
+    // On macOS, what is called available includes the pages that other programs are using.
+    let free = if cfg!(target_os = "macos") {
+        system.total_memory().saturating_sub(system.used_memory())
+    } else {
+        system.available_memory()
+    };
+    [(free > 0).then_some(free), within_limits()].into_iter().flatten().min()
+}
+
+/// What a container, a job's control group or `ulimit` leaves, if there is any such limit.
+fn within_limits() -> Option<u64> {
+    let mut system = System::new().ok()?;
+    system.refresh_memory();
+    let own = sysinfo::get_current_pid().ok()?;
+    let _ = system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, ProcessRefreshKind::nothing());
+    let groups = [system.cgroup_limits(), system.process(own).and_then(Process::cgroup_limits)];
+    let limiting = groups.into_iter().flatten().filter(|group| group.total_memory < system.total_memory());
+    // A group's page cache counts as used but can be reclaimed, so only its resident set is taken off.
+    limiting.map(|group| group.total_memory.saturating_sub(group.rss)).chain(within_rlimits()).min()
+}
+
+#[cfg(target_os = "linux")]
+fn within_rlimits() -> Option<u64> {
+    use rustix::process::{Resource, getrlimit};
+    // In pages: all that is mapped comes first, and the data with the stacks sixth.
+    let sizes = std::fs::read_to_string("/proc/self/statm").unwrap_or_default();
+    let used = |field: usize| sizes.split(' ').nth(field).and_then(|pages| pages.parse::<u64>().ok()).unwrap_or(0);
+    let left = |(resource, field)| {
+        Some(getrlimit(resource).current?.saturating_sub(used(field) * rustix::param::page_size() as u64))
+    };
+    [(Resource::As, 0), (Resource::Data, 5)].into_iter().filter_map(left).min()
+}
+
+/// macOS does not enforce these limits, and Windows has none.
+#[cfg(not(target_os = "linux"))]
+fn within_rlimits() -> Option<u64> {
+    None
+}
+
+/// The memory that an engine may grow to: what was asked for, or half of what is free. Where going past a
+/// limit would end the process it is never more than half, so that there is room to save the result.
+pub fn budget(asked: Option<u64>) -> u64 {
+    static HALVES: OnceLock<[Option<u64>; 2]> = OnceLock::new();
+    let [of_free, of_limits] = *HALVES.get_or_init(|| [available(), within_limits()].map(|bytes| Some(bytes? / 2)));
+    asked.or(of_free).unwrap_or(4 << 30).min(of_limits.unwrap_or(u64::MAX))
 }
 
 /// Refuses `what` if it needs more memory than is free.
 pub fn require(bytes: u128, what: &str) -> Result<()> {
     // Asking the system costs more than a small allocation does.
-    if bytes < 64 << 20 {
+    if bytes < (budget(None) / 8).min(64 << 20).into() {
         return Ok(());
     }
     let free = available().unwrap_or(1 << 40);

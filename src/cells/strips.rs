@@ -7,8 +7,8 @@ use crate::{Point, Rect, Result};
 
 pub const STRIP_ROWS: i64 = 64;
 
-/// Strips are read together up to this many cells (16 MiB), since each reading is a round trip to a GPU.
-const READ_AHEAD: u128 = 1 << 27;
+/// Strips are read together up to this many cells (4 MiB), since each reading is a round trip to a GPU.
+const READ_AHEAD: u128 = 1 << 25;
 
 /// The occupied parts of 64 rows, from left to right. Each bitmap starts at a multiple of 64.
 pub struct Strip {

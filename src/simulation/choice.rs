@@ -82,7 +82,7 @@ impl Settings {
                 if let Some(grid) = topology.grid().filter(|_| self.no_skip || topology.edges() == Edges::Twisted) {
                     tiled::require_memory(grid)?;
                 }
-                tiled(Some(self.tiled.memory_limit.unwrap_or_else(default_memory_limit)))
+                tiled(Some(memory::budget(self.tiled.memory_limit)))
             }
             Engine::Reference => Ok(Backend::on_host(engine, Reference::new(rule, topology)?)),
         }
@@ -103,10 +103,4 @@ impl Settings {
             stepper: Box::new(engine),
         })
     }
-}
-
-/// Half, so that there is room to save the result.
-fn default_memory_limit() -> u64 {
-    static LIMIT: std::sync::OnceLock<u64> = std::sync::OnceLock::new();
-    *LIMIT.get_or_init(|| memory::available().map_or(4 << 30, |free| free / 2))
 }

@@ -6,15 +6,16 @@ use crate::{Need, support::*, trials};
 
 pub fn all() -> Vec<Trial> {
     trials![
-            a_read_only_file_is_refused_before_the_run,
-            a_dangling_link_is_written_through[Need::Program("ln")],
-            setting_aside_never_overwrites,
-            a_refused_command_touches_no_file,
-            a_log_is_resumed_as_a_spreadsheet_saves_it,
-            a_log_of_another_universe_is_set_aside,
-            an_input_in_another_format_is_kept,
-            one_run_to_a_checkpoint_or_log,
-    a_hang_up_or_a_doubled_interrupt_saves[Need::Program("sh"), Need::Program("nohup")],
+                a_read_only_file_is_refused_before_the_run,
+                a_dangling_link_is_written_through[Need::Program("ln")],
+                setting_aside_never_overwrites,
+                a_refused_command_touches_no_file,
+                a_log_is_resumed_as_a_spreadsheet_saves_it,
+                a_log_of_another_universe_is_set_aside,
+                an_input_in_another_format_is_kept,
+                one_run_to_a_checkpoint_or_log,
+        a_hang_up_or_a_doubled_interrupt_saves[Need::Program("sh"), Need::Program("nohup")],
+    a_limit_on_the_process_stops_and_saves[Need::Program("prlimit")],
     ]
 }
 
@@ -147,5 +148,20 @@ fn a_hang_up_or_a_doubled_interrupt_saves() {
         let outcome = Outcome::from(child.wait_with_output().unwrap());
         let saved = sandbox.run("run state -g 0 --json").json()["generation"].to_string();
         outcome.refused(code, &format!("interrupted at generation {saved}\n"));
+    }
+}
+
+fn a_limit_on_the_process_stops_and_saves() {
+    for more in ["", "--memory-limit 8G"] {
+        let sandbox = Sandbox::new();
+        // Far-flung cells take memory quickly, and with little stepping.
+        let cells: String = (0..3000).map(|index| format!("{} 0\n", 2000 * index)).collect();
+        sandbox.write("a.lif", format!("#Life 1.06\n{cells}"));
+        let run = format!("run a.lif --rule B1/S012345678 -g 99999 --threads 2 --checkpoint state --json {more}");
+        let mut command = sandbox.program("prlimit", "--data=50000000");
+        let outcome =
+            Outcome::from(command.arg(env!("CARGO_BIN_EXE_gigalife")).args(run.split_whitespace()).output().unwrap());
+        outcome.refused(2, "memory limit");
+        assert_eq!(sandbox.run("run state -g 0 --json").json()["digest"], outcome.json()["digest"]);
     }
 }
