@@ -91,7 +91,9 @@ impl Viewer {
     pub(super) fn save(&mut self, path: &Path) -> Result<()> {
         let path = if path.extension().is_none() { &path.with_extension("rle") } else { path };
         let notes: String = self.simulation.save(path)?.iter().map(|note| format!(" Note: {note}.")).collect();
-        (self.file_name, self.has_unsaved_edits) = (name_of(path), false);
+        self.file_name = name_of(path);
+        // Edits that lie ahead are not in the file.
+        self.has_unsaved_edits = self.timeline.next_edit().is_some();
         self.say(format!("Saved {}.{notes}", path.display()));
         self.perform(super::Action::Discard)
     }

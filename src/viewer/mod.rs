@@ -100,9 +100,11 @@ impl Viewer {
     /// A failure becomes the message, and leaves the universe as it was.
     pub fn act(&mut self, action: Action) {
         self.needs_showing = true;
-        // Applying keeps today's cells, but not the past in which the edits were made.
-        let has_past = matches!(action, Action::Apply(_)) && self.simulation.generation() > self.timeline.start();
-        if (action.loses_edits() || has_past) && self.has_unsaved_edits {
+        // Applying keeps today's cells, but not the edits of other generations.
+        let spans_generations =
+            self.simulation.generation() > self.timeline.start() || self.timeline.next_edit().is_some();
+        let loses_timeline = matches!(action, Action::Apply(_)) && spans_generations;
+        if (action.loses_edits() || loses_timeline) && self.has_unsaved_edits {
             self.question = Some(action);
         } else if let Err(error) = self.perform(action) {
             self.report(error);

@@ -166,7 +166,12 @@ impl Viewer {
         if self.seeking.is_some() {
             return Err(Error::invalid("a check has to wait until the generation is reached"));
         }
-        let check = Check::begin(&self.simulation, CHECKED_GENERATIONS, CHECKED_WHOLE)?;
+        // The reference knows nothing of an edit that lies ahead.
+        let to_edit = self.timeline.next_edit().map_or(u64::MAX, |edit| edit - self.simulation.generation());
+        if to_edit <= 1 {
+            return Err(Error::invalid("the next generation has an edit: step past it, and then check"));
+        }
+        let check = Check::begin(&self.simulation, CHECKED_GENERATIONS.min(to_edit - 1), CHECKED_WHOLE)?;
         self.say("Checking against the CPU reference...");
         (self.seeking, self.check) = (Some((check.end, None)), Some(check));
         Ok(())

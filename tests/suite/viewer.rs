@@ -14,6 +14,10 @@ pub fn all() -> Vec<Trial> {
     let mut all = trials![
         speed_follows_the_clock,
         time_travel,
+        edits_return_with_their_generation,
+        undo_and_new_edits_drop_what_lies_ahead,
+        edits_that_lie_ahead_are_unsaved,
+        a_check_stops_short_of_an_edit,
         failures_leave_the_universe_as_it_was,
         unsaved_edits_are_asked_about,
         the_camera_is_exact_far_out,
@@ -186,6 +190,71 @@ fn time_travel() {
             (generation, expected.census().unwrap())
         );
     }
+}
+
+/// At generation 10, where a glider has just been pasted beside a block.
+fn with_a_pasted_glider() -> Viewer {
+    let mut viewer = paused(builtin("block").torus(60, 40).engine(Engine::Cpu));
+    let place = point_at(&viewer, (10, 10));
+    play(&mut viewer, [Action::GoTo(10), Action::Stamp("glider"), place, Action::Press, Action::Release]);
+    viewer
+}
+
+/// The generation and the population after these actions.
+fn after(viewer: &mut Viewer, actions: impl IntoIterator<Item = Action>) -> (u64, u64) {
+    play(viewer, actions);
+    (viewer.simulation.generation(), viewer.simulation.population().unwrap())
+}
+
+fn edits_return_with_their_generation() {
+    let viewer = &mut with_a_pasted_glider();
+    let pasted = live(&viewer.simulation);
+    assert_eq!(after(viewer, [Action::StepBack]), (9, 4));
+    assert_eq!(after(viewer, [Action::Step]), (10, 9));
+    assert_eq!(live(&viewer.simulation), pasted);
+
+    play(viewer, [Action::GoTo(14)]);
+    drag(viewer, Tool::Draw, (-12, -9), (-10, -9));
+    let expected = stepped(viewer, &live(&viewer.simulation), 16);
+    for forward in [Action::GoTo(30), Action::Stride] {
+        play(viewer, [Action::Reset, forward]);
+        assert_eq!((viewer.simulation.generation(), &live(&viewer.simulation)), (30, &expected));
+    }
+    play(viewer, [Action::Reset, Action::ToggleRunning]);
+    let mut now = Instant::now();
+    while viewer.simulation.generation() < 30 {
+        now += Duration::from_millis(10);
+        viewer.tick(now);
+    }
+    assert_eq!((viewer.simulation.generation(), live(&viewer.simulation)), (30, expected));
+}
+
+fn undo_and_new_edits_drop_what_lies_ahead() {
+    let viewer = &mut with_a_pasted_glider();
+    assert_eq!(after(viewer, [Action::Reset, Action::Undo]), (10, 4));
+    assert_eq!(after(viewer, [Action::StepBack, Action::GoTo(20)]), (20, 4));
+    assert_eq!(after(viewer, [Action::Reset, Action::Redo]), (10, 9));
+    play(viewer, [Action::GoTo(5)]);
+    drag(viewer, Tool::Draw, (-12, -9), (-10, -9));
+    assert_eq!(after(viewer, [Action::GoTo(20)]), (20, 7));
+    assert!(!viewer.can_redo());
+}
+
+fn edits_that_lie_ahead_are_unsaved() {
+    let (sandbox, viewer) = (Sandbox::new(), &mut with_a_pasted_glider());
+    let highlife = Action::Apply(Form { rule: "highlife".into(), ..viewer.form.clone() });
+    play(viewer, [Action::Reset, Action::Save(sandbox.path("early.rle")), highlife.clone()]);
+    assert_eq!(viewer.question, Some(highlife));
+    play(viewer, [Action::Cancel, Action::GoTo(10), Action::Save(sandbox.path("late.rle")), Action::Quit]);
+    assert_eq!(viewer.requests, [Request::Quit]);
+}
+
+fn a_check_stops_short_of_an_edit() {
+    let viewer = &mut with_a_pasted_glider();
+    assert_eq!(after(viewer, [Action::Reset, Action::Check]), (9, 4));
+    assert!(viewer.message.take().unwrap().text.contains("cells agree"));
+    assert_eq!(after(viewer, [Action::Check]), (9, 4));
+    assert!(viewer.message.take().unwrap().text.contains("step past"));
 }
 
 fn failures_leave_the_universe_as_it_was() {

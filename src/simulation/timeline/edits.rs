@@ -39,7 +39,7 @@ impl Timeline {
         self.edits[self.applied..self.kept].first().map(|edit| edit.generation)
     }
 
-    /// Makes an edit, or with `continues` adds to the last one. Those that were undone are lost.
+    /// Makes an edit, or with `continues` adds to the last one. Those that were undone or lie ahead are lost.
     pub fn edit(&mut self, simulation: &mut Simulation, patches: Vec<Patch>, continues: bool) -> Result<()> {
         let generation = simulation.generation();
         self.edits.truncate(self.applied);
@@ -64,9 +64,9 @@ impl Timeline {
         let Some(last) = self.kept.checked_sub(1) else { return Ok(None) };
         let generation = self.edits[last].generation;
         let is_in_hand = generation == simulation.generation() && self.applied == self.kept;
+        self.kept = last;
         match self.edits[last].covered.as_ref().filter(|_| is_in_hand) {
             Some(covered) => {
-                self.kept = last;
                 self.applied = last;
                 covered.iter().rev().try_for_each(|patch| patch.apply(simulation))?;
             }
@@ -77,10 +77,10 @@ impl Timeline {
 
     pub fn redo(&mut self, simulation: &mut Simulation) -> Result<Option<u64>> {
         let Some(generation) = self.edits.get(self.kept).map(|edit| edit.generation) else { return Ok(None) };
+        self.kept += 1;
         if generation < simulation.generation() {
-            self.rewind(simulation, Moment { generation, edits: self.kept + 1 })?;
+            self.rewind(simulation, Moment { generation, edits: self.kept })?;
         } else {
-            self.kept += 1;
             self.replay_edits(simulation)?;
         }
         Ok(Some(generation))

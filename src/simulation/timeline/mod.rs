@@ -80,7 +80,7 @@ pub struct Timeline {
     edits: Vec<Edit>,
     /// How many of the edits are not undone.
     kept: usize,
-    /// How many of those a replay has reached.
+    /// How many of those the cells have been through. The rest lie ahead, and are made again on the way.
     applied: usize,
     /// The stepping time at which the last snapshot was taken, and the time that it took.
     last_snapshot: (Duration, Duration),
@@ -174,7 +174,6 @@ impl Timeline {
     /// Restores the last snapshot on the way to `target`. The caller advances from there.
     fn rewind(&mut self, simulation: &mut Simulation, target: Moment) -> Result<()> {
         let departure = self.departure(target);
-        self.kept = target.edits;
         self.applied = departure.edits;
         simulation.set_generation(departure.generation);
         match &self.snapshots[&departure] {
@@ -184,7 +183,7 @@ impl Timeline {
         self.replay_edits(simulation)
     }
 
-    /// Goes to a generation at or before this one. Later edits are undone, and can be redone.
+    /// Goes to a generation at or before this one. Later edits are kept, and return with their generations.
     pub fn go_back(&mut self, simulation: &mut Simulation, generation: u64) -> Result<()> {
         self.rewind(simulation, self.moment_of(generation))
     }
