@@ -60,6 +60,10 @@ impl Bitmap {
         self.rect
     }
 
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.words[..])
+    }
+
     pub fn moved(self, offset: Point) -> Self {
         Self { rect: self.rect.moved(offset.x, offset.y), ..self }
     }

@@ -11,6 +11,9 @@ use crate::{
     gpu::Queue,
 };
 
+/// Writing this many cells costs less than finding where a large universe is occupied.
+const SMALL_REGION: u128 = 64 * 64;
+
 impl Cells for Simulation {
     fn occupied(&self) -> Vec<Rect> {
         // If the device has failed, the whole grid is still a true answer, and reading it gives the error.
@@ -167,6 +170,9 @@ impl Simulation {
     /// Makes `region` hold just those of `cells` that lie in it, with work only where either is occupied.
     pub(crate) fn replace(&mut self, region: Rect, cells: &dyn Cells) -> Result<()> {
         let Some(region) = region.intersection(self.topology().extent()) else { return Ok(()) };
+        if region.area() <= SMALL_REGION {
+            return self.write(&cells.read(region)?);
+        }
         let occupied = [self.occupied(), cells.occupied()].concat();
         self.copy_from(cells, occupied, region)
     }
@@ -188,7 +194,8 @@ impl Simulation {
         self.write(&Bitmap::from_words(rect, |start| before.word(start) | bitmap.word(start)))
     }
 
-    fn write(&mut self, bitmap: &Bitmap) -> Result<()> {
+    /// Replaces a rectangle that lies on the grid.
+    pub(super) fn write(&mut self, bitmap: &Bitmap) -> Result<()> {
         self.is_fresh_soup = false;
         self.backend.edit(|engine| engine.write(bitmap))
     }

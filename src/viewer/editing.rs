@@ -175,19 +175,19 @@ impl Viewer {
     /// Brings these cells to life or kills them, and leaves the others.
     fn paint(&mut self, cells: &Tiles, alive: bool, continues: bool) -> Result<()> {
         let extent = self.simulation.topology().extent();
-        let rects = occupied_strips(cells.occupied(), extent, 0)
+        let rects: Vec<Rect> = occupied_strips(cells.occupied(), extent, 0)
             .into_iter()
             .flat_map(|(_, rects)| rects)
-            .filter_map(|rect| rect.intersection(extent));
-        let patch = |rect: Rect| {
-            let (before, brush) = (self.simulation.read(rect)?, cells.read(rect)?);
-            let mut after = Tiles::default();
-            after.or_bitmap(&Bitmap::from_words(rect, |at| {
+            .filter_map(|rect| rect.intersection(extent))
+            .collect();
+        let patch = |before: Bitmap| {
+            let (rect, brush) = (before.rect(), cells.read(before.rect())?);
+            let after = Bitmap::from_words(rect, |at| {
                 if alive { before.word(at) | brush.word(at) } else { before.word(at) & !brush.word(at) }
-            }));
-            Ok(Patch { rect, paint: Paint::Cells(after) })
+            });
+            Ok(Patch { rect, paint: Paint::Bitmap(after) })
         };
-        let patches = rects.map(patch).collect::<Result<_>>()?;
+        let patches = self.simulation.read_all(&rects)?.into_iter().map(patch).collect::<Result<_>>()?;
         self.edit(patches, continues)
     }
 
@@ -296,4 +296,107 @@ fn require_movable(population: u64) -> Result<()> {
         )));
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{
+        sync::{
+            Arc,
+            atomic::{AtomicUsize, Ordering},
+        },
+        time::Instant,
+    };
+
+    use super::{Action, Viewer};
+    use crate::{
+        Pattern, Rect, Result, Simulation,
+        cells::{Bitmap, Cells, Raster},
+        engine::{HostEngine, Layout, OnHost, Snapshot, tiled::TiledEngine},
+    };
+
+    /// Counts the occupied rectangles that it is made to list, which is work in proportion to the whole universe.
+    struct Counting(TiledEngine, Arc<AtomicUsize>);
+
+    impl Cells for Counting {
+        fn occupied(&self) -> Vec<Rect> {
+            let rects = self.0.occupied();
+            self.1.fetch_add(rects.len(), Ordering::Relaxed);
+            rects
+        }
+
+        fn read(&self, rect: Rect) -> Result<Bitmap> {
+            self.0.read(rect)
+        }
+    }
+
+    impl HostEngine for Counting {
+        fn advance_some(&mut self, generation: u64, limit: u64) -> Result<u64> {
+            self.0.advance_some(generation, limit)
+        }
+
+        fn count_into(&self, raster: &mut Raster) -> Result<()> {
+            self.0.count_into(raster)
+        }
+
+        fn layout(&self) -> Layout {
+            self.0.layout()
+        }
+
+        fn snapshot(&self) -> Result<Snapshot> {
+            self.0.snapshot()
+        }
+
+        fn write(&mut self, bitmap: &Bitmap) -> Result<()> {
+            self.0.write(bitmap)
+        }
+
+        fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+            self.0.restore(snapshot)
+        }
+    }
+
+    const BLOCKS: usize = 1000;
+
+    fn counted_plane() -> (Simulation, Arc<AtomicUsize>) {
+        let mut simulation = Simulation::builder().build().unwrap();
+        let engine = TiledEngine::new(simulation.rule(), simulation.topology(), true, Default::default()).unwrap();
+        let listed = Arc::default();
+        simulation.wrap_stepper(|_| Box::new(OnHost::new(Counting(engine, Arc::clone(&listed)))));
+        (simulation, listed)
+    }
+
+    fn diagonal_of_blocks() -> impl Iterator<Item = (i64, i64)> {
+        (0..BLOCKS as i64).flat_map(|i| [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| (1000 * i + x, 1000 * i + y)))
+    }
+
+    #[test]
+    fn a_scattered_paste_takes_linear_work() {
+        let (simulation, listed) = counted_plane();
+        let mut viewer = Viewer::new(simulation, None).unwrap();
+        viewer.float(Pattern::from_cells(diagonal_of_blocks()).unwrap()).unwrap();
+        viewer.act(Action::Point(Some([0, 0])));
+        for (action, blocks) in [
+            (Action::GoTo(1), 0),
+            (Action::Press, BLOCKS),
+            (Action::Undo, 0),
+            (Action::Redo, BLOCKS),
+            (Action::StepBack, 0),
+            (Action::Step, BLOCKS),
+        ] {
+            viewer.act(action.clone());
+            while viewer.tick(Instant::now()).is_some() {}
+            assert_eq!(viewer.simulation.population().unwrap(), 4 * blocks as u64, "{action:?}");
+            let listed = listed.swap(0, Ordering::Relaxed);
+            assert!(listed <= 20 * BLOCKS, "{action:?} listed {listed} rectangles");
+        }
+    }
+
+    #[test]
+    fn setting_a_cell_does_not_visit_the_others() {
+        let (mut simulation, listed) = counted_plane();
+        diagonal_of_blocks().for_each(|cell| simulation.set_alive(cell, true).unwrap());
+        assert_eq!(listed.load(Ordering::Relaxed), 0);
+        assert_eq!(simulation.population().unwrap(), 4 * BLOCKS as u64);
+    }
 }

@@ -15,7 +15,7 @@ pub(super) struct Edit {
 
 impl Edit {
     fn add(&mut self, simulation: &mut Simulation, patch: Patch, largest_copy: u128) -> Result<()> {
-        match (&mut self.covered, Patch::copy(simulation, patch.rect, largest_copy)?) {
+        match (&mut self.covered, patch.covered(simulation, largest_copy)?) {
             (Some(list), Some(covered)) => list.push(covered),
             _ => self.covered = None,
         }

@@ -7,6 +7,9 @@ use crate::{
 };
 
 pub enum Paint {
+    /// Covers the rectangle. The other kinds first ask where the whole universe is occupied, so an edit of many
+    /// patches is made of these.
+    Bitmap(Bitmap),
     Cells(Tiles),
     Soup(Soup),
 }
@@ -33,14 +36,19 @@ impl Cells for SoupIn {
 impl Patch {
     pub(super) fn apply(&self, simulation: &mut Simulation) -> Result<()> {
         match &self.paint {
+            Paint::Bitmap(bitmap) => simulation.write(bitmap),
             Paint::Cells(cells) => simulation.replace(self.rect, cells),
             &Paint::Soup(soup) if Some(self.rect) == simulation.topology().grid() => simulation.fill(soup),
             &Paint::Soup(soup) => simulation.replace(self.rect, &SoupIn(soup, self.rect)),
         }
     }
 
-    /// What a rectangle holds now, unless that takes copying more than `most` cells.
-    pub(super) fn copy(simulation: &Simulation, rect: Rect, most: u128) -> Result<Option<Self>> {
+    /// What the rectangle holds now, unless that is more than the patch itself and more than `most` cells.
+    pub(super) fn covered(&self, simulation: &Simulation, most: u128) -> Result<Option<Self>> {
+        let rect = self.rect;
+        if let Paint::Bitmap(_) = self.paint {
+            return Ok(Some(Self { rect, paint: Paint::Bitmap(simulation.read(rect)?) }));
+        }
         if rect.area() > most && simulation.occupied_area(rect) > most {
             return Ok(None);
         }
@@ -48,6 +56,10 @@ impl Patch {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        if let Paint::Cells(cells) = &self.paint { cells.bytes() } else { 0 }
+        match &self.paint {
+            Paint::Bitmap(bitmap) => bitmap.bytes(),
+            Paint::Cells(cells) => cells.bytes(),
+            Paint::Soup(_) => 0,
+        }
     }
 }
