@@ -13,7 +13,6 @@ use crate::{
         reference::Reference,
         tiled::{self, TiledEngine},
     },
-    geometry::Edges,
     gpu::{Gpu, Queue},
     memory,
 };
@@ -78,8 +77,8 @@ impl Settings {
                 tiled(None)
             }
             Engine::Sparse => {
-                // These two visit tiles whether or not anything lives there.
-                if let Some(grid) = topology.grid().filter(|_| self.no_skip || topology.edges() == Edges::Twisted) {
+                // With no skipping, tiles are visited whether or not anything lives there.
+                if let Some(grid) = topology.grid().filter(|_| self.no_skip) {
                     tiled::require_memory(grid)?;
                 }
                 tiled(Some(memory::budget(self.tiled.memory_limit)))

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use gigalife::{
-    Engine, Pattern, Rule, Simulation, Topology,
+    Engine, Pattern, Rect, Rule, Simulation, Topology,
     internals::{self, Tweaks},
 };
 use libtest_mimic::Trial;
@@ -29,6 +29,8 @@ pub fn all() -> Vec<Trial> {
     ];
     let mut all = trials![
         the_plane_agrees_with_the_reference,
+        sparse_crosses_every_twisted_edge,
+        sparse_costs_what_lives_on_a_vast_twisted_grid,
         threads_and_abandoned_passes_change_nothing,
         a_large_grid_is_exact_in_the_default_shape[Need::Gpu],
         long_rows_fold[Need::Gpu],
@@ -320,6 +322,74 @@ fn the_plane_agrees_with_the_reference() {
         let subject = Subject { skips: family % 5 != 4, ..tweaked(Engine::Sparse, Tweaks::default()) };
         let mut pair = Pair::new(&subject, || Simulation::builder().rule(rule).cells(cells.clone()));
         [1, 24, 7, if family < 4 { 500 } else { 25 }].into_iter().for_each(|generations| pair.advance(generations));
+    }
+}
+
+fn twisted_grids(width: u64, height: u64) -> [Topology; 8] {
+    ["Tw+5,h", "Tw,h-3", "Kw*,h", "Kw,h*", "Kw*+1,h", "Kw,h*+1", "Cw,h", "Sw"]
+        .map(|grid| grid.replace('w', &width.to_string()).replace('h', &height.to_string()).parse().unwrap())
+}
+
+/// A glider that flies in a diagonal direction, and has a corner of its box at `front`.
+fn glider_at(front: (i64, i64), (dx, dy): (i64, i64)) -> [(i64, i64); 5] {
+    [(1, 2), (0, 1), (2, 0), (1, 0), (0, 0)].map(|(x, y)| (front.0 - dx * x, front.1 - dy * y))
+}
+
+fn corner_towards(grid: Rect, (dx, dy): (i64, i64)) -> (i64, i64) {
+    let end = |start: i64, side: u64, direction: i64| if direction < 0 { start } else { start + side as i64 - 1 };
+    (end(grid.x(), grid.width(), dx), end(grid.y(), grid.height(), dy))
+}
+
+const DIAGONALS: [(i64, i64); 4] = [(1, 1), (-1, 1), (1, -1), (-1, -1)];
+
+/// One thing lives at a time, so nothing else wakes the tile in which it comes back.
+fn sparse_crosses_every_twisted_edge() {
+    let subject = tweaked(Engine::Sparse, Tweaks::default());
+    let far_shifted = [":T940+400,520", ":T940,520-200"].map(|grid| grid.parse().unwrap());
+    for topology in twisted_grids(940, 520).into_iter().chain(far_shifted) {
+        let grid = topology.grid().unwrap();
+        let check = |rule: &str, cells: &[(i64, i64)], generations: u64| {
+            let start = || Simulation::builder().topology(topology).rule(rule.parse().unwrap()).cells(cells.to_vec());
+            Pair::new(&subject, start).advance(generations);
+        };
+        for (dx, dy) in DIAGONALS {
+            let (x, y) = corner_towards(grid, (dx, dy));
+            let on_edge = if dx == dy { (x - 100 * dx, y) } else { (x, y - 100 * dy) };
+            for (x, y) in [(x, y), on_edge] {
+                check("B3/S23", &glider_at((x - dx, y - dy), (dx, dy)), 20);
+                // Here every cell that sees the live one is born, and the second rule alternates.
+                check("B1/S", &[(x - dx, y - dy)], 4);
+                check("B017/S1", &[(x - dx, y - dy)], 4);
+            }
+        }
+    }
+}
+
+/// Near its corners, a vast grid is like a small one of its kind.
+fn sparse_costs_what_lives_on_a_vast_twisted_grid() {
+    let from_nearest_corner = |simulation: &Simulation| {
+        let grid = simulation.topology().grid().unwrap();
+        let relative = |(x, y): (i64, i64)| {
+            let corner = corner_towards(grid, (x, y));
+            (x - corner.0, y - corner.1)
+        };
+        live(simulation).into_iter().map(relative).collect::<CellSet>()
+    };
+    for (vast, small) in twisted_grids(2_000_000_000, 1_000_000).into_iter().zip(twisted_grids(100, 100)) {
+        for direction in DIAGONALS {
+            let run = |topology: Topology, engine: Engine| {
+                let (x, y) = corner_towards(topology.grid().unwrap(), direction);
+                let glider = glider_at((x - 12 * direction.0, y - 2 * direction.1), direction);
+                let builder = Simulation::builder().topology(topology).cells(glider);
+                let mut simulation = builder.engine(engine).memory_limit(1 << 16).build().unwrap();
+                simulation.advance(100).unwrap();
+                simulation
+            };
+            let sparse = run(vast, Engine::Sparse);
+            assert_eq!(from_nearest_corner(&sparse), from_nearest_corner(&run(small, Engine::Reference)), "{vast}");
+            let stepped = internals::stats(&sparse).tiles_stepped;
+            assert!(stepped <= 4 * 100, "{stepped} tiles on {vast}");
+        }
     }
 }
 

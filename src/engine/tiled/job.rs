@@ -4,6 +4,7 @@ use std::{cell::RefCell, ops::Range};
 
 use super::{
     logic::Logic,
+    rim,
     row::{HALO, Row},
     space::{Piece, Space},
     tile::{Presence, Rows, TILE_HEIGHT, span_of},
@@ -144,9 +145,7 @@ impl Window<'_> {
     fn add_rim(&mut self, space: &Space) {
         let (needed, grid) = (self.needed, space.topology.extent());
         self.live = 0..self.rows.len();
-        let rows = [grid.top - 1, grid.bottom].map(|y| Rect::spanning(needed.columns(), y..y + 1));
-        let columns = [grid.left - 1, grid.right].map(|x| Rect::spanning(x..x + 1, needed.rows()));
-        for position in rows.iter().chain(&columns).filter_map(|side| side.intersection(needed)).flat_map(Rect::cells) {
+        for position in rim::positions_within(grid, needed) {
             if space.topology.resolve(position).is_some_and(|cell| space.get(cell)) {
                 self.rows[(position.y - needed.top) as usize].set(position.x - self.left);
             }

@@ -10,6 +10,7 @@ mod interpreter;
 mod job;
 mod logic;
 mod passes;
+mod rim;
 mod row;
 mod space;
 mod tile;

@@ -13,6 +13,7 @@ use super::{
     check_memory,
     job::{Context, Job},
     logic::Logic,
+    rim,
     row::HALO,
     space::Space,
     tile::Tile,
@@ -150,8 +151,7 @@ impl Passes {
     }
 
     fn plan(&mut self, space: &mut Space, pass: Pass) {
-        let mut wake = |rect: Rect| {
-            let reach = rect.grown(pass.depth as i64);
+        let mut list = |reach: Rect| {
             for down in space.down.pieces(reach.rows()) {
                 for across in space.across.pieces(reach.columns()) {
                     let (span, rows) = (
@@ -162,22 +162,19 @@ impl Passes {
                 }
             }
         };
+        let mut wake = |rect: Rect| {
+            let reach = rect.grown(pass.depth as i64);
+            list(reach);
+            if space.topology.edges() == Edges::Twisted {
+                // Being neighbours is mutual across any edge, so the cells that see these are those that these see.
+                rim::seen_within(space.topology, reach).into_iter().for_each(&mut list);
+            }
+        };
         self.changed.iter().copied().for_each(&mut wake);
         match space.topology.grid() {
             Some(grid) if !self.skips => wake(grid),
             _ if !self.skips || self.last != Some(pass) => space.occupied().for_each(&mut wake),
             _ => {}
-        }
-        if space.topology.edges() == Edges::Twisted {
-            let grid = space.topology.extent();
-            [
-                Rect { bottom: grid.top + 1, ..grid },
-                Rect { top: grid.bottom - 1, ..grid },
-                Rect { right: grid.left + 1, ..grid },
-                Rect { left: grid.right - 1, ..grid },
-            ]
-            .into_iter()
-            .for_each(wake);
         }
         self.jobs.clear();
         for (key, span) in self.spans.drain() {
