@@ -21,6 +21,10 @@ const FRAME: Duration = Duration::from_millis(40);
 /// How often a signal is looked for while nothing else happens.
 const IDLE_POLL: Duration = Duration::from_millis(250);
 
+/// More than a screen can show. A terminal may claim 65,535 of each, and that picture would not fit in memory.
+const MOST_COLUMNS: u16 = 1000;
+const MOST_ROWS: u16 = 500;
+
 /// The bit of a braille character for each dot, by row and column.
 const DOTS: [[u32; 2]; 4] = [[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]];
 
@@ -60,6 +64,7 @@ struct Layout {
 
 impl Layout {
     fn new(viewer: &mut Viewer, (columns, rows): (u16, u16)) -> Self {
+        let (columns, rows) = (columns.min(MOST_COLUMNS), rows.min(MOST_ROWS));
         let (columns, rows) = if columns == 0 { (80, 23) } else { (columns.into(), usize::from(rows).max(2) - 1) };
         let small = viewer
             .simulation

@@ -21,6 +21,7 @@ pub fn all() -> Vec<Trial> {
         the_window_takes_the_next_adapter_that_can_present[Need::Vulkan, Need::Gl, XVFB, XDOTOOL],
         a_surface_that_stays_refused_is_reported[Need::Vulkan, XVFB, XDOTOOL],
         the_terminal_view[Need::Program("tmux")],
+        a_terminal_may_claim_any_size[Need::Program("tmux")],
     ]
 }
 
@@ -222,14 +223,27 @@ fn a_surface_that_stays_refused_is_reported() {
     assert!(desktop.sandbox.read("errors").contains("error: the GPU refused the window's surface"));
 }
 
+fn tmux_in(sandbox: &Sandbox, arguments: &str, last: &[&str]) -> String {
+    let mut command = sandbox.program("tmux", &format!("-u -S socket -f /dev/null {arguments}"));
+    Outcome::from(command.args(last).output().unwrap()).out
+}
+
+fn a_terminal_may_claim_any_size() {
+    let sandbox = Sandbox::new();
+    let program = env!("CARGO_BIN_EXE_gigalife");
+    let script = format!("stty rows 65535 cols 65535; '{program}' glider -g 4 --terminal; echo ended $?; read line");
+    tmux_in(&sandbox, "new-session -d -x 90 -y 20 timeout --foreground 300 sh -c", &[&script]);
+    let screen = eventually("the view or its end", || {
+        Some(tmux_in(&sandbox, "capture-pane -p", &[]))
+            .filter(|screen| screen.contains("generation 4 | population 5") || screen.contains("ended"))
+    });
+    tmux_in(&sandbox, "kill-server", &[]);
+    assert!(!screen.contains("ended"), "{screen}");
+}
+
 fn the_terminal_view() {
     let sandbox = Sandbox::new();
-    let tmux = |arguments: &str, last: &[&str]| {
-        Outcome::from(
-            sandbox.program("tmux", &format!("-u -S socket -f /dev/null {arguments}")).args(last).output().unwrap(),
-        )
-        .out
-    };
+    let tmux = |arguments: &str, last: &[&str]| tmux_in(&sandbox, arguments, last);
     let await_text =
         |text: &str| eventually(text, || Some(tmux("capture-pane -p", &[])).filter(|screen| screen.contains(text)));
     let program = env!("CARGO_BIN_EXE_gigalife");
