@@ -17,6 +17,8 @@ pub fn all() -> Vec<Trial> {
     trials![
         the_pixels_are_the_cells[Need::Gpu, XVFB, XDOTOOL],
         a_drawn_glider_runs_and_is_copied[Need::Gpu, XVFB, XDOTOOL, Need::Program("xclip")],
+        the_window_runs_on_under_a_file_dialog[Need::Gpu, XVFB, XDOTOOL],
+        a_path_is_typed_where_there_is_no_dialog[Need::Gpu, XVFB, XDOTOOL],
         the_window_survives_a_lost_device[Need::Gpu, XVFB, XDOTOOL],
         the_window_takes_the_next_adapter_that_can_present[Need::Vulkan, Need::Gl, XVFB, XDOTOOL],
         a_surface_that_stays_refused_is_reported[Need::Vulkan, XVFB, XDOTOOL],
@@ -61,6 +63,9 @@ impl Desktop {
             .env("DISPLAY", &display)
             .env("WINIT_X11_SCALE_FACTOR", "1")
             .env("GIGALIFE_INJECT", fault)
+            // The only file dialog is one that a test puts in the sandbox.
+            .env("DBUS_SESSION_BUS_ADDRESS", "disabled:")
+            .env("PATH", sandbox.path(""))
             .stderr(std::fs::File::create(sandbox.path("errors")).unwrap());
         let mut desktop = Self {
             program: Stopped(command.spawn().unwrap()),
@@ -193,6 +198,38 @@ fn a_drawn_glider_runs_and_is_copied() {
     desktop.await_title("population 10");
     eventually("the screenshot", || desktop.sandbox.path("gigalife-2.png").exists().then_some(()));
     assert_eq!(copied.parse::<Pattern>().unwrap().population(), 5);
+}
+
+fn the_window_runs_on_under_a_file_dialog() {
+    let desktop = Desktop::open("glider --size 64x40 -g 0", "");
+    let script = "#!/bin/sh\necho >> shown\nwhile [ -f zenity ] && [ ! -f answered ]; do /bin/sleep 0.1; done\necho chosen.rle\n";
+    std::fs::write(desktop.sandbox.path("zenity"), script).unwrap();
+    desktop.output_of("chmod", "+x zenity");
+    desktop.await_title("generation 0 | population 5 | paused");
+    desktop.xdotool("key ctrl+s");
+    eventually("the dialog", || desktop.sandbox.path("shown").exists().then_some(()));
+    desktop.xdotool("key ctrl+s space space");
+    desktop.await_title("generation 2 ");
+    // No input follows, so the answer itself has to wake the window.
+    std::fs::write(desktop.sandbox.path("answered"), "").unwrap();
+    let saved = eventually("the file", || Simulation::builder().file(desktop.sandbox.path("chosen.rle")).build().ok());
+    assert_eq!((saved.generation(), saved.population().unwrap()), (2, 5));
+    assert_eq!(desktop.sandbox.read("shown"), "\n");
+}
+
+/// With the field for a path to save to, which dims the empty grid.
+fn asking_for_a_path() -> Desktop {
+    let desktop = Desktop::open("--size 64x40 --soup 0 -g 0", "");
+    desktop.await_screen("the panel gone", |colour| colour(-252, 4) == colour_of_cell(false));
+    desktop.xdotool("key ctrl+s");
+    desktop.await_screen("the field", |colour| colour(-252, 4) != colour_of_cell(false));
+    desktop
+}
+
+fn a_path_is_typed_where_there_is_no_dialog() {
+    let desktop = asking_for_a_path();
+    desktop.xdotool("key --delay 200 Shift_L a b Return");
+    eventually("the file", || desktop.sandbox.path("ab.rle").exists().then_some(()));
 }
 
 fn shows_generation_40(desktop: &Desktop) {

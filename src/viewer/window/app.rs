@@ -7,11 +7,11 @@ use std::{
 
 use winit::{
     event::WindowEvent,
-    event_loop::{ActiveEventLoop, ControlFlow},
+    event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy},
     window::Window,
 };
 
-use super::{graphics::Graphics, input::Input, requests, surface::Surface};
+use super::{file_dialog::FileDialog, graphics::Graphics, input::Input, requests, surface::Surface};
 use crate::{
     Result,
     viewer::{Viewer, panel::Panel},
@@ -29,6 +29,7 @@ pub struct App {
     viewer: Viewer,
     panel: Panel,
     input: Input,
+    file_dialog: FileDialog,
     /// Missing only while the device is being replaced.
     graphics: Option<Graphics>,
     title: String,
@@ -41,11 +42,12 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(viewer: Viewer, surface: Surface) -> Result<Self> {
+    pub fn new(viewer: Viewer, surface: Surface, event_loop: EventLoopProxy<()>) -> Result<Self> {
         let mut app = Self {
             viewer,
             panel: Panel::default(),
             input: Input::default(),
+            file_dialog: FileDialog::new(event_loop),
             graphics: Some(Graphics::new(surface)?),
             title: String::new(),
             next_frame: Instant::now(),
@@ -114,7 +116,18 @@ impl App {
             self.repaint_at = Some(Instant::now());
         }
         // At once, so that a click that follows a paste finds the pattern in hand.
-        if self.graphics.as_mut().is_some_and(|graphics| requests::serve(&mut self.viewer, &mut self.panel, graphics)) {
+        self.serve_requests(event_loop);
+    }
+
+    pub fn file_dialog_closed(&mut self, event_loop: &ActiveEventLoop) {
+        self.file_dialog.deliver(&mut self.viewer, &mut self.panel);
+        // A save may be the last thing before quitting.
+        self.serve_requests(event_loop);
+    }
+
+    fn serve_requests(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(graphics) = &mut self.graphics else { return };
+        if requests::serve(&mut self.viewer, &mut self.file_dialog, graphics) {
             event_loop.exit();
         }
     }

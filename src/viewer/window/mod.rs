@@ -2,6 +2,7 @@
 
 mod app;
 mod canvas;
+mod file_dialog;
 mod graphics;
 mod input;
 mod requests;
@@ -17,7 +18,7 @@ use surface::Surface;
 use winit::{
     application::ApplicationHandler,
     event::WindowEvent,
-    event_loop::{ActiveEventLoop, EventLoop},
+    event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy},
     window::{Window, WindowId},
 };
 
@@ -36,7 +37,8 @@ pub fn run(adapter: Option<&str>, make_viewer: MakeViewer) -> Result<()> {
     let event_loop = event_loop().map_err(|reason| Error::new(ErrorKind::NoAdapter, reason))?;
     let display = Box::new(event_loop.owned_display_handle());
     let instance = gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(display));
-    let mut launcher = Launcher { app: None, instance, adapter, make_viewer, outcome: Ok(()) };
+    let proxy = event_loop.create_proxy();
+    let mut launcher = Launcher { app: None, instance, proxy, adapter, make_viewer, outcome: Ok(()) };
     event_loop.run_app(&mut launcher).map_err(|cause| Error::device(format!("the window failed: {cause}")))?;
     launcher.outcome
 }
@@ -69,6 +71,7 @@ struct Launcher<'a> {
     // Before the instance, so that the surface is dropped first.
     app: Option<App>,
     instance: wgpu::Instance,
+    proxy: EventLoopProxy<()>,
     adapter: Option<&'a str>,
     make_viewer: MakeViewer<'a>,
     outcome: Result<()>,
@@ -87,7 +90,7 @@ impl Launcher<'_> {
         let surface = Surface::open(&self.instance, self.adapter, &window, &mut notes)?;
         let viewer = (self.make_viewer)(Arc::clone(&surface.gpu), &notes)?;
         window.set_visible(true);
-        self.app = Some(App::new(viewer, surface)?);
+        self.app = Some(App::new(viewer, surface, self.proxy.clone())?);
         Ok(())
     }
 
@@ -111,6 +114,12 @@ impl ApplicationHandler for Launcher<'_> {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         if let Some(app) = &mut self.app {
             app.window_event(event_loop, &event);
+        }
+    }
+
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, (): ()) {
+        if let Some(app) = &mut self.app {
+            app.file_dialog_closed(event_loop);
         }
     }
 

@@ -1,23 +1,15 @@
 //! Does for the viewer what needs the system: the clipboard, file dialogs and full screen.
 
-use std::time::{Duration, Instant};
-
 use winit::window::Fullscreen;
 
-use super::graphics::Graphics;
+use super::{file_dialog::FileDialog, graphics::Graphics};
 use crate::{
     Error,
-    viewer::{
-        Action, Request, Viewer,
-        panel::{Panel, Prompt},
-    },
+    viewer::{Action, Request, Viewer, panel::Prompt},
 };
 
-/// No person cancels this fast, so a dialog that does was never shown.
-const NEVER_SHOWN: Duration = Duration::from_millis(400);
-
 /// Returns whether to quit.
-pub fn serve(viewer: &mut Viewer, panel: &mut Panel, graphics: &mut Graphics) -> bool {
+pub fn serve(viewer: &mut Viewer, file_dialog: &mut FileDialog, graphics: &mut Graphics) -> bool {
     while !viewer.requests.is_empty() {
         match viewer.requests.remove(0) {
             Request::Quit => return true,
@@ -30,8 +22,8 @@ pub fn serve(viewer: &mut Viewer, panel: &mut Panel, graphics: &mut Graphics) ->
                 }),
                 None => viewer.report(Error::invalid("the clipboard holds no text")),
             },
-            Request::ChooseFileToOpen => choose_file(viewer, panel, Prompt::Open),
-            Request::ChooseFileToSave => choose_file(viewer, panel, Prompt::Save),
+            Request::ChooseFileToOpen => file_dialog.open(Prompt::Open, viewer, &graphics.surface.window),
+            Request::ChooseFileToSave => file_dialog.open(Prompt::Save, viewer, &graphics.surface.window),
             Request::ToggleFullScreen => graphics
                 .surface
                 .window
@@ -39,20 +31,4 @@ pub fn serve(viewer: &mut Viewer, panel: &mut Panel, graphics: &mut Graphics) ->
         }
     }
     false
-}
-
-/// Falls back on a field to type the path in, where the system has no dialog.
-fn choose_file(viewer: &mut Viewer, panel: &mut Panel, prompt: Prompt) {
-    let (started, dialog) = (Instant::now(), rfd::FileDialog::new());
-    let action = match prompt {
-        Prompt::Open => dialog.pick_file().map(Action::Open),
-        Prompt::Save => {
-            dialog.set_file_name(viewer.file_name.as_deref().unwrap_or("pattern.rle")).save_file().map(Action::Save)
-        }
-    };
-    viewer.needs_showing = true;
-    match action {
-        Some(action) => viewer.act(action),
-        None => panel.prompt = Some(prompt).filter(|_| started.elapsed() < NEVER_SHOWN),
-    }
 }
