@@ -19,6 +19,7 @@ pub fn all() -> Vec<Trial> {
         a_drawn_glider_runs_and_is_copied[Need::Gpu, XVFB, XDOTOOL, Need::Program("xclip")],
         the_window_runs_on_under_a_file_dialog[Need::Gpu, XVFB, XDOTOOL],
         a_path_is_typed_where_there_is_no_dialog[Need::Gpu, XVFB, XDOTOOL],
+        the_quit_key_works_while_typing[Need::Gpu, XVFB, XDOTOOL],
         the_window_survives_a_lost_device[Need::Gpu, XVFB, XDOTOOL],
         the_window_takes_the_next_adapter_that_can_present[Need::Vulkan, Need::Gl, XVFB, XDOTOOL],
         a_surface_that_stays_refused_is_reported[Need::Vulkan, XVFB, XDOTOOL],
@@ -230,6 +231,12 @@ fn a_path_is_typed_where_there_is_no_dialog() {
     let desktop = asking_for_a_path();
     desktop.xdotool("key --delay 200 Shift_L a b Return");
     eventually("the file", || desktop.sandbox.path("ab.rle").exists().then_some(()));
+}
+
+fn the_quit_key_works_while_typing() {
+    let mut desktop = asking_for_a_path();
+    desktop.xdotool("key ctrl+q");
+    desktop.await_exit();
 }
 
 fn shows_generation_40(desktop: &Desktop) {

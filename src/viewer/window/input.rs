@@ -40,6 +40,10 @@ impl Input {
                 viewer.act(action);
                 return true;
             }
+            // As in any program, this one key works in a text field too.
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
+                self.action_for(event).filter(|action| *action == Action::Quit)
+            }
             WindowEvent::ModifiersChanged(modifiers) => {
                 self.modifiers = modifiers.state();
                 None

@@ -50,10 +50,15 @@ fn event_loop() -> Result<EventLoop<()>, String> {
     {
         return Err("there is no display".into());
     }
+    let mut builder = EventLoop::builder();
+    // The default menu's Quit takes Cmd+Q and ends the process, with no question about unsaved edits. Without the
+    // menu, the key arrives like any other.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
     // winit panics if it cannot load the keyboard library.
     let hook = panic::take_hook();
     panic::set_hook(Box::new(|_| {}));
-    let created = panic::catch_unwind(AssertUnwindSafe(EventLoop::new));
+    let created = panic::catch_unwind(AssertUnwindSafe(|| builder.build()));
     panic::set_hook(hook);
     match created {
         Ok(Ok(event_loop)) => Ok(event_loop),
