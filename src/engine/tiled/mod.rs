@@ -85,7 +85,7 @@ impl TiledEngine {
                     self.passes.edited(part);
                 }
             }
-            check_memory(&self.space, self.memory_limit)?;
+            check_memory(self.space.bytes(), self.memory_limit)?;
         }
         Ok(())
     }
@@ -101,8 +101,8 @@ impl TiledEngine {
     }
 }
 
-fn check_memory(space: &Space, limit: Option<u64>) -> Result<()> {
-    match limit.filter(|&limit| space.bytes() as u64 > limit) {
+fn check_memory(used: usize, limit: Option<u64>) -> Result<()> {
+    match limit.filter(|&limit| used as u64 > limit) {
         Some(limit) => Err(Error::limit(format!(
             "the pattern has outgrown the memory limit of {}",
             memory::describe(limit.into())

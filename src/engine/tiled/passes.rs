@@ -14,9 +14,9 @@ use super::{
     job::{Context, Job},
     logic::Logic,
     rim,
-    row::HALO,
+    row::{HALO, Row},
     space::Space,
-    tile::Tile,
+    tile::{TILE_HEIGHT, Tile},
     vector::Simd,
     workers::Workers,
 };
@@ -31,6 +31,16 @@ const CALL: Duration = Duration::from_millis(20);
 
 /// Rows times generations below which waking other threads costs more than it saves.
 const WORTH_SHARING: u64 = 60_000;
+
+/// The most that one job adds to the memory in use.
+const FULL_TILE_BYTES: u64 = TILE_HEIGHT as u64 * size_of::<Row>() as u64;
+
+/// Close to the memory limit, still so many jobs run between two looks at it.
+const FEWEST_JOBS: u64 = 32;
+
+fn bytes_of(jobs: &[Job]) -> usize {
+    jobs.iter().map(|job| size_of::<Job>() + job.rows.bytes()).sum()
+}
 
 /// What decides a pass's effect, besides the cells.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,6 +60,8 @@ pub struct Passes {
     /// The pass that `jobs` are for, and how many of them are done.
     unfinished: Option<(Pass, usize)>,
     jobs: Vec<Job>,
+    /// The memory that they hold.
+    job_bytes: usize,
     spans: FxHashMap<Point, Range<i64>>,
     /// In jobs.
     pace: Pace,
@@ -68,6 +80,7 @@ impl Passes {
             last: None,
             unfinished: None,
             jobs: Vec::new(),
+            job_bytes: 0,
             spans: FxHashMap::default(),
             pace: Pace::starting_at(32),
             was_shared: false,
@@ -100,9 +113,7 @@ impl Passes {
     ) -> Result<u64> {
         let (started, mut done) = (Instant::now(), 0);
         while done < limit && started.elapsed() < CALL {
-            match check_memory(space, memory_limit)
-                .and_then(|()| self.work(space, workers, generation + done, limit - done))
-            {
+            match self.work(space, workers, generation + done, limit - done, memory_limit) {
                 Ok(generations) => done += generations,
                 // The next call meets the same error, once these generations have been counted.
                 Err(_) if done > 0 => break,
@@ -112,13 +123,22 @@ impl Passes {
         Ok(done)
     }
 
-    fn work(&mut self, space: &mut Space, workers: &Workers, generation: u64, limit: u64) -> Result<u64> {
+    fn work(
+        &mut self,
+        space: &mut Space,
+        workers: &Workers,
+        generation: u64,
+        limit: u64,
+        memory_limit: Option<u64>,
+    ) -> Result<u64> {
         let (pass, first) = match self.unfinished.take().filter(|(pass, _)| pass.depth <= limit) {
             Some(unfinished) => unfinished,
             None => {
+                check_memory(space.bytes(), memory_limit)?;
                 let deepest = if space.topology.edges() == Edges::Twisted { 1 } else { HALO as u64 };
                 let pass = Pass { depth: limit.min(deepest), is_odd: self.alternates && generation % 2 == 1 };
                 self.plan(space, pass);
+                self.job_bytes = bytes_of(&self.jobs);
                 (pass, 0)
             }
         };
@@ -126,7 +146,14 @@ impl Passes {
             // Nothing stirs, however often this pass is repeated.
             return Ok(limit - limit % pass.depth);
         }
-        let (started, end) = (Instant::now(), self.jobs.len().min(first + self.pace.units() as usize));
+        // A pass can multiply the memory of a scattered pattern, so the limit also holds within one.
+        let used = space.bytes() + self.job_bytes;
+        if let Err(error) = check_memory(used, memory_limit) {
+            self.jobs = Vec::new();
+            return Err(error);
+        }
+        let room = memory_limit.map_or(u64::MAX, |limit| (limit - used as u64) / FULL_TILE_BYTES).max(FEWEST_JOBS);
+        let (started, end) = (Instant::now(), self.jobs.len().min(first + self.pace.units().min(room) as usize));
         let context = Context {
             space,
             logic: &self.logic,
@@ -138,7 +165,9 @@ impl Passes {
         let jobs = &mut self.jobs[first..end];
         let rows: u64 = jobs.iter().map(|job| job.span.end.abs_diff(job.span.start)).sum();
         self.was_shared = jobs.len() > 1 && rows * (pass.depth + 4) > WORTH_SHARING;
+        self.job_bytes -= bytes_of(jobs);
         workers.for_each(self.was_shared, jobs, |job| job.run(context));
+        self.job_bytes += bytes_of(jobs);
         self.tiles_stepped += jobs.len() as u64;
         // A shallow pass counts for less, so that a deep one after it is not too long.
         self.pace.record(jobs.len() as u64 * (pass.depth + 4) / (HALO as u64 + 4), started.elapsed());
