@@ -25,6 +25,8 @@ mod cli;
 #[cfg_attr(feature = "internals", allow(missing_docs, reason = "only tests see these"))]
 mod engine;
 mod error;
+#[cfg(feature = "cli")]
+mod escape;
 mod format;
 mod geometry;
 #[cfg_attr(feature = "internals", allow(missing_docs, reason = "only tests see these"))]

@@ -55,6 +55,8 @@ pub fn print(line: impl Display) -> Result<()> {
 }
 
 pub fn remark(label: &str, message: impl Display) {
+    // A message may quote a file or its name.
+    let message = crate::escape::controls(&message.to_string());
     // There is nowhere left to report a failure of standard error.
     let _ = writeln!(io::stderr(), "{label}: {message}");
 }

@@ -80,7 +80,7 @@ pub fn main() -> ExitCode {
         // SAFETY: the program has no other thread yet that could be reading the environment.
         unsafe { std::env::set_var("XDG_RUNTIME_DIR", "/nonexistent") };
     }
-    let cli = Cli::parse();
+    let cli = parse_arguments();
     ExitCode::from(match execute(cli.command.unwrap_or(Command::View(cli.view))) {
         Ok(Ending::Done) => 0,
         Ok(Ending::Different) => 1,
@@ -89,6 +89,14 @@ pub fn main() -> ExitCode {
             console::remark("error", &error);
             exit_code(&error)
         }
+    })
+}
+
+/// A usage error quotes an argument, which may be any file's name, so it is made from an escaped copy.
+fn parse_arguments() -> Cli {
+    Cli::try_parse().unwrap_or_else(|error| {
+        let escaped = std::env::args_os().map(|argument| crate::escape::controls(&argument.to_string_lossy()));
+        Cli::try_parse_from(escaped).err().unwrap_or(error).exit()
     })
 }
 

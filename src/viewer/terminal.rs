@@ -156,7 +156,7 @@ fn draw(viewer: &mut Viewer, layout: Layout) -> io::Result<()> {
         .message
         .as_ref()
         .map_or_else(|| format!("gigalife | {} | H help, Q quit", viewer.status()), |message| message.text.clone());
-    let status = format!("{status:width$.width$}", width = layout.columns);
+    let status = format!("{:width$.width$}", crate::escape::controls(&status), width = layout.columns);
     queue!(
         out,
         cursor::MoveTo(0, layout.rows as u16),

@@ -22,6 +22,7 @@ pub fn all() -> Vec<Trial> {
         endless_streams_are_refused,
         mutated_files_never_panic,
         large_files_stream_into_the_engine,
+        control_characters_are_shown_escaped,
     ]
 }
 
@@ -382,4 +383,12 @@ fn large_files_stream_into_the_engine() {
             .to_string()
             .contains("outside")
     );
+}
+
+fn control_characters_are_shown_escaped() {
+    let sandbox = Sandbox::new();
+    sandbox.write("grid.rle", "x = 1, y = 1, rule = B3/S23:\u{1b}[2J\u{9b}é\no!");
+    sandbox.run("run grid.rle").refused(2, r"':\u{1b}[2J\u{9b}é'");
+    sandbox.run("run \u{1b}]0;a\u{7}.rle").refused(2, r"\u{1b}]0;a\u{7}.rle: cannot read");
+    sandbox.run("run glider \u{1b}[2J.rle").refused(2, r"'\u{1b}[2J.rle'");
 }
