@@ -5,6 +5,7 @@ mod choice;
 pub mod circuit;
 mod hensel;
 pub mod inputs;
+mod names;
 pub mod network;
 mod parse;
 mod spell;

@@ -5,33 +5,11 @@ use std::str::FromStr;
 use base64::{DecodeError, Engine};
 
 use super::{
-    Rule, Table, hensel,
+    Rule, Table, hensel, names,
     spell::BASE64,
     table::{CENTRE, HEXAGONAL, MOORE, VON_NEUMANN},
 };
 use crate::{Error, ErrorKind, Result, Topology};
-
-/// Names are matched without case, blanks or punctuation.
-const NAMED: [(&str, &str); 18] = [
-    ("life", "B3/S23"),
-    ("conway", "B3/S23"),
-    ("conwayslife", "B3/S23"),
-    ("highlife", "B36/S23"),
-    ("seeds", "B2/S"),
-    ("daynight", "B3678/S34678"),
-    ("dayandnight", "B3678/S34678"),
-    ("lifewithoutdeath", "B3/S012345678"),
-    ("replicator", "B1357/S1357"),
-    ("diamoeba", "B35678/S5678"),
-    ("morley", "B368/S245"),
-    ("maze", "B3/S12345"),
-    ("anneal", "B4678/S35678"),
-    ("drylife", "B37/S23"),
-    ("2x2", "B36/S125"),
-    ("34life", "B34/S34"),
-    ("tlife", "B3/S2-i34q"),
-    ("justfriends", "B2-a/S12"),
-];
 
 /// The parts of a rule as a file gives it, not yet parsed.
 pub struct RuleField<'a> {
@@ -81,8 +59,7 @@ fn parse(text: &str) -> Result<Rule, String> {
         return parse_map(data);
     }
     let text: String = text.to_lowercase().split_whitespace().collect();
-    let name: String = text.chars().filter(char::is_ascii_alphanumeric).collect();
-    if let Some((_, spelling)) = NAMED.iter().find(|(known, _)| *known == name) {
+    if let Some(spelling) = names::spelling(&text) {
         return parse(spelling);
     }
     match unsupported_family(&text) {
