@@ -140,7 +140,7 @@ impl Preamble {
     fn headerless_format(&self, line: &str, ahead: &str) -> Option<TextFormat> {
         if life::is_coordinates(line) {
             Some(TextFormat::Life)
-        } else if is_headerless_rle(line, ahead) {
+        } else if is_headerless_rle(line, ahead) || rle::is_body_in_other_letters(line) {
             Some(TextFormat::Rle { position: self.position, has_header: false })
         } else if apgcode::looks_like(line) {
             Some(TextFormat::Apgcode)

@@ -22,13 +22,20 @@ pub struct Metadata {
     pub replaced: Replaced,
     /// The cells are LifeHistory or LifeSuper states.
     pub by_parity: bool,
+    /// The rule is not one that is understood, so it may have more than two states.
+    pub has_unknown_rule: bool,
     pub is_compressed: bool,
 }
 
 impl Metadata {
     pub fn set_rule(&mut self, text: &str) -> Result<()> {
         self.by_parity = self.header.set_rule(text, self.replaced)?;
+        self.has_unknown_rule = self.header.rule.is_none();
         Ok(())
+    }
+
+    pub fn has_two_states(&self) -> bool {
+        !self.by_parity && !self.has_unknown_rule
     }
 
     /// Whether a cell in this state is alive.

@@ -31,6 +31,12 @@ pub fn is_body(line: &str) -> bool {
     cells.chars().all(|c| c.is_ascii_digit() || "bo$ ".contains(c)) && !line.trim().is_empty()
 }
 
+/// Whether a line could be cells in the rarer letters. Words are made of those too, so it must show a `$`.
+pub fn is_body_in_other_letters(line: &str) -> bool {
+    let cells = line.split('!').next().unwrap_or(line);
+    cells.contains('$') && is_body(&cells.replace(['B', 'O', 'x', 'y', 'z'], "o"))
+}
+
 /// Takes the fields of a `#CXRLE` line.
 pub fn take_extension(fields: &str, position: &mut Option<Point>, generation: &mut u64) -> Result<()> {
     // People put blanks around = and after the comma, and blanks also part the fields.
@@ -149,6 +155,7 @@ fn read_body(
 ) -> Result<Extent> {
     let (mut at, mut count, mut runs) = (start, None::<i64>, RunBuffer::default());
     let (mut right, mut bottom) = (start.x, start.y);
+    let (mut has_capitals, mut has_states) = (false, false);
     let is_closed = loop {
         let Some(character) = scanner.next_symbol()? else { break false };
         let state = match character {
@@ -160,7 +167,7 @@ fn read_body(
                 count = Some(number);
                 continue;
             }
-            'b' | '.' => Some(false),
+            'b' => Some(false),
             'o' => Some(true),
             '$' => None,
             ' ' | '\n' => continue,
@@ -174,6 +181,19 @@ fn read_body(
                 }
                 continue;
             }
+            '.' | 'A' | 'B' | 'O' if metadata.has_two_states() => {
+                has_states |= matches!(character, '.' | 'A');
+                has_capitals |= matches!(character, 'B' | 'O');
+                if has_states && has_capitals {
+                    return Err(Error::pattern(
+                        "beside . and A, B and O are the states 2 and 15, which a two-state rule does not have",
+                    ));
+                }
+                Some(matches!(character, 'A' | 'O'))
+            }
+            'x' | 'y' if metadata.has_two_states() && matches!(scanner.peek()?, Some('B' | 'O')) => Some(true),
+            'z' if metadata.has_two_states() => Some(true),
+            '.' => Some(false),
             'A'..='X' => Some(metadata.is_alive(character as u32 - '@' as u32)?),
             'p'..='y' => Some(metadata.is_alive(read_prefixed_state(scanner, character)?)?),
             _ => return Err(Error::pattern(format!("{character:?} is not a cell: expected a count, b, o, $ or !"))),

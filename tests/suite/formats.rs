@@ -23,6 +23,7 @@ pub fn all() -> Vec<Trial> {
         mutated_files_never_panic,
         large_files_stream_into_the_engine,
         control_characters_are_shown_escaped,
+        rle_cells_may_be_other_letters,
     ]
 }
 
@@ -199,12 +200,14 @@ fn bad_text_is_an_error_with_its_place() {
         ("", (1, 1), "no pattern"),
         ("#C only a comment\n", (2, 1), "no pattern"),
         ("Dear all,\nno gliders today.\n...\n", (1, 1), "does not start a pattern"),
-        ("x = 3, y = 3\nbo$\n2bz$3o!", (3, 3), "'z'"),
+        ("x = 3, y = 3\nbo$\n2bk$3o!", (3, 3), "'k'"),
         ("x = 3, y = 3\nbo$2bo$3o\nsome prose", (3, 1), "'s'"),
         ("x = -3, y = 3\no!", (1, 5), "number of cells"),
         ("x = 3\no!", (1, 6), "height"),
         ("x = 3, y = 3, rule = B9/S\no!", (1, 22), "not 9"),
-        ("x = 3, y = 3\noB!", (2, 2), "no state 2"),
+        ("x = 3, y = 3\noC!", (2, 2), "no state 3"),
+        ("x = 3, y = 3\nAB!", (2, 2), "states 2 and 15"),
+        ("x = 3, y = 3\nB.A!", (2, 2), "states 2 and 15"),
         ("x = 3, y = 3\no3!", (2, 3), "count"),
         ("#CXRLE Pos=1;2\nx = 1, y = 1\no!", (1, 1), "position"),
         (".O.\n.X.\n", (2, 2), "'X'"),
@@ -391,4 +394,14 @@ fn control_characters_are_shown_escaped() {
     sandbox.run("run grid.rle").refused(2, r"':\u{1b}[2J\u{9b}é'");
     sandbox.run("run \u{1b}]0;a\u{7}.rle").refused(2, r"\u{1b}]0;a\u{7}.rle: cannot read");
     sandbox.run("run glider \u{1b}[2J.rle").refused(2, r"'\u{1b}[2J.rle'");
+}
+
+fn rle_cells_may_be_other_letters() {
+    for text in ["x = 3, y = 3\nBO$2BO$3O!", "x = 3, y = 3\nbx$2by$3z!", "x = 3, y = 3\nBxB$2Bz$yOo!", "BO$2BO$3O!"] {
+        assert_eq!(set(text.parse::<Pattern>().unwrap().cells()), GLIDER.into(), "{text:?}");
+    }
+    // Under a rule with more states, B is one of them, whatever rule takes its place.
+    let sandbox = Sandbox::new();
+    sandbox.write("brain.rle", "x = 2, y = 1, rule = /2/3\n2B!");
+    sandbox.run("run brain.rle --rule Life").refused(2, "no state 2");
 }
