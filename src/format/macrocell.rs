@@ -43,6 +43,13 @@ fn too_many_nodes() -> Error {
 /// Node 0 is an empty square of any size, and the last is the root.
 struct Tree(Vec<Node>);
 
+/// The generations that Golly recorded, each a tree of its own.
+#[derive(Default)]
+struct Frames {
+    declared: usize,
+    roots: Vec<usize>,
+}
+
 pub fn is_header(line: &str) -> bool {
     line.starts_with("[M2]")
 }
@@ -50,6 +57,7 @@ pub fn is_header(line: &str) -> bool {
 pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Body<'a>> {
     scanner.rest_of_line()?;
     let mut tree = Tree(vec![Node::Cells { level: 0, cells: 0 }]);
+    let mut frames = Frames::default();
     loop {
         let first = scanner.start_line()?;
         let place = scanner.next_place();
@@ -60,7 +68,7 @@ pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Bod
                 continue;
             }
             Some('#') => {
-                take_directive(&scanner.rest_of_line()?, metadata).map_err(|error| error.at(place))?;
+                take_directive(&scanner.rest_of_line()?, metadata, &mut frames).map_err(|error| error.at(place))?;
                 continue;
             }
             Some('.' | '*' | '$') => read_leaf(&mut scanner)?,
@@ -76,7 +84,10 @@ pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Bod
         tree.0.push(node);
     }
     metadata.declared = tree.bounds()?;
-    if tree.has_orphans() {
+    if frames.roots.len() < frames.declared {
+        let (found, declared) = (frames.roots.len(), frames.declared);
+        metadata.notes.push(format!("the file may be cut off: it has {found} of its {declared} frames"));
+    } else if tree.has_orphans(&frames.roots) {
         metadata.notes.push("the file may be cut off: its last node does not hold all the others".into());
     }
     Ok(Box::new(move |_, collector| {
@@ -85,13 +96,17 @@ pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Bod
     }))
 }
 
-fn take_directive(line: &str, metadata: &mut Metadata) -> Result<()> {
+fn take_directive(line: &str, metadata: &mut Metadata, frames: &mut Frames) -> Result<()> {
+    let number = |fields: &str, index: usize| fields.split_whitespace().nth(index)?.parse::<usize>().ok();
     match line.split_once(' ').unwrap_or((line, "")) {
         ("#R", rule) => metadata.set_rule(rule)?,
         ("#G", generation) => metadata.header.generation = parse_generation(generation)?,
         ("#N", name) if metadata.header.name.is_none() => metadata.header.name = Some(name.trim().to_owned()),
-        ("#FRAMES", _) => metadata.notes.push("only the last node of the file's timeline is read".into()),
-        ("#FRAME", _) => {}
+        ("#FRAMES", fields) => {
+            frames.declared = number(fields, 0).unwrap_or(0);
+            metadata.notes.push("only the last node of the file's timeline is read".into());
+        }
+        ("#FRAME", fields) => frames.roots.extend(number(fields, 1)),
         ("#C" | "#D" | "#O" | "#N", _) => metadata.header.add_comment(&line[2..]),
         _ => metadata.header.add_comment(&line[1..]),
     }
@@ -179,8 +194,9 @@ impl Tree {
         )
     }
 
-    fn has_orphans(&self) -> bool {
+    fn has_orphans(&self, roots: &[usize]) -> bool {
         let mut is_used = vec![false; self.0.len()];
+        roots.iter().filter(|&&root| root < self.0.len()).for_each(|&root| is_used[root] = true);
         for node in &self.0 {
             if let Node::Quarters { quarters, .. } = node {
                 quarters.iter().for_each(|&number| is_used[number as usize] = true);

@@ -24,6 +24,7 @@ pub fn all() -> Vec<Trial> {
         large_files_stream_into_the_engine,
         control_characters_are_shown_escaped,
         rle_cells_may_be_other_letters,
+        only_a_timeline_that_is_cut_off_is_called_so,
     ]
 }
 
@@ -404,4 +405,11 @@ fn rle_cells_may_be_other_letters() {
     let sandbox = Sandbox::new();
     sandbox.write("brain.rle", "x = 2, y = 1, rule = /2/3\n2B!");
     sandbox.run("run brain.rle --rule Life").refused(2, "no state 2");
+}
+
+fn only_a_timeline_that_is_cut_off_is_called_so() {
+    let whole = include_str!("../cases/timeline.mc");
+    let notes = |text: &str| text.parse::<Pattern>().unwrap().notes().join("; ");
+    assert_eq!(notes(whole), "only the last node of the file's timeline is read");
+    assert!(notes(&whole[..whole.find("#FRAME 4").unwrap()]).contains("cut off: it has 4 of its 6 frames"));
 }
