@@ -28,13 +28,18 @@ pub fn decompress(mut input: Input<'_>) -> Result<Decompressed<'_>> {
         input = Box::new(Cursor::new(magic.clone()).chain(input));
         input = match magic[..] {
             [0x1f, 0x8b, ..] => watched(input, |inner| Ok(Box::new(flate2::read::MultiGzDecoder::new(inner))))?,
-            [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
-                watched(input, |inner| Ok(Box::new(zstd::Decoder::new(inner)?)))?
-            }
+            [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => watched(input, zstd_decoder)?,
             _ => return Ok(Decompressed { bytes: input, magic, is_compressed: layer > 0 }),
         };
     }
     Err(Error::pattern("the input is compressed more than twice"))
+}
+
+/// Takes the longest window that `zstd --long` can make.
+fn zstd_decoder(input: Input<'_>) -> io::Result<Input<'_>> {
+    let mut decoder = zstd::Decoder::new(input)?;
+    decoder.window_log_max(if usize::BITS < 64 { 30 } else { 31 })?;
+    Ok(Box::new(decoder))
 }
 
 /// Makes a decoder fail if it consumes without producing, as on an endless run of empty members.
@@ -57,6 +62,10 @@ impl Read for Watched<'_> {
             return Err(io::Error::other("it goes on without decompressing to anything"));
         }
         let count = self.input.read(buffer).map_err(|cause| match cause.kind() {
+            // The library gives only the text of its errors.
+            _ if self.is_output && cause.to_string().contains("too much memory") => {
+                io::Error::other("the zstd window is too long: compress the file with a smaller --long")
+            }
             kind if self.is_output && kind != io::ErrorKind::Interrupted => {
                 io::Error::other(format!("the compressed data is cut off or damaged: {cause}"))
             }

@@ -25,6 +25,7 @@ pub fn all() -> Vec<Trial> {
         control_characters_are_shown_escaped,
         rle_cells_may_be_other_letters,
         only_a_timeline_that_is_cut_off_is_called_so,
+        long_zstd_windows_open,
     ]
 }
 
@@ -412,4 +413,13 @@ fn only_a_timeline_that_is_cut_off_is_called_so() {
     let notes = |text: &str| text.parse::<Pattern>().unwrap().notes().join("; ");
     assert_eq!(notes(whole), "only the last node of the file's timeline is read");
     assert!(notes(&whole[..whole.find("#FRAME 4").unwrap()]).contains("cut off: it has 4 of its 6 frames"));
+}
+
+fn long_zstd_windows_open() {
+    // A frame's header, then one last block that is not compressed.
+    let frame = |window_log: u8| {
+        [&[0x28, 0xb5, 0x2f, 0xfd, 0, (window_log - 10) << 3, 10 << 3 | 1, 0, 0], &b"bo$2bo$3o!"[..]].concat()
+    };
+    assert_eq!(set(Pattern::read(&frame(30)[..]).unwrap().cells()), GLIDER.into());
+    assert!(Pattern::read(&frame(32)[..]).unwrap_err().to_string().contains("zstd window"));
 }
