@@ -22,6 +22,8 @@ const LARGEST_BOARD: u128 = 1 << 24;
 /// No side may be longer, or the empty stretches would be too long to read back.
 const LONGEST_SIDE: u64 = 1_000_000;
 
+const LONGEST_GOLLY_ROW: u64 = 20_000;
+
 /// Detection has taken the first `empty_rows` rows.
 pub fn open<'a>(mut scanner: Scanner<'a>, empty_rows: i64) -> Result<Body<'a>> {
     Ok(Box::new(move |metadata, collector| read(&mut scanner, empty_rows, metadata, collector)))
@@ -58,12 +60,22 @@ fn read(scanner: &mut Scanner, mut y: i64, metadata: &mut Metadata, collector: &
     Ok(())
 }
 
+fn board(document: &Document) -> Option<Rect> {
+    document.board().filter(|board| board.area() <= LARGEST_BOARD).or(document.census.bounds)
+}
+
+pub fn long_rows_note(document: &Document) -> Option<String> {
+    let width = board(document)?.width();
+    (width > LONGEST_GOLLY_ROW).then(|| {
+        format!("Golly splits plaintext rows past {LONGEST_GOLLY_ROW} cells, and these reach {width}: save RLE for it")
+    })
+}
+
 pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
-    let board = document.board().filter(|board| board.area() <= LARGEST_BOARD).or(document.census.bounds);
     // Golly reads O as the only live cell, and comments as comments, only if the first line is one.
     let described = document.described("!Name: ", "!");
     out.write_all(if described.is_empty() { "!\n" } else { &described }.as_bytes()).map_err(Error::write)?;
-    board
+    board(document)
         .map_or(Ok(()), |board| write_rows(&|rect| document.read(rect), board, b'O', board.area() > LARGEST_BOARD, out))
 }
 

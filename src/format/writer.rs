@@ -104,7 +104,11 @@ impl Document<'_> {
         };
         self.checking(|document| write(document, &mut out))?;
         out.flush().map_err(Error::write)?;
-        Ok(self.dropped_by(format))
+        let mut notes = self.dropped_by(format);
+        if format == Format::Plaintext {
+            notes.extend(plaintext::long_rows_note(self));
+        }
+        Ok(notes)
     }
 
     fn dropped_by(&self, format: Format) -> Vec<String> {

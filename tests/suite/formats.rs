@@ -26,6 +26,7 @@ pub fn all() -> Vec<Trial> {
         rle_cells_may_be_other_letters,
         only_a_timeline_that_is_cut_off_is_called_so,
         long_zstd_windows_open,
+        rows_that_golly_would_split_get_a_note,
     ]
 }
 
@@ -422,4 +423,12 @@ fn long_zstd_windows_open() {
     };
     assert_eq!(set(Pattern::read(&frame(30)[..]).unwrap().cells()), GLIDER.into());
     assert!(Pattern::read(&frame(32)[..]).unwrap_err().to_string().contains("zstd window"));
+}
+
+fn rows_that_golly_would_split_get_a_note() {
+    for (width, is_noted) in [(20_000, false), (20_001, true)] {
+        let notes =
+            Pattern::from_cells([(0, 0), (width - 1, 0)]).unwrap().write(Vec::new(), Format::Plaintext).unwrap();
+        assert_eq!(notes.iter().any(|note| note.contains("Golly splits")), is_noted);
+    }
 }
