@@ -77,10 +77,8 @@ pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Bod
         if tree.0.len() > MOST_NODES {
             return Err(too_many_nodes().at(place));
         }
-        // Only leaves bring cells, and a file has far fewer branches in a row than the idle limit.
-        if matches!(node, Node::Cells { cells: 1.., .. }) {
-            scanner.made_progress();
-        }
+        // A scattered pattern has millions of branches in a row. The limit on nodes ends an endless stream.
+        scanner.made_progress();
         tree.0.push(node);
     }
     metadata.declared = tree.bounds()?;

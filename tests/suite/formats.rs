@@ -27,6 +27,7 @@ pub fn all() -> Vec<Trial> {
         only_a_timeline_that_is_cut_off_is_called_so,
         long_zstd_windows_open,
         rows_that_golly_would_split_get_a_note,
+        a_macrocell_may_have_millions_of_branches_in_a_row,
     ]
 }
 
@@ -431,4 +432,13 @@ fn rows_that_golly_would_split_get_a_note() {
             Pattern::from_cells([(0, 0), (width - 1, 0)]).unwrap().write(Vec::new(), Format::Plaintext).unwrap();
         assert_eq!(notes.iter().any(|note| note.contains("Golly splits")), is_noted);
     }
+}
+
+fn a_macrocell_may_have_millions_of_branches_in_a_row() {
+    let mut rng = Rng::with_seed(3);
+    let far = -(1 << 61)..1 << 61;
+    let scattered = Pattern::from_cells((0..64_000).map(|_| (rng.i64(far.clone()), rng.i64(far.clone())))).unwrap();
+    let bytes = written(&scattered, Format::Macrocell);
+    assert!(bytes.iter().filter(|&&byte| byte == b'\n').count() > 2_100_000);
+    assert_eq!(set(Pattern::read(&bytes[..]).unwrap().cells()), set(scattered.cells()));
 }
