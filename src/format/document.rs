@@ -1,6 +1,6 @@
 //! The view of the cells that every format's writer is given.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use super::{
     header::{Header, Placement},
@@ -15,6 +15,10 @@ use crate::{
 /// Golly cuts longer lines, and takes the rest of a comment for cells.
 const LONGEST_COMMENT: usize = 4000;
 
+/// Readers take 64 MiB or 2,000,000 lines with no cell for an endless stream, so comments stay below that.
+const MOST_COMMENT_BYTES: usize = 63 << 20;
+const MOST_COMMENT_LINES: usize = 1_990_000;
+
 /// Cells and their header, ready to be written.
 pub struct Document<'a> {
     pub header: &'a Header,
@@ -26,12 +30,21 @@ pub struct Document<'a> {
     pub is_sealed: bool,
     /// Of the cells that a writer has been handed.
     handed_out: RefCell<RunningCensus>,
+    has_cut_comments: Cell<bool>,
 }
 
 impl<'a> Document<'a> {
     pub fn new(header: &'a Header, cells: &'a dyn Cells, region: Option<Rect>) -> Result<Self> {
         let census = region.map_or_else(|| cells.census(), |region| Census::of_region(cells, region))?;
-        Ok(Self { header, cells, region, census, is_sealed: false, handed_out: RefCell::default() })
+        Ok(Self {
+            header,
+            cells,
+            region,
+            census,
+            is_sealed: false,
+            handed_out: RefCell::default(),
+            has_cut_comments: Cell::new(false),
+        })
     }
 
     /// A writer takes each cell once, either this way or by [`read`](Self::read).
@@ -83,7 +96,17 @@ impl<'a> Document<'a> {
         for line in self.header.comments.iter().flat_map(|comment| comment.split(ends_line)) {
             push_wrapped(&mut text, line, comment_prefix, comment_prefix);
         }
+        let line_ends = text.match_indices('\n').map(|(at, _)| at + 1);
+        let end = line_ends.take(MOST_COMMENT_LINES).take_while(|&end| end <= MOST_COMMENT_BYTES).last().unwrap_or(0);
+        self.has_cut_comments.set(end < text.len());
+        text.truncate(end);
         text
+    }
+
+    /// For after the writing.
+    pub fn cut_comments_note(&self) -> Option<String> {
+        let note = "a file cannot hold comments past 63 MiB or 1,990,000 lines, so the rest are dropped";
+        self.has_cut_comments.get().then(|| note.into())
     }
 }
 

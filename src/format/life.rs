@@ -51,7 +51,7 @@ pub fn open<'a>(mut scanner: Scanner<'a>) -> Result<Body<'a>> {
                 None => return Ok(()),
                 Some('\n') => drop(scanner.next()?),
                 Some('#') => {
-                    take_directive(&scanner.rest_of_line()?, metadata, &mut row).map_err(|error| error.at(place))?
+                    take_directive(&scanner.comment()?, metadata, &mut row).map_err(|error| error.at(place))?
                 }
                 Some('.' | '*' | 'O' | 'o') => {
                     rows::read_row(&mut scanner, collector, row)?;

@@ -68,7 +68,7 @@ pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Bod
                 continue;
             }
             Some('#') => {
-                take_directive(&scanner.rest_of_line()?, metadata, &mut frames).map_err(|error| error.at(place))?;
+                take_directive(&scanner.comment()?, metadata, &mut frames).map_err(|error| error.at(place))?;
                 continue;
             }
             Some('.' | '*' | '$') => read_leaf(&mut scanner)?,

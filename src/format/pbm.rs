@@ -1,6 +1,6 @@
 //! Binary PBM (P4), a bit for each cell: the dense format for huge universes.
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufRead, BufReader, Read, Take, Write};
 
 use super::{
     collector::Collector,
@@ -18,7 +18,7 @@ use crate::{
 
 const LONGEST_SIDE: u64 = 2_000_000_000;
 const MOST_CELLS: u128 = 1 << 40;
-const LONGEST_HEADER: u64 = 16 << 20;
+const LONGEST_HEADER: u64 = 64 << 20;
 
 /// Dead cells in a row, in bytes, after which a picture with no grid is taken for an endless stream.
 const IDLE_BYTES: u64 = 512 << 20;
@@ -53,10 +53,13 @@ pub fn open<'a>(input: Input<'a>, metadata: &mut Metadata) -> Result<Body<'a>> {
     Ok(Box::new(move |metadata, collector| read_cells(&mut input, rect, metadata, collector)))
 }
 
-fn read_header(input: &mut impl BufRead, metadata: &mut Metadata) -> Result<(Option<Point>, u64, u64)> {
+fn read_header(input: &mut Take<impl BufRead>, metadata: &mut Metadata) -> Result<(Option<Point>, u64, u64)> {
     let (mut position, mut fields, mut field, mut is_signed) = (None, Vec::new(), String::new(), false);
     let (mut line, mut column) = (1, 0);
     while fields.len() < 3 {
+        if input.limit() == 0 {
+            return Err(Error::limit("the PBM header is longer than the limit of 64 MiB"));
+        }
         let byte = input.by_ref().bytes().next().transpose().map_err(Error::read)?;
         column += 1;
         let byte = byte.ok_or_else(|| seal::damaged("its PBM header does not end").at((line, column)))?;

@@ -36,7 +36,7 @@ fn read(scanner: &mut Scanner, mut y: i64, metadata: &mut Metadata, collector: &
     let mut first_row_with_blanks = None;
     while let Some(first) = scanner.start_line()? {
         if matches!(first, '!' | '#') {
-            metadata.header.add_comment(&scanner.rest_of_line()?[1..]);
+            metadata.header.add_comment(&scanner.comment()?[1..]);
             continue;
         }
         let (line, column) = scanner.next_place();

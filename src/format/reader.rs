@@ -59,7 +59,10 @@ impl<'a> Reader<'a> {
 }
 
 fn open_text<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Body<'a>> {
-    match detect::text_format(&mut scanner, metadata)? {
+    let format = detect::text_format(&mut scanner, metadata)?;
+    // Comments do not count against the empty rows below them.
+    scanner.made_progress();
+    match format {
         TextFormat::Rle { position, has_header } => rle::open(scanner, metadata, position, has_header),
         TextFormat::Plaintext { empty_rows } => plaintext::open(scanner, empty_rows),
         TextFormat::Life => life::open(scanner),

@@ -174,7 +174,7 @@ fn read_body(
             '!' => break true,
             '#' => {
                 let place = scanner.place();
-                match scanner.rest_of_line()? {
+                match scanner.comment()? {
                     // As in Golly, the later of this and the header's rule wins.
                     line if line.starts_with("r ") => metadata.set_rule(&line[2..]).map_err(|error| error.at(place))?,
                     line => metadata.header.add_comment(line.strip_prefix(['C', 'c']).unwrap_or(&line)),

@@ -10,6 +10,9 @@ use crate::error::{Error, Result};
 const IDLE_BYTES: u64 = 64 << 20;
 const IDLE_LINES: u64 = 2_000_000;
 
+/// The memory that comments may take. Cells between them keep the limits above from ending such a stream.
+const COMMENT_BYTES: usize = 256 << 20;
+
 /// The characters of a line that are enough to tell what it is.
 const LINE_PREVIEW: usize = 1024;
 
@@ -34,11 +37,21 @@ pub struct Scanner<'a> {
     column: u64,
     idle_bytes: u64,
     idle_since_line: u64,
+    comment_bytes: usize,
 }
 
 impl<'a> Scanner<'a> {
     pub fn new(decoder: TextDecoder<'a>) -> Self {
-        Self { decoder, buffer: String::new(), at: 0, line: 1, column: 0, idle_bytes: 0, idle_since_line: 1 }
+        Self {
+            decoder,
+            buffer: String::new(),
+            at: 0,
+            line: 1,
+            column: 0,
+            idle_bytes: 0,
+            idle_since_line: 1,
+            comment_bytes: 0,
+        }
     }
 
     /// The line and column of the last character.
@@ -202,6 +215,16 @@ impl<'a> Scanner<'a> {
         Ok(line)
     }
 
+    /// Takes the rest of a line that will be kept.
+    pub fn comment(&mut self) -> Result<String> {
+        let (place, line) = (self.place(), self.rest_of_line()?);
+        self.comment_bytes += line.len() + size_of::<String>();
+        if self.comment_bytes > COMMENT_BYTES {
+            return Err(Error::limit("the comments have passed the limit of 256 MiB").at(place));
+        }
+        Ok(line)
+    }
+
     /// The next `count` characters, which stay to be read.
     pub fn preview(&mut self, count: usize) -> Result<&str> {
         let ahead = self.ahead(count)?;
@@ -246,6 +269,15 @@ mod tests {
         let mut symbols = scanner("2C$\n`o```\nprose");
         let body: String = std::iter::from_fn(|| symbols.next_symbol().unwrap()).collect();
         assert_eq!(body, "2C$\n`o");
+    }
+
+    #[test]
+    fn comments_add_up_across_cells() {
+        let mut scanner = scanner("#C one\n#C two\n");
+        scanner.comment_bytes = COMMENT_BYTES - 40;
+        assert_eq!(scanner.comment().unwrap(), "#C one");
+        scanner.made_progress();
+        assert!(scanner.comment().unwrap_err().to_string().contains("256 MiB"));
     }
 
     #[test]

@@ -105,6 +105,7 @@ impl Document<'_> {
         self.checking(|document| write(document, &mut out))?;
         out.flush().map_err(Error::write)?;
         let mut notes = self.dropped_by(format);
+        notes.extend(self.cut_comments_note());
         if format == Format::Plaintext {
             notes.extend(plaintext::long_rows_note(self));
         }

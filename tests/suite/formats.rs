@@ -28,6 +28,7 @@ pub fn all() -> Vec<Trial> {
         long_zstd_windows_open,
         rows_that_golly_would_split_get_a_note,
         a_macrocell_may_have_millions_of_branches_in_a_row,
+        any_amount_of_comments_reads_back,
     ]
 }
 
@@ -441,4 +442,17 @@ fn a_macrocell_may_have_millions_of_branches_in_a_row() {
     let bytes = written(&scattered, Format::Macrocell);
     assert!(bytes.iter().filter(|&&byte| byte == b'\n').count() > 2_100_000);
     assert_eq!(set(Pattern::read(&bytes[..]).unwrap().cells()), set(scattered.cells()));
+}
+
+fn any_amount_of_comments_reads_back() {
+    let glider = Pattern::from_cells(GLIDER).unwrap();
+    let long = glider.clone().with_comment("a".repeat(17_000_000));
+    let read = Pattern::read(&written(&long, Format::Pbm)[..]).unwrap();
+    assert_eq!((set(read.cells()), read.comments().concat().len()), (GLIDER.into(), 17_000_000));
+
+    let mut bytes = Vec::new();
+    let notes = glider.with_comment("\n".repeat(2_100_000)).write(&mut bytes, Format::Rle).unwrap();
+    assert!(notes[0].contains("the rest are dropped"));
+    let read = Pattern::read(&bytes[..]).unwrap();
+    assert_eq!((set(read.cells()), read.comments().len()), (GLIDER.into(), 1_990_000));
 }
