@@ -4,6 +4,7 @@ use crate::{
     cells::{Bitmap, Tiles, low_bits, strips},
     error::{Error, Result},
     geometry::{Point, Rect, off_the_plane},
+    memory,
 };
 
 /// A pattern in memory has at most this many 64×64 tiles, about 2.6 GiB: a full 131072² grid fits.
@@ -19,21 +20,25 @@ pub type Sink<'a> = &'a mut dyn FnMut(&Bitmap) -> Result<()>;
 pub struct Collector<'a> {
     tiles: Tiles,
     sink: Option<Sink<'a>>,
+    /// Whether the sink has a grid, for which room was found already.
+    is_bounded: bool,
 }
 
 impl<'a> Collector<'a> {
-    pub fn streaming(sink: Sink<'a>) -> Self {
-        Self { tiles: Tiles::default(), sink: Some(sink) }
+    pub fn streaming(sink: Sink<'a>, is_bounded: bool) -> Self {
+        Self { tiles: Tiles::default(), sink: Some(sink), is_bounded }
     }
 
-    /// Refuses, before any work, cells that are known to need too many tiles.
-    pub fn expect_tiles(&self, count: u64) -> Result<()> {
-        if self.sink.is_none() && count > MOST_TILES {
-            return Err(Error::limit(format!(
-                "the pattern is too large: it needs at least {count} tiles of 64x64 cells, and the limit is {MOST_TILES}"
-            )));
+    /// Refuses, before any work, cells that are known to need too many tiles, or too many bytes at a bit each.
+    pub fn expect(&self, tiles: u64, bytes: u64) -> Result<()> {
+        match self.sink {
+            None if tiles > MOST_TILES => Err(Error::limit(format!(
+                "the pattern is too large: it needs at least {tiles} tiles of 64x64 cells, and the limit is {MOST_TILES}"
+            ))),
+            // A tile with a live cell takes a word at the least.
+            Some(_) if !self.is_bounded => memory::require(u128::from(bytes).max(8 * u128::from(tiles)), "the pattern"),
+            _ => Ok(()),
         }
-        Ok(())
     }
 
     /// True if any of the cells is new.
@@ -52,7 +57,7 @@ impl<'a> Collector<'a> {
     }
 
     pub fn run(&mut self, start: Point, length: i64) -> Result<()> {
-        self.expect_tiles(length as u64 / 64)?;
+        self.expect(length as u64 / 64, length as u64 / 8)?;
         for done in (0..length).step_by(64) {
             self.word(start.moved(done, 0), low_bits(length - done))?;
         }
@@ -77,25 +82,23 @@ impl<'a> Collector<'a> {
         if self.tiles.tile_count() < BATCH_TILES {
             return Ok(());
         }
-        self.expect_tiles(self.tiles.tile_count() as u64)?;
-        self.pass_on()
-    }
-
-    fn pass_on(&mut self) -> Result<()> {
-        let Some(sink) = &mut self.sink else { return Ok(()) };
-        let tiles = std::mem::take(&mut self.tiles);
-        for strip in strips(&tiles, Rect::PLANE, 0) {
-            for bitmap in &strip?.bitmaps {
-                sink(bitmap)?;
-            }
+        match &mut self.sink {
+            Some(sink) => pass_on(&std::mem::take(&mut self.tiles), sink),
+            None => self.expect(self.tiles.tile_count() as u64, 0),
         }
-        Ok(())
     }
 
     /// The cells that were not passed on.
-    pub fn finish(mut self) -> Result<Tiles> {
-        self.pass_on().map(|()| self.tiles)
+    pub fn finish(self) -> Tiles {
+        self.tiles
     }
+}
+
+pub fn pass_on(tiles: &Tiles, sink: Sink) -> Result<()> {
+    for strip in strips(tiles, Rect::PLANE, 0) {
+        strip?.bitmaps.iter().try_for_each(&mut *sink)?;
+    }
+    Ok(())
 }
 
 /// Gathers neighbouring cells into words, so that the collector is visited once for many.

@@ -41,18 +41,20 @@ pub fn is_at_block(scanner: &mut Scanner) -> Result<bool> {
     Ok(lines.next().is_some_and(is_coordinates) && lines.find(|line| !line.starts_with('#')).is_some_and(rows::is_row))
 }
 
-pub fn open<'a>(mut scanner: Scanner<'a>) -> Result<Body<'a>> {
+pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Body<'a>> {
+    // The rule and the grid are wanted before the first cell.
+    let mut row = Point::new(0, 0);
+    while scanner.start_line()? == Some('#') {
+        read_directive(&mut scanner, metadata, &mut row)?;
+    }
     Ok(Box::new(move |metadata, collector| {
-        let mut row = Point::new(0, 0);
         loop {
             let first = scanner.start_line()?;
             let place = scanner.next_place();
             match first {
                 None => return Ok(()),
                 Some('\n') => drop(scanner.next()?),
-                Some('#') => {
-                    take_directive(&scanner.comment()?, metadata, &mut row).map_err(|error| error.at(place))?
-                }
+                Some('#') => read_directive(&mut scanner, metadata, &mut row)?,
                 Some('.' | '*' | 'O' | 'o') => {
                     rows::read_row(&mut scanner, collector, row)?;
                     row.y += 1;
@@ -65,6 +67,11 @@ pub fn open<'a>(mut scanner: Scanner<'a>) -> Result<Body<'a>> {
             }
         }
     }))
+}
+
+fn read_directive(scanner: &mut Scanner, metadata: &mut Metadata, row: &mut Point) -> Result<()> {
+    let place = scanner.next_place();
+    take_directive(&scanner.comment()?, metadata, row).map_err(|error| error.at(place))
 }
 
 fn take_directive(line: &str, metadata: &mut Metadata, row: &mut Point) -> Result<()> {

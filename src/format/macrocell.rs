@@ -89,7 +89,7 @@ pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Bod
         metadata.notes.push("the file may be cut off: its last node does not hold all the others".into());
     }
     Ok(Box::new(move |_, collector| {
-        collector.expect_tiles(tree.tile_count())?;
+        collector.expect(tree.tile_count(), tree.byte_count())?;
         tree.expand(tree.0.len() - 1, tree.corner(), collector)
     }))
 }
@@ -189,6 +189,14 @@ impl Tree {
         self.summarise(
             |cells| u64::from(cells != 0),
             |level, counts| counts.into_iter().fold(0, u64::saturating_add).min(if level <= 6 { 1 } else { u64::MAX }),
+        )
+    }
+
+    /// The rows of 8 cells that hold a cell.
+    fn byte_count(&self) -> u64 {
+        self.summarise(
+            |cells| cells.to_le_bytes().iter().filter(|&&row| row != 0).count() as u64,
+            |_, counts| counts.into_iter().fold(0, u64::saturating_add),
         )
     }
 

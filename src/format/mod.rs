@@ -26,8 +26,9 @@ mod seal;
 mod text;
 mod writer;
 
-pub use collector::Collector;
+pub use collector::{Collector, pass_on};
 pub use document::Document;
 pub use header::{Header, Placement, Replaced};
+pub use metadata::Metadata;
 pub use reader::Reader;
 pub use writer::{Format, Target};

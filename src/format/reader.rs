@@ -45,16 +45,17 @@ impl<'a> Reader<'a> {
     pub fn collect(mut self) -> Result<(Metadata, Tiles)> {
         let mut collector = Collector::default();
         (self.body)(&mut self.metadata, &mut collector)?;
-        let cells: Tiles = collector.finish()?;
+        let cells = collector.finish();
         self.metadata.verify(&cells)?;
         Ok((self.metadata, cells))
     }
 
-    /// Passes the cells on in pieces. The caller verifies them afterwards.
-    pub fn stream(mut self, sink: Sink) -> Result<Metadata> {
-        let mut collector = Collector::streaming(sink);
+    /// Passes the cells on in pieces, and returns those that are left: all, if the input is small. The
+    /// caller verifies them afterwards. `is_bounded` says that the sink has a grid.
+    pub fn stream(mut self, sink: Sink, is_bounded: bool) -> Result<(Metadata, Tiles)> {
+        let mut collector = Collector::streaming(sink, is_bounded);
         (self.body)(&mut self.metadata, &mut collector)?;
-        collector.finish().map(|_| self.metadata)
+        Ok((self.metadata, collector.finish()))
     }
 }
 
@@ -65,7 +66,7 @@ fn open_text<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Bo
     match format {
         TextFormat::Rle { position, has_header } => rle::open(scanner, metadata, position, has_header),
         TextFormat::Plaintext { empty_rows } => plaintext::open(scanner, empty_rows),
-        TextFormat::Life => life::open(scanner),
+        TextFormat::Life => life::open(scanner, metadata),
         TextFormat::Macrocell => macrocell::open(scanner, metadata),
         TextFormat::Apgcode => apgcode::open(scanner),
     }

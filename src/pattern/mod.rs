@@ -52,7 +52,7 @@ impl Pattern {
         for cell in cells {
             collector.word(cell.into(), 1)?;
         }
-        Ok(Self { cells: collector.finish()?, ..Self::default() })
+        Ok(Self { cells: collector.finish(), ..Self::default() })
     }
 
     /// A classic by its name, such as `glider`, `acorn` or `gosper-gun`.

@@ -29,6 +29,8 @@ pub fn all() -> Vec<Trial> {
         rows_that_golly_would_split_get_a_note,
         a_macrocell_may_have_millions_of_branches_in_a_row,
         any_amount_of_comments_reads_back,
+        what_is_written_streams_back_on_the_plane_too,
+        a_stream_that_repeats_more_than_a_batch_is_refused,
     ]
 }
 
@@ -455,4 +457,44 @@ fn any_amount_of_comments_reads_back() {
     assert!(notes[0].contains("the rest are dropped"));
     let read = Pattern::read(&bytes[..]).unwrap();
     assert_eq!((set(read.cells()), read.comments().len()), (GLIDER.into(), 1_990_000));
+}
+
+fn what_is_written_streams_back_on_the_plane_too() {
+    // More tiles than a batch, each with one cell.
+    let (sandbox, cells) = (Sandbox::new(), (0..34_000).map(|n| (n % 200 * 64 - 6400, n / 200 * 64 - 5440)));
+    let load = |name: &str| Simulation::builder().file(sandbox.path(name)).engine(Engine::Sparse);
+    let pattern = Pattern::from_cells(cells).unwrap().with_name("dots");
+    for topology in ["", ":P12800,10880"] {
+        let builder = Simulation::builder().pattern(pattern.clone()).rule("highlife".parse().unwrap());
+        let original = builder.topology(topology.parse().unwrap()).engine(Engine::Sparse).build().unwrap();
+        for name in ["a.rle", "a.lif", "a.mc", "a.pbm"] {
+            original.save(sandbox.path(name)).unwrap();
+            let loaded = load(name).build().unwrap();
+            assert_eq!(loaded.census().unwrap(), original.census().unwrap(), "{name}");
+            assert_eq!((loaded.rule(), loaded.topology()), (original.rule(), original.topology()), "{name}");
+        }
+    }
+    // With a damaged end, the error tells whether the engine got cells before the whole file was read.
+    for format in [Format::Rle, Format::Life106] {
+        let mut bytes = written(&pattern, format);
+        bytes.splice(bytes.len() - 2.., *b"?");
+        sandbox.write("damaged", bytes);
+        assert!(load("damaged").memory_limit(10_000).build().unwrap_err().to_string().contains("memory limit"));
+    }
+    for header in ["x = 9000, y = 9000", "x = 9000, y = 9000, rule = Life:T9000,9000"] {
+        sandbox.write("late.rle", format!("#CXRLE Pos=-4500,-4500\n{header}\no\n#r 23/36:T9001,9001\n#C late\nbo!"));
+        let late = load("late.rle").build().unwrap();
+        assert_eq!((late.rule().to_string(), late.topology().to_string()), ("B36/S23".into(), ":T9001,9001".into()));
+        assert_eq!(live(&late), [(-4500, -4500), (-4498, -4500)].into());
+    }
+    sandbox.write("run.rle", "999999999999999o!");
+    assert!(load("run.rle").build().unwrap_err().to_string().contains("the pattern needs"));
+}
+
+fn a_stream_that_repeats_more_than_a_batch_is_refused() {
+    let sandbox = Sandbox::new();
+    let far: String = (0..33_000).map(|n| format!("{} 0\n", n * 64)).collect();
+    sandbox.write("again.lif", format!("#Life 1.06\n{}", far.repeat(64)));
+    let error = Simulation::builder().file(sandbox.path("again.lif")).build().unwrap_err();
+    assert!(error.to_string().contains("repeated"), "{error}");
 }

@@ -1,16 +1,15 @@
 //! Resolves a source of cells and the options into a simulation.
 
+mod streaming;
+
 use std::path::{Path, PathBuf};
 
 use super::{Settings, Simulation};
 use crate::{
     Engine, Error, Pattern, Point, Rect, Result, Rule, Topology,
-    cells::{Bitmap, Moved, Soup},
+    cells::{Cells, Moved, Soup},
     format::{Header, Placement, Reader, Replaced},
 };
-
-/// A file that declares more cells than this goes straight into the engine.
-const STREAMED_AREA: u128 = 1 << 26;
 
 type Reshape = Box<dyn Fn(Option<Topology>) -> Result<Topology> + Send>;
 
@@ -193,44 +192,21 @@ impl Builder {
     }
 
     fn load(&self, pattern: &Pattern) -> Result<Simulation> {
-        let (mut notes, grid) = (pattern.notes.clone(), self.topology_for(&pattern.header)?.grid());
-        let offset = pattern.header.placement.fitting_offset(pattern.bounds(), grid, &mut notes)?;
-        let mut simulation = self.start(&pattern.header)?;
-        simulation.notes.splice(0..0, notes);
-        simulation.put(&Moved { cells: &pattern.cells, offset }).map(|()| simulation)
+        self.place(&pattern.header, &pattern.cells, pattern.bounds(), pattern.notes.clone())
     }
 
-    fn read(&self, reader: Result<Reader>, name: &str) -> Result<Simulation> {
-        let reader = reader.map_err(|error| error.about(name))?;
-        let (header, declared) = (&reader.metadata.header, reader.metadata.declared);
-        let grid = self.topology_for(header)?.grid();
-        let offset = header.placement.offset_on(grid);
-        let streams = |(declared, grid): &(Rect, Rect)| {
-            declared.area() > STREAMED_AREA && grid.covers(declared.moved(offset.x, offset.y))
-        };
-        let Some((_, grid)) = declared.zip(grid).filter(streams) else {
-            return self.load(&Pattern::from_reader(reader).map_err(|error| error.about(name))?);
-        };
+    /// Starts an engine, and copies cells with these bounds to where the header puts them.
+    fn place(
+        &self,
+        header: &Header,
+        cells: &dyn Cells,
+        bounds: Option<Rect>,
+        mut notes: Vec<String>,
+    ) -> Result<Simulation> {
+        let offset = header.placement.fitting_offset(bounds, self.topology_for(header)?.grid(), &mut notes)?;
         let mut simulation = self.start(header)?;
-        let mut sink = |bitmap: &Bitmap| {
-            let placed = bitmap.clone().moved(offset);
-            if let Some(stray) =
-                (!grid.covers(placed.rect())).then(|| placed.live_cells().find(|&cell| !grid.contains(cell))).flatten()
-            {
-                return Err(Error::pattern(format!(
-                    "the cell at {stray} lies outside both the size in the header and the grid"
-                )));
-            }
-            simulation.add_bitmap(&placed)
-        };
-        let metadata = reader.stream(&mut sink).map_err(|error| error.about(name))?;
-        if self.rule.or(metadata.header.rule).unwrap_or_default() != simulation.rule() {
-            return Err(Error::pattern("in a file this large, an #r line must stand above the header").about(name));
-        }
-        let unmoved = Moved { cells: &simulation, offset: Point::new(-offset.x, -offset.y) };
-        metadata.verify(&unmoved).map_err(|error| error.about(name))?;
-        simulation.notes.splice(0..0, metadata.notes);
-        Ok(simulation)
+        simulation.notes.splice(0..0, notes);
+        simulation.put(&Moved { cells, offset }).map(|()| simulation)
     }
 }
 

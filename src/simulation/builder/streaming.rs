@@ -1,0 +1,112 @@
+//! Loads a file of any size, with no whole copy of it on the way.
+//!
+//! A large file's cells go straight to their place if its header says where that is. If not, they wait
+//! on the sparse engine's plane, under its memory limit, and are placed once all are known.
+
+use super::Builder;
+use crate::{
+    Engine, Error, Pattern, Point, Rect, Result, Simulation,
+    cells::{Bitmap, Cells, Moved},
+    format::{Header, Metadata, Reader, pass_on},
+    simulation::Settings,
+};
+
+/// A file that declares no more cells than this is read whole.
+const STREAMED_AREA: u128 = 1 << 26;
+
+/// Words of cells in a row that may all be alive already. A reader notices repeats only within a batch.
+const MOST_REPEATS: usize = 2_000_000;
+
+/// The engine that a file's cells go to.
+struct Receiver {
+    simulation: Simulation,
+    offset: Point,
+    /// Words since the last new cell. They are counted in files of no declared size, which can go back.
+    repeats: Option<usize>,
+}
+
+impl Receiver {
+    fn add(&mut self, bitmap: &Bitmap) -> Result<()> {
+        let (placed, grid) = (bitmap.clone().moved(self.offset), self.simulation.topology().extent());
+        if !grid.covers(placed.rect())
+            && let Some(stray) = placed.live_cells().find(|&cell| !grid.contains(cell))
+        {
+            return Err(Error::pattern(format!(
+                "the cell at {stray} lies outside both the size in the header and the grid"
+            )));
+        }
+        if let Some(repeats) = &mut self.repeats {
+            let before = self.simulation.read(placed.rect())?;
+            let is_new = placed.live_words().any(|(start, word)| word & !before.word(start) != 0);
+            *repeats = if is_new { 0 } else { *repeats + placed.live_words().count() };
+            if *repeats > MOST_REPEATS {
+                return Err(Error::limit("the input has repeated 2,000,000 cells with no new live cell"));
+            }
+        }
+        self.simulation.add_bitmap(&placed)
+    }
+}
+
+impl Builder {
+    pub(super) fn read(&self, reader: Result<Reader>, name: &str) -> Result<Simulation> {
+        let named = |error: Error| error.about(name);
+        let reader = reader.map_err(named)?;
+        let (header, declared) = (reader.metadata.header.clone(), reader.metadata.declared);
+        if declared.is_some_and(|declared| declared.area() <= STREAMED_AREA) {
+            let (metadata, cells) = reader.collect().map_err(named)?;
+            return self.load(&Pattern { header: metadata.header, cells, notes: metadata.notes });
+        }
+        let offset = self.known_offset(&header, declared);
+        let start = || -> Result<Receiver> {
+            let simulation = if offset.is_some() { self.start(&header) } else { self.start_waiting_plane() }?;
+            Ok(Receiver { simulation, offset: offset.unwrap_or_default(), repeats: declared.is_none().then_some(0) })
+        };
+        // A file of no declared size is most likely small, and then needs no receiver.
+        let mut receiver = declared.and(offset).map(|_| start()).transpose()?;
+        let is_bounded = receiver.as_ref().is_some_and(|receiver| receiver.simulation.topology().grid().is_some());
+        let mut sink = |bitmap: &Bitmap| match &mut receiver {
+            Some(receiver) => receiver.add(bitmap),
+            None => receiver.insert(start()?).add(bitmap),
+        };
+        let (metadata, cells) = reader.stream(&mut sink, is_bounded).map_err(named)?;
+        let Some(mut receiver) = receiver else {
+            metadata.verify(&cells).map_err(named)?;
+            return self.load(&Pattern { header: metadata.header, cells, notes: metadata.notes });
+        };
+        pass_on(&cells, &mut |bitmap| receiver.add(bitmap)).map_err(named)?;
+        self.finish(receiver, offset.is_some(), metadata, name)
+    }
+
+    /// How far the cells move, if they can go straight into the engine that will run them.
+    fn known_offset(&self, header: &Header, declared: Option<Rect>) -> Option<Point> {
+        let Some(grid) = self.topology_for(header).ok()?.grid() else {
+            // The reference engine has no memory limit to end an endless stream.
+            let gives_way = |engine: Engine| self.settings.engine_is_preference && !engine.abilities().takes_the_plane;
+            let is_sparse = self.settings.engine.is_none_or(|engine| engine == Engine::Sparse || gives_way(engine));
+            return is_sparse.then(Point::default);
+        };
+        let offset = header.placement.offset_on(Some(grid));
+        grid.covers(declared?.moved(offset.x, offset.y)).then_some(offset)
+    }
+
+    fn start_waiting_plane(&self) -> Result<Simulation> {
+        let settings = Settings { engine: Some(Engine::Sparse), ..self.settings.clone() };
+        Self { settings, ..Self::default() }.start(&Header::default())
+    }
+
+    fn finish(&self, receiver: Receiver, is_in_place: bool, metadata: Metadata, name: &str) -> Result<Simulation> {
+        let Receiver { mut simulation, offset, .. } = receiver;
+        let unmoved = Moved { cells: &simulation, offset: Point::new(-offset.x, -offset.y) };
+        metadata.verify(&unmoved).map_err(|error| error.about(name))?;
+        // A line among the cells may have changed the rule or the grid.
+        let header = metadata.header;
+        let (rule, topology) = (self.rule.or(header.rule).unwrap_or_default(), self.topology_for(&header)?);
+        if !is_in_place || (rule, topology) != (simulation.rule(), simulation.topology()) {
+            return self.place(&header, &unmoved, unmoved.census()?.bounds, metadata.notes);
+        }
+        simulation.header.name = header.name;
+        simulation.header.comments = header.comments;
+        simulation.notes.splice(0..0, metadata.notes);
+        Ok(simulation)
+    }
+}
