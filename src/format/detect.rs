@@ -29,6 +29,7 @@ struct Preamble {
     /// Golly obeys `#CXRLE` only above every other `#` line.
     has_hash_comment: bool,
     has_plaintext_comment: bool,
+    is_in_fence: bool,
     /// Below a plaintext comment, an empty line is a row.
     empty_rows: i64,
 }
@@ -51,10 +52,13 @@ pub fn text_format(scanner: &mut Scanner, metadata: &mut Metadata) -> Result<Tex
         scanner.skip_blanks()?;
         let place = scanner.next_place();
         match scanner.peek()? {
-            None if preamble.has_plaintext_comment => return Ok(TextFormat::Plaintext { empty_rows: 0 }),
+            None if preamble.has_plaintext_comment || metadata.hash_rows.is_drawing() => {
+                return Ok(TextFormat::Plaintext { empty_rows: 0 });
+            }
             None => return Err(Error::pattern("the input holds no pattern").at(place)),
             Some('\n') => {
                 scanner.next()?;
+                metadata.hash_rows.add_row("", place);
                 preamble.empty_rows += i64::from(preamble.has_plaintext_comment);
             }
             Some('!') => {
@@ -69,7 +73,14 @@ pub fn text_format(scanner: &mut Scanner, metadata: &mut Metadata) -> Result<Tex
                 return Ok(TextFormat::Life);
             }
             Some('#') if life::is_at_block(scanner)? => return Ok(TextFormat::Life),
-            Some('#') => preamble.take_comment(&scanner.rest_of_line()?, metadata).map_err(|error| error.at(place))?,
+            Some('#') => {
+                let line = scanner.rest_of_line()?;
+                metadata.hash_rows.add_comment(&line, place, preamble.empty_rows, &metadata.header);
+                preamble.take_comment(&line, metadata).map_err(|error| error.at(place))?;
+            }
+            Some(_) if preamble.is_in_fence && metadata.hash_rows.is_drawing() && scanner.start_line()?.is_none() => {
+                return Ok(TextFormat::Plaintext { empty_rows: 0 });
+            }
             Some(_) => {
                 if let Some(format) = preamble.judge_line(scanner)? {
                     return Ok(format);
@@ -108,7 +119,7 @@ impl Preamble {
     }
 
     /// The format that the next line starts. If that is a fence or a title, it is skipped.
-    fn judge_line(&self, scanner: &mut Scanner) -> Result<Option<TextFormat>> {
+    fn judge_line(&mut self, scanner: &mut Scanner) -> Result<Option<TextFormat>> {
         let line = scanner.preview_line()?;
         let line = line.trim_end();
         if rle::is_header(line) {
@@ -118,8 +129,10 @@ impl Preamble {
             return Ok(Some(TextFormat::Macrocell));
         }
         if let Some(rest) = fence::after(line) {
+            self.is_in_fence = !self.is_in_fence;
             // A single word after the fence names a language. Anything else starts the pattern.
-            let is_language = rest.chars().all(|c| c.is_ascii_alphabetic()) && !rows::is_row(rest);
+            let is_language =
+                rest.chars().all(|c| c.is_ascii_alphabetic()) && !rows::is_row(rest) && !rows::is_drawn(rest);
             scanner.skip(if is_language { line } else { &line[..line.len() - rest.len()] })?;
             return Ok(None);
         }
@@ -144,7 +157,11 @@ impl Preamble {
             Some(TextFormat::Rle { position: self.position, has_header: false })
         } else if apgcode::looks_like(line) {
             Some(TextFormat::Apgcode)
-        } else if self.has_plaintext_comment || line.starts_with(['.', '*']) || rows::is_row(line) {
+        } else if self.has_plaintext_comment
+            || line.starts_with(['.', '*'])
+            || rows::is_row(line)
+            || rows::is_drawn(line)
+        {
             Some(TextFormat::Plaintext { empty_rows: self.empty_rows })
         } else {
             None
@@ -189,7 +206,7 @@ fn is_title(line: &str, ahead: &str) -> bool {
     }
     let Some(next) = below.next() else { return false };
     let letters = line.chars().filter(|&c| c.is_alphabetic() && !"oOb".contains(c)).count();
-    let is_prose = letters > line.matches(['.', '*', '$']).count();
+    let is_prose = letters > line.matches(['.', '*', '$']).count() && !rows::is_drawn(line);
     let opens_pattern = is_plaintext_comment(next) || fence::after(next).is_some();
     is_prose && opens_pattern || is_header(next) || below.any(is_header)
 }

@@ -56,7 +56,9 @@ pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Bod
                 Some('\n') => drop(scanner.next()?),
                 Some('#') => read_directive(&mut scanner, metadata, &mut row)?,
                 Some('.' | '*' | 'O' | 'o') => {
-                    rows::read_row(&mut scanner, collector, row)?;
+                    if rows::read_row(&mut scanner, collector, row, &mut Some(rows::Live::Usual))?.has_separators {
+                        return Err(Error::pattern("expected a row of . and * alone").at(place));
+                    }
                     row.y += 1;
                 }
                 Some(_) => match coordinates(&scanner.rest_of_row()?) {

@@ -2,6 +2,7 @@
 
 use super::{
     collector::Collector,
+    hash_rows::HashRows,
     header::{Header, Replaced},
     seal::Seal,
 };
@@ -17,6 +18,7 @@ pub struct Metadata {
     pub header: Header,
     /// The box that the input declares its cells to lie in.
     pub declared: Option<Rect>,
+    pub hash_rows: HashRows,
     pub seal: Option<Seal>,
     pub notes: Vec<String>,
     pub replaced: Replaced,

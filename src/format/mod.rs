@@ -12,6 +12,7 @@ mod compression;
 mod detect;
 mod document;
 mod fence;
+mod hash_rows;
 mod header;
 mod life;
 mod macrocell;

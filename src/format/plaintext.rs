@@ -5,9 +5,10 @@ use std::io::Write;
 use super::{
     collector::Collector,
     document::Document,
-    header::Placement,
+    hash_rows::HashRows,
+    header::{Header, Placement},
     metadata::{Body, Metadata},
-    rows::{BLANKS, read_row},
+    rows::{BLANKS, Live, Row, parse_row, read_row},
     scanner::Scanner,
 };
 use crate::{
@@ -29,34 +30,80 @@ pub fn open<'a>(mut scanner: Scanner<'a>, empty_rows: i64) -> Result<Body<'a>> {
     Ok(Box::new(move |metadata, collector| read(&mut scanner, empty_rows, metadata, collector)))
 }
 
-fn read(scanner: &mut Scanner, mut y: i64, metadata: &mut Metadata, collector: &mut Collector) -> Result<()> {
-    let (mut width, mut height) = (0, 0);
-    let mut has_dots = false;
-    let mut first_indent = None;
-    let mut first_row_with_blanks = None;
-    while let Some(first) = scanner.start_line()? {
-        if matches!(first, '!' | '#') {
-            metadata.header.add_comment(&scanner.comment()?[1..]);
-            continue;
-        }
-        let (line, column) = scanner.next_place();
-        let row = read_row(scanner, collector, Point::new(0, y))?;
-        y += 1;
+/// The rows so far.
+#[derive(Default)]
+struct Drawing {
+    y: i64,
+    live: Option<Live>,
+    width: u64,
+    height: u64,
+    has_dots: bool,
+    first_indent: Option<u64>,
+    first_row_with_blanks: Option<(u64, u64)>,
+}
+
+impl Drawing {
+    /// The drawing that the held lines make, if `#` is alive.
+    fn of_hashes(held: HashRows, header: &mut Header, collector: &mut Collector) -> Result<Self> {
+        let (y, lines) = held.into_rows(header)?;
+        let mut drawing = Self { y, ..Self::default() };
+        lines.iter().try_for_each(|line| drawing.parse(&line.text, line.place, collector))?;
+        Ok(drawing)
+    }
+
+    fn parse(&mut self, text: &str, place: (u64, u64), collector: &mut Collector) -> Result<()> {
+        let row = parse_row(text, place, collector, Point::new(0, self.y), &mut self.live)?;
+        self.add(&row, place);
+        Ok(())
+    }
+
+    fn add(&mut self, row: &Row, (line, column): (u64, u64)) {
+        self.y += 1;
         if row.length > 0 {
-            width = width.max(row.length);
-            height = y as u64;
-            has_dots |= row.has_dots;
-            let indent = *first_indent.get_or_insert(column);
-            if row.is_spaced || column != indent {
-                first_row_with_blanks.get_or_insert((line, column));
+            self.width = self.width.max(row.length as u64);
+            self.height = self.y as u64;
+            self.has_dots |= row.has_dots;
+            let indent = *self.first_indent.get_or_insert(column);
+            if row.gaps > 0 || column != indent {
+                self.first_row_with_blanks.get_or_insert((line, column));
             }
         }
     }
+}
+
+fn read(scanner: &mut Scanner, y: i64, metadata: &mut Metadata, collector: &mut Collector) -> Result<()> {
+    let (mut drawing, mut held) = (Drawing { y, ..Drawing::default() }, std::mem::take(&mut metadata.hash_rows));
+    while let Some(first) = scanner.start_line()? {
+        let place = scanner.next_place();
+        if first == '!' || first == '#' && drawing.live != Some(Live::Hash) {
+            let line = scanner.comment()?;
+            if first == '#' {
+                held.add_comment(&line, place, drawing.y, &metadata.header);
+            }
+            metadata.header.add_comment(&line[1..]);
+        } else if drawing.live.is_none() && held.is_open() {
+            let line = scanner.rest_of_row()?;
+            held.add_row(&line, place);
+            if line.chars().find_map(Live::of) == Some(Live::Hash) {
+                drawing = Drawing::of_hashes(std::mem::take(&mut held), &mut metadata.header, collector)?;
+            } else {
+                drawing.parse(&line, place, collector)?;
+            }
+        } else {
+            let row = read_row(scanner, collector, Point::new(0, drawing.y), &mut drawing.live)?;
+            drawing.add(&row, place);
+        }
+    }
+    if drawing.live.is_none() && held.is_drawing() {
+        drawing = Drawing::of_hashes(held, &mut metadata.header, collector)?;
+    } else {
+        metadata.notes.extend(held.into_note());
+    }
     // With no dots anywhere, the blanks may be what stands for dead cells.
-    if !has_dots && let Some(place) = first_row_with_blanks {
+    if let Some(place) = drawing.first_row_with_blanks.filter(|_| !drawing.has_dots) {
         return Err(Error::pattern(BLANKS).at(place));
     }
-    metadata.header.placement = Placement::Loose { width, height };
+    metadata.header.placement = Placement::Loose { width: drawing.width, height: drawing.height };
     Ok(())
 }
 

@@ -31,6 +31,7 @@ pub fn all() -> Vec<Trial> {
         any_amount_of_comments_reads_back,
         what_is_written_streams_back_on_the_plane_too,
         a_stream_that_repeats_more_than_a_batch_is_refused,
+        drawings_may_use_any_usual_character,
     ]
 }
 
@@ -497,4 +498,46 @@ fn a_stream_that_repeats_more_than_a_batch_is_refused() {
     sandbox.write("again.lif", format!("#Life 1.06\n{}", far.repeat(64)));
     let error = Simulation::builder().file(sandbox.path("again.lif")).build().unwrap_err();
     assert!(error.to_string().contains("repeated"), "{error}");
+}
+
+fn drawings_may_use_any_usual_character() {
+    let drawn = ["....\n##..\n.#.#\n", "##..\n\n#..#\n", "###\n#.#\n###\n", "##\n##\n", "#..\n...\n.#.\n"];
+    for (text, live) in drawn.into_iter().flat_map(|text| ["#", "X", "x", "O", "*"].map(|live| (text, live))) {
+        let expected: CellSet = (text.lines().zip(0..))
+            .flat_map(|(row, y)| row.match_indices('#').map(move |(x, _)| (x as i64, y)))
+            .collect();
+        let text = text.replace('#', live);
+        let parted = |by: &str| {
+            text.lines()
+                .map(|row| row.chars().map(String::from).collect::<Vec<_>>().join(by) + "\n")
+                .collect::<String>()
+        };
+        let mut forms = vec![text.clone(), format!("```\n{text}```\nprose"), format!("!Name: a\n{text}")];
+        if text.contains('.') {
+            forms.extend([parted(" "), parted("\t"), parted(","), parted("; "), format!("#N a\n{text}")]);
+        }
+        for form in forms {
+            let pattern: Pattern = form.parse().unwrap_or_else(|error| panic!("{form:?}: {error}"));
+            assert_eq!(set(pattern.cells()), expected, "{form:?}");
+            assert!(pattern.comments().is_empty() && pattern.notes().is_empty(), "{form:?}");
+        }
+    }
+    // Above any other pattern, lines of # are comments.
+    for cells in [".O.\n..O\nOOO", "bo$2bo$3o!", "x = 3, y = 3\nbo$2bo$3o!", "1 0\n2 1\n0 2\n1 2\n2 2"] {
+        let pattern: Pattern = format!("#####\n# a\n#\n\n{cells}").parse().unwrap();
+        assert_eq!((set(pattern.cells()), pattern.comments().len(), pattern.notes()), (GLIDER.into(), 3, &[][..]));
+    }
+    assert!("#..#\n.O".parse::<Pattern>().unwrap().notes()[0].contains("line 1 is taken for a comment"));
+    for (text, line, cause) in [
+        ("###\n# title\n###\n.#.", 2, "a row or a comment"),
+        ("# title\n#\n.#.", 2, "a row or a comment"),
+        ("#.?\n.#.", 1, "a row or a comment"),
+        ("# title\n#\n", 3, "no pattern"),
+        (".#.\n.O.", 2, "'O'"),
+        ("#  #\n####", 1, "blanks"),
+        ("X,.,X\nX,,.", 2, "empty field"),
+    ] {
+        let error = text.parse::<Pattern>().map(|_| ()).expect_err(text);
+        assert!(error.line_and_column().unwrap().0 == line && error.to_string().contains(cause), "{text:?}: {error}");
+    }
 }
