@@ -3,7 +3,7 @@
 //! In text, the format shows in the first line that is no comment, title or fence. The comments above
 //! that line go into the metadata, and the line itself is left for the format's reader.
 
-use super::{apgcode, fence, life, macrocell, metadata::Metadata, rle, rows, scanner::Scanner, seal::Seal};
+use super::{apgcode, fence, life, macrocell, matrix, metadata::Metadata, rle, rows, scanner::Scanner, seal::Seal};
 use crate::{
     error::{Error, Result},
     geometry::Point,
@@ -19,6 +19,7 @@ pub enum TextFormat {
     Plaintext { empty_rows: i64 },
     Life,
     Macrocell,
+    Matrix,
     Apgcode,
 }
 
@@ -82,7 +83,7 @@ pub fn text_format(scanner: &mut Scanner, metadata: &mut Metadata) -> Result<Tex
                 return Ok(TextFormat::Plaintext { empty_rows: 0 });
             }
             Some(_) => {
-                if let Some(format) = preamble.judge_line(scanner)? {
+                if let Some(format) = preamble.judge_line(scanner, &mut metadata.notes)? {
                     return Ok(format);
                 }
             }
@@ -119,7 +120,7 @@ impl Preamble {
     }
 
     /// The format that the next line starts. If that is a fence or a title, it is skipped.
-    fn judge_line(&mut self, scanner: &mut Scanner) -> Result<Option<TextFormat>> {
+    fn judge_line(&mut self, scanner: &mut Scanner, notes: &mut Vec<String>) -> Result<Option<TextFormat>> {
         let line = scanner.preview_line()?;
         let line = line.trim_end();
         if rle::is_header(line) {
@@ -141,18 +142,21 @@ impl Preamble {
             scanner.rest_of_line()?;
             return Ok(None);
         }
-        if let Some(format) = self.headerless_format(line, ahead) {
+        if let Some(format) = self.headerless_format(line, ahead, notes) {
             return Ok(Some(format));
         }
         let start: String = line.chars().take(24).flat_map(char::escape_debug).collect();
-        let message =
-            format!("'{start}' does not start a pattern in RLE, plaintext, Life 1.0x, macrocell or PBM, or an apgcode");
+        let message = format!(
+            "'{start}' does not start a pattern in RLE, plaintext, Life 1.0x, macrocell or PBM, a matrix of 0 and 1, or an apgcode"
+        );
         Err(Error::pattern(message).at(scanner.next_place()))
     }
 
-    fn headerless_format(&self, line: &str, ahead: &str) -> Option<TextFormat> {
+    fn headerless_format(&self, line: &str, ahead: &str, notes: &mut Vec<String>) -> Option<TextFormat> {
         if life::is_coordinates(line) {
-            Some(TextFormat::Life)
+            Some(format_of_pairs(ahead, notes))
+        } else if is_matrix(line, ahead) {
+            Some(TextFormat::Matrix)
         } else if is_headerless_rle(line, ahead) || rle::is_body_in_other_letters(line) {
             Some(TextFormat::Rle { position: self.position, has_header: false })
         } else if apgcode::looks_like(line) {
@@ -167,6 +171,35 @@ impl Preamble {
             None
         }
     }
+}
+
+/// The lines up to a fence that are neither empty nor start with `#`.
+fn data_lines(ahead: &str) -> impl Iterator<Item = &str> {
+    let lines = ahead.lines().map(str::trim).take_while(|line| fence::after(line).is_none());
+    lines.filter(|line| !line.is_empty() && !line.starts_with('#'))
+}
+
+/// Pairs of numbers are coordinates, unless all are 0 or 1 and one pair is repeated.
+fn format_of_pairs(ahead: &str, notes: &mut Vec<String>) -> TextFormat {
+    // The last line of a full preview may be cut short.
+    let whole_lines = ahead.rsplit_once('\n').filter(|_| ahead.len() >= LOOKAHEAD).map_or(ahead, |(lines, _)| lines);
+    let Some(pairs) = data_lines(whole_lines).map(matrix::pair).collect::<Option<Vec<_>>>() else {
+        return TextFormat::Life;
+    };
+    if (1..pairs.len()).any(|index| pairs[..index].contains(&pairs[index])) {
+        notes.push("two columns of 0 and 1 are read as rows of cells; for coordinates, start with #Life 1.06".into());
+        return TextFormat::Matrix;
+    }
+    notes.push("two columns of 0 and 1 are read as coordinates; for rows of cells, write 01 for 0 1".into());
+    TextFormat::Life
+}
+
+/// Digits alone may also be the start of a count in RLE, which goes on below.
+fn is_matrix(first: &str, ahead: &str) -> bool {
+    let is_rle = |line: &str| rle::is_body(line) && line.contains(['b', 'o', '$']) && !line.starts_with('!');
+    matrix::is_row(first)
+        && !is_rle(first)
+        && !data_lines(ahead).find(|line| !matrix::is_row(line) || is_rle(line)).is_some_and(is_rle)
 }
 
 /// A lone `!` may be the end of RLE instead.

@@ -16,6 +16,7 @@ mod hash_rows;
 mod header;
 mod life;
 mod macrocell;
+mod matrix;
 mod metadata;
 mod pbm;
 pub mod plaintext;

@@ -8,7 +8,7 @@ use super::{
     compression,
     detect::{self, TextFormat},
     header::Replaced,
-    life, macrocell,
+    life, macrocell, matrix,
     metadata::{Body, Metadata},
     pbm, plaintext, rle,
     scanner::Scanner,
@@ -68,6 +68,7 @@ fn open_text<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Bo
         TextFormat::Plaintext { empty_rows } => plaintext::open(scanner, empty_rows),
         TextFormat::Life => life::open(scanner, metadata),
         TextFormat::Macrocell => macrocell::open(scanner, metadata),
+        TextFormat::Matrix => matrix::open(scanner),
         TextFormat::Apgcode => apgcode::open(scanner),
     }
 }

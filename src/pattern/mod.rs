@@ -18,8 +18,8 @@ use crate::{
 
 /// A set of live cells outside any simulation, with what its file said about it.
 ///
-/// It is read from RLE, plaintext, Life 1.05 and 1.06, macrocell, PBM or an apgcode, plain or
-/// compressed with gzip or zstd. The format is told from the content.
+/// It is read from RLE, plaintext, Life 1.05 and 1.06, macrocell, PBM, a matrix of 0 and 1 or an
+/// apgcode, plain or compressed with gzip or zstd. The format is told from the content.
 ///
 /// ```
 /// use gigalife::{Format, Pattern};

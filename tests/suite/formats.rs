@@ -32,6 +32,7 @@ pub fn all() -> Vec<Trial> {
         what_is_written_streams_back_on_the_plane_too,
         a_stream_that_repeats_more_than_a_batch_is_refused,
         drawings_may_use_any_usual_character,
+        a_matrix_of_0_and_1_is_cells,
     ]
 }
 
@@ -536,6 +537,42 @@ fn drawings_may_use_any_usual_character() {
         (".#.\n.O.", 2, "'O'"),
         ("#  #\n####", 1, "blanks"),
         ("X,.,X\nX,,.", 2, "empty field"),
+    ] {
+        let error = text.parse::<Pattern>().map(|_| ()).expect_err(text);
+        assert!(error.line_and_column().unwrap().0 == line && error.to_string().contains(cause), "{text:?}: {error}");
+    }
+}
+
+fn a_matrix_of_0_and_1_is_cells() {
+    let save = |dead: &str, alive: &str, by: &str| {
+        let row = |y| (0..3).map(|x| if GLIDER.contains(&(x, y)) { alive } else { dead }).collect::<Vec<_>>().join(by);
+        (0..3).map(|y| row(y) + "\n").collect::<String>()
+    };
+    let mut texts = Vec::from(["", " ", "  ", "\t", ",", ", ", ";"].map(|by| save("0", "1", by)));
+    texts.extend([
+        format!("# from numpy\n{}", save("0.000000000000000000e+00", "1.000000000000000000e+00", " ")),
+        save("0.0", "1.0", ","),
+        save("0,00", "1,00", ";"),
+        save("\"0\"", "\"1\"", ","),
+        save("FALSE", "TRUE", ","),
+        "0,1,0,,\n0,0,1,,\n1,1,1,,\n,,,,\n".into(),
+        "[[0 1 0]\n [0 0 1]\n [1 1 1]]".into(),
+    ]);
+    for text in texts {
+        let pattern: Pattern = text.parse().unwrap_or_else(|error| panic!("{text:?}: {error}"));
+        assert_eq!((set(pattern.cells()), pattern.notes()), (GLIDER.into(), &[][..]), "{text:?}");
+    }
+    assert_eq!("1\n0o!".parse::<Pattern>().unwrap().population(), 10);
+    for (text, cells, note) in [("1 1\n1 1", 4, "as rows"), ("0 0\n0 1\n1 0", 3, "as coordinates")] {
+        let pattern: Pattern = text.parse().unwrap();
+        assert!(pattern.population() == cells && pattern.notes()[0].contains(note), "{text:?}");
+    }
+    for (text, line, cause) in [
+        ("0,1,2\n0,0,1", 1, "field 3 is '2'"),
+        ("1,,1\n1,1,1", 1, "field 2 is ''"),
+        ("0 1 0\n0 0.5 1", 2, "'0.5'"),
+        ("0\t1\t1\n1\t\t1", 2, "has 2 cells"),
+        ("010\n\n111", 2, "empty line"),
     ] {
         let error = text.parse::<Pattern>().map(|_| ()).expect_err(text);
         assert!(error.line_and_column().unwrap().0 == line && error.to_string().contains(cause), "{text:?}: {error}");
