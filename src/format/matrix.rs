@@ -81,7 +81,9 @@ fn read(scanner: &mut Scanner, metadata: &mut Metadata, collector: &mut Collecto
         }
         height += 1;
     }
-    metadata.header.placement = Placement::Loose { width: width.unwrap_or(0) as u64, height: height as u64 };
+    let (width, height) = (width.unwrap_or(0) as u64, height as u64);
+    metadata.bitmap_size = Some((width, height));
+    metadata.header.placement = Placement::Loose { width, height };
     Ok(())
 }
 

@@ -18,6 +18,8 @@ pub struct Metadata {
     pub header: Header,
     /// The box that the input declares its cells to lie in.
     pub declared: Option<Rect>,
+    /// The width and height of an input that spells out every cell, as PBM and a matrix do.
+    pub bitmap_size: Option<(u64, u64)>,
     pub hash_rows: HashRows,
     pub seal: Option<Seal>,
     pub notes: Vec<String>,

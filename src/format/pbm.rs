@@ -49,6 +49,7 @@ pub fn open<'a>(input: Input<'a>, metadata: &mut Metadata) -> Result<Body<'a>> {
     let corner = position.unwrap_or_default();
     let rect = Rect::new(corner.x, corner.y, width, height)?;
     metadata.declared = Some(rect);
+    metadata.bitmap_size = Some((width, height));
     metadata.header.placement = position.map_or(Placement::Loose { width, height }, |_| Placement::Fixed);
     Ok(Box::new(move |metadata, collector| read_cells(&mut input, rect, metadata, collector)))
 }

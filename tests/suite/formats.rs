@@ -33,6 +33,7 @@ pub fn all() -> Vec<Trial> {
         a_stream_that_repeats_more_than_a_batch_is_refused,
         drawings_may_use_any_usual_character,
         a_matrix_of_0_and_1_is_cells,
+        a_bitmap_gives_its_size_to_a_grid,
     ]
 }
 
@@ -576,5 +577,20 @@ fn a_matrix_of_0_and_1_is_cells() {
     ] {
         let error = text.parse::<Pattern>().map(|_| ()).expect_err(text);
         assert!(error.line_and_column().unwrap().0 == line && error.to_string().contains(cause), "{text:?}: {error}");
+    }
+}
+
+fn a_bitmap_gives_its_size_to_a_grid() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.pbm", b"P4\n5 4\n\x40\x20\xe0\0");
+    sandbox.write("a.csv", "0,1,0,0,0\n0,0,1,0,0\n1,1,1,0,0\n0,0,0,0,0\n");
+    for name in ["a.pbm", "a.csv"] {
+        for (option, grid) in [("--topology torus", ":T5,4"), ("--topology bounded", ":P5,4"), ("", "")] {
+            sandbox.run(&format!("run {name} {option} -g 0 --engine sparse -o out.rle")).ok();
+            let saved = Pattern::open(sandbox.path("out.rle")).unwrap();
+            assert_eq!(saved.topology().map(|topology| topology.to_string()).unwrap_or_default(), grid);
+            let corner = if grid.is_empty() { 0 } else { -2 };
+            assert_eq!(set(saved.cells()), GLIDER.map(|(x, y)| (x + corner, y + corner)).into());
+        }
     }
 }

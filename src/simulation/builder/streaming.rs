@@ -5,7 +5,7 @@
 
 use super::Builder;
 use crate::{
-    Engine, Error, Pattern, Point, Rect, Result, Simulation,
+    Engine, Error, Pattern, Point, Rect, Result, Simulation, Topology,
     cells::{Bitmap, Cells, Moved},
     format::{Header, Metadata, Reader, pass_on},
     simulation::Settings,
@@ -51,10 +51,10 @@ impl Builder {
     pub(super) fn read(&self, reader: Result<Reader>, name: &str) -> Result<Simulation> {
         let named = |error: Error| error.about(name);
         let reader = reader.map_err(named)?;
-        let (header, declared) = (reader.metadata.header.clone(), reader.metadata.declared);
+        let (header, declared) = (self.header_of(&reader.metadata), reader.metadata.declared);
         if declared.is_some_and(|declared| declared.area() <= STREAMED_AREA) {
             let (metadata, cells) = reader.collect().map_err(named)?;
-            return self.load(&Pattern { header: metadata.header, cells, notes: metadata.notes });
+            return self.load(&Pattern { header: self.header_of(&metadata), cells, notes: metadata.notes });
         }
         let offset = self.known_offset(&header, declared);
         let start = || -> Result<Receiver> {
@@ -71,10 +71,22 @@ impl Builder {
         let (metadata, cells) = reader.stream(&mut sink, is_bounded).map_err(named)?;
         let Some(mut receiver) = receiver else {
             metadata.verify(&cells).map_err(named)?;
-            return self.load(&Pattern { header: metadata.header, cells, notes: metadata.notes });
+            return self.load(&Pattern { header: self.header_of(&metadata), cells, notes: metadata.notes });
         };
         pass_on(&cells, &mut |bitmap| receiver.add(bitmap)).map_err(named)?;
         self.finish(receiver, offset.is_some(), metadata, name)
+    }
+
+    /// A file's header, with a bitmap's size for a grid if the options ask for one and give no size.
+    fn header_of(&self, metadata: &Metadata) -> Header {
+        let mut header = metadata.header.clone();
+        if let Some((width, height)) = metadata.bitmap_size
+            && header.grid().is_none()
+            && self.topology_for(&header).is_err()
+        {
+            header.topology = Topology::torus(width, height).ok();
+        }
+        header
     }
 
     /// How far the cells move, if they can go straight into the engine that will run them.
@@ -99,7 +111,7 @@ impl Builder {
         let unmoved = Moved { cells: &simulation, offset: Point::new(-offset.x, -offset.y) };
         metadata.verify(&unmoved).map_err(|error| error.about(name))?;
         // A line among the cells may have changed the rule or the grid.
-        let header = metadata.header;
+        let header = self.header_of(&metadata);
         let (rule, topology) = (self.rule.or(header.rule).unwrap_or_default(), self.topology_for(&header)?);
         if !is_in_place || (rule, topology) != (simulation.rule(), simulation.topology()) {
             return self.place(&header, &unmoved, unmoved.census()?.bounds, metadata.notes);
