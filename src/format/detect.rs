@@ -74,6 +74,7 @@ pub fn text_format(scanner: &mut Scanner, metadata: &mut Metadata) -> Result<Tex
                 return Ok(TextFormat::Life);
             }
             Some('#') if life::is_at_block(scanner)? => return Ok(TextFormat::Life),
+            Some('#') if matrix::is_at_failed_formula(scanner)? => return Ok(TextFormat::Matrix),
             Some('#') => {
                 let line = scanner.rest_of_line()?;
                 metadata.hash_rows.add_comment(&line, place, preamble.empty_rows, &metadata.header);
@@ -138,7 +139,7 @@ impl Preamble {
             return Ok(None);
         }
         let ahead = scanner.preview(LOOKAHEAD)?;
-        if is_title(line, ahead) {
+        if is_title(line, ahead) || matrix::is_separator_hint(line) {
             scanner.rest_of_line()?;
             return Ok(None);
         }
@@ -153,7 +154,7 @@ impl Preamble {
     }
 
     fn headerless_format(&self, line: &str, ahead: &str, notes: &mut Vec<String>) -> Option<TextFormat> {
-        if life::is_coordinates(line) {
+        if life::is_coordinates(line) && !matrix::has_empty_field(line) {
             Some(format_of_pairs(ahead, notes))
         } else if is_matrix(line, ahead) {
             Some(TextFormat::Matrix)
@@ -196,7 +197,9 @@ fn format_of_pairs(ahead: &str, notes: &mut Vec<String>) -> TextFormat {
 
 /// Digits alone may also be the start of a count in RLE, which goes on below.
 fn is_matrix(first: &str, ahead: &str) -> bool {
-    let is_rle = |line: &str| rle::is_body(line) && line.contains(['b', 'o', '$']) && !line.starts_with('!');
+    let is_rle = |line: &str| {
+        !line.starts_with('!') && (line.contains(['$', '!']) || rle::is_body(line) && line.contains(['b', 'o']))
+    };
     matrix::is_row(first)
         && !is_rle(first)
         && !data_lines(ahead).find(|line| !matrix::is_row(line) || is_rle(line)).is_some_and(is_rle)

@@ -45,6 +45,24 @@ pub fn is_row(line: &str) -> bool {
     numbers.peek().is_some() && numbers.all(|field| number(field).is_some())
 }
 
+/// Whether a line is 0 and 1 with a field left empty, and so no pair of coordinates.
+pub fn has_empty_field(line: &str) -> bool {
+    line.contains(',') && fields(line).any(str::is_empty) && line.chars().all(|c| "01, ".contains(c))
+}
+
+/// Whether a row starts with a spreadsheet's failed formula, which would pass for a comment.
+pub fn is_at_failed_formula(scanner: &mut Scanner) -> Result<bool> {
+    let ahead = scanner.preview(12)?;
+    let mut values = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"].into_iter();
+    let Some(rest) = values.find_map(|value| ahead.strip_prefix(value)) else { return Ok(false) };
+    Ok(rest.trim_start_matches([',', ';', ' ']).starts_with(['0', '1']))
+}
+
+/// Whether a line is the `sep=;` that some programs write for Excel.
+pub fn is_separator_hint(line: &str) -> bool {
+    matches!(line, "sep=" | "sep=," | "sep=;")
+}
+
 /// The cells of a line that holds just two, which could be coordinates as well.
 pub fn pair(line: &str) -> Option<[bool; 2]> {
     let cells: Option<Vec<bool>> = fields(fence::without_closing_marks(line)).map(is_alive).collect();
@@ -57,13 +75,15 @@ pub fn open<'a>(mut scanner: Scanner<'a>) -> Result<Body<'a>> {
 
 fn read(scanner: &mut Scanner, metadata: &mut Metadata, collector: &mut Collector) -> Result<()> {
     let (mut width, mut height, mut gap) = (None, 0, None);
+    let (mut has_dead_cells, mut first_uneven_row, mut indent) = (false, None, None);
     while let Some(first) = scanner.start_line()? {
         let place = scanner.next_place();
-        if matches!(first, '!' | '#') {
+        if matches!(first, '!' | '#') && !is_at_failed_formula(scanner)? {
             metadata.header.add_comment(&scanner.comment()?[1..]);
             continue;
         }
-        let (length, is_new) = read_row(&scanner.rest_of_row()?, height, collector).map_err(|error| error.at(place))?;
+        let line = scanner.rest_of_row()?;
+        let (length, is_new) = read_row(&line, height, collector).map_err(|error| error.at(place))?;
         if is_new {
             scanner.made_progress();
         }
@@ -79,7 +99,15 @@ fn read(scanner: &mut Scanner, metadata: &mut Metadata, collector: &mut Collecto
             let message = format!("this row has {length} cells, and the first has {width}: write 0 for a dead cell");
             return Err(Error::pattern(message).at(place));
         }
+        has_dead_cells = has_dead_cells || fields(&line).any(|field| is_alive(field) == Some(false));
+        if line.trim_end().contains("  ") || place.1 != *indent.get_or_insert(place.1) {
+            first_uneven_row.get_or_insert(place);
+        }
         height += 1;
+    }
+    // With no 0 anywhere, the blanks may be empty fields between tabs.
+    if let Some(place) = first_uneven_row.filter(|_| !has_dead_cells) {
+        return Err(Error::pattern("this row has blanks among its cells: write 0 for a dead cell").at(place));
     }
     let (width, height) = (width.unwrap_or(0) as u64, height as u64);
     metadata.bitmap_size = Some((width, height));

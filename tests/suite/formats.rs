@@ -553,6 +553,7 @@ fn a_matrix_of_0_and_1_is_cells() {
     texts.extend([
         format!("# from numpy\n{}", save("0.000000000000000000e+00", "1.000000000000000000e+00", " ")),
         save("0.0", "1.0", ","),
+        format!("sep=;\n{}", save("0", "1", ";")),
         save("0,00", "1,00", ";"),
         save("\"0\"", "\"1\"", ","),
         save("FALSE", "TRUE", ","),
@@ -563,7 +564,10 @@ fn a_matrix_of_0_and_1_is_cells() {
         let pattern: Pattern = text.parse().unwrap_or_else(|error| panic!("{text:?}: {error}"));
         assert_eq!((set(pattern.cells()), pattern.notes()), (GLIDER.into(), &[][..]), "{text:?}");
     }
-    assert_eq!("1\n0o!".parse::<Pattern>().unwrap().population(), 10);
+    for split_count in ["1\n0o!", "1\n0A!"] {
+        assert_eq!(split_count.parse::<Pattern>().unwrap().population(), 10);
+    }
+    assert!("#N/A,1,0\n0,0,1".parse::<Pattern>().unwrap_err().to_string().contains("field 1 is '#N/A'"));
     for (text, cells, note) in [("1 1\n1 1", 4, "as rows"), ("0 0\n0 1\n1 0", 3, "as coordinates")] {
         let pattern: Pattern = text.parse().unwrap();
         assert!(pattern.population() == cells && pattern.notes()[0].contains(note), "{text:?}");
@@ -573,6 +577,7 @@ fn a_matrix_of_0_and_1_is_cells() {
         ("1,,1\n1,1,1", 1, "field 2 is ''"),
         ("0 1 0\n0 0.5 1", 2, "'0.5'"),
         ("0\t1\t1\n1\t\t1", 2, "has 2 cells"),
+        ("1\t1\t\t1\n1\t\t1\t1", 1, "blanks"),
         ("010\n\n111", 2, "empty line"),
     ] {
         let error = text.parse::<Pattern>().map(|_| ()).expect_err(text);
