@@ -96,9 +96,17 @@ impl<'a> Collector<'a> {
 
 pub fn pass_on(tiles: &Tiles, sink: Sink) -> Result<()> {
     for strip in strips(tiles, Rect::PLANE, 0) {
-        strip?.bitmaps.iter().try_for_each(&mut *sink)?;
+        strip?.bitmaps.iter().filter_map(live_rows).try_for_each(|bitmap| sink(&bitmap))?;
     }
     Ok(())
+}
+
+/// Leaves out the dead rows above and below, which cost an engine as much as live ones.
+fn live_rows(bitmap: &Bitmap) -> Option<Bitmap> {
+    let mut rows = bitmap.rect().rows().filter(|&y| bitmap.row(y).iter().any(|&word| word != 0));
+    let top = rows.next()?;
+    let rect = Rect::spanning(bitmap.rect().columns(), top..rows.next_back().unwrap_or(top) + 1);
+    Some(Bitmap::from_words(rect, |start| bitmap.word(start)))
 }
 
 /// Gathers neighbouring cells into words, so that the collector is visited once for many.
