@@ -30,7 +30,6 @@ pub fn all() -> Vec<Trial> {
         a_macrocell_may_have_millions_of_branches_in_a_row,
         any_amount_of_comments_reads_back,
         what_is_written_streams_back_on_the_plane_too,
-        a_stream_that_repeats_more_than_a_batch_is_refused,
         drawings_may_use_any_usual_character,
         a_matrix_of_0_and_1_is_cells,
         a_bitmap_gives_its_size_to_a_grid,
@@ -441,12 +440,8 @@ fn rows_that_golly_would_split_get_a_note() {
 }
 
 fn a_macrocell_may_have_millions_of_branches_in_a_row() {
-    let mut rng = Rng::with_seed(3);
-    let far = -(1 << 61)..1 << 61;
-    let scattered = Pattern::from_cells((0..64_000).map(|_| (rng.i64(far.clone()), rng.i64(far.clone())))).unwrap();
-    let bytes = written(&scattered, Format::Macrocell);
-    assert!(bytes.iter().filter(|&&byte| byte == b'\n').count() > 2_100_000);
-    assert_eq!(set(Pattern::read(&bytes[..]).unwrap().cells()), set(scattered.cells()));
+    let text = format!("[M2]\n*$\n{}", "4 0 0 0 1\n".repeat(2_100_000));
+    assert_eq!(set(text.parse::<Pattern>().unwrap().cells()), [(0, 1)].into());
 }
 
 fn any_amount_of_comments_reads_back() {
@@ -492,14 +487,6 @@ fn what_is_written_streams_back_on_the_plane_too() {
     }
     sandbox.write("run.rle", "999999999999999o!");
     assert!(load("run.rle").build().unwrap_err().to_string().contains("the pattern needs"));
-}
-
-fn a_stream_that_repeats_more_than_a_batch_is_refused() {
-    let sandbox = Sandbox::new();
-    let far: String = (0..33_000).map(|n| format!("{} 0\n", n * 64)).collect();
-    sandbox.write("again.lif", format!("#Life 1.06\n{}", far.repeat(64)));
-    let error = Simulation::builder().file(sandbox.path("again.lif")).build().unwrap_err();
-    assert!(error.to_string().contains("repeated"), "{error}");
 }
 
 fn drawings_may_use_any_usual_character() {

@@ -122,3 +122,20 @@ impl Builder {
         Ok(simulation)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn repeats_add_up_until_a_cell_is_new() {
+        let simulation = Builder::default().start_waiting_plane().unwrap();
+        let mut receiver = Receiver { simulation, offset: Point::default(), repeats: Some(MOST_REPEATS) };
+        let column = Bitmap::from_fn(Rect::spanning(0..1, 0..3), |_| true);
+        receiver.add(&column).unwrap();
+        receiver.add(&column).unwrap();
+        assert_eq!(receiver.repeats, Some(3));
+        receiver.repeats = Some(MOST_REPEATS - 2);
+        assert!(receiver.add(&column).unwrap_err().to_string().contains("repeated"));
+    }
+}
