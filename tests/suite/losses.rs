@@ -12,7 +12,8 @@ pub fn all() -> Vec<Trial> {
                 a_refused_command_touches_no_file,
                 a_log_is_resumed_as_a_spreadsheet_saves_it,
                 a_log_of_another_universe_is_set_aside,
-                an_input_in_another_format_is_kept,
+                a_log_with_no_row_at_the_checkpoint_is_checked_by_its_next,
+        an_input_in_another_format_is_kept,
                 one_run_to_a_checkpoint_or_log,
         a_hang_up_or_a_doubled_interrupt_saves[Need::Program("sh"), Need::Program("nohup")],
     a_limit_on_the_process_stops_and_saves[Need::Program("prlimit")],
@@ -105,6 +106,26 @@ fn a_log_of_another_universe_is_set_aside() {
     }
 }
 
+fn a_log_with_no_row_at_the_checkpoint_is_checked_by_its_next() {
+    let cases = [
+        ("acorn -g 240", None, "0,"),
+        ("acorn -g 480", Some("went on to generation 480"), "0,"),
+        ("r-pentomino -g 240", Some("cells at generation 120"), "100,"),
+        ("acorn -g 48", Some("no rows between"), "100,"),
+    ];
+    for (logged, note, first_row) in cases {
+        let sandbox = Sandbox::new();
+        sandbox.run("run acorn -g 100 --checkpoint state").ok();
+        sandbox.run(&format!("run {logged} --every 24 --log a.csv")).ok();
+        let before = sandbox.read("a.csv");
+        let resumed = sandbox.run(&format!("run state --until 300 {FILES} --json"));
+        resumed.refused(0, note.unwrap_or(""));
+        assert_eq!(resumed.json()["digest"], sandbox.run("run acorn -g 300 --json").json()["digest"]);
+        assert_eq!(std::fs::read_to_string(sandbox.path("a.csv.old")).ok(), note.map(|_| before));
+        assert!(sandbox.read("a.csv").lines().nth(1).unwrap().starts_with(first_row), "{logged}");
+    }
+}
+
 fn an_input_in_another_format_is_kept() {
     let sandbox = Sandbox::new();
     sandbox.write("a.rle", "3o!");
@@ -112,6 +133,8 @@ fn an_input_in_another_format_is_kept() {
     sandbox.run(command).refused(0, "a checkpoint in PBM format");
     assert_eq!(sandbox.run(command).err, "");
     assert_eq!((sandbox.read("a.rle.old").as_str(), names(&sandbox).len()), ("3o!", 2));
+    sandbox.write("mine", "3o!");
+    sandbox.run("run glider --checkpoint mine").refused(0, "kept as mine.old");
 }
 
 /// A run that goes on until it is stopped, once it has saved its first checkpoint.
@@ -128,7 +151,8 @@ fn one_run_to_a_checkpoint_or_log() {
     first.kill().and_then(|()| first.wait()).unwrap();
     seconds.iter().for_each(|second| second.refused(2, "another run"));
     sandbox.run(&format!("run state -g 24 {FILES}")).ok();
-    assert_eq!(names(&sandbox), ["a.csv", "state"]);
+    assert!(names(&sandbox).iter().all(|name| !name.starts_with('.')));
+    sandbox.run(&format!("run block --log {}.csv", "a".repeat(250))).ok();
 }
 
 fn a_hang_up_or_a_doubled_interrupt_saves() {

@@ -42,7 +42,7 @@ impl Checkpoint {
         document.is_sealed = true;
         if let Err(error) = Target::in_format(&self.path, format_for(simulation)).save(&document) {
             let Some(beside) = saved_beside(&error) else { return Err(error) };
-            console::note(&format!("{error}, and later checkpoints go there too"));
+            console::note(&format!("{error}, and later checkpoints go there too: resume from that file"));
             self.path = beside.to_owned();
         }
         self.saved = Some((simulation.generation(), Instant::now()));

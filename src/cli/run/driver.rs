@@ -47,7 +47,8 @@ pub fn run(arguments: &Arguments, mut simulation: Simulation, stop: Option<u64>)
         reported: None,
         recovery: Recovery::default(),
     };
-    driver.outputs.log = earlier::take_over(arguments, &simulation)?;
+    driver.outputs.log =
+        earlier::take_over(arguments, &mut simulation, stop, &mut |_| driver.signals.caught().is_none())?;
     // A watch's fingerprints would mean nothing to another engine.
     driver.recovery.keeps_engine = driver.watch.is_some();
     let outcome = loop {

@@ -1,21 +1,33 @@
-//! What becomes of the checkpoint and the log that an earlier run left. Nothing in them is ever lost.
+//! What becomes of the checkpoint and the log that an earlier run left.
 
 use std::{
     fs,
     path::{Path, PathBuf},
 };
 
-use super::{Arguments, checkpoint, log::Log, log_reading, paths::is_same};
+use super::{
+    Arguments, checkpoint,
+    log::Log,
+    log_reading::{self, EarlierLog},
+    paths::is_same,
+};
 use crate::{
-    Error, Format, Result, Simulation,
+    Error, ErrorKind, Format, Rect, Result, Simulation,
     cli::console,
     format::{Reader, Replaced},
+    memory,
     output::{is_special, resolve_links},
+    simulation::timeline::KeepGoing,
 };
 
 /// Sets aside the files that this run would spoil, and opens its log. This is the first that touches a
 /// file, so it comes after all that could refuse the command.
-pub fn take_over(arguments: &Arguments, simulation: &Simulation) -> Result<Option<Log>> {
+pub fn take_over(
+    arguments: &Arguments,
+    simulation: &mut Simulation,
+    stop: Option<u64>,
+    keep_going: KeepGoing,
+) -> Result<Option<Log>> {
     let has_content = |path: &&Path| !is_special(path) && fs::metadata(path).is_ok_and(|metadata| metadata.len() > 0);
     let resumes =
         arguments.checkpoint.as_deref().zip(arguments.universe.pattern.as_deref()).is_some_and(|(a, b)| is_same(a, b));
@@ -26,21 +38,55 @@ pub fn take_over(arguments: &Arguments, simulation: &Simulation) -> Result<Optio
     let mut rows = Vec::new();
     if let Some(path) = arguments.log.as_deref().filter(has_content) {
         let (start, population) = (simulation.generation(), simulation.population()?.into());
-        match log_reading::read(path, start, population) {
+        let read = log_reading::read(path, start, population);
+        match read.and_then(|log| require_same_run(&log, arguments.every, simulation, keep_going).map(|()| log)) {
             Ok(log) => {
                 // Rows past a run's own checkpoint are only the work that it is about to do again.
-                if log.has_later_rows && !resumes {
-                    spoilt.push((path, format!("went on past generation {start}")));
+                let is_redone = |last: u64| resumes && stop.is_none_or(|stop| last <= stop);
+                if let Some([_, (last, _)]) = log.later.filter(|[_, (last, _)]| !is_redone(*last)) {
+                    spoilt.push((path, format!("went on to generation {last}")));
                 } else if log.has_other_content {
                     spoilt.push((path, "held more than generations and populations".into()));
                 }
                 rows = log.rows;
             }
+            Err(error) if error.kind() == ErrorKind::Device || simulation.generation() != start => return Err(error),
             Err(error) => spoilt.push((path, format!("cannot be continued ({error})"))),
         }
     }
     set_aside(&spoilt)?;
     arguments.log.as_deref().map(|path| Log::create(path, rows, simulation.generation(), arguments.every)).transpose()
+}
+
+/// A checkpoint is saved by the clock, so its log often has no row for its generation to be checked by.
+/// Then the universe is stepped to the next row, and put back.
+fn require_same_run(
+    log: &EarlierLog,
+    every: Option<u64>,
+    simulation: &mut Simulation,
+    keep_going: KeepGoing,
+) -> Result<()> {
+    let start = simulation.generation();
+    let Some(&(last, _)) = log.rows.last().filter(|(last, _)| *last < start) else { return Ok(()) };
+    let own_spacing = log.rows.iter().nth_back(1).map(|(before, _)| last - before);
+    let Some(spacing) = every.max(own_spacing) else { return Ok(()) };
+    if start - last > spacing {
+        return Err(Error::invalid(format!("it has no rows between generations {last} and {start}")));
+    }
+    let Some([(next, logged), _]) = log.later.filter(|[(next, _), _]| next - last <= spacing) else { return Ok(()) };
+    if memory::require(simulation.occupied_area(Rect::PLANE) / 4, "a snapshot").is_err() {
+        return Ok(());
+    }
+    let snapshot = simulation.snapshot()?;
+    let arrived = simulation.advance_while(next - start, keep_going);
+    let found = u128::from(simulation.population()?);
+    simulation.restore(&snapshot, start)?;
+    if arrived.unwrap_or(false) && found != logged {
+        return Err(Error::invalid(format!(
+            "it has {logged} cells at generation {next}, and this universe has {found}"
+        )));
+    }
+    Ok(())
 }
 
 fn why_keep_checkpoint(path: &Path, simulation: &Simulation, is_input: bool) -> Option<String> {
@@ -52,6 +98,8 @@ fn why_keep_checkpoint(path: &Path, simulation: &Simulation, is_input: bool) -> 
     let generation = reader.metadata.header.generation;
     if is_input && (reader.is_pbm != is_pbm || reader.metadata.seal.is_none()) {
         Some(format!("is the input, and gives way to a checkpoint in {} format", if is_pbm { "PBM" } else { "RLE" }))
+    } else if reader.metadata.seal.is_none() {
+        Some("is no checkpoint".into())
     } else if generation > simulation.generation() {
         // Repeating the command that began a run, in place of resuming it, must not cost its progress.
         Some(format!("was at generation {generation} (to resume a checkpoint, pass it as PATTERN)"))

@@ -21,7 +21,8 @@ pub type Row = (u64, u128);
 pub struct EarlierLog {
     /// Those up to the generation that is resumed.
     pub rows: Vec<Row>,
-    pub has_later_rows: bool,
+    /// The first and the last of those after it.
+    pub later: Option<[Row; 2]>,
     /// Titles or further columns, which a continued log does not keep.
     pub has_other_content: bool,
 }
@@ -30,7 +31,8 @@ pub struct EarlierLog {
 pub fn read(path: &Path, start: u64, population: u128) -> Result<EarlierLog> {
     let mut text = Vec::new();
     File::open(path).and_then(|file| DecodeReaderBytes::new(file).read_to_end(&mut text)).map_err(Error::read)?;
-    parse(&String::from_utf8_lossy(&text), start, population)
+    // A power cut can leave zeros where the last rows were to go.
+    parse(String::from_utf8_lossy(&text).trim_end_matches('\0'), start, population)
 }
 
 fn parse(text: &str, start: u64, population: u128) -> Result<EarlierLog> {
@@ -85,7 +87,7 @@ fn parse_rows(
         if generation <= start {
             log.rows.push((generation, count));
         } else {
-            log.has_later_rows = true;
+            log.later.get_or_insert([(generation, count); 2])[1] = (generation, count);
         }
     }
     Ok(log)
@@ -132,7 +134,7 @@ mod tests {
     fn what_a_continued_log_would_drop_is_noticed() {
         assert!(at_24("My run\ngeneration,population\n0,7\n").unwrap().has_other_content);
         assert!(at_24("generation,population\n0,7,a remark\n").unwrap().has_other_content);
-        assert!(at_24("generation,population\n0,7\n48,1\n").unwrap().has_later_rows);
+        assert!(at_24("generation,population\n0,7\n48,1\n").unwrap().later == Some([(48, 1); 2]));
         assert_eq!(at_24("generation,population\n0,7\n24,12").unwrap().rows, [(0, 7)]);
     }
 

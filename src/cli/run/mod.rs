@@ -130,6 +130,7 @@ impl Arguments {
 
 pub fn execute(arguments: &Arguments) -> Result<Ending> {
     paths::check(arguments)?;
+    arguments.output.as_deref().map_or(Ok(()), Lock::require_free)?;
     let shared = [&arguments.checkpoint, &arguments.log].into_iter().flatten().filter(|path| !is_special(path));
     let _locks = shared.map(|path| Lock::take(path)).collect::<Result<Vec<_>>>()?;
     let simulation = arguments.universe.build()?;
