@@ -53,7 +53,8 @@ pub fn text_format(scanner: &mut Scanner, metadata: &mut Metadata) -> Result<Tex
         scanner.skip_blanks()?;
         let place = scanner.next_place();
         match scanner.peek()? {
-            None if preamble.has_plaintext_comment || metadata.hash_rows.is_drawing() => {
+            // A lone # with no line end is what is left of a checkpoint that was cut off, and no drawing.
+            None if preamble.has_plaintext_comment || metadata.hash_rows.is_drawing() && place != (1, 2) => {
                 return Ok(TextFormat::Plaintext { empty_rows: 0 });
             }
             None => return Err(Error::pattern("the input holds no pattern").at(place)),
