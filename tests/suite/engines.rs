@@ -164,15 +164,18 @@ fn gliders_wake_settled_ash(subject: &Subject) {
 
 /// Under these rules a cell moves at the speed of light, into tiles that an engine has ruled out some passes earlier.
 fn light_crosses_a_quiet_grid(subject: &Subject) {
-    for (dx, dy) in [(0, 1), (-1, 0), (1, -1)].into_iter().filter(|_| subject.skips) {
+    for (dx, dy, width, height) in
+        [(0, 1, 600, 3001), (-1, 0, 5000, 400), (1, -1, 1400, 1401)].into_iter().filter(|_| subject.skips)
+    {
         let rule = Rule::from_fn(|cells| cells.get(-dx, -dy));
-        let mut simulation = subject.build(Simulation::builder().torus(5000, 3001).rule(rule).cells([(5, 7)]));
+        let mut simulation =
+            subject.build(Simulation::builder().torus(width as u64, height as u64).rule(rule).cells([(5, 7)]));
         for generations in [24, 24, 240, 24, 3120] {
             simulation.advance(generations).unwrap();
             let moved = |from: i64, by: i32, side: i64| {
                 (from + i64::from(by) * simulation.generation() as i64 + side / 2).rem_euclid(side) - side / 2
             };
-            assert_eq!(live(&simulation), [(moved(5, dx, 5000), moved(7, dy, 3001))].into());
+            assert_eq!(live(&simulation), [(moved(5, dx, width), moved(7, dy, height))].into());
             assert_eq!(simulation.population().unwrap(), 1);
         }
     }
