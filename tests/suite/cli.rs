@@ -13,7 +13,7 @@ pub fn all() -> Vec<Trial> {
         engines_fall_back_or_are_refused,
         flags_win_over_the_file,
         reports_logs_and_regions,
-        the_card_is_kept_fed[Need::Gpu],
+        the_card_is_kept_fed[Need::Vulkan],
         bad_requests_are_refused,
         convert_says_what_it_drops,
         pictures,
@@ -126,6 +126,7 @@ fn reports_logs_and_regions() {
 }
 
 /// How the work is batched depends on the machine's speed, but hardly how often the queue runs dry.
+/// Software GL does its work while it is submitted, and is never waited for.
 fn the_card_is_kept_fed() {
     let sandbox = Sandbox::new();
     let stats = |arguments: &str| {
