@@ -30,15 +30,28 @@ impl Adapter {
     pub fn all() -> Vec<Self> {
         // Drivers are slow to load, and not all survive being unloaded while another thread uses them.
         static INSTANCE: OnceLock<wgpu::Instance> = OnceLock::new();
-        Self::of(INSTANCE.get_or_init(|| instance(wgpu::InstanceDescriptor::new_without_display_handle())))
+        let instance = INSTANCE.get_or_init(|| instance(wgpu::InstanceDescriptor::new_without_display_handle()));
+        // Each listing of GL gives a new lock around the same context, and two threads that use it at once
+        // panic. The other backends are listed afresh, since a handle that was kept would keep a lost device.
+        static ON_GL: OnceLock<Vec<Adapter>> = OnceLock::new();
+        let mut adapters = Self::listed(instance, wgpu::Backends::all() - wgpu::Backends::GL);
+        adapters.extend_from_slice(ON_GL.get_or_init(|| Self::listed(instance, wgpu::Backends::GL)));
+        Self::ranked(adapters)
     }
 
     pub fn of(instance: &wgpu::Instance) -> Vec<Self> {
-        let mut adapters: Vec<Self> = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()))
+        Self::ranked(Self::listed(instance, wgpu::Backends::all()))
+    }
+
+    fn listed(instance: &wgpu::Instance, backends: wgpu::Backends) -> Vec<Self> {
+        pollster::block_on(instance.enumerate_adapters(backends))
             .into_iter()
             .filter(|handle| handle.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS))
             .map(|handle| Self { info: handle.get_info(), handle })
-            .collect();
+            .collect()
+    }
+
+    fn ranked(mut adapters: Vec<Self>) -> Vec<Self> {
         adapters.sort_by_key(|adapter| {
             let is_gl = adapter.info.backend == wgpu::Backend::Gl;
             (
