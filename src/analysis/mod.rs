@@ -1,4 +1,5 @@
 //! Questions about a universe that take many steps to answer. They use only a simulation's methods.
 
 pub mod cycles;
+mod light_cone;
 pub mod verify;

@@ -1,11 +1,12 @@
 //! Steps an engine beside the reference, and finds the first cell on which they differ.
 
-use std::{collections::hash_map::Entry, fmt};
+use std::fmt;
 
 use rustc_hash::FxHashMap;
 
+use super::light_cone::LightCone;
 use crate::{
-    Engine, Error, Point, Rect, Result, Simulation, Topology,
+    Engine, Error, Point, Rect, Result, Simulation,
     cells::{Bitmap, Cells, Moved, Tiles, set_bits},
     engine::reference::Reference,
     geometry::Edges,
@@ -98,29 +99,14 @@ impl Probe {
         Ok(Self { window: extent, before: vec![(extent, cells)], offset: Point::new(0, 0), start })
     }
 
-    /// The light cone is copied out as the topology shows it, onto a grid of its own with dead edges.
     fn sampled(simulation: &Simulation, window: Rect, stride: u64) -> Result<Self> {
-        let (topology, mut cone) = (simulation.topology(), window.grown(stride as i64));
-        if topology.edges() == Edges::Dead {
-            cone = cone.intersection(topology.extent()).unwrap_or(window);
-        }
-        let own = Topology::bounded(cone.width(), cone.height())?;
-        let offset = Point::new(own.origin().x - cone.left, own.origin().y - cone.top);
-        let mut start = Reference::new(simulation.rule(), own)?;
-        let mut blocks: FxHashMap<Point, Bitmap> = FxHashMap::default();
-        for (position, cell) in cone.cells().filter_map(|position| Some((position, topology.resolve(position)?))) {
-            let corner = Point::new(cell.x & !255, cell.y & !255);
-            if let Entry::Vacant(block) = blocks.entry(corner) {
-                block.insert(simulation.read(Rect::spanning(0..256, 0..256).moved(corner.x, corner.y))?);
-            }
-            start.set(position.moved(offset.x, offset.y), blocks[&corner].get(cell));
-        }
+        let LightCone { reference, offset, sources } = LightCone::of(simulation, window, stride)?;
         let as_tiles = |bitmap: Bitmap| {
             let mut tiles = Tiles::default();
             tiles.or_bitmap(&bitmap);
             (bitmap.rect(), tiles)
         };
-        Ok(Self { window, before: blocks.into_values().map(as_tiles).collect(), offset, start })
+        Ok(Self { window, before: sources.into_iter().map(as_tiles).collect(), offset, start: reference })
     }
 
     /// Compares the simulation with a reference of the same generation.

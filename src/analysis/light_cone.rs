@@ -1,0 +1,81 @@
+//! Copies into the reference all the cells that can affect a window for some generations.
+
+use crate::{
+    Point, Rect, Result, Simulation, Topology,
+    cells::{Bitmap, Cells},
+    engine::reference::Reference,
+    geometry::Edges,
+};
+
+/// A window and what surrounds it, as the topology shows it, on a grid of its own with dead edges.
+/// Those edges spoil one more cell each generation, and so stop just short of the window.
+pub struct LightCone {
+    pub reference: Reference,
+    /// Turns the universe's coordinates into the reference's.
+    pub offset: Point,
+    /// The parts of the universe that were copied.
+    pub sources: Vec<Bitmap>,
+}
+
+/// A part of a cone that crosses no edge of the grid.
+struct Part {
+    positions: Rect,
+    /// What is seen there, unless that lies across a twisted edge.
+    cells: Option<Rect>,
+}
+
+impl LightCone {
+    /// The window lies on the grid. If the cone crosses a twisted edge, `depth` is at most 1.
+    pub fn of(simulation: &Simulation, window: Rect, depth: u64) -> Result<Self> {
+        let topology = simulation.topology();
+        let mut cone = window.grown(depth as i64);
+        if topology.edges() == Edges::Dead {
+            cone = cone.intersection(topology.extent()).unwrap_or(window);
+        }
+        let own = Topology::bounded(cone.width(), cone.height())?;
+        let offset = Point::new(own.origin().x - cone.left, own.origin().y - cone.top);
+        let mut reference = Reference::new(simulation.rule(), own)?;
+        let mut set_alive = |position: Point| reference.set(position.moved(offset.x, offset.y), true);
+
+        let mut sources = Vec::new();
+        for Part { positions, cells } in parts(topology, cone) {
+            if let Some(cells) = cells {
+                let bitmap = simulation.read(cells)?;
+                let (dx, dy) = (positions.left - cells.left, positions.top - cells.top);
+                bitmap.live_cells().for_each(|cell| set_alive(cell.moved(dx, dy)));
+                sources.push(bitmap);
+            } else {
+                let bitmaps = simulation.read_all(&runs_seen_at(topology, positions))?;
+                let is_alive = |cell: Point| bitmaps.iter().any(|bitmap| bitmap.get(cell));
+                positions.cells().filter(|&at| topology.resolve(at).is_some_and(is_alive)).for_each(&mut set_alive);
+                sources.extend(bitmaps);
+            }
+        }
+        Ok(Self { reference, offset, sources })
+    }
+}
+
+/// Cuts a cone at the edges of the grid, which it may cross many times if the grid is narrow.
+fn parts(topology: Topology, cone: Rect) -> Vec<Part> {
+    let Some(grid) = topology.grid() else { return vec![Part { positions: cone, cells: Some(cone) }] };
+    let (width, height) = (grid.width() as i64, grid.height() as i64);
+    let part = |copy: Point| {
+        let (dx, dy) = (copy.x * width, copy.y * height);
+        let positions = cone.intersection(grid.moved(dx, dy))?;
+        let is_plain = topology.edges() != Edges::Twisted || grid.covers(positions);
+        Some(Part { positions, cells: is_plain.then(|| positions.moved(-dx, -dy)) })
+    };
+    cone.blocks(grid.corner(), width, height).cells().filter_map(part).collect()
+}
+
+/// The cells that are seen along a line just past a twisted edge. They are a line too, but a shift may break it.
+fn runs_seen_at(topology: Topology, line: Rect) -> Vec<Rect> {
+    let mut runs: Vec<Rect> = Vec::new();
+    for cell in line.cells().filter_map(|position| topology.resolve(position)) {
+        match runs.last_mut() {
+            Some(run) if run.grown(1).contains(cell) => *run = run.union(Rect::cell(cell)),
+            _ => runs.push(Rect::cell(cell)),
+        }
+    }
+    runs
+}
