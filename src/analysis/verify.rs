@@ -57,6 +57,10 @@ pub struct Difference {
 }
 
 impl Difference {
+    pub(super) fn new(generation: u64, cell: Point, should_be_alive: bool) -> Self {
+        Self { generation, cell, should_be_alive }
+    }
+
     /// The first generation that is wrong.
     pub fn generation(&self) -> u64 {
         self.generation
@@ -122,11 +126,8 @@ impl Probe {
         let cells =
             differing.into_iter().filter_map(|(start, word)| Some(start.moved(set_bits(word).next()? as i64, 0)));
         let Some(cell) = cells.min() else { return Ok(None) };
-        Ok(Some(Difference {
-            generation: simulation.generation(),
-            cell,
-            should_be_alive: expected.read(Rect::cell(cell))?.get(cell),
-        }))
+        let should_be_alive = expected.read(Rect::cell(cell))?.get(cell);
+        Ok(Some(Difference::new(simulation.generation(), cell, should_be_alive)))
     }
 
     /// Runs the stride again, a generation longer each time, to find where it first goes wrong.
