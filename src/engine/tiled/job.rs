@@ -18,6 +18,8 @@ pub struct Job {
     pub span: Range<i64>,
     /// Spare memory before, and all of the tile's rows afterwards if any changed.
     pub rows: Rows,
+    /// Until the job is run, `rows` are what the tile held before the last pass.
+    pub has_previous: bool,
     /// The bounds of the cells that changed.
     pub changed: Option<Rect>,
 }

@@ -4,6 +4,7 @@
 //! The two differ in their promise about memory. `cpu` checks at the start that a full grid would
 //! fit, and `sparse` stops when it has grown to a limit.
 
+mod block_counts;
 mod census;
 mod density;
 mod interpreter;
@@ -178,13 +179,7 @@ impl HostEngine for TiledEngine {
     }
 
     fn count_into(&self, raster: &mut Raster) -> Result<()> {
-        let Some(rect) = raster.cells_within(Rect::PLANE) else { return Ok(()) };
-        let space = &self.space;
-        for tiles in space.tiles_in(rect).chunks(256) {
-            let wanted = &*raster;
-            let parts = self.workers.map(tiles, |&(key, tile)| density::of_tile(space, key, tile, wanted));
-            parts.iter().flatten().for_each(|part| raster.add_raster(part));
-        }
+        self.count_blocks(raster);
         Ok(())
     }
 }

@@ -16,7 +16,7 @@ use super::{
     rim,
     row::{HALO, Row},
     space::Space,
-    tile::{TILE_HEIGHT, Tile},
+    tile::{Rows, TILE_HEIGHT, Tile},
     vector::Simd,
     workers::Workers,
 };
@@ -90,6 +90,31 @@ impl Passes {
 
     pub fn is_busy(&self) -> bool {
         self.was_shared
+    }
+
+    /// For pictures of what changes. An unfinished pass has taken a tile's previous rows, and holds either
+    /// those or its next ones. `None` if they are the same as its own.
+    pub fn other_rows(&self, key: Point) -> Option<&Rows> {
+        self.unfinished?;
+        self.other_rows_of_job(self.jobs.binary_search_by_key(&key, |job| job.key).ok()?)
+    }
+
+    pub fn all_other_rows(&self) -> impl Iterator<Item = (Point, &Rows)> {
+        self.jobs.iter().enumerate().filter_map(|(index, job)| Some((job.key, self.other_rows_of_job(index)?)))
+    }
+
+    fn other_rows_of_job(&self, index: usize) -> Option<&Rows> {
+        let ((_, done), job) = (self.unfinished?, &self.jobs[index]);
+        let differs = if index < done { job.changed.is_some() } else { job.has_previous };
+        differs.then_some(&job.rows)
+    }
+
+    /// Runs only so many jobs of a full pass, and returns the key of the last.
+    #[cfg(test)]
+    pub fn begin_pass(&mut self, space: &mut Space, generation: u64, jobs: usize) -> Point {
+        self.pace = Pace::starting_at(jobs as u64);
+        assert_eq!(self.work(space, &Workers::new(Some(1)), generation, HALO as u64, None).unwrap(), 0);
+        self.jobs[jobs - 1].key
     }
 
     pub fn edited(&mut self, rect: Rect) {
@@ -208,7 +233,9 @@ impl Passes {
         self.jobs.clear();
         for (key, span) in self.spans.drain() {
             let spare = space.tiles.contains_key(&key).then(|| space.update(key, |tile| tile.previous.take()));
-            self.jobs.push(Job { key, span, rows: spare.flatten().unwrap_or_default(), changed: None });
+            let previous = spare.flatten();
+            let has_previous = previous.is_some();
+            self.jobs.push(Job { key, span, rows: previous.unwrap_or_default(), has_previous, changed: None });
         }
         // Neighbours share halos, which are then still in cache.
         self.jobs.sort_unstable_by_key(|job| job.key);

@@ -24,6 +24,11 @@ pub struct Row(pub [u64; 8]);
 impl Row {
     pub const DEAD: Self = Self([0; 8]);
 
+    #[inline(always)]
+    pub const fn lane_of_word(word: usize) -> usize {
+        LANE_OF_WORD[word]
+    }
+
     /// The row in which these cells are alive.
     #[inline(always)]
     pub fn mask(cells: Range<i64>) -> Self {
@@ -62,8 +67,13 @@ impl Row {
         self.0[LANE_OF_WORD[cell as usize % 8]] |= 1 << (cell / 8);
     }
 
+    #[inline(always)]
     pub fn population(&self) -> u32 {
-        self.0.iter().map(|word| word.count_ones()).sum()
+        let mut population = 0;
+        for word in self.0 {
+            population += word.count_ones();
+        }
+        population
     }
 
     /// From the first live cell to just past the last.

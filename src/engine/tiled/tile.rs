@@ -2,8 +2,11 @@
 
 use std::{ops::Range, sync::OnceLock};
 
-use super::row::Row;
-use crate::{Rect, cells::low_bits};
+use super::{row::Row, vector::Vector};
+use crate::{
+    Rect,
+    cells::{low_bits, set_bits},
+};
 
 /// With its halo, a tile fills 19 KiB: it stays in the first-level cache for a whole pass.
 pub const TILE_HEIGHT: i64 = 256;
@@ -59,11 +62,15 @@ impl Rows {
         self.present.iter().zip(0..).map(|(word, index)| (word & low_bits(y - 64 * index)).count_ones() as usize).sum()
     }
 
+    #[inline(always)]
+    pub fn stored_within(&self, range: Range<i64>) -> &[Row] {
+        &self.stored[self.count_above(range.start)..self.count_above(range.end)]
+    }
+
     /// The stored rows within a range, from the top, in runs that have no gap.
     #[inline(always)]
     pub fn runs(&self, range: Range<i64>) -> Runs<'_> {
-        let rows = &self.stored[self.count_above(range.start)..self.count_above(range.end)];
-        Runs { present: &self.present, next: range.start as usize, rows }
+        Runs { present: &self.present, next: range.start as usize, rows: self.stored_within(range) }
     }
 
     pub fn within(&self, range: Range<i64>) -> impl Iterator<Item = (i64, &Row)> {
@@ -109,6 +116,28 @@ impl Rows {
             self.stored.extend_from_slice(&new[(y - top) as usize..][..run.len()]);
         }
         self.stored.extend_from_slice(below);
+    }
+
+    /// Becomes the cells that differ between two tiles, within a range of rows. It keeps its memory.
+    #[inline(always)]
+    pub fn set_to_difference<V: Vector>(&mut self, a: &Self, b: &Self, range: Range<i64>) {
+        let (mut a_rows, mut b_rows) = (a.stored_within(range.clone()).iter(), b.stored_within(range.clone()).iter());
+        self.stored.clear();
+        self.stored.reserve(a_rows.len().max(b_rows.len()));
+        for (index, first) in (0..TILE_HEIGHT).step_by(64).enumerate() {
+            let wanted = low_bits(range.end - first) & !low_bits(range.start - first);
+            let (in_a, in_b, mut present) = (a.present[index], b.present[index], 0);
+            for bit in set_bits((in_a | in_b) & wanted) {
+                let a_row = if in_a >> bit & 1 == 1 { a_rows.next() } else { None };
+                let b_row = if in_b >> bit & 1 == 1 { b_rows.next() } else { None };
+                let difference = V::load(a_row.unwrap_or(&Row::DEAD)) ^ V::load(b_row.unwrap_or(&Row::DEAD));
+                if !difference.is_dead() {
+                    present |= 1 << bit;
+                    self.stored.push(difference.store());
+                }
+            }
+            self.present[index] = present;
+        }
     }
 
     /// Which rows are stored, and then those.
@@ -179,8 +208,17 @@ impl Tile {
         2 * size_of::<Self>() + self.rows.bytes() + self.previous.as_ref().map_or(0, Rows::bytes)
     }
 
+    /// It is inlined, and uses no closure, so as to count with its caller's instruction set.
+    #[inline(always)]
     pub fn population(&self) -> u64 {
-        *self.population.get_or_init(|| self.rows.stored.iter().map(|row| u64::from(row.population())).sum())
+        if let Some(&known) = self.population.get() {
+            return known;
+        }
+        let mut population = 0;
+        for row in &self.rows.stored {
+            population += u64::from(row.population());
+        }
+        *self.population.get_or_init(|| population)
     }
 
     pub fn knows_population(&self) -> bool {
