@@ -28,6 +28,8 @@ mod error;
 #[cfg(feature = "cli")]
 mod escape;
 mod format;
+#[cfg(feature = "cli")]
+mod gallery;
 mod geometry;
 #[cfg_attr(feature = "internals", allow(missing_docs, reason = "only tests see these"))]
 mod gpu;

@@ -1,0 +1,135 @@
+//! The folders and pattern files that a browser shows.
+
+use std::path::{Path, PathBuf};
+
+use crate::{Error, Result, format::Target};
+
+/// Of folders, and of patterns.
+const MOST_ENTRIES: usize = 5000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Listing {
+    /// Absolute, so that it has a parent to go up to.
+    pub path: PathBuf,
+    pub folders: Vec<PathBuf>,
+    pub patterns: Vec<PathBuf>,
+    /// There were too many entries, and the last by name are left out.
+    pub is_cut: bool,
+}
+
+impl Listing {
+    /// Sorts without case, and leaves out what is hidden or has no pattern's extension.
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::read_at_most(path, MOST_ENTRIES).map_err(|cause| Error::read(cause).about(path.display()))
+    }
+
+    fn read_at_most(path: &Path, most: usize) -> std::io::Result<Self> {
+        let path = std::path::absolute(path)?;
+        let (mut folders, mut patterns) = (Vec::new(), Vec::new());
+        for entry in path.read_dir()?.flatten().filter(|entry| !is_hidden(entry)) {
+            let path = entry.path();
+            // Only a link needs another look at the disk. A broken one is left out.
+            let kind = match entry.file_type() {
+                Ok(kind) if kind.is_symlink() => path.metadata().map(|target| target.file_type()),
+                kind => kind,
+            };
+            match kind {
+                Ok(kind) if kind.is_dir() => folders.push(path),
+                Ok(kind) if kind.is_file() && Target::from_extension(&path).is_ok() => patterns.push(path),
+                _ => {}
+            }
+        }
+        let is_cut = folders.len().max(patterns.len()) > most;
+        for paths in [&mut folders, &mut patterns] {
+            paths.sort_by_cached_key(|path| (lower_case_name(path), path.clone()));
+            paths.truncate(most);
+        }
+        Ok(Self { path, folders, patterns, is_cut })
+    }
+}
+
+fn lower_case_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn is_hidden(entry: &std::fs::DirEntry) -> bool {
+    #[cfg(windows)]
+    {
+        use std::os::windows::fs::MetadataExt;
+        const FILE_ATTRIBUTE_HIDDEN: u32 = 2;
+        if entry.metadata().is_ok_and(|metadata| metadata.file_attributes() & FILE_ATTRIBUTE_HIDDEN != 0) {
+            return true;
+        }
+    }
+    entry.file_name().as_encoded_bytes().starts_with(b".")
+}
+
+/// The `Patterns` folder of an installed Golly.
+pub fn golly_patterns() -> Option<PathBuf> {
+    let shared: Vec<PathBuf> = if cfg!(windows) {
+        ["ProgramFiles", "ProgramFiles(x86)"].into_iter().filter_map(std::env::var_os).map(PathBuf::from).collect()
+    } else {
+        ["/usr/share", "/usr/local/share", "/opt", "/Applications"].map(PathBuf::from).into()
+    };
+    // Not Downloads or Desktop, since macOS would ask the user for leave to look there.
+    let personal = [dirs::data_local_dir(), dirs::home_dir().map(|home| home.join("Applications")), dirs::home_dir()];
+    shared.into_iter().chain(personal.into_iter().flatten()).find_map(|parent| golly_patterns_in(&parent))
+}
+
+/// Golly's own archives unpack to a name with the version in it, such as `golly-4.3-mac`. The last is taken.
+fn golly_patterns_in(parent: &Path) -> Option<PathBuf> {
+    let entries = parent.read_dir().ok()?.flatten().map(|entry| entry.path());
+    let installs = entries.filter(|path| lower_case_name(path).starts_with("golly") && path.join("Patterns").is_dir());
+    Some(installs.max_by_key(|path| lower_case_name(path))?.join("Patterns"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn folder_with(folders: &[&str], files: &[&str]) -> tempfile::TempDir {
+        let root = tempfile::tempdir().unwrap();
+        folders.iter().for_each(|name| std::fs::create_dir_all(root.path().join(name)).unwrap());
+        files.iter().for_each(|name| std::fs::write(root.path().join(name), "").unwrap());
+        root
+    }
+
+    #[test]
+    fn patterns_and_folders_are_listed_in_order() {
+        let files = ["b.RLE", "C.mc.gz", "a.cells", ".hidden.rle", "notes.txt", "archive.gz", "rle"];
+        let root = folder_with(&["Zoo", "guns.rle", ".git"], &files);
+        let inside = |names: &[&str]| names.iter().map(|name| root.path().join(name)).collect::<Vec<_>>();
+        let listing = Listing::read(root.path()).unwrap();
+        assert_eq!(listing.folders, inside(&["guns.rle", "Zoo"]));
+        assert_eq!((listing.patterns, listing.is_cut), (inside(&["a.cells", "b.RLE", "C.mc.gz"]), false));
+        let cut = Listing::read_at_most(root.path(), 2).unwrap();
+        assert_eq!((cut.patterns, cut.is_cut), (inside(&["a.cells", "b.RLE"]), true));
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn links_count_as_what_they_lead_to() {
+        let root = folder_with(&["real"], &[]);
+        for (target, link) in [("real", "link"), ("nowhere", "broken.rle")] {
+            std::os::unix::fs::symlink(target, root.path().join(link)).unwrap();
+        }
+        let listing = Listing::read(root.path()).unwrap();
+        assert_eq!((listing.folders.len(), listing.patterns.len()), (2, 0));
+    }
+
+    #[test]
+    fn what_is_no_folder_is_named_in_the_error() {
+        let root = folder_with(&[], &["a.rle"]);
+        for name in ["a.rle", "missing"] {
+            let error = Listing::read(&root.path().join(name)).unwrap_err();
+            assert!(error.to_string().contains(&format!("{name}: cannot read")), "{error}");
+        }
+    }
+
+    #[test]
+    fn the_newest_golly_with_patterns_is_found() {
+        let root = folder_with(&["golly-3.4/Patterns", "Golly-4.3-mac/Patterns", "golly-5.0", "zoo/Patterns"], &[]);
+        assert_eq!(golly_patterns_in(root.path()), Some(root.path().join("Golly-4.3-mac").join("Patterns")));
+        assert_eq!(golly_patterns_in(&root.path().join("zoo")), None);
+    }
+}

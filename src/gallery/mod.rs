@@ -1,0 +1,12 @@
+//! What there is to open: scenes, well-known rules, and folders of pattern files. It is data, and draws nothing.
+
+mod folder;
+mod layout;
+mod rules;
+mod scenes;
+mod sizing;
+
+pub use folder::{Listing, golly_patterns};
+pub use rules::{RULES, RulePreset};
+pub use scenes::{SCENES, Scene, scene};
+pub use sizing::side_for;
