@@ -1,15 +1,21 @@
 //! The options that say which universe to run, and on what.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use clap::{Args, ValueEnum, builder::TypedValueParser};
 
 use crate::{
     Builder, Engine, Error, Pattern, Result, Rule, Simulation, Topology,
     format::apgcode,
+    gallery::{self, Scene},
+    gpu::Gpu,
     numbers::{parse_bytes, parse_size},
     pattern::builtin,
     rule::RuleField,
+    simulation::Settings,
 };
 
 const DEFAULT_SIDE: u64 = 4096;
@@ -21,12 +27,15 @@ pub struct Universe {
     /// [default: a random soup]
     #[arg(conflicts_with_all = ["soup", "seed"], help_heading = None)]
     pub pattern: Option<PathBuf>,
+    /// A ready-made universe, sized to this machine unless --size is given
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["pattern", "soup"], ignore_case = true, value_parser = clap::builder::PossibleValuesParser::new(gallery::SCENES.each_ref().map(|scene| scene.name)).try_map(|name| gallery::scene(&name)))]
+    pub scene: Option<&'static Scene>,
     #[command(flatten)]
     pub rule_and_grid: RuleAndGrid,
     /// Fill the grid at random, with a density from 0 to 1 [default with no pattern: 0.5]
     #[arg(long, value_name = "DENSITY", allow_negative_numbers = true)]
     pub soup: Option<f64>,
-    /// The soup's seed [default: 1]
+    /// The seed of a soup or a scene [default: 1]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
     /// [default: gpu on a bounded grid, sparse on the unbounded plane]
@@ -131,27 +140,48 @@ impl<'a> Named<'a> {
 
 impl Universe {
     pub fn builder(&self) -> Result<Builder> {
-        let mut builder = Simulation::builder();
-        if let Some(rule) = self.rule_and_grid.rule()? {
+        self.builder_with_device(None)
+    }
+
+    /// With a device that is open already, which a scene is then sized to.
+    pub fn builder_with_device(&self, device: Option<Arc<Gpu>>) -> Result<Builder> {
+        let (rule, settings) = (self.rule_and_grid.rule()?, self.settings(device));
+        let mut builder = match (self.scene, &self.pattern) {
+            (Some(scene), _) => self.scene_builder(scene, &settings)?,
+            (None, Some(path)) => self.pattern_builder(path)?,
+            (None, None) => Simulation::builder()
+                .topology(self.rule_and_grid.soup_topology()?)
+                .soup(self.soup.unwrap_or(0.5), self.seed.unwrap_or(1)),
+        };
+        if let Some(rule) = rule {
             builder = builder.rule(rule);
         }
-        let settings = &mut builder.settings;
-        settings.engine = self.engine;
+        builder.settings = settings;
+        Ok(builder)
+    }
+
+    fn settings(&self, device: Option<Arc<Gpu>>) -> Settings {
+        let mut settings = Settings { device, engine: self.engine, ..Settings::default() };
         settings.adapter = self.adapter.clone();
         settings.no_skip = self.no_skip;
         settings.tiled.threads = self.threads;
         settings.tiled.memory_limit = self.memory_limit;
         settings.on_wait = Some(super::console::note);
         #[cfg(feature = "internals")]
-        crate::internals::inject_device_fault(settings);
+        crate::internals::inject_device_fault(&mut settings);
+        settings
+    }
 
-        let Some(path) = &self.pattern else {
-            return Ok(builder
-                .topology(self.rule_and_grid.soup_topology()?)
-                .soup(self.soup.unwrap_or(0.5), self.seed.unwrap_or(1)));
-        };
+    fn scene_builder(&self, scene: &Scene, settings: &Settings) -> Result<Builder> {
+        // Sizing may load the graphics drivers, which is slow, and needless if no side is wanted.
+        let is_sized = scene.follows || self.rule_and_grid.size.is_some();
+        let side = if is_sized { DEFAULT_SIDE } else { gallery::side_for(settings) };
+        scene.builder_on(self.rule_and_grid.topology(Some(scene.topology(side)?))?, self.seed)
+    }
+
+    fn pattern_builder(&self, path: &Path) -> Result<Builder> {
         let rule_and_grid = self.rule_and_grid.clone();
-        builder = builder.reshape(move |inherited| rule_and_grid.topology(inherited));
+        let builder = Simulation::builder().reshape(move |inherited| rule_and_grid.topology(inherited));
         Ok(match Named::resolve(path)? {
             Named::File(path) => builder.file(path),
             Named::StandardInput => builder.standard_input(),

@@ -54,9 +54,7 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
 
 fn viewer(arguments: &run::Arguments, device: Option<Arc<Gpu>>) -> Result<Viewer> {
     let universe = &arguments.universe;
-    let mut builder = universe.builder()?;
-    builder.settings.device = device;
-    let simulation = builder.build()?;
+    let simulation = universe.builder_with_device(device)?.build()?;
     console::notes(simulation.notes());
     let stop = arguments.stop(&simulation)?;
     let mut viewer = Viewer::new(simulation, stop)?;

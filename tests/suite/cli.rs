@@ -12,6 +12,7 @@ pub fn all() -> Vec<Trial> {
         verify_reports_what_it_checked[Need::Gpu],
         engines_fall_back_or_are_refused,
         flags_win_over_the_file,
+        flags_win_over_a_scene,
         reports_logs_and_regions,
         the_card_is_kept_fed[Need::Vulkan],
         bad_requests_are_refused,
@@ -114,6 +115,16 @@ fn flags_win_over_the_file() {
     );
 }
 
+fn flags_win_over_a_scene() {
+    let sandbox = Sandbox::new();
+    let run = |options: &str| sandbox.run(&format!("run {options} -g 10 --json")).json();
+    assert_eq!(run("--scene anneal --engine cpu --threads 1")["rule"], "B4678/S35678:T4096,2560");
+    assert_eq!(run("--scene Spacefiller")["rule"], "B3/S23");
+    assert_eq!(run("--scene spacefiller --size 99 --engine cpu")["rule"], "B3/S23:T99,99");
+    let options = "--size 90x70 --topology bounded --rule B36/S23 --seed 5 --engine cpu";
+    assert_eq!(run(&format!("--scene anneal {options}"))["digest"], run(options)["digest"]);
+}
+
 fn reports_logs_and_regions() {
     let sandbox = Sandbox::new();
     let lines = sandbox.run("run r-pentomino -g 5 --every 2 --json --log a.csv").ok();
@@ -164,6 +175,11 @@ fn bad_requests_are_refused() {
         ("--topology unbounded", "bounded grid"),
         ("glider --topology torus", "--size"),
         ("glider --soup 0.5", "cannot be used"),
+        ("--scene nothing", "spacefiller"),
+        ("glider --scene soup", "cannot be used"),
+        ("--scene soup --soup 0.5", "cannot be used"),
+        ("--scene spacefiller --seed 2", "no seed"),
+        ("--scene guns --topology unbounded --engine sparse", "bounded grid"),
         ("--size 9 --rule B3/S23:T8,8", "conflicts"),
         ("-g 1 --until 2", "cannot be used"),
         ("--json --print", "cannot be used"),
