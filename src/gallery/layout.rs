@@ -10,7 +10,9 @@ use crate::{
 const MOST_COPIES_ACROSS: u64 = 128;
 
 const SEED_SIDE: i64 = 12;
-const KALEIDOSCOPE_RADIUS: i64 = 100;
+
+/// A soup much smaller than this may burn out.
+const KALEIDOSCOPE_RADIUS: i64 = 240;
 
 #[derive(Clone, Copy)]
 pub enum Layout {

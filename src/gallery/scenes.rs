@@ -14,7 +14,7 @@ pub struct Scene {
     pub follows: bool,
     rule: &'static str,
     layout: Layout,
-    /// On a wider grid than this, what there is to see would be smaller than a pixel.
+    /// On a wider grid than this, what there is to see would be too small.
     widest: Option<u64>,
 }
 
@@ -190,12 +190,16 @@ mod tests {
     }
 
     #[test]
-    fn the_kaleidoscope_has_every_mirror() {
-        let mut simulation = start(scene("kaleidoscope").unwrap().builder(1024));
+    fn the_kaleidoscope_has_every_mirror_and_keeps_burning() {
+        let mut simulation = start(scene("kaleidoscope").unwrap().builder(4096));
         simulation.advance(200).unwrap();
         let cells: Vec<Point> = simulation.live_cells().unwrap().collect();
         let has = |x: i64, y: i64| cells.binary_search(&Point::new(x, y)).is_ok();
         assert!(cells.len() > 1000 && cells.iter().all(|&Point { x, y }| has(y, x) && has(-1 - x, y)));
+        simulation.advance(10_000).unwrap();
+        let before = simulation.census().unwrap();
+        simulation.advance(120).unwrap();
+        assert!(before.population > 20_000 && simulation.census().unwrap() != before);
     }
 
     #[test]
