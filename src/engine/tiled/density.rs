@@ -210,10 +210,12 @@ mod tests {
         let tile = |x: i64, y: i64| Rect::spanning(0..464, 0..256).moved(grid.left + 464 * x, grid.top + 256 * y);
         let start = || {
             let mut engine = engine(topology, Simd::best());
-            // A soup that leaves empty tiles on both sides, a cell that dies, and a block that is edited in.
+            // The soup spreads to empty tiles. The lone cells die, in the first job and in a late one.
             let soup = tile(1, 1).union(tile(2, 2)).grown(-2);
             engine.fill(soup, Soup::new(0.4, 1).unwrap()).unwrap();
-            engine.write(&Bitmap::from_fn(Rect::cell(tile(1, 4).corner().moved(50, 50)), |_| true)).unwrap();
+            for lone in [tile(0, 0), tile(1, 4)] {
+                engine.write(&Bitmap::from_fn(Rect::cell(lone.corner().moved(50, 50)), |_| true)).unwrap();
+            }
             engine
         };
         let mut whole = start();
@@ -222,9 +224,10 @@ mod tests {
             while whole.advance_some(generation, depth).unwrap() == 0 {}
             generations.push(whole.read(grid).unwrap());
         }
-        for jobs in [1, 4, 7] {
+        for jobs in [1, 5, 8] {
             let mut engine = start();
             while engine.advance_some(0, 1).unwrap() == 0 {}
+            // A tile that was edited has a job, and no previous rows.
             let block = Rect::centred(2, 2).moved(tile(3, 4).left + 99, tile(3, 4).top + 99);
             engine.write(&Bitmap::from_fn(block, |_| true)).unwrap();
             let last_done = engine.passes.begin_pass(&mut engine.space, 1, jobs);
