@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::light_cone::LightCone;
 use crate::{
     Difference, Error, Point, Rect, Result, Simulation,
-    cells::{Bitmap, Cells, Moved, Raster},
+    cells::{Bitmap, Cells, Moved, Raster, low_bits, set_bits},
     engine::reference::Reference,
     geometry::Edges,
 };
@@ -127,11 +127,24 @@ impl Follower {
         let Some(shown) = raster.cells_within(self.window()) else { return };
         for y in shown.rows() {
             for start in shown.columns().step_by(64).map(|x| Point::new(x, y)) {
-                let live = self.cells.word(start);
-                raster.add_word(start, live, live ^ self.previous.word(start));
+                let inside = low_bits(shown.right - start.x);
+                let live = self.cells.word(start) & inside;
+                let changed = live ^ (self.previous.word(start) & inside);
+                match raster.index(start.moved(-raster.origin.x, -raster.origin.y)).filter(|_| raster.level == 0) {
+                    // Where blocks are cells, the word's bits are counts side by side.
+                    Some(first) => {
+                        add_bits(&mut raster.live[first..], live);
+                        raster.changed.iter_mut().for_each(|counts| add_bits(&mut counts[first..], changed));
+                    }
+                    None => raster.add_word(start, live, changed),
+                }
             }
         }
     }
+}
+
+fn add_bits(counts: &mut [u32], word: u64) {
+    set_bits(word).for_each(|bit| counts[bit] = counts[bit].saturating_add(1));
 }
 
 fn read_window(reference: &Reference, offset: Point, window: Rect) -> Result<Bitmap> {
@@ -290,8 +303,8 @@ mod tests {
             follower.catch_up(&simulation).unwrap();
         }
         let origin = simulation.topology().origin();
-        for level in [0, 2, 7] {
-            let blocks = window.moved(37, -20).blocks(origin, 1 << level, 1 << level);
+        for (level, dx) in [(0, 37), (0, -37), (2, 37), (7, 0)] {
+            let blocks = window.moved(dx, -20).blocks(origin, 1 << level, 1 << level);
             let [mut found, mut expected] = [0; 2].map(|_| Raster::new(origin, level, blocks, true));
             follower.count_into(&mut found);
             for cell in window.cells() {
