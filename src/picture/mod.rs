@@ -6,6 +6,7 @@ mod files;
 mod framing;
 mod overview;
 mod palette;
+mod renderer;
 mod survey;
 mod upload;
 
@@ -17,4 +18,5 @@ pub use overview::{Counting, Overview};
 #[cfg(feature = "internals")]
 pub use palette::FULL;
 pub use palette::{Colouring, Image, Palette, Theme};
+pub use renderer::{Frame, Renderer, Shot};
 pub use survey::Survey;

@@ -24,14 +24,41 @@ pub enum Theme {
     Light,
 }
 
+impl Theme {
+    pub const ALL: [Self; 2] = [Self::Dark, Self::Light];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Dark => "dark",
+            Self::Light => "light",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Colouring {
     #[default]
     Plain,
+    Heat,
+    Age,
     /// What the last generation changed.
     Changes,
     /// What the last pass changed, which leaves out the common oscillators.
     Activity,
+}
+
+impl Colouring {
+    pub const ALL: [Self; 5] = [Self::Plain, Self::Heat, Self::Age, Self::Changes, Self::Activity];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Plain => "plain",
+            Self::Heat => "heat",
+            Self::Age => "age",
+            Self::Changes => "changes",
+            Self::Activity => "activity",
+        }
+    }
 }
 
 #[derive(Clone, PartialEq, Eq)]

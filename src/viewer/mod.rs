@@ -196,7 +196,7 @@ impl Viewer {
             Action::NextColouring => sight.set_colouring(match sight.colouring {
                 Colouring::Plain => Colouring::Changes,
                 Colouring::Changes => Colouring::Activity,
-                Colouring::Activity => Colouring::Plain,
+                Colouring::Activity | Colouring::Heat | Colouring::Age => Colouring::Plain,
             }),
             Action::ToggleTheme => sight.toggle_theme(),
             Action::ToggleGridLines => sight.has_grid_lines ^= true,
