@@ -70,6 +70,15 @@ impl Replacement {
         Ok(Self { file, target })
     }
 
+    /// The temporary file's path, for another program to fill.
+    pub fn lend(&self) -> &Path {
+        // There a lock would keep the other program from writing.
+        if cfg!(windows) {
+            let _ = self.file.as_file().unlock();
+        }
+        self.file.path()
+    }
+
     pub fn commit(self) -> io::Result<()> {
         self.file.as_file().sync_all()?;
         let mut outcome = self.file.persist(&self.target);

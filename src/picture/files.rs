@@ -16,7 +16,7 @@ use crate::{
 /// Hundredths of a second that a GIF shows each frame.
 const FRAME_DELAY: u16 = 6;
 
-fn failed(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
+pub(super) fn failed(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
     Error::write(io::Error::other(cause))
 }
 

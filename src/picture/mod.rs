@@ -3,6 +3,7 @@
 mod camera;
 mod draw;
 mod files;
+mod film;
 mod framing;
 mod overview;
 mod palette;
@@ -13,6 +14,7 @@ mod upload;
 pub use camera::{Camera, Pixel};
 pub use draw::{Painter, Scene, SceneCells};
 pub use files::{Animation, write_png};
+pub use film::{Delays, Film, FilmKind, check_frame_size, write_frame_png};
 pub use framing::Framing;
 pub use overview::{Counting, Overview};
 #[cfg(feature = "internals")]

@@ -1,0 +1,108 @@
+//! A PNG file for each frame, named by a pattern such as `f%05d.png`.
+
+use std::path::{Path, PathBuf};
+
+use super::write_frame_png;
+use crate::{Error, Result, picture::Frame};
+
+/// No number is longer.
+const MOST_DIGITS: usize = 20;
+
+/// A file's name, cut at each `%d` or `%05d`.
+struct Pieces {
+    /// One more than there are numbers.
+    texts: Vec<String>,
+    digits: Vec<usize>,
+}
+
+impl Pieces {
+    fn of(path: &Path) -> Self {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let (mut texts, mut digits, mut text) = (Vec::new(), Vec::new(), String::new());
+        let mut rest = &*name;
+        while let Some((before, after)) = rest.split_once('%') {
+            text += before;
+            let (width, after_width) = after.split_at(after.bytes().take_while(u8::is_ascii_digit).count());
+            if let Some(after_number) = after_width.strip_prefix('d') {
+                texts.push(std::mem::take(&mut text));
+                digits.push(if width.is_empty() { 1 } else { width.parse().unwrap_or(usize::MAX) });
+                rest = after_number;
+            } else {
+                text.push('%');
+                rest = after.strip_prefix('%').unwrap_or(after);
+            }
+        }
+        texts.push(text + rest);
+        Self { texts, digits }
+    }
+}
+
+pub struct Numbered {
+    pattern: PathBuf,
+    before: String,
+    digits: usize,
+    after: String,
+    /// From 0 and with no gaps, as video tools expect.
+    next: u64,
+}
+
+impl Numbered {
+    pub fn is_pattern(path: &Path) -> bool {
+        !Pieces::of(path).digits.is_empty()
+    }
+
+    pub fn new(pattern: &Path) -> Result<Self> {
+        let refuse = |reason: &str| Err(Error::invalid(reason).about(pattern.display()));
+        let Pieces { texts, digits } = Pieces::of(pattern);
+        let ([before, after], &[digits]) = (&texts[..], &digits[..]) else {
+            return refuse("the name of numbered frames takes one %d, and %% stands for a percent sign");
+        };
+        if digits > MOST_DIGITS {
+            return refuse(&format!("a frame's number has at most {MOST_DIGITS} digits"));
+        }
+        if pattern.file_name().is_some_and(|name| name.to_str().is_none()) {
+            return refuse("the name of numbered frames must be valid Unicode");
+        }
+        Ok(Self { pattern: pattern.to_owned(), before: before.clone(), digits, after: after.clone(), next: 0 })
+    }
+
+    pub fn next_path(&self) -> PathBuf {
+        let Self { before, digits, after, next, .. } = self;
+        self.pattern.with_file_name(format!("{before}{next:0digits$}{after}"))
+    }
+
+    pub fn add(&mut self, frame: &Frame) -> Result<()> {
+        write_frame_png(&self.next_path(), frame)?;
+        self.next += 1;
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_takes_the_place_of_its_field() {
+        for (pattern, name) in [
+            ("f%05d.png", "f00012.png"),
+            ("%d.png", "12.png"),
+            ("é%3dé.png", "é012é.png"),
+            ("50%%d-%d.png", "50%d-12.png"),
+            ("5%-%%%01d%.png", "5%-%12%.png"),
+            ("%d/%d.png", "%d/12.png"),
+        ] {
+            assert_eq!(
+                Numbered { next: 12, ..Numbered::new(Path::new(pattern)).unwrap() }.next_path(),
+                Path::new(name)
+            );
+        }
+    }
+
+    #[test]
+    fn a_name_with_no_field_is_no_pattern() {
+        for name in ["a.png", "100%.png", "a%%d.png", "%5.png", "%d/a.png"] {
+            assert!(!Numbered::is_pattern(Path::new(name)), "{name}");
+        }
+    }
+}
