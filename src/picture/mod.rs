@@ -8,6 +8,7 @@ mod framing;
 mod overview;
 mod palette;
 mod renderer;
+mod shots;
 mod survey;
 mod upload;
 
@@ -21,4 +22,5 @@ pub use overview::{Counting, Overview};
 pub use palette::FULL;
 pub use palette::{Colouring, Image, Palette, Theme};
 pub use renderer::{Frame, Renderer, Shot};
+pub use shots::{Aim, CameraPath, Key, check_scale};
 pub use survey::Survey;
