@@ -24,6 +24,7 @@ Examples:
   gigalife --size 131072                      watch 17 billion cells
   gigalife run acorn -g 5206 --json           run with no window, and print the result
   gigalife run --size 8192 -g 1000 -o s.png   save a picture of a soup
+  gigalife run acorn -g 900 -o acorn.mp4      save a video, with ffmpeg
   gigalife run glider --size 10 --print       print the grid
   gigalife verify --size 1000x999             check the GPU against the CPU reference
   gigalife convert in.mc out.rle.gz           change a file's format

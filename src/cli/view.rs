@@ -46,7 +46,7 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
         Err(reason) if reason.kind() == ErrorKind::NoAdapter => {
             let instead = if has_terminal { "the universe is shown in the terminal" } else { "this is `gigalife run`" };
             console::remark("note", format_args!("{reason}, so {instead}"));
-            if has_terminal { in_terminal(run) } else { run::execute(run) }
+            if has_terminal { in_terminal(run) } else { run::execute(&run.without_colours()) }
         }
         Err(error) => Err(error),
     }

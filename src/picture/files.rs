@@ -5,16 +5,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Colouring, Framing, Image, Palette, Theme};
+use super::{Colouring, Delays, Framing, Image, Palette, Theme};
 use crate::{
     Error, Rect, Result,
     cells::{Cells, Tiles},
     memory,
     output::OutputFile,
 };
-
-/// Hundredths of a second that a GIF shows each frame.
-const FRAME_DELAY: u16 = 6;
 
 pub(super) fn failed(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
     Error::write(io::Error::other(cause))
@@ -34,6 +31,7 @@ pub fn write_png(path: &Path, image: &Image, palette: &Palette) -> Result<()> {
 pub struct Animation {
     path: PathBuf,
     scale: Option<f64>,
+    delays: Delays,
     /// `None` on the unbounded plane, where frames wait until their common box is known.
     framing: Option<Framing>,
     waiting: Vec<Tiles>,
@@ -41,11 +39,11 @@ pub struct Animation {
 }
 
 impl Animation {
-    const USUAL_SIDE: u64 = 640;
+    pub const USUAL_SIDE: u64 = 640;
 
-    pub fn new(path: &Path, frame: Option<Rect>, scale: Option<f64>) -> Result<Self> {
+    pub fn new(path: &Path, frame: Option<Rect>, scale: Option<f64>, fps: f64) -> Result<Self> {
         let framing = frame.map(|rect| Framing::new(rect, scale, Self::USUAL_SIDE)).transpose()?;
-        Ok(Self { path: path.to_owned(), scale, framing, waiting: Vec::new(), encoder: None })
+        Ok(Self { path: path.to_owned(), scale, delays: Delays::new(fps), framing, waiting: Vec::new(), encoder: None })
     }
 
     pub fn add(&mut self, cells: &dyn Cells) -> Result<()> {
@@ -60,7 +58,8 @@ impl Animation {
             Some(encoder) => encoder,
             empty => empty.insert(start_gif(OutputFile::create(&self.path)?, width, height)?),
         };
-        let frame = gif::Frame { width, height, delay: FRAME_DELAY, buffer: image.pixels.into(), ..Default::default() };
+        let delay = self.delays.next_delay();
+        let frame = gif::Frame { width, height, delay, buffer: image.pixels.into(), ..Default::default() };
         encoder.write_frame(&frame).map_err(|cause| failed(cause).about(self.path.display()))
     }
 

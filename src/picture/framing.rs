@@ -27,13 +27,24 @@ impl Framing {
             Some(scale) => (((1.0 / scale).round() as u64).clamp(1, side), (scale.round() as u64).max(1)),
             None => (side.div_ceil(usual_side).next_power_of_two(), (usual_side / side).clamp(1, 32)),
         };
-        let [width, height] = [rect.width(), rect.height()].map(|side| side.div_ceil(block).saturating_mul(zoom));
+        let framing = Self { rect, block, zoom };
+        let [width, height] = framing.size();
         if width.max(height) > LONGEST_SIDE || width * height > MOST_PIXELS {
             return Err(Error::limit(format!(
                 "a picture of {width}x{height} pixels is past the limits of {LONGEST_SIDE} a side and 2^28 in all: use a smaller --scale or --region"
             )));
         }
-        Ok(Self { rect, block, zoom })
+        Ok(framing)
+    }
+
+    /// In pixels.
+    pub fn size(&self) -> [u64; 2] {
+        [self.rect.width(), self.rect.height()].map(|side| side.div_ceil(self.block).saturating_mul(self.zoom))
+    }
+
+    /// Pixels a cell.
+    pub fn scale(&self) -> f64 {
+        self.zoom as f64 / self.block as f64
     }
 
     /// The live cells' box with a margin, for a universe that has no frame of its own.

@@ -39,7 +39,7 @@ pub fn run(arguments: &Arguments, mut simulation: Simulation, stop: Option<u64>)
     let mut driver = Driver {
         arguments,
         stop,
-        outputs: Outputs::new(arguments, &simulation)?,
+        outputs: Outputs::new(arguments, &simulation, stop)?,
         checkpoint: arguments.checkpoint.as_deref().map(|path| Checkpoint::new(path, arguments.checkpoint_every)),
         watch: arguments.until_stable.then(|| Watch::new(&simulation, stop)).transpose()?,
         signals: Signals::catch(),
@@ -81,6 +81,10 @@ impl Driver<'_> {
             if is_cancelled(&self.signals, self.arguments) {
                 return Ok(None);
             }
+            // The last frame waits for the checkpoint, unless the watch is about to step past it and spoil its colours.
+            if Some(now) != self.stop || self.watch.is_some() {
+                self.outputs.take_frame_if_due(simulation, is_held(self.watch.as_ref(), now))?;
+            }
             if let Some(watch) = self.watch.as_mut().filter(|watch| now == watch.next_stop() || Some(now) == self.stop)
             {
                 watch.backlog = self.outputs.backlog();
@@ -112,11 +116,11 @@ impl Driver<'_> {
     fn advance(&mut self, simulation: &mut Simulation) -> Result<()> {
         let now = simulation.generation();
         // Reports of nothing but the population are counted on the way, and the engine does not stop for them.
-        let count_every = self.arguments.every.filter(|_| self.outputs.needs_only_population());
-        let next_report =
-            self.arguments.every.filter(|_| count_every.is_none()).map(|every| now.saturating_add(every - now % every));
+        let every = self.outputs.report_every();
+        let count_every = every.filter(|_| self.outputs.needs_only_population());
+        let next_report = every.filter(|_| count_every.is_none()).map(|every| now.saturating_add(every - now % every));
         let stops = [self.stop, next_report, self.watch.as_ref().map(Watch::next_stop)];
-        let target = stops.into_iter().flatten().min().unwrap_or(u64::MAX);
+        let target = self.outputs.next_stop(now, stops.into_iter().flatten().min().unwrap_or(u64::MAX));
         simulation.generation_after(1)?;
 
         let progress = RefCell::new(&mut self.progress);
@@ -142,7 +146,7 @@ impl Driver<'_> {
 
     fn report_if_due(&mut self, simulation: &Simulation) -> Result<()> {
         let now = simulation.generation();
-        let kind = match self.arguments.every {
+        let kind = match self.outputs.report_every() {
             Some(every) if now.is_multiple_of(every) && Some(now) > self.reported => ReportKind::Periodic,
             Some(_) if self.reported.is_none() => ReportKind::Start,
             _ => return Ok(()),

@@ -3,17 +3,20 @@
 mod checkpoint;
 mod driver;
 mod earlier;
+mod frames;
 mod lock;
 mod log;
 mod log_reading;
 mod outputs;
 mod paths;
+mod picture_options;
 
 use std::path::PathBuf;
 
 use clap::Args;
 use lock::Lock;
 pub use outputs::result_fields;
+use picture_options::PictureOptions;
 
 use super::{Ending, universe::Universe};
 use crate::{Error, Rect, Result, Simulation, output::is_special};
@@ -24,6 +27,9 @@ Examples:
   gigalife run --size 65536 -g 10000 --every 100 --log population.csv
   gigalife run --size 512 --until-stable
   gigalife run gosper-gun --size 64x48 -g 120 --every 1 -o gun.gif
+  gigalife run acorn -g 5200 --every 8 --colours heat -o acorn.mp4
+  gigalife run --size 4096 -g 600 --camera 0:0,0,16 --camera 600:fit -o zoom.webm
+  gigalife run --size 512 --from 1000 --until 1100 --frame 1024x1024 -o f%05d.png
   gigalife run --size 65536 --until 1000000 --checkpoint soup.pbm     then, to resume:
   gigalife run soup.pbm --until 1000000 --checkpoint soup.pbm";
 
@@ -46,16 +52,18 @@ pub struct Arguments {
     #[arg(long, help_heading = "Stopping")]
     until_stable: bool,
 
-    /// Also report, print, log or add a frame at the first generation and at multiples of N
+    /// Also report, print, log or add a frame at the first generation and at multiples of N [default for the frames
+    /// of a video, and numbered ones: 1]
     #[arg(long, value_name = "N", help_heading = "Output", value_parser = clap::value_parser!(u64).range(1..))]
     every: Option<u64>,
-    /// By extension: .rle .cells .lif .mc .pbm, each also with .gz or .zst; .png .gif; - is RLE on standard output
+    /// By extension: .rle .cells .lif .mc .pbm, each also with .gz or .zst; .png .gif .mp4 .webm;
+    /// f%05d.png is numbered frames; - is RLE on standard output
     #[arg(short, long, value_name = "FILE", help_heading = "Output")]
     output: Option<PathBuf>,
     /// Only this rectangle goes to --output or --print
     #[arg(long, value_name = "X,Y,W,H", help_heading = "Output", value_parser = parse_region, allow_hyphen_values = true)]
     region: Option<Rect>,
-    /// Pixels a cell in a .png or .gif; below 1, a pixel shows density
+    /// Pixels a cell in a picture or a video; below 1, a pixel shows density
     #[arg(long, help_heading = "Output", requires = "output", value_parser = parse_positive, allow_negative_numbers = true)]
     scale: Option<f64>,
     /// Print the grid as rows of * and . (the live cells' box if unbounded)
@@ -76,6 +84,9 @@ pub struct Arguments {
     /// The time between checkpoints [default: 600]
     #[arg(long, value_name = "SECONDS", help_heading = "Output", requires = "checkpoint", value_parser = parse_seconds, allow_negative_numbers = true)]
     checkpoint_every: Option<f64>,
+
+    #[command(flatten)]
+    pub picture: PictureOptions,
 }
 
 fn parse_region(text: &str) -> Result<Rect> {
@@ -110,6 +121,11 @@ impl Arguments {
             || self.region.is_some()
             || self.files().next().is_some()
             || self.output.is_some()
+    }
+
+    /// For a run that stands in for the window, and so has nothing to colour.
+    pub fn without_colours(&self) -> Self {
+        Self { picture: PictureOptions { colours: None, theme: None, ..self.picture.clone() }, ..self.clone() }
     }
 
     fn files(&self) -> impl Iterator<Item = &PathBuf> {

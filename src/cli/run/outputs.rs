@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::{
     Arguments,
+    frames::Frames,
     log::Log,
     paths::{Output, output_of},
 };
@@ -16,13 +17,13 @@ use crate::{
     cli::console,
     format::{Target, plaintext},
     numbers::{grouped, metric},
-    picture::{Animation, Colouring, Framing, Palette, Theme, write_png},
+    picture::{Colouring, Framing, Palette, Theme, write_png},
     simulation::Stats,
 };
 
-const USUAL_PNG_SIDE: u64 = 2048;
+pub const USUAL_PNG_SIDE: u64 = 2048;
 
-/// For reports that are held back, and about what one takes without its cells.
+/// For reports and frames that are held back, and about what a report takes without its cells.
 const MOST_HELD_BYTES: usize = 32 << 20;
 const REPORT_BYTES: usize = 512;
 
@@ -79,7 +80,7 @@ pub struct Outputs<'a> {
     frame: Option<Rect>,
     /// It is opened last, once nothing can refuse the run.
     pub log: Option<Log>,
-    animation: Option<Animation>,
+    frames: Option<Frames<'a>>,
     start: u64,
     /// Reports that may lie past the end of the first cycle, with their cells if those are needed.
     held: VecDeque<(Report, Tiles)>,
@@ -88,16 +89,16 @@ pub struct Outputs<'a> {
 }
 
 impl<'a> Outputs<'a> {
-    pub fn new(arguments: &'a Arguments, simulation: &Simulation) -> Result<Self> {
+    pub fn new(arguments: &'a Arguments, simulation: &Simulation, stop: Option<u64>) -> Result<Self> {
         arguments
             .region
             .map_or(Ok(()), |region| simulation.require_on_grid(region))
             .map_err(|error| error.about("--region"))?;
         let (output, frame) = (output_of(arguments)?, arguments.region.or(simulation.topology().grid()));
-        let mut animation = None;
         match (&output, frame) {
-            (Some(Output::Gif(path)), _) => animation = Some(Animation::new(path, frame, arguments.scale)?),
-            (Some(Output::Png(_)), Some(frame)) => drop(Framing::new(frame, arguments.scale, USUAL_PNG_SIDE)?),
+            (Some(Output::Png(_)), Some(frame)) if !arguments.picture.need_renderer() => {
+                Framing::new(frame, arguments.scale, USUAL_PNG_SIDE)?;
+            }
             (Some(Output::Pattern(target)), _) if target.format == Format::Plaintext && arguments.region.is_none() => {
                 simulation.census()?.bounds().map_or(Ok(()), plaintext::require_printable)?;
             }
@@ -105,12 +106,13 @@ impl<'a> Outputs<'a> {
         }
         frame.filter(|_| arguments.print).map_or(Ok(()), plaintext::require_printable)?;
         let start = simulation.generation();
+        let frames = output.as_ref().map_or(Ok(None), |output| Frames::new(arguments, output, frame, start, stop))?;
         Ok(Self {
             arguments,
             output,
             frame,
             log: None,
-            animation,
+            frames,
             start,
             held: VecDeque::new(),
             held_bytes: 0,
@@ -122,6 +124,17 @@ impl<'a> Outputs<'a> {
         !self.arguments.print && !matches!(self.output, Some(Output::Printed))
     }
 
+    fn prints_populations(&self) -> bool {
+        self.has_text_lines() && self.log.is_none() && !matches!(self.output, Some(Output::Film(..)))
+    }
+
+    /// The spacing of reports, if anything would come of them.
+    pub fn report_every(&self) -> Option<u64> {
+        self.arguments
+            .every
+            .filter(|_| !self.needs_only_population() || self.log.is_some() || self.prints_populations())
+    }
+
     pub fn sync_log(&self) {
         self.log.iter().for_each(Log::sync);
     }
@@ -131,19 +144,34 @@ impl<'a> Outputs<'a> {
     }
 
     pub fn backlog(&self) -> Backlog {
-        match self.held_bytes {
+        match self.all_held_bytes() {
             0 => Backlog::Empty,
             1..MOST_HELD_BYTES => Backlog::Waiting,
             _ => Backlog::Full,
         }
     }
 
+    fn all_held_bytes(&self) -> usize {
+        self.held_bytes + self.frames.as_ref().map_or(0, |frames| frames.held_bytes)
+    }
+
     fn needs_cells(&self) -> bool {
-        self.arguments.print || self.animation.is_some()
+        self.arguments.print
     }
 
     pub fn needs_only_population(&self) -> bool {
         !self.needs_cells() && !self.arguments.json
+    }
+
+    /// `target`, or an earlier generation that the frames need a stop at.
+    pub fn next_stop(&self, now: u64, target: u64) -> u64 {
+        self.frames.as_ref().map_or(target, |frames| frames.next_stop(now, target))
+    }
+
+    /// Writes this generation's frame if it has one, or holds that back until `release`.
+    pub fn take_frame_if_due(&mut self, simulation: &Simulation, holds: bool) -> Result<()> {
+        let room = holds.then(|| MOST_HELD_BYTES.saturating_sub(self.all_held_bytes()));
+        self.frames.as_mut().map_or(Ok(()), |frames| frames.take_if_due(simulation, room))
     }
 
     /// Reports a generation on the way, or holds the report back until `release`.
@@ -165,8 +193,7 @@ impl<'a> Outputs<'a> {
     }
 
     fn plain_report(&self, kind: ReportKind, generation: u64, population: u128) -> Report {
-        let is_printed = self.has_text_lines() && self.log.is_none() && self.animation.is_none();
-        let line = is_printed.then(|| format!("generation {generation}: population {population}"));
+        let line = self.prints_populations().then(|| format!("generation {generation}: population {population}"));
         Report { kind, generation, population, line }
     }
 
@@ -191,13 +218,13 @@ impl<'a> Outputs<'a> {
         Ok(())
     }
 
-    /// Emits the held reports of generations before this one.
+    /// Emits the held reports and frames of generations before this one.
     pub fn release(&mut self, before: u64) -> Result<()> {
         while let Some((report, cells)) = self.held.pop_front_if(|(report, _)| report.generation < before) {
             self.held_bytes -= REPORT_BYTES + cells.bytes();
             self.emit(&report, &cells)?;
         }
-        Ok(())
+        self.frames.as_mut().zip(before.checked_sub(1)).map_or(Ok(()), |(frames, last)| frames.release(last))
     }
 
     fn emit(&mut self, report: &Report, cells: &dyn Cells) -> Result<()> {
@@ -207,7 +234,6 @@ impl<'a> Outputs<'a> {
         {
             log.add(report.generation, report.population)?;
         }
-        self.animation.as_mut().map_or(Ok(()), |animation| animation.add(cells))?;
         report.line.as_ref().map_or(Ok(()), console::print)?;
         if !self.arguments.print {
             return Ok(());
@@ -223,13 +249,14 @@ impl<'a> Outputs<'a> {
     /// Saves the output, and reports the result.
     pub fn finish(mut self, simulation: &Simulation, kind: ReportKind, cycle: Option<Cycle>) -> Result<()> {
         let region = self.arguments.region;
-        let saved = match self.output {
-            Some(Output::Pattern(target)) => save_pattern(simulation, target, region),
-            Some(Output::Printed) => {
+        let saved = match (self.frames.take(), &self.output) {
+            (Some(frames), _) => frames.finish(simulation),
+            (None, &Some(Output::Pattern(target))) => save_pattern(simulation, target, region),
+            (None, Some(Output::Printed)) => {
                 console::with_output(|out| simulation.document(region)?.write(Format::Rle, out).map(drop))
             }
-            Some(Output::Png(path)) => self.save_png(simulation, path),
-            Some(Output::Gif(_)) | None => Ok(()),
+            (None, Some(Output::Png(path))) => self.save_png(simulation, path),
+            (None, Some(Output::Film(..)) | None) => Ok(()),
         };
         // A long run's result is reported even if its file could not be written.
         let now = simulation.generation();
@@ -258,7 +285,7 @@ impl<'a> Outputs<'a> {
             .then(|| if self.arguments.json { fields.to_string() } else { self.summary(simulation, &fields, cycle) });
         let population = fields["population"].as_u64().unwrap_or(0).into();
         self.emit(&Report { kind, generation: simulation.generation(), population, line }, simulation)?;
-        self.animation.map_or(saved, Animation::finish)
+        saved
     }
 
     fn save_png(&self, simulation: &Simulation, path: &Path) -> Result<()> {

@@ -2,31 +2,44 @@
 
 use std::path::Path;
 
-use super::Arguments;
+use super::{
+    Arguments,
+    picture_options::{self, PictureOptions},
+};
 use crate::{
     Error, Result,
     format::Target,
     output::{OutputFile, is_special, resolve_links},
+    picture::{Film, FilmKind},
 };
 
 pub enum Output<'a> {
     Printed,
     Png(&'a Path),
-    Gif(&'a Path),
+    Film(&'a Path, FilmKind),
     Pattern(Target<'a>),
+}
+
+impl Output<'_> {
+    /// Whether the renderer draws it.
+    pub fn is_rendered(&self, options: &PictureOptions) -> bool {
+        match self {
+            Self::Printed | Self::Pattern(_) => false,
+            Self::Png(_) | Self::Film(_, FilmKind::Gif) => options.need_renderer(),
+            Self::Film(..) => true,
+        }
+    }
 }
 
 pub fn output_of(arguments: &Arguments) -> Result<Option<Output<'_>>> {
     let Some(path) = arguments.output.as_deref() else { return Ok(None) };
-    let is = |extension: &str| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension));
-    Ok(Some(match path.to_str() {
-        Some("-") => Output::Printed,
-        _ if is("png") => Output::Png(path),
-        _ if is("gif") => Output::Gif(path),
-        _ => Output::Pattern(
-            Target::from_extension(path)
-                .map_err(|error| Error::invalid(format!("{error}; or in .png or .gif for a picture")))?,
-        ),
+    Ok(Some(match FilmKind::of(path) {
+        Some(kind) => Output::Film(path, kind),
+        None if path.as_os_str() == "-" => Output::Printed,
+        None if path.extension().is_some_and(|found| found.eq_ignore_ascii_case("png")) => Output::Png(path),
+        None => Output::Pattern(Target::from_extension(path).map_err(|error| {
+            Error::invalid(format!("{error}; or in .png or .gif for a picture, or .mp4 or .webm for a video"))
+        })?),
     }))
 }
 
@@ -41,15 +54,11 @@ pub fn is_same(a: &Path, b: &Path) -> bool {
 
 /// Refuses what is bound to fail, before a universe is loaded.
 pub fn check(arguments: &Arguments) -> Result<()> {
-    match output_of(arguments)? {
-        Some(Output::Printed) if arguments.json || arguments.print => {
-            return Err(Error::invalid("only one of --json, --print and -o - can have standard output"));
-        }
-        Some(Output::Printed | Output::Pattern(_)) if arguments.scale.is_some() => {
-            return Err(Error::invalid("--scale is for .png and .gif pictures"));
-        }
-        _ => {}
+    let output = output_of(arguments)?;
+    if matches!(output, Some(Output::Printed)) && (arguments.json || arguments.print) {
+        return Err(Error::invalid("only one of --json, --print and -o - can have standard output"));
     }
+    picture_options::check(arguments, output.as_ref())?;
     if [&arguments.log, &arguments.checkpoint].into_iter().flatten().any(|path| path.as_os_str() == "-") {
         return Err(Error::invalid("--log and --checkpoint need a file, not standard output"));
     }
@@ -63,6 +72,9 @@ pub fn check(arguments: &Arguments) -> Result<()> {
         arguments.output.as_ref().zip(arguments.checkpoint.as_ref()).filter(|(a, b)| is_same(a, b))
     {
         return Err(Error::invalid("--output would overwrite the checkpoint").about(output.display()));
+    }
+    if let Some(Output::Film(path, _)) = output {
+        Film::check(path)?;
     }
     arguments.files().try_for_each(|path| OutputFile::check(path))
 }

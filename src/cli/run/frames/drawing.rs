@@ -1,0 +1,64 @@
+//! The renderer and the camera that a run's options ask for.
+
+use crate::{
+    Rect, Result, Simulation,
+    cli::run::{Arguments, outputs::USUAL_PNG_SIDE},
+    picture::{Animation, CameraPath, FilmKind, Frame, Framing, Renderer, Shot, check_frame_size},
+};
+
+const USUAL_SIZE: [u32; 2] = [1280, 720];
+const USUAL_GIF_SIZE: [u32; 2] = [640, 360];
+
+pub struct Drawing {
+    pub size: [u32; 2],
+    renderer: Renderer,
+    camera: CameraPath,
+    frame_seconds: f64,
+    /// The camera of a single picture has no need to move smoothly, and so does not lag.
+    is_still: bool,
+}
+
+impl Drawing {
+    /// `kind` is `None` for a PNG, and `subject` is the region or else the grid.
+    pub fn new(
+        arguments: &Arguments,
+        kind: Option<FilmKind>,
+        subject: Option<Rect>,
+        fps: f64,
+        is_still: bool,
+    ) -> Result<Self> {
+        let options = &arguments.picture;
+        let (usual_size, usual_side) = match kind {
+            None => (USUAL_SIZE, Some(USUAL_PNG_SIDE)),
+            Some(FilmKind::Gif) => (USUAL_GIF_SIZE, Some(Animation::USUAL_SIDE)),
+            Some(_) => (USUAL_SIZE, None),
+        };
+        let (size, scale) = match (options.frame, subject.zip(usual_side)) {
+            // Asking for other colours does not change a picture's size.
+            (None, Some((rect, usual_side))) if options.camera.is_empty() => {
+                let framing = Framing::new(rect, arguments.scale, usual_side)?;
+                (check_frame_size(framing.size()).map_err(|error| error.about("--scale"))?, Some(framing.scale()))
+            }
+            (size, _) => (size.unwrap_or(usual_size), arguments.scale),
+        };
+        Ok(Self {
+            size,
+            renderer: Renderer::new(options.colours.unwrap_or_default(), options.theme.unwrap_or_default(), size),
+            camera: CameraPath::new(&options.camera, subject, scale, size),
+            frame_seconds: 1.0 / fps,
+            is_still,
+        })
+    }
+
+    /// Draws the present cells as the camera sees them at `generation`.
+    pub fn draw(&mut self, simulation: &Simulation, generation: u64) -> Result<Frame> {
+        let seconds = if self.is_still { f64::INFINITY } else { self.frame_seconds };
+        let shot = self.camera.shot(generation, seconds, || Ok(simulation.census()?.bounds()))?;
+        self.renderer.frame(simulation, shot, self.frame_seconds)
+    }
+
+    /// About the shot that `draw` would take, without moving the camera.
+    pub fn preview(&self, simulation: &Simulation, generation: u64) -> Result<Shot> {
+        self.camera.clone().shot(generation, f64::INFINITY, || Ok(simulation.census()?.bounds()))
+    }
+}

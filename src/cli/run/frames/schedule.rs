@@ -1,0 +1,84 @@
+//! The generations at which a run is drawn, and how to step up to them.
+
+use crate::picture::Colouring;
+
+/// Heat and age build up from frame to frame, so this many are drawn and thrown away before the first that is kept.
+pub const WARM_UPS: u64 = 8;
+
+pub struct Schedule {
+    /// The first frame that is kept. `None` if that is the last, and the run has no known stop.
+    pub first: Option<u64>,
+    /// `None` if only the last frame is kept.
+    pub every: Option<u64>,
+    pub stop: Option<u64>,
+    pub warm_up_spacing: Option<u64>,
+    pub colouring: Colouring,
+}
+
+impl Schedule {
+    pub fn is_frame(&self, generation: u64) -> bool {
+        let is_periodic = self.every.is_some_and(|every| generation.is_multiple_of(every));
+        [self.first, self.stop].contains(&Some(generation)) || is_periodic && Some(generation) > self.first
+    }
+
+    pub fn is_warm_up(&self, generation: u64) -> bool {
+        self.warm_ups().any(|warm_up| warm_up == generation)
+    }
+
+    fn warm_ups(&self) -> impl Iterator<Item = u64> {
+        (1..=WARM_UPS).filter_map(|count| self.first?.checked_sub(self.warm_up_spacing?.checked_mul(count)?))
+    }
+
+    /// The next generation that is drawn, whether it is kept or not.
+    pub fn next_after(&self, now: u64) -> Option<u64> {
+        let periodic =
+            self.every.filter(|_| Some(now) >= self.first).and_then(|every| now.checked_add(every - now % every));
+        let frames = [self.first, periodic, self.stop].into_iter().flatten();
+        frames.chain(self.warm_ups()).filter(|&generation| generation > now).min()
+    }
+
+    /// Where to stop on the way to a frame, since colours come from what the engine's last pass changed.
+    pub fn approach(&self, now: u64, frame: u64) -> u64 {
+        let first_part = match (self.colouring, frame - now) {
+            (Colouring::Plain, _) => 0,
+            (Colouring::Changes, generations) => generations - 1,
+            // A last pass of a multiple of 6, or failing that of 2, sees no change in the common oscillators.
+            (_, generations @ 6..) => generations % 6,
+            (_, generations @ 3..) => generations % 2,
+            _ => 0,
+        };
+        if first_part == 0 { frame } else { now + first_part }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn film(colouring: Colouring) -> Schedule {
+        Schedule { first: Some(25), every: Some(10), stop: Some(47), warm_up_spacing: None, colouring }
+    }
+
+    fn stops(schedule: &Schedule) -> Vec<u64> {
+        let next = |&now: &u64| Some(schedule.approach(now, schedule.next_after(now).filter(|_| now < 47)?));
+        std::iter::successors(Some(0), next).skip(1).collect()
+    }
+
+    #[test]
+    fn the_last_step_to_a_frame_suits_the_colours() {
+        assert_eq!(stops(&film(Colouring::Plain)), [25, 30, 40, 47]);
+        assert_eq!(stops(&film(Colouring::Changes)), [24, 25, 29, 30, 39, 40, 46, 47]);
+        for colouring in [Colouring::Heat, Colouring::Age, Colouring::Activity] {
+            assert_eq!(stops(&film(colouring)), [1, 25, 26, 30, 34, 40, 41, 47]);
+        }
+    }
+
+    #[test]
+    fn warm_ups_come_before_the_first_frame_and_are_not_kept() {
+        let schedule = Schedule { warm_up_spacing: Some(10), ..film(Colouring::Plain) };
+        assert_eq!(stops(&schedule), [5, 15, 25, 30, 40, 47]);
+        assert!((0..=47).filter(|&generation| schedule.is_frame(generation)).eq([25, 30, 40, 47]));
+        let still = Schedule { first: Some(47), every: None, warm_up_spacing: Some(1), ..schedule };
+        assert!(stops(&still).into_iter().eq(39..=47));
+    }
+}

@@ -1,0 +1,104 @@
+//! The options that say how a picture or a film looks, and which outputs they go with.
+
+use clap::{
+    Args,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
+
+use super::{Arguments, parse_positive, paths::Output};
+use crate::{
+    Error, Result,
+    numbers::parse_size,
+    picture::{Aim, Colouring, FilmKind, Key, Theme, check_frame_size, check_scale},
+};
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Pictures and films")]
+pub struct PictureOptions {
+    /// How cells are coloured, in a file or in the window [default in a file: plain]
+    #[arg(long, visible_alias = "colors", value_name = "MODE", value_parser = one_of(Colouring::ALL, Colouring::name))]
+    pub colours: Option<Colouring>,
+    /// The palette, in a file or in the window
+    #[arg(long, value_name = "NAME", value_parser = one_of(Theme::ALL, Theme::name))]
+    pub theme: Option<Theme>,
+    /// The picture's size in pixels [default for video and numbered frames: 1280x720]
+    #[arg(long, value_name = "WxH", requires = "output", value_parser = parse_frame)]
+    pub frame: Option<[u32; 2]>,
+    /// Frames a second [default: 30 in a video, 16.7 in a GIF]
+    #[arg(long, value_name = "N", requires = "output", value_parser = parse_positive, allow_negative_numbers = true)]
+    pub fps: Option<f64>,
+    /// The centre cell and the pixels a cell at a generation, or GEN:fit. Repeat it, and the camera eases from
+    /// each to the next
+    #[arg(long, value_name = "GEN:X,Y,SCALE", requires = "output", conflicts_with = "scale")]
+    pub camera: Vec<Key>,
+    /// No frames before this generation
+    #[arg(long, value_name = "GEN", requires = "output")]
+    pub from: Option<u64>,
+}
+
+fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    all: [T; N],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(all.map(name))
+        .try_map(move |text| all.into_iter().find(|&value| name(value) == text).ok_or("there is no such name"))
+}
+
+fn parse_frame(text: &str) -> Result<[u32; 2]> {
+    check_frame_size(parse_size(text).map_err(|_| Error::invalid("expected WxH in pixels, such as 1920x1080"))?.into())
+}
+
+impl PictureOptions {
+    /// One that was given of the options that only the renderer can meet.
+    fn asking_for_renderer(&self) -> Option<&'static str> {
+        let options = [
+            ("--frame", self.frame.is_some()),
+            ("--camera", !self.camera.is_empty()),
+            ("--colours", self.colours.is_some()),
+            ("--theme", self.theme.is_some()),
+        ];
+        options.into_iter().find_map(|(name, is_given)| is_given.then_some(name))
+    }
+
+    /// Whether they would make no sense for a single frame.
+    pub fn imply_motion(&self) -> bool {
+        self.from.is_some() || self.fps.is_some() || self.camera.len() > 1
+    }
+
+    /// Otherwise a PNG or a GIF shows just its cells, each a whole number of pixels.
+    pub fn need_renderer(&self) -> bool {
+        self.asking_for_renderer().is_some()
+    }
+}
+
+/// Refuses options that have nothing to apply to, or that contradict each other.
+pub fn check(arguments: &Arguments, output: Option<&Output>) -> Result<()> {
+    let options = &arguments.picture;
+    let film = if let Some(&Output::Film(_, kind)) = output { Some(kind) } else { None };
+    if let Some(option) = options.asking_for_renderer().or(arguments.scale.map(|_| "--scale"))
+        && !matches!(output, Some(Output::Png(_) | Output::Film(..)))
+    {
+        return Err(Error::invalid(format!("{option} is for .png and .gif pictures and .mp4 and .webm videos")));
+    }
+    match (options.fps, film) {
+        (Some(_), None | Some(FilmKind::Numbered)) => return Err(Error::invalid("--fps is for .gif, .mp4 and .webm")),
+        (Some(fps), Some(kind)) => kind.check_fps(fps).map_err(|error| error.about("--fps"))?,
+        (None, _) => {}
+    }
+    if options.from.is_some() && film.is_none() {
+        return Err(Error::invalid("--from is for .gif, .mp4, .webm and numbered frames such as f%05d.png"));
+    }
+    if let Some(scale) = arguments.scale.filter(|_| output.is_some_and(|output| output.is_rendered(options))) {
+        check_scale(scale).map_err(|error| error.about("--scale"))?;
+    }
+    let mut generations: Vec<u64> = options.camera.iter().map(|key| key.generation).collect();
+    generations.sort_unstable();
+    if let Some(pair) = generations.windows(2).find(|pair| pair[0] == pair[1]) {
+        return Err(Error::invalid(format!("--camera is given twice for generation {}", pair[0])));
+    }
+    let never_fits = !options.camera.is_empty() && options.camera.iter().all(|key| key.aim != Aim::Fit);
+    if never_fits && arguments.region.is_some() && !arguments.print {
+        return Err(Error::invalid("with --camera, --region is what GEN:fit shows, and there is no GEN:fit"));
+    }
+    Ok(())
+}
