@@ -18,6 +18,7 @@ needs=(
     "xdotool xdotool"
     "xclip xclip"
     "tmux tmux"
+    "ffmpeg ffprobe"
     "golly bgolly"
     "build-essential cc"
 )

@@ -15,6 +15,7 @@ mod rules;
 mod screen;
 mod support;
 mod verify;
+mod video;
 mod viewer;
 
 use libtest_mimic::{Arguments, Trial};
@@ -86,6 +87,7 @@ fn main() -> std::process::ExitCode {
         rules::all(),
         screen::all(),
         verify::all(),
+        video::all(),
         viewer::all(),
     ];
     libtest_mimic::run(&Arguments::from_args(), modules.into_iter().flatten().collect()).exit_code()
