@@ -2,12 +2,16 @@
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::{Arc, Mutex, OnceLock, PoisonError},
+    sync::{
+        Arc, Mutex, OnceLock, PoisonError,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
 };
 
 use rustc_hash::FxHashMap;
 
-use super::Adapter;
+use super::{Adapter, flight::SUBMISSION_TIME};
 use crate::{Error, ErrorKind, Result};
 
 /// Compiled kernels are kept for the next universe, up to this many.
@@ -21,6 +25,8 @@ pub struct Gpu {
     fault: Arc<OnceLock<String>>,
     loss: Arc<OnceLock<String>>,
     pipelines: Mutex<FxHashMap<String, wgpu::ComputePipeline>>,
+    submitting: Mutex<()>,
+    draws_frames: AtomicBool,
 }
 
 impl Gpu {
@@ -48,7 +54,32 @@ impl Gpu {
         device.set_device_lost_callback(move |reason, message| {
             on_loss.get_or_init(|| format!("the GPU device was lost ({reason:?}) {message}").trim_end().to_owned());
         });
-        Ok(Arc::new(Self { adapter, device, queue, fault, loss, pipelines: Mutex::default() }))
+        Ok(Arc::new(Self {
+            adapter,
+            device,
+            queue,
+            fault,
+            loss,
+            pipelines: Mutex::default(),
+            submitting: Mutex::default(),
+            draws_frames: AtomicBool::new(false),
+        }))
+    }
+
+    /// Notes that a window's frames will wait in the same queue as the work of the engines that start from now on.
+    pub fn share_with_window(&self) {
+        self.draws_frames.store(true, Ordering::Relaxed);
+    }
+
+    /// How long a submission should keep the device busy. Beside a window, all that are queued fit in one frame.
+    pub fn submission_time(&self) -> Duration {
+        SUBMISSION_TIME / if self.draws_frames.load(Ordering::Relaxed) { 3 } else { 1 }
+    }
+
+    /// Keeps other threads from submitting meanwhile, which would make the configuring of a surface fail.
+    pub fn alone<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _turn = self.submitting.lock().unwrap_or_else(PoisonError::into_inner);
+        work()
     }
 
     pub fn check(&self) -> Result<()> {
@@ -68,7 +99,7 @@ impl Gpu {
     }
 
     /// Runs the callbacks of finished work.
-    pub(super) fn poll(&self, how: wgpu::PollType) -> Result<()> {
+    pub fn poll(&self, how: wgpu::PollType) -> Result<()> {
         // `poll` panics if it finds the device lost.
         match catch_unwind(AssertUnwindSafe(|| self.device.poll(how))) {
             Ok(Ok(_)) => self.check(),
@@ -84,7 +115,8 @@ impl Gpu {
     pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<wgpu::SubmissionIndex> {
         let commands = encoder.finish();
         self.check()?;
-        let index = catch_unwind(AssertUnwindSafe(|| self.queue.submit([commands])))
+        let index = self
+            .alone(|| catch_unwind(AssertUnwindSafe(|| self.queue.submit([commands]))))
             .map_err(|_| self.fail("the GPU device was lost"))?;
         self.check().map(|()| index)
     }
@@ -145,8 +177,9 @@ impl Gpu {
         source: String,
         groups: &[Option<&wgpu::BindGroupLayout>],
     ) -> Result<wgpu::ComputePipeline> {
-        let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(pipeline) = pipelines.get(&source) {
+        // The lock is not held while compiling, since another engine may be running on this device.
+        let cache = || self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(pipeline) = cache().get(&source) {
             return Ok(pipeline.clone());
         }
         let pipeline = self.allocate(label, |device| {
@@ -164,6 +197,7 @@ impl Gpu {
                 cache: None,
             })
         })?;
+        let mut pipelines = cache();
         if pipelines.len() == CACHED_PIPELINES {
             pipelines.clear();
         }

@@ -11,6 +11,6 @@ pub mod wgsl;
 pub use adapter::{Adapter, instance};
 pub use batch::{Batch, Program, Workgroups};
 pub use device::Gpu;
-pub use flight::{FLIGHT_TIME, Flight, SUBMISSION_TIME};
+pub use flight::{FLIGHT_TIME, Flight};
 pub use queue::{Loss, Purpose, Queue, Readback, Receipt};
 pub use textures::{UINT_TEXTURE, storage_texture, texture};

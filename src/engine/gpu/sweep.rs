@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Result,
-    gpu::{Flight, Program, Purpose, SUBMISSION_TIME, Workgroups, wgsl::Source},
+    gpu::{Flight, Program, Purpose, Workgroups, wgsl::Source},
     hash::SEEDS,
     pace::Pace,
 };
@@ -47,13 +47,24 @@ impl Bands {
         invocations: impl Fn(&Band) -> u32,
         job: impl Fn(&Band, u32, u32) -> Job,
     ) -> Result<Vec<u32>> {
+        Ok(self.run_sweep(sweep, true, invocations, job).await?.1)
+    }
+
+    /// As [`sweep`](Self::sweep). Returns the result's buffer, and its words if it `downloads` them.
+    pub async fn run_sweep<Job: Pod>(
+        &self,
+        sweep: Sweep<'_>,
+        downloads: bool,
+        invocations: impl Fn(&Band) -> u32,
+        job: impl Fn(&Band, u32, u32) -> Job,
+    ) -> Result<(wgpu::Buffer, Vec<u32>)> {
         let (gpu, result_size) = (&self.queue.gpu, 4 * sweep.result_words.max(1) as u64);
         let (counter, result) = (gpu.storage("a counter", 4)?, gpu.storage(sweep.label, result_size)?);
         let layout = if sweep.fills { &self.writing_layout } else { &self.reading_layout };
         let buffers = [&self.summaries, &counter, &result];
         let program = Program::new(&self.queue, sweep.label, sweep.source.finish(), layout, &buffers)?;
 
-        let mut pace = Pace::starting_at(sweep.least_invocations).with_piece(SUBMISSION_TIME);
+        let mut pace = Pace::starting_at(sweep.least_invocations).with_piece(gpu.submission_time());
         let most = (MOST_GROWTH * sweep.least_invocations).min((Workgroups::MOST * INVOCATIONS).into());
         let mut flight: Flight<u64> = Flight::default();
         let mut batch = self.batch();
@@ -82,12 +93,13 @@ impl Bands {
                 first += count;
             }
         }
-        let last = batch.submit_reading(Purpose::Other, &[(&counter, 4), (&result, result_size)])?;
+        let downloaded = if downloads { result_size } else { 0 };
+        let last = batch.submit_reading(Purpose::Other, &[(&counter, 4), (&result, downloaded)])?;
         flight.finish().await?;
         let readback = last.read().await?;
         if readback.words()[0] != workgroups {
             return Err(gpu.fail(&format!("the GPU driver dropped part of {} without reporting it", sweep.label)));
         }
-        Ok(readback.words()[1..].to_vec())
+        Ok((result, readback.words()[1..].to_vec()))
     }
 }

@@ -43,7 +43,7 @@ use super::{Kernel, Options, bands::Bands};
 use crate::{
     Result, Topology,
     engine::{Count, Progress, Status, Steps},
-    gpu::{Flight, SUBMISSION_TIME, Workgroups},
+    gpu::{Flight, Workgroups},
     pace::Pace,
 };
 
@@ -72,7 +72,7 @@ impl Passes {
             pace: if options.slices_passes {
                 Pace::starting_at(1).with_piece(Duration::ZERO)
             } else {
-                Pace::starting_at(1 << 24).with_piece(SUBMISSION_TIME)
+                Pace::starting_at(1 << 24).with_piece(bands.queue.gpu.submission_time())
             },
         }))
     }
