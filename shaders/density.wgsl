@@ -12,6 +12,10 @@ struct DensityJob {
     top: u32,
     // The first of its rows of blocks that this band reaches.
     first_in_band: u32,
+    // Blocks larger than 128 cells are made by adding up squares of 2^merge by 2^merge invocations.
+    merge: u32,
+    // Which texture is current.
+    side: u32,
 }
 
 @group(1) @binding(0) var<uniform> job: DensityJob;
@@ -26,7 +30,7 @@ const CHANNELS = min(SIDE, 4u);
 const MASK = 0xffffffffu / (0xffffffffu >> (32u - FIELD)) * (0xffffffffu >> (32u - BITS));
 
 @group(0) @binding(2) var previous: texture_2d<u32>;
-@group(1) @binding(3) var<storage, read_write> counts: array<u32>;
+@group(1) @binding(3) var<storage, read_write> counts: array<atomic<u32>>;
 
 // Replaces each run of BITS bits with the number that are set.
 fn summed(texel: vec4<u32>) -> vec4<u32> {
@@ -52,9 +56,15 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     let across = (job.first + id.x) % job.columns;
     let block_row = job.first_in_band + (job.first + id.x) / job.columns;
+    let top = max(block_row * SIDE, band.top);
+    let bottom = min((block_row + 1u) * SIDE, band.top + band.rows);
+    // A tile that the last pass emptied still has flags in its summary.
+    if !may_hold_cells(job.side, job.left + across, top, bottom) {
+        return;
+    }
     var live: array<u32, WORDS>;
     var changed: array<u32, WORDS>;
-    for (var y = max(block_row * SIDE, band.top); y < min((block_row + 1u) * SIDE, band.top + band.rows); y++) {
+    for (var y = top; y < bottom; y++) {
         let texel = load(current, job.left + across, band_row(y));
         let sums = summed(texel);
         for (var w = 0u; w < WORDS; w++) { // unroll
@@ -68,11 +78,13 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         }
     }
     // A block that a seam cuts gets a share from each band.
-    let first = ((block_row - job.top) * job.columns + across) * WORDS * select(1u, 2u, WITH_CHANGES);
+    let groups_across = ((job.columns - 1u) >> job.merge) + 1u;
+    let group = ((block_row - job.top) >> job.merge) * groups_across + (across >> job.merge);
+    let first = group * WORDS * select(1u, 2u, WITH_CHANGES);
     for (var w = 0u; w < WORDS; w++) { // unroll
-        counts[first + w] += live[w];
+        atomicAdd(&counts[first + w], live[w]);
         if WITH_CHANGES {
-            counts[first + WORDS + w] += changed[w];
+            atomicAdd(&counts[first + WORDS + w], changed[w]);
         }
     }
 }

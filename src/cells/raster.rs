@@ -43,21 +43,6 @@ impl Raster {
         cells_of(self.blocks, self.origin, self.level).intersection(extent)
     }
 
-    /// The part of `extent` that the blocks with a live cell span.
-    pub fn live_bounds(&self, extent: Rect) -> Option<Rect> {
-        let span = |(row, y): (&[u32], i64)| {
-            let (first, last) = (row.iter().position(|&count| count > 0)?, row.iter().rposition(|&count| count > 0)?);
-            Some(Rect::spanning(first as i64..last as i64 + 1, y..y + 1).moved(self.blocks.left, 0))
-        };
-        let blocks = self
-            .live
-            .chunks(self.blocks.width() as usize)
-            .zip(self.blocks.rows())
-            .filter_map(span)
-            .reduce(|a, b| a.union(b))?;
-        cells_of(blocks, self.origin, self.level).intersection(extent)
-    }
-
     #[inline]
     pub fn index(&self, block: Point) -> Option<usize> {
         let offset = |block: Point| {
@@ -107,16 +92,6 @@ impl Raster {
         for (x, &count) in overlap.columns().zip(counts) {
             let sum = &mut sums[((x >> shift) - (overlap.left >> shift)) as usize];
             *sum = sum.saturating_add(count);
-        }
-    }
-
-    /// Adds the counts of a raster with the same origin and blocks no larger than these.
-    pub fn add_raster(&mut self, finer: &Self) {
-        for (layer, counts) in [(Layer::Live, Some(&finer.live)), (Layer::Changed, finer.changed.as_ref())] {
-            let rows = counts.into_iter().flat_map(|counts| counts.chunks(finer.blocks.width() as usize));
-            for (row, y) in rows.zip(finer.blocks.rows()) {
-                self.add_row(layer, finer.level, Point::new(finer.blocks.left, y), row);
-            }
         }
     }
 }

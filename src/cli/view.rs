@@ -6,17 +6,27 @@ use clap::Args;
 
 use super::{Ending, console, run, signals::Signals};
 use crate::{
-    Error, ErrorKind, Result,
+    Error, ErrorKind, Result, Simulation,
     gpu::Gpu,
-    viewer::{Viewer, name_of, terminal, window},
+    picture::{Colouring, Style},
+    viewer::{Action, Opening, Viewer, Wake, name_of, terminal, window},
 };
 
-#[derive(Args)]
+const HEADLESS_OPTIONS: [&str; 10] =
+    ["headless", "until_stable", "every", "output", "region", "print", "json", "stats", "log", "checkpoint"];
+
+#[derive(Args, Clone)]
 #[group(skip)]
 pub struct Arguments {
     /// Show the universe in the terminal
-    #[arg(long, conflicts_with_all = ["headless", "until_stable", "every", "output", "region", "print", "json", "stats", "log", "checkpoint"])]
+    #[arg(long, conflicts_with_all = HEADLESS_OPTIONS)]
     terminal: bool,
+    /// Open stopped
+    #[arg(long, conflicts_with_all = HEADLESS_OPTIONS)]
+    paused: bool,
+    /// Show the engine and the CPU reference side by side, and mark any cell that differs
+    #[arg(long, conflicts_with_all = HEADLESS_OPTIONS)]
+    compare: bool,
     /// Run with no window, as `gigalife run` does. Any of the output options implies it
     #[arg(long)]
     headless: bool,
@@ -32,42 +42,68 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     let has_terminal = std::io::stdout().is_terminal();
     if arguments.terminal {
         return if has_terminal {
-            in_terminal(run)
+            in_terminal(arguments)
         } else {
             Err(Error::invalid("--terminal needs standard output to be a terminal"))
         };
     }
-    let make_viewer = |device: Arc<Gpu>, notes: &[String]| {
+    let make_viewer = |wake: Wake, device: Option<Arc<Gpu>>, notes: &[String]| {
         console::notes(notes);
-        viewer(run, Some(device))
+        let own = arguments.clone();
+        arguments.start(wake, move || own.load(device))
     };
     match window::run(run.universe.adapter.as_deref(), &make_viewer) {
         Ok(()) => Ok(Ending::Done),
+        Err(reason) if reason.kind() == ErrorKind::NoAdapter && arguments.compare && !has_terminal => {
+            Err(Error::invalid(format!(
+                "{reason}, and --compare needs a window or a terminal: `gigalife verify` needs neither"
+            )))
+        }
         Err(reason) if reason.kind() == ErrorKind::NoAdapter => {
             let instead = if has_terminal { "the universe is shown in the terminal" } else { "this is `gigalife run`" };
             console::remark("note", format_args!("{reason}, so {instead}"));
-            if has_terminal { in_terminal(run) } else { run::execute(&run.without_colours()) }
+            if has_terminal { in_terminal(arguments) } else { run::execute(&run.without_colours()) }
         }
         Err(error) => Err(error),
     }
 }
 
-fn viewer(arguments: &run::Arguments, device: Option<Arc<Gpu>>) -> Result<Viewer> {
-    let universe = &arguments.universe;
-    let simulation = universe.builder_with_device(device)?.build()?;
-    console::notes(simulation.notes());
-    let stop = arguments.stop(&simulation)?;
-    let mut viewer = Viewer::new(simulation, stop)?;
-    viewer.file_name = universe.pattern.as_deref().filter(|path| path.is_file()).and_then(name_of);
-    viewer.form.density = universe.soup.map_or(viewer.form.density, |density| density.to_string());
-    viewer.form.seed = universe.seed.map_or(viewer.form.seed, |seed| seed.to_string());
-    Ok(viewer)
+impl Arguments {
+    fn start(&self, wake: Wake, load: impl FnOnce() -> Result<(Simulation, Opening)> + Send + 'static) -> Viewer {
+        let picture = &self.run.picture;
+        let style =
+            Style { colouring: picture.colours.unwrap_or(Colouring::Heat), theme: picture.theme.unwrap_or_default() };
+        let mut viewer = Viewer::start(style, wake, load);
+        if self.compare {
+            viewer.act(Action::ToggleComparing);
+        }
+        viewer
+    }
+
+    fn load(&self, device: Option<Arc<Gpu>>) -> Result<(Simulation, Opening)> {
+        let universe = &self.run.universe;
+        #[cfg_attr(not(feature = "internals"), allow(unused_mut, reason = "only tests make it err"))]
+        let mut simulation = universe.builder_with_device(device)?.build()?;
+        #[cfg(feature = "internals")]
+        crate::internals::inject_wrong_cell(&mut simulation)?;
+        console::notes(simulation.notes());
+        let opening = Opening {
+            is_paused: self.paused,
+            stop: self.run.stop(&simulation)?,
+            file_name: universe.pattern.as_deref().filter(|path| path.is_file()).and_then(name_of),
+            scene: universe.scene,
+            density: universe.soup,
+            seed: universe.seed,
+        };
+        Ok((simulation, opening))
+    }
 }
 
-fn in_terminal(arguments: &run::Arguments) -> Result<Ending> {
-    let viewer = viewer(arguments, None)?;
+fn in_terminal(arguments: &Arguments) -> Result<Ending> {
+    // Until the view opens, Ctrl-C ends the program in the usual way.
+    let loaded = arguments.load(None)?;
     let signals = Signals::catch();
-    let was_interrupted = terminal::run(viewer, || signals.caught().is_some())?;
+    let was_interrupted = terminal::run(|wake| arguments.start(wake, || Ok(loaded)), || signals.caught().is_some())?;
     Ok(signals
         .caught()
         .or(was_interrupted.then_some(signal_hook::consts::SIGINT as u8))

@@ -1,29 +1,28 @@
 //! What an engine offers for pictures. Colours, cameras and windows are no concern of its own.
 
-use std::ops::Range;
-
 use super::Answer;
-use crate::cells::Raster;
+use crate::{Rect, cells::Raster};
 
 pub trait Drawable {
     /// Adds the cells to the counts of the blocks that the raster covers.
     fn count_into<'a>(&'a self, raster: &'a mut Raster) -> Answer<'a, ()>;
 
-    /// The textures that hold the cells, from the top down, if the engine has any.
-    fn textures(&self) -> Option<Vec<LentBand<'_>>> {
+    /// The same counts, left on the engine's device if it has one. The blocks are 2^`level` cells square, and
+    /// lie on the grid.
+    fn count_on_device(&self, _level: u32, _blocks: Rect, _with_changes: bool) -> Option<Answer<'_, DeviceCounts>> {
         None
     }
 }
 
-/// Some rows of a grid, laid out as `shaders/band.wgsl` describes.
-pub struct LentBand<'a> {
-    pub current: &'a wgpu::Texture,
-    /// The cells before the last pass.
-    pub previous: &'a wgpu::Texture,
-    /// Counted from the top of the grid.
-    pub rows: Range<u32>,
-    /// How many rows of halo lie above the first of them.
-    pub halo: u32,
-    pub folds: u32,
-    pub fold_shift: u32,
+/// Counts in a buffer, packed as `shaders/density.wgsl` describes: in rows of groups, each of which holds some
+/// blocks side by side.
+pub struct DeviceCounts {
+    pub buffer: wgpu::Buffer,
+    pub groups_across: u32,
+    pub group_blocks: u32,
+    /// For the live cells. As many again follow for the changed ones, if those were asked for.
+    pub group_words: u32,
+    pub field_bits: u32,
+    /// The blocks at the start of each row that were not asked for.
+    pub skipped: u32,
 }

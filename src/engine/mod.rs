@@ -11,7 +11,7 @@ mod steps;
 pub mod tiled;
 
 pub use contract::Stepper;
-pub use drawing::{Drawable, LentBand};
+pub use drawing::{DeviceCounts, Drawable};
 pub use host::{HostEngine, OnHost};
 pub use kind::Engine;
 pub use snapshot::{Layout, Snapshot};

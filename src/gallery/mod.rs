@@ -7,6 +7,6 @@ mod scenes;
 mod sizing;
 
 pub use folder::{Listing, golly_patterns};
-pub use rules::{RULES, RulePreset};
+pub use rules::RULES;
 pub use scenes::{SCENES, Scene, scene};
 pub use sizing::side_for;

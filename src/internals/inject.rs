@@ -24,6 +24,11 @@ pub(crate) fn inject_wrong_cell(simulation: &mut Simulation) -> Result<()> {
     injected("flip").map_or(Ok(()), |generation| sabotage(simulation, generation, Point::new(0, 0)))
 }
 
+/// Whether `GIGALIFE_SHARE_DEVICE` has the engine use the window's device on any adapter, as it does on a real card.
+pub(crate) fn injects_sharing() -> bool {
+    std::env::var_os("GIGALIFE_SHARE_DEVICE").is_some()
+}
+
 /// The device that `lose-in-frame` has destroyed.
 static DESTROYED: Mutex<Weak<Gpu>> = Mutex::new(Weak::new());
 

@@ -20,11 +20,13 @@ pub use crate::{
         tiled::Simd,
     },
     gpu::Loss,
-    picture::{Colouring, Theme},
+    picture::{Area, Camera, Colouring, Frame, Look, Observer, Picture, Pixels, Renderer, Shot, Style, Subject, Theme},
     simulation::Stats,
-    viewer::{Action, Form, Request, Tool, Transform, Viewer, keys, panel::Panel},
+    viewer::{Action, Form, Opening, Request, Runner, Tool, Transform, Viewer, keys, panel::Panel},
 };
-pub(crate) use inject::{inject_bad_surface, inject_device_fault, inject_loss_in_frame, inject_wrong_cell};
+pub(crate) use inject::{
+    inject_bad_surface, inject_device_fault, inject_loss_in_frame, inject_wrong_cell, injects_sharing,
+};
 pub use sabotage::sabotage;
 
 /// Overrides that reach rare paths on small grids.
@@ -77,8 +79,8 @@ pub fn builtin_names() -> Vec<&'static str> {
 }
 
 pub fn colour_of_cell(alive: bool) -> [u8; 3] {
-    crate::picture::Palette::new(Theme::Dark, Colouring::Plain).colours
-        [if alive { crate::picture::FULL.into() } else { 0 }]
+    let image = crate::picture::Image::shaded(1, &[alive.into()], 1.0);
+    crate::picture::Palette::new(Theme::Dark, Colouring::Plain).colours[usize::from(image.pixels[0])]
 }
 
 /// Lets so many submissions through, and has the driver lose the next in silence.
@@ -129,7 +131,9 @@ pub fn gate_count(rule: &Rule) -> Result<usize> {
 
 /// One short piece of work, which may leave a pass unfinished.
 pub fn advance_some(simulation: &mut Simulation, limit: u64) -> Result<u64> {
-    simulation.advance_some(limit)
+    let (start, mut is_first) = (simulation.generation(), true);
+    simulation.advance_while(limit, |_| std::mem::take(&mut is_first))?;
+    Ok(simulation.generation() - start)
 }
 
 /// Advances, and returns the generation and the population at each multiple of `every`.

@@ -1,44 +1,66 @@
-//! Which cells a viewport shows. All of it is integer, so it is as sharp far out as at the origin.
+//! Which cells a viewport shows. The centre is in fixed point, so the view is as sharp far out as at the origin.
 
 use std::ops::Range;
 
 use crate::{Point, Rect, Topology, geometry::Edges};
 
-/// Zooms are powers of two, so that a pixel is a whole block of cells and there is no moiré.
-const CLOSEST: i32 = 6;
-const FURTHEST: i32 = -56;
+/// In pixels a cell.
+const CLOSEST: f64 = 64.0;
+const FURTHEST: f64 = 1.0 / (1u64 << 56) as f64;
+
+/// The bits of a fixed-point position that lie below a cell.
+const FRACTION: u32 = 32;
+const CELL: f64 = (1u64 << FRACTION) as f64;
 
 /// Pixels from the top-left corner of the viewport.
 pub type Pixel = [i64; 2];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     topology: Topology,
-    /// In 64ths of a cell from the topology's origin.
+    /// In fixed point, from the topology's origin.
     centre: [i128; 2],
-    /// A cell is 2^`zoom` pixels wide.
-    zoom: i32,
+    /// Pixels a cell.
+    scale: f64,
     size: [u32; 2],
 }
 
 impl Camera {
     pub fn new(topology: Topology, size: [u32; 2]) -> Self {
-        let mut camera = Self { topology, centre: [0; 2], zoom: 2, size };
+        let mut camera = Self { topology, centre: [0; 2], scale: 4.0, size };
         camera.centre_on(topology.grid().unwrap_or(Rect::cell(Point::new(0, 0))));
         camera
     }
 
-    pub fn zoom(&self) -> i32 {
-        self.zoom
+    /// At any scale, with its centre `offset` cells from the top-left corner of `cell`.
+    pub fn placed(topology: Topology, size: [u32; 2], cell: Point, offset: [f64; 2], scale: f64) -> Self {
+        let mut camera = Self { topology, centre: [0; 2], scale: scale.max(FURTHEST), size };
+        let corner = camera.fixed(cell);
+        camera.centre = [0, 1].map(|axis| corner[axis] + (offset[axis] * CELL) as i128);
+        camera.come_home();
+        camera
     }
 
-    /// A pixel's side is 2^`level` cells, or less than one.
+    pub fn topology(&self) -> Topology {
+        self.topology
+    }
+
+    /// Pixels a cell.
+    pub fn scale(&self) -> f64 {
+        self.scale
+    }
+
+    /// The view is made of blocks of 2^`level` cells a side: the smallest that are at least a pixel.
     pub fn level(&self) -> u32 {
-        (-self.zoom).max(0) as u32
+        (-self.scale.log2() - 1e-9).ceil().max(0.0) as u32
     }
 
     pub fn size(&self) -> [u32; 2] {
         self.size
+    }
+
+    pub fn middle(&self) -> Pixel {
+        self.size.map(|side| (side / 2).into())
     }
 
     pub fn resize(&mut self, size: [u32; 2]) {
@@ -49,55 +71,49 @@ impl Camera {
         self.topology.edges() == Edges::Wrapped
     }
 
-    /// The grid's size in units: cells, or zoomed out the blocks that are pixels.
-    pub fn period(&self) -> Option<[i64; 2]> {
-        self.topology
-            .grid()
-            .map(|grid| [grid.width(), grid.height()].map(|side| side.div_ceil(1 << self.level()) as i64))
+    /// In cells.
+    pub fn grid_side(&self, axis: usize) -> Option<i128> {
+        self.topology.grid().map(|grid| [grid.width(), grid.height()][axis].into())
     }
 
-    fn pixel_shift(&self) -> i32 {
-        CLOSEST - self.zoom
+    fn fixed(&self, position: Point) -> [i128; 2] {
+        let origin = self.topology.origin();
+        [i128::from(position.x) - i128::from(origin.x), i128::from(position.y) - i128::from(origin.y)]
+            .map(|offset| offset << FRACTION)
     }
 
-    /// The viewport's corner, in pixels from the origin.
-    fn corner(&self, axis: usize) -> i128 {
-        (self.centre[axis] >> self.pixel_shift()) - i128::from(self.size[axis] / 2)
+    /// A distance on the screen, in fixed point.
+    fn fixed_length(&self, pixels: f64) -> i128 {
+        (pixels / self.scale * CELL) as i128
     }
 
-    /// How many pixels of the first unit are cut off.
-    pub fn cut_off(&self) -> [i32; 2] {
-        [0, 1].map(|axis| self.corner(axis).rem_euclid(1 << self.zoom.max(0)) as i32)
+    /// How far the middle of a pixel lies from the centre, in fixed point.
+    fn offset_of(&self, pixel: i64, axis: usize) -> i128 {
+        self.fixed_length((pixel - self.middle()[axis]) as f64 + 0.5)
     }
 
-    /// The units in view, counted from the origin. On a torus they may reach past the grid.
-    pub fn units(&self) -> Rect {
-        let span = |axis: usize| {
-            let unit = |pixel: i128| (pixel >> self.zoom.max(0)) as i64;
-            unit(self.corner(axis))..unit(self.corner(axis) + i128::from(self.size[axis]) - 1) + 1
-        };
-        Rect::spanning(span(0), span(1))
+    /// The cell in the middle of a pixel, counted from the origin.
+    fn cell_along(&self, pixel: i64, axis: usize) -> i128 {
+        (self.centre[axis] + self.offset_of(pixel, axis)) >> FRACTION
     }
 
-    /// Splits a range of units along an axis at the grid's edges: the start of each part, and where
-    /// the part lies on the grid.
-    pub fn parts(&self, range: Range<i64>, axis: usize) -> Vec<(i64, Range<i64>)> {
-        let Some(period) = self.period().map(|period| period[axis]) else { return vec![(range.start, range)] };
-        let copies =
-            if self.wraps() { range.start.div_euclid(period)..(range.end - 1).div_euclid(period) + 1 } else { 0..1 };
-        let part = |copy: i64| {
-            let on_grid = (range.start - copy * period).max(0)..(range.end - copy * period).min(period);
-            (!on_grid.is_empty()).then(|| (on_grid.start + copy * period, on_grid))
-        };
-        copies.filter_map(part).collect()
+    /// The cells in view, counted from the origin. They may reach past the grid.
+    pub fn span(&self, axis: usize) -> Range<i128> {
+        self.cell_along(-1, axis)..self.cell_along(self.size[axis].into(), axis) + 1
+    }
+
+    /// The cells in view that lie in the same copy of the grid as the centre.
+    pub fn cells(&self) -> Rect {
+        let (first, last) = (self.position_at([0, 0]), self.position_at(self.size.map(|side| i64::from(side) - 1)));
+        let (view, extent) = (Rect::cell(first).union(Rect::cell(last)), self.topology.extent());
+        view.intersection(extent).unwrap_or(Rect::cell(extent.corner()))
     }
 
     /// The position under a pixel, which may lie off the grid.
     pub fn position_at(&self, pixel: Pixel) -> Point {
         let (origin, limit) = (self.topology.origin(), i128::from(Rect::PLANE.right - 1));
         let along = |axis: usize, origin: i64| {
-            let offset = (self.corner(axis) + i128::from(pixel[axis])) << self.pixel_shift() >> CLOSEST;
-            (offset + i128::from(origin)).clamp(-limit, limit) as i64
+            (self.cell_along(pixel[axis], axis) + i128::from(origin)).clamp(-limit, limit) as i64
         };
         Point::new(along(0, origin.x), along(1, origin.y))
     }
@@ -109,61 +125,112 @@ impl Camera {
             .and_then(|position| self.topology.resolve(position))
     }
 
+    /// Where a cell starts, counted from the origin, in pixels. Blocks of a whole number of pixels are
+    /// aligned with them, so that they are sharp.
+    pub fn edge(&self, cell: i128, axis: usize) -> f64 {
+        let exact = ((cell << FRACTION) - self.centre[axis]) as f64 / CELL * self.scale + self.middle()[axis] as f64;
+        let is_whole = (self.scale * f64::from(self.level()).exp2()).fract() == 0.0;
+        if is_whole { (exact - 0.5).ceil() } else { exact }
+    }
+
     /// Where a position's top-left corner is drawn, at most a long way out of view.
-    pub fn pixel_of(&self, position: Point) -> Pixel {
-        let fine = self.fine(position);
-        [0, 1].map(|axis| ((fine[axis] >> self.pixel_shift()) - self.corner(axis)).clamp(-1 << 20, 1 << 20) as i64)
+    pub fn place_of(&self, position: Point) -> [f64; 2] {
+        let fixed = self.fixed(position);
+        [0, 1].map(|axis| self.edge(fixed[axis] >> FRACTION, axis).clamp(-1e6, 1e6))
     }
 
-    fn fine(&self, position: Point) -> [i128; 2] {
-        let origin = self.topology.origin();
-        [i128::from(position.x) - i128::from(origin.x), i128::from(position.y) - i128::from(origin.y)]
-            .map(|offset| offset << CLOSEST)
-    }
-
-    pub fn pan(&mut self, pixels: Pixel) {
-        self.move_to([0, 1].map(|axis| self.centre[axis] + (i128::from(pixels[axis]) << self.pixel_shift())));
+    pub fn pan(&mut self, pixels: [f64; 2]) {
+        self.move_to([0, 1].map(|axis| self.centre[axis] + self.fixed_length(pixels[axis])));
     }
 
     /// Keeps what is under `pixel` there.
-    pub fn zoom_by(&mut self, steps: i32, pixel: Pixel) {
-        let furthest = self.topology.grid().map_or(FURTHEST, |grid| (self.fitting_zoom(grid) - 1).min(0));
-        let (before, zoom) =
-            (self.pixel_shift(), self.zoom.saturating_add(steps).clamp(furthest.min(self.zoom), CLOSEST));
-        self.zoom = zoom;
-        let from_centre = |axis: usize| i128::from(pixel[axis]) - i128::from(self.size[axis] / 2);
-        self.move_to(
-            [0, 1].map(|axis| {
-                self.centre[axis] + (from_centre(axis) << before) - (from_centre(axis) << self.pixel_shift())
-            }),
-        );
+    pub fn zoom_to(&mut self, scale: f64, pixel: Pixel) {
+        let furthest = self.topology.grid().map_or(FURTHEST, |grid| (self.fitting_scale(grid) / 2.0).min(1.0));
+        let anchor = [0, 1].map(|axis| self.centre[axis] + self.offset_of(pixel[axis], axis));
+        self.scale = scale.clamp(furthest.min(self.scale), CLOSEST);
+        self.move_to([0, 1].map(|axis| anchor[axis] - self.offset_of(pixel[axis], axis)));
     }
 
     pub fn centre_on(&mut self, rect: Rect) {
-        let (start, end) = (self.fine(rect.corner()), self.fine(Point::new(rect.right, rect.bottom)));
+        let (start, end) = (self.fixed(rect.corner()), self.fixed(Point::new(rect.right, rect.bottom)));
         self.move_to([0, 1].map(|axis| (start[axis] + end[axis]) / 2));
     }
 
-    /// The closest zoom at which all of `rect` shows.
-    pub fn fitting_zoom(&self, rect: Rect) -> i32 {
-        let fits = |zoom: &i32| {
-            let mut sides = [rect.width(), rect.height()].into_iter().zip(self.size);
-            sides.all(|(cells, pixels)| (u128::from(cells) << CLOSEST).div_ceil(1 << (CLOSEST - zoom)) <= pixels.into())
-        };
-        (FURTHEST..=CLOSEST).rev().find(fits).unwrap_or(FURTHEST)
+    /// The scale at which `rect` fills the view.
+    pub fn fitting_scale(&self, rect: Rect) -> f64 {
+        let [across, down] = [(self.size[0], rect.width()), (self.size[1], rect.height())]
+            .map(|(pixels, cells)| f64::from(pixels) / cells as f64);
+        across.min(down).clamp(FURTHEST, CLOSEST)
     }
 
-    pub fn show(&mut self, rect: Rect, zoom: i32) {
-        self.zoom = zoom;
+    pub fn show(&mut self, rect: Rect, scale: f64) {
+        self.scale = scale;
         self.centre_on(rect);
     }
 
-    /// The centre stays on the grid, so the universe cannot be lost from view.
+    /// The centre stays on the grid, so the universe cannot be lost from view. A torus is everywhere.
     fn move_to(&mut self, centre: [i128; 2]) {
         let extent = self.topology.extent();
-        let (start, end) = (self.fine(extent.corner()), self.fine(Point::new(extent.right, extent.bottom)));
-        self.centre = [0, 1].map(|axis| {
-            if self.wraps() { centre[axis].rem_euclid(end[axis]) } else { centre[axis].clamp(start[axis], end[axis]) }
-        });
+        let (start, end) = (self.fixed(extent.corner()), self.fixed(Point::new(extent.right, extent.bottom)));
+        self.centre = if self.wraps() { centre } else { [0, 1].map(|axis| centre[axis].clamp(start[axis], end[axis])) };
+    }
+
+    /// Brings the centre back from another copy of a torus, which changes nothing in view. Returns how far it moved.
+    fn come_home(&mut self) -> [i128; 2] {
+        [0, 1].map(|axis| {
+            let Some(side) = self.grid_side(axis).filter(|_| self.wraps()) else { return 0 };
+            let before = self.centre[axis];
+            self.centre[axis] = before.rem_euclid(side << FRACTION);
+            self.centre[axis] - before
+        })
+    }
+
+    /// Goes this share of the way to `target`, and arrives once the rest could not be seen. The one point that
+    /// both show in the same place stays there, so a zoom at the pointer holds still under it all the way.
+    pub fn approach(&mut self, target: &mut Self, share: f64) {
+        let zoom = (target.scale / self.scale).ln();
+        let scale = self.scale * (zoom * share).exp();
+        let remaining = if zoom.abs() < 1e-6 {
+            1.0 - share
+        } else {
+            (scale.recip() - target.scale.recip()) / (self.scale.recip() - target.scale.recip())
+        };
+        let gap = [0, 1].map(|axis| (self.centre[axis] - target.centre[axis]) as f64 * remaining);
+        let pixels_left = gap[0].hypot(gap[1]) / CELL * scale + zoom.abs() * (1.0 - share) * f64::from(self.size[0]);
+        if pixels_left < 0.5 {
+            *self = *target;
+        } else {
+            self.scale = scale;
+            self.centre = [0, 1].map(|axis| target.centre[axis] + gap[axis] as i128);
+        }
+        let moved = self.come_home();
+        target.centre = [0, 1].map(|axis| target.centre[axis] + moved[axis]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_eased_zoom_holds_the_cell_under_the_pointer() {
+        for topology in [Topology::UNBOUNDED, Topology::torus(50, 30).unwrap()] {
+            let (mut shown, pointer) = (Camera::new(topology, [1000, 700]), [902, 45]);
+            let under_pointer = |camera: &Camera| camera.cell_at(camera.position_at(pointer));
+            let (mut target, expected, mut scales) = (shown, under_pointer(&shown), vec![]);
+            target.zoom_to(37.3, pointer);
+            while shown != target {
+                shown.approach(&mut target, 0.2);
+                assert_eq!(under_pointer(&shown), expected);
+                scales.push(shown.scale);
+            }
+            assert!(scales.is_sorted() && (20..60).contains(&scales.len()) && shown.scale == 37.3, "{scales:?}");
+        }
+    }
+
+    #[test]
+    fn a_block_is_one_to_two_pixels() {
+        let level = |scale| Camera::placed(Topology::UNBOUNDED, [9, 9], Point::new(0, 0), [0.0; 2], scale).level();
+        assert_eq!([64.0, 1.0, 0.99, 0.5, 0.49, 1.0 / 1024.0].map(level), [0, 0, 1, 1, 2, 10]);
     }
 }

@@ -1,169 +1,55 @@
 //! The render pass that draws the universe.
 
-use std::ops::Range;
-
-use bytemuck::{Pod, Zeroable};
+use std::sync::{Arc, Weak};
 
 use super::{
-    Camera, Image, Palette,
-    palette::{DIED, FULL, FULLY_BORN, OUTSIDE, packed},
-    upload::Upload,
+    Camera, Layers, Picture, Pixels, Style,
+    device_map::colour_texture,
+    layers::fills,
+    quads::{Quad, Quads},
 };
-use crate::{
-    Result,
-    engine::LentBand,
-    gpu::{Gpu, UINT_TEXTURE, wgsl},
-};
-
-/// Grid lines show from 8 pixels a cell.
-const GRID_LINE_ZOOM: i32 = 3;
-
-/// How often a small torus is repeated on each side of itself.
-const MOST_REPEATS: i64 = 8;
-
-/// A live cell under the line along an edge still shows through.
-const EDGE_OPACITY: u8 = 190;
-
-pub enum SceneCells<'a> {
-    /// The textures themselves, for a pixel or more to a cell.
-    Textures(Vec<LentBand<'a>>),
-    /// One pixel for each of the camera's units.
-    Image(&'a Image),
-}
+use crate::{Result, gpu::Gpu};
 
 pub struct Scene<'a> {
-    pub source: SceneCells<'a>,
-    pub camera: Camera,
-    pub palette: &'a Palette,
+    pub layers: &'a Layers,
+    pub camera: &'a Camera,
+    pub style: Style,
     pub has_grid_lines: bool,
-    pub shows_changes: bool,
-}
-
-/// The twin of `Quad` in `shaders/draw.wgsl`.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
-struct Quad {
-    /// Left, top, right and bottom, from -1 to 1 across the viewport.
-    corners: [f32; 4],
-    /// The pixel at which the unit `first` of the texture starts.
-    start: [i32; 2],
-    first: [i32; 2],
-    zoom: u32,
-    folds: u32,
-    fold_shift: u32,
-    /// Three quarters of the colour that a repeat fades to, or 0.
-    backdrop: u32,
-    /// Dead, live, died and born; or the one colour.
-    colours: [u32; 4],
-}
-
-/// A stretch of one axis that shows one copy of the grid.
-#[derive(Clone)]
-struct Stretch {
-    /// Counted from the first unit in view.
-    shown: Range<i64>,
-    on_grid: Range<i64>,
-    is_repeat: bool,
-}
-
-impl Scene<'_> {
-    fn stretches(&self, axis: usize) -> Vec<Stretch> {
-        let (camera, units) = (&self.camera, self.camera.units());
-        let (range, period) =
-            ([units.columns(), units.rows()][axis].clone(), camera.period().map(|period| period[axis]));
-        let stretch = |(start, on_grid): (i64, Range<i64>)| {
-            let copy = period.map_or(0, |period| start.div_euclid(period));
-            let is_repeat = copy != 0 && Some(range.end - range.start) > period;
-            let shown = start - range.start..start - range.start + (on_grid.end - on_grid.start);
-            (copy.abs() <= MOST_REPEATS).then_some(Stretch { shown, on_grid, is_repeat })
-        };
-        camera.parts(range.clone(), axis).into_iter().filter_map(stretch).collect()
-    }
-
-    /// Where units start and end, in pixels of the viewport.
-    fn pixels(&self, axis: usize, units: &Range<i64>) -> Range<i64> {
-        let pixel = |unit: i64| (unit << self.camera.zoom().max(0)) - i64::from(self.camera.cut_off()[axis]);
-        pixel(units.start)..pixel(units.end)
-    }
-
-    fn solid(&self, [x, y]: [Range<i64>; 2], colour: u32) -> Quad {
-        let along = |pixel: i64, axis: usize| 2.0 * pixel as f32 / self.camera.size()[axis] as f32 - 1.0;
-        Quad {
-            corners: [along(x.start, 0), -along(y.start, 1), along(x.end, 0), -along(y.end, 1)],
-            colours: [colour; 4],
-            ..Quad::default()
-        }
-    }
-
-    fn cells(&self, across: &Stretch, down: &Stretch, first: [i64; 2], corner: [u32; 2]) -> Quad {
-        let pixels = [self.pixels(0, &across.shown), self.pixels(1, &down.shown)];
-        let colour = |index: u8| packed(self.palette.colours[usize::from(index)], 255);
-        Quad {
-            start: [0, 1].map(|axis| pixels[axis].start as i32 + corner[axis] as i32),
-            first: first.map(|unit| unit as i32),
-            zoom: self.camera.zoom().max(0) as u32,
-            backdrop: if across.is_repeat || down.is_repeat { 3 * (colour(OUTSIDE) >> 2 & 0x3f3f_3f3f) } else { 0 },
-            colours: [0, FULL, DIED, FULLY_BORN].map(colour),
-            ..self.solid(pixels, 0)
-        }
-    }
-
-    /// The grid lines, and the lines along the grid's edges.
-    fn lines(&self, stretches: &[Vec<Stretch>; 2]) -> Vec<Quad> {
-        let mut lines = Vec::new();
-        let line = |axis: usize, at: i64, colour: u32| {
-            let others = &stretches[1 - axis];
-            let length = self.pixels(1 - axis, &(others.first()?.shown.start..others.last()?.shown.end));
-            Some(self.solid(if axis == 0 { [at..at + 1, length] } else { [length, at..at + 1] }, colour))
-        };
-        let all = || (0..2).flat_map(|axis| stretches[axis].iter().map(move |stretch| (axis, stretch)));
-        for (axis, stretch) in all().filter(|_| self.has_grid_lines && self.camera.zoom() >= GRID_LINE_ZOOM) {
-            let starts = self.pixels(axis, &stretch.shown).step_by(1 << self.camera.zoom());
-            lines.extend(starts.filter_map(|at| line(axis, at, packed(self.palette.grid_line, 255))));
-        }
-        for (axis, stretch, period) in
-            all().filter_map(|(axis, stretch)| Some((axis, stretch, self.camera.period()?[axis])))
-        {
-            let (pixels, wraps) = (self.pixels(axis, &stretch.shown), self.camera.wraps());
-            let ends = [
-                (stretch.on_grid.start == 0, pixels.start - i64::from(!wraps)),
-                (stretch.on_grid.end == period && !wraps, pixels.end),
-            ];
-            lines.extend(
-                ends.into_iter()
-                    .filter(|&(is_edge, _)| is_edge)
-                    .filter_map(|(_, at)| line(axis, at, packed(self.palette.edge, EDGE_OPACITY))),
-            );
-        }
-        lines
-    }
+    /// The pixel of the target at which the viewport starts.
+    pub corner: [u32; 2],
 }
 
 pub struct Painter {
-    /// Without changes, and with them.
-    from_cells: [wgpu::RenderPipeline; 2],
-    from_image: wgpu::RenderPipeline,
+    opaque: wgpu::RenderPipeline,
+    fading: wgpu::RenderPipeline,
     solid: wgpu::RenderPipeline,
     layout: wgpu::BindGroupLayout,
-    image: Upload,
+    sampler: wgpu::Sampler,
+    /// Bound where no picture is drawn.
+    blank: wgpu::Texture,
+    /// Copies of the pictures that came from the host. One whose picture is gone serves the next.
+    uploads: Vec<(Weak<Picture>, wgpu::Texture)>,
 }
 
 impl Painter {
     /// Colours are written as they are, so `format` should not be an sRGB one.
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<Self> {
-        let layout = gpu.layout(wgpu::ShaderStages::FRAGMENT, &[UINT_TEXTURE; 2]);
-        let attributes = wgpu::vertex_attr_array![0 => Float32x4, 1 => Sint32x4, 2 => Uint32x4, 3 => Uint32x4];
+        let picture = wgpu::BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: true },
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
+        let sampler = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+        let layout = gpu.layout(wgpu::ShaderStages::FRAGMENT, &[picture, sampler]);
+        let attributes = wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Unorm8x4];
         let quads = [Some(wgpu::VertexBufferLayout {
             array_stride: size_of::<Quad>() as u64,
             step_mode: wgpu::VertexStepMode::Instance,
             attributes: &attributes,
         })];
-        let pipeline = |entry: &str, shows_changes: bool, blend: Option<wgpu::BlendState>| {
+        let pipeline = |entry: &str, blend: Option<wgpu::BlendState>| {
             gpu.allocate("the draw pass", |device| {
-                let source = wgsl::Source::default()
-                    .flag("SHOWS_CHANGES", shows_changes)
-                    .code(include_str!("../../shaders/draw.wgsl"));
-                let module = &gpu.shader("draw", &source.finish());
+                let module = &gpu.shader("draw", include_str!("../../shaders/draw.wgsl"));
                 let layout = wgpu::PipelineLayoutDescriptor {
                     label: None,
                     bind_group_layouts: &[Some(&layout)],
@@ -196,75 +82,75 @@ impl Painter {
                 })
             })
         };
+        let bilinear = wgpu::SamplerDescriptor {
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            ..Default::default()
+        };
         Ok(Self {
-            from_cells: [pipeline("from_cells", false, None)?, pipeline("from_cells", true, None)?],
-            from_image: pipeline("from_image", false, None)?,
-            solid: pipeline("solid", false, Some(wgpu::BlendState::ALPHA_BLENDING))?,
-            image: Upload::new(gpu, [1, 1])?,
+            opaque: pipeline("from_picture", None)?,
+            fading: pipeline("from_picture", Some(wgpu::BlendState::ALPHA_BLENDING))?,
+            solid: pipeline("solid", Some(wgpu::BlendState::ALPHA_BLENDING))?,
+            sampler: gpu.device.create_sampler(&bilinear),
+            blank: colour_texture(gpu, [1, 1])?,
+            uploads: Vec::new(),
             layout,
         })
     }
 
-    /// Draws with the viewport's top-left corner at this pixel of the target.
-    pub fn draw(&mut self, gpu: &Gpu, pass: &mut wgpu::RenderPass, scene: &Scene, corner: [u32; 2]) -> Result<()> {
-        if let SceneCells::Image(image) = scene.source {
-            self.image.fill(gpu, image, scene.palette)?;
+    fn texture_of(&mut self, gpu: &Gpu, picture: &Arc<Picture>) -> Result<wgpu::Texture> {
+        let colours = match &picture.pixels {
+            Pixels::Device(texture) => return Ok(wgpu::Texture::clone(texture)),
+            Pixels::Host(colours) => colours,
+        };
+        if let Some((_, texture)) = self.uploads.iter().find(|(known, _)| known.as_ptr() == Arc::as_ptr(picture)) {
+            return Ok(texture.clone());
         }
-        let (size, units, stretches) =
-            (scene.camera.size(), scene.camera.units(), [scene.stretches(0), scene.stretches(1)]);
+        let size = picture.area.size.map(|side| side as u32);
+        let unused: Vec<_> = self.uploads.extract_if(.., |(known, _)| known.strong_count() == 0).collect();
+        let fitting = unused.into_iter().find(|(_, texture)| [texture.width(), texture.height()] == size);
+        let texture = fitting.map_or_else(|| colour_texture(gpu, size), |(_, texture)| Ok(texture))?;
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * size[0]), rows_per_image: None };
+        gpu.queue.write_texture(texture.as_image_copy(), bytemuck::cast_slice(colours), layout, texture.size());
+        self.uploads.push((Arc::downgrade(picture), texture.clone()));
+        Ok(texture)
+    }
+
+    fn draw_quads(
+        &self,
+        gpu: &Gpu,
+        pass: &mut wgpu::RenderPass,
+        pipeline: &wgpu::RenderPipeline,
+        texture: &wgpu::Texture,
+        quads: &[Quad],
+    ) -> Result<()> {
+        if quads.is_empty() {
+            return Ok(());
+        }
+        let buffer = gpu.buffer("the view", size_of_val(quads) as u64, wgpu::BufferUsages::VERTEX)?;
+        gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(quads));
+        let view = texture.create_view(&Default::default());
+        let resources = [wgpu::BindingResource::TextureView(&view), wgpu::BindingResource::Sampler(&self.sampler)];
+        pass.set_pipeline(pipeline);
+        pass.set_vertex_buffer(0, buffer.slice(..));
+        pass.set_bind_group(0, &gpu.bind(&self.layout, resources), &[]);
+        pass.draw(0..4, 0..quads.len() as u32);
+        gpu.check()
+    }
+
+    pub fn draw(&mut self, gpu: &Gpu, pass: &mut wgpu::RenderPass, scene: &Scene) -> Result<()> {
+        let Scene { camera, corner, .. } = *scene;
+        let (size, layers) = (camera.size(), scene.layers.visible(camera));
         pass.set_viewport(corner[0] as f32, corner[1] as f32, size[0] as f32, size[1] as f32, 0.0, 1.0);
         pass.set_scissor_rect(corner[0], corner[1], size[0], size[1]);
-        let mut draw = |pipeline: &wgpu::RenderPipeline, textures: [&wgpu::Texture; 2], quads: &[Quad]| {
-            let buffer =
-                gpu.buffer("the view", size_of_val(quads).max(size_of::<Quad>()) as u64, wgpu::BufferUsages::VERTEX)?;
-            gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(quads));
-            let views = textures.map(|texture| texture.create_view(&Default::default()));
-            pass.set_pipeline(pipeline);
-            pass.set_vertex_buffer(0, buffer.slice(..));
-            pass.set_bind_group(
-                0,
-                &gpu.bind(&self.layout, views.each_ref().map(wgpu::BindingResource::TextureView)),
-                &[],
-            );
-            pass.draw(0..4, 0..quads.len() as u32);
-            gpu.check()
-        };
-        let covered = |axis: usize| {
-            stretches[axis].iter().map(|stretch| stretch.shown.end.abs_diff(stretch.shown.start)).sum::<u64>()
-        };
-        if [covered(0), covered(1)] != [units.width(), units.height()] {
-            let outside = packed(scene.palette.colours[usize::from(OUTSIDE)], 255);
-            draw(&self.solid, [&self.image.texture; 2], &[scene.solid(size.map(|side| 0..side.into()), outside)])?;
+        let quads = Quads { camera, colours: scene.style.surroundings() };
+        let is_filled = layers.iter().any(|&(picture, opacity)| opacity == 1.0 && fills(picture, camera));
+        self.draw_quads(gpu, pass, &self.solid, &self.blank, &quads.background(is_filled))?;
+        for (picture, opacity) in layers {
+            let texture = self.texture_of(gpu, picture)?;
+            let pipeline = if opacity < 1.0 { &self.fading } else { &self.opaque };
+            self.draw_quads(gpu, pass, pipeline, &texture, &quads.picture(picture, opacity))?;
         }
-        for down in &stretches[1] {
-            let SceneCells::Textures(bands) = &scene.source else {
-                let quad = |across: &Stretch| scene.cells(across, down, [across.shown.start, down.shown.start], corner);
-                draw(&self.from_image, [&self.image.texture; 2], &stretches[0].iter().map(quad).collect::<Vec<_>>())?;
-                continue;
-            };
-            for band in bands {
-                let rows = down.on_grid.start.max(band.rows.start.into())..down.on_grid.end.min(band.rows.end.into());
-                if rows.is_empty() {
-                    continue;
-                }
-                let (shift, first_row) = (
-                    down.shown.start - down.on_grid.start,
-                    rows.start - i64::from(band.rows.start) + i64::from(band.halo),
-                );
-                let part = Stretch { shown: rows.start + shift..rows.end + shift, on_grid: rows, ..*down };
-                let quad = |across: &Stretch| Quad {
-                    folds: band.folds,
-                    fold_shift: band.fold_shift,
-                    ..scene.cells(across, &part, [across.on_grid.start, first_row], corner)
-                };
-                let textures = [band.current, band.previous];
-                draw(
-                    &self.from_cells[usize::from(scene.shows_changes)],
-                    textures,
-                    &stretches[0].iter().map(quad).collect::<Vec<_>>(),
-                )?;
-            }
-        }
-        draw(&self.solid, [&self.image.texture; 2], &scene.lines(&stretches))
+        self.draw_quads(gpu, pass, &self.solid, &self.blank, &quads.lines(scene.has_grid_lines))
     }
 }

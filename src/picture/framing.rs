@@ -68,6 +68,6 @@ impl Framing {
                 }
             }
         }
-        Ok(Image::shaded(width, &counts, None, (self.block as f32).powi(2)).enlarged(self.zoom as usize))
+        Ok(Image::shaded(width, &counts, (self.block as f32).powi(2)).enlarged(self.zoom as usize))
     }
 }

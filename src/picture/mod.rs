@@ -1,26 +1,38 @@
 //! Turns cells into pixels: for the window, the terminal and files.
+//!
+//! An [`Observer`] counts the blocks of an [`Area`], keeps their heat, and colours them into a [`Picture`].
+//! A [`Camera`] then places pictures in a view, which a [`Painter`] draws on a device or a [`Frame`] on the host.
 
+mod area;
 mod camera;
+mod compose;
+mod contrast;
+mod device_map;
 mod draw;
 mod files;
 mod film;
 mod framing;
-mod overview;
+mod heat;
+mod host_map;
+mod layers;
+mod observer;
 mod palette;
+mod quads;
 mod renderer;
+mod shades;
 mod shots;
-mod survey;
-mod upload;
+mod theme;
 
+pub use area::Area;
 pub use camera::{Camera, Pixel};
-pub use draw::{Painter, Scene, SceneCells};
+pub use compose::Frame;
+pub use draw::{Painter, Scene};
 pub use files::{Animation, write_png};
 pub use film::{Delays, Film, FilmKind, check_frame_size, write_frame_png};
 pub use framing::Framing;
-pub use overview::{Counting, Overview};
-#[cfg(feature = "internals")]
-pub use palette::FULL;
-pub use palette::{Colouring, Image, Palette, Theme};
-pub use renderer::{Frame, Renderer, Shot};
+pub use layers::Layers;
+pub use observer::{Look, Observer, Picture, Pixels, Subject};
+pub use palette::{Image, Palette};
+pub use renderer::{Renderer, Shot};
 pub use shots::{Aim, CameraPath, Key, check_scale};
-pub use survey::Survey;
+pub use theme::{Colour, Colouring, Style, Theme, blend, unpacked};

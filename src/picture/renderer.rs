@@ -1,13 +1,9 @@
-//! Draws frames for files, in plain colours.
+//! Draws the frames of a file, with no adapter unless the engine has one.
 
-use super::{Colouring, Image, Palette, Theme};
-use crate::{Point, Rect, Result, Simulation, cells::Raster};
+use std::sync::Arc;
 
-pub struct Frame {
-    pub width: usize,
-    pub height: usize,
-    pub pixels: Vec<[u8; 3]>,
-}
+use super::{Area, Camera, Colouring, Frame, Layers, Look, Observer, Style, Subject, Theme};
+use crate::{Point, Rect, Result, Simulation};
 
 /// The frame's centre is `offset` cells right of and below the top-left corner of `cell`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,34 +26,24 @@ impl Shot {
 }
 
 pub struct Renderer {
-    palette: Palette,
+    style: Style,
     size: [u32; 2],
+    observer: Observer,
+    layers: Layers,
 }
 
 impl Renderer {
     pub fn new(colouring: Colouring, theme: Theme, size: [u32; 2]) -> Self {
-        Self { palette: Palette::new(theme, colouring), size }
+        Self { style: Style { colouring, theme }, size, observer: Observer::default(), layers: Layers::default() }
     }
 
-    pub fn frame(&mut self, simulation: &Simulation, shot: Shot, _seconds_since_last: f64) -> Result<Frame> {
-        let (origin, level) = (simulation.topology().origin(), (-shot.scale.log2()).ceil().clamp(0.0, 60.0) as u32);
-        let blocks_along = |axis: usize, centre: i64| -> Vec<i64> {
-            let block = |pixel: u32| {
-                let cells = (f64::from(pixel) + 0.5 - f64::from(self.size[axis]) / 2.0) / shot.scale;
-                ((i128::from(centre) + (cells + shot.offset[axis]).floor() as i128) >> level) as i64
-            };
-            (0..self.size[axis]).map(block).collect()
-        };
-        let (columns, rows) = (blocks_along(0, shot.cell.x - origin.x), blocks_along(1, shot.cell.y - origin.y));
-        let blocks = Rect::spanning(columns[0]..columns[columns.len() - 1] + 1, rows[0]..rows[rows.len() - 1] + 1);
-        let mut raster = Raster::new(origin, level, blocks, false);
-        simulation.count_into(&mut raster)?;
-        let image = Image::of(&raster);
-        let mut pixels = Vec::with_capacity(columns.len() * rows.len());
-        for y in &rows {
-            let row = &image.pixels[(y - blocks.top) as usize * image.width..];
-            pixels.extend(columns.iter().map(|x| self.palette.colours[usize::from(row[(x - blocks.left) as usize])]));
-        }
-        Ok(Frame { width: columns.len(), height: rows.len(), pixels })
+    pub fn frame(&mut self, simulation: &Simulation, shot: Shot, seconds_since_last: f64) -> Result<Frame> {
+        let camera = Camera::placed(simulation.topology(), self.size, shot.cell, shot.offset, shot.scale);
+        let Some(area) = Area::around(&camera) else { return Ok(Frame::of(&Layers::default(), &camera, self.style)) };
+        self.observer.look(Subject::Simulation(simulation), Look::at(simulation, area, self.style.colouring))?;
+        self.observer.adjust(seconds_since_last);
+        self.observer.picture(self.style.theme, true)?.into_iter().for_each(|it| self.layers.show(Arc::new(it)));
+        self.layers.fade(seconds_since_last);
+        Ok(Frame::of(&self.layers, &camera, self.style))
     }
 }

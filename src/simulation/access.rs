@@ -1,18 +1,21 @@
 //! What the rest of the crate may ask of a simulation, beyond its public methods.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
-use super::{Backend, Settings, Simulation, Stats};
+use super::{Backend, Settings, Simulation, Stats, wait_for};
 use crate::{
     Census, Error, Rect, Result,
     cells::{Bitmap, Cells, Raster, Soup, Tiles, occupied_strips},
-    engine::{LentBand, Snapshot, Stepper, gpu::Shape},
+    engine::{DeviceCounts, Snapshot, Stepper, gpu::Shape},
     format::{Document, Header},
     gpu::Queue,
 };
 
 /// Writing this many cells costs less than finding where a large universe is occupied.
 const SMALL_REGION: u128 = 64 * 64;
+
+/// A census of this many cells takes a few milliseconds.
+const QUICK_CENSUS: u128 = 1 << 22;
 
 impl Cells for Simulation {
     fn occupied(&self) -> Vec<Rect> {
@@ -80,10 +83,9 @@ impl Simulation {
         &self.backend.seams
     }
 
-    /// For tests, which make it lose submissions.
-    #[cfg_attr(not(feature = "internals"), allow(unused, reason = "only tests need it"))]
-    pub(crate) fn queue(&self) -> Option<&Queue> {
-        self.backend.queue.as_deref()
+    /// Where the engine sends its work, if it has a device.
+    pub(crate) fn queue(&self) -> Option<&Arc<Queue>> {
+        self.backend.queue.as_ref()
     }
 
     /// Puts another stepper around the engine, as tests do to make it err.
@@ -110,14 +112,28 @@ impl Simulation {
         self.occupied().iter().filter_map(|part| part.intersection(region)).map(|part| part.area().max(4096)).sum()
     }
 
+    /// Whether the engine knows what the last pass changed, which it does not after an edit.
+    pub(crate) fn was_stepped(&self) -> bool {
+        self.was_stepped
+    }
+
+    /// Holds the live cells: exactly if they are near one another, and otherwise to within a tile.
+    pub(crate) fn rough_bounds(&self) -> Result<Option<Rect>> {
+        match self.occupied().into_iter().reduce(|a, b| a.union(b)) {
+            Some(rough) if rough.area() <= QUICK_CENSUS => Ok(Census::of_region(self, rough)?.bounds),
+            rough => Ok(rough),
+        }
+    }
+
     /// Adds the cells to the counts of the blocks that the raster covers.
     pub(crate) fn count_into(&self, raster: &mut Raster) -> Result<()> {
         self.backend.ask(|engine| engine.count_into(raster))
     }
 
-    /// The textures that hold the cells, if the engine has any.
-    pub(crate) fn textures(&self) -> Option<Vec<LentBand<'_>>> {
-        self.backend.stepper.textures()
+    /// The same counts, left on the engine's device if it has one.
+    pub(crate) fn count_on_device(&self, level: u32, blocks: Rect, with_changes: bool) -> Option<Result<DeviceCounts>> {
+        let answer = self.backend.stepper.count_on_device(level, blocks, with_changes)?;
+        Some(wait_for(self.backend.queue.as_deref(), answer))
     }
 
     /// A hash of the cells that is quick to take, and means something only on this kind of engine.
@@ -149,6 +165,7 @@ impl Simulation {
     /// Goes back, or forward, to a snapshot.
     pub(crate) fn restore(&mut self, snapshot: &Snapshot, generation: u64) -> Result<()> {
         self.is_fresh_soup = false;
+        self.was_stepped = false;
         if snapshot.layout == self.backend.stepper.layout() {
             self.backend.edit(|engine| engine.restore(snapshot))?;
         } else {
@@ -160,9 +177,25 @@ impl Simulation {
         Ok(())
     }
 
+    /// An empty simulation takes the cells, the generation and the comments of another on the same grid.
+    pub(crate) fn with_cells_of(mut self, other: &Self) -> Result<Self> {
+        self.header = Header { rule: self.header.rule, ..other.header.clone() };
+        self.restore(&other.snapshot()?, other.generation())?;
+        Ok(self)
+    }
+
+    /// Goes on with the engine of an empty simulation that has the same rule and grid. After an error this one
+    /// is as it was.
+    pub(crate) fn move_to(&mut self, empty: Self) -> Result<()> {
+        let moved = empty.with_cells_of(self)?;
+        *self = Self { soup: self.soup, stepping_time: self.stepping_time, earlier_stats: self.stats(), ..moved };
+        Ok(())
+    }
+
     /// Replaces the whole of a bounded grid.
     pub(crate) fn fill(&mut self, soup: Soup) -> Result<()> {
         self.is_fresh_soup = self.soup == Some(soup);
+        self.was_stepped = false;
         let grid = self.topology().extent();
         self.backend.edit(|engine| engine.fill(grid, soup))
     }
@@ -197,6 +230,7 @@ impl Simulation {
     /// Replaces a rectangle that lies on the grid.
     pub(super) fn write(&mut self, bitmap: &Bitmap) -> Result<()> {
         self.is_fresh_soup = false;
+        self.was_stepped = false;
         self.backend.edit(|engine| engine.write(bitmap))
     }
 }

@@ -47,6 +47,8 @@ pub struct Simulation {
     soup: Option<Soup>,
     /// The cells are still those of that soup.
     is_fresh_soup: bool,
+    /// The cells were last changed by a step, so the engine knows what that changed.
+    was_stepped: bool,
     /// The wall time of the stepping alone.
     stepping_time: Duration,
     /// Of the engines that this one replaced, after faults.

@@ -35,6 +35,7 @@ impl<'a> Run<'a> {
         let progress = backend.stepper.poll()?;
         self.status = progress.status;
         self.last_polled = Instant::now();
+        self.simulation.was_stepped |= progress.generation > self.simulation.generation();
         self.simulation.header.generation = progress.generation;
         self.simulation.stepping_time += meanwhile + (self.last_polled - started);
         Ok(progress)
@@ -82,13 +83,5 @@ impl Simulation {
             }
         }
         Ok(self.generation() == to)
-    }
-
-    /// Does some tens of milliseconds of the work of advancing by `limit`, and returns the generations finished.
-    pub(crate) fn advance_some(&mut self, limit: u64) -> Result<u64> {
-        let start = self.generation();
-        let mut is_first = true;
-        self.advance_while(limit, |_| std::mem::take(&mut is_first))?;
-        Ok(self.generation() - start)
     }
 }

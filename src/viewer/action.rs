@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::Form;
+use super::{Form, Transform};
 use crate::{
-    Rect,
-    picture::{Colouring, Pixel},
+    Engine, Rect,
+    picture::{Colouring, Pixel, Theme},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,14 +13,6 @@ pub enum Tool {
     Pan,
     Draw,
     Select,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Transform {
-    FlipLeftRight,
-    FlipTopBottom,
-    Clockwise,
-    Anticlockwise,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -34,12 +26,16 @@ pub enum Action {
     Reset,
     ChangeSpeed(i32),
     Check,
+    ToggleComparing,
+    UseEngine(Engine),
 
     Resize([u32; 2]),
+    /// To a power of two, so many away.
     Zoom(i32),
     /// By eighths of the viewport.
     Scroll(i64, i64),
-    Pan(Pixel),
+    /// By pixels, at once.
+    Pan([f64; 2]),
     Fit,
     FitGrid,
     Centre,
@@ -48,7 +44,10 @@ pub enum Action {
 
     /// The pointer is here, or has left.
     Point(Option<Pixel>),
-    ZoomAtPointer(i32),
+    /// By this factor, eased.
+    ZoomAtPointer(f64),
+    /// By this factor, at once, since the fingers give the motion.
+    Pinch(f64),
     /// The main button, which does what the tool does.
     Press,
     /// Another button, which pans with any tool.
@@ -57,7 +56,7 @@ pub enum Action {
     UseTool(Tool),
 
     SelectAll,
-    /// Drops whatever is in hand: a question, the help, a floating pattern or the selection.
+    /// Drops whatever is in hand: a question, a dialog, a floating pattern, a load or the selection.
     Cancel,
     Cut,
     Copy,
@@ -77,18 +76,27 @@ pub enum Action {
     Open(PathBuf),
     OpenText(String),
     OpenBuiltin(&'static str),
+    OpenScene(&'static str),
+    /// Turns to a universe that is loaded, though the present one was edited meanwhile.
+    FinishLoading,
     Save(PathBuf),
     /// Keeps the cells, under another rule or on another grid.
     Apply(Form),
     Soup(Form),
     Screenshot,
+    ToggleRecording,
     Quit,
     /// Goes ahead with what would lose unsaved edits.
     Discard,
 
     Colour(Colouring),
     NextColouring,
+    UseTheme(Theme),
+    NextTheme,
+    /// Between light and dark.
     ToggleTheme,
+    ToggleGallery,
+    ToggleLogScale,
     ToggleGridLines,
     ToggleDrawing,
     TogglePanel,

@@ -19,7 +19,7 @@ const fn bind(keys: &'static [&'static str], action: Action, help: &'static str)
     Binding { keys, action, help }
 }
 
-pub static SECTIONS: [Section; 5] = [
+pub static SECTIONS: [Section; 6] = [
     Section {
         title: "Running",
         is_in_terminal: true,
@@ -32,6 +32,7 @@ pub static SECTIONS: [Section; 5] = [
             bind(&["-", "_"], Action::ChangeSpeed(-1), "Slower"),
             bind(&["Ctrl+R"], Action::Reset, "Reset to the start"),
             bind(&["V"], Action::Check, "Check against the CPU reference"),
+            bind(&["Shift+V"], Action::ToggleComparing, "Compare with it, side by side"),
             bind(&["D"], Action::ToggleDrawing, "Stop drawing, to step faster"),
             bind(&["H", "F1", "?"], Action::ToggleHelp, "Help"),
             bind(&["Ctrl+Q"], Action::Quit, "Quit"),
@@ -54,15 +55,24 @@ pub static SECTIONS: [Section; 5] = [
         ],
     },
     Section {
+        title: "Colours",
+        is_in_terminal: true,
+        bindings: &[
+            bind(&["C"], Action::NextColouring, "Next colour mode"),
+            bind(&["B"], Action::ToggleTheme, "Light or dark"),
+            bind(&["Shift+B"], Action::NextTheme, "Next theme"),
+        ],
+    },
+    Section {
         title: "Seeing",
         is_in_terminal: false,
         bindings: &[
+            bind(&["G"], Action::ToggleGallery, "Gallery"),
             bind(&["L"], Action::ToggleGridLines, "Grid lines"),
-            bind(&["C"], Action::NextColouring, "Next colour mode"),
-            bind(&["B"], Action::ToggleTheme, "Light or dark"),
             bind(&["P"], Action::TogglePanel, "Show or hide the panel"),
             bind(&["F11"], Action::ToggleFullScreen, "Full screen"),
             bind(&["F12"], Action::Screenshot, "Save a screenshot"),
+            bind(&["R"], Action::ToggleRecording, "Record a video, or stop"),
         ],
     },
     Section {

@@ -1,122 +1,155 @@
-//! The viewer: plain state that actions change, with time passed in. The window, its panel and the
-//! terminal view only emit actions and show the state.
+//! The viewer: plain state that actions change. The window, its panel and the terminal view only emit actions
+//! and show the state.
+//!
+//! It never touches an engine. The universe belongs to a `Runner` on another thread, which takes commands and
+//! sends back events, so nothing that an engine does can hold up a frame.
 
 mod action;
-mod clock;
-mod editing;
-mod files;
+mod events;
 mod form;
 pub mod keys;
+mod link;
+mod messages;
 pub mod panel;
-mod running;
-mod sight;
+mod recording;
+mod runner;
+mod status;
 pub mod terminal;
+mod tools;
+mod transform;
+mod view_state;
 pub mod window;
 
-use std::time::Instant;
-
-pub use action::{Action, Request, Tool, Transform};
-use clock::Clock;
-use editing::Editor;
-pub use files::name_of;
-pub use form::Form;
-use sight::Sight;
-
-use crate::{
-    Error, ErrorKind, Result, Simulation,
-    analysis::verify::Check,
-    numbers::{grouped, metric},
-    picture::Colouring,
-    simulation::{
-        Recovery,
-        timeline::{Budget, Timeline},
-    },
+use std::{
+    sync::{Arc, mpsc},
+    time::Instant,
 };
 
-/// Copying more cells than this at once would stall the window.
-const TIMELINE_BUDGET: Budget = Budget { bytes: 768 << 20, largest_copy: 1 << 28 };
+pub use action::{Action, Request, Tool};
+pub use form::Form;
+use link::ViewerEnd;
+pub use link::Wake;
+pub use messages::Message;
+use messages::{Aim, Command, Load, Status, Universe, Watch};
+use recording::Recording;
+#[cfg(feature = "internals")]
+pub use runner::Runner;
+pub use runner::{Opening, name_of};
+use tools::Editor;
+pub use transform::Transform;
+use view_state::ViewState;
 
-/// Something to tell the user, until the next one.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Message {
-    pub text: String,
-    pub is_error: bool,
-}
+use crate::{
+    Error, ErrorKind, Pattern, Result, Simulation,
+    gpu::Gpu,
+    picture::{Colouring, Style, Theme},
+};
 
 pub struct Viewer {
-    pub simulation: Simulation,
-    pub clock: Clock,
-    pub sight: Sight,
+    pub view: ViewState,
     pub editor: Editor,
-    timeline: Timeline,
-    /// A generation to reach as fast as possible, and since when.
-    seeking: Option<(u64, Option<Instant>)>,
-    /// A generation at which to pause.
-    stop: Option<u64>,
-    check: Option<Check>,
-    /// The settings in force, and why the last change to them was refused.
-    pub form: Form,
+    /// As the runner last told them. There is no universe until the first has loaded.
+    pub status: Status,
+    pub universe: Option<Universe>,
+    /// What the runner is doing, and since when.
+    busy: Option<(&'static str, Instant)>,
+    /// Why the last change to the universe's settings was refused.
     pub form_error: Option<String>,
-    pub file_name: Option<String>,
-    pub has_unsaved_edits: bool,
     /// An action that waits for leave to lose unsaved edits.
     pub question: Option<Action>,
     pub message: Option<Message>,
     pub requests: Vec<Request>,
-    /// A failure of the device, which whoever shows the viewer answers with `recover`.
-    pub fault: Option<Error>,
-    recovery: Recovery,
-    last_fault: Option<Instant>,
+    /// After a fault, whoever shows the viewer lets go of the device, and sends here one to share, or none.
+    pub device_request: Option<mpsc::Sender<Result<Option<Arc<Gpu>>>>>,
+    /// What has ended the runner, and so ends the viewer.
+    pub failure: Option<Error>,
+    /// Pictures can stay on the engine's device, since the window draws on it too.
+    pub shares_device: bool,
     /// Whether anything has changed since this was last cleared.
     pub needs_showing: bool,
+    shows_activity: bool,
+    recording: Option<Recording>,
+    has_new_pictures: bool,
+    /// As the runner knows it.
+    watch: Option<Watch>,
+    /// The numbers of the last commands that edited, and that may have changed the selection.
+    last_edit: u64,
+    last_selection: u64,
+    link: ViewerEnd,
 }
 
 impl Viewer {
-    /// Starts running, and pauses at `stop`.
-    pub fn new(simulation: Simulation, stop: Option<u64>) -> Result<Self> {
-        Ok(Self {
-            timeline: Timeline::starting_at(&simulation, TIMELINE_BUDGET)?,
-            sight: Sight::new(simulation.topology()),
-            form: Form::describing(&simulation, "0.5", "1"),
-            simulation,
-            clock: Clock::new(),
+    fn new(style: Style, link: ViewerEnd) -> Self {
+        Self {
+            view: ViewState::new(style),
             editor: Editor::new(),
-            seeking: None,
-            stop,
-            check: None,
+            status: Status { loading: Some("Loading".into()), ..Status::default() },
+            universe: None,
+            busy: None,
             form_error: None,
-            file_name: None,
-            has_unsaved_edits: false,
             question: None,
             message: None,
             requests: Vec::new(),
-            fault: None,
-            recovery: Recovery::default(),
-            last_fault: None,
+            device_request: None,
+            failure: None,
+            shares_device: false,
             needs_showing: true,
-        })
+            shows_activity: false,
+            recording: None,
+            has_new_pictures: false,
+            watch: None,
+            last_edit: 0,
+            last_selection: 0,
+            link,
+        }
+    }
+
+    /// Starts the runner's thread, which first has to `load` the universe.
+    pub fn start(
+        style: Style,
+        wake: Wake,
+        load: impl FnOnce() -> Result<(Simulation, Opening)> + Send + 'static,
+    ) -> Self {
+        let (mut own_end, runner_end) = link::pair(wake);
+        own_end.thread = Some(std::thread::spawn(move || runner::run(runner_end, load)));
+        Self::new(style, own_end)
+    }
+
+    /// For tests, which give the runner its turns themselves.
+    #[cfg(feature = "internals")]
+    pub fn with_runner(style: Style, simulation: Simulation, opening: Opening) -> Result<(Self, Runner)> {
+        let (own_end, runner_end) = link::pair(Arc::new(|| {}));
+        let timeline = runner::timeline_of(&simulation)?;
+        Ok((Self::new(style, own_end), Runner::new(runner_end, simulation, timeline, opening)))
     }
 
     /// A failure becomes the message, and leaves the universe as it was.
     pub fn act(&mut self, action: Action) {
-        self.needs_showing = true;
+        let is_carrying = self.editor.is_dragging() || self.editor.floating.is_some();
+        self.needs_showing |= is_carrying || !matches!(action, Action::Point(_));
         // Applying keeps today's cells, but not the edits of other generations.
-        let spans_generations =
-            self.simulation.generation() > self.timeline.start() || self.timeline.next_edit().is_some();
-        let loses_timeline = matches!(action, Action::Apply(_)) && spans_generations;
-        if (action.loses_edits() || loses_timeline) && self.has_unsaved_edits {
+        let loses_timeline = matches!(action, Action::Apply(_)) && self.status.spans_generations;
+        if (action.loses_edits() || loses_timeline) && self.has_unsaved_edits() {
             self.question = Some(action);
         } else if let Err(error) = self.perform(action) {
             self.report(error);
         }
     }
 
-    pub fn can_undo(&self) -> bool {
-        self.timeline.can_undo()
+    /// Counting those that the runner has yet to make.
+    pub fn has_unsaved_edits(&self) -> bool {
+        self.status.has_unsaved_edits || self.status.commands < self.last_edit
     }
 
-    pub fn can_redo(&self) -> bool {
-        self.timeline.can_redo()
+    fn send(&mut self, command: Command) {
+        let number = self.link.sent + 1;
+        if command.is_edit() {
+            self.last_edit = number;
+        }
+        if matches!(command, Command::Select(_) | Command::SelectAll) {
+            self.last_selection = number;
+        }
+        self.link.send(command);
     }
 
     fn say(&mut self, text: impl Into<String>) {
@@ -127,141 +160,121 @@ impl Viewer {
         self.needs_showing = true;
         self.message = Some(Message { text: error.to_string(), is_error: true });
         if error.kind() == ErrorKind::Device {
-            self.fault = Some(error);
+            self.send(Command::Fault(error));
         }
     }
 
     fn perform(&mut self, action: Action) -> Result<()> {
-        let sight = &mut self.sight;
+        let view = &mut self.view;
         match action {
-            Action::ToggleRunning => self.toggle_running(),
-            Action::Step => self.step_by(1)?,
-            Action::Stride => self.step_by(self.clock.speed().unwrap_or(100_000))?,
-            Action::StepBack => self.go_to(self.destination().saturating_sub(1))?,
-            Action::GoTo(generation) => self.go_to(generation)?,
-            Action::Reset => self.go_to(self.timeline.start())?,
-            Action::ChangeSpeed(steps) => self.clock.change_speed(steps),
-            Action::Check => self.begin_check()?,
-
-            Action::Resize(size) => sight.resize(size, &self.simulation)?,
-            Action::Zoom(steps) => sight.zoom(steps, None),
-            Action::ZoomAtPointer(steps) => sight.zoom(steps, self.editor.pointer),
-            Action::Scroll(right, down) => sight.scroll(right, down),
-            Action::Pan(pixels) => sight.steer().pan(pixels),
-            Action::Fit => sight.fit(sight.live_cells(&self.simulation)?),
-            Action::FitGrid => {
-                sight.fit(self.simulation.topology().grid().map_or_else(|| sight.live_cells(&self.simulation), Ok)?)
+            Action::ToggleRunning => self.send(Command::ToggleRunning),
+            Action::Step => self.send(Command::Step),
+            Action::Stride => self.send(Command::Stride),
+            Action::StepBack => self.send(Command::StepBack),
+            Action::GoTo(generation) => self.send(Command::GoTo(generation)),
+            Action::Reset => self.send(Command::Reset),
+            Action::ChangeSpeed(steps) => self.send(Command::ChangeSpeed(steps)),
+            Action::Check => self.send(Command::Check),
+            Action::ToggleComparing => {
+                let is_comparing = view.toggle_comparing();
+                self.send(Command::Compare(is_comparing));
             }
-            Action::Centre => sight.camera.centre_on(sight.live_cells(&self.simulation)?),
-            Action::CentreOn(rect) => sight.steer().centre_on(rect),
-            Action::ToggleFollowing => sight.toggle_following(&self.simulation)?,
+            Action::UseEngine(engine) => self.send(Command::Load(Load::Engine(engine))),
 
-            Action::Point(pixel) => self.point(pixel)?,
+            Action::Resize(size) => view.resize(size),
+            Action::Zoom(steps) => view.zoom_to_power(steps),
+            Action::ZoomAtPointer(factor) => view.zoom(factor, self.editor.pointer),
+            Action::Pinch(factor) => view.pinch(factor, self.editor.pointer),
+            Action::Scroll(right, down) => view.scroll(right, down),
+            Action::Pan(pixels) => view.pan(pixels),
+            Action::Fit => self.send(Command::Locate(Aim::Fit)),
+            Action::FitGrid => match view.camera.topology().grid() {
+                Some(grid) => view.aim_at(grid, Aim::Fit),
+                None => self.send(Command::Locate(Aim::Fit)),
+            },
+            Action::Centre => self.send(Command::Locate(Aim::Centre)),
+            Action::CentreOn(rect) => view.steer().centre_on(rect),
+            Action::ToggleFollowing => view.is_following ^= true,
+
+            Action::Point(pixel) => self.point(pixel),
             Action::Press => self.press()?,
-            Action::Grab => self.editor.grab(),
-            Action::Release => self.editor.release(),
+            Action::Grab => self.grab(),
+            Action::Release => self.release(),
             Action::UseTool(tool) => self.editor.tool = tool,
-            Action::SelectAll => {
-                self.editor.selection = self.simulation.census()?.bounds().or(self.simulation.topology().grid())
-            }
+            Action::SelectAll => self.send(Command::SelectAll),
             Action::Cancel => self.cancel(),
-            Action::Cut => self.copy().and_then(|()| self.clear())?,
-            Action::Copy => self.copy()?,
+            Action::Cut => self.send(Command::Cut),
+            Action::Copy => self.send(Command::Copy),
             Action::AskToPaste => self.requests.push(Request::PasteClipboard),
             Action::Paste(text) => self.float(text.parse().map_err(|error: Error| error.about("the clipboard"))?)?,
-            Action::Stamp(name) => self.float(crate::Pattern::builtin(name)?)?,
-            Action::Transform(transform) => self.transform(transform)?,
-            Action::Clear => self.clear()?,
-            Action::RandomFill => self.random_fill()?,
-            Action::Undo => self.travel(Timeline::undo, "there is nothing to undo")?,
-            Action::Redo => self.travel(Timeline::redo, "there is nothing to redo")?,
+            Action::Stamp(name) => self.float(Pattern::builtin(name)?)?,
+            Action::Transform(transform) => self.transform(transform),
+            Action::Clear => self.send(Command::Clear),
+            Action::RandomFill => self.send(Command::RandomFill),
+            Action::Undo => self.send(Command::Undo),
+            Action::Redo => self.send(Command::Redo),
 
-            Action::New => self.new_universe()?,
+            Action::New => self.send(Command::Load(Load::Empty)),
             Action::AskToOpen => self.requests.push(Request::ChooseFileToOpen),
             Action::AskToOpenClipboard => self.requests.push(Request::OpenClipboard),
             Action::AskToSave => self.requests.push(Request::ChooseFileToSave),
-            Action::Open(path) => self.open(&path)?,
-            Action::OpenText(text) => {
-                self.open_pattern(text.parse().map_err(|error: Error| error.about("the clipboard"))?)?
-            }
-            Action::OpenBuiltin(name) => self.open_pattern(crate::Pattern::builtin(name)?)?,
-            Action::Save(path) => self.save(&path)?,
-            Action::Apply(form) => self.apply_form(&form, false)?,
-            Action::Soup(form) => self.apply_form(&form, true)?,
-            Action::Screenshot => self.screenshot()?,
+            Action::Open(path) => self.send(Command::Load(Load::File(path))),
+            Action::OpenText(text) => self.send(Command::Load(Load::Clipboard(text))),
+            Action::OpenBuiltin(name) => self.send(Command::Load(Load::Builtin(name))),
+            Action::OpenScene(name) => self.send(Command::Load(Load::Scene(name))),
+            Action::FinishLoading => self.send(Command::FinishLoading),
+            Action::Save(path) => self.send(Command::Save(path)),
+            Action::Apply(form) => self.send(Command::Load(Load::Apply(form))),
+            Action::Soup(form) => self.send(Command::Load(Load::Soup(form))),
+            Action::Screenshot => self.send(Command::Screenshot),
+            Action::ToggleRecording => self.toggle_recording(),
             Action::Quit => self.requests.push(Request::Quit),
             Action::Discard => self.question.take().map_or(Ok(()), |action| self.perform(action))?,
 
-            Action::Colour(colouring) => sight.set_colouring(colouring),
-            Action::NextColouring => sight.set_colouring(match sight.colouring {
-                Colouring::Plain => Colouring::Changes,
-                Colouring::Changes => Colouring::Activity,
-                Colouring::Activity | Colouring::Heat | Colouring::Age => Colouring::Plain,
-            }),
-            Action::ToggleTheme => sight.toggle_theme(),
-            Action::ToggleGridLines => sight.has_grid_lines ^= true,
-            Action::ToggleDrawing => sight.is_drawing ^= true,
-            Action::TogglePanel => sight.has_panel ^= true,
-            Action::ToggleHelp => sight.has_help ^= true,
+            Action::Colour(colouring) => view.style.colouring = colouring,
+            Action::NextColouring => view.style.colouring = next_after(view.style.colouring, &Colouring::ALL),
+            Action::UseTheme(theme) => view.use_theme(theme),
+            Action::NextTheme => view.use_theme(next_after(view.style.theme, &Theme::ALL)),
+            Action::ToggleTheme => view.toggle_light(),
+            Action::ToggleGallery => view.has_gallery ^= true,
+            Action::ToggleLogScale => view.plot.is_logarithmic ^= true,
+            Action::ToggleGridLines => view.has_grid_lines ^= true,
+            Action::ToggleDrawing => view.is_drawing ^= true,
+            Action::TogglePanel => view.has_panel ^= true,
+            Action::ToggleHelp => view.has_help ^= true,
             Action::ToggleFullScreen => self.requests.push(Request::ToggleFullScreen),
         }
         Ok(())
     }
 
     fn cancel(&mut self) {
-        let was_open = self.question.take().is_some()
-            || std::mem::take(&mut self.sight.has_help)
-            || self.editor.floating.take().is_some();
-        if !was_open && self.seeking.is_some() {
-            self.toggle_running();
-        } else if !was_open && self.message.take().is_none() {
-            self.editor.selection = None;
-        }
-    }
-
-    /// The generation and its population. While a large universe runs, they are of the last count.
-    pub fn figures(&self) -> (u64, Option<u64>) {
-        match self.sight.overview().filter(|overview| self.sight.is_drawing || self.sight.is_current(overview)) {
-            Some(overview) => (overview.generation, Some(overview.population)),
-            None => (self.simulation.generation(), None),
-        }
-    }
-
-    /// Cell updates a second as measured, if there is a grid and it is running.
-    pub fn cell_rate(&self) -> Option<String> {
-        let rate = self.clock.measured? * self.simulation.topology().grid()?.area() as f64;
-        Some(format!("{}{}", metric(rate), if self.simulation.skips() { " (effective)" } else { "" }))
-    }
-
-    pub fn describe_state(&self) -> String {
-        let speed = self.clock.describe_speed();
-        match (self.seeking, self.clock.measured) {
-            (Some((generation, _)), _) => format!("going to {}", grouped(generation)),
-            _ if !self.clock.is_running => format!("paused, {speed}"),
-            (_, Some(rate)) if self.clock.speed().is_none_or(|speed| rate < 0.8 * speed as f64) => {
-                format!("{} gen/s, set to {speed}", metric(rate))
+        if let Some(question) = self.question.take() {
+            if question == Action::FinishLoading {
+                self.send(Command::CancelLoading);
             }
-            _ => speed,
+        } else if self.view.has_help || self.view.has_gallery {
+            self.view.has_help = false;
+            self.view.has_gallery = false;
+        } else if self.editor.floating.take().is_some() {
+            self.message = None;
+        } else if self.status.loading.is_some() {
+            self.send(Command::CancelLoading);
+        } else if self.status.seeking.is_some() {
+            self.send(Command::ToggleRunning);
+        } else {
+            self.message = None;
+            self.select(None);
         }
     }
+}
 
-    /// For the window's title and the terminal's status line.
-    pub fn status(&self) -> String {
-        let (generation, population) = self.figures();
-        format!(
-            "generation {} | population {} | {}",
-            grouped(generation),
-            population.map_or("...".into(), grouped),
-            self.describe_state()
-        )
-    }
+fn next_after<T: Copy + PartialEq>(current: T, all: &[T]) -> T {
+    all[all.iter().position(|&item| item == current).map_or(0, |index| (index + 1) % all.len())]
 }
 
 impl Action {
     fn loses_edits(&self) -> bool {
-        matches!(
-            self,
-            Self::New | Self::Open(_) | Self::OpenText(_) | Self::OpenBuiltin(_) | Self::Soup(_) | Self::Quit
-        )
+        use Action::*;
+        matches!(self, New | Open(_) | OpenText(_) | OpenBuiltin(_) | OpenScene(_) | Soup(_) | Quit)
     }
 }

@@ -1,7 +1,8 @@
-//! The terminal view: braille dots, or `*` and `.` for a grid that fits.
+//! The terminal view: coloured half blocks, or `*` and `.` for a grid that fits.
 
 use std::{
     io::{self, Write},
+    sync::{Arc, mpsc},
     time::{Duration, Instant},
 };
 
@@ -9,12 +10,15 @@ use crossterm::{
     cursor,
     event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers},
     queue,
-    style::{Attribute, Color, Print, ResetColor, SetAttribute, SetForegroundColor},
+    style::{self, Attribute, Color, Colored, Print, ResetColor, SetAttribute, SetBackgroundColor, SetForegroundColor},
     terminal::{self, ClearType},
 };
 
-use super::{Action, Request, Viewer, keys};
-use crate::{Error, Result, picture::Image};
+use super::{Action, Request, Viewer, Wake, keys};
+use crate::{
+    Error, Result,
+    picture::{Colour, Colouring, Frame},
+};
 
 const FRAME: Duration = Duration::from_millis(40);
 
@@ -25,8 +29,8 @@ const IDLE_POLL: Duration = Duration::from_millis(250);
 const MOST_COLUMNS: u16 = 1000;
 const MOST_ROWS: u16 = 500;
 
-/// The bit of a braille character for each dot, by row and column.
-const DOTS: [[u32; 2]; 4] = [[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]];
+/// For a terminal that is told to use no colours.
+const SHADES: [char; 5] = [' ', '░', '▒', '▓', '█'];
 
 /// Puts the terminal back when dropped, which a panic also does.
 struct Screen;
@@ -59,58 +63,83 @@ struct Layout {
     columns: usize,
     /// Without the status line.
     rows: usize,
-    is_braille: bool,
+    /// A character is a cell, and not two pixels.
+    is_text: bool,
 }
 
 impl Layout {
     fn new(viewer: &mut Viewer, (columns, rows): (u16, u16)) -> Self {
         let (columns, rows) = (columns.min(MOST_COLUMNS), rows.min(MOST_ROWS));
         let (columns, rows) = if columns == 0 { (80, 23) } else { (columns.into(), usize::from(rows).max(2) - 1) };
-        let small = viewer
-            .simulation
-            .topology()
-            .grid()
-            .filter(|grid| grid.width() <= columns as u64 && grid.height() <= rows as u64);
-        let size =
-            small.map_or([2 * columns as u32, 4 * rows as u32], |grid| [grid.width() as u32, grid.height() as u32]);
+        let panes = viewer.view.panes().len() as u64;
+        let grid = viewer.view.camera.topology().grid();
+        let small = grid.filter(|grid| panes * grid.width() <= columns as u64 && grid.height() <= rows as u64);
+        let size = small
+            .map_or([columns as u32, 2 * rows as u32], |grid| [(panes * grid.width()) as u32, grid.height() as u32]);
         viewer.act(Action::Resize(size));
         if small.is_some() {
             viewer.act(Action::FitGrid);
+            viewer.view.jump();
         }
-        Self { columns, rows, is_braille: small.is_none() }
+        Self { columns, rows, is_text: small.is_some() }
     }
 }
 
+enum Input {
+    Terminal(io::Result<Event>),
+    Runner,
+}
+
 /// Runs until the user quits or `is_signalled` says so. Returns whether Ctrl-C was the way out.
-pub fn run(mut viewer: Viewer, is_signalled: impl Fn() -> bool) -> Result<bool> {
+pub fn run(start: impl FnOnce(Wake) -> Viewer, is_signalled: impl Fn() -> bool) -> Result<bool> {
+    let (sender, inputs) = mpsc::channel();
+    let waker = sender.clone();
+    let mut viewer = start(Arc::new(move || drop(waker.send(Input::Runner))));
+    // The layout depends on the grid.
+    while viewer.universe.is_none() && inputs.recv().is_ok() {
+        viewer.update(Instant::now());
+        viewer.failure.take().map_or(Ok(()), Err)?;
+    }
     let _screen =
         Screen::enter().map_err(|cause| Error::invalid(format!("the terminal view needs a terminal: {cause}")))?;
-    let mut layout = Layout::new(&mut viewer, terminal::size().map_err(Error::read)?);
-    let mut next_frame = Instant::now();
+    // This thread stays blocked until the process ends.
+    std::thread::spawn(move || while sender.send(Input::Terminal(event::read())).is_ok() {});
+    let mut size = terminal::size().map_err(Error::read)?;
+    let (mut layout, mut next_frame) = (Layout::new(&mut viewer, size), Instant::now());
     while !is_signalled() && !viewer.requests.contains(&Request::Quit) {
-        viewer.recover(|| Ok(None))?;
-        let mut wake = viewer.tick(Instant::now()).unwrap_or(Instant::now() + IDLE_POLL);
-        if viewer.needs_showing && Instant::now() >= next_frame && !viewer.is_catching_up(Instant::now()) {
-            let started = Instant::now();
-            viewer.needs_showing = false;
-            draw(&mut viewer, layout).map_err(Error::write)?;
-            next_frame = Instant::now() + FRAME.max(2 * started.elapsed());
-        } else if viewer.needs_showing {
-            wake = wake.min(next_frame);
+        if layout.is_text {
+            viewer.view.style.colouring = Colouring::Plain;
         }
-        let mut wait = wake.saturating_duration_since(Instant::now()).min(IDLE_POLL);
-        while event::poll(std::mem::take(&mut wait)).map_err(Error::read)? {
-            match event::read().map_err(Error::read)? {
-                Event::Key(key) if key.code == KeyCode::Char('c') && key.modifiers == KeyModifiers::CONTROL => {
-                    return Ok(true);
-                }
-                Event::Key(key) if key.kind != KeyEventKind::Release => {
-                    viewer.message = None;
-                    action_for(key).into_iter().for_each(|action| viewer.act(action));
-                }
-                Event::Resize(columns, rows) => layout = Layout::new(&mut viewer, (columns, rows)),
-                _ => {}
+        let started = Instant::now();
+        viewer.update(started);
+        viewer.failure.take().map_or(Ok(()), Err)?;
+        viewer.device_request.take().into_iter().for_each(|answer| drop(answer.send(Ok(None))));
+        if viewer.wants_frame(started) && started >= next_frame {
+            viewer.begin_frame(started);
+            draw(&viewer, layout).map_err(Error::write)?;
+            viewer.note_shown(started.elapsed());
+            next_frame = Instant::now() + FRAME.max(2 * started.elapsed());
+            continue;
+        }
+        let wait = if viewer.wants_frame(started) { next_frame.saturating_duration_since(started) } else { IDLE_POLL };
+        let Ok(Input::Terminal(event)) = inputs.recv_timeout(wait.min(IDLE_POLL)) else { continue };
+        match event.map_err(Error::read)? {
+            Event::Key(key) if key.code == KeyCode::Char('c') && key.modifiers == KeyModifiers::CONTROL => {
+                return Ok(true);
             }
+            Event::Key(key) if key.kind != KeyEventKind::Release => {
+                let was_comparing = viewer.view.is_comparing;
+                viewer.message = None;
+                action_for(key).into_iter().for_each(|action| viewer.act(action));
+                if viewer.view.is_comparing != was_comparing {
+                    layout = Layout::new(&mut viewer, size);
+                }
+            }
+            Event::Resize(columns, rows) => {
+                size = (columns, rows);
+                layout = Layout::new(&mut viewer, size);
+            }
+            _ => {}
         }
     }
     Ok(false)
@@ -133,29 +162,23 @@ fn action_for(key: KeyEvent) -> Option<Action> {
     )
 }
 
-fn draw(viewer: &mut Viewer, layout: Layout) -> io::Result<()> {
+fn draw(viewer: &Viewer, layout: Layout) -> io::Result<()> {
     let mut out = Vec::new();
-    let lines = match (viewer.sight.has_help, viewer.sight.is_drawing) {
+    let lines = match (viewer.view.has_help, viewer.view.is_drawing) {
         (true, _) => help_lines(),
         (_, false) => vec!["Drawing is off, so that stepping has all the time. Press D to see the universe.".into()],
-        _ => cell_lines(viewer, layout).unwrap_or_else(|error| {
-            viewer.report(error);
-            Vec::new()
-        }),
+        _ => cell_lines(viewer, layout),
     };
     for row in 0..layout.rows {
-        queue!(
-            out,
-            cursor::MoveTo(0, row as u16),
-            terminal::Clear(ClearType::CurrentLine),
-            Print(lines.get(row).map_or("", String::as_str)),
-            ResetColor
-        )?;
+        queue!(out, cursor::MoveTo(0, row as u16), Print(lines.get(row).map_or("", String::as_str)), ResetColor)?;
+        // Clearing first would flicker, and clearing after a full line would wipe its last character.
+        if lines.get(row).is_none_or(|line| line.chars().count() < layout.columns) {
+            queue!(out, terminal::Clear(ClearType::UntilNewLine))?;
+        }
     }
-    let status = viewer
-        .message
-        .as_ref()
-        .map_or_else(|| format!("gigalife | {} | H help, Q quit", viewer.status()), |message| message.text.clone());
+    let activity = viewer.activity(Instant::now()).map_or(String::new(), |what| format!(" | {}", what.to_lowercase()));
+    let summary = format!("gigalife | {}{activity} | H help, Q quit", viewer.summary());
+    let status = viewer.message.as_ref().map_or(summary, |message| message.text.clone());
     let status = format!("{:width$.width$}", crate::escape::controls(&status), width = layout.columns);
     queue!(
         out,
@@ -173,32 +196,46 @@ fn help_lines() -> Vec<String> {
     bindings.map(|binding| format!("  {:<12}{}", binding.keys.join(" "), binding.help)).collect()
 }
 
-fn cell_lines(viewer: &mut Viewer, layout: Layout) -> Result<Vec<String>> {
-    let camera = viewer.sight.camera;
-    let (image, [width, height]) = (viewer.sight.image(&viewer.simulation)?, camera.size().map(|side| side as usize));
-    let unit = |pixel: usize, axis: usize| (pixel + camera.cut_off()[axis] as usize) >> camera.zoom().max(0);
-    let brightness = |x: usize, y: usize| Image::brightness(image.pixels[unit(y, 1) * image.width + unit(x, 0)]);
-    if !layout.is_braille {
-        return Ok((0..height)
-            .map(|y| (0..width).map(|x| if brightness(x, y) > 0.0 { '*' } else { '.' }).collect())
-            .collect());
+fn cell_lines(viewer: &Viewer, layout: Layout) -> Vec<String> {
+    let (view, dead) = (&viewer.view, viewer.view.style.surroundings().dead);
+    let frames: Vec<Frame> =
+        view.panes().iter().map(|(_, layers)| Frame::of(layers, &view.camera, view.style)).collect();
+    let pixels = |y: usize| -> Vec<Colour> {
+        frames.iter().flat_map(|frame| &frame.pixels[y * frame.width..][..frame.width]).copied().collect()
+    };
+    // From 0, for the colour of dead cells, to 255.
+    let strength =
+        |colour: Colour| (0..3).map(|channel| usize::from(colour[channel].abs_diff(dead[channel]))).max().unwrap_or(0);
+    if layout.is_text {
+        let line =
+            |y: usize| pixels(y).into_iter().map(|colour| if strength(colour) > 40 { '*' } else { '.' }).collect();
+        return (0..frames[0].height).map(line).collect();
     }
     let line = |row: usize| {
-        let (mut line, mut shade) = (String::new(), None);
-        for column in 0..layout.columns {
-            let dots = (0..8)
-                .map(|dot| (DOTS[dot / 2][dot % 2], brightness(2 * column + dot % 2, 4 * row + dot / 2)))
-                .filter(|&(_, light)| light > 0.0);
-            let (bits, brightest) =
-                dots.fold((0, 0.0f32), |(bits, brightest), (bit, light)| (bits | bit, brightest.max(light)));
-            // Zoomed out, a dot is on if any of its cells lives, and a grey shows how many do.
-            let grey = 241 + (14.0 * brightest) as u8;
-            if camera.zoom() < 0 && bits != 0 && shade.replace(grey) != Some(grey) {
-                line += &SetForegroundColor(Color::AnsiValue(grey)).to_string();
-            }
-            line.push(char::from_u32(0x2800 + bits).filter(|_| bits != 0).unwrap_or(' '));
+        let pairs = pixels(2 * row).into_iter().zip(pixels(2 * row + 1));
+        if Colored::ansi_color_disabled_memoized() {
+            return pairs.map(|(upper, lower)| SHADES[(strength(upper) + strength(lower)).div_ceil(128)]).collect();
         }
-        line
+        half_blocks(pairs, style::available_color_count() > 256)
     };
-    Ok((0..layout.rows).map(line).collect())
+    (0..layout.rows).map(line).collect()
+}
+
+/// Each character is two pixels: the upper is its foreground, and the lower its background.
+fn half_blocks(pairs: impl Iterator<Item = (Colour, Colour)>, has_true_colour: bool) -> String {
+    let nearest = |[r, g, b]: Colour| match has_true_colour {
+        true => Color::Rgb { r, g, b },
+        false => Color::AnsiValue(anstyle_lossy::rgb_to_xterm((r, g, b).into()).index()),
+    };
+    let (mut line, mut foreground, mut background) = (String::new(), None, None);
+    for (upper, lower) in pairs {
+        if foreground.replace(upper) != Some(upper) {
+            line += &SetForegroundColor(nearest(upper)).to_string();
+        }
+        if background.replace(lower) != Some(lower) {
+            line += &SetBackgroundColor(nearest(lower)).to_string();
+        }
+        line.push('▀');
+    }
+    line
 }

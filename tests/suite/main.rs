@@ -10,13 +10,17 @@ mod kernels;
 mod long_runs;
 mod losses;
 mod panel;
+mod pictures;
 mod published;
+mod rig;
 mod rules;
 mod screen;
 mod support;
+mod terminal;
 mod verify;
 mod video;
 mod viewer;
+mod watching;
 
 use libtest_mimic::{Arguments, Trial};
 
@@ -83,12 +87,15 @@ fn main() -> std::process::ExitCode {
         long_runs::all(),
         losses::all(),
         panel::all(),
+        pictures::all(),
         published::all(),
         rules::all(),
         screen::all(),
+        terminal::all(),
         verify::all(),
         video::all(),
         viewer::all(),
+        watching::all(),
     ];
     libtest_mimic::run(&Arguments::from_args(), modules.into_iter().flatten().collect()).exit_code()
 }

@@ -3,14 +3,15 @@
 use egui_kittest::{Harness, kittest::Queryable};
 use gigalife::{
     Engine, Simulation,
-    internals::{self, Action, Panel, Tool, Viewer},
+    internals::{self, Action, Panel, Tool},
 };
 use libtest_mimic::Trial;
 
 use crate::{
+    Need,
+    rig::{Rig, paused, play},
     support::*,
     trials,
-    viewer::{paused, play},
 };
 
 pub fn all() -> Vec<Trial> {
@@ -19,15 +20,18 @@ pub fn all() -> Vec<Trial> {
         the_form_shows_errors_in_place,
         patterns_open_and_ask_first,
         the_minimap_moves_the_camera,
+        the_gallery_has_scenes_and_rules,
+        the_gallery_browses_gollys_patterns[Need::Golly],
+        buttons_compare_and_move_engines,
         help_lists_the_keys,
         text_stands_out_in_both_themes
     ]
 }
 
-type Bench = Harness<'static, (Viewer, Panel)>;
+type Bench = Harness<'static, (Rig, Panel)>;
 
-fn harness(viewer: Viewer) -> Bench {
-    let show = |ui: &mut egui::Ui, (viewer, panel): &mut (Viewer, Panel)| {
+fn harness(viewer: Rig) -> Bench {
+    let show = |ui: &mut egui::Ui, (viewer, panel): &mut (Rig, Panel)| {
         let (actions, _) = panel.show(ui, viewer);
         play(viewer, actions);
     };
@@ -37,6 +41,8 @@ fn harness(viewer: Viewer) -> Bench {
 }
 
 fn click(harness: &mut Bench, label: &str) {
+    harness.get_by_label(label).scroll_to_me();
+    harness.run_steps(4);
     harness.get_by_label(label).click();
     harness.run_steps(4);
 }
@@ -61,7 +67,7 @@ fn buttons_drive_the_viewer() {
     click(harness, "Faster");
     click(harness, "Draw");
     harness.get_by_label("60 gen/s");
-    assert_eq!((harness.state().0.simulation.generation(), harness.state().0.editor.tool), (0, Tool::Draw));
+    assert_eq!((harness.state().0.runner.simulation.generation(), harness.state().0.editor.tool), (0, Tool::Draw));
     click(harness, "Run");
     click(harness, "Pause");
     click(harness, "Hide");
@@ -73,7 +79,13 @@ fn the_form_shows_errors_in_place() {
     click(harness, "Universe");
     type_into(harness, "Rule", "B9/S");
     click(harness, "Apply");
-    harness.get_by_label_contains("8 neighbours, not 9");
+    // Above the form, and over the universe.
+    let errors: Vec<_> = harness.query_all_by_label_contains("8 neighbours, not 9").map(|error| error.rect()).collect();
+    let field = harness.get_by_role_and_label(egui::Role::TextInput, "Rule").rect();
+    assert!(
+        errors.iter().any(|error| error.bottom() < field.top())
+            && errors.iter().any(|error| error.left() > field.right())
+    );
     for (label, text) in [("Rule", "highlife"), ("Size", "30x20"), ("Density", "1")] {
         type_into(harness, label, text);
     }
@@ -85,23 +97,53 @@ fn the_form_shows_errors_in_place() {
 
 fn patterns_open_and_ask_first() {
     let harness = &mut harness(paused(builtin("block")));
+    click(harness, "Gallery");
     click(harness, "Patterns");
     assert!(internals::builtin_names().iter().all(|name| harness.query_by_label(&format!("Open {name}")).is_some()));
     click(harness, "Stamp glider");
     play(&mut harness.state_mut().0, [Action::Point(Some([20, 20])), Action::Press]);
+    click(harness, "Gallery");
     click(harness, "Open pulsar");
-    assert_eq!(live(&harness.state().0.simulation).len(), 9);
+    assert_eq!(live(&harness.state().0.runner.simulation).len(), 9);
     click(harness, "Discard them");
-    assert_eq!(live(&harness.state().0.simulation).len(), 48);
+    assert_eq!(live(&harness.state().0.runner.simulation).len(), 48);
 }
 
 fn the_minimap_moves_the_camera() {
     let mut viewer = paused(Simulation::builder().torus(2048, 2048).soup(0.5, 1).engine(Engine::Cpu));
-    play(&mut viewer, [Action::Pan([2000, 2000])]);
+    play(&mut viewer, [Action::Pan([2000.0, 2000.0])]);
     let harness = &mut harness(viewer);
     click(harness, "Minimap");
-    let centre = harness.state().0.sight.camera.position_at([400, 300]);
+    let centre = harness.state().0.view.camera.position_at([400, 300]);
     assert!(centre.x.abs() < 20 && centre.y.abs() < 20, "{centre}");
+}
+
+fn the_gallery_has_scenes_and_rules() {
+    let harness = &mut harness(paused(builtin("block").engine(Engine::Cpu).torus(64, 64)));
+    ["Gallery", "Rules", "New soup HighLife"].into_iter().for_each(|label| click(harness, label));
+    harness.get_by_label("B36/S23:T64,64");
+    assert!(live(&harness.state().0.runner.simulation).len() > 500);
+    ["Gallery", "Scenes", "Open Spacefiller"].into_iter().for_each(|label| click(harness, label));
+    let rig = &mut harness.state_mut().0;
+    let scale = rig.view.camera.scale();
+    rig.pass(3000);
+    assert!(rig.status.population > Some(2000) && rig.view.camera.scale() < scale / 2.0 && !rig.view.has_gallery);
+}
+
+fn the_gallery_browses_gollys_patterns() {
+    let harness = &mut harness(paused(builtin("block")));
+    for label in ["Gallery", "Folder", "HashLife/", "Up", "Life/", "Methuselahs/", "acorn.lif"] {
+        click(harness, label);
+    }
+    assert_eq!(live(&harness.state().0.runner.simulation).len(), 7);
+}
+
+fn buttons_compare_and_move_engines() {
+    let harness = &mut harness(paused(Simulation::builder().torus(30, 20).soup(0.5, 1).engine(Engine::Cpu)));
+    ["Universe", "Move to sparse", "Compare", "Step", "Log"].into_iter().for_each(|label| click(harness, label));
+    let rig = &harness.state().0;
+    assert!(rig.runner.simulation.engine() == Engine::Sparse && rig.view.plot.is_logarithmic);
+    assert!(rig.summary().ends_with("600 cells checked, all agree"), "{}", rig.summary());
 }
 
 fn help_lists_the_keys() {

@@ -1,4 +1,4 @@
-//! The real window under Xvfb, and the terminal view under tmux.
+//! The real window, under Xvfb and under Weston.
 
 use std::{
     io::{BufRead, BufReader},
@@ -16,6 +16,12 @@ const XDOTOOL: Need = Need::Program("xdotool");
 pub fn all() -> Vec<Trial> {
     trials![
         the_pixels_are_the_cells[Need::Gpu, XVFB, XDOTOOL],
+        the_pixels_are_the_cells_on_one_device[Need::Vulkan, XVFB, XDOTOOL],
+        the_window_draws_what_its_screenshot_holds[Need::Gpu, XVFB, XDOTOOL],
+        a_fault_is_marked_in_both_halves[Need::Gpu, XVFB, XDOTOOL],
+        one_key_records[Need::Vulkan, XVFB, XDOTOOL, Need::Program("ffprobe")],
+        the_window_opens_while_a_file_loads[Need::Gpu, XVFB, XDOTOOL, Need::Program("mkfifo")],
+        the_window_runs_under_weston[Need::Gpu, Need::Program("weston")],
         a_drawn_glider_runs_and_is_copied[Need::Gpu, XVFB, XDOTOOL, Need::Program("xclip")],
         the_window_runs_on_under_a_file_dialog[Need::Gpu, XVFB, XDOTOOL],
         a_path_is_typed_where_there_is_no_dialog[Need::Gpu, XVFB, XDOTOOL],
@@ -23,8 +29,6 @@ pub fn all() -> Vec<Trial> {
         the_window_survives_a_lost_device[Need::Gpu, XVFB, XDOTOOL],
         the_window_takes_the_next_adapter_that_can_present[Need::Vulkan, Need::Gl, XVFB, XDOTOOL],
         a_surface_that_stays_refused_is_reported[Need::Vulkan, XVFB, XDOTOOL],
-        the_terminal_view[Need::Program("tmux")],
-        a_terminal_may_claim_any_size[Need::Program("tmux")],
     ]
 }
 
@@ -49,7 +53,19 @@ struct Desktop {
 }
 
 impl Desktop {
+    /// In plain colours, unless the arguments name others.
     fn open(arguments: &str, fault: &str) -> Self {
+        Self::open_with(arguments, &[("GIGALIFE_INJECT", fault)])
+    }
+
+    fn open_with(arguments: &str, variables: &[(&str, &str)]) -> Self {
+        let colours = if arguments.contains("--colours") { "" } else { " --colours plain" };
+        let mut desktop = Self::start(&format!("{arguments}{colours}"), variables);
+        desktop.find_window("generation");
+        desktop
+    }
+
+    fn start(arguments: &str, variables: &[(&str, &str)]) -> Self {
         let sandbox = Sandbox::new();
         let mut server = Stopped(
             sandbox
@@ -63,23 +79,21 @@ impl Desktop {
         command
             .env("DISPLAY", &display)
             .env("WINIT_X11_SCALE_FACTOR", "1")
-            .env("GIGALIFE_INJECT", fault)
             // The only file dialog is one that a test puts in the sandbox.
             .env("DBUS_SESSION_BUS_ADDRESS", "disabled:")
             .env("PATH", sandbox.path(""))
+            .envs(variables.iter().copied())
             .stderr(std::fs::File::create(sandbox.path("errors")).unwrap());
-        let mut desktop = Self {
-            program: Stopped(command.spawn().unwrap()),
-            _server: server,
-            sandbox,
-            display,
-            window: String::new(),
-        };
-        desktop.window = eventually("the window", || {
-            Some(desktop.xdotool("search --name gigalife..").trim().to_owned()).filter(|id| !id.is_empty())
+        Self { program: Stopped(command.spawn().unwrap()), _server: server, sandbox, display, window: String::new() }
+    }
+
+    /// By the first word of its status.
+    fn find_window(&mut self, word: &str) {
+        self.window = eventually("the window", || {
+            Some(self.xdotool(&format!("search --name gigalife...{word}")).trim().to_owned())
+                .filter(|id| !id.is_empty())
         });
-        desktop.xdotool(&format!("windowmove {0} 0 0 windowfocus --sync {0} mousemove 900 700 key p", desktop.window));
-        desktop
+        self.xdotool(&format!("windowmove {0} 0 0 windowfocus --sync {0} mousemove 900 700 key p", self.window));
     }
 
     fn output_of(&self, program: &str, arguments: &str) -> String {
@@ -95,17 +109,16 @@ impl Desktop {
         eventually(text, || self.xdotool(&format!("getwindowname {}", self.window)).contains(text).then_some(()));
     }
 
-    /// Waits until the screen passes a check, which gets the colour at any offset from the middle.
+    /// The colour at any offset from the middle.
+    fn screen(&self) -> impl Fn(i64, i64) -> [u8; 3] + use<> {
+        let mut dump = std::fs::read(self.sandbox.path("Xvfb_screen0")).unwrap();
+        let pixels = dump.split_off(dump.len() - (4 * WIDTH * HEIGHT) as usize);
+        move |x, y| [2, 1, 0].map(|channel| pixels[4 * ((y + HEIGHT / 2) * WIDTH + x + WIDTH / 2) as usize + channel])
+    }
+
     #[track_caller]
     fn await_screen(&self, what: &str, check: impl Fn(&dyn Fn(i64, i64) -> [u8; 3]) -> bool) {
-        eventually(what, || {
-            let dump = std::fs::read(self.sandbox.path("Xvfb_screen0")).unwrap();
-            let pixels = &dump[dump.len() - (4 * WIDTH * HEIGHT) as usize..];
-            let colour = |x: i64, y: i64| {
-                [2, 1, 0].map(|channel| pixels[4 * ((y + HEIGHT / 2) * WIDTH + x + WIDTH / 2) as usize + channel])
-            };
-            check(&colour).then_some(())
-        });
+        eventually(what, || check(&self.screen()).then_some(()));
     }
 
     /// With the corner of the cell `centre` in the middle of the screen, and cells of this many pixels.
@@ -128,8 +141,18 @@ impl Desktop {
     }
 }
 
+/// As on a real card, where the engine's pictures stay on the window's device.
+const SHARING: (&str, &str) = ("GIGALIFE_SHARE_DEVICE", "1");
+
 fn the_pixels_are_the_cells() {
-    let mut desktop = Desktop::open("--size 1400x1000 -g 5", "");
+    pixels_are_cells(Desktop::open("--size 1400x1000 -g 5", ""));
+}
+
+fn the_pixels_are_the_cells_on_one_device() {
+    pixels_are_cells(Desktop::open_with("--size 1400x1000 -g 5", &[SHARING]));
+}
+
+fn pixels_are_cells(mut desktop: Desktop) {
     let mut expected = Simulation::builder().torus(1400, 1000).soup(0.5, 1).engine(Engine::Reference).build().unwrap();
     expected.advance(5).unwrap();
     desktop.await_title("gigalife | generation 5 |");
@@ -145,13 +168,13 @@ fn the_pixels_are_the_cells() {
     desktop.xdotool("mousemove 700 500 mousedown 1 mousemove 300 420 mouseup 1");
     desktop.await_cells(&expected, (100, 20), 4);
     // winit takes both the press and the release of a simulated wheel for a notch.
-    desktop.xdotool("mousemove 800 400 click 4");
-    // The cell 40 to the right of the middle stays under the pointer.
+    desktop.xdotool("mousemove 800 400 click 4 click 4");
+    // The cell 40 to the right of the middle stays under the pointer, to within half a pixel at the first scale.
     desktop.await_cells(&expected, (130, 20), 16);
     desktop.xdotool("key bracketleft bracketleft bracketleft bracketleft Right Right Down");
     desktop.await_cells(&expected, (450, 120), 1);
 
-    desktop.xdotool("key f");
+    desktop.xdotool("key shift+f bracketleft");
     let cells = live(&expected);
     desktop.await_screen("true density", |colour| {
         let mut shades = std::collections::BTreeMap::new();
@@ -180,12 +203,12 @@ fn the_pixels_are_the_cells() {
 }
 
 fn a_drawn_glider_runs_and_is_copied() {
-    let desktop = Desktop::open("--size 64x40 --soup 0 -g 0", "");
+    let desktop = Desktop::open("--size 125x100 --soup 0 --paused", "");
     desktop.await_title("population 0 | paused");
     desktop.xdotool("key F2");
-    desktop.await_screen("the panel gone", |colour| colour(-252, 4) == colour_of_cell(false));
+    desktop.await_screen("the panel gone", |colour| colour(-480, 4) == colour_of_cell(false));
     desktop.xdotool(
-        "mousemove 652 404 click 1 mousemove 660 412 click 1 mousemove 644 420 mousedown 1 mousemove 660 420 mouseup 1",
+        "mousemove 648 404 click 1 mousemove 656 412 click 1 mousemove 640 420 mousedown 1 mousemove 656 420 mouseup 1",
     );
     desktop.await_title("population 5");
     desktop.xdotool("key space space");
@@ -220,10 +243,10 @@ fn the_window_runs_on_under_a_file_dialog() {
 
 /// With the field for a path to save to, which dims the empty grid.
 fn asking_for_a_path() -> Desktop {
-    let desktop = Desktop::open("--size 64x40 --soup 0 -g 0", "");
-    desktop.await_screen("the panel gone", |colour| colour(-252, 4) == colour_of_cell(false));
+    let desktop = Desktop::open("--size 125x100 --soup 0 -g 0", "");
+    desktop.await_screen("the panel gone", |colour| colour(-480, 4) == colour_of_cell(false));
     desktop.xdotool("key ctrl+s");
-    desktop.await_screen("the field", |colour| colour(-252, 4) != colour_of_cell(false));
+    desktop.await_screen("the field", |colour| colour(-480, 4) != colour_of_cell(false));
     desktop
 }
 
@@ -250,6 +273,9 @@ fn shows_generation_40(desktop: &Desktop) {
 fn the_window_survives_a_lost_device() {
     for fault in ["lose:10", "lose-in-frame:10"] {
         shows_generation_40(&Desktop::open("--size 1400x1000 -g 40", fault));
+        if gigalife::internals::is_on_vulkan() {
+            shows_generation_40(&Desktop::open_with("--size 1400x1000 -g 40", &[("GIGALIFE_INJECT", fault), SHARING]));
+        }
     }
 }
 
@@ -267,47 +293,103 @@ fn a_surface_that_stays_refused_is_reported() {
     assert!(desktop.sandbox.read("errors").contains("error: the GPU refused the window's surface"));
 }
 
-fn tmux_in(sandbox: &Sandbox, arguments: &str, last: &[&str]) -> String {
-    let mut command = sandbox.program("tmux", &format!("-u -S socket -f /dev/null {arguments}"));
-    Outcome::from(command.args(last).output().unwrap()).out
-}
-
-fn a_terminal_may_claim_any_size() {
-    let sandbox = Sandbox::new();
-    let program = env!("CARGO_BIN_EXE_gigalife");
-    let script = format!("stty rows 65535 cols 65535; '{program}' glider -g 4 --terminal; echo ended $?; read line");
-    tmux_in(&sandbox, "new-session -d -x 90 -y 20 timeout --foreground 300 sh -c", &[&script]);
-    let screen = eventually("the view or its end", || {
-        Some(tmux_in(&sandbox, "capture-pane -p", &[]))
-            .filter(|screen| screen.contains("generation 4 | population 5") || screen.contains("ended"))
+/// Heat at a scale that is no whole number, with a torus's repeats: the render pass against the host's twin.
+fn the_window_draws_what_its_screenshot_holds() {
+    let desktop = Desktop::open("--size 2100x1900 -g 12 --colours heat", "");
+    desktop.await_title("generation 12 |");
+    desktop.await_screen("the panel gone", |colour| (-630..-400).any(|x| colour(x, 390)[0] > 240));
+    desktop.xdotool("key shift+f");
+    eventually("a screenshot like the screen", || {
+        desktop.xdotool("key F12");
+        let path = desktop.sandbox.path("gigalife-12.png");
+        let file = eventually("the screenshot", || std::fs::read(&path).ok());
+        std::fs::remove_file(path).unwrap();
+        let mut reader = png::Decoder::new(std::io::Cursor::new(file)).read_info().unwrap();
+        let mut saved = vec![0; reader.output_buffer_size().unwrap()];
+        reader.next_frame(&mut saved).unwrap();
+        let screen = desktop.screen();
+        let differs = |(x, y): (i64, i64)| {
+            let pixel = &saved[3 * (y * WIDTH + x) as usize..];
+            screen(x - WIDTH / 2, y - HEIGHT / 2).iter().zip(pixel).any(|(shown, saved)| shown.abs_diff(*saved) > 4)
+        };
+        // But for the lines along the two seams, and the message at the bottom.
+        let is_dimmed = (0..190).all(|x| screen(x - WIDTH / 2, 0)[0] < 110);
+        (is_dimmed && cells_of(rect(0, 1, WIDTH as u64, 700)).filter(|&pixel| differs(pixel)).count() <= 1400)
+            .then_some(())
     });
-    tmux_in(&sandbox, "kill-server", &[]);
-    assert!(!screen.contains("ended"), "{screen}");
 }
 
-fn the_terminal_view() {
+fn a_fault_is_marked_in_both_halves() {
+    let desktop = Desktop::open("--size 1400x1000 --engine cpu --compare", "flip:20");
+    desktop.await_title("1 differs");
+    desktop.await_title("generation 20 |");
+    // The cell at the origin is 4 pixels wide, in the middle of each half.
+    desktop.await_screen("the marks", |colour| {
+        [-320, 320].iter().all(|&x| (x - 5..x).any(|x| colour(x, 2) == [255, 0, 255]))
+            && colour(-318, 2) != colour(322, 2)
+    });
+}
+
+fn one_key_records() {
+    let path = std::env::var("PATH").unwrap();
+    for (variables, saved) in
+        [(&[("PATH", path.as_str()), SHARING][..], "gigalife-0.mp4"), (&[], "gigalife-0-frames/%05d.png")]
+    {
+        let mut desktop = Desktop::open_with("--size 125x100 --paused --colours heat", variables);
+        desktop.await_screen("the panel gone", |colour| (-490..-400).any(|x| colour(x, 395)[2] > 200));
+        desktop.xdotool("key r sleep 1 key Tab");
+        desktop.await_title("generation 30 ");
+        // Quitting finishes the file.
+        desktop.xdotool("sleep 1 key ctrl+q");
+        desktop.await_exit();
+        let found = desktop.output_of(
+            "ffprobe",
+            &format!("-count_frames -show_entries stream=width,height,nb_read_frames -of csv=p=0 {saved}"),
+        );
+        let frames = found.trim().strip_prefix("1280,800,").and_then(|frames| frames.parse::<u32>().ok());
+        assert!(frames >= Some(10), "{found}");
+    }
+}
+
+fn the_window_opens_while_a_file_loads() {
+    let folder = Sandbox::new();
+    assert!(folder.program("mkfifo", "slow.rle").status().unwrap().success());
+    let mut desktop = Desktop::start(&format!("{} --paused", folder.path("slow.rle").display()), &[]);
+    desktop.find_window("loading");
+    desktop.xdotool("key b");
+    desktop.await_screen("the light theme", |colour| colour(0, 200)[0] > 240);
+    std::fs::write(folder.path("slow.rle"), "3o!").unwrap();
+    desktop.await_title("population 3");
+
+    let mut refused = Desktop::start("none.rle", &[]);
+    assert_eq!(eventually("the exit", || refused.program.0.try_wait().unwrap()).code(), Some(2));
+    assert!(refused.sandbox.read("errors").contains("none.rle"));
+}
+
+/// Weston has no keyboard here, so the test looks at the title, which passes through the protocol's log, and at
+/// the compositor's own screenshot.
+fn the_window_runs_under_weston() {
     let sandbox = Sandbox::new();
-    let tmux = |arguments: &str, last: &[&str]| tmux_in(&sandbox, arguments, last);
-    let await_text =
-        |text: &str| eventually(text, || Some(tmux("capture-pane -p", &[])).filter(|screen| screen.contains(text)));
-    let program = env!("CARGO_BIN_EXE_gigalife");
-    // The second has no display, and so falls back on the terminal. `timeout` ends both if the test fails.
-    let script = format!(
-        "before=$(stty -g); '{program}' glider --size 8x6 --engine cpu -g 4 --terminal; echo first $?; '{program}' --size 999 --engine cpu -g 2; \
-         echo second $?; [ $(stty -g) = $before ] && echo restored; read line"
-    );
-    tmux("new-session -d -x 90 -y 20 timeout --foreground 300 sh -c", &[&script]);
-    assert!(
-        await_text("generation 4 | population 5 | paused")
-            .starts_with("........\n........\n........\n.....*..\n......*.\n....***.\n")
-    );
-    tmux("send-keys Space + h", &[]);
-    await_text("generation 5 | population 5 | paused, 60 gen/s");
-    await_text("Zoom out");
-    tmux("send-keys q", &[]);
-    assert!(await_text("generation 2 |").chars().filter(|c| ('\u{2801}'..='\u{28ff}').contains(c)).count() > 1000);
-    tmux("send-keys C-c", &[]);
-    let screen = await_text("restored");
-    assert!(screen.contains("first 0") && screen.contains("no display") && screen.contains("second 130"), "{screen}");
-    tmux("send-keys Enter", &[]);
+    let on_wayland = |mut command: std::process::Command| {
+        command.env("XDG_RUNTIME_DIR", sandbox.path("")).env("WAYLAND_DISPLAY", "socket");
+        command
+    };
+    let options = "--backend=headless-backend.so --use-pixman --no-config --debug --socket=socket --width=1400 --height=1000 --log=log";
+    let _server =
+        Stopped(on_wayland(sandbox.program("weston", options)).stderr(std::process::Stdio::null()).spawn().unwrap());
+    eventually("the compositor", || sandbox.path("socket").exists().then_some(()));
+    let mut command = on_wayland(sandbox.command("--size 1400x1000 -g 40"));
+    command.env("WAYLAND_DEBUG", "client").stderr(std::fs::File::create(sandbox.path("protocol")).unwrap());
+    let _program = Stopped(command.spawn().unwrap());
+    eventually("the title", || sandbox.read("protocol").contains("generation 40 | population").then_some(()));
+    eventually("fire on the screen", || {
+        on_wayland(sandbox.program("weston-screenshooter", "")).output().unwrap();
+        let mut files = std::fs::read_dir(sandbox.path("")).unwrap().map(|entry| entry.unwrap().path());
+        let path = files.find(|path| path.extension().is_some_and(|extension| extension == "png"))?;
+        let mut reader = png::Decoder::new(BufReader::new(std::fs::File::open(&path).unwrap())).read_info().unwrap();
+        let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+        let channels = reader.next_frame(&mut pixels).unwrap().color_type.samples();
+        std::fs::remove_file(path).unwrap();
+        (pixels.chunks(channels).filter(|pixel| pixel[0] > 220 && pixel[2] < 90).count() > 20_000).then_some(())
+    });
 }

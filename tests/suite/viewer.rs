@@ -1,14 +1,12 @@
 //! Actions replayed on the viewer with no window, against sets of cells and the reference.
 
-use std::time::{Duration, Instant};
-
 use gigalife::{
-    Builder, Engine, Point, Simulation,
-    internals::{self, Action, Fault, Form, Request, Tool, Transform, Tweaks, Viewer, keys},
+    Engine, Point, Simulation,
+    internals::{self, Action, Colouring, Fault, Form, Opening, Request, Tool, Transform, Tweaks, keys},
 };
 use libtest_mimic::Trial;
 
-use crate::{Need, support::*, trial, trials};
+use crate::{Need, rig::*, support::*, trial, trials};
 
 pub fn all() -> Vec<Trial> {
     let mut all = trials![
@@ -20,8 +18,7 @@ pub fn all() -> Vec<Trial> {
         a_check_stops_short_of_an_edit,
         failures_leave_the_universe_as_it_was,
         unsaved_edits_are_asked_about,
-        the_camera_is_exact_far_out,
-        zoomed_out_pictures_follow_pans,
+        one_escape_drops_a_copied_selection,
         the_check_key_reports,
         a_lost_device_is_survived[Need::Gpu],
         the_docs_list_every_key,
@@ -32,33 +29,14 @@ pub fn all() -> Vec<Trial> {
     all
 }
 
-/// Paused, with its work done.
-pub fn paused(builder: Builder) -> Viewer {
-    let mut viewer = Viewer::new(builder.build().unwrap(), None).unwrap();
-    play(&mut viewer, [Action::Resize([800, 600]), Action::ToggleRunning]);
-    viewer
+fn form_of(rig: &Rig) -> Form {
+    rig.universe.as_ref().unwrap().form.clone()
 }
 
-pub fn play(viewer: &mut Viewer, actions: impl IntoIterator<Item = Action>) {
-    for action in actions {
-        viewer.act(action);
-        while !viewer.clock.is_running && viewer.tick(Instant::now()).is_some() {}
-    }
-}
-
-fn point_at(viewer: &Viewer, (x, y): (i64, i64)) -> Action {
-    Action::Point(Some(viewer.sight.camera.pixel_of(Point::new(x, y))))
-}
-
-fn drag(viewer: &mut Viewer, tool: Tool, from: (i64, i64), to: (i64, i64)) {
-    let (from, to) = (point_at(viewer, from), point_at(viewer, to));
-    play(viewer, [Action::UseTool(tool), from, Action::Press, to, Action::Release]);
-}
-
-fn stepped(viewer: &Viewer, cells: &CellSet, generations: u64) -> CellSet {
+fn stepped(rig: &Rig, cells: &CellSet, generations: u64) -> CellSet {
     let mut reference = Simulation::builder()
         .cells(cells.clone())
-        .topology(viewer.simulation.topology())
+        .topology(rig.runner.simulation.topology())
         .engine(Engine::Reference)
         .build()
         .unwrap();
@@ -68,28 +46,31 @@ fn stepped(viewer: &Viewer, cells: &CellSet, generations: u64) -> CellSet {
 
 fn every_edit(engine: Engine) {
     let builder = Simulation::builder().engine(engine);
-    let viewer = &mut paused(if engine == Engine::Sparse {
+    let rig = &mut paused(if engine == Engine::Sparse {
         builder
     } else {
         internals::tweaked(builder.torus(60, 40), Tweaks::default())
     });
     let mut states = vec![(0, CellSet::new(), CellSet::new())];
-    let mut expect = |viewer: &Viewer, before: &CellSet, after: CellSet| {
-        assert_eq!(live(&viewer.simulation), after, "edit {}", states.len());
-        assert_eq!(viewer.figures(), (viewer.simulation.generation(), Some(after.len() as u64)));
-        states.push((viewer.simulation.generation(), before.clone(), after.clone()));
+    let mut expect = |rig: &Rig, before: &CellSet, after: CellSet| {
+        assert_eq!(live(&rig.runner.simulation), after, "edit {}", states.len());
+        assert_eq!(
+            (rig.status.generation, rig.status.population),
+            (rig.runner.simulation.generation(), Some(after.len() as u64))
+        );
+        states.push((rig.runner.simulation.generation(), before.clone(), after.clone()));
         after
     };
-    drag(viewer, Tool::Draw, (-10, 0), (10, 0));
-    let mut cells = expect(viewer, &CellSet::new(), (-10..=10).map(|x| (x, 0)).collect());
-    drag(viewer, Tool::Draw, (-3, -8), (1, -4));
-    cells = expect(viewer, &cells, &cells | &(0..5).map(|i| (i - 3, i - 8)).collect());
-    drag(viewer, Tool::Draw, (10, 0), (7, 0));
-    cells = expect(viewer, &cells, &cells - &(7..=10).map(|x| (x, 0)).collect());
+    drag(rig, Tool::Draw, (-10, 0), (10, 0));
+    let mut cells = expect(rig, &CellSet::new(), (-10..=10).map(|x| (x, 0)).collect());
+    drag(rig, Tool::Draw, (-3, -8), (1, -4));
+    cells = expect(rig, &cells, &cells | &(0..5).map(|i| (i - 3, i - 8)).collect());
+    drag(rig, Tool::Draw, (10, 0), (7, 0));
+    cells = expect(rig, &cells, &cells - &(7..=10).map(|x| (x, 0)).collect());
 
-    play(viewer, [Action::GoTo(3)]);
-    cells = stepped(viewer, &cells, 3);
-    drag(viewer, Tool::Select, (-6, -3), (0, 1));
+    play(rig, [Action::GoTo(3)]);
+    cells = stepped(rig, &cells, 3);
+    drag(rig, Tool::Select, (-6, -3), (0, 1));
     type Motion = fn(i64, i64) -> (i64, i64);
     let turns: [(Transform, Motion); 4] = [
         (Transform::FlipLeftRight, |x, y| (-6 - x, y)),
@@ -98,26 +79,26 @@ fn every_edit(engine: Engine) {
         (Transform::Anticlockwise, |x, y| (y - 2, -4 - x)),
     ];
     for (turn, moved) in turns {
-        let before = viewer.editor.selection.unwrap();
-        play(viewer, [Action::Transform(turn)]);
-        let after = viewer.editor.selection.unwrap();
+        let before = rig.editor.selection.unwrap();
+        play(rig, [Action::Transform(turn)]);
+        let after = rig.editor.selection.unwrap();
         let place = |&(x, y): &(i64, i64)| {
             if before.contains((x, y)) { Some(moved(x, y)) } else { (!after.contains((x, y))).then_some((x, y)) }
         };
-        cells = expect(viewer, &cells, cells.iter().filter_map(place).collect());
+        cells = expect(rig, &cells, cells.iter().filter_map(place).collect());
     }
 
-    let selection = viewer.editor.selection.unwrap();
+    let selection = rig.editor.selection.unwrap();
     let inside: CellSet = cells.iter().copied().filter(|&cell| selection.contains(cell)).collect();
-    play(viewer, [Action::Cut]);
-    cells = expect(viewer, &cells, &cells - &inside);
-    let Some(Request::SetClipboard(text)) = viewer.requests.pop() else { panic!("nothing was copied") };
+    play(rig, [Action::Cut]);
+    cells = expect(rig, &cells, &cells - &inside);
+    let Some(Request::SetClipboard(text)) = rig.requests.pop() else { panic!("nothing was copied") };
     assert_eq!(set(text.parse::<gigalife::Pattern>().unwrap().cells()), at_origin(&inside));
 
     // On the torus this lands across the corner.
-    let corner = point_at(viewer, (29, 19));
+    let corner = point_at(rig, (29, 19));
     play(
-        viewer,
+        rig,
         [
             Action::Paste("bo$2bo$3o!".into()),
             Action::Transform(Transform::FlipLeftRight),
@@ -128,52 +109,48 @@ fn every_edit(engine: Engine) {
     );
     let wrap =
         |(x, y): (i64, i64)| if engine == Engine::Sparse { (x, y) } else { ((x + 30) % 60 - 30, (y + 20) % 40 - 20) };
-    cells = expect(viewer, &cells, &cells | &[(29, 18), (28, 19), (28, 20), (29, 20), (30, 20)].map(wrap).into());
+    cells = expect(rig, &cells, &cells | &[(29, 18), (28, 19), (28, 20), (29, 20), (30, 20)].map(wrap).into());
 
-    play(viewer, [Action::Step, Action::RandomFill]);
-    cells = stepped(viewer, &cells, 1);
-    let filled: CellSet = live(&viewer.simulation).into_iter().filter(|&cell| selection.contains(cell)).collect();
+    play(rig, [Action::Step, Action::RandomFill]);
+    cells = stepped(rig, &cells, 1);
+    let filled: CellSet = live(&rig.runner.simulation).into_iter().filter(|&cell| selection.contains(cell)).collect();
     assert!((8..28).contains(&filled.len()));
-    cells =
-        expect(viewer, &cells, &cells.iter().copied().filter(|&cell| !selection.contains(cell)).collect() | &filled);
-    play(viewer, [Action::SelectAll, Action::Clear]);
-    expect(viewer, &cells, CellSet::new());
+    cells = expect(rig, &cells, &cells.iter().copied().filter(|&cell| !selection.contains(cell)).collect() | &filled);
+    play(rig, [Action::SelectAll, Action::Clear]);
+    expect(rig, &cells, CellSet::new());
 
-    play(viewer, [Action::GoTo(9)]);
+    play(rig, [Action::GoTo(9)]);
     for (generation, before, _) in states[1..].iter().rev() {
-        play(viewer, [Action::Undo]);
-        assert_eq!((viewer.simulation.generation(), &live(&viewer.simulation)), (*generation, before));
+        play(rig, [Action::Undo]);
+        assert_eq!((rig.runner.simulation.generation(), &live(&rig.runner.simulation)), (*generation, before));
     }
     for (generation, _, after) in &states[1..] {
-        play(viewer, [Action::Redo]);
-        assert_eq!((viewer.simulation.generation(), &live(&viewer.simulation)), (*generation, after));
+        play(rig, [Action::Redo]);
+        assert_eq!((rig.runner.simulation.generation(), &live(&rig.runner.simulation)), (*generation, after));
     }
-    play(viewer, [Action::Reset]);
-    assert_eq!(live(&viewer.simulation), states[3].2);
+    play(rig, [Action::Reset]);
+    assert_eq!(live(&rig.runner.simulation), states[3].2);
 }
 
 fn speed_follows_the_clock() {
-    let mut viewer = Viewer::new(builtin("glider").build().unwrap(), Some(500)).unwrap();
-    let mut now = Instant::now();
-    let mut pass = |viewer: &mut Viewer, milliseconds: u64| {
-        for _ in 0..milliseconds {
-            while viewer.tick(now) == Some(now) {}
-            now += Duration::from_millis(1);
-        }
-        viewer.simulation.generation()
+    let rig = &mut Rig::new(builtin("glider"), Colouring::Heat, Opening { stop: Some(500), ..Opening::default() });
+    let pass = |rig: &mut Rig, milliseconds: u64| {
+        rig.pass(milliseconds);
+        rig.runner.simulation.generation()
     };
-    assert_eq!(pass(&mut viewer, 2010), 60);
-    viewer.act(Action::ChangeSpeed(-99));
-    assert_eq!(pass(&mut viewer, 3000), 63);
-    viewer.act(Action::ChangeSpeed(99));
-    assert_eq!(pass(&mut viewer, 1), 500);
-    assert!(viewer.status().contains("generation 500 | population 5 | paused") && viewer.tick(now).is_none());
+    assert_eq!(pass(rig, 2010), 60);
+    rig.act(Action::ChangeSpeed(-99));
+    assert_eq!(pass(rig, 3000), 63);
+    rig.act(Action::ChangeSpeed(99));
+    assert_eq!(pass(rig, 1), 500);
+    rig.settle();
+    assert!(rig.summary().contains("generation 500 | population 5 | paused") && rig.turn().is_none());
 }
 
 fn time_travel() {
     let soup =
         || Simulation::builder().torus(600, 600).rule("B34/S34".parse().unwrap()).soup(0.5, 9).engine(Engine::Cpu);
-    let viewer = &mut paused(soup());
+    let rig = &mut paused(soup());
     for (action, generation) in [
         (Action::GoTo(30_000), 30_000),
         (Action::StepBack, 29_999),
@@ -182,86 +159,84 @@ fn time_travel() {
         (Action::Reset, 0),
         (Action::StepBack, 0),
     ] {
-        play(viewer, [action]);
+        play(rig, [action]);
         let mut expected = soup().build().unwrap();
         expected.advance(generation).unwrap();
         assert_eq!(
-            (viewer.simulation.generation(), viewer.simulation.census().unwrap()),
+            (rig.runner.simulation.generation(), rig.runner.simulation.census().unwrap()),
             (generation, expected.census().unwrap())
         );
     }
 }
 
 /// At generation 10, where a glider has just been pasted beside a block.
-fn with_a_pasted_glider() -> Viewer {
-    let mut viewer = paused(builtin("block").torus(60, 40).engine(Engine::Cpu));
-    let place = point_at(&viewer, (10, 10));
-    play(&mut viewer, [Action::GoTo(10), Action::Stamp("glider"), place, Action::Press, Action::Release]);
-    viewer
+fn with_a_pasted_glider() -> Rig {
+    let mut rig = paused(builtin("block").torus(60, 40).engine(Engine::Cpu));
+    let place = point_at(&rig, (10, 10));
+    play(&mut rig, [Action::GoTo(10), Action::Stamp("glider"), place, Action::Press, Action::Release]);
+    rig
 }
 
 /// The generation and the population after these actions.
-fn after(viewer: &mut Viewer, actions: impl IntoIterator<Item = Action>) -> (u64, u64) {
-    play(viewer, actions);
-    (viewer.simulation.generation(), viewer.simulation.population().unwrap())
+fn after(rig: &mut Rig, actions: impl IntoIterator<Item = Action>) -> (u64, u64) {
+    play(rig, actions);
+    (rig.runner.simulation.generation(), rig.runner.simulation.population().unwrap())
 }
 
 fn edits_return_with_their_generation() {
-    let viewer = &mut with_a_pasted_glider();
-    let pasted = live(&viewer.simulation);
-    assert_eq!(after(viewer, [Action::StepBack]), (9, 4));
-    assert_eq!(after(viewer, [Action::Step]), (10, 9));
-    assert_eq!(live(&viewer.simulation), pasted);
+    let rig = &mut with_a_pasted_glider();
+    let pasted = live(&rig.runner.simulation);
+    assert_eq!(after(rig, [Action::StepBack]), (9, 4));
+    assert_eq!(after(rig, [Action::Step]), (10, 9));
+    assert_eq!(live(&rig.runner.simulation), pasted);
 
-    play(viewer, [Action::GoTo(14)]);
-    drag(viewer, Tool::Draw, (-12, -9), (-10, -9));
-    let expected = stepped(viewer, &live(&viewer.simulation), 16);
+    play(rig, [Action::GoTo(14)]);
+    drag(rig, Tool::Draw, (-12, -9), (-10, -9));
+    let expected = stepped(rig, &live(&rig.runner.simulation), 16);
     for forward in [Action::GoTo(30), Action::Stride] {
-        play(viewer, [Action::Reset, forward]);
-        assert_eq!((viewer.simulation.generation(), &live(&viewer.simulation)), (30, &expected));
+        play(rig, [Action::Reset, forward]);
+        assert_eq!((rig.runner.simulation.generation(), &live(&rig.runner.simulation)), (30, &expected));
     }
-    play(viewer, [Action::Reset, Action::ToggleRunning]);
-    let mut now = Instant::now();
-    while viewer.simulation.generation() < 30 {
-        now += Duration::from_millis(10);
-        viewer.tick(now);
+    play(rig, [Action::Reset, Action::ToggleRunning]);
+    while rig.runner.simulation.generation() < 30 {
+        rig.pass(10);
     }
-    assert_eq!((viewer.simulation.generation(), live(&viewer.simulation)), (30, expected));
+    assert_eq!((rig.runner.simulation.generation(), live(&rig.runner.simulation)), (30, expected));
 }
 
 fn undo_and_new_edits_drop_what_lies_ahead() {
-    let viewer = &mut with_a_pasted_glider();
-    assert_eq!(after(viewer, [Action::Reset, Action::Undo]), (10, 4));
-    assert_eq!(after(viewer, [Action::StepBack, Action::GoTo(20)]), (20, 4));
-    assert_eq!(after(viewer, [Action::Reset, Action::Redo]), (10, 9));
-    play(viewer, [Action::GoTo(5)]);
-    drag(viewer, Tool::Draw, (-12, -9), (-10, -9));
-    assert_eq!(after(viewer, [Action::GoTo(20)]), (20, 7));
-    assert!(!viewer.can_redo());
+    let rig = &mut with_a_pasted_glider();
+    assert_eq!(after(rig, [Action::Reset, Action::Undo]), (10, 4));
+    assert_eq!(after(rig, [Action::StepBack, Action::GoTo(20)]), (20, 4));
+    assert_eq!(after(rig, [Action::Reset, Action::Redo]), (10, 9));
+    play(rig, [Action::GoTo(5)]);
+    drag(rig, Tool::Draw, (-12, -9), (-10, -9));
+    assert_eq!(after(rig, [Action::GoTo(20)]), (20, 7));
+    assert!(!rig.status.can_redo);
 }
 
 fn edits_that_lie_ahead_are_unsaved() {
-    let (sandbox, viewer) = (Sandbox::new(), &mut with_a_pasted_glider());
-    let highlife = Action::Apply(Form { rule: "highlife".into(), ..viewer.form.clone() });
-    play(viewer, [Action::Reset, Action::Save(sandbox.path("early.rle")), highlife.clone()]);
-    assert_eq!(viewer.question, Some(highlife));
-    play(viewer, [Action::Cancel, Action::GoTo(10), Action::Save(sandbox.path("late.rle")), Action::Quit]);
-    assert_eq!(viewer.requests, [Request::Quit]);
+    let (sandbox, rig) = (Sandbox::new(), &mut with_a_pasted_glider());
+    let highlife = Action::Apply(Form { rule: "highlife".into(), ..form_of(rig) });
+    play(rig, [Action::Reset, Action::Save(sandbox.path("early.rle")), highlife.clone()]);
+    assert_eq!(rig.question, Some(highlife));
+    play(rig, [Action::Cancel, Action::GoTo(10), Action::Save(sandbox.path("late.rle")), Action::Quit]);
+    assert_eq!(rig.requests, [Request::Quit]);
 }
 
 fn a_check_stops_short_of_an_edit() {
-    let viewer = &mut with_a_pasted_glider();
-    assert_eq!(after(viewer, [Action::Reset, Action::Check]), (9, 4));
-    assert!(viewer.message.take().unwrap().text.contains("cells agree"));
-    assert_eq!(after(viewer, [Action::Check]), (9, 4));
-    assert!(viewer.message.take().unwrap().text.contains("step past"));
+    let rig = &mut with_a_pasted_glider();
+    assert_eq!(after(rig, [Action::Reset, Action::Check]), (9, 4));
+    assert!(rig.message.take().unwrap().text.contains("cells agree"));
+    assert_eq!(after(rig, [Action::Check]), (9, 4));
+    assert!(rig.message.take().unwrap().text.contains("step past"));
 }
 
 fn failures_leave_the_universe_as_it_was() {
-    let (sandbox, viewer) =
+    let (sandbox, rig) =
         (Sandbox::new(), &mut paused(builtin("gosper-gun").topology(":P50,20".parse().unwrap()).engine(Engine::Cpu)));
-    let (before, form) = (live(&viewer.simulation), viewer.form.clone());
-    let edge = point_at(viewer, (24, 9));
+    let (before, form) = (live(&rig.runner.simulation), form_of(rig));
+    let edge = point_at(rig, (24, 9));
     let failures = [
         (vec![Action::Open(sandbox.path("none.rle"))], "cannot read"),
         (vec![Action::Paste("hello".into())], "line 1"),
@@ -274,97 +249,65 @@ fn failures_leave_the_universe_as_it_was() {
         (vec![Action::Apply(Form { rule: "B9".into(), ..form.clone() })], "not 9"),
     ];
     for (actions, cause) in failures {
-        play(viewer, actions);
-        let shown = viewer
+        play(rig, actions);
+        let shown = rig
             .form_error
             .take()
-            .unwrap_or_else(|| viewer.message.take().filter(|message| message.is_error).unwrap().text);
-        assert!(shown.contains(cause) && live(&viewer.simulation) == before, "{shown}");
+            .unwrap_or_else(|| rig.message.take().filter(|message| message.is_error).unwrap().text);
+        assert!(shown.contains(cause) && live(&rig.runner.simulation) == before, "{shown}");
     }
-    play(viewer, [Action::Apply(Form { rule: "highlife".into(), topology: String::new(), ..form })]);
+    play(rig, [Action::Apply(Form { rule: "highlife".into(), topology: String::new(), ..form })]);
     assert_eq!(
-        (live(&viewer.simulation), viewer.form.rule.as_str(), viewer.simulation.engine()),
+        (live(&rig.runner.simulation), form_of(rig).rule.as_str(), rig.runner.simulation.engine()),
         (before, "B36/S23", Engine::Sparse)
     );
 }
 
 fn unsaved_edits_are_asked_about() {
-    let (sandbox, viewer) = (Sandbox::new(), &mut paused(builtin("block")));
-    drag(viewer, Tool::Draw, (5, 5), (5, 5));
-    play(viewer, [Action::Quit, Action::Cancel, Action::OpenBuiltin("acorn")]);
-    assert!(viewer.requests.is_empty() && viewer.question.is_some() && live(&viewer.simulation).len() == 5);
-    play(viewer, [Action::Save(sandbox.path("mine"))]);
+    let (sandbox, rig) = (Sandbox::new(), &mut paused(builtin("block")));
+    drag(rig, Tool::Draw, (5, 5), (5, 5));
+    play(rig, [Action::Quit, Action::Cancel, Action::OpenBuiltin("acorn")]);
+    assert!(rig.requests.is_empty() && rig.question.is_some() && live(&rig.runner.simulation).len() == 5);
+    play(rig, [Action::Save(sandbox.path("mine"))]);
     assert_eq!(
-        (gigalife::Pattern::open(sandbox.path("mine.rle")).unwrap().population(), live(&viewer.simulation).len()),
+        (gigalife::Pattern::open(sandbox.path("mine.rle")).unwrap().population(), live(&rig.runner.simulation).len()),
         (5, 7)
     );
-    drag(viewer, Tool::Draw, (5, 5), (5, 5));
-    play(viewer, [Action::Quit, Action::Discard]);
-    assert_eq!(viewer.requests, [Request::Quit]);
+    drag(rig, Tool::Draw, (5, 5), (5, 5));
+    play(rig, [Action::Quit, Action::Discard]);
+    assert_eq!(rig.requests, [Request::Quit]);
 }
 
-fn the_camera_is_exact_far_out() {
-    let far = 1_000_000_000_000;
-    let viewer = &mut paused(Simulation::builder().cells([(far, -far), (far + 2, 1 - far)]));
-    play(viewer, [Action::Point(Some([123, 456]))]);
-    let under_pointer = viewer.sight.camera.position_at([123, 456]);
-    play(viewer, [Action::ZoomAtPointer(-40), Action::ZoomAtPointer(99)]);
-    assert_eq!((viewer.sight.camera.zoom(), viewer.sight.camera.position_at([123, 456])), (6, under_pointer));
-    play(viewer, [Action::Fit]);
-    let (units, image) = (viewer.sight.camera.units(), viewer.sight.image(&viewer.simulation).unwrap());
-    let lit: CellSet =
-        cells_of(units).zip(&image.pixels).filter(|&(_, &pixel)| pixel != 0).map(|(cell, _)| cell).collect();
-    assert_eq!(lit, live(&viewer.simulation));
-    play(viewer, [Action::Zoom(-99), Action::Scroll(999, -999), Action::Centre]);
-    assert!(viewer.sight.image(&viewer.simulation).unwrap().pixels.iter().any(|&pixel| pixel != 0));
-}
-
-/// A pixel is lit just if its block holds a live cell, across the torus's seam and after partial updates.
-fn zoomed_out_pictures_follow_pans() {
-    let viewer = &mut paused(Simulation::builder().torus(9001, 7003).soup(0.0002, 1).engine(Engine::Cpu));
-    let cells = live(&viewer.simulation);
-    for action in [
-        Action::Zoom(-4),
-        Action::Pan([1100, 7]),
-        Action::Pan([-13, 90]),
-        Action::Zoom(-2),
-        Action::Scroll(3, -2),
-        Action::Zoom(-1),
-    ] {
-        play(viewer, [action]);
-        let camera = viewer.sight.camera;
-        let blocks: CellSet =
-            cells.iter().map(|(x, y)| ((x + 4500) >> camera.level(), (y + 3501) >> camera.level())).collect();
-        let ([width, height], image) = (camera.period().unwrap(), viewer.sight.image(&viewer.simulation).unwrap());
-        assert!(
-            cells_of(camera.units())
-                .zip(&image.pixels)
-                .all(|((x, y), &pixel)| (pixel != 0) == blocks.contains(&(x.rem_euclid(width), y.rem_euclid(height))))
-        );
-    }
+fn one_escape_drops_a_copied_selection() {
+    let rig = &mut paused(builtin("block"));
+    play(rig, [Action::SelectAll, Action::Copy]);
+    assert!(rig.editor.selection.is_some() && rig.message.is_some());
+    play(rig, [Action::Cancel]);
+    assert!(rig.editor.selection.is_none() && rig.message.is_none());
 }
 
 fn the_check_key_reports() {
-    let viewer = &mut paused(Simulation::builder().torus(80, 80).soup(0.5, 1).engine(Engine::Cpu));
-    play(viewer, [Action::Check]);
-    assert!(viewer.message.take().unwrap().text.contains("all 6,400 cells agree"));
-    internals::sabotage(&mut viewer.simulation, 96, Point::new(3, 4)).unwrap();
-    play(viewer, [Action::Check]);
-    assert!(viewer.message.take().is_some_and(|message| message.is_error && message.text.contains("(3, 4)")));
+    let rig = &mut paused(Simulation::builder().torus(80, 80).soup(0.5, 1).engine(Engine::Cpu));
+    play(rig, [Action::Check]);
+    assert!(rig.message.take().unwrap().text.contains("all 6,400 cells agree"));
+    internals::sabotage(&mut rig.runner.simulation, 96, Point::new(3, 4)).unwrap();
+    play(rig, [Action::Check]);
+    assert!(rig.message.take().is_some_and(|message| message.is_error && message.text.contains("(3, 4)")));
 }
 
 fn a_lost_device_is_survived() {
     let builder = builtin("acorn").torus(128, 128).engine(Engine::Gpu);
-    let viewer =
+    let rig =
         &mut paused(internals::tweaked(builder, Tweaks { fault: Some((Fault::LostDevice, 20)), ..Tweaks::default() }));
-    play(viewer, [Action::GoTo(20)]);
-    drag(viewer, Tool::Draw, (-20, -20), (-18, -20));
-    let edited = live(&viewer.simulation);
-    play(viewer, [Action::Step]);
-    viewer.recover(|| Ok(None)).unwrap();
-    assert!(viewer.message.as_ref().unwrap().text.contains("continuing from the snapshot"));
-    play(viewer, [Action::GoTo(30)]);
-    assert_eq!(live(&viewer.simulation), stepped(viewer, &edited, 10));
+    play(rig, [Action::GoTo(20)]);
+    drag(rig, Tool::Draw, (-20, -20), (-18, -20));
+    let edited = live(&rig.runner.simulation);
+    play(rig, [Action::Step]);
+    rig.runner.recover(false).unwrap();
+    rig.settle();
+    assert!(rig.message.as_ref().unwrap().text.contains("continuing from the snapshot"));
+    play(rig, [Action::GoTo(30)]);
+    assert_eq!(live(&rig.runner.simulation), stepped(rig, &edited, 10));
 }
 
 fn the_docs_list_every_key() {

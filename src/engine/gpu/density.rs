@@ -8,9 +8,10 @@ use super::{
 use crate::{
     Point, Rect, Result,
     cells::{Layer, Raster, low_bits},
+    engine::DeviceCounts,
 };
 
-/// Blocks wider than a texel are added up on the host.
+/// Blocks wider than a texel are sums of these.
 const COARSEST_LEVEL: u32 = 7;
 
 /// Words in one download: 16 MiB.
@@ -43,7 +44,37 @@ impl Packing {
     }
 }
 
+#[derive(Clone, Copy)]
+enum Destination {
+    /// The host adds up large blocks itself, since their counts may pass 32 bits.
+    Host,
+    /// With squares of 2^`merge` blocks a side added up.
+    Device { merge: u32 },
+}
+
 impl Bands {
+    pub async fn count_on_device(&self, level: u32, blocks: Rect, with_changes: bool) -> Result<DeviceCounts> {
+        let packing = Packing::at(level.min(COARSEST_LEVEL));
+        let merge = level - packing.level;
+        let edge = |block: i64, side: u64| (block << level).min(side as i64);
+        let (width, height) = (self.grid.width(), self.grid.height());
+        let cells = Rect::spanning(
+            edge(blocks.left, width)..edge(blocks.right, width),
+            edge(blocks.top, height)..edge(blocks.bottom, height),
+        );
+        let groups = cells.blocks(Point::new(0, 0), 128, 1 << packing.level);
+        let layers = 1 + usize::from(with_changes);
+        let (buffer, _) = self.count_piece(groups, packing, layers, Destination::Device { merge }).await?;
+        Ok(DeviceCounts {
+            buffer,
+            groups_across: groups.width().div_ceil(1 << merge) as u32,
+            group_blocks: packing.blocks() as u32,
+            group_words: packing.words as u32,
+            field_bits: packing.field,
+            skipped: (blocks.left % packing.blocks() as i64) as u32,
+        })
+    }
+
     pub async fn count_into(&self, raster: &mut Raster) -> Result<()> {
         let Some(cells) = raster.cells_within(self.grid) else { return Ok(()) };
         let packing = Packing::at(raster.level.min(COARSEST_LEVEL));
@@ -52,7 +83,7 @@ impl Bands {
         let groups = cells.blocks(self.grid.corner(), 128, 1 << level);
         let across = (groups.width() as usize).min(1 << 14);
         for piece in groups.pieces(across, PIECE_WORDS / (across * group_words)) {
-            let words = self.count_piece(piece, packing, layers.len()).await?;
+            let (_, words) = self.count_piece(piece, packing, layers.len(), Destination::Host).await?;
             let mut counts = vec![0; piece.width() as usize * packing.blocks()];
             for (row, y) in words.chunks(piece.width() as usize * group_words).zip(piece.rows()) {
                 for (index, &layer) in layers.iter().enumerate() {
@@ -67,7 +98,13 @@ impl Bands {
     }
 
     /// `piece` is in texel columns and rows of blocks.
-    async fn count_piece(&self, piece: Rect, packing: Packing, layers: usize) -> Result<Vec<u32>> {
+    async fn count_piece(
+        &self,
+        piece: Rect,
+        packing: Packing,
+        layers: usize,
+        destination: Destination,
+    ) -> Result<(wgpu::Buffer, Vec<u32>)> {
         let level = packing.level;
         let source = self
             .sweep_source()
@@ -77,14 +114,27 @@ impl Bands {
             .number("WORDS", packing.words as u32)
             .flag("WITH_CHANGES", layers > 1)
             .code(include_str!("../../../shaders/density.wgsl"));
-        let result_words = packing.words * layers * piece.area() as usize;
+        let (merge, downloads) = match destination {
+            Destination::Host => (0, true),
+            Destination::Device { merge } => (merge, false),
+        };
+        let groups = piece.width().div_ceil(1 << merge) * piece.height().div_ceil(1 << merge);
+        let result_words = packing.words * layers * groups as usize;
         let sweep =
             Sweep { label: "a picture", source, fills: false, result_words, least_invocations: (1 << 19) >> level };
         let (left, columns, top) = (piece.left as u32, piece.width() as u32, piece.top as u32);
         let first_row = |band: &Band| top.max(band.info.top >> level);
         let end_row = |band: &Band| (piece.bottom as u32).min(band.rows().end.div_ceil(1 << level));
-        let job =
-            |band: &Band, first, count| DensityJob { first, count, left, columns, top, first_in_band: first_row(band) };
-        self.sweep(sweep, |band| columns * end_row(band).saturating_sub(first_row(band)), job).await
+        let job = |band: &Band, first, count| DensityJob {
+            first,
+            count,
+            left,
+            columns,
+            top,
+            first_in_band: first_row(band),
+            merge,
+            side: self.side as u32,
+        };
+        self.run_sweep(sweep, downloads, |band| columns * end_row(band).saturating_sub(first_row(band)), job).await
     }
 }

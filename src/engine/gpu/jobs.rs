@@ -73,7 +73,16 @@ twins! {
     SoupJob in "soup.wgsl" { first: u32, count: u32, first_key: u32, second_key: u32, threshold: u32 }
     CensusJob in "census.wgsl" { first: u32, count: u32, side: u32, left: i32, top: i32 }
     FingerprintJob in "fingerprint.wgsl" { first: u32, count: u32, side: u32 }
-    DensityJob in "density.wgsl" { first: u32, count: u32, left: u32, columns: u32, top: u32, first_in_band: u32 }
+    DensityJob in "density.wgsl" {
+        first: u32,
+        count: u32,
+        left: u32,
+        columns: u32,
+        top: u32,
+        first_in_band: u32,
+        merge: u32,
+        side: u32,
+    }
 }
 
 #[cfg(test)]

@@ -29,7 +29,7 @@ pub use probe::probe;
 pub use rule_source::Gates;
 pub use shape::Shape;
 
-use super::{Answer, Drawable, Layout, LentBand, Progress, Snapshot, Stepper, Steps};
+use super::{Answer, DeviceCounts, Drawable, Layout, Progress, Snapshot, Stepper, Steps};
 use crate::{
     Census, Error, Rect, Result, Rule, Topology,
     cells::{Bitmap, Raster, Soup},
@@ -172,16 +172,7 @@ impl Drawable for GpuEngine {
         Box::pin(self.bands.count_into(raster))
     }
 
-    fn textures(&self) -> Option<Vec<LentBand<'_>>> {
-        let side = self.bands.side;
-        let lent = self.bands.list.iter().map(|band| LentBand {
-            current: &band.textures[side],
-            previous: &band.textures[1 - side],
-            rows: band.rows(),
-            halo: band.info.halo,
-            folds: band.info.folds,
-            fold_shift: band.info.fold_shift,
-        });
-        Some(lent.collect())
+    fn count_on_device(&self, level: u32, blocks: Rect, with_changes: bool) -> Option<Answer<'_, DeviceCounts>> {
+        Some(Box::pin(self.bands.count_on_device(level, blocks, with_changes)))
     }
 }

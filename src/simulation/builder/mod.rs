@@ -186,6 +186,7 @@ impl Builder {
             notes,
             soup: None,
             is_fresh_soup: false,
+            was_stepped: false,
             stepping_time: Default::default(),
             earlier_stats: Default::default(),
         })

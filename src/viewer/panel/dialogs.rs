@@ -7,7 +7,7 @@ use crate::viewer::{Action, Viewer, keys};
 
 impl Panel {
     pub(super) fn dialogs(&mut self, context: &Context, viewer: &Viewer, area: egui::Rect) {
-        let hint = (!viewer.sight.has_panel && viewer.editor.pointer.is_some_and(|[x, _]| x < 24))
+        let hint = (!viewer.view.has_panel && viewer.editor.pointer.is_some_and(|[x, _]| x < 24))
             .then_some("Press P to show the panel.");
         if let Some(text) = viewer.message.as_ref().map(|message| message.text.as_str()).or(hint) {
             let toast = egui::Area::new(Id::unique("message"))
@@ -33,7 +33,15 @@ impl Panel {
                     self.button(ui, "Cancel", Action::Cancel);
                 });
             });
-        } else if viewer.sight.has_help
+        } else if viewer.view.has_gallery {
+            if egui::Modal::new(Id::unique("gallery"))
+                .show(context, |ui| self.gallery(ui, viewer))
+                .backdrop_response
+                .clicked()
+            {
+                self.actions.push(Action::ToggleGallery);
+            }
+        } else if viewer.view.has_help
             && egui::Modal::new(Id::unique("help")).show(context, help).backdrop_response.clicked()
         {
             self.actions.push(Action::ToggleHelp);
@@ -74,11 +82,11 @@ fn help(ui: &mut Ui) {
     let room = ui.ctx().content_rect().size() - egui::vec2(40.0, 90.0);
     ui.set_width(room.x.min(880.0));
     ui.heading("Keys");
-    ui.label("Drag to use the tool, or with another button to pan. The wheel zooms. Drop a file to open it. Escape closes this.");
+    ui.label("Drag to use the tool, or with another button to pan. The wheel or a pinch zooms. Drop a file to open it. Escape closes this.");
     ui.separator();
-    egui::ScrollArea::both().min_scrolled_height(room.y.min(540.0)).max_height(room.y).show(ui, |ui| {
+    egui::ScrollArea::both().min_scrolled_height(room.y.min(570.0)).max_height(room.y).show(ui, |ui| {
         ui.horizontal_top(|ui| {
-            for (column, sections) in [&[0, 1][..], &[3], &[2, 4]].into_iter().enumerate() {
+            for (column, sections) in [&[0, 1][..], &[4, 5], &[2, 3]].into_iter().enumerate() {
                 egui::Grid::new(column).spacing([12.0, 1.0]).show(ui, |ui| {
                     for section in sections.iter().map(|&index| &keys::SECTIONS[index]) {
                         ui.label(RichText::new(section.title).strong().size(15.0));

@@ -1,13 +1,20 @@
 //! The egui side panel, and what floats over the universe. It shows the viewer and emits actions.
 
 mod dialogs;
+mod gallery;
+mod minimap;
 mod overlay;
+mod plot;
 mod sections;
+mod settings;
 
 use egui::{Color32, RichText, Ui};
+use gallery::Gallery;
+use minimap::Minimap;
+pub use plot::PopulationPlot;
 
 use super::{Action, Form, Viewer, keys};
-use crate::picture::{Palette, Theme};
+use crate::picture::Theme;
 
 const WIDTH: f32 = 272.0;
 
@@ -29,7 +36,10 @@ pub struct Panel {
     form_source: Form,
     generation: String,
     generation_is_wrong: bool,
-    minimap: Option<(u64, Palette, egui::TextureHandle)>,
+    /// The refusal of the form that has been scrolled into view.
+    shown_form_error: Option<String>,
+    minimap: Minimap,
+    gallery: Gallery,
     theme: Option<Theme>,
     actions: Vec<Action>,
 }
@@ -37,14 +47,15 @@ pub struct Panel {
 impl Panel {
     /// Returns the actions asked for, and the area that is left for the universe.
     pub fn show(&mut self, ui: &mut Ui, viewer: &Viewer) -> (Vec<Action>, egui::Rect) {
-        if self.theme.replace(viewer.sight.theme) != Some(viewer.sight.theme) {
-            set_style(ui.ctx(), viewer.sight.theme);
+        if self.theme.replace(viewer.view.style.theme) != Some(viewer.view.style.theme) {
+            set_style(ui.ctx(), viewer.view.style.theme);
             ui.ctx().request_discard("the theme changed");
         }
-        if self.form_source != viewer.form {
-            (self.form, self.form_source) = (viewer.form.clone(), viewer.form.clone());
+        if let Some(universe) = viewer.universe.as_ref().filter(|universe| universe.form != self.form_source) {
+            self.form = universe.form.clone();
+            self.form_source = universe.form.clone();
         }
-        if viewer.sight.has_panel {
+        if viewer.view.has_panel {
             let frame = egui::Frame::NONE.inner_margin(egui::Margin { left: 12, right: 4, top: 10, bottom: 6 });
             // The window clears to the panel's colour, which spares a software adapter much blending.
             egui::Panel::left("panel").exact_size(WIDTH).resizable(false).frame(frame).show(ui, |ui| {
@@ -62,7 +73,8 @@ impl Panel {
 
     /// For a new egui context, after a lost device.
     pub fn forget_textures(&mut self) {
-        (self.minimap, self.theme) = (None, None);
+        self.minimap = Minimap::default();
+        self.theme = None;
     }
 
     fn emit_if_clicked(&mut self, response: egui::Response, action: Action) {
@@ -86,10 +98,7 @@ impl Panel {
 }
 
 pub fn background(theme: Theme) -> Color32 {
-    match theme {
-        Theme::Dark => Color32::from_rgb(23, 26, 32),
-        Theme::Light => Color32::from_rgb(240, 241, 244),
-    }
+    if theme.is_light() { Color32::from_rgb(240, 241, 244) } else { Color32::from_rgb(23, 26, 32) }
 }
 
 fn colour([red, green, blue]: [u8; 3]) -> Color32 {
@@ -101,7 +110,7 @@ fn error_text(ui: &Ui, text: &str) -> RichText {
 }
 
 fn set_style(context: &egui::Context, theme: Theme) {
-    let is_dark = theme == Theme::Dark;
+    let is_dark = !theme.is_light();
     let base = if is_dark { egui::Theme::Dark } else { egui::Theme::Light };
     context.set_theme(base);
     context.style_mut_of(base, |style| {

@@ -1,60 +1,129 @@
-//! The selection and the floating pattern, drawn over the universe.
+//! What is drawn over the universe: the selection, the floating pattern, a comparison's marks, and captions.
 
-use egui::{Color32, Stroke, StrokeKind, Ui};
+use std::time::Instant;
 
-use crate::{Point, Rect, viewer::Viewer};
+use egui::{Align2, Color32, Painter, Stroke, StrokeKind, Ui, vec2};
+
+use super::background;
+use crate::{
+    Point, Rect,
+    picture::Camera,
+    viewer::{Viewer, messages::Tally},
+};
 
 const SELECTION: Color32 = Color32::from_rgb(80, 200, 120);
 const FLOATING: Color32 = Color32::from_rgb(250, 170, 50);
 
+/// No theme has this colour.
+const DIFFERENCE: Color32 = Color32::from_rgb(255, 0, 255);
+
 /// A larger floating pattern is shown by a sample of its cells.
 const PREVIEWED_CELLS: usize = 20_000;
 
-pub fn show(ui: &Ui, viewer: &Viewer, area: egui::Rect) {
-    let (painter, camera) = (ui.painter_at(area), &viewer.sight.camera);
-    if !viewer.sight.is_drawing {
-        let text = "Drawing is off, so that stepping has all the time.\nPress D to see the universe.";
-        painter.text(
-            area.center(),
-            egui::Align2::CENTER_CENTER,
-            text,
-            egui::FontId::proportional(16.0),
-            ui.visuals().weak_text_color(),
-        );
-        return;
-    }
-    let on_screen = |cells: Rect| {
+/// One view of the universe.
+struct Pane<'a> {
+    painter: Painter,
+    area: egui::Rect,
+    camera: &'a Camera,
+}
+
+impl Pane<'_> {
+    fn on_screen(&self, cells: Rect) -> egui::Rect {
         let corner = |cell: Point| {
-            area.min + egui::Vec2::from(camera.pixel_of(cell).map(|pixels| pixels as f32)) / ui.pixels_per_point()
+            self.area.min
+                + egui::Vec2::from(self.camera.place_of(cell).map(|pixels| pixels as f32))
+                    / self.painter.pixels_per_point()
         };
         let rect = egui::Rect::from_min_max(corner(cells.corner()), corner(Point::new(cells.right, cells.bottom)));
-        egui::Rect::from_min_size(rect.min, rect.size().max(egui::Vec2::splat(1.0))).intersect(area.expand(4.0))
-    };
-    if let Some(selection) = viewer.editor.selection {
-        let grid = viewer.simulation.topology().grid().filter(|_| camera.wraps());
-        let copies = Rect::cell(Point::new(0, 0)).grown(grid.is_some().into()).cells();
-        let (width, height) = grid.map_or((0, 0), |grid| (grid.width() as i64, grid.height() as i64));
-        for rect in copies
-            .map(|copy| on_screen(selection.moved(copy.x * width, copy.y * height)))
-            .filter(egui::Rect::is_positive)
-        {
-            painter.rect(rect, 0.0, SELECTION.gamma_multiply(0.16), Stroke::new(1.0, SELECTION), StrokeKind::Outside);
-        }
+        egui::Rect::from_min_size(rect.min, rect.size().max(egui::Vec2::splat(1.0))).intersect(self.area.expand(4.0))
     }
-    if let Some((floating, offset)) = viewer.editor.floating.as_ref().zip(viewer.floating_offset()) {
-        painter.rect_stroke(
-            on_screen(floating.rect.moved(offset.x, offset.y)),
-            0.0,
-            Stroke::new(1.0, FLOATING),
-            StrokeKind::Outside,
-        );
-        let stride = (floating.cells.count() as usize).div_ceil(PREVIEWED_CELLS);
-        for cell in floating.cells.live_cells().step_by(stride) {
-            painter.rect_filled(
-                on_screen(Rect::cell(cell.moved(offset.x, offset.y))),
+
+    /// Where these cells show, which on a torus may be in several places.
+    fn copies(&self, cells: Rect) -> impl Iterator<Item = egui::Rect> {
+        let grid = self.camera.topology().grid().filter(|_| self.camera.wraps());
+        let (width, height) = grid.map_or((0, 0), |grid| (grid.width() as i64, grid.height() as i64));
+        let copies = Rect::cell(Point::new(0, 0)).grown(grid.is_some().into()).cells();
+        copies
+            .map(move |copy| self.on_screen(cells.moved(copy.x * width, copy.y * height)))
+            .filter(egui::Rect::is_positive)
+    }
+
+    fn editing(&self, viewer: &Viewer) {
+        for rect in viewer.editor.selection.into_iter().flat_map(|selection| self.copies(selection)) {
+            self.painter.rect(
+                rect,
                 0.0,
-                FLOATING.gamma_multiply(0.85),
+                SELECTION.gamma_multiply(0.16),
+                Stroke::new(1.0, SELECTION),
+                StrokeKind::Outside,
             );
         }
+        for &(_, position) in &viewer.editor.unseen {
+            self.painter.rect_filled(self.on_screen(Rect::cell(position)), 0.0, Color32::GRAY);
+        }
+        let Some((floating, offset)) = viewer.editor.floating.as_ref().zip(viewer.floating_offset()) else { return };
+        let outline = self.on_screen(floating.rect.moved(offset.x, offset.y));
+        self.painter.rect_stroke(outline, 0.0, Stroke::new(1.0, FLOATING), StrokeKind::Outside);
+        let stride = (floating.cells.count() as usize).div_ceil(PREVIEWED_CELLS);
+        for cell in floating.cells.live_cells().step_by(stride) {
+            let cell = self.on_screen(Rect::cell(cell.moved(offset.x, offset.y)));
+            self.painter.rect_filled(cell, 0.0, FLOATING.gamma_multiply(0.85));
+        }
+    }
+
+    fn comparison(&self, tally: &Tally) {
+        for rect in tally.window.into_iter().flat_map(|window| self.copies(window)) {
+            self.painter.rect_stroke(rect, 0.0, Stroke::new(1.0, Color32::GRAY), StrokeKind::Outside);
+        }
+        for rect in tally.marks.iter().flat_map(|&cell| self.copies(Rect::cell(cell))) {
+            let rect = egui::Rect::from_center_size(rect.center(), rect.size().max(vec2(7.0, 7.0)));
+            self.painter.rect_stroke(rect, 0.0, Stroke::new(2.0, DIFFERENCE), StrokeKind::Outside);
+        }
+    }
+}
+
+/// A line of text on a plate, at a corner or an edge of an area.
+fn caption(ui: &Ui, viewer: &Viewer, area: egui::Rect, place: Align2, text: &str, colour: Color32) {
+    let painter = ui.painter_at(area);
+    let galley = painter.layout(text.into(), egui::FontId::proportional(14.0), colour, area.width() - 30.0);
+    let rect = place.align_size_within_rect(galley.size(), area.shrink(14.0));
+    painter.rect_filled(rect.expand2(vec2(8.0, 4.0)), 4.0, background(viewer.view.style.theme));
+    painter.galley(rect.min, galley, colour);
+}
+
+pub fn show(ui: &Ui, viewer: &Viewer, area: egui::Rect) {
+    let (view, visuals) = (&viewer.view, ui.visuals());
+    let say =
+        |area: egui::Rect, place: Align2, text: &str| caption(ui, viewer, area, place, text, visuals.text_color());
+    let engine = viewer.universe.as_ref().map_or(String::new(), |universe| format!("The {} engine", universe.engine));
+    for ((left, _), name) in view.panes().into_iter().zip([&engine, "The CPU reference"]).filter(|_| view.is_drawing) {
+        let size = egui::Vec2::from(view.camera.size().map(|side| side as f32)) / ui.pixels_per_point();
+        let area = egui::Rect::from_min_size(area.min + vec2(left as f32 / ui.pixels_per_point(), 0.0), size);
+        let pane = Pane { painter: ui.painter_at(area), area, camera: &view.camera };
+        pane.editing(viewer);
+        if let Some(tally) = viewer.status.comparison.as_ref().filter(|_| view.is_comparing) {
+            pane.comparison(tally);
+            say(area, Align2::LEFT_TOP, name);
+        }
+    }
+    if !view.is_drawing {
+        say(
+            area,
+            Align2::CENTER_CENTER,
+            "Drawing is off, so that stepping has all the time. Press D to see the universe.",
+        );
+    }
+    let below_names = area.with_min_y(area.top() + if view.is_comparing { 34.0 } else { 0.0 });
+    if let Some(tally) = viewer.status.comparison.as_ref().filter(|_| view.is_comparing) {
+        ui.painter().vline(area.center().x, area.y_range(), Stroke::new(3.0, background(view.style.theme)));
+        let colour = if tally.differing > 0 { visuals.error_fg_color } else { visuals.text_color() };
+        caption(ui, viewer, below_names, Align2::CENTER_TOP, &tally.describe(), colour);
+    }
+    if let Some(activity) = viewer.activity(Instant::now()) {
+        let place = if viewer.status.loading.is_some() { Align2::CENTER_CENTER } else { Align2::RIGHT_BOTTOM };
+        say(area, place, &format!("{activity}..."));
+    }
+    if viewer.is_recording() {
+        caption(ui, viewer, area, Align2::RIGHT_TOP, "Recording. R stops.", visuals.error_fg_color);
     }
 }

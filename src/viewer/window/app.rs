@@ -1,4 +1,4 @@
-//! What the open window does with each event: it feeds the viewer, gives it time, and draws it.
+//! What the open window does with each event: it feeds the viewer, and draws it.
 
 use std::{
     sync::Arc,
@@ -11,117 +11,109 @@ use winit::{
     window::Window,
 };
 
-use super::{file_dialog::FileDialog, graphics::Graphics, input::Input, requests, surface::Surface};
+use super::{file_dialog::FileDialog, graphics::Graphics, input::Input, pacing::Pacing, requests, surface::Surface};
 use crate::{
-    Result,
+    ErrorKind, Result,
     viewer::{Viewer, panel::Panel},
 };
 
-const FRAME: Duration = Duration::from_micros(16_600);
+/// A first load that takes longer than this is waited for in the open window. A bad file opens none.
+const QUICK_LOAD: Duration = Duration::from_millis(400);
 
-/// With drawing off, only the figures are shown, this often.
-const FIGURES_ONLY: Duration = Duration::from_millis(500);
+/// Some window managers redraw much for each new title.
+const TITLE_INTERVAL: Duration = Duration::from_millis(50);
 
 /// About how long a driver takes to reset a card. Meanwhile only a slower adapter answers, or none.
 const CARD_RESET: Duration = Duration::from_secs(3);
 
 pub struct App {
+    /// Missing only while the device is being replaced. It comes first, so that the window closes before the
+    /// viewer waits for its threads.
+    graphics: Option<Graphics>,
+    file_dialog: FileDialog,
     viewer: Viewer,
     panel: Panel,
     input: Input,
-    file_dialog: FileDialog,
-    /// Missing only while the device is being replaced.
-    graphics: Option<Graphics>,
-    title: String,
-    /// The earliest that a new generation is drawn. Input is drawn at once.
-    next_frame: Instant,
-    /// When egui wants another frame.
-    repaint_at: Option<Instant>,
-    /// Frames since an instant.
-    frames: (Instant, u32),
+    pacing: Pacing,
+    /// While the window is hidden: when it shows at the latest.
+    shows_at: Option<Instant>,
+    /// With the time at which it may change again.
+    title: (String, Instant),
+    /// A frame has failed, and there are no more until the runner has let go of the device.
+    has_fault: bool,
 }
 
 impl App {
     pub fn new(viewer: Viewer, surface: Surface, event_loop: EventLoopProxy<()>) -> Result<Self> {
-        let mut app = Self {
+        let now = Instant::now();
+        Ok(Self {
+            pacing: Pacing::new(surface.refresh_interval(), now),
+            graphics: Some(Graphics::new(surface)?),
+            file_dialog: FileDialog::new(event_loop),
             viewer,
             panel: Panel::default(),
             input: Input::default(),
-            file_dialog: FileDialog::new(event_loop),
-            graphics: Some(Graphics::new(surface)?),
-            title: String::new(),
-            next_frame: Instant::now(),
-            repaint_at: None,
-            frames: (Instant::now(), 0),
-        };
-        app.redraw();
-        Ok(app)
+            shows_at: Some(now + QUICK_LOAD),
+            title: (String::new(), now),
+            has_fault: false,
+        })
     }
 
     fn redraw(&mut self) {
-        let (Some(graphics), started) = (&mut self.graphics, Instant::now()) else { return };
+        let Some(graphics) = self.graphics.as_mut().filter(|_| !self.has_fault && self.shows_at.is_none()) else {
+            return;
+        };
+        let started = Instant::now();
         match graphics.frame(&mut self.viewer, &mut self.panel) {
             Ok(frame) => {
-                (self.repaint_at, self.input.area) =
-                    (frame.repaint_after.and_then(|delay| Instant::now().checked_add(delay)), frame.area);
-                // On a slow adapter, drawing gets a third of the time at most.
-                let rest = if self.viewer.sight.is_drawing {
-                    FRAME.saturating_sub(started.elapsed()).max(2 * frame.cost)
-                } else {
-                    FIGURES_ONLY
-                };
-                self.next_frame = Instant::now() + rest;
+                self.input.area = frame.area;
+                self.pacing.note_frame(started, frame.cost, frame.repaint_after);
+                self.panel.frames_per_second = self.pacing.frames_per_second;
+                let takes_the_cpu = graphics.surface.gpu.adapter.is_software();
+                self.viewer.note_shown(if takes_the_cpu { frame.cost } else { Duration::ZERO });
             }
-            Err(error) => self.viewer.report(error),
-        }
-        self.frames.1 += 1;
-        let seconds = self.frames.0.elapsed().as_secs_f64();
-        if seconds >= 1.0 {
-            self.panel.frames_per_second = Some(f64::from(self.frames.1) / seconds).filter(|&rate| rate >= 1.0);
-            self.frames = (Instant::now(), 0);
+            Err(error) => {
+                self.has_fault = error.kind() == ErrorKind::Device;
+                self.viewer.report(error);
+            }
         }
     }
 
     /// After a fault, makes everything that lived on the device again, on the surface that `open` gives.
-    pub fn recover(&mut self, open: impl Fn(&Arc<Window>) -> Result<Surface>) -> Result<()> {
+    fn recover(&mut self, open: impl Fn(&Arc<Window>) -> Result<Surface>) {
+        let Some(answer) = self.viewer.device_request.take() else { return };
         // The old graphics go here, with their handles to the old device.
-        let failed = self.graphics.take_if(|_| self.viewer.fault.is_some());
-        let kept = failed.map(|graphics| (graphics.surface.gpu.adapter.name(), graphics.surface.window));
-        let Some((adapter, window)) = kept else { return Ok(()) };
+        let kept = self.graphics.take().map(|graphics| (graphics.surface.gpu.adapter.name(), graphics.surface.window));
+        let Some((adapter, window)) = kept else { return };
         self.panel.forget_textures();
-        let mut new_adapter = None;
-        self.viewer.recover(|| {
-            let is_back = |surface: &Surface| surface.gpu.adapter.name() == adapter;
-            let surface = match open(&window).ok().filter(is_back) {
+        self.has_fault = false;
+        let reopen = || {
+            let surface = match open(&window).ok().filter(|surface| surface.gpu.adapter.name() == adapter) {
                 Some(surface) => surface,
                 None => {
                     std::thread::sleep(CARD_RESET);
                     open(&window)?
                 }
             };
-            new_adapter = (!is_back(&surface)).then(|| surface.gpu.adapter.name());
-            Ok(Some(Arc::clone(&self.graphics.insert(Graphics::new(surface)?).surface.gpu)))
-        })?;
-        if let Some((message, name)) = self.viewer.message.as_mut().zip(new_adapter) {
-            message.text += &format!(", on {name}");
-        }
-        Ok(())
+            Graphics::new(surface)
+        };
+        let shared = reopen().map(|graphics| self.graphics.insert(graphics).surface.device_to_share());
+        self.viewer.shares_device = matches!(shared, Ok(Some(_)));
+        // If this fails the runner has gone, and says so itself.
+        let _ = answer.send(shared);
     }
 
     pub fn window_event(&mut self, event_loop: &ActiveEventLoop, event: &WindowEvent) {
         let Some(graphics) = &mut self.graphics else { return };
+        if matches!(event, WindowEvent::Moved(_) | WindowEvent::Resized(_)) {
+            self.pacing.refresh_interval = graphics.surface.refresh_interval();
+        }
         if *event == WindowEvent::RedrawRequested {
             self.redraw();
         } else if self.input.take(event, graphics, &mut self.viewer, &self.panel) {
-            self.repaint_at = Some(Instant::now());
+            self.pacing.note_input(Instant::now(), self.input.is_hovering(event));
         }
         // At once, so that a click that follows a paste finds the pattern in hand.
-        self.serve_requests(event_loop);
-    }
-
-    pub fn file_dialog_closed(&mut self, event_loop: &ActiveEventLoop) {
-        self.file_dialog.deliver(&mut self.viewer, &mut self.panel);
-        // A save may be the last thing before quitting.
         self.serve_requests(event_loop);
     }
 
@@ -132,27 +124,40 @@ impl App {
         }
     }
 
-    /// Stepping happens here and not on redraws, which a hidden window does not get.
-    pub fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        let Some(graphics) = &mut self.graphics else { return };
-        let more_work = self.viewer.tick(Instant::now());
-        let (now, title) = (Instant::now(), format!("gigalife | {}", self.viewer.status()));
-        let is_showable = !self.viewer.is_catching_up(now);
-        if title != self.title
-            && is_showable
-            && (now >= self.next_frame || more_work.is_none() || self.repaint_at.is_some())
-        {
-            graphics.surface.window.set_title(&title);
-            self.title = title;
+    /// Takes in the news from other threads, and sets the time of the next frame. Fails if the runner has.
+    pub fn about_to_wait(
+        &mut self,
+        event_loop: &ActiveEventLoop,
+        open: impl Fn(&Arc<Window>) -> Result<Surface>,
+    ) -> Result<()> {
+        self.file_dialog.deliver(&mut self.viewer, &mut self.panel);
+        self.viewer.update(Instant::now());
+        self.viewer.failure.take().map_or(Ok(()), Err)?;
+        if self.viewer.device_request.is_some() {
+            self.recover(open);
         }
-        let wants_frame = self.viewer.needs_showing.then_some(if more_work.is_none() { now } else { self.next_frame });
-        let frame_at = wants_frame.into_iter().chain(self.repaint_at).min().filter(|_| is_showable);
-        if frame_at.is_some_and(|at| at <= now) {
-            (self.repaint_at, self.viewer.needs_showing) = (None, false);
-            graphics.surface.window.request_redraw();
+        self.serve_requests(event_loop);
+        let Some(window) = self.graphics.as_ref().map(|graphics| Arc::clone(&graphics.surface.window)) else {
+            event_loop.set_control_flow(ControlFlow::Wait);
+            return Ok(());
+        };
+        if self.shows_at.take_if(|at| self.viewer.universe.is_some() || Instant::now() >= *at).is_some() {
+            window.set_visible(true);
+            self.redraw();
         }
-        let must_recover = self.viewer.fault.is_some().then_some(now);
-        let wake = [more_work, frame_at.filter(|&at| at > now), must_recover].into_iter().flatten().min();
+        let (now, title) = (Instant::now(), format!("gigalife | {}", self.viewer.summary()));
+        if title != self.title.0 && now >= self.title.1 && self.shows_at.is_none() {
+            window.set_title(&title);
+            self.title = (title.clone(), now + TITLE_INTERVAL);
+        }
+        let frame_at = self.pacing.next_frame(now, self.viewer.wants_frame(now), self.viewer.status.is_running);
+        if frame_at.is_some_and(|at| at <= now) && !self.has_fault && self.shows_at.is_none() {
+            window.request_redraw();
+        }
+        let title_at = (title != self.title.0).then_some(self.title.1);
+        let deadlines = [frame_at, title_at, self.shows_at, self.viewer.activity_shows_at()];
+        let wake = deadlines.into_iter().flatten().filter(|&at| at > now).min();
         event_loop.set_control_flow(wake.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+        Ok(())
     }
 }

@@ -44,7 +44,8 @@ impl FileDialog {
         let choice: Pin<Box<dyn Future<Output = Option<rfd::FileHandle>> + Send>> = match prompt {
             Prompt::Open => Box::pin(dialog.pick_file()),
             Prompt::Save => {
-                Box::pin(dialog.set_file_name(viewer.file_name.as_deref().unwrap_or("pattern.rle")).save_file())
+                let name = viewer.universe.as_ref().and_then(|universe| universe.file_name.as_deref());
+                Box::pin(dialog.set_file_name(name.unwrap_or("pattern.rle")).save_file())
             }
         };
         let (sender, receiver) = mpsc::channel();

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::{canvas::Canvas, surface::Surface};
 use crate::{
     Result,
-    picture::Painter,
+    picture::{Painter, Scene},
     viewer::{
         Action, Viewer,
         panel::{self, Panel},
@@ -34,7 +34,7 @@ pub struct Area {
 pub struct Frame {
     pub area: Area,
     pub repaint_after: Option<Duration>,
-    /// Without any wait for the display.
+    /// The time that the CPU spent on it, without any wait for the display.
     pub cost: Duration,
 }
 
@@ -61,6 +61,7 @@ impl Graphics {
     pub fn frame(&mut self, viewer: &mut Viewer, panel: &mut Panel) -> Result<Frame> {
         let (started, context) = (Instant::now(), self.egui.egui_ctx().clone());
         let size = self.surface.size();
+        viewer.begin_frame(started);
         let (mut actions, mut free) = (Vec::new(), egui::Rect::ZERO);
         let mut output = context.run_ui(self.egui.take_egui_input(&self.surface.window), |ui| {
             let (asked, area) = panel.show(ui, viewer);
@@ -79,8 +80,7 @@ impl Graphics {
         let corner = [((free.min.x * output.pixels_per_point).round() as u32).min(size[0].saturating_sub(1)), 0];
         let area = Area { corner, size: [size[0] - corner[0], size[1]] };
         let is_minimised = size.contains(&0);
-        actions.extend((area.size != viewer.sight.camera.size() && !is_minimised).then_some(Action::Resize(area.size)));
-        viewer.needs_showing = false;
+        actions.extend((area.size != viewer.view.viewport() && !is_minimised).then_some(Action::Resize(area.size)));
         actions.into_iter().for_each(|action| viewer.act(action));
         let mut repaint_after =
             output.viewport_output.get(&egui::ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
@@ -92,7 +92,7 @@ impl Graphics {
             self.fit_canvas(&target.texture);
             let screen =
                 egui_wgpu::ScreenDescriptor { size_in_pixels: size, pixels_per_point: output.pixels_per_point };
-            let (background, is_drawing) = (panel::background(viewer.sight.theme), viewer.sight.is_drawing);
+            let (background, is_drawing) = (panel::background(viewer.view.style.theme), viewer.view.is_drawing);
             let universe =
                 egui::Rect::from_min_size(egui::pos2(corner[0] as f32, 0.0), area.size.map(|side| side as f32).into())
                     / output.pixels_per_point;
@@ -103,9 +103,9 @@ impl Graphics {
             let clear = changes.is_none().then_some(background);
             let shapes = context.tessellate(changes.unwrap_or(output.shapes), output.pixels_per_point);
             #[cfg(feature = "internals")]
-            crate::internals::inject_loss_in_frame(&self.surface.gpu, viewer.simulation.generation());
+            crate::internals::inject_loss_in_frame(&self.surface.gpu, viewer.status.generation);
             let painted = self.paint(&target.texture, viewer, area, clear, &shapes, &screen);
-            self.surface.present(target).and(painted)?;
+            self.surface.present(target, painted)?;
         } else if !is_minimised {
             repaint_after = Some(RETRY);
         }
@@ -124,7 +124,7 @@ impl Graphics {
     fn paint(
         &mut self,
         target: &wgpu::Texture,
-        viewer: &mut Viewer,
+        viewer: &Viewer,
         area: Area,
         clear: Option<egui::Color32>,
         shapes: &[egui::ClippedPrimitive],
@@ -134,7 +134,6 @@ impl Graphics {
             let [r, g, b, a] = colour.to_array().map(|channel| f64::from(channel) / 255.0);
             wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a })
         });
-        let scene = viewer.sight.is_drawing.then(|| viewer.sight.scene(&viewer.simulation)).transpose()?;
         let mut encoder = self.surface.gpu.encoder();
         // Only paint callbacks return command buffers, and there are none.
         self.renderer.update_buffers(&self.surface.gpu.device, &self.surface.gpu.queue, &mut encoder, shapes, screen);
@@ -150,8 +149,12 @@ impl Graphics {
                 ..Default::default()
             })
             .forget_lifetime();
-        if let Some(scene) = &scene {
-            self.painter.draw(&self.surface.gpu, &mut pass, scene, area.corner)?;
+        let view = &viewer.view;
+        for (left, layers) in view.panes().into_iter().filter(|_| view.is_drawing) {
+            let corner = [area.corner[0] + left, area.corner[1]];
+            let scene =
+                Scene { layers, camera: &view.camera, style: view.style, has_grid_lines: view.has_grid_lines, corner };
+            self.painter.draw(&self.surface.gpu, &mut pass, &scene)?;
         }
         self.renderer.render(&mut pass, shapes, screen);
         drop(pass);

@@ -8,24 +8,37 @@ use winit::{
 use super::graphics::{Area, Graphics};
 use crate::viewer::{Action, Viewer, keys, panel::Panel};
 
-/// How far a touchpad scrolls for one step of zoom.
-const PIXELS_PER_STEP: f64 = 60.0;
+/// How far a touchpad scrolls, with Ctrl held, to double the scale.
+const PIXELS_PER_DOUBLING: f64 = 120.0;
+
+/// The same for a wheel.
+const NOTCHES_PER_DOUBLING: f64 = 2.0;
 
 #[derive(Default)]
 pub struct Input {
     pub area: Area,
     modifiers: ModifiersState,
-    /// Zoom that has not yet come to a whole step.
-    zoom: f64,
+    is_button_down: bool,
+    /// Of the view that the pointer is in.
+    pane_left: i64,
     is_over_universe: bool,
 }
 
 impl Input {
+    /// Whether the pointer is only passing over.
+    pub fn is_hovering(&self, event: &WindowEvent) -> bool {
+        matches!(event, WindowEvent::CursorMoved { .. } | WindowEvent::AxisMotion { .. }) && !self.is_button_down
+    }
+
     /// Returns whether the window should be drawn again.
     pub fn take(&mut self, event: &WindowEvent, graphics: &mut Graphics, viewer: &mut Viewer, panel: &Panel) -> bool {
         let context = graphics.egui.egui_ctx().clone();
         let is_typing = context.text_edit_focused() || panel.prompt.is_some();
-        let has_dialog = viewer.question.is_some() || viewer.sight.has_help || panel.prompt.is_some();
+        let has_dialog =
+            viewer.question.is_some() || viewer.view.has_help || viewer.view.has_gallery || panel.prompt.is_some();
+        if let WindowEvent::MouseInput { state, .. } = event {
+            self.is_button_down = state.is_pressed();
+        }
         let action = match event {
             // egui gets keys only for typing, or Tab and Enter would work its buttons too.
             WindowEvent::KeyboardInput { event, is_synthetic, .. } if !is_typing && event.state.is_pressed() => {
@@ -49,11 +62,17 @@ impl Input {
                 None
             }
             WindowEvent::CursorMoved { position, .. } => {
-                let pixel = [position.x as i64 - i64::from(self.area.corner[0]), position.y as i64];
+                let x = position.x as i64 - i64::from(self.area.corner[0]);
+                // Both halves of a comparison show the same cells. A drag stays with the one in which it began.
+                if !viewer.editor.is_dragging() {
+                    let lefts = viewer.view.panes().into_iter().map(|(left, _)| i64::from(left));
+                    self.pane_left = lefts.filter(|&left| left <= x).max().unwrap_or(0);
+                }
+                let pixel = [x - self.pane_left, position.y as i64];
                 let layer =
                     context.layer_id_at(egui::pos2(position.x as f32, position.y as f32) / context.pixels_per_point());
                 let is_covered = has_dialog || layer.is_some_and(|layer| layer.order == egui::Order::Foreground);
-                self.is_over_universe = pixel[0] >= 0 && !is_covered;
+                self.is_over_universe = x >= 0 && !is_covered;
                 Some(Action::Point((self.is_over_universe || viewer.editor.is_dragging()).then_some(pixel)))
             }
             WindowEvent::CursorLeft { .. } if !viewer.editor.is_dragging() => Some(Action::Point(None)),
@@ -68,12 +87,11 @@ impl Input {
                     Action::Grab
                 })
             }
-            WindowEvent::MouseWheel { delta, .. } if self.is_over_universe && !has_dialog => self.zoomed(match delta {
-                MouseScrollDelta::LineDelta(_, lines) => f64::from(*lines),
-                MouseScrollDelta::PixelDelta(pixels) => pixels.y / PIXELS_PER_STEP,
-            }),
+            WindowEvent::MouseWheel { delta, .. } if self.is_over_universe && !has_dialog => {
+                Some(scrolled(*delta, self.modifiers.control_key()))
+            }
             WindowEvent::PinchGesture { delta, .. } if self.is_over_universe && delta.is_finite() => {
-                self.zoomed(3.0 * delta)
+                Some(Action::Pinch(delta.exp()))
             }
             WindowEvent::DroppedFile(path) => Some(Action::Open(path.clone())),
             WindowEvent::CloseRequested => Some(Action::Quit),
@@ -85,12 +103,6 @@ impl Input {
         };
         action.into_iter().for_each(|action| viewer.act(action));
         graphics.egui.on_window_event(&graphics.surface.window, event).repaint
-    }
-
-    fn zoomed(&mut self, steps: f64) -> Option<Action> {
-        let whole = (self.zoom + steps).trunc();
-        self.zoom += steps - whole;
-        (whole != 0.0).then_some(Action::ZoomAtPointer(whole as i32))
     }
 
     fn action_for(&self, event: &KeyEvent) -> Option<Action> {
@@ -108,5 +120,29 @@ impl Input {
             self.modifiers.control_key() && !self.modifiers.alt_key()
         };
         keys::action_for(&name, control, self.modifiers.shift_key(), false)
+    }
+}
+
+/// A wheel zooms, and a touchpad pans. Windows and browsers turn a pinch into scrolling with Ctrl.
+fn scrolled(delta: MouseScrollDelta, has_control: bool) -> Action {
+    match delta {
+        MouseScrollDelta::LineDelta(right, 0.0) => Action::Pan([-40.0 * f64::from(right), 0.0]),
+        MouseScrollDelta::LineDelta(_, lines) => {
+            Action::ZoomAtPointer((f64::from(lines) / NOTCHES_PER_DOUBLING).exp2())
+        }
+        MouseScrollDelta::PixelDelta(pixels) if has_control => Action::Pinch((pixels.y / PIXELS_PER_DOUBLING).exp2()),
+        MouseScrollDelta::PixelDelta(pixels) => Action::Pan([-pixels.x, -pixels.y]),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wheel_zooms_and_a_touchpad_pans() {
+        let touch = MouseScrollDelta::PixelDelta((7.0, 120.0).into());
+        assert_eq!(scrolled(MouseScrollDelta::LineDelta(0.0, -2.0), false), Action::ZoomAtPointer(0.5));
+        assert_eq!([scrolled(touch, false), scrolled(touch, true)], [Action::Pan([-7.0, -120.0]), Action::Pinch(2.0)]);
     }
 }

@@ -5,6 +5,7 @@ mod canvas;
 mod file_dialog;
 mod graphics;
 mod input;
+mod pacing;
 mod requests;
 mod surface;
 
@@ -22,14 +23,14 @@ use winit::{
     window::{Window, WindowId},
 };
 
-use super::Viewer;
+use super::{Viewer, Wake};
 use crate::{
     Error, ErrorKind, Result,
     gpu::{self, Gpu},
 };
 
-/// Makes the viewer, given the window's device and any notes on how that was chosen.
-pub type MakeViewer<'a> = &'a dyn Fn(Arc<Gpu>, &[String]) -> Result<Viewer>;
+/// Starts the viewer, given the window's device if the engine should share it, and any notes on how that was chosen.
+pub type MakeViewer<'a> = &'a dyn Fn(Wake, Option<Arc<Gpu>>, &[String]) -> Viewer;
 
 /// Shows a viewer until it is closed. Fails with [`ErrorKind::NoAdapter`], before the viewer is made, if
 /// there is no display or nothing that can draw on it.
@@ -71,7 +72,7 @@ fn event_loop() -> Result<EventLoop<()>, String> {
 }
 
 /// Only a window shows which adapters can present, and winit makes one only inside its loop. So the
-/// device and the universe on it are made there too.
+/// device is opened, and the viewer started, there too.
 struct Launcher<'a> {
     // Before the instance, so that the surface is dropped first.
     app: Option<App>,
@@ -93,8 +94,11 @@ impl Launcher<'_> {
         let window = Arc::new(window.map_err(|cause| Error::device(format!("cannot open a window: {cause}")))?);
         let mut notes = Vec::new();
         let surface = Surface::open(&self.instance, self.adapter, &window, &mut notes)?;
-        let viewer = (self.make_viewer)(Arc::clone(&surface.gpu), &notes)?;
-        window.set_visible(true);
+        let (device, proxy) = (surface.device_to_share(), self.proxy.clone());
+        let shares_device = device.is_some();
+        // Waking fails only once the window has closed.
+        let mut viewer = (self.make_viewer)(Arc::new(move || _ = proxy.send_event(())), device, &notes);
+        viewer.shares_device = shares_device;
         self.app = Some(App::new(viewer, surface, self.proxy.clone())?);
         Ok(())
     }
@@ -122,18 +126,11 @@ impl ApplicationHandler for Launcher<'_> {
         }
     }
 
-    fn user_event(&mut self, event_loop: &ActiveEventLoop, (): ()) {
-        if let Some(app) = &mut self.app {
-            app.file_dialog_closed(event_loop);
-        }
-    }
-
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(app) = &mut self.app else { return };
-        match app.recover(|window| Surface::open(&self.instance, self.adapter, window, &mut Vec::new())) {
-            Ok(()) => app.about_to_wait(event_loop),
-            failure => self.stop_on_error(event_loop, failure),
-        }
+        let open = |window: &Arc<Window>| Surface::open(&self.instance, self.adapter, window, &mut Vec::new());
+        let outcome = app.about_to_wait(event_loop, open);
+        self.stop_on_error(event_loop, outcome);
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {

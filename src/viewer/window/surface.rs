@@ -19,6 +19,7 @@ pub struct Surface {
     surface: wgpu::Surface<'static>,
     pub configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
+    is_best_adapter: bool,
     /// Since when it has given no frame, though it should have.
     failing_since: Option<Instant>,
     pub window: Arc<Window>,
@@ -45,7 +46,8 @@ impl Surface {
         for adapter in Adapter::matching(Adapter::of(instance), wanted)? {
             let name = adapter.name();
             match Self::on(instance, adapter, window) {
-                Ok(surface) => {
+                Ok(mut surface) => {
+                    surface.is_best_adapter = refusals.is_empty();
                     notes.extend(refusals.into_iter().map(|refusal| format!("{refusal}, so {name} is used")));
                     return Ok(surface);
                 }
@@ -65,7 +67,7 @@ impl Surface {
         };
         configuration.format = capabilities.formats.into_iter().find(is_plain).unwrap_or(configuration.format);
         configuration.usage |= capabilities.usages & wgpu::TextureUsages::COPY_DST;
-        // Frames are paced by the clock, and waiting for the display would hold up the stepping.
+        // Frames are paced by the clock, and waiting for the display would hold up input.
         let has_mailbox = capabilities.present_modes.contains(&wgpu::PresentMode::Mailbox);
         configuration.present_mode = if has_mailbox { wgpu::PresentMode::Mailbox } else { wgpu::PresentMode::Fifo };
 
@@ -73,6 +75,7 @@ impl Surface {
             surface,
             configuration,
             is_configured: false,
+            is_best_adapter: true,
             failing_since: None,
             window: Arc::clone(window),
             gpu: Gpu::on(adapter)?,
@@ -97,8 +100,9 @@ impl Surface {
         let configuration = self.configuration.clone();
         #[cfg(feature = "internals")]
         let configuration = crate::internals::inject_bad_surface(&self.gpu, configuration);
-        let outcome =
-            self.gpu.allocate("the window's surface", |device| self.surface.configure(device, &configuration));
+        let outcome = self.gpu.allocate("the window's surface", |device| {
+            self.gpu.alone(|| self.surface.configure(device, &configuration))
+        });
         self.is_configured = outcome.is_ok();
         outcome
     }
@@ -137,13 +141,34 @@ impl Surface {
         }
     }
 
-    /// Shows a frame, and waits until it has been drawn.
-    pub fn present(&self, frame: wgpu::SurfaceTexture) -> Result<()> {
+    /// Shows a frame, given the outcome of painting it.
+    pub fn present(&self, frame: wgpu::SurfaceTexture, painted: Result<()>) -> Result<()> {
         let texture = frame.texture.clone();
         self.window.pre_present_notify();
         self.gpu.queue.present(frame);
+        // A software adapter's frame takes the CPU from the engine, so its whole cost has to be measured.
+        let drawn = if self.gpu.adapter.is_software() { self.gpu.wait() } else { self.gpu.poll(wgpu::PollType::Poll) };
         // A lost device neither presents a frame nor discards it, and on Vulkan a surface that still
         // holds one panics when it is dropped. Destroying the texture lets go of it.
-        self.gpu.wait().inspect_err(|_| texture.destroy())
+        drawn.and(painted).inspect_err(|_| texture.destroy())
+    }
+
+    /// The device, if an engine should use it too, so that pictures never leave it. Otherwise the engine opens
+    /// its own, and hands over colours:
+    /// - A software adapter compiles a kernel in the queue that frames wait in, which would freeze the window.
+    /// - GL has one context, which a compiler on another thread would hold for seconds.
+    /// - A better adapter, which cannot draw in the window, can still compute.
+    pub fn device_to_share(&self) -> Option<Arc<Gpu>> {
+        let adapter = &self.gpu.adapter;
+        let shares = self.is_best_adapter && !adapter.is_software() && adapter.info.backend != wgpu::Backend::Gl;
+        #[cfg(feature = "internals")]
+        let shares = shares || crate::internals::injects_sharing();
+        shares.then(|| Arc::clone(&self.gpu)).inspect(|gpu| gpu.share_with_window())
+    }
+
+    /// The time between two of the display's frames.
+    pub fn refresh_interval(&self) -> Duration {
+        let millihertz = self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
+        Duration::from_secs(1000) / millihertz.filter(|&rate| rate >= 20_000).unwrap_or(60_000)
     }
 }

@@ -39,15 +39,7 @@ impl Schedule {
 
     /// Where to stop on the way to a frame, since colours come from what the engine's last pass changed.
     pub fn approach(&self, now: u64, frame: u64) -> u64 {
-        let first_part = match (self.colouring, frame - now) {
-            (Colouring::Plain, _) => 0,
-            (Colouring::Changes, generations) => generations - 1,
-            // A last pass of a multiple of 6, or failing that of 2, sees no change in the common oscillators.
-            (_, generations @ 6..) => generations % 6,
-            (_, generations @ 3..) => generations % 2,
-            _ => 0,
-        };
-        if first_part == 0 { frame } else { now + first_part }
+        now + self.colouring.first_stretch(frame - now)
     }
 }
 

@@ -6,8 +6,11 @@ use std::time::{Duration, Instant};
 const SPEEDS: [u64; 11] = [1, 2, 5, 10, 30, 60, 120, 360, 1440, 5760, 23040];
 const FIRST_SPEED: usize = 4;
 
+/// In a second.
+const MOST_STEPS: u64 = 60;
+
 /// How many of the engine's strides are asked for at a time, flat out.
-const FLAT_OUT_STRIDES: u64 = 1 << 12;
+const FLAT_OUT_STRIDES: u64 = 1 << 14;
 
 pub struct Clock {
     pub is_running: bool,
@@ -30,8 +33,9 @@ impl Clock {
         SPEEDS.get(self.speed).copied()
     }
 
-    pub fn describe_speed(&self) -> String {
-        self.speed().map_or("flat out".into(), |speed| format!("{} gen/s", crate::numbers::grouped(speed)))
+    /// To the nearest at or above this.
+    pub fn set_speed(&mut self, speed: u64) {
+        self.speed = SPEEDS.partition_point(|&known| known < speed);
     }
 
     pub fn change_speed(&mut self, steps: i32) {
@@ -43,32 +47,29 @@ impl Clock {
         *self = Self { is_running, speed: self.speed, ..Self::new() };
     }
 
+    /// The generations in one step at this speed: enough that there are no more steps than frames, and
+    /// `quantum` unless the speed is very low.
+    fn step_at(speed: u64, quantum: u64) -> u64 {
+        (speed / MOST_STEPS).max(if speed >= 2 * quantum { quantum } else { 1 })
+    }
+
     /// The generations to advance by now: a multiple of the engine's `stride` if that many are owed, so that
-    /// settled tiles go on sleeping, or else of `quantum` unless the speed is very low.
+    /// settled tiles go on sleeping, or else of a step.
     pub fn due(&mut self, now: Instant, quantum: u64, stride: u64) -> u64 {
         let elapsed = now.saturating_duration_since(self.last_tick.replace(now).unwrap_or(now));
         self.measuring.get_or_insert((now, 0));
         let Some(speed) = self.speed() else { return FLAT_OUT_STRIDES * stride };
         // An engine that cannot keep up is not asked to make up for it, only to take deep passes.
         self.owed = (self.owed + elapsed.as_secs_f64() * speed as f64).min(speed as f64 + 0.5);
-        let owed = self.owed as u64;
-        owed - owed
-            % if owed >= stride {
-                stride
-            } else if speed >= 2 * quantum {
-                quantum
-            } else {
-                1
-            }
+        let (owed, step) = (self.owed as u64, Self::step_at(speed, quantum));
+        owed - owed % if owed >= stride { step.max(stride) } else { step }
     }
 
     /// How long until `due` has something to give.
     pub fn wait(&self, quantum: u64) -> Duration {
-        let wait = |speed: u64| {
-            let next = if speed >= 2 * quantum { quantum } else { 1 };
-            Duration::from_secs_f64((next as f64 - self.owed).max(0.0) / speed as f64)
-        };
-        self.speed().map_or(Duration::ZERO, wait)
+        let wait = |speed: u64| (Self::step_at(speed, quantum) as f64 - self.owed).max(0.0) / speed as f64;
+        // Rounded up, so that something is due by then.
+        Duration::from_micros((1e6 * self.speed().map_or(0.0, wait)) as u64 + 1)
     }
 
     /// Notes generations that were finished by `now`.

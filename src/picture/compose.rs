@@ -1,0 +1,86 @@
+//! Draws a view with no adapter: for files and for the terminal. `shaders/draw.wgsl` is its twin in the window.
+
+use rayon::prelude::*;
+
+use super::{
+    Camera, Layers, Picture, Pixels, Style,
+    layers::{REPEAT_STRENGTH, block_pixels, grid_spans, spans},
+    theme::{Colour, blend, unpacked},
+};
+
+/// Row by row.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Frame {
+    pub width: usize,
+    pub height: usize,
+    pub pixels: Vec<Colour>,
+}
+
+/// The two blocks along an axis that a pixel lies on.
+#[derive(Clone, Copy)]
+struct Tap {
+    blocks: [usize; 2],
+    /// The share of the pixel that the second covers, in 256ths.
+    weight: u32,
+    is_repeat: bool,
+}
+
+/// For each pixel along an axis. Mixing blocks by the area that they cover keeps edges crisp, and keeps a cell's
+/// light the same wherever it falls among the pixels.
+fn taps(picture: &Picture, camera: &Camera, axis: usize) -> Vec<Option<Tap>> {
+    let (mut taps, side) = (vec![None; camera.size()[axis] as usize], block_pixels(picture, camera));
+    for span in spans(picture, camera, axis) {
+        for pixel in span.pixels.clone() {
+            let middle = span.first_block + (f64::from(pixel - span.pixels.start) + 0.5) / side;
+            let border = middle.round();
+            let weight = (((middle - border) * side.max(1.0) + 0.5).clamp(0.0, 1.0) * 256.0).round() as u32;
+            let blocks = [border - 1.0, border].map(|block| (block as usize).min(picture.area.size[axis] - 1));
+            taps[pixel as usize] = Some(Tap { blocks, weight, is_repeat: span.is_repeat });
+        }
+    }
+    taps
+}
+
+/// Of packed colours, two channels at a time. `weight` is the second's, in 256ths.
+#[inline]
+fn mixed([first, second]: [u32; 2], weight: u32) -> u32 {
+    const CHANNELS: u32 = 0x00ff_00ff;
+    let pair = |shift: u32| {
+        ((first >> shift & CHANNELS) * (256 - weight) + (second >> shift & CHANNELS) * weight + 0x0080_0080) >> 8
+    };
+    pair(0) & CHANNELS | (pair(8) & CHANNELS) << 8
+}
+
+impl Frame {
+    /// Pictures that are on a device are left out.
+    pub fn of(layers: &Layers, camera: &Camera, style: Style) -> Self {
+        let ([width, height], colours) = (camera.size().map(|side| side as usize), style.surroundings());
+        let dimmed = |colour: Colour, is_repeat: bool| {
+            if is_repeat { blend(colours.outside, colour, REPEAT_STRENGTH) } else { colour }
+        };
+        let mut pixels = vec![colours.outside; width * height];
+        for down in grid_spans(camera, 1) {
+            for across in grid_spans(camera, 0) {
+                let dead = dimmed(colours.dead, across.is_repeat || down.is_repeat);
+                for y in down.pixels.clone() {
+                    pixels[y as usize * width + across.pixels.start as usize..][..across.pixels.len()].fill(dead);
+                }
+            }
+        }
+        for (picture, opacity) in layers.visible(camera) {
+            let Pixels::Host(blocks) = &picture.pixels else { continue };
+            let (columns, rows) = (taps(picture, camera, 0), taps(picture, camera, 1));
+            pixels.par_chunks_mut(width).zip(rows).with_min_len(64).for_each(|(row, down)| {
+                let Some(down) = down else { return };
+                let lines = down.blocks.map(|y| &blocks[y * picture.area.size[0]..]);
+                for (pixel, across) in row.iter_mut().zip(&columns) {
+                    let Some(across) = across else { continue };
+                    let along = lines.map(|line| mixed(across.blocks.map(|x| line[x]), across.weight));
+                    let colour = dimmed(unpacked(mixed(along, down.weight)), across.is_repeat || down.is_repeat);
+                    *pixel = if opacity < 1.0 { blend(*pixel, colour, opacity) } else { colour };
+                }
+            });
+        }
+        Self { width, height, pixels }
+    }
+}

@@ -1,0 +1,114 @@
+//! The colour of every density with every memory, in one table that the host and the device both look up.
+
+use super::{
+    Colouring, Palette, Style,
+    palette::{BORN, DIED, OUTSIDE},
+    theme::{Colour, Glow, blend, packed},
+};
+
+/// The table's rows and columns. The first of each is for none at all.
+pub const DENSITIES: usize = 128;
+pub const MEMORIES: usize = 256;
+
+/// How far towards the ash's colour a single cell takes a block.
+const FAINTEST_ASH: f32 = 0.08;
+
+/// Close up, how far up the fire's ramp a trail goes. Live cells stand out above it.
+const HOTTEST_TRAIL: f32 = 0.42;
+
+/// The colours round and between the cells.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Surroundings {
+    pub dead: Colour,
+    /// Off the grid.
+    pub outside: Colour,
+    pub grid_line: Colour,
+    pub edge: Colour,
+}
+
+impl Style {
+    pub fn surroundings(self) -> Surroundings {
+        let Palette { colours, grid_line, edge } = Palette::new(self.theme, self.colouring);
+        if !matches!(self.colouring, Colouring::Heat | Colouring::Age) {
+            return Surroundings { dead: colours[0], outside: colours[usize::from(OUTSIDE)], grid_line, edge };
+        }
+        let Glow { background, ash, .. } = self.theme.glow();
+        let tint = |share: f32| blend(background, ash, share);
+        Surroundings { dead: background, outside: tint(0.1), grid_line: tint(0.09), edge: tint(0.8) }
+    }
+}
+
+/// What a block's colour takes from its neighbours.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Blending {
+    None,
+    /// Heat spills into the blocks round it.
+    Glow,
+    /// A live cell is tinted by how crowded it is, so that each kind of still life has a colour of its own.
+    Tint,
+}
+
+pub struct Shades {
+    pub style: Style,
+    /// Blocks are single cells.
+    pub is_close: bool,
+    pub table: Vec<u32>,
+}
+
+/// Rises smoothly from 0 to 1 between 0 and `end`.
+fn fade_in(value: f32, end: f32) -> f32 {
+    let share = (value / end).min(1.0);
+    share * (2.0 - share)
+}
+
+/// `density` is `None` where no cell lives.
+fn heat(glow: &Glow, is_close: bool, density: Option<f32>, heat: f32) -> Colour {
+    match (is_close, density) {
+        (true, None) => blend(glow.background, glow.fire.at(HOTTEST_TRAIL * heat), 0.85 * fade_in(heat, 0.35)),
+        (true, Some(crowding)) => {
+            // A blinker's end has a mean of 6/16, and a block's cell 9/16.
+            let ash = blend(glow.lone_ash, glow.ash, ((16.0 * crowding - 6.0) / 3.0).clamp(0.0, 1.0));
+            blend(ash, glow.fire.at(0.68 + 0.22 * heat), fade_in(heat, 0.5))
+        }
+        (false, _) => {
+            let ash = density.map_or(0.0, |density| FAINTEST_ASH + (1.0 - FAINTEST_ASH) * density * density);
+            blend(blend(glow.background, glow.ash, ash), glow.fire.at(heat), fade_in(heat, 0.4))
+        }
+    }
+}
+
+fn age(glow: &Glow, density: Option<f32>, memory: f32) -> Colour {
+    match density {
+        None => blend(glow.background, glow.age.at(0.0), 0.4 * memory),
+        Some(density) => blend(glow.background, glow.age.at((1.3 - 1.5 * memory).clamp(0.0, 1.0)), 0.3 + 0.7 * density),
+    }
+}
+
+impl Shades {
+    pub fn blending(&self) -> Blending {
+        match (self.style.colouring, self.is_close) {
+            (Colouring::Heat, false) => Blending::Glow,
+            (Colouring::Heat, true) => Blending::Tint,
+            _ => Blending::None,
+        }
+    }
+
+    pub fn new(style: Style, is_close: bool) -> Self {
+        let (glow, palette) = (style.theme.glow(), Palette::new(style.theme, style.colouring));
+        let share = |shade: usize, shades: usize| shade.checked_sub(1).map(|shade| shade as f32 / (shades - 2) as f32);
+        let colour = |index: usize| {
+            let (row, column) = (index / MEMORIES, index % MEMORIES);
+            let (density, memory) = (share(row, DENSITIES), share(column, MEMORIES));
+            match (style.colouring, memory) {
+                (Colouring::Heat, _) => heat(&glow, is_close, density, memory.unwrap_or(0.0)),
+                (Colouring::Age, _) => age(&glow, density, memory.unwrap_or(0.0)),
+                (_, None) => palette.colours[row],
+                (_, Some(_)) if density.is_none() => palette.colours[usize::from(DIED)],
+                (_, Some(changed)) => {
+                    palette.colours[usize::from(BORN.0) + (f32::from(BORN.1 - BORN.0) * changed).round() as usize]
+                }
+            }
+        };
+        Self { style, is_close, table: (0..DENSITIES * MEMORIES).map(|index| packed(colour(index), 255)).collect() }
+    }
+}

@@ -1,0 +1,117 @@
+//! Keeps the viewer and the runner in step: what the one hears, and what it asks to see.
+
+use std::time::{Duration, Instant};
+
+use super::{
+    Action, Request, Tool, Viewer,
+    messages::{Command, Event, FirstView, Pictures, Status, Watch},
+};
+use crate::picture::Layers;
+
+impl Viewer {
+    /// Takes in what the runner has sent, and tells it of any change to the view.
+    pub fn update(&mut self, now: Instant) {
+        while let Some(event) = self.link.next_event() {
+            self.receive(event, now);
+        }
+        self.check_recording();
+        let view = &self.view;
+        let watch = Watch {
+            camera: view.camera,
+            style: view.style,
+            is_drawing: view.is_drawing,
+            is_following: view.is_following,
+            on_host: !self.shares_device || self.recording.is_some(),
+        };
+        if view.is_framed() && self.watch.replace(watch) != Some(watch) {
+            self.send(Command::Watch(watch));
+        }
+    }
+
+    /// Whether the screen is out of date.
+    pub fn wants_frame(&self, now: Instant) -> bool {
+        self.needs_showing || self.view.is_moving() || self.activity(now).is_some() != self.shows_activity
+    }
+
+    pub fn begin_frame(&mut self, now: Instant) {
+        self.needs_showing = false;
+        self.shows_activity = self.activity(now).is_some();
+        self.view.animate(now);
+    }
+
+    /// To be called after each frame, with the time that it took from the engine. The runner makes no more
+    /// pictures than are shown.
+    pub fn note_shown(&mut self, cost: Duration) {
+        self.record_frame();
+        if std::mem::take(&mut self.has_new_pictures) {
+            self.send(Command::Shown(cost));
+        }
+    }
+
+    fn receive(&mut self, event: Event, now: Instant) {
+        // Most work is over too soon to be mentioned.
+        let was_mentioned = self.activity(now).is_some();
+        self.needs_showing |= was_mentioned || !matches!(event, Event::Busy(_) | Event::Status(_));
+        match event {
+            Event::Status(status) => self.receive_status(status),
+            Event::Busy(busy) => self.busy = busy.map(|what| (what, now)),
+            Event::Universe(universe, first_view) => {
+                if let Some(first_view) = first_view {
+                    self.view.replace_universe(universe.topology, first_view);
+                    self.watch = None;
+                    self.release();
+                }
+                if matches!(first_view, Some(FirstView::Empty)) {
+                    self.editor.tool = Tool::Draw;
+                }
+                if self.universe.replace(*universe).is_some() {
+                    self.message = None;
+                }
+                self.form_error = None;
+            }
+            Event::Pictures(pictures) => self.receive_pictures(pictures),
+            Event::Overview(picture) => self.view.layers.backdrop = Some(picture),
+            Event::Located(rect, aim) => self.view.aim_at(rect, aim),
+            Event::Message(message) => self.message = Some(message),
+            Event::FormError(error) => self.form_error = error,
+            Event::Copied(text) => self.requests.push(Request::SetClipboard(text)),
+            Event::Saved(file_name) => {
+                if let Some(universe) = &mut self.universe {
+                    universe.file_name = file_name;
+                }
+                // The answer to a question may have been to save first.
+                self.act(Action::Discard);
+            }
+            Event::LoadWaits => self.question = Some(Action::FinishLoading),
+            Event::NeedsDevice(answer) => {
+                self.view.layers = Layers::default();
+                self.has_new_pictures = false;
+                self.watch = None;
+                self.device_request = Some(answer);
+            }
+            Event::Failed(error) => drop(self.failure.get_or_insert(error)),
+        }
+    }
+
+    fn receive_status(&mut self, status: Status) {
+        if status.commands >= self.last_selection {
+            self.editor.selection = status.selection;
+        }
+        if let Some(population) = status.population {
+            self.view.plot.add(status.generation, population);
+        }
+        let was_waiting = self.status.commands < self.last_edit;
+        self.needs_showing |= was_waiting || Status { commands: status.commands, ..self.status.clone() } != status;
+        self.status = status;
+    }
+
+    fn receive_pictures(&mut self, Pictures { commands, engine, reference }: Pictures) {
+        self.has_new_pictures = true;
+        self.editor.unseen.retain(|&(command, _)| command > commands);
+        self.view.layers.show(engine);
+        match reference {
+            Some(reference) => self.view.reference_layers.show(reference),
+            None => self.view.reference_layers = Layers::default(),
+        }
+    }
+}

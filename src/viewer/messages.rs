@@ -1,0 +1,197 @@
+//! What the viewer and the runner say to each other.
+
+use std::{
+    path::PathBuf,
+    sync::{Arc, mpsc},
+    time::Duration,
+};
+
+use super::{Form, Transform};
+use crate::{
+    Engine, Error, Point, Rect, Result, Topology,
+    cells::Tiles,
+    gpu::Gpu,
+    picture::{Camera, Picture, Style},
+};
+
+/// The runner obeys these in order.
+pub enum Command {
+    ToggleRunning,
+    Step,
+    Stride,
+    StepBack,
+    GoTo(u64),
+    Reset,
+    ChangeSpeed(i32),
+    Check,
+    Compare(bool),
+
+    Watch(Watch),
+    /// The last pictures are on the screen, and drawing them took this long from the engine.
+    Shown(Duration),
+    /// Answered with [`Event::Located`].
+    Locate(Aim),
+
+    Select(Option<Rect>),
+    SelectAll,
+    /// Inverts a cell, and starts a stroke that gives other cells the same state.
+    PenDown(Point),
+    Stroke(Tiles),
+    PenUp,
+    Place(Tiles),
+    Cut,
+    Copy,
+    Clear,
+    RandomFill,
+    Transform(Transform),
+    Undo,
+    Redo,
+
+    Load(Load),
+    FinishLoading,
+    CancelLoading,
+    Save(PathBuf),
+    Screenshot,
+    /// The window's device has failed.
+    Fault(Error),
+    Quit,
+}
+
+impl Command {
+    pub fn is_edit(&self) -> bool {
+        use Command::*;
+        matches!(self, PenDown(_) | Stroke(_) | Place(_) | Cut | Clear | RandomFill | Transform(_) | Undo | Redo)
+    }
+}
+
+/// What takes a new engine.
+pub enum Load {
+    Empty,
+    File(PathBuf),
+    Clipboard(String),
+    Builtin(&'static str),
+    Scene(&'static str),
+    Soup(Form),
+    /// The same cells, under another rule or on another grid.
+    Apply(Form),
+    /// The same universe, past and all.
+    Engine(Engine),
+}
+
+/// The pictures that the viewer wants.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Watch {
+    pub camera: Camera,
+    pub style: Style,
+    pub is_drawing: bool,
+    pub is_following: bool,
+    /// They are not only for a window on the engine's own device.
+    pub on_host: bool,
+}
+
+/// Why the live cells are looked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aim {
+    Fit,
+    Centre,
+    Follow,
+}
+
+pub enum Event {
+    Status(Status),
+    /// What the runner has turned to, in case that takes long.
+    Busy(Option<&'static str>),
+    /// With how to look at it, unless the camera should stay.
+    Universe(Box<Universe>, Option<FirstView>),
+    Pictures(Pictures),
+    Overview(Arc<Picture>),
+    Located(Rect, Aim),
+    Message(Message),
+    FormError(Option<String>),
+    Copied(String),
+    Saved(Option<String>),
+    /// A load is done, but taking it up would lose edits that were made meanwhile.
+    LoadWaits,
+    /// After a fault, the runner has let go of the device. The answer is one to share, or none.
+    NeedsDevice(mpsc::Sender<Result<Option<Arc<Gpu>>>>),
+    /// The runner cannot go on.
+    Failed(Error),
+}
+
+/// Something to tell the user, until the next one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Message {
+    pub text: String,
+    pub is_error: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Status {
+    /// How many commands the runner has obeyed.
+    pub commands: u64,
+    /// These two are of the last count, which a running universe has left behind.
+    pub generation: u64,
+    pub population: Option<u64>,
+    pub is_running: bool,
+    /// Generations a second, as set. `None` is flat out.
+    pub speed: Option<u64>,
+    pub measured_speed: Option<f64>,
+    pub seeking: Option<u64>,
+    pub can_undo: bool,
+    pub can_redo: bool,
+    pub has_unsaved_edits: bool,
+    /// It has a past, or edits that lie ahead.
+    pub spans_generations: bool,
+    pub selection: Option<Rect>,
+    /// What is being got ready on another thread.
+    pub loading: Option<String>,
+    pub comparison: Option<Tally>,
+}
+
+/// How a comparison with the reference stands.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    pub cells_checked: u64,
+    /// The cells that the reference follows.
+    pub window: Option<Rect>,
+    pub differing: u64,
+    /// The first of those.
+    pub marks: Vec<Point>,
+}
+
+/// What stays the same while a universe runs.
+#[derive(Clone)]
+pub struct Universe {
+    pub name: Option<String>,
+    pub file_name: Option<String>,
+    pub comments: Vec<String>,
+    pub rule: String,
+    pub topology: Topology,
+    pub engine: Engine,
+    pub adapter: Option<String>,
+    /// Its rate counts cells that were not stepped.
+    pub skips: bool,
+    pub form: Form,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum FirstView {
+    /// Close enough to draw.
+    Empty,
+    Soup,
+    /// Of the live cells.
+    Pattern(Rect),
+    /// The whole grid, or the live cells as they grow.
+    Scene {
+        live: Rect,
+        follows: bool,
+    },
+}
+
+pub struct Pictures {
+    /// How many commands the runner had obeyed.
+    pub commands: u64,
+    pub engine: Arc<Picture>,
+    /// While comparing.
+    pub reference: Option<Arc<Picture>>,
+}

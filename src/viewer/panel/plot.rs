@@ -1,0 +1,138 @@
+//! The population against the generation.
+
+use egui::{FontId, Ui};
+use egui_plot::{AxisHints, GridInput, GridMark};
+
+use super::{Panel, colour};
+use crate::{
+    numbers::grouped,
+    viewer::{Action, Viewer},
+};
+
+/// Past this many, the points are thinned out, so that the plot holds the whole run.
+const MOST_POINTS: usize = 400;
+
+#[derive(Default)]
+pub struct PopulationPlot {
+    /// Generations and populations, oldest first.
+    points: Vec<(u64, u64)>,
+    pub is_logarithmic: bool,
+}
+
+impl PopulationPlot {
+    pub fn clear(&mut self) {
+        self.points.clear();
+    }
+
+    pub fn add(&mut self, generation: u64, population: u64) {
+        self.points.truncate(self.points.partition_point(|&(earlier, _)| earlier < generation));
+        if self.points.len() >= MOST_POINTS {
+            let spacing = (generation - self.points[0].0) / (MOST_POINTS / 2) as u64;
+            self.points.dedup_by(|later, earlier| later.0 - earlier.0 <= spacing);
+        }
+        self.points.push((generation, population));
+    }
+}
+
+/// Two to five round numbers.
+fn round_marks(input: GridInput, least_step: f64) -> Vec<GridMark> {
+    let (low, high) = input.bounds;
+    let rough = ((high - low) / 4.0).max(least_step);
+    let power = 10f64.powf(rough.log10().floor());
+    let step_size =
+        [1.0, 2.0, 5.0].map(|digit| digit * power).into_iter().find(|&step| step >= rough).unwrap_or(10.0 * power);
+    let marks = (0..6).map(|index| ((low / step_size).ceil() + f64::from(index)) * step_size);
+    marks.filter(|value| (0.0..=high).contains(value)).map(|value| GridMark { value, step_size }).collect()
+}
+
+/// Three digits and a prefix, such as 1.5M.
+fn short(value: f64) -> String {
+    let (value, prefix) = match unit_prefix::NumberPrefix::decimal(value) {
+        unit_prefix::NumberPrefix::Standalone(value) => (value.round(), ""),
+        unit_prefix::NumberPrefix::Prefixed(prefix, value) => (value, prefix.symbol()),
+    };
+    let scale = 10f64.powi(2 - value.max(1.0).log10() as i32);
+    format!("{}{prefix}", (value * scale).round() / scale)
+}
+
+impl Panel {
+    pub(super) fn plot(&mut self, ui: &mut Ui, viewer: &Viewer) {
+        let PopulationPlot { points, is_logarithmic } = &viewer.view.plot;
+        ui.horizontal(|ui| {
+            ui.weak("Population by generation");
+            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                self.emit_if_clicked(
+                    ui.add(egui::Button::new("Log").small().selected(*is_logarithmic)),
+                    Action::ToggleLogScale,
+                );
+            });
+        });
+        let height =
+            |population: u64| if *is_logarithmic { (population.max(1) as f64).log10() } else { population as f64 };
+        let population = |height: f64| if *is_logarithmic { 10f64.powf(height) } else { height };
+        let line: Vec<[f64; 2]> =
+            points.iter().map(|&(generation, count)| [generation as f64, height(count)]).collect();
+        let (first, last) = (line.first().copied().unwrap_or_default(), line.last().copied().unwrap_or_default());
+        // A log axis spans whole decades.
+        let lowest = line.iter().map(|point| point[1]).fold(first[1], f64::min);
+        let highest = line.iter().map(|point| point[1]).fold(first[1], f64::max);
+        let range = if *is_logarithmic { [lowest.floor(), highest.floor() + 1.0] } else { [0.0, highest.max(4.0)] };
+        let axis =
+            |hints: AxisHints<'static>| hints.tick_label_font(FontId::proportional(10.0)).label_spacing(1.0..=2.0);
+        egui_plot::Plot::new("population")
+            .height(86.0)
+            .custom_x_axes(vec![axis(AxisHints::new_x()).formatter(|mark, _| short(mark.value))])
+            .custom_y_axes(vec![
+                axis(AxisHints::new_y()).formatter(|mark, _| short(population(mark.value))).min_thickness(32.0),
+            ])
+            .x_grid_spacer(|input| round_marks(input, 1.0))
+            .y_grid_spacer(|input| round_marks(input, 1.0))
+            .label_formatter(|hover| {
+                let (egui_plot::HoverPosition::NearDataPoint { position, .. }
+                | egui_plot::HoverPosition::Elsewhere { position }) = hover;
+                Some(format!(
+                    "{} at {}",
+                    grouped(population(position.y).round() as u64),
+                    grouped(position.x.round() as u64)
+                ))
+            })
+            .include_x(first[0])
+            .include_x(last[0].max(first[0] + 4.0))
+            .include_y(range[0])
+            .include_y(range[1])
+            .set_margin_fraction(egui::vec2(0.04, 0.1))
+            .grid_color(ui.visuals().widgets.noninteractive.bg_stroke.color)
+            .show_background(false)
+            .allow_drag(false)
+            .allow_zoom(false)
+            .allow_axis_zoom_drag(false)
+            .allow_scroll(false)
+            .allow_boxed_zoom(false)
+            .allow_double_click_reset(false)
+            .show(ui, |plot| {
+                plot.line(egui_plot::Line::new("population", line).color(colour([96, 150, 230])).width(1.5))
+            });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_run_is_kept_whole_and_going_back_cuts_it() {
+        let mut plot = PopulationPlot::default();
+        (0..100_000).for_each(|generation| plot.add(generation, 7));
+        assert!(plot.points.len() <= MOST_POINTS && plot.points[0].0 == 0);
+        assert!(plot.points.windows(2).all(|pair| pair[1].0 - pair[0].0 < 1500));
+        plot.add(5, 9);
+        assert_eq!(plot.points, [(0, 7), (5, 9)]);
+    }
+
+    #[test]
+    fn axes_have_a_few_round_and_short_labels() {
+        let marks = round_marks(GridInput { bounds: (-1e5, 8.4e6), base_step_size: 1.0 }, 1.0);
+        assert_eq!(marks.iter().map(|mark| short(mark.value)).collect::<Vec<_>>(), ["0", "5M"]);
+        assert_eq!([999.0, 1500.0, 2.0e10].map(short), ["999", "1.5k", "20G"]);
+    }
+}

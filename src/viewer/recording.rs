@@ -1,0 +1,126 @@
+//! Records the view as it is shown, on a thread of its own.
+
+use std::{
+    path::PathBuf,
+    sync::mpsc,
+    thread::JoinHandle,
+    time::{Duration, Instant},
+};
+
+use super::{Viewer, runner::free_path};
+use crate::{
+    Error, Result,
+    picture::{Camera, Film, Frame, Layers, Pixels, Style},
+};
+
+const FRAME_RATE: f64 = 30.0;
+
+/// A view that stands still for longer than this is cut short.
+const LONGEST_STILL: Duration = Duration::from_secs(2);
+
+/// What one frame of the window showed.
+struct Take {
+    at: Instant,
+    layers: Layers,
+    camera: Camera,
+    style: Style,
+}
+
+pub struct Recording {
+    /// Dropping it ends the recording.
+    takes: Option<mpsc::SyncSender<Take>>,
+    thread: Option<JoinHandle<()>>,
+    /// What to tell the user in the end.
+    outcome: mpsc::Receiver<Result<String>>,
+}
+
+impl Drop for Recording {
+    /// Quitting finishes the file.
+    fn drop(&mut self) {
+        self.takes = None;
+        let _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
+/// A video, or else a folder of frames. Returns it with the words for where it is.
+fn start_film(generation: u64, size: [u32; 2]) -> Result<(Film, String)> {
+    let video = free_path(generation, ".mp4");
+    let Err(refusal) = Film::check(&video) else {
+        return Ok((Film::create(&video, size, FRAME_RATE)?, format!("Saved {}.", video.display())));
+    };
+    let folder = free_path(generation, "-frames");
+    std::fs::create_dir(&folder).map_err(|cause| Error::write(cause).about(folder.display()))?;
+    // Relative, since a % in the working directory's name would be taken for the frame's number.
+    let frames = PathBuf::from(folder.file_name().unwrap_or_default()).join("%05d.png");
+    Ok((Film::create(&frames, size, FRAME_RATE)?, format!("Saved frames in {}, as {refusal}.", folder.display())))
+}
+
+/// Each frame is repeated until the next take's time, so the film runs at the pace of what was seen.
+fn record(generation: u64, size: [u32; 2], takes: &mpsc::Receiver<Take>) -> Result<String> {
+    let (mut film, saved) = start_film(generation, size)?;
+    let mut shown: Option<(Frame, Instant)> = None;
+    let (mut length, mut frames) = (Duration::ZERO, 0);
+    loop {
+        let take = takes.recv().ok();
+        if let Some((frame, since)) = &shown {
+            let until = take.as_ref().map_or_else(Instant::now, |take| take.at);
+            length += (until - *since).min(LONGEST_STILL);
+            while f64::from(frames) <= length.as_secs_f64() * FRAME_RATE {
+                film.add(frame)?;
+                frames += 1;
+            }
+        }
+        let Some(Take { at, layers, mut camera, style }) = take else { return film.finish().map(|()| saved) };
+        camera.resize(size);
+        shown = Some((Frame::of(&layers, &camera, style), at));
+    }
+}
+
+impl Viewer {
+    pub fn is_recording(&self) -> bool {
+        self.recording.as_ref().is_some_and(|recording| recording.takes.is_some())
+    }
+
+    pub(super) fn toggle_recording(&mut self) {
+        if let Some(recording) = &mut self.recording {
+            recording.takes = None;
+            return self.say("Finishing the video...");
+        }
+        let ((sender, takes), (report, outcome)) = (mpsc::sync_channel(2), mpsc::channel());
+        // Videos have even sides.
+        let size = self.view.camera.size().map(|side| (side & !1).max(2));
+        let (generation, wake) = (self.status.generation, self.link.wake.clone());
+        let thread = std::thread::spawn(move || {
+            let _ = report.send(record(generation, size, &takes));
+            wake();
+        });
+        self.recording = Some(Recording { takes: Some(sender), thread: Some(thread), outcome });
+    }
+
+    pub(super) fn record_frame(&mut self) {
+        let Some(takes) = self.recording.as_ref().and_then(|recording| recording.takes.as_ref()) else { return };
+        let view = &self.view;
+        // Pictures come to the host only once the runner has heard of the recording.
+        if view.layers.detail.as_ref().is_some_and(|picture| matches!(picture.pixels, Pixels::Host(_))) {
+            // If the encoder is behind, this take is left out and the window goes on.
+            let _ = takes.try_send(Take {
+                at: Instant::now(),
+                layers: view.layers.clone(),
+                camera: view.camera,
+                style: view.style,
+            });
+        }
+    }
+
+    pub(super) fn check_recording(&mut self) {
+        let Some(outcome) = self.recording.as_ref().and_then(|recording| recording.outcome.try_recv().ok()) else {
+            return;
+        };
+        self.recording = None;
+        self.needs_showing = true;
+        match outcome {
+            Ok(saved) => self.say(saved),
+            Err(error) => self.report(error),
+        }
+    }
+}

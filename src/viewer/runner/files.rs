@@ -1,0 +1,49 @@
+//! Saves the universe, or a picture of it.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use super::Runner;
+use crate::{
+    Error, Result,
+    picture::{Frame, Layers, write_frame_png},
+    viewer::messages::Event,
+};
+
+impl Runner {
+    pub(super) fn save(&mut self, path: &Path) -> Result<()> {
+        self.link.set_busy(Some("Saving"));
+        let path = if path.extension().is_none() { &path.with_extension("rle") } else { path };
+        let notes: String = self.simulation.save(path)?.iter().map(|note| format!(" Note: {note}.")).collect();
+        self.file_name = name_of(path);
+        // Edits that lie ahead are not in the file.
+        self.has_unsaved_edits = self.timeline.next_edit().is_some();
+        self.say(format!("Saved {}.{notes}", path.display()));
+        self.link.send(Event::Saved(self.file_name.clone()));
+        Ok(())
+    }
+
+    pub(super) fn screenshot(&mut self) -> Result<()> {
+        let (watch, picture) = self.picture_on_host()?.ok_or_else(|| Error::invalid("nothing is in view yet"))?;
+        let mut layers = Layers::default();
+        layers.show(Arc::new(picture));
+        let path = free_path(self.simulation.generation(), ".png");
+        write_frame_png(&path, &Frame::of(&layers, &watch.camera, watch.style))?;
+        self.say(format!("Saved {}.", path.display()));
+        Ok(())
+    }
+}
+
+/// A name in the working directory that nothing has yet.
+pub fn free_path(generation: u64, ending: &str) -> PathBuf {
+    let copy = |number: u32| if number > 1 { format!("-{number}") } else { String::new() };
+    let mut names = (1..).map(|number| PathBuf::from(format!("gigalife-{generation}{}{ending}", copy(number))));
+    let name = names.find(|name| !name.exists()).unwrap_or_default();
+    std::path::absolute(&name).unwrap_or(name)
+}
+
+pub fn name_of(path: &Path) -> Option<String> {
+    path.file_name().map(|name| name.to_string_lossy().into_owned())
+}

@@ -1,0 +1,72 @@
+//! Puts the viewer's state into words.
+
+use std::time::{Duration, Instant};
+
+use super::{Viewer, messages::Tally};
+use crate::numbers::{grouped, metric};
+
+/// Work that is over sooner is not mentioned.
+const UNMENTIONED: Duration = Duration::from_millis(400);
+
+impl Viewer {
+    /// Cell updates a second as measured, if there is a grid and it is running.
+    pub fn cell_rate(&self) -> Option<String> {
+        let universe = self.universe.as_ref()?;
+        let rate = self.status.measured_speed? * universe.topology.grid()?.area() as f64;
+        Some(format!("{}{}", metric(rate), if universe.skips { " (effective)" } else { "" }))
+    }
+
+    pub fn describe_speed(&self) -> String {
+        self.status.speed.map_or("flat out".into(), |speed| format!("{} gen/s", grouped(speed)))
+    }
+
+    fn describe_state(&self) -> String {
+        let (status, speed) = (&self.status, self.describe_speed());
+        match (status.seeking, status.measured_speed) {
+            (Some(generation), _) => format!("going to {}", grouped(generation)),
+            _ if !status.is_running => format!("paused, {speed}"),
+            (_, Some(rate)) if status.speed.is_none_or(|speed| rate < 0.8 * speed as f64) => {
+                format!("{} gen/s, set to {speed}", metric(rate))
+            }
+            _ => speed,
+        }
+    }
+
+    /// For the window's title and the terminal's status line.
+    pub fn summary(&self) -> String {
+        if self.universe.is_none() {
+            return "loading".into();
+        }
+        let population = self.status.population.map_or("...".into(), grouped);
+        let mut parts = vec![
+            format!("generation {}", grouped(self.status.generation)),
+            format!("population {population}"),
+            self.describe_state(),
+        ];
+        parts.extend(self.status.comparison.as_ref().map(Tally::describe));
+        parts.extend(self.status.loading.as_ref().map(|loading| loading.to_lowercase()));
+        parts.join(" | ")
+    }
+
+    /// When the runner's present work will have lasted long enough to be mentioned.
+    pub fn activity_shows_at(&self) -> Option<Instant> {
+        self.busy.map(|(_, since)| since + UNMENTIONED)
+    }
+
+    /// What the user is waiting for, if anything.
+    pub fn activity(&self, now: Instant) -> Option<&str> {
+        let busy = self.busy.filter(|_| self.activity_shows_at() <= Some(now));
+        self.status.loading.as_deref().or(busy.map(|(what, _)| what))
+    }
+}
+
+impl Tally {
+    pub fn describe(&self) -> String {
+        let checked = grouped(self.cells_checked);
+        match self.differing {
+            0 => format!("{checked} cells checked, all agree"),
+            1 => format!("{checked} cells checked, 1 differs"),
+            differing => format!("{checked} cells checked, {} differ", grouped(differing)),
+        }
+    }
+}

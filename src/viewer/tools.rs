@@ -1,0 +1,158 @@
+//! What the pointer does: panning, drawing, selecting, and carrying a floating pattern.
+
+use super::{Tool, Transform, Viewer, messages::Command, transform::require_movable};
+use crate::{Error, Pattern, Point, Rect, Result, cells::Tiles, format::Placement, picture::Pixel};
+
+enum Drag {
+    Panning,
+    Drawing { last: Point },
+    Selecting { anchor: Point },
+}
+
+/// A pattern that follows the pointer until it is put down.
+pub struct Floating {
+    pub cells: Tiles,
+    pub rect: Rect,
+}
+
+pub struct Editor {
+    pub tool: Tool,
+    pub pointer: Option<Pixel>,
+    pub selection: Option<Rect>,
+    pub floating: Option<Floating>,
+    /// Positions that the pen has crossed but no picture shows yet, each with the number of its command.
+    pub unseen: Vec<(u64, Point)>,
+    drag: Option<Drag>,
+}
+
+impl Editor {
+    pub fn new() -> Self {
+        Self { tool: Tool::Pan, pointer: None, selection: None, floating: None, unseen: Vec::new(), drag: None }
+    }
+
+    pub fn is_dragging(&self) -> bool {
+        self.drag.is_some()
+    }
+}
+
+/// Every position from one to the other, each touching the last.
+fn line(from: Point, to: Point) -> impl Iterator<Item = Point> {
+    let steps = (to.x - from.x).abs().max((to.y - from.y).abs()).max(1);
+    let along = move |distance: i64, step: i64| (2 * distance * step + steps).div_euclid(2 * steps);
+    (0..=steps).map(move |step| from.moved(along(to.x - from.x, step), along(to.y - from.y, step)))
+}
+
+impl Viewer {
+    /// How far the floating pattern is from its own coordinates, with its middle under the pointer.
+    pub fn floating_offset(&self) -> Option<Point> {
+        let (rect, camera) = (self.editor.floating.as_ref()?.rect, &self.view.camera);
+        let middle = camera.position_at(self.editor.pointer.unwrap_or(camera.middle()));
+        Some(Point::new(middle.x - rect.width() as i64 / 2 - rect.left, middle.y - rect.height() as i64 / 2 - rect.top))
+    }
+
+    pub(super) fn grab(&mut self) {
+        self.release();
+        self.editor.drag = Some(Drag::Panning);
+    }
+
+    pub(super) fn release(&mut self) {
+        if let Some(Drag::Drawing { .. }) = self.editor.drag.take() {
+            self.send(Command::PenUp);
+        }
+    }
+
+    pub(super) fn select(&mut self, selection: Option<Rect>) {
+        self.editor.selection = selection;
+        self.send(Command::Select(selection));
+    }
+
+    pub(super) fn press(&mut self) -> Result<()> {
+        let Some(pixel) = self.editor.pointer.filter(|_| self.view.is_framed()) else { return Ok(()) };
+        if self.editor.floating.is_some() {
+            return self.put_down();
+        }
+        self.release();
+        let camera = self.view.camera;
+        let position = camera.position_at(pixel);
+        match (self.editor.tool, camera.cell_at(position)) {
+            (Tool::Pan, _) => self.grab(),
+            (Tool::Select, _) => {
+                self.select(None);
+                self.editor.drag = Some(Drag::Selecting { anchor: position });
+            }
+            (Tool::Draw, _) if camera.level() > 0 => {
+                return Err(Error::invalid("zoom in to draw: a pixel is more than one cell"));
+            }
+            (Tool::Draw, None) => {}
+            (Tool::Draw, Some(cell)) => {
+                self.send(Command::PenDown(cell));
+                self.editor.unseen.push((self.link.sent, position));
+                self.editor.drag = Some(Drag::Drawing { last: position });
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn point(&mut self, pixel: Option<Pixel>) {
+        let before = std::mem::replace(&mut self.editor.pointer, pixel);
+        let Some((before, pixel)) = before.zip(pixel) else { return };
+        let camera = self.view.camera;
+        let position = camera.position_at(pixel);
+        match &mut self.editor.drag {
+            None => {}
+            Some(Drag::Panning) => self.view.pan([0, 1].map(|axis| (before[axis] - pixel[axis]) as f64)),
+            Some(Drag::Drawing { last }) => {
+                let from = std::mem::replace(last, position);
+                // A zoom or a jump of the camera in mid-stroke lifts the pen.
+                if from != position && from == camera.position_at(before) && camera.level() == 0 {
+                    self.send(Command::Stroke(line(from, position).filter_map(|at| camera.cell_at(at)).collect()));
+                    self.editor.unseen.extend(line(from, position).map(|at| (self.link.sent, at)));
+                }
+            }
+            Some(Drag::Selecting { anchor }) => {
+                // On a torus the drag may have begun in any copy of the grid.
+                let home = camera.cell_at(*anchor).unwrap_or(*anchor);
+                let dragged =
+                    Rect::cell(*anchor).union(Rect::cell(position)).moved(home.x - anchor.x, home.y - anchor.y);
+                self.select(dragged.intersection(camera.topology().extent()));
+            }
+        }
+    }
+
+    pub(super) fn float(&mut self, pattern: Pattern) -> Result<()> {
+        let rect = pattern.bounds().ok_or_else(|| Error::invalid("there is no live cell to paste"))?;
+        require_movable(pattern.population())?;
+        // This refuses what is larger than the grid.
+        Placement::Fixed.fitting_offset(Some(rect), self.view.camera.topology().grid(), &mut Vec::new())?;
+        let rule = pattern
+            .rule()
+            .filter(|rule| self.universe.as_ref().is_some_and(|universe| universe.form.rule != rule.to_string()))
+            .map(|rule| format!(" It was made for {rule}."));
+        let notes: String = pattern.notes().iter().map(|note| format!(" Note: {note}.")).collect();
+        self.say(format!(
+            "Click to place it. X, Y, < and > turn it, and Escape drops it.{}{notes}",
+            rule.unwrap_or_default()
+        ));
+        self.editor.floating = Some(Floating { cells: pattern.cells, rect });
+        self.view.has_gallery = false;
+        Ok(())
+    }
+
+    fn put_down(&mut self) -> Result<()> {
+        let Some((floating, offset)) = self.editor.floating.as_ref().zip(self.floating_offset()) else { return Ok(()) };
+        let placed = |cell: Point| self.view.camera.cell_at(cell.moved(offset.x, offset.y));
+        let cells: Option<Tiles> = floating.cells.live_cells().map(placed).collect();
+        self.send(Command::Place(cells.ok_or_else(|| Error::invalid("the pattern would reach off the grid there"))?));
+        self.editor.floating = None;
+        self.message = None;
+        Ok(())
+    }
+
+    /// Turns the floating pattern, or else the selection.
+    pub(super) fn transform(&mut self, transform: Transform) {
+        match &mut self.editor.floating {
+            Some(floating) => (floating.cells, floating.rect) = transform.apply(&floating.cells, floating.rect),
+            None => self.send(Command::Transform(transform)),
+        }
+    }
+}

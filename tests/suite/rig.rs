@@ -1,0 +1,100 @@
+//! A viewer and its runner on one thread, with a clock of their own.
+
+use std::{
+    ops::{Deref, DerefMut},
+    time::{Duration, Instant},
+};
+
+use gigalife::{
+    Builder, Point,
+    internals::{Action, Colouring, Frame, Opening, Runner, Style, Tool, Viewer},
+};
+
+pub struct Rig {
+    pub viewer: Viewer,
+    pub runner: Runner,
+    pub now: Instant,
+}
+
+impl Deref for Rig {
+    type Target = Viewer;
+
+    fn deref(&self) -> &Viewer {
+        &self.viewer
+    }
+}
+
+impl DerefMut for Rig {
+    fn deref_mut(&mut self) -> &mut Viewer {
+        &mut self.viewer
+    }
+}
+
+impl Rig {
+    pub fn new(builder: Builder, colouring: Colouring, opening: Opening) -> Self {
+        let style = Style { colouring, ..Style::default() };
+        let (mut viewer, runner) = Viewer::with_runner(style, builder.build().unwrap(), opening).unwrap();
+        viewer.act(Action::Resize([800, 600]));
+        Self { viewer, runner, now: Instant::now() }
+    }
+
+    /// A frame, and a piece of the runner's work. Returns when that has more.
+    pub fn turn(&mut self) -> Option<Instant> {
+        self.viewer.begin_frame(self.now);
+        self.viewer.note_shown(Duration::ZERO);
+        self.viewer.update(self.now);
+        let more_work = self.runner.tick(self.now);
+        self.viewer.update(self.now);
+        more_work
+    }
+
+    /// Lets time pass, a millisecond at a time.
+    pub fn pass(&mut self, milliseconds: u64) {
+        for _ in 0..milliseconds {
+            while self.turn() == Some(self.now) {}
+            self.now += Duration::from_millis(1);
+        }
+    }
+
+    /// Until nothing more would happen by itself, or else until the universe runs.
+    pub fn settle(&mut self) {
+        loop {
+            let more_work = self.turn();
+            let is_loading = self.status.loading.is_some();
+            if more_work.is_none() && !self.wants_frame(self.now) || self.status.is_running && !is_loading {
+                return;
+            }
+            if is_loading {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+            self.now = more_work.unwrap_or(self.now + Duration::from_millis(16));
+        }
+    }
+
+    pub fn frame(&self) -> Frame {
+        Frame::of(&self.view.layers, &self.view.camera, self.view.style)
+    }
+}
+
+/// In plain colours, with its work done.
+pub fn paused(builder: Builder) -> Rig {
+    let mut rig = Rig::new(builder, Colouring::Plain, Opening { is_paused: true, ..Opening::default() });
+    rig.settle();
+    rig
+}
+
+pub fn play(rig: &mut Rig, actions: impl IntoIterator<Item = Action>) {
+    for action in actions {
+        rig.act(action);
+        rig.settle();
+    }
+}
+
+pub fn point_at(rig: &Rig, (x, y): (i64, i64)) -> Action {
+    Action::Point(Some(rig.view.camera.place_of(Point::new(x, y)).map(|place| place.ceil() as i64)))
+}
+
+pub fn drag(rig: &mut Rig, tool: Tool, from: (i64, i64), to: (i64, i64)) {
+    let (from, to) = (point_at(rig, from), point_at(rig, to));
+    play(rig, [Action::UseTool(tool), from, Action::Press, to, Action::Release]);
+}
