@@ -15,6 +15,7 @@ needs=(
     "libxi6 /usr/lib*/*/libXi.so.6"
     "libx11-xcb1 /usr/lib*/*/libX11-xcb.so.1"
     "xvfb Xvfb"
+    "weston weston"
     "xdotool xdotool"
     "xclip xclip"
     "tmux tmux"
