@@ -24,7 +24,8 @@ pub const HALO: f32 = 1.4;
 /// The cells that a glider changes in a pass. No less is ever shown at full heat, so embers do go out.
 const GLIDER_CHANGES: f32 = 8.0;
 
-/// How far ash is dimmed where it fills the view.
+/// How far ash is dimmed where it fills the view, if it is solid and if it is thin.
+const BRIGHTEST_ASH: f32 = 0.8;
 const DIMMEST_ASH: f32 = 0.36;
 
 /// The twin of `Contrast` in `shaders/shade.wgsl`. A value is stretched as `(value - low) * slope`.
@@ -112,7 +113,7 @@ impl Contrast {
         // Ash stays bright where there is little of it, and where its density is the picture.
         let loneliness = 1.0 - 8.0 * share_of(occupied().count());
         Self {
-            brightness: dense.max(loneliness).max(DIMMEST_ASH),
+            brightness: (BRIGHTEST_ASH * dense).max(loneliness).max(DIMMEST_ASH),
             memory_low,
             memory_slope: (hot - memory_low).recip(),
             crowding,

@@ -64,7 +64,7 @@ fn fade_in(value: f32, end: f32) -> f32 {
 /// `density` is `None` where no cell lives.
 fn heat(glow: &Glow, is_close: bool, density: Option<f32>, heat: f32) -> Colour {
     match (is_close, density) {
-        (true, None) => blend(glow.background, glow.fire.at(HOTTEST_TRAIL * heat), 0.85 * fade_in(heat, 0.35)),
+        (true, None) => blend(glow.background, glow.fire.at(HOTTEST_TRAIL * heat), 0.6 * fade_in(heat, 0.35)),
         (true, Some(crowding)) => {
             // A blinker's end has a mean of 6/16, and a block's cell 9/16.
             let ash = blend(glow.lone_ash, glow.ash, ((16.0 * crowding - 6.0) / 3.0).clamp(0.0, 1.0));

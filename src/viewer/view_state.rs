@@ -29,6 +29,8 @@ pub struct ViewState {
     /// Waits for the viewport to have a size.
     first_view: Option<FirstView>,
     has_universe: bool,
+    /// What was last fitted, unless the camera has been steered since. It stays fitted when the viewport changes.
+    fitted: Option<Rect>,
     /// When the last frame of the present motion was.
     last_animated: Option<Instant>,
     pub style: Style,
@@ -55,6 +57,7 @@ impl ViewState {
             viewport: [0, 0],
             first_view: None,
             has_universe: false,
+            fitted: None,
             last_animated: None,
             style,
             dark_theme: if style.theme.is_light() { Theme::Dark } else { style.theme },
@@ -92,6 +95,7 @@ impl ViewState {
         self.reference_layers = Layers::default();
         self.plot.clear();
         self.has_universe = true;
+        self.fitted = None;
         self.first_view = Some(first_view);
         self.resize(self.viewport);
     }
@@ -101,6 +105,7 @@ impl ViewState {
         let size = [viewport[0] / if self.is_comparing { 2 } else { 1 }, viewport[1]];
         self.camera.resize(size);
         self.target.resize(size);
+        self.fitted.into_iter().for_each(|rect| self.aim_at(rect, Aim::Fit));
         if let Some(first_view) = self.first_view.take_if(|_| !viewport.contains(&0)) {
             self.frame(first_view);
             self.jump();
@@ -117,7 +122,7 @@ impl ViewState {
         self.is_following = matches!(first_view, FirstView::Scene { follows: true, .. });
         let (rect, scale) = match (first_view, small, grid) {
             (FirstView::Empty, ..) => (Rect::centred(2, 2), 16.0),
-            (FirstView::Scene { follows: false, .. }, _, Some(grid)) => (grid, camera.fitting_scale(grid)),
+            (FirstView::Scene { follows: false, .. }, _, Some(grid)) => return self.aim_at(grid, Aim::Fit),
             (_, Some(grid), _) => (grid, whole(camera.fitting_scale(grid))),
             (FirstView::Soup, _, grid) => (grid.unwrap_or(Rect::centred(2, 2)), if width > 500 { 4.0 } else { 1.0 }),
             (FirstView::Pattern(live) | FirstView::Scene { live, .. }, ..) => {
@@ -151,6 +156,7 @@ impl ViewState {
 impl ViewState {
     /// The camera's target, for a move by hand, which ends following.
     pub fn steer(&mut self) -> &mut Camera {
+        self.fitted = None;
         if std::mem::take(&mut self.is_following) {
             self.target = self.camera;
         }
@@ -192,6 +198,7 @@ impl ViewState {
     }
 
     pub fn aim_at(&mut self, rect: Rect, aim: Aim) {
+        self.fitted = (aim == Aim::Fit).then_some(rect);
         let target = &mut self.target;
         let share = if Some(rect) == target.topology().grid() { 1.0 } else { FITTED_SHARE };
         let fitting = share * target.fitting_scale(rect);

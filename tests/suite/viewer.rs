@@ -197,7 +197,10 @@ fn edits_return_with_their_generation() {
         play(rig, [Action::Reset, forward]);
         assert_eq!((rig.runner.simulation.generation(), &live(&rig.runner.simulation)), (30, &expected));
     }
-    play(rig, [Action::Reset, Action::ToggleRunning]);
+    // Both reach the runner before it does any work.
+    rig.act(Action::Reset);
+    play(rig, [Action::ToggleRunning]);
+    assert!(rig.status.is_running);
     while rig.runner.simulation.generation() < 30 {
         rig.pass(10);
     }

@@ -50,7 +50,7 @@ fn the_camera_is_exact_far_out() {
 
 fn fit_fills_the_view() {
     let rig = &mut paused(Simulation::builder().torus(3333, 2777).soup(0.5, 1).engine(Engine::Cpu));
-    play(rig, [Action::FitGrid]);
+    play(rig, [Action::Resize([300, 200]), Action::FitGrid, Action::Resize([800, 600])]);
     let grid = rig.runner.simulation.topology().grid().unwrap();
     let [top, bottom] = [grid.y(), grid.y() + 2777].map(|y| rig.view.camera.place_of(Point::new(0, y))[1]);
     assert!(top.abs() < 0.01 && (bottom - 600.0).abs() < 0.01, "{top} {bottom}");

@@ -80,12 +80,9 @@ impl Minimap {
             on_map(camera.position_at(camera.size().map(i64::from))),
         );
         let view = egui::Rect::from_center_size(view.center(), view.size().max(vec2(5.0, 5.0)));
-        painter.rect_stroke(
-            view,
-            0.0,
-            Stroke::new(1.5, colour(viewer.view.style.surroundings().edge)),
-            StrokeKind::Middle,
-        );
+        // One of the two stands out from any colours.
+        painter.rect_stroke(view, 0.0, Stroke::new(3.0, Color32::BLACK), StrokeKind::Middle);
+        painter.rect_stroke(view, 0.0, Stroke::new(1.0, Color32::WHITE), StrokeKind::Middle);
         let share = (map.clamp(response.interact_pointer_pos()?) - map.min) / map.size();
         let along = |share: f32, length: u64| ((f64::from(share) * length as f64) as i64).min(length as i64 - 1);
         let cell = cells.corner().moved(along(share.x, cells.width()), along(share.y, cells.height()));

@@ -211,7 +211,8 @@ impl Runner {
             self.cells_replaced();
             self.timeline.go_back(&mut self.simulation, generation)?;
         }
-        Ok(())
+        // It may be there already, and the very next command may be to run.
+        self.note_arrival()
     }
 
     /// Undoes or redoes an edit, at the generation in which it was made.
