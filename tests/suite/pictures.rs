@@ -69,6 +69,8 @@ const TOUR: [(u64, (i64, i64), u32); 16] = [
     (6, (0, 0), 8),
 ];
 
+const DETOUR: [(u64, (i64, i64), u32); 4] = [(0, (0, 0), 24), (2, (0, 0), 2), (2, (0, 0), 2), (0, (9, 0), 2)];
+
 fn look_at(
     observer: &mut Observer,
     simulation: &Simulation,
@@ -134,10 +136,17 @@ fn heat_matches(builder: Builder) {
 }
 
 fn the_device_colours_as_the_host_does() {
-    for colouring in Colouring::ALL {
-        let builders = [internals::tweaked(soup().engine(Engine::Gpu), Tweaks::default()), soup().engine(Engine::Cpu)];
+    // The acorn leaves most tiles empty, and from far enough away is less than the smallest share of a block.
+    let acorn = || {
+        let cells = live(&builtin("acorn").build().unwrap()).into_iter().map(|(x, y)| (x + 330, y + 270));
+        soup().cells(cells)
+    };
+    let universes = Colouring::ALL.map(|colouring| (colouring, soup as fn() -> Builder));
+    for (colouring, universe) in universes.into_iter().chain([(Colouring::Heat, acorn as fn() -> Builder)]) {
+        let builders =
+            [internals::tweaked(universe().engine(Engine::Gpu), Tweaks::default()), universe().engine(Engine::Cpu)];
         let mut both = builders.map(|builder| (builder.build().unwrap(), Observer::default()));
-        for (generations, centre, level) in [(0, (0, 0), 0)].into_iter().chain(TOUR) {
+        for (generations, centre, level) in [(0, (0, 0), 0)].into_iter().chain(TOUR).chain(DETOUR) {
             let [device, host] = both.each_mut().map(|(simulation, observer)| {
                 simulation.advance(generations).unwrap();
                 look_at(observer, simulation, centre, level, colouring);
