@@ -15,6 +15,7 @@ impl Viewer {
             self.receive(event, now);
         }
         self.check_recording();
+        self.pass_on_requests();
         let view = &self.view;
         let watch = Watch {
             camera: view.camera,
@@ -25,6 +26,21 @@ impl Viewer {
         };
         if view.is_framed() && self.watch.replace(watch) != Some(watch) {
             self.send(Command::Watch(watch));
+        }
+    }
+
+    /// Makes the requests whose wait is over.
+    pub(super) fn pass_on_requests(&mut self) {
+        if self.status.commands >= self.last.copy && std::mem::take(&mut self.wants_paste) {
+            self.requests.push(Request::PasteClipboard);
+        }
+        // The save has failed, and the user has to see why.
+        if (1..=self.status.commands).contains(&self.last.save) {
+            self.last.save = 0;
+            self.wants_quit = false;
+        }
+        if self.last.save == 0 && self.recording.is_none() && std::mem::take(&mut self.wants_quit) {
+            self.requests.push(Request::Quit);
         }
     }
 
@@ -75,13 +91,19 @@ impl Viewer {
             Event::Message(message) => self.message = Some(message),
             Event::FormError(error) => self.form_error = error,
             Event::Copied(text) => self.requests.push(Request::SetClipboard(text)),
-            Event::Saved(file_name) => {
+            Event::Saved { command, file_name } => {
                 if let Some(universe) = &mut self.universe {
                     universe.file_name = file_name;
                 }
-                // The answer to a question may have been to save first.
-                self.act(Action::Discard);
+                if self.last.save == command {
+                    self.last.save = 0;
+                }
+                // The answer to a question may have been to save first. Later edits are not in the file.
+                if self.last.edit < command {
+                    self.act(Action::Discard);
+                }
             }
+            Event::LoadWaits if self.question.is_some() => self.send(Command::CancelLoading),
             Event::LoadWaits => self.question = Some(Action::FinishLoading),
             Event::NeedsDevice(answer) => {
                 self.view.layers = Layers::default();
@@ -94,13 +116,13 @@ impl Viewer {
     }
 
     fn receive_status(&mut self, status: Status) {
-        if status.commands >= self.last_selection {
+        if status.commands >= self.last.selection {
             self.editor.selection = status.selection;
         }
         if let Some(population) = status.population {
             self.view.plot.add(status.generation, population);
         }
-        let was_waiting = self.status.commands < self.last_edit;
+        let was_waiting = self.status.commands < self.last.edit;
         self.needs_showing |= was_waiting || Status { commands: status.commands, ..self.status.clone() } != status;
         self.status = status;
     }

@@ -109,7 +109,10 @@ pub enum Event {
     Message(Message),
     FormError(Option<String>),
     Copied(String),
-    Saved(Option<String>),
+    Saved {
+        command: u64,
+        file_name: Option<String>,
+    },
     /// A load is done, but taking it up would lose edits that were made meanwhile.
     LoadWaits,
     /// After a fault, the runner has let go of the device. The answer is one to share, or none.

@@ -45,6 +45,16 @@ use crate::{
     picture::{Colouring, Style, Theme},
 };
 
+/// The numbers of the last commands of some kinds. The runner's status says which it has obeyed.
+#[derive(Default)]
+struct LastCommands {
+    edit: u64,
+    selection: u64,
+    copy: u64,
+    /// 0 once it has succeeded.
+    save: u64,
+}
+
 pub struct Viewer {
     pub view: ViewState,
     pub editor: Editor,
@@ -72,9 +82,10 @@ pub struct Viewer {
     has_new_pictures: bool,
     /// As the runner knows it.
     watch: Option<Watch>,
-    /// The numbers of the last commands that edited, and that may have changed the selection.
-    last_edit: u64,
-    last_selection: u64,
+    last: LastCommands,
+    /// These wait for the runner: a paste for a copy, and quitting for a save or a recording.
+    wants_paste: bool,
+    wants_quit: bool,
     link: ViewerEnd,
 }
 
@@ -98,8 +109,9 @@ impl Viewer {
             recording: None,
             has_new_pictures: false,
             watch: None,
-            last_edit: 0,
-            last_selection: 0,
+            last: LastCommands::default(),
+            wants_paste: false,
+            wants_quit: false,
             link,
         }
     }
@@ -130,24 +142,29 @@ impl Viewer {
         // Applying keeps today's cells, but not the edits of other generations.
         let loses_timeline = matches!(action, Action::Apply(_)) && self.status.spans_generations;
         if (action.loses_edits() || loses_timeline) && self.has_unsaved_edits() {
+            self.drop_question();
             self.question = Some(action);
         } else if let Err(error) = self.perform(action) {
             self.report(error);
         }
+        self.pass_on_requests();
     }
 
     /// Counting those that the runner has yet to make.
     pub fn has_unsaved_edits(&self) -> bool {
-        self.status.has_unsaved_edits || self.status.commands < self.last_edit
+        self.status.has_unsaved_edits || self.status.commands < self.last.edit
     }
 
     fn send(&mut self, command: Command) {
         let number = self.link.sent + 1;
         if command.is_edit() {
-            self.last_edit = number;
+            self.last.edit = number;
         }
-        if matches!(command, Command::Select(_) | Command::SelectAll) {
-            self.last_selection = number;
+        match command {
+            Command::Select(_) | Command::SelectAll => self.last.selection = number,
+            Command::Copy | Command::Cut => self.last.copy = number,
+            Command::Save(_) => self.last.save = number,
+            _ => {}
         }
         self.link.send(command);
     }
@@ -205,7 +222,7 @@ impl Viewer {
             Action::Cancel => self.cancel(),
             Action::Cut => self.send(Command::Cut),
             Action::Copy => self.send(Command::Copy),
-            Action::AskToPaste => self.requests.push(Request::PasteClipboard),
+            Action::AskToPaste => self.wants_paste = true,
             Action::Paste(text) => self.float(text.parse().map_err(|error: Error| error.about("the clipboard"))?)?,
             Action::Stamp(name) => self.float(Pattern::builtin(name)?)?,
             Action::Transform(transform) => self.transform(transform),
@@ -228,7 +245,10 @@ impl Viewer {
             Action::Soup(form) => self.send(Command::Load(Load::Soup(form))),
             Action::Screenshot => self.send(Command::Screenshot),
             Action::ToggleRecording => self.toggle_recording(),
-            Action::Quit => self.requests.push(Request::Quit),
+            Action::Quit => {
+                self.stop_recording();
+                self.wants_quit = true;
+            }
             Action::Discard => self.question.take().map_or(Ok(()), |action| self.perform(action))?,
 
             Action::Colour(colouring) => view.style.colouring = colouring,
@@ -247,11 +267,16 @@ impl Viewer {
         Ok(())
     }
 
+    fn drop_question(&mut self) {
+        if self.question.take() == Some(Action::FinishLoading) {
+            self.send(Command::CancelLoading);
+        }
+    }
+
     fn cancel(&mut self) {
-        if let Some(question) = self.question.take() {
-            if question == Action::FinishLoading {
-                self.send(Command::CancelLoading);
-            }
+        self.wants_quit = false;
+        if self.question.is_some() {
+            self.drop_question();
         } else if self.view.has_help || self.view.has_gallery {
             self.view.has_help = false;
             self.view.has_gallery = false;

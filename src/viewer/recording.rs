@@ -35,7 +35,7 @@ pub struct Recording {
 }
 
 impl Drop for Recording {
-    /// Quitting finishes the file.
+    /// However the viewer ends, the file is finished.
     fn drop(&mut self) {
         self.takes = None;
         let _ = self.thread.take().map(JoinHandle::join);
@@ -81,10 +81,16 @@ impl Viewer {
         self.recording.as_ref().is_some_and(|recording| recording.takes.is_some())
     }
 
-    pub(super) fn toggle_recording(&mut self) {
+    pub(super) fn stop_recording(&mut self) {
         if let Some(recording) = &mut self.recording {
             recording.takes = None;
-            return self.say("Finishing the video...");
+            self.say("Finishing the video...");
+        }
+    }
+
+    pub(super) fn toggle_recording(&mut self) {
+        if self.recording.is_some() {
+            return self.stop_recording();
         }
         let ((sender, takes), (report, outcome)) = (mpsc::sync_channel(2), mpsc::channel());
         // Videos have even sides.
@@ -120,7 +126,10 @@ impl Viewer {
         self.needs_showing = true;
         match outcome {
             Ok(saved) => self.say(saved),
-            Err(error) => self.report(error),
+            Err(error) => {
+                self.wants_quit = false;
+                self.report(error);
+            }
         }
     }
 }

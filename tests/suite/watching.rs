@@ -22,6 +22,8 @@ pub fn all() -> Vec<Trial> {
         the_viewer_lives_while_the_runner_is_stuck,
         edits_during_a_load_are_kept_or_asked_about[Need::Program("mkfifo")],
         nothing_is_pictured_that_is_not_shown,
+        quitting_waits_for_a_save_and_minds_later_edits,
+        a_paste_waits_for_the_copy_before_it,
     ]
 }
 
@@ -224,4 +226,27 @@ fn nothing_is_pictured_that_is_not_shown() {
     }
     pictures.dedup_by(|a, b| Arc::ptr_eq(a, b));
     assert!(pictures.len() <= 2 && rig.status.generation > 45, "{} {}", pictures.len(), rig.status.generation);
+}
+
+/// The runner gets no turn between these actions, as when it is busy.
+fn at_once(rig: &mut Rig, actions: impl IntoIterator<Item = Action>) {
+    actions.into_iter().for_each(|action| rig.act(action));
+    assert!(rig.requests.is_empty());
+    rig.settle();
+}
+
+fn quitting_waits_for_a_save_and_minds_later_edits() {
+    let (sandbox, rig) = (Sandbox::new(), &mut paused(builtin("block")));
+    at_once(rig, [Action::Save(sandbox.path("no/a.rle")), Action::Quit]);
+    assert!(rig.requests.is_empty() && rig.message.as_ref().unwrap().is_error);
+    at_once(rig, [Action::Save(sandbox.path("a.rle")), Action::SelectAll, Action::Clear, Action::Quit]);
+    assert!(rig.requests.is_empty() && rig.question == Some(Action::Quit));
+    at_once(rig, [Action::Cancel, Action::Save(sandbox.path("a.rle")), Action::Quit]);
+    assert_eq!(rig.requests, [Request::Quit]);
+}
+
+fn a_paste_waits_for_the_copy_before_it() {
+    let rig = &mut paused(builtin("block"));
+    at_once(rig, [Action::SelectAll, Action::Copy, Action::AskToPaste]);
+    assert!(matches!(rig.requests[..], [Request::SetClipboard(_), Request::PasteClipboard]));
 }

@@ -21,7 +21,7 @@ impl Runner {
         // Edits that lie ahead are not in the file.
         self.has_unsaved_edits = self.timeline.next_edit().is_some();
         self.say(format!("Saved {}.{notes}", path.display()));
-        self.link.send(Event::Saved(self.file_name.clone()));
+        self.link.send(Event::Saved { command: self.link.taken, file_name: self.file_name.clone() });
         Ok(())
     }
 
