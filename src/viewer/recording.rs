@@ -18,9 +18,13 @@ const FRAME_RATE: f64 = 30.0;
 /// A view that stands still for longer than this is cut short.
 const LONGEST_STILL: Duration = Duration::from_secs(2);
 
+/// The takes that may wait for the encoder. Each holds a picture of a few megabytes.
+const MOST_WAITING: usize = 32;
+
 /// What one frame of the window showed.
 struct Take {
-    at: Instant,
+    /// How long the take before it was on the screen.
+    after: Duration,
     layers: Layers,
     camera: Camera,
     style: Style,
@@ -29,6 +33,7 @@ struct Take {
 pub struct Recording {
     /// Dropping it ends the recording.
     takes: Option<mpsc::SyncSender<Take>>,
+    last_take: Option<Instant>,
     thread: Option<JoinHandle<()>>,
     /// What to tell the user in the end.
     outcome: mpsc::Receiver<Result<String>>,
@@ -46,7 +51,7 @@ impl Drop for Recording {
 fn start_film(generation: u64, size: [u32; 2]) -> Result<(Film, String)> {
     let video = free_path(generation, ".mp4");
     let Err(refusal) = Film::check(&video) else {
-        return Ok((Film::create(&video, size, FRAME_RATE)?, format!("Saved {}.", video.display())));
+        return Ok((Film::create_live(&video, size, FRAME_RATE)?, format!("Saved {}.", video.display())));
     };
     let folder = free_path(generation, "-frames");
     std::fs::create_dir(&folder).map_err(|cause| Error::write(cause).about(folder.display()))?;
@@ -55,24 +60,28 @@ fn start_film(generation: u64, size: [u32; 2]) -> Result<(Film, String)> {
     Ok((Film::create(&frames, size, FRAME_RATE)?, format!("Saved frames in {}, as {refusal}.", folder.display())))
 }
 
-/// Each frame is repeated until the next take's time, so the film runs at the pace of what was seen.
+/// Each frame is repeated for as long as it was on the screen, so the film runs at the pace of what was seen.
 fn record(generation: u64, size: [u32; 2], takes: &mpsc::Receiver<Take>) -> Result<String> {
     let (mut film, saved) = start_film(generation, size)?;
-    let mut shown: Option<(Frame, Instant)> = None;
+    let mut shown: Option<Take> = None;
     let (mut length, mut frames) = (Duration::ZERO, 0);
     loop {
-        let take = takes.recv().ok();
-        if let Some((frame, since)) = &shown {
-            let until = take.as_ref().map_or_else(Instant::now, |take| take.at);
-            length += (until - *since).min(LONGEST_STILL);
-            while f64::from(frames) <= length.as_secs_f64() * FRAME_RATE {
-                film.add(frame)?;
-                frames += 1;
+        let waiting_since = Instant::now();
+        let next = takes.recv().ok();
+        if let Some(Take { layers, mut camera, style, .. }) = shown {
+            length += next.as_ref().map_or(waiting_since.elapsed(), |next| next.after).min(LONGEST_STILL);
+            let due = 1 + (length.as_secs_f64() * FRAME_RATE) as u64;
+            if due > frames {
+                camera.resize(size);
+                let frame = Frame::of(&layers, &camera, style);
+                (frames..due).try_for_each(|_| film.add(&frame))?;
+                frames = due;
             }
         }
-        let Some(Take { at, layers, mut camera, style }) = take else { return film.finish().map(|()| saved) };
-        camera.resize(size);
-        shown = Some((Frame::of(&layers, &camera, style), at));
+        shown = next;
+        if shown.is_none() {
+            return film.finish().map(|()| saved);
+        }
     }
 }
 
@@ -92,7 +101,7 @@ impl Viewer {
         if self.recording.is_some() {
             return self.stop_recording();
         }
-        let ((sender, takes), (report, outcome)) = (mpsc::sync_channel(2), mpsc::channel());
+        let ((sender, takes), (report, outcome)) = (mpsc::sync_channel(MOST_WAITING), mpsc::channel());
         // Videos have even sides.
         let size = self.view.camera.size().map(|side| (side & !1).max(2));
         let (generation, wake) = (self.status.generation, self.link.wake.clone());
@@ -100,21 +109,17 @@ impl Viewer {
             let _ = report.send(record(generation, size, &takes));
             wake();
         });
-        self.recording = Some(Recording { takes: Some(sender), thread: Some(thread), outcome });
+        self.recording = Some(Recording { takes: Some(sender), last_take: None, thread: Some(thread), outcome });
     }
 
     pub(super) fn record_frame(&mut self) {
-        let Some(takes) = self.recording.as_ref().and_then(|recording| recording.takes.as_ref()) else { return };
-        let view = &self.view;
+        let Some(Recording { takes: Some(takes), last_take, .. }) = &mut self.recording else { return };
+        let (view, now) = (&self.view, Instant::now());
         // Pictures come to the host only once the runner has heard of the recording.
         if view.layers.detail.as_ref().is_some_and(|picture| matches!(picture.pixels, Pixels::Host(_))) {
-            // If the encoder is behind, this take is left out and the window goes on.
-            let _ = takes.try_send(Take {
-                at: Instant::now(),
-                layers: view.layers.clone(),
-                camera: view.camera,
-                style: view.style,
-            });
+            let after = last_take.replace(now).map_or(Duration::ZERO, |last| now - last);
+            // If the encoder is behind, this take is left out with its time. Repeating another would put it further behind.
+            let _ = takes.try_send(Take { after, layers: view.layers.clone(), camera: view.camera, style: view.style });
         }
     }
 

@@ -33,6 +33,12 @@ pub struct Encoder {
     options: &'static str,
 }
 
+impl Encoder {
+    fn hurried(self, is_live: bool) -> Self {
+        if is_live && self.name == "libx264" { Self { options: "-crf 17 -preset ultrafast", ..self } } else { self }
+    }
+}
+
 impl Container {
     /// The best first.
     fn encoders(self) -> [Encoder; 2] {
@@ -174,9 +180,13 @@ pub struct Video {
 }
 
 impl Video {
-    pub fn start(path: &Path, container: Container, size: [u32; 2], fps: f64) -> Result<Self> {
+    pub fn start(path: &Path, container: Container, size: [u32; 2], fps: f64, is_live: bool) -> Result<Self> {
         let about = |error: Error| error.about(path.display());
-        let mut command = command(container.encoder().map_err(about)?, size.map(|side| side.next_multiple_of(2)), fps);
+        let mut command = command(
+            container.encoder().map_err(about)?.hurried(is_live),
+            size.map(|side| side.next_multiple_of(2)),
+            fps,
+        );
         let file = OutputFile::create(path)?;
         match &file {
             OutputFile::Replacing(replacement) => {

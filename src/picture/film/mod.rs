@@ -91,12 +91,21 @@ impl Film {
     }
 
     pub fn create(path: &Path, size: [u32; 2], fps: f64) -> Result<Self> {
+        Self::start(path, size, fps, false)
+    }
+
+    /// For frames that come in real time. A video is then encoded faster, and is larger.
+    pub fn create_live(path: &Path, size: [u32; 2], fps: f64) -> Result<Self> {
+        Self::start(path, size, fps, true)
+    }
+
+    fn start(path: &Path, size: [u32; 2], fps: f64, is_live: bool) -> Result<Self> {
         let kind = FilmKind::required_of(path)?;
         kind.check_fps(fps).and(check_frame_size(size.map(u64::from))).map_err(|error| error.about(path.display()))?;
         let writer = match kind {
             FilmKind::Numbered => Writer::Numbered(Numbered::new(path)?),
             FilmKind::Gif => Writer::Gif(Box::new(GifWriter::create(path, size.map(|side| side as u16), fps)?)),
-            FilmKind::Video(container) => Writer::Video(Video::start(path, container, size, fps)?),
+            FilmKind::Video(container) => Writer::Video(Video::start(path, container, size, fps, is_live)?),
         };
         Ok(Self { writer, size: size.map(|side| side as usize), has_frames: false })
     }
