@@ -3,7 +3,7 @@
 use std::{
     sync::{
         Arc,
-        atomic::{AtomicU64, AtomicUsize, Ordering},
+        atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering},
     },
     time::Instant,
 };
@@ -21,7 +21,7 @@ impl Signals {
     pub fn catch() -> Self {
         let caught = Arc::new(AtomicUsize::new(0));
         // Where a handler cannot be set, the signal just keeps its usual effect.
-        for signal in [consts::SIGINT, consts::SIGTERM].into_iter().chain(hang_up()) {
+        for signal in endings() {
             let _ = signal_hook::flag::register_usize(signal, Arc::clone(&caught), signal as usize);
         }
         let (epoch, first) = (Instant::now(), AtomicU64::new(u64::MAX));
@@ -37,9 +37,21 @@ impl Signals {
         Self(caught)
     }
 
+    /// As [`catch`](Self::catch), but while `is_harmless` is set they end the process as usual.
+    pub fn catch_unless(is_harmless: &Arc<AtomicBool>) -> Self {
+        for signal in endings() {
+            let _ = signal_hook::flag::register_conditional_default(signal, Arc::clone(is_harmless));
+        }
+        Self::catch()
+    }
+
     pub fn caught(&self) -> Option<u8> {
         Some(self.0.load(Ordering::Relaxed) as u8).filter(|&signal| signal != 0)
     }
+}
+
+fn endings() -> impl Iterator<Item = i32> {
+    [consts::SIGINT, consts::SIGTERM].into_iter().chain(hang_up())
 }
 
 /// SIGHUP, unless `nohup` has asked for the run to outlive its terminal.

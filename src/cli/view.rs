@@ -1,6 +1,13 @@
 //! `gigalife view`, which gives way to the terminal view or to `run` where there can be no window.
 
-use std::{io::IsTerminal, sync::Arc};
+use std::{
+    cell::OnceCell,
+    io::IsTerminal,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
 
 use clap::Args;
 
@@ -52,8 +59,18 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
         let own = arguments.clone();
         arguments.start(wake, move || own.load(device))
     };
-    match window::run(run.universe.adapter.as_deref(), &make_viewer) {
-        Ok(()) => Ok(Ending::Done),
+    // Signals are caught only while the window records, so that it can finish the file.
+    let (is_harmless, signals) = (Arc::new(AtomicBool::new(true)), OnceCell::new());
+    let caught = || signals.get().and_then(Signals::caught);
+    let is_signalled = |is_recording: bool| {
+        is_harmless.store(!is_recording, Ordering::Relaxed);
+        if is_recording {
+            signals.get_or_init(|| Signals::catch_unless(&is_harmless));
+        }
+        caught().is_some()
+    };
+    match window::run(run.universe.adapter.as_deref(), &make_viewer, &is_signalled) {
+        Ok(()) => Ok(caught().map_or(Ending::Done, Ending::Signalled)),
         Err(reason) if reason.kind() == ErrorKind::NoAdapter && arguments.compare && !has_terminal => {
             Err(Error::invalid(format!(
                 "{reason}, and --compare needs a window or a terminal: `gigalife verify` needs neither"

@@ -339,9 +339,15 @@ fn one_key_records() {
         desktop.await_screen("the panel gone", |colour| (-490..-400).any(|x| colour(x, 395)[2] > 200));
         desktop.xdotool("key r sleep 1 key Tab");
         desktop.await_title("generation 30 ");
-        // Quitting finishes the file.
-        desktop.xdotool("sleep 1 key ctrl+q");
-        desktop.await_exit();
+        // Quitting finishes the file, and so does a signal.
+        if variables.is_empty() {
+            desktop.xdotool("sleep 1 key ctrl+q");
+            desktop.await_exit();
+        } else {
+            desktop.xdotool("sleep 1");
+            desktop.output_of("kill", &format!("-INT {}", desktop.program.0.id()));
+            assert_eq!(eventually("the exit", || desktop.program.0.try_wait().unwrap()).code(), Some(130));
+        }
         let found = desktop.output_of(
             "ffprobe",
             &format!("-count_frames -show_entries stream=width,height,nb_read_frames -of csv=p=0 {saved}"),

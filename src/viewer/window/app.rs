@@ -23,12 +23,14 @@ const QUICK_LOAD: Duration = Duration::from_millis(400);
 /// Some window managers redraw much for each new title.
 const TITLE_INTERVAL: Duration = Duration::from_millis(50);
 
+/// How often a signal is looked for while recording.
+const SIGNAL_POLL: Duration = Duration::from_millis(200);
+
 /// About how long a driver takes to reset a card. Meanwhile only a slower adapter answers, or none.
 const CARD_RESET: Duration = Duration::from_secs(3);
 
 pub struct App {
-    /// Missing only while the device is being replaced. It comes first, so that the window closes before the
-    /// viewer waits for its threads.
+    /// Missing only while the device is being replaced.
     graphics: Option<Graphics>,
     file_dialog: FileDialog,
     viewer: Viewer,
@@ -41,6 +43,13 @@ pub struct App {
     title: (String, Instant),
     /// A frame has failed, and there are no more until the runner has let go of the device.
     has_fault: bool,
+}
+
+impl Drop for App {
+    /// The viewer's threads may take a while to end.
+    fn drop(&mut self) {
+        self.graphics.iter().for_each(|graphics| graphics.surface.window.set_visible(false));
+    }
 }
 
 impl App {
@@ -57,6 +66,10 @@ impl App {
             title: (String::new(), now),
             has_fault: false,
         })
+    }
+
+    pub fn is_recording(&self) -> bool {
+        self.viewer.is_recording()
     }
 
     fn redraw(&mut self) {
@@ -155,7 +168,8 @@ impl App {
             window.request_redraw();
         }
         let title_at = (title != self.title.0).then_some(self.title.1);
-        let deadlines = [frame_at, title_at, self.shows_at, self.viewer.activity_shows_at()];
+        let signal_poll = self.is_recording().then(|| now + SIGNAL_POLL);
+        let deadlines = [frame_at, signal_poll, title_at, self.shows_at, self.viewer.activity_shows_at()];
         let wake = deadlines.into_iter().flatten().filter(|&at| at > now).min();
         event_loop.set_control_flow(wake.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
         Ok(())

@@ -32,14 +32,17 @@ use crate::{
 /// Starts the viewer, given the window's device if the engine should share it, and any notes on how that was chosen.
 pub type MakeViewer<'a> = &'a dyn Fn(Wake, Option<Arc<Gpu>>, &[String]) -> Viewer;
 
+/// Is told whether a recording is under way, and says whether a signal has asked for the end.
+pub type IsSignalled<'a> = &'a dyn Fn(bool) -> bool;
+
 /// Shows a viewer until it is closed. Fails with [`ErrorKind::NoAdapter`], before the viewer is made, if
 /// there is no display or nothing that can draw on it.
-pub fn run(adapter: Option<&str>, make_viewer: MakeViewer) -> Result<()> {
+pub fn run(adapter: Option<&str>, make_viewer: MakeViewer, is_signalled: IsSignalled) -> Result<()> {
     let event_loop = event_loop().map_err(|reason| Error::new(ErrorKind::NoAdapter, reason))?;
     let display = Box::new(event_loop.owned_display_handle());
     let instance = gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(display));
     let proxy = event_loop.create_proxy();
-    let mut launcher = Launcher { app: None, instance, proxy, adapter, make_viewer, outcome: Ok(()) };
+    let mut launcher = Launcher { app: None, instance, proxy, adapter, make_viewer, is_signalled, outcome: Ok(()) };
     event_loop.run_app(&mut launcher).map_err(|cause| Error::device(format!("the window failed: {cause}")))?;
     launcher.outcome
 }
@@ -80,6 +83,7 @@ struct Launcher<'a> {
     proxy: EventLoopProxy<()>,
     adapter: Option<&'a str>,
     make_viewer: MakeViewer<'a>,
+    is_signalled: IsSignalled<'a>,
     outcome: Result<()>,
 }
 
@@ -130,6 +134,9 @@ impl ApplicationHandler for Launcher<'_> {
         let Some(app) = &mut self.app else { return };
         let open = |window: &Arc<Window>| Surface::open(&self.instance, self.adapter, window, &mut Vec::new());
         let outcome = app.about_to_wait(event_loop, open);
+        if (self.is_signalled)(app.is_recording()) {
+            event_loop.exit();
+        }
         self.stop_on_error(event_loop, outcome);
     }
 
