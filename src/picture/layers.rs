@@ -50,7 +50,9 @@ impl Layers {
         let is_covered = self.detail.as_ref().is_some_and(|detail| fills(detail, camera));
         let backdrop = self.backdrop.iter().filter(|it| !is_covered && block_pixels(it, camera) <= COARSEST_BACKDROP);
         let opaque = backdrop.chain(&self.detail).map(|picture| (picture, 1.0));
-        opaque.chain(self.fading.iter().map(|(picture, opacity)| (picture, *opacity as f32))).collect()
+        // One that a quick zoom has left too small would show as a box.
+        let fading = self.fading.iter().filter(|(picture, _)| fills(picture, camera));
+        opaque.chain(fading.map(|(picture, opacity)| (picture, *opacity as f32))).collect()
     }
 }
 
