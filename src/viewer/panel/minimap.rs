@@ -50,7 +50,8 @@ impl Minimap {
         let Pixels::Host(blocks) = &overview.pixels else { return None };
         self.0.take_if(|(source, _)| source.as_ptr() != Arc::as_ptr(overview));
         let (_, texture) = self.0.get_or_insert_with(|| {
-            let texture = ui.ctx().load_texture("minimap", shrunk(overview, blocks), egui::TextureOptions::LINEAR);
+            let options = egui::TextureOptions { magnification: egui::TextureFilter::Nearest, ..Default::default() };
+            let texture = ui.ctx().load_texture("minimap", shrunk(overview, blocks), options);
             (Arc::downgrade(overview), texture)
         });
         let cells = overview.area.cells();

@@ -20,6 +20,9 @@ const DIFFERENCE: Color32 = Color32::from_rgb(255, 0, 255);
 /// A larger floating pattern is shown by a sample of its cells.
 const PREVIEWED_CELLS: usize = 20_000;
 
+/// In less room a caption would be a column of letters over the cells.
+const NARROWEST_CAPTION: f32 = 170.0;
+
 /// One view of the universe.
 struct Pane<'a> {
     painter: Painter,
@@ -84,6 +87,9 @@ impl Pane<'_> {
 
 /// A line of text on a plate, at a corner or an edge of an area.
 fn caption(ui: &Ui, viewer: &Viewer, area: egui::Rect, place: Align2, text: &str, colour: Color32) {
+    if area.width() < NARROWEST_CAPTION {
+        return;
+    }
     let painter = ui.painter_at(area);
     let galley = painter.layout(text.into(), egui::FontId::proportional(14.0), colour, area.width() - 30.0);
     let rect = place.align_size_within_rect(galley.size(), area.shrink(14.0));

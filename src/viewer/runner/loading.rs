@@ -194,6 +194,7 @@ impl Runner {
         let first_view = match purpose {
             Purpose::Move => None,
             Purpose::Apply(form) => {
+                self.scene = None;
                 self.form = form;
                 (!keeps_grid).then(|| self.first_view())
             }

@@ -139,10 +139,15 @@ impl Runner {
             self.watcher.picture_cost = started.elapsed();
         }
         if counts || looks || recolours {
+            // While it runs, a picture is always on its way to the screen, and the overview would never get a turn.
+            if watch.is_some() && !is_idle {
+                self.publish_status(now);
+                self.show_overview(watch, now, is_idle)?;
+            }
             self.watcher.last_figures = Some(now + started.elapsed());
             return Ok(true);
         }
-        self.show_overview(now, is_idle)
+        self.show_overview(watch, now, is_idle)
     }
 
     fn count(&mut self) -> Result<()> {
@@ -187,14 +192,14 @@ impl Runner {
     }
 
     /// The overview, and the population after an edit. Both go over the whole universe, so they come last.
-    fn show_overview(&mut self, now: Instant, is_idle: bool) -> Result<bool> {
+    fn show_overview(&mut self, watch: Option<Watch>, now: Instant, is_idle: bool) -> Result<bool> {
         let (started, watcher) = (Instant::now(), &mut self.watcher);
         if is_idle && !watcher.has_overview {
             let after_lull = watcher.last_figures.unwrap_or(now) + watcher.overview_cost.min(LONGEST_LULL);
             watcher.next_overview = Some(after_lull);
         }
         let is_due = watcher.next_overview.is_none_or(|due| now >= due);
-        let watch = watcher.drawing().filter(|_| !watcher.has_overview && !watcher.is_unshown && is_due);
+        let watch = watch.filter(|_| !watcher.has_overview && is_due);
         // In a hidden window there is no overview to wait for.
         let counts = !watcher.has_figures && is_idle && (watch.is_some() || watcher.next_overview().is_none());
         if counts {
@@ -204,7 +209,11 @@ impl Runner {
         self.link.set_busy(Some("Drawing the minimap"));
         self.watcher.has_overview = true;
         let topology = self.simulation.topology();
-        let cells = topology.grid().map_or_else(|| self.live_cells(), Ok)?;
+        let cells = match topology.grid() {
+            Some(grid) => grid,
+            // With a margin, or a glider would fill the minimap.
+            None => self.live_cells()?.grown(16).intersection(Rect::PLANE).unwrap_or(Rect::PLANE),
+        };
         let look = Look::at(&self.simulation, Area::whole(topology, cells, OVERVIEW_SIDE), watch.style.colouring);
         let watcher = &mut self.watcher;
         watcher.overview.look(Subject::Simulation(&self.simulation), look)?;
