@@ -35,4 +35,4 @@ pub use observer::{Look, Observer, Picture, Pixels, Subject};
 pub use palette::{Image, Palette};
 pub use renderer::{Renderer, Shot};
 pub use shots::{Aim, CameraPath, Key, check_scale};
-pub use theme::{Colour, Colouring, Style, Theme, blend, unpacked};
+pub use theme::{Colour, Colouring, DIFFERENCE, Style, Theme, blend, unpacked};

@@ -4,6 +4,9 @@ use colorous::Gradient;
 
 pub type Colour = [u8; 3];
 
+/// Marks a cell on which an engine and the reference differ. No theme has this colour.
+pub const DIFFERENCE: Colour = [255, 0, 255];
+
 /// As textures and shaders take a colour.
 pub fn packed([red, green, blue]: Colour, opacity: u8) -> u32 {
     u32::from_le_bytes([red, green, blue, opacity])

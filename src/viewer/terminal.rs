@@ -17,7 +17,8 @@ use crossterm::{
 use super::{Action, Request, Viewer, Wake, keys};
 use crate::{
     Error, Result,
-    picture::{Colour, Colouring, Frame},
+    numbers::grouped,
+    picture::{Colour, Colouring, DIFFERENCE, Frame, Style},
 };
 
 const FRAME: Duration = Duration::from_millis(40);
@@ -73,9 +74,11 @@ impl Layout {
         let (columns, rows) = if columns == 0 { (80, 23) } else { (columns.into(), usize::from(rows).max(2) - 1) };
         let panes = viewer.view.panes().len() as u64;
         let grid = viewer.view.camera.topology().grid();
-        let small = grid.filter(|grid| panes * grid.width() <= columns as u64 && grid.height() <= rows as u64);
-        let size = small
-            .map_or([columns as u32, 2 * rows as u32], |grid| [(panes * grid.width()) as u32, grid.height() as u32]);
+        let small =
+            grid.filter(|grid| panes * (grid.width() + 1) - 1 <= columns as u64 && grid.height() <= rows as u64);
+        let size = small.map_or([(columns as u32 + 1 - panes as u32).max(1), 2 * rows as u32], |grid| {
+            [(panes * grid.width()) as u32, grid.height() as u32]
+        });
         viewer.act(Action::Resize(size));
         if small.is_some() {
             viewer.act(Action::FitGrid);
@@ -107,11 +110,12 @@ pub fn run(start: impl FnOnce(Wake) -> Viewer, is_signalled: impl Fn() -> bool) 
     let mut size = terminal::size().map_err(Error::read)?;
     let (mut layout, mut next_frame) = (Layout::new(&mut viewer, size), Instant::now());
     while !is_signalled() && !viewer.requests.contains(&Request::Quit) {
-        if layout.is_text {
-            viewer.view.style.colouring = Colouring::Plain;
-        }
         let started = Instant::now();
+        // Text has only live and dead. The chosen colours stay, for when the terminal is too small for it.
+        let chosen = viewer.view.style.colouring;
+        viewer.view.style.colouring = if layout.is_text { Colouring::Plain } else { chosen };
         viewer.update(started);
+        viewer.view.style.colouring = chosen;
         viewer.failure.take().map_or(Ok(()), Err)?;
         viewer.device_request.take().into_iter().for_each(|answer| drop(answer.send(Ok(None))));
         if viewer.wants_frame(started) && started >= next_frame {
@@ -177,7 +181,14 @@ fn draw(viewer: &Viewer, layout: Layout) -> io::Result<()> {
         }
     }
     let activity = viewer.activity(Instant::now()).map_or(String::new(), |what| format!(" | {}", what.to_lowercase()));
-    let summary = format!("gigalife | {}{activity} | H help, Q quit", viewer.summary());
+    let summary = match &viewer.status.comparison {
+        Some(tally) => format!(
+            "engine | reference: generation {}, {}{activity}",
+            grouped(viewer.status.generation),
+            tally.describe()
+        ),
+        None => format!("gigalife | {}{activity} | H help, Q quit", viewer.summary()),
+    };
     let status = viewer.message.as_ref().map_or(summary, |message| message.text.clone());
     let status = format!("{:width$.width$}", crate::escape::controls(&status), width = layout.columns);
     queue!(
@@ -191,25 +202,58 @@ fn draw(viewer: &Viewer, layout: Layout) -> io::Result<()> {
     stdout.write_all(&out).and_then(|()| stdout.flush())
 }
 
+/// In two columns.
 fn help_lines() -> Vec<String> {
     let bindings = keys::SECTIONS.iter().filter(|section| section.is_in_terminal).flat_map(|section| section.bindings);
-    bindings.map(|binding| format!("  {:<12}{}", binding.keys.join(" "), binding.help)).collect()
+    let entries: Vec<String> =
+        bindings.map(|binding| format!(" {:<10}{}", binding.keys.join(" "), binding.help)).collect();
+    let (left, right) = entries.split_at(entries.len() / 2);
+    right
+        .iter()
+        .enumerate()
+        .map(|(row, right)| format!("{:<44}{right}", left.get(row).map_or("", String::as_str)))
+        .collect()
+}
+
+/// The engine's view, and while comparing the reference's, with the cells that differ marked in both.
+fn frames(viewer: &Viewer, style: Style) -> Vec<Frame> {
+    let (view, mut frames) = (&viewer.view, Vec::new());
+    for (_, layers) in view.panes() {
+        let mut frame = Frame::of(layers, &view.camera, style);
+        for &cell in viewer.status.comparison.iter().flat_map(|tally| &tally.marks) {
+            let [x, y] = view.camera.place_of(cell);
+            if (0.0..frame.width as f64).contains(&x) && (0.0..frame.height as f64).contains(&y) {
+                frame.pixels[y as usize * frame.width + x as usize] = DIFFERENCE;
+            }
+        }
+        frames.push(frame);
+    }
+    frames
 }
 
 fn cell_lines(viewer: &Viewer, layout: Layout) -> Vec<String> {
-    let (view, dead) = (&viewer.view, viewer.view.style.surroundings().dead);
-    let frames: Vec<Frame> =
-        view.panes().iter().map(|(_, layers)| Frame::of(layers, &view.camera, view.style)).collect();
-    let pixels = |y: usize| -> Vec<Colour> {
-        frames.iter().flat_map(|frame| &frame.pixels[y * frame.width..][..frame.width]).copied().collect()
+    let style = viewer.view.style;
+    let style = if layout.is_text { Style { colouring: Colouring::Plain, ..style } } else { style };
+    let (frames, colours) = (frames(viewer, style), style.surroundings());
+    let pixels = |y: usize| {
+        frames
+            .iter()
+            .map(|frame| &frame.pixels[y * frame.width..][..frame.width])
+            .collect::<Vec<_>>()
+            .join(&colours.edge)
     };
     // From 0, for the colour of dead cells, to 255.
-    let strength =
-        |colour: Colour| (0..3).map(|channel| usize::from(colour[channel].abs_diff(dead[channel]))).max().unwrap_or(0);
+    let strength = |colour: Colour| {
+        (0..3).map(|channel| usize::from(colour[channel].abs_diff(colours.dead[channel]))).max().unwrap_or(0)
+    };
     if layout.is_text {
-        let line =
-            |y: usize| pixels(y).into_iter().map(|colour| if strength(colour) > 40 { '*' } else { '.' }).collect();
-        return (0..frames[0].height).map(line).collect();
+        let character = |colour: Colour| match colour {
+            DIFFERENCE => '!',
+            _ if colour == colours.edge => '|',
+            _ if strength(colour) > 40 => '*',
+            _ => '.',
+        };
+        return (0..frames[0].height).map(|y| pixels(y).into_iter().map(character).collect()).collect();
     }
     let line = |row: usize| {
         let pairs = pixels(2 * row).into_iter().zip(pixels(2 * row + 1));

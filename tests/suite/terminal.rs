@@ -5,7 +5,11 @@ use libtest_mimic::Trial;
 use crate::{Need, support::*, trials};
 
 pub fn all() -> Vec<Trial> {
-    trials![the_terminal_view[Need::Program("tmux")], a_terminal_may_claim_any_size[Need::Program("tmux")]]
+    trials![
+        a_comparison_marks_a_fault[Need::Program("tmux")],
+        the_terminal_view[Need::Program("tmux")],
+        a_terminal_may_claim_any_size[Need::Program("tmux")]
+    ]
 }
 
 fn tmux_in(sandbox: &Sandbox, arguments: &str, last: &[&str]) -> String {
@@ -56,4 +60,14 @@ fn the_terminal_view() {
     let screen = await_text("restored");
     assert!(screen.contains("first 0") && screen.contains("no display") && screen.contains("second 130"), "{screen}");
     tmux("send-keys Enter", &[]);
+}
+
+fn a_comparison_marks_a_fault() {
+    let (sandbox, program) = (Sandbox::new(), env!("CARGO_BIN_EXE_gigalife"));
+    let script = format!("GIGALIFE_INJECT=flip:3 '{program}' --size 4x2 --soup 0 --engine cpu --compare --terminal");
+    tmux_in(&sandbox, "new-session -d -x 90 -y 20 timeout --foreground 300 sh -c", &[&script]);
+    eventually("the marks", || {
+        tmux_in(&sandbox, "capture-pane -p", &[]).starts_with("....|....\n..!.|..!.\n").then_some(())
+    });
+    tmux_in(&sandbox, "kill-server", &[]);
 }

@@ -7,15 +7,12 @@ use egui::{Align2, Color32, Painter, Stroke, StrokeKind, Ui, vec2};
 use super::background;
 use crate::{
     Point, Rect,
-    picture::Camera,
+    picture::{Camera, DIFFERENCE},
     viewer::{Viewer, messages::Tally},
 };
 
 const SELECTION: Color32 = Color32::from_rgb(80, 200, 120);
 const FLOATING: Color32 = Color32::from_rgb(250, 170, 50);
-
-/// No theme has this colour.
-const DIFFERENCE: Color32 = Color32::from_rgb(255, 0, 255);
 
 /// A larger floating pattern is shown by a sample of its cells.
 const PREVIEWED_CELLS: usize = 20_000;
@@ -80,7 +77,7 @@ impl Pane<'_> {
         }
         for rect in tally.marks.iter().flat_map(|&cell| self.copies(Rect::cell(cell))) {
             let rect = egui::Rect::from_center_size(rect.center(), rect.size().max(vec2(7.0, 7.0)));
-            self.painter.rect_stroke(rect, 0.0, Stroke::new(2.0, DIFFERENCE), StrokeKind::Outside);
+            self.painter.rect_stroke(rect, 0.0, Stroke::new(2.0, super::colour(DIFFERENCE)), StrokeKind::Outside);
         }
     }
 }
