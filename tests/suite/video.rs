@@ -26,6 +26,7 @@ pub fn all() -> Vec<Trial> {
         a_rendered_gif_shows_its_frames,
         a_plain_gif_takes_a_rate_and_a_start,
         colours_change_neither_the_size_nor_the_result,
+        heat_from_afar_takes_every_second_generation,
         bad_options_are_refused,
     ]
 }
@@ -366,4 +367,12 @@ fn bad_options_are_refused() {
     }
     run(&sandbox, "missing.rle -o no/such/%d.png").refused(3, "no/such/0.png");
     assert!(names(&sandbox).is_empty());
+}
+
+fn heat_from_afar_takes_every_second_generation() {
+    for (options, frames) in [("--size 99 --colours heat", 5), ("--size 30 --colours heat", 9), ("--size 99", 9)] {
+        let sandbox = Sandbox::new();
+        run(&sandbox, &format!("{options} -g 8 --frame 40x40 -o f%d.png"));
+        assert_eq!(names(&sandbox).len(), frames, "{options}");
+    }
 }

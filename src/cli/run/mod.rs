@@ -53,7 +53,7 @@ pub struct Arguments {
     until_stable: bool,
 
     /// Also report, print, log or add a frame at the first generation and at multiples of N [default for the frames
-    /// of a video, and numbered ones: 1]
+    /// of a video, and numbered ones: 1, or 2 for heat from afar]
     #[arg(long, value_name = "N", help_heading = "Output", value_parser = clap::value_parser!(u64).range(1..))]
     every: Option<u64>,
     /// By extension: .rle .cells .lif .mc .pbm, each also with .gz or .zst; .png .gif .mp4 .webm;

@@ -6,7 +6,7 @@ use crate::{
     picture::{Animation, CameraPath, FilmKind, Frame, Framing, Renderer, Shot, check_frame_size},
 };
 
-const USUAL_SIZE: [u32; 2] = [1280, 720];
+pub const USUAL_SIZE: [u32; 2] = [1280, 720];
 const USUAL_GIF_SIZE: [u32; 2] = [640, 360];
 
 pub struct Drawing {

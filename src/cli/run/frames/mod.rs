@@ -95,10 +95,18 @@ impl<'a> Frames<'a> {
         if let Some((from, stop)) = options.from.zip(stop).filter(|(from, stop)| from > stop) {
             return Err(Error::invalid(format!("--from {from} lies past the end of the run, at generation {stop}")));
         }
+        // From afar blinkers would look like fire, unless frames are an even number of generations apart.
+        let [width, height] = options.frame.unwrap_or(drawing::USUAL_SIZE).map(u64::from);
+        let is_larger = subject.is_some_and(|cells| cells.width() > width || cells.height() > height);
+        let is_afar = arguments.scale.map_or(is_larger, |scale| scale < 1.0);
+        let glows = matches!(options.colours, Some(Colouring::Heat | Colouring::Age | Colouring::Activity));
+        let usual_every = if glows && is_afar { 2 } else { 1 };
         let (every, usual_fps) = match kind {
             None => (None, USUAL_FPS),
-            Some(FilmKind::Gif) => (arguments.every.or(options.imply_motion().then_some(1)), Delays::USUAL_FPS),
-            Some(_) => (arguments.every.or(Some(1)), USUAL_FPS),
+            Some(FilmKind::Gif) => {
+                (arguments.every.or(options.imply_motion().then_some(usual_every)), Delays::USUAL_FPS)
+            }
+            Some(_) => (arguments.every.or(Some(usual_every)), USUAL_FPS),
         };
         let (fps, colouring) = (options.fps.unwrap_or(usual_fps), options.colours.unwrap_or_default());
         let schedule = Schedule {
