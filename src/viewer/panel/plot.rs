@@ -27,8 +27,9 @@ impl PopulationPlot {
     pub fn add(&mut self, generation: u64, population: u64) {
         self.points.truncate(self.points.partition_point(|&(earlier, _)| earlier < generation));
         if self.points.len() >= MOST_POINTS {
-            let spacing = (generation - self.points[0].0) / (MOST_POINTS / 2) as u64;
-            self.points.dedup_by(|later, earlier| later.0 - earlier.0 <= spacing);
+            // Stretches of a power of two fit within the later, longer ones, so the points stay evenly spread.
+            let stretch = ((generation - self.points[0].0) / (MOST_POINTS / 2) as u64).next_power_of_two();
+            self.points.dedup_by_key(|(generation, _)| *generation / stretch);
         }
         self.points.push((generation, population));
     }
