@@ -18,6 +18,22 @@ pub fn metric(value: f64) -> String {
     format!("{scaled:.decimals$}{prefix}")
 }
 
+/// A number of generations: digits, perhaps with underscores, or a power such as `2^30`, or `1e9` or `2.5e6`.
+pub fn parse_generations(text: &str) -> Result<u64> {
+    let digits = text.trim().replace('_', "");
+    let power = |base: u64, exponent: &str| base.checked_pow(exponent.parse().ok()?);
+    let parsed = || match (digits.split_once('^'), digits.split_once(['e', 'E'])) {
+        (Some((base, exponent)), _) => power(base.parse().ok()?, exponent),
+        (_, Some((mantissa, exponent))) => {
+            let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+            let shift = exponent.parse::<u32>().ok()?.checked_sub(fraction.len() as u32)?;
+            [whole, fraction].concat().parse::<u64>().ok()?.checked_mul(10u64.checked_pow(shift)?)
+        }
+        _ => digits.parse().ok(),
+    };
+    parsed().ok_or_else(|| Error::invalid("expected a whole number below 2^64, such as 1000, 1_000_000, 2^30 or 1e9"))
+}
+
 /// `N` or `WxH`.
 pub fn parse_size(text: &str) -> Result<(u64, u64)> {
     let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
@@ -42,6 +58,16 @@ pub fn parse_bytes(text: &str) -> Result<u64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn generations_may_be_powers() {
+        let good = ["+7", "1_000", "2^30", "1e9", "2.5E3", "18446744073709551615"]
+            .map(|text| parse_generations(text).unwrap());
+        assert_eq!(good, [7, 1000, 1 << 30, 1_000_000_000, 2500, u64::MAX]);
+        assert!(
+            ["", "-1", "2^64", "2e19", "1.25e1", "1.5", "2^", "e3"].iter().all(|text| parse_generations(text).is_err())
+        );
+    }
 
     #[test]
     fn every_unit_of_memory_is_a_power_of_1024() {

@@ -19,7 +19,7 @@ pub use outputs::result_fields;
 use picture_options::PictureOptions;
 
 use super::{Ending, universe::Universe};
-use crate::{Error, Rect, Result, Simulation, output::is_special};
+use crate::{Error, Rect, Result, Simulation, numbers::parse_generations, output::is_special};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -42,10 +42,10 @@ pub struct Arguments {
     pub universe: Universe,
 
     /// Advance by N generations [default with no window: 100]
-    #[arg(short, long, value_name = "N", help_heading = "Stopping", conflicts_with = "until")]
+    #[arg(short, long, value_name = "N", help_heading = "Stopping", conflicts_with = "until", value_parser = parse_generations)]
     generations: Option<u64>,
     /// Advance until the generation is N; a file starts at its own
-    #[arg(long, value_name = "N", help_heading = "Stopping")]
+    #[arg(long, value_name = "N", help_heading = "Stopping", value_parser = parse_generations)]
     until: Option<u64>,
     /// Stop once the whole universe repeats; -g or --until is then a cap. Gliders that circle a
     /// torus make the period long, and on the unbounded plane one glider means that it never repeats
@@ -54,7 +54,7 @@ pub struct Arguments {
 
     /// Also report, print, log or add a frame at the first generation and at multiples of N [default for the frames
     /// of a video, and numbered ones: 1, or 2 for heat from afar]
-    #[arg(long, value_name = "N", help_heading = "Output", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", help_heading = "Output", value_parser = parse_interval)]
     every: Option<u64>,
     /// By extension: .rle .cells .lif .mc .pbm, each also with .gz or .zst; .png .gif .mp4 .webm;
     /// f%05d.png is numbered frames; - is RLE on standard output
@@ -97,6 +97,10 @@ fn parse_region(text: &str) -> Result<Rect> {
         _ => None,
     };
     parsed().unwrap_or_else(|| Err(Error::invalid("expected X,Y,W,H in whole cells, such as -50,-50,100,100")))
+}
+
+fn parse_interval(text: &str) -> Result<u64> {
+    Some(parse_generations(text)?).filter(|&every| every > 0).ok_or_else(|| Error::invalid("expected a number above 0"))
 }
 
 fn parse_positive(text: &str) -> Result<f64> {

@@ -4,7 +4,7 @@ use egui::{RichText, TextEdit, Ui, vec2};
 
 use super::{Panel, error_text};
 use crate::{
-    numbers::grouped,
+    numbers::{grouped, parse_generations},
     picture::{Colouring, Theme},
     viewer::{Action, Tool, Transform, Viewer, messages::Universe},
 };
@@ -86,7 +86,7 @@ impl Panel {
                 .labelled_by(label.id);
             if ui.button("Go").clicked() || field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))
             {
-                let generation = self.generation.replace([',', ' ', '_'], "").parse().ok();
+                let generation = parse_generations(&self.generation.replace([',', ' '], "")).ok();
                 self.generation_is_wrong = generation.is_none();
                 self.actions.extend(generation.map(Action::GoTo));
             }
