@@ -72,6 +72,25 @@ pub fn require(bytes: u128, what: &str) -> Result<()> {
     Ok(())
 }
 
+/// An empty vector for a table that is read at random. On small pages most such reads would also miss the cache
+/// of addresses, and many Linux systems give large pages only to those who ask.
+pub fn table_with_capacity<T>(capacity: usize) -> Vec<T> {
+    let table = Vec::<T>::with_capacity(capacity);
+    #[cfg(target_os = "linux")]
+    {
+        const LARGE_PAGE: usize = 2 << 20;
+        let start = table.as_ptr().cast::<u8>();
+        let skipped = start.align_offset(LARGE_PAGE);
+        if let Some(length) = (capacity * size_of::<T>()).checked_sub(skipped).filter(|&length| length >= LARGE_PAGE) {
+            // SAFETY: the range lies within the vector's allocation, and this advice changes no contents.
+            unsafe {
+                libc::madvise(start.add(skipped).cast_mut().cast(), length - length % LARGE_PAGE, libc::MADV_HUGEPAGE)
+            };
+        }
+    }
+    table
+}
+
 /// A number of bytes, as a person would write it.
 pub fn describe(bytes: u128) -> String {
     match NumberPrefix::binary(bytes as f64) {

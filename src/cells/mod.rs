@@ -23,6 +23,12 @@ pub trait Cells {
     /// Rectangles that together hold every live cell. They may overlap.
     fn occupied(&self) -> Vec<Rect>;
 
+    /// Those that `region` needs, and perhaps others. Whoever will read them all asks here, since a tree may hold
+    /// more cells than could ever be read, and then refuses.
+    fn occupied_in(&self, _region: Rect) -> Result<Vec<Rect>> {
+        Ok(self.occupied())
+    }
+
     /// The cells of a rectangle that is small enough to hold densely. Those off the grid are dead.
     fn read(&self, rect: Rect) -> Result<Bitmap>;
 
@@ -50,6 +56,10 @@ pub struct Moved<'a> {
 impl Cells for Moved<'_> {
     fn occupied(&self) -> Vec<Rect> {
         self.cells.occupied().iter().map(|rect| rect.moved(self.offset.x, self.offset.y)).collect()
+    }
+
+    fn occupied_in(&self, region: Rect) -> Result<Vec<Rect>> {
+        if self.offset == Point::new(0, 0) { self.cells.occupied_in(region) } else { Ok(self.occupied()) }
     }
 
     fn read(&self, rect: Rect) -> Result<Bitmap> {

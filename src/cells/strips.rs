@@ -47,7 +47,11 @@ pub fn occupied_strips(occupied: Vec<Rect>, region: Rect, phase: i64) -> Vec<(i6
 
 /// The cells inside `region`, from the top down.
 pub fn strips(cells: &(impl Cells + ?Sized), region: Rect, phase: i64) -> impl Iterator<Item = Result<Strip>> {
-    let mut unread = occupied_strips(cells.occupied(), region, phase).into_iter().peekable();
+    let (occupied, refusal) = match cells.occupied_in(region) {
+        Ok(occupied) => (occupied, None),
+        Err(error) => (Vec::new(), Some(Err(error))),
+    };
+    let mut unread = occupied_strips(occupied, region, phase).into_iter().peekable();
     let next_group = move || {
         let mut group = vec![unread.next()?];
         let area = |(_, rects): &(i64, Vec<Rect>)| rects.iter().map(|rect| rect.area().max(4096)).sum::<u128>();
@@ -58,10 +62,12 @@ pub fn strips(cells: &(impl Cells + ?Sized), region: Rect, phase: i64) -> impl I
         }
         Some(group)
     };
-    std::iter::from_fn(next_group).flat_map(move |group| match read_strips(cells, &group, region) {
-        Ok(strips) => strips.into_iter().map(Ok).collect(),
-        Err(error) => vec![Err(error)],
-    })
+    refusal.into_iter().chain(std::iter::from_fn(next_group).flat_map(move |group| {
+        match read_strips(cells, &group, region) {
+            Ok(strips) => strips.into_iter().map(Ok).collect(),
+            Err(error) => vec![Err(error)],
+        }
+    }))
 }
 
 fn read_strips(cells: &(impl Cells + ?Sized), group: &[(i64, Vec<Rect>)], region: Rect) -> Result<Vec<Strip>> {

@@ -50,7 +50,7 @@ pub struct Universe {
     /// Step every cell, settled or not
     #[arg(long, help_heading = "Engine")]
     pub no_skip: bool,
-    /// Stop the sparse engine at this much memory, such as 512M or 8G [default: half of what is available]
+    /// Hold the sparse and hashlife engines to this much memory, such as 512M or 8G [default: half of what is available]
     #[arg(long, value_name = "BYTES", help_heading = "Engine", value_parser = parse_bytes)]
     memory_limit: Option<u64>,
 }

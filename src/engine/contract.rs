@@ -2,9 +2,24 @@
 
 use super::{Answer, Drawable, Layout, Progress, Snapshot, Steps};
 use crate::{
-    Census, Rect, Result,
+    Census, Digest, Rect, Result,
     cells::{Bitmap, Soup},
 };
+
+/// A census that a tree can give however many cells it holds.
+#[derive(Clone, Copy)]
+pub struct Outline {
+    pub population: u128,
+    pub bounds: Option<Rect>,
+    /// Missing if there are too many cells to visit.
+    pub digest: Option<Digest>,
+}
+
+impl From<Census> for Outline {
+    fn from(census: Census) -> Self {
+        Self { population: census.population.into(), bounds: census.bounds, digest: Some(census.digest) }
+    }
+}
 
 /// No method waits for a device. Steps are submitted and then polled, and all else gives an [`Answer`].
 /// Whoever wants to wait does so on the engine's queue, as [`Simulation`](crate::Simulation) does.
@@ -28,6 +43,11 @@ pub trait Stepper: Drawable + Send {
     /// Rectangles that together hold every live cell.
     fn occupied(&self) -> Answer<'_, Vec<Rect>>;
 
+    /// Those that `region` needs, and perhaps others. A tree refuses if they are too many.
+    fn occupied_in(&self, _region: Rect) -> Answer<'_, Vec<Rect>> {
+        self.occupied()
+    }
+
     /// The cells of rectangles that are small enough to hold densely. Those off the grid are dead.
     fn read<'a>(&'a self, rects: &'a [Rect]) -> Answer<'a, Vec<Bitmap>>;
 
@@ -35,6 +55,11 @@ pub trait Stepper: Drawable + Send {
     fn population(&self) -> Answer<'_, u128>;
 
     fn census(&self) -> Answer<'_, Census>;
+
+    fn outline(&self) -> Answer<'_, Outline> {
+        let census = self.census();
+        Box::pin(async { census.await.map(Outline::from) })
+    }
 
     /// A hash of the cells that is quick to take, and means something only to this kind of engine.
     fn fingerprint(&self) -> Answer<'_, u64>;

@@ -1,6 +1,6 @@
 //! Fits the engines that work on the caller's thread, and have no device to wait for, to the contract.
 
-use super::{Answer, Count, Drawable, Layout, Progress, Snapshot, Status, Stepper, Steps};
+use super::{Answer, Count, Drawable, Layout, Outline, Progress, Snapshot, Status, Stepper, Steps};
 use crate::{
     Census, Rect, Result,
     cells::{Bitmap, Cells, Raster, Soup},
@@ -14,6 +14,14 @@ pub trait HostEngine: Cells + Send {
 
     fn tiles_stepped(&self) -> u64 {
         0
+    }
+
+    fn whole_population(&self) -> Result<u128> {
+        self.population().map(u128::from)
+    }
+
+    fn outline(&self) -> Result<Outline> {
+        self.census().map(Outline::from)
     }
 
     fn fingerprint(&self) -> Result<u64> {
@@ -64,7 +72,7 @@ impl<E: HostEngine> Stepper for OnHost<E> {
             let done = self.engine.advance_some(self.steps.from, limit).inspect_err(|_| self.cancel())?;
             self.steps.from += done;
             if done > 0 && self.steps.wants_count_at(self.steps.from) {
-                counts.push(Count { generation: self.steps.from, population: self.engine.population()?.into() });
+                counts.push(Count { generation: self.steps.from, population: self.engine.whole_population()? });
             }
         }
         let status = if self.steps.from < self.steps.to { Status::Working } else { Status::Idle };
@@ -83,12 +91,20 @@ impl<E: HostEngine> Stepper for OnHost<E> {
         ready(Ok(self.engine.occupied()))
     }
 
+    fn occupied_in(&self, region: Rect) -> Answer<'_, Vec<Rect>> {
+        ready(self.engine.occupied_in(region))
+    }
+
+    fn outline(&self) -> Answer<'_, Outline> {
+        ready(self.engine.outline())
+    }
+
     fn read<'a>(&'a self, rects: &'a [Rect]) -> Answer<'a, Vec<Bitmap>> {
         ready(self.engine.read_all(rects))
     }
 
     fn population(&self) -> Answer<'_, u128> {
-        ready(self.engine.population().map(u128::from))
+        ready(self.engine.whole_population())
     }
 
     fn census(&self) -> Answer<'_, Census> {

@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::{Error, Result};
+use crate::{Error, Result, Topology};
 
 /// What steps the cells. All engines give the same cells.
 ///
@@ -21,6 +21,9 @@ pub enum Engine {
     Sparse,
     /// A cell at a time, anywhere: slow, and plainly right.
     Reference,
+    /// A quadtree that remembers what each square becomes, on the unbounded plane. It takes regular patterns
+    /// very far ahead.
+    HashLife,
 }
 
 /// What an engine can do. Whoever chooses or drives one reads this, and never asks which it is.
@@ -28,6 +31,7 @@ pub enum Engine {
 pub struct Abilities {
     /// It runs the unbounded plane, and not only grids.
     pub takes_the_plane: bool,
+    pub takes_grids: bool,
     /// Its memory and its work follow the live cells, however large the grid.
     pub is_sparse: bool,
     /// It can leave settled regions alone.
@@ -37,14 +41,27 @@ pub struct Abilities {
 }
 
 impl Engine {
-    pub(crate) const ALL: [Self; 4] = [Self::Gpu, Self::Cpu, Self::Sparse, Self::Reference];
+    pub(crate) const ALL: [Self; 5] = [Self::Gpu, Self::Cpu, Self::Sparse, Self::HashLife, Self::Reference];
 
     pub(crate) fn abilities(self) -> Abilities {
         match self {
-            Self::Gpu | Self::Cpu => Abilities { takes_the_plane: false, is_sparse: false, skips: true, stride: 24 },
-            Self::Sparse => Abilities { takes_the_plane: true, is_sparse: true, skips: true, stride: 24 },
-            Self::Reference => Abilities { takes_the_plane: true, is_sparse: false, skips: false, stride: 1 },
+            Self::Gpu | Self::Cpu => {
+                Abilities { takes_the_plane: false, takes_grids: true, is_sparse: false, skips: true, stride: 24 }
+            }
+            Self::Sparse => {
+                Abilities { takes_the_plane: true, takes_grids: true, is_sparse: true, skips: true, stride: 24 }
+            }
+            Self::HashLife => {
+                Abilities { takes_the_plane: true, takes_grids: false, is_sparse: true, skips: true, stride: 24 }
+            }
+            Self::Reference => {
+                Abilities { takes_the_plane: true, takes_grids: true, is_sparse: false, skips: false, stride: 1 }
+            }
         }
+    }
+
+    pub(crate) fn takes(self, topology: Topology) -> bool {
+        if topology.grid().is_some() { self.abilities().takes_grids } else { self.abilities().takes_the_plane }
     }
 
     pub(crate) fn name(self) -> &'static str {
@@ -53,6 +70,7 @@ impl Engine {
             Self::Cpu => "cpu",
             Self::Sparse => "sparse",
             Self::Reference => "reference",
+            Self::HashLife => "hashlife",
         }
     }
 }
@@ -69,7 +87,7 @@ impl FromStr for Engine {
     fn from_str(text: &str) -> Result<Self> {
         let named = Self::ALL.into_iter().find(|engine| engine.name().eq_ignore_ascii_case(text));
         named.ok_or_else(|| {
-            Error::invalid(format!("there is no engine '{text}'; there are gpu, cpu, sparse and reference"))
+            Error::invalid(format!("there is no engine '{text}'; there are gpu, cpu, sparse, hashlife and reference"))
         })
     }
 }

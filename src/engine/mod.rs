@@ -3,6 +3,7 @@
 mod contract;
 mod drawing;
 pub mod gpu;
+pub mod hashlife;
 mod host;
 mod kind;
 pub mod reference;
@@ -10,7 +11,7 @@ mod snapshot;
 mod steps;
 pub mod tiled;
 
-pub use contract::Stepper;
+pub use contract::{Outline, Stepper};
 pub use drawing::{DeviceCounts, Drawable};
 pub use host::{HostEngine, OnHost};
 pub use kind::Engine;

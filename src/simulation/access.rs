@@ -6,7 +6,7 @@ use super::{Backend, Settings, Simulation, Stats, wait_for};
 use crate::{
     Census, Error, Rect, Result,
     cells::{Bitmap, Cells, Raster, Soup, Tiles, occupied_strips},
-    engine::{DeviceCounts, Snapshot, Stepper, gpu::Shape},
+    engine::{DeviceCounts, Outline, Snapshot, Stepper, gpu::Shape},
     format::{Document, Header},
     gpu::Queue,
 };
@@ -21,6 +21,10 @@ impl Cells for Simulation {
     fn occupied(&self) -> Vec<Rect> {
         // If the device has failed, the whole grid is still a true answer, and reading it gives the error.
         self.backend.ask(|engine| engine.occupied()).unwrap_or_else(|_| vec![self.topology().extent()])
+    }
+
+    fn occupied_in(&self, region: Rect) -> Result<Vec<Rect>> {
+        self.backend.ask(|engine| engine.occupied_in(region))
     }
 
     fn read(&self, rect: Rect) -> Result<Bitmap> {
@@ -100,6 +104,10 @@ impl Simulation {
 impl Simulation {
     pub(crate) fn document(&self, region: Option<Rect>) -> Result<Document<'_>> {
         Document::new(&self.header, self, region)
+    }
+
+    pub(crate) fn outline(&self) -> Result<Outline> {
+        self.backend.ask(|engine| engine.outline())
     }
 
     pub(crate) fn copy_cells(&self) -> Result<Tiles> {
@@ -206,13 +214,13 @@ impl Simulation {
         if region.area() <= SMALL_REGION {
             return self.write(&cells.read(region)?);
         }
-        let occupied = [self.occupied(), cells.occupied()].concat();
+        let occupied = [self.occupied_in(region)?, cells.occupied_in(region)?].concat();
         self.copy_from(cells, occupied, region)
     }
 
     /// Loads cells that lie on the grid into an empty universe.
     pub(super) fn put(&mut self, cells: &dyn Cells) -> Result<()> {
-        self.copy_from(cells, cells.occupied(), self.topology().extent())
+        self.copy_from(cells, cells.occupied_in(Rect::PLANE)?, self.topology().extent())
     }
 
     fn copy_from(&mut self, cells: &dyn Cells, parts: Vec<Rect>, region: Rect) -> Result<()> {

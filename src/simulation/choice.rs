@@ -10,6 +10,7 @@ use crate::{
     Engine, Error, ErrorKind, Result, Rule, Topology,
     engine::{
         gpu::{self, GpuEngine},
+        hashlife::HashLife,
         reference::Reference,
         tiled::{self, TiledEngine},
     },
@@ -41,9 +42,14 @@ impl Settings {
             return Err(Error::invalid("the number of threads must be from 1 to 4096"));
         }
         let start = |engine: Engine| self.start_engine(engine, rule, topology);
-        let can_run = |engine: Engine| topology.grid().is_some() || engine.abilities().takes_the_plane;
+        let can_run = |engine: Engine| engine.takes(topology);
         match self.engine {
             Some(engine) if can_run(engine) => return start(engine),
+            Some(engine) if !self.engine_is_preference && topology.grid().is_some() => {
+                return Err(Error::invalid(format!(
+                    "the {engine} engine runs only the unbounded plane, and this is a grid"
+                )));
+            }
             Some(engine) if !self.engine_is_preference => {
                 return Err(Error::invalid(format!(
                     "the {engine} engine needs a bounded grid: give a size, or use the sparse engine"
@@ -83,6 +89,10 @@ impl Settings {
                 }
                 tiled(Some(memory::budget(self.tiled.memory_limit)))
             }
+            Engine::HashLife => Ok(Backend::on_host(
+                engine,
+                HashLife::new(rule, self.tiled.simd, memory::budget(self.tiled.memory_limit))?,
+            )),
             Engine::Reference => Ok(Backend::on_host(engine, Reference::new(rule, topology)?)),
         }
     }

@@ -6,6 +6,7 @@ mod engines;
 mod faults;
 mod formats;
 mod golly;
+mod hashlife;
 mod kernels;
 mod long_runs;
 mod losses;
@@ -83,6 +84,7 @@ fn main() -> std::process::ExitCode {
         faults::all(),
         formats::all(),
         golly::all(),
+        hashlife::all(),
         kernels::all(),
         long_runs::all(),
         losses::all(),

@@ -91,7 +91,7 @@ fn reported_faults(subject: &Subject) {
 }
 
 fn the_plane_ends_in_an_error() {
-    for engine in [Engine::Sparse, Engine::Reference] {
+    for engine in [Engine::Sparse, Engine::HashLife, Engine::Reference] {
         let glider = "#CXRLE Pos=3999999999999999900,0\nx = 3, y = 3\nbo$2bo$3o!".parse().unwrap();
         let mut simulation = Simulation::builder().pattern(glider).engine(engine).build().unwrap();
         assert_eq!(simulation.advance(1000).unwrap_err().kind(), ErrorKind::Limit);

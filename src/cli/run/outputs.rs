@@ -42,12 +42,14 @@ fn save_pattern(simulation: &Simulation, target: Target, region: Option<Rect>) -
 
 /// The fields that every JSON result has.
 pub fn result_fields(simulation: &Simulation) -> Result<Value> {
-    let census = simulation.census()?;
+    let outline = simulation.outline()?;
+    // This gives the error for a population that does not fit.
+    let population = u64::try_from(outline.population).or_else(|_| simulation.population())?;
     Ok(json!({
         "generation": simulation.generation(),
-        "population": census.population(),
-        "bounds": census.bounds().map(|b| json!({ "x": b.x(), "y": b.y(), "width": b.width(), "height": b.height() })),
-        "digest": census.digest().to_string(),
+        "population": population,
+        "bounds": outline.bounds.map(|b| json!({ "x": b.x(), "y": b.y(), "width": b.width(), "height": b.height() })),
+        "digest": outline.digest.map(|digest| digest.to_string()),
         "rule": simulation.header().rule_field(),
         "engine": simulation.engine().name(),
         "adapter": simulation.adapter(),
@@ -100,7 +102,7 @@ impl<'a> Outputs<'a> {
                 Framing::new(frame, arguments.scale, USUAL_PNG_SIDE)?;
             }
             (Some(Output::Pattern(target)), _) if target.format == Format::Plaintext && arguments.region.is_none() => {
-                simulation.census()?.bounds().map_or(Ok(()), plaintext::require_printable)?;
+                simulation.outline()?.bounds.map_or(Ok(()), plaintext::require_printable)?;
             }
             _ => {}
         }
@@ -289,15 +291,16 @@ impl<'a> Outputs<'a> {
     }
 
     fn save_png(&self, simulation: &Simulation, path: &Path) -> Result<()> {
-        let rect = self.frame.map_or_else(|| simulation.census().map(|census| Framing::around(census.bounds())), Ok)?;
+        let rect =
+            self.frame.map_or_else(|| simulation.outline().map(|outline| Framing::around(outline.bounds)), Ok)?;
         let image = Framing::new(rect, self.arguments.scale, USUAL_PNG_SIDE)?.image(simulation)?;
         write_png(path, &image, &Palette::new(Theme::Dark, Colouring::Plain))
     }
 
     fn summary(&self, simulation: &Simulation, fields: &Value, cycle: Option<Cycle>) -> String {
         let (generation, seconds) = (simulation.generation(), simulation.stepping_time().as_secs_f64());
-        let digest = fields["digest"].as_str().unwrap_or_default();
-        let mut text = format!("generation {generation}: population {}, digest {digest}", fields["population"]);
+        let digest = fields["digest"].as_str().map_or(String::new(), |digest| format!(", digest {digest}"));
+        let mut text = format!("generation {generation}: population {}{digest}", fields["population"]);
         match cycle {
             Some(cycle) => text += &format!(", period {} from generation {}", cycle.period, cycle.stable_from),
             None if self.arguments.until_stable => text += ", not yet repeating",

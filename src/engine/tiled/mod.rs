@@ -27,7 +27,13 @@ use passes::Passes;
 use space::Space;
 use tile::Tile;
 pub use vector::Simd;
+// HashLife steps its leaves with the same circuits.
 use workers::Workers;
+pub(super) use {
+    logic::Logic,
+    row::Row,
+    vector::{Task, Trio, Vector, prefetch},
+};
 
 use super::{HostEngine, Layout, Snapshot};
 use crate::{

@@ -6,6 +6,16 @@ use wide::u64x2;
 
 use super::row::Row;
 
+/// Asks for memory that will be needed soon.
+#[inline(always)]
+pub fn prefetch<T>(_item: &T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 CPU has this instruction, and it only hints.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(std::ptr::from_ref(_item).cast());
+    }
+}
+
 /// Three cells side by side and their sum, for every cell of a row.
 #[derive(Clone, Copy)]
 pub struct Trio<V> {
@@ -30,15 +40,6 @@ pub trait Vector:
     /// Each word shifted up by less than 64 bits, or down if `bits` is negative. The bits that come
     /// in are arbitrary.
     fn shifted(self, bits: i64) -> Self;
-
-    #[inline(always)]
-    fn prefetch(_row: &Row) {
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: every x86-64 CPU has this instruction, and it only hints.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(std::ptr::from_ref(_row).cast());
-        }
-    }
 
     /// The ones and the twos of a sum. Along a row or down a column, `b ^ c` is the next sum's `a ^ b`.
     #[inline(always)]

@@ -94,7 +94,7 @@ impl Builder {
         let Some(grid) = self.topology_for(header).ok()?.grid() else {
             // The reference engine has no memory limit to end an endless stream.
             let gives_way = |engine: Engine| self.settings.engine_is_preference && !engine.abilities().takes_the_plane;
-            let is_sparse = self.settings.engine.is_none_or(|engine| engine == Engine::Sparse || gives_way(engine));
+            let is_sparse = self.settings.engine.is_none_or(|engine| engine.abilities().is_sparse || gives_way(engine));
             return is_sparse.then(Point::default);
         };
         let offset = header.placement.offset_on(Some(grid));

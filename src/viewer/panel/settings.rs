@@ -18,14 +18,14 @@ fn field(ui: &mut Ui, label: &str, text: &mut String) -> bool {
 
 impl Panel {
     pub(super) fn settings(&mut self, ui: &mut Ui, viewer: &Viewer, universe: &Universe) {
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             for engine in Engine::ALL {
-                let can_run = universe.topology.grid().is_some() || engine.abilities().takes_the_plane;
+                let can_run = engine.takes(universe.topology);
                 let button =
                     ui.add_enabled(can_run, egui::Button::new(engine.name()).selected(engine == universe.engine));
                 let button = button
                     .on_hover_text("Move the universe to this engine")
-                    .on_disabled_hover_text("This engine needs a grid");
+                    .on_disabled_hover_text("This engine does not take this topology");
                 button.widget_info(|| {
                     egui::WidgetInfo::labeled(egui::Role::Button, can_run, format!("Move to {engine}"))
                 });

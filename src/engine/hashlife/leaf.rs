@@ -1,0 +1,149 @@
+//! The squares of 32×32 cells at the bottom of the tree, and the step of four of them.
+
+use std::ops::{BitAnd, BitOr, BitXor, Not};
+
+use crate::engine::tiled::{Logic, Row, Task, Trio, Vector};
+
+/// A leaf's side is 2 to this power.
+pub const LEAF_LEVEL: u32 = 5;
+
+/// Row `y` is `[y % 8][y / 8]`, with its leftmost cell in the lowest bit. So each array holds one row from each
+/// of four strips, and four leaves side by side make vectors with no shuffling.
+#[derive(Clone, Copy, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+pub struct Leaf([[u32; 4]; 8]);
+
+impl Leaf {
+    pub const EMPTY: Self = Self([[0; 4]; 8]);
+
+    pub fn from_rows(mut row: impl FnMut(usize) -> u32) -> Self {
+        Self(std::array::from_fn(|within| std::array::from_fn(|strip| row(8 * strip + within))))
+    }
+
+    pub fn row(&self, y: usize) -> u32 {
+        self.0[y % 8][y / 8]
+    }
+
+    pub fn words(&self) -> &[u64; 16] {
+        bytemuck::cast_ref(self)
+    }
+
+    pub fn population(&self) -> u32 {
+        self.words().iter().map(|word| word.count_ones()).sum()
+    }
+}
+
+/// Gives the middle of four leaves, up to 16 generations on.
+pub struct Step<'a> {
+    /// North-west, north-east, south-west and south-east.
+    pub quarters: [&'a Leaf; 4],
+    pub first_generation: u64,
+    pub generations: u64,
+    pub logic: &'a Logic,
+    pub wires: &'a mut Vec<Row>,
+}
+
+impl Task for Step<'_> {
+    type Output = Leaf;
+
+    #[inline(always)]
+    fn run<V: Vector>(self) -> Leaf {
+        // Each word is a whole row of 64 cells, from one of eight strips. The first and the last of `rows` hold
+        // what lies above and below each strip.
+        let ([nw, ne, sw, se], mut rows) = (self.quarters, [Row::DEAD; 10]);
+        for (within, row) in rows[1..9].iter_mut().enumerate() {
+            for strip in 0..4 {
+                row.0[strip] = u64::from(nw.0[within][strip]) | u64::from(ne.0[within][strip]) << 32;
+                row.0[4 + strip] = u64::from(sw.0[within][strip]) | u64::from(se.0[within][strip]) << 32;
+            }
+        }
+        for generation in self.first_generation..self.first_generation + self.generations {
+            let (first, last) = (rows[1].0, rows[8].0);
+            rows[0] = Row([0, last[0], last[1], last[2], last[3], last[4], last[5], last[6]]);
+            rows[9] = Row([first[1], first[2], first[3], first[4], first[5], first[6], first[7], 0]);
+            self.logic.sweep::<Strips<V>>(&mut rows, generation, self.wires);
+        }
+        let mut middle = Leaf::EMPTY;
+        for (target, row) in middle.0.iter_mut().zip(&rows[1..9]) {
+            for (cells, word) in target.iter_mut().zip(&row.0[2..6]) {
+                *cells = (word >> 16) as u32;
+            }
+        }
+        middle
+    }
+}
+
+/// A vector in which every word is a row of its own, with its cells in order.
+#[derive(Clone, Copy)]
+struct Strips<V>(V);
+
+macro_rules! operator {
+    ($operator:ident, $method:ident) => {
+        impl<V: Vector> $operator for Strips<V> {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(self.0.$method(other.0))
+            }
+        }
+    };
+}
+operator!(BitAnd, bitand);
+operator!(BitOr, bitor);
+operator!(BitXor, bitxor);
+
+impl<V: Vector> Not for Strips<V> {
+    type Output = Self;
+    #[inline(always)]
+    fn not(self) -> Self {
+        Self(!self.0)
+    }
+}
+
+#[inline(always)]
+fn unwrapped<V: Copy>(trio: &Trio<Strips<V>>) -> Trio<V> {
+    Trio { west: trio.west.0, centre: trio.centre.0, east: trio.east.0, ones: trio.ones.0, twos: trio.twos.0 }
+}
+
+impl<V: Vector> Vector for Strips<V> {
+    #[inline(always)]
+    fn load(row: &Row) -> Self {
+        Self(V::load(row))
+    }
+
+    #[inline(always)]
+    fn store(self) -> Row {
+        self.0.store()
+    }
+
+    #[inline(always)]
+    fn splat(word: u64) -> Self {
+        Self(V::splat(word))
+    }
+
+    #[inline(always)]
+    fn is_dead(self) -> bool {
+        self.0.is_dead()
+    }
+
+    #[inline(always)]
+    fn beside(row: &Row) -> (Self, Self) {
+        (Self::load(row).shifted(1), Self::load(row).shifted(-1))
+    }
+
+    #[inline(always)]
+    fn shifted(self, bits: i64) -> Self {
+        Self(self.0.shifted(bits))
+    }
+
+    #[inline(always)]
+    fn sum(a: Self, b: Self, c: Self) -> (Self, Self) {
+        let (ones, twos) = V::sum(a.0, b.0, c.0);
+        (Self(ones), Self(twos))
+    }
+
+    #[inline(always)]
+    fn life(above: &Trio<Self>, middle: &Trio<Self>, below: &Trio<Self>) -> Self {
+        Self(V::life(&unwrapped(above), &unwrapped(middle), &unwrapped(below)))
+    }
+}
