@@ -28,7 +28,7 @@ const HELD_FRAME_BYTES: usize = 512;
 
 enum Sink<'a> {
     Png(&'a Path),
-    Film(Film),
+    Film(Box<Film>),
 }
 
 impl Sink<'_> {
@@ -119,8 +119,11 @@ impl<'a> Frames<'a> {
         };
         let maker = if output.is_rendered(options) {
             let drawing = Drawing::new(arguments, kind, subject, fps, every.is_none())?;
-            let sink =
-                if kind.is_some() { Sink::Film(Film::create(path, drawing.size, fps)?) } else { Sink::Png(path) };
+            let sink = if kind.is_some() {
+                Sink::Film(Box::new(Film::create(path, drawing.size, fps)?))
+            } else {
+                Sink::Png(path)
+            };
             Maker::Rendered(Box::new(drawing), sink)
         } else {
             Maker::Plain(Box::new(Animation::new(path, subject, arguments.scale, fps)?))
