@@ -28,6 +28,9 @@ const GLIDER_CHANGES: f32 = 8.0;
 const BRIGHTEST_ASH: f32 = 0.8;
 const DIMMEST_ASH: f32 = 0.36;
 
+/// The same for thin ash with no fire in view, which would otherwise leave the view all but black.
+const QUIET_ASH: f32 = 0.58;
+
 /// The twin of `Contrast` in `shaders/shade.wgsl`. A value is stretched as `(value - low) * slope`.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -104,16 +107,18 @@ impl Contrast {
         }
         // Blocks that have all but faded would drag the top of the range down.
         let is_hot = |&&(block, _): &&Surrounded| fraction(block.memory) >= of_cells(1.0);
-        let crowding = ((share_of(sample.iter().filter(is_hot).count()) - 0.3) / 0.5).clamp(0.0, 1.0);
+        let burning = share_of(sample.iter().filter(is_hot).count());
+        let crowding = ((burning - 0.3) / 0.5).clamp(0.0, 1.0);
         let heat = |&block: &Surrounded| Self { crowding, ..Self::TRUE }.heat(block);
         let [cool] = percentiles(sample.iter().map(heat), [DARK_SHARE * crowding]);
         let [hot] = percentiles(sample.iter().filter(is_hot).map(heat), [0.98]);
         let hot = hot.max(of_cells(GLIDER_CHANGES) * (1.0 - 0.5 * crowding));
         let memory_low = cool.min(0.98 * hot);
-        // Ash stays bright where there is little of it, and where its density is the picture.
+        // Ash stays bright where there is little of it, where its density is the picture, and where nothing burns.
+        let quietness = QUIET_ASH - 20.0 * burning;
         let loneliness = 1.0 - 8.0 * share_of(occupied().count());
         Self {
-            brightness: (BRIGHTEST_ASH * dense).max(loneliness).max(DIMMEST_ASH),
+            brightness: (BRIGHTEST_ASH * dense).max(loneliness).max(quietness).max(DIMMEST_ASH),
             memory_low,
             memory_slope: (hot - memory_low).recip(),
             crowding,
