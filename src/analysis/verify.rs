@@ -237,7 +237,7 @@ impl Simulation {
         keep_going: &mut dyn FnMut(u64) -> bool,
     ) -> Result<Verification> {
         if self.engine() == Engine::Reference {
-            return Err(Error::invalid("the reference cannot be verified against itself: choose gpu, cpu or sparse"));
+            return Err(Error::invalid("the reference cannot be verified against itself: choose another engine"));
         }
         let end = self.generation_after(generations)?;
         let mut outcome = Verification { cells_checked: 0, is_complete: true, difference: None };
