@@ -91,6 +91,16 @@ pub fn table_with_capacity<T>(capacity: usize) -> Vec<T> {
     table
 }
 
+/// Asks for memory that will be needed soon.
+#[inline(always)]
+pub fn prefetch<T>(_item: &T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 CPU has this instruction, and it only hints.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(std::ptr::from_ref(_item).cast());
+    }
+}
+
 /// A number of bytes, as a person would write it.
 pub fn describe(bytes: u128) -> String {
     match NumberPrefix::binary(bytes as f64) {

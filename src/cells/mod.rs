@@ -7,6 +7,7 @@ mod running_census;
 mod soup;
 mod strips;
 mod tiles;
+pub mod tree;
 
 pub use bitmap::{Bitmap, low_bits, set_bits, swap_bits};
 pub use census::{Census, Digest};

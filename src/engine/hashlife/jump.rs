@@ -6,10 +6,8 @@
 
 use std::time::Instant;
 
-use super::{
-    leaf::{LEAF_LEVEL, Step},
-    store::{Square, Store, UNKNOWN},
-};
+use super::step::Step;
+use crate::cells::tree::{LEAF_LEVEL, Square, Store, UNKNOWN};
 use crate::engine::tiled::{Logic, Row, Simd};
 
 /// The clock is read once in this many new results.

@@ -1,17 +1,12 @@
 //! The `hashlife` engine: the plane as a quadtree in which equal squares are one, and each remembers its future.
 
-mod index;
 mod jump;
-mod leaf;
-mod store;
-mod tree;
+mod step;
 
 use std::time::{Duration, Instant};
 
 use jump::{Jump, full_generations};
 use rustc_hash::FxHashMap;
-use store::{Square, Store};
-use tree::{HIGHEST_ROOT, LOWEST_ROOT, Summary, Sums};
 
 use super::{
     HostEngine, Layout, Outline, Snapshot,
@@ -19,7 +14,10 @@ use super::{
 };
 use crate::{
     Census, Error, Point, Rect, Result, Rule,
-    cells::{Bitmap, Cells, Raster},
+    cells::{
+        Bitmap, Cells, Raster,
+        tree::{HIGHEST_ROOT, LOWEST_ROOT, Square, Store, Summary, Sums},
+    },
     geometry::off_the_plane,
     memory,
     numbers::grouped,

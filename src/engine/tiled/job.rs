@@ -182,7 +182,7 @@ impl Window<'_> {
             // A little each generation, which hides the memory's latency on a grid that is out of cache.
             const AHEAD: usize = (TILE_HEIGHT as usize).div_ceil(HALO as usize);
             for rows in needed_soon {
-                rows.iter().skip(done * AHEAD).take(AHEAD).for_each(super::prefetch);
+                rows.iter().skip(done * AHEAD).take(AHEAD).for_each(crate::memory::prefetch);
             }
             context.logic.sweep::<V>(&mut self.rows[start - 1..end + 1], context.generation + done as u64, wires);
             if let Some(mask) = &wall_mask {

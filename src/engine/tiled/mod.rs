@@ -32,7 +32,7 @@ use workers::Workers;
 pub(super) use {
     logic::Logic,
     row::Row,
-    vector::{Task, Trio, Vector, prefetch},
+    vector::{Task, Trio, Vector},
 };
 
 use super::{HostEngine, Layout, Snapshot};

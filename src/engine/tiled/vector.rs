@@ -6,16 +6,6 @@ use wide::u64x2;
 
 use super::row::Row;
 
-/// Asks for memory that will be needed soon.
-#[inline(always)]
-pub fn prefetch<T>(_item: &T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 CPU has this instruction, and it only hints.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(std::ptr::from_ref(_item).cast());
-    }
-}
-
 /// Three cells side by side and their sum, for every cell of a row.
 #[derive(Clone, Copy)]
 pub struct Trio<V> {

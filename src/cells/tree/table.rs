@@ -38,7 +38,7 @@ impl Index {
     /// Starts fetching a slot from memory, so that several lookups wait at once.
     #[inline(always)]
     pub fn prefetch(&self, hash: u32) {
-        crate::engine::tiled::prefetch(&self.slots[self.home(hash)]);
+        crate::memory::prefetch(&self.slots[self.home(hash)]);
     }
 
     /// A number that is likely to be the one under this hash, or 0.

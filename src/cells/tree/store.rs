@@ -3,10 +3,10 @@
 //! A square is a number: of a leaf at [`LEAF_LEVEL`], and of a branch above that. 0 is empty at any level.
 
 use super::{
-    index::{Index, fold},
     leaf::{LEAF_LEVEL, Leaf},
+    table::{Index, fold},
 };
-use crate::{engine::tiled::prefetch, memory};
+use crate::memory::{self, prefetch};
 
 /// A result that has not been worked out.
 pub const UNKNOWN: u32 = u32::MAX;

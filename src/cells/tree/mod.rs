@@ -1,11 +1,13 @@
 //! Reads and edits the cells of a root: a square whose middle is the origin.
 
-use rustc_hash::FxHashMap;
+mod leaf;
+mod store;
+mod table;
 
-use super::{
-    leaf::{LEAF_LEVEL, Leaf},
-    store::{Square, Store},
-};
+pub use leaf::{LEAF_LEVEL, Leaf};
+use rustc_hash::FxHashMap;
+pub use store::{Square, Store, UNKNOWN};
+
 use crate::{
     Point, Rect,
     cells::{Bitmap, Raster},
