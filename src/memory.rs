@@ -72,6 +72,11 @@ pub fn require(bytes: u128, what: &str) -> Result<()> {
     Ok(())
 }
 
+/// The error of an engine that has reached its limit.
+pub fn outgrown(limit: u64) -> Error {
+    Error::limit(format!("the pattern has outgrown the memory limit of {}", describe(limit.into())))
+}
+
 /// An empty vector for a table that is read at random. On small pages most such reads would also miss the cache
 /// of addresses, and many Linux systems give large pages only to those who ask.
 pub fn table_with_capacity<T>(capacity: usize) -> Vec<T> {

@@ -14,6 +14,12 @@ use crate::{
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Digest(pub(crate) [u32; 2]);
 
+impl Digest {
+    pub(crate) fn to_bits(self) -> u64 {
+        u64::from(self.0[0]) << 32 | u64::from(self.0[1])
+    }
+}
+
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:08x}{:08x}", self.0[0], self.0[1])
@@ -93,7 +99,7 @@ impl Census {
             let until_wrap = (1 << 31) - u64::from(column as u32 / 2);
             let (stretch, after) = rest.split_at(until_wrap.min(rest.len() as u64) as usize);
             for (sum, seed) in row.digest.0.iter_mut().zip(SEEDS) {
-                let key = mix(absorb(seed, start.y as u64) ^ (column >> 32) as u32);
+                let key = row_key(seed, start.y, column);
                 *sum = sum.wrapping_add(sum_of_runs(key, column as u32, stretch));
             }
             column += 2 * stretch.len() as i64;
@@ -113,6 +119,19 @@ impl Census {
     }
 }
 
+/// One chain's state after a row, and the high half of a run's column.
+#[inline(always)]
+pub(super) fn row_key(seed: u32, y: i64, column: i64) -> u32 {
+    mix(absorb(seed, y as u64) ^ (column >> 32) as u32)
+}
+
+/// What a run of 32 cells adds to one chain, given the low half of its column.
+#[inline(always)]
+pub(super) fn term_of_run(key: u32, column: u32, cells: u32) -> u32 {
+    let term = mix(mix(key ^ column) ^ cells);
+    if cells == 0 { 0 } else { term }
+}
+
 /// One chain's terms for the runs of 32 cells from this column on. The loop has no branch, so that the
 /// compiler turns it into SIMD.
 #[inline(always)]
@@ -121,8 +140,7 @@ fn sum_of_runs(key: u32, first_column: u32, words: &[u64]) -> u32 {
     let swap = u32::from(cfg!(target_endian = "big"));
     let mut sum = 0u32;
     for (index, &cells) in bytemuck::cast_slice::<u64, u32>(words).iter().enumerate() {
-        let term = mix(mix(key ^ first_column.wrapping_add(index as u32) ^ swap) ^ cells);
-        sum = sum.wrapping_add(if cells == 0 { 0 } else { term });
+        sum = sum.wrapping_add(term_of_run(key, first_column.wrapping_add(index as u32) ^ swap, cells));
     }
     sum
 }

@@ -16,6 +16,7 @@ pub use running_census::RunningCensus;
 pub use soup::Soup;
 pub use strips::{Strip, occupied_strips, strips};
 pub use tiles::Tiles;
+pub use tree::Tree;
 
 use crate::{Point, Rect, Result};
 
@@ -46,6 +47,11 @@ pub trait Cells {
     fn population(&self) -> Result<u64> {
         Ok(self.census()?.population)
     }
+
+    /// All the cells, if they are kept as a tree. That costs what the tree does, however many they are.
+    fn tree(&self) -> Result<Option<Tree>> {
+        Ok(None)
+    }
 }
 
 /// Cells seen from elsewhere.
@@ -74,5 +80,9 @@ impl Cells for Moved<'_> {
 
     fn census(&self) -> Result<Census> {
         if self.offset == Point::new(0, 0) { self.cells.census() } else { Census::of_region(self, Rect::PLANE) }
+    }
+
+    fn tree(&self) -> Result<Option<Tree>> {
+        if self.offset == Point::new(0, 0) { self.cells.tree() } else { Ok(None) }
     }
 }

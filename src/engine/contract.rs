@@ -2,24 +2,9 @@
 
 use super::{Answer, Drawable, Layout, Progress, Snapshot, Steps};
 use crate::{
-    Census, Digest, Rect, Result,
-    cells::{Bitmap, Soup},
+    Census, Rect, Result,
+    cells::{Bitmap, Soup, tree::Summary},
 };
-
-/// A census that a tree can give however many cells it holds.
-#[derive(Clone, Copy)]
-pub struct Outline {
-    pub population: u128,
-    pub bounds: Option<Rect>,
-    /// Missing if there are too many cells to visit.
-    pub digest: Option<Digest>,
-}
-
-impl From<Census> for Outline {
-    fn from(census: Census) -> Self {
-        Self { population: census.population.into(), bounds: census.bounds, digest: Some(census.digest) }
-    }
-}
 
 /// No method waits for a device. Steps are submitted and then polled, and all else gives an [`Answer`].
 /// Whoever wants to wait does so on the engine's queue, as [`Simulation`](crate::Simulation) does.
@@ -56,16 +41,16 @@ pub trait Stepper: Drawable + Send {
 
     fn census(&self) -> Answer<'_, Census>;
 
-    fn outline(&self) -> Answer<'_, Outline> {
-        let census = self.census();
-        Box::pin(async { census.await.map(Outline::from) })
+    /// What an engine that keeps a tree knows without visiting the cells.
+    fn summary(&self) -> Option<Summary> {
+        None
     }
 
     /// A hash of the cells that is quick to take, and means something only to this kind of engine.
     fn fingerprint(&self) -> Answer<'_, u64>;
 
-    /// Of its snapshots.
-    fn layout(&self) -> Layout;
+    /// Of its snapshots, unless those are trees.
+    fn layout(&self) -> Option<Layout>;
 
     fn snapshot(&self) -> Answer<'_, Snapshot>;
 
@@ -77,4 +62,7 @@ pub trait Stepper: Drawable + Send {
 
     /// Replaces all the cells with those of a snapshot in its own layout, from the same grid.
     fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> Answer<'a, ()>;
+
+    /// For an engine that grows up to a limit.
+    fn limit_memory(&mut self, _bytes: u64) {}
 }

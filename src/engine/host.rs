@@ -1,9 +1,9 @@
 //! Fits the engines that work on the caller's thread, and have no device to wait for, to the contract.
 
-use super::{Answer, Count, Drawable, Layout, Outline, Progress, Snapshot, Status, Stepper, Steps};
+use super::{Answer, Count, Drawable, Layout, Progress, Snapshot, Status, Stepper, Steps};
 use crate::{
     Census, Rect, Result,
-    cells::{Bitmap, Cells, Raster, Soup},
+    cells::{Bitmap, Cells, Raster, Soup, tree::Summary},
 };
 
 /// The methods are those of [`Stepper`], but give their results at once.
@@ -20,18 +20,17 @@ pub trait HostEngine: Cells + Send {
         self.population().map(u128::from)
     }
 
-    fn outline(&self) -> Result<Outline> {
-        self.census().map(Outline::from)
+    fn summary(&self) -> Option<Summary> {
+        None
     }
 
     fn fingerprint(&self) -> Result<u64> {
-        let [high, low] = self.census()?.digest.0;
-        Ok(u64::from(high) << 32 | u64::from(low))
+        Ok(self.census()?.digest.to_bits())
     }
 
     fn count_into(&self, raster: &mut Raster) -> Result<()>;
 
-    fn layout(&self) -> Layout;
+    fn layout(&self) -> Option<Layout>;
 
     fn snapshot(&self) -> Result<Snapshot>;
 
@@ -42,6 +41,8 @@ pub trait HostEngine: Cells + Send {
     }
 
     fn restore(&mut self, snapshot: &Snapshot) -> Result<()>;
+
+    fn limit_memory(&mut self, _bytes: u64) {}
 }
 
 pub struct OnHost<E> {
@@ -95,8 +96,8 @@ impl<E: HostEngine> Stepper for OnHost<E> {
         ready(self.engine.occupied_in(region))
     }
 
-    fn outline(&self) -> Answer<'_, Outline> {
-        ready(self.engine.outline())
+    fn summary(&self) -> Option<Summary> {
+        self.engine.summary()
     }
 
     fn read<'a>(&'a self, rects: &'a [Rect]) -> Answer<'a, Vec<Bitmap>> {
@@ -115,7 +116,7 @@ impl<E: HostEngine> Stepper for OnHost<E> {
         ready(self.engine.fingerprint())
     }
 
-    fn layout(&self) -> Layout {
+    fn layout(&self) -> Option<Layout> {
         self.engine.layout()
     }
 
@@ -133,6 +134,10 @@ impl<E: HostEngine> Stepper for OnHost<E> {
 
     fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> Answer<'a, ()> {
         ready(self.engine.restore(snapshot))
+    }
+
+    fn limit_memory(&mut self, bytes: u64) {
+        self.engine.limit_memory(bytes);
     }
 }
 

@@ -11,7 +11,7 @@ mod snapshot;
 mod steps;
 pub mod tiled;
 
-pub use contract::{Outline, Stepper};
+pub use contract::Stepper;
 pub use drawing::{DeviceCounts, Drawable};
 pub use host::{HostEngine, OnHost};
 pub use kind::Engine;

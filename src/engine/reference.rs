@@ -163,6 +163,11 @@ impl Cells for Reference {
     }
 }
 
+const LAYOUT: Layout = Layout {
+    name: "words",
+    decode: |_, start, words| Bitmap::from_words(Rect::spanning(0..64, 0..1).moved(start.x, start.y), |_| words[0]),
+};
+
 impl HostEngine for Reference {
     fn advance_some(&mut self, generation: u64, _limit: u64) -> Result<u64> {
         self.step(generation).map(|()| 1)
@@ -173,24 +178,18 @@ impl HostEngine for Reference {
         Ok(())
     }
 
-    fn layout(&self) -> Layout {
-        let decode = |_, start: Point, words: &[u64]| {
-            Bitmap::from_words(Rect::spanning(0..64, 0..1).moved(start.x, start.y), |_| words[0])
-        };
-        Layout { name: "words", decode }
+    fn layout(&self) -> Option<Layout> {
+        Some(LAYOUT)
     }
 
     fn snapshot(&self) -> Result<Snapshot> {
         let cells = crate::cells::Tiles::copy_of(self, Rect::PLANE)?;
-        Ok(Snapshot {
-            layout: self.layout(),
-            parts: cells.live_words().map(|(start, word)| (start, vec![word])).collect(),
-        })
+        Ok(Snapshot::Parts(LAYOUT, cells.live_words().map(|(start, word)| (start, vec![word])).collect()))
     }
 
     fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         *self = Self::new(self.rule, self.topology)?;
-        for (start, words) in &snapshot.parts {
+        for (start, words) in snapshot.parts() {
             crate::cells::set_bits(words[0]).for_each(|bit| self.set(start.moved(bit as i64, 0), true));
         }
         Ok(())

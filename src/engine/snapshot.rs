@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Point, Topology, cells::Bitmap};
+use crate::{
+    Point, Topology,
+    cells::{Bitmap, Tree},
+};
 
 /// A way of storing cells in a snapshot.
 #[derive(Clone, Copy)]
@@ -20,19 +23,41 @@ impl PartialEq for Layout {
 
 /// In one layout, equal cells give equal snapshots.
 #[derive(PartialEq)]
-pub struct Snapshot {
-    pub layout: Layout,
+pub enum Snapshot {
     /// Those that hold a live cell, by a position of the layout's choosing.
-    pub parts: BTreeMap<Point, Vec<u64>>,
+    Parts(Layout, BTreeMap<Point, Vec<u64>>),
+    Tree(Tree),
 }
 
 impl Snapshot {
+    pub fn layout(&self) -> Option<Layout> {
+        if let Self::Parts(layout, _) = self { Some(*layout) } else { None }
+    }
+
+    /// A tree has none.
+    pub fn parts(&self) -> &BTreeMap<Point, Vec<u64>> {
+        static NONE: BTreeMap<Point, Vec<u64>> = BTreeMap::new();
+        if let Self::Parts(_, parts) = self { parts } else { &NONE }
+    }
+
+    pub fn tree(&self) -> Option<&Tree> {
+        if let Self::Tree(tree) = self { Some(tree) } else { None }
+    }
+
     pub fn bytes(&self) -> u128 {
-        self.parts.values().map(|words| 8 * words.len() as u128 + 64).sum()
+        match self {
+            Self::Parts(_, parts) => parts.values().map(|words| 8 * words.len() as u128 + 64).sum(),
+            Self::Tree(tree) => tree.bytes() as u128,
+        }
     }
 
     /// The cells, given the topology that it was taken on.
-    pub fn bitmaps(&self, topology: Topology) -> impl Iterator<Item = Bitmap> {
-        self.parts.iter().map(move |(&position, words)| (self.layout.decode)(topology, position, words))
+    pub fn bitmaps(&self, topology: Topology) -> Box<dyn Iterator<Item = Bitmap> + '_> {
+        match self {
+            Self::Parts(layout, parts) => {
+                Box::new(parts.iter().map(move |(&position, words)| (layout.decode)(topology, position, words)))
+            }
+            Self::Tree(tree) => Box::new(tree.bitmaps()),
+        }
     }
 }

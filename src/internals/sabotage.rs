@@ -2,7 +2,7 @@
 
 use crate::{
     Census, Point, Rect, Result, Simulation,
-    cells::{Bitmap, Raster, Soup},
+    cells::{Bitmap, Raster, Soup, tree::Summary},
     engine::{Answer, Drawable, Layout, Progress, Snapshot, Status, Stepper, Steps},
     simulation::wait_for,
 };
@@ -61,11 +61,15 @@ impl Stepper for Faulty {
         self.inner.census()
     }
 
+    fn summary(&self) -> Option<Summary> {
+        self.inner.summary()
+    }
+
     fn fingerprint(&self) -> Answer<'_, u64> {
         self.inner.fingerprint()
     }
 
-    fn layout(&self) -> Layout {
+    fn layout(&self) -> Option<Layout> {
         self.inner.layout()
     }
 

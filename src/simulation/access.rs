@@ -4,9 +4,9 @@ use std::{sync::Arc, time::Duration};
 
 use super::{Backend, Settings, Simulation, Stats, wait_for};
 use crate::{
-    Census, Error, Rect, Result,
-    cells::{Bitmap, Cells, Raster, Soup, Tiles, occupied_strips},
-    engine::{DeviceCounts, Outline, Snapshot, Stepper, gpu::Shape},
+    Census, Digest, Error, Rect, Result,
+    cells::{Bitmap, Cells, Raster, Soup, Tiles, occupied_strips, tree::Summary},
+    engine::{DeviceCounts, Snapshot, Stepper, gpu::Shape},
     format::{Document, Header},
     gpu::Queue,
 };
@@ -16,6 +16,15 @@ const SMALL_REGION: u128 = 64 * 64;
 
 /// A census of this many cells takes a few milliseconds.
 const QUICK_CENSUS: u128 = 1 << 22;
+
+/// A census that can be given however many cells there are.
+#[derive(Clone, Copy)]
+pub struct Outline {
+    pub population: u128,
+    pub bounds: Option<Rect>,
+    /// Missing if there are too many cells to visit.
+    pub digest: Option<Digest>,
+}
 
 impl Cells for Simulation {
     fn occupied(&self) -> Vec<Rect> {
@@ -107,7 +116,19 @@ impl Simulation {
     }
 
     pub(crate) fn outline(&self) -> Result<Outline> {
-        self.backend.ask(|engine| engine.outline())
+        match self.tree_summary().filter(Summary::is_vast) {
+            Some(summary) => Ok(Outline { population: summary.population, bounds: summary.bounds(), digest: None }),
+            None => self.census().map(|Census { population, bounds, digest }| Outline {
+                population: population.into(),
+                bounds,
+                digest: Some(digest),
+            }),
+        }
+    }
+
+    /// If the engine keeps a tree.
+    pub(crate) fn tree_summary(&self) -> Option<Summary> {
+        self.backend.stepper.summary()
     }
 
     pub(crate) fn copy_cells(&self) -> Result<Tiles> {
@@ -174,7 +195,7 @@ impl Simulation {
     pub(crate) fn restore(&mut self, snapshot: &Snapshot, generation: u64) -> Result<()> {
         self.is_fresh_soup = false;
         self.was_stepped = false;
-        if snapshot.layout == self.backend.stepper.layout() {
+        if snapshot.layout() == self.backend.stepper.layout() {
             self.backend.edit(|engine| engine.restore(snapshot))?;
         } else {
             // Another engine took it, as when the CPU carries on for a GPU that is gone.

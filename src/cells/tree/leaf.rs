@@ -1,5 +1,7 @@
 //! The squares of 32×32 cells at the bottom of the tree.
 
+use super::table::{Item, fold};
+
 /// A leaf's side is 2 to this power.
 pub const LEAF_LEVEL: u32 = 5;
 
@@ -26,5 +28,34 @@ impl Leaf {
 
     pub fn population(&self) -> u32 {
         self.words().iter().map(|word| word.count_ones()).sum()
+    }
+
+    /// The middle of four leaves: north-west, north-east, south-west and south-east.
+    pub fn middle_of([nw, ne, sw, se]: [&Self; 4]) -> Self {
+        Self(std::array::from_fn(|within| {
+            let joined =
+                |west: &Self, east: &Self, strip: usize| west.0[within][strip] >> 16 | east.0[within][strip] << 16;
+            [joined(nw, ne, 2), joined(nw, ne, 3), joined(sw, se, 0), joined(sw, se, 1)]
+        }))
+    }
+}
+
+impl Item for Leaf {
+    type Key = Self;
+
+    fn new(key: &Self) -> Self {
+        *key
+    }
+
+    fn key(&self) -> &Self {
+        self
+    }
+
+    #[inline(always)]
+    fn hash(key: &Self) -> u64 {
+        // Each pair of words has its own constant, so that moving cells changes the sum.
+        let pairs = key.words().as_chunks::<2>().0.iter().zip(1u64..);
+        let terms = pairs.map(|(&[a, b], place)| fold(a ^ place.wrapping_mul(0x2545_f491_4f6c_dd1d), b));
+        fold(terms.fold(0, u64::wrapping_add), 0)
     }
 }

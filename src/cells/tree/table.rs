@@ -1,12 +1,28 @@
-//! Finds a square's number from its hash. The squares themselves are elsewhere, so a slot is 8 bytes.
+//! Numbers distinct items from 0 up, and finds an item's number from its key.
 
-/// Open addressing, with linear probing. A slot is a hash above a number, and 0 if it is free.
-pub struct Index {
-    slots: Vec<u64>,
-    count: usize,
+use crate::memory::{prefetch, table_with_capacity};
+
+pub trait Item: Copy {
+    type Key: PartialEq;
+
+    fn new(key: &Self::Key) -> Self;
+    fn key(&self) -> &Self::Key;
+    fn hash(key: &Self::Key) -> u64;
 }
 
-const FEWEST_SLOTS: usize = 64;
+/// A slot has to hold a number and at least one bit of a hash.
+pub const MOST_ITEMS: usize = 1 << 30;
+
+/// Lookups that wait for memory together. A large table is mostly out of the cache, so this sets the speed.
+const GROUP: usize = 64;
+
+#[derive(Clone)]
+pub struct Table<T> {
+    items: Vec<T>,
+    /// Open addressing with linear probing, at most half full. A slot is 0 if it is free, and otherwise holds
+    /// a number below a part of the item's hash.
+    slots: Vec<u32>,
+}
 
 /// Both halves of the product are kept, so that every bit reaches every other.
 #[inline(always)]
@@ -15,69 +31,161 @@ pub fn fold(a: u64, b: u64) -> u64 {
     product as u64 ^ (product >> 64) as u64
 }
 
-fn free_slots(count: usize) -> Vec<u64> {
-    let mut slots = crate::memory::table_with_capacity(count);
-    slots.resize(count, 0);
-    slots
+/// Where a hash's search starts, and what its slot holds besides a number.
+#[derive(Clone, Copy, Default)]
+struct Probe {
+    home: u32,
+    mark: u32,
 }
 
-impl Index {
-    pub fn for_count(count: usize) -> Self {
-        Self { slots: free_slots((2 * count).next_power_of_two().max(FEWEST_SLOTS)), count: 0 }
+impl Probe {
+    #[inline(always)]
+    fn new(hash: u64, slots: &[u32]) -> Self {
+        Self {
+            home: hash as u32 & (slots.len() - 1) as u32,
+            mark: ((hash >> 32) as u32 | 1 << 31) & !number_bits(slots),
+        }
+    }
+
+    /// The number that the search is likely to end at, or 0. It has no branch, since the slots may still be on
+    /// their way from memory.
+    #[inline(always)]
+    fn guess(self, slots: &[u32]) -> usize {
+        let number = |at: usize| {
+            let rest = slots[at & (slots.len() - 1)] ^ self.mark;
+            std::hint::select_unpredictable(rest <= number_bits(slots), rest, 0)
+        };
+        number(self.home as usize).max(number(self.home as usize + 1)) as usize
+    }
+
+    #[inline(always)]
+    fn find_or_add<T: Item>(self, key: &T::Key, slots: &mut [u32], items: &mut Vec<T>) -> u32 {
+        let mut at = self.home as usize;
+        while slots[at] != 0 {
+            let number = slots[at] ^ self.mark;
+            if number <= number_bits(slots) && items[number as usize].key() == key {
+                return number;
+            }
+            at = (at + 1) & (slots.len() - 1);
+        }
+        let number = items.len() as u32;
+        slots[at] = self.mark | number;
+        items.push(T::new(key));
+        number
+    }
+}
+
+/// The bits of a slot that are its number.
+#[inline(always)]
+fn number_bits(slots: &[u32]) -> u32 {
+    (slots.len() / 2 - 1) as u32
+}
+
+impl<T: Item> Table<T> {
+    pub fn starting_with(first: T) -> Self {
+        let mut table = Self { items: vec![first], slots: Vec::new() };
+        table.rebuild(1);
+        table
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.slots[..])
+        size_of_val(&self.items[..]) + size_of_val(&self.slots[..])
     }
 
-    #[inline(always)]
-    fn home(&self, hash: u32) -> usize {
-        hash as usize & (self.slots.len() - 1)
+    /// A key's number. It is added if it is new.
+    pub fn number(&mut self, key: &T::Key) -> u32 {
+        self.reserve(1);
+        Probe::new(T::hash(key), &self.slots).find_or_add(key, &mut self.slots, &mut self.items)
     }
 
-    /// Starts fetching a slot from memory, so that several lookups wait at once.
-    #[inline(always)]
-    pub fn prefetch(&self, hash: u32) {
-        crate::memory::prefetch(&self.slots[self.home(hash)]);
-    }
-
-    /// A number that is likely to be the one under this hash, or 0.
-    #[inline(always)]
-    pub fn guess(&self, hash: u32) -> u32 {
-        // With no branch, since the slots may still be on their way from memory.
-        let [first, second] = [hash, hash.wrapping_add(1)].map(|at| self.slots[self.home(at)]);
-        let number = |slot: u64| slot as u32 * u32::from((slot >> 32) as u32 == hash);
-        number(first).max(number(second))
-    }
-
-    /// The number under this hash for which `is_wanted` holds. If there is none, `new` goes in and is returned.
-    #[inline(always)]
-    pub fn find_or_add(&mut self, hash: u32, new: u32, is_wanted: impl Fn(u32) -> bool) -> u32 {
-        let mut at = self.home(hash);
-        loop {
-            match self.slots[at] {
-                0 => break,
-                slot if (slot >> 32) as u32 == hash && is_wanted(slot as u32) => return slot as u32,
-                _ => at = (at + 1) & (self.slots.len() - 1),
+    /// Replaces `numbers` with those of the keys. This is several times faster than asking for each.
+    pub fn number_all(&mut self, keys: &[T::Key], numbers: &mut Vec<u32>) {
+        self.reserve(keys.len());
+        numbers.resize(keys.len(), 0);
+        let (slots, items, mut probes) = (&mut self.slots[..], &mut self.items, [Probe::default(); GROUP]);
+        for (keys, numbers) in keys.chunks(GROUP).zip(numbers.chunks_mut(GROUP)) {
+            for (probe, key) in probes.iter_mut().zip(keys) {
+                *probe = Probe::new(T::hash(key), slots);
+                prefetch(&slots[probe.home as usize]);
+            }
+            for probe in &probes[..keys.len()] {
+                prefetch(&items[probe.guess(slots)]);
+            }
+            for ((number, key), probe) in numbers.iter_mut().zip(keys).zip(&probes) {
+                *number = probe.find_or_add(key, slots, items);
             }
         }
-        self.slots[at] = u64::from(hash) << 32 | u64::from(new);
-        self.count += 1;
-        if 4 * self.count > 3 * self.slots.len() {
-            self.grow();
-        }
-        new
     }
 
+    #[inline(always)]
+    fn reserve(&mut self, more: usize) {
+        if 2 * (self.items.len() + more) > self.slots.len() {
+            self.rebuild(self.items.len() + more);
+        }
+    }
+
+    /// Makes room for `count` items, and builds the slots afresh.
     #[cold]
-    fn grow(&mut self) {
-        let larger = free_slots(2 * self.slots.len());
-        for slot in std::mem::replace(&mut self.slots, larger).into_iter().filter(|&slot| slot != 0) {
-            let mut at = self.home((slot >> 32) as u32);
-            while self.slots[at] != 0 {
-                at = (at + 1) & (self.slots.len() - 1);
-            }
-            self.slots[at] = slot;
+    fn rebuild(&mut self, count: usize) {
+        let room = count.next_power_of_two().max(16);
+        // The old slots go first, so that less is held at once.
+        self.slots = Vec::new();
+        if self.items.capacity() < room || self.items.capacity() > 4 * room {
+            let mut items = table_with_capacity(2 * room);
+            items.extend_from_slice(&self.items);
+            self.items = items;
         }
+        self.slots = table_with_capacity(2 * room);
+        self.slots.resize(2 * room, 0);
+        let mut probes = [Probe::default(); GROUP];
+        for (items, first) in self.items.chunks(GROUP).zip((0..).step_by(GROUP)) {
+            for (probe, item) in probes.iter_mut().zip(items) {
+                *probe = Probe::new(T::hash(item.key()), &self.slots);
+                prefetch(&self.slots[probe.home as usize]);
+            }
+            for (probe, number) in probes[..items.len()].iter().zip(first..) {
+                let mut at = probe.home as usize;
+                while self.slots[at] != 0 {
+                    at = (at + 1) & (2 * room - 1);
+                }
+                self.slots[at] = probe.mark | number;
+            }
+        }
+    }
+
+    /// Keeps only the items with these numbers, which rise. They are numbered afresh in the same order, after
+    /// `update`, which must leave their keys distinct.
+    pub fn keep(&mut self, numbers: impl Iterator<Item = usize>, update: impl Fn(&mut T)) {
+        let mut count = 0;
+        for number in numbers {
+            self.items[count] = self.items[number];
+            update(&mut self.items[count]);
+            count += 1;
+        }
+        self.items.truncate(count);
+        // Memory that was once used stays taken until it is freed.
+        self.items.shrink_to_fit();
+        self.rebuild(count + 1);
+    }
+
+    pub fn items(&self) -> &[T] {
+        &self.items
+    }
+}
+
+impl<T> std::ops::Index<u32> for Table<T> {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, number: u32) -> &T {
+        &self.items[number as usize]
+    }
+}
+
+/// The key must stay as it is.
+impl<T> std::ops::IndexMut<u32> for Table<T> {
+    #[inline(always)]
+    fn index_mut(&mut self, number: u32) -> &mut T {
+        &mut self.items[number as usize]
     }
 }

@@ -144,8 +144,8 @@ impl Stepper for GpuEngine {
         Box::pin(self.bands.fingerprint())
     }
 
-    fn layout(&self) -> Layout {
-        snapshot::LAYOUT
+    fn layout(&self) -> Option<Layout> {
+        Some(snapshot::LAYOUT)
     }
 
     fn snapshot(&self) -> Answer<'_, Snapshot> {

@@ -56,15 +56,15 @@ impl Bands {
         .await?;
         let mut parts: BTreeMap<Point, Vec<u64>> = blocks.into_iter().zip(parts).collect();
         parts.retain(|_, part| part.iter().any(|&word| word != 0));
-        Ok(Snapshot { layout: LAYOUT, parts })
+        Ok(Snapshot::Parts(LAYOUT, parts))
     }
 
     /// `on_edit` is told how many tiles are marked as edited, before any of them changes.
     pub async fn restore(&self, snapshot: &Snapshot, on_edit: impl FnOnce(u64)) -> Result<()> {
         let mut blocks = self.occupied_blocks().await?;
-        blocks.extend(snapshot.parts.keys());
+        blocks.extend(snapshot.parts().keys());
         let rects: Vec<Rect> = blocks.iter().map(|&block| cells_of(self.grid, block)).collect();
-        let parts: Vec<Option<&Vec<u64>>> = blocks.iter().map(|block| snapshot.parts.get(block)).collect();
+        let parts: Vec<Option<&Vec<u64>>> = blocks.iter().map(|block| snapshot.parts().get(block)).collect();
         on_edit(rects.iter().map(|&rect| self.mark_edited(rect)).sum());
         self.upload(&rects, |owner, start| parts[owner].map_or([0; 4], |part| texel_at(part, rects[owner], start)))
             .await

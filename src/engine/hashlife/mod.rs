@@ -1,293 +1,293 @@
 //! The `hashlife` engine: the plane as a quadtree in which equal squares are one, and each remembers its future.
 
+mod collect;
 mod jump;
 mod step;
+mod stride;
 
-use std::time::{Duration, Instant};
+use std::{
+    cell::RefCell,
+    time::{Duration, Instant},
+};
 
+use collect::Survivors;
 use jump::{Jump, full_generations};
-use rustc_hash::FxHashMap;
+use step::LeafStepper;
+use stride::Stride;
 
 use super::{
-    HostEngine, Layout, Outline, Snapshot,
-    tiled::{Logic, Simd},
+    HostEngine, Layout, Snapshot,
+    tiled::{Simd, Task, Vector},
 };
 use crate::{
     Census, Error, Point, Rect, Result, Rule,
     cells::{
-        Bitmap, Cells, Raster,
-        tree::{HIGHEST_ROOT, LOWEST_ROOT, Square, Store, Summary, Sums},
+        Bitmap, Cells, Raster, Tree,
+        tree::{self, HIGHEST_ROOT, Leaf, LeafDigest, Root, Square, Store, Summaries, Summary},
     },
     geometry::off_the_plane,
     memory,
-    numbers::grouped,
 };
 
 /// A call pauses its jump after this long.
 const CALL: Duration = Duration::from_millis(20);
 
-/// The next jump is four times as long after one that took less than the first of these, and twice as long
-/// up to the second. Past the third it is half as long, so that a run has generations to stop and save at.
-const JUMP_TIMES: [Duration; 3] = [Duration::from_millis(20), Duration::from_secs(1), Duration::from_secs(4)];
+/// Larger batches gain nothing, since their squares no longer stay in the cache.
+const LARGEST_BATCH: usize = 128;
 
-const LONGEST_JUMP: u64 = 1 << 62;
+/// The batches of all levels stay through a collection, so each square in a batch needs this much of the limit.
+const BYTES_PER_BATCHED: usize = 256 << 10;
 
-/// The most tiles that are ever listed one by one.
-const MOST_TILES: u128 = 1 << 23;
+/// Garbage is first collected at this size, however much memory there is. If the store fills again within
+/// `FILLING_TIME`, it may grow twice as large. So a slow run does not end up holding all that it ever saw.
+const FIRST_COLLECTION: usize = 1 << 30;
+const FILLING_TIME: Duration = Duration::from_secs(30);
+
+/// A jump that has been begun.
+struct UnderWay {
+    generations: u64,
+    spent: Duration,
+}
 
 pub struct HashLife {
     store: Store,
+    /// The smallest that holds the cells.
     root: Square,
-    /// The cells before the last jump.
-    earlier: Square,
-    /// See [`Jump::in_hand`].
-    in_hand: Vec<Square>,
-    /// A jump that has been paused, and the time spent on it.
-    paused: Option<(u64, Duration)>,
-    /// The longest jump to try next.
-    stride: u64,
-    /// Stands for a number of generations, and the parity of the first.
-    tags: FxHashMap<(u64, u64), u32>,
-    logic: Logic,
+    /// The cells after the last jump and before it, at one level.
+    pictured: [Square; 2],
+    summaries: RefCell<Summaries>,
+    jump: Jump,
+    under_way: Option<UnderWay>,
+    stride: Stride,
+    stepper: LeafStepper,
     alternates: bool,
-    simd: Simd,
     memory_limit: u64,
-    results: u64,
+    collects_at: usize,
+    last_collected: Instant,
 }
 
 impl HashLife {
     pub fn new(rule: Rule, simd: Option<Simd>, memory_limit: u64) -> Result<Self> {
-        let root = Square { number: 0, level: LOWEST_ROOT };
         Ok(Self {
             store: Store::default(),
-            root,
-            earlier: root,
-            in_hand: Vec::new(),
-            paused: None,
-            stride: 16,
-            tags: FxHashMap::default(),
-            logic: Logic::new(&rule)?,
+            root: Square::EMPTY_ROOT,
+            pictured: [Square::EMPTY_ROOT; 2],
+            summaries: RefCell::default(),
+            jump: Jump::default(),
+            under_way: None,
+            stride: Stride::default(),
+            stepper: LeafStepper::new(&rule, simd.unwrap_or_else(Simd::best))?,
             alternates: rule.alternates(),
-            simd: simd.unwrap_or_else(Simd::best),
             memory_limit,
-            results: 0,
+            collects_at: FIRST_COLLECTION,
+            last_collected: Instant::now(),
         })
     }
 
-    /// The rest of the limit is for the copy that a table makes when it doubles, and for the collector.
+    /// The rest of the limit is for the copy that a table makes when it grows, and for summaries.
     fn most_bytes(&self) -> usize {
-        usize::try_from(self.memory_limit / 2).unwrap_or(usize::MAX - 1)
+        usize::try_from(self.memory_limit / 3 * 2).unwrap_or(usize::MAX)
     }
 
-    /// Collects garbage if the store is full: first sparing what the kept squares become, and then not.
+    /// Collects garbage if the store is full, sparing what the kept squares become if there is room for that.
     fn make_room(&mut self) -> Result<()> {
-        if self.store.bytes() <= self.most_bytes() {
+        let most = self.most_bytes();
+        if self.store.bytes() <= most.min(self.collects_at) && !self.store.is_short_of_numbers() {
             return Ok(());
         }
-        for (keeps_results, most) in [(true, self.most_bytes() / 2), (false, self.most_bytes() / 8 * 7)] {
-            let mut roots = [&[self.root, self.earlier], &self.in_hand[..]].concat();
-            self.store.collect(&mut roots, keeps_results);
-            self.in_hand = roots.split_off(2);
-            [self.root, self.earlier] = [roots[0], roots[1]];
-            if self.store.bytes() <= most {
-                return Ok(());
-            }
+        if self.collects_at < most && self.last_collected.elapsed() < FILLING_TIME {
+            self.collects_at = self.collects_at.saturating_mul(2);
         }
-        let limit = memory::describe(self.memory_limit.into());
-        Err(Error::limit(format!("the pattern has outgrown the memory limit of {limit}")))
+        let mut roots = vec![self.root, self.pictured[0], self.pictured[1]];
+        roots.extend(self.under_way.iter().flat_map(|_| self.jump.in_hand(&self.store)));
+        let mut survivors = Survivors::mark(&self.store, &roots, true);
+        if survivors.bytes > most / 3 {
+            survivors = Survivors::mark(&self.store, &roots, false);
+        }
+        survivors.sweep(&mut self.store);
+        self.pictured.iter_mut().chain([&mut self.root]).for_each(|root| root.number = survivors.new_number(*root));
+        if self.under_way.is_some() {
+            self.jump.renumber(|square| survivors.new_number(square));
+        }
+        self.summaries.take();
+        self.collects_at = self.collects_at.max(self.store.bytes().saturating_mul(2));
+        self.last_collected = Instant::now();
+        if self.store.bytes() > most / 8 * 7 || self.store.is_short_of_numbers() {
+            return Err(memory::outgrown(self.memory_limit));
+        }
+        Ok(())
     }
 
-    /// The root after so many generations, or `None` if the jump was paused.
-    fn jump(&mut self, generations: u64, parity: u64, deadline: Instant) -> Option<Square> {
+    fn begin_jump(&mut self, generation: u64, limit: u64) -> UnderWay {
+        // Under a rule that alternates, a single step from an odd generation leads back to the even ones.
+        let is_odd = self.alternates && generation % 2 == 1;
+        let generations = if is_odd { 1 } else { self.stride.next(generation, limit) };
         // Light must not reach the edge of the middle, which is all that a result holds.
         let mut padded = self.store.expanded(self.root);
         while full_generations(padded.level) < generations {
             padded = self.store.expanded(padded);
         }
-        padded = self.store.expanded(padded);
-        let tag = |level: u32| {
-            let next = self.tags.len() as u32 + 1;
-            *self.tags.entry((generations % full_generations(level.max(2)), parity)).or_insert(next)
-        };
-        let tags: Vec<u32> = (0..=padded.level).map(tag).collect();
-        let mut jump = Jump {
-            most_bytes: self.most_bytes(),
-            store: &mut self.store,
-            logic: &self.logic,
-            simd: self.simd,
-            first_generation: parity,
-            tags: &tags,
-            deadline,
-            work: 0,
-            in_hand: vec![padded],
-            wires: Vec::new(),
-        };
-        let result = jump.result(padded.number, padded.level, generations);
-        self.results += jump.work;
-        self.in_hand = if result.is_some() { Vec::new() } else { jump.in_hand };
-        Some(self.store.trimmed(Square { number: result?, level: padded.level - 1 }))
+        self.jump.start(self.store.expanded(padded), generations, is_odd.into());
+        UnderWay { generations, spent: Duration::ZERO }
+    }
+
+    /// The new root, unless the time runs out first.
+    fn go_on_jumping(&mut self, deadline: Instant) -> Result<Option<Square>> {
+        let batch_size = (self.most_bytes() / BYTES_PER_BATCHED).clamp(1, LARGEST_BATCH);
+        loop {
+            if let Some(root) =
+                self.jump.proceed(&mut self.store, &mut self.stepper, batch_size, 16 * batch_size as u64)
+            {
+                return Ok(Some(self.store.trimmed(root)));
+            }
+            self.make_room()?;
+            if Instant::now() > deadline {
+                return Ok(None);
+            }
+        }
+    }
+
+    fn abandon_jump(&mut self) {
+        if self.under_way.take().is_some() {
+            self.jump.abandon(&mut self.store);
+        }
     }
 
     fn is_on_the_plane(&self, root: Square) -> bool {
-        let fits = || Sums::new(&self.store).summary(root).bounds.is_none_or(|bounds| Rect::PLANE.covers(bounds));
+        let fits = || self.summary_of(root).bounds().is_none_or(|bounds| Rect::PLANE.covers(bounds));
         root.level < HIGHEST_ROOT || root.level == HIGHEST_ROOT && fits()
     }
 
-    /// Pictures compare the two roots, so they are kept at one level.
-    fn set_roots(&mut self, mut root: Square, mut earlier: Square) {
-        earlier = self.store.trimmed(earlier);
-        while root.level < earlier.level {
-            root = self.store.expanded(root);
-        }
-        while earlier.level < root.level {
-            earlier = self.store.expanded(earlier);
+    fn step_to(&mut self, root: Square) {
+        self.pictured = [root, self.root];
+        let level = root.level.max(self.root.level);
+        for square in &mut self.pictured {
+            while square.level < level {
+                *square = self.store.expanded(*square);
+            }
         }
         self.root = root;
-        self.earlier = earlier;
     }
 
-    fn summary(&self) -> Summary {
-        Sums::new(&self.store).summary(self.root)
+    /// Nothing is known of how regular the new cells are, so the stride starts afresh.
+    fn replace_root(&mut self, replace: impl FnOnce(&mut Store, Square) -> Square) -> Result<()> {
+        self.abandon_jump();
+        self.make_room()?;
+        self.root = replace(&mut self.store, self.root);
+        self.pictured = [self.root; 2];
+        self.stride = Stride::default();
+        Ok(())
     }
 
-    /// Refuses a tree that is too vast to be taken apart.
-    fn require_few_tiles(&self) -> Result<()> {
-        let Summary { population, tiles, .. } = self.summary();
-        if tiles <= MOST_TILES {
-            Ok(())
-        } else {
-            Err(too_many_tiles(&format!("its {population} cells lie in {tiles}")))
-        }
+    fn summary_of(&self, root: Square) -> Summary {
+        self.summaries.borrow_mut().of_root(&self.store, root)
+    }
+
+    fn root(&self) -> Root<'_> {
+        Root { store: &self.store, square: self.root, summary: self.summary_of(self.root) }
     }
 }
 
-fn too_many_tiles(found: &str) -> Error {
-    let most = grouped(MOST_TILES as u64);
-    Error::limit(format!("at most {most} tiles of 64x64 cells can be taken out of the tree, and {found}"))
-}
+struct AddToDigest<'a>(&'a mut LeafDigest, Point, &'a Leaf);
 
-fn tile_at(corner: Point) -> Rect {
-    Rect::spanning(0..64, 0..64).moved(corner.x, corner.y)
+impl Task for AddToDigest<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        self.0.add(self.1, self.2);
+    }
 }
 
 impl Cells for HashLife {
     fn occupied(&self) -> Vec<Rect> {
-        self.occupied_in(Rect::PLANE).unwrap_or_else(|_| self.summary().bounds.into_iter().collect())
+        self.root().occupied()
     }
 
     fn occupied_in(&self, region: Rect) -> Result<Vec<Rect>> {
-        if region == Rect::PLANE {
-            self.require_few_tiles()?;
-        }
-        let mut tiles = Vec::new();
-        let is_complete = self.store.each_tile(self.root, region, &mut |corner, _| {
-            tiles.extend(tile_at(corner).intersection(Rect::PLANE));
-            tiles.len() as u128 <= MOST_TILES
-        });
-        if is_complete { Ok(tiles) } else { Err(too_many_tiles(&format!("{region} has more"))) }
+        self.root().tiles_in(region)
     }
 
     fn read(&self, rect: Rect) -> Result<Bitmap> {
-        let mut bitmap = Bitmap::new(rect);
-        self.store.each_tile(self.root, rect, &mut |corner, number| {
-            let rows = self.store.rows_of_tile(number).into_iter().zip(0..).filter(|&(row, _)| row != 0);
-            rows.for_each(|(row, y)| bitmap.or_word(corner.moved(0, y), row));
-            true
-        });
-        Ok(bitmap)
+        Ok(self.store.read(self.root, rect))
     }
 
     fn census(&self) -> Result<Census> {
-        self.require_few_tiles()?;
-        let mut census = Census::default();
-        self.store.each_tile(self.root, Rect::PLANE, &mut |corner, number| {
-            let rows = self.store.rows_of_tile(number).into_iter().zip(0..).filter(|&(row, _)| row != 0);
-            rows.for_each(|(row, y)| census.add_row(corner.moved(0, y), &[row]));
-            true
-        });
-        Ok(census)
+        let simd = self.stepper.simd;
+        self.root().census(|digest, corner, leaf| simd.run(AddToDigest(digest, corner, leaf)))
     }
 }
 
 impl HostEngine for HashLife {
     fn advance_some(&mut self, generation: u64, limit: u64) -> Result<u64> {
-        self.make_room()?;
-        // Under a rule that alternates, a single step from an odd generation leads back to the even ones.
-        let parity = u64::from(self.alternates && generation % 2 == 1);
-        let fresh = (if parity == 1 { 1 } else { limit.min(self.stride) }, Duration::ZERO);
-        let (generations, spent) = self.paused.take().filter(|&(generations, _)| generations <= limit).unwrap_or(fresh);
         let started = Instant::now();
-        let result = self.jump(generations, parity, started + CALL);
+        if self.under_way.as_ref().is_some_and(|jump| jump.generations > limit) {
+            self.abandon_jump();
+        }
+        self.make_room().inspect_err(|_| self.abandon_jump())?;
+        let UnderWay { generations, spent } =
+            self.under_way.take().unwrap_or_else(|| self.begin_jump(generation, limit));
+        self.under_way = Some(UnderWay { generations, spent });
+        let root = self.go_on_jumping(started + CALL).inspect_err(|_| self.abandon_jump())?;
         let spent = spent + started.elapsed();
-        match result {
-            None => self.paused = Some((generations, spent)),
+        self.under_way = root.is_none().then_some(UnderWay { generations, spent });
+        match root {
+            None if self.stride.gives_up(generations, spent) => self.abandon_jump(),
+            None => {}
             Some(root) if self.is_on_the_plane(root) => {
-                self.set_roots(root, self.root);
-                self.stride = match JUMP_TIMES.partition_point(|&time| time <= spent) {
-                    3 => generations.div_ceil(2).next_power_of_two(),
-                    quickness if generations == self.stride => {
-                        (self.stride << (2 - quickness)).clamp(self.stride, LONGEST_JUMP)
-                    }
-                    _ => self.stride,
-                };
+                self.step_to(root);
+                self.stride.record(generations, limit, spent);
                 return Ok(generations);
             }
             Some(_) if generations == 1 => return Err(off_the_plane()),
             // Shorter jumps find the last generation that fits.
-            Some(_) => self.stride = (generations / 2).next_power_of_two(),
+            Some(_) => self.stride.stay_below(generations),
         }
         Ok(0)
     }
 
     /// Here, the squares whose future had to be worked out.
     fn tiles_stepped(&self) -> u64 {
-        self.results
+        self.jump.work
     }
 
     fn whole_population(&self) -> Result<u128> {
-        Ok(self.summary().population)
+        Ok(self.summary_of(self.root).population)
     }
 
-    fn outline(&self) -> Result<Outline> {
-        let Summary { population, bounds, tiles } = self.summary();
-        Ok(Outline { population, bounds, digest: if tiles <= MOST_TILES { Some(self.census()?.digest) } else { None } })
+    fn summary(&self) -> Option<Summary> {
+        Some(self.summary_of(self.root))
+    }
+
+    fn fingerprint(&self) -> Result<u64> {
+        Ok(self.summary_of(self.root).hash.to_bits())
     }
 
     fn count_into(&self, raster: &mut Raster) -> Result<()> {
-        Sums::new(&self.store).count_into(raster, self.root, self.earlier.number);
+        // This also drops the summaries of roots that are gone.
+        self.summary_of(self.root);
+        tree::count_into(&self.store, &mut self.summaries.borrow_mut(), self.pictured, raster);
         Ok(())
     }
 
-    fn layout(&self) -> Layout {
-        let decode = |_, corner: Point, rows: &[u64]| {
-            Bitmap::from_words(tile_at(corner), |start| rows[(start.y - corner.y) as usize])
-        };
-        Layout { name: "squares", decode }
+    fn layout(&self) -> Option<Layout> {
+        None
     }
 
     fn snapshot(&self) -> Result<Snapshot> {
-        self.require_few_tiles()?;
-        memory::require(600 * self.summary().tiles, "a copy of the cells")?;
-        let mut snapshot = Snapshot { layout: self.layout(), parts: Default::default() };
-        self.store.each_tile(self.root, Rect::PLANE, &mut |corner, number| {
-            snapshot.parts.insert(corner, self.store.rows_of_tile(number).to_vec());
-            true
-        });
-        Ok(snapshot)
+        Ok(Snapshot::Tree(Tree::copy_of(&self.store, self.root)))
     }
 
     fn write(&mut self, bitmap: &Bitmap) -> Result<()> {
-        self.paused = None;
-        self.make_room()?;
-        self.root = self.store.written(self.root, bitmap);
-        self.earlier = self.root;
-        Ok(())
+        self.replace_root(|store, root| store.written(root, bitmap))
     }
 
     fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
-        self.paused = None;
-        self.root = Square { number: 0, level: LOWEST_ROOT };
-        self.earlier = self.root;
-        snapshot.bitmaps(crate::Topology::UNBOUNDED).try_for_each(|bitmap| self.write(&bitmap))
+        let Some(tree) = snapshot.tree().map(Tree::root) else { return Err(Error::invalid("the snapshot is no tree")) };
+        self.replace_root(|store, _| store.copy(tree.store, tree.square))
+    }
+
+    fn limit_memory(&mut self, bytes: u64) {
+        self.memory_limit = bytes;
     }
 }

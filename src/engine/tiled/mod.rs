@@ -37,7 +37,7 @@ pub(super) use {
 
 use super::{HostEngine, Layout, Snapshot};
 use crate::{
-    Census, Error, Point, Rect, Result, Rule, Topology,
+    Census, Point, Rect, Result, Rule, Topology,
     cells::{Bitmap, Cells, Raster, Soup, occupied_strips},
     memory,
 };
@@ -108,12 +108,18 @@ impl TiledEngine {
     }
 }
 
+const LAYOUT: Layout = Layout {
+    name: "tiles",
+    decode: |topology, key, words| {
+        let mut space = Space::new(topology);
+        space.update(key, |tile| *tile = Tile::new(tile::Rows::from_words(words), None));
+        space.read(space.occupied().reduce(|a, b| a.union(b)).unwrap_or(space.cells_of(key)))
+    },
+};
+
 fn check_memory(used: usize, limit: Option<u64>) -> Result<()> {
     match limit.filter(|&limit| used as u64 > limit) {
-        Some(limit) => Err(Error::limit(format!(
-            "the pattern has outgrown the memory limit of {}",
-            memory::describe(limit.into())
-        ))),
+        Some(limit) => Err(memory::outgrown(limit)),
         None => Ok(()),
     }
 }
@@ -161,24 +167,23 @@ impl HostEngine for TiledEngine {
         Ok(self.sum_over_tiles(Tile::knows_hash, |key, tile| tile.hash(key)))
     }
 
-    fn layout(&self) -> Layout {
-        let decode = |topology: Topology, key: Point, words: &[u64]| {
-            let mut space = Space::new(topology);
-            space.update(key, |tile| *tile = Tile::new(tile::Rows::from_words(words), None));
-            space.read(space.cells_of(key))
-        };
-        Layout { name: "tiles", decode }
+    fn layout(&self) -> Option<Layout> {
+        Some(LAYOUT)
     }
 
     fn snapshot(&self) -> Result<Snapshot> {
         let tiles = self.space.tiles.iter().filter(|(_, tile)| !tile.rows.is_empty());
-        Ok(Snapshot { layout: self.layout(), parts: tiles.map(|(&key, tile)| (key, tile.rows.to_words())).collect() })
+        Ok(Snapshot::Parts(LAYOUT, tiles.map(|(&key, tile)| (key, tile.rows.to_words())).collect()))
+    }
+
+    fn limit_memory(&mut self, bytes: u64) {
+        self.memory_limit = Some(bytes);
     }
 
     fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         self.passes.forget();
         self.space = Space::new(self.space.topology);
-        for (&key, words) in &snapshot.parts {
+        for (&key, words) in snapshot.parts() {
             self.space.update(key, |tile| *tile = Tile::new(tile::Rows::from_words(words), None));
         }
         Ok(())

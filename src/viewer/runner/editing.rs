@@ -154,7 +154,7 @@ mod tests {
             self.0.count_into(raster)
         }
 
-        fn layout(&self) -> Layout {
+        fn layout(&self) -> Option<Layout> {
             self.0.layout()
         }
 

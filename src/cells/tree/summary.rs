@@ -1,0 +1,130 @@
+//! Sums over squares, each worked out once. So they cost what the tree does, and not what its cells do.
+
+use rustc_hash::FxHashMap;
+
+use super::{LEAF_LEVEL, Leaf, Square, Store, TILE_LEVEL, walk::MIDDLE};
+use crate::{
+    Digest, Error, Rect, Result,
+    hash::{SEEDS, absorb, mix},
+    numbers::grouped,
+};
+
+/// The most tiles that are ever listed one by one, or visited for a digest.
+pub const MOST_TILES: u64 = 1 << 23;
+
+/// What a square holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Summary {
+    pub population: u128,
+    /// The tiles that hold a cell. It saturates, as does `runs`.
+    pub tiles: u64,
+    /// The rows of leaves that hold a cell.
+    pub runs: u64,
+    /// The population of its last row.
+    pub last_row: u64,
+    /// Of how its squares are nested, where a universe's digest is of where its cells are. Sealed files
+    /// hold it, so it never changes.
+    pub hash: Digest,
+    /// Of the live cells, from the square's middle.
+    bounds: Option<Rect>,
+}
+
+impl Summary {
+    /// Of a root's live cells.
+    pub fn bounds(&self) -> Option<Rect> {
+        self.bounds.map(|bounds| bounds.moved(MIDDLE.x, MIDDLE.y))
+    }
+
+    pub fn is_vast(&self) -> bool {
+        self.tiles > MOST_TILES
+    }
+
+    /// For an error.
+    pub fn describe_size(&self) -> String {
+        let tiles = if self.tiles == u64::MAX { "more than 2^64".into() } else { grouped(self.tiles) };
+        format!("its {} cells lie in {tiles} tiles of 64x64", grouped(self.population))
+    }
+
+    /// Refuses a tree that is too vast to be taken apart.
+    pub fn require_few_tiles(&self) -> Result<()> {
+        if self.is_vast() { Err(too_many_tiles(&self.describe_size())) } else { Ok(()) }
+    }
+
+    fn of_leaf(leaf: &Leaf) -> Self {
+        let span = |bits: u32| i64::from(bits.trailing_zeros()) - 16..16 - i64::from(bits.leading_zeros());
+        let columns = (0..32).fold(0, |all, y| all | leaf.row(y));
+        let rows = (0..32).fold(0, |all, y| all | u32::from(leaf.row(y) != 0) << y);
+        let term = |seed: u32, y: usize| mix(mix(seed ^ y as u32) ^ leaf.row(y));
+        let hash = |seed: u32| crate::cells::set_bits(rows.into()).map(|y| term(seed, y)).fold(0, u32::wrapping_add);
+        Self {
+            population: leaf.population().into(),
+            tiles: 1,
+            runs: rows.count_ones().into(),
+            last_row: leaf.row(31).count_ones().into(),
+            hash: Digest(SEEDS.map(hash)),
+            bounds: Some(Rect::spanning(span(columns), span(rows))),
+        }
+    }
+
+    fn of_branch(level: u32, parts: [Self; 4]) -> Self {
+        let last_row = parts[2].last_row + parts[3].last_row;
+        let mut sum = Self { last_row, hash: Digest(SEEDS.map(|seed| mix(seed ^ level))), ..Self::default() };
+        let offset = |is_far: bool| (if is_far { 1 } else { -1 }) << (level - 2);
+        for (index, part) in parts.iter().enumerate() {
+            let bounds = part.bounds.map(|bounds| bounds.moved(offset(index % 2 == 1), offset(index >= 2)));
+            sum.population += part.population;
+            sum.tiles = if level == TILE_LEVEL { 1 } else { sum.tiles.saturating_add(part.tiles) };
+            sum.runs = sum.runs.saturating_add(part.runs);
+            sum.hash.0 = sum.hash.0.map(|state| absorb(state, part.hash.to_bits()));
+            sum.bounds = [sum.bounds, bounds].into_iter().flatten().reduce(|a, b| a.union(b));
+        }
+        sum
+    }
+}
+
+pub fn too_many_tiles(found: &str) -> Error {
+    Error::limit(format!(
+        "the pattern is too large to take out of its tree: {found}, and the limit is {}. It can be saved as \
+         macrocell (.mc), or in part",
+        grouped(MOST_TILES)
+    ))
+}
+
+/// Of the squares of one store. They hold until that is renumbered.
+#[derive(Default)]
+pub struct Summaries {
+    known: FxHashMap<Square, Summary>,
+    /// Past this many, they are mostly of roots that are gone.
+    most: usize,
+}
+
+impl Summaries {
+    /// A root that shares most of its squares with the last costs little.
+    pub fn of_root(&mut self, store: &Store, root: Square) -> Summary {
+        if self.known.len() > self.most {
+            self.known.clear();
+        }
+        let was_empty = self.known.is_empty();
+        let summary = self.of(store, root);
+        if was_empty {
+            self.most = (3 * self.known.len()).max(100_000);
+        }
+        summary
+    }
+
+    pub fn of(&mut self, store: &Store, square: Square) -> Summary {
+        if square.number == 0 {
+            return Summary::default();
+        }
+        if let Some(&known) = self.known.get(&square) {
+            return known;
+        }
+        let summary = if square.level == LEAF_LEVEL {
+            Summary::of_leaf(&store.leaves[square.number])
+        } else {
+            Summary::of_branch(square.level, store.quarters(square).map(|quarter| self.of(store, quarter)))
+        };
+        self.known.insert(square, summary);
+        summary
+    }
+}

@@ -1,0 +1,82 @@
+//! Visits the squares of a root where they lie, in time that follows the cells and not the tree.
+
+use super::{LEAF_LEVEL, Square, Store, TILE_LEVEL};
+use crate::{Point, Rect, cells::Bitmap};
+
+/// A root's middle: the top-left cell of its south-east quarter. As in Golly it is a row below the origin, so
+/// that a macrocell file's squares are ours.
+pub const MIDDLE: Point = Point::new(0, 1);
+
+/// A square, and where it lies.
+#[derive(Clone, Copy)]
+pub struct Placed {
+    pub square: Square,
+    pub corner: Point,
+}
+
+impl Placed {
+    pub fn root(square: Square) -> Self {
+        let offset = -1 << (square.level - 1);
+        Self { square, corner: MIDDLE.moved(offset, offset) }
+    }
+
+    #[inline]
+    pub fn rect(self) -> Rect {
+        let span = |start: i64| start..start.wrapping_add_unsigned(1 << self.square.level);
+        Rect::spanning(span(self.corner.x), span(self.corner.y))
+    }
+
+    #[inline]
+    pub fn quarters(self, store: &Store) -> [Self; 4] {
+        let ([nw, ne, sw, se], half) = (store.quarters(self.square), 1 << (self.square.level - 1));
+        let placed = |square: Square, dx: i64, dy: i64| Self { square, corner: self.corner.moved(dx, dy) };
+        [placed(nw, 0, 0), placed(ne, half, 0), placed(sw, 0, half), placed(se, half, half)]
+    }
+
+    /// Gives `visit` each square of `level` within this one that meets `region` and holds a cell, until it returns
+    /// false. Says whether it never did.
+    pub fn walk(self, store: &Store, level: u32, region: Rect, visit: &mut impl FnMut(Self) -> bool) -> bool {
+        let is_wanted = |part: &Self| part.square.number != 0 && part.rect().intersection(region).is_some();
+        let mut parts = self.quarters(store).into_iter().filter(is_wanted);
+        if self.square.level == level + 1 {
+            parts.all(visit)
+        } else {
+            parts.all(|part| part.walk(store, level, region, visit))
+        }
+    }
+}
+
+impl Store {
+    pub fn read(&self, root: Square, rect: Rect) -> Bitmap {
+        let mut bitmap = Bitmap::new(rect);
+        Placed::root(root).walk(self, TILE_LEVEL, rect, &mut |tile| {
+            let leaves = self.quarters(tile.square).map(|leaf| &self.leaves[leaf.number]);
+            for y in 0..64 {
+                let [west, east] = [0, 1].map(|side| u64::from(leaves[y / 32 * 2 + side].row(y % 32)));
+                if west | east != 0 {
+                    bitmap.or_word(tile.corner.moved(0, y as i64), west | east << 32);
+                }
+            }
+            true
+        });
+        bitmap
+    }
+
+    /// The tiles that meet `region` and hold a cell, unless there are more than `most`.
+    pub fn tiles_in(&self, root: Square, region: Rect, most: u64) -> Option<Vec<Rect>> {
+        let mut tiles = Vec::new();
+        let mut list = |tile: Placed| {
+            tiles.extend(tile.rect().intersection(Rect::PLANE));
+            tiles.len() as u64 <= most
+        };
+        Placed::root(root).walk(self, TILE_LEVEL, region, &mut list).then_some(tiles)
+    }
+
+    /// Gives `visit` each leaf that holds a cell, and its top-left cell.
+    pub fn each_leaf(&self, root: Square, mut visit: impl FnMut(Point, &super::Leaf)) {
+        Placed::root(root).walk(self, LEAF_LEVEL, Rect::PLANE, &mut |leaf| {
+            visit(leaf.corner, &self.leaves[leaf.square.number]);
+            true
+        });
+    }
+}

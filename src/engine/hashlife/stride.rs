@@ -1,0 +1,111 @@
+//! How long the next jump is. Long ones are the most efficient, but a run can stop or save only between two.
+
+use std::time::Duration;
+
+const FIRST: u64 = 16;
+const LONGEST: u64 = 1 << 62;
+
+/// After a jump that took less than the first of these, the stride grows fourfold. Past the second it halves,
+/// unless a longer stride has just proved faster.
+const QUICK: Duration = Duration::from_millis(20);
+const SLOW: Duration = Duration::from_secs(2);
+
+/// A jump is given up for shorter ones after this many times as long as the last one took, or as a slow one does.
+/// The pattern may have turned chaotic a small part of the way.
+const PATIENCE: u32 = 5;
+
+#[derive(Clone, Copy, Default)]
+struct Timing {
+    generations: u64,
+    took: Duration,
+}
+
+impl Timing {
+    fn rate(self) -> f64 {
+        self.generations as f64 / self.took.as_secs_f64()
+    }
+}
+
+pub struct Stride {
+    /// A power of two.
+    length: u64,
+    last: Timing,
+}
+
+impl Default for Stride {
+    fn default() -> Self {
+        Self { length: FIRST, last: Timing::default() }
+    }
+}
+
+impl Stride {
+    /// The next jump from a generation. Jumps that start at a multiple of their length meet the same squares
+    /// whatever that length is.
+    pub fn next(&self, generation: u64, limit: u64) -> u64 {
+        if limit <= self.length { limit } else { self.length - generation % self.length }
+    }
+
+    /// Notes a finished jump, which was to go no further than `limit`.
+    pub fn record(&mut self, generations: u64, limit: u64, took: Duration) {
+        let (last, this) = (self.last, Timing { generations, took });
+        self.last = this;
+        let [shorter, longer] = if generations < last.generations { [this, last] } else { [last, this] };
+        let longer_is_faster = longer.generations > shorter.generations && longer.rate() > 1.25 * shorter.rate();
+        if took > SLOW && !longer_is_faster {
+            self.length = (generations.next_power_of_two() / 2).max(FIRST);
+        } else if limit > generations {
+            self.length = self.length.saturating_mul(if took < QUICK { 4 } else { 2 }).min(LONGEST);
+        }
+    }
+
+    /// Says whether to give up an unfinished jump, and if so shortens the stride.
+    pub fn gives_up(&mut self, generations: u64, spent: Duration) -> bool {
+        let gives_up = generations > FIRST && spent > PATIENCE * self.last.took.max(SLOW);
+        if gives_up {
+            self.length = (generations.next_power_of_two() / 16).max(FIRST);
+        }
+        gives_up
+    }
+
+    /// The next jump is shorter than this one, which has at least two generations.
+    pub fn stay_below(&mut self, generations: u64) {
+        self.length = generations.next_power_of_two() / 2;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The lengths of 40 jumps that take so many seconds.
+    fn jumps(seconds: impl Fn(u64) -> f64) -> Vec<u64> {
+        let (mut stride, mut generation) = (Stride::default(), 0);
+        let jump = |_| {
+            let generations = stride.next(generation, u64::MAX);
+            stride.record(generations, u64::MAX, Duration::from_secs_f64(seconds(generations)));
+            generation += generations;
+            generations
+        };
+        (0..40).map(jump).collect()
+    }
+
+    #[test]
+    fn jumps_stay_within_seconds_where_time_follows_length() {
+        let lengths = jumps(|generations| generations as f64 / 1000.0);
+        assert!(lengths[20..].iter().all(|length| (1024..=4096).contains(length)), "{lengths:?}");
+    }
+
+    #[test]
+    fn jumps_grow_where_a_short_one_is_just_as_slow() {
+        assert!(jumps(|_| 5.0)[39] > 1 << 30);
+    }
+
+    #[test]
+    fn a_jump_is_given_up_only_if_it_is_long_and_far_slower_than_the_last() {
+        let mut stride = Stride::default();
+        stride.record(1 << 20, 1 << 20, Duration::from_secs(4));
+        let (slow, endless) = (Duration::from_secs(19), Duration::from_secs(21));
+        assert!(!stride.gives_up(1 << 21, slow) && !stride.gives_up(16, endless) && stride.gives_up(1 << 21, endless));
+        assert_eq!(stride.next(0, u64::MAX), 1 << 17);
+    }
+}
