@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Error, ErrorKind, Rect, Result, Simulation, Topology,
+    Error, ErrorKind, Result, Simulation, Topology,
     engine::Snapshot,
     geometry::Edges,
     memory,
@@ -98,7 +98,7 @@ fn lap_on(topology: Topology) -> u64 {
 
 impl Watch {
     pub fn new(simulation: &Simulation, cap: Option<u64>) -> Result<Self> {
-        let copy = simulation.occupied_area(Rect::PLANE) / 8;
+        let copy = simulation.snapshot_bytes();
         memory::require((WORKING_COPIES + 1) * copy, "waiting for the universe to repeat")?;
         let start = simulation.generation();
         Ok(Self {

@@ -1,11 +1,15 @@
 //! `gigalife convert`
 
-use std::path::PathBuf;
+use std::{fmt::Display, path::PathBuf};
 
 use clap::Args;
 
 use super::{Ending, console, universe::Named};
-use crate::{Format, Pattern, Result, format::Target, output::OutputFile};
+use crate::{
+    Format, Pattern, Result,
+    format::{Reader, Replaced, Target},
+    output::OutputFile,
+};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -17,6 +21,11 @@ pub struct Arguments {
     output: PathBuf,
 }
 
+/// A macrocell file stays a tree, of any size.
+fn read(reader: Result<Reader>, name: impl Display) -> Result<Pattern> {
+    reader.and_then(Pattern::from_reader).map_err(|error| error.about(name))
+}
+
 pub fn execute(arguments: &Arguments) -> Result<Ending> {
     let to_file = arguments.output.as_os_str() != "-";
     if to_file {
@@ -24,8 +33,8 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
         OutputFile::check(&arguments.output)?;
     }
     let pattern = match Named::resolve(&arguments.input)? {
-        Named::File(path) => Pattern::open(path)?,
-        Named::StandardInput => Pattern::read(std::io::stdin()).map_err(|error| error.about("standard input"))?,
+        Named::File(path) => read(Reader::open(path, Replaced::default()), path.display())?,
+        Named::StandardInput => read(Reader::new(std::io::stdin(), Replaced::default()), "standard input")?,
         Named::Pattern(pattern) => *pattern,
     };
     console::notes(pattern.notes());

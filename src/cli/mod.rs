@@ -4,6 +4,7 @@ mod adapters;
 mod bench;
 mod console;
 mod convert;
+mod fields;
 mod run;
 mod shader;
 mod signals;

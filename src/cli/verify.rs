@@ -6,16 +6,20 @@ use serde_json::json;
 use super::{
     Ending,
     console::{self, Progress},
-    run::result_fields,
+    fields::Fields,
     signals::Signals,
     universe::Universe,
 };
-use crate::{Result, analysis::verify::WHOLE_GRID, numbers::grouped};
+use crate::{
+    Result,
+    analysis::verify::WHOLE_GRID,
+    numbers::{grouped, parse_generations},
+};
 
 #[derive(Args)]
 pub struct Arguments {
     /// How many generations to compare
-    #[arg(short, long, value_name = "N", default_value_t = 100)]
+    #[arg(short, long, value_name = "N", default_value_t = 100, value_parser = parse_generations)]
     generations: u64,
     /// Print the result as JSON
     #[arg(long)]
@@ -40,10 +44,10 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     }
     let difference = verification.difference();
     if arguments.json {
-        let mut result = result_fields(&simulation)?;
-        result["cells_checked"] = verification.cells_checked().into();
-        result["complete"] = verification.is_complete().into();
-        result["difference"] = json!(difference.map(|found| {
+        let mut result = Fields::of(&simulation)?;
+        result.add("cells_checked", verification.cells_checked());
+        result.add("complete", verification.is_complete());
+        result.add("difference", difference.map(|found| {
             json!({ "generation": found.generation(), "x": found.cell().x, "y": found.cell().y, "should_be_alive": found.should_be_alive() })
         }));
         console::print(result)?;

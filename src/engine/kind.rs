@@ -34,6 +34,8 @@ pub struct Abilities {
     pub takes_grids: bool,
     /// Its memory and its work follow the live cells, however large the grid.
     pub is_sparse: bool,
+    /// It keeps the cells as a tree, whose cost does not follow their number.
+    pub is_tree: bool,
     /// It can leave settled regions alone.
     pub skips: bool,
     /// Advancing by a multiple of this takes only whole passes, so that settled regions stay asleep.
@@ -44,19 +46,20 @@ impl Engine {
     pub(crate) const ALL: [Self; 5] = [Self::Gpu, Self::Cpu, Self::Sparse, Self::HashLife, Self::Reference];
 
     pub(crate) fn abilities(self) -> Abilities {
+        const DENSE: Abilities = Abilities {
+            takes_the_plane: false,
+            takes_grids: true,
+            is_sparse: false,
+            is_tree: false,
+            skips: true,
+            stride: 24,
+        };
+        const SPARSE: Abilities = Abilities { takes_the_plane: true, is_sparse: true, ..DENSE };
         match self {
-            Self::Gpu | Self::Cpu => {
-                Abilities { takes_the_plane: false, takes_grids: true, is_sparse: false, skips: true, stride: 24 }
-            }
-            Self::Sparse => {
-                Abilities { takes_the_plane: true, takes_grids: true, is_sparse: true, skips: true, stride: 24 }
-            }
-            Self::HashLife => {
-                Abilities { takes_the_plane: true, takes_grids: false, is_sparse: true, skips: true, stride: 24 }
-            }
-            Self::Reference => {
-                Abilities { takes_the_plane: true, takes_grids: true, is_sparse: false, skips: false, stride: 1 }
-            }
+            Self::Gpu | Self::Cpu => DENSE,
+            Self::Sparse => SPARSE,
+            Self::HashLife => Abilities { takes_grids: false, is_tree: true, ..SPARSE },
+            Self::Reference => Abilities { takes_the_plane: true, skips: false, stride: 1, ..DENSE },
         }
     }
 

@@ -67,14 +67,11 @@ impl<'a> Collector<'a> {
     pub fn bitmap(&mut self, bitmap: &Bitmap) -> Result<()> {
         match &mut self.sink {
             Some(sink) => sink(bitmap),
-            None => self.small_bitmap(bitmap),
+            None => {
+                self.tiles.or_bitmap(bitmap);
+                self.make_room()
+            }
         }
-    }
-
-    /// For one that is not worth passing on by itself.
-    pub fn small_bitmap(&mut self, bitmap: &Bitmap) -> Result<()> {
-        self.tiles.or_bitmap(bitmap);
-        self.make_room()
     }
 
     #[inline]

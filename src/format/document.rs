@@ -7,7 +7,7 @@ use super::{
     seal,
 };
 use crate::{
-    cells::{Bitmap, Cells, Census, RunningCensus, Strip, strips},
+    cells::{Bitmap, Cells, Census, Digest, RunningCensus, Strip, Tree, strips, tree::Side},
     error::{Error, Result},
     geometry::Rect,
 };
@@ -24,9 +24,12 @@ pub struct Document<'a> {
     pub header: &'a Header,
     cells: &'a dyn Cells,
     region: Option<Rect>,
-    /// Of the cells within the region.
-    pub census: Census,
-    /// Whether RLE gets a seal. PBM always does.
+    /// The cells within the region, if they are kept as a tree.
+    tree: Option<Tree>,
+    /// These two are of the cells within the region. A tree's digest is taken only if it has to be flattened.
+    pub bounds: Option<Rect>,
+    digest: Cell<Option<Digest>>,
+    /// Whether RLE, and macrocell from a tree, get a seal. PBM always does.
     pub is_sealed: bool,
     /// Of the cells that a writer has been handed.
     handed_out: RefCell<RunningCensus>,
@@ -35,26 +38,51 @@ pub struct Document<'a> {
 
 impl<'a> Document<'a> {
     pub fn new(header: &'a Header, cells: &'a dyn Cells, region: Option<Rect>) -> Result<Self> {
-        let census = region.map_or_else(|| cells.census(), |region| Census::of_region(cells, region))?;
+        let tree =
+            cells.tree()?.map(|tree| region.map_or_else(|| tree.clone(), |region| tree.cut(region, Side::Inside)));
+        let (bounds, digest) = match &tree {
+            Some(tree) => (tree.summary().bounds(), None),
+            None => {
+                let census = region.map_or_else(|| cells.census(), |region| Census::of_region(cells, region))?;
+                (census.bounds, Some(census.digest))
+            }
+        };
         Ok(Self {
             header,
             cells,
             region,
-            census,
+            tree,
+            bounds,
+            digest: Cell::new(digest),
             is_sealed: false,
             handed_out: RefCell::default(),
             has_cut_comments: Cell::new(false),
         })
     }
 
+    pub fn tree(&self) -> Option<&Tree> {
+        self.tree.as_ref()
+    }
+
+    /// Refuses a tree that is too vast to be flattened.
+    pub fn digest(&self) -> Result<Digest> {
+        let digest = self.digest.get().map_or_else(|| self.source().census().map(|census| census.digest), Ok)?;
+        self.digest.set(Some(digest));
+        Ok(digest)
+    }
+
+    fn source(&self) -> &dyn Cells {
+        self.tree.as_ref().map_or(self.cells, |tree| tree)
+    }
+
     /// A writer takes each cell once, either this way or by [`read`](Self::read).
     pub fn strips(&self, phase: i64) -> impl Iterator<Item = Result<Strip>> {
-        let all = self.census.bounds.into_iter().flat_map(move |bounds| strips(self.cells, bounds, phase));
+        let all = self.bounds.into_iter().flat_map(move |bounds| strips(self.source(), bounds, phase));
         all.inspect(|strip| strip.iter().flat_map(|strip| &strip.bitmaps).for_each(|bitmap| self.hand_out(bitmap)))
     }
 
     pub fn read(&self, rect: Rect) -> Result<Bitmap> {
-        self.cells.read(rect).inspect(|bitmap| self.hand_out(bitmap))
+        self.source().read(rect).inspect(|bitmap| self.hand_out(bitmap))
     }
 
     fn hand_out(&self, bitmap: &Bitmap) {
@@ -65,8 +93,9 @@ impl<'a> Document<'a> {
     /// takes the census by itself, so a download that went wrong shows here, before it replaces a good file.
     pub fn checking(&self, write: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
         self.handed_out.take();
+        let expected = self.digest()?;
         write(self)?;
-        let (found, expected) = (self.handed_out.take().finish()?.digest, self.census.digest);
+        let found = self.handed_out.take().finish()?.digest;
         if found != expected {
             return Err(Error::device(format!(
                 "the cells that came back from the engine have the digest {found}, not {expected}"
@@ -77,9 +106,9 @@ impl<'a> Document<'a> {
 
     /// The live cells' box, or for a pattern with no position the frame by which a grid centres it.
     pub fn frame(&self) -> Option<Rect> {
-        let Placement::Loose { width, height } = self.header.placement else { return self.census.bounds };
+        let Placement::Loose { width, height } = self.header.placement else { return self.bounds };
         let frame = Rect::new(0, 0, width, height).unwrap_or(Rect::spanning(0..1, 0..1));
-        self.census.bounds.map(|bounds| bounds.union(frame))
+        self.bounds.map(|bounds| bounds.union(frame))
     }
 
     /// What a format that spells out dead cells should show, if that is not too much.

@@ -59,7 +59,7 @@ impl Metadata {
 
     /// Checks the cells against the input's seal, if it has one.
     pub fn verify(&self, cells: &(impl Cells + ?Sized)) -> Result<()> {
-        self.seal.as_ref().map_or(Ok(()), |seal| seal.verify(&self.header, cells.census()?.digest))
+        self.seal.as_ref().map_or(Ok(()), |seal| seal.verify(&self.header, cells))
     }
 }
 

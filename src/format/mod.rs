@@ -32,5 +32,5 @@ pub use collector::{Collector, pass_on};
 pub use document::Document;
 pub use header::{Header, Placement, Replaced};
 pub use metadata::Metadata;
-pub use reader::Reader;
+pub use reader::{Content, Reader, stream};
 pub use writer::{Format, Target};

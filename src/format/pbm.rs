@@ -148,7 +148,7 @@ fn read_cells(input: &mut impl Read, rect: Rect, metadata: &Metadata, collector:
 pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
     let header = document.header;
     let board = document.board().filter(|board| board.area() <= MOST_CELLS);
-    let rect = board.or(document.census.bounds).unwrap_or(Rect::cell(Point::new(0, 0)));
+    let rect = board.or(document.bounds).unwrap_or(Rect::cell(Point::new(0, 0)));
     require_size(rect.width(), rect.height())?;
     let position = if header.placement == Placement::Fixed {
         format!("# position {},{}\n", rect.left, rect.top)
@@ -157,7 +157,7 @@ pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
     };
     let top = format!(
         "P4\n# {SIGNATURE}\n# {}\n# rule {}\n# generation {}\n{position}{}{} {}\n",
-        Seal::new(header, document.census.digest),
+        Seal::new(header, document.digest()?),
         header.rule_field(),
         header.generation,
         document.described("# name ", "# comment "),

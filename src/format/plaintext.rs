@@ -108,7 +108,7 @@ fn read(scanner: &mut Scanner, y: i64, metadata: &mut Metadata, collector: &mut 
 }
 
 fn board(document: &Document) -> Option<Rect> {
-    document.board().filter(|board| board.area() <= LARGEST_BOARD).or(document.census.bounds)
+    document.board().filter(|board| board.area() <= LARGEST_BOARD).or(document.bounds)
 }
 
 pub fn long_rows_note(document: &Document) -> Option<String> {

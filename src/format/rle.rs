@@ -246,7 +246,7 @@ pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
         top += &format!("#CXRLE{}{}\n", position.unwrap_or_default(), generation.unwrap_or_default());
     }
     if document.is_sealed {
-        top += &format!("#C {}\n", Seal::new(header, document.census.digest));
+        top += &format!("#C {}\n", Seal::new(header, document.digest()?));
     }
     top += &document.described("#N ", "#C ");
     let (width, height) = frame.map_or((0, 0), |frame| (frame.width(), frame.height()));

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::header::Header;
 use crate::{
-    cells::Digest,
+    cells::{Cells, Digest, Tree},
     error::{Error, Result},
     hash::{SEEDS, absorb},
 };
@@ -21,6 +21,8 @@ pub fn resembles(comment: &str) -> bool {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Seal {
+    /// It has the hash of a tree's squares in place of the digest, which would visit every cell.
+    is_of_tree: bool,
     digest: String,
     /// Covers the rule, the grid and the generation, which the digest does not.
     check: String,
@@ -30,15 +32,19 @@ impl Seal {
     pub fn new(header: &Header, digest: Digest) -> Self {
         let text = format!("{} {}", header.rule_field(), header.generation);
         let check = text.bytes().fold(SEEDS[0], |state, byte| absorb(state, byte.into()));
-        Self { digest: digest.to_string(), check: format!("{check:08x}") }
+        Self { is_of_tree: false, digest: digest.to_string(), check: format!("{check:08x}") }
+    }
+
+    pub fn of_tree(header: &Header, tree: &Tree) -> Self {
+        Self { is_of_tree: true, ..Self::new(header, tree.summary().hash) }
     }
 
     /// `None` if the comment is not a seal.
     pub fn parse(comment: &str) -> Result<Option<Self>> {
         let Some(fields) = comment.strip_prefix(PREFIX) else { return Ok(None) };
         match fields.split_whitespace().collect::<Vec<_>>()[..] {
-            [VERSION, "digest", digest, "check", check] => {
-                Ok(Some(Self { digest: digest.into(), check: check.into() }))
+            [VERSION, kind @ ("digest" | "tree"), digest, "check", check] => {
+                Ok(Some(Self { is_of_tree: kind == "tree", digest: digest.into(), check: check.into() }))
             }
             [version, ..] if version != VERSION && version.parse::<u32>().is_ok() => Err(Error::pattern(format!(
                 "the file has format version {version}, and this release reads version {VERSION}"
@@ -47,8 +53,11 @@ impl Seal {
         }
     }
 
-    pub fn verify(&self, header: &Header, digest: Digest) -> Result<()> {
-        let found = Self::new(header, digest);
+    pub fn verify(&self, header: &Header, cells: &(impl Cells + ?Sized)) -> Result<()> {
+        let found = match if self.is_of_tree { cells.tree()? } else { None } {
+            Some(tree) => Self::of_tree(header, &tree),
+            None => Self::new(header, cells.census()?.digest),
+        };
         if found.digest != self.digest {
             Err(damaged(&format!("its cells have the digest {}, not {}", found.digest, self.digest)))
         } else if found.check != self.check {
@@ -65,6 +74,7 @@ pub fn damaged(reason: &str) -> Error {
 
 impl fmt::Display for Seal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{PREFIX}{VERSION} digest {} check {}", self.digest, self.check)
+        let kind = if self.is_of_tree { "tree" } else { "digest" };
+        write!(f, "{PREFIX}{VERSION} {kind} {} check {}", self.digest, self.check)
     }
 }

@@ -102,7 +102,11 @@ impl Document<'_> {
             Format::Macrocell => macrocell::write,
             Format::Pbm => pbm::write,
         };
-        self.checking(|document| write(document, &mut out))?;
+        if format == Format::Macrocell && self.tree().is_some() {
+            write(self, &mut out)?;
+        } else {
+            self.checking(|document| write(document, &mut out))?;
+        }
         out.flush().map_err(Error::write)?;
         let mut notes = self.dropped_by(format);
         notes.extend(self.cut_comments_note());

@@ -9,7 +9,7 @@ use std::{
 };
 
 use crate::{
-    cells::{Moved, Tiles},
+    cells::{CellSet, Moved},
     error::{Error, Result},
     format::{Collector, Document, Format, Header, Placement, Reader, Replaced, Target},
     geometry::{Point, Rect, Topology},
@@ -35,7 +35,8 @@ use crate::{
 #[derive(Clone, Debug, Default)]
 pub struct Pattern {
     pub(crate) header: Header,
-    pub(crate) cells: Tiles,
+    /// Few enough to be listed, in any pattern that the library hands out.
+    pub(crate) cells: CellSet,
     pub(crate) notes: Vec<String>,
 }
 
@@ -52,7 +53,7 @@ impl Pattern {
         for cell in cells {
             collector.word(cell.into(), 1)?;
         }
-        Ok(Self { cells: collector.finish(), ..Self::default() })
+        Ok(Self { cells: CellSet::Tiles(collector.finish()), ..Self::default() })
     }
 
     /// A classic by its name, such as `glider`, `acorn` or `gosper-gun`.
@@ -69,18 +70,28 @@ impl Pattern {
         Ok(builtin.rle.parse::<Self>()?.with_name(builtin.name).with_comment(builtin.description))
     }
 
-    /// Reads a file. [`Builder::file`](crate::Builder::file) loads a large one with no copy in between.
+    /// Reads a file. [`Builder::file`](crate::Builder::file) loads a large one with no copy in between, and
+    /// takes a macrocell file with more cells than could be listed.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Reader::open(path.as_ref(), Replaced::default())
             .and_then(Self::from_reader)
+            .and_then(Self::unless_vast)
             .map_err(|error| error.about(path.as_ref().display()))
     }
 
     /// Reads a stream.
     pub fn read(input: impl Read) -> Result<Self> {
-        Self::from_reader(Reader::new(input, Replaced::default())?)
+        Self::from_reader(Reader::new(input, Replaced::default())?)?.unless_vast()
     }
 
+    pub(crate) fn unless_vast(self) -> Result<Self> {
+        if let CellSet::Tree(tree) = &self.cells {
+            tree.summary().require_few_tiles()?;
+        }
+        Ok(self)
+    }
+
+    /// It may be a tree of any size.
     pub(crate) fn from_reader(reader: Reader) -> Result<Self> {
         let (metadata, cells) = reader.collect()?;
         Ok(Self { header: metadata.header, cells, notes: metadata.notes })
@@ -106,7 +117,7 @@ impl Pattern {
         let offset = self.header.placement.fitting_offset(self.bounds(), grid, &mut notes)?;
         let header =
             Header { placement: grid.map_or(self.header.placement, |_| Placement::Fixed), ..self.header.clone() };
-        notes.extend(write(&Document::new(&header, &Moved { cells: &self.cells, offset }, None)?)?);
+        notes.extend(write(&Document::new(&header, &Moved { cells: self.cells.as_cells(), offset }, None)?)?);
         Ok(notes)
     }
 
@@ -117,7 +128,7 @@ impl Pattern {
 
     /// How many cells are alive.
     pub fn population(&self) -> u64 {
-        self.cells.count()
+        self.cells.population() as u64
     }
 
     /// The smallest rectangle that holds the live cells, or `None` if there are none.

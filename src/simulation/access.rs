@@ -4,15 +4,12 @@ use std::{sync::Arc, time::Duration};
 
 use super::{Backend, Settings, Simulation, Stats, wait_for};
 use crate::{
-    Census, Digest, Error, Rect, Result,
-    cells::{Bitmap, Cells, Raster, Soup, Tiles, occupied_strips, tree::Summary},
+    Census, Digest, Rect, Result,
+    cells::{Bitmap, Cells, Raster, Soup, Tiles, Tree, tree::Summary},
     engine::{DeviceCounts, Snapshot, Stepper, gpu::Shape},
     format::{Document, Header},
     gpu::Queue,
 };
-
-/// Writing this many cells costs less than finding where a large universe is occupied.
-const SMALL_REGION: u128 = 64 * 64;
 
 /// A census of this many cells takes a few milliseconds.
 const QUICK_CENSUS: u128 = 1 << 22;
@@ -50,6 +47,10 @@ impl Cells for Simulation {
 
     fn population(&self) -> Result<u64> {
         Simulation::population(self)
+    }
+
+    fn tree(&self) -> Result<Option<Tree>> {
+        if self.engine().abilities().is_tree { Ok(self.snapshot()?.tree().cloned()) } else { Ok(None) }
     }
 }
 
@@ -138,7 +139,13 @@ impl Simulation {
     /// About how many cells a copy of this region has to hold, dead ones among the live included.
     pub(crate) fn occupied_area(&self, region: Rect) -> u128 {
         // The smallest part of a copy is a tile of 64×64.
-        self.occupied().iter().filter_map(|part| part.intersection(region)).map(|part| part.area().max(4096)).sum()
+        let area = |part: &Rect| part.intersection(region).map_or(0, |part| part.area().max(4096));
+        self.occupied_in(region).map_or(region.area(), |parts| parts.iter().map(area).sum())
+    }
+
+    /// About how many bytes a snapshot takes. A tree's is a small part of what its engine holds, and counts as none.
+    pub(crate) fn snapshot_bytes(&self) -> u128 {
+        if self.engine().abilities().is_tree { 0 } else { self.occupied_area(Rect::PLANE) / 8 }
     }
 
     /// Whether the engine knows what the last pass changed, which it does not after an edit.
@@ -148,6 +155,9 @@ impl Simulation {
 
     /// Holds the live cells: exactly if they are near one another, and otherwise to within a tile.
     pub(crate) fn rough_bounds(&self) -> Result<Option<Rect>> {
+        if let Some(summary) = self.tree_summary() {
+            return Ok(summary.bounds());
+        }
         match self.occupied().into_iter().reduce(|a, b| a.union(b)) {
             Some(rough) if rough.area() <= QUICK_CENSUS => Ok(Census::of_region(self, rough)?.bounds),
             rough => Ok(rough),
@@ -172,94 +182,5 @@ impl Simulation {
 
     pub(crate) fn snapshot(&self) -> Result<Snapshot> {
         self.backend.ask(|engine| engine.snapshot())
-    }
-}
-
-/// Changing the cells.
-impl Simulation {
-    pub(crate) fn require_on_grid(&self, rect: Rect) -> Result<()> {
-        let grid = self.topology().extent();
-        if grid.covers(rect) {
-            Ok(())
-        } else {
-            Err(Error::invalid(format!("the rectangle {rect} reaches off the grid, which is {grid}")))
-        }
-    }
-
-    /// Says which generation the cells are of, once they have been replaced with those of another.
-    pub(crate) fn set_generation(&mut self, generation: u64) {
-        self.header.generation = generation;
-    }
-
-    /// Goes back, or forward, to a snapshot.
-    pub(crate) fn restore(&mut self, snapshot: &Snapshot, generation: u64) -> Result<()> {
-        self.is_fresh_soup = false;
-        self.was_stepped = false;
-        if snapshot.layout() == self.backend.stepper.layout() {
-            self.backend.edit(|engine| engine.restore(snapshot))?;
-        } else {
-            // Another engine took it, as when the CPU carries on for a GPU that is gone.
-            self.replace(Rect::PLANE, &Tiles::default())?;
-            snapshot.bitmaps(self.topology()).try_for_each(|bitmap| self.add_bitmap(&bitmap))?;
-        }
-        self.set_generation(generation);
-        Ok(())
-    }
-
-    /// An empty simulation takes the cells, the generation and the comments of another on the same grid.
-    pub(crate) fn with_cells_of(mut self, other: &Self) -> Result<Self> {
-        self.header = Header { rule: self.header.rule, ..other.header.clone() };
-        self.restore(&other.snapshot()?, other.generation())?;
-        Ok(self)
-    }
-
-    /// Goes on with the engine of an empty simulation that has the same rule and grid. After an error this one
-    /// is as it was.
-    pub(crate) fn move_to(&mut self, empty: Self) -> Result<()> {
-        let moved = empty.with_cells_of(self)?;
-        *self = Self { soup: self.soup, stepping_time: self.stepping_time, earlier_stats: self.stats(), ..moved };
-        Ok(())
-    }
-
-    /// Replaces the whole of a bounded grid.
-    pub(crate) fn fill(&mut self, soup: Soup) -> Result<()> {
-        self.is_fresh_soup = self.soup == Some(soup);
-        self.was_stepped = false;
-        let grid = self.topology().extent();
-        self.backend.edit(|engine| engine.fill(grid, soup))
-    }
-
-    /// Makes `region` hold just those of `cells` that lie in it, with work only where either is occupied.
-    pub(crate) fn replace(&mut self, region: Rect, cells: &dyn Cells) -> Result<()> {
-        let Some(region) = region.intersection(self.topology().extent()) else { return Ok(()) };
-        if region.area() <= SMALL_REGION {
-            return self.write(&cells.read(region)?);
-        }
-        let occupied = [self.occupied_in(region)?, cells.occupied_in(region)?].concat();
-        self.copy_from(cells, occupied, region)
-    }
-
-    /// Loads cells that lie on the grid into an empty universe.
-    pub(super) fn put(&mut self, cells: &dyn Cells) -> Result<()> {
-        self.copy_from(cells, cells.occupied_in(Rect::PLANE)?, self.topology().extent())
-    }
-
-    fn copy_from(&mut self, cells: &dyn Cells, parts: Vec<Rect>, region: Rect) -> Result<()> {
-        let rects = occupied_strips(parts, region, 0).into_iter().flat_map(|(_, rects)| rects);
-        rects.filter_map(|rect| rect.intersection(region)).try_for_each(|rect| self.write(&cells.read(rect)?))
-    }
-
-    /// Brings to life the cells of a bitmap that lie on the grid.
-    pub(super) fn add_bitmap(&mut self, bitmap: &Bitmap) -> Result<()> {
-        let Some(rect) = bitmap.rect().intersection(self.topology().extent()) else { return Ok(()) };
-        let before = self.read(rect)?;
-        self.write(&Bitmap::from_words(rect, |start| before.word(start) | bitmap.word(start)))
-    }
-
-    /// Replaces a rectangle that lies on the grid.
-    pub(super) fn write(&mut self, bitmap: &Bitmap) -> Result<()> {
-        self.is_fresh_soup = false;
-        self.was_stepped = false;
-        self.backend.edit(|engine| engine.write(bitmap))
     }
 }

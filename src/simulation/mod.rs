@@ -3,6 +3,7 @@
 mod access;
 mod backend;
 mod builder;
+mod changes;
 mod choice;
 mod recovery;
 mod stepping;
@@ -21,7 +22,7 @@ pub use recovery::{Fallback, Recovery};
 
 use crate::{
     Census, Engine, Error, Pattern, Point, Rect, Result, Rule, Topology,
-    cells::{Cells, Soup, Tiles},
+    cells::{CellSet, Cells, Soup, Tiles},
     format::{Header, Target},
 };
 
@@ -139,13 +140,34 @@ impl Simulation {
         &self.notes
     }
 
-    /// How many cells are alive.
+    /// How many cells are alive. Fails if that does not fit, which only `HashLife` can bring about.
     pub fn population(&self) -> Result<u64> {
-        let population = self.backend.ask(|engine| engine.population())?;
+        let population = self.population_u128()?;
         u64::try_from(population).map_err(|_| Error::limit(format!("the population {population} does not fit 64 bits")))
     }
 
-    /// Population, bounds and digest.
+    /// How many cells are alive, however many.
+    ///
+    /// ```
+    /// use gigalife::{Engine, Pattern, Simulation};
+    ///
+    /// let mut gun = Simulation::builder().pattern(Pattern::builtin("gosper-gun")?).engine(Engine::HashLife).build()?;
+    /// gun.advance(30 << 50)?;
+    /// assert_eq!(gun.population_u128()?, 36 + (5 << 50));
+    /// assert!(gun.bounds()?.is_some_and(|bounds| bounds.width() > 7 << 50));
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn population_u128(&self) -> Result<u128> {
+        self.backend.ask(|engine| engine.population())
+    }
+
+    /// The smallest rectangle that holds the live cells, however many, or `None` if there are none.
+    pub fn bounds(&self) -> Result<Option<Rect>> {
+        self.tree_summary().map_or_else(|| self.census().map(|census| census.bounds), |summary| Ok(summary.bounds()))
+    }
+
+    /// Population, bounds and digest. On `HashLife` it fails past 2²³ occupied tiles of 64×64, as does all that
+    /// lists the cells.
     pub fn census(&self) -> Result<Census> {
         self.backend.ask(|engine| engine.census())
     }
@@ -184,7 +206,11 @@ impl Simulation {
 
     /// A copy of the cells inside a rectangle, at their own coordinates.
     pub fn read_rect(&self, rect: Rect) -> Result<Pattern> {
-        Ok(Pattern { header: self.header.clone(), cells: Tiles::copy_of(self, rect)?, notes: Vec::new() })
+        let cells = match if rect == Rect::PLANE { self.tree()? } else { None } {
+            Some(tree) => CellSet::Tree(tree),
+            None => CellSet::Tiles(Tiles::copy_of(self, rect)?),
+        };
+        Pattern { header: self.header.clone(), cells, notes: Vec::new() }.unless_vast()
     }
 
     /// A copy of the whole universe, with its rule, grid and generation.
@@ -210,7 +236,7 @@ impl Simulation {
         if let Some(stray) = cells.cells().find(|&cell| !rect.contains(cell)) {
             return Err(Error::invalid(format!("the cell {stray} lies outside the rectangle {rect}")));
         }
-        self.replace(rect, &cells.cells)
+        self.replace(rect, cells.cells.as_cells())
     }
 
     /// Writes the universe to a file, as [`Pattern::save`] does, but with no copy in between.

@@ -134,7 +134,7 @@ pub struct Status {
     pub commands: u64,
     /// These two are of the last count, which a running universe has left behind.
     pub generation: u64,
-    pub population: Option<u64>,
+    pub population: Option<u128>,
     pub is_running: bool,
     /// Generations a second, as set. `None` is flat out.
     pub speed: Option<u64>,

@@ -133,7 +133,7 @@ impl Viewer {
             "Click to place it. X, Y, < and > turn it, and Escape drops it.{}{notes}",
             rule.unwrap_or_default()
         ));
-        self.editor.floating = Some(Floating { cells: pattern.cells, rect });
+        self.editor.floating = Some(Floating { cells: pattern.cells.into_tiles()?, rect });
         self.view.has_gallery = false;
         Ok(())
     }

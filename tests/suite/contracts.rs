@@ -60,7 +60,7 @@ fn exit_codes() {
     assert!(faulty.code == Some(1) && faulty.out.contains("generation 73, cell (0, 0)"), "{}", faulty.out);
 }
 
-/// Each holds a glider after 4 generations, as release 0.1 wrote it.
+/// Each holds a glider after 4 generations, as it was written when its kind was new.
 fn saved_files_still_open() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/saved");
     for name in [
@@ -73,12 +73,13 @@ fn saved_files_still_open() {
         "v1.pbm.zst",
         "v1-bounded.checkpoint",
         "v1-unbounded.checkpoint",
+        "v1-tree.checkpoint",
     ] {
         let pattern = Pattern::open(folder.join(name)).unwrap();
         assert_eq!(at_origin(&set(pattern.cells())), [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].into(), "{name}");
         assert_eq!((pattern.name(), pattern.comments().len()), (Some("glider"), 1), "{name}");
         if name != "v1.cells" {
-            let is_bounded = name != "v1-unbounded.checkpoint";
+            let is_bounded = !["v1-unbounded.checkpoint", "v1-tree.checkpoint"].contains(&name);
             assert_eq!(pattern.bounds(), Some(rect(i64::from(!is_bounded), i64::from(!is_bounded), 3, 3)), "{name}");
             assert_eq!(pattern.topology().map(|grid| grid.to_string()), is_bounded.then(|| ":T10,8".into()), "{name}");
             assert_eq!(

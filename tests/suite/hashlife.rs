@@ -129,7 +129,10 @@ fn a_vast_tree_is_counted_but_not_flattened() {
     for error in
         [gun.to_pattern().unwrap_err(), gun.census().unwrap_err(), gun.save(sandbox.path("a.rle")).unwrap_err()]
     {
-        assert!(error.kind() == ErrorKind::Limit && error.to_string().contains("its 500,000,000,000,036 cells"), "{error}");
+        assert!(
+            error.kind() == ErrorKind::Limit && error.to_string().contains("its 500,000,000,000,036 cells"),
+            "{error}"
+        );
     }
     assert!(
         builtin("glider")

@@ -18,6 +18,7 @@ mod rules;
 mod screen;
 mod support;
 mod terminal;
+mod trees;
 mod verify;
 mod video;
 mod viewer;
@@ -94,6 +95,7 @@ fn main() -> std::process::ExitCode {
         rules::all(),
         screen::all(),
         terminal::all(),
+        trees::all(),
         verify::all(),
         video::all(),
         viewer::all(),

@@ -56,7 +56,7 @@ fn every_edit(engine: Engine) {
         assert_eq!(live(&rig.runner.simulation), after, "edit {}", states.len());
         assert_eq!(
             (rig.status.generation, rig.status.population),
-            (rig.runner.simulation.generation(), Some(after.len() as u64))
+            (rig.runner.simulation.generation(), Some(after.len() as u128))
         );
         states.push((rig.runner.simulation.generation(), before.clone(), after.clone()));
         after

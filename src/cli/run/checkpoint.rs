@@ -13,8 +13,11 @@ const DEFAULT_SECONDS: f64 = 600.0;
 const LARGEST_PBM: u128 = 1 << 38;
 
 pub fn format_for(simulation: &Simulation) -> Format {
-    let is_dense = simulation.topology().grid().is_some_and(|grid| grid.area() <= LARGEST_PBM);
-    if is_dense { Format::Pbm } else { Format::Rle }
+    match simulation.topology().grid() {
+        Some(grid) if grid.area() <= LARGEST_PBM => Format::Pbm,
+        _ if simulation.engine().abilities().is_tree => Format::Macrocell,
+        _ => Format::Rle,
+    }
 }
 
 pub struct Checkpoint {

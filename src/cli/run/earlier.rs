@@ -12,7 +12,7 @@ use super::{
     paths::is_same,
 };
 use crate::{
-    Error, ErrorKind, Format, Rect, Result, Simulation,
+    Error, ErrorKind, Format, Result, Simulation,
     cli::console,
     format::{Reader, Replaced},
     memory,
@@ -37,7 +37,7 @@ pub fn take_over(
     }
     let mut rows = Vec::new();
     if let Some(path) = arguments.log.as_deref().filter(has_content) {
-        let (start, population) = (simulation.generation(), simulation.population()?.into());
+        let (start, population) = (simulation.generation(), simulation.population_u128()?);
         let read = log_reading::read(path, start, population);
         match read.and_then(|log| require_same_run(&log, arguments.every, simulation, keep_going).map(|()| log)) {
             Ok(log) => {
@@ -74,12 +74,12 @@ fn require_same_run(
         return Err(Error::invalid(format!("it has no rows between generations {last} and {start}")));
     }
     let Some([(next, logged), _]) = log.later.filter(|[(next, _), _]| next - last <= spacing) else { return Ok(()) };
-    if memory::require(simulation.occupied_area(Rect::PLANE) / 4, "a snapshot").is_err() {
+    if memory::require(2 * simulation.snapshot_bytes(), "a snapshot").is_err() {
         return Ok(());
     }
     let snapshot = simulation.snapshot()?;
     let arrived = simulation.advance_while(next - start, keep_going);
-    let found = u128::from(simulation.population()?);
+    let found = simulation.population_u128()?;
     simulation.restore(&snapshot, start)?;
     if arrived.unwrap_or(false) && found != logged {
         return Err(Error::invalid(format!(
@@ -94,10 +94,14 @@ fn why_keep_checkpoint(path: &Path, simulation: &Simulation, is_input: bool) -> 
     let Ok(reader) = Reader::open(path, Replaced { rule: true, grid: true }) else {
         return Some("is no checkpoint that can be read".into());
     };
-    let is_pbm = checkpoint::format_for(simulation) == Format::Pbm;
+    let (is_pbm, name) = match checkpoint::format_for(simulation) {
+        Format::Pbm => (true, "PBM"),
+        Format::Macrocell => (false, "macrocell"),
+        _ => (false, "RLE"),
+    };
     let generation = reader.metadata.header.generation;
     if is_input && (reader.is_pbm != is_pbm || reader.metadata.seal.is_none()) {
-        Some(format!("is the input, and gives way to a checkpoint in {} format", if is_pbm { "PBM" } else { "RLE" }))
+        Some(format!("is the input, and gives way to a checkpoint in {name} format"))
     } else if reader.metadata.seal.is_none() {
         Some("is no checkpoint".into())
     } else if generation > simulation.generation() {

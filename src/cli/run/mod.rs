@@ -15,7 +15,6 @@ use std::path::PathBuf;
 
 use clap::Args;
 use lock::Lock;
-pub use outputs::result_fields;
 use picture_options::PictureOptions;
 
 use super::{Ending, universe::Universe};

@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, path::Path};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{
     Arguments,
@@ -14,7 +14,7 @@ use crate::{
     Error, ErrorKind, Format, Rect, Result, Simulation,
     analysis::cycles::{Backlog, Cycle},
     cells::{Cells, Tiles},
-    cli::console,
+    cli::{console, fields::Fields},
     format::{Target, plaintext},
     numbers::{grouped, metric},
     picture::{Colouring, Framing, Palette, Theme, write_png},
@@ -29,32 +29,18 @@ const REPORT_BYTES: usize = 512;
 
 /// A result that is too large for its format is not thrown away.
 fn save_pattern(simulation: &Simulation, target: Target, region: Option<Rect>) -> Result<()> {
-    let document = simulation.document(region)?;
+    let mut document = simulation.document(region)?;
     match target.save(&document) {
         Err(error) if error.kind() == ErrorKind::Limit => {
-            let rescue = target.path.with_added_extension("rle");
-            Target::in_format(&rescue, Format::Rle).save(&document)?;
+            // Only a sealed macrocell file may have any number of nodes.
+            document.is_sealed = document.tree().is_some_and(|tree| tree.summary().is_vast());
+            let (format, extension) = if document.is_sealed { (Format::Macrocell, "mc") } else { (Format::Rle, "rle") };
+            let rescue = target.path.with_added_extension(extension);
+            Target::in_format(&rescue, format).save(&document)?;
             Err(Error::limit(format!("{error}; the result is in {} instead", rescue.display())))
         }
         saved => saved.map(|notes| console::notes(&notes)),
     }
-}
-
-/// The fields that every JSON result has.
-pub fn result_fields(simulation: &Simulation) -> Result<Value> {
-    let outline = simulation.outline()?;
-    // This gives the error for a population that does not fit.
-    let population = u64::try_from(outline.population).or_else(|_| simulation.population())?;
-    Ok(json!({
-        "generation": simulation.generation(),
-        "population": population,
-        "bounds": outline.bounds.map(|b| json!({ "x": b.x(), "y": b.y(), "width": b.width(), "height": b.height() })),
-        "digest": outline.digest.map(|digest| digest.to_string()),
-        "rule": simulation.header().rule_field(),
-        "engine": simulation.engine().name(),
-        "adapter": simulation.adapter(),
-        "seconds": simulation.stepping_time().as_secs_f64(),
-    }))
 }
 
 /// Why a generation is reported.
@@ -97,12 +83,19 @@ impl<'a> Outputs<'a> {
             .map_or(Ok(()), |region| simulation.require_on_grid(region))
             .map_err(|error| error.about("--region"))?;
         let (output, frame) = (output_of(arguments)?, arguments.region.or(simulation.topology().grid()));
+        let flattens = match &output {
+            Some(Output::Pattern(target)) => target.format != Format::Macrocell,
+            output => matches!(output, Some(Output::Printed)),
+        };
+        if let Some(summary) = simulation.tree_summary().filter(|_| frame.is_none() && (flattens || arguments.print)) {
+            summary.require_few_tiles()?;
+        }
         match (&output, frame) {
             (Some(Output::Png(_)), Some(frame)) if !arguments.picture.need_renderer() => {
                 Framing::new(frame, arguments.scale, USUAL_PNG_SIDE)?;
             }
             (Some(Output::Pattern(target)), _) if target.format == Format::Plaintext && arguments.region.is_none() => {
-                simulation.outline()?.bounds.map_or(Ok(()), plaintext::require_printable)?;
+                simulation.bounds()?.map_or(Ok(()), plaintext::require_printable)?;
             }
             _ => {}
         }
@@ -180,11 +173,10 @@ impl<'a> Outputs<'a> {
     pub fn report(&mut self, simulation: &Simulation, kind: ReportKind, holds: bool) -> Result<()> {
         let generation = simulation.generation();
         let report = if self.arguments.json {
-            let fields = result_fields(simulation)?;
-            let population = fields["population"].as_u64().unwrap_or(0).into();
-            Report { kind, generation, population, line: Some(fields.to_string()) }
+            let fields = Fields::of(simulation)?;
+            Report { kind, generation, population: fields.population, line: Some(fields.to_string()) }
         } else {
-            self.plain_report(kind, generation, simulation.population()?.into())
+            self.plain_report(kind, generation, simulation.population_u128()?)
         };
         self.emit_or_hold(report, simulation, holds)
     }
@@ -264,17 +256,17 @@ impl<'a> Outputs<'a> {
         let now = simulation.generation();
         if let Some(log) = &mut self.log {
             // It may have gone past the end of the cycle.
-            log.cut_back(now, simulation.population()?.into(), self.arguments.every)?;
+            log.cut_back(now, simulation.population_u128()?, self.arguments.every)?;
         }
         self.release(now)?;
-        let mut fields = result_fields(simulation)?;
+        let mut fields = Fields::of(simulation)?;
         if self.arguments.until_stable {
-            fields["period"] = json!(cycle.map(|cycle| cycle.period));
-            fields["stable_from"] = json!(cycle.map(|cycle| cycle.stable_from));
+            fields.add("period", cycle.map(|cycle| cycle.period));
+            fields.add("stable_from", cycle.map(|cycle| cycle.stable_from));
         }
         if self.arguments.stats {
             let Stats { submissions, waits, tiles_stepped } = simulation.stats();
-            fields["stats"] = json!({ "submissions": submissions, "waits": waits, "tiles_stepped": tiles_stepped });
+            fields.add("stats", json!({ "submissions": submissions, "waits": waits, "tiles_stepped": tiles_stepped }));
             if !self.arguments.json {
                 console::remark(
                     "stats",
@@ -285,22 +277,21 @@ impl<'a> Outputs<'a> {
         let line = self
             .has_text_lines()
             .then(|| if self.arguments.json { fields.to_string() } else { self.summary(simulation, &fields, cycle) });
-        let population = fields["population"].as_u64().unwrap_or(0).into();
+        let population = fields.population;
         self.emit(&Report { kind, generation: simulation.generation(), population, line }, simulation)?;
         saved
     }
 
     fn save_png(&self, simulation: &Simulation, path: &Path) -> Result<()> {
-        let rect =
-            self.frame.map_or_else(|| simulation.outline().map(|outline| Framing::around(outline.bounds)), Ok)?;
+        let rect = self.frame.map_or_else(|| simulation.bounds().map(Framing::around), Ok)?;
         let image = Framing::new(rect, self.arguments.scale, USUAL_PNG_SIDE)?.image(simulation)?;
         write_png(path, &image, &Palette::new(Theme::Dark, Colouring::Plain))
     }
 
-    fn summary(&self, simulation: &Simulation, fields: &Value, cycle: Option<Cycle>) -> String {
+    fn summary(&self, simulation: &Simulation, fields: &Fields, cycle: Option<Cycle>) -> String {
         let (generation, seconds) = (simulation.generation(), simulation.stepping_time().as_secs_f64());
-        let digest = fields["digest"].as_str().map_or(String::new(), |digest| format!(", digest {digest}"));
-        let mut text = format!("generation {generation}: population {}{digest}", fields["population"]);
+        let digest = fields.others["digest"].as_str().map_or(String::new(), |digest| format!(", digest {digest}"));
+        let mut text = format!("generation {generation}: population {}{digest}", fields.population);
         match cycle {
             Some(cycle) => text += &format!(", period {} from generation {}", cycle.period, cycle.stable_from),
             None if self.arguments.until_stable => text += ", not yet repeating",

@@ -8,7 +8,7 @@ use clap::{
 use super::{Arguments, parse_positive, paths::Output};
 use crate::{
     Error, Result,
-    numbers::parse_size,
+    numbers::{parse_generations, parse_size},
     picture::{Aim, Colouring, FilmKind, Key, Theme, check_frame_size, check_scale},
 };
 
@@ -32,7 +32,7 @@ pub struct PictureOptions {
     #[arg(long, value_name = "GEN:X,Y,SCALE", requires = "output", conflicts_with = "scale")]
     pub camera: Vec<Key>,
     /// No frames before this generation
-    #[arg(long, value_name = "GEN", requires = "output")]
+    #[arg(long, value_name = "GEN", requires = "output", value_parser = parse_generations)]
     pub from: Option<u64>,
 }
 

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::{Error, Point, Rect, Result, picture::Shot};
+use crate::{Error, Point, Rect, Result, numbers::parse_generations, picture::Shot};
 
 /// From the whole plane in a few pixels to a cell that fills the frame.
 const LEAST_SCALE: f64 = 1e-18;
@@ -50,6 +50,10 @@ impl FromStr for Key {
             }
             _ => return Err(malformed()),
         };
-        Ok(Self { generation: parse(generation, "a generation")?, aim })
+        Ok(Self {
+            generation: parse_generations(generation)
+                .map_err(|_| Error::invalid(format!("'{generation}' is not a generation")))?,
+            aim,
+        })
     }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::{Settings, Simulation};
 use crate::{
     Engine, Error, Pattern, Point, Rect, Result, Rule, Topology,
-    cells::{Cells, Moved, Soup},
+    cells::{Cells, Soup},
     format::{Header, Placement, Reader, Replaced},
 };
 
@@ -194,7 +194,7 @@ impl Builder {
     }
 
     fn load(&self, pattern: &Pattern) -> Result<Simulation> {
-        self.place(&pattern.header, &pattern.cells, pattern.bounds(), pattern.notes.clone())
+        self.place(&pattern.header, pattern.cells.as_cells(), pattern.bounds(), pattern.notes.clone())
     }
 
     /// Starts an engine, and copies cells with these bounds to where the header puts them.
@@ -208,7 +208,7 @@ impl Builder {
         let offset = header.placement.fitting_offset(bounds, self.topology_for(header)?.grid(), &mut notes)?;
         let mut simulation = self.start(header)?;
         simulation.notes.splice(0..0, notes);
-        simulation.put(&Moved { cells, offset }).map(|()| simulation)
+        simulation.put(cells, offset).map(|()| simulation)
     }
 }
 

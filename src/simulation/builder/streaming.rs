@@ -6,8 +6,8 @@
 use super::Builder;
 use crate::{
     Engine, Error, Pattern, Point, Rect, Result, Simulation, Topology,
-    cells::{Bitmap, Cells, Moved},
-    format::{Header, Metadata, Reader, pass_on},
+    cells::{Bitmap, CellSet, Cells, Moved},
+    format::{Content, Header, Metadata, Reader, pass_on, stream},
     simulation::Settings,
 };
 
@@ -52,10 +52,14 @@ impl Builder {
         let named = |error: Error| error.about(name);
         let reader = reader.map_err(named)?;
         let (header, declared) = (self.header_of(&reader.metadata), reader.metadata.declared);
-        if declared.is_some_and(|declared| declared.area() <= STREAMED_AREA) {
-            let (metadata, cells) = reader.collect().map_err(named)?;
-            return self.load(&Pattern { header: self.header_of(&metadata), cells, notes: metadata.notes });
-        }
+        let is_small = declared.is_some_and(|declared| declared.area() <= STREAMED_AREA);
+        let (mut metadata, body) = match reader {
+            Reader { metadata, content: Content::Unread(body), .. } if !is_small => (metadata, body),
+            reader => {
+                let (metadata, cells) = reader.collect().map_err(named)?;
+                return self.load(&Pattern { header: self.header_of(&metadata), cells, notes: metadata.notes });
+            }
+        };
         let offset = self.known_offset(&header, declared);
         let start = || -> Result<Receiver> {
             let simulation = if offset.is_some() { self.start(&header) } else { self.start_waiting_plane() }?;
@@ -68,9 +72,10 @@ impl Builder {
             Some(receiver) => receiver.add(bitmap),
             None => receiver.insert(start()?).add(bitmap),
         };
-        let (metadata, cells) = reader.stream(&mut sink, is_bounded).map_err(named)?;
+        let cells = stream(body, &mut metadata, &mut sink, is_bounded).map_err(named)?;
         let Some(mut receiver) = receiver else {
             metadata.verify(&cells).map_err(named)?;
+            let cells = CellSet::Tiles(cells);
             return self.load(&Pattern { header: self.header_of(&metadata), cells, notes: metadata.notes });
         };
         pass_on(&cells, &mut |bitmap| receiver.add(bitmap)).map_err(named)?;

@@ -17,7 +17,7 @@ use edits::Edit;
 pub use patch::{Paint, Patch};
 
 use super::Simulation;
-use crate::{Error, Rect, Result, cells::Soup, engine::Snapshot, memory};
+use crate::{Error, Result, cells::Soup, engine::Snapshot, memory};
 
 /// This many are kept however large they are, if the machine has the memory.
 const FEWEST_SNAPSHOTS: usize = 5;
@@ -123,16 +123,16 @@ impl Timeline {
 
     /// Adds the present moment, if the budget and the memory allow.
     fn take_snapshot(&mut self, simulation: &Simulation) -> Result<()> {
-        let cells = simulation.occupied_area(Rect::PLANE);
-        if cells > self.budget.largest_copy {
+        let bytes = simulation.snapshot_bytes();
+        if 8 * bytes > self.budget.largest_copy {
             return Ok(());
         }
-        while self.snapshots.len() > 1 && (self.is_full() || !has_room_for(cells / 8)) {
+        while self.snapshots.len() > 1 && (self.is_full() || !has_room_for(bytes)) {
             let moments: Vec<Moment> = self.snapshots.keys().copied().collect();
             let generations: Vec<u64> = moments.iter().map(|moment| moment.generation).collect();
             self.snapshots.remove(&moments[least_useful(&generations, simulation.generation())]);
         }
-        if has_room_for(cells / 8) {
+        if has_room_for(bytes) {
             let now = Moment { generation: simulation.generation(), edits: self.applied };
             self.snapshots.insert(now, Saved::Snapshot(simulation.snapshot()?));
         }

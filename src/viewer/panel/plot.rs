@@ -15,7 +15,7 @@ const MOST_POINTS: usize = 400;
 #[derive(Default)]
 pub struct PopulationPlot {
     /// Generations and populations, oldest first.
-    points: Vec<(u64, u64)>,
+    points: Vec<(u64, u128)>,
     pub is_logarithmic: bool,
 }
 
@@ -24,7 +24,7 @@ impl PopulationPlot {
         self.points.clear();
     }
 
-    pub fn add(&mut self, generation: u64, population: u64) {
+    pub fn add(&mut self, generation: u64, population: u128) {
         self.points.truncate(self.points.partition_point(|&(earlier, _)| earlier < generation));
         if self.points.len() >= MOST_POINTS {
             // Stretches of a power of two fit within the later, longer ones, so the points stay evenly spread.
@@ -69,7 +69,7 @@ impl Panel {
             });
         });
         let height =
-            |population: u64| if *is_logarithmic { (population.max(1) as f64).log10() } else { population as f64 };
+            |population: u128| if *is_logarithmic { (population.max(1) as f64).log10() } else { population as f64 };
         let population = |height: f64| if *is_logarithmic { 10f64.powf(height) } else { height };
         let line: Vec<[f64; 2]> =
             points.iter().map(|&(generation, count)| [generation as f64, height(count)]).collect();
@@ -93,7 +93,7 @@ impl Panel {
                 | egui_plot::HoverPosition::Elsewhere { position }) = hover;
                 Some(format!(
                     "{} at {}",
-                    grouped(population(position.y).round() as u64),
+                    grouped(population(position.y).round() as u128),
                     grouped(position.x.round() as u64)
                 ))
             })

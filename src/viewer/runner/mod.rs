@@ -199,7 +199,7 @@ impl Runner {
             }
             Command::SelectAll => {
                 self.link.set_busy(Some("Counting"));
-                self.selection = self.simulation.outline()?.bounds.or(self.simulation.topology().grid());
+                self.selection = self.simulation.bounds()?.or(self.simulation.topology().grid());
             }
             Command::PenDown(cell) => self.pen_down(cell)?,
             Command::Stroke(cells) => self.pen.map_or(Ok(()), |alive| self.paint(&cells, alive, true))?,

@@ -40,7 +40,7 @@ pub struct Watcher {
     detail: Observer,
     overview: Observer,
     /// A generation, and its population.
-    pub figures: Option<(u64, Option<u64>)>,
+    pub figures: Option<(u64, Option<u128>)>,
     /// Which of them show the present cells.
     has_figures: bool,
     has_detail: bool,
@@ -153,7 +153,7 @@ impl Runner {
     fn count(&mut self) -> Result<()> {
         self.link.set_busy(Some("Counting"));
         self.watcher.has_figures = true;
-        self.watcher.figures = Some((self.simulation.generation(), Some(self.simulation.population()?)));
+        self.watcher.figures = Some((self.simulation.generation(), Some(self.simulation.population_u128()?)));
         self.comparer.iter_mut().for_each(|comparer| comparer.show());
         if self.watcher.watch.is_some_and(|watch| watch.is_following) {
             self.locate(Aim::Follow)?;

@@ -1,0 +1,57 @@
+//! The JSON object of a result.
+
+use std::fmt;
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde_json::{Value, json};
+
+use crate::{Result, Simulation};
+
+pub struct Fields {
+    /// It is kept apart, since a [`Value`] has only 64 bits.
+    pub population: u128,
+    /// An object, in which the population has a place but no value.
+    pub others: Value,
+}
+
+impl Fields {
+    /// Those that every result has.
+    pub fn of(simulation: &Simulation) -> Result<Self> {
+        let outline = simulation.outline()?;
+        let others = json!({
+            "generation": simulation.generation(),
+            "population": null,
+            "bounds": outline.bounds.map(|b| json!({ "x": b.x(), "y": b.y(), "width": b.width(), "height": b.height() })),
+            "digest": outline.digest.map(|digest| digest.to_string()),
+            "rule": simulation.header().rule_field(),
+            "engine": simulation.engine().name(),
+            "adapter": simulation.adapter(),
+            "seconds": simulation.stepping_time().as_secs_f64(),
+        });
+        Ok(Self { population: outline.population, others })
+    }
+
+    pub fn add(&mut self, name: &str, value: impl Into<Value>) {
+        self.others[name] = value.into();
+    }
+}
+
+impl Serialize for Fields {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut object = serializer.serialize_map(None)?;
+        for (name, value) in self.others.as_object().into_iter().flatten() {
+            if name == "population" {
+                object.serialize_entry(name, &self.population)?;
+            } else {
+                object.serialize_entry(name, value)?;
+            }
+        }
+        object.end()
+    }
+}
+
+impl fmt::Display for Fields {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&serde_json::to_string(self).map_err(|_| fmt::Error)?)
+    }
+}

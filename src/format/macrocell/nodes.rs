@@ -1,0 +1,132 @@
+//! A macrocell file's nodes as they are listed, and the tree that they make.
+
+use crate::{
+    cells::{
+        Bitmap, Tree,
+        tree::{HIGHEST_ROOT, LEAF_LEVEL, LOWEST_ROOT, Leaf, MIDDLE, Square, Store},
+    },
+    error::{Error, Result},
+    format::metadata::Metadata,
+    geometry::{Rect, off_the_plane},
+};
+
+/// A square of side 2^64 holds the whole plane.
+const HIGHEST_LEVEL: u32 = 64;
+
+/// Up to 8×8 or if empty, the cells themselves, a byte to a row. Above that, the numbers of the four quarters.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Node {
+    Cells { level: u8, cells: u64 },
+    Quarters { level: u8, quarters: [u32; 4] },
+}
+
+impl Node {
+    fn level(&self) -> u32 {
+        let (Self::Cells { level, .. } | Self::Quarters { level, .. }) = *self;
+        level.into()
+    }
+}
+
+/// Node 0 is an empty square of any size, and the last is the root.
+pub struct Nodes(pub Vec<Node>);
+
+impl Nodes {
+    pub fn parse_branch(&self, line: &str, metadata: &mut Metadata) -> Result<Node> {
+        let numbers: Option<Vec<u32>> = line.split_whitespace().take(6).map(|word| word.parse().ok()).collect();
+        let Some(&[level @ 1..=u32::MAX, nw, ne, sw, se]) = numbers.as_deref() else {
+            return Err(Error::pattern("expected a leaf, or a level and four node numbers"));
+        };
+        if level > HIGHEST_LEVEL {
+            return Err(Error::limit(format!(
+                "a node of level {level} is wider than the plane; the limit is {HIGHEST_LEVEL}"
+            )));
+        }
+        let (quarters, mut cells) = ([nw, ne, sw, se], 0);
+        for (quarter, number) in quarters.into_iter().enumerate() {
+            let part = match self.0.get(number as usize) {
+                _ if level == 1 => metadata.is_alive(number)?.into(),
+                None => return Err(Error::pattern(format!("node {number} is not defined above this line"))),
+                Some(node) if number != 0 && node.level() != level - 1 => {
+                    return Err(Error::pattern(format!(
+                        "node {number} has level {}, and a level {level} node needs {}",
+                        node.level(),
+                        level - 1
+                    )));
+                }
+                Some(&Node::Cells { cells, .. }) if level <= 3 => cells,
+                Some(_) => continue,
+            };
+            cells |= part << ((quarter % 2 + 8 * (quarter / 2)) << (level - 1));
+        }
+        // An empty square is never descended into, however it was spelt.
+        let is_empty = level > 3 && quarters.iter().all(|&number| self.is_empty(number));
+        Ok(if level <= 3 || is_empty {
+            Node::Cells { level: level as u8, cells }
+        } else {
+            Node::Quarters { level: level as u8, quarters }
+        })
+    }
+
+    pub fn has_orphans(&self, roots: &[usize]) -> bool {
+        let mut is_used = vec![false; self.0.len()];
+        roots.iter().filter(|&&root| root < self.0.len()).for_each(|&root| is_used[root] = true);
+        for node in &self.0 {
+            if let Node::Quarters { quarters, .. } = node {
+                quarters.iter().for_each(|&number| is_used[number as usize] = true);
+            }
+        }
+        (1..self.0.len() - 1).any(|number| !is_used[number] && self.0[number].level() >= 3)
+    }
+
+    pub fn to_tree(&self) -> Result<Tree> {
+        let (last, mut store) = (self.0.len() - 1, Store::default());
+        let level = self.0[last].level().max(1);
+        let root = if level < LOWEST_ROOT {
+            let (mut rows, half) = ([0; 64], 1 << (level - 1));
+            self.draw(last, 0, &mut rows);
+            let cells = Bitmap::from_words(Rect::spanning(0..64, 0..64), |start| rows[start.y as usize]);
+            store.written(Square::EMPTY_ROOT, &cells.moved(MIDDLE.moved(-half, -half)))
+        } else {
+            let root = self.square(last, level, &mut store, &mut vec![0; self.0.len()]);
+            store.trimmed(root)
+        };
+        let tree = (root.level <= HIGHEST_ROOT).then(|| Tree::copy_of(&store, root));
+        tree.filter(|tree| tree.summary().bounds().is_none_or(|bounds| Rect::PLANE.covers(bounds)))
+            .ok_or_else(off_the_plane)
+    }
+
+    /// `numbers` has the store's number for each node that is there already, and otherwise 0.
+    fn square(&self, node: usize, level: u32, store: &mut Store, numbers: &mut [u32]) -> Square {
+        let (Node::Quarters { quarters, .. }, 0) = (self.0[node], numbers[node]) else {
+            return Square { number: numbers[node], level };
+        };
+        let square = if level == LEAF_LEVEL {
+            let mut rows = [0; 32];
+            self.draw(node, 0, &mut rows);
+            store.leaf(&Leaf::from_rows(|y| rows[y] as u32))
+        } else {
+            let quarters = quarters.map(|quarter| self.square(quarter as usize, level - 1, store, numbers));
+            store.joined(quarters)
+        };
+        numbers[node] = square.number;
+        square
+    }
+
+    fn draw(&self, number: usize, x: usize, rows: &mut [u64]) {
+        match self.0[number] {
+            Node::Cells { cells, .. } => {
+                rows.iter_mut().zip(cells.to_le_bytes()).for_each(|(row, cells)| *row |= u64::from(cells) << x)
+            }
+            Node::Quarters { level, quarters } => {
+                (0..4).filter(|&quarter| quarters[quarter] != 0).for_each(|quarter| {
+                    let half = 1 << (level - 1);
+                    self.draw(quarters[quarter] as usize, x + quarter % 2 * half, &mut rows[quarter / 2 * half..]);
+                })
+            }
+        }
+    }
+
+    fn is_empty(&self, number: u32) -> bool {
+        matches!(self.0[number as usize], Node::Cells { cells: 0, .. })
+    }
+}

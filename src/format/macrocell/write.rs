@@ -1,0 +1,133 @@
+//! Writes a macrocell file: from a tree as it is, and from other cells a strip at a time.
+
+use std::io::Write;
+
+use rustc_hash::FxHashMap;
+
+use super::{SEALED, nodes::Node, require_room};
+use crate::{
+    cells::tree::{LEAF_LEVEL, MIDDLE, Square, Store},
+    error::{Error, Result},
+    format::{document::Document, seal::Seal},
+    geometry::Point,
+};
+
+/// Dead cells at the end of a row, and empty rows at the end of the leaf, are left out.
+fn spell_leaf(mut cells: u64) -> String {
+    let mut line = String::new();
+    while cells != 0 {
+        let mut row = cells as u8;
+        while row != 0 {
+            line.push(if row & 1 == 1 { '*' } else { '.' });
+            row >>= 1;
+        }
+        line.push('$');
+        cells >>= 8;
+    }
+    line
+}
+
+/// Writes each node when it first turns up.
+struct Numbering<'a> {
+    out: &'a mut dyn Write,
+    numbers: FxHashMap<Node, u32>,
+    is_sealed: bool,
+}
+
+impl Numbering<'_> {
+    fn number(&mut self, node: Node) -> Result<u32> {
+        if matches!(node, Node::Cells { cells: 0, .. } | Node::Quarters { quarters: [0, 0, 0, 0], .. }) {
+            return Ok(0);
+        }
+        let next = self.numbers.len() as u32 + 1;
+        let number = *self.numbers.entry(node).or_insert(next);
+        if number == next {
+            require_room(next as usize, self.is_sealed)?;
+            let line = match node {
+                Node::Quarters { level, quarters: [nw, ne, sw, se] } => format!("{level} {nw} {ne} {sw} {se}"),
+                Node::Cells { cells, .. } => spell_leaf(cells),
+            };
+            writeln!(self.out, "{line}").map_err(Error::write)?;
+        }
+        Ok(number)
+    }
+
+    /// The square of this level at (`x`, `y`) in rows of 64 cells.
+    fn square(&mut self, rows: &[u64], level: u8, x: usize, y: usize) -> Result<u32> {
+        if level == 3 {
+            return self.number(Node::Cells {
+                level,
+                cells: u64::from_le_bytes(std::array::from_fn(|row| (rows[y + row] >> x) as u8)),
+            });
+        }
+        let mut quarters = [0; 4];
+        for (quarter, number) in quarters.iter_mut().enumerate() {
+            *number =
+                self.square(rows, level - 1, x + ((quarter % 2) << (level - 1)), y + ((quarter / 2) << (level - 1)))?;
+        }
+        self.number(Node::Quarters { level, quarters })
+    }
+
+    fn tree(&mut self, store: &Store, square: Square, written: &mut FxHashMap<Square, u32>) -> Result<u32> {
+        if let Some(&number) = written.get(&square).or((square.number == 0).then_some(&0)) {
+            return Ok(number);
+        }
+        let number = if square.level == LEAF_LEVEL {
+            let leaf = &store.leaves[square.number];
+            self.square(&std::array::from_fn::<u64, 32, _>(|y| leaf.row(y).into()), LEAF_LEVEL as u8, 0, 0)?
+        } else {
+            let mut quarters = [0; 4];
+            for (number, quarter) in quarters.iter_mut().zip(store.quarters(square)) {
+                *number = self.tree(store, quarter, written)?;
+            }
+            self.number(Node::Quarters { level: square.level as u8, quarters })?
+        };
+        written.insert(square, number);
+        Ok(number)
+    }
+}
+
+pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
+    let header = document.header;
+    let generation = if header.generation > 0 { format!("#G {}\n", header.generation) } else { String::new() };
+    let seal = document.tree().filter(|_| document.is_sealed).map(|tree| Seal::of_tree(header, tree));
+    let top = seal.as_ref().map_or("[M2] (gigalife)".into(), |seal| format!("{SEALED}\n#C {seal}"));
+    write!(out, "{top}\n#R {}\n{generation}{}", header.rule_field(), document.described("#N ", "#C "))
+        .map_err(Error::write)?;
+    let mut numbering = Numbering { out, numbers: FxHashMap::default(), is_sealed: seal.is_some() };
+    match document.tree() {
+        Some(tree) => numbering.tree(tree.root().store, tree.root().square, &mut FxHashMap::default()).map(drop),
+        None => write_strips(document, &mut numbering),
+    }
+}
+
+fn write_strips(document: &Document, numbering: &mut Numbering) -> Result<()> {
+    // Squares by (row, column).
+    let mut squares: Vec<((i64, i64), u32)> = Vec::new();
+    for strip in document.strips(MIDDLE.y) {
+        let strip = strip?;
+        for bitmap in &strip.bitmaps {
+            for x in bitmap.rect().columns().step_by(64) {
+                let rows: [u64; 64] = std::array::from_fn(|row| bitmap.word(Point::new(x, strip.top + row as i64)));
+                squares.push((((strip.top - MIDDLE.y) >> 6, x >> 6), numbering.square(&rows, 6, 0, 0)?));
+            }
+        }
+    }
+    squares.retain(|&(_, number)| number != 0);
+    for level in 7.. {
+        // The root is centred on the origin, so it holds the four squares around it.
+        let is_root = squares.iter().all(|&((row, column), _)| (-1..=0).contains(&row) && (-1..=0).contains(&column));
+        let mut parents = std::collections::BTreeMap::<(i64, i64), [u32; 4]>::new();
+        for ((row, column), number) in squares.drain(..) {
+            let (row, column) = (row + i64::from(is_root), column + i64::from(is_root));
+            parents.entry((row >> 1, column >> 1)).or_default()[(2 * (row & 1) + (column & 1)) as usize] = number;
+        }
+        for (key, quarters) in parents {
+            squares.push((key, numbering.number(Node::Quarters { level, quarters })?));
+        }
+        if is_root {
+            break;
+        }
+    }
+    Ok(())
+}

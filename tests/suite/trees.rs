@@ -1,0 +1,146 @@
+//! Macrocell files as trees: loaded, cut, saved and sealed in time that follows their nodes.
+
+use fastrand::Rng;
+use gigalife::{Engine, ErrorKind, Format, Pattern, Simulation};
+use libtest_mimic::Trial;
+
+use crate::{support::*, trials};
+
+pub fn all() -> Vec<Trial> {
+    trials![
+        trees_and_strips_write_the_same_cells,
+        a_vast_file_converts_and_runs,
+        a_vast_file_is_never_flattened,
+        large_rectangles_are_cut_from_the_tree,
+        a_damaged_tree_checkpoint_is_refused,
+        populations_past_64_bits_are_printed_whole,
+    ]
+}
+
+/// A square of side 2^`level`, with a block in each 8×8 cells: 4^(`level` - 2) cells that never change.
+pub fn blocks(level: u32) -> String {
+    (4..=level).fold("[M2]\n**$**$\n".to_owned(), |text, level| format!("{text}{level} {0} {0} {0} {0}\n", level - 3))
+}
+
+fn load(sandbox: &Sandbox, name: &str, engine: Engine) -> Simulation {
+    Simulation::builder().file(sandbox.path(name)).engine(engine).build().unwrap()
+}
+
+fn trees_and_strips_write_the_same_cells() {
+    let (mut rng, sandbox) = (Rng::with_seed(1), Sandbox::new());
+    for reach in [3, 40, 70, 300, 1 << 40, 4_000_000_000_000_000_000] {
+        let everywhere = rect(-reach, -reach, 2 * reach as u64 + 1, 2 * reach as u64 + 1);
+        let mut cells: CellSet = [(-reach, -reach), (reach, reach)].into();
+        for _ in 0..4 {
+            let patch = random_rect(&mut rng, everywhere, 90);
+            cells.extend(random_cells(&mut rng, patch));
+        }
+        for writer in [Engine::HashLife, Engine::Sparse] {
+            Simulation::builder()
+                .cells(cells.clone())
+                .engine(writer)
+                .build()
+                .unwrap()
+                .save(sandbox.path("a.mc"))
+                .unwrap();
+            for reader in [Engine::HashLife, Engine::Sparse] {
+                assert_eq!(live(&load(&sandbox, "a.mc", reader)), cells, "from {writer} to {reader}");
+            }
+            let (pattern, mut rle) = (Pattern::open(sandbox.path("a.mc")).unwrap(), Vec::new());
+            assert_eq!((set(pattern.cells()), pattern.population()), (cells.clone(), cells.len() as u64));
+            assert_eq!(pattern.bounds(), Some(everywhere));
+            if reach < 1 << 50 {
+                pattern.write(&mut rle, Format::Rle).unwrap();
+                assert_eq!(set(Pattern::read(&rle[..]).unwrap().cells()), cells);
+            }
+        }
+    }
+}
+
+fn a_vast_file_converts_and_runs() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.mc", blocks(50));
+    sandbox.run("convert a.mc b.mc.gz").ok();
+    sandbox.run("run b.mc.gz --engine hashlife -g 1e15 -o c.mc").ok();
+    let simulation = load(&sandbox, "c.mc", Engine::HashLife);
+    assert_eq!((simulation.population_u128().unwrap(), simulation.generation()), (1 << 96, 10u64.pow(15)));
+    assert_eq!(simulation.bounds().unwrap(), Some(rect(-1 << 49, 1 - (1 << 49), (1 << 50) - 6, (1 << 50) - 6)));
+    assert_eq!(simulation.population().unwrap_err().kind(), ErrorKind::Limit);
+    assert!(sandbox.read("c.mc").lines().count() < 60);
+}
+
+fn a_vast_file_is_never_flattened() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.mc", blocks(30));
+    for command in [
+        "convert a.mc b.rle",
+        "convert a.mc -",
+        "run a.mc --engine hashlife -o b.pbm",
+        "run a.mc --engine hashlife --print",
+        "run a.mc --engine sparse",
+        "run a.mc --engine reference",
+    ] {
+        let outcome = sandbox.run(command);
+        assert!(
+            outcome.code != Some(0) && outcome.err.contains("its 72,057,594,037,927,936 cells"),
+            "{command}: {}",
+            outcome.err
+        );
+    }
+    assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 1);
+
+    // What has grown too vast for its format is saved as a tree.
+    let outcome = sandbox.run("run gosper-gun --engine hashlife -g 3e15 -o gun.rle");
+    assert!(outcome.code != Some(0) && outcome.err.contains("gun.rle.mc"), "{}", outcome.err);
+    assert_eq!(load(&sandbox, "gun.rle.mc", Engine::HashLife).population().unwrap(), 500_000_000_000_036);
+}
+
+fn large_rectangles_are_cut_from_the_tree() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.mc", blocks(40));
+    // Its first column and its first row cut blocks in half.
+    let (region, inside) = (rect(-7, -14, 1 << 33, 1 << 30), (2u128 << 30) * (2 << 27));
+    sandbox.run(&format!("run a.mc --engine hashlife -g 0 --region -7,-14,{},{} -o b.mc", 1u64 << 33, 1 << 30)).ok();
+    let part = load(&sandbox, "b.mc", Engine::HashLife);
+    assert_eq!((part.population_u128().unwrap(), part.bounds().unwrap()), (inside, Some(region)));
+
+    let mut whole = load(&sandbox, "a.mc", Engine::HashLife);
+    whole.write_rect(region, [(4, 4)]).unwrap();
+    assert_eq!(whole.population_u128().unwrap(), (1 << 76) - inside + 1);
+    let corner = [(-8, -15), (-7, -15), (-8, -14)];
+    assert_eq!(set(whole.read_rect(rect(-9, -16, 5, 5)).unwrap().cells()), corner.into());
+}
+
+fn a_damaged_tree_checkpoint_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.run("run gosper-gun --engine hashlife -g 1e12 --checkpoint state").ok();
+    let whole = sandbox.read("state");
+    let read = |text: &str| {
+        sandbox.write("copy", text);
+        Simulation::builder().file(sandbox.path("copy")).engine(Engine::HashLife).build()
+    };
+    assert_eq!(read(&whole.replace('\n', "\r\n")).unwrap().generation(), 10u64.pow(12));
+    for (end, _) in whole.trim_end().match_indices('\n') {
+        assert!(read(&whole[..=end]).unwrap_err().to_string().contains("damaged"), "{}", &whole[..end]);
+    }
+    for (good, bad) in [("#G 1", "#G 2"), ("B3/", "B36/"), (".*$", "*.$"), ("format 1", "formats")] {
+        assert!(read(&whole.replacen(good, bad, 1)).unwrap_err().to_string().contains("damaged"), "{bad}");
+    }
+    // Golly keeps the comments when it saves later cells.
+    assert_eq!(
+        read(&whole.replace("gigalife, sealed", "golly").replace("#G 1", "#G 2")).unwrap().generation(),
+        2 * 10u64.pow(12)
+    );
+}
+
+fn populations_past_64_bits_are_printed_whole() {
+    let (sandbox, population) = (Sandbox::new(), (1u128 << 76).to_string());
+    sandbox.write("a.mc", blocks(40));
+    let options = "--engine hashlife --every 2^40 --log log.csv --checkpoint state";
+    let lines = sandbox.run(&format!("run a.mc {options} --until 2^41 --json")).ok();
+    assert_eq!(lines.matches(&format!(r#""population":{population},"#)).count(), 3, "{lines}");
+    let summary = sandbox.run(&format!("run state {options} --until 2^42")).ok();
+    assert!(summary.contains(&format!("population {population}\n")), "{summary}");
+    let rows: String = (0..=4u64).map(|step| format!("{},{population}\n", step << 40)).collect();
+    assert_eq!(sandbox.read("log.csv"), format!("generation,population\n{rows}"));
+}
