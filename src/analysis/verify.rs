@@ -20,6 +20,13 @@ pub const WHOLE_GRID: u128 = 1 << 25;
 /// pass, nor the same pass twice running, which is when tiles are skipped.
 const STRIDES: [u64; 5] = [1, 72, 2, 25, 48];
 
+/// A tree's deepest jump in the first round of strides. Each round doubles it, as a power of two and not by turns.
+const FIRST_DEEP_STRIDE: u64 = 256;
+
+/// A light cone costs the cube of its depth, so deep ones are few and no deeper than this.
+const DEEPEST_CONE: u64 = 259;
+const DEEP_WINDOWS: u32 = 3;
+
 const WINDOW_SIDE: i64 = 128;
 const RANDOM_WINDOWS: u32 = 32;
 
@@ -82,6 +89,12 @@ impl fmt::Display for Difference {
         let (expected, found) = if self.should_be_alive { ("alive", "dead") } else { ("dead", "alive") };
         write!(f, "generation {}, cell {}: {found}, but {expected} in the reference", self.generation, self.cell)
     }
+}
+
+fn strides(engine: Engine) -> impl Iterator<Item = u64> {
+    let deep =
+        move |round: u64| engine.abilities().is_tree.then(|| (FIRST_DEEP_STRIDE << round.min(40)) + round % 2 * 37);
+    (0..).flat_map(move |round| STRIDES.into_iter().chain(deep(round)))
 }
 
 /// A part of the universe that the reference follows for one stride.
@@ -158,17 +171,19 @@ impl Check {
     /// Grids of up to `whole_grid` cells are checked whole, and planes with a 128th as many live ones.
     pub fn begin(simulation: &Simulation, stride: u64, whole_grid: u128) -> Result<Self> {
         let topology = simulation.topology();
-        let size = topology
-            .grid()
-            .map_or_else(|| simulation.population().map(|count| 128 * u128::from(count)), |grid| Ok(grid.area()))?;
+        let size = topology.grid().map_or_else(
+            || simulation.population_u128().map(|count| count.saturating_mul(128)),
+            |grid| Ok(grid.area()),
+        )?;
         let is_whole = size <= whole_grid;
         // Across a twisted edge, only the first cell outwards is defined.
-        let stride = if !is_whole && topology.edges() == Edges::Twisted { stride.min(1) } else { stride };
+        let deepest_cone = if topology.edges() == Edges::Twisted { 1 } else { DEEPEST_CONE };
+        let stride = if is_whole { stride } else { stride.min(deepest_cone) };
         let probes = if is_whole {
             vec![Probe::whole(simulation)?]
         } else {
             simulation
-                .windows()?
+                .windows(if stride < FIRST_DEEP_STRIDE { RANDOM_WINDOWS } else { DEEP_WINDOWS })?
                 .into_iter()
                 .map(|window| Probe::sampled(simulation, window, stride))
                 .collect::<Result<_>>()?
@@ -239,9 +254,19 @@ impl Simulation {
         if self.engine() == Engine::Reference {
             return Err(Error::invalid("the reference cannot be verified against itself: choose another engine"));
         }
+        // What is verified is one engine.
+        self.on_one_engine(|simulation| simulation.verify_engine(generations, whole_grid, keep_going))
+    }
+
+    fn verify_engine(
+        &mut self,
+        generations: u64,
+        whole_grid: u128,
+        keep_going: &mut dyn FnMut(u64) -> bool,
+    ) -> Result<Verification> {
         let end = self.generation_after(generations)?;
         let mut outcome = Verification { cells_checked: 0, is_complete: true, difference: None };
-        for stride in STRIDES.into_iter().cycle() {
+        for stride in strides(self.engine()) {
             let check = Check::begin(self, stride.min(end - self.generation()), whole_grid)?;
             let start = self.generation();
             if !self.advance_while(check.end - start, |_| keep_going(start))? {
@@ -264,8 +289,8 @@ impl Simulation {
         Ok(outcome)
     }
 
-    fn windows(&self) -> Result<Vec<Rect>> {
-        let (extent, live) = (self.topology().extent(), self.census()?.bounds);
+    fn windows(&self, count: u32) -> Result<Vec<Rect>> {
+        let (extent, live) = (self.topology().extent(), self.bounds()?);
         let mut draws = (self.generation() as u32).wrapping_mul(1 << 12);
         let mut random = |count: u64| {
             draws = draws.wrapping_add(2);
@@ -278,8 +303,12 @@ impl Simulation {
             }
             centres.extend([grid.left, grid.right].map(|x| Point::new(x, grid.top + random(grid.height()))));
         }
-        let occupied: Vec<Rect> = self.occupied().iter().filter_map(|rect| rect.intersection(live?)).collect();
-        for _ in (0..RANDOM_WINDOWS).filter(|_| !occupied.is_empty()) {
+        let parts = match self.tree()? {
+            Some(tree) => tree.random_tiles(4 * count, |most| random(most) as u64),
+            None => self.occupied(),
+        };
+        let occupied: Vec<Rect> = parts.iter().filter_map(|rect| rect.intersection(live?)).collect();
+        for _ in (0..count).filter(|_| !occupied.is_empty()) {
             let rect = occupied[random(occupied.len() as u64) as usize];
             centres.push(rect.corner().moved(random(rect.width()), random(rect.height())));
         }

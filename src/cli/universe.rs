@@ -38,9 +38,9 @@ pub struct Universe {
     /// The seed of a soup or a scene [default: 1]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
-    /// [default: gpu on a bounded grid, sparse on the unbounded plane]
-    #[arg(long, help_heading = "Engine", value_parser = clap::builder::PossibleValuesParser::new(Engine::ALL.map(Engine::name)).try_map(|name| name.parse::<Engine>()))]
-    pub engine: Option<Engine>,
+    /// auto is gpu on a bounded grid, and on the unbounded plane whichever of sparse and hashlife proves faster
+    #[arg(long, help_heading = "Engine", default_value = "auto", value_parser = clap::builder::PossibleValuesParser::new(Engine::ALL.map(Engine::name)).try_map(|name| name.parse::<Engine>()))]
+    pub engine: Engine,
     /// Part of a GPU adapter's name
     #[arg(long, value_name = "TEXT", help_heading = "Engine")]
     pub adapter: Option<String>,
@@ -161,7 +161,7 @@ impl Universe {
     }
 
     fn settings(&self, device: Option<Arc<Gpu>>) -> Settings {
-        let mut settings = Settings { device, engine: self.engine, ..Settings::default() };
+        let mut settings = Settings { device, engine: Some(self.engine), ..Settings::default() };
         settings.adapter = self.adapter.clone();
         settings.no_skip = self.no_skip;
         settings.tiled.threads = self.threads;
@@ -190,6 +190,8 @@ impl Universe {
     }
 
     pub fn build(&self) -> Result<Simulation> {
-        self.builder()?.build().inspect(|simulation| super::console::notes(simulation.notes()))
+        let mut builder = self.builder()?;
+        builder.settings.on_move = Some(super::console::note);
+        builder.build().inspect(|simulation| super::console::notes(simulation.notes()))
     }
 }

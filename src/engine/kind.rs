@@ -24,6 +24,9 @@ pub enum Engine {
     /// A quadtree that remembers what each square becomes, on the unbounded plane. It takes regular patterns
     /// very far ahead.
     HashLife,
+    /// The default on a grid. On the unbounded plane it starts as `Sparse`, measures its own progress, and moves
+    /// between that and `HashLife`.
+    Auto,
 }
 
 /// What an engine can do. Whoever chooses or drives one reads this, and never asks which it is.
@@ -43,7 +46,7 @@ pub struct Abilities {
 }
 
 impl Engine {
-    pub(crate) const ALL: [Self; 5] = [Self::Gpu, Self::Cpu, Self::Sparse, Self::HashLife, Self::Reference];
+    pub(crate) const ALL: [Self; 6] = [Self::Auto, Self::Gpu, Self::Cpu, Self::Sparse, Self::HashLife, Self::Reference];
 
     pub(crate) fn abilities(self) -> Abilities {
         const DENSE: Abilities = Abilities {
@@ -57,7 +60,7 @@ impl Engine {
         const SPARSE: Abilities = Abilities { takes_the_plane: true, is_sparse: true, ..DENSE };
         match self {
             Self::Gpu | Self::Cpu => DENSE,
-            Self::Sparse => SPARSE,
+            Self::Sparse | Self::Auto => SPARSE,
             Self::HashLife => Abilities { takes_grids: false, is_tree: true, ..SPARSE },
             Self::Reference => Abilities { takes_the_plane: true, skips: false, stride: 1, ..DENSE },
         }
@@ -74,6 +77,7 @@ impl Engine {
             Self::Sparse => "sparse",
             Self::Reference => "reference",
             Self::HashLife => "hashlife",
+            Self::Auto => "auto",
         }
     }
 }
@@ -90,7 +94,9 @@ impl FromStr for Engine {
     fn from_str(text: &str) -> Result<Self> {
         let named = Self::ALL.into_iter().find(|engine| engine.name().eq_ignore_ascii_case(text));
         named.ok_or_else(|| {
-            Error::invalid(format!("there is no engine '{text}'; there are gpu, cpu, sparse, hashlife and reference"))
+            Error::invalid(format!(
+                "there is no engine '{text}'; there are auto, gpu, cpu, sparse, hashlife and reference"
+            ))
         })
     }
 }

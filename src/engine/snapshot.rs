@@ -51,6 +51,16 @@ impl Snapshot {
         }
     }
 
+    /// As [`bitmaps`](Self::bitmaps), freeing each part in turn.
+    pub fn into_bitmaps(self, topology: Topology) -> Box<dyn Iterator<Item = Bitmap> + Send> {
+        match self {
+            Self::Parts(layout, parts) => {
+                Box::new(parts.into_iter().map(move |(position, words)| (layout.decode)(topology, position, &words)))
+            }
+            Self::Tree(tree) => Box::new(tree.bitmaps()),
+        }
+    }
+
     /// The cells, given the topology that it was taken on.
     pub fn bitmaps(&self, topology: Topology) -> Box<dyn Iterator<Item = Bitmap> + '_> {
         match self {

@@ -19,9 +19,11 @@ enum Processor {
 /// The width of a 16:10 grid that these settings should step at a scene's speed. It is a power of two.
 pub fn side_for(settings: &Settings) -> u64 {
     let adapter = match (settings.engine, &settings.device) {
-        (Some(Engine::Gpu) | None, Some(device)) => Some(device.adapter.clone()),
+        (Some(Engine::Gpu | Engine::Auto) | None, Some(device)) => Some(device.adapter.clone()),
         // If there is none, starting the engine falls back to the CPU or says why it cannot.
-        (Some(Engine::Gpu) | None, None) => Adapter::choose(Adapter::all(), settings.adapter.as_deref()).ok(),
+        (Some(Engine::Gpu | Engine::Auto) | None, None) => {
+            Adapter::choose(Adapter::all(), settings.adapter.as_deref()).ok()
+        }
         _ => None,
     };
     let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);

@@ -45,8 +45,9 @@ impl Simulation {
         Ok(())
     }
 
-    /// Refuses at once a tree that this engine could never hold.
+    /// Refuses at once a tree that the engine could never hold, unless it may choose another.
     fn get_ready_for(&mut self, tree: &Tree) -> Result<()> {
+        self.choose_engine_for(tree)?;
         let (abilities, summary) = (self.engine().abilities(), tree.summary());
         let (bytes, limit) = match self.topology().grid() {
             _ if abilities.is_tree => return Ok(()),
@@ -148,5 +149,6 @@ impl Simulation {
     fn note_change(&mut self) {
         self.is_fresh_soup = false;
         self.was_stepped = false;
+        self.race.iter_mut().for_each(|race| race.end_trial());
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{
     backend::{Backend, wait_for},
-    tuning,
+    race, tuning,
 };
 use crate::{
     Engine, Error, ErrorKind, Result, Rule, Topology,
@@ -32,18 +32,27 @@ pub struct Settings {
     pub no_skip: bool,
     /// Is told why starting takes some seconds, since the library itself never prints.
     pub on_wait: Option<fn(&str)>,
+    /// Is told when `auto` first moves to another engine in mid-run.
+    pub on_move: Option<fn(&str)>,
+    pub race_terms: race::Terms,
     pub gpu: gpu::Options,
     pub tiled: tiled::Options,
 }
 
 impl Settings {
+    /// HashLife cannot but skip, so it is no choice where every cell is to be stepped.
+    pub(super) fn chooses_as_it_goes(&self, topology: Topology) -> bool {
+        let is_open = |engine: Engine| engine == Engine::Auto || self.engine_is_preference && !engine.takes(topology);
+        self.engine.is_some_and(is_open) && topology.grid().is_none() && !self.no_skip
+    }
+
     pub(super) fn start(&self, rule: Rule, topology: Topology, notes: &mut Vec<String>) -> Result<Backend> {
         if self.tiled.threads.is_some_and(|threads| !(1..=4096).contains(&threads)) {
             return Err(Error::invalid("the number of threads must be from 1 to 4096"));
         }
         let start = |engine: Engine| self.start_engine(engine, rule, topology);
         let can_run = |engine: Engine| engine.takes(topology);
-        match self.engine {
+        match self.engine.filter(|&engine| engine != Engine::Auto) {
             Some(engine) if can_run(engine) => return start(engine),
             Some(engine) if !self.engine_is_preference && topology.grid().is_some() => {
                 return Err(Error::invalid(format!(
@@ -82,7 +91,7 @@ impl Settings {
                 tiled::require_memory(topology.extent())?;
                 tiled(None)
             }
-            Engine::Sparse => {
+            Engine::Sparse | Engine::Auto => {
                 // With no skipping, tiles are visited whether or not anything lives there.
                 if let Some(grid) = topology.grid().filter(|_| self.no_skip) {
                     tiled::require_memory(grid)?;

@@ -5,6 +5,7 @@ mod backend;
 mod builder;
 mod changes;
 mod choice;
+pub mod race;
 mod recovery;
 mod stepping;
 pub mod timeline;
@@ -54,6 +55,8 @@ pub struct Simulation {
     stepping_time: Duration,
     /// Of the engines that this one replaced, after faults.
     earlier_stats: Stats,
+    /// If it chooses its own engine as it goes.
+    race: Option<Box<race::Race>>,
 }
 
 impl Simulation {
@@ -125,7 +128,7 @@ impl Simulation {
         self.header.topology.unwrap_or(Topology::UNBOUNDED)
     }
 
-    /// The engine in use.
+    /// The engine in use, which is never [`Engine::Auto`].
     pub fn engine(&self) -> Engine {
         self.backend.engine
     }
@@ -135,7 +138,8 @@ impl Simulation {
         self.backend.queue.as_ref().map(|queue| queue.gpu.adapter.name())
     }
 
-    /// Remarks from setting up: warnings about the file, and why the engine was chosen.
+    /// Remarks from setting up: warnings about the file, and why the engine was chosen. [`Engine::Auto`] adds
+    /// one when it first moves.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }

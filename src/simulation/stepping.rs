@@ -36,6 +36,9 @@ impl<'a> Run<'a> {
         self.status = progress.status;
         self.last_polled = Instant::now();
         self.simulation.was_stepped |= progress.generation > self.simulation.generation();
+        if let Some(race) = &mut self.simulation.race {
+            race.record(progress.generation - self.simulation.header.generation, self.last_polled - started);
+        }
         self.simulation.header.generation = progress.generation;
         self.simulation.stepping_time += meanwhile + (self.last_polled - started);
         Ok(progress)
@@ -70,18 +73,41 @@ impl Simulation {
         let to = self.generation_after(generations)?;
         let mut is_cancelled = false;
         while self.generation() < to && !is_cancelled && keep_going(self.generation()) {
-            let from = self.generation();
-            let mut run = Run::start(self, Steps { from, to, count_every });
-            while run.status != Status::Idle {
-                let Progress { queued, counts, .. } = run.poll()?;
-                // The caller is asked about the generation at which its no would land.
-                if run.status != Status::Idle && queued < to && !is_cancelled && !keep_going(queued) {
-                    is_cancelled = true;
-                    run.cancel();
+            let steps = Steps { from: self.generation(), to, count_every };
+            if self.is_rivals_turn(steps) {
+                self.give_rival_a_turn(steps, generations);
+                let generation = self.generation();
+                if generation > steps.from && steps.wants_count_at(generation) {
+                    on_count(Count { generation, population: self.population_u128()? })?;
                 }
-                counts.into_iter().try_for_each(&mut *on_count)?;
+                continue;
+            }
+            match self.lead(steps, keep_going, on_count) {
+                Ok(goes_on) => is_cancelled = !goes_on,
+                Err(error) => self.move_past(error)?,
             }
         }
         Ok(self.generation() == to)
+    }
+
+    /// Runs the engine until it is idle or a rival's turn has come. Returns false if `keep_going` stopped it.
+    fn lead(
+        &mut self,
+        steps: Steps,
+        keep_going: &mut dyn FnMut(u64) -> bool,
+        on_count: &mut dyn FnMut(Count) -> Result<()>,
+    ) -> Result<bool> {
+        let (mut run, mut is_cancelled) = (Run::start(self, steps), false);
+        while run.status != Status::Idle {
+            let Progress { queued, counts, .. } = run.poll()?;
+            let is_unfinished = run.status != Status::Idle && queued < steps.to;
+            // The caller is asked about the generation at which its no would land.
+            is_cancelled = is_cancelled || is_unfinished && !keep_going(queued);
+            if is_cancelled || is_unfinished && run.simulation.is_rivals_turn(Steps { from: queued, ..steps }) {
+                run.cancel();
+            }
+            counts.into_iter().try_for_each(&mut *on_count)?;
+        }
+        Ok(!is_cancelled)
     }
 }

@@ -85,6 +85,7 @@ impl Viewer {
                 }
                 self.form_error = None;
             }
+            Event::Engine(engine) => self.universe.iter_mut().for_each(|universe| universe.engine = engine),
             Event::Pictures(pictures) => self.receive_pictures(pictures),
             Event::Overview(picture) => self.view.layers.backdrop = Some(picture),
             Event::Located(rect, aim) => self.view.aim_at(rect, aim),

@@ -104,6 +104,8 @@ pub enum Event {
     /// With how to look at it, unless the camera should stay.
     Universe(Box<Universe>, Option<FirstView>),
     Pictures(Pictures),
+    /// The universe has chosen this one.
+    Engine(Engine),
     Overview(Arc<Picture>),
     Located(Rect, Aim),
     Message(Message),
@@ -170,7 +172,9 @@ pub struct Universe {
     pub comments: Vec<String>,
     pub rule: String,
     pub topology: Topology,
+    /// It changes while the universe runs, if that chooses its own.
     pub engine: Engine,
+    pub chooses_engine: bool,
     pub adapter: Option<String>,
     /// Its rate counts cells that were not stepped.
     pub skips: bool,

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Viewer, messages::Tally};
+use super::{Viewer, messages::Tally, runner::leap_of};
 use crate::numbers::{grouped, metric};
 
 /// Work that is over sooner is not mentioned.
@@ -17,7 +17,8 @@ impl Viewer {
     }
 
     pub fn describe_speed(&self) -> String {
-        self.status.speed.map_or("flat out".into(), |speed| format!("{} gen/s", grouped(speed)))
+        let Some(speed) = self.status.speed else { return "flat out".into() };
+        leap_of(speed).map_or_else(|| format!("{} gen/s", grouped(speed)), |power| format!("2^{power} a step"))
     }
 
     fn describe_state(&self) -> String {

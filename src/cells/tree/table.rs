@@ -14,7 +14,7 @@ pub trait Item: Copy {
 pub const MOST_ITEMS: usize = 1 << 30;
 
 /// Lookups that wait for memory together. A large table is mostly out of the cache, so this sets the speed.
-const GROUP: usize = 64;
+const GROUP: usize = 32;
 
 #[derive(Clone)]
 pub struct Table<T> {

@@ -36,6 +36,10 @@ struct Driver<'a> {
 }
 
 pub fn run(arguments: &Arguments, mut simulation: Simulation, stop: Option<u64>) -> Result<Ending> {
+    if arguments.until_stable {
+        // A watch's fingerprints would mean nothing to another engine.
+        simulation.keep_engine();
+    }
     let mut driver = Driver {
         arguments,
         stop,
@@ -49,7 +53,6 @@ pub fn run(arguments: &Arguments, mut simulation: Simulation, stop: Option<u64>)
     };
     driver.outputs.log =
         earlier::take_over(arguments, &mut simulation, stop, &mut |_| driver.signals.caught().is_none())?;
-    // A watch's fingerprints would mean nothing to another engine.
     driver.recovery.keeps_engine = driver.watch.is_some();
     let outcome = loop {
         match (driver.drive(&mut simulation), &driver.checkpoint) {

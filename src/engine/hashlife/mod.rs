@@ -40,7 +40,7 @@ const BYTES_PER_BATCHED: usize = 256 << 10;
 
 /// Garbage is first collected at this size, however much memory there is. If the store fills again within
 /// `FILLING_TIME`, it may grow twice as large. So a slow run does not end up holding all that it ever saw.
-const FIRST_COLLECTION: usize = 1 << 30;
+const FIRST_COLLECTION: usize = 256 << 20;
 const FILLING_TIME: Duration = Duration::from_secs(30);
 
 /// A jump that has been begun.

@@ -4,7 +4,7 @@ mod streaming;
 
 use std::path::{Path, PathBuf};
 
-use super::{Settings, Simulation};
+use super::{Settings, Simulation, race::Race};
 use crate::{
     Engine, Error, Pattern, Point, Rect, Result, Rule, Topology,
     cells::{Cells, Soup},
@@ -93,7 +93,7 @@ impl Builder {
         self.and_then(Topology::torus(width, height), Self::topology)
     }
 
-    /// Names the engine, which is then used or refused, and never replaced.
+    /// Names the engine, which is then used or refused, and never replaced. [`Engine::Auto`] leaves the choice open.
     pub fn engine(mut self, engine: Engine) -> Self {
         self.settings.engine = Some(engine);
         self
@@ -190,6 +190,7 @@ impl Builder {
             was_stepped: false,
             stepping_time: Default::default(),
             earlier_stats: Default::default(),
+            race: self.settings.chooses_as_it_goes(topology).then(|| Box::new(Race::new(self.settings.race_terms))),
         })
     }
 

@@ -168,7 +168,7 @@ fn figures(ui: &mut Ui, viewer: &Viewer, universe: &Universe, frames_per_second:
         ("Rule", Some(universe.rule.clone())),
         ("Cell updates/s", viewer.cell_rate()),
         ("Frames/s", frames_per_second.map(|rate| format!("{rate:.0}"))),
-        ("Engine", Some(universe.engine.to_string())),
+        ("Engine", Some(format!("{}{}", universe.engine, if universe.chooses_engine { " (auto)" } else { "" }))),
         ("Adapter", universe.adapter.clone()),
         ("Zoom", Some(describe_scale(camera.scale()))),
         ("Pointer", pointer.map(|cell| format!("{}, {}", cell.x, cell.y))),

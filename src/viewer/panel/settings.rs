@@ -21,8 +21,9 @@ impl Panel {
         ui.horizontal_wrapped(|ui| {
             for engine in Engine::ALL {
                 let can_run = engine.takes(universe.topology);
-                let button =
-                    ui.add_enabled(can_run, egui::Button::new(engine.name()).selected(engine == universe.engine));
+                let is_chosen =
+                    if universe.chooses_engine { engine == Engine::Auto } else { engine == universe.engine };
+                let button = ui.add_enabled(can_run, egui::Button::new(engine.name()).selected(is_chosen));
                 let button = button
                     .on_hover_text("Move the universe to this engine")
                     .on_disabled_hover_text("This engine does not take this topology");

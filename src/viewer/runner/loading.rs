@@ -91,7 +91,7 @@ impl Runner {
         let is_from_form = matches!(load, Load::Apply(_) | Load::Soup(_));
         match load {
             Load::Apply(form) if form == self.form => self.link.send(Event::FormError(None)),
-            Load::Engine(engine) if engine == self.simulation.engine() => {}
+            Load::Engine(engine) if engine == self.simulation.engine() && !self.simulation.chooses_engine() => {}
             load => self.start_job(load).map_err(|error| self.note_refusal(error, is_from_form))?,
         }
         Ok(())
@@ -186,7 +186,7 @@ impl Runner {
             Purpose::Move => {
                 self.link.set_busy(Some("Moving the cells"));
                 self.simulation.move_to(new)?;
-                self.settings.engine = Some(self.simulation.engine());
+                self.settings.engine = self.simulation.settings().engine;
             }
             Purpose::Apply(_) => self.apply(new)?,
             _ => self.replace_simulation(new, timeline),
@@ -276,7 +276,21 @@ impl Runner {
         }
     }
 
+    /// Tells the viewer if the universe has chosen another engine.
+    pub(super) fn announce_engine(&mut self) {
+        if std::mem::replace(&mut self.engine, self.simulation.engine()) != self.engine {
+            self.link.send(Event::Engine(self.engine));
+            if let Some(note) = self.simulation.notes().get(self.notes_said) {
+                self.say(format!("Note: {note}."));
+                self.notes_said += 1;
+            }
+        }
+    }
+
     pub(super) fn announce_universe(&mut self, first_view: Option<FirstView>) {
+        self.engine = self.simulation.engine();
+        self.notes_said = self.simulation.notes().len();
+        self.clock.allow_leaps(self.simulation.chooses_engine() || self.engine.abilities().is_tree);
         let (simulation, header) = (&self.simulation, self.simulation.header());
         let name = self.scene.map(|scene| scene.title).or(header.name.as_deref());
         let description = self.scene.map(|scene| scene.description.to_owned());
@@ -287,6 +301,7 @@ impl Runner {
             rule: header.rule_field(),
             topology: simulation.topology(),
             engine: simulation.engine(),
+            chooses_engine: simulation.chooses_engine(),
             adapter: simulation.adapter(),
             skips: simulation.skips(),
             form: self.form.clone(),

@@ -13,6 +13,7 @@ mod watching;
 use std::time::Instant;
 
 use clock::Clock;
+pub use clock::leap_of;
 use comparing::Comparer;
 pub use files::{free_path, name_of};
 use loading::Loading;
@@ -25,7 +26,7 @@ use super::{
     messages::{Command, Event, Message, Status},
 };
 use crate::{
-    Error, ErrorKind, Rect, Result, Simulation,
+    Engine, Error, ErrorKind, Rect, Result, Simulation,
     analysis::verify::Check,
     gallery::Scene,
     simulation::{
@@ -81,6 +82,9 @@ pub struct Runner {
     has_quit: bool,
     /// As the viewer knows it.
     status: Status,
+    engine: Engine,
+    /// How many of the simulation's notes are no news.
+    notes_said: usize,
     link: RunnerEnd,
 }
 
@@ -113,6 +117,8 @@ impl Runner {
         let mut runner = Self {
             settings: simulation.settings().clone(),
             form: Form::describing(&simulation, &density.to_string(), &seed.to_string()),
+            engine: simulation.engine(),
+            notes_said: 0,
             simulation,
             timeline,
             clock: Clock::new(),
@@ -251,6 +257,7 @@ impl Runner {
     }
 
     fn publish_status(&mut self, now: Instant) {
+        self.announce_engine();
         let (generation, population) = self.watcher.figures.unwrap_or((self.simulation.generation(), None));
         let status = Status {
             commands: self.link.taken,

@@ -116,7 +116,7 @@ impl Runner {
             colouring if self.seeking.is_some() || limit < due => colouring.first_stretch(limit),
             // Births and deaths are those of the last pass, so whatever is shown must end in a single step.
             Colouring::Changes => 1,
-            _ if self.pass_times.are_short => limit.min(SHORT_PASS),
+            _ if self.pass_times.are_short && !self.engine.abilities().is_tree => limit.min(SHORT_PASS),
             _ => limit,
         }
     }
