@@ -26,7 +26,11 @@ const MAX: &str = "18bo$17b3o$12b3o4b2o$11bo2b3o2bob2o$10bo3bobo2bobo$10bo4bobob
 const RILEYS_BREEDER: &str = "131b4o$130bo3bo$134bo$133bo3$130b2o$130bobo$132bo$130b3o5$131b4o$130bo3bo$134bo$\
     133bo9$94b4o$93bo3bo$97bo$96bo8$b4o$o3bo$4bo$3bo!";
 
-pub const SCENES: [Scene; 9] = [
+const METACATACRYST: &str = "15366bo$15366bo$15364b2o$15363bo$15363bo$15363bo$15363bo6$15393bo$15392b2o$15390bo2bo2$\
+    15390bobo$15391bo133$15568b2o$15569b2o$15569bo29$15554bo$15553bobo$15555bo$15556bo507$59722b2o$59721b2o$59722bo29$\
+    59737bo$59736bobo$59736bo$59735bo13907$bo3bo$2bobo$o2bo$o$o21$33bo$32bo$31bo$32bo$33bo$29b3o!";
+
+pub const SCENES: [Scene; 11] = [
     Scene {
         name: "soup",
         title: "Wildfire",
@@ -117,6 +121,26 @@ pub const SCENES: [Scene; 9] = [
         layout: Layout::Single("2o$2o!"),
         widest: None,
     },
+    Scene {
+        name: "sierpinski",
+        title: "One line",
+        description: "A straight line of a million cells draws Sierpinski's triangle on both sides, under Conway's rule.",
+        speed: 23040,
+        follows: true,
+        rule: "B3/S23",
+        layout: Layout::Single("1048576o!"),
+        widest: None,
+    },
+    Scene {
+        name: "metacatacryst",
+        title: "Deep time",
+        description: "Nick Gotts's 52 cells grow into a fractal of billions, at 16 million generations a second.",
+        speed: 60 << 18,
+        follows: true,
+        rule: "B3/S23",
+        layout: Layout::Single(METACATACRYST),
+        widest: None,
+    },
 ];
 
 pub fn scene(name: &str) -> Result<&'static Scene> {
@@ -169,7 +193,8 @@ mod tests {
     #[test]
     fn every_scene_is_still_active_after_600_generations() {
         for scene in &SCENES {
-            let mut simulation = start(scene.builder(1024));
+            let engine = if scene.follows { Engine::HashLife } else { Engine::Sparse };
+            let mut simulation = scene.builder(1024).unwrap().engine(engine).build().unwrap();
             let grid = simulation.topology().grid().map(|grid| (grid.width(), grid.height()));
             assert_eq!(grid, (!scene.follows).then_some((1024, 640)), "{}", scene.name);
             simulation.advance(600).unwrap();
@@ -177,7 +202,7 @@ mod tests {
             // Any common oscillator would be back where it was.
             simulation.advance(120).unwrap();
             assert_ne!(simulation.census().unwrap(), before, "{}", scene.name);
-            assert!([30, 60, 120, 360, 1440, 5760].contains(&scene.speed));
+            assert!([30, 60, 120, 360, 1440, 5760, 23040, 60 << 18].contains(&scene.speed));
         }
     }
 
@@ -187,6 +212,9 @@ mod tests {
         // One breeder alone has 8,349 cells then.
         assert_eq!(population_at("breeders", 4000), 4 * 8349);
         assert_eq!(population_at("replicator", 256), 8 * 4);
+        let mut deep = scene("metacatacryst").unwrap().builder(1).unwrap().engine(Engine::HashLife).build().unwrap();
+        deep.advance(1 << 30).unwrap();
+        assert_eq!(deep.population().unwrap(), 6_493_591_742);
     }
 
     #[test]
