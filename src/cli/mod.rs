@@ -14,6 +14,8 @@ mod view;
 
 use std::process::ExitCode;
 
+#[cfg(feature = "internals")]
+pub use bench::HASHLIFE_WORKLOADS;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{Error, ErrorKind, Result};

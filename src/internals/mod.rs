@@ -12,9 +12,10 @@ use crate::{
     engine::gpu::probe,
     gpu::{Adapter, Gpu, Queue},
     rule::circuit::Circuit,
-    simulation::{tuning::Tuning, wait_for},
+    simulation::{race::Terms, tuning::Tuning, wait_for},
 };
 pub use crate::{
+    cli::HASHLIFE_WORKLOADS,
     engine::{
         gpu::{Card, Fault, Gates, Shape, Vendor},
         tiled::Simd,
@@ -41,6 +42,9 @@ pub struct Tweaks {
     pub has_own_device: bool,
     pub fault: Option<(Fault, u64)>,
     pub simd: Option<Simd>,
+    pub memory_limit: Option<u64>,
+    /// `auto` moves at every chance.
+    pub is_restless: bool,
 }
 
 /// The best adapter, or the best on GL. Each has one device, so that tests share compiled kernels.
@@ -66,11 +70,15 @@ pub fn subgroup_size() -> Option<u32> {
 }
 
 pub fn tweaked(mut builder: Builder, tweaks: Tweaks) -> Builder {
-    let Tweaks { on_gl, shape, longest_side, most_workgroups, slices_passes, has_own_device, fault, simd } = tweaks;
+    let Tweaks { on_gl, shape, longest_side, most_workgroups, slices_passes, has_own_device, fault, simd, .. } = tweaks;
     // A fault ruins its device, so it gets one of its own.
     builder.settings.device = shared_device(on_gl).filter(|_| fault.is_none() && !has_own_device);
     builder.settings.gpu = crate::engine::gpu::Options { shape, longest_side, most_workgroups, slices_passes, fault };
     builder.settings.tiled.simd = simd;
+    builder.settings.tiled.memory_limit = tweaks.memory_limit.or(builder.settings.tiled.memory_limit);
+    if tweaks.is_restless {
+        builder.settings.race_terms = Terms::RIGGED;
+    }
     builder
 }
 
@@ -169,6 +177,7 @@ pub fn verify_by_sampling(simulation: &mut Simulation, generations: u64) -> Resu
 
 /// The period and the first generation of the cycle, if the universe repeats by `cap`.
 pub fn find_cycle(simulation: &mut Simulation, cap: u64) -> Result<Option<(u64, u64)>> {
+    simulation.keep_engine();
     let (mut watch, mut cycle) = (Watch::new(simulation, Some(cap))?, None);
     while cycle.is_none() && watch.next_stop() < cap {
         simulation.advance(watch.next_stop() - simulation.generation())?;

@@ -1,6 +1,7 @@
 //! `gigalife bench`
 
 mod golly;
+mod hashlife;
 mod kernels;
 mod textbook;
 mod workloads;
@@ -11,6 +12,8 @@ use std::{
 };
 
 use clap::Args;
+#[cfg(feature = "internals")]
+pub use hashlife::WORKLOADS as HASHLIFE_WORKLOADS;
 use serde_json::{Value, json};
 use workloads::{Runner, WORKLOADS, Workload};
 
@@ -31,6 +34,9 @@ pub struct Arguments {
     /// In place of the workloads, check and time every candidate kernel on this adapter
     #[arg(long, conflicts_with_all = ["full", "only"])]
     kernels: bool,
+    /// In place of the workloads, time hashlife and auto beside Golly's HashLife; with --full, on its whole folder
+    #[arg(long, conflicts_with_all = ["kernels", "only"])]
+    hashlife: bool,
     /// Go through everything N times, and take the best of each: for a noisy machine
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     repeat: u32,
@@ -56,9 +62,9 @@ struct Bench<'a> {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<Ending> {
-    let gpu = match Gpu::open(arguments.adapter.as_deref()) {
+    let gpu = match (!arguments.hashlife).then(|| Gpu::open(arguments.adapter.as_deref())).transpose() {
         Err(error) if error.kind() == ErrorKind::NoAdapter && arguments.adapter.is_none() && !arguments.kernels => None,
-        gpu => Some(gpu?),
+        gpu => gpu?,
     };
     let bench = Bench {
         arguments,
@@ -69,6 +75,9 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     bench.print_hardware()?;
     if let Some(gpu) = bench.gpu.as_ref().filter(|_| arguments.kernels) {
         return kernels::compare(gpu, arguments.repeat, arguments.json);
+    }
+    if arguments.hashlife {
+        return hashlife::compare(bench.golly.is_some(), arguments.full, arguments.repeat, arguments.json);
     }
     let is_chosen =
         |workload: &&Workload| arguments.only.is_empty() || arguments.only.iter().any(|name| name == workload.name);

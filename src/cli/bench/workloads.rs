@@ -1,8 +1,8 @@
 //! What the benchmark runs.
 
-use std::path::Path;
+use std::path::PathBuf;
 
-use crate::{Builder, Engine, Error, Pattern, Result, Simulation, Topology, numbers::grouped};
+use crate::{Builder, Engine, Error, Pattern, Result, Simulation, Topology, gallery::golly_patterns, numbers::grouped};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Runner {
@@ -128,6 +128,12 @@ pub static WORKLOADS: [Workload; 15] = [
     },
 ];
 
+/// A file or a folder among Golly's patterns.
+pub fn in_collection(name: &str) -> Result<PathBuf> {
+    let path = golly_patterns().map(|folder| folder.join(name)).filter(|path| path.exists());
+    path.ok_or_else(|| Error::invalid("Golly's patterns are not installed"))
+}
+
 impl Workload {
     pub fn builder(&self) -> Result<Builder> {
         let builder = Simulation::builder().rule(self.rule.parse()?).skip_settled(self.skips);
@@ -140,16 +146,7 @@ impl Workload {
             }
             Start::Builtin(name, Some(side)) => builder.pattern(Pattern::builtin(name)?).torus(side, side),
             Start::Builtin(name, None) => builder.pattern(Pattern::builtin(name)?),
-            Start::Collection(name) => {
-                let paths = ["/usr/share/golly", "/usr/local/share/golly"]
-                    .map(|folder| Path::new(folder).join("Patterns").join(name));
-                builder.file(
-                    paths
-                        .iter()
-                        .find(|path| path.exists())
-                        .ok_or_else(|| Error::invalid("Golly's patterns are not installed"))?,
-                )
-            }
+            Start::Collection(name) => builder.file(in_collection(name)?),
         })
     }
 

@@ -1,0 +1,254 @@
+//! `bench --hashlife`: whole runs of this program beside whole runs of bgolly, in CPU time and memory.
+
+use std::{
+    io::Read,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    time::{Duration, Instant},
+};
+
+use serde_json::json;
+use wait4::Wait4;
+
+use super::workloads::in_collection;
+use crate::{
+    Engine, Error, ErrorKind, Result, Simulation,
+    cli::{Ending, console},
+    format::{Reader, Replaced},
+    picture::{Area, Colouring, Look, Observer, Subject, Theme},
+};
+
+/// A file in Golly's collection, the power of two of its generations, and the population there.
+pub const WORKLOADS: [(&str, u32, u128); 8] = [
+    ("HashLife/metapixel-galaxy.mc.gz", 20, 6_835_194),
+    ("Life/Miscellaneous/twinprimes.rle", 19, 2_038_905),
+    ("Life/Signal-Circuitry/Turing-Machine-3-state.rle", 26, 36_606),
+    ("HashLife/demonoid-c512-hashlife-friendly.mc.gz", 20, 106_639),
+    ("HashLife/linear-propagator-p237228340.mc.gz", 22, 290_152),
+    ("HashLife/metacatacryst.mc", 30, 6_493_591_742),
+    ("Life/Breeders/switch-engine-ping-pong.rle", 23, 3_798_223),
+    ("Life/Puffers/line-puffer-unstable.rle", 14, 29_044),
+];
+
+/// Each pattern in Golly's HashLife folder goes to the first power of two that takes Golly this long.
+const GOLLY_SECONDS: f64 = 2.0;
+
+/// Further than this, a spaceship could leave the plane.
+const FURTHEST: u32 = 60;
+
+/// What a process took, and found.
+#[derive(Clone, Copy)]
+struct Run {
+    seconds: f64,
+    megabytes: u64,
+    population: Option<u128>,
+}
+
+/// `population` finds the digits of that in the output.
+fn measure(command: &mut Command, population: fn(&str) -> Option<&str>) -> Result<Run> {
+    let mut child =
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map_err(Error::read)?;
+    let mut output = String::new();
+    child.stdout.take().map(|mut pipe| pipe.read_to_string(&mut output)).transpose().map_err(Error::read)?;
+    let usage = child.wait4().map_err(Error::read)?.rusage;
+    Ok(Run {
+        seconds: (usage.utime + usage.stime).as_secs_f64(),
+        megabytes: usage.maxrss / 1_000_000,
+        population: population(&output).and_then(|digits| digits.trim().replace(',', "").parse().ok()),
+    })
+}
+
+/// One jump is Golly's fastest way.
+fn golly(file: &Path, power: u32) -> Result<Run> {
+    let arguments = ["-a", "HashLife", "-M", "4000", "-m", &(1u64 << power).to_string()];
+    measure(Command::new("bgolly").args(arguments).arg(file), |output| output.rsplit(':').next())
+}
+
+/// All that takes memory goes to other processes, since on Linux a child's peak starts at its parent's.
+fn run_command() -> Result<Command> {
+    let mut command = Command::new(std::env::current_exe().map_err(Error::read)?);
+    command.arg("run").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    Ok(command)
+}
+
+fn our_command(file: &Path, power: u32, engine: Engine) -> Result<Command> {
+    let mut command = run_command()?;
+    command.arg(file).args([
+        "--topology",
+        "unbounded",
+        "--threads",
+        "1",
+        "--engine",
+        engine.name(),
+        "-g",
+        &format!("2^{power}"),
+    ]);
+    Ok(command)
+}
+
+fn ours(file: &Path, power: u32, engine: Engine) -> Result<Run> {
+    measure(&mut our_command(file, power, engine)?, |output| {
+        output.split_once("population ")?.1.split([',', '\n']).next()
+    })
+}
+
+/// Whether the sparse engine gets there within so many seconds.
+fn sparse_finishes(file: &Path, power: u32, seconds: f64) -> Result<bool> {
+    let mut child = our_command(file, power, Engine::Sparse)?.spawn().map_err(Error::read)?;
+    std::thread::sleep(Duration::from_secs_f64(seconds));
+    child.kill().and_then(|()| child.wait()).map(|status| status.success()).map_err(Error::read)
+}
+
+struct Row {
+    golly: Option<Run>,
+    hashlife: Run,
+    sparse: Option<Run>,
+    auto: Run,
+    is_right: bool,
+}
+
+struct Bench {
+    has_golly: bool,
+    repeat: u32,
+    json: bool,
+    is_right: bool,
+}
+
+pub fn compare(has_golly: bool, is_full: bool, repeat: u32, json: bool) -> Result<Ending> {
+    let mut bench = Bench { has_golly, repeat, json, is_right: true };
+    let mut ratios = Vec::new();
+    bench.say(format!("\n{:<40}{:>17}{:>17}{:>7}{:>10}{:>10}", "", "bgolly", "hashlife", "times", "sparse", "auto"))?;
+    for (name, power, population) in WORKLOADS {
+        let row = bench.row(&in_collection(name)?, power, Some(population))?;
+        ratios.extend(row.golly.map(|golly| golly.seconds / row.hashlife.seconds));
+    }
+    if has_golly {
+        let mean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
+        bench
+            .report(format!("geometric mean: {mean:.1} times as fast as bgolly"), json!({ "geometric_mean": mean }))?;
+    }
+    bench.soup()?;
+    if is_full && has_golly {
+        bench.folder()?;
+    }
+    bench.first_picture()?;
+    Ok(if bench.is_right { Ending::Done } else { Ending::Different })
+}
+
+impl Bench {
+    fn say(&self, text: String) -> Result<()> {
+        if self.json { Ok(()) } else { console::print(text) }
+    }
+
+    fn report(&self, text: String, fields: serde_json::Value) -> Result<()> {
+        console::print(if self.json { fields.to_string() } else { text })
+    }
+
+    /// Runs everything in turn, so that noise falls on all alike, and keeps the best time of each.
+    fn row(&mut self, file: &Path, power: u32, population: Option<u128>) -> Result<Row> {
+        let best = |a: Run, b: Run| if a.seconds <= b.seconds { a } else { b };
+        let mut row = self.round(file, power, population)?;
+        for _ in 1..self.repeat {
+            let next = self.round(file, power, population)?;
+            row = Row {
+                golly: [row.golly, next.golly].into_iter().flatten().reduce(best),
+                hashlife: best(row.hashlife, next.hashlife),
+                sparse: [row.sparse, next.sparse].into_iter().flatten().reduce(best),
+                auto: best(row.auto, next.auto),
+                is_right: row.is_right && next.is_right,
+            };
+        }
+        self.is_right &= row.is_right;
+        self.print_row(&file.file_name().unwrap_or_default().to_string_lossy(), power, &row).map(|()| row)
+    }
+
+    fn round(&self, file: &Path, power: u32, population: Option<u128>) -> Result<Row> {
+        let golly = self.has_golly.then(|| golly(file, power)).transpose()?;
+        let (hashlife, auto) = (ours(file, power, Engine::HashLife)?, ours(file, power, Engine::Auto)?);
+        let sparse =
+            sparse_finishes(file, power, hashlife.seconds)?.then(|| ours(file, power, Engine::Sparse)).transpose()?;
+        let expected = population.or(hashlife.population);
+        let runs = [golly, Some(hashlife), sparse, Some(auto)];
+        let is_right = expected.is_some() && runs.iter().flatten().all(|run| run.population == expected);
+        Ok(Row { golly, hashlife, sparse, auto, is_right })
+    }
+
+    fn print_row(&self, name: &str, power: u32, row: &Row) -> Result<()> {
+        let label = format!("{:.33} 2^{power}", name.split('.').next().unwrap_or(name));
+        if !row.is_right {
+            let fields = json!({ "workload": name, "generations": 1u64 << power, "correct": false });
+            return self.report(format!("{label:<40}  WRONG RESULT"), fields);
+        }
+        let time = |run: Option<Run>| run.map_or("-".into(), |run| format!("{:.2} s", run.seconds));
+        let cost = |run: Option<Run>| run.map_or("-".into(), |it| format!("{} {:>4} MB", time(run), it.megabytes));
+        let times = row.golly.map_or("-".into(), |golly| format!("{:.1}", golly.seconds / row.hashlife.seconds));
+        let (golly, hashlife) = (cost(row.golly), cost(Some(row.hashlife)));
+        let text = format!(
+            "{label:<40}{golly:>17}{hashlife:>17}{times:>7}{:>10}{:>10}",
+            time(row.sparse),
+            time(Some(row.auto))
+        );
+        let mut fields = json!({ "workload": name, "generations": 1u64 << power, "correct": true });
+        for (name, run) in
+            [("bgolly", row.golly), ("hashlife", Some(row.hashlife)), ("sparse", row.sparse), ("auto", Some(row.auto))]
+        {
+            fields[name] = json!(run.map(|run| json!({ "cpu_seconds": run.seconds, "megabytes": run.megabytes })));
+        }
+        self.report(text, fields)
+    }
+
+    /// Chaos, where `auto` should stay on the sparse engine.
+    fn soup(&mut self) -> Result<()> {
+        let folder = tempfile::tempdir().map_err(Error::write)?;
+        let file = folder.path().join("soup-2048.rle");
+        run_command()?
+            .args(["--size", "2048", "--engine", "cpu", "-g", "0", "-o"])
+            .arg(&file)
+            .status()
+            .map_err(Error::read)?;
+        let has_golly = std::mem::take(&mut self.has_golly);
+        self.row(&file, 13, None)?;
+        self.has_golly = has_golly;
+        Ok(())
+    }
+
+    /// What the window does for a file, short of opening.
+    fn first_picture(&self) -> Result<()> {
+        let (name, started) = ("metapixel-p216-gun.mc.gz", Instant::now());
+        let simulation =
+            Simulation::builder().file(in_collection(&format!("HashLife/{name}"))?).engine(Engine::Auto).build()?;
+        let area = Area::whole(simulation.topology(), simulation.bounds()?.unwrap_or(crate::Rect::PLANE), 2048);
+        let mut observer = Observer::default();
+        observer.look(Subject::Simulation(&simulation), Look::at(&simulation, area, Colouring::Heat))?;
+        observer.picture(Theme::Dark, true)?;
+        let seconds = started.elapsed().as_secs_f64();
+        self.report(
+            format!("{name} is loaded and drawn in {seconds:.2} s"),
+            json!({ "workload": name, "first_picture_seconds": seconds }),
+        )
+    }
+
+    fn folder(&mut self) -> Result<()> {
+        let entries = std::fs::read_dir(in_collection("HashLife")?).map_err(Error::read)?;
+        let mut files: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
+        files.sort();
+        for file in files.iter().take_while(|_| !console::pipe_is_closed()) {
+            if let Err(error) = Reader::open(file, Replaced::default()) {
+                if error.kind() != ErrorKind::Rule {
+                    return Err(error);
+                }
+                console::note(&format!("{} is left out: {error}", file.display()));
+                continue;
+            }
+            let mut power = 10;
+            while power < FURTHEST {
+                match golly(file, power)?.seconds {
+                    GOLLY_SECONDS.. => break,
+                    seconds => power = (power + if seconds < GOLLY_SECONDS / 8.0 { 2 } else { 1 }).min(FURTHEST),
+                }
+            }
+            self.row(file, power, None)?;
+        }
+        Ok(())
+    }
+}
