@@ -1,4 +1,4 @@
-//! The one suite that every engine passes, in every way that it can be set up.
+//! The suite that every engine passes on grids, in every way that it can be set up.
 
 use fastrand::Rng;
 use gigalife::{
@@ -28,7 +28,6 @@ pub fn all() -> Vec<Trial> {
         ("snapshots_go_to_any_engine", snapshots_go_to_any_engine),
     ];
     let mut all = trials![
-        the_plane_agrees_with_the_reference,
         sparse_crosses_every_twisted_edge,
         sparse_costs_what_lives_on_a_vast_twisted_grid,
         threads_and_abandoned_passes_change_nothing,
@@ -190,14 +189,7 @@ fn counts_for_pictures(subject: &Subject) {
     for level in [0, 1, 2, 3, 4, 5, 6, 7, 9] {
         let blocks = rect(100 >> level, -1, (500 >> level) + 2, (320 >> level) + 2);
         let counted = |cells: &mut dyn Iterator<Item = &(i64, i64)>| {
-            let mut counts = vec![0; (blocks.width() * blocks.height()) as usize];
-            for (x, y) in cells
-                .map(|(x, y)| ((x - grid.x()) >> level, (y - grid.y()) >> level))
-                .filter(|&block| blocks.contains(block))
-            {
-                counts[((y - blocks.y()) * blocks.width() as i64 + x - blocks.x()) as usize] += 1;
-            }
-            counts
+            counts_in_blocks(cells.map(|(x, y)| (x - grid.x(), y - grid.y())), level, blocks)
         };
         let expected = (counted(&mut after.iter()), counted(&mut after.symmetric_difference(&before)));
         assert!(internals::counts(&simulation, level, blocks).unwrap() == expected, "level {level}");
@@ -312,19 +304,6 @@ fn snapshots_go_to_any_engine(subject: &Subject) {
         let mut back = Pair(subject.build(start(3)), other);
         internals::restore_from(&mut back.0, &back.1).unwrap();
         back.advance(2);
-    }
-}
-
-fn the_plane_agrees_with_the_reference() {
-    let mut rng = Rng::with_seed(6);
-    for (family, centre) in
-        [0, -464, 1_000_000_000_000, -3_999_999_999_999_999_000].into_iter().cycle().take(28).enumerate()
-    {
-        let rule: Rule = if family < 4 { Rule::life() } else { random_rule(&mut rng, family).parse().unwrap() };
-        let cells = random_cells(&mut rng, rect(centre - 15, -centre - 15, 30, 30));
-        let subject = Subject { skips: family % 5 != 4, ..tweaked(Engine::Sparse, Tweaks::default()) };
-        let mut pair = Pair::new(&subject, || Simulation::builder().rule(rule).cells(cells.clone()));
-        [1, 24, 7, if family < 4 { 500 } else { 25 }].into_iter().for_each(|generations| pair.advance(generations));
     }
 }
 

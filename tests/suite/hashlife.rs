@@ -1,62 +1,38 @@
-//! The `hashlife` engine: against the reference and the sparse engine nearby, and against Golly far away.
+//! What only `hashlife` and `auto` do: far generations, collecting garbage, and moving between engines.
+
+use std::path::Path;
 
 use fastrand::Rng;
 use gigalife::{
-    Builder, Engine, ErrorKind, Pattern, Rule, Simulation,
-    internals::{self, Simd, Tweaks},
+    Builder, Engine, ErrorKind, Pattern, Point, Simulation,
+    internals::{self, Action, Tool, Tweaks},
 };
 use libtest_mimic::Trial;
 
-use crate::{Need, golly::COLLECTION, support::*, trials};
+use crate::{Need, golly::COLLECTION, rig::*, support::*, trials};
 
 pub fn all() -> Vec<Trial> {
     trials![
-        random_rules_agree_with_the_reference,
-        any_strides_and_edits_agree_with_sparse,
         a_small_store_collects_in_mid_jump,
         the_memory_limit_leaves_a_whole_generation,
         a_stop_lands_on_a_whole_generation,
-        picture_counts_agree_with_sparse,
-        snapshots_go_both_ways,
+        the_end_of_the_plane_leaves_the_last_generation_that_fits,
+        a_change_of_stride_keeps_what_was_learnt,
         a_vast_tree_is_counted_but_not_flattened,
-        far_generations_agree_with_golly[Need::Golly],
+        verify_tries_deep_jumps,
+        kills_lose_nothing,
+        auto_moves_to_hashlife_and_says_so_once,
+        auto_leaves_hashlife_for_chaos,
+        auto_moves_at_the_memory_limit,
+        the_viewer_leaps_edits_and_steps_back,
+        the_hashlife_folder_agrees_with_golly[Need::Golly],
+        eight_far_populations_are_right[Need::Golly],
+        a_spacefiller_past_64_bits_agrees_with_golly[Need::Golly],
     ]
 }
 
 fn on(engine: Engine, builder: Builder) -> Simulation {
     builder.engine(engine).build().unwrap()
-}
-
-fn random_rules_agree_with_the_reference() {
-    let (mut rng, instruction_sets) = (Rng::with_seed(6), Simd::supported());
-    for (family, centre) in
-        [0, -64, 1_000_000_000_000, -3_999_999_999_999_999_000].into_iter().cycle().take(32).enumerate()
-    {
-        let rule: Rule = if family < 4 { Rule::life() } else { random_rule(&mut rng, family).parse().unwrap() };
-        let cells = random_cells(&mut rng, rect(centre - 15, -centre - 15, 30, 30));
-        let simd = Some(instruction_sets[family % instruction_sets.len()]);
-        let subject = tweaked(Engine::HashLife, Tweaks { simd, ..Tweaks::default() });
-        let mut pair = Pair::new(&subject, || Simulation::builder().rule(rule).cells(cells.clone()));
-        [1, 17, 7, if family < 4 { 500 } else { 34 }].into_iter().for_each(|generations| pair.advance(generations));
-    }
-}
-
-/// The second rule has B0, and so steps by another table in odd generations.
-fn any_strides_and_edits_agree_with_sparse() {
-    let mut rng = Rng::with_seed(7);
-    for (rule, longest) in [("B3/S23", 3000), ("B013568/S01", 150), ("B3/S2-i34q", 1000)] {
-        let mut both = [Engine::HashLife, Engine::Sparse]
-            .map(|engine| on(engine, Simulation::builder().rule(rule.parse().unwrap())));
-        for _ in 0..16 {
-            let area = random_rect(&mut rng, rect(-150, -150, 300, 300), 90);
-            let (cells, stride) = (random_cells(&mut rng, area), [1, 2, 33, rng.u64(..longest)][rng.usize(..4)]);
-            for simulation in &mut both {
-                simulation.write_rect(area, cells.iter().copied()).unwrap();
-                (0..3).for_each(|_| simulation.advance(stride).unwrap());
-            }
-            assert_eq!(both[0].census().unwrap(), both[1].census().unwrap(), "{rule} by {stride}");
-        }
-    }
 }
 
 fn a_small_store_collects_in_mid_jump() {
@@ -94,25 +70,6 @@ fn a_stop_lands_on_a_whole_generation() {
     agrees_with_sparse(&simulation);
 }
 
-fn picture_counts_agree_with_sparse() {
-    let mut both = [Engine::HashLife, Engine::Sparse].map(|engine| on(engine, builtin("acorn")));
-    both.iter_mut().for_each(|simulation| [2000, 6].into_iter().for_each(|stride| simulation.advance(stride).unwrap()));
-    for level in [0, 2, 5, 6, 9, 40] {
-        let [tree, tiles] =
-            both.each_ref().map(|simulation| internals::counts(simulation, level, rect(-45, -50, 100, 90)).unwrap());
-        assert!(tree == tiles && tree.1.iter().any(|&changed| changed > 0), "level {level}");
-    }
-}
-
-fn snapshots_go_both_ways() {
-    for engines in [[Engine::HashLife, Engine::Sparse], [Engine::Sparse, Engine::HashLife], [Engine::HashLife; 2]] {
-        let (mut from, mut to) = (on(engines[0], builtin("acorn")), on(engines[1], builtin("pulsar")));
-        from.advance(700).unwrap();
-        internals::restore_from(&mut to, &from).unwrap();
-        assert_eq!(live(&to), live(&from));
-    }
-}
-
 /// Gosper's gun has 36 cells, and adds a glider of 5 in every 30 generations.
 fn a_vast_tree_is_counted_but_not_flattened() {
     let sandbox = Sandbox::new();
@@ -145,19 +102,187 @@ fn a_vast_tree_is_counted_but_not_flattened() {
     );
 }
 
-fn far_generations_agree_with_golly() {
-    let sandbox = Sandbox::new();
-    let runs = [
-        ("Life/Signal-Circuitry/Turing-Machine-3-state.rle", 1_234_567),
-        ("Life/Breeders/switch-engine-ping-pong.rle", 777_777),
-        ("HashLife/metacatacryst.mc", 1_000_003),
-    ];
-    for (name, generation) in runs {
-        let file = format!("{COLLECTION}/{name}");
-        sandbox.program("bgolly", &format!("-q -q -a HashLife -m {generation} -o out.mc {file}")).output().unwrap();
-        let theirs = on(Engine::Sparse, Simulation::builder().file(sandbox.path("out.mc")));
-        let mut ours = on(Engine::HashLife, Simulation::builder().file(&file));
-        ours.advance(generation).unwrap();
-        assert!(at_origin(&live(&ours)) == at_origin(&live(&theirs)), "{name}");
+fn the_end_of_the_plane_leaves_the_last_generation_that_fits() {
+    let mut glider = on(Engine::HashLife, builtin("glider"));
+    assert_eq!(glider.advance(u64::MAX).unwrap_err().kind(), ErrorKind::Limit);
+    let bounds = glider.bounds().unwrap().unwrap();
+    assert_eq!((glider.population().unwrap(), bounds.y() + bounds.height() as i64 - 1), (5, 4_000_000_000_000_000_000));
+    // It moves a cell in four generations, and its last row was 2.
+    assert_eq!(glider.generation(), 4 * (4_000_000_000_000_000_000 - 2));
+}
+
+fn a_change_of_stride_keeps_what_was_learnt() {
+    let mut gun = on(Engine::HashLife, builtin("gosper-gun"));
+    let mut work_of = |generations| {
+        let before = internals::stats(&gun).tiles_stepped;
+        gun.advance(generations).unwrap();
+        internals::stats(&gun).tiles_stepped - before
+    };
+    let first = work_of(1 << 40);
+    [1, 15, 48, (1 << 40) - 64].into_iter().for_each(|generations| assert!(work_of(generations) > 0));
+    assert!(work_of(1 << 40) < first / 4);
+}
+
+/// The first five strides make 148 generations, and the sixth is one deep jump.
+fn verify_tries_deep_jumps() {
+    // A lone cell dies at once, so a fault shows only where a stride ends.
+    let ends_at = |generation| {
+        let mut faulty = on(Engine::HashLife, builtin("glider"));
+        internals::sabotage(&mut faulty, generation, Point::new(5000, -9)).unwrap();
+        faulty.verify(2000).unwrap().difference().is_some()
+    };
+    assert_eq!([148, 221, 403, 404, 552 + 549].map(ends_at), [true, false, false, true, true]);
+
+    let mut vast = on(Engine::HashLife, builtin("gosper-gun"));
+    vast.advance(1 << 50).unwrap();
+    let verification = vast.verify(3).unwrap();
+    assert!(
+        verification.difference().is_none() && !verification.is_complete() && verification.cells_checked() > 10_000
+    );
+}
+
+fn kills_lose_nothing() {
+    let (sandbox, mut rng) = (Sandbox::new(), Rng::with_seed(2));
+    let saving = "--every 30000 --log a.csv --checkpoint state --checkpoint-every 0.01";
+    let saved = || {
+        let open = || on(Engine::HashLife, Simulation::builder().file(sandbox.path("state")));
+        sandbox.path("state").exists().then(|| open().generation())
+    };
+    for round in 0..12 {
+        let before = saved();
+        let (source, engine) =
+            (before.map_or("--scene metacatacryst", |_| "state"), ["hashlife", "auto"][round % 3 / 2]);
+        let mut child =
+            sandbox.command(&format!("run {source} --engine {engine} --until 2^60 {saving}")).spawn().unwrap();
+        if round % 2 == 0 {
+            eventually("a new checkpoint", || (saved() > before).then_some(()));
+        }
+        std::thread::sleep(std::time::Duration::from_micros(rng.u64(..60_000)));
+        child.kill().unwrap();
+        assert!(!child.wait().unwrap().success());
     }
+    let end = saved().unwrap() + 100_000;
+    sandbox.run(&format!("run state --engine hashlife --until {end} {saving} -o a.mc")).ok();
+    sandbox
+        .run(&format!("run --scene metacatacryst --engine hashlife --until {end} --every 30000 --log b.csv -o b.mc"))
+        .ok();
+    assert!(sandbox.read("a.mc") == sandbox.read("b.mc") && sandbox.read("a.csv") == sandbox.read("b.csv"));
+}
+
+fn auto_moves_to_hashlife_and_says_so_once() {
+    let sandbox = Sandbox::new();
+    let outcome = sandbox.run("run gosper-gun -g 3e15 --every 3e14 --json");
+    let populations = outcome.out.lines().map(|line| line.parse::<serde_json::Value>().unwrap()["population"].as_u64());
+    assert!(populations.eq((0..=10).map(|step| Some(36 + step * 50_000_000_000_000))), "{}", outcome.out);
+    assert_eq!(
+        (outcome.json()["engine"].as_str(), outcome.err.matches("hashlife engine").count()),
+        (Some("hashlife"), 1)
+    );
+    assert_eq!(sandbox.run("run gosper-gun -g 30 --json").json()["engine"], "sparse");
+    assert!(sandbox.run("run glider --size 9 --engine auto --json").json()["engine"] != "sparse");
+}
+
+/// The file has too many tiles to start on the sparse engine, and no two of them are ever alike.
+fn auto_leaves_hashlife_for_chaos() {
+    let sandbox = Sandbox::new();
+    sandbox.run("run --size 6000 --rule B2/S --engine cpu -g 0 -o soup.mc").ok();
+    let start = || Simulation::builder().file(sandbox.path("soup.mc")).topology(gigalife::Topology::UNBOUNDED);
+    let (mut auto, mut sparse) = (on(Engine::Auto, start()), on(Engine::Sparse, start()));
+    assert_eq!(auto.engine(), Engine::HashLife);
+    eventually("a move", || auto.advance(24).map(|()| (auto.engine() == Engine::Sparse).then_some(())).unwrap());
+    sparse.advance(auto.generation()).unwrap();
+    assert_eq!((auto.census().unwrap(), auto.notes().len()), (sparse.census().unwrap(), 1));
+}
+
+fn auto_moves_at_the_memory_limit() {
+    let sandbox = Sandbox::new();
+    let run = "run --scene spacefiller -g 4000 --json";
+    sandbox.run(&format!("{run} --memory-limit 600k --engine sparse")).refused(2, "memory limit");
+    let [small, large] =
+        ["--memory-limit 600k", "--engine sparse"].map(|options| sandbox.run(&format!("{run} {options}")).json());
+    assert_eq!((&small["digest"], &small["engine"]), (&large["digest"], &"hashlife".into()));
+}
+
+fn the_viewer_leaps_edits_and_steps_back() {
+    let rig = &mut paused(internals::tweaked(builtin("gosper-gun").engine(Engine::Auto), Tweaks::default()));
+    play(rig, [Action::ChangeSpeed(7 + 30)]);
+    assert!(rig.summary().ends_with("paused, 2^40 a step"), "{}", rig.summary());
+    // A second's worth of steps. The gun adds a glider of 5 cells in 30 generations.
+    play(rig, [Action::Stride]);
+    let (generation, population) = (60 << 40, 36 + (10 << 40));
+    assert_eq!((rig.status.generation, rig.status.population), (generation, Some(population)));
+    assert_eq!(rig.universe.as_ref().unwrap().engine, Engine::HashLife);
+    let cells = rig.runner.simulation.read_rect(rect(0, 0, 99, 99)).unwrap().population();
+
+    drag(rig, Tool::Draw, (10, -3), (12, -3));
+    play(rig, [Action::Step, Action::Step, Action::StepBack, Action::StepBack]);
+    assert_eq!(rig.runner.simulation.read_rect(rect(10, -3, 3, 1)).unwrap().population(), 3);
+    play(rig, [Action::Undo, Action::StepBack, Action::Step, Action::SelectAll, Action::Clear]);
+    assert_eq!((rig.status.generation, rig.status.population), (generation, Some(0)));
+    play(rig, [Action::Undo, Action::GoTo(generation - 30), Action::Fit]);
+    assert_eq!(rig.status.population, Some(population - 5));
+    assert_eq!(rig.runner.simulation.read_rect(rect(0, 0, 99, 99)).unwrap().population(), cells);
+    assert!(rig.frame().pixels.iter().any(|&pixel| pixel != internals::colour_of_cell(false)));
+
+    play(rig, [Action::ToggleRunning]);
+    rig.pass(1001);
+    assert_eq!(rig.runner.simulation.generation(), 2 * generation - 30);
+    play(rig, [Action::ToggleRunning, Action::UseEngine(Engine::Sparse)]);
+    assert!(rig.message.as_ref().unwrap().text.contains("too large for the sparse engine"));
+    play(rig, [Action::Reset]);
+    assert_eq!(rig.status.population, Some(36));
+}
+
+/// Returns the population.
+fn far_in_golly(sandbox: &Sandbox, file: &Path, generations: u64, output: &str) -> u128 {
+    let mut command = sandbox.program("bgolly", &format!("-a HashLife -m {generations} {output}"));
+    let text = Outcome::from(command.arg(file).output().unwrap()).out;
+    let last = text.lines().rfind(|line| line.contains(": ")).unwrap();
+    last.split([':', '(']).nth(1).unwrap().trim().replace(',', "").parse().unwrap()
+}
+
+/// Golly also opens our result, and takes it to the same cells as we do.
+fn the_hashlife_folder_agrees_with_golly() {
+    let (sandbox, mut agreed) = (Sandbox::new(), 0);
+    let generations: u64 = std::env::var("GIGALIFE_FAR").map_or(66_001, |text| text.parse().unwrap());
+    let is_saved_as = |simulation: &Simulation, name: &str| {
+        let nodes = |simulation: &Simulation| {
+            simulation.save(sandbox.path("nodes.mc")).unwrap();
+            sandbox.read("nodes.mc").lines().filter(|line| !line.starts_with('#')).collect::<Vec<_>>().join("\n")
+        };
+        let theirs = on(Engine::HashLife, Simulation::builder().file(sandbox.path(name)));
+        theirs.generation() == simulation.generation() && nodes(&theirs) == nodes(simulation)
+    };
+    for file in std::fs::read_dir(Path::new(COLLECTION).join("HashLife")).unwrap().map(|entry| entry.unwrap().path()) {
+        let mut ours = match Simulation::builder().file(&file).engine(Engine::HashLife).build() {
+            Err(error) if error.kind() == ErrorKind::Rule => continue,
+            built => built.unwrap(),
+        };
+        ours.advance(generations - ours.generation()).unwrap();
+        let population = far_in_golly(&sandbox, &file, generations, "-o theirs.mc");
+        assert!(ours.population_u128().unwrap() == population && is_saved_as(&ours, "theirs.mc"), "{}", file.display());
+        ours.save(sandbox.path("ours.mc")).unwrap();
+        ours.advance(1).unwrap();
+        far_in_golly(&sandbox, &sandbox.path("ours.mc"), generations + 1, "-o theirs.mc");
+        assert!(is_saved_as(&ours, "theirs.mc"), "{}", file.display());
+        agreed += 1;
+    }
+    assert!(agreed >= 25);
+}
+
+/// As Golly, lifelib and gol_engines all count them.
+fn eight_far_populations_are_right() {
+    for (name, power, population) in internals::HASHLIFE_WORKLOADS {
+        let mut simulation = on(Engine::Auto, Simulation::builder().file(Path::new(COLLECTION).join(name)));
+        simulation.advance(1 << power).unwrap();
+        assert_eq!(simulation.population_u128().unwrap(), population, "{name}");
+    }
+}
+
+fn a_spacefiller_past_64_bits_agrees_with_golly() {
+    let (sandbox, generations) = (Sandbox::new(), (1 << 40) + 5);
+    sandbox.run("run --scene spacefiller -g 0 -o max.rle").ok();
+    let population = far_in_golly(&sandbox, &sandbox.path("max.rle"), generations, "");
+    let summary = sandbox.run(&format!("run max.rle -g {generations}")).ok();
+    assert!(population > 1 << 64 && summary.contains(&format!("population {population}\n")), "{population}: {summary}");
 }

@@ -160,8 +160,10 @@ fn twenty_kills_lose_nothing() {
 fn signals_stop_and_save() {
     for (signal, code) in [("INT", 130), ("TERM", 143)] {
         let sandbox = Sandbox::new();
-        let child =
-            sandbox.command("run gosper-gun -g 999999999999 --checkpoint state -o out.mc --json").spawn().unwrap();
+        let child = sandbox
+            .command("run gosper-gun --engine sparse -g 999999999999 --checkpoint state -o out.mc --json")
+            .spawn()
+            .unwrap();
         eventually("the first checkpoint", || generation_in(&sandbox, "state"));
         assert!(sandbox.program("kill", &format!("-{signal} {}", child.id())).status().unwrap().success());
         let outcome = Outcome::from(child.wait_with_output().unwrap());

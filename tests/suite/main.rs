@@ -12,6 +12,7 @@ mod long_runs;
 mod losses;
 mod panel;
 mod pictures;
+mod plane;
 mod published;
 mod rig;
 mod rules;
@@ -91,6 +92,7 @@ fn main() -> std::process::ExitCode {
         losses::all(),
         panel::all(),
         pictures::all(),
+        plane::all(),
         published::all(),
         rules::all(),
         screen::all(),

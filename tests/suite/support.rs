@@ -43,6 +43,15 @@ pub fn cells_of(rect: Rect) -> impl Iterator<Item = (i64, i64)> {
     (0..rect.height() as i64).flat_map(move |y| (0..rect.width() as i64).map(move |x| (rect.x() + x, rect.y() + y)))
 }
 
+/// For blocks of 2^`level` cells, row by row.
+pub fn counts_in_blocks(cells: impl Iterator<Item = (i64, i64)>, level: u32, blocks: Rect) -> Vec<u32> {
+    let mut counts = vec![0; (blocks.width() * blocks.height()) as usize];
+    for (x, y) in cells.map(|(x, y)| (x >> level, y >> level)).filter(|&block| blocks.contains(block)) {
+        counts[((y - blocks.y()) * blocks.width() as i64 + x - blocks.x()) as usize] += 1;
+    }
+    counts
+}
+
 pub fn random_cells(rng: &mut Rng, within: Rect) -> CellSet {
     cells_of(within).filter(|_| rng.u8(..5) < 2).collect()
 }
