@@ -13,6 +13,8 @@ pub struct Raster {
     pub live: Vec<u32>,
     /// Cells that the last pass changed, if they were asked for.
     pub changed: Option<Vec<u32>>,
+    /// Counts are of 2^`unit` cells, rounded up. It is 0 unless a tree has too many for 32 bits.
+    pub unit: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -35,7 +37,7 @@ fn cells_of(blocks: Rect, origin: Point, level: u32) -> Rect {
 impl Raster {
     pub fn new(origin: Point, level: u32, blocks: Rect, with_changes: bool) -> Self {
         let zeros = || vec![0; blocks.area() as usize];
-        Self { origin, level, blocks, live: zeros(), changed: with_changes.then(zeros) }
+        Self { origin, level, blocks, live: zeros(), changed: with_changes.then(zeros), unit: 0 }
     }
 
     /// The part of `extent` that the blocks cover.

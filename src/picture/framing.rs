@@ -3,11 +3,14 @@
 use super::Image;
 use crate::{
     Error, Point, Rect, Result,
-    cells::{Cells, low_bits, set_bits, strips},
+    cells::{Cells, Raster, Tree, low_bits, set_bits, strips, tree::Side},
 };
 
 const LONGEST_SIDE: u64 = 65535;
 const MOST_PIXELS: u64 = 1 << 28;
+
+/// A tree with more tiles in the picture than this is not counted cell by cell.
+const MOST_COUNTED_TILES: u64 = 1 << 20;
 
 /// What a picture shows, and at what size.
 #[derive(Clone, Copy, Debug)]
@@ -55,6 +58,15 @@ impl Framing {
 
     pub fn image(&self, cells: &dyn Cells) -> Result<Image> {
         let [width, height] = [self.rect.width(), self.rect.height()].map(|side| side.div_ceil(self.block) as usize);
+        let is_large = |tree: &Tree| tree.summary().tiles > MOST_COUNTED_TILES;
+        if let Some(tree) =
+            cells.tree()?.filter(is_large).map(|tree| tree.cut(self.rect, Side::Inside)).filter(is_large)
+        {
+            const WHOLE: f32 = (1 << 24) as f32;
+            let shares = self.shares_of(&tree, [width, height]);
+            let counts: Vec<u32> = shares.into_iter().map(|share| (share * WHOLE).ceil() as u32).collect();
+            return Ok(Image::shaded(width, &counts, WHOLE).enlarged(self.zoom as usize));
+        }
         let (mut counts, block) = (vec![0u32; width * height], self.block as i64);
         for strip in strips(cells, self.rect, 0) {
             for (start, mut word) in strip?.live_words() {
@@ -69,5 +81,35 @@ impl Framing {
             }
         }
         Ok(Image::shaded(width, &counts, (self.block as f32).powi(2)).enlarged(self.zoom as usize))
+    }
+
+    /// The share of each pixel that is alive. The tree counts blocks of up to a pixel, and one that straddles
+    /// pixels is divided among them by area.
+    fn shares_of(&self, tree: &Tree, [width, height]: [usize; 2]) -> Vec<f32> {
+        let (level, mut shares, mut count_into) = (self.block.ilog2(), vec![0.0; width * height], tree.counter());
+        // The two pixels that a block may touch along an axis, each with the share of its side that is covered.
+        let overlaps = |block: i64, start: i64| {
+            let (pixel, from) = (i128::from(self.block), (i128::from(block) << level) - i128::from(start));
+            let (first, to) = (from.div_euclid(pixel), from + (1 << level));
+            let edge = to.min((first + 1) * pixel);
+            [(first, edge - from), (first + 1, to - edge)].map(|(at, cells)| (at as usize, cells as f32 / pixel as f32))
+        };
+        let blocks = self.rect.blocks(Point::new(0, 0), 1 << level, 1 << level);
+        let across: Vec<_> = blocks.columns().map(|x| overlaps(x, self.rect.left)).collect();
+        for band in blocks.pieces(blocks.width() as usize, 64) {
+            let mut raster = Raster::new(Point::new(0, 0), level, band, false);
+            count_into(&mut raster);
+            let per_count = (raster.unit as f32 - 2.0 * level as f32).exp2();
+            for (y, counts) in band.rows().zip(raster.live.chunks(across.len())) {
+                for (row, tall) in overlaps(y, self.rect.top).into_iter().filter(|&(row, _)| row < height) {
+                    for (&count, columns) in counts.iter().zip(&across).filter(|&(&count, _)| count > 0) {
+                        for &(column, wide) in columns.iter().filter(|&&(column, _)| column < width) {
+                            shares[row * width + column] += count as f32 * per_count * tall * wide;
+                        }
+                    }
+                }
+            }
+        }
+        shares
     }
 }

@@ -59,6 +59,11 @@ impl Update {
         }
     }
 
+    /// For counts of 2^`unit` cells.
+    pub fn in_units(self, unit: u32) -> Self {
+        Self { cell_share: self.cell_share * (unit as f32).exp2(), ..self }
+    }
+
     pub fn has_changes(&self) -> bool {
         self.has_changes != 0
     }

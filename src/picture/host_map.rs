@@ -36,6 +36,7 @@ impl HostMap {
         for part in area.parts() {
             let mut counts = Raster::new(area.topology.origin(), area.level, part.blocks, update.has_changes());
             count_into(&mut counts)?;
+            let update = update.in_units(counts.unit);
             let (inheritance, across) = (Inheritance::new(before, area, &part, &update), part.blocks.width() as usize);
             let update_row = |(y, row): (usize, &mut [Block])| {
                 let earlier = inheritance.source(y, 1).map(|y| &self.blocks[y * earlier_width..][..earlier_width]);

@@ -14,6 +14,7 @@ pub fn all() -> Vec<Trial> {
         large_rectangles_are_cut_from_the_tree,
         a_damaged_tree_checkpoint_is_refused,
         populations_past_64_bits_are_printed_whole,
+        a_vast_picture_is_as_bright_as_a_small_one,
     ]
 }
 
@@ -143,4 +144,27 @@ fn populations_past_64_bits_are_printed_whole() {
     assert!(summary.contains(&format!("population {population}\n")), "{summary}");
     let rows: String = (0..=4u64).map(|step| format!("{},{population}\n", step << 40)).collect();
     assert_eq!(sandbox.read("log.csv"), format!("generation,population\n{rows}"));
+}
+
+/// One cell in 16 is alive, at any size.
+fn a_vast_picture_is_as_bright_as_a_small_one() {
+    let sandbox = Sandbox::new();
+    for options in ["", "--frame 90x90"] {
+        let middle = |level| {
+            sandbox.write("a.mc", blocks(level));
+            let scale =
+                if options.is_empty() { format!("--scale {:e}", 2f64.powi(6 - level as i32)) } else { String::new() };
+            sandbox.run(&format!("run a.mc -g 0 -o a.png {options} {scale}")).ok();
+            let mut decoder = png::Decoder::new(std::io::Cursor::new(std::fs::read(sandbox.path("a.png")).unwrap()));
+            decoder.set_transformations(png::Transformations::EXPAND);
+            let mut reader = decoder.read_info().unwrap();
+            let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+            let frame = reader.next_frame(&mut pixels).unwrap();
+            [pixels[frame.height as usize / 2 * frame.line_size + 3 * (frame.width as usize / 2)], pixels[0]]
+        };
+        let [small, dead] = middle(12);
+        for level in [22, 40, 60] {
+            assert!(middle(level)[0].abs_diff(small) <= 2 && small > dead + 30, "level {level} {options}");
+        }
+    }
 }

@@ -22,7 +22,7 @@ pub use summary::{Summaries, Summary};
 pub use walk::MIDDLE;
 use walk::Placed;
 
-use super::{Bitmap, Cells, Census, occupied_strips};
+use super::{Bitmap, Cells, Census, Raster, occupied_strips};
 use crate::{Point, Rect, Result};
 
 /// Tiles that are listed at a time, when a tree is taken apart.
@@ -93,6 +93,12 @@ impl Tree {
         let mut store = Store::clone(&self.store);
         let root = store.cut(self.root, rect, kept);
         Self::copy_of(&store, root)
+    }
+
+    /// Counts the cells into each of some rasters in turn.
+    pub fn counter(&self) -> impl FnMut(&mut Raster) {
+        let mut summaries = Summaries::default();
+        move |raster| count_into(&self.store, &mut summaries, [self.root; 2], raster)
     }
 
     /// Bitmaps that do not overlap and hold all the cells. They are made as they are needed, however many.
