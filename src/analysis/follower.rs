@@ -56,7 +56,7 @@ impl Follower {
         let (extent, generation) = (topology.extent(), simulation.generation());
         let (reference, offset, window, reach) = if extent.area() <= WHOLE_GRID {
             let mut reference = Reference::new(simulation.rule(), topology)?;
-            simulation.read(extent)?.live_cells().for_each(|cell| reference.set(cell, true));
+            simulation.read(extent)?.live_states().for_each(|(cell, state)| reference.set(cell, state));
             (reference, Point::new(0, 0), extent, None)
         } else {
             let window = window_for(view, extent);

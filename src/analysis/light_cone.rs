@@ -28,26 +28,26 @@ impl LightCone {
     /// The window lies on the grid. If the cone crosses a twisted edge, `depth` is at most 1.
     pub fn of(simulation: &Simulation, window: Rect, depth: u64) -> Result<Self> {
         let topology = simulation.topology();
-        let mut cone = window.grown(depth as i64);
+        let mut cone = window.grown(depth as i64 * simulation.rule().range());
         if topology.edges() == Edges::Dead {
             cone = cone.intersection(topology.extent()).unwrap_or(window);
         }
         let own = Topology::bounded(cone.width(), cone.height())?;
         let offset = Point::new(own.origin().x - cone.left, own.origin().y - cone.top);
         let mut reference = Reference::new(simulation.rule(), own)?;
-        let mut set_alive = |position: Point| reference.set(position.moved(offset.x, offset.y), true);
+        let mut set = |position: Point, state: u8| reference.set(position.moved(offset.x, offset.y), state);
 
         let mut sources = Vec::new();
         for Part { positions, cells } in parts(topology, cone) {
             if let Some(cells) = cells {
                 let bitmap = simulation.read(cells)?;
                 let (dx, dy) = (positions.left - cells.left, positions.top - cells.top);
-                bitmap.live_cells().for_each(|cell| set_alive(cell.moved(dx, dy)));
+                bitmap.live_states().for_each(|(cell, state)| set(cell.moved(dx, dy), state));
                 sources.push(bitmap);
             } else {
                 let bitmaps = simulation.read_all(&runs_seen_at(topology, positions))?;
-                let is_alive = |cell: Point| bitmaps.iter().any(|bitmap| bitmap.get(cell));
-                positions.cells().filter(|&at| topology.resolve(at).is_some_and(is_alive)).for_each(&mut set_alive);
+                let state = |cell: Point| bitmaps.iter().map(|bitmap| bitmap.state(cell)).fold(0, u8::max);
+                positions.cells().for_each(|at| set(at, topology.resolve(at).map_or(0, state)));
                 sources.extend(bitmaps);
             }
         }

@@ -112,7 +112,7 @@ impl Probe {
     fn whole(simulation: &Simulation) -> Result<Self> {
         let (cells, extent) = (simulation.copy_cells()?, simulation.topology().extent());
         let mut start = Reference::new(simulation.rule(), simulation.topology())?;
-        cells.live_cells().for_each(|cell| start.set(cell, true));
+        cells.live_states().for_each(|(cell, state)| start.set(cell, state));
         Ok(Self { window: extent, before: vec![(extent, cells)], offset: Point::new(0, 0), start })
     }
 

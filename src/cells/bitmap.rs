@@ -25,18 +25,22 @@ pub fn swap_bits(word: u64, &(mask, distance): &(u64, u32)) -> u64 {
     word ^ differing ^ differing << distance
 }
 
-/// Rows of words, the leftmost cell in the lowest bit. Bits past the right edge are 0.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// Rows of words, the leftmost cell in the lowest bit. Bits past the right edge are 0. A bit is set for a cell in
+/// any state but 0, and such a cell is called live. `states.rs` has the methods that know of states.
+#[derive(Clone, Debug)]
 pub struct Bitmap {
     rect: Rect,
     stride: usize,
     words: Vec<u64>,
+    /// A byte for each cell, row by row, unless all live cells are in state 1. Where it is 0 and the cell's bit is
+    /// set, the state is 1.
+    pub(super) states: Option<Vec<u8>>,
 }
 
 impl Bitmap {
     pub fn new(rect: Rect) -> Self {
         let stride = rect.width().div_ceil(64) as usize;
-        Self { rect, stride, words: vec![0; stride * rect.height() as usize] }
+        Self { rect, stride, words: vec![0; stride * rect.height() as usize], states: None }
     }
 
     /// `word` gives the 64 cells that start at a position.
@@ -61,7 +65,7 @@ impl Bitmap {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.words[..])
+        size_of_val(&self.words[..]) + self.states.as_ref().map_or(0, Vec::len)
     }
 
     pub fn moved(self, offset: Point) -> Self {

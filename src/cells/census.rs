@@ -15,6 +15,19 @@ use crate::{
 pub struct Digest(pub(crate) [u32; 2]);
 
 impl Digest {
+    /// Adds the terms of the cells in states above 1. Each is also counted as a live cell.
+    pub(crate) fn add_states(&mut self, cells: impl Iterator<Item = (Point, u8)>) {
+        let mut row = (None, [0; 2]);
+        for (cell, state) in cells.filter(|&(_, state)| state > 1) {
+            if row.0 != Some((cell.y, cell.x >> 32)) {
+                row = (Some((cell.y, cell.x >> 32)), SEEDS.map(|seed| row_key(!seed, cell.y, cell.x)));
+            }
+            for (sum, key) in self.0.iter_mut().zip(row.1) {
+                *sum = sum.wrapping_add(term_of_run(key, cell.x as u32, state.into()));
+            }
+        }
+    }
+
     pub(crate) fn to_bits(self) -> u64 {
         u64::from(self.0[0]) << 32 | u64::from(self.0[1])
     }
@@ -73,6 +86,9 @@ impl Census {
         let mut census = Self::default();
         for y in bitmap.rect().rows() {
             census.add_row(Point::new(bitmap.rect().left, y), bitmap.row(y));
+        }
+        if bitmap.has_states() {
+            census.digest.add_states(bitmap.live_states());
         }
         census
     }

@@ -1,10 +1,10 @@
 //! Counts of cells in square blocks: what a zoomed-out picture is made from.
 
-use super::{low_bits, set_bits};
+use super::{Bitmap, low_bits, set_bits};
 use crate::{Point, Rect};
 
 /// Counts for a rectangle of blocks, each 2^`level` cells square, numbered from `origin`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Raster {
     pub origin: Point,
     pub level: u32,
@@ -15,6 +15,16 @@ pub struct Raster {
     pub changed: Option<Vec<u32>>,
     /// Counts are of 2^`unit` cells, rounded up. It is 0 unless a tree has too many for 32 bits.
     pub unit: u32,
+    /// The colours of the live cells, if they were asked for.
+    pub tints: Option<Tints>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tints {
+    /// The light of each state: red, green and blue, in proportion to its energy. State 0 has none.
+    pub lights: Vec<[f32; 3]>,
+    /// For each block, the sum over its cells, in the same units as the counts.
+    pub sums: Vec<[f32; 3]>,
 }
 
 #[derive(Clone, Copy)]
@@ -37,7 +47,7 @@ fn cells_of(blocks: Rect, origin: Point, level: u32) -> Rect {
 impl Raster {
     pub fn new(origin: Point, level: u32, blocks: Rect, with_changes: bool) -> Self {
         let zeros = || vec![0; blocks.area() as usize];
-        Self { origin, level, blocks, live: zeros(), changed: with_changes.then(zeros), unit: 0 }
+        Self { origin, level, blocks, live: zeros(), changed: with_changes.then(zeros), unit: 0, tints: None }
     }
 
     /// The part of `extent` that the blocks cover.
@@ -74,6 +84,22 @@ impl Raster {
                 counts[index] = counts[index].saturating_add(changed);
             }
         }
+    }
+
+    /// Counts cells with states. `before` is of the same rectangle, if the last pass may have changed it.
+    pub fn add_states(&mut self, now: &Bitmap, before: Option<&Bitmap>) {
+        now.live_words().for_each(|(start, word)| self.add_word(start, word, 0));
+        if let Some(before) = before.filter(|_| self.changed.is_some()) {
+            now.difference(before).live_words().for_each(|(start, word)| self.add_word(start, 0, word));
+        }
+        let Some(mut tints) = self.tints.take() else { return };
+        for (cell, state) in now.live_states() {
+            let block = Point::new((cell.x - self.origin.x) >> self.level, (cell.y - self.origin.y) >> self.level);
+            if let Some((index, light)) = self.index(block).zip(tints.lights.get(usize::from(state))) {
+                tints.sums[index].iter_mut().zip(light).for_each(|(sum, light)| *sum += light);
+            }
+        }
+        self.tints = Some(tints);
     }
 
     /// Adds counts for blocks side by side from `first` on, at a `level` no coarser than this one.

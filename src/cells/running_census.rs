@@ -16,6 +16,9 @@ impl RunningCensus {
         let rect = piece.rect();
         let first = (rect.left + 63) & !63;
         let end = (rect.right & !63).max(first);
+        if piece.has_states() {
+            self.whole_words.digest.add_states(piece.live_states());
+        }
         let mut words = Vec::new();
         for y in rect.rows() {
             words.clear();

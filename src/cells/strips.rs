@@ -17,6 +17,15 @@ pub struct Strip {
 }
 
 impl Strip {
+    /// The live cells with their states, row by row across the whole strip.
+    pub fn live_states(&self) -> impl Iterator<Item = (Point, u8)> {
+        (self.top..self.top + STRIP_ROWS).flat_map(move |y| {
+            self.bitmaps.iter().filter(move |bitmap| bitmap.rect().rows().contains(&y)).flat_map(move |bitmap| {
+                bitmap.live_words_of_row(y).flat_map(|(start, word)| bitmap.states_of_word(start, word))
+            })
+        })
+    }
+
     /// The words that hold a live cell, row by row across the whole strip.
     pub fn live_words(&self) -> impl Iterator<Item = (Point, u64)> {
         (self.top..self.top + STRIP_ROWS).flat_map(move |y| {
@@ -76,7 +85,7 @@ fn read_strips(cells: &(impl Cells + ?Sized), group: &[(i64, Vec<Rect>)], region
         if bitmap.rect().left >= region.left {
             return bitmap;
         }
-        Bitmap::from_words(bitmap.rect(), |start| bitmap.word(start) & !super::low_bits(region.left - start.x))
+        bitmap.masked(bitmap.rect(), |start| !super::low_bits(region.left - start.x))
     };
     let mut bitmaps = cells.read_all(&rects)?.into_iter().map(clipped);
     let strip =

@@ -12,6 +12,8 @@ type Tile = [u64; 64];
 pub struct Tiles {
     /// By (row, column) of the tile.
     tiles: BTreeMap<(i64, i64), Box<Tile>>,
+    /// For the tiles that have a cell in a state above 1: those states row by row, and 0 for the other cells.
+    states: BTreeMap<(i64, i64), Box<[u8; 4096]>>,
 }
 
 impl Tiles {
@@ -25,7 +27,7 @@ impl Tiles {
 
     /// The memory that the tiles take, with their share of the map.
     pub fn bytes(&self) -> usize {
-        self.tiles.len() * (size_of::<Tile>() + 48)
+        self.tiles.len() * (size_of::<Tile>() + 48) + self.states.len() * 4096
     }
 
     pub fn tile_count(&self) -> usize {
@@ -55,6 +57,53 @@ impl Tiles {
                 self.tile_mut(block.y, block.x).iter_mut().zip(words).for_each(|(row, word)| *row |= word);
             }
         }
+        if bitmap.has_states() {
+            bitmap.live_states().for_each(|(cell, state)| self.raise(cell, state));
+        }
+    }
+
+    /// Gives a cell a state other than 0. Of two states for one cell, the higher stays. True if that is news.
+    pub fn set_live(&mut self, cell: Point, state: u8) -> bool {
+        let is_new = self.state(cell) < state;
+        self.or_word(cell, 1);
+        self.raise(cell, state);
+        is_new
+    }
+
+    fn raise(&mut self, cell: Point, state: u8) {
+        if state > 1 {
+            let states = self.states.entry((cell.y >> 6, cell.x >> 6)).or_insert_with(|| Box::new([0; 4096]));
+            let stored = &mut states[(64 * (cell.y & 63) + (cell.x & 63)) as usize];
+            *stored = state.max(*stored);
+        }
+    }
+
+    pub fn state(&self, cell: Point) -> u8 {
+        let (key, x, y) = ((cell.y >> 6, cell.x >> 6), (cell.x & 63) as usize, (cell.y & 63) as usize);
+        let bit = self.tiles.get(&key).map_or(0, |tile| (tile[y] >> x & 1) as u8);
+        self.states.get(&key).map_or(bit, |states| states[64 * y + x].max(bit))
+    }
+
+    /// The live cells with their states, tile by tile.
+    pub fn live_states(&self) -> impl Iterator<Item = (Point, u8)> {
+        self.tiles.iter().flat_map(|(&key, tile)| {
+            let states = self.states.get(&key);
+            let cells = Self::words_of(key, tile)
+                .flat_map(|(start, word)| set_bits(word).map(move |bit| start.moved(bit as i64, 0)));
+            cells.map(move |cell| {
+                (cell, states.map_or(1, |states| states[(64 * (cell.y & 63) + (cell.x & 63)) as usize].max(1)))
+            })
+        })
+    }
+
+    /// At least 1.
+    pub fn highest_state(&self) -> u8 {
+        self.states.values().flat_map(|states| states.iter().copied()).fold(1, u8::max)
+    }
+
+    fn higher_states((row, column): (i64, i64), states: &[u8; 4096]) -> impl Iterator<Item = (Point, u8)> {
+        let cells = Rect::spanning(0..64, 0..64).moved(64 * column, 64 * row).cells();
+        cells.zip(states.iter().copied()).filter(|&(_, state)| state > 1)
     }
 
     fn tile_mut(&mut self, row: i64, column: i64) -> &mut Tile {
@@ -122,6 +171,9 @@ impl Cells for Tiles {
             for (&key, tile) in self.tiles.range((row, blocks.left)..(row, blocks.right)) {
                 Self::words_of(key, tile).for_each(|(start, word)| bitmap.or_word(start, word));
             }
+            for (&key, states) in self.states.range((row, blocks.left)..(row, blocks.right)) {
+                Self::higher_states(key, states).for_each(|(cell, state)| bitmap.set_live(cell, state));
+            }
         }
         Ok(bitmap)
     }
@@ -129,6 +181,7 @@ impl Cells for Tiles {
     fn census(&self) -> Result<Census> {
         let mut census = Census::default();
         self.live_words().for_each(|(start, word)| census.add_row(start, &[word]));
+        self.states.iter().for_each(|(&key, states)| census.digest.add_states(Self::higher_states(key, states)));
         Ok(census)
     }
 }
@@ -138,6 +191,17 @@ impl FromIterator<Point> for Tiles {
         let mut tiles = Self::default();
         for cell in cells {
             tiles.or_word(cell, 1);
+        }
+        tiles
+    }
+}
+
+impl FromIterator<(Point, u8)> for Tiles {
+    fn from_iter<I: IntoIterator<Item = (Point, u8)>>(cells: I) -> Self {
+        let mut tiles = Self::default();
+        for (cell, state) in cells.into_iter().filter(|&(_, state)| state > 0) {
+            tiles.or_word(cell, 1);
+            tiles.raise(cell, state);
         }
         tiles
     }

@@ -103,7 +103,7 @@ fn live_rows(bitmap: &Bitmap) -> Option<Bitmap> {
     let mut rows = bitmap.rect().rows().filter(|&y| bitmap.row(y).iter().any(|&word| word != 0));
     let top = rows.next()?;
     let rect = Rect::spanning(bitmap.rect().columns(), top..rows.next_back().unwrap_or(top) + 1);
-    Some(Bitmap::from_words(rect, |start| bitmap.word(start)))
+    Some(bitmap.cropped(rect))
 }
 
 /// Gathers neighbouring cells into words, so that the collector is visited once for many.

@@ -1,8 +1,9 @@
-//! Two-state rules on the 3×3 neighbourhood, as tables.
+//! Rules: those with two states on the 3×3 neighbourhood as tables, and the `general` ones.
 
 mod cache;
 mod choice;
 pub mod circuit;
+pub mod general;
 mod hensel;
 pub mod inputs;
 mod names;
@@ -12,6 +13,7 @@ mod spell;
 mod synthesis;
 mod table;
 
+use general::{Family, General};
 pub use parse::RuleField;
 pub use table::{MOORE, Table};
 
@@ -57,7 +59,9 @@ impl Neighbourhood {
 /// saved inverted.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Rule {
+    /// Of a general rule, it is never read.
     table: Table,
+    general: Option<&'static General>,
 }
 
 impl Rule {
@@ -85,7 +89,38 @@ impl Rule {
     /// assert_eq!(life, Rule::life());
     /// ```
     pub fn from_fn(mut lives: impl FnMut(Neighbourhood) -> bool) -> Self {
-        Self { table: Table::from_fn(|index| lives(Neighbourhood(index))) }
+        Self::of_table(Table::from_fn(|index| lives(Neighbourhood(index))))
+    }
+
+    pub(crate) fn of_table(table: Table) -> Self {
+        Self { table, general: None }
+    }
+
+    pub(crate) fn of_general(general: &'static General) -> Self {
+        Self { table: Table::NEVER, general: Some(general) }
+    }
+
+    /// `None` if it has two states and a range of 1.
+    pub(crate) fn general(&self) -> Option<&'static General> {
+        self.general
+    }
+
+    /// How many states a cell can have, from 2 to 256. State 0 is empty.
+    pub fn states(&self) -> u16 {
+        self.general.map_or(2, |general| general.definition.states)
+    }
+
+    /// The bits of a state.
+    pub(crate) fn planes(&self) -> usize {
+        (self.states() - 1).ilog2() as usize + 1
+    }
+
+    /// How far a cell sees, along either axis.
+    pub(crate) fn range(&self) -> i64 {
+        match self.general.map(|general| &general.definition.family) {
+            Some(Family::LongRange(rule)) => rule.range,
+            _ => 1,
+        }
     }
 
     fn counting(neighbours: usize, birth: u32, survival: u32) -> Self {

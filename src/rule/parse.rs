@@ -111,7 +111,7 @@ fn parse_map(data: &str) -> Result<Rule, String> {
         let entry = counted.fold(0, |entry, bit| entry << 1 | index >> bit & 1);
         bytes[entry / 8] >> (7 - entry % 8) & 1 == 1
     });
-    Ok(Rule { table })
+    Ok(Rule::of_table(table))
 }
 
 fn parse_counts(text: &str) -> Result<Rule, String> {
@@ -132,7 +132,7 @@ fn parse_counts(text: &str) -> Result<Rule, String> {
     let birth = parse_list(birth.strip_prefix('b').unwrap_or(birth), neighbours)?;
     let survival = parse_list(survival.strip_prefix('s').unwrap_or(survival), neighbours)?;
     let table = Table::from_fn(|index| if index & CENTRE == 0 { birth.get(index) } else { survival.get(index) });
-    Ok(Rule { table })
+    Ok(Rule::of_table(table))
 }
 
 /// The neighbourhoods that a list such as `2-a34q` takes in.

@@ -18,6 +18,9 @@ pub const BASE64: GeneralPurpose =
 
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(general) = self.general {
+            return f.write_str(&general.definition.name);
+        }
         let table = &self.table;
         for (neighbours, suffix) in [(MOORE, ""), (VON_NEUMANN, "V"), (HEXAGONAL, "H")] {
             if let Some([birth, survival]) = table.counts(neighbours) {

@@ -137,11 +137,21 @@ impl Simulation {
     pub(super) fn add_bitmap(&mut self, bitmap: &Bitmap) -> Result<()> {
         let Some(rect) = bitmap.rect().intersection(self.topology().extent()) else { return Ok(()) };
         let before = self.read(rect)?;
-        self.write(&Bitmap::from_words(rect, |start| before.word(start) | bitmap.word(start)))
+        self.write(&before.overlaid(bitmap))
     }
 
     /// Replaces a rectangle that lies on the grid.
     pub(super) fn write(&mut self, bitmap: &Bitmap) -> Result<()> {
+        let states = self.rule().states();
+        if bitmap.has_states()
+            && let Some((cell, state)) = bitmap.live_states().find(|&(_, state)| u16::from(state) >= states)
+        {
+            return Err(Error::invalid(format!(
+                "the cell at {cell} is in state {state}, and the rule {} has only the states 0 to {}",
+                self.rule(),
+                states - 1
+            )));
+        }
         self.note_change();
         self.backend.edit(|engine| engine.write(bitmap))
     }

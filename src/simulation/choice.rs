@@ -81,6 +81,9 @@ impl Settings {
     }
 
     fn start_engine(&self, engine: Engine, rule: Rule, topology: Topology) -> Result<Backend> {
+        if rule.general().is_some() && engine != Engine::Reference {
+            return Err(Error::invalid(format!("the {engine} engine cannot run the rule {rule}")));
+        }
         let tiled = |memory_limit: Option<u64>| {
             let options = tiled::Options { memory_limit, ..self.tiled };
             Ok(Backend::on_host(engine, TiledEngine::new(rule, topology, !self.no_skip, options)?))

@@ -23,8 +23,9 @@ pub use recovery::{Fallback, Recovery};
 
 use crate::{
     Census, Engine, Error, Pattern, Point, Rect, Result, Rule, Topology,
-    cells::{CellSet, Cells, Soup, Tiles},
+    cells::{Bitmap, CellSet, Cells, Soup, Tiles},
     format::{Header, Target},
+    memory,
 };
 
 /// A universe and the engine that steps it.
@@ -193,6 +194,34 @@ impl Simulation {
     pub fn set_alive(&mut self, cell: impl Into<Point>, alive: bool) -> Result<()> {
         let cell = cell.into();
         self.write_rect(Rect::new(cell.x, cell.y, 1, 1)?, alive.then_some(cell))
+    }
+
+    /// A cell's state. It is 0 for a dead cell and off the grid, and 1 for a live cell of a two-state rule.
+    pub fn state(&self, cell: impl Into<Point>) -> Result<u8> {
+        let cell = cell.into();
+        Ok(if self.topology().extent().contains(cell) { self.read(Rect::cell(cell))?.state(cell) } else { 0 })
+    }
+
+    /// Sets a cell's state. Fails off the grid, and for a state that the rule does not have.
+    pub fn set_state(&mut self, cell: impl Into<Point>, state: u8) -> Result<()> {
+        let cell = cell.into();
+        self.write_states(Rect::new(cell.x, cell.y, 1, 1)?, &[state])
+    }
+
+    /// The states of a rectangle's cells, row by row.
+    pub fn read_states(&self, rect: Rect) -> Result<Vec<u8>> {
+        memory::require(3 * rect.area(), &format!("the states of {rect}"))?;
+        Ok(self.read(rect)?.to_states())
+    }
+
+    /// Replaces a rectangle with these states, row by row. Fails, and changes nothing, if it reaches off the grid,
+    /// if there is not one state for each cell, or if the rule lacks one of them.
+    pub fn write_states(&mut self, rect: Rect, states: &[u8]) -> Result<()> {
+        self.require_on_grid(rect)?;
+        if states.len() as u128 != rect.area() {
+            return Err(Error::invalid(format!("there are {} states for the rectangle {rect}", states.len())));
+        }
+        self.write(&Bitmap::from_states(rect, states.to_vec()))
     }
 
     /// The live cells, row by row from the top, as they are now.

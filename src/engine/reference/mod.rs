@@ -1,8 +1,10 @@
 //! The plainest possible Life, against which the other engines are checked.
 //!
-//! It shares the rule table and the topology with them, and no stepping, packing or circuit code.
+//! It shares the rule's definition and the topology with them, and no stepping, packing or circuit code.
 
-use rustc_hash::FxHashSet;
+mod general;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{HostEngine, Layout, Snapshot};
 use crate::{
@@ -24,7 +26,7 @@ fn lives(table: &Table, cell: Point, is_alive: impl Fn(Point) -> bool) -> bool {
 #[derive(Clone)]
 struct Board {
     grid: Rect,
-    cells: Vec<bool>,
+    cells: Vec<u8>,
 }
 
 impl Board {
@@ -32,14 +34,14 @@ impl Board {
         (cell.y - self.grid.top) as usize * self.grid.width() as usize + (cell.x - self.grid.left) as usize
     }
 
-    fn get(&self, cell: Point) -> bool {
-        self.grid.contains(cell) && self.cells[self.index(cell)]
+    fn get(&self, cell: Point) -> u8 {
+        if self.grid.contains(cell) { self.cells[self.index(cell)] } else { 0 }
     }
 
     fn stepped(&self, table: &Table, topology: &Topology) -> Self {
         let (grid, width) = (self.grid, self.grid.width() as usize);
         let on_edge = |x: i64, y: i64| {
-            lives(table, Point::new(x, y), |at| topology.resolve(at).is_some_and(|seen| self.get(seen)))
+            u8::from(lives(table, Point::new(x, y), |at| topology.resolve(at).is_some_and(|seen| self.get(seen) == 1)))
         };
         let mut cells = Vec::with_capacity(self.cells.len());
         for (row, y) in grid.rows().enumerate() {
@@ -49,14 +51,11 @@ impl Board {
             }
             let [above, middle, below] =
                 [row - 1, row, row + 1].map(|row| self.cells[row * width..][..width].windows(3));
-            let three = |cells: &[bool]| 4 * usize::from(cells[0]) + 2 * usize::from(cells[1]) + usize::from(cells[2]);
+            let three = |cells: &[u8]| 4 * usize::from(cells[0]) + 2 * usize::from(cells[1]) + usize::from(cells[2]);
             cells.push(on_edge(grid.left, y));
-            cells.extend(
-                above
-                    .zip(middle)
-                    .zip(below)
-                    .map(|((above, middle), below)| table.get(64 * three(above) + 8 * three(middle) + three(below))),
-            );
+            cells.extend(above.zip(middle).zip(below).map(|((above, middle), below)| {
+                u8::from(table.get(64 * three(above) + 8 * three(middle) + three(below)))
+            }));
             cells.push(on_edge(grid.right - 1, y));
         }
         Self { grid: self.grid, cells }
@@ -66,14 +65,14 @@ impl Board {
 #[derive(Clone)]
 enum State {
     Grid(Board),
-    Plane(FxHashSet<Point>),
+    Plane(FxHashMap<Point, u8>),
 }
 
 impl State {
-    fn get(&self, cell: Point) -> bool {
+    fn get(&self, cell: Point) -> u8 {
         match self {
             Self::Grid(board) => board.get(cell),
-            Self::Plane(live) => live.contains(&cell),
+            Self::Plane(live) => live.get(&cell).copied().unwrap_or(0),
         }
     }
 }
@@ -90,7 +89,7 @@ pub struct Reference {
 impl Default for Reference {
     /// Life on the empty plane.
     fn default() -> Self {
-        let state = State::Plane(FxHashSet::default());
+        let state = State::Plane(FxHashMap::default());
         Self { rule: Rule::life(), topology: Topology::UNBOUNDED, state, previous: None }
     }
 }
@@ -103,21 +102,21 @@ impl Reference {
                     2 * grid.area(),
                     &format!("a {}x{} grid on the reference engine", grid.width(), grid.height()),
                 )?;
-                State::Grid(Board { grid, cells: vec![false; grid.area() as usize] })
+                State::Grid(Board { grid, cells: vec![0; grid.area() as usize] })
             }
-            None => State::Plane(FxHashSet::default()),
+            None => State::Plane(FxHashMap::default()),
         };
         Ok(Self { rule, topology, state, previous: None })
     }
 
     /// The cell is on the grid.
-    pub fn set(&mut self, cell: Point, alive: bool) {
+    pub fn set(&mut self, cell: Point, state: u8) {
         match &mut self.state {
             State::Grid(board) => {
                 let index = board.index(cell);
-                board.cells[index] = alive;
+                board.cells[index] = state;
             }
-            State::Plane(live) if alive => drop(live.insert(cell)),
+            State::Plane(live) if state > 0 => drop(live.insert(cell, state)),
             State::Plane(live) => drop(live.remove(&cell)),
         }
     }
@@ -125,19 +124,28 @@ impl Reference {
     pub fn step(&mut self, generation: u64) -> Result<()> {
         let table = self.rule.step_table(generation);
         self.previous = None;
-        let next = match &self.state {
-            State::Grid(board) => State::Grid(board.stepped(&table, &self.topology)),
-            State::Plane(live) => {
+        let next = match (&self.state, self.rule.general()) {
+            (State::Grid(board), None) => State::Grid(board.stepped(&table, &self.topology)),
+            (State::Grid(board), Some(general)) => {
+                let seen = |at: Point| self.topology.resolve(at).map_or(0, |seen| board.get(seen));
+                State::Grid(Board {
+                    grid: board.grid,
+                    cells: general::stepped(general, self.rule.range(), board.grid, seen),
+                })
+            }
+            (State::Plane(live), None) => {
                 let near: FxHashSet<Point> =
-                    live.iter().flat_map(|cell| NEIGHBOURHOOD.map(|(dx, dy)| cell.moved(dx, dy))).collect();
-                let next: FxHashSet<Point> =
-                    near.into_iter().filter(|&cell| lives(&table, cell, |at| live.contains(&at))).collect();
-                if !next.iter().all(|&cell| Rect::PLANE.contains(cell)) {
-                    return Err(off_the_plane());
-                }
-                State::Plane(next)
+                    live.keys().flat_map(|cell| NEIGHBOURHOOD.map(|(dx, dy)| cell.moved(dx, dy))).collect();
+                let next = near.into_iter().filter(|&cell| lives(&table, cell, |at| live.contains_key(&at)));
+                State::Plane(next.map(|cell| (cell, 1)).collect())
+            }
+            (State::Plane(live), Some(general)) => {
+                State::Plane(general::stepped_plane(general, self.rule.range(), live))
             }
         };
+        if matches!(&next, State::Plane(live) if !live.keys().all(|&cell| Rect::PLANE.contains(cell))) {
+            return Err(off_the_plane());
+        }
         self.previous = Some(std::mem::replace(&mut self.state, next));
         Ok(())
     }
@@ -147,7 +155,7 @@ impl Cells for Reference {
     fn occupied(&self) -> Vec<Rect> {
         match &self.state {
             State::Grid(board) => vec![board.grid],
-            State::Plane(live) => live.iter().map(|&cell| Rect::cell(cell)).collect(),
+            State::Plane(live) => live.keys().map(|&cell| Rect::cell(cell)).collect(),
         }
     }
 
@@ -155,17 +163,22 @@ impl Cells for Reference {
         match &self.state {
             State::Plane(live) if (live.len() as u128) < rect.area() => {
                 let mut bitmap = Bitmap::new(rect);
-                live.iter().for_each(|&cell| bitmap.or_word(cell, 1));
+                live.iter().for_each(|(&cell, &state)| bitmap.set_live(cell, state));
                 Ok(bitmap)
             }
-            state => Ok(Bitmap::from_fn(rect, |cell| state.get(cell))),
+            state if self.rule.states() == 2 => Ok(Bitmap::from_fn(rect, |cell| state.get(cell) == 1)),
+            state => Ok(Bitmap::from_state_fn(rect, |cell| state.get(cell))),
         }
     }
 }
 
+/// A part is 64 cells of a row, with a word for each bit of their states.
 const LAYOUT: Layout = Layout {
     name: "words",
-    decode: |_, start, words| Bitmap::from_words(Rect::spanning(0..64, 0..1).moved(start.x, start.y), |_| words[0]),
+    decode: |_, start, words| {
+        let plane = |&word: &u64| Bitmap::from_words(Rect::spanning(0..64, 0..1).moved(start.x, start.y), |_| word);
+        Bitmap::from_planes(words.iter().map(plane).collect())
+    },
 };
 
 impl HostEngine for Reference {
@@ -174,7 +187,7 @@ impl HostEngine for Reference {
     }
 
     fn write(&mut self, bitmap: &Bitmap) -> Result<()> {
-        bitmap.rect().cells().for_each(|cell| self.set(cell, bitmap.get(cell)));
+        bitmap.rect().cells().for_each(|cell| self.set(cell, bitmap.state(cell)));
         Ok(())
     }
 
@@ -183,14 +196,18 @@ impl HostEngine for Reference {
     }
 
     fn snapshot(&self) -> Result<Snapshot> {
-        let cells = crate::cells::Tiles::copy_of(self, Rect::PLANE)?;
-        Ok(Snapshot::Parts(LAYOUT, cells.live_words().map(|(start, word)| (start, vec![word])).collect()))
+        let mut parts = std::collections::BTreeMap::<Point, Vec<u64>>::new();
+        for (cell, state) in crate::cells::Tiles::copy_of(self, Rect::PLANE)?.live_states() {
+            let words = parts.entry(Point::new(cell.x & !63, cell.y)).or_insert_with(|| vec![0; self.rule.planes()]);
+            words.iter_mut().zip(0..).for_each(|(word, bit)| *word |= u64::from(state >> bit & 1) << (cell.x & 63));
+        }
+        Ok(Snapshot::Parts(LAYOUT, parts))
     }
 
     fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         *self = Self::new(self.rule, self.topology)?;
-        for (start, words) in snapshot.parts() {
-            crate::cells::set_bits(words[0]).for_each(|bit| self.set(start.moved(bit as i64, 0), true));
+        for bitmap in snapshot.bitmaps(self.topology) {
+            bitmap.live_states().for_each(|(cell, state)| self.set(cell, state));
         }
         Ok(())
     }
@@ -198,12 +215,16 @@ impl HostEngine for Reference {
     fn count_into(&self, raster: &mut Raster) -> Result<()> {
         let Some(rect) = raster.cells_within(self.topology.extent()) else { return Ok(()) };
         let before = self.previous.as_ref().unwrap_or(&self.state);
-        let count = |cell: Point| {
-            raster.add_word(cell, self.state.get(cell).into(), (self.state.get(cell) != before.get(cell)).into())
+        let mut count = |rect: Rect| {
+            let [now, before] = [&self.state, before].map(|state| Bitmap::from_state_fn(rect, |cell| state.get(cell)));
+            raster.add_states(&now, Some(&before));
         };
         match (&self.state, before) {
-            (State::Plane(live), State::Plane(before)) => live.union(before).copied().for_each(count),
-            _ => rect.cells().for_each(count),
+            (State::Plane(live), State::Plane(before)) => {
+                let died = before.keys().filter(|cell| !live.contains_key(cell));
+                live.keys().chain(died).for_each(|&cell| count(Rect::cell(cell)));
+            }
+            _ => rect.pieces(1 << 16, 64).for_each(count),
         }
         Ok(())
     }

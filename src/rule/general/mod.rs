@@ -1,0 +1,103 @@
+//! Rules that no table of the 3×3 neighbourhood can hold: those with more states, or a longer range.
+
+mod compiled;
+mod long_range;
+
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+pub use compiled::{Compiled, Diagram, Gated, Pointwise};
+pub use long_range::{LongRange, Shape};
+
+use super::Table;
+use crate::Result;
+
+pub type Colour = [u8; 3];
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Family {
+    /// The table sees only cells in state 1. One that does not survive passes through the other states.
+    Generations(Table),
+    /// The same, with counts over a larger neighbourhood.
+    LongRange(LongRange),
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Definition {
+    /// The canonical spelling, as a file's header has it.
+    pub name: String,
+    /// From 2 to 256.
+    pub states: u16,
+    pub family: Family,
+    /// One for each state.
+    pub colours: Vec<Colour>,
+    /// One for each state, empty if it has none.
+    pub state_names: Vec<String>,
+    /// The rule file that it was read from.
+    pub source: Option<String>,
+}
+
+/// Under every one of them, empty space stays empty.
+pub struct General {
+    pub definition: Definition,
+    compiled: OnceLock<Compiled>,
+}
+
+impl General {
+    /// Each is kept until the process ends, so that a [`Rule`](super::Rule) can be `Copy`. Equal ones are one.
+    pub fn intern(definition: Definition) -> &'static Self {
+        static KNOWN: Mutex<Vec<&General>> = Mutex::new(Vec::new());
+        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(same) = known.iter().find(|general| general.definition == definition) {
+            return same;
+        }
+        let general = Box::leak(Box::new(Self { definition, compiled: OnceLock::new() }));
+        known.push(general);
+        general
+    }
+
+    /// The form that engines run. The reference does not use it.
+    pub fn compiled(&self) -> Result<&Compiled> {
+        if let Some(compiled) = self.compiled.get() {
+            return Ok(compiled);
+        }
+        let compiled = Compiled::new(&self.definition)?;
+        Ok(self.compiled.get_or_init(|| compiled))
+    }
+
+    /// The next state of a cell, straight from the definition. `state_at` is asked about offsets within the range.
+    pub fn next_state(&self, state_at: impl Fn(i64, i64) -> u8) -> u8 {
+        let lives = match &self.definition.family {
+            Family::Generations(table) => {
+                let cells = (-1..=1).flat_map(|dy| (-1..=1).map(move |dx| (dx, dy)));
+                table.get(cells.fold(0, |index, (dx, dy)| 2 * index + usize::from(state_at(dx, dy) == 1)))
+            }
+            Family::LongRange(rule) => {
+                rule.lives(state_at(0, 0) == 1, rule.offsets().filter(|&(dx, dy)| state_at(dx, dy) == 1).count() as u32)
+            }
+        };
+        self.aged(state_at(0, 0), lives)
+    }
+
+    /// For the families in which cells age: what a state becomes, given whether it is born or survives.
+    pub fn aged(&self, state: u8, lives: bool) -> u8 {
+        match (state, lives) {
+            (0 | 1, true) => 1,
+            (0, false) => 0,
+            _ => ((u16::from(state) + 1) % self.definition.states) as u8,
+        }
+    }
+}
+
+impl PartialEq for General {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for General {}
+
+impl std::hash::Hash for General {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.definition.name.hash(state);
+    }
+}
