@@ -1,6 +1,7 @@
 //! Hensel's letters, which name the arrangements of a cell's neighbours up to symmetry.
 
-use super::table::{E, MOORE, N, NE, NW, S, SE, SW, W};
+use super::Table;
+use super::table::{CENTRE, E, HEXAGONAL, MOORE, N, NE, NW, S, SE, SW, W};
 
 const CLOCKWISE: [usize; 8] = [N, NE, E, SE, S, SW, W, NW];
 
@@ -38,4 +39,26 @@ pub fn letter_of(cells: usize) -> Option<char> {
     letters(cells.count_ones())
         .find(|&(_, sample)| symmetries(sample).any(|turned| turned == cells))
         .map(|(letter, _)| letter)
+}
+
+const HEXAGON: [usize; 6] = [N, E, SE, S, W, NW];
+
+/// The letter of an arrangement of the six hexagonal neighbours. Only those of 2, 3 and 4 have one.
+pub fn hexagonal_letter_of(cells: usize) -> Option<char> {
+    let cells = if cells.count_ones() == 4 { HEXAGONAL - cells } else { cells };
+    let pairs_apart =
+        |gap: usize| (0..6).filter(|&at| cells & HEXAGON[at] != 0 && cells & HEXAGON[(at + gap) % 6] != 0).count();
+    match (cells.count_ones(), pairs_apart(1), pairs_apart(2)) {
+        (2, 1, _) | (3, 2, _) => Some('o'),
+        (2, 0, 1) | (3, 1, _) => Some('m'),
+        (2 | 3, _, _) => Some('p'),
+        _ => None,
+    }
+}
+
+/// Whether only the hexagonal neighbours matter, and a sixth of a turn changes nothing.
+pub fn is_hexagonal(table: &Table) -> bool {
+    let turned =
+        |index: usize| -> usize { (0..6).filter(|&at| index & HEXAGON[at] != 0).map(|at| HEXAGON[(at + 1) % 6]).sum() };
+    table.counts(MOORE).is_none() && *table == Table::from_fn(|index| table.get(turned(index) | index & CENTRE))
 }

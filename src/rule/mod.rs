@@ -19,6 +19,13 @@ pub use table::{MOORE, Table};
 
 use crate::{Error, ErrorKind, Result};
 
+/// The states that can be added to a two-state rule, to mark cells and keep their past. The odd ones are alive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Marks {
+    History,
+    Super,
+}
+
 /// A cell and the eight around it, as given to [`Rule::from_fn`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Neighbourhood(usize);
@@ -121,6 +128,28 @@ impl Rule {
             Some(Family::LongRange(rule)) => rule.range,
             _ => 1,
         }
+    }
+
+    /// Whether its cells are best seen as hexagons, which do not touch to the north-east or south-west.
+    pub(crate) fn is_hexagonal(&self) -> bool {
+        let Some(general) = self.general else { return hensel::is_hexagonal(&self.table) };
+        match &general.definition.family {
+            Family::Generations(table) => hensel::is_hexagonal(table),
+            Family::LongRange(_) => [",NH", ",NA", ",N3"].iter().any(|end| general.definition.name.ends_with(end)),
+            Family::WireWorld => false,
+        }
+    }
+
+    pub(crate) fn from_rule_file(name: &str, _text: &str, _shared: Option<&str>) -> Result<Self> {
+        Err(Error::new(ErrorKind::Rule, format!("cannot use the rule '{name}': rule files are not supported")))
+    }
+
+    pub(crate) fn with_marks(self, marks: Marks) -> Result<Self> {
+        Err(Error::new(ErrorKind::Rule, format!("{marks:?} rules are not supported")))
+    }
+
+    pub(crate) fn without_marks(self) -> Option<Self> {
+        None
     }
 
     fn counting(neighbours: usize, birth: u32, survival: u32) -> Self {

@@ -1,4 +1,6 @@
 //! A rule's canonical spelling: the first of B/S, V, H, Hensel and MAP that can express its table.
+//!
+//! Saved files are sealed with it, so the spelling of a table must never change.
 
 use std::fmt;
 
@@ -21,21 +23,36 @@ impl fmt::Display for Rule {
         if let Some(general) = self.general {
             return f.write_str(&general.definition.name);
         }
-        let table = &self.table;
-        for (neighbours, suffix) in [(MOORE, ""), (VON_NEUMANN, "V"), (HEXAGONAL, "H")] {
-            if let Some([birth, survival]) = table.counts(neighbours) {
-                return write!(f, "B{}/S{}{suffix}", digits(birth), digits(survival));
-            }
-        }
-        if is_isotropic(table) {
-            return write!(f, "B{}/S{}", lettered(table, 0), lettered(table, CENTRE));
-        }
-        let mut bytes = [0u8; (ALL + 1) / 8];
-        for index in (0..=ALL).filter(|&index| table.get(index)) {
-            bytes[index / 8] |= 0x80 >> (index % 8);
-        }
-        write!(f, "MAP{}", BASE64.encode(bytes))
+        f.write_str(&lists_or_map(&self.table))
     }
+}
+
+/// The parts of a spelling such as `B2/S34H`.
+pub struct Lists {
+    pub birth: String,
+    pub survival: String,
+    pub suffix: &'static str,
+}
+
+pub fn lists(table: &Table) -> Option<Lists> {
+    for (neighbours, suffix) in [(MOORE, ""), (VON_NEUMANN, "V"), (HEXAGONAL, "H")] {
+        if let Some([birth, survival]) = table.counts(neighbours) {
+            return Some(Lists { birth: digits(birth), survival: digits(survival), suffix });
+        }
+    }
+    is_isotropic(table).then(|| Lists { birth: lettered(table, 0), survival: lettered(table, CENTRE), suffix: "" })
+}
+
+pub fn map(table: &Table) -> String {
+    let mut bytes = [0u8; (ALL + 1) / 8];
+    for index in (0..=ALL).filter(|&index| table.get(index)) {
+        bytes[index / 8] |= 0x80 >> (index % 8);
+    }
+    format!("MAP{}", BASE64.encode(bytes))
+}
+
+pub fn lists_or_map(table: &Table) -> String {
+    lists(table).map_or_else(|| map(table), |Lists { birth, survival, suffix }| format!("B{birth}/S{survival}{suffix}"))
 }
 
 fn digits(counts: u32) -> String {

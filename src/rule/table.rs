@@ -17,6 +17,11 @@ pub const MOORE: usize = ALL - CENTRE;
 pub const HEXAGONAL: usize = MOORE - NE - SW;
 pub const VON_NEUMANN: usize = N + W + E + S;
 
+/// The offsets of the nine cells, in reading order.
+pub fn cells() -> impl Iterator<Item = (i64, i64)> {
+    (0..9).map(|cell| (cell % 3 - 1, cell / 3 - 1))
+}
+
 /// One bit for each of the 512 neighbourhoods.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Table([u64; 8]);
@@ -38,6 +43,16 @@ impl Table {
 
     pub fn get(&self, index: usize) -> bool {
         self.0[index / 64] >> (index % 64) & 1 == 1
+    }
+
+    /// The value where the cells at these offsets are alive.
+    pub fn of_cells(&self, is_alive: impl Fn(i64, i64) -> bool) -> bool {
+        self.get(cells().fold(0, |index, (dx, dy)| 2 * index + usize::from(is_alive(dx, dy))))
+    }
+
+    /// Wolfram's rule of this number. Live cells stay, so that each row is the next generation of the one above.
+    pub fn wolfram(number: u8) -> Self {
+        Self::from_fn(|index| index & CENTRE != 0 || number >> (index / NE) & 1 == 1)
     }
 
     pub fn count(&self) -> u32 {

@@ -1,31 +1,13 @@
 //! The three forms in which engines run a general rule. They hold states in binary, a bit to a plane.
 
-use super::{Definition, Family, LongRange};
-use crate::{Error, ErrorKind, Result, Rule, rule::circuit::Gate};
+use super::{Family, Gated, General, LongRange, wireworld};
+use crate::{Error, ErrorKind, Result, rule::table::MOORE};
 
 pub enum Compiled {
     Gated(Gated),
     Diagram(Diagram),
-    /// Cells age as [`General::aged`](super::General::aged) says.
+    /// Cells age as [`General::aged`] says.
     LongRange(LongRange),
-}
-
-/// A circuit over the bits of one cell. Wires count through the inputs, and then the gates.
-pub struct Pointwise {
-    pub inputs: usize,
-    pub gates: Vec<Gate>,
-    pub outputs: Vec<usize>,
-}
-
-/// A rule in which a cell sees one bit of each neighbour. So it is a two-state rule between two small circuits,
-/// and runs on bit planes at a good part of Life's speed.
-pub struct Gated {
-    /// From a state's bits, lowest first, to the bit that its neighbours see.
-    pub seen: Pointwise,
-    /// A two-state rule over those bits, with no birth on 0.
-    pub inner: Rule,
-    /// From a state's bits, and then the inner rule's result, to the next state's bits.
-    pub next: Pointwise,
 }
 
 /// Any rule of range 1, as a walk through the states of the cells in turn.
@@ -38,10 +20,30 @@ pub struct Diagram {
 }
 
 impl Compiled {
-    pub fn new(definition: &Definition) -> Result<Self> {
-        match &definition.family {
-            Family::LongRange(rule) => Ok(Self::LongRange(rule.clone())),
-            Family::Generations(_) => Err(Error::new(ErrorKind::Rule, "Generations rules are not supported")),
+    pub fn new(general: &General) -> Result<Self> {
+        let states = general.definition.states;
+        let gated = match &general.definition.family {
+            Family::LongRange(rule) => return Ok(Self::LongRange(rule.clone())),
+            Family::Generations(table) => {
+                Gated::new(states, |state| state == 1, *table, |state, lives| general.aged(state, lives))
+            }
+            Family::WireWorld => wireworld::gated(),
+        };
+        for centre in (0..states).map(|state| state as u8) {
+            for heads in (0..=MOORE).filter(|heads| heads & MOORE == *heads) {
+                let state_at =
+                    |dx, dy| if (dx, dy) == (0, 0) { centre } else { (heads >> (4 - 3 * dy - dx) & 1) as u8 };
+                if gated.next_state(state_at) != general.next_state(state_at)
+                    || gated.seen.value(centre.into()) != u8::from(centre == 1)
+                {
+                    let name = &general.definition.name;
+                    return Err(Error::new(
+                        ErrorKind::Rule,
+                        format!("{name} was compiled wrongly; please report this"),
+                    ));
+                }
+            }
         }
+        Ok(Self::Gated(gated))
     }
 }

@@ -10,6 +10,23 @@ pub enum Shape {
     Runs(Vec<Vec<RangeInclusive<i64>>>),
 }
 
+impl Shape {
+    /// The middle cell, and the offsets within `range` that are members.
+    pub fn from_fn(range: i64, is_member: impl Fn(i64, i64) -> bool) -> Self {
+        let row = |dy: i64| {
+            let mut runs: Vec<RangeInclusive<i64>> = Vec::new();
+            for dx in (-range..=range).filter(|&dx| (dx, dy) == (0, 0) || is_member(dx, dy)) {
+                match runs.last_mut() {
+                    Some(run) if run.end() + 1 == dx => *run = *run.start()..=dx,
+                    _ => runs.push(dx..=dx),
+                }
+            }
+            runs
+        };
+        Self::Runs((-range..=range).map(row).collect())
+    }
+}
+
 /// Counts are of the cells in state 1, and always take in the middle one, which is in every shape.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LongRange {

@@ -1,17 +1,22 @@
 //! Rules that no table of the 3×3 neighbourhood can hold: those with more states, or a longer range.
 
+pub mod colours;
 mod compiled;
+mod gated;
 mod long_range;
+mod pointwise;
+pub mod wireworld;
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-pub use compiled::{Compiled, Diagram, Gated, Pointwise};
+pub use colours::Colour;
+pub use compiled::{Compiled, Diagram};
+pub use gated::Gated;
 pub use long_range::{LongRange, Shape};
+pub use pointwise::Pointwise;
 
 use super::Table;
 use crate::Result;
-
-pub type Colour = [u8; 3];
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Family {
@@ -19,6 +24,7 @@ pub enum Family {
     Generations(Table),
     /// The same, with counts over a larger neighbourhood.
     LongRange(LongRange),
+    WireWorld,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -34,6 +40,14 @@ pub struct Definition {
     pub state_names: Vec<String>,
     /// The rule file that it was read from.
     pub source: Option<String>,
+}
+
+impl Definition {
+    /// With a state for each colour, and no names for them.
+    pub fn new(name: String, family: Family, colours: Vec<Colour>) -> Self {
+        let state_names = vec![String::new(); colours.len()];
+        Self { name, states: colours.len() as u16, family, colours, state_names, source: None }
+    }
 }
 
 /// Under every one of them, empty space stays empty.
@@ -60,22 +74,21 @@ impl General {
         if let Some(compiled) = self.compiled.get() {
             return Ok(compiled);
         }
-        let compiled = Compiled::new(&self.definition)?;
+        let compiled = Compiled::new(self)?;
         Ok(self.compiled.get_or_init(|| compiled))
     }
 
     /// The next state of a cell, straight from the definition. `state_at` is asked about offsets within the range.
     pub fn next_state(&self, state_at: impl Fn(i64, i64) -> u8) -> u8 {
-        let lives = match &self.definition.family {
-            Family::Generations(table) => {
-                let cells = (-1..=1).flat_map(|dy| (-1..=1).map(move |dx| (dx, dy)));
-                table.get(cells.fold(0, |index, (dx, dy)| 2 * index + usize::from(state_at(dx, dy) == 1)))
-            }
+        let is_alive = |dx, dy| state_at(dx, dy) == 1;
+        match &self.definition.family {
+            Family::Generations(table) => self.aged(state_at(0, 0), table.of_cells(is_alive)),
             Family::LongRange(rule) => {
-                rule.lives(state_at(0, 0) == 1, rule.offsets().filter(|&(dx, dy)| state_at(dx, dy) == 1).count() as u32)
+                let count = rule.offsets().filter(|&(dx, dy)| is_alive(dx, dy)).count();
+                self.aged(state_at(0, 0), rule.lives(is_alive(0, 0), count as u32))
             }
-        };
-        self.aged(state_at(0, 0), lives)
+            Family::WireWorld => wireworld::next_state(state_at),
+        }
     }
 
     /// For the families in which cells age: what a state becomes, given whether it is born or survives.

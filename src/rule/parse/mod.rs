@@ -1,0 +1,217 @@
+//! Reads rule strings in Golly's syntax.
+
+mod generations;
+mod long_range;
+
+use std::str::FromStr;
+
+use base64::{DecodeError, Engine};
+
+use super::{
+    Rule, Table,
+    general::wireworld,
+    hensel, names,
+    spell::BASE64,
+    table::{CENTRE, HEXAGONAL, MOORE, VON_NEUMANN},
+};
+use crate::{Error, ErrorKind, Result, Topology};
+
+/// The parts of a rule as a file gives it, not yet parsed.
+pub struct RuleField<'a> {
+    rule: &'a str,
+    grid: Option<&'a str>,
+    /// The cells are LifeHistory or LifeSuper states, of which the odd ones are alive.
+    pub by_parity: bool,
+}
+
+impl<'a> RuleField<'a> {
+    pub fn split(text: &'a str) -> Self {
+        let (name, grid) = text.split_once(':').map_or((text, None), |(name, grid)| (name, Some(grid)));
+        let name = name.trim();
+        let base = ["history", "super"].iter().find_map(|ending| {
+            let (base, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
+            (end.eq_ignore_ascii_case(ending) && base.parse::<Rule>().is_ok_and(|base| base.general.is_none()))
+                .then_some(base)
+        });
+        Self { rule: base.unwrap_or(name), grid, by_parity: base.is_some() }
+    }
+
+    pub fn rule(&self) -> Result<Rule> {
+        self.rule.parse()
+    }
+
+    pub fn topology(&self) -> Result<Option<Topology>> {
+        self.grid.map(str::parse).transpose()
+    }
+}
+
+impl FromStr for Rule {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let text = text.trim();
+        parse(text).map_err(|reason| {
+            let shown: String = text.chars().take(100).collect();
+            Error::new(ErrorKind::Rule, format!("cannot use the rule '{}': {reason}", shown.escape_debug()))
+        })
+    }
+}
+
+impl Rule {
+    /// Whether `text` is no rule that is built in, and may be the name of a rule file.
+    pub(crate) fn could_name_a_file(text: &str) -> bool {
+        let name = folded(text);
+        let is_plain = |c: char| c.is_alphanumeric() || "-_+.'()".contains(c);
+        let is_file_name = name.len() <= 200 && name.starts_with(char::is_alphanumeric) && name.chars().all(is_plain);
+        let is_rule_string = text.starts_with("MAP") || name.strip_prefix('w').is_some_and(is_number);
+        is_file_name && !is_rule_string && is_name(&name) && unsupported_family(&name).is_none() && parse(text).is_err()
+    }
+}
+
+fn parse(text: &str) -> Result<Rule, String> {
+    if text.contains(':') {
+        return Err("a grid suffix is a Topology, and is given separately".into());
+    }
+    if let Some(data) = text.strip_prefix("MAP") {
+        return parse_map_rule(data);
+    }
+    let text = folded(text);
+    if let Some(spelling) = names::spelling(&text) {
+        parse(spelling)
+    } else if text == "wireworld" {
+        Ok(wireworld::rule())
+    } else if let Some(family) = unsupported_family(&text) {
+        Err(format!("{family} are not supported"))
+    } else if long_range::is_meant(&text) {
+        long_range::parse(&text)
+    } else if let Some(number) = text.strip_prefix('w').filter(|number| is_number(number)) {
+        let number = number.parse().ok().filter(|number: &u8| number.is_multiple_of(2));
+        Ok(Rule::of_table(Table::wolfram(number.ok_or("a Wolfram rule's number must be even, and at most 254")?)))
+    } else if let Some((counts, states)) = generations::split(&text).filter(|(counts, _)| !is_name(counts)) {
+        generations::rule(parse_counts(&counts)?, states)
+    } else if is_name(&text) {
+        Err("it is no rule string or known name, and a rule table needs its file".into())
+    } else {
+        parse_counts(&text).map(Rule::of_table)
+    }
+}
+
+/// In lower case, with no blanks.
+fn folded(text: &str) -> String {
+    text.to_lowercase().split_whitespace().collect()
+}
+
+fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Whether it reads as a word, and not as lists of counts with a mistake in them.
+fn is_name(text: &str) -> bool {
+    let lists = text.trim_start_matches(['b', 's']);
+    lists.starts_with(char::is_alphabetic) && !matches!(lists, "h" | "v")
+        || !text.contains('/') && text.contains(['d', 'f', 'l', 'u', 'x'])
+}
+
+/// Those that Golly runs by code of their own, with no rule file.
+fn unsupported_family(text: &str) -> Option<&'static str> {
+    match text {
+        "jvn29" | "jvn-29" | "nobili32" | "hutton32" => Some("the JvN rules (JvN29, Nobili32 and Hutton32)"),
+        _ if text.ends_with("investigator") && text != "stateinvestigator" => Some("Investigator rules"),
+        _ => None,
+    }
+}
+
+/// Where `least` allows them, 0 and 1 mean two states.
+fn parse_states(digits: &str, least: u16) -> Result<u16, String> {
+    let states = digits.parse().ok().filter(|states: &u16| (least..=256).contains(states));
+    states.map(|states| states.max(2)).ok_or(format!("the number of states must be from {least} to 256"))
+}
+
+/// A slash is a base64 character too, so only the length tells whether a number of states follows.
+fn parse_map_rule(data: &str) -> Result<Rule, String> {
+    match data.rsplit_once('/') {
+        Some((table, states)) if is_number(states) && map_neighbours(data).is_err() => {
+            generations::rule(parse_map(table)?, states)
+        }
+        _ => parse_map(data).map(Rule::of_table),
+    }
+}
+
+fn map_neighbours(data: &str) -> Result<usize, String> {
+    match data.trim_end_matches('=').len() {
+        86 => Ok(MOORE),
+        22 => Ok(HEXAGONAL),
+        6 => Ok(VON_NEUMANN),
+        length => Err(format!("MAP takes 86, 22 or 6 characters, not {length}")),
+    }
+}
+
+fn parse_map(data: &str) -> Result<Table, String> {
+    let neighbours = map_neighbours(data)?;
+    let data = data.trim_end_matches('=');
+    let bytes = BASE64.decode(data).map_err(|error| match error {
+        DecodeError::InvalidByte(at, _) if let Some(letter) = data.get(at..).and_then(|rest| rest.chars().next()) => {
+            format!("{letter:?} is not a base64 character")
+        }
+        other => format!("it is not base64: {other}"),
+    })?;
+    Ok(Table::from_fn(|index| {
+        let counted = (0..9).rev().filter(|bit| (neighbours | CENTRE) >> bit & 1 == 1);
+        let entry = counted.fold(0, |entry, bit| entry << 1 | index >> bit & 1);
+        bytes[entry / 8] >> (7 - entry % 8) & 1 == 1
+    }))
+}
+
+fn parse_counts(text: &str) -> Result<Table, String> {
+    let (text, neighbours) = match (text.strip_suffix('h'), text.strip_suffix('v')) {
+        (Some(rest), _) => (rest, HEXAGONAL),
+        (_, Some(rest)) => (rest, VON_NEUMANN),
+        _ => (text, MOORE),
+    };
+    let second_letter = text.char_indices().skip(1).find(|&(_, c)| c == 'b' || c == 's');
+    let (first, second) = match (text.split_once(['/', '_']), second_letter) {
+        (Some(halves), _) => halves,
+        (None, Some((at, _))) => text.split_at(at),
+        (None, None) if text.starts_with(['b', 's']) => (text, ""),
+        (None, None) => return Err("expected counts for birth and survival, such as B3/S23".into()),
+    };
+    let birth_first = first.starts_with('b') || second.starts_with('s');
+    let (birth, survival) = if birth_first { (first, second) } else { (second, first) };
+    let birth = parse_list(birth.strip_prefix('b').unwrap_or(birth), neighbours)?;
+    let survival = parse_list(survival.strip_prefix('s').unwrap_or(survival), neighbours)?;
+    Ok(Table::from_fn(|index| if index & CENTRE == 0 { birth.get(index) } else { survival.get(index) }))
+}
+
+/// The neighbourhoods that a list such as `2-a34q` takes in.
+fn parse_list(mut list: &str, neighbours: usize) -> Result<Table, String> {
+    let mut taken = Table::NEVER;
+    while let Some(first) = list.chars().next() {
+        let count = first.to_digit(10).ok_or(format!("expected a count of neighbours, not {first:?}"))?;
+        if count > neighbours.count_ones() {
+            return Err(format!("a cell has {} neighbours, not {count}", neighbours.count_ones()));
+        }
+        let (item, rest) = list[1..].split_at(list[1..].find(|c: char| c.is_ascii_digit()).unwrap_or(list.len() - 1));
+        let named = item.strip_prefix('-').unwrap_or(item);
+        let is_letter = |c: char| match neighbours {
+            MOORE => hensel::letters(count).any(|(letter, _)| letter == c),
+            HEXAGONAL => (2..=4).contains(&count) && "omp".contains(c),
+            _ => false,
+        };
+        if let Some(stray) = named.chars().find(|&c| !is_letter(c)) {
+            return Err(format!("{stray:?} cannot follow the count {count}"));
+        }
+        if item == "-" {
+            return Err("'-' must be followed by letters".into());
+        }
+        let excludes = item.is_empty() || item.starts_with('-');
+        let letter_of = if neighbours == HEXAGONAL { hensel::hexagonal_letter_of } else { hensel::letter_of };
+        let is_named =
+            |cells: usize| !named.is_empty() && letter_of(cells).is_some_and(|letter| named.contains(letter));
+        taken = taken
+            | Table::from_fn(|index| {
+                (index & neighbours).count_ones() == count && is_named(index & neighbours) != excludes
+            });
+        list = rest;
+    }
+    Ok(taken)
+}
