@@ -1,6 +1,6 @@
 //! Counts of cells in square blocks: what a zoomed-out picture is made from.
 
-use super::{Bitmap, low_bits, set_bits};
+use super::{Bitmap, gathered_bits, low_bits, set_bits};
 use crate::{Point, Rect};
 
 /// Counts for a rectangle of blocks, each 2^`level` cells square, numbered from `origin`.
@@ -42,6 +42,29 @@ fn cells_of(blocks: Rect, origin: Point, level: u32) -> Rect {
         edge(blocks.left, origin.x)..edge(blocks.right, origin.x),
         edge(blocks.top, origin.y)..edge(blocks.bottom, origin.y),
     )
+}
+
+/// The stored states of up to 64 cells of a row, from one that lies inside. A live cell's 0 stands for state 1.
+#[inline]
+fn stored_from(bitmap: &Bitmap, start: Point) -> &[u8] {
+    let (rect, Some(states)) = (bitmap.rect(), &bitmap.states) else { return &[0; 64] };
+    let first = (start.y - rect.top) as usize * rect.width() as usize + (start.x - rect.left) as usize;
+    &states[first..][..(rect.right - start.x).min(64) as usize]
+}
+
+/// Those of 64 cells whose states differ between two bitmaps of one rectangle.
+#[inline]
+fn changed_word(now: &Bitmap, before: &Bitmap, start: Point) -> u64 {
+    let (live, was_live) = (now.word(start), before.word(start));
+    let mut changed = live ^ was_live;
+    if live & was_live != 0 {
+        let (mut differs, pairs) = ([0; 64], stored_from(now, start).iter().zip(stored_from(before, start)));
+        differs.iter_mut().zip(pairs).for_each(|(differs, (&a, &b))| *differs = u8::from(a.max(1) != b.max(1)));
+        for (index, &eight) in differs.as_chunks().0.iter().enumerate() {
+            changed |= u64::from(gathered_bits(u64::from_le_bytes(eight))) << (8 * index);
+        }
+    }
+    changed
 }
 
 impl Raster {
@@ -88,18 +111,50 @@ impl Raster {
 
     /// Counts cells with states. `before` is of the same rectangle, if the last pass may have changed it.
     pub fn add_states(&mut self, now: &Bitmap, before: Option<&Bitmap>) {
-        now.live_words().for_each(|(start, word)| self.add_word(start, word, 0));
-        if let Some(before) = before.filter(|_| self.changed.is_some()) {
-            now.difference(before).live_words().for_each(|(start, word)| self.add_word(start, 0, word));
-        }
-        let Some(mut tints) = self.tints.take() else { return };
-        for (cell, state) in now.live_states() {
-            let block = Point::new((cell.x - self.origin.x) >> self.level, (cell.y - self.origin.y) >> self.level);
-            if let Some((index, light)) = self.index(block).zip(tints.lights.get(usize::from(state))) {
-                tints.sums[index].iter_mut().zip(light).for_each(|(sum, light)| *sum += light);
+        let Some(shown) = self.cells_within(now.rect()) else { return };
+        let before = before.filter(|_| self.changed.is_some());
+        for y in shown.rows() {
+            for x in shown.columns().step_by(64) {
+                let (start, inside) = (Point::new(x, y), low_bits(shown.right - x));
+                let live = now.word(start) & inside;
+                let changed = before.map_or(0, |before| changed_word(now, before, start) & inside);
+                if live | changed != 0 {
+                    self.add_word_of_states(start, live, changed, stored_from(now, start));
+                }
             }
         }
-        self.tints = Some(tints);
+    }
+
+    /// As `add_word`, for cells that all lie in the blocks.
+    #[inline]
+    fn add_word_of_states(&mut self, start: Point, live: u64, changed: u64, states: &[u8]) {
+        let (x, level) = (start.x - self.origin.x, self.level);
+        let row = ((start.y - self.origin.y) >> level) - self.blocks.top;
+        let (first, left) = (row as usize * self.blocks.width() as usize, self.blocks.left);
+        // The blocks that hold a cell of a word, each with those cells.
+        let by_block = |mut word: u64| {
+            std::iter::from_fn(move || {
+                let column = (x + set_bits(word).next()? as i64) >> level;
+                let in_block = word & low_bits(((column + 1) << level) - x);
+                word &= !in_block;
+                Some((first + (column - left) as usize, in_block))
+            })
+        };
+        for (index, cells) in by_block(live) {
+            self.live[index] = self.live[index].saturating_add(cells.count_ones());
+            let Some(Tints { lights, sums }) = &mut self.tints else { continue };
+            // Summed apart first, or one cell's light would be lost in the rounding of a large block's.
+            let mut sum = [0.0; 3];
+            for light in set_bits(cells).filter_map(|bit| lights.get(usize::from(states[bit].max(1)))) {
+                sum = [sum[0] + light[0], sum[1] + light[1], sum[2] + light[2]];
+            }
+            sums[index].iter_mut().zip(sum).for_each(|(total, sum)| *total += sum);
+        }
+        if let Some(counts) = &mut self.changed {
+            for (index, cells) in by_block(changed) {
+                counts[index] = counts[index].saturating_add(cells.count_ones());
+            }
+        }
     }
 
     /// Adds counts for blocks side by side from `first` on, at a `level` no coarser than this one.
@@ -120,6 +175,34 @@ impl Raster {
         for (x, &count) in overlap.columns().zip(counts) {
             let sum = &mut sums[((x >> shift) - (overlap.left >> shift)) as usize];
             *sum = sum.saturating_add(count);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn states_are_counted_as_they_would_be_one_by_one() {
+        let (mut rng, rect, origin) = (fastrand::Rng::with_seed(2), Rect::spanning(-70..131, -9..30), Point::new(3, 1));
+        for (level, most) in [(0, [5, 5]), (1, [1, 5]), (3, [5, 1]), (7, [5, 5])] {
+            let [now, before] = most.map(|most| Bitmap::from_state_fn(rect, |_| rng.u8(..=most) * rng.u8(..2)));
+            let mut found = Raster::new(origin, level, Rect::spanning(-5..90, -1..7), true);
+            let lights: Vec<_> = (0..6u8).map(|state| [1.0, f32::from(state), f32::from(state % 2)]).collect();
+            let mut sums = vec![[0.0; 3]; found.live.len()];
+            let mut expected = found.clone();
+            found.tints = Some(Tints { lights: lights.clone(), sums: sums.clone() });
+            found.add_states(&now, Some(&before));
+            for cell in rect.cells() {
+                let (block, state) = (Point::new((cell.x - 3) >> level, (cell.y - 1) >> level), now.state(cell));
+                expected.add(block, (state > 0).into(), (state != before.state(cell)).into());
+                if let Some(index) = expected.index(block).filter(|_| state > 0) {
+                    (0..3).for_each(|channel| sums[index][channel] += lights[usize::from(state)][channel]);
+                }
+            }
+            expected.tints = Some(Tints { lights, sums });
+            assert!(found == expected, "level {level}");
         }
     }
 }

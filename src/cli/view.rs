@@ -91,6 +91,7 @@ impl Arguments {
         let style =
             Style { colouring: picture.colours.unwrap_or(Colouring::Heat), theme: picture.theme.unwrap_or_default() };
         let mut viewer = Viewer::start(style, wake, load);
+        viewer.view.colouring_follows_rule = picture.colours.is_none();
         if self.compare {
             viewer.act(Action::ToggleComparing);
         }

@@ -5,9 +5,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Colouring, Delays, Framing, Image, Palette, Theme};
+use super::{Colouring, Delays, Framing, Inks, Palette, Theme, film::GifWriter, write_frame_png};
 use crate::{
-    Error, Rect, Result,
+    Error, Rect, Result, Rule,
     cells::{Cells, Tiles},
     memory,
     output::OutputFile,
@@ -17,7 +17,12 @@ pub(super) fn failed(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>)
     Error::write(io::Error::other(cause))
 }
 
-pub fn write_png(path: &Path, image: &Image, palette: &Palette) -> Result<()> {
+/// Just the cells, in plain colours.
+pub fn write_cells_png(path: &Path, framing: Framing, cells: &dyn Cells, rule: Rule) -> Result<()> {
+    if let Some(inks) = Inks::of(rule, Theme::Dark) {
+        return write_frame_png(path, &framing.frame(cells, &inks)?);
+    }
+    let (image, palette) = (framing.image(cells)?, Palette::new(Theme::Dark, Colouring::Plain));
     OutputFile::write(path, |file| {
         let mut encoder = png::Encoder::new(file, image.width as u32, image.height as u32);
         encoder.set_color(png::ColorType::Indexed);
@@ -31,19 +36,27 @@ pub fn write_png(path: &Path, image: &Image, palette: &Palette) -> Result<()> {
 pub struct Animation {
     path: PathBuf,
     scale: Option<f64>,
-    delays: Delays,
+    fps: f64,
+    rule: Rule,
     /// `None` on the unbounded plane, where frames wait until their common box is known.
     framing: Option<Framing>,
     waiting: Vec<Tiles>,
-    encoder: Option<gif::Encoder<OutputFile>>,
+    /// From the first frame on.
+    encoder: Option<Encoder>,
+}
+
+enum Encoder {
+    /// Two states need only one table of colours.
+    Shades(gif::Encoder<OutputFile>, Delays),
+    Inks(GifWriter, Inks),
 }
 
 impl Animation {
     pub const USUAL_SIDE: u64 = 640;
 
-    pub fn new(path: &Path, frame: Option<Rect>, scale: Option<f64>, fps: f64) -> Result<Self> {
+    pub fn new(path: &Path, frame: Option<Rect>, scale: Option<f64>, fps: f64, rule: Rule) -> Result<Self> {
         let framing = frame.map(|rect| Framing::new(rect, scale, Self::USUAL_SIDE)).transpose()?;
-        Ok(Self { path: path.to_owned(), scale, delays: Delays::new(fps), framing, waiting: Vec::new(), encoder: None })
+        Ok(Self { path: path.to_owned(), scale, fps, rule, framing, waiting: Vec::new(), encoder: None })
     }
 
     pub fn add(&mut self, cells: &dyn Cells) -> Result<()> {
@@ -52,15 +65,25 @@ impl Animation {
             let bytes = self.waiting.last().map_or(0, Tiles::bytes) * self.waiting.len();
             return memory::require(bytes as u128, "a GIF of the unbounded plane with no --region");
         };
-        let image = framing.image(cells)?;
-        let (width, height) = (image.width as u16, image.height as u16);
-        let encoder = match &mut self.encoder {
-            Some(encoder) => encoder,
-            empty => empty.insert(start_gif(OutputFile::create(&self.path)?, width, height)?),
+        let [width, height] = framing.size().map(|side| side as u16);
+        let encoder = match (&mut self.encoder, Inks::of(self.rule, Theme::Dark)) {
+            (Some(encoder), _) => encoder,
+            (empty, Some(inks)) => {
+                empty.insert(Encoder::Inks(GifWriter::create(&self.path, [width, height], self.fps)?, inks))
+            }
+            (empty, None) => {
+                let encoder = start_gif(OutputFile::create(&self.path)?, width, height)?;
+                empty.insert(Encoder::Shades(encoder, Delays::new(self.fps)))
+            }
         };
-        let delay = self.delays.next_delay();
-        let frame = gif::Frame { width, height, delay, buffer: image.pixels.into(), ..Default::default() };
-        encoder.write_frame(&frame).map_err(|cause| failed(cause).about(self.path.display()))
+        match encoder {
+            Encoder::Inks(writer, inks) => writer.add(&framing.frame(cells, inks)?),
+            Encoder::Shades(encoder, delays) => {
+                let buffer = framing.image(cells)?.pixels.into();
+                let frame = gif::Frame { width, height, delay: delays.next_delay(), buffer, ..Default::default() };
+                encoder.write_frame(&frame).map_err(|cause| failed(cause).about(self.path.display()))
+            }
+        }
     }
 
     pub fn finish(mut self) -> Result<()> {
@@ -69,7 +92,11 @@ impl Animation {
             self.framing = Some(Framing::new(Framing::around(bounds), self.scale, Self::USUAL_SIDE)?);
             std::mem::take(&mut self.waiting).iter().try_for_each(|cells| self.add(cells))?;
         }
-        self.encoder.map_or(Ok(()), |encoder| encoder.into_inner().map_err(failed)?.commit(&self.path))
+        match self.encoder {
+            Some(Encoder::Shades(encoder, _)) => encoder.into_inner().map_err(failed)?.commit(&self.path),
+            Some(Encoder::Inks(writer, _)) => writer.finish(),
+            None => Ok(()),
+        }
     }
 }
 

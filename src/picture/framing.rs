@@ -1,6 +1,6 @@
 //! The cells that a saved picture shows, and its scale, which need not be a power of two.
 
-use super::Image;
+use super::{Image, Inks, inks::Light};
 use crate::{
     Error, Point, Rect, Result,
     cells::{Cells, Raster, Tree, low_bits, set_bits, strips, tree::Side},
@@ -15,10 +15,10 @@ const MOST_COUNTED_TILES: u64 = 1 << 20;
 /// What a picture shows, and at what size.
 #[derive(Clone, Copy, Debug)]
 pub struct Framing {
-    rect: Rect,
+    pub(super) rect: Rect,
     /// A pixel's side in cells, or a cell's side in pixels. One of them is 1.
-    block: u64,
-    zoom: u64,
+    pub(super) block: u64,
+    pub(super) zoom: u64,
 }
 
 impl Framing {
@@ -56,14 +56,23 @@ impl Framing {
         bounds.grown(1 + (bounds.width().max(bounds.height()) / 32) as i64).intersection(Rect::PLANE).unwrap_or(bounds)
     }
 
-    pub fn image(&self, cells: &dyn Cells) -> Result<Image> {
-        let [width, height] = [self.rect.width(), self.rect.height()].map(|side| side.div_ceil(self.block) as usize);
+    /// In pixels, before the zoom.
+    pub(super) fn blocks(&self) -> [usize; 2] {
+        [self.rect.width(), self.rect.height()].map(|side| side.div_ceil(self.block) as usize)
+    }
+
+    /// The cells in the picture, if they are a tree that is too large to count cell by cell.
+    pub(super) fn large_tree(&self, cells: &dyn Cells) -> Result<Option<Tree>> {
         let is_large = |tree: &Tree| tree.summary().tiles > MOST_COUNTED_TILES;
-        if let Some(tree) =
-            cells.tree()?.filter(is_large).map(|tree| tree.cut(self.rect, Side::Inside)).filter(is_large)
-        {
+        Ok(cells.tree()?.filter(is_large).map(|tree| tree.cut(self.rect, Side::Inside)).filter(is_large))
+    }
+
+    pub fn image(&self, cells: &dyn Cells) -> Result<Image> {
+        let [width, height] = self.blocks();
+        if let Some(tree) = self.large_tree(cells)? {
             const WHOLE: f32 = (1 << 24) as f32;
-            let shares = self.shares_of(&tree, [width, height]);
+            let mut shares = vec![0.0; width * height];
+            self.share_out(&tree, None, |pixel, share, _| shares[pixel] += share);
             let counts: Vec<u32> = shares.into_iter().map(|share| (share * WHOLE).ceil() as u32).collect();
             return Ok(Image::shaded(width, &counts, WHOLE).enlarged(self.zoom as usize));
         }
@@ -83,10 +92,10 @@ impl Framing {
         Ok(Image::shaded(width, &counts, (self.block as f32).powi(2)).enlarged(self.zoom as usize))
     }
 
-    /// The share of each pixel that is alive. The tree counts blocks of up to a pixel, and one that straddles
-    /// pixels is divided among them by area.
-    fn shares_of(&self, tree: &Tree, [width, height]: [usize; 2]) -> Vec<f32> {
-        let (level, mut shares, mut count_into) = (self.block.ilog2(), vec![0.0; width * height], tree.counter());
+    /// Gives `add` a pixel, a share of it that is alive, and with `inks` the mean light of that. The tree counts
+    /// blocks of up to a pixel, and one that straddles pixels is divided among them by area.
+    pub(super) fn share_out(&self, tree: &Tree, inks: Option<&Inks>, mut add: impl FnMut(usize, f32, Light)) {
+        let (level, [width, height], mut count_into) = (self.block.ilog2(), self.blocks(), tree.counter());
         // The two pixels that a block may touch along an axis, each with the share of its side that is covered.
         let overlaps = |block: i64, start: i64| {
             let (pixel, from) = (i128::from(self.block), (i128::from(block) << level) - i128::from(start));
@@ -98,18 +107,20 @@ impl Framing {
         let across: Vec<_> = blocks.columns().map(|x| overlaps(x, self.rect.left)).collect();
         for band in blocks.pieces(blocks.width() as usize, 64) {
             let mut raster = Raster::new(Point::new(0, 0), level, band, false);
+            raster.tints = inks.map(|inks| inks.tints(raster.live.len()));
             count_into(&mut raster);
             let per_count = (raster.unit as f32 - 2.0 * level as f32).exp2();
-            for (y, counts) in band.rows().zip(raster.live.chunks(across.len())) {
+            for (line, (y, counts)) in band.rows().zip(raster.live.chunks(across.len())).enumerate() {
                 for (row, tall) in overlaps(y, self.rect.top).into_iter().filter(|&(row, _)| row < height) {
-                    for (&count, columns) in counts.iter().zip(&across).filter(|&(&count, _)| count > 0) {
-                        for &(column, wide) in columns.iter().filter(|&&(column, _)| column < width) {
-                            shares[row * width + column] += count as f32 * per_count * tall * wide;
+                    for (x, &count) in counts.iter().enumerate().filter(|&(_, &count)| count > 0) {
+                        let sum = raster.tints.as_ref().map_or([0.0; 3], |tints| tints.sums[line * across.len() + x]);
+                        let light = sum.map(|channel| channel / count as f32);
+                        for &(column, wide) in across[x].iter().filter(|&&(column, _)| column < width) {
+                            add(row * width + column, count as f32 * per_count * tall * wide, light);
                         }
                     }
                 }
             }
         }
-        shares
     }
 }

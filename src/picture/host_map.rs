@@ -1,12 +1,14 @@
-//! The blocks of an area in the host's memory, for the engines that have no device.
+//! The blocks of an area in the host's memory, for the engines that have no device, and for rules with
+//! more than two states.
 
 use rayon::prelude::*;
 
 use super::{
-    Area, Colouring,
+    Area, Colouring, Inks,
     contrast::{Contrast, surrounded},
-    heat::{Block, Inheritance, Update},
+    heat::{Block, Inheritance, Update, fraction},
     shades::{Blending, Shades},
+    theme::packed,
 };
 use crate::{Result, cells::Raster};
 
@@ -19,6 +21,8 @@ pub struct HostMap {
     pub blocks: Vec<Block>,
     /// Those of the look before, whose memory serves the next.
     spare: Vec<Block>,
+    /// If the last look was in a rule's own colours: those of the blocks, packed.
+    inked: Option<Vec<u32>>,
 }
 
 impl HostMap {
@@ -30,11 +34,14 @@ impl HostMap {
         area: &Area,
         colouring: Colouring,
         update: Update,
+        inks: Option<&Inks>,
     ) -> Result<()> {
         let ([width, height], earlier_width) = (area.size, before.map_or(0, |before| before.size[0]));
         self.spare.resize(width * height, Block::default());
+        self.inked = inks.map(|inks| vec![packed(inks.colours[0], 255); width * height]);
         for part in area.parts() {
             let mut counts = Raster::new(area.topology.origin(), area.level, part.blocks, update.has_changes());
+            counts.tints = inks.map(|inks| inks.tints(counts.live.len()));
             count_into(&mut counts)?;
             let update = update.in_units(counts.unit);
             let (inheritance, across) = (Inheritance::new(before, area, &part, &update), part.blocks.width() as usize);
@@ -49,12 +56,26 @@ impl HostMap {
             };
             let rows = &mut self.spare[part.offset[1] * width..][..part.blocks.height() as usize * width];
             rows.par_chunks_mut(width).enumerate().with_min_len(WORTH_SHARING.div_ceil(width)).for_each(update_row);
+
+            let (Some(inks), Some(inked), Some(tints)) = (inks, &mut self.inked, &counts.tints) else { continue };
+            let ink_row = |(y, row): (usize, &mut [u32])| {
+                let counted = counts.live[y * across..][..across].iter().zip(&tints.sums[y * across..]);
+                let blocks = &self.spare[(part.offset[1] + y) * width..];
+                for (x, (&live, &sum)) in (part.offset[0]..).zip(counted).filter(|&(_, (&live, _))| live > 0) {
+                    row[x] = packed(inks.shade(Inks::mean(sum, live as f32), fraction(blocks[x].density)), 255);
+                }
+            };
+            let rows = &mut inked[part.offset[1] * width..][..part.blocks.height() as usize * width];
+            rows.par_chunks_mut(width).enumerate().with_min_len(WORTH_SHARING.div_ceil(width)).for_each(ink_row);
         }
         std::mem::swap(&mut self.blocks, &mut self.spare);
         Ok(())
     }
 
     pub fn colours(&self, area: &Area, contrast: Contrast, shades: &Shades) -> Vec<u32> {
+        if let Some(inked) = &self.inked {
+            return inked.clone();
+        }
         let (width, mut colours) = (area.size[0], vec![0; self.blocks.len()]);
         let row = |y: usize| &self.blocks[y * width..][..width];
         let colour_row = |(y, colours): (usize, &mut [u32])| {

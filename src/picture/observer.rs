@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::{
-    Area, Colouring, Style, Theme,
+    Area, Colouring, Inks, Style, Theme,
     contrast::{Contrast, surrounded},
     device_map::DeviceMap,
     heat::{Block, Update},
     host_map::HostMap,
     shades::Shades,
 };
-use crate::{Result, Simulation, cells::Raster};
+use crate::{Result, Rule, Simulation, cells::Raster};
 
 /// The contrast is set by about this many rows of blocks.
 const SAMPLED_ROWS: usize = 32;
@@ -40,14 +40,23 @@ pub enum Subject<'a> {
 pub struct Look {
     pub area: Area,
     pub colouring: Colouring,
+    /// Where the states show: their rule, and the theme that their colours have to suit.
+    pub inks: Option<(Rule, Theme)>,
     pub generation: u64,
     /// The cells were last changed by a step, so the subject knows what that changed.
     pub was_stepped: bool,
 }
 
 impl Look {
-    pub fn at(simulation: &Simulation, area: Area, colouring: Colouring) -> Self {
-        Self { area, colouring, generation: simulation.generation(), was_stepped: simulation.was_stepped() }
+    pub fn at(simulation: &Simulation, area: Area, style: impl Into<Style>) -> Self {
+        let (Style { colouring, theme }, rule) = (style.into(), simulation.rule());
+        let inks = Inks::are_shown(rule, colouring).then_some((rule, theme));
+        Self { area, colouring, inks, generation: simulation.generation(), was_stepped: simulation.was_stepped() }
+    }
+
+    /// Whether a picture in this style can be made with no new look.
+    pub fn suits(&self, style: Style) -> bool {
+        self.colouring == style.colouring && self.inks.is_none_or(|(_, theme)| theme == style.theme)
     }
 }
 
@@ -78,10 +87,10 @@ impl Observer {
         self.last.as_ref()
     }
 
-    /// Heat lives where the cells do. Moving to another engine starts it afresh.
+    /// Heat lives where the cells do, but a device counts only two states. Moving to another engine starts it afresh.
     fn move_to(&mut self, subject: Subject) -> Result<()> {
         let queue = match subject {
-            Subject::Simulation(simulation) => simulation.queue(),
+            Subject::Simulation(simulation) => simulation.queue().filter(|_| simulation.rule().states() == 2),
             Subject::Counted(_) => None,
         };
         self.map = match (&self.map, queue) {
@@ -96,7 +105,8 @@ impl Observer {
 
     pub fn look(&mut self, subject: Subject, look: Look) -> Result<()> {
         self.move_to(subject)?;
-        let Look { area, colouring, generation, was_stepped } = look;
+        let Look { area, colouring, inks, generation, was_stepped } = look;
+        let inks = inks.and_then(|(rule, theme)| Inks::of(rule, theme));
         let last = self.last.take().filter(|last| last.colouring == colouring && last.area.topology == area.topology);
         // What lies in the future is no memory.
         let past = last.filter(|last| last.generation <= generation);
@@ -108,7 +118,7 @@ impl Observer {
         let rows: Vec<usize> =
             (0..height).step_by(height.div_ceil(SAMPLED_ROWS)).flat_map(|row| area.rows_round(row)).collect();
         let on_host = |map: &mut HostMap, count_into: &dyn Fn(&mut Raster) -> Result<()>| {
-            map.update(count_into, before, &area, colouring, update)?;
+            map.update(count_into, before, &area, colouring, update, inks.as_ref())?;
             Ok(rows.iter().flat_map(|row| &map.blocks[row * width..][..width]).copied().collect())
         };
         let sample: Result<Vec<Block>> = match (&mut self.map, subject) {

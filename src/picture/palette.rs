@@ -99,13 +99,14 @@ impl Image {
     }
 
     pub fn enlarged(self, factor: usize) -> Self {
-        let wide_row = |row: &[u8]| {
-            row.iter().flat_map(|&pixel| std::iter::repeat_n(pixel, factor)).collect::<Vec<u8>>().repeat(factor)
-        };
-        Self {
-            width: self.width * factor,
-            height: self.height * factor,
-            pixels: self.pixels.chunks(self.width).flat_map(wide_row).collect(),
-        }
+        let pixels = enlarged(&self.pixels, self.width, factor);
+        Self { width: self.width * factor, height: self.height * factor, pixels }
     }
+}
+
+/// Each pixel as a square of them.
+pub fn enlarged<T: Copy>(pixels: &[T], width: usize, factor: usize) -> Vec<T> {
+    let wide_row =
+        |row: &[T]| row.iter().flat_map(|&pixel| std::iter::repeat_n(pixel, factor)).collect::<Vec<T>>().repeat(factor);
+    pixels.chunks(width).flat_map(wide_row).collect()
 }

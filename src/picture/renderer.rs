@@ -40,7 +40,7 @@ impl Renderer {
     pub fn frame(&mut self, simulation: &Simulation, shot: Shot, seconds_since_last: f64) -> Result<Frame> {
         let camera = Camera::placed(simulation.topology(), self.size, shot.cell, shot.offset, shot.scale);
         let Some(area) = Area::around(&camera) else { return Ok(Frame::of(&Layers::default(), &camera, self.style)) };
-        self.observer.look(Subject::Simulation(simulation), Look::at(simulation, area, self.style.colouring))?;
+        self.observer.look(Subject::Simulation(simulation), Look::at(simulation, area, self.style))?;
         self.observer.adjust(seconds_since_last);
         self.observer.picture(self.style.theme, true)?.into_iter().for_each(|it| self.layers.show(Arc::new(it)));
         self.layers.fade(seconds_since_last);

@@ -140,3 +140,9 @@ pub struct Style {
     pub colouring: Colouring,
     pub theme: Theme,
 }
+
+impl From<Colouring> for Style {
+    fn from(colouring: Colouring) -> Self {
+        Self { colouring, theme: Theme::default() }
+    }
+}

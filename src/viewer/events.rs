@@ -72,6 +72,7 @@ impl Viewer {
             Event::Status(status) => self.receive_status(status),
             Event::Busy(busy) => self.busy = busy.map(|what| (what, now)),
             Event::Universe(universe, first_view) => {
+                self.view.suit_rule(universe.rule);
                 if let Some(first_view) = first_view {
                     self.view.replace_universe(universe.topology, first_view);
                     self.watch = None;

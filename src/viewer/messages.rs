@@ -8,7 +8,7 @@ use std::{
 
 use super::{Form, Transform};
 use crate::{
-    Engine, Error, Point, Rect, Result, Topology,
+    Engine, Error, Point, Rect, Result, Rule, Topology,
     cells::Tiles,
     gpu::Gpu,
     picture::{Camera, Picture, Style},
@@ -170,7 +170,9 @@ pub struct Universe {
     pub name: Option<String>,
     pub file_name: Option<String>,
     pub comments: Vec<String>,
-    pub rule: String,
+    pub rule: Rule,
+    /// With the grid, as a file has it.
+    pub rule_field: String,
     pub topology: Topology,
     /// It changes while the universe runs, if that chooses its own.
     pub engine: Engine,

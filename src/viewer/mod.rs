@@ -251,8 +251,8 @@ impl Viewer {
             }
             Action::Discard => self.question.take().map_or(Ok(()), |action| self.perform(action))?,
 
-            Action::Colour(colouring) => view.style.colouring = colouring,
-            Action::NextColouring => view.style.colouring = next_after(view.style.colouring, &Colouring::ALL),
+            Action::Colour(colouring) => view.use_colouring(colouring),
+            Action::NextColouring => view.use_colouring(next_after(view.style.colouring, &Colouring::ALL)),
             Action::UseTheme(theme) => view.use_theme(theme),
             Action::NextTheme => view.use_theme(next_after(view.style.theme, &Theme::ALL)),
             Action::ToggleTheme => view.toggle_light(),

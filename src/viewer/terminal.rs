@@ -73,7 +73,9 @@ impl Layout {
         let (columns, rows) = (columns.min(MOST_COLUMNS), rows.min(MOST_ROWS));
         let (columns, rows) = if columns == 0 { (80, 23) } else { (columns.into(), usize::from(rows).max(2) - 1) };
         let panes = viewer.view.panes().len() as u64;
-        let grid = viewer.view.camera.topology().grid();
+        // Text has only live and dead.
+        let has_states = viewer.universe.as_ref().is_some_and(|universe| universe.rule.states() > 2);
+        let grid = viewer.view.camera.topology().grid().filter(|_| !has_states);
         let small =
             grid.filter(|grid| panes * (grid.width() + 1) - 1 <= columns as u64 && grid.height() <= rows as u64);
         let size = small.map_or([(columns as u32 + 1 - panes as u32).max(1), 2 * rows as u32], |grid| {

@@ -7,8 +7,8 @@ use super::{
     panel::PopulationPlot,
 };
 use crate::{
-    Rect, Topology,
-    picture::{Camera, Layers, Pixel, Style, Theme},
+    Rect, Rule, Topology,
+    picture::{Camera, Colouring, Layers, Pixel, Style, Theme},
 };
 
 /// The seconds in which the camera goes most of the way to its target: when steered, and when following.
@@ -34,6 +34,8 @@ pub struct ViewState {
     /// When the last frame of the present motion was.
     last_animated: Option<Instant>,
     pub style: Style,
+    /// Until the user chooses one, the colouring is the one that shows each rule best.
+    pub colouring_follows_rule: bool,
     /// The one to go back to from the light theme.
     dark_theme: Theme,
     pub layers: Layers,
@@ -60,6 +62,7 @@ impl ViewState {
             fitted: None,
             last_animated: None,
             style,
+            colouring_follows_rule: false,
             dark_theme: if style.theme.is_light() { Theme::Dark } else { style.theme },
             layers: Layers::default(),
             reference_layers: Layers::default(),
@@ -138,6 +141,17 @@ impl ViewState {
         self.is_comparing ^= true;
         self.resize(self.viewport);
         self.is_comparing
+    }
+
+    pub fn suit_rule(&mut self, rule: Rule) {
+        if self.colouring_follows_rule {
+            self.style.colouring = if rule.states() > 2 { Colouring::Plain } else { Colouring::Heat };
+        }
+    }
+
+    pub fn use_colouring(&mut self, colouring: Colouring) {
+        self.style.colouring = colouring;
+        self.colouring_follows_rule = false;
     }
 
     pub fn use_theme(&mut self, theme: Theme) {

@@ -210,7 +210,7 @@ fn edits_during_a_load_are_kept_or_asked_about() {
     rig.act(Action::Apply(form));
     draw(rig, (5, 5));
     rig.settle();
-    assert_eq!((rig.universe.as_ref().unwrap().rule.as_str(), rig.status.population), ("B36/S23", Some(4)));
+    assert_eq!((rig.universe.as_ref().unwrap().rule_field.as_str(), rig.status.population), ("B36/S23", Some(4)));
 }
 
 /// As in a hidden window, which gets no frames.

@@ -17,7 +17,7 @@ use crate::{
     cli::{console, fields::Fields},
     format::{Target, plaintext},
     numbers::{grouped, metric},
-    picture::{Colouring, Framing, Palette, Theme, write_png},
+    picture::{Framing, write_cells_png},
     simulation::Stats,
 };
 
@@ -101,7 +101,8 @@ impl<'a> Outputs<'a> {
         }
         frame.filter(|_| arguments.print).map_or(Ok(()), plaintext::require_printable)?;
         let start = simulation.generation();
-        let frames = output.as_ref().map_or(Ok(None), |output| Frames::new(arguments, output, frame, start, stop))?;
+        let frames =
+            output.as_ref().map_or(Ok(None), |output| Frames::new(arguments, output, frame, simulation, stop))?;
         Ok(Self {
             arguments,
             output,
@@ -284,8 +285,7 @@ impl<'a> Outputs<'a> {
 
     fn save_png(&self, simulation: &Simulation, path: &Path) -> Result<()> {
         let rect = self.frame.map_or_else(|| simulation.bounds().map(Framing::around), Ok)?;
-        let image = Framing::new(rect, self.arguments.scale, USUAL_PNG_SIDE)?.image(simulation)?;
-        write_png(path, &image, &Palette::new(Theme::Dark, Colouring::Plain))
+        write_cells_png(path, Framing::new(rect, self.arguments.scale, USUAL_PNG_SIDE)?, simulation, simulation.rule())
     }
 
     fn summary(&self, simulation: &Simulation, fields: &Fields, cycle: Option<Cycle>) -> String {

@@ -11,7 +11,7 @@ use std::path::Path;
 
 pub use delays::Delays;
 use ffmpeg::{Container, Video};
-use gif_writer::GifWriter;
+pub use gif_writer::GifWriter;
 use numbered::Numbered;
 pub use png_writer::write_frame_png;
 

@@ -165,7 +165,7 @@ fn figures(ui: &mut Ui, viewer: &Viewer, universe: &Universe, frames_per_second:
     let rows = [
         ("Generation", Some(grouped(viewer.status.generation))),
         ("Population", viewer.status.population.map(grouped)),
-        ("Rule", Some(universe.rule.clone())),
+        ("Rule", Some(universe.rule_field.clone())),
         ("Cell updates/s", viewer.cell_rate()),
         ("Frames/s", frames_per_second.map(|rate| format!("{rate:.0}"))),
         ("Engine", Some(format!("{}{}", universe.engine, if universe.chooses_engine { " (auto)" } else { "" }))),

@@ -120,8 +120,7 @@ impl Runner {
         let is_stepped = self.simulation.was_stepped();
         let counts = !watcher.has_figures && is_stepped && is_news_due;
 
-        let suits =
-            |watch: Watch, look: &Look| look.colouring == watch.style.colouring && look.area.suits(&watch.camera);
+        let suits = |watch: Watch, look: &Look| look.suits(watch.style) && look.area.suits(&watch.camera);
         let looks = watch.is_some_and(|watch| {
             !watcher.detail.last().is_some_and(|look| suits(watch, look))
                 || !watcher.has_detail && (is_news_due || !is_stepped)
@@ -166,7 +165,7 @@ impl Runner {
         let (watcher, simulation) = (&mut self.watcher, &self.simulation);
         // The centre of the viewer's camera is always on the grid.
         let area = Area::around(&watch.camera).unwrap_or(Area::whole(simulation.topology(), watch.camera.cells(), 1));
-        let look = Look::at(simulation, area, watch.style.colouring);
+        let look = Look::at(simulation, area, watch.style);
         if looks {
             watcher.detail.look(Subject::Simulation(simulation), look)?;
             watcher.has_detail = true;
@@ -214,7 +213,7 @@ impl Runner {
             // With a margin, or a glider would fill the minimap.
             None => self.live_cells()?.grown(16).intersection(Rect::PLANE).unwrap_or(Rect::PLANE),
         };
-        let look = Look::at(&self.simulation, Area::whole(topology, cells, OVERVIEW_SIDE), watch.style.colouring);
+        let look = Look::at(&self.simulation, Area::whole(topology, cells, OVERVIEW_SIDE), watch.style);
         let watcher = &mut self.watcher;
         watcher.overview.look(Subject::Simulation(&self.simulation), look)?;
         watcher.overview.adjust(f64::INFINITY);
@@ -241,8 +240,7 @@ impl Runner {
         let Some(watch) = self.watcher.watch else { return Ok(None) };
         let detail = &mut self.watcher.detail;
         if let Some(area) = Area::around(&watch.camera) {
-            detail
-                .look(Subject::Simulation(&self.simulation), Look::at(&self.simulation, area, watch.style.colouring))?;
+            detail.look(Subject::Simulation(&self.simulation), Look::at(&self.simulation, area, watch.style))?;
         }
         Ok(detail.picture(watch.style.theme, true)?.map(|picture| (watch, picture)))
     }

@@ -83,7 +83,7 @@ impl<'a> Frames<'a> {
         arguments: &Arguments,
         output: &Output<'a>,
         subject: Option<Rect>,
-        start: u64,
+        simulation: &Simulation,
         stop: Option<u64>,
     ) -> Result<Option<Self>> {
         let options = &arguments.picture;
@@ -110,7 +110,7 @@ impl<'a> Frames<'a> {
         };
         let (fps, colouring) = (options.fps.unwrap_or(usual_fps), options.colours.unwrap_or_default());
         let schedule = Schedule {
-            first: if every.is_some() { Some(options.from.unwrap_or(0).max(start)) } else { stop },
+            first: if every.is_some() { Some(options.from.unwrap_or(0).max(simulation.generation())) } else { stop },
             every,
             stop,
             warm_up_spacing: matches!(colouring, Colouring::Heat | Colouring::Age)
@@ -126,7 +126,7 @@ impl<'a> Frames<'a> {
             };
             Maker::Rendered(Box::new(drawing), sink)
         } else {
-            Maker::Plain(Box::new(Animation::new(path, subject, arguments.scale, fps)?))
+            Maker::Plain(Box::new(Animation::new(path, subject, arguments.scale, fps, simulation.rule())?))
         };
         Ok(Some(Self {
             path,
