@@ -12,6 +12,8 @@ use crate::{
 pub enum Tool {
     Pan,
     Draw,
+    /// Gives the pen the state of a cell.
+    Pick,
     Select,
 }
 
@@ -54,6 +56,10 @@ pub enum Action {
     Grab,
     Release,
     UseTool(Tool),
+    /// For the pen, which is then the tool.
+    UseState(u8),
+    /// By so many, round and round.
+    ChangeState(i32),
 
     SelectAll,
     /// Drops whatever is in hand: a question, a dialog, a floating pattern, a load or the selection.

@@ -81,8 +81,10 @@ impl Viewer {
                 if matches!(first_view, Some(FirstView::Empty)) {
                     self.editor.tool = Tool::Draw;
                 }
-                if self.universe.replace(*universe).is_some() {
+                let rule = universe.rule;
+                if let Some(before) = self.universe.replace(*universe) {
                     self.message = None;
+                    self.editor.change_rule(before.rule, rule);
                 }
                 self.form_error = None;
             }
@@ -93,6 +95,7 @@ impl Viewer {
             Event::Message(message) => self.message = Some(message),
             Event::FormError(error) => self.form_error = error,
             Event::Copied(text) => self.requests.push(Request::SetClipboard(text)),
+            Event::Picked(state) => self.act(Action::UseState(state)),
             Event::Saved { command, file_name } => {
                 if let Some(universe) = &mut self.universe {
                     universe.file_name = file_name;

@@ -79,7 +79,11 @@ pub static SECTIONS: [Section; 6] = [
         title: "Editing",
         is_in_terminal: false,
         bindings: &[
-            bind(&["F2"], Action::UseTool(Tool::Draw), "Draw; start on a live cell to erase"),
+            bind(&["F2"], Action::UseTool(Tool::Draw), "Draw; start on a like cell to erase"),
+            bind(&["1", "2", "3", "4", "5", "6", "7", "8", "9", "0"], Action::UseState(1), "Draw in the digit's state"),
+            bind(&["."], Action::ChangeState(1), "Draw in the next state"),
+            bind(&[","], Action::ChangeState(-1), "Draw in the state before"),
+            bind(&["F3"], Action::UseTool(Tool::Pick), "Pick a cell's state"),
             bind(&["F4"], Action::UseTool(Tool::Select), "Select"),
             bind(&["F5"], Action::UseTool(Tool::Pan), "Pan"),
             bind(&["Ctrl+A"], Action::SelectAll, "Select all"),
@@ -117,9 +121,12 @@ pub fn action_for(key: &str, control: bool, shift: bool, in_terminal: bool) -> O
             .iter()
             .filter(|section| section.is_in_terminal || !in_terminal)
             .flat_map(|section| section.bindings);
-        bindings
-            .find(|binding| binding.keys.iter().any(|name| name.eq_ignore_ascii_case(&chord)))
-            .map(|binding| binding.action.clone())
+        bindings.find(|binding| binding.keys.iter().any(|name| name.eq_ignore_ascii_case(&chord))).map(|binding| {
+            match binding.action {
+                Action::UseState(first) => Action::UseState(key.parse().unwrap_or(first)),
+                _ => binding.action.clone(),
+            }
+        })
     };
     let control = if control { "Ctrl+" } else { "" };
     shift.then(|| bound(&[control, "Shift+"])).flatten().or_else(|| bound(&[control]))

@@ -34,10 +34,12 @@ pub enum Command {
 
     Select(Option<Rect>),
     SelectAll,
-    /// Inverts a cell, and starts a stroke that gives other cells the same state.
-    PenDown(Point),
+    /// Gives a cell this state, or empties it if it has that, and starts a stroke that makes other cells the same.
+    PenDown(Point, u8),
     Stroke(Tiles),
     PenUp,
+    /// Answered with [`Event::Picked`].
+    Pick(Point),
     Place(Tiles),
     Cut,
     Copy,
@@ -60,7 +62,7 @@ pub enum Command {
 impl Command {
     pub fn is_edit(&self) -> bool {
         use Command::*;
-        matches!(self, PenDown(_) | Stroke(_) | Place(_) | Cut | Clear | RandomFill | Transform(_) | Undo | Redo)
+        matches!(self, PenDown(..) | Stroke(_) | Place(_) | Cut | Clear | RandomFill | Transform(_) | Undo | Redo)
     }
 }
 
@@ -111,6 +113,7 @@ pub enum Event {
     Message(Message),
     FormError(Option<String>),
     Copied(String),
+    Picked(u8),
     Saved {
         command: u64,
         file_name: Option<String>,

@@ -12,6 +12,7 @@ mod link;
 mod messages;
 pub mod panel;
 mod recording;
+mod reduce;
 mod runner;
 mod status;
 pub mod terminal;
@@ -218,6 +219,8 @@ impl Viewer {
             Action::Grab => self.grab(),
             Action::Release => self.release(),
             Action::UseTool(tool) => self.editor.tool = tool,
+            Action::UseState(state) => self.use_state(state)?,
+            Action::ChangeState(steps) => self.change_state(steps)?,
             Action::SelectAll => self.send(Command::SelectAll),
             Action::Cancel => self.cancel(),
             Action::Cut => self.send(Command::Cut),

@@ -1,7 +1,7 @@
 //! What the pointer does: panning, drawing, selecting, and carrying a floating pattern.
 
-use super::{Tool, Transform, Viewer, messages::Command, transform::require_movable};
-use crate::{Error, Pattern, Point, Rect, Result, cells::Tiles, format::Placement, picture::Pixel};
+use super::{Tool, Transform, Viewer, messages::Command, reduce::reduce, transform::require_movable};
+use crate::{Error, Pattern, Point, Rect, Result, Rule, cells::Tiles, format::Placement, picture::Pixel};
 
 enum Drag {
     Panning,
@@ -17,6 +17,8 @@ pub struct Floating {
 
 pub struct Editor {
     pub tool: Tool,
+    /// The one that the pen draws.
+    pub state: u8,
     pub pointer: Option<Pixel>,
     pub selection: Option<Rect>,
     pub floating: Option<Floating>,
@@ -27,11 +29,30 @@ pub struct Editor {
 
 impl Editor {
     pub fn new() -> Self {
-        Self { tool: Tool::Pan, pointer: None, selection: None, floating: None, unseen: Vec::new(), drag: None }
+        Self {
+            tool: Tool::Pan,
+            state: 1,
+            pointer: None,
+            selection: None,
+            floating: None,
+            unseen: Vec::new(),
+            drag: None,
+        }
     }
 
     pub fn is_dragging(&self) -> bool {
         self.drag.is_some()
+    }
+
+    /// Leaves no state in hand that the new rule lacks.
+    pub fn change_rule(&mut self, from: Rule, to: Rule) {
+        if from != to {
+            self.state = 1;
+        }
+        if let Some(floating) = &mut self.floating {
+            reduce(&mut floating.cells, Some(from), to);
+        }
+        self.floating.take_if(|floating| floating.cells.tile_count() == 0);
     }
 }
 
@@ -48,6 +69,25 @@ impl Viewer {
         let (rect, camera) = (self.editor.floating.as_ref()?.rect, &self.view.camera);
         let middle = camera.position_at(self.editor.pointer.unwrap_or(camera.middle()));
         Some(Point::new(middle.x - rect.width() as i64 / 2 - rect.left, middle.y - rect.height() as i64 / 2 - rect.top))
+    }
+
+    fn rule(&self) -> Rule {
+        self.universe.as_ref().map_or_else(Rule::life, |universe| universe.rule)
+    }
+
+    pub(super) fn use_state(&mut self, state: u8) -> Result<()> {
+        let rule = self.rule();
+        if u16::from(state) >= rule.states() {
+            return Err(Error::invalid(format!("the rule {rule} has only the states 0 to {}", rule.states() - 1)));
+        }
+        // With two states no swatch shows the choice, and the pen erases as it is.
+        self.editor.state = if rule.states() > 2 { state } else { 1 };
+        self.editor.tool = Tool::Draw;
+        Ok(())
+    }
+
+    pub(super) fn change_state(&mut self, steps: i32) -> Result<()> {
+        self.use_state((i32::from(self.editor.state) + steps).rem_euclid(self.rule().states().into()) as u8)
     }
 
     pub(super) fn grab(&mut self) {
@@ -80,12 +120,13 @@ impl Viewer {
                 self.select(None);
                 self.editor.drag = Some(Drag::Selecting { anchor: position });
             }
-            (Tool::Draw, _) if camera.level() > 0 => {
+            (Tool::Draw | Tool::Pick, _) if camera.level() > 0 => {
                 return Err(Error::invalid("zoom in to draw: a pixel is more than one cell"));
             }
-            (Tool::Draw, None) => {}
+            (Tool::Draw | Tool::Pick, None) => {}
+            (Tool::Pick, Some(cell)) => self.send(Command::Pick(cell)),
             (Tool::Draw, Some(cell)) => {
-                self.send(Command::PenDown(cell));
+                self.send(Command::PenDown(cell, self.editor.state));
                 self.editor.unseen.push((self.link.sent, position));
                 self.editor.drag = Some(Drag::Drawing { last: position });
             }
@@ -124,24 +165,25 @@ impl Viewer {
         require_movable(pattern.population())?;
         // This refuses what is larger than the grid.
         Placement::Fixed.fitting_offset(Some(rect), self.view.camera.topology().grid(), &mut Vec::new())?;
-        let rule = pattern
-            .rule()
-            .filter(|rule| self.universe.as_ref().is_some_and(|universe| universe.form.rule != rule.to_string()))
-            .map(|rule| format!(" It was made for {rule}."));
-        let notes: String = pattern.notes().iter().map(|note| format!(" Note: {note}.")).collect();
-        self.say(format!(
-            "Click to place it. X, Y, < and > turn it, and Escape drops it.{}{notes}",
-            rule.unwrap_or_default()
-        ));
-        self.editor.floating = Some(Floating { cells: pattern.cells.into_tiles()?, rect });
+        let made_for = pattern.rule().filter(|&rule| rule != self.rule());
+        let (mut notes, mut cells) = (pattern.notes, pattern.cells.into_tiles()?);
+        notes.extend(reduce(&mut cells, made_for, self.rule()));
+        let notes: String = notes.iter().map(|note| format!(" Note: {note}.")).collect();
+        if cells.tile_count() == 0 {
+            return Err(Error::invalid(format!("no cell is left to paste.{notes}")));
+        }
+        let rule = made_for.map_or(String::new(), |rule| format!(" It was made for {rule}."));
+        self.say(format!("Click to place it. X, Y, < and > turn it, and Escape drops it.{rule}{notes}"));
+        self.editor.floating = Some(Floating { cells, rect });
         self.view.has_gallery = false;
         Ok(())
     }
 
     fn put_down(&mut self) -> Result<()> {
         let Some((floating, offset)) = self.editor.floating.as_ref().zip(self.floating_offset()) else { return Ok(()) };
-        let placed = |cell: Point| self.view.camera.cell_at(cell.moved(offset.x, offset.y));
-        let cells: Option<Tiles> = floating.cells.live_cells().map(placed).collect();
+        let placed =
+            |(cell, state): (Point, u8)| Some((self.view.camera.cell_at(cell.moved(offset.x, offset.y))?, state));
+        let cells: Option<Tiles> = floating.cells.live_states().map(placed).collect();
         self.send(Command::Place(cells.ok_or_else(|| Error::invalid("the pattern would reach off the grid there"))?));
         self.editor.floating = None;
         self.message = None;

@@ -33,7 +33,7 @@ impl Transform {
             };
             turned.corner().moved(x, y)
         };
-        (cells.live_cells().map(place).collect(), turned)
+        (cells.live_states().map(|(cell, state)| (place(cell), state)).collect(), turned)
     }
 }
 

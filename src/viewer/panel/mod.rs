@@ -7,6 +7,7 @@ mod overlay;
 mod plot;
 mod sections;
 mod settings;
+mod states;
 
 use egui::{Color32, RichText, Ui};
 use gallery::Gallery;

@@ -7,7 +7,7 @@ use egui::{Align2, Color32, Painter, Stroke, StrokeKind, Ui, vec2};
 use super::background;
 use crate::{
     Point, Rect,
-    picture::{Camera, DIFFERENCE},
+    picture::{Camera, DIFFERENCE, Inks},
     viewer::{Viewer, messages::Tally},
 };
 
@@ -65,9 +65,11 @@ impl Pane<'_> {
         let outline = self.on_screen(floating.rect.moved(offset.x, offset.y));
         self.painter.rect_stroke(outline, 0.0, Stroke::new(1.0, FLOATING), StrokeKind::Outside);
         let stride = (floating.cells.count() as usize).div_ceil(PREVIEWED_CELLS);
-        for cell in floating.cells.live_cells().step_by(stride) {
+        let inks = viewer.universe.as_ref().and_then(|universe| Inks::of(universe.rule, viewer.view.style.theme));
+        for (cell, state) in floating.cells.live_states().step_by(stride) {
+            let fill = inks.as_ref().map_or(FLOATING, |inks| super::colour(inks.colours[usize::from(state)]));
             let cell = self.on_screen(Rect::cell(cell.moved(offset.x, offset.y)));
-            self.painter.rect_filled(cell, 0.0, FLOATING.gamma_multiply(0.85));
+            self.painter.rect_filled(cell, 0.0, fill.gamma_multiply(0.85));
         }
     }
 

@@ -52,6 +52,7 @@ impl Panel {
             self.button_if(ui, viewer.status.can_undo, "Undo", Action::Undo);
             self.button_if(ui, viewer.status.can_redo, "Redo", Action::Redo);
         });
+        self.states(ui, viewer, universe.rule);
         folded(ui, "Edit", false, |ui| self.editing(ui, viewer));
         folded(ui, "View", false, |ui| self.view(ui, viewer));
         folded(ui, "Universe", false, |ui| self.settings(ui, viewer, universe));

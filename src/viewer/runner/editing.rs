@@ -22,15 +22,23 @@ impl Runner {
         Ok(())
     }
 
-    pub(super) fn pen_down(&mut self, cell: Point) -> Result<()> {
-        let alive = !self.simulation.is_alive(cell)?;
-        self.paint(&[cell].into_iter().collect(), alive, false)?;
-        self.pen = Some(alive);
+    pub(super) fn pen_down(&mut self, cell: Point, state: u8) -> Result<()> {
+        let state = if self.simulation.state(cell)? == state { 0 } else { state };
+        self.stroke(&[cell].into_iter().collect(), state, false)?;
+        self.pen = Some(state);
         Ok(())
     }
 
-    /// Brings these cells to life or kills them, and leaves the others.
-    pub(super) fn paint(&mut self, cells: &Tiles, alive: bool, continues: bool) -> Result<()> {
+    /// Gives these cells one state, and leaves the others.
+    pub(super) fn stroke(&mut self, cells: &Tiles, state: u8, continues: bool) -> Result<()> {
+        if state == 0 {
+            return self.paint(cells, |before, brush| before.masked(before.rect(), |at| !brush.word(at)), continues);
+        }
+        self.paint(&cells.live_cells().map(|cell| (cell, state)).collect(), Bitmap::overlaid, continues)
+    }
+
+    /// Changes the universe round these cells. `mix` is given a rectangle of each, the universe's first.
+    pub(super) fn paint(&mut self, cells: &Tiles, mix: fn(&Bitmap, &Bitmap) -> Bitmap, continues: bool) -> Result<()> {
         let extent = self.simulation.topology().extent();
         let rects: Vec<Rect> = occupied_strips(cells.occupied(), extent, 0)
             .into_iter()
@@ -38,11 +46,8 @@ impl Runner {
             .filter_map(|rect| rect.intersection(extent))
             .collect();
         let patch = |before: Bitmap| {
-            let (rect, brush) = (before.rect(), cells.read(before.rect())?);
-            let after = Bitmap::from_words(rect, |at| {
-                if alive { before.word(at) | brush.word(at) } else { before.word(at) & !brush.word(at) }
-            });
-            Ok(Patch { rect, paint: Paint::Bitmap(after) })
+            let rect = before.rect();
+            Ok(Patch { rect, paint: Paint::Bitmap(mix(&before, &cells.read(rect)?)) })
         };
         let patches = self.simulation.read_all(&rects)?.into_iter().map(patch).collect::<Result<_>>()?;
         self.edit(patches, continues)

@@ -5,14 +5,14 @@ use std::thread::JoinHandle;
 
 use super::{Runner, name_of, timeline_of};
 use crate::{
-    Builder, Error, ErrorKind, Pattern, Result, Simulation,
-    cells::Soup,
+    Builder, Error, ErrorKind, Pattern, Result, Rule, Simulation,
+    cells::{CellSet, Soup},
     gallery::{self, Scene},
-    rule::RuleField,
     simulation::{SOFTWARE_NOTE, Settings, timeline::Timeline},
     viewer::{
         Form,
         messages::{Event, FirstView, Load, Universe},
+        reduce::reduce,
     },
 };
 
@@ -79,11 +79,13 @@ impl Drop for Loading {
     }
 }
 
-/// An empty universe with a form's rule and grid.
-fn builder_for(form: &Form) -> Result<Builder> {
+/// An empty universe with a form's rule and grid. The `present` rule may be from a file that no name would find.
+fn builder_for(form: &Form, present: Rule) -> Result<Builder> {
     let (density, seed) = form.soup()?;
     Soup::new(density, seed)?;
-    Ok(Simulation::builder().rule(RuleField::split(&form.rule).rule()?).topology(form.topology()?))
+    let name = form.rule.split(':').next().unwrap_or_default().trim();
+    let rule = if name == present.to_string() { present } else { name.parse()? };
+    Ok(Simulation::builder().rule(rule).topology(form.topology()?))
 }
 
 impl Runner {
@@ -129,11 +131,11 @@ impl Runner {
                 (format!("Making {}", scene.title), Purpose::Scene(scene), scene.builder(gallery::side_for(&settings))?)
             }
             Load::Soup(form) => {
-                let ((density, seed), builder) = (form.soup()?, builder_for(&form)?);
+                let ((density, seed), builder) = (form.soup()?, builder_for(&form, self.simulation.rule())?);
                 ("Making a soup".into(), Purpose::Soup(form), builder.soup(density, seed))
             }
             Load::Apply(form) => {
-                let builder = builder_for(&form)?;
+                let builder = builder_for(&form, self.simulation.rule())?;
                 (format!("Compiling {}", form.rule), Purpose::Apply(form), builder)
             }
             Load::Engine(engine) => {
@@ -182,13 +184,14 @@ impl Runner {
     /// After an error the present universe is as it was.
     fn take_up(&mut self, purpose: Purpose, new: Simulation, timeline: Timeline) -> Result<()> {
         let keeps_grid = new.topology() == self.simulation.topology();
+        let mut reduction = None;
         match &purpose {
             Purpose::Move => {
                 self.link.set_busy(Some("Moving the cells"));
                 self.simulation.move_to(new)?;
                 self.settings.engine = self.simulation.settings().engine;
             }
-            Purpose::Apply(_) => self.apply(new)?,
+            Purpose::Apply(_) => reduction = self.apply(new)?,
             _ => self.replace_simulation(new, timeline),
         }
         let first_view = match purpose {
@@ -223,30 +226,44 @@ impl Runner {
         self.comparer = self.comparer.take().map(|_| Default::default());
         self.announce_universe(first_view);
         // That one was said at the start, and is no news about this universe.
-        let notes: Vec<&str> =
-            self.simulation.notes().iter().map(String::as_str).filter(|&note| note != SOFTWARE_NOTE).collect();
+        let notes: Vec<&str> = self
+            .simulation
+            .notes()
+            .iter()
+            .chain(&reduction)
+            .map(String::as_str)
+            .filter(|&note| note != SOFTWARE_NOTE)
+            .collect();
         if !notes.is_empty() {
             self.say(format!("Note: {}.", notes.join("; ")));
         }
         Ok(())
     }
 
-    /// Gives the present cells the rule and the grid of an empty simulation.
-    fn apply(&mut self, empty: Simulation) -> Result<()> {
+    /// Gives the present cells the rule and the grid of an empty simulation. Returns a note if that changed any.
+    fn apply(&mut self, empty: Simulation) -> Result<Option<String>> {
         self.link.set_busy(Some("Moving the cells"));
-        let new = if empty.topology() == self.simulation.topology() {
+        let (from, to, mut reduction) = (self.simulation.rule(), empty.rule(), None);
+        let new = if empty.topology() == self.simulation.topology() && from.states() == to.states() {
             empty.with_cells_of(&self.simulation)?
         } else {
             // The cells have to be placed anew. The empty one's device has the kernel compiled.
-            let mut builder = Simulation::builder().rule(empty.rule()).topology(empty.topology());
+            let mut builder = Simulation::builder().rule(to).topology(empty.topology());
             let device = empty.queue().map(|queue| queue.gpu.clone());
             builder.settings = Settings { device, ..empty.settings().clone() };
             drop(empty);
-            builder.pattern(self.simulation.to_pattern()?).build()?
+            let mut pattern = self.simulation.to_pattern()?;
+            pattern.header.rule = Some(to);
+            if from.states() > to.states() {
+                let mut cells = pattern.cells.into_tiles()?;
+                reduction = reduce(&mut cells, Some(from), to);
+                pattern.cells = CellSet::Tiles(cells);
+            }
+            builder.pattern(pattern).build()?
         };
         let timeline = timeline_of(&new)?;
         self.replace_simulation(new, timeline);
-        Ok(())
+        Ok(reduction)
     }
 
     fn replace_simulation(&mut self, simulation: Simulation, timeline: Timeline) {

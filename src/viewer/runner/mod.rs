@@ -28,6 +28,7 @@ use super::{
 use crate::{
     Engine, Error, ErrorKind, Rect, Result, Simulation,
     analysis::verify::Check,
+    cells::Bitmap,
     gallery::Scene,
     simulation::{
         Recovery, Settings,
@@ -70,8 +71,8 @@ pub struct Runner {
     file_name: Option<String>,
     scene: Option<&'static Scene>,
     selection: Option<Rect>,
-    /// While a stroke is drawn: whether it brings cells to life.
-    pen: Option<bool>,
+    /// While a stroke is drawn: the state that it gives.
+    pen: Option<u8>,
     /// Makes each random fill differ from the last.
     fills: u64,
     has_unsaved_edits: bool,
@@ -207,10 +208,11 @@ impl Runner {
                 self.link.set_busy(Some("Counting"));
                 self.selection = self.simulation.bounds()?.or(self.simulation.topology().grid());
             }
-            Command::PenDown(cell) => self.pen_down(cell)?,
-            Command::Stroke(cells) => self.pen.map_or(Ok(()), |alive| self.paint(&cells, alive, true))?,
+            Command::PenDown(cell, state) => self.pen_down(cell, state)?,
+            Command::Stroke(cells) => self.pen.map_or(Ok(()), |state| self.stroke(&cells, state, true))?,
             Command::PenUp => self.pen = None,
-            Command::Place(cells) => self.paint(&cells, true, false)?,
+            Command::Pick(cell) => self.link.send(Event::Picked(self.simulation.state(cell)?)),
+            Command::Place(cells) => self.paint(&cells, Bitmap::overlaid, false)?,
             Command::Cut => self.copy().and_then(|()| self.clear())?,
             Command::Copy => self.copy()?,
             Command::Clear => self.clear()?,
