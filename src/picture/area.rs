@@ -58,7 +58,7 @@ impl Area {
         let level = camera.level();
         let mut area = Self { topology: camera.topology(), level, start: [0; 2], size: [0; 2] };
         for axis in 0..2 {
-            let in_view = (f64::from(camera.size()[axis]) / camera.scale() / f64::from(level).exp2()) as i64 + 4;
+            let in_view = (f64::from(camera.sheet()[axis]) / camera.scale() / f64::from(level).exp2()) as i64 + 4;
             let margin = (in_view / 4 + GRAIN).min(MARGIN) / narrowing;
             let length = in_view + 2 * margin;
             let length = if narrowing == 1 { length + GRAIN - length % GRAIN } else { length };

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::lattice::{Lattice, hexagons_round};
 use crate::{Point, Rect, Topology, geometry::Edges};
 
 /// In pixels a cell.
@@ -18,6 +19,7 @@ pub type Pixel = [i64; 2];
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     topology: Topology,
+    pub lattice: Lattice,
     /// In fixed point, from the topology's origin.
     centre: [i128; 2],
     /// Pixels a cell.
@@ -27,14 +29,14 @@ pub struct Camera {
 
 impl Camera {
     pub fn new(topology: Topology, size: [u32; 2]) -> Self {
-        let mut camera = Self { topology, centre: [0; 2], scale: 4.0, size };
+        let mut camera = Self { topology, lattice: Lattice::Square, centre: [0; 2], scale: 4.0, size };
         camera.centre_on(topology.grid().unwrap_or(Rect::cell(Point::new(0, 0))));
         camera
     }
 
     /// At any scale, with its centre `offset` cells from the top-left corner of `cell`.
     pub fn placed(topology: Topology, size: [u32; 2], cell: Point, offset: [f64; 2], scale: f64) -> Self {
-        let mut camera = Self { topology, centre: [0; 2], scale: scale.max(FURTHEST), size };
+        let mut camera = Self { scale: scale.max(FURTHEST), ..Self::new(topology, size) };
         let corner = camera.fixed(cell);
         camera.centre = [0, 1].map(|axis| corner[axis] + (offset[axis] * CELL) as i128);
         camera.come_home();
@@ -63,6 +65,29 @@ impl Camera {
         self.size.map(|side| (side / 2).into())
     }
 
+    /// The size of the [sheet](super::lattice) that covers the view. It has the same middle.
+    pub fn sheet(&self) -> [u32; 2] {
+        if self.lattice == Lattice::Square {
+            return self.size;
+        }
+        // With every cell whose hexagon reaches into the view.
+        let margins = 2.0 * self.scale + 4.0;
+        self.lattice.on_sheet(self.size.map(f64::from)).map(|side| (side + margins) as u32)
+    }
+
+    /// Where a place on the sheet is in the view.
+    pub fn in_view(&self, place: [f64; 2]) -> [f64; 2] {
+        let sheet = self.sheet();
+        let offset = self.lattice.in_view([0, 1].map(|axis| place[axis] - f64::from(sheet[axis] / 2)));
+        [0, 1].map(|axis| offset[axis] + self.middle()[axis] as f64)
+    }
+
+    /// Where the middle of a pixel is on the sheet.
+    pub fn on_sheet(&self, pixel: Pixel) -> [f64; 2] {
+        let (sheet, offset) = (self.sheet(), self.pixels_to(pixel));
+        [0, 1].map(|axis| offset[axis] + f64::from(sheet[axis] / 2))
+    }
+
     pub fn resize(&mut self, size: [u32; 2]) {
         self.size = size.map(|side| side.max(1));
     }
@@ -87,19 +112,32 @@ impl Camera {
         (pixels / self.scale * CELL) as i128
     }
 
-    /// How far the middle of a pixel lies from the centre, in fixed point.
-    fn offset_of(&self, pixel: i64, axis: usize) -> i128 {
-        self.fixed_length((pixel - self.middle()[axis]) as f64 + 0.5)
+    /// How far the middle of a pixel lies from the centre, on the sheet.
+    fn pixels_to(&self, pixel: Pixel) -> [f64; 2] {
+        self.lattice.on_sheet([0, 1].map(|axis| (pixel[axis] - self.middle()[axis]) as f64 + 0.5))
+    }
+
+    /// The same in fixed point.
+    fn offset_of(&self, pixel: Pixel, axis: usize) -> i128 {
+        self.fixed_length(self.pixels_to(pixel)[axis])
     }
 
     /// The cell in the middle of a pixel, counted from the origin.
-    fn cell_along(&self, pixel: i64, axis: usize) -> i128 {
-        (self.centre[axis] + self.offset_of(pixel, axis)) >> FRACTION
+    fn cell_under(&self, pixel: Pixel) -> [i128; 2] {
+        let square = [0, 1].map(|axis| (self.centre[axis] + self.offset_of(pixel, axis)) >> FRACTION);
+        if self.lattice == Lattice::Square || self.level() > 0 {
+            return square;
+        }
+        let within = [0, 1].map(|axis| (self.on_sheet(pixel)[axis] - self.edge(square[axis], axis)) / self.scale);
+        let [(nearest, _), ..] = hexagons_round(within);
+        [0, 1].map(|axis| square[axis] + i128::from(nearest[axis]))
     }
 
-    /// The cells in view, counted from the origin. They may reach past the grid.
+    /// The cells on the sheet, counted from the origin. They may reach past the grid.
     pub fn span(&self, axis: usize) -> Range<i128> {
-        self.cell_along(-1, axis)..self.cell_along(self.size[axis].into(), axis) + 1
+        let side = self.sheet()[axis];
+        let cell = |pixel: f64| (self.centre[axis] + self.fixed_length(pixel - f64::from(side / 2) + 0.5)) >> FRACTION;
+        cell(-1.0)..cell(side.into()) + 1
     }
 
     /// The cells in view that lie in the same copy of the grid as the centre.
@@ -112,9 +150,8 @@ impl Camera {
     /// The position under a pixel, which may lie off the grid.
     pub fn position_at(&self, pixel: Pixel) -> Point {
         let (origin, limit) = (self.topology.origin(), i128::from(Rect::PLANE.right - 1));
-        let along = |axis: usize, origin: i64| {
-            (self.cell_along(pixel[axis], axis) + i128::from(origin)).clamp(-limit, limit) as i64
-        };
+        let cell = self.cell_under(pixel);
+        let along = |axis: usize, origin: i64| (cell[axis] + i128::from(origin)).clamp(-limit, limit) as i64;
         Point::new(along(0, origin.x), along(1, origin.y))
     }
 
@@ -125,10 +162,11 @@ impl Camera {
             .and_then(|position| self.topology.resolve(position))
     }
 
-    /// Where a cell starts, counted from the origin, in pixels. Blocks of a whole number of pixels are
-    /// aligned with them, so that they are sharp.
+    /// Where a cell starts, counted from the origin, in pixels of the sheet. Blocks of a whole number of
+    /// pixels are aligned with them, so that they are sharp.
     pub fn edge(&self, cell: i128, axis: usize) -> f64 {
-        let exact = ((cell << FRACTION) - self.centre[axis]) as f64 / CELL * self.scale + self.middle()[axis] as f64;
+        let exact =
+            ((cell << FRACTION) - self.centre[axis]) as f64 / CELL * self.scale + f64::from(self.sheet()[axis] / 2);
         let is_whole = (self.scale * f64::from(self.level()).exp2()).fract() == 0.0;
         if is_whole { (exact - 0.5).ceil() } else { exact }
     }
@@ -136,19 +174,26 @@ impl Camera {
     /// Where a position's top-left corner is drawn, at most a long way out of view.
     pub fn place_of(&self, position: Point) -> [f64; 2] {
         let fixed = self.fixed(position);
-        [0, 1].map(|axis| self.edge(fixed[axis] >> FRACTION, axis).clamp(-1e6, 1e6))
+        self.in_view([0, 1].map(|axis| self.edge(fixed[axis] >> FRACTION, axis).clamp(-1e6, 1e6)))
+    }
+
+    /// The same for its middle.
+    pub fn middle_of(&self, position: Point) -> [f64; 2] {
+        let (corner, half) = (self.place_of(position), self.lattice.in_view([self.scale / 2.0; 2]));
+        [0, 1].map(|axis| corner[axis] + half[axis])
     }
 
     pub fn pan(&mut self, pixels: [f64; 2]) {
+        let pixels = self.lattice.on_sheet(pixels);
         self.move_to([0, 1].map(|axis| self.centre[axis] + self.fixed_length(pixels[axis])));
     }
 
     /// Keeps what is under `pixel` there.
     pub fn zoom_to(&mut self, scale: f64, pixel: Pixel) {
         let furthest = self.topology.grid().map_or(FURTHEST, |grid| (self.fitting_scale(grid) / 2.0).min(1.0));
-        let anchor = [0, 1].map(|axis| self.centre[axis] + self.offset_of(pixel[axis], axis));
+        let anchor = [0, 1].map(|axis| self.centre[axis] + self.offset_of(pixel, axis));
         self.scale = scale.clamp(furthest.min(self.scale), CLOSEST);
-        self.move_to([0, 1].map(|axis| anchor[axis] - self.offset_of(pixel[axis], axis)));
+        self.move_to([0, 1].map(|axis| anchor[axis] - self.offset_of(pixel, axis)));
     }
 
     pub fn centre_on(&mut self, rect: Rect) {
@@ -158,8 +203,8 @@ impl Camera {
 
     /// The scale at which `rect` fills the view.
     pub fn fitting_scale(&self, rect: Rect) -> f64 {
-        let [across, down] = [(self.size[0], rect.width()), (self.size[1], rect.height())]
-            .map(|(pixels, cells)| f64::from(pixels) / cells as f64);
+        let cells = self.lattice.box_round([rect.width() as f64, rect.height() as f64]);
+        let [across, down] = [0, 1].map(|axis| f64::from(self.size[axis]) / cells[axis]);
         across.min(down).clamp(FURTHEST, CLOSEST)
     }
 

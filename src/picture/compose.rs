@@ -3,7 +3,8 @@
 use rayon::prelude::*;
 
 use super::{
-    Camera, Layers, Picture, Pixels, Style,
+    Camera, Lattice, Layers, Picture, Pixels, Style,
+    lattice::{HEXAGON_WIDTH, hexagons_round},
     layers::{REPEAT_STRENGTH, block_pixels, grid_spans, spans},
     theme::{Colour, blend, unpacked},
 };
@@ -28,7 +29,7 @@ struct Tap {
 /// For each pixel along an axis. Mixing blocks by the area that they cover keeps edges crisp, and keeps a cell's
 /// light the same wherever it falls among the pixels.
 fn taps(picture: &Picture, camera: &Camera, axis: usize) -> Vec<Option<Tap>> {
-    let (mut taps, side) = (vec![None; camera.size()[axis] as usize], block_pixels(picture, camera));
+    let (mut taps, side) = (vec![None; camera.sheet()[axis] as usize], block_pixels(picture, camera));
     for span in spans(picture, camera, axis) {
         for pixel in span.pixels.clone() {
             let middle = span.first_block + (f64::from(pixel - span.pixels.start) + 0.5) / side;
@@ -54,7 +55,36 @@ fn mixed([first, second]: [u32; 2], weight: u32) -> u32 {
 impl Frame {
     /// Pictures that are on a device are left out.
     pub fn of(layers: &Layers, camera: &Camera, style: Style) -> Self {
-        let ([width, height], colours) = (camera.size().map(|side| side as usize), style.surroundings());
+        let sheet = Self::of_sheet(layers, camera, style);
+        if camera.lattice == Lattice::Square { sheet } else { sheet.in_hexagons(camera) }
+    }
+
+    /// The view of a sheet. Close up a pixel is of the hexagons that it touches, and from afar of the sheet's pixels.
+    fn in_hexagons(&self, camera: &Camera) -> Self {
+        let ([width, height], scale) = (camera.size().map(|side| side as usize), camera.scale());
+        let (corner, is_close) = ([0, 1].map(|axis| camera.edge(camera.span(axis).start, axis)), camera.level() == 0);
+        let at = |[x, y]: [f64; 2]| {
+            self.pixels[(y as usize).min(self.height - 1) * self.width + (x as usize).min(self.width - 1)]
+        };
+        let of_cell = |cell: [i64; 2]| at([0, 1].map(|axis| corner[axis] + (cell[axis] as f64 + 0.5) * scale));
+        let colour = |[x, y]: [f64; 2]| {
+            if !is_close {
+                return blend(at([x - 0.5, y]), at([x + 0.5, y]), (x - 0.5).fract() as f32);
+            }
+            let [first, second, _] = hexagons_round([(x - corner[0]) / scale, (y - corner[1]) / scale]);
+            let pixels_to_border = (first.1 - second.1) / 2.0 * HEXAGON_WIDTH * scale;
+            blend(of_cell(first.0), of_cell(second.0), (0.5 - pixels_to_border).max(0.0) as f32)
+        };
+        let mut pixels = vec![Colour::default(); width * height];
+        pixels.par_chunks_mut(width).enumerate().with_min_len(64).for_each(|(y, row)| {
+            let [left, down] = camera.on_sheet([0, y as i64]);
+            row.iter_mut().zip(0..).for_each(|(pixel, x)| *pixel = colour([left + f64::from(x) / HEXAGON_WIDTH, down]));
+        });
+        Self { width, height, pixels }
+    }
+
+    fn of_sheet(layers: &Layers, camera: &Camera, style: Style) -> Self {
+        let ([width, height], colours) = (camera.sheet().map(|side| side as usize), style.surroundings());
         let dimmed = |colour: Colour, is_repeat: bool| {
             if is_repeat { blend(colours.outside, colour, REPEAT_STRENGTH) } else { colour }
         };

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 
 use super::{
-    Camera, Layers, Picture, Pixels, Style,
+    Camera, Lattice, Layers, Picture, Pixels, Style,
     device_map::colour_texture,
     layers::fills,
     quads::{Quad, Quads},
@@ -22,6 +22,7 @@ pub struct Scene<'a> {
 pub struct Painter {
     opaque: wgpu::RenderPipeline,
     fading: wgpu::RenderPipeline,
+    hexagons: wgpu::RenderPipeline,
     solid: wgpu::RenderPipeline,
     layout: wgpu::BindGroupLayout,
     sampler: wgpu::Sampler,
@@ -41,7 +42,9 @@ impl Painter {
         };
         let sampler = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
         let layout = gpu.layout(wgpu::ShaderStages::FRAGMENT, &[picture, sampler]);
-        let attributes = wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Unorm8x4];
+        let attributes = wgpu::vertex_attr_array![
+            0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Unorm8x4, 4 => Float32, 5 => Uint32, 6 => Unorm8x4
+        ];
         let quads = [Some(wgpu::VertexBufferLayout {
             array_stride: size_of::<Quad>() as u64,
             step_mode: wgpu::VertexStepMode::Instance,
@@ -90,6 +93,7 @@ impl Painter {
         Ok(Self {
             opaque: pipeline("from_picture", None)?,
             fading: pipeline("from_picture", Some(wgpu::BlendState::ALPHA_BLENDING))?,
+            hexagons: pipeline("in_hexagons", Some(wgpu::BlendState::ALPHA_BLENDING))?,
             solid: pipeline("solid", Some(wgpu::BlendState::ALPHA_BLENDING))?,
             sampler: gpu.device.create_sampler(&bilinear),
             blank: colour_texture(gpu, [1, 1])?,
@@ -143,14 +147,18 @@ impl Painter {
         let (size, layers) = (camera.size(), scene.layers.visible(camera));
         pass.set_viewport(corner[0] as f32, corner[1] as f32, size[0] as f32, size[1] as f32, 0.0, 1.0);
         pass.set_scissor_rect(corner[0], corner[1], size[0], size[1]);
-        let quads = Quads { camera, colours: scene.style.surroundings() };
+        let quads = Quads { camera, colours: scene.style.surroundings(), has_grid_lines: scene.has_grid_lines };
         let is_filled = layers.iter().any(|&(picture, opacity)| opacity == 1.0 && fills(picture, camera));
         self.draw_quads(gpu, pass, &self.solid, &self.blank, &quads.background(is_filled))?;
         for (picture, opacity) in layers {
             let texture = self.texture_of(gpu, picture)?;
-            let pipeline = if opacity < 1.0 { &self.fading } else { &self.opaque };
+            let pipeline = match camera.lattice {
+                Lattice::Hexagonal if picture.area.level == 0 => &self.hexagons,
+                _ if opacity < 1.0 => &self.fading,
+                _ => &self.opaque,
+            };
             self.draw_quads(gpu, pass, pipeline, &texture, &quads.picture(picture, opacity))?;
         }
-        self.draw_quads(gpu, pass, &self.solid, &self.blank, &quads.lines(scene.has_grid_lines))
+        self.draw_quads(gpu, pass, &self.solid, &self.blank, &quads.lines())
     }
 }

@@ -60,7 +60,7 @@ pub fn block_pixels(picture: &Picture, camera: &Camera) -> f64 {
     camera.scale() * f64::from(picture.area.level).exp2()
 }
 
-/// Pixels along one axis of the viewport that show one stretch of a picture, or one copy of the grid.
+/// Pixels along one axis of the sheet that show one stretch of a picture, or one copy of the grid.
 #[derive(Clone)]
 pub struct Span {
     pub pixels: Range<u32>,
@@ -72,14 +72,14 @@ pub struct Span {
 
 /// The pixels whose middles lie between two places.
 fn pixels_between(camera: &Camera, axis: usize, places: [f64; 2]) -> Range<u32> {
-    let [start, end] = places.map(|place| (place - 0.5).ceil().clamp(0.0, camera.size()[axis].into()) as u32);
+    let [start, end] = places.map(|place| (place - 0.5).ceil().clamp(0.0, camera.sheet()[axis].into()) as u32);
     start..end
 }
 
 /// Each copy of the grid in view, by its first cell, and whether it is a repeat.
 pub fn copies(camera: &Camera, axis: usize) -> Vec<(i128, bool)> {
     let Some(side) = camera.grid_side(axis).filter(|_| camera.wraps()) else { return vec![(0, false)] };
-    let (span, laps) = (camera.span(axis), side as f64 * camera.scale() < f64::from(camera.size()[axis]) - 0.5);
+    let (span, laps) = (camera.span(axis), side as f64 * camera.scale() < f64::from(camera.sheet()[axis]) - 0.5);
     let numbers = span.start.div_euclid(side).max(-MOST_REPEATS)..=(span.end - 1).div_euclid(side).min(MOST_REPEATS);
     numbers.map(|copy| (copy * side, laps && copy != 0)).collect()
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use super::{
-    Camera, Picture,
+    Camera, Lattice, Picture,
     layers::{REPEAT_STRENGTH, Span, block_pixels, copies, covered, grid_spans, spans},
     shades::Surroundings,
     theme::{Colour, blend, packed},
@@ -33,18 +33,30 @@ pub struct Quad {
     strength: f32,
     /// With the opacity of the whole.
     colour: u32,
+    /// How far the bottom corners lie to the right of those at the top.
+    lean: f32,
+    /// For hexagons: 1 if the picture's sides meet, and the colour of the lines between cells, with their opacity.
+    wraps: u32,
+    line: u32,
 }
 
 pub struct Quads<'a> {
     pub camera: &'a Camera,
     pub colours: Surroundings,
+    pub has_grid_lines: bool,
 }
 
 impl Quads<'_> {
     fn solid(&self, [x, y]: [Range<u32>; 2], colour: Colour, opacity: u8) -> Quad {
-        let along = |pixel: u32, axis: usize| 2.0 * pixel as f32 / self.camera.size()[axis] as f32 - 1.0;
+        let corner = |x: u32, y: u32| {
+            let place = self.camera.in_view([x.into(), y.into()]);
+            [0, 1].map(|axis| 2.0 * place[axis] as f32 / self.camera.size()[axis] as f32 - 1.0)
+        };
+        let ([left, top], [right, _], [lower_left, bottom]) =
+            (corner(x.start, y.start), corner(x.end, y.start), corner(x.start, y.end));
         Quad {
-            corners: [along(x.start, 0), -along(y.start, 1), along(x.end, 0), -along(y.end, 1)],
+            corners: [left, -top, right, -bottom],
+            lean: lower_left - left,
             colour: packed(colour, opacity),
             ..Quad::default()
         }
@@ -52,7 +64,7 @@ impl Quads<'_> {
 
     /// What lies off the grid, and the empty grid itself unless a picture `is_filling` it.
     pub fn background(&self, is_filling: bool) -> Vec<Quad> {
-        let ([across, down], size) = ([0, 1].map(|axis| grid_spans(self.camera, axis)), self.camera.size());
+        let ([across, down], size) = ([0, 1].map(|axis| grid_spans(self.camera, axis)), self.camera.sheet());
         let Surroundings { dead, outside, .. } = self.colours;
         let mut quads = Vec::new();
         if [covered(&across), covered(&down)] != size {
@@ -74,15 +86,21 @@ impl Quads<'_> {
             texel: picture.area.size.map(|blocks| (blocks as f32).recip()),
             sharpness: side.max(1.0) as f32,
             strength: strength(across, down),
+            wraps: self.camera.wraps().into(),
+            line: packed(self.colours.grid_line, self.grid_opacity()),
             ..self.solid([across.pixels.clone(), down.pixels.clone()], self.colours.outside, (255.0 * opacity) as u8)
         };
         pairs(&across, &down).map(quad).collect()
     }
 
-    /// The grid lines, and the lines along the grid's edges.
-    pub fn lines(&self, has_grid_lines: bool) -> Vec<Quad> {
-        let (camera, [faint, full]) = (self.camera, GRID_LINE_SCALES);
-        let grid_opacity = (255.0 * (camera.scale() - faint) / (full - faint)) as u8;
+    fn grid_opacity(&self) -> u8 {
+        let [faint, full] = GRID_LINE_SCALES;
+        if self.has_grid_lines { (255.0 * (self.camera.scale() - faint) / (full - faint)) as u8 } else { 0 }
+    }
+
+    /// The lines between square cells, and those along the grid's edges.
+    pub fn lines(&self) -> Vec<Quad> {
+        let (camera, grid_opacity) = (self.camera, self.grid_opacity());
         let (mut grid_lines, mut edges) = (Vec::new(), Vec::new());
         for axis in 0..2 {
             let others = grid_spans(camera, 1 - axis);
@@ -91,10 +109,10 @@ impl Quads<'_> {
                 let at = (place - 0.5).ceil();
                 let (width, length) = (at as u32..at as u32 + 1, first.pixels.start..last.pixels.end);
                 let pixels = if axis == 0 { [width, length] } else { [length, width] };
-                (0.0..camera.size()[axis].into()).contains(&at).then(|| self.solid(pixels, colour, opacity))
+                (0.0..camera.sheet()[axis].into()).contains(&at).then(|| self.solid(pixels, colour, opacity))
             };
             let side = camera.grid_side(axis);
-            if has_grid_lines && grid_opacity > 0 {
+            if camera.lattice == Lattice::Square && grid_opacity > 0 {
                 let cells =
                     camera.span(axis).filter(|cell| camera.wraps() || side.is_none_or(|side| (0..side).contains(cell)));
                 grid_lines.extend(

@@ -18,7 +18,7 @@ use super::{Action, Request, Viewer, Wake, keys};
 use crate::{
     Error, Result,
     numbers::grouped,
-    picture::{Colour, Colouring, DIFFERENCE, Frame, Style},
+    picture::{Colour, Colouring, DIFFERENCE, Frame, Lattice, Style},
 };
 
 const FRAME: Duration = Duration::from_millis(40);
@@ -73,9 +73,14 @@ impl Layout {
         let (columns, rows) = (columns.min(MOST_COLUMNS), rows.min(MOST_ROWS));
         let (columns, rows) = if columns == 0 { (80, 23) } else { (columns.into(), usize::from(rows).max(2) - 1) };
         let panes = viewer.view.panes().len() as u64;
-        // Text has only live and dead.
+        // Text has only live and dead, in rows and columns.
         let has_states = viewer.universe.as_ref().is_some_and(|universe| universe.rule.states() > 2);
-        let grid = viewer.view.camera.topology().grid().filter(|_| !has_states);
+        let grid = viewer
+            .view
+            .camera
+            .topology()
+            .grid()
+            .filter(|_| !has_states && viewer.view.camera.lattice == Lattice::Square);
         let small =
             grid.filter(|grid| panes * (grid.width() + 1) - 1 <= columns as u64 && grid.height() <= rows as u64);
         let size = small.map_or([(columns as u32 + 1 - panes as u32).max(1), 2 * rows as u32], |grid| {
@@ -223,7 +228,11 @@ fn frames(viewer: &Viewer, style: Style) -> Vec<Frame> {
     for (_, layers) in view.panes() {
         let mut frame = Frame::of(layers, &view.camera, style);
         for &cell in viewer.status.comparison.iter().flat_map(|tally| &tally.marks) {
-            let [x, y] = view.camera.place_of(cell);
+            let [x, y] = if view.camera.lattice == Lattice::Square {
+                view.camera.place_of(cell)
+            } else {
+                view.camera.middle_of(cell)
+            };
             if (0.0..frame.width as f64).contains(&x) && (0.0..frame.height as f64).contains(&y) {
                 frame.pixels[y as usize * frame.width + x as usize] = DIFFERENCE;
             }

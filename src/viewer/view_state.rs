@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Rect, Rule, Topology,
-    picture::{Camera, Colouring, Layers, Pixel, Style, Theme},
+    picture::{Camera, Colouring, Lattice, Layers, Pixel, Style, Theme},
 };
 
 /// The seconds in which the camera goes most of the way to its target: when steered, and when following.
@@ -92,7 +92,9 @@ impl ViewState {
     }
 
     pub fn replace_universe(&mut self, topology: Topology, first_view: FirstView) {
+        let lattice = self.camera.lattice;
         self.camera = Camera::new(topology, self.camera.size());
+        self.camera.lattice = lattice;
         self.target = self.camera;
         self.layers = Layers::default();
         self.reference_layers = Layers::default();
@@ -144,6 +146,9 @@ impl ViewState {
     }
 
     pub fn suit_rule(&mut self, rule: Rule) {
+        self.camera.lattice = Lattice::of(rule);
+        self.target.lattice = self.camera.lattice;
+        self.fitted.into_iter().for_each(|rect| self.aim_at(rect, Aim::Fit));
         if self.colouring_follows_rule {
             self.style.colouring = if rule.states() > 2 { Colouring::Plain } else { Colouring::Heat };
         }

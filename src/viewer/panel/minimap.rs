@@ -2,7 +2,11 @@
 
 use std::sync::{Arc, Weak};
 
-use egui::{Color32, Sense, Stroke, StrokeKind, Ui, vec2};
+use egui::{
+    Color32, Sense, Stroke, StrokeKind, Ui,
+    epaint::{PathStroke, Vertex},
+    vec2,
+};
 
 use super::colour;
 use crate::{
@@ -58,23 +62,29 @@ impl Minimap {
         let (frame, response) =
             ui.allocate_exact_size(vec2(ui.available_width(), MINIMAP_HEIGHT), Sense::click_and_drag());
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, "Minimap"));
-        let size = vec2(cells.width() as f32, cells.height() as f32);
+        let camera = &viewer.view.camera;
+        let sides = [cells.width() as f64, cells.height() as f64];
+        let size = egui::Vec2::from(camera.lattice.box_round(sides).map(|side| side as f32));
         let map =
             egui::Rect::from_center_size(frame.center(), (size * (frame.size() / size).min_elem()).max(vec2(4.0, 4.0)));
-        let painter = ui.painter_at(map.expand(1.0));
-        painter.image(
-            texture.id(),
-            map,
-            egui::Rect::from_min_max(egui::pos2(0.0, 0.0), egui::pos2(1.0, 1.0)),
-            Color32::WHITE,
-        );
-        painter.rect_stroke(map, 0.0, ui.visuals().widgets.noninteractive.bg_stroke, StrokeKind::Outside);
+        // Among hexagons the map leans, and its top starts so far along its box.
+        let lean = -camera.lattice.in_view([0.0, sides[1]])[0] as f32 / size.x;
+        let within_map = |share: egui::Vec2| {
+            let along = (1.0 - lean) * share.x + lean * (1.0 - share.y);
+            map.lerp_inside(vec2(along, share.y).clamp(vec2(-0.1, -0.1), vec2(1.1, 1.1)))
+        };
+        let (painter, mut mesh) = (ui.painter_at(map.expand(1.0)), egui::Mesh::with_texture(texture.id()));
+        let corners = [vec2(0.0, 0.0), vec2(1.0, 0.0), vec2(1.0, 1.0), vec2(0.0, 1.0)];
+        let vertex = |share: egui::Vec2| Vertex { pos: within_map(share), uv: share.to_pos2(), color: Color32::WHITE };
+        mesh.vertices.extend(corners.map(vertex));
+        mesh.indices.extend([0, 1, 2, 0, 2, 3]);
+        painter.add(mesh);
+        let outline = PathStroke::from(ui.visuals().widgets.noninteractive.bg_stroke).outside();
+        painter.add(egui::Shape::closed_line(corners.map(within_map).into(), outline));
 
-        let camera = &viewer.view.camera;
         let on_map = |cell: Point| {
-            let share =
-                |at: i64, start: i64, length: u64| ((at - start) as f64 / length as f64).clamp(-0.1, 1.1) as f32;
-            map.lerp_inside(vec2(share(cell.x, cells.left, cells.width()), share(cell.y, cells.top, cells.height())))
+            let share = |at: i64, start: i64, length: f64| ((at - start) as f64 / length) as f32;
+            within_map(vec2(share(cell.x, cells.left, sides[0]), share(cell.y, cells.top, sides[1])))
         };
         let view = egui::Rect::from_min_max(
             on_map(camera.position_at([0, 0])),
@@ -85,6 +95,7 @@ impl Minimap {
         painter.rect_stroke(view, 0.0, Stroke::new(3.0, Color32::BLACK), StrokeKind::Middle);
         painter.rect_stroke(view, 0.0, Stroke::new(1.0, Color32::WHITE), StrokeKind::Middle);
         let share = (map.clamp(response.interact_pointer_pos()?) - map.min) / map.size();
+        let share = vec2((share.x - lean * (1.0 - share.y)).max(0.0) / (1.0 - lean), share.y);
         let along = |share: f32, length: u64| ((f64::from(share) * length as f64) as i64).min(length as i64 - 1);
         let cell = cells.corner().moved(along(share.x, cells.width()), along(share.y, cells.height()));
         Some(Action::CentreOn(Rect::cell(cell)))

@@ -2,12 +2,12 @@
 
 use std::time::Instant;
 
-use egui::{Align2, Color32, Painter, Stroke, StrokeKind, Ui, vec2};
+use egui::{Align2, Color32, Painter, Shape, Stroke, StrokeKind, Ui, vec2};
 
 use super::background;
 use crate::{
     Point, Rect,
-    picture::{Camera, DIFFERENCE, Inks},
+    picture::{Camera, DIFFERENCE, Inks, Lattice},
     viewer::{Viewer, messages::Tally},
 };
 
@@ -16,6 +16,9 @@ const FLOATING: Color32 = Color32::from_rgb(250, 170, 50);
 
 /// A larger floating pattern is shown by a sample of its cells.
 const PREVIEWED_CELLS: usize = 20_000;
+
+/// In pixels. A smaller one has no shape to speak of.
+const SMALLEST_HEXAGON: f64 = 4.0;
 
 /// In less room a caption would be a column of letters over the cells.
 const NARROWEST_CAPTION: f32 = 170.0;
@@ -28,57 +31,67 @@ struct Pane<'a> {
 }
 
 impl Pane<'_> {
-    fn on_screen(&self, cells: Rect) -> egui::Rect {
-        let corner = |cell: Point| {
-            self.area.min
-                + egui::Vec2::from(self.camera.place_of(cell).map(|pixels| pixels as f32))
-                    / self.painter.pixels_per_point()
-        };
-        let rect = egui::Rect::from_min_max(corner(cells.corner()), corner(Point::new(cells.right, cells.bottom)));
-        egui::Rect::from_min_size(rect.min, rect.size().max(egui::Vec2::splat(1.0))).intersect(self.area.expand(4.0))
+    fn point(&self, pixels: [f64; 2]) -> egui::Pos2 {
+        self.area.min + egui::Vec2::from(pixels.map(|pixels| pixels as f32)) / self.painter.pixels_per_point()
+    }
+
+    /// Fills and outlines a rectangle of cells, which among hexagons leans.
+    fn region(&self, cells: Rect, fill: Color32, stroke: Stroke) {
+        let Rect { left, top, right, bottom } = cells;
+        let corners = [(left, top), (right, top), (right, bottom), (left, bottom)]
+            .map(|corner| self.point(self.camera.place_of(corner.into())));
+        if self.camera.lattice == Lattice::Hexagonal && corners[2].y - corners[0].y > 2.0 {
+            self.painter.add(Shape::convex_polygon(corners.into(), fill, stroke));
+            return;
+        }
+        let rect = egui::Rect::from_points(&corners);
+        let rect =
+            egui::Rect::from_min_size(rect.min, rect.size().max(vec2(1.0, 1.0))).intersect(self.area.expand(4.0));
+        if rect.is_positive() {
+            self.painter.rect(rect, 0.0, fill, stroke, StrokeKind::Outside);
+        }
+    }
+
+    fn cell(&self, cell: Point, fill: Color32) {
+        if self.camera.lattice == Lattice::Square || self.camera.scale() < SMALLEST_HEXAGON {
+            return self.region(Rect::cell(cell), fill, Stroke::NONE);
+        }
+        let middle = self.point(self.camera.middle_of(cell));
+        let radius = self.camera.scale() as f32 / 1.5 / self.painter.pixels_per_point();
+        let corner = |degrees: f32| middle + radius * egui::Vec2::angled(degrees.to_radians());
+        let corners = [30.0, 90.0, 150.0, 210.0, 270.0, 330.0].map(corner);
+        self.painter.add(Shape::convex_polygon(corners.into(), fill, Stroke::NONE));
     }
 
     /// Where these cells show, which on a torus may be in several places.
-    fn copies(&self, cells: Rect) -> impl Iterator<Item = egui::Rect> {
-        let grid = self.camera.topology().grid().filter(|_| self.camera.wraps());
-        let (width, height) = grid.map_or((0, 0), |grid| (grid.width() as i64, grid.height() as i64));
-        let copies = Rect::cell(Point::new(0, 0)).grown(grid.is_some().into()).cells();
-        copies
-            .map(move |copy| self.on_screen(cells.moved(copy.x * width, copy.y * height)))
-            .filter(egui::Rect::is_positive)
+    fn copies(&self, cells: Rect) -> impl Iterator<Item = Rect> {
+        let periods = [0, 1].map(|axis| self.camera.grid_side(axis).filter(|_| self.camera.wraps()));
+        let [across, down] = periods.map(|period| period.map_or(vec![0], |side| vec![-side as i64, 0, side as i64]));
+        down.into_iter().flat_map(move |y| across.clone().into_iter().map(move |x| cells.moved(x, y)))
     }
 
     fn editing(&self, viewer: &Viewer) {
         for rect in viewer.editor.selection.into_iter().flat_map(|selection| self.copies(selection)) {
-            self.painter.rect(
-                rect,
-                0.0,
-                SELECTION.gamma_multiply(0.16),
-                Stroke::new(1.0, SELECTION),
-                StrokeKind::Outside,
-            );
+            self.region(rect, SELECTION.gamma_multiply(0.16), Stroke::new(1.0, SELECTION));
         }
-        for &(_, position) in &viewer.editor.unseen {
-            self.painter.rect_filled(self.on_screen(Rect::cell(position)), 0.0, Color32::GRAY);
-        }
+        viewer.editor.unseen.iter().for_each(|&(_, position)| self.cell(position, Color32::GRAY));
         let Some((floating, offset)) = viewer.editor.floating.as_ref().zip(viewer.floating_offset()) else { return };
-        let outline = self.on_screen(floating.rect.moved(offset.x, offset.y));
-        self.painter.rect_stroke(outline, 0.0, Stroke::new(1.0, FLOATING), StrokeKind::Outside);
+        self.region(floating.rect.moved(offset.x, offset.y), Color32::TRANSPARENT, Stroke::new(1.0, FLOATING));
         let stride = (floating.cells.count() as usize).div_ceil(PREVIEWED_CELLS);
         let inks = viewer.universe.as_ref().and_then(|universe| Inks::of(universe.rule, viewer.view.style.theme));
         for (cell, state) in floating.cells.live_states().step_by(stride) {
             let fill = inks.as_ref().map_or(FLOATING, |inks| super::colour(inks.colours[usize::from(state)]));
-            let cell = self.on_screen(Rect::cell(cell.moved(offset.x, offset.y)));
-            self.painter.rect_filled(cell, 0.0, fill.gamma_multiply(0.85));
+            self.cell(cell.moved(offset.x, offset.y), fill.gamma_multiply(0.85));
         }
     }
 
     fn comparison(&self, tally: &Tally) {
         for rect in tally.window.into_iter().flat_map(|window| self.copies(window)) {
-            self.painter.rect_stroke(rect, 0.0, Stroke::new(1.0, Color32::GRAY), StrokeKind::Outside);
+            self.region(rect, Color32::TRANSPARENT, Stroke::new(1.0, Color32::GRAY));
         }
-        for rect in tally.marks.iter().flat_map(|&cell| self.copies(Rect::cell(cell))) {
-            let rect = egui::Rect::from_center_size(rect.center(), rect.size().max(vec2(7.0, 7.0)));
+        let side = (self.camera.scale() as f32 / self.painter.pixels_per_point()).max(7.0);
+        for cell in tally.marks.iter().flat_map(|&cell| self.copies(Rect::cell(cell))) {
+            let rect = egui::Rect::from_center_size(self.point(self.camera.middle_of(cell.corner())), vec2(side, side));
             self.painter.rect_stroke(rect, 0.0, Stroke::new(2.0, super::colour(DIFFERENCE)), StrokeKind::Outside);
         }
     }
