@@ -137,6 +137,10 @@ pub fn gate_count(rule: &Rule) -> Result<usize> {
     Circuit::compile(rule).map(|circuit| circuit.gates.len())
 }
 
+pub fn rule_from_file(name: &str, text: &str) -> Result<Rule> {
+    Rule::from_rule_file(name, text, None)
+}
+
 /// One short piece of work, which may leave a pass unfinished.
 pub fn advance_some(simulation: &mut Simulation, limit: u64) -> Result<u64> {
     let (start, mut is_first) = (simulation.generation(), true);

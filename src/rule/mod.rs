@@ -3,6 +3,7 @@
 mod cache;
 mod choice;
 pub mod circuit;
+mod file;
 pub mod general;
 mod hensel;
 pub mod inputs;
@@ -13,18 +14,12 @@ mod spell;
 mod synthesis;
 mod table;
 
+pub use general::Marks;
 use general::{Family, General};
 pub use parse::RuleField;
 pub use table::{MOORE, Table};
 
 use crate::{Error, ErrorKind, Result};
-
-/// The states that can be added to a two-state rule, to mark cells and keep their past. The odd ones are alive.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Marks {
-    History,
-    Super,
-}
 
 /// A cell and the eight around it, as given to [`Rule::from_fn`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -136,20 +131,10 @@ impl Rule {
         match &general.definition.family {
             Family::Generations(table) => hensel::is_hexagonal(table),
             Family::LongRange(_) => [",NH", ",NA", ",N3"].iter().any(|end| general.definition.name.ends_with(end)),
-            Family::WireWorld => false,
+            Family::Marked(marked) => hensel::is_hexagonal(&marked.base),
+            Family::Rows(rows) => rows.offsets.len() == 7,
+            Family::WireWorld | Family::Tree(_) => false,
         }
-    }
-
-    pub(crate) fn from_rule_file(name: &str, _text: &str, _shared: Option<&str>) -> Result<Self> {
-        Err(Error::new(ErrorKind::Rule, format!("cannot use the rule '{name}': rule files are not supported")))
-    }
-
-    pub(crate) fn with_marks(self, marks: Marks) -> Result<Self> {
-        Err(Error::new(ErrorKind::Rule, format!("{marks:?} rules are not supported")))
-    }
-
-    pub(crate) fn without_marks(self) -> Option<Self> {
-        None
     }
 
     fn counting(neighbours: usize, birth: u32, survival: u32) -> Self {

@@ -23,7 +23,10 @@ impl fmt::Display for Rule {
         if let Some(general) = self.general {
             return f.write_str(&general.definition.name);
         }
-        f.write_str(&lists_or_map(&self.table))
+        match lists(&self.table) {
+            Some(lists) => lists.fmt(f),
+            None => f.write_str(&map(&self.table, MOORE)),
+        }
     }
 }
 
@@ -43,16 +46,19 @@ pub fn lists(table: &Table) -> Option<Lists> {
     is_isotropic(table).then(|| Lists { birth: lettered(table, 0), survival: lettered(table, CENTRE), suffix: "" })
 }
 
-pub fn map(table: &Table) -> String {
-    let mut bytes = [0u8; (ALL + 1) / 8];
-    for index in (0..=ALL).filter(|&index| table.get(index)) {
-        bytes[index / 8] |= 0x80 >> (index % 8);
+impl fmt::Display for Lists {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "B{}/S{}{}", self.birth, self.survival, self.suffix)
     }
-    format!("MAP{}", BASE64.encode(bytes))
 }
 
-pub fn lists_or_map(table: &Table) -> String {
-    lists(table).map_or_else(|| map(table), |Lists { birth, survival, suffix }| format!("B{birth}/S{survival}{suffix}"))
+/// The table heeds only `neighbours`.
+pub fn map(table: &Table, neighbours: usize) -> String {
+    let entries: Vec<bool> =
+        (0..=ALL).filter(|index| index & !(neighbours | CENTRE) == 0).map(|index| table.get(index)).collect();
+    let bytes: Vec<u8> =
+        entries.chunks(8).map(|bits| bits.iter().fold(0, |byte, &bit| byte << 1 | u8::from(bit))).collect();
+    format!("MAP{}", BASE64.encode(bytes))
 }
 
 fn digits(counts: u32) -> String {

@@ -22,6 +22,11 @@ pub fn cells() -> impl Iterator<Item = (i64, i64)> {
     (0..9).map(|cell| (cell % 3 - 1, cell / 3 - 1))
 }
 
+/// The bit of the cell at this offset.
+pub fn bit(dx: i64, dy: i64) -> usize {
+    1 << (4 - 3 * dy - dx)
+}
+
 /// One bit for each of the 512 neighbourhoods.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Table([u64; 8]);
@@ -91,6 +96,12 @@ impl Table {
         }
         let counted = Self::from_fn(|index| sets[slot(index).0] >> slot(index).1 & 1 == 1);
         (counted == *self).then_some(sets)
+    }
+
+    /// The smallest of the three neighbourhoods that holds all that matters. If nothing does, it is Moore's.
+    pub fn neighbours(&self) -> usize {
+        let suffices = |cells: usize| *self == Self::from_fn(|index| self.get(index & (cells | CENTRE)));
+        [VON_NEUMANN, HEXAGONAL].into_iter().find(|&cells| suffices(cells) && !suffices(0)).unwrap_or(MOORE)
     }
 
     fn zip(self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {

@@ -14,6 +14,7 @@ mod panel;
 mod pictures;
 mod plane;
 mod published;
+mod random_rules;
 mod rig;
 mod rules;
 mod screen;

@@ -1,7 +1,10 @@
 //! The three forms in which engines run a general rule. They hold states in binary, a bit to a plane.
 
-use super::{Family, Gated, General, LongRange, wireworld};
-use crate::{Error, ErrorKind, Result, rule::table::MOORE};
+use super::{Diagram, Family, Gated, General, LongRange, row_diagram, wireworld};
+use crate::{Error, ErrorKind, Result, rule::table};
+
+/// How many neighbourhoods a diagram is checked on. It has too many to try them all.
+const SAMPLES: usize = 256;
 
 pub enum Compiled {
     Gated(Gated),
@@ -10,40 +13,51 @@ pub enum Compiled {
     LongRange(LongRange),
 }
 
-/// Any rule of range 1, as a walk through the states of the cells in turn.
-pub struct Diagram {
-    /// The offsets of the cells that it asks about, in order. The middle one is among them.
-    pub offsets: Vec<(i64, i64)>,
-    /// From `root`, each cell takes `at` to `entries[at + state]`. After the last cell that is the next state.
-    pub entries: Vec<u32>,
-    pub root: u32,
-}
-
 impl Compiled {
+    /// Checks what it makes against the definition.
     pub fn new(general: &General) -> Result<Self> {
         let states = general.definition.states;
-        let gated = match &general.definition.family {
-            Family::LongRange(rule) => return Ok(Self::LongRange(rule.clone())),
+        let of_diagram = |diagram| Gated::of_diagram(&diagram, states).map_or(Self::Diagram(diagram), Self::Gated);
+        let compiled = match &general.definition.family {
+            Family::LongRange(rule) => Self::LongRange(rule.clone()),
             Family::Generations(table) => {
-                Gated::new(states, |state| state == 1, *table, |state, lives| general.aged(state, lives))
+                Self::Gated(Gated::new(states, |state| state == 1, *table, |state, lives| general.aged(state, lives)))
             }
-            Family::WireWorld => wireworld::gated(),
+            Family::WireWorld => Self::Gated(wireworld::gated()),
+            Family::Marked(marked) => Self::Diagram(marked.diagram()?),
+            Family::Rows(rows) => of_diagram(row_diagram::compile(rows, states)?),
+            Family::Tree(tree) => of_diagram(tree.diagram(states)?),
         };
-        for centre in (0..states).map(|state| state as u8) {
-            for heads in (0..=MOORE).filter(|heads| heads & MOORE == *heads) {
-                let state_at =
-                    |dx, dy| if (dx, dy) == (0, 0) { centre } else { (heads >> (4 - 3 * dy - dx) & 1) as u8 };
-                if gated.next_state(state_at) != general.next_state(state_at)
-                    || gated.seen.value(centre.into()) != u8::from(centre == 1)
-                {
-                    let name = &general.definition.name;
-                    return Err(Error::new(
-                        ErrorKind::Rule,
-                        format!("{name} was compiled wrongly; please report this"),
-                    ));
-                }
-            }
-        }
-        Ok(Self::Gated(gated))
+        let is_right = match &compiled {
+            Self::Gated(gated) => is_gated_right(gated, general),
+            Self::Diagram(diagram) => (0..SAMPLES).all(|seed| is_diagram_right(diagram, general, seed)),
+            Self::LongRange(_) => true,
+        };
+        let wrong = || format!("the form compiled for {} is wrong; please report this", general.definition.name);
+        if is_right { Ok(compiled) } else { Err(Error::new(ErrorKind::Rule, wrong())) }
     }
+}
+
+/// Tries each state among each arrangement of seen neighbours. The states of those take turns.
+fn is_gated_right(gated: &Gated, general: &General) -> bool {
+    let states = || (0..general.definition.states).map(|state| state as u8);
+    let (seen, unseen): (Vec<u8>, Vec<u8>) = states().partition(|&state| gated.seen.value(state.into()) == 1);
+    let is_right = |middle: u8, arrangement: usize| {
+        let state_at = |dx: i64, dy: i64| {
+            let kind = if arrangement & table::bit(dx, dy) == 0 { &unseen } else { &seen };
+            let turn = arrangement + usize::from(middle) + table::bit(dx, dy).ilog2() as usize;
+            if (dx, dy) == (0, 0) { middle } else { kind[turn % kind.len()] }
+        };
+        let lives = gated.inner.table.get(arrangement + table::CENTRE * usize::from(seen.contains(&middle)));
+        gated.next.value(usize::from(middle) | usize::from(lives) << gated.seen.inputs) == general.next_state(state_at)
+    };
+    let last = if seen.is_empty() { 0 } else { table::MOORE };
+    let mut arrangements = (0..=last).filter(|arrangement| arrangement & table::CENTRE == 0);
+    unseen.contains(&0) && arrangements.all(|arrangement| states().all(|middle| is_right(middle, arrangement)))
+}
+
+fn is_diagram_right(diagram: &Diagram, general: &General, seed: usize) -> bool {
+    let cells = diagram.sample(general.definition.states, seed);
+    let state_at = |dx, dy| diagram.offsets.iter().position(|&at| at == (dx, dy)).map_or(0, |at| cells[at]);
+    diagram.next_state(state_at) == general.next_state(state_at)
 }

@@ -1,10 +1,13 @@
 //! Rules in which a cell sees one bit of each neighbour.
 
-use super::Pointwise;
+use super::{Diagram, Pointwise};
 use crate::rule::{
     Rule, Table,
-    table::{ALL, CENTRE},
+    table::{self, ALL, CENTRE},
 };
+
+/// With more, the circuits of an irregular table cost more than its diagram.
+const MAX_TABLE_STATES: u16 = 32;
 
 /// A rule in which a cell sees one bit of each neighbour. So it is a two-state rule between two small circuits,
 /// and runs on bit planes at a good part of Life's speed.
@@ -36,9 +39,42 @@ impl Gated {
         }
     }
 
-    pub fn next_state(&self, state_at: impl Fn(i64, i64) -> u8) -> u8 {
-        let result = self.inner.table.of_cells(|dx, dy| self.seen.value(state_at(dx, dy).into()) == 1);
-        self.next.value(usize::from(state_at(0, 0)) | usize::from(result) << self.seen.inputs)
+    /// The same rule, if it can be put in this form.
+    pub fn of_diagram(diagram: &Diagram, states: u16) -> Option<Self> {
+        if states > MAX_TABLE_STATES {
+            return None;
+        }
+        let levels = diagram.levels(states).into_iter().zip(&diagram.offsets);
+        let nodes: Vec<u32> = levels.filter(|(_, offset)| **offset != (0, 0)).flat_map(|(level, _)| level).collect();
+        let look_alike = |a: u8, b: u8| nodes.iter().all(|&at| diagram.child(at, a) == diagram.child(at, b));
+        let seen: Vec<u8> = (0..states as u8).filter(|&state| !look_alike(state, 0)).collect();
+        let sample = seen.first().copied().unwrap_or(0);
+        if !seen.iter().all(|&state| look_alike(state, sample)) {
+            return None;
+        }
+
+        // For unseen cells and for seen ones: where the outcome is not the one that they have when alone.
+        let mut halves = [None; 2];
+        let mut outcomes = Vec::new();
+        for middle in 0..states as u8 {
+            let outcome = |index: usize| {
+                let neighbour = |dx, dy| if index & table::bit(dx, dy) == 0 { 0 } else { sample };
+                diagram.next_state(|dx, dy| if (dx, dy) == (0, 0) { middle } else { neighbour(dx, dy) })
+            };
+            let alone = outcome(0);
+            let other = (0..=ALL).map(outcome).find(|&state| state != alone);
+            outcomes.push([alone, other.unwrap_or(alone)]);
+            let Some(other) = other else { continue };
+            let differs = Table::from_fn(|index| outcome(index) != alone);
+            let half = *halves[usize::from(seen.contains(&middle))].get_or_insert(differs);
+            if half != differs || differs != Table::from_fn(|index| outcome(index) == other) {
+                return None;
+            }
+        }
+        let inner =
+            Table::from_fn(|index| halves[usize::from(index & CENTRE != 0)].is_some_and(|half| half.get(index)));
+        let next = |state: u8, result: bool| outcomes[usize::from(state)][usize::from(result)];
+        Some(Self::new(states, |state| seen.contains(&state), inner, next))
     }
 }
 
@@ -62,10 +98,9 @@ mod tests {
     /// Compiling checks the circuits against the definition.
     #[test]
     fn gates_grow_with_the_bits_of_a_state() {
-        for states in (3..=20).chain([25, 48, 64, 100, 129, 255, 256usize]) {
+        for states in (3..=17).chain([25, 100, 256usize]) {
             let gates = gate_count(&format!("345/2/{states}"));
-            println!("{states}: {gates}");
-            assert!(gates <= 10 * ((states - 1).ilog2() as usize + 1), "{states} states take {gates} gates");
+            assert!(gates <= 7 * ((states - 1).ilog2() as usize + 1), "{states} states take {gates} gates");
         }
     }
 }

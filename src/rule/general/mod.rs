@@ -2,21 +2,33 @@
 
 pub mod colours;
 mod compiled;
+mod diagram;
 mod gated;
 mod long_range;
+mod marks;
 mod pointwise;
+mod row_diagram;
+pub mod rows;
+mod tree;
 pub mod wireworld;
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 pub use colours::Colour;
-pub use compiled::{Compiled, Diagram};
+pub use compiled::Compiled;
+pub use diagram::Diagram;
 pub use gated::Gated;
 pub use long_range::{LongRange, Shape};
+pub use marks::Marks;
 pub use pointwise::Pointwise;
+use rustc_hash::FxHashMap;
+pub use tree::Tree;
 
 use super::Table;
 use crate::Result;
+
+/// How many neighbourhoods of a table the reference remembers.
+const MAX_REMEMBERED: usize = 1 << 18;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Family {
@@ -25,6 +37,10 @@ pub enum Family {
     /// The same, with counts over a larger neighbourhood.
     LongRange(LongRange),
     WireWorld,
+    Marked(marks::Marked),
+    /// From a rule file.
+    Rows(rows::Rows),
+    Tree(Tree),
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -54,17 +70,34 @@ impl Definition {
 pub struct General {
     pub definition: Definition,
     compiled: OnceLock<Compiled>,
+    /// What the rows of a table gave, since it takes long to go through them.
+    remembered: Mutex<FxHashMap<[u8; 9], u8>>,
 }
 
 impl General {
+    fn new(definition: Definition) -> Self {
+        Self { definition, compiled: OnceLock::new(), remembered: Mutex::default() }
+    }
+
     /// Each is kept until the process ends, so that a [`Rule`](super::Rule) can be `Copy`. Equal ones are one.
     pub fn intern(definition: Definition) -> &'static Self {
+        Self::new(definition).kept()
+    }
+
+    /// The same, for a rule that may be too complex to compile. One that is, is not kept.
+    pub fn intern_compiled(definition: Definition) -> Result<&'static Self> {
+        let general = Self::new(definition);
+        general.compiled()?;
+        Ok(general.kept())
+    }
+
+    fn kept(self) -> &'static Self {
         static KNOWN: Mutex<Vec<&General>> = Mutex::new(Vec::new());
         let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(same) = known.iter().find(|general| general.definition == definition) {
+        if let Some(same) = known.iter().find(|general| general.definition == self.definition) {
             return same;
         }
-        let general = Box::leak(Box::new(Self { definition, compiled: OnceLock::new() }));
+        let general = Box::leak(Box::new(self));
         known.push(general);
         general
     }
@@ -88,7 +121,21 @@ impl General {
                 self.aged(state_at(0, 0), rule.lives(is_alive(0, 0), count as u32))
             }
             Family::WireWorld => wireworld::next_state(state_at),
+            Family::Marked(marked) => marked.next_state(state_at),
+            Family::Rows(rows) => self.look_up(rows, state_at),
+            Family::Tree(tree) => tree.next_state(state_at),
         }
+    }
+
+    /// With no row that matches, a cell keeps its state.
+    fn look_up(&self, rows: &rows::Rows, state_at: impl Fn(i64, i64) -> u8) -> u8 {
+        let cells = std::array::from_fn(|at| rows.offsets.get(at).map_or(0, |&(dx, dy)| state_at(dx, dy)));
+        let mut remembered = self.remembered.lock().unwrap_or_else(PoisonError::into_inner);
+        if remembered.len() == MAX_REMEMBERED {
+            remembered.clear();
+        }
+        let search = || rows.first_match(&cells[..rows.offsets.len()]).map_or(cells[0], |(_, state)| state);
+        *remembered.entry(cells).or_insert_with(search)
     }
 
     /// For the families in which cells age: what a state becomes, given whether it is born or survives.

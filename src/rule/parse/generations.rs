@@ -28,7 +28,7 @@ pub fn rule(table: Table, states: &str) -> Result<Rule, String> {
     }
     let name = match spell::lists(&table) {
         Some(spell::Lists { birth, survival, suffix }) => format!("{survival}/{birth}/{states}{suffix}"),
-        None => format!("{}/{states}", spell::map(&table)),
+        None => format!("{}/{states}", spell::map(&table, table.neighbours())),
     };
     let colours = colours::gradient(states, colours::RED, colours::YELLOW);
     Ok(Rule::of_general(General::intern(Definition::new(name, Family::Generations(table), colours))))

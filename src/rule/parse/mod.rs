@@ -8,7 +8,7 @@ use std::str::FromStr;
 use base64::{DecodeError, Engine};
 
 use super::{
-    Rule, Table,
+    Marks, Rule, Table,
     general::wireworld,
     hensel, names,
     spell::BASE64,
@@ -28,11 +28,7 @@ impl<'a> RuleField<'a> {
     pub fn split(text: &'a str) -> Self {
         let (name, grid) = text.split_once(':').map_or((text, None), |(name, grid)| (name, Some(grid)));
         let name = name.trim();
-        let base = ["history", "super"].iter().find_map(|ending| {
-            let (base, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
-            (end.eq_ignore_ascii_case(ending) && base.parse::<Rule>().is_ok_and(|base| base.general.is_none()))
-                .then_some(base)
-        });
+        let base = split_marks(name).map(|(base, _, _)| base);
         Self { rule: base.unwrap_or(name), grid, by_parity: base.is_some() }
     }
 
@@ -43,6 +39,15 @@ impl<'a> RuleField<'a> {
     pub fn topology(&self) -> Result<Option<Topology>> {
         self.grid.map(str::parse).transpose()
     }
+}
+
+/// The two-state rule before an ending of `History` or `Super`, as text and as a rule.
+fn split_marks(name: &str) -> Option<(&str, Rule, Marks)> {
+    [("history", Marks::History), ("super", Marks::Super)].into_iter().find_map(|(ending, marks)| {
+        let (base, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
+        let rule = end.eq_ignore_ascii_case(ending).then(|| parse_unmarked(base.trim()))?.ok()?;
+        rule.general.is_none().then_some((base, rule, marks))
+    })
 }
 
 impl FromStr for Rule {
@@ -69,6 +74,13 @@ impl Rule {
 }
 
 fn parse(text: &str) -> Result<Rule, String> {
+    match split_marks(text) {
+        Some((_, base, marks)) => base.with_marks(marks).map_err(|error| error.to_string()),
+        None => parse_unmarked(text),
+    }
+}
+
+fn parse_unmarked(text: &str) -> Result<Rule, String> {
     if text.contains(':') {
         return Err("a grid suffix is a Topology, and is given separately".into());
     }

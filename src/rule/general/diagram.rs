@@ -1,0 +1,187 @@
+//! Decision diagrams, and how they are built.
+
+use std::hash::{BuildHasher, Hash};
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::{Error, Result};
+
+/// How many entries may be made on the way to a diagram. That takes about a second.
+const MAX_WORK: usize = 1 << 25;
+/// A node costs as much as this many entries, besides its own.
+const NODE_WORK: usize = 8;
+/// Stands for the next state where no row has matched.
+const UNDECIDED: u32 = 256;
+
+/// Any rule of range 1, as a walk through the states of the cells in turn. No two of its nodes mean the same.
+pub struct Diagram {
+    /// The offsets of the cells that it asks about, in order. The middle one is among them.
+    pub offsets: Vec<(i64, i64)>,
+    /// From `root`, each cell takes `at` to `entries[at + state]`. After the last cell that is the next state.
+    pub entries: Vec<u32>,
+    pub root: u32,
+}
+
+impl Diagram {
+    /// Each cell in turn updates a summary, by `step(summary, depth, state)`. The last gives the next state.
+    pub fn from_fold<T: Copy + Eq + Hash>(
+        offsets: Vec<(i64, i64)>,
+        states: u16,
+        start: T,
+        step: impl Fn(T, usize, u8) -> T,
+        finish: impl Fn(T) -> u8,
+    ) -> Result<Self> {
+        let mut builder = Builder::new(offsets, states);
+        let root = builder.fold(start, 0, &step, &finish, &mut FxHashMap::default())?;
+        Ok(builder.finish(root))
+    }
+
+    pub fn next_state(&self, state_at: impl Fn(i64, i64) -> u8) -> u8 {
+        self.offsets.iter().fold(self.root, |at, &(dx, dy)| self.child(at, state_at(dx, dy))) as u8
+    }
+
+    pub fn child(&self, at: u32, state: u8) -> u32 {
+        self.entries[at as usize + usize::from(state)]
+    }
+
+    /// The nodes that ask about each cell in turn.
+    pub fn levels(&self, states: u16) -> Vec<Vec<u32>> {
+        let mut levels = vec![vec![self.root]];
+        for depth in 1..self.offsets.len() {
+            let children = |&at: &u32| &self.entries[at as usize..][..states.into()];
+            let mut level: Vec<u32> = levels[depth - 1].iter().flat_map(children).copied().collect();
+            level.sort_unstable();
+            level.dedup();
+            levels.push(level);
+        }
+        levels
+    }
+
+    /// A state for each offset. Each branch of a node is as likely as another, so rare cases come up too.
+    pub fn sample(&self, states: u16, seed: usize) -> Vec<u8> {
+        let mut at = self.root;
+        let mut choose = |depth: usize| {
+            let shuffled = |item: u32| FxBuildHasher.hash_one(FxBuildHasher.hash_one((seed, depth, item)));
+            let order = |&state: &u8| (shuffled(self.child(at, state)), shuffled(state.into()));
+            let state = (0..states).map(|state| state as u8).min_by_key(order).unwrap_or(0);
+            at = self.child(at, state);
+            state
+        };
+        (0..self.offsets.len()).map(&mut choose).collect()
+    }
+}
+
+/// Holds diagrams that share their nodes. A node is known by its place and its depth, and may leave cases undecided.
+pub struct Builder {
+    offsets: Vec<(i64, i64)>,
+    states: usize,
+    entries: Vec<u32>,
+    places: FxHashMap<Vec<u32>, u32>,
+    /// For each depth, the node that decides nothing.
+    undecided: Vec<u32>,
+    overlays: FxHashMap<(usize, u32, u32), u32>,
+    work: usize,
+}
+
+impl Builder {
+    pub fn new(offsets: Vec<(i64, i64)>, states: u16) -> Self {
+        let mut builder = Self {
+            undecided: vec![UNDECIDED; offsets.len() + 1],
+            offsets,
+            states: states.into(),
+            entries: Vec::new(),
+            places: FxHashMap::default(),
+            overlays: FxHashMap::default(),
+            work: 0,
+        };
+        for depth in (0..builder.offsets.len()).rev() {
+            builder.undecided[depth] = builder.place(vec![builder.undecided[depth + 1]; builder.states]);
+        }
+        builder
+    }
+
+    pub fn undecided(&self, depth: usize) -> u32 {
+        self.undecided[depth]
+    }
+
+    fn place(&mut self, children: Vec<u32>) -> u32 {
+        *self.places.entry(children).or_insert_with_key(|children| {
+            self.entries.extend(children);
+            (self.entries.len() - children.len()) as u32
+        })
+    }
+
+    /// The node with this child for each state.
+    pub fn node(&mut self, mut child: impl FnMut(&mut Self, u8) -> Result<u32>) -> Result<u32> {
+        self.work += self.states + NODE_WORK;
+        if self.work > MAX_WORK {
+            return Err(Error::limit(format!("the rule is too complex: compiling it takes over {MAX_WORK} steps")));
+        }
+        let mut children = Vec::with_capacity(self.states);
+        for state in 0..self.states {
+            children.push(child(self, state as u8)?);
+        }
+        Ok(self.place(children))
+    }
+
+    /// The node that leads to `child` for the states that are taken, and decides nothing for the others.
+    pub fn only(&mut self, depth: usize, is_taken: impl Fn(u8) -> bool, child: u32) -> Result<u32> {
+        let undecided = self.undecided[depth + 1];
+        self.node(|_, state| Ok(if is_taken(state) { child } else { undecided }))
+    }
+
+    /// What `first` decides, and elsewhere what `second` does.
+    pub fn overlay(&mut self, depth: usize, first: u32, second: u32) -> Result<u32> {
+        if first == self.undecided[depth] {
+            return Ok(second);
+        }
+        if second == self.undecided[depth] || first == second || depth == self.offsets.len() {
+            return Ok(first);
+        }
+        if let Some(&known) = self.overlays.get(&(depth, first, second)) {
+            return Ok(known);
+        }
+        let node = self.node(|builder, state| {
+            let [first, second] = [first, second].map(|at| builder.entries[at as usize + usize::from(state)]);
+            builder.overlay(depth + 1, first, second)
+        })?;
+        self.overlays.insert((depth, first, second), node);
+        Ok(node)
+    }
+
+    fn fold<T: Copy + Eq + Hash>(
+        &mut self,
+        summary: T,
+        depth: usize,
+        step: &impl Fn(T, usize, u8) -> T,
+        finish: &impl Fn(T) -> u8,
+        known: &mut FxHashMap<(usize, T), u32>,
+    ) -> Result<u32> {
+        if depth == self.offsets.len() {
+            return Ok(finish(summary).into());
+        }
+        if let Some(&node) = known.get(&(depth, summary)) {
+            return Ok(node);
+        }
+        let node =
+            self.node(|builder, state| builder.fold(step(summary, depth, state), depth + 1, step, finish, known))?;
+        known.insert((depth, summary), node);
+        Ok(node)
+    }
+
+    /// Keeps only what `root` leads to, a level after another. It must decide every case.
+    pub fn finish(self, root: u32) -> Diagram {
+        let all = Diagram { offsets: self.offsets, entries: self.entries, root };
+        let levels = all.levels(self.states as u16);
+        let (mut entries, mut nodes) = (Vec::new(), 0);
+        for (depth, level) in levels.iter().enumerate() {
+            nodes += level.len();
+            let moved = |&child: &u32| match levels.get(depth + 1) {
+                Some(below) => ((nodes + below.partition_point(|&at| at < child)) * self.states) as u32,
+                None => child,
+            };
+            entries.extend(level.iter().flat_map(|&at| &all.entries[at as usize..][..self.states]).map(moved));
+        }
+        Diagram { offsets: all.offsets, entries, root: 0 }
+    }
+}

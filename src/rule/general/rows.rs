@@ -1,0 +1,118 @@
+//! A rule file's table: rows of states, of which the first that matches gives the next state.
+
+/// A set of states.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct States([u64; 4]);
+
+impl States {
+    pub fn of(members: &[u8]) -> Self {
+        let mut words = [0; 4];
+        members.iter().for_each(|&state| words[usize::from(state / 64)] |= 1 << (state % 64));
+        Self(words)
+    }
+
+    pub fn contains(&self, state: u8) -> bool {
+        self.0[usize::from(state / 64)] >> (state % 64) & 1 == 1
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Input {
+    AnyOf(States),
+    /// The value of this one of the row's bound variables.
+    Bound(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Output {
+    State(u8),
+    Bound(usize),
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Row {
+    pub line: u64,
+    /// The middle cell, and then its neighbours.
+    pub inputs: Vec<Input>,
+    pub output: Output,
+    /// The values of each variable that stands in the row twice or more, in the order in which they are tried.
+    /// The first variable changes fastest.
+    pub bound: Vec<Vec<u8>>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Symmetry {
+    /// Each has, for each neighbour, the one that takes its place.
+    Orders(Vec<Vec<usize>>),
+    AnyOrder,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Rows {
+    /// The middle cell, and then its neighbours.
+    pub offsets: Vec<(i64, i64)>,
+    pub symmetry: Symmetry,
+    pub rows: Vec<Row>,
+}
+
+/// Ten entries have room for no more.
+const MAX_BOUND: usize = 5;
+
+impl Input {
+    fn takes(&self, state: u8, values: &[u8]) -> bool {
+        match self {
+            Self::AnyOf(states) => states.contains(state),
+            Self::Bound(variable) => values[*variable] == state,
+        }
+    }
+}
+
+impl Output {
+    pub fn state(self, values: &[u8]) -> u8 {
+        match self {
+            Self::State(state) => state,
+            Self::Bound(variable) => values[variable],
+        }
+    }
+}
+
+impl Rows {
+    /// The first row that matches these states, one for each offset, and what it gives.
+    pub fn first_match(&self, cells: &[u8]) -> Option<(&Row, u8)> {
+        let is_ruled_out = |row: &Row| matches!(row.inputs[0], Input::AnyOf(states) if !states.contains(cells[0]));
+        let mut rows = self.rows.iter().filter(|row| !is_ruled_out(row));
+        rows.find_map(|row| Some((row, self.try_values(row, cells, [0; MAX_BOUND], row.bound.len())?)))
+    }
+
+    /// Tries each choice of values for the first `open` variables. Only states that are present can match.
+    fn try_values(&self, row: &Row, cells: &[u8], mut values: [u8; MAX_BOUND], open: usize) -> Option<u8> {
+        let Some(variable) = open.checked_sub(1) else {
+            return self.matches(row, cells, &values).then(|| row.output.state(&values));
+        };
+        row.bound[variable].iter().filter(|value| cells.contains(value)).find_map(|&value| {
+            values[variable] = value;
+            self.try_values(row, cells, values, variable)
+        })
+    }
+
+    fn matches(&self, row: &Row, cells: &[u8], values: &[u8]) -> bool {
+        let neighbours = cells.len() - 1;
+        let fits = |input: usize, neighbour: usize| row.inputs[1 + input].takes(cells[1 + neighbour], values);
+        row.inputs[0].takes(cells[0], values)
+            && match &self.symmetry {
+                Symmetry::Orders(orders) => orders.iter().any(|order| (0..neighbours).all(|at| fits(at, order[at]))),
+                Symmetry::AnyOrder => can_pair_off(neighbours, 0, &fits, &mut [false; 256]),
+            }
+    }
+}
+
+/// Whether each input that is left can have its own neighbour, of those not in the bit set `used`.
+fn can_pair_off(count: usize, used: usize, fits: &impl Fn(usize, usize) -> bool, tried: &mut [bool; 256]) -> bool {
+    let input = used.count_ones() as usize;
+    if std::mem::replace(&mut tried[used], true) {
+        return false;
+    }
+    let mut free = (0..count).filter(|neighbour| used >> neighbour & 1 == 0);
+    input == count
+        || free.any(|neighbour| fits(input, neighbour) && can_pair_off(count, used | 1 << neighbour, fits, tried))
+}

@@ -1,0 +1,24 @@
+//! A rule file's tree.
+
+use super::Diagram;
+use crate::Result;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Tree {
+    /// The cells in the order in which it asks about them.
+    pub offsets: Vec<(i64, i64)>,
+    /// For each state, an earlier node, or for the last cell the next state. The last node is the root.
+    pub nodes: Vec<Vec<u32>>,
+}
+
+impl Tree {
+    pub fn next_state(&self, state_at: impl Fn(i64, i64) -> u8) -> u8 {
+        let child = |node: usize, &(dx, dy): &(i64, i64)| self.nodes[node][usize::from(state_at(dx, dy))] as usize;
+        self.offsets.iter().fold(self.nodes.len() - 1, child) as u8
+    }
+
+    pub fn diagram(&self, states: u16) -> Result<Diagram> {
+        let child = |node: usize, _, state: u8| self.nodes[node][usize::from(state)] as usize;
+        Diagram::from_fold(self.offsets.clone(), states, self.nodes.len() - 1, child, |state| state as u8)
+    }
+}
