@@ -31,6 +31,7 @@ mod format;
 #[cfg(feature = "cli")]
 mod gallery;
 mod geometry;
+mod golly;
 #[cfg_attr(feature = "internals", allow(missing_docs, reason = "only tests see these"))]
 mod gpu;
 mod hash;

@@ -15,7 +15,7 @@ pub use bitmap::{Bitmap, low_bits, set_bits, swap_bits};
 pub use census::{Census, Digest};
 pub use raster::{Layer, Raster, Tints};
 pub use running_census::RunningCensus;
-pub use set::CellSet;
+pub use set::{CellSet, OddCells};
 pub use soup::Soup;
 pub use states::{gathered_bits, spread_bits};
 pub use strips::{Strip, occupied_strips, strips};

@@ -23,15 +23,32 @@ impl CellSet {
         }
     }
 
-    pub fn live_cells(&self) -> impl Iterator<Item = Point> {
-        let (tiles, tree) = match self {
+    /// One of the two is there.
+    fn forms(&self) -> (Option<&Tiles>, Option<&Tree>) {
+        match self {
             Self::Tiles(tiles) => (Some(tiles), None),
             Self::Tree(tree) => (None, Some(tree)),
-        };
+        }
+    }
+
+    pub fn live_states(&self) -> impl Iterator<Item = (Point, u8)> {
+        let (tiles, tree) = self.forms();
+        let states = |bitmap: Bitmap| bitmap.live_states().collect::<Vec<_>>();
+        let of_tree = tree.into_iter().flat_map(Tree::bitmaps).flat_map(states);
+        tiles.into_iter().flat_map(Tiles::live_states).chain(of_tree)
+    }
+
+    pub fn live_cells(&self) -> impl Iterator<Item = Point> {
+        let (tiles, tree) = self.forms();
         let words = |bitmap: Bitmap| bitmap.live_words().collect::<Vec<_>>();
         let of_tree = tree.into_iter().flat_map(Tree::bitmaps).flat_map(words);
         let words = tiles.into_iter().flat_map(Tiles::live_words).chain(of_tree);
         words.flat_map(|(start, word)| set_bits(word).map(move |bit| start.moved(bit as i64, 0)))
+    }
+
+    /// The cells in odd states, all in state 1.
+    pub fn odd_cells(&self) -> Result<Self> {
+        Tiles::copy_of(&OddCells(self.as_cells()), Rect::PLANE).map(Self::Tiles)
     }
 
     pub fn population(&self) -> u128 {
@@ -53,5 +70,26 @@ impl CellSet {
             Self::Tiles(tiles) => Ok(tiles),
             Self::Tree(tree) => Tiles::copy_of(&tree, Rect::PLANE),
         }
+    }
+}
+
+/// The cells that are alive under LifeHistory and LifeSuper, seen as two-state cells.
+pub struct OddCells<'a>(pub &'a dyn Cells);
+
+impl Cells for OddCells<'_> {
+    fn occupied(&self) -> Vec<Rect> {
+        self.0.occupied()
+    }
+
+    fn occupied_in(&self, region: Rect) -> Result<Vec<Rect>> {
+        self.0.occupied_in(region)
+    }
+
+    fn read(&self, rect: Rect) -> Result<Bitmap> {
+        Ok(self.0.read(rect)?.plane(0).into_owned())
+    }
+
+    fn read_all(&self, rects: &[Rect]) -> Result<Vec<Bitmap>> {
+        Ok(self.0.read_all(rects)?.iter().map(|bitmap| bitmap.plane(0).into_owned()).collect())
     }
 }

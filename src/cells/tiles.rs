@@ -34,6 +34,11 @@ impl Tiles {
         self.tiles.len()
     }
 
+    /// How many tiles have a cell in a state above 1.
+    pub fn state_tile_count(&self) -> usize {
+        self.states.len()
+    }
+
     /// Brings to life those of the 64 cells that start at a position. True if any was dead.
     #[inline]
     pub fn or_word(&mut self, start: Point, word: u64) -> bool {
@@ -68,6 +73,13 @@ impl Tiles {
         self.or_word(cell, 1);
         self.raise(cell, state);
         is_new
+    }
+
+    /// Gives a state above 1 to a run of cells within one tile.
+    pub fn set_run(&mut self, start: Point, length: i64, state: u8) {
+        self.or_word(start, super::low_bits(length));
+        let states = self.states.entry((start.y >> 6, start.x >> 6)).or_insert_with(|| Box::new([0; 4096]));
+        states[(64 * (start.y & 63) + (start.x & 63)) as usize..][..length as usize].fill(state);
     }
 
     fn raise(&mut self, cell: Point, state: u8) {

@@ -4,10 +4,13 @@ use std::{fmt::Display, path::PathBuf};
 
 use clap::Args;
 
-use super::{Ending, console, universe::Named};
+use super::{
+    Ending, console,
+    universe::{Named, RulePath},
+};
 use crate::{
     Format, Pattern, Result,
-    format::{Reader, Replaced, Target},
+    format::{ReadOptions, Reader, Target},
     output::OutputFile,
 };
 
@@ -16,9 +19,11 @@ pub struct Arguments {
     /// A file in any format, - for standard input, an apgcode, or a built-in name
     #[arg(value_name = "IN")]
     input: PathBuf,
-    /// By extension: .rle .cells .lif .mc .pbm, each also with .gz or .zst; - is RLE on standard output
+    /// By extension: .rle .cells .lif .mc .pbm .pgm, each also with .gz or .zst; - is RLE on standard output
     #[arg(value_name = "OUT")]
     output: PathBuf,
+    #[command(flatten)]
+    rule_path: RulePath,
 }
 
 /// A macrocell file stays a tree, of any size.
@@ -32,9 +37,11 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
         Target::from_extension(&arguments.output)?;
         OutputFile::check(&arguments.output)?;
     }
+    let options =
+        ReadOptions { rule_path: arguments.rule_path.folders.clone(), keeps_marks: true, ..Default::default() };
     let pattern = match Named::resolve(&arguments.input)? {
-        Named::File(path) => read(Reader::open(path, Replaced::default()), path.display())?,
-        Named::StandardInput => read(Reader::new(std::io::stdin(), Replaced::default()), "standard input")?,
+        Named::File(path) => read(Reader::open(path, options), path.display())?,
+        Named::StandardInput => read(Reader::new(std::io::stdin(), options), "standard input")?,
         Named::Pattern(pattern) => *pattern,
     };
     console::notes(pattern.notes());

@@ -5,7 +5,10 @@ use std::{
     sync::Arc,
 };
 
-use clap::{Args, ValueEnum, builder::TypedValueParser};
+use clap::{
+    Args, ValueEnum,
+    builder::{PathBufValueParser, TypedValueParser},
+};
 
 use crate::{
     Builder, Engine, Error, Pattern, Result, Rule, Simulation, Topology,
@@ -63,9 +66,26 @@ pub struct RuleAndGrid {
     /// Other grids go by rule suffix, such as B3/S23:K100*,80
     #[arg(long)]
     topology: Option<Kind>,
-    /// A rule in Golly's syntax, with or without a grid suffix [default: the file's, or B3/S23]
+    /// A rule in Golly's syntax, a rule's name or a .rule file, with or without a grid suffix [default: the file's,
+    /// or B3/S23]
     #[arg(long)]
     rule: Option<String>,
+    #[command(flatten)]
+    rule_path: RulePath,
+    /// Run LifeHistory and LifeSuper with their marks, as the window and any file with a wall do
+    #[arg(long)]
+    keep_states: bool,
+}
+
+#[derive(Args, Clone)]
+pub struct RulePath {
+    /// Also look here for a rule file: after the pattern's own folder, and before an installed Golly. Repeatable
+    #[arg(long = "rule-path", value_name = "DIR", value_parser = PathBufValueParser::new().try_map(require_folder))]
+    pub folders: Vec<PathBuf>,
+}
+
+fn require_folder(path: PathBuf) -> Result<PathBuf> {
+    if path.is_dir() { Ok(path) } else { Err(Error::invalid("there is no such folder")) }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -79,8 +99,16 @@ enum Kind {
 }
 
 impl RuleAndGrid {
+    /// The rule for a universe that comes from no file.
     pub fn rule(&self) -> Result<Option<Rule>> {
-        self.rule.as_deref().map(|text| RuleField::split(text).rule()).transpose()
+        let rule = self.named_rule(None)?;
+        Ok(rule.map(|rule| rule.without_marks().filter(|_| !self.keep_states).unwrap_or(rule)))
+    }
+
+    fn named_rule(&self, pattern: Option<&Path>) -> Result<Option<Rule>> {
+        let beside = pattern.filter(|path| path.is_file()).and_then(Path::parent).map(Path::to_owned);
+        let folders: Vec<PathBuf> = beside.into_iter().chain(self.rule_path.folders.clone()).collect();
+        self.rule.as_deref().map(|text| Rule::find(RuleField::split(text).name, &folders)).transpose()
     }
 
     /// What the options make of the topology that the cells came with.
@@ -145,7 +173,7 @@ impl Universe {
 
     /// With a device that is open already, which a scene is then sized to.
     pub fn builder_with_device(&self, device: Option<Arc<Gpu>>) -> Result<Builder> {
-        let (rule, settings) = (self.rule_and_grid.rule()?, self.settings(device));
+        let (rule, settings) = (self.rule_and_grid.named_rule(self.pattern.as_deref())?, self.settings(device));
         let mut builder = match (self.scene, &self.pattern) {
             (Some(scene), _) => self.scene_builder(scene, &settings)?,
             (None, Some(path)) => self.pattern_builder(path)?,
@@ -154,7 +182,7 @@ impl Universe {
                 .soup(self.soup.unwrap_or(0.5), self.seed.unwrap_or(1)),
         };
         if let Some(rule) = rule {
-            builder = builder.rule(rule);
+            builder = builder.rule_by_name(rule);
         }
         builder.settings = settings;
         Ok(builder)
@@ -164,6 +192,8 @@ impl Universe {
         let mut settings = Settings { device, engine: Some(self.engine), ..Settings::default() };
         settings.adapter = self.adapter.clone();
         settings.no_skip = self.no_skip;
+        settings.rule_path = self.rule_and_grid.rule_path.folders.clone();
+        settings.keeps_states = self.rule_and_grid.keep_states;
         settings.tiled.threads = self.threads;
         settings.tiled.memory_limit = self.memory_limit;
         settings.on_wait = Some(super::console::note);

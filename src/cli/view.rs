@@ -101,7 +101,7 @@ impl Arguments {
     fn load(&self, device: Option<Arc<Gpu>>) -> Result<(Simulation, Opening)> {
         let universe = &self.run.universe;
         #[cfg_attr(not(feature = "internals"), allow(unused_mut, reason = "only tests make it err"))]
-        let mut simulation = universe.builder_with_device(device)?.build()?;
+        let mut simulation = universe.builder_with_device(device)?.keep_states(true).build()?;
         #[cfg(feature = "internals")]
         crate::internals::inject_wrong_cell(&mut simulation)?;
         console::notes(simulation.notes());

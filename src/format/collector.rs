@@ -11,7 +11,10 @@ use crate::{
 const MOST_TILES: u64 = 5_000_000;
 
 /// Tiles that are gathered before they are passed on: 16 MiB.
-const BATCH_TILES: usize = 1 << 15;
+const BATCH_TILES: u64 = 1 << 15;
+
+/// A tile with states counts as this many, for the memory that it takes.
+const STATE_TILE_WEIGHT: u64 = 8;
 
 /// Brings a bitmap's live cells to life.
 pub type Sink<'a> = &'a mut dyn FnMut(&Bitmap) -> Result<()>;
@@ -33,7 +36,7 @@ impl<'a> Collector<'a> {
     pub fn expect(&self, tiles: u64, bytes: u64) -> Result<()> {
         match self.sink {
             None if tiles > MOST_TILES => Err(Error::limit(format!(
-                "the pattern is too large: it needs at least {tiles} tiles of 64x64 cells, and the limit is {MOST_TILES}"
+                "the pattern is too large: it needs the room of at least {tiles} tiles of 64x64 two-state cells, and the limit is {MOST_TILES}"
             ))),
             // A tile with a live cell takes a word at the least.
             Some(_) if !self.is_bounded => memory::require(u128::from(bytes).max(8 * u128::from(tiles)), "the pattern"),
@@ -64,6 +67,28 @@ impl<'a> Collector<'a> {
         Ok(())
     }
 
+    pub fn cell(&mut self, cell: Point, state: u8) -> Result<()> {
+        if state > 1 { self.run_of_state(cell, 1, state) } else { self.word(cell, state.into()).map(drop) }
+    }
+
+    /// A run of cells in a state above 1.
+    fn run_of_state(&mut self, start: Point, length: i64, state: u8) -> Result<()> {
+        if length > 64 {
+            self.expect(length as u64 / 64 * STATE_TILE_WEIGHT, length as u64 / 8)?;
+        }
+        if !Rect::PLANE.contains(start) || !Rect::PLANE.contains(start.moved(length - 1, 0)) {
+            return Err(off_the_plane());
+        }
+        let (mut x, end) = (start.x, start.x + length);
+        while x < end {
+            let in_tile = (64 - (x & 63)).min(end - x);
+            self.tiles.set_run(Point::new(x, start.y), in_tile, state);
+            self.make_room()?;
+            x += in_tile;
+        }
+        Ok(())
+    }
+
     pub fn bitmap(&mut self, bitmap: &Bitmap) -> Result<()> {
         match &mut self.sink {
             Some(sink) => sink(bitmap),
@@ -76,12 +101,13 @@ impl<'a> Collector<'a> {
 
     #[inline]
     fn make_room(&mut self) -> Result<()> {
-        if self.tiles.tile_count() < BATCH_TILES {
+        let weight = self.tiles.tile_count() as u64 + (STATE_TILE_WEIGHT - 1) * self.tiles.state_tile_count() as u64;
+        if weight < BATCH_TILES {
             return Ok(());
         }
         match &mut self.sink {
             Some(sink) => pass_on(&std::mem::take(&mut self.tiles), sink),
-            None => self.expect(self.tiles.tile_count() as u64, 0),
+            None => self.expect(weight, 0),
         }
     }
 
@@ -129,6 +155,16 @@ impl RunBuffer {
         self.start = start;
         self.word = low_bits(length);
         Ok(is_new)
+    }
+
+    /// The same, in any state.
+    #[inline]
+    pub fn add_state(&mut self, collector: &mut Collector, start: Point, length: i64, state: u8) -> Result<bool> {
+        match state {
+            0 => Ok(false),
+            1 => self.add(collector, start, length),
+            _ => collector.run_of_state(start, length, state).map(|()| true),
+        }
     }
 
     pub fn flush(&mut self, collector: &mut Collector) -> Result<bool> {

@@ -19,6 +19,7 @@ pub enum TextFormat {
     Plaintext { empty_rows: i64 },
     Life,
     Macrocell,
+    MCell,
     Matrix,
     Apgcode,
 }
@@ -30,16 +31,15 @@ struct Preamble {
     /// Golly obeys `#CXRLE` only above every other `#` line.
     has_hash_comment: bool,
     has_plaintext_comment: bool,
-    is_in_fence: bool,
     /// Below a plaintext comment, an empty line is a row.
     empty_rows: i64,
 }
 
-/// Tells PBM from text by an input's first four bytes, and refuses by name what is neither.
-pub fn is_pbm(magic: &[u8]) -> Result<bool> {
+/// Tells PBM and PGM from text by an input's first four bytes, and refuses by name what is neither.
+pub fn is_netpbm(magic: &[u8]) -> Result<bool> {
     let kind = match magic {
-        [b'P', b'4', b'\n' | b'\r' | b' ' | b'\t', b'#' | b'\n' | b' ' | b'0'..=b'9'] => return Ok(true),
-        [b'P', b'1'..=b'6', b'\n', b'#' | b'0'..=b'9'] => "a Netpbm picture other than binary PBM (P4)",
+        [b'P', b'4' | b'5', b'\n' | b'\r' | b' ' | b'\t', b'#' | b'\n' | b' ' | b'0'..=b'9'] => return Ok(true),
+        [b'P', b'1'..=b'6', b'\n', b'#' | b'0'..=b'9'] => "a Netpbm picture other than binary PBM (P4) or PGM (P5)",
         [b'P', b'K', 3, 4] => "a ZIP archive",
         [0x89, b'P', b'N', b'G'] | [b'G', b'I', b'F', b'8'] | [0xff, 0xd8, 0xff, _] => "a picture",
         _ => return Ok(false),
@@ -68,7 +68,8 @@ pub fn text_format(scanner: &mut Scanner, metadata: &mut Metadata) -> Result<Tex
                 preamble.has_plaintext_comment = true;
             }
             Some('#') if scanner.skip("#MCell")? => {
-                return Err(Error::pattern("MCell files are not supported").at(place));
+                scanner.rest_of_line()?;
+                return Ok(TextFormat::MCell);
             }
             Some('#') if life::is_at_marker(scanner)? => {
                 scanner.rest_of_line()?;
@@ -81,11 +82,11 @@ pub fn text_format(scanner: &mut Scanner, metadata: &mut Metadata) -> Result<Tex
                 metadata.hash_rows.add_comment(&line, place, preamble.empty_rows, &metadata.header);
                 preamble.take_comment(&line, metadata).map_err(|error| error.at(place))?;
             }
-            Some(_) if preamble.is_in_fence && metadata.hash_rows.is_drawing() && scanner.start_line()?.is_none() => {
+            Some(_) if metadata.is_fenced && metadata.hash_rows.is_drawing() && scanner.start_line()?.is_none() => {
                 return Ok(TextFormat::Plaintext { empty_rows: 0 });
             }
             Some(_) => {
-                if let Some(format) = preamble.judge_line(scanner, &mut metadata.notes)? {
+                if let Some(format) = preamble.judge_line(scanner, metadata)? {
                     return Ok(format);
                 }
             }
@@ -122,7 +123,7 @@ impl Preamble {
     }
 
     /// The format that the next line starts. If that is a fence or a title, it is skipped.
-    fn judge_line(&mut self, scanner: &mut Scanner, notes: &mut Vec<String>) -> Result<Option<TextFormat>> {
+    fn judge_line(&self, scanner: &mut Scanner, metadata: &mut Metadata) -> Result<Option<TextFormat>> {
         let line = scanner.preview_line()?;
         let line = line.trim_end();
         if rle::is_header(line) {
@@ -132,7 +133,7 @@ impl Preamble {
             return Ok(Some(TextFormat::Macrocell));
         }
         if let Some(rest) = fence::after(line) {
-            self.is_in_fence = !self.is_in_fence;
+            metadata.is_fenced = !metadata.is_fenced;
             // A single word after the fence names a language. Anything else starts the pattern.
             let is_language =
                 rest.chars().all(|c| c.is_ascii_alphabetic()) && !rows::is_row(rest) && !rows::is_drawn(rest);
@@ -144,12 +145,12 @@ impl Preamble {
             scanner.rest_of_line()?;
             return Ok(None);
         }
-        if let Some(format) = self.headerless_format(line, ahead, notes) {
+        if let Some(format) = self.headerless_format(line, ahead, &mut metadata.notes) {
             return Ok(Some(format));
         }
         let start: String = line.chars().take(24).flat_map(char::escape_debug).collect();
         let message = format!(
-            "'{start}' does not start a pattern in RLE, plaintext, Life 1.0x, macrocell or PBM, a matrix of 0 and 1, or an apgcode"
+            "'{start}' does not start a pattern in RLE, plaintext, Life 1.0x, macrocell, MCell, PBM or PGM, a matrix of 0 and 1, or an apgcode"
         );
         Err(Error::pattern(message).at(scanner.next_place()))
     }
@@ -229,7 +230,10 @@ fn is_headerless_rle(first: &str, ahead: &str) -> bool {
 
 /// A line that leaves no doubt that a pattern starts.
 fn is_header(line: &str) -> bool {
-    rle::is_header(fence::after(line).unwrap_or(line)) || macrocell::is_header(line) || line.starts_with("#Life 1.0")
+    rle::is_header(fence::after(line).unwrap_or(line))
+        || macrocell::is_header(line)
+        || line.starts_with("#Life 1.0")
+        || line.starts_with("#MCell")
 }
 
 /// Prose is skipped only above a line that leaves no doubt, so that a damaged row is never taken for it.
@@ -293,10 +297,10 @@ mod tests {
 
     #[test]
     fn binary_files_are_told_by_their_first_bytes() {
-        assert!(is_pbm(b"P4\n#").unwrap());
-        assert!(!is_pbm(b"P46 ").unwrap() && !is_pbm(b"").unwrap());
+        assert!(is_netpbm(b"P4\n#").unwrap());
+        assert!(!is_netpbm(b"P46 ").unwrap() && !is_netpbm(b"").unwrap());
         for (magic, kind) in [(b"P1\n3", "Netpbm"), (b"PK\x03\x04", "ZIP"), (b"\x89PNG", "picture")] {
-            assert!(is_pbm(magic).unwrap_err().to_string().contains(kind));
+            assert!(is_netpbm(magic).unwrap_err().to_string().contains(kind));
         }
     }
 }

@@ -29,7 +29,7 @@ pub struct Document<'a> {
     /// These two are of the cells within the region. A tree's digest is taken only if it has to be flattened.
     pub bounds: Option<Rect>,
     digest: Cell<Option<Digest>>,
-    /// Whether RLE, and macrocell from a tree, get a seal. PBM always does.
+    /// Whether RLE, and macrocell from a tree, get a seal. PBM and PGM always do.
     pub is_sealed: bool,
     /// Of the cells that a writer has been handed.
     handed_out: RefCell<RunningCensus>,
@@ -64,6 +64,11 @@ impl<'a> Document<'a> {
         self.tree.as_ref()
     }
 
+    /// The same part of other cells.
+    pub fn with_cells<'b>(&self, header: &'b Header, cells: &'b dyn Cells) -> Result<Document<'b>> {
+        Document::new(header, cells, self.region)
+    }
+
     /// Refuses a tree that is too vast to be flattened.
     pub fn digest(&self) -> Result<Digest> {
         let digest = self.digest.get().map_or_else(|| self.source().census().map(|census| census.digest), Ok)?;
@@ -71,7 +76,7 @@ impl<'a> Document<'a> {
         Ok(digest)
     }
 
-    fn source(&self) -> &dyn Cells {
+    pub fn source(&self) -> &dyn Cells {
         self.tree.as_ref().map_or(self.cells, |tree| tree)
     }
 

@@ -29,6 +29,12 @@ pub fn after(text: &str) -> Option<&str> {
     Some(rest.trim_start_matches(' '))
 }
 
+/// What stands before the end of the block, if that is on this line.
+pub fn before_end(line: &str) -> Option<&str> {
+    let rest = without_closing_marks(line);
+    if after(line.trim_start()).is_some() { Some("") } else { (rest.len() < line.len()).then_some(rest) }
+}
+
 pub fn without_closing_marks(line: &str) -> &str {
     CLOSING_MARKS.iter().fold(line, |line, mark| line.trim_end_matches(mark))
 }

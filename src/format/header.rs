@@ -3,7 +3,7 @@
 use crate::{
     error::{Error, Result},
     geometry::{Point, Rect, Topology, off_the_plane},
-    rule::{Rule, RuleField},
+    rule::Rule,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,13 +25,6 @@ pub struct Header {
     pub placement: Placement,
 }
 
-/// What the caller has its own of, so that a file's need not be one that is understood.
-#[derive(Clone, Copy, Default)]
-pub struct Replaced {
-    pub rule: bool,
-    pub grid: bool,
-}
-
 impl Header {
     /// The rule with its grid, as Golly writes it.
     pub fn rule_field(&self) -> String {
@@ -42,12 +35,13 @@ impl Header {
         self.topology?.grid()
     }
 
-    /// Takes a file's rule field, and says whether the cells' states count by parity.
-    pub fn set_rule(&mut self, text: &str, replaced: Replaced) -> Result<bool> {
-        let field = RuleField::split(text);
-        self.rule = if replaced.rule { field.rule().ok() } else { Some(field.rule()?) };
-        self.topology = if replaced.grid { field.topology().ok().flatten() } else { field.topology()? };
-        Ok(field.by_parity)
+    pub fn states(&self) -> u16 {
+        self.rule.unwrap_or_default().states()
+    }
+
+    /// Whether the universe needs version 2 of the sealed formats, because release 0.1 has no such rule.
+    pub fn has_general_rule(&self) -> bool {
+        self.rule.is_some_and(|rule| rule.general().is_some())
     }
 
     /// Takes a comment line, which may be the name.

@@ -1,20 +1,53 @@
-//! What a reader learns of an input besides its cells.
+//! What a reader learns of an input besides its cells, and which rule and states follow from that.
+//!
+//! The rule may be known only at the end: an RLE file's own rule file follows its cells, and a wall anywhere
+//! keeps LifeHistory's marks. So readers pass on the states as they stand, and [`Metadata::settle`] has the last word.
+
+use std::path::PathBuf;
 
 use super::{
     collector::Collector,
     hash_rows::HashRows,
-    header::{Header, Replaced},
+    header::Header,
+    rule_file::{self, InlineRules},
     seal::Seal,
 };
 use crate::{
-    cells::Cells,
+    cells::{CellSet, Cells},
     error::{Error, Result},
-    geometry::Rect,
+    geometry::{Rect, Topology},
+    rule::{Rule, RuleField},
 };
+
+const WALL: u32 = 6;
+
+/// LifeSuper's, which are also taken under LifeHistory where only the parity counts.
+const MARKED_STATES: u16 = 26;
+
+/// What the caller brings to a file.
+#[derive(Clone, Default)]
+pub struct ReadOptions {
+    /// It replaces the file's rule, which then need not be one that is understood.
+    pub rule: Option<Rule>,
+    /// The same, for the grid.
+    pub has_grid: bool,
+    /// Where to look for a rule file, before an installed Golly.
+    pub rule_path: Vec<PathBuf>,
+    /// Whether LifeHistory and LifeSuper keep their marks even with no wall.
+    pub keeps_marks: bool,
+}
+
+/// A rule's name for which a rule file may still follow.
+struct AwaitedRule {
+    name: String,
+    /// What it stands for if none does.
+    otherwise: Result<Rule>,
+}
 
 /// What has been learnt of an input so far.
 #[derive(Default)]
 pub struct Metadata {
+    /// Its rule is the file's own until [`settle`](Self::settle).
     pub header: Header,
     /// The box that the input declares its cells to lie in.
     pub declared: Option<Rect>,
@@ -23,43 +56,166 @@ pub struct Metadata {
     pub hash_rows: HashRows,
     pub seal: Option<Seal>,
     pub notes: Vec<String>,
-    pub replaced: Replaced,
-    /// The cells are LifeHistory or LifeSuper states.
-    pub by_parity: bool,
-    /// The rule is not one that is understood, so it may have more than two states.
-    pub has_unknown_rule: bool,
+    pub options: ReadOptions,
+    pub inline_rules: InlineRules,
     pub is_compressed: bool,
+    /// The pattern stands in a block of Markdown or of a forum.
+    pub is_fenced: bool,
+    awaited: Option<AwaitedRule>,
+    /// The rule is not one that is understood, so it may have more than two states.
+    has_unknown_rule: bool,
+    /// Each state that was the highest so far, and where it stood.
+    highest_states: Vec<(u8, (u64, u64))>,
+    has_wall: bool,
 }
 
 impl Metadata {
+    pub fn new(options: ReadOptions, is_compressed: bool) -> Self {
+        Self { options, is_compressed, ..Self::default() }
+    }
+
+    /// Takes a file's rule field.
     pub fn set_rule(&mut self, text: &str) -> Result<()> {
-        self.by_parity = self.header.set_rule(text, self.replaced)?;
+        let field = RuleField::split(text);
+        self.take_rule(self.find_rule(field.name))?;
+        self.take_grid(&field)
+    }
+
+    /// The same, where a rule file may follow the cells.
+    pub fn set_rule_for_now(&mut self, text: &str, place: (u64, u64)) -> Result<()> {
+        let field = RuleField::split(text);
+        let is_two_state = field.name.parse::<Rule>().is_ok_and(|rule| rule.states() == 2);
+        if is_two_state || !rule_file::is_name(field.name) {
+            return self.set_rule(text).map_err(|error| error.at(place));
+        }
+        let otherwise = self.find_rule(field.name).map_err(|error| error.at(place));
+        self.header.rule = otherwise.as_ref().ok().copied();
+        self.awaited = Some(AwaitedRule { name: field.name.into(), otherwise });
+        self.take_grid(&field).map_err(|error| error.at(place))
+    }
+
+    pub fn awaits_rule_file(&self) -> bool {
+        self.awaited.is_some()
+    }
+
+    /// For when all the inline rule files have been read.
+    pub fn end_waiting(&mut self) -> Result<()> {
+        let Some(AwaitedRule { name, otherwise }) = self.awaited.take() else { return Ok(()) };
+        let mismatch = self.inline_rules.mismatch(&name).filter(|_| name.parse::<Rule>().is_err());
+        self.take_rule(
+            self.inline_rules.find(&name, &self.options.rule_path).or(mismatch.map(Err)).unwrap_or(otherwise),
+        )
+    }
+
+    fn find_rule(&self, name: &str) -> Result<Rule> {
+        let folders = &self.options.rule_path;
+        self.inline_rules.find(name, folders).unwrap_or_else(|| rule_file::by_name(name, folders))
+    }
+
+    fn take_rule(&mut self, rule: Result<Rule>) -> Result<()> {
+        self.header.rule = if self.options.rule.is_some() { rule.ok() } else { Some(rule?) };
         self.has_unknown_rule = self.header.rule.is_none();
+        self.awaited = None;
         Ok(())
     }
 
+    fn take_grid(&mut self, field: &RuleField) -> Result<()> {
+        let topology = if self.options.has_grid { field.topology().ok().flatten() } else { field.topology()? };
+        self.header.topology = None;
+        topology.map_or(Ok(()), |topology| self.set_grid(topology))
+    }
+
+    /// Golly widens a grid that is narrower than two ranges of its rule. A sealed file is ours, and means what it says.
+    pub fn set_grid(&mut self, topology: Topology) -> Result<()> {
+        self.header.topology = Some(topology);
+        let least = self.header.rule.map_or(1, |rule| rule.range()) as u64 * 2;
+        if let Some(grid) = topology.grid().filter(|_| least > 2 && self.seal.is_none() && !self.options.has_grid)
+            && grid.width().min(grid.height()) < least
+        {
+            self.header.topology = Some(topology.resized(grid.width().max(least), grid.height().max(least))?);
+            self.notes.push(format!("the grid is widened to {least} cells, twice the rule's range, as in Golly"));
+        }
+        Ok(())
+    }
+
+    /// The rule that the cells will run under, perhaps without its marks.
+    pub fn rule_in_use(&self) -> Rule {
+        self.options.rule.or(self.header.rule).unwrap_or_default()
+    }
+
+    /// Whether only the parity of the states counts, as far as is known yet.
+    pub fn is_by_parity(&self) -> bool {
+        let is_marked = |rule: Rule| rule.without_marks().is_some();
+        let has_marks = self.header.rule.is_some_and(is_marked);
+        if is_marked(self.rule_in_use()) {
+            !(self.options.keeps_marks || self.has_wall || has_marks && self.seal.is_some())
+        } else {
+            has_marks && self.rule_in_use().states() == 2
+        }
+    }
+
+    /// Whether the cells can go to an engine as they come.
+    pub fn is_rule_certain(&self) -> bool {
+        !self.awaits_rule_file() && !self.is_by_parity()
+    }
+
+    /// How many states a reader may pass on.
+    pub fn most_states(&self) -> u16 {
+        if self.awaits_rule_file() {
+            256
+        } else if self.is_by_parity() {
+            MARKED_STATES
+        } else {
+            self.rule_in_use().states()
+        }
+    }
+
+    /// Whether letters can only mean dead and alive.
     pub fn has_two_states(&self) -> bool {
-        !self.by_parity && !self.has_unknown_rule
+        !self.has_unknown_rule && self.header.rule.is_none_or(|rule| rule.states() == 2) && self.most_states() == 2
     }
 
-    /// Whether a cell in this state is alive.
-    pub fn is_alive(&mut self, state: u32) -> Result<bool> {
-        const WALLS: &str = "state 6 (a wall) is read as dead, so the pattern may not run as it does in Golly";
-        if state > if self.by_parity { 25 } else { 1 } {
-            let rule = if self.by_parity { "LifeHistory or LifeSuper" } else { "a two-state rule" };
-            return Err(Error::pattern(format!(
-                "{rule} has no state {state}, and other multi-state rules are not supported"
-            )));
+    /// Takes note of a cell's state, and refuses one that the rule in use lacks.
+    #[inline]
+    pub fn state(&mut self, state: u32, place: (u64, u64)) -> Result<u8> {
+        if state > self.highest_states.last().map_or(1, |&(highest, _)| highest.into()) {
+            self.require_state(state, place)?;
+            self.highest_states.push((state as u8, place));
         }
-        if state == 6 && !self.notes.iter().any(|note| note == WALLS) {
-            self.notes.push(WALLS.into());
-        }
-        Ok(state % 2 == 1)
+        self.has_wall |= state == WALL;
+        Ok(state as u8)
     }
 
-    /// Checks the cells against the input's seal, if it has one.
-    pub fn verify(&self, cells: &(impl Cells + ?Sized)) -> Result<()> {
-        self.seal.as_ref().map_or(Ok(()), |seal| seal.verify(&self.header, cells))
+    fn require_state(&self, state: u32, place: (u64, u64)) -> Result<()> {
+        let states = self.most_states();
+        if state < states.into() {
+            return Ok(());
+        }
+        let message = match self.header.rule.filter(|_| self.is_by_parity()).unwrap_or(self.rule_in_use()) {
+            _ if self.awaits_rule_file() => format!("no rule has a state {state}: the highest is 255"),
+            rule => format!("the rule {rule} has no state {state}: its highest is {}", rule.states() - 1),
+        };
+        Err(Error::pattern(message).at(place))
+    }
+
+    /// Checks the cells, once all are read, against the seal and the rule, and puts the rule in use into the header.
+    /// Returns whether the caller must keep only the odd cells, as live ones.
+    pub fn settle(&mut self, cells: &(impl Cells + ?Sized)) -> Result<bool> {
+        self.highest_states.iter().try_for_each(|&(state, place)| self.require_state(state.into(), place))?;
+        self.seal.as_ref().map_or(Ok(()), |seal| seal.verify(&self.header, cells))?;
+        let is_by_parity = self.is_by_parity();
+        if is_by_parity && self.has_wall {
+            self.notes.push("state 6 (a wall) is read as dead, so the pattern may not run as it does in Golly".into());
+        }
+        let rule = self.options.rule.or(self.header.rule);
+        self.header.rule = rule.map(|rule| rule.without_marks().filter(|_| is_by_parity).unwrap_or(rule));
+        Ok(is_by_parity)
+    }
+
+    /// The same for cells that are all at hand. Returns those to keep.
+    pub fn settle_set(&mut self, cells: CellSet) -> Result<CellSet> {
+        let has_states = !self.highest_states.is_empty();
+        if self.settle(cells.as_cells())? && has_states { cells.odd_cells() } else { Ok(cells) }
     }
 }
 

@@ -7,6 +7,7 @@ use super::{
     document::Document,
     hash_rows::HashRows,
     header::{Header, Placement},
+    letters,
     metadata::{Body, Metadata},
     rows::{BLANKS, Live, Row, parse_row, read_row},
     scanner::Scanner,
@@ -147,6 +148,24 @@ pub fn write_rows(
             }
             line.push(b'\n');
             out.write_all(&line).map_err(Error::write)?;
+        }
+    }
+    Ok(())
+}
+
+/// The same with RLE's letters. A cell takes two characters if any of the rule's states does.
+pub fn write_letters(
+    read: &dyn Fn(Rect) -> Result<Bitmap>,
+    rect: Rect,
+    states: u16,
+    out: &mut dyn Write,
+) -> Result<()> {
+    require_printable(rect)?;
+    let skipped = usize::from(letters::spelt((states - 1) as u8)[0] == b' ');
+    for piece in rect.pieces(LONGEST_SIDE as usize, 64) {
+        for row in read(piece)?.to_states().chunks(piece.width() as usize) {
+            let cells = row.iter().flat_map(|&state| letters::spelt(state).into_iter().skip(skipped));
+            out.write_all(&cells.chain([b'\n']).collect::<Vec<u8>>()).map_err(Error::write)?;
         }
     }
     Ok(())

@@ -7,10 +7,9 @@ use super::{
     collector::{Collector, Sink},
     compression,
     detect::{self, TextFormat},
-    header::Replaced,
-    life, macrocell, matrix,
-    metadata::{Body, Metadata},
-    pbm, plaintext, rle,
+    life, macrocell, matrix, mcell,
+    metadata::{Body, Metadata, ReadOptions},
+    netpbm, plaintext, rle,
     scanner::Scanner,
     text::TextDecoder,
 };
@@ -21,7 +20,7 @@ use crate::{
 
 pub struct Reader<'a> {
     pub metadata: Metadata,
-    pub is_pbm: bool,
+    pub is_netpbm: bool,
     pub content: Content<'a>,
 }
 
@@ -32,20 +31,22 @@ pub enum Content<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(input: impl Read + 'a, replaced: Replaced) -> Result<Self> {
+    pub fn new(input: impl Read + 'a, options: ReadOptions) -> Result<Self> {
         let input = compression::decompress(Box::new(input))?;
-        let mut metadata = Metadata { replaced, is_compressed: input.is_compressed, ..Metadata::default() };
-        let is_pbm = detect::is_pbm(&input.magic)?;
-        let content = if is_pbm {
-            Content::Unread(pbm::open(input.bytes, &mut metadata)?)
+        let mut metadata = Metadata::new(options, input.is_compressed);
+        let is_netpbm = detect::is_netpbm(&input.magic)?;
+        let content = if is_netpbm {
+            Content::Unread(netpbm::open(input.bytes, &input.magic, &mut metadata)?)
         } else {
             open_text(Scanner::new(TextDecoder::new(input.bytes, &input.magic)), &mut metadata)?
         };
-        Ok(Self { metadata, is_pbm, content })
+        Ok(Self { metadata, is_netpbm, content })
     }
 
-    pub fn open(path: &Path, replaced: Replaced) -> Result<Self> {
-        Self::new(File::open(path).map_err(Error::read)?, replaced)
+    /// A rule file is looked for beside the pattern first.
+    pub fn open(path: &Path, mut options: ReadOptions) -> Result<Self> {
+        options.rule_path.splice(0..0, path.parent().map(Path::to_owned));
+        Self::new(File::open(path).map_err(Error::read)?, options)
     }
 
     pub fn collect(mut self) -> Result<(Metadata, CellSet)> {
@@ -57,13 +58,13 @@ impl<'a> Reader<'a> {
                 CellSet::Tiles(collector.finish())
             }
         };
-        self.metadata.verify(cells.as_cells())?;
+        let cells = self.metadata.settle_set(cells)?;
         Ok((self.metadata, cells))
     }
 }
 
 /// Passes the cells on in pieces, and returns those that are left: all, if the input is small. The
-/// caller verifies them afterwards. `is_bounded` says that the sink has a grid.
+/// caller settles the metadata with them afterwards. `is_bounded` says that the sink has a grid.
 pub fn stream(body: Body, metadata: &mut Metadata, sink: Sink, is_bounded: bool) -> Result<Tiles> {
     let mut collector = Collector::streaming(sink, is_bounded);
     body(metadata, &mut collector)?;
@@ -79,6 +80,7 @@ fn open_text<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Co
         TextFormat::Plaintext { empty_rows } => plaintext::open(scanner, empty_rows),
         TextFormat::Life => life::open(scanner, metadata),
         TextFormat::Macrocell => return macrocell::read(scanner, metadata).map(Content::Tree),
+        TextFormat::MCell => mcell::open(scanner, metadata),
         TextFormat::Matrix => matrix::open(scanner),
         TextFormat::Apgcode => apgcode::open(scanner),
     };

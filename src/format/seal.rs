@@ -2,15 +2,15 @@
 
 use std::fmt;
 
-use super::header::Header;
+use super::{header::Header, rule_file};
 use crate::{
     cells::{Cells, Digest, Tree},
     error::{Error, Result},
     hash::{SEEDS, absorb},
 };
 
-/// Later releases must go on reading every earlier version.
-const VERSION: &str = "1";
+/// Later releases must go on reading every earlier version. A file has the lowest that can hold its universe.
+const LATEST_VERSION: u32 = 2;
 
 const PREFIX: &str = "gigalife format ";
 
@@ -21,18 +21,20 @@ pub fn resembles(comment: &str) -> bool {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Seal {
+    version: u32,
     /// It has the hash of a tree's squares in place of the digest, which would visit every cell.
     is_of_tree: bool,
     digest: String,
-    /// Covers the rule, the grid and the generation, which the digest does not.
+    /// Covers the rule with its file, the grid and the generation, which the digest does not.
     check: String,
 }
 
 impl Seal {
     pub fn new(header: &Header, digest: Digest) -> Self {
-        let text = format!("{} {}", header.rule_field(), header.generation);
+        let text = format!("{} {}{}", header.rule_field(), header.generation, rule_file::inline_text(header.rule, ""));
         let check = text.bytes().fold(SEEDS[0], |state, byte| absorb(state, byte.into()));
-        Self { is_of_tree: false, digest: digest.to_string(), check: format!("{check:08x}") }
+        let version = if header.has_general_rule() { 2 } else { 1 };
+        Self { version, is_of_tree: false, digest: digest.to_string(), check: format!("{check:08x}") }
     }
 
     pub fn of_tree(header: &Header, tree: &Tree) -> Self {
@@ -42,13 +44,14 @@ impl Seal {
     /// `None` if the comment is not a seal.
     pub fn parse(comment: &str) -> Result<Option<Self>> {
         let Some(fields) = comment.strip_prefix(PREFIX) else { return Ok(None) };
-        match fields.split_whitespace().collect::<Vec<_>>()[..] {
-            [VERSION, kind @ ("digest" | "tree"), digest, "check", check] => {
-                Ok(Some(Self { is_of_tree: kind == "tree", digest: digest.into(), check: check.into() }))
-            }
-            [version, ..] if version != VERSION && version.parse::<u32>().is_ok() => Err(Error::pattern(format!(
-                "the file has format version {version}, and this release reads version {VERSION}"
+        let fields: Vec<&str> = fields.split_whitespace().collect();
+        match (fields.first().and_then(|version| version.parse().ok()), &fields[..]) {
+            (Some(version), _) if !(1..=LATEST_VERSION).contains(&version) => Err(Error::pattern(format!(
+                "the file has format version {version}, and this release reads versions 1 to {LATEST_VERSION}"
             ))),
+            (Some(version), &[_, kind @ ("digest" | "tree"), digest, "check", check]) => {
+                Ok(Some(Self { version, is_of_tree: kind == "tree", digest: digest.into(), check: check.into() }))
+            }
             _ => Err(damaged("its digest line is incomplete")),
         }
     }
@@ -75,6 +78,6 @@ pub fn damaged(reason: &str) -> Error {
 impl fmt::Display for Seal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let kind = if self.is_of_tree { "tree" } else { "digest" };
-        write!(f, "{PREFIX}{VERSION} {kind} {} check {}", self.digest, self.check)
+        write!(f, "{PREFIX}{} {kind} {} check {}", self.version, self.digest, self.check)
     }
 }

@@ -5,8 +5,13 @@ use std::{
     path::Path,
 };
 
-use super::{document::Document, header::Placement, life, macrocell, pbm, plaintext, rle};
+use super::{
+    document::Document,
+    header::{Header, Placement},
+    life, macrocell, netpbm, plaintext, rle, rule_file,
+};
 use crate::{
+    cells::OddCells,
     error::{Error, Result},
     output::OutputFile,
     rule::Rule,
@@ -18,14 +23,45 @@ use crate::{
 pub enum Format {
     /// Run-length encoding, `.rle`. It holds everything.
     Rle,
-    /// A character for each cell, `.cells`. It holds no rule, position or generation.
+    /// A character for each cell, `.cells`. It holds two states, and no rule, position or generation.
     Plaintext,
-    /// A pair of coordinates for each cell, `.lif`. It holds no generation.
+    /// A pair of coordinates for each cell, `.lif`. It holds two states, and no generation.
     Life106,
     /// Golly's quadtree, `.mc`. It holds everything.
     Macrocell,
-    /// Binary PBM, `.pbm`: a bit for each cell. It holds everything, and a digest.
+    /// Binary PBM, `.pbm`: a bit for each cell. It holds everything of a two-state universe, and a digest.
     Pbm,
+    /// Binary PGM, `.pgm`: a byte for each cell, which is its state. It holds everything, and a digest.
+    Pgm,
+}
+
+impl Format {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Rle => "RLE",
+            Self::Plaintext => "plaintext",
+            Self::Life106 => "Life 1.06",
+            Self::Macrocell => "macrocell",
+            Self::Pbm => "PBM",
+            Self::Pgm => "PGM",
+        }
+    }
+
+    fn holds_states(self) -> bool {
+        matches!(self, Self::Rle | Self::Macrocell | Self::Pgm)
+    }
+
+    /// Refuses a rule whose cells would be another pattern without their states. Marks can be left out.
+    pub(crate) fn require_states_of(self, rule: Rule) -> Result<()> {
+        if self.holds_states() || rule.without_marks().unwrap_or(rule).states() == 2 {
+            return Ok(());
+        }
+        Err(Error::invalid(format!(
+            "{} holds two states, and the rule {rule} has {}: use .rle, .mc or .pgm",
+            self.name(),
+            rule.states()
+        )))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,9 +88,10 @@ impl<'a> Target<'a> {
             Some("lif" | "life") => Format::Life106,
             Some("mc") => Format::Macrocell,
             Some("pbm") => Format::Pbm,
+            Some("pgm") => Format::Pgm,
             _ => {
                 return Err(Error::invalid(
-                    "the name must end in .rle, .cells, .lif, .mc or .pbm, and then perhaps .gz or .zst",
+                    "the name must end in .rle, .cells, .lif, .mc, .pbm or .pgm, and then perhaps .gz or .zst",
                 )
                 .about(path.display()));
             }
@@ -94,13 +131,22 @@ impl<'a> Target<'a> {
 impl Document<'_> {
     /// Returns a note for each thing that the format cannot hold.
     pub fn write(&self, format: Format, out: &mut dyn Write) -> Result<Vec<String>> {
+        let rule = self.header.rule.unwrap_or_default();
+        format.require_states_of(rule)?;
+        if let Some(base) = rule.without_marks().filter(|_| !format.holds_states()) {
+            let header = Header { rule: Some(base), ..self.header.clone() };
+            let mut notes = self.with_cells(&header, &OddCells(self.source()))?.write(format, out)?;
+            notes.push(format!("{} cannot hold the marks and walls of {rule}, so they are dropped", format.name()));
+            return Ok(notes);
+        }
         let mut out = BufWriter::with_capacity(1 << 16, out);
         let write = match format {
             Format::Rle => rle::write,
             Format::Plaintext => plaintext::write,
             Format::Life106 => life::write,
             Format::Macrocell => macrocell::write,
-            Format::Pbm => pbm::write,
+            Format::Pbm => netpbm::write_pbm,
+            Format::Pgm => netpbm::write_pgm,
         };
         if format == Format::Macrocell && self.tree().is_some() {
             write(self, &mut out)?;
@@ -119,9 +165,13 @@ impl Document<'_> {
     fn dropped_by(&self, format: Format) -> Vec<String> {
         let header = self.header;
         let mut lost = Vec::new();
-        let name = match format {
-            Format::Rle | Format::Macrocell | Format::Pbm => return Vec::new(),
-            Format::Life106 => "Life 1.06",
+        match format {
+            Format::Rle | Format::Macrocell | Format::Pbm | Format::Pgm => return Vec::new(),
+            Format::Life106 => {
+                if !rule_file::inline_text(header.rule, "").is_empty() {
+                    lost.push("the rule's file".into());
+                }
+            }
             Format::Plaintext => {
                 if header.rule_field() != Rule::life().to_string() {
                     lost.push(format!("the rule {}", header.rule_field()));
@@ -129,13 +179,12 @@ impl Document<'_> {
                 if header.placement == Placement::Fixed {
                     lost.push("the position".into());
                 }
-                "plaintext"
             }
-        };
+        }
         if header.generation > 0 {
             lost.push(format!("the generation {}", header.generation));
         }
-        lost.iter().map(|what| format!("{name} cannot hold {what}, so it is dropped")).collect()
+        lost.iter().map(|what| format!("{} cannot hold {what}, so it is dropped", format.name())).collect()
     }
 }
 
@@ -145,7 +194,6 @@ mod tests {
     use crate::{
         cells::{Bitmap, Cells, Census, Tiles},
         error::ErrorKind,
-        format::header::Header,
         geometry::{Point, Rect},
     };
 

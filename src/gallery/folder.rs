@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{Error, Result, format::Target};
+use crate::{Error, Result, format::Target, golly};
 
 /// Of folders, and of patterns.
 const MOST_ENTRIES: usize = 5000;
@@ -35,7 +35,7 @@ impl Listing {
             };
             match kind {
                 Ok(kind) if kind.is_dir() => folders.push(path),
-                Ok(kind) if kind.is_file() && Target::from_extension(&path).is_ok() => patterns.push(path),
+                Ok(kind) if kind.is_file() && is_pattern(&path) => patterns.push(path),
                 _ => {}
             }
         }
@@ -46,6 +46,10 @@ impl Listing {
         }
         Ok(Self { path, folders, patterns, is_cut })
     }
+}
+
+fn is_pattern(path: &Path) -> bool {
+    Target::from_extension(path).is_ok() || lower_case_name(path).ends_with(".mcl")
 }
 
 fn lower_case_name(path: &Path) -> String {
@@ -66,21 +70,7 @@ fn is_hidden(entry: &std::fs::DirEntry) -> bool {
 
 /// The `Patterns` folder of an installed Golly.
 pub fn golly_patterns() -> Option<PathBuf> {
-    let shared: Vec<PathBuf> = if cfg!(windows) {
-        ["ProgramFiles", "ProgramFiles(x86)"].into_iter().filter_map(std::env::var_os).map(PathBuf::from).collect()
-    } else {
-        ["/usr/share", "/usr/local/share", "/opt", "/Applications"].map(PathBuf::from).into()
-    };
-    // Not Downloads or Desktop, since macOS would ask the user for leave to look there.
-    let personal = [dirs::data_local_dir(), dirs::home_dir().map(|home| home.join("Applications")), dirs::home_dir()];
-    shared.into_iter().chain(personal.into_iter().flatten()).find_map(|parent| golly_patterns_in(&parent))
-}
-
-/// Golly's own archives unpack to a name with the version in it, such as `golly-4.3-mac`. The last is taken.
-fn golly_patterns_in(parent: &Path) -> Option<PathBuf> {
-    let entries = parent.read_dir().ok()?.flatten().map(|entry| entry.path());
-    let installs = entries.filter(|path| lower_case_name(path).starts_with("golly") && path.join("Patterns").is_dir());
-    Some(installs.max_by_key(|path| lower_case_name(path))?.join("Patterns"))
+    golly::folder("Patterns")
 }
 
 #[cfg(test)]
@@ -124,12 +114,5 @@ mod tests {
             let error = Listing::read(&root.path().join(name)).unwrap_err();
             assert!(error.to_string().contains(&format!("{name}: cannot read")), "{error}");
         }
-    }
-
-    #[test]
-    fn the_newest_golly_with_patterns_is_found() {
-        let root = folder_with(&["golly-3.4/Patterns", "Golly-4.3-mac/Patterns", "golly-5.0", "zoo/Patterns"], &[]);
-        assert_eq!(golly_patterns_in(root.path()), Some(root.path().join("Golly-4.3-mac").join("Patterns")));
-        assert_eq!(golly_patterns_in(&root.path().join("zoo")), None);
     }
 }

@@ -11,15 +11,18 @@ use std::{
 use crate::{
     cells::{CellSet, Moved},
     error::{Error, Result},
-    format::{Collector, Document, Format, Header, Placement, Reader, Replaced, Target},
+    format::{Collector, Document, Format, Header, Placement, ReadOptions, Reader, Target},
     geometry::{Point, Rect, Topology},
     rule::Rule,
 };
 
 /// A set of live cells outside any simulation, with what its file said about it.
 ///
-/// It is read from RLE, plaintext, Life 1.05 and 1.06, macrocell, PBM, a matrix of 0 and 1 or an
-/// apgcode, plain or compressed with gzip or zstd. The format is told from the content.
+/// It is read from RLE, plaintext, Life 1.05 and 1.06, macrocell, MCell, PBM, PGM, a matrix of 0 and 1
+/// or an apgcode, plain or compressed with gzip or zstd. The format is told from the content.
+///
+/// A cell is alive in any state but 0. Under LifeHistory and LifeSuper only those in odd states are, and a
+/// file is read as just those cells under the plain rule, unless it has a wall or a seal.
 ///
 /// ```
 /// use gigalife::{Format, Pattern};
@@ -56,6 +59,26 @@ impl Pattern {
         Ok(Self { cells: CellSet::Tiles(collector.finish()), ..Self::default() })
     }
 
+    /// The pattern with these states under a rule. Fails for a state that the rule lacks.
+    ///
+    /// ```
+    /// let wire = gigalife::Pattern::from_states("WireWorld".parse()?, [((0, 0), 2), ((1, 0), 1), ((2, 0), 3)])?;
+    /// assert_eq!(wire.states().map(|(_, state)| state).max(), Some(3));
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn from_states(rule: Rule, cells: impl IntoIterator<Item = (impl Into<Point>, u8)>) -> Result<Self> {
+        let mut collector = Collector::default();
+        for (cell, state) in cells {
+            let cell = cell.into();
+            if u16::from(state) >= rule.states() {
+                return Err(Error::invalid(format!("the rule {rule} has no state {state}, as the cell at {cell} has")));
+            }
+            collector.cell(cell, state)?;
+        }
+        let header = Header { rule: Some(rule), ..Header::default() };
+        Ok(Self { header, cells: CellSet::Tiles(collector.finish()), notes: Vec::new() })
+    }
+
     /// A classic by its name, such as `glider`, `acorn` or `gosper-gun`.
     ///
     /// ```
@@ -71,9 +94,10 @@ impl Pattern {
     }
 
     /// Reads a file. [`Builder::file`](crate::Builder::file) loads a large one with no copy in between, and
-    /// takes a macrocell file with more cells than could be listed.
+    /// takes a macrocell file with more cells than could be listed. A rule file that it names is looked for
+    /// inside it, beside it, and in an installed Golly.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Reader::open(path.as_ref(), Replaced::default())
+        Reader::open(path.as_ref(), ReadOptions::default())
             .and_then(Self::from_reader)
             .and_then(Self::unless_vast)
             .map_err(|error| error.about(path.as_ref().display()))
@@ -81,7 +105,7 @@ impl Pattern {
 
     /// Reads a stream.
     pub fn read(input: impl Read) -> Result<Self> {
-        Self::from_reader(Reader::new(input, Replaced::default())?)?.unless_vast()
+        Self::from_reader(Reader::new(input, ReadOptions::default())?)?.unless_vast()
     }
 
     pub(crate) fn unless_vast(self) -> Result<Self> {
@@ -97,10 +121,11 @@ impl Pattern {
         Ok(Self { header: metadata.header, cells, notes: metadata.notes })
     }
 
-    /// Writes a file in the format of its extension: `.rle`, `.cells`, `.lif`, `.mc` or `.pbm`, and
+    /// Writes a file in the format of its extension: `.rle`, `.cells`, `.lif`, `.mc`, `.pbm` or `.pgm`, and
     /// then perhaps `.gz` or `.zst`. If that fails, an older file of the name is left as it was.
     ///
-    /// Returns a note for each thing that the format cannot hold.
+    /// Returns a note for each thing that the format cannot hold. One that holds two states refuses a rule
+    /// with more, but for the marks of LifeHistory and LifeSuper.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
         let target = Target::from_extension(path.as_ref())?;
         self.with_document(|document| target.save(document))
@@ -114,7 +139,7 @@ impl Pattern {
     /// A pattern with a grid is written where it lands on it, since only RLE can leave that open.
     fn with_document(&self, write: impl FnOnce(&Document) -> Result<Vec<String>>) -> Result<Vec<String>> {
         let (mut notes, grid) = (Vec::new(), self.header.grid());
-        let offset = self.header.placement.fitting_offset(self.bounds(), grid, &mut notes)?;
+        let offset = self.header.placement.fitting_offset(self.cells.bounds(), grid, &mut notes)?;
         let header =
             Header { placement: grid.map_or(self.header.placement, |_| Placement::Fixed), ..self.header.clone() };
         notes.extend(write(&Document::new(&header, &Moved { cells: self.cells.as_cells(), offset }, None)?)?);
@@ -123,17 +148,28 @@ impl Pattern {
 
     /// The live cells, in no particular order. With no position in its file, the first row starts at (0, 0).
     pub fn cells(&self) -> impl Iterator<Item = Point> {
-        self.cells.live_cells()
+        let odd = self.has_marks().then(|| self.states().filter(|(_, state)| state % 2 == 1).map(|(cell, _)| cell));
+        let plain = odd.is_none().then(|| self.cells.live_cells());
+        odd.into_iter().flatten().chain(plain.into_iter().flatten())
+    }
+
+    /// The cells in any state but 0, with their states, in no particular order.
+    pub fn states(&self) -> impl Iterator<Item = (Point, u8)> {
+        self.cells.live_states()
+    }
+
+    pub(crate) fn has_marks(&self) -> bool {
+        self.header.rule.is_some_and(|rule| rule.without_marks().is_some())
     }
 
     /// How many cells are alive.
     pub fn population(&self) -> u64 {
-        self.cells.population() as u64
+        if self.has_marks() { self.cells().count() as u64 } else { self.cells.population() as u64 }
     }
 
     /// The smallest rectangle that holds the live cells, or `None` if there are none.
     pub fn bounds(&self) -> Option<Rect> {
-        self.cells.bounds()
+        if self.has_marks() { self.cells().map(Rect::cell).reduce(|a, b| a.union(b)) } else { self.cells.bounds() }
     }
 
     /// The rule, if the file named one.

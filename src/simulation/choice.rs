@@ -1,6 +1,6 @@
 //! Chooses an engine for a universe, and says why if the choice is not the obvious one.
 
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
 use super::{
     backend::{Backend, wait_for},
@@ -30,6 +30,10 @@ pub struct Settings {
     /// Where the named engine cannot run, another takes its place. The window sets this, to open any file.
     pub engine_is_preference: bool,
     pub no_skip: bool,
+    /// Where to look for a rule file, after the pattern's own folder.
+    pub rule_path: Vec<PathBuf>,
+    /// Whether LifeHistory and LifeSuper files keep their marks even with no wall.
+    pub keeps_states: bool,
     /// Is told why starting takes some seconds, since the library itself never prints.
     pub on_wait: Option<fn(&str)>,
     /// Is told when `auto` first moves to another engine in mid-run.

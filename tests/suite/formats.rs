@@ -227,7 +227,6 @@ fn bad_text_is_an_error_with_its_place() {
         ("[M2]\n*$\n5 1 0 0 0\n", (3, 1), "level"),
         ("[M2]\n*********$\n", (2, 9), "8 rows of 8"),
         ("xs4_3!", (1, 6), "apgcode"),
-        ("#MCell 4\n", (1, 1), "MCell"),
     ];
     for (text, place, cause) in cases {
         let error = text.parse::<Pattern>().map(|_| ()).expect_err(text);
@@ -236,11 +235,7 @@ fn bad_text_is_an_error_with_its_place() {
 }
 
 fn warnings() {
-    for (text, note) in [
-        ("x = 3, y = 9\nbo$2bo$3", "cut off"),
-        ("x = 2, y = 1, rule = LifeHistory\nAF!", "state 6"),
-        ("[M2]\n*$\n.*$\n4 1 0 0 0\n", "cut off"),
-    ] {
+    for (text, note) in [("x = 3, y = 9\nbo$2bo$3", "cut off"), ("[M2]\n*$\n.*$\n4 1 0 0 0\n", "cut off")] {
         assert!(text.parse::<Pattern>().unwrap().notes()[0].contains(note), "{text}");
     }
 }
@@ -351,21 +346,9 @@ fn mutated_files_never_panic() {
         ]
         .map(Vec::from),
     );
-    let splices =
-        ["9999999999999999999", "-", "\n", "é", "#", "$", " ", "0", ",", "=", "99999", ":K", "4000000000000000000"];
-    let (rounds, mut accepted) =
-        (std::env::var("GIGALIFE_FUZZ_ROUNDS").map_or(8000, |rounds| rounds.parse().unwrap()), 0);
+    let (rounds, mut accepted) = (fuzz_rounds(8000), 0);
     for round in 0..rounds {
-        let mut bytes = samples[round % samples.len()].clone();
-        for _ in 0..rng.usize(1..4) {
-            let at = rng.usize(..=bytes.len());
-            match rng.u8(..4) {
-                0 => bytes.truncate(at),
-                1 => bytes.insert(at, rng.u8(..)),
-                2 => drop(bytes.drain(at..bytes.len().min(at + 3))),
-                _ => drop(bytes.splice(at..at, splices[rng.usize(..splices.len())].bytes())),
-            }
-        }
+        let bytes = mutated(&mut rng, &samples[round % samples.len()]);
         if let Ok(pattern) = Pattern::read(&bytes[..]) {
             accepted += 1;
             let mut rle = Vec::new();

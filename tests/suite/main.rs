@@ -16,8 +16,10 @@ mod plane;
 mod published;
 mod random_rules;
 mod rig;
+mod rule_lookup;
 mod rules;
 mod screen;
+mod state_files;
 mod support;
 mod terminal;
 mod trees;
@@ -95,8 +97,10 @@ fn main() -> std::process::ExitCode {
         pictures::all(),
         plane::all(),
         published::all(),
+        rule_lookup::all(),
         rules::all(),
         screen::all(),
+        state_files::all(),
         terminal::all(),
         trees::all(),
         verify::all(),

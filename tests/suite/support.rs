@@ -26,6 +26,34 @@ pub fn live(simulation: &Simulation) -> CellSet {
     set(simulation.live_cells().unwrap())
 }
 
+/// Each cell's x, y and state, row by row.
+pub fn states_of(pattern: &Pattern) -> Vec<(i64, i64, u8)> {
+    let mut cells: Vec<_> = pattern.states().map(|(cell, state)| (cell.x, cell.y, state)).collect();
+    cells.sort_unstable_by_key(|&(x, y, _)| (y, x));
+    cells
+}
+
+pub fn fuzz_rounds(usual: usize) -> usize {
+    std::env::var("GIGALIFE_FUZZ_ROUNDS").map_or(usual, |rounds| rounds.parse().unwrap())
+}
+
+/// A file with a few bytes cut, dropped or added.
+pub fn mutated(rng: &mut Rng, file: &[u8]) -> Vec<u8> {
+    let splices =
+        ["9999999999999999999", "-", "\n", "é", "#", "$", " ", "0", ",", "=", "99999", ":K", "4000000000000000000"];
+    let mut bytes = file.to_vec();
+    for _ in 0..rng.usize(1..4) {
+        let at = rng.usize(..=bytes.len());
+        match rng.u8(..4) {
+            0 => bytes.truncate(at),
+            1 => bytes.insert(at, rng.u8(..)),
+            2 => drop(bytes.drain(at..bytes.len().min(at + 3))),
+            _ => drop(bytes.splice(at..at, splices[rng.usize(..splices.len())].bytes())),
+        }
+    }
+    bytes
+}
+
 pub fn at_origin(cells: &CellSet) -> CellSet {
     let (left, top) = (cells.iter().map(|c| c.0).min().unwrap_or(0), cells.iter().map(|c| c.1).min().unwrap_or(0));
     cells.iter().map(|&(x, y)| (x - left, y - top)).collect()

@@ -14,7 +14,7 @@ use super::workloads::in_collection;
 use crate::{
     Engine, Error, ErrorKind, Result, Simulation,
     cli::{Ending, console},
-    format::{Reader, Replaced},
+    format::{ReadOptions, Reader},
     picture::{Area, Colouring, Look, Observer, Subject, Theme},
 };
 
@@ -233,7 +233,7 @@ impl Bench {
         let mut files: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
         files.sort();
         for file in files.iter().take_while(|_| !console::pipe_is_closed()) {
-            if let Err(error) = Reader::open(file, Replaced::default()) {
+            if let Err(error) = Reader::open(file, ReadOptions::default()) {
                 if error.kind() != ErrorKind::Rule {
                     return Err(error);
                 }

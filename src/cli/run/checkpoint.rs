@@ -11,10 +11,13 @@ const DEFAULT_SECONDS: f64 = 600.0;
 
 /// Only the sparse engine runs larger grids, and those are mostly empty.
 const LARGEST_PBM: u128 = 1 << 38;
+const LARGEST_PGM: u128 = 1 << 36;
 
 pub fn format_for(simulation: &Simulation) -> Format {
+    let (dense, largest) =
+        if simulation.header().has_general_rule() { (Format::Pgm, LARGEST_PGM) } else { (Format::Pbm, LARGEST_PBM) };
     match simulation.topology().grid() {
-        Some(grid) if grid.area() <= LARGEST_PBM => Format::Pbm,
+        Some(grid) if grid.area() <= largest => dense,
         _ if simulation.engine().abilities().is_tree => Format::Macrocell,
         _ => Format::Rle,
     }

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     Error, ErrorKind, Format, Result, Simulation,
     cli::console,
-    format::{Reader, Replaced},
+    format::{ReadOptions, Reader},
     memory,
     output::{is_special, resolve_links},
     simulation::timeline::KeepGoing,
@@ -91,16 +91,14 @@ fn require_same_run(
 
 fn why_keep_checkpoint(path: &Path, simulation: &Simulation, is_input: bool) -> Option<String> {
     // A file's own rule and grid do not matter here, even if they could not be run.
-    let Ok(reader) = Reader::open(path, Replaced { rule: true, grid: true }) else {
+    let options = ReadOptions { rule: Some(simulation.rule()), has_grid: true, ..ReadOptions::default() };
+    let Ok(reader) = Reader::open(path, options) else {
         return Some("is no checkpoint that can be read".into());
     };
-    let (is_pbm, name) = match checkpoint::format_for(simulation) {
-        Format::Pbm => (true, "PBM"),
-        Format::Macrocell => (false, "macrocell"),
-        _ => (false, "RLE"),
-    };
+    let format = checkpoint::format_for(simulation);
+    let (is_netpbm, name) = (matches!(format, Format::Pbm | Format::Pgm), format.name());
     let generation = reader.metadata.header.generation;
-    if is_input && (reader.is_pbm != is_pbm || reader.metadata.seal.is_none()) {
+    if is_input && (reader.is_netpbm != is_netpbm || reader.metadata.seal.is_none()) {
         Some(format!("is the input, and gives way to a checkpoint in {name} format"))
     } else if reader.metadata.seal.is_none() {
         Some("is no checkpoint".into())

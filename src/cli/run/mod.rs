@@ -55,7 +55,7 @@ pub struct Arguments {
     /// of a video, and numbered ones: 1, or 2 for heat from afar]
     #[arg(long, value_name = "N", help_heading = "Output", value_parser = parse_interval)]
     every: Option<u64>,
-    /// By extension: .rle .cells .lif .mc .pbm, each also with .gz or .zst; .png .gif .mp4 .webm;
+    /// By extension: .rle .cells .lif .mc .pbm .pgm, each also with .gz or .zst; .png .gif .mp4 .webm;
     /// f%05d.png is numbered frames; - is RLE on standard output
     #[arg(short, long, value_name = "FILE", help_heading = "Output")]
     output: Option<PathBuf>,
@@ -65,7 +65,7 @@ pub struct Arguments {
     /// Pixels a cell in a picture or a video; below 1, a pixel shows density
     #[arg(long, help_heading = "Output", requires = "output", value_parser = parse_positive, allow_negative_numbers = true)]
     scale: Option<f64>,
-    /// Print the grid as rows of * and . (the live cells' box if unbounded)
+    /// Print the grid as rows of * and ., or of letters for states (the live cells' box if unbounded)
     #[arg(long, help_heading = "Output", conflicts_with = "json")]
     print: bool,
     /// Print a JSON object a line; the last is the result

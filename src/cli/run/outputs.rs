@@ -70,6 +70,7 @@ pub struct Outputs<'a> {
     pub log: Option<Log>,
     frames: Option<Frames<'a>>,
     start: u64,
+    states: u16,
     /// Reports that may lie past the end of the first cycle, with their cells if those are needed.
     held: VecDeque<(Report, Tiles)>,
     held_bytes: usize,
@@ -83,6 +84,9 @@ impl<'a> Outputs<'a> {
             .map_or(Ok(()), |region| simulation.require_on_grid(region))
             .map_err(|error| error.about("--region"))?;
         let (output, frame) = (output_of(arguments)?, arguments.region.or(simulation.topology().grid()));
+        if let Some(Output::Pattern(target)) = &output {
+            target.format.require_states_of(simulation.rule()).map_err(|error| error.about(target.path.display()))?;
+        }
         let flattens = match &output {
             Some(Output::Pattern(target)) => target.format != Format::Macrocell,
             output => matches!(output, Some(Output::Printed)),
@@ -110,6 +114,7 @@ impl<'a> Outputs<'a> {
             log: None,
             frames,
             start,
+            states: simulation.rule().states(),
             held: VecDeque::new(),
             held_bytes: 0,
             has_printed: false,
@@ -237,7 +242,12 @@ impl<'a> Outputs<'a> {
         let gap: &[u8] = if std::mem::replace(&mut self.has_printed, true) { b"\n" } else { b"" };
         console::with_output(|out| {
             out.write_all(gap).map_err(Error::write)?;
-            rect.map_or(Ok(()), |rect| plaintext::write_rows(&|piece| cells.read(piece), rect, b'*', false, out))
+            let read = |piece| cells.read(piece);
+            match rect {
+                Some(rect) if self.states > 2 => plaintext::write_letters(&read, rect, self.states, out),
+                Some(rect) => plaintext::write_rows(&read, rect, b'*', false, out),
+                None => Ok(()),
+            }
         })
     }
 

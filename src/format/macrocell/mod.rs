@@ -9,6 +9,7 @@ pub use write::write;
 use super::{
     header::parse_generation,
     metadata::Metadata,
+    rule_file,
     scanner::Scanner,
     seal::{self, Seal},
 };
@@ -63,11 +64,16 @@ pub fn read(mut scanner: Scanner, metadata: &mut Metadata) -> Result<Tree> {
                 continue;
             }
             Some('#') => {
-                take_directive(&scanner.comment()?, metadata, &mut frames).map_err(|error| error.at(place))?;
+                let line = scanner.comment()?;
+                let taken = match line.strip_prefix(rule_file::COMMENT_TAG) {
+                    Some(text) => metadata.inline_rules.add_comment(text, place.0),
+                    None => take_directive(&line, metadata, &mut frames),
+                };
+                taken.map_err(|error| error.at(place))?;
                 continue;
             }
             Some('.' | '*' | '$') => read_leaf(&mut scanner)?,
-            Some(_) => nodes.parse_branch(&scanner.rest_of_row()?, metadata).map_err(|error| error.at(place))?,
+            Some(_) => nodes.parse_branch(&scanner.rest_of_row()?, place, metadata).map_err(|error| error.at(place))?,
         };
         require_room(nodes.0.len(), metadata.seal.is_some()).map_err(|error| error.at(place))?;
         // A scattered pattern has millions of branches in a row. The limit on nodes ends an endless stream.

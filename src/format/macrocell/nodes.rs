@@ -31,7 +31,7 @@ impl Node {
 pub struct Nodes(pub Vec<Node>);
 
 impl Nodes {
-    pub fn parse_branch(&self, line: &str, metadata: &mut Metadata) -> Result<Node> {
+    pub fn parse_branch(&self, line: &str, place: (u64, u64), metadata: &mut Metadata) -> Result<Node> {
         let numbers: Option<Vec<u32>> = line.split_whitespace().take(6).map(|word| word.parse().ok()).collect();
         let Some(&[level @ 1..=u32::MAX, nw, ne, sw, se]) = numbers.as_deref() else {
             return Err(Error::pattern("expected a leaf, or a level and four node numbers"));
@@ -44,7 +44,12 @@ impl Nodes {
         let (quarters, mut cells) = ([nw, ne, sw, se], 0);
         for (quarter, number) in quarters.into_iter().enumerate() {
             let part = match self.0.get(number as usize) {
-                _ if level == 1 => metadata.is_alive(number)?.into(),
+                _ if level == 1 => match metadata.state(number, place)? {
+                    2.. if !metadata.is_by_parity() => {
+                        return Err(Error::pattern("multi-state macrocell files are not supported"));
+                    }
+                    state => (state % 2).into(),
+                },
                 None => return Err(Error::pattern(format!("node {number} is not defined above this line"))),
                 Some(node) if number != 0 && node.level() != level - 1 => {
                     return Err(Error::pattern(format!(

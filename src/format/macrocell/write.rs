@@ -8,7 +8,7 @@ use super::{SEALED, nodes::Node, require_room};
 use crate::{
     cells::tree::{LEAF_LEVEL, MIDDLE, Square, Store},
     error::{Error, Result},
-    format::{document::Document, seal::Seal},
+    format::{document::Document, rule_file, seal::Seal},
     geometry::Point,
 };
 
@@ -92,7 +92,8 @@ pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
     let generation = if header.generation > 0 { format!("#G {}\n", header.generation) } else { String::new() };
     let seal = document.tree().filter(|_| document.is_sealed).map(|tree| Seal::of_tree(header, tree));
     let top = seal.as_ref().map_or("[M2] (gigalife)".into(), |seal| format!("{SEALED}\n#C {seal}"));
-    write!(out, "{top}\n#R {}\n{generation}{}", header.rule_field(), document.described("#N ", "#C "))
+    let rule_file = rule_file::as_comments(header.rule);
+    write!(out, "{top}\n{rule_file}#R {}\n{generation}{}", header.rule_field(), document.described("#N ", "#C "))
         .map_err(Error::write)?;
     let mut numbering = Numbering { out, numbers: FxHashMap::default(), is_sealed: seal.is_some() };
     match document.tree() {

@@ -18,22 +18,18 @@ use crate::{Error, ErrorKind, Result, Topology};
 
 /// The parts of a rule as a file gives it, not yet parsed.
 pub struct RuleField<'a> {
-    rule: &'a str,
+    pub name: &'a str,
     grid: Option<&'a str>,
-    /// The cells are LifeHistory or LifeSuper states, of which the odd ones are alive.
-    pub by_parity: bool,
 }
 
 impl<'a> RuleField<'a> {
     pub fn split(text: &'a str) -> Self {
-        let (name, grid) = text.split_once(':').map_or((text, None), |(name, grid)| (name, Some(grid)));
-        let name = name.trim();
-        let base = split_marks(name).map(|(base, _, _)| base);
-        Self { rule: base.unwrap_or(name), grid, by_parity: base.is_some() }
-    }
-
-    pub fn rule(&self) -> Result<Rule> {
-        self.rule.parse()
+        // A path may have a colon of its own.
+        let path_end = text.rfind(".rule").unwrap_or(0);
+        match text[path_end..].split_once(':') {
+            Some((before, grid)) => Self { name: text[..path_end + before.len()].trim(), grid: Some(grid) },
+            None => Self { name: text.trim(), grid: None },
+        }
     }
 
     pub fn topology(&self) -> Result<Option<Topology>> {

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use super::{Settings, Simulation, race::Race};
 use crate::{
     Engine, Error, Pattern, Point, Rect, Result, Rule, Topology,
-    cells::{Cells, Soup},
-    format::{Header, Placement, Reader, Replaced},
+    cells::{Cells, OddCells, Soup},
+    format::{Header, Placement, ReadOptions, Reader},
+    geometry::Edges,
 };
 
 type Reshape = Box<dyn Fn(Option<Topology>) -> Result<Topology> + Send>;
@@ -46,6 +47,8 @@ enum FirstCells {
 pub struct Builder {
     source: FirstCells,
     rule: Option<Rule>,
+    /// The rule keeps its marks only where a file's own rule would.
+    may_drop_marks: bool,
     topology: Option<Topology>,
     /// Changes the source's topology, for options that give only a part of one.
     reshape: Option<Reshape>,
@@ -80,7 +83,21 @@ impl Builder {
 
     /// Sets the rule.
     pub fn rule(self, rule: Rule) -> Self {
-        Self { rule: Some(rule), ..self }
+        Self { rule: Some(rule), may_drop_marks: false, ..self }
+    }
+
+    /// Adds a folder in which to look for the rule file that a [`file`](Self::file) names. The pattern's own folder
+    /// comes before these, and an installed Golly after them.
+    pub fn rule_path(mut self, folder: impl AsRef<Path>) -> Self {
+        self.settings.rule_path.push(folder.as_ref().to_owned());
+        self
+    }
+
+    /// Sets whether a LifeHistory or LifeSuper [`file`](Self::file) runs with its marks. By default it does only if
+    /// it has a wall or a seal, and otherwise its live cells run under the plain rule, which is faster.
+    pub fn keep_states(mut self, keep: bool) -> Self {
+        self.settings.keeps_states = keep;
+        self
     }
 
     /// Sets the grid, or the unbounded plane.
@@ -125,6 +142,11 @@ impl Builder {
         self
     }
 
+    /// Sets the rule as if a file had named it.
+    pub(crate) fn rule_by_name(self, rule: Rule) -> Self {
+        Self { may_drop_marks: true, ..self.rule(rule) }
+    }
+
     pub(crate) fn standard_input(self) -> Self {
         Self { source: FirstCells::StandardInput, ..self }
     }
@@ -145,12 +167,20 @@ impl Builder {
         if let Some(error) = self.error.take() {
             return Err(error);
         }
-        let replaced = Replaced { rule: self.rule.is_some(), grid: self.has_own_topology() };
+        let keeps_marks = self.settings.keeps_states || self.rule.is_some() && !self.may_drop_marks;
+        let rule_path = self.settings.rule_path.clone();
+        let options = ReadOptions { rule: self.rule, has_grid: self.has_own_topology(), rule_path, keeps_marks };
+        self.rule = match self.source {
+            // The reader puts the rule in use into the header.
+            FirstCells::File(_) | FirstCells::StandardInput => None,
+            _ if keeps_marks => self.rule,
+            _ => self.rule.map(|rule| rule.without_marks().unwrap_or(rule)),
+        };
         match std::mem::take(&mut self.source) {
             FirstCells::Empty => self.start(&Header::default()),
             FirstCells::Pattern(pattern) => self.load(&pattern),
-            FirstCells::File(path) => self.read(Reader::open(&path, replaced), &path.display().to_string()),
-            FirstCells::StandardInput => self.read(Reader::new(std::io::stdin(), replaced), "standard input"),
+            FirstCells::File(path) => self.read(Reader::open(&path, options), &path.display().to_string()),
+            FirstCells::StandardInput => self.read(Reader::new(std::io::stdin(), options), "standard input"),
             FirstCells::Soup(soup) => {
                 if self.topology_for(&Header::default())?.grid().is_none() {
                     return Err(Error::invalid("a soup needs a bounded grid to fill"));
@@ -176,6 +206,12 @@ impl Builder {
 
     fn start(&self, header: &Header) -> Result<Simulation> {
         let (rule, topology) = (self.rule.or(header.rule).unwrap_or_default(), self.topology_for(header)?);
+        if rule.range() > 1 && topology.edges() == Edges::Twisted {
+            return Err(Error::invalid(format!(
+                "the rule {rule} has a range above 1, so its grid must be a plain torus or have dead edges, \
+                 and cannot be {topology}"
+            )));
+        }
         let mut notes = Vec::new();
         let backend = self.settings.start(rule, topology, &mut notes)?;
         let header =
@@ -195,7 +231,11 @@ impl Builder {
     }
 
     fn load(&self, pattern: &Pattern) -> Result<Simulation> {
-        self.place(&pattern.header, pattern.cells.as_cells(), pattern.bounds(), pattern.notes.clone())
+        let (cells, notes) = (pattern.cells.as_cells(), pattern.notes.clone());
+        if pattern.has_marks() && self.rule.is_some_and(|rule| rule.states() == 2) {
+            return self.place(&pattern.header, &OddCells(cells), pattern.bounds(), notes);
+        }
+        self.place(&pattern.header, cells, pattern.cells.bounds(), notes)
     }
 
     /// Starts an engine, and copies cells with these bounds to where the header puts them.

@@ -1,12 +1,12 @@
 //! Loads a file of any size, with no whole copy of it on the way.
 //!
-//! A large file's cells go straight to their place if its header says where that is. If not, they wait
-//! on the sparse engine's plane, under its memory limit, and are placed once all are known.
+//! A large file's cells go straight to their place if its header says where that is, and under which rule. If
+//! not, they wait on the sparse engine's plane, under its memory limit, and are placed once all are known.
 
 use super::Builder;
 use crate::{
-    Engine, Error, Pattern, Point, Rect, Result, Simulation, Topology,
-    cells::{Bitmap, CellSet, Cells, Moved},
+    Engine, Error, Pattern, Point, Rect, Result, Rule, Simulation, Topology,
+    cells::{Bitmap, CellSet, Cells, Moved, OddCells},
     format::{Content, Header, Metadata, Reader, pass_on, stream},
     simulation::Settings,
 };
@@ -51,7 +51,8 @@ impl Builder {
     pub(super) fn read(&self, reader: Result<Reader>, name: &str) -> Result<Simulation> {
         let named = |error: Error| error.about(name);
         let reader = reader.map_err(named)?;
-        let (header, declared) = (self.header_of(&reader.metadata), reader.metadata.declared);
+        let header = Header { rule: Some(reader.metadata.rule_in_use()), ..self.header_of(&reader.metadata) };
+        let declared = reader.metadata.declared;
         let is_small = declared.is_some_and(|declared| declared.area() <= STREAMED_AREA);
         let (mut metadata, body) = match reader {
             Reader { metadata, content: Content::Unread(body), .. } if !is_small => (metadata, body),
@@ -60,9 +61,10 @@ impl Builder {
                 return self.load(&Pattern { header: self.header_of(&metadata), cells, notes: metadata.notes });
             }
         };
-        let offset = self.known_offset(&header, declared);
+        let offset = self.known_offset(&header, declared).filter(|_| metadata.is_rule_certain());
+        let states = metadata.most_states();
         let start = || -> Result<Receiver> {
-            let simulation = if offset.is_some() { self.start(&header) } else { self.start_waiting_plane() }?;
+            let simulation = if offset.is_some() { self.start(&header) } else { self.start_waiting_plane(states) }?;
             Ok(Receiver { simulation, offset: offset.unwrap_or_default(), repeats: declared.is_none().then_some(0) })
         };
         // A file of no declared size is most likely small, and then needs no receiver.
@@ -74,8 +76,7 @@ impl Builder {
         };
         let cells = stream(body, &mut metadata, &mut sink, is_bounded).map_err(named)?;
         let Some(mut receiver) = receiver else {
-            metadata.verify(&cells).map_err(named)?;
-            let cells = CellSet::Tiles(cells);
+            let cells = metadata.settle_set(CellSet::Tiles(cells)).map_err(named)?;
             return self.load(&Pattern { header: self.header_of(&metadata), cells, notes: metadata.notes });
         };
         pass_on(&cells, &mut |bitmap| receiver.add(bitmap)).map_err(named)?;
@@ -106,20 +107,23 @@ impl Builder {
         grid.covers(declared?.moved(offset.x, offset.y)).then_some(offset)
     }
 
-    fn start_waiting_plane(&self) -> Result<Simulation> {
+    /// It is never stepped, so any rule with enough states will do.
+    fn start_waiting_plane(&self, states: u16) -> Result<Simulation> {
         let settings = Settings { engine: Some(Engine::Sparse), ..self.settings.clone() };
-        Self { settings, ..Self::default() }.start(&Header::default())
+        let rule = if states > 2 { format!("//{states}").parse()? } else { Rule::life() };
+        Self { settings, rule: Some(rule), ..Self::default() }.start(&Header::default())
     }
 
-    fn finish(&self, receiver: Receiver, is_in_place: bool, metadata: Metadata, name: &str) -> Result<Simulation> {
+    fn finish(&self, receiver: Receiver, is_in_place: bool, mut metadata: Metadata, name: &str) -> Result<Simulation> {
         let Receiver { mut simulation, offset, .. } = receiver;
         let unmoved = Moved { cells: &simulation, offset: Point::new(-offset.x, -offset.y) };
-        metadata.verify(&unmoved).map_err(|error| error.about(name))?;
+        let is_by_parity = metadata.settle(&unmoved).map_err(|error| error.about(name))?;
         // A line among the cells may have changed the rule or the grid.
         let header = self.header_of(&metadata);
-        let (rule, topology) = (self.rule.or(header.rule).unwrap_or_default(), self.topology_for(&header)?);
-        if !is_in_place || (rule, topology) != (simulation.rule(), simulation.topology()) {
-            return self.place(&header, &unmoved, unmoved.census()?.bounds, metadata.notes);
+        let (rule, topology) = (header.rule.unwrap_or_default(), self.topology_for(&header)?);
+        if !is_in_place || is_by_parity || (rule, topology) != (simulation.rule(), simulation.topology()) {
+            let cells: &dyn Cells = if is_by_parity { &OddCells(&unmoved) } else { &unmoved };
+            return self.place(&header, cells, cells.census()?.bounds, metadata.notes);
         }
         simulation.header.name = header.name;
         simulation.header.comments = header.comments;
@@ -134,7 +138,7 @@ mod tests {
 
     #[test]
     fn repeats_add_up_until_a_cell_is_new() {
-        let simulation = Builder::default().start_waiting_plane().unwrap();
+        let simulation = Builder::default().start_waiting_plane(2).unwrap();
         let mut receiver = Receiver { simulation, offset: Point::default(), repeats: Some(MOST_REPEATS) };
         let column = Bitmap::from_fn(Rect::spanning(0..1, 0..3), |_| true);
         receiver.add(&column).unwrap();

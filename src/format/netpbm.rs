@@ -1,4 +1,4 @@
-//! Binary PBM (P4), a bit for each cell: the dense format for huge universes.
+//! Binary PBM (P4) with a bit for each cell, and PGM (P5) with a byte: the dense formats for huge universes.
 
 use std::io::{BufRead, BufReader, Read, Take, Write};
 
@@ -8,6 +8,7 @@ use super::{
     document::Document,
     header::{Placement, parse_generation, parse_position},
     metadata::{Body, Metadata},
+    rule_file,
     seal::{self, Seal},
 };
 use crate::{
@@ -18,7 +19,8 @@ use crate::{
 
 const LONGEST_SIDE: u64 = 2_000_000_000;
 const MOST_CELLS: u128 = 1 << 40;
-const LONGEST_HEADER: u64 = 64 << 20;
+/// It has room for the most comments that are written, and for a rule file.
+const LONGEST_HEADER: u64 = 128 << 20;
 
 /// Dead cells in a row, in bytes, after which a picture with no grid is taken for an endless stream.
 const IDLE_BYTES: u64 = 512 << 20;
@@ -26,50 +28,77 @@ const IDLE_BYTES: u64 = 512 << 20;
 /// The comment that names this program. Where it stands, the seal must too.
 const SIGNATURE: &str = "written by gigalife";
 
-fn require_size(width: u64, height: u64) -> Result<()> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Depth {
+    Bit,
+    Byte,
+}
+
+impl Depth {
+    fn name(self) -> &'static str {
+        if self == Self::Bit { "PBM" } else { "PGM" }
+    }
+
+    fn cells_in_a_byte(self) -> u64 {
+        if self == Self::Bit { 8 } else { 1 }
+    }
+}
+
+fn require_size(depth: Depth, width: u64, height: u64) -> Result<()> {
     if width.max(height) > LONGEST_SIDE || u128::from(width) * u128::from(height) > MOST_CELLS {
         return Err(Error::limit(format!(
-            "a {width}x{height} PBM is too large: the limits are {LONGEST_SIDE} a side and 2^40 cells"
+            "a {width}x{height} {} is too large: the limits are {LONGEST_SIDE} a side and 2^40 cells",
+            depth.name()
         )));
     }
     Ok(())
 }
 
 /// Pieces in the file's order, of at most 16 MiB: whole rows, or parts of one long row.
-fn pieces(rect: Rect) -> impl Iterator<Item = Rect> {
-    const CELLS: u64 = 1 << 27;
-    let rows = CELLS / rect.width().next_multiple_of(64);
-    rect.pieces(CELLS as usize, rows.clamp(1, 256) as usize)
+fn pieces(depth: Depth, rect: Rect) -> impl Iterator<Item = Rect> {
+    let cells = depth.cells_in_a_byte() << 24;
+    let rows = cells / rect.width().next_multiple_of(64);
+    rect.pieces(cells as usize, rows.clamp(1, 256) as usize)
 }
 
-pub fn open<'a>(input: Input<'a>, metadata: &mut Metadata) -> Result<Body<'a>> {
+pub fn open<'a>(input: Input<'a>, magic: &[u8], metadata: &mut Metadata) -> Result<Body<'a>> {
+    let depth = if magic.starts_with(b"P4") { Depth::Bit } else { Depth::Byte };
     let mut input = BufReader::new(input);
-    let (position, width, height) = read_header(&mut input.by_ref().take(LONGEST_HEADER), metadata)?;
-    require_size(width, height)?;
+    let (position, width, height) = read_header(&mut input.by_ref().take(LONGEST_HEADER), depth, metadata)?;
+    require_size(depth, width, height)?;
     let corner = position.unwrap_or_default();
     let rect = Rect::new(corner.x, corner.y, width, height)?;
     metadata.declared = Some(rect);
     metadata.bitmap_size = Some((width, height));
     metadata.header.placement = position.map_or(Placement::Loose { width, height }, |_| Placement::Fixed);
-    Ok(Box::new(move |metadata, collector| read_cells(&mut input, rect, metadata, collector)))
+    Ok(Box::new(move |metadata, collector| read_cells(&mut input, depth, rect, metadata, collector)))
 }
 
-fn read_header(input: &mut Take<impl BufRead>, metadata: &mut Metadata) -> Result<(Option<Point>, u64, u64)> {
+fn read_header(
+    input: &mut Take<impl BufRead>,
+    depth: Depth,
+    metadata: &mut Metadata,
+) -> Result<(Option<Point>, u64, u64)> {
     let (mut position, mut fields, mut field, mut is_signed) = (None, Vec::new(), String::new(), false);
     let (mut line, mut column) = (1, 0);
-    while fields.len() < 3 {
+    let name = depth.name();
+    while fields.len() < if depth == Depth::Bit { 3 } else { 4 } {
         if input.limit() == 0 {
-            return Err(Error::limit("the PBM header is longer than the limit of 64 MiB"));
+            return Err(Error::limit(format!("the {name} header is longer than the limit of 128 MiB")));
         }
         let byte = input.by_ref().bytes().next().transpose().map_err(Error::read)?;
         column += 1;
-        let byte = byte.ok_or_else(|| seal::damaged("its PBM header does not end").at((line, column)))?;
+        let byte = byte.ok_or_else(|| seal::damaged(&format!("its {name} header does not end")).at((line, column)))?;
         if byte == b'#' {
-            let mut comment = Vec::new();
+            let mut comment = vec![b'#'];
             input.read_until(b'\n', &mut comment).map_err(Error::read)?;
             let comment = String::from_utf8_lossy(&comment);
-            is_signed |= comment.trim() == SIGNATURE;
-            take_comment(comment.trim(), metadata, &mut position).map_err(|error| error.at((line, column)))?;
+            let taken = match comment.strip_prefix(rule_file::COMMENT_TAG) {
+                Some(text) => metadata.inline_rules.add_comment(text.trim_end_matches(['\r', '\n']), line),
+                None => take_comment(comment[1..].trim(), metadata, &mut position),
+            };
+            taken.map_err(|error| error.at((line, column)))?;
+            is_signed |= comment[1..].trim() == SIGNATURE;
         } else if !byte.is_ascii_whitespace() {
             field.push(byte.into());
             continue;
@@ -77,7 +106,8 @@ fn read_header(input: &mut Take<impl BufRead>, metadata: &mut Metadata) -> Resul
         if !field.is_empty() {
             let number = if fields.is_empty() { Some(4) } else { field.parse().ok() };
             fields.push(number.ok_or_else(|| {
-                Error::pattern("expected the picture's width and height")
+                let what = if fields.len() < 3 { "width and height" } else { "highest value" };
+                Error::pattern(format!("expected the picture's {what}"))
                     .at((line, column - field.chars().count() as u64))
             })?);
             field.clear();
@@ -86,6 +116,9 @@ fn read_header(input: &mut Take<impl BufRead>, metadata: &mut Metadata) -> Resul
             line += 1;
             column = 0;
         }
+    }
+    if let Some(highest) = fields.get(3).filter(|highest| !(1..=255).contains(*highest)) {
+        return Err(Error::pattern(format!("the PGM's highest value is {highest}, and it must be from 1 to 255")));
     }
     if is_signed && metadata.seal.is_none() {
         return Err(seal::damaged("its digest line is missing"));
@@ -112,10 +145,38 @@ fn mirrored_bytes(word: u64) -> u64 {
     word.reverse_bits().swap_bytes()
 }
 
-fn read_cells(input: &mut impl Read, rect: Rect, metadata: &Metadata, collector: &mut Collector) -> Result<()> {
+fn bitmap_of_bits(piece: Rect, bytes: &mut Vec<u8>) -> Bitmap {
+    let stride = piece.width().div_ceil(8) as usize;
+    bytes.extend([0; 8]);
+    Bitmap::from_words(piece, |start| {
+        let at = (start.y - piece.top) as usize * stride + (start.x - piece.left) as usize / 8;
+        mirrored_bytes(bytes[at..].first_chunk().map_or(0, |&word| u64::from_le_bytes(word)))
+    })
+}
+
+/// A state that the rule lacks is placed by its row and column in the picture.
+fn bitmap_of_states(piece: Rect, picture: Rect, states: Vec<u8>, metadata: &mut Metadata) -> Result<Bitmap> {
+    let mut is_met = [false; 256];
+    for (index, &state) in (0..).zip(&states) {
+        if !std::mem::replace(&mut is_met[usize::from(state)], true) {
+            let row = piece.top.abs_diff(picture.top) + index / piece.width();
+            let column = piece.left.abs_diff(picture.left) + index % piece.width();
+            metadata.state(state.into(), (row + 1, column + 1)).map_err(|error| error.about("in the picture"))?;
+        }
+    }
+    Ok(Bitmap::from_states(piece, states))
+}
+
+fn read_cells(
+    input: &mut impl Read,
+    depth: Depth,
+    rect: Rect,
+    metadata: &mut Metadata,
+    collector: &mut Collector,
+) -> Result<()> {
     let (mut bytes, mut idle) = (Vec::new(), 0);
-    for piece in pieces(rect) {
-        let stride = piece.width().div_ceil(8) as usize;
+    for piece in pieces(depth, rect) {
+        let stride = piece.width().div_ceil(depth.cells_in_a_byte()) as usize;
         let size = stride * piece.height() as usize;
         bytes.clear();
         if input.by_ref().take(size as u64).read_to_end(&mut bytes).map_err(Error::read)? < size {
@@ -133,11 +194,10 @@ fn read_cells(input: &mut impl Read, rect: Rect, metadata: &Metadata, collector:
             continue;
         }
         idle = 0;
-        bytes.extend([0; 8]);
-        collector.bitmap(&Bitmap::from_words(piece, |start| {
-            let at = (start.y - piece.top) as usize * stride + (start.x - piece.left) as usize / 8;
-            mirrored_bytes(bytes[at..].first_chunk().map_or(0, |&word| u64::from_le_bytes(word)))
-        }))?;
+        collector.bitmap(&match depth {
+            Depth::Bit => bitmap_of_bits(piece, &mut bytes),
+            Depth::Byte => bitmap_of_states(piece, rect, std::mem::take(&mut bytes), metadata)?,
+        })?;
     }
     // This also takes a decompressor to its checksum.
     let extra =
@@ -145,19 +205,32 @@ fn read_cells(input: &mut impl Read, rect: Rect, metadata: &Metadata, collector:
     if extra > 0 && metadata.seal.is_some() { Err(seal::damaged("it goes on past its last row")) } else { Ok(()) }
 }
 
-pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
+pub fn write_pbm(document: &Document, out: &mut dyn Write) -> Result<()> {
+    write(document, Depth::Bit, out)
+}
+
+pub fn write_pgm(document: &Document, out: &mut dyn Write) -> Result<()> {
+    write(document, Depth::Byte, out)
+}
+
+fn write(document: &Document, depth: Depth, out: &mut dyn Write) -> Result<()> {
     let header = document.header;
     let board = document.board().filter(|board| board.area() <= MOST_CELLS);
     let rect = board.or(document.bounds).unwrap_or(Rect::cell(Point::new(0, 0)));
-    require_size(rect.width(), rect.height())?;
+    require_size(depth, rect.width(), rect.height())?;
     let position = if header.placement == Placement::Fixed {
         format!("# position {},{}\n", rect.left, rect.top)
     } else {
         String::new()
     };
+    let (magic, highest) = match depth {
+        Depth::Bit => ("P4", String::new()),
+        Depth::Byte => ("P5", format!("{}\n", header.states() - 1)),
+    };
     let top = format!(
-        "P4\n# {SIGNATURE}\n# {}\n# rule {}\n# generation {}\n{position}{}{} {}\n",
+        "{magic}\n# {SIGNATURE}\n# {}\n{}# rule {}\n# generation {}\n{position}{}{} {}\n{highest}",
         Seal::new(header, document.digest()?),
+        rule_file::as_comments(header.rule),
         header.rule_field(),
         header.generation,
         document.described("# name ", "# comment "),
@@ -165,8 +238,12 @@ pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
         rect.height()
     );
     out.write_all(top.as_bytes()).map_err(Error::write)?;
-    for piece in pieces(rect) {
+    for piece in pieces(depth, rect) {
         let (bitmap, stride) = (document.read(piece)?, piece.width().div_ceil(8) as usize);
+        if depth == Depth::Byte {
+            out.write_all(&bitmap.to_states()).map_err(Error::write)?;
+            continue;
+        }
         for y in piece.rows() {
             let row: Vec<[u8; 8]> = bitmap.row(y).iter().map(|&word| mirrored_bytes(word).to_le_bytes()).collect();
             out.write_all(&row.as_flattened()[..stride]).map_err(Error::write)?;

@@ -1,25 +1,22 @@
 //! Run-length encoding, with Golly's `#CXRLE` extension.
 
-use std::io::{self, Write};
+mod write;
+
+pub use write::write;
 
 use super::{
     collector::{Collector, RunBuffer},
-    document::Document,
     header::{Placement, parse_generation, parse_position},
+    letters,
     metadata::{Body, Metadata},
+    runs::Cursor,
     scanner::Scanner,
-    seal::{self, Seal},
+    seal,
 };
 use crate::{
-    cells::low_bits,
     error::{Error, Result},
-    geometry::{Point, Rect, off_the_plane},
+    geometry::{Point, Rect},
 };
-
-/// Longer runs are refused, and longer gaps are written as several.
-const LONGEST_RUN: i64 = 1_000_000_000_000_000;
-
-const LINE_LENGTH: usize = 70;
 
 pub fn is_header(line: &str) -> bool {
     line.strip_prefix(['x', 'X']).is_some_and(|rest| rest.trim_start().starts_with('='))
@@ -77,6 +74,10 @@ pub fn open<'a>(
         if metadata.seal.is_some() && !body.is_closed {
             return Err(seal::damaged("it ends without '!'"));
         }
+        if metadata.awaits_rule_file() && body.is_closed {
+            metadata.inline_rules.add_rest(&mut scanner, metadata.is_fenced)?;
+        }
+        metadata.end_waiting()?;
         if metadata.is_compressed { scanner.drain() } else { Ok(()) }
     }))
 }
@@ -98,7 +99,7 @@ fn read_header(scanner: &mut Scanner, metadata: &mut Metadata) -> Result<(u64, u
         if key == "rule" {
             let line = scanner.preview_line()?;
             let text = rule_value(&line);
-            metadata.set_rule(text.trim_end_matches([' ', ',', ';'])).map_err(|error| error.at(place))?;
+            metadata.set_rule_for_now(text.trim_end_matches([' ', ',', ';']), place)?;
             scanner.skip(text)?;
             continue;
         }
@@ -153,23 +154,22 @@ fn read_body(
     collector: &mut Collector,
     start: Point,
 ) -> Result<Extent> {
-    let (mut at, mut count, mut runs) = (start, None::<i64>, RunBuffer::default());
-    let (mut right, mut bottom) = (start.x, start.y);
+    let (mut cursor, mut runs) = (Cursor::new(start), RunBuffer::default());
+    let mut has_two_states = metadata.has_two_states();
     let (mut has_capitals, mut has_states) = (false, false);
     let is_closed = loop {
         let Some(character) = scanner.next_symbol()? else { break false };
         let state = match character {
             '0'..='9' => {
-                let number = 10 * count.unwrap_or(0) + i64::from(character as u8 - b'0');
-                if number > LONGEST_RUN {
-                    return Err(Error::limit("a run is longer than the limit of 10^15 cells"));
-                }
-                count = Some(number);
+                cursor.add_digit(character)?;
                 continue;
             }
-            'b' => Some(false),
-            'o' => Some(true),
-            '$' => None,
+            'b' => 0,
+            'o' => 1,
+            '$' => {
+                cursor.end_rows()?;
+                continue;
+            }
             ' ' | '\n' => continue,
             '!' => break true,
             '#' => {
@@ -179,9 +179,10 @@ fn read_body(
                     line if line.starts_with("r ") => metadata.set_rule(&line[2..]).map_err(|error| error.at(place))?,
                     line => metadata.header.add_comment(line.strip_prefix(['C', 'c']).unwrap_or(&line)),
                 }
+                has_two_states = metadata.has_two_states();
                 continue;
             }
-            '.' | 'A' | 'B' | 'O' if metadata.has_two_states() => {
+            '.' | 'A' | 'B' | 'O' if has_two_states => {
                 has_states |= matches!(character, '.' | 'A');
                 has_capitals |= matches!(character, 'B' | 'O');
                 if has_states && has_capitals {
@@ -189,128 +190,43 @@ fn read_body(
                         "beside . and A, B and O are the states 2 and 15, which a two-state rule does not have",
                     ));
                 }
-                Some(matches!(character, 'A' | 'O'))
+                matches!(character, 'A' | 'O').into()
             }
-            'x' | 'y' if metadata.has_two_states() && matches!(scanner.peek()?, Some('B' | 'O')) => Some(true),
-            'z' if metadata.has_two_states() => Some(true),
-            '.' => Some(false),
-            'A'..='X' => Some(metadata.is_alive(character as u32 - '@' as u32)?),
-            'p'..='y' => Some(metadata.is_alive(read_prefixed_state(scanner, character)?)?),
-            _ => return Err(Error::pattern(format!("{character:?} is not a cell: expected a count, b, o, $ or !"))),
+            'x' | 'y' if has_two_states && matches!(scanner.peek()?, Some('B' | 'O')) => 1,
+            'z' if has_two_states => 1,
+            '.' => 0,
+            'A'..='X' => metadata.state(letters::state_of(0, character), scanner.place())?,
+            'p'..='y' => metadata.state(read_prefixed_state(scanner, character, has_two_states)?, scanner.place())?,
+            _ => return Err(not_a_cell(character, has_two_states)),
         };
-        let length = count.take().unwrap_or(1);
-        if length == 0 {
-            return Err(Error::pattern("a run cannot have the length 0"));
-        }
-        if let Some(is_alive) = state {
-            if is_alive && runs.add(collector, at, length)? {
-                scanner.made_progress();
-            }
-            at.x += length;
-            right = right.max(at.x);
-            bottom = at.y + 1;
-        } else {
-            at = Point::new(start.x, at.y + length);
-        }
-        if at.x > Rect::PLANE.right || at.y > Rect::PLANE.bottom {
-            return Err(off_the_plane());
+        let (first, length) = cursor.take_run()?;
+        if runs.add_state(collector, first, length, state)? {
+            scanner.made_progress();
         }
     };
-    if count.is_some() && (is_closed || metadata.declared.is_none()) {
-        return Err(Error::pattern("a count must be followed by b, o or $"));
+    if cursor.has_count() && (is_closed || metadata.declared.is_none()) {
+        return Err(Error::pattern("a count must be followed by a cell or $"));
     }
     runs.flush(collector)?;
-    Ok(Extent { width: right.abs_diff(start.x), height: bottom.max(at.y).abs_diff(start.y), is_closed })
+    let (width, height) = cursor.size();
+    Ok(Extent { width, height, is_closed })
+}
+
+#[cold]
+fn not_a_cell(character: char, has_two_states: bool) -> Error {
+    let cells = if has_two_states { "b, o" } else { "., a state from A to yO" };
+    Error::pattern(format!("{character:?} is not a cell: expected a count, {cells}, $ or !"))
 }
 
 /// Golly takes `p` to `y` alone as a live cell, and old files use `x` and `y` so. Only those two are
 /// taken here, so that prose does not turn into cells.
-fn read_prefixed_state(scanner: &mut Scanner, prefix: char) -> Result<u32> {
+fn read_prefixed_state(scanner: &mut Scanner, prefix: char, has_two_states: bool) -> Result<u32> {
     match scanner.peek()? {
         Some(letter @ 'A'..='X') => {
-            scanner.next().map(|_| 24 * (prefix as u32 - 'o' as u32) + letter as u32 - '@' as u32)
+            scanner.next().map(|_| letters::state_of(prefix as u32 - letters::FIRST_PREFIX as u32 + 1, letter))
         }
         _ if prefix >= 'x' => Ok(1),
-        _ => Err(Error::pattern(format!("{prefix:?} is not a cell: expected a count, b, o, $ or !"))),
-    }
-}
-
-pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
-    let (header, frame) = (document.header, document.frame());
-    let mut top = String::new();
-    let position = frame
-        .filter(|_| header.placement == Placement::Fixed)
-        .map(|frame| format!(" Pos={},{}", frame.left, frame.top));
-    let generation = (header.generation > 0).then(|| format!(" Gen={}", header.generation));
-    if position.is_some() || generation.is_some() {
-        top += &format!("#CXRLE{}{}\n", position.unwrap_or_default(), generation.unwrap_or_default());
-    }
-    if document.is_sealed {
-        top += &format!("#C {}\n", Seal::new(header, document.digest()?));
-    }
-    top += &document.described("#N ", "#C ");
-    let (width, height) = frame.map_or((0, 0), |frame| (frame.width(), frame.height()));
-    writeln!(out, "{top}x = {width}, y = {height}, rule = {}", header.rule_field()).map_err(Error::write)?;
-
-    let corner = frame.map_or(Point::default(), |frame| frame.corner());
-    let mut encoder = Encoder { out, line: Vec::new(), left: corner.x, at: corner, alive: 0 };
-    for strip in document.strips(0) {
-        strip?.live_words().try_for_each(|(start, word)| encoder.word(start, word)).map_err(Error::write)?;
-    }
-    encoder.finish().map_err(Error::write)
-}
-
-struct Encoder<'a> {
-    out: &'a mut dyn Write,
-    line: Vec<u8>,
-    left: i64,
-    /// Just past the last live cell, and how many live cells before it are still to be written.
-    at: Point,
-    alive: i64,
-}
-
-impl Encoder<'_> {
-    fn word(&mut self, start: Point, mut word: u64) -> io::Result<()> {
-        while word != 0 {
-            let first = i64::from(word.trailing_zeros());
-            let length = i64::from((word >> first).trailing_ones());
-            if start.moved(first, 0) != self.at {
-                let alive = std::mem::take(&mut self.alive);
-                self.run(alive, b'o')?;
-                self.run(start.y - self.at.y, b'$')?;
-                self.run(start.x + first - if start.y == self.at.y { self.at.x } else { self.left }, b'b')?;
-            }
-            self.alive += length;
-            self.at = start.moved(first + length, 0);
-            word &= !low_bits(first + length);
-        }
-        Ok(())
-    }
-
-    fn run(&mut self, mut length: i64, tag: u8) -> io::Result<()> {
-        while length > 0 {
-            let (count, item_start) = (length.min(LONGEST_RUN), self.line.len());
-            match count {
-                1 => {}
-                2..=9 => self.line.push(b'0' + count as u8),
-                _ => write!(self.line, "{count}")?,
-            }
-            self.line.push(tag);
-            if self.line.len() > LINE_LENGTH {
-                self.line.insert(item_start, b'\n');
-                self.out.write_all(&self.line[..=item_start])?;
-                self.line.drain(..=item_start);
-            }
-            length -= count;
-        }
-        Ok(())
-    }
-
-    fn finish(mut self) -> io::Result<()> {
-        self.run(self.alive, b'o')?;
-        self.run(1, b'!')?;
-        self.line.push(b'\n');
-        self.out.write_all(&self.line)
+        _ => Err(not_a_cell(prefix, has_two_states)),
     }
 }
 

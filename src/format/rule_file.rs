@@ -1,0 +1,195 @@
+//! Finds rule files: by path, by name, or inside the pattern that uses them.
+
+use std::{
+    fs::File,
+    path::{Path, PathBuf},
+};
+
+use super::{compression, scanner::Scanner, text::TextDecoder};
+use crate::{Error, ErrorKind, Result, Rule, golly};
+
+const MOST_BYTES: usize = 16 << 20;
+
+const HEADING: &str = "@RULE";
+
+/// Starts each line of a rule file that is kept among a pattern's comments.
+pub const COMMENT_TAG: &str = "#@";
+
+impl Rule {
+    /// Reads one of Golly's rule files, with a `@TABLE` or a `@TREE`. The rule takes its name from the file.
+    ///
+    /// ```
+    /// let path = std::env::temp_dir().join(format!("Drift{}.rule", std::process::id()));
+    /// let table = "@TABLE\nn_states:3\nneighborhood:oneDimensional\nsymmetries:none\n0,1,0,1\n1,0,0,2\n";
+    /// std::fs::write(&path, table).unwrap();
+    /// assert_eq!(gigalife::Rule::open(&path)?.states(), 3);
+    /// # std::fs::remove_file(path).ok();
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        let shared = shared_text(&name, path.parent().map(Path::to_owned).as_slice())?;
+        compile(&name, &read_text(path)?, shared.as_deref()).map_err(|error| error.about(path.display()))
+    }
+
+    /// The rule that a person typed, with no grid suffix: a path that ends in `.rule`, or what [`by_name`] takes.
+    pub(crate) fn find(text: &str, folders: &[PathBuf]) -> Result<Self> {
+        let text = text.trim();
+        let is_path = Path::new(text).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rule"));
+        if is_path { Self::open(text) } else { by_name(text, folders) }
+    }
+}
+
+/// A spelling, or else a name: of a file in one of the folders, of a built-in rule, or of one of Golly's files.
+pub fn by_name(name: &str, folders: &[PathBuf]) -> Result<Rule> {
+    let built_in = name.parse::<Rule>();
+    // Golly's folder has tables for these, which would run slower and count the marks.
+    let is_standard = built_in.as_ref().is_ok_and(|rule| *rule == Rule::life() || rule.without_marks().is_some());
+    if is_standard || !is_name(name) {
+        return built_in;
+    }
+    if let Some(path) = file_in(folders, name) {
+        return Rule::open(path);
+    }
+    built_in.or_else(|error| match file_in(golly::folder("Rules").as_slice(), name) {
+        Some(path) => Rule::open(path),
+        None => Err(Error::new(
+            ErrorKind::Rule,
+            format!("{error}; no file of that name is beside the pattern, on the rule path or in an installed Golly"),
+        )),
+    })
+}
+
+/// Whether a rule file could have this name, even if a built-in rule has it too.
+pub fn is_name(text: &str) -> bool {
+    Rule::could_name_a_file(text) || text.chars().all(char::is_alphabetic) && text.parse::<Rule>().is_ok()
+}
+
+/// The name may come from anyone's pattern, so nothing is left of it that could lead out of the folders.
+fn file_in(folders: &[PathBuf], name: &str) -> Option<PathBuf> {
+    let file = format!("{}.rule", name.replace(['/', '\\', ':'], "_"));
+    folders.iter().map(|folder| folder.join(&file)).find(|path| path.is_file())
+}
+
+/// `Foo-shared.rule` has the colours and names that `Foo-bar.rule` lacks.
+fn shared_text(name: &str, folders: &[PathBuf]) -> Result<Option<String>> {
+    let path = name.rsplit_once('-').and_then(|(family, _)| file_in(folders, &format!("{family}-shared")));
+    path.as_deref().map(read_text).transpose()
+}
+
+fn read_text(path: &Path) -> Result<String> {
+    let read = || {
+        let input = compression::decompress(Box::new(File::open(path).map_err(Error::read)?))?;
+        let (mut decoder, mut text) = (TextDecoder::new(input.bytes, &input.magic), String::new());
+        while !decoder.is_finished() {
+            decoder.read_piece(&mut text)?;
+            require_short(text.len())?;
+        }
+        Ok(text)
+    };
+    read().map_err(|error: Error| error.about(path.display()))
+}
+
+fn require_short(bytes: usize) -> Result<()> {
+    if bytes > MOST_BYTES { Err(Error::limit("the rule file is longer than the limit of 16 MiB")) } else { Ok(()) }
+}
+
+/// The name is made one that a pattern's header can hold, and that no reader takes for a two-state rule.
+fn compile(name: &str, text: &str, shared: Option<&str>) -> Result<Rule> {
+    let mut name = name.replace(|c: char| !c.is_alphanumeric() && !"-_+.()".contains(c), "_");
+    if name.parse::<Rule>().is_ok_and(|rule| rule.states() == 2) || !is_name(&name) {
+        name.insert_str(0, "Table-");
+    }
+    // With the heading that it is saved under, it is the same rule when it is read back.
+    let mut lines: Vec<&str> = text.trim_end().lines().collect();
+    let heading = format!("{HEADING} {name}");
+    if let Some(first) = lines.first_mut().filter(|first| first.starts_with(HEADING)) {
+        *first = &heading;
+    }
+    Rule::from_rule_file(&name, &(lines.join("\n") + "\n"), shared)
+}
+
+/// The rule files inside a pattern's file, each from its `@RULE` line on.
+#[derive(Default)]
+pub struct InlineRules {
+    rules: Vec<Inline>,
+    bytes: usize,
+}
+
+struct Inline {
+    name: String,
+    first_line: u64,
+    text: String,
+}
+
+impl InlineRules {
+    /// Lines above the first `@RULE` are passed over.
+    pub fn add_line(&mut self, line: &str, number: u64) -> Result<()> {
+        if let Some(name) = line.strip_prefix(HEADING).and_then(|rest| rest.strip_prefix(' ')) {
+            self.rules.push(Inline { name: name.trim().into(), first_line: number, text: String::new() });
+        }
+        let Some(rule) = self.rules.last_mut() else { return Ok(()) };
+        rule.text.extend([line, "\n"]);
+        self.bytes += line.len() + 1;
+        require_short(self.bytes)
+    }
+
+    /// Takes what follows [`COMMENT_TAG`] on a line.
+    pub fn add_comment(&mut self, text: &str, number: u64) -> Result<()> {
+        self.add_line(text.strip_prefix(' ').unwrap_or(text), number)
+    }
+
+    /// Takes all the text that is left, or that up to the fence which the pattern stands in.
+    pub fn add_rest(&mut self, scanner: &mut Scanner, is_fenced: bool) -> Result<()> {
+        let mut indent = 0;
+        while scanner.peek()?.is_some() {
+            let number = scanner.next_place().0;
+            let line = scanner.rest_of_line()?;
+            let text = line.trim_start_matches(' ');
+            // A pattern that is quoted in a message is often indented as a whole.
+            if text.starts_with(HEADING) {
+                indent = line.len() - text.len();
+            }
+            let line = &line[indent.min(line.len() - text.len())..];
+            if is_fenced && let Some(last) = super::fence::before_end(line) {
+                return self.add_line(last, number);
+            }
+            self.add_line(line, number)?;
+        }
+        Ok(())
+    }
+
+    pub fn find(&self, name: &str, folders: &[PathBuf]) -> Option<Result<Rule>> {
+        let inline = self.rules.iter().find(|inline| inline.name == name)?;
+        Some(shared_text(name, folders).and_then(|shared| {
+            compile(name, &inline.text, shared.as_deref()).or_else(|_| {
+                // Once more with the lines above it left empty, so that the error has the file's own line.
+                compile(name, &("\n".repeat(inline.first_line as usize - 1) + &inline.text), shared.as_deref())
+            })
+        }))
+    }
+
+    /// As in Golly, a rule file with another name than the pattern's rule is an error.
+    pub fn mismatch(&self, name: &str) -> Option<Error> {
+        let first = self.rules.first()?;
+        let message = format!("this rule file is for '{}', and the pattern's rule is '{name}'", first.name);
+        Some(Error::new(ErrorKind::Rule, message).at((first.first_line, 1)))
+    }
+}
+
+/// The rule's file, with a prefix on each line. It is empty for a rule that needs none.
+pub fn inline_text(rule: Option<Rule>, prefix: &str) -> String {
+    let Some(definition) = rule.and_then(|rule| rule.general()).map(|general| &general.definition) else {
+        return String::new();
+    };
+    let Some(source) = &definition.source else { return String::new() };
+    let heading = format!("{HEADING} {}", definition.name);
+    let lines = source.lines().filter(|line| !line.trim_start().starts_with(HEADING));
+    std::iter::once(&heading[..]).chain(lines).flat_map(|line| [prefix, line, "\n"]).collect()
+}
+
+/// The rule's file as comments, which stand above the line that names the rule.
+pub fn as_comments(rule: Option<Rule>) -> String {
+    inline_text(rule, &format!("{COMMENT_TAG} "))
+}

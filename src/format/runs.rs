@@ -1,0 +1,66 @@
+//! Counted runs of cells, of which RLE and MCell are made.
+
+use crate::{
+    error::{Error, Result},
+    geometry::{Point, Rect, off_the_plane},
+};
+
+/// Longer runs are refused, and longer gaps are written as several.
+pub const LONGEST_RUN: i64 = 1_000_000_000_000_000;
+
+/// Where the next run goes, and its count so far.
+pub struct Cursor {
+    start: Point,
+    at: Point,
+    count: Option<i64>,
+    /// Just past the runs so far, dead ones included.
+    end: Point,
+}
+
+impl Cursor {
+    pub fn new(start: Point) -> Self {
+        Self { start, at: start, count: None, end: start }
+    }
+
+    #[inline]
+    pub fn add_digit(&mut self, digit: char) -> Result<()> {
+        let count = 10 * self.count.unwrap_or(0) + i64::from(digit as u8 - b'0');
+        if count > LONGEST_RUN {
+            return Err(Error::limit("a run is longer than the limit of 10^15 cells"));
+        }
+        self.count = Some(count);
+        Ok(())
+    }
+
+    pub fn has_count(&self) -> bool {
+        self.count.is_some()
+    }
+
+    #[inline]
+    fn take_count(&mut self) -> Result<i64> {
+        match self.count.take() {
+            Some(0) => Err(Error::pattern("a run cannot have the length 0")),
+            count => Ok(count.unwrap_or(1)),
+        }
+    }
+
+    /// The start and the length of a run, which it moves past.
+    #[inline]
+    pub fn take_run(&mut self) -> Result<(Point, i64)> {
+        let (start, length) = (self.at, self.take_count()?);
+        self.at.x += length;
+        self.end = Point::new(self.end.x.max(self.at.x), self.at.y + 1);
+        if self.at.x > Rect::PLANE.right { Err(off_the_plane()) } else { Ok((start, length)) }
+    }
+
+    #[inline]
+    pub fn end_rows(&mut self) -> Result<()> {
+        self.at = Point::new(self.start.x, self.at.y + self.take_count()?);
+        if self.at.y > Rect::PLANE.bottom { Err(off_the_plane()) } else { Ok(()) }
+    }
+
+    /// The width and the height of all that was read.
+    pub fn size(&self) -> (u64, u64) {
+        (self.end.x.abs_diff(self.start.x), self.end.y.max(self.at.y).abs_diff(self.start.y))
+    }
+}

@@ -1,0 +1,37 @@
+//! Finds an installed Golly, for its patterns and its rule files.
+
+use std::path::{Path, PathBuf};
+
+/// One of its folders, such as `Patterns` or `Rules`.
+pub fn folder(name: &str) -> Option<PathBuf> {
+    let shared: Vec<PathBuf> = if cfg!(windows) {
+        ["ProgramFiles", "ProgramFiles(x86)"].into_iter().filter_map(std::env::var_os).map(PathBuf::from).collect()
+    } else {
+        ["/usr/share", "/usr/local/share", "/opt", "/Applications"].map(PathBuf::from).into()
+    };
+    // Not Downloads or Desktop, since macOS would ask the user for leave to look there.
+    let personal = [dirs::data_local_dir(), dirs::home_dir().map(|home| home.join("Applications")), dirs::home_dir()];
+    shared.into_iter().chain(personal.into_iter().flatten()).find_map(|parent| folder_in(&parent, name))
+}
+
+/// Golly's own archives unpack to a name with the version in it, such as `golly-4.3-mac`. The last is taken.
+fn folder_in(parent: &Path, name: &str) -> Option<PathBuf> {
+    let entries = parent.read_dir().ok()?.flatten();
+    let named = entries.map(|entry| (entry.file_name().to_string_lossy().to_lowercase(), entry.path().join(name)));
+    named.filter(|(install, folder)| install.starts_with("golly") && folder.is_dir()).max().map(|(_, folder)| folder)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_newest_golly_with_the_folder_is_found() {
+        let root = tempfile::tempdir().unwrap();
+        for folder in ["golly-3.4/Patterns", "Golly-4.3-mac/Patterns", "golly-5.0", "zoo/Patterns"] {
+            std::fs::create_dir_all(root.path().join(folder)).unwrap();
+        }
+        assert_eq!(folder_in(root.path(), "Patterns"), Some(root.path().join("Golly-4.3-mac").join("Patterns")));
+        assert_eq!(folder_in(&root.path().join("zoo"), "Patterns"), None);
+    }
+}
