@@ -1,5 +1,6 @@
 //! How a scene's first cells are laid out.
 
+use super::circuit::pascals_triangle;
 use crate::{
     Builder, Error, Pattern, Point, Rect, Result, Topology,
     cells::Soup,
@@ -28,11 +29,13 @@ pub enum Layout {
     Seeds { spacing: u64 },
     /// Glider guns that face any way, about so far apart.
     Guns { spacing: u64 },
+    /// A circuit for WireWorld.
+    PascalsTriangle,
 }
 
 impl Layout {
     pub fn is_random(self) -> bool {
-        !matches!(self, Self::Single(_) | Self::Pinwheel(_))
+        !matches!(self, Self::Single(_) | Self::Pinwheel(_) | Self::PascalsTriangle)
     }
 
     /// Gives the builder its cells.
@@ -42,6 +45,9 @@ impl Layout {
             Self::Single(rle) => return Ok(builder.pattern(rle.parse()?)),
             Self::Pinwheel(rle) => return Ok(builder.cells(pinwheel(&rle.parse()?))),
             Self::Soup(density) => return Ok(builder.soup(density, seed)),
+            Self::PascalsTriangle => {
+                return Ok(builder.pattern(Pattern::from_states("WireWorld".parse()?, pascals_triangle())?));
+            }
             Self::Kaleidoscope => kaleidoscope(seed)?,
             Self::Seeds { spacing } => {
                 let (speck, mut cells) = (Rect::centred(SEED_SIDE, SEED_SIDE), Vec::new());

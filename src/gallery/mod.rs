@@ -1,5 +1,6 @@
 //! What there is to open: scenes, well-known rules, and folders of pattern files. It is data, and draws nothing.
 
+mod circuit;
 mod folder;
 mod layout;
 mod rules;

@@ -12,7 +12,7 @@ const fn preset(name: &'static str, rule: &'static str, density: f64, descriptio
     RulePreset { name, rule, description, density }
 }
 
-pub const RULES: [RulePreset; 12] = [
+pub const RULES: [RulePreset; 25] = [
     preset("Life", "B3/S23", 0.35, "Conway's rule: chaos that burns down to still lifes, oscillators and gliders."),
     preset("HighLife", "B36/S23", 0.35, "Much like Life, with a small pattern that copies itself."),
     preset("DryLife", "B37/S23", 0.35, "Much like Life, but large fires keep spreading."),
@@ -25,6 +25,19 @@ pub const RULES: [RulePreset; 12] = [
     preset("Seeds", "B2/S", 0.003, "Every cell dies at once, and yet most patterns explode."),
     preset("2x2", "B36/S125", 0.35, "Patterns made of 2×2 blocks stay so. Soups leave many oscillators."),
     preset("Replicator", "B1357/S1357", 0.0001, "Every pattern turns into copies of itself."),
+    preset("Brian's Brain", "/2/3", 0.2, "A cell fires, and then must rest. Spaceships fly everywhere."),
+    preset("Star Wars", "345/2/4", 0.3, "Ships, and fortresses that shoot."),
+    preset("Frogs", "12/34/3", 0.3, "Small creatures hop through a restless pond."),
+    preset("Fireworks", "2/13/21", 0.0002, "Sparks burst into shells that fade."),
+    preset("Spirals", "2/234/5", 0.1, "Waves curl up into spirals."),
+    preset("Faders", "2/2/25", 0.1, "Gliders with long tails, like ferns."),
+    preset("Bombers", "345/24/25", 0.2, "Ships draw streaks between blinking specks."),
+    preset("Bloomerang", "234/34678/24", 0.3, "Soft blooms that spread and return."),
+    preset("Bosco", "R5,C0,M1,S34..58,B34..45,NM", 0.5, "Each cell sees 120 others. Hollow bugs swim about."),
+    preset("Waffle", "R7,C0,M1,S100..200,B75..170,NM", 0.5, "Thick walls that creep and close up."),
+    preset("Globe", "R8,C0,M0,S163..223,B74..252,NM", 0.4, "Rings within rings."),
+    preset("Majorly", "R7,C0,M1,S113..225,B113..225,NM", 0.5, "A vote among 225 cells, which smooths every shore."),
+    preset("Hexagonal Life", "B2/S34H", 0.35, "Six neighbours to a cell. Soups leave many oscillators."),
 ];
 
 #[cfg(test)]

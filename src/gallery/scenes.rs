@@ -30,7 +30,7 @@ const METACATACRYST: &str = "15366bo$15366bo$15364b2o$15363bo$15363bo$15363bo$15
     15390bobo$15391bo133$15568b2o$15569b2o$15569bo29$15554bo$15553bobo$15555bo$15556bo507$59722b2o$59721b2o$59722bo29$\
     59737bo$59736bobo$59736bo$59735bo13907$bo3bo$2bobo$o2bo$o$o21$33bo$32bo$31bo$32bo$33bo$29b3o!";
 
-pub const SCENES: [Scene; 11] = [
+pub const SCENES: [Scene; 16] = [
     Scene {
         name: "soup",
         title: "Wildfire",
@@ -139,6 +139,56 @@ pub const SCENES: [Scene; 11] = [
         follows: true,
         rule: "B3/S23",
         layout: Layout::Single(METACATACRYST),
+        widest: None,
+    },
+    Scene {
+        name: "brians-brain",
+        title: "Brian's Brain",
+        description: "Cells fire, and then must rest. Nearly everything that comes of it is a spaceship.",
+        speed: 30,
+        follows: false,
+        rule: "/2/3",
+        layout: Layout::Soup(0.2),
+        widest: Some(1024),
+    },
+    Scene {
+        name: "star-wars",
+        title: "Star Wars",
+        description: "Fleets of ships fire on each other, and build fortresses that fire back.",
+        speed: 30,
+        follows: false,
+        rule: "345/2/4",
+        layout: Layout::Soup(0.3),
+        widest: Some(1024),
+    },
+    Scene {
+        name: "bosco",
+        title: "Bugs",
+        description: "Under Kellie Evans's rule a cell sees five cells each way, and hollow bugs swim out of the soup.",
+        speed: 30,
+        follows: false,
+        rule: "R5,C0,M1,S34..58,B34..45,NM",
+        layout: Layout::Soup(0.5),
+        widest: Some(1024),
+    },
+    Scene {
+        name: "pascal",
+        title: "Pascal's wires",
+        description: "A chain of 15 adders in WireWorld works out which numbers in Pascal's triangle are odd.",
+        speed: 30,
+        follows: true,
+        rule: "WireWorld",
+        layout: Layout::PascalsTriangle,
+        widest: None,
+    },
+    Scene {
+        name: "snowflake",
+        title: "Snowflake",
+        description: "Norman Packard's crystal on hexagons: a cell freezes if just one of its six neighbours has.",
+        speed: 30,
+        follows: true,
+        rule: "B1/S0123456H",
+        layout: Layout::Single("o!"),
         widest: None,
     },
 ];
