@@ -124,6 +124,9 @@ impl Follower {
 
     /// Adds the reference's cells to the counts of the blocks that the raster covers.
     pub fn count_into(&self, raster: &mut Raster) {
+        if raster.tints.is_some() || self.cells.has_states() || self.previous.has_states() {
+            return raster.add_states(&self.cells, Some(&self.previous));
+        }
         let Some(shown) = raster.cells_within(self.window()) else { return };
         for y in shown.rows() {
             for start in shown.columns().step_by(64).map(|x| Point::new(x, y)) {

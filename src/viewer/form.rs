@@ -1,6 +1,8 @@
 //! The panel's fields for the universe, and what their text means.
 
-use crate::{Error, Result, Simulation, Topology, numbers::parse_size, rule::RuleField};
+use std::path::PathBuf;
+
+use crate::{Builder, Error, Result, Rule, Simulation, Topology, cells::Soup, numbers::parse_size, rule::RuleField};
 
 /// The universe's settings as the panel has them typed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -24,6 +26,15 @@ impl Form {
             density: density.into(),
             seed: seed.into(),
         }
+    }
+
+    /// An empty universe with this rule and grid. The `present` rule may be from a file that no name would find.
+    pub fn builder(&self, present: Rule, rule_path: &[PathBuf]) -> Result<Builder> {
+        let (density, seed) = self.soup()?;
+        Soup::new(density, seed)?;
+        let name = RuleField::split(&self.rule).name;
+        let rule = if name == present.to_string() { present } else { Rule::find(name, rule_path)? };
+        Ok(Simulation::builder().rule(rule).topology(self.topology()?))
     }
 
     /// A suffix typed after the rule wins over the other fields.

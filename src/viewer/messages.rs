@@ -176,6 +176,8 @@ pub struct Universe {
     pub rule: Rule,
     /// With the grid, as a file has it.
     pub rule_field: String,
+    /// Where the rule of a pasted pattern may be.
+    pub rule_path: Vec<PathBuf>,
     pub topology: Topology,
     /// It changes while the universe runs, if that chooses its own.
     pub engine: Engine,

@@ -226,7 +226,10 @@ impl Viewer {
             Action::Cut => self.send(Command::Cut),
             Action::Copy => self.send(Command::Copy),
             Action::AskToPaste => self.wants_paste = true,
-            Action::Paste(text) => self.float(text.parse().map_err(|error: Error| error.about("the clipboard"))?)?,
+            Action::Paste(text) => {
+                let rule_path = self.universe.as_ref().map_or(&[][..], |universe| &universe.rule_path);
+                self.float(runner::read_clipboard(&text, rule_path)?)?;
+            }
             Action::Stamp(name) => self.float(Pattern::builtin(name)?)?,
             Action::Transform(transform) => self.transform(transform),
             Action::Clear => self.send(Command::Clear),

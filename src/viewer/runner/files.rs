@@ -7,7 +7,8 @@ use std::{
 
 use super::Runner;
 use crate::{
-    Error, Result,
+    Error, Pattern, Result,
+    format::{ReadOptions, Reader},
     picture::{Frame, Layers, write_frame_png},
     viewer::messages::Event,
 };
@@ -34,6 +35,13 @@ impl Runner {
         self.say(format!("Saved {}.", path.display()));
         Ok(())
     }
+}
+
+/// With any marks that it has.
+pub fn read_clipboard(text: &str, rule_path: &[PathBuf]) -> Result<Pattern> {
+    let options = ReadOptions { rule_path: rule_path.to_vec(), keeps_marks: true, ..ReadOptions::default() };
+    let pattern = Reader::new(text.as_bytes(), options).and_then(Pattern::from_reader);
+    pattern.and_then(Pattern::unless_vast).map_err(|error| error.about("the clipboard"))
 }
 
 /// A name in the working directory that nothing has yet.

@@ -3,10 +3,10 @@
 
 use std::thread::JoinHandle;
 
-use super::{Runner, name_of, timeline_of};
+use super::{Runner, name_of, read_clipboard, timeline_of};
 use crate::{
-    Builder, Error, ErrorKind, Pattern, Result, Rule, Simulation,
-    cells::{CellSet, Soup},
+    Error, ErrorKind, Pattern, Result, Simulation,
+    cells::CellSet,
     gallery::{self, Scene},
     simulation::{SOFTWARE_NOTE, Settings, timeline::Timeline},
     viewer::{
@@ -79,15 +79,6 @@ impl Drop for Loading {
     }
 }
 
-/// An empty universe with a form's rule and grid. The `present` rule may be from a file that no name would find.
-fn builder_for(form: &Form, present: Rule) -> Result<Builder> {
-    let (density, seed) = form.soup()?;
-    Soup::new(density, seed)?;
-    let name = form.rule.split(':').next().unwrap_or_default().trim();
-    let rule = if name == present.to_string() { present } else { name.parse()? };
-    Ok(Simulation::builder().rule(rule).topology(form.topology()?))
-}
-
 impl Runner {
     pub(super) fn begin_loading(&mut self, load: Load) -> Result<()> {
         let is_from_form = matches!(load, Load::Apply(_) | Load::Soup(_));
@@ -131,11 +122,12 @@ impl Runner {
                 (format!("Making {}", scene.title), Purpose::Scene(scene), scene.builder(gallery::side_for(&settings))?)
             }
             Load::Soup(form) => {
-                let ((density, seed), builder) = (form.soup()?, builder_for(&form, self.simulation.rule())?);
+                let ((density, seed), builder) =
+                    (form.soup()?, form.builder(self.simulation.rule(), &settings.rule_path)?);
                 ("Making a soup".into(), Purpose::Soup(form), builder.soup(density, seed))
             }
             Load::Apply(form) => {
-                let builder = builder_for(&form, self.simulation.rule())?;
+                let builder = form.builder(self.simulation.rule(), &settings.rule_path)?;
                 (format!("Compiling {}", form.rule), Purpose::Apply(form), builder)
             }
             Load::Engine(engine) => {
@@ -146,7 +138,8 @@ impl Runner {
         builder.settings = settings;
         let thread = std::thread::spawn(move || {
             if let Some(text) = text {
-                builder = builder.pattern(text.parse().map_err(|error: Error| error.about("the clipboard"))?);
+                let pattern = read_clipboard(&text, &builder.settings.rule_path)?;
+                builder = builder.pattern(pattern);
             }
             let simulation = builder.build()?;
             let timeline = timeline_of(&simulation)?;
@@ -317,6 +310,7 @@ impl Runner {
             comments: description.into_iter().chain(header.comments.iter().take(300).cloned()).collect(),
             rule: simulation.rule(),
             rule_field: header.rule_field(),
+            rule_path: self.settings.rule_path.clone(),
             topology: simulation.topology(),
             engine: simulation.engine(),
             chooses_engine: simulation.chooses_engine(),

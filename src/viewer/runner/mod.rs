@@ -15,7 +15,7 @@ use std::time::Instant;
 use clock::Clock;
 pub use clock::leap_of;
 use comparing::Comparer;
-pub use files::{free_path, name_of};
+pub use files::{free_path, name_of, read_clipboard};
 use loading::Loading;
 use running::PassTimes;
 use watching::Watcher;
