@@ -1,6 +1,7 @@
 //! Every test. One that needs what the machine lacks is ignored, and fails under `--include-ignored`.
 
 mod cli;
+mod colours;
 mod contracts;
 mod engines;
 mod faults;
@@ -84,6 +85,7 @@ macro_rules! trials {
 fn main() -> std::process::ExitCode {
     let modules = [
         cli::all(),
+        colours::all(),
         contracts::all(),
         engines::all(),
         faults::all(),

@@ -29,7 +29,8 @@ pub fn random_general_rules(rng: &mut Rng) -> Vec<Rule> {
     let (neighbourhood, neighbours, symmetries) = TABLE_KINDS[rng.usize(..4)];
     let symmetry = rng.choice(symmetries.split(' ').collect::<Vec<_>>()).unwrap();
     let corners = rng.bool();
-    let files = [random_table(rng, neighbourhood, neighbours, symmetry), random_gated_table(rng), random_tree(rng, corners)];
+    let files =
+        [random_table(rng, neighbourhood, neighbours, symmetry), random_gated_table(rng), random_tree(rng, corners)];
     let parsed = strings.map(|text| text.parse().unwrap_or_else(|error| panic!("{error}")));
     parsed.into_iter().chain(files.iter().map(|text| rule_of_file(text))).collect()
 }
@@ -76,7 +77,8 @@ pub fn random_hrot(rng: &mut Rng) -> String {
     };
     // Every shape has this many cells.
     let most = 3 * range;
-    let mut list = |first: u32| (first..=most).filter(|_| rng.bool()).map(|n| n.to_string()).collect::<Vec<_>>().join(",");
+    let mut list =
+        |first: u32| (first..=most).filter(|_| rng.bool()).map(|n| n.to_string()).collect::<Vec<_>>().join(",");
     format!("R{range},C{states},S{},B{},N{shape}", list(0), list(1))
 }
 
@@ -130,7 +132,8 @@ pub fn random_tree(rng: &mut Rng, with_corners: bool) -> String {
     const WIDTH: usize = 4;
     let (states, neighbours) = (rng.usize(2..=6), if with_corners { 8 } else { 4 });
     let (name, nodes) = (rng.u32(..), WIDTH * neighbours + 1);
-    let mut text = format!("@RULE Tree{name}\n@TREE\nnum_states={states}\nnum_neighbors={neighbours}\nnum_nodes={nodes}\n");
+    let mut text =
+        format!("@RULE Tree{name}\n@TREE\nnum_states={states}\nnum_neighbors={neighbours}\nnum_nodes={nodes}\n");
     for node in 0..nodes {
         let level = node / WIDTH + 1;
         let children = if level == 1 { 0..states } else { WIDTH * (level - 2)..WIDTH * (level - 1) };
