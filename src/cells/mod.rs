@@ -17,7 +17,7 @@ pub use raster::{Layer, Raster, Tints};
 pub use running_census::RunningCensus;
 pub use set::{CellSet, OddCells};
 pub use soup::Soup;
-pub use states::{gathered_bits, spread_bits};
+pub use states::{LOWEST_BITS, gathered_bits, spread_bits};
 pub use strips::{Strip, occupied_strips, strips};
 pub use tiles::Tiles;
 pub use tree::Tree;

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use super::{Bitmap, set_bits};
 use crate::{Point, Rect};
 
-const LOWEST_BITS: u64 = 0x0101_0101_0101_0101;
+/// Of each byte.
+pub const LOWEST_BITS: u64 = 0x0101_0101_0101_0101;
 
 /// Each of eight bits as a byte, the lowest first.
 #[inline(always)]

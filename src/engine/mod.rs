@@ -2,6 +2,7 @@
 
 mod contract;
 mod drawing;
+mod general;
 pub mod gpu;
 pub mod hashlife;
 mod host;

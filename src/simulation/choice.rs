@@ -85,7 +85,7 @@ impl Settings {
     }
 
     fn start_engine(&self, engine: Engine, rule: Rule, topology: Topology) -> Result<Backend> {
-        if rule.general().is_some() && engine != Engine::Reference {
+        if rule.general().is_some() && matches!(engine, Engine::Gpu | Engine::HashLife) {
             return Err(Error::invalid(format!("the {engine} engine cannot run the rule {rule}")));
         }
         let tiled = |memory_limit: Option<u64>| {
@@ -95,13 +95,13 @@ impl Settings {
         match engine {
             Engine::Gpu => self.start_gpu(rule, topology),
             Engine::Cpu => {
-                tiled::require_memory(topology.extent())?;
+                tiled::require_memory(topology.extent(), rule)?;
                 tiled(None)
             }
             Engine::Sparse | Engine::Auto => {
                 // With no skipping, tiles are visited whether or not anything lives there.
                 if let Some(grid) = topology.grid().filter(|_| self.no_skip) {
-                    tiled::require_memory(grid)?;
+                    tiled::require_memory(grid, rule)?;
                 }
                 tiled(Some(memory::budget(self.tiled.memory_limit)))
             }

@@ -2,12 +2,13 @@
 
 use super::{
     space::Space,
+    states,
     vector::{Task, Vector},
 };
 use crate::{Census, Rect};
 
 pub struct StripCensus<'a> {
-    pub space: &'a Space,
+    pub planes: &'a [Space],
     /// They start at multiples of 64.
     pub rects: &'a [Rect],
 }
@@ -19,7 +20,7 @@ impl Task for StripCensus<'_> {
     fn run<V: Vector>(self) -> Census {
         let mut census = Census::default();
         for &rect in self.rects {
-            census = census.merged(Census::of_bitmap(&self.space.read(rect)));
+            census = census.merged(Census::of_bitmap(&states::read(self.planes, rect)));
         }
         census
     }

@@ -33,7 +33,7 @@ struct Share<'a> {
 impl TiledEngine {
     /// The raster's blocks are counted from the topology's origin.
     pub(super) fn count_blocks(&self, raster: &mut Raster) {
-        debug_assert_eq!(raster.origin, self.space.topology.origin());
+        debug_assert_eq!(raster.origin, self.planes[0].topology.origin());
         let tiles = self.shown_in(raster);
         if 1 << raster.level <= TILE_HEIGHT {
             self.count_small_blocks(tiles, raster);
@@ -43,7 +43,7 @@ impl TiledEngine {
     }
 
     fn shown_in(&self, raster: &Raster) -> Vec<Shown<'_>> {
-        let (space, origin, side) = (&self.space, raster.origin, 1 << raster.level);
+        let (space, origin, side) = (&self.planes[0], raster.origin, 1 << raster.level);
         let Some(rect) = raster.cells_within(space.topology.extent()) else { return Vec::new() };
         let wants_changes = raster.changed.is_some();
         let show = |key: Point, tile, other: Option<_>| {
@@ -54,7 +54,7 @@ impl TiledEngine {
         };
         let mut shown = Vec::new();
         for (key, tile) in space.tiles_in(rect) {
-            shown.extend(show(key, Some(tile), tile.previous.as_ref().or_else(|| self.passes.other_rows(key))));
+            shown.extend(show(key, Some(tile), tile.previous.as_ref().or_else(|| self.passes.other_rows(key, 0))));
         }
         if wants_changes {
             let keys = space.keys(rect);
@@ -230,11 +230,11 @@ mod tests {
             // A tile that was edited has a job, and no previous rows.
             let block = Rect::centred(2, 2).moved(tile(3, 4).left + 99, tile(3, 4).top + 99);
             engine.write(&Bitmap::from_fn(block, |_| true)).unwrap();
-            let last_done = engine.passes.begin_pass(&mut engine.space, 1, jobs);
+            let last_done = engine.passes.begin_pass(&mut engine.planes, 1, jobs);
             let with_block = |cells: &Bitmap, cell: Point| cells.get(cell) || block.contains(cell);
             let now = Bitmap::from_fn(grid, |cell| with_block(&generations[1], cell));
             let other = Bitmap::from_fn(grid, |cell| {
-                let is_done = engine.space.keys(Rect::cell(cell)).corner() <= last_done;
+                let is_done = engine.planes[0].keys(Rect::cell(cell)).corner() <= last_done;
                 with_block(&generations[if is_done { 2 } else { 0 }], cell)
             });
             for level in [0, 4, 10] {

@@ -73,21 +73,26 @@ impl Interpreter {
     fn run_gates<V: Vector>(&self, scratch: &[Cell<Row>]) {
         for step in &self.steps {
             let block = |offset: usize| &scratch[offset..offset + BLOCK];
-            let blocks = [block(step.operands[0]), block(step.operands[1]), block(step.result)];
-            // Each arm is compiled with its operator known.
-            match step.operator {
-                Operator::And => run_gate::<V>(Operator::And, blocks),
-                Operator::Or => run_gate::<V>(Operator::Or, blocks),
-                Operator::Xor => run_gate::<V>(Operator::Xor, blocks),
-                Operator::AndNot => run_gate::<V>(Operator::AndNot, blocks),
-            }
+            run_gate::<V>(step.operator, [block(step.operands[0]), block(step.operands[1]), block(step.result)]);
         }
     }
 }
 
+/// Over two blocks of rows, into a third. They may be the same.
 #[inline(always)]
-fn run_gate<V: Vector>(operator: Operator, [a, b, result]: [&[Cell<Row>]; 3]) {
-    for row in 0..BLOCK {
-        result[row].set(operator.apply(V::load(&a[row].get()), V::load(&b[row].get())).store());
+pub fn run_gate<V: Vector>(operator: Operator, blocks: [&[Cell<Row>]; 3]) {
+    // Each arm is compiled with its operator known.
+    match operator {
+        Operator::And => run_known_gate::<V>(Operator::And, blocks),
+        Operator::Or => run_known_gate::<V>(Operator::Or, blocks),
+        Operator::Xor => run_known_gate::<V>(Operator::Xor, blocks),
+        Operator::AndNot => run_known_gate::<V>(Operator::AndNot, blocks),
+    }
+}
+
+#[inline(always)]
+fn run_known_gate<V: Vector>(operator: Operator, [a, b, result]: [&[Cell<Row>]; 3]) {
+    for (result, (a, b)) in result.iter().zip(a.iter().zip(b)) {
+        result.set(operator.apply(V::load(&a.get()), V::load(&b.get())).store());
     }
 }

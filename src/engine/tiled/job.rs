@@ -10,7 +10,11 @@ use super::{
     tile::{Presence, Rows, TILE_HEIGHT, span_of},
     vector::{Simd, Task, Vector},
 };
-use crate::{Point, Rect, geometry::Edges};
+use crate::{
+    Point, Rect,
+    engine::general::{self, Kernel},
+    geometry::Edges,
+};
 
 pub struct Job {
     pub key: Point,
@@ -22,23 +26,40 @@ pub struct Job {
     pub has_previous: bool,
     /// The bounds of the cells that changed.
     pub changed: Option<Rect>,
+    /// The same for each further bit of the states.
+    pub higher: Vec<Job>,
 }
 
 /// What all the jobs of a pass share.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
-    pub space: &'a Space,
-    pub logic: &'a Logic,
+    /// One for each bit of the states.
+    pub planes: &'a [Space],
+    pub kernel: &'a Kernel,
     pub simd: Simd,
     pub generation: u64,
     pub depth: i64,
+    /// How far a change can spread in the pass.
+    pub reach: i64,
     pub skips: bool,
 }
 
+impl Context<'_> {
+    /// The part of a rectangle that does not lie past a dead edge.
+    #[inline(always)]
+    pub fn within_walls(&self, rect: Rect) -> Rect {
+        let topology = self.planes[0].topology;
+        let walls = topology.grid().filter(|_| topology.edges() == Edges::Dead);
+        walls.and_then(|grid| grid.intersection(rect)).unwrap_or(rect)
+    }
+}
+
 #[derive(Default)]
-struct Scratch {
-    window: Vec<Row>,
-    wires: Vec<Row>,
+pub struct Scratch {
+    pub window: Vec<Row>,
+    pub wires: Vec<Row>,
+    pub bytes: Vec<u64>,
+    pub general: general::Scratch,
 }
 
 thread_local! {
@@ -47,58 +68,81 @@ thread_local! {
 
 impl Job {
     pub fn run(&mut self, context: Context) {
-        SCRATCH.with_borrow_mut(|scratch| context.simd.run(Work { job: self, context, scratch }));
+        SCRATCH.with_borrow_mut(|scratch| match context.kernel {
+            Kernel::TwoState(logic) => context.simd.run(Work { job: self, context, scratch, kernel: logic }),
+            Kernel::Planes(kernel) => context.simd.run(Work { job: self, context, scratch, kernel }),
+            Kernel::Bytes(kernel) => context.simd.run(Work { job: self, context, scratch, kernel }),
+        });
     }
-}
 
-struct Work<'a> {
-    job: &'a mut Job,
-    context: Context<'a>,
-    scratch: &'a mut Scratch,
-}
+    pub fn planes(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.higher)
+    }
 
-impl Task for Work<'_> {
-    type Output = ();
+    pub fn plane_mut(&mut self, bit: usize) -> &mut Self {
+        if bit == 0 { self } else { &mut self.higher[bit - 1] }
+    }
 
+    /// The cells that can affect the result.
     #[inline(always)]
-    fn run<V: Vector>(self) {
-        let Self { job, context, scratch } = self;
-        let (corner, owned) = (context.space.corner(job.key), context.space.cells_of(job.key));
-        let needed =
-            Rect::spanning(owned.columns(), corner.y + job.span.start..corner.y + job.span.end).grown(context.depth);
-        scratch.window.clear();
-        scratch.window.resize(needed.height() as usize, Row::DEAD);
-        let mut window = Window { rows: &mut scratch.window, left: corner.x, needed, live: 0..0 };
-        window.gather::<V>(context.space);
-        // Jobs go from left to right, so the next one's only new tile is two along.
-        let upcoming = context.space.tiles.get(&job.key.moved(2, 0)).map_or(&[][..], |tile| tile.rows.memory());
-        window.evolve::<V>(context, &mut scratch.wires, [upcoming, job.rows.memory()]);
+    pub fn needed(&self, context: Context) -> Rect {
+        let (top, owned) = (context.planes[0].corner(self.key).y, context.planes[0].cells_of(self.key));
+        Rect::spanning(owned.columns(), top + self.span.start..top + self.span.end).grown(context.reach)
+    }
 
+    /// Takes the result from a window whose first row is `top`, and whose rows outside `live` are dead or spoilt.
+    #[inline(always)]
+    pub fn keep<V: Vector>(&mut self, space: &Space, window: &mut [Row], top: i64, live: Range<usize>) {
         // Only rows that were alive, or are now, can have changed.
-        let (absent, shift) = (Rows::default(), needed.top - corner.y);
-        let old = context.space.tiles.get(&job.key).map_or(&absent, |tile| &tile.rows);
-        let alive =
-            job.span.start.max(window.live.start as i64 + shift)..job.span.end.min(window.live.end as i64 + shift);
-        job.span = hull(alive, old.span_within(job.span.clone()).unwrap_or(0..0));
-        if !job.span.is_empty() {
-            let stepped = &mut window.rows[(job.span.start - shift) as usize..(job.span.end - shift) as usize];
-            keep::<V>(job, old, stepped, Row::mask(HALO..HALO + owned.width() as i64), corner);
+        let (corner, owned) = (space.corner(self.key), space.cells_of(self.key));
+        let (old, shift) = (space.rows(self.key), top - corner.y);
+        let alive = self.span.start.max(live.start as i64 + shift)..self.span.end.min(live.end as i64 + shift);
+        self.span = hull(alive, old.span_within(self.span.clone()).unwrap_or(0..0));
+        if !self.span.is_empty() {
+            let stepped = &mut window[(self.span.start - shift) as usize..(self.span.end - shift) as usize];
+            keep::<V>(self, old, stepped, Row::mask(HALO..HALO + owned.width() as i64), corner);
         }
     }
 }
 
-struct Window<'a> {
-    rows: &'a mut [Row],
+/// A job with one kind of kernel. `general_job.rs` has those of the general rules.
+pub struct Work<'a, K> {
+    pub job: &'a mut Job,
+    pub context: Context<'a>,
+    pub scratch: &'a mut Scratch,
+    pub kernel: &'a K,
+}
+
+impl Task for Work<'_, Logic> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        let Self { job, context, scratch, kernel } = self;
+        let (space, needed) = (&context.planes[0], job.needed(context));
+        scratch.window.clear();
+        scratch.window.resize(needed.height() as usize, Row::DEAD);
+        let mut window = Window { rows: &mut scratch.window, left: space.corner(job.key).x, needed, live: 0..0 };
+        window.gather::<V>(space);
+        // Jobs go from left to right, so the next one's only new tile is two along.
+        let upcoming = space.tiles.get(&job.key.moved(2, 0)).map_or(&[][..], |tile| tile.rows.memory());
+        window.evolve::<V>(context, kernel, &mut scratch.wires, [upcoming, job.rows.memory()]);
+        job.keep::<V>(space, window.rows, needed.top, window.live);
+    }
+}
+
+pub struct Window<'a> {
+    pub rows: &'a mut [Row],
     /// The column of each row's first cell.
-    left: i64,
+    pub left: i64,
     /// The cells that can affect the result. The first row is its top one.
-    needed: Rect,
+    pub needed: Rect,
     /// The rows outside this are dead, or spoilt.
-    live: Range<usize>,
+    pub live: Range<usize>,
 }
 
 #[inline(always)]
-fn hull<T: Ord>(a: Range<T>, b: Range<T>) -> Range<T> {
+pub fn hull<T: Ord>(a: Range<T>, b: Range<T>) -> Range<T> {
     match (a.is_empty(), b.is_empty()) {
         (true, _) => b,
         (_, true) => a,
@@ -108,7 +152,7 @@ fn hull<T: Ord>(a: Range<T>, b: Range<T>) -> Range<T> {
 
 impl Window<'_> {
     #[inline(always)]
-    fn gather<V: Vector>(&mut self, space: &Space) {
+    pub fn gather<V: Vector>(&mut self, space: &Space) {
         for down in space.down.pieces(self.needed.rows()) {
             for across in space.across.pieces(self.needed.columns()) {
                 if let Some(tile) = space.tiles.get(&Point::new(across.tile, down.tile)) {
@@ -155,11 +199,8 @@ impl Window<'_> {
     }
 
     #[inline(always)]
-    fn evolve<V: Vector>(&mut self, context: Context, wires: &mut Vec<Row>, needed_soon: [&[Row]; 2]) {
-        let topology = context.space.topology;
-        let walls =
-            topology.grid().filter(|_| topology.edges() == Edges::Dead).and_then(|grid| grid.intersection(self.needed));
-        let inside = walls.unwrap_or(self.needed).moved(-self.left, -self.needed.top);
+    fn evolve<V: Vector>(&mut self, context: Context, logic: &Logic, wires: &mut Vec<Row>, needed_soon: [&[Row]; 2]) {
+        let inside = context.within_walls(self.needed).moved(-self.left, -self.needed.top);
         let wall_mask = (inside.width() < self.needed.width()).then(|| Row::mask(inside.columns()));
         let mut live = if context.skips { self.live.clone() } else { 0..self.rows.len() };
         for done in 0..context.depth as usize {
@@ -184,7 +225,7 @@ impl Window<'_> {
             for rows in needed_soon {
                 rows.iter().skip(done * AHEAD).take(AHEAD).for_each(crate::memory::prefetch);
             }
-            context.logic.sweep::<V>(&mut self.rows[start - 1..end + 1], context.generation + done as u64, wires);
+            logic.sweep::<V>(&mut self.rows[start - 1..end + 1], context.generation + done as u64, wires);
             if let Some(mask) = &wall_mask {
                 for row in &mut self.rows[start..end] {
                     *row = (V::load(row) & V::load(mask)).store();

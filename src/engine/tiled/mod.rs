@@ -7,6 +7,7 @@
 mod block_counts;
 mod census;
 mod density;
+mod general_job;
 mod interpreter;
 mod job;
 mod logic;
@@ -14,6 +15,7 @@ mod passes;
 mod rim;
 mod row;
 mod space;
+mod states;
 mod tile;
 mod vector;
 mod workers;
@@ -25,11 +27,12 @@ use std::borrow::Cow;
 use census::StripCensus;
 use passes::Passes;
 use space::Space;
-use tile::Tile;
+use tile::{Rows, Tile};
 pub use vector::Simd;
 // HashLife steps its leaves with the same circuits.
 use workers::Workers;
 pub(super) use {
+    interpreter::run_gate,
     logic::Logic,
     row::Row,
     vector::{Task, Trio, Vector},
@@ -51,24 +54,28 @@ pub struct Options {
 }
 
 pub struct TiledEngine {
-    space: Space,
+    /// One for each bit of the states, the lowest first.
+    planes: Vec<Space>,
     passes: Passes,
     workers: Workers,
     memory_limit: Option<u64>,
 }
 
 /// Refuses a grid that would not fit in memory if it were full.
-pub fn require_memory(grid: Rect) -> Result<()> {
+pub fn require_memory(grid: Rect, rule: Rule) -> Result<()> {
     let columns = u128::from(grid.width().div_ceil(row::TILE_WIDTH as u64));
     let per_column = 2 * size_of::<row::Row>() as u64 * grid.height().next_multiple_of(4)
         + 600 * grid.height().div_ceil(tile::TILE_HEIGHT as u64);
-    memory::require(columns * u128::from(per_column), &format!("a {}x{} grid", grid.width(), grid.height()))
+    memory::require(
+        rule.planes() as u128 * columns * u128::from(per_column),
+        &format!("a {}x{} grid", grid.width(), grid.height()),
+    )
 }
 
 impl TiledEngine {
     pub fn new(rule: Rule, topology: Topology, skips: bool, options: Options) -> Result<Self> {
         Ok(Self {
-            space: Space::new(topology),
+            planes: (0..rule.planes()).map(|_| Space::new(topology)).collect(),
             passes: Passes::new(&rule, skips, options.simd.unwrap_or_else(Simd::best))?,
             workers: Workers::new(options.threads),
             memory_limit: options.memory_limit,
@@ -76,9 +83,14 @@ impl TiledEngine {
     }
 
     /// Replaces a rectangle, tile by tile, with the cells that `source` gives for each tile's part.
-    fn overwrite<'a>(&mut self, rect: Rect, source: impl Fn(Rect) -> Cow<'a, Bitmap> + Sync + Send) -> Result<()> {
-        for keys in self.space.keys(rect).pieces(256, 4) {
-            let space = &self.space;
+    fn overwrite<'a>(
+        &mut self,
+        bit: usize,
+        rect: Rect,
+        source: impl Fn(Rect) -> Cow<'a, Bitmap> + Sync + Send,
+    ) -> Result<()> {
+        for keys in self.planes[bit].keys(rect).pieces(256, 4) {
+            let space = &self.planes[bit];
             let written = self.workers.map(&keys.cells().collect::<Vec<Point>>(), |&key| {
                 let part = space.cells_of(key).intersection(rect)?;
                 let rows = space.overwritten(key, &source(part));
@@ -87,19 +99,24 @@ impl TiledEngine {
                 Some((key, part, Tile::new(rows, previous)))
             });
             for (key, part, new) in written.into_iter().flatten() {
-                if !new.rows.is_empty() || self.space.tiles.contains_key(&key) {
-                    self.space.update(key, |tile| *tile = new);
+                if !new.rows.is_empty() || self.planes[bit].tiles.contains_key(&key) {
+                    self.planes[bit].update(key, |tile| *tile = new);
                     self.passes.edited(part);
                 }
             }
-            check_memory(self.space.bytes(), self.memory_limit)?;
+            check_memory(passes::bytes_of_planes(&self.planes), self.memory_limit)?;
         }
         Ok(())
     }
 
     /// `is_known` says which tiles remember their term. Threads are woken only for many that do not.
-    fn sum_over_tiles(&self, is_known: fn(&Tile) -> bool, term: impl Fn(Point, &Tile) -> u64 + Sync + Send) -> u64 {
-        let tiles = || self.space.tiles.iter().filter(|(_, tile)| !tile.rows.is_empty());
+    fn sum_over_tiles(
+        &self,
+        space: &Space,
+        is_known: fn(&Tile) -> bool,
+        term: impl Fn(Point, &Tile) -> u64 + Sync + Send,
+    ) -> u64 {
+        let tiles = || space.tiles.iter().filter(|(_, tile)| !tile.rows.is_empty());
         let unknown: Vec<_> = tiles().filter(|(_, tile)| !is_known(tile)).collect();
         if unknown.len() > 256 {
             self.workers.map(&unknown, |&(&key, tile)| term(key, tile));
@@ -108,12 +125,18 @@ impl TiledEngine {
     }
 }
 
+/// A part is a tile's planes, one after the other.
 const LAYOUT: Layout = Layout {
     name: "tiles",
     decode: |topology, key, words| {
-        let mut space = Space::new(topology);
-        space.update(key, |tile| *tile = Tile::new(tile::Rows::from_words(words), None));
-        space.read(space.occupied().reduce(|a, b| a.union(b)).unwrap_or(space.cells_of(key)))
+        let plane = |rows: Rows| {
+            let mut space = Space::new(topology);
+            space.update(key, |tile| *tile = Tile::new(rows, None));
+            space
+        };
+        let planes: Vec<Space> = Rows::all_from_words(words).map(plane).collect();
+        let occupied = planes.iter().flat_map(Space::occupied).reduce(|a, b| a.union(b));
+        states::read(&planes, occupied.unwrap_or(planes[0].cells_of(key)))
     },
 };
 
@@ -126,29 +149,30 @@ fn check_memory(used: usize, limit: Option<u64>) -> Result<()> {
 
 impl Cells for TiledEngine {
     fn occupied(&self) -> Vec<Rect> {
-        self.space.occupied().collect()
+        self.planes.iter().flat_map(Space::occupied).collect()
     }
 
     fn read(&self, rect: Rect) -> Result<Bitmap> {
-        Ok(self.space.read(rect))
+        Ok(states::read(&self.planes, rect))
     }
 
     fn census(&self) -> Result<Census> {
-        let (space, simd) = (&self.space, self.passes.simd);
+        let (planes, simd) = (&self.planes[..], self.passes.simd);
         let strips = occupied_strips(self.occupied(), Rect::PLANE, 0);
-        let censuses = self.workers.map(&strips, |(_, rects)| simd.run(StripCensus { space, rects }));
+        let censuses = self.workers.map(&strips, |(_, rects)| simd.run(StripCensus { planes, rects }));
         Ok(censuses.into_iter().fold(Census::default(), Census::merged))
     }
 
     fn population(&self) -> Result<u64> {
-        Ok(self.sum_over_tiles(Tile::knows_population, |_, tile| tile.population()))
+        let [space] = &self.planes[..] else { return Ok(self.population_of_states()) };
+        Ok(self.sum_over_tiles(space, Tile::knows_population, |_, tile| tile.population()))
     }
 }
 
 impl HostEngine for TiledEngine {
     fn advance_some(&mut self, generation: u64, limit: u64) -> Result<u64> {
-        let Self { space, passes, workers, memory_limit } = self;
-        workers.host(passes.is_busy(), || passes.advance_some(space, workers, generation, limit, *memory_limit))
+        let Self { planes, passes, workers, memory_limit } = self;
+        workers.host(passes.is_busy(), || passes.advance_some(planes, workers, generation, limit, *memory_limit))
     }
 
     fn tiles_stepped(&self) -> u64 {
@@ -156,15 +180,22 @@ impl HostEngine for TiledEngine {
     }
 
     fn write(&mut self, bitmap: &Bitmap) -> Result<()> {
-        self.overwrite(bitmap.rect(), |_| Cow::Borrowed(bitmap))
+        for bit in 0..self.planes.len() {
+            let plane = bitmap.plane(bit);
+            self.overwrite(bit, bitmap.rect(), |_| Cow::Borrowed(&plane))?;
+        }
+        Ok(())
     }
 
     fn fill(&mut self, grid: Rect, soup: Soup) -> Result<()> {
-        self.overwrite(grid, |part| Cow::Owned(soup.bitmap(grid, part)))
+        (1..self.planes.len()).try_for_each(|bit| self.overwrite(bit, grid, |part| Cow::Owned(Bitmap::new(part))))?;
+        self.overwrite(0, grid, |part| Cow::Owned(soup.bitmap(grid, part)))
     }
 
     fn fingerprint(&self) -> Result<u64> {
-        Ok(self.sum_over_tiles(Tile::knows_hash, |key, tile| tile.hash(key)))
+        let hashes =
+            self.planes.iter().map(|space| self.sum_over_tiles(space, Tile::knows_hash, |key, tile| tile.hash(key)));
+        Ok(hashes.fold(0, |all, hash| all.rotate_left(7) ^ hash))
     }
 
     fn layout(&self) -> Option<Layout> {
@@ -172,8 +203,12 @@ impl HostEngine for TiledEngine {
     }
 
     fn snapshot(&self) -> Result<Snapshot> {
-        let tiles = self.space.tiles.iter().filter(|(_, tile)| !tile.rows.is_empty());
-        Ok(Snapshot::Parts(LAYOUT, tiles.map(|(&key, tile)| (key, tile.rows.to_words())).collect()))
+        let words = |key: Point| {
+            let mut words = Vec::new();
+            self.planes.iter().for_each(|space| space.rows(key).add_words(&mut words));
+            (key, words)
+        };
+        Ok(Snapshot::Parts(LAYOUT, self.occupied_keys().into_iter().map(words).collect()))
     }
 
     fn limit_memory(&mut self, bytes: u64) {
@@ -182,15 +217,21 @@ impl HostEngine for TiledEngine {
 
     fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         self.passes.forget();
-        self.space = Space::new(self.space.topology);
+        self.planes.iter_mut().for_each(|space| *space = Space::new(space.topology));
         for (&key, words) in snapshot.parts() {
-            self.space.update(key, |tile| *tile = Tile::new(tile::Rows::from_words(words), None));
+            for (space, rows) in self.planes.iter_mut().zip(Rows::all_from_words(words)) {
+                space.update(key, |tile| *tile = Tile::new(rows, None));
+            }
         }
         Ok(())
     }
 
     fn count_into(&self, raster: &mut Raster) -> Result<()> {
-        self.count_blocks(raster);
+        if self.planes.len() == 1 {
+            self.count_blocks(raster)
+        } else {
+            self.count_states(raster)
+        }
         Ok(())
     }
 }

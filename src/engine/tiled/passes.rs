@@ -12,7 +12,6 @@ use rustc_hash::FxHashMap;
 use super::{
     check_memory,
     job::{Context, Job},
-    logic::Logic,
     rim,
     row::{HALO, Row},
     space::Space,
@@ -22,6 +21,7 @@ use super::{
 };
 use crate::{
     Point, Rect, Result, Rule,
+    engine::general::Kernel,
     geometry::{Edges, off_the_plane},
     pace::Pace,
 };
@@ -32,14 +32,21 @@ const CALL: Duration = Duration::from_millis(20);
 /// Rows times generations below which waking other threads costs more than it saves.
 const WORTH_SHARING: u64 = 60_000;
 
+/// How many times as long a row takes with a byte for each cell.
+const BYTE_WEIGHT: u64 = 40;
+
 /// The most that one job adds to the memory in use.
 const FULL_TILE_BYTES: u64 = TILE_HEIGHT as u64 * size_of::<Row>() as u64;
 
 /// Close to the memory limit, still so many jobs run between two looks at it.
 const FEWEST_JOBS: u64 = 32;
 
+pub fn bytes_of_planes(planes: &[Space]) -> usize {
+    planes.iter().map(Space::bytes).sum()
+}
+
 fn bytes_of(jobs: &[Job]) -> usize {
-    jobs.iter().map(|job| size_of::<Job>() + job.rows.bytes()).sum()
+    jobs.iter().flat_map(Job::planes).map(|job| size_of::<Job>() + job.rows.bytes()).sum()
 }
 
 /// What decides a pass's effect, besides the cells.
@@ -50,7 +57,8 @@ struct Pass {
 }
 
 pub struct Passes {
-    logic: Logic,
+    kernel: Kernel,
+    range: i64,
     alternates: bool,
     skips: bool,
     pub simd: Simd,
@@ -72,7 +80,8 @@ pub struct Passes {
 impl Passes {
     pub fn new(rule: &Rule, skips: bool, simd: Simd) -> Result<Self> {
         Ok(Self {
-            logic: Logic::new(rule)?,
+            kernel: Kernel::new(rule)?,
+            range: rule.range(),
             alternates: rule.alternates(),
             skips,
             simd,
@@ -94,26 +103,26 @@ impl Passes {
 
     /// For pictures of what changes. An unfinished pass has taken a tile's previous rows, and holds either
     /// those or its next ones. `None` if they are the same as its own.
-    pub fn other_rows(&self, key: Point) -> Option<&Rows> {
+    pub fn other_rows(&self, key: Point, bit: usize) -> Option<&Rows> {
         self.unfinished?;
-        self.other_rows_of_job(self.jobs.binary_search_by_key(&key, |job| job.key).ok()?)
+        self.other_rows_of_job(self.jobs.binary_search_by_key(&key, |job| job.key).ok()?, bit)
     }
 
     pub fn all_other_rows(&self) -> impl Iterator<Item = (Point, &Rows)> {
-        self.jobs.iter().enumerate().filter_map(|(index, job)| Some((job.key, self.other_rows_of_job(index)?)))
+        self.jobs.iter().enumerate().filter_map(|(index, job)| Some((job.key, self.other_rows_of_job(index, 0)?)))
     }
 
-    fn other_rows_of_job(&self, index: usize) -> Option<&Rows> {
-        let ((_, done), job) = (self.unfinished?, &self.jobs[index]);
+    fn other_rows_of_job(&self, index: usize, bit: usize) -> Option<&Rows> {
+        let ((_, done), job) = (self.unfinished?, self.jobs[index].planes().nth(bit)?);
         let differs = if index < done { job.changed.is_some() } else { job.has_previous };
         differs.then_some(&job.rows)
     }
 
     /// Runs only so many jobs of a full pass, and returns the key of the last.
     #[cfg(test)]
-    pub fn begin_pass(&mut self, space: &mut Space, generation: u64, jobs: usize) -> Point {
+    pub fn begin_pass(&mut self, planes: &mut [Space], generation: u64, jobs: usize) -> Point {
         self.pace = Pace::starting_at(jobs as u64);
-        assert_eq!(self.work(space, &Workers::new(Some(1)), generation, HALO as u64, None).unwrap(), 0);
+        assert_eq!(self.work(planes, &Workers::new(Some(1)), generation, HALO as u64, None).unwrap(), 0);
         self.jobs[jobs - 1].key
     }
 
@@ -130,7 +139,7 @@ impl Passes {
 
     pub fn advance_some(
         &mut self,
-        space: &mut Space,
+        planes: &mut [Space],
         workers: &Workers,
         generation: u64,
         limit: u64,
@@ -138,7 +147,7 @@ impl Passes {
     ) -> Result<u64> {
         let (started, mut done) = (Instant::now(), 0);
         while done < limit && started.elapsed() < CALL {
-            match self.work(space, workers, generation + done, limit - done, memory_limit) {
+            match self.work(planes, workers, generation + done, limit - done, memory_limit) {
                 Ok(generations) => done += generations,
                 // The next call meets the same error, once these generations have been counted.
                 Err(_) if done > 0 => break,
@@ -150,7 +159,7 @@ impl Passes {
 
     fn work(
         &mut self,
-        space: &mut Space,
+        planes: &mut [Space],
         workers: &Workers,
         generation: u64,
         limit: u64,
@@ -159,10 +168,11 @@ impl Passes {
         let (pass, first) = match self.unfinished.take().filter(|(pass, _)| pass.depth <= limit) {
             Some(unfinished) => unfinished,
             None => {
-                check_memory(space.bytes(), memory_limit)?;
-                let deepest = if space.topology.edges() == Edges::Twisted { 1 } else { HALO as u64 };
+                check_memory(bytes_of_planes(planes), memory_limit)?;
+                let deepest =
+                    if planes[0].topology.edges() == Edges::Twisted { 1 } else { (HALO / self.range).max(1) as u64 };
                 let pass = Pass { depth: limit.min(deepest), is_odd: self.alternates && generation % 2 == 1 };
-                self.plan(space, pass);
+                self.plan(planes, pass);
                 self.job_bytes = bytes_of(&self.jobs);
                 (pass, 0)
             }
@@ -172,7 +182,7 @@ impl Passes {
             return Ok(limit - limit % pass.depth);
         }
         // A pass can multiply the memory of a scattered pattern, so the limit also holds within one.
-        let used = space.bytes() + self.job_bytes;
+        let used = bytes_of_planes(planes) + self.job_bytes;
         if let Err(error) = check_memory(used, memory_limit) {
             self.jobs = Vec::new();
             return Err(error);
@@ -180,8 +190,9 @@ impl Passes {
         let room = memory_limit.map_or(u64::MAX, |limit| (limit - used as u64) / FULL_TILE_BYTES).max(FEWEST_JOBS);
         let (started, end) = (Instant::now(), self.jobs.len().min(first + self.pace.units().min(room) as usize));
         let context = Context {
-            space,
-            logic: &self.logic,
+            planes,
+            kernel: &self.kernel,
+            reach: pass.depth as i64 * self.range,
             simd: self.simd,
             generation,
             depth: pass.depth as i64,
@@ -189,22 +200,25 @@ impl Passes {
         };
         let jobs = &mut self.jobs[first..end];
         let rows: u64 = jobs.iter().map(|job| job.span.end.abs_diff(job.span.start)).sum();
-        self.was_shared = jobs.len() > 1 && rows * (pass.depth + 4) > WORTH_SHARING;
+        let weight = if matches!(self.kernel, Kernel::Bytes(_)) { BYTE_WEIGHT } else { planes.len() as u64 };
+        self.was_shared = jobs.len() > 1 && rows * (pass.depth + 4) * weight > WORTH_SHARING;
         self.job_bytes -= bytes_of(jobs);
         workers.for_each(self.was_shared, jobs, |job| job.run(context));
         self.job_bytes += bytes_of(jobs);
         self.tiles_stepped += jobs.len() as u64;
         // A shallow pass counts for less, so that a deep one after it is not too long.
-        self.pace.record(jobs.len() as u64 * (pass.depth + 4) / (HALO as u64 + 4), started.elapsed());
+        self.pace
+            .record(jobs.len() as u64 * (context.reach.min(HALO) as u64 + 4) / (HALO as u64 + 4), started.elapsed());
         if end < self.jobs.len() {
             self.unfinished = Some((pass, end));
             return Ok(0);
         }
-        self.commit(space, pass)?;
+        self.commit(planes, pass)?;
         Ok(pass.depth)
     }
 
-    fn plan(&mut self, space: &mut Space, pass: Pass) {
+    fn plan(&mut self, planes: &mut [Space], pass: Pass) {
+        let space = &planes[0];
         let mut list = |reach: Rect| {
             for down in space.down.pieces(reach.rows()) {
                 for across in space.across.pieces(reach.columns()) {
@@ -217,7 +231,7 @@ impl Passes {
             }
         };
         let mut wake = |rect: Rect| {
-            let reach = rect.grown(pass.depth as i64);
+            let reach = rect.grown(pass.depth as i64 * self.range);
             list(reach);
             if space.topology.edges() == Edges::Twisted {
                 // Being neighbours is mutual across any edge, so the cells that see these are those that these see.
@@ -227,15 +241,18 @@ impl Passes {
         self.changed.iter().copied().for_each(&mut wake);
         match space.topology.grid() {
             Some(grid) if !self.skips => wake(grid),
-            _ if !self.skips || self.last != Some(pass) => space.occupied().for_each(&mut wake),
+            _ if !self.skips || self.last != Some(pass) => planes.iter().flat_map(Space::occupied).for_each(&mut wake),
             _ => {}
         }
         self.jobs.clear();
         for (key, span) in self.spans.drain() {
-            let spare = space.tiles.contains_key(&key).then(|| space.update(key, |tile| tile.previous.take()));
-            let previous = spare.flatten();
-            let has_previous = previous.is_some();
-            self.jobs.push(Job { key, span, rows: previous.unwrap_or_default(), has_previous, changed: None });
+            let mut jobs = planes.iter_mut().map(|space| {
+                let spare = space.tiles.contains_key(&key).then(|| space.update(key, |tile| tile.previous.take()));
+                let previous = spare.flatten();
+                let (has_previous, rows) = (previous.is_some(), previous.unwrap_or_default());
+                Job { key, span: span.clone(), rows, has_previous, changed: None, higher: Vec::new() }
+            });
+            self.jobs.extend(jobs.next().map(|first| Job { higher: jobs.collect(), ..first }));
         }
         // Neighbours share halos, which are then still in cache.
         self.jobs.sort_unstable_by_key(|job| job.key);
@@ -243,15 +260,19 @@ impl Passes {
         self.spans.shrink_to(4 * self.jobs.len());
     }
 
-    fn commit(&mut self, space: &mut Space, pass: Pass) -> Result<()> {
-        if self.jobs.iter().filter_map(|job| job.changed).any(|changed| !Rect::PLANE.covers(changed)) {
+    fn commit(&mut self, planes: &mut [Space], pass: Pass) -> Result<()> {
+        let changed = |job: &Job| job.planes().filter_map(|job| job.changed).reduce(|a, b| a.union(b));
+        if self.jobs.iter().filter_map(changed).any(|changed| !Rect::PLANE.covers(changed)) {
             return Err(off_the_plane());
         }
         self.changed.clear();
-        for job in self.jobs.drain(..) {
-            if let Some(changed) = job.changed {
-                self.changed.push(changed);
-                space.update(job.key, |tile| *tile = Tile::new(job.rows, Some(std::mem::take(&mut tile.rows))));
+        for mut first in self.jobs.drain(..) {
+            self.changed.extend(changed(&first));
+            let higher = std::mem::take(&mut first.higher);
+            for (job, space) in std::iter::once(first).chain(higher).zip(&mut *planes) {
+                if job.changed.is_some() {
+                    space.update(job.key, |tile| *tile = Tile::new(job.rows, Some(std::mem::take(&mut tile.rows))));
+                }
             }
         }
         self.last = Some(pass);

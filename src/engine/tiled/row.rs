@@ -2,7 +2,7 @@
 
 use std::{array, ops::Range};
 
-use crate::cells::low_bits;
+use crate::cells::{LOWEST_BITS, low_bits};
 
 /// Cells on each side of a row that belong to the neighbouring tiles, and so the deepest pass.
 /// A multiple of 6 lets the common oscillators, of periods 2 and 3, sleep.
@@ -57,6 +57,36 @@ impl Row {
             *word = transposed_bits(*word);
         }
         words
+    }
+
+    /// Sets one bit of a byte for each live cell. The bytes are in order, eight to a word.
+    #[inline(always)]
+    pub fn spread_into(&self, bytes: &mut [u64; 64], bit: usize) {
+        let mut words = [0; 8];
+        for (word, lane) in words.iter_mut().zip(LANE_OF_WORD) {
+            *word = self.0[lane];
+        }
+        for (group, word) in bytes.as_chunks_mut::<8>().0.iter_mut().zip(transposed_bytes(words)) {
+            for (eight, shift) in group.iter_mut().zip(0u64..) {
+                *eight |= ((word >> shift & LOWEST_BITS) << bit).to_le();
+            }
+        }
+    }
+
+    /// The cells whose byte has this bit.
+    #[inline(always)]
+    pub fn gathered_from(bytes: &[u64; 64], bit: usize) -> Self {
+        let mut words = [0; 8];
+        for (word, group) in words.iter_mut().zip(bytes.as_chunks::<8>().0) {
+            for (&eight, shift) in group.iter().zip(0u64..) {
+                *word |= (u64::from_le(eight) >> bit & LOWEST_BITS) << shift;
+            }
+        }
+        let (words, mut row) = (transposed_bytes(words), Self::DEAD);
+        for (lane, word) in row.0.iter_mut().zip(WORD_IN_LANE) {
+            *lane = words[word];
+        }
+        row
     }
 
     pub fn get(&self, cell: i64) -> bool {

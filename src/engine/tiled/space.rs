@@ -136,6 +136,10 @@ impl Space {
         outcome
     }
 
+    pub fn rows(&self, key: Point) -> &Rows {
+        self.tiles.get(&key).map_or(const { &Rows::EMPTY }, |tile| &tile.rows)
+    }
+
     pub fn get(&self, cell: Point) -> bool {
         let key = self.keys(Rect::cell(cell)).corner();
         let (x, y) = (cell.x - self.corner(key).x, cell.y - self.corner(key).y);
@@ -147,14 +151,20 @@ impl Space {
     pub fn read(&self, rect: Rect) -> Bitmap {
         let mut bitmap = Bitmap::new(rect);
         for (key, tile) in self.tiles_in(rect) {
-            let corner = self.corner(key);
-            for (top, rows) in tile.rows.runs((rect.top - corner.y).max(0)..(rect.bottom - corner.y).min(TILE_HEIGHT)) {
-                for (row, y) in rows.iter().zip(top..) {
-                    bitmap.or_words(corner.moved(0, y), row.in_order());
-                }
-            }
+            self.draw(key, &tile.rows, &mut bitmap);
         }
         bitmap
+    }
+
+    /// Adds the rows of a tile to a bitmap.
+    #[inline(always)]
+    pub fn draw(&self, key: Point, rows: &Rows, bitmap: &mut Bitmap) {
+        let (corner, rect) = (self.corner(key), bitmap.rect());
+        for (top, rows) in rows.runs((rect.top - corner.y).max(0)..(rect.bottom - corner.y).min(TILE_HEIGHT)) {
+            for (row, y) in rows.iter().zip(top..) {
+                bitmap.or_words(corner.moved(0, y), row.in_order());
+            }
+        }
     }
 
     /// A tile's rows with the part that `bitmap` covers replaced.

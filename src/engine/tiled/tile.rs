@@ -35,6 +35,8 @@ pub struct Rows {
 }
 
 impl Rows {
+    pub const EMPTY: Self = Self { present: [0; _], stored: Vec::new() };
+
     pub fn is_empty(&self) -> bool {
         self.stored.is_empty()
     }
@@ -140,18 +142,25 @@ impl Rows {
         }
     }
 
-    /// Which rows are stored, and then those.
-    pub fn to_words(&self) -> Vec<u64> {
-        [&self.present[..], bytemuck::cast_slice(&self.stored)].concat()
+    /// Adds which rows are stored, and then those.
+    pub fn add_words(&self, words: &mut Vec<u64>) {
+        words.reserve_exact(self.present.len() + 8 * self.stored.len());
+        words.extend(self.present);
+        words.extend_from_slice(bytemuck::cast_slice(&self.stored));
     }
 
-    pub fn from_words(words: &[u64]) -> Self {
-        let (present, stored) = words.split_at(TILE_HEIGHT as usize / 64);
-        let mut rows = Self::default();
-        rows.reset(stored.len() / 8);
-        rows.present.copy_from_slice(present);
-        rows.stored.extend(stored.as_chunks().0.iter().copied().map(Row));
-        rows
+    /// All that were added to these words.
+    pub fn all_from_words(mut words: &[u64]) -> impl Iterator<Item = Self> {
+        std::iter::from_fn(move || {
+            let (present, rest) = words.split_first_chunk()?;
+            let mut rows = Self { present: *present, stored: Vec::new() };
+            let (stored, rest) = rest.split_at(8 * rows.count_above(TILE_HEIGHT));
+            words = rest;
+            rows.reset(stored.len() / 8);
+            rows.present = *present;
+            rows.stored.extend(stored.as_chunks().0.iter().copied().map(Row));
+            Some(rows)
+        })
     }
 
     /// Relative to the first cell of the first row, halo included.

@@ -1,0 +1,108 @@
+//! A tile's share of a pass under a general rule. Each plane is gathered and kept as a two-state tile is.
+
+use super::{
+    job::{Window, Work, hull},
+    row::{HALO, Row},
+    vector::{Task, Vector},
+};
+use crate::{
+    Rect,
+    engine::general::{ByteKernel, Bytes, GatedKernel},
+};
+
+impl Task for Work<'_, GatedKernel> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        let Self { job, context, scratch, kernel } = self;
+        let (needed, left) = (job.needed(context), context.planes[0].corner(job.key).x);
+        let (height, window, mut live) = (needed.height() as usize, &mut scratch.window, 0..0);
+        window.clear();
+        window.resize(kernel.window_length(height), Row::DEAD);
+        for (space, rows) in context.planes.iter().zip(window.chunks_mut(height)) {
+            let mut plane = Window { rows, left, needed, live: 0..0 };
+            plane.gather::<V>(space);
+            live = hull(live, plane.live);
+        }
+        if !context.skips {
+            live = 0..height;
+        }
+        let inside = context.within_walls(needed).moved(-left, -needed.top);
+        let wall_mask = (inside.width() < needed.width()).then(|| Row::mask(inside.columns()));
+        kernel.see::<V>(window, height, live.clone());
+        for done in 0..context.depth as usize {
+            // Each generation spoils a row at either end, and life spreads by a row.
+            let start = live.start.saturating_sub(1).max(done + 1).max(inside.top as usize);
+            let end = (live.end + 1).min(height - done - 1).min(inside.bottom as usize);
+            if live.is_empty() || start >= end {
+                live = 0..0;
+                break;
+            }
+            live = start..end;
+            kernel.inner.sweep::<V>(&mut window[kernel.planes * height..][start - 1..end + 1], 0, &mut scratch.wires);
+            if let Some(mask) = &wall_mask {
+                // A cell past the wall is in state 0, and stays so as long as the inner rule gives it nothing.
+                for row in &mut window[kernel.planes * height..][start..end] {
+                    *row = (V::load(row) & V::load(mask)).store();
+                }
+            }
+            kernel.finish::<V>(window, height, start..end);
+        }
+        for (bit, rows) in window.chunks_mut(height).take(kernel.planes).enumerate() {
+            job.plane_mut(bit).keep::<V>(&context.planes[bit], rows, needed.top, live.clone());
+        }
+    }
+}
+
+impl Task for Work<'_, ByteKernel> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        let Self { job, context, scratch, kernel } = self;
+        let (needed, corner) = (job.needed(context), context.planes[0].corner(job.key));
+        // A long range needs more than a row's own halo, and then several windows lie side by side.
+        let extra = ((context.reach - HALO).max(0) as usize).next_multiple_of(8);
+        let (left, width, height) = (corner.x - extra as i64, 512 + 2 * extra, needed.height() as usize);
+        let (words, window, mut live) = (&mut scratch.bytes, &mut scratch.window, 0..0);
+        words.clear();
+        // The last window of each row runs on into the next, where it adds nothing.
+        words.resize(width / 8 * height + 64, 0);
+        for first in (0..width).step_by(512) {
+            let left = left + first as i64;
+            let Some(needed) = needed.intersection(Rect::spanning(left..left + 512, needed.rows())) else { continue };
+            for (bit, space) in context.planes.iter().enumerate() {
+                window.clear();
+                window.resize(height, Row::DEAD);
+                let mut plane = Window { rows: window, left, needed, live: 0..0 };
+                plane.gather::<V>(space);
+                for y in plane.live.clone() {
+                    if let Some(bytes) = words[(y * width + first) / 8..].first_chunk_mut() {
+                        plane.rows[y].spread_into(bytes, bit);
+                    }
+                }
+                live = hull(live, plane.live);
+            }
+        }
+        let inside = context.within_walls(needed).moved(-left, -needed.top);
+        let mut bytes = Bytes {
+            cells: &mut bytemuck::cast_slice_mut(words)[..width * height],
+            width,
+            live: if context.skips { live } else { 0..height },
+            columns: inside.left as usize..inside.right as usize,
+            rows: inside.top as usize..inside.bottom as usize,
+        };
+        kernel.evolve(&mut bytes, context.depth as usize, &mut scratch.general);
+        let live = bytes.live;
+        for (bit, space) in context.planes.iter().enumerate() {
+            window.fill(Row::DEAD);
+            for y in live.clone() {
+                if let Some(bytes) = words[(y * width + extra) / 8..].first_chunk() {
+                    window[y] = Row::gathered_from(bytes, bit);
+                }
+            }
+            job.plane_mut(bit).keep::<V>(space, window, needed.top, live.clone());
+        }
+    }
+}
