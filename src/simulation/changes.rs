@@ -47,6 +47,13 @@ impl Simulation {
 
     /// Refuses at once a tree that the engine could never hold, unless it may choose another.
     fn get_ready_for(&mut self, tree: &Tree) -> Result<()> {
+        let (highest, rule) = (tree.highest_state(), self.rule());
+        if u16::from(highest) >= rule.states() {
+            let last = rule.states() - 1;
+            return Err(Error::invalid(format!(
+                "a cell is in state {highest}, and the rule {rule} has only the states 0 to {last}"
+            )));
+        }
         self.choose_engine_for(tree)?;
         let (abilities, summary) = (self.engine().abilities(), tree.summary());
         let (bytes, limit) = match self.topology().grid() {

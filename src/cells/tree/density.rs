@@ -14,6 +14,8 @@ struct Counter<'a> {
     raster: &'a mut Raster,
     region: Rect,
     differences: FxHashMap<(Square, u32), Split>,
+    /// Of a square's cells but for its last row, and of that row.
+    lights: FxHashMap<Square, [[f64; 3]; 2]>,
 }
 
 /// Counts a root's cells, and those in which it differs from an earlier root of the same level.
@@ -24,7 +26,7 @@ pub fn count_into(store: &Store, summaries: &mut Summaries, [root, earlier]: [Sq
         raster.unit = (2 * raster.level).saturating_sub(31);
     }
     // The root itself straddles the origin, and so lies in no one column of blocks.
-    Counter { store, summaries, raster, region, differences: FxHashMap::default() }
+    Counter { store, summaries, raster, region, differences: FxHashMap::default(), lights: FxHashMap::default() }
         .count_quarters(Placed::root(root), earlier);
 }
 
@@ -44,12 +46,16 @@ impl Counter<'_> {
             let live = [summary.population, summary.last_row.into()];
             let changed = self.difference(square, earlier.number);
             // Squares lie a row lower than blocks do, so the last row may be in the next block.
-            let mut add = |y: i64, counts: Split| {
-                let [live, changed] = counts.map(|count| count.div_ceil(1 << self.raster.unit) as u32);
-                self.raster.add(Point::new(corner.x >> level, y >> level), live, changed);
-            };
-            add(corner.y, [live[0] - live[1], changed[0] - changed[1]]);
-            add(placed.rect().bottom - 1, [live[1], changed[1]]);
+            let lights = if self.raster.tints.is_some() { self.light(square) } else { Default::default() };
+            let upper = (corner.y, [live[0] - live[1], changed[0] - changed[1]]);
+            for ((y, counts), light) in
+                [upper, (placed.rect().bottom - 1, [live[1], changed[1]])].into_iter().zip(lights)
+            {
+                self.add(Point::new(corner.x >> level, y >> level), counts, light);
+            }
+        } else if square.level == LEAF_LEVEL && (self.store.has_states() || self.raster.tints.is_some()) {
+            let before = (earlier != square).then(|| self.store.leaf_bitmap(earlier.number, corner));
+            self.raster.add_states(&self.store.leaf_bitmap(square.number, corner), before.as_ref());
         } else if square.level == LEAF_LEVEL {
             let [now, before] = [square, earlier].map(|leaf| &self.store.leaves[leaf.number]);
             for y in 0..32 {
@@ -61,6 +67,41 @@ impl Counter<'_> {
         }
     }
 
+    fn add(&mut self, block: Point, counts: [u128; 2], light: [f64; 3]) {
+        let unit = 1 << self.raster.unit;
+        let [live, changed] = counts.map(|count| count.div_ceil(unit) as u32);
+        self.raster.add(block, live, changed);
+        if let (Some(index), Some(tints)) = (self.raster.index(block), &mut self.raster.tints) {
+            // The count was rounded up, and the light follows it, so that their ratio is the mean colour.
+            let scale = f64::from(live) / counts[0].max(1) as f64;
+            tints.sums[index].iter_mut().zip(light).for_each(|(sum, light)| *sum += (light * scale) as f32);
+        }
+    }
+
+    fn light(&mut self, square: Square) -> [[f64; 3]; 2] {
+        let mut sums = [[0.0; 3]; 2];
+        if let Some(&known) = self.lights.get(&square).or((square.number == 0).then_some(&sums)) {
+            return known;
+        }
+        let mut add = |is_last_row: bool, light: [f64; 3]| {
+            sums[usize::from(is_last_row)].iter_mut().zip(light).for_each(|(sum, light)| *sum += light);
+        };
+        if square.level == LEAF_LEVEL {
+            let lights = self.raster.tints.as_ref().map_or(&[][..], |tints| &tints.lights);
+            for (cell, state) in self.store.leaf_bitmap(square.number, Point::new(0, 0)).live_states() {
+                add(cell.y == 31, lights.get(usize::from(state)).map_or([0.0; 3], |light| light.map(f64::from)));
+            }
+        } else {
+            for (index, quarter) in self.store.quarters(square).into_iter().enumerate() {
+                let [upper, last_row] = self.light(quarter);
+                add(false, upper);
+                add(index >= 2, last_row);
+            }
+        }
+        self.lights.insert(square, sums);
+        sums
+    }
+
     /// The cells in which a square differs from another of its level.
     fn difference(&mut self, square: Square, other: u32) -> Split {
         if square.number == other {
@@ -70,9 +111,8 @@ impl Counter<'_> {
             return known;
         }
         let difference = if square.level == LEAF_LEVEL {
-            let [a, b] = [square.number, other].map(|number| &self.store.leaves[number]);
-            let all = a.words().iter().zip(b.words()).map(|(a, b)| u128::from((a ^ b).count_ones())).sum();
-            [all, (a.row(31) ^ b.row(31)).count_ones().into()]
+            let cells = self.store.differing(square.number, other);
+            [cells.population().into(), cells.row(31).count_ones().into()]
         } else {
             let (ours, theirs) = (self.store.quarters(square), self.store.branches(square.level)[other].quarters);
             let parts = [0, 1, 2, 3].map(|index| self.difference(ours[index], theirs[index]));

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{LEAF_LEVEL, Leaf, Square, Store, walk::Placed};
+use super::{LEAF_LEVEL, Leaf, STACKED, Square, Store, walk::Placed};
 use crate::{
     Rect,
     cells::{Bitmap, low_bits},
@@ -33,6 +33,10 @@ impl Store {
         if square.level > LEAF_LEVEL {
             let quarters = placed.quarters(self).map(|quarter| self.write(quarter, bitmap));
             return self.joined(quarters);
+        }
+        if square.number & STACKED != 0 || bitmap.has_states() {
+            let kept = self.leaf_bitmap(square.number, corner).masked(placed.rect(), |start| !bitmap.coverage(start));
+            return self.leaf_from(&kept.overlaid(&bitmap.cropped(placed.rect())), corner);
         }
         let old = self.leaves[square.number];
         self.leaf(&Leaf::from_rows(|y| {
@@ -70,11 +74,13 @@ impl Cut<'_> {
             return known;
         }
         let result = if square.level == LEAF_LEVEL {
-            let (old, columns) = (self.store.leaves[square.number], low_bits(inside.right) & !low_bits(inside.left));
-            self.store.leaf(&Leaf::from_rows(|y| {
-                let mask = if inside.rows().contains(&(y as i64)) { columns as u32 } else { 0 };
-                old.row(y) & if self.kept == Side::Inside { mask } else { !mask }
-            }))
+            let (columns, kept) = (low_bits(inside.right) & !low_bits(inside.left), self.kept);
+            self.store.combined([square.number], |[old]| {
+                Leaf::from_rows(|y| {
+                    let mask = if inside.rows().contains(&(y as i64)) { columns as u32 } else { 0 };
+                    old.row(y) & if kept == Side::Inside { mask } else { !mask }
+                })
+            })
         } else {
             let quarters = placed.quarters(self.store).map(|quarter| self.apply(quarter));
             self.store.joined(quarters)

@@ -5,6 +5,7 @@ mod density;
 mod digest;
 mod edit;
 mod leaf;
+mod stack;
 mod store;
 mod summary;
 mod table;
@@ -16,6 +17,7 @@ pub use density::count_into;
 pub use digest::LeafDigest;
 pub use edit::Side;
 pub use leaf::{LEAF_LEVEL, Leaf};
+pub use stack::{STACKED, Stack};
 pub use store::{Branch, HIGHEST_LEVEL, HIGHEST_ROOT, LOWEST_ROOT, Quarters, Square, Store, TILE_LEVEL};
 use summary::{MOST_TILES, too_many_tiles};
 pub use summary::{Summaries, Summary};
@@ -55,7 +57,15 @@ impl Root<'_> {
     pub fn census(&self, add: impl Fn(&mut LeafDigest, Point, &Leaf)) -> Result<Census> {
         self.summary.require_few_tiles()?;
         let mut digest = LeafDigest::default();
-        self.store.each_leaf(self.square, |corner, leaf| add(&mut digest, corner, leaf));
+        Placed::root(self.square).walk(self.store, LEAF_LEVEL, Rect::PLANE, &mut |Placed { square, corner }| {
+            if square.number & STACKED == 0 {
+                add(&mut digest, corner, &self.store.leaves[square.number]);
+            } else {
+                add(&mut digest, corner, &self.store.differing(square.number, 0));
+                digest.sum.add_states(self.store.leaf_bitmap(square.number, corner).live_states());
+            }
+            true
+        });
         Ok(Census { population: self.summary.population as u64, bounds: self.summary.bounds(), digest: digest.sum })
     }
 }
@@ -82,6 +92,13 @@ impl Tree {
 
     pub fn summary(&self) -> &Summary {
         &self.summary
+    }
+
+    /// At least 1.
+    pub fn highest_state(&self) -> u8 {
+        let stacks =
+            (1..self.store.stacks.items().len() as u32).map(|stack| self.store.leaf_bitmap(STACKED + stack, MIDDLE));
+        stacks.flat_map(|cells| cells.to_states()).fold(1, u8::max)
     }
 
     pub fn bytes(&self) -> usize {

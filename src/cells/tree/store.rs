@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     leaf::{LEAF_LEVEL, Leaf},
+    stack::Stack,
     table::{Item, MOST_ITEMS, Table, fold},
 };
 
@@ -73,6 +74,7 @@ impl Item for Branch {
 #[derive(Clone)]
 pub struct Store {
     pub leaves: Table<Leaf>,
+    pub stacks: Table<Stack>,
     /// From [`TILE_LEVEL`] up.
     branches: Vec<Table<Branch>>,
 }
@@ -80,13 +82,13 @@ pub struct Store {
 impl Default for Store {
     fn default() -> Self {
         let branches = (TILE_LEVEL..=HIGHEST_LEVEL).map(|_| Table::starting_with(Branch::new(&[0; 4]))).collect();
-        Self { leaves: Table::starting_with(Leaf::EMPTY), branches }
+        Self { leaves: Table::starting_with(Leaf::EMPTY), stacks: Table::starting_with(Stack([0; 8])), branches }
     }
 }
 
 impl Store {
     pub fn bytes(&self) -> usize {
-        self.leaves.bytes() + self.branches.iter().map(Table::bytes).sum::<usize>()
+        self.leaves.bytes() + self.stacks.bytes() + self.branches.iter().map(Table::bytes).sum::<usize>()
     }
 
     /// Of squares at a level.
@@ -96,7 +98,8 @@ impl Store {
 
     /// Whether a level is close to having more squares than can be numbered.
     pub fn is_short_of_numbers(&self) -> bool {
-        (LEAF_LEVEL..=HIGHEST_LEVEL).any(|level| self.count(level) > MOST_ITEMS / 8 * 7)
+        let counts = (LEAF_LEVEL..=HIGHEST_LEVEL).map(|level| self.count(level));
+        counts.chain([self.stacks.items().len()]).any(|count| count > MOST_ITEMS / 8 * 7)
     }
 
     #[inline(always)]
@@ -107,6 +110,10 @@ impl Store {
     #[inline(always)]
     pub fn branches_mut(&mut self, level: u32) -> &mut Table<Branch> {
         &mut self.branches[(level - TILE_LEVEL) as usize]
+    }
+
+    pub fn has_states(&self) -> bool {
+        self.stacks.items().len() > 1
     }
 
     pub fn leaf(&mut self, leaf: &Leaf) -> Square {
@@ -152,7 +159,9 @@ impl Store {
             return Square { number, ..square };
         }
         let copy = if square.level == LEAF_LEVEL {
-            self.leaf(&from.leaves[square.number])
+            let copy = |leaf: u32| if leaf == 0 { 0 } else { self.leaves.number(&from.leaves[leaf]) };
+            let stack = Stack(from.stack(square.number).0.map(copy));
+            self.stacked(stack)
         } else {
             let quarters = from.quarters(square).map(|quarter| self.copy_once(from, quarter, copies));
             self.joined(quarters)
@@ -168,6 +177,8 @@ impl PartialEq for Store {
         let are_equal = |(a, b): (&Table<Branch>, &Table<Branch>)| {
             a.items().iter().map(Branch::key).eq(b.items().iter().map(Branch::key))
         };
-        self.leaves.items() == other.leaves.items() && self.branches.iter().zip(&other.branches).all(are_equal)
+        self.leaves.items() == other.leaves.items()
+            && self.stacks.items() == other.stacks.items()
+            && self.branches.iter().zip(&other.branches).all(are_equal)
     }
 }

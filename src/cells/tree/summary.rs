@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{LEAF_LEVEL, Leaf, Square, Store, TILE_LEVEL, walk::MIDDLE};
+use super::{LEAF_LEVEL, Square, Store, TILE_LEVEL, walk::MIDDLE};
 use crate::{
     Digest, Error, Rect, Result,
     hash::{SEEDS, absorb, mix},
@@ -50,18 +50,25 @@ impl Summary {
         if self.is_vast() { Err(too_many_tiles(&self.describe_size())) } else { Ok(()) }
     }
 
-    fn of_leaf(leaf: &Leaf) -> Self {
+    fn of_leaf(store: &Store, number: u32) -> Self {
+        let leaf = store.differing(number, 0);
         let span = |bits: u32| i64::from(bits.trailing_zeros()) - 16..16 - i64::from(bits.leading_zeros());
         let columns = (0..32).fold(0, |all, y| all | leaf.row(y));
         let rows = (0..32).fold(0, |all, y| all | u32::from(leaf.row(y) != 0) << y);
-        let term = |seed: u32, y: usize| mix(mix(seed ^ y as u32) ^ leaf.row(y));
-        let hash = |seed: u32| crate::cells::set_bits(rows.into()).map(|y| term(seed, y)).fold(0, u32::wrapping_add);
+        let mut hash = [0u32; 2];
+        for (bit, plane) in store.stack(number).0.into_iter().enumerate().filter(|&(_, plane)| plane != 0) {
+            for (y, row) in (0..32).map(|y| (32 * bit + y, store.leaves[plane].row(y))).filter(|&(_, row)| row != 0) {
+                hash.iter_mut()
+                    .zip(SEEDS)
+                    .for_each(|(sum, seed)| *sum = sum.wrapping_add(mix(mix(seed ^ y as u32) ^ row)));
+            }
+        }
         Self {
             population: leaf.population().into(),
             tiles: 1,
             runs: rows.count_ones().into(),
             last_row: leaf.row(31).count_ones().into(),
-            hash: Digest(SEEDS.map(hash)),
+            hash: Digest(hash),
             bounds: Some(Rect::spanning(span(columns), span(rows))),
         }
     }
@@ -120,7 +127,7 @@ impl Summaries {
             return known;
         }
         let summary = if square.level == LEAF_LEVEL {
-            Summary::of_leaf(&store.leaves[square.number])
+            Summary::of_leaf(store, square.number)
         } else {
             Summary::of_branch(square.level, store.quarters(square).map(|quarter| self.of(store, quarter)))
         };

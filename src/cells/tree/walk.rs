@@ -48,18 +48,17 @@ impl Placed {
 
 impl Store {
     pub fn read(&self, root: Square, rect: Rect) -> Bitmap {
-        let mut bitmap = Bitmap::new(rect);
-        Placed::root(root).walk(self, TILE_LEVEL, rect, &mut |tile| {
-            let leaves = self.quarters(tile.square).map(|leaf| &self.leaves[leaf.number]);
-            for y in 0..64 {
-                let [west, east] = [0, 1].map(|side| u64::from(leaves[y / 32 * 2 + side].row(y % 32)));
-                if west | east != 0 {
-                    bitmap.or_word(tile.corner.moved(0, y as i64), west | east << 32);
+        let mut planes = vec![Bitmap::new(rect)];
+        Placed::root(root).walk(self, LEAF_LEVEL, rect, &mut |Placed { square, corner }| {
+            for (bit, leaf) in self.stack(square.number).0.into_iter().enumerate().filter(|&(_, leaf)| leaf != 0) {
+                planes.resize_with(planes.len().max(bit + 1), || Bitmap::new(rect));
+                for (y, row) in (0..32).map(|y| (y as i64, self.leaves[leaf].row(y))).filter(|&(_, row)| row != 0) {
+                    planes[bit].or_word(corner.moved(0, y), row.into());
                 }
             }
             true
         });
-        bitmap
+        Bitmap::from_planes(planes)
     }
 
     /// The tiles that meet `region` and hold a cell, unless there are more than `most`.
@@ -70,13 +69,5 @@ impl Store {
             tiles.len() as u64 <= most
         };
         Placed::root(root).walk(self, TILE_LEVEL, region, &mut list).then_some(tiles)
-    }
-
-    /// Gives `visit` each leaf that holds a cell, and its top-left cell.
-    pub fn each_leaf(&self, root: Square, mut visit: impl FnMut(Point, &super::Leaf)) {
-        Placed::root(root).walk(self, LEAF_LEVEL, Rect::PLANE, &mut |leaf| {
-            visit(leaf.corner, &self.leaves[leaf.square.number]);
-            true
-        });
     }
 }

@@ -200,8 +200,7 @@ impl Jump {
         let Level { span, batch, .. } = &self.levels[TILE_LEVEL as usize];
         self.keys.clear();
         self.keys.extend(batch.iter().map(|&number| store.branches(TILE_LEVEL)[number].quarters));
-        stepper.step(store, &self.keys, self.first_generation, span.generations, &mut self.leaves);
-        store.leaves.number_all(&self.leaves, &mut self.numbers);
+        stepper.step(store, &self.keys, self.first_generation, span.generations, &mut self.numbers);
         self.finish_batch(store);
     }
 
@@ -258,6 +257,10 @@ impl Jump {
 
     /// Fills `numbers` with the middle of each four squares in `keys`, as it is now.
     fn take_middles(&mut self, store: &mut Store, level: u32) {
+        if level == LEAF_LEVEL && store.has_states() {
+            self.numbers.clear();
+            return self.numbers.extend(self.keys.iter().map(|&four| store.combined(four, Leaf::middle_of).number));
+        }
         if level == LEAF_LEVEL {
             self.leaves.clear();
             self.leaves.extend(self.keys.iter().map(|four| Leaf::middle_of(four.map(|number| &store.leaves[number]))));

@@ -4,6 +4,7 @@ mod collect;
 mod jump;
 mod step;
 mod stride;
+mod strips;
 
 use std::{
     cell::RefCell,

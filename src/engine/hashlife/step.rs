@@ -1,52 +1,90 @@
 //! The step at the bottom of the tree, where cells are really computed.
 
-use std::ops::{BitAnd, BitOr, BitXor, Not, Range};
+use std::ops::Range;
+
+use super::strips::Strips;
 
 use crate::{
     Result, Rule,
-    cells::tree::{Leaf, Quarters, Store},
-    engine::tiled::{Logic, Row, Simd, Task, Trio, Vector},
+    cells::{
+        gathered_bits, spread_bits,
+        tree::{Leaf, Quarters, Stack, Store},
+    },
+    engine::{
+        general::{self, ByteKernel, Bytes, GatedKernel, Kernel},
+        tiled::{Logic, Row, Simd, Task, Vector},
+    },
     memory::prefetch,
 };
 
 /// Steps whose leaves are fetched ahead.
 const AHEAD: usize = 2;
 
+/// The rows that hold a tile. Each word is a whole row of 64 cells, from one of eight strips. The first and the
+/// last of the rows hold what lies above and below each strip.
+const HEIGHT: usize = 10;
+
 pub struct LeafStepper {
-    logic: Logic,
+    kernel: Kernel,
+    planes: usize,
     pub simd: Simd,
+    scratch: Scratch,
+}
+
+#[derive(Default)]
+struct Scratch {
+    /// The result: for each tile, a leaf for each plane.
+    middles: Vec<Leaf>,
+    window: Vec<Row>,
     wires: Vec<Row>,
+    general: general::Scratch,
 }
 
 impl LeafStepper {
+    /// The rule has a range of 1.
     pub fn new(rule: &Rule, simd: Simd) -> Result<Self> {
-        Ok(Self { logic: Logic::new(rule)?, simd, wires: Vec::new() })
+        Ok(Self { kernel: Kernel::new(rule)?, planes: rule.planes(), simd, scratch: Scratch::default() })
     }
 
-    /// Replaces `middles` with the middle of each tile, up to 16 generations on.
+    /// Replaces `numbers` with the middle of each tile, up to 16 generations on.
     pub fn step(
         &mut self,
-        store: &Store,
+        store: &mut Store,
         tiles: &[Quarters],
         first_generation: u64,
         generations: u64,
-        middles: &mut Vec<Leaf>,
+        numbers: &mut Vec<u32>,
     ) {
-        middles.clear();
-        let generations = first_generation..first_generation + generations;
-        self.simd.run(Steps { store, tiles, generations, stepper: self, middles });
+        let (generations, planes, scratch) =
+            (first_generation..first_generation + generations, self.planes, &mut self.scratch);
+        scratch.middles.clear();
+        match &self.kernel {
+            Kernel::TwoState(kernel) => self.simd.run(Steps { store, tiles, generations, planes, kernel, scratch }),
+            Kernel::Planes(kernel) => self.simd.run(Steps { store, tiles, generations, planes, kernel, scratch }),
+            Kernel::Bytes(kernel) => self.simd.run(Steps { store, tiles, generations, planes, kernel, scratch }),
+        }
+        store.leaves.number_all(&self.scratch.middles, numbers);
+        if planes > 1 {
+            for tile in 0..tiles.len() {
+                let mut stack = Stack([0; 8]);
+                stack.0[..planes].copy_from_slice(&numbers[tile * planes..][..planes]);
+                numbers[tile] = store.stacked(stack).number;
+            }
+            numbers.truncate(tiles.len());
+        }
     }
 }
 
-struct Steps<'a> {
+struct Steps<'a, K> {
     store: &'a Store,
     tiles: &'a [Quarters],
     generations: Range<u64>,
-    stepper: &'a mut LeafStepper,
-    middles: &'a mut Vec<Leaf>,
+    planes: usize,
+    kernel: &'a K,
+    scratch: &'a mut Scratch,
 }
 
-impl Task for Steps<'_> {
+impl Task for Steps<'_, Logic> {
     type Output = ();
 
     #[inline(always)]
@@ -56,31 +94,101 @@ impl Task for Steps<'_> {
             tile.iter().flat_map(|&number| [0, 4].map(|row| &leaves[number].0[row])).for_each(prefetch)
         };
         self.tiles.iter().take(AHEAD).for_each(fetch);
-        for (index, tile) in self.tiles.iter().enumerate() {
+        for (index, &tile) in self.tiles.iter().enumerate() {
             self.tiles.get(index + AHEAD).into_iter().for_each(fetch);
-            let quarters = [&leaves[tile[0]], &leaves[tile[1]], &leaves[tile[2]], &leaves[tile[3]]];
-            self.middles.push(step::<V>(quarters, self.generations.clone(), self.stepper));
+            let mut rows = [Row::DEAD; HEIGHT];
+            load(self.store, tile, &mut rows);
+            for generation in self.generations.clone() {
+                join_strips(&mut rows);
+                self.kernel.sweep::<Strips<V>>(&mut rows, generation, &mut self.scratch.wires);
+            }
+            self.scratch.middles.push(middle(&rows));
         }
     }
 }
 
+impl Task for Steps<'_, GatedKernel> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        let (Scratch { middles, window, wires, .. }, kernel) = (self.scratch, self.kernel);
+        window.resize(kernel.window_length(HEIGHT), Row::DEAD);
+        for tile in self.tiles {
+            let [nw, ne, sw, se] = tile.map(|number| self.store.stack(number).0);
+            for (bit, rows) in window.as_chunks_mut().0[..self.planes].iter_mut().enumerate() {
+                load(self.store, [nw[bit], ne[bit], sw[bit], se[bit]], rows);
+            }
+            kernel.see::<V>(window, HEIGHT, 1..HEIGHT - 1);
+            for _ in self.generations.clone() {
+                let seen = &mut window.as_chunks_mut().0[self.planes];
+                join_strips(seen);
+                kernel.inner.sweep::<Strips<V>>(seen, 0, wires);
+                kernel.finish::<V>(window, HEIGHT, 1..HEIGHT - 1);
+            }
+            middles.extend(window.as_chunks().0[..self.planes].iter().map(middle));
+        }
+    }
+}
+
+impl Task for Steps<'_, ByteKernel> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        for tile in self.tiles {
+            // By row, and eight cells to a word.
+            let mut words = [[0u64; 8]; 64];
+            for (quarter, &number) in tile.iter().enumerate() {
+                for (bit, leaf) in self.store.stack(number).0.into_iter().enumerate().filter(|&(_, leaf)| leaf != 0) {
+                    for (y, row) in words[quarter / 2 * 32..][..32].iter_mut().enumerate() {
+                        for (word, cells) in
+                            row[quarter % 2 * 4..].iter_mut().zip(self.store.leaves[leaf].row(y).to_le_bytes())
+                        {
+                            *word |= (spread_bits(cells) << bit).to_le();
+                        }
+                    }
+                }
+            }
+            let mut bytes = Bytes {
+                cells: bytemuck::cast_slice_mut(&mut words),
+                width: 64,
+                live: 0..64,
+                columns: 0..64,
+                rows: 0..64,
+            };
+            self.kernel.evolve(&mut bytes, self.generations.clone().count(), &mut self.scratch.general);
+            for bit in 0..self.planes {
+                let eight = |y: usize, word: usize| gathered_bits(u64::from_le(words[16 + y][word]) >> bit);
+                self.scratch.middles.push(Leaf::from_rows(|y| {
+                    u32::from_le_bytes([eight(y, 2), eight(y, 3), eight(y, 4), eight(y, 5)])
+                }));
+            }
+        }
+    }
+}
+
+/// From the numbers of four leaves.
 #[inline(always)]
-fn step<V: Vector>([nw, ne, sw, se]: [&Leaf; 4], generations: Range<u64>, stepper: &mut LeafStepper) -> Leaf {
-    // Each word is a whole row of 64 cells, from one of eight strips. The first and the last of `rows` hold
-    // what lies above and below each strip.
-    let mut rows = [Row::DEAD; 10];
+fn load(store: &Store, [nw, ne, sw, se]: Quarters, rows: &mut [Row; HEIGHT]) {
+    let [nw, ne, sw, se] = [&store.leaves[nw], &store.leaves[ne], &store.leaves[sw], &store.leaves[se]];
     for (within, row) in rows[1..9].iter_mut().enumerate() {
         for strip in 0..4 {
             row.0[strip] = u64::from(nw.0[within][strip]) | u64::from(ne.0[within][strip]) << 32;
             row.0[4 + strip] = u64::from(sw.0[within][strip]) | u64::from(se.0[within][strip]) << 32;
         }
     }
-    for generation in generations {
-        let (first, last) = (rows[1].0, rows[8].0);
-        rows[0] = Row([0, last[0], last[1], last[2], last[3], last[4], last[5], last[6]]);
-        rows[9] = Row([first[1], first[2], first[3], first[4], first[5], first[6], first[7], 0]);
-        stepper.logic.sweep::<Strips<V>>(&mut rows, generation, &mut stepper.wires);
-    }
+}
+
+#[inline(always)]
+fn join_strips(rows: &mut [Row; HEIGHT]) {
+    let (first, last) = (rows[1].0, rows[8].0);
+    rows[0] = Row([0, last[0], last[1], last[2], last[3], last[4], last[5], last[6]]);
+    rows[9] = Row([first[1], first[2], first[3], first[4], first[5], first[6], first[7], 0]);
+}
+
+#[inline(always)]
+fn middle(rows: &[Row; HEIGHT]) -> Leaf {
     let mut middle = Leaf::EMPTY;
     for (target, row) in middle.0.iter_mut().zip(&rows[1..9]) {
         for (cells, word) in target.iter_mut().zip(&row.0[2..6]) {
@@ -88,79 +196,4 @@ fn step<V: Vector>([nw, ne, sw, se]: [&Leaf; 4], generations: Range<u64>, steppe
         }
     }
     middle
-}
-
-/// A vector in which every word is a row of its own, with its cells in order.
-#[derive(Clone, Copy)]
-struct Strips<V>(V);
-
-macro_rules! operator {
-    ($operator:ident, $method:ident) => {
-        impl<V: Vector> $operator for Strips<V> {
-            type Output = Self;
-            #[inline(always)]
-            fn $method(self, other: Self) -> Self {
-                Self(self.0.$method(other.0))
-            }
-        }
-    };
-}
-operator!(BitAnd, bitand);
-operator!(BitOr, bitor);
-operator!(BitXor, bitxor);
-
-impl<V: Vector> Not for Strips<V> {
-    type Output = Self;
-    #[inline(always)]
-    fn not(self) -> Self {
-        Self(!self.0)
-    }
-}
-
-#[inline(always)]
-fn unwrapped<V: Copy>(trio: &Trio<Strips<V>>) -> Trio<V> {
-    Trio { west: trio.west.0, centre: trio.centre.0, east: trio.east.0, ones: trio.ones.0, twos: trio.twos.0 }
-}
-
-impl<V: Vector> Vector for Strips<V> {
-    #[inline(always)]
-    fn load(row: &Row) -> Self {
-        Self(V::load(row))
-    }
-
-    #[inline(always)]
-    fn store(self) -> Row {
-        self.0.store()
-    }
-
-    #[inline(always)]
-    fn splat(word: u64) -> Self {
-        Self(V::splat(word))
-    }
-
-    #[inline(always)]
-    fn is_dead(self) -> bool {
-        self.0.is_dead()
-    }
-
-    #[inline(always)]
-    fn beside(row: &Row) -> (Self, Self) {
-        (Self::load(row).shifted(1), Self::load(row).shifted(-1))
-    }
-
-    #[inline(always)]
-    fn shifted(self, bits: i64) -> Self {
-        Self(self.0.shifted(bits))
-    }
-
-    #[inline(always)]
-    fn sum(a: Self, b: Self, c: Self) -> (Self, Self) {
-        let (ones, twos) = V::sum(a.0, b.0, c.0);
-        (Self(ones), Self(twos))
-    }
-
-    #[inline(always)]
-    fn life(above: &Trio<Self>, middle: &Trio<Self>, below: &Trio<Self>) -> Self {
-        Self(V::life(&unwrapped(above), &unwrapped(middle), &unwrapped(below)))
-    }
 }

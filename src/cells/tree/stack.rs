@@ -1,0 +1,92 @@
+//! Squares of 32×32 cells with states above 1, as a stack of leaves that hold the bits of those states.
+//!
+//! At [`LEAF_LEVEL`], a number is that of a stack if it has the bit [`STACKED`], and otherwise that of a leaf
+//! whose cells are all in state 1. So two-state trees have no stacks, and pay nothing for them.
+
+use super::{
+    LEAF_LEVEL, Leaf, Square, Store,
+    table::{Item, MOST_ITEMS, fold},
+};
+use crate::{Point, Rect, cells::Bitmap};
+
+pub const STACKED: u32 = MOST_ITEMS as u32;
+
+/// The leaf of each bit, the lowest first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Stack(pub [u32; 8]);
+
+impl Item for Stack {
+    type Key = Self;
+
+    fn new(key: &Self) -> Self {
+        *key
+    }
+
+    fn key(&self) -> &Self {
+        self
+    }
+
+    fn hash(key: &Self) -> u64 {
+        let [a, b, c, d] = bytemuck::cast(key.0);
+        fold(fold(a, b), fold(c, d))
+    }
+}
+
+impl Store {
+    /// Of a square at [`LEAF_LEVEL`].
+    #[inline]
+    pub fn stack(&self, number: u32) -> Stack {
+        if number & STACKED == 0 { Stack([number, 0, 0, 0, 0, 0, 0, 0]) } else { self.stacks[number - STACKED] }
+    }
+
+    /// The square with these leaves for the bits of its states.
+    pub fn stacked(&mut self, stack: Stack) -> Square {
+        let number = if stack.0[1..] == [0; 7] { stack.0[0] } else { STACKED + self.stacks.number(&stack) };
+        Square { number, level: LEAF_LEVEL }
+    }
+
+    /// The square with a leaf for each bit, which is made from those of some others. Empty ones must give an
+    /// empty one.
+    pub fn combined<const N: usize>(&mut self, numbers: [u32; N], combine: impl Fn([&Leaf; N]) -> Leaf) -> Square {
+        let (stacks, mut stack) = (numbers.map(|number| self.stack(number).0), Stack([0; 8]));
+        for (bit, number) in
+            stack.0.iter_mut().enumerate().filter(|&(bit, _)| stacks.iter().any(|stack| stack[bit] != 0))
+        {
+            let leaf = combine(stacks.each_ref().map(|stack| &self.leaves[stack[bit]]));
+            *number = self.leaves.number(&leaf);
+        }
+        self.stacked(stack)
+    }
+
+    /// The cells in which two squares at [`LEAF_LEVEL`] differ. Beside the empty one, those are its live cells.
+    #[inline]
+    pub fn differing(&self, a: u32, b: u32) -> Leaf {
+        let mut cells = Leaf::EMPTY;
+        for (a, b) in self.stack(a).0.into_iter().zip(self.stack(b).0).filter(|(a, b)| a != b) {
+            let pairs = self.leaves[a].0.as_flattened().iter().zip(self.leaves[b].0.as_flattened());
+            cells.0.as_flattened_mut().iter_mut().zip(pairs).for_each(|(row, (a, b))| *row |= a ^ b);
+        }
+        cells
+    }
+
+    /// The cells of a square at [`LEAF_LEVEL`], with their states.
+    pub fn leaf_bitmap(&self, number: u32, corner: Point) -> Bitmap {
+        let (rect, stack) = (Rect::spanning(0..32, 0..32).moved(corner.x, corner.y), self.stack(number).0);
+        let plane =
+            |&leaf: &u32| Bitmap::from_words(rect, |start| self.leaves[leaf].row((start.y - corner.y) as usize).into());
+        Bitmap::from_planes(
+            stack[..=stack.iter().rposition(|&leaf| leaf != 0).unwrap_or(0)].iter().map(plane).collect(),
+        )
+    }
+
+    /// The square at [`LEAF_LEVEL`] with the cells of a bitmap from a corner on.
+    pub fn leaf_from(&mut self, bitmap: &Bitmap, corner: Point) -> Square {
+        let part = bitmap.cropped(Rect::spanning(0..32, 0..32).moved(corner.x, corner.y));
+        let mut stack = Stack([0; 8]);
+        for (bit, number) in stack.0.iter_mut().enumerate().take(if part.has_states() { 8 } else { 1 }) {
+            let plane = part.plane(bit);
+            *number = self.leaves.number(&Leaf::from_rows(|y| plane.word(corner.moved(0, y as i64)) as u32));
+        }
+        self.stacked(stack)
+    }
+}
