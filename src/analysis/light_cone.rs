@@ -57,7 +57,7 @@ impl LightCone {
 
 /// Cuts a cone at the edges of the grid, which it may cross many times if the grid is narrow.
 fn parts(topology: Topology, cone: Rect) -> Vec<Part> {
-    let Some(grid) = topology.grid() else { return vec![Part { positions: cone, cells: Some(cone) }] };
+    let grid = topology.extent_beside(cone);
     let (width, height) = (grid.width() as i64, grid.height() as i64);
     let part = |copy: Point| {
         let (dx, dy) = (copy.x * width, copy.y * height);

@@ -67,7 +67,9 @@ impl Engine {
     }
 
     pub(crate) fn takes(self, topology: Topology) -> bool {
-        if topology.grid().is_some() { self.abilities().takes_grids } else { self.abilities().takes_the_plane }
+        let Abilities { takes_the_plane, takes_grids, .. } = self.abilities();
+        // A tube or a strip has something of both.
+        topology.sides().iter().all(|side| if side.is_some() { takes_grids } else { takes_the_plane })
     }
 
     pub(crate) fn name(self) -> &'static str {

@@ -2,7 +2,7 @@
 
 use crate::{
     error::{Error, Result},
-    geometry::{Point, Rect, Topology, off_the_plane},
+    geometry::{COORDINATE_LIMIT, Point, Rect, Topology, off_the_plane},
     rule::Rule,
 };
 
@@ -62,7 +62,10 @@ impl Placement {
             {
                 Rect::centred(width as i64, height as i64).corner()
             }
-            (Self::Loose { .. }, Some(grid)) => grid.corner(),
+            (Self::Loose { .. }, Some(grid)) => {
+                let at_edge = |first: i64| if first == -COORDINATE_LIMIT { 0 } else { first };
+                Point::new(at_edge(grid.left), at_edge(grid.top))
+            }
             _ => Point::new(0, 0),
         }
     }
@@ -75,7 +78,9 @@ impl Placement {
             return Ok(offset);
         }
         let pattern_size = format!("{}x{}", bounds.width(), bounds.height());
-        let grid_size = format!("{}x{}", grid.width(), grid.height());
+        let grid_size = [grid.width(), grid.height()]
+            .map(|side| if side > COORDINATE_LIMIT as u64 { "∞".into() } else { side.to_string() })
+            .join("x");
         if bounds.width() > grid.width() || bounds.height() > grid.height() {
             return Err(Error::invalid(format!(
                 "the pattern is {pattern_size} cells, larger than its {grid_size} grid"

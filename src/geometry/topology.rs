@@ -8,7 +8,8 @@ use crate::{Error, Result};
 /// Golly's limit, so that every grid can be written in a file that it opens.
 const LONGEST_SIDE: u64 = 2_000_000_000;
 
-/// The shape of a universe: the unbounded plane, or a grid and the way that its edges join.
+/// The shape of a universe: the unbounded plane, a grid and the way that its edges join, or a tube or a strip,
+/// which is unbounded along one axis.
 ///
 /// It parses from, and prints as, Golly's grid suffix. A grid's top-left cell is (-⌊w/2⌋, -⌊h/2⌋).
 ///
@@ -22,7 +23,8 @@ const LONGEST_SIDE: u64 = 2_000_000_000;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Topology {
-    grid: Option<Rect>,
+    /// As long as the plane's, along an unbounded axis.
+    extent: Rect,
     joint: Joint,
 }
 
@@ -48,7 +50,7 @@ pub enum Edges {
 
 impl Topology {
     /// The plane with no edges.
-    pub const UNBOUNDED: Self = Self { grid: None, joint: Joint::None };
+    pub const UNBOUNDED: Self = Self { extent: Rect::PLANE, joint: Joint::None };
 
     /// A grid that wraps around. Each side is from 1 to 2,000,000,000 cells.
     pub fn torus(width: u64, height: u64) -> Result<Self> {
@@ -60,9 +62,40 @@ impl Topology {
         Self::new(width, height, Joint::None)
     }
 
-    /// All the cells of the grid, or `None` on the unbounded plane.
+    /// All the cells of the grid, or `None` on the unbounded plane, a tube or a strip.
     pub fn grid(&self) -> Option<Rect> {
-        self.grid
+        self.sides().iter().all(Option::is_some).then_some(self.extent)
+    }
+
+    /// The width and the height, where they are bounded.
+    pub(crate) fn sides(&self) -> [Option<u64>; 2] {
+        [self.extent.width(), self.extent.height()].map(|side| (side <= LONGEST_SIDE).then_some(side))
+    }
+
+    /// The extent, unless there are no edges at all.
+    pub(crate) fn limits(&self) -> Option<Rect> {
+        (*self != Self::UNBOUNDED).then_some(self.extent)
+    }
+
+    /// The extent, but along an unbounded axis just as long as `rect`.
+    #[inline]
+    pub(crate) fn extent_beside(&self, rect: Rect) -> Rect {
+        let [columns, rows] = self.sides().map(|side| if side.is_some() { self.extent } else { rect });
+        Rect::spanning(columns.columns(), rows.rows())
+    }
+
+    /// Cuts a rectangle at the edges that there are, but not at the end of the plane. One that lies wholly past
+    /// an edge stays as it is.
+    #[inline]
+    pub(crate) fn within_sides(&self, rect: Rect) -> Rect {
+        self.extent_beside(rect).intersection(rect).unwrap_or(rect)
+    }
+
+    /// One of the sides is 0, which stands for no bound.
+    fn half_infinite(width: u64, height: u64, joint: Joint) -> Result<Self> {
+        let grid = Self::new(width.max(1), height.max(1), joint)?.extent;
+        let [columns, rows] = if width == 0 { [Rect::PLANE, grid] } else { [grid, Rect::PLANE] };
+        Ok(Self { extent: Rect::spanning(columns.columns(), rows.rows()), joint })
     }
 
     fn new(width: u64, height: u64, joint: Joint) -> Result<Self> {
@@ -80,25 +113,23 @@ impl Topology {
             }
             other => other,
         };
-        Ok(Self { grid: Some(Rect::centred(w, h)), joint })
+        Ok(Self { extent: Rect::centred(w, h), joint })
     }
 
     /// The same kind of grid at another size. The unbounded plane becomes a torus.
     pub(crate) fn resized(&self, width: u64, height: u64) -> Result<Self> {
-        match self.grid {
-            Some(_) => Self::new(width, height, self.joint),
-            None => Self::torus(width, height),
-        }
+        if *self == Self::UNBOUNDED { Self::torus(width, height) } else { Self::new(width, height, self.joint) }
     }
 
     /// Every cell that can be alive.
     pub(crate) fn extent(&self) -> Rect {
-        self.grid.unwrap_or(Rect::PLANE)
+        self.extent
     }
 
     /// The cell from which engines count their tiles.
     pub(crate) fn origin(&self) -> Point {
-        self.grid.map_or(Point::new(0, 0), |grid| grid.corner())
+        let [width, height] = self.sides();
+        Point::new(width.map_or(0, |_| self.extent.left), height.map_or(0, |_| self.extent.top))
     }
 
     pub(crate) fn edges(&self) -> Edges {
@@ -112,8 +143,20 @@ impl Topology {
     /// The cell that is seen at a position, or `None` past a dead edge. On a twisted grid the
     /// position is at most one step outside.
     pub(crate) fn resolve(&self, position: Point) -> Option<Point> {
-        let Some(grid) = self.grid.filter(|grid| !grid.contains(position)) else {
+        if self.extent.contains(position) {
             return Some(position);
+        }
+        let Some(grid) = self.grid() else {
+            let along = |at: i64, first: i64, side: Option<u64>| match side {
+                Some(side) if self.joint != Joint::None => Some(first + (at - first).rem_euclid(side as i64)),
+                Some(side) => (first..first + side as i64).contains(&at).then_some(at),
+                None => Some(at),
+            };
+            let [width, height] = self.sides();
+            return Some(Point::new(
+                along(position.x, self.extent.left, width)?,
+                along(position.y, self.extent.top, height)?,
+            ));
         };
         let (w, h) = (grid.width() as i64, grid.height() as i64);
         let (u, v) = (position.x - grid.left, position.y - grid.top);
@@ -135,8 +178,10 @@ impl Topology {
 
 impl fmt::Display for Topology {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some(grid) = self.grid else { return Ok(()) };
-        let (w, h) = (grid.width(), grid.height());
+        if *self == Self::UNBOUNDED {
+            return Ok(());
+        }
+        let [w, h] = self.sides().map(|side| side.unwrap_or(0));
         let shift = |by: i64| if by == 0 { String::new() } else { format!("{by:+}") };
         match self.joint {
             Joint::None => write!(f, ":P{w},{h}"),
@@ -190,8 +235,12 @@ impl FromStr for Topology {
         let (starred, shifted) = (x.starred || y.starred, x.shift != 0 || y.shift != 0);
         let joint = match letter {
             'P' | 'T' if x.length == 0 && y.length == 0 && !starred && !shifted => return Ok(Self::UNBOUNDED),
-            'P' | 'T' if x.length == 0 || y.length == 0 => {
-                return Err(refuse("half-infinite grids, with one side of 0, are not supported"));
+            'P' | 'T' if (x.length == 0 || y.length == 0) && (starred || shifted) => {
+                return Err(refuse("a tube or a strip, with one side of 0, takes no shift and no *"));
+            }
+            'P' if x.length == 0 || y.length == 0 => return Self::half_infinite(x.length, y.length, Joint::None),
+            'T' if x.length == 0 || y.length == 0 => {
+                return Self::half_infinite(x.length, y.length, Joint::Torus { shift_x: 0, shift_y: 0 });
             }
             'K' if x.starred && y.starred => return Err(refuse("only one side can have a *")),
             'K' if (if x.starred { y.shift } else { x.shift }) != 0 => {

@@ -138,7 +138,7 @@ impl Pattern {
 
     /// A pattern with a grid is written where it lands on it, since only RLE can leave that open.
     fn with_document(&self, write: impl FnOnce(&Document) -> Result<Vec<String>>) -> Result<Vec<String>> {
-        let (mut notes, grid) = (Vec::new(), self.header.grid());
+        let (mut notes, grid) = (Vec::new(), self.header.topology.and_then(|topology| topology.limits()));
         let offset = self.header.placement.fitting_offset(self.cells.bounds(), grid, &mut notes)?;
         let header =
             Header { placement: grid.map_or(self.header.placement, |_| Placement::Fixed), ..self.header.clone() };

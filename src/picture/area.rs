@@ -95,7 +95,7 @@ impl Area {
 
     /// The grid's side in blocks.
     fn period(&self, axis: usize) -> Option<i64> {
-        self.topology.grid().map(|grid| [grid.width(), grid.height()][axis].div_ceil(1 << self.level) as i64)
+        self.topology.sides()[axis].map(|side| side.div_ceil(1 << self.level) as i64)
     }
 
     /// The same, if the grid wraps, and otherwise 0.

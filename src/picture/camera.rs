@@ -98,7 +98,7 @@ impl Camera {
 
     /// In cells.
     pub fn grid_side(&self, axis: usize) -> Option<i128> {
-        self.topology.grid().map(|grid| [grid.width(), grid.height()][axis].into())
+        self.topology.sides()[axis].map(Into::into)
     }
 
     fn fixed(&self, position: Point) -> [i128; 2] {

@@ -45,9 +45,9 @@ pub struct Settings {
 
 impl Settings {
     /// HashLife cannot but skip, so it is no choice where every cell is to be stepped.
-    pub(super) fn chooses_as_it_goes(&self, topology: Topology) -> bool {
+    pub(super) fn chooses_as_it_goes(&self, rule: Rule, topology: Topology) -> bool {
         let is_open = |engine: Engine| engine == Engine::Auto || self.engine_is_preference && !engine.takes(topology);
-        self.engine.is_some_and(is_open) && topology.grid().is_none() && !self.no_skip
+        self.engine.is_some_and(is_open) && Engine::HashLife.takes(topology) && rule.range() == 1 && !self.no_skip
     }
 
     pub(super) fn start(&self, rule: Rule, topology: Topology, notes: &mut Vec<String>) -> Result<Backend> {
@@ -58,7 +58,7 @@ impl Settings {
         let can_run = |engine: Engine| engine.takes(topology);
         match self.engine.filter(|&engine| engine != Engine::Auto) {
             Some(engine) if can_run(engine) => return start(engine),
-            Some(engine) if !self.engine_is_preference && topology.grid().is_some() => {
+            Some(engine) if !self.engine_is_preference && !engine.abilities().takes_grids => {
                 return Err(Error::invalid(format!(
                     "the {engine} engine runs only the unbounded plane, and this is a grid"
                 )));
@@ -85,7 +85,7 @@ impl Settings {
     }
 
     fn start_engine(&self, engine: Engine, rule: Rule, topology: Topology) -> Result<Backend> {
-        if rule.general().is_some() && matches!(engine, Engine::Gpu | Engine::HashLife) {
+        if rule.general().is_some() && engine == Engine::Gpu {
             return Err(Error::invalid(format!("the {engine} engine cannot run the rule {rule}")));
         }
         let tiled = |memory_limit: Option<u64>| {
@@ -105,6 +105,9 @@ impl Settings {
                 }
                 tiled(Some(memory::budget(self.tiled.memory_limit)))
             }
+            Engine::HashLife if rule.range() > 1 => Err(Error::invalid(format!(
+                "the hashlife engine takes no range above 1, and {rule} has one: use sparse"
+            ))),
             Engine::HashLife => Ok(Backend::on_host(
                 engine,
                 HashLife::new(rule, self.tiled.simd, memory::budget(self.tiled.memory_limit))?,

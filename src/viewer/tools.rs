@@ -164,7 +164,7 @@ impl Viewer {
         let rect = pattern.bounds().ok_or_else(|| Error::invalid("there is no live cell to paste"))?;
         require_movable(pattern.population())?;
         // This refuses what is larger than the grid.
-        Placement::Fixed.fitting_offset(Some(rect), self.view.camera.topology().grid(), &mut Vec::new())?;
+        Placement::Fixed.fitting_offset(Some(rect), self.view.camera.topology().limits(), &mut Vec::new())?;
         let made_for = pattern.rule().filter(|&rule| rule != self.rule());
         let (mut notes, mut cells) = (pattern.notes, pattern.cells.into_tiles()?);
         notes.extend(reduce(&mut cells, made_for, self.rule()));

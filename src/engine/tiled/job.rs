@@ -49,8 +49,7 @@ impl Context<'_> {
     #[inline(always)]
     pub fn within_walls(&self, rect: Rect) -> Rect {
         let topology = self.planes[0].topology;
-        let walls = topology.grid().filter(|_| topology.edges() == Edges::Dead);
-        walls.and_then(|grid| grid.intersection(rect)).unwrap_or(rect)
+        if topology.edges() == Edges::Dead { topology.within_sides(rect) } else { rect }
     }
 }
 

@@ -68,9 +68,10 @@ pub struct Space {
 
 impl Space {
     pub fn new(topology: Topology) -> Self {
-        let (origin, grid, wraps) = (topology.origin(), topology.grid(), topology.edges() == Edges::Wrapped);
-        let across = Axis { origin: origin.x, length: grid.map(|grid| grid.width() as i64), wraps };
-        let down = Axis { origin: origin.y, length: grid.map(|grid| grid.height() as i64), wraps };
+        let (origin, [width, height], wraps) =
+            (topology.origin(), topology.sides(), topology.edges() == Edges::Wrapped);
+        let across = Axis { origin: origin.x, length: width.map(|side| side as i64), wraps };
+        let down = Axis { origin: origin.y, length: height.map(|side| side as i64), wraps };
         Self { topology, across, down, tiles: FxHashMap::default(), bytes: 0 }
     }
 
@@ -95,7 +96,7 @@ impl Space {
     pub fn cells_of(&self, key: Point) -> Rect {
         let corner = self.corner(key);
         let whole = Rect::spanning(HALO..HALO + TILE_WIDTH, 0..TILE_HEIGHT).moved(corner.x, corner.y);
-        self.topology.grid().and_then(|grid| grid.intersection(whole)).unwrap_or(whole)
+        self.topology.within_sides(whole)
     }
 
     pub fn live_bounds(&self, key: Point, rows: &Rows) -> Option<Rect> {

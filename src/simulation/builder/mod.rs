@@ -226,7 +226,10 @@ impl Builder {
             was_stepped: false,
             stepping_time: Default::default(),
             earlier_stats: Default::default(),
-            race: self.settings.chooses_as_it_goes(topology).then(|| Box::new(Race::new(self.settings.race_terms))),
+            race: self
+                .settings
+                .chooses_as_it_goes(rule, topology)
+                .then(|| Box::new(Race::new(self.settings.race_terms))),
         })
     }
 
@@ -246,7 +249,7 @@ impl Builder {
         bounds: Option<Rect>,
         mut notes: Vec<String>,
     ) -> Result<Simulation> {
-        let offset = header.placement.fitting_offset(bounds, self.topology_for(header)?.grid(), &mut notes)?;
+        let offset = header.placement.fitting_offset(bounds, self.topology_for(header)?.limits(), &mut notes)?;
         let mut simulation = self.start(header)?;
         simulation.notes.splice(0..0, notes);
         simulation.put(cells, offset).map(|()| simulation)

@@ -97,7 +97,7 @@ impl Builder {
 
     /// How far the cells move, if they can go straight into the engine that will run them.
     fn known_offset(&self, header: &Header, declared: Option<Rect>) -> Option<Point> {
-        let Some(grid) = self.topology_for(header).ok()?.grid() else {
+        let Some(grid) = self.topology_for(header).ok()?.limits() else {
             // The reference engine has no memory limit to end an endless stream.
             let gives_way = |engine: Engine| self.settings.engine_is_preference && !engine.abilities().takes_the_plane;
             let is_sparse = self.settings.engine.is_none_or(|engine| engine.abilities().is_sparse || gives_way(engine));
