@@ -165,6 +165,18 @@ pub fn counts(simulation: &Simulation, level: u32, blocks: Rect) -> Result<(Vec<
     Ok((raster.live, raster.changed.unwrap_or_default()))
 }
 
+/// The sum of the cells' lights in each block, given a light for each state.
+pub fn tints(simulation: &Simulation, level: u32, blocks: Rect, lights: Vec<[f32; 3]>) -> Result<Vec<[f32; 3]>> {
+    let mut raster = Raster::new(simulation.topology().origin(), level, blocks, false);
+    raster.tints = Some(crate::cells::Tints { lights, sums: vec![[0.0; 3]; raster.live.len()] });
+    simulation.count_into(&mut raster)?;
+    Ok(raster.tints.map(|tints| tints.sums).unwrap_or_default())
+}
+
+pub fn range(rule: &Rule) -> i64 {
+    rule.range()
+}
+
 pub fn fill(simulation: &mut Simulation, density: f64, seed: u64) -> Result<()> {
     simulation.fill(crate::cells::Soup::new(density, seed)?)
 }

@@ -21,6 +21,7 @@ mod rule_lookup;
 mod rules;
 mod screen;
 mod state_files;
+mod states;
 mod support;
 mod terminal;
 mod trees;
@@ -103,6 +104,7 @@ fn main() -> std::process::ExitCode {
         rules::all(),
         screen::all(),
         state_files::all(),
+        states::all(),
         terminal::all(),
         trees::all(),
         verify::all(),
