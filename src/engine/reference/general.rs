@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
-    Point, Rect,
+    Point, Rect, Topology,
     rule::general::{Family, General},
 };
 
@@ -30,15 +30,27 @@ pub fn stepped(general: &General, range: i64, rect: Rect, state_at: impl Fn(Poin
     rect.cells().map(next).collect()
 }
 
-/// Steps the squares of the plane that hold a cell, and those next to them.
-pub fn stepped_plane(general: &General, range: i64, live: &FxHashMap<Point, u8>) -> FxHashMap<Point, u8> {
+/// Steps the squares of the plane, a tube or a strip that hold a cell, and those next to them.
+pub fn stepped_plane(
+    general: &General,
+    range: i64,
+    topology: Topology,
+    live: &FxHashMap<Point, u8>,
+) -> FxHashMap<Point, u8> {
     let side = 2 * range.max(2);
     let near = |&cell: &Point| Rect::cell(cell).grown(range).blocks(Point::new(0, 0), side, side).cells();
     let mut next = FxHashMap::default();
     for square in live.keys().flat_map(near).collect::<FxHashSet<Point>>() {
         let rect = Rect::spanning(0..side, 0..side).moved(square.x * side, square.y * side);
-        let states = stepped(general, range, rect, |cell| live.get(&cell).copied().unwrap_or(0));
-        next.extend(rect.cells().zip(states).filter(|&(_, state)| state > 0));
+        let states = stepped(general, range, rect, |at| {
+            topology.resolve(at).and_then(|cell| live.get(&cell).copied()).unwrap_or(0)
+        });
+        next.extend(
+            rect.cells()
+                .zip(states)
+                .filter(|&(_, state)| state > 0)
+                .filter_map(|(at, state)| Some((topology.resolve(at)?, state))),
+        );
     }
     next
 }

@@ -134,13 +134,15 @@ impl Reference {
                 })
             }
             (State::Plane(live), None) => {
-                let near: FxHashSet<Point> =
-                    live.keys().flat_map(|cell| NEIGHBOURHOOD.map(|(dx, dy)| cell.moved(dx, dy))).collect();
-                let next = near.into_iter().filter(|&cell| lives(&table, cell, |at| live.contains_key(&at)));
+                let resolved = |at: Point| self.topology.resolve(at);
+                let near = live.keys().flat_map(|cell| NEIGHBOURHOOD.map(|(dx, dy)| cell.moved(dx, dy)));
+                let near: FxHashSet<Point> = near.filter_map(resolved).collect();
+                let is_alive = |at: Point| resolved(at).is_some_and(|seen| live.contains_key(&seen));
+                let next = near.into_iter().filter(|&cell| lives(&table, cell, is_alive));
                 State::Plane(next.map(|cell| (cell, 1)).collect())
             }
             (State::Plane(live), Some(general)) => {
-                State::Plane(general::stepped_plane(general, self.rule.range(), live))
+                State::Plane(general::stepped_plane(general, self.rule.range(), self.topology, live))
             }
         };
         if matches!(&next, State::Plane(live) if !live.keys().all(|&cell| Rect::PLANE.contains(cell))) {
