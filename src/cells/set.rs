@@ -48,7 +48,10 @@ impl CellSet {
 
     /// The cells in odd states, all in state 1.
     pub fn odd_cells(&self) -> Result<Self> {
-        Tiles::copy_of(&OddCells(self.as_cells()), Rect::PLANE).map(Self::Tiles)
+        match self {
+            Self::Tiles(tiles) => Tiles::copy_of(&OddCells(tiles), Rect::PLANE).map(Self::Tiles),
+            Self::Tree(tree) => Ok(Self::Tree(tree.odd_cells())),
+        }
     }
 
     pub fn population(&self) -> u128 {

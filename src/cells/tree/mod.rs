@@ -112,6 +112,14 @@ impl Tree {
         Self::copy_of(&store, root)
     }
 
+    /// The cells in odd states, all in state 1.
+    pub fn odd_cells(&self) -> Self {
+        let mut store = Store::default();
+        let root = store.copy_planes(&self.store, self.root, 1, &mut Default::default());
+        let root = store.trimmed(root);
+        Self::copy_of(&store, root)
+    }
+
     /// Counts the cells into each of some rasters in turn.
     pub fn counter(&self) -> impl FnMut(&mut Raster) {
         let mut summaries = Summaries::default();

@@ -151,19 +151,30 @@ impl Store {
 
     /// Takes in a square of another store. Into empty stores, equal cells go as equal tables.
     pub fn copy(&mut self, from: &Self, square: Square) -> Square {
-        self.copy_once(from, square, &mut FxHashMap::default())
+        self.copy_planes(from, square, 8, &mut FxHashMap::default())
     }
 
-    fn copy_once(&mut self, from: &Self, square: Square, copies: &mut FxHashMap<Square, u32>) -> Square {
+    /// With only so many of the lowest bits of each state.
+    pub(super) fn copy_planes(
+        &mut self,
+        from: &Self,
+        square: Square,
+        planes: usize,
+        copies: &mut FxHashMap<Square, u32>,
+    ) -> Square {
         if let Some(&number) = copies.get(&square).or((square.number == 0).then_some(&0)) {
             return Square { number, ..square };
         }
         let copy = if square.level == LEAF_LEVEL {
-            let copy = |leaf: u32| if leaf == 0 { 0 } else { self.leaves.number(&from.leaves[leaf]) };
-            let stack = Stack(from.stack(square.number).0.map(copy));
+            let mut stack = Stack([0; 8]);
+            for (copy, leaf) in
+                stack.0[..planes].iter_mut().zip(from.stack(square.number).0).filter(|&(_, leaf)| leaf != 0)
+            {
+                *copy = self.leaves.number(&from.leaves[leaf]);
+            }
             self.stacked(stack)
         } else {
-            let quarters = from.quarters(square).map(|quarter| self.copy_once(from, quarter, copies));
+            let quarters = from.quarters(square).map(|quarter| self.copy_planes(from, quarter, planes, copies));
             self.joined(quarters)
         };
         copies.insert(square, copy.number);

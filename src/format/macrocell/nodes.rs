@@ -2,8 +2,8 @@
 
 use crate::{
     cells::{
-        Bitmap, Tree,
-        tree::{HIGHEST_ROOT, LEAF_LEVEL, LOWEST_ROOT, Leaf, MIDDLE, Square, Store},
+        Bitmap, Tree, set_bits,
+        tree::{HIGHEST_ROOT, LEAF_LEVEL, LOWEST_ROOT, Leaf, MIDDLE, Square, Stack, Store},
     },
     error::{Error, Result},
     format::metadata::Metadata,
@@ -13,17 +13,21 @@ use crate::{
 /// A square of side 2^64 holds the whole plane.
 const HIGHEST_LEVEL: u32 = 64;
 
-/// Up to 8×8 or if empty, the cells themselves, a byte to a row. Above that, the numbers of the four quarters.
+/// Up to 8×8 or if empty, the cells themselves, a byte to a row. Above that, or if a cell's state is above 1,
+/// the numbers of the four quarters, down to the states of 2×2 cells.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Node {
     Cells { level: u8, cells: u64 },
     Quarters { level: u8, quarters: [u32; 4] },
+    States([u8; 4]),
 }
 
 impl Node {
     fn level(&self) -> u32 {
-        let (Self::Cells { level, .. } | Self::Quarters { level, .. }) = *self;
-        level.into()
+        match *self {
+            Self::Cells { level, .. } | Self::Quarters { level, .. } => level.into(),
+            Self::States(_) => 1,
+        }
     }
 }
 
@@ -41,15 +45,14 @@ impl Nodes {
                 "a node of level {level} is wider than the plane; the limit is {HIGHEST_LEVEL}"
             )));
         }
-        let (quarters, mut cells) = ([nw, ne, sw, se], 0);
+        let (quarters, mut cells, mut are_cells) = ([nw, ne, sw, se], 0, level <= 3);
+        if level == 1 && quarters.iter().any(|&state| state > 1) {
+            quarters.iter().try_for_each(|&state| metadata.state(state, place).map(drop))?;
+            return Ok(Node::States(quarters.map(|state| state as u8)));
+        }
         for (quarter, number) in quarters.into_iter().enumerate() {
             let part = match self.0.get(number as usize) {
-                _ if level == 1 => match metadata.state(number, place)? {
-                    2.. if !metadata.is_by_parity() => {
-                        return Err(Error::pattern("multi-state macrocell files are not supported"));
-                    }
-                    state => (state % 2).into(),
-                },
+                _ if level == 1 => number.into(),
                 None => return Err(Error::pattern(format!("node {number} is not defined above this line"))),
                 Some(node) if number != 0 && node.level() != level - 1 => {
                     return Err(Error::pattern(format!(
@@ -59,13 +62,16 @@ impl Nodes {
                     )));
                 }
                 Some(&Node::Cells { cells, .. }) if level <= 3 => cells,
-                Some(_) => continue,
+                Some(_) => {
+                    are_cells = false;
+                    continue;
+                }
             };
             cells |= part << ((quarter % 2 + 8 * (quarter / 2)) << (level - 1));
         }
         // An empty square is never descended into, however it was spelt.
         let is_empty = level > 3 && quarters.iter().all(|&number| self.is_empty(number));
-        Ok(if level <= 3 || is_empty {
+        Ok(if are_cells || is_empty {
             Node::Cells { level: level as u8, cells }
         } else {
             Node::Quarters { level: level as u8, quarters }
@@ -87,9 +93,11 @@ impl Nodes {
         let (last, mut store) = (self.0.len() - 1, Store::default());
         let level = self.0[last].level().max(1);
         let root = if level < LOWEST_ROOT {
-            let (mut rows, half) = ([0; 64], 1 << (level - 1));
-            self.draw(last, 0, &mut rows);
-            let cells = Bitmap::from_words(Rect::spanning(0..64, 0..64), |start| rows[start.y as usize]);
+            let (mut planes, half) = (Vec::new(), 1 << (level - 1));
+            self.draw(last, 0, 0, &mut planes);
+            let bitmap =
+                |rows: &[u64; 64]| Bitmap::from_words(Rect::spanning(0..64, 0..64), |start| rows[start.y as usize]);
+            let cells = Bitmap::from_planes(planes.iter().chain([&[0; 64]]).map(bitmap).collect());
             store.written(Square::EMPTY_ROOT, &cells.moved(MIDDLE.moved(-half, -half)))
         } else {
             let root = self.square(last, level, &mut store, &mut vec![0; self.0.len()]);
@@ -106,9 +114,12 @@ impl Nodes {
             return Square { number: numbers[node], level };
         };
         let square = if level == LEAF_LEVEL {
-            let mut rows = [0; 32];
-            self.draw(node, 0, &mut rows);
-            store.leaf(&Leaf::from_rows(|y| rows[y] as u32))
+            let (mut planes, mut stack) = (Vec::new(), Stack([0; 8]));
+            self.draw(node, 0, 0, &mut planes);
+            for (number, rows) in stack.0.iter_mut().zip(&planes) {
+                *number = store.leaf(&Leaf::from_rows(|y| rows[y] as u32)).number;
+            }
+            store.stacked(stack)
         } else {
             let quarters = quarters.map(|quarter| self.square(quarter as usize, level - 1, store, numbers));
             store.joined(quarters)
@@ -117,16 +128,29 @@ impl Nodes {
         square
     }
 
-    fn draw(&self, number: usize, x: usize, rows: &mut [u64]) {
+    /// Into a plane for each bit of the states. There are as many as it needs.
+    fn draw(&self, number: usize, x: usize, y: usize, planes: &mut Vec<[u64; 64]>) {
         match self.0[number] {
             Node::Cells { cells, .. } => {
-                rows.iter_mut().zip(cells.to_le_bytes()).for_each(|(row, cells)| *row |= u64::from(cells) << x)
+                planes.resize(planes.len().max(1), [0; 64]);
+                planes[0][y..]
+                    .iter_mut()
+                    .zip(cells.to_le_bytes())
+                    .for_each(|(row, cells)| *row |= u64::from(cells) << x);
+            }
+            Node::States(states) => {
+                for (quarter, state) in states.into_iter().enumerate() {
+                    for bit in set_bits(state.into()) {
+                        planes.resize(planes.len().max(bit + 1), [0; 64]);
+                        planes[bit][y + quarter / 2] |= 1 << (x + quarter % 2);
+                    }
+                }
             }
             Node::Quarters { level, quarters } => {
-                (0..4).filter(|&quarter| quarters[quarter] != 0).for_each(|quarter| {
-                    let half = 1 << (level - 1);
-                    self.draw(quarters[quarter] as usize, x + quarter % 2 * half, &mut rows[quarter / 2 * half..]);
-                })
+                let half = 1 << (level - 1);
+                for quarter in (0..4).filter(|&quarter| quarters[quarter] != 0) {
+                    self.draw(quarters[quarter] as usize, x + quarter % 2 * half, y + quarter / 2 * half, planes);
+                }
             }
         }
     }

@@ -6,7 +6,10 @@ use rustc_hash::FxHashMap;
 
 use super::{SEALED, nodes::Node, require_room};
 use crate::{
-    cells::tree::{LEAF_LEVEL, MIDDLE, Square, Store},
+    cells::{
+        Bitmap, low_bits,
+        tree::{LEAF_LEVEL, MIDDLE, Square, Store},
+    },
     error::{Error, Result},
     format::{document::Document, rule_file, seal::Seal},
     geometry::Point,
@@ -32,11 +35,16 @@ struct Numbering<'a> {
     out: &'a mut dyn Write,
     numbers: FxHashMap<Node, u32>,
     is_sealed: bool,
+    /// Golly's algorithms for general rules take no leaves of 8×8 cells.
+    has_states: bool,
 }
 
 impl Numbering<'_> {
     fn number(&mut self, node: Node) -> Result<u32> {
-        if matches!(node, Node::Cells { cells: 0, .. } | Node::Quarters { quarters: [0, 0, 0, 0], .. }) {
+        if matches!(
+            node,
+            Node::Cells { cells: 0, .. } | Node::Quarters { quarters: [0, 0, 0, 0], .. } | Node::States([0, 0, 0, 0])
+        ) {
             return Ok(0);
         }
         let next = self.numbers.len() as u32 + 1;
@@ -45,6 +53,7 @@ impl Numbering<'_> {
             require_room(next as usize, self.is_sealed)?;
             let line = match node {
                 Node::Quarters { level, quarters: [nw, ne, sw, se] } => format!("{level} {nw} {ne} {sw} {se}"),
+                Node::States([nw, ne, sw, se]) => format!("1 {nw} {ne} {sw} {se}"),
                 Node::Cells { cells, .. } => spell_leaf(cells),
             };
             writeln!(self.out, "{line}").map_err(Error::write)?;
@@ -52,18 +61,28 @@ impl Numbering<'_> {
         Ok(number)
     }
 
-    /// The square of this level at (`x`, `y`) in rows of 64 cells.
-    fn square(&mut self, rows: &[u64], level: u8, x: usize, y: usize) -> Result<u32> {
-        if level == 3 {
+    /// The square of this level from a corner on, for a level of at most 6.
+    fn square(&mut self, bitmap: &Bitmap, level: u8, corner: Point) -> Result<u32> {
+        let row = |y: i64| bitmap.word(corner.moved(0, y)) & low_bits(1 << level);
+        if level == 3 && !self.has_states {
             return self.number(Node::Cells {
                 level,
-                cells: u64::from_le_bytes(std::array::from_fn(|row| (rows[y + row] >> x) as u8)),
+                cells: u64::from_le_bytes(std::array::from_fn(|y| row(y as i64) as u8)),
             });
         }
+        if level == 1 {
+            return self.number(Node::States([0, 1, 2, 3].map(|cell| bitmap.state(corner.moved(cell % 2, cell / 2)))));
+        }
+        if (0..1 << level).all(|y| row(y) == 0) {
+            return Ok(0);
+        }
         let mut quarters = [0; 4];
-        for (quarter, number) in quarters.iter_mut().enumerate() {
-            *number =
-                self.square(rows, level - 1, x + ((quarter % 2) << (level - 1)), y + ((quarter / 2) << (level - 1)))?;
+        for (number, quarter) in quarters.iter_mut().zip(0..) {
+            *number = self.square(
+                bitmap,
+                level - 1,
+                corner.moved((quarter % 2) << (level - 1), (quarter / 2) << (level - 1)),
+            )?;
         }
         self.number(Node::Quarters { level, quarters })
     }
@@ -73,8 +92,7 @@ impl Numbering<'_> {
             return Ok(number);
         }
         let number = if square.level == LEAF_LEVEL {
-            let leaf = &store.leaves[square.number];
-            self.square(&std::array::from_fn::<u64, 32, _>(|y| leaf.row(y).into()), LEAF_LEVEL as u8, 0, 0)?
+            self.square(&store.leaf_bitmap(square.number, MIDDLE), LEAF_LEVEL as u8, MIDDLE)?
         } else {
             let mut quarters = [0; 4];
             for (number, quarter) in quarters.iter_mut().zip(store.quarters(square)) {
@@ -95,7 +113,8 @@ pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
     let rule_file = rule_file::as_comments(header.rule);
     write!(out, "{top}\n{rule_file}#R {}\n{generation}{}", header.rule_field(), document.described("#N ", "#C "))
         .map_err(Error::write)?;
-    let mut numbering = Numbering { out, numbers: FxHashMap::default(), is_sealed: seal.is_some() };
+    let has_states = header.rule.is_some_and(|rule| rule.general().is_some());
+    let mut numbering = Numbering { out, has_states, numbers: FxHashMap::default(), is_sealed: seal.is_some() };
     match document.tree() {
         Some(tree) => numbering.tree(tree.root().store, tree.root().square, &mut FxHashMap::default()).map(drop),
         None => write_strips(document, &mut numbering),
@@ -109,8 +128,8 @@ fn write_strips(document: &Document, numbering: &mut Numbering) -> Result<()> {
         let strip = strip?;
         for bitmap in &strip.bitmaps {
             for x in bitmap.rect().columns().step_by(64) {
-                let rows: [u64; 64] = std::array::from_fn(|row| bitmap.word(Point::new(x, strip.top + row as i64)));
-                squares.push((((strip.top - MIDDLE.y) >> 6, x >> 6), numbering.square(&rows, 6, 0, 0)?));
+                let number = numbering.square(bitmap, 6, Point::new(x, strip.top))?;
+                squares.push((((strip.top - MIDDLE.y) >> 6, x >> 6), number));
             }
         }
     }
