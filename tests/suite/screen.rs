@@ -18,6 +18,7 @@ pub fn all() -> Vec<Trial> {
         the_pixels_are_the_cells[Need::Gpu, XVFB, XDOTOOL],
         the_pixels_are_the_cells_on_one_device[Need::Vulkan, XVFB, XDOTOOL],
         the_window_draws_what_its_screenshot_holds[Need::Gpu, XVFB, XDOTOOL],
+        the_window_draws_the_hexagons_that_its_screenshot_holds[Need::Gpu, XVFB, XDOTOOL],
         a_fault_is_marked_in_both_halves[Need::Gpu, XVFB, XDOTOOL],
         one_key_records[Need::Vulkan, XVFB, XDOTOOL, Need::Program("ffprobe")],
         the_window_opens_while_a_file_loads[Need::Gpu, XVFB, XDOTOOL, Need::Program("mkfifo")],
@@ -293,12 +294,9 @@ fn a_surface_that_stays_refused_is_reported() {
     assert!(desktop.sandbox.read("errors").contains("error: the GPU refused the window's surface"));
 }
 
-/// Heat at a scale that is no whole number, with a torus's repeats: the render pass against the host's twin.
-fn the_window_draws_what_its_screenshot_holds() {
-    let desktop = Desktop::open("--size 2100x1900 -g 12 --colours heat", "");
-    desktop.await_title("generation 12 |");
-    desktop.await_screen("the panel gone", |colour| (-630..-400).any(|x| colour(x, 390)[0] > 240));
-    desktop.xdotool("key shift+f");
+/// Waits until a screenshot of generation 12 differs from the screen, by more than `slack`, in no more than so many
+/// pixels. The message at the bottom is left out.
+fn await_screenshot_like_screen(desktop: &Desktop, slack: u8, most_differing: usize) {
     eventually("a screenshot like the screen", || {
         desktop.xdotool("key F12");
         let path = desktop.sandbox.path("gigalife-12.png");
@@ -310,13 +308,34 @@ fn the_window_draws_what_its_screenshot_holds() {
         let screen = desktop.screen();
         let differs = |(x, y): (i64, i64)| {
             let pixel = &saved[3 * (y * WIDTH + x) as usize..];
-            screen(x - WIDTH / 2, y - HEIGHT / 2).iter().zip(pixel).any(|(shown, saved)| shown.abs_diff(*saved) > 4)
+            screen(x - WIDTH / 2, y - HEIGHT / 2).iter().zip(pixel).any(|(shown, saved)| shown.abs_diff(*saved) > slack)
         };
-        // But for the lines along the two seams, and the message at the bottom.
-        let is_dimmed = (0..190).all(|x| screen(x - WIDTH / 2, 0)[0] < 110);
-        (is_dimmed && cells_of(rect(0, 1, WIDTH as u64, 700)).filter(|&pixel| differs(pixel)).count() <= 1400)
+        (cells_of(rect(0, 1, WIDTH as u64, 700)).filter(|&pixel| differs(pixel)).count() <= most_differing)
             .then_some(())
     });
+}
+
+/// Heat at a scale that is no whole number, with a torus's repeats: the render pass against the host's twin.
+fn the_window_draws_what_its_screenshot_holds() {
+    let desktop = Desktop::open("--size 2100x1900 -g 12 --colours heat", "");
+    desktop.await_title("generation 12 |");
+    desktop.await_screen("the panel gone", |colour| (-630..-400).any(|x| colour(x, 390)[0] > 240));
+    desktop.xdotool("key shift+f");
+    desktop.await_screen("the dimmed repeats", |colour| (0..190).all(|x| colour(x - WIDTH / 2, 0)[0] < 110));
+    // But for the lines along the two seams.
+    await_screenshot_like_screen(&desktop, 4, 1400);
+}
+
+fn the_window_draws_the_hexagons_that_its_screenshot_holds() {
+    let desktop = Desktop::open("--rule 2/12/4H --size 700x500 --soup 0.3 -g 12 --engine reference", "");
+    desktop.await_title("generation 12 |");
+    desktop.await_screen("the panel gone", |colour| (-630..-400).any(|x| colour(x, 390) == [255, 0, 0]));
+    desktop.xdotool("key l bracketright bracketright");
+    desktop.await_screen("large cells", |colour| {
+        (-600..600).any(|x| (0..15).all(|dx| colour(x + dx, 8) == [255, 255, 0]))
+    });
+    // Where three cells meet, rounding may choose either as the second nearest.
+    await_screenshot_like_screen(&desktop, 12, 500);
 }
 
 fn a_fault_is_marked_in_both_halves() {

@@ -7,6 +7,7 @@ use crate::{Need, support::*, trials};
 pub fn all() -> Vec<Trial> {
     trials![
         a_comparison_marks_a_fault[Need::Program("tmux")],
+        a_small_grid_keeps_its_rules_colours[Need::Program("tmux")],
         the_terminal_view[Need::Program("tmux")],
         a_terminal_may_claim_any_size[Need::Program("tmux")]
     ]
@@ -60,6 +61,18 @@ fn the_terminal_view() {
     let screen = await_text("restored");
     assert!(screen.contains("first 0") && screen.contains("no display") && screen.contains("second 130"), "{screen}");
     tmux("send-keys Enter", &[]);
+}
+
+fn a_small_grid_keeps_its_rules_colours() {
+    let (sandbox, program) = (Sandbox::new(), env!("CARGO_BIN_EXE_gigalife"));
+    let script =
+        format!("COLORTERM=truecolor '{program}' --rule /2/3 --size 9x9 --soup 0.3 -g 1 --engine reference --terminal");
+    tmux_in(&sandbox, "new-session -d -x 90 -y 20 timeout --foreground 300 sh -c", &[&script]);
+    eventually("red and yellow", || {
+        let screen = tmux_in(&sandbox, "capture-pane -p -e", &[]);
+        (screen.contains(";2;255;0;0m") && screen.contains(";2;255;255;0m")).then_some(())
+    });
+    tmux_in(&sandbox, "kill-server", &[]);
 }
 
 fn a_comparison_marks_a_fault() {
