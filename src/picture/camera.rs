@@ -217,7 +217,10 @@ impl Camera {
     fn move_to(&mut self, centre: [i128; 2]) {
         let extent = self.topology.extent();
         let (start, end) = (self.fixed(extent.corner()), self.fixed(Point::new(extent.right, extent.bottom)));
-        self.centre = if self.wraps() { centre } else { [0, 1].map(|axis| centre[axis].clamp(start[axis], end[axis])) };
+        self.centre = [0, 1].map(|axis| match self.grid_side(axis) {
+            Some(_) if self.wraps() => centre[axis],
+            _ => centre[axis].clamp(start[axis], end[axis]),
+        });
     }
 
     /// Brings the centre back from another copy of a torus, which changes nothing in view. Returns how far it moved.

@@ -10,19 +10,25 @@ pub struct Form {
     pub rule: String,
     /// `T`, `P`, another grid suffix in full, or empty for the unbounded plane.
     pub topology: String,
+    /// One side may be 0, for a tube or a strip.
     pub size: String,
     pub density: String,
     pub seed: String,
 }
 
 impl Form {
+    pub const USUAL_SIZE: &str = "1024x1024";
+
     pub fn describing(simulation: &Simulation, density: &str, seed: &str) -> Self {
-        let (suffix, grid) = (simulation.topology().to_string(), simulation.topology().grid());
+        let (suffix, sides) = (simulation.topology().to_string(), simulation.topology().sides());
         let is_plain = suffix.starts_with(":P") || suffix.starts_with(":T") && !suffix.contains(['+', '-']);
         Self {
             rule: simulation.rule().to_string(),
             topology: if is_plain { suffix[1..2].into() } else { suffix },
-            size: grid.map_or("1024x1024".into(), |grid| format!("{}x{}", grid.width(), grid.height())),
+            size: match sides {
+                [None, None] => Self::USUAL_SIZE.into(),
+                [width, height] => format!("{}x{}", width.unwrap_or(0), height.unwrap_or(0)),
+            },
             density: density.into(),
             seed: seed.into(),
         }
@@ -47,6 +53,7 @@ impl Form {
         }
         let (width, height) = parse_size(&self.size)?;
         match self.topology.as_str() {
+            kind @ ("T" | "P") if (width == 0) != (height == 0) => format!(":{kind}{width},{height}").parse(),
             "T" => Topology::torus(width, height),
             "P" => Topology::bounded(width, height),
             suffix => suffix.parse::<Topology>()?.resized(width, height),

@@ -21,6 +21,7 @@ pub fn all() -> Vec<Trial> {
         six_neighbours_surround_a_hexagon,
         the_pointer_finds_the_hexagon_that_is_drawn,
         a_leaning_grid_is_fitted_whole,
+        tubes_and_strips_are_shown_and_kept,
     ];
     for engine in [Engine::Reference, Engine::Cpu, Engine::Sparse, Engine::HashLife, Engine::Gpu] {
         let needs = if engine == Engine::Gpu { &[Need::Gpu][..] } else { &[] };
@@ -285,4 +286,23 @@ fn a_leaning_grid_is_fitted_whole() {
     play(&mut rig, [Action::FitGrid]);
     let [left, right] = [(-30, 20), (30, -20)].map(|corner| rig.view.camera.place_of(corner.into())[0]);
     assert!(left.abs() < 1.0 && (right - 800.0).abs() < 1.0, "{left}, {right}");
+}
+
+fn tubes_and_strips_are_shown_and_kept() {
+    for suffix in [":T0,20", ":P20,0"] {
+        let topology: Topology = suffix.parse().unwrap();
+        let mut rig = paused(under("345/2/4").topology(topology).pattern(PATCH.parse().unwrap()));
+        let cell = rig.runner.simulation.bounds().unwrap().map(|live| Point::new(live.x(), live.y())).unwrap();
+        let colour_of = |rig: &Rig, cell: Point| pixel_at(&rig.frame(), rig.view.camera.middle_of(cell));
+        assert_eq!(colour_of(&rig, cell), STAR_WARS[1]);
+        // A tube has a dimmed repeat there, and a strip nothing.
+        let beyond = if suffix == ":T0,20" { (cell.x, cell.y + 20) } else { (cell.x + 20, cell.y) };
+        assert_eq!(colour_of(&rig, beyond.into()), if suffix == ":T0,20" { [98, 23, 28] } else { [30, 33, 40] });
+        let map = rig.view.layers.backdrop.as_ref().unwrap().area.cells();
+        assert_eq!(map.width().min(map.height()), 20);
+        apply(&mut rig, "/2/3");
+        assert_eq!((rig.runner.simulation.topology(), rig.runner.simulation.rule().states()), (topology, 3));
+        play(&mut rig, [Action::Zoom(-60), Action::Pan([1e6, -1e6]), Action::Fit]);
+        assert_eq!(colour_of(&rig, cell), STAR_WARS[1]);
+    }
 }

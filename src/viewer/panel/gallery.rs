@@ -94,12 +94,15 @@ impl Panel {
     }
 
     fn rules(&mut self, ui: &mut Ui, viewer: &Viewer) {
-        let Some(Form { topology, .. }) = viewer.universe.as_ref().map(|universe| &universe.form) else { return };
+        let Some(universe) = &viewer.universe else { return };
         for preset in &RULES {
             let applied = Form { rule: preset.rule.into(), ..self.form_source.clone() };
+            let mut soup = Form { density: preset.density.to_string(), ..applied.clone() };
             // A soup needs a grid.
-            let topology = if topology.is_empty() { "T".into() } else { topology.clone() };
-            let soup = Form { density: preset.density.to_string(), topology, ..applied.clone() };
+            if universe.topology.grid().is_none() {
+                soup.topology = "T".into();
+                soup.size = Form::USUAL_SIZE.into();
+            }
             let description = format!("{}. {}", preset.rule, preset.description);
             self.entry(
                 ui,

@@ -211,7 +211,9 @@ impl Runner {
         let cells = match topology.grid() {
             Some(grid) => grid,
             // With a margin, or a glider would fill the minimap.
-            None => self.live_cells()?.grown(16).intersection(Rect::PLANE).unwrap_or(Rect::PLANE),
+            None => {
+                topology.extent_beside(self.live_cells()?.grown(16).intersection(Rect::PLANE).unwrap_or(Rect::PLANE))
+            }
         };
         let look = Look::at(&self.simulation, Area::whole(topology, cells, OVERVIEW_SIDE), watch.style);
         let watcher = &mut self.watcher;
@@ -226,8 +228,8 @@ impl Runner {
 
     /// Their box, or something to look at if there are none.
     pub(super) fn live_cells(&self) -> Result<Rect> {
-        let live = self.simulation.rough_bounds()?;
-        Ok(live.or(self.simulation.topology().grid()).unwrap_or(Rect::cell(Point::new(0, 0)).grown(16)))
+        let middle = self.simulation.topology().extent_beside(Rect::cell(Point::new(0, 0)).grown(16));
+        Ok(self.simulation.rough_bounds()?.unwrap_or(middle))
     }
 
     pub(super) fn locate(&mut self, aim: Aim) -> Result<()> {
