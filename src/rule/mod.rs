@@ -42,10 +42,11 @@ impl Neighbourhood {
     }
 }
 
-/// How a cell's next state follows from its 3×3 neighbourhood.
+/// How a cell's next state follows from the cells around it.
 ///
-/// It parses from any of Golly's two-state spellings, and prints as the canonical one. Rules that
-/// behave alike are equal.
+/// It parses from Golly's and LifeViewer's spellings of two-state, Generations, Larger than Life, History and
+/// Super rules, and from common names. It prints as the canonical spelling. Two-state rules of the 3×3
+/// neighbourhood that behave alike are equal.
 ///
 /// ```
 /// use gigalife::Rule;
@@ -53,6 +54,9 @@ impl Neighbourhood {
 /// let highlife: Rule = "23/36".parse()?;
 /// assert_eq!(highlife.to_string(), "B36/S23");
 /// assert_eq!(Rule::from_counts([3, 6], [2, 3])?, highlife);
+///
+/// let brain: Rule = "Brian's Brain".parse()?;
+/// assert_eq!((brain.to_string().as_str(), brain.states()), ("/2/3", 3));
 /// # Ok::<(), gigalife::Error>(())
 /// ```
 ///

@@ -2,9 +2,9 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{Backend, Settings, Simulation, Stats, wait_for};
+use super::{Backend, Settings, Simulation, Stats, counting::in_64_bits, wait_for};
 use crate::{
-    Census, Digest, Rect, Result,
+    Census, Rect, Result,
     cells::{Bitmap, Cells, Raster, Soup, Tiles, Tree, tree::Summary},
     engine::{DeviceCounts, Snapshot, Stepper, gpu::Shape},
     format::{Document, Header},
@@ -14,15 +14,7 @@ use crate::{
 /// A census of this many cells takes a few milliseconds.
 const QUICK_CENSUS: u128 = 1 << 22;
 
-/// A census that can be given however many cells there are.
-#[derive(Clone, Copy)]
-pub struct Outline {
-    pub population: u128,
-    pub bounds: Option<Rect>,
-    /// Missing if there are too many cells to visit.
-    pub digest: Option<Digest>,
-}
-
+/// Every cell that is not in state 0, marks included.
 impl Cells for Simulation {
     fn occupied(&self) -> Vec<Rect> {
         // If the device has failed, the whole grid is still a true answer, and reading it gives the error.
@@ -42,11 +34,11 @@ impl Cells for Simulation {
     }
 
     fn census(&self) -> Result<Census> {
-        Simulation::census(self)
+        self.backend.ask(|engine| engine.census())
     }
 
     fn population(&self) -> Result<u64> {
-        Simulation::population(self)
+        in_64_bits(self.count_with_marks()?)
     }
 
     fn tree(&self) -> Result<Option<Tree>> {
@@ -116,17 +108,6 @@ impl Simulation {
         Document::new(&self.header, self, region)
     }
 
-    pub(crate) fn outline(&self) -> Result<Outline> {
-        match self.tree_summary().filter(Summary::is_vast) {
-            Some(summary) => Ok(Outline { population: summary.population, bounds: summary.bounds(), digest: None }),
-            None => self.census().map(|Census { population, bounds, digest }| Outline {
-                population: population.into(),
-                bounds,
-                digest: Some(digest),
-            }),
-        }
-    }
-
     /// If the engine keeps a tree.
     pub(crate) fn tree_summary(&self) -> Option<Summary> {
         self.backend.stepper.summary()
@@ -145,7 +126,8 @@ impl Simulation {
 
     /// About how many bytes a snapshot takes. A tree's is a small part of what its engine holds, and counts as none.
     pub(crate) fn snapshot_bytes(&self) -> u128 {
-        if self.engine().abilities().is_tree { 0 } else { self.occupied_area(Rect::PLANE) / 8 }
+        let planes = self.rule().planes() as u128;
+        if self.engine().abilities().is_tree { 0 } else { self.occupied_area(Rect::PLANE) / 8 * planes }
     }
 
     /// Whether the engine knows what the last pass changed, which it does not after an edit.

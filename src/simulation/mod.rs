@@ -5,6 +5,7 @@ mod backend;
 mod builder;
 mod changes;
 mod choice;
+mod counting;
 pub mod race;
 mod recovery;
 mod stepping;
@@ -29,6 +30,8 @@ use crate::{
 };
 
 /// A universe and the engine that steps it.
+///
+/// A cell is alive if its state is not 0. Under LifeHistory, LifeSuper and their like, it is alive if its state is odd.
 ///
 /// Methods that touch the cells return a `Result`, because they may be on a GPU.
 ///
@@ -147,8 +150,7 @@ impl Simulation {
 
     /// How many cells are alive. Fails if that does not fit, which only `HashLife` can bring about.
     pub fn population(&self) -> Result<u64> {
-        let population = self.population_u128()?;
-        u64::try_from(population).map_err(|_| Error::limit(format!("the population {population} does not fit 64 bits")))
+        counting::in_64_bits(self.count_live()?)
     }
 
     /// How many cells are alive, however many.
@@ -163,24 +165,23 @@ impl Simulation {
     /// # Ok::<(), gigalife::Error>(())
     /// ```
     pub fn population_u128(&self) -> Result<u128> {
-        self.backend.ask(|engine| engine.population())
+        self.count_live()
     }
 
     /// The smallest rectangle that holds the live cells, however many, or `None` if there are none.
     pub fn bounds(&self) -> Result<Option<Rect>> {
-        self.tree_summary().map_or_else(|| self.census().map(|census| census.bounds), |summary| Ok(summary.bounds()))
+        self.live_summary()?.map_or_else(|| self.census().map(|census| census.bounds), |summary| Ok(summary.bounds()))
     }
 
     /// Population, bounds and digest. On `HashLife` it fails past 2²³ occupied tiles of 64×64, as does all that
     /// lists the cells.
     pub fn census(&self) -> Result<Census> {
-        self.backend.ask(|engine| engine.census())
+        self.with_live(|cells| cells.census())
     }
 
     /// Whether a cell is alive. Those off the grid are not. For many cells, [`read_rect`](Self::read_rect) is faster.
     pub fn is_alive(&self, cell: impl Into<Point>) -> Result<bool> {
-        let cell = cell.into();
-        Ok(self.topology().extent().contains(cell) && self.read(Rect::cell(cell))?.get(cell))
+        Ok(self.rule().is_live_state(self.state(cell)?))
     }
 
     /// Brings a cell to life or kills it. Fails off the grid.
@@ -234,7 +235,7 @@ impl Simulation {
     /// # Ok::<(), gigalife::Error>(())
     /// ```
     pub fn live_cells(&self) -> Result<impl Iterator<Item = Point> + use<>> {
-        Ok(self.copy_cells()?.into_rows())
+        Ok(self.with_live(|cells| Tiles::copy_of(cells, Rect::PLANE))?.into_rows())
     }
 
     /// A copy of the cells inside a rectangle, at their own coordinates.

@@ -71,6 +71,10 @@ impl Simulation {
         on_count: &mut dyn FnMut(Count) -> Result<()>,
     ) -> Result<bool> {
         let to = self.generation_after(generations)?;
+        if count_every.is_some() && self.has_marks() {
+            let steps = Steps { from: self.generation(), to, count_every };
+            return self.advance_counting_odd_cells(steps, keep_going, on_count);
+        }
         let mut is_cancelled = false;
         while self.generation() < to && !is_cancelled && keep_going(self.generation()) {
             let steps = Steps { from: self.generation(), to, count_every };

@@ -6,7 +6,9 @@ mod contracts;
 mod engines;
 mod faults;
 mod formats;
+mod general_rules;
 mod golly;
+mod golly_rules;
 mod hashlife;
 mod kernels;
 mod long_runs;
@@ -91,7 +93,9 @@ fn main() -> std::process::ExitCode {
         engines::all(),
         faults::all(),
         formats::all(),
+        general_rules::all(),
         golly::all(),
+        golly_rules::all(),
         hashlife::all(),
         kernels::all(),
         long_runs::all(),

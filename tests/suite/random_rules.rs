@@ -103,7 +103,11 @@ pub fn random_table(rng: &mut Rng, neighbourhood: &str, neighbours: usize, symme
     text += &format!("{}0\n", "0,".repeat(neighbours + 1));
     for _ in 0..12 {
         let mut row: Vec<String> = (0..=neighbours).map(|any| format!("any{any}")).collect();
-        for _ in 0..rng.usize(2..=5) {
+        // With two cells fixed, no row hides all those after it.
+        for at in [0, rng.usize(1..=neighbours)] {
+            row[at] = rng.usize(..states).to_string();
+        }
+        for _ in 0..rng.usize(1..=4) {
             let entry = if rng.bool() { variables[rng.usize(..3)] } else { &members[rng.usize(..states)] };
             row[rng.usize(..=neighbours)] = entry.into();
         }

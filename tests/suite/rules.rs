@@ -14,6 +14,7 @@ pub fn all() -> Vec<Trial> {
         canonical_spellings_round_trip_and_compile,
         circuits_are_small,
         functions_see_the_right_cells,
+        hexagonal_letters,
         grid_suffixes
     ]
 }
@@ -89,14 +90,10 @@ fn refusals() {
         ("MAPab-def", "'-' is not a base64"),
         ("MAPabcdé", "'é' is not a base64"),
         ("MAPab=def", "'=' is not a base64"),
-        ("345/2/4", "Generations"),
-        ("B2/S345/C4", "Generations"),
-        ("g4b2s345", "Generations"),
-        ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
-        ("W110", "Wolfram"),
-        ("WireWorld", "rule tables"),
-        ("Banks-I", "rule tables"),
-        ("Hutton32", "rule tables"),
+        ("B1o/SH", "'o'"),
+        ("W111", "even"),
+        ("W256", "at most 254"),
+        ("Banks-I", "needs its file"),
     ];
     for (text, cause) in cases {
         let message = text.parse::<Rule>().unwrap_err().to_string();
@@ -127,6 +124,28 @@ fn functions_see_the_right_cells() {
         gigalife::Simulation::builder().cells([(0, 0)]).rule(Rule::from_fn(|cells| cells.get(-1, 1))).build().unwrap();
     simulation.advance(10).unwrap();
     assert_eq!(live(&simulation), [(10, -10)].into());
+}
+
+fn hexagonal_letters() {
+    const RING: [(i32, i32); 6] = [(0, -1), (1, 0), (1, 1), (0, 1), (-1, 0), (-1, -1)];
+    let rings = [
+        ("2o", "110000"),
+        ("2m", "101000"),
+        ("2p", "100100"),
+        ("3o", "111000"),
+        ("3m", "110100 110010"),
+        ("3p", "101010"),
+        ("4o", "001111"),
+        ("4m", "010111"),
+        ("4-om", "011011"),
+    ];
+    for (item, arrangements) in rings {
+        let expected = Rule::from_fn(|cells| {
+            let twice_round = RING.map(|(dx, dy)| if cells.get(dx, dy) { "1" } else { "0" }).concat().repeat(2);
+            !cells.is_alive() && arrangements.split(' ').any(|ring| twice_round.contains(ring))
+        });
+        assert_eq!(format!("B{item}/SH").parse::<Rule>().unwrap(), expected, "{item}");
+    }
 }
 
 fn grid_suffixes() {

@@ -99,7 +99,7 @@ impl<'a> Outputs<'a> {
                 Framing::new(frame, arguments.scale, USUAL_PNG_SIDE)?;
             }
             (Some(Output::Pattern(target)), _) if target.format == Format::Plaintext && arguments.region.is_none() => {
-                simulation.bounds()?.map_or(Ok(()), plaintext::require_printable)?;
+                simulation.bounds_with_marks()?.map_or(Ok(()), plaintext::require_printable)?;
             }
             _ => {}
         }
@@ -294,7 +294,7 @@ impl<'a> Outputs<'a> {
     }
 
     fn save_png(&self, simulation: &Simulation, path: &Path) -> Result<()> {
-        let rect = self.frame.map_or_else(|| simulation.bounds().map(Framing::around), Ok)?;
+        let rect = self.frame.map_or_else(|| simulation.bounds_with_marks().map(Framing::around), Ok)?;
         write_cells_png(path, Framing::new(rect, self.arguments.scale, USUAL_PNG_SIDE)?, simulation, simulation.rule())
     }
 

@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 
 use super::{
     Rule,
-    general::{Colour, Definition, Family, General, colours},
+    general::{Colour, Definition, General, colours},
 };
 use crate::{Error, ErrorKind, Result};
 

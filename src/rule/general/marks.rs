@@ -78,6 +78,10 @@ impl Rule {
         Ok(Self::of_general(General::intern(Definition { state_names, ..definition })))
     }
 
+    pub(crate) fn is_live_state(self, state: u8) -> bool {
+        if self.without_marks().is_some() { state % 2 == 1 } else { state > 0 }
+    }
+
     /// The two-state rule that the odd states of a marked rule follow, where there is no wall.
     pub(crate) fn without_marks(self) -> Option<Self> {
         match &self.general?.definition.family {

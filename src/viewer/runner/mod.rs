@@ -206,7 +206,7 @@ impl Runner {
             }
             Command::SelectAll => {
                 self.link.set_busy(Some("Counting"));
-                self.selection = self.simulation.bounds()?.or(self.simulation.topology().grid());
+                self.selection = self.simulation.bounds_with_marks()?.or(self.simulation.topology().grid());
             }
             Command::PenDown(cell, state) => self.pen_down(cell, state)?,
             Command::Stroke(cells) => self.pen.map_or(Ok(()), |state| self.stroke(&cells, state, true))?,

@@ -53,12 +53,12 @@ impl Drawing {
     /// Draws the present cells as the camera sees them at `generation`.
     pub fn draw(&mut self, simulation: &Simulation, generation: u64) -> Result<Frame> {
         let seconds = if self.is_still { f64::INFINITY } else { self.frame_seconds };
-        let shot = self.camera.shot(generation, seconds, || simulation.bounds())?;
+        let shot = self.camera.shot(generation, seconds, || simulation.bounds_with_marks())?;
         self.renderer.frame(simulation, shot, self.frame_seconds)
     }
 
     /// About the shot that `draw` would take, without moving the camera.
     pub fn preview(&self, simulation: &Simulation, generation: u64) -> Result<Shot> {
-        self.camera.clone().shot(generation, f64::INFINITY, || simulation.bounds())
+        self.camera.clone().shot(generation, f64::INFINITY, || simulation.bounds_with_marks())
     }
 }

@@ -1,0 +1,94 @@
+//! Counts the live cells. Under a marked rule those are the odd ones, as in the plain two-state run.
+//!
+//! Engines know nothing of that, and count every cell that is not in state 0. Saving and pictures need just that.
+
+use super::Simulation;
+use crate::{
+    Census, Digest, Error, Rect, Result,
+    cells::{Cells, OddCells, tree::Summary},
+    engine::{Count, Steps},
+};
+
+/// A census that can be given however many cells there are.
+#[derive(Clone, Copy)]
+pub struct Outline {
+    pub population: u128,
+    pub bounds: Option<Rect>,
+    /// Missing if there are too many cells to visit.
+    pub digest: Option<Digest>,
+}
+
+pub fn in_64_bits(population: u128) -> Result<u64> {
+    u64::try_from(population).map_err(|_| Error::limit(format!("the population {population} does not fit 64 bits")))
+}
+
+impl Simulation {
+    pub(super) fn has_marks(&self) -> bool {
+        self.rule().without_marks().is_some()
+    }
+
+    /// Asks a question of the live cells alone. A tree's marks may be far too many to visit.
+    pub(super) fn with_live<T>(&self, ask: impl FnOnce(&dyn Cells) -> Result<T>) -> Result<T> {
+        if !self.has_marks() {
+            return ask(self);
+        }
+        match self.tree()? {
+            Some(tree) => ask(&tree.odd_cells()),
+            None => ask(&OddCells(self)),
+        }
+    }
+
+    /// Of the live cells, if the engine keeps a tree.
+    pub(super) fn live_summary(&self) -> Result<Option<Summary>> {
+        if self.has_marks() {
+            Ok(self.tree()?.map(|tree| *tree.odd_cells().summary()))
+        } else {
+            Ok(self.tree_summary())
+        }
+    }
+
+    pub(super) fn count_live(&self) -> Result<u128> {
+        if !self.has_marks() {
+            return self.count_with_marks();
+        }
+        self.live_summary()?.map_or_else(|| Ok(self.census()?.population.into()), |summary| Ok(summary.population))
+    }
+
+    pub(crate) fn count_with_marks(&self) -> Result<u128> {
+        self.backend.ask(|engine| engine.population())
+    }
+
+    pub(crate) fn bounds_with_marks(&self) -> Result<Option<Rect>> {
+        self.tree_summary().map_or_else(|| Ok(Cells::census(self)?.bounds), |summary| Ok(summary.bounds()))
+    }
+
+    pub(crate) fn outline(&self) -> Result<Outline> {
+        match self.live_summary()?.filter(Summary::is_vast) {
+            Some(summary) => Ok(Outline { population: summary.population, bounds: summary.bounds(), digest: None }),
+            None => self.census().map(|Census { population, bounds, digest }| Outline {
+                population: population.into(),
+                bounds,
+                digest: Some(digest),
+            }),
+        }
+    }
+
+    /// Stops for each count, since those that the engine takes on its way would include the marks.
+    pub(super) fn advance_counting_odd_cells(
+        &mut self,
+        steps: Steps,
+        keep_going: &mut dyn FnMut(u64) -> bool,
+        on_count: &mut dyn FnMut(Count) -> Result<()>,
+    ) -> Result<bool> {
+        while self.generation() < steps.to {
+            let generation = Steps { from: self.generation(), ..steps }.next_stop();
+            if !self.advance_while(generation - self.generation(), &mut *keep_going)? {
+                return Ok(false);
+            }
+            if steps.wants_count_at(generation) {
+                on_count(Count { generation, population: self.count_live()? })?;
+            }
+        }
+        Ok(true)
+    }
+}
