@@ -54,7 +54,7 @@ mod viewer;
 #[doc(hidden)]
 pub mod internals;
 
-pub use analysis::verify::{Difference, Verification};
+pub use analysis::{Difference, verify::Verification};
 pub use cells::{Census, Digest};
 /// The entry point of the `gigalife` program, and no part of the library's API.
 #[cfg(feature = "cli")]

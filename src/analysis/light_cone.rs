@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// A window and what surrounds it, as the topology shows it, on a grid of its own with dead edges.
-/// Those edges spoil one more cell each generation, and so stop just short of the window.
+/// Those edges spoil cells as far as the rule's range each generation, and so stop just short of the window.
 pub struct LightCone {
     pub reference: Reference,
     /// Turns the universe's coordinates into the reference's.
@@ -35,6 +35,7 @@ impl LightCone {
         let own = Topology::bounded(cone.width(), cone.height())?;
         let offset = Point::new(own.origin().x - cone.left, own.origin().y - cone.top);
         let mut reference = Reference::new(simulation.rule(), own)?;
+        reference.narrow_to(window.moved(offset.x, offset.y), depth);
         let mut set = |position: Point, state: u8| reference.set(position.moved(offset.x, offset.y), state);
 
         let mut sources = Vec::new();

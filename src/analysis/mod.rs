@@ -1,6 +1,9 @@
 //! Questions about a universe that take many steps to answer. They use only a simulation's methods.
 
 pub mod cycles;
+mod difference;
 pub mod follower;
 mod light_cone;
 pub mod verify;
+
+pub use difference::Difference;

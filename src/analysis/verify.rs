@@ -1,13 +1,9 @@
 //! Steps an engine beside the reference, and finds the first cell on which they differ.
 
-use std::fmt;
-
-use rustc_hash::FxHashMap;
-
-use super::light_cone::LightCone;
+use super::{Difference, light_cone::LightCone};
 use crate::{
     Engine, Error, Point, Rect, Result, Simulation,
-    cells::{Bitmap, Cells, Moved, Tiles, set_bits},
+    cells::{Bitmap, Cells, Moved, Tiles},
     engine::reference::Reference,
     geometry::Edges,
     hash::mix,
@@ -25,7 +21,10 @@ const FIRST_DEEP_STRIDE: u64 = 256;
 
 /// A light cone costs the cube of its depth, so deep ones are few and no deeper than this.
 const DEEPEST_CONE: u64 = 259;
-const DEEP_WINDOWS: u32 = 3;
+const FEWEST_WINDOWS: u32 = 3;
+
+/// How far the cone of a long-range rule reaches past its window, unless one generation reaches further.
+const LONG_RANGE_MARGIN: u64 = 128;
 
 const WINDOW_SIDE: i64 = 128;
 const RANDOM_WINDOWS: u32 = 32;
@@ -52,42 +51,6 @@ impl Verification {
     /// The number of cells that a comparison took in. On the unbounded plane, a complete one counts the live cells.
     pub fn cells_checked(&self) -> u64 {
         self.cells_checked
-    }
-}
-
-/// A cell on which an engine and the reference disagree.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Difference {
-    generation: u64,
-    cell: Point,
-    should_be_alive: bool,
-}
-
-impl Difference {
-    pub(super) fn new(generation: u64, cell: Point, should_be_alive: bool) -> Self {
-        Self { generation, cell, should_be_alive }
-    }
-
-    /// The first generation that is wrong.
-    pub fn generation(&self) -> u64 {
-        self.generation
-    }
-
-    /// The first wrong cell in it, row by row.
-    pub fn cell(&self) -> Point {
-        self.cell
-    }
-
-    /// The reference's state for that cell.
-    pub fn should_be_alive(&self) -> bool {
-        self.should_be_alive
-    }
-}
-
-impl fmt::Display for Difference {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (expected, found) = if self.should_be_alive { ("alive", "dead") } else { ("dead", "alive") };
-        write!(f, "generation {}, cell {}: {found}, but {expected} in the reference", self.generation, self.cell)
     }
 }
 
@@ -134,19 +97,15 @@ impl Probe {
         if found == expected {
             return Ok(None);
         }
-        let mut differing: FxHashMap<Point, u64> = expected.live_words().collect();
-        found.live_words().for_each(|(start, word)| *differing.entry(start).or_default() ^= word);
-        let cells =
-            differing.into_iter().filter_map(|(start, word)| Some(start.moved(set_bits(word).next()? as i64, 0)));
-        let Some(cell) = cells.min() else { return Ok(None) };
-        let should_be_alive = expected.read(Rect::cell(cell))?.get(cell);
-        Ok(Some(Difference::new(simulation.generation(), cell, should_be_alive)))
+        let cells = expected.live_cells().chain(found.live_cells());
+        let first = cells.filter(|&cell| found.state(cell) != expected.state(cell)).min();
+        Ok(first.map(|cell| Difference::new(simulation, cell, found.state(cell), expected.state(cell))))
     }
 
     /// Runs the stride again, a generation longer each time, to find where it first goes wrong.
     fn earliest(&self, simulation: &mut Simulation, start: u64, seen: Difference) -> Result<Difference> {
         let mut reference = self.start.clone();
-        for generation in start + 1..seen.generation {
+        for generation in start + 1..seen.generation() {
             self.before.iter().try_for_each(|(region, cells)| simulation.replace(*region, cells))?;
             simulation.set_generation(start);
             simulation.advance(generation - start)?;
@@ -168,22 +127,29 @@ pub struct Check {
 }
 
 impl Check {
-    /// Grids of up to `whole_grid` cells are checked whole, and planes with a 128th as many live ones.
+    /// Grids of up to `whole_grid` cells are checked whole, and planes with a 128th as many live ones. A cell costs
+    /// the reference as much more as the rule's range is longer, so it counts as that many.
     pub fn begin(simulation: &Simulation, stride: u64, whole_grid: u128) -> Result<Self> {
-        let topology = simulation.topology();
-        let size = topology.grid().map_or_else(
-            || simulation.population_u128().map(|count| count.saturating_mul(128)),
-            |grid| Ok(grid.area()),
-        )?;
-        let is_whole = size <= whole_grid;
-        // Across a twisted edge, only the first cell outwards is defined.
-        let deepest_cone = if topology.edges() == Edges::Twisted { 1 } else { DEEPEST_CONE };
+        let (topology, range) = (simulation.topology(), simulation.rule().range() as u64);
+        let size = match topology.grid() {
+            Some(grid) => grid.area(),
+            // On the plane, even one cell makes the reference step a square of four times the range.
+            None => simulation.count_with_marks()?.saturating_mul(128).max(16 * u128::from(range * range - 1)),
+        };
+        let is_whole = size.saturating_mul(range.into()) <= whole_grid;
+        let deepest_cone = match range {
+            // Across a twisted edge, only the first cell outwards is defined.
+            _ if topology.edges() == Edges::Twisted => 1,
+            1 => DEEPEST_CONE,
+            _ => (LONG_RANGE_MARGIN / range).max(1),
+        };
         let stride = if is_whole { stride } else { stride.min(deepest_cone) };
         let probes = if is_whole {
             vec![Probe::whole(simulation)?]
         } else {
+            let count = if stride < FIRST_DEEP_STRIDE { RANDOM_WINDOWS / range as u32 } else { 0 };
             simulation
-                .windows(if stride < FIRST_DEEP_STRIDE { RANDOM_WINDOWS } else { DEEP_WINDOWS })?
+                .windows(count.max(FEWEST_WINDOWS))?
                 .into_iter()
                 .map(|window| Probe::sampled(simulation, window, stride))
                 .collect::<Result<_>>()?
@@ -222,7 +188,7 @@ impl Check {
                 Ok(self.probes.iter().flat_map(|probe| probe.window.cells()).collect::<Tiles>().count())
             }
             Some(grid) => Ok(grid.area() as u64),
-            None => simulation.population(),
+            None => Cells::population(simulation),
         }
     }
 }
@@ -231,8 +197,8 @@ impl Simulation {
     /// Advances by this many generations beside the CPU reference, and compares the cells.
     ///
     /// Past 2²⁵ cells, or 2¹⁸ live ones on the unbounded plane, it checks windows through their
-    /// light cones: the corners, every seam between bands, and random places. After a difference the
-    /// simulation's cells mean nothing.
+    /// light cones: the corners, every seam between bands, and random places. Under a long-range rule
+    /// those limits are divided by the range. After a difference the simulation's cells mean nothing.
     ///
     /// ```
     /// let mut life = gigalife::Simulation::builder().torus(100, 80).soup(0.5, 1).build()?;
@@ -281,7 +247,7 @@ impl Simulation {
                 .take(4)
                 .map(|(probe, seen)| probe.earliest(self, start, seen))
                 .collect::<Result<Vec<_>>>()?;
-            outcome.difference = earliest.into_iter().min_by_key(|found| (found.generation, found.cell));
+            outcome.difference = earliest.into_iter().min_by_key(|found| (found.generation(), found.cell()));
             if outcome.difference.is_some() || check.end == end {
                 break;
             }
@@ -290,7 +256,7 @@ impl Simulation {
     }
 
     fn windows(&self, count: u32) -> Result<Vec<Rect>> {
-        let (extent, live) = (self.topology().extent(), self.bounds()?);
+        let (extent, live) = (self.topology().extent(), self.bounds_with_marks()?);
         let mut draws = (self.generation() as u32).wrapping_mul(1 << 12);
         let mut random = |count: u64| {
             draws = draws.wrapping_add(2);

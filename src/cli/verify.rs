@@ -48,7 +48,12 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
         result.add("cells_checked", verification.cells_checked());
         result.add("complete", verification.is_complete());
         result.add("difference", difference.map(|found| {
-            json!({ "generation": found.generation(), "x": found.cell().x, "y": found.cell().y, "should_be_alive": found.should_be_alive() })
+            let mut fields = json!({ "generation": found.generation(), "x": found.cell().x, "y": found.cell().y, "should_be_alive": found.should_be_alive() });
+            if simulation.rule().states() > 2 {
+                fields["expected_state"] = found.expected_state().into();
+                fields["found_state"] = found.found_state().into();
+            }
+            fields
         }));
         console::print(result)?;
     } else {

@@ -7,7 +7,7 @@ use crate::{
     simulation::wait_for,
 };
 
-/// Makes the engine invert one cell whenever it reaches one generation.
+/// Makes the engine get one cell wrong whenever it reaches one generation: its state is one less, or 1 for 0.
 pub fn sabotage(simulation: &mut Simulation, generation: u64, cell: Point) -> Result<()> {
     simulation.wrap_stepper(|inner| Box::new(Faulty { inner, generation, cell, is_due: false }));
     Ok(())
@@ -32,7 +32,8 @@ impl Stepper for Faulty {
         if progress.status == Status::Idle && progress.generation == self.generation && std::mem::take(&mut self.is_due)
         {
             let before = wait_for(None, self.inner.read(&[Rect::cell(self.cell)]))?.remove(0);
-            wait_for(None, self.inner.write(&Bitmap::from_fn(before.rect(), |cell| !before.get(cell))))?;
+            let wrong = Bitmap::from_state_fn(before.rect(), |cell| before.state(cell).abs_diff(1));
+            wait_for(None, self.inner.write(&wrong))?;
         }
         Ok(progress)
     }

@@ -11,6 +11,8 @@ pub fn all() -> Vec<Trial> {
         a_fault_on_the_plane_is_named,
         sampling_passes_on_every_grid,
         sampling_finds_faults_at_corners_and_seams[Need::Gpu],
+        a_wrong_state_is_named,
+        long_ranges_are_sampled,
         the_reference_is_refused,
     ]
 }
@@ -61,6 +63,31 @@ fn sampling_finds_faults_at_corners_and_seams() {
         internals::sabotage(&mut simulation, 3, cell).unwrap();
         let found = internals::verify_by_sampling(&mut simulation, 3).unwrap().difference().unwrap();
         assert_eq!((found.generation(), found.cell()), (3, cell));
+    }
+}
+
+fn a_wrong_state_is_named() {
+    let builder = Simulation::builder().torus(40, 30).rule("WireWorld".parse().unwrap());
+    let mut simulation = builder.engine(Engine::Cpu).build().unwrap();
+    simulation.set_state((3, 4), 3).unwrap();
+    internals::sabotage(&mut simulation, 20, Point::new(3, 4)).unwrap();
+    assert_eq!(simulation.verify(19).unwrap().difference(), None);
+    let found = simulation.verify(1).unwrap().difference().unwrap();
+    assert_eq!((found.found_state(), found.expected_state(), found.should_be_alive()), (2, 3, true));
+    assert!(found.to_string().ends_with("state 2 (electron tail), but state 3 (wire) in the reference"), "{found}");
+}
+
+fn long_ranges_are_sampled() {
+    let rule = "R40,C3,M1,S1500..4000,B1500..3300,NM".parse().unwrap();
+    for grid in [":T200,150", ":P200,150"] {
+        let builder = || Simulation::builder().topology(grid.parse().unwrap()).soup(0.5, 1).rule(rule);
+        let [mut sound, mut faulty] = [0; 2].map(|_| builder().engine(Engine::Cpu).build().unwrap());
+        let verification = internals::verify_by_sampling(&mut sound, 3).unwrap();
+        assert_eq!((verification.difference(), verification.is_complete()), (None, false), "{grid}");
+        assert!(sound.population().unwrap() > 0);
+        internals::sabotage(&mut faulty, 1, Point::new(99, 74)).unwrap();
+        let found = internals::verify_by_sampling(&mut faulty, 3).unwrap().difference().unwrap();
+        assert_eq!((found.generation(), found.cell()), (1, Point::new(99, 74)));
     }
 }
 

@@ -84,13 +84,15 @@ pub struct Reference {
     state: State,
     /// The generation before, for pictures of what changed.
     previous: Option<State>,
+    /// If only a window of the grid is wanted: the cells that can still affect it.
+    wanted: Option<Rect>,
 }
 
 impl Default for Reference {
     /// Life on the empty plane.
     fn default() -> Self {
         let state = State::Plane(FxHashMap::default());
-        Self { rule: Rule::life(), topology: Topology::UNBOUNDED, state, previous: None }
+        Self { rule: Rule::life(), topology: Topology::UNBOUNDED, state, previous: None, wanted: None }
     }
 }
 
@@ -106,7 +108,7 @@ impl Reference {
             }
             None => State::Plane(FxHashMap::default()),
         };
-        Ok(Self { rule, topology, state, previous: None })
+        Ok(Self { rule, topology, state, previous: None, wanted: None })
     }
 
     /// The cell is on the grid.
@@ -121,6 +123,12 @@ impl Reference {
         }
     }
 
+    /// Says that only this window will be read, and for only so many generations. Under a general rule, cells
+    /// that cannot affect it are then not stepped.
+    pub fn narrow_to(&mut self, window: Rect, generations: u64) {
+        self.wanted = Some(window.grown(generations as i64 * self.rule.range()));
+    }
+
     pub fn step(&mut self, generation: u64) -> Result<()> {
         let table = self.rule.step_table(generation);
         self.previous = None;
@@ -128,10 +136,13 @@ impl Reference {
             (State::Grid(board), None) => State::Grid(board.stepped(&table, &self.topology)),
             (State::Grid(board), Some(general)) => {
                 let seen = |at: Point| self.topology.resolve(at).map_or(0, |seen| board.get(seen));
-                State::Grid(Board {
-                    grid: board.grid,
-                    cells: general::stepped(general, self.rule.range(), board.grid, seen),
-                })
+                self.wanted = self.wanted.map(|wanted| wanted.grown(-self.rule.range()));
+                let part = self.wanted.and_then(|wanted| wanted.intersection(board.grid)).unwrap_or(board.grid);
+                let mut next = Board { grid: board.grid, cells: vec![0; board.cells.len()] };
+                for (cell, state) in part.cells().zip(general::stepped(general, self.rule.range(), part, seen)) {
+                    next.cells[board.index(cell)] = state;
+                }
+                State::Grid(next)
             }
             (State::Plane(live), None) => {
                 let resolved = |at: Point| self.topology.resolve(at);
