@@ -157,6 +157,7 @@ fn grid_suffixes() {
         (":K9*+1,8", ":K9*,8"),
         (":K8*+3,8", ":K8*+1,8"),
         (":S7", ":S7"),
+        (":T0,9", ":T0,9"),
         (":T0,0", ""),
         (":", ""),
     ];
@@ -164,7 +165,6 @@ fn grid_suffixes() {
         assert_eq!(text.parse::<Topology>().unwrap().to_string(), expected);
     }
     for (text, cause) in [
-        (":T0,9", "half-infinite"),
         (":T5+1,5+1", "one side"),
         (":P5*,5", "Klein"),
         (":Q5", "letter"),
