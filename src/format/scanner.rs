@@ -234,8 +234,12 @@ impl<'a> Scanner<'a> {
 
     /// The start of the rest of this line, which stays to be read.
     pub fn preview_line(&mut self) -> Result<String> {
-        let line = self.ahead(LINE_PREVIEW)?.chars().take_while(|&character| character != '\n');
-        Ok(line.take(LINE_PREVIEW).collect())
+        self.preview_line_up_to(LINE_PREVIEW)
+    }
+
+    pub fn preview_line_up_to(&mut self, count: usize) -> Result<String> {
+        let line = self.ahead(count)?.chars().take_while(|&character| character != '\n');
+        Ok(line.take(count).collect())
     }
 }
 

@@ -6,7 +6,14 @@ use libtest_mimic::Trial;
 use crate::{support::*, trials};
 
 pub fn all() -> Vec<Trial> {
-    trials![soups_and_digests, json_fields, exit_codes, saved_files_still_open]
+    trials![
+        soups_and_digests,
+        json_fields,
+        exit_codes,
+        saved_files_still_open,
+        saved_states_still_open,
+        digests_of_states
+    ]
 }
 
 /// The values come from a separate implementation of the formulas in docs/formats.md.
@@ -32,6 +39,14 @@ fn soups_and_digests() {
         .build()
         .unwrap();
     assert_eq!(far.census().unwrap().digest().to_string(), "7e915ba7459ee2cc");
+}
+
+/// From the same implementation.
+fn digests_of_states() {
+    let cells = [((-1, -1), 1), ((0, 0), 2), ((5, 0), 255), ((1_000_000_000_000, -3_000_000_000_000_000_000), 7)];
+    let pattern = Pattern::from_states("/2/256".parse().unwrap(), cells).unwrap();
+    let census = Simulation::builder().pattern(pattern).build().unwrap().census().unwrap();
+    assert_eq!(census.digest().to_string(), "76ab7a866e27b2f9");
 }
 
 fn json_fields() {
@@ -87,6 +102,26 @@ fn saved_files_still_open() {
                 ("B36/S23".into(), if name == "v1.lif" { 0 } else { 4 }),
                 "{name}"
             );
+        }
+    }
+}
+
+/// Each holds the smallest ship of Brian's Brain after 4 generations, under the rule's spelling or a file for it.
+fn saved_states_still_open() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/saved");
+    for (name, rule, grid) in [
+        ("v2.pgm", "/2/3", Some(":T10,12")),
+        ("v2-unbounded.checkpoint", "/2/3", None),
+        ("v2-rule-file.pgm", "Brain", Some(":T10,12")),
+        ("v2-rule-file.checkpoint", "Brain", None),
+    ] {
+        let mut simulation = Simulation::builder().file(folder.join(name)).engine(Engine::Reference).build().unwrap();
+        assert_eq!((simulation.rule().to_string().as_str(), simulation.generation()), (rule, 4), "{name}");
+        assert_eq!(simulation.topology().to_string(), grid.unwrap_or(""), "{name}");
+        for y in [-4, -5] {
+            let ship = [(0, y, 1), (1, y, 1), (0, y + 1, 2), (1, y + 1, 2)];
+            assert_eq!(states_of(&simulation.to_pattern().unwrap()), ship, "{name}");
+            simulation.advance(1).unwrap();
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
-use gigalife::{Engine, ErrorKind, Pattern, Rule, Simulation, Topology};
+use gigalife::{Engine, Pattern, Rule, Simulation, Topology};
 use libtest_mimic::Trial;
 
 use crate::{Need, support::*, trial, trials};
@@ -163,55 +163,73 @@ fn files_under(folder: &Path) -> Vec<PathBuf> {
     entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
 }
 
-/// Life agrees after 100 generations up to 5 million cells, and other rules after 16 up to 200,000.
+/// What Golly runs a file with, and whether that can write macrocell, which keeps the position.
+fn algorithm_for(file: &Path, rule: Rule) -> (&'static str, bool) {
+    let name = rule.to_string();
+    match name.matches('/').count() {
+        _ if name.contains(",C") => ("Larger than Life", false),
+        0 if rule.states() > 2 || name.parse::<Rule>().is_err() => ("RuleLoader", true),
+        2 => ("Generations", true),
+        _ if file.to_string_lossy().contains(".mc") => ("HashLife", true),
+        _ => ("QuickLife", false),
+    }
+}
+
+/// Whether two universes have the same cells in the same states.
+fn agree(ours: &Simulation, theirs: &Simulation, has_position: bool) -> bool {
+    if has_position && ours.engine() == Engine::HashLife {
+        let [ours, theirs] = [ours, theirs].map(|simulation| {
+            let sandbox = Sandbox::new();
+            simulation.save(sandbox.path("a.mc")).unwrap();
+            sandbox.read("a.mc").lines().filter(|line| !line.starts_with('#')).collect::<Vec<_>>().join("\n")
+        });
+        return ours == theirs;
+    }
+    let [ours, theirs] = [ours, theirs].map(|simulation| {
+        let cells = states_of(&simulation.to_pattern().unwrap());
+        let (left, top, _) = cells.first().copied().filter(|_| !has_position).unwrap_or_default();
+        cells.into_iter().map(move |(x, y, state)| (x - left, y - top, state))
+    });
+    ours.eq(theirs)
+}
+
+fn agrees_with_golly(file: &Path) -> gigalife::Result<bool> {
+    let is_tree = file.to_string_lossy().trim_end_matches(".gz").ends_with(".mc");
+    let engine = if is_tree { Engine::HashLife } else { Engine::Sparse };
+    let load = |path: &Path| Simulation::builder().file(path).keep_states(true).engine(engine);
+    let mut ours = load(file).build()?;
+    let (algorithm, has_position) = algorithm_for(file, ours.rule());
+    ours.advance(match algorithm {
+        "Larger than Life" => 4,
+        _ if is_tree => 16,
+        _ => 60,
+    })?;
+    let (sandbox, output) = (Sandbox::new(), if has_position { "out.mc" } else { "out.rle" });
+    // HashLife would take far longer, one generation at a time.
+    let stride = if is_tree { 16 } else { 1 };
+    let arguments = format!("-q -q -s /usr/share/golly/Rules/ -i {stride} -m {} -o {output} -a", ours.generation());
+    sandbox.program("bgolly", &arguments).arg(algorithm).arg(file).output().unwrap();
+    Ok(agree(&ours, &load(&sandbox.path(output)).topology(Topology::UNBOUNDED).build()?, has_position))
+}
+
+/// Every pattern agrees state for state, but for those of the JvN rules and in archives, which are refused by name.
 fn the_collection() {
-    let causes = [
-        "Generations",
-        "rule tables",
-        "multi-state",
-        "Larger than Life",
-        "Wolfram",
-        "half-infinite",
-        "MCell",
-        "ZIP",
-        "a picture",
-    ];
     let (mut agreed, mut problems) = (0, Vec::new());
     for file in files_under(Path::new(COLLECTION)) {
-        let (name, loaded) = (
-            file.display().to_string(),
-            Simulation::builder().file(&file).engine(Engine::Sparse).memory_limit(1 << 30).build(),
-        );
-        let mut ours = match loaded {
-            Ok(simulation) => simulation,
-            Err(error) => {
-                let is_script = name.ends_with(".lua") || name.ends_with(".py");
-                if !(is_script
-                    || error.kind() == ErrorKind::Limit
-                    || causes.iter().any(|cause| error.to_string().contains(cause)))
-                {
-                    problems.push(error.to_string());
-                }
-                continue;
-            }
-        };
-        let (generations, most) = if ours.rule() == Rule::life() { (100, 5_000_000) } else { (16, 200_000) };
-        if ours.population().unwrap() > most {
-            continue;
+        let name = file.display().to_string();
+        let started = std::time::Instant::now();
+        let outcome = agrees_with_golly(&file);
+        if started.elapsed().as_secs_f64() > 1.0 {
+            eprintln!("SLOW {name} {:?}", started.elapsed());
         }
-        let text = String::from_utf8_lossy(&std::fs::read(&file).unwrap()).into_owned();
-        let has_walls = ours.notes().iter().any(|note| note.contains("state 6"));
-        let algorithm = match () {
-            _ if text.contains("LifeHistory") || text.contains("rule = Life") => "RuleLoader",
-            _ if name.contains(".mc") => "HashLife",
-            _ => "QuickLife",
-        };
-        ours.advance(generations).unwrap();
-        if has_walls || same_shape(&ours, bgolly(&file, ours.generation(), algorithm)) {
-            agreed += usize::from(!has_walls);
-        } else {
-            problems.push(format!("{name} differs"));
+        match outcome {
+            Ok(true) => agreed += 1,
+            Ok(false) => problems.push(format!("{name} differs")),
+            Err(_) if name.ends_with(".lua") || name.ends_with(".py") => {}
+            Err(error)
+                if error.to_string().contains("the JvN rules") || error.to_string().contains("a ZIP archive") => {}
+            Err(error) => problems.push(format!("{name}: {error}")),
         }
     }
-    assert!(problems.is_empty() && agreed > 150, "{agreed} agreed; {problems:#?}");
+    assert!(problems.is_empty() && agreed >= 323, "{agreed} agreed; {problems:#?}");
 }

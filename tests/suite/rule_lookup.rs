@@ -49,7 +49,7 @@ fn the_nearest_file_wins() {
     // It has a state that the other files lack.
     sandbox.write("patterns/b.rle", format!("x = 3, y = 1, rule = Drift\nA.E!\nprose\n{}", drift("Drift", 5)));
     assert_eq!(after_a_step(&sandbox, &format!("patterns/b.rle {paths}")), "E.E");
-    assert_eq!(after_a_step(&sandbox, "patterns/a.rle --rule second/Drift.rule:T3,1"), ".B.");
+    assert_eq!(after_a_step(&sandbox, "patterns/a.rle --rule second/Drift.rule:P3,1"), ".B.");
 
     sandbox.write("a.rle", ONE_CELL);
     assert!(sandbox.run("convert a.rle - --rule-path first").ok().ends_with(&drift("Drift", 3)));

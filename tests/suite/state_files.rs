@@ -36,10 +36,10 @@ fn written(pattern: &Pattern, format: Format) -> Vec<u8> {
 
 /// The expected text is bgolly's, for the same input.
 fn rle_is_written_as_golly_writes_it() {
-    let pattern: Pattern = "x = 9, y = 4, rule = B2/S/256\nAoX2pAbqA3$2.3yOB!".parse().unwrap();
+    let pattern: Pattern = "x = 7, y = 4, rule = B2/S/256\nAoX2pAbqA3$2.3yOB!".parse().unwrap();
     assert_eq!(states_of(&pattern)[..4], [(0, 0, 1), (1, 0, 1), (2, 0, 24), (3, 0, 25)]);
     assert_eq!(states_of(&pattern)[5..7], [(6, 0, 49), (2, 3, 255)]);
-    assert_eq!(written(&pattern, Format::Rle), b"x = 9, y = 4, rule = /2/256\n2AX2pA.qA3$2.3yOB!\n");
+    assert_eq!(written(&pattern, Format::Rle), b"x = 7, y = 4, rule = /2/256\n2AX2pA.qA3$2.3yOB!\n");
     let two: Pattern = "x = 3, y = 1, rule = R2,C0,M1,S2..3,B3..3,NM\nA.A!".parse().unwrap();
     assert!(written(&two, Format::Rle).ends_with(b"\nobo!\n"));
 }
@@ -160,6 +160,9 @@ fn long_ranges_limit_the_grid() {
     for grid in [":K40*,40", ":T40+1,40", ":C40,40", ":S40"] {
         assert!(on(grid).build().unwrap_err().to_string().contains("range above 1"), "{grid}");
     }
+    let custom = rule(&format!("R60,C0,S2,B3,N@{}", "5".repeat(3660)));
+    let rle = written(&Pattern::from_states(custom, [((0, 0), 1)]).unwrap(), Format::Rle);
+    assert_eq!(Pattern::read(&rle[..]).unwrap().rule(), Some(custom));
     let sealed = written(&on(":T8,8").build().unwrap().to_pattern().unwrap(), Format::Pgm);
     assert_eq!(Pattern::read(&sealed[..]).unwrap().topology(), ":T8,8".parse().ok());
 }

@@ -18,6 +18,9 @@ use crate::{
     geometry::{Point, Rect},
 };
 
+/// A long-range rule may spell out its neighbourhood, or a long list of counts.
+const LONGEST_RULE: usize = 1 << 20;
+
 pub fn is_header(line: &str) -> bool {
     line.strip_prefix(['x', 'X']).is_some_and(|rest| rest.trim_start().starts_with('='))
 }
@@ -97,7 +100,8 @@ fn read_header(scanner: &mut Scanner, metadata: &mut Metadata) -> Result<(u64, u
         scanner.skip_blanks()?;
         let (key, place) = (key.to_ascii_lowercase(), scanner.next_place());
         if key == "rule" {
-            let line = scanner.preview_line()?;
+            let line =
+                if line.contains(",C") { scanner.preview_line_up_to(LONGEST_RULE) } else { scanner.preview_line() }?;
             let text = rule_value(&line);
             metadata.set_rule_for_now(text.trim_end_matches([' ', ',', ';']), place)?;
             scanner.skip(text)?;
