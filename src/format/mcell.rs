@@ -1,14 +1,15 @@
 //! MCell's format (`.mcl`), read as Golly reads it.
 
 use super::{
-    collector::{Collector, RunBuffer, pass_on},
+    collector::{Collector, RunBuffer},
     letters,
-    metadata::{Body, Metadata},
+    metadata::Metadata,
     runs::Cursor,
     scanner::Scanner,
 };
 use crate::{
     Error, ErrorKind, Result,
+    cells::{Moved, Tiles},
     geometry::{Point, Rect, Topology, off_the_plane},
 };
 
@@ -26,7 +27,7 @@ struct Board {
     wraps: bool,
 }
 
-pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Body<'a>> {
+pub fn read(mut scanner: Scanner, metadata: &mut Metadata) -> Result<Tiles> {
     let mut board = Board::default();
     let has_cells = find_cells(&mut scanner, |line| board.take_line(line, metadata))?;
     if let Some((width, height)) = board.size {
@@ -36,20 +37,17 @@ pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Bod
             Topology::bounded(width, height)
         }?)?;
     }
-    Ok(Box::new(move |metadata, collector| {
-        // Where they go depends on how far they reach.
-        let mut held = Collector::default();
-        if has_cells {
-            board.read_cells(&mut scanner, metadata, &mut held).map_err(|error| error.at(scanner.place()))?;
-        }
-        let cells = held.finish();
-        let Some(bounds) = cells.bounds() else { return Ok(()) };
-        let offset = board.offset(bounds);
-        if !Rect::PLANE.covers(bounds.moved(offset.x, offset.y)) {
-            return Err(off_the_plane());
-        }
-        pass_on(&cells, &mut |bitmap| collector.bitmap(&bitmap.clone().moved(offset)))
-    }))
+    let mut collector = Collector::default();
+    if has_cells {
+        board.read_cells(&mut scanner, metadata, &mut collector).map_err(|error| error.at(scanner.place()))?;
+    }
+    let cells = collector.finish();
+    let Some(bounds) = cells.bounds() else { return Ok(cells) };
+    let offset = board.offset(bounds);
+    if !Rect::PLANE.covers(bounds.moved(offset.x, offset.y)) {
+        return Err(off_the_plane());
+    }
+    Tiles::copy_of(&Moved { cells: &cells, offset }, Rect::PLANE)
 }
 
 /// Goes to the cells of the next `#L` line, and hands over the lines on the way. False if there is none.

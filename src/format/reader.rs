@@ -14,7 +14,7 @@ use super::{
     text::TextDecoder,
 };
 use crate::{
-    cells::{CellSet, Tiles, Tree},
+    cells::{CellSet, Tiles},
     error::{Error, Result},
 };
 
@@ -27,7 +27,7 @@ pub struct Reader<'a> {
 pub enum Content<'a> {
     Unread(Body<'a>),
     /// It is read whole at once, since it cannot be placed until its last line.
-    Tree(Tree),
+    Whole(CellSet),
 }
 
 impl<'a> Reader<'a> {
@@ -51,7 +51,7 @@ impl<'a> Reader<'a> {
 
     pub fn collect(mut self) -> Result<(Metadata, CellSet)> {
         let cells = match self.content {
-            Content::Tree(tree) => CellSet::Tree(tree),
+            Content::Whole(cells) => cells,
             Content::Unread(body) => {
                 let mut collector = Collector::default();
                 body(&mut self.metadata, &mut collector)?;
@@ -79,8 +79,8 @@ fn open_text<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Co
         TextFormat::Rle { position, has_header } => rle::open(scanner, metadata, position, has_header),
         TextFormat::Plaintext { empty_rows } => plaintext::open(scanner, empty_rows),
         TextFormat::Life => life::open(scanner, metadata),
-        TextFormat::Macrocell => return macrocell::read(scanner, metadata).map(Content::Tree),
-        TextFormat::MCell => mcell::open(scanner, metadata),
+        TextFormat::Macrocell => return macrocell::read(scanner, metadata).map(CellSet::Tree).map(Content::Whole),
+        TextFormat::MCell => return mcell::read(scanner, metadata).map(CellSet::Tiles).map(Content::Whole),
         TextFormat::Matrix => matrix::open(scanner),
         TextFormat::Apgcode => apgcode::open(scanner),
     };
