@@ -129,11 +129,13 @@ impl Metadata {
     pub fn set_grid(&mut self, topology: Topology) -> Result<()> {
         self.header.topology = Some(topology);
         let least = self.header.rule.map_or(1, |rule| rule.range()) as u64 * 2;
-        if let Some(grid) = topology.grid().filter(|_| least > 2 && self.seal.is_none() && !self.options.has_grid)
-            && grid.width().min(grid.height()) < least
-        {
-            self.header.topology = Some(topology.resized(grid.width().max(least), grid.height().max(least))?);
-            self.notes.push(format!("the grid is widened to {least} cells, twice the rule's range, as in Golly"));
+        let may_widen = least > 2 && self.seal.is_none() && !self.options.has_grid && topology != Topology::UNBOUNDED;
+        // To Golly the endless side of a tube has the length 0.
+        let [width, height] = topology.sides().map(|side| side.unwrap_or(0));
+        if may_widen && width.min(height) < least {
+            self.header.topology = Some(topology.resized(width.max(least), height.max(least))?);
+            self.notes
+                .push(format!("the grid is made at least {least} cells a side, twice the rule's range, as in Golly"));
         }
         Ok(())
     }

@@ -152,9 +152,9 @@ fn bad_mcell_is_an_error_with_its_place() {
 
 fn long_ranges_limit_the_grid() {
     let bosco = "R5,C0,M1,S34..58,B34..45,NM";
-    for (grid, widened) in [(":T4,80", ":T10,80"), (":P9", ":P10,10")] {
+    for (grid, widened) in [(":T4,80", ":T10,80"), (":P9", ":P10,10"), (":P0,80", ":P10,80")] {
         let pattern: Pattern = format!("x = 1, y = 1, rule = {bosco}{grid}\no!").parse().unwrap();
-        assert!(pattern.topology() == widened.parse().ok() && pattern.notes()[0].contains("widened"), "{grid}");
+        assert!(pattern.topology() == widened.parse().ok() && pattern.notes()[0].contains("twice"), "{grid}");
     }
     let on = |grid: &str| Simulation::builder().rule(rule(bosco)).topology(grid.parse().unwrap()).engine(Engine::Cpu);
     for grid in [":K40*,40", ":T40+1,40", ":C40,40", ":S40"] {
