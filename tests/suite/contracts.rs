@@ -112,6 +112,7 @@ fn saved_states_still_open() {
     for (name, rule, grid) in [
         ("v2.pgm", "/2/3", Some(":T10,12")),
         ("v2-unbounded.checkpoint", "/2/3", None),
+        ("v2-tree.checkpoint", "Brain", None),
         ("v2-rule-file.pgm", "Brain", Some(":T10,12")),
         ("v2-rule-file.checkpoint", "Brain", None),
     ] {

@@ -217,12 +217,7 @@ fn the_collection() {
     let (mut agreed, mut problems) = (0, Vec::new());
     for file in files_under(Path::new(COLLECTION)) {
         let name = file.display().to_string();
-        let started = std::time::Instant::now();
-        let outcome = agrees_with_golly(&file);
-        if started.elapsed().as_secs_f64() > 1.0 {
-            eprintln!("SLOW {name} {:?}", started.elapsed());
-        }
-        match outcome {
+        match agrees_with_golly(&file) {
             Ok(true) => agreed += 1,
             Ok(false) => problems.push(format!("{name} differs")),
             Err(_) if name.ends_with(".lua") || name.ends_with(".py") => {}
