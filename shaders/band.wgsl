@@ -3,6 +3,8 @@
 // A texel is 128 cells of one row, interleaved over its channels: cell i is bit i / 4 of channel
 // i % 4, so three neighbours in four are a swizzle away. Cells past the grid's width are 0.
 // Coordinates here count from the grid's top-left cell.
+//
+// A row of cells takes PLANES lines of texels, one for each bit of the states, the lowest first.
 
 // This and each kernel's job have twins in src/engine/gpu/jobs.rs.
 struct BandInfo {
@@ -28,33 +30,82 @@ struct BandInfo {
 @group(0) @binding(0) var<uniform> band: BandInfo;
 @group(0) @binding(1) var current: texture_2d<u32>;
 
-// `row` counts from the top of the band's halo.
-fn address(column: u32, row: u32) -> vec2<u32> {
-    var at = vec2(column, row);
+// A texel of each plane: the states of 128 cells.
+alias States = array<vec4<u32>, PLANES>;
+
+// `line` counts from the top of the band's halo. A row's planes lie under one another in each fold.
+fn address(column: u32, line: u32) -> vec2<u32> {
+    var at = vec2(column, line);
     if FOLDED {
-        at = vec2(column & ((1u << band.fold_shift) - 1u), row * band.folds + (column >> band.fold_shift));
+        let fold = line / PLANES * band.folds + (column >> band.fold_shift);
+        at = vec2(column & ((1u << band.fold_shift) - 1u), fold * PLANES + line % PLANES);
     }
     return at;
 }
 
 // Backends disagree about loads out of range, so none is made. This column must be on the grid.
-fn load_on_grid(cells: texture_2d<u32>, column: u32, row: u32) -> vec4<u32> {
-    return textureLoad(cells, address(column, row), 0);
+fn load_on_grid(cells: texture_2d<u32>, column: u32, line: u32) -> vec4<u32> {
+    return textureLoad(cells, address(column, line), 0);
 }
 
 // Columns off the grid are dead.
-fn load(cells: texture_2d<u32>, column: u32, row: u32) -> vec4<u32> {
-    return select(vec4(0u), load_on_grid(cells, min(column, band.columns - 1u), row), column < band.columns);
+fn load(cells: texture_2d<u32>, column: u32, line: u32) -> vec4<u32> {
+    return select(vec4(0u), load_on_grid(cells, min(column, band.columns - 1u), line), column < band.columns);
+}
+
+fn load_states(cells: texture_2d<u32>, column: u32, line: u32) -> States {
+    var states: States;
+    for (var plane = 0u; plane < PLANES; plane++) { // unroll
+        states[plane] = load(cells, column, line + plane);
+    }
+    return states;
+}
+
+// The cells in states above 1.
+fn above_one(states: States) -> vec4<u32> {
+    var cells = vec4(0u);
+    for (var plane = 0u; plane < PLANES; plane++) { // unroll
+        cells |= select(states[plane], vec4(0u), plane == 0u);
+    }
+    return cells;
+}
+
+// The cells in any state but 0.
+fn live_in(states: States) -> vec4<u32> {
+    return states[0] | above_one(states);
+}
+
+fn differing(first: States, second: States) -> vec4<u32> {
+    var cells = vec4(0u);
+    for (var plane = 0u; plane < PLANES; plane++) { // unroll
+        cells |= first[plane] ^ second[plane];
+    }
+    return cells;
+}
+
+// `cell` counts from the left of the texel.
+fn state_of(states: States, cell: u32) -> u32 {
+    var state = 0u;
+    for (var plane = 0u; plane < PLANES; plane++) { // unroll
+        let pair = select(states[plane].xy, states[plane].zw, (cell & 2u) != 0u);
+        state |= ((select(pair.x, pair.y, (cell & 1u) != 0u) >> (cell / 4u)) & 1u) << plane;
+    }
+    return state;
 }
 
 fn band_row(y: u32) -> u32 {
     return y - band.top + band.halo;
 }
 
+// Of the lowest plane.
+fn line_of(y: u32) -> u32 {
+    return band_row(y) * PLANES;
+}
+
 // Swaps the bits under a mask with those a distance above them.
 fn swap_bits(word: u32, mask: u32, distance: u32) -> u32 {
-    let differing = (word ^ (word >> distance)) & mask;
-    return word ^ differing ^ (differing << distance);
+    let unequal = (word ^ (word >> distance)) & mask;
+    return word ^ unequal ^ (unequal << distance);
 }
 
 // A quarter of a texel as 32 cells in order, the leftmost in the lowest bit.
@@ -75,10 +126,15 @@ fn low_bits(count: i32) -> u32 {
     return select((1u << u32(clamp(count, 0, 31))) - 1u, 0xffffffffu, count >= 32);
 }
 
+// The bits of a texel's first cells.
+fn first_cells(count: i32) -> vec4<u32> {
+    let counts = (vec4(count) + vec4(3, 2, 1, 0)) >> vec4(2u);
+    return vec4(low_bits(counts.x), low_bits(counts.y), low_bits(counts.z), low_bits(counts.w));
+}
+
 // The bits of a texel column that lie on the grid.
 fn on_grid(column: u32) -> vec4<u32> {
-    let counts = (vec4(i32(band.width) - i32(column * 128u)) + vec4(3, 2, 1, 0)) >> vec4(2u);
-    return vec4(low_bits(counts.x), low_bits(counts.y), low_bits(counts.z), low_bits(counts.w));
+    return first_cells(i32(band.width) - i32(column * 128u));
 }
 
 // The 32 cells that start `offset` cells, from 0 to 31, into `left` and go on in `right`.
@@ -88,4 +144,9 @@ fn straddling(left: u32, right: u32, offset: u32) -> u32 {
 
 fn merged(texel: vec4<u32>) -> u32 {
     return texel.x | texel.y | texel.z | texel.w;
+}
+
+fn count_of(texel: vec4<u32>) -> u32 {
+    let counts = countOneBits(texel);
+    return counts.x + counts.y + counts.z + counts.w;
 }

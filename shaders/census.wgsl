@@ -29,6 +29,19 @@ struct Slot {
 
 @group(1) @binding(3) var<storage, read_write> slots: array<Slot, SLOTS>;
 
+// What the cells in states above 1 add to the digest, given where their texel starts.
+fn terms_of_states(states: States, x: i32, y: i32) -> vec2<u32> {
+    let key = absorb(~SEEDS, y);
+    var sum = vec2(0u);
+    for (var channel = 0u; channel < 4u; channel++) { // unroll
+        for (var rest = above_one(states)[channel]; rest != 0u; rest &= rest - 1u) {
+            let cell = 4u * firstTrailingBit(rest) + channel;
+            sum += scramble(absorb(key, x + i32(cell)) ^ vec2(state_of(states, cell)));
+        }
+    }
+    return sum;
+}
+
 @compute @workgroup_size(INVOCATIONS)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     if !takes_part(id.x, job.count) {
@@ -48,9 +61,13 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     var used_columns = vec4(0u);
     var used_rows = vec2(0u);
     for (var y = top; y < bottom; y++) {
-        let texel = load(current, column, band_row(y));
+        let states = load_states(current, column, line_of(y));
+        let texel = live_in(states);
+        if HAS_STATES {
+            digest += terms_of_states(states, job.left + i32(128u * column), job.top + i32(y));
+        }
         let key = absorb(SEEDS, job.top + i32(y));
-        var before = deinterleave(load(current, column - 1u, band_row(y)), 3u);
+        var before = deinterleave(live_in(load_states(current, column - 1u, line_of(y))), 3u);
         for (var q = 0u; q < 4u; q++) { // unroll
             let word = deinterleave(texel, q);
             let run = (word << early) | ((before >> 1u) >> (31u - early));

@@ -65,13 +65,13 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     var live: array<u32, WORDS>;
     var changed: array<u32, WORDS>;
     for (var y = top; y < bottom; y++) {
-        let texel = load(current, job.left + across, band_row(y));
-        let sums = summed(texel);
+        let states = load_states(current, job.left + across, line_of(y));
+        let sums = summed(live_in(states));
         for (var w = 0u; w < WORDS; w++) { // unroll
             live[w] += word_of(sums, w);
         }
         if WITH_CHANGES {
-            let changes = summed(texel ^ load(previous, job.left + across, band_row(y)));
+            let changes = summed(differing(states, load_states(previous, job.left + across, line_of(y))));
             for (var w = 0u; w < WORDS; w++) { // unroll
                 changed[w] += word_of(changes, w);
             }

@@ -4,40 +4,54 @@
 // On a twisted grid, the cells one step outside: see rim.wgsl.
 @group(1) @binding(4) var<storage, read_write> rim: array<u32>;
 
-// A row, as the texture holds it and as the grid counts it.
-struct Place { row: u32, y: i32 }
+// A `Row` has the channels of its texels, then its halo. The halo's cells are in order, the eastern ones
+// first, so that they close the row into a ring.
+const HALO = 4u * TEXELS;
+
+// One plane of a row, as the texture holds it and as the grid counts it.
+struct Place { line: u32, y: i32 }
 
 fn place_of(y: i32) -> Place {
     // A lone band has no halo, and wraps around by itself.
     let held = band.rows + 2u * band.halo;
-    return Place((band_row(u32(y)) + held * select(0u, DEPTH, band.halo == 0u)) % held, y);
+    return Place((band_row(u32(y)) + held * select(0u, DEPTH, band.halo == 0u)) % held * PLANES, y);
 }
 
 fn below(place: Place) -> Place {
-    return Place(select(place.row + 1u, 0u, place.row + 1u == band.rows + 2u * band.halo), place.y + 1);
+    let line = place.line + PLANES;
+    return Place(select(line, 0u, line == (band.rows + 2u * band.halo) * PLANES), place.y + 1);
+}
+
+// From the lowest plane.
+fn in_plane(place: Place, plane: u32) -> Place {
+    return Place(place.line + plane, place.y);
+}
+
+fn rim_word(index: u32, place: Place) -> u32 {
+    return rim[index * PLANES + place.line % PLANES];
 }
 
 // On a torus of whole tiles no column is off the grid, and that saves a select for each word.
-fn load_column(column: u32, row: u32) -> vec4<u32> {
+fn load_column(column: u32, line: u32) -> vec4<u32> {
     var texel: vec4<u32>;
     if WHOLE_TILES {
-        texel = load_on_grid(current, column, row);
+        texel = load_on_grid(current, column, line);
     }
     if !WHOLE_TILES {
-        texel = load(current, column, row);
+        texel = load(current, column, line);
     }
     return texel;
 }
 
 fn texel_at(column: u32, place: Place) -> vec4<u32> {
-    var texel = load_column(column, place.row);
+    var texel = load_column(column, place.line);
     if !WRAPPED {
         texel = select(vec4(0u), texel, u32(place.y) < band.height);
     }
     if TWISTED {
         let at = 4u * (min(column, band.columns - 1u) + select(band.columns, 0u, place.y < 0));
-        let outside = interleave(rim[at]) | (interleave(rim[at + 1u]) << vec4(8u)) | (interleave(rim[at + 2u]) << vec4(16u))
-            | (interleave(rim[at + 3u]) << vec4(24u));
+        let outside = interleave(rim_word(at, place)) | (interleave(rim_word(at + 1u, place)) << vec4(8u))
+            | (interleave(rim_word(at + 2u, place)) << vec4(16u)) | (interleave(rim_word(at + 3u, place)) << vec4(24u));
         texel = select(texel, outside, ((place.y == -1) | (place.y == i32(band.height))) & (column < band.columns));
     }
     return texel;
@@ -48,16 +62,16 @@ fn word_at(word: u32, place: Place) -> u32 {
 }
 
 // Side 0 is the west, and 1 the east.
-fn rim_cell(side: u32, y: i32) -> u32 {
-    let at = side * (band.height + 2u) + min(u32(y + 1), band.height + 1u);
-    return (rim[8u * band.columns + at / 32u] >> (at % 32u)) & 1u;
+fn rim_cell(side: u32, place: Place) -> u32 {
+    let at = side * (band.height + 2u) + min(u32(place.y + 1), band.height + 1u);
+    return (rim_word(8u * band.columns + at / 32u, place) >> (at % 32u)) & 1u;
 }
 
 // The 32 cells that follow the grid's last column.
 fn past_east_edge(place: Place) -> u32 {
     var cells = word_at(0u, place);
     if TWISTED {
-        cells = rim_cell(1u, place.y);
+        cells = rim_cell(1u, place);
     }
     if NARROW {
         for (var span = band.width; span < 32u; span *= 2u) { cells |= cells << span; }
@@ -69,7 +83,7 @@ fn past_east_edge(place: Place) -> u32 {
 fn past_west_edge(whole_word: u32, place: Place) -> u32 {
     var cells = straddling(whole_word, word_at(band.width / 32u, place), band.width % 32u);
     if TWISTED {
-        cells = rim_cell(0u, place.y) << 31u;
+        cells = rim_cell(0u, place) << 31u;
     }
     if NARROW {
         for (var span = band.width; span < 32u; span *= 2u) { cells |= cells >> span; }

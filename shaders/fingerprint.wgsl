@@ -29,9 +29,9 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     // A texel's term depends only on it and its place, and an empty one has none. So the sum does not
     // depend on how bands and tiles are cut.
     var sum = vec2(0u);
-    for (var y = top; y < bottom; y++) {
-        let texel = load_on_grid(current, column, band_row(y));
-        let place = scramble(key + y);
+    for (var line = 0u; line < (bottom - top) * PLANES; line++) {
+        let texel = load_on_grid(current, column, line_of(top) + line);
+        let place = scramble(key + top * PLANES + line);
         let half = scramble(place ^ texel.xy);
         let whole = scramble((half + half.yx * vec2(2u, 1u)) ^ texel.zw);
         sum += select(scramble(whole + whole.yx * vec2(2u, 1u)), vec2(0u), merged(texel) == 0u);

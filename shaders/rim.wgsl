@@ -1,7 +1,8 @@
 // Gathers the cells that lie one step outside a twisted grid. Each band adds those that it owns.
 //
 // The rim is a string of bits: the row above and the row below, each padded to whole texels, then
-// the columns to the west and to the east, each with its two corners.
+// the columns to the west and to the east, each with its two corners. Each of its words is there once for
+// each plane.
 
 struct RimJob {
     // The words of the rim.
@@ -21,9 +22,9 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     var word = rim[id.x];
     for (var bit = 0u; bit < 32u; bit++) {
-        let cell = sources[32u * id.x + bit];
+        let cell = sources[32u * (id.x / PLANES) + bit];
         if cell.y - band.top < band.rows {
-            let cells = deinterleave(load(current, cell.x / 128u, band_row(cell.y)), cell.x / 32u % 4u);
+            let cells = deinterleave(load(current, cell.x / 128u, line_of(cell.y) + id.x % PLANES), cell.x / 32u % 4u);
             word = (word & ~(1u << bit)) | (((cells >> (cell.x % 32u)) & 1u) << bit);
         }
     }

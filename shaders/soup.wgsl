@@ -35,5 +35,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let left = runs(4u * column + vec2(0u, 1u), y);
     let right = runs(4u * column + vec2(2u, 3u), y);
     let texel = interleave(left.x) | (interleave(left.y) << vec4(8u)) | (interleave(right.x) << vec4(16u)) | (interleave(right.y) << vec4(24u));
-    textureStore(next, address(column, band_row(y)), texel & on_grid(column));
+    for (var plane = 0u; plane < PLANES; plane++) { // unroll
+        textureStore(next, address(column, line_of(y) + plane), select(vec4(0u), texel & on_grid(column), plane == 0u));
+    }
 }

@@ -3,36 +3,36 @@
 // A lane keeps ROWS rows of TEXELS texels, and the LANES lanes of a workgroup are stacked
 // vertically. Each generation spoils one more cell from every side, so the top and bottom DEPTH rows
 // and the side halos are loaded but not stored.
+//
+// Under a rule with more states, neighbours see one bit of a cell. A two-state rule is run on those bits,
+// and `aged` takes its result and the cell's state to the next state.
 
-struct StepJob {
-    // The first tile of the section, and where in its list this dispatch starts.
-    section: u32,
-    first: u32,
-    // Which texture is current.
-    side: u32,
-    generations: u32,
-    // Whether the first of them is odd.
-    parity: u32,
-    // This pass's place in `tallies`.
-    pass_index: u32,
+// This lane's cells. Every index is a constant once functions are inlined, so these are registers.
+var<private> planes: array<array<Row, ROWS>, PLANES>;
+
+// What their neighbours see of them, between one row from each neighbouring lane.
+var<private> rows: array<Row, ROWS + 2u>;
+
+fn bits_at(i: u32, word: u32) -> Bits {
+    var bits: Bits;
+    for (var plane = 0u; plane < PLANES; plane++) { // unroll
+        bits[plane] = planes[plane][i][word];
+    }
+    return bits;
 }
 
-@group(1) @binding(0) var<uniform> job: StepJob;
-
-const KEPT_ROWS = LANES * ROWS - 2u * DEPTH;
-
-// The channels of a row's texels, then its halo. The halo's cells are in order, the eastern ones
-// first, so that they close the row into a ring.
-alias Row = array<u32, WORDS>;
-const HALO = 4u * TEXELS;
-
-struct Beside { north: Row, south: Row }
-
-@group(0) @binding(2) var next: texture_storage_2d<rgba32uint, write>;
-
-// This lane's rows, between one row from each neighbouring lane. Every index is a constant once
-// functions are inlined, so these are registers.
-var<private> rows: array<Row, ROWS + 2u>;
+fn show_rows() {
+    for (var i = 0u; i < ROWS; i++) { // unroll
+        if !GATED {
+            rows[i + 1u] = planes[0][i];
+        }
+        if GATED {
+            for (var w = 0u; w < WORDS; w++) { // unroll
+                rows[i + 1u][w] = seen(bits_at(i, w));
+            }
+        }
+    }
+}
 
 // A word and its neighbours. A rule that alternates has its odd generations flipped.
 fn trio(i: u32, word: u32, flip: u32) -> Trio {
@@ -117,29 +117,9 @@ fn flags_of(changes: Changes, top: u32, is_last_across: bool) -> u32 {
     return select(0u, flags, changes.bottom != 0u);
 }
 
-fn record(tile: u32, summary: u32) {
-    let index = summary_index(1u - job.side, tile);
-    var is_counted = false;
-    if SKIPS {
-        // The plan cleared this word. It is set only if the host has had the tile stepped needlessly, as it
-        // may before it knows how long a list is.
-        is_counted = atomicOr(&summaries[index], summary) != 0u;
-    }
-    if !SKIPS {
-        atomicStore(&summaries[index], summary);
-    }
-    if population_of(summary) != 0u && !is_counted {
-        add_to_totals(job.pass_index, 1, i32(population_of(summary)));
-    }
-    atomicAdd(&tallies[job.pass_index].stepped, 1u);
-}
-
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
-    var tile = job.section + job.first + group.x;
-    if SKIPS {
-        tile = job.section + awake[tile];
-    }
+    let tile = tile_of(group.x);
     let column = (tile % band.tiles_across) * TEXELS;
     let top = (tile / band.tiles_across) * KEPT_ROWS;
     let first_y = i32(top + lane * ROWS) - i32(DEPTH);
@@ -147,15 +127,17 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
 
     var place = place_of(first_y);
     for (var i = 0u; i < ROWS; i++) { // unroll
-        rows[i + 1u] = load_row(column, place);
+        for (var plane = 0u; plane < PLANES; plane++) { // unroll
+            planes[plane][i] = load_row(column, in_plane(place, plane));
+        }
         place = below(place);
     }
-    let loaded = rows;
+    let loaded = planes;
 
     for (var generation = 0u; generation < job.generations; generation++) {
         let flip = select(0u, 0u - ((generation + job.parity) & 1u), ALTERNATES);
+        show_rows();
         meet_neighbours(lane, flip);
-        var stepped = rows;
         for (var sweep = 0u; sweep < SWEEPS; sweep++) { // unroll
             var above: array<Trio, SWEEP_WORDS>;
             var middle: array<Trio, SWEEP_WORDS>;
@@ -169,20 +151,30 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
                     if i + 1u < ROWS {
                         beneath = trio(i + 2u, sweep + w, flip);
                     }
-                    stepped[i + 1u][sweep + w] = rule(above[w], middle[w], beneath) ^ flip;
+                    let lives = rule(above[w], middle[w], beneath) ^ flip;
+                    if !GATED {
+                        planes[0][i][sweep + w] = lives;
+                    }
+                    if GATED {
+                        let bits = aged(bits_at(i, sweep + w), lives);
+                        for (var plane = 0u; plane < PLANES; plane++) { // unroll
+                            planes[plane][i][sweep + w] = bits[plane];
+                        }
+                    }
                     above[w] = middle[w];
                     middle[w] = beneath;
                 }
             }
         }
-        rows = stepped;
         if WALLED {
             // Under a branch, most tiles skip this, and no compiler keeps a mask for every word in a register.
             if reaches_off_grid(column, top) {
                 for (var i = 0u; i < ROWS; i++) { // unroll
                     let row_mask = select(0u, 0xffffffffu, u32(first_y) + i < band.height);
                     for (var w = 0u; w < WORDS; w++) { // unroll
-                        rows[i + 1u][w] &= inside[w] & row_mask;
+                        for (var plane = 0u; plane < PLANES; plane++) { // unroll
+                            planes[plane][i][w] &= inside[w] & row_mask;
+                        }
                     }
                 }
             }
@@ -196,20 +188,24 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         if (y - top < KEPT_ROWS) & (y < band.height) {
             var changes: Texels;
             for (var t = 0u; t < TEXELS; t++) { // unroll
-                let cells = texel_of(rows[i + 1u], t) & texel_of(inside, t);
-                if WHOLE_TILES | (column + t < band.columns) {
-                    textureStore(next, address(column + t, band_row(y)), cells);
-                }
-                let counts = countOneBits(cells);
-                population += counts.x + counts.y + counts.z + counts.w;
-                if SKIPS {
-                    if KEEPS_LOADED {
-                        changes[t] = cells ^ (texel_of(loaded[i + 1u], t) & texel_of(inside, t));
+                var live = vec4(0u);
+                changes[t] = vec4(0u);
+                for (var plane = 0u; plane < PLANES; plane++) { // unroll
+                    let cells = texel_of(planes[plane][i], t) & texel_of(inside, t);
+                    if WHOLE_TILES | (column + t < band.columns) {
+                        textureStore(next, address(column + t, line_of(y) + plane), cells);
                     }
-                    if !KEEPS_LOADED {
-                        changes[t] = cells ^ load_column(column + t, band_row(y));
+                    live |= cells;
+                    if SKIPS {
+                        if KEEPS_LOADED {
+                            changes[t] |= cells ^ (texel_of(loaded[plane][i], t) & texel_of(inside, t));
+                        }
+                        if !KEEPS_LOADED {
+                            changes[t] |= cells ^ load_column(column + t, line_of(y) + plane);
+                        }
                     }
                 }
+                population += count_of(live);
             }
             if SKIPS {
                 changed = with_row(changed, changes, y);

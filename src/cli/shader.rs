@@ -49,7 +49,8 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     }
     let kernel = Kernel::new(&rule, &topology, *shape, !arguments.no_skip)?;
     let shape = kernel.shape;
-    let source = format!("// {rule}{topology}: {shape}\n{}", kernel.step_source(base_source(false)).trim_end());
+    let source =
+        format!("// {rule}{topology}: {shape}\n{}", kernel.step_source(base_source(false, kernel.planes)).trim_end());
     if arguments.json {
         let kept_cells = shape.tile_width() * shape.tile_height();
         console::print(

@@ -160,6 +160,13 @@ impl Gpu {
         )
     }
 
+    /// A storage buffer that holds these words from the next submission on.
+    pub fn storage_of(&self, label: &str, words: &[u32]) -> Result<wgpu::Buffer> {
+        let buffer = self.storage(label, size_of_val(words) as u64)?;
+        self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(words));
+        Ok(buffer)
+    }
+
     pub fn shader(&self, label: &str, source: &str) -> wgpu::ShaderModule {
         let descriptor =
             wgpu::ShaderModuleDescriptor { label: Some(label), source: wgpu::ShaderSource::Wgsl(source.into()) };

@@ -71,6 +71,11 @@ impl Settings {
             _ if !can_run(Engine::Gpu) => return start(Engine::Sparse),
             _ => {}
         }
+        if let Err(error) = gpu::require_runnable(&rule, &topology) {
+            let backend = start(Engine::Cpu)?;
+            notes.push(format!("{error}, so that is used"));
+            return Ok(backend);
+        }
         match start(Engine::Gpu) {
             Err(error) if error.kind() == ErrorKind::NoAdapter && self.adapter.is_none() => {
                 notes.push(format!("{error}, so the cpu engine is used"));
@@ -85,9 +90,6 @@ impl Settings {
     }
 
     fn start_engine(&self, engine: Engine, rule: Rule, topology: Topology) -> Result<Backend> {
-        if rule.general().is_some() && engine == Engine::Gpu {
-            return Err(Error::invalid(format!("the {engine} engine cannot run the rule {rule}")));
-        }
         let tiled = |memory_limit: Option<u64>| {
             let options = tiled::Options { memory_limit, ..self.tiled };
             Ok(Backend::on_host(engine, TiledEngine::new(rule, topology, !self.no_skip, options)?))
@@ -117,8 +119,9 @@ impl Settings {
     }
 
     fn start_gpu(&self, rule: Rule, topology: Topology) -> Result<Backend> {
+        gpu::require_runnable(&rule, &topology)?;
         let device = self.device.clone().map_or_else(|| Gpu::open(self.adapter.as_deref()), Ok)?;
-        gpu::bands::require_memory(&device, topology.extent())?;
+        gpu::bands::require_memory(&device, topology.extent(), rule.planes())?;
         let queue = Queue::new(device)?;
         let shape = self.gpu.shape.map_or_else(|| tuning::shape_for(&queue, topology.extent(), self.on_wait), Ok)?;
         let engine =

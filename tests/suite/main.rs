@@ -9,6 +9,7 @@ mod formats;
 mod general_rules;
 mod golly;
 mod golly_rules;
+mod gpu_states;
 mod hashlife;
 mod kernels;
 mod long_runs;
@@ -96,6 +97,7 @@ fn main() -> std::process::ExitCode {
         general_rules::all(),
         golly::all(),
         golly_rules::all(),
+        gpu_states::all(),
         hashlife::all(),
         kernels::all(),
         long_runs::all(),

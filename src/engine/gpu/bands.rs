@@ -27,6 +27,7 @@ const MOST_BANDS: u32 = 2000;
 
 pub struct Band {
     pub info: BandInfo,
+    pub planes: u32,
     pub textures: [wgpu::Texture; 2],
     /// By the side that is current: that one to read and the other to write.
     pub writing: [wgpu::BindGroup; 2],
@@ -39,11 +40,11 @@ impl Band {
         self.info.top..self.info.top + self.info.rows
     }
 
-    /// `row` counts from the top of the halo.
+    /// In the lowest plane. `row` counts from the top of the halo.
     pub fn at(&self, side: usize, column: u32, row: u32) -> wgpu::TexelCopyTextureInfo<'_> {
         let (x, fold) = (column % (1 << self.info.fold_shift), column >> self.info.fold_shift);
         wgpu::TexelCopyTextureInfo {
-            origin: wgpu::Origin3d { x, y: row * self.info.folds + fold, z: 0 },
+            origin: wgpu::Origin3d { x, y: (row * self.info.folds + fold) * self.planes, z: 0 },
             ..self.textures[side].as_image_copy()
         }
     }
@@ -52,6 +53,8 @@ impl Band {
 pub struct Bands {
     pub queue: Arc<Queue>,
     pub grid: Rect,
+    /// The bits of a cell's state.
+    pub planes: u32,
     pub list: Vec<Band>,
     /// Which texture of each pair holds the current generation.
     pub side: usize,
@@ -62,10 +65,11 @@ pub struct Bands {
 }
 
 /// The layout of a band's cells, with which every kernel's source starts.
-pub fn base_source(folded: bool) -> Source {
+pub fn base_source(folded: bool, planes: u32) -> Source {
     Source::default()
         .number("INVOCATIONS", INVOCATIONS)
         .number("FLAG_BITS", FLAG_BITS)
+        .number("PLANES", planes)
         .flag("FOLDED", folded)
         .code(include_str!("../../../shaders/band.wgsl"))
 }
@@ -78,9 +82,9 @@ const INFO_BINDING: wgpu::BindingType = wgpu::BindingType::Buffer {
 
 /// Cuts a grid into bands of whole tiles. If there are several, the grid is taller than one band and
 /// its halos, so no band's halo holds its own rows, which would need a texture copied to itself.
-fn divide(grid: Rect, shape: &Shape, longest_side: u32) -> Result<Vec<BandInfo>> {
+fn divide(grid: Rect, shape: &Shape, planes: u32, [widest, tallest]: [u32; 2]) -> Result<Vec<BandInfo>> {
     let (width, height) = (grid.width() as u32, grid.height() as u32);
-    let (columns, fold_shift) = (width.div_ceil(128), longest_side.ilog2());
+    let (columns, fold_shift) = (width.div_ceil(128), widest.ilog2());
     let folds = columns.div_ceil(1 << fold_shift);
     let (tiles_across, tiles_down) = (width.div_ceil(shape.tile_width()), height.div_ceil(shape.tile_height()));
     let whole = BandInfo {
@@ -97,13 +101,13 @@ fn divide(grid: Rect, shape: &Shape, longest_side: u32) -> Result<Vec<BandInfo>>
         top: 0,
         halo: 0,
     };
-    let (rows_by_side, rows_by_bytes) = (longest_side / folds, TEXTURE_BYTES / TEXEL_BYTES / columns);
-    let least = shape.tile_height() + 2 * shape.depth;
+    let (rows_by_side, rows_by_bytes) = (tallest / planes / folds, TEXTURE_BYTES / TEXEL_BYTES / planes / columns);
+    let least = shape.tile_height() + 2 * shape.margin();
     let most = rows_by_side.min(rows_by_bytes.max(least));
     if height <= most {
         return Ok(vec![whole]);
     }
-    let rows = most.saturating_sub(2 * shape.depth) / shape.tile_height() * shape.tile_height();
+    let rows = most.saturating_sub(2 * shape.margin()) / shape.tile_height() * shape.tile_height();
     if rows == 0 || height.div_ceil(rows) > MOST_BANDS {
         return Err(Error::limit(format!(
             "a {width}x{height} grid is too lopsided for this adapter's textures; the cpu engine takes it"
@@ -111,17 +115,20 @@ fn divide(grid: Rect, shape: &Shape, longest_side: u32) -> Result<Vec<BandInfo>>
     }
     Ok((0..height)
         .step_by(rows as usize)
-        .map(|top| BandInfo { top, rows: rows.min(height - top), halo: shape.depth, ..whole })
+        .map(|top| BandInfo { top, rows: rows.min(height - top), halo: shape.margin(), ..whole })
         .collect())
 }
 
-fn texture_size(info: &BandInfo) -> [u32; 2] {
-    [info.columns.min(1 << info.fold_shift), (info.rows + 2 * info.halo) * info.folds]
+fn texture_size(info: &BandInfo, planes: u32) -> [u32; 2] {
+    [info.columns.min(1 << info.fold_shift), (info.rows + 2 * info.halo) * info.folds * planes]
 }
 
 /// Refuses a grid that is known not to fit, before anything is compiled or allocated.
-pub fn require_memory(gpu: &Gpu, grid: Rect) -> Result<()> {
-    let bytes = 2 * u128::from(grid.width().div_ceil(128) * u64::from(TEXEL_BYTES)) * u128::from(grid.height());
+pub fn require_memory(gpu: &Gpu, grid: Rect, planes: usize) -> Result<()> {
+    let bytes = 2
+        * planes as u128
+        * u128::from(grid.width().div_ceil(128) * u64::from(TEXEL_BYTES))
+        * u128::from(grid.height());
     let what = format!("a {}x{} grid", grid.width(), grid.height());
     if gpu.adapter.uses_host_memory() {
         // Halos, tile lists and transfers come on top.
@@ -139,21 +146,27 @@ pub fn require_memory(gpu: &Gpu, grid: Rect) -> Result<()> {
 }
 
 impl Bands {
-    pub fn new(queue: Arc<Queue>, grid: Rect, shape: &Shape, longest_side: Option<u32>) -> Result<Self> {
+    pub fn new(queue: Arc<Queue>, grid: Rect, shape: &Shape, planes: u32, longest_side: Option<u32>) -> Result<Self> {
         let gpu = &queue.gpu;
-        let divided = divide(grid, shape, longest_side.unwrap_or(gpu.device.limits().max_texture_dimension_2d))?;
+        let limit = gpu.device.limits().max_texture_dimension_2d;
+        // An override is for each plane, and leaves room for the tall tiles and halos of a scan.
+        let room = if shape.scan.is_some() { shape.tile_height() + 2 * shape.margin() } else { 0 };
+        let sides = longest_side.map_or([limit; 2], |side| [side, limit.min((side + room) * planes)]);
+        let divided = divide(grid, shape, planes, sides)?;
         let (across, down) = (u64::from(divided[0].tiles_across), u64::from(divided[0].tiles_down));
         let summaries = gpu.storage("the summaries of the tiles", 4 * (2 * across * down + down))?;
         let writing_layout =
             gpu.layout(wgpu::ShaderStages::COMPUTE, &[INFO_BINDING, UINT_TEXTURE, gpu::storage_texture(FORMAT)]);
         let reading_layout = gpu.layout(wgpu::ShaderStages::COMPUTE, &[INFO_BINDING, UINT_TEXTURE, UINT_TEXTURE]);
-        let texels: u128 = divided.iter().map(|info| texture_size(info).map(u128::from).iter().product::<u128>()).sum();
+        let texels: u128 =
+            divided.iter().map(|info| texture_size(info, planes).map(u128::from).iter().product::<u128>()).sum();
         let bytes = memory::describe(2 * texels * u128::from(TEXEL_BYTES));
         let what = format!("a {}x{} grid, which needs {bytes}", grid.width(), grid.height());
         let band = |info: BandInfo| {
             let usage = wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC;
-            let textures = gpu
-                .allocate(&what, |device| [(); 2].map(|()| gpu::texture(device, texture_size(&info), FORMAT, usage)))?;
+            let textures = gpu.allocate(&what, |device| {
+                [(); 2].map(|()| gpu::texture(device, texture_size(&info, planes), FORMAT, usage))
+            })?;
             let uniform = gpu.buffer("a band", size_of::<BandInfo>() as u64, wgpu::BufferUsages::UNIFORM)?;
             gpu.queue.write_buffer(&uniform, 0, bytemuck::bytes_of(&info));
             let views = textures.each_ref().map(|texture| texture.create_view(&Default::default()));
@@ -164,10 +177,10 @@ impl Bands {
                     gpu.bind(layout, [uniform.as_entire_binding(), current, other])
                 })
             };
-            Ok(Band { info, writing: bind(&writing_layout), reading: bind(&reading_layout), textures })
+            Ok(Band { info, planes, writing: bind(&writing_layout), reading: bind(&reading_layout), textures })
         };
         let list = divided.into_iter().map(band).collect::<Result<_>>()?;
-        Ok(Self { queue, grid, list, side: 0, writing_layout, reading_layout, summaries })
+        Ok(Self { queue, grid, planes, list, side: 0, writing_layout, reading_layout, summaries })
     }
 
     /// Of the first band. All but its rows are the same for every band.
@@ -176,7 +189,7 @@ impl Bands {
     }
 
     pub fn source(&self) -> Source {
-        base_source(self.info().folds > 1)
+        base_source(self.info().folds > 1, self.planes)
     }
 
     pub fn batch(&self) -> Batch<'_> {
@@ -199,7 +212,7 @@ impl Bands {
                     let y = (top + halo_rows.start + height - halo) % height;
                     let owner = self.owner_of(y);
                     let count = (owner.rows().end - y).min(halo_rows.end - halo_rows.start);
-                    let size = wgpu::Extent3d { height: count * folds, ..band.textures[side].size() };
+                    let size = wgpu::Extent3d { height: count * folds * self.planes, ..band.textures[side].size() };
                     batch.copies().copy_texture_to_texture(
                         owner.at(side, 0, y - owner.info.top + halo),
                         band.at(side, 0, halo_rows.start),

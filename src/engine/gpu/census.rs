@@ -15,8 +15,12 @@ const GROUP_ROWS: u32 = 32;
 impl Bands {
     /// For a kernel that adds texels into slots of so many words.
     fn summing<'a>(&self, label: &'a str, code: &str, slot_words: usize) -> Sweep<'a> {
-        let source = self.sweep_source().number("SLOTS", SLOTS as u32).number("GROUP_ROWS", GROUP_ROWS).code(code);
-        Sweep { label, source, fills: false, result_words: SLOTS * slot_words, least_invocations: 1 << 14 }
+        let has_states = self.planes > 1;
+        let source = self.sweep_source().number("SLOTS", SLOTS as u32).number("GROUP_ROWS", GROUP_ROWS);
+        let source = source.flag("HAS_STATES", has_states).code(code);
+        // States are hashed a cell at a time.
+        let least_invocations = if has_states { 1 << 10 } else { 1 << 14 };
+        Sweep { label, source, fills: false, input: &[], result_words: SLOTS * slot_words, least_invocations }
     }
 
     pub async fn census(&self) -> Result<Census> {

@@ -4,6 +4,7 @@ use super::{
     bands::{Band, Bands},
     jobs::DensityJob,
     sweep::Sweep,
+    tints::FINEST_TINTED_LEVEL,
 };
 use crate::{
     Point, Rect, Result,
@@ -12,10 +13,10 @@ use crate::{
 };
 
 /// Blocks wider than a texel are sums of these.
-const COARSEST_LEVEL: u32 = 7;
+pub const COARSEST_LEVEL: u32 = 7;
 
 /// Words in one download: 16 MiB.
-const PIECE_WORDS: usize = 1 << 22;
+pub const PIECE_WORDS: usize = 1 << 22;
 
 /// How the counts for one texel's width of blocks are packed.
 #[derive(Clone, Copy)]
@@ -77,6 +78,10 @@ impl Bands {
 
     pub async fn count_into(&self, raster: &mut Raster) -> Result<()> {
         let Some(cells) = raster.cells_within(self.grid) else { return Ok(()) };
+        if raster.tints.is_some() && raster.level < FINEST_TINTED_LEVEL {
+            return self.count_on_host(raster, cells).await;
+        }
+        self.sum_tints(raster, cells).await?;
         let packing = Packing::at(raster.level.min(COARSEST_LEVEL));
         let layers: &[Layer] = if raster.changed.is_some() { &[Layer::Live, Layer::Changed] } else { &[Layer::Live] };
         let (level, group_words) = (packing.level, packing.words * layers.len());
@@ -120,8 +125,14 @@ impl Bands {
         };
         let groups = piece.width().div_ceil(1 << merge) * piece.height().div_ceil(1 << merge);
         let result_words = packing.words * layers * groups as usize;
-        let sweep =
-            Sweep { label: "a picture", source, fills: false, result_words, least_invocations: (1 << 19) >> level };
+        let sweep = Sweep {
+            label: "a picture",
+            source,
+            fills: false,
+            input: &[],
+            result_words,
+            least_invocations: (1 << 19) >> level,
+        };
         let (left, columns, top) = (piece.left as u32, piece.width() as u32, piece.top as u32);
         let first_row = |band: &Band| top.max(band.info.top >> level);
         let end_row = |band: &Band| (piece.bottom as u32).min(band.rows().end.div_ceil(1 << level));

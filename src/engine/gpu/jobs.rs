@@ -41,7 +41,7 @@ twins! {
         tile_columns: u32,
         tile_rows: u32,
     }
-    StepJob in "step.wgsl" { section: u32, first: u32, side: u32, generations: u32, parity: u32, pass_index: u32 }
+    StepJob in "pass.wgsl" { section: u32, first: u32, side: u32, generations: u32, parity: u32, pass_index: u32 }
     PlanJob in "plan.wgsl" {
         left: u32,
         right: u32,
@@ -81,6 +81,16 @@ twins! {
         top: u32,
         first_in_band: u32,
         merge: u32,
+        side: u32,
+    }
+    TintsJob in "tints.wgsl" {
+        first: u32,
+        count: u32,
+        left: u32,
+        columns: u32,
+        top: u32,
+        first_in_band: u32,
+        level: u32,
         side: u32,
     }
 }

@@ -6,6 +6,7 @@ mod census;
 mod density;
 mod jobs;
 mod kernel;
+mod long_range;
 mod occupancy;
 mod passes;
 mod probe;
@@ -16,13 +17,14 @@ mod snapshot;
 mod soup;
 mod sweep;
 mod texel;
+mod tints;
 mod transfer;
 
 use std::sync::Arc;
 
 use bands::Bands;
 pub use candidates::{Card, FEWEST_LANES, Vendor};
-pub use kernel::Kernel;
+pub use kernel::{Kernel, require_runnable};
 use passes::Passes;
 pub use probe::probe;
 #[cfg(feature = "internals")]
@@ -75,7 +77,7 @@ impl GpuEngine {
         options: Options,
     ) -> Result<Self> {
         let mut kernel = Kernel::new(&rule, &topology, shape, skips)?;
-        let bands = Bands::new(queue, topology.extent(), &kernel.shape, options.longest_side)?;
+        let bands = Bands::new(queue, topology.extent(), &kernel.shape, kernel.planes, options.longest_side)?;
         let mut passes = Passes::new(&bands, &topology, &kernel, options).await?;
         if passes.is_none() {
             kernel.shape = kernel.shape.without_shuffles();
@@ -123,7 +125,7 @@ impl Stepper for GpuEngine {
     }
 
     fn read<'a>(&'a self, rects: &'a [Rect]) -> Answer<'a, Vec<Bitmap>> {
-        Box::pin(self.bands.read(rects))
+        Box::pin(self.bands.read(self.bands.side, rects))
     }
 
     fn population(&self) -> Answer<'_, u128> {
@@ -173,6 +175,7 @@ impl Drawable for GpuEngine {
     }
 
     fn count_on_device(&self, level: u32, blocks: Rect, with_changes: bool) -> Option<Answer<'_, DeviceCounts>> {
-        Some(Box::pin(self.bands.count_on_device(level, blocks, with_changes)))
+        // Those counts have no colours.
+        (self.bands.planes == 1).then(|| Box::pin(self.bands.count_on_device(level, blocks, with_changes)) as Answer<_>)
     }
 }

@@ -37,7 +37,7 @@ impl Rim {
         sources.resize(bits as usize, NOWHERE);
         gpu.queue.write_buffer(&table, 0, bytemuck::cast_slice(&sources));
 
-        let cells = gpu.storage("the rim", bits / 8)?;
+        let cells = gpu.storage("the rim", bits / 8 * u64::from(bands.planes))?;
         let text = bands.source().code(include_str!("../../../shaders/rim.wgsl")).finish();
         Ok(Self {
             program: Program::new(&bands.queue, "the rim kernel", text, &bands.reading_layout, &[&table, &cells])?,

@@ -8,6 +8,7 @@ use crate::{
     Result, Rule,
     rule::{
         circuit::{Circuit, Gate, Operator},
+        general::Gated,
         inputs::{INPUTS, ROW_INPUTS, is_outer_cell},
         network::Network,
     },
@@ -54,17 +55,30 @@ impl RuleSource {
         })
     }
 
-    fn of_circuit(circuit: &Circuit) -> Self {
-        let mut expressions = Vec::new();
-        for &Gate(operator, a, b) in &circuit.gates {
-            let symbol = match operator {
-                Operator::And => "& ",
-                Operator::Or => "| ",
-                Operator::Xor => "^ ",
-                Operator::AndNot => "& ~",
+    /// Also defines `fn seen(bits) -> u32` and `fn aged(bits, lives) -> Bits`.
+    pub fn gated(gated: &Gated, gates: Gates) -> Result<Self> {
+        let mut source = Self::new(&gated.inner, gates)?;
+        let planes = gated.seen.inputs;
+        for (head, result, circuit) in
+            [("seen(bits: Bits)", "u32", &gated.seen), ("aged(bits: Bits, lives: u32)", "Bits", &gated.next)]
+        {
+            let name = |wire: usize| match wire.checked_sub(circuit.inputs) {
+                Some(gate) => format!("gate{gate}"),
+                None if wire < planes => format!("bits[{wire}]"),
+                None => "lives".into(),
             };
-            expressions.push(format!("{} {symbol}{}", wire_name(a), wire_name(b)));
+            let _ = writeln!(source.text, "\n\nfn {head} -> {result} {{");
+            for (index, &gate) in circuit.gates.iter().enumerate() {
+                let _ = writeln!(source.text, "    let gate{index} = {};", expression(gate, name));
+            }
+            let outputs: Vec<String> = circuit.outputs.iter().map(|&wire| name(wire)).collect();
+            let _ = write!(source.text, "    return {result}({});\n}}", outputs.join(", "));
         }
+        Ok(source)
+    }
+
+    fn of_circuit(circuit: &Circuit) -> Self {
+        let expressions: Vec<String> = circuit.gates.iter().map(|&gate| expression(gate, wire_name)).collect();
         let wires_read = circuit.gates.iter().flat_map(|&Gate(_, a, b)| [a, b]);
         Self::assemble(TWO_INPUT_TRIO, &expressions, wires_read)
     }
@@ -84,6 +98,16 @@ impl RuleSource {
         let _ = write!(text, "    return gate{};\n}}", expressions.len() - 1);
         Self { text, gates: expressions.len(), needs_only_sums: !wires_read.any(is_outer_cell) }
     }
+}
+
+fn expression(Gate(operator, a, b): Gate, name: impl Fn(usize) -> String) -> String {
+    let symbol = match operator {
+        Operator::And => "& ",
+        Operator::Or => "| ",
+        Operator::Xor => "^ ",
+        Operator::AndNot => "& ~",
+    };
+    format!("{} {symbol}{}", name(a), name(b))
 }
 
 fn wire_name(wire: usize) -> String {

@@ -23,6 +23,17 @@ pub struct Shape {
     pub sweeps_columns: bool,
     /// To see what changed, a lane keeps what it loaded. A GPU cannot spare the registers, and loads it again.
     pub keeps_loaded: bool,
+    /// Only for the rules that go one generation a pass.
+    pub scan: Option<Scan>,
+}
+
+/// How the lanes of `shaders/scan.wgsl` lie.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Scan {
+    /// Side by side. Those beyond the tile's texels are spare.
+    pub across: u32,
+    /// Of the rule.
+    pub range: u32,
 }
 
 impl Shape {
@@ -37,6 +48,7 @@ impl Shape {
             passes_sums: false,
             sweeps_columns: false,
             keeps_loaded: false,
+            scan: None,
         }
     }
 
@@ -68,6 +80,18 @@ impl Shape {
         Self { rows: self.rows.min(words / self.words()), ..self }.with_fitting_depth()
     }
 
+    /// For cells of several bits. A card's lane holds at most so many words, counting those that neighbours see.
+    /// A CPU has room, but is slow to compile many loads.
+    pub fn fitted_to_planes(self, planes: u32, words: u32) -> Self {
+        if self.sweeps_columns {
+            return Self { rows: (self.rows / planes).max(3), depth: self.depth.min(12), ..self }.with_fitting_depth();
+        }
+        let words = words.min(self.words() * self.rows * 2) / (planes + 1);
+        let narrowed =
+            if words < 4 * self.words() { Self { texels: 1, depth: self.depth.min(12), ..self } } else { self };
+        Self { rows: (words / narrowed.words()).clamp(1, self.rows), ..narrowed }.with_fitting_depth()
+    }
+
     /// The same kernel where the driver does not give it a whole subgroup.
     pub fn without_shuffles(self) -> Self {
         Self { shuffles: false, ..self }
@@ -93,7 +117,20 @@ impl Shape {
     }
 
     pub fn tile_height(&self) -> u32 {
-        self.lanes * self.rows - 2 * self.depth
+        match self.scan {
+            Some(scan) => self.lanes / scan.across * self.rows,
+            None => self.lanes * self.rows - 2 * self.depth,
+        }
+    }
+
+    /// How far a cell's influence goes in a generation.
+    pub fn range(&self) -> u32 {
+        self.scan.map_or(1, |scan| scan.range)
+    }
+
+    /// How far past its tile a pass looks.
+    pub fn margin(&self) -> u32 {
+        self.depth * self.range()
     }
 
     /// How many workgroups step a square grid of this side.
@@ -119,6 +156,7 @@ impl fmt::Display for Shape {
             (self.passes_sums, "sums passed"),
             (self.sweeps_columns, "by columns"),
             (self.keeps_loaded, "loads kept"),
+            (self.scan.is_some(), "scanned"),
         ];
         options.iter().filter(|(is_on, _)| *is_on).try_for_each(|(_, name)| write!(f, ", {name}"))
     }

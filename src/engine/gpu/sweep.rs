@@ -22,6 +22,8 @@ pub struct Sweep<'a> {
     pub source: Source,
     /// The kernel stores to the current textures, where others load from them.
     pub fills: bool,
+    /// What the kernel has in its last buffer, if anything.
+    pub input: &'a [u32],
     /// The size of the buffer that the kernel adds its result into, which starts as zeros.
     pub result_words: usize,
     /// As many as are quick on any machine.
@@ -61,7 +63,8 @@ impl Bands {
         let (gpu, result_size) = (&self.queue.gpu, 4 * sweep.result_words.max(1) as u64);
         let (counter, result) = (gpu.storage("a counter", 4)?, gpu.storage(sweep.label, result_size)?);
         let layout = if sweep.fills { &self.writing_layout } else { &self.reading_layout };
-        let buffers = [&self.summaries, &counter, &result];
+        let input = (!sweep.input.is_empty()).then(|| gpu.storage_of(sweep.label, sweep.input)).transpose()?;
+        let buffers: Vec<_> = [&self.summaries, &counter, &result].into_iter().chain(&input).collect();
         let program = Program::new(&self.queue, sweep.label, sweep.source.finish(), layout, &buffers)?;
 
         let mut pace = Pace::starting_at(sweep.least_invocations).with_piece(gpu.submission_time());

@@ -1,6 +1,6 @@
 //! Moves rectangles of cells between the host and the textures.
 
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
 use super::{
     bands::{Band, Bands, TEXEL_BYTES},
@@ -33,7 +33,8 @@ impl Piece<'_> {
     }
 
     fn size(&self) -> wgpu::Extent3d {
-        wgpu::Extent3d { width: self.columns.len() as u32, height: self.rows.len() as u32, depth_or_array_layers: 1 }
+        let height = self.rows.len() as u32 * self.band.planes;
+        wgpu::Extent3d { width: self.columns.len() as u32, height, depth_or_array_layers: 1 }
     }
 
     /// Texels from one row to the next in a download.
@@ -42,12 +43,13 @@ impl Piece<'_> {
     }
 
     fn downloaded_texels(&self) -> usize {
-        self.stride() as usize * self.rows.len()
+        self.stride() as usize * self.size().height as usize
     }
 
-    /// The first cell of each row.
-    fn starts(&self, grid: Rect) -> impl Iterator<Item = Point> {
-        self.rows.clone().map(move |y| grid.corner().moved(128 * i64::from(self.columns.start), y.into()))
+    /// The first cell and the plane of each line of texels.
+    fn lines(&self, grid: Rect) -> impl Iterator<Item = (Point, usize)> {
+        let starts = self.rows.clone().map(move |y| grid.corner().moved(128 * i64::from(self.columns.start), y.into()));
+        starts.flat_map(|start| (0..self.band.planes as usize).map(move |plane| (start, plane)))
     }
 }
 
@@ -68,7 +70,7 @@ impl Bands {
             let most = if band.info.folds > 1 {
                 1
             } else {
-                (PIECE_TEXELS / (right - left).next_multiple_of(ROW_ALIGNMENT)).max(1)
+                (PIECE_TEXELS / self.planes / (right - left).next_multiple_of(ROW_ALIGNMENT)).max(1)
             };
             let rows = y..band.rows().end.min(y + most).min(texels.bottom as u32);
             let shift = band.info.fold_shift;
@@ -85,9 +87,14 @@ impl Bands {
         pieces
     }
 
-    /// Shows `look` the texels of these rectangles, each row by row from the left: which rectangle they
-    /// belong to, where they start, and their channels. What lies off the grid is left out.
-    pub async fn download(&self, rects: &[Rect], mut look: impl FnMut(usize, Point, &[Texel])) -> Result<()> {
+    /// Shows `look` the texels of these rectangles, each row by row and a row plane by plane: which rectangle
+    /// they belong to, where they start, their plane and their channels. What lies off the grid is left out.
+    pub async fn download(
+        &self,
+        side: usize,
+        rects: &[Rect],
+        mut look: impl FnMut(usize, Point, usize, &[Texel]),
+    ) -> Result<()> {
         let on_grid = rects.iter().enumerate().filter_map(|(owner, rect)| Some((owner, rect.intersection(self.grid)?)));
         let mut pieces = on_grid.flat_map(|(owner, rect)| self.pieces(owner, rect)).peekable();
         let mut flight = Flight::default();
@@ -100,7 +107,7 @@ impl Bands {
                     texels += piece.downloaded_texels();
                     group.push(piece);
                 }
-                flight.push(self.submit_download(&group, texels)?, group);
+                flight.push(self.submit_download(side, &group, texels)?, group);
             }
             for (readback, group) in flight.next_finished().await?.results {
                 self.show_download(&readback, &group, &mut look);
@@ -109,13 +116,13 @@ impl Bands {
         Ok(())
     }
 
-    fn submit_download(&self, pieces: &[Piece], texels: usize) -> Result<Receipt> {
+    fn submit_download(&self, side: usize, pieces: &[Piece], texels: usize) -> Result<Receipt> {
         self.batch().submit(Purpose::Other, texels as u64 * u64::from(TEXEL_BYTES), |encoder, buffer| {
             let mut offset = 0;
             for piece in pieces {
                 let layout = wgpu::TexelCopyBufferLayout { offset, ..buffer_layout(piece.stride()) };
                 encoder.copy_texture_to_buffer(
-                    piece.place(self.side),
+                    piece.place(side),
                     wgpu::TexelCopyBufferInfo { buffer, layout },
                     piece.size(),
                 );
@@ -124,20 +131,25 @@ impl Bands {
         })
     }
 
-    fn show_download(&self, readback: &Readback, pieces: &[Piece], look: &mut impl FnMut(usize, Point, &[Texel])) {
+    fn show_download(
+        &self,
+        readback: &Readback,
+        pieces: &[Piece],
+        look: &mut impl FnMut(usize, Point, usize, &[Texel]),
+    ) {
         let mut texels: &[Texel] = readback.words().as_chunks().0;
         for piece in pieces {
             let (own, rest) = texels.split_at(piece.downloaded_texels());
-            for (start, row) in piece.starts(self.grid).zip(own.chunks(piece.stride() as usize)) {
-                look(piece.owner, start, &row[..piece.columns.len()]);
+            for ((start, plane), line) in piece.lines(self.grid).zip(own.chunks(piece.stride() as usize)) {
+                look(piece.owner, start, plane, &line[..piece.columns.len()]);
             }
             texels = rest;
         }
     }
 
     /// Replaces the texels that hold these rectangles, which lie on the grid. `texel` is asked for each in
-    /// the order of [`download`](Self::download), with its rectangle and where it starts.
-    pub async fn upload(&self, rects: &[Rect], mut texel: impl FnMut(usize, Point) -> Texel) -> Result<()> {
+    /// the order of [`download`](Self::download), with its rectangle, where it starts and its plane.
+    pub async fn upload(&self, rects: &[Rect], mut texel: impl FnMut(usize, Point, usize) -> Texel) -> Result<()> {
         let mut flight = Flight::default();
         let (mut texels, mut unsent) = (Vec::new(), 0);
         for piece in rects.iter().enumerate().flat_map(|(owner, &rect)| self.pieces(owner, rect)) {
@@ -147,9 +159,10 @@ impl Bands {
                 unsent = 0;
             }
             texels.clear();
-            for start in piece.starts(self.grid) {
+            for (start, plane) in piece.lines(self.grid) {
                 texels.extend(
-                    (0..piece.columns.len() as i64).map(|column| texel(piece.owner, start.moved(128 * column, 0))),
+                    (0..piece.columns.len() as i64)
+                        .map(|column| texel(piece.owner, start.moved(128 * column, 0), plane)),
                 );
             }
             let (bytes, layout) = (bytemuck::cast_slice(&texels), buffer_layout(piece.size().width));
@@ -160,13 +173,20 @@ impl Bands {
         flight.finish().await
     }
 
-    pub async fn read(&self, rects: &[Rect]) -> Result<Vec<Bitmap>> {
-        let mut bitmaps: Vec<Bitmap> = rects.iter().map(|&rect| Bitmap::new(rect)).collect();
-        self.download(rects, |owner, start, texels| {
+    pub async fn read(&self, side: usize, rects: &[Rect]) -> Result<Vec<Bitmap>> {
+        Ok(self.read_planes(side, rects).await?.into_iter().map(Bitmap::from_planes).collect())
+    }
+
+    /// For each rectangle, a bitmap for each plane.
+    async fn read_planes(&self, side: usize, rects: &[Rect]) -> Result<Vec<Vec<Bitmap>>> {
+        let empty = |&rect: &Rect| (0..self.planes).map(|_| Bitmap::new(rect)).collect();
+        let mut bitmaps: Vec<Vec<Bitmap>> = rects.iter().map(empty).collect();
+        self.download(side, rects, |owner, start, plane, texels| {
+            let bitmap = &mut bitmaps[owner][plane];
             for (texel, x) in texels.iter().zip((0..).step_by(128)).filter(|&(texel, _)| *texel != [0; 4]) {
                 let [left, right] = deinterleave(texel);
-                bitmaps[owner].or_word(start.moved(x, 0), left);
-                bitmaps[owner].or_word(start.moved(x + 64, 0), right);
+                bitmap.or_word(start.moved(x, 0), left);
+                bitmap.or_word(start.moved(x + 64, 0), right);
             }
         })
         .await?;
@@ -182,14 +202,15 @@ impl Bands {
             Rect::spanning(rect.right..grid.right.min(grid.left + 128 * texels.right), rect.rows()),
         ];
         ends.retain(|end| end.width() > 0);
-        let ends = self.read(&ends).await?;
-        let word = |start: Point| match bitmap.coverage(start) {
-            u64::MAX => bitmap.word(start),
+        let ends = self.read_planes(self.side, &ends).await?;
+        let planes: Vec<Cow<Bitmap>> = (0..self.planes as usize).map(|plane| bitmap.plane(plane)).collect();
+        let word = |start: Point, plane: usize| match bitmap.coverage(start) {
+            u64::MAX => planes[plane].word(start),
             _ => {
-                ends.iter().fold(bitmap.word(start), |word, end| word | end.word(start))
+                ends.iter().fold(planes[plane].word(start), |word, end| word | end[plane].word(start))
                     & low_bits(grid.right - start.x)
             }
         };
-        self.upload(&[rect], |_, start| interleave([word(start), word(start.moved(64, 0))])).await
+        self.upload(&[rect], |_, start, plane| interleave([word(start, plane), word(start.moved(64, 0), plane)])).await
     }
 }

@@ -1,4 +1,6 @@
 //! Says how many tiles a pass may step, and where, from passes that finished some time before it is queued.
+//!
+//! Under a rule of longer range, a generation counts here as many.
 
 use std::{collections::VecDeque, ops::Range};
 

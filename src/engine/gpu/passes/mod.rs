@@ -65,14 +65,20 @@ impl Passes {
             return Ok(None);
         }
         Ok(Some(Self {
-            scheduler: Scheduler::new(tiling, kernel.shape.depth, kernel.alternates, kernel.skips),
+            scheduler: Scheduler::new(
+                tiling,
+                kernel.shape.depth,
+                kernel.shape.range(),
+                kernel.alternates,
+                kernel.skips,
+            ),
             recorder,
             ledger: Ledger::default(),
             flight: Flight::default(),
             pace: if options.slices_passes {
                 Pace::starting_at(1).with_piece(Duration::ZERO)
             } else {
-                Pace::starting_at(1 << 24).with_piece(bands.queue.gpu.submission_time())
+                Pace::starting_at((1 << 24) / kernel.weight()).with_piece(bands.queue.gpu.submission_time())
             },
         }))
     }

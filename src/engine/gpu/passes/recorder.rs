@@ -46,7 +46,8 @@ impl Recorder {
         let rim = (kernel.edges == Edges::Twisted).then(|| Rim::new(bands, topology)).transpose()?;
         let rim_cells = rim.as_ref().map_or_else(|| gpu.storage("the rim", 4), |rim| Ok(rim.cells.clone()))?;
 
-        let buffers = [&bands.summaries, &tallies, &awake, &rim_cells];
+        let table = kernel.table().map(|words| gpu.storage_of("the rule", words)).transpose()?;
+        let buffers: Vec<_> = [&bands.summaries, &tallies, &awake, &rim_cells].into_iter().chain(&table).collect();
         let step = Program::new(
             queue,
             "the step kernel",

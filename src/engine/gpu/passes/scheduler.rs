@@ -36,6 +36,8 @@ pub struct Scheduler {
     pub steps: Steps,
     tiling: Tiling,
     deepest: u32,
+    /// Of the rule, which is the speed of light.
+    range: u32,
     alternates: bool,
     skips: bool,
     /// The tiles in each section.
@@ -52,12 +54,13 @@ pub struct Scheduler {
 }
 
 impl Scheduler {
-    pub fn new(tiling: Tiling, deepest: u32, alternates: bool, skips: bool) -> Self {
+    pub fn new(tiling: Tiling, deepest: u32, range: u32, alternates: bool, skips: bool) -> Self {
         let sections: Vec<u32> = tiling.sections().iter().map(|section| section.tiles.len() as u32).collect();
         Self {
             steps: Steps { from: 0, to: 0, count_every: None },
             tiling,
             deepest,
+            range,
             alternates,
             skips,
             lists: if skips { vec![0; sections.len()] } else { sections.clone() },
@@ -151,7 +154,11 @@ impl Scheduler {
         while self.steps.from < self.steps.to && works.len() < most {
             let pass = self.next_pass();
             let differs = self.last != Some(pass);
-            let tiles = if self.skips { self.forecast.tiles(pass.depth, differs) } else { self.tiling.tiles().into() };
+            let tiles = if self.skips {
+                self.forecast.tiles(pass.depth * self.range, differs)
+            } else {
+                self.tiling.tiles().into()
+            };
             let reach = if self.skips { self.forecast.reach(differs) } else { self.tiling.whole() };
             spent += self.pass_cost(pass, tiles, &reach);
             // One pass a little over the budget is better than two small slices.
@@ -209,7 +216,7 @@ impl Scheduler {
         let differs = self.last.take() != Some(pass);
         let was_edited = std::mem::take(&mut self.is_edited);
         self.plans = self.plans.wrapping_add(1);
-        self.forecast.queued(pass.depth, differs);
+        self.forecast.queued(pass.depth * self.range, differs);
         Start { number: self.plans, differs, recounts: differs || was_edited || !self.skips }
     }
 
@@ -233,7 +240,7 @@ mod tests {
     /// 90,000 tiles in two sections, of which the last pass stepped `awake` in each.
     fn running(awake: u32, to: u64, count_every: Option<u64>) -> Scheduler {
         let tiling = Tiling { across: 300, down: 300, size: [256, 208], band_tiles: 90_000, most_workgroups: 65535 };
-        let mut scheduler = Scheduler::new(tiling, 24, false, true);
+        let mut scheduler = Scheduler::new(tiling, 24, 1, false, true);
         scheduler.steps = Steps { from: 0, to: 24, count_every: None };
         scheduler.next_submission(100 * TILE);
         scheduler.confirmed(Activity {

@@ -1,0 +1,185 @@
+// Runs Larger than Life and HROT rules. See scan.wgsl.
+//
+// A number for each of a texel's 128 cells is kept as a texel for each of its bits, so a few gates add all
+// of them. A run of a neighbourhood costs the same however long it is: from one cell to the next, the count
+// gains the cell at the run's right end and loses the one before its left. A lane adds up those steps for
+// all the runs, and then takes their running sum along the texel.
+//
+// A square needs two runs a row, as it moves down: the one that enters, and the one that leaves. A diamond
+// needs all of its runs only for a lane's first two rows. See `move_diamond`.
+
+// First the BOUNDS counts at which a cell's fate changes, each doubled, and plus 1 if it is for survival.
+// Then the RUNS runs, each as its row, its first column and its last.
+@group(1) @binding(5) var<storage, read_write> table: array<i32>;
+
+// Sums wrap around. Steps have a sign.
+alias Counts = array<vec4<u32>, COUNT_BITS>;
+var<private> steps: array<vec4<u32>, STEP_BITS>;
+
+// Of the cell before the texel.
+var<private> first_count: u32;
+
+const REACH = i32(RANGE);
+
+fn add_run(x: i32, y: i32, first: i32, last: i32, subtracts: bool) {
+    let lost = cells_at(x + first - 1, y);
+    let gained = cells_at(x + last, y);
+    var count = count_of(lost & first_cells(last + 1 - first));
+    if LONG_RUNS {
+        for (var start = first + 128; start <= last; start += 128) {
+            count += count_of(cells_at(x + start - 1, y) & first_cells(last + 1 - start));
+        }
+    }
+    first_count += select(count, 0u - count, subtracts);
+
+    let falls = select(lost, gained, subtracts);
+    var carry = lost ^ gained;
+    for (var bit = 0u; bit < STEP_BITS; bit++) { // unroll
+        steps[bit] ^= carry;
+        carry &= ~steps[bit] ^ falls;
+    }
+}
+
+fn add_all_runs(x: i32, y: i32) {
+    steps = array<vec4<u32>, STEP_BITS>();
+    first_count = 0u;
+    for (var at = BOUNDS; at < BOUNDS + 3u * RUNS; at += 3u) {
+        add_run(x, y + table[at], table[at + 1u], table[at + 2u], false);
+    }
+}
+
+// One bit of a sum, and then the carry into the next.
+fn add_bits(a: u32, b: u32, carry: u32) -> vec2<u32> {
+    return vec2(a ^ b ^ carry, (a & b) | (carry & (a ^ b)));
+}
+
+fn add_texels(a: vec4<u32>, b: vec4<u32>, carry: ptr<function, vec4<u32>>) -> vec4<u32> {
+    let sum = a ^ b ^ *carry;
+    *carry = (a & b) | (*carry & (a ^ b));
+    return sum;
+}
+
+// The running sum of the steps: first over the channels, then along the words by doubling.
+fn summed_steps() -> Counts {
+    var sums: Counts;
+    var channel_carries: array<u32, 3>;
+    var word_carries: array<u32, 5>;
+    var carry = vec4(0u);
+    for (var bit = 0u; bit < COUNT_BITS; bit++) { // unroll
+        var within = steps[min(bit, STEP_BITS - 1u)];
+        for (var channel = 0u; channel < 3u; channel++) { // unroll
+            let sum = add_bits(within[channel], within[channel + 1u], channel_carries[channel]);
+            within[channel + 1u] = sum.x;
+            channel_carries[channel] = sum.y;
+        }
+        var earlier = (within.w << 1u) | ((first_count >> bit) & 1u);
+        for (var doubling = 0u; doubling < 5u; doubling++) { // unroll
+            let sum = add_bits(earlier, earlier << (1u << doubling), word_carries[doubling]);
+            earlier = sum.x;
+            word_carries[doubling] = sum.y;
+        }
+        sums[bit] = add_texels(within, vec4(earlier), &carry);
+    }
+    return sums;
+}
+
+// Of the present row, and for a diamond of the one below.
+var<private> counts: Counts;
+var<private> counts_below: Counts;
+
+// The diamonds above and below a cell cover what those to its left and right do, but for the two cells at
+// each tip. So the counts of the row below `y` follow from those of `y` and of the row above. Each row spoils
+// one more cell of the spare lanes.
+fn move_diamond(lane: u32, x: i32, y: i32) {
+    for (var tip = 0; tip < 4; tip++) {
+        let distance = select(-1, 1, tip < 2) * (REACH + (tip & 1));
+        let falls = cells_at(x, y + distance);
+        var carry = falls ^ cells_at(x + distance, y);
+        for (var bit = 0u; bit < COUNT_BITS; bit++) { // unroll
+            counts[bit] ^= carry;
+            carry &= ~counts[bit] ^ falls;
+        }
+    }
+    var ends = vec2(0u);
+    for (var bit = 0u; bit < COUNT_BITS; bit++) { // unroll
+        ends |= vec2(counts_below[bit].x & 1u, counts_below[bit].w >> 31u) << vec2(bit);
+    }
+    let beside = exchange(lane, Row(ends.x), Row(ends.y));
+    var sum_carry = vec4(0u);
+    var difference_carry = vec4(0xffffffffu);
+    for (var bit = 0u; bit < COUNT_BITS; bit++) { // unroll
+        let middle = counts_below[bit];
+        let west = vec4((middle.w << 1u) | ((beside.north[0] >> bit) & 1u), middle.x, middle.y, middle.z);
+        let east = vec4(middle.y, middle.z, middle.w, (middle.x >> 1u) | ((beside.south[0] >> bit) << 31u));
+        counts_below[bit] = add_texels(add_texels(west, east, &sum_carry), ~counts[bit], &difference_carry);
+        counts[bit] = middle;
+    }
+}
+
+fn lives(is_alive: vec4<u32>) -> vec4<u32> {
+    var cells = vec4(0u);
+    for (var at = 0u; at != BOUNDS; at++) {
+        let bound = u32(table[at]);
+        var reaches = vec4(0xffffffffu);
+        for (var bit = 0u; bit < COUNT_BITS; bit++) { // unroll
+            let is_clear = vec4(((bound >> (bit + 1u)) & 1u) - 1u);
+            reaches = (counts[bit] & reaches) | (is_clear & (counts[bit] | reaches));
+        }
+        cells ^= reaches & (is_alive ^ vec4((bound & 1u) - 1u));
+    }
+    return cells;
+}
+
+// The twin of `General::aged`.
+fn aged(before: States, is_kept: vec4<u32>) -> States {
+    let is_one = is_kept & ~above_one(before);
+    var is_last = vec4(0xffffffffu);
+    for (var plane = 0u; plane < PLANES; plane++) { // unroll
+        is_last &= select(~before[plane], before[plane], ((LAST_STATE >> plane) & 1u) == 1u);
+    }
+    var states: States;
+    var carry = live_in(before);
+    for (var plane = 0u; plane < PLANES; plane++) { // unroll
+        states[plane] = (before[plane] ^ carry) & ~(is_last | is_one);
+        carry &= before[plane];
+    }
+    states[0] |= is_one;
+    return states;
+}
+
+fn start_scan(column: u32, top: i32) {
+    let x = i32(128u * column);
+    if SQUARE {
+        for (var y = top - REACH; y < top + REACH; y++) {
+            add_run(x, y, -REACH, REACH, false);
+        }
+    }
+    if DIAMOND {
+        add_all_runs(x, top);
+        counts = summed_steps();
+        add_all_runs(x, top + 1);
+        counts_below = summed_steps();
+    }
+}
+
+fn next_states(column: u32, y: i32, before: States) -> States {
+    if !DIAMOND {
+        if SQUARE {
+            add_run(i32(128u * column), y + REACH, -REACH, REACH, false);
+        }
+        if !SQUARE {
+            add_all_runs(i32(128u * column), y);
+        }
+        counts = summed_steps();
+    }
+    return aged(before, lives(in_state_one(before)));
+}
+
+fn move_down(lane: u32, column: u32, y: i32) {
+    if SQUARE {
+        add_run(i32(128u * column), y - REACH, -REACH, REACH, true);
+    }
+    if DIAMOND {
+        move_diamond(lane, i32(128u * column), y + 1);
+    }
+}
