@@ -88,3 +88,13 @@ fn diagrams_agree_with_their_rows_everywhere() {
         }
     }
 }
+
+#[test]
+fn a_table_for_wireworld_takes_few_gates() {
+    let variables: String = (1..=8).map(|n| format!("var a{n}={{0,1,2,3}}\nvar q{n}={{0,2,3}}\n")).collect();
+    let rows = "3,1,a2,q3,q4,q5,q6,q7,q8,1\n1,a1,a2,a3,a4,a5,a6,a7,a8,2\n2,a1,a2,a3,a4,a5,a6,a7,a8,3";
+    let general = general(&table(4, "Moore", "permute", &(variables + rows)));
+    let Compiled::Gated(gated) = general.compiled().unwrap() else { panic!("it is not gated") };
+    assert_eq!(gated.inner.to_string(), "B12/S");
+    assert!(gated.seen.gates.len() + gated.next.gates.len() <= 6);
+}

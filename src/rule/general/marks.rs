@@ -168,3 +168,21 @@ fn heeded(middle: u8, around: u32) -> u32 {
     };
     parents | around & (labels | 1 << WALL)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rule::general::Compiled;
+
+    /// Three neighbours of any states are the most that `heeded` tells apart.
+    #[test]
+    fn the_diagram_of_super_forgets_nothing_that_matters() {
+        let general = "B13/S2Super".parse::<Rule>().unwrap().general().unwrap();
+        let Compiled::Diagram(diagram) = general.compiled().unwrap() else { panic!("it is no diagram") };
+        for case in 0..26u32.pow(4) {
+            let digit = |cell: i64| (case / 26u32.pow(cell as u32) % 26) as u8;
+            let state_at = |dx: i64, dy: i64| if dx >= 0 && dy >= 0 { digit(2 * dy + dx) } else { 0 };
+            assert_eq!(diagram.next_state(state_at), general.next_state(state_at), "case {case}");
+        }
+    }
+}
