@@ -102,14 +102,11 @@ impl Metadata {
     pub fn end_waiting(&mut self) -> Result<()> {
         let Some(AwaitedRule { name, otherwise }) = self.awaited.take() else { return Ok(()) };
         let mismatch = self.inline_rules.mismatch(&name).filter(|_| name.parse::<Rule>().is_err());
-        self.take_rule(
-            self.inline_rules.find(&name, &self.options.rule_path).or(mismatch.map(Err)).unwrap_or(otherwise),
-        )
+        self.take_rule(self.inline_rules.find(&name).or(mismatch.map(Err)).unwrap_or(otherwise))
     }
 
     fn find_rule(&self, name: &str) -> Result<Rule> {
-        let folders = &self.options.rule_path;
-        self.inline_rules.find(name, folders).unwrap_or_else(|| rule_file::by_name(name, folders))
+        self.inline_rules.find(name).unwrap_or_else(|| rule_file::by_name(name, &self.options.rule_path))
     }
 
     fn take_rule(&mut self, rule: Result<Rule>) -> Result<()> {

@@ -160,14 +160,11 @@ impl InlineRules {
         Ok(())
     }
 
-    pub fn find(&self, name: &str, folders: &[PathBuf]) -> Option<Result<Rule>> {
+    pub fn find(&self, name: &str) -> Option<Result<Rule>> {
         let inline = self.rules.iter().find(|inline| inline.name == name)?;
-        Some(shared_text(name, folders).and_then(|shared| {
-            compile(name, &inline.text, shared.as_deref()).or_else(|_| {
-                // Once more with the lines above it left empty, so that the error has the file's own line.
-                compile(name, &("\n".repeat(inline.first_line as usize - 1) + &inline.text), shared.as_deref())
-            })
-        }))
+        // A bad one is read again with the lines above it left empty, so that the error has the file's own line.
+        let in_place = || "\n".repeat(inline.first_line as usize - 1) + &inline.text;
+        Some(compile(name, &inline.text, None).or_else(|_| compile(name, &in_place(), None)))
     }
 
     /// As in Golly, a rule file with another name than the pattern's rule is an error.
@@ -179,13 +176,17 @@ impl InlineRules {
 }
 
 /// The rule's file, with a prefix on each line. It is empty for a rule that needs none.
+/// A seal covers this text, so the rule that is read from it must give it again.
 pub fn inline_text(rule: Option<Rule>, prefix: &str) -> String {
     let Some(definition) = rule.and_then(|rule| rule.general()).map(|general| &general.definition) else {
         return String::new();
     };
     let Some(source) = &definition.source else { return String::new() };
     let heading = format!("{HEADING} {}", definition.name);
-    let lines = source.lines().filter(|line| !line.trim_start().starts_with(HEADING));
+    let mut lines = source.trim_end().lines().peekable();
+    lines.next_if(|first| first.starts_with(HEADING));
+    // A later heading would start another rule. It still has to end its section.
+    let lines = lines.map(|line| if line.trim_start().starts_with(HEADING) { "@" } else { line });
     std::iter::once(&heading[..]).chain(lines).flat_map(|line| [prefix, line, "\n"]).collect()
 }
 

@@ -14,6 +14,7 @@ pub fn all() -> Vec<Trial> {
         errors_name_the_file_and_the_line,
         rule_files_may_be_in_any_encoding,
         saved_files_carry_their_rule,
+        a_seal_holds_however_the_rule_file_is_laid_out,
     ]
 }
 
@@ -136,5 +137,25 @@ fn saved_files_carry_their_rule() {
         }
         let sealed = String::from_utf8(std::fs::read(elsewhere.path("a.pgm")).unwrap()).unwrap();
         assert!(sealed.replace("0,9 #", "0,7 #").parse::<Pattern>().unwrap_err().to_string().contains("its rule"));
+    }
+}
+
+fn a_seal_holds_however_the_rule_file_is_laid_out() {
+    let (sandbox, plain) = (Sandbox::new(), drift("Drift-a", 2));
+    let shared = "@RULE Drift-shared\n@COLORS\n1 9 9 9\n\n\n@ICONS\n";
+    for (text, shared_at_first) in [
+        (plain.clone(), shared),
+        (plain.clone(), ""),
+        (format!("# above the heading\n\n{plain}"), ""),
+        (plain.replace("@RULE Drift-a", ""), ""),
+        (format!("{plain}@RULE Other\nmore words\n  @RULE Drift-a \n\n"), ""),
+    ] {
+        sandbox.write("Drift-a.rule", &text);
+        sandbox.write("Drift-shared.rule", shared_at_first);
+        let pattern = Pattern::from_states(Rule::open(sandbox.path("Drift-a.rule")).unwrap(), [((0, 0), 1)]).unwrap();
+        pattern.save(sandbox.path("a.pgm")).unwrap();
+        sandbox.write("Drift-shared.rule", shared);
+        sandbox.run("run a.pgm --topology unbounded -g 0 --engine sparse --checkpoint b.rle").ok();
+        assert_eq!(after_a_step(&sandbox, "b.rle"), "B", "{text}");
     }
 }
