@@ -1,4 +1,4 @@
-//! Times Golly's QuickLife on the same cells.
+//! Times Golly on the same cells.
 
 use std::{
     path::Path,
@@ -6,7 +6,10 @@ use std::{
     time::Instant,
 };
 
-use super::{Timing, workloads::Workload};
+use super::{
+    Timing,
+    workloads::{Workload, in_collection},
+};
 use crate::{Error, Result};
 
 /// Such as "bgolly 3.3", if it is installed.
@@ -17,9 +20,24 @@ pub fn version() -> Option<String> {
 }
 
 /// The seconds that bgolly takes to reach a generation in one step, and the population there.
-fn run(file: &Path, generations: u64) -> Result<(f64, Option<u64>)> {
+fn run(file: &Path, workload: &Workload, generations: u64) -> Result<(f64, Option<u64>)> {
     let started = Instant::now();
-    let arguments = ["-i", &generations.max(1).to_string(), "-m", &generations.to_string()];
+    // With a longer step, Larger than Life runs on past the last generation.
+    let step = if workload.golly_algorithm == "Larger than Life" { 1 } else { generations.max(1) };
+    // It wants the folder with a slash at its end.
+    let rules = in_collection("../Rules").map_or(String::new(), |folder| format!("{}/", folder.display()));
+    let arguments = [
+        "-a",
+        workload.golly_algorithm,
+        "-M",
+        "4000",
+        "-s",
+        &rules,
+        "-i",
+        &step.to_string(),
+        "-m",
+        &generations.to_string(),
+    ];
     let output = Command::new("bgolly").args(arguments).arg(file).stdin(Stdio::null()).output().map_err(Error::read)?;
     let population = String::from_utf8_lossy(&output.stdout)
         .rsplit(':')
@@ -31,12 +49,12 @@ fn run(file: &Path, generations: u64) -> Result<(f64, Option<u64>)> {
 pub fn time(workload: &Workload) -> Result<Timing> {
     let folder = tempfile::tempdir().map_err(Error::write)?;
     let file = folder.path().join("start.rle");
-    workload.builder()?.build()?.save(&file)?;
-    let ((loading, _), (total, population)) = (run(&file, 0)?, run(&file, workload.generations)?);
+    workload.builder()?.engine(crate::Engine::Sparse).build()?.save(&file)?;
+    let ((loading, _), (total, population)) = (run(&file, workload, 0)?, run(&file, workload, workload.generations)?);
     Ok(Timing {
         generations: workload.generations,
         seconds: (total - loading).max(1e-6),
         is_right: population == Some(workload.population),
-        detail: Some(format!("QuickLife, less {loading:.2} s of loading")),
+        detail: Some(format!("{}, less {loading:.2} s of loading", workload.golly_algorithm)),
     })
 }

@@ -125,14 +125,14 @@ impl Bench<'_> {
             }
             Runner::Golly => self.golly.is_some() && affords_slow,
             Runner::OneThread => self.cores > 1,
-            Runner::Cpu | Runner::Sparse => true,
+            Runner::Cpu | Runner::Sparse | Runner::Auto => true,
         }
     }
 
     fn threads(&self, runner: Runner) -> Option<usize> {
         match runner {
             Runner::OneThread | Runner::Golly => Some(1),
-            Runner::Cpu | Runner::Sparse => Some(self.cores),
+            Runner::Cpu | Runner::Sparse | Runner::Auto => Some(self.cores),
             Runner::Gpu | Runner::Textbook => None,
         }
     }
@@ -166,6 +166,7 @@ impl Bench<'_> {
             (Runner::Textbook, Some(gpu)) => return textbook::time(gpu, workload),
             (Runner::Gpu, _) => Engine::Gpu,
             (Runner::Sparse, _) => Engine::Sparse,
+            (Runner::Auto, _) => Engine::Auto,
             _ => Engine::Cpu,
         };
         let mut builder = workload.builder()?.engine(engine);

@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::{Builder, Engine, Error, Pattern, Result, Simulation, Topology, gallery::golly_patterns, numbers::grouped};
+use crate::{
+    Builder, Engine, Error, Pattern, Result, Rule, Simulation, Topology, gallery::golly_patterns, hash::mix,
+    numbers::grouped,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Runner {
@@ -12,6 +15,7 @@ pub enum Runner {
     OneThread,
     Cpu,
     Sparse,
+    Auto,
     Golly,
 }
 
@@ -22,6 +26,7 @@ impl Runner {
             Self::Textbook => "textbook",
             Self::OneThread | Self::Cpu => "cpu",
             Self::Sparse => "sparse",
+            Self::Auto => "auto",
             Self::Golly => "bgolly",
         }
     }
@@ -31,7 +36,9 @@ impl Runner {
 enum Start {
     /// A 50% soup with seed 1, on a torus of its size.
     Soup(u64, u64),
-    /// That soup on the unbounded plane, which is Golly's fast case.
+    /// All of the rule's states at random, on a square torus.
+    States(u64),
+    /// The 50% soup on the unbounded plane, which is Golly's fast case.
     OpenSoup(u64),
     /// A built-in pattern, on a torus of this side or on the plane.
     Builtin(&'static str, Option<u64>),
@@ -50,8 +57,9 @@ pub struct Workload {
     pub runners: &'static [Runner],
     /// Of the result. On a torus the GPU and CPU engines, which share no stepping code, agree on it.
     pub digest: &'static str,
-    /// Of the result on the plane, as bgolly counts it.
+    /// Of the result, as bgolly counts it.
     pub population: u64,
+    pub golly_algorithm: &'static str,
 }
 
 const SOUP: Workload = Workload {
@@ -64,12 +72,18 @@ const SOUP: Workload = Workload {
     runners: &[Runner::Gpu, Runner::OneThread, Runner::Cpu, Runner::Textbook],
     digest: "a2f54dd67ce15da8",
     population: 0,
+    golly_algorithm: "QuickLife",
 };
 const ON_TORUS: Workload = Workload { runners: &[Runner::Gpu, Runner::Cpu], ..SOUP };
 const ON_PLANE: Workload =
     Workload { start: Start::OpenSoup(4096), skips: true, runners: &[Runner::Sparse, Runner::Golly], ..SOUP };
 
-pub static WORKLOADS: [Workload; 15] = [
+const WITH_STATES: Workload = Workload { generations: 480, ..ON_TORUS };
+const LONG_RANGE: Workload =
+    Workload { start: Start::Soup(1024, 1024), generations: 100, golly_algorithm: "Larger than Life", ..ON_TORUS };
+const BOSCO: &str = "R5,C0,M1,S34..58,B34..45,NM";
+
+pub static WORKLOADS: [Workload; 23] = [
     SOUP,
     Workload { name: "soup-skipping", skips: true, ..ON_TORUS },
     Workload { name: "soup-unbounded", digest: "1ab45cf496fed50b", population: 743_946, ..ON_PLANE },
@@ -102,6 +116,55 @@ pub static WORKLOADS: [Workload; 15] = [
     Workload { name: "rule-day-night", rule: "B3678/S34678", digest: "fcb4262faaa73f03", ..ON_TORUS },
     Workload { name: "rule-just-friends", rule: "B2-a/S12", is_long: true, digest: "4a6e9fbb765fbc6c", ..ON_TORUS },
     Workload { name: "rule-tlife", rule: "B3/S2-i34q", is_long: true, digest: "64456c38792e2547", ..ON_TORUS },
+    Workload { name: "brians-brain", rule: "/2/3", digest: "f176f51626f4b8e9", ..WITH_STATES },
+    Workload { name: "star-wars", rule: "345/2/4", digest: "5a8ebf13f90c6672", ..WITH_STATES },
+    Workload {
+        name: "wireworld",
+        start: Start::States(4096),
+        rule: "WireWorld",
+        digest: "b60d662d2f4e6c39",
+        ..WITH_STATES
+    },
+    Workload { name: "range-5", rule: BOSCO, digest: "65fb3e439ec8d711", ..LONG_RANGE },
+    Workload {
+        name: "range-50",
+        rule: "R50,C0,M1,S5101..10201,B5101..10201,NM",
+        digest: "70d5ebbb24be3c02",
+        ..LONG_RANGE
+    },
+    Workload {
+        name: "bosco",
+        rule: BOSCO,
+        generations: 1000,
+        skips: true,
+        runners: &[Runner::Gpu, Runner::Cpu, Runner::Golly],
+        digest: "34f98de77adf2751",
+        population: 4088,
+        ..LONG_RANGE
+    },
+    Workload {
+        name: "langtons-loops",
+        start: Start::States(1024),
+        rule: "Langtons-Loops",
+        generations: 100,
+        skips: true,
+        runners: &[Runner::Gpu, Runner::Cpu, Runner::Golly],
+        digest: "0d77667ca9d00c28",
+        population: 920_013,
+        golly_algorithm: "RuleLoader",
+        ..SOUP
+    },
+    Workload {
+        name: "primes",
+        start: Start::Collection("WireWorld/primes.mc"),
+        rule: "WireWorld",
+        generations: 1_000_000,
+        runners: &[Runner::Auto, Runner::Golly],
+        digest: "26c18756d4794ddc",
+        population: 62_037,
+        golly_algorithm: "RuleLoader",
+        ..ON_PLANE
+    },
     Workload {
         name: "gun",
         start: Start::Builtin("gosper-gun", Some(65536)),
@@ -136,9 +199,17 @@ pub fn in_collection(name: &str) -> Result<PathBuf> {
 
 impl Workload {
     pub fn builder(&self) -> Result<Builder> {
-        let builder = Simulation::builder().rule(self.rule.parse()?).skip_settled(self.skips);
+        let rule = Rule::find(self.rule, &[])?;
+        let builder = Simulation::builder().rule(rule).skip_settled(self.skips);
         Ok(match self.start {
             Start::Soup(width, height) => builder.torus(width, height).soup(0.5, 1),
+            Start::States(side) => {
+                let mut soup = Simulation::builder().rule(rule).torus(side, side).engine(Engine::Cpu).build()?;
+                let states: Vec<u8> =
+                    (0..(side * side) as u32).map(|cell| (mix(cell) % u32::from(rule.states())) as u8).collect();
+                soup.write_states(soup.topology().extent(), &states)?;
+                builder.pattern(soup.to_pattern()?)
+            }
             Start::OpenSoup(side) => {
                 let soup =
                     Simulation::builder().torus(side, side).soup(0.5, 1).engine(Engine::Cpu).build()?.to_pattern()?;
@@ -154,7 +225,7 @@ impl Workload {
     pub fn cells(&self) -> Option<f64> {
         match self.start {
             Start::Soup(width, height) => Some((width * height) as f64),
-            Start::OpenSoup(side) | Start::Builtin(_, Some(side)) => Some((side * side) as f64),
+            Start::States(side) | Start::OpenSoup(side) | Start::Builtin(_, Some(side)) => Some((side * side) as f64),
             Start::Builtin(_, None) | Start::Collection(_) => None,
         }
     }
@@ -162,6 +233,7 @@ impl Workload {
     pub fn description(&self) -> String {
         let start = match self.start {
             Start::Soup(width, height) => format!("a soup on a {width}x{height} torus"),
+            Start::States(side) => format!("a soup of all states on a {side}x{side} torus"),
             Start::OpenSoup(side) => format!("a {side}x{side} soup on the plane"),
             Start::Builtin(name, Some(side)) => format!("{name} on a {side}x{side} torus"),
             Start::Builtin(name, None) | Start::Collection(name) => format!("{name} on the plane"),
