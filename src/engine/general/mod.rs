@@ -42,13 +42,14 @@ impl Kernel {
 pub struct Bytes<'a> {
     /// Row by row.
     pub cells: &'a mut [u8],
-    /// A multiple of 8. It is at most 512 for a range of 1.
+    /// A multiple of 64. It is at most 512 for a range of 1.
     pub width: usize,
     /// The rows outside these are dead.
     pub live: Range<usize>,
-    /// The cells outside these are dead for good.
+    /// The cells outside these are of no concern, or if it `has_walls` dead for good.
     pub columns: Range<usize>,
     pub rows: Range<usize>,
+    pub has_walls: bool,
 }
 
 impl Bytes<'_> {

@@ -156,6 +156,7 @@ impl Task for Steps<'_, ByteKernel> {
                 live: 0..64,
                 columns: 0..64,
                 rows: 0..64,
+                has_walls: false,
             };
             self.kernel.evolve(&mut bytes, self.generations.clone().count(), &mut self.scratch.general);
             for bit in 0..self.planes {

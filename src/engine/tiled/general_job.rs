@@ -63,7 +63,7 @@ impl Task for Work<'_, ByteKernel> {
         let Self { job, context, scratch, kernel } = self;
         let (needed, corner) = (job.needed(context), context.planes[0].corner(job.key));
         // A long range needs more than a row's own halo, and then several windows lie side by side.
-        let extra = ((context.reach - HALO).max(0) as usize).next_multiple_of(8);
+        let extra = ((context.reach - HALO).max(0) as usize).next_multiple_of(32);
         let (left, width, height) = (corner.x - extra as i64, 512 + 2 * extra, needed.height() as usize);
         let (words, window, mut live) = (&mut scratch.bytes, &mut scratch.window, 0..0);
         words.clear();
@@ -92,6 +92,7 @@ impl Task for Work<'_, ByteKernel> {
             live: if context.skips { live } else { 0..height },
             columns: inside.left as usize..inside.right as usize,
             rows: inside.top as usize..inside.bottom as usize,
+            has_walls: inside != needed.moved(-left, -needed.top),
         };
         kernel.evolve(&mut bytes, context.depth as usize, &mut scratch.general);
         let live = bytes.live;

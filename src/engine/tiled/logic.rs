@@ -1,4 +1,4 @@
-//! A rule as SIMD code: Life's own gates, a polynomial in the count, or an interpreted circuit.
+//! A rule as SIMD code: Life's or Seeds' own gates, a polynomial in the count, or an interpreted circuit.
 
 use super::{
     interpreter::Interpreter,
@@ -12,6 +12,8 @@ use crate::{
 
 pub enum Logic {
     Life,
+    /// B2/S, which is also at the heart of Brian's Brain.
+    Seeds,
     /// For even generations and for odd.
     Counting([Polynomial; 2]),
     Circuit(Interpreter),
@@ -21,6 +23,7 @@ impl Logic {
     pub fn new(rule: &Rule) -> Result<Self> {
         Ok(match [0, 1].map(|parity| rule.step_table(parity).counts(MOORE)) {
             _ if *rule == Rule::life() => Self::Life,
+            _ if *rule == Rule::from_counts([2], [])? => Self::Seeds,
             [Some(even), Some(odd)] => Self::Counting([even, odd].map(Polynomial::new)),
             _ => Self::Circuit(Interpreter::new(&Circuit::compile(rule)?, rule.alternates())),
         })
@@ -31,6 +34,7 @@ impl Logic {
     pub fn sweep<V: Vector>(&self, rows: &mut [Row], generation: u64, wires: &mut Vec<Row>) {
         match self {
             Self::Life => sweep::<V>(rows, Life),
+            Self::Seeds => sweep::<V>(rows, Seeds),
             Self::Counting(by_parity) => {
                 let values = &mut [Row::DEAD, V::splat(u64::MAX).store(), Row::DEAD, Row::DEAD];
                 sweep::<V>(rows, Counting { polynomial: by_parity[(generation % 2) as usize], values });
@@ -72,6 +76,18 @@ impl Next for Life {
     #[inline(always)]
     fn next<V: Vector>(&mut self, above: &Trio<V>, middle: &Trio<V>, below: &Trio<V>) -> V {
         V::life(above, middle, below)
+    }
+}
+
+struct Seeds;
+
+impl Next for Seeds {
+    /// The count is 2 if it is even, and just one of its four terms of weight 2 is set.
+    #[inline(always)]
+    fn next<V: Vector>(&mut self, above: &Trio<V>, middle: &Trio<V>, below: &Trio<V>) -> V {
+        let (one, carry) = V::sum(above.ones, middle.ones, below.ones);
+        let (twos, fours) = V::sum(above.twos, middle.twos, below.twos);
+        (twos ^ carry) & !(one | fours | middle.centre)
     }
 }
 

@@ -1,0 +1,100 @@
+//! Counts over any shape, as runs along its rows.
+//!
+//! With the live cells before each one in its row, a run is the difference of two such sums. The ends of a diamond's
+//! runs lie on four straight lines, so there the sums are summed in turn along the diagonals, which leaves eight terms.
+
+use std::ops::Range;
+
+use super::{Buffers, count::Count};
+use crate::{
+    cells::LOWEST_BITS,
+    rule::general::{LongRange, Shape},
+};
+
+/// Added to a count, less the same at another offset.
+struct Term {
+    table: usize,
+    plus: (i64, i64),
+    minus: (i64, i64),
+}
+
+/// A table has a row of zeros above the cells' rows, and a column for the end of a row.
+pub struct Runs {
+    /// For each table, how far its lines move right from one row to the next. `None` keeps the rows apart.
+    slants: Vec<Option<i64>>,
+    terms: Vec<Term>,
+}
+
+impl Runs {
+    pub fn new(rule: &LongRange) -> Self {
+        let (r, term) = (rule.range, |table, plus, minus| Term { table, plus, minus });
+        if rule.shape == Shape::VonNeumann {
+            let right = [term(0, (r + 1, 0), (0, -r - 1)), term(1, (1, r), (r + 1, 0))];
+            let left = [term(1, (1, -r - 1), (-r, 0)), term(0, (-r, 0), (0, r))];
+            return Self { slants: vec![Some(1), Some(-1)], terms: right.into_iter().chain(left).collect() };
+        }
+        let runs = (-r..=r).flat_map(|dy| rule.runs(dy).into_iter().map(move |run| (dy, run)));
+        Self {
+            slants: vec![None],
+            terms: runs.map(|(dy, run)| term(0, (run.end() + 1, dy), (*run.start(), dy))).collect(),
+        }
+    }
+
+    /// Fills the tables. `within` is scratch space.
+    #[inline(always)]
+    pub fn begin<T: Count>(&self, seen: &[u8], width: usize, within: &mut Vec<u8>, buffers: &mut Buffers<T>) {
+        let ([before, tables @ ..], stride, height) = (&mut buffers.spare, width + 8, seen.len() / width);
+        before.clear();
+        before.resize(stride, T::default());
+        within.resize(width, 0);
+        for table in &mut tables[..self.slants.len()] {
+            table.resize(table.len().max((height + 1) * stride), T::default());
+            table[..stride].fill(T::default());
+        }
+        for (y, row) in seen.chunks(width).enumerate() {
+            // Each byte of the product is the sum of those up to it.
+            for (within, &eight) in within.as_chunks_mut().0.iter_mut().zip(row.as_chunks().0) {
+                *within = u64::from_le_bytes(eight).wrapping_mul(LOWEST_BITS).to_le_bytes();
+            }
+            let mut total = T::default();
+            for (sums, within) in before[1..].as_chunks_mut::<8>().0.iter_mut().zip(within.as_chunks::<8>().0) {
+                for (sum, &within) in sums.iter_mut().zip(within) {
+                    *sum = total.plus(within.into());
+                }
+                total = total.plus(within[7].into());
+            }
+            for (table, slant) in tables.iter_mut().zip(&self.slants) {
+                let (earlier, row) = table.split_at_mut((y + 1) * stride);
+                let Some(slant) = *slant else {
+                    row[..stride].copy_from_slice(before);
+                    continue;
+                };
+                // A line that enters from the side starts with whatever is there, which no difference includes.
+                let first = usize::from(slant > 0);
+                let above = &earlier[(y * stride + first).wrapping_add_signed(-slant as isize)..];
+                for (sum, (&own, &above)) in row[first..=width].iter_mut().zip(before[first..].iter().zip(above)) {
+                    *sum = own.plus(above);
+                }
+            }
+        }
+    }
+
+    /// Returns how many terms make a count.
+    #[inline(always)]
+    pub fn count<T: Count>(&self, width: usize, range: usize, rows: Range<usize>, buffers: &mut Buffers<T>) -> usize {
+        let (Buffers { counts, spare: [_, tables @ ..] }, stride) = (buffers, width + 8);
+        counts.fill(T::default());
+        for (counts, y) in counts.chunks_mut(width).zip(rows) {
+            let at = |(dx, dy): (i64, i64)| {
+                ((y + range + 1) * stride + range).wrapping_add_signed((dy * stride as i64 + dx) as isize)
+            };
+            for Term { table, plus, minus } in &self.terms {
+                let pairs = tables[*table][at(*plus)..].iter().zip(&tables[*table][at(*minus)..]);
+                for (count, (&plus, &minus)) in counts[range..width - range].iter_mut().zip(pairs) {
+                    *count = count.plus(plus.minus(minus));
+                }
+            }
+        }
+        1
+    }
+}
