@@ -14,12 +14,21 @@
 
 // Sums wrap around. Steps have a sign.
 alias Counts = array<vec4<u32>, COUNT_BITS>;
+var<private> counts: Counts;
 var<private> steps: array<vec4<u32>, STEP_BITS>;
 
 // Of the cell before the texel.
 var<private> first_count: u32;
 
 const REACH = i32(RANGE);
+
+fn change_steps(rises: vec4<u32>, falls: vec4<u32>) {
+    var carry = rises ^ falls;
+    for (var bit = 0u; bit < STEP_BITS; bit++) { // unroll
+        steps[bit] ^= carry;
+        carry &= ~steps[bit] ^ falls;
+    }
+}
 
 fn add_run(x: i32, y: i32, first: i32, last: i32, subtracts: bool) {
     let lost = cells_at(x + first - 1, y);
@@ -31,13 +40,7 @@ fn add_run(x: i32, y: i32, first: i32, last: i32, subtracts: bool) {
         }
     }
     first_count += select(count, 0u - count, subtracts);
-
-    let falls = select(lost, gained, subtracts);
-    var carry = lost ^ gained;
-    for (var bit = 0u; bit < STEP_BITS; bit++) { // unroll
-        steps[bit] ^= carry;
-        carry &= ~steps[bit] ^ falls;
-    }
+    change_steps(select(gained, lost, subtracts), select(lost, gained, subtracts));
 }
 
 fn add_all_runs(x: i32, y: i32) {
@@ -83,36 +86,36 @@ fn summed_steps() -> Counts {
     return sums;
 }
 
-// Of the present row, and for a diamond of the one below.
-var<private> counts: Counts;
-var<private> counts_below: Counts;
-
-// The diamonds above and below a cell cover what those to its left and right do, but for the two cells at
-// each tip. So the counts of the row below `y` follow from those of `y` and of the row above. Each row spoils
-// one more cell of the spare lanes.
+// Moves the counts down to row `y`. Here a step is from a cell to the one below it.
+//
+// The diamonds above and below a cell cover what those to its left and right do, but for the two cells at each
+// tip. So the step down changes by as much as the step across does, and by those tips. Each row spoils one more
+// cell of the spare lanes.
 fn move_diamond(lane: u32, x: i32, y: i32) {
-    for (var tip = 0; tip < 4; tip++) {
-        let distance = select(-1, 1, tip < 2) * (REACH + (tip & 1));
-        let falls = cells_at(x, y + distance);
-        var carry = falls ^ cells_at(x + distance, y);
-        for (var bit = 0u; bit < COUNT_BITS; bit++) { // unroll
-            counts[bit] ^= carry;
-            carry &= ~counts[bit] ^ falls;
-        }
+    var carry = vec4(0u);
+    for (var bit = 0u; bit < COUNT_BITS; bit++) { // unroll
+        counts[bit] = add_texels(counts[bit], steps[min(bit, STEP_BITS - 1u)], &carry);
     }
     var ends = vec2(0u);
-    for (var bit = 0u; bit < COUNT_BITS; bit++) { // unroll
-        ends |= vec2(counts_below[bit].x & 1u, counts_below[bit].w >> 31u) << vec2(bit);
+    for (var bit = 0u; bit < STEP_BITS; bit++) { // unroll
+        ends |= vec2(counts[bit].x & 1u, counts[bit].w >> 31u) << vec2(bit);
     }
     let beside = exchange(lane, Row(ends.x), Row(ends.y));
-    var sum_carry = vec4(0u);
-    var difference_carry = vec4(0xffffffffu);
-    for (var bit = 0u; bit < COUNT_BITS; bit++) { // unroll
-        let middle = counts_below[bit];
+    var doubled = vec4(0u);
+    var sides_carry = vec4(0u);
+    var change_carry = vec4(0xffffffffu);
+    var step_carry = vec4(0u);
+    for (var bit = 0u; bit < STEP_BITS; bit++) { // unroll
+        let middle = counts[bit];
         let west = vec4((middle.w << 1u) | ((beside.north[0] >> bit) & 1u), middle.x, middle.y, middle.z);
         let east = vec4(middle.y, middle.z, middle.w, (middle.x >> 1u) | ((beside.south[0] >> bit) << 31u));
-        counts_below[bit] = add_texels(add_texels(west, east, &sum_carry), ~counts[bit], &difference_carry);
-        counts[bit] = middle;
+        let change = add_texels(add_texels(west, east, &sides_carry), ~doubled, &change_carry);
+        steps[bit] = add_texels(steps[bit], change, &step_carry);
+        doubled = middle;
+    }
+    for (var tip = 0; tip < 4; tip++) {
+        let distance = select(-1, 1, tip < 2) * (REACH + (tip & 1));
+        change_steps(cells_at(x, y + distance), cells_at(x + distance, y));
     }
 }
 
@@ -158,7 +161,11 @@ fn start_scan(column: u32, top: i32) {
         add_all_runs(x, top);
         counts = summed_steps();
         add_all_runs(x, top + 1);
-        counts_below = summed_steps();
+        let below = summed_steps();
+        var carry = vec4(0xffffffffu);
+        for (var bit = 0u; bit < STEP_BITS; bit++) { // unroll
+            steps[bit] = add_texels(below[bit], ~counts[bit], &carry);
+        }
     }
 }
 

@@ -52,6 +52,8 @@ pub fn all() -> Vec<Trial> {
     all.push(case("gpu_tiny_bands", "a_wire_sleeps", Box::new(a_wire_sleeps_until_a_signal_comes)));
     all.push(case("gpu", "a_long_range_sleeps", Box::new(a_long_range_wakes_the_tiles_that_it_reaches)));
     all.push(case("gpu_tiny_bands", "colours", Box::new(colours_are_summed_at_every_level)));
+    all.push(case("gpu", "random_rules", Box::new(random_rules_are_exact)));
+    all.push(case("gpu_tiny_bands", "cycles", Box::new(a_fading_cell_is_no_cycle)));
     all.push(trial("gpu_states::too_many_runs_go_to_the_cpu", &[], too_many_runs_go_to_the_cpu));
     all
 }
@@ -210,4 +212,21 @@ fn too_many_runs_go_to_the_cpu() {
     let simulation = builder().build().unwrap();
     assert_eq!(simulation.engine(), Engine::Cpu);
     assert!(simulation.notes().iter().any(|note| note.contains("too many separate runs")));
+}
+
+fn random_rules_are_exact(subject: &Subject) {
+    let mut rng = Rng::with_seed(5);
+    for (index, rule) in random_general_rules(&mut rng).into_iter().enumerate() {
+        let topology = [Topology::torus(128, 33), Topology::bounded(67, 45)][index % 2].as_ref().copied().unwrap();
+        let mut pair = Pair::new(subject, soup(topology, rule, 1));
+        scribble(&mut pair, &mut rng, topology.grid().unwrap());
+        advance(&mut pair, 2);
+        advance(&mut pair, 13);
+    }
+}
+
+fn a_fading_cell_is_no_cycle(subject: &Subject) {
+    let mut simulation = subject.build(Simulation::builder().torus(300, 150).rule(rule_named("345/2/5")));
+    simulation.set_state((0, 0), 1).unwrap();
+    assert_eq!(internals::find_cycle(&mut simulation, 100).unwrap(), Some((1, 4)));
 }

@@ -160,8 +160,13 @@ impl Bands {
         let reading_layout = gpu.layout(wgpu::ShaderStages::COMPUTE, &[INFO_BINDING, UINT_TEXTURE, UINT_TEXTURE]);
         let texels: u128 =
             divided.iter().map(|info| texture_size(info, planes).map(u128::from).iter().product::<u128>()).sum();
-        let bytes = memory::describe(2 * texels * u128::from(TEXEL_BYTES));
-        let what = format!("a {}x{} grid, which needs {bytes}", grid.width(), grid.height());
+        let (bytes, name) =
+            (2 * texels * u128::from(TEXEL_BYTES), format!("a {}x{} grid", grid.width(), grid.height()));
+        if shape.range() > 1 && gpu.adapter.uses_host_memory() {
+            // Halos this deep are more than `require_memory` allowed for.
+            memory::require(bytes, &name)?;
+        }
+        let what = format!("{name}, which needs {}", memory::describe(bytes));
         let band = |info: BandInfo| {
             let usage = wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC;
             let textures = gpu.allocate(&what, |device| {
