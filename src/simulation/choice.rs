@@ -73,7 +73,7 @@ impl Settings {
         }
         if let Err(error) = gpu::require_runnable(&rule, &topology) {
             let backend = start(Engine::Cpu)?;
-            notes.push(format!("{error}, so that is used"));
+            notes.push(format!("{error}, and is used"));
             return Ok(backend);
         }
         match start(Engine::Gpu) {

@@ -56,7 +56,7 @@ impl Counter {
             Self { table, rule, states: name.states(), bounds, runs: runs.len() as u32, area, run_iterations };
         if counter.iterations(1) > MOST_ITERATIONS {
             return Err(Error::limit(
-                "the rule has too many separate runs of neighbours or of counts for the gpu engine, but not for --engine cpu",
+                "the rule has too many separate runs of neighbours or of counts for the gpu engine; --engine cpu takes it",
             ));
         }
         Ok(counter)
