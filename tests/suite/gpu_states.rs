@@ -30,7 +30,7 @@ const SOUPS: &[(&str, &str, &str)] = &[
     ("gpu", "R9,C0,M1,S80..130,B70..95,NN", "T7,5"),
     ("gpu", "R500,C3,M1,S200000..500000,B150000..350000,NM", "T100,37"),
     ("gpu", "a vast diamond", "T130,40"),
-    ("gpu_tiny_bands", "R70,C3,M1,S3000..7000,B3500..6000,NM", "T590,520"),
+    ("gpu_tiny_bands", "R70,C3,M1,S3000..9280,B3500..9250,NM", "T590,520"),
     ("gpu_tiny_bands", "R6,C0,M1,S20..44,B20..33,NN", "P770,250"),
     ("gpu_tiny_bands", "R4,C256,M1,S1..20,B1..4,NC", "T129,230"),
     ("gpu_deep_no_skip", "R2,C2,S6-9,11,B7-8,12,NB", "P77,90"),
