@@ -12,6 +12,9 @@ use crate::{
 /// Up to this many states, each swatch has room for its number.
 const MOST_NUMBERED: usize = 40;
 
+/// More swatches than fit in this height scroll, or they would push the other sections out of sight.
+const TALLEST: f32 = 78.0;
+
 /// Its number, and its name if the rule gives one.
 fn describe_state(rule: Rule, state: u8) -> String {
     let name = rule.general().and_then(|general| general.definition.state_names.get(usize::from(state)));
@@ -23,7 +26,7 @@ impl Panel {
         let Some(Inks { colours, .. }) = Inks::of(rule, viewer.view.style.theme) else { return };
         let is_numbered = colours.len() <= MOST_NUMBERED;
         let (side, gap) = if is_numbered { (21.0, 3.0) } else { (10.0, 2.0) };
-        ui.horizontal_wrapped(|ui| {
+        let swatches = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing = vec2(gap, gap);
             ui.spacing_mut().interact_size.y = side;
             for (state, fill) in (0..=u8::MAX).zip(colours.into_iter().map(colour)) {
@@ -44,7 +47,10 @@ impl Panel {
                     self.actions.push(Action::UseState(state));
                 }
             }
-        });
+        };
+        let area = egui::ScrollArea::vertical().id_salt("states").max_height(TALLEST);
+        // The margin is for the outline of the chosen one.
+        area.show(ui, |ui| egui::Frame::NONE.inner_margin(3).show(ui, |ui| ui.horizontal_wrapped(swatches)));
         ui.horizontal(|ui| {
             self.choice(ui, viewer.editor.tool == Tool::Pick, "Pick", Action::UseTool(Tool::Pick));
             ui.add(egui::Label::new(describe_state(rule, viewer.editor.state)).truncate());
