@@ -120,7 +120,8 @@ impl RuleAndGrid {
             (Some(Kind::Unbounded), _) if self.size.is_some() => {
                 return Err(Error::invalid("--size conflicts with --topology unbounded"));
             }
-            (Some(Kind::Unbounded), _) | (None, None) => Topology::UNBOUNDED,
+            (Some(Kind::Unbounded), _) => Topology::UNBOUNDED,
+            (None, None) => base,
             (Some(_), None) => return Err(Error::invalid("a torus or a bounded grid needs a --size")),
             (Some(Kind::Torus), Some((width, height))) => Topology::torus(width, height)?,
             (Some(Kind::Bounded), Some((width, height))) => Topology::bounded(width, height)?,

@@ -22,6 +22,7 @@ pub fn all() -> Vec<Trial> {
         the_pointer_finds_the_hexagon_that_is_drawn,
         a_leaning_grid_is_fitted_whole,
         tubes_and_strips_are_shown_and_kept,
+        the_command_line_keeps_a_tube,
     ];
     for engine in [Engine::Reference, Engine::Cpu, Engine::Sparse, Engine::HashLife, Engine::Gpu] {
         let needs = if engine == Engine::Gpu { &[Need::Gpu][..] } else { &[] };
@@ -304,5 +305,14 @@ fn tubes_and_strips_are_shown_and_kept() {
         assert_eq!((rig.runner.simulation.topology(), rig.runner.simulation.rule().states()), (topology, 3));
         play(&mut rig, [Action::Zoom(-60), Action::Pan([1e6, -1e6]), Action::Fit]);
         assert_eq!(colour_of(&rig, cell), STAR_WARS[1]);
+    }
+}
+
+fn the_command_line_keeps_a_tube() {
+    let sandbox = Sandbox::new();
+    std::fs::write(sandbox.path("tube.rle"), PATCH.replace("345/2/4", "345/2/4:T0,20")).unwrap();
+    for arguments in ["tube.rle", "glider --rule 345/2/4:T0,20"] {
+        let outcome = Outcome::from(sandbox.command(&format!("run {arguments} -g 1 --json")).output().unwrap());
+        assert!(outcome.out.contains("345/2/4:T0,20"), "{arguments}: {}", outcome.out);
     }
 }
