@@ -47,6 +47,8 @@ pub struct Error {
     place: Option<(u64, u64)>,
     /// Not given as the source, since the message has it already.
     cause: Option<io::Error>,
+    /// An engine has reached its memory limit, which another might not.
+    pub(crate) is_outgrown: bool,
 }
 
 impl Error {
@@ -66,7 +68,7 @@ impl Error {
     }
 
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), place: None, cause: None }
+        Self { kind, message: message.into(), place: None, cause: None, is_outgrown: false }
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {

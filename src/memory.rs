@@ -74,7 +74,9 @@ pub fn require(bytes: u128, what: &str) -> Result<()> {
 
 /// The error of an engine that has reached its limit.
 pub fn outgrown(limit: u64) -> Error {
-    Error::limit(format!("the pattern has outgrown the memory limit of {}", describe(limit.into())))
+    let mut error = Error::limit(format!("the pattern has outgrown the memory limit of {}", describe(limit.into())));
+    error.is_outgrown = true;
+    error
 }
 
 /// An empty vector for a table that is read at random. On small pages most such reads would also miss the cache

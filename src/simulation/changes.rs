@@ -46,7 +46,7 @@ impl Simulation {
     }
 
     /// Refuses at once a tree that the engine could never hold, unless it may choose another.
-    fn get_ready_for(&mut self, tree: &Tree) -> Result<()> {
+    pub(super) fn get_ready_for(&mut self, tree: &Tree) -> Result<()> {
         let (highest, rule) = (tree.highest_state(), self.rule());
         if u16::from(highest) >= rule.states() {
             let last = rule.states() - 1;

@@ -103,12 +103,17 @@ fn a_vast_tree_is_counted_but_not_flattened() {
 }
 
 fn the_end_of_the_plane_leaves_the_last_generation_that_fits() {
-    let mut glider = on(Engine::HashLife, builtin("glider"));
-    assert_eq!(glider.advance(u64::MAX).unwrap_err().kind(), ErrorKind::Limit);
-    let bounds = glider.bounds().unwrap().unwrap();
-    assert_eq!((glider.population().unwrap(), bounds.y() + bounds.height() as i64 - 1), (5, 4_000_000_000_000_000_000));
-    // It moves a cell in four generations, and its last row was 2.
-    assert_eq!(glider.generation(), 4 * (4_000_000_000_000_000_000 - 2));
+    for engine in [Engine::HashLife, Engine::Auto] {
+        let mut glider = on(engine, builtin("glider"));
+        assert_eq!(glider.advance(u64::MAX).unwrap_err().kind(), ErrorKind::Limit);
+        let bounds = glider.bounds().unwrap().unwrap();
+        assert_eq!(
+            (glider.population().unwrap(), bounds.y() + bounds.height() as i64 - 1),
+            (5, 4_000_000_000_000_000_000)
+        );
+        // It moves a cell in four generations, and its last row was 2.
+        assert_eq!((glider.generation(), glider.engine()), (4 * (4_000_000_000_000_000_000 - 2), Engine::HashLife));
+    }
 }
 
 fn a_change_of_stride_keeps_what_was_learnt() {
@@ -182,12 +187,17 @@ fn auto_moves_to_hashlife_and_says_so_once() {
     assert!(sandbox.run("run glider --size 9 --engine auto --json").json()["engine"] != "sparse");
 }
 
-/// The file has too many tiles to start on the sparse engine, and no two of them are ever alike.
 fn auto_leaves_hashlife_for_chaos() {
-    let sandbox = Sandbox::new();
-    sandbox.run("run --size 6000 --rule B2/S --engine cpu -g 0 -o soup.mc").ok();
-    let start = || Simulation::builder().file(sandbox.path("soup.mc")).topology(gigalife::Topology::UNBOUNDED);
-    let (mut auto, mut sparse) = (on(Engine::Auto, start()), on(Engine::Sparse, start()));
+    let (sandbox, everywhere) = (Sandbox::new(), rect(-1 << 20, -1 << 20, 1 << 21, 1 << 21));
+    sandbox.run("run --size 6000 --engine cpu -g 0 -o soup.mc").ok();
+    assert_eq!(sandbox.run("run soup.mc --topology unbounded -g 0 --json").json()["engine"], "sparse");
+
+    sandbox.write("blocks.mc", crate::trees::blocks(20));
+    let start = || Simulation::builder().rule("B2/S".parse().unwrap());
+    let soup = random_cells(&mut Rng::with_seed(1), rect(0, 0, 600, 600));
+    let (mut auto, mut sparse) =
+        (on(Engine::Auto, start().file(sandbox.path("blocks.mc"))), on(Engine::Sparse, start().cells(soup.clone())));
+    auto.write_rect(everywhere, soup).unwrap();
     assert_eq!(auto.engine(), Engine::HashLife);
     eventually("a move", || auto.advance(24).map(|()| (auto.engine() == Engine::Sparse).then_some(())).unwrap());
     sparse.advance(auto.generation()).unwrap();

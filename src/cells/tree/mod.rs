@@ -101,6 +101,10 @@ impl Tree {
         stacks.flat_map(|cells| cells.to_states()).fold(1, u8::max)
     }
 
+    pub fn distinct_tiles(&self) -> u64 {
+        self.store.count(TILE_LEVEL) as u64
+    }
+
     pub fn bytes(&self) -> usize {
         self.store.bytes()
     }

@@ -27,13 +27,16 @@ pub const USUAL_PNG_SIDE: u64 = 2048;
 const MOST_HELD_BYTES: usize = 32 << 20;
 const REPORT_BYTES: usize = 512;
 
+/// A tree with more tiles than this is rescued as macrocell, since its RLE would take many megabytes.
+const MOST_RESCUED_TILES: u64 = 1 << 16;
+
 /// A result that is too large for its format is not thrown away.
 fn save_pattern(simulation: &Simulation, target: Target, region: Option<Rect>) -> Result<()> {
     let mut document = simulation.document(region)?;
     match target.save(&document) {
         Err(error) if error.kind() == ErrorKind::Limit => {
             // Only a sealed macrocell file may have any number of nodes.
-            document.is_sealed = document.tree().is_some_and(|tree| tree.summary().is_vast());
+            document.is_sealed = document.tree().is_some_and(|tree| tree.summary().tiles > MOST_RESCUED_TILES);
             let (format, extension) = if document.is_sealed { (Format::Macrocell, "mc") } else { (Format::Rle, "rle") };
             let rescue = target.path.with_added_extension(extension);
             Target::in_format(&rescue, format).save(&document)?;
@@ -238,7 +241,11 @@ impl<'a> Outputs<'a> {
         if !self.arguments.print {
             return Ok(());
         }
-        let rect = self.frame.map_or_else(|| cells.census().map(|census| census.bounds()), |frame| Ok(Some(frame)))?;
+        let rect = match (self.frame, cells.tree()?) {
+            (Some(frame), _) => Some(frame),
+            (None, Some(tree)) => tree.summary().require_few_tiles().map(|()| tree.summary().bounds())?,
+            (None, None) => cells.census()?.bounds(),
+        };
         let gap: &[u8] = if std::mem::replace(&mut self.has_printed, true) { b"\n" } else { b"" };
         console::with_output(|out| {
             out.write_all(gap).map_err(Error::write)?;

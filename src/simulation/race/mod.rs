@@ -12,8 +12,8 @@ use schedule::{Meter, Schedule};
 
 use super::{Settings, Simulation};
 use crate::{
-    Engine, Error, ErrorKind, Point, Result,
-    cells::{Bitmap, Tiles, Tree},
+    Engine, Error, Result,
+    cells::{Bitmap, Cells, Tiles, Tree},
     engine::Steps,
     geometry::Rect,
     memory,
@@ -24,8 +24,9 @@ const TURN: Duration = Duration::from_millis(20);
 /// About what it takes to copy a tile of 64×64 cells from one engine to the other.
 const COPYING_A_TILE: Duration = Duration::from_micros(2);
 
-/// A tree with more tiles than this is not taken apart just to start on `sparse`.
+/// A tree is not taken apart to start on `sparse` if it has more tiles than this, and each comes so many times.
 const QUICKLY_FLATTENED: u64 = 1 << 13;
+const FEWEST_REPEATS: u64 = 4;
 
 /// The memory of a rival, besides a few times that of the cells.
 const RIVAL_BYTES: u64 = 256 << 20;
@@ -36,6 +37,8 @@ pub struct Race {
     /// HashLife while it neither leads nor is on trial. It keeps what it has learnt.
     resting: Option<Box<Simulation>>,
     has_moved: bool,
+    /// The leader has reached the memory limit, so a move is for good.
+    is_last: bool,
 }
 
 struct Trial {
@@ -49,7 +52,7 @@ struct Trial {
 
 impl Race {
     pub fn new(terms: Terms) -> Self {
-        Self { schedule: Schedule::new(terms), trial: None, resting: None, has_moved: false }
+        Self { schedule: Schedule::new(terms), trial: None, resting: None, has_moved: false, is_last: false }
     }
 
     /// The leader has advanced.
@@ -139,17 +142,23 @@ impl Simulation {
 
         let (rival, stop) = (&mut trial.rival, steps.next_stop());
         let (from, started) = (rival.generation(), Instant::now());
-        while rival.generation() < stop && Instant::now() < deadline {
+        let mut outcome = Ok(());
+        while rival.generation() < stop && Instant::now() < deadline && outcome.is_ok() {
             // It stops and counts as often as the leader has to, since that decides which is faster.
             let (generations, mut keep_going) = (stretch.min(stop - rival.generation()), |_| Instant::now() < deadline);
-            rival.advance_counting(generations, steps.count_every, &mut keep_going, &mut |_| Ok(()))?;
+            outcome =
+                rival.advance_counting(generations, steps.count_every, &mut keep_going, &mut |_| Ok(())).map(drop);
         }
         trial.meter.add(rival.generation() - from, started.elapsed());
 
         let lead = rival.generation().checked_sub(self.generation());
-        let has_finished_far_ahead =
-            rival.generation() == stop && lead.is_some_and(|lead| race.schedule.is_far_for_leader(lead));
-        if has_finished_far_ahead || race.schedule.is_won_by(&trial.meter) {
+        // It may have stopped at the end of the plane, which the leader would only reach much later.
+        let has_stopped = rival.generation() == stop || outcome.is_err();
+        if has_stopped && lead.is_some_and(|lead| race.schedule.is_far_for_leader(lead)) {
+            return Ok(true);
+        }
+        outcome?;
+        if race.schedule.is_won_by(&trial.meter) {
             if lead.is_none() {
                 trial.has_won = true;
                 self.begin_copy(trial)?;
@@ -205,12 +214,13 @@ impl Simulation {
         let note =
             format!("the {} engine suits this pattern better, and is used for as long as it does", self.engine());
         let race = self.race.as_mut()?;
-        let had_moved = race.has_moved;
+        let (had_moved, is_last) = (race.has_moved, race.is_last);
         **race = Race {
             resting: Some(rival).filter(|rival| rival.is_on_tree()),
             has_moved: true,
             ..Race::new(self.settings.race_terms)
         };
+        self.race.take_if(|_| is_last);
         if had_moved {
             return None;
         }
@@ -218,9 +228,10 @@ impl Simulation {
         Some(note)
     }
 
-    /// Moves to HashLife if this tree, which is about to replace the cells, is too large to take apart.
+    /// Moves to HashLife if this tree, which is about to replace the cells, is large and regular.
     pub(super) fn choose_engine_for(&mut self, tree: &Tree) -> Result<()> {
-        if self.chooses_engine() && !self.is_on_tree() && tree.summary().tiles > QUICKLY_FLATTENED {
+        let suits_tree = tree.summary().tiles > QUICKLY_FLATTENED.max(FEWEST_REPEATS * tree.distinct_tiles());
+        if self.chooses_engine() && !self.is_on_tree() && suits_tree {
             let mut rival = self.empty_rival()?;
             rival.set_generation(self.generation());
             self.hand_over(rival);
@@ -228,23 +239,26 @@ impl Simulation {
         Ok(())
     }
 
-    /// After the leader has met a limit, the other engine carries on for good if it can hold the cells.
+    /// After the leader has reached the memory limit, the other engine gets the cells and carries on. If it cannot
+    /// hold them, the leader meets the limit again, and that is the end.
     pub(super) fn move_past(&mut self, error: Error) -> Result<()> {
-        let Some(race) = self.race.as_mut().filter(|_| error.kind() == ErrorKind::Limit) else { return Err(error) };
-        race.trial = None;
+        let Some(mut race) = self.race.take_if(|race| error.is_outgrown && !race.is_last) else { return Err(error) };
+        race.is_last = true;
         race.resting = None;
-        let Ok(mut rival) = self.empty_rival() else { return Err(error) };
-        let half = memory::budget(self.settings.tiled.memory_limit) / 2;
-        rival.settings.tiled.memory_limit = Some(half);
-        rival.backend.stepper.limit_memory(half);
-        rival.set_generation(self.generation());
-        if rival.put(self, Point::default()).is_err() {
-            return Err(error);
-        }
-        if let Some(note) = self.hand_over(rival) {
-            self.settings.on_move.inspect(|tell| tell(&note));
-        }
-        self.keep_engine();
-        Ok(())
+        race.trial = None;
+        race.trial = self.begin_last_trial().ok();
+        let goes_on = race.trial.is_some();
+        self.race = Some(race);
+        if goes_on { Ok(()) } else { Err(error) }
+    }
+
+    fn begin_last_trial(&self) -> Result<Trial> {
+        let (mut rival, room) = (self.empty_rival()?, memory::budget(self.settings.tiled.memory_limit) / 2);
+        memory::require(u128::from(room) + self.snapshot_bytes().min(room.into()), "a copy of the cells")?;
+        rival.settings.tiled.memory_limit = Some(room);
+        rival.backend.stepper.limit_memory(room);
+        self.tree()?.map_or(Ok(()), |tree| rival.get_ready_for(&tree))?;
+        let mut trial = Trial { rival, uncopied: None, has_won: true, meter: Meter::default() };
+        self.begin_copy(&mut trial).map(|()| trial)
     }
 }
