@@ -67,14 +67,6 @@ impl Tiles {
         }
     }
 
-    /// Gives a cell a state other than 0. Of two states for one cell, the higher stays. True if that is news.
-    pub fn set_live(&mut self, cell: Point, state: u8) -> bool {
-        let is_new = self.state(cell) < state;
-        self.or_word(cell, 1);
-        self.raise(cell, state);
-        is_new
-    }
-
     /// Gives a state above 1 to a run of cells within one tile.
     pub fn set_run(&mut self, start: Point, length: i64, state: u8) {
         self.or_word(start, super::low_bits(length));
