@@ -30,7 +30,7 @@ pub fn evolve(diagram: &Diagram, bytes: &mut Bytes, generations: usize, scratch:
     for done in 0..generations {
         changes.clear();
         for y in bytes.next_rows(1, done) {
-            let near = changed[y - 1] | changed[y] | changed[y + 1];
+            let near = if bytes.skips { changed[y - 1] | changed[y] | changed[y + 1] } else { whole_row };
             for x in set_bits((near | near << 1 | near >> 1) & whole_row).map(|block| 8 * block) {
                 let at = MARGIN + y * width + x;
                 let mut next = walk(diagram, &offsets, padded, at);

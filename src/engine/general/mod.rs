@@ -50,6 +50,8 @@ pub struct Bytes<'a> {
     pub columns: Range<usize>,
     pub rows: Range<usize>,
     pub has_walls: bool,
+    /// Whether cells that cannot change may be passed over.
+    pub skips: bool,
 }
 
 impl Bytes<'_> {

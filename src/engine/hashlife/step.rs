@@ -157,6 +157,7 @@ impl Task for Steps<'_, ByteKernel> {
                 columns: 0..64,
                 rows: 0..64,
                 has_walls: false,
+                skips: true,
             };
             self.kernel.evolve(&mut bytes, self.generations.clone().count(), &mut self.scratch.general);
             for bit in 0..self.planes {

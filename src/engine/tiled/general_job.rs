@@ -64,11 +64,13 @@ impl Task for Work<'_, ByteKernel> {
         let (needed, corner) = (job.needed(context), context.planes[0].corner(job.key));
         // A long range needs more than a row's own halo, and then several windows lie side by side.
         let extra = ((context.reach - HALO).max(0) as usize).next_multiple_of(32);
-        let (left, width, height) = (corner.x - extra as i64, 512 + 2 * extra, needed.height() as usize);
+        let (left, height) = (corner.x - extra as i64, needed.height() as usize);
+        // The last tile of a grid may be narrow.
+        let width = ((needed.right - left) as usize).next_multiple_of(64);
         let (words, window, mut live) = (&mut scratch.bytes, &mut scratch.window, 0..0);
         words.clear();
         // The last window of each row runs on into the next, where it adds nothing.
-        words.resize(width / 8 * height + 64, 0);
+        words.resize((width * height + extra) / 8 + 64, 0);
         for first in (0..width).step_by(512) {
             let left = left + first as i64;
             let Some(needed) = needed.intersection(Rect::spanning(left..left + 512, needed.rows())) else { continue };
@@ -77,7 +79,7 @@ impl Task for Work<'_, ByteKernel> {
                 window.resize(height, Row::DEAD);
                 let mut plane = Window { rows: window, left, needed, live: 0..0 };
                 plane.gather::<V>(space);
-                for y in plane.live.clone() {
+                for y in plane.live.clone().filter(|&y| !V::load(&plane.rows[y]).is_dead()) {
                     if let Some(bytes) = words[(y * width + first) / 8..].first_chunk_mut() {
                         plane.rows[y].spread_into(bytes, bit);
                     }
@@ -93,13 +95,17 @@ impl Task for Work<'_, ByteKernel> {
             columns: inside.left as usize..inside.right as usize,
             rows: inside.top as usize..inside.bottom as usize,
             has_walls: inside != needed.moved(-left, -needed.top),
+            skips: context.skips,
         };
         kernel.evolve(&mut bytes, context.depth as usize, &mut scratch.general);
         let live = bytes.live;
         for (bit, space) in context.planes.iter().enumerate() {
             window.fill(Row::DEAD);
             for y in live.clone() {
-                if let Some(bytes) = words[(y * width + extra) / 8..].first_chunk() {
+                // Past the width lies the next row, which `keep` cuts off with the rest of the halo.
+                if let Some(bytes) = words[(y * width + extra) / 8..].first_chunk()
+                    && bytes.iter().fold(0, |all, eight| all | eight) != 0
+                {
                     window[y] = Row::gathered_from(bytes, bit);
                 }
             }

@@ -1,7 +1,9 @@
 //! The integers that hold counts. The narrowest that fits a neighbourhood has the most to a vector.
 
+use std::ops::BitOr;
+
 /// Sums may wrap around, since only their differences are used.
-pub trait Count: Copy + Default + PartialOrd + From<u8> {
+pub trait Count: Copy + Default + PartialOrd + From<u8> + BitOr<Output = Self> {
     fn plus(self, other: Self) -> Self;
     fn minus(self, other: Self) -> Self;
     fn of(count: u32) -> Self;

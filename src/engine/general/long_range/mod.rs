@@ -96,8 +96,13 @@ impl LongRangeKernel {
                 Some(runs) => runs.count(width, range, chunk, buffers),
             };
             for (cells, at) in cells.as_chunks_mut().0.iter_mut().zip((0..).step_by(BLOCK)) {
+                let terms = &buffers.counts[at..at + BLOCK + terms - 1];
+                // There are fewer terms than a block is long, so its first and last windows hold them all.
+                if bytes.skips && is_zero(Some(cells)) & is_zero(terms.first_chunk()) & is_zero(terms.last_chunk()) {
+                    continue;
+                }
                 let mut counts = [T::default(); BLOCK];
-                for term in buffers.counts[at..at + BLOCK + terms - 1].array_windows::<BLOCK>() {
+                for term in terms.array_windows::<BLOCK>() {
                     for cell in 0..BLOCK {
                         counts[cell] = counts[cell].plus(term[cell]);
                     }
@@ -124,6 +129,11 @@ impl LongRangeKernel {
             cells[cell] = lives & 1 | !lives & aged;
         }
     }
+}
+
+#[inline(always)]
+fn is_zero<T: Count>(block: Option<&[T; BLOCK]>) -> bool {
+    block.is_some_and(|block| block.iter().fold(T::default(), |all, &value| all | value) == T::default())
 }
 
 #[inline(always)]
