@@ -51,7 +51,8 @@ impl Stride {
         self.last = this;
         let [shorter, longer] = if generations < last.generations { [this, last] } else { [last, this] };
         let longer_is_faster = longer.generations > shorter.generations && longer.rate() > 1.25 * shorter.rate();
-        if took > SLOW && !longer_is_faster {
+        // The shortest stride cannot be halved, and a longer one may take no more time.
+        if took > SLOW && generations > FIRST && !longer_is_faster {
             self.length = (generations.next_power_of_two() / 2).max(FIRST);
         } else if limit > generations {
             self.length = self.length.saturating_mul(if took < QUICK { 4 } else { 2 }).min(LONGEST);
