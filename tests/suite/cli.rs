@@ -86,8 +86,8 @@ fn flags_win_over_the_file() {
     sandbox.write("a.rle", "#CXRLE Pos=0,0 Gen=40\nx = 3, y = 1, rule = B36/S23:P10,8\n3o!");
     sandbox.write("tube.rle", "x = 3, y = 1, rule = B3/S23:T0,8\n3o!");
     sandbox.write("glider", "o!");
-    sandbox.run("run tube.rle --rule Life").refused(2, "half-infinite");
     let cases = [
+        ("tube.rle --rule Life", "B3/S23:T0,8", 100),
         ("tube.rle --size 500x8", "B3/S23:T500,8", 100),
         ("tube.rle --topology unbounded", "B3/S23", 100),
         ("tube.rle --rule Life:P9,8", "B3/S23:P9,8", 100),
