@@ -106,7 +106,9 @@ impl Metadata {
     }
 
     fn find_rule(&self, name: &str) -> Result<Rule> {
-        self.inline_rules.find(name).unwrap_or_else(|| rule_file::by_name(name, &self.options.rule_path))
+        // A sealed file carries its rule's file, so any other name in it is a built-in one.
+        let folders = if self.seal.is_some() { &[][..] } else { &self.options.rule_path };
+        self.inline_rules.find(name).unwrap_or_else(|| rule_file::by_name(name, folders))
     }
 
     fn take_rule(&mut self, rule: Result<Rule>) -> Result<()> {

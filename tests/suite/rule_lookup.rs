@@ -15,6 +15,7 @@ pub fn all() -> Vec<Trial> {
         rule_files_may_be_in_any_encoding,
         saved_files_carry_their_rule,
         a_seal_holds_however_the_rule_file_is_laid_out,
+        a_sealed_file_keeps_its_built_in_rule,
     ]
 }
 
@@ -157,5 +158,15 @@ fn a_seal_holds_however_the_rule_file_is_laid_out() {
         sandbox.write("Drift-shared.rule", shared);
         sandbox.run("run a.pgm --topology unbounded -g 0 --engine sparse --checkpoint b.rle").ok();
         assert_eq!(after_a_step(&sandbox, "b.rle"), "B", "{text}");
+    }
+}
+
+fn a_sealed_file_keeps_its_built_in_rule() {
+    for options in ["--engine sparse", "--engine hashlife", "--engine cpu --size 3x1 --topology bounded"] {
+        let sandbox = Sandbox::new();
+        sandbox.write("a.rle", "x = 3, y = 1, rule = WireWorld\nBAC!");
+        sandbox.run(&format!("run a.rle -g 0 --checkpoint saved {options}")).ok();
+        sandbox.write("WireWorld.rule", drift("WireWorld", 3));
+        assert_eq!(after_a_step(&sandbox, "saved"), "CBA", "{options}");
     }
 }
