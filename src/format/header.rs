@@ -44,6 +44,14 @@ impl Header {
         self.rule.is_some_and(|rule| rule.general().is_some())
     }
 
+    /// The side to which Golly would raise this grid's, if they are below twice a long range. To it, the endless
+    /// side of a tube has the length 0.
+    pub fn widened_side(&self) -> Option<u64> {
+        let least = self.rule?.range() as u64 * 2;
+        let sides = self.topology.filter(|&topology| topology != Topology::UNBOUNDED)?.sides();
+        (least > 2 && sides.iter().any(|side| side.unwrap_or(0) < least)).then_some(least)
+    }
+
     /// Takes a comment line, which may be the name.
     pub fn add_comment(&mut self, text: &str) {
         match text.trim_start().strip_prefix("Name:").filter(|_| self.name.is_none()) {

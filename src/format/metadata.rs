@@ -127,11 +127,8 @@ impl Metadata {
     /// Golly widens a grid that is narrower than two ranges of its rule. A sealed file is ours, and means what it says.
     pub fn set_grid(&mut self, topology: Topology) -> Result<()> {
         self.header.topology = Some(topology);
-        let least = self.header.rule.map_or(1, |rule| rule.range()) as u64 * 2;
-        let may_widen = least > 2 && self.seal.is_none() && !self.options.has_grid && topology != Topology::UNBOUNDED;
-        // To Golly the endless side of a tube has the length 0.
-        let [width, height] = topology.sides().map(|side| side.unwrap_or(0));
-        if may_widen && width.min(height) < least {
+        if let Some(least) = self.header.widened_side().filter(|_| self.seal.is_none() && !self.options.has_grid) {
+            let [width, height] = topology.sides().map(|side| side.unwrap_or(0));
             self.header.topology = Some(topology.resized(width.max(least), height.max(least))?);
             self.notes
                 .push(format!("the grid is made at least {least} cells a side, twice the rule's range, as in Golly"));

@@ -166,7 +166,9 @@ impl Document<'_> {
         let header = self.header;
         let mut lost = Vec::new();
         match format {
-            Format::Rle | Format::Macrocell | Format::Pbm | Format::Pgm => return Vec::new(),
+            Format::Pbm | Format::Pgm => return Vec::new(),
+            Format::Rle if header.placement == Placement::Fixed => return Vec::new(),
+            Format::Rle | Format::Macrocell => return Vec::from_iter(self.widening_note()),
             Format::Life106 => {
                 if !rule_file::inline_text(header.rule, "").is_empty() {
                     lost.push("the rule's file".into());
@@ -184,7 +186,15 @@ impl Document<'_> {
         if header.generation > 0 {
             lost.push(format!("the generation {}", header.generation));
         }
-        lost.iter().map(|what| format!("{} cannot hold {what}, so it is dropped", format.name())).collect()
+        let notes = lost.iter().map(|what| format!("{} cannot hold {what}, so it is dropped", format.name()));
+        notes.chain(self.widening_note().filter(|_| format == Format::Life106)).collect()
+    }
+
+    fn widening_note(&self) -> Option<String> {
+        let side = self.header.widened_side()?;
+        Some(format!(
+            "this file opens with an endless or shorter side made {side} cells, as in Golly: .pgm keeps the grid"
+        ))
     }
 }
 

@@ -163,8 +163,17 @@ fn long_ranges_limit_the_grid() {
     let custom = rule(&format!("R60,C0,S2,B3,N@{}", "5".repeat(3660)));
     let rle = written(&Pattern::from_states(custom, [((0, 0), 1)]).unwrap(), Format::Rle);
     assert_eq!(Pattern::read(&rle[..]).unwrap().rule(), Some(custom));
-    let sealed = written(&on(":T8,8").build().unwrap().to_pattern().unwrap(), Format::Pgm);
-    assert_eq!(Pattern::read(&sealed[..]).unwrap().topology(), ":T8,8".parse().ok());
+    for grid in [":T8,8", ":T0,40", ":P40,0"] {
+        let mut narrow = on(grid).engine(Engine::Sparse).build().unwrap();
+        narrow.set_state((2, 3), 1).unwrap();
+        let pattern = narrow.to_pattern().unwrap();
+        for format in [Format::Pgm, Format::Rle] {
+            assert_eq!(Pattern::read(&written(&pattern, format)[..]).unwrap().topology(), grid.parse().ok());
+        }
+        for format in [Format::Macrocell, Format::Life106] {
+            assert!(pattern.write(Vec::new(), format).unwrap()[0].contains("made 10 cells"), "{grid}");
+        }
+    }
 }
 
 fn a_damaged_pgm_is_refused() {

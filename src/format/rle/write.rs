@@ -21,7 +21,8 @@ pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
     if position.is_some() || generation.is_some() {
         top += &format!("#CXRLE{}{}\n", position.unwrap_or_default(), generation.unwrap_or_default());
     }
-    if document.is_sealed {
+    // Without a seal, a narrow grid would be widened when it is read.
+    if document.is_sealed || header.widened_side().is_some() && header.placement == Placement::Fixed {
         top += &format!("#C {}\n", Seal::new(header, document.digest()?));
     }
     top += &document.described("#N ", "#C ");
