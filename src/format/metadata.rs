@@ -204,6 +204,8 @@ impl Metadata {
         let is_by_parity = self.is_by_parity();
         if is_by_parity && self.has_wall {
             self.notes.push("state 6 (a wall) is read as dead, so the pattern may not run as it does in Golly".into());
+        } else if is_by_parity && !self.highest_states.is_empty() && self.options.rule.is_none() {
+            self.notes.push("the marks are left out, and only live cells are read: --keep-states keeps them".into());
         }
         let rule = self.options.rule.or(self.header.rule);
         self.header.rule = rule.map(|rule| rule.without_marks().filter(|_| is_by_parity).unwrap_or(rule));

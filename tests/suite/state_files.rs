@@ -238,6 +238,7 @@ fn marks_are_kept_when_asked_for_or_needed() {
     ] {
         let outcome = sandbox.run(arguments);
         assert_eq!(outcome.err.contains("state 6"), arguments.contains("wall.rle --rule Life "), "{arguments}");
+        assert_eq!(outcome.err.contains("marks are left out"), arguments == "run marks.rle -g 0 -o -", "{arguments}");
         let out = outcome.ok();
         assert!(out.ends_with(&format!("rule = {rule}\n{cells}\n")), "{arguments}: {out}");
     }
