@@ -30,6 +30,15 @@ impl fmt::Display for Rule {
     }
 }
 
+impl Rule {
+    /// The same, but `Wn` for a Wolfram rule. Golly 3.3 runs a macrocell file's MAP rule upside down.
+    pub(crate) fn spelling_for_macrocell(&self) -> String {
+        let is_map = self.general.is_none() && lists(&self.table).is_none();
+        let number = (0..=254).step_by(2).find(|&number| is_map && Table::wolfram(number) == self.table);
+        number.map_or_else(|| self.to_string(), |number| format!("W{number}"))
+    }
+}
+
 /// The parts of a spelling such as `B2/S34H`.
 pub struct Lists {
     pub birth: String,

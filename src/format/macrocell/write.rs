@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{SEALED, nodes::Node, require_room};
 use crate::{
+    Topology,
     cells::{
         Bitmap, low_bits,
         tree::{LEAF_LEVEL, MIDDLE, Square, Store},
@@ -111,7 +112,9 @@ pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
     let seal = document.tree().filter(|_| document.is_sealed).map(|tree| Seal::of_tree(header, tree));
     let top = seal.as_ref().map_or("[M2] (gigalife)".into(), |seal| format!("{SEALED}\n#C {seal}"));
     let rule_file = rule_file::as_comments(header.rule);
-    write!(out, "{top}\n{rule_file}#R {}\n{generation}{}", header.rule_field(), document.described("#N ", "#C "))
+    let (rule, grid) =
+        (header.rule.unwrap_or_default().spelling_for_macrocell(), header.topology.unwrap_or(Topology::UNBOUNDED));
+    write!(out, "{top}\n{rule_file}#R {rule}{grid}\n{generation}{}", document.described("#N ", "#C "))
         .map_err(Error::write)?;
     let has_states = header.rule.is_some_and(|rule| rule.general().is_some());
     let mut numbering = Numbering { out, has_states, numbers: FxHashMap::default(), is_sealed: seal.is_some() };
