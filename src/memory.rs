@@ -50,6 +50,12 @@ fn within_rlimits() -> Option<u64> {
     None
 }
 
+/// Whether memory counts as soon as it is reserved, as under `ulimit`, and not only once it is touched.
+pub fn counts_reserved() -> bool {
+    static COUNTS: OnceLock<bool> = OnceLock::new();
+    *COUNTS.get_or_init(|| within_rlimits().is_some())
+}
+
 /// The memory that an engine may grow to: what was asked for, or half of what is free. Where going past a
 /// limit would end the process it is never more than half, so that there is room to save the result.
 pub fn budget(asked: Option<u64>) -> u64 {

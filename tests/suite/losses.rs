@@ -176,7 +176,7 @@ fn a_hang_up_or_a_doubled_interrupt_saves() {
 }
 
 fn a_limit_on_the_process_stops_and_saves() {
-    for more in ["", "--memory-limit 8G"] {
+    for more in ["--engine sparse", "--engine sparse --memory-limit 8G", "--engine hashlife", "--memory-limit 8G"] {
         let sandbox = Sandbox::new();
         // Far-flung cells take memory quickly, and with little stepping.
         let cells: String = (0..3000).map(|index| format!("{} 0\n", 2000 * index)).collect();

@@ -1,6 +1,6 @@
 //! Numbers distinct items from 0 up, and finds an item's number from its key.
 
-use crate::memory::{prefetch, table_with_capacity};
+use crate::memory::{counts_reserved, prefetch, table_with_capacity};
 
 pub trait Item: Copy {
     type Key: PartialEq;
@@ -131,7 +131,8 @@ impl<T: Item> Table<T> {
         // The old slots go first, so that less is held at once.
         self.slots = Vec::new();
         if self.items.capacity() < room || self.items.capacity() > 4 * room {
-            let mut items = table_with_capacity(2 * room);
+            // Twice the room saves the next copy, and usually costs nothing until it is used.
+            let mut items = table_with_capacity(if counts_reserved() { room } else { 2 * room });
             items.extend_from_slice(&self.items);
             self.items = items;
         }

@@ -85,9 +85,11 @@ impl HashLife {
         })
     }
 
-    /// The rest of the limit is for the copy that a table makes when it grows, and for summaries.
+    /// The rest of the limit is for the copy that a table makes when it grows, and for summaries. A table that
+    /// grows reserves three times its size.
     fn most_bytes(&self) -> usize {
-        usize::try_from(self.memory_limit / 3 * 2).unwrap_or(usize::MAX)
+        let most = if memory::counts_reserved() { self.memory_limit / 4 } else { self.memory_limit / 3 * 2 };
+        usize::try_from(most).unwrap_or(usize::MAX)
     }
 
     /// Collects garbage if the store is full, sparing what the kept squares become if there is room for that.
