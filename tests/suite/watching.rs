@@ -15,6 +15,7 @@ pub fn all() -> Vec<Trial> {
         the_camera_is_exact_far_out,
         fit_fills_the_view,
         zoomed_out_pictures_follow_pans,
+        a_screenshot_leaves_the_view_its_picture,
         a_fault_is_marked_in_a_small_universe,
         a_fault_is_marked_in_the_view_of_a_large_one,
         a_sound_engine_agrees_through_pans_and_edits[Need::Gpu],
@@ -56,6 +57,19 @@ fn fit_fills_the_view() {
     let grid = rig.runner.simulation.topology().grid().unwrap();
     let [top, bottom] = [grid.y(), grid.y() + 2777].map(|y| rig.view.camera.place_of(Point::new(0, y))[1]);
     assert!(top.abs() < 0.01 && (bottom - 600.0).abs() < 0.01, "{top} {bottom}");
+}
+
+/// The screenshot comes between a move of the camera and the picture for it.
+fn a_screenshot_leaves_the_view_its_picture() {
+    let [mut plain, mut saving] =
+        [(); 2].map(|()| paused(Simulation::builder().torus(3333, 2777).soup(0.5, 1).engine(Engine::Cpu)));
+    play(&mut plain, [Action::Pan([5000.0, 0.0])]);
+    saving.act(Action::Pan([5000.0, 0.0]));
+    saving.viewer.update(saving.now);
+    play(&mut saving, [Action::Screenshot]);
+    let message = &saving.message.as_ref().unwrap().text;
+    std::fs::remove_file(message.strip_prefix("Saved ").unwrap().trim_end_matches('.')).unwrap();
+    assert!(saving.frame().pixels == plain.frame().pixels);
 }
 
 /// A pixel is lit just if its block holds a live cell, on both sides of a seam that cuts a block short.

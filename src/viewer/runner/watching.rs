@@ -240,6 +240,8 @@ impl Runner {
     /// What the viewer sees, in the host's memory.
     pub(super) fn picture_on_host(&mut self) -> Result<Option<(Watch, Picture)>> {
         let Some(watch) = self.watcher.watch else { return Ok(None) };
+        // The viewer does not get this look, and may be waiting for one just like it.
+        self.watcher.has_detail = false;
         let detail = &mut self.watcher.detail;
         if let Some(area) = Area::around(&watch.camera) {
             detail.look(Subject::Simulation(&self.simulation), Look::at(&self.simulation, area, watch.style))?;
