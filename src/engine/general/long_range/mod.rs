@@ -97,8 +97,7 @@ impl LongRangeKernel {
             };
             for (cells, at) in cells.as_chunks_mut().0.iter_mut().zip((0..).step_by(BLOCK)) {
                 let terms = &buffers.counts[at..at + BLOCK + terms - 1];
-                // There are fewer terms than a block is long, so its first and last windows hold them all.
-                if bytes.skips && is_zero(Some(cells)) & is_zero(terms.first_chunk()) & is_zero(terms.last_chunk()) {
+                if bytes.skips && is_empty(cells, terms) {
                     continue;
                 }
                 let mut counts = [T::default(); BLOCK];
@@ -131,9 +130,14 @@ impl LongRangeKernel {
     }
 }
 
+/// Whether a block has no cells and no neighbours. There are fewer than two blocks of terms.
 #[inline(always)]
-fn is_zero<T: Count>(block: Option<&[T; BLOCK]>) -> bool {
-    block.is_some_and(|block| block.iter().fold(T::default(), |all, &value| all | value) == T::default())
+fn is_empty<T: Count>(cells: &[u8; BLOCK], terms: &[T]) -> bool {
+    let (first, last, mut any) = (&terms[..BLOCK], &terms[terms.len() - BLOCK..], T::default());
+    for cell in 0..BLOCK {
+        any = any | first[cell] | last[cell] | cells[cell].into();
+    }
+    any == T::default()
 }
 
 #[inline(always)]
