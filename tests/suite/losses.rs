@@ -178,10 +178,12 @@ fn a_hang_up_or_a_doubled_interrupt_saves() {
 fn a_limit_on_the_process_stops_and_saves() {
     for more in ["--engine sparse", "--engine sparse --memory-limit 8G", "--engine hashlife", "--memory-limit 8G"] {
         let sandbox = Sandbox::new();
-        // Far-flung cells take memory quickly, and with little stepping.
-        let cells: String = (0..3000).map(|index| format!("{} 0\n", 2000 * index)).collect();
+        // Far-flung seeds take memory quickly, and with little stepping. They differ, so a tree cannot share them.
+        let is_alive = |&(seed, bit): &(i64, i64)| ((seed + 1) * 2_654_435_761) >> bit & 1 == 1;
+        let line = |(seed, bit): (i64, i64)| format!("{} {}\n", 2000 * seed + bit % 4, bit / 4);
+        let cells: String = cells_of(rect(0, 0, 3000, 12)).filter(is_alive).map(line).collect();
         sandbox.write("a.lif", format!("#Life 1.06\n{cells}"));
-        let run = format!("run a.lif --rule B1/S012345678 -g 99999 --threads 2 --checkpoint state --json {more}");
+        let run = format!("run a.lif --rule B2/S -g 99999 --threads 2 --checkpoint state --json {more}");
         let mut command = sandbox.program("prlimit", "--data=50000000");
         let outcome =
             Outcome::from(command.arg(env!("CARGO_BIN_EXE_gigalife")).args(run.split_whitespace()).output().unwrap());
