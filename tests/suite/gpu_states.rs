@@ -24,6 +24,7 @@ const SOUPS: &[(&str, &str, &str)] = &[
     ("gpu", "a wide tree", "C50,41"),
     ("gpu_tiny_bands", "a tree", "T300,290"),
     ("gpu_deep_no_skip", "a tree", "T256,70"),
+    ("gpu_sums_by_shuffles", "a tree", "T140,130"),
     ("gpu_gl", "LifeSuper", "P131,400"),
     ("gpu", BOSCO, "T1152,70"),
     ("gpu", "R3,C5,M0,S6..14,B7..11,NN", "T901,75"),
@@ -34,6 +35,8 @@ const SOUPS: &[(&str, &str, &str)] = &[
     ("gpu_tiny_bands", "R6,C0,M1,S20..44,B20..33,NN", "P770,250"),
     ("gpu_tiny_bands", "R4,C256,M1,S1..20,B1..4,NC", "T129,230"),
     ("gpu_deep_no_skip", "R2,C2,S6-9,11,B7-8,12,NB", "P77,90"),
+    ("gpu_sums_by_shuffles", BOSCO, "T300,70"),
+    ("gpu_rows_by_memory_in_slices", "R3,C5,M0,S6..14,B7..11,NN", "P140,75"),
     ("gpu_gl", "R7,C3,M0,S20..50,B25..40,NN", "T140,600"),
 ];
 
