@@ -9,6 +9,7 @@ mod soup;
 mod states;
 mod strips;
 mod tiles;
+mod transform;
 pub mod tree;
 
 pub use bitmap::{Bitmap, low_bits, set_bits, swap_bits};
@@ -20,6 +21,7 @@ pub use soup::Soup;
 pub use states::{LOWEST_BITS, gathered_bits, spread_bits};
 pub use strips::{Strip, occupied_strips, strips};
 pub use tiles::Tiles;
+pub use transform::{Transform, require_movable};
 pub use tree::Tree;
 
 use crate::{Point, Rect, Result};

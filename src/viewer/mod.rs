@@ -17,7 +17,6 @@ mod runner;
 mod status;
 pub mod terminal;
 mod tools;
-mod transform;
 mod view_state;
 pub mod window;
 
@@ -37,9 +36,9 @@ use recording::Recording;
 pub use runner::Runner;
 pub use runner::{Opening, name_of};
 use tools::Editor;
-pub use transform::Transform;
 use view_state::ViewState;
 
+pub use crate::cells::Transform;
 use crate::{
     Error, ErrorKind, Pattern, Result, Simulation,
     gpu::Gpu,

@@ -1,7 +1,12 @@
 //! What the pointer does: panning, drawing, selecting, and carrying a floating pattern.
 
-use super::{Tool, Transform, Viewer, messages::Command, reduce::reduce, transform::require_movable};
-use crate::{Error, Pattern, Point, Rect, Result, Rule, cells::Tiles, format::Placement, picture::Pixel};
+use super::{Tool, Transform, Viewer, messages::Command, reduce::reduce};
+use crate::{
+    Error, Pattern, Point, Rect, Result, Rule,
+    cells::{Tiles, require_movable},
+    format::Placement,
+    picture::Pixel,
+};
 
 enum Drag {
     Panning,

@@ -3,12 +3,12 @@
 use super::Runner;
 use crate::{
     Error, Format, Point, Rect, Result,
-    cells::{Bitmap, Cells, Soup, Tiles, occupied_strips},
+    cells::{Bitmap, Cells, Soup, Tiles, occupied_strips, require_movable},
     format::{Document, Header, Placement},
     memory,
     numbers::grouped,
     simulation::timeline::{Paint, Patch},
-    viewer::{Transform, messages::Event, transform::require_movable},
+    viewer::{Transform, messages::Event},
 };
 
 impl Runner {

@@ -1,21 +1,27 @@
 //! Flips and turns, of a selection or of a floating pattern.
 
-use crate::{Error, Point, Rect, Result, cells::Tiles, numbers::grouped};
+use super::Tiles;
+use crate::{Error, Point, Rect, Result, numbers::grouped};
 
 /// Live cells that can be copied, pasted, flipped or rotated at once.
 const MOST_MOVED: u64 = 50_000_000;
 
+/// A flip or a turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Transform {
+    /// Left and right change places.
     FlipLeftRight,
+    /// Top and bottom change places.
     FlipTopBottom,
+    /// A quarter turn clockwise.
     Clockwise,
+    /// A quarter turn anticlockwise.
     Anticlockwise,
 }
 
 impl Transform {
     /// The cells of a rectangle, and the rectangle, turned about its middle.
-    pub(super) fn apply(self, cells: &Tiles, rect: Rect) -> (Tiles, Rect) {
+    pub(crate) fn apply(self, cells: &Tiles, rect: Rect) -> (Tiles, Rect) {
         let (width, height) = (rect.width() as i64, rect.height() as i64);
         let turned = match self {
             Self::FlipLeftRight | Self::FlipTopBottom => rect,
