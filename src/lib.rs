@@ -55,7 +55,7 @@ mod viewer;
 pub mod internals;
 
 pub use analysis::{Difference, verify::Verification};
-pub use cells::{Census, Digest};
+pub use cells::{Census, Digest, Transform};
 /// The entry point of the `gigalife` program, and no part of the library's API.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
