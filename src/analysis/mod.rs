@@ -3,6 +3,7 @@
 pub mod cycles;
 mod difference;
 pub mod follower;
+pub mod identify;
 mod light_cone;
 pub mod verify;
 

@@ -1,5 +1,9 @@
 //! apgcodes, by which Catagolue names still lifes, oscillators and spaceships.
 
+mod write;
+
+pub use write::{Orientation, SQUARE_ORIENTATIONS, canonical, canonical_among};
+
 use super::{
     collector::Collector,
     header::Placement,

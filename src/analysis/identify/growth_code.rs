@@ -1,0 +1,47 @@
+//! The `yl` apgcodes, which name a linear growth by its population alone.
+
+/// Catagolue looks for periods below this.
+const PERIOD_LIMIT: usize = 4800;
+
+/// The populations of this many generations give the code that Catagolue would.
+pub const GROWTH_GENERATIONS: usize = 3 * PERIOD_LIMIT;
+
+/// The code, if these populations of consecutive generations rise by the same amounts in every period.
+///
+/// Only the last [`GROWTH_GENERATIONS`] count. Fewer show only periods below a third of their number.
+pub fn linear_growth_code(populations: &[u64]) -> Option<String> {
+    let populations = &populations[populations.len().saturating_sub(GROWTH_GENERATIONS)..];
+    let third = populations.len() / 3;
+    let rise = |from: usize, lag: usize| i128::from(populations[from + lag]) - i128::from(populations[from]);
+    let rises_repeat = |lag: usize, period: usize| (0..third).all(|from| rise(from, lag) == rise(from + period, lag));
+    let period = (1..third).find(|&period| rises_repeat(period, period))?;
+    let debris_period = (1..=period).find(|&shorter| rises_repeat(period, shorter))?;
+    let sum_of_powers = |power: u32| {
+        (0..period).try_fold(0i128, |sum, from| sum.checked_add(rise(from, debris_period).checked_pow(power)?))
+    };
+    let growth = sum_of_powers(1).filter(|&growth| growth > 0)?;
+    let hash = md5::compute(format!("{}#{}", sum_of_powers(2)?, sum_of_powers(3)?));
+    Some(format!("yl{period}_{debris_period}_{growth}_{hash:x}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Pattern, Simulation};
+
+    fn code_of(name: &str, from: u64, generations: u64) -> Option<String> {
+        let mut life = Simulation::builder().pattern(Pattern::builtin(name).unwrap()).build().unwrap();
+        life.advance(from).unwrap();
+        let next = |_| life.advance(1).and_then(|()| life.population()).unwrap();
+        linear_growth_code(&(0..generations).map(next).collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn growth_gets_catagolues_codes() {
+        assert_eq!(code_of("gosper-gun", 7, 300).unwrap(), "yl30_1_5_74055a5f5e513fd2e62fb8d6117d3f03");
+        assert_eq!(code_of("switch-engine", 2000, 900).unwrap(), "yl144_1_16_afb5f3db909e60548f086e22ee3353ac");
+        assert_eq!(code_of("pulsar", 0, 90), None);
+        assert_eq!(code_of("acorn", 0, 300), None);
+        assert_eq!(linear_growth_code(&[]), None);
+    }
+}
