@@ -10,6 +10,7 @@ mod kind;
 pub mod reference;
 mod snapshot;
 mod steps;
+mod strips;
 pub mod tiled;
 
 pub use contract::Stepper;

@@ -4,7 +4,6 @@ mod collect;
 mod jump;
 mod step;
 mod stride;
-mod strips;
 
 use std::{
     cell::RefCell,

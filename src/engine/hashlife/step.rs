@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use super::strips::Strips;
-
 use crate::{
     Result, Rule,
     cells::{
@@ -12,6 +10,7 @@ use crate::{
     },
     engine::{
         general::{self, ByteKernel, Bytes, GatedKernel, Kernel},
+        strips::{HEIGHT, Strips, join_strips},
         tiled::{Logic, Row, Simd, Task, Vector},
     },
     memory::prefetch,
@@ -19,10 +18,6 @@ use crate::{
 
 /// Steps whose leaves are fetched ahead.
 const AHEAD: usize = 2;
-
-/// The rows that hold a tile. Each word is a whole row of 64 cells, from one of eight strips. The first and the
-/// last of the rows hold what lies above and below each strip.
-const HEIGHT: usize = 10;
 
 pub struct LeafStepper {
     kernel: Kernel,
@@ -180,13 +175,6 @@ fn load(store: &Store, [nw, ne, sw, se]: Quarters, rows: &mut [Row; HEIGHT]) {
             row.0[4 + strip] = u64::from(sw.0[within][strip]) | u64::from(se.0[within][strip]) << 32;
         }
     }
-}
-
-#[inline(always)]
-fn join_strips(rows: &mut [Row; HEIGHT]) {
-    let (first, last) = (rows[1].0, rows[8].0);
-    rows[0] = Row([0, last[0], last[1], last[2], last[3], last[4], last[5], last[6]]);
-    rows[9] = Row([first[1], first[2], first[3], first[4], first[5], first[6], first[7], 0]);
 }
 
 #[inline(always)]

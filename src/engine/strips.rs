@@ -4,6 +4,18 @@ use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 use crate::engine::tiled::{Row, Trio, Vector};
 
+/// The rows that hold 64×64 cells. Each word is a whole row of 64 cells, from one of eight strips. The first and the
+/// last of the rows hold what lies above and below each strip.
+pub const HEIGHT: usize = 10;
+
+/// Fills the first and the last of the rows.
+#[inline(always)]
+pub fn join_strips(rows: &mut [Row; HEIGHT]) {
+    let (first, last) = (rows[1].0, rows[8].0);
+    rows[0] = Row([0, last[0], last[1], last[2], last[3], last[4], last[5], last[6]]);
+    rows[9] = Row([first[1], first[2], first[3], first[4], first[5], first[6], first[7], 0]);
+}
+
 /// A vector in which every word is a row of its own, with its cells in order.
 #[derive(Clone, Copy)]
 pub struct Strips<V>(V);
