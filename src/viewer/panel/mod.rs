@@ -1,6 +1,7 @@
 //! The egui side panel, and what floats over the universe. It shows the viewer and emits actions.
 
 mod dialogs;
+mod editing;
 mod gallery;
 mod minimap;
 mod overlay;

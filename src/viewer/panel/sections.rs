@@ -6,7 +6,7 @@ use super::{Panel, error_text};
 use crate::{
     numbers::{grouped, parse_generations},
     picture::{Colouring, Theme},
-    viewer::{Action, Tool, Transform, Viewer, messages::Universe},
+    viewer::{Action, Tool, Viewer, messages::Universe},
 };
 
 fn folded(ui: &mut Ui, title: &str, is_open: bool, contents: impl FnOnce(&mut Ui)) {
@@ -96,31 +96,6 @@ impl Panel {
         if self.generation_is_wrong {
             ui.label(error_text(ui, "A generation is a whole number."));
         }
-    }
-
-    fn editing(&mut self, ui: &mut Ui, viewer: &Viewer) {
-        let has_selection = viewer.editor.selection.is_some();
-        ui.horizontal_wrapped(|ui| {
-            self.button(ui, "Select all", Action::SelectAll);
-            self.button(ui, "Paste", Action::AskToPaste);
-            for (label, action) in [
-                ("Cut", Action::Cut),
-                ("Copy", Action::Copy),
-                ("Clear", Action::Clear),
-                ("Random fill", Action::RandomFill),
-            ] {
-                self.button_if(ui, has_selection, label, action);
-            }
-            let turns = [
-                ("Flip X", Transform::FlipLeftRight),
-                ("Flip Y", Transform::FlipTopBottom),
-                ("Rotate left", Transform::Anticlockwise),
-                ("Rotate right", Transform::Clockwise),
-            ];
-            for (label, turn) in turns {
-                self.button_if(ui, has_selection || viewer.editor.floating.is_some(), label, Action::Transform(turn));
-            }
-        });
     }
 
     fn view(&mut self, ui: &mut Ui, viewer: &Viewer) {

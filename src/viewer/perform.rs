@@ -1,0 +1,133 @@
+//! What each action does: to the viewer's own state, or by a command to the runner.
+
+use super::{
+    Action, Request, Viewer,
+    messages::{Aim, Command, Load},
+    runner,
+};
+use crate::{
+    Pattern, Result,
+    picture::{Colouring, Theme},
+};
+
+impl Viewer {
+    pub(super) fn perform(&mut self, action: Action) -> Result<()> {
+        let view = &mut self.view;
+        match action {
+            Action::ToggleRunning => self.send(Command::ToggleRunning),
+            Action::Step => self.send(Command::Step),
+            Action::Stride => self.send(Command::Stride),
+            Action::StepBack => self.send(Command::StepBack),
+            Action::GoTo(generation) => self.send(Command::GoTo(generation)),
+            Action::Reset => self.send(Command::Reset),
+            Action::ChangeSpeed(steps) => self.send(Command::ChangeSpeed(steps)),
+            Action::Check => self.send(Command::Check),
+            Action::ToggleComparing => {
+                let is_comparing = view.toggle_comparing();
+                self.send(Command::Compare(is_comparing));
+            }
+            Action::UseEngine(engine) => self.send(Command::Load(Load::Engine(engine))),
+
+            Action::Resize(size) => view.resize(size),
+            Action::Zoom(steps) => view.zoom_to_power(steps),
+            Action::ZoomAtPointer(factor) => view.zoom(factor, self.editor.pointer),
+            Action::Pinch(factor) => view.pinch(factor, self.editor.pointer),
+            Action::Scroll(right, down) => view.scroll(right, down),
+            Action::Pan(pixels) => view.pan(pixels),
+            Action::Fit => self.send(Command::Locate(Aim::Fit)),
+            Action::FitGrid => match view.camera.topology().grid() {
+                Some(grid) => view.aim_at(grid, Aim::Fit),
+                None => self.send(Command::Locate(Aim::Fit)),
+            },
+            Action::Centre => self.send(Command::Locate(Aim::Centre)),
+            Action::CentreOn(rect) => view.steer().centre_on(rect),
+            Action::ToggleFollowing => view.is_following ^= true,
+
+            Action::Point(pixel) => self.point(pixel),
+            Action::Press => self.press()?,
+            Action::Grab => self.grab(),
+            Action::Release => self.release(),
+            Action::UseTool(tool) => self.editor.tool = tool,
+            Action::UseState(state) => self.use_state(state)?,
+            Action::ChangeState(steps) => self.change_state(steps)?,
+            Action::SelectAll => self.send(Command::SelectAll),
+            Action::Cancel => self.cancel(),
+            Action::Cut => self.send(Command::Cut),
+            Action::Copy => self.send(Command::Copy),
+            Action::AskToPaste => self.wants_paste = true,
+            Action::Paste(text) => {
+                let rule_path = self.universe.as_ref().map_or(&[][..], |universe| &universe.rule_path);
+                self.float(runner::read_clipboard(&text, rule_path)?)?;
+            }
+            Action::Stamp(name) => self.float(Pattern::builtin(name)?)?,
+            Action::Transform(transform) => self.transform(transform),
+            Action::Clear => self.send(Command::Clear),
+            Action::RandomFill => self.send(Command::RandomFill),
+            Action::Undo => self.send(Command::Undo),
+            Action::Redo => self.send(Command::Redo),
+
+            Action::New => self.send(Command::Load(Load::Empty)),
+            Action::AskToOpen => self.requests.push(Request::ChooseFileToOpen),
+            Action::AskToOpenClipboard => self.requests.push(Request::OpenClipboard),
+            Action::AskToSave => self.requests.push(Request::ChooseFileToSave),
+            Action::Open(path) => self.send(Command::Load(Load::File(path))),
+            Action::OpenText(text) => self.send(Command::Load(Load::Clipboard(text))),
+            Action::OpenBuiltin(name) => self.send(Command::Load(Load::Builtin(name))),
+            Action::OpenScene(name) => self.send(Command::Load(Load::Scene(name))),
+            Action::FinishLoading => self.send(Command::FinishLoading),
+            Action::Save(path) => self.send(Command::Save(path)),
+            Action::Apply(form) => self.send(Command::Load(Load::Apply(form))),
+            Action::Soup(form) => self.send(Command::Load(Load::Soup(form))),
+            Action::Screenshot => self.send(Command::Screenshot),
+            Action::ToggleRecording => self.toggle_recording(),
+            Action::Quit => {
+                self.stop_recording();
+                self.wants_quit = true;
+            }
+            Action::Discard => self.question.take().map_or(Ok(()), |action| self.perform(action))?,
+
+            Action::Colour(colouring) => view.use_colouring(colouring),
+            Action::NextColouring => view.use_colouring(next_after(view.style.colouring, &Colouring::ALL)),
+            Action::UseTheme(theme) => view.use_theme(theme),
+            Action::NextTheme => view.use_theme(next_after(view.style.theme, &Theme::ALL)),
+            Action::ToggleTheme => view.toggle_light(),
+            Action::ToggleGallery => view.has_gallery ^= true,
+            Action::ToggleLogScale => view.plot.is_logarithmic ^= true,
+            Action::ToggleGridLines => view.has_grid_lines ^= true,
+            Action::ToggleDrawing => view.is_drawing ^= true,
+            Action::TogglePanel => view.has_panel ^= true,
+            Action::ToggleHelp => view.has_help ^= true,
+            Action::ToggleFullScreen => self.requests.push(Request::ToggleFullScreen),
+        }
+        Ok(())
+    }
+
+    pub(super) fn drop_question(&mut self) {
+        if self.question.take() == Some(Action::FinishLoading) {
+            self.send(Command::CancelLoading);
+        }
+    }
+
+    fn cancel(&mut self) {
+        self.wants_quit = false;
+        if self.question.is_some() {
+            self.drop_question();
+        } else if self.view.has_help || self.view.has_gallery {
+            self.view.has_help = false;
+            self.view.has_gallery = false;
+        } else if self.editor.floating.take().is_some() {
+            self.message = None;
+        } else if self.status.loading.is_some() {
+            self.send(Command::CancelLoading);
+        } else if self.status.seeking.is_some() {
+            self.send(Command::ToggleRunning);
+        } else {
+            self.message = None;
+            self.select(None);
+        }
+    }
+}
+
+fn next_after<T: Copy + PartialEq>(current: T, all: &[T]) -> T {
+    all[all.iter().position(|&item| item == current).map_or(0, |index| (index + 1) % all.len())]
+}
