@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Form, Transform};
 use crate::{
-    Engine, Rect,
+    Engine, Point, Rect,
     picture::{Colouring, Pixel, Theme},
 };
 
@@ -15,6 +15,29 @@ pub enum Tool {
     /// Gives the pen the state of a cell.
     Pick,
     Select,
+}
+
+/// How a paste meets the cells under it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PasteMode {
+    /// Its live cells go on top.
+    Or,
+    /// Where both have a cell, their states cancel bit by bit.
+    Xor,
+    /// It replaces all of its box.
+    Copy,
+}
+
+impl PasteMode {
+    pub const ALL: [Self; 3] = [Self::Or, Self::Xor, Self::Copy];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Or => "or",
+            Self::Xor => "xor",
+            Self::Copy => "copy",
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -43,6 +66,10 @@ pub enum Action {
     Centre,
     CentreOn(Rect),
     ToggleFollowing,
+    /// Opens or closes the field whose answer is `GoToCell`.
+    AskForCell,
+    /// Looks at a cell and marks it. A floating pattern comes along, with its top left there.
+    GoToCell(Point),
 
     /// The pointer is here, or has left.
     Point(Option<Pixel>),
@@ -62,6 +89,8 @@ pub enum Action {
     ChangeState(i32),
 
     SelectAll,
+    ShrinkSelection,
+    AdvanceSelection,
     /// Drops whatever is in hand: a question, a dialog, a floating pattern, a load or the selection.
     Cancel,
     Cut,
@@ -69,6 +98,16 @@ pub enum Action {
     AskToPaste,
     Paste(String),
     Stamp(&'static str),
+    /// Moves the floating pattern by so many cells, and pins it there.
+    Nudge(i64, i64),
+    /// Between following the pointer and staying where it is.
+    TogglePin,
+    /// The floating pattern, by itself, goes a step on or a step back.
+    NextPhase,
+    PreviousPhase,
+    PlacePaste,
+    UsePasteMode(PasteMode),
+    NextPasteMode,
     Transform(Transform),
     Clear,
     RandomFill,

@@ -77,6 +77,7 @@ impl Viewer {
                     self.view.replace_universe(universe.topology, first_view);
                     self.watch = None;
                     self.release();
+                    self.editor.floating.iter_mut().for_each(|floating| floating.pinned = None);
                 }
                 if matches!(first_view, Some(FirstView::Empty)) {
                     self.editor.tool = Tool::Draw;

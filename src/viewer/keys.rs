@@ -9,9 +9,37 @@ pub struct Binding {
     pub help: &'static str,
 }
 
+impl Binding {
+    /// For the help.
+    pub fn label(&self) -> String {
+        let first = self.keys[0];
+        if matches!(self.action, Action::Nudge(..)) { first.replace("Left", "Arrows") } else { first.into() }
+    }
+
+    /// One binding serves all the digits, or all the arrows.
+    fn action_of(&self, key: &str) -> Action {
+        match (&self.action, key) {
+            (&Action::UseState(first), _) => Action::UseState(key.parse().unwrap_or(first)),
+            (&Action::Nudge(left, _), "Right") => Action::Nudge(-left, 0),
+            (&Action::Nudge(left, _), "Up") => Action::Nudge(0, left),
+            (&Action::Nudge(left, _), "Down") => Action::Nudge(0, -left),
+            (action, _) => action.clone(),
+        }
+    }
+}
+
+/// Where keys work. Each scope has the keys of those before it, unless it binds them anew.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Scope {
+    Terminal,
+    Window,
+    /// While a pattern floats.
+    Paste,
+}
+
 pub struct Section {
     pub title: &'static str,
-    pub is_in_terminal: bool,
+    pub scope: Scope,
     pub bindings: &'static [Binding],
 }
 
@@ -19,10 +47,10 @@ const fn bind(keys: &'static [&'static str], action: Action, help: &'static str)
     Binding { keys, action, help }
 }
 
-pub static SECTIONS: [Section; 6] = [
+pub static SECTIONS: [Section; 8] = [
     Section {
         title: "Running",
-        is_in_terminal: true,
+        scope: Scope::Terminal,
         bindings: &[
             bind(&["Enter"], Action::ToggleRunning, "Run or stop"),
             bind(&["Space"], Action::Step, "Step one generation"),
@@ -40,7 +68,7 @@ pub static SECTIONS: [Section; 6] = [
     },
     Section {
         title: "Moving",
-        is_in_terminal: true,
+        scope: Scope::Terminal,
         bindings: &[
             bind(&["]"], Action::Zoom(1), "Zoom in"),
             bind(&["["], Action::Zoom(-1), "Zoom out"),
@@ -56,7 +84,7 @@ pub static SECTIONS: [Section; 6] = [
     },
     Section {
         title: "Colours",
-        is_in_terminal: true,
+        scope: Scope::Terminal,
         bindings: &[
             bind(&["C"], Action::NextColouring, "Next colour mode"),
             bind(&["B"], Action::ToggleTheme, "Light or dark"),
@@ -65,9 +93,10 @@ pub static SECTIONS: [Section; 6] = [
     },
     Section {
         title: "Seeing",
-        is_in_terminal: false,
+        scope: Scope::Window,
         bindings: &[
             bind(&["G"], Action::ToggleGallery, "Gallery"),
+            bind(&["Ctrl+G"], Action::AskForCell, "Go to a cell"),
             bind(&["L"], Action::ToggleGridLines, "Grid lines"),
             bind(&["P"], Action::TogglePanel, "Show or hide the panel"),
             bind(&["F11"], Action::ToggleFullScreen, "Full screen"),
@@ -77,33 +106,54 @@ pub static SECTIONS: [Section; 6] = [
     },
     Section {
         title: "Editing",
-        is_in_terminal: false,
+        scope: Scope::Window,
         bindings: &[
             bind(&["F2"], Action::UseTool(Tool::Draw), "Draw; start on a like cell to erase"),
             bind(&["1", "2", "3", "4", "5", "6", "7", "8", "9", "0"], Action::UseState(1), "Draw in the digit's state"),
             bind(&["."], Action::ChangeState(1), "Draw in the next state"),
             bind(&[","], Action::ChangeState(-1), "Draw in the state before"),
             bind(&["F3"], Action::UseTool(Tool::Pick), "Pick a cell's state"),
-            bind(&["F4"], Action::UseTool(Tool::Select), "Select"),
             bind(&["F5"], Action::UseTool(Tool::Pan), "Pan"),
-            bind(&["Ctrl+A"], Action::SelectAll, "Select all"),
-            bind(&["Escape"], Action::Cancel, "Drop the paste or the selection"),
-            bind(&["Ctrl+X"], Action::Cut, "Cut"),
-            bind(&["Ctrl+C"], Action::Copy, "Copy as RLE"),
             bind(&["Ctrl+V"], Action::AskToPaste, "Paste, then click to place"),
+            bind(&["Shift+M"], Action::NextPasteMode, "Next paste mode: or, xor, copy"),
             bind(&["X"], Action::Transform(Transform::FlipLeftRight), "Flip left to right"),
             bind(&["Y"], Action::Transform(Transform::FlipTopBottom), "Flip top to bottom"),
             bind(&[">"], Action::Transform(Transform::Clockwise), "Rotate clockwise"),
             bind(&["<"], Action::Transform(Transform::Anticlockwise), "Rotate anticlockwise"),
-            bind(&["Delete"], Action::Clear, "Clear the selection"),
-            bind(&["Ctrl+5"], Action::RandomFill, "Fill the selection at random"),
             bind(&["Ctrl+Z"], Action::Undo, "Undo"),
             bind(&["Ctrl+Shift+Z", "Ctrl+Y"], Action::Redo, "Redo"),
         ],
     },
     Section {
+        title: "Selecting",
+        scope: Scope::Window,
+        bindings: &[
+            bind(&["F4"], Action::UseTool(Tool::Select), "Select"),
+            bind(&["Ctrl+A"], Action::SelectAll, "Select all"),
+            bind(&["S"], Action::ShrinkSelection, "Shrink the selection to its cells"),
+            bind(&["A", "Ctrl+Space"], Action::AdvanceSelection, "Advance only the selection"),
+            bind(&["Ctrl+X"], Action::Cut, "Cut"),
+            bind(&["Ctrl+C"], Action::Copy, "Copy as RLE"),
+            bind(&["Delete"], Action::Clear, "Clear the selection"),
+            bind(&["Ctrl+5"], Action::RandomFill, "Fill the selection at random"),
+            bind(&["Escape"], Action::Cancel, "Drop the paste or the selection"),
+        ],
+    },
+    Section {
+        title: "Pasting",
+        scope: Scope::Paste,
+        bindings: &[
+            bind(&["Left", "Right", "Up", "Down"], Action::Nudge(-1, 0), "Nudge it by a cell"),
+            bind(&["Shift+Left", "Shift+Right", "Shift+Up", "Shift+Down"], Action::Nudge(-10, 0), "Nudge it by 10"),
+            bind(&["U"], Action::TogglePin, "Pin it, or follow the pointer"),
+            bind(&["A", "Ctrl+Space"], Action::NextPhase, "Step its phase"),
+            bind(&["Shift+A"], Action::PreviousPhase, "Step its phase back"),
+            bind(&["Enter"], Action::PlacePaste, "Place it"),
+        ],
+    },
+    Section {
         title: "Files",
-        is_in_terminal: false,
+        scope: Scope::Window,
         bindings: &[
             bind(&["Ctrl+N"], Action::New, "New, empty universe"),
             bind(&["Ctrl+O"], Action::AskToOpen, "Open"),
@@ -114,19 +164,13 @@ pub static SECTIONS: [Section; 6] = [
 ];
 
 /// `key` is a character, or a name such as `Enter`.
-pub fn action_for(key: &str, control: bool, shift: bool, in_terminal: bool) -> Option<Action> {
+pub fn action_for(key: &str, control: bool, shift: bool, scope: Scope) -> Option<Action> {
     let bound = |modifiers: &[&str]| {
         let chord = modifiers.concat() + key;
-        let mut bindings = SECTIONS
-            .iter()
-            .filter(|section| section.is_in_terminal || !in_terminal)
-            .flat_map(|section| section.bindings);
-        bindings.find(|binding| binding.keys.iter().any(|name| name.eq_ignore_ascii_case(&chord))).map(|binding| {
-            match binding.action {
-                Action::UseState(first) => Action::UseState(key.parse().unwrap_or(first)),
-                _ => binding.action.clone(),
-            }
-        })
+        let has_chord = |binding: &&Binding| binding.keys.iter().any(|name| name.eq_ignore_ascii_case(&chord));
+        let sections = SECTIONS.iter().filter(|section| section.scope <= scope);
+        let found = sections.filter_map(|section| Some((section.scope, section.bindings.iter().find(has_chord)?)));
+        found.max_by_key(|&(scope, _)| scope).map(|(_, binding)| binding.action_of(key))
     };
     let control = if control { "Ctrl+" } else { "" };
     shift.then(|| bound(&[control, "Shift+"])).flatten().or_else(|| bound(&[control]))
@@ -135,5 +179,5 @@ pub fn action_for(key: &str, control: bool, shift: bool, in_terminal: bool) -> O
 /// The help for an action with its key, for a tooltip.
 pub fn hint(action: &Action) -> Option<String> {
     let binding = SECTIONS.iter().flat_map(|section| section.bindings).find(|binding| binding.action == *action)?;
-    Some(format!("{} ({})", binding.help, binding.keys[0]))
+    Some(format!("{} ({})", binding.help, binding.label()))
 }

@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use super::{Form, Transform};
+use super::{Form, PasteMode, Transform};
 use crate::{
     Engine, Error, Point, Rect, Result, Rule, Topology,
     cells::Tiles,
@@ -34,13 +34,15 @@ pub enum Command {
 
     Select(Option<Rect>),
     SelectAll,
+    ShrinkSelection,
+    AdvanceSelection,
     /// Gives a cell this state, or empties it if it has that, and starts a stroke that makes other cells the same.
     PenDown(Point, u8),
     Stroke(Tiles),
     PenUp,
     /// Answered with [`Event::Picked`].
     Pick(Point),
-    Place(Tiles),
+    Place(Paste),
     Cut,
     Copy,
     Clear,
@@ -62,8 +64,27 @@ pub enum Command {
 impl Command {
     pub fn is_edit(&self) -> bool {
         use Command::*;
-        matches!(self, PenDown(..) | Stroke(_) | Place(_) | Cut | Clear | RandomFill | Transform(_) | Undo | Redo)
+        matches!(
+            self,
+            PenDown(..)
+                | Stroke(_)
+                | Place(_)
+                | Cut
+                | Clear
+                | RandomFill
+                | Transform(_)
+                | AdvanceSelection
+                | Undo
+                | Redo
+        )
     }
+}
+
+pub struct Paste {
+    pub cells: Tiles,
+    /// Their box, which is in pieces where it wraps.
+    pub boxes: Vec<Rect>,
+    pub mode: PasteMode,
 }
 
 /// What takes a new engine.
@@ -151,6 +172,8 @@ pub struct Status {
     /// It has a past, or edits that lie ahead.
     pub spans_generations: bool,
     pub selection: Option<Rect>,
+    /// Its live cells, once they are counted.
+    pub selected_population: Option<u128>,
     /// What is being got ready on another thread.
     pub loading: Option<String>,
     pub comparison: Option<Tally>,

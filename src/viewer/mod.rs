@@ -5,6 +5,7 @@
 //! sends back events, so nothing that an engine does can hold up a frame.
 
 mod action;
+mod advance;
 mod events;
 mod form;
 pub mod keys;
@@ -27,7 +28,7 @@ use std::{
     time::Instant,
 };
 
-pub use action::{Action, Request, Tool};
+pub use action::{Action, PasteMode, Request, Tool};
 pub use form::Form;
 use link::ViewerEnd;
 pub use link::Wake;
@@ -159,7 +160,7 @@ impl Viewer {
             self.last.edit = number;
         }
         match command {
-            Command::Select(_) | Command::SelectAll => self.last.selection = number,
+            Command::Select(_) | Command::SelectAll | Command::ShrinkSelection => self.last.selection = number,
             Command::Copy | Command::Cut => self.last.copy = number,
             Command::Save(_) => self.last.save = number,
             _ => {}

@@ -1,12 +1,13 @@
 //! What each action does: to the viewer's own state, or by a command to the runner.
 
 use super::{
-    Action, Request, Viewer,
+    Action, PasteMode, Request, Viewer,
     messages::{Aim, Command, Load},
     runner,
 };
 use crate::{
-    Pattern, Result,
+    Error, Pattern, Point, Rect, Result,
+    geometry::off_the_plane,
     picture::{Colouring, Theme},
 };
 
@@ -42,6 +43,8 @@ impl Viewer {
             Action::Centre => self.send(Command::Locate(Aim::Centre)),
             Action::CentreOn(rect) => view.steer().centre_on(rect),
             Action::ToggleFollowing => view.is_following ^= true,
+            Action::AskForCell => view.asks_for_cell ^= true,
+            Action::GoToCell(cell) => self.go_to_cell(cell)?,
 
             Action::Point(pixel) => self.point(pixel),
             Action::Press => self.press()?,
@@ -51,6 +54,8 @@ impl Viewer {
             Action::UseState(state) => self.use_state(state)?,
             Action::ChangeState(steps) => self.change_state(steps)?,
             Action::SelectAll => self.send(Command::SelectAll),
+            Action::ShrinkSelection => self.send(Command::ShrinkSelection),
+            Action::AdvanceSelection => self.send(Command::AdvanceSelection),
             Action::Cancel => self.cancel(),
             Action::Cut => self.send(Command::Cut),
             Action::Copy => self.send(Command::Copy),
@@ -60,6 +65,18 @@ impl Viewer {
                 self.float(runner::read_clipboard(&text, rule_path)?)?;
             }
             Action::Stamp(name) => self.float(Pattern::builtin(name)?)?,
+            Action::Nudge(right, down) => self.nudge(right, down)?,
+            Action::TogglePin => self.toggle_pin()?,
+            Action::NextPhase => self.next_phase()?,
+            Action::PreviousPhase => self.previous_phase()?,
+            Action::PlacePaste => self.put_down()?,
+            Action::UsePasteMode(mode) => self.editor.paste_mode = mode,
+            Action::NextPasteMode => {
+                self.editor.paste_mode = next_after(self.editor.paste_mode, &PasteMode::ALL);
+                if self.editor.floating.is_none() {
+                    self.say(format!("The paste mode is now {}.", self.editor.paste_mode.name()));
+                }
+            }
             Action::Transform(transform) => self.transform(transform),
             Action::Clear => self.send(Command::Clear),
             Action::RandomFill => self.send(Command::RandomFill),
@@ -112,7 +129,8 @@ impl Viewer {
         self.wants_quit = false;
         if self.question.is_some() {
             self.drop_question();
-        } else if self.view.has_help || self.view.has_gallery {
+        } else if self.view.has_dialog() {
+            self.view.asks_for_cell = false;
             self.view.has_help = false;
             self.view.has_gallery = false;
         } else if self.editor.floating.take().is_some() {
@@ -123,8 +141,25 @@ impl Viewer {
             self.send(Command::ToggleRunning);
         } else {
             self.message = None;
+            self.view.mark = None;
             self.select(None);
         }
+    }
+
+    fn go_to_cell(&mut self, cell: Point) -> Result<()> {
+        self.view.asks_for_cell = false;
+        let topology = self.view.camera.topology();
+        if !topology.extent().contains(cell) {
+            return Err(topology.limits().map_or_else(off_the_plane, |grid| {
+                Error::invalid(format!("the cell {cell} lies off the grid, which is {grid}"))
+            }));
+        }
+        self.view.fly_to(Rect::cell(cell));
+        if let Some(floating) = &mut self.editor.floating {
+            floating.pin_corner_at(cell);
+            self.view.mark = None;
+        }
+        Ok(())
     }
 }
 

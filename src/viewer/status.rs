@@ -3,10 +3,17 @@
 use std::time::{Duration, Instant};
 
 use super::{Viewer, messages::Tally, runner::leap_of};
-use crate::numbers::{grouped, metric};
+use crate::{
+    Rect,
+    numbers::{grouped, metric},
+};
 
 /// Work that is over sooner is not mentioned.
 const UNMENTIONED: Duration = Duration::from_millis(400);
+
+fn describe_box(rect: Rect) -> String {
+    format!("{} × {} at {}, {}", grouped(rect.width()), grouped(rect.height()), rect.left, rect.top)
+}
 
 impl Viewer {
     /// Cell updates a second as measured, if there is a grid and it is running.
@@ -47,6 +54,22 @@ impl Viewer {
         parts.extend(self.status.comparison.as_ref().map(Tally::describe));
         parts.extend(self.status.loading.as_ref().map(|loading| loading.to_lowercase()));
         parts.join(" | ")
+    }
+
+    /// Its size and place, and its population once that is counted.
+    pub fn describe_selection(&self) -> Option<String> {
+        let rect = self.editor.selection?;
+        let population = match self.status.selected_population.filter(|_| self.status.selection == Some(rect)) {
+            Some(population) => format!("population {}", grouped(population)),
+            None if self.status.is_running => "pause to count it".into(),
+            None => "counting".into(),
+        };
+        Some(format!("Selection: {} | {population}", describe_box(rect)))
+    }
+
+    pub fn describe_paste(&self) -> Option<String> {
+        let (place, phase) = (self.floating_place()?, self.editor.floating.as_ref()?.phase(self.rule()));
+        Some(format!("Paste: {} | phase {} | {}", describe_box(place), grouped(phase), self.editor.paste_mode.name()))
     }
 
     /// When the runner's present work will have lasted long enough to be mentioned.

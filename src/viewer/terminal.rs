@@ -169,7 +169,7 @@ fn action_for(key: KeyEvent) -> Option<Action> {
         &name,
         key.modifiers.contains(KeyModifiers::CONTROL),
         key.modifiers.contains(KeyModifiers::SHIFT),
-        true,
+        keys::Scope::Terminal,
     )
 }
 
@@ -211,7 +211,10 @@ fn draw(viewer: &Viewer, layout: Layout) -> io::Result<()> {
 
 /// In two columns.
 fn help_lines() -> Vec<String> {
-    let bindings = keys::SECTIONS.iter().filter(|section| section.is_in_terminal).flat_map(|section| section.bindings);
+    let bindings = keys::SECTIONS
+        .iter()
+        .filter(|section| section.scope == keys::Scope::Terminal)
+        .flat_map(|section| section.bindings);
     let entries: Vec<String> =
         bindings.map(|binding| format!(" {:<10}{}", binding.keys.join(" "), binding.help)).collect();
     let (left, right) = entries.split_at(entries.len() / 2);

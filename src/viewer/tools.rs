@@ -1,6 +1,6 @@
 //! What the pointer does: panning, drawing and selecting.
 
-use super::{Tool, Viewer, messages::Command, paste::Floating, reduce::reduce};
+use super::{PasteMode, Tool, Viewer, messages::Command, paste::Floating};
 use crate::{Error, Point, Rect, Result, Rule, picture::Pixel};
 
 enum Drag {
@@ -16,6 +16,7 @@ pub struct Editor {
     pub pointer: Option<Pixel>,
     pub selection: Option<Rect>,
     pub floating: Option<Floating>,
+    pub paste_mode: PasteMode,
     /// Positions that the pen has crossed but no picture shows yet, each with the number of its command.
     pub unseen: Vec<(u64, Point)>,
     drag: Option<Drag>,
@@ -29,6 +30,7 @@ impl Editor {
             pointer: None,
             selection: None,
             floating: None,
+            paste_mode: PasteMode::Or,
             unseen: Vec::new(),
             drag: None,
         }
@@ -44,7 +46,7 @@ impl Editor {
             self.state = 1;
         }
         if let Some(floating) = &mut self.floating {
-            reduce(&mut floating.cells, Some(from), to);
+            floating.change_rule(from, to);
         }
         self.floating.take_if(|floating| floating.cells.tile_count() == 0);
     }

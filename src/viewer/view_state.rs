@@ -7,7 +7,7 @@ use super::{
     panel::PopulationPlot,
 };
 use crate::{
-    Rect, Rule, Topology,
+    Point, Rect, Rule, Topology,
     picture::{Camera, Colouring, Lattice, Layers, Pixel, Style, Theme},
 };
 
@@ -20,6 +20,9 @@ const FIRST_FRAME: f64 = 1.0 / 60.0;
 
 /// The share of the view that live cells take when they are fitted.
 const FITTED_SHARE: f64 = 0.92;
+
+/// In pixels a cell: how close the camera comes to what it is sent to, unless it is closer already.
+const CLOSE_UP: f64 = 8.0;
 
 pub struct ViewState {
     /// As it is drawn. While comparing, it is that of each half of the viewport.
@@ -41,10 +44,13 @@ pub struct ViewState {
     pub layers: Layers,
     pub reference_layers: Layers,
     pub plot: PopulationPlot,
+    /// What the camera was last sent to.
+    pub mark: Option<Rect>,
     pub has_grid_lines: bool,
     pub has_panel: bool,
     pub has_help: bool,
     pub has_gallery: bool,
+    pub asks_for_cell: bool,
     pub is_drawing: bool,
     pub is_following: bool,
     pub is_comparing: bool,
@@ -67,10 +73,12 @@ impl ViewState {
             layers: Layers::default(),
             reference_layers: Layers::default(),
             plot: PopulationPlot::default(),
+            mark: None,
             has_grid_lines: true,
             has_panel: true,
             has_help: false,
             has_gallery: false,
+            asks_for_cell: false,
             is_drawing: true,
             is_following: false,
             is_comparing: false,
@@ -79,6 +87,17 @@ impl ViewState {
 
     pub fn is_framed(&self) -> bool {
         self.has_universe && self.first_view.is_none()
+    }
+
+    pub fn has_dialog(&self) -> bool {
+        self.has_help || self.has_gallery || self.asks_for_cell
+    }
+
+    /// How far the grid's repeats lie from it, where it wraps. The grid itself is among them.
+    pub fn repeats(&self) -> impl Iterator<Item = Point> + use<> {
+        let periods = [0, 1].map(|axis| self.camera.grid_side(axis).filter(|_| self.camera.wraps()));
+        let [across, down] = periods.map(|period| period.map_or(vec![0], |side| vec![-side as i64, 0, side as i64]));
+        down.into_iter().flat_map(move |y| across.clone().into_iter().map(move |x| Point::new(x, y)))
     }
 
     pub fn viewport(&self) -> [u32; 2] {
@@ -99,6 +118,7 @@ impl ViewState {
         self.layers = Layers::default();
         self.reference_layers = Layers::default();
         self.plot.clear();
+        self.mark = None;
         self.has_universe = true;
         self.fitted = None;
         self.first_view = Some(first_view);
@@ -227,6 +247,13 @@ impl ViewState {
             Aim::Follow if self.is_following => target.show(rect, fitting.min(target.scale())),
             Aim::Follow => {}
         }
+    }
+
+    /// Glides to some cells, close enough to tell them apart, and marks them.
+    pub fn fly_to(&mut self, rect: Rect) {
+        let target = self.steer();
+        target.show(rect, target.scale().max(CLOSE_UP).min(target.fitting_scale(rect) / 2.0));
+        self.mark = Some(rect);
     }
 
     pub fn is_moving(&self) -> bool {

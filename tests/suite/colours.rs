@@ -2,7 +2,7 @@
 
 use gigalife::{
     Builder, Engine, Point, Rect, Simulation, Topology,
-    internals::{Action, Colouring, Form, Frame, Opening, Renderer, Request, Shot, Theme, Tool, Transform, keys},
+    internals::{Action, Colouring, Form, Frame, Opening, Renderer, Request, Shot, Theme, Tool, Transform},
 };
 use libtest_mimic::Trial;
 
@@ -164,22 +164,18 @@ fn states_in(rig: &Rig, rect: Rect) -> Vec<u8> {
     rig.runner.simulation.read_states(rect).unwrap()
 }
 
-fn press_key(rig: &mut Rig, key: &str) {
-    play(rig, keys::action_for(key, false, false, false));
-}
-
 fn the_pen_draws_erases_and_picks_states() {
     let (mut rig, row) = (paused(under("WireWorld").torus(20, 20)), rect(0, 0, 6, 1));
-    press_key(&mut rig, "3");
+    press(&mut rig, "3");
     drag(&mut rig, Tool::Draw, (0, 0), (5, 0));
-    press_key(&mut rig, ",");
+    press(&mut rig, ",");
     drag(&mut rig, Tool::Draw, (1, 0), (2, 0));
     assert_eq!(states_in(&rig, row), [3, 2, 2, 3, 3, 3]);
     drag(&mut rig, Tool::Draw, (2, 0), (3, 0));
     assert_eq!(states_in(&rig, row), [3, 2, 0, 0, 3, 3]);
     drag(&mut rig, Tool::Pick, (5, 0), (5, 0));
     assert_eq!((rig.editor.state, rig.editor.tool), (3, Tool::Draw));
-    press_key(&mut rig, "4");
+    press(&mut rig, "4");
     assert!(rig.editor.state == 3 && rig.message.as_ref().unwrap().text.contains("0 to 3"));
     play(&mut rig, [Action::Undo]);
     assert_eq!(states_in(&rig, row), [3, 2, 2, 3, 3, 3]);

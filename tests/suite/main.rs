@@ -4,6 +4,7 @@ mod cli;
 mod colours;
 mod contracts;
 mod engines;
+mod exact_editing;
 mod faults;
 mod formats;
 mod general_rules;
@@ -92,6 +93,7 @@ fn main() -> std::process::ExitCode {
         colours::all(),
         contracts::all(),
         engines::all(),
+        exact_editing::all(),
         faults::all(),
         formats::all(),
         general_rules::all(),

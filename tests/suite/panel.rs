@@ -28,9 +28,9 @@ pub fn all() -> Vec<Trial> {
     ]
 }
 
-type Bench = Harness<'static, (Rig, Panel)>;
+pub type Bench = Harness<'static, (Rig, Panel)>;
 
-fn harness(viewer: Rig) -> Bench {
+pub fn harness(viewer: Rig) -> Bench {
     let show = |ui: &mut egui::Ui, (viewer, panel): &mut (Rig, Panel)| {
         let (actions, _) = panel.show(ui, viewer);
         play(viewer, actions);
@@ -40,14 +40,14 @@ fn harness(viewer: Rig) -> Bench {
     harness
 }
 
-fn click(harness: &mut Bench, label: &str) {
+pub fn click(harness: &mut Bench, label: &str) {
     harness.get_by_label(label).scroll_to_me();
     harness.run_steps(4);
     harness.get_by_label(label).click();
     harness.run_steps(4);
 }
 
-fn type_into(harness: &mut Bench, label: &str, text: &str) {
+pub fn type_into(harness: &mut Bench, label: &str, text: &str) {
     harness.get_by_role_and_label(egui::Role::TextInput, label).focus();
     harness.run_steps(2);
     harness.key_press_modifiers(egui::Modifiers::COMMAND, egui::Key::A);

@@ -7,7 +7,7 @@ use std::{
 
 use gigalife::{
     Builder, Point,
-    internals::{Action, Colouring, Frame, Opening, Runner, Style, Tool, Viewer},
+    internals::{Action, Colouring, Frame, Opening, Runner, Style, Tool, Viewer, keys},
 };
 
 pub struct Rig {
@@ -97,4 +97,21 @@ pub fn point_at(rig: &Rig, (x, y): (i64, i64)) -> Action {
 pub fn drag(rig: &mut Rig, tool: Tool, from: (i64, i64), to: (i64, i64)) {
     let (from, to) = (point_at(rig, from), point_at(rig, to));
     play(rig, [Action::UseTool(tool), from, Action::Press, to, Action::Release]);
+}
+
+/// Each is named as in the help, such as `Shift+Left`.
+pub fn press(rig: &mut Rig, chords: &str) {
+    for chord in chords.split(' ') {
+        let scope = if rig.editor.floating.is_some() { keys::Scope::Paste } else { keys::Scope::Window };
+        let key = chord.trim_start_matches("Ctrl+").trim_start_matches("Shift+");
+        let action = keys::action_for(key, chord.contains("Ctrl+"), chord.contains("Shift+"), scope);
+        play(rig, [action.unwrap()]);
+    }
+}
+
+/// Takes the message, which has to be an error with this cause.
+#[track_caller]
+pub fn assert_refused(rig: &mut Rig, cause: &str) {
+    let message = rig.message.take();
+    assert!(message.as_ref().is_some_and(|message| message.is_error && message.text.contains(cause)), "{message:?}");
 }

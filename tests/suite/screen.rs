@@ -10,8 +10,8 @@ use libtest_mimic::Trial;
 
 use crate::{Need, support::*, trials};
 
-const XVFB: Need = Need::Program("Xvfb");
-const XDOTOOL: Need = Need::Program("xdotool");
+pub const XVFB: Need = Need::Program("Xvfb");
+pub const XDOTOOL: Need = Need::Program("xdotool");
 
 pub fn all() -> Vec<Trial> {
     trials![
@@ -45,17 +45,17 @@ const WIDTH: i64 = 1280;
 const HEIGHT: i64 = 800;
 
 /// gigalife on a screen of its own, with the panel hidden, so the middle of the screen is the camera's.
-struct Desktop {
+pub struct Desktop {
     program: Stopped,
     _server: Stopped,
-    sandbox: Sandbox,
+    pub sandbox: Sandbox,
     display: String,
     window: String,
 }
 
 impl Desktop {
     /// In plain colours, unless the arguments name others.
-    fn open(arguments: &str, fault: &str) -> Self {
+    pub fn open(arguments: &str, fault: &str) -> Self {
         Self::open_with(arguments, &[("GIGALIFE_INJECT", fault)])
     }
 
@@ -97,16 +97,16 @@ impl Desktop {
         self.xdotool(&format!("windowmove {0} 0 0 windowfocus --sync {0} mousemove 900 700 key p", self.window));
     }
 
-    fn output_of(&self, program: &str, arguments: &str) -> String {
+    pub fn output_of(&self, program: &str, arguments: &str) -> String {
         Outcome::from(self.sandbox.program(program, arguments).env("DISPLAY", &self.display).output().unwrap()).out
     }
 
-    fn xdotool(&self, arguments: &str) -> String {
+    pub fn xdotool(&self, arguments: &str) -> String {
         self.output_of("xdotool", arguments)
     }
 
     #[track_caller]
-    fn await_title(&self, text: &str) {
+    pub fn await_title(&self, text: &str) {
         eventually(text, || self.xdotool(&format!("getwindowname {}", self.window)).contains(text).then_some(()));
     }
 
@@ -118,7 +118,7 @@ impl Desktop {
     }
 
     #[track_caller]
-    fn await_screen(&self, what: &str, check: impl Fn(&dyn Fn(i64, i64) -> [u8; 3]) -> bool) {
+    pub fn await_screen(&self, what: &str, check: impl Fn(&dyn Fn(i64, i64) -> [u8; 3]) -> bool) {
         eventually(what, || check(&self.screen()).then_some(()));
     }
 

@@ -29,11 +29,11 @@ pub fn all() -> Vec<Trial> {
     all
 }
 
-fn form_of(rig: &Rig) -> Form {
+pub fn form_of(rig: &Rig) -> Form {
     rig.universe.as_ref().unwrap().form.clone()
 }
 
-fn stepped(rig: &Rig, cells: &CellSet, generations: u64) -> CellSet {
+pub fn stepped(rig: &Rig, cells: &CellSet, generations: u64) -> CellSet {
     let mut reference = Simulation::builder()
         .cells(cells.clone())
         .topology(rig.runner.simulation.topology())
@@ -315,12 +315,13 @@ fn a_lost_device_is_survived() {
 
 fn the_docs_list_every_key() {
     let docs = include_str!("../../docs/viewer.md");
-    for binding in keys::SECTIONS.iter().flat_map(|section| section.bindings) {
+    let scoped = |section: &keys::Section| std::iter::repeat(section.scope).zip(section.bindings);
+    for (scope, binding) in keys::SECTIONS.iter().flat_map(scoped) {
         let row = format!("| `{}` | {} |", binding.keys.join("` `"), binding.help);
         assert!(docs.contains(&row), "{row}");
         let (control, key) = binding.keys[0].strip_prefix("Ctrl+").map_or((false, binding.keys[0]), |key| (true, key));
         assert_eq!(
-            keys::action_for(key.trim_start_matches("Shift+"), control, key.starts_with("Shift+"), false),
+            keys::action_for(key.trim_start_matches("Shift+"), control, key.starts_with("Shift+"), scope),
             Some(binding.action.clone())
         );
     }

@@ -1,4 +1,4 @@
-//! The message, the help, and the two questions that wait for an answer.
+//! The message, the help, and the questions that wait for an answer.
 
 use egui::{Align2, Context, Id, RichText, Ui};
 
@@ -33,6 +33,8 @@ impl Panel {
                     self.button(ui, "Cancel", Action::Cancel);
                 });
             });
+        } else if viewer.view.asks_for_cell {
+            egui::Modal::new(Id::unique("cell")).show(context, |ui| self.ask_for_cell(ui, viewer));
         } else if viewer.view.has_gallery {
             if egui::Modal::new(Id::unique("gallery"))
                 .show(context, |ui| self.gallery(ui, viewer))
@@ -80,19 +82,19 @@ impl Panel {
 
 fn help(ui: &mut Ui) {
     let room = ui.ctx().content_rect().size() - egui::vec2(40.0, 90.0);
-    ui.set_width(room.x.min(880.0));
+    ui.set_width(room.x.min(1000.0));
     ui.heading("Keys");
     ui.label("Drag to use the tool, or with another button to pan. The wheel or a pinch zooms. Drop a file to open it. Escape closes this.");
     ui.separator();
-    egui::ScrollArea::both().min_scrolled_height(room.y.min(570.0)).max_height(room.y).show(ui, |ui| {
+    egui::ScrollArea::both().min_scrolled_height(room.y.min(660.0)).max_height(room.y).show(ui, |ui| {
         ui.horizontal_top(|ui| {
-            for (column, sections) in [&[0, 1][..], &[4, 5], &[2, 3]].into_iter().enumerate() {
+            for (column, sections) in [&[0, 1, 2][..], &[4, 5], &[6, 3, 7]].into_iter().enumerate() {
                 egui::Grid::new(column).spacing([12.0, 1.0]).show(ui, |ui| {
                     for section in sections.iter().map(|&index| &keys::SECTIONS[index]) {
                         ui.label(RichText::new(section.title).strong().size(15.0));
                         ui.end_row();
                         for binding in section.bindings {
-                            ui.label(RichText::new(binding.keys[0]).monospace().color(ui.visuals().hyperlink_color));
+                            ui.label(RichText::new(binding.label()).monospace().color(ui.visuals().hyperlink_color));
                             ui.label(binding.help);
                             ui.end_row();
                         }

@@ -38,6 +38,8 @@ pub struct Panel {
     form_source: Form,
     generation: String,
     generation_is_wrong: bool,
+    cell: String,
+    cell_is_wrong: bool,
     /// The refusal of the form that has been scrolled into view.
     shown_form_error: Option<String>,
     minimap: Minimap,

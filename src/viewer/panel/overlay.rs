@@ -8,11 +8,12 @@ use super::background;
 use crate::{
     Point, Rect,
     picture::{Camera, DIFFERENCE, Inks, Lattice},
-    viewer::{Viewer, messages::Tally},
+    viewer::{PasteMode, Viewer, messages::Tally, paste::Floating},
 };
 
 const SELECTION: Color32 = Color32::from_rgb(80, 200, 120);
 const FLOATING: Color32 = Color32::from_rgb(250, 170, 50);
+const MARK: Color32 = Color32::from_rgb(255, 90, 160);
 
 /// A larger floating pattern is shown by a sample of its cells.
 const PREVIEWED_CELLS: usize = 20_000;
@@ -28,6 +29,7 @@ struct Pane<'a> {
     painter: Painter,
     area: egui::Rect,
     camera: &'a Camera,
+    repeats: Vec<Point>,
 }
 
 impl Pane<'_> {
@@ -35,11 +37,14 @@ impl Pane<'_> {
         self.area.min + egui::Vec2::from(pixels.map(|pixels| pixels as f32)) / self.painter.pixels_per_point()
     }
 
+    fn corners(&self, Rect { left, top, right, bottom }: Rect) -> [egui::Pos2; 4] {
+        [(left, top), (right, top), (right, bottom), (left, bottom)]
+            .map(|corner| self.point(self.camera.place_of(corner.into())))
+    }
+
     /// Fills and outlines a rectangle of cells, which among hexagons leans.
     fn region(&self, cells: Rect, fill: Color32, stroke: Stroke) {
-        let Rect { left, top, right, bottom } = cells;
-        let corners = [(left, top), (right, top), (right, bottom), (left, bottom)]
-            .map(|corner| self.point(self.camera.place_of(corner.into())));
+        let corners = self.corners(cells);
         if self.camera.lattice == Lattice::Hexagonal && corners[2].y - corners[0].y > 2.0 {
             self.painter.add(Shape::convex_polygon(corners.into(), fill, stroke));
             return;
@@ -65,9 +70,7 @@ impl Pane<'_> {
 
     /// Where these cells show, which on a torus may be in several places.
     fn copies(&self, cells: Rect) -> impl Iterator<Item = Rect> {
-        let periods = [0, 1].map(|axis| self.camera.grid_side(axis).filter(|_| self.camera.wraps()));
-        let [across, down] = periods.map(|period| period.map_or(vec![0], |side| vec![-side as i64, 0, side as i64]));
-        down.into_iter().flat_map(move |y| across.clone().into_iter().map(move |x| cells.moved(x, y)))
+        self.repeats.iter().map(move |repeat| cells.moved(repeat.x, repeat.y))
     }
 
     fn editing(&self, viewer: &Viewer) {
@@ -75,14 +78,38 @@ impl Pane<'_> {
             self.region(rect, SELECTION.gamma_multiply(0.16), Stroke::new(1.0, SELECTION));
         }
         viewer.editor.unseen.iter().for_each(|&(_, position)| self.cell(position, Color32::GRAY));
+        for rect in viewer.view.mark.into_iter().flat_map(|mark| self.copies(mark)) {
+            self.mark(rect);
+        }
         let Some((floating, offset)) = viewer.editor.floating.as_ref().zip(viewer.floating_offset()) else { return };
-        self.region(floating.rect.moved(offset.x, offset.y), Color32::TRANSPARENT, Stroke::new(1.0, FLOATING));
+        let rect = floating.rect.moved(offset.x, offset.y);
+        // Once it is pinned, the camera may go on to another repeat of the grid.
+        let places = floating.pinned.map_or(vec![rect], |_| self.copies(rect).collect());
+        places.into_iter().for_each(|place| self.floating(viewer, floating, place));
+    }
+
+    fn floating(&self, viewer: &Viewer, floating: &Floating, place: Rect) {
+        let covers = viewer.editor.paste_mode == PasteMode::Copy;
+        let fill = if covers { background(viewer.view.style.theme).gamma_multiply(0.8) } else { Color32::TRANSPARENT };
+        self.region(place, fill, Stroke::new(1.0, FLOATING));
+        if !egui::Rect::from_points(&self.corners(place)).intersects(self.area) {
+            return;
+        }
         let stride = (floating.cells.count() as usize).div_ceil(PREVIEWED_CELLS);
         let inks = viewer.universe.as_ref().and_then(|universe| Inks::of(universe.rule, viewer.view.style.theme));
         for (cell, state) in floating.cells.live_states().step_by(stride) {
             let fill = inks.as_ref().map_or(FLOATING, |inks| super::colour(inks.colours[usize::from(state)]));
-            self.cell(cell.moved(offset.x, offset.y), fill.gamma_multiply(0.85));
+            self.cell(
+                cell.moved(place.left - floating.rect.left, place.top - floating.rect.top),
+                fill.gamma_multiply(0.85),
+            );
         }
+    }
+
+    /// A ring that stands clear of the cells, at any zoom.
+    fn mark(&self, cells: Rect) {
+        let ring = egui::Rect::from_points(&self.corners(cells)).expand(7.0);
+        self.painter.rect_stroke(ring, 8.0, Stroke::new(2.0, MARK), StrokeKind::Outside);
     }
 
     fn comparison(&self, tally: &Tally) {
@@ -117,7 +144,7 @@ pub fn show(ui: &Ui, viewer: &Viewer, area: egui::Rect) {
     for ((left, _), name) in view.panes().into_iter().zip([&engine, "The CPU reference"]).filter(|_| view.is_drawing) {
         let size = egui::Vec2::from(view.camera.size().map(|side| side as f32)) / ui.pixels_per_point();
         let area = egui::Rect::from_min_size(area.min + vec2(left as f32 / ui.pixels_per_point(), 0.0), size);
-        let pane = Pane { painter: ui.painter_at(area), area, camera: &view.camera };
+        let pane = Pane { painter: ui.painter_at(area), area, camera: &view.camera, repeats: view.repeats().collect() };
         pane.editing(viewer);
         if let Some(tally) = viewer.status.comparison.as_ref().filter(|_| view.is_comparing) {
             pane.comparison(tally);
@@ -136,6 +163,9 @@ pub fn show(ui: &Ui, viewer: &Viewer, area: egui::Rect) {
         ui.painter().vline(area.center().x, area.y_range(), Stroke::new(3.0, background(view.style.theme)));
         let colour = if tally.differing > 0 { visuals.error_fg_color } else { visuals.text_color() };
         caption(ui, viewer, below_names, Align2::CENTER_TOP, &tally.describe(), colour);
+    }
+    if let Some(text) = viewer.describe_paste().or_else(|| viewer.describe_selection()) {
+        say(area.with_min_y(area.top() + if view.is_comparing { 68.0 } else { 0.0 }), Align2::LEFT_TOP, &text);
     }
     if let Some(activity) = viewer.activity(Instant::now()) {
         let place = if viewer.status.loading.is_some() { Align2::CENTER_CENTER } else { Align2::RIGHT_BOTTOM };

@@ -53,6 +53,7 @@ impl Panel {
             self.button_if(ui, viewer.status.can_redo, "Redo", Action::Redo);
         });
         self.states(ui, viewer, universe.rule);
+        self.pasting(ui, viewer);
         folded(ui, "Edit", false, |ui| self.editing(ui, viewer));
         folded(ui, "View", false, |ui| self.view(ui, viewer));
         folded(ui, "Universe", false, |ui| self.settings(ui, viewer, universe));
@@ -120,7 +121,7 @@ impl Panel {
     }
 }
 
-fn capitalised(name: &str) -> String {
+pub(super) fn capitalised(name: &str) -> String {
     name[..1].to_uppercase() + &name[1..]
 }
 

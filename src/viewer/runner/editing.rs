@@ -2,14 +2,27 @@
 
 use super::Runner;
 use crate::{
-    Error, Format, Point, Rect, Result,
-    cells::{Bitmap, Cells, Soup, Tiles, occupied_strips, require_movable},
+    Format, Point, Rect, Result,
+    cells::{Bitmap, Cells, Soup, Tiles, occupied_strips},
     format::{Document, Header, Placement},
     memory,
     numbers::grouped,
     simulation::timeline::{Paint, Patch},
-    viewer::{Transform, messages::Event},
+    viewer::{
+        PasteMode, Transform,
+        advance::{advanced, pattern_of, shortest_step},
+        messages::{Event, Paste},
+    },
 };
+
+/// As in Golly, a cell stays as it is if the bits would make a state that the rule lacks.
+fn xored(before: &Bitmap, top: &Bitmap, states: u16) -> Bitmap {
+    if states == 2 {
+        return before.difference(top);
+    }
+    let mixed = |(old, new): (u8, u8)| if u16::from(old ^ new) < states { old ^ new } else { old };
+    Bitmap::from_states(before.rect(), before.to_states().into_iter().zip(top.to_states()).map(mixed).collect())
+}
 
 impl Runner {
     fn edit(&mut self, patches: Vec<Patch>, continues: bool) -> Result<()> {
@@ -38,7 +51,7 @@ impl Runner {
     }
 
     /// Changes the universe round these cells. `mix` is given a rectangle of each, the universe's first.
-    pub(super) fn paint(&mut self, cells: &Tiles, mix: fn(&Bitmap, &Bitmap) -> Bitmap, continues: bool) -> Result<()> {
+    fn paint(&mut self, cells: &Tiles, mix: impl Fn(&Bitmap, &Bitmap) -> Bitmap, continues: bool) -> Result<()> {
         let extent = self.simulation.topology().extent();
         let rects: Vec<Rect> = occupied_strips(cells.occupied(), extent, 0)
             .into_iter()
@@ -53,20 +66,32 @@ impl Runner {
         self.edit(patches, continues)
     }
 
-    fn selection(&self) -> Result<Rect> {
-        self.selection
-            .ok_or_else(|| Error::invalid("nothing is selected: drag with the Select tool (F4), or press Ctrl+A"))
+    pub(super) fn place(&mut self, Paste { cells, boxes, mode }: Paste) -> Result<()> {
+        let states = self.simulation.rule().states();
+        match mode {
+            PasteMode::Or => self.paint(&cells, Bitmap::overlaid, false),
+            PasteMode::Xor => self.paint(&cells, |before, top| xored(before, top, states), false),
+            PasteMode::Copy => {
+                let patch = |rect: Rect| Ok(Patch { rect, paint: Paint::Cells(Tiles::copy_of(&cells, rect)?) });
+                self.edit(boxes.into_iter().map(patch).collect::<Result<_>>()?, false)
+            }
+        }
     }
 
-    fn selected_cells(&self) -> Result<Tiles> {
-        let (mut cells, mut population) = (Tiles::default(), 0);
-        for strip in crate::cells::strips(&self.simulation, self.selection()?, 0) {
-            let strip = strip?;
-            population += strip.live_words().map(|(_, word)| u64::from(word.count_ones())).sum::<u64>();
-            require_movable(population)?;
-            strip.bitmaps.iter().for_each(|bitmap| cells.or_bitmap(bitmap));
+    /// As in Golly, its cells see none outside it, nothing outside it changes, and the generation stays.
+    pub(super) fn advance_selection(&mut self) -> Result<()> {
+        let (rect, rule) = (self.selection()?, self.simulation.rule());
+        let cells = self.selected_cells().map_err(|error| error.about("cannot advance the selection"))?;
+        let next = advanced(pattern_of(cells, rule, self.simulation.topology(), self.simulation.generation() % 2), 1)?;
+        let inside = Tiles::copy_of(&next, rect)?;
+        let left_out = next.count() - inside.count();
+        self.edit(vec![Patch { rect, paint: Paint::Cells(inside) }], false)?;
+        if left_out > 0 {
+            self.say(format!("Cells born outside the selection were left out: {}.", grouped(left_out)));
+        } else if shortest_step(rule) > 1 {
+            self.say("It went two generations, since this rule inverts every other one.");
         }
-        Ok(cells)
+        Ok(())
     }
 
     pub(super) fn copy(&mut self) -> Result<()> {
@@ -126,7 +151,7 @@ mod tests {
 
     use super::{
         super::{Command, Opening, timeline_of},
-        Runner,
+        Paste, PasteMode, Runner,
     };
     use crate::{
         Point, Rect, Result, Simulation,
@@ -195,7 +220,8 @@ mod tests {
         let (simulation, listed) = counted_plane();
         let ((mut viewer, link), timeline) = (link::pair(Arc::new(|| {})), timeline_of(&simulation).unwrap());
         let mut runner = Runner::new(link, simulation, timeline, Opening::default());
-        let paste = Command::Place(diagonal_of_blocks().map(Point::from).collect());
+        let cells = diagonal_of_blocks().map(Point::from).collect();
+        let paste = Command::Place(Paste { cells, boxes: Vec::new(), mode: PasteMode::Or });
         let commands = [Command::GoTo(1), paste, Command::Undo, Command::Redo, Command::StepBack, Command::Step];
         for (index, command) in commands.into_iter().enumerate() {
             viewer.send(command);

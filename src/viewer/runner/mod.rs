@@ -8,6 +8,7 @@ mod files;
 mod loading;
 mod recovering;
 mod running;
+mod selecting;
 mod watching;
 
 use std::time::Instant;
@@ -18,6 +19,7 @@ use comparing::Comparer;
 pub use files::{free_path, name_of, read_clipboard};
 use loading::Loading;
 use running::PassTimes;
+use selecting::SelectionCount;
 use watching::Watcher;
 
 use super::{
@@ -28,7 +30,6 @@ use super::{
 use crate::{
     Engine, Error, ErrorKind, Rect, Result, Simulation,
     analysis::verify::Check,
-    cells::Bitmap,
     gallery::Scene,
     simulation::{
         Recovery, Settings,
@@ -71,6 +72,7 @@ pub struct Runner {
     file_name: Option<String>,
     scene: Option<&'static Scene>,
     selection: Option<Rect>,
+    selection_count: Option<SelectionCount>,
     /// While a stroke is drawn: the state that it gives.
     pen: Option<u8>,
     /// Makes each random fill differ from the last.
@@ -133,6 +135,7 @@ impl Runner {
             file_name: opening.file_name,
             scene: opening.scene,
             selection: None,
+            selection_count: None,
             pen: None,
             fills: 0,
             has_unsaved_edits: false,
@@ -201,18 +204,15 @@ impl Runner {
             Command::Shown(cost) => self.watcher.shown(cost),
             Command::Locate(aim) => self.locate(aim)?,
 
-            Command::Select(rect) => {
-                self.selection = rect.and_then(|rect| rect.intersection(self.simulation.topology().extent()))
-            }
-            Command::SelectAll => {
-                self.link.set_busy(Some("Counting"));
-                self.selection = self.simulation.bounds_with_marks()?.or(self.simulation.topology().grid());
-            }
+            Command::Select(rect) => self.select(rect),
+            Command::SelectAll => self.select_all()?,
+            Command::ShrinkSelection => self.shrink_selection()?,
+            Command::AdvanceSelection => self.advance_selection()?,
             Command::PenDown(cell, state) => self.pen_down(cell, state)?,
             Command::Stroke(cells) => self.pen.map_or(Ok(()), |state| self.stroke(&cells, state, true))?,
             Command::PenUp => self.pen = None,
             Command::Pick(cell) => self.link.send(Event::Picked(self.simulation.state(cell)?)),
-            Command::Place(cells) => self.paint(&cells, Bitmap::overlaid, false)?,
+            Command::Place(paste) => self.place(paste)?,
             Command::Cut => self.copy().and_then(|()| self.clear())?,
             Command::Copy => self.copy()?,
             Command::Clear => self.clear()?,
@@ -275,6 +275,7 @@ impl Runner {
             spans_generations: self.simulation.generation() > self.timeline.start()
                 || self.timeline.next_edit().is_some(),
             selection: self.selection,
+            selected_population: self.selected_population(),
             loading: self.loading.description(),
             comparison: self.comparer.as_ref().map(|comparer| comparer.shown.clone()),
         };

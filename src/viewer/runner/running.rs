@@ -88,6 +88,9 @@ impl Runner {
             self.step(due, now)?;
             return Ok(Some(now));
         }
+        if is_idle {
+            self.count_selection(true)?;
+        }
         let next_step = (!is_idle).then(|| now + self.clock.wait(quantum));
         let next_poll = self.loading.is_under_way().then(|| now + LOADING_POLL);
         Ok([next_step, next_poll, self.watcher.next_overview()].into_iter().flatten().min())

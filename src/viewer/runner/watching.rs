@@ -153,6 +153,8 @@ impl Runner {
         self.link.set_busy(Some("Counting"));
         self.watcher.has_figures = true;
         self.watcher.figures = Some((self.simulation.generation(), Some(self.simulation.population_u128()?)));
+        self.selection_count = None;
+        self.count_selection(false)?;
         self.comparer.iter_mut().for_each(|comparer| comparer.show());
         if self.watcher.watch.is_some_and(|watch| watch.is_following) {
             self.locate(Aim::Follow)?;

@@ -33,9 +33,8 @@ impl Input {
     /// Returns whether the window should be drawn again.
     pub fn take(&mut self, event: &WindowEvent, graphics: &mut Graphics, viewer: &mut Viewer, panel: &Panel) -> bool {
         let context = graphics.egui.egui_ctx().clone();
-        let is_typing = context.text_edit_focused() || panel.prompt.is_some();
-        let has_dialog =
-            viewer.question.is_some() || viewer.view.has_help || viewer.view.has_gallery || panel.prompt.is_some();
+        let is_typing = context.text_edit_focused() || panel.prompt.is_some() || viewer.view.asks_for_cell;
+        let has_dialog = viewer.question.is_some() || viewer.view.has_dialog() || panel.prompt.is_some();
         if let WindowEvent::MouseInput { state, .. } = event {
             self.is_button_down = state.is_pressed();
         }
@@ -44,7 +43,7 @@ impl Input {
             WindowEvent::KeyboardInput { event, is_synthetic, .. } if !is_typing && event.state.is_pressed() => {
                 let is_allowed =
                     |action: &Action| viewer.question.is_none() || matches!(action, Action::Cancel | Action::AskToSave);
-                let Some(action) = self.action_for(event).filter(is_allowed).filter(|_| !is_synthetic) else {
+                let Some(action) = self.action_for(event, viewer).filter(is_allowed).filter(|_| !is_synthetic) else {
                     return false;
                 };
                 if action != Action::Cancel && viewer.editor.floating.is_none() {
@@ -55,7 +54,7 @@ impl Input {
             }
             // As in any program, this one key works in a text field too.
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
-                self.action_for(event).filter(|action| *action == Action::Quit)
+                self.action_for(event, viewer).filter(|action| *action == Action::Quit)
             }
             WindowEvent::ModifiersChanged(modifiers) => {
                 self.modifiers = modifiers.state();
@@ -105,7 +104,7 @@ impl Input {
         graphics.egui.on_window_event(&graphics.surface.window, event).repaint
     }
 
-    fn action_for(&self, event: &KeyEvent) -> Option<Action> {
+    fn action_for(&self, event: &KeyEvent, viewer: &Viewer) -> Option<Action> {
         let name = match (&event.logical_key, event.physical_key) {
             (Key::Named(named), _) => format!("{named:?}").replace("Arrow", ""),
             (Key::Character(text), _) if text.is_ascii() => text.to_string(),
@@ -119,7 +118,8 @@ impl Input {
         } else {
             self.modifiers.control_key() && !self.modifiers.alt_key()
         };
-        keys::action_for(&name, control, self.modifiers.shift_key(), false)
+        let scope = if viewer.editor.floating.is_some() { keys::Scope::Paste } else { keys::Scope::Window };
+        keys::action_for(&name, control, self.modifiers.shift_key(), scope)
     }
 }
 
