@@ -66,4 +66,4 @@ pub use format::Format;
 pub use geometry::{Point, Rect, Topology};
 pub use pattern::Pattern;
 pub use rule::{Neighbourhood, Rule};
-pub use simulation::{Builder, Simulation};
+pub use simulation::{Builder, Measurement, Simulation};

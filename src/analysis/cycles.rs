@@ -195,6 +195,14 @@ impl Watch {
         })
     }
 
+    /// Takes a universe at the end of its first cycle to the generation before.
+    pub fn step_back(&mut self, simulation: &mut Simulation) -> Result<()> {
+        match self.timeline.seek(simulation, simulation.generation() - 1, &mut |_| true) {
+            Err(Stop::Failed(error)) => Err(error),
+            Ok(()) | Err(Stop::Cancelled) => Ok(()),
+        }
+    }
+
     fn sample(&mut self, simulation: &Simulation) -> Result<Option<Repeat>> {
         let (later, print) = (simulation.generation(), fingerprint(simulation)?);
         let earlier = *self.first_seen.entry(print).or_insert(later);

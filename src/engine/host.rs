@@ -1,6 +1,6 @@
 //! Fits the engines that work on the caller's thread, and have no device to wait for, to the contract.
 
-use super::{Answer, Count, Drawable, Layout, Progress, Snapshot, Status, Stepper, Steps};
+use super::{Answer, Count, Detail, Drawable, Layout, Progress, Snapshot, Status, Stepper, Steps};
 use crate::{
     Census, Rect, Result,
     cells::{Bitmap, Cells, Raster, Soup, tree::Summary},
@@ -19,6 +19,9 @@ pub trait HostEngine: Cells + Send {
     fn whole_population(&self) -> Result<u128> {
         self.population().map(u128::from)
     }
+
+    /// It comes straight after a pass, whose changes it counts. The caller fills in the generation.
+    fn count(&self, detail: Detail) -> Result<Count>;
 
     fn summary(&self) -> Option<Summary> {
         None
@@ -53,7 +56,7 @@ pub struct OnHost<E> {
 
 impl<E> OnHost<E> {
     pub fn new(engine: E) -> Self {
-        Self { engine, steps: Steps { from: 0, to: 0, count_every: None } }
+        Self { engine, steps: Steps::default() }
     }
 }
 
@@ -73,7 +76,7 @@ impl<E: HostEngine> Stepper for OnHost<E> {
             let done = self.engine.advance_some(self.steps.from, limit).inspect_err(|_| self.cancel())?;
             self.steps.from += done;
             if done > 0 && self.steps.wants_count_at(self.steps.from) {
-                counts.push(Count { generation: self.steps.from, population: self.engine.whole_population()? });
+                counts.push(Count { generation: self.steps.from, ..self.engine.count(self.steps.detail)? });
             }
         }
         let status = if self.steps.from < self.steps.to { Status::Working } else { Status::Idle };

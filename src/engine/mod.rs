@@ -18,7 +18,7 @@ pub use drawing::{DeviceCounts, Drawable};
 pub use host::{HostEngine, OnHost};
 pub use kind::Engine;
 pub use snapshot::{Layout, Snapshot};
-pub use steps::{Count, Progress, Status, Steps};
+pub use steps::{Count, Detail, Progress, Status, Steps};
 
 /// What an engine will say once its device has done the work. On the CPU, it is ready when first asked.
 pub type Answer<'a, T> = std::pin::Pin<Box<dyn Future<Output = crate::Result<T>> + 'a>>;

@@ -151,7 +151,7 @@ pub fn advance_some(simulation: &mut Simulation, limit: u64) -> Result<u64> {
 /// Advances, and returns the generation and the population at each multiple of `every`.
 pub fn populations(simulation: &mut Simulation, generations: u64, every: u64) -> Result<Vec<(u64, u64)>> {
     let mut counts = Vec::new();
-    simulation.advance_counting(generations, Some(every), &mut |_| true, &mut |count| {
+    simulation.advance_counting(generations, Some(every), Default::default(), &mut |_| true, &mut |count| {
         counts.push((count.generation, count.population as u64));
         Ok(())
     })?;

@@ -1,12 +1,11 @@
 //! Counts the live cells. Under a marked rule those are the odd ones, as in the plain two-state run.
 //!
-//! Engines know nothing of that, and count every cell that is not in state 0. Saving and pictures need just that.
+//! Between steps, engines count every cell that is not in state 0. Saving and pictures need just that.
 
 use super::Simulation;
 use crate::{
     Census, Digest, Error, Rect, Result,
     cells::{Cells, OddCells, tree::Summary},
-    engine::{Count, Steps},
 };
 
 /// A census that can be given however many cells there are.
@@ -71,24 +70,5 @@ impl Simulation {
                 digest: Some(digest),
             }),
         }
-    }
-
-    /// Stops for each count, since those that the engine takes on its way would include the marks.
-    pub(super) fn advance_counting_odd_cells(
-        &mut self,
-        steps: Steps,
-        keep_going: &mut dyn FnMut(u64) -> bool,
-        on_count: &mut dyn FnMut(Count) -> Result<()>,
-    ) -> Result<bool> {
-        while self.generation() < steps.to {
-            let generation = Steps { from: self.generation(), ..steps }.next_stop();
-            if !self.advance_while(generation - self.generation(), &mut *keep_going)? {
-                return Ok(false);
-            }
-            if steps.wants_count_at(generation) {
-                on_count(Count { generation, population: self.count_live()? })?;
-            }
-        }
-        Ok(true)
     }
 }

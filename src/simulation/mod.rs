@@ -8,6 +8,7 @@ mod choice;
 mod counting;
 pub mod race;
 mod recovery;
+mod series;
 mod stepping;
 pub mod timeline;
 pub mod trial;
@@ -21,10 +22,12 @@ pub use backend::wait_for;
 pub use builder::Builder;
 pub use choice::{SOFTWARE_NOTE, Settings};
 pub use recovery::{Fallback, Recovery};
+pub use series::{Measurement, density};
 
 use crate::{
     Census, Engine, Error, Pattern, Point, Rect, Result, Rule, Topology,
     cells::{Bitmap, CellSet, Cells, Soup, Tiles},
+    engine::Detail,
     format::{Header, Target},
     memory,
 };
@@ -88,7 +91,7 @@ impl Simulation {
     /// # Ok::<(), gigalife::Error>(())
     /// ```
     pub fn advance_while(&mut self, generations: u64, mut keep_going: impl FnMut(u64) -> bool) -> Result<bool> {
-        self.advance_counting(generations, None, &mut keep_going, &mut |_| Ok(()))
+        self.advance_counting(generations, None, Detail::default(), &mut keep_going, &mut |_| Ok(()))
     }
 
     pub(crate) fn generation_after(&self, generations: u64) -> Result<u64> {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::Simulation;
 use crate::{
     Result,
-    engine::{Count, Progress, Status, Steps},
+    engine::{Count, Detail, Progress, Status, Steps},
     gpu::FLIGHT_TIME,
 };
 
@@ -60,30 +60,24 @@ impl Drop for Run<'_> {
 }
 
 impl Simulation {
-    /// As [`advance_while`](Self::advance_while), and gives `on_count` the population at each multiple of
+    /// As [`advance_while`](Self::advance_while), and gives `on_count` a count at each multiple of
     /// `count_every` that it reaches. The engine does not stop for those, so if `on_count` fails the
     /// simulation may be further on.
     pub(crate) fn advance_counting(
         &mut self,
         generations: u64,
         count_every: Option<u64>,
+        detail: Detail,
         keep_going: &mut dyn FnMut(u64) -> bool,
         on_count: &mut dyn FnMut(Count) -> Result<()>,
     ) -> Result<bool> {
         let to = self.generation_after(generations)?;
-        if count_every.is_some() && self.has_marks() {
-            let steps = Steps { from: self.generation(), to, count_every };
-            return self.advance_counting_odd_cells(steps, keep_going, on_count);
-        }
+        let detail = Detail { only_odd: count_every.is_some() && self.has_marks(), ..detail };
         let mut is_cancelled = false;
         while self.generation() < to && !is_cancelled && keep_going(self.generation()) {
-            let steps = Steps { from: self.generation(), to, count_every };
+            let steps = Steps { from: self.generation(), to, count_every, detail };
             if self.is_rivals_turn(steps) {
-                self.give_rival_a_turn(steps, generations);
-                let generation = self.generation();
-                if generation > steps.from && steps.wants_count_at(generation) {
-                    on_count(Count { generation, population: self.population_u128()? })?;
-                }
+                self.give_rival_a_turn(steps, generations).map_or(Ok(()), &mut *on_count)?;
                 continue;
             }
             match self.lead(steps, keep_going, on_count) {

@@ -15,6 +15,7 @@ mod hashlife;
 mod kernels;
 mod long_runs;
 mod losses;
+mod measures;
 mod panel;
 mod pictures;
 mod plane;
@@ -104,6 +105,7 @@ fn main() -> std::process::ExitCode {
         kernels::all(),
         long_runs::all(),
         losses::all(),
+        measures::all(),
         panel::all(),
         pictures::all(),
         plane::all(),

@@ -101,6 +101,15 @@ impl Driver<'_> {
                     watch.observe(simulation, &mut keep_going)?
                 };
                 if cycle.is_some() {
+                    // The search came here by replay, which counts nothing.
+                    if self.outputs.lacks_changes_at(simulation.generation()) {
+                        watch.step_back(simulation)?;
+                        let detail = self.outputs.detail();
+                        simulation.advance_counting(1, Some(1), detail, &mut |_| true, &mut |count| {
+                            self.outputs.count = Some(count);
+                            Ok(())
+                        })?;
+                    }
                     return Ok(cycle);
                 }
                 self.progress.aside(|| self.outputs.release(watch.cleared().saturating_add(1)))?;
@@ -118,11 +127,18 @@ impl Driver<'_> {
     /// Steps to the next generation at which the cells are needed, or until cancelled or due to save.
     fn advance(&mut self, simulation: &mut Simulation) -> Result<()> {
         let now = simulation.generation();
-        // Reports of nothing but the population are counted on the way, and the engine does not stop for them.
-        let every = self.outputs.report_every();
-        let count_every = every.filter(|_| self.outputs.needs_only_population());
-        let next_report = every.filter(|_| count_every.is_none()).map(|every| now.saturating_add(every - now % every));
-        let stops = [self.stop, next_report, self.watch.as_ref().map(Watch::next_stop)];
+        // Reports of nothing but counts are made on the way, and the engine does not stop for them.
+        let (every, detail) = (self.outputs.report_every(), self.outputs.detail());
+        let reports_on_the_way = self.outputs.needs_only_counts();
+        let mut count_every = every.filter(|_| reports_on_the_way || !detail.is_plain());
+        let next_report = every.filter(|_| !reports_on_the_way).map(|every| now.saturating_add(every - now % every));
+        // The last row needs its changes too, though it may be at no multiple.
+        let before_last = self.stop.filter(|_| detail.changes).map(|stop| stop - 1);
+        if before_last == Some(now) {
+            count_every = Some(1);
+        }
+        let stops =
+            [self.stop, before_last.filter(|&at| at > now), next_report, self.watch.as_ref().map(Watch::next_stop)];
         let target = self.outputs.next_stop(now, stops.into_iter().flatten().min().unwrap_or(u64::MAX));
         simulation.generation_after(1)?;
 
@@ -135,16 +151,18 @@ impl Driver<'_> {
             end.set(if stops { generation } else { target });
             !stops
         };
-        let mut on_count = |Count { generation, population }| {
+        let mut on_count = |count: Count| {
+            let generation = count.generation;
+            self.outputs.count = Some(count);
             // Where this stretch stops may turn out to be the end of the run, which has a report of its own.
-            if generation == end.get() || Some(generation) <= self.reported {
+            if !reports_on_the_way || generation == end.get() || Some(generation) <= self.reported {
                 return Ok(());
             }
             self.reported = Some(generation);
             let holds = is_held(self.watch.as_ref(), generation);
-            progress.borrow().aside(|| self.outputs.report_population(generation, population, holds))
+            progress.borrow().aside(|| self.outputs.report_count(count, holds))
         };
-        simulation.advance_counting(target - now, count_every, &mut keep_going, &mut on_count).map(drop)
+        simulation.advance_counting(target - now, count_every, detail, &mut keep_going, &mut on_count).map(drop)
     }
 
     fn report_if_due(&mut self, simulation: &Simulation) -> Result<()> {

@@ -7,8 +7,9 @@ use std::{
 
 use super::{
     Arguments, checkpoint,
+    columns::Columns,
     log::Log,
-    log_reading::{self, EarlierLog},
+    log_reading::{EarlierLog, LogFile},
     paths::is_same,
 };
 use crate::{
@@ -35,18 +36,35 @@ pub fn take_over(
     if let Some(path) = arguments.checkpoint.as_deref().filter(has_content) {
         spoilt.extend(why_keep_checkpoint(path, simulation, resumes).map(|reason| (path, reason)));
     }
-    let mut rows = Vec::new();
+    let (mut rows, columns) = (Vec::new(), Columns::new(&arguments.log_columns)?);
     if let Some(path) = arguments.log.as_deref().filter(has_content) {
-        let (start, population) = (simulation.generation(), simulation.population_u128()?);
-        let read = log_reading::read(path, start, population);
-        match read.and_then(|log| require_same_run(&log, arguments.every, simulation, keep_going).map(|()| log)) {
+        let (start, file) = (simulation.generation(), LogFile::open(path));
+        let read = match file {
+            Ok(LogFile { columns: found, .. }) if found != columns && start > 0 => {
+                let advice = format!("continue it with --log-columns {found}, or give --log another file");
+                return Err(Error::invalid(format!(
+                    "the log has the columns {found}, and this run has {columns}: {advice}"
+                ))
+                .about(path.display()));
+            }
+            Ok(LogFile { columns: found, .. }) if found != columns => {
+                Err(Error::invalid(format!("it has the columns {found}")))
+            }
+            file => {
+                let own = columns.row_of_cells(simulation, simulation.population_u128()?)?;
+                file.and_then(|file| file.read(&own))
+            }
+        };
+        match read
+            .and_then(|log| require_same_run(&log, &columns, arguments.every, simulation, keep_going).map(|()| log))
+        {
             Ok(log) => {
                 // Rows past a run's own checkpoint are only the work that it is about to do again.
                 let is_redone = |last: u64| resumes && stop.is_none_or(|stop| last <= stop);
-                if let Some([_, (last, _)]) = log.later.filter(|[_, (last, _)]| !is_redone(*last)) {
+                if let Some(last) = log.later.map(|[_, last]| last.generation).filter(|&last| !is_redone(last)) {
                     spoilt.push((path, format!("went on to generation {last}")));
                 } else if log.has_other_content {
-                    spoilt.push((path, "held more than generations and populations".into()));
+                    spoilt.push((path, format!("held more than the columns {}", columns.header())));
                 }
                 rows = log.rows;
             }
@@ -55,38 +73,49 @@ pub fn take_over(
         }
     }
     set_aside(&spoilt)?;
-    arguments.log.as_deref().map(|path| Log::create(path, rows, simulation.generation(), arguments.every)).transpose()
+    arguments
+        .log
+        .as_deref()
+        .map(|path| Log::create(path, columns, rows, simulation.generation(), arguments.every))
+        .transpose()
 }
 
 /// A checkpoint is saved by the clock, so its log often has no row for its generation to be checked by.
 /// Then the universe is stepped to the next row, and put back.
 fn require_same_run(
     log: &EarlierLog,
+    columns: &Columns,
     every: Option<u64>,
     simulation: &mut Simulation,
     keep_going: KeepGoing,
 ) -> Result<()> {
     let start = simulation.generation();
-    let Some(&(last, _)) = log.rows.last().filter(|(last, _)| *last < start) else { return Ok(()) };
-    let own_spacing = log.rows.iter().nth_back(1).map(|(before, _)| last - before);
+    let Some(last) = log.rows.last().map(|row| row.generation).filter(|&last| last < start) else { return Ok(()) };
+    let own_spacing = log.rows.iter().nth_back(1).map(|before| last - before.generation);
     let Some(spacing) = every.max(own_spacing) else { return Ok(()) };
     if start - last > spacing {
         return Err(Error::invalid(format!("it has no rows between generations {last} and {start}")));
     }
-    let Some([(next, logged), _]) = log.later.filter(|[(next, _), _]| next - last <= spacing) else { return Ok(()) };
+    let Some([next, _]) = log.later.as_ref().filter(|[next, _]| next.generation - last <= spacing) else {
+        return Ok(());
+    };
     if memory::require(2 * simulation.snapshot_bytes(), "a snapshot").is_err() {
         return Ok(());
     }
     let snapshot = simulation.snapshot()?;
-    let arrived = simulation.advance_while(next - start, keep_going);
-    let found = simulation.population_u128()?;
+    let (topology, mut found) = (simulation.topology(), None);
+    let mut on_count = |count| {
+        found = Some(columns.row(&count, topology));
+        Ok(())
+    };
+    // If it cannot get there, the run itself will say why.
+    let (distance, detail) = (next.generation - start, columns.detail(topology));
+    let _ = simulation.advance_counting(distance, Some(next.generation), detail, keep_going, &mut on_count);
     simulation.restore(&snapshot, start)?;
-    if arrived.unwrap_or(false) && found != logged {
-        return Err(Error::invalid(format!(
-            "it has {logged} cells at generation {next}, and this universe has {found}"
-        )));
+    match found.and_then(|found| columns.disagreement(next, &found)) {
+        Some(disagreement) => Err(Error::invalid(format!("it {disagreement}"))),
+        None => Ok(()),
     }
-    Ok(())
 }
 
 fn why_keep_checkpoint(path: &Path, simulation: &Simulation, is_input: bool) -> Option<String> {

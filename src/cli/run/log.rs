@@ -1,4 +1,4 @@
-//! The population log, which a resumed run continues with no gap or repeat.
+//! The log, which a resumed run continues with no gap or repeat.
 
 use std::{
     fs::File,
@@ -6,16 +6,18 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::log_reading::{self, Row};
+use super::{
+    columns::{Columns, Row},
+    log_reading::LogFile,
+};
 use crate::{
     Error, Result,
     cli::console,
     output::{OutputFile, is_special, saved_beside},
 };
 
-const HEADER: &str = "generation,population\n";
-
 pub struct Log {
+    pub columns: Columns,
     path: PathBuf,
     file: File,
     /// Not a pipe or a terminal, so that it can be opened again to drop rows.
@@ -28,16 +30,14 @@ pub struct Log {
 
 impl Log {
     /// Starts the file afresh, with the rows of an earlier run that lead up to `start`.
-    pub fn create(path: &Path, mut rows: Vec<Row>, start: u64, every: Option<u64>) -> Result<Self> {
+    pub fn create(path: &Path, columns: Columns, mut rows: Vec<Row>, start: u64, every: Option<u64>) -> Result<Self> {
         // The earlier run's closing row has no place in the middle of a longer one.
         if rows.len() > 1 && every.is_some_and(|every| !start.is_multiple_of(every)) {
-            rows.pop_if(|(generation, _)| *generation == start);
+            rows.pop_if(|row| row.generation == start);
         }
         let written = OutputFile::write(path, |file| {
-            file.write_all(HEADER.as_bytes()).map_err(Error::write)?;
-            rows.iter().try_for_each(|(generation, population)| {
-                writeln!(file, "{generation},{population}").map_err(Error::write)
-            })
+            writeln!(file, "{}", columns.header()).map_err(Error::write)?;
+            rows.iter().try_for_each(|row| writeln!(file, "{row}").map_err(Error::write))
         });
         let mut path = path.to_owned();
         if let Err(error) = written {
@@ -47,17 +47,16 @@ impl Log {
         }
         let file =
             File::options().append(true).open(&path).map_err(|cause| Error::write(cause).about(path.display()))?;
-        let last = rows.last().map(|&(generation, _)| generation);
-        Ok(Self { is_file: !is_special(&path), path, file, last, has_failed: false })
+        let last = rows.last().map(|row| row.generation);
+        Ok(Self { columns, is_file: !is_special(&path), path, file, last, has_failed: false })
     }
 
-    /// Takes back the rows past this generation, which has this population.
-    pub fn cut_back(&mut self, generation: u64, population: u128, every: Option<u64>) -> Result<()> {
-        if self.is_file && self.last > Some(generation) {
-            let rows = log_reading::read(&self.path, generation, population)
-                .map_err(|error| error.about(self.path.display()))?
-                .rows;
-            *self = Self::create(&self.path, rows, generation, every)?;
+    /// Takes back the rows that come after this one.
+    pub fn cut_back(&mut self, last: &Row, every: Option<u64>) -> Result<()> {
+        if self.is_file && self.last > Some(last.generation) {
+            let read = LogFile::open(&self.path).and_then(|file| file.read(last));
+            let rows = read.map_err(|error| error.about(self.path.display()))?.rows;
+            *self = Self::create(&self.path, self.columns.clone(), rows, last.generation, every)?;
         }
         Ok(())
     }
@@ -70,13 +69,13 @@ impl Log {
         self.last >= Some(generation)
     }
 
-    pub fn add(&mut self, generation: u64, population: u128) -> Result<()> {
-        if self.is_at_or_past(generation) || self.has_failed {
+    pub fn add(&mut self, row: &Row) -> Result<()> {
+        if self.is_at_or_past(row.generation) || self.has_failed {
             return Ok(());
         }
-        self.last = Some(generation);
+        self.last = Some(row.generation);
         // One write to a row, so that a reader of a running log sees whole ones.
-        let written = self.file.write_all(format!("{generation},{population}\n").as_bytes());
+        let written = self.file.write_all(format!("{row}\n").as_bytes());
         self.has_failed = written.is_err();
         written.map_err(|cause| Error::write(cause).about(self.path.display()))
     }

@@ -1,9 +1,14 @@
-//! Reads a population log back, as we wrote it or as a spreadsheet has saved it since.
+//! Reads a log back, as we wrote it or as a spreadsheet has saved it since.
 
-use std::{fs::File, io::Read, path::Path};
+use std::{
+    fs::File,
+    io::{Cursor, Read},
+    path::Path,
+};
 
 use encoding_rs_io::DecodeReaderBytes;
 
+use super::columns::{Column, Columns, Field, Row};
 use crate::{Error, Result};
 
 /// Spreadsheets choose by the language that they are set to.
@@ -15,9 +20,7 @@ const GROUP_MARKS: [char; 6] = [',', '.', ' ', '\'', '\u{a0}', '\u{202f}'];
 /// How many rows of titles may stand above the header.
 const MOST_TITLES: usize = 20;
 
-pub type Row = (u64, u128);
-
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq)]
 pub struct EarlierLog {
     /// Those up to the generation that is resumed.
     pub rows: Vec<Row>,
@@ -27,80 +30,103 @@ pub struct EarlierLog {
     pub has_other_content: bool,
 }
 
-/// Fails if it is no log, or if its row for generation `start` has another population.
-pub fn read(path: &Path, start: u64, population: u128) -> Result<EarlierLog> {
-    let mut text = Vec::new();
-    File::open(path).and_then(|file| DecodeReaderBytes::new(file).read_to_end(&mut text)).map_err(Error::read)?;
-    // A power cut can leave zeros where the last rows were to go.
-    parse(String::from_utf8_lossy(&text).trim_end_matches('\0'), start, population)
-}
-
-fn parse(text: &str, start: u64, population: u128) -> Result<EarlierLog> {
-    for delimiter in DELIMITERS {
-        let mut builder = csv::ReaderBuilder::new();
-        let reader = builder.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
-        let records = reader.from_reader(text.as_bytes()).into_records().map_while(Result::ok);
-        let mut records = records.filter(|record| record.iter().any(|field| !field.is_empty()));
-        let is_header = |record: csv::StringRecord| {
-            let names = [record.get(0), record.get(1)].map(|name| name.unwrap_or_default().to_lowercase());
-            names == ["generation", "population"]
-        };
-        if let Some(titles) = records.by_ref().take(MOST_TITLES).position(is_header) {
-            let log = parse_rows(records, text.ends_with(['\n', '\r']), start, population)?;
-            return Ok(EarlierLog { has_other_content: log.has_other_content || titles > 0, ..log });
-        }
-    }
-    Err(Error::invalid("it has no header generation,population"))
-}
-
-fn parse_rows(
-    records: impl Iterator<Item = csv::StringRecord>,
+/// A log whose header has been found.
+pub struct LogFile {
+    pub columns: Columns,
+    /// What follows the header.
+    records: Box<dyn Iterator<Item = csv::StringRecord>>,
+    has_titles: bool,
     ends_whole: bool,
-    start: u64,
-    population: u128,
-) -> Result<EarlierLog> {
-    let (mut log, mut records) = (EarlierLog::default(), records.peekable());
-    let mut last = None;
-    while let Some(record) = records.next() {
-        let line = record.position().map_or(0, csv::Position::line);
-        let refuse = |reason: String| Err(Error::invalid(format!("line {line} {reason}")));
-        // A full disk or a power cut can leave part of a row.
-        let may_be_cut = !ends_whole && records.peek().is_none();
-        let [first, second] = [0, 1].map(|column| record.get(column).unwrap_or_default());
-        let generation = number(first).and_then(|number| u64::try_from(number).ok());
-        let (Some(generation), Some(count)) = (generation, number(second)) else {
-            if may_be_cut && generation.is_some() && second.is_empty() {
-                break;
-            }
-            return refuse("is not two whole numbers".into());
-        };
-        if last.replace(generation) >= Some(generation) {
-            return refuse("is out of order".into());
-        }
-        log.has_other_content |= record.iter().skip(2).any(|field| !field.is_empty());
-        if generation == start && count != population {
-            if may_be_cut && population.to_string().starts_with(second) {
-                break;
-            }
-            return refuse(format!("has {count} cells at generation {start}, and this universe has {population}"));
-        }
-        if generation <= start {
-            log.rows.push((generation, count));
-        } else {
-            log.later.get_or_insert([(generation, count); 2])[1] = (generation, count);
-        }
+}
+
+impl LogFile {
+    /// Fails if it is no log.
+    pub fn open(path: &Path) -> Result<Self> {
+        let mut text = Vec::new();
+        File::open(path).and_then(|file| DecodeReaderBytes::new(file).read_to_end(&mut text)).map_err(Error::read)?;
+        // A power cut can leave zeros where the last rows were to go.
+        Self::of_text(String::from_utf8_lossy(&text).trim_end_matches('\0'))
     }
-    Ok(log)
+
+    fn of_text(text: &str) -> Result<Self> {
+        for delimiter in DELIMITERS {
+            let mut builder = csv::ReaderBuilder::new();
+            let reader = builder.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
+            let records = reader.from_reader(Cursor::new(text.to_owned())).into_records().map_while(Result::ok);
+            let mut records = records.filter(|record| record.iter().any(|field| !field.is_empty()));
+            let header = |(titles, record): (usize, csv::StringRecord)| {
+                Some((titles, Columns::of_header(&record.iter().map(str::to_lowercase).collect::<Vec<_>>())?))
+            };
+            if let Some((titles, columns)) = records.by_ref().take(MOST_TITLES).enumerate().find_map(header) {
+                let ends_whole = text.ends_with(['\n', '\r']);
+                return Ok(Self { columns, records: Box::new(records), has_titles: titles > 0, ends_whole });
+            }
+        }
+        Err(Error::invalid("it has no header such as generation,population"))
+    }
+
+    /// `own` is this universe's row where it resumes, in the same columns. Fails if the log has another there.
+    pub fn read(self, own: &Row) -> Result<EarlierLog> {
+        let mut log = EarlierLog { has_other_content: self.has_titles, ..EarlierLog::default() };
+        let (mut records, mut last) = (self.records.peekable(), None);
+        while let Some(record) = records.next() {
+            let line = record.position().map_or(0, csv::Position::line);
+            let refuse = |reason: String| Err(Error::invalid(format!("line {line} {reason}")));
+            // A full disk or a power cut can leave part of a row.
+            let may_be_cut = !self.ends_whole && records.peek().is_none();
+            let is_short = record.len() <= own.fields.len() || ["", "-"].contains(&&record[record.len() - 1]);
+            let row = match parse_row(&record, &self.columns) {
+                Some(row) if !(may_be_cut && record.len() <= own.fields.len()) => row,
+                _ if may_be_cut && is_short && number(&record[0]).is_some() => break,
+                _ => return refuse(format!("is not a row of numbers for {}", self.columns.header())),
+            };
+            if last.replace(row.generation) >= Some(row.generation) {
+                return refuse("is out of order".into());
+            }
+            log.has_other_content |= record.iter().skip(1 + row.fields.len()).any(|field| !field.is_empty());
+            if row.generation == own.generation
+                && let Some(disagreement) = self.columns.disagreement(&row, own)
+            {
+                let last_field = own.fields.last().map(Field::to_string).unwrap_or_default();
+                if may_be_cut && last_field.starts_with(&record[row.fields.len()]) {
+                    break;
+                }
+                return refuse(disagreement);
+            }
+            if row.generation <= own.generation {
+                log.rows.push(row);
+            } else if let Some([_, latest]) = &mut log.later {
+                *latest = row;
+            } else {
+                log.later = Some([row.clone(), row]);
+            }
+        }
+        Ok(log)
+    }
+}
+
+fn parse_row(record: &csv::StringRecord, columns: &Columns) -> Option<Row> {
+    let field =
+        |(index, (column, _)): (usize, (Column, &str))| match (column, record.get(1 + index).unwrap_or_default()) {
+            (Column::Births | Column::Deaths | Column::Bounds, "") => Some(Field::Blank),
+            (Column::Density, text) => {
+                text.replace(',', ".").parse().ok().filter(|density| (0.0..=1.0).contains(density)).map(Field::Fraction)
+            }
+            (Column::Bounds, text) if text.starts_with('-') => Some(Field::Whole(-number(&text[1..])?)),
+            (_, text) => number(text).map(Field::Whole),
+        };
+    let fields = columns.fields().enumerate().map(field).collect::<Option<_>>()?;
+    Some(Row { generation: number(&record[0])?.try_into().ok()?, fields })
 }
 
 /// A whole number, perhaps with its thousands marked or with one or two decimal zeros.
-fn number(field: &str) -> Option<u128> {
+fn number(field: &str) -> Option<i128> {
     let whole = [".00", ",00", ".0", ",0"].iter().find_map(|zeros| field.strip_suffix(zeros)).unwrap_or(field);
     let groups: Vec<&str> = whole.split(GROUP_MARKS).collect();
     let is_grouped = (1..=3).contains(&groups[0].len())
         && !groups[0].starts_with('0')
         && groups[1..].iter().all(|group| group.len() == 3);
-    if groups.len() == 1 || is_grouped { groups.concat().parse().ok() } else { None }
+    if groups.len() == 1 || is_grouped { groups.concat().parse().ok().filter(|&number| number >= 0) } else { None }
 }
 
 #[cfg(test)]
@@ -108,7 +134,21 @@ mod tests {
     use super::*;
 
     fn at_24(text: &str) -> Result<EarlierLog> {
-        parse(text, 24, 1234)
+        LogFile::of_text(text)?.read(&row(24, 1234))
+    }
+
+    fn row(generation: u64, population: i128) -> Row {
+        Row { generation, fields: vec![Field::Whole(population)] }
+    }
+
+    #[test]
+    fn a_spreadsheet_gives_the_same_fractions_and_bounds() {
+        let mut fields = vec![Field::Blank, Field::Fraction(1.0 / 3.0)];
+        fields.extend([-1200, 0, 3, 1].map(Field::Whole));
+        let text = "Generation;Births;Density;X;Y;Width;Height\n0;0;0;;;;\n24;5;0,333333333;-1.200;0;3;1\n48;5;1E-09;-";
+        let log = LogFile::of_text(text).unwrap().read(&Row { generation: 24, fields }).unwrap();
+        let rows: Vec<String> = log.rows.iter().map(Row::to_string).collect();
+        assert_eq!((rows, log.later), (vec!["0,0,0,,,,".into(), "24,5,0.333333333,-1200,0,3,1".into()], None));
     }
 
     #[test]
@@ -124,7 +164,7 @@ mod tests {
         for text in texts {
             assert_eq!(
                 at_24(text).unwrap(),
-                EarlierLog { rows: vec![(0, 7), (24, 1234)], ..EarlierLog::default() },
+                EarlierLog { rows: vec![row(0, 7), row(24, 1234)], ..EarlierLog::default() },
                 "{text}"
             );
         }
@@ -134,8 +174,8 @@ mod tests {
     fn what_a_continued_log_would_drop_is_noticed() {
         assert!(at_24("My run\ngeneration,population\n0,7\n").unwrap().has_other_content);
         assert!(at_24("generation,population\n0,7,a remark\n").unwrap().has_other_content);
-        assert!(at_24("generation,population\n0,7\n48,1\n").unwrap().later == Some([(48, 1); 2]));
-        assert_eq!(at_24("generation,population\n0,7\n24,12").unwrap().rows, [(0, 7)]);
+        assert!(at_24("generation,population\n0,7\n48,1\n").unwrap().later == Some([row(48, 1), row(48, 1)]));
+        assert_eq!(at_24("generation,population\n0,7\n24,12").unwrap().rows, [row(0, 7)]);
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! `gigalife run`
 
 mod checkpoint;
+mod columns;
 mod driver;
 mod earlier;
 mod frames;
@@ -14,6 +15,7 @@ mod picture_options;
 use std::path::PathBuf;
 
 use clap::Args;
+use columns::{Column, Columns};
 use lock::Lock;
 use picture_options::PictureOptions;
 
@@ -24,6 +26,7 @@ pub const EXAMPLES: &str = "\
 Examples:
   gigalife run acorn -g 5206 --json
   gigalife run --size 65536 -g 10000 --every 100 --log population.csv
+  gigalife run acorn -g 5206 --every 1 --log acorn.csv --log-columns population,births,deaths,bounds
   gigalife run --size 512 --until-stable
   gigalife run gosper-gun --size 64x48 -g 120 --every 1 -o gun.gif
   gigalife run acorn -g 5200 --every 8 --colours heat -o acorn.mp4
@@ -74,9 +77,20 @@ pub struct Arguments {
     /// Add to the result how often the GPU was given work and waited for, and how many tiles were stepped
     #[arg(long, help_heading = "Output")]
     stats: bool,
-    /// Write generation,population as CSV; a resumed run continues the file
+    /// Write the generation and the population, or the --log-columns, as CSV; a resumed run continues the file
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     log: Option<PathBuf>,
+    /// What the log has after the generation, with commas between. Births and deaths are those of one generation, and
+    /// bounds are x,y,width,height [default: population]
+    #[arg(
+        long,
+        value_name = "LIST",
+        help_heading = "Output",
+        requires = "log",
+        value_delimiter = ',',
+        ignore_case = true
+    )]
+    log_columns: Vec<Column>,
     /// Save here while running, on interruption and at the end; pass it as PATTERN, with --until, to resume
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     checkpoint: Option<PathBuf>,
@@ -149,6 +163,7 @@ impl Arguments {
 
 pub fn execute(arguments: &Arguments) -> Result<Ending> {
     paths::check(arguments)?;
+    Columns::new(&arguments.log_columns)?;
     arguments.output.as_deref().map_or(Ok(()), Lock::require_free)?;
     let shared = [&arguments.checkpoint, &arguments.log].into_iter().flatten().filter(|path| !is_special(path));
     let _locks = shared.map(|path| Lock::take(path)).collect::<Result<Vec<_>>>()?;

@@ -6,15 +6,17 @@ use serde_json::json;
 
 use super::{
     Arguments,
+    columns::Row,
     frames::Frames,
     log::Log,
     paths::{Output, output_of},
 };
 use crate::{
-    Error, ErrorKind, Format, Rect, Result, Simulation,
+    Error, ErrorKind, Format, Rect, Result, Simulation, Topology,
     analysis::cycles::{Backlog, Cycle},
     cells::{Cells, Tiles},
     cli::{console, fields::Fields},
+    engine::{Count, Detail},
     format::{Target, plaintext},
     numbers::{grouped, metric},
     picture::{Framing, write_cells_png},
@@ -60,7 +62,8 @@ pub enum ReportKind {
 struct Report {
     kind: ReportKind,
     generation: u64,
-    population: u128,
+    /// If there is a log.
+    row: Option<Row>,
     line: Option<String>,
 }
 
@@ -71,6 +74,9 @@ pub struct Outputs<'a> {
     frame: Option<Rect>,
     /// It is opened last, once nothing can refuse the run.
     pub log: Option<Log>,
+    /// The newest that the engine has taken on its way.
+    pub count: Option<Count>,
+    topology: Topology,
     frames: Option<Frames<'a>>,
     start: u64,
     states: u16,
@@ -115,6 +121,8 @@ impl<'a> Outputs<'a> {
             output,
             frame,
             log: None,
+            count: None,
+            topology: simulation.topology(),
             frames,
             start,
             states: simulation.rule().states(),
@@ -134,9 +142,25 @@ impl<'a> Outputs<'a> {
 
     /// The spacing of reports, if anything would come of them.
     pub fn report_every(&self) -> Option<u64> {
-        self.arguments
-            .every
-            .filter(|_| !self.needs_only_population() || self.log.is_some() || self.prints_populations())
+        self.arguments.every.filter(|_| !self.needs_only_counts() || self.log.is_some() || self.prints_populations())
+    }
+
+    /// What counts need, besides the population.
+    pub fn detail(&self) -> Detail {
+        self.log.as_ref().map(|log| log.columns.detail(self.topology)).unwrap_or_default()
+    }
+
+    /// Whether the log's row for this generation would lack its births and deaths.
+    pub fn lacks_changes_at(&self, generation: u64) -> bool {
+        self.detail().changes && self.count.is_none_or(|count| count.generation != generation)
+    }
+
+    fn present_row(&self, simulation: &Simulation, population: u128) -> Result<Option<Row>> {
+        let row = |log: &Log| match self.count.filter(|count| count.generation == simulation.generation()) {
+            Some(count) => Ok(log.columns.row(&count, self.topology)),
+            None => log.columns.row_of_cells(simulation, population),
+        };
+        self.log.as_ref().map(row).transpose()
     }
 
     pub fn sync_log(&self) {
@@ -163,7 +187,7 @@ impl<'a> Outputs<'a> {
         self.arguments.print
     }
 
-    pub fn needs_only_population(&self) -> bool {
+    pub fn needs_only_counts(&self) -> bool {
         !self.needs_cells() && !self.arguments.json
     }
 
@@ -181,23 +205,26 @@ impl<'a> Outputs<'a> {
     /// Reports a generation on the way, or holds the report back until `release`.
     pub fn report(&mut self, simulation: &Simulation, kind: ReportKind, holds: bool) -> Result<()> {
         let generation = simulation.generation();
-        let report = if self.arguments.json {
+        let (population, line) = if self.arguments.json {
             let fields = Fields::of(simulation)?;
-            Report { kind, generation, population: fields.population, line: Some(fields.to_string()) }
+            (fields.population, Some(fields.to_string()))
         } else {
-            self.plain_report(kind, generation, simulation.population_u128()?)
+            let population = simulation.population_u128()?;
+            (population, self.plain_line(generation, population))
         };
-        self.emit_or_hold(report, simulation, holds)
+        let row = self.present_row(simulation, population)?;
+        self.emit_or_hold(Report { kind, generation, row, line }, simulation, holds)
     }
 
-    /// As `report`, for a run that [needs only the population](Self::needs_only_population).
-    pub fn report_population(&mut self, generation: u64, population: u128, holds: bool) -> Result<()> {
-        self.emit_or_hold(self.plain_report(ReportKind::Periodic, generation, population), &Tiles::default(), holds)
+    /// As `report`, for a run that [needs only counts](Self::needs_only_counts).
+    pub fn report_count(&mut self, count: Count, holds: bool) -> Result<()> {
+        let row = self.log.as_ref().map(|log| log.columns.row(&count, self.topology));
+        let (generation, line) = (count.generation, self.plain_line(count.generation, count.population));
+        self.emit_or_hold(Report { kind: ReportKind::Periodic, generation, row, line }, &Tiles::default(), holds)
     }
 
-    fn plain_report(&self, kind: ReportKind, generation: u64, population: u128) -> Report {
-        let line = self.prints_populations().then(|| format!("generation {generation}: population {population}"));
-        Report { kind, generation, population, line }
+    fn plain_line(&self, generation: u64, population: u128) -> Option<String> {
+        self.prints_populations().then(|| format!("generation {generation}: population {population}"))
     }
 
     fn emit_or_hold(&mut self, report: Report, cells: &dyn Cells, holds: bool) -> Result<()> {
@@ -205,8 +232,8 @@ impl<'a> Outputs<'a> {
             return self.emit(&report, cells);
         }
         // A log on disk need not wait, since its rows can be taken back.
-        if let Some(log) = self.log.as_mut().filter(|log| log.is_file) {
-            log.add(report.generation, report.population)?;
+        if let Some((log, row)) = self.log.as_mut().filter(|log| log.is_file).zip(report.row.as_ref()) {
+            log.add(row)?;
         }
         if !self.needs_cells() && report.line.is_none() && self.log.as_ref().is_none_or(|log| log.is_file) {
             return Ok(());
@@ -231,11 +258,11 @@ impl<'a> Outputs<'a> {
     }
 
     fn emit(&mut self, report: &Report, cells: &dyn Cells) -> Result<()> {
-        if let Some(log) = &mut self.log
+        if let (Some(log), Some(row)) = (&mut self.log, &report.row)
             && (matches!(report.kind, ReportKind::Periodic | ReportKind::End)
                 || report.kind == ReportKind::Start && !log.is_continued())
         {
-            log.add(report.generation, report.population)?;
+            log.add(row)?;
         }
         report.line.as_ref().map_or(Ok(()), console::print)?;
         if !self.arguments.print {
@@ -272,12 +299,13 @@ impl<'a> Outputs<'a> {
         };
         // A long run's result is reported even if its file could not be written.
         let now = simulation.generation();
-        if let Some(log) = &mut self.log {
+        let mut fields = Fields::of(simulation)?;
+        let row = self.present_row(simulation, fields.population)?;
+        if let (Some(log), Some(row)) = (&mut self.log, &row) {
             // It may have gone past the end of the cycle.
-            log.cut_back(now, simulation.population_u128()?, self.arguments.every)?;
+            log.cut_back(row, self.arguments.every)?;
         }
         self.release(now)?;
-        let mut fields = Fields::of(simulation)?;
         if self.arguments.until_stable {
             fields.add("period", cycle.map(|cycle| cycle.period));
             fields.add("stable_from", cycle.map(|cycle| cycle.stable_from));
@@ -295,8 +323,7 @@ impl<'a> Outputs<'a> {
         let line = self
             .has_text_lines()
             .then(|| if self.arguments.json { fields.to_string() } else { self.summary(simulation, &fields, cycle) });
-        let population = fields.population;
-        self.emit(&Report { kind, generation: simulation.generation(), population, line }, simulation)?;
+        self.emit(&Report { kind, generation: now, row, line }, simulation)?;
         saved
     }
 

@@ -69,6 +69,31 @@ twins! {
         population_low: u32,
         population_high: u32,
     }
+    MeasureJob in "measure.wgsl" {
+        first: u32,
+        end: u32,
+        workgroups: u32,
+        side: u32,
+        pass_index: u32,
+        changes: u32,
+        bounds: u32,
+        only_odd: u32,
+        has_flags: u32,
+    }
+    Measure in "measure.wgsl" {
+        workgroups: u32,
+        tiles_read: u32,
+        births_low: u32,
+        births_high: u32,
+        deaths_low: u32,
+        deaths_high: u32,
+        population_low: u32,
+        population_high: u32,
+        not_left: u32,
+        not_top: u32,
+        right: u32,
+        bottom: u32,
+    }
     RimJob in "rim.wgsl" { count: u32 }
     SoupJob in "soup.wgsl" { first: u32, count: u32, first_key: u32, second_key: u32, threshold: u32 }
     CensusJob in "census.wgsl" { first: u32, count: u32, side: u32, left: i32, top: i32 }

@@ -1,5 +1,6 @@
 //! The `hashlife` engine: the plane as a quadtree in which equal squares are one, and each remembers its future.
 
+mod changes;
 mod collect;
 mod jump;
 mod step;
@@ -10,13 +11,14 @@ use std::{
     time::{Duration, Instant},
 };
 
+use changes::Changes;
 use collect::Survivors;
 use jump::{Jump, full_generations};
 use step::LeafStepper;
 use stride::Stride;
 
 use super::{
-    HostEngine, Layout, Snapshot,
+    Count, Detail, HostEngine, Layout, Snapshot,
     tiled::{Simd, Task, Vector},
 };
 use crate::{
@@ -255,6 +257,19 @@ impl HostEngine for HashLife {
 
     fn whole_population(&self) -> Result<u128> {
         Ok(self.summary_of(self.root).population)
+    }
+
+    fn count(&self, detail: Detail) -> Result<Count> {
+        let live = if detail.only_odd {
+            *Tree::copy_of(&self.store, self.root).odd_cells().summary()
+        } else {
+            self.summary_of(self.root)
+        };
+        let [now, before] = self.pictured;
+        let [births, deaths] =
+            if detail.changes { Changes::new(&self.store, detail.only_odd).between(now, before) } else { [0; 2] };
+        let bounds = live.bounds().filter(|_| detail.bounds);
+        Ok(Count { population: live.population, births, deaths, bounds, ..Count::default() })
     }
 
     fn summary(&self) -> Option<Summary> {

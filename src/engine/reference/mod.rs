@@ -6,7 +6,7 @@ mod general;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{HostEngine, Layout, Snapshot};
+use super::{Count, Detail, HostEngine, Layout, Snapshot};
 use crate::{
     Point, Rect, Result, Rule, Topology,
     cells::{Bitmap, Cells, Raster},
@@ -75,6 +75,14 @@ impl State {
             Self::Plane(live) => live.get(&cell).copied().unwrap_or(0),
         }
     }
+
+    /// With their states. Some that are in state 0 are left out.
+    fn cells(&self) -> Box<dyn Iterator<Item = (Point, u8)> + '_> {
+        match self {
+            Self::Grid(board) => Box::new(board.grid.cells().zip(board.cells.iter().copied())),
+            Self::Plane(live) => Box::new(live.iter().map(|(&cell, &state)| (cell, state))),
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -82,7 +90,7 @@ pub struct Reference {
     rule: Rule,
     topology: Topology,
     state: State,
-    /// The generation before, for pictures of what changed.
+    /// The generation before, for counts and pictures of what changed.
     previous: Option<State>,
     /// If only a window of the grid is wanted: the cells that can still affect it.
     wanted: Option<Rect>,
@@ -197,6 +205,23 @@ const LAYOUT: Layout = Layout {
 impl HostEngine for Reference {
     fn advance_some(&mut self, generation: u64, _limit: u64) -> Result<u64> {
         self.step(generation).map(|()| 1)
+    }
+
+    fn count(&self, detail: Detail) -> Result<Count> {
+        let is_live = |state: u8| if detail.only_odd { state % 2 == 1 } else { state != 0 };
+        let live = || self.state.cells().filter(|&(_, state)| is_live(state));
+        let mut count = Count { population: live().count() as u128, ..Count::default() };
+        if let Some(before) = self.previous.as_ref().filter(|_| detail.changes) {
+            let only_in = |one: &State, other: &State| {
+                one.cells().filter(|&(cell, state)| is_live(state) && !is_live(other.get(cell))).count() as u128
+            };
+            count.births = only_in(&self.state, before);
+            count.deaths = only_in(before, &self.state);
+        }
+        if detail.bounds {
+            count.bounds = live().map(|(cell, _)| Rect::cell(cell)).reduce(|a, b| a.union(b));
+        }
+        Ok(count)
     }
 
     fn write(&mut self, bitmap: &Bitmap) -> Result<()> {

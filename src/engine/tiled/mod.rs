@@ -11,6 +11,7 @@ mod general_job;
 mod interpreter;
 mod job;
 mod logic;
+mod measure;
 mod passes;
 mod rim;
 mod row;
@@ -38,7 +39,7 @@ pub(super) use {
     vector::{Task, Trio, Vector},
 };
 
-use super::{HostEngine, Layout, Snapshot};
+use super::{Count, Detail, HostEngine, Layout, Snapshot};
 use crate::{
     Census, Point, Rect, Result, Rule, Topology,
     cells::{Bitmap, Cells, Raster, Soup, occupied_strips},
@@ -177,6 +178,10 @@ impl HostEngine for TiledEngine {
 
     fn tiles_stepped(&self) -> u64 {
         self.passes.tiles_stepped
+    }
+
+    fn count(&self, detail: Detail) -> Result<Count> {
+        self.measure(detail)
     }
 
     fn write(&mut self, bitmap: &Bitmap) -> Result<()> {

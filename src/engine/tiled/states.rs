@@ -23,7 +23,7 @@ pub fn read(planes: &[Space], rect: Rect) -> Bitmap {
     }
 }
 
-fn distinct(keys: impl Iterator<Item = Point>) -> Vec<Point> {
+pub fn distinct(keys: impl Iterator<Item = Point>) -> Vec<Point> {
     let mut keys: Vec<Point> = keys.collect();
     keys.sort_unstable();
     keys.dedup();

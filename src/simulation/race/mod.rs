@@ -14,7 +14,7 @@ use super::{Settings, Simulation};
 use crate::{
     Engine, Error, Result,
     cells::{Bitmap, Cells, Tiles, Tree},
-    engine::Steps,
+    engine::{Count, Steps},
     geometry::Rect,
     memory,
 };
@@ -48,6 +48,8 @@ struct Trial {
     /// It has won from behind, and takes over when it has a fresh copy. The leader waits for that.
     has_won: bool,
     meter: Meter,
+    /// The last that the rival took.
+    count: Option<Count>,
 }
 
 impl Race {
@@ -103,9 +105,10 @@ impl Simulation {
         }
     }
 
-    /// The generation may advance, as far as the next stop. `stretch` is how far the caller asks to go at a time.
-    pub(super) fn give_rival_a_turn(&mut self, steps: Steps, stretch: u64) {
-        let Some(mut race) = self.race.take() else { return };
+    /// The generation may advance, as far as the next stop, and the count is returned if one is due there.
+    /// `stretch` is how far the caller asks to go at a time.
+    pub(super) fn give_rival_a_turn(&mut self, steps: Steps, stretch: u64) -> Option<Count> {
+        let mut race = self.race.take()?;
         let started = Instant::now();
         // A rival that fails, as it may on its smaller memory, has only lost.
         let has_won = self.try_rival(&mut race, steps, stretch).unwrap_or_else(|_| {
@@ -117,9 +120,11 @@ impl Simulation {
         self.stepping_time += started.elapsed();
         let winner = race.trial.take_if(|_| has_won);
         self.race = Some(race);
-        if let Some(note) = winner.and_then(|trial| self.hand_over(trial.rival)) {
+        let Trial { rival, count, .. } = winner?;
+        if let Some(note) = self.hand_over(rival) {
             self.settings.on_move.inspect(|tell| tell(&note));
         }
+        count.filter(|count| count.generation > steps.from && count.generation == self.generation())
     }
 
     /// Says whether the rival is ready to take over.
@@ -146,8 +151,13 @@ impl Simulation {
         while rival.generation() < stop && Instant::now() < deadline && outcome.is_ok() {
             // It stops and counts as often as the leader has to, since that decides which is faster.
             let (generations, mut keep_going) = (stretch.min(stop - rival.generation()), |_| Instant::now() < deadline);
-            outcome =
-                rival.advance_counting(generations, steps.count_every, &mut keep_going, &mut |_| Ok(())).map(drop);
+            let mut on_count = |count| {
+                trial.count = Some(count);
+                Ok(())
+            };
+            outcome = rival
+                .advance_counting(generations, steps.count_every, steps.detail, &mut keep_going, &mut on_count)
+                .map(drop);
         }
         trial.meter.add(rival.generation() - from, started.elapsed());
 
@@ -184,7 +194,7 @@ impl Simulation {
         }
         let mut rival = race.resting.take().map_or_else(|| self.empty_rival(), Ok)?;
         rival.backend.stepper.limit_memory(most.min(RIVAL_BYTES + 4 * bytes as u64));
-        let mut trial = Trial { rival, uncopied: None, has_won: false, meter: Meter::default() };
+        let mut trial = Trial { rival, uncopied: None, has_won: false, meter: Meter::default(), count: None };
         self.begin_copy(&mut trial).map(|()| Some(trial))
     }
 
@@ -258,7 +268,7 @@ impl Simulation {
         rival.settings.tiled.memory_limit = Some(room);
         rival.backend.stepper.limit_memory(room);
         self.tree()?.map_or(Ok(()), |tree| rival.get_ready_for(&tree))?;
-        let mut trial = Trial { rival, uncopied: None, has_won: true, meter: Meter::default() };
+        let mut trial = Trial { rival, uncopied: None, has_won: true, meter: Meter::default(), count: None };
         self.begin_copy(&mut trial).map(|()| trial)
     }
 }

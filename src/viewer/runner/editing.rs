@@ -156,7 +156,7 @@ mod tests {
     use crate::{
         Point, Rect, Result, Simulation,
         cells::{Bitmap, Cells, Raster},
-        engine::{HostEngine, Layout, OnHost, Snapshot, tiled::TiledEngine},
+        engine::{Count, Detail, HostEngine, Layout, OnHost, Snapshot, tiled::TiledEngine},
         viewer::link,
     };
 
@@ -178,6 +178,10 @@ mod tests {
     impl HostEngine for Counting {
         fn advance_some(&mut self, generation: u64, limit: u64) -> Result<u64> {
             self.0.advance_some(generation, limit)
+        }
+
+        fn count(&self, detail: Detail) -> Result<Count> {
+            self.0.count(detail)
         }
 
         fn count_into(&self, raster: &mut Raster) -> Result<()> {

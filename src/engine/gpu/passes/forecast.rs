@@ -61,6 +61,11 @@ impl Forecast {
         self.edited = 0;
     }
 
+    /// About how many tiles hold cells.
+    pub fn occupied(&self) -> u64 {
+        self.known.occupied + self.edited
+    }
+
     /// Whether the last pass that was queued is certain to step nothing.
     pub fn is_all_asleep(&self) -> bool {
         self.known.awake == 0 && self.edited == 0 && self.differing_ahead == 0

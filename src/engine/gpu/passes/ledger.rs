@@ -52,7 +52,7 @@ impl Ledger {
         let population = self.running_population;
         self.generation = end.generation;
         self.population = Some(population);
-        Ok(end.wants_count.then_some(Count { generation: end.generation, population }))
+        Ok(end.count.map(|_| Count { generation: end.generation, population, ..Count::default() }))
     }
 }
 
@@ -70,7 +70,7 @@ mod tests {
             start: Some(Start { number: 1, differs: false, recounts }),
             reach: TileBox::default(),
             tiles: Share::Listed,
-            end: Some(End { generation: 1, wants_count: true }),
+            end: Some(End { generation: 1, count: Some(Default::default()) }),
         }
     }
 
@@ -80,7 +80,8 @@ mod tests {
         for (recounts, change, population) in [(true, 9 << 32, 9 << 32), (false, -5i64, (9 << 32) - 5), (true, 7, 7)] {
             let tally =
                 Tally { population_low: change as u32, population_high: (change >> 32) as u32, ..Tally::default() };
-            assert_eq!(ledger.enter(&whole_pass(recounts), &tally, 0), Ok(Some(Count { generation: 1, population })));
+            let count = Count { generation: 1, population, ..Count::default() };
+            assert_eq!(ledger.enter(&whole_pass(recounts), &tally, 0), Ok(Some(count)));
         }
     }
 

@@ -26,6 +26,7 @@
 
 mod forecast;
 mod ledger;
+mod measurer;
 mod recorder;
 mod scheduler;
 mod tiling;
@@ -34,7 +35,7 @@ mod work;
 use std::time::Duration;
 
 use ledger::Ledger;
-use recorder::Recorder;
+use recorder::{Recorder, Results};
 use scheduler::Scheduler;
 use tiling::Tiling;
 use work::Work;
@@ -115,6 +116,9 @@ impl Passes {
 
     pub fn poll(&mut self, bands: &mut Bands) -> Result<Progress> {
         bands.queue.gpu.check()?;
+        if self.next_generation().is_some() && !self.scheduler.steps.detail.is_plain() {
+            self.recorder.get_ready_to_measure(bands)?;
+        }
         let counts = self.confirm_finished(bands)?;
         while !self.flight.is_full() {
             let submission = self.scheduler.next_submission(self.pace.units());
@@ -134,11 +138,19 @@ impl Passes {
     fn confirm_finished(&mut self, bands: &Bands) -> Result<Vec<Count>> {
         let finished = self.flight.take_finished()?;
         let (mut counts, mut cost) = (Vec::new(), 0);
+        let fail = |fault: &str| bands.queue.gpu.fail(fault);
         for (readback, submission) in &finished.results {
-            let (tallies, lists) = self.recorder.results(readback, submission);
-            for (work, tally) in submission.iter().zip(tallies) {
+            let Results { tallies, lists, measures } = self.recorder.results(readback, submission);
+            for (index, (work, tally)) in submission.iter().zip(tallies).enumerate() {
                 let planned = self.recorder.plan_workgroups(work).len() as u32;
-                counts.extend(self.ledger.enter(work, tally, planned).map_err(|fault| bands.queue.gpu.fail(fault))?);
+                let mut count = self.ledger.enter(work, tally, planned).map_err(fail)?;
+                if let (Some(count), Some(detail), Some(measurer)) =
+                    (&mut count, work.detail(), &self.recorder.measurer)
+                {
+                    *count = measurer.complete(*count, detail, &measures[index], bands.grid).map_err(fail)?;
+                    cost += self.scheduler.measure_cost(measures[index].tiles_read.into());
+                }
+                counts.extend(count);
                 cost += self.scheduler.cost(work, tally.stepped.into());
                 if work.end.is_some() {
                     self.scheduler.confirmed(self.ledger.activity.clone());

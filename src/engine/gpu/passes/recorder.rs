@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{
+    measurer::Measurer,
     scheduler::{MOST_DISPATCHES, MOST_PASSES},
     tiling::{Section, TileBox, Tiling},
     work::{Pass, Share, Slice, Start, Work},
@@ -12,7 +13,7 @@ use crate::{
     engine::gpu::{
         Kernel,
         bands::Bands,
-        jobs::{PlanJob, StepJob, Tally},
+        jobs::{Measure, PlanJob, StepJob, Tally},
         kernel::PLAN_TILES,
         rim::Rim,
     },
@@ -24,6 +25,16 @@ use crate::{
 const EMPTY_DISPATCH: [u32; 3] = [0, 1, 1];
 const DISPATCH_BYTES: u64 = size_of_val(&EMPTY_DISPATCH) as u64;
 
+/// What came back of a submission.
+pub struct Results<'a> {
+    /// One for each work.
+    pub tallies: &'a [Tally],
+    /// The length of each section's list, if the last work had a plan.
+    pub lists: Vec<u32>,
+    /// One for each work, if any was measured.
+    pub measures: &'a [Measure],
+}
+
 pub struct Recorder {
     tiling: Tiling,
     sections: Vec<Section>,
@@ -31,6 +42,8 @@ pub struct Recorder {
     /// Only where tiles are skipped.
     plan: Option<Program>,
     rim: Option<Rim>,
+    /// It is compiled when it is first needed.
+    pub measurer: Option<Measurer>,
     /// One for each work of a submission.
     tallies: wgpu::Buffer,
     /// One for each section of each work.
@@ -60,7 +73,15 @@ impl Recorder {
             Program::new(queue, "the plan kernel", kernel.plan_source(bands.source()), &bands.reading_layout, &buffers)
         };
         let plan = kernel.skips.then(plan).transpose()?;
-        Ok(Self { tiling, sections, step, plan, rim, tallies, dispatches })
+        Ok(Self { tiling, sections, step, plan, rim, measurer: None, tallies, dispatches })
+    }
+
+    /// Comes before any work that has a [detail](Work::detail).
+    pub fn get_ready_to_measure(&mut self, bands: &Bands) -> Result<()> {
+        if self.measurer.is_none() {
+            self.measurer = Some(Measurer::new(bands, self.tiling.sections(), self.plan.is_some())?);
+        }
+        Ok(())
     }
 
     /// Steps one tile of each band of the empty grid by no generations. Drivers compile and zero on first
@@ -84,7 +105,7 @@ impl Recorder {
                 flight.push(self.submit(bands, &work)?, work);
             }
             for (readback, work) in flight.next_finished().await?.results {
-                is_sound &= self.results(&readback, &work).0[0].broken_subgroups == 0;
+                is_sound &= self.results(&readback, &work).tallies[0].broken_subgroups == 0;
             }
         }
         Ok(is_sound)
@@ -99,15 +120,21 @@ impl Recorder {
             0,
             bytemuck::cast_slice(&vec![EMPTY_DISPATCH; works.len() * self.sections.len()]),
         );
+        let measurer = self.measurer.as_ref().filter(|_| works.iter().any(|work| work.detail().is_some()));
+        if let Some(measurer) = measurer {
+            queue.write_buffer(&measurer.measures, 0, bytemuck::cast_slice(&vec![Measure::default(); works.len()]));
+        }
         for (index, work) in works.iter().enumerate() {
             if let Some(start) = work.start {
                 self.record_start(bands, &mut batch, index, work, start)?;
             }
             self.record_steps(bands, &mut batch, index, work)?;
+            measurer.map_or(Ok(()), |measurer| measurer.record(bands, &mut batch, index, work))?;
         }
         let tallies_size = (works.len() * size_of::<Tally>()) as u64;
         let lists_size = DISPATCH_BYTES * self.sections.len() as u64;
-        batch.submit(Purpose::Steps, tallies_size + lists_size, |encoder, target| {
+        let measures_size = measurer.map_or(0, |_| works.len() * size_of::<Measure>()) as u64;
+        batch.submit(Purpose::Steps, tallies_size + lists_size + measures_size, |encoder, target| {
             encoder.copy_buffer_to_buffer(&self.tallies, 0, target, 0, tallies_size);
             encoder.copy_buffer_to_buffer(
                 &self.dispatches,
@@ -116,13 +143,20 @@ impl Recorder {
                 tallies_size,
                 lists_size,
             );
+            if let Some(measurer) = measurer {
+                encoder.copy_buffer_to_buffer(&measurer.measures, 0, target, tallies_size + lists_size, measures_size);
+            }
         })
     }
 
-    /// Each work's tally, and the length of each section's list if the last work had a plan.
-    pub fn results<'a>(&self, readback: &'a Readback, works: &[Work]) -> (&'a [Tally], Vec<u32>) {
-        let (tallies, dispatches) = readback.words().split_at(works.len() * size_of::<Tally>() / 4);
-        (bytemuck::cast_slice(tallies), dispatches.iter().step_by(EMPTY_DISPATCH.len()).copied().collect())
+    pub fn results<'a>(&self, readback: &'a Readback, works: &[Work]) -> Results<'a> {
+        let (tallies, rest) = readback.words().split_at(works.len() * size_of::<Tally>() / 4);
+        let (dispatches, measures) = rest.split_at(self.sections.len() * EMPTY_DISPATCH.len());
+        Results {
+            tallies: bytemuck::cast_slice(tallies),
+            lists: dispatches.iter().step_by(EMPTY_DISPATCH.len()).copied().collect(),
+            measures: bytemuck::cast_slice(measures),
+        }
     }
 
     /// The workgroups of the plan kernel that this work runs.

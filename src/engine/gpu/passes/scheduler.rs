@@ -57,7 +57,7 @@ impl Scheduler {
     pub fn new(tiling: Tiling, deepest: u32, range: u32, alternates: bool, skips: bool) -> Self {
         let sections: Vec<u32> = tiling.sections().iter().map(|section| section.tiles.len() as u32).collect();
         Self {
-            steps: Steps { from: 0, to: 0, count_every: None },
+            steps: Steps::default(),
             tiling,
             deepest,
             range,
@@ -125,6 +125,11 @@ impl Scheduler {
         }
     }
 
+    /// Of a measure that looks at every tile's summary, and reads the cells of so many.
+    pub fn measure_cost(&self, tiles: u64) -> u64 {
+        self.pass_cost(Pass { depth: 0, parity: 0 }, tiles, &self.tiling.whole())
+    }
+
     fn next_pass(&self) -> Pass {
         let depth = (self.steps.next_stop() - self.steps.from).min(self.deepest.into()) as u32;
         Pass { depth, parity: u32::from(self.alternates && self.steps.from % 2 == 1) }
@@ -175,7 +180,10 @@ impl Scheduler {
                 Share::Slices(self.sections.iter().enumerate().map(whole).collect())
             };
             let (side, start) = (self.side, self.start(pass));
-            works.push(Work { pass, side, start: Some(start), reach, tiles, end: Some(self.end(pass, repeats)) });
+            let work = Work { pass, side, start: Some(start), reach, tiles, end: Some(self.end(pass, repeats)) };
+            // A measure only reads, and is never cut up. So it may pass the budget, and then ends the submission.
+            spent += work.detail().map_or(0, |_| self.measure_cost(self.forecast.occupied()));
+            works.push(work);
         }
         works
     }
@@ -224,7 +232,8 @@ impl Scheduler {
         self.last = Some(pass);
         self.side = 1 - self.side;
         self.steps.from += repeats * u64::from(pass.depth);
-        End { generation: self.steps.from, wants_count: self.steps.wants_count_at(self.steps.from) }
+        let generation = self.steps.from;
+        End { generation, count: self.steps.wants_count_at(generation).then_some(self.steps.detail) }
     }
 }
 
@@ -241,7 +250,7 @@ mod tests {
     fn running(awake: u32, to: u64, count_every: Option<u64>) -> Scheduler {
         let tiling = Tiling { across: 300, down: 300, size: [256, 208], band_tiles: 90_000, most_workgroups: 65535 };
         let mut scheduler = Scheduler::new(tiling, 24, 1, false, true);
-        scheduler.steps = Steps { from: 0, to: 24, count_every: None };
+        scheduler.steps = Steps { to: 24, ..Steps::default() };
         scheduler.next_submission(100 * TILE);
         scheduler.confirmed(Activity {
             awake: 2 * u64::from(awake),
@@ -249,12 +258,12 @@ mod tests {
             occupied: 2 * u64::from(awake),
         });
         scheduler.lists_arrived(1, vec![awake; 2]);
-        scheduler.steps = Steps { from: 24, to, count_every };
+        scheduler.steps = Steps { from: 24, to, count_every, ..Steps::default() };
         scheduler
     }
 
     fn ends(works: &[Work]) -> Vec<(u64, bool)> {
-        works.iter().filter_map(|work| work.end).map(|end| (end.generation, end.wants_count)).collect()
+        works.iter().filter_map(|work| work.end).map(|end| (end.generation, end.count.is_some())).collect()
     }
 
     fn slices(works: &[Work]) -> Vec<(usize, Range<u32>)> {

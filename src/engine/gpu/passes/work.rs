@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::tiling::TileBox;
+use crate::engine::Detail;
 
 /// What decides a pass's effect, besides the cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +24,13 @@ pub struct Work {
     pub tiles: Share,
     /// If the pass ends here.
     pub end: Option<End>,
+}
+
+impl Work {
+    /// What is to be measured after it, if it ends in a count of more than its own tally has.
+    pub fn detail(&self) -> Option<Detail> {
+        self.end?.count.filter(|detail| !detail.is_plain())
+    }
 }
 
 /// See `PlanJob` in `shaders/plan.wgsl`.
@@ -51,7 +59,8 @@ pub struct Slice {
 pub struct End {
     /// More than the pass's depth further on, if every tile is asleep and the pass stands for many.
     pub generation: u64,
-    pub wants_count: bool,
+    /// If a count is wanted there.
+    pub count: Option<Detail>,
 }
 
 /// What a finished pass found.

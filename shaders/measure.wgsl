@@ -1,0 +1,153 @@
+// Counts births and deaths, and finds the bounds, from the two textures that a pass has just left.
+//
+// It reads only the tiles whose summaries say that they matter, and a workgroup takes several of them.
+
+struct MeasureJob {
+    // The tiles of a section, and the workgroups that share them.
+    first: u32,
+    end: u32,
+    workgroups: u32,
+    // Which texture is current.
+    side: u32,
+    // This pass's place in `measures`.
+    pass_index: u32,
+    // What is wanted. See `Detail` in src/engine/steps.rs.
+    changes: u32,
+    bounds: u32,
+    only_odd: u32,
+    // Whether the summaries say what changed, which they do not without skipping.
+    has_flags: u32,
+}
+
+// Sums are in two halves. Left and top are kept inverted, so that every field starts at 0.
+struct Measure {
+    // The host checks this, to notice work that a driver dropped.
+    workgroups: atomic<u32>,
+    tiles_read: atomic<u32>,
+    births_low: atomic<u32>,
+    births_high: atomic<u32>,
+    deaths_low: atomic<u32>,
+    deaths_high: atomic<u32>,
+    // Of the tiles that were read, which under `only_odd` are all that hold cells.
+    population_low: atomic<u32>,
+    population_high: atomic<u32>,
+    not_left: atomic<u32>,
+    not_top: atomic<u32>,
+    right: atomic<u32>,
+    bottom: atomic<u32>,
+}
+
+@group(0) @binding(2) var previous: texture_2d<u32>;
+@group(1) @binding(0) var<uniform> job: MeasureJob;
+@group(1) @binding(2) var<storage, read_write> measures: array<Measure>;
+
+// A lane's births, deaths and population, and its four edges.
+var<private> sums: vec3<u32>;
+var<private> edges: vec4<u32>;
+
+// The same for the workgroup: the three sums, and then the four edges.
+var<workgroup> totals: array<atomic<u32>, 7>;
+
+fn summary_of(tile: u32) -> u32 {
+    return atomicLoad(&summaries[summary_index(job.side, tile)]);
+}
+
+// A tile that has live cells beyond it on all four sides cannot decide the bounds.
+fn is_surrounded(tile: u32) -> bool {
+    let at = vec2(tile % band.tiles_across, tile / band.tiles_across);
+    if any(at == vec2(0u)) || any(at + 1u == vec2(band.tiles_across, band.tiles_down)) {
+        return false;
+    }
+    let beside = min(summary_of(tile - 1u), summary_of(tile + 1u));
+    let above_and_below = min(summary_of(tile - band.tiles_across), summary_of(tile + band.tiles_across));
+    return population_of(min(beside, above_and_below)) != 0u;
+}
+
+fn alive(states: States) -> vec4<u32> {
+    return select(live_in(states), states[0], job.only_odd != 0u);
+}
+
+fn read_tile(tile: u32, lane: u32, compares: bool) {
+    let left = tile % band.tiles_across * band.tile_columns;
+    let top = tile / band.tiles_across * band.tile_rows;
+    let columns = min(band.tile_columns, band.columns - left);
+    for (var index = lane; index < columns * min(band.tile_rows, band.height - top); index += INVOCATIONS) {
+        let column = left + index % columns;
+        let y = top + index / columns;
+        let now = alive(load_states(current, column, line_of(y)));
+        var before = now;
+        if compares {
+            before = alive(load_states(previous, column, line_of(y)));
+        }
+        sums += vec3(count_of(now & ~before), count_of(before & ~now), count_of(now));
+        if merged(now) != 0u {
+            let first_cells_of_channels = 128u * column + vec4(0u, 1u, 2u, 3u);
+            let is_empty = now == vec4(0u);
+            let not_left = select(~(first_cells_of_channels + 4u * firstTrailingBit(now)), vec4(0u), is_empty);
+            let right = select(first_cells_of_channels + 4u * firstLeadingBit(now) + 1u, vec4(0u), is_empty);
+            edges = max(edges, vec4(greatest(not_left), ~y, greatest(right), y + 1u));
+        }
+    }
+}
+
+fn greatest(four: vec4<u32>) -> u32 {
+    return max(max(four.x, four.y), max(four.z, four.w));
+}
+
+// Whether adding to a low half that held `before` carried.
+fn carry(before: u32, added: u32) -> u32 {
+    return u32(before + added < before);
+}
+
+fn report(tiles_read: u32) {
+    let measure = &measures[job.pass_index];
+    atomicAdd(&measure.workgroups, 1u);
+    if tiles_read == 0u {
+        return;
+    }
+    let births = atomicLoad(&totals[0]);
+    let deaths = atomicLoad(&totals[1]);
+    let population = atomicLoad(&totals[2]);
+    atomicAdd(&measure.tiles_read, tiles_read);
+    atomicAdd(&measure.births_high, carry(atomicAdd(&measure.births_low, births), births));
+    atomicAdd(&measure.deaths_high, carry(atomicAdd(&measure.deaths_low, deaths), deaths));
+    atomicAdd(&measure.population_high, carry(atomicAdd(&measure.population_low, population), population));
+    atomicMax(&measure.not_left, atomicLoad(&totals[3]));
+    atomicMax(&measure.not_top, atomicLoad(&totals[4]));
+    atomicMax(&measure.right, atomicLoad(&totals[5]));
+    atomicMax(&measure.bottom, atomicLoad(&totals[6]));
+}
+
+@compute @workgroup_size(INVOCATIONS)
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    if lane < 7u {
+        atomicStore(&totals[lane], 0u);
+    }
+    workgroupBarrier();
+
+    var tiles_read = 0u;
+    for (var tile = job.first + group.x; tile < job.end; tile += job.workgroups) {
+        let summary = summary_of(tile);
+        let compares = job.changes != 0u && (job.has_flags == 0u || (summary & CHANGED) != 0u);
+        var matters = compares;
+        if !compares && population_of(summary) != 0u {
+            matters = job.only_odd != 0u || (job.bounds != 0u && !is_surrounded(tile));
+        }
+        if matters {
+            read_tile(tile, lane, compares);
+            tiles_read++;
+        }
+    }
+    if tiles_read != 0u {
+        for (var i = 0u; i < 3u; i++) { // unroll
+            atomicAdd(&totals[i], sums[i]);
+        }
+        for (var i = 0u; i < 4u; i++) { // unroll
+            atomicMax(&totals[3u + i], edges[i]);
+        }
+    }
+    workgroupBarrier();
+    if lane == 0u {
+        report(tiles_read);
+    }
+}
