@@ -12,6 +12,8 @@ pub struct Soup {
     /// The chance that a cell is alive, in units of 2^-24.
     pub threshold: u32,
     pub keys: [u32; 2],
+    /// Where it lies in a universe, unless it fills the grid.
+    pub patch: Option<Rect>,
 }
 
 impl Soup {
@@ -22,7 +24,7 @@ impl Soup {
             return Err(Error::invalid(format!("a soup's density must be from 0 to 1, not {density}")));
         }
         let threshold = (density * f64::from(1u32 << Self::PRECISION)).round() as u32;
-        Ok(Self { threshold, keys: SEEDS.map(|start| absorb(start, seed)) })
+        Ok(Self { threshold, keys: SEEDS.map(|start| absorb(start, seed)), patch: None })
     }
 
     /// Cells `32 * column` and onwards of a row. Each binary digit of the threshold, lowest first,
@@ -35,6 +37,11 @@ impl Soup {
             let random = mix(mix(first.wrapping_add(digit)) ^ second);
             if self.threshold >> digit & 1 == 1 { cells | random } else { cells & random }
         })
+    }
+
+    /// The soup that fills `whole`, in pieces that are small enough to hold.
+    pub fn bitmaps(self, whole: Rect) -> impl Iterator<Item = Bitmap> {
+        whole.pieces(1 << 16, 256).map(move |piece| self.bitmap(whole, piece))
     }
 
     /// The part `rect` of a soup that fills `whole`, and up to 31 columns to the left of that part.

@@ -28,16 +28,19 @@ const DEFAULT_SIDE: u64 = 4096;
 pub struct Universe {
     /// A file, - for standard input, an apgcode, or a built-in name such as glider or acorn
     /// [default: a random soup]
-    #[arg(conflicts_with_all = ["soup", "seed"], help_heading = None)]
+    #[arg(conflicts_with_all = ["soup", "soup_size", "seed"], help_heading = None)]
     pub pattern: Option<PathBuf>,
     /// A ready-made universe, sized to this machine unless --size is given
-    #[arg(long, value_name = "NAME", conflicts_with_all = ["pattern", "soup"], ignore_case = true, value_parser = clap::builder::PossibleValuesParser::new(gallery::SCENES.each_ref().map(|scene| scene.name)).try_map(|name| gallery::scene(&name)))]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["pattern", "soup", "soup_size"], ignore_case = true, value_parser = clap::builder::PossibleValuesParser::new(gallery::SCENES.each_ref().map(|scene| scene.name)).try_map(|name| gallery::scene(&name)))]
     pub scene: Option<&'static Scene>,
     #[command(flatten)]
     pub rule_and_grid: RuleAndGrid,
     /// Fill the grid at random, with a density from 0 to 1 [default with no pattern: 0.5]
     #[arg(long, value_name = "DENSITY", allow_negative_numbers = true)]
     pub soup: Option<f64>,
+    /// Keep the soup to a centred patch, N or WxH, which is on the unbounded plane unless a grid is given
+    #[arg(long, value_name = "SIZE", value_parser = parse_size, allow_hyphen_values = true)]
+    soup_size: Option<(u64, u64)>,
     /// The seed of a soup or a scene [default: 1]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
@@ -178,9 +181,7 @@ impl Universe {
         let mut builder = match (self.scene, &self.pattern) {
             (Some(scene), _) => self.scene_builder(scene, &settings)?,
             (None, Some(path)) => self.pattern_builder(path)?,
-            (None, None) => Simulation::builder()
-                .topology(self.rule_and_grid.soup_topology()?)
-                .soup(self.soup.unwrap_or(0.5), self.seed.unwrap_or(1)),
+            (None, None) => self.soup_builder()?,
         };
         if let Some(rule) = rule {
             builder = builder.rule_by_name(rule);
@@ -208,6 +209,17 @@ impl Universe {
         let is_sized = scene.follows || self.rule_and_grid.size.is_some();
         let side = if is_sized { DEFAULT_SIDE } else { gallery::side_for(settings) };
         scene.builder_on(self.rule_and_grid.topology(Some(scene.topology(side)?))?, self.seed)
+    }
+
+    fn soup_builder(&self) -> Result<Builder> {
+        let builder = Simulation::builder().soup(self.soup.unwrap_or(0.5), self.seed.unwrap_or(1));
+        let grid = &self.rule_and_grid;
+        let needs_grid = self.soup_size.is_none() || grid.topology.is_some();
+        let builder = builder.topology(if needs_grid { grid.soup_topology() } else { grid.topology(None) }?);
+        Ok(match self.soup_size {
+            Some((width, height)) => builder.soup_size(width, height),
+            None => builder,
+        })
     }
 
     fn pattern_builder(&self, path: &Path) -> Result<Builder> {

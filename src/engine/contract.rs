@@ -57,8 +57,8 @@ pub trait Stepper: Drawable + Send {
     /// Replaces a rectangle that lies on the grid.
     fn write<'a>(&'a mut self, bitmap: &'a Bitmap) -> Answer<'a, ()>;
 
-    /// Replaces the whole of `grid`.
-    fn fill(&mut self, grid: Rect, soup: Soup) -> Answer<'_, ()>;
+    /// Replaces the grid, or a rectangle on it, with a soup that starts at its corner.
+    fn fill(&mut self, rect: Rect, soup: Soup) -> Answer<'_, ()>;
 
     /// Replaces all the cells with those of a snapshot in its own layout, from the same grid.
     fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> Answer<'a, ()>;

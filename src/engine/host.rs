@@ -39,8 +39,8 @@ pub trait HostEngine: Cells + Send {
 
     fn write(&mut self, bitmap: &Bitmap) -> Result<()>;
 
-    fn fill(&mut self, grid: Rect, soup: Soup) -> Result<()> {
-        grid.pieces(1 << 16, 256).try_for_each(|piece| self.write(&soup.bitmap(grid, piece)))
+    fn fill(&mut self, rect: Rect, soup: Soup) -> Result<()> {
+        soup.bitmaps(rect).try_for_each(|bitmap| self.write(&bitmap))
     }
 
     fn restore(&mut self, snapshot: &Snapshot) -> Result<()>;
@@ -131,8 +131,8 @@ impl<E: HostEngine> Stepper for OnHost<E> {
         ready(self.engine.write(bitmap))
     }
 
-    fn fill(&mut self, grid: Rect, soup: Soup) -> Answer<'_, ()> {
-        ready(self.engine.fill(grid, soup))
+    fn fill(&mut self, rect: Rect, soup: Soup) -> Answer<'_, ()> {
+        ready(self.engine.fill(rect, soup))
     }
 
     fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> Answer<'a, ()> {

@@ -82,8 +82,8 @@ impl Stepper for Faulty {
         self.inner.write(bitmap)
     }
 
-    fn fill(&mut self, grid: Rect, soup: Soup) -> Answer<'_, ()> {
-        self.inner.fill(grid, soup)
+    fn fill(&mut self, rect: Rect, soup: Soup) -> Answer<'_, ()> {
+        self.inner.fill(rect, soup)
     }
 
     fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> Answer<'a, ()> {

@@ -95,12 +95,16 @@ impl Simulation {
         Ok(())
     }
 
-    /// Replaces the whole of a bounded grid.
+    /// Replaces all the cells. A soup with no patch needs a bounded grid.
     pub(crate) fn fill(&mut self, soup: Soup) -> Result<()> {
+        let extent = self.topology().extent();
+        let rect = soup.patch.unwrap_or(extent);
+        if rect != extent {
+            self.replace(extent, &Tiles::default())?;
+        }
         self.note_change();
         self.is_fresh_soup = self.soup == Some(soup);
-        let grid = self.topology().extent();
-        self.backend.edit(|engine| engine.fill(grid, soup))
+        self.backend.edit(|engine| engine.fill(rect, soup))
     }
 
     /// Makes `region` hold just those of `cells` that lie in it, with work only where either is occupied.

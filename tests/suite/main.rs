@@ -2,6 +2,7 @@
 
 mod cli;
 mod colours;
+mod composing;
 mod contracts;
 mod engines;
 mod exact_editing;
@@ -92,6 +93,7 @@ fn main() -> std::process::ExitCode {
     let modules = [
         cli::all(),
         colours::all(),
+        composing::all(),
         contracts::all(),
         engines::all(),
         exact_editing::all(),

@@ -159,9 +159,17 @@ impl Stepper for GpuEngine {
         Box::pin(self.bands.write(bitmap))
     }
 
-    fn fill(&mut self, grid: Rect, soup: Soup) -> Answer<'_, ()> {
-        self.passes.edited(self.bands.mark_edited(grid));
-        Box::pin(self.bands.fill(soup))
+    fn fill(&mut self, rect: Rect, soup: Soup) -> Answer<'_, ()> {
+        self.passes.edited(self.bands.mark_edited(rect));
+        Box::pin(async move {
+            if rect == self.bands.grid {
+                return self.bands.fill(soup).await;
+            }
+            for bitmap in soup.bitmaps(rect) {
+                self.bands.write(&bitmap).await?;
+            }
+            Ok(())
+        })
     }
 
     fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> Answer<'a, ()> {

@@ -13,7 +13,7 @@ impl Bands {
             self.sweep_source().number("PRECISION", Soup::PRECISION).code(include_str!("../../../shaders/soup.wgsl"));
         let sweep =
             Sweep { label: "the soup", source, fills: true, input: &[], result_words: 0, least_invocations: 1 << 16 };
-        let Soup { keys: [first_key, second_key], threshold } = soup;
+        let Soup { keys: [first_key, second_key], threshold, .. } = soup;
         let job = |_: &Band, first, count| SoupJob { first, count, first_key, second_key, threshold };
         self.sweep(sweep, |band| band.info.columns * band.info.rows, job).await.map(drop)
     }

@@ -192,9 +192,9 @@ impl HostEngine for TiledEngine {
         Ok(())
     }
 
-    fn fill(&mut self, grid: Rect, soup: Soup) -> Result<()> {
-        (1..self.planes.len()).try_for_each(|bit| self.overwrite(bit, grid, |part| Cow::Owned(Bitmap::new(part))))?;
-        self.overwrite(0, grid, |part| Cow::Owned(soup.bitmap(grid, part)))
+    fn fill(&mut self, rect: Rect, soup: Soup) -> Result<()> {
+        (1..self.planes.len()).try_for_each(|bit| self.overwrite(bit, rect, |part| Cow::Owned(Bitmap::new(part))))?;
+        self.overwrite(0, rect, |part| Cow::Owned(soup.bitmap(rect, part)))
     }
 
     fn fingerprint(&self) -> Result<u64> {

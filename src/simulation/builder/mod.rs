@@ -1,5 +1,6 @@
 //! Resolves a source of cells and the options into a simulation.
 
+mod soup;
 mod streaming;
 
 use std::path::{Path, PathBuf};
@@ -46,6 +47,7 @@ enum FirstCells {
 #[must_use]
 pub struct Builder {
     source: FirstCells,
+    soup_patch: Option<Rect>,
     rule: Option<Rule>,
     /// The rule keeps its marks only where a file's own rule would.
     may_drop_marks: bool,
@@ -73,12 +75,6 @@ impl Builder {
     /// Starts from a file in any format that [`Pattern`] reads, in place of any other source.
     pub fn file(self, path: impl AsRef<Path>) -> Self {
         Self { source: FirstCells::File(path.as_ref().to_owned()), ..self }
-    }
-
-    /// Fills the grid at random, with a density from 0 to 1, in place of any other source. The
-    /// same seed gives the same cells on every engine and in every release.
-    pub fn soup(self, density: f64, seed: u64) -> Self {
-        self.and_then(Soup::new(density, seed), |builder, soup| Self { source: FirstCells::Soup(soup), ..builder })
     }
 
     /// Sets the rule.
@@ -167,6 +163,9 @@ impl Builder {
         if let Some(error) = self.error.take() {
             return Err(error);
         }
+        if self.soup_patch.is_some() && !matches!(self.source, FirstCells::Soup(_)) {
+            return Err(Error::invalid("a soup's size needs a soup"));
+        }
         let keeps_marks = self.settings.keeps_states || self.rule.is_some() && !self.may_drop_marks;
         let rule_path = self.settings.rule_path.clone();
         let options = ReadOptions { rule: self.rule, has_grid: self.has_own_topology(), rule_path, keeps_marks };
@@ -181,14 +180,7 @@ impl Builder {
             FirstCells::Pattern(pattern) => self.load(&pattern),
             FirstCells::File(path) => self.read(Reader::open(&path, options), &path.display().to_string()),
             FirstCells::StandardInput => self.read(Reader::new(std::io::stdin(), options), "standard input"),
-            FirstCells::Soup(soup) => {
-                if self.topology_for(&Header::default())?.grid().is_none() {
-                    return Err(Error::invalid("a soup needs a bounded grid to fill"));
-                }
-                let mut simulation = self.start(&Header::default())?;
-                simulation.soup = Some(soup);
-                simulation.fill(soup).map(|()| simulation)
-            }
+            FirstCells::Soup(soup) => self.load_soup(soup),
         }
     }
 
