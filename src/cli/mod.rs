@@ -5,6 +5,7 @@ mod bench;
 mod console;
 mod convert;
 mod fields;
+mod place;
 mod run;
 mod shader;
 mod signals;

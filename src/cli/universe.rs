@@ -10,6 +10,7 @@ use clap::{
     builder::{PathBufValueParser, TypedValueParser},
 };
 
+use super::place::Place;
 use crate::{
     Builder, Engine, Error, Pattern, Result, Rule, Simulation, Topology,
     format::apgcode,
@@ -44,6 +45,10 @@ pub struct Universe {
     /// The seed of a soup or a scene [default: 1]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
+    /// Add a pattern with its top left at X,Y, after a TRANSFORM (flip_x, flip_y, rcw, rccw, flip, swap_xy or
+    /// swap_xy_flip) and N generations. Repeatable; with no PATTERN or soup there is nothing else
+    #[arg(long = "place", value_name = "PATTERN@X,Y[,TRANSFORM][,+N]", allow_hyphen_values = true)]
+    pub places: Vec<Place>,
     /// auto is gpu on a bounded grid, and on the unbounded plane whichever of sparse and hashlife proves faster
     #[arg(long, help_heading = "Engine", default_value = "auto", value_parser = clap::builder::PossibleValuesParser::new(Engine::ALL.map(Engine::name)).try_map(|name| name.parse::<Engine>()))]
     pub engine: Engine,
@@ -177,17 +182,27 @@ impl Universe {
 
     /// With a device that is open already, which a scene is then sized to.
     pub fn builder_with_device(&self, device: Option<Arc<Gpu>>) -> Result<Builder> {
-        let (rule, settings) = (self.rule_and_grid.named_rule(self.pattern.as_deref())?, self.settings(device));
+        if self.inputs().filter(|path| path.as_os_str() == "-").count() > 1 {
+            return Err(Error::invalid("standard input can be read only once"));
+        }
+        let (rule, settings) = (self.rule_and_grid.named_rule(self.inputs().next())?, self.settings(device));
+        let has_soup = self.soup.is_some() || self.soup_size.is_some() || self.seed.is_some() || self.places.is_empty();
         let mut builder = match (self.scene, &self.pattern) {
             (Some(scene), _) => self.scene_builder(scene, &settings)?,
             (None, Some(path)) => self.pattern_builder(path)?,
-            (None, None) => self.soup_builder()?,
+            (None, None) if has_soup => self.soup_builder()?,
+            (None, None) => Simulation::builder().topology(self.rule_and_grid.topology(None)?),
         };
         if let Some(rule) = rule {
             builder = builder.rule_by_name(rule);
         }
         builder.settings = settings;
-        Ok(builder)
+        self.places.iter().try_fold(builder, |builder, place| place.add_to(builder))
+    }
+
+    /// The patterns that are named, which may be files.
+    pub fn inputs(&self) -> impl Iterator<Item = &Path> {
+        self.pattern.iter().chain(self.places.iter().map(|place| &place.pattern)).map(PathBuf::as_path)
     }
 
     fn settings(&self, device: Option<Arc<Gpu>>) -> Settings {

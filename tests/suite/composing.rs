@@ -1,15 +1,31 @@
 //! Universes made of parts: a patch of soup, and placed patterns.
 
-use gigalife::{Engine, Simulation, Topology, internals::Tweaks};
+use gigalife::{
+    Builder, Engine, Pattern, Rule, Simulation, Topology,
+    Transform::{FlipLeftRight, Identity},
+    internals::{Action, Tweaks},
+};
 use libtest_mimic::Trial;
 
-use crate::{Need, support::*, trials};
+use crate::{
+    Need,
+    rig::{paused, play},
+    support::*,
+    trials,
+};
 
 pub fn all() -> Vec<Trial> {
     trials![
         a_patch_is_the_soup_of_a_grid_of_its_size,
         the_gpu_fills_a_patch_across_bands[Need::Gpu],
         a_patch_on_the_command_line,
+        a_reset_keeps_to_the_patch_and_the_placed_cells,
+        each_transform_turns_as_its_name_says,
+        a_pattern_is_turned_and_then_advanced_under_the_universes_rule,
+        a_pattern_wraps_around_a_torus_and_no_other_edge,
+        later_cells_lie_on_top_and_erase_nothing,
+        place_composes_a_universe,
+        place_refuses_what_it_cannot_do,
     ]
 }
 
@@ -62,4 +78,154 @@ fn a_patch_on_the_command_line() {
     run("--soup-size 2000000000").refused(2, "memory");
     run("--soup-size 8 glider").refused(2, "cannot be used with");
     run("--soup-size 8 --scene soup").refused(2, "cannot be used with");
+}
+
+fn pattern(rle: &str) -> Pattern {
+    rle.parse().unwrap()
+}
+
+fn on_sparse(builder: Builder) -> Simulation {
+    builder.engine(Engine::Sparse).build().unwrap()
+}
+
+fn a_reset_keeps_to_the_patch_and_the_placed_cells() {
+    let patch = || Simulation::builder().soup(0.4, 3).soup_size(21, 12).engine(Engine::Sparse);
+    let with_glider = patch().place(Pattern::builtin("glider").unwrap(), (30, 0), Identity, 0);
+    for builder in [patch(), patch().torus(90, 70), patch().engine(Engine::HashLife), with_glider] {
+        let mut rig = paused(builder);
+        let first = live(&rig.runner.simulation);
+        play(&mut rig, std::iter::repeat_n(Action::Step, 9));
+        assert_eq!(rig.runner.simulation.generation(), 9);
+        play(&mut rig, [Action::Reset]);
+        assert_eq!(live(&rig.runner.simulation), first);
+    }
+}
+
+fn each_transform_turns_as_its_name_says() {
+    let cases = [
+        ("identity", "3o$o!"),
+        ("flip_x", "3o$2bo!"),
+        ("flip_y", "o$3o!"),
+        ("rcw", "2o$bo$bo!"),
+        ("rccw", "o$o$2o!"),
+        ("flip", "2bo$3o!"),
+        ("swap_xy", "2o$o$o!"),
+        ("swap_xy_flip", "bo$bo$2o!"),
+        ("ROT90", "o$o$2o!"),
+        ("Flip-X", "3o$2bo!"),
+    ];
+    let far = pattern("#CXRLE Pos=3999999999999999990,-70\nx = 3, y = 2\n3o$o!");
+    for (name, expected) in cases {
+        let placed = on_sparse(Simulation::builder().place(far.clone(), (-65, 63), name.parse().unwrap(), 0));
+        assert_eq!(live(&placed), pattern(expected).cells().map(|cell| (cell.x - 65, cell.y + 63)).collect(), "{name}");
+    }
+}
+
+/// The last two rules are not the same from every side, so the order of turning and advancing shows.
+fn a_pattern_is_turned_and_then_advanced_under_the_universes_rule() {
+    for rule in ["B3/S23", "B03/S23", "345/2/4", "LifeHistory", "B2/S34H", "W30"] {
+        let rule: Rule = rule.parse().unwrap();
+        let mut alone =
+            Simulation::builder().rule(rule).pattern(pattern("2o$o$2o$bo!")).engine(Engine::Reference).build().unwrap();
+        alone.advance(6).unwrap();
+        let cells = states_of(&alone.to_pattern().unwrap());
+        let (left, top) = (cells.iter().map(|cell| cell.0).min().unwrap(), cells[0].1);
+        let placed =
+            on_sparse(Simulation::builder().rule(rule).place(pattern("2o$bo$2o$o!"), (5, -9), FlipLeftRight, 6));
+        let expected: Vec<_> = cells.iter().map(|&(x, y, state)| (x - left + 5, y - top - 9, state)).collect();
+        assert_eq!((states_of(&placed.to_pattern().unwrap()), placed.generation()), (expected, 0), "{rule}");
+    }
+}
+
+fn a_pattern_wraps_around_a_torus_and_no_other_edge() {
+    let block_on = |grid: &str, x: i64, y: i64| {
+        let builder = Simulation::builder().topology(grid.parse().unwrap()).engine(Engine::Sparse);
+        builder
+            .place(pattern("2o$2o!"), (x, y), Identity, 0)
+            .build()
+            .map(|life| live(&life))
+            .map_err(|error| error.to_string())
+    };
+    let corners = Ok(CellSet::from([(-5, -4), (4, -4), (-5, 3), (4, 3)]));
+    assert_eq!(block_on(":T10,8", 4, 3), corners);
+    assert_eq!(block_on(":T10,8", -3_999_999_999_999_999_996, 803), corners);
+    assert_eq!(block_on(":T0,8", 99, 3), Ok([(99, -4), (100, -4), (99, 3), (100, 3)].into()));
+    assert_eq!(block_on(":P10,8", 3, 2).unwrap().len(), 4);
+    for grid in [":P10,8", ":K10*,8", ":T10+1,8"] {
+        assert!(block_on(grid, 4, 2).unwrap_err().contains("off the grid"), "{grid}");
+    }
+    assert!(block_on(":T1,8", 0, 0).unwrap_err().contains("larger than the grid"));
+    assert!(block_on(":T10,8", i64::MAX, 0).unwrap_err().contains("end of the plane"));
+}
+
+fn later_cells_lie_on_top_and_erase_nothing() {
+    let wire = pattern("x = 3, y = 1, rule = WireWorld\n3C!");
+    let signal = pattern("x = 4, y = 1, rule = WireWorld\nB.AB!");
+    for engine in [Engine::Sparse, Engine::HashLife] {
+        let builder = Simulation::builder().pattern(wire.clone()).place(signal.clone(), (0, 0), Identity, 0);
+        assert_eq!(builder.engine(engine).build().unwrap().read_states(rect(0, 0, 4, 1)).unwrap(), [2, 3, 1, 2]);
+    }
+    let soup = || Simulation::builder().torus(30, 30).soup(0.3, 2);
+    let mut expected = live(&on_sparse(soup()));
+    expected.extend([(0, 0), (3, 0), (4, 0)]);
+    assert_eq!(live(&on_sparse(soup().place(pattern("o2b2o!"), (0, 0), Identity, 0))), expected);
+}
+
+fn place_composes_a_universe() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a@1,2.rle", "#CXRLE Pos=7,7 Gen=40\nx = 3, y = 1, rule = B36/S23:T50,50\n3o!");
+    sandbox.write("marked.rle", "x = 3, y = 1, rule = LifeHistory\nABC!");
+    let cells = |arguments: &str| {
+        let saved = pattern(&sandbox.run(&format!("run {arguments} -g 0 --engine sparse -o -")).ok());
+        let rule = format!("{}{}", saved.rule().unwrap(), saved.topology().unwrap_or(Topology::UNBOUNDED));
+        (rule, saved.generation(), states_of(&saved))
+    };
+    let column = |x: i64, y: i64| vec![(x, y, 1), (x, y + 1, 1), (x, y + 2, 1)];
+    assert_eq!(cells("--place a@1,2.rle@-3,-4,+1"), ("B36/S23".into(), 0, column(-3, -4)));
+    assert_eq!(cells("--place a@1,2.rle@2,1,rcw --size 9 --rule B3/S23"), ("B3/S23:T9,9".into(), 0, column(2, 1)));
+    assert_eq!(cells("--place blinker@0,0,flip,+1_000_000_000_001").2, column(0, 0));
+    let (rule, generation, both) = cells("a@1,2.rle --place blinker@0,0,swap_xy");
+    assert_eq!((rule.as_str(), generation, &both[..3], both.len()), ("B36/S23:T50,50", 40, &column(0, 0)[..], 6));
+    assert_eq!(cells("--place marked.rle@0,0").2, [(0, 0, 1), (2, 0, 1)]);
+    assert_eq!(sandbox.run("run --place marked.rle@0,0,flip_x --keep-states -g 0 --print").ok(), "CBA\n");
+    sandbox.write("wall.rle", "x = 2, y = 1, rule = LifeHistory\nAF!");
+    assert_eq!(sandbox.run("run --place wall.rle@0,0 --rule LifeHistory -g 0 --print").ok(), "AF\n");
+    assert_eq!(cells("--soup 1 --soup-size 2 --place xs4_33@5,5").2.len(), 8);
+    let piped = sandbox.run_with_input("run --place -@1,1 -g 0 --json", b"3o!");
+    assert_eq!(piped.json()["bounds"]["x"], 1);
+    assert_eq!(sandbox.run("verify --place glider@0,0 --place glider@9,9,flip -g 9 --json").json()["complete"], true);
+    sandbox.run("run --place diehard@0,0,+200").refused(0, "adds nothing");
+}
+
+fn place_refuses_what_it_cannot_do() {
+    let sandbox = Sandbox::new();
+    sandbox.write("high.rle", "x = 3, y = 1, rule = B36/S23\n3o!");
+    sandbox.write("life.rle", "x = 3, y = 1, rule = B3/S23\n3o!");
+    sandbox.write("wire.rle", "x = 1, y = 1, rule = WireWorld\nC!");
+    sandbox.run("run glider -g 4 --checkpoint state").ok();
+    let cases = [
+        ("glider", "PATTERN@X,Y"),
+        ("@1,1", "PATTERN@X,Y"),
+        ("glider@1", "PATTERN@X,Y"),
+        ("glider@1,2,3", "PATTERN@X,Y"),
+        ("glider@1,2,+1,rcw", "PATTERN@X,Y"),
+        ("glider@1,2,left", "swap_xy_flip"),
+        ("glider@1,2,+x", "whole number"),
+        ("glidr@1,2", "no built-in"),
+        ("none.rle@1,2", "none.rle"),
+        ("glider@4000000000000000000,0", "end of the plane"),
+        ("gosper-gun@0,0,+1e12", "at most 50,000,000"),
+        ("glider@0,0 --topology torus", "--size"),
+        ("life.rle@0,0 --place high.rle@9,9", "high.rle at (9, 9): its rule is B36/S23"),
+        ("high.rle@0,0 life.rle", "its rule is B36/S23"),
+        ("wire.rle@0,0 --rule B3/S23", "no state 3"),
+        ("glider@0,0,+1 --rule B03/S23", "out of step"),
+        ("life.rle@0,0 --log life.rle", "overwrite"),
+        ("block@20,0 state --checkpoint state", "again"),
+        ("-@0,0 -", "standard input can be read only once"),
+    ];
+    for (arguments, cause) in cases {
+        sandbox.run(&format!("run --place {arguments}")).refused(2, cause);
+    }
+    assert_eq!(sandbox.run("run state --place block@20,0 --checkpoint next --json").json()["population"], 9);
 }

@@ -10,7 +10,7 @@ use super::{
     columns::Columns,
     log::Log,
     log_reading::{EarlierLog, LogFile},
-    paths::is_same,
+    paths,
 };
 use crate::{
     Error, ErrorKind, Format, Result, Simulation,
@@ -30,8 +30,7 @@ pub fn take_over(
     keep_going: KeepGoing,
 ) -> Result<Option<Log>> {
     let has_content = |path: &&Path| !is_special(path) && fs::metadata(path).is_ok_and(|metadata| metadata.len() > 0);
-    let resumes =
-        arguments.checkpoint.as_deref().zip(arguments.universe.pattern.as_deref()).is_some_and(|(a, b)| is_same(a, b));
+    let resumes = paths::resumes(arguments);
     let mut spoilt: Vec<(&Path, String)> = Vec::new();
     if let Some(path) = arguments.checkpoint.as_deref().filter(has_content) {
         spoilt.extend(why_keep_checkpoint(path, simulation, resumes).map(|reason| (path, reason)));

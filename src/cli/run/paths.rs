@@ -52,6 +52,11 @@ pub fn is_same(a: &Path, b: &Path) -> bool {
     !is_special(a) && whole(a).is_some() && whole(a) == whole(b)
 }
 
+/// Whether the run starts from its own checkpoint.
+pub fn resumes(arguments: &Arguments) -> bool {
+    arguments.checkpoint.as_deref().zip(arguments.universe.pattern.as_deref()).is_some_and(|(a, b)| is_same(a, b))
+}
+
 /// Refuses what is bound to fail, before a universe is loaded.
 pub fn check(arguments: &Arguments) -> Result<()> {
     let output = output_of(arguments)?;
@@ -62,16 +67,21 @@ pub fn check(arguments: &Arguments) -> Result<()> {
     if [&arguments.log, &arguments.checkpoint].into_iter().flatten().any(|path| path.as_os_str() == "-") {
         return Err(Error::invalid("--log and --checkpoint need a file, not standard output"));
     }
-    let others = [&arguments.output, &arguments.checkpoint, &arguments.universe.pattern];
-    if let Some(log) =
-        arguments.log.as_ref().filter(|log| others.into_iter().flatten().any(|other| is_same(log, other)))
-    {
+    let written = [&arguments.output, &arguments.checkpoint].into_iter().filter_map(Option::as_deref);
+    let mut others = written.chain(arguments.universe.inputs());
+    if let Some(log) = arguments.log.as_ref().filter(|log| others.any(|other| is_same(log, other))) {
         return Err(Error::invalid("--log would overwrite another of this run's files").about(log.display()));
     }
     if let Some((output, _)) =
         arguments.output.as_ref().zip(arguments.checkpoint.as_ref()).filter(|(a, b)| is_same(a, b))
     {
         return Err(Error::invalid("--output would overwrite the checkpoint").about(output.display()));
+    }
+    if resumes(arguments) && !arguments.universe.places.is_empty() {
+        return Err(Error::invalid(
+            "--place would add its patterns to the checkpoint again at every resume: leave it out, or give \
+             --checkpoint another file",
+        ));
     }
     if let Some(Output::Film(path, _)) = output {
         Film::check(path)?;

@@ -1,9 +1,12 @@
 //! Resolves a source of cells and the options into a simulation.
 
+mod placing;
 mod soup;
 mod streaming;
 
 use std::path::{Path, PathBuf};
+
+pub use placing::{Piece, Position};
 
 use super::{Settings, Simulation, race::Race};
 use crate::{
@@ -48,6 +51,8 @@ enum FirstCells {
 pub struct Builder {
     source: FirstCells,
     soup_patch: Option<Rect>,
+    /// What goes on top of the first cells, in order.
+    pieces: Vec<(Piece, Position)>,
     rule: Option<Rule>,
     /// The rule keeps its marks only where a file's own rule would.
     may_drop_marks: bool,
@@ -175,6 +180,17 @@ impl Builder {
             _ if keeps_marks => self.rule,
             _ => self.rule.map(|rule| rule.without_marks().unwrap_or(rule)),
         };
+        let pieces = self.read_pieces(&options)?;
+        let is_rule_set = options.rule.is_some();
+        // A piece with a wall keeps the marks of a rule that was set.
+        let of_pieces = self.rule_of_pieces(&pieces).filter(|&rule| options.rule.is_none_or(|set| set == rule));
+        self.rule = of_pieces.or(self.rule);
+        let mut simulation = self.load_source(options)?;
+        pieces.into_iter().try_for_each(|piece| piece.add_to(&mut simulation, is_rule_set))?;
+        Ok(simulation)
+    }
+
+    fn load_source(&mut self, options: ReadOptions) -> Result<Simulation> {
         match std::mem::take(&mut self.source) {
             FirstCells::Empty => self.start(&Header::default()),
             FirstCells::Pattern(pattern) => self.load(&pattern),
@@ -228,13 +244,13 @@ impl Builder {
     fn load(&self, pattern: &Pattern) -> Result<Simulation> {
         let (cells, notes) = (pattern.cells.as_cells(), pattern.notes.clone());
         if pattern.has_marks() && self.rule.is_some_and(|rule| rule.states() == 2) {
-            return self.place(&pattern.header, &OddCells(cells), pattern.bounds(), notes);
+            return self.start_with(&pattern.header, &OddCells(cells), pattern.bounds(), notes);
         }
-        self.place(&pattern.header, cells, pattern.cells.bounds(), notes)
+        self.start_with(&pattern.header, cells, pattern.cells.bounds(), notes)
     }
 
     /// Starts an engine, and copies cells with these bounds to where the header puts them.
-    fn place(
+    fn start_with(
         &self,
         header: &Header,
         cells: &dyn Cells,

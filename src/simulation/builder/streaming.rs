@@ -123,7 +123,7 @@ impl Builder {
         let (rule, topology) = (header.rule.unwrap_or_default(), self.topology_for(&header)?);
         if !is_in_place || is_by_parity || (rule, topology) != (simulation.rule(), simulation.topology()) {
             let cells: &dyn Cells = if is_by_parity { &OddCells(&unmoved) } else { &unmoved };
-            return self.place(&header, cells, cells.census()?.bounds, metadata.notes);
+            return self.start_with(&header, cells, cells.census()?.bounds, metadata.notes);
         }
         simulation.header.name = header.name;
         simulation.header.comments = header.comments;

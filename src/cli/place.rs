@@ -1,0 +1,48 @@
+//! The value of `--place`: `PATTERN@X,Y[,TRANSFORM][,+N]`.
+
+use std::{path::PathBuf, str::FromStr};
+
+use super::universe::Named;
+use crate::{
+    Builder, Error, Point, Result, Transform,
+    numbers::parse_generations,
+    simulation::{Piece, Position},
+};
+
+#[derive(Clone)]
+pub struct Place {
+    pub pattern: PathBuf,
+    position: Position,
+}
+
+impl FromStr for Place {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let malformed = || Error::invalid("expected PATTERN@X,Y[,TRANSFORM][,+N], such as glider@-10,4,rcw,+2");
+        // A file's name may hold anything, and what follows it holds no @.
+        let (pattern, rest) = text.rsplit_once('@').filter(|(pattern, _)| !pattern.is_empty()).ok_or_else(malformed)?;
+        let mut parts = rest.split(',').map(str::trim).peekable();
+        let mut coordinate = || parts.next().and_then(|part| part.parse().ok()).ok_or_else(malformed);
+        let corner = Point::new(coordinate()?, coordinate()?);
+        let transform =
+            parts.next_if(|part| part.starts_with(char::is_alphabetic)).map_or(Ok(Transform::Identity), str::parse)?;
+        let generations =
+            parts.next_if(|part| part.starts_with('+')).map_or(Ok(0), |part| parse_generations(&part[1..]))?;
+        match parts.next() {
+            Some(_) => Err(malformed()),
+            None => Ok(Self { pattern: pattern.into(), position: Position { corner, transform, generations } }),
+        }
+    }
+}
+
+impl Place {
+    pub fn add_to(&self, builder: Builder) -> Result<Builder> {
+        let piece = match Named::resolve(&self.pattern)? {
+            Named::File(path) => Piece::File(path.to_owned()),
+            Named::StandardInput => Piece::StandardInput,
+            Named::Pattern(pattern) => Piece::Pattern(pattern),
+        };
+        Ok(builder.place_piece(piece, self.position))
+    }
+}

@@ -1,0 +1,175 @@
+//! Adds patterns to a universe, each turned, advanced and moved to its place.
+
+use std::path::PathBuf;
+
+use super::{Builder, FirstCells};
+use crate::{
+    Engine, Error, Pattern, Point, Rect, Result, Rule, Simulation, Topology, Transform,
+    cells::{CellSet, Cells, Tiles, occupied_strips, require_movable},
+    format::{Header, ReadOptions, Reader},
+    geometry::Edges,
+    simulation::Settings,
+};
+
+/// A file waits for the options that it is read with.
+pub enum Piece {
+    Pattern(Box<Pattern>),
+    File(PathBuf),
+    StandardInput,
+}
+
+/// Where a piece goes, and what is done to it first.
+#[derive(Clone, Copy)]
+pub struct Position {
+    pub corner: Point,
+    pub transform: Transform,
+    pub generations: u64,
+}
+
+pub(super) struct Placed {
+    /// For errors and notes.
+    name: String,
+    pattern: Pattern,
+    position: Position,
+}
+
+impl Builder {
+    /// Adds a pattern on top of the other cells, of which there need be none. It is turned or flipped, then advanced
+    /// by itself on the plane under the universe's rule, and then moved so that the top left of its cells' box is at
+    /// `corner`. Its dead cells erase nothing, and its own position, grid and generation do not count.
+    ///
+    /// It wraps around a plain torus, and is refused if it reaches past any other edge. Unless the
+    /// [`rule`](Self::rule) is set, the patterns that name a rule must name the same one, and the universe takes it.
+    ///
+    /// ```
+    /// use gigalife::{Pattern, Simulation, Transform};
+    ///
+    /// let glider = Pattern::builtin("glider")?;
+    /// let mut collision = Simulation::builder()
+    ///     .place(glider.clone(), (0, 0), Transform::Identity, 0)
+    ///     .place(glider, (10, 10), Transform::HalfTurn, 2)
+    ///     .build()?;
+    /// assert_eq!(collision.bounds()?, Some(gigalife::Rect::new(0, 0, 13, 13)?));
+    /// collision.advance(100)?;
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn place(self, pattern: Pattern, corner: impl Into<Point>, transform: Transform, generations: u64) -> Self {
+        let position = Position { corner: corner.into(), transform, generations };
+        self.place_piece(Piece::Pattern(Box::new(pattern)), position)
+    }
+
+    pub(crate) fn place_piece(mut self, piece: Piece, position: Position) -> Self {
+        self.pieces.push((piece, position));
+        self
+    }
+
+    pub(super) fn read_pieces(&mut self, options: &ReadOptions) -> Result<Vec<Placed>> {
+        let read = |(piece, position): (Piece, Position)| {
+            let options = ReadOptions { has_grid: true, ..options.clone() };
+            let (name, pattern) = match piece {
+                Piece::Pattern(pattern) => (pattern.name().unwrap_or("the pattern").to_owned(), Ok(*pattern)),
+                Piece::File(path) => {
+                    (path.display().to_string(), Reader::open(&path, options).and_then(Pattern::from_reader))
+                }
+                Piece::StandardInput => {
+                    ("standard input".into(), Reader::new(std::io::stdin(), options).and_then(Pattern::from_reader))
+                }
+            };
+            let name = format!("{name} at {}", position.corner);
+            Ok(Placed { pattern: pattern.map_err(|error| error.about(&name))?, name, position })
+        };
+        std::mem::take(&mut self.pieces).into_iter().map(read).collect()
+    }
+
+    /// The rule that the universe takes from its pieces, if its first cells have none. One with marks wins.
+    pub(super) fn rule_of_pieces(&self, pieces: &[Placed]) -> Option<Rule> {
+        match &self.source {
+            FirstCells::File(_) | FirstCells::StandardInput => None,
+            FirstCells::Pattern(pattern) if pattern.rule().is_some() => None,
+            _ => {
+                pieces.iter().filter_map(|piece| piece.pattern.rule()).min_by_key(|rule| rule.without_marks().is_none())
+            }
+        }
+    }
+}
+
+impl Placed {
+    /// `overrules` says that the universe's rule was set, and so wins over the pattern's.
+    pub(super) fn add_to(self, simulation: &mut Simulation, overrules: bool) -> Result<()> {
+        let name = self.name.clone();
+        let notes = self.add(simulation, overrules).map_err(|error| error.about(&name))?;
+        simulation.notes.extend(notes.iter().map(|note| format!("{name}: {note}")));
+        Ok(())
+    }
+
+    fn add(self, simulation: &mut Simulation, overrules: bool) -> Result<Vec<String>> {
+        let (rule, Position { corner, transform, generations }) = (simulation.rule(), self.position);
+        let drops_marks = self.pattern.has_marks() && rule.states() == 2;
+        let Pattern { header, mut cells, mut notes } = self.pattern;
+        let agrees = |own: Rule| own == rule || own.without_marks() == Some(rule) || rule.without_marks() == Some(own);
+        if let Some(own) = header.rule.filter(|&own| !overrules && !agrees(own)) {
+            return Err(Error::invalid(format!(
+                "its rule is {own}, and the universe's is {rule}: set the rule to use"
+            )));
+        }
+        let parity = header.generation % 2;
+        if rule.alternates() && (parity + generations % 2) % 2 != simulation.generation() % 2 {
+            return Err(Error::invalid(format!(
+                "under {rule} the background flashes, and the pattern's would be out of step with the universe's: \
+                 advance it by one generation more or less"
+            )));
+        }
+        if drops_marks {
+            notes.push(format!("the marks are left out, since the rule is {rule}"));
+            cells = cells.odd_cells()?;
+        }
+        let mut cells = turned(cells, transform)?;
+        if generations > 0 {
+            let header = Header { rule: Some(rule), generation: parity, ..Header::default() };
+            let pattern = Pattern { header, cells: CellSet::Tiles(cells), notes: Vec::new() };
+            cells = turned(advanced(pattern, generations, &simulation.settings)?, Transform::Identity)?;
+        }
+        let Some(size) = cells.bounds() else {
+            notes.push("it has no cells, and adds nothing".into());
+            return Ok(notes);
+        };
+        let cells =
+            moved_onto(simulation.topology(), &cells, Rect::new(corner.x, corner.y, size.width(), size.height())?)?;
+        for rect in occupied_strips(cells.occupied(), Rect::PLANE, 0).into_iter().flat_map(|(_, rects)| rects) {
+            simulation.add_bitmap(&cells.read(rect)?)?;
+        }
+        Ok(notes)
+    }
+}
+
+/// With their box in the middle of the plane, where they have the most room to grow.
+fn turned(cells: CellSet, transform: Transform) -> Result<Tiles> {
+    require_movable(cells.population().try_into().unwrap_or(u64::MAX))?;
+    let Some(bounds) = cells.bounds() else { return Ok(Tiles::default()) };
+    let size = transform.of_rect(bounds);
+    let corner = Rect::centred(size.width() as i64, size.height() as i64).corner();
+    Ok(transform.apply_at(&cells.into_tiles()?, bounds, corner))
+}
+
+fn advanced(pattern: Pattern, generations: u64, like: &Settings) -> Result<CellSet> {
+    let mut builder = Simulation::builder().pattern(pattern);
+    builder.settings = Settings { engine: Some(Engine::Auto), tiled: like.tiled, ..Settings::default() };
+    let mut alone = builder.build()?;
+    alone.advance(generations)?;
+    require_movable(alone.count_with_marks()?.try_into().unwrap_or(u64::MAX))?;
+    Ok(alone.to_pattern()?.cells)
+}
+
+/// Moves centred cells to a box of their size.
+fn moved_onto(topology: Topology, cells: &Tiles, target: Rect) -> Result<Tiles> {
+    let (extent, from) = (topology.extent(), Rect::centred(target.width() as i64, target.height() as i64));
+    if target.width() > extent.width() || target.height() > extent.height() {
+        let size = format!("{}x{}", target.width(), target.height());
+        return Err(Error::invalid(format!("it is {size} cells, larger than the grid {topology}")));
+    }
+    if topology.edges() != Edges::Wrapped && !extent.covers(target) {
+        return Err(Error::invalid(format!("it is {target}, and reaches off the grid, which is {extent}")));
+    }
+    let place = |cell: Point| topology.resolve(cell.moved(-from.left, -from.top).moved(target.left, target.top));
+    Ok(cells.live_states().filter_map(|(cell, state)| Some((place(cell)?, state))).collect())
+}
