@@ -54,7 +54,11 @@ mod viewer;
 #[doc(hidden)]
 pub mod internals;
 
-pub use analysis::{Difference, verify::Verification};
+pub use analysis::{
+    Difference,
+    identify::{Identity, PatternKind},
+    verify::Verification,
+};
 pub use cells::{Census, Digest, Transform};
 /// The entry point of the `gigalife` program, and no part of the library's API.
 #[cfg(feature = "cli")]

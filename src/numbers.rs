@@ -8,6 +8,14 @@ pub fn grouped(number: impl Into<u128>) -> String {
     digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect::<Vec<_>>().join(",")
 }
 
+/// The greatest one. With 0, it is the other number.
+pub fn common_divisor(mut common: u64, mut rest: u64) -> u64 {
+    while rest > 0 {
+        (common, rest) = (rest, common % rest);
+    }
+    common
+}
+
 /// Three digits and a metric prefix, such as `32.5 G`.
 pub fn metric(value: f64) -> String {
     const PREFIXES: [&str; 7] = ["", " k", " M", " G", " T", " P", " E"];

@@ -15,6 +15,7 @@ use crate::{
     engine::Snapshot,
     geometry::Edges,
     memory,
+    numbers::common_divisor,
     simulation::timeline::{Budget, KeepGoing, Stop, Timeline, WORKING_COPIES},
 };
 
@@ -89,10 +90,7 @@ fn fingerprint(simulation: &Simulation) -> Result<u64> {
 /// Generations after which every glider is back where it was: the commonest long period, or a multiple of it.
 fn lap_on(topology: Topology) -> u64 {
     let Some(grid) = topology.grid().filter(|_| topology.edges() != Edges::Dead) else { return u64::MAX };
-    let (mut common, mut rest) = (grid.width(), grid.height());
-    while rest > 0 {
-        (common, rest) = (rest, common % rest);
-    }
+    let common = common_divisor(grid.width(), grid.height());
     SHORTEST_LAP.next_multiple_of(4 * (grid.width() / common) * grid.height())
 }
 

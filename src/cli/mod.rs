@@ -5,6 +5,7 @@ mod bench;
 mod console;
 mod convert;
 mod fields;
+mod identify;
 mod place;
 mod run;
 mod shader;
@@ -30,6 +31,7 @@ Examples:
   gigalife run --size 8192 -g 1000 -o s.png   save a picture of a soup
   gigalife run acorn -g 900 -o acorn.mp4      save a video, with ffmpeg
   gigalife run glider --size 10 --print       print the grid
+  gigalife identify gosper-gun                say what a pattern is
   gigalife verify --size 1000x999             check the GPU against the CPU reference
   gigalife convert in.mc out.rle.gz           change a file's format
 
@@ -53,6 +55,8 @@ enum Command {
     /// Run a universe with no window
     #[command(after_help = run::EXAMPLES)]
     Run(run::Arguments),
+    /// Say what a pattern is: its kind, period, speed, apgcode and name
+    Identify(identify::Arguments),
     /// Compare an engine with the CPU reference
     Verify(verify::Arguments),
     /// Change a file's format
@@ -116,6 +120,7 @@ fn execute(command: Command) -> Result<Ending> {
     match command {
         Command::View(arguments) => view::execute(&arguments),
         Command::Run(arguments) => run::execute(&arguments),
+        Command::Identify(arguments) => identify::execute(&arguments),
         Command::Verify(arguments) => verify::execute(&arguments),
         Command::Convert(arguments) => convert::execute(&arguments),
         Command::Bench(arguments) => bench::execute(&arguments),

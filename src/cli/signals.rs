@@ -10,6 +10,8 @@ use std::{
 
 use signal_hook::{consts, low_level};
 
+use super::Ending;
+
 /// `timeout` and some terminals send one request twice. A Ctrl-C this long after the first is a person's.
 const SAME_REQUEST_MS: u64 = 1000;
 
@@ -47,6 +49,11 @@ impl Signals {
 
     pub fn caught(&self) -> Option<u8> {
         Some(self.0.load(Ordering::Relaxed) as u8).filter(|&signal| signal != 0)
+    }
+
+    /// For a command that has nothing more to do.
+    pub(super) fn ending(&self) -> Ending {
+        self.caught().map_or(Ending::Done, Ending::Signalled)
     }
 }
 

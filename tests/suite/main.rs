@@ -13,6 +13,7 @@ mod golly;
 mod golly_rules;
 mod gpu_states;
 mod hashlife;
+mod identify;
 mod kernels;
 mod long_runs;
 mod losses;
@@ -104,6 +105,7 @@ fn main() -> std::process::ExitCode {
         golly_rules::all(),
         gpu_states::all(),
         hashlife::all(),
+        identify::all(),
         kernels::all(),
         long_runs::all(),
         losses::all(),

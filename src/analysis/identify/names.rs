@@ -90,6 +90,7 @@ const NAMES: &[(&str, &str)] = &[
     ("xq5_ug1hmgc865da808ad568cgmh1guz124w6yb6w421", "spider"),
     ("xq4_3518ow8c4624zwgc2e0kt288zw33", "Canada goose"),
     ("yl30_1_5_74055a5f5e513fd2e62fb8d6117d3f03", "Gosper glider gun"),
+    ("yl120_1_5_a8951180f5834d06046b5b3407a1c16a", "Simkin glider gun"),
     ("yl144_1_16_afb5f3db909e60548f086e22ee3353ac", "block-laying switch engine"),
     ("yl384_1_59_7aeb1999980c43b4945fb7fcdb023326", "glider-producing switch engine"),
 ];

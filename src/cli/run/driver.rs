@@ -7,6 +7,7 @@ use super::{
     checkpoint::Checkpoint,
     earlier,
     outputs::{Outputs, ReportKind},
+    travellers::Lookout,
 };
 use crate::{
     ErrorKind, Result, Simulation,
@@ -28,6 +29,7 @@ struct Driver<'a> {
     outputs: Outputs<'a>,
     checkpoint: Option<Checkpoint>,
     watch: Option<Watch>,
+    lookout: Lookout,
     signals: Signals,
     progress: Progress,
     /// The last generation that was reported. After a fault, those up to it are passed again.
@@ -46,6 +48,7 @@ pub fn run(arguments: &Arguments, mut simulation: Simulation, stop: Option<u64>)
         outputs: Outputs::new(arguments, &simulation, stop)?,
         checkpoint: arguments.checkpoint.as_deref().map(|path| Checkpoint::new(path, arguments.checkpoint_every)),
         watch: arguments.until_stable.then(|| Watch::new(&simulation, stop)).transpose()?,
+        lookout: Lookout::new(&simulation),
         signals: Signals::catch(),
         progress: Progress::new(simulation.generation(), stop, if arguments.until_stable { WAITING } else { "" }),
         reported: None,
@@ -116,6 +119,11 @@ impl Driver<'_> {
             }
             if Some(now) == self.stop {
                 return Ok(None);
+            }
+            if self.watch.is_some()
+                && let Some(note) = self.lookout.look(simulation, &self.signals)
+            {
+                self.progress.aside(|| console::note(&note));
             }
             self.report_if_due(simulation)?;
             self.save_if_due(simulation)?;

@@ -2,7 +2,7 @@
 
 mod write;
 
-pub use write::{Orientation, SQUARE_ORIENTATIONS, canonical, canonical_among};
+pub use write::{Orientation, SQUARE_ORIENTATIONS, ShortestCode, canonical};
 
 use super::{
     collector::Collector,

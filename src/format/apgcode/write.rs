@@ -26,20 +26,42 @@ pub const SQUARE_ORIENTATIONS: [Orientation; 8] = [
 
 /// The whole code of an object, from each phase of one period, under a rule that has all of a square's symmetries.
 pub fn canonical(phases: &[Vec<Point>], moves: bool) -> String {
-    canonical_among(phases, moves, &SQUARE_ORIENTATIONS)
+    let mut code = ShortestCode::among(&SQUARE_ORIENTATIONS);
+    phases.iter().for_each(|cells| code.add_phase(cells));
+    code.finish(phases.len() as u64, phases.first().map_or(0, Vec::len) as u64, moves)
 }
 
-/// As [`canonical`], for a rule that has only these symmetries.
-pub fn canonical_among(phases: &[Vec<Point>], moves: bool, orientations: &[Orientation]) -> String {
-    let (letter, number) = match phases {
-        _ if moves => ('q', phases.len()),
-        [cells] => ('s', cells.len()),
-        _ => ('p', phases.len()),
-    };
-    let spellings = phases.iter().flat_map(|cells| orientations.iter().filter_map(|&turn| spell(cells, turn)));
-    match spellings.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))) {
-        Some(shortest) => format!("x{letter}{number}_{shortest}"),
-        None => format!("ov_{letter}{number}"),
+/// The best spelling of the phases so far, in the orientations that a rule allows.
+pub struct ShortestCode<'a> {
+    orientations: &'a [Orientation],
+    best: Option<String>,
+}
+
+impl<'a> ShortestCode<'a> {
+    pub fn among(orientations: &'a [Orientation]) -> Self {
+        Self { orientations, best: None }
+    }
+
+    /// False if a phase of so many cells is sure to be skipped. A character holds at most five.
+    pub fn could_hold(population: u64) -> bool {
+        population <= 5 * LONGEST_CODE as u64
+    }
+
+    pub fn add_phase(&mut self, cells: &[Point]) {
+        let spellings = self.orientations.iter().filter_map(|&orientation| spell(cells, orientation));
+        self.best = spellings.chain(self.best.take()).min_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+    }
+
+    pub fn finish(self, period: u64, population: u64, moves: bool) -> String {
+        let (letter, number) = match period {
+            _ if moves => ('q', period),
+            1 => ('s', population),
+            _ => ('p', period),
+        };
+        match self.best {
+            Some(best) => format!("x{letter}{number}_{best}"),
+            None => format!("ov_{letter}{number}"),
+        }
     }
 }
 

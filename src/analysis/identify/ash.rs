@@ -1,0 +1,151 @@
+//! Proves that a pattern has come apart into pieces that each repeat and never meet, and finds since when.
+
+use std::collections::BTreeMap;
+
+use super::{Identity, PatternKind, clusters::clusters, object, shape::Shape, workshop::Workshop};
+use crate::{Point, Rect, Simulation, cells::Tiles, simulation::timeline::Stop};
+
+/// Cells that repeat for ever from this generation on.
+pub struct Ash {
+    pub generation: u64,
+    pub period: u64,
+    /// The cells that make each displacement in a period.
+    pub parts: BTreeMap<Point, Tiles>,
+}
+
+/// A box around all that one cluster covers in a period, and how far it goes in one.
+struct Track {
+    bounds: Rect,
+    displacement: Point,
+}
+
+impl Ash {
+    /// The ash, if these cells of the plane are one whose period goes into `period`.
+    pub fn separate(
+        workshop: &mut Workshop,
+        cells: &Tiles,
+        generation: u64,
+        period: u64,
+    ) -> Result<Option<Self>, Stop> {
+        let mut copy = workshop.start(cells, generation)?;
+        let (mut covered, mut later) = (Tiles::default(), cells.clone());
+        let mut cover = |cells: &Tiles| cells.live_words().for_each(|(start, word)| _ = covered.or_word(start, word));
+        cover(cells);
+        for _ in 0..period {
+            workshop.advance(&mut copy, 1)?;
+            later = copy.copy_cells()?;
+            cover(&later);
+        }
+
+        // No cell has seen two clusters, so each has run as it would alone.
+        let reach = 2 * workshop.rule.range();
+        let (mut parts, mut tracks) = (BTreeMap::<Point, Vec<_>>::new(), Vec::new());
+        for cluster in clusters(&covered, reach) {
+            let share = |cells: &Tiles| -> Vec<_> {
+                cluster.iter().map(|&(cell, _)| (cell, cells.state(cell))).filter(|&(_, state)| state > 0).collect()
+            };
+            let first = share(cells);
+            let [before, after] = [first.clone(), share(&later)].map(|cells| Shape::on_the_plane(cells.into_iter()));
+            let Some(displacement) = before.move_to(&after) else { return Ok(None) };
+            let bounds = cluster.iter().map(|&(cell, _)| Rect::cell(cell)).reduce(|a, b| a.union(b));
+            tracks.extend(bounds.map(|bounds| Track { bounds, displacement }));
+            parts.entry(displacement).or_default().extend(first);
+        }
+        let mut ships = tracks.iter().filter(|track| track.displacement != Point::default());
+        if ships.any(|ship| tracks.iter().any(|other| ship.may_meet(other, reach))) {
+            return Ok(None);
+        }
+        let parts = parts.into_iter().map(|(displacement, cells)| (displacement, cells.into_iter().collect()));
+        Self { generation, period, parts: parts.collect() }.with_least_period(workshop).map(Some)
+    }
+
+    fn with_least_period(self, workshop: &mut Workshop) -> Result<Self, Stop> {
+        let mut copies = Vec::new();
+        for cells in self.parts.values() {
+            copies.push((cells, Shape::on_the_plane(cells.live_states()), workshop.start(cells, self.generation)?));
+        }
+        for period in workshop.periods_within(self.period) {
+            let mut parts = BTreeMap::new();
+            for (cells, shape, copy) in &mut copies {
+                let behind = self.generation + period - copy.generation();
+                workshop.advance(copy, behind)?;
+                let Some(by) = shape.move_to(&Shape::on_the_plane(copy.copy_cells()?.live_states())) else { break };
+                parts.insert(by, cells.clone());
+            }
+            if parts.len() == self.parts.len() {
+                return Ok(Self { generation: self.generation, period, parts });
+            }
+        }
+        Ok(self)
+    }
+
+    /// What the first cells are, given that they become this ash. `populations` are those of each generation since.
+    pub fn identity(&self, workshop: &mut Workshop, first: &Tiles, populations: &[u64]) -> Result<Identity, Stop> {
+        let start = workshop.reached - (populations.len() as u64 - 1);
+        let lagged = populations.iter().zip(populations.iter().skip(self.period as usize));
+        let irregular = lagged.clone().rposition(|(earlier, later)| earlier != later).map_or(0, |last| last + 1);
+        let stable_from = self.first_generation(workshop, first, start, start + irregular as u64)?;
+
+        let displacement = self.parts.keys().next().copied().filter(|_| self.parts.len() == 1);
+        let identity = match displacement {
+            Some(by) if stable_from == start => object::describe(workshop, first, start, self.period, by)?,
+            _ => Identity::repeating(PatternKind::Settles, self.period, displacement, workshop.rule),
+        };
+        Ok(Identity { stable_from: Some(stable_from), ..identity })
+    }
+
+    /// The first generation from `earliest` on in which the pattern is just the parts, each taken back alone.
+    fn first_generation(&self, workshop: &mut Workshop, first: &Tiles, start: u64, earliest: u64) -> Result<u64, Stop> {
+        if earliest >= self.generation {
+            return Ok(self.generation);
+        }
+        let periods = (self.generation - earliest).div_ceil(self.period);
+        let mut parts: Vec<Simulation> = Vec::new();
+        for (by, cells) in &self.parts {
+            let back = |cell: Point| cell.moved(-by.x * periods as i64, -by.y * periods as i64);
+            let moved =
+                cells.live_states().filter_map(|(cell, state)| Some((workshop.topology.resolve(back(cell))?, state)));
+            // That may be before generation 0, and only the parity matters.
+            let mut part = workshop.start(&moved.collect(), self.generation % 2)?;
+            workshop.advance(&mut part, periods * self.period - (self.generation - earliest))?;
+            parts.push(part);
+        }
+        let mut replay = workshop.start(first, start)?;
+        workshop.advance(&mut replay, earliest - start)?;
+        while replay.generation() < self.generation {
+            let cells = parts.iter().map(Simulation::copy_cells).collect::<Result<Vec<_>, _>>()?;
+            if replay.copy_cells()? == cells.iter().flat_map(Tiles::live_states).collect() {
+                break;
+            }
+            parts.iter_mut().chain([&mut replay]).try_for_each(|copy| workshop.advance(copy, 1))?;
+        }
+        Ok(replay.generation())
+    }
+}
+
+impl Track {
+    /// Whether the boxes come within reach in some later period. Clusters that move alike stay as far apart as now.
+    fn may_meet(&self, other: &Self, reach: i64) -> bool {
+        if self.displacement == other.displacement {
+            return false;
+        }
+        let (own, theirs) = (self.bounds.grown(reach), other.bounds);
+        let (mut first, mut last) = (1, i64::MAX);
+        let axes = [
+            (own.columns(), theirs.columns(), self.displacement.x - other.displacement.x),
+            (own.rows(), theirs.rows(), self.displacement.y - other.displacement.y),
+        ];
+        for (own, theirs, gain) in axes {
+            // They overlap along this axis while the gain so far lies between these.
+            let (least, most) = (theirs.start - own.end + 1, theirs.end - own.start - 1);
+            let (least, most) = if gain < 0 { (-most, -least) } else { (least, most) };
+            if gain != 0 {
+                first = first.max((least - 1).div_euclid(gain.abs()) + 1);
+                last = last.min(most.div_euclid(gain.abs()));
+            } else if !(least..=most).contains(&0) {
+                return false;
+            }
+        }
+        first <= last
+    }
+}

@@ -1,0 +1,279 @@
+//! What a pattern is: through the library, and through `identify` and `run --until-stable`.
+
+use std::{
+    collections::HashMap,
+    io::{BufRead, BufReader},
+};
+
+use fastrand::Rng;
+use gigalife::{
+    Builder, Engine, Identity, Pattern,
+    PatternKind::{self, *},
+    Simulation, Topology,
+};
+use libtest_mimic::Trial;
+use serde_json::json;
+
+use crate::{Need, golly::COLLECTION, support::*, trials};
+
+pub fn all() -> Vec<Trial> {
+    trials![
+        the_classics_get_their_published_figures,
+        methuselahs_settle_when_they_are_known_to,
+        what_will_still_collide_has_not_settled,
+        guns_and_puffers_are_told_apart,
+        every_phase_and_orientation_has_one_code,
+        only_a_rules_own_symmetries_count,
+        grids_agree_with_brute_force,
+        a_spaceship_is_one_across_a_seam,
+        other_families_get_period_and_displacement,
+        the_cap_holds_and_the_search_can_be_stopped,
+        gollys_patterns_have_the_periods_in_their_names[Need::Golly],
+        the_command_prints_words_or_json,
+        until_stable_says_when_it_would_wait_for_ever,
+    ]
+}
+
+fn identify(builder: Builder) -> Identity {
+    builder.engine(Engine::Sparse).build().unwrap().identify(20_000).unwrap()
+}
+
+fn rle(rule: &str, cells: &str) -> Builder {
+    Simulation::builder().pattern(format!("x = 0, y = 0, rule = {rule}\n{cells}").parse().unwrap())
+}
+
+fn motion(identity: &Identity) -> (PatternKind, Option<u64>, Option<(i64, i64)>) {
+    (identity.kind, identity.period, identity.displacement)
+}
+
+/// Built-in patterns, each with its top left at a place.
+fn placed(parts: &[(&str, i64, i64)]) -> Builder {
+    let cells = |&(name, x, y): &(&str, i64, i64)| {
+        set(Pattern::builtin(name).unwrap().cells()).into_iter().map(move |cell| (cell.0 + x, cell.1 + y))
+    };
+    Simulation::builder().cells(parts.iter().flat_map(cells))
+}
+
+fn the_classics_get_their_published_figures() {
+    for (pattern, line, code, heat) in [
+        ("block", "block: still life", "xs4_33", 0.0),
+        ("eater", "eater 1: still life", "xs7_178c", 0.0),
+        ("blinker", "blinker: oscillator, period 2", "xp2_7", 4.0),
+        ("beacon", "beacon: oscillator, period 2", "xp2_318c", 2.0),
+        ("pentadecathlon", "pentadecathlon: oscillator, period 15", "xp15_4r4z4r4", 22.4),
+        ("glider", "glider: spaceship, period 4, c/4 diagonal", "xq4_153", 4.0),
+        ("lwss", "lightweight spaceship: spaceship, period 4, c/2 orthogonal", "xq4_6frc", 11.0),
+        ("hwss", "heavyweight spaceship: spaceship, period 4, c/2 orthogonal", "xq4_27deee6", 19.0),
+    ] {
+        let found = Pattern::builtin(pattern).unwrap().identify(100).unwrap();
+        assert_eq!((&*found.to_string(), found.apgcode.as_deref(), found.heat), (line, Some(code), Some(heat)));
+        assert_eq!((found.stable_from, found.travels), (Some(0), code.starts_with("xq")));
+    }
+}
+
+fn methuselahs_settle_when_they_are_known_to() {
+    for (name, kind, generation, travels) in [
+        ("r-pentomino", Settles, 1103, true),
+        ("acorn", Settles, 5206, true),
+        ("pi-heptomino", Settles, 173, false),
+        ("diehard", Dies, 130, false),
+    ] {
+        let found = identify(builtin(name));
+        assert_eq!((found.kind, found.stable_from, found.travels), (kind, Some(generation), travels), "{name}");
+        assert_eq!(found.apgcode, None);
+    }
+    let mut later = builtin("r-pentomino").build().unwrap();
+    later.advance(1001).unwrap();
+    assert_eq!(later.identify(200).unwrap().stable_from, Some(1103));
+    assert_eq!(later.generation(), 1001);
+    assert_eq!(Pattern::default().identify(0).unwrap().to_string(), "dies at generation 0");
+}
+
+fn what_will_still_collide_has_not_settled() {
+    let missed = identify(placed(&[("glider", 0, 0), ("block", 1_000_000_000, 1_000_000_020)]));
+    assert_eq!((motion(&missed), missed.stable_from), ((Settles, Some(4), None), Some(0)));
+    let hit_late = placed(&[("glider", 0, 0), ("block", 1_000_000_000, 1_000_000_000)]).build().unwrap();
+    assert_eq!(hit_late.identify(300).unwrap().kind, Unknown);
+
+    // Each lane from a clean miss to a clean miss, against where the reference's population stops changing.
+    for lane in -10..10 {
+        let start = || placed(&[("glider", 0, 0), ("block", 40 + lane, 40)]);
+        let mut reference = start().engine(Engine::Reference).build().unwrap();
+        let populations: Vec<_> =
+            reference.iter_generations().take(500).map(|cells| cells.unwrap().population()).collect();
+        let steady = populations.windows(2).rposition(|pair| pair[0] != pair[1]).map_or(0, |last| last as u64 + 1);
+        let stable_from = identify(start()).stable_from.unwrap();
+        assert!((steady..steady + 3).contains(&stable_from), "lane {lane}: {stable_from}, {steady}");
+    }
+
+    let aimed = placed(&[("gosper-gun", 0, 0), ("block", 3014, 3000)]).build().unwrap();
+    assert_eq!(aimed.identify(500).unwrap().kind, Unknown);
+}
+
+fn guns_and_puffers_are_told_apart() {
+    let gun = identify(builtin("gosper-gun"));
+    assert_eq!(motion(&gun), (Gun, Some(30), Some((0, 0))));
+    assert_eq!(gun.apgcode.as_deref(), Some("yl30_1_5_74055a5f5e513fd2e62fb8d6117d3f03"));
+    assert_eq!(identify(builtin("simkin-gun")).to_string(), "Simkin glider gun: gun, period 120");
+    let with_bystanders = identify(placed(&[("gosper-gun", 0, 0), ("figure-eight", -40, 0), ("lwss", -60, 30)]));
+    assert_eq!(motion(&with_bystanders), motion(&gun));
+
+    // Its population has half the period, and here it leaves an oscillator behind, which is no gun.
+    let puffer = identify(placed(&[("switch-engine", 0, 0), ("pentadecathlon", 300, 300)]));
+    assert_eq!(motion(&puffer), (Puffer, Some(288), Some((-24, -24))));
+    assert_eq!(puffer.speed.unwrap(), "c/12 diagonal");
+    assert_eq!(identify(builtin("switch-engine")).name, Some("block-laying switch engine"));
+}
+
+fn every_phase_and_orientation_has_one_code() {
+    let mut ship = builtin("mwss").build().unwrap();
+    for phase in ship.iter_generations().take(4).map(|cells| set(cells.unwrap().cells())) {
+        for way in 0..8 {
+            let turned = phase.iter().map(|&(x, y)| if way & 4 == 0 { (x, y) } else { (y, x) });
+            let flipped = turned.map(|(x, y)| (x * [1, -1][way & 1], y * [1, -1][way >> 1 & 1]));
+            assert_eq!(identify(Simulation::builder().cells(flipped)).apgcode.unwrap(), "xq4_27dee6");
+        }
+    }
+    let elsewhere = identify(builtin("glider").rule("B36/S23".parse().unwrap()));
+    assert_eq!((elsewhere.apgcode.as_deref(), elsewhere.name), (Some("xq4_153"), None));
+}
+
+/// A code must open as something with the same code, which a forbidden orientation or phase would not.
+fn only_a_rules_own_symmetries_count() {
+    let mut rng = Rng::with_seed(16);
+    // Nothing is born, and a cell lives on if it has a neighbour in its row.
+    let rows = gigalife::Rule::from_fn(|cells| cells.is_alive() && (cells.get(-1, 0) || cells.get(1, 0)));
+    assert_eq!(identify(builtin("blinker").rule(rows)).apgcode.unwrap(), "xs3_111");
+
+    for rule in ["B2/S34H", "B2o/S2m34H", "B01245/S0125", "B0123478/S01234678", "B2-a/S12"] {
+        let mut codes = Vec::new();
+        for _ in 0..60 {
+            let start = Simulation::builder().rule(rule.parse().unwrap());
+            let mut life = start.cells(random_cells(&mut rng, rect(0, 0, 4, 4))).build().unwrap();
+            life.advance(rng.u64(30..40)).unwrap();
+            let found = life.identify(24).unwrap();
+            let Some(code) = found.apgcode.filter(|code| code.starts_with('x')) else { continue };
+            let again = identify(Simulation::builder().pattern(code.parse().unwrap()).rule(life.rule()));
+            assert_eq!((again.apgcode.as_ref(), again.period), (Some(&code), found.period), "{rule}");
+            codes.push(code);
+        }
+        assert!(!codes.is_empty(), "{rule}");
+    }
+    // Two hexagons side by side, along each of the three axes.
+    let codes = ["2o!", "o$o!", "o$bo!"].map(|cells| identify(rle("B/S1H", cells)).apgcode.unwrap());
+    assert_eq!(codes, ["xs2_3"; 3]);
+}
+
+fn grids_agree_with_brute_force() {
+    let mut rng = Rng::with_seed(16);
+    for round in 0..42 {
+        let rule = if round % 2 == 0 { "B3/S23".into() } else { random_rule(&mut rng, round) };
+        let topology: Topology = [":P4,4", ":K4*,3", ":T3,3"][round % 3].parse().unwrap();
+        let start = soup(topology, rule.parse().unwrap(), round as u64);
+        let mut reference = start().engine(Engine::Reference).build().unwrap();
+        // Even generations alone, since under B0 equal stored cells an odd number apart need be no cycle.
+        let mut seen = HashMap::new();
+        let (from, period) = loop {
+            let now = reference.generation();
+            if let Some(earlier) = seen.insert(live(&reference), now) {
+                break (earlier, now - earlier);
+            }
+            reference.advance(2).unwrap();
+        };
+        let found = identify(start());
+        assert_eq!(found.stable_from.map(|generation| generation.next_multiple_of(2)), Some(from), "{rule}{topology}");
+        assert_eq!(found.kind == Dies, live(&reference).is_empty());
+        if found.displacement == Some((0, 0)) {
+            assert_eq!(found.period.map(|least| least << (least % 2)), Some(period), "{rule}{topology}");
+        }
+    }
+}
+
+fn a_spaceship_is_one_across_a_seam() {
+    let mut ship = builtin("lwss").torus(14, 12).engine(Engine::Cpu).build().unwrap();
+    for _ in 0..28 {
+        let found = ship.identify(10).unwrap();
+        assert_eq!(motion(&found), (Spaceship, Some(4), Some((-2, 0))), "{ship:?}");
+        assert_eq!(found.apgcode.unwrap(), "xq4_6frc");
+        ship.advance(1).unwrap();
+    }
+    let stripes = identify(rle("B3/S23:T6,4", "6o2$6o!"));
+    assert_eq!((stripes.kind, stripes.apgcode), (StillLife, None));
+    let walled = identify(builtin("glider").topology(Topology::bounded(20, 20).unwrap()));
+    assert_eq!(motion(&walled), (Settles, Some(1), Some((0, 0))));
+}
+
+fn other_families_get_period_and_displacement() {
+    let brain = identify(rle("/2/3", "2A$2B!"));
+    assert_eq!((motion(&brain), brain.apgcode, brain.heat), ((Spaceship, Some(1), Some((0, -1))), None, None));
+    // The population never changes, and only the states tell the period.
+    assert_eq!(motion(&identify(rle("WireWorld", ".BA2C$C4.C$.4C!"))), (Oscillator, Some(10), Some((0, 0))));
+    let with_trail = builtin("glider").rule("LifeHistory".parse().unwrap());
+    assert_eq!(identify(with_trail).name, Some("glider"));
+    // Each cell sees the three others, which it needs to live on.
+    assert_eq!(identify(rle("R2,C0,S3,B9", "obo2$obo!")).apgcode.unwrap(), "xs4_505");
+}
+
+fn the_cap_holds_and_the_search_can_be_stopped() {
+    let glider = Pattern::builtin("glider").unwrap();
+    assert_eq!([3, 4, u64::MAX].map(|cap| glider.identify(cap).unwrap().kind), [Unknown, Spaceship, Spaceship]);
+    let acorn = Pattern::builtin("acorn").unwrap();
+    assert_eq!(acorn.identify(500).unwrap().to_string(), "unknown after 500 generations");
+    assert_eq!(acorn.identify_while(10_000, |generation| generation < 300).unwrap(), None);
+    let full = Simulation::builder().torus(4097, 4096).soup(1.0, 1).engine(Engine::Cpu).build().unwrap();
+    assert!(full.identify(10).unwrap_err().to_string().contains("16,781,312 live cells"));
+}
+
+fn gollys_patterns_have_the_periods_in_their_names() {
+    for (file, line) in [
+        // These two start outside their cycles. `run --until-stable` finds the same generations.
+        ("Oscillators/p138.rle", "settles at generation 136, period 138"),
+        ("Guns/loafer-gun-p210.rle", "settles at generation 1051, period 210"),
+        ("Bounded-Grids/agar-p3.rle", "oscillator, period 3"),
+        ("Bounded-Grids/herringbone-agar-p14.rle", "oscillator, period 14"),
+        ("Spaceships/Corder-lineship.rle", "spaceship, period 96, c/12 diagonal"),
+        ("Guns/period-52-glider-gun.rle", "gun, period 52"),
+        ("Guns/p59-gun-with-Snark-reflectors.rle", "gun, period 59"),
+        ("Guns/gun-p165mwss.rle", "gun, period 165"),
+        // Its stream has period 34 and is eaten. Its comments give the period of its parts.
+        ("Guns/pseudo-p34-gun.rle", "oscillator, period 102"),
+        ("Rakes/c3-forward-rake-p159.rle", "puffer, period 159, c/3 orthogonal"),
+        ("Rakes/2c5-engineless-rake-p185.rle", "puffer, period 185, 2c/5 orthogonal"),
+    ] {
+        assert_eq!(identify(Simulation::builder().file(format!("{COLLECTION}/Life/{file}"))).to_string(), line);
+    }
+}
+
+fn the_command_prints_words_or_json() {
+    let sandbox = Sandbox::new();
+    let words =
+        "glider: spaceship, period 4, c/4 diagonal\ndisplacement  (1, 1)\nheat          4\napgcode       xq4_153\n";
+    assert_eq!(sandbox.run("identify glider").ok(), words);
+    let glider = json!({
+        "kind": "spaceship", "period": 4, "displacement": [1, 1], "speed": "c/4 diagonal", "apgcode": "xq4_153",
+        "name": "glider", "heat": 4.0, "stable_from": 0, "travels": true, "generations_run": 4, "rule": "B3/S23",
+    });
+    assert_eq!(sandbox.run_with_input("identify - --json", b"bo$2bo$3o!").json(), glider);
+    assert_eq!(sandbox.run("identify xs4_33 --json").json()["kind"], "still life");
+    assert_eq!(sandbox.run("identify r-pentomino --json").json()["stable_from"], 1103);
+    let capped = sandbox.run("identify r-pentomino -g 1e3 --json");
+    assert_eq!((capped.code, &capped.json()["kind"]), (Some(0), &json!("unknown")));
+    assert!(capped.json()["period"].is_null() && capped.err.contains("a larger -g"));
+    sandbox.run("identify --size 64").refused(2, "name a pattern");
+    sandbox.run("identify missing.rle").refused(2, "missing.rle");
+}
+
+fn until_stable_says_when_it_would_wait_for_ever() {
+    let sandbox = Sandbox::new();
+    for (pattern, note) in [("glider", "a spaceship travels"), ("r-pentomino", "a spaceship"), ("gosper-gun", "a gun")]
+    {
+        let mut child = sandbox.command(&format!("run {pattern} --until-stable -g 2^40")).spawn().unwrap();
+        let line = BufReader::new(child.stderr.take().unwrap()).lines().next();
+        child.kill().and_then(|()| child.wait()).unwrap();
+        assert!(line.unwrap().unwrap().starts_with(&format!("note: {note}")));
+    }
+    for arguments in ["pi-heptomino", "glider --size 10 --engine cpu", "lwss --rule B3/S23:T20,0"] {
+        let outcome = sandbox.run(&format!("run {arguments} --until-stable"));
+        assert!(outcome.code == Some(0) && !outcome.err.contains("for ever"), "{}", outcome.err);
+    }
+}
