@@ -139,6 +139,11 @@ impl Rect {
         Self::spanning(cell.x..cell.x + 1, cell.y..cell.y + 1)
     }
 
+    /// The bounds of these cells, if there are any.
+    pub(crate) fn around(cells: impl IntoIterator<Item = Point>) -> Option<Self> {
+        cells.into_iter().map(Self::cell).reduce(|a, b| a.union(b))
+    }
+
     /// Centred on the origin as Golly centres a grid.
     pub(crate) const fn centred(width: i64, height: i64) -> Self {
         Self::spanning(-(width / 2)..width - width / 2, -(height / 2)..height - height / 2)

@@ -169,7 +169,7 @@ impl Pattern {
 
     /// The smallest rectangle that holds the live cells, or `None` if there are none.
     pub fn bounds(&self) -> Option<Rect> {
-        if self.has_marks() { self.cells().map(Rect::cell).reduce(|a, b| a.union(b)) } else { self.cells.bounds() }
+        if self.has_marks() { Rect::around(self.cells()) } else { self.cells.bounds() }
     }
 
     /// The rule, if the file named one.

@@ -219,7 +219,7 @@ impl HostEngine for Reference {
             count.deaths = only_in(before, &self.state);
         }
         if detail.bounds {
-            count.bounds = live().map(|(cell, _)| Rect::cell(cell)).reduce(|a, b| a.union(b));
+            count.bounds = Rect::around(live().map(|(cell, _)| cell));
         }
         Ok(count)
     }

@@ -74,7 +74,7 @@ fn spell(cells: &[Point], [[xx, xy], [yx, yy]]: Orientation) -> Option<String> {
         return None;
     }
     let turned = offsets.map(|Point { x, y }| Point::new(xx * x + xy * y, yx * x + yy * y));
-    let bounds = turned.clone().map(Rect::cell).reduce(|a, b| a.union(b))?;
+    let bounds = Rect::around(turned.clone())?;
     if bounds.grown(1).area() > LARGEST_BOX {
         return None;
     }
