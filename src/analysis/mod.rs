@@ -5,6 +5,8 @@ mod difference;
 pub mod follower;
 pub mod identify;
 mod light_cone;
+mod rhythm;
+mod track;
 pub mod verify;
 
 pub use difference::Difference;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Identity, PatternKind, clusters::clusters, object, shape::Shape, workshop::Workshop};
-use crate::{Point, Rect, Simulation, cells::Tiles, simulation::timeline::Stop};
+use crate::{Point, Rect, Simulation, analysis::track::Track, cells::Tiles, simulation::timeline::Stop};
 
 /// Cells that repeat for ever from this generation on.
 pub struct Ash {
@@ -11,12 +11,6 @@ pub struct Ash {
     pub period: u64,
     /// The cells that make each displacement in a period.
     pub parts: BTreeMap<Point, Tiles>,
-}
-
-/// A box around all that one cluster covers in a period, and how far it goes in one.
-struct Track {
-    bounds: Rect,
-    displacement: Point,
 }
 
 impl Ash {
@@ -47,7 +41,7 @@ impl Ash {
             let first = share(cells);
             let [before, after] = [first.clone(), share(&later)].map(|cells| Shape::on_the_plane(cells.into_iter()));
             let Some(displacement) = before.move_to(&after) else { return Ok(None) };
-            let bounds = cluster.iter().map(|&(cell, _)| Rect::cell(cell)).reduce(|a, b| a.union(b));
+            let bounds = Rect::around(cluster.iter().map(|&(cell, _)| cell));
             tracks.extend(bounds.map(|bounds| Track { bounds, displacement }));
             parts.entry(displacement).or_default().extend(first);
         }
@@ -120,32 +114,5 @@ impl Ash {
             parts.iter_mut().chain([&mut replay]).try_for_each(|copy| workshop.advance(copy, 1))?;
         }
         Ok(replay.generation())
-    }
-}
-
-impl Track {
-    /// Whether the boxes come within reach in some later period. Clusters that move alike stay as far apart as now.
-    fn may_meet(&self, other: &Self, reach: i64) -> bool {
-        if self.displacement == other.displacement {
-            return false;
-        }
-        let (own, theirs) = (self.bounds.grown(reach), other.bounds);
-        let (mut first, mut last) = (1, i64::MAX);
-        let axes = [
-            (own.columns(), theirs.columns(), self.displacement.x - other.displacement.x),
-            (own.rows(), theirs.rows(), self.displacement.y - other.displacement.y),
-        ];
-        for (own, theirs, gain) in axes {
-            // They overlap along this axis while the gain so far lies between these.
-            let (least, most) = (theirs.start - own.end + 1, theirs.end - own.start - 1);
-            let (least, most) = if gain < 0 { (-most, -least) } else { (least, most) };
-            if gain != 0 {
-                first = first.max((least - 1).div_euclid(gain.abs()) + 1);
-                last = last.min(most.div_euclid(gain.abs()));
-            } else if !(least..=most).contains(&0) {
-                return false;
-            }
-        }
-        first <= last
     }
 }

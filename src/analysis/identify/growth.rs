@@ -11,12 +11,14 @@ use rustc_hash::FxHashMap;
 use super::{
     GROWTH_GENERATIONS, Identity, PatternKind,
     clusters::clusters,
-    inquiry::Rhythm,
     linear_growth_code, name_of,
     shape::{Cell, Shape},
     workshop::Workshop,
 };
-use crate::{Engine, Point, Topology, cells::Tiles, numbers::common_divisor, simulation::timeline::Stop};
+use crate::{
+    Engine, Point, Topology, analysis::rhythm::Rhythm, cells::Tiles, numbers::common_divisor,
+    simulation::timeline::Stop,
+};
 
 /// A source that comes back flipped or turned has one of these times the period of its population.
 const MULTIPLES: [u64; 5] = [1, 2, 3, 4, 6];

@@ -3,6 +3,7 @@
 use super::{Identity, PatternKind, ash::Ash, growth::Growth, shape::Shape, workshop::Workshop};
 use crate::{
     Census, Point, Result, Simulation, Topology,
+    analysis::rhythm::{Rhythm, SHORTEST_RHYTHM},
     cells::{Cells, Tiles},
     geometry::Edges,
     simulation::timeline::Stop,
@@ -13,9 +14,6 @@ const LONGEST_SEARCH: u64 = 1 << 24;
 
 /// What explodes gets slower with every generation, and is given up at four times this population or more.
 const LEAST_ROOM: u64 = 1 << 16;
-
-/// Populations must have kept to a rhythm for this many generations, and for two of its periods.
-const SHORTEST_RHYTHM: usize = 24;
 
 /// Objects that come back flipped or turned repeat within this many periods of their population.
 const TURNS: u64 = 12;
@@ -126,38 +124,5 @@ impl Mark {
             return Ok(None);
         }
         Ok(self.shape.move_to(&shape_of(&copy.copy_cells()?, copy)))
-    }
-}
-
-/// The population has lately changed in the same way in each period, and not fallen.
-#[derive(Clone, Copy)]
-pub struct Rhythm {
-    pub period: usize,
-    /// In a period.
-    pub rise: u64,
-}
-
-impl Rhythm {
-    /// The one that reaches furthest back.
-    fn of(populations: &[u64]) -> Option<Self> {
-        let last = populations.len() - 1;
-        let change = |back: usize| populations[last - back].wrapping_sub(populations[last - back - 1]);
-        // Knuth, Morris and Pratt's table, from the present backwards: how much of each stretch's end is its start.
-        let mut borders = vec![0u32; last];
-        let mut best = None;
-        for back in 1..last {
-            let mut border = borders[back - 1] as usize;
-            while border > 0 && change(back) != change(border) {
-                border = borders[border - 1] as usize;
-            }
-            border += usize::from(change(back) == change(border));
-            borders[back] = border as u32;
-            let (length, period) = (back + 1, back + 1 - border);
-            if length >= SHORTEST_RHYTHM.max(2 * period) {
-                best = Some(period);
-            }
-        }
-        let period = best?;
-        Some(Self { period, rise: populations[last].checked_sub(populations[last - period])? })
     }
 }
