@@ -6,6 +6,7 @@ pub mod follower;
 pub mod identify;
 mod light_cone;
 mod rhythm;
+mod symmetries;
 mod track;
 pub mod verify;
 

@@ -13,7 +13,6 @@ mod inquiry;
 mod names;
 mod object;
 mod shape;
-mod symmetries;
 mod workshop;
 
 pub use growth_code::{GROWTH_GENERATIONS, linear_growth_code};

@@ -1,7 +1,10 @@
 //! The heat, the apgcode and the name of a still life, an oscillator or a spaceship.
 
-use super::{Identity, PatternKind, name_of, shape::Shape, symmetries::symmetries, workshop::Workshop};
-use crate::{Engine, Point, Topology, cells::Tiles, format::apgcode::ShortestCode, simulation::timeline::Stop};
+use super::{Identity, PatternKind, name_of, shape::Shape, workshop::Workshop};
+use crate::{
+    Engine, Point, Topology, analysis::symmetries::symmetries, cells::Tiles, format::apgcode::ShortestCode,
+    simulation::timeline::Stop,
+};
 
 /// For cells that are known to come back after this least period, and so far away.
 pub fn describe(
