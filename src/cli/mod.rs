@@ -6,6 +6,7 @@ mod console;
 mod convert;
 mod fields;
 mod identify;
+mod lock;
 mod place;
 mod run;
 mod shader;

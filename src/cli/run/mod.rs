@@ -5,7 +5,6 @@ mod columns;
 mod driver;
 mod earlier;
 mod frames;
-mod lock;
 mod log;
 mod log_reading;
 mod outputs;
@@ -17,10 +16,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use columns::{Column, Columns};
-use lock::Lock;
 use picture_options::PictureOptions;
 
-use super::{Ending, universe::Universe};
+use super::{Ending, lock::Lock, universe::Universe};
 use crate::{Error, Rect, Result, Simulation, numbers::parse_generations, output::is_special};
 
 pub const EXAMPLES: &str = "\
