@@ -8,6 +8,7 @@ pub mod hashlife;
 mod host;
 mod kind;
 pub mod reference;
+pub mod small_plane;
 mod snapshot;
 mod steps;
 mod strips;

@@ -31,7 +31,7 @@ use space::Space;
 use tile::{Rows, Tile};
 pub use vector::Simd;
 // HashLife steps its leaves with the same circuits.
-use workers::Workers;
+pub use workers::Workers;
 pub(super) use {
     interpreter::run_gate,
     logic::Logic,

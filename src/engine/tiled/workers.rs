@@ -18,6 +18,10 @@ impl Workers {
         Self { count: count.unwrap_or_else(cores), pool: OnceLock::new() }
     }
 
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
     fn pool(&self, is_worthwhile: bool) -> Option<&ThreadPool> {
         let start = || ThreadPoolBuilder::new().num_threads(self.count).build().ok();
         (is_worthwhile && self.count > 1).then(|| self.pool.get_or_init(start).as_ref())?
