@@ -57,6 +57,7 @@ pub mod internals;
 pub use analysis::{
     Difference,
     identify::{Identity, PatternKind},
+    objects::{ObjectCensus, ObjectCount, Unsettled},
     verify::Verification,
 };
 pub use cells::{Census, Digest, Transform};

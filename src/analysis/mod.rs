@@ -5,6 +5,7 @@ mod difference;
 pub mod follower;
 pub mod identify;
 mod light_cone;
+pub mod objects;
 mod rhythm;
 mod symmetries;
 mod track;

@@ -9,6 +9,8 @@ pub struct Rhythm {
     pub period: usize,
     /// In a period.
     pub rise: u64,
+    /// How many samples back it reaches.
+    pub length: usize,
 }
 
 impl Rhythm {
@@ -28,10 +30,10 @@ impl Rhythm {
             borders[back] = border as u32;
             let (length, period) = (back + 1, back + 1 - border);
             if length >= SHORTEST_RHYTHM.max(2 * period) {
-                best = Some(period);
+                best = Some((period, length));
             }
         }
-        let period = best?;
-        Some(Self { period, rise: populations[last].checked_sub(populations[last - period])? })
+        let (period, length) = best?;
+        Some(Self { period, rise: populations[last].checked_sub(populations[last - period])?, length })
     }
 }

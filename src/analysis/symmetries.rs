@@ -37,6 +37,11 @@ pub fn symmetries(rule: Rule) -> Vec<Orientation> {
     candidates.into_iter().filter(keeps_rule).collect()
 }
 
+/// Whether it has all the flips and turns of a square, or of a hexagon.
+pub fn is_isotropic(rule: Rule) -> bool {
+    symmetries(rule).len() >= SQUARE_ORIENTATIONS.len()
+}
+
 fn hexagonal_orientations() -> Vec<Orientation> {
     let product = |a: Orientation, b: Orientation| a.map(|row| [0, 1].map(|i| row[0] * b[0][i] + row[1] * b[1][i]));
     let turns = std::iter::successors(Some(SQUARE_ORIENTATIONS[0]), |&turn| Some(product(turn, SIXTH_OF_A_TURN)));

@@ -174,6 +174,45 @@ impl Topology {
         };
         Some(grid.corner().moved(u.rem_euclid(w), v.rem_euclid(h)))
     }
+
+    /// As [`resolve`](Self::resolve), at any distance: the plane is paved with copies of the grid, each laid as the
+    /// edges join. Around the corners of a sphere or a cross-surface that is not quite what the cells see.
+    pub(crate) fn unfold(&self, position: Point) -> Option<Point> {
+        let Some(grid) = self.grid() else { return self.resolve(position) };
+        let (w, h) = (grid.width() as i64, grid.height() as i64);
+        let (u, v) = (position.x - grid.left, position.y - grid.top);
+        let is_odd = (u.div_euclid(w) % 2 != 0, v.div_euclid(h) % 2 != 0);
+        let (u, v) = match (self.joint, is_odd) {
+            (Joint::None | Joint::Torus { .. }, _) => return self.resolve(position),
+            (Joint::Klein { mirrors_x: true, shifted }, (_, true)) => (-1 - u - i64::from(shifted), v),
+            (Joint::Klein { mirrors_x: false, shifted }, (true, _)) => (u, -1 - v - i64::from(shifted)),
+            (Joint::Klein { .. }, _) | (_, (false, false)) => (u, v),
+            (_, (true, true)) => (-1 - u, -1 - v),
+            (Joint::CrossSurface, (false, true)) => (-1 - u, v),
+            (Joint::CrossSurface, (true, false)) => (u, -1 - v),
+            (Joint::Sphere, (false, true)) => (-1 - v, u),
+            (Joint::Sphere, (true, false)) => (v, -1 - u),
+        };
+        Some(grid.corner().moved(u.rem_euclid(w), v.rem_euclid(h)))
+    }
+
+    /// Whether a pattern comes out flipped or turned when it crosses an edge.
+    pub(crate) fn turns_patterns(&self) -> bool {
+        !matches!(self.joint, Joint::None | Joint::Torus { .. })
+    }
+
+    /// Whether cells that stay inside this rectangle of the unfolded grid run just as they would on the plane.
+    pub(crate) fn is_flat_within(&self, rect: Rect) -> bool {
+        match self.joint {
+            Joint::None => self.extent.covers(rect),
+            Joint::Torus { .. } | Joint::Klein { .. } => true,
+            Joint::CrossSurface | Joint::Sphere => {
+                let copies =
+                    rect.grown(1).blocks(self.origin(), self.extent.width() as i64, self.extent.height() as i64);
+                copies.width() == 1 || copies.height() == 1
+            }
+        }
+    }
 }
 
 impl fmt::Display for Topology {

@@ -17,7 +17,7 @@ mod table;
 pub use general::Marks;
 use general::{Family, General};
 pub use parse::RuleField;
-pub use table::{MOORE, Table};
+pub use table::{MOORE, Table, bit as neighbour_bit};
 
 use crate::{Error, ErrorKind, Result};
 

@@ -3,7 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::{Identity, PatternKind, clusters::clusters, object, shape::Shape, workshop::Workshop};
-use crate::{Point, Rect, Simulation, analysis::track::Track, cells::Tiles, simulation::timeline::Stop};
+use crate::{
+    Point, Rect, Simulation,
+    analysis::track::{Track, first_meeting},
+    cells::Tiles,
+    simulation::timeline::Stop,
+};
 
 /// Cells that repeat for ever from this generation on.
 pub struct Ash {
@@ -42,11 +47,10 @@ impl Ash {
             let [before, after] = [first.clone(), share(&later)].map(|cells| Shape::on_the_plane(cells.into_iter()));
             let Some(displacement) = before.move_to(&after) else { return Ok(None) };
             let bounds = Rect::around(cluster.iter().map(|&(cell, _)| cell));
-            tracks.extend(bounds.map(|bounds| Track { bounds, displacement }));
+            tracks.extend(bounds.map(|bounds| Track { bounds, period, displacement }.moved(displacement)));
             parts.entry(displacement).or_default().extend(first);
         }
-        let mut ships = tracks.iter().filter(|track| track.displacement != Point::default());
-        if ships.any(|ship| tracks.iter().any(|other| ship.may_meet(other, reach))) {
+        if first_meeting(&tracks, reach).is_some() {
             return Ok(None);
         }
         let parts = parts.into_iter().map(|(displacement, cells)| (displacement, cells.into_iter().collect()));

@@ -108,7 +108,7 @@ impl Growth<'_> {
     }
 
     fn apgcode(&self) -> Option<String> {
-        let Rhythm { period, rise } = self.rhythm;
+        let Rhythm { period, rise, .. } = self.rhythm;
         let last = &self.populations[self.populations.len() - period..];
         let foretold = (0..GROWTH_GENERATIONS).map(|at| last[at % period] + (at / period) as u64 * rise);
         linear_growth_code(&foretold.collect::<Vec<_>>())

@@ -15,6 +15,7 @@ mod object;
 mod shape;
 mod workshop;
 
+pub use clusters::clusters;
 pub use growth_code::{GROWTH_GENERATIONS, linear_growth_code};
 pub use identity::{Identity, PatternKind};
 pub use names::name_of;
@@ -31,7 +32,7 @@ use crate::{
 const MOST_CELLS: u128 = 1 << 24;
 
 /// The one state of LifeHistory and LifeSuper that changes what the live cells do.
-const WALL: u8 = 6;
+pub const WALL: u8 = 6;
 
 impl Pattern {
     /// Says what it is under its own rule and on its own grid, as [`Simulation::identify`] does.

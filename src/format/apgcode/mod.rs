@@ -2,7 +2,9 @@
 
 mod write;
 
-pub use write::{Orientation, SQUARE_ORIENTATIONS, ShortestCode, canonical};
+#[cfg(test)]
+pub use write::canonical;
+pub use write::{Orientation, SQUARE_ORIENTATIONS, ShortestCode};
 
 use super::{
     collector::Collector,

@@ -25,6 +25,7 @@ pub const SQUARE_ORIENTATIONS: [Orientation; 8] = [
 ];
 
 /// The whole code of an object, from each phase of one period, under a rule that has all of a square's symmetries.
+#[cfg(test)]
 pub fn canonical(phases: &[Vec<Point>], moves: bool) -> String {
     let mut code = ShortestCode::among(&SQUARE_ORIENTATIONS);
     phases.iter().for_each(|cells| code.add_phase(cells));
