@@ -58,6 +58,7 @@ pub use analysis::{
     Difference,
     identify::{Identity, PatternKind},
     objects::{ObjectCensus, ObjectCount, Unsettled},
+    search::{Lifespan, Search, SoupObject, Symmetry},
     verify::Verification,
 };
 pub use cells::{Census, Digest, Transform};

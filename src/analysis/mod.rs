@@ -7,6 +7,7 @@ pub mod identify;
 mod light_cone;
 pub mod objects;
 mod rhythm;
+pub mod search;
 mod symmetries;
 mod track;
 pub mod verify;
