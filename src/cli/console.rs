@@ -74,31 +74,38 @@ pub struct Progress {
     started: Instant,
     first: u64,
     last: Option<u64>,
+    /// What is counted.
+    unit: &'static str,
     message: &'static str,
     bar: Option<ProgressBar>,
 }
 
 impl Progress {
     pub fn new(first: u64, last: Option<u64>, message: &'static str) -> Self {
-        Self { started: Instant::now(), first, last, message, bar: None }
+        Self { started: Instant::now(), first, last, unit: "generation", message, bar: None }
     }
 
-    pub fn show(&mut self, generation: u64) {
+    /// For something else than generations.
+    pub fn of(unit: &'static str, first: u64, last: u64) -> Self {
+        let mut progress = Self::new(first, Some(last), "");
+        progress.unit = unit;
+        progress
+    }
+
+    pub fn show(&mut self, reached: u64) {
         if self.started.elapsed() < Duration::from_secs(1) {
             return;
         }
         let bar = self.bar.get_or_insert_with(|| {
             let (bar, template) = match self.last {
-                Some(last) => {
-                    (ProgressBar::new(last - self.first), "{bar:30} generation {prefix}, {eta} left {wide_msg}")
-                }
-                None => (ProgressBar::new_spinner(), "{spinner} generation {prefix}, {elapsed} {wide_msg}"),
+                Some(last) => (ProgressBar::new(last - self.first), "{bar:30} {prefix}, {eta} left {wide_msg}"),
+                None => (ProgressBar::new_spinner(), "{spinner} {prefix}, {elapsed} {wide_msg}"),
             };
             bar.with_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()))
                 .with_message(self.message)
         });
-        bar.set_prefix(generation.to_string());
-        bar.set_position(generation.saturating_sub(self.first));
+        bar.set_prefix(format!("{} {reached}", self.unit));
+        bar.set_position(reached.saturating_sub(self.first));
     }
 
     /// Takes the bar off the screen while something else is printed.

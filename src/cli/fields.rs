@@ -5,7 +5,11 @@ use std::fmt;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Value, json};
 
-use crate::{Result, Simulation};
+use crate::{Rect, Result, Simulation};
+
+pub fn rect_as_json(rect: &Rect) -> Value {
+    json!({ "x": rect.x(), "y": rect.y(), "width": rect.width(), "height": rect.height() })
+}
 
 pub struct Fields {
     /// It is kept apart, since a [`Value`] has only 64 bits.
@@ -21,7 +25,7 @@ impl Fields {
         let others = json!({
             "generation": simulation.generation(),
             "population": null,
-            "bounds": outline.bounds.map(|b| json!({ "x": b.x(), "y": b.y(), "width": b.width(), "height": b.height() })),
+            "bounds": outline.bounds.as_ref().map(rect_as_json),
             "digest": outline.digest.map(|digest| digest.to_string()),
             "rule": simulation.header().rule_field(),
             "engine": simulation.engine().name(),

@@ -2,13 +2,16 @@
 
 mod adapters;
 mod bench;
+mod census;
 mod console;
 mod convert;
 mod fields;
 mod identify;
 mod lock;
+mod object_list;
 mod place;
 mod run;
+mod search;
 mod shader;
 mod signals;
 mod universe;
@@ -33,6 +36,8 @@ Examples:
   gigalife run acorn -g 900 -o acorn.mp4      save a video, with ffmpeg
   gigalife run glider --size 10 --print       print the grid
   gigalife identify gosper-gun                say what a pattern is
+  gigalife census --size 8192                 run a soup until it settles, and count the objects
+  gigalife search --soups 100000              count what many small soups leave, as apgsearch does
   gigalife verify --size 1000x999             check the GPU against the CPU reference
   gigalife convert in.mc out.rle.gz           change a file's format
 
@@ -58,6 +63,10 @@ enum Command {
     Run(run::Arguments),
     /// Say what a pattern is: its kind, period, speed, apgcode and name
     Identify(identify::Arguments),
+    /// Run a universe until its ash has settled, and count the objects
+    Census(census::Arguments),
+    /// Run apgsearch's soups, and count what they leave
+    Search(search::Arguments),
     /// Compare an engine with the CPU reference
     Verify(verify::Arguments),
     /// Change a file's format
@@ -122,6 +131,8 @@ fn execute(command: Command) -> Result<Ending> {
         Command::View(arguments) => view::execute(&arguments),
         Command::Run(arguments) => run::execute(&arguments),
         Command::Identify(arguments) => identify::execute(&arguments),
+        Command::Census(arguments) => census::execute(&arguments),
+        Command::Search(arguments) => search::execute(&arguments),
         Command::Verify(arguments) => verify::execute(&arguments),
         Command::Convert(arguments) => convert::execute(&arguments),
         Command::Bench(arguments) => bench::execute(&arguments),

@@ -12,7 +12,7 @@ use clap::{
 
 use super::place::Place;
 use crate::{
-    Builder, Engine, Error, Pattern, Result, Rule, Simulation, Topology,
+    Builder, Engine, Error, Pattern, Result, Rule, Simulation, Symmetry, Topology,
     format::apgcode,
     gallery::{self, Scene},
     gpu::Gpu,
@@ -27,8 +27,8 @@ const DEFAULT_SIDE: u64 = 4096;
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Universe")]
 pub struct Universe {
-    /// A file, - for standard input, an apgcode, or a built-in name such as glider or acorn
-    /// [default: a random soup]
+    /// A file, - for standard input, an apgcode, a built-in name such as glider or acorn, or a search's
+    /// soup:SYMMETRY:SEED [default: a random soup]
     #[arg(conflicts_with_all = ["soup", "soup_size", "seed"], help_heading = None)]
     pub pattern: Option<PathBuf>,
     /// A ready-made universe, sized to this machine unless --size is given
@@ -161,6 +161,10 @@ impl<'a> Named<'a> {
             Ok(Self::StandardInput)
         } else if path.exists() && !path.is_dir() {
             Ok(Self::File(path))
+        } else if let Some(soup) = text.strip_prefix("soup:") {
+            let malformed = || Error::invalid("expected soup:SYMMETRY:SEED, such as soup:C1:gigalife_7").about(&text);
+            let (symmetry, seed) = soup.split_once(':').ok_or_else(malformed)?;
+            Ok(Self::Pattern(Box::new(symmetry.parse::<Symmetry>()?.soup(seed))))
         } else if builtin::find(&text).is_some() {
             Ok(Self::Pattern(Box::new(Pattern::builtin(&text)?)))
         } else if apgcode::looks_like(&text) {

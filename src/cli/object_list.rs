@@ -1,0 +1,87 @@
+//! Prints a list of objects, as a table or as CSV.
+
+use clap::Args;
+use serde_json::Value;
+
+use super::console;
+use crate::{Error, Result, escape, numbers::grouped};
+
+/// An object is rare, and has its example shown in a table, if it makes up less than this share or numbers this few.
+const RARE_SHARE: f64 = 0.001;
+const RARE_COUNT: u64 = 10;
+
+/// A code can have over a thousand characters, and pushes only its own row out of line.
+const WIDEST_CODE: usize = 28;
+
+#[derive(Args)]
+pub struct Style {
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Print the objects as CSV
+    #[arg(long, conflicts_with = "json")]
+    pub csv: bool,
+}
+
+pub struct Row<'a> {
+    pub apgcode: &'a str,
+    pub name: Option<&'a str>,
+    pub count: u64,
+    /// Where to find one.
+    pub example: String,
+}
+
+pub fn total(rows: &[Row]) -> u128 {
+    rows.iter().map(|row| u128::from(row.count)).sum()
+}
+
+/// Such as `25 objects of 7 kinds`.
+pub fn summary(rows: &[Row]) -> String {
+    let counted = |count: u128, noun: &str| format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" });
+    format!("{} of {}", counted(total(rows), "object"), counted(rows.len() as u128, "kind"))
+}
+
+pub fn counts_as_json(rows: &[Row]) -> Value {
+    rows.iter().map(|row| (row.apgcode, row.count)).collect()
+}
+
+pub fn names_as_json(rows: &[Row]) -> Value {
+    rows.iter().filter_map(|row| Some((row.apgcode, row.name?))).collect()
+}
+
+pub fn print_table(rows: &[Row], example_heading: &str) -> Result<()> {
+    if rows.is_empty() {
+        return Ok(());
+    }
+    let total = total(rows) as f64;
+    let mut lines = vec![["count", "share", "apgcode", "name", example_heading].map(String::from)];
+    for row in rows {
+        let share = row.count as f64 / total;
+        let example = if share < RARE_SHARE || row.count <= RARE_COUNT { &row.example } else { "" };
+        let [apgcode, name, example] = [row.apgcode, row.name.unwrap_or(""), example].map(escape::controls);
+        lines.push([grouped(row.count), format!("{:.4}%", 100.0 * share), apgcode, name, example]);
+    }
+    let width = |column: usize| lines.iter().map(|line| line[column].len()).filter(|&len| len <= WIDEST_CODE).max();
+    let [a, b, c, d] = [0, 1, 2, 3].map(|column| width(column).unwrap_or(0));
+    lines.iter().try_for_each(|[count, share, apgcode, name, example]| {
+        console::print(format!("{count:>a$}  {share:>b$}  {apgcode:<c$}  {name:<d$}  {example}").trim_end())
+    })
+}
+
+/// With the columns `apgcode`, `name` and `count`, and then the others.
+pub fn print_csv<const N: usize>(
+    rows: &[Row],
+    headings: [&str; N],
+    others: impl Iterator<Item = [String; N]>,
+) -> Result<()> {
+    console::with_output(|output| {
+        let mut table = csv::Writer::from_writer(output);
+        let failed = |cause: csv::Error| Error::write(cause.into());
+        table.write_record(["apgcode", "name", "count"].into_iter().chain(headings)).map_err(failed)?;
+        for (row, others) in rows.iter().zip(others) {
+            let first = [row.apgcode.to_owned(), row.name.unwrap_or("").to_owned(), row.count.to_string()];
+            table.write_record(first.into_iter().chain(others)).map_err(failed)?;
+        }
+        table.flush().map_err(Error::write)
+    })
+}

@@ -1,0 +1,147 @@
+//! `gigalife search`
+
+use std::{
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+use clap::Args;
+use serde_json::{Value, json};
+
+use super::{
+    Ending,
+    console::{self, Progress},
+    lock::Lock,
+    object_list::{self, Row, Style},
+    signals::Signals,
+};
+use crate::{
+    Error, Result, Rule, Search, SoupObject, Symmetry, escape,
+    numbers::{grouped, parse_generations},
+    output::OutputFile,
+};
+
+const DEFAULT_PREFIX: &str = "gigalife_";
+
+const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(30);
+
+#[derive(Args)]
+pub struct Arguments {
+    /// How many soups to run in all
+    #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = parse_generations)]
+    soups: u64,
+    /// What each seed starts with, before the soup's number [default: gigalife_]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    prefix: Option<String>,
+    /// One of apgsearch's twenty, such as C1, D2_+1, D8_4 or 8x32 [default: C1]
+    #[arg(long, value_name = "NAME")]
+    symmetry: Option<Symmetry>,
+    /// An isotropic rule of two states [default: B3/S23]
+    #[arg(long)]
+    rule: Option<Rule>,
+    /// Keep the results in this file, and go on from it if it exists
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+    /// CPU threads [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    threads: Option<u16>,
+    #[command(flatten)]
+    style: Style,
+}
+
+pub fn execute(arguments: &Arguments) -> Result<Ending> {
+    let checkpoint = arguments.checkpoint.as_deref();
+    let _lock = checkpoint.map(|path| OutputFile::check(path).and_then(|()| Lock::take(path))).transpose()?;
+    let mut search = match checkpoint.filter(|path| path.exists()) {
+        Some(path) => resume(path, arguments)?,
+        None => {
+            let prefix = arguments.prefix.as_deref().unwrap_or(DEFAULT_PREFIX);
+            Search::new(arguments.rule.unwrap_or_default(), arguments.symmetry.unwrap_or_default(), prefix)?
+        }
+    };
+    if let Some(threads) = arguments.threads {
+        search = search.threads(threads.into());
+    }
+
+    let (signals, started, first) = (Signals::catch(), Instant::now(), search.soups());
+    let mut progress = Progress::of("soup", first, arguments.soups.max(first));
+    let (mut last_saved, mut saving) = (started, Ok(()));
+    let running = search.run_while(arguments.soups, |search| {
+        progress.show(search.soups());
+        if let Some(path) = checkpoint.filter(|_| last_saved.elapsed() >= BETWEEN_CHECKPOINTS) {
+            saving = search.save(path);
+            last_saved = Instant::now();
+        }
+        saving.is_ok() && signals.caught().is_none()
+    });
+    drop(progress);
+    let seconds = started.elapsed().as_secs_f64();
+    saving = saving.and(checkpoint.map_or(Ok(()), |path| search.save(path)));
+    if !running? && saving.is_ok() {
+        console::note(match checkpoint {
+            Some(_) => "stopped; the same command goes on from here",
+            None => "stopped; with --checkpoint a search can be taken up again",
+        });
+    }
+    // What could not be saved is still printed.
+    report(&search, &arguments.style, search.soups() - first, seconds)?;
+    saving.map(|()| signals.ending())
+}
+
+fn resume(path: &Path, arguments: &Arguments) -> Result<Search> {
+    let search = Search::open(path)?;
+    let is_the_same = arguments.rule.is_none_or(|rule| rule == search.rule())
+        && arguments.symmetry.is_none_or(|symmetry| symmetry == search.symmetry())
+        && arguments.prefix.as_ref().is_none_or(|prefix| prefix == search.prefix());
+    if !is_the_same {
+        let (rule, symmetry, prefix) = (search.rule(), search.symmetry(), search.prefix());
+        let message = format!("it holds another search, of {rule} in {symmetry} with the prefix '{prefix}'");
+        return Err(Error::invalid(message).about(path.display()));
+    }
+    console::note(&format!("going on after {} soups", grouped(search.soups())));
+    Ok(search)
+}
+
+/// `soups_run` and `seconds` leave out what was there in the checkpoint.
+fn report(search: &Search, style: &Style, soups_run: u64, seconds: f64) -> Result<()> {
+    let (objects, symmetry) = (search.objects(), search.symmetry());
+    let pattern = |seed: &String| format!("soup:{symmetry}:{seed}");
+    let row = |object| {
+        let &SoupObject { ref apgcode, name, count, ref samples } = object;
+        Row { apgcode, name, count, example: samples.first().map(pattern).unwrap_or_default() }
+    };
+    let rows: Vec<Row> = objects.iter().map(row).collect();
+    if style.csv {
+        return object_list::print_csv(&rows, ["soup"], rows.iter().map(|row| [row.example.clone()]));
+    }
+    let longest_lived = search.longest_lived();
+    if style.json {
+        let lifespans = longest_lived.iter().map(|soup| json!({ "seed": soup.seed, "generations": soup.generations }));
+        return console::print(json!({
+            "rule": search.rule().to_string(),
+            "symmetry": symmetry.to_string(),
+            "prefix": search.prefix(),
+            "soups": search.soups(),
+            "soups_run": soups_run,
+            "seconds": seconds,
+            "objects": object_list::counts_as_json(&rows),
+            "names": object_list::names_as_json(&rows),
+            "samples": objects.iter().map(|object| (&object.apgcode, object.samples.clone())).collect::<Value>(),
+            "longest_lived": lifespans.collect::<Value>(),
+        }));
+    }
+    let (soups, rule) = (grouped(search.soups()), search.rule());
+    let rate = if soups_run > 0 {
+        format!(", at {} a second", grouped((soups_run as f64 / seconds) as u64))
+    } else {
+        String::new()
+    };
+    console::print(format_args!("{soups} soups of {rule} in {symmetry}{rate}: {}", object_list::summary(&rows)))?;
+    object_list::print_table(&rows, "first left by")?;
+    if !longest_lived.is_empty() {
+        console::print("\ngenerations  longest-lived")?;
+    }
+    longest_lived.iter().try_for_each(|soup| {
+        console::print(format_args!("{:>11}  {}", grouped(soup.generations), escape::controls(&pattern(&soup.seed))))
+    })
+}
