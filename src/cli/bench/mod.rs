@@ -3,6 +3,7 @@
 mod golly;
 mod hashlife;
 mod kernels;
+mod objects;
 mod textbook;
 mod workloads;
 
@@ -37,6 +38,9 @@ pub struct Arguments {
     /// In place of the workloads, time hashlife and auto beside Golly's HashLife; with --full, on its whole folder
     #[arg(long, conflicts_with_all = ["kernels", "only"])]
     hashlife: bool,
+    /// In place of the workloads, time the soup search and the census of an 8192² torus; with --full, of 32768²
+    #[arg(long, conflicts_with_all = ["kernels", "hashlife", "only"])]
+    objects: bool,
     /// Go through everything N times, and take the best of each: for a noisy machine
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     repeat: u32,
@@ -78,6 +82,9 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     }
     if arguments.hashlife {
         return hashlife::compare(bench.golly.is_some(), arguments.full, arguments.repeat, arguments.json);
+    }
+    if arguments.objects {
+        return objects::measure(bench.gpu, bench.cores, arguments.full, arguments.repeat, arguments.json);
     }
     let is_chosen =
         |workload: &&Workload| arguments.only.is_empty() || arguments.only.iter().any(|name| name == workload.name);
