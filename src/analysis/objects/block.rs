@@ -1,121 +1,52 @@
-//! Counts the objects of one block of a universe.
+//! Separates one block of a universe.
 //!
 //! A block is looked at with a halo so wide that each cluster near it is judged just as it would be in any other
 //! block. An object is counted by the block that holds its first cell, so the census does not depend on the cuts.
 
-use std::sync::Arc;
+use super::{
+    LONGEST_PERIOD, WIDEST,
+    general::GeneralSeparator,
+    separator::{Separation, Separator},
+};
+use crate::{
+    Rect, Result, Rule,
+    cells::Bitmap,
+    engine::small_plane::{DEPTH, SmallPlane},
+};
 
-use rustc_hash::FxHashMap;
-
-use super::{ObjectCensus, ObjectCount, Unsettled, separator::Separator};
-use crate::{Point, Rect, Rule, Topology, analysis::identify::name_of, cells::Bitmap, engine::small_plane::DEPTH};
-
-/// The longest period that is found.
-const LONGEST_PERIOD: u64 = 256;
-
-/// A cluster is followed only if all that it covers is at most this wide and high. Wider ones have no apgcode.
-const WIDEST: u64 = 200;
-
-/// What is cut off at the halo's edge spoils a cell further in each generation.
-pub const HALO: i64 = (WIDEST + LONGEST_PERIOD + 2 * DEPTH) as i64;
-
-/// The number of places that are kept for each kind of object.
-const PLACES: usize = 10;
-
-/// A count of things, with the places of the first few in reading order.
-#[derive(Default)]
-struct Sightings {
-    count: u64,
-    cells: u64,
-    places: Vec<Rect>,
+pub enum BlockSeparator {
+    Small(Box<Separator>),
+    General(GeneralSeparator),
 }
 
-impl Sightings {
-    fn add_place(&mut self, place: Rect) {
-        let order = |rect: &Rect| (rect.top, rect.left, rect.bottom, rect.right);
-        if self.places.len() < PLACES || order(&place) < order(&self.places[PLACES - 1]) {
-            self.places.insert(self.places.partition_point(|other| order(other) < order(&place)), place);
-            self.places.truncate(PLACES);
+impl BlockSeparator {
+    pub fn new(rule: Rule) -> Result<Self> {
+        Ok(match rule.general() {
+            None => Self::Small(Box::new(Separator::new(rule, SmallPlane::new(&rule)?))),
+            Some(_) => Self::General(GeneralSeparator::new(rule)),
+        })
+    }
+
+    pub fn halo(&self) -> i64 {
+        match self {
+            // What is cut off at the halo's edge spoils a cell further in each generation.
+            Self::Small(_) => (WIDEST + LONGEST_PERIOD + 2 * DEPTH) as i64,
+            Self::General(separator) => separator.halo(),
         }
     }
 
-    fn merge(&mut self, other: Self) {
-        self.count += other.count;
-        self.cells += other.cells;
-        other.places.into_iter().for_each(|place| self.add_place(place));
-    }
-}
-
-#[derive(Default)]
-pub struct Tally {
-    objects: FxHashMap<Arc<str>, Sightings>,
-    unsettled: Sightings,
-}
-
-impl Tally {
     /// `cells` are those of the block and its halo.
-    pub fn add_block(
-        &mut self,
-        separator: &mut Separator,
-        topology: Topology,
-        block: Rect,
-        cells: &Bitmap,
-        generation: u64,
-    ) {
+    pub fn separate(&mut self, cells: &Bitmap, block: Rect, generation: u64) -> Result<Separation> {
+        let separator = match self {
+            Self::Small(separator) => separator,
+            Self::General(separator) => return separator.separate(cells, block),
+        };
         separator.plane.clear(generation % 2);
-        separator.plane.add(cells, Point::default());
-        let mut unexplained = separator.plane.population_in(block);
+        separator.plane.add(cells);
         let mut separation = separator.first_look(block.grown(WIDEST as i64), WIDEST);
         separator.second_look(&mut separation, LONGEST_PERIOD, WIDEST);
         separation.doubtful.retain(|cluster| cluster.bounds.intersection(block).is_some());
         separator.last_look(&mut separation);
-
-        for found in &separation.found {
-            for object in &found.cluster.objects {
-                let cells = found.cells_of(object);
-                let Some(place) = Rect::around(cells.clone()).filter(|place| place.intersection(block).is_some())
-                else {
-                    continue;
-                };
-                if !topology.is_flat_within(object.track.moved(found.origin).bounds) {
-                    self.unsettled.add_place(place);
-                    continue;
-                }
-                unexplained -= cells.clone().filter(|&cell| block.contains(cell)).count() as u64;
-                if cells.min_by_key(|&cell| topology.unfold(cell)).is_some_and(|first| block.contains(first)) {
-                    let sightings = self.objects.entry(object.apgcode.clone()).or_default();
-                    sightings.count += 1;
-                    sightings.cells += object.cells.len() as u64;
-                    sightings.add_place(place);
-                }
-            }
-        }
-        if unexplained > 0 {
-            self.unsettled.cells += unexplained;
-            let places = separation.doubtful.iter().filter_map(|cluster| cluster.bounds.intersection(block));
-            places.for_each(|place| self.unsettled.add_place(place));
-        }
-    }
-
-    pub fn merged(mut self, other: Self) -> Self {
-        for (apgcode, sightings) in other.objects {
-            self.objects.entry(apgcode).or_default().merge(sightings);
-        }
-        self.unsettled.merge(other.unsettled);
-        self
-    }
-
-    pub fn into_census(self, rule: Rule, generation: u64) -> ObjectCensus {
-        let entry = |(apgcode, Sightings { count, cells, places }): (Arc<str>, Sightings)| ObjectCount {
-            name: name_of(&apgcode, rule),
-            apgcode: apgcode.to_string(),
-            count,
-            cells,
-            places,
-        };
-        let mut objects: Vec<ObjectCount> = self.objects.into_iter().map(entry).collect();
-        objects.sort_unstable_by(|a, b| (b.count, &a.apgcode).cmp(&(a.count, &b.apgcode)));
-        let unsettled = Unsettled { cells: self.unsettled.cells, places: self.unsettled.places };
-        ObjectCensus { generation, objects, unsettled }
+        Ok(separation)
     }
 }

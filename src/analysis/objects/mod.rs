@@ -5,26 +5,35 @@
 
 mod block;
 mod classifier;
+mod general;
 mod separator;
 mod settle;
 mod split;
+mod tally;
 mod unfolding;
 
 use std::collections::BTreeMap;
 
-use block::{HALO, Tally};
+use block::BlockSeparator;
 pub use classifier::{Classifier, Periodic};
 pub use separator::{Found, Separator};
+use tally::Tally;
 
 use super::symmetries::is_isotropic;
 use crate::{
-    Error, Point, Rect, Result, Rule, Simulation,
-    cells::{Bitmap, Cells},
-    engine::{small_plane::SmallPlane, tiled::Workers},
+    Error, Point, Rect, Result, Rule, Simulation, Topology,
+    cells::{Bitmap, Cells, low_bits},
+    engine::tiled::Workers,
 };
 
 /// The side of a block. With its halo, it takes a thread some 50 MiB.
 const BLOCK_SIDE: i64 = 3072;
+
+/// The longest period that is found.
+const LONGEST_PERIOD: u64 = 256;
+
+/// A cluster is followed only if all that it covers is at most this wide and high. Wider ones have no apgcode.
+const WIDEST: u64 = 200;
 
 /// What a universe holds, from [`Simulation::count_objects`]. Each live cell is in one object, or is unsettled.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,14 +75,32 @@ pub struct Unsettled {
 
 /// One thread's share of the work.
 struct Counter {
-    separator: Separator,
+    separator: BlockSeparator,
     tally: Tally,
+    /// The next, and the cells in and around it.
     block: Option<(Rect, Bitmap)>,
+    outcome: Result<()>,
+}
+
+impl Counter {
+    fn new(rule: Rule) -> Result<Self> {
+        Ok(Self { separator: BlockSeparator::new(rule)?, tally: Tally::default(), block: None, outcome: Ok(()) })
+    }
+
+    fn count(&mut self, topology: Topology, generation: u64) -> Result<()> {
+        let Some((block, cells)) = self.block.take() else { return Ok(()) };
+        let inside = |word: Rect| cells.word(word.corner()) & low_bits(word.width() as i64);
+        let population = block.pieces(64, 1).map(|word| u64::from(inside(word).count_ones())).sum();
+        if population > 0 {
+            self.tally.add_block(&self.separator.separate(&cells, block, generation)?, topology, block, population);
+        }
+        Ok(())
+    }
 }
 
 impl Simulation {
     /// Separates the cells into strict objects, as apgsearch does, and counts them on all cores. The universe stays
-    /// as it is, so [`settle`](Self::settle) it first. Fails unless the rule has two states and a range of 1.
+    /// as it is, so [`settle`](Self::settle) it first. Fails unless the rule has two states.
     ///
     /// ```
     /// use gigalife::{Pattern, Simulation};
@@ -98,22 +125,19 @@ impl Simulation {
     fn count_in_blocks(&self, side: i64, mut keep_going: impl FnMut(f64) -> bool) -> Result<Option<ObjectCensus>> {
         let (rule, topology, generation) = (self.rule_of_objects()?, self.topology(), self.generation());
         let (blocks, workers) = (self.occupied_blocks(side)?, Workers::new(self.settings().tiled.threads));
-        let plane = SmallPlane::new(&rule)?;
-        let counter =
-            |_| Counter { separator: Separator::new(rule, plane.clone()), tally: Tally::default(), block: None };
-        let mut counters: Vec<Counter> = (0..workers.count().clamp(1, blocks.len().max(1))).map(counter).collect();
+        let counters = (0..workers.count().clamp(1, blocks.len().max(1))).map(|_| Counter::new(rule));
+        let mut counters = counters.collect::<Result<Vec<_>>>()?;
         for (round, share) in blocks.chunks(counters.len()).enumerate() {
             if !keep_going((round * counters.len()) as f64 / blocks.len() as f64) {
                 return Ok(None);
             }
             for (counter, &block) in counters.iter_mut().zip(share) {
-                counter.block = Some((block, unfolding::read_unfolded(self, block.grown(HALO))?));
+                counter.block = Some((block, unfolding::read_unfolded(self, block.grown(counter.separator.halo()))?));
             }
-            workers.for_each(share.len() > 1, &mut counters, |Counter { separator, tally, block }| {
-                if let Some((block, cells)) = block.take() {
-                    tally.add_block(separator, topology, block, &cells, generation);
-                }
+            workers.for_each(share.len() > 1, &mut counters, |counter| {
+                counter.outcome = counter.count(topology, generation)
             });
+            counters.iter_mut().try_for_each(|counter| std::mem::replace(&mut counter.outcome, Ok(())))?;
         }
         let tally = counters.into_iter().map(|counter| counter.tally).fold(Tally::default(), Tally::merged);
         Ok(Some(tally.into_census(rule, generation)))
@@ -122,9 +146,10 @@ impl Simulation {
     /// The rule that the objects run by. Fails if they cannot be counted.
     pub(crate) fn rule_of_objects(&self) -> Result<Rule> {
         let (rule, topology) = (self.rule().without_marks().unwrap_or(self.rule()), self.topology());
-        if rule.general().is_some() {
+        if rule.states() > 2 {
+            let states = rule.states();
             return Err(Error::invalid(format!(
-                "objects are counted under rules of two states and a range of 1, and {rule} is not one"
+                "objects are counted under rules of two states, and {rule} has {states}"
             )));
         }
         if topology.turns_patterns() && (rule.is_hexagonal() || !is_isotropic(rule)) {

@@ -162,10 +162,10 @@ impl SmallPlane {
         }
     }
 
-    /// Adds the live cells of a bitmap, moved by an offset.
-    pub fn add(&mut self, bitmap: &Bitmap, offset: Point) {
-        for position in bitmap.rect().moved(offset.x, offset.y).blocks(ORIGIN, SIDE, SIDE).cells() {
-            let corner = Tile { position, ..Tile::EMPTY }.square_corner().moved(-offset.x, -offset.y);
+    /// Adds the live cells of a bitmap.
+    pub fn add(&mut self, bitmap: &Bitmap) {
+        for position in bitmap.rect().blocks(ORIGIN, SIDE, SIDE).cells() {
+            let corner = Tile { position, ..Tile::EMPTY }.square_corner();
             self.add_square(position, &Square::from_rows(|y| bitmap.word(corner.moved(0, y as i64))));
         }
     }
