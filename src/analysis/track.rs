@@ -19,7 +19,7 @@ impl Track {
         Self { bounds: self.bounds.moved(by.x, by.y), ..self }
     }
 
-    /// The same, for a multiple of its period. Anything is a multiple for what stays in place.
+    /// The same, for a multiple of its period.
     pub fn over(self, period: u64) -> Self {
         let (Point { x, y }, times) = (self.displacement, (period / self.period) as i64);
         let last = self.bounds.moved(x * (times - 1), y * (times - 1));
@@ -29,9 +29,14 @@ impl Track {
     /// In how many generations the boxes come within reach, if they ever do. It may be early, but is never late.
     /// Things that move alike stay as far apart as they are, and are not said to meet.
     pub fn meeting(&self, other: &Self, reach: i64) -> Option<u64> {
-        let [a, b] = [self, other].map(|track| if track.moves() { track.period } else { 1 });
-        let period = a / common_divisor(a, b) * b;
-        let (own, theirs) = (self.over(period), other.over(period));
+        let (own, theirs, period) = match (self.moves(), other.moves()) {
+            (true, true) if self.period != other.period => {
+                let period = self.period / common_divisor(self.period, other.period) * other.period;
+                (self.over(period), other.over(period), period)
+            }
+            (true, _) => (*self, *other, self.period),
+            (false, _) => (*self, *other, other.period),
+        };
         let gain = own.displacement.moved(-theirs.displacement.x, -theirs.displacement.y);
         if gain == Point::default() {
             return None;
@@ -42,11 +47,12 @@ impl Track {
             // They overlap along this axis while the gain so far lies between these.
             let (least, most) = (theirs.start - own.end + 1, theirs.end - own.start - 1);
             let (least, most) = if gain < 0 { (-most, -least) } else { (least, most) };
+            if most < 0 || gain == 0 && least > 0 {
+                return None;
+            }
             if gain != 0 {
                 first = first.max((least - 1).div_euclid(gain.abs()) + 1);
                 last = last.min(most.div_euclid(gain.abs()));
-            } else if !(least..=most).contains(&0) {
-                return None;
             }
         }
         (first <= last).then(|| (first as u64).saturating_mul(period))

@@ -31,54 +31,48 @@ impl Symmetry {
 
     /// The soup that apgsearch makes from this seed. A search's seeds are its prefix followed by 0, 1, 2 and so on.
     pub fn soup(self, seed: &str) -> Pattern {
-        Pattern::from_cells(self.cells(seed)).expect("a soup lies near the origin")
+        Pattern::from_cells(self.cells(seed)).expect("a soup lies near the origin").with_name(seed)
     }
 
-    /// Row by row.
+    /// A cell on a mirror is listed only once.
     pub(super) fn cells(self, seed: &str) -> Vec<Point> {
-        let hash = Sha256::digest(seed);
         let (family, centre) = self.0.split_once('_').unwrap_or((self.0, ""));
-        let width = family.split_once('x').and_then(|(_, width)| width.parse().ok()).unwrap_or(16);
+        let width = family.split_once('x').and_then(|(_, width)| width.parse().ok()).unwrap_or(16u32);
+        let hash = Sha256::digest(seed);
+        let bits = (0..256).filter(|&bit| hash[bit as usize / 8] >> (7 - bit % 8) & 1 == 1);
+        let base: Vec<Point> = bits.map(|bit| Point::new((bit % width).into(), (bit / width).into())).collect();
+        if centre.is_empty() {
+            return base;
+        }
+
+        let transposed: Vec<Point> = base.iter().map(|cell| Point::new(cell.y, cell.x)).collect();
+        // Half of the square, and its reflection in the diagonal.
+        let folded = |is_kept: fn(&Point) -> bool| -> Vec<Point> {
+            base.iter().copied().filter(is_kept).flat_map(|cell| [cell, Point::new(cell.y, cell.x)]).collect()
+        };
+        let (upper, lower) = (folded(|cell| cell.x >= cell.y), folded(|cell| cell.x <= cell.y));
+        // What lies in the quadrants: to the south-east, the south-west, the north-east and the north-west.
+        let quadrants: [&[Point]; 4] = match (family, centre.starts_with('x')) {
+            ("C2", _) if centre == "2" && !seed.starts_with("l_") => [&transposed, &[], &[], &transposed],
+            ("C2", _) => [&base, &[], &[], &base],
+            ("C4", _) => [&base, &transposed, &transposed, &base],
+            ("D2", false) => [&base, &[], &base, &[]],
+            ("D2", true) => [&upper, &[], &[], &[]],
+            ("D4", false) => [&base; 4],
+            ("D4", true) => [&upper, &lower, &lower, &upper],
+            _ => [&upper; 4],
+        };
         // The mirrors lie along cells or between them.
         let mirror_x = if centre.ends_with('1') { 0 } else { -1 };
         let mirror_y = if centre.ends_with('4') || self.0 == "D2_+2" { -1 } else { 0 };
-
-        let mut cells = Vec::with_capacity(256);
-        for bit in (0..256).filter(|&bit| hash[bit as usize / 8] >> (7 - bit % 8) & 1 == 1) {
-            let (x, y) = (bit % width, bit / width);
-            let mut add = |x: i64, y: i64, images: &[(bool, bool)]| {
-                let image = |&(flips_x, flips_y): &(bool, bool)| {
-                    Point::new(if flips_x { mirror_x - x } else { x }, if flips_y { mirror_y - y } else { y })
-                };
-                cells.extend(images.iter().map(image));
-            };
-            let (same, across, down, opposite) = ((false, false), (true, false), (false, true), (true, true));
-            let mut add_with_transpose = |images: &[(bool, bool)]| {
-                add(x, y, images);
-                add(y, x, images);
-            };
-            match (family, centre.starts_with('x')) {
-                ("D2", true) if x >= y => add_with_transpose(&[same]),
-                ("D8", _) if x >= y => add_with_transpose(&[same, across, down, opposite]),
-                ("D2", true) | ("D8", _) => {}
-                ("D4", true) => {
-                    if x >= y {
-                        add_with_transpose(&[same, opposite]);
-                    }
-                    if x <= y {
-                        add_with_transpose(&[across, down]);
-                    }
-                }
-                ("D4", false) => add(x, y, &[same, across, down, opposite]),
-                ("D2", false) => add(x, y, &[same, down]),
-                ("C2", _) if centre == "2" && !seed.starts_with("l_") => add(y, x, &[same, opposite]),
-                ("C2", _) => add(x, y, &[same, opposite]),
-                ("C4", _) => {
-                    add(x, y, &[same, opposite]);
-                    add(y, x, &[across, down]);
-                }
-                _ => add(x, y, &[same]),
-            }
+        let mut cells = Vec::new();
+        for (quadrant, part) in quadrants.into_iter().enumerate() {
+            cells.extend(part.iter().map(|&Point { x, y }| {
+                Point::new(
+                    if quadrant % 2 == 1 { mirror_x - x } else { x },
+                    if quadrant >= 2 { mirror_y - y } else { y },
+                )
+            }));
         }
         cells.sort_unstable();
         cells.dedup();

@@ -81,7 +81,7 @@ impl SmallPlane {
         stack: &mut Vec<Word>,
     ) -> Option<Cluster> {
         take(marks, seed, stack);
-        let (mut bounds, mut cells) = (None::<Rect>, Vec::new());
+        let (mut bounds, mut cells) = (None::<Rect>, Vec::with_capacity(8));
         while let Some(Word { tile, y, bits }) = stack.pop() {
             let start = self.tiles[tile].square_corner().moved(0, y as i64);
             let columns = start.x + i64::from(bits.trailing_zeros())..start.x + i64::from(bits.ilog2()) + 1;

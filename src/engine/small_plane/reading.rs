@@ -25,7 +25,7 @@ impl SmallPlane {
 
     /// Row by row.
     pub fn cells_in(&self, rect: Rect) -> Vec<Point> {
-        let mut cells = Vec::new();
+        let mut cells = Vec::with_capacity(32);
         self.occupied_in(rect).for_each(|tile| tile.cells.list(tile.square_corner(), rect, &mut cells));
         cells.sort_unstable();
         cells

@@ -87,7 +87,10 @@ impl Square {
     fn rows_in(&self, corner: Point, rect: Rect) -> impl Iterator<Item = (i64, u64)> {
         let rect = rect.moved(-corner.x, -corner.y);
         let columns = low_bits(rect.right) & !low_bits(rect.left);
-        let rows = rect.top.max(OWN.start as i64)..rect.bottom.min(OWN.end as i64);
+        // Most rectangles that are asked about are empty, and eight rows can be ruled out at once.
+        let strips = self.columns_by_strip().map(|strip| strip & columns);
+        let occupied = if strips == [0; 8] { 0..0 } else { bounds_of_strips(strips).rows() };
+        let rows = rect.top.max(occupied.start)..rect.bottom.min(occupied.end);
         rows.map(move |y| (y, self.row(y as usize) & columns)).filter(|&(_, word)| word != 0)
     }
 
@@ -124,10 +127,10 @@ pub fn bounds_of_strips(strips: [u64; 8]) -> Rect {
 }
 
 /// As [`Square::tiles_that_see_it`], for one cell.
+#[inline]
 pub fn tiles_that_see(x: usize, y: usize) -> u16 {
-    let mut strips = [0; 8];
-    strips[y / 8] = 1 << x;
-    tiles_that_see_strips(strips)
+    let row = across(1 << x);
+    (row * u16::from(y < 2 * HALO)) | row << 3 | (row * u16::from(y >= SIDE as usize)) << 6
 }
 
 /// A bit for each of three tiles side by side that see one of these columns of the middle one.
