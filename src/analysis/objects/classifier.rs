@@ -15,6 +15,9 @@ use crate::{
 /// When the remembered clusters have this many cells, all are forgotten. That is some 40 MiB.
 const MOST_REMEMBERED_CELLS: usize = 1 << 20;
 
+/// A cluster's cells times its period are at most this, which bounds the time and the memory that it takes.
+const MOST_CELL_GENERATIONS: u64 = 1 << 20;
+
 /// A cell's offset from a cluster's first has 16 bits along each axis.
 const LONGEST_SIDE: i64 = i16::MAX as i64;
 
@@ -101,7 +104,7 @@ impl Classifier {
         let most_cells = 8 * cells.len() as u64 + 256;
         // Cells that come back to a later phase will never come back to the first.
         let mut later: Vec<Point> = Vec::new();
-        for period in 1..=longest {
+        for period in 1..=longest.min(MOST_CELL_GENERATIONS / cells.len() as u64) {
             self.plane.step();
             let population = self.plane.population();
             if population == 0 || population > most_cells {

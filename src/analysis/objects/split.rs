@@ -17,6 +17,10 @@ use crate::{
 const MOST_GROUPS: usize = 7;
 const MOST_TRIES: u64 = 1 << 20;
 
+/// Nor does it cut a cluster of more islands than this. We try, but give up sooner.
+const MANY_ISLANDS: usize = 16;
+const MOST_TRIES_AMONG_MANY: u64 = 1 << 14;
+
 /// The cells of each generation of a period, row by row, and then those of the first again, where they have got to.
 pub type Phases = Vec<Vec<Point>>;
 
@@ -141,7 +145,7 @@ impl Dealer {
     /// Tries each way to fill just so many groups, in order, and stops at the first that works.
     fn deal(&mut self, count: usize) -> bool {
         self.dealt = vec![0];
-        while self.tries < MOST_TRIES {
+        while self.tries < if self.gaps.len() > MANY_ISLANDS { MOST_TRIES_AMONG_MANY } else { MOST_TRIES } {
             self.tries += 1;
             let is_sound = self.stays_dead(self.dealt.len() - 1);
             if is_sound && self.dealt.len() < self.gaps.len() {

@@ -19,6 +19,9 @@ const CLEARANCE: i64 = DEPTH as i64 + 1;
 /// No larger flotilla is lifted.
 const MOST_CELLS: u64 = 48;
 
+/// Each new ship is checked against all the others, so a gun's stream must mostly stay on the plane.
+const MOST_SHIPS: usize = 512;
+
 struct Ship {
     /// Its first cell.
     origin: Point,
@@ -71,7 +74,9 @@ impl Ships {
         }
         self.put_back(plane);
         for index in 0..plane.rearranged().len() {
-            if let Some(ship) = self.lone_ship(plane, classifier, index) {
+            if self.lifted.len() < MOST_SHIPS
+                && let Some(ship) = self.lone_ship(plane, classifier, index)
+            {
                 ship.flip(plane);
                 self.population += ship.population;
                 self.lifted.push(ship);
@@ -95,12 +100,9 @@ impl Ships {
     fn lone_ship(&self, plane: &SmallPlane, classifier: &mut Classifier, index: usize) -> Option<Ship> {
         // A cell of the ship may lie where one did before, and so not have changed.
         let (near, generation) = (plane.rearranged()[index].grown(2), plane.generation());
-        let population = plane.population_in(near);
-        if population > MOST_CELLS {
-            return None;
-        }
         let cells = plane.cells_in(near);
-        let bounds = Rect::around(cells.iter().copied())?;
+        let population = cells.len() as u64;
+        let bounds = Rect::around(cells.iter().copied()).filter(|_| population <= MOST_CELLS)?;
         if plane.population_in(bounds.grown(CLEARANCE)) > population {
             return None;
         }

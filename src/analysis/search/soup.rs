@@ -25,12 +25,15 @@ const FIRST_CHECK: u64 = 8192;
 /// The longest period that is looked for is this, or a 32nd of the soup's age.
 const LONGEST_PERIOD: u64 = 64;
 
+/// No object is wider than this, with the distance that it may go in its period.
+const WIDEST: u64 = 512;
+
 /// Growth counts as steady after this many passes, and four of its periods.
 const STEADY_GROWTH_PASSES: usize = 512;
 
-/// A soup is given up after this generation, this much work (about a second), or with this many tiles active.
+/// A soup is given up after this generation, this much work (under a second), or with this many tiles active.
 pub const LAST_GENERATION: u64 = 1 << 18;
-const MOST_TILE_PASSES: u64 = 1 << 22;
+const MOST_TILE_PASSES: u64 = 1 << 21;
 const MOST_ACTIVE_TILES: usize = 1024;
 
 /// apgsearch's classes, each with the least power of time by which the sum of the populations grows in it.
@@ -97,7 +100,7 @@ impl SoupRunner {
             if is_check && let Some(code) = self.growth_code() {
                 return Outcome::Grows(code);
             }
-            if is_check || generation >= next_try && (is_asleep || self.is_steady()) {
+            if is_check && self.population_recurs() || generation >= next_try && (is_asleep || self.is_steady()) {
                 match self.separate() {
                     Ok(found) => return Outcome::Ash { settling: self.settling(&found), found },
                     Err(wait) => next_try = generation + wait.max(DEPTH << failures.min(8)),
@@ -115,6 +118,12 @@ impl SoupRunner {
         }
     }
 
+    /// What is still growing is not worth separating.
+    fn population_recurs(&self) -> bool {
+        let (latest, earlier) = self.populations.split_last().unwrap_or((&0, &[]));
+        earlier[earlier.len() / 2..].contains(latest)
+    }
+
     fn is_steady(&self) -> bool {
         let recent = &self.populations[self.populations.len().saturating_sub(RECENT_PASSES)..];
         self.populations.len().is_multiple_of(PASSES_BETWEEN_LOOKS)
@@ -124,9 +133,12 @@ impl SoupRunner {
     /// The ash, or how long it is sure not to be that.
     fn separate(&mut self) -> Result<Vec<Found>, u64> {
         self.separator.plane.copy_from(&self.plane);
-        let mut separation = self.separator.first_look(Rect::PLANE, u64::MAX);
+        let mut separation = self.separator.first_look(Rect::PLANE, WIDEST);
+        if separation.doubtful.iter().any(|cluster| cluster.cells.is_empty()) {
+            return Err(0);
+        }
         let longest_period = LONGEST_PERIOD.max(self.plane.generation() / 32).next_multiple_of(DEPTH);
-        self.separator.second_look(&mut separation, longest_period, u64::MAX);
+        self.separator.second_look(&mut separation, longest_period, WIDEST + longest_period);
         if !separation.doubtful.is_empty() {
             return Err(0);
         }
@@ -163,7 +175,7 @@ impl SoupRunner {
         }
         // The code is of the growth alone, so the objects that would ripple its population are left out.
         self.separator.plane.copy_from(&self.plane);
-        let separation = self.separator.first_look(Rect::PLANE, u64::MAX);
+        let separation = self.separator.first_look(Rect::PLANE, WIDEST);
         let copy = &mut self.separator.plane;
         copy.copy_from(&self.plane);
         for found in &separation.found {
