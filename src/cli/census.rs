@@ -14,7 +14,7 @@ use super::{
     universe::Universe,
 };
 use crate::{
-    ObjectCensus, ObjectCount, Rect, Result, Simulation,
+    ObjectCensus, ObjectCount, Point, Rect, Result, Simulation,
     numbers::{grouped, parse_generations},
 };
 
@@ -48,7 +48,10 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     drop(progress);
     let Some(census) = census else { return Ok(signals.ending()) };
 
-    let rows: Vec<Row> = census.objects.iter().map(row).collect();
+    // The box of an object that lies across an edge may start off the grid.
+    let corners = census.objects.iter().map(|object| object.places[0].corner());
+    let corners = corners.map(|corner| simulation.topology().unfold(corner).unwrap_or(corner));
+    let rows: Vec<Row> = census.objects.iter().zip(corners.clone()).map(row).collect();
     if arguments.style.json {
         let mut fields = Fields::of(&simulation)?;
         fields.add("counting_seconds", started.elapsed().as_secs_f64());
@@ -56,8 +59,7 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
         add_census(&mut fields, &census, &rows);
         console::print(fields)?;
     } else if arguments.style.csv {
-        let corner = |object: &ObjectCount| [object.places[0].x(), object.places[0].y()].map(|at| at.to_string());
-        object_list::print_csv(&rows, ["x", "y"], census.objects.iter().map(corner))?;
+        object_list::print_csv(&rows, ["x", "y"], corners.map(|at| [at.x.to_string(), at.y.to_string()]))?;
         unsettled_in_words(&census).iter().for_each(|words| console::note(words));
     } else {
         console::print(format_args!("generation {}: {}", grouped(census.generation), object_list::summary(&rows)))?;
@@ -93,9 +95,8 @@ fn run(simulation: &mut Simulation, arguments: &Arguments, signals: &Signals) ->
     Ok(Some(has_settled))
 }
 
-fn row(object: &ObjectCount) -> Row<'_> {
-    let example = object.places[0].corner().to_string();
-    Row { apgcode: &object.apgcode, name: object.name, count: object.count, example }
+fn row((object, corner): (&ObjectCount, Point)) -> Row<'_> {
+    Row { apgcode: &object.apgcode, name: object.name, count: object.count, example: corner.to_string() }
 }
 
 fn add_census(fields: &mut Fields, census: &ObjectCensus, rows: &[Row]) {

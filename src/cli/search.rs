@@ -52,6 +52,7 @@ pub struct Arguments {
 pub fn execute(arguments: &Arguments) -> Result<Ending> {
     let checkpoint = arguments.checkpoint.as_deref();
     let _lock = checkpoint.map(|path| OutputFile::check(path).and_then(|()| Lock::take(path))).transpose()?;
+    let signals = Signals::catch();
     let mut search = match checkpoint.filter(|path| path.exists()) {
         Some(path) => resume(path, arguments)?,
         None => {
@@ -63,7 +64,7 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
         search = search.threads(threads.into());
     }
 
-    let (signals, started, first) = (Signals::catch(), Instant::now(), search.soups());
+    let (started, first) = (Instant::now(), search.soups());
     let mut progress = Progress::of("soup", first, arguments.soups.max(first));
     let (mut last_saved, mut saving) = (started, Ok(()));
     let running = search.run_while(arguments.soups, |search| {
