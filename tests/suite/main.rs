@@ -1,5 +1,6 @@
 //! Every test. One that needs what the machine lacks is ignored, and fails under `--include-ignored`.
 
+mod census;
 mod cli;
 mod colours;
 mod composing;
@@ -27,6 +28,7 @@ mod rig;
 mod rule_lookup;
 mod rules;
 mod screen;
+mod search;
 mod state_files;
 mod states;
 mod support;
@@ -92,6 +94,7 @@ macro_rules! trials {
 
 fn main() -> std::process::ExitCode {
     let modules = [
+        census::all(),
         cli::all(),
         colours::all(),
         composing::all(),
@@ -117,6 +120,7 @@ fn main() -> std::process::ExitCode {
         rule_lookup::all(),
         rules::all(),
         screen::all(),
+        search::all(),
         state_files::all(),
         states::all(),
         terminal::all(),
