@@ -8,6 +8,12 @@ pub fn grouped(number: impl Into<u128>) -> String {
     digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect::<Vec<_>>().join(",")
 }
 
+/// Such as `1 cell` or `2,500 cells`.
+pub fn counted(count: impl Into<u128>, noun: &str) -> String {
+    let count = count.into();
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
 /// The greatest one. With 0, it is the other number.
 pub fn common_divisor(mut common: u64, mut rest: u64) -> u64 {
     while rest > 0 {

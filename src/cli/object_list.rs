@@ -4,7 +4,10 @@ use clap::Args;
 use serde_json::Value;
 
 use super::console;
-use crate::{Error, Result, escape, numbers::grouped};
+use crate::{
+    Error, Result, escape,
+    numbers::{counted, grouped},
+};
 
 /// An object is rare, and has its example shown in a table, if it makes up less than this share or numbers this few.
 const RARE_SHARE: f64 = 0.001;
@@ -37,7 +40,6 @@ pub fn total(rows: &[Row]) -> u128 {
 
 /// Such as `25 objects of 7 kinds`.
 pub fn summary(rows: &[Row]) -> String {
-    let counted = |count: u128, noun: &str| format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" });
     format!("{} of {}", counted(total(rows), "object"), counted(rows.len() as u128, "kind"))
 }
 
