@@ -100,8 +100,8 @@ impl Viewer {
         let rect = cells.bounds().ok_or_else(|| Error::invalid(format!("no cell is left to paste.{notes}")))?;
         let rule = made_for.map_or(String::new(), |rule| format!(" It was made for {rule}."));
         self.say(format!(
-            "Click or Enter places it, and Escape drops it. Arrows nudge it, X, Y, < and > turn it, and A steps its \
-             phase.{rule}{notes}"
+            "Click or Enter places it, and Escape drops it. Arrows nudge it. X and Y flip it, < and > turn it, and A \
+             steps its phase.{rule}{notes}"
         ));
         self.editor.floating = Some(Floating::new(cells, rect));
         self.view.has_gallery = false;
