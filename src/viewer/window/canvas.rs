@@ -1,4 +1,4 @@
-//! Keeps the last frame, so that only what changed in the panel is drawn again.
+//! Keeps the last frame, so that only what changed in the panels is drawn again.
 //!
 //! On a software adapter, egui's shader takes as long over the panel as the universe takes.
 
@@ -32,13 +32,17 @@ impl Canvas {
         let is_same_layout = std::mem::replace(&mut self.layout, layout) == layout;
         let universe = universe.filter(|_| is_same_layout)?;
         let panel = Rect::from_min_max(egui::Pos2::ZERO, universe.left_bottom());
+        let sides = [panel, Rect::everything_right_of(universe.right())];
         let reach = |shape: &ClippedShape| shape.shape.visual_bounding_rect().intersect(shape.clip_rect).expand(2.0);
         let differing = (0..before.len().max(shapes.len()))
             .map(|at| [before.get(at), shapes.get(at)])
             .filter(|[old, new]| old != new);
         let mut stale: Vec<Rect> = Vec::new();
-        for mut rect in
-            differing.flatten().flatten().map(|shape| reach(shape).intersect(panel)).filter(Rect::is_positive)
+        for mut rect in differing
+            .flatten()
+            .flatten()
+            .flat_map(|shape| sides.map(|side| reach(shape).intersect(side)))
+            .filter(Rect::is_positive)
         {
             while let Some(at) = stale.iter().position(|other| other.intersects(rect)) {
                 rect = rect.union(stale.swap_remove(at));

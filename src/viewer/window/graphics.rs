@@ -78,7 +78,9 @@ impl Graphics {
         output.textures_delta.clear();
 
         let corner = [((free.min.x * output.pixels_per_point).round() as u32).min(size[0].saturating_sub(1)), 0];
-        let area = Area { corner, size: [size[0] - corner[0], size[1]] };
+        let covered = ((context.content_rect().right() - free.max.x) * output.pixels_per_point).round() as u32;
+        let width = size[0] - corner[0];
+        let area = Area { corner, size: [width.saturating_sub(covered).max(width.min(1)), size[1]] };
         let is_minimised = size.contains(&0);
         actions.extend((area.size != viewer.view.viewport() && !is_minimised).then_some(Action::Resize(area.size)));
         actions.into_iter().for_each(|action| viewer.act(action));

@@ -71,7 +71,7 @@ impl Input {
                 let layer =
                     context.layer_id_at(egui::pos2(position.x as f32, position.y as f32) / context.pixels_per_point());
                 let is_covered = has_dialog || layer.is_some_and(|layer| layer.order == egui::Order::Foreground);
-                self.is_over_universe = x >= 0 && !is_covered;
+                self.is_over_universe = (0..i64::from(self.area.size[0])).contains(&x) && !is_covered;
                 Some(Action::Point((self.is_over_universe || viewer.editor.is_dragging()).then_some(pixel)))
             }
             WindowEvent::CursorLeft { .. } if !viewer.editor.is_dragging() => Some(Action::Point(None)),
