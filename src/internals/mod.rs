@@ -23,7 +23,9 @@ pub use crate::{
     gpu::Loss,
     picture::{Area, Camera, Colouring, Frame, Look, Observer, Picture, Pixels, Renderer, Shot, Style, Subject, Theme},
     simulation::Stats,
-    viewer::{Action, Form, Opening, PasteMode, Request, Runner, Tool, Transform, Viewer, keys, panel::Panel},
+    viewer::{
+        Action, Analysis, Form, Opening, PasteMode, Request, Row, Runner, Tool, Transform, Viewer, keys, panel::Panel,
+    },
 };
 pub(crate) use inject::{
     inject_bad_surface, inject_device_fault, inject_loss_in_frame, inject_wrong_cell, injects_sharing,

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Form, Transform};
+use super::{Analysis, Form, Row, Transform};
 use crate::{
     Engine, Point, Rect,
     picture::{Colouring, Pixel, Theme},
@@ -91,7 +91,8 @@ pub enum Action {
     SelectAll,
     ShrinkSelection,
     AdvanceSelection,
-    /// Drops whatever is in hand: a question, a dialog, a floating pattern, a load or the selection.
+    /// Drops whatever is in hand: a question, a dialog, a floating pattern, a load, an analysis, the selection
+    /// or a census.
     Cancel,
     Cut,
     Copy,
@@ -113,6 +114,16 @@ pub enum Action {
     RandomFill,
     Undo,
     Redo,
+
+    Analyse(Analysis),
+    CancelAnalysis,
+    /// That of what was identified.
+    CopyApgcode,
+    CopyText(String),
+    /// Flies to a row's next example.
+    Visit(Row),
+    CloseIdentity,
+    CloseCensus,
 
     New,
     AskToOpen,

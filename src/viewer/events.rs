@@ -69,7 +69,7 @@ impl Viewer {
         let was_mentioned = self.activity(now).is_some();
         self.needs_showing |= was_mentioned || !matches!(event, Event::Busy(_) | Event::Status(_));
         match event {
-            Event::Status(status) => self.receive_status(status),
+            Event::Status(status) => self.receive_status(*status),
             Event::Busy(busy) => self.busy = busy.map(|what| (what, now)),
             Event::Universe(universe, first_view) => {
                 self.view.suit_rule(universe.rule);
@@ -97,6 +97,11 @@ impl Viewer {
             Event::FormError(error) => self.form_error = error,
             Event::Copied(text) => self.requests.push(Request::SetClipboard(text)),
             Event::Picked(state) => self.act(Action::UseState(state)),
+            Event::Found(finding) => self.findings.add(finding),
+            Event::FindingsLapsed => {
+                self.findings.identity = None;
+                self.close_census();
+            }
             Event::Saved { command, file_name } => {
                 if let Some(universe) = &mut self.universe {
                     universe.file_name = file_name;

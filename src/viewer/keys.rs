@@ -1,6 +1,6 @@
 //! The one table of key bindings, which are Golly's where it has one. The help is made from it.
 
-use super::{Action, Tool, Transform};
+use super::{Action, Analysis, Tool, Transform};
 
 pub struct Binding {
     /// Any of these. Letters are capitals, and Shift is named only where it matters.
@@ -47,7 +47,7 @@ const fn bind(keys: &'static [&'static str], action: Action, help: &'static str)
     Binding { keys, action, help }
 }
 
-pub static SECTIONS: [Section; 8] = [
+pub static SECTIONS: [Section; 9] = [
     Section {
         title: "Running",
         scope: Scope::Terminal,
@@ -149,6 +149,16 @@ pub static SECTIONS: [Section; 8] = [
             bind(&["A", "Ctrl+Space"], Action::NextPhase, "Step its phase"),
             bind(&["Shift+A"], Action::PreviousPhase, "Step its phase back"),
             bind(&["Enter"], Action::PlacePaste, "Place it"),
+        ],
+    },
+    Section {
+        title: "Analysing",
+        scope: Scope::Window,
+        bindings: &[
+            bind(&["I"], Action::Analyse(Analysis::Identify), "Identify the selection, or everything"),
+            bind(&["Ctrl+Shift+C"], Action::CopyApgcode, "Copy its apgcode"),
+            bind(&["O"], Action::Analyse(Analysis::Census), "Count the objects"),
+            bind(&["Shift+O"], Action::Analyse(Analysis::SettledCensus), "Let the ash settle, then count"),
         ],
     },
     Section {

@@ -6,7 +6,10 @@ use std::{
     time::Duration,
 };
 
-use super::{Form, PasteMode, Transform};
+use super::{
+    Form, PasteMode, Transform,
+    findings::{Analysis, Finding, Progress},
+};
 use crate::{
     Engine, Error, Point, Rect, Result, Rule, Topology,
     cells::Tiles,
@@ -50,6 +53,10 @@ pub enum Command {
     Transform(Transform),
     Undo,
     Redo,
+
+    /// Answered with [`Event::Found`].
+    Analyse(Analysis),
+    CancelAnalysis,
 
     Load(Load),
     FinishLoading,
@@ -121,7 +128,7 @@ pub enum Aim {
 }
 
 pub enum Event {
-    Status(Status),
+    Status(Box<Status>),
     /// What the runner has turned to, in case that takes long.
     Busy(Option<&'static str>),
     /// With how to look at it, unless the camera should stay.
@@ -135,6 +142,9 @@ pub enum Event {
     FormError(Option<String>),
     Copied(String),
     Picked(u8),
+    Found(Finding),
+    /// They were of another universe.
+    FindingsLapsed,
     Saved {
         command: u64,
         file_name: Option<String>,
@@ -176,6 +186,9 @@ pub struct Status {
     pub selected_population: Option<u128>,
     /// What is being got ready on another thread.
     pub loading: Option<String>,
+    pub analysis: Option<Progress>,
+    /// How many edits have been made, undone or redone.
+    pub edits: u64,
     pub comparison: Option<Tally>,
 }
 

@@ -7,6 +7,7 @@
 mod action;
 mod advance;
 mod events;
+mod findings;
 mod form;
 pub mod keys;
 mod link;
@@ -29,6 +30,8 @@ use std::{
 };
 
 pub use action::{Action, PasteMode, Request, Tool};
+use findings::Findings;
+pub use findings::{Analysis, Row};
 pub use form::Form;
 use link::ViewerEnd;
 pub use link::Wake;
@@ -57,6 +60,7 @@ struct LastCommands {
 pub struct Viewer {
     pub view: ViewState,
     pub editor: Editor,
+    pub findings: Findings,
     /// As the runner last told them. There is no universe until the first has loaded.
     pub status: Status,
     pub universe: Option<Universe>,
@@ -93,6 +97,7 @@ impl Viewer {
         Self {
             view: ViewState::new(style),
             editor: Editor::new(),
+            findings: Findings::default(),
             status: Status { loading: Some("Loading".into()), ..Status::default() },
             universe: None,
             busy: None,

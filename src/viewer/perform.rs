@@ -83,6 +83,14 @@ impl Viewer {
             Action::Undo => self.send(Command::Undo),
             Action::Redo => self.send(Command::Redo),
 
+            Action::Analyse(analysis) => self.send(Command::Analyse(analysis)),
+            Action::CancelAnalysis => self.send(Command::CancelAnalysis),
+            Action::CopyApgcode => self.copy_apgcode()?,
+            Action::CopyText(text) => self.copy_text(text),
+            Action::Visit(row) => self.visit(row)?,
+            Action::CloseIdentity => self.findings.identity = None,
+            Action::CloseCensus => self.close_census(),
+
             Action::New => self.send(Command::Load(Load::Empty)),
             Action::AskToOpen => self.requests.push(Request::ChooseFileToOpen),
             Action::AskToOpenClipboard => self.requests.push(Request::OpenClipboard),
@@ -137,9 +145,16 @@ impl Viewer {
             self.message = None;
         } else if self.status.loading.is_some() {
             self.send(Command::CancelLoading);
+        } else if self.status.analysis.is_some() {
+            self.send(Command::CancelAnalysis);
         } else if self.status.seeking.is_some() {
             self.send(Command::ToggleRunning);
         } else {
+            // A census may have taken long, so it goes last.
+            let had_identity = self.findings.identity.take().is_some();
+            if !had_identity && self.editor.selection.or(self.view.mark).is_none() && self.message.is_none() {
+                self.close_census();
+            }
             self.message = None;
             self.view.mark = None;
             self.select(None);

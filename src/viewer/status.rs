@@ -11,7 +11,7 @@ use crate::{
 /// Work that is over sooner is not mentioned.
 const UNMENTIONED: Duration = Duration::from_millis(400);
 
-fn describe_box(rect: Rect) -> String {
+pub fn describe_box(rect: Rect) -> String {
     format!("{} × {} at {}, {}", grouped(rect.width()), grouped(rect.height()), rect.left, rect.top)
 }
 
@@ -53,6 +53,7 @@ impl Viewer {
         ];
         parts.extend(self.status.comparison.as_ref().map(Tally::describe));
         parts.extend(self.status.loading.as_ref().map(|loading| loading.to_lowercase()));
+        parts.extend(self.status.analysis.as_ref().map(|progress| progress.text.to_lowercase()));
         parts.join(" | ")
     }
 

@@ -8,6 +8,7 @@ mod contracts;
 mod engines;
 mod exact_editing;
 mod faults;
+mod findings;
 mod formats;
 mod general_rules;
 mod golly;
@@ -102,6 +103,7 @@ fn main() -> std::process::ExitCode {
         engines::all(),
         exact_editing::all(),
         faults::all(),
+        findings::all(),
         formats::all(),
         general_rules::all(),
         golly::all(),

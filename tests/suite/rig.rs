@@ -60,11 +60,11 @@ impl Rig {
     pub fn settle(&mut self) {
         loop {
             let more_work = self.turn();
-            let is_loading = self.status.loading.is_some();
-            if more_work.is_none() && !self.wants_frame(self.now) || self.status.is_running && !is_loading {
+            let is_waiting = self.status.loading.is_some() || self.status.analysis.is_some();
+            if more_work.is_none() && !self.wants_frame(self.now) || self.status.is_running && !is_waiting {
                 return;
             }
-            if is_loading {
+            if is_waiting {
                 std::thread::sleep(Duration::from_millis(1));
             }
             self.now = more_work.unwrap_or(self.now + Duration::from_millis(16));

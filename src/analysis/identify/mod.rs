@@ -98,7 +98,7 @@ impl Simulation {
     }
 }
 
-fn require_few(population: u128) -> Result<()> {
+pub fn require_few(population: u128) -> Result<()> {
     if population <= MOST_CELLS {
         return Ok(());
     }

@@ -122,7 +122,7 @@ impl Timeline {
     }
 
     /// Adds the present moment, if the budget and the memory allow.
-    fn take_snapshot(&mut self, simulation: &Simulation) -> Result<()> {
+    pub fn take_snapshot(&mut self, simulation: &Simulation) -> Result<()> {
         let bytes = simulation.snapshot_bytes();
         if 8 * bytes > self.budget.largest_copy {
             return Ok(());

@@ -88,7 +88,7 @@ fn help(ui: &mut Ui) {
     ui.separator();
     egui::ScrollArea::both().min_scrolled_height(room.y.min(660.0)).max_height(room.y).show(ui, |ui| {
         ui.horizontal_top(|ui| {
-            for (column, sections) in [&[0, 1, 2][..], &[4, 5], &[6, 3, 7]].into_iter().enumerate() {
+            for (column, sections) in [&[0, 1, 2][..], &[4, 5], &[6, 7, 3, 8]].into_iter().enumerate() {
                 egui::Grid::new(column).spacing([12.0, 1.0]).show(ui, |ui| {
                     for section in sections.iter().map(|&index| &keys::SECTIONS[index]) {
                         ui.label(RichText::new(section.title).strong().size(15.0));

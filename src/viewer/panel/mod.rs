@@ -1,7 +1,9 @@
 //! The egui side panel, and what floats over the universe. It shows the viewer and emits actions.
 
+mod census;
 mod dialogs;
 mod editing;
+mod findings;
 mod gallery;
 mod minimap;
 mod overlay;
@@ -69,6 +71,7 @@ impl Panel {
                 });
             });
         }
+        self.findings(ui, viewer);
         let area = ui.available_rect_before_wrap();
         overlay::show(ui, viewer, area);
         self.dialogs(ui.ctx(), viewer, area);

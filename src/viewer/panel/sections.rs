@@ -6,7 +6,7 @@ use super::{Panel, error_text};
 use crate::{
     numbers::{grouped, parse_generations},
     picture::{Colouring, Theme},
-    viewer::{Action, Tool, Viewer, messages::Universe},
+    viewer::{Action, Analysis, Tool, Viewer, messages::Universe},
 };
 
 fn folded(ui: &mut Ui, title: &str, is_open: bool, contents: impl FnOnce(&mut Ui)) {
@@ -45,6 +45,11 @@ impl Panel {
         self.plot(ui, viewer);
         self.actions.extend(self.minimap.show(ui, viewer));
         ui.separator();
+        ui.horizontal(|ui| {
+            self.button(ui, "Identify", Action::Analyse(Analysis::Identify));
+            self.button(ui, "Count", Action::Analyse(Analysis::Census));
+            self.button(ui, "Settle and count", Action::Analyse(Analysis::SettledCensus));
+        });
         ui.horizontal(|ui| {
             for (tool, label) in [(Tool::Pan, "Pan"), (Tool::Draw, "Draw"), (Tool::Select, "Select")] {
                 self.choice(ui, viewer.editor.tool == tool, label, Action::UseTool(tool));

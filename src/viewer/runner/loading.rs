@@ -267,6 +267,8 @@ impl Runner {
         self.check = None;
         self.selection = None;
         self.pen = None;
+        self.analysing.cancel();
+        self.link.send(Event::FindingsLapsed);
     }
 
     fn begin_afresh(&mut self, file_name: Option<String>, scene: Option<&'static Scene>, runs: bool) {

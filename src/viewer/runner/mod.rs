@@ -1,6 +1,7 @@
 //! The runner owns the universe. On a thread of its own it obeys the viewer's commands, steps, and makes
 //! pictures, a short piece of work at a time.
 
+mod analysing;
 mod clock;
 mod comparing;
 mod editing;
@@ -13,6 +14,7 @@ mod watching;
 
 use std::time::Instant;
 
+use analysing::Analysing;
 use clock::Clock;
 pub use clock::leap_of;
 use comparing::Comparer;
@@ -68,6 +70,7 @@ pub struct Runner {
     comparer: Option<Comparer>,
     watcher: Watcher,
     loading: Loading,
+    analysing: Analysing,
     form: Form,
     file_name: Option<String>,
     scene: Option<&'static Scene>,
@@ -78,6 +81,7 @@ pub struct Runner {
     /// Makes each random fill differ from the last.
     fills: u64,
     has_unsaved_edits: bool,
+    edits: u64,
     /// A failure of a device, which `recover` answers.
     fault: Option<Error>,
     recovery: Recovery,
@@ -132,6 +136,7 @@ impl Runner {
             comparer: None,
             watcher: Watcher::default(),
             loading: Loading::default(),
+            analysing: Analysing::default(),
             file_name: opening.file_name,
             scene: opening.scene,
             selection: None,
@@ -139,6 +144,7 @@ impl Runner {
             pen: None,
             fills: 0,
             has_unsaved_edits: false,
+            edits: 0,
             fault: None,
             recovery: Recovery::default(),
             last_fault: None,
@@ -221,6 +227,9 @@ impl Runner {
             Command::Undo => self.travel(Timeline::undo, "there is nothing to undo")?,
             Command::Redo => self.travel(Timeline::redo, "there is nothing to redo")?,
 
+            Command::Analyse(analysis) => self.begin_analysis(analysis)?,
+            Command::CancelAnalysis => self.analysing.cancel(),
+
             Command::Load(load) => self.begin_loading(load)?,
             Command::FinishLoading => self.loading.allow_loss_of_edits(),
             Command::CancelLoading => self.loading.cancel(),
@@ -255,6 +264,7 @@ impl Runner {
 
     fn note_edit(&mut self) {
         self.has_unsaved_edits = true;
+        self.edits += 1;
         self.loading.note_edit();
     }
 
@@ -277,11 +287,13 @@ impl Runner {
             selection: self.selection,
             selected_population: self.selected_population(),
             loading: self.loading.description(),
+            analysis: self.analysing.progress(),
+            edits: self.edits,
             comparison: self.comparer.as_ref().map(|comparer| comparer.shown.clone()),
         };
         if status != self.status {
             self.status = status.clone();
-            self.link.send(Event::Status(status));
+            self.link.send(Event::Status(Box::new(status)));
         }
         self.link.flush();
     }

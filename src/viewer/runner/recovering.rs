@@ -21,6 +21,7 @@ impl Runner {
         }
         // All of these hold the device.
         self.loading = Default::default();
+        self.analysing = Default::default();
         self.watcher = Watcher::default();
         self.settings.device = None;
         self.settings.gpu.fault = None;

@@ -23,6 +23,9 @@ const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(300);
 /// How often a load on another thread is looked at.
 const LOADING_POLL: Duration = Duration::from_millis(15);
 
+/// The same for an analysis, whose progress then costs a frame.
+const ANALYSIS_POLL: Duration = Duration::from_millis(100);
+
 /// With no picture due, stepping still stops this often, for the clock and the timeline.
 const LONGEST_PIECE: Duration = Duration::from_millis(100);
 
@@ -69,6 +72,7 @@ impl Runner {
 
     pub(super) fn work(&mut self, now: Instant) -> Result<Option<Instant>> {
         self.finish_loading()?;
+        self.finish_analysis()?;
         self.note_arrival()?;
         if let Some((_, since)) = &mut self.seeking {
             since.get_or_insert(now);
@@ -93,7 +97,8 @@ impl Runner {
         }
         let next_step = (!is_idle).then(|| now + self.clock.wait(quantum));
         let next_poll = self.loading.is_under_way().then(|| now + LOADING_POLL);
-        Ok([next_step, next_poll, self.watcher.next_overview()].into_iter().flatten().min())
+        let next_look = self.analysing.is_under_way().then(|| now + ANALYSIS_POLL);
+        Ok([next_step, next_poll, next_look, self.watcher.next_overview()].into_iter().flatten().min())
     }
 
     /// The generations of which a step should be a multiple. Blinkers count as still over 2, and all the common
