@@ -191,7 +191,10 @@ fn lifespans_are_those_of_the_population() {
 fn growth_is_classed_and_explosions_are_reported() {
     // apgluxe finds the same switch engines in these soups.
     let sandbox = Sandbox::new();
-    for (soup, code) in [(34_880, "yl144_1_16_afb5f3db909e60548f086e22ee3353ac")] {
+    for (soup, code) in [
+        (34_880, "yl144_1_16_afb5f3db909e60548f086e22ee3353ac"),
+        (602_189, "yl384_1_59_7aeb1999980c43b4945fb7fcdb023326"),
+    ] {
         search("Life", "C1", "gigalife_a_", 0).save(sandbox.path("s.json")).unwrap();
         sandbox.write("s.json", sandbox.read("s.json").replace("\"soups\":0", &format!("\"soups\":{soup}")));
         assert_eq!(next_soup(&mut Search::open(sandbox.path("s.json")).unwrap()), [(code.to_owned(), 1)].into());

@@ -1,12 +1,14 @@
 //! Steps the tiles that are awake.
 
+use std::ops::Range;
+
 use super::{
     DEPTH, SmallPlane, Stencil, Tile,
     square::{SIDE, Square, bounds_of_strips, tiles_that_see_strips},
 };
 use crate::engine::{
     strips::{HEIGHT, Strips, join_strips},
-    tiled::{Row, Task, Vector},
+    tiled::{Logic, Row, Task, Vector},
 };
 
 /// The longest side of a box that is listed as rearranged. The common spaceships stay within it for a pass.
@@ -43,12 +45,16 @@ impl Task for Pass<'_> {
         let mut rows = [Row::DEAD; HEIGHT];
         for (&number, result) in plane.awake.iter().zip(&mut plane.results) {
             gather::<V>(&plane.tiles, number as usize, &mut rows);
-            for step in 0..self.generations {
-                join_strips(&mut rows);
-                plane.logic.sweep::<Strips<V>>(&mut rows, plane.generation % 2 + step, &mut plane.wires);
-                if let Some(marks) = &mut self.marks {
-                    for (at, marked) in marks[number as usize].0.iter_mut().enumerate() {
-                        *marked = (V::load(marked) | own_part::<V>(&rows, at)).store();
+            let (logic, wires, parity) = (&plane.logic, &mut plane.wires, plane.generation % 2);
+            match &mut self.marks {
+                None if self.generations == DEPTH => pass::<V>(logic, &mut rows, parity, wires),
+                None => step::<V>(logic, &mut rows, parity..parity + self.generations, wires),
+                Some(marks) => {
+                    for generation in parity..parity + self.generations {
+                        step::<V>(logic, &mut rows, generation..generation + 1, wires);
+                        for (at, marked) in marks[number as usize].0.iter_mut().enumerate() {
+                            *marked = (V::load(marked) | own_part::<V>(&rows, at)).store();
+                        }
                     }
                 }
             }
@@ -59,6 +65,31 @@ impl Task for Pass<'_> {
         for index in 0..plane.awake.len() {
             keep::<V>(plane, index, self.generations == DEPTH);
         }
+    }
+}
+
+#[inline(always)]
+fn step<V: Vector>(logic: &Logic, rows: &mut [Row; HEIGHT], generations: Range<u64>, wires: &mut Vec<Row>) {
+    for generation in generations {
+        join_strips(rows);
+        logic.sweep::<Strips<V>>(rows, generation, wires);
+    }
+}
+
+/// Many tiles are woken by something that keeps its distance. If all that can still reach the tile half way is as
+/// it was two generations before, the tile will end as it is then.
+#[inline(always)]
+fn pass<V: Vector>(logic: &Logic, rows: &mut [Row; HEIGHT], first: u64, wires: &mut Vec<Row>) {
+    let half_way = first + DEPTH / 2;
+    step::<V>(logic, rows, first..half_way - 2, wires);
+    let earlier = *rows;
+    step::<V>(logic, rows, half_way - 2..half_way, wires);
+    let mut differing = V::splat(0);
+    for (at, near) in Square::NEAR.0.iter().enumerate() {
+        differing = differing | (V::load(&earlier[at + 1]) ^ V::load(&rows[at + 1])) & V::load(near);
+    }
+    if !differing.is_dead() {
+        step::<V>(logic, rows, half_way..first + DEPTH, wires);
     }
 }
 
@@ -112,7 +143,7 @@ fn keep<V: Vector>(plane: &mut SmallPlane, index: usize, may_sleep: bool) {
     if differing.is_dead() {
         return;
     }
-    let population = result.population();
+    let population = result.population_with::<V>();
     let differing = differing.store().0;
     if may_sleep && population == tile.population {
         let (bounds, corner) = (bounds_of_strips(differing), tile.square_corner());

@@ -6,7 +6,7 @@ use super::DEPTH;
 use crate::{
     Point, Rect,
     cells::{low_bits, set_bits},
-    engine::tiled::Row,
+    engine::tiled::{Row, Vector},
 };
 
 const HALO: usize = DEPTH as usize;
@@ -29,6 +29,14 @@ pub struct Square(pub [Row; 8]);
 impl Square {
     pub const EMPTY: Self = Self([Row::DEAD; 8]);
     pub const OWN: Self = Self([Row([0, OWN_BITS, OWN_BITS, OWN_BITS, OWN_BITS, OWN_BITS, OWN_BITS, 0]); 8]);
+
+    /// The tile's own cells and half of its halo.
+    pub const NEAR: Self = {
+        let bits = (u64::MAX >> HALO) << (HALO / 2);
+        let (early, late) =
+            (Row([0, bits, bits, bits, bits, bits, bits, bits]), Row([bits, bits, bits, bits, bits, bits, bits, 0]));
+        Self([early, early, early, early, late, late, late, late])
+    };
 
     pub fn from_rows(row: impl Fn(usize) -> u64) -> Self {
         let mut square = Self::EMPTY;
@@ -73,13 +81,22 @@ impl Square {
         self.columns_by_strip() == [0; 8]
     }
 
-    #[inline(always)]
     pub fn population(&self) -> u32 {
-        let mut population = 0;
-        for row in &self.0 {
-            population += row.population();
-        }
-        population
+        self.0.iter().map(Row::population).sum()
+    }
+
+    /// The same, with half as many words to count.
+    #[inline(always)]
+    pub fn population_with<V: Vector>(&self) -> u32 {
+        let rows = &self.0;
+        let (a, a_twos) = V::sum(V::load(&rows[0]), V::load(&rows[1]), V::load(&rows[2]));
+        let (b, b_twos) = V::sum(V::load(&rows[3]), V::load(&rows[4]), V::load(&rows[5]));
+        let (ones, c_twos) = V::sum(a, b, V::load(&rows[6]));
+        let (twos, fours) = V::sum(a_twos, b_twos, c_twos);
+        rows[7].population()
+            + ones.store().population()
+            + 2 * twos.store().population()
+            + 4 * fours.store().population()
     }
 
     /// The rows that a rectangle crosses, cut to its columns, for a square with this corner.
