@@ -21,6 +21,8 @@ pub struct Gpu {
     pub adapter: Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    /// That kernels get, once it has been probed. `None` inside if they cannot use subgroups.
+    pub subgroup_size: OnceLock<Option<u32>>,
     /// The first fault. Nothing that the device says after it is trusted.
     fault: Arc<OnceLock<String>>,
     loss: Arc<OnceLock<String>>,
@@ -30,11 +32,7 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    /// Opens the best adapter, or the best whose name contains `wanted`.
-    pub fn open(wanted: Option<&str>) -> Result<Arc<Self>> {
-        Self::on(Adapter::choose(Adapter::all(), wanted)?)
-    }
-
+    /// Opens a device of its own.
     pub fn on(adapter: Adapter) -> Result<Arc<Self>> {
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("gigalife"),
@@ -58,6 +56,7 @@ impl Gpu {
             adapter,
             device,
             queue,
+            subgroup_size: OnceLock::new(),
             fault,
             loss,
             pipelines: Mutex::default(),

@@ -5,6 +5,7 @@ mod batch;
 mod device;
 mod flight;
 mod queue;
+mod shared;
 mod textures;
 pub mod wgsl;
 

@@ -3,8 +3,6 @@
 mod inject;
 mod sabotage;
 
-use std::sync::OnceLock;
-
 use crate::{
     Builder, Rect, Result, Rule, Simulation, Verification,
     analysis::cycles::Watch,
@@ -49,13 +47,9 @@ pub struct Tweaks {
     pub is_restless: bool,
 }
 
-/// The best adapter, or the best on GL. Each has one device, so that tests share compiled kernels.
+/// The best adapter's, or that of the best on GL.
 fn shared_device(on_gl: bool) -> Option<std::sync::Arc<Gpu>> {
-    static DEVICES: [OnceLock<Option<std::sync::Arc<Gpu>>>; 2] = [OnceLock::new(), OnceLock::new()];
-    let open = || {
-        Gpu::on(Adapter::all().into_iter().find(|adapter| !on_gl || adapter.info.backend == wgpu::Backend::Gl)?).ok()
-    };
-    DEVICES[usize::from(on_gl)].get_or_init(open).clone()
+    Gpu::shared(on_gl.then_some("on Gl")).ok()
 }
 
 pub fn has_adapter(on_gl: bool) -> bool {
@@ -74,7 +68,8 @@ pub fn subgroup_size() -> Option<u32> {
 pub fn tweaked(mut builder: Builder, tweaks: Tweaks) -> Builder {
     let Tweaks { on_gl, shape, longest_side, most_workgroups, slices_passes, has_own_device, fault, simd, .. } = tweaks;
     // A fault ruins its device, so it gets one of its own.
-    builder.settings.device = shared_device(on_gl).filter(|_| fault.is_none() && !has_own_device);
+    let own_device = || Gpu::on(Adapter::choose(Adapter::all(), None).ok()?).ok();
+    builder.settings.device = if fault.is_some() || has_own_device { own_device() } else { shared_device(on_gl) };
     builder.settings.gpu = crate::engine::gpu::Options { shape, longest_side, most_workgroups, slices_passes, fault };
     builder.settings.tiled.simd = simd;
     builder.settings.tiled.memory_limit = tweaks.memory_limit.or(builder.settings.tiled.memory_limit);
@@ -96,6 +91,10 @@ pub fn colour_of_cell(alive: bool) -> [u8; 3] {
 /// Lets so many submissions through, and has the driver lose the next in silence.
 pub fn lose_submission(simulation: &Simulation, loss: Loss, after: u32) {
     simulation.queue().inspect(|queue| queue.lose(loss, after));
+}
+
+pub fn share_a_device(first: &Simulation, second: &Simulation) -> bool {
+    first.queue().zip(second.queue()).is_some_and(|(first, second)| std::sync::Arc::ptr_eq(&first.gpu, &second.gpu))
 }
 
 pub fn stats(simulation: &Simulation) -> Stats {

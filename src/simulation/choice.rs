@@ -120,7 +120,7 @@ impl Settings {
 
     fn start_gpu(&self, rule: Rule, topology: Topology) -> Result<Backend> {
         gpu::require_runnable(&rule, &topology)?;
-        let device = self.device.clone().map_or_else(|| Gpu::open(self.adapter.as_deref()), Ok)?;
+        let device = self.device.clone().map_or_else(|| Gpu::shared(self.adapter.as_deref()), Ok)?;
         gpu::bands::require_memory(&device, topology.extent(), rule.planes())?;
         let queue = Queue::new(device)?;
         let shape = self.gpu.shape.map_or_else(|| tuning::shape_for(&queue, topology.extent(), self.on_wait), Ok)?;

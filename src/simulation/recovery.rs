@@ -31,7 +31,7 @@ impl Recovery {
     /// Starts the engine afresh at an earlier generation, and returns a note that says so. After an
     /// error the simulation holds no cells.
     ///
-    /// `open_device` gives the new device, or `None` for the engine to open its own. By then the
+    /// `open_device` gives the new device, or `None` for the engine to take the shared one. By then the
     /// simulation has let go of the old one: two sets of textures may not fit, and Direct3D 12 hands
     /// out the same dead device for as long as any handle to it lives.
     pub fn recover(
@@ -68,6 +68,7 @@ impl Recovery {
         simulation.backend = Backend::stand_in();
         simulation.settings.device = None;
         simulation.settings.gpu.fault = None;
+        Gpu::forget_failed();
         simulation.settings.device = open_device()?;
 
         let mut builder = Simulation::builder();

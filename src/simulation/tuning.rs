@@ -1,10 +1,11 @@
 //! Chooses the kernel's shape. On a real card the candidates are timed once, and the winner is remembered.
 
 use std::{
+    collections::BTreeMap,
     fs,
     io::Write,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, Mutex, PoisonError},
     time::{Duration, Instant},
 };
 
@@ -37,10 +38,18 @@ pub fn shape_for(queue: &Arc<Queue>, grid: Rect, on_wait: Option<fn(&str)>) -> R
     }
     let side =
         SIDES.into_iter().find(|&side| grid.area() < 2 * u128::from(side).pow(2)).unwrap_or(SIDES[SIDES.len() - 1]);
+    // The cache file may not be writable. The lock also keeps two threads from timing on one card at once.
+    static WINNERS: Mutex<BTreeMap<(String, u32), Shape>> = Mutex::new(BTreeMap::new());
+    let (mut winners, key) = (WINNERS.lock().unwrap_or_else(PoisonError::into_inner), (queue.gpu.adapter.name(), side));
+    if let Some(&winner) = winners.get(&key) {
+        return Ok(winner);
+    }
     let tuning = Tuning { gpu: &queue.gpu, candidates: &card.candidates_for(side), side, on_wait };
     // If no candidate works, the plainest kernel is the best hope.
     let plainest = Card { subgroup_size: None, vendor: None, ..card }.small();
-    Ok(tuning.winner(cache_file().as_deref())?.unwrap_or(plainest))
+    let winner = tuning.winner(cache_file().as_deref())?.unwrap_or(plainest);
+    winners.insert(key, winner);
+    Ok(winner)
 }
 
 fn cache_file() -> Option<PathBuf> {

@@ -66,7 +66,7 @@ struct Bench<'a> {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<Ending> {
-    let gpu = match (!arguments.hashlife).then(|| Gpu::open(arguments.adapter.as_deref())).transpose() {
+    let gpu = match (!arguments.hashlife).then(|| Gpu::shared(arguments.adapter.as_deref())).transpose() {
         Err(error) if error.kind() == ErrorKind::NoAdapter && arguments.adapter.is_none() && !arguments.kernels => None,
         gpu => gpu?,
     };

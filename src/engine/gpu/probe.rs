@@ -9,10 +9,14 @@ use crate::{
 };
 
 pub async fn probe(queue: &Arc<Queue>) -> Result<Card> {
-    let adapter = &queue.gpu.adapter;
+    let (adapter, known) = (&queue.gpu.adapter, &queue.gpu.subgroup_size);
+    let size = match known.get() {
+        Some(&size) => size,
+        None => subgroup_size(queue).await?,
+    };
     Ok(Card {
         vendor: Vendor::of(adapter.info.vendor, &adapter.info.name),
-        subgroup_size: subgroup_size(queue).await?,
+        subgroup_size: *known.get_or_init(|| size),
         is_software: adapter.is_software(),
         // On Direct3D, subgroups come with the newer compiler.
         compiles_slowly: adapter.info.backend == wgpu::Backend::Dx12 && adapter.subgroup_sizes().is_none(),
