@@ -12,6 +12,7 @@ pub struct Adapter {
 
 /// An instance for the backends that `WGPU_BACKEND` allows.
 pub fn instance(descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
+    super::fork::note_loading_drivers();
     wgpu::Instance::new(with_our_settings(descriptor))
 }
 
@@ -28,6 +29,9 @@ fn with_our_settings(descriptor: wgpu::InstanceDescriptor) -> wgpu::InstanceDesc
 impl Adapter {
     /// Every adapter that can run compute shaders, best first.
     pub fn all() -> Vec<Self> {
+        if super::has_inherited_drivers() {
+            return Vec::new();
+        }
         // Drivers are slow to load, and not all survive being unloaded while another thread uses them.
         static INSTANCE: OnceLock<wgpu::Instance> = OnceLock::new();
         let instance = INSTANCE.get_or_init(|| instance(wgpu::InstanceDescriptor::new_without_display_handle()));

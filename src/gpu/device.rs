@@ -11,7 +11,7 @@ use std::{
 
 use rustc_hash::FxHashMap;
 
-use super::{Adapter, flight::SUBMISSION_TIME};
+use super::{Adapter, flight::SUBMISSION_TIME, require_own_drivers};
 use crate::{Error, ErrorKind, Result};
 
 /// Compiled kernels are kept for the next universe, up to this many.
@@ -82,6 +82,7 @@ impl Gpu {
     }
 
     pub fn check(&self) -> Result<()> {
+        require_own_drivers(ErrorKind::Device)?;
         self.loss.get().or(self.fault.get()).map_or(Ok(()), |fault| Err(self.fail(fault)))
     }
 

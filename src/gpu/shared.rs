@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::{Adapter, Gpu};
-use crate::Result;
+use super::{Adapter, Gpu, require_own_drivers};
+use crate::{ErrorKind, Result};
 
 /// Each with the text by which its adapter was asked for. Several texts may lead to one device.
 type Devices = Vec<(Option<String>, Arc<Gpu>)>;
@@ -19,6 +19,7 @@ fn devices() -> MutexGuard<'static, Devices> {
 impl Gpu {
     /// The device of the best adapter, or of the best whose name contains `wanted`. It stays open until it fails.
     pub fn shared(wanted: Option<&str>) -> Result<Arc<Self>> {
+        require_own_drivers(ErrorKind::NoAdapter)?;
         let mut devices = devices();
         if let Some((_, gpu)) = devices.iter().find(|(asked, _)| asked.as_deref() == wanted) {
             return Ok(Arc::clone(gpu));

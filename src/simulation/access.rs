@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{Backend, Settings, Simulation, Stats, counting::in_64_bits, wait_for};
+use super::{Settings, Simulation, Stats, counting::in_64_bits, wait_for};
 use crate::{
     Census, Rect, Result,
     cells::{Bitmap, Cells, Raster, Soup, Tiles, Tree, tree::Summary},
@@ -97,8 +97,7 @@ impl Simulation {
     /// Puts another stepper around the engine, as tests do to make it err.
     #[cfg_attr(not(feature = "internals"), allow(unused, reason = "only tests need it"))]
     pub(crate) fn wrap_stepper(&mut self, wrap: impl FnOnce(Box<dyn Stepper>) -> Box<dyn Stepper>) {
-        let inner = std::mem::replace(&mut self.backend.stepper, Backend::stand_in().stepper);
-        self.backend.stepper = wrap(inner);
+        self.backend.stepper = wrap(self.backend.take_stepper());
     }
 }
 

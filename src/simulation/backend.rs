@@ -8,7 +8,7 @@ use std::{
 use crate::{
     Engine, Result,
     engine::{Answer, HostEngine, OnHost, Stepper, gpu::Shape, reference::Reference},
-    gpu::Queue,
+    gpu::{Queue, has_inherited_drivers},
 };
 
 /// How much work an engine has done.
@@ -54,11 +54,22 @@ impl Backend {
     }
 
     pub fn ask<'a, T>(&'a self, question: impl FnOnce(&'a dyn Stepper) -> Answer<'a, T>) -> Result<T> {
+        self.check_device()?;
         wait_for(self.queue.as_deref(), question(&*self.stepper))
     }
 
     pub fn edit<'a>(&'a mut self, edit: impl FnOnce(&'a mut dyn Stepper) -> Answer<'a, ()>) -> Result<()> {
+        self.check_device()?;
         wait_for(self.queue.as_deref(), edit(&mut *self.stepper))
+    }
+
+    fn check_device(&self) -> Result<()> {
+        self.queue.as_ref().map_or(Ok(()), |queue| queue.gpu.check())
+    }
+
+    /// Leaves one that holds nothing.
+    pub fn take_stepper(&mut self) -> Box<dyn Stepper> {
+        std::mem::replace(&mut self.stepper, Box::new(OnHost::new(Reference::default())))
     }
 
     pub fn stats(&self) -> Stats {
@@ -73,6 +84,15 @@ impl Backend {
     /// Returns when the device has finished something.
     pub fn wait(&self) -> Result<()> {
         self.queue.as_deref().map_or(Ok(()), Queue::wait)
+    }
+}
+
+impl Drop for Backend {
+    fn drop(&mut self) {
+        // Freeing is a call into the driver too.
+        if self.queue.is_some() && has_inherited_drivers() {
+            std::mem::forget((self.take_stepper(), self.queue.take()));
+        }
     }
 }
 

@@ -6,8 +6,9 @@ use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 
 pub struct Workers {
     count: usize,
-    /// `None` inside if the system refused the threads, in which case the caller does the work.
-    pool: OnceLock<Option<ThreadPool>>,
+    /// With the process that started the threads, since a fork takes none along. Where there are none, as also if the
+    /// system refused them, the caller does the work.
+    pool: OnceLock<Option<(ThreadPool, u32)>>,
 }
 
 impl Workers {
@@ -23,8 +24,9 @@ impl Workers {
     }
 
     fn pool(&self, is_worthwhile: bool) -> Option<&ThreadPool> {
-        let start = || ThreadPoolBuilder::new().num_threads(self.count).build().ok();
-        (is_worthwhile && self.count > 1).then(|| self.pool.get_or_init(start).as_ref())?
+        let start = || Some((ThreadPoolBuilder::new().num_threads(self.count).build().ok()?, std::process::id()));
+        let (pool, owner) = (is_worthwhile && self.count > 1).then(|| self.pool.get_or_init(start).as_ref())??;
+        (*owner == std::process::id()).then_some(pool)
     }
 
     /// Runs `work` on one of the threads, so that the others stay awake between its parallel parts.
