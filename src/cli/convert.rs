@@ -1,16 +1,13 @@
 //! `gigalife convert`
 
-use std::{fmt::Display, path::PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{
-    Ending, console,
-    universe::{Named, RulePath},
-};
+use super::{Ending, console, universe::RulePath};
 use crate::{
-    Format, Pattern, Result,
-    format::{ReadOptions, Reader, Target},
+    Format, Input, Result,
+    format::{ReadOptions, Target},
     output::OutputFile,
 };
 
@@ -26,11 +23,6 @@ pub struct Arguments {
     rule_path: RulePath,
 }
 
-/// A macrocell file stays a tree, of any size.
-fn read(reader: Result<Reader>, name: impl Display) -> Result<Pattern> {
-    reader.and_then(Pattern::from_reader).map_err(|error| error.about(name))
-}
-
 pub fn execute(arguments: &Arguments) -> Result<Ending> {
     let to_file = arguments.output.as_os_str() != "-";
     if to_file {
@@ -39,11 +31,9 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     }
     let options =
         ReadOptions { rule_path: arguments.rule_path.folders.clone(), keeps_marks: true, ..Default::default() };
-    let pattern = match Named::resolve(&arguments.input)? {
-        Named::File(path) => read(Reader::open(path, options), path.display())?,
-        Named::StandardInput => read(Reader::new(std::io::stdin(), options), "standard input")?,
-        Named::Pattern(pattern) => *pattern,
-    };
+    let input = Input::named(&arguments.input)?;
+    let name = input.name();
+    let pattern = input.read(options).map_err(|error| error.about(name))?;
     console::notes(pattern.notes());
     if to_file {
         console::notes(&pattern.save(&arguments.output)?);

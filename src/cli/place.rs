@@ -2,12 +2,7 @@
 
 use std::{path::PathBuf, str::FromStr};
 
-use super::universe::Named;
-use crate::{
-    Builder, Error, Point, Result, Transform,
-    numbers::parse_generations,
-    simulation::{Piece, Position},
-};
+use crate::{Builder, Error, Input, Point, Result, Transform, numbers::parse_generations, simulation::Position};
 
 #[derive(Clone)]
 pub struct Place {
@@ -38,11 +33,7 @@ impl FromStr for Place {
 
 impl Place {
     pub fn add_to(&self, builder: Builder) -> Result<Builder> {
-        let piece = match Named::resolve(&self.pattern)? {
-            Named::File(path) => Piece::File(path.to_owned()),
-            Named::StandardInput => Piece::StandardInput,
-            Named::Pattern(pattern) => Piece::Pattern(pattern),
-        };
-        Ok(builder.place_piece(piece, self.position))
+        let Position { corner, transform, generations } = self.position;
+        Ok(builder.place(Input::named(&self.pattern)?, corner, transform, generations))
     }
 }

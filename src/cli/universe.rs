@@ -12,12 +12,10 @@ use clap::{
 
 use super::place::Place;
 use crate::{
-    Builder, Engine, Error, Pattern, Result, Rule, Simulation, Symmetry, Topology,
-    format::apgcode,
+    Builder, Engine, Error, Input, Result, Rule, Simulation, Topology,
     gallery::{self, Scene},
     gpu::Gpu,
     numbers::{parse_bytes, parse_size},
-    pattern::builtin,
     rule::RuleField,
     simulation::Settings,
 };
@@ -147,38 +145,6 @@ impl RuleAndGrid {
     }
 }
 
-/// What a `PATTERN` argument stands for.
-pub enum Named<'a> {
-    File(&'a Path),
-    StandardInput,
-    Pattern(Box<Pattern>),
-}
-
-impl<'a> Named<'a> {
-    pub fn resolve(path: &'a Path) -> Result<Self> {
-        let text = path.to_string_lossy();
-        if text == "-" {
-            Ok(Self::StandardInput)
-        } else if path.exists() && !path.is_dir() {
-            Ok(Self::File(path))
-        } else if let Some(soup) = text.strip_prefix("soup:") {
-            let malformed = || Error::invalid("expected soup:SYMMETRY:SEED, such as soup:C1:gigalife_7").about(&text);
-            let (symmetry, seed) = soup.split_once(':').ok_or_else(malformed)?;
-            Ok(Self::Pattern(Box::new(symmetry.parse::<Symmetry>()?.soup(seed))))
-        } else if builtin::find(&text).is_some() {
-            Ok(Self::Pattern(Box::new(Pattern::builtin(&text)?)))
-        } else if apgcode::looks_like(&text) {
-            Ok(Self::Pattern(Box::new(text.parse().map_err(|error: Error| error.about(&text))?)))
-        } else if path.exists() || text.contains(['.', '/', '\\']) {
-            Ok(Self::File(path))
-        } else {
-            Pattern::builtin(&text)
-                .map(|pattern| Self::Pattern(Box::new(pattern)))
-                .map_err(|error| error.about("there is no such file"))
-        }
-    }
-}
-
 impl Universe {
     pub fn builder(&self) -> Result<Builder> {
         self.builder_with_device(None)
@@ -244,11 +210,7 @@ impl Universe {
     fn pattern_builder(&self, path: &Path) -> Result<Builder> {
         let rule_and_grid = self.rule_and_grid.clone();
         let builder = Simulation::builder().reshape(move |inherited| rule_and_grid.topology(inherited));
-        Ok(match Named::resolve(path)? {
-            Named::File(path) => builder.file(path),
-            Named::StandardInput => builder.standard_input(),
-            Named::Pattern(pattern) => builder.pattern(*pattern),
-        })
+        Ok(builder.input(Input::named(path)?))
     }
 
     pub fn build(&self) -> Result<Simulation> {

@@ -1,12 +1,15 @@
 //! Patterns: sets of cells outside any simulation.
 
 pub mod builtin;
+mod input;
 
 use std::{
     io::{Read, Write},
     path::Path,
     str::FromStr,
 };
+
+pub use input::{Input, Opened};
 
 use crate::{
     cells::{CellSet, Moved},

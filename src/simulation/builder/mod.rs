@@ -4,16 +4,17 @@ mod placing;
 mod soup;
 mod streaming;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-pub use placing::{Piece, Position};
+pub use placing::Position;
 
 use super::{Settings, Simulation, race::Race};
 use crate::{
-    Engine, Error, Pattern, Point, Rect, Result, Rule, Topology,
+    Engine, Error, Input, Pattern, Point, Rect, Result, Rule, Topology,
     cells::{Cells, OddCells, Soup},
-    format::{Header, Placement, ReadOptions, Reader},
+    format::{Header, Placement, ReadOptions},
     geometry::Edges,
+    pattern::Opened,
 };
 
 type Reshape = Box<dyn Fn(Option<Topology>) -> Result<Topology> + Send>;
@@ -23,10 +24,15 @@ type Reshape = Box<dyn Fn(Option<Topology>) -> Result<Topology> + Send>;
 enum FirstCells {
     #[default]
     Empty,
-    Pattern(Box<Pattern>),
-    File(PathBuf),
-    StandardInput,
+    Input(Input),
     Soup(Soup),
+}
+
+impl FirstCells {
+    /// Whether a reader has yet to find its rule.
+    fn is_unread(&self) -> bool {
+        matches!(self, Self::Input(input) if !matches!(input, Input::Pattern(_)))
+    }
 }
 
 /// Sets up a [`Simulation`].
@@ -52,7 +58,7 @@ pub struct Builder {
     source: FirstCells,
     soup_patch: Option<Rect>,
     /// What goes on top of the first cells, in order.
-    pieces: Vec<(Piece, Position)>,
+    pieces: Vec<(Input, Position)>,
     rule: Option<Rule>,
     /// The rule keeps its marks only where a file's own rule would.
     may_drop_marks: bool,
@@ -74,12 +80,17 @@ impl Builder {
     /// On a grid, one with no position is centred as Golly centres it. One that lies off the grid
     /// is centred with a note, and one that is larger than the grid is refused.
     pub fn pattern(self, pattern: Pattern) -> Self {
-        Self { source: FirstCells::Pattern(Box::new(pattern)), ..self }
+        self.input(pattern.into())
     }
 
     /// Starts from a file in any format that [`Pattern`] reads, in place of any other source.
     pub fn file(self, path: impl AsRef<Path>) -> Self {
-        Self { source: FirstCells::File(path.as_ref().to_owned()), ..self }
+        self.input(Input::File(path.as_ref().to_owned()))
+    }
+
+    /// Starts from a [`pattern`](Self::pattern), a [`file`](Self::file) or a stream, in place of any other source.
+    pub fn input(self, input: Input) -> Self {
+        Self { source: FirstCells::Input(input), ..self }
     }
 
     /// Sets the rule.
@@ -148,10 +159,6 @@ impl Builder {
         Self { may_drop_marks: true, ..self.rule(rule) }
     }
 
-    pub(crate) fn standard_input(self) -> Self {
-        Self { source: FirstCells::StandardInput, ..self }
-    }
-
     pub(crate) fn reshape(self, reshape: impl Fn(Option<Topology>) -> Result<Topology> + Send + 'static) -> Self {
         Self { reshape: Some(Box::new(reshape)), ..self }
     }
@@ -176,7 +183,7 @@ impl Builder {
         let options = ReadOptions { rule: self.rule, has_grid: self.has_own_topology(), rule_path, keeps_marks };
         self.rule = match self.source {
             // The reader puts the rule in use into the header.
-            FirstCells::File(_) | FirstCells::StandardInput => None,
+            _ if self.source.is_unread() => None,
             _ if keeps_marks => self.rule,
             _ => self.rule.map(|rule| rule.without_marks().unwrap_or(rule)),
         };
@@ -193,9 +200,13 @@ impl Builder {
     fn load_source(&mut self, options: ReadOptions) -> Result<Simulation> {
         match std::mem::take(&mut self.source) {
             FirstCells::Empty => self.start(&Header::default()),
-            FirstCells::Pattern(pattern) => self.load(&pattern),
-            FirstCells::File(path) => self.read(Reader::open(&path, options), &path.display().to_string()),
-            FirstCells::StandardInput => self.read(Reader::new(std::io::stdin(), options), "standard input"),
+            FirstCells::Input(input) => {
+                let name = input.name();
+                match input.open(options).map_err(|error| error.about(&name))? {
+                    Opened::Unread(reader) => self.read(*reader, &name),
+                    Opened::Pattern(pattern) => self.load(&pattern),
+                }
+            }
             FirstCells::Soup(soup) => self.load_soup(soup),
         }
     }

@@ -1,22 +1,13 @@
 //! Adds patterns to a universe, each turned, advanced and moved to its place.
 
-use std::path::PathBuf;
-
 use super::{Builder, FirstCells};
 use crate::{
-    Engine, Error, Pattern, Point, Rect, Result, Rule, Simulation, Topology, Transform,
+    Engine, Error, Input, Pattern, Point, Rect, Result, Rule, Simulation, Topology, Transform,
     cells::{CellSet, Cells, Tiles, occupied_strips, require_movable},
-    format::{Header, ReadOptions, Reader},
+    format::{Header, ReadOptions},
     geometry::Edges,
     simulation::Settings,
 };
-
-/// A file waits for the options that it is read with.
-pub enum Piece {
-    Pattern(Box<Pattern>),
-    File(PathBuf),
-    StandardInput,
-}
 
 /// Where a piece goes, and what is done to it first.
 #[derive(Clone, Copy)]
@@ -53,29 +44,21 @@ impl Builder {
     /// collision.advance(100)?;
     /// # Ok::<(), gigalife::Error>(())
     /// ```
-    pub fn place(self, pattern: Pattern, corner: impl Into<Point>, transform: Transform, generations: u64) -> Self {
-        let position = Position { corner: corner.into(), transform, generations };
-        self.place_piece(Piece::Pattern(Box::new(pattern)), position)
-    }
-
-    pub(crate) fn place_piece(mut self, piece: Piece, position: Position) -> Self {
-        self.pieces.push((piece, position));
+    pub fn place(
+        mut self,
+        pattern: impl Into<Input>,
+        corner: impl Into<Point>,
+        transform: Transform,
+        generations: u64,
+    ) -> Self {
+        self.pieces.push((pattern.into(), Position { corner: corner.into(), transform, generations }));
         self
     }
 
     pub(super) fn read_pieces(&mut self, options: &ReadOptions) -> Result<Vec<Placed>> {
-        let read = |(piece, position): (Piece, Position)| {
-            let options = ReadOptions { has_grid: true, ..options.clone() };
-            let (name, pattern) = match piece {
-                Piece::Pattern(pattern) => (pattern.name().unwrap_or("the pattern").to_owned(), Ok(*pattern)),
-                Piece::File(path) => {
-                    (path.display().to_string(), Reader::open(&path, options).and_then(Pattern::from_reader))
-                }
-                Piece::StandardInput => {
-                    ("standard input".into(), Reader::new(std::io::stdin(), options).and_then(Pattern::from_reader))
-                }
-            };
-            let name = format!("{name} at {}", position.corner);
+        let read = |(piece, position): (Input, Position)| {
+            let name = format!("{} at {}", piece.name(), position.corner);
+            let pattern = piece.read(ReadOptions { has_grid: true, ..options.clone() });
             Ok(Placed { pattern: pattern.map_err(|error| error.about(&name))?, name, position })
         };
         std::mem::take(&mut self.pieces).into_iter().map(read).collect()
@@ -84,8 +67,8 @@ impl Builder {
     /// The rule that the universe takes from its pieces, if its first cells have none. One with marks wins.
     pub(super) fn rule_of_pieces(&self, pieces: &[Placed]) -> Option<Rule> {
         match &self.source {
-            FirstCells::File(_) | FirstCells::StandardInput => None,
-            FirstCells::Pattern(pattern) if pattern.rule().is_some() => None,
+            source if source.is_unread() => None,
+            FirstCells::Input(Input::Pattern(pattern)) if pattern.rule().is_some() => None,
             _ => {
                 pieces.iter().filter_map(|piece| piece.pattern.rule()).min_by_key(|rule| rule.without_marks().is_none())
             }

@@ -48,9 +48,8 @@ impl Receiver {
 }
 
 impl Builder {
-    pub(super) fn read(&self, reader: Result<Reader>, name: &str) -> Result<Simulation> {
+    pub(super) fn read(&self, reader: Reader, name: &str) -> Result<Simulation> {
         let named = |error: Error| error.about(name);
-        let reader = reader.map_err(named)?;
         let header = Header { rule: Some(reader.metadata.rule_in_use()), ..self.header_of(&reader.metadata) };
         let declared = reader.metadata.declared;
         let is_small = declared.is_some_and(|declared| declared.area() <= STREAMED_AREA);
