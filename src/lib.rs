@@ -73,4 +73,4 @@ pub use format::Format;
 pub use geometry::{Point, Rect, Topology};
 pub use pattern::{Input, Pattern};
 pub use rule::{Neighbourhood, Rule};
-pub use simulation::{Builder, Measurement, Simulation};
+pub use simulation::{Builder, GridKind, Measurement, Simulation};

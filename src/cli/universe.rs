@@ -12,12 +12,12 @@ use clap::{
 
 use super::place::Place;
 use crate::{
-    Builder, Engine, Error, Input, Result, Rule, Simulation, Topology,
+    Builder, Engine, Error, GridKind, Input, Result, Rule, Simulation, Topology,
     gallery::{self, Scene},
     gpu::Gpu,
     numbers::{parse_bytes, parse_size},
     rule::RuleField,
-    simulation::Settings,
+    simulation::{GridOptions, Settings},
 };
 
 const DEFAULT_SIDE: u64 = 4096;
@@ -112,31 +112,23 @@ impl RuleAndGrid {
     }
 
     fn named_rule(&self, pattern: Option<&Path>) -> Result<Option<Rule>> {
-        let beside = pattern.filter(|path| path.is_file()).and_then(Path::parent).map(Path::to_owned);
-        let folders: Vec<PathBuf> = beside.into_iter().chain(self.rule_path.folders.clone()).collect();
-        self.rule.as_deref().map(|text| Rule::find(RuleField::split(text).name, &folders)).transpose()
+        let find = |text: &str| Rule::find_beside(RuleField::split(text).name, pattern, &self.rule_path.folders);
+        self.rule.as_deref().map(find).transpose()
+    }
+
+    fn grid_options(&self) -> Result<GridOptions> {
+        let suffix = self.rule.as_deref().map_or(Ok(None), |text| RuleField::split(text).topology())?;
+        let kind = self.topology.map(|kind| match kind {
+            Kind::Torus => GridKind::Torus,
+            Kind::Bounded => GridKind::Bounded,
+            Kind::Unbounded => GridKind::Unbounded,
+        });
+        Ok(GridOptions { size: self.size, kind, suffix, dashes: "--" })
     }
 
     /// What the options make of the topology that the cells came with.
     pub fn topology(&self, inherited: Option<Topology>) -> Result<Topology> {
-        let suffix = self.rule.as_deref().map_or(Ok(None), |text| RuleField::split(text).topology())?;
-        let base = suffix.or(inherited).unwrap_or(Topology::UNBOUNDED);
-        let size = self.size.or(base.grid().map(|grid| (grid.width(), grid.height())));
-        let topology = match (self.topology, size) {
-            (Some(Kind::Unbounded), _) if self.size.is_some() => {
-                return Err(Error::invalid("--size conflicts with --topology unbounded"));
-            }
-            (Some(Kind::Unbounded), _) => Topology::UNBOUNDED,
-            (None, None) => base,
-            (Some(_), None) => return Err(Error::invalid("a torus or a bounded grid needs a --size")),
-            (Some(Kind::Torus), Some((width, height))) => Topology::torus(width, height)?,
-            (Some(Kind::Bounded), Some((width, height))) => Topology::bounded(width, height)?,
-            (None, Some((width, height))) => base.resized(width, height)?,
-        };
-        if suffix.is_some_and(|suffix| suffix != topology) {
-            return Err(Error::invalid("--size or --topology conflicts with the grid in --rule"));
-        }
-        Ok(topology)
+        self.grid_options()?.resolve(inherited)
     }
 
     /// For a soup, which has no grid of its own.
@@ -208,9 +200,7 @@ impl Universe {
     }
 
     fn pattern_builder(&self, path: &Path) -> Result<Builder> {
-        let rule_and_grid = self.rule_and_grid.clone();
-        let builder = Simulation::builder().reshape(move |inherited| rule_and_grid.topology(inherited));
-        Ok(builder.input(Input::named(path)?))
+        Ok(Simulation::builder().input(Input::named(path)?).grid_options(self.rule_and_grid.grid_options()?))
     }
 
     pub fn build(&self) -> Result<Simulation> {

@@ -39,6 +39,12 @@ impl Rule {
         let is_path = Path::new(text).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rule"));
         if is_path { Self::open(text) } else { by_name(text, folders) }
     }
+
+    /// As [`find`](Self::find), but it looks in the folder of a pattern's file first.
+    pub(crate) fn find_beside(text: &str, pattern: Option<&Path>, folders: &[PathBuf]) -> Result<Self> {
+        let beside = pattern.filter(|path| path.is_file()).and_then(Path::parent).map(Path::to_owned);
+        Self::find(text, &[beside.as_slice(), folders].concat())
+    }
 }
 
 /// A spelling, or else a name: of a file in one of the folders, of a built-in rule, or of one of Golly's files.

@@ -1,6 +1,9 @@
 //! Where a pattern comes from, before it is read.
 
-use std::{io::Cursor, path::PathBuf};
+use std::{
+    io::Cursor,
+    path::{Path, PathBuf},
+};
 
 use crate::{
     Pattern, Result,
@@ -41,6 +44,10 @@ impl Input {
             Self::Bytes(_) => "the pattern".into(),
             Self::Pattern(pattern) => pattern.name().unwrap_or("the pattern").into(),
         }
+    }
+
+    pub(crate) fn path(&self) -> Option<&Path> {
+        if let Self::File(path) = self { Some(path) } else { None }
     }
 
     pub(crate) fn open(self, options: ReadOptions) -> Result<Opened> {

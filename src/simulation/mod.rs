@@ -19,7 +19,7 @@ use std::{path::Path, time::Duration};
 use backend::Backend;
 pub use backend::Stats;
 pub use backend::wait_for;
-pub use builder::{Builder, Position};
+pub use builder::{Builder, GridKind, GridOptions, Position};
 pub use choice::{SOFTWARE_NOTE, Settings};
 pub use recovery::{Fallback, Recovery};
 pub use series::{Measurement, density};

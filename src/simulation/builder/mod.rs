@@ -1,11 +1,13 @@
 //! Resolves a source of cells and the options into a simulation.
 
+mod grid;
 mod placing;
 mod soup;
 mod streaming;
 
 use std::path::Path;
 
+pub use grid::{GridKind, GridOptions};
 pub use placing::Position;
 
 use super::{Settings, Simulation, race::Race};
@@ -15,9 +17,8 @@ use crate::{
     format::{Header, Placement, ReadOptions},
     geometry::Edges,
     pattern::Opened,
+    rule::RuleField,
 };
-
-type Reshape = Box<dyn Fn(Option<Topology>) -> Result<Topology> + Send>;
 
 /// Where the first cells come from.
 #[derive(Default)]
@@ -60,11 +61,12 @@ pub struct Builder {
     /// What goes on top of the first cells, in order.
     pieces: Vec<(Input, Position)>,
     rule: Option<Rule>,
+    /// It is looked up once the folders are known.
+    rule_name: Option<String>,
     /// The rule keeps its marks only where a file's own rule would.
     may_drop_marks: bool,
     topology: Option<Topology>,
-    /// Changes the source's topology, for options that give only a part of one.
-    reshape: Option<Reshape>,
+    grid: GridOptions,
     pub(crate) settings: Settings,
     error: Option<Error>,
 }
@@ -95,7 +97,13 @@ impl Builder {
 
     /// Sets the rule.
     pub fn rule(self, rule: Rule) -> Self {
-        Self { rule: Some(rule), may_drop_marks: false, ..self }
+        Self { rule: Some(rule), rule_name: None, may_drop_marks: false, ..self }
+    }
+
+    /// Sets the rule as a file or the command line names one: in Golly's syntax, by its name or as the path of a
+    /// `.rule` file, with or without a grid suffix. A name is looked for as [`rule_path`](Self::rule_path) says.
+    pub fn rule_named(self, name: impl Into<String>) -> Self {
+        Self { rule_name: Some(name.into()), may_drop_marks: true, ..self }
     }
 
     /// Adds a folder in which to look for the rule file that a [`file`](Self::file) names. The pattern's own folder
@@ -159,10 +167,6 @@ impl Builder {
         Self { may_drop_marks: true, ..self.rule(rule) }
     }
 
-    pub(crate) fn reshape(self, reshape: impl Fn(Option<Topology>) -> Result<Topology> + Send + 'static) -> Self {
-        Self { reshape: Some(Box::new(reshape)), ..self }
-    }
-
     fn and_then<T>(self, value: Result<T>, apply: impl FnOnce(Self, T) -> Self) -> Self {
         match value {
             Ok(value) => apply(self, value),
@@ -178,6 +182,7 @@ impl Builder {
         if self.soup_patch.is_some() && !matches!(self.source, FirstCells::Soup(_)) {
             return Err(Error::invalid("a soup's size needs a soup"));
         }
+        self.look_up_rule()?;
         let keeps_marks = self.settings.keeps_states || self.rule.is_some() && !self.may_drop_marks;
         let rule_path = self.settings.rule_path.clone();
         let options = ReadOptions { rule: self.rule, has_grid: self.has_own_topology(), rule_path, keeps_marks };
@@ -197,6 +202,16 @@ impl Builder {
         Ok(simulation)
     }
 
+    fn look_up_rule(&mut self) -> Result<()> {
+        let Some(text) = self.rule_name.take() else { return Ok(()) };
+        let source = if let FirstCells::Input(input) = &self.source { Some(input) } else { None };
+        let first = source.or(self.pieces.first().map(|(piece, _)| piece));
+        let (field, file) = (RuleField::split(&text), first.and_then(Input::path));
+        self.rule = Some(Rule::find_beside(field.name, file, &self.settings.rule_path)?);
+        self.grid.suffix = field.topology()?;
+        Ok(())
+    }
+
     fn load_source(&mut self, options: ReadOptions) -> Result<Simulation> {
         match std::mem::take(&mut self.source) {
             FirstCells::Empty => self.start(&Header::default()),
@@ -212,8 +227,7 @@ impl Builder {
     }
 
     fn topology_for(&self, header: &Header) -> Result<Topology> {
-        let topology = self.topology.or(header.topology);
-        self.reshape.as_ref().map_or(Ok(topology.unwrap_or(Topology::UNBOUNDED)), |reshape| reshape(topology))
+        self.grid.resolve(self.topology.or(header.topology))
     }
 
     /// Whether the options settle the topology, whatever a file says.
