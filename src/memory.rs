@@ -78,6 +78,14 @@ pub fn require(bytes: u128, what: &str) -> Result<()> {
     Ok(())
 }
 
+/// So many zero bytes, unless they need more memory than is free. Pages that stay untouched cost nothing.
+pub fn zeroed(bytes: u128, what: &str) -> Result<Vec<u8>> {
+    require(bytes, what)?;
+    let zeros = vec![0; bytes as usize];
+    ask_for_large_pages(zeros.as_ptr(), zeros.len());
+    Ok(zeros)
+}
+
 /// The error of an engine that has reached its limit.
 pub fn outgrown(limit: u64) -> Error {
     let mut error = Error::limit(format!("the pattern has outgrown the memory limit of {}", describe(limit.into())));
@@ -86,22 +94,25 @@ pub fn outgrown(limit: u64) -> Error {
 }
 
 /// An empty vector for a table that is read at random. On small pages most such reads would also miss the cache
-/// of addresses, and many Linux systems give large pages only to those who ask.
+/// of addresses.
 pub fn table_with_capacity<T>(capacity: usize) -> Vec<T> {
     let table = Vec::<T>::with_capacity(capacity);
+    ask_for_large_pages(table.as_ptr().cast(), capacity * size_of::<T>());
+    table
+}
+
+/// For a whole allocation. Many Linux systems give large pages only to those who ask.
+fn ask_for_large_pages(_start: *const u8, _bytes: usize) {
     #[cfg(target_os = "linux")]
     {
         const LARGE_PAGE: usize = 2 << 20;
-        let start = table.as_ptr().cast::<u8>();
-        let skipped = start.align_offset(LARGE_PAGE);
-        if let Some(length) = (capacity * size_of::<T>()).checked_sub(skipped).filter(|&length| length >= LARGE_PAGE) {
-            // SAFETY: the range lies within the vector's allocation, and this advice changes no contents.
-            unsafe {
-                libc::madvise(start.add(skipped).cast_mut().cast(), length - length % LARGE_PAGE, libc::MADV_HUGEPAGE)
-            };
+        let skipped = _start.align_offset(LARGE_PAGE);
+        if let Some(length) = _bytes.checked_sub(skipped).filter(|&length| length >= LARGE_PAGE) {
+            let first = _start.wrapping_add(skipped).cast_mut().cast();
+            // SAFETY: this advice changes no contents, of any range.
+            unsafe { libc::madvise(first, length - length % LARGE_PAGE, libc::MADV_HUGEPAGE) };
         }
     }
-    table
 }
 
 /// Asks for memory that will be needed soon.

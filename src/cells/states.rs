@@ -37,15 +37,25 @@ fn word_of(states: &[u8], bit: impl Fn(u64) -> u64) -> u64 {
 
 impl Bitmap {
     /// A byte for each cell, row by row.
-    pub fn from_states(rect: Rect, states: Vec<u8>) -> Self {
+    pub fn from_states<'a>(rect: Rect, states: impl Into<Cow<'a, [u8]>>) -> Self {
+        let states = states.into();
         let is_not_zero = |bytes: u64| (((bytes & (0x7f * LOWEST_BITS)) + 0x7f * LOWEST_BITS) | bytes) >> 7;
         let mut bitmap = Self::of_bits(rect, &states, is_not_zero);
-        bitmap.states = (states.iter().fold(0, |all, state| all | state) > 1).then_some(states);
+        bitmap.states = (states.iter().fold(0, |all, state| all | state) > 1).then(|| states.into_owned());
         bitmap
     }
 
+    /// The same, in pieces of whole rows that fit a cache.
+    pub fn strips_of(rect: Rect, states: &[u8]) -> impl Iterator<Item = Self> {
+        let width = rect.width() as usize;
+        let rows = ((1 << 20) / width).max(1).next_multiple_of(64);
+        rect.pieces(width, rows)
+            .zip(states.chunks(width * rows))
+            .map(|(strip, states)| Self::from_states(strip, states))
+    }
+
     pub fn from_state_fn(rect: Rect, state: impl FnMut(Point) -> u8) -> Self {
-        Self::from_states(rect, rect.cells().map(state).collect())
+        Self::from_states(rect, rect.cells().map(state).collect::<Vec<_>>())
     }
 
     fn of_bits(rect: Rect, states: &[u8], bit: impl Fn(u64) -> u64) -> Self {
@@ -179,7 +189,10 @@ impl Bitmap {
         }
         let theirs =
             if other.rect() == self.rect() { other.to_states() } else { other.cropped(self.rect()).to_states() };
-        Self::from_states(self.rect(), self.to_states().iter().zip(theirs).map(|(&a, b)| u8::from(a != b)).collect())
+        Self::from_states(
+            self.rect(),
+            self.to_states().iter().zip(theirs).map(|(&a, b)| u8::from(a != b)).collect::<Vec<_>>(),
+        )
     }
 }
 

@@ -12,7 +12,7 @@ use std::{
 pub use input::{Input, Opened};
 
 use crate::{
-    cells::{CellSet, Moved},
+    cells::{Bitmap, CellSet, Moved, Tiles},
     error::{Error, Result},
     format::{Collector, Document, Format, Header, Placement, ReadOptions, Reader, Target},
     geometry::{Point, Rect, Topology},
@@ -80,6 +80,24 @@ impl Pattern {
         }
         let header = Header { rule: Some(rule), ..Header::default() };
         Ok(Self { header, cells: CellSet::Tiles(collector.finish()), notes: Vec::new() })
+    }
+
+    /// The pattern with these states, row by row. It names no rule and has no position, so a grid centres the whole
+    /// rectangle. Fails unless there is one state for each cell.
+    ///
+    /// ```
+    /// let blinker = gigalife::Pattern::from_rows(3, 2, &[0, 0, 0, 1, 1, 1])?;
+    /// assert_eq!(blinker.bounds(), Some(gigalife::Rect::new(0, 1, 3, 1)?));
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn from_rows(width: u64, height: u64, states: &[u8]) -> Result<Self> {
+        let (rect, mut tiles) = (Rect::new(0, 0, width, height)?, Tiles::default());
+        if states.len() as u128 != rect.area() {
+            return Err(Error::invalid(format!("there are {} states for {width}x{height} cells", states.len())));
+        }
+        Bitmap::strips_of(rect, states).for_each(|bitmap| tiles.or_bitmap(&bitmap));
+        let header = Header { placement: Placement::Loose { width, height }, ..Header::default() };
+        Ok(Self { header, cells: CellSet::Tiles(tiles), notes: Vec::new() })
     }
 
     /// A classic by its name, such as `glider`, `acorn` or `gosper-gun`.

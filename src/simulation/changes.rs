@@ -25,6 +25,17 @@ impl Simulation {
         }
     }
 
+    pub(super) fn require_state(&self, cell: Point, state: u8) -> Result<()> {
+        let rule = self.rule();
+        if u16::from(state) < rule.states() {
+            return Ok(());
+        }
+        let last = rule.states() - 1;
+        Err(Error::invalid(format!(
+            "the cell at {cell} is in state {state}, and the rule {rule} has only the states 0 to {last}"
+        )))
+    }
+
     /// Says which generation the cells are of, once they have been replaced with those of another.
     pub(crate) fn set_generation(&mut self, generation: u64) {
         self.header.generation = generation;
@@ -153,15 +164,10 @@ impl Simulation {
 
     /// Replaces a rectangle that lies on the grid.
     pub(super) fn write(&mut self, bitmap: &Bitmap) -> Result<()> {
-        let states = self.rule().states();
-        if bitmap.has_states()
-            && let Some((cell, state)) = bitmap.live_states().find(|&(_, state)| u16::from(state) >= states)
-        {
-            return Err(Error::invalid(format!(
-                "the cell at {cell} is in state {state}, and the rule {} has only the states 0 to {}",
-                self.rule(),
-                states - 1
-            )));
+        if bitmap.has_states() {
+            let states = self.rule().states();
+            let stray = bitmap.live_states().find(|&(_, state)| u16::from(state) >= states);
+            stray.map_or(Ok(()), |(cell, state)| self.require_state(cell, state))?;
         }
         self.note_change();
         self.backend.edit(|engine| engine.write(bitmap))

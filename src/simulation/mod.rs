@@ -1,6 +1,7 @@
 //! The public face: a universe and the engine that steps it, behind methods that block until they are done.
 
 mod access;
+mod arrays;
 mod backend;
 mod builder;
 mod changes;
@@ -26,10 +27,9 @@ pub use series::{Measurement, density};
 
 use crate::{
     Census, Engine, Error, Pattern, Point, Rect, Result, Rule, Topology,
-    cells::{Bitmap, CellSet, Cells, Soup, Tiles},
+    cells::{CellSet, Cells, Soup, Tiles},
     engine::Detail,
     format::{Header, Target},
-    memory,
 };
 
 /// A universe and the engine that steps it.
@@ -210,22 +210,6 @@ impl Simulation {
     pub fn set_state(&mut self, cell: impl Into<Point>, state: u8) -> Result<()> {
         let cell = cell.into();
         self.write_states(Rect::new(cell.x, cell.y, 1, 1)?, &[state])
-    }
-
-    /// The states of a rectangle's cells, row by row.
-    pub fn read_states(&self, rect: Rect) -> Result<Vec<u8>> {
-        memory::require(3 * rect.area(), &format!("the states of {rect}"))?;
-        Ok(self.read(rect)?.to_states())
-    }
-
-    /// Replaces a rectangle with these states, row by row. Fails, and changes nothing, if it reaches off the grid,
-    /// if there is not one state for each cell, or if the rule lacks one of them.
-    pub fn write_states(&mut self, rect: Rect, states: &[u8]) -> Result<()> {
-        self.require_on_grid(rect)?;
-        if states.len() as u128 != rect.area() {
-            return Err(Error::invalid(format!("there are {} states for the rectangle {rect}", states.len())));
-        }
-        self.write(&Bitmap::from_states(rect, states.to_vec()))
     }
 
     /// The live cells, row by row from the top, as they are now.

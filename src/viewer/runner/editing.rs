@@ -21,7 +21,10 @@ fn xored(before: &Bitmap, top: &Bitmap, states: u16) -> Bitmap {
         return before.difference(top);
     }
     let mixed = |(old, new): (u8, u8)| if u16::from(old ^ new) < states { old ^ new } else { old };
-    Bitmap::from_states(before.rect(), before.to_states().into_iter().zip(top.to_states()).map(mixed).collect())
+    Bitmap::from_states(
+        before.rect(),
+        before.to_states().into_iter().zip(top.to_states()).map(mixed).collect::<Vec<_>>(),
+    )
 }
 
 impl Runner {
