@@ -1,6 +1,6 @@
 //! What the rest of the crate may ask of a simulation, beyond its public methods.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use super::{Settings, Simulation, Stats, counting::in_64_bits, wait_for};
 use crate::{
@@ -63,11 +63,6 @@ impl Simulation {
     /// The soup that would give just the present cells. It is cheaper to make again than to keep.
     pub(crate) fn fresh_soup(&self) -> Option<Soup> {
         self.soup.filter(|_| self.is_fresh_soup)
-    }
-
-    /// The wall time of the stepping alone.
-    pub(crate) fn stepping_time(&self) -> Duration {
-        self.stepping_time
     }
 
     pub(crate) fn stats(&self) -> Stats {

@@ -9,6 +9,7 @@ mod choice;
 mod counting;
 pub mod race;
 mod recovery;
+mod reuse;
 mod series;
 mod stepping;
 pub mod timeline;
@@ -138,6 +139,11 @@ impl Simulation {
     /// The engine in use, which is never [`Engine::Auto`].
     pub fn engine(&self) -> Engine {
         self.backend.engine
+    }
+
+    /// The wall time that has gone into stepping since it was built.
+    pub fn stepping_time(&self) -> Duration {
+        self.stepping_time
     }
 
     /// The name of the GPU adapter, if the engine uses one.
