@@ -57,6 +57,7 @@ pub mod internals;
 
 pub use analysis::{
     Difference,
+    cycles::Cycle,
     identify::{Identity, PatternKind},
     objects::{ObjectCensus, ObjectCount, Unsettled},
     search::{Lifespan, Search, SoupObject, Symmetry},

@@ -38,9 +38,13 @@ const TIMELINE_BUDGET: Budget = Budget { bytes: 256 << 20, largest_copy: u128::M
 /// A pass of one generation wakes every tile, and costs about as much as this many in a deep pass.
 const SINGLE_STEP_COST: u32 = 8;
 
+/// How a whole universe repeats, from [`Simulation::advance_until_stable`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Cycle {
+    /// The least one.
     pub period: u64,
+    /// The first generation that comes again.
     pub stable_from: u64,
 }
 

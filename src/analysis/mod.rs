@@ -10,6 +10,7 @@ mod rhythm;
 pub mod search;
 mod symmetries;
 mod track;
+mod until_stable;
 pub mod verify;
 
 pub use difference::Difference;

@@ -207,11 +207,16 @@ impl Simulation {
     /// # Ok::<(), gigalife::Error>(())
     /// ```
     pub fn verify(&mut self, generations: u64) -> Result<Verification> {
-        self.verify_while(generations, WHOLE_GRID, &mut |_| true)
+        self.verify_while(generations, |_| true)
     }
 
-    /// If `keep_going` stops it, the outcome is of the strides that were finished.
-    pub(crate) fn verify_while(
+    /// As [`verify`](Self::verify), but often asks `keep_going`, with the generation that the reference has reached.
+    /// If that says no, the outcome is of the comparisons that were finished.
+    pub fn verify_while(&mut self, generations: u64, mut keep_going: impl FnMut(u64) -> bool) -> Result<Verification> {
+        self.verify_whole_up_to(generations, WHOLE_GRID, &mut keep_going)
+    }
+
+    pub(crate) fn verify_whole_up_to(
         &mut self,
         generations: u64,
         whole_grid: u128,

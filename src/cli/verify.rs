@@ -12,7 +12,6 @@ use super::{
 };
 use crate::{
     Result,
-    analysis::verify::WHOLE_GRID,
     numbers::{grouped, parse_generations},
 };
 
@@ -34,7 +33,7 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     crate::internals::inject_wrong_cell(&mut simulation)?;
     let (signals, end) = (Signals::catch(), simulation.generation_after(arguments.generations)?);
     let mut progress = Progress::new(simulation.generation(), Some(end), "");
-    let verification = simulation.verify_while(arguments.generations, WHOLE_GRID, &mut |generation| {
+    let verification = simulation.verify_while(arguments.generations, |generation| {
         progress.show(generation);
         signals.caught().is_none()
     })?;

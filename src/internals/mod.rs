@@ -5,7 +5,6 @@ mod sabotage;
 
 use crate::{
     Builder, Rect, Result, Rule, Simulation, Verification,
-    analysis::cycles::Watch,
     cells::Raster,
     engine::gpu::probe,
     gpu::{Adapter, Gpu, Queue},
@@ -189,20 +188,11 @@ pub fn restore_from(simulation: &mut Simulation, other: &Simulation) -> Result<(
 
 /// Verifies as if the grid were too large to check whole.
 pub fn verify_by_sampling(simulation: &mut Simulation, generations: u64) -> Result<Verification> {
-    simulation.verify_while(generations, 0, &mut |_| true)
+    simulation.verify_whole_up_to(generations, 0, &mut |_| true)
 }
 
 /// The period and the first generation of the cycle, if the universe repeats by `cap`.
 pub fn find_cycle(simulation: &mut Simulation, cap: u64) -> Result<Option<(u64, u64)>> {
-    simulation.keep_engine();
-    let (mut watch, mut cycle) = (Watch::new(simulation, Some(cap))?, None);
-    while cycle.is_none() && watch.next_stop() < cap {
-        simulation.advance(watch.next_stop() - simulation.generation())?;
-        cycle = watch.observe(simulation, &mut |_| true)?;
-    }
-    if cycle.is_none() {
-        simulation.advance(cap - simulation.generation())?;
-        cycle = watch.conclude(simulation, &mut |_| true)?;
-    }
+    let cycle = simulation.advance_until_stable(cap - simulation.generation(), |_| true)?;
     Ok(cycle.map(|cycle| (cycle.period, cycle.stable_from)))
 }

@@ -42,7 +42,17 @@ impl Simulation {
     /// # Ok::<(), gigalife::Error>(())
     /// ```
     pub fn populations(&mut self, generations: u64, every: u64) -> Result<Vec<u128>> {
-        self.series(generations, every, Detail::default(), |count| count.population)
+        self.populations_while(generations, every, |_| true)
+    }
+
+    /// As [`populations`](Self::populations), and stops early as [`advance_while`](Self::advance_while) does.
+    pub fn populations_while(
+        &mut self,
+        generations: u64,
+        every: u64,
+        mut keep_going: impl FnMut(u64) -> bool,
+    ) -> Result<Vec<u128>> {
+        self.series(generations, every, Detail::default(), &mut keep_going, |count| count.population)
     }
 
     /// As [`populations`](Self::populations), with births, deaths, density and bounds. Births and deaths are those
@@ -55,8 +65,18 @@ impl Simulation {
     /// # Ok::<(), gigalife::Error>(())
     /// ```
     pub fn measure(&mut self, generations: u64, every: u64) -> Result<Vec<Measurement>> {
+        self.measure_while(generations, every, |_| true)
+    }
+
+    /// As [`measure`](Self::measure), and stops early as [`advance_while`](Self::advance_while) does.
+    pub fn measure_while(
+        &mut self,
+        generations: u64,
+        every: u64,
+        mut keep_going: impl FnMut(u64) -> bool,
+    ) -> Result<Vec<Measurement>> {
         let (topology, detail) = (self.topology(), Detail { changes: true, bounds: true, ..Detail::default() });
-        self.series(generations, every, detail, |count| {
+        self.series(generations, every, detail, &mut keep_going, |count| {
             let Count { generation, population, births, deaths, bounds } = count;
             Measurement { generation, population, births, deaths, density: density(&count, topology), bounds }
         })
@@ -67,6 +87,7 @@ impl Simulation {
         generations: u64,
         every: u64,
         detail: Detail,
+        keep_going: &mut dyn FnMut(u64) -> bool,
         entry: impl Fn(Count) -> T,
     ) -> Result<Vec<T>> {
         if every == 0 {
@@ -78,7 +99,7 @@ impl Simulation {
             memory::require(u128::from(length) * size_of::<T>() as u128, &format!("a series of {length} counts"))?;
         }
         let mut series = Vec::new();
-        self.advance_counting(generations, Some(every), detail, &mut |_| true, &mut |count| {
+        self.advance_counting(generations, Some(every), detail, keep_going, &mut |count| {
             series.push(entry(count));
             Ok(())
         })?;
