@@ -10,13 +10,14 @@ mod counting;
 pub mod race;
 mod recovery;
 mod reuse;
+mod saving;
 mod series;
 mod stepping;
 pub mod timeline;
 pub mod trial;
 pub mod tuning;
 
-use std::{path::Path, time::Duration};
+use std::time::Duration;
 
 use backend::Backend;
 pub use backend::Stats;
@@ -30,7 +31,7 @@ use crate::{
     Census, Engine, Error, Pattern, Point, Rect, Result, Rule, Topology,
     cells::{CellSet, Cells, Soup, Tiles},
     engine::Detail,
-    format::{Header, Target},
+    format::Header,
 };
 
 /// A universe and the engine that steps it.
@@ -264,23 +265,6 @@ impl Simulation {
             return Err(Error::invalid(format!("the cell {stray} lies outside the rectangle {rect}")));
         }
         self.replace(rect, cells.cells.as_cells())
-    }
-
-    /// Writes the universe to a file, as [`Pattern::save`] does, but with no copy in between.
-    ///
-    /// ```
-    /// use gigalife::{Pattern, Simulation};
-    ///
-    /// let path = std::env::temp_dir().join(format!("acorn-{}.rle.gz", std::process::id()));
-    /// let mut life = Simulation::builder().pattern(Pattern::builtin("acorn")?).build()?;
-    /// life.advance(100)?;
-    /// life.save(&path)?;
-    /// assert_eq!(Simulation::builder().file(&path).build()?.generation(), 100);
-    /// # std::fs::remove_file(path).ok();
-    /// # Ok::<(), gigalife::Error>(())
-    /// ```
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
-        Target::from_extension(path.as_ref())?.save(&self.document(None)?)
     }
 }
 

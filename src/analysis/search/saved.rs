@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeMap,
     fs::File,
-    io::{BufReader, Write},
+    io::{BufReader, Read, Write},
     path::Path,
 };
 
@@ -33,6 +33,11 @@ struct Saved {
 impl Search {
     /// Writes all that has been found to a JSON file, which is replaced whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        OutputFile::write(path.as_ref(), |file| self.write(file))
+    }
+
+    /// Writes the same to a stream.
+    pub fn write(&self, mut output: impl Write) -> Result<()> {
         let saved = Saved {
             gigalife_search: FORMAT,
             rule: self.rule.to_string(),
@@ -42,20 +47,19 @@ impl Search {
             objects: self.tally.objects.clone().into_iter().collect(),
             longest_lived: self.tally.longest_lived.clone(),
         };
-        OutputFile::write(path.as_ref(), |file| {
-            serde_json::to_writer(&mut *file, &saved).map_err(|cause| Error::write(cause.into()))?;
-            writeln!(file).map_err(Error::write)
-        })
+        serde_json::to_writer(&mut output, &saved).map_err(|cause| Error::write(cause.into()))?;
+        writeln!(output).map_err(Error::write)
     }
 
     /// Takes up a search that was [`save`](Self::save)d. It goes on as if it had never stopped.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        Self::read(path).map_err(|error| error.about(path.display()))
+        File::open(path).map_err(Error::read).and_then(Self::read).map_err(|error| error.about(path.display()))
     }
 
-    fn read(path: &Path) -> Result<Self> {
-        let text = DecodeReaderBytesBuilder::new().strip_bom(true).build(File::open(path).map_err(Error::read)?);
+    /// Reads the same from a stream.
+    pub fn read(input: impl Read) -> Result<Self> {
+        let text = DecodeReaderBytesBuilder::new().strip_bom(true).build(input);
         let saved: Saved = serde_json::from_reader(BufReader::new(text)).map_err(|cause| match cause.is_io() {
             true => Error::read(cause.into()),
             false => Error::invalid(format!("this is no saved search: {cause}")),

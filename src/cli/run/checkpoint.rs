@@ -5,23 +5,9 @@ use std::{
     time::Instant,
 };
 
-use crate::{Format, Result, Simulation, cli::console, format::Target, output::saved_beside};
+use crate::{Result, Simulation, cli::console, format::Target, output::saved_beside};
 
 const DEFAULT_SECONDS: f64 = 600.0;
-
-/// Only the sparse engine runs larger grids, and those are mostly empty.
-const LARGEST_PBM: u128 = 1 << 38;
-const LARGEST_PGM: u128 = 1 << 36;
-
-pub fn format_for(simulation: &Simulation) -> Format {
-    let (dense, largest) =
-        if simulation.header().has_general_rule() { (Format::Pgm, LARGEST_PGM) } else { (Format::Pbm, LARGEST_PBM) };
-    match simulation.topology().grid() {
-        Some(grid) if grid.area() <= largest => dense,
-        _ if simulation.engine().abilities().is_tree => Format::Macrocell,
-        _ => Format::Rle,
-    }
-}
 
 pub struct Checkpoint {
     pub path: PathBuf,
@@ -44,9 +30,8 @@ impl Checkpoint {
     }
 
     pub fn save(&mut self, simulation: &Simulation) -> Result<()> {
-        let mut document = simulation.document(None)?;
-        document.is_sealed = true;
-        if let Err(error) = Target::in_format(&self.path, format_for(simulation)).save(&document) {
+        let document = simulation.sealed_document()?;
+        if let Err(error) = Target::in_format(&self.path, simulation.checkpoint_format()).save(&document) {
             let Some(beside) = saved_beside(&error) else { return Err(error) };
             console::note(&format!("{error}, and later checkpoints go there too: resume from that file"));
             self.path = beside.to_owned();

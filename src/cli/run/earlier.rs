@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{
-    Arguments, checkpoint,
+    Arguments,
     columns::Columns,
     log::Log,
     log_reading::{EarlierLog, LogFile},
@@ -123,7 +123,7 @@ fn why_keep_checkpoint(path: &Path, simulation: &Simulation, is_input: bool) -> 
     let Ok(reader) = Reader::open(path, options) else {
         return Some("is no checkpoint that can be read".into());
     };
-    let format = checkpoint::format_for(simulation);
+    let format = simulation.checkpoint_format();
     let (is_netpbm, name) = (matches!(format, Format::Pbm | Format::Pgm), format.name());
     let generation = reader.metadata.header.generation;
     if is_input && (reader.is_netpbm != is_netpbm || reader.metadata.seal.is_none()) {
