@@ -72,6 +72,9 @@ pub use engine::Engine;
 pub use error::{Error, ErrorKind, Result};
 pub use format::Format;
 pub use geometry::{Point, Rect, Topology};
+pub use gpu::adapters;
 pub use pattern::{Input, Pattern};
+#[cfg(feature = "cli")]
+pub use picture::Frame;
 pub use rule::{Neighbourhood, Rule};
 pub use simulation::{Builder, GridKind, Measurement, Simulation};

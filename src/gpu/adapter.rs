@@ -26,6 +26,11 @@ fn with_our_settings(descriptor: wgpu::InstanceDescriptor) -> wgpu::InstanceDesc
     descriptor
 }
 
+/// The names of the GPU adapters that [`Builder::adapter`](crate::Builder::adapter) chooses from, the best first.
+pub fn adapters() -> Vec<String> {
+    Adapter::all().iter().map(Adapter::name).collect()
+}
+
 impl Adapter {
     /// Every adapter that can run compute shaders, best first.
     pub fn all() -> Vec<Self> {

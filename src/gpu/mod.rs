@@ -10,7 +10,7 @@ mod shared;
 mod textures;
 pub mod wgsl;
 
-pub use adapter::{Adapter, instance};
+pub use adapter::{Adapter, adapters, instance};
 pub use batch::{Batch, Program, Workgroups};
 pub use device::Gpu;
 pub use flight::{FLIGHT_TIME, Flight};

@@ -8,6 +8,7 @@ use crate::{
     cells::Raster,
     engine::gpu::probe,
     gpu::{Adapter, Gpu, Queue},
+    picture::Layers,
     rule::circuit::Circuit,
     simulation::{race::Terms, tuning::Tuning, wait_for},
 };
@@ -94,6 +95,10 @@ pub fn lose_submission(simulation: &Simulation, loss: Loss, after: u32) {
 
 pub fn share_a_device(first: &Simulation, second: &Simulation) -> bool {
     first.queue().zip(second.queue()).is_some_and(|(first, second)| std::sync::Arc::ptr_eq(&first.gpu, &second.gpu))
+}
+
+pub fn frame_of(layers: &Layers, camera: &Camera, style: Style) -> Frame {
+    Frame::of(layers, camera, style)
 }
 
 pub fn stats(simulation: &Simulation) -> Stats {

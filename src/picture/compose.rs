@@ -9,11 +9,14 @@ use super::{
     theme::{Colour, blend, unpacked},
 };
 
-/// Row by row.
+/// A picture, from [`Simulation::picture`](crate::Simulation::picture).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Frame {
+    /// In pixels.
     pub width: usize,
+    /// In pixels.
     pub height: usize,
+    /// Red, green and blue, row by row.
     pub pixels: Vec<Colour>,
 }
 
@@ -54,7 +57,7 @@ fn mixed([first, second]: [u32; 2], weight: u32) -> u32 {
 
 impl Frame {
     /// Pictures that are on a device are left out.
-    pub fn of(layers: &Layers, camera: &Camera, style: Style) -> Self {
+    pub(crate) fn of(layers: &Layers, camera: &Camera, style: Style) -> Self {
         let sheet = Self::of_sheet(layers, camera, style);
         if camera.lattice == Lattice::Square { sheet } else { sheet.in_hexagons(camera) }
     }

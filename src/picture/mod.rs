@@ -24,6 +24,7 @@ mod quads;
 mod renderer;
 mod shades;
 mod shots;
+mod still;
 mod theme;
 
 pub use area::Area;
@@ -40,4 +41,5 @@ pub use observer::{Look, Observer, Picture, Pixels, Subject};
 pub use palette::{Image, Palette};
 pub use renderer::{Renderer, Shot};
 pub use shots::{Aim, CameraPath, Key, check_scale};
+pub use still::USUAL_PNG_SIDE;
 pub use theme::{Colour, Colouring, DIFFERENCE, Style, Theme, blend, unpacked};

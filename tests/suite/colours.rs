@@ -151,7 +151,8 @@ fn the_colouring_follows_the_rule_until_one_is_chosen() {
 fn both_halves_of_a_comparison_have_the_states() {
     let mut rig = paused(under("345/2/4").torus(40, 40).soup(0.3, 2));
     play(&mut rig, [Action::ToggleComparing, Action::GoTo(5)]);
-    let reference = |rig: &Rig| Frame::of(&rig.view.reference_layers, &rig.view.camera, rig.view.style);
+    let reference =
+        |rig: &Rig| gigalife::internals::frame_of(&rig.view.reference_layers, &rig.view.camera, rig.view.style);
     let dark = rig.frame();
     assert!(reference(&rig) == dark);
     assert!(STAR_WARS.iter().all(|&colour| dark.pixels.iter().any(|&pixel| is_near(pixel, colour))));

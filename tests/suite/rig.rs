@@ -72,7 +72,7 @@ impl Rig {
     }
 
     pub fn frame(&self) -> Frame {
-        Frame::of(&self.view.layers, &self.view.camera, self.view.style)
+        gigalife::internals::frame_of(&self.view.layers, &self.view.camera, self.view.style)
     }
 }
 

@@ -113,8 +113,8 @@ fn finds_the_fault(rig: &mut Rig, faster: i32, generation: u64, cell: Point) {
 
     // The two halves differ in that cell alone.
     let view = &rig.view;
-    let [engine, reference] =
-        [&view.layers, &view.reference_layers].map(|layers| Frame::of(layers, &view.camera, view.style));
+    let [engine, reference] = [&view.layers, &view.reference_layers]
+        .map(|layers| gigalife::internals::frame_of(layers, &view.camera, view.style));
     let pixels = cells_of(rect(0, 0, 400, 600)).zip(engine.pixels.iter().zip(&reference.pixels));
     let differing = pixels.filter(|(_, (a, b))| a != b).map(|((x, y), _)| view.camera.position_at([x, y]));
     assert_eq!(set(differing), [(cell.x, cell.y)].into());

@@ -1,6 +1,6 @@
 //! Everything that a run reports, prints, logs or saves.
 
-use std::{collections::VecDeque, path::Path};
+use std::collections::VecDeque;
 
 use serde_json::json;
 
@@ -19,11 +19,9 @@ use crate::{
     engine::{Count, Detail},
     format::{Target, plaintext},
     numbers::{grouped, metric},
-    picture::{Framing, write_cells_png},
+    picture::{Framing, USUAL_PNG_SIDE},
     simulation::Stats,
 };
-
-pub const USUAL_PNG_SIDE: u64 = 2048;
 
 /// For reports and frames that are held back, and about what a report takes without its cells.
 const MOST_HELD_BYTES: usize = 32 << 20;
@@ -294,7 +292,7 @@ impl<'a> Outputs<'a> {
             (None, Some(Output::Printed)) => {
                 console::with_output(|out| simulation.document(region)?.write(Format::Rle, out).map(drop))
             }
-            (None, Some(Output::Png(path))) => self.save_png(simulation, path),
+            (None, Some(Output::Png(path))) => simulation.save_picture(path, self.frame, self.arguments.scale),
             (None, Some(Output::Film(..)) | None) => Ok(()),
         };
         // A long run's result is reported even if its file could not be written.
@@ -325,11 +323,6 @@ impl<'a> Outputs<'a> {
             .then(|| if self.arguments.json { fields.to_string() } else { self.summary(simulation, &fields, cycle) });
         self.emit(&Report { kind, generation: now, row, line }, simulation)?;
         saved
-    }
-
-    fn save_png(&self, simulation: &Simulation, path: &Path) -> Result<()> {
-        let rect = self.frame.map_or_else(|| simulation.bounds_with_marks().map(Framing::around), Ok)?;
-        write_cells_png(path, Framing::new(rect, self.arguments.scale, USUAL_PNG_SIDE)?, simulation, simulation.rule())
     }
 
     fn summary(&self, simulation: &Simulation, fields: &Fields, cycle: Option<Cycle>) -> String {

@@ -2,8 +2,8 @@
 
 use crate::{
     Rect, Result, Simulation,
-    cli::run::{Arguments, outputs::USUAL_PNG_SIDE},
-    picture::{Animation, CameraPath, FilmKind, Frame, Framing, Renderer, Shot, check_frame_size},
+    cli::run::Arguments,
+    picture::{Animation, CameraPath, FilmKind, Frame, Framing, Renderer, Shot, USUAL_PNG_SIDE, check_frame_size},
 };
 
 pub const USUAL_SIZE: [u32; 2] = [1280, 720];
