@@ -64,10 +64,10 @@ pub use analysis::{
     verify::Verification,
 };
 pub use cells::{Census, Digest, Transform};
-/// The entry point of the `gigalife` program, and no part of the library's API.
+/// The entry points of the `gigalife` program, and no part of the library's API.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
-pub use cli::main as __program;
+pub use cli::{main as __program, main_in_interpreter as __program_in_interpreter};
 pub use engine::Engine;
 pub use error::{Error, ErrorKind, Result};
 pub use format::Format;

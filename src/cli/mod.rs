@@ -18,7 +18,7 @@ mod universe;
 mod verify;
 mod view;
 
-use std::process::ExitCode;
+use std::{ffi::OsString, io::Write, process::ExitCode, sync::OnceLock};
 
 #[cfg(feature = "internals")]
 pub use bench::HASHLIFE_WORKLOADS;
@@ -92,6 +92,9 @@ enum Ending {
     Signalled(u8),
 }
 
+/// How to start the program again, where this process's own file is not it.
+static LAUNCHER: OnceLock<Vec<OsString>> = OnceLock::new();
+
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
     // Without this variable, a library that Linux drivers load prints an error about Wayland.
@@ -99,8 +102,21 @@ pub fn main() -> ExitCode {
         // SAFETY: the program has no other thread yet that could be reading the environment.
         unsafe { std::env::set_var("XDG_RUNTIME_DIR", "/nonexistent") };
     }
-    let cli = parse_arguments();
-    ExitCode::from(match execute(cli.command.unwrap_or(Command::View(cli.view))) {
+    ExitCode::from(run_with(std::env::args_os().collect()))
+}
+
+/// Runs the program inside an interpreter, and returns its exit code. `launcher` is the command that did so.
+pub fn main_in_interpreter(launcher: Vec<OsString>, arguments: Vec<OsString>) -> u8 {
+    LAUNCHER.get_or_init(|| launcher);
+    let code = run_with([vec!["gigalife".into()], arguments].concat());
+    // Only the end of a Rust program does this by itself.
+    let _ = std::io::stdout().flush();
+    code
+}
+
+fn run_with(arguments: Vec<OsString>) -> u8 {
+    let cli = parse_arguments(&arguments);
+    match execute(cli.command.unwrap_or(Command::View(cli.view))) {
         Ok(Ending::Done) => 0,
         Ok(Ending::Different) => 1,
         Ok(Ending::Signalled(signal)) => 128 + signal,
@@ -108,15 +124,25 @@ pub fn main() -> ExitCode {
             console::remark("error", &error);
             exit_code(&error)
         }
-    })
+    }
 }
 
 /// A usage error quotes an argument, which may be any file's name, so it is made from an escaped copy.
-fn parse_arguments() -> Cli {
-    Cli::try_parse().unwrap_or_else(|error| {
-        let escaped = std::env::args_os().map(|argument| crate::escape::controls(&argument.to_string_lossy()));
+fn parse_arguments(arguments: &[OsString]) -> Cli {
+    Cli::try_parse_from(arguments).unwrap_or_else(|error| {
+        let escaped = arguments.iter().map(|argument| crate::escape::controls(&argument.to_string_lossy()));
         Cli::try_parse_from(escaped).err().unwrap_or(error).exit()
     })
+}
+
+/// This program, to be started as another process.
+fn own_command() -> Result<std::process::Command> {
+    let Some([program, arguments @ ..]) = LAUNCHER.get().map(Vec::as_slice) else {
+        return std::env::current_exe().map(std::process::Command::new).map_err(Error::read);
+    };
+    let mut command = std::process::Command::new(program);
+    command.args(arguments);
+    Ok(command)
 }
 
 fn exit_code(error: &Error) -> u8 {

@@ -66,7 +66,7 @@ fn golly(file: &Path, power: u32) -> Result<Run> {
 
 /// All that takes memory goes to other processes, since on Linux a child's peak starts at its parent's.
 fn run_command() -> Result<Command> {
-    let mut command = Command::new(std::env::current_exe().map_err(Error::read)?);
+    let mut command = crate::cli::own_command()?;
     command.arg("run").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     Ok(command)
 }
