@@ -28,6 +28,9 @@ pub struct Arguments {
     /// Show the universe in the terminal
     #[arg(long, conflicts_with_all = HEADLESS_OPTIONS)]
     terminal: bool,
+    /// Fail if no window can open, and do not give way to the terminal or to `gigalife run`
+    #[arg(long, conflicts_with = "terminal", conflicts_with_all = HEADLESS_OPTIONS)]
+    window: bool,
     /// Open stopped
     #[arg(long, conflicts_with_all = HEADLESS_OPTIONS)]
     paused: bool,
@@ -71,6 +74,7 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     };
     match window::run(run.universe.adapter.as_deref(), &make_viewer, &is_signalled) {
         Ok(()) => Ok(caught().map_or(Ending::Done, Ending::Signalled)),
+        Err(error) if arguments.window => Err(error),
         Err(reason) if reason.kind() == ErrorKind::NoAdapter && arguments.compare && !has_terminal => {
             Err(Error::invalid(format!(
                 "{reason}, and --compare needs a window or a terminal: `gigalife verify` needs neither"
