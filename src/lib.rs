@@ -35,6 +35,7 @@ mod golly;
 #[cfg_attr(feature = "internals", allow(missing_docs, reason = "only tests see these"))]
 mod gpu;
 mod hash;
+mod ink;
 mod memory;
 mod named;
 mod numbers;

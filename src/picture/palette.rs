@@ -1,6 +1,7 @@
 //! The colours of live, born and dead cells, as one table of 256, and the plain images that files are saved from.
 
 use super::theme::{Colour, Colouring, Theme, blend};
+use crate::ink;
 
 // The ramps of the table. Each rises with the square root of a density, which is close to how the
 // eye sees a mix of lit and dark cells.
@@ -23,10 +24,9 @@ pub struct Palette {
 
 impl Palette {
     pub fn new(theme: Theme, colouring: Colouring) -> Self {
-        let [dead, live, outside, born, died, warm, hot, grid_line, edge] = match theme.is_light() {
+        let [dead, live] = ink::plain(theme.is_light());
+        let [outside, born, died, warm, hot, grid_line, edge] = match theme.is_light() {
             false => [
-                [14, 17, 22],
-                [226, 236, 244],
                 [30, 33, 40],
                 [74, 222, 128],
                 [170, 52, 64],
@@ -36,8 +36,6 @@ impl Palette {
                 [86, 140, 220],
             ],
             true => [
-                [252, 252, 250],
-                [24, 30, 40],
                 [222, 224, 228],
                 [22, 163, 74],
                 [248, 168, 168],

@@ -2,7 +2,7 @@
 
 use colorous::Gradient;
 
-pub type Colour = [u8; 3];
+pub use crate::ink::Colour;
 
 /// Marks a cell on which an engine and the reference differ. No theme has this colour.
 pub const DIFFERENCE: Colour = [255, 0, 255];
