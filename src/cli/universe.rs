@@ -29,6 +29,9 @@ pub struct Universe {
     /// soup:SYMMETRY:SEED [default: a random soup]
     #[arg(conflicts_with_all = ["soup", "soup_size", "seed"], help_heading = None)]
     pub pattern: Option<PathBuf>,
+    /// Swap the live and dead cells of a picture or an array
+    #[arg(long)]
+    pub invert: bool,
     /// A ready-made universe, sized to this machine unless --size is given
     #[arg(long, value_name = "NAME", conflicts_with_all = ["pattern", "soup", "soup_size"], ignore_case = true, value_parser = clap::builder::PossibleValuesParser::new(gallery::SCENES.each_ref().map(|scene| scene.name)).try_map(|name| gallery::scene(&name)))]
     pub scene: Option<&'static Scene>,
@@ -159,7 +162,7 @@ impl Universe {
             builder = builder.rule_by_name(rule);
         }
         builder.settings = settings;
-        self.places.iter().try_fold(builder, |builder, place| place.add_to(builder))
+        self.places.iter().try_fold(builder.invert(self.invert), |builder, place| place.add_to(builder))
     }
 
     /// The patterns that are named, which may be files.

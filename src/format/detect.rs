@@ -12,6 +12,13 @@ use crate::{
 /// How many characters a title may stand above the line that shows the format.
 const LOOKAHEAD: usize = 8192;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinaryFormat {
+    Netpbm,
+    Npy,
+    Png,
+}
+
 /// A format of text, with what its reader needs of the lines that detection has taken.
 #[derive(Debug, PartialEq, Eq)]
 pub enum TextFormat {
@@ -35,14 +42,18 @@ struct Preamble {
     empty_rows: i64,
 }
 
-/// Tells PBM and PGM from text by an input's first four bytes, and refuses by name what is neither.
-pub fn is_netpbm(magic: &[u8]) -> Result<bool> {
+/// Tells the binary formats from text by an input's first four bytes, and refuses by name what is neither.
+pub fn binary_format(magic: &[u8]) -> Result<Option<BinaryFormat>> {
     let kind = match magic {
-        [b'P', b'4' | b'5', b'\n' | b'\r' | b' ' | b'\t', b'#' | b'\n' | b' ' | b'0'..=b'9'] => return Ok(true),
+        [b'P', b'4' | b'5', b'\n' | b'\r' | b' ' | b'\t', b'#' | b'\n' | b' ' | b'0'..=b'9'] => {
+            return Ok(Some(BinaryFormat::Netpbm));
+        }
+        b"\x93NUM" => return Ok(Some(BinaryFormat::Npy)),
+        b"\x89PNG" => return Ok(Some(BinaryFormat::Png)),
         [b'P', b'1'..=b'6', b'\n', b'#' | b'0'..=b'9'] => "a Netpbm picture other than binary PBM (P4) or PGM (P5)",
-        [b'P', b'K', 3, 4] => "a ZIP archive",
-        [0x89, b'P', b'N', b'G'] | [b'G', b'I', b'F', b'8'] | [0xff, 0xd8, 0xff, _] => "a picture",
-        _ => return Ok(false),
+        [b'P', b'K', 3, 4] => "a ZIP archive or NumPy's .npz",
+        [b'G', b'I', b'F', b'8'] | [0xff, 0xd8, 0xff, _] => "a picture other than PNG, PBM or PGM",
+        _ => return Ok(None),
     };
     Err(Error::pattern(format!("this is {kind}, which is not a supported pattern format")))
 }
@@ -150,7 +161,7 @@ impl Preamble {
         }
         let start: String = line.chars().take(24).flat_map(char::escape_debug).collect();
         let message = format!(
-            "'{start}' does not start a pattern in RLE, plaintext, Life 1.0x, macrocell, MCell, PBM or PGM, a matrix of 0 and 1, or an apgcode"
+            "'{start}' does not start a pattern in RLE, plaintext, Life 1.0x, macrocell, MCell, PBM, PGM, PNG or .npy, a matrix of 0 and 1, or an apgcode"
         );
         Err(Error::pattern(message).at(scanner.next_place()))
     }
@@ -297,10 +308,10 @@ mod tests {
 
     #[test]
     fn binary_files_are_told_by_their_first_bytes() {
-        assert!(is_netpbm(b"P4\n#").unwrap());
-        assert!(!is_netpbm(b"P46 ").unwrap() && !is_netpbm(b"").unwrap());
-        for (magic, kind) in [(b"P1\n3", "Netpbm"), (b"PK\x03\x04", "ZIP"), (b"\x89PNG", "picture")] {
-            assert!(is_netpbm(magic).unwrap_err().to_string().contains(kind));
+        assert_eq!(binary_format(b"P4\n#").unwrap(), Some(BinaryFormat::Netpbm));
+        assert!(binary_format(b"P46 ").unwrap().is_none() && binary_format(b"").unwrap().is_none());
+        for (magic, kind) in [(b"P1\n3", "Netpbm"), (b"PK\x03\x04", "ZIP"), (b"GIF8", "picture")] {
+            assert!(binary_format(magic).unwrap_err().to_string().contains(kind));
         }
     }
 }

@@ -83,7 +83,8 @@ fn read(scanner: &mut Scanner, metadata: &mut Metadata, collector: &mut Collecto
             continue;
         }
         let line = scanner.rest_of_row()?;
-        let (length, is_new) = read_row(&line, height, collector).map_err(|error| error.at(place))?;
+        let (length, is_new) =
+            read_row(&line, height, metadata.options.inverts, collector).map_err(|error| error.at(place))?;
         if is_new {
             scanner.made_progress();
         }
@@ -116,14 +117,14 @@ fn read(scanner: &mut Scanner, metadata: &mut Metadata, collector: &mut Collecto
 }
 
 /// Returns the row's length, and whether the collector got a new cell.
-fn read_row(line: &str, y: i64, collector: &mut Collector) -> Result<(i64, bool)> {
+fn read_row(line: &str, y: i64, inverts: bool, collector: &mut Collector) -> Result<(i64, bool)> {
     let (mut runs, mut x, mut is_new) = (RunBuffer::default(), 0, false);
     for field in fields(line) {
         let Some(is_alive) = is_alive(field) else {
             let message = format!("field {} is '{field:.30}': expected 0 or 1, with no row or column labels", x + 1);
             return Err(Error::pattern(message));
         };
-        is_new |= is_alive && runs.add(collector, Point::new(x, y), 1)?;
+        is_new |= is_alive != inverts && runs.add(collector, Point::new(x, y), 1)?;
         x += 1;
     }
     Ok((x, runs.flush(collector)? || is_new))

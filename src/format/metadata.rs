@@ -13,7 +13,7 @@ use super::{
     seal::Seal,
 };
 use crate::{
-    cells::{CellSet, Cells},
+    cells::{CellSet, Cells, RunningCensus},
     error::{Error, Result},
     geometry::{Rect, Topology},
     rule::{Rule, RuleField},
@@ -35,6 +35,20 @@ pub struct ReadOptions {
     pub rule_path: Vec<PathBuf>,
     /// Whether LifeHistory and LifeSuper keep their marks even with no wall.
     pub keeps_marks: bool,
+    /// Whether a picture's or an array's live and dead cells are swapped. Any other input is then refused.
+    pub inverts: bool,
+}
+
+impl ReadOptions {
+    /// For cells that have no frame, and so no end to their dead ones.
+    pub fn refuse_inverting(&self) -> Result<()> {
+        if self.inverts {
+            return Err(Error::invalid(
+                "only a picture or an array can be inverted: PNG, PGM, PBM, .npy or a matrix of 0 and 1",
+            ));
+        }
+        Ok(())
+    }
 }
 
 /// A rule's name for which a rule file may still follow.
@@ -55,6 +69,8 @@ pub struct Metadata {
     pub bitmap_size: Option<(u64, u64)>,
     pub hash_rows: HashRows,
     pub seal: Option<Seal>,
+    /// Of the cells as they stand in a sealed file that is read inverted.
+    pub before_inverting: Option<RunningCensus>,
     pub notes: Vec<String>,
     pub options: ReadOptions,
     pub inline_rules: InlineRules,
@@ -177,14 +193,14 @@ impl Metadata {
     #[inline]
     pub fn state(&mut self, state: u32, place: (u64, u64)) -> Result<u8> {
         if state > self.highest_states.last().map_or(1, |&(highest, _)| highest.into()) {
-            self.require_state(state, place)?;
+            self.require_state(state).map_err(|error| error.at(place))?;
             self.highest_states.push((state as u8, place));
         }
         self.has_wall |= state == WALL;
         Ok(state as u8)
     }
 
-    fn require_state(&self, state: u32, place: (u64, u64)) -> Result<()> {
+    pub fn require_state(&self, state: u32) -> Result<()> {
         let states = self.most_states();
         if state < states.into() {
             return Ok(());
@@ -193,14 +209,20 @@ impl Metadata {
             _ if self.awaits_rule_file() => format!("no rule has a state {state}: the highest is 255"),
             rule => format!("the rule {rule} has no state {state}: its highest is {}", rule.states() - 1),
         };
-        Err(Error::pattern(message).at(place))
+        Err(Error::pattern(message))
     }
 
     /// Checks the cells, once all are read, against the seal and the rule, and puts the rule in use into the header.
     /// Returns whether the caller must keep only the odd cells, as live ones.
     pub fn settle(&mut self, cells: &(impl Cells + ?Sized)) -> Result<bool> {
-        self.highest_states.iter().try_for_each(|&(state, place)| self.require_state(state.into(), place))?;
-        self.seal.as_ref().map_or(Ok(()), |seal| seal.verify(&self.header, cells))?;
+        for &(state, place) in &self.highest_states {
+            self.require_state(state.into()).map_err(|error| error.at(place))?;
+        }
+        match (&self.seal, self.before_inverting.take()) {
+            (Some(seal), Some(census)) => seal.require_same(&Seal::new(&self.header, census.finish()?.digest))?,
+            (Some(seal), None) => seal.verify(&self.header, cells)?,
+            (None, _) => {}
+        }
         let is_by_parity = self.is_by_parity();
         if is_by_parity && self.has_wall {
             self.notes.push("state 6 (a wall) is read as dead, so the pattern may not run as it does in Golly".into());

@@ -1,6 +1,6 @@
 //! The file formats: from bytes to cells and their metadata, and back.
 //!
-//! An input goes through `compression`, becomes `text` once, and is read through a `scanner`. Then
+//! An input goes through `compression`, and unless it is binary becomes `text` once, read through a `scanner`.
 //! `detect` tells the format, and `reader` hands over to it. Each format is one file and imports no
 //! other: what two of them share lies below both. `writer` hands a `document` to the same files.
 //!
@@ -9,11 +9,13 @@
 pub mod apgcode;
 mod collector;
 mod compression;
+mod dense;
 mod detect;
 mod document;
 mod fence;
 mod hash_rows;
 mod header;
+mod legend;
 mod letters;
 mod life;
 mod macrocell;
@@ -21,7 +23,9 @@ mod matrix;
 mod mcell;
 mod metadata;
 mod netpbm;
+mod npy;
 pub mod plaintext;
+pub mod png;
 mod reader;
 mod rle;
 mod rows;

@@ -5,8 +5,9 @@ use std::io::{BufRead, BufReader, Read, Take, Write};
 use super::{
     collector::Collector,
     compression::Input,
+    dense::{self, Greys},
     document::Document,
-    header::{Placement, parse_generation, parse_position},
+    header::Placement,
     metadata::{Body, Metadata},
     rule_file,
     seal::{self, Seal},
@@ -17,8 +18,6 @@ use crate::{
     geometry::{Point, Rect},
 };
 
-const LONGEST_SIDE: u64 = 2_000_000_000;
-const MOST_CELLS: u128 = 1 << 40;
 /// It has room for the most comments that are written, and for a rule file.
 const LONGEST_HEADER: u64 = 128 << 20;
 
@@ -44,41 +43,26 @@ impl Depth {
     }
 }
 
-fn require_size(depth: Depth, width: u64, height: u64) -> Result<()> {
-    if width.max(height) > LONGEST_SIDE || u128::from(width) * u128::from(height) > MOST_CELLS {
-        return Err(Error::limit(format!(
-            "a {width}x{height} {} is too large: the limits are {LONGEST_SIDE} a side and 2^40 cells",
-            depth.name()
-        )));
-    }
-    Ok(())
-}
-
-/// Pieces in the file's order, of at most 16 MiB: whole rows, or parts of one long row.
-fn pieces(depth: Depth, rect: Rect) -> impl Iterator<Item = Rect> {
-    let cells = depth.cells_in_a_byte() << 24;
-    let rows = cells / rect.width().next_multiple_of(64);
-    rect.pieces(cells as usize, rows.clamp(1, 256) as usize)
+/// What a header says besides the metadata.
+struct Fields {
+    position: Option<Point>,
+    width: u64,
+    height: u64,
+    highest: u64,
 }
 
 pub fn open<'a>(input: Input<'a>, magic: &[u8], metadata: &mut Metadata) -> Result<Body<'a>> {
     let depth = if magic.starts_with(b"P4") { Depth::Bit } else { Depth::Byte };
     let mut input = BufReader::new(input);
-    let (position, width, height) = read_header(&mut input.by_ref().take(LONGEST_HEADER), depth, metadata)?;
-    require_size(depth, width, height)?;
-    let corner = position.unwrap_or_default();
-    let rect = Rect::new(corner.x, corner.y, width, height)?;
-    metadata.declared = Some(rect);
-    metadata.bitmap_size = Some((width, height));
-    metadata.header.placement = position.map_or(Placement::Loose { width, height }, |_| Placement::Fixed);
-    Ok(Box::new(move |metadata, collector| read_cells(&mut input, depth, rect, metadata, collector)))
+    let Fields { position, width, height, highest } =
+        read_header(&mut input.by_ref().take(LONGEST_HEADER), depth, metadata)?;
+    let rect = dense::declare(depth.name(), position, width, height, metadata)?;
+    // Other programs write 255 whatever the values mean. Ours is the rule's highest state.
+    let greys = (highest == 255 && metadata.header.states() < 256).then(Greys::default);
+    Ok(Box::new(move |metadata, collector| read_cells(&mut input, depth, rect, greys, metadata, collector)))
 }
 
-fn read_header(
-    input: &mut Take<impl BufRead>,
-    depth: Depth,
-    metadata: &mut Metadata,
-) -> Result<(Option<Point>, u64, u64)> {
+fn read_header(input: &mut Take<impl BufRead>, depth: Depth, metadata: &mut Metadata) -> Result<Fields> {
     let (mut position, mut fields, mut field, mut is_signed) = (None, Vec::new(), String::new(), false);
     let (mut line, mut column) = (1, 0);
     let name = depth.name();
@@ -93,12 +77,12 @@ fn read_header(
             let mut comment = vec![b'#'];
             input.read_until(b'\n', &mut comment).map_err(Error::read)?;
             let comment = String::from_utf8_lossy(&comment);
-            let taken = match comment.strip_prefix(rule_file::COMMENT_TAG) {
-                Some(text) => metadata.inline_rules.add_comment(text.trim_end_matches(['\r', '\n']), line),
-                None => take_comment(comment[1..].trim(), metadata, &mut position),
-            };
-            taken.map_err(|error| error.at((line, column)))?;
-            is_signed |= comment[1..].trim() == SIGNATURE;
+            if comment[1..].trim() == SIGNATURE {
+                is_signed = true;
+            } else {
+                dense::take_comment(&comment, line, metadata, &mut position)
+                    .map_err(|error| error.at((line, column)))?;
+            }
         } else if !byte.is_ascii_whitespace() {
             field.push(byte.into());
             continue;
@@ -123,21 +107,7 @@ fn read_header(
     if is_signed && metadata.seal.is_none() {
         return Err(seal::damaged("its digest line is missing"));
     }
-    Ok((position, fields[1], fields[2]))
-}
-
-fn take_comment(comment: &str, metadata: &mut Metadata, position: &mut Option<Point>) -> Result<()> {
-    match (comment.split_once(' ').unwrap_or((comment, "")), Seal::parse(comment)?) {
-        (_, Some(seal)) => metadata.seal = Some(seal),
-        (("rule", rule), _) => metadata.set_rule(rule)?,
-        (("generation", generation), _) => metadata.header.generation = parse_generation(generation)?,
-        (("position", corner), _) => *position = Some(parse_position(corner)?),
-        (("name", name), _) => metadata.header.name = Some(name.to_owned()),
-        (("comment", text), _) => metadata.header.comments.push(text.to_owned()),
-        _ if comment == SIGNATURE => {}
-        _ => metadata.header.add_comment(comment),
-    }
-    Ok(())
+    Ok(Fields { position, width: fields[1], height: fields[2], highest: fields.get(3).copied().unwrap_or(1) })
 }
 
 /// PBM has the leftmost cell in each byte's highest bit.
@@ -154,28 +124,16 @@ fn bitmap_of_bits(piece: Rect, bytes: &mut Vec<u8>) -> Bitmap {
     })
 }
 
-/// A state that the rule lacks is placed by its row and column in the picture.
-fn bitmap_of_states(piece: Rect, picture: Rect, states: Vec<u8>, metadata: &mut Metadata) -> Result<Bitmap> {
-    let mut is_met = [false; 256];
-    for (index, &state) in (0..).zip(&states) {
-        if !std::mem::replace(&mut is_met[usize::from(state)], true) {
-            let row = piece.top.abs_diff(picture.top) + index / piece.width();
-            let column = piece.left.abs_diff(picture.left) + index % piece.width();
-            metadata.state(state.into(), (row + 1, column + 1)).map_err(|error| error.about("in the picture"))?;
-        }
-    }
-    Ok(Bitmap::from_states(piece, states))
-}
-
 fn read_cells(
     input: &mut impl Read,
     depth: Depth,
     rect: Rect,
+    mut greys: Option<Greys>,
     metadata: &mut Metadata,
     collector: &mut Collector,
 ) -> Result<()> {
     let (mut bytes, mut idle) = (Vec::new(), 0);
-    for piece in pieces(depth, rect) {
+    for piece in dense::pieces(rect, depth.cells_in_a_byte()) {
         let stride = piece.width().div_ceil(depth.cells_in_a_byte()) as usize;
         let size = stride * piece.height() as usize;
         bytes.clear();
@@ -186,7 +144,7 @@ fn read_cells(
                 rect.height()
             )));
         }
-        if bytes.chunks(4096).all(|chunk| *chunk == [0; 4096][..chunk.len()]) {
+        if !metadata.options.inverts && bytes.chunks(4096).all(|chunk| *chunk == [0; 4096][..chunk.len()]) {
             idle += size as u64;
             if idle > IDLE_BYTES && metadata.header.grid().is_none() && metadata.seal.is_none() {
                 return Err(Error::limit("the picture has gone on for 512 MiB with no live cell"));
@@ -194,11 +152,16 @@ fn read_cells(
             continue;
         }
         idle = 0;
-        collector.bitmap(&match depth {
+        if let Some(greys) = &mut greys {
+            greys.turn_into_states(&mut bytes, metadata);
+        }
+        let bitmap = match depth {
             Depth::Bit => bitmap_of_bits(piece, &mut bytes),
-            Depth::Byte => bitmap_of_states(piece, rect, std::mem::take(&mut bytes), metadata)?,
-        })?;
+            Depth::Byte => dense::bitmap_of_states(piece, rect, std::mem::take(&mut bytes), metadata)?,
+        };
+        dense::pass_on(&bitmap, metadata, collector)?;
     }
+    greys.map_or(Ok(()), |greys| greys.finish(metadata))?;
     // This also takes a decompressor to its checksum.
     let extra =
         if metadata.is_compressed || metadata.seal.is_some() { input.read(&mut [0]).map_err(Error::read)? } else { 0 };
@@ -215,9 +178,7 @@ pub fn write_pgm(document: &Document, out: &mut dyn Write) -> Result<()> {
 
 fn write(document: &Document, depth: Depth, out: &mut dyn Write) -> Result<()> {
     let header = document.header;
-    let board = document.board().filter(|board| board.area() <= MOST_CELLS);
-    let rect = board.or(document.bounds).unwrap_or(Rect::cell(Point::new(0, 0)));
-    require_size(depth, rect.width(), rect.height())?;
+    let rect = dense::rect_to_write(depth.name(), document)?;
     let position = if header.placement == Placement::Fixed {
         format!("# position {},{}\n", rect.left, rect.top)
     } else {
@@ -238,7 +199,7 @@ fn write(document: &Document, depth: Depth, out: &mut dyn Write) -> Result<()> {
         rect.height()
     );
     out.write_all(top.as_bytes()).map_err(Error::write)?;
-    for piece in pieces(depth, rect) {
+    for piece in dense::pieces(rect, depth.cells_in_a_byte()) {
         let (bitmap, stride) = (document.read(piece)?, piece.width().div_ceil(8) as usize);
         if depth == Depth::Byte {
             out.write_all(&bitmap.to_states()).map_err(Error::write)?;

@@ -6,10 +6,10 @@ use super::{
     apgcode,
     collector::{Collector, Sink},
     compression,
-    detect::{self, TextFormat},
+    detect::{self, BinaryFormat, TextFormat},
     life, macrocell, matrix, mcell,
     metadata::{Body, Metadata, ReadOptions},
-    netpbm, plaintext, rle,
+    netpbm, npy, plaintext, png, rle,
     scanner::Scanner,
     text::TextDecoder,
 };
@@ -34,13 +34,14 @@ impl<'a> Reader<'a> {
     pub fn new(input: impl Read + 'a, options: ReadOptions) -> Result<Self> {
         let input = compression::decompress(Box::new(input))?;
         let mut metadata = Metadata::new(options, input.is_compressed);
-        let is_netpbm = detect::is_netpbm(&input.magic)?;
-        let content = if is_netpbm {
-            Content::Unread(netpbm::open(input.bytes, &input.magic, &mut metadata)?)
-        } else {
-            open_text(Scanner::new(TextDecoder::new(input.bytes, &input.magic)), &mut metadata)?
+        let format = detect::binary_format(&input.magic)?;
+        let content = match format {
+            Some(BinaryFormat::Netpbm) => Content::Unread(netpbm::open(input.bytes, &input.magic, &mut metadata)?),
+            Some(BinaryFormat::Npy) => Content::Unread(npy::open(input.bytes, &mut metadata)?),
+            Some(BinaryFormat::Png) => Content::Unread(png::open(input.bytes, &mut metadata)?),
+            None => open_text(Scanner::new(TextDecoder::new(input.bytes, &input.magic)), &mut metadata)?,
         };
-        Ok(Self { metadata, is_netpbm, content })
+        Ok(Self { metadata, is_netpbm: format == Some(BinaryFormat::Netpbm), content })
     }
 
     /// A rule file is looked for beside the pattern first.
@@ -73,6 +74,9 @@ pub fn stream(body: Body, metadata: &mut Metadata, sink: Sink, is_bounded: bool)
 
 fn open_text<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Content<'a>> {
     let format = detect::text_format(&mut scanner, metadata)?;
+    if format != TextFormat::Matrix {
+        metadata.options.refuse_inverting()?;
+    }
     // Comments do not count against the empty rows below them.
     scanner.made_progress();
     let body = match format {

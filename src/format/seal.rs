@@ -61,6 +61,11 @@ impl Seal {
             Some(tree) => Self::of_tree(header, &tree),
             None => Self::new(header, cells.census()?.digest),
         };
+        self.require_same(&found)
+    }
+
+    /// `found` is the seal of what was read.
+    pub fn require_same(&self, found: &Self) -> Result<()> {
         if found.digest != self.digest {
             Err(damaged(&format!("its cells have the digest {}, not {}", found.digest, self.digest)))
         } else if found.check != self.check {

@@ -8,7 +8,7 @@ use std::{
 use super::{
     document::Document,
     header::{Header, Placement},
-    life, macrocell, netpbm, plaintext, rle, rule_file,
+    life, macrocell, netpbm, npy, plaintext, rle, rule_file,
 };
 use crate::{
     cells::OddCells,
@@ -33,6 +33,8 @@ pub enum Format {
     Pbm,
     /// Binary PGM, `.pgm`: a byte for each cell, which is its state. It holds everything, and a digest.
     Pgm,
+    /// NumPy's `.npy`: rows of `uint8`, which are states. It holds no rule, position, generation or comments.
+    Npy,
 }
 
 impl Format {
@@ -44,11 +46,12 @@ impl Format {
             Self::Macrocell => "macrocell",
             Self::Pbm => "PBM",
             Self::Pgm => "PGM",
+            Self::Npy => ".npy",
         }
     }
 
     fn holds_states(self) -> bool {
-        matches!(self, Self::Rle | Self::Macrocell | Self::Pgm)
+        matches!(self, Self::Rle | Self::Macrocell | Self::Pgm | Self::Npy)
     }
 
     /// Refuses a rule whose cells would be another pattern without their states. Marks can be left out.
@@ -89,9 +92,10 @@ impl<'a> Target<'a> {
             Some("mc") => Format::Macrocell,
             Some("pbm") => Format::Pbm,
             Some("pgm") => Format::Pgm,
+            Some("npy") => Format::Npy,
             _ => {
                 return Err(Error::invalid(
-                    "the name must end in .rle, .cells, .lif, .mc, .pbm or .pgm, and then perhaps .gz or .zst",
+                    "the name must end in .rle, .cells, .lif, .mc, .pbm, .pgm or .npy, and then perhaps .gz or .zst",
                 )
                 .about(path.display()));
             }
@@ -147,6 +151,7 @@ impl Document<'_> {
             Format::Macrocell => macrocell::write,
             Format::Pbm => netpbm::write_pbm,
             Format::Pgm => netpbm::write_pgm,
+            Format::Npy => npy::write,
         };
         if format == Format::Macrocell && self.tree().is_some() {
             write(self, &mut out)?;
@@ -174,11 +179,14 @@ impl Document<'_> {
                     lost.push("the rule's file".into());
                 }
             }
-            Format::Plaintext => {
+            Format::Plaintext | Format::Npy => {
                 if header.rule_field() != Rule::life().to_string() {
                     lost.push(format!("the rule {}", header.rule_field()));
                 }
-                if header.placement == Placement::Fixed {
+                // A whole grid goes back where it was.
+                let is_whole_grid =
+                    format == Format::Npy && header.grid().is_some_and(|grid| self.board() == Some(grid));
+                if header.placement == Placement::Fixed && !is_whole_grid {
                     lost.push("the position".into());
                 }
             }

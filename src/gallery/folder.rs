@@ -49,7 +49,8 @@ impl Listing {
 }
 
 fn is_pattern(path: &Path) -> bool {
-    Target::from_extension(path).is_ok() || lower_case_name(path).ends_with(".mcl")
+    Target::from_extension(path).is_ok()
+        || [".mcl", ".png"].iter().any(|ending| lower_case_name(path).ends_with(ending))
 }
 
 fn lower_case_name(path: &Path) -> String {

@@ -46,6 +46,10 @@ impl Input {
         }
     }
 
+    pub(crate) fn is_unread(&self) -> bool {
+        !matches!(self, Self::Pattern(_))
+    }
+
     pub(crate) fn path(&self) -> Option<&Path> {
         if let Self::File(path) = self { Some(path) } else { None }
     }

@@ -21,8 +21,8 @@ use crate::{
 
 /// A set of live cells outside any simulation, with what its file said about it.
 ///
-/// It is read from RLE, plaintext, Life 1.05 and 1.06, macrocell, MCell, PBM, PGM, a matrix of 0 and 1
-/// or an apgcode, plain or compressed with gzip or zstd. The format is told from the content.
+/// It is read from RLE, plaintext, Life 1.05 and 1.06, macrocell, MCell, PBM, PGM, PNG, NumPy's `.npy`,
+/// a matrix of 0 and 1 or an apgcode, plain or compressed with gzip or zstd. The format is told from the content.
 ///
 /// A cell is alive in any state but 0. Under LifeHistory and LifeSuper only those in odd states are, and a
 /// file is read as just those cells under the plain rule, unless it has a wall or a seal.
@@ -142,7 +142,7 @@ impl Pattern {
         Ok(Self { header: metadata.header, cells, notes: metadata.notes })
     }
 
-    /// Writes a file in the format of its extension: `.rle`, `.cells`, `.lif`, `.mc`, `.pbm` or `.pgm`, and
+    /// Writes a file in the format of its extension: `.rle`, `.cells`, `.lif`, `.mc`, `.pbm`, `.pgm` or `.npy`, and
     /// then perhaps `.gz` or `.zst`. If that fails, an older file of the name is left as it was.
     ///
     /// Returns a note for each thing that the format cannot hold. One that holds two states refuses a rule

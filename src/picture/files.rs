@@ -5,10 +5,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Colouring, Delays, Framing, Inks, Palette, Theme, film::GifWriter, write_frame_png};
+use super::{Colouring, Delays, Framing, Inks, Palette, Theme, film::GifWriter, write_labelled_png};
 use crate::{
     Error, Rect, Result, Rule,
     cells::{Cells, Tiles},
+    format::{
+        Header,
+        png::{LABEL_KEYWORD, label},
+    },
     memory,
     output::OutputFile,
 };
@@ -17,16 +21,23 @@ pub(super) fn failed(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>)
     Error::write(io::Error::other(cause))
 }
 
+/// A [label](crate::format::png::label) lets the picture be read back with its rule and its place.
+pub(super) fn add_label(encoder: &mut png::Encoder<impl Write>, label: Option<String>) -> Result<()> {
+    label.map_or(Ok(()), |label| encoder.add_itxt_chunk(LABEL_KEYWORD.into(), label).map_err(failed))
+}
+
 /// Just the cells, in plain colours.
-pub fn write_cells_png(path: &Path, framing: Framing, cells: &dyn Cells, rule: Rule) -> Result<()> {
-    if let Some(inks) = Inks::of(rule, Theme::Dark) {
-        return write_frame_png(path, &framing.frame(cells, &inks)?);
+pub fn write_cells_png(path: &Path, framing: Framing, cells: &dyn Cells, header: &Header) -> Result<()> {
+    let label = (framing.block == 1).then(|| label(header, framing.rect, framing.zoom));
+    if let Some(inks) = Inks::of(header.rule.unwrap_or_default(), Theme::Dark) {
+        return write_labelled_png(path, &framing.frame(cells, &inks)?, label);
     }
     let (image, palette) = (framing.image(cells)?, Palette::new(Theme::Dark, Colouring::Plain));
     OutputFile::write(path, |file| {
         let mut encoder = png::Encoder::new(file, image.width as u32, image.height as u32);
         encoder.set_color(png::ColorType::Indexed);
         encoder.set_palette(palette.colours.as_flattened());
+        add_label(&mut encoder, label)?;
         let mut writer = encoder.write_header().map_err(failed)?;
         writer.write_image_data(&image.pixels).and_then(|()| writer.finish()).map_err(failed)
     })

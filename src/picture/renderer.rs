@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Area, Camera, Colouring, Frame, Layers, Look, Observer, Style, Subject, Theme};
-use crate::{Point, Rect, Result, Simulation};
+use crate::{Point, Rect, Result, Simulation, format::png};
 
 /// The frame's centre is `offset` cells right of and below the top-left corner of `cell`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,6 +35,21 @@ pub struct Renderer {
 impl Renderer {
     pub fn new(colouring: Colouring, theme: Theme, size: [u32; 2]) -> Self {
         Self { style: Style { colouring, theme }, size, observer: Observer::default(), layers: Layers::default() }
+    }
+
+    /// The label of a frame that shows whole cells in plain colours, each once, and nothing else.
+    pub fn label(&self, simulation: &Simulation, shot: Shot) -> Option<String> {
+        let camera = Camera::placed(simulation.topology(), self.size, shot.cell, shot.offset, shot.scale);
+        let (corner, zoom) = (camera.position_at([0, 0]), shot.scale as u32);
+        let is_aligned = shot.scale.fract() == 0.0 && camera.place_of(corner) == [0.0; 2];
+        if self.style.colouring != Colouring::Plain
+            || !is_aligned
+            || self.size.iter().any(|side| !side.is_multiple_of(zoom))
+        {
+            return None;
+        }
+        let cells = Rect::new(corner.x, corner.y, (self.size[0] / zoom).into(), (self.size[1] / zoom).into()).ok()?;
+        simulation.topology().extent().covers(cells).then(|| png::label(simulation.header(), cells, zoom.into()))
     }
 
     pub fn frame(&mut self, simulation: &Simulation, shot: Shot, seconds_since_last: f64) -> Result<Frame> {

@@ -31,7 +31,7 @@ impl Simulation {
 
     /// Writes that [`picture`](Self::picture) as a PNG file.
     pub fn save_picture(&self, path: impl AsRef<Path>, region: Option<Rect>, scale: Option<f64>) -> Result<()> {
-        write_cells_png(path.as_ref(), self.framing(region, scale)?, self, self.rule())
+        write_cells_png(path.as_ref(), self.framing(region, scale)?, self, self.header())
     }
 
     fn framing(&self, region: Option<Rect>, scale: Option<f64>) -> Result<Framing> {

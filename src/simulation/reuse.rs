@@ -37,7 +37,7 @@ impl Simulation {
     pub fn refill(&mut self, pattern: impl Into<Input>) -> Result<()> {
         let (input, rule) = (pattern.into(), self.rule());
         let (name, rule_path) = (input.name(), self.settings.rule_path.clone());
-        let options = ReadOptions { rule: Some(rule), has_grid: true, rule_path, keeps_marks: true };
+        let options = ReadOptions { rule: Some(rule), has_grid: true, rule_path, keeps_marks: true, inverts: false };
         let pattern = input.read(options).map_err(|error| error.about(name))?;
         let drops_marks = pattern.has_marks() && rule.states() == 2;
         let Pattern { header, cells, mut notes } = pattern;

@@ -12,6 +12,7 @@ pub fn all() -> Vec<Trial> {
         exit_codes,
         saved_files_still_open,
         saved_states_still_open,
+        saved_arrays_and_pictures_still_open,
         digests_of_states
     ]
 }
@@ -125,4 +126,18 @@ fn saved_states_still_open() {
             simulation.advance(1).unwrap();
         }
     }
+}
+
+/// The same glider and ship, on their grids. An array holds only the cells.
+fn saved_arrays_and_pictures_still_open() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/saved");
+    let glider = [(1, 0, 1), (2, 1, 1), (0, 2, 1), (1, 2, 1), (2, 2, 1)];
+    let ship = [(0, -4, 1), (1, -4, 1), (0, -3, 2), (1, -3, 2)];
+    for (name, rule, cells) in [("v2.png", "B36/S23:T10,8", &glider[..]), ("v2-states.png", "/2/3:T10,12", &ship)] {
+        let pattern = Pattern::open(folder.join(name)).unwrap();
+        assert_eq!(format!("{}{}", pattern.rule().unwrap(), pattern.topology().unwrap()), rule);
+        assert_eq!((&states_of(&pattern)[..], pattern.generation()), (cells, 4), "{name}");
+    }
+    let builder = Simulation::builder().file(folder.join("v2.npy")).rule("/2/3".parse().unwrap()).torus(10, 12);
+    assert_eq!(states_of(&builder.engine(Engine::Reference).build().unwrap().to_pattern().unwrap()), ship);
 }

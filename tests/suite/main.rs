@@ -1,5 +1,6 @@
 //! Every test. One that needs what the machine lacks is ignored, and fails under `--include-ignored`.
 
+mod arrays;
 mod census;
 mod cli;
 mod colours;
@@ -95,6 +96,7 @@ macro_rules! trials {
 
 fn main() -> std::process::ExitCode {
     let modules = [
+        arrays::all(),
         census::all(),
         cli::all(),
         colours::all(),

@@ -57,7 +57,7 @@ pub struct Arguments {
     /// of a video, and numbered ones: 1, or 2 for heat from afar]
     #[arg(long, value_name = "N", help_heading = "Output", value_parser = parse_interval)]
     every: Option<u64>,
-    /// By extension: .rle .cells .lif .mc .pbm .pgm, each also with .gz or .zst; .png .gif .mp4 .webm;
+    /// By extension: .rle .cells .lif .mc .pbm .pgm .npy, each also with .gz or .zst; .png .gif .mp4 .webm;
     /// f%05d.png is numbered frames; - is RLE on standard output
     #[arg(short, long, value_name = "FILE", help_heading = "Output")]
     output: Option<PathBuf>,

@@ -83,6 +83,12 @@ pub fn check(arguments: &Arguments) -> Result<()> {
              --checkpoint another file",
         ));
     }
+    if resumes(arguments) && arguments.universe.invert {
+        return Err(Error::invalid(
+            "--invert would swap the checkpoint's cells again at every resume: leave it out, or give --checkpoint \
+             another file",
+        ));
+    }
     if let Some(Output::Film(path, _)) = output {
         Film::check(path)?;
     }

@@ -13,7 +13,7 @@ pub use delays::Delays;
 use ffmpeg::{Container, Video};
 pub use gif_writer::GifWriter;
 use numbered::Numbered;
-pub use png_writer::write_frame_png;
+pub use png_writer::{write_frame_png, write_labelled_png};
 
 use super::Frame;
 use crate::{Error, Result, output::OutputFile};

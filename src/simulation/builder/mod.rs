@@ -32,7 +32,7 @@ enum FirstCells {
 impl FirstCells {
     /// Whether a reader has yet to find its rule.
     fn is_unread(&self) -> bool {
-        matches!(self, Self::Input(input) if !matches!(input, Input::Pattern(_)))
+        matches!(self, Self::Input(input) if input.is_unread())
     }
 }
 
@@ -65,6 +65,7 @@ pub struct Builder {
     rule_name: Option<String>,
     /// The rule keeps its marks only where a file's own rule would.
     may_drop_marks: bool,
+    inverts: bool,
     topology: Option<Topology>,
     grid: GridOptions,
     pub(crate) settings: Settings,
@@ -118,6 +119,12 @@ impl Builder {
     pub fn keep_states(mut self, keep: bool) -> Self {
         self.settings.keeps_states = keep;
         self
+    }
+
+    /// Sets whether the live and dead cells of a [`file`](Self::file) are swapped. It must be a picture or an array:
+    /// PNG, PGM, PBM, `.npy` or a matrix of 0 and 1. Dead cells get state 1, and transparent pixels stay dead.
+    pub fn invert(self, invert: bool) -> Self {
+        Self { inverts: invert, ..self }
     }
 
     /// Sets the grid, or the unbounded plane.
@@ -185,7 +192,13 @@ impl Builder {
         self.look_up_rule()?;
         let keeps_marks = self.settings.keeps_states || self.rule.is_some() && !self.may_drop_marks;
         let rule_path = self.settings.rule_path.clone();
-        let options = ReadOptions { rule: self.rule, has_grid: self.has_own_topology(), rule_path, keeps_marks };
+        let options = ReadOptions {
+            rule: self.rule,
+            has_grid: self.has_own_topology(),
+            rule_path,
+            keeps_marks,
+            inverts: self.inverts,
+        };
         self.rule = match self.source {
             // The reader puts the rule in use into the header.
             _ if self.source.is_unread() => None,

@@ -55,10 +55,16 @@ impl Builder {
         self
     }
 
+    /// Inverting is for the first cells if they come from a file, and otherwise for the pieces that do.
     pub(super) fn read_pieces(&mut self, options: &ReadOptions) -> Result<Vec<Placed>> {
+        let starts_from_file = self.source.is_unread();
+        if !starts_from_file && !self.pieces.iter().any(|(piece, _)| piece.is_unread()) {
+            options.refuse_inverting()?;
+        }
+        let options = ReadOptions { has_grid: true, inverts: options.inverts && !starts_from_file, ..options.clone() };
         let read = |(piece, position): (Input, Position)| {
             let name = format!("{} at {}", piece.name(), position.corner);
-            let pattern = piece.read(ReadOptions { has_grid: true, ..options.clone() });
+            let pattern = piece.read(options.clone());
             Ok(Placed { pattern: pattern.map_err(|error| error.about(&name))?, name, position })
         };
         std::mem::take(&mut self.pieces).into_iter().map(read).collect()

@@ -54,7 +54,7 @@ impl Panel {
         let (title, hint) = if prompt == Prompt::Open {
             ("Open a file", "a pattern's path")
         } else {
-            ("Save as", "name.rle, .cells, .lif, .mc or .pbm")
+            ("Save as", "name.rle, .cells, .lif, .mc, .pbm, .pgm or .npy")
         };
         let label = ui.heading(title);
         let field = ui

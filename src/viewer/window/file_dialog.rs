@@ -8,9 +8,12 @@ use std::{
 
 use winit::{event_loop::EventLoopProxy, window::Window};
 
-use crate::viewer::{
-    Action, Viewer,
-    panel::{Panel, Prompt},
+use crate::{
+    format::Target,
+    viewer::{
+        Action, Viewer,
+        panel::{Panel, Prompt},
+    },
 };
 
 /// No person cancels this fast, so a dialog that does was never shown.
@@ -45,6 +48,8 @@ impl FileDialog {
             Prompt::Open => Box::pin(dialog.pick_file()),
             Prompt::Save => {
                 let name = viewer.universe.as_ref().and_then(|universe| universe.file_name.as_deref());
+                // A pattern that came from a PNG cannot be saved as one.
+                let name = name.filter(|name| Target::from_extension(name.as_ref()).is_ok());
                 Box::pin(dialog.set_file_name(name.unwrap_or("pattern.rle")).save_file())
             }
         };

@@ -11,6 +11,8 @@ const USUAL_GIF_SIZE: [u32; 2] = [640, 360];
 
 pub struct Drawing {
     pub size: [u32; 2],
+    /// That of the frame drawn last, if it is a single picture that can be read back as cells.
+    pub label: Option<String>,
     renderer: Renderer,
     camera: CameraPath,
     frame_seconds: f64,
@@ -43,6 +45,7 @@ impl Drawing {
         };
         Ok(Self {
             size,
+            label: None,
             renderer: Renderer::new(options.colours.unwrap_or_default(), options.theme.unwrap_or_default(), size),
             camera: CameraPath::new(&options.camera, subject, scale, size),
             frame_seconds: 1.0 / fps,
@@ -54,6 +57,7 @@ impl Drawing {
     pub fn draw(&mut self, simulation: &Simulation, generation: u64) -> Result<Frame> {
         let seconds = if self.is_still { f64::INFINITY } else { self.frame_seconds };
         let shot = self.camera.shot(generation, seconds, || simulation.bounds_with_marks())?;
+        self.label = self.is_still.then(|| self.renderer.label(simulation, shot)).flatten();
         self.renderer.frame(simulation, shot, self.frame_seconds)
     }
 

@@ -15,7 +15,7 @@ use crate::{
     Error, ErrorKind, Rect, Result, Simulation,
     cells::Tiles,
     cli::console,
-    picture::{Animation, Colouring, Delays, Film, FilmKind, Frame, write_frame_png},
+    picture::{Animation, Colouring, Delays, Film, FilmKind, Frame, write_labelled_png},
 };
 
 const USUAL_FPS: f64 = 30.0;
@@ -32,9 +32,9 @@ enum Sink<'a> {
 }
 
 impl Sink<'_> {
-    fn add(&mut self, frame: &Frame) -> Result<()> {
+    fn add(&mut self, frame: &Frame, drawing: &Drawing) -> Result<()> {
         match self {
-            Self::Png(path) => write_frame_png(path, frame),
+            Self::Png(path) => write_labelled_png(path, frame, drawing.label.clone()),
             Self::Film(film) => film.add(frame),
         }
     }
@@ -188,7 +188,7 @@ impl<'a> Frames<'a> {
         let now = simulation.generation();
         let outcome = match &mut self.maker {
             Maker::Plain(animation) => animation.add(simulation),
-            Maker::Rendered(drawing, sink) => sink.add(&drawing.draw(simulation, now)?),
+            Maker::Rendered(drawing, sink) => sink.add(&drawing.draw(simulation, now)?, drawing),
             Maker::Failed => Ok(()),
         };
         self.note_written(now, outcome)
@@ -220,7 +220,7 @@ impl<'a> Frames<'a> {
             self.held_bytes -= held.bytes();
             let outcome = match (&mut self.maker, held) {
                 (Maker::Plain(animation), Held::Cells(cells)) => animation.add(&cells),
-                (Maker::Rendered(_, sink), Held::Frame(frame)) => sink.add(&frame.into_frame()?),
+                (Maker::Rendered(drawing, sink), Held::Frame(frame)) => sink.add(&frame.into_frame()?, drawing),
                 _ => Ok(()),
             };
             self.note_written(generation, outcome)?;

@@ -1,0 +1,138 @@
+//! What the binary formats that spell out every cell have in common: PBM, PGM, `.npy` and PNG.
+
+use super::{
+    collector::Collector,
+    document::Document,
+    header::{Placement, parse_generation, parse_position},
+    metadata::Metadata,
+    rule_file,
+    seal::Seal,
+};
+use crate::{
+    cells::Bitmap,
+    error::{Error, Result},
+    geometry::{Point, Rect},
+};
+
+const LONGEST_SIDE: u64 = 2_000_000_000;
+const MOST_CELLS: u128 = 1 << 40;
+
+/// `name` is the format's.
+fn require_size(name: &str, width: u64, height: u64) -> Result<()> {
+    if width.max(height) > LONGEST_SIDE || u128::from(width) * u128::from(height) > MOST_CELLS {
+        return Err(Error::limit(format!(
+            "a {width}x{height} {name} is too large: the limits are {LONGEST_SIDE} a side and 2^40 cells"
+        )));
+    }
+    Ok(())
+}
+
+/// Takes an input's size and position, and returns where its cells lie.
+pub fn declare(name: &str, position: Option<Point>, width: u64, height: u64, metadata: &mut Metadata) -> Result<Rect> {
+    require_size(name, width, height)?;
+    let corner = position.unwrap_or_default();
+    let rect = Rect::new(corner.x, corner.y, width, height)?;
+    metadata.declared = Some(rect);
+    metadata.bitmap_size = Some((width, height));
+    metadata.header.placement = position.map_or(Placement::Loose { width, height }, |_| Placement::Fixed);
+    Ok(rect)
+}
+
+pub fn rect_to_write(name: &str, document: &Document) -> Result<Rect> {
+    let board = document.board().filter(|board| board.area() <= MOST_CELLS);
+    let rect = board.or(document.bounds).unwrap_or(Rect::cell(Point::new(0, 0)));
+    require_size(name, rect.width(), rect.height()).map(|()| rect)
+}
+
+/// Pieces in the file's order, of at most 16 MiB: whole rows, or parts of one long row.
+pub fn pieces(rect: Rect, cells_in_a_byte: u64) -> impl Iterator<Item = Rect> {
+    let cells = cells_in_a_byte << 24;
+    let rows = cells / rect.width().next_multiple_of(64);
+    rect.pieces(cells as usize, rows.clamp(1, 256) as usize)
+}
+
+/// Takes a line that starts with `#`, as PBM has them in its header.
+pub fn take_comment(line: &str, number: u64, metadata: &mut Metadata, position: &mut Option<Point>) -> Result<()> {
+    if let Some(text) = line.strip_prefix(rule_file::COMMENT_TAG) {
+        return metadata.inline_rules.add_comment(text.trim_end_matches(['\r', '\n']), number);
+    }
+    let comment = line.strip_prefix('#').unwrap_or(line).trim();
+    match (comment.split_once(' ').unwrap_or((comment, "")), Seal::parse(comment)?) {
+        (_, Some(seal)) => metadata.seal = Some(seal),
+        (("rule", rule), _) => metadata.set_rule(rule)?,
+        (("generation", generation), _) => metadata.header.generation = parse_generation(generation)?,
+        (("position", corner), _) => *position = Some(parse_position(corner)?),
+        (("name", name), _) => metadata.header.name = Some(name.to_owned()),
+        (("comment", text), _) => metadata.header.comments.push(text.to_owned()),
+        _ => metadata.header.add_comment(comment),
+    }
+    Ok(())
+}
+
+pub fn highest(values: &[u8]) -> u8 {
+    values.iter().fold(0, |highest, &value| highest.max(value))
+}
+
+/// A state that the rule lacks is placed by its row and column in the picture.
+pub fn bitmap_of_states(piece: Rect, picture: Rect, states: Vec<u8>, metadata: &mut Metadata) -> Result<Bitmap> {
+    if highest(&states) > 1 {
+        let mut is_met = [false; 256];
+        for (index, &state) in (0..).zip(&states) {
+            if !std::mem::replace(&mut is_met[usize::from(state)], true) {
+                let row = piece.top.abs_diff(picture.top) + index / piece.width();
+                let column = piece.left.abs_diff(picture.left) + index % piece.width();
+                metadata.state(state.into(), (row + 1, column + 1)).map_err(|error| error.about("in the picture"))?;
+            }
+        }
+    }
+    Ok(Bitmap::from_states(piece, states))
+}
+
+/// Hands a piece to the collector, with live and dead swapped if that was asked for.
+pub fn pass_on(bitmap: &Bitmap, metadata: &mut Metadata, collector: &mut Collector) -> Result<()> {
+    if !metadata.options.inverts {
+        return collector.bitmap(bitmap);
+    }
+    if metadata.seal.is_some() {
+        metadata.before_inverting.get_or_insert_default().add(bitmap);
+    }
+    collector.bitmap(&Bitmap::from_words(bitmap.rect(), |start| !bitmap.word(start)))
+}
+
+/// Reads the values from 0 to 255 of a picture that does not say what they mean.
+///
+/// An array of 0 and 1 that was saved as a picture has states, and a drawing has shades. The pixels stream by, so
+/// the first piece that is not all black has to tell which.
+#[derive(Default)]
+pub struct Greys {
+    are_states: Option<bool>,
+    highest: u8,
+}
+
+impl Greys {
+    const LIGHT: u8 = 128;
+
+    pub fn turn_into_states(&mut self, values: &mut [u8], metadata: &Metadata) {
+        self.highest = self.highest.max(highest(values));
+        if self.highest > 0 && !*self.are_states.get_or_insert(u16::from(self.highest) < metadata.most_states()) {
+            values.iter_mut().for_each(|value| *value = u8::from(*value >= Self::LIGHT));
+        }
+    }
+
+    /// Says how shades were read, and refuses a picture that would lose all that it shows.
+    pub fn finish(self, metadata: &mut Metadata) -> Result<()> {
+        if metadata.options.inverts || self.are_states == Some(true) {
+            return Ok(());
+        }
+        if (1..Self::LIGHT).contains(&self.highest) {
+            return Err(Error::pattern(format!(
+                "the picture's lightest value is {}, which is too dark for a live cell, and no state of the rule {}: \
+                 give --invert for a dark drawing, or the --rule of its states",
+                self.highest,
+                metadata.rule_in_use()
+            )));
+        }
+        metadata.notes.push("light pixels are read as live cells, and dark ones as dead: --invert swaps them".into());
+        Ok(())
+    }
+}

@@ -1,0 +1,245 @@
+//! NumPy's `.npy`: an array of two dimensions, indexed by row and column, whose values are states.
+
+use std::io::{self, Read, Write};
+
+use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
+
+use super::{
+    collector::Collector,
+    compression::Input,
+    dense,
+    document::Document,
+    metadata::{Body, Metadata},
+    seal,
+};
+use crate::{
+    error::{Error, Result},
+    geometry::Rect,
+};
+
+const MAGIC: &[u8] = b"\x93NUMPY";
+
+/// NumPy's own limit.
+const LONGEST_HEADER: u32 = 10_000;
+
+/// Values are read in so many bytes at a time, which stay in the cache until they are states.
+const CHUNK_BYTES: usize = 1 << 16;
+
+/// Appends the states of some values. Stops at one that is no whole number from 0 to 255, and returns it as text.
+type Convert = fn(bytes: &[u8], states: &mut Vec<u8>) -> Option<String>;
+
+struct Layout {
+    value_bytes: usize,
+    is_big_endian: bool,
+    convert: Convert,
+    is_by_columns: bool,
+}
+
+pub fn open<'a>(mut input: Input<'a>, metadata: &mut Metadata) -> Result<Body<'a>> {
+    let header = read_header(&mut input)?;
+    let layout = Layout::of(&header)?;
+    let &[height @ 1..=u64::MAX, width @ 1..=u64::MAX] = header.shape() else {
+        return Err(Error::pattern(format!(
+            "the array's shape is {:?}, and it must have two dimensions, rows and columns, neither of them empty",
+            header.shape()
+        )));
+    };
+    let rect = dense::declare("array", None, width, height, metadata)?;
+    Ok(Box::new(move |metadata, collector| read_cells(&mut input, &layout, rect, metadata, collector)))
+}
+
+/// The parser takes a header's length, depth and numbers on trust, so they are looked at first.
+fn read_header(input: &mut Input) -> Result<NpyHeader> {
+    let mut bytes = Vec::new();
+    let mut read = |count: u32| -> Result<Vec<u8>> {
+        let start = bytes.len();
+        if input.by_ref().take(count.into()).read_to_end(&mut bytes).map_err(Error::read)? < count as usize {
+            return Err(seal::damaged("its .npy header does not end"));
+        }
+        Ok(bytes[start..].to_vec())
+    };
+    let length = match read(8)?.strip_prefix(MAGIC) {
+        Some([1, 0]) => read(2)?,
+        Some([2 | 3, 0]) => read(4)?,
+        _ => return Err(Error::pattern("this is no .npy file of version 1.0, 2.0 or 3.0")),
+    };
+    let length = length.iter().rfold(0, |length, &byte| length << 8 | u32::from(byte));
+    if length > LONGEST_HEADER {
+        return Err(Error::limit(format!("the .npy header is longer than the limit of {LONGEST_HEADER} bytes")));
+    }
+    let text = String::from_utf8_lossy(&read(length)?).into_owned();
+    if text.contains("[(") {
+        return Err(unsupported("records"));
+    }
+    let malformed = || seal::damaged("its .npy header is not a dictionary of descr, fortran_order and shape");
+    if text.matches(['(', '[', '{']).count() > 3 {
+        return Err(malformed());
+    }
+    let mut numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
+    if numbers.try_fold(1u64, |product, digits| product.checked_mul(digits.parse::<u64>().ok()?.max(1))).is_none() {
+        return Err(Error::limit("the array is too large: the limit is 2^40 cells"));
+    }
+    NpyHeader::from_reader(&bytes[..]).map_err(|_| malformed())
+}
+
+fn unsupported(values: &str) -> Error {
+    Error::pattern(format!("the array holds {values}, and it must hold booleans, integers or floats of up to 64 bits"))
+}
+
+impl Layout {
+    fn of(header: &NpyHeader) -> Result<Self> {
+        let DType::Plain(kind) = header.dtype() else { return Err(unsupported("records")) };
+        let convert: Convert = match (kind.type_char(), kind.size_field()) {
+            // NumPy takes any byte but 0 for true.
+            (TypeChar::Bool, 1) => |bytes, states| integers(bytes, states, |[byte]| u8::from(byte != 0)),
+            (TypeChar::Uint, 1) => |bytes, states| integers(bytes, states, u8::from_le_bytes),
+            (TypeChar::Uint, 2) => |bytes, states| integers(bytes, states, u16::from_le_bytes),
+            (TypeChar::Uint, 4) => |bytes, states| integers(bytes, states, u32::from_le_bytes),
+            (TypeChar::Uint, 8) => |bytes, states| integers(bytes, states, u64::from_le_bytes),
+            (TypeChar::Int, 1) => |bytes, states| integers(bytes, states, i8::from_le_bytes),
+            (TypeChar::Int, 2) => |bytes, states| integers(bytes, states, i16::from_le_bytes),
+            (TypeChar::Int, 4) => |bytes, states| integers(bytes, states, i32::from_le_bytes),
+            (TypeChar::Int, 8) => |bytes, states| integers(bytes, states, i64::from_le_bytes),
+            (TypeChar::Float, 2) => |bytes, states| floats(bytes, states, half_float),
+            (TypeChar::Float, 4) => |bytes, states| floats(bytes, states, f32::from_le_bytes),
+            (TypeChar::Float, 8) => |bytes, states| floats(bytes, states, f64::from_le_bytes),
+            (TypeChar::Object, _) => return Err(unsupported("Python objects")),
+            (TypeChar::Complex, _) => return Err(unsupported("complex numbers")),
+            _ => return Err(unsupported(&format!("values of the type '{kind}'"))),
+        };
+        Ok(Self {
+            value_bytes: kind.size_field() as usize,
+            is_big_endian: kind.endianness() == Endianness::Big,
+            convert,
+            is_by_columns: header.order() == Order::Fortran,
+        })
+    }
+
+    /// A rectangle of the array as the file has it, or the other way round.
+    fn stored(&self, rect: Rect) -> Rect {
+        if self.is_by_columns { Rect::spanning(rect.rows(), rect.columns()) } else { rect }
+    }
+
+    /// Where the value lies that has this index in a stored piece.
+    fn place(&self, piece: Rect, index: usize) -> String {
+        let line = piece.top as u64 + index as u64 / piece.width();
+        let along = piece.left as u64 + index as u64 % piece.width();
+        let (row, column) = if self.is_by_columns { (along, line) } else { (line, along) };
+        format!("row {row}, column {column} of the array, counted from 0")
+    }
+
+    /// The states of a stored piece, in the file's order.
+    fn read_states(&self, input: &mut Input, piece: Rect) -> Result<Vec<u8>> {
+        let (count, mut chunk) = (piece.area() as usize, [0; CHUNK_BYTES]);
+        let mut states = Vec::with_capacity(count);
+        while states.len() < count {
+            let bytes = &mut chunk[..CHUNK_BYTES.min((count - states.len()) * self.value_bytes)];
+            input.read_exact(bytes).map_err(|cause| match cause.kind() {
+                io::ErrorKind::UnexpectedEof => seal::damaged("it has fewer values than its shape says"),
+                _ => Error::read(cause),
+            })?;
+            if self.is_big_endian {
+                bytes.chunks_mut(self.value_bytes).for_each(<[u8]>::reverse);
+            }
+            if let Some(value) = (self.convert)(bytes, &mut states) {
+                let message = format!("{value} is no state: states are whole numbers from 0 to 255");
+                return Err(Error::pattern(message).about(self.place(piece, states.len())));
+            }
+        }
+        Ok(states)
+    }
+}
+
+fn integers<const N: usize, T>(bytes: &[u8], states: &mut Vec<u8>, value: impl Fn([u8; N]) -> T) -> Option<String>
+where
+    T: TryInto<u8> + ToString + Copy,
+{
+    convert(bytes, states, value, |value| value.try_into().ok())
+}
+
+fn floats<const N: usize, T>(bytes: &[u8], states: &mut Vec<u8>, value: impl Fn([u8; N]) -> T) -> Option<String>
+where
+    T: Into<f64> + ToString + Copy,
+{
+    convert(bytes, states, value, |value| Some(value.into() as u8).filter(|&state| f64::from(state) == value.into()))
+}
+
+/// Neither pass over good values leaves early, so both can take many at a time.
+fn convert<const N: usize, T: ToString + Copy>(
+    bytes: &[u8],
+    states: &mut Vec<u8>,
+    value: impl Fn([u8; N]) -> T,
+    state: impl Fn(T) -> Option<u8>,
+) -> Option<String> {
+    let mut values = bytes.as_chunks().0.iter().map(|&bytes| value(bytes));
+    if values.clone().filter(|&value| state(value).is_none()).count() == 0 {
+        states.extend(values.map(|value| state(value).unwrap_or(0)));
+        return None;
+    }
+    states.extend(values.clone().map_while(&state));
+    values.find(|&value| state(value).is_none()).map(|value| value.to_string())
+}
+
+/// IEEE 754's binary16.
+fn half_float(bytes: [u8; 2]) -> f32 {
+    let bits = u32::from(u16::from_le_bytes(bytes));
+    let (sign, magnitude) = ((bits & 0x8000) << 16, (bits & 0x7fff) << 13);
+    if bits & 0x7c00 == 0x7c00 {
+        return f32::from_bits(sign | 0x7f80_0000 | magnitude);
+    }
+    // The exponents' biases are 15 and 127.
+    f32::from_bits(sign | magnitude) * f32::from_bits((127 + 112) << 23)
+}
+
+fn transposed(states: &[u8], width: usize) -> Vec<u8> {
+    let (height, mut result) = (states.len() / width, vec![0; states.len()]);
+    // In narrow bands, so that what is written stays in the cache.
+    for left in (0..width).step_by(64) {
+        for (y, row) in states.chunks(width).enumerate() {
+            for (x, &state) in (left..).zip(&row[left..width.min(left + 64)]) {
+                result[x * height + y] = state;
+            }
+        }
+    }
+    result
+}
+
+fn read_cells(
+    input: &mut Input,
+    layout: &Layout,
+    rect: Rect,
+    metadata: &mut Metadata,
+    collector: &mut Collector,
+) -> Result<()> {
+    for piece in dense::pieces(layout.stored(rect), 1) {
+        let mut states = layout.read_states(input, piece)?;
+        let highest = dense::highest(&states);
+        if highest == 0 && !metadata.options.inverts {
+            continue;
+        }
+        if u16::from(highest) >= metadata.most_states() {
+            let index = states.iter().position(|&state| u16::from(state) >= metadata.most_states()).unwrap_or(0);
+            metadata.require_state(states[index].into()).map_err(|error| error.about(layout.place(piece, index)))?;
+        }
+        if layout.is_by_columns {
+            states = transposed(&states, piece.width() as usize);
+        }
+        let bitmap = dense::bitmap_of_states(layout.stored(piece), rect, states, metadata)?;
+        dense::pass_on(&bitmap, metadata, collector)?;
+    }
+    // This also takes a decompressor to its checksum.
+    if metadata.is_compressed && input.read(&mut [0]).map_err(Error::read)? > 0 {
+        metadata.notes.push("the file goes on after its first array, and the rest is not read".into());
+    }
+    Ok(())
+}
+
+pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
+    let rect = dense::rect_to_write("array", document)?;
+    let fields =
+        format!("{{'descr': '|u1', 'fortran_order': False, 'shape': ({}, {}), }}", rect.height(), rect.width());
+    // Version 1.0, padded so that the values start at byte 128, as NumPy has it.
+    let header = [MAGIC, &[1, 0, 118, 0], format!("{fields:117}\n").as_bytes()].concat();
+    out.write_all(&header).map_err(Error::write)?;
+    dense::pieces(rect, 1).try_for_each(|piece| out.write_all(&document.read(piece)?.to_states()).map_err(Error::write))
+}
