@@ -187,10 +187,12 @@ fn other_two_state_rules_are_counted() {
     assert_always(&mut with_rule("LifeHistory", "2o6b3o$2o!"), 3, &[("xs4_33", 1), ("xp2_7", 1)]);
     assert_always(&mut with_rule("R2,C0,S2-3,B3,N@0399C0", "2o9b3o$2o!"), 2, &[("xs4_33", 1), ("xp2_7", 1)]);
 
-    let mut majority =
-        start(Simulation::builder().rule("R2,C0,M1,S13..25,B13..25,NM".parse().unwrap()).torus(150, 120).soup(0.38, 1));
-    assert!(majority.settle(1000, |_| true).unwrap());
-    assert!(!census_of(&majority).objects.is_empty());
+    // A majority vote rounds a square's corners off, and leaves a still life.
+    let vote = Simulation::builder().rule("R2,C0,M1,S13..25,B13..25,NM".parse().unwrap()).torus(150, 120);
+    let mut square = start(vote.cells(cells_of(rect(0, 0, 30, 30))));
+    assert!(square.settle(1000, |_| true).unwrap());
+    let (objects, cells) = (census_of(&square).objects, square.population().unwrap());
+    assert!(objects.len() == 1 && objects[0].count == 1 && (800..900).contains(&cells), "{objects:?}");
 
     // Odd generations are stored inverted, and hold the same objects.
     let mut strobing = start(Simulation::builder().rule("B013568/S01".parse().unwrap()).torus(90, 90).soup(0.5, 1));
