@@ -272,6 +272,7 @@ fn until_stable_says_when_it_would_wait_for_ever() {
         child.kill().and_then(|()| child.wait()).unwrap();
         assert!(line.unwrap().unwrap().starts_with(&format!("note: {note}")));
     }
+    sandbox.run("run r-pentomino --until-stable -g 1500").refused(0, "a spaceship travels");
     for arguments in ["pi-heptomino", "glider --size 10 --engine cpu", "lwss --rule B3/S23:T20,0"] {
         let outcome = sandbox.run(&format!("run {arguments} --until-stable"));
         assert!(outcome.code == Some(0) && !outcome.err.contains("for ever"), "{}", outcome.err);

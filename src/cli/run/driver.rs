@@ -117,13 +117,14 @@ impl Driver<'_> {
                 }
                 self.progress.aside(|| self.outputs.release(watch.cleared().saturating_add(1)))?;
             }
-            if Some(now) == self.stop {
-                return Ok(None);
-            }
+            let look = if Some(now) == self.stop { Lookout::look_last } else { Lookout::look };
             if self.watch.is_some()
-                && let Some(note) = self.lookout.look(simulation, &self.signals)
+                && let Some(note) = look(&mut self.lookout, simulation, &self.signals)
             {
                 self.progress.aside(|| console::note(&note));
+            }
+            if Some(now) == self.stop {
+                return Ok(None);
             }
             self.report_if_due(simulation)?;
             self.save_if_due(simulation)?;

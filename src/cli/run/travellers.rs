@@ -9,6 +9,11 @@ const SHORTEST_LOOK: Duration = Duration::from_millis(20);
 
 /// The first look is at the start, and is for what shows in a few generations.
 const FIRST_CAP: u64 = 64;
+const LATER_CAP: u64 = 1 << 20;
+
+/// The last look is for what has settled by then. It holds up the result by at most so long.
+const LAST_CAP: u64 = 512;
+const LAST_LOOK: Duration = Duration::from_secs(1);
 
 /// Copying more cells than this would hold the run up.
 const MOST_CELLS: u128 = 1 << 20;
@@ -30,9 +35,19 @@ impl Lookout {
         let elapsed = self.started.elapsed();
         let due = self.next_look.filter(|&due| elapsed >= due)?;
         self.next_look = Some((2 * elapsed).max(10 * SHORTEST_LOOK));
+        let cap = if due.is_zero() { FIRST_CAP } else { LATER_CAP };
+        self.look_for(SHORTEST_LOOK.max(elapsed / 10), cap, simulation, signals)
+    }
+
+    /// For a run that has reached its cap, perhaps before a second look was due.
+    pub fn look_last(&mut self, simulation: &Simulation, signals: &Signals) -> Option<String> {
+        self.next_look?;
+        self.look_for(LAST_LOOK, LAST_CAP, simulation, signals)
+    }
+
+    fn look_for(&mut self, time: Duration, cap: u64, simulation: &Simulation, signals: &Signals) -> Option<String> {
         simulation.count_with_marks().ok().filter(|&population| population <= MOST_CELLS)?;
-        let cap = if due.is_zero() { FIRST_CAP } else { 1 << 20 };
-        let deadline = Instant::now() + SHORTEST_LOOK.max(elapsed / 10);
+        let deadline = Instant::now() + time;
         let keep_going = |_| Instant::now() < deadline && signals.caught().is_none();
         let identity = simulation.identify_while(cap, keep_going).ok()??;
         // What moves along a tube's wrapped side comes round too.
