@@ -124,7 +124,7 @@ impl FromStr for Transform {
 pub fn require_movable(population: u64) -> Result<()> {
     if population > MOST_MOVED {
         return Err(Error::limit(format!(
-            "at most {} live cells can be copied, pasted or turned at once",
+            "at most {} live cells can be copied, placed or turned at once",
             grouped(MOST_MOVED)
         )));
     }

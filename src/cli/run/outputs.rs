@@ -18,7 +18,7 @@ use crate::{
     cli::{console, fields::Fields},
     engine::{Count, Detail},
     format::{Target, plaintext},
-    numbers::{grouped, metric},
+    numbers::{counted, metric},
     picture::{Framing, USUAL_PNG_SIDE},
     simulation::Stats,
 };
@@ -335,7 +335,7 @@ impl<'a> Outputs<'a> {
             None => {}
         }
         let generations = generation - self.start;
-        text += &format!("\n{} generations in {seconds:.3} s on {}", grouped(generations), simulation.engine());
+        text += &format!("\n{} in {seconds:.3} s on {}", counted(generations, "generation"), simulation.engine());
         if let Some(grid) = simulation.topology().grid().filter(|_| generations > 0 && cycle.is_none()) {
             let effective = if simulation.skips() { " (effective)" } else { "" };
             text += &format!(

@@ -78,7 +78,7 @@ fn parse(text: &str) -> Result<Rule, String> {
 
 fn parse_unmarked(text: &str) -> Result<Rule, String> {
     if text.contains(':') {
-        return Err("a grid suffix is a Topology, and is given separately".into());
+        return Err("only the rule is wanted here, with no grid suffix".into());
     }
     if let Some(data) = text.strip_prefix("MAP") {
         return parse_map_rule(data);
