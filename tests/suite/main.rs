@@ -26,6 +26,7 @@ mod pictures;
 mod plane;
 mod published;
 mod random_rules;
+mod reuse;
 mod rig;
 mod rule_lookup;
 mod rules;
@@ -121,6 +122,7 @@ fn main() -> std::process::ExitCode {
         pictures::all(),
         plane::all(),
         published::all(),
+        reuse::all(),
         rule_lookup::all(),
         rules::all(),
         screen::all(),
