@@ -57,7 +57,9 @@ impl Simulation {
         self.backend.ask(|engine| engine.population())
     }
 
-    pub(crate) fn bounds_with_marks(&self) -> Result<Option<Rect>> {
+    /// As [`bounds`](Self::bounds), but around every cell in any state but 0. That takes in the marks of LifeHistory
+    /// and LifeSuper.
+    pub fn bounds_with_marks(&self) -> Result<Option<Rect>> {
         self.tree_summary().map_or_else(|| Ok(Cells::census(self)?.bounds), |summary| Ok(summary.bounds()))
     }
 
