@@ -1,0 +1,49 @@
+"""Short ways to one answer."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._numbers import Whole
+from ._progress import Progress
+from ._results import Identity
+from ._search import Search
+from ._simulation import Simulation
+from ._sources import Source
+
+
+def adapters() -> list[str]:
+    """The names of the GPU adapters, the best first."""
+    return _native.adapters()
+
+
+def identify(pattern: Source, *, rule: str | None = None, cap: Whole = 100_000) -> Identity:
+    """Says what a pattern does on the unbounded plane, as `Simulation.identify` does."""
+    return Simulation(pattern, rule=rule, topology="unbounded").identify(cap)
+
+
+def search(
+    soups: Whole,
+    *,
+    rule: str = "B3/S23",
+    symmetry: str = "C1",
+    prefix: str = "gigalife_",
+    threads: Whole | None = None,
+    progress: Progress = False,
+) -> Search:
+    """A new `Search` that has run so many soups."""
+    found = Search(rule=rule, symmetry=symmetry, prefix=prefix, threads=threads)
+    found.run(soups, progress=progress)
+    return found
+
+
+def rule_from(lives: Callable[[NDArray[np.uint8]], object]) -> str:
+    """The spelling of the two-state rule in which a cell lives if this function is true of its 3x3 neighbourhood.
+
+    >>> rule_from(lambda cells: cells.sum() == 3 or (cells[1, 1] and cells.sum() == 4))
+    'B3/S23'
+    """
+    neighbourhoods = (np.arange(512)[:, np.newaxis] >> np.arange(9) & 1).astype(np.uint8).reshape(512, 3, 3)
+    return _native.rule_of_table([bool(lives(cells)) for cells in neighbourhoods])

@@ -1,0 +1,102 @@
+"""The soup search."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from . import _native
+from ._numbers import Whole, optional_whole, whole
+from ._progress import Progress, reporting
+from ._results import Lifespan
+from ._sources import FilePath
+
+
+def _thread_count(threads: Whole | None) -> int | None:
+    return optional_whole("threads", threads, 1, 4096)
+
+
+class Search:
+    """A search of random soups on the plane, with apgsearch's seeds, symmetries and objects.
+
+    The rule is isotropic, with two states and a range of 1. A seed is the prefix and the soup's number, from 0, and
+    `Simulation(f"soup:{symmetry}:{seed}")` is that soup. What is found does not depend on `threads`.
+    """
+
+    __module__ = "gigalife"
+
+    def __init__(
+        self, *, rule: str = "B3/S23", symmetry: str = "C1", prefix: str = "gigalife_", threads: Whole | None = None
+    ) -> None:
+        self._threads = _thread_count(threads)
+        self._search = _native.Search(rule, symmetry, prefix, self._threads)
+
+    @classmethod
+    def open(cls, path: FilePath, *, threads: Whole | None = None) -> Search:
+        """Takes up a search that `save`, or the command line's --checkpoint, has written."""
+        search = cls.__new__(cls)
+        search._threads = _thread_count(threads)
+        search._search = _native.Search.open(path, search._threads)
+        return search
+
+    def save(self, path: FilePath) -> None:
+        """Writes all that has been found to a JSON file, which is replaced whole or not at all."""
+        self._search.save(path)
+
+    def run(self, soups: Whole, *, progress: Progress = False) -> None:
+        """Runs soups until there are so many in all.
+
+        After Ctrl-C, and after the LimitError of a rule that explodes, it keeps what it has found.
+        """
+        soups = whole("soups", soups)
+        with reporting(progress, self._search.soups, max(soups - self.soups, 0), "soup") as report:
+            self._search.run(soups, report)
+
+    @property
+    def rule(self) -> str:
+        """The rule, in its usual spelling."""
+        return self._search.terms()[0]
+
+    @property
+    def symmetry(self) -> str:
+        """That of its soups."""
+        return self._search.terms()[1]
+
+    @property
+    def prefix(self) -> str:
+        """What each seed starts with."""
+        return self._search.terms()[2]
+
+    @property
+    def soups(self) -> int:
+        """How many have been run."""
+        return self._search.soups()
+
+    @property
+    def objects(self) -> dict[str, int]:
+        """The count of each apgcode, the commonest first. A soup that grows for ever counts once, as its class."""
+        return {apgcode: count for apgcode, _, count, _ in self._search.objects()}
+
+    @property
+    def names(self) -> dict[str, str]:
+        """The common name of each apgcode that has one."""
+        return {apgcode: name for apgcode, name, _, _ in self._search.objects() if name}
+
+    @property
+    def samples(self) -> dict[str, list[str]]:
+        """For each apgcode, the seeds of the first ten soups that left it."""
+        return {apgcode: seeds for apgcode, _, _, seeds in self._search.objects()}
+
+    @property
+    def longest_lived(self) -> list[Lifespan]:
+        """The ten soups that took longest to settle, the longest first."""
+        return [Lifespan(*soup) for soup in self._search.longest_lived()]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"saved": self._search.to_bytes(), "threads": self._threads}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._threads = state["threads"]
+        self._search = _native.Search.from_bytes(state["saved"], self._threads)
+
+    def __repr__(self) -> str:
+        return f"<gigalife.Search of {self.soups} soups: {self.rule}, {self.symmetry}, prefix {self.prefix!r}>"

@@ -1,0 +1,68 @@
+//! The library's errors and small values, as Python has them.
+
+use std::io;
+
+use gigalife::{Error, ErrorKind, Rect};
+use numpy::IntoPyArray;
+use pyo3::{exceptions::PyValueError, import_exception, prelude::*, types::PyList};
+
+import_exception!(gigalife._errors, DeviceError);
+import_exception!(gigalife._errors, LimitError);
+import_exception!(gigalife._errors, PatternError);
+
+/// Where the library's messages name an option of the command line, and what it is called in Python.
+const OPTIONS: [(&str, &str); 4] = [
+    ("--engine cpu", "engine=\"cpu\""),
+    ("--keep-states", "keep_states=True"),
+    ("--invert", "invert=True"),
+    ("--scale or --region", "scale or region"),
+];
+
+pub fn reworded(message: &str) -> String {
+    OPTIONS.iter().fold(message.to_owned(), |message, (flag, keyword)| message.replace(flag, keyword))
+}
+
+pub fn exception(error: Error) -> PyErr {
+    let message = reworded(&error.to_string());
+    match error.kind() {
+        ErrorKind::Pattern => PatternError::new_err((message, error.line_and_column())),
+        ErrorKind::Limit => LimitError::new_err(message),
+        ErrorKind::NoAdapter | ErrorKind::Device => DeviceError::new_err(message),
+        ErrorKind::Read | ErrorKind::Write => match error.io_error() {
+            // Python chooses the subclass by the number. On Windows that number is no `errno`.
+            Some(cause) if cfg!(unix) && cause.raw_os_error().is_some() => {
+                pyo3::exceptions::PyOSError::new_err((cause.raw_os_error(), message))
+            }
+            cause => io::Error::new(cause.map_or(io::ErrorKind::Other, io::Error::kind), message).into(),
+        },
+        _ => PyValueError::new_err(message),
+    }
+}
+
+pub type Region = (i64, i64, u64, u64);
+
+pub fn rect((x, y, width, height): Region) -> gigalife::Result<Rect> {
+    Rect::new(x, y, width, height)
+}
+
+pub fn region(rect: Rect) -> Region {
+    (rect.x(), rect.y(), rect.width(), rect.height())
+}
+
+/// An array of `int64`, or a list if one of them does not fit.
+pub fn counts<'py>(py: Python<'py>, counts: impl Iterator<Item = u128> + Clone) -> PyResult<Bound<'py, PyAny>> {
+    match counts.clone().map(i64::try_from).collect::<Result<Vec<_>, _>>() {
+        Ok(small) => Ok(small.into_pyarray(py).into_any()),
+        Err(_) => PyList::new(py, counts.collect::<Vec<_>>()).map(Bound::into_any),
+    }
+}
+
+/// A dictionary with these fields.
+macro_rules! record {
+    ($py:expr, $($name:ident: $value:expr),* $(,)?) => {{
+        let fields = pyo3::types::PyDict::new($py);
+        $(fields.set_item(stringify!($name), $value)?;)*
+        fields
+    }};
+}
+pub(crate) use record;

@@ -1,0 +1,43 @@
+//! `gigalife._native`: the library's public API in plain types, with the interpreter's lock released.
+//!
+//! The Python files beside it check the arguments, and make records of the dictionaries that it returns.
+
+mod analysis;
+mod convert;
+mod input;
+mod options;
+mod search;
+mod simulation;
+mod watch;
+
+use std::ffi::OsString;
+
+use pyo3::prelude::*;
+
+#[pyfunction]
+fn adapters(py: Python) -> Vec<String> {
+    py.detach(gigalife::adapters)
+}
+
+/// Bit `3 * row + column` of an index is that cell of a neighbourhood.
+#[pyfunction]
+fn rule_of_table(lives: [bool; 512]) -> String {
+    let index = |cells: gigalife::Neighbourhood| -> usize {
+        (0..9).map(|bit| usize::from(cells.get(bit % 3 - 1, bit / 3 - 1)) << bit).sum()
+    };
+    gigalife::Rule::from_fn(|cells| lives[index(cells)]).to_string()
+}
+
+#[pyfunction]
+fn run_program(py: Python, launcher: Vec<OsString>, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| gigalife::__program_in_interpreter(launcher, arguments))
+}
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::{adapters, input::Input, rule_of_table, run_program, search::Search, simulation::Simulation};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,211 @@
+//! A simulation's methods, each one call of the library.
+
+use std::path::PathBuf;
+
+use gigalife::Format;
+use numpy::{IntoPyArray, PyArray1, PyArray3, PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods};
+use pyo3::{
+    exceptions::{PyMemoryError, PyValueError},
+    prelude::*,
+};
+
+use crate::{
+    analysis::{self, Record},
+    convert::{Region, counts, exception, record, rect, region, reworded},
+    input::Input,
+    options::{Running, Universe, name_of},
+    watch::{Progress, Shared},
+};
+
+#[pyclass(frozen, module = "gigalife._native")]
+pub struct Simulation(Shared<gigalife::Simulation>);
+
+fn all_reworded(notes: &[String]) -> Vec<String> {
+    notes.iter().map(|note| reworded(note)).collect()
+}
+
+#[pymethods]
+impl Simulation {
+    #[new]
+    fn new(py: Python, universe: Universe, running: Running) -> PyResult<Self> {
+        let suffix = universe.suffix()?;
+        let builder = universe.builder(running)?;
+        let life = py.detach(|| builder.build()).map_err(exception)?;
+        if suffix.is_some_and(|suffix| suffix != life.topology()) {
+            return Err(PyValueError::new_err("the size or the rule's grid conflicts with the topology"));
+        }
+        Ok(Self(Shared::new(life)))
+    }
+
+    fn copy(&self, py: Python) -> PyResult<Self> {
+        self.0.with(py, |life| life.try_clone()).map(|copy| Self(Shared::new(copy)))
+    }
+
+    fn refill(&self, py: Python, input: &mut Input) -> PyResult<()> {
+        let input = input.take();
+        self.0.with(py, |life| life.refill(input))
+    }
+
+    fn refill_with_soup(&self, py: Python, density: f64, seed: u64) -> PyResult<()> {
+        self.0.with(py, |life| life.refill_with_soup(density, seed))
+    }
+
+    /// What never changes.
+    fn setup<'py>(&self, py: Python<'py>) -> Record<'py> {
+        let (rule, topology, adapter) = self.0.with(py, |life| Ok((life.rule(), life.topology(), life.adapter())))?;
+        Ok(record!(py,
+            rule: rule.to_string(),
+            states: rule.states(),
+            topology: name_of(topology),
+            grid: topology.grid().map(region),
+            adapter: adapter,
+        ))
+    }
+
+    fn notes(&self, py: Python, skipped: usize) -> PyResult<Vec<String>> {
+        self.0.with(py, |life| Ok(all_reworded(life.notes().get(skipped..).unwrap_or_default())))
+    }
+
+    fn engine(&self, py: Python) -> PyResult<String> {
+        self.0.with(py, |life| Ok(life.engine().to_string()))
+    }
+
+    fn generation(&self, py: Python) -> PyResult<u64> {
+        self.0.with(py, |life| Ok(life.generation()))
+    }
+
+    fn seconds(&self, py: Python) -> PyResult<f64> {
+        self.0.with(py, |life| Ok(life.stepping_time().as_secs_f64()))
+    }
+
+    fn population(&self, py: Python) -> PyResult<u128> {
+        self.0.with(py, |life| life.population_u128())
+    }
+
+    fn digest(&self, py: Python) -> PyResult<String> {
+        self.0.with(py, |life| Ok(life.census()?.digest().to_string()))
+    }
+
+    fn bounds(&self, py: Python) -> PyResult<Option<Region>> {
+        self.0.with(py, |life| Ok(life.bounds()?.map(region)))
+    }
+
+    /// That of the cells in any state but 0, marks included.
+    fn extent(&self, py: Python) -> PyResult<Option<Region>> {
+        self.0.with(py, |life| Ok(life.bounds_with_marks()?.map(region)))
+    }
+
+    fn advance(&self, py: Python, generations: u64, progress: Progress) -> PyResult<()> {
+        self.0.watched(py, progress, |life, watch| life.advance_while(generations, |at| watch.keep_going(at)).map(drop))
+    }
+
+    /// The period, and the first generation of the cycle.
+    fn advance_until_stable(&self, py: Python, cap: u64, progress: Progress) -> PyResult<Option<(u64, u64)>> {
+        let cycle =
+            self.0.watched(py, progress, |life, watch| life.advance_until_stable(cap, |at| watch.keep_going(at)))?;
+        Ok(cycle.map(|cycle| (cycle.period, cycle.stable_from)))
+    }
+
+    fn settle(&self, py: Python, cap: u64, progress: Progress) -> PyResult<bool> {
+        self.0.watched(py, progress, |life, watch| life.settle(cap, |at| watch.keep_going(at)))
+    }
+
+    fn populations<'py>(
+        &self,
+        py: Python<'py>,
+        generations: u64,
+        every: u64,
+        progress: Progress,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let populations = self.0.watched(py, progress, |life, watch| {
+            life.populations_while(generations, every, |at| watch.keep_going(at))
+        })?;
+        counts(py, populations.iter().copied())
+    }
+
+    fn measure<'py>(&self, py: Python<'py>, generations: u64, every: u64, progress: Progress) -> Record<'py> {
+        let series = self
+            .0
+            .watched(py, progress, |life, watch| life.measure_while(generations, every, |at| watch.keep_going(at)))?;
+        analysis::series(py, &series)
+    }
+
+    fn verify<'py>(&self, py: Python<'py>, generations: u64, progress: Progress) -> Record<'py> {
+        let outcome =
+            self.0.watched(py, progress, |life, watch| life.verify_while(generations, |at| watch.keep_going(at)))?;
+        analysis::verification(py, &outcome)
+    }
+
+    fn identify<'py>(&self, py: Python<'py>, cap: u64, progress: Progress) -> Record<'py> {
+        let identity =
+            self.0.watched(py, progress, |life, watch| life.identify_while(cap, |at| watch.keep_going(at)))?;
+        analysis::identity(py, &identity.expect("the watch stops it only by raising"))
+    }
+
+    /// `progress` is told the percentage that is done.
+    fn count_objects<'py>(&self, py: Python<'py>, progress: Progress) -> Record<'py> {
+        let census = self.0.watched(py, progress, |life, watch| {
+            life.count_objects_while(|share| watch.keep_going((100.0 * share) as u64))
+        })?;
+        analysis::census(py, &census.expect("the watch stops it only by raising"))
+    }
+
+    /// Row by row.
+    fn read<'py>(&self, py: Python<'py>, region: Region, packed: bool) -> PyResult<Bound<'py, PyArray1<u8>>> {
+        let read = if packed { gigalife::Simulation::read_bits } else { gigalife::Simulation::read_states };
+        Ok(self.0.with(py, |life| read(life, rect(region)?))?.into_pyarray(py))
+    }
+
+    /// From states in C order.
+    fn write(&self, py: Python, x: i64, y: i64, states: PyReadonlyArray2<u8>) -> PyResult<()> {
+        let (height, width, states) = (states.shape()[0] as u64, states.shape()[1] as u64, states.as_slice()?);
+        self.0.with(py, |life| life.write_states(rect((x, y, width, height))?, states))
+    }
+
+    /// The x and the y of each, one after the other.
+    fn live_cells<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        let cells = self.0.with(py, |life| {
+            let mut cells = Vec::new();
+            if cells.try_reserve_exact((life.population()? as usize).saturating_mul(2)).is_err() {
+                return Ok(None);
+            }
+            life.live_cells()?.for_each(|cell| cells.extend([cell.x, cell.y]));
+            Ok(Some(cells))
+        })?;
+        Ok(cells.ok_or_else(|| PyMemoryError::new_err("there are too many live cells to list"))?.into_pyarray(py))
+    }
+
+    fn picture<'py>(
+        &self,
+        py: Python<'py>,
+        region: Option<Region>,
+        scale: Option<f64>,
+    ) -> PyResult<Bound<'py, PyArray3<u8>>> {
+        let frame = self.0.with(py, |life| life.picture(region.map(rect).transpose()?, scale))?;
+        frame.pixels.into_flattened().into_pyarray(py).reshape([frame.height, frame.width, 3])
+    }
+
+    fn save_picture(&self, py: Python, path: PathBuf, region: Option<Region>, scale: Option<f64>) -> PyResult<()> {
+        self.0.with(py, |life| life.save_picture(path, region.map(rect).transpose()?, scale))
+    }
+
+    /// Returns the notes.
+    fn save(&self, py: Python, path: PathBuf, region: Option<Region>) -> PyResult<Vec<String>> {
+        let notes = self.0.with(py, |life| match region {
+            Some(region) => life.save_rect(path, rect(region)?),
+            None => life.save(path),
+        })?;
+        Ok(all_reworded(&notes))
+    }
+
+    /// With the notes.
+    fn to_rle(&self, py: Python) -> PyResult<(Vec<u8>, Vec<String>)> {
+        let mut text = Vec::new();
+        let notes = self.0.with(py, |life| life.write_to(&mut text, Format::Rle))?;
+        Ok((text, all_reworded(&notes)))
+    }
+
+    fn to_bytes(&self, py: Python) -> PyResult<Vec<u8>> {
+        self.0.with(py, |life| life.to_bytes())
+    }
+}

@@ -1,0 +1,88 @@
+//! Work that runs with the interpreter's lock released, and still hears Ctrl-C.
+
+use std::{
+    thread::ThreadId,
+    time::{Duration, Instant},
+};
+
+use parking_lot::Mutex;
+use pyo3::{exceptions::PyRuntimeError, prelude::*};
+
+use crate::convert::exception;
+
+/// Taking the interpreter's lock from a busy thread costs 5 ms, which is little of this.
+const INTERVAL: Duration = Duration::from_millis(100);
+
+/// A function that is told how much is done.
+pub type Progress = Option<Py<PyAny>>;
+
+pub struct Watch {
+    progress: Progress,
+    last_looked: Instant,
+    /// What a signal's handler or `progress` raised.
+    raised: Option<PyErr>,
+}
+
+impl Watch {
+    /// False once anything has been raised.
+    pub fn keep_going(&mut self, done: impl for<'py> IntoPyObject<'py>) -> bool {
+        if self.raised.is_none() && self.last_looked.elapsed() >= INTERVAL {
+            let look = |py: Python| {
+                py.check_signals()?;
+                self.progress.as_ref().map_or(Ok(()), |progress| progress.call1(py, (done,)).map(drop))
+            };
+            // It cannot attach while the interpreter shuts down.
+            self.raised = Python::try_attach(look).and_then(Result::err);
+            self.last_looked = Instant::now();
+        }
+        self.raised.is_none()
+    }
+}
+
+/// What threads take turns at.
+pub struct Shared<T> {
+    value: Mutex<T>,
+    /// The process and the thread whose turn it is, or was last.
+    holder: Mutex<Option<(u32, ThreadId)>>,
+}
+
+impl<T: Send> Shared<T> {
+    pub fn new(value: T) -> Self {
+        Self { value: Mutex::new(value), holder: Mutex::new(None) }
+    }
+
+    pub fn with<R: Send>(&self, py: Python, work: impl FnOnce(&mut T) -> gigalife::Result<R> + Send) -> PyResult<R> {
+        self.watched(py, None, |value, _| work(value))
+    }
+
+    /// If the watch has stopped the work, the result is what was raised.
+    pub fn watched<R: Send>(
+        &self,
+        py: Python,
+        progress: Progress,
+        work: impl FnOnce(&mut T, &mut Watch) -> gigalife::Result<R> + Send,
+    ) -> PyResult<R> {
+        let mut watch = Watch { progress, last_looked: Instant::now(), raised: None };
+        let result = py.detach(|| {
+            let me = (std::process::id(), std::thread::current().id());
+            loop {
+                if let Some(mut value) = self.value.try_lock_for(INTERVAL) {
+                    *self.holder.lock() = Some(me);
+                    return work(&mut value, &mut watch).map_err(exception);
+                }
+                self.refuse_endless_wait(me)?;
+                Python::try_attach(|py| py.check_signals()).unwrap_or(Ok(()))?;
+            }
+        });
+        watch.raised.map_or(result, Err)
+    }
+
+    fn refuse_endless_wait(&self, me: (u32, ThreadId)) -> PyResult<()> {
+        let reason = match *self.holder.lock() {
+            Some(holder) if holder == me => "it cannot be used from its own progress function, or a signal's handler",
+            Some((process, _)) if process != me.0 => "another thread was using it when this process was forked",
+            _ => return Ok(()),
+        };
+        Err(PyRuntimeError::new_err(format!("this object is busy: {reason}")))
+    }
+}
