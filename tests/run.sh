@@ -1,7 +1,13 @@
 #!/usr/bin/env bash
 # Installs what the tests need, then runs rustfmt, clippy and every test. No test may be skipped.
+# With --all, the Python package is checked too.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+case "$*" in
+"") all=false ;;
+--all) all=true ;;
+*) echo "usage: tests/run.sh [--all]" >&2 && exit 2 ;;
+esac
 
 # Each Debian package, and a command or a file that shows it is there.
 needs=(
@@ -23,6 +29,9 @@ needs=(
     "golly bgolly"
     "build-essential cc"
 )
+if $all && ! python3 -c "import ensurepip" 2>/dev/null; then
+    needs+=("python3-venv /usr/lib/python3*/ensurepip")
+fi
 missing=()
 for need in "${needs[@]}"; do
     read -r package sign <<<"$need"
@@ -45,8 +54,11 @@ if ! cargo fmt --version >/dev/null 2>&1 || ! cargo clippy --version >/dev/null 
     rustup component add rustfmt clippy
 fi
 
-cargo fmt --check
+cargo fmt --all --check
 cargo clippy --locked --all-targets -- -D warnings
 cargo clippy --locked -- -D warnings
 cargo clippy --locked --no-default-features -- -D warnings
 cargo test --locked -- --include-ignored
+if $all; then
+    python/check.sh
+fi

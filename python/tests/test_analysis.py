@@ -1,0 +1,51 @@
+"""Published figures, and the records that hold them."""
+
+import pickle
+
+from oracle import soup
+
+import gigalife
+from gigalife import Search, Simulation
+
+
+def test_identify():
+    glider = gigalife.identify("glider")
+    assert (glider.kind, glider.period, glider.speed, glider.apgcode) == ("spaceship", 4, "c/4 diagonal", "xq4_153")
+    assert glider.displacement == (1, 1)
+    gun = Simulation("gosper-gun").identify()
+    assert (gun.kind, gun.period) == ("gun", 30)
+    assert gigalife.identify([[1, 1, 1]]).name == "blinker"
+
+
+def test_the_ash_of_the_r_pentomino():
+    simulation = Simulation("r-pentomino")
+    assert simulation.settle()
+    census = simulation.count_objects()
+    counts = {census.names[apgcode]: count for apgcode, count in census.objects.items()}
+    assert counts == {"block": 8, "glider": 6, "beehive": 4, "blinker": 4, "boat": 1, "loaf": 1, "ship": 1}
+    assert census.unsettled == 0
+    assert simulation.to_numpy(census.places["xs4_33"][0]).tolist() == [[1, 1], [1, 1]]
+
+
+def test_cycles():
+    assert Simulation("glider", size=10).advance_until_stable() == (40, 0)
+    assert Simulation("glider").advance_until_stable(500) is None
+
+
+def test_verify():
+    verification = Simulation(soup(), engine="gpu").verify(20)
+    assert verification
+    assert verification.complete
+    assert verification.cells_checked >= soup().size
+
+
+def test_a_search_goes_on_where_it_stopped(tmp_path):
+    whole, half = gigalife.search(60, threads=1), gigalife.search(30)
+    half.save(tmp_path / "half.json")
+    for resumed in [Search.open(tmp_path / "half.json"), pickle.loads(pickle.dumps(half))]:
+        resumed.run(60)
+        assert (resumed.soups, resumed.objects, resumed.samples) == (60, whole.objects, whole.samples)
+    assert {whole.names[apgcode] for apgcode in list(whole.objects)[:2]} == {"block", "blinker"}
+    sample = Simulation(f"soup:C1:{whole.samples['xs7_2596'][0]}")
+    sample.settle()
+    assert "xs7_2596" in sample.count_objects().objects
