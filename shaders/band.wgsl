@@ -25,6 +25,9 @@ struct BandInfo {
     tiles_down: u32,
     tile_columns: u32,
     tile_rows: u32,
+    // A slab is some rows of a taller grid, whose other rows other processes hold. All else here is of the slab.
+    rows_above: u32,
+    whole_height: u32,
 }
 
 @group(0) @binding(0) var<uniform> band: BandInfo;
@@ -95,6 +98,11 @@ fn state_of(states: States, cell: u32) -> u32 {
 
 fn band_row(y: u32) -> u32 {
     return y - band.top + band.halo;
+}
+
+// Whether a row lies between the dead edges. One above the top has wrapped around to a large number.
+fn is_within_walls(y: u32) -> bool {
+    return y + band.rows_above < band.whole_height;
 }
 
 // Of the lowest plane.

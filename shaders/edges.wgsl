@@ -46,7 +46,7 @@ fn load_column(column: u32, line: u32) -> vec4<u32> {
 fn texel_at(column: u32, place: Place) -> vec4<u32> {
     var texel = load_column(column, place.line);
     if !WRAPPED {
-        texel = select(vec4(0u), texel, u32(place.y) < band.height);
+        texel = select(vec4(0u), texel, is_within_walls(u32(place.y)));
     }
     if TWISTED {
         let at = 4u * (min(column, band.columns - 1u) + select(band.columns, 0u, place.y < 0));

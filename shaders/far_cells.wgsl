@@ -41,7 +41,7 @@ fn cells_at(x: i32, y: i32) -> vec4<u32> {
     let line = min(row, band.rows + 2u * band.halo - 1u) * PLANES;
     var cells: vec4<u32>;
     if WALLED {
-        cells = select(vec4(0u), cells_in_line(x, line), u32(y) < band.height);
+        cells = select(vec4(0u), cells_in_line(x, line), is_within_walls(u32(y)));
     }
     if WRAPPED {
         let start = i32(wrapped(x, band.width));

@@ -11,6 +11,8 @@ struct StepJob {
     parity: u32,
     // This pass's place in `tallies`.
     pass_index: u32,
+    // Whether these tiles are stepped again, with a slab's new halos. They then lie side by side, and in no list.
+    again: u32,
 }
 
 @group(1) @binding(0) var<uniform> job: StepJob;
@@ -27,24 +29,19 @@ alias Bits = array<u32, PLANES>;
 fn tile_of(workgroup: u32) -> u32 {
     var tile = job.section + job.first + workgroup;
     if SKIPS {
-        tile = job.section + awake[tile];
+        tile = select(job.section + awake[tile], tile, job.again != 0u);
     }
     return tile;
 }
 
 fn record(tile: u32, summary: u32) {
-    let index = summary_index(1u - job.side, tile);
-    var is_counted = false;
-    if SKIPS {
-        // The plan cleared this word. It is set only if the host has had the tile stepped needlessly, as it
-        // may before it knows how long a list is.
-        is_counted = atomicOr(&summaries[index], summary) != 0u;
-    }
-    if !SKIPS {
-        atomicStore(&summaries[index], summary);
-    }
-    if population_of(summary) != 0u && !is_counted {
-        add_to_totals(job.pass_index, 1, i32(population_of(summary)));
+    let before = population_of(atomicExchange(&summaries[summary_index(1u - job.side, tile)], summary));
+    // The plan has taken the tiles that it listed out of the totals, and cleared their words. A tile that is stepped
+    // needlessly, or twice, is in them already. With no plan, the word is at first that of an earlier pass.
+    let counted = select(0u, before, SKIPS | (job.again != 0u));
+    let population = population_of(summary);
+    if population != counted {
+        add_to_totals(job.pass_index, i32(population != 0u) - i32(counted != 0u), i32(population) - i32(counted));
     }
     atomicAdd(&tallies[job.pass_index].stepped, 1u);
 }

@@ -32,8 +32,8 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     let column = (job.first + id.x) % band.columns;
     let y = band.top + (job.first + id.x) / band.columns;
-    let left = runs(4u * column + vec2(0u, 1u), y);
-    let right = runs(4u * column + vec2(2u, 3u), y);
+    let left = runs(4u * column + vec2(0u, 1u), band.rows_above + y);
+    let right = runs(4u * column + vec2(2u, 3u), band.rows_above + y);
     let texel = interleave(left.x) | (interleave(left.y) << vec4(8u)) | (interleave(right.x) << vec4(16u)) | (interleave(right.y) << vec4(24u));
     for (var plane = 0u; plane < PLANES; plane++) { // unroll
         textureStore(next, address(column, line_of(y) + plane), select(vec4(0u), texel & on_grid(column), plane == 0u));

@@ -170,7 +170,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
             // Under a branch, most tiles skip this, and no compiler keeps a mask for every word in a register.
             if reaches_off_grid(column, top) {
                 for (var i = 0u; i < ROWS; i++) { // unroll
-                    let row_mask = select(0u, 0xffffffffu, u32(first_y) + i < band.height);
+                    let row_mask = select(0u, 0xffffffffu, is_within_walls(u32(first_y) + i));
                     for (var w = 0u; w < WORDS; w++) { // unroll
                         for (var plane = 0u; plane < PLANES; plane++) { // unroll
                             planes[plane][i][w] &= inside[w] & row_mask;

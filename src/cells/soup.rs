@@ -39,9 +39,9 @@ impl Soup {
         })
     }
 
-    /// The soup that fills `whole`, in pieces that are small enough to hold.
-    pub fn bitmaps(self, whole: Rect) -> impl Iterator<Item = Bitmap> {
-        whole.pieces(1 << 16, 256).map(move |piece| self.bitmap(whole, piece))
+    /// Some rows of the soup that fills `whole`, in pieces that are small enough to hold.
+    pub fn bitmaps(self, whole: Rect, rows: Rect) -> impl Iterator<Item = Bitmap> {
+        rows.pieces(1 << 16, 256).map(move |piece| self.bitmap(whole, piece))
     }
 
     /// The part `rect` of a soup that fills `whole`, and up to 31 columns to the left of that part.

@@ -1,6 +1,6 @@
 //! What every engine does.
 
-use super::{Answer, Drawable, Layout, Progress, Snapshot, Steps};
+use super::{Answer, Drawable, Layout, Progress, Slab, Snapshot, Steps};
 use crate::{
     Census, Rect, Result,
     cells::{Bitmap, Soup, tree::Summary},
@@ -65,4 +65,10 @@ pub trait Stepper: Drawable + Send {
 
     /// For an engine that grows up to a limit.
     fn limit_memory(&mut self, _bytes: u64) {}
+
+    /// If it was started on some rows of its grid.
+    #[cfg_attr(not(feature = "mpi"), allow(dead_code, reason = "only ranks hold slabs"))]
+    fn as_slab(&mut self) -> Option<&mut dyn Slab> {
+        None
+    }
 }

@@ -1,6 +1,6 @@
 //! Fits the engines that work on the caller's thread, and have no device to wait for, to the contract.
 
-use super::{Answer, Count, Detail, Drawable, Layout, Progress, Snapshot, Status, Stepper, Steps};
+use super::{Answer, Count, Detail, Drawable, Layout, Progress, Slab, Snapshot, Status, Stepper, Steps, ready};
 use crate::{
     Census, Rect, Result,
     cells::{Bitmap, Cells, Raster, Soup, tree::Summary},
@@ -40,12 +40,16 @@ pub trait HostEngine: Cells + Send {
     fn write(&mut self, bitmap: &Bitmap) -> Result<()>;
 
     fn fill(&mut self, rect: Rect, soup: Soup) -> Result<()> {
-        soup.bitmaps(rect).try_for_each(|bitmap| self.write(&bitmap))
+        soup.bitmaps(rect, rect).try_for_each(|bitmap| self.write(&bitmap))
     }
 
     fn restore(&mut self, snapshot: &Snapshot) -> Result<()>;
 
     fn limit_memory(&mut self, _bytes: u64) {}
+
+    fn as_slab(&mut self) -> Option<&mut dyn Slab> {
+        None
+    }
 }
 
 pub struct OnHost<E> {
@@ -58,10 +62,6 @@ impl<E> OnHost<E> {
     pub fn new(engine: E) -> Self {
         Self { engine, steps: Steps::default() }
     }
-}
-
-fn ready<'a, T: 'a>(result: Result<T>) -> Answer<'a, T> {
-    Box::pin(std::future::ready(result))
 }
 
 impl<E: HostEngine> Stepper for OnHost<E> {
@@ -141,6 +141,10 @@ impl<E: HostEngine> Stepper for OnHost<E> {
 
     fn limit_memory(&mut self, bytes: u64) {
         self.engine.limit_memory(bytes);
+    }
+
+    fn as_slab(&mut self) -> Option<&mut dyn Slab> {
+        self.engine.as_slab()
     }
 }
 

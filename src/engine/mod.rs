@@ -8,6 +8,7 @@ pub mod hashlife;
 mod host;
 mod kind;
 pub mod reference;
+mod slab;
 pub mod small_plane;
 mod snapshot;
 mod steps;
@@ -18,8 +19,15 @@ pub use contract::Stepper;
 pub use drawing::{DeviceCounts, Drawable};
 pub use host::{HostEngine, OnHost};
 pub use kind::Engine;
+pub use slab::Slab;
+#[cfg(feature = "mpi")]
+pub use snapshot::Remote;
 pub use snapshot::{Layout, Snapshot};
 pub use steps::{Count, Detail, Progress, Status, Steps};
 
 /// What an engine will say once its device has done the work. On the CPU, it is ready when first asked.
 pub type Answer<'a, T> = std::pin::Pin<Box<dyn Future<Output = crate::Result<T>> + 'a>>;
+
+pub fn ready<'a, T: 'a>(result: crate::Result<T>) -> Answer<'a, T> {
+    Box::pin(std::future::ready(result))
+}

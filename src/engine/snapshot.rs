@@ -22,11 +22,38 @@ impl PartialEq for Layout {
 }
 
 /// In one layout, equal cells give equal snapshots.
-#[derive(PartialEq)]
 pub enum Snapshot {
     /// Those that hold a live cell, by a position of the layout's choosing.
     Parts(Layout, BTreeMap<Point, Vec<u64>>),
     Tree(Tree),
+    /// It gives no bitmaps, and only those processes can restore it.
+    #[cfg_attr(not(feature = "mpi"), allow(dead_code, reason = "only ranks keep these"))]
+    Remote(Box<dyn Remote>),
+}
+
+/// A snapshot that other processes keep until this is dropped.
+#[cfg_attr(not(feature = "mpi"), allow(dead_code, reason = "only ranks keep these"))]
+pub trait Remote: Send + Sync {
+    /// By which they know it.
+    fn number(&self) -> u64;
+
+    /// What it takes on each machine.
+    fn bytes(&self) -> u128;
+
+    fn has_cells_of(&self, other: &dyn Remote) -> bool;
+}
+
+impl PartialEq for Snapshot {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Parts(layout, parts), Self::Parts(other_layout, others)) => {
+                layout == other_layout && parts == others
+            }
+            (Self::Tree(tree), Self::Tree(other)) => tree == other,
+            (Self::Remote(remote), Self::Remote(other)) => remote.has_cells_of(&**other),
+            _ => false,
+        }
+    }
 }
 
 impl Snapshot {
@@ -48,6 +75,7 @@ impl Snapshot {
         match self {
             Self::Parts(_, parts) => parts.values().map(|words| 8 * words.len() as u128 + 64).sum(),
             Self::Tree(tree) => tree.bytes() as u128,
+            Self::Remote(remote) => remote.bytes(),
         }
     }
 
@@ -58,6 +86,7 @@ impl Snapshot {
                 Box::new(parts.into_iter().map(move |(position, words)| (layout.decode)(topology, position, &words)))
             }
             Self::Tree(tree) => Box::new(tree.bitmaps()),
+            Self::Remote(_) => Box::new(std::iter::empty()),
         }
     }
 
@@ -68,6 +97,7 @@ impl Snapshot {
                 Box::new(parts.iter().map(move |(&position, words)| (layout.decode)(topology, position, words)))
             }
             Self::Tree(tree) => Box::new(tree.bitmaps()),
+            Self::Remote(_) => Box::new(std::iter::empty()),
         }
     }
 }

@@ -1,8 +1,10 @@
 //! A request to advance, and the news of it.
 
+use serde::{Deserialize, Serialize};
+
 use crate::Rect;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Steps {
     pub from: u64,
     pub to: u64,
@@ -12,7 +14,7 @@ pub struct Steps {
 }
 
 /// What a count has besides the population.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Detail {
     /// Births and deaths. The pass that leads to a count is then of one generation, and they are what it changed.
     pub changes: bool,

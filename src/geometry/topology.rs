@@ -121,6 +121,27 @@ impl Topology {
         if *self == Self::UNBOUNDED { Self::torus(width, height) } else { Self::new(width, height, self.joint) }
     }
 
+    /// The same edges around some rows of the grid.
+    #[cfg(feature = "mpi")]
+    pub(crate) fn cut_to(&self, rows: Rect) -> Self {
+        Self { extent: rows, ..*self }
+    }
+
+    /// What it is called, unless it is a plain torus or a grid with dead edges.
+    #[cfg(feature = "mpi")]
+    pub(crate) fn unusual_name(&self) -> Option<&'static str> {
+        match (self.joint, self.edges()) {
+            _ if *self == Self::UNBOUNDED => Some("the unbounded plane"),
+            (Joint::None, _) if self.grid().is_none() => Some("a strip"),
+            _ if self.grid().is_none() => Some("a tube"),
+            (Joint::None, _) | (_, Edges::Wrapped) => None,
+            (Joint::Torus { .. }, _) => Some("a shifted torus"),
+            (Joint::Klein { .. }, _) => Some("a Klein bottle"),
+            (Joint::CrossSurface, _) => Some("a cross-surface"),
+            (Joint::Sphere, _) => Some("a sphere"),
+        }
+    }
+
     /// Every cell that can be alive.
     pub(crate) fn extent(&self) -> Rect {
         self.extent

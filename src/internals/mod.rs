@@ -70,7 +70,8 @@ pub fn tweaked(mut builder: Builder, tweaks: Tweaks) -> Builder {
     // A fault ruins its device, so it gets one of its own.
     let own_device = || Gpu::on(Adapter::choose(Adapter::all(), None).ok()?).ok();
     builder.settings.device = if fault.is_some() || has_own_device { own_device() } else { shared_device(on_gl) };
-    builder.settings.gpu = crate::engine::gpu::Options { shape, longest_side, most_workgroups, slices_passes, fault };
+    builder.settings.gpu =
+        crate::engine::gpu::Options { slab: None, shape, longest_side, most_workgroups, slices_passes, fault };
     builder.settings.tiled.simd = simd;
     builder.settings.tiled.memory_limit = tweaks.memory_limit.or(builder.settings.tiled.memory_limit);
     if tweaks.is_restless {

@@ -3,7 +3,7 @@
 use std::{ops::Range, sync::Arc};
 
 use super::{
-    Shape,
+    Options, Shape,
     jobs::{BandInfo, FLAG_BITS, INVOCATIONS},
 };
 use crate::{
@@ -52,7 +52,10 @@ impl Band {
 
 pub struct Bands {
     pub queue: Arc<Queue>,
+    /// The cells that it holds.
     pub grid: Rect,
+    /// The whole grid, if those are a slab of it. The rows beyond them are then given by the host.
+    pub whole: Option<Rect>,
     /// The bits of a cell's state.
     pub planes: u32,
     pub list: Vec<Band>,
@@ -82,7 +85,13 @@ const INFO_BINDING: wgpu::BindingType = wgpu::BindingType::Buffer {
 
 /// Cuts a grid into bands of whole tiles. If there are several, the grid is taller than one band and
 /// its halos, so no band's halo holds its own rows, which would need a texture copied to itself.
-fn divide(grid: Rect, shape: &Shape, planes: u32, [widest, tallest]: [u32; 2]) -> Result<Vec<BandInfo>> {
+fn divide(
+    grid: Rect,
+    around: Option<Rect>,
+    shape: &Shape,
+    planes: u32,
+    [widest, tallest]: [u32; 2],
+) -> Result<Vec<BandInfo>> {
     let (width, height) = (grid.width() as u32, grid.height() as u32);
     let (columns, fold_shift) = (width.div_ceil(128), widest.ilog2());
     let folds = columns.div_ceil(1 << fold_shift);
@@ -100,11 +109,13 @@ fn divide(grid: Rect, shape: &Shape, planes: u32, [widest, tallest]: [u32; 2]) -
         tile_rows: shape.tile_height(),
         top: 0,
         halo: 0,
+        rows_above: around.map_or(0, |whole| grid.top - whole.top) as u32,
+        whole_height: around.unwrap_or(grid).height() as u32,
     };
     let (rows_by_side, rows_by_bytes) = (tallest / planes / folds, TEXTURE_BYTES / TEXEL_BYTES / planes / columns);
     let least = shape.tile_height() + 2 * shape.margin();
     let most = rows_by_side.min(rows_by_bytes.max(least));
-    if height <= most {
+    if height <= most && around.is_none() {
         return Ok(vec![whole]);
     }
     let rows = most.saturating_sub(2 * shape.margin()) / shape.tile_height() * shape.tile_height();
@@ -146,13 +157,14 @@ pub fn require_memory(gpu: &Gpu, grid: Rect, planes: usize) -> Result<()> {
 }
 
 impl Bands {
-    pub fn new(queue: Arc<Queue>, grid: Rect, shape: &Shape, planes: u32, longest_side: Option<u32>) -> Result<Self> {
+    pub fn new(queue: Arc<Queue>, grid: Rect, shape: &Shape, planes: u32, options: Options) -> Result<Self> {
+        let (grid, whole) = (options.slab.unwrap_or(grid), options.slab.map(|_| grid));
         let gpu = &queue.gpu;
         let limit = gpu.device.limits().max_texture_dimension_2d;
         // An override is for each plane, and leaves room for the tall tiles and halos of a scan.
         let room = if shape.scan.is_some() { shape.tile_height() + 2 * shape.margin() } else { 0 };
-        let sides = longest_side.map_or([limit; 2], |side| [side, limit.min((side + room) * planes)]);
-        let divided = divide(grid, shape, planes, sides)?;
+        let sides = options.longest_side.map_or([limit; 2], |side| [side, limit.min((side + room) * planes)]);
+        let divided = divide(grid, whole, shape, planes, sides)?;
         let (across, down) = (u64::from(divided[0].tiles_across), u64::from(divided[0].tiles_down));
         let summaries = gpu.storage("the summaries of the tiles", 4 * (2 * across * down + down))?;
         let writing_layout =
@@ -185,12 +197,20 @@ impl Bands {
             Ok(Band { info, planes, writing: bind(&writing_layout), reading: bind(&reading_layout), textures })
         };
         let list = divided.into_iter().map(band).collect::<Result<_>>()?;
-        Ok(Self { queue, grid, planes, list, side: 0, writing_layout, reading_layout, summaries })
+        Ok(Self { queue, grid, whole, planes, list, side: 0, writing_layout, reading_layout, summaries })
     }
 
     /// Of the first band. All but its rows are the same for every band.
     pub fn info(&self) -> BandInfo {
         self.list[0].info
+    }
+
+    /// The coarsest blocks, up to this level, of which a row starts at a slab's top when they are counted from the
+    /// whole grid's. With them comes the number of such rows above.
+    pub fn aligned_blocks(&self, level: u32) -> (u32, i64) {
+        let above = self.info().rows_above;
+        let level = level.min(above.trailing_zeros());
+        (level, (above >> level).into())
     }
 
     pub fn source(&self) -> Source {
@@ -212,6 +232,9 @@ impl Bands {
             for (edge, mut halo_rows) in [(top, 0..halo), (top + rows, halo + rows..2 * halo + rows)] {
                 if edge + halo <= stepped.start || stepped.end + halo <= edge || stepped.is_empty() {
                     continue;
+                }
+                if self.whole.is_some() {
+                    halo_rows = halo_rows.start.max(halo.saturating_sub(top))..halo_rows.end.min(height + halo - top);
                 }
                 while !halo_rows.is_empty() {
                     let y = (top + halo_rows.start + height - halo) % height;

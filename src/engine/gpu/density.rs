@@ -78,13 +78,14 @@ impl Bands {
 
     pub async fn count_into(&self, raster: &mut Raster) -> Result<()> {
         let Some(cells) = raster.cells_within(self.grid) else { return Ok(()) };
-        if raster.tints.is_some() && raster.level < FINEST_TINTED_LEVEL {
+        let (level, rows_above) = self.aligned_blocks(raster.level.min(COARSEST_LEVEL));
+        if raster.tints.is_some() && level < FINEST_TINTED_LEVEL {
             return self.count_on_host(raster, cells).await;
         }
         self.sum_tints(raster, cells).await?;
-        let packing = Packing::at(raster.level.min(COARSEST_LEVEL));
+        let packing = Packing::at(level);
         let layers: &[Layer] = if raster.changed.is_some() { &[Layer::Live, Layer::Changed] } else { &[Layer::Live] };
-        let (level, group_words) = (packing.level, packing.words * layers.len());
+        let group_words = packing.words * layers.len();
         let groups = cells.blocks(self.grid.corner(), 128, 1 << level);
         let across = (groups.width() as usize).min(1 << 14);
         for piece in groups.pieces(across, PIECE_WORDS / (across * group_words)) {
@@ -95,7 +96,8 @@ impl Bands {
                     for (group, counts) in row.chunks(group_words).zip(counts.chunks_mut(packing.blocks())) {
                         packing.unpack(&group[index * packing.words..], counts);
                     }
-                    raster.add_row(layer, level, Point::new(piece.left * packing.blocks() as i64, y), &counts);
+                    let first = Point::new(piece.left * packing.blocks() as i64, rows_above + y);
+                    raster.add_row(layer, level, first, &counts);
                 }
             }
         }

@@ -40,8 +40,18 @@ twins! {
         tiles_down: u32,
         tile_columns: u32,
         tile_rows: u32,
+        rows_above: u32,
+        whole_height: u32,
     }
-    StepJob in "pass.wgsl" { section: u32, first: u32, side: u32, generations: u32, parity: u32, pass_index: u32 }
+    StepJob in "pass.wgsl" {
+        section: u32,
+        first: u32,
+        side: u32,
+        generations: u32,
+        parity: u32,
+        pass_index: u32,
+        again: u32,
+    }
     PlanJob in "plan.wgsl" {
         left: u32,
         right: u32,

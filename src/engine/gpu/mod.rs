@@ -31,16 +31,18 @@ pub use probe::probe;
 pub use rule_source::Gates;
 pub use shape::Shape;
 
-use super::{Answer, DeviceCounts, Drawable, Layout, Progress, Snapshot, Stepper, Steps};
+use super::{Answer, DeviceCounts, Drawable, Layout, Progress, Slab, Snapshot, Stepper, Steps};
 use crate::{
     Census, Error, Rect, Result, Rule, Topology,
     cells::{Bitmap, Raster, Soup},
     gpu::{Loss, Queue},
 };
 
-/// Overrides, by which tuning tries shapes and tests reach rare paths on small grids.
+/// Most are overrides, by which tuning tries shapes and tests reach rare paths on small grids.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
+    /// The rows to hold, if other processes hold the rest.
+    pub slab: Option<Rect>,
     pub shape: Option<Shape>,
     /// In place of the adapter's limit on a texture's side.
     pub longest_side: Option<u32>,
@@ -77,7 +79,7 @@ impl GpuEngine {
         options: Options,
     ) -> Result<Self> {
         let mut kernel = Kernel::new(&rule, &topology, shape, skips)?;
-        let bands = Bands::new(queue, topology.extent(), &kernel.shape, kernel.planes, options.longest_side)?;
+        let bands = Bands::new(queue, topology.extent(), &kernel.shape, kernel.planes, options)?;
         let mut passes = Passes::new(&bands, &topology, &kernel, options).await?;
         if passes.is_none() {
             kernel.shape = kernel.shape.without_shuffles();
@@ -160,12 +162,13 @@ impl Stepper for GpuEngine {
     }
 
     fn fill(&mut self, rect: Rect, soup: Soup) -> Answer<'_, ()> {
-        self.passes.edited(self.bands.mark_edited(rect));
         Box::pin(async move {
-            if rect == self.bands.grid {
+            let Some(part) = rect.intersection(self.bands.grid) else { return Ok(()) };
+            self.passes.edited(self.bands.mark_edited(part));
+            if rect == self.bands.whole.unwrap_or(self.bands.grid) {
                 return self.bands.fill(soup).await;
             }
-            for bitmap in soup.bitmaps(rect) {
+            for bitmap in soup.bitmaps(rect, part) {
                 self.bands.write(&bitmap).await?;
             }
             Ok(())
@@ -174,6 +177,27 @@ impl Stepper for GpuEngine {
 
     fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> Answer<'a, ()> {
         Box::pin(self.bands.restore(snapshot, |tiles| self.passes.edited(tiles)))
+    }
+
+    fn as_slab(&mut self) -> Option<&mut dyn Slab> {
+        self.bands.whole.map(|_| self as _)
+    }
+}
+
+/// The first submissions of a pass step every awake tile, with the old halos. The last ones step again those that
+/// see a part of a halo that has changed.
+impl Slab for GpuEngine {
+    fn deepest_pass(&self) -> u64 {
+        self.shape.depth.into()
+    }
+
+    fn awaits_halos(&self) -> bool {
+        self.passes.awaits_halos()
+    }
+
+    fn take_halos(&mut self, changes: &[Bitmap]) {
+        changes.iter().for_each(|bitmap| self.bands.write_halo(bitmap));
+        self.passes.step_again(changes.iter().flat_map(|bitmap| self.bands.tiles_near(bitmap.rect())).collect());
     }
 }
 

@@ -32,6 +32,15 @@ impl Bands {
         tiles.area() as u64
     }
 
+    /// The tiles, by number, that a pass can carry these cells into. It takes the sides to wrap around.
+    pub fn tiles_near(&self, rect: Rect) -> impl Iterator<Item = u32> {
+        let ([width, height], across) = (self.tile_size(), i64::from(self.info().tiles_across));
+        let (near, side) = (rect.grown(self.info().halo.into()), self.grid.width() as i64);
+        let copies = [-side, 0, side].into_iter().filter_map(move |x| near.moved(x, 0).intersection(self.grid));
+        let tiles = copies.flat_map(move |part| part.blocks(self.grid.corner(), width, height).cells());
+        tiles.map(move |tile| (tile.y * across + tile.x) as u32)
+    }
+
     /// The runs of tiles that may hold cells.
     pub async fn occupied(&self) -> Result<Vec<Rect>> {
         let info = self.info();

@@ -30,13 +30,13 @@ impl Bands {
     pub async fn sum_tints(&self, raster: &mut Raster, cells: Rect) -> Result<()> {
         let Some(mut lights) = raster.tints.as_ref().map(|tints| tints.lights.clone()) else { return Ok(()) };
         lights.resize(1 << self.planes, [0.0; 3]);
-        let level = raster.level.min(COARSEST_LEVEL);
+        let (level, rows_above) = self.aligned_blocks(raster.level.min(COARSEST_LEVEL));
         let (blocks, merge) = (cells.blocks(self.grid.corner(), 1 << level, 1 << level), raster.level - level);
         let across = (blocks.width() as usize).min(1 << 14);
         for piece in blocks.pieces(across, PIECE_WORDS / (3 * across)) {
             let words = self.tints_of(piece, level, &lights).await?;
             for (block, light) in piece.cells().zip(bytemuck::cast_slice::<u32, [f32; 3]>(&words)) {
-                let index = raster.index(Point::new(block.x >> merge, block.y >> merge));
+                let index = raster.index(Point::new(block.x >> merge, (rows_above + block.y) >> merge));
                 if let Some((index, tints)) = index.zip(raster.tints.as_mut()) {
                     tints.sums[index].iter_mut().zip(light).for_each(|(sum, light)| *sum += light);
                 }

@@ -24,16 +24,18 @@ struct Piece<'a> {
     owner: usize,
     band: &'a Band,
     columns: Range<u32>,
-    rows: Range<u32>,
+    /// From the top of the grid, so those in a slab's upper halo are negative.
+    rows: Range<i64>,
 }
 
 impl Piece<'_> {
     fn place(&self, side: usize) -> wgpu::TexelCopyTextureInfo<'_> {
-        self.band.at(side, self.columns.start, self.rows.start - self.band.info.top + self.band.info.halo)
+        let row = self.rows.start - i64::from(self.band.info.top) + i64::from(self.band.info.halo);
+        self.band.at(side, self.columns.start, row as u32)
     }
 
     fn size(&self) -> wgpu::Extent3d {
-        let height = self.rows.len() as u32 * self.band.planes;
+        let height = (self.rows.end - self.rows.start) as u32 * self.band.planes;
         wgpu::Extent3d { width: self.columns.len() as u32, height, depth_or_array_layers: 1 }
     }
 
@@ -48,7 +50,7 @@ impl Piece<'_> {
 
     /// The first cell and the plane of each line of texels.
     fn lines(&self, grid: Rect) -> impl Iterator<Item = (Point, usize)> {
-        let starts = self.rows.clone().map(move |y| grid.corner().moved(128 * i64::from(self.columns.start), y.into()));
+        let starts = self.rows.clone().map(move |y| grid.corner().moved(128 * i64::from(self.columns.start), y));
         starts.flat_map(|start| (0..self.band.planes as usize).map(move |plane| (start, plane)))
     }
 }
@@ -60,29 +62,28 @@ fn buffer_layout(texels_per_row: u32) -> wgpu::TexelCopyBufferLayout {
 impl Bands {
     /// The texels that hold a rectangle on the grid.
     fn pieces(&self, owner: usize, rect: Rect) -> Vec<Piece<'_>> {
+        let [first, last] = [rect.top, rect.bottom - 1].map(|y| (y - self.grid.top) as u32 / self.info().rows);
+        self.list[first as usize..=last as usize].iter().flat_map(|band| self.pieces_in(band, 0, owner, rect)).collect()
+    }
+
+    /// Those that lie in one band, or within `halo` rows of it.
+    fn pieces_in<'a>(&self, band: &'a Band, halo: u32, owner: usize, rect: Rect) -> Vec<Piece<'a>> {
         let texels = rect.blocks(self.grid.corner(), 128, 1);
         let (left, right) = (texels.left as u32, texels.right as u32);
-        let mut pieces = Vec::new();
-        let mut y = texels.top as u32;
-        while y < texels.bottom as u32 {
-            let band = self.owner_of(y);
-            // The rows of a folded band do not lie under one another.
-            let most = if band.info.folds > 1 {
-                1
-            } else {
-                (PIECE_TEXELS / self.planes / (right - left).next_multiple_of(ROW_ALIGNMENT)).max(1)
-            };
-            let rows = y..band.rows().end.min(y + most).min(texels.bottom as u32);
-            let shift = band.info.fold_shift;
+        let top = texels.top.max(i64::from(band.info.top) - i64::from(halo));
+        let bottom = texels.bottom.min((band.rows().end + halo).into());
+        // The rows of a folded band do not lie under one another.
+        let most = if band.info.folds > 1 {
+            1
+        } else {
+            (PIECE_TEXELS / self.planes / (right - left).next_multiple_of(ROW_ALIGNMENT)).max(1)
+        };
+        let (mut pieces, shift) = (Vec::new(), band.info.fold_shift);
+        for y in (top..bottom).step_by(most as usize) {
             for fold in left >> shift..=(right - 1) >> shift {
-                pieces.push(Piece {
-                    owner,
-                    band,
-                    columns: left.max(fold << shift)..right.min((fold + 1) << shift),
-                    rows: rows.clone(),
-                });
+                let columns = left.max(fold << shift)..right.min((fold + 1) << shift);
+                pieces.push(Piece { owner, band, columns, rows: y..bottom.min(y + i64::from(most)) });
             }
-            y = rows.end;
         }
         pieces
     }
@@ -158,19 +159,41 @@ impl Bands {
                 flight.make_room().await?;
                 unsent = 0;
             }
-            texels.clear();
-            for (start, plane) in piece.lines(self.grid) {
-                texels.extend(
-                    (0..piece.columns.len() as i64)
-                        .map(|column| texel(piece.owner, start.moved(128 * column, 0), plane)),
-                );
-            }
-            let (bytes, layout) = (bytemuck::cast_slice(&texels), buffer_layout(piece.size().width));
-            self.queue.gpu.queue.write_texture(piece.place(self.side), bytes, layout, piece.size());
+            self.write_piece(&piece, &[self.side], &mut texels, &mut texel);
             unsent += piece.downloaded_texels();
         }
         flight.push(self.batch().submit_reading(Purpose::Other, &[])?, ());
         flight.finish().await
+    }
+
+    /// It goes with the next submission. `texels` is only room to work in.
+    fn write_piece(
+        &self,
+        piece: &Piece,
+        sides: &[usize],
+        texels: &mut Vec<Texel>,
+        mut texel: impl FnMut(usize, Point, usize) -> Texel,
+    ) {
+        texels.clear();
+        for (start, plane) in piece.lines(self.grid) {
+            let starts = (0..piece.columns.len() as i64).map(|column| start.moved(128 * column, 0));
+            texels.extend(starts.map(|start| texel(piece.owner, start, plane)));
+        }
+        let (bytes, layout) = (bytemuck::cast_slice(texels), buffer_layout(piece.size().width));
+        for &side in sides {
+            self.queue.gpu.queue.write_texture(piece.place(side), bytes, layout, piece.size());
+        }
+    }
+
+    /// Replaces whole texels of the rows beyond a slab, in both textures, since those rows come only when they change.
+    pub fn write_halo(&self, bitmap: &Bitmap) {
+        let planes: Vec<Cow<Bitmap>> = (0..self.planes as usize).map(|plane| bitmap.plane(plane)).collect();
+        let mut texels = Vec::new();
+        for piece in self.list.iter().flat_map(|band| self.pieces_in(band, band.info.halo, 0, bitmap.rect())) {
+            self.write_piece(&piece, &[0, 1], &mut texels, |_, start, plane| {
+                interleave([start, start.moved(64, 0)].map(|start| planes[plane].word(start)))
+            });
+        }
     }
 
     pub async fn read(&self, side: usize, rects: &[Rect]) -> Result<Vec<Bitmap>> {

@@ -20,9 +20,9 @@ impl Task for Work<'_, GatedKernel> {
         let (height, window, mut live) = (needed.height() as usize, &mut scratch.window, 0..0);
         window.clear();
         window.resize(kernel.window_length(height), Row::DEAD);
-        for (space, rows) in context.planes.iter().zip(window.chunks_mut(height)) {
+        for (bit, rows) in window.chunks_mut(height).take(context.planes.len()).enumerate() {
             let mut plane = Window { rows, left, needed, live: 0..0 };
-            plane.gather::<V>(space);
+            plane.gather::<V>(context, bit);
             live = hull(live, plane.live);
         }
         if !context.skips {
@@ -74,11 +74,11 @@ impl Task for Work<'_, ByteKernel> {
         for first in (0..width).step_by(512) {
             let left = left + first as i64;
             let Some(needed) = needed.intersection(Rect::spanning(left..left + 512, needed.rows())) else { continue };
-            for (bit, space) in context.planes.iter().enumerate() {
+            for bit in 0..context.planes.len() {
                 window.clear();
                 window.resize(height, Row::DEAD);
                 let mut plane = Window { rows: window, left, needed, live: 0..0 };
-                plane.gather::<V>(space);
+                plane.gather::<V>(context, bit);
                 for y in plane.live.clone().filter(|&y| !V::load(&plane.rows[y]).is_dead()) {
                     if let Some(bytes) = words[(y * width + first) / 8..].first_chunk_mut() {
                         plane.rows[y].spread_into(bytes, bit);

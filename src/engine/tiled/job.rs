@@ -35,6 +35,8 @@ pub struct Job {
 pub struct Context<'a> {
     /// One for each bit of the states.
     pub planes: &'a [Space],
+    /// The same for the rows around a slab, if these jobs can see any.
+    pub halos: &'a [Space],
     pub kernel: &'a Kernel,
     pub simd: Simd,
     pub generation: u64,
@@ -122,7 +124,7 @@ impl Task for Work<'_, Logic> {
         scratch.window.clear();
         scratch.window.resize(needed.height() as usize, Row::DEAD);
         let mut window = Window { rows: &mut scratch.window, left: space.corner(job.key).x, needed, live: 0..0 };
-        window.gather::<V>(space);
+        window.gather::<V>(context, 0);
         // Jobs go from left to right, so the next one's only new tile is two along.
         let upcoming = space.tiles.get(&job.key.moved(2, 0)).map_or(&[][..], |tile| tile.rows.memory());
         window.evolve::<V>(context, kernel, &mut scratch.wires, [upcoming, job.rows.memory()]);
@@ -151,11 +153,14 @@ pub fn hull<T: Ord>(a: Range<T>, b: Range<T>) -> Range<T> {
 
 impl Window<'_> {
     #[inline(always)]
-    pub fn gather<V: Vector>(&mut self, space: &Space) {
-        for down in space.down.pieces(self.needed.rows()) {
-            for across in space.across.pieces(self.needed.columns()) {
-                if let Some(tile) = space.tiles.get(&Point::new(across.tile, down.tile)) {
-                    self.add::<V>(&tile.rows, across, down);
+    pub fn gather<V: Vector>(&mut self, context: Context, bit: usize) {
+        let space = &context.planes[bit];
+        for space in std::iter::once(space).chain(context.halos.get(bit)) {
+            for down in space.down.pieces(self.needed.rows()) {
+                for across in space.across.pieces(self.needed.columns()) {
+                    if let Some(tile) = space.tiles.get(&Point::new(across.tile, down.tile)) {
+                        self.add::<V>(&tile.rows, across, down);
+                    }
                 }
             }
         }

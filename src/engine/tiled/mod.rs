@@ -15,6 +15,7 @@ mod measure;
 mod passes;
 mod rim;
 mod row;
+mod slab;
 mod space;
 mod states;
 mod tile;
@@ -39,7 +40,7 @@ pub(super) use {
     vector::{Task, Trio, Vector},
 };
 
-use super::{Count, Detail, HostEngine, Layout, Snapshot};
+use super::{Count, Detail, HostEngine, Layout, Slab, Snapshot};
 use crate::{
     Census, Point, Rect, Result, Rule, Topology,
     cells::{Bitmap, Cells, Raster, Soup, occupied_strips},
@@ -52,6 +53,8 @@ pub struct Options {
     pub memory_limit: Option<u64>,
     /// In place of the widest that the CPU has.
     pub simd: Option<Simd>,
+    /// The rows to hold, if other processes hold the rest.
+    pub slab: Option<Rect>,
 }
 
 pub struct TiledEngine {
@@ -75,9 +78,12 @@ pub fn require_memory(grid: Rect, rule: Rule) -> Result<()> {
 
 impl TiledEngine {
     pub fn new(rule: Rule, topology: Topology, skips: bool, options: Options) -> Result<Self> {
+        let planes = || (0..rule.planes()).map(|_| Space::new(topology)).collect();
+        let mut passes = Passes::new(&rule, skips, options.simd.unwrap_or_else(Simd::best))?;
+        passes.slab = options.slab.map(|rows| slab::Surroundings { rows, halos: planes(), defers_edges: false });
         Ok(Self {
-            planes: (0..rule.planes()).map(|_| Space::new(topology)).collect(),
-            passes: Passes::new(&rule, skips, options.simd.unwrap_or_else(Simd::best))?,
+            planes: planes(),
+            passes,
             workers: Workers::new(options.threads),
             memory_limit: options.memory_limit,
         })
@@ -193,8 +199,9 @@ impl HostEngine for TiledEngine {
     }
 
     fn fill(&mut self, rect: Rect, soup: Soup) -> Result<()> {
-        (1..self.planes.len()).try_for_each(|bit| self.overwrite(bit, rect, |part| Cow::Owned(Bitmap::new(part))))?;
-        self.overwrite(0, rect, |part| Cow::Owned(soup.bitmap(rect, part)))
+        let Some(own) = rect.intersection(self.passes.own_rows()) else { return Ok(()) };
+        (1..self.planes.len()).try_for_each(|bit| self.overwrite(bit, own, |part| Cow::Owned(Bitmap::new(part))))?;
+        self.overwrite(0, own, |part| Cow::Owned(soup.bitmap(rect, part)))
     }
 
     fn fingerprint(&self) -> Result<u64> {
@@ -218,6 +225,10 @@ impl HostEngine for TiledEngine {
 
     fn limit_memory(&mut self, bytes: u64) {
         self.memory_limit = Some(bytes);
+    }
+
+    fn as_slab(&mut self) -> Option<&mut dyn Slab> {
+        self.passes.slab.is_some().then_some(self)
     }
 
     fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {

@@ -14,6 +14,7 @@ use super::{
     job::{Context, Job},
     rim,
     row::{HALO, Row},
+    slab::Surroundings,
     space::Space,
     tile::{Rows, TILE_HEIGHT, Tile},
     vector::Simd,
@@ -49,6 +50,28 @@ fn bytes_of(jobs: &[Job]) -> usize {
     jobs.iter().flat_map(Job::planes).map(|job| size_of::<Job>() + job.rows.bytes()).sum()
 }
 
+/// Adds the cells of a rectangle, as far as they are `own`, to the rows that each tile has to step.
+fn wake(spans: &mut FxHashMap<Point, Range<i64>>, space: &Space, own: Rect, rect: Rect) {
+    let mut list = |rect: Rect| {
+        for down in space.down.pieces(rect.rows()) {
+            let top = space.corner(Point::new(0, down.tile)).y;
+            let rows = down.offset.max(own.top - top)..down.in_tile().end.min(own.bottom - top);
+            if rows.is_empty() {
+                continue;
+            }
+            for across in space.across.pieces(rect.columns()) {
+                let span = spans.entry(Point::new(across.tile, down.tile)).or_insert(rows.clone());
+                *span = span.start.min(rows.start)..span.end.max(rows.end);
+            }
+        }
+    };
+    list(rect);
+    if space.topology.edges() == Edges::Twisted {
+        // Being neighbours is mutual across any edge, so the cells that see these are those that these see.
+        rim::seen_within(space.topology, rect).into_iter().for_each(list);
+    }
+}
+
 /// What decides a pass's effect, besides the cells.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Pass {
@@ -75,6 +98,7 @@ pub struct Passes {
     pace: Pace,
     was_shared: bool,
     pub tiles_stepped: u64,
+    pub slab: Option<Surroundings>,
 }
 
 impl Passes {
@@ -94,11 +118,30 @@ impl Passes {
             pace: Pace::starting_at(32),
             was_shared: false,
             tiles_stepped: 0,
+            slab: None,
         })
     }
 
     pub fn is_busy(&self) -> bool {
         self.was_shared
+    }
+
+    /// Unless the grid is twisted.
+    pub fn deepest(&self) -> u64 {
+        (HALO / self.range).max(1) as u64
+    }
+
+    /// With no slab it reaches past the plane, so that a pattern which steps off that is noticed.
+    pub fn own_rows(&self) -> Rect {
+        self.slab.as_ref().map_or(Rect::PLANE.grown(1 << 20), |slab| slab.rows)
+    }
+
+    fn defers_edges(&self) -> bool {
+        self.slab.as_ref().is_some_and(|slab| slab.defers_edges)
+    }
+
+    pub fn awaits_halos(&self) -> bool {
+        self.defers_edges() && self.unfinished.is_some_and(|(_, done)| done == self.jobs.len())
     }
 
     /// For pictures of what changes. An unfinished pass has taken a tile's previous rows, and holds either
@@ -146,7 +189,7 @@ impl Passes {
         memory_limit: Option<u64>,
     ) -> Result<u64> {
         let (started, mut done) = (Instant::now(), 0);
-        while done < limit && started.elapsed() < CALL {
+        while done < limit && started.elapsed() < CALL && !self.awaits_halos() {
             match self.work(planes, workers, generation + done, limit - done, memory_limit) {
                 Ok(generations) => done += generations,
                 // The next call meets the same error, once these generations have been counted.
@@ -169,14 +212,16 @@ impl Passes {
             Some(unfinished) => unfinished,
             None => {
                 check_memory(bytes_of_planes(planes), memory_limit)?;
-                let deepest =
-                    if planes[0].topology.edges() == Edges::Twisted { 1 } else { (HALO / self.range).max(1) as u64 };
+                let deepest = if planes[0].topology.edges() == Edges::Twisted { 1 } else { self.deepest() };
                 let pass = Pass { depth: limit.min(deepest), is_odd: self.alternates && generation % 2 == 1 };
                 self.plan(planes, pass);
-                self.job_bytes = bytes_of(&self.jobs);
                 (pass, 0)
             }
         };
+        if self.jobs.is_empty() && self.defers_edges() {
+            self.unfinished = Some((pass, 0));
+            return Ok(0);
+        }
         if self.jobs.is_empty() {
             // Nothing stirs, however often this pass is repeated.
             return Ok(limit - limit % pass.depth);
@@ -191,6 +236,7 @@ impl Passes {
         let (started, end) = (Instant::now(), self.jobs.len().min(first + self.pace.units().min(room) as usize));
         let context = Context {
             planes,
+            halos: self.slab.as_ref().filter(|slab| !slab.defers_edges).map_or(&[], |slab| &slab.halos),
             kernel: &self.kernel,
             reach: pass.depth as i64 * self.range,
             simd: self.simd,
@@ -209,7 +255,7 @@ impl Passes {
         // A shallow pass counts for less, so that a deep one after it is not too long.
         self.pace
             .record(jobs.len() as u64 * (context.reach.min(HALO) as u64 + 4) / (HALO as u64 + 4), started.elapsed());
-        if end < self.jobs.len() {
+        if end < self.jobs.len() || self.defers_edges() {
             self.unfinished = Some((pass, end));
             return Ok(0);
         }
@@ -218,26 +264,8 @@ impl Passes {
     }
 
     fn plan(&mut self, planes: &mut [Space], pass: Pass) {
-        let space = &planes[0];
-        let mut list = |reach: Rect| {
-            for down in space.down.pieces(reach.rows()) {
-                for across in space.across.pieces(reach.columns()) {
-                    let (span, rows) = (
-                        self.spans.entry(Point::new(across.tile, down.tile)).or_insert(down.in_tile()),
-                        down.in_tile(),
-                    );
-                    *span = span.start.min(rows.start)..span.end.max(rows.end);
-                }
-            }
-        };
-        let mut wake = |rect: Rect| {
-            let reach = rect.grown(pass.depth as i64 * self.range);
-            list(reach);
-            if space.topology.edges() == Edges::Twisted {
-                // Being neighbours is mutual across any edge, so the cells that see these are those that these see.
-                rim::seen_within(space.topology, reach).into_iter().for_each(&mut list);
-            }
-        };
+        let (space, own, reach) = (&planes[0], self.own_rows(), pass.depth as i64 * self.range);
+        let mut wake = |rect: Rect| wake(&mut self.spans, space, own, rect.grown(reach));
         self.changed.iter().copied().for_each(&mut wake);
         match space.topology.grid() {
             Some(grid) if !self.skips => wake(grid),
@@ -245,7 +273,23 @@ impl Passes {
             _ => {}
         }
         self.jobs.clear();
-        for (key, span) in self.spans.drain() {
+        self.slab.iter_mut().for_each(|slab| slab.defers_edges = true);
+        self.add_jobs(planes, reach);
+    }
+
+    /// Goes on with a slab's pass, given where its halos have changed.
+    pub fn plan_edges(&mut self, planes: &mut [Space], changed: &[Rect]) {
+        let Some(((pass, _), slab)) = self.unfinished.zip(self.slab.as_mut()) else { return };
+        let reach = pass.depth as i64 * self.range;
+        changed.iter().for_each(|rect| wake(&mut self.spans, &planes[0], slab.rows, rect.grown(reach)));
+        slab.defers_edges = false;
+        self.add_jobs(planes, reach);
+    }
+
+    /// Makes a job of each span, but for those that are deferred.
+    fn add_jobs(&mut self, planes: &mut [Space], reach: i64) {
+        let (first, deferring) = (self.jobs.len(), self.slab.as_ref().filter(|slab| slab.defers_edges));
+        for (key, span) in self.spans.extract_if(|&key, _| !deferring.is_some_and(|slab| slab.is_at_edge(key, reach))) {
             let mut jobs = planes.iter_mut().map(|space| {
                 let spare = space.tiles.contains_key(&key).then(|| space.update(key, |tile| tile.previous.take()));
                 let previous = spare.flatten();
@@ -255,7 +299,8 @@ impl Passes {
             self.jobs.extend(jobs.next().map(|first| Job { higher: jobs.collect(), ..first }));
         }
         // Neighbours share halos, which are then still in cache.
-        self.jobs.sort_unstable_by_key(|job| job.key);
+        self.jobs[first..].sort_unstable_by_key(|job| job.key);
+        self.job_bytes = bytes_of(&self.jobs);
         // Draining takes as long as the map is large, however little is in it.
         self.spans.shrink_to(4 * self.jobs.len());
     }

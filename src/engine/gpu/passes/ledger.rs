@@ -25,7 +25,7 @@ impl Ledger {
     pub fn enter(&mut self, work: &Work, tally: &Tally, planned: u32) -> Result<Option<Count>, &'static str> {
         let stepped = match &work.tiles {
             Share::Listed => tally.listed,
-            Share::Slices(slices) => slices.iter().map(|slice| slice.entries.len() as u32).sum(),
+            Share::Slices(slices) | Share::Again(slices) => slices.iter().map(|slice| slice.entries.len() as u32).sum(),
         };
         if tally.broken_subgroups != 0 {
             return Err("the GPU driver changed the subgroup size of the step kernel");

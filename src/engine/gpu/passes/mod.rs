@@ -32,7 +32,7 @@ mod scheduler;
 mod tiling;
 mod work;
 
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
 use ledger::Ledger;
 use recorder::{Recorder, Results};
@@ -65,14 +65,11 @@ impl Passes {
         if !recorder.warm_up(bands).await? {
             return Ok(None);
         }
+        let mut scheduler =
+            Scheduler::new(tiling, kernel.shape.depth, kernel.shape.range(), kernel.alternates, kernel.skips);
+        scheduler.is_slab = bands.whole.is_some();
         Ok(Some(Self {
-            scheduler: Scheduler::new(
-                tiling,
-                kernel.shape.depth,
-                kernel.shape.range(),
-                kernel.alternates,
-                kernel.skips,
-            ),
+            scheduler,
             recorder,
             ledger: Ledger::default(),
             flight: Flight::default(),
@@ -103,6 +100,15 @@ impl Passes {
     pub fn edited(&mut self, tiles: u64) {
         self.scheduler.edited(tiles);
         self.ledger.population = None;
+    }
+
+    pub fn awaits_halos(&self) -> bool {
+        self.scheduler.awaits_halos()
+    }
+
+    /// Ends a slab's pass with these tiles.
+    pub fn step_again(&mut self, tiles: BTreeSet<u32>) {
+        self.scheduler.step_again(&tiles);
     }
 
     /// As the last pass counted it, unless there has been an edit since.

@@ -210,6 +210,7 @@ impl Recorder {
                 generations: work.pass.depth,
                 parity: work.pass.parity,
                 pass_index: index as u32,
+                again: matches!(work.tiles, Share::Again(_)).into(),
             };
             batch.dispatch(&self.step, &bands.list[section.band].writing[work.side], job, workgroups)
         };
@@ -223,7 +224,7 @@ impl Recorder {
                 }
                 Ok(())
             }
-            Share::Slices(slices) => slices.iter().try_for_each(|Slice { section, entries }| {
+            Share::Slices(slices) | Share::Again(slices) => slices.iter().try_for_each(|Slice { section, entries }| {
                 step(&self.sections[*section], entries.start, Workgroups::Direct(entries.len() as u32))
             }),
         }

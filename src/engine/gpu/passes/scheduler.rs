@@ -2,9 +2,11 @@
 //!
 //! Cost is counted in cell updates.
 
+use std::collections::BTreeSet;
+
 use super::{
     forecast::Forecast,
-    tiling::{TileBox, Tiling},
+    tiling::{Section, TileBox, Tiling},
     work::{Activity, End, Pass, Share, Slice, Start, Work},
 };
 use crate::engine::Steps;
@@ -29,11 +31,17 @@ struct Sliced {
     queued: Vec<u32>,
     /// The lengths of the lists are this pass's own, and not those of an earlier one.
     has_lists: bool,
+    /// The lists are queued to their ends, and a slab's halos are all that is missing.
+    awaits_halos: bool,
+    /// What is left to step again, once those have come.
+    again: Option<Vec<Slice>>,
 }
 
 pub struct Scheduler {
     /// What is left to queue.
     pub steps: Steps,
+    /// Each pass is then sliced, since it has to wait for its halos.
+    pub is_slab: bool,
     tiling: Tiling,
     deepest: u32,
     /// Of the rule, which is the speed of light.
@@ -58,6 +66,7 @@ impl Scheduler {
         let sections: Vec<u32> = tiling.sections().iter().map(|section| section.tiles.len() as u32).collect();
         Self {
             steps: Steps::default(),
+            is_slab: false,
             tiling,
             deepest,
             range,
@@ -149,7 +158,10 @@ impl Scheduler {
         {
             self.abandon_sliced();
         }
-        let whole = if self.sliced.is_none() { self.whole_passes(budget) } else { Vec::new() };
+        if self.sliced.as_ref().is_some_and(|sliced| sliced.awaits_halos || sliced.again.is_some()) {
+            return self.slice_again(budget).into_iter().collect();
+        }
+        let whole = if self.sliced.is_none() && !self.is_slab { self.whole_passes(budget) } else { Vec::new() };
         if whole.is_empty() { self.slice(budget).into_iter().collect() } else { whole }
     }
 
@@ -197,7 +209,17 @@ impl Scheduler {
                 let pass = self.next_pass();
                 let start = self.start(pass);
                 let queued = vec![0; self.sections.len()];
-                (Sliced { pass, number: start.number, queued, has_lists: !self.skips }, Some(start))
+                (
+                    Sliced {
+                        pass,
+                        number: start.number,
+                        queued,
+                        has_lists: !self.skips,
+                        awaits_halos: false,
+                        again: None,
+                    },
+                    Some(start),
+                )
             }
         };
         let (pass, side) = (sliced.pass, self.side);
@@ -212,11 +234,49 @@ impl Scheduler {
             }
         }
         let needed = if sliced.has_lists { &self.lists } else { &self.sections };
-        let is_complete = sliced.queued.iter().zip(needed).all(|(queued, needed)| queued >= needed);
+        let is_queued = sliced.queued.iter().zip(needed).all(|(queued, needed)| queued >= needed);
+        sliced.awaits_halos = is_queued && self.is_slab;
+        let is_complete = is_queued && !self.is_slab;
         let end = is_complete.then(|| self.end(pass, 1));
         self.sliced = (!is_complete).then_some(sliced);
         let has_work = start.is_some() || end.is_some() || !slices.is_empty();
         has_work.then_some(Work { pass, side, start, reach: self.tiling.whole(), tiles: Share::Slices(slices), end })
+    }
+
+    pub fn awaits_halos(&self) -> bool {
+        self.sliced.as_ref().is_some_and(|sliced| sliced.awaits_halos)
+    }
+
+    pub fn step_again(&mut self, tiles: &BTreeSet<u32>) {
+        let Some(sliced) = &mut self.sliced else { return };
+        let mut slices = Vec::new();
+        for (section, Section { tiles: own, .. }) in self.tiling.sections().into_iter().enumerate() {
+            let entries: Vec<u32> = tiles.range(own.clone()).map(|tile| tile - own.start).collect();
+            for run in entries.chunk_by(|left, right| left + 1 == *right) {
+                slices.push(Slice { section, entries: run[0]..run[0] + run.len() as u32 });
+            }
+        }
+        sliced.awaits_halos = false;
+        sliced.again = Some(slices);
+        // No plan has seen these tiles wake, so the next has to look at every row.
+        self.is_edited |= !tiles.is_empty();
+    }
+
+    fn slice_again(&mut self, budget: u64) -> Option<Work> {
+        let (pass, side) = (self.sliced.as_ref()?.pass, self.side);
+        let mut room = (budget / self.tile_cost(pass)).clamp(2, u32::MAX.into()) as u32;
+        let (rest, mut slices) = (self.sliced.as_mut()?.again.as_mut()?, Vec::new());
+        while let Some(Slice { section, entries }) = rest.pop_if(|_| room > 0 && slices.len() < MOST_DISPATCHES) {
+            let end = entries.end.min(entries.start.saturating_add(room));
+            room -= end - entries.start;
+            slices.push(Slice { section, entries: entries.start..end });
+            rest.extend((end < entries.end).then_some(Slice { section, entries: end..entries.end }));
+        }
+        let end = rest.is_empty().then(|| {
+            self.sliced = None;
+            self.end(pass, 1)
+        });
+        Some(Work { pass, side, start: None, reach: self.tiling.whole(), tiles: Share::Again(slices), end })
     }
 
     fn start(&mut self, pass: Pass) -> Start {

@@ -47,6 +47,8 @@ pub enum Share {
     Listed,
     /// These parts of the sections' lists.
     Slices(Vec<Slice>),
+    /// These parts of the sections themselves, for the second time: a slab's halos have changed beside them.
+    Again(Vec<Slice>),
 }
 
 #[derive(Debug)]
