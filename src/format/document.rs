@@ -98,9 +98,14 @@ impl<'a> Document<'a> {
     /// takes the census by itself, so a download that went wrong shows here, before it replaces a good file.
     pub fn checking(&self, write: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
         self.handed_out.take();
-        let expected = self.digest()?;
+        self.digest()?;
         write(self)?;
-        let found = self.handed_out.take().finish()?.digest;
+        self.require_digest(self.handed_out.take().finish()?.digest)
+    }
+
+    /// `found` is that of the cells which were written.
+    pub fn require_digest(&self, found: Digest) -> Result<()> {
+        let expected = self.digest()?;
         if found != expected {
             return Err(Error::device(format!(
                 "the cells that came back from the engine have the digest {found}, not {expected}"

@@ -69,6 +69,8 @@ pub struct Metadata {
     pub bitmap_size: Option<(u64, u64)>,
     pub hash_rows: HashRows,
     pub seal: Option<Seal>,
+    /// Set if the cells can be read straight from a file, in any order, and then checked by the seal.
+    pub raw_rows: Option<super::netpbm::Rows>,
     /// Of the cells as they stand in a sealed file that is read inverted.
     pub before_inverting: Option<RunningCensus>,
     pub notes: Vec<String>,

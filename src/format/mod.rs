@@ -22,7 +22,7 @@ mod macrocell;
 mod matrix;
 mod mcell;
 mod metadata;
-mod netpbm;
+pub mod netpbm;
 mod npy;
 pub mod plaintext;
 pub mod png;

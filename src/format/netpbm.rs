@@ -1,6 +1,8 @@
 //! Binary PBM (P4) with a bit for each cell, and PGM (P5) with a byte: the dense formats for huge universes.
 
-use std::io::{BufRead, BufReader, Read, Take, Write};
+use std::io::{self, BufRead, BufReader, Read, Take, Write};
+
+use serde::{Deserialize, Serialize};
 
 use super::{
     collector::Collector,
@@ -27,8 +29,8 @@ const IDLE_BYTES: u64 = 512 << 20;
 /// The comment that names this program. Where it stands, the seal must too.
 const SIGNATURE: &str = "written by gigalife";
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Depth {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Depth {
     Bit,
     Byte,
 }
@@ -40,6 +42,40 @@ impl Depth {
 
     fn cells_in_a_byte(self) -> u64 {
         if self == Self::Bit { 8 } else { 1 }
+    }
+
+    pub fn bytes_across(self, rect: Rect) -> u64 {
+        rect.width().div_ceil(self.cells_in_a_byte())
+    }
+
+    /// In the file's order, and each small enough to hold.
+    pub fn pieces(self, rect: Rect) -> impl Iterator<Item = Rect> {
+        dense::pieces(rect, self.cells_in_a_byte())
+    }
+
+    pub fn write(self, bitmap: &Bitmap, out: &mut dyn Write) -> io::Result<()> {
+        if self == Self::Byte {
+            return out.write_all(&bitmap.to_states());
+        }
+        for y in bitmap.rect().rows() {
+            let row: Vec<[u8; 8]> = bitmap.row(y).iter().map(|&word| mirrored_bytes(word).to_le_bytes()).collect();
+            out.write_all(&row.as_flattened()[..self.bytes_across(bitmap.rect()) as usize])?;
+        }
+        Ok(())
+    }
+}
+
+/// Where the cells lie in a file that is not compressed.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Rows {
+    pub depth: Depth,
+    /// The header's length.
+    pub start: u64,
+}
+
+impl Rows {
+    pub fn offset(self, picture: Rect, y: i64) -> u64 {
+        self.start + self.depth.bytes_across(picture) * y.abs_diff(picture.top)
     }
 }
 
@@ -54,11 +90,13 @@ struct Fields {
 pub fn open<'a>(input: Input<'a>, magic: &[u8], metadata: &mut Metadata) -> Result<Body<'a>> {
     let depth = if magic.starts_with(b"P4") { Depth::Bit } else { Depth::Byte };
     let mut input = BufReader::new(input);
-    let Fields { position, width, height, highest } =
-        read_header(&mut input.by_ref().take(LONGEST_HEADER), depth, metadata)?;
+    let mut header = input.by_ref().take(LONGEST_HEADER);
+    let Fields { position, width, height, highest } = read_header(&mut header, depth, metadata)?;
     let rect = dense::declare(depth.name(), position, width, height, metadata)?;
     // Other programs write 255 whatever the values mean. Ours is the rule's highest state.
     let greys = (highest == 255 && metadata.header.states() < 256).then(Greys::default);
+    let is_raw = metadata.seal.is_some() && !metadata.is_compressed && !metadata.options.inverts && greys.is_none();
+    metadata.raw_rows = is_raw.then_some(Rows { depth, start: LONGEST_HEADER - header.limit() });
     Ok(Box::new(move |metadata, collector| read_cells(&mut input, depth, rect, greys, metadata, collector)))
 }
 
@@ -115,7 +153,7 @@ fn mirrored_bytes(word: u64) -> u64 {
     word.reverse_bits().swap_bytes()
 }
 
-fn bitmap_of_bits(piece: Rect, bytes: &mut Vec<u8>) -> Bitmap {
+pub fn bitmap_of_bits(piece: Rect, bytes: &mut Vec<u8>) -> Bitmap {
     let stride = piece.width().div_ceil(8) as usize;
     bytes.extend([0; 8]);
     Bitmap::from_words(piece, |start| {
@@ -133,8 +171,8 @@ fn read_cells(
     collector: &mut Collector,
 ) -> Result<()> {
     let (mut bytes, mut idle) = (Vec::new(), 0);
-    for piece in dense::pieces(rect, depth.cells_in_a_byte()) {
-        let stride = piece.width().div_ceil(depth.cells_in_a_byte()) as usize;
+    for piece in depth.pieces(rect) {
+        let stride = depth.bytes_across(piece) as usize;
         let size = stride * piece.height() as usize;
         bytes.clear();
         if input.by_ref().take(size as u64).read_to_end(&mut bytes).map_err(Error::read)? < size {
@@ -177,6 +215,13 @@ pub fn write_pgm(document: &Document, out: &mut dyn Write) -> Result<()> {
 }
 
 fn write(document: &Document, depth: Depth, out: &mut dyn Write) -> Result<()> {
+    let (header, rect) = header(document, depth)?;
+    out.write_all(header.as_bytes()).map_err(Error::write)?;
+    depth.pieces(rect).try_for_each(|piece| depth.write(&document.read(piece)?, out).map_err(Error::write))
+}
+
+/// With the cells that are to follow it.
+pub fn header(document: &Document, depth: Depth) -> Result<(String, Rect)> {
     let header = document.header;
     let rect = dense::rect_to_write(depth.name(), document)?;
     let position = if header.placement == Placement::Fixed {
@@ -198,17 +243,5 @@ fn write(document: &Document, depth: Depth, out: &mut dyn Write) -> Result<()> {
         rect.width(),
         rect.height()
     );
-    out.write_all(top.as_bytes()).map_err(Error::write)?;
-    for piece in dense::pieces(rect, depth.cells_in_a_byte()) {
-        let (bitmap, stride) = (document.read(piece)?, piece.width().div_ceil(8) as usize);
-        if depth == Depth::Byte {
-            out.write_all(&bitmap.to_states()).map_err(Error::write)?;
-            continue;
-        }
-        for y in piece.rows() {
-            let row: Vec<[u8; 8]> = bitmap.row(y).iter().map(|&word| mirrored_bytes(word).to_le_bytes()).collect();
-            out.write_all(&row.as_flattened()[..stride]).map_err(Error::write)?;
-        }
-    }
-    Ok(())
+    Ok((top, rect))
 }

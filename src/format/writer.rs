@@ -113,6 +113,16 @@ impl<'a> Target<'a> {
         Self { path, format, compression }
     }
 
+    /// Set if each row will lie at a known place in an ordinary file.
+    pub fn raw_depth(&self) -> Option<netpbm::Depth> {
+        match self.format {
+            _ if self.compression.is_some() || crate::output::is_special(self.path) => None,
+            Format::Pbm => Some(netpbm::Depth::Bit),
+            Format::Pgm => Some(netpbm::Depth::Byte),
+            _ => None,
+        }
+    }
+
     /// Returns a note for each thing that the format cannot hold.
     pub fn save(&self, document: &Document) -> Result<Vec<String>> {
         OutputFile::write(self.path, |file| match self.compression {

@@ -67,6 +67,14 @@ impl OutputFile {
         committed.map_err(|cause| Error::write(cause).about(path.display()))
     }
 
+    /// Makes room for other processes to fill, and returns the path by which they can.
+    pub fn lend_with_length(&mut self, length: u64) -> io::Result<PathBuf> {
+        self.flush()?;
+        let Self::Replacing(file) = self else { return Err(io::ErrorKind::NotSeekable.into()) };
+        let path = fs::canonicalize(file.get_ref().lend())?;
+        File::options().write(true).open(&path)?.set_len(length).map(|()| path)
+    }
+
     fn file(&mut self) -> &mut dyn Write {
         match self {
             Self::Replacing(file) => file,
