@@ -22,7 +22,7 @@ impl Fields {
     /// Those that every result has.
     pub fn of(simulation: &Simulation) -> Result<Self> {
         let outline = simulation.outline()?;
-        let others = json!({
+        let mut others = json!({
             "generation": simulation.generation(),
             "population": null,
             "bounds": outline.bounds.as_ref().map(rect_as_json),
@@ -32,6 +32,9 @@ impl Fields {
             "adapter": simulation.adapter(),
             "seconds": simulation.stepping_time().as_secs_f64(),
         });
+        if let Some(split) = simulation.split() {
+            others["ranks"] = split.ranks().into();
+        }
         Ok(Self { population: outline.population, others })
     }
 

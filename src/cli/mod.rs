@@ -10,6 +10,8 @@ mod identify;
 mod lock;
 mod object_list;
 mod place;
+#[cfg_attr(not(feature = "mpi"), path = "no_ranks.rs")]
+mod ranks;
 mod run;
 mod search;
 mod shader;
@@ -115,24 +117,37 @@ pub fn main_in_interpreter(launcher: Vec<OsString>, arguments: Vec<OsString>) ->
 }
 
 fn run_with(arguments: Vec<OsString>) -> u8 {
-    let cli = parse_arguments(&arguments);
+    // Joining comes before parsing, so that only one rank speaks of bad usage.
+    let is_split = arguments.iter().take_while(|argument| *argument != "--").any(|argument| argument == "--mpi");
+    let code = match if is_split { ranks::join() } else { Ok(true) } {
+        Ok(true) => parse_and_execute(&arguments),
+        Ok(false) => 0,
+        Err(error) => report(&error),
+    };
+    ranks::leave();
+    code
+}
+
+fn parse_and_execute(arguments: &[OsString]) -> u8 {
+    let cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(error) => return report_usage(error, arguments),
+    };
     match execute(cli.command.unwrap_or(Command::View(cli.view))) {
         Ok(Ending::Done) => 0,
         Ok(Ending::Different) => 1,
         Ok(Ending::Signalled(signal)) => 128 + signal,
-        Err(error) => {
-            console::remark("error", &error);
-            exit_code(&error)
-        }
+        Err(error) => report(&ranks::explained(error)),
     }
 }
 
 /// A usage error quotes an argument, which may be any file's name, so it is made from an escaped copy.
-fn parse_arguments(arguments: &[OsString]) -> Cli {
-    Cli::try_parse_from(arguments).unwrap_or_else(|error| {
-        let escaped = arguments.iter().map(|argument| crate::escape::controls(&argument.to_string_lossy()));
-        Cli::try_parse_from(escaped).err().unwrap_or(error).exit()
-    })
+fn report_usage(error: clap::Error, arguments: &[OsString]) -> u8 {
+    let escaped = arguments.iter().map(|argument| crate::escape::controls(&argument.to_string_lossy()));
+    let error = Cli::try_parse_from(escaped).err().unwrap_or(error);
+    // A closed pipe is no failure of the help.
+    let _ = error.print();
+    error.exit_code() as u8
 }
 
 /// This program, to be started as another process.
@@ -145,7 +160,9 @@ fn own_command() -> Result<std::process::Command> {
     Ok(command)
 }
 
-fn exit_code(error: &Error) -> u8 {
+/// Returns the exit code.
+fn report(error: &Error) -> u8 {
+    console::remark("error", error);
     match error.kind() {
         ErrorKind::Device | ErrorKind::NoAdapter | ErrorKind::Write => 3,
         ErrorKind::Pattern | ErrorKind::Rule | ErrorKind::Invalid | ErrorKind::Limit | ErrorKind::Read => 2,

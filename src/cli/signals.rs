@@ -2,7 +2,7 @@
 
 use std::{
     sync::{
-        Arc,
+        Arc, LazyLock,
         atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering},
     },
     time::Instant,
@@ -15,16 +15,21 @@ use super::Ending;
 /// `timeout` and some terminals send one request twice. A Ctrl-C this long after the first is a person's.
 const SAME_REQUEST_MS: u64 = 1000;
 
+/// The last signal, or 0.
+static CAUGHT: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+
+static INCLUDES_USER_SIGNAL: AtomicBool = AtomicBool::new(false);
+
+/// Shows that they are being caught.
 #[derive(Clone)]
-pub struct Signals(Arc<AtomicUsize>);
+pub struct Signals(());
 
 impl Signals {
     /// From now on they are only noted, except that a second Ctrl-C ends the process.
     pub fn catch() -> Self {
-        let caught = Arc::new(AtomicUsize::new(0));
         // Where a handler cannot be set, the signal just keeps its usual effect.
         for signal in endings() {
-            let _ = signal_hook::flag::register_usize(signal, Arc::clone(&caught), signal as usize);
+            let _ = signal_hook::flag::register_usize(signal, Arc::clone(&CAUGHT), signal as usize);
         }
         let (epoch, first) = (Instant::now(), AtomicU64::new(u64::MAX));
         let on_interrupt = move || {
@@ -36,7 +41,7 @@ impl Signals {
         // SAFETY: the handler reads the monotonic clock, uses an atomic and calls `_exit`, which are all
         // safe in a signal handler.
         let _ = unsafe { low_level::register(consts::SIGINT, on_interrupt) };
-        Self(caught)
+        Self(())
     }
 
     /// As [`catch`](Self::catch), but while `is_harmless` is set they end the process as usual.
@@ -48,7 +53,17 @@ impl Signals {
     }
 
     pub fn caught(&self) -> Option<u8> {
-        Some(self.0.load(Ordering::Relaxed) as u8).filter(|&signal| signal != 0)
+        Self::caught_by_any()
+    }
+
+    pub fn caught_by_any() -> Option<u8> {
+        Some(CAUGHT.load(Ordering::Relaxed) as u8).filter(|&signal| signal != 0)
+    }
+
+    /// From now on SIGUSR1 is caught with the others. It is the one that `mpirun` passes on without killing the job.
+    #[cfg(feature = "mpi")]
+    pub fn include_user_signal() {
+        INCLUDES_USER_SIGNAL.store(true, Ordering::Relaxed);
     }
 
     /// For a command that has nothing more to do.
@@ -57,8 +72,14 @@ impl Signals {
     }
 }
 
+#[cfg(unix)]
+const USER_SIGNAL: Option<i32> = Some(consts::SIGUSR1);
+#[cfg(windows)]
+const USER_SIGNAL: Option<i32> = None;
+
 fn endings() -> impl Iterator<Item = i32> {
-    [consts::SIGINT, consts::SIGTERM].into_iter().chain(hang_up())
+    let user_signal = USER_SIGNAL.filter(|_| INCLUDES_USER_SIGNAL.load(Ordering::Relaxed));
+    [consts::SIGINT, consts::SIGTERM].into_iter().chain(hang_up()).chain(user_signal)
 }
 
 /// SIGHUP, unless `nohup` has asked for the run to outlive its terminal.

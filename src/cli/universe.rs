@@ -59,6 +59,9 @@ pub struct Universe {
     /// CPU threads [default: one for each core]
     #[arg(long, value_name = "N", help_heading = "Engine")]
     threads: Option<usize>,
+    /// Split the grid by rows over the ranks that mpirun started; it needs a build with the feature mpi
+    #[arg(long, help_heading = "Engine")]
+    mpi: bool,
     /// Step every cell, settled or not
     #[arg(long, help_heading = "Engine")]
     pub no_skip: bool,
@@ -173,6 +176,7 @@ impl Universe {
     fn settings(&self, device: Option<Arc<Gpu>>) -> Settings {
         let mut settings = Settings { device, engine: Some(self.engine), ..Settings::default() };
         settings.adapter = self.adapter.clone();
+        settings.cluster = super::ranks::cluster().filter(|_| self.mpi);
         settings.no_skip = self.no_skip;
         settings.rule_path = self.rule_and_grid.rule_path.folders.clone();
         settings.keeps_states = self.rule_and_grid.keep_states;

@@ -62,7 +62,7 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
             Some(_) if verification.is_complete() => format!("all {cells} cells"),
             None if verification.is_complete() => format!("the whole plane, with {cells} live cells"),
             Some(grid) => format!(
-                "{cells} of {} cells, in windows at the corners, at band seams and at random",
+                "{cells} of {} cells, in windows at the corners, at seams and at random",
                 grouped(grid.area() as u64)
             ),
             None => format!("{cells} cells, in windows at random among the live ones"),

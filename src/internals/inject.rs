@@ -12,8 +12,9 @@ fn injected(kind: &str) -> Option<u64> {
     std::env::var("GIGALIFE_INJECT").ok()?.strip_prefix(kind)?.strip_prefix(':')?.parse().ok()
 }
 
-/// `lose` and `drop`: the engine fails once, at generation N.
+/// `lose` and `drop`: the engine fails once, at generation N. `texture`: its textures have sides of at most N.
 pub(crate) fn inject_device_fault(settings: &mut Settings) {
+    settings.gpu.longest_side = injected("texture").map(|side| side as u32);
     settings.gpu.fault = [(Fault::LostDevice, "lose"), (Fault::DroppedPass, "drop")]
         .into_iter()
         .find_map(|(fault, kind)| Some((fault, injected(kind)?)));

@@ -118,10 +118,12 @@ impl Simulation {
         self.occupied_in(region).map_or(region.area(), |parts| parts.iter().map(area).sum())
     }
 
-    /// About how many bytes a snapshot takes. A tree's is a small part of what its engine holds, and counts as none.
+    /// About how many bytes a snapshot takes on this machine. A tree's is a small part of what its engine holds, and
+    /// counts as none.
     pub(crate) fn snapshot_bytes(&self) -> u128 {
         let planes = self.rule().planes() as u128;
-        if self.engine().abilities().is_tree { 0 } else { self.occupied_area(Rect::PLANE) / 8 * planes }
+        let machines = self.split().map_or(1, |split| split.machines()) as u128;
+        if self.engine().abilities().is_tree { 0 } else { self.occupied_area(Rect::PLANE) / 8 * planes / machines }
     }
 
     /// Whether the engine knows what the last pass changed, which it does not after an edit.

@@ -5,6 +5,9 @@ use std::{
     task::{Context, Poll, Waker},
 };
 
+use serde::{Deserialize, Serialize};
+
+use super::split::Split;
 use crate::{
     Engine, Result,
     engine::{Answer, HostEngine, OnHost, Stepper, gpu::Shape, reference::Reference},
@@ -12,12 +15,14 @@ use crate::{
 };
 
 /// How much work an engine has done.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stats {
     pub submissions: u64,
     /// The times that the host waited for the device with no further step queued.
     pub waits: u64,
     pub tiles_stepped: u64,
+    /// From one rank to another.
+    pub bytes_sent: u64,
 }
 
 impl std::ops::Add for Stats {
@@ -28,6 +33,7 @@ impl std::ops::Add for Stats {
             submissions: self.submissions + other.submissions,
             waits: self.waits + other.waits,
             tiles_stepped: self.tiles_stepped + other.tiles_stepped,
+            bytes_sent: self.bytes_sent + other.bytes_sent,
         }
     }
 }
@@ -41,11 +47,20 @@ pub struct Backend {
     pub shape: Option<Shape>,
     /// The rows at which the storage changes from one band to the next.
     pub seams: Vec<i64>,
+    /// If the stepper only directs the ranks that hold the cells.
+    pub split: Option<Arc<dyn Split>>,
 }
 
 impl Backend {
     pub fn on_host(engine: Engine, stepper: impl HostEngine + 'static) -> Self {
-        Self { engine, stepper: Box::new(OnHost::new(stepper)), queue: None, shape: None, seams: Vec::new() }
+        Self {
+            engine,
+            stepper: Box::new(OnHost::new(stepper)),
+            queue: None,
+            shape: None,
+            seams: Vec::new(),
+            split: None,
+        }
     }
 
     /// Holds nothing, while the real one is being replaced.
@@ -72,12 +87,21 @@ impl Backend {
         std::mem::replace(&mut self.stepper, Box::new(OnHost::new(Reference::default())))
     }
 
+    pub fn adapter(&self) -> Option<String> {
+        let own = || self.queue.as_ref().map(|queue| queue.gpu.adapter.name());
+        self.split.as_ref().map_or_else(own, |split| split.adapter())
+    }
+
     pub fn stats(&self) -> Stats {
+        if let Some(split) = &self.split {
+            return split.stats();
+        }
         let queue = self.queue.as_deref();
         Stats {
             submissions: queue.map_or(0, Queue::submissions),
             waits: queue.map_or(0, Queue::waits),
             tiles_stepped: self.stepper.tiles_stepped(),
+            bytes_sent: 0,
         }
     }
 

@@ -45,7 +45,11 @@ impl Simulation {
     pub(crate) fn restore(&mut self, snapshot: &Snapshot, generation: u64) -> Result<()> {
         self.note_change();
         snapshot.tree().map_or(Ok(()), |tree| self.get_ready_for(tree))?;
-        if snapshot.layout() == self.backend.stepper.layout() {
+        let is_remote = matches!(snapshot, Snapshot::Remote(_));
+        if is_remote && self.split().is_none() {
+            return Err(Error::invalid("the cells of a universe that ranks hold cannot move to one process"));
+        }
+        if is_remote || self.split().is_none() && snapshot.layout() == self.backend.stepper.layout() {
             self.backend.edit(|engine| engine.restore(snapshot))?;
         } else {
             // Another engine took it, as when the CPU carries on for a GPU that is gone.

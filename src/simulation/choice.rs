@@ -29,6 +29,8 @@ pub struct Settings {
     pub device: Option<Arc<Gpu>>,
     /// Where the named engine cannot run, another takes its place. The window sets this, to open any file.
     pub engine_is_preference: bool,
+    /// The processes to split the universe over.
+    pub cluster: Option<Arc<dyn super::Cluster>>,
     pub no_skip: bool,
     /// Where to look for a rule file, after the pattern's own folder.
     pub rule_path: Vec<PathBuf>,
@@ -53,6 +55,9 @@ impl Settings {
     pub(super) fn start(&self, rule: Rule, topology: Topology, notes: &mut Vec<String>) -> Result<Backend> {
         if self.tiled.threads.is_some_and(|threads| !(1..=4096).contains(&threads)) {
             return Err(Error::invalid("the number of threads must be from 1 to 4096"));
+        }
+        if let Some(cluster) = &self.cluster {
+            return cluster.start(self, rule, topology, notes);
         }
         let start = |engine: Engine| self.start_engine(engine, rule, topology);
         let can_run = |engine: Engine| engine.takes(topology);
@@ -97,7 +102,7 @@ impl Settings {
         match engine {
             Engine::Gpu => self.start_gpu(rule, topology),
             Engine::Cpu => {
-                tiled::require_memory(topology.extent(), rule)?;
+                tiled::require_memory(self.tiled.slab.unwrap_or(topology.extent()), rule)?;
                 tiled(None)
             }
             Engine::Sparse | Engine::Auto => {
@@ -121,9 +126,10 @@ impl Settings {
     fn start_gpu(&self, rule: Rule, topology: Topology) -> Result<Backend> {
         gpu::require_runnable(&rule, &topology)?;
         let device = self.device.clone().map_or_else(|| Gpu::shared(self.adapter.as_deref()), Ok)?;
-        gpu::bands::require_memory(&device, topology.extent(), rule.planes())?;
+        let held = self.gpu.slab.unwrap_or(topology.extent());
+        gpu::bands::require_memory(&device, held, rule.planes())?;
         let queue = Queue::new(device)?;
-        let shape = self.gpu.shape.map_or_else(|| tuning::shape_for(&queue, topology.extent(), self.on_wait), Ok)?;
+        let shape = self.gpu.shape.map_or_else(|| tuning::shape_for(&queue, held, self.on_wait), Ok)?;
         let engine =
             wait_for(Some(&queue), GpuEngine::new(Arc::clone(&queue), rule, topology, !self.no_skip, shape, self.gpu))?;
         Ok(Backend {
@@ -132,6 +138,7 @@ impl Settings {
             shape: Some(engine.shape()),
             seams: engine.seams(),
             stepper: Box::new(engine),
+            split: None,
         })
     }
 }

@@ -6,12 +6,16 @@ mod backend;
 mod builder;
 mod changes;
 mod choice;
+#[cfg(feature = "mpi")]
+pub mod cluster;
 mod counting;
 pub mod race;
 mod recovery;
 mod reuse;
 mod saving;
 mod series;
+#[cfg_attr(not(feature = "mpi"), allow(dead_code, reason = "only ranks split a universe"))]
+mod split;
 mod stepping;
 pub mod timeline;
 pub mod trial;
@@ -26,6 +30,7 @@ pub use builder::{Builder, GridKind, GridOptions, Position};
 pub use choice::{SOFTWARE_NOTE, Settings};
 pub use recovery::{Fallback, Recovery};
 pub use series::{Measurement, density};
+pub use split::Cluster;
 
 use crate::{
     Census, Engine, Error, Pattern, Point, Rect, Result, Rule, Topology,
@@ -149,7 +154,7 @@ impl Simulation {
 
     /// The name of the GPU adapter, if the engine uses one.
     pub fn adapter(&self) -> Option<String> {
-        self.backend.queue.as_ref().map(|queue| queue.gpu.adapter.name())
+        self.backend.adapter()
     }
 
     /// Remarks from setting up: warnings about the file, and why the engine was chosen. [`Engine::Auto`] adds

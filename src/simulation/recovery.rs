@@ -42,7 +42,8 @@ impl Recovery {
         open_device: impl FnOnce() -> Result<Option<Arc<Gpu>>>,
     ) -> Result<String> {
         self.faults += 1;
-        if self.faults > MOST_FAULTS {
+        // A job of many ranks ends instead, so that its scheduler can start it again on sound machines.
+        if self.faults > MOST_FAULTS || simulation.settings.cluster.is_some() {
             return Err(fault);
         }
         let source = match fallback {

@@ -12,6 +12,9 @@ use crate::{
 const LARGEST_PBM: u128 = 1 << 38;
 const LARGEST_PGM: u128 = 1 << 36;
 
+/// The formats' own limit.
+const LARGEST_OF_RANKS: u128 = 1 << 40;
+
 impl Simulation {
     /// Writes the universe to a file, as [`Pattern::save`] does, but with no copy in between.
     ///
@@ -58,6 +61,7 @@ impl Simulation {
     pub(crate) fn checkpoint_format(&self) -> Format {
         let (dense, largest) =
             if self.header.has_general_rule() { (Format::Pgm, LARGEST_PGM) } else { (Format::Pbm, LARGEST_PBM) };
+        let largest = if self.split().is_some() { LARGEST_OF_RANKS } else { largest };
         match self.topology().grid() {
             Some(grid) if grid.area() <= largest => dense,
             _ if self.engine().abilities().is_tree => Format::Macrocell,
@@ -65,7 +69,15 @@ impl Simulation {
         }
     }
 
-    pub(crate) fn sealed_document(&self) -> Result<Document<'_>> {
+    pub(crate) fn save_checkpoint(&self, path: &Path) -> Result<()> {
+        let (document, target) = (self.sealed_document()?, Target::in_format(path, self.checkpoint_format()));
+        match self.split().zip(target.raw_depth()) {
+            Some((split, depth)) => super::split::save_on_ranks(split, &document, depth, path),
+            None => target.save(&document).map(drop),
+        }
+    }
+
+    fn sealed_document(&self) -> Result<Document<'_>> {
         let mut document = self.document(None)?;
         document.is_sealed = true;
         Ok(document)

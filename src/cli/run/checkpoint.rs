@@ -5,7 +5,11 @@ use std::{
     time::Instant,
 };
 
-use crate::{Result, Simulation, cli::console, format::Target, output::saved_beside};
+use crate::{
+    Result, Simulation,
+    cli::{console, ranks},
+    output::saved_beside,
+};
 
 const DEFAULT_SECONDS: f64 = 600.0;
 
@@ -30,13 +34,13 @@ impl Checkpoint {
     }
 
     pub fn save(&mut self, simulation: &Simulation) -> Result<()> {
-        let document = simulation.sealed_document()?;
-        if let Err(error) = Target::in_format(&self.path, simulation.checkpoint_format()).save(&document) {
+        if let Err(error) = simulation.save_checkpoint(&self.path) {
             let Some(beside) = saved_beside(&error) else { return Err(error) };
             console::note(&format!("{error}, and later checkpoints go there too: resume from that file"));
             self.path = beside.to_owned();
         }
         self.saved = Some((simulation.generation(), Instant::now()));
+        ranks::note_checkpoint(&self.path, simulation.generation());
         Ok(())
     }
 }

@@ -309,13 +309,15 @@ impl<'a> Outputs<'a> {
             fields.add("stable_from", cycle.map(|cycle| cycle.stable_from));
         }
         if self.arguments.stats {
-            let Stats { submissions, waits, tiles_stepped } = simulation.stats();
+            let Stats { submissions, waits, tiles_stepped, bytes_sent } = simulation.stats();
             fields.add("stats", json!({ "submissions": submissions, "waits": waits, "tiles_stepped": tiles_stepped }));
+            let mut text = format!("{submissions} submissions, {waits} waits, {tiles_stepped} tiles stepped");
+            if simulation.split().is_some() {
+                fields.others["stats"]["bytes_sent"] = bytes_sent.into();
+                text += &format!(", {bytes_sent} bytes sent between ranks");
+            }
             if !self.arguments.json {
-                console::remark(
-                    "stats",
-                    format_args!("{submissions} submissions, {waits} waits, {tiles_stepped} tiles stepped"),
-                );
+                console::remark("stats", text);
             }
         }
         let line = self

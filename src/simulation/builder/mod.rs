@@ -229,9 +229,9 @@ impl Builder {
         match std::mem::take(&mut self.source) {
             FirstCells::Empty => self.start(&Header::default()),
             FirstCells::Input(input) => {
-                let name = input.name();
+                let (name, path) = (input.name(), input.path().map(Path::to_owned));
                 match input.open(options).map_err(|error| error.about(&name))? {
-                    Opened::Unread(reader) => self.read(*reader, &name),
+                    Opened::Unread(reader) => self.read(*reader, &name, path.as_deref()),
                     Opened::Pattern(pattern) => self.load(&pattern),
                 }
             }

@@ -3,6 +3,8 @@
 //! A large file's cells go straight to their place if its header says where that is, and under which rule. If
 //! not, they wait on the sparse engine's plane, under its memory limit, and are placed once all are known.
 
+use std::path::Path;
+
 use super::Builder;
 use crate::{
     Engine, Error, Pattern, Point, Rect, Result, Rule, Simulation, Topology,
@@ -48,11 +50,12 @@ impl Receiver {
 }
 
 impl Builder {
-    pub(super) fn read(&self, reader: Reader, name: &str) -> Result<Simulation> {
+    pub(super) fn read(&self, reader: Reader, name: &str, path: Option<&Path>) -> Result<Simulation> {
         let named = |error: Error| error.about(name);
         let header = Header { rule: Some(reader.metadata.rule_in_use()), ..self.header_of(&reader.metadata) };
         let declared = reader.metadata.declared;
-        let is_small = declared.is_some_and(|declared| declared.area() <= STREAMED_AREA);
+        let is_small = declared.is_some_and(|declared| declared.area() <= STREAMED_AREA)
+            && (self.settings.cluster.is_none() || reader.metadata.raw_rows.is_none());
         let (mut metadata, body) = match reader {
             Reader { metadata, content: Content::Unread(body), .. } if !is_small => (metadata, body),
             reader => {
@@ -68,6 +71,14 @@ impl Builder {
         };
         // A file of no declared size is most likely small, and then needs no receiver.
         let mut receiver = declared.and(offset).map(|_| start()).transpose()?;
+        if let Some(path) = path.filter(|_| offset == Some(Point::default()))
+            && let Some(mut started) = receiver.take()
+        {
+            if started.simulation.read_on_ranks(path, &metadata).map_err(named)? {
+                return self.finish(started, true, metadata, name);
+            }
+            receiver = Some(started);
+        }
         let is_bounded = receiver.as_ref().is_some_and(|receiver| receiver.simulation.topology().grid().is_some());
         let mut sink = |bitmap: &Bitmap| match &mut receiver {
             Some(receiver) => receiver.add(bitmap),
@@ -108,7 +119,7 @@ impl Builder {
 
     /// It is never stepped, so any rule with enough states will do.
     fn start_waiting_plane(&self, states: u16) -> Result<Simulation> {
-        let settings = Settings { engine: Some(Engine::Sparse), ..self.settings.clone() };
+        let settings = Settings { engine: Some(Engine::Sparse), cluster: None, ..self.settings.clone() };
         let rule = if states > 2 { format!("//{states}").parse()? } else { Rule::life() };
         Self { settings, rule: Some(rule), ..Self::default() }.start(&Header::default())
     }

@@ -157,7 +157,7 @@ impl Runner {
             .map(|queue| Arc::clone(&queue.gpu))
             .filter(|gpu| runs && !gpu.adapter.is_software() && gpu.adapter.info.backend != wgpu::Backend::Gl);
         let engine = match simulation.engine() {
-            Engine::Gpu if card.is_some() => Engine::Gpu,
+            Engine::Gpu if card.is_some() || simulation.split().is_some() => Engine::Gpu,
             Engine::Gpu | Engine::Reference => Engine::Sparse,
             engine => engine,
         };

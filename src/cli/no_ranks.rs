@@ -1,0 +1,29 @@
+//! Stands in for `ranks.rs` in a build without the `mpi` feature.
+
+use std::{path::Path, sync::Arc};
+
+use crate::{Error, Result, simulation::Cluster};
+
+/// Of the processes that a launcher has started, only the first says what is wrong.
+pub fn join() -> Result<bool> {
+    let mut ranks = ["OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"].into_iter().filter_map(std::env::var_os);
+    if ranks.next().is_some_and(|rank| rank != "0") {
+        return Ok(false);
+    }
+    Err(Error::invalid(
+        "this build has no MPI: install an MPI library and libclang (on Debian, libopenmpi-dev and libclang-dev), and \
+         run `cargo install --locked --path . --features mpi` in gigalife's source",
+    ))
+}
+
+pub fn leave() {}
+
+pub fn cluster() -> Option<Arc<dyn Cluster>> {
+    None
+}
+
+pub fn note_checkpoint(_path: &Path, _generation: u64) {}
+
+pub fn explained(error: Error) -> Error {
+    error
+}

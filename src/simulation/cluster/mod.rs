@@ -1,0 +1,106 @@
+//! One universe over the ranks of an MPI job.
+//!
+//! Rank 0 runs the program, and its [`director`] keeps the engine contract by sending requests. Every rank, 0 included,
+//! holds a [`slab`] of rows and answers them. Ranks send one another only [`halos`]. One request is under way at a time.
+
+mod director;
+mod division;
+mod halos;
+mod link;
+mod messages;
+mod place;
+mod rank;
+mod row_file;
+mod slab;
+mod universe;
+mod watchdog;
+
+use std::sync::{
+    Arc, Mutex, MutexGuard, PoisonError,
+    atomic::{AtomicU64, Ordering},
+};
+
+use link::{Link, Topic};
+use messages::{Reply, Request, decode, encode};
+use rank::Rank;
+use serde::de::DeserializeOwned;
+pub use watchdog::Hooks;
+
+use crate::{Error, Result};
+
+/// Joins the job. Rank 0 returns at once. The others serve it, and return `None` when it has ended.
+pub fn join(hooks: Hooks) -> Result<Option<Job>> {
+    let mut rank = Rank::new(Link::open(hooks)?);
+    let place = &rank.link.place;
+    if place.rank == 0 {
+        let (ranks, machines) = (place.ranks, place.machines);
+        return Ok(Some(Job { own: Arc::new(Mutex::new(rank)), numbers: Arc::default(), ranks, machines }));
+    }
+    (hooks.catch_signals)();
+    while let Ok(request) = rank.link.receive(0, Topic::Request) {
+        let reply = rank.serve(decode(&request)?);
+        rank.link.send(0, Topic::Reply, encode(&reply));
+    }
+    rank.close();
+    Ok(None)
+}
+
+/// All the ranks, as rank 0 sees them.
+#[derive(Clone)]
+pub struct Job {
+    own: Arc<Mutex<Rank>>,
+    /// How many universes and snapshots have been given one.
+    numbers: Arc<AtomicU64>,
+    ranks: usize,
+    machines: usize,
+}
+
+impl Job {
+    fn own(&self) -> MutexGuard<'_, Rank> {
+        self.own.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn new_number(&self) -> u64 {
+        self.numbers.fetch_add(1, Ordering::Relaxed)
+    }
+
+    /// The ranks are in order, and so are their answers. They work at the same time.
+    fn ask<T: DeserializeOwned>(&self, requests: impl IntoIterator<Item = (usize, Request)>) -> Result<Vec<T>> {
+        let mut own = self.own();
+        own.link.require_open()?;
+        let (mut own_request, mut others) = (None, Vec::new());
+        for (rank, request) in requests {
+            if rank == 0 {
+                own_request = Some(request);
+            } else {
+                own.link.send(rank, Topic::Request, encode(&request));
+                others.push(rank);
+            }
+        }
+        let mut replies: Vec<Reply> = Vec::from_iter(own_request.map(|request| own.serve(request)));
+        for rank in others {
+            replies.push(decode(&own.link.receive(rank, Topic::Reply)?)?);
+        }
+        messages::answers(replies)?.iter().map(|answer| decode(answer)).collect()
+    }
+
+    /// The same request to the first so many ranks.
+    fn ask_all<T: DeserializeOwned>(&self, ranks: usize, request: Request) -> Result<Vec<T>> {
+        self.ask((0..ranks).map(|rank| (rank, request.clone())))
+    }
+
+    /// Sets what is said of the checkpoint when the job fails. Rank 1 says it if rank 0 is the one that is gone.
+    pub fn set_last_words(&self, words: String) {
+        // It fails only once the job has ended.
+        let _ = self.ask_all::<()>(self.ranks.min(2), Request::SetLastWords(words));
+    }
+
+    pub fn with_last_words(&self, error: Error) -> Error {
+        Error::new(error.kind(), format!("{error}; {}", self.own().link.last_words()))
+    }
+
+    /// Lets the other ranks go. Every later request fails.
+    pub fn end(&self) {
+        self.own().close();
+    }
+}
