@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what the tests need, then runs rustfmt, clippy and every test. No test may be skipped.
-# With --all, the Python package is checked too.
+# Only --all has the tests of MPI and of the Python package.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 case "$*" in
@@ -29,6 +29,9 @@ needs=(
     "golly bgolly"
     "build-essential cc"
 )
+if $all; then
+    needs+=("openmpi-bin mpirun" "libopenmpi-dev /usr/lib*/*/libmpi.so" "libclang-dev /usr/lib/llvm-*/lib/libclang.so")
+fi
 if $all && ! python3 -c "import ensurepip" 2>/dev/null; then
     needs+=("python3-venv /usr/lib/python3*/ensurepip")
 fi
@@ -55,10 +58,13 @@ if ! cargo fmt --version >/dev/null 2>&1 || ! cargo clippy --version >/dev/null 
 fi
 
 cargo fmt --all --check
-cargo clippy --locked --all-targets -- -D warnings
 cargo clippy --locked -- -D warnings
 cargo clippy --locked --no-default-features -- -D warnings
-cargo test --locked -- --include-ignored
 if $all; then
+    cargo clippy --locked --all-targets --features mpi -- -D warnings
+    cargo test --locked --features mpi -- --include-ignored
     python/check.sh
+else
+    cargo clippy --locked --all-targets -- -D warnings
+    cargo test --locked -- --include-ignored --skip mpi::
 fi

@@ -131,6 +131,17 @@ def test_the_program_saves_at_ctrl_c(tmp_path):
     assert Simulation(tmp_path / "saved").digest == last["digest"]
 
 
+def test_the_program_says_how_to_get_mpi():
+    command = [Path(sys.executable).with_name("gigalife"), "run", "--size=99", "--mpi"]
+    first, second = (
+        subprocess.run(command, env=os.environ | {"PMI_RANK": rank}, capture_output=True, text=True, check=False)
+        for rank in "01"
+    )
+    assert first.returncode == 2
+    assert "--features mpi" in first.stderr
+    assert second.stdout + second.stderr == ""
+
+
 def test_show(monkeypatch):
     for name in ("DISPLAY", "WAYLAND_DISPLAY"):
         monkeypatch.delenv(name, raising=False)

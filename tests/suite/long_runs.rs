@@ -127,7 +127,7 @@ fn until_stable_at_the_limits() {
     assert!(sandbox.run("run a.rle --until-stable -g 380").ok().contains("not yet repeating"));
 }
 
-fn generation_in(sandbox: &Sandbox, name: &str) -> Option<u64> {
+pub fn generation_in(sandbox: &Sandbox, name: &str) -> Option<u64> {
     sandbox
         .path(name)
         .exists()

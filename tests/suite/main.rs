@@ -21,6 +21,7 @@ mod kernels;
 mod long_runs;
 mod losses;
 mod measures;
+mod mpi;
 mod panel;
 mod pictures;
 mod plane;
@@ -51,6 +52,8 @@ enum Need {
     Vulkan,
     Subgroups,
     Golly,
+    /// The cargo feature, and Open MPI.
+    Mpi,
     Program(&'static str),
 }
 
@@ -66,6 +69,7 @@ impl Need {
             Self::Vulkan => gigalife::internals::is_on_vulkan(),
             Self::Subgroups => gigalife::internals::subgroup_size().is_some(),
             Self::Golly => on_path("bgolly") && std::path::Path::new(golly::COLLECTION).is_dir(),
+            Self::Mpi => cfg!(feature = "mpi") && on_path("mpirun"),
             Self::Program(name) => cfg!(unix) && on_path(name),
         }
     }
@@ -118,6 +122,7 @@ fn main() -> std::process::ExitCode {
         long_runs::all(),
         losses::all(),
         measures::all(),
+        mpi::all(),
         panel::all(),
         pictures::all(),
         plane::all(),

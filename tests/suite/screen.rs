@@ -2,7 +2,7 @@
 
 use std::{
     io::{BufRead, BufReader},
-    process::Child,
+    process::{Child, Command},
 };
 
 use gigalife::{Engine, Pattern, Simulation, internals::colour_of_cell};
@@ -66,7 +66,23 @@ impl Desktop {
         desktop
     }
 
+    /// `command` gives the one that starts the program.
+    pub fn open_by(command: impl FnOnce(&Sandbox) -> Command) -> Self {
+        let mut desktop = Self::start_by(command);
+        desktop.find_window("generation");
+        desktop
+    }
+
     fn start(arguments: &str, variables: &[(&str, &str)]) -> Self {
+        Self::start_by(|sandbox| {
+            let mut command = sandbox.command(arguments);
+            // The only file dialog is one that a test puts in the sandbox.
+            command.env("PATH", sandbox.path("")).envs(variables.iter().copied());
+            command
+        })
+    }
+
+    fn start_by(command: impl FnOnce(&Sandbox) -> Command) -> Self {
         let sandbox = Sandbox::new();
         let mut server = Stopped(
             sandbox
@@ -76,14 +92,11 @@ impl Desktop {
         );
         let display =
             format!(":{}", BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap());
-        let mut command = sandbox.command(arguments);
+        let mut command = command(&sandbox);
         command
             .env("DISPLAY", &display)
             .env("WINIT_X11_SCALE_FACTOR", "1")
-            // The only file dialog is one that a test puts in the sandbox.
             .env("DBUS_SESSION_BUS_ADDRESS", "disabled:")
-            .env("PATH", sandbox.path(""))
-            .envs(variables.iter().copied())
             .stderr(std::fs::File::create(sandbox.path("errors")).unwrap());
         Self { program: Stopped(command.spawn().unwrap()), _server: server, sandbox, display, window: String::new() }
     }
@@ -153,7 +166,7 @@ fn the_pixels_are_the_cells_on_one_device() {
     pixels_are_cells(Desktop::open_with("--size 1400x1000 -g 5", &[SHARING]));
 }
 
-fn pixels_are_cells(mut desktop: Desktop) {
+pub fn pixels_are_cells(mut desktop: Desktop) {
     let mut expected = Simulation::builder().torus(1400, 1000).soup(0.5, 1).engine(Engine::Reference).build().unwrap();
     expected.advance(5).unwrap();
     desktop.await_title("gigalife | generation 5 |");

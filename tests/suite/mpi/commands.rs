@@ -1,0 +1,97 @@
+//! The commands and outputs of one process, on ranks.
+
+use libtest_mimic::Trial;
+
+use super::{outcome_of, results};
+use crate::{
+    Need,
+    screen::{Desktop, XDOTOOL, XVFB, pixels_are_cells},
+    support::*,
+    trials,
+};
+
+pub fn all() -> Vec<Trial> {
+    trials![
+        logs_and_files_are_the_same[Need::Gpu, Need::Mpi],
+        pictures_are_the_same[Need::Gpu, Need::Mpi],
+        a_video_is_the_same[Need::Mpi, Need::Program("ffmpeg")],
+        cycles_are_the_same[Need::Gpu, Need::Mpi],
+        a_census_is_the_same[Need::Mpi],
+        verify_looks_at_every_seam[Need::Gpu, Need::Mpi],
+        the_window_shows_all_the_ranks[Need::Gpu, Need::Mpi, XVFB, XDOTOOL],
+    ]
+}
+
+/// Runs a command with `@` as a file's stem, alone and on ranks, and compares the files with these endings.
+#[track_caller]
+fn compare_files(engine: &str, command: &str, endings: &[&str]) {
+    let sandbox = Sandbox::new();
+    let alone = sandbox.run(&format!("{} --engine {engine}", command.replace('@', "alone"))).ok();
+    let split = sandbox.run_on(3, &format!("{} --engine {engine}", command.replace('@', "split"))).ok();
+    assert_eq!(alone.lines().count(), split.lines().count());
+    for ending in endings {
+        let [alone, split] = ["alone", "split"].map(|stem| sandbox.bytes(&format!("{stem}{ending}")));
+        assert!(alone == split, "{ending} of {command} on {engine}");
+    }
+}
+
+fn logs_and_files_are_the_same() {
+    for engine in ["cpu", "gpu"] {
+        let columns = "--log @.csv --log-columns population,births,deaths,density,bounds";
+        let patch = format!("run --size 515x333 --soup-size 200 -g 100 --every 7 {columns} -o @.rle");
+        compare_files(engine, &patch, &[".csv", ".rle"]);
+        let states = "run --size 131x77 --rule /2/3 -g 20 --every 1 --log @.csv --region -50,-30,90,60 -o @.npy";
+        compare_files(engine, states, &[".csv", ".npy"]);
+    }
+}
+
+/// The seams of these grids cut through the blocks of a picture from afar.
+fn pictures_are_the_same() {
+    for engine in ["cpu", "gpu"] {
+        compare_files(engine, "run --size 301x203 -g 30 -o @.png", &[".png"]);
+        compare_files(engine, "run --size 1501x1003 -g 30 --scale 0.0625 --colours heat -o @.png", &[".png"]);
+        compare_files(engine, "run --size 701x503 -g 9 --scale 0.25 --colours changes -o @.png", &[".png"]);
+        compare_files(engine, "run --size 701x503 --rule /2/3 -g 9 --scale 0.5 -o @.png", &[".png"]);
+    }
+    compare_files("cpu", "run --size 200 -g 40 --every 8 --colours age -o @.gif", &[".gif"]);
+}
+
+fn a_video_is_the_same() {
+    compare_files("cpu", "run --size 600 -g 24 --every 6 --frame 160x120 --colours heat -o @.mp4", &[".mp4"]);
+}
+
+fn cycles_are_the_same() {
+    let sandbox = Sandbox::new();
+    for engine in ["cpu", "gpu"] {
+        let glider = sandbox.run_on(3, &format!("run glider --size 10 --until-stable --engine {engine} --json")).json();
+        assert_eq!([&glider["period"], &glider["stable_from"]], [40, 0]);
+        let soup = "run --size 151x97 --topology bounded --until-stable --every 100 --json";
+        let expected = results(sandbox.run(&format!("{soup} --engine cpu")));
+        assert_eq!(results(sandbox.run_on(2, &format!("{soup} --engine {engine}"))), expected);
+    }
+}
+
+fn a_census_is_the_same() {
+    let (sandbox, census) = (Sandbox::new(), "census --size 400x301 --engine cpu --json");
+    let (alone, split) = (sandbox.run(census).json(), sandbox.run_on(3, census).json());
+    assert!(alone["objects"].as_object().unwrap().len() > 5);
+    assert_eq!(alone["objects"], split["objects"]);
+}
+
+/// The larger grid is only sampled. The injected fault is at the origin, which lies on the seam of two ranks.
+fn verify_looks_at_every_seam() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.run_on(3, "verify --size 301x203 --engine gpu --json").json()["complete"], true);
+    let sampled = "verify --size 128x327680 -g 3 --engine cpu --json";
+    let cells = |ranks| sandbox.run_on(ranks, sampled).json()["cells_checked"].as_u64().unwrap();
+    assert!(cells(5) >= cells(1) + 4 * 128 * 128);
+    let [seamless, faulty] =
+        [1, 2].map(|ranks| outcome_of(sandbox.job(ranks, sampled).env("GIGALIFE_INJECT", "flip:3")));
+    assert_eq!([seamless.code, faulty.code], [Some(0), Some(1)], "{}", faulty.err);
+    let difference = &faulty.json()["difference"];
+    assert_eq!([&difference["generation"], &difference["x"], &difference["y"]], [3, 0, 0]);
+}
+
+fn the_window_shows_all_the_ranks() {
+    pixels_are_cells(Desktop::open_by(|sandbox| sandbox.job(3, "--size 1400x1000 -g 5 --colours plain")));
+}

@@ -1,0 +1,67 @@
+//! A job that cannot go on ends, and says why once.
+
+use libtest_mimic::Trial;
+
+use super::{KILL, ending_of, errors, outcome_of};
+use crate::{Need, long_runs::generation_in, support::*, trials};
+
+pub fn all() -> Vec<Trial> {
+    trials![
+        bad_input_gives_one_message[Need::Mpi],
+        a_lost_device_names_its_rank_and_the_checkpoint[Need::Gpu, Need::Mpi],
+        a_silent_rank_is_named_with_the_checkpoint[Need::Mpi, KILL],
+    ]
+}
+
+fn bad_input_gives_one_message() {
+    let sandbox = Sandbox::new();
+    sandbox.write("bad.rle", "x = 3, y = 3\nbo$2b?$3o!");
+    for (arguments, code, cause) in [
+        ("run bad.rle --size 99", 2, "bad.rle"),
+        ("run --size 99 --no-such-flag", 2, "--no-such-flag"),
+        ("run --size 99 --rule B9/S", 2, "B9/S"),
+        ("run glider", 2, "the unbounded plane: give a --size"),
+        ("run --rule B3/S23:K90*,70", 2, "a Klein bottle"),
+        ("run --rule B3/S23:T90+1,70", 2, "a shifted torus"),
+        ("run --rule B3/S23:C90,70", 2, "a cross-surface"),
+        ("run --rule B3/S23:S90", 2, "a sphere"),
+        ("run glider --rule B3/S23:T0,70", 2, "a tube"),
+        ("run --size 99 --engine hashlife", 2, "not hashlife"),
+        ("run --size 20000000 --engine cpu", 2, "needs"),
+        ("run --size 99 --engine gpu --adapter no-such-card", 2, "adapter"),
+        ("run --size 99 --engine cpu --checkpoint no/such/folder", 3, "no/such/folder"),
+    ] {
+        let outcome = sandbox.run_on(3, arguments);
+        outcome.refused(code, cause);
+        assert_eq!(errors(&outcome).len(), 1, "{}", outcome.err);
+    }
+}
+
+fn a_lost_device_names_its_rank_and_the_checkpoint() {
+    for (rank, fault, cause) in [(0, "lose:50", "lost"), (2, "lose:50", "lost"), (1, "drop:50", "dropped")] {
+        let sandbox = Sandbox::new();
+        let run = "run --size 300 --engine gpu -g 100 --every 10 --checkpoint state --checkpoint-every 0";
+        let mut job = sandbox.job(3, run);
+        let outcome = outcome_of(job.env("GIGALIFE_INJECT", fault).env("FAULTY_RANK", rank.to_string()));
+        outcome.refused(3, cause);
+        let generation = generation_in(&sandbox, "state").unwrap();
+        let [error] = errors(&outcome)[..] else { panic!("{}", outcome.err) };
+        assert!(error.contains(&format!("rank {rank} on ")) && generation <= 50, "{error}");
+        assert!(error.ends_with(&format!("the last good checkpoint is state, at generation {generation}")), "{error}");
+    }
+}
+
+/// The launcher does not notice a process that is stopped, as it does not one whose machine has hung.
+fn a_silent_rank_is_named_with_the_checkpoint() {
+    for rank in [0, 2] {
+        let sandbox = Sandbox::new();
+        let run = "run --size 300 --rule B34/S34 --engine cpu -g 999999999 --every 24 --log a.csv --checkpoint state";
+        let job = sandbox.job(3, run).env("GIGALIFE_MPI_TIMEOUT", "4").spawn().unwrap();
+        eventually("steps", || std::fs::read_to_string(sandbox.path("a.csv")).ok().filter(|log| log.contains("\n48,")));
+        sandbox.signal_rank(rank, "STOP");
+        let outcome = ending_of(job);
+        let error =
+            format!("error: rank {rank} has stopped answering; the last good checkpoint is state, at generation 0");
+        assert_eq!((outcome.code, errors(&outcome)), (Some(3), vec![error.as_str()]), "{}", outcome.err);
+    }
+}

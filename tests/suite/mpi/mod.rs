@@ -1,0 +1,81 @@
+//! `--mpi`, under Open MPI, on this machine's shared memory and loopback.
+
+mod checkpoints;
+mod commands;
+mod failures;
+mod stepping;
+
+use std::process::{Child, Command};
+
+use libtest_mimic::Trial;
+use serde_json::Value;
+
+use crate::{Need, support::*};
+
+const KILL: Need = Need::Program("kill");
+
+/// The last option ends a job that hangs.
+const OPTIONS: &str = "--allow-run-as-root --oversubscribe --bind-to none --mca oob_tcp_if_include lo \
+                       --mca btl_tcp_if_include lo --mca pml ob1 --mca plm isolated --timeout 300";
+
+/// Each rank leaves its process id in a file. With `FAULTY_RANK`, only that one has the injected fault.
+const WRAPPER: &str = r#"echo $$ > "rank$OMPI_COMM_WORLD_RANK"
+[ "${FAULTY_RANK:-$OMPI_COMM_WORLD_RANK}" = "$OMPI_COMM_WORLD_RANK" ] || unset GIGALIFE_INJECT
+exec "$@""#;
+
+pub fn all() -> Vec<Trial> {
+    [checkpoints::all(), commands::all(), failures::all(), stepping::all()].into_iter().flatten().collect()
+}
+
+impl Sandbox {
+    fn job(&self, ranks: usize, arguments: &str) -> Command {
+        let mut command = self.program("mpirun", &format!("{OPTIONS} -n {ranks} sh -c"));
+        command.args([WRAPPER, "sh", env!("CARGO_BIN_EXE_gigalife")]).args(arguments.split_whitespace()).arg("--mpi");
+        // Jobs that start together would race to make the same temporary folder.
+        command.env("OMPI_MCA_orte_tmpdir_base", self.path("")).env("OMPI_MCA_btl", "self,vader");
+        command
+    }
+
+    fn run_on(&self, ranks: usize, arguments: &str) -> Outcome {
+        outcome_of(&mut self.job(ranks, arguments))
+    }
+
+    /// The rank has to have started.
+    fn signal_rank(&self, rank: usize, signal: &str) {
+        self.signal(self.read(&format!("rank{rank}")).trim().parse().unwrap(), signal);
+    }
+
+    fn signal(&self, process: u32, signal: &str) {
+        assert!(self.program("kill", &format!("-{signal} {process}")).status().unwrap().success());
+    }
+
+    fn bytes(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+}
+
+fn outcome_of(command: &mut Command) -> Outcome {
+    command.output().unwrap().into()
+}
+
+fn ending_of(job: Child) -> Outcome {
+    job.wait_with_output().unwrap().into()
+}
+
+/// Every line of `--json`, less the fields that say how it was run.
+#[track_caller]
+fn results(outcome: Outcome) -> Vec<Value> {
+    let line = |line: &str| {
+        let mut fields: serde_json::Map<String, Value> = serde_json::from_str(line).unwrap();
+        fields.retain(|name, _| !["engine", "adapter", "seconds", "ranks", "stats"].contains(&name.as_str()));
+        Value::Object(fields)
+    };
+    let lines: Vec<Value> = outcome.ok().lines().map(line).collect();
+    assert!(!lines.is_empty());
+    lines
+}
+
+/// The program's own errors, apart from what `mpirun` adds.
+fn errors(outcome: &Outcome) -> Vec<&str> {
+    outcome.err.lines().filter(|line| line.starts_with("error:")).collect()
+}
