@@ -83,6 +83,10 @@ pub fn open<'a>(input: Input<'a>, metadata: &mut Metadata) -> Result<Body<'a>> {
         )));
     }
     let decoder = decoder.read_info().map_err(failed)?;
+    // The decoder panics on such a palette.
+    if decoder.info().palette.as_ref().is_some_and(|palette| palette.len() % 3 != 0 || palette.len() > 3 * 256) {
+        return Err(seal::damaged("the PNG's palette is not a list of up to 256 colours"));
+    }
     let label = take_label(decoder.info(), metadata).map_err(|error| error.about("the PNG's label"))?;
     let (position, zoom) = label.unwrap_or((None, 1));
     let rect = dense::declare("PNG", position, (width / zoom).into(), (height / zoom).into(), metadata)?;
