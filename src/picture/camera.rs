@@ -34,11 +34,13 @@ impl Camera {
         camera
     }
 
-    /// At any scale, with its centre `offset` cells from the top-left corner of `cell`.
+    /// At any scale, with the view's centre `offset` cells from the top-left corner of `cell`.
     pub fn placed(topology: Topology, size: [u32; 2], cell: Point, offset: [f64; 2], scale: f64) -> Self {
         let mut camera = Self { scale: scale.max(FURTHEST), ..Self::new(topology, size) };
         let corner = camera.fixed(cell);
-        camera.centre = [0, 1].map(|axis| corner[axis] + (offset[axis] * CELL) as i128);
+        // The camera's own centre is at a pixel's corner, which along an odd side is half a pixel short of the view's.
+        let short = size.map(|side| camera.fixed_length(f64::from(side % 2) / 2.0));
+        camera.centre = [0, 1].map(|axis| corner[axis] + (offset[axis] * CELL) as i128 - short[axis]);
         camera.come_home();
         camera
     }
