@@ -195,11 +195,7 @@ fn other_two_state_rules_are_counted() {
     assert!(objects.len() == 1 && objects[0].count == 1 && (800..900).contains(&cells), "{objects:?}");
 
     // Odd generations are stored inverted, and hold the same objects.
-    let mut strobing = start(Simulation::builder().rule("B013568/S01".parse().unwrap()).torus(90, 90).soup(0.5, 1));
-    strobing.advance(4000).unwrap();
-    let even = counts(&census_of(&strobing));
-    strobing.advance(1).unwrap();
-    assert!(!even.is_empty() && even == counts(&census_of(&strobing)));
+    assert_always(&mut with_rule("B017/S01", "2o14bobo$2o!"), 4, &[("xp2_33", 1), ("xp4_5", 1)]);
 
     let error = with_rule("/2/3", "2o!").count_objects().unwrap_err();
     assert!(error.to_string().contains("has 3"), "{error}");
