@@ -10,7 +10,7 @@ import pytest
 from oracle import same, soup
 
 import gigalife
-from gigalife import DeviceError, LimitError, PatternError, Simulation
+from gigalife import LimitError, PatternError, Simulation
 
 
 @pytest.mark.parametrize(
@@ -27,7 +27,7 @@ from gigalife import DeviceError, LimitError, PatternError, Simulation
         ({"source": "missing.rle"}, FileNotFoundError, "missing.rle"),
         ({"source": Path(".")}, OSError, "directory"),
         ({"source": "glider", "soup": 0.5}, ValueError, "only one of source and soup"),
-        ({"source": "gosper-gun", "size": 8}, ValueError, "fit"),
+        ({"source": "gosper-gun", "size": 8}, ValueError, "larger than"),
         ({"rule": "B9/S"}, ValueError, "B9/S"),
         ({"engine": "abacus"}, ValueError, "abacus"),
         ({"topology": "doughnut"}, ValueError, "a topology is torus"),
@@ -37,7 +37,7 @@ from gigalife import DeviceError, LimitError, PatternError, Simulation
         ({"size": 8, "soup": 1.5}, ValueError, "density"),
         ({"soup": 0.5}, ValueError, "soup needs"),
         ({"size": 10**8, "soup": 0.5, "engine": "cpu"}, MemoryError, "memory"),
-        ({"size": 8, "engine": "gpu", "adapter": "abacus"}, DeviceError, "abacus"),
+        ({"size": 8, "engine": "gpu", "adapter": "abacus"}, ValueError, "abacus"),
         ({"cells": [(0.5, 1)]}, ValueError, "pairs"),
     ],
 )
@@ -55,10 +55,10 @@ def test_a_bad_universe(options, error, cause):
         (lambda life: life.populations(10, every=0), ValueError, "every"),
         (lambda life: life.populations(2**60), LimitError, "memory"),
         (lambda life: life.to_numpy((0, 0, 2**40, 2**40)), LimitError, "memory"),
-        (lambda life: life.to_numpy((2**63 - 1, 0, 9, 9)), ValueError, "coordinate"),
+        (lambda life: life.to_numpy((2**63 - 1, 0, 9, 9)), ValueError, "end of the plane"),
         (lambda life: life.write(soup(), at=(0, 0)), ValueError, "grid"),
         (lambda life: life.write([[1, 2]]), ValueError, "state 2"),
-        (lambda life: life.refill(soup(99, 99)), ValueError, "fit"),
+        (lambda life: life.refill(soup(99, 99)), ValueError, "larger than"),
         (lambda life: life.picture(scale=0), ValueError, "scale"),
         (lambda life: life.picture(scale=1e9), ValueError, "pixels"),
         (lambda life: life.save("a.doc"), ValueError, "must end in"),
@@ -80,7 +80,7 @@ def test_a_bad_pattern_has_a_place():
 
 
 def test_a_note_is_a_warning_about_the_callers_line(tmp_path):
-    with pytest.warns(gigalife.Note, match="cannot hold the rule") as notes:
+    with pytest.warns(gigalife.Note, match="cannot hold") as notes:
         Simulation(soup()).save(tmp_path / "a.cells")
     assert notes[0].filename == __file__
 

@@ -98,7 +98,9 @@ def test_a_fork_refuses_the_gpu_and_runs_the_rest():
                 except gigalife.DeviceError as error:
                     print("after a fork" in str(error))
             on_cpu.advance(30)
-            print(gigalife.Simulation(**options).engine, on_cpu.digest)
+            print(gigalife.Simulation(**options).engine, on_cpu.digest, flush=True)
+            del on_gpu
+            os._exit(0)
         else:
             assert os.wait()[1] == 0
             on_gpu.advance(30)
