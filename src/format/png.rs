@@ -5,7 +5,7 @@
 
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
-use png::{ColorType, Decoder, DecodingError, Info, Transformations};
+use png::{BitDepth, ColorType, Decoder, DecodingError, Info, Transformations};
 
 use super::{
     collector::Collector,
@@ -74,7 +74,7 @@ fn failed(cause: DecodingError) -> Error {
 
 pub fn open<'a>(input: Input<'a>, metadata: &mut Metadata) -> Result<Body<'a>> {
     let mut decoder = Decoder::new(BufReader::with_capacity(1 << 16, Stream(input)));
-    decoder.set_transformations(Transformations::normalize_to_color8());
+    decoder.set_transformations(Transformations::EXPAND);
     decoder.set_ignore_iccp_chunk(true);
     let &Info { width, height, interlaced, .. } = decoder.read_header_info().map_err(failed)?;
     if width > LONGEST_ROW || interlaced && u64::from(width) * u64::from(height) > MOST_INTERLACED_PIXELS {
@@ -146,11 +146,19 @@ impl Rows<'_> {
         Ok(&whole[row * stride..][..stride])
     }
 
-    /// Appends the middle pixel of each cell in the next row of cells.
-    fn append_to(&mut self, pixels: &mut Vec<Pixel>) -> Result<()> {
-        let ((colour_type, _), zoom) = (self.decoder.output_color_type(), self.zoom);
+    /// Appends the middle pixel of each cell in the next row of cells, and the low byte of each 16-bit grey.
+    fn append_to(&mut self, pixels: &mut Vec<Pixel>, low_bytes: &mut Vec<u8>) -> Result<()> {
+        let ((colour_type, depth), zoom) = (self.decoder.output_color_type(), self.zoom);
         for line in 0..zoom {
-            let bytes = self.next_bytes()?;
+            let mut bytes = self.next_bytes()?;
+            let high_bytes: Vec<u8>;
+            if depth == BitDepth::Sixteen {
+                if colour_type == ColorType::Grayscale && line == zoom / 2 {
+                    low_bytes.extend(bytes.iter().skip(zoom / 2 * 2 + 1).step_by(2 * zoom));
+                }
+                high_bytes = bytes.iter().step_by(2).copied().collect();
+                bytes = &high_bytes;
+            }
             match colour_type {
                 _ if line != zoom / 2 => {}
                 ColorType::Rgba => append(pixels, bytes, zoom, |pixel| pixel),
@@ -188,9 +196,11 @@ fn read_cells(
     // The colours are those of the rule that the picture was drawn under.
     let rule = metadata.header.rule.unwrap_or(metadata.rule_in_use());
     let (mut pixels, mut legend, mut greys) = (Vec::new(), None, Greys::default());
+    let mut has_high_bytes = false;
     for strip in rect.pieces(rect.width() as usize, (STRIP_PIXELS / rect.width()).max(1) as usize) {
         pixels.clear();
-        strip.rows().try_for_each(|_| rows.append_to(&mut pixels))?;
+        let mut low_bytes = Vec::new();
+        strip.rows().try_for_each(|_| rows.append_to(&mut pixels, &mut low_bytes))?;
         if pixels.len() as u128 != strip.area() {
             return Err(seal::damaged("the PNG's rows are not of its width"));
         }
@@ -201,6 +211,11 @@ fn read_cells(
             Some(legend) => legend.states(&pixels),
             None => {
                 let mut values: Vec<u8> = pixels.iter().map(|&pixel| lightness(pixel)).collect();
+                // An array of 16-bit integers that was saved as a picture has its values in the low bytes.
+                has_high_bytes |= dense::highest(&values) > 0;
+                if !has_high_bytes && !low_bytes.is_empty() {
+                    values = low_bytes;
+                }
                 greys.turn_into_states(&mut values, metadata);
                 values
             }

@@ -18,6 +18,7 @@ pub fn all() -> Vec<Trial> {
         every_kind_of_png_is_read,
         bad_pngs_are_refused,
         a_picture_has_states_or_shades,
+        sixteen_bits_may_hold_small_values,
         transparent_pixels_are_dead,
         our_pngs_read_back,
         our_pngs_read_back_without_their_label,
@@ -317,6 +318,13 @@ fn a_picture_has_states_or_shades() {
         }
     }
     assert_refused(&pgm(254, &shaded(0, 254)), "has no state 254");
+}
+
+fn sixteen_bits_may_hold_small_values() {
+    for (dead, live) in [(0, 1), (0, 255), (200, 65_000)] {
+        let file = Png { depth: 16, ..GREY }.of(|x, y| [if ROWS[y][x] == 1 { live } else { dead }]);
+        assert_eq!(set(Pattern::read(&file[..]).unwrap().cells()), cells_where(1), "{dead} and {live}");
+    }
 }
 
 fn transparent_pixels_are_dead() {
