@@ -1,5 +1,6 @@
 """Arrays of any type and layout, as the bytes in C order that the native module takes."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,7 @@ def _as_bytes(block: NDArray[Any], top: int, left: int) -> NDArray[np.uint8]:
 
 
 def as_pairs(cells: ArrayLike) -> NDArray[np.int64]:
-    array = np.asarray(list(cells) if isinstance(cells, set | frozenset) else cells)
+    array = np.asarray(list(cells) if isinstance(cells, set | frozenset | Iterator) else cells)
     if array.size == 0:
         return np.empty((0, 2), np.int64)
     if array.ndim != 2 or array.shape[1] != 2 or array.dtype.kind not in "iu" or int(array.max()) >= 2**63:

@@ -7,6 +7,7 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _native, _numbers, _window
 from ._arrays import as_counts, as_pairs, as_states
-from ._errors import LimitError, warn
+from ._errors import DeviceError, LimitError, warn
 from ._numbers import Region, Size, Whole, coordinate, optional_whole, whole
 from ._progress import Progress, Report, reporting
 from ._results import Cycle, Difference, Identity, ObjectCensus, Rect, Series, Verification
@@ -25,9 +26,15 @@ from ._sources import FilePath, Place, Source, as_input
 _NOTEBOOK_SIDE = 640
 _NOTEBOOK_SCALE = 16
 
+# The longest side of a picture with no scale.
+_PICTURE_SIDE = 2048
 
-def _soup(density: float | None, seed: Whole | None) -> tuple[float, int]:
-    return 0.5 if density is None else density, whole("seed", 1 if seed is None else seed)
+# What `Simulation._adopt` sets.
+_ENGINE_ATTRIBUTES = {"_life", "_running", "_setup", "_notes_given"}
+
+
+def _soup(density: float | None, seed: Whole | None, usual_density: float = 0.5) -> tuple[float, int]:
+    return usual_density if density is None else density, whole("seed", 1 if seed is None else seed)
 
 
 def _refuse_several(**sources: object) -> None:
@@ -47,7 +54,7 @@ class Simulation:
 
     Args:
         source: A 2-D array of states; a file's path or its bytes; the text of a pattern, such as RLE; or a name, such
-            as "glider", "xq4_153" or "soup:C1:seed". With no source of cells the universe is empty.
+            as "glider", "xq4_153" or "soup:C1:seed"; or another simulation. With no source the universe is empty.
         size: The grid's width and height, or one number for a square. An array's own is the default.
         topology: "torus", "bounded", "unbounded", or a grid in Golly's syntax such as "K100*,80". The default is the
             file's, or else a torus if there is a size.
@@ -59,7 +66,8 @@ class Simulation:
         cells: The live cells as pairs (x, y).
         place: Patterns to add on top, each a `Place` or a tuple of its fields.
         rule_path: Folders in which to look for a rule file.
-        keep_states: Whether a LifeHistory or LifeSuper file keeps its marks. An array always does.
+        keep_states: Whether a LifeHistory or LifeSuper file keeps its marks. They are kept anyway for an array, and
+            for such a `rule` with no source.
         invert: Swaps the live and the dead cells of an array or a picture file.
         adapter: Part of a GPU adapter's name.
         threads: For the work on the CPU. The default is one for each core.
@@ -68,6 +76,9 @@ class Simulation:
     """
 
     __module__ = "gigalife"
+
+    # That of the last soup.
+    _density = 0.5
 
     def __init__(
         self,
@@ -107,7 +118,7 @@ class Simulation:
                 for pattern, x, y, transform, generations in pieces
             ],
             "rule_path": [rule_path] if isinstance(rule_path, str | os.PathLike) else list(rule_path),
-            "keep_states": bool(keep_states) or array_size is not None,
+            "keep_states": bool(keep_states) or array_size is not None or (source is None and rule is not None),
             "invert": bool(invert) and array_size is None,
         }
         running = {
@@ -118,6 +129,8 @@ class Simulation:
             "memory_limit": optional_whole("memory_limit", memory_limit, 1),
         }
         self._adopt(_native.Simulation(universe, running), running)
+        if first_soup:
+            self._density = first_soup[0]
         self._give_notes()
 
     def _adopt(self, life: _native.Simulation, running: dict[str, Any], notes_given: int = 0) -> None:
@@ -326,12 +339,14 @@ class Simulation:
     def refill(self, source: Source | None = None, *, soup: float | None = None, seed: Whole | None = None) -> None:
         """Starts again from other cells, or from none, which are given as to the constructor.
 
-        The rule, the grid and the engine stay. If the cells are refused, so do the old ones.
+        The rule, the grid and the engine stay. If the cells are refused, so do the old ones. A `seed` alone gives a
+        soup like the last.
         """
-        new_soup = None if soup is None and seed is None else _soup(soup, seed)
+        new_soup = None if soup is None and seed is None else _soup(soup, seed, self._density)
         _refuse_several(source=source, soup=new_soup)
         if new_soup:
             self._life.refill_with_soup(*new_soup)
+            self._density = new_soup[0]
         else:
             self._life.refill(_native.Input.cells(as_pairs([])) if source is None else as_input(source)[0])
         self._give_notes()
@@ -351,7 +366,10 @@ class Simulation:
         `picture`. What a format cannot hold is named in a warning.
         """
         if Path(path).suffix.lower() == ".png":
-            self._life.save_picture(path, _numbers.region(region), scale)
+            rect = _numbers.region(region)
+            self._life.save_picture(path, rect, scale)
+            if scale is None and max((rect or self.grid or self._life.extent() or (0,) * 4)[2:]) > _PICTURE_SIDE:
+                warn(["a pixel of this picture holds several cells: give scale=1 for one that reads back as them"])
         elif scale is not None:
             raise ValueError("a scale is for a .png")
         else:
@@ -373,19 +391,34 @@ class Simulation:
     def copy(self) -> Simulation:
         """A simulation with the same cells and options, which goes its own way."""
         twin = type(self).__new__(type(self))
+        vars(twin).update(self._attributes())
         twin._adopt(self._life.copy(), self._running, self._notes_given)
         return twin
 
     __copy__ = copy
 
-    def __deepcopy__(self, memo: object) -> Simulation:
-        return self.copy()
+    def __deepcopy__(self, memo: dict[int, Any]) -> Simulation:
+        twin = memo[id(self)] = self.copy()
+        vars(twin).update(deepcopy(self._attributes(), memo))
+        return twin
+
+    def _attributes(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in _ENGINE_ATTRIBUTES}
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"checkpoint": self._life.to_bytes(), "running": self._running}
+        return {"checkpoint": self._life.to_bytes(), "running": self._running, "attributes": self._attributes()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        Simulation.__init__(self, state["checkpoint"], keep_states=True, **state["running"])
+        checkpoint, running = state["checkpoint"], state["running"]
+        try:
+            Simulation.__init__(self, checkpoint, keep_states=True, **running)
+        except (DeviceError, ValueError) as error:
+            # It may be on another machine now, or in a pool's forked worker, whose failure here would hang the pool.
+            if running["engine"] != "gpu" and running["adapter"] is None:
+                raise
+            Simulation.__init__(self, checkpoint, keep_states=True, **running | {"engine": "auto", "adapter": None})
+            warn([f'{error}, so this copy has engine="auto"'])
+        vars(self).update(state.get("attributes", {}))
 
     def __repr__(self) -> str:
         size = "{}x{} ".format(*self.size) if self.size else ""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from numpy.typing import ArrayLike
 
+from . import _native
 from ._arrays import as_states
 from ._native import Input
 
@@ -32,6 +33,8 @@ def as_input(source: Source, invert: bool = False) -> tuple[Input, tuple[int, in
         return Input.file(source), None
     if isinstance(source, bytes | bytearray):
         return Input.contents(bytes(source)), None
+    if isinstance(life := getattr(source, "_life", None), _native.Simulation):
+        return Input.contents(life.to_bytes()), None
     if isinstance(source, str):
         is_text = any(sign in source for sign in "\n\r!") and not os.path.exists(source)
         return Input.contents(source.encode()) if is_text else Input.named(source), None

@@ -11,9 +11,10 @@ import_exception!(gigalife._errors, LimitError);
 import_exception!(gigalife._errors, PatternError);
 
 /// Where the library's messages name an option of the command line, and what it is called in Python.
-const OPTIONS: [(&str, &str); 4] = [
+const OPTIONS: [(&str, &str); 5] = [
     ("--engine cpu", "engine=\"cpu\""),
     ("--keep-states", "keep_states=True"),
+    ("the --rule", "the rule"),
     ("--invert", "invert=True"),
     ("--scale or --region", "scale or region"),
 ];

@@ -126,6 +126,35 @@ def test_a_copy_is_never_a_view():
         Simulation(GLIDER).__array__(copy=False)
 
 
+class Tagged(Simulation):
+    pass
+
+
+@pytest.mark.parametrize("twin_of", [copy.copy, copy.deepcopy, lambda life: pickle.loads(pickle.dumps(life))])
+def test_a_twin_has_the_attributes_and_the_density(twin_of):
+    simulation = Tagged(size=40, soup=0.1, engine="cpu")
+    simulation.tags = [1]
+    twin = twin_of(simulation)
+    assert (type(twin), twin.tags, twin.tags is simulation.tags) == (Tagged, [1], twin_of is copy.copy)
+    twin.refill(seed=7)
+    assert twin.digest == Simulation(size=40, soup=0.1, seed=7, engine="cpu").digest
+
+
+def test_other_sources():
+    first = Simulation(cells=zip([0, 1, 2], [5, 5, 5], strict=True), rule="HighLife")
+    second = Simulation(first)
+    assert (second.rule, second.size, second.bounds) == ("B36/S23", None, (0, 5, 3, 1))
+    assert Simulation(size=9, rule="LifeHistory", engine="cpu").states == 7
+
+
+def test_a_shrunken_picture_is_noted(tmp_path):
+    simulation = Simulation(size=(3000, 10), soup=0.3, engine="cpu")
+    with pytest.warns(gigalife.Note, match="scale=1"):
+        simulation.save(tmp_path / "a.png")
+    simulation.save(tmp_path / "a.png", scale=1)
+    assert Simulation(tmp_path / "a.png", engine="cpu").digest == simulation.digest
+
+
 def test_saved_pickles_still_open():
     simulation, search = pickle.loads((SAVED / "v2.pickle").read_bytes())
     assert (simulation.rule, simulation.size, simulation.generation, simulation.engine) == (

@@ -112,6 +112,18 @@ def test_a_fork_refuses_the_gpu_and_runs_the_rest():
     assert child == parent
 
 
+def test_a_forked_pool_takes_a_gpu_simulation_to_the_cpu():
+    outcome = script("""
+        import multiprocessing
+        def work(life):
+            return life.engine, life.digest
+        life = gigalife.Simulation(size=64, soup=0.4, engine="gpu")
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            assert pool.map(work, [life]) == [("cpu", life.digest)]
+    """)
+    assert (outcome.returncode, outcome.stderr) == (0, "")
+
+
 def test_python_can_end_while_a_thread_steps():
     outcome = script("""
         import threading, time
