@@ -79,9 +79,8 @@ fn ended() -> Error {
 }
 
 impl Link {
-    pub fn open(hooks: Hooks) -> Result<Self> {
-        let patience = Watchdog::patience()?;
-        let last_words = Arc::new(Mutex::new("no checkpoint was saved".to_owned()));
+    pub fn open(hooks: Hooks, patience: Duration) -> Result<Self> {
+        let last_words = Arc::new(Mutex::new("this job has saved no checkpoint".to_owned()));
         let ((orders, taken), (delivered, arrivals), (placed, place)) =
             (mpsc::channel(), mpsc::channel(), mpsc::channel());
         let words = Arc::clone(&last_words);

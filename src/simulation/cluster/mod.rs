@@ -15,26 +15,32 @@ mod slab;
 mod universe;
 mod watchdog;
 
-use std::sync::{
-    Arc, Mutex, MutexGuard, PoisonError,
-    atomic::{AtomicU64, Ordering},
+use std::{
+    collections::BTreeSet,
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicU64, Ordering},
+    },
 };
 
 use link::{Link, Topic};
 use messages::{Reply, Request, decode, encode};
+use place::Place;
 use rank::Rank;
 use serde::de::DeserializeOwned;
 pub use watchdog::Hooks;
+use watchdog::{USUAL_PATIENCE, Watchdog};
 
 use crate::{Error, Result};
 
 /// Joins the job. Rank 0 returns at once. The others serve it, and return `None` when it has ended.
 pub fn join(hooks: Hooks) -> Result<Option<Job>> {
-    let mut rank = Rank::new(Link::open(hooks)?);
-    let place = &rank.link.place;
-    if place.rank == 0 {
-        let (ranks, machines) = (place.ranks, place.machines);
-        return Ok(Some(Job { own: Arc::new(Mutex::new(rank)), numbers: Arc::default(), ranks, machines }));
+    let patience = Watchdog::patience();
+    let mut rank = Rank::new(Link::open(hooks, *patience.as_ref().unwrap_or(&USUAL_PATIENCE))?);
+    if let Place { rank: 0, ranks, machines, deputy, .. } = rank.link.place {
+        // Only now is it known which rank should speak of a bad setting.
+        patience.inspect_err(|_| rank.close())?;
+        return Ok(Some(Job { own: Arc::new(Mutex::new(rank)), numbers: Arc::default(), ranks, machines, deputy }));
     }
     (hooks.catch_signals)();
     while let Ok(request) = rank.link.receive(0, Topic::Request) {
@@ -53,6 +59,7 @@ pub struct Job {
     numbers: Arc<AtomicU64>,
     ranks: usize,
     machines: usize,
+    deputy: usize,
 }
 
 impl Job {
@@ -89,10 +96,11 @@ impl Job {
         self.ask((0..ranks).map(|rank| (rank, request.clone())))
     }
 
-    /// Sets what is said of the checkpoint when the job fails. Rank 1 says it if rank 0 is the one that is gone.
+    /// Sets what is said of the checkpoint when the job fails.
     pub fn set_last_words(&self, words: String) {
+        let speakers = BTreeSet::from([0, self.deputy]).into_iter();
         // It fails only once the job has ended.
-        let _ = self.ask_all::<()>(self.ranks.min(2), Request::SetLastWords(words));
+        let _ = self.ask::<()>(speakers.map(|rank| (rank, Request::SetLastWords(words.clone()))));
     }
 
     pub fn with_last_words(&self, error: Error) -> Error {

@@ -11,6 +11,8 @@ pub struct Place {
     pub rank: usize,
     pub ranks: usize,
     pub machines: usize,
+    /// The rank that says why the job ends if rank 0 is gone. It is on another machine, if there is one.
+    pub deputy: usize,
     pub host: String,
     /// The ranks on this machine, in order.
     pub neighbours: Vec<usize>,
@@ -26,6 +28,8 @@ impl Place {
         machine.all_gather_into(&world.rank(), &mut neighbours[..]);
         let mut machines = 0;
         world.all_reduce_into(&i32::from(machine.rank() == 0), &mut machines, SystemOperation::sum());
+        let (distant, mut deputy) = (if neighbours[0] == 0 { i32::MAX } else { world.rank() }, 0);
+        world.all_reduce_into(&distant, &mut deputy, SystemOperation::min());
         // A launcher may have bound each rank to cores of its own, to a socket, or to nothing.
         let sharers = machine.split_by_color(Color::with_value(first_allowed_core())).map_or(1, |group| group.size());
         let allowed = std::thread::available_parallelism().map_or(1, usize::from);
@@ -33,6 +37,7 @@ impl Place {
             rank: world.rank() as usize,
             ranks: world.size() as usize,
             machines: machines as usize,
+            deputy: if machines > 1 { deputy } else { 1.min(world.size() - 1) } as usize,
             host: mpi::environment::processor_name().unwrap_or_default(),
             neighbours: neighbours.into_iter().map(|rank| rank as usize).collect(),
             cores: (allowed / sharers as usize).max(1),
@@ -64,8 +69,15 @@ mod tests {
     #[test]
     fn the_ranks_of_a_machine_take_its_adapters_in_turn() {
         let neighbours = vec![1, 3, 5];
-        let place =
-            |rank| Place { rank, ranks: 6, machines: 2, host: String::new(), neighbours: neighbours.clone(), cores: 1 };
+        let place = |rank| Place {
+            rank,
+            ranks: 6,
+            machines: 2,
+            deputy: 1,
+            host: String::new(),
+            neighbours: neighbours.clone(),
+            cores: 1,
+        };
         assert_eq!([1, 3, 5].map(|rank| place(rank).turn_among(4)), [0, 1, 2]);
         assert_eq!([1, 3, 5].map(|rank| place(rank).turn_among(2)), [0, 1, 0]);
     }

@@ -85,7 +85,7 @@ impl Universe {
 
 fn require_splittable(engine: Engine, topology: Topology) -> Result<()> {
     if let Some(name) = topology.unusual_name() {
-        let advice = if topology == Topology::UNBOUNDED { ": give a --size" } else { "" };
+        let advice = if topology == Topology::UNBOUNDED { ": choose a size" } else { "" };
         return Err(Error::invalid(format!(
             "--mpi splits a torus or a grid with dead edges, and this is {name}{advice}"
         )));

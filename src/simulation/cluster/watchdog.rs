@@ -14,7 +14,7 @@ use super::place::Place;
 use crate::{Error, Result};
 
 const HEARTBEAT: Duration = Duration::from_millis(100);
-const USUAL_PATIENCE: Duration = Duration::from_secs(60);
+pub const USUAL_PATIENCE: Duration = Duration::from_secs(60);
 
 /// A launcher that has lost a rank sends the others SIGTERM, and may kill them a second later. So after that signal
 /// a silence this long is reported. The job still goes on, in case the rank is only slow and the job has time to save.
@@ -40,7 +40,8 @@ pub struct Watchdog {
     patience: Duration,
     hooks: Hooks,
     last_words: Arc<Mutex<String>>,
-    has_reported: bool,
+    /// Rank 0 and its deputy may, once.
+    may_report: bool,
 }
 
 impl Watchdog {
@@ -54,17 +55,18 @@ impl Watchdog {
 
     pub fn new(place: &Place, patience: Duration, hooks: Hooks, last_words: Arc<Mutex<String>>) -> Self {
         let peers: Vec<usize> = if place.rank == 0 { (1..place.ranks).collect() } else { vec![0] };
+        let speaks = [0, place.deputy].contains(&place.rank);
         Self {
             rank: place.rank,
             silences: peers.iter().map(|&peer| (peer, Duration::ZERO)).collect(),
             peers,
             last_heartbeat: Instant::now(),
             woke: None,
-            // The later ranks leave it to the first two to say why the job ends.
-            patience: if place.rank < 2 { patience } else { 2 * patience },
+            // The others leave them time to say why the job ends.
+            patience: if speaks { patience } else { 2 * patience },
             hooks,
             last_words,
-            has_reported: false,
+            may_report: speaks,
         }
     }
 
@@ -108,8 +110,7 @@ impl Watchdog {
         let is_to_blame = self.woke.is_some_and(|woke| woke.elapsed() < self.patience);
         let is_ending =
             (self.hooks.caught_signal)() == Some(SIGTERM as u8) && silence >= PATIENCE_AFTER_SIGTERM && !is_to_blame;
-        if (is_ending || silence >= self.patience) && self.rank < 2 && !std::mem::replace(&mut self.has_reported, true)
-        {
+        if (is_ending || silence >= self.patience) && std::mem::take(&mut self.may_report) {
             let last_words = self.last_words.lock().unwrap_or_else(PoisonError::into_inner);
             (self.hooks.report)(&format!("rank {peer} has stopped answering; {last_words}"));
         }

@@ -20,7 +20,7 @@ fn bad_input_gives_one_message() {
         ("run bad.rle --size 99", 2, "bad.rle"),
         ("run --size 99 --no-such-flag", 2, "--no-such-flag"),
         ("run --size 99 --rule B9/S", 2, "B9/S"),
-        ("run glider", 2, "the unbounded plane: give a --size"),
+        ("run glider", 2, "the unbounded plane: choose a size"),
         ("run --rule B3/S23:K90*,70", 2, "a Klein bottle"),
         ("run --rule B3/S23:T90+1,70", 2, "a shifted torus"),
         ("run --rule B3/S23:C90,70", 2, "a cross-surface"),
@@ -35,6 +35,9 @@ fn bad_input_gives_one_message() {
         outcome.refused(code, cause);
         assert_eq!(errors(&outcome).len(), 1, "{}", outcome.err);
     }
+    let outcome = outcome_of(sandbox.job(3, "run --size 99").env("GIGALIFE_MPI_TIMEOUT", "soon"));
+    outcome.refused(2, "not 'soon'");
+    assert_eq!(errors(&outcome).len(), 1, "{}", outcome.err);
 }
 
 fn a_lost_device_names_its_rank_and_the_checkpoint() {
