@@ -11,7 +11,6 @@ pip install --quiet --requirement python/requirements-dev.txt
 ruff check
 ruff format --check
 mypy
-cargo clippy --locked --package gigalife-python -- -D warnings
 
 # Without --release, it shares most of its dependencies with the Rust tests.
 rm -rf target/wheels

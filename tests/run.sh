@@ -58,13 +58,14 @@ if ! cargo fmt --version >/dev/null 2>&1 || ! cargo clippy --version >/dev/null 
 fi
 
 cargo fmt --all --check
-cargo clippy --locked -- -D warnings
 cargo clippy --locked --no-default-features -- -D warnings
 if $all; then
-    cargo clippy --locked --all-targets --features mpi -- -D warnings
-    cargo test --locked --features mpi -- --include-ignored
+    cargo clippy --locked --workspace -- -D warnings
+    cargo clippy --locked --workspace --all-targets --features mpi -- -D warnings
+    cargo test --locked --workspace --features mpi -- --include-ignored
     python/check.sh
 else
+    cargo clippy --locked -- -D warnings
     cargo clippy --locked --all-targets -- -D warnings
     cargo test --locked -- --include-ignored --skip mpi::
 fi
