@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-# A block of this side fits a cache, whichever way its rows run.
-_BLOCK = 512
+# A block of this side fits a cache, whichever way its rows run. With a power of two, its rows would evict each other.
+_BLOCK = 264
 
 
 def as_states(cells: ArrayLike) -> NDArray[np.uint8]:
