@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from statistics import median
 
 import numpy as np
 
@@ -25,16 +26,16 @@ def report(work: str, engine: str, figure: str, is_met: bool | None = None) -> N
 
 
 def advance(engine: str) -> None:
-    """The best of seven runs each, by turns. The program's figure is its stepping alone, and ours the whole call."""
+    """The median of 15 runs each, by turns. The program's figure is its stepping alone, and ours the whole call."""
     options = ["--size=4096", "--soup=0.5", "--no-skip", f"--engine={engine}", "--generations=3072", "--json"]
     ours, theirs = [], []
-    for _ in range(7):
+    for _ in range(15):
         run = json.loads(subprocess.check_output([sys.executable, "-m", "gigalife", "run", *options]))
         theirs.append(run["seconds"])
         life = gigalife.Simulation(size=4096, soup=0.5, skip=False, engine=engine)
         ours.append(seconds(partial(life.advance, 3072)))
         assert life.digest == run["digest"]
-    share = min(theirs) / min(ours)
+    share = median(theirs) / median(ours)
     report("advance, as a share of the program's rate", engine, f"{share:.0%}", share >= 0.95)
 
 
