@@ -159,7 +159,8 @@ impl Simd {
             let avx2 = is_x86_feature_detected!("avx2")
                 && is_x86_feature_detected!("bmi1")
                 && is_x86_feature_detected!("popcnt");
-            [(Level::Avx2, avx2), (Level::Avx512, avx2 && is_x86_feature_detected!("avx512f"))]
+            let avx512 = avx2 && is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512bw");
+            [(Level::Avx2, avx2), (Level::Avx512, avx512)]
         };
         #[cfg(not(target_arch = "x86_64"))]
         let wider: [(Level, bool); 0] = [];

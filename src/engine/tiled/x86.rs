@@ -18,7 +18,8 @@ pub fn with_avx2<T: Task>(task: T) -> T::Output {
     task.run::<Avx2>()
 }
 
-#[target_feature(enable = "avx512f,avx2,bmi1,popcnt")]
+/// The kernels that work on bytes need `avx512bw`.
+#[target_feature(enable = "avx512f,avx512bw,avx2,bmi1,popcnt")]
 pub fn with_avx512<T: Task>(task: T) -> T::Output {
     task.run::<Avx512>()
 }
