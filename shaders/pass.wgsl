@@ -29,16 +29,26 @@ alias Bits = array<u32, PLANES>;
 fn tile_of(workgroup: u32) -> u32 {
     var tile = job.section + job.first + workgroup;
     if SKIPS {
-        tile = select(job.section + awake[tile], tile, job.again != 0u);
+        if job.again == 0u {
+            tile = job.section + awake[tile];
+        }
     }
     return tile;
 }
 
 fn record(tile: u32, summary: u32) {
-    let before = population_of(atomicExchange(&summaries[summary_index(1u - job.side, tile)], summary));
-    // The plan has taken the tiles that it listed out of the totals, and cleared their words. A tile that is stepped
-    // needlessly, or twice, is in them already. With no plan, the word is at first that of an earlier pass.
-    let counted = select(0u, before, SKIPS | (job.again != 0u));
+    let index = summary_index(1u - job.side, tile);
+    // What the totals already hold of this tile.
+    var counted = 0u;
+    if SKIPS & (job.again == 0u) {
+        // The plan cleared this word. It is set only if the host has had the tile stepped needlessly, as it
+        // may before it knows how long a list is.
+        counted = population_of(atomicOr(&summaries[index], summary));
+    } else {
+        // With no plan, the word is at first that of an earlier pass.
+        counted = select(0u, population_of(atomicLoad(&summaries[index])), job.again != 0u);
+        atomicStore(&summaries[index], summary);
+    }
     let population = population_of(summary);
     if population != counted {
         add_to_totals(job.pass_index, i32(population != 0u) - i32(counted != 0u), i32(population) - i32(counted));
