@@ -197,7 +197,7 @@ impl Simulation {
     /// Advances by this many generations beside the CPU reference, and compares the cells.
     ///
     /// Past 2²⁵ cells, or 2¹⁸ live ones on the unbounded plane, it checks windows through their
-    /// light cones: the corners, every seam between bands, and random places. Under a long-range rule
+    /// light cones: the corners, every seam of the storage, and random places. Under a long-range rule
     /// those limits are divided by the range. After a difference the simulation's cells mean nothing.
     ///
     /// ```
