@@ -21,7 +21,7 @@ use mpi::{
 
 use super::{
     place::Place,
-    watchdog::{Hooks, Watchdog},
+    watchdog::{GIVING_UP, Hooks, Watchdog},
 };
 use crate::{Error, Result};
 
@@ -182,6 +182,9 @@ impl Courier {
                 self.tell_watchers(Topic::Heartbeat, signal);
             }
             if self.watchdog.has_given_up() {
+                // The usual heartbeat has just been sent, and would hold this one back.
+                self.finish_transfers();
+                self.tell_watchers(Topic::Heartbeat, GIVING_UP);
                 self.world.abort(3);
             }
         }

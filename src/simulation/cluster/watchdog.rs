@@ -20,6 +20,9 @@ pub const USUAL_PATIENCE: Duration = Duration::from_secs(60);
 /// a silence this long is reported. The job still goes on, in case the rank is only slow and the job has time to save.
 const PATIENCE_AFTER_SIGTERM: Duration = Duration::from_millis(700);
 
+/// A last heartbeat has this in place of a signal: its sender is ending the job, and its own silence is no news.
+pub const GIVING_UP: u8 = u8::MAX;
+
 /// What the program lends, since the library neither prints nor catches signals.
 #[derive(Clone, Copy)]
 pub struct Hooks {
@@ -90,7 +93,9 @@ impl Watchdog {
 
     pub fn heard(&mut self, peer: usize, signal: u8) {
         self.silences.entry(peer).and_modify(|silence| *silence = Duration::ZERO);
-        if self.rank == 0 && signal != 0 && (self.hooks.caught_signal)().is_none() {
+        if signal == GIVING_UP {
+            self.may_report = false;
+        } else if self.rank == 0 && signal != 0 && (self.hooks.caught_signal)().is_none() {
             // It fails only for a number that is no signal.
             let _ = raise(signal.into());
         }
