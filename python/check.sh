@@ -17,4 +17,5 @@ rm -rf target/wheels
 maturin build --out target/wheels
 pip install --quiet --force-reinstall --no-deps target/wheels/*.whl
 (cd target && python -m mypy.stubtest gigalife._native)
-pytest
+# Without this variable Mesa prints an error, and some tests expect silence.
+XDG_RUNTIME_DIR="${XDG_RUNTIME_DIR:-$PWD/target}" pytest
