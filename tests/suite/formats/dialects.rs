@@ -1,112 +1,23 @@
-//! Reading and writing files.
+//! The many ways in which files write the same cells.
 
-use std::io::{Read, Write};
-
-use fastrand::Rng;
-use gigalife::{Engine, ErrorKind, Format, Pattern, Simulation};
-use libtest_mimic::Trial;
-
-use crate::{support::*, trials};
+use super::*;
 
 pub fn all() -> Vec<Trial> {
     trials![
-        every_format_round_trips,
         files_as_people_save_them,
         rules_are_found_wherever_they_stand,
-        bad_text_is_an_error_with_its_place,
         warnings,
         apgcodes,
         history_states_count_by_parity,
         placement_on_a_grid,
-        excess_is_refused,
-        endless_streams_are_refused,
-        mutated_files_never_panic,
-        large_files_stream_into_the_engine,
-        control_characters_are_shown_escaped,
         rle_cells_may_be_other_letters,
-        only_a_timeline_that_is_cut_off_is_called_so,
         long_zstd_windows_open,
         rows_that_golly_would_split_get_a_note,
         a_macrocell_may_have_millions_of_branches_in_a_row,
-        any_amount_of_comments_reads_back,
-        what_is_written_streams_back_on_the_plane_too,
         drawings_may_use_any_usual_character,
         a_matrix_of_0_and_1_is_cells,
-        a_bitmap_gives_its_size_to_a_grid,
+        a_bitmap_gives_its_size_to_a_grid
     ]
-}
-
-const FORMATS: [Format; 5] = [Format::Rle, Format::Plaintext, Format::Life106, Format::Macrocell, Format::Pbm];
-const GLIDER: [(i64, i64); 5] = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)];
-
-fn written(pattern: &Pattern, format: Format) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    pattern.write(&mut bytes, format).unwrap();
-    bytes
-}
-
-fn every_format_round_trips() {
-    let (sandbox, mut rng) = (Sandbox::new(), Rng::with_seed(1));
-    for round in 0..24 {
-        let far = [0, 1_000_000_000_000, -3_000_000_000_000_000_000][round % 3];
-        let topology = if far == 0 && round % 2 == 0 { ":K301*,200" } else { "" }.parse().unwrap();
-        let area = random_rect(&mut rng, rect(far - 150, -far - 100, 301, 200), 200);
-        let cells = if round < 2 { CellSet::new() } else { random_cells(&mut rng, area) };
-        let pattern = Pattern::from_cells(cells)
-            .unwrap()
-            .with_name("Näme\n3o!")
-            .with_comment("one\r**")
-            .with_comment("gigalife format 9");
-        let builder = Simulation::builder()
-            .pattern(pattern)
-            .topology(topology)
-            .rule(random_rule(&mut rng, round).parse().unwrap());
-        let mut simulation = builder.engine(Engine::Sparse).build().unwrap();
-        simulation.advance(3).unwrap();
-        for extension in ["rle", "cells", "lif", "mc", "pbm"] {
-            let path = sandbox.path(&format!("a.{extension}{}", ["", ".gz", ".zst", ""][round % 4]));
-            let notes = simulation.save(&path).unwrap().join(" ");
-            let read = Pattern::open(&path).unwrap();
-            assert!(read.notes().is_empty(), "{:?}", read.notes());
-            assert_eq!(read.name(), Some("Näme 3o!"), "{extension}");
-            assert_eq!(
-                read.comments().iter().map(|line| line.trim()).collect::<Vec<_>>(),
-                ["one", "**", "gigalife format 9"],
-                "{extension}"
-            );
-            assert_eq!(notes.contains("generation"), read.generation() != 3, "{extension}");
-            if extension == "cells" {
-                assert!(notes.contains("rule") && notes.contains("position"));
-                assert_eq!(at_origin(&set(read.cells())), at_origin(&live(&simulation)));
-            } else {
-                assert_eq!(
-                    (set(read.cells()), read.rule()),
-                    (live(&simulation), Some(simulation.rule())),
-                    "{extension}"
-                );
-                assert_eq!(read.topology(), topology.grid().map(|_| topology));
-            }
-        }
-    }
-    let spread = Pattern::from_cells([
-        (-4_000_000_000_000_000_000, 4_000_000_000_000_000_000),
-        (4_000_000_000_000_000_000, -4_000_000_000_000_000_000),
-    ])
-    .unwrap();
-    for format in [Format::Rle, Format::Life106, Format::Macrocell] {
-        assert_eq!(
-            set(Pattern::read(&written(&spread, format)[..]).unwrap().cells()),
-            set(spread.cells()),
-            "{format:?}"
-        );
-    }
-    let impostor = Pattern::default().with_comment("gigalife\tformat 1 digest 0 check 0");
-    assert_eq!(Pattern::read(&written(&impostor, Format::Rle)[..]).unwrap().comments().len(), 1);
-    let corners = Pattern::from_cells([(0, 0), (9_999, 9_999)]).unwrap();
-    assert_eq!(set(Pattern::read(&written(&corners, Format::Plaintext)[..]).unwrap().cells()), set(corners.cells()));
-    for format in [Format::Plaintext, Format::Pbm] {
-        assert_eq!(spread.write(Vec::new(), format).unwrap_err().kind(), ErrorKind::Limit);
-    }
 }
 
 fn files_as_people_save_them() {
@@ -204,36 +115,6 @@ fn rules_are_found_wherever_they_stand() {
     }
 }
 
-fn bad_text_is_an_error_with_its_place() {
-    let cases = [
-        ("", (1, 1), "no pattern"),
-        ("#C only a comment\n", (2, 1), "no pattern"),
-        ("Dear all,\nno gliders today.\n...\n", (1, 1), "does not start a pattern"),
-        ("x = 3, y = 3\nbo$\n2bk$3o!", (3, 3), "'k'"),
-        ("x = 3, y = 3\nbo$2bo$3o\nsome prose", (3, 1), "'s'"),
-        ("x = -3, y = 3\no!", (1, 5), "number of cells"),
-        ("x = 3\no!", (1, 6), "height"),
-        ("x = 3, y = 3, rule = B9/S\no!", (1, 22), "not 9"),
-        ("x = 3, y = 3\noC!", (2, 2), "no state 3"),
-        ("x = 3, y = 3\nAB!", (2, 2), "states 2 and 15"),
-        ("x = 3, y = 3\nB.A!", (2, 2), "states 2 and 15"),
-        ("x = 3, y = 3\no3!", (2, 3), "count"),
-        ("#CXRLE Pos=1;2\nx = 1, y = 1\no!", (1, 1), "position"),
-        (".O.\n.X.\n", (2, 2), "'X'"),
-        ("OO  O\n", (1, 1), "blanks"),
-        (" O\n  O\nOOO", (2, 3), "blanks"),
-        ("#Life 1.06\n1 2\n3\n", (3, 1), "two whole numbers"),
-        ("[M2]\n*$\n4 2 0 0 0\n", (3, 1), "not defined"),
-        ("[M2]\n*$\n5 1 0 0 0\n", (3, 1), "level"),
-        ("[M2]\n*********$\n", (2, 9), "8 rows of 8"),
-        ("xs4_3!", (1, 6), "apgcode"),
-    ];
-    for (text, place, cause) in cases {
-        let error = text.parse::<Pattern>().map(|_| ()).expect_err(text);
-        assert!(error.line_and_column() == Some(place) && error.to_string().contains(cause), "{text:?}: {error}");
-    }
-}
-
 fn warnings() {
     for (text, note) in [("x = 3, y = 9\nbo$2bo$3", "cut off"), ("[M2]\n*$\n.*$\n4 1 0 0 0\n", "cut off")] {
         assert!(text.parse::<Pattern>().unwrap().notes()[0].contains(note), "{text}");
@@ -280,114 +161,6 @@ fn placement_on_a_grid() {
     assert!(place("x = 1, y = 1\n11o!").unwrap_err().to_string().contains("larger than"));
 }
 
-fn excess_is_refused() {
-    let full_tree = (4..=30)
-        .fold("[M2]\n********$\n".to_owned(), |text, level| format!("{text}{level} {0} {0} {0} {0}\n", level - 3));
-    for text in [
-        "1000000000000000000o!",
-        "1000000000000000000b!",
-        "x = 1, y = 1\n999999999999o!",
-        &full_tree,
-        "[M2]\n99 0 0 0 0\n",
-        "P4 2000000000 2000000000\n",
-        "#CXRLE Pos=99999999999999999999,0\no!",
-    ] {
-        assert_eq!(text.parse::<Pattern>().unwrap_err().kind(), ErrorKind::Limit, "{text}");
-    }
-    let empty_tree =
-        (4..=60).fold("[M2]\n$\n".to_owned(), |text, level| format!("{text}{level} {0} {0} {0} {0}\n", level - 3));
-    assert_eq!(empty_tree.parse::<Pattern>().unwrap().population(), 0);
-}
-
-struct Endless(Vec<u8>, usize);
-
-impl Read for Endless {
-    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
-        let count = (&self.0[self.1..]).read(buffer)?;
-        self.1 = (self.1 + count) % self.0.len();
-        Ok(count)
-    }
-}
-
-fn endless_streams_are_refused() {
-    let empty_gzip = flate2::write::GzEncoder::new(Vec::new(), Default::default()).finish().unwrap();
-    let streams: [(&str, &[u8]); 7] = [
-        ("", b"\n"),
-        ("", b"#C x\n"),
-        ("x = 1, y = 1\n", b"b"),
-        ("#Life 1.06\n", b"0 0\n"),
-        ("", b"\0"),
-        ("", &empty_gzip),
-        ("P4 1000000 1000000\n", b"\0"),
-    ];
-    for (start, repeated) in streams {
-        assert!(Pattern::read(start.as_bytes().chain(Endless(repeated.repeat(10_000), 0))).is_err());
-    }
-}
-
-/// `GIGALIFE_FUZZ_ROUNDS` makes this a longer hunt.
-fn mutated_files_never_panic() {
-    let mut rng = Rng::with_seed(2);
-    let soup = Simulation::builder()
-        .topology(":T24+1,20".parse().unwrap())
-        .soup(0.3, 1)
-        .engine(Engine::Cpu)
-        .build()
-        .unwrap()
-        .to_pattern()
-        .unwrap()
-        .with_name("soup");
-    let mut samples: Vec<Vec<u8>> = FORMATS.iter().map(|&format| written(&soup, format)).collect();
-    samples.extend(
-        [
-            "xp30_w33z8kqrqk8zzzx33",
-            "#Life 1.05\n#R 23/3\n#P -1 -1\n.*\n***\n",
-            "x = 2, y = 1, rule = B2-a/S12History\nApA!",
-        ]
-        .map(Vec::from),
-    );
-    let (rounds, mut accepted) = (fuzz_rounds(8000), 0);
-    for round in 0..rounds {
-        let bytes = mutated(&mut rng, &samples[round % samples.len()]);
-        if let Ok(pattern) = Pattern::read(&bytes[..]) {
-            accepted += 1;
-            let mut rle = Vec::new();
-            if pattern.write(&mut rle, Format::Rle).is_ok() {
-                assert_eq!(Pattern::read(&rle[..]).unwrap().population(), pattern.population());
-            }
-        }
-    }
-    assert!(accepted > rounds / 20 && accepted < rounds);
-}
-
-fn large_files_stream_into_the_engine() {
-    let sandbox = Sandbox::new();
-    let original = Simulation::builder().torus(16_001, 9_003).soup(0.0005, 1).engine(Engine::Cpu).build().unwrap();
-    for name in ["a.pbm", "a.rle", "a.mc"] {
-        original.save(sandbox.path(name)).unwrap();
-        let loaded = Simulation::builder().file(sandbox.path(name)).engine(Engine::Cpu).build().unwrap();
-        assert_eq!(loaded.census().unwrap(), original.census().unwrap(), "{name}");
-    }
-    sandbox.write("liar.rle", "x = 9000, y = 9000, rule = B3/S23:T9000,9000\no9000bo!");
-    assert!(
-        Simulation::builder()
-            .file(sandbox.path("liar.rle"))
-            .engine(Engine::Cpu)
-            .build()
-            .unwrap_err()
-            .to_string()
-            .contains("outside")
-    );
-}
-
-fn control_characters_are_shown_escaped() {
-    let sandbox = Sandbox::new();
-    sandbox.write("grid.rle", "x = 1, y = 1, rule = B3/S23:\u{1b}[2J\u{9b}é\no!");
-    sandbox.run("run grid.rle").refused(2, r"':\u{1b}[2J\u{9b}é'");
-    sandbox.run("run \u{1b}]0;a\u{7}.rle").refused(2, r"\u{1b}]0;a\u{7}.rle: cannot read");
-    sandbox.run("run glider \u{1b}[2J.rle").refused(2, r"'\u{1b}[2J.rle'");
-}
-
 fn rle_cells_may_be_other_letters() {
     for text in ["x = 3, y = 3\nBO$2BO$3O!", "x = 3, y = 3\nbx$2by$3z!", "x = 3, y = 3\nBxB$2Bz$yOo!", "BO$2BO$3O!"] {
         assert_eq!(set(text.parse::<Pattern>().unwrap().cells()), GLIDER.into(), "{text:?}");
@@ -396,13 +169,6 @@ fn rle_cells_may_be_other_letters() {
     let sandbox = Sandbox::new();
     sandbox.write("brain.rle", "x = 2, y = 1, rule = /2/3\n2B!");
     sandbox.run("run brain.rle --rule Life").refused(2, "no state 2");
-}
-
-fn only_a_timeline_that_is_cut_off_is_called_so() {
-    let whole = include_str!("../cases/timeline.mc");
-    let notes = |text: &str| text.parse::<Pattern>().unwrap().notes().join("; ");
-    assert_eq!(notes(whole), "only the last node of the file's timeline is read");
-    assert!(notes(&whole[..whole.find("#FRAME 4").unwrap()]).contains("cut off: it has 4 of its 6 frames"));
 }
 
 fn long_zstd_windows_open() {
@@ -425,51 +191,6 @@ fn rows_that_golly_would_split_get_a_note() {
 fn a_macrocell_may_have_millions_of_branches_in_a_row() {
     let text = format!("[M2]\n*$\n{}", "4 0 0 0 1\n".repeat(2_100_000));
     assert_eq!(set(text.parse::<Pattern>().unwrap().cells()), [(0, 1)].into());
-}
-
-fn any_amount_of_comments_reads_back() {
-    let glider = Pattern::from_cells(GLIDER).unwrap();
-    let long = glider.clone().with_comment("a".repeat(17_000_000));
-    let read = Pattern::read(&written(&long, Format::Pbm)[..]).unwrap();
-    assert_eq!((set(read.cells()), read.comments().concat().len()), (GLIDER.into(), 17_000_000));
-
-    let mut bytes = Vec::new();
-    let notes = glider.with_comment("\n".repeat(2_100_000)).write(&mut bytes, Format::Rle).unwrap();
-    assert!(notes[0].contains("the rest are dropped"));
-    let read = Pattern::read(&bytes[..]).unwrap();
-    assert_eq!((set(read.cells()), read.comments().len()), (GLIDER.into(), 1_990_000));
-}
-
-fn what_is_written_streams_back_on_the_plane_too() {
-    // More tiles than a batch, each with one cell.
-    let (sandbox, cells) = (Sandbox::new(), (0..34_000).map(|n| (n % 200 * 64 - 6400, n / 200 * 64 - 5440)));
-    let load = |name: &str| Simulation::builder().file(sandbox.path(name)).engine(Engine::Sparse);
-    let pattern = Pattern::from_cells(cells).unwrap().with_name("dots");
-    for topology in ["", ":P12800,10880"] {
-        let builder = Simulation::builder().pattern(pattern.clone()).rule("highlife".parse().unwrap());
-        let original = builder.topology(topology.parse().unwrap()).engine(Engine::Sparse).build().unwrap();
-        for name in ["a.rle", "a.lif", "a.mc", "a.pbm"] {
-            original.save(sandbox.path(name)).unwrap();
-            let loaded = load(name).build().unwrap();
-            assert_eq!(loaded.census().unwrap(), original.census().unwrap(), "{name}");
-            assert_eq!((loaded.rule(), loaded.topology()), (original.rule(), original.topology()), "{name}");
-        }
-    }
-    // With a damaged end, the error tells whether the engine got cells before the whole file was read.
-    for format in [Format::Rle, Format::Life106] {
-        let mut bytes = written(&pattern, format);
-        bytes.splice(bytes.len() - 2.., *b"?");
-        sandbox.write("damaged", bytes);
-        assert!(load("damaged").memory_limit(10_000).build().unwrap_err().to_string().contains("memory limit"));
-    }
-    for header in ["x = 9000, y = 9000", "x = 9000, y = 9000, rule = Life:T9000,9000"] {
-        sandbox.write("late.rle", format!("#CXRLE Pos=-4500,-4500\n{header}\no\n#r 23/36:T9001,9001\n#C late\nbo!"));
-        let late = load("late.rle").build().unwrap();
-        assert_eq!((late.rule().to_string(), late.topology().to_string()), ("B36/S23".into(), ":T9001,9001".into()));
-        assert_eq!(live(&late), [(-4500, -4500), (-4498, -4500)].into());
-    }
-    sandbox.write("run.rle", "999999999999999o!");
-    assert!(load("run.rle").build().unwrap_err().to_string().contains("the pattern needs"));
 }
 
 fn drawings_may_use_any_usual_character() {

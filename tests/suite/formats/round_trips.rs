@@ -1,0 +1,141 @@
+//! What is written reads back the same.
+
+use super::*;
+
+pub fn all() -> Vec<Trial> {
+    trials![
+        every_format_round_trips,
+        large_files_stream_into_the_engine,
+        any_amount_of_comments_reads_back,
+        what_is_written_streams_back_on_the_plane_too
+    ]
+}
+
+fn every_format_round_trips() {
+    let (sandbox, mut rng) = (Sandbox::new(), Rng::with_seed(1));
+    for round in 0..24 {
+        let far = [0, 1_000_000_000_000, -3_000_000_000_000_000_000][round % 3];
+        let topology = if far == 0 && round % 2 == 0 { ":K301*,200" } else { "" }.parse().unwrap();
+        let area = random_rect(&mut rng, rect(far - 150, -far - 100, 301, 200), 200);
+        let cells = if round < 2 { CellSet::new() } else { random_cells(&mut rng, area) };
+        let pattern = Pattern::from_cells(cells)
+            .unwrap()
+            .with_name("Näme\n3o!")
+            .with_comment("one\r**")
+            .with_comment("gigalife format 9");
+        let builder = Simulation::builder()
+            .pattern(pattern)
+            .topology(topology)
+            .rule(random_rule(&mut rng, round).parse().unwrap());
+        let mut simulation = builder.engine(Engine::Sparse).build().unwrap();
+        simulation.advance(3).unwrap();
+        for extension in ["rle", "cells", "lif", "mc", "pbm"] {
+            let path = sandbox.path(&format!("a.{extension}{}", ["", ".gz", ".zst", ""][round % 4]));
+            let notes = simulation.save(&path).unwrap().join(" ");
+            let read = Pattern::open(&path).unwrap();
+            assert!(read.notes().is_empty(), "{:?}", read.notes());
+            assert_eq!(read.name(), Some("Näme 3o!"), "{extension}");
+            assert_eq!(
+                read.comments().iter().map(|line| line.trim()).collect::<Vec<_>>(),
+                ["one", "**", "gigalife format 9"],
+                "{extension}"
+            );
+            assert_eq!(notes.contains("generation"), read.generation() != 3, "{extension}");
+            if extension == "cells" {
+                assert!(notes.contains("rule") && notes.contains("position"));
+                assert_eq!(at_origin(&set(read.cells())), at_origin(&live(&simulation)));
+            } else {
+                assert_eq!(
+                    (set(read.cells()), read.rule()),
+                    (live(&simulation), Some(simulation.rule())),
+                    "{extension}"
+                );
+                assert_eq!(read.topology(), topology.grid().map(|_| topology));
+            }
+        }
+    }
+    let spread = Pattern::from_cells([
+        (-4_000_000_000_000_000_000, 4_000_000_000_000_000_000),
+        (4_000_000_000_000_000_000, -4_000_000_000_000_000_000),
+    ])
+    .unwrap();
+    for format in [Format::Rle, Format::Life106, Format::Macrocell] {
+        assert_eq!(
+            set(Pattern::read(&written(&spread, format)[..]).unwrap().cells()),
+            set(spread.cells()),
+            "{format:?}"
+        );
+    }
+    let impostor = Pattern::default().with_comment("gigalife\tformat 1 digest 0 check 0");
+    assert_eq!(Pattern::read(&written(&impostor, Format::Rle)[..]).unwrap().comments().len(), 1);
+    let corners = Pattern::from_cells([(0, 0), (9_999, 9_999)]).unwrap();
+    assert_eq!(set(Pattern::read(&written(&corners, Format::Plaintext)[..]).unwrap().cells()), set(corners.cells()));
+    for format in [Format::Plaintext, Format::Pbm] {
+        assert_eq!(spread.write(Vec::new(), format).unwrap_err().kind(), ErrorKind::Limit);
+    }
+}
+
+fn large_files_stream_into_the_engine() {
+    let sandbox = Sandbox::new();
+    let original = Simulation::builder().torus(16_001, 9_003).soup(0.0005, 1).engine(Engine::Cpu).build().unwrap();
+    for name in ["a.pbm", "a.rle", "a.mc"] {
+        original.save(sandbox.path(name)).unwrap();
+        let loaded = Simulation::builder().file(sandbox.path(name)).engine(Engine::Cpu).build().unwrap();
+        assert_eq!(loaded.census().unwrap(), original.census().unwrap(), "{name}");
+    }
+    sandbox.write("liar.rle", "x = 9000, y = 9000, rule = B3/S23:T9000,9000\no9000bo!");
+    assert!(
+        Simulation::builder()
+            .file(sandbox.path("liar.rle"))
+            .engine(Engine::Cpu)
+            .build()
+            .unwrap_err()
+            .to_string()
+            .contains("outside")
+    );
+}
+
+fn any_amount_of_comments_reads_back() {
+    let glider = Pattern::from_cells(GLIDER).unwrap();
+    let long = glider.clone().with_comment("a".repeat(17_000_000));
+    let read = Pattern::read(&written(&long, Format::Pbm)[..]).unwrap();
+    assert_eq!((set(read.cells()), read.comments().concat().len()), (GLIDER.into(), 17_000_000));
+
+    let mut bytes = Vec::new();
+    let notes = glider.with_comment("\n".repeat(2_100_000)).write(&mut bytes, Format::Rle).unwrap();
+    assert!(notes[0].contains("the rest are dropped"));
+    let read = Pattern::read(&bytes[..]).unwrap();
+    assert_eq!((set(read.cells()), read.comments().len()), (GLIDER.into(), 1_990_000));
+}
+
+fn what_is_written_streams_back_on_the_plane_too() {
+    // More tiles than a batch, each with one cell.
+    let (sandbox, cells) = (Sandbox::new(), (0..34_000).map(|n| (n % 200 * 64 - 6400, n / 200 * 64 - 5440)));
+    let load = |name: &str| Simulation::builder().file(sandbox.path(name)).engine(Engine::Sparse);
+    let pattern = Pattern::from_cells(cells).unwrap().with_name("dots");
+    for topology in ["", ":P12800,10880"] {
+        let builder = Simulation::builder().pattern(pattern.clone()).rule("highlife".parse().unwrap());
+        let original = builder.topology(topology.parse().unwrap()).engine(Engine::Sparse).build().unwrap();
+        for name in ["a.rle", "a.lif", "a.mc", "a.pbm"] {
+            original.save(sandbox.path(name)).unwrap();
+            let loaded = load(name).build().unwrap();
+            assert_eq!(loaded.census().unwrap(), original.census().unwrap(), "{name}");
+            assert_eq!((loaded.rule(), loaded.topology()), (original.rule(), original.topology()), "{name}");
+        }
+    }
+    // With a damaged end, the error tells whether the engine got cells before the whole file was read.
+    for format in [Format::Rle, Format::Life106] {
+        let mut bytes = written(&pattern, format);
+        bytes.splice(bytes.len() - 2.., *b"?");
+        sandbox.write("damaged", bytes);
+        assert!(load("damaged").memory_limit(10_000).build().unwrap_err().to_string().contains("memory limit"));
+    }
+    for header in ["x = 9000, y = 9000", "x = 9000, y = 9000, rule = Life:T9000,9000"] {
+        sandbox.write("late.rle", format!("#CXRLE Pos=-4500,-4500\n{header}\no\n#r 23/36:T9001,9001\n#C late\nbo!"));
+        let late = load("late.rle").build().unwrap();
+        assert_eq!((late.rule().to_string(), late.topology().to_string()), ("B36/S23".into(), ":T9001,9001".into()));
+        assert_eq!(live(&late), [(-4500, -4500), (-4498, -4500)].into());
+    }
+    sandbox.write("run.rle", "999999999999999o!");
+    assert!(load("run.rle").build().unwrap_err().to_string().contains("the pattern needs"));
+}
