@@ -32,6 +32,12 @@ pub fn metric(value: f64) -> String {
     format!("{scaled:.decimals$}{prefix}")
 }
 
+/// A number, or a fraction such as `1/16`.
+pub fn parse_fraction(text: &str) -> Option<f64> {
+    let (above, below) = text.split_once('/').unwrap_or((text, "1"));
+    Some(above.trim().parse::<f64>().ok()? / below.trim().parse::<f64>().ok()?)
+}
+
 /// A number of generations: digits, perhaps with underscores, or a power such as `2^30`, or `1e9` or `2.5e6`.
 pub fn parse_generations(text: &str) -> Result<u64> {
     let digits = text.trim().replace('_', "");

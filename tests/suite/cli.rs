@@ -187,6 +187,7 @@ fn bad_requests_are_refused() {
         ("--size 9 --engine cpu --region 0,0,9,9 --print", "off the grid"),
         ("glider -o a.txt", ".rle"),
         ("glider -o a.png --scale 99999", "pixels"),
+        ("glider -o a.png --scale 1/0", "above 0"),
         ("glider --threads 0", "threads"),
         ("late.rle --until 5", "before"),
         ("late.rle", "2^64"),
@@ -238,6 +239,7 @@ fn pictures() {
     assert_eq!((width, pixels), (8, expected));
     let (width, pixels) = png("glider --size 1000000 -g 8");
     assert_eq!((width, pixels.iter().filter(|&&pixel| pixel != colour(false)).count().min(2)), (1954, 1));
+    assert_eq!(png("--size 320 -g 0 --scale 1/16").0, 20);
     let brightness = |density: f64| png(&format!("--size 300 --soup {density} -g 0 --scale 0.01")).1[4][0];
     assert!(
         colour(false)[0] < brightness(0.01) && brightness(0.01) < brightness(0.5) && brightness(1.0) == colour(true)[0]

@@ -19,7 +19,11 @@ use columns::{Column, Columns};
 use picture_options::PictureOptions;
 
 use super::{Ending, lock::Lock, universe::Universe};
-use crate::{Error, Rect, Result, Simulation, numbers::parse_generations, output::is_special};
+use crate::{
+    Error, Rect, Result, Simulation,
+    numbers::{parse_fraction, parse_generations},
+    output::is_special,
+};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -64,7 +68,7 @@ pub struct Arguments {
     /// Only this rectangle goes to --output or --print
     #[arg(long, value_name = "X,Y,W,H", help_heading = "Output", value_parser = parse_region, allow_hyphen_values = true)]
     region: Option<Rect>,
-    /// Pixels a cell in a picture or a video; below 1, a pixel shows density
+    /// Pixels a cell in a picture or a video; below 1, such as 1/16, a pixel shows density
     #[arg(long, help_heading = "Output", requires = "output", value_parser = parse_positive, allow_negative_numbers = true)]
     scale: Option<f64>,
     /// Print the grid as rows of * and ., or of letters for states (the live cells' box if unbounded)
@@ -116,9 +120,8 @@ fn parse_interval(text: &str) -> Result<u64> {
 }
 
 fn parse_positive(text: &str) -> Result<f64> {
-    text.parse()
-        .ok()
-        .filter(|&value: &f64| value > 0.0 && value.is_finite())
+    parse_fraction(text)
+        .filter(|&value| value > 0.0 && value.is_finite())
         .ok_or_else(|| Error::invalid("expected a number above 0"))
 }
 

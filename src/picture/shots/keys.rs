@@ -2,7 +2,11 @@
 
 use std::str::FromStr;
 
-use crate::{Error, Point, Rect, Result, numbers::parse_generations, picture::Shot};
+use crate::{
+    Error, Point, Rect, Result,
+    numbers::{parse_fraction, parse_generations},
+    picture::Shot,
+};
 
 /// From the whole plane in a few pixels to a cell that fills the frame.
 const LEAST_SCALE: f64 = 1e-18;
@@ -44,8 +48,8 @@ impl FromStr for Key {
             [x, y, scale] => {
                 let cell = Point::new(parse(x, "a column on the plane")?, parse(y, "a row on the plane")?);
                 Rect::new(cell.x, cell.y, 1, 1)?;
-                let (pixels, cells) = scale.split_once('/').unwrap_or((scale, "1"));
-                let scale = parse::<f64>(pixels, "a number")? / parse::<f64>(cells, "a number")?;
+                let scale =
+                    parse_fraction(scale).ok_or_else(|| Error::invalid(format!("'{scale}' is not a number")))?;
                 Aim::At(Shot { cell, offset: [0.5; 2], scale: check_scale(scale)? })
             }
             _ => return Err(malformed()),
