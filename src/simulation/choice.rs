@@ -59,6 +59,9 @@ impl Settings {
         if let Some(cluster) = &self.cluster {
             return cluster.start(self, rule, topology, notes);
         }
+        if self.no_skip && self.engine == Some(Engine::HashLife) && Engine::HashLife.takes(topology) {
+            notes.push("the hashlife engine always skips: use sparse to step every cell".into());
+        }
         let start = |engine: Engine| self.start_engine(engine, rule, topology);
         let can_run = |engine: Engine| engine.takes(topology);
         match self.engine.filter(|&engine| engine != Engine::Auto) {

@@ -13,6 +13,7 @@ use crate::{Need, golly::COLLECTION, rig::*, support::*, trials};
 
 pub fn all() -> Vec<Trial> {
     trials![
+        a_request_not_to_skip_gets_a_note,
         a_small_store_collects_in_mid_jump,
         the_memory_limit_leaves_a_whole_generation,
         a_stop_lands_on_a_whole_generation,
@@ -295,4 +296,12 @@ fn a_spacefiller_past_64_bits_agrees_with_golly() {
     let population = far_in_golly(&sandbox, &sandbox.path("max.rle"), generations, "");
     let summary = sandbox.run(&format!("run max.rle -g {generations}")).ok();
     assert!(population > 1 << 64 && summary.contains(&format!("population {population}\n")), "{population}: {summary}");
+}
+
+fn a_request_not_to_skip_gets_a_note() {
+    let sandbox = Sandbox::new();
+    sandbox.run("run glider --engine hashlife --no-skip").refused(0, "always skips");
+    for options in ["--engine hashlife", "--no-skip"] {
+        assert_eq!(sandbox.run(&format!("run glider {options}")).err, "");
+    }
 }
