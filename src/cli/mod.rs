@@ -7,6 +7,7 @@ mod console;
 mod convert;
 mod fields;
 mod identify;
+mod launcher;
 mod lock;
 mod object_list;
 mod place;
@@ -120,7 +121,7 @@ fn run_with(arguments: Vec<OsString>) -> u8 {
     // Joining comes before parsing, so that only one rank speaks of bad usage.
     let is_split = arguments.iter().take_while(|argument| *argument != "--").any(|argument| argument == "--mpi");
     let code = match if is_split { ranks::join() } else { Ok(true) } {
-        Ok(true) => parse_and_execute(&arguments),
+        Ok(true) => parse_and_execute(&arguments, is_split),
         Ok(false) => 0,
         Err(error) => report(&error),
     };
@@ -128,12 +129,16 @@ fn run_with(arguments: Vec<OsString>) -> u8 {
     code
 }
 
-fn parse_and_execute(arguments: &[OsString]) -> u8 {
+fn parse_and_execute(arguments: &[OsString], is_split: bool) -> u8 {
     let cli = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
         Err(error) => return report_usage(error, arguments),
     };
-    match execute(cli.command.unwrap_or(Command::View(cli.view))) {
+    let command = cli.command.unwrap_or(Command::View(cli.view));
+    if !is_split && matches!(command, Command::View(_) | Command::Run(_) | Command::Census(_) | Command::Verify(_)) {
+        launcher::note_if_one_of_many();
+    }
+    match execute(command) {
         Ok(Ending::Done) => 0,
         Ok(Ending::Different) => 1,
         Ok(Ending::Signalled(signal)) => 128 + signal,

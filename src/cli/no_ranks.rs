@@ -2,12 +2,12 @@
 
 use std::{path::Path, sync::Arc};
 
+use super::launcher;
 use crate::{Error, Result, simulation::Cluster};
 
 /// Of the processes that a launcher has started, only the first says what is wrong.
 pub fn join() -> Result<bool> {
-    let mut ranks = ["OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"].into_iter().filter_map(std::env::var_os);
-    if ranks.next().is_some_and(|rank| rank != "0") {
+    if launcher::ranks_if_first().is_none() {
         return Ok(false);
     }
     Err(Error::invalid(

@@ -2,12 +2,13 @@
 
 use libtest_mimic::Trial;
 
-use super::{KILL, ending_of, errors, outcome_of};
+use super::{KILL, OPTIONS, ending_of, errors, outcome_of};
 use crate::{Need, long_runs::generation_in, support::*, trials};
 
 pub fn all() -> Vec<Trial> {
     trials![
         bad_input_gives_one_message[Need::Mpi],
+        a_forgotten_flag_gets_one_note[Need::Mpi],
         a_lost_device_names_its_rank_and_the_checkpoint[Need::Gpu, Need::Mpi],
         a_silent_rank_is_named_with_the_checkpoint[Need::Mpi, KILL],
     ]
@@ -38,6 +39,18 @@ fn bad_input_gives_one_message() {
     let outcome = outcome_of(sandbox.job(3, "run --size 99").env("GIGALIFE_MPI_TIMEOUT", "soon"));
     outcome.refused(2, "not 'soon'");
     assert_eq!(errors(&outcome).len(), 1, "{}", outcome.err);
+}
+
+fn a_forgotten_flag_gets_one_note() {
+    let sandbox = Sandbox::new();
+    let notes = |outcome: Outcome| outcome.err.matches("add --mpi").count();
+    let without_flag = |ranks: usize| {
+        let mut job = sandbox.program("mpirun", &format!("{OPTIONS} -n {ranks}"));
+        job.env("OMPI_MCA_orte_tmpdir_base", sandbox.path(""));
+        notes(outcome_of(job.args([env!("CARGO_BIN_EXE_gigalife"), "run", "glider"])))
+    };
+    assert_eq!([without_flag(1), without_flag(3)], [0, 1]);
+    assert_eq!(notes(sandbox.run_on(3, "run --size 99 --engine cpu")), 0);
 }
 
 fn a_lost_device_names_its_rank_and_the_checkpoint() {
