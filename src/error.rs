@@ -109,6 +109,12 @@ impl Error {
         self
     }
 
+    /// Adds what the user can go on from.
+    pub(crate) fn followed_by(mut self, words: impl Display) -> Self {
+        self.message = format!("{}; {words}", self.message);
+        self
+    }
+
     /// Names the file or the action that the error belongs to.
     pub(crate) fn about(mut self, subject: impl Display) -> Self {
         self.message = format!("{subject}: {}", self.message);

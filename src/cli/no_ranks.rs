@@ -1,6 +1,6 @@
 //! Stands in for `ranks.rs` in a build without the `mpi` feature.
 
-use std::{path::Path, sync::Arc};
+use std::sync::Arc;
 
 use super::launcher;
 use crate::{Error, Result, simulation::Cluster};
@@ -22,7 +22,7 @@ pub fn cluster() -> Option<Arc<dyn Cluster>> {
     None
 }
 
-pub fn note_checkpoint(_path: &Path, _generation: u64) {}
+pub fn set_last_words(_words: String) {}
 
 pub fn explained(error: Error) -> Error {
     error

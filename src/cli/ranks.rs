@@ -1,14 +1,10 @@
 //! `--mpi`: rank 0 runs the command, and the other ranks serve it without reading their arguments.
 
-use std::{
-    path::Path,
-    sync::{Arc, OnceLock},
-};
+use std::sync::{Arc, OnceLock};
 
 use super::{console, signals::Signals};
 use crate::{
     Error, ErrorKind, Result,
-    numbers::grouped,
     simulation::{
         Cluster,
         cluster::{self, Hooks, Job},
@@ -36,13 +32,10 @@ pub fn cluster() -> Option<Arc<dyn Cluster>> {
     JOB.get().map(|job| Arc::new(job.clone()) as _)
 }
 
-pub fn note_checkpoint(path: &Path, generation: u64) {
+/// What to say if the job ends with a rank or a device lost.
+pub fn set_last_words(words: String) {
     if let Some(job) = JOB.get() {
-        job.set_last_words(format!(
-            "the last good checkpoint is {}, at generation {}",
-            path.display(),
-            grouped(generation)
-        ));
+        job.set_last_words(words);
     }
 }
 

@@ -25,6 +25,7 @@ pub fn all() -> Vec<Trial> {
         the_memory_limit_saves_first,
         a_log_that_failed_is_resumed_with_no_gap[Need::Gpu, Need::Program("sh")],
         a_failed_write_leaves_the_last_good_file[Need::Program("sh")],
+        a_failed_checkpoint_names_the_last_good_one[Need::Program("sh")],
     ]
 }
 
@@ -242,6 +243,18 @@ fn a_failed_write_leaves_the_last_good_file() {
     );
     Outcome::from(sandbox.program("sh", "-c").arg(script).output().unwrap()).refused(3, "a.rle: cannot write");
     assert_eq!((sandbox.read("a.rle").as_str(), std::fs::read_dir(sandbox.path("")).unwrap().count()), ("o!", 1));
+}
+
+/// The acorn grows until its file passes the limit.
+fn a_failed_checkpoint_names_the_last_good_one() {
+    let sandbox = Sandbox::new();
+    let run = "run acorn -g 5000 --every 10 --checkpoint state --checkpoint-every 0";
+    let script = format!("trap '' XFSZ; ulimit -f 2; exec '{}' {run}", env!("CARGO_BIN_EXE_gigalife"));
+    let outcome = Outcome::from(sandbox.program("sh", "-c").arg(script).output().unwrap());
+    let generation = generation_in(&sandbox, "state").unwrap();
+    assert!(generation > 0);
+    outcome.refused(3, "state: cannot write");
+    assert!(outcome.err.replace(',', "").contains(&format!("checkpoint is state at generation {generation}")));
 }
 
 fn a_log_that_failed_is_resumed_with_no_gap() {

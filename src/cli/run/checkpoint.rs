@@ -6,8 +6,9 @@ use std::{
 };
 
 use crate::{
-    Result, Simulation,
+    Error, ErrorKind, Result, Simulation,
     cli::{console, ranks},
+    numbers::grouped,
     output::saved_beside,
 };
 
@@ -35,12 +36,24 @@ impl Checkpoint {
 
     pub fn save(&mut self, simulation: &Simulation) -> Result<()> {
         if let Err(error) = simulation.save_checkpoint(&self.path) {
-            let Some(beside) = saved_beside(&error) else { return Err(error) };
+            let Some(beside) = saved_beside(&error) else { return Err(self.explained(error)) };
             console::note(&format!("{error}, and later checkpoints go there too: resume from that file"));
             self.path = beside.to_owned();
         }
         self.saved = Some((simulation.generation(), Instant::now()));
-        ranks::note_checkpoint(&self.path, simulation.generation());
+        ranks::set_last_words(self.last_words(simulation.generation()));
         Ok(())
+    }
+
+    fn last_words(&self, generation: u64) -> String {
+        format!("the last good checkpoint is {}, at generation {}", self.path.display(), grouped(generation))
+    }
+
+    /// A file is replaced only once the new one is whole, so a failed write leaves the last one.
+    fn explained(&self, error: Error) -> Error {
+        match self.saved {
+            Some((generation, _)) if error.kind() == ErrorKind::Write => error.followed_by(self.last_words(generation)),
+            _ => error,
+        }
     }
 }

@@ -104,7 +104,7 @@ impl Job {
     }
 
     pub fn with_last_words(&self, error: Error) -> Error {
-        Error::new(error.kind(), format!("{error}; {}", self.own().link.last_words()))
+        error.followed_by(self.own().link.last_words())
     }
 
     /// Lets the other ranks go. Every later request fails.
