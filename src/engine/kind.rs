@@ -72,6 +72,11 @@ impl Engine {
         topology.sides().iter().all(|side| if side.is_some() { takes_grids } else { takes_the_plane })
     }
 
+    /// Whether its grid can be split over the ranks of an MPI job.
+    pub(crate) fn splits(self) -> bool {
+        matches!(self, Self::Auto | Self::Gpu | Self::Cpu)
+    }
+
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Gpu => "gpu",

@@ -218,6 +218,8 @@ pub struct Universe {
     /// It changes while the universe runs, if that chooses its own.
     pub engine: Engine,
     pub chooses_engine: bool,
+    /// Over the ranks of an MPI job.
+    pub is_split: bool,
     pub adapter: Option<String>,
     /// Its rate counts cells that were not stepped.
     pub skips: bool,

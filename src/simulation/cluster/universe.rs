@@ -90,10 +90,10 @@ fn require_splittable(engine: Engine, topology: Topology) -> Result<()> {
             "--mpi splits a torus or a grid with dead edges, and this is {name}{advice}"
         )));
     }
-    match engine {
-        Engine::Auto | Engine::Gpu | Engine::Cpu => Ok(()),
-        _ => Err(Error::invalid(format!("--mpi runs the gpu and cpu engines, and not {engine}"))),
+    if !engine.splits() {
+        return Err(Error::invalid(format!("--mpi runs the gpu and cpu engines, and not {engine}")));
     }
+    Ok(())
 }
 
 fn setup_of(settings: &Settings, rule: Rule, topology: Topology) -> Result<Setup> {

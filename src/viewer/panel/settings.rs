@@ -20,13 +20,17 @@ impl Panel {
     pub(super) fn settings(&mut self, ui: &mut Ui, viewer: &Viewer, universe: &Universe) {
         ui.horizontal_wrapped(|ui| {
             for engine in Engine::ALL {
-                let can_run = engine.takes(universe.topology);
+                let fits = engine.takes(universe.topology);
+                let can_run = fits && (engine.splits() || !universe.is_split);
+                let obstacle = if fits {
+                    "This engine does not run under --mpi"
+                } else {
+                    "This engine does not take this topology"
+                };
                 let is_chosen =
                     if universe.chooses_engine { engine == Engine::Auto } else { engine == universe.engine };
                 let button = ui.add_enabled(can_run, egui::Button::new(engine.name()).selected(is_chosen));
-                let button = button
-                    .on_hover_text("Move the universe to this engine")
-                    .on_disabled_hover_text("This engine does not take this topology");
+                let button = button.on_hover_text("Move the universe to this engine").on_disabled_hover_text(obstacle);
                 button.widget_info(|| {
                     egui::WidgetInfo::labeled(egui::Role::Button, can_run, format!("Move to {engine}"))
                 });

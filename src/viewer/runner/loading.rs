@@ -316,6 +316,7 @@ impl Runner {
             topology: simulation.topology(),
             engine: simulation.engine(),
             chooses_engine: simulation.chooses_engine(),
+            is_split: simulation.split().is_some(),
             adapter: simulation.adapter(),
             skips: simulation.skips(),
             form: self.form.clone(),
