@@ -17,6 +17,12 @@ pub fn ranks_if_first() -> Option<u64> {
     (rank == 0).then_some(ranks)
 }
 
+/// Open MPI gives each rank what looks like a terminal, but only copies lines from it. A rank that takes it for
+/// the user's is stopped, as any job in the background is.
+pub fn imitates_a_terminal() -> bool {
+    std::env::var_os("OMPI_COMM_WORLD_RANK").is_some()
+}
+
 /// For a command that takes `--mpi`, and was not given it.
 pub fn note_if_one_of_many() {
     if let Some(ranks) = ranks_if_first().filter(|&ranks| ranks > 1) {

@@ -11,7 +11,7 @@ use std::{
 
 use clap::Args;
 
-use super::{Ending, console, run, signals::Signals};
+use super::{Ending, console, launcher, run, signals::Signals};
 use crate::{
     Error, ErrorKind, Result, Simulation,
     gpu::Gpu,
@@ -49,12 +49,12 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     if arguments.headless || run.wants_results() {
         return run::execute(run);
     }
-    let has_terminal = std::io::stdout().is_terminal();
+    let has_terminal = std::io::stdout().is_terminal() && !launcher::imitates_a_terminal();
     if arguments.terminal {
         return if has_terminal {
             in_terminal(arguments)
         } else {
-            Err(Error::invalid("--terminal needs standard output to be a terminal"))
+            Err(Error::invalid("--terminal needs standard output to be a terminal, and not a pipe or mpirun"))
         };
     }
     let make_viewer = |wake: Wake, device: Option<Arc<Gpu>>, notes: &[String]| {

@@ -9,6 +9,7 @@ pub fn all() -> Vec<Trial> {
     trials![
         bad_input_gives_one_message[Need::Mpi],
         a_forgotten_flag_gets_one_note[Need::Mpi],
+        with_no_display_the_window_gives_way_to_a_run[Need::Mpi],
         a_lost_device_names_its_rank_and_the_checkpoint[Need::Gpu, Need::Mpi],
         a_silent_rank_is_named_with_the_checkpoint[Need::Mpi, KILL],
     ]
@@ -21,6 +22,7 @@ fn bad_input_gives_one_message() {
         ("run bad.rle --size 99", 2, "bad.rle"),
         ("run --size 99 --no-such-flag", 2, "--no-such-flag"),
         ("run --size 99 --rule B9/S", 2, "B9/S"),
+        ("--size 99 --terminal", 2, "not a pipe or mpirun"),
         ("run glider", 2, "the unbounded plane: choose a size"),
         ("run --rule B3/S23:K90*,70", 2, "a Klein bottle"),
         ("run --rule B3/S23:T90+1,70", 2, "a shifted torus"),
@@ -51,6 +53,12 @@ fn a_forgotten_flag_gets_one_note() {
     };
     assert_eq!([without_flag(1), without_flag(3)], [0, 1]);
     assert_eq!(notes(sandbox.run_on(3, "run --size 99 --engine cpu")), 0);
+}
+
+fn with_no_display_the_window_gives_way_to_a_run() {
+    let outcome = Sandbox::new().run_on(2, "glider --size 99 --engine cpu");
+    assert!(outcome.err.contains("so this is `gigalife run`"), "{}", outcome.err);
+    assert!(outcome.ok().contains("generation 100: population 5,"));
 }
 
 fn a_lost_device_names_its_rank_and_the_checkpoint() {
