@@ -135,7 +135,11 @@ fn parse_and_execute(arguments: &[OsString], is_split: bool) -> u8 {
         Err(error) => return report_usage(error, arguments),
     };
     let command = cli.command.unwrap_or(Command::View(cli.view));
-    if !is_split && matches!(command, Command::View(_) | Command::Run(_) | Command::Census(_) | Command::Verify(_)) {
+    let can_split = matches!(
+        command,
+        Command::View(_) | Command::Run(_) | Command::Identify(_) | Command::Census(_) | Command::Verify(_)
+    );
+    if can_split && !is_split {
         launcher::note_if_one_of_many();
     }
     match execute(command) {
