@@ -247,14 +247,25 @@ fn a_failed_write_leaves_the_last_good_file() {
 
 /// The acorn grows until its file passes the limit.
 fn a_failed_checkpoint_names_the_last_good_one() {
-    let sandbox = Sandbox::new();
-    let run = "run acorn -g 5000 --every 10 --checkpoint state --checkpoint-every 0";
-    let script = format!("trap '' XFSZ; ulimit -f 2; exec '{}' {run}", env!("CARGO_BIN_EXE_gigalife"));
-    let outcome = Outcome::from(sandbox.program("sh", "-c").arg(script).output().unwrap());
-    let generation = generation_in(&sandbox, "state").unwrap();
-    assert!(generation > 0);
-    outcome.refused(3, "state: cannot write");
-    assert!(outcome.err.replace(',', "").contains(&format!("checkpoint is state at generation {generation}")));
+    // A save on the way, the last one beside an output that fails too, and the first of a resumed run.
+    for (run, generations) in [
+        ("acorn -g 5000 --every 10 --checkpoint-every 0", 1..5000),
+        ("acorn -g 5000 -o out.rle", 0..1),
+        ("state -g 10", 4000..4001),
+    ] {
+        let sandbox = Sandbox::new();
+        if run.starts_with("state") {
+            sandbox.run("run acorn -g 4000 --checkpoint state").ok();
+        }
+        let program = env!("CARGO_BIN_EXE_gigalife");
+        let script = format!("trap '' XFSZ; ulimit -f 2; exec '{program}' run {run} --checkpoint state");
+        let outcome = Outcome::from(sandbox.program("sh", "-c").arg(script).output().unwrap());
+        let generation = generation_in(&sandbox, "state").unwrap();
+        assert!(generations.contains(&generation), "{run}: {generation}");
+        outcome.refused(3, "state: cannot write");
+        let named = format!("checkpoint is state at generation {generation}\n");
+        assert!(outcome.err.replace(',', "").contains(&named), "{}", outcome.err);
+    }
 }
 
 fn a_log_that_failed_is_resumed_with_no_gap() {

@@ -19,11 +19,13 @@ pub struct Checkpoint {
     seconds: f64,
     /// The generation in the file, and when it was finished.
     saved: Option<(u64, Instant)>,
+    /// The same generation, or until the first save the one that the run resumed from this file.
+    last_good: Option<u64>,
 }
 
 impl Checkpoint {
     pub fn new(path: &Path, seconds: Option<f64>) -> Self {
-        Self { path: path.to_owned(), seconds: seconds.unwrap_or(DEFAULT_SECONDS), saved: None }
+        Self { path: path.to_owned(), seconds: seconds.unwrap_or(DEFAULT_SECONDS), saved: None, last_good: None }
     }
 
     pub fn is_due(&self) -> bool {
@@ -41,8 +43,13 @@ impl Checkpoint {
             self.path = beside.to_owned();
         }
         self.saved = Some((simulation.generation(), Instant::now()));
-        ranks::set_last_words(self.last_words(simulation.generation()));
+        self.note_good(simulation.generation());
         Ok(())
+    }
+
+    pub fn note_good(&mut self, generation: u64) {
+        self.last_good = Some(generation);
+        ranks::set_last_words(self.last_words(generation));
     }
 
     fn last_words(&self, generation: u64) -> String {
@@ -51,8 +58,8 @@ impl Checkpoint {
 
     /// A file is replaced only once the new one is whole, so a failed write leaves the last one.
     fn explained(&self, error: Error) -> Error {
-        match self.saved {
-            Some((generation, _)) if error.kind() == ErrorKind::Write => error.followed_by(self.last_words(generation)),
+        match self.last_good {
+            Some(generation) if error.kind() == ErrorKind::Write => error.followed_by(self.last_words(generation)),
             _ => error,
         }
     }

@@ -7,6 +7,7 @@ use super::{
     checkpoint::Checkpoint,
     earlier,
     outputs::{Outputs, ReportKind},
+    paths,
     travellers::Lookout,
 };
 use crate::{
@@ -56,6 +57,10 @@ pub fn run(arguments: &Arguments, mut simulation: Simulation, stop: Option<u64>)
     };
     driver.outputs.log =
         earlier::take_over(arguments, &mut simulation, stop, &mut |_| driver.signals.caught().is_none())?;
+    // An input that was no checkpoint has just been set aside.
+    if let Some(checkpoint) = driver.checkpoint.as_mut().filter(|own| paths::resumes(arguments) && own.path.exists()) {
+        checkpoint.note_good(simulation.generation());
+    }
     driver.recovery.keeps_engine = driver.watch.is_some();
     let outcome = loop {
         match (driver.drive(&mut simulation), &driver.checkpoint) {
@@ -230,6 +235,9 @@ impl Driver<'_> {
             if is_complete || is_due { ReportKind::End } else { ReportKind::Interruption },
             cycle,
         );
+        if let (Err(error), Err(_)) = (&saved, &reported) {
+            console::remark("error", error);
+        }
         reported.and(saved)?;
         match (failure, self.signals.caught()) {
             (Some(error), _) => Err(error),
