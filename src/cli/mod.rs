@@ -45,7 +45,7 @@ Examples:
   gigalife convert in.mc out.rle.gz           change a file's format
 
 Exit codes: 0 done; 1 a difference was found; 2 bad usage or input, or a limit;
-3 the device or a write failed; 129 hung up; 130 interrupted; 143 terminated.";
+3 the device or a write failed; 128 plus a signal that stopped it, such as 130 for Ctrl-C.";
 
 /// Conway's Game of Life on the GPU: very large universes, in real time, exact to the cell.
 #[derive(Parser)]

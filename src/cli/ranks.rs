@@ -15,7 +15,6 @@ static JOB: OnceLock<Job> = OnceLock::new();
 
 /// Returns whether this process is to run the command. If not, its part in the job is over.
 pub fn join() -> Result<bool> {
-    Signals::include_user_signal();
     let hooks = Hooks {
         caught_signal: Signals::caught_by_any,
         catch_signals: || _ = Signals::catch(),

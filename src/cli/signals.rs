@@ -18,8 +18,6 @@ const SAME_REQUEST_MS: u64 = 1000;
 /// The last signal, or 0.
 static CAUGHT: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
-static INCLUDES_USER_SIGNAL: AtomicBool = AtomicBool::new(false);
-
 /// Shows that they are being caught.
 #[derive(Clone)]
 pub struct Signals(());
@@ -60,26 +58,20 @@ impl Signals {
         Some(CAUGHT.load(Ordering::Relaxed) as u8).filter(|&signal| signal != 0)
     }
 
-    /// From now on SIGUSR1 is caught with the others. It is the one that `mpirun` passes on without killing the job.
-    #[cfg(feature = "mpi")]
-    pub fn include_user_signal() {
-        INCLUDES_USER_SIGNAL.store(true, Ordering::Relaxed);
-    }
-
     /// For a command that has nothing more to do.
     pub(super) fn ending(&self) -> Ending {
         self.caught().map_or(Ending::Done, Ending::Signalled)
     }
 }
 
+/// Schedulers send it as a warning, and it is the one that `mpirun` passes on without killing the job.
 #[cfg(unix)]
 const USER_SIGNAL: Option<i32> = Some(consts::SIGUSR1);
 #[cfg(windows)]
 const USER_SIGNAL: Option<i32> = None;
 
 fn endings() -> impl Iterator<Item = i32> {
-    let user_signal = USER_SIGNAL.filter(|_| INCLUDES_USER_SIGNAL.load(Ordering::Relaxed));
-    [consts::SIGINT, consts::SIGTERM].into_iter().chain(hang_up()).chain(user_signal)
+    [consts::SIGINT, consts::SIGTERM].into_iter().chain(hang_up()).chain(USER_SIGNAL)
 }
 
 /// SIGHUP, unless `nohup` has asked for the run to outlive its terminal.

@@ -159,7 +159,7 @@ fn twenty_kills_lose_nothing() {
 }
 
 fn signals_stop_and_save() {
-    for (signal, code) in [("INT", 130), ("TERM", 143)] {
+    for (signal, code) in [("INT", 130), ("TERM", 143), ("USR1", if cfg!(target_os = "linux") { 138 } else { 158 })] {
         let sandbox = Sandbox::new();
         let child = sandbox
             .command("run gosper-gun --engine sparse -g 999999999999 --checkpoint state -o out.mc --json")
