@@ -46,7 +46,7 @@ impl LightCone {
                 bitmap.live_states().for_each(|(cell, state)| set(cell.moved(dx, dy), state));
                 sources.push(bitmap);
             } else {
-                let bitmaps = simulation.read_all(&runs_seen_at(topology, positions))?;
+                let bitmaps = simulation.read_all(&topology.runs_seen_at(positions.cells()))?;
                 let state = |cell: Point| bitmaps.iter().map(|bitmap| bitmap.state(cell)).fold(0, u8::max);
                 positions.cells().for_each(|at| set(at, topology.resolve(at).map_or(0, state)));
                 sources.extend(bitmaps);
@@ -67,16 +67,4 @@ fn parts(topology: Topology, cone: Rect) -> Vec<Part> {
         Some(Part { positions, cells: is_plain.then(|| positions.moved(-dx, -dy)) })
     };
     cone.blocks(grid.corner(), width, height).cells().filter_map(part).collect()
-}
-
-/// The cells that are seen along a line just past a twisted edge. They are a line too, but a shift may break it.
-fn runs_seen_at(topology: Topology, line: Rect) -> Vec<Rect> {
-    let mut runs: Vec<Rect> = Vec::new();
-    for cell in line.cells().filter_map(|position| topology.resolve(position)) {
-        match runs.last_mut() {
-            Some(run) if run.grown(1).contains(cell) => *run = run.union(Rect::cell(cell)),
-            _ => runs.push(Rect::cell(cell)),
-        }
-    }
-    runs
 }

@@ -161,6 +161,18 @@ impl Topology {
         }
     }
 
+    /// The cells that are seen along lines of positions. They are lines too, but a shift may break one.
+    pub(crate) fn runs_seen_at(&self, positions: impl Iterator<Item = Point>) -> Vec<Rect> {
+        let mut runs: Vec<Rect> = Vec::new();
+        for cell in positions.filter_map(|position| self.resolve(position)) {
+            match runs.last_mut() {
+                Some(run) if run.grown(1).contains(cell) => *run = run.union(Rect::cell(cell)),
+                _ => runs.push(Rect::cell(cell)),
+            }
+        }
+        runs
+    }
+
     /// The cell that is seen at a position, or `None` past a dead edge. On a twisted grid the
     /// position is at most one step outside.
     pub(crate) fn resolve(&self, position: Point) -> Option<Point> {

@@ -11,12 +11,5 @@ pub fn positions_within(grid: Rect, rect: Rect) -> impl Iterator<Item = Point> {
 
 /// A few rectangles that hold the cells which the ring shows in `rect`. That reaches at most one cell off the grid.
 pub fn seen_within(topology: Topology, rect: Rect) -> Vec<Rect> {
-    let mut runs: Vec<Rect> = Vec::new();
-    for cell in positions_within(topology.extent(), rect).filter_map(|position| topology.resolve(position)) {
-        match runs.last_mut() {
-            Some(run) if run.grown(1).contains(cell) => *run = run.union(Rect::cell(cell)),
-            _ => runs.push(Rect::cell(cell)),
-        }
-    }
-    runs
+    topology.runs_seen_at(positions_within(topology.extent(), rect))
 }
