@@ -121,10 +121,13 @@ fn on_the_plane(subject: &Subject) {
     }
 }
 
-/// Counts need 32 bits from a range of 128, and several windows from 25.
+/// Counts need 16 bits from a range of 8 and 32 from 128, and several windows from 25.
 fn long_ranges_cross_tiles_and_narrow_tori() {
     let mut rng = Rng::with_seed(3);
     for (range, shape, grid) in [
+        (7, 'M', ":T500,270"),
+        (8, 'M', ":P500,270"),
+        (48, 'M', ":T500,270"),
         (24, 'N', ":T500,270"),
         (25, 'M', ":P500,270"),
         (30, 'C', ":T470,61"),

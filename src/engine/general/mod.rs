@@ -1,11 +1,13 @@
 //! How the CPU steps a window of cells under a general rule. The tiled engine and HashLife share it.
 
+mod aligned;
 mod diagram;
 mod gated;
 mod long_range;
 
 use std::ops::Range;
 
+pub use aligned::Aligned;
 pub use gated::GatedKernel;
 use long_range::LongRangeKernel;
 

@@ -67,10 +67,9 @@ impl Task for Work<'_, ByteKernel> {
         let (left, height) = (corner.x - extra as i64, needed.height() as usize);
         // The last tile of a grid may be narrow.
         let width = ((needed.right - left) as usize).next_multiple_of(64);
-        let (words, window, mut live) = (&mut scratch.bytes, &mut scratch.window, 0..0);
-        words.clear();
+        let (window, mut live) = (&mut scratch.window, 0..0);
         // The last window of each row runs on into the next, where it adds nothing.
-        words.resize((width * height + extra) / 8 + 64, 0);
+        let words = scratch.bytes.zeroed::<u64>((width * height + extra) / 8 + 64);
         for first in (0..width).step_by(512) {
             let left = left + first as i64;
             let Some(needed) = needed.intersection(Rect::spanning(left..left + 512, needed.rows())) else { continue };

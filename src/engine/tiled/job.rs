@@ -59,7 +59,7 @@ impl Context<'_> {
 pub struct Scratch {
     pub window: Vec<Row>,
     pub wires: Vec<Row>,
-    pub bytes: Vec<u64>,
+    pub bytes: general::Aligned,
     pub general: general::Scratch,
 }
 

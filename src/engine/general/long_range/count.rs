@@ -3,9 +3,10 @@
 use std::ops::BitOr;
 
 /// Sums may wrap around, since only their differences are used.
-pub trait Count: Copy + Default + PartialOrd + From<u8> + BitOr<Output = Self> {
+pub trait Count: bytemuck::Pod + Default + PartialOrd + From<u8> + BitOr<Output = Self> {
     fn plus(self, other: Self) -> Self;
     fn minus(self, other: Self) -> Self;
+    /// The count has to fit.
     fn of(count: u32) -> Self;
 }
 
@@ -24,7 +25,7 @@ macro_rules! count {
 
             #[inline(always)]
             fn of(count: u32) -> Self {
-                count.min(Self::MAX.into()) as Self
+                count as Self
             }
         }
     };

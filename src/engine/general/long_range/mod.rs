@@ -9,7 +9,7 @@ use std::ops::{Range, RangeInclusive};
 use count::Count;
 use runs::Runs;
 
-use super::Bytes;
+use super::{Aligned, Bytes};
 use crate::rule::general::{LongRange, Shape};
 
 /// The rows that are counted at a time. As one long row they make long loops, and still fit in the cache.
@@ -19,7 +19,9 @@ const CHUNK_ROWS: usize = 8;
 const BLOCK: usize = 64;
 
 pub struct LongRangeKernel {
-    rule: &'static LongRange,
+    range: usize,
+    birth: Vec<Interval>,
+    survival: Vec<Interval>,
     last_state: u8,
     /// For any shape but the square.
     runs: Option<Runs>,
@@ -27,76 +29,82 @@ pub struct LongRangeKernel {
 
 #[derive(Default)]
 pub struct Scratch {
-    /// 1 for each cell in state 1, as the generation begins.
-    seen: Vec<u8>,
-    within: Vec<u8>,
-    small: Buffers<u8>,
-    medium: Buffers<u16>,
-    large: Buffers<u32>,
+    square: square::Scratch,
+    runs: runs::Scratch,
+    /// Both leave their terms here. With one source, the compiler keeps a block's counts in registers.
+    terms: Aligned,
 }
 
-#[derive(Default)]
-struct Buffers<T> {
-    /// For each cell of a chunk, and a little more. A count is the sum of some of them, from the cell's own on.
-    /// Those within the range of a side are nonsense.
-    counts: Vec<T>,
-    spare: [Vec<T>; 3],
+/// Where the terms of a chunk's counts are. Those within the range of a side are nonsense.
+struct Terms {
+    /// The first cell's first term. Each later cell's is one further.
+    start: usize,
+    /// A count is the sum of so many in a row.
+    in_a_count: usize,
+}
+
+/// The counts from `least` to `least + spread`.
+struct Interval {
+    least: u32,
+    spread: u32,
 }
 
 impl LongRangeKernel {
-    pub fn new(rule: &'static LongRange, states: u16) -> Self {
-        Self { rule, last_state: (states - 1) as u8, runs: (rule.shape != Shape::Moore).then(|| Runs::new(rule)) }
+    pub fn new(rule: &LongRange, states: u16) -> Self {
+        let range = rule.range as usize;
+        // No count is more than this, which the type of the counts can hold.
+        let most = (2 * range as u32 + 1).pow(2);
+        let intervals = |intervals: &[RangeInclusive<u32>]| {
+            let reached = intervals.iter().filter(|counts| *counts.start() <= most);
+            reached
+                .map(|counts| Interval { least: *counts.start(), spread: most.min(*counts.end()) - counts.start() })
+                .collect()
+        };
+        Self {
+            range,
+            birth: intervals(&rule.birth),
+            survival: intervals(&rule.survival),
+            last_state: (states - 1) as u8,
+            runs: (rule.shape != Shape::Moore).then(|| Runs::new(rule)),
+        }
     }
 
     #[inline(always)]
     pub fn evolve(&self, bytes: &mut Bytes, generations: usize, scratch: &mut Scratch) {
-        let (Scratch { seen, within, small, medium, large }, range) = (scratch, self.rule.range as usize);
+        let range = self.range;
         for done in 0..generations {
             let rows = bytes.next_rows(range, done);
             if rows.is_empty() {
                 return;
             }
-            let cells = &bytes.cells[(rows.start - range) * bytes.width..(rows.end + range) * bytes.width];
-            seen.resize(cells.len(), 0);
-            for (seen, &state) in seen.iter_mut().zip(cells) {
-                *seen = u8::from(state == 1);
-            }
-            // No count reaches the highest value of its type, which stands for any beyond.
             match (2 * range + 1).pow(2) {
-                ..255 => self.step(bytes, rows, seen, within, small),
-                255..65535 => self.step(bytes, rows, seen, within, medium),
-                _ => self.step(bytes, rows, seen, within, large),
+                ..=255 => self.step::<u8>(bytes, rows, scratch),
+                256..=65535 => self.step::<u16>(bytes, rows, scratch),
+                _ => self.step::<u32>(bytes, rows, scratch),
             }
         }
     }
 
-    /// `seen` starts a range above the rows.
     #[inline(always)]
-    fn step<T: Count>(
-        &self,
-        bytes: &mut Bytes,
-        rows: Range<usize>,
-        seen: &[u8],
-        within: &mut Vec<u8>,
-        buffers: &mut Buffers<T>,
-    ) {
-        let (range, width) = (self.rule.range as usize, bytes.width);
+    fn step<T: Count>(&self, bytes: &mut Bytes, rows: Range<usize>, scratch: &mut Scratch) {
+        let (range, width) = (self.range, bytes.width);
+        let needed = &mut bytes.cells[(rows.start - range) * width..(rows.end + range) * width];
         match &self.runs {
-            None => square::begin(seen, width, range, buffers),
-            Some(runs) => runs.begin(seen, width, within, buffers),
+            None => square::begin::<T>(needed, width, range, &mut scratch.square),
+            Some(runs) => runs.begin::<T>(needed, width, &mut scratch.runs),
         }
-        for (cells, first) in bytes.cells[rows.start * width..rows.end * width]
-            .chunks_mut(CHUNK_ROWS * width)
-            .zip((0..).step_by(CHUNK_ROWS))
-        {
-            let chunk = first..first + cells.len() / width;
-            buffers.counts.resize(cells.len() + BLOCK, T::default());
-            let terms = match &self.runs {
-                None => square::count(seen, width, range, chunk, buffers),
-                Some(runs) => runs.count(width, range, chunk, buffers),
+        for first in (0..rows.len()).step_by(CHUNK_ROWS) {
+            let chunk = first..rows.len().min(first + CHUNK_ROWS);
+            let Terms { start, in_a_count } = match &self.runs {
+                None => {
+                    square::count::<T>(needed, width, range, chunk.clone(), &mut scratch.square, &mut scratch.terms)
+                }
+                Some(runs) => runs.count::<T>(width, range, chunk.clone(), &scratch.runs, &mut scratch.terms),
             };
+            let terms = &scratch.terms.all::<T>()[start..];
+            let cells = &mut needed[(chunk.start + range) * width..(chunk.end + range) * width];
             for (cells, at) in cells.as_chunks_mut().0.iter_mut().zip((0..).step_by(BLOCK)) {
-                let terms = &buffers.counts[at..at + BLOCK + terms - 1];
+                let terms = &terms[at..at + BLOCK + in_a_count - 1];
                 if bytes.skips && is_empty(cells, terms) {
                     continue;
                 }
@@ -119,8 +127,7 @@ impl LongRangeKernel {
 
     #[inline(always)]
     fn apply<T: Count>(&self, cells: &mut [u8; BLOCK], counts: &[T; BLOCK]) {
-        let (before, born, survives) =
-            (*cells, is_among(counts, &self.rule.birth), is_among(counts, &self.rule.survival));
+        let (before, born, survives) = (*cells, is_among(counts, &self.birth), is_among(counts, &self.survival));
         for cell in 0..BLOCK {
             let state = before[cell];
             let aged = state.wrapping_add(1) & mask(state != 0) & mask(state != self.last_state);
@@ -147,11 +154,10 @@ fn mask(condition: bool) -> u8 {
 
 /// A mask for each count.
 #[inline(always)]
-fn is_among<T: Count>(counts: &[T; BLOCK], intervals: &[RangeInclusive<u32>]) -> [u8; BLOCK] {
+fn is_among<T: Count>(counts: &[T; BLOCK], intervals: &[Interval]) -> [u8; BLOCK] {
     let mut masks = [0; BLOCK];
     for interval in intervals {
-        let least = T::of(*interval.start());
-        let spread = T::of(*interval.end()).minus(least);
+        let (least, spread) = (T::of(interval.least), T::of(interval.spread));
         for cell in 0..BLOCK {
             masks[cell] |= mask(counts[cell].minus(least) <= spread);
         }

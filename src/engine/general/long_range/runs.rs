@@ -5,9 +5,10 @@
 
 use std::ops::Range;
 
-use super::{Buffers, count::Count};
+use super::{Terms, count::Count};
 use crate::{
     cells::LOWEST_BITS,
+    engine::general::Aligned,
     rule::general::{LongRange, Shape},
 };
 
@@ -25,6 +26,14 @@ pub struct Runs {
     terms: Vec<Term>,
 }
 
+#[derive(Default)]
+pub struct Scratch {
+    /// For each cell of a row, the live ones up to it among its eight, and those before it in the row.
+    within: Aligned,
+    before: Aligned,
+    tables: [Aligned; 2],
+}
+
 impl Runs {
     pub fn new(rule: &LongRange) -> Self {
         let (r, term) = (rule.range, |table, plus, minus| Term { table, plus, minus });
@@ -40,21 +49,21 @@ impl Runs {
         }
     }
 
-    /// Fills the tables. `within` is scratch space.
+    /// Fills the tables. `cells` start a range above the first row.
     #[inline(always)]
-    pub fn begin<T: Count>(&self, seen: &[u8], width: usize, within: &mut Vec<u8>, buffers: &mut Buffers<T>) {
-        let ([before, tables @ ..], stride, height) = (&mut buffers.spare, width + 8, seen.len() / width);
-        before.clear();
-        before.resize(stride, T::default());
-        within.resize(width, 0);
-        for table in &mut tables[..self.slants.len()] {
-            table.resize(table.len().max((height + 1) * stride), T::default());
-            table[..stride].fill(T::default());
+    pub fn begin<T: Count>(&self, cells: &[u8], width: usize, scratch: &mut Scratch) {
+        let stride = width + 8;
+        let (within, before) = (scratch.within.first::<u8>(width), scratch.before.zeroed::<T>(stride));
+        for table in &mut scratch.tables[..self.slants.len()] {
+            table.zeroed::<T>(stride);
         }
-        for (y, row) in seen.chunks(width).enumerate() {
+        for (y, row) in cells.chunks(width).enumerate() {
+            for (within, &state) in within.iter_mut().zip(row) {
+                *within = u8::from(state == 1);
+            }
             // Each byte of the product is the sum of those up to it.
-            for (within, &eight) in within.as_chunks_mut().0.iter_mut().zip(row.as_chunks().0) {
-                *within = u64::from_le_bytes(eight).wrapping_mul(LOWEST_BITS).to_le_bytes();
+            for eight in within.as_chunks_mut().0 {
+                *eight = u64::from_le_bytes(*eight).wrapping_mul(LOWEST_BITS).to_le_bytes();
             }
             let mut total = T::default();
             for (sums, within) in before[1..].as_chunks_mut::<8>().0.iter_mut().zip(within.as_chunks::<8>().0) {
@@ -63,10 +72,10 @@ impl Runs {
                 }
                 total = total.plus(within[7].into());
             }
-            for (table, slant) in tables.iter_mut().zip(&self.slants) {
-                let (earlier, row) = table.split_at_mut((y + 1) * stride);
+            for (table, slant) in scratch.tables.iter_mut().zip(&self.slants) {
+                let (earlier, row) = table.first::<T>((y + 2) * stride).split_at_mut((y + 1) * stride);
                 let Some(slant) = *slant else {
-                    row[..stride].copy_from_slice(before);
+                    row.copy_from_slice(before);
                     continue;
                 };
                 // A line that enters from the side starts with whatever is there, which no difference includes.
@@ -79,11 +88,18 @@ impl Runs {
         }
     }
 
-    /// Returns how many terms make a count.
+    /// For each chunk of rows in turn.
     #[inline(always)]
-    pub fn count<T: Count>(&self, width: usize, range: usize, rows: Range<usize>, buffers: &mut Buffers<T>) -> usize {
-        let (Buffers { counts, spare: [_, tables @ ..] }, stride) = (buffers, width + 8);
-        counts.fill(T::default());
+    pub fn count<T: Count>(
+        &self,
+        width: usize,
+        range: usize,
+        rows: Range<usize>,
+        scratch: &Scratch,
+        counts: &mut Aligned,
+    ) -> Terms {
+        let (stride, counts) = (width + 8, counts.zeroed::<T>(rows.len() * width));
+        let tables = scratch.tables.each_ref().map(Aligned::all::<T>);
         for (counts, y) in counts.chunks_mut(width).zip(rows) {
             let at = |(dx, dy): (i64, i64)| {
                 ((y + range + 1) * stride + range).wrapping_add_signed((dy * stride as i64 + dx) as isize)
@@ -95,6 +111,6 @@ impl Runs {
                 }
             }
         }
-        1
+        Terms { start: 0, in_a_count: 1 }
     }
 }
