@@ -1,24 +1,57 @@
 //! Lets the tiled engine's circuits step eight rows of 64 cells side by side.
 
-use std::ops::{BitAnd, BitOr, BitXor, Not};
+use std::ops::{BitAnd, BitOr, BitXor, Not, Range};
 
-use crate::engine::tiled::{Row, Trio, Vector};
+use crate::engine::tiled::{Logic, Row, Trio, Vector};
 
 /// The rows that hold 64×64 cells. Each word is a whole row of 64 cells, from one of eight strips. The first and the
 /// last of the rows hold what lies above and below each strip.
 pub const HEIGHT: usize = 10;
 
-/// Fills the first and the last of the rows.
+/// Steps 64×64 cells. What lies around them is arbitrary, so each generation spoils one more cell from every edge.
 #[inline(always)]
-pub fn join_strips(rows: &mut [Row; HEIGHT]) {
-    let (first, last) = (rows[1].0, rows[8].0);
-    rows[0] = Row([0, last[0], last[1], last[2], last[3], last[4], last[5], last[6]]);
-    rows[9] = Row([first[1], first[2], first[3], first[4], first[5], first[6], first[7], 0]);
+pub fn step_strips<V: Vector>(logic: &Logic, rows: &mut [Row; HEIGHT], generations: Range<u64>, wires: &mut Vec<Row>) {
+    if let Logic::Life = logic {
+        for _ in generations {
+            join_strips::<V>(rows);
+            if V::FITS_A_REGISTER {
+                life_in_strips::<V>(rows, 0..8);
+            } else {
+                life_in_strips::<V>(rows, 0..4);
+                life_in_strips::<V>(rows, 4..8);
+            }
+        }
+    } else {
+        for generation in generations {
+            join_strips::<V>(rows);
+            logic.sweep::<Strips<V>>(rows, generation, wires);
+        }
+    }
+}
+
+/// The compiler drops the work on the other strips. The sums of all eight would not fit in AVX2's registers.
+#[inline(always)]
+fn life_in_strips<V: Vector>(rows: &mut [Row; HEIGHT], strips: Range<usize>) {
+    let (mut above, mut middle) = (Strips::<V>::trio(&rows[0]), Strips::trio(&rows[1]));
+    for y in 1..HEIGHT - 1 {
+        let below = Strips::trio(&rows[y + 1]);
+        let next = Strips::life(&above, &middle, &below).store();
+        rows[y].0[strips.clone()].copy_from_slice(&next.0[strips.clone()]);
+        (above, middle) = (middle, below);
+    }
+}
+
+/// Fills the first and the last of the rows. They are stored whole, since a vector that is loaded from several
+/// stores has to wait until those have reached the cache.
+#[inline(always)]
+fn join_strips<V: Vector>(rows: &mut [Row; HEIGHT]) {
+    rows[0] = V::load(&rows[8]).lanes_up().store();
+    rows[9] = V::load(&rows[1]).lanes_down().store();
 }
 
 /// A vector in which every word is a row of its own, with its cells in order.
 #[derive(Clone, Copy)]
-pub struct Strips<V>(V);
+struct Strips<V>(V);
 
 macro_rules! operator {
     ($operator:ident, $method:ident) => {
@@ -77,6 +110,16 @@ impl<V: Vector> Vector for Strips<V> {
     #[inline(always)]
     fn shifted(self, bits: i64) -> Self {
         Self(self.0.shifted(bits))
+    }
+
+    #[inline(always)]
+    fn lanes_up(self) -> Self {
+        Self(self.0.lanes_up())
+    }
+
+    #[inline(always)]
+    fn lanes_down(self) -> Self {
+        Self(self.0.lanes_down())
     }
 
     #[inline(always)]

@@ -10,7 +10,7 @@ use crate::{
     },
     engine::{
         general::{self, ByteKernel, Bytes, GatedKernel, Kernel},
-        strips::{HEIGHT, Strips, join_strips},
+        strips::{HEIGHT, step_strips},
         tiled::{Logic, Row, Simd, Task, Vector},
     },
     memory::prefetch,
@@ -93,10 +93,7 @@ impl Task for Steps<'_, Logic> {
             self.tiles.get(index + AHEAD).into_iter().for_each(fetch);
             let mut rows = [Row::DEAD; HEIGHT];
             load(self.store, tile, &mut rows);
-            for generation in self.generations.clone() {
-                join_strips(&mut rows);
-                self.kernel.sweep::<Strips<V>>(&mut rows, generation, &mut self.scratch.wires);
-            }
+            step_strips::<V>(self.kernel, &mut rows, self.generations.clone(), &mut self.scratch.wires);
             self.scratch.middles.push(middle(&rows));
         }
     }
@@ -117,8 +114,7 @@ impl Task for Steps<'_, GatedKernel> {
             kernel.see::<V>(window, HEIGHT, 1..HEIGHT - 1);
             for _ in self.generations.clone() {
                 let seen = &mut window.as_chunks_mut().0[self.planes];
-                join_strips(seen);
-                kernel.inner.sweep::<Strips<V>>(seen, 0, wires);
+                step_strips::<V>(&kernel.inner, seen, 0..1, wires);
                 kernel.finish::<V>(window, HEIGHT, 1..HEIGHT - 1);
             }
             middles.extend(window.as_chunks().0[..self.planes].iter().map(middle));

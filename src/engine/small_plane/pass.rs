@@ -1,13 +1,11 @@
 //! Steps the tiles that are awake.
 
-use std::ops::Range;
-
 use super::{
     DEPTH, SmallPlane, Stencil, Tile,
     square::{SIDE, Square, bounds_of_strips, tiles_that_see_strips},
 };
 use crate::engine::{
-    strips::{HEIGHT, Strips, join_strips},
+    strips::{HEIGHT, step_strips},
     tiled::{Logic, Row, Task, Vector},
 };
 
@@ -48,10 +46,10 @@ impl Task for Pass<'_> {
             let (logic, wires, parity) = (&plane.logic, &mut plane.wires, plane.generation % 2);
             match &mut self.marks {
                 None if self.generations == DEPTH => pass::<V>(logic, &mut rows, parity, wires),
-                None => step::<V>(logic, &mut rows, parity..parity + self.generations, wires),
+                None => step_strips::<V>(logic, &mut rows, parity..parity + self.generations, wires),
                 Some(marks) => {
                     for generation in parity..parity + self.generations {
-                        step::<V>(logic, &mut rows, generation..generation + 1, wires);
+                        step_strips::<V>(logic, &mut rows, generation..generation + 1, wires);
                         for (at, marked) in marks[number as usize].0.iter_mut().enumerate() {
                             *marked = (V::load(marked) | own_part::<V>(&rows, at)).store();
                         }
@@ -68,28 +66,20 @@ impl Task for Pass<'_> {
     }
 }
 
-#[inline(always)]
-fn step<V: Vector>(logic: &Logic, rows: &mut [Row; HEIGHT], generations: Range<u64>, wires: &mut Vec<Row>) {
-    for generation in generations {
-        join_strips(rows);
-        logic.sweep::<Strips<V>>(rows, generation, wires);
-    }
-}
-
 /// Many tiles are woken by something that keeps its distance. If all that can still reach the tile half way is as
 /// it was two generations before, the tile will end as it is then.
 #[inline(always)]
 fn pass<V: Vector>(logic: &Logic, rows: &mut [Row; HEIGHT], first: u64, wires: &mut Vec<Row>) {
     let half_way = first + DEPTH / 2;
-    step::<V>(logic, rows, first..half_way - 2, wires);
+    step_strips::<V>(logic, rows, first..half_way - 2, wires);
     let earlier = *rows;
-    step::<V>(logic, rows, half_way - 2..half_way, wires);
+    step_strips::<V>(logic, rows, half_way - 2..half_way, wires);
     let mut differing = V::splat(0);
     for (at, near) in Square::NEAR.0.iter().enumerate() {
         differing = differing | (V::load(&earlier[at + 1]) ^ V::load(&rows[at + 1])) & V::load(near);
     }
     if !differing.is_dead() {
-        step::<V>(logic, rows, half_way..first + DEPTH, wires);
+        step_strips::<V>(logic, rows, half_way..first + DEPTH, wires);
     }
 }
 
@@ -135,10 +125,12 @@ fn keep<V: Vector>(plane: &mut SmallPlane, index: usize, may_sleep: bool) {
     let (number, result) = (plane.awake[index], &plane.results[index]);
     let tile = &mut plane.tiles[number as usize];
     tile.is_listed = false;
-    let mut differing = V::splat(0);
-    for (old, new) in tile.cells.0.iter().zip(&result.0) {
-        let (old, new) = (V::load(old), V::load(new));
-        differing = differing | if may_sleep { old ^ new } else { old | new };
+    // Where nothing may sleep, a cell that lives on counts as a difference.
+    let (mut differing, restless) = (V::splat(0), V::splat(if may_sleep { 0 } else { u64::MAX }));
+    for (row, new) in tile.cells.0.iter_mut().zip(&result.0) {
+        let (old, new) = (V::load(row), V::load(new));
+        differing = differing | old ^ new | old & restless;
+        *row = new.store();
     }
     if differing.is_dead() {
         return;
@@ -153,6 +145,5 @@ fn keep<V: Vector>(plane: &mut SmallPlane, index: usize, may_sleep: bool) {
     }
     plane.population = plane.population + u64::from(population) - u64::from(tile.population);
     tile.population = population;
-    tile.cells = *result;
     plane.wake(number as usize, tiles_that_see_strips(differing));
 }

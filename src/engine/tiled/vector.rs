@@ -20,6 +20,8 @@ pub struct Trio<V> {
 pub trait Vector:
     Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
 {
+    const FITS_A_REGISTER: bool = false;
+
     fn load(row: &Row) -> Self;
     fn store(self) -> Row;
     fn splat(word: u64) -> Self;
@@ -30,6 +32,11 @@ pub trait Vector:
     /// Each word shifted up by less than 64 bits, or down if `bits` is negative. The bits that come
     /// in are arbitrary.
     fn shifted(self, bits: i64) -> Self;
+
+    /// Each word moved to the next lane. The first lane's is arbitrary.
+    fn lanes_up(self) -> Self;
+    /// Each word moved to the lane before. The last lane's is arbitrary.
+    fn lanes_down(self) -> Self;
 
     /// The ones and the twos of a sum. Along a row or down a column, `b ^ c` is the next sum's `a ^ b`.
     #[inline(always)]
@@ -123,13 +130,30 @@ impl Vector for Baseline {
     }
 
     #[inline(always)]
+    fn lanes_up(self) -> Self {
+        let [a, b, c, d] = self.0;
+        Self([across(a, a), across(a, b), across(b, c), across(c, d)])
+    }
+
+    #[inline(always)]
+    fn lanes_down(self) -> Self {
+        let [a, b, c, d] = self.0;
+        Self([across(a, b), across(b, c), across(c, d), across(d, d)])
+    }
+
+    #[inline(always)]
     fn beside(row: &Row) -> (Self, Self) {
         let [low_even, high_even, low_odd, high_odd] = Self::load(row).0;
-        let across = |left: u64x2, right: u64x2| u64x2::from_array([left.to_array()[1], right.to_array()[0]]);
         let west = [across(high_odd << 1, low_odd), across(low_odd, high_odd), low_even, high_even];
         let east = [low_odd, high_odd, across(low_even, high_even), across(high_even, low_even >> 1)];
         (Self(west), Self(east))
     }
+}
+
+/// The two middle words of four.
+#[inline(always)]
+fn across(left: u64x2, right: u64x2) -> u64x2 {
+    u64x2::from_array([left.to_array()[1], right.to_array()[0]])
 }
 
 /// An instruction set that this CPU has. Only [`Simd::supported`] makes one.

@@ -74,6 +74,20 @@ impl Vector for Avx2 {
         ]))
     }
 
+    #[inline(always)]
+    fn lanes_up(self) -> Self {
+        let low = enabled!(_mm256_permute4x64_epi64::<0x93>(self.0[0]));
+        let high = enabled!(_mm256_permute4x64_epi64::<0x93>(self.0[1]));
+        Self([low, enabled!(_mm256_blend_epi32::<0x03>(high, low))])
+    }
+
+    #[inline(always)]
+    fn lanes_down(self) -> Self {
+        let low = enabled!(_mm256_permute4x64_epi64::<0x39>(self.0[0]));
+        let high = enabled!(_mm256_permute4x64_epi64::<0x39>(self.0[1]));
+        Self([enabled!(_mm256_blend_epi32::<0xc0>(low, high)), high])
+    }
+
     /// Loads at an offset turn the words, since AMD's permutes are slow enough to stall the sweep.
     #[inline(always)]
     fn beside(row: &Row) -> (Self, Self) {
@@ -107,6 +121,8 @@ impl Avx512 {
 }
 
 impl Vector for Avx512 {
+    const FITS_A_REGISTER: bool = true;
+
     #[inline(always)]
     fn load(row: &Row) -> Self {
         Self(bytemuck::cast(row.0))
@@ -130,6 +146,16 @@ impl Vector for Avx512 {
     #[inline(always)]
     fn shifted(self, bits: i64) -> Self {
         Self([enabled!(_mm512_rolv_epi64(self.0[0], _mm512_set1_epi64(bits)))])
+    }
+
+    #[inline(always)]
+    fn lanes_up(self) -> Self {
+        Self([enabled!(_mm512_alignr_epi64::<7>(self.0[0], self.0[0]))])
+    }
+
+    #[inline(always)]
+    fn lanes_down(self) -> Self {
+        Self([enabled!(_mm512_alignr_epi64::<1>(self.0[0], self.0[0]))])
     }
 
     #[inline(always)]
