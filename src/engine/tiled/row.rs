@@ -2,6 +2,8 @@
 
 use std::{array, ops::Range};
 
+use wide::{u8x16, u64x2};
+
 use crate::cells::{LOWEST_BITS, low_bits};
 
 /// Cells on each side of a row that belong to the neighbouring tiles, and so the deepest pass.
@@ -42,7 +44,7 @@ impl Row {
 
     /// From words of 64 cells in order.
     pub fn interleaved(words: [u64; 8]) -> Self {
-        let words = transposed_bytes(words.map(transposed_bits));
+        let words = transposed_bytes(transposed_bits(words));
         Self(WORD_IN_LANE.map(|word| words[word]))
     }
 
@@ -52,11 +54,7 @@ impl Row {
         for (word, lane) in words.iter_mut().zip(LANE_OF_WORD) {
             *word = self.0[lane];
         }
-        words = transposed_bytes(words);
-        for word in &mut words {
-            *word = transposed_bits(*word);
-        }
-        words
+        transposed_bits(transposed_bytes(words))
     }
 
     /// Sets one bit of a byte for each live cell. The bytes are in order, eight to a word.
@@ -134,24 +132,27 @@ impl Row {
     }
 }
 
-/// Of a word seen as 8×8 bits.
+/// Of each word, seen as 8×8 bits.
 #[inline(always)]
-fn transposed_bits(word: u64) -> u64 {
-    [(0x00aa_00aa_00aa_00aa, 7), (0x0000_cccc_0000_cccc, 14), (0x0000_0000_f0f0_f0f0, 28)]
-        .iter()
-        .fold(word, crate::cells::swap_bits)
-}
-
-/// Of eight words seen as 8×8 bytes.
-#[inline(always)]
-fn transposed_bytes(mut words: [u64; 8]) -> [u64; 8] {
-    for (step, mask) in [(1, 0x00ff_00ff_00ff_00ff), (2, 0x0000_ffff_0000_ffff), (4, 0x0000_0000_ffff_ffff)] {
-        for pair in 0..4 {
-            let low = pair / step * 2 * step + pair % step;
-            let differing = (words[low] >> (8 * step) ^ words[low + step]) & mask;
-            words[low] ^= differing << (8 * step);
-            words[low + step] ^= differing;
+fn transposed_bits(words: [u64; 8]) -> [u64; 8] {
+    let mut pairs: [u64x2; 4] = bytemuck::cast(words);
+    for (mask, distance) in [(0x00aa_00aa_00aa_00aa, 7u32), (0x0000_cccc_0000_cccc, 14), (0x0000_0000_f0f0_f0f0, 28)] {
+        for pair in &mut pairs {
+            let differing = (*pair ^ *pair >> distance) & u64x2::splat(mask);
+            *pair ^= differing ^ differing << distance;
         }
     }
-    words
+    bytemuck::cast(pairs)
+}
+
+/// Of eight words seen as 8×8 bytes. Interleaving the two halves turns a byte's index by one bit, so three turns
+/// swap its row and its column.
+#[inline(always)]
+fn transposed_bytes(words: [u64; 8]) -> [u64; 8] {
+    let mut pairs: [u8x16; 4] = bytemuck::cast(words.map(u64::to_le));
+    for _ in 0..3 {
+        let [a, b, c, d] = pairs;
+        pairs = [a.interleave_low(c), a.interleave_high(c), b.interleave_low(d), b.interleave_high(d)];
+    }
+    bytemuck::cast::<_, [u64; 8]>(pairs).map(u64::from_le)
 }
