@@ -18,13 +18,6 @@ pub fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Swaps the bits under a mask with those a distance above them.
-#[inline]
-pub fn swap_bits(word: u64, &(mask, distance): &(u64, u32)) -> u64 {
-    let differing = (word ^ word >> distance) & mask;
-    word ^ differing ^ differing << distance
-}
-
 /// Rows of words, the leftmost cell in the lowest bit. Bits past the right edge are 0. A bit is set for a cell in
 /// any state but 0, and such a cell is called live. `states.rs` has the methods that know of states.
 #[derive(Clone, Debug)]

@@ -12,7 +12,7 @@ mod tiles;
 mod transform;
 pub mod tree;
 
-pub use bitmap::{Bitmap, low_bits, set_bits, swap_bits};
+pub use bitmap::{Bitmap, low_bits, set_bits};
 pub use census::{Census, Digest};
 pub use raster::{Layer, Raster, Tints};
 pub use running_census::RunningCensus;

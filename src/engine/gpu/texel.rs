@@ -1,12 +1,17 @@
 //! A texel's 128 cells, on the host. See `shaders/band.wgsl`.
 
-use crate::cells::swap_bits;
-
 pub type Texel = [u32; 4];
 
 /// The masks of the four swaps that move bit `4a + b` of a word to `16b + a`, with their distances.
 const SWAPS: [(u64, u32); 4] =
     [(0x0a0a_0a0a_0a0a_0a0a, 3), (0x00cc_00cc_00cc_00cc, 6), (0x0000_f0f0_0000_f0f0, 12), (0x0000_0000_ff00_ff00, 24)];
+
+/// Swaps the bits under a mask with those a distance above them.
+#[inline]
+fn swap_bits(word: u64, &(mask, distance): &(u64, u32)) -> u64 {
+    let differing = (word ^ word >> distance) & mask;
+    word ^ differing ^ differing << distance
+}
 
 /// 128 cells in order as a texel. See `shaders/band.wgsl`.
 pub fn interleave(words: [u64; 2]) -> Texel {
