@@ -138,6 +138,7 @@ impl Builder {
     }
 
     /// Names the engine, which is then used or refused, and never replaced. [`Engine::Auto`] leaves the choice open.
+    /// With none named, the unbounded plane stays on [`Engine::Sparse`]: only `Auto` moves to HashLife.
     pub fn engine(mut self, engine: Engine) -> Self {
         self.settings.engine = Some(engine);
         self
