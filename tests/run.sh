@@ -57,6 +57,9 @@ if ! cargo fmt --version >/dev/null 2>&1 || ! cargo clippy --version >/dev/null 
     rustup component add rustfmt clippy
 fi
 
+# An incremental build inlines less, which slows the tests.
+export CARGO_INCREMENTAL=0
+
 cargo fmt --all --check
 cargo clippy --locked --no-default-features -- -D warnings
 if $all; then
