@@ -59,6 +59,8 @@ fi
 
 # An incremental build inlines less, which slows the tests.
 export CARGO_INCREMENTAL=0
+# Where RUST_BACKTRACE is set, wgpu would record a backtrace for each lock that it takes. Panics keep theirs.
+export RUST_LIB_BACKTRACE=0
 
 cargo fmt --all --check
 cargo clippy --locked --no-default-features -- -D warnings
