@@ -33,6 +33,10 @@ const WINDOW: Duration = Duration::from_millis(20);
 const SHARE_OF_REMAINING: f64 = 0.15;
 const MOST_AHEAD: f64 = 4.0;
 
+/// A trial with an empty cache says little. So up to this time, HashLife gets a larger share however it has fared.
+const WARMING_UP: Duration = Duration::from_millis(300);
+const SHARE_TO_WARM_UP: f64 = 0.5;
+
 /// The lead at a stop that wins whatever the rates, as the time that the leader would need.
 const FAR: Duration = Duration::from_millis(50);
 
@@ -99,7 +103,8 @@ impl Schedule {
     pub fn owes_rival(&self, remaining: u64) -> bool {
         let led = self.leader.total.time.as_secs_f64();
         let to_finish = remaining as f64 / self.leader.rate().max(1e-3);
-        let extra = (SHARE_OF_REMAINING * to_finish * self.promise).min(MOST_AHEAD * led);
+        let to_warm_up = (SHARE_TO_WARM_UP * to_finish).min(WARMING_UP.as_secs_f64());
+        let extra = (SHARE_OF_REMAINING * to_finish * self.promise).max(to_warm_up).min(MOST_AHEAD * led);
         self.rival_time.as_secs_f64() < (self.terms.share * led).max(extra)
     }
 
@@ -170,6 +175,14 @@ mod tests {
             let (seconds, has_won) = race(100_000, |_| rate);
             assert!(!has_won && (107.0..116.0).contains(&seconds), "{seconds} s at {rate}");
         }
+    }
+
+    #[test]
+    fn a_rival_has_time_to_warm_up_in_a_short_run() {
+        let (seconds, has_won) = race(1200, |seconds| if seconds < 0.2 { 100.0 } else { 1e6 });
+        assert!(has_won && seconds < 0.6, "{seconds} s");
+        let (seconds, has_won) = race(1200, |_| 100.0);
+        assert!(!has_won && seconds < 1.2 + 0.35, "{seconds} s");
     }
 
     #[test]
