@@ -147,8 +147,9 @@ def test_the_program_saves_at_ctrl_c(tmp_path):
 
 def test_the_program_says_how_to_get_mpi():
     command = [Path(sys.executable).with_name("gigalife"), "run", "--size=99", "--mpi"]
+    job = os.environ | {"PMI_SIZE": "2"}
     first, second = (
-        subprocess.run(command, env=os.environ | {"PMI_RANK": rank}, capture_output=True, text=True, check=False)
+        subprocess.run(command, env=job | {"PMI_RANK": rank}, capture_output=True, text=True, check=False)
         for rank in "01"
     )
     assert first.returncode == 2
