@@ -1,12 +1,14 @@
 //! Steps the tiles that are awake.
 
+use std::ops::Range;
+
 use super::{
     DEPTH, SmallPlane, Stencil, Tile,
     square::{SIDE, Square, bounds_of_strips, tiles_that_see_strips},
 };
 use crate::engine::{
     strips::{HEIGHT, step_strips},
-    tiled::{Logic, Row, Task, Vector},
+    tiled::{Logic, Row, Simd, Task, Vector},
 };
 
 /// The longest side of a box that is listed as rearranged. The common spaceships stay within it for a pass.
@@ -40,16 +42,16 @@ impl Task for Pass<'_> {
     #[inline(always)]
     fn run<V: Vector>(mut self) {
         let plane = self.plane;
-        let mut rows = [Row::DEAD; HEIGHT];
+        let (simd, mut rows) = (plane.simd, [Row::DEAD; HEIGHT]);
         for (&number, result) in plane.awake.iter().zip(&mut plane.results) {
             gather::<V>(&plane.tiles, number as usize, &mut rows);
             let (logic, wires, parity) = (&plane.logic, &mut plane.wires, plane.generation % 2);
             match &mut self.marks {
-                None if self.generations == DEPTH => pass::<V>(logic, &mut rows, parity, wires),
-                None => step_strips::<V>(logic, &mut rows, parity..parity + self.generations, wires),
+                None if self.generations == DEPTH => pass::<V>(simd, logic, &mut rows, parity, wires),
+                None => step::<V>(simd, logic, &mut rows, parity..parity + self.generations, wires),
                 Some(marks) => {
                     for generation in parity..parity + self.generations {
-                        step_strips::<V>(logic, &mut rows, generation..generation + 1, wires);
+                        step::<V>(simd, logic, &mut rows, generation..generation + 1, wires);
                         for (at, marked) in marks[number as usize].0.iter_mut().enumerate() {
                             *marked = (V::load(marked) | own_part::<V>(&rows, at)).store();
                         }
@@ -69,17 +71,40 @@ impl Task for Pass<'_> {
 /// Many tiles are woken by something that keeps its distance. If all that can still reach the tile half way is as
 /// it was two generations before, the tile will end as it is then.
 #[inline(always)]
-fn pass<V: Vector>(logic: &Logic, rows: &mut [Row; HEIGHT], first: u64, wires: &mut Vec<Row>) {
+fn pass<V: Vector>(simd: Simd, logic: &Logic, rows: &mut [Row; HEIGHT], first: u64, wires: &mut Vec<Row>) {
     let half_way = first + DEPTH / 2;
-    step_strips::<V>(logic, rows, first..half_way - 2, wires);
+    step::<V>(simd, logic, rows, first..half_way - 2, wires);
     let earlier = *rows;
-    step_strips::<V>(logic, rows, half_way - 2..half_way, wires);
+    step::<V>(simd, logic, rows, half_way - 2..half_way, wires);
     let mut differing = V::splat(0);
     for (at, near) in Square::NEAR.0.iter().enumerate() {
         differing = differing | (V::load(&earlier[at + 1]) ^ V::load(&rows[at + 1])) & V::load(near);
     }
     if !differing.is_dead() {
-        step_strips::<V>(logic, rows, half_way..first + DEPTH, wires);
+        step::<V>(simd, logic, rows, half_way..first + DEPTH, wires);
+    }
+}
+
+/// A debug build makes a call: with no optimisation, the inlined copies together overflow a thread's stack.
+#[inline(always)]
+fn step<V: Vector>(simd: Simd, logic: &Logic, rows: &mut [Row; HEIGHT], generations: Range<u64>, wires: &mut Vec<Row>) {
+    let step = Step { logic, rows, generations, wires };
+    if cfg!(debug_assertions) { simd.run(step) } else { step.run::<V>() }
+}
+
+struct Step<'a> {
+    logic: &'a Logic,
+    rows: &'a mut [Row; HEIGHT],
+    generations: Range<u64>,
+    wires: &'a mut Vec<Row>,
+}
+
+impl Task for Step<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        step_strips::<V>(self.logic, self.rows, self.generations, self.wires);
     }
 }
 
