@@ -25,6 +25,7 @@ needs=(
     "xdotool xdotool"
     "xclip xclip"
     "tmux tmux"
+    "procps pgrep"
     "ffmpeg ffprobe"
     "golly bgolly"
     "build-essential cc"

@@ -20,13 +20,6 @@ pub fn all() -> Vec<Trial> {
     ]
 }
 
-fn names(sandbox: &Sandbox) -> Vec<String> {
-    let entries = std::fs::read_dir(sandbox.path("")).unwrap();
-    let mut names: Vec<String> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
-    names.sort();
-    names
-}
-
 fn a_read_only_file_is_refused_before_the_run() {
     let sandbox = Sandbox::new();
     sandbox.write("a.rle", "o!");
@@ -35,7 +28,7 @@ fn a_read_only_file_is_refused_before_the_run() {
     std::fs::set_permissions(sandbox.path("a.rle"), permissions).unwrap();
     for command in ["run glider -g 99999999999 -o", "run glider --log", "run glider --checkpoint", "convert glider"] {
         sandbox.run(&format!("{command} a.rle")).refused(3, "read-only");
-        assert_eq!((sandbox.read("a.rle").as_str(), names(&sandbox).len()), ("o!", 1));
+        assert_eq!((sandbox.read("a.rle").as_str(), sandbox.names().len()), ("o!", 1));
     }
 }
 
@@ -68,7 +61,7 @@ fn setting_aside_never_overwrites() {
 fn a_refused_command_touches_no_file() {
     let sandbox = Sandbox::new();
     sandbox.run(&format!("run acorn --until 480 {FILES}")).ok();
-    let contents = || names(&sandbox).into_iter().map(|name| (sandbox.read(&name), name)).collect::<Vec<_>>();
+    let contents = || sandbox.names().into_iter().map(|name| (sandbox.read(&name), name)).collect::<Vec<_>>();
     let before = contents();
     for refused in
         ["--size 64 --region 99,99,1,1", "--size 9 --scale 9999 -o a.gif", "--size 70000 --print", "--size 2"]
@@ -90,7 +83,7 @@ fn a_log_is_resumed_as_a_spreadsheet_saves_it() {
         sandbox.write("a.csv", save(&sandbox.read("a.csv")));
         sandbox.run(&format!("run state --until 600 {FILES}")).ok();
         sandbox.run("run acorn --until 600 --every 24 --log b.csv").ok();
-        assert_eq!((sandbox.read("a.csv"), names(&sandbox).len()), (sandbox.read("b.csv"), 3));
+        assert_eq!((sandbox.read("a.csv"), sandbox.names().len()), (sandbox.read("b.csv"), 3));
     }
 }
 
@@ -132,7 +125,7 @@ fn an_input_in_another_format_is_kept() {
     let command = "run a.rle --size 9 --engine cpu --checkpoint a.rle";
     sandbox.run(command).refused(0, "a checkpoint in PBM format");
     assert_eq!(sandbox.run(command).err, "");
-    assert_eq!((sandbox.read("a.rle.old").as_str(), names(&sandbox).len()), ("3o!", 2));
+    assert_eq!((sandbox.read("a.rle.old").as_str(), sandbox.names().len()), ("3o!", 2));
     sandbox.write("mine", "3o!");
     sandbox.run("run glider --checkpoint mine").refused(0, "kept as mine.old");
 }
@@ -151,7 +144,7 @@ fn one_run_to_a_checkpoint_or_log() {
     first.kill().and_then(|()| first.wait()).unwrap();
     seconds.iter().for_each(|second| second.refused(2, "another run"));
     sandbox.run(&format!("run state -g 24 {FILES}")).ok();
-    assert!(names(&sandbox).iter().all(|name| !name.starts_with('.')));
+    assert!(sandbox.names().iter().all(|name| !name.starts_with('.')));
     sandbox.run(&format!("run block --log {}.csv", "a".repeat(250))).ok();
 }
 

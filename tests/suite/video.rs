@@ -16,7 +16,7 @@ pub fn all() -> Vec<Trial> {
         a_video_looks_like_its_frames[FFMPEG],
         lesser_encoders_stand_in[FFMPEG, FFPROBE, Need::Program("sh")],
         odd_names_are_plain_files[FFMPEG, FFPROBE],
-        interruption_leaves_a_playable_video[FFMPEG, FFPROBE, Need::Program("kill")],
+        interruption_leaves_a_playable_video[FFMPEG, FFPROBE, Need::Program("sh"), Need::Program("pgrep")],
         a_missing_ffmpeg_is_refused_before_loading,
         a_failing_ffmpeg_leaves_the_old_file[Need::Program("sh")],
         numbered_frames_are_the_generations_asked_for,
@@ -39,13 +39,6 @@ fn command(sandbox: &Sandbox, arguments: &str) -> Command {
 
 fn run(sandbox: &Sandbox, arguments: &str) -> Outcome {
     command(sandbox, arguments).output().unwrap().into()
-}
-
-fn names(sandbox: &Sandbox) -> Vec<String> {
-    let entries = fs::read_dir(sandbox.path("")).unwrap();
-    let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
-    names.sort();
-    names
 }
 
 #[derive(PartialEq)]
@@ -164,26 +157,28 @@ fn odd_names_are_plain_files() {
         run(&sandbox, &format!("glider -g 2 --frame 32 --output={name}")).ok();
         assert_eq!(probe(&sandbox, name, "nb_read_frames"), json!(["3"]));
     }
-    assert_eq!(names(&sandbox), odd);
+    assert_eq!(sandbox.names(), odd);
 }
 
 fn interruption_leaves_a_playable_video() {
-    for name in ["a.mp4", "a.webm"] {
+    // Ctrl-C goes to the terminal's process group, and systemd's SIGTERM to every process of a service.
+    let senders = [("kill -s INT -- -$0", 130), ("kill -s TERM $(pgrep -P $0) $0", 143)];
+    for (name, (sender, code)) in ["a.mp4", "a.webm"].into_iter().flat_map(|name| senders.map(|sender| (name, sender)))
+    {
         let sandbox = Sandbox::new();
         let mut command = command(&sandbox, &format!("--size 64 -g 999999999 --frame 64 --every 1 --json -o {name}"));
         command.stdout(fs::File::create(sandbox.path("lines")).unwrap());
-        // As in a terminal, where Ctrl-C goes to the whole group.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let child = command.spawn().unwrap();
         eventually("some frames", || (sandbox.read("lines").lines().count() > 30).then_some(()));
         assert!(!sandbox.path(name).exists());
-        assert!(sandbox.program("kill", &format!("-s INT -- -{}", child.id())).status().unwrap().success());
-        Outcome::from(child.wait_with_output().unwrap()).refused(130, "interrupted");
+        assert!(sandbox.program("sh", "-c").args([sender, &child.id().to_string()]).status().unwrap().success());
+        Outcome::from(child.wait_with_output().unwrap()).refused(code, "interrupted");
         let last: Value = serde_json::from_str(sandbox.read("lines").lines().last().unwrap()).unwrap();
         let frames = last["generation"].as_u64().unwrap() + 1;
         assert_eq!(probe(&sandbox, name, "nb_read_frames"), json!([frames.to_string()]));
-        assert_eq!(names(&sandbox), [name, "lines"]);
+        assert_eq!(sandbox.names(), [name, "lines"]);
     }
 }
 
@@ -192,7 +187,7 @@ fn a_missing_ffmpeg_is_refused_before_loading() {
     sandbox.write("a.mp4", "old");
     let run = |arguments| Outcome::from(command(&sandbox, arguments).env("PATH", sandbox.path("")).output().unwrap());
     run("missing.rle -o a.mp4 --log a.csv --checkpoint state").refused(3, "a.mp4: video needs ffmpeg");
-    assert_eq!((names(&sandbox), sandbox.read("a.mp4")), (vec!["a.mp4".into()], "old".into()));
+    assert_eq!((sandbox.names(), sandbox.read("a.mp4")), (vec!["a.mp4".into()], "old".into()));
     run("glider -g 1 --frame 8 -o f%d.png").ok();
 }
 
@@ -213,14 +208,14 @@ fn a_failing_ffmpeg_leaves_the_old_file() {
         let outcome = run_with_ffmpeg(&sandbox, &format!("{passes_trial}\n{script}"), &arguments);
         outcome.refused(3, cause);
         assert!(outcome.out.contains("population 5"));
-        assert_eq!((names(&sandbox), sandbox.read("a.mp4")), (vec!["a.mp4".into()], "old".into()));
+        assert_eq!((sandbox.names(), sandbox.read("a.mp4")), (vec!["a.mp4".into()], "old".into()));
     }
 }
 
 fn numbered_frames_are_the_generations_asked_for() {
     let (sandbox, soup) = (Sandbox::new(), "--size 40x30 --frame 81x61");
     run(&sandbox, &format!("{soup} -g 33 --every 10 --from 15 -o 5%%-%03d.png")).ok();
-    let frames = names(&sandbox);
+    let frames = sandbox.names();
     assert_eq!(frames, ["5%-000.png", "5%-001.png", "5%-002.png", "5%-003.png"]);
     for (name, generation) in frames.iter().zip([15, 20, 30, 33]) {
         let frame = png(&sandbox, name);
@@ -232,7 +227,7 @@ fn numbered_frames_are_the_generations_asked_for() {
 fn frames_leave_reports_as_they_are() {
     let sandbox = Sandbox::new();
     assert_eq!(run(&sandbox, "acorn -g 5 --json --frame 8 -o f%d.png").ok().lines().count(), 1);
-    assert_eq!(names(&sandbox).len(), 6);
+    assert_eq!(sandbox.names().len(), 6);
     run(&sandbox, "acorn -g 200 --every 7 --log plain.csv").ok();
     for colours in ["heat", "changes"] {
         run(
@@ -248,13 +243,13 @@ fn frames_end_with_the_first_cycle() {
     for cap in ["", "-g 131", "-g 140"] {
         let (sandbox, view) = (Sandbox::new(), "diehard --frame 60 --camera 0:0,8,1");
         assert_eq!(run(&sandbox, &format!("{view} --until-stable {cap} --json -o %03d.png")).json()["generation"], 131);
-        assert_eq!(names(&sandbox).len(), 132);
+        assert_eq!(sandbox.names().len(), 132);
         assert!(png(&sandbox, "100.png") == still(&sandbox, &format!("{view} -g 100")));
         assert!(png(&sandbox, "100.png") != png(&sandbox, "131.png"));
     }
     let sandbox = Sandbox::new();
     run(&sandbox, "diehard --until-stable --from 135 --every 1 --frame 8 -o a.gif").refused(0, "a.gif is not written");
-    assert!(names(&sandbox).is_empty());
+    assert!(sandbox.names().is_empty());
 }
 
 fn the_camera_goes_where_it_is_told() {
@@ -366,13 +361,13 @@ fn bad_options_are_refused() {
         run(&sandbox, &format!("glider {arguments}")).refused(2, cause);
     }
     run(&sandbox, "missing.rle -o no/such/%d.png").refused(3, "no/such/0.png");
-    assert!(names(&sandbox).is_empty());
+    assert!(sandbox.names().is_empty());
 }
 
 fn heat_from_afar_takes_every_second_generation() {
     for (options, frames) in [("--size 99 --colours heat", 5), ("--size 30 --colours heat", 9), ("--size 99", 9)] {
         let sandbox = Sandbox::new();
         run(&sandbox, &format!("{options} -g 8 --frame 40x40 -o f%d.png"));
-        assert_eq!(names(&sandbox).len(), frames, "{options}");
+        assert_eq!(sandbox.names().len(), frames, "{options}");
     }
 }

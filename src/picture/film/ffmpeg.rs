@@ -100,7 +100,12 @@ fn command(encoder: Encoder, [width, height]: [u32; 2], fps: f64) -> Command {
     command.args(arguments.split_whitespace()).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
     // In a process group of its own it does not get the terminal's Ctrl-C, and ends when its input does.
     #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    {
+        use std::os::unix::process::CommandExt;
+        command.process_group(0);
+        // SAFETY: the closure calls only functions that are safe between `fork` and `exec`.
+        unsafe { command.pre_exec(block_endings) };
+    }
     #[cfg(windows)]
     {
         const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
@@ -111,6 +116,22 @@ fn command(encoder: Encoder, [width, height]: [u32; 2], fps: f64) -> Command {
         );
     }
     command
+}
+
+/// systemd and Slurm signal every process of a job. ffmpeg would then stop early and report a failure, while
+/// gigalife is still sending it the last frames. Ignoring the signals is not enough, since ffmpeg sets handlers.
+#[cfg(unix)]
+fn block_endings() -> io::Result<()> {
+    // SAFETY: zeros are a valid `sigset_t`, and the calls touch only that set and this process's mask.
+    unsafe {
+        let mut set: libc::sigset_t = std::mem::zeroed();
+        libc::sigemptyset(&mut set);
+        for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGUSR1] {
+            libc::sigaddset(&mut set, signal);
+        }
+        libc::sigprocmask(libc::SIG_BLOCK, &set, std::ptr::null_mut());
+    }
+    Ok(())
 }
 
 /// A running ffmpeg. Dropping it kills it.
