@@ -1,5 +1,7 @@
 //! Files that are replaced whole or not at all.
 
+#[cfg(feature = "cli")]
+mod numbered;
 mod replacement;
 
 use std::{
@@ -8,6 +10,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+#[cfg(feature = "cli")]
+pub use numbered::Numbered;
 use replacement::Replacement;
 pub use replacement::saved_beside;
 

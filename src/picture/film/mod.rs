@@ -4,7 +4,6 @@ mod delays;
 mod ffmpeg;
 mod gif_colours;
 mod gif_writer;
-mod numbered;
 mod png_writer;
 
 use std::path::Path;
@@ -12,11 +11,13 @@ use std::path::Path;
 pub use delays::Delays;
 use ffmpeg::{Container, Video};
 pub use gif_writer::GifWriter;
-use numbered::Numbered;
 pub use png_writer::{write_frame_png, write_labelled_png};
 
 use super::Frame;
-use crate::{Error, Result, output::OutputFile};
+use crate::{
+    Error, Result,
+    output::{Numbered, OutputFile},
+};
 
 /// The longest side of a frame, in pixels. Few players take more.
 const LONGEST_FRAME_SIDE: u32 = 8192;
@@ -118,7 +119,7 @@ impl Film {
         }
         self.has_frames = true;
         match &mut self.writer {
-            Writer::Numbered(files) => files.add(frame),
+            Writer::Numbered(names) => write_frame_png(&names.next_path(), frame).map(|()| names.next += 1),
             Writer::Gif(gif) => gif.add(frame),
             Writer::Video(video) => video.add(frame),
         }

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::write_frame_png;
-use crate::{Error, Result, picture::Frame};
+use crate::{Error, Result};
 
 /// No number is longer.
 const MOST_DIGITS: usize = 20;
@@ -43,7 +42,7 @@ pub struct Numbered {
     digits: usize,
     after: String,
     /// From 0 and with no gaps, as video tools expect.
-    next: u64,
+    pub next: u64,
 }
 
 impl Numbered {
@@ -69,12 +68,6 @@ impl Numbered {
     pub fn next_path(&self) -> PathBuf {
         let Self { before, digits, after, next, .. } = self;
         self.pattern.with_file_name(format!("{before}{next:0digits$}{after}"))
-    }
-
-    pub fn add(&mut self, frame: &Frame) -> Result<()> {
-        write_frame_png(&self.next_path(), frame)?;
-        self.next += 1;
-        Ok(())
     }
 }
 
