@@ -1,8 +1,10 @@
 //! Files that are replaced whole or not at all.
 
+pub mod lock;
 #[cfg(feature = "cli")]
 mod numbered;
 mod replacement;
+mod transient;
 
 use std::{
     fs::{self, File},
@@ -14,6 +16,8 @@ use std::{
 pub use numbered::Numbered;
 use replacement::Replacement;
 pub use replacement::saved_beside;
+#[cfg(feature = "cli")]
+pub use transient::remove_transient_files;
 
 use crate::{Error, Result};
 
@@ -75,7 +79,7 @@ impl OutputFile {
     pub fn lend_with_length(&mut self, length: u64) -> io::Result<PathBuf> {
         self.flush()?;
         let Self::Replacing(file) = self else { return Err(io::ErrorKind::NotSeekable.into()) };
-        let path = fs::canonicalize(file.get_ref().lend())?;
+        let path = fs::canonicalize(file.get_ref().path())?;
         File::options().write(true).open(&path)?.set_len(length).map(|()| path)
     }
 
@@ -96,6 +100,10 @@ pub fn resolve_links(path: &Path) -> io::Result<PathBuf> {
         path.push(target);
     }
     Err(io::Error::other("there are too many levels of symbolic links"))
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// A device, a pipe, or a name for something that is open already.

@@ -1,7 +1,7 @@
 //! A temporary file that takes another's place when it is whole.
 //!
-//! It is locked for as long as its process lives. So one that is not locked was left by a process that was
-//! killed, and the next to write the same target removes it.
+//! It has a lock for as long as its process lives. So one with no lock was left by a process that was killed, and
+//! the next to write the same target removes it.
 
 use std::{
     fs::{self, File},
@@ -12,13 +12,15 @@ use std::{
 
 use tempfile::NamedTempFile;
 
+use super::{
+    folder_of,
+    lock::{self, Lock},
+    transient::Transient,
+};
 use crate::Error;
 
-const SUFFIX: &str = ".gigalife-tmp";
+const EXTENSION: &str = "gigalife-tmp";
 const RANDOM_CHARACTERS: usize = 6;
-
-/// Of the target's name, so that the temporary one is not too long for the file system.
-const NAME_CHARACTERS: usize = 50;
 
 /// A virus scanner or a viewer may hold the target open for a moment. These add up to over a second.
 const RETRY_PAUSES_MS: [u64; 5] = [10, 40, 150, 400, 800];
@@ -26,6 +28,8 @@ const RETRY_PAUSES_MS: [u64; 5] = [10, 40, 150, 400, 800];
 pub struct Replacement {
     file: NamedTempFile,
     target: PathBuf,
+    _transient: Transient,
+    _lock: Lock,
 }
 
 /// The target could not be replaced, but nothing is lost.
@@ -41,22 +45,24 @@ pub fn saved_beside(error: &Error) -> Option<&Path> {
     Some(&error.io_error()?.get_ref()?.downcast_ref::<SavedBeside>()?.path)
 }
 
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
 impl Replacement {
     pub fn create(target: PathBuf) -> io::Result<Self> {
-        let name = target.file_name().ok_or(io::ErrorKind::IsADirectory)?.to_string_lossy();
-        let prefix = format!(".{}.", name.chars().take(NAME_CHARACTERS).collect::<String>());
+        target.file_name().ok_or(io::ErrorKind::IsADirectory)?;
+        let prefix = lock::hidden_prefix(&target);
         remove_stale(folder_of(&target), &prefix);
-        // The crate's own way would make a file that only its owner can read.
-        let create = |path: &Path| File::options().write(true).create_new(true).open(path);
-        let mut builder = tempfile::Builder::new();
-        let file =
-            builder.prefix(&prefix).rand_bytes(RANDOM_CHARACTERS).suffix(SUFFIX).make_in(folder_of(&target), create)?;
-        // Where the file system has no locks, no file looks stale either.
-        let _ = file.as_file().try_lock();
+        let create = |path: &Path| {
+            // The lock comes first, so that the file never looks stale.
+            let lock = Lock::take(&path.with_extension(lock::EXTENSION))?.ok_or(io::ErrorKind::AlreadyExists)?;
+            // The crate's own way would make a file that only its owner can read.
+            Ok((File::options().write(true).create_new(true).open(path)?, lock))
+        };
+        let ((file, lock), path) = tempfile::Builder::new()
+            .prefix(&prefix)
+            .rand_bytes(RANDOM_CHARACTERS)
+            .suffix(&format!(".{EXTENSION}"))
+            .make_in(folder_of(&target), create)?
+            .into_parts();
+        let file = NamedTempFile::from_parts(file, path);
         if let Ok(old) = fs::metadata(&target) {
             // Not everyone may give a file away, and not every file system has modes.
             #[cfg(unix)]
@@ -67,15 +73,11 @@ impl Replacement {
             }
             let _ = file.as_file().set_permissions(old.permissions());
         }
-        Ok(Self { file, target })
+        Ok(Self { _transient: Transient::new(file.path()), file, target, _lock: lock })
     }
 
     /// The temporary file's path, for another program to fill.
-    pub fn lend(&self) -> &Path {
-        // There a lock would keep the other program from writing.
-        if cfg!(windows) {
-            let _ = self.file.as_file().unlock();
-        }
+    pub fn path(&self) -> &Path {
         self.file.path()
     }
 
@@ -118,19 +120,15 @@ fn keep_beside(mut file: NamedTempFile, target: &Path) -> io::Result<PathBuf> {
 
 fn remove_stale(folder: &Path, prefix: &str) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let name = entry.file_name();
-        let random = name.to_str().and_then(|name| name.strip_prefix(prefix)?.strip_suffix(SUFFIX));
-        if random.is_some_and(|random| random.len() == RANDOM_CHARACTERS) && is_stale(&entry).unwrap_or(false) {
-            let _ = fs::remove_file(entry.path());
+        let (name, path) = (entry.file_name(), entry.path());
+        let parts = name.to_str().and_then(|name| name.strip_prefix(prefix)?.split_once('.'));
+        if let Some((random, EXTENSION | lock::EXTENSION)) = parts
+            && random.len() == RANDOM_CHARACTERS
+            && let Ok(Some(Lock { is_enforced: true, .. })) = &Lock::take(&path.with_extension(lock::EXTENSION))
+        {
+            let _ = fs::remove_file(path.with_extension(EXTENSION));
         }
     }
-}
-
-fn is_stale(entry: &fs::DirEntry) -> io::Result<bool> {
-    let metadata = entry.metadata()?;
-    // Another process may have made this one a moment ago, and be about to lock it.
-    let may_be_new = metadata.len() == 0 && metadata.modified()?.elapsed().unwrap_or_default() < Duration::from_secs(2);
-    Ok(metadata.is_file() && !may_be_new && File::options().write(true).open(entry.path())?.try_lock().is_ok())
 }
 
 impl Write for Replacement {
@@ -164,6 +162,14 @@ mod tests {
             assert!(error.to_string().contains(name), "{error}");
             assert_eq!(fs::read_to_string(saved_beside(&error).unwrap()).unwrap(), text);
         }
+    }
+
+    /// On an SMB mount, a lock on it would make the writes of ffmpeg and of MPI ranks fail.
+    #[test]
+    fn the_file_that_others_fill_is_not_locked() {
+        let folder = tempfile::tempdir().unwrap();
+        let replacement = filled(&folder.path().join("a"), "header");
+        File::options().write(true).open(replacement.path()).unwrap().try_lock().unwrap();
     }
 
     #[test]

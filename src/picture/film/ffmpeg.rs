@@ -213,7 +213,7 @@ impl Video {
             OutputFile::Replacing(replacement) => {
                 // With the protocol named, no file name is taken for an option or for another protocol.
                 let mut url = OsString::from("file:");
-                url.push(replacement.get_ref().lend());
+                url.push(replacement.get_ref().path());
                 command.args(container.options(true).split(' ')).arg(url);
             }
             OutputFile::Direct(pipe) => {
