@@ -2,18 +2,19 @@
 
 use std::{
     sync::{
-        Arc, LazyLock,
-        atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering},
+        Arc, LazyLock, Once, OnceLock,
+        atomic::{AtomicBool, AtomicUsize, Ordering},
     },
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use signal_hook::{consts, low_level};
 
 use super::Ending;
+use crate::output::remove_transient_files;
 
 /// `timeout` and some terminals send one request twice. A Ctrl-C this long after the first is a person's.
-const SAME_REQUEST_MS: u64 = 1000;
+const SAME_REQUEST: Duration = Duration::from_secs(1);
 
 /// The last signal, or 0.
 static CAUGHT: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
@@ -25,20 +26,19 @@ pub struct Signals(());
 impl Signals {
     /// From now on they are only noted, except that a second Ctrl-C ends the process.
     pub fn catch() -> Self {
-        // Where a handler cannot be set, the signal just keeps its usual effect.
-        for signal in endings() {
-            let _ = signal_hook::flag::register_usize(signal, Arc::clone(&CAUGHT), signal as usize);
-        }
-        let (epoch, first) = (Instant::now(), AtomicU64::new(u64::MAX));
-        let on_interrupt = move || {
-            let now = epoch.elapsed().as_millis() as u64;
-            if now.saturating_sub(first.fetch_min(now, Ordering::Relaxed)) >= SAME_REQUEST_MS {
-                low_level::exit(128 + consts::SIGINT);
+        static CATCHING: Once = Once::new();
+        CATCHING.call_once(|| {
+            // Where a handler cannot be set, the signal just keeps its usual effect.
+            for signal in endings() {
+                let _ = signal_hook::flag::register_usize(signal, Arc::clone(&CAUGHT), signal as usize);
             }
-        };
-        // SAFETY: the handler reads the monotonic clock, uses an atomic and calls `_exit`, which are all
-        // safe in a signal handler.
-        let _ = unsafe { low_level::register(consts::SIGINT, on_interrupt) };
+            let first = OnceLock::new();
+            on_each([consts::SIGINT], move |signal| {
+                if first.get_or_init(Instant::now).elapsed() >= SAME_REQUEST {
+                    end_process(signal);
+                }
+            });
+        });
         Self(())
     }
 
@@ -61,6 +61,30 @@ impl Signals {
     /// For a command that has nothing more to do.
     pub(super) fn ending(&self) -> Ending {
         self.caught().map_or(Ending::Done, Ending::Signalled)
+    }
+}
+
+fn end_process(signal: i32) -> ! {
+    remove_transient_files();
+    low_level::exit(128 + signal)
+}
+
+/// Runs `action` on a thread of its own, where it may do what a signal handler may not.
+#[cfg(unix)]
+fn on_each(signals: impl IntoIterator<Item = i32>, action: impl Fn(i32) + Send + Sync + 'static) {
+    if let Ok(mut signals) = signal_hook::iterator::Signals::new(signals) {
+        // The usual stack would count against a limit on the process's memory.
+        let _ = std::thread::Builder::new().stack_size(128 << 10).spawn(move || signals.forever().for_each(action));
+    }
+}
+
+#[cfg(windows)]
+fn on_each(signals: impl IntoIterator<Item = i32>, action: impl Fn(i32) + Send + Sync + 'static) {
+    let action = Arc::new(action);
+    for signal in signals {
+        let action = Arc::clone(&action);
+        // SAFETY: Windows runs a console's handlers on a new thread, so they interrupt nothing.
+        let _ = unsafe { low_level::register(signal, move || action(signal)) };
     }
 }
 
