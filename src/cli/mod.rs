@@ -3,12 +3,12 @@
 mod adapters;
 mod bench;
 mod census;
+mod claims;
 mod console;
 mod convert;
 mod fields;
 mod identify;
 mod launcher;
-mod lock;
 mod object_list;
 mod place;
 #[cfg_attr(not(feature = "mpi"), path = "no_ranks.rs")]

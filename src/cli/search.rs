@@ -10,15 +10,14 @@ use serde_json::{Value, json};
 
 use super::{
     Ending,
+    claims::{Claim, Claims, Writing},
     console::{self, Progress},
-    lock::Lock,
     object_list::{self, Row, Style},
     signals::Signals,
 };
 use crate::{
     Error, Result, Rule, Search, SoupObject, Symmetry, escape,
     numbers::{grouped, parse_generations},
-    output::OutputFile,
 };
 
 const DEFAULT_PREFIX: &str = "gigalife_";
@@ -51,7 +50,8 @@ pub struct Arguments {
 
 pub fn execute(arguments: &Arguments) -> Result<Ending> {
     let checkpoint = arguments.checkpoint.as_deref();
-    let _lock = checkpoint.map(|path| OutputFile::check(path).and_then(|()| Lock::take(path))).transpose()?;
+    let claim = checkpoint.map(|path| Claim { option: "--checkpoint", path, writing: Writing::Ongoing });
+    let _claims = Claims::take(claim.into_iter().collect())?;
     let signals = Signals::catch();
     let mut search = match checkpoint.filter(|path| path.exists()) {
         Some(path) => resume(path, arguments)?,

@@ -65,6 +65,16 @@ impl OutputFile {
         file.commit(path).map(|()| outcome)
     }
 
+    /// Writes a file whose name gigalife chose, and so replaces nothing. It is at `path` if that is free, and
+    /// otherwise under a similar name, which is returned.
+    #[cfg(feature = "cli")]
+    pub fn write_new(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<PathBuf> {
+        let failed = |cause| Error::write(cause).about(path.display());
+        let mut file = Replacement::create(path.to_owned()).map_err(failed)?;
+        fill(&mut file).map_err(|error| error.about(path.display()))?;
+        file.commit_new().map_err(failed)
+    }
+
     pub fn commit(self, path: &Path) -> Result<()> {
         let committed = match self {
             Self::Replacing(file) => {
@@ -100,6 +110,16 @@ pub fn resolve_links(path: &Path) -> io::Result<PathBuf> {
         path.push(target);
     }
     Err(io::Error::other("there are too many levels of symbolic links"))
+}
+
+/// Whether two names are of one file, which need not exist yet.
+#[cfg(feature = "cli")]
+pub fn is_same(a: &Path, b: &Path) -> bool {
+    let whole = |path: &Path| {
+        let path = std::path::absolute(resolve_links(path).ok()?).ok()?;
+        path.canonicalize().ok().or_else(|| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?)))
+    };
+    !is_special(a) && whole(a).is_some() && whole(a) == whole(b)
 }
 
 fn folder_of(path: &Path) -> &Path {

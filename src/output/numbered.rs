@@ -1,7 +1,11 @@
-//! A PNG file for each frame, named by a pattern such as `f%05d.png`.
+//! The names of numbered files, from a pattern such as `f%05d.png`.
 
-use std::path::{Path, PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
+use super::{folder_of, is_same, resolve_links};
 use crate::{Error, Result};
 
 /// No number is longer.
@@ -41,7 +45,7 @@ pub struct Numbered {
     before: String,
     digits: usize,
     after: String,
-    /// From 0 and with no gaps, as video tools expect.
+    /// The number of the next file. They go from 0 with no gaps, as video tools expect.
     pub next: u64,
 }
 
@@ -65,9 +69,33 @@ impl Numbered {
         Ok(Self { pattern: pattern.to_owned(), before: before.clone(), digits, after: after.clone(), next: 0 })
     }
 
+    pub fn path(&self, number: u64) -> PathBuf {
+        let Self { before, digits, after, .. } = self;
+        self.pattern.with_file_name(format!("{before}{number:0digits$}{after}"))
+    }
+
     pub fn next_path(&self) -> PathBuf {
-        let Self { before, digits, after, next, .. } = self;
-        self.pattern.with_file_name(format!("{before}{next:0digits$}{after}"))
+        self.path(self.next)
+    }
+
+    /// The number in a file's name, if the name is one that the pattern gives.
+    fn number_of(&self, path: &Path) -> Option<u64> {
+        let digits = path.file_name()?.to_str()?.strip_prefix(&self.before)?.strip_suffix(&self.after)?;
+        digits.parse().ok().filter(|&number| self.path(number).file_name() == path.file_name())
+    }
+
+    /// The files that are there already, from the next number on.
+    pub fn existing(&self) -> Vec<PathBuf> {
+        let entries = fs::read_dir(folder_of(&self.pattern)).into_iter().flatten().flatten();
+        let numbers = entries.filter_map(|entry| self.number_of(&entry.path()));
+        numbers.filter(|&number| number >= self.next).map(|number| self.path(number)).collect()
+    }
+
+    /// Whether writing one of these files would write to `path`, which need not exist yet.
+    pub fn includes(&self, path: &Path) -> bool {
+        let named = resolve_links(path).ok().and_then(|path| self.number_of(&path)).map(|number| self.path(number));
+        let links = self.existing().into_iter().filter(|file| file.is_symlink());
+        named.into_iter().chain(links).any(|file| is_same(&file, path))
     }
 }
 

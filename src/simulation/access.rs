@@ -102,6 +102,11 @@ impl Simulation {
         Document::new(&self.header, self, region)
     }
 
+    /// The comments that its files get.
+    pub(crate) fn comments_mut(&mut self) -> &mut Vec<String> {
+        &mut self.header.comments
+    }
+
     /// If the engine keeps a tree.
     pub(crate) fn tree_summary(&self) -> Option<Summary> {
         self.backend.stepper.summary()

@@ -22,6 +22,7 @@ mod long_runs;
 mod losses;
 mod measures;
 mod mpi;
+mod one_rule;
 mod panel;
 mod pictures;
 mod plane;
@@ -123,6 +124,7 @@ fn main() -> std::process::ExitCode {
         losses::all(),
         measures::all(),
         mpi::all(),
+        one_rule::all(),
         panel::all(),
         pictures::all(),
         plane::all(),

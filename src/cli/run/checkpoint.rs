@@ -5,6 +5,7 @@ use std::{
     time::Instant,
 };
 
+use super::frames::Bookmark;
 use crate::{
     Error, ErrorKind, Result, Simulation,
     cli::{console, ranks},
@@ -36,8 +37,11 @@ impl Checkpoint {
         self.saved.is_some_and(|(saved, _)| saved == generation)
     }
 
-    pub fn save(&mut self, simulation: &Simulation) -> Result<()> {
-        if let Err(error) = simulation.save_checkpoint(&self.path) {
+    pub fn save(&mut self, simulation: &mut Simulation, bookmark: Option<Bookmark>) -> Result<()> {
+        bookmark.inspect(|bookmark| bookmark.add_to(simulation));
+        let saved = simulation.save_checkpoint(&self.path);
+        Bookmark::take_from(simulation);
+        if let Err(error) = saved {
             let Some(beside) = saved_beside(&error) else { return Err(self.explained(error)) };
             console::note(&format!("{error}, and later checkpoints go there too: resume from that file"));
             self.path = beside.to_owned();

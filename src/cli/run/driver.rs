@@ -6,6 +6,7 @@ use super::{
     Arguments,
     checkpoint::Checkpoint,
     earlier,
+    frames::Bookmark,
     outputs::{Outputs, ReportKind},
     paths,
     travellers::Lookout,
@@ -15,6 +16,7 @@ use crate::{
     analysis::cycles::{Cycle, Watch},
     cli::{
         Ending,
+        claims::Claims,
         console::{self, Progress},
         signals::Signals,
     },
@@ -38,7 +40,7 @@ struct Driver<'a> {
     recovery: Recovery,
 }
 
-pub fn run(arguments: &Arguments, mut simulation: Simulation, stop: Option<u64>) -> Result<Ending> {
+pub fn run(arguments: &Arguments, claims: &Claims, mut simulation: Simulation, stop: Option<u64>) -> Result<Ending> {
     if arguments.until_stable {
         // A watch's fingerprints would mean nothing to another engine.
         simulation.keep_engine();
@@ -46,7 +48,7 @@ pub fn run(arguments: &Arguments, mut simulation: Simulation, stop: Option<u64>)
     let mut driver = Driver {
         arguments,
         stop,
-        outputs: Outputs::new(arguments, &simulation, stop)?,
+        outputs: Outputs::new(arguments, &mut simulation, stop)?,
         checkpoint: arguments.checkpoint.as_deref().map(|path| Checkpoint::new(path, arguments.checkpoint_every)),
         watch: arguments.until_stable.then(|| Watch::new(&simulation, stop)).transpose()?,
         lookout: Lookout::new(&simulation),
@@ -55,8 +57,8 @@ pub fn run(arguments: &Arguments, mut simulation: Simulation, stop: Option<u64>)
         reported: None,
         recovery: Recovery::default(),
     };
-    driver.outputs.log =
-        earlier::take_over(arguments, &mut simulation, stop, &mut |_| driver.signals.caught().is_none())?;
+    let keep_going = &mut |_| driver.signals.caught().is_none();
+    earlier::take_over(arguments, claims, &mut driver.outputs, &mut simulation, stop, keep_going)?;
     // An input that was no checkpoint has just been set aside.
     if let Some(checkpoint) = driver.checkpoint.as_mut().filter(|own| paths::resumes(arguments) && own.path.exists()) {
         checkpoint.note_good(simulation.generation());
@@ -67,12 +69,14 @@ pub fn run(arguments: &Arguments, mut simulation: Simulation, stop: Option<u64>)
             (Err(fault), Some(checkpoint)) if fault.kind() == ErrorKind::Device => {
                 let fallback = Fallback::Checkpoint(&checkpoint.path);
                 let note = driver.recovery.recover(&mut simulation, fault, fallback, || Ok(None))?;
+                // The frames have gone on since the checkpoint, and know their own place.
+                Bookmark::take_from(&mut simulation);
                 driver.progress.aside(|| console::remark("note", note));
             }
             (outcome, _) => break outcome,
         }
     };
-    driver.finish(&simulation, outcome)
+    driver.finish(&mut simulation, outcome)
 }
 
 fn is_cancelled(signals: &Signals, arguments: &Arguments) -> bool {
@@ -192,7 +196,7 @@ impl Driver<'_> {
         Ok(())
     }
 
-    fn save_if_due(&mut self, simulation: &Simulation) -> Result<()> {
+    fn save_if_due(&mut self, simulation: &mut Simulation) -> Result<()> {
         let Some(checkpoint) = self
             .checkpoint
             .as_mut()
@@ -201,12 +205,12 @@ impl Driver<'_> {
             return Ok(());
         };
         self.outputs.sync_log();
-        checkpoint.save(simulation)?;
+        checkpoint.save(simulation, self.outputs.bookmark())?;
         self.recovery.note_progress();
         Ok(())
     }
 
-    fn finish(mut self, simulation: &Simulation, outcome: Result<Option<Cycle>>) -> Result<Ending> {
+    fn finish(mut self, simulation: &mut Simulation, outcome: Result<Option<Cycle>>) -> Result<Ending> {
         drop(self.progress);
         let now = simulation.generation();
         let (cycle, failure) = match outcome {
@@ -219,6 +223,8 @@ impl Driver<'_> {
         };
         let is_complete = cycle.is_some() || Some(now) == self.stop;
         let is_due = self.arguments.every.is_some_and(|every| now.is_multiple_of(every));
+        let framed =
+            self.checkpoint.as_ref().map_or(Ok(()), |_| self.outputs.end_numbered_frames(simulation, is_complete));
         // The checkpoint goes first, in case the outputs take longer than whoever sent a signal will wait.
         self.outputs.sync_log();
         // The GPU runs on past a row that fails to be written.
@@ -229,12 +235,13 @@ impl Driver<'_> {
             .checkpoint
             .as_mut()
             .filter(|checkpoint| !checkpoint.holds(now))
-            .map_or(Ok(()), |checkpoint| checkpoint.save(simulation));
+            .map_or(Ok(()), |checkpoint| checkpoint.save(simulation, self.outputs.bookmark()));
         let reported = self.outputs.finish(
             simulation,
             if is_complete || is_due { ReportKind::End } else { ReportKind::Interruption },
             cycle,
         );
+        let reported = framed.and(reported);
         if let (Err(error), Err(_)) = (&saved, &reported) {
             console::remark("error", error);
         }

@@ -6,6 +6,7 @@ mod driver;
 mod earlier;
 mod frames;
 mod log;
+mod log_check;
 mod log_reading;
 mod outputs;
 mod paths;
@@ -18,11 +19,10 @@ use clap::Args;
 use columns::{Column, Columns};
 use picture_options::PictureOptions;
 
-use super::{Ending, lock::Lock, universe::Universe};
+use super::{Ending, console, universe::Universe};
 use crate::{
-    Error, Rect, Result, Simulation,
+    Error, Format, Rect, Result, Simulation,
     numbers::{parse_fraction, parse_generations},
-    output::is_special,
 };
 
 pub const EXAMPLES: &str = "\
@@ -62,7 +62,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N", help_heading = "Output", value_parser = parse_interval)]
     every: Option<u64>,
     /// By extension: .rle .cells .lif .mc .pbm .pgm .npy, each also with .gz or .zst; .png .gif .mp4 .webm;
-    /// f%05d.png is numbered frames; - is RLE on standard output
+    /// f%05d.png or f%05d.npy is a file for each frame; - is RLE on standard output
     #[arg(short, long, value_name = "FILE", help_heading = "Output")]
     output: Option<PathBuf>,
     /// Only this rectangle goes to --output or --print
@@ -164,15 +164,19 @@ impl Arguments {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<Ending> {
-    paths::check(arguments)?;
     Columns::new(&arguments.log_columns)?;
-    arguments.output.as_deref().map_or(Ok(()), Lock::require_free)?;
-    let shared = [&arguments.checkpoint, &arguments.log].into_iter().flatten().filter(|path| !is_special(path));
-    let _locks = shared.map(|path| Lock::take(path)).collect::<Result<Vec<_>>>()?;
-    let simulation = arguments.universe.build()?;
+    let claims = paths::claim(arguments)?;
+    let mut builder = arguments.universe.builder()?;
+    // Marks slow a run down, so they are kept only for a file that can hold them.
+    let format = paths::output_of(arguments)?.and_then(|output| output.format());
+    builder.settings.keeps_states |= arguments.checkpoint.is_some()
+        || matches!(format, Some(Format::Rle | Format::Macrocell | Format::Pgm | Format::Npy));
+    builder.settings.on_move = Some(console::note);
+    let simulation = builder.build()?;
+    console::notes(simulation.notes());
     let stop = match arguments.stop(&simulation)? {
         None if !arguments.until_stable => Some(simulation.generation_after(DEFAULT_GENERATIONS)?),
         stop => stop,
     };
-    driver::run(arguments, simulation, stop)
+    driver::run(arguments, &claims, simulation, stop)
 }

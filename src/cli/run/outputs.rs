@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{
     Arguments,
     columns::Row,
-    frames::Frames,
+    frames::{Bookmark, Frames},
     log::Log,
     paths::{Output, output_of},
 };
@@ -15,10 +15,11 @@ use crate::{
     Error, ErrorKind, Format, Rect, Result, Simulation, Topology,
     analysis::cycles::{Backlog, Cycle},
     cells::{Cells, Tiles},
-    cli::{console, fields::Fields},
+    cli::{claims::InTheWay, console, fields::Fields},
     engine::{Count, Detail},
     format::{Target, plaintext},
     numbers::{counted, metric},
+    output::OutputFile,
     picture::{Framing, USUAL_PNG_SIDE},
     simulation::Stats,
 };
@@ -38,8 +39,9 @@ fn save_pattern(simulation: &Simulation, target: Target, region: Option<Rect>) -
             // Only a sealed macrocell file may have any number of nodes.
             document.is_sealed = document.tree().is_some_and(|tree| tree.summary().tiles > MOST_RESCUED_TILES);
             let (format, extension) = if document.is_sealed { (Format::Macrocell, "mc") } else { (Format::Rle, "rle") };
-            let rescue = target.path.with_added_extension(extension);
-            Target::in_format(&rescue, format).save(&document)?;
+            let rescue = OutputFile::write_new(&target.path.with_added_extension(extension), |file| {
+                document.write(format, file).map(drop)
+            })?;
             Err(Error::limit(format!("{error}; the result is in {} instead", rescue.display())))
         }
         saved => saved.map(|notes| console::notes(&notes)),
@@ -85,19 +87,17 @@ pub struct Outputs<'a> {
 }
 
 impl<'a> Outputs<'a> {
-    pub fn new(arguments: &'a Arguments, simulation: &Simulation, stop: Option<u64>) -> Result<Self> {
+    pub fn new(arguments: &'a Arguments, simulation: &mut Simulation, stop: Option<u64>) -> Result<Self> {
+        let bookmark = Bookmark::take_from(simulation);
         arguments
             .region
             .map_or(Ok(()), |region| simulation.require_on_grid(region))
             .map_err(|error| error.about("--region"))?;
         let (output, frame) = (output_of(arguments)?, arguments.region.or(simulation.topology().grid()));
-        if let Some(Output::Pattern(target)) = &output {
+        if let Some(Output::Pattern(target) | Output::Patterns(target)) = &output {
             target.format.require_states_of(simulation.rule()).map_err(|error| error.about(target.path.display()))?;
         }
-        let flattens = match &output {
-            Some(Output::Pattern(target)) => target.format != Format::Macrocell,
-            output => matches!(output, Some(Output::Printed)),
-        };
+        let flattens = output.as_ref().and_then(Output::format).is_some_and(|format| format != Format::Macrocell);
         if let Some(summary) = simulation.tree_summary().filter(|_| frame.is_none() && (flattens || arguments.print)) {
             summary.require_few_tiles()?;
         }
@@ -112,8 +112,9 @@ impl<'a> Outputs<'a> {
         }
         frame.filter(|_| arguments.print).map_or(Ok(()), plaintext::require_printable)?;
         let start = simulation.generation();
-        let frames =
-            output.as_ref().map_or(Ok(None), |output| Frames::new(arguments, output, frame, simulation, stop))?;
+        let frames = output
+            .as_ref()
+            .map_or(Ok(None), |output| Frames::new(arguments, output, frame, simulation, stop, bookmark))?;
         Ok(Self {
             arguments,
             output,
@@ -135,7 +136,7 @@ impl<'a> Outputs<'a> {
     }
 
     fn prints_populations(&self) -> bool {
-        self.has_text_lines() && self.log.is_none() && !matches!(self.output, Some(Output::Film(..)))
+        self.has_text_lines() && self.log.is_none() && !self.output.as_ref().is_some_and(Output::has_frames)
     }
 
     /// The spacing of reports, if anything would come of them.
@@ -192,6 +193,21 @@ impl<'a> Outputs<'a> {
     /// `target`, or an earlier generation that the frames need a stop at.
     pub fn next_stop(&self, now: u64, target: u64) -> u64 {
         self.frames.as_ref().map_or(target, |frames| frames.next_stop(now, target))
+    }
+
+    pub fn frames_in_the_way(&self) -> Option<InTheWay<'a>> {
+        self.frames.as_ref()?.in_the_way()
+    }
+
+    pub fn bookmark(&self) -> Option<Bookmark> {
+        self.frames.as_ref()?.bookmark()
+    }
+
+    /// Ends numbered frames ahead of the last checkpoint, whose bookmark counts them. An interrupted run adds no
+    /// closing frame, so that resuming it gives the frames of an unbroken one.
+    pub fn end_numbered_frames(&mut self, simulation: &Simulation, is_complete: bool) -> Result<()> {
+        let numbered = self.frames.as_mut().filter(|frames| frames.are_numbered());
+        numbered.map_or(Ok(()), |frames| frames.end(simulation, is_complete))
     }
 
     /// Writes this generation's frame if it has one, or holds that back until `release`.
@@ -293,7 +309,7 @@ impl<'a> Outputs<'a> {
                 console::with_output(|out| simulation.document(region)?.write(Format::Rle, out).map(drop))
             }
             (None, Some(Output::Png(path))) => simulation.save_picture(path, self.frame, self.arguments.scale),
-            (None, Some(Output::Film(..)) | None) => Ok(()),
+            (None, Some(Output::Film(..) | Output::Patterns(_)) | None) => Ok(()),
         };
         // A long run's result is reported even if its file could not be written.
         let now = simulation.generation();

@@ -1,4 +1,4 @@
-//! What a run's paths ask for, and whether they can all be written.
+//! What a run's paths ask for.
 
 use std::path::Path;
 
@@ -7,9 +7,10 @@ use super::{
     picture_options::{self, PictureOptions},
 };
 use crate::{
-    Error, Result,
+    Error, Format, Result,
+    cli::claims::{Claim, Claims, Writing},
     format::Target,
-    output::{OutputFile, is_special, resolve_links},
+    output::{Numbered, is_same},
     picture::{Film, FilmKind},
 };
 
@@ -18,15 +19,39 @@ pub enum Output<'a> {
     Png(&'a Path),
     Film(&'a Path, FilmKind),
     Pattern(Target<'a>),
+    /// A pattern file for each frame.
+    Patterns(Target<'a>),
 }
 
 impl Output<'_> {
     /// Whether the renderer draws it.
     pub fn is_rendered(&self, options: &PictureOptions) -> bool {
         match self {
-            Self::Printed | Self::Pattern(_) => false,
+            Self::Printed | Self::Pattern(_) | Self::Patterns(_) => false,
             Self::Png(_) | Self::Film(_, FilmKind::Gif) => options.need_renderer(),
             Self::Film(..) => true,
+        }
+    }
+
+    /// Whether it shows many generations.
+    pub fn has_frames(&self) -> bool {
+        matches!(self, Self::Film(..) | Self::Patterns(_))
+    }
+
+    /// The names of its files, if it has one for each frame.
+    pub fn numbered(&self) -> Result<Option<Numbered>> {
+        match self {
+            Self::Film(path, FilmKind::Numbered) | Self::Patterns(Target { path, .. }) => Numbered::new(path).map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    /// The format of its cells, unless it is a picture.
+    pub fn format(&self) -> Option<Format> {
+        match self {
+            Self::Printed => Some(Format::Rle),
+            Self::Pattern(target) | Self::Patterns(target) => Some(target.format),
+            Self::Png(_) | Self::Film(..) => None,
         }
     }
 }
@@ -37,28 +62,27 @@ pub fn output_of(arguments: &Arguments) -> Result<Option<Output<'_>>> {
         Some(kind) => Output::Film(path, kind),
         None if path.as_os_str() == "-" => Output::Printed,
         None if path.extension().is_some_and(|found| found.eq_ignore_ascii_case("png")) => Output::Png(path),
-        None => Output::Pattern(Target::from_extension(path).map_err(|error| {
-            Error::invalid(format!("{error}; or in .png or .gif for a picture, or .mp4 or .webm for a video"))
-        })?),
+        None => {
+            let target = Target::from_extension(path).map_err(|error| {
+                Error::invalid(format!("{error}; or in .png or .gif for a picture, or .mp4 or .webm for a video"))
+            })?;
+            if Numbered::is_pattern(path) { Output::Patterns(target) } else { Output::Pattern(target) }
+        }
     }))
 }
 
-/// Whether two names are of one file, which need not exist yet.
-pub fn is_same(a: &Path, b: &Path) -> bool {
-    let whole = |path: &Path| {
-        let path = std::path::absolute(resolve_links(path).ok()?).ok()?;
-        path.canonicalize().ok().or_else(|| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?)))
-    };
-    !is_special(a) && whole(a).is_some() && whole(a) == whole(b)
+/// Whether this is the file that the run starts from.
+pub fn is_pattern(arguments: &Arguments, path: &Path) -> bool {
+    arguments.universe.pattern.as_deref().is_some_and(|pattern| is_same(path, pattern))
 }
 
 /// Whether the run starts from its own checkpoint.
 pub fn resumes(arguments: &Arguments) -> bool {
-    arguments.checkpoint.as_deref().zip(arguments.universe.pattern.as_deref()).is_some_and(|(a, b)| is_same(a, b))
+    arguments.checkpoint.as_deref().is_some_and(|checkpoint| is_pattern(arguments, checkpoint))
 }
 
-/// Refuses what is bound to fail, before a universe is loaded.
-pub fn check(arguments: &Arguments) -> Result<()> {
+/// Refuses what is bound to fail, before a universe is loaded, and claims the run's files.
+pub fn claim(arguments: &Arguments) -> Result<Claims<'_>> {
     let output = output_of(arguments)?;
     if matches!(output, Some(Output::Printed)) && (arguments.json || arguments.print) {
         return Err(Error::invalid("only one of --json, --print and -o - can have standard output"));
@@ -66,16 +90,6 @@ pub fn check(arguments: &Arguments) -> Result<()> {
     picture_options::check(arguments, output.as_ref())?;
     if [&arguments.log, &arguments.checkpoint].into_iter().flatten().any(|path| path.as_os_str() == "-") {
         return Err(Error::invalid("--log and --checkpoint need a file, not standard output"));
-    }
-    let written = [&arguments.output, &arguments.checkpoint].into_iter().filter_map(Option::as_deref);
-    let mut others = written.chain(arguments.universe.inputs());
-    if let Some(log) = arguments.log.as_ref().filter(|log| others.any(|other| is_same(log, other))) {
-        return Err(Error::invalid("--log would overwrite another of this run's files").about(log.display()));
-    }
-    if let Some((output, _)) =
-        arguments.output.as_ref().zip(arguments.checkpoint.as_ref()).filter(|(a, b)| is_same(a, b))
-    {
-        return Err(Error::invalid("--output would overwrite the checkpoint").about(output.display()));
     }
     if resumes(arguments) && !arguments.universe.places.is_empty() {
         return Err(Error::invalid(
@@ -89,8 +103,25 @@ pub fn check(arguments: &Arguments) -> Result<()> {
              another file",
         ));
     }
-    if let Some(Output::Film(path, _)) = output {
+    let numbered = output.as_ref().map_or(Ok(None), Output::numbered)?;
+    let files = [
+        ("--output", &arguments.output, numbered.map_or(Writing::Once, Writing::Numbered)),
+        ("--log", &arguments.log, Writing::Ongoing),
+        ("--checkpoint", &arguments.checkpoint, Writing::Ongoing),
+    ];
+    let mut claims = Vec::new();
+    for (option, path, writing) in files {
+        let Some(path) = path.as_deref().filter(|path| path.as_os_str() != "-") else { continue };
+        // Only a file that ends up with the run's result can stand for its input.
+        let holds_result = option == "--checkpoint" || matches!(writing, Writing::Once);
+        let claim = Claim { option, path, writing };
+        if let Some(input) = arguments.universe.inputs().find(|input| !holds_result && claim.covers(input)) {
+            return Err(Error::invalid(format!("{option} would overwrite an input")).about(input.display()));
+        }
+        claims.push(claim);
+    }
+    if let Some(Output::Film(path, FilmKind::Video(_))) = output {
         Film::check(path)?;
     }
-    arguments.files().try_for_each(|path| OutputFile::check(path))
+    Claims::take(claims)
 }

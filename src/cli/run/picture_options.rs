@@ -76,7 +76,7 @@ pub fn check(arguments: &Arguments, output: Option<&Output>) -> Result<()> {
     let options = &arguments.picture;
     let film = if let Some(&Output::Film(_, kind)) = output { Some(kind) } else { None };
     if let Some(option) = options.asking_for_renderer().or(arguments.scale.map(|_| "--scale"))
-        && !matches!(output, Some(Output::Png(_) | Output::Film(..)))
+        && output.is_none_or(|output| output.format().is_some())
     {
         return Err(Error::invalid(format!("{option} is for .png and .gif pictures and .mp4 and .webm videos")));
     }
@@ -85,7 +85,7 @@ pub fn check(arguments: &Arguments, output: Option<&Output>) -> Result<()> {
         (Some(fps), Some(kind)) => kind.check_fps(fps).map_err(|error| error.about("--fps"))?,
         (None, _) => {}
     }
-    if options.from.is_some() && film.is_none() {
+    if options.from.is_some() && !output.is_some_and(Output::has_frames) {
         return Err(Error::invalid("--from is for .gif, .mp4, .webm and numbered frames such as f%05d.png"));
     }
     if let Some(scale) = arguments.scale.filter(|_| output.is_some_and(|output| output.is_rendered(options))) {

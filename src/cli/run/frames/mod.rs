@@ -1,20 +1,28 @@
-//! The frames of a run: those of a film, or the one of a rendered PNG.
+//! The frames of a run: those of a film, numbered files, or the one of a rendered PNG.
 
+mod bookmark;
 mod drawing;
 mod schedule;
 mod store;
 
-use std::{collections::VecDeque, path::Path};
+use std::{
+    collections::VecDeque,
+    path::{Path, PathBuf},
+};
 
+pub use bookmark::Bookmark;
 use drawing::Drawing;
 use schedule::{Schedule, WARM_UPS};
 use store::{Store, StoredFrame};
 
 use super::{Arguments, paths::Output};
 use crate::{
-    Error, ErrorKind, Rect, Result, Simulation,
-    cells::Tiles,
-    cli::console,
+    Error, ErrorKind, Format, Rect, Result, Simulation,
+    cells::{Cells, Tiles},
+    cli::{claims::InTheWay, console},
+    format::{Document, Header, Target},
+    numbers::counted,
+    output::Numbered,
     picture::{Animation, Colouring, Delays, Film, FilmKind, Frame, write_labelled_png},
 };
 
@@ -26,24 +34,30 @@ const WIDE_SPACING: u64 = 24;
 /// About what a held frame takes besides its cells or pixels.
 const HELD_FRAME_BYTES: usize = 512;
 
-enum Sink<'a> {
-    Png(&'a Path),
-    Film(Box<Film>),
+/// Saves each frame as a pattern file.
+struct Patterns {
+    format: Format,
+    header: Header,
+    region: Option<Rect>,
+    /// What the format could not hold of the last frame. Saying it of each would bury everything else.
+    notes: Vec<String>,
 }
 
-impl Sink<'_> {
-    fn add(&mut self, frame: &Frame, drawing: &Drawing) -> Result<()> {
-        match self {
-            Self::Png(path) => write_labelled_png(path, frame, drawing.label.clone()),
-            Self::Film(film) => film.add(frame),
-        }
+impl Patterns {
+    fn save(&mut self, path: &Path, generation: u64, cells: &dyn Cells) -> Result<()> {
+        self.header.generation = generation;
+        let document = Document::new(&self.header, cells, self.region)?;
+        self.notes = Target::in_format(path, self.format).save(&document)?;
+        Ok(())
     }
 }
 
-enum Maker<'a> {
+enum Maker {
     /// A GIF of just the cells, which draws them itself.
     Plain(Box<Animation>),
-    Rendered(Box<Drawing>, Sink<'a>),
+    /// The renderer's frames go into a film, or else each into a PNG file.
+    Rendered(Box<Drawing>, Option<Box<Film>>),
+    Patterns(Patterns),
     /// A write has failed, and the run has been told.
     Failed,
 }
@@ -64,13 +78,17 @@ impl Held {
 
 pub struct Frames<'a> {
     path: &'a Path,
+    /// The files' names, if each frame has its own.
+    numbered: Option<Numbered>,
     /// The region, or else the grid.
     subject: Option<Rect>,
     schedule: Schedule,
-    maker: Maker<'a>,
+    maker: Maker,
     /// The last generation that was drawn. After a fault, those up to it are passed again.
     drawn: Option<u64>,
     written: Option<u64>,
+    /// No frame is added after [`Self::end`].
+    has_ended: bool,
     /// Frames that may lie past the end of the first cycle, with their generations.
     held: VecDeque<(u64, Held)>,
     pub held_bytes: usize,
@@ -78,17 +96,19 @@ pub struct Frames<'a> {
 }
 
 impl<'a> Frames<'a> {
-    /// `None` if the output has no frames.
+    /// `None` if the output has no frames. Numbered ones go on from the bookmark, if the frame that it marks is there.
     pub fn new(
         arguments: &Arguments,
         output: &Output<'a>,
         subject: Option<Rect>,
         simulation: &Simulation,
         stop: Option<u64>,
+        bookmark: Option<Bookmark>,
     ) -> Result<Option<Self>> {
         let options = &arguments.picture;
         let (path, kind) = match *output {
             Output::Film(path, kind) => (path, Some(kind)),
+            Output::Patterns(target) => (target.path, Some(FilmKind::Numbered)),
             Output::Png(path) if output.is_rendered(options) => (path, None),
             _ => return Ok(None),
         };
@@ -109,8 +129,14 @@ impl<'a> Frames<'a> {
             Some(_) => (arguments.every.or(Some(usual_every)), USUAL_FPS),
         };
         let (fps, colouring) = (options.fps.unwrap_or(usual_fps), options.colours.unwrap_or_default());
+        let (mut numbered, mut start, mut written) = (output.numbered()?, simulation.generation(), None);
+        if let Some((names, bookmark)) = numbered.as_mut().zip(bookmark).filter(|(names, mark)| mark.is_in(names)) {
+            (names.next, written) = (bookmark.count, Some(bookmark.generation));
+            // The run goes on as if it had never stopped, so its first generation has no frame just for being first.
+            start = start.checked_next_multiple_of(every.unwrap_or(1)).into_iter().chain(stop).min().unwrap_or(start);
+        }
         let schedule = Schedule {
-            first: if every.is_some() { Some(options.from.unwrap_or(0).max(simulation.generation())) } else { stop },
+            first: if every.is_some() { Some(options.from.unwrap_or(0).max(start)) } else { stop },
             every,
             stop,
             warm_up_spacing: matches!(colouring, Colouring::Heat | Colouring::Age)
@@ -119,26 +145,47 @@ impl<'a> Frames<'a> {
         };
         let maker = if output.is_rendered(options) {
             let drawing = Drawing::new(arguments, kind, subject, fps, every.is_none())?;
-            let sink = if kind.is_some() {
-                Sink::Film(Box::new(Film::create(path, drawing.size, fps)?))
-            } else {
-                Sink::Png(path)
-            };
-            Maker::Rendered(Box::new(drawing), sink)
+            let film = (kind.is_some() && numbered.is_none()).then(|| Film::create(path, drawing.size, fps));
+            Maker::Rendered(Box::new(drawing), film.transpose()?.map(Box::new))
+        } else if let Output::Patterns(target) = *output {
+            let (header, region) = (simulation.header().clone(), arguments.region);
+            Maker::Patterns(Patterns { format: target.format, header, region, notes: Vec::new() })
         } else {
             Maker::Plain(Box::new(Animation::new(path, subject, arguments.scale, fps, simulation.rule())?))
         };
         Ok(Some(Self {
             path,
+            numbered,
             subject,
             schedule,
             maker,
-            drawn: None,
-            written: None,
+            drawn: written,
+            written,
+            has_ended: false,
             held: VecDeque::new(),
             held_bytes: 0,
             store: Store::default(),
         }))
+    }
+
+    /// The numbered files that this run does not continue. Even those that it would not reach are in its way, since
+    /// they would pass for the end of its film.
+    pub fn in_the_way(&self) -> Option<InTheWay<'a>> {
+        let files = self.numbered.as_ref()?.existing();
+        let reason = format!("has {} from an earlier run", counted(files.len() as u64, "frame"));
+        Some(InTheWay { name: self.path, files, reason })
+    }
+
+    pub fn bookmark(&self) -> Option<Bookmark> {
+        Bookmark::at_last_of(self.numbered.as_ref()?, self.written?)
+    }
+
+    pub fn are_numbered(&self) -> bool {
+        self.numbered.is_some()
+    }
+
+    fn next_path(&self) -> PathBuf {
+        self.numbered.as_ref().map_or_else(|| self.path.to_owned(), Numbered::next_path)
     }
 
     /// Where the run should step to next, if nothing else needs it to stop before `target`.
@@ -186,19 +233,45 @@ impl<'a> Frames<'a> {
 
     fn write(&mut self, simulation: &Simulation) -> Result<()> {
         let now = simulation.generation();
+        match &mut self.maker {
+            Maker::Rendered(drawing, _) => {
+                let frame = drawing.draw(simulation, now)?;
+                self.add_picture(now, &frame)
+            }
+            _ => self.add_cells(now, simulation),
+        }
+    }
+
+    fn add_picture(&mut self, generation: u64, frame: &Frame) -> Result<()> {
+        let path = self.next_path();
         let outcome = match &mut self.maker {
-            Maker::Plain(animation) => animation.add(simulation),
-            Maker::Rendered(drawing, sink) => sink.add(&drawing.draw(simulation, now)?, drawing),
-            Maker::Failed => Ok(()),
+            Maker::Rendered(_, Some(film)) => film.add(frame),
+            Maker::Rendered(drawing, None) => write_labelled_png(&path, frame, drawing.label.clone()),
+            _ => return Ok(()),
         };
-        self.note_written(now, outcome)
+        self.note_written(generation, outcome)
+    }
+
+    fn add_cells(&mut self, generation: u64, cells: &dyn Cells) -> Result<()> {
+        let path = self.next_path();
+        let outcome = match &mut self.maker {
+            Maker::Plain(animation) => animation.add(cells),
+            Maker::Patterns(patterns) => patterns.save(&path, generation, cells),
+            _ => return Ok(()),
+        };
+        self.note_written(generation, outcome)
     }
 
     fn note_written(&mut self, generation: u64, outcome: Result<()>) -> Result<()> {
-        self.written = Some(generation);
-        // Trying again at the end would only hide the first error behind another.
-        if outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::Write) {
-            self.maker = Maker::Failed;
+        match outcome.as_ref().map_err(Error::kind) {
+            Ok(()) => {
+                self.written = Some(generation);
+                self.numbered.iter_mut().for_each(|names| names.next += 1);
+            }
+            // Trying again at the end would only hide the first error behind another.
+            Err(ErrorKind::Write) => self.maker = Maker::Failed,
+            Err(ErrorKind::Limit) => self.has_ended = true,
+            Err(_) => {}
         }
         outcome
     }
@@ -218,32 +291,40 @@ impl<'a> Frames<'a> {
     pub fn release(&mut self, last: u64) -> Result<()> {
         while let Some((generation, held)) = self.held.pop_front_if(|(generation, _)| *generation <= last) {
             self.held_bytes -= held.bytes();
-            let outcome = match (&mut self.maker, held) {
-                (Maker::Plain(animation), Held::Cells(cells)) => animation.add(&cells),
-                (Maker::Rendered(drawing, sink), Held::Frame(frame)) => sink.add(&frame.into_frame()?, drawing),
-                _ => Ok(()),
-            };
-            self.note_written(generation, outcome)?;
+            match held {
+                Held::Cells(cells) => self.add_cells(generation, &cells)?,
+                Held::Frame(frame) => self.add_picture(generation, &frame.into_frame()?)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes the held frames, and if `shows_last` one of the generation that the run ended on.
+    pub fn end(&mut self, simulation: &Simulation, shows_last: bool) -> Result<()> {
+        if std::mem::replace(&mut self.has_ended, true) {
+            return Ok(());
+        }
+        let now = simulation.generation();
+        self.release(now)?;
+        if self.schedule.every.is_some() && Some(now) < self.schedule.first && self.written.is_none() {
+            console::note(&format!("the run ended before --from, so {} is not written", self.path.display()));
+        } else if shows_last && Some(now) > self.written {
+            self.write(simulation)?;
         }
         Ok(())
     }
 
     /// Adds the generation that the run ended on, and completes the file.
     pub fn finish(mut self, simulation: &Simulation) -> Result<()> {
-        let now = simulation.generation();
-        self.release(now)?;
-        if self.schedule.every.is_none() || Some(now) >= self.schedule.first {
-            if Some(now) > self.written {
-                self.write(simulation)?;
-            }
-        } else if self.written.is_none() {
-            console::note(&format!("the run ended before --from, so {} is not written", self.path.display()));
-            return Ok(());
-        }
+        self.end(simulation, true)?;
         match self.maker {
-            Maker::Plain(animation) => animation.finish(),
-            Maker::Rendered(_, Sink::Film(film)) => film.finish(),
-            Maker::Rendered(_, Sink::Png(_)) | Maker::Failed => Ok(()),
+            Maker::Plain(animation) if self.written.is_some() => animation.finish(),
+            Maker::Rendered(_, Some(film)) => film.finish(),
+            Maker::Patterns(patterns) => {
+                console::notes(&patterns.notes);
+                Ok(())
+            }
+            _ => Ok(()),
         }
     }
 }

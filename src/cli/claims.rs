@@ -1,0 +1,133 @@
+//! The one rule for files: gigalife replaces only what was named as an output, or what the run continues.
+//! Anything else in the way is kept.
+//!
+//! A command claims every path that it may write before it starts. Once nothing can refuse the command any more, it
+//! has the files that it must not replace set aside.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use super::console;
+use crate::{
+    Error, Result,
+    hash::{SEEDS, absorb},
+    output::{Numbered, OutputFile, is_same, is_special, lock, lock::Lock, resolve_links},
+};
+
+/// How a command writes a file.
+pub enum Writing {
+    /// Whole and once, so that several runs may name the same file.
+    Once,
+    /// Again and again, as a checkpoint or a log is.
+    Ongoing,
+    /// As many files, whose names differ in a number.
+    Numbered(Numbered),
+}
+
+pub struct Claim<'a> {
+    /// The option that names the file, for messages.
+    pub option: &'static str,
+    pub path: &'a Path,
+    pub writing: Writing,
+}
+
+impl Claim<'_> {
+    /// Whether this claim may write to `path`.
+    pub fn covers(&self, path: &Path) -> bool {
+        match &self.writing {
+            Writing::Numbered(names) => names.includes(path),
+            _ => is_same(self.path, path),
+        }
+    }
+}
+
+/// Earlier files that a command would spoil.
+pub struct InTheWay<'a> {
+    /// Their name as the user gave it.
+    pub name: &'a Path,
+    pub files: Vec<PathBuf>,
+    /// What follows the name in the note, such as "is the input".
+    pub reason: String,
+}
+
+impl<'a> InTheWay<'a> {
+    pub fn file(name: &'a Path, reason: impl Into<String>) -> Self {
+        Self { name, files: vec![name.to_owned()], reason: reason.into() }
+    }
+}
+
+/// While this lives, other runs keep off the files that are written more than once.
+pub struct Claims<'a> {
+    claims: Vec<Claim<'a>>,
+    _locks: Vec<Lock>,
+}
+
+impl<'a> Claims<'a> {
+    /// Refuses files that cannot be written, that are claimed twice, or that another run has. It changes none.
+    pub fn take(claims: Vec<Claim<'a>>) -> Result<Self> {
+        let mut locks = Vec::new();
+        for (index, claim) in claims.iter().enumerate() {
+            if let Some(other) = claims[index + 1..].iter().find(|other| claim.covers(other.path)) {
+                let message = format!("{} would overwrite the file of {}", claim.option, other.option);
+                return Err(Error::invalid(message).about(other.path.display()));
+            }
+            match &claim.writing {
+                Writing::Numbered(names) => OutputFile::check(&names.next_path())?,
+                _ => OutputFile::check(claim.path)?,
+            }
+            match claim.writing {
+                _ if is_special(claim.path) => {}
+                Writing::Once => require_unlocked(claim.path)?,
+                _ => locks.push(take_lock(claim.path)?),
+            }
+        }
+        Ok(Self { claims, _locks: locks })
+    }
+
+    /// Renames the files to the first of `.old`, `.old.2` and so on that is free for them all, so that those of one
+    /// run stay together.
+    pub fn set_aside(&self, earlier: &[InTheWay]) -> Result<()> {
+        let mut files = Vec::new();
+        for path in earlier.iter().flat_map(|earlier| &earlier.files) {
+            if !self.claims.iter().any(|claim| claim.path == path) {
+                require_unlocked(path)?;
+            }
+            files.push(resolve_links(path).map_err(|cause| Error::write(cause).about(path.display()))?);
+        }
+        let is_free =
+            |path: &Path| path.symlink_metadata().is_err() && !self.claims.iter().any(|claim| claim.covers(path));
+        let mut endings = (1..).map(|copy: u64| if copy == 1 { "old".into() } else { format!("old.{copy}") });
+        let suits_all = |ending: &String| files.iter().all(|file| is_free(&file.with_added_extension(ending)));
+        let ending = endings.find(suits_all).unwrap_or_default();
+        for file in &files {
+            let aside = file.with_added_extension(&ending);
+            // A file that is mounted by itself cannot be renamed.
+            let moved = fs::rename(file, &aside).or_else(|_| fs::copy(file, &aside).map(drop));
+            moved.map_err(|cause| Error::write(cause).about(aside.display()))?;
+        }
+        for InTheWay { name, reason, .. } in earlier.iter().filter(|earlier| !earlier.files.is_empty()) {
+            let aside = resolve_links(name).unwrap_or_else(|_| name.into()).with_added_extension(&ending);
+            console::note(&format!("{} {reason}, so it is kept as {}", name.display(), aside.display()));
+        }
+        Ok(())
+    }
+}
+
+fn lock_path(target: &Path) -> Result<PathBuf> {
+    let target = resolve_links(target).map_err(|cause| Error::write(cause).about(target.display()))?;
+    // The prefix has only the start of a long name, so a hash stands for the rest.
+    let name = target.file_name().unwrap_or_default().to_string_lossy();
+    let hash = name.bytes().fold(SEEDS[0], |state, byte| absorb(state, byte.into()));
+    Ok(target.with_file_name(format!("{}{hash:08x}.{}", lock::hidden_prefix(&target), lock::EXTENSION)))
+}
+
+fn take_lock(target: &Path) -> Result<Lock> {
+    let taken = Lock::take(&lock_path(target)?).map_err(|cause| Error::write(cause).about(target.display()))?;
+    taken.ok_or_else(|| Error::invalid("another run is using this file").about(target.display()))
+}
+
+fn require_unlocked(target: &Path) -> Result<()> {
+    if lock_path(target)?.exists() { take_lock(target).map(drop) } else { Ok(()) }
+}
