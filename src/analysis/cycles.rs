@@ -42,10 +42,11 @@ const SINGLE_STEP_COST: u32 = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Cycle {
-    /// The least one.
+    /// The least number of generations after which the cells come again.
     pub period: u64,
-    /// The first generation that comes again.
-    pub stable_from: u64,
+    /// The first generation that comes again. It is `None` if the search began past generation 0 with the universe
+    /// already in its cycle, since the cycle may then have begun at any earlier generation.
+    pub stable_from: Option<u64>,
 }
 
 /// How much waits to hear that the universe had not yet repeated.
@@ -190,7 +191,7 @@ impl Watch {
                 }
                 if let Some(repeat) = self.sample(simulation)? {
                     let cycle = self.pin_down(simulation, repeat, keep_going)?;
-                    return Ok(Some(cycle).filter(|cycle| cycle.stable_from + cycle.period <= cap));
+                    return Ok((simulation.generation() <= cap).then_some(cycle));
                 }
             }
             Ok(None)
@@ -222,7 +223,11 @@ impl Watch {
             reach = reach.saturating_mul(4);
             let [first, second] = self.a_period_apart(simulation, tried, period, keep_going)?;
             match (first == second, earliest >= tried) {
-                (true, true) => return Ok(Cycle { period, stable_from: tried }),
+                (true, true) => {
+                    // A generation is known to be the cycle's first only if the one before it was seen, or there is none.
+                    let is_first = tried > self.start || tried == 0;
+                    return Ok(Cycle { period, stable_from: is_first.then_some(tried) });
+                }
                 (true, false) => inside = tried,
                 (false, _) if tried == inside => return Err(collision()),
                 (false, _) => {

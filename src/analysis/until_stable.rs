@@ -6,7 +6,7 @@ use crate::{Result, Simulation};
 impl Simulation {
     /// Advances to the end of the whole universe's first cycle, which a glider on the plane never reaches. It gives
     /// `None` after `cap` generations, or when `keep_going` says no, which is asked as in
-    /// [`advance_while`](Self::advance_while).
+    /// [`advance_while`](Self::advance_while). A universe that is in its cycle already goes on by one period.
     ///
     /// ```
     /// use gigalife::{Pattern, Simulation};

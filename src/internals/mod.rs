@@ -197,8 +197,8 @@ pub fn verify_by_sampling(simulation: &mut Simulation, generations: u64) -> Resu
     simulation.verify_whole_up_to(generations, 0, &mut |_| true)
 }
 
-/// The period and the first generation of the cycle, if the universe repeats by `cap`.
+/// The period and the first generation of the cycle, if the universe repeats by `cap` and both are known.
 pub fn find_cycle(simulation: &mut Simulation, cap: u64) -> Result<Option<(u64, u64)>> {
     let cycle = simulation.advance_until_stable(cap - simulation.generation(), |_| true)?;
-    Ok(cycle.map(|cycle| (cycle.period, cycle.stable_from)))
+    Ok(cycle.and_then(|cycle| Some((cycle.period, cycle.stable_from?))))
 }

@@ -2,6 +2,7 @@
 
 use std::io::Read;
 
+use gigalife::{Engine, Simulation};
 use libtest_mimic::Trial;
 
 use crate::{Need, support::*, trials};
@@ -14,6 +15,8 @@ pub fn all() -> Vec<Trial> {
         flags_win_over_the_file,
         flags_win_over_a_scene,
         reports_logs_and_regions,
+        a_resumed_search_gives_the_true_start_of_a_cycle_or_none,
+        a_search_from_any_generation_agrees_with_brute_force,
         the_card_is_kept_fed[Need::Vulkan],
         bad_requests_are_refused,
         convert_says_what_it_drops,
@@ -24,6 +27,50 @@ pub fn all() -> Vec<Trial> {
         bench_checks_its_results,
         completions_and_help,
     ]
+}
+
+/// The diehard's last cells vanish at generation 130.
+fn a_resumed_search_gives_the_true_start_of_a_cycle_or_none() {
+    for (start, stable_from, words) in
+        [(129, Some(130), "130"), (130, None, "130 or earlier"), (500, None, "500 or earlier")]
+    {
+        let sandbox = Sandbox::new();
+        sandbox.run(&format!("run diehard -g {start} --checkpoint state")).ok();
+        let text = sandbox.run("run state --until-stable").ok();
+        assert!(text.contains(&format!("period 1 from generation {words}\n")), "{text}");
+        let result = sandbox.run("run state --until-stable --checkpoint state --json").json();
+        assert_eq!([&result["period"], &result["generation"]], [1, start.max(130) + 1]);
+        assert_eq!(result.get("stable_from"), Some(&stable_from.into()));
+    }
+}
+
+fn a_search_from_any_generation_agrees_with_brute_force() {
+    for seed in 0..20 {
+        let soup = |engine| Simulation::builder().torus(14, 11).soup(0.4, seed).engine(engine).build().unwrap();
+        let (mut reference, mut seen) = (soup(Engine::Reference), std::collections::HashMap::new());
+        let first = loop {
+            match seen.insert(live(&reference), reference.generation()) {
+                Some(first) => break first,
+                None => reference.advance(1).unwrap(),
+            }
+        };
+        let period = reference.generation() - first;
+        for start in [0, first / 2, first.saturating_sub(1), first, first + 1, first + 3 * period] {
+            let end = start.max(first) + period;
+            // The last two caps leave just enough generations to see the cycle, and one too few.
+            for cap in [1 << 20, end - start, end - start - 1] {
+                let mut simulation = soup(Engine::Cpu);
+                simulation.advance(start).unwrap();
+                let cycle = simulation.advance_until_stable(cap, |_| true).unwrap();
+                let expected = (period, (start < first || start == 0).then_some(first));
+                assert_eq!(
+                    (cycle.map(|cycle| (cycle.period, cycle.stable_from)), simulation.generation()),
+                    ((start + cap >= end).then_some(expected), end.min(start + cap)),
+                    "seed {seed}, from {start}, cap {cap}"
+                );
+            }
+        }
+    }
 }
 
 fn the_glider_wraps_and_comes_home() {
