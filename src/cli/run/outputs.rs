@@ -322,7 +322,7 @@ impl<'a> Outputs<'a> {
         self.release(now)?;
         if self.arguments.until_stable {
             fields.add("period", cycle.map(|cycle| cycle.period));
-            fields.add("stable_from", cycle.map(|cycle| cycle.stable_from));
+            fields.add("stable_from", cycle.and_then(|cycle| cycle.stable_from));
         }
         if self.arguments.stats {
             let Stats { submissions, waits, tiles_stepped, bytes_sent } = simulation.stats();
@@ -348,7 +348,10 @@ impl<'a> Outputs<'a> {
         let digest = fields.others["digest"].as_str().map_or(String::new(), |digest| format!(", digest {digest}"));
         let mut text = format!("generation {generation}: population {}{digest}", fields.population);
         match cycle {
-            Some(cycle) => text += &format!(", period {} from generation {}", cycle.period, cycle.stable_from),
+            Some(Cycle { period, stable_from }) => {
+                let from = stable_from.map_or(format!("{} or earlier", self.start), |first| first.to_string());
+                text += &format!(", period {period} from generation {from}");
+            }
             None if self.arguments.until_stable => text += ", not yet repeating",
             None => {}
         }
