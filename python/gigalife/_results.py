@@ -17,10 +17,13 @@ class Rect(NamedTuple):
 
 
 class Cycle(NamedTuple):
-    """The least period of a whole universe, and the first generation that comes again."""
+    """The least period of a whole universe, and the first generation that comes again.
+
+    `stable_from` is None if the search began past generation 0, with the universe already in its cycle.
+    """
 
     period: int
-    stable_from: int
+    stable_from: int | None
 
 
 class Difference(NamedTuple):

@@ -99,8 +99,8 @@ impl Simulation {
         self.0.watched(py, progress, |life, watch| life.advance_while(generations, |at| watch.keep_going(at)).map(drop))
     }
 
-    /// The period, and the first generation of the cycle.
-    fn advance_until_stable(&self, py: Python, cap: u64, progress: Progress) -> PyResult<Option<(u64, u64)>> {
+    /// The period, and the first generation of the cycle if that is known.
+    fn advance_until_stable(&self, py: Python, cap: u64, progress: Progress) -> PyResult<Option<(u64, Option<u64>)>> {
         let cycle =
             self.0.watched(py, progress, |life, watch| life.advance_until_stable(cap, |at| watch.keep_going(at)))?;
         Ok(cycle.map(|cycle| (cycle.period, cycle.stable_from)))

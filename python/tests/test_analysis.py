@@ -30,6 +30,11 @@ def test_the_ash_of_the_r_pentomino():
 def test_cycles():
     assert Simulation("glider", size=10).advance_until_stable() == (40, 0)
     assert Simulation("glider").advance_until_stable(500) is None
+    # The diehard's last cells vanish at generation 130.
+    for start, stable_from in [(129, 130), (130, None), (500, None)]:
+        diehard = Simulation("diehard")
+        diehard.advance(start)
+        assert diehard.advance_until_stable() == (1, stable_from)
 
 
 def test_verify():
