@@ -98,7 +98,10 @@ impl Viewer {
             Event::Copied(text) => self.requests.push(Request::SetClipboard(text)),
             Event::Picked(state) => self.act(Action::UseState(state)),
             Event::Found(finding) => self.findings.add(finding),
-            Event::FindingsLapsed => {
+            Event::Counted { generation, population } => self.view.plot.add(generation, population),
+            Event::WentTo(generation) => self.view.plot.forget_after(generation),
+            Event::PastLapsed => {
+                self.view.plot.clear();
                 self.findings.identity = None;
                 self.close_census();
             }
@@ -129,9 +132,6 @@ impl Viewer {
     fn receive_status(&mut self, status: Status) {
         if status.commands >= self.last.selection {
             self.editor.selection = status.selection;
-        }
-        if let Some(population) = status.population {
-            self.view.plot.add(status.generation, population);
         }
         let was_waiting = self.status.commands < self.last.edit;
         self.needs_showing |= was_waiting || Status { commands: status.commands, ..self.status.clone() } != status;

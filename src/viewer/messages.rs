@@ -143,8 +143,14 @@ pub enum Event {
     Copied(String),
     Picked(u8),
     Found(Finding),
-    /// They were of another universe.
-    FindingsLapsed,
+    Counted {
+        generation: u64,
+        population: u128,
+    },
+    /// The universe is on its way to this generation, so the counts of any later ones no longer belong to its past.
+    WentTo(u64),
+    /// The findings and the counts so far were of another universe.
+    PastLapsed,
     Saved {
         command: u64,
         file_name: Option<String>,

@@ -15,6 +15,7 @@ mod messages;
 pub mod panel;
 mod paste;
 mod perform;
+mod populations;
 mod recording;
 mod reduce;
 mod runner;

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::{
     messages::{Aim, FirstView},
-    panel::PopulationPlot,
+    populations::PopulationPlot,
 };
 use crate::{
     Point, Rect, Rule, Topology,
@@ -117,7 +117,6 @@ impl ViewState {
         self.target = self.camera;
         self.layers = Layers::default();
         self.reference_layers = Layers::default();
-        self.plot.clear();
         self.mark = None;
         self.has_universe = true;
         self.fitted = None;

@@ -1,5 +1,7 @@
 //! Actions replayed on the viewer with no window, against sets of cells and the reference.
 
+mod plot;
+
 use gigalife::{
     Engine, Point, Simulation,
     internals::{self, Action, Colouring, Fault, Form, Opening, Request, Tool, Transform, Tweaks, keys},
@@ -26,6 +28,7 @@ pub fn all() -> Vec<Trial> {
     for (engine, needs) in [(Engine::Gpu, &[Need::Gpu][..]), (Engine::Cpu, &[]), (Engine::Sparse, &[])] {
         all.push(trial(format!("viewer::every_edit::{engine}"), needs, move || every_edit(engine)));
     }
+    all.extend(plot::all());
     all
 }
 

@@ -15,7 +15,6 @@ mod states;
 use egui::{Color32, RichText, Ui};
 use gallery::Gallery;
 use minimap::Minimap;
-pub use plot::PopulationPlot;
 
 use super::{Action, Form, Viewer, keys};
 use crate::picture::Theme;

@@ -9,32 +9,6 @@ use crate::{
     viewer::{Action, Viewer},
 };
 
-/// Past this many, the points are thinned out, so that the plot holds the whole run.
-const MOST_POINTS: usize = 400;
-
-#[derive(Default)]
-pub struct PopulationPlot {
-    /// Generations and populations, oldest first.
-    points: Vec<(u64, u128)>,
-    pub is_logarithmic: bool,
-}
-
-impl PopulationPlot {
-    pub fn clear(&mut self) {
-        self.points.clear();
-    }
-
-    pub fn add(&mut self, generation: u64, population: u128) {
-        self.points.truncate(self.points.partition_point(|&(earlier, _)| earlier < generation));
-        if self.points.len() >= MOST_POINTS {
-            // Stretches of a power of two fit within the later, longer ones, so the points stay evenly spread.
-            let stretch = ((generation - self.points[0].0) / (MOST_POINTS / 2) as u64).next_power_of_two();
-            self.points.dedup_by_key(|(generation, _)| *generation / stretch);
-        }
-        self.points.push((generation, population));
-    }
-}
-
 /// Two to five round numbers.
 fn round_marks(input: GridInput, least_step: f64) -> Vec<GridMark> {
     let (low, high) = input.bounds;
@@ -58,7 +32,7 @@ fn short(value: f64) -> String {
 
 impl Panel {
     pub(super) fn plot(&mut self, ui: &mut Ui, viewer: &Viewer) {
-        let PopulationPlot { points, is_logarithmic } = &viewer.view.plot;
+        let (counts, is_logarithmic) = (&viewer.view.plot, &viewer.view.plot.is_logarithmic);
         ui.horizontal(|ui| {
             ui.weak("Population by generation");
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
@@ -71,12 +45,13 @@ impl Panel {
         let height =
             |population: u128| if *is_logarithmic { (population.max(1) as f64).log10() } else { population as f64 };
         let population = |height: f64| if *is_logarithmic { 10f64.powf(height) } else { height };
-        let line: Vec<[f64; 2]> =
-            points.iter().map(|&(generation, count)| [generation as f64, height(count)]).collect();
-        let (first, last) = (line.first().copied().unwrap_or_default(), line.last().copied().unwrap_or_default());
+        let place = |&(generation, count): &(u64, u128)| [generation as f64, height(count)];
+        let strokes: Vec<Vec<[f64; 2]>> = counts.strokes().map(|stroke| stroke.iter().map(place).collect()).collect();
+        let points = || strokes.iter().flatten().copied();
+        let (first, last) = (points().next().unwrap_or_default(), points().next_back().unwrap_or_default());
         // A log axis spans whole decades.
-        let lowest = line.iter().map(|point| point[1]).fold(first[1], f64::min);
-        let highest = line.iter().map(|point| point[1]).fold(first[1], f64::max);
+        let lowest = points().map(|point| point[1]).fold(first[1], f64::min);
+        let highest = points().map(|point| point[1]).fold(first[1], f64::max);
         let range = if *is_logarithmic { [lowest.floor(), highest.floor() + 1.0] } else { [0.0, highest.max(4.0)] };
         let axis =
             |hints: AxisHints<'static>| hints.tick_label_font(FontId::proportional(10.0)).label_spacing(1.0..=2.0);
@@ -91,11 +66,8 @@ impl Panel {
             .label_formatter(|hover| {
                 let (egui_plot::HoverPosition::NearDataPoint { position, .. }
                 | egui_plot::HoverPosition::Elsewhere { position }) = hover;
-                Some(format!(
-                    "{} at {}",
-                    grouped(population(position.y).round() as u128),
-                    grouped(position.x.round() as u64)
-                ))
+                let (generation, population) = counts.nearest(position.x.round() as u64)?;
+                Some(format!("{} at {}", grouped(population), grouped(generation)))
             })
             .include_x(first[0])
             .include_x(last[0].max(first[0] + 4.0))
@@ -111,7 +83,13 @@ impl Panel {
             .allow_boxed_zoom(false)
             .allow_double_click_reset(false)
             .show(ui, |plot| {
-                plot.line(egui_plot::Line::new("population", line).color(colour([96, 150, 230])).width(1.5))
+                // A stroke may be one count, or too short to see, so each begins with a dot.
+                let dots: Vec<_> = strokes.iter().map(|stroke| stroke[0]).collect();
+                let ink = colour([96, 150, 230]);
+                plot.points(egui_plot::Points::new("counts", dots).color(ink).radius(1.3));
+                for stroke in strokes.into_iter().filter(|stroke| stroke.len() > 1) {
+                    plot.line(egui_plot::Line::new("population", stroke).color(ink).width(1.5));
+                }
             });
     }
 }
@@ -119,16 +97,6 @@ impl Panel {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_long_run_is_kept_whole_and_going_back_cuts_it() {
-        let mut plot = PopulationPlot::default();
-        (0..100_000).for_each(|generation| plot.add(generation, 7));
-        assert!(plot.points.len() <= MOST_POINTS && plot.points[0].0 == 0);
-        assert!(plot.points.windows(2).all(|pair| pair[1].0 - pair[0].0 < 1500));
-        plot.add(5, 9);
-        assert_eq!(plot.points, [(0, 7), (5, 9)]);
-    }
 
     #[test]
     fn axes_have_a_few_round_and_short_labels() {

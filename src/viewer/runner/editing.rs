@@ -32,6 +32,7 @@ impl Runner {
         // An edit on the way to another generation would be overtaken by it, so the journey ends here.
         self.check = None;
         self.seeking = None;
+        self.end_plot_by(self.simulation.generation());
         self.cells_replaced();
         self.timeline.edit(&mut self.simulation, patches, continues)?;
         self.note_edit();

@@ -268,7 +268,8 @@ impl Runner {
         self.selection = None;
         self.pen = None;
         self.analysing.cancel();
-        self.link.send(Event::FindingsLapsed);
+        self.plotted_to = 0;
+        self.link.send(Event::PastLapsed);
     }
 
     fn begin_afresh(&mut self, file_name: Option<String>, scene: Option<&'static Scene>, runs: bool) {

@@ -7,6 +7,7 @@ mod comparing;
 mod editing;
 mod files;
 mod loading;
+mod plotting;
 mod recovering;
 mod running;
 mod selecting;
@@ -66,6 +67,8 @@ pub struct Runner {
     seeking: Option<(u64, Option<Instant>)>,
     /// A generation at which to pause.
     stop: Option<u64>,
+    /// The generation at which the viewer's plot of the population ends.
+    plotted_to: u64,
     check: Option<Check>,
     comparer: Option<Comparer>,
     watcher: Watcher,
@@ -132,6 +135,7 @@ impl Runner {
             pass_times: PassTimes::default(),
             seeking: None,
             stop: opening.stop,
+            plotted_to: 0,
             check: None,
             comparer: None,
             watcher: Watcher::default(),

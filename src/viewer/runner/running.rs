@@ -4,7 +4,12 @@ use std::time::{Duration, Instant};
 
 use super::Runner;
 use crate::{
-    Error, Result, Simulation, analysis::verify::Check, gpu::FLIGHT_TIME, numbers::grouped, picture::Colouring,
+    Error, Result, Simulation,
+    analysis::verify::Check,
+    engine::{Count, Detail},
+    gpu::FLIGHT_TIME,
+    numbers::grouped,
+    picture::Colouring,
     simulation::timeline::Timeline,
 };
 
@@ -13,6 +18,9 @@ const CHECKED_GENERATIONS: u64 = 48;
 
 /// The reference takes a fraction of a second over this many cells.
 const CHECKED_WHOLE: u128 = 1 << 20;
+
+/// Over this many generations, all the common oscillators count as still.
+const STILL_OVER: u64 = 6;
 
 /// A replay this short is not shown, or stepping back would flicker.
 const UNSHOWN_REPLAY: Duration = Duration::from_millis(500);
@@ -106,9 +114,9 @@ impl Runner {
     fn quantum(&self) -> u64 {
         let Some(watch) = self.watcher.drawing() else { return 1 };
         match watch.style.colouring {
-            Colouring::Activity => 6,
+            Colouring::Activity => STILL_OVER,
             Colouring::Heat | Colouring::Age if watch.camera.level() > 0 => {
-                if self.clock.speed().is_some_and(|speed| speed < 120) { 2 } else { 6 }
+                if self.clock.speed().is_some_and(|speed| speed < 120) { 2 } else { STILL_OVER }
             }
             _ => 1,
         }
@@ -132,6 +140,10 @@ impl Runner {
     /// Steps until a command comes, or a picture is due and there is a new generation to show.
     fn step(&mut self, due: u64, now: Instant) -> Result<()> {
         let limit = self.limit_for_comparing(self.limit(due))?;
+        // Counts would cut short the last pass, which the colours come from. So it is left for a piece of its own.
+        let last_pass = if limit == due && self.quantum() > 1 { STILL_OVER } else { 0 };
+        let count_every = self.count_spacing().filter(|_| limit > last_pass);
+        let limit = if count_every.is_some() { limit - last_pass } else { limit };
         let (start, started) = (self.simulation.generation(), Instant::now());
         // What is queued by then still has to finish.
         let queued = self.simulation.queue().map_or(Duration::ZERO, |_| FLIGHT_TIME);
@@ -142,11 +154,19 @@ impl Runner {
         };
         let (link, is_unshown, mut is_first) = (&mut self.link, self.watcher.is_unshown, true);
         link.set_busy(Some("Working on a long pass"));
-        let outcome = self.simulation.advance_while(limit, |reached| {
+        let mut keep_going = |reached: u64| {
             let is_picture_due = started.elapsed() >= length && (!is_unshown || link.has_command());
             let is_over = reached > start && (is_picture_due || started.elapsed() >= LONGEST_PIECE);
             std::mem::take(&mut is_first) || !is_over && !link.has_urgent_command()
-        });
+        };
+        let mut counts = Vec::new();
+        let mut on_count = |count: Count| {
+            counts.push(count);
+            Ok(())
+        };
+        let outcome =
+            self.simulation.advance_counting(limit, count_every, Detail::default(), &mut keep_going, &mut on_count);
+        counts.into_iter().for_each(|count| self.plot(count.generation, count.population));
         let (done, took) = (self.simulation.generation() - start, started.elapsed());
         self.clock.paid(done, now + took);
         let strides = done as f64 / self.simulation.engine().abilities().stride as f64;
@@ -214,6 +234,7 @@ impl Runner {
         self.clock.set_running(false);
         self.check = None;
         self.seeking = Some((generation, None));
+        self.end_plot_by(generation);
         if generation < self.simulation.generation() {
             self.link.set_busy(Some("Going back"));
             self.cells_replaced();

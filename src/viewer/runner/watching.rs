@@ -152,7 +152,9 @@ impl Runner {
     fn count(&mut self) -> Result<()> {
         self.link.set_busy(Some("Counting"));
         self.watcher.has_figures = true;
-        self.watcher.figures = Some((self.simulation.generation(), Some(self.simulation.population_u128()?)));
+        let (generation, population) = (self.simulation.generation(), self.simulation.population_u128()?);
+        self.watcher.figures = Some((generation, Some(population)));
+        self.plot(generation, population);
         self.selection_count = None;
         self.count_selection(false)?;
         self.comparer.iter_mut().for_each(|comparer| comparer.show());
