@@ -70,7 +70,17 @@ pub fn require(bytes: u128, what: &str) -> Result<()> {
     if bytes < (budget(None) / 8).min(64 << 20).into() {
         return Ok(());
     }
-    let free = available().unwrap_or(1 << 40);
+    require_within(bytes, available().unwrap_or(1 << 40), what)
+}
+
+/// As [`require`], for memory that is not taken until an engine has had time to grow. Where going past a limit would
+/// end the process, that leaves only the half which is not the engine's [`budget`].
+#[cfg(feature = "cli")]
+pub fn require_beside_engine(bytes: u128, what: &str) -> Result<()> {
+    require_within(bytes, available().unwrap_or(1 << 40).min(budget(Some(u64::MAX))), what)
+}
+
+fn require_within(bytes: u128, free: u64, what: &str) -> Result<()> {
     if bytes > u128::from(free) {
         let (needed, free) = (describe(bytes), describe(free.into()));
         return Err(Error::limit(format!("{what} needs {needed} of memory, and {free} is available")));

@@ -23,6 +23,8 @@ pub fn all() -> Vec<Trial> {
         a_leaning_grid_is_fitted_whole,
         tubes_and_strips_are_shown_and_kept,
         the_command_line_keeps_a_tube,
+        // Only Linux has prlimit, and its time is GNU's.
+        frames_fit_in_the_memory_that_they_ask_for[Need::Program("time"), Need::Program("prlimit")],
     ];
     for engine in [Engine::Reference, Engine::Cpu, Engine::Sparse, Engine::HashLife, Engine::Gpu] {
         let needs = if engine == Engine::Gpu { &[Need::Gpu][..] } else { &[] };
@@ -127,6 +129,21 @@ fn a_lone_cell_shows_from_afar_on_every_theme() {
             let (cell, background) = (pixel_at(&frame, [4.0, 4.0]), frame.pixels[0]);
             assert!((0..3).any(|channel| cell[channel].abs_diff(background[channel]) > 24), "{state} on {theme:?}");
         }
+    }
+}
+
+/// The hungriest frames are full of noise, have a block to each pixel, and fade from one size of block to another.
+fn frames_fit_in_the_memory_that_they_ask_for() {
+    let zoom = "--size 3200x2400 --engine cpu --threads 2 -g 2 --camera 0:0,0,0.5 --camera 1:0,0,1";
+    for (look, output) in [("--colours heat", "a.gif"), ("--rule /2/3", "a.gif"), ("--colours age", "f%d.png")] {
+        let peak_bytes = |frame: &str| {
+            let (sandbox, run) = (Sandbox::new(), format!("run {zoom} {look} --frame {frame} -o {output}"));
+            let mut command = sandbox.program("time", "-f %M -o peak");
+            Outcome::from(command.arg(env!("CARGO_BIN_EXE_gigalife")).args(run.split(' ')).output().unwrap()).ok();
+            1024 * sandbox.read("peak").trim().parse::<u128>().unwrap()
+        };
+        let (taken, asked) = (peak_bytes("1600x1200") - peak_bytes("8x8"), Renderer::bytes_needed([1600, 1200], None));
+        assert!((asked / 4..asked).contains(&taken), "{look} in {output} took {taken} bytes, and asked for {asked}");
     }
 }
 
