@@ -12,6 +12,7 @@ mod form;
 pub mod keys;
 mod link;
 mod messages;
+mod new_files;
 pub mod panel;
 mod paste;
 mod perform;

@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Viewer, runner::free_path};
+use super::{Viewer, new_files};
 use crate::{
     Error, Result,
     picture::{Camera, Film, Frame, Layers, Pixels, Style},
@@ -47,22 +47,23 @@ impl Drop for Recording {
     }
 }
 
-/// A video, or else a folder of frames. Returns it with the words for where it is.
-fn start_film(generation: u64, size: [u32; 2]) -> Result<(Film, String)> {
-    let video = free_path(generation, ".mp4");
-    let Err(refusal) = Film::check(&video) else {
-        return Ok((Film::create_live(&video, size, FRAME_RATE)?, format!("Saved {}.", video.display())));
+/// Makes a video, or else a folder of frames. Returns the words for where it is.
+fn record(generation: u64, size: [u32; 2], takes: &mpsc::Receiver<Take>) -> Result<String> {
+    let video = new_files::usual_path(generation, ".mp4");
+    let Err(refusal) = Film::check(&new_files::free_path(&video)) else {
+        let (video, ()) =
+            new_files::write(&video, |draft| fill(Film::create_live(draft, size, FRAME_RATE)?, size, takes))?;
+        return Ok(format!("Saved {}.", video.display()));
     };
-    let folder = free_path(generation, "-frames");
-    std::fs::create_dir(&folder).map_err(|cause| Error::write(cause).about(folder.display()))?;
+    let folder = new_files::create_folder(&new_files::usual_path(generation, "-frames"))?;
     // Relative, since a % in the working directory's name would be taken for the frame's number.
     let frames = PathBuf::from(folder.file_name().unwrap_or_default()).join("%05d.png");
-    Ok((Film::create(&frames, size, FRAME_RATE)?, format!("Saved frames in {}, as {refusal}.", folder.display())))
+    fill(Film::create(&frames, size, FRAME_RATE)?, size, takes)?;
+    Ok(format!("Saved frames in {}, as {refusal}.", folder.display()))
 }
 
 /// Each frame is repeated for as long as it was on the screen, so the film runs at the pace of what was seen.
-fn record(generation: u64, size: [u32; 2], takes: &mpsc::Receiver<Take>) -> Result<String> {
-    let (mut film, saved) = start_film(generation, size)?;
+fn fill(mut film: Film, size: [u32; 2], takes: &mpsc::Receiver<Take>) -> Result<()> {
     let mut shown: Option<Take> = None;
     let (mut length, mut frames) = (Duration::ZERO, 0);
     loop {
@@ -80,7 +81,11 @@ fn record(generation: u64, size: [u32; 2], takes: &mpsc::Receiver<Take>) -> Resu
         }
         shown = next;
         if shown.is_none() {
-            return film.finish().map(|()| saved);
+            return if frames > 0 {
+                film.finish()
+            } else {
+                Err(Error::invalid("the recording ended before its first frame"))
+            };
         }
     }
 }

@@ -26,6 +26,7 @@ pub fn all() -> Vec<Trial> {
         a_drawn_glider_runs_and_is_copied[Need::Gpu, XVFB, XDOTOOL, Need::Program("xclip")],
         the_window_runs_on_under_a_file_dialog[Need::Gpu, XVFB, XDOTOOL],
         a_path_is_typed_where_there_is_no_dialog[Need::Gpu, XVFB, XDOTOOL],
+        screenshots_and_recordings_replace_nothing[Need::Gpu, XVFB, XDOTOOL, Need::Program("ffprobe")],
         the_quit_key_works_while_typing[Need::Gpu, XVFB, XDOTOOL],
         the_window_survives_a_lost_device[Need::Gpu, XVFB, XDOTOOL],
         the_window_takes_the_next_adapter_that_can_present[Need::Vulkan, Need::Gl, XVFB, XDOTOOL],
@@ -268,6 +269,23 @@ fn a_path_is_typed_where_there_is_no_dialog() {
     let desktop = asking_for_a_path();
     desktop.xdotool("key --delay 200 Shift_L a b Return");
     eventually("the file", || desktop.sandbox.path("ab.rle").exists().then_some(()));
+}
+
+fn screenshots_and_recordings_replace_nothing() {
+    let mut desktop = Desktop::open_with("--size 125x100 --paused", &[("PATH", &std::env::var("PATH").unwrap())]);
+    desktop.sandbox.write("gigalife-0.png", "mine");
+    desktop.output_of("ln", "-s nowhere.png gigalife-0-2.png");
+    desktop.xdotool("key F12 r");
+    eventually("the screenshot", || desktop.sandbox.path("gigalife-0-3.png").exists().then_some(()));
+    // The name that was free when the recording began is taken before it ends.
+    desktop.xdotool("sleep 1 key Tab");
+    desktop.await_title("generation 30 ");
+    desktop.sandbox.write("gigalife-0.mp4", "mine");
+    desktop.xdotool("sleep 1 key ctrl+q");
+    desktop.await_exit();
+    assert_eq!(["gigalife-0.png", "gigalife-0.mp4"].map(|name| desktop.sandbox.read(name)), ["mine"; 2]);
+    assert_eq!(desktop.output_of("ffprobe", "-show_entries stream=width -of csv=p=0 gigalife-0-2.mp4").trim(), "1280");
+    assert!(!desktop.sandbox.path("nowhere.png").exists() && !desktop.output_of("ls", "-A").contains(".gigalife"));
 }
 
 fn the_quit_key_works_while_typing() {

@@ -10,7 +10,7 @@ use crate::{
     Error, Pattern, Result,
     format::{ReadOptions, Reader},
     picture::{Frame, Layers, write_frame_png},
-    viewer::messages::Event,
+    viewer::{messages::Event, new_files},
 };
 
 impl Runner {
@@ -30,8 +30,9 @@ impl Runner {
         let (watch, picture) = self.picture_on_host()?.ok_or_else(|| Error::invalid("nothing is in view yet"))?;
         let mut layers = Layers::default();
         layers.show(Arc::new(picture));
-        let path = free_path(self.simulation.generation(), ".png");
-        write_frame_png(&path, &Frame::of(&layers, &watch.camera, watch.style))?;
+        let frame = Frame::of(&layers, &watch.camera, watch.style);
+        let wanted = new_files::usual_path(self.simulation.generation(), ".png");
+        let (path, ()) = new_files::write(&wanted, |draft| write_frame_png(draft, &frame))?;
         self.say(format!("Saved {}.", path.display()));
         Ok(())
     }
@@ -42,14 +43,6 @@ pub fn read_clipboard(text: &str, rule_path: &[PathBuf]) -> Result<Pattern> {
     let options = ReadOptions { rule_path: rule_path.to_vec(), keeps_marks: true, ..ReadOptions::default() };
     let pattern = Reader::new(text.as_bytes(), options).and_then(Pattern::from_reader);
     pattern.and_then(Pattern::unless_vast).map_err(|error| error.about("the clipboard"))
-}
-
-/// A name in the working directory that nothing has yet.
-pub fn free_path(generation: u64, ending: &str) -> PathBuf {
-    let copy = |number: u32| if number > 1 { format!("-{number}") } else { String::new() };
-    let mut names = (1..).map(|number| PathBuf::from(format!("gigalife-{generation}{}{ending}", copy(number))));
-    let name = names.find(|name| !name.exists()).unwrap_or_default();
-    std::path::absolute(&name).unwrap_or(name)
 }
 
 pub fn name_of(path: &Path) -> Option<String> {

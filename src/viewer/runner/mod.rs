@@ -19,7 +19,7 @@ use analysing::Analysing;
 use clock::Clock;
 pub use clock::leap_of;
 use comparing::Comparer;
-pub use files::{free_path, name_of, read_clipboard};
+pub use files::{name_of, read_clipboard};
 use loading::Loading;
 use running::PassTimes;
 use selecting::SelectionCount;

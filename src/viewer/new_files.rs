@@ -1,0 +1,73 @@
+//! Files whose names the viewer chooses. They replace nothing, even what takes their name while they are written.
+
+use std::{
+    ffi::OsStr,
+    io,
+    path::{Path, PathBuf},
+};
+
+use crate::{Error, Result};
+
+/// The name in the working directory for something that is made at this generation.
+pub fn usual_path(generation: u64, ending: &str) -> PathBuf {
+    let name = PathBuf::from(format!("gigalife-{generation}{ending}"));
+    std::path::absolute(&name).unwrap_or(name)
+}
+
+/// Puts a number before the extension, and before both of them if the second is a compression's.
+pub fn numbered(path: &Path, number: u64) -> PathBuf {
+    let is_compression = |extension: &&OsStr| ["gz", "zst"].iter().any(|name| extension.eq_ignore_ascii_case(name));
+    if let Some(compression) = path.extension().filter(is_compression) {
+        return numbered(&path.with_extension(""), number).with_added_extension(compression);
+    }
+    let mut stem = path.file_stem().unwrap_or_default().to_owned();
+    stem.push(format!("-{number}"));
+    path.with_file_name(stem).with_added_extension(path.extension().unwrap_or_default())
+}
+
+/// Offers `take` the wanted name and then numbered ones, until it finds one that is free.
+fn first_taken(wanted: &Path, mut take: impl FnMut(&Path) -> io::Result<()>) -> io::Result<PathBuf> {
+    let (mut path, mut copy) = (wanted.to_owned(), 1);
+    loop {
+        match take(&path) {
+            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => copy += 1,
+            outcome => return outcome.map(|()| path),
+        }
+        path = numbered(wanted, copy);
+    }
+}
+
+/// The first name like this one that nothing has at the moment.
+pub fn free_path(wanted: &Path) -> PathBuf {
+    let is_free = |path: &Path| path.symlink_metadata().map_or(Ok(()), |_| Err(io::ErrorKind::AlreadyExists.into()));
+    first_taken(wanted, is_free).unwrap_or_else(|_| wanted.to_owned())
+}
+
+pub fn create_folder(wanted: &Path) -> Result<PathBuf> {
+    first_taken(wanted, |path| std::fs::create_dir(path)).map_err(|cause| Error::write(cause).about(wanted.display()))
+}
+
+/// Has `fill` write a file in a hidden folder, and then moves it to the first free name like the wanted one.
+pub fn write<T>(wanted: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Result<(PathBuf, T)> {
+    let failed = |cause: io::Error| Error::write(cause).about(wanted.display());
+    let beside = wanted.parent().unwrap_or(Path::new(""));
+    let folder = tempfile::Builder::new().prefix(".gigalife-").tempdir_in(beside).map_err(failed)?;
+    let draft = folder.path().join(wanted.file_name().unwrap_or_default());
+    let filled = match fill(&draft) {
+        Err(error) if !draft.exists() => return Err(error),
+        filled => filled,
+    };
+    let move_to = |path: &Path| {
+        let mut file = tempfile::TempPath::try_from_path(&draft)?;
+        file.disable_cleanup(true);
+        file.persist_noclobber(path).map_err(|failure| failure.error)
+    };
+    match (first_taken(wanted, move_to), filled) {
+        (Ok(path), Ok(outcome)) => Ok((path, outcome)),
+        (Ok(path), Err(error)) => Err(error.followed_by(format_args!("what was written is in {}", path.display()))),
+        (Err(cause), _) if draft.exists() => {
+            Err(failed(cause).followed_by(format_args!("the file is in {} instead", folder.keep().display())))
+        }
+        (Err(cause), _) => Err(failed(cause)),
+    }
+}
