@@ -1,13 +1,22 @@
 //! Making, undoing and redoing the edits on a timeline.
 
-use super::{Moment, Patch, Timeline};
+use super::{Moment, Paint, Patch, Timeline};
 use crate::{Result, simulation::Simulation};
 
 /// For what lets the newest edits be undone without a replay.
 const COVERED_BYTES: usize = 256 << 20;
 
+/// The cells of an edited generation, as its last edit left them. Another edit there makes another version.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Version {
+    pub generation: u64,
+    serial: u64,
+}
+
 pub(super) struct Edit {
     pub generation: u64,
+    /// No other edit on the timeline has had this number, and it changes as a stroke goes on.
+    serial: u64,
     patches: Vec<Patch>,
     /// What each patch covered, while there is room for it.
     covered: Option<Vec<Patch>>,
@@ -34,6 +43,23 @@ impl Timeline {
         self.kept < self.edits.len()
     }
 
+    /// The version of each generation that has edits which are not undone, oldest first.
+    pub fn versions(&self) -> impl Iterator<Item = Version> {
+        let (edits, start) = (&self.edits[..self.kept], self.start());
+        let has_own_start = self.is_start_edited && edits.first().is_none_or(|edit| edit.generation > start);
+        let last_edits = edits.chunk_by(|a, b| a.generation == b.generation).filter_map(<[Edit]>::last);
+        let versions = last_edits.map(|edit| Version { generation: edit.generation, serial: edit.serial });
+        has_own_start.then_some(Version { generation: start, serial: 0 }).into_iter().chain(versions)
+    }
+
+    /// Makes one generation's edits in an empty simulation, except for random fills of over `largest_fill` cells.
+    pub fn repeat_edits(&self, generation: u64, empty: &mut Simulation, largest_fill: u128) -> Result<()> {
+        empty.set_generation(generation);
+        let edits = self.edits[..self.kept].iter().filter(|edit| edit.generation == generation);
+        let is_wanted = |patch: &&Patch| !matches!(patch.paint, Paint::Soup(_)) || patch.rect.area() <= largest_fill;
+        edits.flat_map(|edit| &edit.patches).filter(is_wanted).try_for_each(|patch| patch.apply(empty))
+    }
+
     /// The generation at which a replay has to stop for an edit.
     pub fn next_edit(&self) -> Option<u64> {
         self.edits[self.applied..self.kept].first().map(|edit| edit.generation)
@@ -44,7 +70,9 @@ impl Timeline {
         let generation = simulation.generation();
         self.edits.truncate(self.applied);
         let continued = self.edits.pop_if(|edit| continues && edit.generation == generation);
-        let mut edit = continued.unwrap_or(Edit { generation, patches: Vec::new(), covered: Some(Vec::new()) });
+        self.last_serial += 1;
+        let new = Edit { generation, serial: self.last_serial, patches: Vec::new(), covered: Some(Vec::new()) };
+        let mut edit = continued.map_or(new, |edit| Edit { serial: self.last_serial, ..edit });
         self.snapshots.retain(|moment, _| moment.edits <= self.edits.len());
         let outcome = patches.into_iter().try_for_each(|patch| edit.add(simulation, patch, self.budget.largest_copy));
         self.edits.push(edit);

@@ -14,6 +14,7 @@ use std::{
 };
 
 use edits::Edit;
+pub use edits::Version;
 pub use patch::{Paint, Patch};
 
 use super::Simulation;
@@ -78,6 +79,9 @@ pub struct Timeline {
     /// Never empty. They lie closer together the newer they are.
     snapshots: BTreeMap<Moment, Saved>,
     edits: Vec<Edit>,
+    last_serial: u64,
+    /// The first cells hold edits that were made on an earlier timeline.
+    pub is_start_edited: bool,
     /// How many of the edits are not undone.
     kept: usize,
     /// How many of those the cells have been through. The rest lie ahead, and are made again on the way.
@@ -97,6 +101,8 @@ impl Timeline {
             budget,
             snapshots: [(Moment { generation: simulation.generation(), edits: 0 }, first)].into(),
             edits: Vec::new(),
+            last_serial: 0,
+            is_start_edited: false,
             kept: 0,
             applied: 0,
             last_snapshot: (simulation.stepping_time(), started.elapsed()),
@@ -200,13 +206,19 @@ impl Timeline {
         generation - self.first_stepped(simulation, generation)
     }
 
-    /// Takes the simulation all the way to a generation that is not before the start. There are no edits.
+    /// Takes the simulation all the way to a generation that is not before the start, with the edits on the way.
     pub fn seek(&mut self, simulation: &mut Simulation, generation: u64, keep_going: KeepGoing) -> Result<(), Stop> {
         if self.first_stepped(simulation, generation) != simulation.generation() {
             self.go_back(simulation, generation)?;
         }
-        let has_arrived = simulation.advance_while(generation - simulation.generation(), keep_going)?;
-        if has_arrived { Ok(()) } else { Err(Stop::Cancelled) }
+        while simulation.generation() < generation {
+            let stop = self.next_edit().map_or(generation, |edit| edit.min(generation));
+            if !simulation.advance_while(stop - simulation.generation(), &mut *keep_going)? {
+                return Err(Stop::Cancelled);
+            }
+            self.replay_edits(simulation)?;
+        }
+        Ok(())
     }
 }
 
