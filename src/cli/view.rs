@@ -62,12 +62,12 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
         let own = arguments.clone();
         arguments.start(wake, move || own.load(device))
     };
-    // Signals are caught only while the window records, so that it can finish the file.
+    // Signals are caught only while the window has edits to save or a file to finish.
     let (is_harmless, signals) = (Arc::new(AtomicBool::new(true)), OnceCell::new());
     let caught = || signals.get().and_then(Signals::caught);
-    let is_signalled = |is_recording: bool| {
-        is_harmless.store(!is_recording, Ordering::Relaxed);
-        if is_recording {
+    let is_signalled = |has_work_at_stake: bool| {
+        is_harmless.store(!has_work_at_stake, Ordering::Relaxed);
+        if has_work_at_stake {
             signals.get_or_init(|| Signals::catch_unless(&is_harmless));
         }
         caught().is_some()
@@ -94,7 +94,7 @@ impl Arguments {
         let picture = &self.run.picture;
         let style =
             Style { colouring: picture.colours.unwrap_or(Colouring::Heat), theme: picture.theme.unwrap_or_default() };
-        let mut viewer = Viewer::start(style, wake, load);
+        let mut viewer = Viewer::start(style, wake, report_rescue, load);
         viewer.view.colouring_follows_rule = picture.colours.is_none();
         if self.compare {
             viewer.act(Action::ToggleComparing);
@@ -118,6 +118,13 @@ impl Arguments {
             seed: universe.seed,
         };
         Ok((simulation, opening))
+    }
+}
+
+fn report_rescue(outcome: Result<String>) {
+    match outcome {
+        Ok(note) => console::note(&note),
+        Err(error) => console::remark("error", error),
     }
 }
 

@@ -133,8 +133,11 @@ pub enum Action {
     OpenText(String),
     OpenBuiltin(&'static str),
     OpenScene(&'static str),
-    /// Turns to a universe that is loaded, though the present one was edited meanwhile.
+    /// Turns to a universe that is loaded, and has waited because the present one has unsaved edits.
     FinishLoading,
+    /// Makes an edit that has waited, because it drops those of later generations.
+    FinishEditing,
+    /// Saves the present generation. As the answer to a question, it saves those that have unsaved edits.
     Save(PathBuf),
     /// Keeps the cells, under another rule or on another grid.
     Apply(Form),

@@ -37,7 +37,7 @@ impl Viewer {
         // The save has failed, and the user has to see why.
         if (1..=self.status.commands).contains(&self.last.save) {
             self.last.save = 0;
-            self.wants_quit = false;
+            self.stop_quitting();
         }
         if self.last.save == 0 && self.recording.is_none() && std::mem::take(&mut self.wants_quit) {
             self.requests.push(Request::Quit);
@@ -105,7 +105,7 @@ impl Viewer {
                 self.findings.identity = None;
                 self.close_census();
             }
-            Event::Saved { command, file_name } => {
+            Event::Saved { command, file_name, is_complete } => {
                 if let Some(universe) = &mut self.universe {
                     universe.file_name = file_name;
                 }
@@ -113,12 +113,16 @@ impl Viewer {
                     self.last.save = 0;
                 }
                 // The answer to a question may have been to save first. Later edits are not in the file.
-                if self.last.edit < command {
-                    self.act(Action::Discard);
+                if is_complete && self.last.edit < command {
+                    self.go_ahead().unwrap_or_else(|error| self.report(error));
                 }
             }
-            Event::LoadWaits if self.question.is_some() => self.send(Command::CancelLoading),
-            Event::LoadWaits => self.question = Some(Action::FinishLoading),
+            Event::Asks(Action::FinishLoading) if self.question.is_some() => self.send(Command::CancelLoading),
+            Event::Asks(action) => {
+                self.release();
+                self.editor.unseen.clear();
+                self.question.get_or_insert(action);
+            }
             Event::NeedsDevice(answer) => {
                 self.view.layers = Layers::default();
                 self.has_new_pictures = false;

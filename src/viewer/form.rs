@@ -34,12 +34,16 @@ impl Form {
         }
     }
 
-    /// An empty universe with this rule and grid. The `present` rule may be from a file that no name would find.
-    pub fn builder(&self, present: Rule, rule_path: &[PathBuf]) -> Result<Builder> {
+    /// The `present` rule may be from a file that no name would find.
+    pub fn find_rule(&self, present: Rule, rule_path: &[PathBuf]) -> Result<Rule> {
+        let name = RuleField::split(&self.rule).name;
+        if name == present.to_string() { Ok(present) } else { Rule::find(name, rule_path) }
+    }
+
+    /// An empty universe on this grid.
+    pub fn builder(&self, rule: Rule) -> Result<Builder> {
         let (density, seed) = self.soup()?;
         Soup::new(density, seed)?;
-        let name = RuleField::split(&self.rule).name;
-        let rule = if name == present.to_string() { present } else { Rule::find(name, rule_path)? };
         Ok(Simulation::builder().rule(rule).topology(self.topology()?))
     }
 

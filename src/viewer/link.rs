@@ -104,6 +104,11 @@ impl RunnerEnd {
         self.has_command() && self.waiting.iter().any(|command| !matches!(command, Command::Shown(_)))
     }
 
+    pub fn is_saving_cancelled(&mut self) -> bool {
+        self.has_command()
+            && self.waiting.iter().any(|command| matches!(command, Command::CancelSaving | Command::Quit))
+    }
+
     pub fn next_command(&mut self) -> Option<Command> {
         self.has_command();
         self.waiting.pop_front().inspect(|_| self.taken += 1)

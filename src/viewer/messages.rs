@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{
-    Form, PasteMode, Transform,
+    Action, Form, PasteMode, Transform,
     findings::{Analysis, Finding, Progress},
 };
 use crate::{
@@ -61,7 +61,15 @@ pub enum Command {
     Load(Load),
     FinishLoading,
     CancelLoading,
+    FinishEditing,
+    /// The user agrees to lose the edits that are unsaved now, to the next load, a waiting edit or the viewer's end.
+    GiveUpEdits,
+    /// Takes that back.
+    KeepEdits,
     Save(PathBuf),
+    /// Saves each generation that has unsaved edits: the first at this path, and the others beside it.
+    SaveEdits(PathBuf),
+    CancelSaving,
     Screenshot,
     /// The window's device has failed.
     Fault(Error),
@@ -154,9 +162,11 @@ pub enum Event {
     Saved {
         command: u64,
         file_name: Option<String>,
+        /// No edit is left unsaved.
+        is_complete: bool,
     },
-    /// A load is done, but taking it up would lose edits that were made meanwhile.
-    LoadWaits,
+    /// A load or an edit would lose unsaved edits, and waits for this action.
+    Asks(Action),
     /// After a fault, the runner has let go of the device. The answer is one to share, or none.
     NeedsDevice(mpsc::Sender<Result<Option<Arc<Gpu>>>>),
     /// The runner cannot go on.
@@ -184,9 +194,8 @@ pub struct Status {
     pub seeking: Option<u64>,
     pub can_undo: bool,
     pub can_redo: bool,
-    pub has_unsaved_edits: bool,
-    /// It has a past, or edits that lie ahead.
-    pub spans_generations: bool,
+    /// The generations that have unsaved edits, oldest first.
+    pub unsaved: Vec<u64>,
     pub selection: Option<Rect>,
     /// Its live cells, once they are counted.
     pub selected_population: Option<u128>,

@@ -122,14 +122,16 @@ impl Viewer {
         }
     }
 
-    /// Starts the runner's thread, which first has to `load` the universe.
+    /// Starts the runner's thread, which first has to `load` the universe. If the viewer ends with unsaved edits that
+    /// the user has not given up, that thread saves them, and tells `report_rescue` where or why not.
     pub fn start(
         style: Style,
         wake: Wake,
+        report_rescue: fn(Result<String>),
         load: impl FnOnce() -> Result<(Simulation, Opening)> + Send + 'static,
     ) -> Self {
         let (mut own_end, runner_end) = link::pair(wake);
-        own_end.thread = Some(std::thread::spawn(move || runner::run(runner_end, load)));
+        own_end.thread = Some(std::thread::spawn(move || runner::run(runner_end, report_rescue, load)));
         Self::new(style, own_end)
     }
 
@@ -145,9 +147,8 @@ impl Viewer {
     pub fn act(&mut self, action: Action) {
         let is_carrying = self.editor.is_dragging() || self.editor.floating.is_some();
         self.needs_showing |= is_carrying || !matches!(action, Action::Point(_));
-        // Applying keeps today's cells, but not the edits of other generations.
-        let loses_timeline = matches!(action, Action::Apply(_)) && self.status.spans_generations;
-        if (action.loses_edits() || loses_timeline) && self.has_unsaved_edits() {
+        // These are asked about at once. For the rest only the runner can tell, and it asks when it gets there.
+        if action.loses_edits() && self.has_unsaved_edits() {
             self.drop_question();
             self.question = Some(action);
         } else if let Err(error) = self.perform(action) {
@@ -158,7 +159,12 @@ impl Viewer {
 
     /// Counting those that the runner has yet to make.
     pub fn has_unsaved_edits(&self) -> bool {
-        self.status.has_unsaved_edits || self.status.commands < self.last.edit
+        !self.status.unsaved.is_empty() || self.status.commands < self.last.edit
+    }
+
+    /// Whether anything would be lost if the process ended without dropping the viewer.
+    pub fn has_work_at_stake(&self) -> bool {
+        self.has_unsaved_edits() || self.last.save != 0 || self.recording.is_some()
     }
 
     fn send(&mut self, command: Command) {
@@ -169,7 +175,7 @@ impl Viewer {
         match command {
             Command::Select(_) | Command::SelectAll | Command::ShrinkSelection => self.last.selection = number,
             Command::Copy | Command::Cut => self.last.copy = number,
-            Command::Save(_) => self.last.save = number,
+            Command::Save(_) | Command::SaveEdits(_) => self.last.save = number,
             _ => {}
         }
         self.link.send(command);

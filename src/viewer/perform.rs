@@ -100,6 +100,8 @@ impl Viewer {
             Action::OpenBuiltin(name) => self.send(Command::Load(Load::Builtin(name))),
             Action::OpenScene(name) => self.send(Command::Load(Load::Scene(name))),
             Action::FinishLoading => self.send(Command::FinishLoading),
+            Action::FinishEditing => self.send(Command::FinishEditing),
+            Action::Save(path) if self.question.is_some() => self.send(Command::SaveEdits(path)),
             Action::Save(path) => self.send(Command::Save(path)),
             Action::Apply(form) => self.send(Command::Load(Load::Apply(form))),
             Action::Soup(form) => self.send(Command::Load(Load::Soup(form))),
@@ -109,7 +111,11 @@ impl Viewer {
                 self.stop_recording();
                 self.wants_quit = true;
             }
-            Action::Discard => self.question.take().map_or(Ok(()), |action| self.perform(action))?,
+            Action::Discard if self.question.is_none() => {}
+            Action::Discard => {
+                self.send(Command::GiveUpEdits);
+                self.go_ahead()?;
+            }
 
             Action::Colour(colouring) => view.use_colouring(colouring),
             Action::NextColouring => view.use_colouring(next_after(view.style.colouring, &Colouring::ALL)),
@@ -127,6 +133,17 @@ impl Viewer {
         Ok(())
     }
 
+    /// Does what the question was about.
+    pub(super) fn go_ahead(&mut self) -> Result<()> {
+        self.question.take().map_or(Ok(()), |action| self.perform(action))
+    }
+
+    pub(super) fn stop_quitting(&mut self) {
+        if std::mem::take(&mut self.wants_quit) {
+            self.send(Command::KeepEdits);
+        }
+    }
+
     pub(super) fn drop_question(&mut self) {
         if self.question.take() == Some(Action::FinishLoading) {
             self.send(Command::CancelLoading);
@@ -134,7 +151,10 @@ impl Viewer {
     }
 
     fn cancel(&mut self) {
-        self.wants_quit = false;
+        self.stop_quitting();
+        if self.last.save != 0 {
+            self.send(Command::CancelSaving);
+        }
         if self.question.is_some() {
             self.drop_question();
         } else if self.view.has_dialog() {

@@ -137,7 +137,7 @@ impl Viewer {
         match outcome {
             Ok(saved) => self.say(saved),
             Err(error) => {
-                self.wants_quit = false;
+                self.stop_quitting();
                 self.report(error);
             }
         }

@@ -105,6 +105,7 @@ fn patterns_open_and_ask_first() {
     click(harness, "Gallery");
     click(harness, "Open pulsar");
     assert_eq!(live(&harness.state().0.runner.simulation).len(), 9);
+    harness.get_by_label_contains("Generation 0 has edits that are not saved");
     click(harness, "Discard them");
     assert_eq!(live(&harness.state().0.runner.simulation).len(), 48);
 }

@@ -26,6 +26,7 @@ pub fn all() -> Vec<Trial> {
         a_drawn_glider_runs_and_is_copied[Need::Gpu, XVFB, XDOTOOL, Need::Program("xclip")],
         the_window_runs_on_under_a_file_dialog[Need::Gpu, XVFB, XDOTOOL],
         a_path_is_typed_where_there_is_no_dialog[Need::Gpu, XVFB, XDOTOOL],
+        a_drawing_outlives_the_window[Need::Gpu, XVFB, XDOTOOL],
         screenshots_and_recordings_replace_nothing[Need::Gpu, XVFB, XDOTOOL, Need::Program("ffprobe")],
         the_quit_key_works_while_typing[Need::Gpu, XVFB, XDOTOOL],
         the_window_survives_a_lost_device[Need::Gpu, XVFB, XDOTOOL],
@@ -269,6 +270,34 @@ fn a_path_is_typed_where_there_is_no_dialog() {
     let desktop = asking_for_a_path();
     desktop.xdotool("key --delay 200 Shift_L a b Return");
     eventually("the file", || desktop.sandbox.path("ab.rle").exists().then_some(()));
+}
+
+fn a_drawing_outlives_the_window() {
+    for (ending, code) in [("TERM", 143), ("INT", 130), ("HUP", 129), ("surface", 3)] {
+        // With another adapter to turn to, the window would survive the refusal.
+        let (fault, adapter) = if ending == "surface" { ("refuse-surface:1", "--adapter vulkan") } else { ("", "") };
+        if ending == "surface" && !gigalife::internals::is_on_vulkan() {
+            continue;
+        }
+        let mut desktop = Desktop::open(&format!("--size 125x100 --soup 0 --paused {adapter}"), fault);
+        desktop.await_screen("the panel gone", |colour| colour(-480, 4) == colour_of_cell(false));
+        desktop.xdotool("key F2 mousemove 644 404 mousedown 1 mousemove 676 404 mouseup 1");
+        desktop.await_title("population 5");
+        desktop.xdotool("key Tab");
+        desktop.await_title("generation 30 | population 12");
+        match ending {
+            "surface" => drop(desktop.xdotool(&format!("windowsize {} 900 700", desktop.window))),
+            signal => drop(desktop.output_of("kill", &format!("-{signal} {}", desktop.program.0.id()))),
+        }
+        let status = eventually("the exit", || desktop.program.0.try_wait().unwrap());
+        let errors = desktop.sandbox.read("errors");
+        assert!(
+            errors.contains("gigalife-0-unsaved.rle") && status.code() == Some(code),
+            "{ending}: {status}, {errors}"
+        );
+        let rescued = Pattern::open(desktop.sandbox.path("gigalife-0-unsaved.rle")).unwrap();
+        assert_eq!(at_origin(&set(rescued.cells())), (0..5).map(|x| (x, 0)).collect(), "{ending}");
+    }
 }
 
 fn screenshots_and_recordings_replace_nothing() {

@@ -1,6 +1,7 @@
 //! Actions replayed on the viewer with no window, against sets of cells and the reference.
 
 mod plot;
+mod unsaved;
 
 use gigalife::{
     Engine, Point, Simulation,
@@ -29,6 +30,7 @@ pub fn all() -> Vec<Trial> {
         all.push(trial(format!("viewer::every_edit::{engine}"), needs, move || every_edit(engine)));
     }
     all.extend(plot::all());
+    all.extend(unsaved::all());
     all
 }
 
@@ -216,7 +218,9 @@ fn undo_and_new_edits_drop_what_lies_ahead() {
     assert_eq!(after(rig, [Action::StepBack, Action::GoTo(20)]), (20, 4));
     assert_eq!(after(rig, [Action::Reset, Action::Redo]), (10, 9));
     play(rig, [Action::GoTo(5)]);
-    drag(rig, Tool::Draw, (-12, -9), (-10, -9));
+    drag(rig, Tool::Draw, (-12, -9), (-12, -9));
+    play(rig, [Action::Discard]);
+    drag(rig, Tool::Draw, (-11, -9), (-10, -9));
     assert_eq!(after(rig, [Action::GoTo(20)]), (20, 7));
     assert!(!rig.status.can_redo);
 }
@@ -224,8 +228,8 @@ fn undo_and_new_edits_drop_what_lies_ahead() {
 fn edits_that_lie_ahead_are_unsaved() {
     let (sandbox, rig) = (Sandbox::new(), &mut with_a_pasted_glider());
     let highlife = Action::Apply(Form { rule: "highlife".into(), ..form_of(rig) });
-    play(rig, [Action::Reset, Action::Save(sandbox.path("early.rle")), highlife.clone()]);
-    assert_eq!(rig.question, Some(highlife));
+    play(rig, [Action::Reset, Action::Save(sandbox.path("early.rle")), highlife]);
+    assert_eq!(rig.question, Some(Action::FinishLoading));
     play(rig, [Action::Cancel, Action::GoTo(10), Action::Save(sandbox.path("late.rle")), Action::Quit]);
     assert_eq!(rig.requests, [Request::Quit]);
 }

@@ -179,7 +179,7 @@ fn the_viewer_lives_while_the_runner_is_stuck() {
         held.recv().unwrap();
         Ok((builtin("glider").build()?, Opening { is_paused: true, ..Opening::default() }))
     };
-    let mut viewer = Viewer::start(Style::default(), Arc::new(|| {}), load);
+    let mut viewer = Viewer::start(Style::default(), Arc::new(|| {}), drop, load);
     for action in [Action::Resize([80, 60]), Action::Step, Action::Step, Action::SelectAll, Action::Copy] {
         viewer.act(action);
         viewer.update(Instant::now());

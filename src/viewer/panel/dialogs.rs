@@ -3,7 +3,10 @@
 use egui::{Align2, Context, Id, RichText, Ui};
 
 use super::{Panel, Prompt, error_text};
-use crate::viewer::{Action, Viewer, keys};
+use crate::{
+    numbers::grouped,
+    viewer::{Action, Viewer, keys},
+};
 
 impl Panel {
     pub(super) fn dialogs(&mut self, context: &Context, viewer: &Viewer, area: egui::Rect) {
@@ -23,10 +26,14 @@ impl Panel {
         }
         if let Some(prompt) = self.prompt {
             egui::Modal::new(Id::unique("path")).show(context, |ui| self.ask_for_path(ui, prompt));
-        } else if viewer.question.is_some() {
+        } else if let Some(question) = &viewer.question {
             egui::Modal::new(Id::unique("question")).show(context, |ui| {
                 ui.heading("Save your edits?");
-                ui.label("This universe has edits that are not saved.");
+                ui.set_max_width(380.0);
+                if *question == Action::FinishEditing {
+                    ui.label("An edit here drops those of later generations.");
+                }
+                ui.label(describe_unsaved(&viewer.status.unsaved));
                 ui.horizontal(|ui| {
                     self.button(ui, "Save them", Action::AskToSave);
                     self.button(ui, "Discard them", Action::Discard);
@@ -62,8 +69,7 @@ impl Panel {
             .labelled_by(label.id);
         field.request_focus();
         let path = std::path::PathBuf::from(self.path.trim());
-        let replaces = prompt == Prompt::Save
-            && (path.is_file() || path.extension().is_none() && path.with_extension("rle").is_file());
+        let replaces = prompt == Prompt::Save && path.extension().is_some() && path.is_file();
         if replaces {
             ui.label(error_text(ui, "That file exists, and would be replaced."));
         }
@@ -77,6 +83,20 @@ impl Panel {
                 self.prompt = None;
             }
         });
+    }
+}
+
+fn describe_unsaved(generations: &[u64]) -> String {
+    match generations {
+        [] => "This universe has edits that are not saved.".into(),
+        [only] => format!("Generation {} has edits that are not saved. Saving writes that generation.", grouped(*only)),
+        [first, .., last] => format!(
+            "{} generations, from {} to {}, have edits that are not saved. Saving writes the first under the name that \
+             you choose, and each of the others beside it, with its generation in the name.",
+            grouped(generations.len() as u64),
+            grouped(*first),
+            grouped(*last)
+        ),
     }
 }
 

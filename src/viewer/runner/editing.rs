@@ -35,7 +35,7 @@ impl Runner {
         self.end_plot_by(self.simulation.generation());
         self.cells_replaced();
         self.timeline.edit(&mut self.simulation, patches, continues)?;
-        self.note_edit();
+        self.edits += 1;
         Ok(())
     }
 

@@ -9,21 +9,105 @@ use super::Runner;
 use crate::{
     Error, Pattern, Result,
     format::{ReadOptions, Reader},
+    numbers::{counted, grouped},
     picture::{Frame, Layers, write_frame_png},
+    simulation::timeline::{Stop, Version},
     viewer::{messages::Event, new_files},
 };
+
+struct SavedFile {
+    path: PathBuf,
+    /// What its format could not hold.
+    notes: Vec<String>,
+}
 
 impl Runner {
     pub(super) fn save(&mut self, path: &Path) -> Result<()> {
         self.link.set_busy(Some("Saving"));
-        let path = if path.extension().is_none() { &path.with_extension("rle") } else { path };
-        let notes: String = self.simulation.save(path)?.iter().map(|note| format!(" Note: {note}.")).collect();
-        self.file_name = name_of(path);
-        // Edits that lie ahead are not in the file.
-        self.has_unsaved_edits = self.timeline.next_edit().is_some();
-        self.say(format!("Saved {}.{notes}", path.display()));
-        self.link.send(Event::Saved { command: self.link.taken, file_name: self.file_name.clone() });
+        let saved = self.save_as_named(path)?;
+        self.announce_saved(&[saved]);
         Ok(())
+    }
+
+    /// Goes to each generation that has unsaved edits and saves it, and then returns to the present one.
+    pub(super) fn save_edits(&mut self, path: &Path) -> Result<()> {
+        let versions = self.unsaved_versions_without(path);
+        if versions.is_empty() {
+            return self.save(path);
+        }
+        self.link.set_busy(Some("Saving"));
+        let present = self.destination();
+        if versions.iter().any(|version| version.generation != self.simulation.generation()) {
+            // The way back is then short, and the universe can go it while the window lives on.
+            self.timeline.take_snapshot(&self.simulation)?;
+            self.check = None;
+            self.seeking = Some((present, None));
+            self.cells_replaced();
+        }
+        let saved = self.save_generations(path, &versions);
+        if self.simulation.generation() != present {
+            self.timeline.go_back(&mut self.simulation, present)?;
+        }
+        self.announce_saved(&saved?);
+        Ok(())
+    }
+
+    fn save_generations(&mut self, path: &Path, versions: &[Version]) -> Result<Vec<SavedFile>> {
+        let mut saved: Vec<SavedFile> = Vec::new();
+        for &Version { generation, .. } in versions {
+            match self.timeline.seek(&mut self.simulation, generation, &mut |_| !self.link.is_saving_cancelled()) {
+                Ok(()) => {}
+                Err(Stop::Failed(error)) => return Err(error),
+                Err(Stop::Cancelled) => {
+                    return Err(Error::invalid(format!(
+                        "saving was stopped before generation {}",
+                        grouped(generation)
+                    )));
+                }
+            }
+            saved.push(match saved.first() {
+                None => self.save_as_named(path)?,
+                Some(first) => self.save_as_new(&new_files::numbered(&first.path, generation))?,
+            });
+        }
+        Ok(saved)
+    }
+
+    fn save_as_named(&mut self, path: &Path) -> Result<SavedFile> {
+        // The user was asked only about replacing the very name that they gave.
+        let saved = if path.extension().is_none() {
+            self.save_as_new(&path.with_extension("rle"))?
+        } else {
+            let notes = self.simulation.save(path)?;
+            self.note_saved(path);
+            SavedFile { path: path.to_owned(), notes }
+        };
+        self.file_name = name_of(&saved.path);
+        Ok(saved)
+    }
+
+    fn save_as_new(&mut self, wanted: &Path) -> Result<SavedFile> {
+        let (path, notes) = new_files::write(wanted, |draft| self.simulation.save(draft))?;
+        self.note_saved(&path);
+        Ok(SavedFile { path, notes })
+    }
+
+    fn announce_saved(&mut self, files: &[SavedFile]) {
+        let Some((first, others)) = files.split_first() else { return };
+        let mut text = format!("Saved {}", first.path.display());
+        text += &if others.is_empty() {
+            ".".into()
+        } else {
+            format!(", and {} beside it.", counted(others.len() as u64, "file"))
+        };
+        text.extend(first.notes.iter().map(|note| format!(" Note: {note}.")));
+        let unsaved = self.unsaved_versions();
+        if let Some(Version { generation, .. }) = unsaved.first() {
+            text += &format!(" Your edits of generation {} are not in it.", grouped(*generation));
+        }
+        self.say(text);
+        let (command, file_name) = (self.link.taken, self.file_name.clone());
+        self.link.send(Event::Saved { command, file_name, is_complete: unsaved.is_empty() });
     }
 
     pub(super) fn screenshot(&mut self) -> Result<()> {

@@ -1,16 +1,19 @@
 //! Gets another universe or engine ready on a thread of its own, while the present one runs on and can be edited.
 //! Reading a large file or compiling a kernel takes seconds.
 
-use std::thread::JoinHandle;
+use std::{thread::JoinHandle, time::Duration};
 
-use super::{Runner, name_of, read_clipboard, timeline_of};
+use super::{
+    Runner, name_of, read_clipboard, timeline_of,
+    unsaved::{Consent, Unsaved},
+};
 use crate::{
     Error, ErrorKind, Pattern, Result, Simulation,
     cells::CellSet,
     gallery::{self, Scene},
     simulation::{SOFTWARE_NOTE, Settings, timeline::Timeline},
     viewer::{
-        Form,
+        Action, Form,
         messages::{Event, FirstView, Load, Universe},
         reduce::reduce,
     },
@@ -25,7 +28,11 @@ enum Purpose {
     Scene(&'static Scene),
     Soup(Form),
     /// These two are empty, and take over the present cells.
-    Apply(Form),
+    Apply {
+        form: Form,
+        /// The new rule has every state of the present one.
+        keeps_states: bool,
+    },
     Move,
 }
 
@@ -35,8 +42,7 @@ struct Job {
     description: String,
     purpose: Purpose,
     thread: Thread,
-    /// The present universe was edited since the job began, and nobody has agreed to lose that.
-    would_lose_edits: bool,
+    consent: Consent,
     has_asked: bool,
 }
 
@@ -56,14 +62,11 @@ impl Loading {
         self.description().is_some() || !self.cancelled.is_empty()
     }
 
-    pub fn note_edit(&mut self) {
+    /// Takes the user's answer. If edits have been made that it does not cover, the question comes again.
+    pub fn go_on(&mut self, consent: Consent) {
         if let Some(job) = &mut self.job {
-            job.would_lose_edits = !matches!(job.purpose, Purpose::Apply(_) | Purpose::Move);
+            (job.consent, job.has_asked) = (consent, false);
         }
-    }
-
-    pub fn allow_loss_of_edits(&mut self) {
-        self.job.iter_mut().for_each(|job| job.would_lose_edits = false);
     }
 
     pub fn cancel(&mut self) {
@@ -82,10 +85,11 @@ impl Drop for Loading {
 impl Runner {
     pub(super) fn begin_loading(&mut self, load: Load) -> Result<()> {
         let is_from_form = matches!(load, Load::Apply(_) | Load::Soup(_));
+        let consent = std::mem::take(&mut self.unsaved.consent);
         match load {
             Load::Apply(form) if form == self.form => self.link.send(Event::FormError(None)),
             Load::Engine(engine) if engine == self.simulation.engine() && !self.simulation.chooses_engine() => {}
-            load => self.start_job(load).map_err(|error| self.note_refusal(error, is_from_form))?,
+            load => self.start_job(load, consent).map_err(|error| self.note_refusal(error, is_from_form))?,
         }
         Ok(())
     }
@@ -98,7 +102,7 @@ impl Runner {
         error
     }
 
-    fn start_job(&mut self, load: Load) -> Result<()> {
+    fn start_job(&mut self, load: Load, consent: Consent) -> Result<()> {
         // An engine that was named stays, wherever it can run.
         let mut settings = Settings { engine_is_preference: true, ..self.settings.clone() };
         let like_this = Simulation::builder().rule(self.simulation.rule()).topology(self.simulation.topology());
@@ -122,13 +126,14 @@ impl Runner {
                 (format!("Making {}", scene.title), Purpose::Scene(scene), scene.builder(gallery::side_for(&settings))?)
             }
             Load::Soup(form) => {
-                let ((density, seed), builder) =
-                    (form.soup()?, form.builder(self.simulation.rule(), &settings.rule_path)?);
+                let (density, seed) = form.soup()?;
+                let builder = form.builder(form.find_rule(self.simulation.rule(), &settings.rule_path)?)?;
                 ("Making a soup".into(), Purpose::Soup(form), builder.soup(density, seed))
             }
             Load::Apply(form) => {
-                let builder = form.builder(self.simulation.rule(), &settings.rule_path)?;
-                (format!("Compiling {}", form.rule), Purpose::Apply(form), builder)
+                let rule = form.find_rule(self.simulation.rule(), &settings.rule_path)?;
+                let (builder, keeps_states) = (form.builder(rule)?, rule.states() >= self.simulation.rule().states());
+                (format!("Compiling {}", form.rule), Purpose::Apply { form, keeps_states }, builder)
             }
             Load::Engine(engine) => {
                 settings = Settings { engine: Some(engine), engine_is_preference: false, ..settings };
@@ -146,7 +151,7 @@ impl Runner {
             Ok((simulation, timeline))
         });
         self.loading.cancel();
-        self.loading.job = Some(Job { description, purpose, thread, would_lose_edits: false, has_asked: false });
+        self.loading.job = Some(Job { description, purpose, thread, consent, has_asked: false });
         Ok(())
     }
 
@@ -157,15 +162,26 @@ impl Runner {
             self.simulation.queue().is_some_and(|queue| queue.gpu.adapter.info.backend == wgpu::Backend::Gl);
         let is_over = |thread: &Thread| must_wait || thread.is_finished();
         self.loading.cancelled.extract_if(.., |thread| is_over(thread)).for_each(|thread| drop(thread.join()));
-        let Some(job) = self.loading.job.as_mut().filter(|job| is_over(&job.thread)) else { return Ok(()) };
-        if job.would_lose_edits && self.has_unsaved_edits {
-            if !std::mem::replace(&mut job.has_asked, true) {
-                self.link.send(Event::LoadWaits);
-            }
+        let Some(job) = self.loading.job.as_ref().filter(|job| is_over(&job.thread)) else { return Ok(()) };
+        while !job.thread.is_finished() {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        // The cells that a new rule is meant for are those of the generation which the universe is going to.
+        if job.has_asked || matches!(job.purpose, Purpose::Apply { .. }) && self.seeking.is_some() {
+            return Ok(());
+        }
+        let is_dropped = |generation: u64| match job.purpose {
+            Purpose::Move => false,
+            Purpose::Apply { keeps_states, .. } => !keeps_states || generation != self.simulation.generation(),
+            _ => true,
+        };
+        if self.would_lose(&job.consent, is_dropped) {
+            self.loading.job.iter_mut().for_each(|job| job.has_asked = true);
+            self.link.send(Event::Asks(Action::FinishLoading));
             return Ok(());
         }
         let Some(Job { purpose, thread, .. }) = self.loading.job.take() else { return Ok(()) };
-        let is_from_form = matches!(purpose, Purpose::Apply(_) | Purpose::Soup(_));
+        let is_from_form = matches!(purpose, Purpose::Apply { .. } | Purpose::Soup(_));
         let loaded = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         if let Err(error) = loaded.and_then(|(simulation, timeline)| self.take_up(purpose, simulation, timeline)) {
             let error = self.note_refusal(error, is_from_form);
@@ -184,12 +200,12 @@ impl Runner {
                 self.simulation.move_to(new)?;
                 self.settings.engine = self.simulation.settings().engine;
             }
-            Purpose::Apply(_) => reduction = self.apply(new)?,
+            Purpose::Apply { .. } => reduction = self.apply(new)?,
             _ => self.replace_simulation(new, timeline),
         }
         let first_view = match purpose {
             Purpose::Move => None,
-            Purpose::Apply(form) => {
+            Purpose::Apply { form, .. } => {
                 self.scene = None;
                 self.form = form;
                 (!keeps_grid).then(|| self.first_view())
@@ -254,7 +270,8 @@ impl Runner {
             }
             builder.pattern(pattern).build()?
         };
-        let timeline = timeline_of(&new)?;
+        let mut timeline = timeline_of(&new)?;
+        timeline.is_start_edited = self.unsaved_versions().iter().any(|version| version.generation == new.generation());
         self.replace_simulation(new, timeline);
         Ok(reduction)
     }
@@ -262,6 +279,7 @@ impl Runner {
     fn replace_simulation(&mut self, simulation: Simulation, timeline: Timeline) {
         self.simulation = simulation;
         self.timeline = timeline;
+        self.unsaved = Unsaved::default();
         self.seeking = None;
         self.stop = None;
         self.check = None;
@@ -275,7 +293,6 @@ impl Runner {
     fn begin_afresh(&mut self, file_name: Option<String>, scene: Option<&'static Scene>, runs: bool) {
         self.file_name = file_name;
         self.scene = scene;
-        self.has_unsaved_edits = false;
         self.clock.set_running(runs);
     }
 

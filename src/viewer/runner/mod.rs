@@ -9,11 +9,16 @@ mod files;
 mod loading;
 mod plotting;
 mod recovering;
+mod rescuing;
 mod running;
 mod selecting;
+mod unsaved;
 mod watching;
 
-use std::time::Instant;
+use std::{
+    panic::{self, AssertUnwindSafe},
+    time::Instant,
+};
 
 use analysing::Analysing;
 use clock::Clock;
@@ -23,6 +28,7 @@ pub use files::{name_of, read_clipboard};
 use loading::Loading;
 use running::PassTimes;
 use selecting::SelectionCount;
+use unsaved::{Consent, Unsaved};
 use watching::Watcher;
 
 use super::{
@@ -83,7 +89,7 @@ pub struct Runner {
     pen: Option<u8>,
     /// Makes each random fill differ from the last.
     fills: u64,
-    has_unsaved_edits: bool,
+    unsaved: Unsaved,
     edits: u64,
     /// A failure of a device, which `recover` answers.
     fault: Option<Error>,
@@ -103,25 +109,39 @@ pub fn timeline_of(simulation: &Simulation) -> Result<Timeline> {
 }
 
 /// The whole life of the runner's thread.
-pub fn run(mut link: RunnerEnd, load: impl FnOnce() -> Result<(Simulation, Opening)>) {
+pub fn run(
+    mut link: RunnerEnd,
+    report_rescue: fn(Result<String>),
+    load: impl FnOnce() -> Result<(Simulation, Opening)>,
+) {
     let loaded = load().and_then(|(simulation, opening)| Ok((timeline_of(&simulation)?, simulation, opening)));
     let mut runner = match loaded {
         Ok((timeline, simulation, opening)) => Runner::new(link, simulation, timeline, opening),
         Err(error) => return link.send(Event::Failed(error)),
     };
-    loop {
-        let more_work = runner.tick(Instant::now());
-        if runner.has_quit {
-            return;
-        } else if runner.fault.is_none() {
-            runner.link.wait(more_work);
-        } else if let Err(error) = runner.recover(true) {
-            return runner.link.send(Event::Failed(error));
-        }
+    // The user's edits outlive even a bug. The panic has been printed, and the viewer sees that this thread has gone.
+    let ending = panic::catch_unwind(AssertUnwindSafe(|| runner.work_until_quit()));
+    let folders: Vec<_> = [std::env::current_dir().ok(), std::env::home_dir()].into_iter().flatten().collect();
+    runner.rescue(&folders, !matches!(ending, Ok(Ok(()))), report_rescue);
+    if let Ok(Err(error)) = ending {
+        runner.link.send(Event::Failed(error));
     }
 }
 
 impl Runner {
+    fn work_until_quit(&mut self) -> Result<()> {
+        loop {
+            let more_work = self.tick(Instant::now());
+            if self.has_quit {
+                return Ok(());
+            } else if self.fault.is_none() {
+                self.link.wait(more_work);
+            } else {
+                self.recover(true)?;
+            }
+        }
+    }
+
     pub fn new(link: RunnerEnd, simulation: Simulation, timeline: Timeline, opening: Opening) -> Self {
         let (density, seed) = (opening.density.unwrap_or(0.5), opening.seed.unwrap_or(1));
         let mut runner = Self {
@@ -147,7 +167,7 @@ impl Runner {
             selection_count: None,
             pen: None,
             fills: 0,
-            has_unsaved_edits: false,
+            unsaved: Unsaved::default(),
             edits: 0,
             fault: None,
             recovery: Recovery::default(),
@@ -169,7 +189,7 @@ impl Runner {
             && !self.has_quit
             && let Some(command) = self.link.next_command()
         {
-            self.obey(command).unwrap_or_else(|error| self.report(error));
+            self.obey_or_ask(command, &Consent::default()).unwrap_or_else(|error| self.report(error));
         }
         if self.fault.is_some() || self.has_quit {
             return None;
@@ -235,9 +255,15 @@ impl Runner {
             Command::CancelAnalysis => self.analysing.cancel(),
 
             Command::Load(load) => self.begin_loading(load)?,
-            Command::FinishLoading => self.loading.allow_loss_of_edits(),
+            Command::FinishLoading => self.loading.go_on(std::mem::take(&mut self.unsaved.consent)),
             Command::CancelLoading => self.loading.cancel(),
+            Command::FinishEditing => self.release_held_edit(),
+            Command::GiveUpEdits => self.give_up_edits(),
+            Command::KeepEdits => self.unsaved.consent = Consent::default(),
             Command::Save(path) => self.save(&path)?,
+            Command::SaveEdits(path) => self.save_edits(&path)?,
+            // The save looks for this while it replays.
+            Command::CancelSaving => {}
             Command::Screenshot => self.screenshot()?,
             Command::Fault(error) => self.fault = Some(error),
             Command::Quit => self.has_quit = true,
@@ -266,12 +292,6 @@ impl Runner {
         self.comparer.iter_mut().for_each(Comparer::restart);
     }
 
-    fn note_edit(&mut self) {
-        self.has_unsaved_edits = true;
-        self.edits += 1;
-        self.loading.note_edit();
-    }
-
     fn publish_status(&mut self, now: Instant) {
         self.announce_engine();
         let (generation, population) = self.watcher.figures.unwrap_or((self.simulation.generation(), None));
@@ -285,9 +305,7 @@ impl Runner {
             seeking: self.seeking.filter(|_| !self.is_catching_up(now)).map(|(target, _)| target),
             can_undo: self.timeline.can_undo(),
             can_redo: self.timeline.can_redo(),
-            has_unsaved_edits: self.has_unsaved_edits,
-            spans_generations: self.simulation.generation() > self.timeline.start()
-                || self.timeline.next_edit().is_some(),
+            unsaved: self.unsaved_versions().into_iter().map(|version| version.generation).collect(),
             selection: self.selection,
             selected_population: self.selected_population(),
             loading: self.loading.description(),

@@ -79,9 +79,10 @@ impl Runner {
     }
 
     pub(super) fn work(&mut self, now: Instant) -> Result<Option<Instant>> {
+        self.note_arrival()?;
+        self.finish_editing()?;
         self.finish_loading()?;
         self.finish_analysis()?;
-        self.note_arrival()?;
         if let Some((_, since)) = &mut self.seeking {
             since.get_or_insert(now);
         }
@@ -252,7 +253,7 @@ impl Runner {
     ) -> Result<()> {
         let generation = go(&mut self.timeline, &mut self.simulation)?.ok_or_else(|| Error::invalid(otherwise))?;
         self.cells_replaced();
-        self.note_edit();
+        self.edits += 1;
         self.go_to(generation)
     }
 

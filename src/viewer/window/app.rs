@@ -23,7 +23,7 @@ const QUICK_LOAD: Duration = Duration::from_millis(400);
 /// Some window managers redraw much for each new title.
 const TITLE_INTERVAL: Duration = Duration::from_millis(50);
 
-/// How often a signal is looked for while recording.
+/// How often a signal is looked for while there is work at stake.
 const SIGNAL_POLL: Duration = Duration::from_millis(200);
 
 /// About how long a driver takes to reset a card. Meanwhile only a slower adapter answers, or none.
@@ -68,8 +68,8 @@ impl App {
         })
     }
 
-    pub fn is_recording(&self) -> bool {
-        self.viewer.is_recording()
+    pub fn has_work_at_stake(&self) -> bool {
+        self.viewer.has_work_at_stake()
     }
 
     fn redraw(&mut self) {
@@ -168,7 +168,7 @@ impl App {
             window.request_redraw();
         }
         let title_at = (title != self.title.0).then_some(self.title.1);
-        let signal_poll = self.is_recording().then(|| now + SIGNAL_POLL);
+        let signal_poll = self.has_work_at_stake().then(|| now + SIGNAL_POLL);
         let deadlines = [frame_at, signal_poll, title_at, self.shows_at, self.viewer.activity_shows_at()];
         let wake = deadlines.into_iter().flatten().filter(|&at| at > now).min();
         event_loop.set_control_flow(wake.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));

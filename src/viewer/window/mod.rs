@@ -32,7 +32,7 @@ use crate::{
 /// Starts the viewer, given the window's device if the engine should share it, and any notes on how that was chosen.
 pub type MakeViewer<'a> = &'a dyn Fn(Wake, Option<Arc<Gpu>>, &[String]) -> Viewer;
 
-/// Is told whether a recording is under way, and says whether a signal has asked for the end.
+/// Is told whether the viewer has work at stake, and says whether a signal has asked for the end.
 pub type IsSignalled<'a> = &'a dyn Fn(bool) -> bool;
 
 /// Shows a viewer until it is closed. Fails with [`ErrorKind::NoAdapter`], before the viewer is made, if
@@ -134,7 +134,7 @@ impl ApplicationHandler for Launcher<'_> {
         let Some(app) = &mut self.app else { return };
         let open = |window: &Arc<Window>| Surface::open(&self.instance, self.adapter, window, &mut Vec::new());
         let outcome = app.about_to_wait(event_loop, open);
-        if (self.is_signalled)(app.is_recording()) {
+        if (self.is_signalled)(app.has_work_at_stake()) {
             event_loop.exit();
         }
         self.stop_on_error(event_loop, outcome);
