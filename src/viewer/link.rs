@@ -51,6 +51,21 @@ impl ViewerEnd {
         let _ = self.commands.send(command);
     }
 
+    /// Gives a function that ends the runner and waits for its rescue, where the viewer cannot be dropped.
+    #[cfg(target_os = "linux")]
+    pub fn stopper(&self) -> impl Fn() + Send + Sync + use<> {
+        use std::time::Duration;
+        // The runner may itself be waiting for the thread that calls this.
+        const LONGEST_WAIT: Duration = Duration::from_secs(30);
+        let commands = self.commands.clone();
+        move || {
+            let started = Instant::now();
+            while commands.send(Command::Quit).is_ok() && started.elapsed() < LONGEST_WAIT {
+                std::thread::sleep(Duration::from_millis(20));
+            }
+        }
+    }
+
     pub fn next_event(&mut self) -> Option<Event> {
         match self.events.as_ref()?.try_recv() {
             Ok(event) => Some(event),

@@ -49,7 +49,7 @@ const HEIGHT: i64 = 800;
 /// gigalife on a screen of its own, with the panel hidden, so the middle of the screen is the camera's.
 pub struct Desktop {
     program: Stopped,
-    _server: Stopped,
+    server: Stopped,
     pub sandbox: Sandbox,
     display: String,
     window: String,
@@ -100,7 +100,7 @@ impl Desktop {
             .env("WINIT_X11_SCALE_FACTOR", "1")
             .env("DBUS_SESSION_BUS_ADDRESS", "disabled:")
             .stderr(std::fs::File::create(sandbox.path("errors")).unwrap());
-        Self { program: Stopped(command.spawn().unwrap()), _server: server, sandbox, display, window: String::new() }
+        Self { program: Stopped(command.spawn().unwrap()), server, sandbox, display, window: String::new() }
     }
 
     /// By the first word of its status.
@@ -273,7 +273,7 @@ fn a_path_is_typed_where_there_is_no_dialog() {
 }
 
 fn a_drawing_outlives_the_window() {
-    for (ending, code) in [("TERM", 143), ("INT", 130), ("HUP", 129), ("surface", 3)] {
+    for (ending, code) in [("TERM", 143), ("INT", 130), ("HUP", 129), ("surface", 3), ("display", 3)] {
         // With another adapter to turn to, the window would survive the refusal.
         let (fault, adapter) = if ending == "surface" { ("refuse-surface:1", "--adapter vulkan") } else { ("", "") };
         if ending == "surface" && !gigalife::internals::is_on_vulkan() {
@@ -287,6 +287,7 @@ fn a_drawing_outlives_the_window() {
         desktop.await_title("generation 30 | population 12");
         match ending {
             "surface" => drop(desktop.xdotool(&format!("windowsize {} 900 700", desktop.window))),
+            "display" => desktop.server.0.kill().unwrap(),
             signal => drop(desktop.output_of("kill", &format!("-{signal} {}", desktop.program.0.id()))),
         }
         let status = eventually("the exit", || desktop.program.0.try_wait().unwrap());

@@ -5,6 +5,8 @@ mod canvas;
 mod file_dialog;
 mod graphics;
 mod input;
+#[cfg(target_os = "linux")]
+mod lost_display;
 mod pacing;
 mod requests;
 mod surface;
@@ -103,6 +105,8 @@ impl Launcher<'_> {
         // Waking fails only once the window has closed.
         let mut viewer = (self.make_viewer)(Arc::new(move || _ = proxy.send_event(())), device, &notes);
         viewer.shares_device = shares_device;
+        #[cfg(target_os = "linux")]
+        lost_display::before_exit(viewer.link.stopper());
         self.app = Some(App::new(viewer, surface, self.proxy.clone())?);
         Ok(())
     }

@@ -1,0 +1,38 @@
+//! When the connection to an X server breaks, as at a logout or a dropped `ssh -X`, Xlib ends the process from inside
+//! whichever call notices. Nothing is dropped then, so the viewer's edits have to be rescued from Xlib's handler.
+
+use std::{
+    ffi::{c_int, c_void},
+    io::Write,
+    sync::OnceLock,
+};
+
+type Handler = extern "C" fn(display: *mut c_void) -> c_int;
+
+/// The program's exit code for a failure of the machine.
+const EXIT_CODE: c_int = 3;
+
+/// A process opens at most one window.
+static BEFORE_EXIT: OnceLock<Box<dyn Fn() + Send + Sync>> = OnceLock::new();
+
+extern "C" fn on_broken_connection(_display: *mut c_void) -> c_int {
+    BEFORE_EXIT.get().inspect(|before_exit| before_exit());
+    // Standard error may have gone with the display.
+    let _ = writeln!(std::io::stderr(), "error: the connection to the display was lost");
+    // SAFETY: `_exit` has no conditions. Unlike `exit`, it runs no destructor under a driver that is still at work.
+    unsafe { libc::_exit(EXIT_CODE) }
+}
+
+/// Does nothing if Xlib is not in use, as under Wayland, where winit reports a lost display as an error.
+pub fn before_exit(action: impl Fn() + Send + Sync + 'static) {
+    BEFORE_EXIT.get_or_init(|| Box::new(action));
+    // SAFETY: the names end in a zero, and with `RTLD_NOLOAD` only a library that winit has loaded is found. The
+    // handle is never closed, and the function is called with the signature that Xlib declares for it.
+    unsafe {
+        let xlib = libc::dlopen(c"libX11.so.6".as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD);
+        let setter = if xlib.is_null() { xlib } else { libc::dlsym(xlib, c"XSetIOErrorHandler".as_ptr()) };
+        if !setter.is_null() {
+            std::mem::transmute::<*mut c_void, extern "C" fn(Handler) -> *mut c_void>(setter)(on_broken_connection);
+        }
+    }
+}
