@@ -314,7 +314,7 @@ fn screenshots_and_recordings_replace_nothing() {
     desktop.xdotool("sleep 1 key ctrl+q");
     desktop.await_exit();
     assert_eq!(["gigalife-0.png", "gigalife-0.mp4"].map(|name| desktop.sandbox.read(name)), ["mine"; 2]);
-    assert_eq!(desktop.output_of("ffprobe", "-show_entries stream=width -of csv=p=0 gigalife-0-2.mp4").trim(), "1280");
+    assert_eq!(desktop.output_of("ffprobe", "-show_entries stream=height -of csv=p=0 gigalife-0-2.mp4").trim(), "800");
     assert!(!desktop.sandbox.path("nowhere.png").exists() && !desktop.output_of("ls", "-A").contains(".gigalife"));
 }
 
