@@ -11,8 +11,16 @@ const SIXTH_OF_A_TURN: Orientation = [[1, -1], [1, 0]];
 
 const TRANSPOSE: Orientation = [[0, 1], [1, 0]];
 
-/// The first is no change. It is the only one that a rule file is known to have.
+/// The same rule as a table of the 3×3 neighbourhood, if it fits one, as a rule file with two states does.
+pub fn as_table(rule: Rule) -> Option<Rule> {
+    let Some(general) = rule.general() else { return Some(rule) };
+    (rule.states() == 2 && rule.range() == 1 && !rule.alternates())
+        .then(|| Rule::from_fn(|cells| general.next_state(|dx, dy| cells.get(dx as i32, dy as i32).into()) == 1))
+}
+
+/// The first is no change. It is the only one that a rule with more states is known to have.
 pub fn symmetries(rule: Rule) -> Vec<Orientation> {
+    let rule = as_table(rule).unwrap_or(rule);
     let candidates = if rule.is_hexagonal() { hexagonal_orientations() } else { SQUARE_ORIENTATIONS.to_vec() };
     let keeps_rule = |&[[xx, xy], [yx, yy]]: &Orientation| {
         let turned = |x: i64, y: i64| (xx * x + xy * y, yx * x + yy * y);

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use gigalife::{Builder, Engine, ObjectCensus, Pattern, Simulation, Topology};
+use gigalife::{Builder, Engine, ObjectCensus, Pattern, Rule, Simulation, Topology, Transform};
 use libtest_mimic::Trial;
 use serde_json::json;
 
-use crate::{Need, support::*, trials};
+use crate::{Need, golly::COLLECTION, support::*, trials};
 
 pub fn all() -> Vec<Trial> {
     trials![
@@ -19,6 +19,9 @@ pub fn all() -> Vec<Trial> {
         what_is_active_is_never_an_object,
         every_engine_gives_the_same_census[Need::Gpu],
         other_two_state_rules_are_counted,
+        neighbours_are_apart_at_a_longer_range,
+        bosco_is_counted_though_a_stray_cell_lies_in_its_way[Need::Golly],
+        life_in_other_words_has_lifes_census,
         settling_waits_for_gliders_that_will_hit,
         the_command_prints_a_table_json_or_csv,
     ]
@@ -199,6 +202,58 @@ fn other_two_state_rules_are_counted() {
 
     let error = with_rule("/2/3", "2o!").count_objects().unwrap_err();
     assert!(error.to_string().contains("has 3"), "{error}");
+}
+
+fn neighbours_are_apart_at_a_longer_range() {
+    let ship: Pattern = "2bo$b3o$2obo$b4o$3bo!".parse().unwrap();
+    let start_at = |corners: &[(i64, i64)]| {
+        let empty = Simulation::builder().rule("R2,C2,S4,6-9,B6-8,N@03ddef".parse().unwrap());
+        start(corners.iter().fold(empty, |builder, &at| builder.place(ship.clone(), at, Transform::Identity, 0)))
+    };
+    // Wherever the second ship leaves the first alone, there are two.
+    let mut pairs = 0;
+    for corner in cells_of(rect(5, -6, 5, 13)) {
+        let mut runs = [&[(0, 0)][..], &[corner], &[(0, 0), corner]].map(start_at);
+        let is_untouched = (0..6).all(|_| {
+            runs.iter_mut().for_each(|run| run.advance(1).unwrap());
+            live(&runs[2]) == &live(&runs[0]) | &live(&runs[1])
+        });
+        if is_untouched {
+            assert_always(&mut runs[2], 3, &[("xq3_2fae", 2)]);
+            pairs += 1;
+        }
+    }
+    assert!(pairs > 30, "{pairs}");
+    // These cells are as far apart as two blocks of a bi-block, and need each other.
+    assert_always(&mut start(parsed("obo2$obo!").rule("R2,C0,S3,B9".parse().unwrap())), 1, &[("xs4_505", 1)]);
+}
+
+fn bosco_is_counted_though_a_stray_cell_lies_in_its_way() {
+    let census = census_of(&start(Simulation::builder().file(format!("{COLLECTION}/Larger-than-Life/Bosco.mcl"))));
+    assert!(census.objects.len() == 1 && census.objects[0].apgcode.starts_with("xp166_"), "{census:?}");
+}
+
+/// Life as a rule file, and as a rule of range 2 that counts only the nearest cells.
+fn life_in_other_words_has_lifes_census() {
+    let sandbox = Sandbox::new();
+    let variables: String = "abcdefgh".chars().map(|name| format!("var {name}={{0,1}}\n")).collect();
+    let rows = "0,1,1,1,0,0,0,0,0,1\n1,1,1,0,0,0,0,0,0,1\n1,1,1,1,0,0,0,0,0,1\n1,a,b,c,d,e,f,g,h,0\n";
+    let head = "@RULE Table\n@TABLE\nn_states:2\nneighborhood:Moore\nsymmetries:permute\n";
+    sandbox.write("Table.rule", format!("{head}{variables}{rows}"));
+    let shuttle = "9bo$7bobo$6bobo$2o3bo2bo11b2o$2o4bobo11b2o$7bobo$9bo!";
+    for rule in [Rule::open(sandbox.path("Table.rule")).unwrap(), "R2,C0,S2-3,B3,N@0399C0".parse().unwrap()] {
+        assert_always(&mut start(parsed("2ob2o$2ob2o!").rule(rule)), 1, &[("xs4_33", 2)]);
+        assert_always(&mut start(parsed("2o$2o2$2o$2o2$4o$o2bo!").rule(rule)), 1, &[("xs10_32qr", 1), ("xs4_33", 1)]);
+        assert_always(&mut start(parsed(shuttle).rule(rule)), 30, &[("xp30_w33z8kqrqk8zzzw33", 1)]);
+        for seed in 0..3 {
+            let [life, other] = [Rule::life(), rule].map(|rule| {
+                let mut ash = start(Simulation::builder().soup(0.4, seed).soup_size(40, 40).rule(rule));
+                ash.advance(9000).unwrap();
+                counts(&census_of(&ash))
+            });
+            assert!(life.len() > 3 && life == other, "{rule}, seed {seed}: {life:?}, {other:?}");
+        }
+    }
 }
 
 fn settling_waits_for_gliders_that_will_hit() {

@@ -4,9 +4,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::split::{Phases, split};
+use super::{
+    neighbourhood::Neighbourhood,
+    plane::Plane,
+    split::{Phases, split},
+};
 use crate::{
-    Point, Rect, Rule,
+    Point, Rect, Result, Rule,
     analysis::{symmetries::symmetries, track::Track},
     engine::small_plane::SmallPlane,
     format::apgcode::{Orientation, ShortestCode},
@@ -41,20 +45,29 @@ enum Verdict {
     DoesNotRepeatWithin(u64),
 }
 
-pub struct Classifier {
+pub struct Classifier<P = SmallPlane> {
     rule: Rule,
+    neighbourhood: Neighbourhood,
     orientations: Vec<Orientation>,
-    plane: SmallPlane,
+    plane: P,
     /// By the parity of the generation, where that matters, and then each cell's offset.
     known: FxHashMap<Box<[u32]>, Verdict>,
     remembered_cells: usize,
     key: Vec<u32>,
 }
 
-impl Classifier {
-    pub fn new(rule: Rule, plane: SmallPlane) -> Self {
+impl<P: Plane> Classifier<P> {
+    pub fn new(rule: Rule, plane: P) -> Self {
         let orientations = symmetries(rule);
-        Self { rule, orientations, plane, known: FxHashMap::default(), remembered_cells: 0, key: Vec::new() }
+        Self {
+            rule,
+            neighbourhood: Neighbourhood::of(rule),
+            orientations,
+            plane,
+            known: FxHashMap::default(),
+            remembered_cells: 0,
+            key: Vec::new(),
+        }
     }
 
     /// What these cells are, if they come back within `longest_period`. They are listed row by row.
@@ -76,7 +89,7 @@ impl Classifier {
 
         let cells: Vec<Point> = cells.iter().map(|cell| cell.moved(-first.x, -first.y)).collect();
         let period = self.period_of(&cells, parity, longest_period);
-        let found = period.map(|period| Arc::new(self.describe(&cells, parity, period)));
+        let found = period.and_then(|period| self.describe(&cells, parity, period)).map(Arc::new);
         self.remembered_cells += self.key.len();
         if self.remembered_cells > MOST_REMEMBERED_CELLS {
             self.known.clear();
@@ -89,18 +102,17 @@ impl Classifier {
 
     /// What these cells alone become in a pass.
     pub fn after_a_pass(&mut self, cells: &[Point], generation: u64) -> Vec<Point> {
-        self.start(cells, generation);
+        self.plane.start(cells, generation);
         self.plane.pass();
         self.plane.cells()
     }
 
-    fn start(&mut self, cells: &[Point], generation: u64) {
-        self.plane.clear(generation);
-        self.plane.flip(cells.iter().copied());
+    pub fn check(&mut self) -> Result<()> {
+        self.plane.check()
     }
 
     fn period_of(&mut self, cells: &[Point], parity: u64, longest: u64) -> Option<u64> {
-        self.start(cells, parity);
+        self.plane.start(cells, parity);
         let most_cells = 8 * cells.len() as u64 + 256;
         // Cells that come back to a later phase will never come back to the first.
         let mut later: Vec<Point> = Vec::new();
@@ -128,15 +140,20 @@ impl Classifier {
         None
     }
 
-    fn describe(&mut self, cells: &[Point], parity: u64, period: u64) -> Periodic {
-        self.start(cells, parity);
+    /// There is no description only if the plane has failed on the way.
+    fn describe(&mut self, cells: &[Point], parity: u64, period: u64) -> Option<Periodic> {
+        self.plane.start(cells, parity);
         let mut phases = vec![cells.to_vec()];
         for _ in 0..period {
             self.plane.step();
             phases.push(self.plane.cells());
         }
-        let objects = split(&phases, self.rule, parity).into_iter().map(|part| self.object(part, parity)).collect();
-        Periodic { track: track_of(&phases), objects }
+        if !offsets(&phases[period as usize]).eq(offsets(cells)) || phases.iter().any(Vec::is_empty) {
+            return None;
+        }
+        let parts = split(&phases, &self.neighbourhood, self.rule.range(), parity);
+        let objects = parts.into_iter().map(|part| self.object(part, parity)).collect();
+        Some(Periodic { track: track_of(&phases), objects })
     }
 
     /// A part may have a shorter period than its cluster.

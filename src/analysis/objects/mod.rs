@@ -1,11 +1,14 @@
 //! Counts the still lifes, oscillators and spaceships of a universe.
 //!
 //! The universe is cut into blocks (`block`), each read with its surroundings (`unfolding`). Their cells are sorted
-//! into clusters (`separator`), which are run alone (`classifier`) and cut into strict objects (`split`).
+//! into clusters (`separator`), which are run alone (`classifier`) and cut into strict objects (`split`). They run on
+//! the small plane, or at longer ranges on the `sparse` engine (`plane`).
 
 mod block;
 mod classifier;
-mod general;
+mod long_range_plane;
+mod neighbourhood;
+mod plane;
 mod separator;
 mod settle;
 mod split;

@@ -8,14 +8,19 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::classifier::{Classifier, Object, Periodic};
+use super::{
+    LONGEST_PERIOD,
+    classifier::{Classifier, Object, Periodic},
+    plane::Plane,
+};
 use crate::{
-    Point, Rect, Rule,
+    Point, Rect, Result, Rule,
     analysis::identify::clusters,
-    engine::small_plane::{Cluster, DEPTH, SmallPlane, Stencil},
+    engine::small_plane::{Cluster, DEPTH, SmallPlane},
 };
 
-/// The longest period of something that is alone for the first look, but not for the second.
+/// The longest period of something that is alone for the first look, but not for the second. At a longer range there
+/// is no such limit: clusters meet far more easily, and common objects have long periods, such as Bosco with 166.
 const LONGEST_PERIOD_IN_A_CROWD: u64 = 64;
 
 /// A cluster that repeats, and its first cell.
@@ -37,33 +42,46 @@ pub struct Separation {
     pub doubtful: Vec<Cluster>,
 }
 
-pub struct Separator {
-    pub classifier: Classifier,
+pub struct Separator<P: Plane = SmallPlane> {
+    pub classifier: Classifier<P>,
     /// The cells to separate. They are left some generations on.
-    pub plane: SmallPlane,
+    pub plane: P,
     /// That of the cells to separate.
     generation: u64,
-    first: Stencil,
-    covered: Stencil,
-    unvisited: Stencil,
+    range: i64,
+    marks: P::Marks,
 }
 
 impl Separator {
     /// With an empty plane of that rule.
     pub fn new(rule: Rule, plane: SmallPlane) -> Self {
-        let [first, covered, unvisited] = Default::default();
-        Self { classifier: Classifier::new(rule, plane.clone()), plane, generation: 0, first, covered, unvisited }
+        Self::on(rule, [plane.clone(), plane])
+    }
+}
+
+impl<P: Plane> Separator<P> {
+    /// With two empty planes of that rule: one for all the cells, and one to run a cluster alone on.
+    pub fn on(rule: Rule, [plane, spare]: [P; 2]) -> Self {
+        let classifier = Classifier::new(rule, spare);
+        Self { classifier, plane, generation: 0, range: rule.range(), marks: P::Marks::default() }
+    }
+
+    pub fn range(&self) -> i64 {
+        self.range
+    }
+
+    /// Fails if either plane has reached a limit, so that what was found is void.
+    pub fn check(&mut self) -> Result<()> {
+        self.plane.check().and(self.classifier.check())
     }
 
     /// Finds what repeats within a pass, among the clusters that come into a zone.
     pub fn first_look(&mut self, zone: Rect, widest: u64) -> Separation {
         self.generation = self.plane.generation();
-        self.plane.mark_cells(&mut self.first);
-        self.plane.mark_cells(&mut self.covered);
-        self.plane.record(1, &mut self.covered);
-        self.unvisited.copy_from(&self.covered);
+        self.plane.begin_marking(&mut self.marks);
+        self.plane.record(1, &mut self.marks);
         let mut separation = Separation::default();
-        for cluster in self.plane.take_clusters(&mut self.unvisited, zone, &self.first, widest) {
+        for cluster in self.plane.clusters_in(zone, &mut self.marks, widest) {
             match self.classify(&cluster.cells, DEPTH) {
                 Some(found) => separation.found.push(found),
                 None => separation.doubtful.push(cluster),
@@ -79,12 +97,10 @@ impl Separator {
         if seeds.is_empty() {
             return;
         }
-        self.plane.record(longest_period / DEPTH - 1, &mut self.covered);
+        self.plane.record(longest_period / DEPTH - 1, &mut self.marks);
         let (mut longer, mut taken) = (Vec::new(), FxHashSet::default());
-        for seed in seeds {
-            if let Some(cluster) = self.plane.take_cluster_at(&mut self.covered, seed, &self.first, widest)
-                && let Some(found) = self.classify(&cluster.cells, longest_period)
-            {
+        for cluster in self.plane.clusters_at(&seeds, &mut self.marks, widest) {
+            if let Some(found) = self.classify(&cluster.cells, longest_period) {
                 longer.push(found);
                 taken.extend(cluster.cells);
             }
@@ -96,9 +112,12 @@ impl Separator {
 
     /// Finds the objects that are doubtful only because a spaceship is passing, or something will come near later.
     pub fn last_look(&mut self, separation: &mut Separation) {
+        let mut reaches = vec![2 * self.range, self.range, 1];
+        reaches.dedup();
+        let longest_period = if self.range > 1 { LONGEST_PERIOD } else { LONGEST_PERIOD_IN_A_CROWD };
         separation.doubtful.retain(|cluster| {
-            let alone = self.classify(&cluster.cells, LONGEST_PERIOD_IN_A_CROWD).map(|found| vec![found]);
-            let found = alone.or_else(|| [2, 1].into_iter().find_map(|reach| self.part_ships(&cluster.cells, reach)));
+            let alone = self.classify(&cluster.cells, longest_period).map(|found| vec![found]);
+            let found = alone.or_else(|| reaches.iter().find_map(|&reach| self.part_ships(&cluster.cells, reach)));
             found.map(|found| separation.found.extend(found)).is_none()
         });
     }

@@ -3,15 +3,16 @@
 //! Cells that touch, in one generation or in two that follow each other, form islands. The cluster is cut into the
 //! fewest groups of islands that each run alone as they do together, and so is each group, until none can be.
 //!
-//! A cell that is alive, or about to be, sees only one island. So a group runs alone as it does in the cluster unless
-//! it would bring to life a dead cell that sees several.
+//! A group runs alone as it does in the cluster if each cell that sees several islands does with that group alone what
+//! it does with all: it comes to life for the group that it then belongs to, and for no other.
+//!
+//! At a longer range, one object may be many islands, too many to try every way of grouping them. So cells within the
+//! range count as touching at first, and each part is cut again with half of that reach, down to 1.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{
-    Point, Rect, Rule,
-    rule::{Table, neighbour_bit},
-};
+use super::neighbourhood::Neighbourhood;
+use crate::Point;
 
 /// apgsearch tries no more groups than this, and no more ways to deal the islands out.
 const MOST_GROUPS: usize = 7;
@@ -24,18 +25,40 @@ const MOST_TRIES_AMONG_MANY: u64 = 1 << 14;
 /// The cells of each generation of a period, row by row, and then those of the first again, where they have got to.
 pub type Phases = Vec<Vec<Point>>;
 
-/// A dead cell that stays dead between islands.
+/// A cell whose fate depends on several islands. At a range of 1 it is dead, and stays so.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Gap {
     parity: u64,
-    /// Each island that it sees, in order, with those of its neighbours that belong to it.
-    sides: Vec<(usize, usize)>,
+    /// In the order of the islands.
+    sides: Vec<Side>,
 }
 
-/// `parity` is that of the first phase's generation.
-pub fn split(phases: &Phases, rule: Rule, parity: u64) -> Vec<Phases> {
-    let (islands, count) = islands(phases);
-    let groups = groups((0..count).collect(), &gaps(phases, &islands, parity), rule);
+/// What one island has to do with a gap.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Side {
+    island: usize,
+    /// What its cells add to the sum that the gap sees.
+    sum: usize,
+    /// Whether the gap is one of its cells, now and in the next generation.
+    holds_now: bool,
+    holds_next: bool,
+}
+
+/// Cells up to `reach` apart are not separated at first. `parity` is that of the first phase's generation.
+pub fn split(phases: &Phases, neighbourhood: &Neighbourhood, reach: i64, parity: u64) -> Vec<Phases> {
+    let parts = cut(phases, neighbourhood, reach, parity);
+    if reach == 1 {
+        return parts;
+    }
+    parts.iter().flat_map(|part| split(part, neighbourhood, (reach + 1) / 2, parity)).collect()
+}
+
+fn cut(phases: &Phases, neighbourhood: &Neighbourhood, reach: i64, parity: u64) -> Vec<Phases> {
+    let (islands, count) = islands(phases, reach);
+    if count == 1 {
+        return vec![phases.clone()];
+    }
+    let groups = groups((0..count).collect(), &gaps(phases, &islands, neighbourhood, parity), neighbourhood);
     let mut group_of = vec![0; count];
     for (group, members) in groups.iter().enumerate() {
         members.iter().for_each(|&island| group_of[island] = group);
@@ -48,28 +71,27 @@ pub fn split(phases: &Phases, rule: Rule, parity: u64) -> Vec<Phases> {
 }
 
 /// The island of each cell of each phase, and how many there are.
-fn islands(phases: &Phases) -> (Vec<Vec<usize>>, usize) {
+fn islands(phases: &Phases, reach: i64) -> (Vec<Vec<usize>>, usize) {
     const NONE: usize = usize::MAX;
     let last = phases.len() - 1;
     let mut islands: Vec<Vec<usize>> = phases.iter().map(|cells| vec![NONE; cells.len()]).collect();
     let mut count = 0;
-    // Every cell has a parent, so every island has a cell in the first phase.
-    for seed in 0..phases[0].len() {
-        if islands[0][seed] != NONE {
+    for (phase, index) in
+        phases.iter().enumerate().flat_map(|(phase, cells)| (0..cells.len()).map(move |at| (phase, at)))
+    {
+        if islands[phase][index] != NONE {
             continue;
         }
-        let mut waiting = vec![(0, seed)];
+        islands[phase][index] = count;
+        let mut waiting = vec![(phase, index)];
         while let Some((phase, index)) = waiting.pop() {
-            if std::mem::replace(&mut islands[phase][index], count) == count {
-                continue;
-            }
-            if phase == 0 || phase == last {
-                waiting.push((last - phase, index));
-            }
-            for other in phase.saturating_sub(1)..=last.min(phase + 1) {
-                let touching = Rect::cell(phases[phase][index]).grown(1).cells();
-                let found = touching.filter_map(|cell| phases[other].binary_search(&cell).ok());
-                waiting.extend(found.filter(|&at| islands[other][at] == NONE).map(|at| (other, at)));
+            let again = (phase == 0 || phase == last).then_some((last - phase, index));
+            let touching = (phase.saturating_sub(1)..=last.min(phase + 1))
+                .flat_map(|other| within_reach(&phases[other], phases[phase][index], reach).map(move |at| (other, at)));
+            for (other, at) in touching.chain(again) {
+                if std::mem::replace(&mut islands[other][at], count) == NONE {
+                    waiting.push((other, at));
+                }
             }
         }
         count += 1;
@@ -77,18 +99,32 @@ fn islands(phases: &Phases) -> (Vec<Vec<usize>>, usize) {
     (islands, count)
 }
 
-fn gaps(phases: &Phases, islands: &[Vec<usize>], parity: u64) -> Vec<Gap> {
+/// The places in a list of cells, which is row by row, of those that are near another.
+fn within_reach(cells: &[Point], of: Point, reach: i64) -> impl Iterator<Item = usize> {
+    let first_from = |place: Point| cells.partition_point(|&cell| cell < place);
+    (-reach..=reach).flat_map(move |dy| first_from(of.moved(-reach, dy))..first_from(of.moved(reach + 1, dy)))
+}
+
+fn gaps(phases: &Phases, islands: &[Vec<usize>], neighbourhood: &Neighbourhood, parity: u64) -> Vec<Gap> {
+    fn side_of(sides: &mut Vec<Side>, island: usize) -> &mut Side {
+        let at = sides.binary_search_by_key(&island, |side| side.island).unwrap_or_else(|at| {
+            sides.insert(at, Side { island, ..Side::default() });
+            at
+        });
+        &mut sides[at]
+    }
+
     let mut gaps = FxHashSet::default();
-    for (phase, (cells, islands)) in phases[..phases.len() - 1].iter().zip(islands).enumerate() {
-        let mut seen: FxHashMap<Point, Vec<(usize, usize)>> = FxHashMap::default();
-        for (&cell, &island) in cells.iter().zip(islands) {
-            for from in Rect::cell(cell).grown(1).cells() {
-                let (sides, bit) = (seen.entry(from).or_default(), neighbour_bit(cell.x - from.x, cell.y - from.y));
-                match sides.binary_search_by_key(&island, |&(island, _)| island) {
-                    Ok(at) => sides[at].1 |= bit,
-                    Err(at) => sides.insert(at, (island, bit)),
-                }
+    for phase in 0..phases.len() - 1 {
+        let mut seen: FxHashMap<Point, Vec<Side>> = FxHashMap::default();
+        for (&cell, &island) in phases[phase].iter().zip(&islands[phase]) {
+            for &(offset, weight) in &neighbourhood.weights {
+                side_of(seen.entry(cell.moved(-offset.x, -offset.y)).or_default(), island).sum += weight;
             }
+            side_of(seen.entry(cell).or_default(), island).holds_now = true;
+        }
+        for (&cell, &island) in phases[phase + 1].iter().zip(&islands[phase + 1]) {
+            side_of(seen.entry(cell).or_default(), island).holds_next = true;
         }
         let parity = (parity + phase as u64) % 2;
         gaps.extend(seen.into_values().filter(|sides| sides.len() > 1).map(|sides| Gap { parity, sides }));
@@ -97,19 +133,21 @@ fn gaps(phases: &Phases, islands: &[Vec<usize>], parity: u64) -> Vec<Gap> {
 }
 
 /// Cuts a group that runs alone as far as it can be cut.
-fn groups(members: Vec<usize>, gaps: &[Gap], rule: Rule) -> Vec<Vec<usize>> {
+fn groups(members: Vec<usize>, gaps: &[Gap], neighbourhood: &Neighbourhood) -> Vec<Vec<usize>> {
     // Each gap is kept with the last member that it sees, and names the members by their places in the list.
-    let tables = [0, 1].map(|parity| rule.step_table(parity));
-    let mut dealer = Dealer { tables, gaps: vec![Vec::new(); members.len()], dealt: Vec::new(), tries: 0 };
+    let mut dealer = Dealer { neighbourhood, gaps: vec![Vec::new(); members.len()], dealt: Vec::new(), tries: 0 };
     for gap in gaps {
-        let own = gap.sides.iter().filter_map(|&(island, bits)| Some((members.binary_search(&island).ok()?, bits)));
+        let own = gap
+            .sides
+            .iter()
+            .filter_map(|&side| Some(Side { island: members.binary_search(&side.island).ok()?, ..side }));
         let sides: Vec<_> = own.collect();
-        if let [_, .., (last, _)] = sides[..] {
+        if let [_, .., Side { island: last, .. }] = sides[..] {
             dealer.gaps[last].push(Gap { parity: gap.parity, sides });
         }
     }
     dealer.dealt = (0..members.len()).collect();
-    if (0..members.len()).all(|member| dealer.stays_dead(member)) {
+    if (0..members.len()).all(|member| dealer.is_sound_at(member)) {
         return members.into_iter().map(|island| vec![island]).collect();
     }
     let Some(count) = (2..=MOST_GROUPS.min(members.len())).find(|&count| dealer.deal(count)) else {
@@ -117,27 +155,27 @@ fn groups(members: Vec<usize>, gaps: &[Gap], rule: Rule) -> Vec<Vec<usize>> {
     };
     let group =
         |number: usize| (0..members.len()).filter(|&at| dealer.dealt[at] == number).map(|at| members[at]).collect();
-    (0..count).flat_map(|number| groups(group(number), gaps, rule)).collect()
+    (0..count).flat_map(|number| groups(group(number), gaps, neighbourhood)).collect()
 }
 
 /// Looks for a way to deal islands out into groups.
-struct Dealer {
-    /// For even generations and for odd.
-    tables: [Table; 2],
+struct Dealer<'a> {
+    neighbourhood: &'a Neighbourhood,
     gaps: Vec<Vec<Gap>>,
     /// The group of each island so far.
     dealt: Vec<usize>,
     tries: u64,
 }
 
-impl Dealer {
-    /// Whether no group gives birth in the gaps that end at this island.
-    fn stays_dead(&self, island: usize) -> bool {
+impl Dealer<'_> {
+    /// Whether each group alone does as it should in the gaps that end at this island.
+    fn is_sound_at(&self, island: usize) -> bool {
         self.gaps[island].iter().all(|gap| {
-            let table = &self.tables[gap.parity as usize];
-            gap.sides.iter().all(|&(one, _)| {
-                let together = gap.sides.iter().filter(|&&(other, _)| self.dealt[other] == self.dealt[one]);
-                !table.get(together.map(|&(_, bits)| bits).sum())
+            gap.sides.iter().all(|one| {
+                let together = gap.sides.iter().filter(|other| self.dealt[other.island] == self.dealt[one.island]);
+                let (is_alive, sum) =
+                    (together.clone().any(|side| side.holds_now), together.clone().map(|side| side.sum).sum());
+                self.neighbourhood.lives(gap.parity, is_alive, sum) == together.clone().any(|side| side.holds_next)
             })
         })
     }
@@ -147,7 +185,7 @@ impl Dealer {
         self.dealt = vec![0];
         while self.tries < if self.gaps.len() > MANY_ISLANDS { MOST_TRIES_AMONG_MANY } else { MOST_TRIES } {
             self.tries += 1;
-            let is_sound = self.stays_dead(self.dealt.len() - 1);
+            let is_sound = self.is_sound_at(self.dealt.len() - 1);
             if is_sound && self.dealt.len() < self.gaps.len() {
                 self.dealt.push(0);
                 continue;
