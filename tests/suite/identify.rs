@@ -1,7 +1,7 @@
 //! What a pattern is: through the library, and through `identify` and `run --until-stable`.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     io::{BufRead, BufReader},
 };
 
@@ -9,7 +9,7 @@ use fastrand::Rng;
 use gigalife::{
     Builder, Engine, Identity, Pattern,
     PatternKind::{self, *},
-    Simulation, Topology,
+    Simulation, Topology, Transform,
 };
 use libtest_mimic::Trial;
 use serde_json::json;
@@ -22,12 +22,20 @@ pub fn all() -> Vec<Trial> {
         methuselahs_settle_when_they_are_known_to,
         what_will_still_collide_has_not_settled,
         guns_and_puffers_are_told_apart,
+        a_thinned_gun_has_the_period_of_its_stream,
+        what_lies_beside_a_gun_changes_nothing,
+        guns_have_the_periods_that_golly_shows[Need::Golly],
+        puffers_and_rakes_have_the_periods_that_golly_shows[Need::Golly],
         every_phase_and_orientation_has_one_code,
         only_a_rules_own_symmetries_count,
         grids_agree_with_brute_force,
         a_spaceship_is_one_across_a_seam,
+        changing_places_on_a_torus_is_no_move,
         other_families_get_period_and_displacement,
         the_cap_holds_and_the_search_can_be_stopped,
+        a_breeder_is_not_counted_in_every_generation,
+        the_memory_limit_holds,
+        a_limit_on_the_process_holds[Need::Program("prlimit")],
         gollys_patterns_have_the_periods_in_their_names[Need::Golly],
         the_command_prints_words_or_json,
         until_stable_says_when_it_would_wait_for_ever,
@@ -125,6 +133,100 @@ fn guns_and_puffers_are_told_apart() {
     assert_eq!(identify(builtin("switch-engine")).name, Some("block-laying switch engine"));
 }
 
+/// Gosper's gun, and beside its stream an oscillator that deletes every other glider.
+const THINNED_GUN: &str = "24bo28b2o$22bobo26bo2bo$12b2o6b2o12b2o6b2o6bo15bobo$11bo3bo4b2o12b2o6b2o6bo10b3o2bo3bo$\
+    2o8bo5bo3b2o28bo19bo5b2o$2o8bo3bob2o4bobo26bo2bo2b2o7bo4bo4b2o$10bo5bo7bo28b2o2bo2bobo7bo$11bo3bo42b3o5bo3bo$\
+    12b2o52bobo!";
+
+/// An oscillator of period 8, whose sparks delete the gliders that pass it in some of its phases.
+const BLOCKER: &str = "6bobo$5bo$2o2bo4bo$2obo2bob2o$4b2o!";
+
+/// Simkin's gun with both of its barrels open.
+const DOUBLE_GUN: &str = "2o5b2o$2o5b2o2$4b2o$4b2o5$22b2ob2o$21bo5bo$21bo6bo2b2o$21b3o3bo3b2o$26bo!";
+
+const TWIN_BEES_SHUTTLE: &str = "17b2o$2o15bobo7b2o$2o17bo7b2o$17b3o4$17b3o$2o17bo$2o15bobo$17b2o!";
+
+fn beside(builder: Builder, cells: &str, corner: (i64, i64), generations: u64) -> Builder {
+    builder.place(cells.parse::<Pattern>().unwrap(), corner, Transform::Identity, generations)
+}
+
+fn a_thinned_gun_has_the_period_of_its_stream() {
+    let mut gun = rle("Life", THINNED_GUN).build().unwrap();
+    for _ in 0..12 {
+        let found = gun.identify(20_000).unwrap();
+        assert_eq!((&*found.to_string(), &found.apgcode.unwrap()[..9]), ("gun, period 60", "yl60_1_5_"), "{gun:?}");
+        gun.advance(7).unwrap();
+    }
+}
+
+fn what_lies_beside_a_gun_changes_nothing() {
+    // The shuttle's blocks are found again after any period, and its bees are not.
+    for (gun, cells) in [("simkin-gun", BLOCKER), ("gosper-gun", BLOCKER), ("gosper-gun", TWIN_BEES_SHUTTLE)] {
+        let [alone, among] = [builtin(gun), beside(builtin(gun), cells, (-60, 0), 0)].map(identify);
+        assert_eq!((among.to_string(), among.apgcode), (alone.to_string(), alone.apgcode));
+    }
+}
+
+/// Has Golly run a growth until its start is far behind. Around the source, the cells must then be the same again
+/// after the period that `identify` gives, and so far on, and after no part of that period.
+#[track_caller]
+fn period_in_golly(builder: Builder) -> u64 {
+    const MARGIN: i64 = 60;
+    let (sandbox, start) = (Sandbox::new(), builder.engine(Engine::Sparse).build().unwrap());
+    let found = start.identify(20_000).unwrap();
+    let (Gun | Puffer, Some(period), Some((dx, dy))) = motion(&found) else { panic!("{found}: {start:?}") };
+    start.save(sandbox.path("start.mc")).unwrap();
+    let first = start.bounds().unwrap().unwrap();
+    let around_source = |generation: u64| {
+        let arguments = format!("-a HashLife -q -q -m {generation} -o end.mc start.mc");
+        assert!(sandbox.program("bgolly", &arguments).output().unwrap().status.success());
+        let end = Simulation::builder().file(sandbox.path("end.mc")).engine(Engine::HashLife).build().unwrap();
+        let [x, y] =
+            [(first.x(), dx), (first.y(), dy)].map(|(at, by)| at - MARGIN + by * generation as i64 / period as i64);
+        let window = rect(x, y, first.width() + 2 * MARGIN as u64, first.height() + 2 * MARGIN as u64);
+        at_origin(&set(end.read_rect(window).unwrap().cells()))
+    };
+    let late = 16_000u64.next_multiple_of(period);
+    let cells = around_source(late);
+    assert!(cells.len() > 20 && cells == around_source(late + period), "{found}: {start:?}");
+    for prime in (2..=period).filter(|&n| period.is_multiple_of(n) && (2..n).all(|m| !n.is_multiple_of(m))) {
+        assert!(cells != around_source(late + period / prime), "{found}: {start:?}");
+    }
+    period
+}
+
+fn of_golly(file: &str) -> Builder {
+    Simulation::builder().file(format!("{COLLECTION}/Life/{file}.rle"))
+}
+
+fn guns_have_the_periods_that_golly_shows() {
+    let p52 = || of_golly("Guns/period-52-glider-gun");
+    let guns = [
+        (p52(), 52),
+        (beside(p52(), BLOCKER, (170, 184), 1), 104),
+        (rle("Life", THINNED_GUN), 60),
+        (rle("Life", DOUBLE_GUN), 120),
+        // One stream ends on a snake, where its gliders make a boat and delete it in turn.
+        (beside(rle("Life", DOUBLE_GUN), "ob2o$2obo!", (-21, -33), 0), 240),
+        (of_golly("Guns/p59-gun-with-Snark-reflectors"), 59),
+        (of_golly("Guns/gun-p165mwss"), 165),
+        (of_golly("Guns/2c5-spaceship-gun-p416"), 416),
+    ];
+    guns.into_iter().for_each(|(gun, period)| assert_eq!(period_in_golly(gun), period));
+}
+
+fn puffers_and_rakes_have_the_periods_that_golly_shows() {
+    let growths = [
+        (of_golly("Rakes/2c5-engineless-rake-p185"), 185),
+        (of_golly("Rakes/basic-rakes"), 240),
+        (of_golly("Rakes/p270-frothing-puffer-rake"), 270),
+        (of_golly("Rakes/spider-rake"), 360),
+        (of_golly("Puffers/puffer-train"), 140),
+        (of_golly("Puffers/zigzag-wickstretcher"), 60),
+    ];
+    growths.into_iter().for_each(|(growth, period)| assert_eq!(period_in_golly(growth), period));
+}
+
 fn every_phase_and_orientation_has_one_code() {
     let mut ship = builtin("mwss").build().unwrap();
     for phase in ship.iter_generations().take(4).map(|cells| set(cells.unwrap().cells())) {
@@ -203,6 +305,20 @@ fn a_spaceship_is_one_across_a_seam() {
     assert_eq!(motion(&walled), (Settles, Some(1), Some((0, 0))));
 }
 
+fn changing_places_on_a_torus_is_no_move() {
+    let on = |grid: &str, builder: Builder| motion(&identify(builder.topology(grid.parse().unwrap())));
+    // Two blinkers in opposite phases, each with a block, are half way round from each other. So in every generation
+    // the whole looks as if it had moved by 20 cells.
+    for grid in [":T40,30", ":T40,0"] {
+        let level = placed(&[("blinker", -20, 0), ("block", -14, 0), ("block", 6, 0)]);
+        assert_eq!(on(grid, beside(level, "3o!", (1, -1), 1)), (Oscillator, Some(2), Some((0, 0))));
+    }
+    // Two spaceships that fly opposite ways have each gone half way round when they first look the same again.
+    let pair = |way| placed(&[("lwss", -20, 0)]).place(Pattern::builtin("lwss").unwrap(), (-10, 9), way, 0);
+    assert_eq!(on(":T40,30", pair(Transform::FlipLeftRight)), (Oscillator, Some(80), Some((0, 0))));
+    assert_eq!(on(":T40,30", pair(Transform::Identity)), (Spaceship, Some(4), Some((-2, 0))));
+}
+
 fn other_families_get_period_and_displacement() {
     let brain = identify(rle("/2/3", "2A$2B!"));
     assert_eq!((motion(&brain), brain.apgcode, brain.heat), ((Spaceship, Some(1), Some((0, -1))), None, None));
@@ -222,6 +338,42 @@ fn the_cap_holds_and_the_search_can_be_stopped() {
     assert_eq!(acorn.identify_while(10_000, |generation| generation < 300).unwrap(), None);
     let full = Simulation::builder().torus(4097, 4096).soup(1.0, 1).engine(Engine::Cpu).build().unwrap();
     assert!(full.identify(10).unwrap_err().to_string().contains("16,781,312 live cells"));
+}
+
+fn a_breeder_is_not_counted_in_every_generation() {
+    let sandbox = Sandbox::new();
+    sandbox.run("run --scene breeders -g 0 -o breeders.rle").ok();
+    let (breeders, mut looked_at) = (Pattern::open(sandbox.path("breeders.rle")).unwrap(), HashSet::new());
+    let found = breeders.identify_while(12_000, |generation| {
+        looked_at.insert(generation);
+        true
+    });
+    assert_eq!(found.unwrap().unwrap().to_string(), "unknown after 12000 generations");
+    assert!(looked_at.len() < 6000, "{}", looked_at.len());
+
+    // This grows just as fast until it has filled its grid, and must still be seen to settle at the very generation.
+    let flood = Simulation::builder().cells([(0, 0)]).rule("B12345678/S012345678".parse().unwrap());
+    assert_eq!(
+        identify(flood.topology(Topology::bounded(301, 301).unwrap())).to_string(),
+        "settles at generation 150, period 1"
+    );
+}
+
+fn the_memory_limit_holds() {
+    let sandbox = Sandbox::new();
+    sandbox.run("identify acorn --rule B2/S -g 1e7 --memory-limit 4M").refused(2, "memory limit of 4.0 MiB");
+    // Stepping these cells takes little room, and listing them takes more than there is.
+    let blocks = || Simulation::builder().cells(cells_of(rect(0, 0, 600, 600)).filter(|(x, y)| x % 4 < 2 && y % 4 < 2));
+    assert!(blocks().memory_limit(4 << 20).build().unwrap().identify(9).unwrap_err().to_string().contains("4.0 MiB"));
+    assert_eq!(identify(blocks().memory_limit(64 << 20)).kind, StillLife);
+    assert_eq!(identify(builtin("gosper-gun").memory_limit(4 << 20)).period, Some(30));
+}
+
+fn a_limit_on_the_process_holds() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.program("prlimit", "--data=150000000");
+    command.arg(env!("CARGO_BIN_EXE_gigalife")).args("identify acorn --rule B2/S -g 1e7 --threads 2".split(' '));
+    Outcome::from(command.output().unwrap()).refused(2, "memory limit");
 }
 
 fn gollys_patterns_have_the_periods_in_their_names() {

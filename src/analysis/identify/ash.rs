@@ -2,9 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::{Identity, PatternKind, clusters::clusters, object, shape::Shape, workshop::Workshop};
+use super::{
+    Identity, PatternKind, object,
+    parts::{Part, parts},
+    shape::Shape,
+    workshop::Workshop,
+};
 use crate::{
-    Point, Rect, Simulation,
+    Point, Simulation,
     analysis::track::{Track, first_meeting},
     cells::Tiles,
     simulation::timeline::Stop,
@@ -26,34 +31,16 @@ impl Ash {
         generation: u64,
         period: u64,
     ) -> Result<Option<Self>, Stop> {
-        let mut copy = workshop.start(cells, generation)?;
-        let (mut covered, mut later) = (Tiles::default(), cells.clone());
-        let mut cover = |cells: &Tiles| cells.live_words().for_each(|(start, word)| _ = covered.or_word(start, word));
-        cover(cells);
-        for _ in 0..period {
-            workshop.advance(&mut copy, 1)?;
-            later = copy.copy_cells()?;
-            cover(&later);
+        let (mut by_move, mut tracks) = (BTreeMap::<Point, Vec<_>>::new(), Vec::new());
+        for Part { cells, bounds, displacement } in parts(workshop, cells, generation, period)? {
+            let Some(displacement) = displacement else { return Ok(None) };
+            tracks.push(Track { bounds, period, displacement }.moved(displacement));
+            by_move.entry(displacement).or_default().extend(cells);
         }
-
-        // No cell has seen two clusters, so each has run as it would alone.
-        let reach = 2 * workshop.rule.range();
-        let (mut parts, mut tracks) = (BTreeMap::<Point, Vec<_>>::new(), Vec::new());
-        for cluster in clusters(&covered, reach) {
-            let share = |cells: &Tiles| -> Vec<_> {
-                cluster.iter().map(|&(cell, _)| (cell, cells.state(cell))).filter(|&(_, state)| state > 0).collect()
-            };
-            let first = share(cells);
-            let [before, after] = [first.clone(), share(&later)].map(|cells| Shape::on_the_plane(cells.into_iter()));
-            let Some(displacement) = before.move_to(&after) else { return Ok(None) };
-            let bounds = Rect::around(cluster.iter().map(|&(cell, _)| cell));
-            tracks.extend(bounds.map(|bounds| Track { bounds, period, displacement }.moved(displacement)));
-            parts.entry(displacement).or_default().extend(first);
-        }
-        if first_meeting(&tracks, reach).is_some() {
+        if first_meeting(&tracks, 2 * workshop.rule.range()).is_some() {
             return Ok(None);
         }
-        let parts = parts.into_iter().map(|(displacement, cells)| (displacement, cells.into_iter().collect()));
+        let parts = by_move.into_iter().map(|(displacement, cells)| (displacement, cells.into_iter().collect()));
         Self { generation, period, parts: parts.collect() }.with_least_period(workshop).map(Some)
     }
 
@@ -65,8 +52,7 @@ impl Ash {
         for period in workshop.periods_within(self.period) {
             let mut parts = BTreeMap::new();
             for (cells, shape, copy) in &mut copies {
-                let behind = self.generation + period - copy.generation();
-                workshop.advance(copy, behind)?;
+                workshop.advance_to(copy, self.generation + period)?;
                 let Some(by) = shape.move_to(&Shape::on_the_plane(copy.copy_cells()?.live_states())) else { break };
                 parts.insert(by, cells.clone());
             }

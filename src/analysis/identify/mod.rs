@@ -1,18 +1,23 @@
 //! Says what a pattern is: what repeats, how it moves, and from when.
 //!
 //! A copy is stepped a generation at a time (`inquiry`). Its populations only suggest where to look, and every answer
-//! comes from comparing cells: of the whole (`shape`), of parts that never meet again (`ash`), or of the source of
+//! comes from comparing cells: of the whole (`mark`), of parts that never meet again (`ash`), or of the source of
 //! a steady growth (`growth`).
 
+mod acceleration;
 mod ash;
 mod clusters;
 mod growth;
 mod growth_code;
 mod identity;
 mod inquiry;
+mod mark;
 mod names;
 mod object;
+mod parts;
+mod places;
 mod shape;
+mod source;
 mod workshop;
 
 pub use clusters::clusters;
@@ -24,6 +29,7 @@ use workshop::Workshop;
 use crate::{
     Engine, Error, Pattern, Rect, Result, Simulation,
     cells::{OddCells, Tiles},
+    memory,
     numbers::grouped,
     simulation::timeline::Stop,
 };
@@ -63,7 +69,8 @@ impl Pattern {
 }
 
 impl Simulation {
-    /// Says what the cells are, by running a copy of them on the CPU. Fails for more than 2²⁴ live cells.
+    /// Says what the cells are, by running a copy of them on the CPU. Fails for more than 2²⁴ live cells, and
+    /// when the copies outgrow the [memory limit](crate::Builder::memory_limit).
     ///
     /// The answer is [`PatternKind::Unknown`] if nothing shows within `cap` generations, of which at most 2²⁴ are
     /// run. It also is once the population passes four times the greatest of its first value, `cap` and 65,536.
@@ -77,22 +84,25 @@ impl Simulation {
     /// Gives `None` if that says no.
     pub fn identify_while(&self, cap: u64, mut keep_going: impl FnMut(u64) -> bool) -> Result<Option<Identity>> {
         require_few(self.count_with_marks()?)?;
-        let (mut rule, mut cells) = (self.rule(), self.copy_cells()?);
-        // A trail of marks would make a puffer of every spaceship.
-        if let Some(plain) = rule.without_marks().filter(|_| cells.live_states().all(|(_, state)| state != WALL)) {
-            rule = plain;
-            cells = Tiles::copy_of(&OddCells(&cells), Rect::PLANE)?;
-        }
         let mut workshop = Workshop {
-            rule,
+            rule: self.rule(),
             topology: self.topology(),
             options: self.settings().tiled,
             reached: self.generation(),
             keep_going: &mut keep_going,
         };
+        let mut cells = workshop.cells_of(self)?;
+        // A trail of marks would make a puffer of every spaceship.
+        if let Some(plain) = self.rule().without_marks().filter(|_| cells.live_states().all(|(_, state)| state != WALL))
+        {
+            workshop.rule = plain;
+            cells = Tiles::copy_of(&OddCells(&cells), Rect::PLANE)?;
+        }
         match inquiry::run(&mut workshop, &cells, cap) {
             Ok(identity) => Ok(Some(identity)),
             Err(Stop::Cancelled) => Ok(None),
+            // An engine knows only its own part of the limit.
+            Err(Stop::Failed(error)) if error.is_outgrown => Err(memory::outgrown(workshop.memory_limit())),
             Err(Stop::Failed(error)) => Err(error),
         }
     }

@@ -1,6 +1,10 @@
 //! The heat, the apgcode and the name of a still life, an oscillator or a spaceship.
 
-use super::{Identity, PatternKind, name_of, shape::Shape, workshop::Workshop};
+use super::{
+    Identity, PatternKind, name_of,
+    shape::Shape,
+    workshop::{CLUSTERED_CELL_BYTES, Workshop},
+};
 use crate::{
     Engine, Point, Topology, analysis::symmetries::symmetries, cells::Tiles, format::apgcode::ShortestCode,
     simulation::timeline::Stop,
@@ -52,6 +56,7 @@ fn apgcode(
     period: u64,
     moves: bool,
 ) -> Result<Option<String>, Stop> {
+    workshop.require_list(cells.count(), CLUSTERED_CELL_BYTES)?;
     let whole = match Shape::new(cells.live_states(), workshop.topology, workshop.rule.range()) {
         shape if shape.can_move => shape.to_tiles(),
         _ => cells.clone(),
