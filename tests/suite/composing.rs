@@ -24,6 +24,8 @@ pub fn all() -> Vec<Trial> {
         a_pattern_is_turned_and_then_advanced_under_the_universes_rule,
         a_pattern_wraps_around_a_torus_and_no_other_edge,
         later_cells_lie_on_top_and_erase_nothing,
+        trees_are_turned_moved_and_joined_as_cells_are,
+        a_vast_pattern_is_placed_as_a_tree[Need::Program("prlimit")],
         place_composes_a_universe,
         place_refuses_what_it_cannot_do,
     ]
@@ -171,6 +173,53 @@ fn later_cells_lie_on_top_and_erase_nothing() {
     assert_eq!(live(&on_sparse(soup().place(pattern("o2b2o!"), (0, 0), Identity, 0))), expected);
 }
 
+fn trees_are_turned_moved_and_joined_as_cells_are() {
+    let (mut rng, rule) = (fastrand::Rng::with_seed(25), "/2/9".parse().unwrap());
+    for round in 0..48 {
+        let mut builders =
+            [Engine::HashLife, Engine::Sparse].map(|engine| Simulation::builder().rule(rule).engine(engine));
+        let (mut expected, far) = (std::collections::BTreeMap::new(), [0, 1 << 40, -3 << 60][round % 3]);
+        for _ in 0..3 {
+            let (within, highest) = (random_rect(&mut rng, rect(-200, -200, 400, 400), 150), [1, 8][round % 2]);
+            let cells = random_cells(&mut rng, within);
+            let states: Vec<_> = cells.into_iter().map(|cell| (cell, rng.u8(1..=highest))).collect();
+            let (corner, way) = ((far + rng.i64(-70..70), rng.i64(-70..70) - far), rng.usize(..8));
+            let names = ["identity", "flip_x", "flip_y", "flip", "swap_xy", "rcw", "rccw", "swap_xy_flip"];
+            let turn = |&((x, y), _): &((i64, i64), u8)| {
+                let (x, y) = if way & 4 == 0 { (x, y) } else { (y, x) };
+                (x * [1, -1][way & 1], y * [1, -1][way >> 1 & 1])
+            };
+            let turned: Vec<_> = states.iter().map(turn).collect();
+            let (left, top) = (turned.iter().map(|at| at.0).min(), turned.iter().map(|at| at.1).min());
+            for (&(x, y), &(_, state)) in turned.iter().zip(&states) {
+                expected.insert((y - top.unwrap() + corner.1, x - left.unwrap() + corner.0), state);
+            }
+            let piece = Pattern::from_states(rule, states).unwrap();
+            builders = builders.map(|builder| builder.place(piece.clone(), corner, names[way].parse().unwrap(), 0));
+        }
+        let expected: Vec<_> = expected.into_iter().map(|((y, x), state)| (x, y, state)).collect();
+        for builder in builders {
+            assert!(states_of(&builder.build().unwrap().to_pattern().unwrap()) == expected, "round {round}");
+        }
+    }
+}
+
+fn a_vast_pattern_is_placed_as_a_tree() {
+    let sandbox = Sandbox::new();
+    let limited = |arguments: &str| {
+        let mut command = sandbox.program("prlimit", "--data=150000000");
+        command.arg(env!("CARGO_BIN_EXE_gigalife")).args(format!("run {arguments} --threads 2 --json").split(' '));
+        Outcome::from(command.output().unwrap()).json()
+    };
+    // The gun's box starts at the origin, so nothing is moved in the end.
+    let [placed, run] = ["--place gosper-gun@0,0,+1e8 -g 0", "gosper-gun -g 1e8"].map(limited);
+    assert!(placed["digest"].is_string() && placed["engine"] == "hashlife");
+    assert_eq!((&placed["digest"], &placed["bounds"]), (&run["digest"], &run["bounds"]));
+    // Gosper's gun has 36 cells, and adds a glider of 5 in every 30 generations.
+    let both = limited("block --place gosper-gun@7,9,+3e15 -g 30");
+    assert_eq!(both["population"], 4 + 36 + 5 * 100_000_000_000_001u64);
+}
+
 fn place_composes_a_universe() {
     let sandbox = Sandbox::new();
     sandbox.write("a@1,2.rle", "#CXRLE Pos=7,7 Gen=40\nx = 3, y = 1, rule = B36/S23:T50,50\n3o!");
@@ -214,7 +263,9 @@ fn place_refuses_what_it_cannot_do() {
         ("glidr@1,2", "no built-in"),
         ("none.rle@1,2", "none.rle"),
         ("glider@4000000000000000000,0", "end of the plane"),
-        ("gosper-gun@0,0,+1e12", "at most 50,000,000"),
+        ("gosper-gun@0,0,+1e12 --engine sparse", "too large for the sparse engine"),
+        ("gosper-gun@0,0,+1e12 --size 99 --engine cpu", "larger than the grid"),
+        ("acorn@0,0,+1e6 --rule B2/S --memory-limit 2M", "memory limit of 2.0 MiB"),
         ("glider@0,0 --topology torus", "--size"),
         ("life.rle@0,0 --place high.rle@9,9", "high.rle at (9, 9): its rule is B36/S23"),
         ("high.rle@0,0 life.rle", "its rule is B36/S23"),

@@ -1,6 +1,7 @@
 //! The plane as a quadtree in which equal squares are one. A [`Store`] holds the squares of many roots, as
 //! HashLife needs, and a [`Tree`] is one root by itself.
 
+mod arrange;
 mod density;
 mod digest;
 mod edit;
@@ -21,6 +22,7 @@ pub use stack::{STACKED, Stack};
 pub use store::{Branch, HIGHEST_LEVEL, HIGHEST_ROOT, LOWEST_ROOT, Quarters, Square, Store, TILE_LEVEL};
 use summary::{MOST_TILES, too_many_tiles};
 pub use summary::{Summaries, Summary};
+pub use table::{Item, fold};
 pub use walk::MIDDLE;
 use walk::Placed;
 

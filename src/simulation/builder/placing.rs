@@ -1,11 +1,15 @@
 //! Adds patterns to a universe, each turned, advanced and moved to its place.
+//!
+//! A pattern is a tree meanwhile, so one that HashLife has taken far is never spread out unless the engine needs that.
 
 use super::{Builder, FirstCells};
 use crate::{
     Engine, Error, Input, Pattern, Point, Rect, Result, Rule, Simulation, Topology, Transform,
-    cells::{CellSet, Cells, Tiles, occupied_strips, require_movable},
+    cells::{CellSet, Tree},
+    engine::{Snapshot, tiled},
     format::{Header, ReadOptions},
     geometry::Edges,
+    memory,
     simulation::Settings,
 };
 
@@ -86,12 +90,15 @@ impl Placed {
     /// `overrules` says that the universe's rule was set, and so wins over the pattern's.
     pub(super) fn add_to(self, simulation: &mut Simulation, overrules: bool) -> Result<()> {
         let name = self.name.clone();
-        let notes = self.add(simulation, overrules).map_err(|error| error.about(&name))?;
+        let limit = memory::budget(simulation.settings.tiled.memory_limit);
+        // Each step knows only its own part of the limit.
+        let with_whole_limit = |error: Error| if error.is_outgrown { memory::outgrown(limit) } else { error };
+        let notes = self.add(simulation, overrules, limit).map_err(|error| with_whole_limit(error).about(&name))?;
         simulation.notes.extend(notes.iter().map(|note| format!("{name}: {note}")));
         Ok(())
     }
 
-    fn add(self, simulation: &mut Simulation, overrules: bool) -> Result<Vec<String>> {
+    fn add(self, simulation: &mut Simulation, overrules: bool, limit: u64) -> Result<Vec<String>> {
         let (rule, Position { corner, transform, generations }) = (simulation.rule(), self.position);
         let drops_marks = self.pattern.has_marks() && rule.states() == 2;
         let Pattern { header, mut cells, mut notes } = self.pattern;
@@ -112,53 +119,59 @@ impl Placed {
             notes.push(format!("the marks are left out, since the rule is {rule}"));
             cells = cells.odd_cells()?;
         }
-        let mut cells = turned(cells, transform)?;
+        let mut tree = Tree::of(cells.as_cells(), limit)?.turned(transform, limit)?;
+        drop(cells);
         if generations > 0 {
             let header = Header { rule: Some(rule), generation: parity, ..Header::default() };
-            let pattern = Pattern { header, cells: CellSet::Tiles(cells), notes: Vec::new() };
-            cells = turned(advanced(pattern, generations, &simulation.settings)?, Transform::Identity)?;
+            tree = advanced(tree, header, generations, simulation.settings.tiled, limit)?;
         }
-        let Some(size) = cells.bounds() else {
+        let Some(size) = tree.summary().bounds() else {
             notes.push("it has no cells, and adds nothing".into());
             return Ok(notes);
         };
-        let cells =
-            moved_onto(simulation.topology(), &cells, Rect::new(corner.x, corner.y, size.width(), size.height())?)?;
-        for rect in occupied_strips(cells.occupied(), Rect::PLANE, 0).into_iter().flat_map(|(_, rects)| rects) {
-            simulation.add_bitmap(&cells.read(rect)?)?;
+        let target = Rect::new(corner.x, corner.y, size.width(), size.height())?;
+        let corners = corners_on(simulation.topology(), target)?;
+        if simulation.keeps_whole(&tree) {
+            let joined = Tree::of(&*simulation, limit)?.overlaid(&tree.moved_to(corner, limit)?, limit)?;
+            simulation.restore(&Snapshot::Tree(joined), simulation.generation())?;
+            return Ok(notes);
+        }
+        simulation.get_ready_for(&tree)?;
+        for bitmap in tree.bitmaps().map(|bitmap| bitmap.moved(Point::new(-size.left, -size.top))) {
+            corners.iter().try_for_each(|&corner| simulation.add_bitmap(&bitmap.clone().moved(corner)))?;
         }
         Ok(notes)
     }
 }
 
-/// With their box in the middle of the plane, where they have the most room to grow.
-fn turned(cells: CellSet, transform: Transform) -> Result<Tiles> {
-    require_movable(cells.population().try_into().unwrap_or(u64::MAX))?;
-    let Some(bounds) = cells.bounds() else { return Ok(Tiles::default()) };
-    let size = transform.of_rect(bounds);
-    let corner = Rect::centred(size.width() as i64, size.height() as i64).corner();
-    Ok(transform.apply_at(&cells.into_tiles()?, bounds, corner))
-}
-
-fn advanced(pattern: Pattern, generations: u64, like: &Settings) -> Result<CellSet> {
-    let mut builder = Simulation::builder().pattern(pattern);
-    builder.settings = Settings { engine: Some(Engine::Auto), tiled: like.tiled, ..Settings::default() };
+/// It starts in the middle of the plane, where it has the most room to grow.
+fn advanced(tree: Tree, header: Header, generations: u64, options: tiled::Options, limit: u64) -> Result<Tree> {
+    let Some(size) = tree.summary().bounds() else { return Ok(tree) };
+    let centred = tree.moved_to(Rect::centred(size.width() as i64, size.height() as i64).corner(), limit)?;
+    let mut builder =
+        Simulation::builder().pattern(Pattern { header, cells: CellSet::Tree(centred), notes: Vec::new() });
+    // The other half is for the tree that is taken out of the engine.
+    let tiled = tiled::Options { memory_limit: Some(limit / 2), ..options };
+    builder.settings = Settings { engine: Some(Engine::Auto), tiled, ..Settings::default() };
     let mut alone = builder.build()?;
     alone.advance(generations)?;
-    require_movable(alone.count_with_marks()?.try_into().unwrap_or(u64::MAX))?;
-    Ok(alone.to_pattern()?.cells)
+    Tree::of(&alone, limit)
 }
 
-/// Moves centred cells to a box of their size.
-fn moved_onto(topology: Topology, cells: &Tiles, target: Rect) -> Result<Tiles> {
-    let (extent, from) = (topology.extent(), Rect::centred(target.width() as i64, target.height() as i64));
+/// Where to put the top left of a pattern that is meant for `target`. One that wraps is put in up to four places,
+/// and the part of each that lies on the grid counts.
+fn corners_on(topology: Topology, target: Rect) -> Result<Vec<Point>> {
+    let extent = topology.extent();
     if target.width() > extent.width() || target.height() > extent.height() {
         let size = format!("{}x{}", target.width(), target.height());
         return Err(Error::invalid(format!("it is {size} cells, larger than the grid {topology}")));
     }
-    if topology.edges() != Edges::Wrapped && !extent.covers(target) {
-        return Err(Error::invalid(format!("it is {target}, and reaches off the grid, which is {extent}")));
+    if extent.covers(target) {
+        return Ok(vec![target.corner()]);
     }
-    let place = |cell: Point| topology.resolve(cell.moved(-from.left, -from.top).moved(target.left, target.top));
-    Ok(cells.live_states().filter_map(|(cell, state)| Some((place(cell)?, state))).collect())
+    let corner = topology.resolve(target.corner()).filter(|_| topology.edges() == Edges::Wrapped);
+    let corner =
+        corner.ok_or_else(|| Error::invalid(format!("it is {target}, and reaches off the grid, which is {extent}")))?;
+    let [across, down] = topology.sides().map(|side| [Some(0), side.map(|side| -(side as i64))].into_iter().flatten());
+    Ok(across.flat_map(|dx| down.clone().map(move |dy| corner.moved(dx, dy))).collect())
 }

@@ -238,10 +238,15 @@ impl Simulation {
         Some(note)
     }
 
-    /// Moves to HashLife if this tree, which is about to replace the cells, is large and regular.
-    pub(super) fn choose_engine_for(&mut self, tree: &Tree) -> Result<()> {
+    /// Whether it is on HashLife, or would move there for this tree, as `auto` does for one that is large and regular.
+    pub(super) fn keeps_whole(&self, tree: &Tree) -> bool {
         let suits_tree = tree.summary().tiles > QUICKLY_FLATTENED.max(FEWEST_REPEATS * tree.distinct_tiles());
-        if self.chooses_engine() && !self.is_on_tree() && suits_tree {
+        self.is_on_tree() || self.chooses_engine() && suits_tree
+    }
+
+    /// Moves to HashLife if that suits this tree, which is about to replace the cells.
+    pub(super) fn choose_engine_for(&mut self, tree: &Tree) -> Result<()> {
+        if !self.is_on_tree() && self.keeps_whole(tree) {
             let mut rival = self.empty_rival()?;
             rival.set_generation(self.generation());
             self.hand_over(rival);

@@ -1,0 +1,183 @@
+//! Turns, moves and joins whole trees, in time that follows their distinct squares and not their cells.
+
+use rustc_hash::FxHashMap;
+
+use super::{LEAF_LEVEL, Leaf, MIDDLE, Square, Store, Tree, walk::Placed};
+use crate::{
+    Point, Rect, Result, Transform,
+    cells::{Bitmap, Cells, strips},
+    memory,
+};
+
+/// Adding up the memory in use takes a while, so it is done once in this many squares.
+const SQUARES_A_CHECK: usize = 1 << 10;
+
+/// Each of these fails if its work needs more than `limit` bytes.
+impl Tree {
+    /// The same cells as a tree, which they may be already.
+    pub fn of(cells: &dyn Cells, limit: u64) -> Result<Self> {
+        if let Some(tree) = cells.tree()? {
+            return Ok(tree);
+        }
+        let (mut work, mut root) = (Work::new(limit), Square::EMPTY_ROOT);
+        for strip in strips(cells, Rect::PLANE, MIDDLE.y) {
+            root = strip?.bitmaps.iter().fold(root, |root, bitmap| work.store.written(root, bitmap));
+            work.check_memory()?;
+        }
+        Ok(work.finish(root))
+    }
+
+    /// Turned or flipped about the middle of the plane, which lies between cells.
+    pub fn turned(&self, transform: Transform, limit: u64) -> Result<Self> {
+        if transform == Transform::Identity {
+            return Ok(self.clone());
+        }
+        let mut work = Work::new(limit);
+        let root = work.take_in(self);
+        work.turned(root, transform).map(|root| work.finish(root))
+    }
+
+    /// With the top left of its cells' box at `corner`. They must all stay on the plane.
+    pub fn moved_to(&self, corner: Point, limit: u64) -> Result<Self> {
+        let Some(bounds) = self.summary.bounds() else { return Ok(self.clone()) };
+        let (mut work, by) = (Work::new(limit), corner.moved(-bounds.left, -bounds.top));
+        let mut root = work.take_in(self);
+        while !Placed::root(root).rect().covers(bounds.moved(by.x, by.y)) {
+            root = work.store.expanded(root);
+        }
+        // The result is a window as large as the root, on a plane that holds only the root. The window starts in the
+        // first of four such squares, and the root is the one on the side that the cells move to.
+        let mut four = [Square { number: 0, ..root }; 4];
+        four[2 * usize::from(by.y > 0) + usize::from(by.x > 0)] = root;
+        work.window(four, [by.x, by.y].map(|by| by.wrapping_neg() as u64)).map(|root| work.finish(root))
+    }
+
+    /// With the live cells of another on top.
+    pub fn overlaid(&self, top: &Self, limit: u64) -> Result<Self> {
+        let mut work = Work::new(limit);
+        let mut roots = [self, top].map(|tree| work.take_in(tree));
+        let level = self.root.level.max(top.root.level);
+        for root in &mut roots {
+            while root.level < level {
+                *root = work.store.expanded(*root);
+            }
+        }
+        work.overlaid(roots).map(|root| work.finish(root))
+    }
+}
+
+/// One operation's squares, and what it has made of each group of them.
+struct Work {
+    store: Store,
+    known: FxHashMap<(u32, [u32; 4]), u32>,
+    limit: u64,
+}
+
+impl Work {
+    fn new(limit: u64) -> Self {
+        Self { store: Store::default(), known: FxHashMap::default(), limit }
+    }
+
+    fn take_in(&mut self, tree: &Tree) -> Square {
+        self.store.copy(&tree.store, tree.root)
+    }
+
+    fn finish(mut self, root: Square) -> Tree {
+        let root = self.store.trimmed(root);
+        self.known = FxHashMap::default();
+        Tree::copy_of(&self.store, root)
+    }
+
+    /// The tree that the work began with and the finished copy take as much again as the store, and so may its
+    /// tables as they grow.
+    fn check_memory(&self) -> Result<()> {
+        let bytes = 4 * self.store.bytes() + self.known.capacity() * size_of::<((u32, [u32; 4]), u32)>();
+        if bytes as u64 > self.limit { Err(memory::outgrown(self.limit)) } else { Ok(()) }
+    }
+
+    /// What `make` gives for up to four squares of one level. It is asked once for any such group, and never for an
+    /// empty one.
+    fn remembered(&mut self, squares: &[Square], make: impl FnOnce(&mut Self) -> Result<Square>) -> Result<Square> {
+        let level = squares[0].level;
+        let key = (level, std::array::from_fn(|at| squares.get(at).map_or(0, |square| square.number)));
+        if let Some(&number) = self.known.get(&key).or((key.1 == [0; 4]).then_some(&0)) {
+            return Ok(Square { number, level });
+        }
+        let made = make(self)?;
+        self.known.insert(key, made.number);
+        if self.known.len().is_multiple_of(SQUARES_A_CHECK) {
+            self.check_memory()?;
+        }
+        Ok(made)
+    }
+
+    /// Joins what `make` gives for the quarters, which are numbered row by row.
+    fn joined(&mut self, mut make: impl FnMut(&mut Self, usize) -> Result<Square>) -> Result<Square> {
+        let quarters = [make(self, 0)?, make(self, 1)?, make(self, 2)?, make(self, 3)?];
+        Ok(self.store.joined(quarters))
+    }
+
+    fn turned(&mut self, square: Square, transform: Transform) -> Result<Square> {
+        // Where a place goes within a square of this side.
+        let turn = |at: Point, side: i64| {
+            let corner = transform.of_rect(Rect::spanning(0..side, 0..side)).corner();
+            transform.of_cell(at).moved(-corner.x, -corner.y)
+        };
+        self.remembered(&[square], |work| {
+            if square.level == LEAF_LEVEL {
+                let cells = work.store.leaf_bitmap(square.number, Point::default());
+                let mut turned = Bitmap::new(cells.rect());
+                cells.live_states().for_each(|(cell, state)| turned.set_live(turn(cell, 1 << LEAF_LEVEL), state));
+                return Ok(work.store.leaf_from(&turned, Point::default()));
+            }
+            let mut quarters = work.store.quarters(square);
+            for (quarter, at) in quarters.into_iter().zip(0..) {
+                let to = turn(Point::new(at % 2, at / 2), 2);
+                quarters[(2 * to.y + to.x) as usize] = quarter;
+            }
+            work.joined(|work, at| work.turned(quarters[at], transform))
+        })
+    }
+
+    /// The square, as large as each of four, that starts so far across and down in the first of them. Only the bits
+    /// of `offset` below their side count.
+    fn window(&mut self, four: [Square; 4], offset: [u64; 2]) -> Result<Square> {
+        let level = four[0].level;
+        let [across, down] = offset.map(|offset| offset % (1 << level));
+        if [across, down] == [0, 0] {
+            return Ok(four[0]);
+        }
+        self.remembered(&four, |work| {
+            if level == LEAF_LEVEL {
+                return Ok(work.store.combined(four.map(|square| square.number), |leaves| {
+                    Leaf::from_rows(|y| {
+                        let (half, y) = ((y + down as usize) / 32, (y + down as usize) % 32);
+                        let [west, east] = [0, 1].map(|side| u64::from(leaves[2 * half + side].row(y)));
+                        ((east << 32 | west) >> across) as u32
+                    })
+                }));
+            }
+            let sixteen = four.map(|square| work.store.quarters(square));
+            let part = |x: usize, y: usize| sixteen[y / 2 * 2 + x / 2][y % 2 * 2 + x % 2];
+            let [left, top] = [across, down].map(|offset| (offset >> (level - 1)) as usize);
+            work.joined(|work, at| {
+                let (x, y) = (left + at % 2, top + at / 2);
+                work.window([part(x, y), part(x + 1, y), part(x, y + 1), part(x + 1, y + 1)], offset)
+            })
+        })
+    }
+
+    fn overlaid(&mut self, [below, top]: [Square; 2]) -> Result<Square> {
+        if below.number == 0 || top.number == 0 {
+            return Ok(if top.number == 0 { below } else { top });
+        }
+        self.remembered(&[below, top], |work| {
+            if top.level == LEAF_LEVEL {
+                let [below, top] = [below, top].map(|square| work.store.leaf_bitmap(square.number, Point::default()));
+                return Ok(work.store.leaf_from(&below.overlaid(&top), Point::default()));
+            }
+            let [below, top] = [below, top].map(|square| work.store.quarters(square));
+            work.joined(|work, at| work.overlaid([below[at], top[at]]))
+        })
+    }
+}
