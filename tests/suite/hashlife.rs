@@ -16,6 +16,7 @@ pub fn all() -> Vec<Trial> {
         a_request_not_to_skip_gets_a_note,
         a_small_store_collects_in_mid_jump,
         the_memory_limit_leaves_a_whole_generation,
+        too_little_memory_stops_and_does_not_crawl,
         a_stop_lands_on_a_whole_generation,
         the_end_of_the_plane_leaves_the_last_generation_that_fits,
         a_change_of_stride_keeps_what_was_learnt,
@@ -60,6 +61,21 @@ fn the_memory_limit_leaves_a_whole_generation() {
     assert_eq!(simulation.advance(100_000).unwrap_err().kind(), ErrorKind::Limit);
     assert!(simulation.generation() > 50);
     agrees_with_sparse(&simulation);
+}
+
+fn too_little_memory_stops_and_does_not_crawl() {
+    let (sandbox, run) = (Sandbox::new(), "--engine hashlife --until 1e7 --json");
+    let cramped = sandbox.run(&format!("run --scene metacatacryst {run} --memory-limit 1M --checkpoint state"));
+    cramped.refused(2, "memory limit of 1.0 MiB; hashlife has no room to remember its results");
+    let [resumed, unbroken] =
+        ["state", "--scene metacatacryst"].map(|start| sandbox.run(&format!("run {start} {run}")).json());
+    assert!(resumed["digest"].is_string() && resumed["digest"] == unbroken["digest"]);
+
+    // Chaos fills the store over and over too, but with new squares, and is left to run.
+    let mut chaos = on(Engine::HashLife, exploding().memory_limit(32 << 20));
+    while internals::stats(&chaos).tiles_stepped < 2 << 20 {
+        chaos.advance(64).unwrap();
+    }
 }
 
 fn a_stop_lands_on_a_whole_generation() {

@@ -3,6 +3,7 @@
 mod changes;
 mod collect;
 mod jump;
+mod repeats;
 mod step;
 mod stride;
 
@@ -14,6 +15,7 @@ use std::{
 use changes::Changes;
 use collect::Survivors;
 use jump::{Jump, full_generations};
+use repeats::{MOST_REPEATS, Repeats};
 use step::LeafStepper;
 use stride::Stride;
 
@@ -66,6 +68,7 @@ pub struct HashLife {
     memory_limit: u64,
     collects_at: usize,
     last_collected: Instant,
+    repeats: Repeats,
 }
 
 impl HashLife {
@@ -83,6 +86,7 @@ impl HashLife {
             memory_limit,
             collects_at: FIRST_COLLECTION,
             last_collected: Instant::now(),
+            repeats: Repeats::default(),
         })
     }
 
@@ -94,6 +98,7 @@ impl HashLife {
     }
 
     /// Collects garbage if the store is full, sparing what the kept squares become if there is room for that.
+    /// Fails if that frees too little, or keeps on forgetting results that are needed again.
     fn make_room(&mut self) -> Result<()> {
         let most = self.most_bytes();
         if self.store.bytes() <= most.min(self.collects_at) && !self.store.is_short_of_numbers() {
@@ -102,6 +107,7 @@ impl HashLife {
         if self.collects_at < most && self.last_collected.elapsed() < FILLING_TIME {
             self.collects_at = self.collects_at.saturating_mul(2);
         }
+        let is_hopeless = self.store.bytes() > most && self.repeats.is_hopeless(&self.store, self.jump.work);
         let mut roots = vec![self.root, self.pictured[0], self.pictured[1]];
         roots.extend(self.under_way.iter().flat_map(|_| self.jump.in_hand(&self.store)));
         let mut survivors = Survivors::mark(&self.store, &roots, true);
@@ -118,6 +124,11 @@ impl HashLife {
         self.last_collected = Instant::now();
         if self.store.bytes() > most / 8 * 7 || self.store.is_short_of_numbers() {
             return Err(memory::outgrown(self.memory_limit));
+        }
+        if is_hopeless {
+            return Err(memory::outgrown(self.memory_limit).followed_by(format!(
+                "hashlife has no room to remember its results, and has worked each out over {MOST_REPEATS} times"
+            )));
         }
         Ok(())
     }
@@ -176,6 +187,7 @@ impl HashLife {
     /// Nothing is known of how regular the new cells are, so the stride starts afresh.
     fn replace_root(&mut self, replace: impl FnOnce(&mut Store, Square) -> Square) -> Result<()> {
         self.abandon_jump();
+        self.repeats = Repeats::default();
         self.make_room()?;
         self.root = replace(&mut self.store, self.root);
         self.pictured = [self.root; 2];
@@ -306,5 +318,6 @@ impl HostEngine for HashLife {
 
     fn limit_memory(&mut self, bytes: u64) {
         self.memory_limit = bytes;
+        self.repeats = Repeats::default();
     }
 }
