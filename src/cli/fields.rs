@@ -5,7 +5,7 @@ use std::fmt;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Value, json};
 
-use crate::{Rect, Result, Simulation};
+use crate::{Rect, Result, Simulation, escape};
 
 pub fn rect_as_json(rect: &Rect) -> Value {
     json!({ "x": rect.x(), "y": rect.y(), "width": rect.width(), "height": rect.height() })
@@ -59,6 +59,6 @@ impl Serialize for Fields {
 
 impl fmt::Display for Fields {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&serde_json::to_string(self).map_err(|_| fmt::Error)?)
+        f.write_str(&escape::in_json(&serde_json::to_string(self).map_err(|_| fmt::Error)?))
     }
 }

@@ -9,7 +9,7 @@ use super::{
     signals::Signals,
     universe::Universe,
 };
-use crate::{Engine, Error, Identity, PatternKind, Result, numbers::parse_generations};
+use crate::{Engine, Error, Identity, PatternKind, Result, escape, numbers::parse_generations};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -55,7 +55,7 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
         });
     }
     if arguments.json {
-        console::print(json!({
+        let result = json!({
             "kind": identity.kind.to_string(),
             "period": identity.period,
             "displacement": identity.displacement,
@@ -67,7 +67,8 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
             "travels": identity.travels,
             "generations_run": identity.generations_run,
             "rule": simulation.header().rule_field(),
-        }))?;
+        });
+        console::print(escape::in_json(&result.to_string()))?;
     } else {
         console::print(in_words(&identity))?;
     }

@@ -15,7 +15,7 @@ use super::{
     soup::LAST_GENERATION,
     tally::{LongLived, Occurrences},
 };
-use crate::{Error, Result, output::OutputFile};
+use crate::{Error, Result, escape, format::apgcode, output::OutputFile};
 
 const FORMAT: u32 = 1;
 
@@ -72,7 +72,14 @@ impl Search {
         }
         let mut search = Self::new(saved.rule.parse()?, saved.symmetry.parse()?, saved.prefix)?;
         search.soups = saved.soups;
-        saved.objects.iter().for_each(|(code, found)| search.tally.add_object(code, found.count, &found.soups));
+        for (code, found) in &saved.objects {
+            // A code is printed as it is, to a terminal or for a spreadsheet.
+            if !apgcode::looks_like(code) || !code.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+                let shown = escape::controls(&code.chars().take(100).collect::<String>());
+                return Err(Error::invalid(format!("the object '{shown}' is no apgcode")));
+            }
+            search.tally.add_object(code, found.count, &found.soups);
+        }
         for soup in saved.longest_lived {
             if soup.settling.generation.max(soup.settling.lag) > LAST_GENERATION {
                 return Err(Error::invalid(format!("soup {} is said to live longer than any is run", soup.soup)));
