@@ -2,11 +2,16 @@
 
 use std::path::Path;
 
-use crate::{Error, Input, Pattern, Result, Symmetry, format::apgcode, pattern::builtin};
+use crate::{
+    Input, Pattern, Result,
+    analysis::search::{SOUP_PREFIX, named_soup},
+    format::apgcode,
+    pattern::builtin,
+};
 
 impl Input {
     /// What the command line takes a name for: a file, `-` for standard input, a built-in pattern, an apgcode, or a
-    /// search's `soup:SYMMETRY:SEED`. A file that exists comes first.
+    /// search's `soup:SYMMETRY:SEED` or `soup:RULE:SYMMETRY:SEED`. A file that exists comes first.
     ///
     /// ```
     /// use gigalife::{Input, Simulation};
@@ -21,10 +26,8 @@ impl Input {
             Ok(Self::StandardInput)
         } else if path.exists() && !path.is_dir() {
             Ok(Self::File(path.to_owned()))
-        } else if let Some(soup) = text.strip_prefix("soup:") {
-            let malformed = || Error::invalid("expected soup:SYMMETRY:SEED, such as soup:C1:gigalife_7").about(&text);
-            let (symmetry, seed) = soup.split_once(':').ok_or_else(malformed)?;
-            Ok(symmetry.parse::<Symmetry>()?.soup(seed).into())
+        } else if let Some(soup) = text.strip_prefix(SOUP_PREFIX) {
+            named_soup(soup).map(Self::from).map_err(|error| error.about(&text))
         } else if builtin::find(&text).is_some() {
             Pattern::builtin(&text).map(Self::from)
         } else if apgcode::looks_like(&text) {

@@ -19,7 +19,7 @@ class Search:
     """A search of random soups on the plane, with apgsearch's seeds, symmetries and objects.
 
     The rule is isotropic, with two states and a range of 1. A seed is the prefix and the soup's number, from 0, and
-    `Simulation(f"soup:{symmetry}:{seed}")` is that soup. What is found does not depend on `threads`.
+    `Simulation(f"soup:{symmetry}:{seed}", rule=rule)` is that soup. What is found does not depend on `threads`.
     """
 
     __module__ = "gigalife"

@@ -4,9 +4,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Ending, console, universe::RulePath};
+use super::{
+    Ending, console,
+    universe::{RulePath, apgcode_rule},
+};
 use crate::{
-    Format, Input, Result,
+    Format, Input, Result, Rule,
     format::{ReadOptions, Target},
     output::OutputFile,
 };
@@ -22,6 +25,10 @@ pub struct Arguments {
     /// Swap the live and dead cells of a picture or an array
     #[arg(long)]
     invert: bool,
+    /// The rule to write, such as an apgcode's: in Golly's syntax, by name or as a .rule file [default: the file's, or
+    /// B3/S23]
+    #[arg(long)]
+    rule: Option<String>,
     #[command(flatten)]
     rule_path: RulePath,
 }
@@ -32,18 +39,26 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
         Target::from_extension(&arguments.output)?;
         OutputFile::check(&arguments.output)?;
     }
+    let input = Input::named(&arguments.input)?;
+    let find = |name: &str| Rule::find_beside(name, input.path(), &arguments.rule_path.folders);
+    let rule = arguments.rule.as_deref().map(find).transpose()?;
+    if rule.is_none() {
+        apgcode_rule::require_life(&arguments.input, &input)?;
+    }
     let options = ReadOptions {
+        rule,
         rule_path: arguments.rule_path.folders.clone(),
         keeps_marks: true,
         inverts: arguments.invert,
         ..Default::default()
     };
-    let input = Input::named(&arguments.input)?;
     if !input.is_unread() {
         options.refuse_inverting()?;
     }
     let name = input.name();
-    let pattern = input.read(options).map_err(|error| error.about(name))?;
+    let mut pattern = input.read(options).map_err(|error| error.about(name))?;
+    // A file's reader has put the rule in already, but an apgcode or a soup has no reader.
+    pattern.header.rule = rule.or(pattern.header.rule);
     console::notes(pattern.notes());
     if to_file {
         console::notes(&pattern.save(&arguments.output)?);

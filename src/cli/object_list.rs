@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::console;
 use crate::{
-    Error, Result, escape,
+    Error, Result,
     numbers::{counted, grouped},
 };
 
@@ -26,6 +26,7 @@ pub struct Style {
     pub csv: bool,
 }
 
+/// Its text is printed as it is, so it holds nothing from outside that has not been checked or encoded.
 pub struct Row<'a> {
     pub apgcode: &'a str,
     pub name: Option<&'a str>,
@@ -60,7 +61,7 @@ pub fn print_table(rows: &[Row], example_heading: &str) -> Result<()> {
     for row in rows {
         let share = row.count as f64 / total;
         let example = if share < RARE_SHARE || row.count <= RARE_COUNT { &row.example } else { "" };
-        let [apgcode, name, example] = [row.apgcode, row.name.unwrap_or(""), example].map(escape::controls);
+        let [apgcode, name, example] = [row.apgcode, row.name.unwrap_or(""), example].map(String::from);
         lines.push([grouped(row.count), format!("{:.4}%", 100.0 * share), apgcode, name, example]);
     }
     let width = |column: usize| lines.iter().map(|line| line[column].len()).filter(|&len| len <= WIDEST_CODE).max();

@@ -16,7 +16,9 @@ use super::{
     signals::Signals,
 };
 use crate::{
-    Error, Result, Rule, Search, SoupObject, Symmetry, escape,
+    Error, Result, Rule, Search, SoupObject, Symmetry,
+    analysis::search::{rule_name, soup_name},
+    escape,
     numbers::{grouped, parse_generations},
 };
 
@@ -95,7 +97,7 @@ fn resume(path: &Path, arguments: &Arguments) -> Result<Search> {
         && arguments.symmetry.is_none_or(|symmetry| symmetry == search.symmetry())
         && arguments.prefix.as_ref().is_none_or(|prefix| prefix == search.prefix());
     if !is_the_same {
-        let (rule, symmetry, prefix) = (search.rule(), search.symmetry(), search.prefix());
+        let (rule, symmetry, prefix) = (rule_name(search.rule()), search.symmetry(), search.prefix());
         let message = format!("it holds another search, of {rule} in {symmetry} with the prefix '{prefix}'");
         return Err(Error::invalid(message).about(path.display()));
     }
@@ -106,7 +108,7 @@ fn resume(path: &Path, arguments: &Arguments) -> Result<Search> {
 /// `soups_run` and `seconds` leave out what was there in the checkpoint.
 fn report(search: &Search, style: &Style, soups_run: u64, seconds: f64) -> Result<()> {
     let (objects, symmetry) = (search.objects(), search.symmetry());
-    let pattern = |seed: &String| format!("soup:{symmetry}:{seed}");
+    let pattern = |seed: &String| soup_name(search.rule(), symmetry, seed);
     let row = |object| {
         let &SoupObject { ref apgcode, name, count, ref samples } = object;
         Row { apgcode, name, count, example: samples.first().map(pattern).unwrap_or_default() }
@@ -118,8 +120,8 @@ fn report(search: &Search, style: &Style, soups_run: u64, seconds: f64) -> Resul
     let longest_lived = search.longest_lived();
     if style.json {
         let lifespans = longest_lived.iter().map(|soup| json!({ "seed": soup.seed, "generations": soup.generations }));
-        return console::print(json!({
-            "rule": search.rule().to_string(),
+        let result = json!({
+            "rule": rule_name(search.rule()),
             "symmetry": symmetry.to_string(),
             "prefix": search.prefix(),
             "soups": search.soups(),
@@ -129,9 +131,10 @@ fn report(search: &Search, style: &Style, soups_run: u64, seconds: f64) -> Resul
             "names": object_list::names_as_json(&rows),
             "samples": objects.iter().map(|object| (&object.apgcode, object.samples.clone())).collect::<Value>(),
             "longest_lived": lifespans.collect::<Value>(),
-        }));
+        });
+        return console::print(escape::in_json(&result.to_string()));
     }
-    let (soups, rule) = (grouped(search.soups()), search.rule());
+    let (soups, rule) = (grouped(search.soups()), rule_name(search.rule()));
     let rate = if soups_run > 0 {
         format!(", at {} a second", grouped((soups_run as f64 / seconds) as u64))
     } else {
@@ -142,7 +145,7 @@ fn report(search: &Search, style: &Style, soups_run: u64, seconds: f64) -> Resul
     if !longest_lived.is_empty() {
         console::print("\ngenerations  longest-lived")?;
     }
-    longest_lived.iter().try_for_each(|soup| {
-        console::print(format_args!("{:>11}  {}", grouped(soup.generations), escape::controls(&pattern(&soup.seed))))
-    })
+    longest_lived
+        .iter()
+        .try_for_each(|soup| console::print(format_args!("{:>11}  {}", grouped(soup.generations), pattern(&soup.seed))))
 }

@@ -1,5 +1,7 @@
 //! The options that say which universe to run, and on what.
 
+pub mod apgcode_rule;
+
 use std::{
     path::{Path, PathBuf},
     sync::Arc,
@@ -26,7 +28,7 @@ const DEFAULT_SIDE: u64 = 4096;
 #[command(next_help_heading = "Universe")]
 pub struct Universe {
     /// A file, - for standard input, an apgcode, a built-in name such as glider or acorn, or a search's
-    /// soup:SYMMETRY:SEED [default: a random soup]
+    /// soup:[RULE:]SYMMETRY:SEED [default: a random soup]
     #[arg(conflicts_with_all = ["soup", "soup_size", "seed"], help_heading = None)]
     pub pattern: Option<PathBuf>,
     /// Swap the live and dead cells of a picture or an array
@@ -65,7 +67,7 @@ pub struct Universe {
     /// Step every cell, settled or not
     #[arg(long, help_heading = "Engine")]
     pub no_skip: bool,
-    /// Hold the sparse and hashlife engines to this much memory, such as 512M or 8G [default: half of what is available]
+    /// Hold the sparse and hashlife engines, placing and identify to this much memory, such as 512M or 8G [default: half of what is available]
     #[arg(long, value_name = "BYTES", help_heading = "Engine", value_parser = parse_bytes)]
     memory_limit: Option<u64>,
 }
@@ -207,7 +209,12 @@ impl Universe {
     }
 
     fn pattern_builder(&self, path: &Path) -> Result<Builder> {
-        Ok(Simulation::builder().input(Input::named(path)?).grid_options(self.rule_and_grid.grid_options()?))
+        let input = Input::named(path)?;
+        // A placed file may bring the rule.
+        if self.rule_and_grid.rule.is_none() && self.places.is_empty() {
+            apgcode_rule::require_life(path, &input)?;
+        }
+        Ok(Simulation::builder().input(input).grid_options(self.rule_and_grid.grid_options()?))
     }
 
     pub fn build(&self) -> Result<Simulation> {

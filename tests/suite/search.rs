@@ -19,6 +19,10 @@ pub fn all() -> Vec<Trial> {
         growth_is_classed_and_explosions_are_reported,
         a_saved_search_still_opens,
         the_command_prints_a_table_json_or_csv,
+        what_is_printed_runs_as_printed,
+        a_hexagonal_rule_keeps_its_letters,
+        an_apgcode_of_another_rule_needs_that_rule,
+        a_prefix_stays_text,
         an_interrupted_search_resumes[Need::Program("kill")],
         bad_searches_are_refused,
     ]
@@ -227,6 +231,60 @@ fn the_command_prints_a_table_json_or_csv() {
     assert!(!sandbox.run("search --soups 1 --prefix \x1b[2J").ok().contains('\x1b'));
 }
 
+fn what_is_printed_runs_as_printed() {
+    let sandbox = Sandbox::new();
+    for (rule, prefix) in [("B368/S245", "p"), ("B2o/S2m34H", "p"), ("B3/S23", "é $HOME:50%,\x1b"), ("B36/S23", "C1:")]
+    {
+        let mut command = sandbox.command(&format!("search --soups 30 --rule {rule} --csv --prefix"));
+        let csv = Outcome::from(command.arg(prefix).output().unwrap()).ok();
+        let rarest: Vec<&str> = csv.lines().last().unwrap().split(',').collect();
+        let [code, _, _, soup] = rarest[..] else { panic!("{csv}") };
+        assert!(soup.chars().all(|c| c.is_ascii_alphanumeric() || ":/%_".contains(c)), "{soup}");
+        sandbox.run(&format!("convert {soup} soup.rle")).ok();
+        assert_eq!(Pattern::open(sandbox.path("soup.rle")).unwrap().rule(), Some(rule.parse().unwrap()));
+        assert!(sandbox.run(&format!("census {soup} --json")).json()["objects"][code].is_u64(), "{code} in {soup}");
+    }
+    // The short name takes its seed as it is, and `--rule` wins over a name's.
+    let digest = |arguments: &str| sandbox.run(&format!("run {arguments} -g 9 --json")).json()["digest"].clone();
+    assert_eq!(digest("soup:C1:a%41:b"), digest("soup:B36/S23:C1:a%2541%3Ab --rule Life"));
+}
+
+fn a_hexagonal_rule_keeps_its_letters() {
+    let sandbox = Sandbox::new();
+    for rule in ["B2o/S2m34H", "B2op3m4o/S12m3op6H", "B02p/S4mpH", "B013o/S2o56H", "B2/S34H"] {
+        assert!(
+            sandbox.run(&format!("search --soups 0 --rule {rule}")).ok().starts_with(&format!("0 soups of {rule} in"))
+        );
+        assert_eq!(sandbox.run(&format!("search --soups 0 --rule {rule} --json")).json()["rule"], rule);
+    }
+}
+
+fn an_apgcode_of_another_rule_needs_that_rule() {
+    let sandbox = Sandbox::new();
+    let (code, rule) = ("xq3_2fae", "R2,C2,S4,6-9,B6-8,N@03ddef");
+    sandbox.run(&format!("convert {code} ship.rle")).refused(2, "under Life this is no spaceship of period 3");
+    sandbox.run(&format!("run {code}")).refused(2, "--rule");
+    sandbox.run("identify xp4_153").refused(2, "no oscillator of period 4");
+    assert!(!sandbox.path("ship.rle").exists());
+    sandbox.run(&format!("convert {code} ship.rle --rule {rule}")).ok();
+    assert_eq!(sandbox.run("identify ship.rle --json").json()["apgcode"], code);
+    sandbox.run(&format!("run {code} --rule Life")).ok();
+    for code in ["xs4_33", "xp2_7", "xq4_153"] {
+        assert!(sandbox.run(&format!("convert {code} -")).ok().contains("B3/S23"));
+    }
+    assert!(sandbox.run("convert ship.rle - --rule HighLife").ok().contains("B36/S23"));
+}
+
+fn a_prefix_stays_text() {
+    let (sandbox, prefix) = (Sandbox::new(), "\x1b[2J\x7f\u{9b}\u{202e}");
+    for style in ["", "--csv", "--json"] {
+        let outcome = sandbox.run(&format!("search --soups 3 --prefix {prefix} {style}"));
+        assert!(style != "--json" || outcome.json()["prefix"] == prefix);
+        let text = outcome.ok();
+        assert!(text.contains("2J") && text.chars().all(|c| c.is_ascii_graphic() || " \n".contains(c)), "{text:?}");
+    }
+}
+
 fn an_interrupted_search_resumes() {
     let sandbox = Sandbox::new();
     sandbox.run("search --soups 10 --symmetry 8x32 --prefix p --checkpoint s.json").ok();
@@ -251,6 +309,8 @@ fn bad_searches_are_refused() {
     sandbox.run("search --soups 1 --checkpoint s.json").ok();
     sandbox.write("glider.rle", "bo$2bo$3o!");
     sandbox.write("later.json", sandbox.read("s.json").replace("search\":1", "search\":2"));
+    sandbox.write("formula.json", sandbox.read("s.json").replace("xs4_33", "=1+1"));
+    sandbox.write("escape.json", sandbox.read("s.json").replace("xs4_33", "xs4_\\u001b"));
     for (arguments, cause) in [
         ("search --rule /2/3", "two states"),
         ("search --rule W30", "isotropic"),
@@ -259,6 +319,11 @@ fn bad_searches_are_refused() {
         ("search --checkpoint s.json --prefix other", "holds another search"),
         ("search --checkpoint glider.rle", "glider.rle: this is no saved search"),
         ("search --checkpoint later.json", "format 2"),
+        ("search --checkpoint formula.json --csv", "formula.json: the object '=1+1' is no apgcode"),
+        ("search --checkpoint escape.json", "is no apgcode"),
+        ("run soup:B9/S:C1:seed", "B9/S"),
+        ("run soup:Life:C1:50%", "two hexadecimal digits"),
+        ("run soup:C3:seed", "D8_4"),
         ("run soup:seed", "soup:SYMMETRY:SEED"),
     ] {
         sandbox.run(arguments).refused(2, cause);

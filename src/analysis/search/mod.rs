@@ -1,8 +1,10 @@
 //! Runs apgsearch's soups, and counts what they leave.
 
+mod rule_name;
 mod saved;
 mod ships;
 mod soup;
+mod soup_name;
 mod symmetry;
 mod tally;
 
@@ -11,7 +13,9 @@ use std::{
     time::{Duration, Instant},
 };
 
+pub use rule_name::rule_name;
 use soup::{APERIODIC, SoupRunner};
+pub use soup_name::{SOUP_PREFIX, named_soup, soup_name};
 pub use symmetry::Symmetry;
 use tally::Tally;
 
@@ -154,7 +158,8 @@ impl Search {
         }
         Err(Error::limit(format!(
             "the rule {} explodes: {given_up} of the first {} soups never settled, so there is no ash to count",
-            self.rule, self.soups
+            rule_name(self.rule),
+            self.soups
         )))
     }
 
