@@ -14,6 +14,7 @@ pub fn all() -> Vec<Trial> {
         generations[Need::Golly],
         larger_than_life[Need::Golly],
         wolfram[Need::Golly],
+        map_rules_of_each_length[Need::Golly],
         tables_of_every_symmetry[Need::Golly],
         trees[Need::Golly],
         built_in_tables[Need::Golly],
@@ -84,6 +85,18 @@ fn wolfram() {
     for text in ["W22", "W30", "W110", "W184"] {
         assert!(agrees(&mut rng, text.parse().unwrap(), text, "QuickLife", None));
         assert!(string_agrees(&mut rng, text, "QuickLife"));
+    }
+}
+
+fn map_rules_of_each_length() {
+    let mut rng = Rng::with_seed(8);
+    for length in [6, 22, 22, 86] {
+        // The first character keeps empty space empty.
+        let data: String = std::iter::once('B').chain((2..length).map(|_| rng.alphanumeric())).collect();
+        for (ending, algorithm) in [("", "QuickLife"), ("", "HashLife"), ("/3", "Generations")] {
+            let text = format!("MAP{data}w{ending}");
+            assert!(agrees(&mut rng, text.parse().unwrap(), &text, algorithm, None), "{text}");
+        }
     }
 }
 

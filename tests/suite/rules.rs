@@ -10,6 +10,7 @@ pub fn all() -> Vec<Trial> {
     trials![
         spellings,
         map_spellings,
+        a_hexagonal_map_rule_is_saved_with_all_its_bits,
         refusals,
         canonical_spellings_round_trip_and_compile,
         circuits_are_small,
@@ -60,7 +61,7 @@ fn spellings() {
 
 fn map_spellings() {
     // In each neighbourhood, the rule that copies the cell of the index's lowest bit.
-    for (quads, (dx, dy)) in [(21, (1, 1)), (5, (1, 1)), (1, (0, 1))] {
+    for (quads, (dx, dy)) in [(21, (1, 1)), (5, (0, -1)), (1, (0, 1))] {
         let expected = Rule::from_fn(|cells| cells.get(dx, dy));
         // The last character holds two bits of the table, and four that mean nothing.
         for last in "QRSTUVWXYZabcdef".chars() {
@@ -73,6 +74,15 @@ fn map_spellings() {
     assert_eq!(Rule::from_fn(|cells| cells.get(1, 1)).to_string(), format!("MAP{}Q", "V".repeat(85)));
     let with_symbols = format!("MAP{}/w", "A+/9".repeat(21));
     assert_eq!(with_symbols.parse::<Rule>().unwrap().to_string(), with_symbols);
+}
+
+/// The cells are bgolly's.
+fn a_hexagonal_map_rule_is_saved_with_all_its_bits() {
+    let pattern: gigalife::Pattern = include_str!("../cases/hex-map-22.rle").parse().unwrap();
+    assert_eq!(pattern.rule().unwrap().to_string().len(), "MAP".len() + 86);
+    let mut simulation = gigalife::Simulation::builder().pattern(pattern).build().unwrap();
+    simulation.advance(3).unwrap();
+    assert_eq!(at_origin(&live(&simulation)), [(0, 0), (0, 1), (0, 2), (0, 3)].into());
 }
 
 fn refusals() {

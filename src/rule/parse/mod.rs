@@ -12,9 +12,18 @@ use super::{
     general::wireworld,
     hensel, names,
     spell::BASE64,
-    table::{CENTRE, HEXAGONAL, MOORE, VON_NEUMANN},
+    table::{CENTRE, E, HEXAGONAL, MOORE, N, NE, NW, S, SE, SW, VON_NEUMANN, W},
 };
 use crate::{Error, ErrorKind, Result, Topology};
+
+/// The cells that make up the index of a MAP rule's entry, from its highest bit down.
+type MapOrder = [usize; 9];
+
+const READING_ORDER: MapOrder = [NW, N, NE, W, CENTRE, E, SW, S, SE];
+
+/// Golly takes this order for a hexagonal MAP rule that stands alone. With a number of states, `History` or `Super`
+/// after it, the same characters are in reading order.
+const BOTTOM_ROW_FIRST: MapOrder = [SW, S, SE, W, CENTRE, E, NW, N, NE];
 
 /// The parts of a rule as a file gives it, not yet parsed.
 pub struct RuleField<'a> {
@@ -41,7 +50,7 @@ impl<'a> RuleField<'a> {
 fn split_marks(name: &str) -> Option<(&str, Rule, Marks)> {
     [("history", Marks::History), ("super", Marks::Super)].into_iter().find_map(|(ending, marks)| {
         let (base, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
-        let rule = end.eq_ignore_ascii_case(ending).then(|| parse_unmarked(base.trim()))?.ok()?;
+        let rule = end.eq_ignore_ascii_case(ending).then(|| parse_unmarked(base.trim(), READING_ORDER))?.ok()?;
         rule.general.is_none().then_some((base, rule, marks))
     })
 }
@@ -72,16 +81,17 @@ impl Rule {
 fn parse(text: &str) -> Result<Rule, String> {
     match split_marks(text) {
         Some((_, base, marks)) => base.with_marks(marks).map_err(|error| error.to_string()),
-        None => parse_unmarked(text),
+        None => parse_unmarked(text, BOTTOM_ROW_FIRST),
     }
 }
 
-fn parse_unmarked(text: &str) -> Result<Rule, String> {
+/// `hexagonal_order` is that of a two-state MAP rule of 22 characters.
+fn parse_unmarked(text: &str, hexagonal_order: MapOrder) -> Result<Rule, String> {
     if text.contains(':') {
         return Err("only the rule is wanted here, with no grid suffix".into());
     }
     if let Some(data) = text.strip_prefix("MAP") {
-        return parse_map_rule(data);
+        return parse_map_rule(data, hexagonal_order);
     }
     let text = folded(text);
     if let Some(spelling) = names::spelling(&text) {
@@ -136,12 +146,12 @@ fn parse_states(digits: &str, least: u16) -> Result<u16, String> {
 }
 
 /// A slash is a base64 character too, so only the length tells whether a number of states follows.
-fn parse_map_rule(data: &str) -> Result<Rule, String> {
+fn parse_map_rule(data: &str, hexagonal_order: MapOrder) -> Result<Rule, String> {
     match data.rsplit_once('/') {
         Some((table, states)) if is_number(states) && map_neighbours(data).is_err() => {
-            generations::rule(parse_map(table)?, states)
+            generations::rule(parse_map(table, READING_ORDER)?, states)
         }
-        _ => parse_map(data).map(Rule::of_table),
+        _ => parse_map(data, hexagonal_order).map(Rule::of_table),
     }
 }
 
@@ -154,7 +164,7 @@ fn map_neighbours(data: &str) -> Result<usize, String> {
     }
 }
 
-fn parse_map(data: &str) -> Result<Table, String> {
+fn parse_map(data: &str, hexagonal_order: MapOrder) -> Result<Table, String> {
     let neighbours = map_neighbours(data)?;
     let data = data.trim_end_matches('=');
     let bytes = BASE64.decode(data).map_err(|error| match error {
@@ -163,9 +173,10 @@ fn parse_map(data: &str) -> Result<Table, String> {
         }
         other => format!("it is not base64: {other}"),
     })?;
+    let order = if neighbours == HEXAGONAL { hexagonal_order } else { READING_ORDER };
     Ok(Table::from_fn(|index| {
-        let counted = (0..9).rev().filter(|bit| (neighbours | CENTRE) >> bit & 1 == 1);
-        let entry = counted.fold(0, |entry, bit| entry << 1 | index >> bit & 1);
+        let counted = order.iter().filter(|&cell| (neighbours | CENTRE) & cell != 0);
+        let entry = counted.fold(0, |entry, cell| entry << 1 | usize::from(index & cell != 0));
         bytes[entry / 8] >> (7 - entry % 8) & 1 == 1
     }))
 }
