@@ -135,7 +135,7 @@ impl Rule {
         match &general.definition.family {
             Family::Generations(table) => hensel::is_hexagonal(table),
             Family::LongRange(_) => [",NH", ",NA", ",N3"].iter().any(|end| general.definition.name.ends_with(end)),
-            Family::Marked(marked) => hensel::is_hexagonal(&marked.base),
+            Family::Marked(marked) => marked.is_hexagonal(),
             Family::Rows(rows) => rows.offsets.len() == 7,
             Family::WireWorld | Family::Tree(_) => false,
         }

@@ -47,12 +47,22 @@ pub struct Lists {
 }
 
 pub fn lists(table: &Table) -> Option<Lists> {
-    for (neighbours, suffix) in [(MOORE, ""), (VON_NEUMANN, "V"), (HEXAGONAL, "H")] {
-        if let Some([birth, survival]) = table.counts(neighbours) {
-            return Some(Lists { birth: digits(birth), survival: digits(survival), suffix });
-        }
+    let counted = [MOORE, VON_NEUMANN, HEXAGONAL].into_iter().find(|&neighbours| table.counts(neighbours).is_some());
+    lists_over(table, counted.unwrap_or(MOORE))
+}
+
+/// The spelling for just this neighbourhood, if it can express the table.
+pub fn lists_over(table: &Table, neighbours: usize) -> Option<Lists> {
+    let suffix = match neighbours {
+        VON_NEUMANN => "V",
+        HEXAGONAL => "H",
+        _ => "",
+    };
+    if let Some([birth, survival]) = table.counts(neighbours) {
+        return Some(Lists { birth: digits(birth), survival: digits(survival), suffix });
     }
-    is_isotropic(table).then(|| Lists { birth: lettered(table, 0), survival: lettered(table, CENTRE), suffix: "" })
+    let has_letters = neighbours == MOORE && is_isotropic(table);
+    has_letters.then(|| Lists { birth: lettered(table, 0), survival: lettered(table, CENTRE), suffix })
 }
 
 impl fmt::Display for Lists {

@@ -46,7 +46,9 @@ fn spellings() {
         ("WireWorld", "wireworld"),
         ("LifeHistory", "B3/S23History lifehistory"),
         ("B36/S23Super", "HighLifeSuper"),
-        ("B2/S34HHistory", "34/2hhistory"),
+        ("B2/S34HHistory", "34/2hhistory HexagonalLifeHistory"),
+        ("B/S0123456HHistory", "0123456/hHistory"),
+        ("B/S01234VSuper", "MAPDw8PDwSuper"),
     ];
     for (canonical, others) in cases {
         for text in others.split(' ').chain([canonical]) {
@@ -78,6 +80,9 @@ fn refusals() {
         ("R2,C0,S1,B1,N@ff", "6 hex digits"),
         ("R2,C0,S1,B1,NQ", "one of"),
         ("B03/S23History", "B0"),
+        ("R2,C0,S1,B1,N@ffffffHistory", "History needs a two-state rule of range 1"),
+        ("345/2/4Super", "Super needs a two-state rule of range 1"),
+        ("B9/SHistory", "not 9"),
         ("LifeInvestigator", "Investigator"),
         ("JvN29", "JvN"),
         ("Nobili32", "JvN"),
@@ -275,6 +280,15 @@ fn walls_kill_only_neighbours() {
     assert_eq!([0, 6].map(|state| next_state("LifeHistory", state, &[1, 1, 1, 6])), [1, 6]);
     // The north-east is no neighbour of a hexagon.
     assert_eq!([[1, 1, 6, 0], [1, 1, 0, 6]].map(|around| next_state("B2/S2HHistory", 1, &around)), [1, 2]);
+    // Under these rules no neighbour matters but a wall, so only the spelling tells which cells are neighbours.
+    let wall_at = |at: usize| std::array::from_fn::<u8, 8, _>(|index| if index == at { 6 } else { 0 });
+    for (text, after) in [
+        ("B/S012345678History", [2, 2, 2, 2, 2, 2, 2, 2]),
+        ("B/S0123456HHistory", [2, 2, 1, 2, 2, 1, 2, 2]),
+        ("B/S01234VHistory", [1, 2, 1, 2, 2, 1, 2, 1]),
+    ] {
+        assert_eq!(std::array::from_fn(|at| next_state(text, 1, &wall_at(at))), after, "{text}");
+    }
 }
 
 /// An electron goes round a ring of eight. No cell ever turns to or from state 0.

@@ -59,13 +59,13 @@ pub struct Marked {
 }
 
 impl Rule {
-    pub(crate) fn with_marks(self, marks: Marks) -> Result<Self> {
+    /// Walls and labels act on `neighbours`, even where this rule's own table does not heed them all.
+    pub(crate) fn with_marks(self, marks: Marks, neighbours: usize) -> Result<Self> {
         if self.general.is_some() || self.table.get(0) {
             let message = format!("{marks:?} needs a two-state rule of range 1 with no B0, which {self} is not");
             return Err(Error::new(ErrorKind::Rule, message));
         }
-        let neighbours = self.table.neighbours();
-        let base_name = match spell::lists(&self.table) {
+        let base_name = match spell::lists_over(&self.table, neighbours) {
             _ if self == Self::life() => "Life".into(),
             Some(lists) => lists.to_string(),
             None => spell::map(&self.table, neighbours),
@@ -92,6 +92,10 @@ impl Rule {
 }
 
 impl Marked {
+    pub fn is_hexagonal(&self) -> bool {
+        self.offsets.len() == 7
+    }
+
     fn states(&self) -> &'static [(&'static str, Colour)] {
         if self.marks == Marks::History { &STATES[..HISTORY_STATES] } else { &STATES }
     }

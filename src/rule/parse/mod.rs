@@ -46,13 +46,25 @@ impl<'a> RuleField<'a> {
     }
 }
 
-/// The two-state rule before an ending of `History` or `Super`, as text and as a rule.
-fn split_marks(name: &str) -> Option<(&str, Rule, Marks)> {
+/// What stands before an ending of `History` or `Super`, and that ending.
+fn split_marks(name: &str) -> Option<(&str, Marks)> {
     [("history", Marks::History), ("super", Marks::Super)].into_iter().find_map(|(ending, marks)| {
         let (base, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
-        let rule = end.eq_ignore_ascii_case(ending).then(|| parse_unmarked(base.trim(), READING_ORDER))?.ok()?;
-        rule.general.is_none().then_some((base, rule, marks))
+        (!base.is_empty() && end.eq_ignore_ascii_case(ending)).then(|| (base.trim(), marks))
     })
+}
+
+/// The neighbourhood that a valid two-state rule is written for. Its table may heed fewer cells.
+fn written_neighbours(text: &str) -> usize {
+    if let Some(data) = text.strip_prefix("MAP") {
+        return map_neighbours(data).or_else(|_| map_neighbours(data.trim_end_matches("/2"))).unwrap_or(MOORE);
+    }
+    let text = folded(text);
+    match names::spelling(&text).map_or(text, folded).chars().rfind(char::is_ascii_alphabetic) {
+        Some('h') => HEXAGONAL,
+        Some('v') => VON_NEUMANN,
+        _ => MOORE,
+    }
 }
 
 impl FromStr for Rule {
@@ -79,9 +91,11 @@ impl Rule {
 }
 
 fn parse(text: &str) -> Result<Rule, String> {
-    match split_marks(text) {
-        Some((_, base, marks)) => base.with_marks(marks).map_err(|error| error.to_string()),
-        None => parse_unmarked(text, BOTTOM_ROW_FIRST),
+    let Some((base, marks)) = split_marks(text) else { return parse_unmarked(text, BOTTOM_ROW_FIRST) };
+    match parse_unmarked(base, READING_ORDER) {
+        Ok(rule) => rule.with_marks(marks, written_neighbours(base)).map_err(|error| error.to_string()),
+        // The base64 of a MAP rule may end in these letters by chance.
+        Err(reason) => parse_unmarked(text, BOTTOM_ROW_FIRST).map_err(|_| reason),
     }
 }
 
