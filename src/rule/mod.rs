@@ -134,7 +134,7 @@ impl Rule {
         let Some(general) = self.general else { return hensel::is_hexagonal(&self.table) };
         match &general.definition.family {
             Family::Generations(table) => hensel::is_hexagonal(table),
-            Family::LongRange(_) => [",NH", ",NA", ",N3"].iter().any(|end| general.definition.name.ends_with(end)),
+            Family::LongRange(_) => ["H", ",NA", ",N3"].iter().any(|end| general.definition.name.ends_with(end)),
             Family::Marked(marked) => marked.is_hexagonal(),
             Family::Rows(rows) => rows.offsets.len() == 7,
             Family::WireWorld | Family::Tree(_) => false,
@@ -150,7 +150,10 @@ impl Rule {
 
     /// Whether odd generations are stored inverted, and so step by another table than even ones.
     pub(crate) fn alternates(&self) -> bool {
-        self.table.get(0) && !self.table.get(table::ALL)
+        match self.general.map(|general| &general.definition.family) {
+            Some(Family::LongRange(rule)) => rule.odd.is_some(),
+            _ => self.table.get(0) && !self.table.get(table::ALL),
+        }
     }
 
     /// What takes the stored cells of `generation` to the next. It always keeps empty space empty.

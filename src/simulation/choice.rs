@@ -49,7 +49,10 @@ impl Settings {
     /// HashLife cannot but skip, so it is no choice where every cell is to be stepped.
     pub(super) fn chooses_as_it_goes(&self, rule: Rule, topology: Topology) -> bool {
         let is_open = |engine: Engine| engine == Engine::Auto || self.engine_is_preference && !engine.takes(topology);
-        self.engine.is_some_and(is_open) && Engine::HashLife.takes(topology) && rule.range() == 1 && !self.no_skip
+        self.engine.is_some_and(is_open)
+            && Engine::HashLife.takes(topology)
+            && require_hashlife_rule(rule).is_ok()
+            && !self.no_skip
     }
 
     pub(super) fn start(&self, rule: Rule, topology: Topology, notes: &mut Vec<String>) -> Result<Backend> {
@@ -79,7 +82,7 @@ impl Settings {
             _ if !can_run(Engine::Gpu) => return start(Engine::Sparse),
             _ => {}
         }
-        if let Err(error) = gpu::require_runnable(&rule, &topology) {
+        if let Err(error) = require_gpu_rule(rule, topology) {
             let backend = start(Engine::Cpu)?;
             notes.push(format!("{error}, and is used"));
             return Ok(backend);
@@ -115,19 +118,17 @@ impl Settings {
                 }
                 tiled(Some(memory::budget(self.tiled.memory_limit)))
             }
-            Engine::HashLife if rule.range() > 1 => Err(Error::invalid(format!(
-                "the hashlife engine takes no range above 1, and {rule} has one: use sparse"
-            ))),
-            Engine::HashLife => Ok(Backend::on_host(
-                engine,
-                HashLife::new(rule, self.tiled.simd, memory::budget(self.tiled.memory_limit))?,
-            )),
+            Engine::HashLife => {
+                require_hashlife_rule(rule)?;
+                let limit = memory::budget(self.tiled.memory_limit);
+                Ok(Backend::on_host(engine, HashLife::new(rule, self.tiled.simd, limit)?))
+            }
             Engine::Reference => Ok(Backend::on_host(engine, Reference::new(rule, topology)?)),
         }
     }
 
     fn start_gpu(&self, rule: Rule, topology: Topology) -> Result<Backend> {
-        gpu::require_runnable(&rule, &topology)?;
+        require_gpu_rule(rule, topology)?;
         let device = self.device.clone().map_or_else(|| Gpu::shared(self.adapter.as_deref()), Ok)?;
         let held = self.gpu.slab.unwrap_or(topology.extent());
         gpu::bands::require_memory(&device, held, rule.planes())?;
@@ -144,4 +145,23 @@ impl Settings {
             split: None,
         })
     }
+}
+
+fn require_hashlife_rule(rule: Rule) -> Result<()> {
+    if rule.range() > 1 {
+        return Err(Error::invalid(format!(
+            "the hashlife engine takes no range above 1, and {rule} has one: use sparse"
+        )));
+    }
+    if rule.general().is_some() && rule.alternates() {
+        return Err(Error::invalid(format!("the hashlife engine cannot run the B0 of {rule}: use sparse")));
+    }
+    Ok(())
+}
+
+fn require_gpu_rule(rule: Rule, topology: Topology) -> Result<()> {
+    if rule.general().is_some() && rule.alternates() {
+        return Err(Error::invalid(format!("the gpu engine cannot run the B0 of {rule}; --engine cpu takes it")));
+    }
+    gpu::require_runnable(&rule, &topology)
 }

@@ -15,6 +15,7 @@ pub fn all() -> Vec<Trial> {
         mutated_rule_files_are_refused_or_compile,
         neighbourhoods_have_their_shapes,
         hrot_is_larger_than_life_without_the_middle,
+        hrot_with_b0_is_stored_as_other_b0_rules_are,
         marked_rules_count_as_the_plain_ones,
         a_vast_trail_is_left_out_of_the_count,
         logged_populations_leave_out_marks,
@@ -43,6 +44,7 @@ fn spellings() {
         ("R2,C3,S5,7-9,B8,10-11", "R2,C3,S9,7-8,5,B11,8,10,NM"),
         ("R2,C0,S,B3,N#", "R2,C2,S,B3,N#"),
         ("R1,C0,S2-3,B3,N@a5", "r1,c1,s2,3,b3,n@A5"),
+        ("R1,C0,S2,B0,3,N@dbH", "r1,c2,s2,b3,0,n@DBh"),
         ("WireWorld", "wireworld"),
         ("LifeHistory", "B3/S23History lifehistory"),
         ("B36/S23Super", "HighLifeSuper"),
@@ -68,7 +70,8 @@ fn refusals() {
         ("R501,C0,S1,B1", "from 1 to 500"),
         ("R0,C0,S1,B1", "from 1 to 500"),
         ("R2,C257,S1,B1", "to 256"),
-        ("R2,C0,S1,B0-1", "B0"),
+        ("R2,C3,S1,B0-1", "B0"),
+        ("R2,C0,S1,B1,N@ffffffL", "triangular"),
         ("R2,C0,S25,B1", "24 cells"),
         ("R2,C0,M1,S1..14,B1..2,NN", "13 cells"),
         ("R2,C0,M2,S1..2,B1..2,NM", "0 or 1"),
@@ -187,6 +190,40 @@ fn hrot_is_larger_than_life_without_the_middle() {
     };
     assert_eq!(after("R2,C3,S5-9,B6-8"), after("R2,C3,M1,S6..10,B6..8,NM"));
     assert_eq!(after("R1,C2,S2-3,B3"), after("Life"));
+}
+
+fn hrot_with_b0_is_stored_as_other_b0_rules_are() {
+    // Golly 5.1 has 12 cells.
+    let mut sample =
+        Simulation::builder().pattern(include_str!("../cases/hrot-b0.rle").parse().unwrap()).build().unwrap();
+    sample.advance(1).unwrap();
+    assert_eq!(sample.population().unwrap(), 12);
+
+    // Odd steps make the passes start on both parities.
+    let history = |text: &str, engine: Engine, grid: &str| {
+        let start = random_cells(&mut Rng::with_seed(9), rect(-15, -12, 30, 24));
+        let builder = on_reference(text).engine(engine).topology(grid.parse().unwrap()).cells(start);
+        let mut simulation = builder.build().unwrap();
+        [1, 2, 3, 25].map(|step| simulation.advance(step).map(|_| live(&simulation)).unwrap())
+    };
+    for (long, short) in [
+        ("R1,C2,S2,B0-1,3", "B013/S2"),
+        ("R1,C2,S0-1,3-4,6-8,B0-4,7-8", "B0123478/S0134678"),
+        ("R1,C0,M1,S2..3,B0..1,NN", "B01/S12V"),
+    ] {
+        for grid in ["", ":T40,30", ":P40,30"] {
+            let expected = history(short, Engine::Reference, grid);
+            assert!(!expected[3].is_empty(), "{short}{grid}");
+            for engine in [Engine::Reference, Engine::Sparse, Engine::Auto] {
+                assert!(history(long, engine, grid) == expected, "{long}{grid} on {engine}");
+            }
+        }
+    }
+    for text in ["R2,C2,S0-3,B0,2-4,N+", "R3,C2,S9-20,B0-14", "R2,C2,S8-12,B0-6,NN"] {
+        for (engine, grid) in [(Engine::Sparse, ""), (Engine::Cpu, ":T40,30"), (Engine::Auto, ":P40,30")] {
+            assert!(history(text, engine, grid) == history(text, Engine::Reference, grid), "{text}{grid}");
+        }
+    }
 }
 
 fn marked_rules_count_as_the_plain_ones() {

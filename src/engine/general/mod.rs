@@ -76,13 +76,19 @@ pub struct Scratch {
 }
 
 impl ByteKernel {
-    /// Each generation spoils as many cells on every side as the range is long. This is inlined, so that its loops
-    /// become the SIMD of its caller.
+    /// As [`evolve_from`](Self::evolve_from), under a rule that does not alternate.
     #[inline(always)]
     pub fn evolve(&self, bytes: &mut Bytes, generations: usize, scratch: &mut Scratch) {
+        self.evolve_from(0, bytes, generations, scratch);
+    }
+
+    /// Steps the cells of the generation `first`. Each generation spoils as many cells on every side as the range is
+    /// long. This is inlined, so that its loops become the SIMD of its caller.
+    #[inline(always)]
+    pub fn evolve_from(&self, first: u64, bytes: &mut Bytes, generations: usize, scratch: &mut Scratch) {
         match self {
             Self::Diagram(diagram) => diagram::evolve(diagram, bytes, generations, &mut scratch.diagram),
-            Self::LongRange(kernel) => kernel.evolve(bytes, generations, &mut scratch.long_range),
+            Self::LongRange(kernel) => kernel.evolve(bytes, first, generations, &mut scratch.long_range),
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// The next states of a rectangle, row by row. `state_at` is asked about all cells within `range` of it.
-pub fn stepped(general: &General, range: i64, rect: Rect, state_at: impl Fn(Point) -> u8) -> Vec<u8> {
+pub fn stepped(general: &General, range: i64, generation: u64, rect: Rect, state_at: impl Fn(Point) -> u8) -> Vec<u8> {
     let around = rect.grown(range);
     let (states, width): (Vec<u8>, _) = (around.cells().map(state_at).collect(), around.width() as usize);
     let index = |cell: Point| (cell.y - around.top) as usize * width + (cell.x - around.left) as usize;
@@ -25,7 +25,7 @@ pub fn stepped(general: &General, range: i64, rect: Rect, state_at: impl Fn(Poin
         let at = |dx: i64, dy: i64| index(cell.moved(dx, dy));
         let count: u64 =
             runs.iter().map(|(dy, run)| before[at(*run.end(), *dy) + 1] - before[at(*run.start(), *dy)]).sum();
-        general.aged(states[index(cell)], rule.lives(states[index(cell)] == 1, count as u32))
+        general.aged(states[index(cell)], rule.at(generation).lives(states[index(cell)] == 1, count as u32))
     };
     rect.cells().map(next).collect()
 }
@@ -34,6 +34,7 @@ pub fn stepped(general: &General, range: i64, rect: Rect, state_at: impl Fn(Poin
 pub fn stepped_plane(
     general: &General,
     range: i64,
+    generation: u64,
     topology: Topology,
     live: &FxHashMap<Point, u8>,
 ) -> FxHashMap<Point, u8> {
@@ -42,7 +43,7 @@ pub fn stepped_plane(
     let mut next = FxHashMap::default();
     for square in live.keys().flat_map(near).collect::<FxHashSet<Point>>() {
         let rect = Rect::spanning(0..side, 0..side).moved(square.x * side, square.y * side);
-        let states = stepped(general, range, rect, |at| {
+        let states = stepped(general, range, generation, rect, |at| {
             topology.resolve(at).and_then(|cell| live.get(&cell).copied()).unwrap_or(0)
         });
         next.extend(

@@ -147,7 +147,9 @@ impl Reference {
                 self.wanted = self.wanted.map(|wanted| wanted.grown(-self.rule.range()));
                 let part = self.wanted.and_then(|wanted| wanted.intersection(board.grid)).unwrap_or(board.grid);
                 let mut next = Board { grid: board.grid, cells: vec![0; board.cells.len()] };
-                for (cell, state) in part.cells().zip(general::stepped(general, self.rule.range(), part, seen)) {
+                for (cell, state) in
+                    part.cells().zip(general::stepped(general, self.rule.range(), generation, part, seen))
+                {
                     next.cells[board.index(cell)] = state;
                 }
                 State::Grid(next)
@@ -161,7 +163,7 @@ impl Reference {
                 State::Plane(next.map(|cell| (cell, 1)).collect())
             }
             (State::Plane(live), Some(general)) => {
-                State::Plane(general::stepped_plane(general, self.rule.range(), self.topology, live))
+                State::Plane(general::stepped_plane(general, self.rule.range(), generation, self.topology, live))
             }
         };
         if matches!(&next, State::Plane(live) if !live.keys().all(|&cell| Rect::PLANE.contains(cell))) {

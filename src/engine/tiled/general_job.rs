@@ -96,7 +96,7 @@ impl Task for Work<'_, ByteKernel> {
             has_walls: inside != needed.moved(-left, -needed.top),
             skips: context.skips,
         };
-        kernel.evolve(&mut bytes, context.depth as usize, &mut scratch.general);
+        kernel.evolve_from(context.generation, &mut bytes, context.depth as usize, &mut scratch.general);
         let live = bytes.live;
         for (bit, space) in context.planes.iter().enumerate() {
             window.fill(Row::DEAD);

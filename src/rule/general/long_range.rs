@@ -36,9 +36,51 @@ pub struct LongRange {
     /// In order, and apart from each other. No birth is on 0.
     pub birth: Vec<RangeInclusive<u32>>,
     pub survival: Vec<RangeInclusive<u32>>,
+    /// What steps the odd generations, if B0 makes them differ from the even ones. It has the same shape.
+    pub odd: Option<Box<Self>>,
 }
 
 impl LongRange {
+    /// Turns a rule with birth on 0 into the one that its stored cells follow. As under any B0 rule, those are
+    /// inverted whenever the background is alive.
+    pub fn with_dead_background(self) -> Self {
+        if !self.lives(false, 0) {
+            return self;
+        }
+        if self.lives(true, self.area()) {
+            return self.of_inverted_cells().with_inverted_result();
+        }
+        Self { odd: Some(Box::new(self.of_inverted_cells())), ..self.with_inverted_result() }
+    }
+
+    /// The rule that takes the stored cells of this generation to the next.
+    pub fn at(&self, generation: u64) -> &Self {
+        self.odd.as_deref().filter(|_| generation % 2 == 1).unwrap_or(self)
+    }
+
+    /// The cells of the neighbourhood, with the middle one.
+    pub fn area(&self) -> u32 {
+        self.offsets().count() as u32
+    }
+
+    fn of_inverted_cells(&self) -> Self {
+        let area = self.area();
+        let mirrored = |all: &[RangeInclusive<u32>]| {
+            all.iter().rev().map(|counts| area - counts.end()..=area - counts.start()).collect()
+        };
+        Self { birth: mirrored(&self.survival), survival: mirrored(&self.birth), ..self.clone() }
+    }
+
+    fn with_inverted_result(&self) -> Self {
+        let area = self.area();
+        let gaps = |all: &[RangeInclusive<u32>]| {
+            let starts = [0].into_iter().chain(all.iter().map(|counts| counts.end() + 1));
+            let ends = all.iter().map(|counts| *counts.start()).chain([area + 1]);
+            starts.zip(ends).filter(|(start, end)| start < end).map(|(start, end)| start..=end - 1).collect()
+        };
+        Self { birth: gaps(&self.birth), survival: gaps(&self.survival), ..self.clone() }
+    }
+
     /// The runs of offsets that count in the row `dy` below the middle.
     pub fn runs(&self, dy: i64) -> Vec<RangeInclusive<i64>> {
         match &self.shape {

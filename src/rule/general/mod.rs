@@ -112,6 +112,7 @@ impl General {
     }
 
     /// The next state of a cell, straight from the definition. `state_at` is asked about offsets within the range.
+    /// If the rule alternates, this is the step from an even generation.
     pub fn next_state(&self, state_at: impl Fn(i64, i64) -> u8) -> u8 {
         let is_alive = |dx, dy| state_at(dx, dy) == 1;
         match &self.definition.family {

@@ -147,8 +147,12 @@ fn shape(name: &str, r: i64) -> Result<Shape, String> {
     Ok(Shape::from_fn(r, |x, y| is_member(x, y, r)))
 }
 
-/// A bit for each cell but the middle one, in reading order.
+/// A bit for each cell but the middle one, in reading order. A final `h` only says that the cells are hexagons.
 fn custom_shape(digits: &str, range: i64) -> Result<Shape, String> {
+    if digits.ends_with('l') {
+        return Err("the triangular grid (L after the hex digits) is not supported".into());
+    }
+    let digits = digits.strip_suffix('h').unwrap_or(digits);
     let side = 2 * range + 1;
     let expected = (side * side / 4) as usize;
     let digits: Option<Vec<u32>> = digits.chars().map(|digit| digit.to_digit(16)).collect();
@@ -166,18 +170,24 @@ impl Fields<'_> {
             return Err(format!("the range must be from 1 to {MAX_RANGE}, not {}", self.range));
         }
         let range = i64::from(self.range);
-        let mut rule =
-            LongRange { range, shape: shape(self.shape, range)?, birth: self.birth.clone(), survival: vec![] };
+        let mut rule = LongRange {
+            range,
+            shape: shape(self.shape, range)?,
+            birth: self.birth.clone(),
+            survival: vec![],
+            odd: None,
+        };
         let uncounted = 1 - self.middle.unwrap_or(0);
-        let cells = rule.offsets().count() as u32 - uncounted;
+        let cells = rule.area() - uncounted;
         if let Some(counts) = self.survival.iter().chain(&self.birth).find(|counts| *counts.end() > cells) {
             return Err(format!("the neighbourhood has {cells} cells to count, not {}", counts.end()));
         }
-        if rule.lives(false, 0) {
-            return Err("Larger than Life rules with birth on 0 neighbours (B0) are not supported".into());
+        if rule.lives(false, 0) && self.states > 2 {
+            return Err("birth on 0 neighbours (B0) is supported only with two states".into());
         }
         rule.survival =
             self.survival.iter().map(|counts| counts.start() + uncounted..=counts.end() + uncounted).collect();
+        let rule = rule.with_dead_background();
         let colours = colours::gradient(self.states, colours::YELLOW, colours::RED);
         Ok(Rule::of_general(General::intern(Definition::new(self.name(), Family::LongRange(rule), colours))))
     }
@@ -195,7 +205,7 @@ impl Fields<'_> {
         let middle = self.middle.map_or(String::new(), |middle| format!(",M{middle}"));
         let shape = match self.shape {
             "m" if self.middle.is_none() => String::new(),
-            custom if custom.starts_with('@') => format!(",N{custom}"),
+            custom if custom.starts_with('@') => format!(",N{}", custom.replace('h', "H")),
             letter => format!(",N{}", letter.to_uppercase()),
         };
         format!("R{},C{states}{middle},S{},B{}{shape}", self.range, list(&self.survival), list(&self.birth))

@@ -20,8 +20,8 @@ const BLOCK: usize = 64;
 
 pub struct LongRangeKernel {
     range: usize,
-    birth: Vec<Interval>,
-    survival: Vec<Interval>,
+    /// For even generations and for odd ones.
+    fates: [Fates; 2],
     last_state: u8,
     /// For any shape but the square.
     runs: Option<Runs>,
@@ -43,6 +43,12 @@ struct Terms {
     in_a_count: usize,
 }
 
+/// The counts at which a cell is born, and at which it survives.
+struct Fates {
+    birth: Vec<Interval>,
+    survival: Vec<Interval>,
+}
+
 /// The counts from `least` to `least + spread`.
 struct Interval {
     least: u32,
@@ -62,31 +68,33 @@ impl LongRangeKernel {
         };
         Self {
             range,
-            birth: intervals(&rule.birth),
-            survival: intervals(&rule.survival),
+            fates: [0, 1]
+                .map(|parity| rule.at(parity))
+                .map(|rule| Fates { birth: intervals(&rule.birth), survival: intervals(&rule.survival) }),
             last_state: (states - 1) as u8,
             runs: (rule.shape != Shape::Moore).then(|| Runs::new(rule)),
         }
     }
 
     #[inline(always)]
-    pub fn evolve(&self, bytes: &mut Bytes, generations: usize, scratch: &mut Scratch) {
+    pub fn evolve(&self, bytes: &mut Bytes, first: u64, generations: usize, scratch: &mut Scratch) {
         let range = self.range;
         for done in 0..generations {
             let rows = bytes.next_rows(range, done);
             if rows.is_empty() {
                 return;
             }
+            let fates = &self.fates[(first % 2) as usize ^ (done % 2)];
             match (2 * range + 1).pow(2) {
-                ..=255 => self.step::<u8>(bytes, rows, scratch),
-                256..=65535 => self.step::<u16>(bytes, rows, scratch),
-                _ => self.step::<u32>(bytes, rows, scratch),
+                ..=255 => self.step::<u8>(fates, bytes, rows, scratch),
+                256..=65535 => self.step::<u16>(fates, bytes, rows, scratch),
+                _ => self.step::<u32>(fates, bytes, rows, scratch),
             }
         }
     }
 
     #[inline(always)]
-    fn step<T: Count>(&self, bytes: &mut Bytes, rows: Range<usize>, scratch: &mut Scratch) {
+    fn step<T: Count>(&self, fates: &Fates, bytes: &mut Bytes, rows: Range<usize>, scratch: &mut Scratch) {
         let (range, width) = (self.range, bytes.width);
         let needed = &mut bytes.cells[(rows.start - range) * width..(rows.end + range) * width];
         match &self.runs {
@@ -114,7 +122,7 @@ impl LongRangeKernel {
                         counts[cell] = counts[cell].plus(term[cell]);
                     }
                 }
-                self.apply(cells, &counts);
+                self.apply(fates, cells, &counts);
             }
             if bytes.has_walls {
                 for row in cells.chunks_mut(width) {
@@ -126,8 +134,8 @@ impl LongRangeKernel {
     }
 
     #[inline(always)]
-    fn apply<T: Count>(&self, cells: &mut [u8; BLOCK], counts: &[T; BLOCK]) {
-        let (before, born, survives) = (*cells, is_among(counts, &self.birth), is_among(counts, &self.survival));
+    fn apply<T: Count>(&self, fates: &Fates, cells: &mut [u8; BLOCK], counts: &[T; BLOCK]) {
+        let (before, born, survives) = (*cells, is_among(counts, &fates.birth), is_among(counts, &fates.survival));
         for cell in 0..BLOCK {
             let state = before[cell];
             let aged = state.wrapping_add(1) & mask(state != 0) & mask(state != self.last_state);
