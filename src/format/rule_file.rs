@@ -27,10 +27,7 @@ impl Rule {
     /// # Ok::<(), gigalife::Error>(())
     /// ```
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        let shared = shared_text(&name, path.parent().map(Path::to_owned).as_slice())?;
-        compile(&name, &read_text(path)?, shared.as_deref()).map_err(|error| error.about(path.display()))
+        compile_file(path.as_ref(), &read_text(path.as_ref())?)
     }
 
     /// The rule that a person typed, with no grid suffix: a path that ends in `.rule`, or what [`by_name`] takes.
@@ -47,41 +44,61 @@ impl Rule {
     }
 }
 
-/// A spelling, or else a name: of a file in one of the folders, of a built-in rule, or of one of Golly's files.
+/// A spelling, a built-in name, or the name of a file in one of the folders or among Golly's.
+///
+/// No file takes the place of a built-in rule. One that has its name and another table could be what is meant, so
+/// that is an error.
 pub fn by_name(name: &str, folders: &[PathBuf]) -> Result<Rule> {
     let built_in = name.parse::<Rule>();
-    // Golly's folder has tables for these, which would run slower and count the marks.
+    // Golly's own folder has tables for these.
     let is_standard = built_in.as_ref().is_ok_and(|rule| *rule == Rule::life() || rule.without_marks().is_some());
     if is_standard || !is_name(name) {
         return built_in;
     }
-    if let Some(path) = file_in(folders, name) {
-        return Rule::open(path);
-    }
-    built_in.or_else(|error| match file_in(golly::folder("Rules").as_slice(), name) {
-        Some(path) => Rule::open(path),
-        None => Err(Error::new(
+    let installed = golly::folder("Rules").filter(|_| built_in.is_err());
+    match (built_in, first_rule_in(&[folders, installed.as_slice()].concat(), name)?) {
+        (Ok(rule), Some((path, of_file))) if !of_file.behaves_as(rule) => Err(Error::new(
             ErrorKind::Rule,
-            format!("{error}; no file of that name is beside the pattern, on the rule path or in an installed Golly"),
+            format!(
+                "'{name}' is a built-in rule, and {0} is another: give --rule {0} to run that, or rename the file",
+                path.display()
+            ),
         )),
-    })
+        (Ok(rule), _) | (Err(_), Some((_, rule))) => Ok(rule),
+        (Err(error), None) => {
+            Err(error
+                .followed_by("no table of that name is beside the pattern, on the rule path or in an installed Golly"))
+        }
+    }
 }
 
-/// Whether a rule file could have this name, even if a built-in rule has it too.
+/// Passes over the files that hold only colours, names or icons, which Golly's manual advises for built-in rules.
+fn first_rule_in(folders: &[PathBuf], name: &str) -> Result<Option<(PathBuf, Rule)>> {
+    for path in files_in(folders, name) {
+        let text = read_text(&path)?;
+        if Rule::is_defined_by(&text) {
+            return compile_file(&path, &text).map(|rule| Some((path, rule)));
+        }
+    }
+    Ok(None)
+}
+
+/// Whether a rule file could have this name, even if it is a built-in rule too.
 pub fn is_name(text: &str) -> bool {
-    Rule::could_name_a_file(text) || text.chars().all(char::is_alphabetic) && text.parse::<Rule>().is_ok()
+    let is_plain = |c: char| c.is_alphanumeric() || " -_+.'()".contains(c);
+    text.len() <= 200 && text.starts_with(char::is_alphanumeric) && text.chars().all(is_plain)
 }
 
 /// The name may come from anyone's pattern, so nothing is left of it that could lead out of the folders.
-fn file_in(folders: &[PathBuf], name: &str) -> Option<PathBuf> {
+fn files_in(folders: &[PathBuf], name: &str) -> Vec<PathBuf> {
     let file = format!("{}.rule", name.replace(['/', '\\', ':'], "_"));
-    folders.iter().map(|folder| folder.join(&file)).find(|path| path.is_file())
+    folders.iter().map(|folder| folder.join(&file)).filter(|path| path.is_file()).collect()
 }
 
 /// `Foo-shared.rule` has the colours and names that `Foo-bar.rule` lacks.
 fn shared_text(name: &str, folders: &[PathBuf]) -> Result<Option<String>> {
-    let path = name.rsplit_once('-').and_then(|(family, _)| file_in(folders, &format!("{family}-shared")));
-    path.as_deref().map(read_text).transpose()
+    let paths = name.rsplit_once('-').map(|(family, _)| files_in(folders, &format!("{family}-shared")));
+    paths.iter().flatten().next().map(|path| read_text(path)).transpose()
 }
 
 fn read_text(path: &Path) -> Result<String> {
@@ -101,10 +118,17 @@ fn require_short(bytes: usize) -> Result<()> {
     if bytes > MOST_BYTES { Err(Error::limit("the rule file is longer than the limit of 16 MiB")) } else { Ok(()) }
 }
 
-/// The name is made one that a pattern's header can hold, and that no reader takes for a two-state rule.
+fn compile_file(path: &Path, text: &str) -> Result<Rule> {
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    let shared = shared_text(&name, path.parent().map(Path::to_owned).as_slice())?;
+    compile(&name, text, shared.as_deref()).map_err(|error| error.about(path.display()))
+}
+
+/// The name is made one that a pattern's header can hold, and that no reader takes for a two-state rule or a spelling.
 fn compile(name: &str, text: &str, shared: Option<&str>) -> Result<Rule> {
     let mut name = name.replace(|c: char| !c.is_alphanumeric() && !"-_+.()".contains(c), "_");
-    if name.parse::<Rule>().is_ok_and(|rule| rule.states() == 2) || !is_name(&name) {
+    let is_word = name.chars().all(char::is_alphabetic);
+    if name.parse::<Rule>().is_ok_and(|rule| rule.states() == 2 || !is_word) || !is_name(&name) {
         name.insert_str(0, "Table-");
     }
     // With the heading that it is saved under, it is the same rule when it is read back.
@@ -167,7 +191,7 @@ impl InlineRules {
     }
 
     pub fn find(&self, name: &str) -> Option<Result<Rule>> {
-        let inline = self.rules.iter().find(|inline| inline.name == name)?;
+        let inline = self.rules.iter().find(|inline| inline.name == name && Rule::is_defined_by(&inline.text))?;
         // A bad one is read again with the lines above it left empty, so that the error has the file's own line.
         let in_place = || "\n".repeat(inline.first_line as usize - 1) + &inline.text;
         Some(compile(name, &inline.text, None).or_else(|_| compile(name, &in_place(), None)))
@@ -175,7 +199,7 @@ impl InlineRules {
 
     /// As in Golly, a rule file with another name than the pattern's rule is an error.
     pub fn mismatch(&self, name: &str) -> Option<Error> {
-        let first = self.rules.first()?;
+        let first = self.rules.iter().find(|inline| Rule::is_defined_by(&inline.text))?;
         let message = format!("this rule file is for '{}', and the pattern's rule is '{name}'", first.name);
         Some(Error::new(ErrorKind::Rule, message).at((first.first_line, 1)))
     }

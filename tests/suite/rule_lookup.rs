@@ -9,6 +9,9 @@ pub fn all() -> Vec<Trial> {
     trials![
         the_nearest_file_wins,
         an_installed_golly_comes_last[Need::Golly],
+        no_file_takes_the_place_of_a_built_in_rule,
+        a_file_of_colours_is_passed_over,
+        a_name_may_start_like_a_rule_string,
         a_name_stays_inside_the_folders,
         an_inline_rule_may_be_quoted,
         errors_name_the_file_and_the_line,
@@ -67,6 +70,58 @@ fn an_installed_golly_comes_last() {
     assert_eq!(states(), 8);
     sandbox.write("Langtons-Loops.rule", drift("Langtons-Loops", 2));
     assert_eq!(states(), 3);
+}
+
+fn no_file_takes_the_place_of_a_built_in_rule() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.rle", "x = 3, y = 1, rule = WireWorld\nA.C!");
+    sandbox.write("WireWorld.rule", drift("WireWorld", 3));
+    for arguments in ["run a.rle", "run a.rle --rule WireWorld", "convert a.rle -"] {
+        sandbox.run(arguments).refused(2, "'WireWorld' is a built-in rule, and WireWorld.rule is another");
+    }
+    assert_eq!(after_a_step(&sandbox, "a.rle --rule WireWorld.rule"), "C.C");
+
+    // A table of the same rule is no conflict, until one of its rows is missing.
+    let variables =
+        |name: char, states: &str| (1..=8).map(|n| format!("var {name}{n}={{{states}}}\n")).collect::<String>();
+    let table = format!(
+        "@TABLE\nn_states:4\nneighborhood:Moore\nsymmetries:permute\n{}{}1,a1,a2,a3,a4,a5,a6,a7,a8,2\n\
+         2,a1,a2,a3,a4,a5,a6,a7,a8,3\n3,1,q2,q3,q4,q5,q6,q7,q8,1\n",
+        variables('a', "0,1,2,3"),
+        variables('q', "0,2,3")
+    );
+    sandbox.write("WireWorld.rule", format!("{table}3,1,1,q3,q4,q5,q6,q7,q8,1\n"));
+    assert_eq!(Pattern::open(sandbox.path("a.rle")).unwrap().rule(), "WireWorld".parse().ok());
+    sandbox.write("WireWorld.rule", table);
+    sandbox.run("run a.rle").refused(2, "is another");
+}
+
+fn a_file_of_colours_is_passed_over() {
+    let sandbox = with_folders(&["rules"]);
+    sandbox.write("rules/Drift.rule", drift("Drift", 3));
+    for (name, after) in [("WireWorld", "B"), ("Drift", "C"), ("BriansBrain", "B")] {
+        let (cells, colours) = (ONE_CELL.replace("Drift", name), format!("@RULE {name}\n@COLORS\n1 0 0 255\n"));
+        sandbox.write(&format!("{name}.rule"), &colours);
+        for text in [cells.clone(), cells + &colours] {
+            sandbox.write("a.rle", text);
+            assert_eq!(after_a_step(&sandbox, "a.rle --rule-path rules"), after, "{name}");
+        }
+    }
+}
+
+fn a_name_may_start_like_a_rule_string() {
+    for name in ["3way", "B3-test", "23", "S2", "MAPLE", "W111", "2-state"] {
+        let sandbox = with_folders(&["elsewhere"]);
+        sandbox.write(&format!("{name}.rule"), drift(name, 2));
+        sandbox.write("a.rle", ONE_CELL.replace("Drift", name));
+        if name.parse::<Rule>().is_ok() {
+            sandbox.run("run a.rle").refused(2, "is a built-in rule");
+            continue;
+        }
+        assert_eq!(after_a_step(&sandbox, &format!("a.rle --rule {name}")), "B", "{name}");
+        sandbox.run("convert a.rle elsewhere/a.rle").ok();
+        assert_eq!(Pattern::open(sandbox.path("elsewhere/a.rle")).unwrap().rule().unwrap().to_string(), name);
+    }
 }
 
 fn a_name_stays_inside_the_folders() {

@@ -9,9 +9,11 @@ use std::ops::RangeInclusive;
 
 use super::{
     Rule,
-    general::{Colour, Definition, General, colours},
+    general::{Colour, Compiled, Definition, General, colours},
 };
 use crate::{Error, ErrorKind, Result};
+
+const DEFINING_SECTIONS: [&str; 2] = ["@TABLE", "@TREE"];
 
 /// A line of a rule file, without its comment and the blanks at its ends.
 #[derive(Clone, Copy)]
@@ -50,6 +52,25 @@ fn section<'a>(text: &'a str, headings: &[&str]) -> Option<(Line<'a>, Vec<Line<'
 }
 
 impl Rule {
+    /// Whether a rule file has transitions, and not only colours, names or icons.
+    pub(crate) fn is_defined_by(text: &str) -> bool {
+        section(text, &DEFINING_SECTIONS).is_some()
+    }
+
+    /// Whether this rule, from a file, gives the states that a built-in one does. In the built-in rules that a table
+    /// can match, a cell sees one bit of each neighbour, so only that form is compared.
+    pub(crate) fn behaves_as(self, built_in: Self) -> bool {
+        let Some(Ok(Compiled::Gated(gated))) = self.general.map(General::compiled) else { return false };
+        let next_state = |state_at: &dyn Fn(i64, i64) -> u8| match built_in.general {
+            Some(general) => general.next_state(state_at),
+            None => built_in.table.of_cells(|dx, dy| state_at(dx, dy) == 1).into(),
+        };
+        (built_in.states(), built_in.range()) == (self.states(), 1)
+            && !built_in.alternates()
+            && gated.seen.value(1) == 1
+            && gated.agrees_with(self.states(), next_state)
+    }
+
     /// The rule in a rule file's text. `shared` is the text of `Foo-shared.rule`, which lends colours and names to
     /// a `Foo-bar.rule` that has none.
     pub(crate) fn from_rule_file(name: &str, text: &str, shared: Option<&str>) -> Result<Self> {
@@ -57,7 +78,7 @@ impl Rule {
             return Err(Error::new(ErrorKind::Rule, format!("{} cannot be the name of a rule", quoted(name))));
         }
         let source = with_shared(text, shared.unwrap_or(""));
-        let (states, family) = match section(text, &["@TABLE", "@TREE"]) {
+        let (states, family) = match section(text, &DEFINING_SECTIONS) {
             Some((heading, lines)) if heading.text == "@TABLE" => table::read(heading, &lines)?,
             Some((heading, lines)) => tree::read(heading, &lines)?,
             None => return Err(Error::new(ErrorKind::Rule, "a rule file needs a @TABLE or a @TREE section")),

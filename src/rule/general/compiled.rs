@@ -29,7 +29,7 @@ impl Compiled {
             Family::Tree(tree) => of_diagram(tree.diagram(states)?),
         };
         let is_right = match &compiled {
-            Self::Gated(gated) => is_gated_right(gated, general),
+            Self::Gated(gated) => gated.agrees_with(states, |state_at| general.next_state(state_at)),
             Self::Diagram(diagram) => (0..SAMPLES).all(|seed| is_diagram_right(diagram, general, seed)),
             Self::LongRange(_) => true,
         };
@@ -38,22 +38,24 @@ impl Compiled {
     }
 }
 
-/// Tries each state among each arrangement of seen neighbours. The states of those take turns.
-fn is_gated_right(gated: &Gated, general: &General) -> bool {
-    let states = || (0..general.definition.states).map(|state| state as u8);
-    let (seen, unseen): (Vec<u8>, Vec<u8>) = states().partition(|&state| gated.seen.value(state.into()) == 1);
-    let is_right = |middle: u8, arrangement: usize| {
-        let state_at = |dx: i64, dy: i64| {
-            let kind = if arrangement & table::bit(dx, dy) == 0 { &unseen } else { &seen };
-            let turn = arrangement + usize::from(middle) + table::bit(dx, dy).ilog2() as usize;
-            if (dx, dy) == (0, 0) { middle } else { kind[turn % kind.len()] }
+impl Gated {
+    /// Tries each state among each arrangement of seen neighbours. The states of those take turns.
+    pub fn agrees_with(&self, states: u16, next_state: impl Fn(&dyn Fn(i64, i64) -> u8) -> u8) -> bool {
+        let states = || (0..states).map(|state| state as u8);
+        let (seen, unseen): (Vec<u8>, Vec<u8>) = states().partition(|&state| self.seen.value(state.into()) == 1);
+        let is_right = |middle: u8, arrangement: usize| {
+            let state_at = |dx: i64, dy: i64| {
+                let kind = if arrangement & table::bit(dx, dy) == 0 { &unseen } else { &seen };
+                let turn = arrangement + usize::from(middle) + table::bit(dx, dy).ilog2() as usize;
+                if (dx, dy) == (0, 0) { middle } else { kind[turn % kind.len()] }
+            };
+            let lives = self.inner.table.get(arrangement + table::CENTRE * usize::from(seen.contains(&middle)));
+            self.next.value(usize::from(middle) | usize::from(lives) << self.seen.inputs) == next_state(&state_at)
         };
-        let lives = gated.inner.table.get(arrangement + table::CENTRE * usize::from(seen.contains(&middle)));
-        gated.next.value(usize::from(middle) | usize::from(lives) << gated.seen.inputs) == general.next_state(state_at)
-    };
-    let last = if seen.is_empty() { 0 } else { table::MOORE };
-    let mut arrangements = (0..=last).filter(|arrangement| arrangement & table::CENTRE == 0);
-    unseen.contains(&0) && arrangements.all(|arrangement| states().all(|middle| is_right(middle, arrangement)))
+        let last = if seen.is_empty() { 0 } else { table::MOORE };
+        let mut arrangements = (0..=last).filter(|arrangement| arrangement & table::CENTRE == 0);
+        unseen.contains(&0) && arrangements.all(|arrangement| states().all(|middle| is_right(middle, arrangement)))
+    }
 }
 
 fn is_diagram_right(diagram: &Diagram, general: &General, seed: usize) -> bool {

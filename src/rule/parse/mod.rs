@@ -79,17 +79,6 @@ impl FromStr for Rule {
     }
 }
 
-impl Rule {
-    /// Whether `text` is no rule that is built in, and may be the name of a rule file.
-    pub(crate) fn could_name_a_file(text: &str) -> bool {
-        let name = folded(text);
-        let is_plain = |c: char| c.is_alphanumeric() || "-_+.'()".contains(c);
-        let is_file_name = name.len() <= 200 && name.starts_with(char::is_alphanumeric) && name.chars().all(is_plain);
-        let is_rule_string = text.starts_with("MAP") || name.strip_prefix('w').is_some_and(is_number);
-        is_file_name && !is_rule_string && is_name(&name) && unsupported_family(&name).is_none() && parse(text).is_err()
-    }
-}
-
 fn parse(text: &str) -> Result<Rule, String> {
     let Some((base, marks)) = split_marks(text) else { return parse_unmarked(text, BOTTOM_ROW_FIRST) };
     match parse_unmarked(base, READING_ORDER) {
