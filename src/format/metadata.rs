@@ -112,6 +112,11 @@ impl Metadata {
         self.take_grid(&field).map_err(|error| error.at(place))
     }
 
+    /// Whether the file has had a rule field, even one that is not understood.
+    pub fn names_a_rule(&self) -> bool {
+        self.header.rule.is_some() || self.has_unknown_rule || self.awaits_rule_file()
+    }
+
     pub fn awaits_rule_file(&self) -> bool {
         self.awaited.is_some()
     }

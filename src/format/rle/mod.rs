@@ -179,7 +179,10 @@ fn read_body(
             '#' => {
                 let place = scanner.place();
                 match scanner.comment()? {
-                    // As in Golly, the later of this and the header's rule wins.
+                    line if line.starts_with("r ") && metadata.names_a_rule() => {
+                        let note = "a #r line below the rule is ignored, as in Golly 5".to_owned();
+                        metadata.notes.extend((!metadata.notes.contains(&note)).then_some(note));
+                    }
                     line if line.starts_with("r ") => metadata.set_rule(&line[2..]).map_err(|error| error.at(place))?,
                     line => metadata.header.add_comment(line.strip_prefix(['C', 'c']).unwrap_or(&line)),
                 }

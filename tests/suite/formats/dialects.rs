@@ -101,7 +101,9 @@ fn rules_are_found_wherever_they_stand() {
         "```x = 2, y = 2, rule = B36/S23\n2o$2o!```",
         "[code=rle]x = 2, y = 2, rule = B36/S23\n2o$2o![/code]",
         "Code: Select all x = 2, y = 2, rule = B36/S23 2o$2o! period=1, x=2",
-        "x = 2, y = 2, rule = Life\n#r 23/36\n2o$2o!",
+        "x = 2, y = 2\n#r 23/36\n2o$2o!",
+        "x = 2, y = 2, rule = HighLife\n#r 23/3\n2o$2o!",
+        "#r 23/3\nx = 2, y = 2, rule = HighLife\n2o$2o!",
         "#R 23/36\n#P 0 0\n#D a block\n**\n**",
         "#r 23/36\noo\noo\n!a block",
     ];

@@ -130,10 +130,13 @@ fn what_is_written_streams_back_on_the_plane_too() {
         sandbox.write("damaged", bytes);
         assert!(load("damaged").memory_limit(10_000).build().unwrap_err().to_string().contains("memory limit"));
     }
-    for header in ["x = 9000, y = 9000", "x = 9000, y = 9000, rule = Life:T9000,9000"] {
+    for (header, rule) in [
+        ("x = 9000, y = 9000", "B36/S23:T9001,9001"),
+        ("x = 9000, y = 9000, rule = Life:T9000,9000", "B3/S23:T9000,9000"),
+    ] {
         sandbox.write("late.rle", format!("#CXRLE Pos=-4500,-4500\n{header}\no\n#r 23/36:T9001,9001\n#C late\nbo!"));
         let late = load("late.rle").build().unwrap();
-        assert_eq!((late.rule().to_string(), late.topology().to_string()), ("B36/S23".into(), ":T9001,9001".into()));
+        assert_eq!(format!("{}{}", late.rule(), late.topology()), rule);
         assert_eq!(live(&late), [(-4500, -4500), (-4498, -4500)].into());
     }
     sandbox.write("run.rle", "999999999999999o!");
