@@ -134,7 +134,8 @@ impl Metadata {
         self.inline_rules.find(name).unwrap_or_else(|| rule_file::by_name(name, folders))
     }
 
-    fn take_rule(&mut self, rule: Result<Rule>) -> Result<()> {
+    /// An error counts only if the caller brings no rule of its own.
+    pub fn take_rule(&mut self, rule: Result<Rule>) -> Result<()> {
         self.header.rule = if self.options.rule.is_some() { rule.ok() } else { Some(rule?) };
         self.has_unknown_rule = self.header.rule.is_none();
         self.awaited = None;

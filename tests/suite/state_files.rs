@@ -14,6 +14,8 @@ pub fn all() -> Vec<Trial> {
         two_state_formats_never_drop_states_silently,
         printed_states_are_letters,
         mcell_is_placed_as_in_golly,
+        mcell_rules_are_read_whole,
+        mcell_tables_run_as_they_are_defined,
         bad_mcell_is_an_error_with_its_place,
         long_ranges_limit_the_grid,
         a_damaged_pgm_is_refused,
@@ -137,9 +139,62 @@ fn mcell_is_placed_as_in_golly() {
     assert_eq!((life.rule(), life.topology()), (Some(Rule::life()), ":P4,4".parse().ok()));
 }
 
+fn mcell_rules_are_read_whole() {
+    let history = "#RULE 1,0,1,0,0,0,1,0,0,0,0,0,0,2,2,1,1,2,2,2,2,2,0,2,2,2,1,2,2,2,2,2";
+    let unused = "0,".repeat(10);
+    let marks = format!(",0,8,8,3,3,8,8,8,8,8,0,{unused}8,8,5,5,8,8,8,8,8,0,{unused}{unused}8,8,8,5,8,8,8,8,8");
+    let wireworld = "#RULE 1,0,0,0,0,0,0,0,0,0,0,0,0,2,2,2,2,2,2,2,2,2,0,3,3,3,3,3,3,3,3,3,\n#RULE 0,3,1,1,3,3,3,3,3,3";
+    for (text, expected, cells) in [
+        (include_str!("../cases/longer-table.mcl").into(), "B3/S2345", "AAA\nAAA\nAAA\n"),
+        (include_str!("../cases/wireworld-game.mcl").into(), "WireWorld", "BACCCC\n"),
+        (format!("#MCell\n#GAME Rules table\n{wireworld}\n#L ABC"), "WireWorld", "ABC\n"),
+        ("#MCell\n#GAME Special rules\n#RULE WireWorld\n#L ABC".into(), "WireWorld", "ABC\n"),
+        ("#MCell\n#RULE 2,1,0,0,1,0,0,0,0,0,0,0,0,0,1,0,1\n#L A".into(), "B1/S02V", "A\n"),
+        (format!("#MCell\n{history}\n#L AB"), "LifeHistory", "AB\n"),
+        (format!("#MCell\n{history}{marks}\n#L ABCEH"), "LifeHistory", "ABECD\n"),
+    ] {
+        let builder = Simulation::builder().input(gigalife::Input::Bytes(text.clone().into())).keep_states(true);
+        let pattern = builder.engine(Engine::Reference).build().unwrap().to_pattern().unwrap();
+        let states = cells.bytes().filter(u8::is_ascii_uppercase).map(|letter| letter - b'@');
+        assert_eq!(pattern.rule(), Some(rule(expected)), "{text}");
+        assert!(states_of(&pattern).iter().map(|cell| cell.2).eq(states), "{text}");
+    }
+    let unknown = b"#MCell\n#GAME Margolus\n#RULE MS,D0\n#L 3A";
+    assert_eq!(Sandbox::new().run_with_input("run - --rule Life -g 0 --print", unknown).ok(), "***\n");
+}
+
+/// Each table is also applied here, a cell at a time, as MCell defines it.
+fn mcell_tables_run_as_they_are_defined() {
+    let mut rng = Rng::with_seed(7);
+    for flags in 0..8 {
+        let (is_moore, counts_middle, odd_fire) = (flags & 1 == 0, flags >> 1 & 1, flags >> 2);
+        let entries: Vec<u8> = (0..50).map(|at| if at == 0 { 0 } else { rng.u8(..5) }).collect();
+        let listed: String = entries.iter().map(|entry| format!(",{entry}")).collect();
+        let text =
+            format!("#MCell\n#GAME Rules table\n#RULE {},{counts_middle},{odd_fire}{listed}\n#L A", 1 + flags % 2);
+        let saved = written(&text.parse().unwrap(), Format::Rle);
+        let builder = Simulation::builder().rule(Pattern::read(&saved[..]).unwrap().rule().unwrap()).torus(16, 16);
+        let (mut simulation, grid) = (builder.engine(Engine::Cpu).build().unwrap(), rect(-8, -8, 16, 16));
+        let before: Vec<u8> = (0..256).map(|_| rng.u8(..2) + rng.u8(..4) * rng.u8(..2)).collect();
+        simulation.write_states(grid, &before).unwrap();
+        simulation.advance(1).unwrap();
+        let next = |(x, y): (i64, i64)| {
+            let state = |dx: i64, dy: i64| before[((y + dy).rem_euclid(16) * 16 + (x + dx).rem_euclid(16)) as usize];
+            let counted = cells_of(rect(-1, -1, 3, 3))
+                .filter(|&(dx, dy)| if (dx, dy) == (0, 0) { counts_middle == 1 } else { is_moore || dx * dy == 0 });
+            let firing = counted.filter(|&(dx, dy)| state(dx, dy) == 1 || odd_fire == 1 && state(dx, dy) == 3);
+            entries[10 * usize::from(state(0, 0)) + firing.count()]
+        };
+        assert_eq!(simulation.read_states(grid).unwrap(), cells_of(rect(0, 0, 16, 16)).map(next).collect::<Vec<_>>());
+    }
+}
+
 fn bad_mcell_is_an_error_with_its_place() {
     for (text, place, cause) in [
-        ("#MCell\n#RULE 1,0,0,3,3,3,3,2\n#L A", (2, 1), "#GOLLY"),
+        ("#MCell\n#RULE 1,0,0,3,3,3,3,2\n#L A", (2, 1), "changes empty space"),
+        ("#MCell\n#GAME Rules table\n#RULE 23/3\n#L A", (3, 1), "expected a table"),
+        ("#MCell\n#GAME 1-D totalistic\n#RULE R2,C0,M1,S2,B2\n#L A", (3, 1), "game '1-D totalistic'"),
+        ("#MCell\n#GAME Margolus\n#L A", (2, 1), "needs a #RULE"),
         ("#MCell\n#BOARD 10\n#L A", (2, 1), "200x100"),
         ("#MCell\n#L A\n#L 2A?", (3, 6), "'?'"),
         ("#MCell\n#L A\nAAA", (3, 1), "#L"),

@@ -1,4 +1,8 @@
-//! MCell's format (`.mcl`), read as Golly reads it.
+//! MCell's format (`.mcl`). The cells are placed as Golly places them.
+
+mod rule;
+
+use rule::{Meaning, OWN_MARKS};
 
 use super::{
     collector::{Collector, RunBuffer},
@@ -8,19 +12,21 @@ use super::{
     scanner::Scanner,
 };
 use crate::{
-    Error, ErrorKind, Result,
+    Error, Result,
     cells::{Moved, Tiles},
     geometry::{Point, Rect, Topology, off_the_plane},
 };
 
-/// How MCell's numeric tables for Life and for Life with a history begin. No other is understood.
-const LIFE_TABLE: &str = "1,0,0,0,0,0,1,0,0,0,0,0,0,0,0,1,1";
-const HISTORY_TABLE: &str = "1,0,1,0,0,0,1,0,0,0,0,0,0,2,2,1,1,2,2,2,2,2,0,2,2,2,1,2,2,2,2,2";
-
 /// What the lines above the cells say.
 #[derive(Default)]
 struct Board {
-    has_rule: bool,
+    /// A `#GOLLY` line has named the rule, which then needs no `#GAME` or `#RULE`.
+    has_golly_rule: bool,
+    game: String,
+    /// The text of all the `#RULE` lines, since a long rule takes several.
+    rule: String,
+    /// The first `#RULE` line, or else the `#GAME` line.
+    rule_place: Option<(u64, u64)>,
     /// The history table goes on to marked cells, which it numbers in its own way.
     has_own_marks: bool,
     size: Option<(u64, u64)>,
@@ -29,7 +35,10 @@ struct Board {
 
 pub fn read(mut scanner: Scanner, metadata: &mut Metadata) -> Result<Tiles> {
     let mut board = Board::default();
-    let has_cells = find_cells(&mut scanner, |line| board.take_line(line, metadata))?;
+    let has_cells = find_cells(&mut scanner, |line, place| board.take_line(line, place, metadata))?;
+    if let Some(place) = board.rule_place.filter(|_| !board.has_golly_rule) {
+        board.take_rule(metadata).map_err(|error| error.at(place))?;
+    }
     if let Some((width, height)) = board.size {
         metadata.set_grid(if board.wraps {
             Topology::torus(width, height)
@@ -51,13 +60,13 @@ pub fn read(mut scanner: Scanner, metadata: &mut Metadata) -> Result<Tiles> {
 }
 
 /// Goes to the cells of the next `#L` line, and hands over the lines on the way. False if there is none.
-fn find_cells(scanner: &mut Scanner, mut take_line: impl FnMut(&str) -> Result<()>) -> Result<bool> {
+fn find_cells(scanner: &mut Scanner, mut take_line: impl FnMut(&str, (u64, u64)) -> Result<()>) -> Result<bool> {
     while let Some(first) = scanner.start_line()? {
         let place = scanner.next_place();
         match first {
             '\n' => drop(scanner.next()?),
             '#' if scanner.skip("#L ")? => return Ok(true),
-            '#' => take_line(&scanner.comment()?).map_err(|error| error.at(place))?,
+            '#' => take_line(&scanner.comment()?, place).map_err(|error| error.at(place))?,
             _ => return Err(Error::pattern("each line of an MCell file starts with #, and cells with #L").at(place)),
         }
     }
@@ -71,10 +80,23 @@ fn split(line: &str) -> (String, &str) {
 }
 
 impl Board {
-    fn take_line(&mut self, line: &str, metadata: &mut Metadata) -> Result<()> {
+    fn take_line(&mut self, line: &str, place: (u64, u64), metadata: &mut Metadata) -> Result<()> {
         let (keyword, text) = split(line);
         match &keyword[..] {
-            "#GOLLY" | "#RULE" if !self.has_rule => self.take_rule(text.trim(), metadata)?,
+            "#GOLLY" if !self.has_golly_rule && self.rule.is_empty() => {
+                self.has_golly_rule = true;
+                metadata.set_rule(text.trim())?;
+            }
+            "#GAME" => {
+                self.game = text.trim().into();
+                self.rule_place.get_or_insert(place);
+            }
+            "#RULE" => {
+                if self.rule.is_empty() {
+                    self.rule_place = Some(place);
+                }
+                self.rule += text.trim();
+            }
             "#BOARD" => {
                 let sides = text.split_once(['x', 'X']).map(|(a, b)| (a.trim().parse(), b.trim().parse()));
                 let Some((Ok(width), Ok(height))) = sides else {
@@ -93,17 +115,16 @@ impl Board {
         Ok(())
     }
 
-    fn take_rule(&mut self, text: &str, metadata: &mut Metadata) -> Result<()> {
-        self.has_rule = true;
-        if let Some(rest) = text.strip_prefix(HISTORY_TABLE) {
-            self.has_own_marks = rest.starts_with(',');
-            return metadata.set_rule("LifeHistory");
+    fn take_rule(&mut self, metadata: &mut Metadata) -> Result<()> {
+        match rule::meaning(&self.game, &self.rule) {
+            Ok(Meaning::Spelling) => metadata.set_rule(&self.rule),
+            Ok(Meaning::Rule(rule)) => metadata.take_rule(Ok(rule)),
+            Ok(Meaning::OwnMarks) => {
+                self.has_own_marks = true;
+                metadata.set_rule("LifeHistory")
+            }
+            Err(error) => metadata.take_rule(Err(error)),
         }
-        let is_table = text.split(',').take(6).filter(|entry| entry.parse::<u8>().is_ok()).count() == 6;
-        metadata.set_rule(if text.starts_with(LIFE_TABLE) { "B3/S23" } else { text }).map_err(|error| {
-            let message = "MCell's numeric tables are not supported: name a rule on a #GOLLY line above this one";
-            if is_table { Error::new(ErrorKind::Rule, message) } else { error }
-        })
     }
 
     fn read_cells(&self, scanner: &mut Scanner, metadata: &mut Metadata, collector: &mut Collector) -> Result<()> {
@@ -111,7 +132,7 @@ impl Board {
         let mut has_stray_state = false;
         loop {
             let Some(character) = scanner.next_in_row()? else {
-                if find_cells(scanner, |line| take_late_line(line, metadata))? {
+                if find_cells(scanner, |line, _| take_late_line(line, metadata))? {
                     continue;
                 }
                 break;
@@ -138,12 +159,9 @@ impl Board {
                     )));
                 }
             };
-            state = match state {
-                3 if self.has_own_marks => 5,
-                5 if self.has_own_marks => 3,
-                8 if self.has_own_marks => 4,
-                state => state,
-            };
+            if self.has_own_marks {
+                state = OWN_MARKS.get(state as usize).copied().unwrap_or(state);
+            }
             if state >= metadata.header.rule.unwrap_or(metadata.rule_in_use()).states().into() {
                 has_stray_state = true;
                 state = 1;
@@ -174,7 +192,7 @@ fn take_late_line(line: &str, metadata: &mut Metadata) -> Result<()> {
     let (keyword, text) = split(line);
     match &keyword[..] {
         "#D" => metadata.header.add_comment(text),
-        "#GOLLY" | "#RULE" | "#BOARD" | "#WRAP" => {
+        "#GOLLY" | "#GAME" | "#RULE" | "#BOARD" | "#WRAP" => {
             return Err(Error::pattern(format!("{keyword} must stand above the cells")));
         }
         _ => {}
