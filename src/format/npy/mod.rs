@@ -1,8 +1,10 @@
 //! NumPy's `.npy`: an array of two dimensions, indexed by row and column, whose values are states.
 
+mod header;
+
 use std::io::{self, Read, Write};
 
-use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
+use header::{Header, MAGIC, unsupported};
 
 use super::{
     collector::Collector,
@@ -16,11 +18,6 @@ use crate::{
     error::{Error, Result},
     geometry::Rect,
 };
-
-const MAGIC: &[u8] = b"\x93NUMPY";
-
-/// NumPy's own limit.
-const LONGEST_HEADER: u32 = 10_000;
 
 /// Values are read in so many bytes at a time, which stay in the cache until they are states.
 const CHUNK_BYTES: usize = 1 << 16;
@@ -36,83 +33,46 @@ struct Layout {
 }
 
 pub fn open<'a>(mut input: Input<'a>, metadata: &mut Metadata) -> Result<Body<'a>> {
-    let header = read_header(&mut input)?;
+    let header = Header::read(&mut input)?;
     let layout = Layout::of(&header)?;
-    let &[height @ 1..=u64::MAX, width @ 1..=u64::MAX] = header.shape() else {
+    // Libraries for pictures give a grey one an axis for its one channel, either last or first.
+    let (&[height @ 1..=u64::MAX, width @ 1..=u64::MAX]
+    | &[height @ 1..=u64::MAX, width @ 1..=u64::MAX, 1]
+    | &[1, height @ 1..=u64::MAX, width @ 1..=u64::MAX]) = &header.shape[..]
+    else {
         return Err(Error::pattern(format!(
-            "the array's shape is {:?}, and it must have two dimensions, rows and columns, neither of them empty",
-            header.shape()
+            "the array's shape is {:?}, and it must have two dimensions, rows and columns, neither of them empty, \
+             and at most one channel",
+            header.shape
         )));
     };
     let rect = dense::declare("array", None, width, height, metadata)?;
     Ok(Box::new(move |metadata, collector| read_cells(&mut input, &layout, rect, metadata, collector)))
 }
 
-/// The parser takes a header's length, depth and numbers on trust, so they are looked at first.
-fn read_header(input: &mut Input) -> Result<NpyHeader> {
-    let mut bytes = Vec::new();
-    let mut read = |count: u32| -> Result<Vec<u8>> {
-        let start = bytes.len();
-        if input.by_ref().take(count.into()).read_to_end(&mut bytes).map_err(Error::read)? < count as usize {
-            return Err(seal::damaged("its .npy header does not end"));
-        }
-        Ok(bytes[start..].to_vec())
-    };
-    let length = match read(8)?.strip_prefix(MAGIC) {
-        Some([1, 0]) => read(2)?,
-        Some([2 | 3, 0]) => read(4)?,
-        _ => return Err(Error::pattern("this is no .npy file of version 1.0, 2.0 or 3.0")),
-    };
-    let length = length.iter().rfold(0, |length, &byte| length << 8 | u32::from(byte));
-    if length > LONGEST_HEADER {
-        return Err(Error::limit(format!("the .npy header is longer than the limit of {LONGEST_HEADER} bytes")));
-    }
-    let text = String::from_utf8_lossy(&read(length)?).into_owned();
-    if text.contains("[(") {
-        return Err(unsupported("records"));
-    }
-    let malformed = || seal::damaged("its .npy header is not a dictionary of descr, fortran_order and shape");
-    if text.matches(['(', '[', '{']).count() > 3 {
-        return Err(malformed());
-    }
-    let mut numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
-    if numbers.try_fold(1u64, |product, digits| product.checked_mul(digits.parse::<u64>().ok()?.max(1))).is_none() {
-        return Err(Error::limit("the array is too large: the limit is 2^40 cells"));
-    }
-    NpyHeader::from_reader(&bytes[..]).map_err(|_| malformed())
-}
-
-fn unsupported(values: &str) -> Error {
-    Error::pattern(format!("the array holds {values}, and it must hold booleans, integers or floats of up to 64 bits"))
-}
-
 impl Layout {
-    fn of(header: &NpyHeader) -> Result<Self> {
-        let DType::Plain(kind) = header.dtype() else { return Err(unsupported("records")) };
-        let convert: Convert = match (kind.type_char(), kind.size_field()) {
+    fn of(header: &Header) -> Result<Self> {
+        let unknown = || unsupported(&format!("values of the type '{:.24}'", header.value_type));
+        let (kind, value_bytes) = header.kind_and_size().ok_or_else(unknown)?;
+        let convert: Convert = match (kind, value_bytes) {
             // NumPy takes any byte but 0 for true.
-            (TypeChar::Bool, 1) => |bytes, states| integers(bytes, states, |[byte]| u8::from(byte != 0)),
-            (TypeChar::Uint, 1) => |bytes, states| integers(bytes, states, u8::from_le_bytes),
-            (TypeChar::Uint, 2) => |bytes, states| integers(bytes, states, u16::from_le_bytes),
-            (TypeChar::Uint, 4) => |bytes, states| integers(bytes, states, u32::from_le_bytes),
-            (TypeChar::Uint, 8) => |bytes, states| integers(bytes, states, u64::from_le_bytes),
-            (TypeChar::Int, 1) => |bytes, states| integers(bytes, states, i8::from_le_bytes),
-            (TypeChar::Int, 2) => |bytes, states| integers(bytes, states, i16::from_le_bytes),
-            (TypeChar::Int, 4) => |bytes, states| integers(bytes, states, i32::from_le_bytes),
-            (TypeChar::Int, 8) => |bytes, states| integers(bytes, states, i64::from_le_bytes),
-            (TypeChar::Float, 2) => |bytes, states| floats(bytes, states, half_float),
-            (TypeChar::Float, 4) => |bytes, states| floats(bytes, states, f32::from_le_bytes),
-            (TypeChar::Float, 8) => |bytes, states| floats(bytes, states, f64::from_le_bytes),
-            (TypeChar::Object, _) => return Err(unsupported("Python objects")),
-            (TypeChar::Complex, _) => return Err(unsupported("complex numbers")),
-            _ => return Err(unsupported(&format!("values of the type '{kind}'"))),
+            ('b', 1) => |bytes, states| integers(bytes, states, |[byte]| u8::from(byte != 0)),
+            ('u', 1) => |bytes, states| integers(bytes, states, u8::from_le_bytes),
+            ('u', 2) => |bytes, states| integers(bytes, states, u16::from_le_bytes),
+            ('u', 4) => |bytes, states| integers(bytes, states, u32::from_le_bytes),
+            ('u', 8) => |bytes, states| integers(bytes, states, u64::from_le_bytes),
+            ('i', 1) => |bytes, states| integers(bytes, states, i8::from_le_bytes),
+            ('i', 2) => |bytes, states| integers(bytes, states, i16::from_le_bytes),
+            ('i', 4) => |bytes, states| integers(bytes, states, i32::from_le_bytes),
+            ('i', 8) => |bytes, states| integers(bytes, states, i64::from_le_bytes),
+            ('f', 2) => |bytes, states| floats(bytes, states, half_float),
+            ('f', 4) => |bytes, states| floats(bytes, states, f32::from_le_bytes),
+            ('f', 8) => |bytes, states| floats(bytes, states, f64::from_le_bytes),
+            ('O', _) => return Err(unsupported("Python objects")),
+            ('c', _) => return Err(unsupported("complex numbers")),
+            _ => return Err(unknown()),
         };
-        Ok(Self {
-            value_bytes: kind.size_field() as usize,
-            is_big_endian: kind.endianness() == Endianness::Big,
-            convert,
-            is_by_columns: header.order() == Order::Fortran,
-        })
+        Ok(Self { value_bytes, is_big_endian: header.is_big_endian(), convert, is_by_columns: header.is_by_columns })
     }
 
     /// A rectangle of the array as the file has it, or the other way round.

@@ -5,6 +5,7 @@ use super::*;
 pub fn all() -> Vec<Trial> {
     trials![
         every_kind_of_array_is_read,
+        headers_may_be_as_other_writers_spell_them,
         bad_arrays_are_refused,
         a_bad_value_is_named_by_its_place,
         arrays_are_written_as_numpy_writes_them
@@ -41,11 +42,35 @@ fn every_kind_of_array_is_read() {
     assert_eq!(states_of(&simulation.to_pattern().unwrap()), [(1, 0, 2), (0, 1, 255)]);
 }
 
+/// NumPy loads all of these.
+fn headers_may_be_as_other_writers_spell_them() {
+    let (byte, short, int) = (&[1][..], 1u16.to_ne_bytes(), 1i32.to_ne_bytes());
+    for (descr, one) in [
+        ("=i4", &int[..]),
+        ("i", &int),
+        ("u1", byte),
+        ("<u1", byte),
+        ("?", &[7]),
+        ("|?", byte),
+        ("B", byte),
+        ("bool", byte),
+        ("uint16", &short),
+        (">H", &[0, 1]),
+        ("float64", &1f64.to_ne_bytes()),
+    ] {
+        let values: Vec<u8> =
+            ROWS.as_flattened().iter().flat_map(|state| one.iter().map(move |it| it * state)).collect();
+        for shape in ["(3, 5)", "(3L, 5L)", "(3, 5, 1)", "(1, 3, 5)"] {
+            assert_eq!(read(&npy(&format!("'{descr}'"), "False", shape, &values)), cells_where(1), "{descr} {shape}");
+        }
+    }
+}
+
 fn bad_arrays_are_refused() {
     for (descr, shape, cause) in [
         ("'|u1'", "(4,)", "shape is [4], and it must have two dimensions"),
         ("'|u1'", "()", "two dimensions"),
-        ("'|u1'", "(1, 2, 2)", "two dimensions"),
+        ("'|u1'", "(2, 2, 3)", "one channel"),
         ("'|u1'", "(0, 2)", "empty"),
         ("'|u1'", "(-2, 2)", "header"),
         ("'|u1'", "(3, 2)", "fewer values"),

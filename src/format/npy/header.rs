@@ -1,0 +1,107 @@
+//! The header of a `.npy` file: a Python dictionary that gives the values' type, their order and the shape.
+
+use std::{ffi::c_long, io::Read};
+
+use py_literal::Value;
+
+use crate::{
+    error::{Error, Result},
+    format::{compression::Input, seal},
+};
+
+pub const MAGIC: &[u8] = b"\x93NUMPY";
+
+/// NumPy's own limit.
+const LONGEST_HEADER: u32 = 10_000;
+
+pub struct Header {
+    /// As the file spells it.
+    pub value_type: String,
+    pub is_by_columns: bool,
+    pub shape: Vec<u64>,
+}
+
+impl Header {
+    pub fn read(input: &mut Input) -> Result<Self> {
+        let text = read_text(input)?;
+        if text.contains("[(") {
+            return Err(unsupported("records"));
+        }
+        let malformed = || seal::damaged("its .npy header is not a dictionary of descr, fortran_order and shape");
+        // The parser takes any depth of brackets on trust, and would overflow the stack.
+        if text.matches(['(', '[', '{']).count() > 3 {
+            return Err(malformed());
+        }
+        // Python 2 wrote an L after each number.
+        let text = text.replace("L,", ",").replace("L)", ")");
+        let Ok(Value::Dict(fields)) = text.trim().parse() else { return Err(malformed()) };
+        let field = |name: &str| {
+            fields.iter().find(|(key, _)| key.as_string().is_some_and(|key| key == name)).map(|(_, value)| value)
+        };
+        let (Some(Value::String(value_type)), Some(&Value::Boolean(is_by_columns)), Some(shape)) =
+            (field("descr"), field("fortran_order"), field("shape"))
+        else {
+            return Err(malformed());
+        };
+        let side = |value: &Value| {
+            let side = value.as_integer().filter(|&side| *side >= 0.into()).ok_or_else(malformed)?;
+            side.try_into().map_err(|_| Error::limit("the array is too large: the limit is 2^40 cells"))
+        };
+        let shape = shape.as_tuple().or(shape.as_list()).ok_or_else(malformed)?.iter().map(side);
+        Ok(Self { value_type: value_type.clone(), is_by_columns, shape: shape.collect::<Result<_>>()? })
+    }
+
+    pub fn is_big_endian(&self) -> bool {
+        self.value_type.starts_with('>') || !self.value_type.starts_with('<') && cfg!(target_endian = "big")
+    }
+
+    /// NumPy's letter for the kind of value, and the bytes of one, from any of its spellings: `<u1`, `B` or `uint8`.
+    pub fn kind_and_size(&self) -> Option<(char, usize)> {
+        let name = self.value_type.trim_start_matches(['<', '>', '=', '|']);
+        let (letters, digits) = name.split_at(name.find(|c: char| c.is_ascii_digit()).unwrap_or(name.len()));
+        Some(match (letters, digits.parse::<usize>().ok()) {
+            ("?" | "bool", None) => ('b', 1),
+            ("b", None) => ('i', 1),
+            ("B", None) => ('u', 1),
+            ("h", None) => ('i', 2),
+            ("H", None) => ('u', 2),
+            ("i", None) => ('i', 4),
+            ("I", None) => ('u', 4),
+            ("l", None) => ('i', size_of::<c_long>()),
+            ("L", None) => ('u', size_of::<c_long>()),
+            ("q" | "int", None) => ('i', 8),
+            ("Q" | "uint", None) => ('u', 8),
+            ("e", None) => ('f', 2),
+            ("f", None) => ('f', 4),
+            ("d" | "float" | "double", None) => ('f', 8),
+            ("O", _) => ('O', 0),
+            ("b" | "i" | "u" | "f" | "c", Some(bytes)) => (letters.chars().next()?, bytes),
+            ("int" | "uint" | "float" | "complex", Some(bits)) if bits % 8 == 0 => (letters.chars().next()?, bits / 8),
+            _ => return None,
+        })
+    }
+}
+
+fn read_text(input: &mut Input) -> Result<String> {
+    let mut read = |count: u32| -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        if input.by_ref().take(count.into()).read_to_end(&mut bytes).map_err(Error::read)? < count as usize {
+            return Err(seal::damaged("its .npy header does not end"));
+        }
+        Ok(bytes)
+    };
+    let length = match read(8)?.strip_prefix(MAGIC) {
+        Some([1, 0]) => read(2)?,
+        Some([2 | 3, 0]) => read(4)?,
+        _ => return Err(Error::pattern("this is no .npy file of version 1.0, 2.0 or 3.0")),
+    };
+    let length = length.iter().rfold(0, |length, &byte| length << 8 | u32::from(byte));
+    if length > LONGEST_HEADER {
+        return Err(Error::limit(format!("the .npy header is longer than the limit of {LONGEST_HEADER} bytes")));
+    }
+    Ok(String::from_utf8_lossy(&read(length)?).into_owned())
+}
+
+pub fn unsupported(values: &str) -> Error {
+    Error::pattern(format!("the array holds {values}, and it must hold booleans, integers or floats of up to 64 bits"))
+}
