@@ -37,7 +37,6 @@ struct Preamble {
     position: Option<Point>,
     /// Golly obeys `#CXRLE` only above every other `#` line.
     has_hash_comment: bool,
-    has_plaintext_comment: bool,
     /// Below a plaintext comment, an empty line is a row.
     empty_rows: i64,
 }
@@ -65,18 +64,18 @@ pub fn text_format(scanner: &mut Scanner, metadata: &mut Metadata) -> Result<Tex
         let place = scanner.next_place();
         match scanner.peek()? {
             // A lone # with no line end is what is left of a checkpoint that was cut off, and no drawing.
-            None if preamble.has_plaintext_comment || metadata.hash_rows.is_drawing() && place != (1, 2) => {
+            None if metadata.has_plaintext_comment || metadata.hash_rows.is_drawing() && place != (1, 2) => {
                 return Ok(TextFormat::Plaintext { empty_rows: 0 });
             }
             None => return Err(Error::pattern("the input holds no pattern").at(place)),
             Some('\n') => {
                 scanner.next()?;
                 metadata.hash_rows.add_row("", place);
-                preamble.empty_rows += i64::from(preamble.has_plaintext_comment);
+                preamble.empty_rows += i64::from(metadata.has_plaintext_comment);
             }
             Some('!') => {
                 metadata.header.add_comment(&scanner.rest_of_line()?[1..]);
-                preamble.has_plaintext_comment = true;
+                metadata.has_plaintext_comment = true;
             }
             Some('#') if scanner.skip("#MCell")? => {
                 scanner.rest_of_line()?;
@@ -156,7 +155,7 @@ impl Preamble {
             scanner.rest_of_line()?;
             return Ok(None);
         }
-        if let Some(format) = self.headerless_format(line, ahead, &mut metadata.notes) {
+        if let Some(format) = self.headerless_format(line, ahead, metadata) {
             return Ok(Some(format));
         }
         let start: String = line.chars().take(24).flat_map(char::escape_debug).collect();
@@ -166,16 +165,19 @@ impl Preamble {
         Err(Error::pattern(message).at(scanner.next_place()))
     }
 
-    fn headerless_format(&self, line: &str, ahead: &str, notes: &mut Vec<String>) -> Option<TextFormat> {
-        if life::is_coordinates(line) && !matrix::has_empty_field(line) {
-            Some(format_of_pairs(ahead, notes))
+    fn headerless_format(&self, line: &str, ahead: &str, metadata: &mut Metadata) -> Option<TextFormat> {
+        if metadata.has_plaintext_comment && rows::is_counted(line) && data_lines(ahead).any(|row| row.contains('O')) {
+            // A row such as "3." is a number too.
+            Some(TextFormat::Plaintext { empty_rows: self.empty_rows })
+        } else if life::is_coordinates(line) && !matrix::has_empty_field(line) {
+            Some(format_of_pairs(ahead, &mut metadata.notes))
         } else if is_matrix(line, ahead) {
             Some(TextFormat::Matrix)
         } else if is_headerless_rle(line, ahead) || rle::is_body_in_other_letters(line) {
             Some(TextFormat::Rle { position: self.position, has_header: false })
         } else if apgcode::looks_like(line) {
             Some(TextFormat::Apgcode)
-        } else if self.has_plaintext_comment
+        } else if metadata.has_plaintext_comment
             || line.starts_with(['.', '*'])
             || rows::is_row(line)
             || rows::is_drawn(line)

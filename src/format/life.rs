@@ -56,7 +56,8 @@ pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Bod
                 Some('\n') => drop(scanner.next()?),
                 Some('#') => read_directive(&mut scanner, metadata, &mut row)?,
                 Some('.' | '*' | 'O' | 'o') => {
-                    if rows::read_row(&mut scanner, collector, row, &mut Some(rows::Live::Usual))?.has_separators {
+                    if rows::read_row(&mut scanner, collector, row, &mut Some(rows::Live::Usual), false)?.has_separators
+                    {
                         return Err(Error::pattern("expected a row of . and * alone").at(place));
                     }
                     row.y += 1;

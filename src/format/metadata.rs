@@ -79,6 +79,8 @@ pub struct Metadata {
     pub is_compressed: bool,
     /// The pattern stands in a block of Markdown or of a forum.
     pub is_fenced: bool,
+    /// A line that starts with `!` stands above the cells.
+    pub has_plaintext_comment: bool,
     awaited: Option<AwaitedRule>,
     /// The rule is not one that is understood, so it may have more than two states.
     has_unknown_rule: bool,

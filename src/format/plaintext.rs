@@ -1,4 +1,4 @@
-//! Plaintext (`.cells`): a character for each cell.
+//! Plaintext (`.cells`): a character for each cell. Below a `!` comment the cells may have counts, as in dblife.
 
 use std::io::Write;
 
@@ -9,7 +9,7 @@ use super::{
     header::{Header, Placement},
     letters,
     metadata::{Body, Metadata},
-    rows::{BLANKS, Live, Row, parse_row, read_row},
+    rows::{BLANKS, Live, Row, is_cursor_move, parse_row, read_row},
     scanner::Scanner,
 };
 use crate::{
@@ -74,6 +74,7 @@ impl Drawing {
 
 fn read(scanner: &mut Scanner, y: i64, metadata: &mut Metadata, collector: &mut Collector) -> Result<()> {
     let (mut drawing, mut held) = (Drawing { y, ..Drawing::default() }, std::mem::take(&mut metadata.hash_rows));
+    let takes_counts = metadata.has_plaintext_comment;
     while let Some(first) = scanner.start_line()? {
         let place = scanner.next_place();
         if first == '!' || first == '#' && drawing.live != Some(Live::Hash) {
@@ -82,6 +83,13 @@ fn read(scanner: &mut Scanner, y: i64, metadata: &mut Metadata, collector: &mut 
                 held.add_comment(&line, place, drawing.y, &metadata.header);
             }
             metadata.header.add_comment(&line[1..]);
+        } else if takes_counts && !matches!(first, '.' | 'O' | '\n') && is_cursor_move(&scanner.preview_line()?) {
+            if drawing.live.is_some() {
+                return Err(Error::pattern("dblife's commands are supported only above the cells").at(place));
+            }
+            // Golly does not follow the commands either, and gives their line a row.
+            scanner.rest_of_line()?;
+            drawing.y += 1;
         } else if drawing.live.is_none() && held.is_open() {
             let line = scanner.rest_of_row()?;
             held.add_row(&line, place);
@@ -91,7 +99,7 @@ fn read(scanner: &mut Scanner, y: i64, metadata: &mut Metadata, collector: &mut 
                 drawing.parse(&line, place, collector)?;
             }
         } else {
-            let row = read_row(scanner, collector, Point::new(0, drawing.y), &mut drawing.live)?;
+            let row = read_row(scanner, collector, Point::new(0, drawing.y), &mut drawing.live, takes_counts)?;
             drawing.add(&row, place);
         }
     }

@@ -2,11 +2,12 @@
 
 use super::{
     collector::{Collector, RunBuffer},
+    runs::with_digit,
     scanner::Scanner,
 };
 use crate::{
     error::{Error, Result},
-    geometry::Point,
+    geometry::{Point, Rect, off_the_plane},
 };
 
 pub fn is_row(line: &str) -> bool {
@@ -18,6 +19,17 @@ pub fn is_drawn(line: &str) -> bool {
     let live = line.chars().find_map(Live::of);
     let is_cell = |c: char| c == '.' || live.is_some() && Live::of(c) == live;
     line.starts_with(is_cell) && line.chars().all(|c| is_cell(c) || " ,;".contains(c))
+}
+
+/// Whether a line is cells with counts, as dblife writes them: `12.3O`.
+pub fn is_counted(line: &str) -> bool {
+    line.ends_with(['.', 'O']) && line.chars().all(|c| c.is_ascii_digit() || ".O".contains(c))
+}
+
+/// Whether a line is dblife's commands to move its cursor, such as `2k1h@!`.
+pub fn is_cursor_move(line: &str) -> bool {
+    let moves = line.trim_end().strip_suffix("@!").or(line.trim_end().strip_suffix('@'));
+    moves.is_some_and(|moves| moves.chars().all(|c| c.is_ascii_digit() || "hjkl ".contains(c)))
 }
 
 pub const BLANKS: &str = "this row has blanks among its cells: write . for a dead cell";
@@ -67,13 +79,22 @@ pub struct Row {
     pub gaps: i64,
     is_in_gap: bool,
     separators_in_gap: u64,
+    /// Whether a count may stand before a cell.
+    takes_counts: bool,
+    count: Option<i64>,
 }
 
 impl Row {
     /// True if the collector got a new cell.
     #[inline]
     fn push(&mut self, character: char, live: &mut Option<Live>, collector: &mut Collector) -> Result<bool> {
-        if matches!(character, ' ' | ',' | ';') {
+        if self.takes_counts
+            && let Some(digit) = character.to_digit(10)
+        {
+            self.count = Some(with_digit(self.count, digit)?);
+            return Ok(false);
+        }
+        if matches!(character, ' ' | ',' | ';') && self.count.is_none() {
             self.is_in_gap = true;
             self.separators_in_gap += u64::from(character != ' ');
             return Ok(false);
@@ -86,8 +107,16 @@ impl Row {
             self.end_gap()?;
         }
         self.has_dots |= !is_alive;
-        self.length += 1;
-        Ok(is_alive && self.runs.add(collector, self.start.moved(self.length - 1, 0), 1)?)
+        let (start, count) = (self.start.moved(self.length, 0), self.count.take());
+        // dblife writes no count below 2, so such a digit is more likely meant as a cell.
+        if let Some(digit @ ..2) = count {
+            return Err(not_a_cell(if digit == 0 { '0' } else { '1' }, *live));
+        }
+        self.length += count.unwrap_or(1);
+        if self.length > Rect::PLANE.right {
+            return Err(off_the_plane());
+        }
+        Ok(is_alive && self.runs.add(collector, start, count.unwrap_or(1))?)
     }
 
     fn end_gap(&mut self) -> Result<()> {
@@ -103,6 +132,9 @@ impl Row {
 
     /// True if the collector got a new cell.
     fn finish(&mut self, collector: &mut Collector) -> Result<bool> {
+        if self.count.is_some() {
+            return Err(Error::pattern("this row ends in a count: expected . or O after it"));
+        }
         // Blanks between all the cells are spacing. Between some, they may stand for dead cells or not.
         if self.gaps > 0 && self.gaps != self.length - 1 {
             return Err(Error::pattern(BLANKS));
@@ -117,8 +149,9 @@ pub fn read_row(
     collector: &mut Collector,
     start: Point,
     live: &mut Option<Live>,
+    takes_counts: bool,
 ) -> Result<Row> {
-    let (mut row, place) = (Row { start, ..Row::default() }, scanner.next_place());
+    let (mut row, place) = (Row { start, takes_counts, ..Row::default() }, scanner.next_place());
     while let Some(character) = scanner.next_in_row()? {
         if row.push(character, live, collector).map_err(|error| error.at(scanner.place()))? {
             scanner.made_progress();

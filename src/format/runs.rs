@@ -8,6 +8,13 @@ use crate::{
 /// Longer runs are refused, and longer gaps are written as several.
 pub const LONGEST_RUN: i64 = 1_000_000_000_000_000;
 
+/// A count so far, with one more digit after it.
+#[inline]
+pub fn with_digit(count: Option<i64>, digit: u32) -> Result<i64> {
+    let count = 10 * count.unwrap_or(0) + i64::from(digit);
+    if count > LONGEST_RUN { Err(Error::limit("a run is longer than the limit of 10^15 cells")) } else { Ok(count) }
+}
+
 /// Where the next run goes, and its count so far.
 pub struct Cursor {
     start: Point,
@@ -24,11 +31,7 @@ impl Cursor {
 
     #[inline]
     pub fn add_digit(&mut self, digit: char) -> Result<()> {
-        let count = 10 * self.count.unwrap_or(0) + i64::from(digit as u8 - b'0');
-        if count > LONGEST_RUN {
-            return Err(Error::limit("a run is longer than the limit of 10^15 cells"));
-        }
-        self.count = Some(count);
+        self.count = Some(with_digit(self.count, (digit as u8 - b'0').into())?);
         Ok(())
     }
 

@@ -15,6 +15,7 @@ pub fn all() -> Vec<Trial> {
         rows_that_golly_would_split_get_a_note,
         a_macrocell_may_have_millions_of_branches_in_a_row,
         drawings_may_use_any_usual_character,
+        dblife_pictures_have_counts,
         a_matrix_of_0_and_1_is_cells,
         a_bitmap_gives_its_size_to_a_grid
     ]
@@ -234,6 +235,26 @@ fn drawings_may_use_any_usual_character() {
     ] {
         let error = text.parse::<Pattern>().map(|_| ()).expect_err(text);
         assert!(error.line_and_column().unwrap().0 == line && error.to_string().contains(cause), "{text:?}: {error}");
+    }
+}
+
+/// The places are bgolly's.
+fn dblife_pictures_have_counts() {
+    let cells = |text: &str| set(text.parse::<Pattern>().unwrap().cells());
+    let glider = GLIDER.into_iter().map(|(x, y)| (x, y + 1));
+    assert_eq!(
+        cells(include_str!("../../cases/counted-picture.l")),
+        glider.chain(cells_of(rect(5, 5, 2, 2))).collect()
+    );
+    assert_eq!(cells("!\n3.\n100.70O.O"), cells_of(rect(100, 1, 70, 1)).chain([(171, 1)]).collect());
+    for (text, cause) in [
+        ("!\n.O\n3k@!\n.O", "only above the cells"),
+        ("!\n.O\n.1.", "'1' is not a cell"),
+        ("!\n.O\n.O2", "ends in a count"),
+        (".O\n2.O", "'2' is not a cell"),
+    ] {
+        let error = text.parse::<Pattern>().map(drop).expect_err(text);
+        assert!(error.to_string().contains(cause), "{text:?}: {error}");
     }
 }
 
