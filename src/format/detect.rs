@@ -12,6 +12,11 @@ use crate::{
 /// How many characters a title may stand above the line that shows the format.
 const LOOKAHEAD: usize = 8192;
 
+/// The same for the heading of a matrix, which has a name for each column.
+const HEADING_LOOKAHEAD: usize = 1 << 20;
+
+const MOST_TITLE_LINES: usize = 16;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BinaryFormat {
     Netpbm,
@@ -136,7 +141,7 @@ impl Preamble {
     fn judge_line(&self, scanner: &mut Scanner, metadata: &mut Metadata) -> Result<Option<TextFormat>> {
         let line = scanner.preview_line()?;
         let line = line.trim_end();
-        if rle::is_header(line) {
+        if rle::is_header(line) && !matrix::list::starts(line) {
             return Ok(Some(TextFormat::Rle { position: self.position, has_header: true }));
         }
         if macrocell::is_header(line) {
@@ -158,11 +163,7 @@ impl Preamble {
         if let Some(format) = self.headerless_format(line, ahead, metadata) {
             return Ok(Some(format));
         }
-        let start: String = line.chars().take(24).flat_map(char::escape_debug).collect();
-        let message = format!(
-            "'{start}' does not start a pattern in RLE, plaintext, Life 1.0x, macrocell, MCell, PBM, PGM, PNG or .npy, a matrix of 0 and 1, or an apgcode"
-        );
-        Err(Error::pattern(message).at(scanner.next_place()))
+        judge_words(line, scanner)
     }
 
     fn headerless_format(&self, line: &str, ahead: &str, metadata: &mut Metadata) -> Option<TextFormat> {
@@ -171,7 +172,7 @@ impl Preamble {
             Some(TextFormat::Plaintext { empty_rows: self.empty_rows })
         } else if life::is_coordinates(line) && !matrix::has_empty_field(line) {
             Some(format_of_pairs(ahead, &mut metadata.notes))
-        } else if is_matrix(line, ahead) {
+        } else if is_matrix(line, ahead) || matrix::list::starts(line) {
             Some(TextFormat::Matrix)
         } else if is_headerless_rle(line, ahead) || rle::is_body_in_other_letters(line) {
             Some(TextFormat::Rle { position: self.position, has_header: false })
@@ -187,6 +188,33 @@ impl Preamble {
             None
         }
     }
+}
+
+/// Judges a line that starts no format by itself, by what follows it. A title above a matrix is skipped.
+fn judge_words(line: &str, scanner: &mut Scanner) -> Result<Option<TextFormat>> {
+    let place = scanner.next_place();
+    let is_matrix = |row: &str| matrix::is_row(row) || matrix::list::starts(row) || matrix::has_empty_corner(row);
+    let is_drawing = |row: &str| rows::is_drawn(row) || rle::is_body(row);
+    let below = data_lines(scanner.preview(HEADING_LOOKAHEAD)?)
+        .skip(1)
+        .take(MOST_TITLE_LINES)
+        .find(|row| is_matrix(row) || is_drawing(row) || !matrix::is_title(row));
+    let cause = match below {
+        Some(row) if is_matrix(row) || matrix::is_row_after_label(row) => {
+            if matrix::is_title(line) && !matrix::has_empty_corner(line) {
+                return scanner.rest_of_line().map(|_| None);
+            }
+            // The line is a heading or a damaged row, and the matrix's reader can tell which.
+            return Ok(Some(TextFormat::Matrix));
+        }
+        Some(row) if is_drawing(row) => "stands above cells, and may be a title or a damaged row: start a title with !",
+        _ => {
+            "does not start a pattern in RLE, plaintext, Life 1.0x, macrocell, MCell, PBM, PGM, PNG or .npy, a matrix, \
+             or an apgcode"
+        }
+    };
+    let start: String = line.chars().take(24).flat_map(char::escape_debug).collect();
+    Err(Error::pattern(format!("'{start}' {cause}")).at(place))
 }
 
 /// The lines up to a fence that are neither empty nor start with `#`.

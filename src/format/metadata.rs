@@ -43,9 +43,7 @@ impl ReadOptions {
     /// For cells that have no frame, and so no end to their dead ones.
     pub fn refuse_inverting(&self) -> Result<()> {
         if self.inverts {
-            return Err(Error::invalid(
-                "only a picture or an array can be inverted: PNG, PGM, PBM, .npy or a matrix of 0 and 1",
-            ));
+            return Err(Error::invalid("only a picture or an array can be inverted: PNG, PGM, PBM, .npy or a matrix"));
         }
         Ok(())
     }

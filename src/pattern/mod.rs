@@ -22,7 +22,7 @@ use crate::{
 /// A set of live cells outside any simulation, with what its file said about it.
 ///
 /// It is read from RLE, plaintext, Life 1.05 and 1.06, macrocell, MCell, PBM, PGM, PNG, NumPy's `.npy`,
-/// a matrix of 0 and 1 or an apgcode, plain or compressed with gzip or zstd. The format is told from the content.
+/// a matrix or an apgcode, plain or compressed with gzip or zstd. The format is told from the content.
 ///
 /// A cell is alive in any state but 0. Under LifeHistory and LifeSuper only those in odd states are, and a
 /// file is read as just those cells under the plain rule, unless it has a wall or a seal.

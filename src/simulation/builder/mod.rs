@@ -122,7 +122,7 @@ impl Builder {
     }
 
     /// Sets whether the live and dead cells of a [`file`](Self::file) are swapped. It must be a picture or an array:
-    /// PNG, PGM, PBM, `.npy` or a matrix of 0 and 1. Dead cells get state 1, and transparent pixels stay dead.
+    /// PNG, PGM, PBM, `.npy` or a matrix. Dead cells get state 1, and transparent pixels stay dead.
     pub fn invert(self, invert: bool) -> Self {
         Self { inverts: invert, ..self }
     }

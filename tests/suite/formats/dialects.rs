@@ -17,6 +17,8 @@ pub fn all() -> Vec<Trial> {
         drawings_may_use_any_usual_character,
         dblife_pictures_have_counts,
         a_matrix_of_0_and_1_is_cells,
+        a_matrix_may_have_titles_labels_or_brackets,
+        a_matrix_may_hold_states,
         a_bitmap_gives_its_size_to_a_grid
     ]
 }
@@ -287,7 +289,15 @@ fn a_matrix_of_0_and_1_is_cells() {
         assert!(pattern.population() == cells && pattern.notes()[0].contains(note), "{text:?}");
     }
     for (text, line, cause) in [
-        ("0,1,2\n0,0,1", 1, "field 3 is '2'"),
+        ("0,2,1\n0,0,1", 1, "field 2 is '2': the rule B3/S23 has no state 2"),
+        ("O,1,0\n0,0,1", 1, "field 1 is 'O'"),
+        ("O100\n0010", 1, "field 1 is 'O100'"),
+        (",0,1\n1,1,0\n1,0,0", 1, "field 1 is ''"),
+        ("[[0, 1, 0],\n [0, 0]]", 2, "has 2 cells"),
+        ("[[0, 1, 0],\n [0, 0, 1]", 2, "cut off"),
+        ("[[0 1 ... 0]]", 1, "left out"),
+        ("[[[0, 1]]]", 1, "a list of rows"),
+        ("[[0, 1]]\nwords", 2, "nothing more"),
         ("1,,1\n1,1,1", 1, "field 2 is ''"),
         ("0 1 0\n0 0.5 1", 2, "'0.5'"),
         ("0\t1\t1\n1\t\t1", 2, "has 2 cells"),
@@ -297,6 +307,44 @@ fn a_matrix_of_0_and_1_is_cells() {
         let error = text.parse::<Pattern>().map(|_| ()).expect_err(text);
         assert!(error.line_and_column().unwrap().0 == line && error.to_string().contains(cause), "{text:?}: {error}");
     }
+}
+
+fn a_matrix_may_have_titles_labels_or_brackets() {
+    for (text, labels) in [
+        // From pandas, with its index or its header, both, or both as it prints them.
+        (",0,1,2\n0,0,1,0\n1,0,0,1\n2,1,1,1\n", "row and the first column"),
+        ("0,1,2\n0,1,0\n0,0,1\n1,1,1\n", "row is"),
+        ("0,0,1,0\n1,0,0,1\n2,1,1,1\n", "column is"),
+        ("\t0\t1\t2\n0\t0\t1\t0\n1\t0\t0\t1\n2\t1\t1\t1\n", "row and the first column"),
+        ("   0  1  2\n0  0  1  0\n1  0  0  1\n2  1  1  1", "row and the first column"),
+        ("y,0,1,2\n0,0,1,0\n1,0,0,1\n2,1,1,1\n", "row and the first column"),
+        ("A glider\n,a,b,c\nr7,0,1,0\nr3,0,0,1\nr9,1,1,1\n", "row and the first column"),
+        ("\"\",\"V1\",\"V2\",\"V3\"\n\"1\",0,1,0\n\"2\",0,0,1\n\"3\",1,1,1\n", "row and the first column"),
+        ("c0,c1,c2\n0,1,0\n0,0,1\n1,1,1\n", ""),
+        ("Glider,,\nat generation 0,,\n,,\n0,1,0\n0,0,1\n1,1,1\n", ""),
+        ("Generation 0\n\n010\n001\n111", ""),
+        ("[[0, 1, 0], [0, 0, 1], [1, 1, 1]]", ""),
+        ("x = [\n  [0, 1, 0],  # top\n  [0, 0, 1],\n  [1, 1, 1],\n]\n", ""),
+        ("array([[False,  True, False],\n       [False, False,\n True],\n [True, True, True]], dtype=bool)", ""),
+        ("A glider:\n[0. 1. 0.]\n[0. 0. 1.]\n[1. 1. 1.]", ""),
+        ("[code]\n[[0,1,0],[0,0,1],[1,1,1]][/code]", ""),
+    ] {
+        let pattern: Pattern = text.parse().unwrap_or_else(|error| panic!("{text:?}: {error}"));
+        let notes = pattern.notes().join("; ");
+        assert_eq!(set(pattern.cells()), GLIDER.into(), "{text:?}");
+        assert!(notes.contains(labels) && notes.is_empty() == labels.is_empty(), "{text:?}: {notes}");
+    }
+}
+
+/// Under WireWorld, a first row of 0, 1, 2 is cells.
+fn a_matrix_may_hold_states() {
+    let sandbox = Sandbox::new();
+    for text in ["0,1,2\n1,3,0", "012\n130", "[[0, 1, 2], [1, 3, 0]]", ",0,1,2\n0,0,1,2\n1,1,3,0", "0.0 1.0 2.0\n1 3 0"]
+    {
+        let outcome = sandbox.run_with_input("run - --rule WireWorld -g 0 --print", text.as_bytes());
+        assert_eq!(outcome.ok(), ".AB\nAC.\n", "{text:?}");
+    }
+    sandbox.run_with_input("run - --rule WireWorld", b"0,4,0\n1,1,1").refused(2, "WireWorld has no state 4");
 }
 
 fn a_bitmap_gives_its_size_to_a_grid() {

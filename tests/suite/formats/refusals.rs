@@ -17,7 +17,8 @@ fn bad_text_is_an_error_with_its_place() {
     let cases = [
         ("", (1, 1), "no pattern"),
         ("#C only a comment\n", (2, 1), "no pattern"),
-        ("Dear all,\nno gliders today.\n...\n", (1, 1), "does not start a pattern"),
+        ("Dear all,\nno gliders today.\n", (1, 1), "does not start a pattern"),
+        ("A glider\n.O.\n..O\nOOO", (1, 1), "start a title with !"),
         ("x = 3, y = 3\nbo$\n2bk$3o!", (3, 3), "'k'"),
         ("x = 3, y = 3\nbo$2bo$3o\nsome prose", (3, 1), "'s'"),
         ("x = -3, y = 3\no!", (1, 5), "number of cells"),

@@ -1,0 +1,78 @@
+//! Splits a line of a matrix into its fields, and tells rows of numbers from other lines.
+
+use crate::format::fence;
+
+/// Whether a line is digits with nothing between them, each of which is a cell.
+pub fn is_bare(line: &str) -> bool {
+    line.trim_matches([' ', ',', ';']).bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// A line's fields, without the empty ones at its end.
+pub fn fields(line: &str) -> impl Iterator<Item = &str> {
+    let line = line.trim_start_matches(' ').trim_end_matches([' ', ',', ';']);
+    // Where semicolons part the fields, a comma is the decimal mark.
+    let separator = [';', ',', ' '].into_iter().find(|&separator| line.contains(separator));
+    let is_bare = separator.is_none() && is_bare(line);
+    let digits = is_bare.then(|| line.split_inclusive(|_| true));
+    let parted = (!is_bare).then(|| line.split(separator.unwrap_or(' ')));
+    let parted = parted.into_iter().flatten().filter(move |field| !field.is_empty() || separator != Some(' '));
+    digits.into_iter().flatten().chain(parted.map(|field| field.trim_matches([' ', '"'])))
+}
+
+pub fn number(field: &str) -> Option<f64> {
+    match field.as_bytes() {
+        [digit @ b'0'..=b'9'] => Some((digit - b'0').into()),
+        // Several cells with nothing between them.
+        [b'0', b'0'..=b'9', ..] => None,
+        [b'0'..=b'9' | b'-', ..] => field.replace(',', ".").parse().ok(),
+        _ if field.eq_ignore_ascii_case("true") => Some(1.0),
+        _ => field.eq_ignore_ascii_case("false").then_some(0.0),
+    }
+}
+
+pub fn state(field: &str) -> Option<u8> {
+    number(field).and_then(|number| Some(number as u8).filter(|&state| f64::from(state) == number))
+}
+
+/// Whether a line starts with numbers. A preview may end in the middle of one, so only a few are looked at.
+pub fn is_row(line: &str) -> bool {
+    starts_with_numbers(fields(fence::without_closing_marks(line)))
+}
+
+/// The same after its first field, which may be a label.
+pub fn is_row_after_label(line: &str) -> bool {
+    starts_with_numbers(fields(fence::without_closing_marks(line)).skip(1))
+}
+
+fn starts_with_numbers<'a>(fields: impl Iterator<Item = &'a str>) -> bool {
+    let mut numbers = fields.take(16).filter(|field| !field.is_empty()).peekable();
+    numbers.peek().is_some() && numbers.all(|field| number(field).is_some())
+}
+
+/// Whether a line is words or nothing, and so no row with a mistake in it.
+pub fn is_title(line: &str) -> bool {
+    let all: Vec<&str> = fields(line).filter(|field| !field.is_empty()).collect();
+    let count = |is_counted: fn(&char) -> bool| line.chars().filter(is_counted).count();
+    match all[..] {
+        [] => true,
+        [_] => count(|c| c.is_alphabetic()) > count(|c| matches!(c, '0' | '1')),
+        _ => count(|c| c.is_alphabetic()) > 1 && 2 * all.iter().filter_map(|field| number(field)).count() <= all.len(),
+    }
+}
+
+/// Whether a line is fields after an empty one, as the heading of a table is above the labels of its rows.
+pub fn has_empty_corner(line: &str) -> bool {
+    let mut fields = fields(line);
+    fields.next() == Some("") && fields.next().is_some_and(|second| !second.is_empty())
+}
+
+/// Whether a line is 0 and 1 with a field left empty, and so no pair of coordinates.
+pub fn has_empty_field(line: &str) -> bool {
+    line.contains(',') && fields(line).any(str::is_empty) && line.chars().all(|c| "01, ".contains(c))
+}
+
+/// The cells of a line that holds just two of 0 and 1, which could be coordinates as well.
+pub fn pair(line: &str) -> Option<[u8; 2]> {
+    let cells = fields(fence::without_closing_marks(line)).map(|field| state(field).filter(|&state| state < 2));
+    cells.collect::<Option<Vec<u8>>>()?.try_into().ok()
+}

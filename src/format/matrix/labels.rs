@@ -1,0 +1,58 @@
+//! Tells whether a matrix has labels above its columns or beside its rows, as pandas and R write them.
+//!
+//! Numbers are taken for labels only if they cannot be cells: they count up past the rule's states, or the heading
+//! leaves its corner empty.
+
+use super::fields::{fields, has_empty_corner, is_bare, number};
+
+#[derive(Clone, Copy, Default)]
+pub struct Labels {
+    pub above: bool,
+    pub beside: bool,
+}
+
+impl Labels {
+    /// `rows` are the first of the matrix, and more than there are `states` unless it ends sooner.
+    pub fn of(rows: &[&str], states: u16) -> Self {
+        let [first, second, ..] = rows[..] else { return Self::default() };
+        if is_bare(second) {
+            return Self::default();
+        }
+        let column =
+            |skipped: usize| -> Vec<&str> { rows[skipped..].iter().flat_map(|row| fields(row).next()).collect() };
+        let counts_past_states = |labels: &[&str]| last_of_count(labels).is_some_and(|last| last >= states.into());
+        let (heading, width): (Vec<&str>, _) = (fields(first).collect(), fields(second).count());
+        let has_corner = match heading.split_first() {
+            // Blanks and tabs leave no empty field, so there the heading is one short.
+            _ if heading.len() + 1 == width => last_of_count(&heading).is_some(),
+            Some((_, names)) if has_empty_corner(first) => {
+                last_of_count(names).is_some() || names.iter().all(|name| number(name).is_none())
+            }
+            Some((corner, names)) => number(corner).is_none() && counts_past_states(names),
+            None => false,
+        };
+        let beside = column(1);
+        if has_corner && (1..beside.len()).all(|at| !beside[..at].contains(&beside[at])) {
+            return Self { above: true, beside: true };
+        }
+        let above = counts_past_states(&heading);
+        Self { above, beside: counts_past_states(&column(above.into())) }
+    }
+
+    pub fn note(self) -> Option<String> {
+        let what = match (self.above, self.beside) {
+            (true, true) => "row and the first column are",
+            (true, false) => "row is",
+            (false, true) => "column is",
+            (false, false) => return None,
+        };
+        Some(format!("the first {what} taken for labels"))
+    }
+}
+
+/// The last of two or more numbers that count up from 0 or 1, if they do.
+fn last_of_count(labels: &[&str]) -> Option<f64> {
+    let first = number(labels.first()?).filter(|&first| first == 0.0 || first == 1.0)?;
+    let counts = labels.iter().zip(0..).all(|(label, step)| number(label) == Some(first + f64::from(step)));
+    (counts && labels.len() > 1).then(|| first + (labels.len() - 1) as f64)
+}
