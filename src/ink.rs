@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashSet;
+
 use crate::Rule;
 
 pub type Colour = [u8; 3];
@@ -50,10 +52,36 @@ pub fn plain(is_light: bool) -> [Colour; 2] {
     if is_light { [[252, 252, 250], [24, 30, 40]] } else { [[14, 17, 22], [226, 236, 244]] }
 }
 
+/// What lies beyond the edges of a grid.
+pub fn off_the_grid(is_light: bool) -> Colour {
+    if is_light { [222, 224, 228] } else { [30, 33, 40] }
+}
+
 /// One for each state, if the rule has more than two. That of state 0 is the background.
+///
+/// No two are equal, so that a picture reads back as its states. A state that has a lower one's colour gets the
+/// nearest that is free, which looks the same.
 pub fn of_states(rule: Rule, is_light: bool) -> Option<Vec<Colour>> {
+    let mut colours = as_the_rule_has_them(rule, is_light)?;
+    let (mut taken, mut met): (FxHashSet<Colour>, _) = (colours.iter().copied().collect(), FxHashSet::default());
+    for colour in colours.iter_mut().filter(|colour| !met.insert(**colour)) {
+        *colour = nearby(*colour).find(|&near| taken.insert(near))?;
+    }
+    Some(colours)
+}
+
+/// The same, before they are made to differ.
+pub fn as_the_rule_has_them(rule: Rule, is_light: bool) -> Option<Vec<Colour>> {
     let definition = &rule.general().filter(|_| rule.states() > 2)?.definition;
     let mut colours: Vec<Colour> = definition.colours.iter().map(|&colour| visible_on(is_light, colour)).collect();
     colours[0] = plain(is_light)[0];
     Some(colours)
+}
+
+/// The colours in ever larger cubes round one. Saved pictures depend on this order.
+fn nearby(colour: Colour) -> impl Iterator<Item = Colour> {
+    (1..=u8::MAX).flat_map(move |reach| {
+        let span = move |channel: usize| colour[channel].saturating_sub(reach)..=colour[channel].saturating_add(reach);
+        span(0).flat_map(move |red| span(1).flat_map(move |green| span(2).map(move |blue| [red, green, blue])))
+    })
 }

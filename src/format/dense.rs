@@ -17,6 +17,9 @@ use crate::{
 const LONGEST_SIDE: u64 = 2_000_000_000;
 const MOST_CELLS: u128 = 1 << 40;
 
+/// How much of a file is read or written at a time.
+pub const PIECE_BYTES: u64 = 16 << 20;
+
 /// `name` is the format's.
 fn require_size(name: &str, width: u64, height: u64) -> Result<()> {
     if width.max(height) > LONGEST_SIDE || u128::from(width) * u128::from(height) > MOST_CELLS {
@@ -44,9 +47,8 @@ pub fn rect_to_write(name: &str, document: &Document) -> Result<Rect> {
     require_size(name, rect.width(), rect.height()).map(|()| rect)
 }
 
-/// Pieces in the file's order, of at most 16 MiB: whole rows, or parts of one long row.
-pub fn pieces(rect: Rect, cells_in_a_byte: u64) -> impl Iterator<Item = Rect> {
-    let cells = cells_in_a_byte << 24;
+/// Pieces in the file's order, of at most so many cells, a multiple of 64: whole rows, or parts of one long row.
+pub fn pieces(rect: Rect, cells: u64) -> impl Iterator<Item = Rect> {
     let rows = cells / rect.width().next_multiple_of(64);
     rect.pieces(cells as usize, rows.clamp(1, 256) as usize)
 }
@@ -97,42 +99,4 @@ pub fn pass_on(bitmap: &Bitmap, metadata: &mut Metadata, collector: &mut Collect
         metadata.before_inverting.get_or_insert_default().add(bitmap);
     }
     collector.bitmap(&Bitmap::from_words(bitmap.rect(), |start| !bitmap.word(start)))
-}
-
-/// Reads the values from 0 to 255 of a picture that does not say what they mean.
-///
-/// An array of 0 and 1 that was saved as a picture has states, and a drawing has shades. The pixels stream by, so
-/// the first piece that is not all black has to tell which.
-#[derive(Default)]
-pub struct Greys {
-    are_states: Option<bool>,
-    highest: u8,
-}
-
-impl Greys {
-    const LIGHT: u8 = 128;
-
-    pub fn turn_into_states(&mut self, values: &mut [u8], metadata: &Metadata) {
-        self.highest = self.highest.max(highest(values));
-        if self.highest > 0 && !*self.are_states.get_or_insert(u16::from(self.highest) < metadata.most_states()) {
-            values.iter_mut().for_each(|value| *value = u8::from(*value >= Self::LIGHT));
-        }
-    }
-
-    /// Says how shades were read, and refuses a picture that would lose all that it shows.
-    pub fn finish(self, metadata: &mut Metadata) -> Result<()> {
-        if metadata.options.inverts || self.are_states == Some(true) {
-            return Ok(());
-        }
-        if (1..Self::LIGHT).contains(&self.highest) {
-            return Err(Error::pattern(format!(
-                "the picture's lightest value is {}, which is too dark for a live cell, and no state of the rule {}: \
-                 give --invert for a dark drawing, or the --rule of its states",
-                self.highest,
-                metadata.rule_in_use()
-            )));
-        }
-        metadata.notes.push("light pixels are read as live cells, and dark ones as dead: --invert swaps them".into());
-        Ok(())
-    }
 }

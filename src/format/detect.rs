@@ -3,7 +3,9 @@
 //! In text, the format shows in the first line that is no comment, title or fence. The comments above
 //! that line go into the metadata, and the line itself is left for the format's reader.
 
-use super::{apgcode, fence, life, macrocell, matrix, metadata::Metadata, rle, rows, scanner::Scanner, seal::Seal};
+use super::{
+    apgcode, fence, life, macrocell, matrix, metadata::Metadata, netpbm, rle, rows, scanner::Scanner, seal::Seal,
+};
 use crate::{
     error::{Error, Result},
     geometry::Point,
@@ -33,6 +35,7 @@ pub enum TextFormat {
     Macrocell,
     MCell,
     Matrix,
+    PlainNetpbm,
     Apgcode,
 }
 
@@ -49,12 +52,13 @@ struct Preamble {
 /// Tells the binary formats from text by an input's first four bytes, and refuses by name what is neither.
 pub fn binary_format(magic: &[u8]) -> Result<Option<BinaryFormat>> {
     let kind = match magic {
-        [b'P', b'4' | b'5', b'\n' | b'\r' | b' ' | b'\t', b'#' | b'\n' | b' ' | b'0'..=b'9'] => {
+        [b'P', b'4' | b'5', b'\n' | b'\r' | b' ' | b'\t', b'#' | b'\n' | b'\r' | b' ' | b'\t' | b'0'..=b'9']
+        | [b'P', b'4' | b'5', b'#', _] => {
             return Ok(Some(BinaryFormat::Netpbm));
         }
         b"\x93NUM" => return Ok(Some(BinaryFormat::Npy)),
         b"\x89PNG" => return Ok(Some(BinaryFormat::Png)),
-        [b'P', b'1'..=b'6', b'\n', b'#' | b'0'..=b'9'] => "a Netpbm picture other than binary PBM (P4) or PGM (P5)",
+        [b'P', b'3' | b'6', b'\n', b'#' | b'0'..=b'9'] | b"P7\nW" => "a Netpbm picture in colour (PPM or PAM)",
         [b'P', b'K', 3, 4] => "a ZIP archive or NumPy's .npz",
         [b'G', b'I', b'F', b'8'] | [0xff, 0xd8, 0xff, _] => "a picture other than PNG, PBM or PGM",
         _ => return Ok(None),
@@ -160,6 +164,9 @@ impl Preamble {
             scanner.rest_of_line()?;
             return Ok(None);
         }
+        if netpbm::plain::is_header(line) {
+            return Ok(Some(TextFormat::PlainNetpbm));
+        }
         if let Some(format) = self.headerless_format(line, ahead, metadata) {
             return Ok(Some(format));
         }
@@ -190,17 +197,22 @@ impl Preamble {
     }
 }
 
-/// Judges a line that starts no format by itself, by what follows it. A title above a matrix is skipped.
+/// Judges a line that starts no format by itself, by what follows it. A title above a matrix or a PBM is skipped.
 fn judge_words(line: &str, scanner: &mut Scanner) -> Result<Option<TextFormat>> {
     let place = scanner.next_place();
-    let is_matrix = |row: &str| matrix::is_row(row) || matrix::list::starts(row) || matrix::has_empty_corner(row);
+    let has_numbers = |row: &str| {
+        netpbm::plain::is_header(row)
+            || matrix::is_row(row)
+            || matrix::list::starts(row)
+            || matrix::has_empty_corner(row)
+    };
     let is_drawing = |row: &str| rows::is_drawn(row) || rle::is_body(row);
     let below = data_lines(scanner.preview(HEADING_LOOKAHEAD)?)
         .skip(1)
         .take(MOST_TITLE_LINES)
-        .find(|row| is_matrix(row) || is_drawing(row) || !matrix::is_title(row));
+        .find(|row| has_numbers(row) || is_drawing(row) || !matrix::is_title(row));
     let cause = match below {
-        Some(row) if is_matrix(row) || matrix::is_row_after_label(row) => {
+        Some(row) if has_numbers(row) || matrix::is_row_after_label(row) => {
             if matrix::is_title(line) && !matrix::has_empty_corner(line) {
                 return scanner.rest_of_line().map(|_| None);
             }
@@ -340,7 +352,7 @@ mod tests {
     fn binary_files_are_told_by_their_first_bytes() {
         assert_eq!(binary_format(b"P4\n#").unwrap(), Some(BinaryFormat::Netpbm));
         assert!(binary_format(b"P46 ").unwrap().is_none() && binary_format(b"").unwrap().is_none());
-        for (magic, kind) in [(b"P1\n3", "Netpbm"), (b"PK\x03\x04", "ZIP"), (b"GIF8", "picture")] {
+        for (magic, kind) in [(b"P6\n3", "Netpbm"), (b"PK\x03\x04", "ZIP"), (b"GIF8", "picture")] {
             assert!(binary_format(magic).unwrap_err().to_string().contains(kind));
         }
     }

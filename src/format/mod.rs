@@ -34,6 +34,7 @@ mod runs;
 mod scanner;
 mod seal;
 mod text;
+mod tones;
 mod writer;
 
 pub use collector::{Collector, pass_on};

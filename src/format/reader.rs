@@ -1,6 +1,10 @@
 //! Opens an input as a header and a stream of cells.
 
-use std::{fs::File, io::Read, path::Path};
+use std::{
+    fs::File,
+    io::{Cursor, Read},
+    path::Path,
+};
 
 use super::{
     apgcode,
@@ -38,7 +42,15 @@ impl<'a> Reader<'a> {
         let content = match format {
             Some(BinaryFormat::Netpbm) => Content::Unread(netpbm::open(input.bytes, &input.magic, &mut metadata)?),
             Some(BinaryFormat::Npy) => Content::Unread(npy::open(input.bytes, &mut metadata)?),
-            Some(BinaryFormat::Png) => Content::Unread(png::open(input.bytes, &mut metadata)?),
+            Some(BinaryFormat::Png) => match png::open(input.bytes, &mut metadata)? {
+                png::Picture::Pixels(body) => Content::Unread(body),
+                png::Picture::Carried(_) if metadata.options.inverts => {
+                    return Err(Error::invalid("a picture can be inverted only if its cells fill it in whole pixels"));
+                }
+                png::Picture::Carried(text) => {
+                    open_text(Scanner::new(TextDecoder::new(Box::new(Cursor::new(text)), &[])), &mut metadata)?
+                }
+            },
             None => open_text(Scanner::new(TextDecoder::new(input.bytes, &input.magic)), &mut metadata)?,
         };
         Ok(Self { metadata, is_netpbm: format == Some(BinaryFormat::Netpbm), content })
@@ -74,7 +86,7 @@ pub fn stream(body: Body, metadata: &mut Metadata, sink: Sink, is_bounded: bool)
 
 fn open_text<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Content<'a>> {
     let format = detect::text_format(&mut scanner, metadata)?;
-    if format != TextFormat::Matrix {
+    if !matches!(format, TextFormat::Matrix | TextFormat::PlainNetpbm) {
         metadata.options.refuse_inverting()?;
     }
     // Comments do not count against the empty rows below them.
@@ -86,6 +98,7 @@ fn open_text<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Co
         TextFormat::Macrocell => return macrocell::read(scanner, metadata).map(CellSet::Tree).map(Content::Whole),
         TextFormat::MCell => return mcell::read(scanner, metadata).map(CellSet::Tiles).map(Content::Whole),
         TextFormat::Matrix => matrix::open(scanner),
+        TextFormat::PlainNetpbm => netpbm::plain::open(scanner, metadata),
         TextFormat::Apgcode => apgcode::open(scanner),
     };
     body.map(Content::Unread)

@@ -17,13 +17,23 @@ use crate::{
     output::OutputFile,
 };
 
+/// A longer label is compressed.
+const LONGEST_PLAIN_LABEL: usize = 1024;
+
 pub(super) fn failed(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
     Error::write(io::Error::other(cause))
 }
 
 /// A [label](crate::format::png::label) lets the picture be read back with its rule and its place.
 pub(super) fn add_label(encoder: &mut png::Encoder<impl Write>, label: Option<String>) -> Result<()> {
-    label.map_or(Ok(()), |label| encoder.add_itxt_chunk(LABEL_KEYWORD.into(), label).map_err(failed))
+    match label {
+        // The encoder compresses only Latin-1.
+        Some(label) if label.len() > LONGEST_PLAIN_LABEL && label.is_ascii() => {
+            encoder.add_ztxt_chunk(LABEL_KEYWORD.into(), label).map_err(failed)
+        }
+        Some(label) => encoder.add_itxt_chunk(LABEL_KEYWORD.into(), label).map_err(failed),
+        None => Ok(()),
+    }
 }
 
 /// Just the cells, in plain colours.

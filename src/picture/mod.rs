@@ -26,6 +26,7 @@ mod shades;
 mod shots;
 mod still;
 mod theme;
+mod view_label;
 
 pub use area::Area;
 pub use camera::{Camera, Pixel};

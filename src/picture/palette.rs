@@ -25,25 +25,9 @@ pub struct Palette {
 impl Palette {
     pub fn new(theme: Theme, colouring: Colouring) -> Self {
         let [dead, live] = ink::plain(theme.is_light());
-        let [outside, born, died, warm, hot, grid_line, edge] = match theme.is_light() {
-            false => [
-                [30, 33, 40],
-                [74, 222, 128],
-                [170, 52, 64],
-                [244, 96, 36],
-                [255, 236, 120],
-                [36, 41, 50],
-                [86, 140, 220],
-            ],
-            true => [
-                [222, 224, 228],
-                [22, 163, 74],
-                [248, 168, 168],
-                [250, 130, 40],
-                [200, 20, 30],
-                [226, 228, 232],
-                [60, 110, 200],
-            ],
+        let [born, died, warm, hot, grid_line, edge] = match theme.is_light() {
+            false => [[74, 222, 128], [170, 52, 64], [244, 96, 36], [255, 236, 120], [36, 41, 50], [86, 140, 220]],
+            true => [[22, 163, 74], [248, 168, 168], [250, 130, 40], [200, 20, 30], [226, 228, 232], [60, 110, 200]],
         };
         // Blue and yellow are told apart by people to whom red and green look alike.
         let [born, died] = if theme == Theme::Cividis { [[255, 226, 70], [50, 100, 200]] } else { [born, died] };
@@ -53,7 +37,7 @@ impl Palette {
             let strength = |ramp: (u8, u8)| FAINTEST + (1.0 - FAINTEST) * along(ramp);
             match index as u8 {
                 DEAD => dead,
-                OUTSIDE => outside,
+                OUTSIDE => ink::off_the_grid(theme.is_light()),
                 DIED => {
                     if is_activity {
                         warm

@@ -24,7 +24,7 @@ pub fn all() -> Vec<Trial> {
 
 /// A rule in which a lone cell in state 1 takes this state, and there is none higher.
 pub fn drift(name: &str, state: u8) -> String {
-    let settings = format!("n_states:{}\nneighborhood:vonNeumann\nsymmetries:none", state + 1);
+    let settings = format!("n_states:{}\nneighborhood:vonNeumann\nsymmetries:none", u16::from(state) + 1);
     format!("@RULE {name}\n\nSome ``` words.\n@TABLE\n{settings}\n1,0,0,0,0,{state} # the one change\n")
 }
 

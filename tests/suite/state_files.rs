@@ -239,7 +239,7 @@ fn a_damaged_pgm_is_refused() {
         (cut.to_vec(), "ends in row 1"),
         ([cut, &[2]].concat(), "digest"),
         ([&whole[..], &[0]].concat(), "past its last row"),
-        (b"P5 1 1 65535\n\0\0".to_vec(), "from 1 to 255"),
+        (b"P5 1 1 65536\n\0\0".to_vec(), "from 1 to 65535"),
         (String::from_utf8_lossy(&whole).replace("format 2", "format 3").into(), "version 3"),
     ] {
         let error = Pattern::read(&bytes[..]).unwrap_err();

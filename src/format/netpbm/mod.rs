@@ -1,33 +1,35 @@
 //! Binary PBM (P4) with a bit for each cell, and PGM (P5) with a byte: the dense formats for huge universes.
 
-use std::io::{self, BufRead, BufReader, Read, Take, Write};
+mod header;
+pub(super) mod plain;
 
+use std::io::{self, BufReader, Read, Write};
+
+use header::{Header, Raster, SIGNATURE};
 use serde::{Deserialize, Serialize};
 
 use super::{
     collector::Collector,
     compression::Input,
-    dense::{self, Greys},
+    dense,
     document::Document,
     header::Placement,
     metadata::{Body, Metadata},
     rule_file,
     seal::{self, Seal},
+    tones::{CLEAR, PIECE_PIXELS, Tone},
 };
 use crate::{
     cells::Bitmap,
     error::{Error, Result},
-    geometry::{Point, Rect},
+    geometry::Rect,
 };
 
 /// It has room for the most comments that are written, and for a rule file.
 const LONGEST_HEADER: u64 = 128 << 20;
 
-/// Dead cells in a row, in bytes, after which a picture with no grid is taken for an endless stream.
+/// Bytes in a row with nothing in them, after which a picture with no grid is taken for an endless stream.
 const IDLE_BYTES: u64 = 512 << 20;
-
-/// The comment that names this program. Where it stands, the seal must too.
-const SIGNATURE: &str = "written by gigalife";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Depth {
@@ -50,7 +52,7 @@ impl Depth {
 
     /// In the file's order, and each small enough to hold.
     pub fn pieces(self, rect: Rect) -> impl Iterator<Item = Rect> {
-        dense::pieces(rect, self.cells_in_a_byte())
+        dense::pieces(rect, self.cells_in_a_byte() * dense::PIECE_BYTES)
     }
 
     pub fn write(self, bitmap: &Bitmap, out: &mut dyn Write) -> io::Result<()> {
@@ -79,73 +81,22 @@ impl Rows {
     }
 }
 
-/// What a header says besides the metadata.
-struct Fields {
-    position: Option<Point>,
-    width: u64,
-    height: u64,
-    highest: u64,
-}
-
 pub fn open<'a>(input: Input<'a>, magic: &[u8], metadata: &mut Metadata) -> Result<Body<'a>> {
     let depth = if magic.starts_with(b"P4") { Depth::Bit } else { Depth::Byte };
     let mut input = BufReader::new(input);
     let mut header = input.by_ref().take(LONGEST_HEADER);
-    let Fields { position, width, height, highest } = read_header(&mut header, depth, metadata)?;
-    let rect = dense::declare(depth.name(), position, width, height, metadata)?;
-    // Other programs write 255 whatever the values mean. Ours is the rule's highest state.
-    let greys = (highest == 255 && metadata.header.states() < 256).then(Greys::default);
-    let is_raw = metadata.seal.is_some() && !metadata.is_compressed && !metadata.options.inverts && greys.is_none();
+    let raster = Header::read(&mut header, depth.name())?.declare(depth.name(), metadata)?;
+    let is_raw = metadata.seal.is_some() && !metadata.is_compressed && !metadata.options.inverts && raster.has_states;
     metadata.raw_rows = is_raw.then_some(Rows { depth, start: LONGEST_HEADER - header.limit() });
-    Ok(Box::new(move |metadata, collector| read_cells(&mut input, depth, rect, greys, metadata, collector)))
-}
-
-fn read_header(input: &mut Take<impl BufRead>, depth: Depth, metadata: &mut Metadata) -> Result<Fields> {
-    let (mut position, mut fields, mut field, mut is_signed) = (None, Vec::new(), String::new(), false);
-    let (mut line, mut column) = (1, 0);
-    let name = depth.name();
-    while fields.len() < if depth == Depth::Bit { 3 } else { 4 } {
-        if input.limit() == 0 {
-            return Err(Error::limit(format!("the {name} header is longer than the limit of 128 MiB")));
+    Ok(Box::new(move |metadata, collector| {
+        let mut pieces = Pieces { input, picture: raster.rect, idle_bytes: 0 };
+        if raster.has_states {
+            pieces.read_states(depth, metadata, collector)?;
+        } else {
+            pieces.read_tones(raster, metadata, collector)?;
         }
-        let byte = input.by_ref().bytes().next().transpose().map_err(Error::read)?;
-        column += 1;
-        let byte = byte.ok_or_else(|| seal::damaged(&format!("its {name} header does not end")).at((line, column)))?;
-        if byte == b'#' {
-            let mut comment = vec![b'#'];
-            input.read_until(b'\n', &mut comment).map_err(Error::read)?;
-            let comment = String::from_utf8_lossy(&comment);
-            if comment[1..].trim() == SIGNATURE {
-                is_signed = true;
-            } else {
-                dense::take_comment(&comment, line, metadata, &mut position)
-                    .map_err(|error| error.at((line, column)))?;
-            }
-        } else if !byte.is_ascii_whitespace() {
-            field.push(byte.into());
-            continue;
-        }
-        if !field.is_empty() {
-            let number = if fields.is_empty() { Some(4) } else { field.parse().ok() };
-            fields.push(number.ok_or_else(|| {
-                let what = if fields.len() < 3 { "width and height" } else { "highest value" };
-                Error::pattern(format!("expected the picture's {what}"))
-                    .at((line, column - field.chars().count() as u64))
-            })?);
-            field.clear();
-        }
-        if matches!(byte, b'\n' | b'#') {
-            line += 1;
-            column = 0;
-        }
-    }
-    if let Some(highest) = fields.get(3).filter(|highest| !(1..=255).contains(*highest)) {
-        return Err(Error::pattern(format!("the PGM's highest value is {highest}, and it must be from 1 to 255")));
-    }
-    if is_signed && metadata.seal.is_none() {
-        return Err(seal::damaged("its digest line is missing"));
-    }
-    Ok(Fields { position, width: fields[1], height: fields[2], highest: fields.get(3).copied().unwrap_or(1) })
+        pieces.finish(metadata)
+    }))
 }
 
 /// PBM has the leftmost cell in each byte's highest bit.
@@ -162,48 +113,73 @@ pub fn bitmap_of_bits(piece: Rect, bytes: &mut Vec<u8>) -> Bitmap {
     })
 }
 
-fn read_cells(
-    input: &mut impl Read,
-    depth: Depth,
-    rect: Rect,
-    mut greys: Option<Greys>,
-    metadata: &mut Metadata,
-    collector: &mut Collector,
-) -> Result<()> {
-    let (mut bytes, mut idle) = (Vec::new(), 0);
-    for piece in depth.pieces(rect) {
-        let stride = depth.bytes_across(piece) as usize;
-        let size = stride * piece.height() as usize;
+/// The rest of a file, after its header.
+struct Pieces<'a> {
+    input: BufReader<Input<'a>>,
+    picture: Rect,
+    idle_bytes: u64,
+}
+
+impl Pieces<'_> {
+    /// `stride` is the bytes of one of the piece's rows.
+    fn read(&mut self, piece: Rect, stride: u64, bytes: &mut Vec<u8>) -> Result<()> {
         bytes.clear();
-        if input.by_ref().take(size as u64).read_to_end(&mut bytes).map_err(Error::read)? < size {
-            return Err(seal::damaged(&format!(
-                "it ends in row {} of {}",
-                (piece.top - rect.top) as usize + bytes.len() / stride + 1,
-                rect.height()
-            )));
+        let size = stride * piece.height();
+        let count = self.input.by_ref().take(size).read_to_end(bytes).map_err(Error::read)? as u64;
+        if count < size {
+            let row = piece.top.abs_diff(self.picture.top) + count / stride + 1;
+            return Err(seal::damaged(&format!("it ends in row {row} of {}", self.picture.height())));
         }
-        if !metadata.options.inverts && bytes.chunks(4096).all(|chunk| *chunk == [0; 4096][..chunk.len()]) {
-            idle += size as u64;
-            if idle > IDLE_BYTES && metadata.header.grid().is_none() && metadata.seal.is_none() {
-                return Err(Error::limit("the picture has gone on for 512 MiB with no live cell"));
-            }
-            continue;
-        }
-        idle = 0;
-        if let Some(greys) = &mut greys {
-            greys.turn_into_states(&mut bytes, metadata);
-        }
-        let bitmap = match depth {
-            Depth::Bit => bitmap_of_bits(piece, &mut bytes),
-            Depth::Byte => dense::bitmap_of_states(piece, rect, std::mem::take(&mut bytes), metadata)?,
-        };
-        dense::pass_on(&bitmap, metadata, collector)?;
+        Ok(())
     }
-    greys.map_or(Ok(()), |greys| greys.finish(metadata))?;
-    // This also takes a decompressor to its checksum.
-    let extra =
-        if metadata.is_compressed || metadata.seal.is_some() { input.read(&mut [0]).map_err(Error::read)? } else { 0 };
-    if extra > 0 && metadata.seal.is_some() { Err(seal::damaged("it goes on past its last row")) } else { Ok(()) }
+
+    /// Whether the bytes are all this one. Too many such in a row are refused.
+    fn is_idle(&mut self, bytes: &[u8], byte: u8, metadata: &Metadata) -> Result<bool> {
+        let is_idle = bytes.chunks(4096).all(|chunk| *chunk == [byte; 4096][..chunk.len()]);
+        self.idle_bytes = if is_idle { self.idle_bytes + bytes.len() as u64 } else { 0 };
+        if self.idle_bytes > IDLE_BYTES && metadata.header.grid().is_none() && metadata.seal.is_none() {
+            return Err(Error::limit("the picture has gone on for 512 MiB with nothing in it"));
+        }
+        Ok(is_idle)
+    }
+
+    fn read_states(&mut self, depth: Depth, metadata: &mut Metadata, collector: &mut Collector) -> Result<()> {
+        let mut bytes = Vec::new();
+        for piece in depth.pieces(self.picture) {
+            self.read(piece, depth.bytes_across(piece), &mut bytes)?;
+            if !metadata.options.inverts && self.is_idle(&bytes, 0, metadata)? {
+                continue;
+            }
+            let bitmap = match depth {
+                Depth::Bit => bitmap_of_bits(piece, &mut bytes),
+                Depth::Byte => dense::bitmap_of_states(piece, self.picture, std::mem::take(&mut bytes), metadata)?,
+            };
+            dense::pass_on(&bitmap, metadata, collector)?;
+        }
+        Ok(())
+    }
+
+    fn read_tones(&mut self, raster: Raster, metadata: &mut Metadata, collector: &mut Collector) -> Result<()> {
+        let (mut tones, mut bytes, is_wide) = (raster.tones(), Vec::new(), raster.highest > 255);
+        for piece in dense::pieces(self.picture, PIECE_PIXELS) {
+            self.read(piece, piece.width() << u8::from(is_wide), &mut bytes)?;
+            self.is_idle(&bytes, bytes[0], metadata)?;
+            let values: Vec<Tone> = if is_wide {
+                bytes.as_chunks().0.iter().map(|&pair| Tone::from_be_bytes(pair).min(CLEAR - 1)).collect()
+            } else {
+                bytes.iter().map(|&byte| byte.into()).collect()
+            };
+            tones.add(piece, &values, metadata, collector)?;
+        }
+        tones.finish(metadata, collector)
+    }
+
+    fn finish(mut self, metadata: &Metadata) -> Result<()> {
+        // This also takes a decompressor to its checksum.
+        let looks = metadata.is_compressed || metadata.seal.is_some();
+        let extra = if looks { self.input.read(&mut [0]).map_err(Error::read)? } else { 0 };
+        if extra > 0 && metadata.seal.is_some() { Err(seal::damaged("it goes on past its last row")) } else { Ok(()) }
+    }
 }
 
 pub fn write_pbm(document: &Document, out: &mut dyn Write) -> Result<()> {

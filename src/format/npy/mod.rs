@@ -171,7 +171,7 @@ fn read_cells(
     metadata: &mut Metadata,
     collector: &mut Collector,
 ) -> Result<()> {
-    for piece in dense::pieces(layout.stored(rect), 1) {
+    for piece in dense::pieces(layout.stored(rect), dense::PIECE_BYTES) {
         let mut states = layout.read_states(input, piece)?;
         let highest = dense::highest(&states);
         if highest == 0 && !metadata.options.inverts {
@@ -201,5 +201,6 @@ pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
     // Version 1.0, padded so that the values start at byte 128, as NumPy has it.
     let header = [MAGIC, &[1, 0, 118, 0], format!("{fields:117}\n").as_bytes()].concat();
     out.write_all(&header).map_err(Error::write)?;
-    dense::pieces(rect, 1).try_for_each(|piece| out.write_all(&document.read(piece)?.to_states()).map_err(Error::write))
+    dense::pieces(rect, dense::PIECE_BYTES)
+        .try_for_each(|piece| out.write_all(&document.read(piece)?.to_states()).map_err(Error::write))
 }

@@ -84,16 +84,19 @@ fn mutated_arrays_and_pictures_never_panic() {
         npy("'>f2'", "True", "(2, 2)", &[0x3c, 0, 0, 0, 0, 0, 0x3c, 0]),
         grey_png(&shaded(0, 255)),
         pgm(255, &shaded(9, 200)),
+        b"P2\n# a\n3 2\n300\n0 300 0\n7 0 0\n".to_vec(),
+        b"A title\n,0,1,2\n0,0,1,0\n1,0,0,1\n".to_vec(),
+        b"a = [[0, 1], [1, 1]]".to_vec(),
     ];
     let (rounds, mut accepted) = (fuzz_rounds(6000), 0);
     for round in 0..rounds {
-        let file = match round % 6 {
-            4 => {
+        let file = match round % 9 {
+            7 => {
                 let label =
                     mutated(&mut rng, b"# cells 5x3 scale 1\n# rule /2/3:T9,9\n# generation 4\n# position -2,1\n");
                 labelled_png(&String::from_utf8_lossy(&label))
             }
-            5 => {
+            8 => {
                 let palette = mutated(&mut rng, &[14, 17, 22, 226, 236, 244]);
                 let (size, extra) = ([rng.u32(..6), rng.u32(..6)], &[(b"PLTE", &palette[..])]);
                 Png { size, colour_type: rng.u8(..7), depth: 1 << rng.u8(..5), is_interlaced: rng.bool(), extra }

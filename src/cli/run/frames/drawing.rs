@@ -3,7 +3,10 @@
 use crate::{
     Rect, Result, Simulation,
     cli::run::Arguments,
-    picture::{Animation, CameraPath, FilmKind, Frame, Framing, Renderer, Shot, USUAL_PNG_SIDE, check_frame_size},
+    picture::{
+        Animation, Camera, CameraPath, Colouring, FilmKind, Frame, Framing, Renderer, Shot, USUAL_PNG_SIDE,
+        check_frame_size,
+    },
 };
 
 pub const USUAL_SIZE: [u32; 2] = [1280, 720];
@@ -11,13 +14,18 @@ const USUAL_GIF_SIZE: [u32; 2] = [640, 360];
 
 pub struct Drawing {
     pub size: [u32; 2],
-    /// That of the frame drawn last, if it is a single picture that can be read back as cells.
+    /// That of the frame drawn last, if it is a PNG that can be read back as cells.
     pub label: Option<String>,
     renderer: Renderer,
     camera: CameraPath,
     frame_seconds: f64,
     /// The camera of a single picture has no need to move smoothly, and so does not lag.
     is_still: bool,
+    colouring: Colouring,
+    /// Only PNG files have a place for a label.
+    is_png: bool,
+    /// A frame has had several cells to a pixel, and may still be fading from later ones.
+    was_afar: bool,
 }
 
 impl Drawing {
@@ -50,6 +58,9 @@ impl Drawing {
             camera: CameraPath::new(&options.camera, subject, scale, size),
             frame_seconds: 1.0 / fps,
             is_still,
+            colouring: options.colours.unwrap_or_default(),
+            is_png: matches!(kind, None | Some(FilmKind::Numbered)),
+            was_afar: false,
         })
     }
 
@@ -57,8 +68,18 @@ impl Drawing {
     pub fn draw(&mut self, simulation: &Simulation, generation: u64) -> Result<Frame> {
         let seconds = if self.is_still { f64::INFINITY } else { self.frame_seconds };
         let shot = self.camera.shot(generation, seconds, || simulation.bounds_with_marks())?;
-        self.label = self.is_still.then(|| self.renderer.label(simulation, shot)).flatten();
-        self.renderer.frame(simulation, shot, self.frame_seconds)
+        let frame = self.renderer.frame(simulation, shot, self.frame_seconds)?;
+        self.was_afar |= shot.scale < 1.0;
+        self.label = if self.is_png { self.label_of(&frame, simulation, shot)? } else { None };
+        Ok(frame)
+    }
+
+    fn label_of(&self, frame: &Frame, simulation: &Simulation, shot: Shot) -> Result<Option<String>> {
+        if let Some(label) = self.renderer.label(simulation, shot).filter(|_| !self.was_afar) {
+            return Ok(Some(label));
+        }
+        let camera = Camera::placed(simulation.topology(), self.size, shot.cell, shot.offset, shot.scale);
+        frame.view_label(simulation, &camera, self.colouring)
     }
 
     /// About the shot that `draw` would take, without moving the camera.

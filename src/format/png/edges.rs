@@ -1,0 +1,44 @@
+//! Finds how large the cells of a picture could be, from where its states change.
+
+/// A cell's side divides the distance between any two changes along an axis. The picture's own borders do not count,
+/// since they may cut through cells.
+#[derive(Default)]
+pub struct Edges {
+    /// The first column and the first row at which there was a change.
+    first: [Option<usize>; 2],
+    /// The greatest common divisor of the distances so far, or 0 if there have been none.
+    spacing: usize,
+    last_row: Vec<u8>,
+    rows: usize,
+}
+
+impl Edges {
+    /// Takes the next rows.
+    pub fn add(&mut self, states: &[u8], width: usize) {
+        for row in states.chunks(width) {
+            if self.spacing == 1 {
+                return;
+            }
+            if row != self.last_row {
+                (1..width).filter(|&x| row[x] != row[x - 1]).for_each(|x| self.add_change(0, x));
+                if self.rows > 0 {
+                    self.add_change(1, self.rows);
+                }
+                row.clone_into(&mut self.last_row);
+            }
+            self.rows += 1;
+        }
+    }
+
+    fn add_change(&mut self, axis: usize, at: usize) {
+        let mut distance = at.abs_diff(*self.first[axis].get_or_insert(at));
+        while distance > 0 {
+            (self.spacing, distance) = (distance, self.spacing % distance);
+        }
+    }
+
+    /// The largest side in pixels that a cell could have, or 0 if nothing limits it.
+    pub fn largest_cell(&self) -> usize {
+        self.spacing
+    }
+}

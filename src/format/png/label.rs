@@ -1,0 +1,102 @@
+//! The text chunk by which one of our pictures says what it shows.
+//!
+//! If each cell is a square of whole pixels, the label gives that scale, and the cells are read from the pixels. In
+//! any other view, pixels mix cells or lie off the grid. There the label carries the cells, with a checksum of the
+//! pixels, so that it cannot outlive a change to them.
+
+use png::Info;
+
+use super::rows::failed;
+use crate::{
+    error::{Error, Result},
+    format::{dense, header::Header, metadata::Metadata, rule_file},
+    geometry::{Point, Rect},
+    ink::Colour,
+    memory,
+};
+
+pub const LABEL_KEYWORD: &str = "gigalife";
+
+/// Release 0.2 drew some states in the same colour, and its labels lack this line.
+const DISTINCT_COLOURS: &str = "# colours distinct";
+
+/// For a picture of just these cells, each `zoom` pixels a side.
+pub fn label(header: &Header, cells: Rect, zoom: u64) -> String {
+    format!(
+        "# cells {}x{} scale {zoom}\n{DISTINCT_COLOURS}\n{}# rule {}\n# generation {}\n# position {},{}\n",
+        cells.width(),
+        cells.height(),
+        rule_file::as_comments(header.rule),
+        header.rule_field(),
+        header.generation,
+        cells.left,
+        cells.top
+    )
+}
+
+/// For any other picture. `rle` has the cells that the pixels show.
+pub fn view_label(pixels: &[Colour], rle: &str) -> String {
+    let mut checksum = flate2::Crc::new();
+    checksum.update(pixels.as_flattened());
+    format!("# view check {:08x}\n{rle}", checksum.sum())
+}
+
+pub enum Label {
+    Cells(Scale),
+    View { checksum: u32, rle: String },
+}
+
+#[derive(Clone, Copy)]
+pub struct Scale {
+    pub zoom: u32,
+    pub position: Option<Point>,
+    pub has_distinct_colours: bool,
+}
+
+impl Label {
+    /// Puts the rule and the generation of a label of cells into the metadata.
+    pub fn take(info: &Info, metadata: &mut Metadata) -> Result<Option<Self>> {
+        let Some(text) = find_text(info)? else { return Ok(None) };
+        let (first, rest) = text.split_once('\n').unwrap_or_default();
+        if let Some(checksum) = first.strip_prefix("# view check ") {
+            let checksum = u32::from_str_radix(checksum, 16).map_err(|_| Error::pattern("expected a checksum"))?;
+            return Ok(Some(Self::View { checksum, rle: rest.into() }));
+        }
+        // An editor may have kept the label of a picture that it has resized.
+        let zoom = first.rsplit(' ').next().and_then(|zoom| zoom.parse::<u32>().ok()).filter(|&zoom| {
+            let divides = zoom > 0 && info.width.is_multiple_of(zoom) && info.height.is_multiple_of(zoom);
+            divides && first == format!("# cells {}x{} scale {zoom}", info.width / zoom, info.height / zoom)
+        });
+        let Some(zoom) = zoom else {
+            metadata
+                .notes
+                .push("the picture has another size than was saved, so its rule and place are not used".into());
+            return Ok(None);
+        };
+        let mut scale = Scale { zoom, position: None, has_distinct_colours: false };
+        for (line, number) in rest.lines().zip(2..) {
+            match line {
+                DISTINCT_COLOURS => scale.has_distinct_colours = true,
+                _ => dense::take_comment(line, number, metadata, &mut scale.position)?,
+            }
+        }
+        Ok(Some(Self::Cells(scale)))
+    }
+}
+
+/// PNG has three kinds of text chunk, and an editor may save one as another.
+fn find_text(info: &Info) -> Result<Option<String>> {
+    // The text is copied twice on its way to the cells.
+    let limit = (memory::budget(None) / 4).min(1 << 30) as usize;
+    if let Some(mut chunk) = info.utf8_text.iter().find(|chunk| chunk.keyword == LABEL_KEYWORD).cloned() {
+        return chunk.decompress_text_with_limit(limit).and_then(|()| chunk.get_text()).map(Some).map_err(failed);
+    }
+    if let Some(mut chunk) = info.compressed_latin1_text.iter().find(|chunk| chunk.keyword == LABEL_KEYWORD).cloned() {
+        return chunk.decompress_text_with_limit(limit).and_then(|()| chunk.get_text()).map(Some).map_err(failed);
+    }
+    Ok(info
+        .uncompressed_latin1_text
+        .iter()
+        .find(|chunk| chunk.keyword == LABEL_KEYWORD)
+        .map(|chunk| chunk.text.clone()))
+}

@@ -1,0 +1,171 @@
+//! Decodes a PNG a row of cells at a time.
+
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+
+use png::{BitDepth, ColorType, Decoder, DecodingError, Info, Limits, Transformations};
+
+use crate::{
+    error::{Error, Result},
+    format::{
+        compression::Input,
+        legend::{Pixel, is_visible},
+        seal,
+        tones::{CLEAR, Tone},
+    },
+    geometry::Rect,
+    memory,
+};
+
+/// A row is decoded whole, and so is an interlaced picture.
+const LONGEST_ROW: u32 = 1 << 23;
+const MOST_INTERLACED_PIXELS: u64 = 1 << 28;
+
+/// What the decoder may hold, which is mostly a label that carries its cells.
+const DECODER_BYTES: usize = 256 << 20;
+
+/// The decoder asks for an input that can seek, and never does.
+struct Stream<'a>(Input<'a>);
+
+impl Read for Stream<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer)
+    }
+}
+
+impl Seek for Stream<'_> {
+    fn seek(&mut self, _: SeekFrom) -> io::Result<u64> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+}
+
+pub fn failed(cause: DecodingError) -> Error {
+    match cause {
+        DecodingError::IoError(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => {
+            seal::damaged("the PNG does not end")
+        }
+        DecodingError::IoError(cause) => Error::read(cause),
+        DecodingError::LimitsExceeded => Error::limit("the PNG is too large to decode"),
+        cause => seal::damaged(&format!("in the PNG: {cause}")),
+    }
+}
+
+pub struct Rows<'a> {
+    decoder: png::Reader<BufReader<Stream<'a>>>,
+    /// An interlaced picture, once it is decoded.
+    whole: Option<Vec<u8>>,
+    next: usize,
+    /// A cell's side in pixels.
+    pub zoom: usize,
+}
+
+/// The middle pixel of each cell in some rows.
+#[derive(Default)]
+pub struct Strip {
+    pub pixels: Vec<Pixel>,
+    /// In a picture of 16 bits, the bytes that `pixels` leaves out.
+    low_bytes: Vec<Pixel>,
+}
+
+impl Strip {
+    /// The luma of Rec. 601, which leaves a grey as it is.
+    pub fn tones(&self) -> Vec<Tone> {
+        let luma = |[red, green, blue, _]: Pixel| 77 * u32::from(red) + 150 * u32::from(green) + 29 * u32::from(blue);
+        let tone = |pixel: Pixel, luma: u32| if is_visible(pixel) { (luma as Tone).min(CLEAR - 1) } else { CLEAR };
+        if self.low_bytes.is_empty() {
+            return self.pixels.iter().map(|&pixel| tone(pixel, luma(pixel) >> 8)).collect();
+        }
+        self.pixels.iter().zip(&self.low_bytes).map(|(&high, &low)| tone(high, luma(high) + (luma(low) >> 8))).collect()
+    }
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(input: Input<'a>) -> Result<Self> {
+        let input = BufReader::with_capacity(1 << 16, Stream(input));
+        let mut decoder = Decoder::new_with_limits(input, Limits { bytes: DECODER_BYTES });
+        decoder.set_transformations(Transformations::EXPAND);
+        decoder.set_ignore_iccp_chunk(true);
+        let &Info { width, height, interlaced, .. } = decoder.read_header_info().map_err(failed)?;
+        if width > LONGEST_ROW || interlaced && u64::from(width) * u64::from(height) > MOST_INTERLACED_PIXELS {
+            return Err(Error::limit(format!(
+                "a {width}x{height} PNG is too large: the limits are 2^23 pixels a row, and 2^28 in all if it is interlaced"
+            )));
+        }
+        let decoder = decoder.read_info().map_err(failed)?;
+        // The decoder panics on such a palette.
+        if decoder.info().palette.as_ref().is_some_and(|palette| palette.len() % 3 != 0 || palette.len() > 3 * 256) {
+            return Err(seal::damaged("the PNG's palette is not a list of up to 256 colours"));
+        }
+        Ok(Self { decoder, whole: None, next: 0, zoom: 1 })
+    }
+
+    pub fn info(&self) -> &Info<'static> {
+        self.decoder.info()
+    }
+
+    pub fn white(&self) -> Tone {
+        if self.decoder.output_color_type().1 == BitDepth::Sixteen { Tone::MAX } else { 255 }
+    }
+
+    /// The next rows, which are to hold these cells.
+    pub fn read(&mut self, cells: Rect) -> Result<Strip> {
+        let mut strip = Strip::default();
+        cells.rows().try_for_each(|_| self.append_to(&mut strip))?;
+        if strip.pixels.len() as u128 != cells.area() {
+            return Err(seal::damaged("the PNG's rows are not of its width"));
+        }
+        Ok(strip)
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        self.decoder.finish().map_err(failed)
+    }
+
+    fn next_bytes(&mut self) -> Result<&[u8]> {
+        let (&Info { height, interlaced, .. }, row) = (self.decoder.info(), self.next);
+        self.next += 1;
+        if !interlaced {
+            let row = self.decoder.next_row().map_err(failed)?;
+            return row.map(|row| row.data()).ok_or_else(|| seal::damaged("the PNG has too few rows"));
+        }
+        let whole = match &mut self.whole {
+            Some(whole) => whole,
+            empty => {
+                let size = self.decoder.output_buffer_size().ok_or_else(|| failed(DecodingError::LimitsExceeded))?;
+                memory::require(size as u128, "an interlaced PNG")?;
+                let whole = empty.insert(vec![0; size]);
+                self.decoder.next_frame(whole).map_err(failed)?;
+                whole
+            }
+        };
+        let stride = whole.len() / height as usize;
+        Ok(&whole[row * stride..][..stride])
+    }
+
+    fn append_to(&mut self, strip: &mut Strip) -> Result<()> {
+        let ((colour_type, depth), zoom) = (self.decoder.output_color_type(), self.zoom);
+        let add = |pixels: &mut Vec<Pixel>, bytes: &[u8]| match colour_type {
+            ColorType::Rgba => append(pixels, bytes, zoom, |pixel| pixel),
+            ColorType::Rgb => append(pixels, bytes, zoom, |[red, green, blue]| [red, green, blue, u8::MAX]),
+            ColorType::GrayscaleAlpha => append(pixels, bytes, zoom, |[grey, alpha]| [grey, grey, grey, alpha]),
+            // A palette has been looked up already.
+            _ => append(pixels, bytes, zoom, |[grey]| [grey, grey, grey, u8::MAX]),
+        };
+        for line in 0..zoom {
+            let bytes = self.next_bytes()?;
+            match depth {
+                _ if line != zoom / 2 => {}
+                BitDepth::Sixteen => {
+                    for (first, pixels) in [&mut strip.pixels, &mut strip.low_bytes].into_iter().enumerate() {
+                        add(pixels, &bytes.iter().skip(first).step_by(2).copied().collect::<Vec<u8>>());
+                    }
+                }
+                _ => add(&mut strip.pixels, bytes),
+            }
+        }
+        Ok(())
+    }
+}
+
+fn append<const N: usize>(pixels: &mut Vec<Pixel>, bytes: &[u8], zoom: usize, pixel: impl Fn([u8; N]) -> Pixel) {
+    pixels.extend(bytes.as_chunks().0.iter().skip(zoom / 2).step_by(zoom).map(|&samples| pixel(samples)));
+}
