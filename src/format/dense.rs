@@ -21,7 +21,7 @@ const MOST_CELLS: u128 = 1 << 40;
 pub const PIECE_BYTES: u64 = 16 << 20;
 
 /// `name` is the format's.
-fn require_size(name: &str, width: u64, height: u64) -> Result<()> {
+pub fn require_size(name: &str, width: u64, height: u64) -> Result<()> {
     if width.max(height) > LONGEST_SIDE || u128::from(width) * u128::from(height) > MOST_CELLS {
         return Err(Error::limit(format!(
             "a {width}x{height} {name} is too large: the limits are {LONGEST_SIDE} a side and 2^40 cells"
@@ -42,8 +42,7 @@ pub fn declare(name: &str, position: Option<Point>, width: u64, height: u64, met
 }
 
 pub fn rect_to_write(name: &str, document: &Document) -> Result<Rect> {
-    let board = document.board().filter(|board| board.area() <= MOST_CELLS);
-    let rect = board.or(document.bounds).unwrap_or(Rect::cell(Point::new(0, 0)));
+    let rect = document.board().unwrap_or(Rect::cell(Point::new(0, 0)));
     require_size(name, rect.width(), rect.height()).map(|()| rect)
 }
 

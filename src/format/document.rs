@@ -121,7 +121,7 @@ impl<'a> Document<'a> {
         self.bounds.map(|bounds| bounds.union(frame))
     }
 
-    /// What a format that spells out dead cells should show, if that is not too much.
+    /// What a format that spells out dead cells should show.
     pub fn board(&self) -> Option<Rect> {
         self.region.or(self.header.grid().filter(|_| self.header.placement == Placement::Fixed)).or(self.frame())
     }

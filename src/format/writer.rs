@@ -6,6 +6,7 @@ use std::{
 };
 
 use super::{
+    dense,
     document::Document,
     header::{Header, Placement},
     life, macrocell, netpbm, npy, plaintext, rle, rule_file,
@@ -13,6 +14,7 @@ use super::{
 use crate::{
     cells::OddCells,
     error::{Error, Result},
+    geometry::Rect,
     output::OutputFile,
     rule::Rule,
 };
@@ -50,8 +52,14 @@ impl Format {
         }
     }
 
-    fn holds_states(self) -> bool {
+    pub(crate) fn holds_states(self) -> bool {
         matches!(self, Self::Rle | Self::Macrocell | Self::Pgm | Self::Npy)
+    }
+
+    /// Refuses a region or a grid that is too large for a format that spells out every cell of it.
+    pub(crate) fn require_room_for(self, board: Option<Rect>) -> Result<()> {
+        let (Self::Pbm | Self::Pgm | Self::Npy, Some(board)) = (self, board) else { return Ok(()) };
+        dense::require_size(self.name(), board.width(), board.height())
     }
 
     /// Refuses a rule whose cells would be another pattern without their states. Marks can be left out.
@@ -147,6 +155,7 @@ impl Document<'_> {
     pub fn write(&self, format: Format, out: &mut dyn Write) -> Result<Vec<String>> {
         let rule = self.header.rule.unwrap_or_default();
         format.require_states_of(rule)?;
+        format.require_room_for(self.board())?;
         if let Some(base) = rule.without_marks().filter(|_| !format.holds_states()) {
             let header = Header { rule: Some(base), ..self.header.clone() };
             let mut notes = self.with_cells(&header, &OddCells(self.source()))?.write(format, out)?;

@@ -8,7 +8,8 @@ pub fn all() -> Vec<Trial> {
         headers_may_be_as_other_writers_spell_them,
         bad_arrays_are_refused,
         a_bad_value_is_named_by_its_place,
-        arrays_are_written_as_numpy_writes_them
+        arrays_are_written_as_numpy_writes_them,
+        an_output_past_the_limit_is_refused
     ]
 }
 
@@ -134,4 +135,14 @@ fn arrays_are_written_as_numpy_writes_them() {
     let mut bytes = Vec::new();
     assert!(Pattern::read(&plain_npy()[..]).unwrap().write(&mut bytes, Format::Npy).unwrap().is_empty());
     assert_eq!(&bytes[128..], ROWS.as_flattened());
+}
+
+fn an_output_past_the_limit_is_refused() {
+    for name in ["a.npy", "a.pbm", "a.pgm"] {
+        for frame in ["--size 2000000", "--region 0,0,2000000,2000000"] {
+            let sandbox = Sandbox::new();
+            sandbox.run(&format!("run glider {frame} --engine sparse -g 0 -o {name}")).refused(2, "2^40 cells");
+            assert!(!sandbox.path(name).exists(), "{name} {frame}");
+        }
+    }
 }
