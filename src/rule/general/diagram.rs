@@ -1,10 +1,13 @@
 //! Decision diagrams, and how they are built.
 
-use std::hash::{BuildHasher, Hash};
+use std::{
+    collections::hash_map::Entry,
+    hash::{BuildHasher, Hash},
+};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::{Error, Result};
+use crate::{Error, Result, memory};
 
 /// How many entries may be made on the way to a diagram. That takes about a second.
 const MAX_WORK: usize = 1 << 25;
@@ -33,7 +36,7 @@ impl Diagram {
     ) -> Result<Self> {
         let mut builder = Builder::new(offsets, states);
         let root = builder.fold(start, 0, &step, &finish, &mut FxHashMap::default())?;
-        Ok(builder.finish(root))
+        builder.finish(root)
     }
 
     pub fn next_state(&self, state_at: impl Fn(i64, i64) -> u8) -> u8 {
@@ -49,9 +52,10 @@ impl Diagram {
         let mut levels = vec![vec![self.root]];
         for depth in 1..self.offsets.len() {
             let children = |&at: &u32| &self.entries[at as usize..][..states.into()];
-            let mut level: Vec<u32> = levels[depth - 1].iter().flat_map(children).copied().collect();
+            let mut level = levels[depth - 1].iter().map(children).collect::<Vec<_>>().concat();
             level.sort_unstable();
             level.dedup();
+            level.shrink_to_fit();
             levels.push(level);
         }
         levels
@@ -76,7 +80,8 @@ pub struct Builder {
     offsets: Vec<(i64, i64)>,
     states: usize,
     entries: Vec<u32>,
-    places: FxHashMap<Vec<u32>, u32>,
+    /// By a hash of the node's children, or the next free number after it. The children are kept only in `entries`.
+    places: FxHashMap<u64, u32>,
     /// For each depth, the node that decides nothing.
     undecided: Vec<u32>,
     overlays: FxHashMap<(usize, u32, u32), u32>,
@@ -105,10 +110,19 @@ impl Builder {
     }
 
     fn place(&mut self, children: Vec<u32>) -> u32 {
-        *self.places.entry(children).or_insert_with_key(|children| {
-            self.entries.extend(children);
-            (self.entries.len() - children.len()) as u32
-        })
+        let mut key = FxBuildHasher.hash_one(&children);
+        loop {
+            match self.places.entry(key) {
+                Entry::Occupied(at) if self.entries[*at.get() as usize..][..self.states] == children => {
+                    return *at.get();
+                }
+                Entry::Occupied(_) => key = key.wrapping_add(1),
+                Entry::Vacant(free) => {
+                    self.entries.extend(children);
+                    return *free.insert((self.entries.len() - self.states) as u32);
+                }
+            }
+        }
     }
 
     /// The node with this child for each state.
@@ -121,7 +135,21 @@ impl Builder {
         for state in 0..self.states {
             children.push(child(self, state as u8)?);
         }
+        self.require_room()?;
         Ok(self.place(children))
+    }
+
+    /// Fails if one more node would make a table double past the memory that there is.
+    fn require_room(&self) -> Result<()> {
+        // A map has a byte and some free slots beside each entry. Asking for three times its size covers those, and
+        // leaves some over.
+        let growth = |length: usize, capacity: usize, entry_bytes: usize| {
+            usize::from(length >= capacity) * 3 * length * entry_bytes
+        };
+        let bytes = growth(self.entries.len() + self.states - 1, self.entries.capacity(), size_of::<u32>())
+            + growth(self.places.len(), self.places.capacity(), size_of::<(u64, u32)>())
+            + growth(self.overlays.len(), self.overlays.capacity(), size_of::<((usize, u32, u32), u32)>());
+        if bytes == 0 { Ok(()) } else { memory::require(bytes as u128, "compiling the rule") }
     }
 
     /// The node that leads to `child` for the states that are taken, and decides nothing for the others.
@@ -170,10 +198,14 @@ impl Builder {
     }
 
     /// Keeps only what `root` leads to, a level after another. It must decide every case.
-    pub fn finish(self, root: u32) -> Diagram {
+    pub fn finish(self, root: u32) -> Result<Diagram> {
+        drop((self.places, self.overlays));
+        // At worst every node is kept, and the list of a level's children is as long again.
+        memory::require(2 * size_of_val(&self.entries[..]) as u128, "compiling the rule")?;
         let all = Diagram { offsets: self.offsets, entries: self.entries, root };
         let levels = all.levels(self.states as u16);
-        let (mut entries, mut nodes) = (Vec::new(), 0);
+        let (mut entries, mut nodes) =
+            (Vec::with_capacity(levels.iter().map(Vec::len).sum::<usize>() * self.states), 0);
         for (depth, level) in levels.iter().enumerate() {
             nodes += level.len();
             let moved = |&child: &u32| match levels.get(depth + 1) {
@@ -182,6 +214,6 @@ impl Builder {
             };
             entries.extend(level.iter().flat_map(|&at| &all.entries[at as usize..][..self.states]).map(moved));
         }
-        Diagram { offsets: all.offsets, entries, root: 0 }
+        Ok(Diagram { offsets: all.offsets, entries, root: 0 })
     }
 }

@@ -26,7 +26,7 @@ pub fn compile(table: &Rows, states: u16) -> Result<Diagram> {
     }
     let root =
         layers.over(&mut builder, unchanged).map_err(|error| at_row(error, table.rows.len().saturating_sub(1)))?;
-    Ok(builder.finish(root))
+    builder.finish(root)
 }
 
 /// Diagrams of which the earlier ones win. Those made of equally many are merged at once, as in a merge sort,

@@ -1,6 +1,7 @@
 //! Reading and writing files.
 
 mod dialects;
+mod memory;
 mod refusals;
 mod round_trips;
 
@@ -13,7 +14,7 @@ use libtest_mimic::Trial;
 use crate::{support::*, trials};
 
 pub fn all() -> Vec<Trial> {
-    [dialects::all(), refusals::all(), round_trips::all()].into_iter().flatten().collect()
+    [dialects::all(), memory::all(), refusals::all(), round_trips::all()].into_iter().flatten().collect()
 }
 
 const FORMATS: [Format; 5] = [Format::Rle, Format::Plaintext, Format::Life106, Format::Macrocell, Format::Pbm];
