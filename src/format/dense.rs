@@ -52,6 +52,12 @@ pub fn pieces(rect: Rect, cells: u64) -> impl Iterator<Item = Rect> {
     rect.pieces(cells as usize, rows.clamp(1, 256) as usize)
 }
 
+/// The same for writing, in pieces that the document has room for.
+pub fn pieces_to_write(rect: Rect, cells_in_a_byte: u64, document: &Document) -> impl Iterator<Item = Rect> + use<> {
+    let wanted = (rect.area() / u128::from(cells_in_a_byte)).clamp(1 << 16, PIECE_BYTES.into()) as u64;
+    pieces(rect, cells_in_a_byte * document.room.share(wanted).next_multiple_of(64))
+}
+
 /// Takes a line that starts with `#`, as PBM has them in its header.
 pub fn take_comment(line: &str, number: u64, metadata: &mut Metadata, position: &mut Option<Point>) -> Result<()> {
     if let Some(text) = line.strip_prefix(rule_file::COMMENT_TAG) {

@@ -4,10 +4,11 @@ use std::cell::{Cell, RefCell};
 
 use super::{
     header::{Header, Placement},
+    room::{Order, Room},
     seal,
 };
 use crate::{
-    cells::{Bitmap, Cells, Census, Digest, RunningCensus, Strip, Tree, strips, tree::Side},
+    cells::{Bitmap, Cells, Census, Digest, RunningCensus, Strip, Tree, tree::Side},
     error::{Error, Result},
     geometry::Rect,
 };
@@ -31,19 +32,25 @@ pub struct Document<'a> {
     digest: Cell<Option<Digest>>,
     /// Whether RLE, and macrocell from a tree, get a seal. PBM and PGM always do.
     pub is_sealed: bool,
-    /// Of the cells that a writer has been handed.
-    handed_out: RefCell<RunningCensus>,
+    pub room: Room,
+    /// These two are of the cells that a writer has been handed, in strips and in rectangles.
+    strips_handed_out: Cell<Census>,
+    rects_handed_out: RefCell<RunningCensus>,
     has_cut_comments: Cell<bool>,
 }
 
 impl<'a> Document<'a> {
     pub fn new(header: &'a Header, cells: &'a dyn Cells, region: Option<Rect>) -> Result<Self> {
+        Self::within(Room::new(None, header.states()), header, cells, region)
+    }
+
+    pub fn within(room: Room, header: &'a Header, cells: &'a dyn Cells, region: Option<Rect>) -> Result<Self> {
         let tree =
             cells.tree()?.map(|tree| region.map_or_else(|| tree.clone(), |region| tree.cut(region, Side::Inside)));
         let (bounds, digest) = match &tree {
             Some(tree) => (tree.summary().bounds(), None),
             None => {
-                let census = region.map_or_else(|| cells.census(), |region| Census::of_region(cells, region))?;
+                let census = region.map_or_else(|| cells.census(), |region| census_of(cells, region, &room))?;
                 (census.bounds, Some(census.digest))
             }
         };
@@ -55,7 +62,9 @@ impl<'a> Document<'a> {
             bounds,
             digest: Cell::new(digest),
             is_sealed: false,
-            handed_out: RefCell::default(),
+            room,
+            strips_handed_out: Cell::default(),
+            rects_handed_out: RefCell::default(),
             has_cut_comments: Cell::new(false),
         })
     }
@@ -66,7 +75,9 @@ impl<'a> Document<'a> {
 
     /// The same part of other cells.
     pub fn with_cells<'b>(&self, header: &'b Header, cells: &'b dyn Cells) -> Result<Document<'b>> {
-        Document::new(header, cells, self.region)
+        // With a region, the cells are counted within the room.
+        let document = Document::within(self.room.clone(), header, cells, self.region.or(Some(Rect::PLANE)))?;
+        Ok(Document { region: self.region, ..document })
     }
 
     /// Refuses a tree that is too vast to be flattened.
@@ -81,26 +92,27 @@ impl<'a> Document<'a> {
     }
 
     /// A writer takes each cell once, either this way or by [`read`](Self::read).
-    pub fn strips(&self, phase: i64) -> impl Iterator<Item = Result<Strip>> {
-        let all = self.bounds.into_iter().flat_map(move |bounds| strips(self.source(), bounds, phase));
-        all.inspect(|strip| strip.iter().flat_map(|strip| &strip.bitmaps).for_each(|bitmap| self.hand_out(bitmap)))
+    pub fn walk(&self, phase: i64, order: Order, mut visit: impl FnMut(&Strip) -> Result<()>) -> Result<()> {
+        let Some(bounds) = self.bounds else { return Ok(()) };
+        self.room.require_listing(self.tree.as_ref().map_or(0, |tree| tree.summary().tiles))?;
+        self.room.walk(self.source(), bounds, phase, order, |strip| {
+            self.strips_handed_out.set(with_strip(self.strips_handed_out.get(), strip));
+            visit(strip)
+        })
     }
 
     pub fn read(&self, rect: Rect) -> Result<Bitmap> {
-        self.source().read(rect).inspect(|bitmap| self.hand_out(bitmap))
-    }
-
-    fn hand_out(&self, bitmap: &Bitmap) {
-        self.handed_out.borrow_mut().add(bitmap);
+        self.source().read(rect).inspect(|bitmap| self.rects_handed_out.borrow_mut().add(bitmap))
     }
 
     /// Runs a writer, and checks that the cells which it was handed are those that were counted. A device
     /// takes the census by itself, so a download that went wrong shows here, before it replaces a good file.
     pub fn checking(&self, write: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
-        self.handed_out.take();
+        self.strips_handed_out.take();
+        self.rects_handed_out.take();
         self.digest()?;
         write(self)?;
-        self.require_digest(self.handed_out.take().finish()?.digest)
+        self.require_digest(self.rects_handed_out.take().finish()?.merged(self.strips_handed_out.take()).digest)
     }
 
     /// `found` is that of the cells which were written.
@@ -147,6 +159,19 @@ impl<'a> Document<'a> {
         let note = "a file cannot hold comments past 63 MiB or 1,990,000 lines, so the rest are dropped";
         self.has_cut_comments.get().then(|| note.into())
     }
+}
+
+fn with_strip(census: Census, strip: &Strip) -> Census {
+    strip.bitmaps.iter().map(Census::of_bitmap).fold(census, Census::merged)
+}
+
+fn census_of(cells: &dyn Cells, region: Rect, room: &Room) -> Result<Census> {
+    let mut census = Census::default();
+    room.walk(cells, region, 0, Order::Squares, |strip| {
+        census = with_strip(census, strip);
+        Ok(())
+    })?;
+    Ok(census)
 }
 
 fn ends_line(character: char) -> bool {

@@ -5,6 +5,7 @@ use std::io::Write;
 use super::{
     document::Document,
     metadata::{Body, Metadata},
+    room::Order,
     rows,
     scanner::Scanner,
 };
@@ -104,12 +105,12 @@ pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
     if rule != Rule::life().to_string() {
         writeln!(out, "#R {rule}").map_err(Error::write)?;
     }
-    for strip in document.strips(0) {
-        for (start, word) in strip?.live_words() {
+    document.walk(0, Order::Rows, |strip| {
+        for (start, word) in strip.live_words() {
             for bit in set_bits(word) {
                 writeln!(out, "{} {}", start.x + bit as i64, start.y).map_err(Error::write)?;
             }
         }
-    }
-    Ok(())
+        Ok(())
+    })
 }

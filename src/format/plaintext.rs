@@ -144,7 +144,7 @@ pub fn write_rows(
     out: &mut dyn Write,
 ) -> Result<()> {
     require_printable(rect)?;
-    for piece in rect.pieces(LONGEST_SIDE as usize, 64) {
+    for piece in whole_rows(rect) {
         let bitmap = read(piece)?;
         for y in piece.rows() {
             let row = bitmap.row(y);
@@ -170,13 +170,18 @@ pub fn write_letters(
 ) -> Result<()> {
     require_printable(rect)?;
     let skipped = usize::from(letters::spelt((states - 1) as u8)[0] == b' ');
-    for piece in rect.pieces(LONGEST_SIDE as usize, 64) {
+    for piece in whole_rows(rect) {
         for row in read(piece)?.to_states().chunks(piece.width() as usize) {
             let cells = row.iter().flat_map(|&state| letters::spelt(state).into_iter().skip(skipped));
             out.write_all(&cells.chain([b'\n']).collect::<Vec<u8>>()).map_err(Error::write)?;
         }
     }
     Ok(())
+}
+
+/// A few rows at a time, of at most about two million cells.
+fn whole_rows(rect: Rect) -> impl Iterator<Item = Rect> {
+    rect.pieces(LONGEST_SIDE as usize, (2 * LONGEST_SIDE / rect.width()).min(64) as usize)
 }
 
 pub fn require_printable(rect: Rect) -> Result<()> {

@@ -5,12 +5,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Colouring, Delays, Framing, Inks, Palette, Theme, film::GifWriter, write_labelled_png};
+use super::{Colouring, Delays, Framing, Inks, Palette, Theme, film::GifWriter};
 use crate::{
     Error, Rect, Result, Rule,
     cells::{Cells, Tiles},
     format::{
-        Header,
+        Header, Room,
         png::{LABEL_KEYWORD, label},
     },
     memory,
@@ -36,20 +36,34 @@ pub(super) fn add_label(encoder: &mut png::Encoder<impl Write>, label: Option<St
     }
 }
 
-/// Just the cells, in plain colours.
-pub fn write_cells_png(path: &Path, framing: Framing, cells: &dyn Cells, header: &Header) -> Result<()> {
-    let label = (framing.block == 1).then(|| label(header, framing.rect, framing.zoom));
-    if let Some(inks) = Inks::of(header.rule.unwrap_or_default(), Theme::Dark) {
-        return write_labelled_png(path, &framing.frame(cells, &inks)?, label);
-    }
-    let (image, palette) = (framing.image(cells)?, Palette::new(Theme::Dark, Colouring::Plain));
+/// Just the cells, in plain colours. They are drawn a band at a time, so a picture may be larger than the room.
+pub fn write_cells_png(path: &Path, framing: Framing, cells: &dyn Cells, header: &Header, room: &Room) -> Result<()> {
+    let (tree, [width, height]) = (cells.tree()?, framing.size());
+    let cells = tree.as_ref().map_or(cells, |tree| tree);
+    let (inks, palette) =
+        (Inks::of(header.rule.unwrap_or_default(), Theme::Dark), Palette::new(Theme::Dark, Colouring::Plain));
     OutputFile::write(path, |file| {
-        let mut encoder = png::Encoder::new(file, image.width as u32, image.height as u32);
-        encoder.set_color(png::ColorType::Indexed);
-        encoder.set_palette(palette.colours.as_flattened());
-        add_label(&mut encoder, label)?;
+        let mut encoder = png::Encoder::new(file, width as u32, height as u32);
+        if inks.is_some() {
+            encoder.set_color(png::ColorType::Rgb);
+            // Filters help with gradients. Cells repeat a few colours, which compress better as they are.
+            encoder.set_filter(png::Filter::NoFilter);
+        } else {
+            encoder.set_color(png::ColorType::Indexed);
+            encoder.set_palette(palette.colours.as_flattened());
+        }
+        add_label(&mut encoder, (framing.block == 1).then(|| label(header, framing.rect, framing.zoom)))?;
         let mut writer = encoder.write_header().map_err(failed)?;
-        writer.write_image_data(&image.pixels).and_then(|()| writer.finish()).map_err(failed)
+        let mut rows = writer.stream_writer_with_size(1 << 16).map_err(failed)?;
+        for band in framing.bands(room)? {
+            let bytes = match &inks {
+                Some(inks) => band.frame(cells, inks, room)?.pixels.into_flattened(),
+                None => band.image(cells, room)?.pixels,
+            };
+            rows.write_all(&bytes).map_err(Error::write)?;
+        }
+        rows.finish().map_err(failed)?;
+        writer.finish().map_err(failed)
     })
 }
 
@@ -87,6 +101,7 @@ impl Animation {
             return memory::require(bytes as u128, "a GIF of the unbounded plane with no --region");
         };
         let [width, height] = framing.size().map(|side| side as u16);
+        framing.require_memory()?;
         let encoder = match (&mut self.encoder, Inks::of(self.rule, Theme::Dark)) {
             (Some(encoder), _) => encoder,
             (empty, Some(inks)) => {
@@ -97,10 +112,11 @@ impl Animation {
                 empty.insert(Encoder::Shades(encoder, Delays::new(self.fps)))
             }
         };
+        let room = Room::new(None, self.rule.states());
         match encoder {
-            Encoder::Inks(writer, inks) => writer.add(&framing.frame(cells, inks)?),
+            Encoder::Inks(writer, inks) => writer.add(&framing.frame(cells, inks, &room)?),
             Encoder::Shades(encoder, delays) => {
-                let buffer = framing.image(cells)?.pixels.into();
+                let buffer = framing.image(cells, &room)?.pixels.into();
                 let frame = gif::Frame { width, height, delay: delays.next_delay(), buffer, ..Default::default() };
                 encoder.write_frame(&frame).map_err(|cause| failed(cause).about(self.path.display()))
             }

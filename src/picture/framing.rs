@@ -3,7 +3,9 @@
 use super::{Image, Inks, inks::Light};
 use crate::{
     Error, Point, Rect, Result,
-    cells::{Cells, Raster, Tree, low_bits, set_bits, strips, tree::Side},
+    cells::{Cells, Raster, Tree, low_bits, set_bits, tree::Side},
+    format::{Order, Room},
+    memory,
 };
 
 const LONGEST_SIDE: u64 = 65535;
@@ -11,6 +13,10 @@ const MOST_PIXELS: u64 = 1 << 28;
 
 /// A tree with more tiles in the picture than this is not counted cell by cell.
 const MOST_COUNTED_TILES: u64 = 1 << 20;
+
+/// The most that drawing takes for a pixel before the zoom, and for one after it.
+const BLOCK_BYTES: u64 = 40;
+const PIXEL_BYTES: u64 = 6;
 
 /// What a picture shows, and at what size.
 #[derive(Clone, Copy, Debug)]
@@ -56,20 +62,41 @@ impl Framing {
         bounds.grown(1 + (bounds.width().max(bounds.height()) / 32) as i64).intersection(Rect::PLANE).unwrap_or(bounds)
     }
 
+    /// Refuses a picture that cannot be held whole.
+    pub(super) fn require_memory(&self) -> Result<()> {
+        let [width, height] = self.blocks().map(|side| side as u64);
+        let bytes = width * height * (size_of::<u32>() as u64 + PIXEL_BYTES * self.zoom * self.zoom);
+        memory::require(bytes.into(), "the picture")
+    }
+
+    /// The picture in bands of whole rows from the top, each of which can be drawn within the room.
+    pub(super) fn bands(self, room: &Room) -> Result<impl Iterator<Item = Self> + use<>> {
+        let [width, height] = self.blocks().map(|side| side as u64);
+        let row_bytes = width * (BLOCK_BYTES + PIXEL_BYTES * self.zoom * self.zoom);
+        room.require(row_bytes, "a row of the picture's cells")?;
+        let rows = (room.share(row_bytes * height) / row_bytes).max(1);
+        let bands = self
+            .rect
+            .pieces(self.rect.width() as usize, rows.saturating_mul(self.block).min(self.rect.height()) as usize);
+        Ok(bands.map(move |rect| Self { rect, ..self }))
+    }
+
     /// In pixels, before the zoom.
     pub(super) fn blocks(&self) -> [usize; 2] {
         [self.rect.width(), self.rect.height()].map(|side| side.div_ceil(self.block) as usize)
     }
 
     /// The cells in the picture, if they are a tree that is too large to count cell by cell.
-    pub(super) fn large_tree(&self, cells: &dyn Cells) -> Result<Option<Tree>> {
-        let is_large = |tree: &Tree| tree.summary().tiles > MOST_COUNTED_TILES;
+    pub(super) fn large_tree(&self, cells: &dyn Cells, room: &Room) -> Result<Option<Tree>> {
+        let is_large = |tree: &Tree| {
+            tree.summary().tiles > MOST_COUNTED_TILES || room.require_listing(tree.summary().tiles).is_err()
+        };
         Ok(cells.tree()?.filter(is_large).map(|tree| tree.cut(self.rect, Side::Inside)).filter(is_large))
     }
 
-    pub fn image(&self, cells: &dyn Cells) -> Result<Image> {
+    pub fn image(&self, cells: &dyn Cells, room: &Room) -> Result<Image> {
         let [width, height] = self.blocks();
-        if let Some(tree) = self.large_tree(cells)? {
+        if let Some(tree) = self.large_tree(cells, room)? {
             const WHOLE: f32 = (1 << 24) as f32;
             let mut shares = vec![0.0; width * height];
             self.share_out(&tree, None, |pixel, share, _| shares[pixel] += share);
@@ -77,8 +104,8 @@ impl Framing {
             return Ok(Image::shaded(width, &counts, WHOLE).enlarged(self.zoom as usize));
         }
         let (mut counts, block) = (vec![0u32; width * height], self.block as i64);
-        for strip in strips(cells, self.rect, 0) {
-            for (start, mut word) in strip?.live_words() {
+        room.walk(cells, self.rect, 0, Order::Squares, |strip| {
+            for (start, mut word) in strip.live_words() {
                 let (row, x) =
                     (&mut counts[((start.y - self.rect.top) / block) as usize * width..], start.x - self.rect.left);
                 while let Some(bit) = set_bits(word).next() {
@@ -88,7 +115,8 @@ impl Framing {
                     word &= !in_block;
                 }
             }
-        }
+            Ok(())
+        })?;
         Ok(Image::shaded(width, &counts, (self.block as f32).powi(2)).enlarged(self.zoom as usize))
     }
 

@@ -3,7 +3,8 @@
 use super::{Colour, Frame, Framing, Inks, inks::Light, palette::enlarged};
 use crate::{
     Result,
-    cells::{Cells, strips},
+    cells::Cells,
+    format::{Order, Room},
     memory,
 };
 
@@ -32,23 +33,23 @@ impl Mix {
 }
 
 impl Framing {
-    pub fn frame(&self, cells: &dyn Cells, inks: &Inks) -> Result<Frame> {
+    pub fn frame(&self, cells: &dyn Cells, inks: &Inks, room: &Room) -> Result<Frame> {
         let [width, height] = self.blocks();
-        let pixels = match self.large_tree(cells)? {
+        let pixels = match self.large_tree(cells, room)? {
             Some(tree) => {
                 memory::require((width * height * size_of::<Mix>()) as u128, "the picture")?;
                 let mut mixes = vec![Mix::default(); width * height];
                 self.share_out(&tree, Some(inks), |pixel, share, light| mixes[pixel].add(share.into(), light));
                 mixes.into_iter().map(|mix| mix.colour(inks)).collect()
             }
-            None => self.mix_cells(cells, inks)?,
+            None => self.mix_cells(cells, inks, room)?,
         };
         let zoom = self.zoom as usize;
         Ok(Frame { width: width * zoom, height: height * zoom, pixels: enlarged(&pixels, width, zoom) })
     }
 
     /// The cells come row by row, so one row of pixels is mixed at a time.
-    fn mix_cells(&self, cells: &dyn Cells, inks: &Inks) -> Result<Vec<Colour>> {
+    fn mix_cells(&self, cells: &dyn Cells, inks: &Inks, room: &Room) -> Result<Vec<Colour>> {
         let ([width, height], block) = (self.blocks(), self.block as i64);
         let mut pixels = vec![inks.colours[0]; width * height];
         let mut finish = |row: usize, mixes: &mut [Mix]| {
@@ -56,15 +57,16 @@ impl Framing {
             line.zip(mixes).for_each(|(pixel, mix)| *pixel = std::mem::take(mix).colour(inks));
         };
         let (mut row, mut mixes, share) = (0, vec![Mix::default(); width], (block as f64).powi(-2));
-        for strip in strips(cells, self.rect, 0) {
-            for (cell, state) in strip?.live_states() {
+        room.walk(cells, self.rect, 0, Order::Rows, |strip| {
+            for (cell, state) in strip.live_states() {
                 let own_row = ((cell.y - self.rect.top) / block) as usize;
                 if own_row != row {
                     finish(std::mem::replace(&mut row, own_row), &mut mixes);
                 }
                 mixes[((cell.x - self.rect.left) / block) as usize].add(share, inks.lights[usize::from(state)]);
             }
-        }
+            Ok(())
+        })?;
         finish(row, &mut mixes);
         Ok(pixels)
     }

@@ -20,18 +20,19 @@ impl Simulation {
     /// # Ok::<(), gigalife::Error>(())
     /// ```
     pub fn picture(&self, region: Option<Rect>, scale: Option<f64>) -> Result<Frame> {
-        let framing = self.framing(region, scale)?;
+        let (framing, room) = (self.framing(region, scale)?, self.room_to_save());
+        framing.require_memory()?;
         if let Some(inks) = Inks::of(self.rule(), Theme::Dark) {
-            return framing.frame(self, &inks);
+            return framing.frame(self, &inks, &room);
         }
-        let (image, palette) = (framing.image(self)?, Palette::new(Theme::Dark, Colouring::Plain));
+        let (image, palette) = (framing.image(self, &room)?, Palette::new(Theme::Dark, Colouring::Plain));
         let pixels = image.pixels.iter().map(|&index| palette.colours[usize::from(index)]).collect();
         Ok(Frame { width: image.width, height: image.height, pixels })
     }
 
     /// Writes that [`picture`](Self::picture) as a PNG file.
     pub fn save_picture(&self, path: impl AsRef<Path>, region: Option<Rect>, scale: Option<f64>) -> Result<()> {
-        write_cells_png(path.as_ref(), self.framing(region, scale)?, self, self.header())
+        write_cells_png(path.as_ref(), self.framing(region, scale)?, self, self.header(), &self.room_to_save())
     }
 
     fn framing(&self, region: Option<Rect>, scale: Option<f64>) -> Result<Framing> {

@@ -99,7 +99,7 @@ impl Simulation {
 /// Looking at the cells.
 impl Simulation {
     pub(crate) fn document(&self, region: Option<Rect>) -> Result<Document<'_>> {
-        Document::new(&self.header, self, region)
+        Document::within(self.room_to_save(), &self.header, self, region)
     }
 
     /// The comments that its files get.

@@ -5,7 +5,7 @@ use std::{io::Write, path::Path};
 use super::Simulation;
 use crate::{
     Error, Format, Rect, Result,
-    format::{Document, Target},
+    format::{Document, Room, Target},
 };
 
 /// Only the sparse engine runs larger grids, and those are mostly empty.
@@ -75,6 +75,10 @@ impl Simulation {
             Some((split, depth)) => super::split::save_on_ranks(split, &document, depth, path),
             None => target.save(&document).map(drop),
         }
+    }
+
+    pub(crate) fn room_to_save(&self) -> Room {
+        Room::new(self.settings.tiled.memory_limit, self.header.states())
     }
 
     fn sealed_document(&self) -> Result<Document<'_>> {

@@ -28,13 +28,12 @@ const MOST_SEALED_NODES: usize = 1 << 30;
 const MOST_NODES: usize = 8_000_000;
 
 /// Refuses one more node, if there are so many already.
-fn require_room(count: usize, is_sealed: bool) -> Result<()> {
+fn require_few_nodes(count: usize, is_sealed: bool) -> Result<()> {
     let most = if is_sealed { MOST_SEALED_NODES } else { MOST_NODES };
     if count > most {
         return Err(Error::limit(format!("the macrocell has more than {most} nodes; PBM suits dense patterns")));
     }
-    // The list is about to double, and a tree is made of it.
-    if count.is_power_of_two() { memory::require(100 * count as u128, "the macrocell") } else { Ok(()) }
+    Ok(())
 }
 
 /// The generations that Golly recorded, each a tree of its own.
@@ -75,7 +74,11 @@ pub fn read(mut scanner: Scanner, metadata: &mut Metadata) -> Result<Tree> {
             Some('.' | '*' | '$') => read_leaf(&mut scanner)?,
             Some(_) => nodes.parse_branch(&scanner.rest_of_row()?, place, metadata).map_err(|error| error.at(place))?,
         };
-        require_room(nodes.0.len(), metadata.seal.is_some()).map_err(|error| error.at(place))?;
+        require_few_nodes(nodes.0.len(), metadata.seal.is_some()).map_err(|error| error.at(place))?;
+        // The list is about to double, and a tree is made of it.
+        if nodes.0.len().is_power_of_two() {
+            memory::require(100 * nodes.0.len() as u128, "the macrocell").map_err(|error| error.at(place))?;
+        }
         // A scattered pattern has millions of branches in a row. The limit on nodes ends an endless stream.
         scanner.made_progress();
         nodes.0.push(node);

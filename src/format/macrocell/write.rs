@@ -4,17 +4,28 @@ use std::io::Write;
 
 use rustc_hash::FxHashMap;
 
-use super::{SEALED, nodes::Node, require_room};
+use super::{SEALED, nodes::Node, require_few_nodes};
 use crate::{
     Topology,
     cells::{
         Bitmap, low_bits,
-        tree::{LEAF_LEVEL, MIDDLE, Square, Store},
+        tree::{LEAF_LEVEL, MIDDLE, STACKED, Square, Store},
     },
     error::{Error, Result},
-    format::{document::Document, rule_file, seal::Seal},
+    format::{
+        document::Document,
+        room::{Order, Room},
+        rule_file,
+        seal::Seal,
+    },
     geometry::Point,
 };
+
+/// What an entry of a table takes while that doubles, with the free slots round it.
+const NODE_ENTRY_BYTES: u64 = 4 * size_of::<(Node, u32)>() as u64;
+
+/// What a square of 64×64 cells takes while its parents are made.
+const PLACED_SQUARE_BYTES: u64 = 80;
 
 /// Dead cells at the end of a row, and empty rows at the end of the leaf, are left out.
 fn spell_leaf(mut cells: u64) -> String {
@@ -31,10 +42,27 @@ fn spell_leaf(mut cells: u64) -> String {
     line
 }
 
+/// The node of each of a tree's squares, or 0 if it is yet to be written. This takes a small part of what the tree
+/// does, so a tree that fits in memory can be saved.
+#[derive(Default)]
+struct Written(FxHashMap<(u32, bool), Vec<u32>>);
+
+impl Written {
+    fn number_of(&mut self, square: Square) -> &mut u32 {
+        let numbers = self.0.entry((square.level, square.number & STACKED != 0)).or_default();
+        let index = (square.number & !STACKED) as usize;
+        numbers.resize(numbers.len().max(index + 1), 0);
+        &mut numbers[index]
+    }
+}
+
 /// Writes each node when it first turns up.
 struct Numbering<'a> {
     out: &'a mut dyn Write,
+    room: &'a Room,
+    /// When this fills its room it is emptied. A node is then written again, which only makes the file longer.
     numbers: FxHashMap<Node, u32>,
+    count: u32,
     is_sealed: bool,
     /// Golly's algorithms for general rules take no leaves of 8×8 cells.
     has_states: bool,
@@ -48,10 +76,17 @@ impl Numbering<'_> {
         ) {
             return Ok(0);
         }
-        let next = self.numbers.len() as u32 + 1;
+        if self.numbers.len() == self.numbers.capacity() {
+            let bytes = self.numbers.len() as u64 * NODE_ENTRY_BYTES;
+            if self.room.share(bytes) < bytes {
+                self.numbers.clear();
+            }
+        }
+        let next = self.count + 1;
         let number = *self.numbers.entry(node).or_insert(next);
         if number == next {
-            require_room(next as usize, self.is_sealed)?;
+            self.count = next;
+            require_few_nodes(next as usize, self.is_sealed)?;
             let line = match node {
                 Node::Quarters { level, quarters: [nw, ne, sw, se] } => format!("{level} {nw} {ne} {sw} {se}"),
                 Node::States([nw, ne, sw, se]) => format!("1 {nw} {ne} {sw} {se}"),
@@ -88,8 +123,9 @@ impl Numbering<'_> {
         self.number(Node::Quarters { level, quarters })
     }
 
-    fn tree(&mut self, store: &Store, square: Square, written: &mut FxHashMap<Square, u32>) -> Result<u32> {
-        if let Some(&number) = written.get(&square).or((square.number == 0).then_some(&0)) {
+    fn tree(&mut self, store: &Store, square: Square, written: &mut Written) -> Result<u32> {
+        let number = *written.number_of(square);
+        if number > 0 || square.number == 0 {
             return Ok(number);
         }
         let number = if square.level == LEAF_LEVEL {
@@ -101,7 +137,7 @@ impl Numbering<'_> {
             }
             self.number(Node::Quarters { level: square.level as u8, quarters })?
         };
-        written.insert(square, number);
+        *written.number_of(square) = number;
         Ok(number)
     }
 }
@@ -117,9 +153,16 @@ pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
     write!(out, "{top}\n{rule_file}#R {rule}{grid}\n{generation}{}", document.described("#N ", "#C "))
         .map_err(Error::write)?;
     let has_states = header.rule.is_some_and(|rule| rule.general().is_some());
-    let mut numbering = Numbering { out, has_states, numbers: FxHashMap::default(), is_sealed: seal.is_some() };
+    let mut numbering = Numbering {
+        out,
+        has_states,
+        room: &document.room,
+        numbers: FxHashMap::default(),
+        count: 0,
+        is_sealed: seal.is_some(),
+    };
     match document.tree() {
-        Some(tree) => numbering.tree(tree.root().store, tree.root().square, &mut FxHashMap::default()).map(drop),
+        Some(tree) => numbering.tree(tree.root().store, tree.root().square, &mut Written::default()).map(drop),
         None => write_strips(document, &mut numbering),
     }
 }
@@ -127,16 +170,15 @@ pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
 fn write_strips(document: &Document, numbering: &mut Numbering) -> Result<()> {
     // Squares by (row, column).
     let mut squares: Vec<((i64, i64), u32)> = Vec::new();
-    for strip in document.strips(MIDDLE.y) {
-        let strip = strip?;
+    document.walk(MIDDLE.y, Order::Squares, |strip| {
         for bitmap in &strip.bitmaps {
             for x in bitmap.rect().columns().step_by(64) {
                 let number = numbering.square(bitmap, 6, Point::new(x, strip.top))?;
-                squares.push((((strip.top - MIDDLE.y) >> 6, x >> 6), number));
+                squares.extend((number != 0).then_some((((strip.top - MIDDLE.y) >> 6, x >> 6), number)));
             }
         }
-    }
-    squares.retain(|&(_, number)| number != 0);
+        document.room.require(squares.len() as u64 * PLACED_SQUARE_BYTES, "numbering the macrocell's nodes")
+    })?;
     for level in 7.. {
         // The root is centred on the origin, so it holds the four squares around it.
         let is_root = squares.iter().all(|&((row, column), _)| (-1..=0).contains(&row) && (-1..=0).contains(&column));

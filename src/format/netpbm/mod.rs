@@ -193,7 +193,8 @@ pub fn write_pgm(document: &Document, out: &mut dyn Write) -> Result<()> {
 fn write(document: &Document, depth: Depth, out: &mut dyn Write) -> Result<()> {
     let (header, rect) = header(document, depth)?;
     out.write_all(header.as_bytes()).map_err(Error::write)?;
-    depth.pieces(rect).try_for_each(|piece| depth.write(&document.read(piece)?, out).map_err(Error::write))
+    dense::pieces_to_write(rect, depth.cells_in_a_byte(), document)
+        .try_for_each(|piece| depth.write(&document.read(piece)?, out).map_err(Error::write))
 }
 
 /// With the cells that are to follow it.

@@ -201,6 +201,6 @@ pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
     // Version 1.0, padded so that the values start at byte 128, as NumPy has it.
     let header = [MAGIC, &[1, 0, 118, 0], format!("{fields:117}\n").as_bytes()].concat();
     out.write_all(&header).map_err(Error::write)?;
-    dense::pieces(rect, dense::PIECE_BYTES)
+    dense::pieces_to_write(rect, 1, document)
         .try_for_each(|piece| out.write_all(&document.read(piece)?.to_states()).map_err(Error::write))
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use crate::{
     cells::{Strip, low_bits},
     error::{Error, Result},
-    format::{document::Document, header::Placement, letters, rule_file, runs::LONGEST_RUN, seal::Seal},
+    format::{document::Document, header::Placement, letters, room::Order, rule_file, runs::LONGEST_RUN, seal::Seal},
     geometry::Point,
 };
 
@@ -32,9 +32,7 @@ pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
     let corner = frame.map_or(Point::default(), |frame| frame.corner());
     let has_letters = header.states() > 2;
     let mut encoder = Encoder { out, has_letters, line: Vec::new(), left: corner.x, at: corner, state: 1, held: 0 };
-    for strip in document.strips(0) {
-        encoder.strip(&strip?).map_err(Error::write)?;
-    }
+    document.walk(0, Order::Rows, |strip| encoder.strip(strip).map_err(Error::write))?;
     encoder.finish().map_err(Error::write)?;
     out.write_all(rule_file::inline_text(header.rule, "").as_bytes()).map_err(Error::write)
 }

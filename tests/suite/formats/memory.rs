@@ -3,7 +3,12 @@
 use super::*;
 
 pub fn all() -> Vec<Trial> {
-    if cfg!(target_os = "linux") { trials![a_table_that_outgrows_memory_is_refused] } else { Vec::new() }
+    let mut all: Vec<Trial> =
+        trials![a_small_memory_limit_saves_the_same_cells, a_tree_with_too_many_tiles_to_list_is_refused];
+    if cfg!(target_os = "linux") {
+        all.extend(trials![a_table_that_outgrows_memory_is_refused, saves_keep_within_ulimit]);
+    }
+    all
 }
 
 /// Runs the program with so many megabytes for its data.
@@ -21,4 +26,62 @@ fn a_table_that_outgrows_memory_is_refused() {
     }
     sandbox.write("Wide.rule", table);
     run_within(&sandbox, 150, "run block --rule Wide.rule -g 1").refused(2, "compiling the rule needs");
+}
+
+/// Runs of live cells in two rows, of which an engine stores just those. A strip of 64 rows takes 32 times as much.
+fn two_long_rows(rule: &str, cells: &str, count: usize) -> String {
+    format!("#CXRLE Pos=-70,0\nx = 0, y = 0, rule = {rule}\n{0}63${0}!", cells.repeat(count))
+}
+
+fn saves_keep_within_ulimit() {
+    let sandbox = Sandbox::new();
+    sandbox.write("rows.rle", two_long_rows("Life", "oo400b", 20_000));
+    let digest =
+        |arguments: &str| sandbox.run(&format!("run {arguments} -g 0 --engine sparse --json")).json()["digest"].clone();
+    for (universe, name) in [
+        ("rows.rle", "a.rle"),
+        ("rows.rle", "a.lif"),
+        ("rows.rle", "a.mc"),
+        ("--size 6000", "a.mc"),
+        ("--size 70000x256 --rule /2/3 --soup 0.001", "a.pgm.zst"),
+        ("--size 4096", "a.png --scale 1"),
+    ] {
+        run_within(&sandbox, 60, &format!("run {universe} -g 0 --engine sparse -o {name}")).ok();
+        assert_eq!(digest(name.trim_end_matches(" --scale 1")), digest(universe), "{universe} as {name}");
+    }
+}
+
+/// Under the small limit, strips are cut into bands or pieces, and the macrocell writer forgets its nodes.
+fn a_small_memory_limit_saves_the_same_cells() {
+    let sandbox = Sandbox::new();
+    let mut rng = Rng::with_seed(2);
+    let noise: String = (0..40_000).map(|_| rng.choice(["A", "B", ".", "C", "9."]).unwrap()).collect();
+    for (text, names) in [
+        (two_long_rows("/2/4", &noise, 25), &["a.rle", "a.mc"][..]),
+        (two_long_rows("Life", "o2bo99b", 9000), &["a.rle", "a.lif", "a.mc", "a.pbm"]),
+    ] {
+        sandbox.write("in.rle", text);
+        let load = |name: &str| Simulation::builder().file(sandbox.path(name)).engine(Engine::Sparse);
+        let original = load("in.rle").build().unwrap();
+        let limited = load("in.rle").memory_limit(16 << 20).build().unwrap();
+        for name in names {
+            limited.save(sandbox.path(name)).unwrap();
+            assert_eq!(load(name).build().unwrap().census().unwrap(), original.census().unwrap(), "{name}");
+        }
+    }
+}
+
+fn a_tree_with_too_many_tiles_to_list_is_refused() {
+    let sandbox = Sandbox::new();
+    let tree = (4..=15).fold("[M2]\n*$\n".to_owned(), |text, level| {
+        let (child, other) = (level - 3, if level > 6 { level - 3 } else { 0 });
+        format!("{text}{level} {child} {other} {other} {other}\n")
+    });
+    sandbox.write("a.mc", tree);
+    let load = || Simulation::builder().file(sandbox.path("a.mc")).engine(Engine::HashLife);
+    let limited = load().memory_limit(1 << 20).build().unwrap();
+    let error = limited.save(sandbox.path("a.rle")).unwrap_err();
+    assert!(error.kind() == ErrorKind::Limit && error.to_string().contains("memory limit"), "{error}");
+    limited.save(sandbox.path("b.mc")).unwrap();
+    assert_eq!(Pattern::open(sandbox.path("b.mc")).unwrap().population(), 1 << 18);
 }
