@@ -210,9 +210,9 @@ fn judge_words(line: &str, scanner: &mut Scanner) -> Result<Option<TextFormat>> 
     let below = data_lines(scanner.preview(HEADING_LOOKAHEAD)?)
         .skip(1)
         .take(MOST_TITLE_LINES)
-        .find(|row| has_numbers(row) || is_drawing(row) || !matrix::is_title(row));
+        .find(|row| has_numbers(row) || is_drawing(row) || matrix::is_nearly_a_row(row));
     let cause = match below {
-        Some(row) if has_numbers(row) || matrix::is_row_after_label(row) => {
+        Some(row) if has_numbers(row) || matrix::is_nearly_a_row(row) => {
             if matrix::is_title(line) && !matrix::has_empty_corner(line) {
                 return scanner.rest_of_line().map(|_| None);
             }
@@ -220,6 +220,7 @@ fn judge_words(line: &str, scanner: &mut Scanner) -> Result<Option<TextFormat>> 
             return Ok(Some(TextFormat::Matrix));
         }
         Some(row) if is_drawing(row) => "stands above cells, and may be a title or a damaged row: start a title with !",
+        _ if matrix::is_nearly_a_row(line) => return Ok(Some(TextFormat::Matrix)),
         _ => {
             "does not start a pattern in RLE, plaintext, Life 1.0x, macrocell, MCell, PBM, PGM, PNG or .npy, a matrix, \
              or an apgcode"

@@ -2,6 +2,9 @@
 
 use crate::format::fence;
 
+/// How programs write a value that is not there. A row of these is no title.
+const MISSING_VALUES: [&str; 5] = ["nan", "na", "n/a", "null", "none"];
+
 /// Whether a line is digits with nothing between them, each of which is a cell.
 pub fn is_bare(line: &str) -> bool {
     line.trim_matches([' ', ',', ';']).bytes().all(|byte| byte.is_ascii_digit())
@@ -36,27 +39,25 @@ pub fn state(field: &str) -> Option<u8> {
 
 /// Whether a line starts with numbers. A preview may end in the middle of one, so only a few are looked at.
 pub fn is_row(line: &str) -> bool {
-    starts_with_numbers(fields(fence::without_closing_marks(line)))
-}
-
-/// The same after its first field, which may be a label.
-pub fn is_row_after_label(line: &str) -> bool {
-    starts_with_numbers(fields(fence::without_closing_marks(line)).skip(1))
-}
-
-fn starts_with_numbers<'a>(fields: impl Iterator<Item = &'a str>) -> bool {
-    let mut numbers = fields.take(16).filter(|field| !field.is_empty()).peekable();
+    let mut numbers = fields(fence::without_closing_marks(line)).take(16).filter(|field| !field.is_empty()).peekable();
     numbers.peek().is_some() && numbers.all(|field| number(field).is_some())
+}
+
+/// Whether a line is a row with a label or a mistake in it.
+pub fn is_nearly_a_row(line: &str) -> bool {
+    !is_title(line) && fields(line).take(16).any(|field| number(field).is_some())
 }
 
 /// Whether a line is words or nothing, and so no row with a mistake in it.
 pub fn is_title(line: &str) -> bool {
     let all: Vec<&str> = fields(line).filter(|field| !field.is_empty()).collect();
-    let count = |is_counted: fn(&char) -> bool| line.chars().filter(is_counted).count();
+    let is_missing = |field: &str| MISSING_VALUES.iter().any(|missing| field.eq_ignore_ascii_case(missing));
+    let values = all.iter().filter(|field| number(field).is_some() || is_missing(field)).count();
+    let letters = line.chars().filter(|c| c.is_alphabetic()).count();
     match all[..] {
         [] => true,
-        [_] => count(|c| c.is_alphabetic()) > count(|c| matches!(c, '0' | '1')),
-        _ => count(|c| c.is_alphabetic()) > 1 && 2 * all.iter().filter_map(|field| number(field)).count() <= all.len(),
+        [_] => letters > line.matches(['0', '1']).count(),
+        _ => letters > 1 && 2 * values <= all.len(),
     }
 }
 

@@ -4,7 +4,7 @@ mod fields;
 mod labels;
 pub mod list;
 
-pub use fields::{has_empty_corner, has_empty_field, is_row, is_row_after_label, is_title, pair};
+pub use fields::{has_empty_corner, has_empty_field, is_nearly_a_row, is_row, is_title, pair};
 use labels::Labels;
 
 use super::{
@@ -127,6 +127,11 @@ fn read_lines(scanner: &mut Scanner, metadata: &mut Metadata, collector: &mut Co
     }
     let texts: Vec<&str> = first_lines.iter().map(|line| &*line.text).collect();
     let labels = Labels::of(&texts, metadata.most_states());
+    if let Some(first) = first_lines.first().filter(|first| !labels.above && has_empty_corner(&first.text)) {
+        let message = "field 1 is '': write 0 for a dead cell. If this is a heading, its labels must be names or count \
+                       up, and each row needs a label of its own";
+        return Err(Error::pattern(message).at(first.place));
+    }
     metadata.notes.extend(labels.note());
     let mut first_lines = first_lines.into_iter().skip(labels.above.into());
     let (mut rows, mut first_uneven_row, mut indent) = (Rows::default(), None, None);

@@ -291,6 +291,9 @@ fn a_matrix_of_0_and_1_is_cells() {
     for (text, line, cause) in [
         ("0,2,1\n0,0,1", 1, "field 2 is '2': the rule B3/S23 has no state 2"),
         ("O,1,0\n0,0,1", 1, "field 1 is 'O'"),
+        ("NaN,NaN,NaN\n0,0,1", 1, "field 1 is 'NaN'"),
+        ("a,b,c,Remarks\n0,0,1,fine", 2, "field 4 is 'fine'"),
+        ("a,b,c\n-,-,-\n0,0,1", 2, "field 1 is '-'"),
         ("O100\n0010", 1, "field 1 is 'O100'"),
         (",0,1\n1,1,0\n1,0,0", 1, "field 1 is ''"),
         ("[[0, 1, 0],\n [0, 0]]", 2, "has 2 cells"),
