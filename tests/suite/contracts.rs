@@ -13,6 +13,7 @@ pub fn all() -> Vec<Trial> {
         saved_files_still_open,
         saved_states_still_open,
         saved_arrays_and_pictures_still_open,
+        saved_states_of_one_colour_still_open,
         digests_of_states
     ]
 }
@@ -133,11 +134,25 @@ fn saved_arrays_and_pictures_still_open() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/saved");
     let glider = [(1, 0, 1), (2, 1, 1), (0, 2, 1), (1, 2, 1), (2, 2, 1)];
     let ship = [(0, -4, 1), (1, -4, 1), (0, -3, 2), (1, -3, 2)];
-    for (name, rule, cells) in [("v2.png", "B36/S23:T10,8", &glider[..]), ("v2-states.png", "/2/3:T10,12", &ship)] {
+    for (name, rule, cells) in [
+        ("v2.png", "B36/S23:T10,8", &glider[..]),
+        ("v3-view.png", "B36/S23:T10,8", &glider),
+        ("v2-states.png", "/2/3:T10,12", &ship),
+    ] {
         let pattern = Pattern::open(folder.join(name)).unwrap();
         assert_eq!(format!("{}{}", pattern.rule().unwrap(), pattern.topology().unwrap()), rule);
         assert_eq!((&states_of(&pattern)[..], pattern.generation()), (cells, 4), "{name}");
     }
     let builder = Simulation::builder().file(folder.join("v2.npy")).rule("/2/3".parse().unwrap()).torus(10, 12);
     assert_eq!(states_of(&builder.engine(Engine::Reference).build().unwrap().to_pattern().unwrap()), ship);
+}
+
+/// Each shows the states 1 to 4 of a rule that gives them all one colour. Release 0.2 did not tell them apart.
+fn saved_states_of_one_colour_still_open() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/saved");
+    for (name, states, notes) in [("v2-shared-colours.png", [1; 4], 1), ("v3-shared-colours.png", [1, 2, 3, 4], 0)] {
+        let pattern = Pattern::open(folder.join(name)).unwrap();
+        assert!(states_of(&pattern).iter().map(|cell| cell.2).eq(states), "{name}");
+        assert_eq!(pattern.notes().len(), notes, "{name}");
+    }
 }
