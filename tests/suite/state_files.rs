@@ -21,6 +21,7 @@ pub fn all() -> Vec<Trial> {
         a_damaged_pgm_is_refused,
         checkpoints_have_the_lowest_version_that_holds_them,
         marks_are_kept_when_asked_for_or_needed,
+        every_format_with_states_keeps_marks,
         large_files_stream_with_their_states,
         mutated_files_never_panic,
     ]
@@ -304,6 +305,20 @@ fn marks_are_kept_when_asked_for_or_needed() {
     assert_eq!(states(Simulation::builder().pattern(wall).rule(Rule::life())), [(0, 0, 1), (2, 0, 1)]);
     assert_eq!(states(Simulation::builder().file(sandbox.path("marks.rle")).keep_states(true)).len(), 4);
     assert_eq!(states(Simulation::builder().file(sandbox.path("marks.rle")).rule(rule("LifeSuper"))).len(), 4);
+}
+
+/// The marks change no figure of the result, but only its rule.
+fn every_format_with_states_keeps_marks() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.rle", "x = 6, y = 3, rule = LifeHistory\n.A2.BC$2.A.D$3A.E!");
+    let plain = sandbox.run("run in.rle -g 3 --json").json();
+    for name in ["a.rle", "a.rle.gz", "a.mc", "a.pgm", "a.npy", "a.png"] {
+        let marked = sandbox.run(&format!("run in.rle -g 3 --keep-states --json -o {name}")).json();
+        assert!(["population", "bounds", "digest"].iter().all(|&field| marked[field] == plain[field]), "{name}");
+        // The cells are bgolly's.
+        let read = sandbox.run(&format!("run {name} --rule LifeHistory --keep-states -g 0 -o -")).ok();
+        assert!(read.ends_with("\n.B2.BD$B.2BD$2BABD$.B!\n"), "{name}: {read}");
+    }
 }
 
 /// They declare too large a size to be read whole, and have more tiles than a batch.
