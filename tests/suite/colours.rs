@@ -23,6 +23,7 @@ pub fn all() -> Vec<Trial> {
         a_leaning_grid_is_fitted_whole,
         tubes_and_strips_are_shown_and_kept,
         the_command_line_keeps_a_tube,
+        frames_that_cannot_fit_are_refused_before_the_run[Need::Program("prlimit")],
         // Only Linux has prlimit, and its time is GNU's.
         frames_fit_in_the_memory_that_they_ask_for[Need::Program("time"), Need::Program("prlimit")],
     ];
@@ -130,6 +131,25 @@ fn a_lone_cell_shows_from_afar_on_every_theme() {
             assert!((0..3).any(|channel| cell[channel].abs_diff(background[channel]) > 24), "{state} on {theme:?}");
         }
     }
+}
+
+fn run_within(sandbox: &Sandbox, bytes: u128, arguments: &str) -> Outcome {
+    let mut command = sandbox.program("prlimit", &format!("--data={bytes}"));
+    // The stack of each thread counts against the limit.
+    command.env("RAYON_NUM_THREADS", "2").arg(env!("CARGO_BIN_EXE_gigalife"));
+    command.args(arguments.split_whitespace()).output().unwrap().into()
+}
+
+/// The run would take for ever, so it has to be refused before it steps.
+fn frames_that_cannot_fit_are_refused_before_the_run() {
+    let sandbox = Sandbox::new();
+    for colouring in Colouring::ALL.map(Colouring::name) {
+        for output in ["a.png", "a.gif", "f%d.png"] {
+            let run = format!("run glider --engine sparse -g 1e15 --frame 8192x8192 --colours {colouring} -o {output}");
+            run_within(&sandbox, 150_000_000, &run).refused(2, "a frame of 8192x8192 pixels needs");
+        }
+    }
+    assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 0);
 }
 
 /// The hungriest frames are full of noise, have a block to each pixel, and fade from one size of block to another.

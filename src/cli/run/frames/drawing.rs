@@ -51,10 +51,13 @@ impl Drawing {
             }
             (size, _) => (size.unwrap_or(usual_size), arguments.scale),
         };
+        let fitted_scale = subject.map(|rect| Shot::fitting(rect, size).scale);
+        let steady_scale = scale.or(fitted_scale).filter(|_| options.camera.is_empty());
+        let (colouring, theme) = (options.colours.unwrap_or_default(), options.theme.unwrap_or_default());
         Ok(Self {
             size,
             label: None,
-            renderer: Renderer::new(options.colours.unwrap_or_default(), options.theme.unwrap_or_default(), size),
+            renderer: Renderer::within_memory(colouring, theme, size, steady_scale)?,
             camera: CameraPath::new(&options.camera, subject, scale, size),
             frame_seconds: 1.0 / fps,
             is_still,
