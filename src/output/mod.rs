@@ -2,6 +2,8 @@
 
 pub mod lock;
 #[cfg(feature = "cli")]
+pub mod new_files;
+#[cfg(feature = "cli")]
 mod numbered;
 mod replacement;
 mod transient;

@@ -12,7 +12,6 @@ mod form;
 pub mod keys;
 mod link;
 mod messages;
-mod new_files;
 pub mod panel;
 mod paste;
 mod perform;

@@ -7,9 +7,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Viewer, new_files};
+use super::Viewer;
 use crate::{
     Error, Result,
+    output::new_files,
     picture::{Camera, Film, Frame, Layers, Pixels, Style},
 };
 

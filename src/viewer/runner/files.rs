@@ -10,9 +10,10 @@ use crate::{
     Error, Pattern, Result,
     format::{ReadOptions, Reader},
     numbers::{counted, grouped},
+    output::new_files,
     picture::{Frame, Layers, write_frame_png},
     simulation::timeline::{Stop, Version},
-    viewer::{messages::Event, new_files},
+    viewer::messages::Event,
 };
 
 struct SavedFile {

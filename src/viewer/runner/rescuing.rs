@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::Runner;
-use crate::{Engine, Error, Rect, Result, Simulation, numbers::grouped, viewer::new_files};
+use crate::{Engine, Error, Rect, Result, Simulation, numbers::grouped, output::new_files};
 
 /// A universe of more occupied cells would make a file of many megabytes that nobody has asked for.
 const LARGEST_RESCUED: u128 = 1 << 24;
