@@ -67,16 +67,6 @@ impl OutputFile {
         file.commit(path).map(|()| outcome)
     }
 
-    /// Writes a file whose name gigalife chose, and so replaces nothing. It is at `path` if that is free, and
-    /// otherwise under a similar name, which is returned.
-    #[cfg(feature = "cli")]
-    pub fn write_new(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<PathBuf> {
-        let failed = |cause| Error::write(cause).about(path.display());
-        let mut file = Replacement::create(path.to_owned()).map_err(failed)?;
-        fill(&mut file).map_err(|error| error.about(path.display()))?;
-        file.commit_new().map_err(failed)
-    }
-
     pub fn commit(self, path: &Path) -> Result<()> {
         let committed = match self {
             Self::Replacing(file) => {

@@ -1,4 +1,4 @@
-//! Files whose names the viewer chooses. They replace nothing, even what takes their name while they are written.
+//! Files whose names gigalife chooses. They replace nothing, even what takes their name while they are written.
 
 use std::{
     ffi::OsStr,

@@ -81,16 +81,6 @@ impl Replacement {
         self.file.path()
     }
 
-    /// Gives the file its target's name only if that is free, and returns the name that it got.
-    #[cfg(feature = "cli")]
-    pub fn commit_new(self) -> io::Result<PathBuf> {
-        self.file.as_file().sync_all()?;
-        match self.file.persist_noclobber(&self.target) {
-            Ok(_) => Ok(self.target),
-            Err(failure) => keep_beside(failure.file, &self.target),
-        }
-    }
-
     pub fn commit(self) -> io::Result<()> {
         self.file.as_file().sync_all()?;
         let mut outcome = self.file.persist(&self.target);

@@ -109,10 +109,10 @@ fn random_commands_keep_what_they_may_not_replace() {
 
 fn a_rescued_result_replaces_nothing() {
     let sandbox = Sandbox::new();
-    sandbox.run("run gosper-gun -g 1e15 -o a.rle --log a.rle.mc").refused(2, "is in a-saved1.rle.mc");
+    sandbox.run("run gosper-gun -g 1e15 -o a.rle --log a.rle.mc").refused(2, "is in a.rle-2.mc");
     assert!(sandbox.read("a.rle.mc").starts_with("generation,population\n"));
-    sandbox.run("run gosper-gun -g 2e15 -o a.rle").refused(2, "is in a-saved2.rle.mc");
-    let saved = ["a-saved1.rle.mc", "a-saved2.rle.mc"];
+    sandbox.run("run gosper-gun -g 2e15 -o a.rle").refused(2, "is in a.rle-3.mc");
+    let saved = ["a.rle-2.mc", "a.rle-3.mc"];
     let generations = saved.map(|name| sandbox.run(&format!("run {name} -g 0 --json")).json()["generation"].clone());
     assert_eq!(generations, [10u64.pow(15), 2 * 10u64.pow(15)]);
 }

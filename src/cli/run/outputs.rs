@@ -19,7 +19,7 @@ use crate::{
     engine::{Count, Detail},
     format::{Target, plaintext},
     numbers::{counted, metric},
-    output::OutputFile,
+    output::new_files,
     picture::{Framing, USUAL_PNG_SIDE},
     simulation::Stats,
 };
@@ -39,9 +39,8 @@ fn save_pattern(simulation: &Simulation, target: Target, region: Option<Rect>) -
             // Only a sealed macrocell file may have any number of nodes.
             document.is_sealed = document.tree().is_some_and(|tree| tree.summary().tiles > MOST_RESCUED_TILES);
             let (format, extension) = if document.is_sealed { (Format::Macrocell, "mc") } else { (Format::Rle, "rle") };
-            let rescue = OutputFile::write_new(&target.path.with_added_extension(extension), |file| {
-                document.write(format, file).map(drop)
-            })?;
+            let wanted = target.path.with_added_extension(extension);
+            let (rescue, _) = new_files::write(&wanted, |draft| Target::in_format(draft, format).save(&document))?;
             Err(Error::limit(format!("{error}; the result is in {} instead", rescue.display())))
         }
         saved => saved.map(|notes| console::notes(&notes)),
