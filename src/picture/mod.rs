@@ -33,7 +33,7 @@ pub use camera::{Camera, Pixel};
 pub use compose::Frame;
 pub use draw::{Painter, Scene};
 pub use files::{Animation, write_cells_png};
-pub use film::{Delays, Film, FilmKind, check_frame_size, write_frame_png, write_labelled_png};
+pub use film::{Delays, Film, FilmKind, check_frame_size, write_frame_png};
 pub use framing::Framing;
 pub use inks::Inks;
 pub use lattice::Lattice;

@@ -192,6 +192,9 @@ fn every_format_can_be_numbered() {
     let film = frames(&contents(&sandbox), "rle");
     assert!(film.iter().map(|frame| Pattern::read(&frame[..]).unwrap().generation()).eq([0, 50, 100, 131]));
     assert!(is_one_film(&film));
+    sandbox.run("run diehard --until-stable --every 50 --frame 300x200 --theme light -o f%d.png").ok();
+    let cells = |file: &Vec<u8>| set(Pattern::read(&file[..]).unwrap().cells());
+    assert!(frames(&contents(&sandbox), "png").iter().map(cells).eq(film.iter().map(cells)));
 }
 
 fn a_resumed_run_has_the_frames_of_an_unbroken_one() {

@@ -11,7 +11,7 @@ use std::path::Path;
 pub use delays::Delays;
 use ffmpeg::{Container, Video};
 pub use gif_writer::GifWriter;
-pub use png_writer::{write_frame_png, write_labelled_png};
+pub use png_writer::write_frame_png;
 
 use super::Frame;
 use crate::{
@@ -119,7 +119,7 @@ impl Film {
         }
         self.has_frames = true;
         match &mut self.writer {
-            Writer::Numbered(names) => write_frame_png(&names.next_path(), frame).map(|()| names.next += 1),
+            Writer::Numbered(names) => write_frame_png(&names.next_path(), frame, None).map(|()| names.next += 1),
             Writer::Gif(gif) => gif.add(frame),
             Writer::Video(video) => video.add(frame),
         }

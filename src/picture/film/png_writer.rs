@@ -11,11 +11,8 @@ use crate::{
     },
 };
 
-pub fn write_frame_png(path: &Path, frame: &Frame) -> Result<()> {
-    write_labelled_png(path, frame, None)
-}
-
-pub fn write_labelled_png(path: &Path, frame: &Frame, label: Option<String>) -> Result<()> {
+/// The label, if there is one, lets the picture be read back as cells.
+pub fn write_frame_png(path: &Path, frame: &Frame, label: Option<String>) -> Result<()> {
     OutputFile::write(path, |file| {
         let mut encoder = png::Encoder::new(file, frame.width as u32, frame.height as u32);
         encoder.set_color(png::ColorType::Rgb);

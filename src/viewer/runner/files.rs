@@ -116,8 +116,9 @@ impl Runner {
         let mut layers = Layers::default();
         layers.show(Arc::new(picture));
         let frame = Frame::of(&layers, &watch.camera, watch.style);
+        let label = frame.view_label(&self.simulation, &watch.camera, watch.style.colouring)?;
         let wanted = new_files::usual_path(self.simulation.generation(), ".png");
-        let (path, ()) = new_files::write(&wanted, |draft| write_frame_png(draft, &frame))?;
+        let (path, ()) = new_files::write(&wanted, |draft| write_frame_png(draft, &frame, label))?;
         self.say(format!("Saved {}.", path.display()));
         Ok(())
     }

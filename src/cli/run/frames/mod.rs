@@ -23,7 +23,7 @@ use crate::{
     format::{Document, Header, Target},
     numbers::counted,
     output::Numbered,
-    picture::{Animation, Colouring, Delays, Film, FilmKind, Frame, write_labelled_png},
+    picture::{Animation, Colouring, Delays, Film, FilmKind, Frame, write_frame_png},
 };
 
 const USUAL_FPS: f64 = 30.0;
@@ -235,18 +235,18 @@ impl<'a> Frames<'a> {
         let now = simulation.generation();
         match &mut self.maker {
             Maker::Rendered(drawing, _) => {
-                let frame = drawing.draw(simulation, now)?;
-                self.add_picture(now, &frame)
+                let (frame, label) = (drawing.draw(simulation, now)?, drawing.label.take());
+                self.add_picture(now, &frame, label)
             }
             _ => self.add_cells(now, simulation),
         }
     }
 
-    fn add_picture(&mut self, generation: u64, frame: &Frame) -> Result<()> {
+    fn add_picture(&mut self, generation: u64, frame: &Frame, label: Option<String>) -> Result<()> {
         let path = self.next_path();
         let outcome = match &mut self.maker {
             Maker::Rendered(_, Some(film)) => film.add(frame),
-            Maker::Rendered(drawing, None) => write_labelled_png(&path, frame, drawing.label.clone()),
+            Maker::Rendered(_, None) => write_frame_png(&path, frame, label),
             _ => return Ok(()),
         };
         self.note_written(generation, outcome)
@@ -279,7 +279,10 @@ impl<'a> Frames<'a> {
     fn hold(&mut self, simulation: &Simulation, room: usize) -> Result<()> {
         let now = simulation.generation();
         let held = match &mut self.maker {
-            Maker::Rendered(drawing, _) => Held::Frame(self.store.keep(&drawing.draw(simulation, now)?, room)?),
+            Maker::Rendered(drawing, _) => {
+                let (frame, label) = (drawing.draw(simulation, now)?, drawing.label.take());
+                Held::Frame(self.store.keep(&frame, label, room)?)
+            }
             _ => Held::Cells(Tiles::copy_of(simulation, self.subject.unwrap_or(Rect::PLANE))?),
         };
         self.held_bytes += held.bytes();
@@ -293,7 +296,10 @@ impl<'a> Frames<'a> {
             self.held_bytes -= held.bytes();
             match held {
                 Held::Cells(cells) => self.add_cells(generation, &cells)?,
-                Held::Frame(frame) => self.add_picture(generation, &frame.into_frame()?)?,
+                Held::Frame(stored) => {
+                    let (frame, label) = stored.unpack()?;
+                    self.add_picture(generation, &frame, label)?;
+                }
             }
         }
         Ok(())
