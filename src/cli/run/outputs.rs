@@ -94,7 +94,8 @@ impl<'a> Outputs<'a> {
             .map_err(|error| error.about("--region"))?;
         let (output, frame) = (output_of(arguments)?, arguments.region.or(simulation.topology().grid()));
         if let Some(Output::Pattern(target) | Output::Patterns(target)) = &output {
-            target.format.require_states_of(simulation.rule()).map_err(|error| error.about(target.path.display()))?;
+            let fits = target.format.require_states_of(simulation.rule()).and(target.format.require_room_for(frame));
+            fits.map_err(|error| error.about(target.path.display()))?;
         }
         let flattens = output.as_ref().and_then(Output::format).is_some_and(|format| format != Format::Macrocell);
         if let Some(summary) = simulation.tree_summary().filter(|_| frame.is_none() && (flattens || arguments.print)) {
