@@ -218,7 +218,13 @@ impl Universe {
     }
 
     pub fn build(&self) -> Result<Simulation> {
+        self.build_keeping_marks(false)
+    }
+
+    /// If `keeps` is set, LifeHistory and LifeSuper run with their marks even without `--keep-states`.
+    pub fn build_keeping_marks(&self, keeps: bool) -> Result<Simulation> {
         let mut builder = self.builder()?;
+        builder.settings.keeps_states |= keeps;
         builder.settings.on_move = Some(super::console::note);
         builder.build().inspect(|simulation| super::console::notes(simulation.notes()))
     }

@@ -165,9 +165,13 @@ fn an_output_that_can_hold_marks_keeps_them() {
     sandbox.write("history.rle", "x = 6, y = 1, rule = LifeHistory\n3A2.D!");
     // The blinker's ends leave state 2 behind, and the mark in state 4 stays.
     let expected = [(1, -1, 1), (0, 0, 2), (1, 0, 1), (2, 0, 2), (5, 0, 4), (1, 1, 1)];
-    for (option, name) in
-        [("-o a.rle", "a.rle"), ("-o a.mc", "a.mc"), ("-o f%d.pgm", "f1.pgm"), ("--checkpoint state", "state")]
-    {
+    for (option, name) in [
+        ("-o a.rle", "a.rle"),
+        ("-o a.mc", "a.mc"),
+        ("-o f%d.pgm", "f1.pgm"),
+        ("-o a.png", "a.png"),
+        ("--checkpoint state", "state"),
+    ] {
         assert_eq!(sandbox.run(&format!("run history.rle -g 1 {option} --json")).json()["population"], 3);
         let saved = Simulation::builder().file(sandbox.path(name)).keep_states(true).build().unwrap();
         assert_eq!(states_of(&saved.to_pattern().unwrap()), expected, "{option}");

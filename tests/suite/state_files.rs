@@ -279,22 +279,25 @@ fn marks_are_kept_when_asked_for_or_needed() {
     sandbox.write("marks.rle", "x = 4, y = 1, rule = LifeHistory\nABCD!");
     sandbox.write("wall.rle", "x = 6, y = 1, rule = LifeHistory\nABCD.F!");
     sandbox.write("plain.rle", "x = 3, y = 1, rule = B3/S23\nobo!");
+    for (option, rule) in [("", "B3/S23"), ("-o a.cells", "B3/S23"), ("--keep-states", "LifeHistory")] {
+        let outcome = sandbox.run(&format!("run marks.rle -g 0 --json {option}"));
+        assert_eq!(outcome.json()["rule"], rule);
+        assert_eq!(outcome.err.contains("marks are left out"), rule == "B3/S23", "{option}");
+    }
     for (arguments, rule, cells) in [
-        ("run marks.rle -g 0 -o -", "B3/S23", "obo!"),
-        ("run marks.rle --rule LifeSuper -g 0 -o -", "B3/S23", "obo!"),
-        ("run marks.rle --keep-states -g 0 -o -", "LifeHistory", "ABCD!"),
+        ("run marks.rle -g 0 -o -", "LifeHistory", "ABCD!"),
+        ("run marks.rle --rule LifeSuper -g 0 -o -", "LifeSuper", "ABCD!"),
+        ("run marks.rle --rule B3/S23 -g 0 -o -", "B3/S23", "obo!"),
         ("run marks.rle --keep-states --rule HighLife -g 0 -o -", "B36/S23", "obo!"),
         ("run wall.rle -g 0 -o -", "LifeHistory", "ABCD.F!"),
         ("run wall.rle --rule B36/S23History -g 0 -o -", "B36/S23History", "ABCD.F!"),
         ("run wall.rle --rule Life -g 0 -o -", "B3/S23", "obo!"),
-        ("run plain.rle --rule LifeHistory -g 0 -o -", "B3/S23", "obo!"),
-        ("run plain.rle --rule LifeHistory --keep-states -g 0 -o -", "LifeHistory", "A.A!"),
-        ("run blinker --rule LifeHistory -g 0 -o -", "B3/S23", "3o!"),
+        ("run plain.rle --rule LifeHistory -g 0 -o -", "LifeHistory", "A.A!"),
         ("convert marks.rle -", "LifeHistory", "ABCD!"),
     ] {
         let outcome = sandbox.run(arguments);
         assert_eq!(outcome.err.contains("state 6"), arguments.contains("wall.rle --rule Life "), "{arguments}");
-        assert_eq!(outcome.err.contains("marks are left out"), arguments == "run marks.rle -g 0 -o -", "{arguments}");
+        assert!(!outcome.err.contains("marks are left out"), "{arguments}");
         let out = outcome.ok();
         assert!(out.ends_with(&format!("rule = {rule}\n{cells}\n")), "{arguments}: {out}");
     }

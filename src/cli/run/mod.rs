@@ -19,9 +19,9 @@ use clap::Args;
 use columns::{Column, Columns};
 use picture_options::PictureOptions;
 
-use super::{Ending, console, universe::Universe};
+use super::{Ending, universe::Universe};
 use crate::{
-    Error, Format, Rect, Result, Simulation,
+    Error, Rect, Result, Simulation,
     numbers::{parse_fraction, parse_generations},
 };
 
@@ -166,14 +166,10 @@ impl Arguments {
 pub fn execute(arguments: &Arguments) -> Result<Ending> {
     Columns::new(&arguments.log_columns)?;
     let claims = paths::claim(arguments)?;
-    let mut builder = arguments.universe.builder()?;
     // Marks slow a run down, so they are kept only for a file that can hold them.
-    let format = paths::output_of(arguments)?.and_then(|output| output.format());
-    builder.settings.keeps_states |= arguments.checkpoint.is_some()
-        || matches!(format, Some(Format::Rle | Format::Macrocell | Format::Pgm | Format::Npy));
-    builder.settings.on_move = Some(console::note);
-    let simulation = builder.build()?;
-    console::notes(simulation.notes());
+    let holds_marks = arguments.checkpoint.is_some()
+        || paths::output_of(arguments)?.is_some_and(|output| output.holds_states(&arguments.picture));
+    let simulation = arguments.universe.build_keeping_marks(holds_marks)?;
     let stop = match arguments.stop(&simulation)? {
         None if !arguments.until_stable => Some(simulation.generation_after(DEFAULT_GENERATIONS)?),
         stop => stop,

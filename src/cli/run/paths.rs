@@ -11,7 +11,7 @@ use crate::{
     cli::claims::{Claim, Claims, Writing},
     format::Target,
     output::{Numbered, is_same},
-    picture::{Film, FilmKind},
+    picture::{Colouring, Film, FilmKind},
 };
 
 pub enum Output<'a> {
@@ -43,6 +43,14 @@ impl Output<'_> {
         match self {
             Self::Film(path, FilmKind::Numbered) | Self::Patterns(Target { path, .. }) => Numbered::new(path).map(Some),
             _ => Ok(None),
+        }
+    }
+
+    /// Whether states above 1 can be read back from it.
+    pub fn holds_states(&self, options: &PictureOptions) -> bool {
+        match self {
+            Self::Png(_) | Self::Film(_, FilmKind::Numbered) => options.colours.unwrap_or_default() == Colouring::Plain,
+            _ => self.format().is_some_and(Format::holds_states),
         }
     }
 
