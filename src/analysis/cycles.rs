@@ -89,7 +89,7 @@ pub struct Watch {
 fn fingerprint(simulation: &Simulation) -> Result<u64> {
     // Under such a rule the same stored cells mean other cells in an odd generation.
     let parity = if simulation.rule().alternates() { simulation.generation() % 2 } else { 0 };
-    Ok(simulation.fingerprint()? ^ parity)
+    Ok(simulation.live_fingerprint()? ^ parity)
 }
 
 /// Generations after which every glider is back where it was: the commonest long period, or a multiple of it.
@@ -221,8 +221,8 @@ impl Watch {
             // The cycle seldom starts long before it is seen, and the distant past is dear to replay.
             let tried = inside.saturating_sub(reach).max(earliest.midpoint(inside)).min(inside);
             reach = reach.saturating_mul(4);
-            let [first, second] = self.a_period_apart(simulation, tried, period, keep_going)?;
-            match (first == second, earliest >= tried) {
+            let ([first, second], are_equal) = self.a_period_apart(simulation, tried, period, keep_going)?;
+            match (are_equal, earliest >= tried) {
                 (true, true) => {
                     // A generation is known to be the cycle's first only if the one before it was seen, or there is none.
                     let is_first = tried > self.start || tried == 0;
@@ -238,17 +238,20 @@ impl Watch {
         }
     }
 
+    /// Snapshots of a generation and of the one a period later, and whether their live cells are the same.
     fn a_period_apart(
         &mut self,
         simulation: &mut Simulation,
         generation: u64,
         period: u64,
         keep_going: KeepGoing,
-    ) -> Result<[Snapshot; 2], Stop> {
+    ) -> Result<([Snapshot; 2], bool), Stop> {
         self.timeline.seek(simulation, generation, keep_going)?;
-        let first = simulation.snapshot()?;
+        let (first, live) = (simulation.snapshot()?, simulation.live_cells_apart()?);
         self.timeline.seek(simulation, generation + period, keep_going)?;
-        Ok([first, simulation.snapshot()?])
+        let second = simulation.snapshot()?;
+        let are_equal = if live.is_some() { live == simulation.live_cells_apart()? } else { first == second };
+        Ok(([first, second], are_equal))
     }
 
     /// The least divisor of the repeat's distance after which its fingerprint comes again.

@@ -5,7 +5,8 @@
 use super::Simulation;
 use crate::{
     Census, Digest, Error, Rect, Result,
-    cells::{Cells, OddCells, tree::Summary},
+    cells::{Cells, OddCells, Tree, tree::Summary},
+    memory,
 };
 
 /// A census that can be given however many cells there are.
@@ -35,6 +36,24 @@ impl Simulation {
             Some(tree) => ask(&tree.odd_cells()),
             None => ask(&OddCells(self)),
         }
+    }
+
+    /// A hash of the live cells, by which generations on one engine are compared.
+    pub(crate) fn live_fingerprint(&self) -> Result<u64> {
+        if !self.has_marks() {
+            return self.fingerprint();
+        }
+        let Digest([high, low]) = match self.live_summary()? {
+            Some(summary) => summary.hash,
+            None => self.census()?.digest,
+        };
+        Ok(u64::from(high) << 32 | u64::from(low))
+    }
+
+    /// A copy of the live cells alone, if the rule has marks. Without them, a snapshot is such a copy.
+    pub(crate) fn live_cells_apart(&self) -> Result<Option<Tree>> {
+        let copy = |cells: &dyn Cells| Tree::of(cells, memory::budget(self.settings().tiled.memory_limit));
+        self.has_marks().then(|| self.with_live(copy)).transpose()
     }
 
     /// Of the live cells, if the engine keeps a tree.

@@ -13,6 +13,7 @@ pub fn all() -> Vec<Trial> {
         cycles_agree_with_brute_force,
         long_cycles_agree_with_brute_force,
         the_glider_has_period_40[Need::Gpu],
+        marks_do_not_change_a_cycle,
         until_stable_reports_nothing_past_the_cycle,
         until_stable_keeps_a_limited_backlog,
         until_stable_at_the_limits,
@@ -94,6 +95,16 @@ fn long_cycles_agree_with_brute_force() {
 fn the_glider_has_period_40() {
     let result = Sandbox::new().run("run glider --size 10 --until-stable --engine gpu --json").json();
     assert_eq!([&result["period"], &result["stable_from"], &result["generation"]], [40, 0, 40]);
+}
+
+fn marks_do_not_change_a_cycle() {
+    let sandbox = Sandbox::new();
+    for (universe, cycle) in [("glider --size 20 --engine cpu", [80, 0]), ("diehard --engine hashlife", [1, 130])] {
+        let result = sandbox.run(&format!("run {universe} --rule LifeHistory --until-stable -o a.rle --json")).json();
+        assert_eq!([&result["period"], &result["stable_from"]], cycle);
+        sandbox.run(&format!("run {universe} --rule LifeHistory -g {} -o b.rle", cycle[0] + cycle[1])).ok();
+        assert!(sandbox.read("a.rle").contains("B$") && sandbox.read("a.rle") == sandbox.read("b.rle"));
+    }
 }
 
 fn until_stable_reports_nothing_past_the_cycle() {
