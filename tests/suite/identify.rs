@@ -94,6 +94,9 @@ fn methuselahs_settle_when_they_are_known_to() {
     later.advance(1001).unwrap();
     assert_eq!(later.identify(200).unwrap().stable_from, Some(1103));
     assert_eq!(later.generation(), 1001);
+    later.advance(200).unwrap();
+    let settled = later.identify(200).unwrap();
+    assert_eq!((settled.kind, settled.stable_from), (PatternKind::Settles, None));
     assert_eq!(Pattern::default().identify(0).unwrap().to_string(), "dies at generation 0");
 }
 

@@ -61,7 +61,8 @@ pub struct Identity {
     pub apgcode: Option<String>,
     /// Its common name, if it is one of Life's best-known objects.
     pub name: Option<&'static str>,
-    /// The first generation from which it is empty, or all its parts repeat.
+    /// The first generation from which it is empty, or all its parts repeat. It is `None` if that was so already at
+    /// a first generation past 0.
     pub stable_from: Option<u64>,
     /// Whether any of it moves or grows for ever.
     pub travels: bool,

@@ -99,7 +99,11 @@ impl Simulation {
             cells = Tiles::copy_of(&OddCells(&cells), Rect::PLANE)?;
         }
         match inquiry::run(&mut workshop, &cells, cap) {
-            Ok(identity) => Ok(Some(identity)),
+            Ok(identity) => {
+                // Cells that are stable as they come may have been so for long, unless there was nothing before.
+                let is_known = |&first: &u64| first > self.generation() || first == 0;
+                Ok(Some(Identity { stable_from: identity.stable_from.filter(is_known), ..identity }))
+            }
             Err(Stop::Cancelled) => Ok(None),
             // An engine knows only its own part of the limit.
             Err(Stop::Failed(error)) if error.is_outgrown => Err(memory::outgrown(workshop.memory_limit())),
