@@ -322,7 +322,7 @@ fn bad_searches_are_refused() {
         ("search --checkpoint formula.json --csv", "formula.json: the object '=1+1' is no apgcode"),
         ("search --checkpoint escape.json", "is no apgcode"),
         ("run soup:B9/S:C1:seed", "B9/S"),
-        ("run soup:Life:C1:50%", "two hexadecimal digits"),
+        ("run soup:Life:C1:50%FF", "not UTF-8"),
         ("run soup:C3:seed", "D8_4"),
         ("run soup:seed", "soup:SYMMETRY:SEED"),
     ] {

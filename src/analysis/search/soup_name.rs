@@ -3,19 +3,22 @@
 //! The first has no rule of its own, and its seed is as typed. In the second, `%` and two hexadecimal digits stand
 //! for a byte of the seed, so that any seed can be printed, and pasted into a shell.
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+
 use super::Symmetry;
 use crate::{Error, Pattern, Result, Rule};
 
 pub const SOUP_PREFIX: &str = "soup:";
 
+/// These might mean something to a shell.
+const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'-').remove(b'+').remove(b'.');
+
 /// The shorter name that gives this soup under this rule.
 pub fn soup_name(rule: Rule, symmetry: Symmetry, seed: &str) -> String {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-+.".contains(&byte);
-    if rule == Rule::life() && seed.bytes().all(is_plain) {
-        return format!("{SOUP_PREFIX}{symmetry}:{seed}");
+    match utf8_percent_encode(seed, ENCODED).to_string() {
+        encoded if rule == Rule::life() && encoded == seed => format!("{SOUP_PREFIX}{symmetry}:{seed}"),
+        encoded => format!("{SOUP_PREFIX}{}:{symmetry}:{encoded}", super::rule_name(rule)),
     }
-    let encoded = |byte: u8| if is_plain(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") };
-    format!("{SOUP_PREFIX}{}:{symmetry}:{}", super::rule_name(rule), seed.bytes().map(encoded).collect::<String>())
 }
 
 /// `name` is what follows `soup:`.
@@ -26,22 +29,12 @@ pub fn named_soup(name: &str) -> Result<Pattern> {
     match (first.parse::<Symmetry>(), rest.split_once(':')) {
         (Err(_), Some((symmetry, seed))) => {
             let rule: Rule = first.parse()?;
-            let mut soup = symmetry.parse::<Symmetry>()?.soup(&decoded(seed)?);
+            let seed = percent_decode_str(seed).decode_utf8();
+            let seed = seed.map_err(|_| Error::invalid("the bytes that % stands for in this seed are not UTF-8"))?;
+            let mut soup = symmetry.parse::<Symmetry>()?.soup(&seed);
             soup.header.rule = Some(rule);
             Ok(soup)
         }
         (symmetry, _) => Ok(symmetry?.soup(rest)),
     }
-}
-
-fn decoded(seed: &str) -> Result<String> {
-    let malformed = || Error::invalid("in this seed, each % must start a byte of UTF-8 in two hexadecimal digits");
-    let mut pieces = seed.split('%');
-    let mut bytes = pieces.next().unwrap_or("").as_bytes().to_vec();
-    for piece in pieces {
-        let (digits, rest) = piece.split_at_checked(2).ok_or_else(malformed)?;
-        bytes.push(u8::from_str_radix(digits, 16).map_err(|_| malformed())?);
-        bytes.extend(rest.bytes());
-    }
-    String::from_utf8(bytes).map_err(|_| malformed())
 }
