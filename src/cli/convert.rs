@@ -5,13 +5,15 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::{
-    Ending, console,
+    Ending,
+    claims::{Claim, Claims, Writing},
+    console,
+    signals::Signals,
     universe::{RulePath, apgcode_rule},
 };
 use crate::{
     Format, Input, Result, Rule,
     format::{ReadOptions, Target},
-    output::OutputFile,
 };
 
 #[derive(Args)]
@@ -37,8 +39,9 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     let to_file = arguments.output.as_os_str() != "-";
     if to_file {
         Target::from_extension(&arguments.output)?;
-        OutputFile::check(&arguments.output)?;
+        Claims::take(vec![Claim { option: "OUT", path: &arguments.output, writing: Writing::Once }])?;
     }
+    Signals::end_at_once();
     let input = Input::named(&arguments.input)?;
     let find = |name: &str| Rule::find_beside(name, input.path(), &arguments.rule_path.folders);
     let rule = arguments.rule.as_deref().map(find).transpose()?;

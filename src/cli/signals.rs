@@ -1,8 +1,9 @@
 //! Turns the signals that would end the process into a request to stop and save.
 
 use std::{
+    io::{self, Write},
     sync::{
-        Arc, LazyLock, Once, OnceLock,
+        Arc, LazyLock, Mutex, Once, OnceLock, PoisonError,
         atomic::{AtomicBool, AtomicUsize, Ordering},
     },
     time::{Duration, Instant},
@@ -11,10 +12,16 @@ use std::{
 use signal_hook::{consts, low_level};
 
 use super::Ending;
-use crate::output::remove_transient_files;
+use crate::{Error, output::remove_transient_files};
 
-/// `timeout` and some terminals send one request twice. A Ctrl-C this long after the first is a person's.
+/// `timeout` and some terminals send one request twice. A signal this long after the first is another request.
 const SAME_REQUEST: Duration = Duration::from_secs(1);
+
+/// A write that is nearly done when a signal comes gets this long to finish.
+const GRACE: Duration = Duration::from_secs(1);
+
+/// When each request to stop came.
+static REQUESTS: Mutex<Vec<Instant>> = Mutex::new(Vec::new());
 
 /// The last signal, or 0.
 static CAUGHT: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
@@ -33,13 +40,22 @@ impl Signals {
                 let _ = signal_hook::flag::register_usize(signal, Arc::clone(&CAUGHT), signal as usize);
             }
             let first = OnceLock::new();
-            on_each([consts::SIGINT], move |signal| {
-                if first.get_or_init(Instant::now).elapsed() >= SAME_REQUEST {
+            on_each(endings(), move |signal| {
+                if signal == consts::SIGINT && first.get_or_init(Instant::now).elapsed() >= SAME_REQUEST {
                     end_process(signal);
+                }
+                let mut requests = REQUESTS.lock().unwrap_or_else(PoisonError::into_inner);
+                if requests.last().is_none_or(|last| last.elapsed() >= SAME_REQUEST) {
+                    requests.push(Instant::now());
                 }
             });
         });
         Self(())
+    }
+
+    /// For a command that has nothing to save: they end the process at once, and leave no unfinished file.
+    pub fn end_at_once() {
+        on_each(endings(), |signal| end_process(signal));
     }
 
     /// As [`catch`](Self::catch), but while `is_harmless` is set they end the process as usual.
@@ -62,6 +78,44 @@ impl Signals {
     pub(super) fn ending(&self) -> Ending {
         self.caught().map_or(Ending::Done, Ending::Signalled)
     }
+}
+
+/// A stream whose writes fail soon after a signal, so that gigabytes of output can be interrupted. A signal from before
+/// it was opened does not count, since that is the one which asked for the output to be saved.
+pub struct Interruptible<W> {
+    stream: W,
+    earlier_requests: usize,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("interrupted")]
+struct Interrupted;
+
+impl<W> Interruptible<W> {
+    pub fn new(stream: W) -> Self {
+        // A signal is caught a moment before it is counted.
+        let counted = REQUESTS.lock().unwrap_or_else(PoisonError::into_inner).len();
+        Self { stream, earlier_requests: counted.max(Signals::caught_by_any().is_some().into()) }
+    }
+}
+
+impl<W: Write> Write for Interruptible<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let request = REQUESTS.lock().unwrap_or_else(PoisonError::into_inner).get(self.earlier_requests).copied();
+        if request.is_some_and(|request| request.elapsed() >= GRACE) {
+            return Err(io::Error::other(Interrupted));
+        }
+        self.stream.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.stream.flush()
+    }
+}
+
+/// Whether this is the failure that a signal causes in an [`Interruptible`] stream.
+pub fn is_interruption(error: &Error) -> bool {
+    error.io_error().and_then(io::Error::get_ref).is_some_and(|cause| cause.is::<Interrupted>())
 }
 
 fn end_process(signal: i32) -> ! {

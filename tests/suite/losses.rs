@@ -6,17 +6,18 @@ use crate::{Need, support::*, trials};
 
 pub fn all() -> Vec<Trial> {
     trials![
-                a_read_only_file_is_refused_before_the_run,
-                a_dangling_link_is_written_through[Need::Program("ln")],
-                setting_aside_never_overwrites,
-                a_refused_command_touches_no_file,
-                a_log_is_resumed_as_a_spreadsheet_saves_it,
-                a_log_of_another_universe_is_set_aside,
-                a_log_with_no_row_at_the_checkpoint_is_checked_by_its_next,
+        a_read_only_file_is_refused_before_the_run,
+        a_dangling_link_is_written_through[Need::Program("ln")],
+        setting_aside_never_overwrites,
+        a_refused_command_touches_no_file,
+        a_log_is_resumed_as_a_spreadsheet_saves_it,
+        a_log_of_another_universe_is_set_aside,
+        a_log_with_no_row_at_the_checkpoint_is_checked_by_its_next,
         an_input_in_another_format_is_kept,
-                one_run_to_a_checkpoint_or_log,
+        one_run_to_a_checkpoint_or_log,
         a_hang_up_or_a_doubled_interrupt_saves[Need::Program("sh"), Need::Program("nohup")],
-    a_limit_on_the_process_stops_and_saves[Need::Program("prlimit")],
+        a_signal_interrupts_a_long_write[Need::Program("sh")],
+        a_limit_on_the_process_stops_and_saves[Need::Program("prlimit")],
     ]
 }
 
@@ -165,6 +166,33 @@ fn a_hang_up_or_a_doubled_interrupt_saves() {
         let outcome = Outcome::from(child.wait_with_output().unwrap());
         let saved = sandbox.run("run state -g 0 --json").json()["generation"].to_string();
         outcome.refused(code, &format!("interrupted at generation {saved}\n"));
+    }
+}
+
+/// Written whole, each of these files would be gigabytes.
+fn a_signal_interrupts_a_long_write() {
+    let run = "run --scene spacefiller --engine hashlife -g 100000";
+    let digest = Sandbox::new().run(&format!("{run} --json")).json()["digest"].clone();
+    for (command, signals, code, left) in [
+        (format!("{run} -o big.rle"), "kill -TERM $0", 143, vec!["big.rle", "big.rle.mc"]),
+        (format!("{run} --from 100000 -o f%d.lif"), "kill -INT $0", 130, vec!["big.rle"]),
+        ("convert big.rle big.npy".into(), "kill -TERM $0", 143, vec!["big.rle"]),
+    ] {
+        let (sandbox, earlier) = (Sandbox::new(), "o99999$99999bo!");
+        sandbox.write("big.rle", earlier);
+        let child = sandbox.command(&command).spawn().unwrap();
+        let is_growing =
+            |name: &String| name.ends_with("tmp") && sandbox.path(name).metadata().is_ok_and(|file| file.len() > 0);
+        eventually("the start of the write", || sandbox.names().iter().any(is_growing).then_some(()));
+        sandbox.program("sh", "-c").args([signals, &child.id().to_string()]).status().unwrap();
+        assert_eq!(child.wait_with_output().unwrap().status.code(), Some(code), "{command}");
+        assert_eq!(
+            (sandbox.names(), sandbox.read("big.rle").as_str()),
+            (left.iter().map(|name| name.to_string()).collect(), earlier)
+        );
+        for rescue in &left[1..] {
+            assert_eq!(sandbox.run(&format!("run {rescue} -g 0 --json")).json()["digest"], digest);
+        }
     }
 }
 

@@ -11,6 +11,7 @@ mod log_reading;
 mod outputs;
 mod paths;
 mod picture_options;
+mod saving;
 mod travellers;
 
 use std::path::PathBuf;

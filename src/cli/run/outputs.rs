@@ -10,16 +10,16 @@ use super::{
     frames::{Bookmark, Frames},
     log::Log,
     paths::{Output, output_of},
+    saving::{print_interruptibly, save_result},
 };
 use crate::{
-    Error, ErrorKind, Format, Rect, Result, Simulation, Topology,
+    Error, Format, Rect, Result, Simulation, Topology,
     analysis::cycles::{Backlog, Cycle},
     cells::{Cells, Tiles},
     cli::{claims::InTheWay, console, fields::Fields},
     engine::{Count, Detail},
-    format::{Target, plaintext},
+    format::plaintext,
     numbers::{counted, metric},
-    output::new_files,
     picture::{Framing, USUAL_PNG_SIDE},
     simulation::Stats,
 };
@@ -27,25 +27,6 @@ use crate::{
 /// For reports and frames that are held back, and about what a report takes without its cells.
 const MOST_HELD_BYTES: usize = 32 << 20;
 const REPORT_BYTES: usize = 512;
-
-/// A tree with more tiles than this is rescued as macrocell, since its RLE would take many megabytes.
-const MOST_RESCUED_TILES: u64 = 1 << 16;
-
-/// A result that is too large for its format is not thrown away.
-fn save_pattern(simulation: &Simulation, target: Target, region: Option<Rect>) -> Result<()> {
-    let mut document = simulation.document(region)?;
-    match target.save(&document) {
-        Err(error) if error.kind() == ErrorKind::Limit => {
-            // Only a sealed macrocell file may have any number of nodes.
-            document.is_sealed = document.tree().is_some_and(|tree| tree.summary().tiles > MOST_RESCUED_TILES);
-            let (format, extension) = if document.is_sealed { (Format::Macrocell, "mc") } else { (Format::Rle, "rle") };
-            let wanted = target.path.with_added_extension(extension);
-            let (rescue, _) = new_files::write(&wanted, |draft| Target::in_format(draft, format).save(&document))?;
-            Err(Error::limit(format!("{error}; the result is in {} instead", rescue.display())))
-        }
-        saved => saved.map(|notes| console::notes(&notes)),
-    }
-}
 
 /// Why a generation is reported.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -288,7 +269,7 @@ impl<'a> Outputs<'a> {
             (None, None) => cells.census()?.bounds(),
         };
         let gap: &[u8] = if std::mem::replace(&mut self.has_printed, true) { b"\n" } else { b"" };
-        console::with_output(|out| {
+        print_interruptibly(|out| {
             out.write_all(gap).map_err(Error::write)?;
             let read = |piece| cells.read(piece);
             match rect {
@@ -304,9 +285,9 @@ impl<'a> Outputs<'a> {
         let region = self.arguments.region;
         let saved = match (self.frames.take(), &self.output) {
             (Some(frames), _) => frames.finish(simulation),
-            (None, &Some(Output::Pattern(target))) => save_pattern(simulation, target, region),
+            (None, &Some(Output::Pattern(target))) => save_result(simulation, target, region),
             (None, Some(Output::Printed)) => {
-                console::with_output(|out| simulation.document(region)?.write(Format::Rle, out).map(drop))
+                print_interruptibly(|out| simulation.document(region)?.write(Format::Rle, out).map(drop))
             }
             (None, Some(Output::Png(path))) => simulation.save_picture(path, self.frame, self.arguments.scale),
             (None, Some(Output::Film(..) | Output::Patterns(_)) | None) => Ok(()),

@@ -15,11 +15,11 @@ use drawing::Drawing;
 use schedule::{Schedule, WARM_UPS};
 use store::{Store, StoredFrame};
 
-use super::{Arguments, paths::Output};
+use super::{Arguments, paths::Output, saving::save_interruptibly};
 use crate::{
     Error, ErrorKind, Format, Rect, Result, Simulation,
     cells::{Cells, Tiles},
-    cli::{claims::InTheWay, console},
+    cli::{claims::InTheWay, console, signals::is_interruption},
     format::{Document, Header, Target},
     numbers::counted,
     output::Numbered,
@@ -47,7 +47,7 @@ impl Patterns {
     fn save(&mut self, path: &Path, generation: u64, cells: &dyn Cells) -> Result<()> {
         self.header.generation = generation;
         let document = Document::new(&self.header, cells, self.region)?;
-        self.notes = Target::in_format(path, self.format).save(&document)?;
+        self.notes = save_interruptibly(Target::in_format(path, self.format), &document)?;
         Ok(())
     }
 }
@@ -57,7 +57,7 @@ enum Maker {
     Plain(Box<Animation>),
     /// The renderer's frames go into a film, or else each into a PNG file.
     Rendered(Box<Drawing>, Option<Box<Film>>),
-    Patterns(Patterns),
+    Patterns(Box<Patterns>),
     /// A write has failed, and the run has been told.
     Failed,
 }
@@ -149,7 +149,7 @@ impl<'a> Frames<'a> {
             Maker::Rendered(Box::new(drawing), film.transpose()?.map(Box::new))
         } else if let Output::Patterns(target) = *output {
             let (header, region) = (simulation.header().clone(), arguments.region);
-            Maker::Patterns(Patterns { format: target.format, header, region, notes: Vec::new() })
+            Maker::Patterns(Box::new(Patterns { format: target.format, header, region, notes: Vec::new() }))
         } else {
             Maker::Plain(Box::new(Animation::new(path, subject, arguments.scale, fps, simulation.rule())?))
         };
@@ -263,6 +263,10 @@ impl<'a> Frames<'a> {
     }
 
     fn note_written(&mut self, generation: u64, outcome: Result<()>) -> Result<()> {
+        if outcome.as_ref().is_err_and(is_interruption) {
+            self.has_ended = true;
+            return Ok(());
+        }
         match outcome.as_ref().map_err(Error::kind) {
             Ok(()) => {
                 self.written = Some(generation);
