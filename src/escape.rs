@@ -15,6 +15,7 @@ pub fn controls(text: &str) -> String {
 }
 
 /// The same JSON, which is on one line, with no control characters. JSON itself escapes only those below the blank.
+#[cfg(feature = "cli")]
 pub fn in_json(json: &str) -> String {
     spelt_out(json, |character| format!("\\u{:04x}", u32::from(character)))
 }

@@ -25,7 +25,6 @@ mod cli;
 #[cfg_attr(feature = "internals", allow(missing_docs, reason = "only tests see these"))]
 mod engine;
 mod error;
-#[cfg(feature = "cli")]
 mod escape;
 mod format;
 #[cfg(feature = "cli")]

@@ -38,7 +38,7 @@ impl Frame {
 fn cells_in_view(camera: &Camera) -> Vec<Rect> {
     let ([right, bottom], extent) = (camera.size().map(|side| i64::from(side) - 1), camera.topology().extent());
     let corners = [[0, 0], [right, 0], [0, bottom], [right, bottom]].map(|pixel| camera.position_at(pixel));
-    let Some(view) = Rect::around(corners.into_iter()) else { return Vec::new() };
+    let Some(view) = Rect::around(corners) else { return Vec::new() };
     let along = |axis: usize, seen: Range<i64>, grid: Range<i64>| {
         let Some(side) = camera.grid_side(axis).filter(|_| camera.wraps()).map(|side| side as i64) else {
             return vec![seen];

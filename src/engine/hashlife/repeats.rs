@@ -60,7 +60,8 @@ impl Repeats {
 
     fn note(&mut self, hash: u64) {
         let is_full = self.least_hashes.len() == KEPT_HASHES;
-        if (!is_full || self.least_hashes.last() > Some(&hash)) && self.least_hashes.insert(hash) && is_full {
+        let is_among_least = !is_full || self.least_hashes.last() > Some(&hash);
+        if is_among_least && self.least_hashes.insert(hash) && is_full {
             self.least_hashes.pop_last();
         }
     }

@@ -163,8 +163,8 @@ impl Builder {
     }
 
     /// Sets the bytes past which the `Sparse` engine stops with [`ErrorKind::Limit`](crate::ErrorKind::Limit).
-    /// `HashLife` does the same if collecting garbage is not enough. Saving may take as much again. The default is half of the
-    /// memory that is available.
+    /// `HashLife` does the same if collecting garbage is not enough. It also holds for placing and for `identify`, and
+    /// saving may take as much again. The default is half of the memory that is available.
     pub fn memory_limit(mut self, bytes: u64) -> Self {
         self.settings.tiled.memory_limit = Some(bytes);
         self
