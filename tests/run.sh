@@ -26,6 +26,7 @@ needs=(
     "xclip xclip"
     "tmux tmux"
     "procps pgrep"
+    "time /usr/bin/time"
     "ffmpeg ffprobe"
     "golly bgolly"
     "build-essential cc"
