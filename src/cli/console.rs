@@ -9,7 +9,7 @@ use std::{
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::{Error, Result};
+use crate::{Error, Result, output::interruption};
 
 static PIPE_IS_CLOSED: AtomicBool = AtomicBool::new(false);
 
@@ -32,6 +32,7 @@ impl Output {
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        interruption::check()?;
         Self::noting(self.0.write(bytes))
     }
 

@@ -1,7 +1,6 @@
 //! Turns the signals that would end the process into a request to stop and save.
 
 use std::{
-    io::{self, Write},
     sync::{
         Arc, LazyLock, Mutex, Once, OnceLock, PoisonError,
         atomic::{AtomicBool, AtomicUsize, Ordering},
@@ -12,7 +11,10 @@ use std::{
 use signal_hook::{consts, low_level};
 
 use super::Ending;
-use crate::{Error, output::remove_transient_files};
+use crate::{
+    Result,
+    output::{interruption, remove_transient_files},
+};
 
 /// `timeout` and some terminals send one request twice. A signal this long after the first is another request.
 const SAME_REQUEST: Duration = Duration::from_secs(1);
@@ -80,42 +82,13 @@ impl Signals {
     }
 }
 
-/// A stream whose writes fail soon after a signal, so that gigabytes of output can be interrupted. A signal from before
-/// it was opened does not count, since that is the one which asked for the output to be saved.
-pub struct Interruptible<W> {
-    stream: W,
-    earlier_requests: usize,
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("interrupted")]
-struct Interrupted;
-
-impl<W> Interruptible<W> {
-    pub fn new(stream: W) -> Self {
-        // A signal is caught a moment before it is counted.
-        let counted = REQUESTS.lock().unwrap_or_else(PoisonError::into_inner).len();
-        Self { stream, earlier_requests: counted.max(Signals::caught_by_any().is_some().into()) }
-    }
-}
-
-impl<W: Write> Write for Interruptible<W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let request = REQUESTS.lock().unwrap_or_else(PoisonError::into_inner).get(self.earlier_requests).copied();
-        if request.is_some_and(|request| request.elapsed() >= GRACE) {
-            return Err(io::Error::other(Interrupted));
-        }
-        self.stream.write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.stream.flush()
-    }
-}
-
-/// Whether this is the failure that a signal causes in an [`Interruptible`] stream.
-pub fn is_interruption(error: &Error) -> bool {
-    error.io_error().and_then(io::Error::get_ref).is_some_and(|cause| cause.is::<Interrupted>())
+/// Runs a write that may be gigabytes, and gives it up with `None` soon after a signal. One that came before does not
+/// count, since that is the signal which asked for the output to be saved.
+pub fn interruptibly<T>(write: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+    let requests = || REQUESTS.lock().unwrap_or_else(PoisonError::into_inner);
+    // A signal is caught a moment before it is counted.
+    let earlier = requests().len().max(Signals::caught_by_any().is_some().into());
+    interruption::unless(move || requests().get(earlier).is_some_and(|request| request.elapsed() >= GRACE), write)
 }
 
 fn end_process(signal: i32) -> ! {

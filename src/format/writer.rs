@@ -133,12 +133,7 @@ impl<'a> Target<'a> {
 
     /// Returns a note for each thing that the format cannot hold.
     pub fn save(&self, document: &Document) -> Result<Vec<String>> {
-        OutputFile::write(self.path, |file| self.write(document, file))
-    }
-
-    /// As [`save`](Self::save), into a file that is open already.
-    pub fn write(&self, document: &Document, file: &mut dyn Write) -> Result<Vec<String>> {
-        match self.compression {
+        OutputFile::write(self.path, |file| match self.compression {
             None => document.write(self.format, file),
             Some(Compression::Gzip) => {
                 let mut encoder = flate2::write::GzEncoder::new(file, flate2::Compression::new(3));
@@ -151,7 +146,7 @@ impl<'a> Target<'a> {
                 let notes = document.write(self.format, &mut encoder)?;
                 encoder.finish().map(|_| notes).map_err(Error::write)
             }
-        }
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! Files that are replaced whole or not at all.
 
+pub mod interruption;
 pub mod lock;
 #[cfg(feature = "cli")]
 pub mod new_files;
@@ -126,6 +127,7 @@ pub fn is_special(path: &Path) -> bool {
 
 impl Write for OutputFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        interruption::check()?;
         self.file().write(bytes)
     }
 

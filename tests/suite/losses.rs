@@ -176,6 +176,12 @@ fn a_signal_interrupts_a_long_write() {
     for (command, signals, code, left) in [
         (format!("{run} -o big.rle"), "kill -TERM $0", 143, vec!["big.rle", "big.rle.mc"]),
         (format!("{run} --from 100000 -o f%d.lif"), "kill -INT $0", 130, vec!["big.rle"]),
+        (
+            format!("{run} --region -8000,-8000,16000,16000 --scale 1 -o a.png"),
+            "kill -HUP $0",
+            129,
+            vec!["a.png.mc", "big.rle"],
+        ),
         ("convert big.rle big.npy".into(), "kill -TERM $0", 143, vec!["big.rle"]),
     ] {
         let (sandbox, earlier) = (Sandbox::new(), "o99999$99999bo!");
@@ -190,8 +196,8 @@ fn a_signal_interrupts_a_long_write() {
             (sandbox.names(), sandbox.read("big.rle").as_str()),
             (left.iter().map(|name| name.to_string()).collect(), earlier)
         );
-        for rescue in &left[1..] {
-            assert_eq!(sandbox.run(&format!("run {rescue} -g 0 --json")).json()["digest"], digest);
+        if left.contains(&"big.rle.mc") {
+            assert_eq!(sandbox.run("run big.rle.mc -g 0 --json").json()["digest"], digest);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Everything that a run reports, prints, logs or saves.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, io::Write};
 
 use serde_json::json;
 
@@ -10,13 +10,13 @@ use super::{
     frames::{Bookmark, Frames},
     log::Log,
     paths::{Output, output_of},
-    saving::{print_interruptibly, save_result},
+    saving::{save_or_rescue, save_pattern},
 };
 use crate::{
     Error, Format, Rect, Result, Simulation, Topology,
     analysis::cycles::{Backlog, Cycle},
     cells::{Cells, Tiles},
-    cli::{claims::InTheWay, console, fields::Fields},
+    cli::{claims::InTheWay, console, fields::Fields, signals::interruptibly},
     engine::{Count, Detail},
     format::plaintext,
     numbers::{counted, metric},
@@ -27,6 +27,11 @@ use crate::{
 /// For reports and frames that are held back, and about what a report takes without its cells.
 const MOST_HELD_BYTES: usize = 32 << 20;
 const REPORT_BYTES: usize = 512;
+
+/// Cells may be gigabytes of text, so a signal cuts them short.
+fn print_cells(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    interruptibly(|| console::with_output(write)).map(drop)
+}
 
 /// Why a generation is reported.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -269,7 +274,7 @@ impl<'a> Outputs<'a> {
             (None, None) => cells.census()?.bounds(),
         };
         let gap: &[u8] = if std::mem::replace(&mut self.has_printed, true) { b"\n" } else { b"" };
-        print_interruptibly(|out| {
+        print_cells(|out| {
             out.write_all(gap).map_err(Error::write)?;
             let read = |piece| cells.read(piece);
             match rect {
@@ -285,11 +290,13 @@ impl<'a> Outputs<'a> {
         let region = self.arguments.region;
         let saved = match (self.frames.take(), &self.output) {
             (Some(frames), _) => frames.finish(simulation),
-            (None, &Some(Output::Pattern(target))) => save_result(simulation, target, region),
+            (None, &Some(Output::Pattern(target))) => save_pattern(simulation, target, region),
             (None, Some(Output::Printed)) => {
-                print_interruptibly(|out| simulation.document(region)?.write(Format::Rle, out).map(drop))
+                print_cells(|out| simulation.document(region)?.write(Format::Rle, out).map(drop))
             }
-            (None, Some(Output::Png(path))) => simulation.save_picture(path, self.frame, self.arguments.scale),
+            (None, Some(Output::Png(path))) => save_or_rescue(simulation, path, region, || {
+                simulation.save_picture(path, self.frame, self.arguments.scale)
+            }),
             (None, Some(Output::Film(..) | Output::Patterns(_)) | None) => Ok(()),
         };
         // A long run's result is reported even if its file could not be written.

@@ -15,11 +15,11 @@ use drawing::Drawing;
 use schedule::{Schedule, WARM_UPS};
 use store::{Store, StoredFrame};
 
-use super::{Arguments, paths::Output, saving::save_interruptibly};
+use super::{Arguments, paths::Output};
 use crate::{
     Error, ErrorKind, Format, Rect, Result, Simulation,
     cells::{Cells, Tiles},
-    cli::{claims::InTheWay, console, signals::is_interruption},
+    cli::{claims::InTheWay, console, signals::interruptibly},
     format::{Document, Header, Target},
     numbers::counted,
     output::Numbered,
@@ -47,7 +47,7 @@ impl Patterns {
     fn save(&mut self, path: &Path, generation: u64, cells: &dyn Cells) -> Result<()> {
         self.header.generation = generation;
         let document = Document::new(&self.header, cells, self.region)?;
-        self.notes = save_interruptibly(Target::in_format(path, self.format), &document)?;
+        self.notes = Target::in_format(path, self.format).save(&document)?;
         Ok(())
     }
 }
@@ -256,17 +256,19 @@ impl<'a> Frames<'a> {
         let path = self.next_path();
         let outcome = match &mut self.maker {
             Maker::Plain(animation) => animation.add(cells),
-            Maker::Patterns(patterns) => patterns.save(&path, generation, cells),
+            Maker::Patterns(patterns) => match interruptibly(|| patterns.save(&path, generation, cells)) {
+                Ok(None) => {
+                    self.has_ended = true;
+                    return Ok(());
+                }
+                saved => saved.map(drop),
+            },
             _ => return Ok(()),
         };
         self.note_written(generation, outcome)
     }
 
     fn note_written(&mut self, generation: u64, outcome: Result<()>) -> Result<()> {
-        if outcome.as_ref().is_err_and(is_interruption) {
-            self.has_ended = true;
-            return Ok(());
-        }
         match outcome.as_ref().map_err(Error::kind) {
             Ok(()) => {
                 self.written = Some(generation);
