@@ -190,7 +190,7 @@ fn every_format_can_be_numbered() {
         });
         assert!(frames(&contents(&sandbox), extension) == alone, "{extension}");
     }
-    // These frames are held back until the cycle is known.
+    // The search steps past the end of the cycle, and the frames from there are taken back.
     let sandbox = Sandbox::new();
     sandbox.run("run diehard --until-stable --every 50 -o f%d.rle").ok();
     let film = frames(&contents(&sandbox), "rle");
@@ -202,7 +202,7 @@ fn every_format_can_be_numbered() {
 }
 
 fn a_resumed_run_has_the_frames_of_an_unbroken_one() {
-    for options in ["-o f%d.rle", "--frame 16 -o f%d.png"] {
+    for options in ["-o f%d.rle", "--frame 16 -o f%d.png", "--until-stable -o f%d.rle"] {
         let (broken, unbroken, extension) = (Sandbox::new(), Sandbox::new(), &options[options.len() - 3..]);
         let (soup, options) = ("--size 24 --rule B34/S34", format!("--engine reference --every 70 {options}"));
         let saving = "--checkpoint state --checkpoint-every 0.01";

@@ -190,7 +190,7 @@ impl<'a> Outputs<'a> {
     }
 
     /// Ends numbered frames ahead of the last checkpoint, whose bookmark counts them. An interrupted run adds no
-    /// closing frame, so that resuming it gives the frames of an unbroken one.
+    /// closing frame, so that a resumed one has frames of the same generations as an unbroken one.
     pub fn end_numbered_frames(&mut self, simulation: &Simulation, is_complete: bool) -> Result<()> {
         let numbered = self.frames.as_mut().filter(|frames| frames.are_numbered());
         numbered.map_or(Ok(()), |frames| frames.end(simulation, is_complete))

@@ -91,6 +91,9 @@ pub struct Frames<'a> {
     has_ended: bool,
     /// Frames that may lie past the end of the first cycle, with their generations.
     held: VecDeque<(u64, Held)>,
+    /// Numbered frames are not held, or a checkpoint would get ahead of them. They are written at once, and removed
+    /// if they lie past the cycle's end. Each that still may has its generation here, and that of the frame before.
+    revocable: VecDeque<(u64, Option<u64>)>,
     pub held_bytes: usize,
     store: Store,
 }
@@ -132,7 +135,7 @@ impl<'a> Frames<'a> {
         let (mut numbered, mut start, mut written) = (output.numbered()?, simulation.generation(), None);
         if let Some((names, bookmark)) = numbered.as_mut().zip(bookmark).filter(|(names, mark)| mark.is_in(names)) {
             (names.next, written) = (bookmark.count, Some(bookmark.generation));
-            // The run goes on as if it had never stopped, so its first generation has no frame just for being first.
+            // In the middle of a film, a generation has no frame just for being the run's first.
             start = start.checked_next_multiple_of(every.unwrap_or(1)).into_iter().chain(stop).min().unwrap_or(start);
         }
         let schedule = Schedule {
@@ -163,6 +166,7 @@ impl<'a> Frames<'a> {
             written,
             has_ended: false,
             held: VecDeque::new(),
+            revocable: VecDeque::new(),
             held_bytes: 0,
             store: Store::default(),
         }))
@@ -205,9 +209,13 @@ impl<'a> Frames<'a> {
         if !self.schedule.is_frame(now) {
             return self.warm_up_if_due(simulation);
         }
+        let before = self.written;
         match room {
-            Some(room) => self.hold(simulation, room)?,
-            None => self.write(simulation)?,
+            Some(room) if self.numbered.is_none() => self.hold(simulation, room)?,
+            _ => self.write(simulation)?,
+        }
+        if room.is_some() && self.written != before {
+            self.revocable.push_back((now, before));
         }
         self.drawn = Some(now);
         Ok(())
@@ -285,10 +293,7 @@ impl<'a> Frames<'a> {
     fn hold(&mut self, simulation: &Simulation, room: usize) -> Result<()> {
         let now = simulation.generation();
         let held = match &mut self.maker {
-            Maker::Rendered(drawing, _) => {
-                let (frame, label) = (drawing.draw(simulation, now)?, drawing.label.take());
-                Held::Frame(self.store.keep(&frame, label, room)?)
-            }
+            Maker::Rendered(drawing, _) => Held::Frame(self.store.keep(&drawing.draw(simulation, now)?, room)?),
             _ => Held::Cells(Tiles::copy_of(simulation, self.subject.unwrap_or(Rect::PLANE))?),
         };
         self.held_bytes += held.bytes();
@@ -298,13 +303,13 @@ impl<'a> Frames<'a> {
 
     /// Writes the held frames up to and including this generation.
     pub fn release(&mut self, last: u64) -> Result<()> {
+        while self.revocable.pop_front_if(|(generation, _)| *generation <= last).is_some() {}
         while let Some((generation, held)) = self.held.pop_front_if(|(generation, _)| *generation <= last) {
             self.held_bytes -= held.bytes();
             match held {
                 Held::Cells(cells) => self.add_cells(generation, &cells)?,
                 Held::Frame(stored) => {
-                    let (frame, label) = stored.unpack()?;
-                    self.add_picture(generation, &frame, label)?;
+                    self.add_picture(generation, &stored.into_frame()?, None)?;
                 }
             }
         }
@@ -318,6 +323,14 @@ impl<'a> Frames<'a> {
         }
         let now = simulation.generation();
         self.release(now)?;
+        if let Some(names) = &mut self.numbered {
+            while let Some((_, before)) = self.revocable.pop_back() {
+                names.next -= 1;
+                self.written = before;
+                let path = names.next_path();
+                std::fs::remove_file(&path).map_err(|cause| Error::write(cause).about(path.display()))?;
+            }
+        }
         if self.schedule.every.is_some() && Some(now) < self.schedule.first && self.written.is_none() {
             console::note(&format!("the run ended before --from, so {} is not written", self.path.display()));
         } else if shows_last && Some(now) > self.written {

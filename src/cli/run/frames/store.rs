@@ -36,10 +36,9 @@ fn failed(cause: io::Error) -> Error {
 }
 
 impl Store {
-    /// A PNG's label can be larger than its pixels, so it is packed with them. `room` is the bytes of memory that it may take.
-    pub fn keep(&mut self, frame: &Frame, label: Option<String>, room: usize) -> Result<StoredFrame> {
-        let (pixels, text) = (frame.pixels.as_flattened(), label.as_deref().unwrap_or_default().as_bytes());
-        let packed = zstd::encode_all(pixels.chain(text), 1).map_err(failed)?;
+    /// `room` is the bytes of memory that it may take.
+    pub fn keep(&mut self, frame: &Frame, room: usize) -> Result<StoredFrame> {
+        let packed = zstd::bulk::compress(frame.pixels.as_flattened(), 1).map_err(failed)?;
         let bytes = packed.len();
         let place =
             if bytes <= room { Place::Memory(packed.to_vec()) } else { self.append(&packed).map_err(failed)? };
@@ -56,7 +55,7 @@ impl Store {
 }
 
 impl StoredFrame {
-    pub fn unpack(self) -> Result<(Frame, Option<String>)> {
+    pub fn into_frame(self) -> Result<Frame> {
         let packed = match self.place {
             Place::Memory(packed) => packed,
             Place::File { file, start } => {
@@ -66,10 +65,8 @@ impl StoredFrame {
             }
         };
         let mut pixels = vec![[0; 3]; self.width * self.height];
-        let mut unpacked = zstd::Decoder::with_buffer(&packed[..]).map_err(failed)?;
-        unpacked.read_exact(pixels.as_flattened_mut()).map_err(failed)?;
-        let label = io::read_to_string(unpacked).map_err(failed)?;
-        Ok((Frame { width: self.width, height: self.height, pixels }, Some(label).filter(|label| !label.is_empty())))
+        zstd::bulk::decompress_to_buffer(&packed, pixels.as_flattened_mut()).map_err(failed)?;
+        Ok(Frame { width: self.width, height: self.height, pixels })
     }
 }
 
@@ -82,12 +79,12 @@ mod tests {
         let frame = |seed: u8| Frame { width: 9, height: 5, pixels: (0..45).map(|at| [at, seed, at / seed]).collect() };
         let mut store = Store::default();
         let [first, second, third] =
-            [(1, 1000), (2, 0), (3, 0)].map(|(seed, room)| store.keep(&frame(seed), None, room).unwrap());
+            [(1, 1000), (2, 0), (3, 0)].map(|(seed, room)| store.keep(&frame(seed), room).unwrap());
         assert!(matches!((&first.place, &second.place), (Place::Memory(_), Place::File { .. })));
-        assert_eq!(second.unpack().unwrap().0.pixels, frame(2).pixels);
-        let fourth = store.keep(&frame(4), None, 0).unwrap();
+        assert_eq!(second.into_frame().unwrap().pixels, frame(2).pixels);
+        let fourth = store.keep(&frame(4), 0).unwrap();
         for (stored, seed) in [(first, 1), (third, 3), (fourth, 4)] {
-            assert_eq!(stored.unpack().unwrap().0.pixels, frame(seed).pixels);
+            assert_eq!(stored.into_frame().unwrap().pixels, frame(seed).pixels);
         }
     }
 }
