@@ -228,6 +228,12 @@ fn a_saved_bookmark_is_followed() {
     sandbox.run("run state --until 12 --every 4 -o f%d.rle").ok();
     assert_eq!(sandbox.names(), ["f2.rle", "f3.rle", "state"]);
     assert!(generation_in(&sandbox, "f3.rle") == Some(12) && !sandbox.read("f3.rle").contains("frames"));
+    // The numbering goes on if the frames have been moved away, but not under another name.
+    ["f2.rle", "f3.rle"].iter().for_each(|name| std::fs::remove_file(sandbox.path(name)).unwrap());
+    for name in ["f", "g"] {
+        sandbox.run(&format!("run state --until 12 --every 4 -o {name}%d.rle")).ok();
+    }
+    assert_eq!(sandbox.names(), ["f3.rle", "g0.rle", "g1.rle", "state"]);
 }
 
 fn a_resumed_run_keeps_its_earlier_film() {

@@ -3,7 +3,7 @@
 
 use std::{fs::File, io, path::Path};
 
-use crate::{Simulation, output::Numbered};
+use crate::{Simulation, escape, output::Numbered};
 
 const PREFIX: &str = "gigalife frames ";
 
@@ -14,6 +14,8 @@ pub struct Bookmark {
     pub generation: u64,
     /// The MD5 of that frame's file, which tells this run's frames from others of the same name.
     checksum: String,
+    /// That file's name, with no folder.
+    name: String,
 }
 
 fn checksum_of(path: &Path) -> Option<String> {
@@ -22,33 +24,45 @@ fn checksum_of(path: &Path) -> Option<String> {
     Some(format!("{:x}", context.finalize()))
 }
 
+fn name_of(path: &Path) -> String {
+    escape::controls(&path.file_name().unwrap_or_default().to_string_lossy())
+}
+
 impl Bookmark {
     /// Marks the frame that was written last, which shows `generation`. `None` if that has gone.
     pub fn at_last_of(names: &Numbered, generation: u64) -> Option<Self> {
-        Some(Self { count: names.next, generation, checksum: checksum_of(&names.path(names.next.checked_sub(1)?))? })
+        let last = names.path(names.next.checked_sub(1)?);
+        Some(Self { count: names.next, generation, checksum: checksum_of(&last)?, name: name_of(&last) })
     }
 
-    /// Whether the frame that it marks is among these files.
-    pub fn is_in(&self, names: &Numbered) -> bool {
-        let last = self.count.checked_sub(1).and_then(|last| checksum_of(&names.path(last)));
-        last.is_some_and(|checksum| checksum == self.checksum)
+    /// Whether these names are of the same film: the marked frame is among them, or they have all been moved away.
+    pub fn is_of(&self, names: &Numbered) -> bool {
+        let Some(last) = self.count.checked_sub(1).map(|last| names.path(last)) else { return false };
+        match checksum_of(&last) {
+            Some(checksum) => checksum == self.checksum,
+            None => name_of(&last) == self.name && names.existing().is_empty(),
+        }
     }
 
     pub fn add_to(&self, simulation: &mut Simulation) {
-        let Self { count, generation, checksum } = self;
-        simulation.comments_mut().push(format!("{PREFIX}{count} to generation {generation} md5 {checksum}"));
+        let Self { count, generation, checksum, name } = self;
+        simulation.comments_mut().push(format!("{PREFIX}{count} to generation {generation} md5 {checksum} of {name}"));
     }
 
     /// Takes it out of the comments, where it would go stale in the files that the run writes.
     pub fn take_from(simulation: &mut Simulation) -> Option<Self> {
         let comment = simulation.comments_mut().extract_if(.., |comment| comment.starts_with(PREFIX)).last()?;
-        let [count, "to", "generation", generation, "md5", checksum] =
-            comment[PREFIX.len()..].split(' ').collect::<Vec<_>>()[..]
+        let [count, "to", "generation", generation, "md5", checksum, "of", name] =
+            comment[PREFIX.len()..].splitn(8, ' ').collect::<Vec<_>>()[..]
         else {
             return None;
         };
-        let bookmark =
-            Self { count: count.parse().ok()?, generation: generation.parse().ok()?, checksum: checksum.into() };
+        let bookmark = Self {
+            count: count.parse().ok()?,
+            generation: generation.parse().ok()?,
+            checksum: checksum.into(),
+            name: name.into(),
+        };
         (bookmark.generation <= simulation.generation()).then_some(bookmark)
     }
 }

@@ -99,7 +99,7 @@ pub struct Frames<'a> {
 }
 
 impl<'a> Frames<'a> {
-    /// `None` if the output has no frames. Numbered ones go on from the bookmark, if the frame that it marks is there.
+    /// `None` if the output has no frames. Numbered ones go on from the bookmark, if it is of the same film.
     pub fn new(
         arguments: &Arguments,
         output: &Output<'a>,
@@ -133,7 +133,7 @@ impl<'a> Frames<'a> {
         };
         let (fps, colouring) = (options.fps.unwrap_or(usual_fps), options.colours.unwrap_or_default());
         let (mut numbered, mut start, mut written) = (output.numbered()?, simulation.generation(), None);
-        if let Some((names, bookmark)) = numbered.as_mut().zip(bookmark).filter(|(names, mark)| mark.is_in(names)) {
+        if let Some((names, bookmark)) = numbered.as_mut().zip(bookmark).filter(|(names, mark)| mark.is_of(names)) {
             (names.next, written) = (bookmark.count, Some(bookmark.generation));
             // In the middle of a film, a generation has no frame just for being the run's first.
             start = start.checked_next_multiple_of(every.unwrap_or(1)).into_iter().chain(stop).min().unwrap_or(start);
