@@ -26,7 +26,9 @@ impl Pieces {
         while let Some((before, after)) = rest.split_once('%') {
             text += before;
             let (width, after_width) = after.split_at(after.bytes().take_while(u8::is_ascii_digit).count());
-            if let Some(after_number) = after_width.strip_prefix('d') {
+            // In a name from a web address, such as my%20design.rle, two digits are the code of a character.
+            let is_width = width.len() < 2 || width.starts_with('0');
+            if let Some(after_number) = after_width.strip_prefix('d').filter(|_| is_width) {
                 texts.push(std::mem::take(&mut text));
                 digits.push(if width.is_empty() { 1 } else { width.parse().unwrap_or(usize::MAX) });
                 rest = after_number;
@@ -87,7 +89,8 @@ impl Numbered {
     /// The files that are there already, from the next number on.
     pub fn existing(&self) -> Vec<PathBuf> {
         let entries = fs::read_dir(folder_of(&self.pattern)).into_iter().flatten().flatten();
-        let numbers = entries.filter_map(|entry| self.number_of(&entry.path()));
+        let files = entries.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_dir()));
+        let numbers = files.filter_map(|entry| self.number_of(&entry.path()));
         numbers.filter(|&number| number >= self.next).map(|number| self.path(number)).collect()
     }
 
@@ -122,7 +125,7 @@ mod tests {
 
     #[test]
     fn a_name_with_no_field_is_no_pattern() {
-        for name in ["a.png", "100%.png", "a%%d.png", "%5.png", "%d/a.png"] {
+        for name in ["a.png", "100%.png", "a%%d.png", "%5.png", "my%20design.rle", "%d/a.png"] {
             assert!(!Numbered::is_pattern(Path::new(name)), "{name}");
         }
     }
