@@ -151,10 +151,12 @@ fn only_a_whole_universe_replaces_its_input() {
         ("in.rle --place block@9,9", false),
         ("in.rle --region 0,0,1,1", true),
         ("block --place in.rle@9,9", true),
+        ("- --region 0,0,1,1", cfg!(target_os = "linux")),
     ] {
         let sandbox = Sandbox::new();
         sandbox.write("in.rle", "3o!");
-        sandbox.run(&format!("run {command} -o ./in.rle")).ok();
+        let mut run = sandbox.command(&format!("run {command} -o ./in.rle"));
+        Outcome::from(run.stdin(std::fs::File::open(sandbox.path("in.rle")).unwrap()).output().unwrap()).ok();
         assert_ne!(sandbox.read("in.rle"), "3o!");
         assert_eq!(contents(&sandbox).get("in.rle.old"), is_kept.then(|| b"3o!".to_vec()).as_ref(), "{command}");
     }

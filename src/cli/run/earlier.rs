@@ -67,11 +67,11 @@ fn why_keep_checkpoint(arguments: &Arguments, simulation: &Simulation) -> Option
 }
 
 fn why_keep_output(arguments: &Arguments, output: &Output, simulation: &Simulation) -> Option<&'static str> {
-    let is_input = |path: &Path| arguments.universe.inputs().any(|input| is_same(input, path));
+    let is_input = |path: &Path| paths::inputs(arguments).any(|input| is_same(path, input));
     match output {
         Output::Pattern(target) if arguments.region.is_none() && paths::is_pattern(arguments, target.path) => None,
         Output::Pattern(Target { path, .. }) | Output::Png(path) | Output::Film(path, _) if is_input(path) => {
-            Some("is an input that this output cannot stand for")
+            Some("is an input, and is not simply advanced in place")
         }
         Output::Film(..) if simulation.generation() > 0 && sealed_input(arguments, simulation).is_some() => {
             Some("may show the generations before this run's first")

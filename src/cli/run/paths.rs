@@ -79,6 +79,11 @@ pub fn output_of(arguments: &Arguments) -> Result<Option<Output<'_>>> {
     }))
 }
 
+/// The files that the run reads cells from. Standard input may be a file too.
+pub fn inputs(arguments: &Arguments) -> impl Iterator<Item = &Path> {
+    arguments.universe.inputs().map(|path| if path.as_os_str() == "-" { Path::new("/dev/stdin") } else { path })
+}
+
 /// Whether this is the file that the run starts from.
 pub fn is_pattern(arguments: &Arguments, path: &Path) -> bool {
     arguments.universe.pattern.as_deref().is_some_and(|pattern| is_same(path, pattern))
@@ -123,7 +128,7 @@ pub fn claim(arguments: &Arguments) -> Result<Claims<'_>> {
         // Only a file that ends up with the run's result can stand for its input.
         let holds_result = option == "--checkpoint" || matches!(writing, Writing::Once);
         let claim = Claim { option, path, writing };
-        if let Some(input) = arguments.universe.inputs().find(|input| !holds_result && claim.covers(input)) {
+        if let Some(input) = inputs(arguments).find(|input| !holds_result && claim.covers(input)) {
             return Err(Error::invalid(format!("{option} would overwrite an input")).about(input.display()));
         }
         claims.push(claim);
