@@ -48,8 +48,8 @@ impl OutputFile {
     /// Finds out whether the file could be written, and leaves it as it is.
     pub fn check(path: &Path) -> Result<()> {
         // Opening a pipe and closing it again would end its reader's input.
-        if is_special(path) && !path.is_dir() {
-            return Ok(());
+        if is_special(path) {
+            return if path.is_dir() { Self::create(path).map(drop) } else { Ok(()) };
         }
         // A rename would replace such a file all the same.
         let is_marked = fs::metadata(path).is_ok_and(|metadata| metadata.permissions().readonly());
@@ -58,7 +58,8 @@ impl OutputFile {
             let cause = io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only");
             return Err(Error::write(cause).about(path.display()));
         }
-        Self::create(path).map(drop)
+        let tried = resolve_links(path).and_then(Replacement::beside);
+        tried.map(drop).map_err(|cause| Error::write(cause).about(path.display()))
     }
 
     /// Creates, fills and commits a file.
@@ -92,6 +93,19 @@ impl OutputFile {
             Self::Direct(file) => file,
         }
     }
+}
+
+/// Gives what killed processes had written of this file a visible name like its own, and returns those names.
+#[cfg(feature = "cli")]
+pub fn keep_unfinished(path: &Path) -> Result<Vec<PathBuf>> {
+    let target = resolve_links(path).map_err(|cause| Error::write(cause).about(path.display()))?;
+    let has_content = |(file, _): &(PathBuf, _)| fs::metadata(file).is_ok_and(|metadata| metadata.len() > 0);
+    let wanted = target.with_extension("unfinished").with_added_extension(target.extension().unwrap_or_default());
+    let keep = |(file, _lock): (PathBuf, _)| {
+        let kept = new_files::free_path(&wanted);
+        fs::rename(&file, &kept).map_err(|cause| Error::write(cause).about(kept.display())).map(|()| kept)
+    };
+    replacement::leftovers(&target).filter(has_content).map(keep).collect()
 }
 
 /// The file behind any links, which need not exist yet. It is that file which is replaced, and never a link.

@@ -46,10 +46,15 @@ pub fn saved_beside(error: &Error) -> Option<&Path> {
 }
 
 impl Replacement {
+    /// Also removes the target's [`leftovers`].
     pub fn create(target: PathBuf) -> io::Result<Self> {
+        leftovers(&target).for_each(|(path, _lock)| drop(fs::remove_file(path)));
+        Self::beside(target)
+    }
+
+    pub fn beside(target: PathBuf) -> io::Result<Self> {
         target.file_name().ok_or(io::ErrorKind::IsADirectory)?;
         let prefix = lock::hidden_prefix(&target);
-        remove_stale(folder_of(&target), &prefix);
         let create = |path: &Path| {
             // The lock comes first, so that the file never looks stale.
             let lock = Lock::take(&path.with_extension(lock::EXTENSION))?.ok_or(io::ErrorKind::AlreadyExists)?;
@@ -118,17 +123,17 @@ fn keep_beside(mut file: NamedTempFile, target: &Path) -> io::Result<PathBuf> {
     }
 }
 
-fn remove_stale(folder: &Path, prefix: &str) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+/// The temporary files that killed processes left beside this target. Each comes with a lock that keeps others off it.
+pub fn leftovers(target: &Path) -> impl Iterator<Item = (PathBuf, Lock)> {
+    let prefix = lock::hidden_prefix(target);
+    fs::read_dir(folder_of(target)).into_iter().flatten().flatten().filter_map(move |entry| {
         let (name, path) = (entry.file_name(), entry.path());
-        let parts = name.to_str().and_then(|name| name.strip_prefix(prefix)?.split_once('.'));
-        if let Some((random, EXTENSION | lock::EXTENSION)) = parts
-            && random.len() == RANDOM_CHARACTERS
-            && let Ok(Some(Lock { is_enforced: true, .. })) = &Lock::take(&path.with_extension(lock::EXTENSION))
-        {
-            let _ = fs::remove_file(path.with_extension(EXTENSION));
-        }
-    }
+        let (random, EXTENSION | lock::EXTENSION) = name.to_str()?.strip_prefix(&prefix)?.split_once('.')? else {
+            return None;
+        };
+        let lock = (random.len() == RANDOM_CHARACTERS).then(|| Lock::take(&path.with_extension(lock::EXTENSION)))?;
+        Some((path.with_extension(EXTENSION), lock.ok()?.filter(|lock| lock.is_enforced)?))
+    })
 }
 
 impl Write for Replacement {

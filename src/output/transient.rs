@@ -25,7 +25,7 @@ impl Transient {
 impl Drop for Transient {
     fn drop(&mut self) {
         paths().retain(|path| *path != self.0);
-        // A file that is left behind does no harm, and the next run removes it.
+        // A file that is left behind does no harm, and the next write of its target removes it.
         let _ = fs::remove_file(&self.0);
     }
 }

@@ -249,6 +249,15 @@ fn a_resumed_run_keeps_its_earlier_film() {
     sandbox.run("run state -g 20 --every 5 -o a.gif --checkpoint state").refused(0, "kept as a.gif.old");
     let after = contents(&sandbox);
     assert!(after["a.gif.old"] == before["a.gif"] && after["a.gif"] != before["a.gif"]);
+
+    let mut killed = sandbox.command("run --size 256 --engine cpu -g 1e9 --every 1 -o b.gif").spawn().unwrap();
+    let has_frames =
+        |name: &String| name.starts_with(".b.gif") && sandbox.path(name).metadata().is_ok_and(|file| file.len() > 0);
+    let unfinished = eventually("some frames", || sandbox.names().into_iter().find(has_frames));
+    killed.kill().and_then(|()| killed.wait()).unwrap();
+    let film = contents(&sandbox)[&unfinished].clone();
+    sandbox.run("run state -g 5 -o b.gif").refused(0, "kept as b.unfinished.gif");
+    assert!(contents(&sandbox)["b.unfinished.gif"] == film);
 }
 
 fn a_fresh_run_leaves_no_mix_of_two_films() {

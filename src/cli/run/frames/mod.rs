@@ -22,7 +22,7 @@ use crate::{
     cli::{claims::InTheWay, console, signals::interruptibly},
     format::{Document, Header, Target},
     numbers::counted,
-    output::Numbered,
+    output::{Numbered, keep_unfinished},
     picture::{Animation, Colouring, Delays, Film, FilmKind, Frame, write_frame_png},
 };
 
@@ -146,6 +146,12 @@ impl<'a> Frames<'a> {
                 .then(|| every.unwrap_or(WIDE_SPACING)),
             colouring,
         };
+        if kind.is_some() && numbered.is_none() && simulation.generation() > 0 {
+            // Creating the film would clear away that of a killed run, which is all that shows the generations so far.
+            for kept in keep_unfinished(path)? {
+                console::note(&format!("an earlier run was killed, and its film so far is kept as {}", kept.display()));
+            }
+        }
         let maker = if output.is_rendered(options) {
             let drawing = Drawing::new(arguments, kind, subject, fps, every.is_none())?;
             let film = (kind.is_some() && numbered.is_none()).then(|| Film::create(path, drawing.size, fps));
