@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Area, Camera, Colouring, Frame, Layers, Look, Observer, Style, Subject, Theme};
-use crate::{Point, Rect, Result, Simulation, Topology, format::png, memory};
+use crate::{Point, Rect, Result, Rule, Simulation, Topology, format::png, memory};
 
 /// What stays in memory for each block in view, at four bytes each: its heat now and at the last look, its ink, and
 /// its colour in this picture, in the last and in one that is fading.
@@ -55,21 +55,22 @@ impl Renderer {
 
     /// As [`new`](Self::new), unless the frames might not fit in memory. A run asks this before it steps, so that it
     /// does not lose its work at the first frame.
-    pub fn within_memory(colouring: Colouring, theme: Theme, size: [u32; 2], scale: Option<f64>) -> Result<Self> {
+    pub fn within_memory(style: Style, size: [u32; 2], scale: Option<f64>, rule: Rule) -> Result<Self> {
         // The stacks of the threads that draw count against a limit too, so they are made first.
         rayon::current_num_threads();
         let what = format!("a frame of {}x{} pixels", size[0], size[1]);
-        memory::require_beside_engine(Self::bytes_needed(size, scale), &what)?;
-        Ok(Self::new(colouring, theme, size))
+        memory::require_beside_engine(Self::bytes_needed(size, scale, rule), &what)?;
+        Ok(Self::new(style.colouring, style.theme, size))
     }
 
-    /// The most memory that drawing and encoding frames of this size takes, under any rule and colouring and in any
+    /// The most memory that drawing and encoding frames of this size takes, in any colouring and in any
     /// kind of file. `scale` is in pixels a cell, or `None` if it may change.
-    pub fn bytes_needed(size: [u32; 2], scale: Option<f64>) -> u128 {
+    pub fn bytes_needed(size: [u32; 2], scale: Option<f64>, rule: Rule) -> u128 {
         // No scale has more blocks than that of a pixel to a cell.
         let camera = Camera::placed(Topology::UNBOUNDED, size, Point::default(), [0.0; 2], scale.unwrap_or(1.0));
         let blocks = Area::around(&camera).map_or(0, |area| area.size[0] as u128 * area.size[1] as u128);
-        let (counted, pixels) = (blocks.min(MOST_COUNTED_BLOCKS), u128::from(size[0]) * u128::from(size[1]));
+        let counted = if rule.states() > 2 { blocks.min(MOST_COUNTED_BLOCKS) } else { 0 };
+        let pixels = u128::from(size[0]) * u128::from(size[1]);
         FIXED_BYTES + BYTES_PER_BLOCK * blocks + BYTES_PER_COUNTED_BLOCK * counted + BYTES_PER_PIXEL * pixels
     }
 

@@ -156,13 +156,15 @@ fn frames_that_cannot_fit_are_refused_before_the_run() {
 fn frames_fit_in_the_memory_that_they_ask_for() {
     let zoom = "--size 3200x2400 --engine cpu --threads 2 -g 2 --camera 0:0,0,0.5 --camera 1:0,0,1";
     for (look, output) in [("--colours heat", "a.gif"), ("--rule /2/3", "a.gif"), ("--colours age", "f%d.png")] {
+        let rule = look.strip_prefix("--rule ").unwrap_or("Life").parse().unwrap();
         let peak_bytes = |frame: &str| {
             let (sandbox, run) = (Sandbox::new(), format!("run {zoom} {look} --frame {frame} -o {output}"));
             let mut command = sandbox.program("time", "-f %M -o peak");
             Outcome::from(command.arg(env!("CARGO_BIN_EXE_gigalife")).args(run.split(' ')).output().unwrap()).ok();
             1024 * sandbox.read("peak").trim().parse::<u128>().unwrap()
         };
-        let (taken, asked) = (peak_bytes("1600x1200") - peak_bytes("8x8"), Renderer::bytes_needed([1600, 1200], None));
+        let (taken, asked) =
+            (peak_bytes("1600x1200") - peak_bytes("8x8"), Renderer::bytes_needed([1600, 1200], None, rule));
         assert!((asked / 4..asked).contains(&taken), "{look} in {output} took {taken} bytes, and asked for {asked}");
     }
 }

@@ -1,10 +1,10 @@
 //! The renderer and the camera that a run's options ask for.
 
 use crate::{
-    Rect, Result, Simulation,
+    Rect, Result, Rule, Simulation,
     cli::run::Arguments,
     picture::{
-        Animation, Camera, CameraPath, Colouring, FilmKind, Frame, Framing, Renderer, Shot, USUAL_PNG_SIDE,
+        Animation, Camera, CameraPath, Colouring, FilmKind, Frame, Framing, Renderer, Shot, Style, USUAL_PNG_SIDE,
         check_frame_size,
     },
 };
@@ -14,7 +14,7 @@ const USUAL_GIF_SIZE: [u32; 2] = [640, 360];
 
 pub struct Drawing {
     pub size: [u32; 2],
-    /// That of the frame drawn last, if it is a PNG that can be read back as cells.
+    /// The label of the frame drawn last, if that is a PNG that can be read back as cells.
     pub label: Option<String>,
     renderer: Renderer,
     camera: CameraPath,
@@ -36,6 +36,7 @@ impl Drawing {
         subject: Option<Rect>,
         fps: f64,
         is_still: bool,
+        rule: Rule,
     ) -> Result<Self> {
         let options = &arguments.picture;
         let (usual_size, usual_side) = match kind {
@@ -57,11 +58,11 @@ impl Drawing {
         Ok(Self {
             size,
             label: None,
-            renderer: Renderer::within_memory(colouring, theme, size, steady_scale)?,
+            renderer: Renderer::within_memory(Style { colouring, theme }, size, steady_scale, rule)?,
             camera: CameraPath::new(&options.camera, subject, scale, size),
             frame_seconds: 1.0 / fps,
             is_still,
-            colouring: options.colours.unwrap_or_default(),
+            colouring,
             is_png: matches!(kind, None | Some(FilmKind::Numbered)),
             was_afar: false,
         })

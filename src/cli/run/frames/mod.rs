@@ -153,7 +153,7 @@ impl<'a> Frames<'a> {
             }
         }
         let maker = if output.is_rendered(options) {
-            let drawing = Drawing::new(arguments, kind, subject, fps, every.is_none())?;
+            let drawing = Drawing::new(arguments, kind, subject, fps, every.is_none(), simulation.rule())?;
             let film = (kind.is_some() && numbered.is_none()).then(|| Film::create(path, drawing.size, fps));
             Maker::Rendered(Box::new(drawing), film.transpose()?.map(Box::new))
         } else if let Output::Patterns(target) = *output {
