@@ -84,7 +84,9 @@ impl Viewer {
                 }
                 let rule = universe.rule;
                 if let Some(before) = self.universe.replace(*universe) {
-                    self.message = None;
+                    if !std::mem::take(&mut self.message_outlasts_load) {
+                        self.message = None;
+                    }
                     self.editor.change_rule(before.rule, rule);
                 }
                 self.form_error = None;
@@ -114,6 +116,7 @@ impl Viewer {
                 }
                 // The answer to a question may have been to save first. Later edits are not in the file.
                 if is_complete && self.last.edit < command {
+                    self.message_outlasts_load = self.question.is_some();
                     self.go_ahead().unwrap_or_else(|error| self.report(error));
                 }
             }

@@ -72,6 +72,8 @@ pub struct Viewer {
     /// An action that waits for leave to lose unsaved edits.
     pub question: Option<Action>,
     pub message: Option<Message>,
+    /// The message says where edits were saved ahead of a load, so that load does not clear it.
+    message_outlasts_load: bool,
     pub requests: Vec<Request>,
     /// After a fault, whoever shows the viewer lets go of the device, and sends here one to share, or none.
     pub device_request: Option<mpsc::Sender<Result<Option<Arc<Gpu>>>>>,
@@ -105,6 +107,7 @@ impl Viewer {
             form_error: None,
             question: None,
             message: None,
+            message_outlasts_load: false,
             requests: Vec::new(),
             device_request: None,
             failure: None,

@@ -39,7 +39,7 @@ impl Runner {
         self.link.set_busy(Some("Saving"));
         let present = self.destination();
         if versions.iter().any(|version| version.generation != self.simulation.generation()) {
-            // The way back is then short, and the universe can go it while the window lives on.
+            // With this snapshot the return to the present generation is quick, and the window stays live during it.
             self.timeline.take_snapshot(&self.simulation)?;
             self.check = None;
             self.seeking = Some((present, None));

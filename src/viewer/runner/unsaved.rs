@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use super::Runner;
 use crate::{
     Result,
+    format::Target,
     simulation::timeline::Version,
     viewer::{
         Action,
@@ -59,8 +60,11 @@ impl Runner {
 
     /// Notes that this file now holds the present generation, and no longer what it held before.
     pub(super) fn note_saved(&mut self, path: &Path) {
+        let Ok(Target { format, .. }) = Target::from_extension(path) else { return };
         let (path, generation) = (real(path), self.simulation.generation());
-        let version = self.timeline.versions().find(|version| version.generation == generation);
+        // A two-state format leaves out marks, which may be just what was drawn.
+        let is_whole = self.simulation.rule().states() == 2 || format.holds_states();
+        let version = self.timeline.versions().find(|version| is_whole && version.generation == generation);
         self.unsaved.files.retain(|(file, _)| *file != path);
         self.unsaved.files.extend(version.map(|version| (path, version)));
     }

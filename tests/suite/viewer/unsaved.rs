@@ -18,6 +18,7 @@ pub fn all() -> Vec<Trial> {
         a_name_with_no_extension_replaces_nothing,
         a_drawing_that_is_carried_to_another_rule_stays_unsaved,
         a_rule_with_fewer_states_asks_first,
+        a_file_without_the_drawn_marks_does_not_save_them,
         a_run_during_a_change_of_rule_asks_first,
         an_edit_asks_before_it_drops_later_ones,
         undoing_and_redoing_keep_track_of_what_is_saved,
@@ -58,13 +59,6 @@ fn present(rig: &Rig) -> (u64, CellSet) {
 fn saved(sandbox: &Sandbox, name: &str) -> (u64, CellSet) {
     let pattern = Pattern::open(sandbox.path(name)).unwrap();
     (pattern.generation(), set(pattern.cells()))
-}
-
-fn names_in(sandbox: &Sandbox) -> Vec<String> {
-    let entries = std::fs::read_dir(sandbox.path("")).unwrap();
-    let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
-    names.sort();
-    names
 }
 
 fn under(rig: &Rig, rule: &str) -> Action {
@@ -131,7 +125,7 @@ fn each_edited_generation_gets_a_file_and_none_is_replaced() {
     // The first drawing is in the very file that is about to be replaced, so it has to be written again.
     let path = sandbox.path("v1.2.rle.gz");
     play(&mut rig, [Action::Reset, Action::Save(path.clone()), Action::GoTo(35), Action::New, Action::Save(path)]);
-    assert_eq!(names_in(&sandbox), ["v1.2-20-2.rle.gz", "v1.2-20.rle.gz", "v1.2.rle.gz"]);
+    assert_eq!(sandbox.names(), ["v1.2-20-2.rle.gz", "v1.2-20.rle.gz", "v1.2.rle.gz"]);
     assert_eq!([saved(&sandbox, "v1.2.rle.gz"), saved(&sandbox, "v1.2-20-2.rle.gz")], [(0, row()), (20, second)]);
     assert_eq!((sandbox.read("v1.2-20.rle.gz").as_str(), present(&rig).1.len()), ("someone else's", 0));
 }
@@ -161,6 +155,17 @@ fn a_rule_with_fewer_states_asks_first() {
     play(rig, [life, Action::Save(sandbox.path("a.rle"))]);
     assert_eq!(states_of(&Pattern::open(sandbox.path("a.rle")).unwrap()), [(0, 0, 3), (1, 0, 3), (2, 0, 3)]);
     assert_eq!(form_of(rig).rule, "B3/S23");
+}
+
+fn a_file_without_the_drawn_marks_does_not_save_them() {
+    let (sandbox, rig) = (Sandbox::new(), &mut paused(Simulation::builder().rule("LifeHistory".parse().unwrap())));
+    play(rig, [Action::UseState(4)]);
+    drag(rig, Tool::Draw, (0, 0), (2, 0));
+    play(rig, [Action::New, Action::Save(sandbox.path("a.cells"))]);
+    assert_eq!(rig.runner.simulation.bounds_with_marks().unwrap(), Some(rect(0, 0, 3, 1)));
+    play(rig, [Action::New, Action::Save(sandbox.path("a.rle"))]);
+    assert!(sandbox.read("a.rle").contains("3D!") && rig.runner.simulation.bounds_with_marks().unwrap().is_none());
+    assert!(rig.message.as_ref().is_some_and(|message| message.text.contains("a.rle")));
 }
 
 /// When the rule is asked for, the drawing is still in the present generation.
@@ -237,10 +242,7 @@ fn an_end_with_no_question_rescues_every_edited_generation() {
         assert_eq!(rescue(&mut rig, &sandbox, has_failed).len(), 2);
         let files = ["gigalife-0-unsaved-2.rle", "gigalife-20-unsaved.rle"].map(|name| saved(&sandbox, name));
         assert_eq!(files, [(0, row()), (20, second)]);
-        assert_eq!(
-            (sandbox.read("gigalife-0-unsaved.rle").as_str(), names_in(&sandbox).len()),
-            ("an earlier rescue", 3)
-        );
+        assert_eq!((sandbox.read("gigalife-0-unsaved.rle").as_str(), sandbox.names().len()), ("an earlier rescue", 3));
     }
 }
 
@@ -303,7 +305,7 @@ fn random_actions_lose_no_drawing() {
             }
         }
         rescue(rig, &sandbox, false);
-        let files: Vec<_> = names_in(&sandbox).iter().map(|name| saved(&sandbox, name)).collect();
+        let files: Vec<_> = sandbox.names().iter().map(|name| saved(&sandbox, name)).collect();
         for (generation, cells) in drawn {
             let holds = |file: &(u64, CellSet)| file.0 == generation && file.1.is_superset(&cells);
             assert!(files.iter().any(holds), "seed {seed}, generation {generation}");
