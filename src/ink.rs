@@ -17,6 +17,9 @@ const DIM: u8 = 96;
 /// On the light theme, white keeps this much of its light. Darker colours lose less.
 const WHITE_ON_LIGHT: f32 = 0.4;
 
+/// How much of its colour a repeat of a torus keeps.
+pub const REPEAT_STRENGTH: f32 = 0.3;
+
 /// Enough that every colour comes back from its light exactly.
 const LIGHT_STEPS: usize = 8192;
 
@@ -34,6 +37,10 @@ pub fn light_of(colour: Colour) -> Light {
 #[inline]
 pub fn colour_of(light: Light) -> Colour {
     light.map(|channel| ENCODED[((channel * LIGHT_STEPS as f32 + 0.5) as usize).min(LIGHT_STEPS)])
+}
+
+pub fn blend(from: Colour, to: Colour, share: f32) -> Colour {
+    [0, 1, 2].map(|channel| (f32::from(from[channel]) * (1.0 - share) + f32::from(to[channel]) * share).round() as u8)
 }
 
 /// Moves a colour away from the theme's background. The order of brightness stays, so states stay apart.

@@ -5,9 +5,10 @@ use rayon::prelude::*;
 use super::{
     Camera, Lattice, Layers, Picture, Pixels, Style,
     lattice::{HEXAGON_WIDTH, hexagons_round},
-    layers::{REPEAT_STRENGTH, block_pixels, grid_spans, spans},
+    layers::{block_pixels, grid_spans, spans},
     theme::{Colour, blend, unpacked},
 };
+use crate::ink::REPEAT_STRENGTH;
 
 /// A picture, from [`Simulation::picture`](crate::Simulation::picture).
 #[derive(Clone, Debug, PartialEq, Eq)]

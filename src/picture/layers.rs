@@ -10,9 +10,6 @@ const FADE_TIME: f64 = 0.25;
 /// How often a small torus is repeated on each side of itself.
 const MOST_REPEATS: i128 = 8;
 
-/// How much of its colour a repeat of a torus keeps.
-pub const REPEAT_STRENGTH: f32 = 0.3;
-
 /// A picture whose blocks are more pixels than this says nothing about the view.
 const COARSEST_BACKDROP: f64 = 48.0;
 

@@ -6,10 +6,11 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{
     Camera, Lattice, Picture,
-    layers::{REPEAT_STRENGTH, Span, block_pixels, copies, covered, grid_spans, spans},
+    layers::{Span, block_pixels, copies, covered, grid_spans, spans},
     shades::Surroundings,
     theme::{Colour, blend, packed},
 };
+use crate::ink::REPEAT_STRENGTH;
 
 /// Grid lines fade in between these numbers of pixels a cell.
 const GRID_LINE_SCALES: [f64; 2] = [5.0, 8.0];

@@ -2,7 +2,7 @@
 
 use colorous::Gradient;
 
-pub use crate::ink::Colour;
+pub use crate::ink::{Colour, blend};
 
 /// Marks a cell on which an engine and the reference differ. No theme has this colour.
 pub const DIFFERENCE: Colour = [255, 0, 255];
@@ -15,10 +15,6 @@ pub fn packed([red, green, blue]: Colour, opacity: u8) -> u32 {
 pub fn unpacked(colour: u32) -> Colour {
     let [red, green, blue, _] = colour.to_le_bytes();
     [red, green, blue]
-}
-
-pub fn blend(from: Colour, to: Colour, share: f32) -> Colour {
-    [0, 1, 2].map(|channel| (f32::from(from[channel]) * (1.0 - share) + f32::from(to[channel]) * share).round() as u8)
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
