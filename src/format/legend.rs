@@ -58,12 +58,21 @@ impl Legend {
     }
 
     /// Whether a picture with these pixels is one of ours. A rule's colours may be as common as white, so by
-    /// themselves they count only if there is no other.
+    /// themselves they count only if there are three or more, and no other.
     pub fn recognises(&self, pixels: &[Pixel]) -> bool {
-        let of_theme = |is_light: bool| ink::plain(is_light).into_iter().chain([ink::off_the_grid(is_light)]);
+        let of_theme = |is_light: bool| {
+            let ([dead, live], outside) = (ink::plain(is_light), ink::off_the_grid(is_light));
+            // A frame around a small torus is mostly its faint repeats.
+            [dead, live, outside, ink::blend(outside, dead, ink::REPEAT_STRENGTH)]
+        };
         let plain: Vec<Pixel> = [false, true].into_iter().flat_map(of_theme).map(opaque).collect();
-        RAREST_PLAIN * pixels.iter().filter(|pixel| plain.contains(pixel)).count() >= pixels.len()
-            || pixels.iter().any(|&pixel| pixel != pixels[0]) && pixels.iter().all(|it| self.known.contains_key(it))
+        let plain_pixels = pixels.iter().filter(|pixel| plain.contains(pixel)).count();
+        let has_three_colours = || {
+            let second = pixels.iter().find(|&pixel| *pixel != pixels[0]);
+            pixels.iter().any(|pixel| *pixel != pixels[0] && Some(pixel) != second)
+        };
+        RAREST_PLAIN * plain_pixels >= pixels.len()
+            || (plain_pixels > 0 || has_three_colours()) && pixels.iter().all(|it| self.known.contains_key(it))
     }
 
     /// A transparent pixel is dead, and one in a colour of no state is in the state that is nearest.

@@ -117,7 +117,7 @@ impl OurPicture {
                 let (row, column) = (cells.top as u64 + index / cells.width() + 1, index % cells.width() + 1);
                 return Err(Error::pattern(format!(
                     "{UNLABELLED}, and the pixel in row {row}, column {column} is no state of {}: it needs its --rule, \
-                     or its pixels are not whole cells",
+                     or it has a margin, or its pixels are not whole cells",
                     self.rule
                 )));
             }

@@ -91,6 +91,9 @@ fn two_tones_are_dead_and_alive_under_any_rule() {
     }
     assert_eq!(states_under("/2/256", &grey_png(&shaded(0, 255))), ROWS.as_flattened());
     assert_eq!(states_under("/2/256", &grey_png(&[255; 15])), [1; 15]);
+    // Red and green are the colours of two of this rule's states.
+    let red_and_green = Png { colour_type: 2, ..GREY }.of(|x, y| [[255, 0, 0], [0, 255, 0]][usize::from(ROWS[y][x])]);
+    assert_eq!(states_under("LifeHistory", &red_and_green), ROWS.as_flattened());
 }
 
 fn more_tones_are_states_or_shades() {
@@ -268,6 +271,8 @@ fn without_a_label_a_doubtful_picture_is_refused() {
         ("glider --theme light --frame 101x77 --scale 7", "up to 7 pixels a side"),
         ("--size 8 --soup 1 --rule B/S012345678 --scale 3", "of any size"),
         ("--size 40 --frame 57x57", "not whole cells"),
+        ("--size 40 --frame 1280x720 --scale 2", "has a margin"),
+        ("--size 40 --frame 1280x720 --scale 2 --theme light", "has a margin"),
         ("--size 64 --scale 0.5", "not whole cells"),
         ("--size 40 --rule 345/2/9 --scale 1", "needs its --rule"),
     ] {
