@@ -88,7 +88,8 @@ impl Tones {
         {
             self.met.push(tone);
             if self.met.len() > 2 {
-                // Programs write 255 or 65535 for white whatever the values mean, and anything less for a reason.
+                // Programs write 255 or 65535 for white. A lower highest value may well be that of a rule's states, so
+                // reading its values as greys would be a guess.
                 let are_states = self.white < 255 || self.lightest < metadata.most_states();
                 let meaning = if are_states { Meaning::States } else { Meaning::AliveFrom(self.middle()) };
                 self.settle(meaning, metadata, collector)?;
@@ -166,7 +167,11 @@ impl Tones {
         if dense::highest(&states) == 0 {
             return Ok(());
         }
-        collector.bitmap(&dense::bitmap_of_states(piece, self.picture, states, metadata)?)
+        let advised = |error: Error| match self.met.len() > 2 && self.white < 255 {
+            true => error.followed_by("give the --rule of the picture's states, or save greys with 255 for white"),
+            false => error,
+        };
+        collector.bitmap(&dense::bitmap_of_states(piece, self.picture, states, metadata).map_err(advised)?)
     }
 
     /// Says how the tones were read, and refuses a picture that would lose all that it shows.
@@ -174,6 +179,7 @@ impl Tones {
         if self.meaning.is_none() {
             let meaning = match self.met[..] {
                 [_] if self.has_clear => Meaning::Ink,
+                [_, _] if self.has_clear && self.lightest < self.middle() => Meaning::Ink,
                 [_, _] | [1] => Meaning::AliveFrom(self.lightest),
                 _ => Meaning::AliveFrom(self.middle()),
             };

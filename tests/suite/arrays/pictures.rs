@@ -103,7 +103,7 @@ fn more_tones_are_states_or_shades() {
         assert_eq!(states_under("/2/3", &picture(&shades)), [0, 1, 1, 0, 1].repeat(3));
         assert_refused(&picture(&states), "lightest value is 2");
     }
-    assert_refused(&pgm(254, &states), "has no state 2");
+    assert_refused(&pgm(254, &states), "has no state 2: its highest is 1; give the --rule");
     // A picture that names its rule holds states, however few.
     let named = [b"P5\n# rule /2/3\n5 3\n2\n", &shaded(0, 2)[..]].concat();
     assert_eq!(states_under("/2/3", &named), shaded(0, 2));
@@ -173,7 +173,10 @@ fn transparent_pixels_are_dead() {
     let sandbox = Sandbox::new();
     let on_nothing = |grey| Png { colour_type: 4, ..GREY }.of(|x, y| [grey, 255 * u16::from(ROWS[y][x])]);
     let keyed = Png { extra: &[(b"tRNS", &[0, 200])], ..GREY }.of(|x, y| [200 + u16::from(ROWS[y][x])]);
-    for (file, invert) in [(on_nothing(255), false), (on_nothing(0), false), (on_nothing(0), true), (keyed, false)] {
+    let uneven_ink = Png { colour_type: 4, ..GREY }.of(|x, y| [3 * (y as u16 % 2), 255 * u16::from(ROWS[y][x])]);
+    for (file, invert) in
+        [(on_nothing(255), false), (on_nothing(0), false), (on_nothing(0), true), (keyed, false), (uneven_ink, false)]
+    {
         sandbox.write("a.png", file);
         assert_eq!(
             live(&Simulation::builder().file(sandbox.path("a.png")).invert(invert).build().unwrap()),
