@@ -170,7 +170,7 @@ impl Preamble {
         if let Some(format) = self.headerless_format(line, ahead, metadata) {
             return Ok(Some(format));
         }
-        judge_words(line, scanner)
+        judge_words(line, scanner, metadata)
     }
 
     fn headerless_format(&self, line: &str, ahead: &str, metadata: &mut Metadata) -> Option<TextFormat> {
@@ -198,7 +198,7 @@ impl Preamble {
 }
 
 /// Judges a line that starts no format by itself, by what follows it. A title above a matrix or a PBM is skipped.
-fn judge_words(line: &str, scanner: &mut Scanner) -> Result<Option<TextFormat>> {
+fn judge_words(line: &str, scanner: &mut Scanner, metadata: &mut Metadata) -> Result<Option<TextFormat>> {
     let place = scanner.next_place();
     let has_numbers = |row: &str| {
         netpbm::plain::is_header(row)
@@ -214,6 +214,7 @@ fn judge_words(line: &str, scanner: &mut Scanner) -> Result<Option<TextFormat>> 
     let cause = match below {
         Some(row) if has_numbers(row) || matrix::is_nearly_a_row(row) => {
             if matrix::is_title(line) && !matrix::has_empty_corner(line) {
+                metadata.heading_fields = matrix::fields(line).count();
                 return scanner.rest_of_line().map(|_| None);
             }
             // The line is a heading or a damaged row, and the matrix's reader can tell which.

@@ -79,6 +79,8 @@ pub struct Metadata {
     pub is_fenced: bool,
     /// A line that starts with `!` stands above the cells.
     pub has_plaintext_comment: bool,
+    /// The fields of the last line of words above a matrix, which may be the names of its columns.
+    pub heading_fields: usize,
     awaited: Option<AwaitedRule>,
     /// The rule is not one that is understood, so it may have more than two states.
     has_unknown_rule: bool,

@@ -1,7 +1,7 @@
 //! Tells whether a matrix has labels above its columns or beside its rows, as pandas and R write them.
 //!
-//! Numbers are taken for labels only if they cannot be cells: they count up past the rule's states, or the heading
-//! leaves its corner empty.
+//! Numbers are taken for labels only if they cannot be cells: they count up past the rule's states, the heading
+//! leaves its corner empty, or they count up below a heading of names.
 
 use super::fields::{fields, has_empty_corner, is_bare, number};
 
@@ -9,11 +9,14 @@ use super::fields::{fields, has_empty_corner, is_bare, number};
 pub struct Labels {
     pub above: bool,
     pub beside: bool,
+    /// The first row or column counts up as labels do, but all its numbers are states of the rule.
+    is_doubtful: bool,
 }
 
 impl Labels {
-    /// `rows` are the first of the matrix, and more than there are `states` unless it ends sooner.
-    pub fn of(rows: &[&str], states: u16) -> Self {
+    /// `rows` are the first of the matrix, and more than there are `states` unless it ends sooner. `names` is the number
+    /// of words in the line above them.
+    pub fn of(rows: &[&str], names: usize, states: u16) -> Self {
         let [first, second, ..] = rows[..] else { return Self::default() };
         if is_bare(second) {
             return Self::default();
@@ -33,10 +36,15 @@ impl Labels {
         };
         let beside = column(1);
         if has_corner && (1..beside.len()).all(|at| !beside[..at].contains(&beside[at])) {
-            return Self { above: true, beside: true };
+            return Self { above: true, beside: true, is_doubtful: false };
         }
         let above = counts_past_states(&heading);
-        Self { above, beside: counts_past_states(&column(above.into())) }
+        let first_column = column(above.into());
+        // Two numbers count up too often by chance.
+        let counts = |labels: &[&str]| labels.len() > 2 && last_of_count(labels).is_some();
+        let is_headed = names > 1 && (names == width || names + 1 == width);
+        let beside = counts_past_states(&first_column) || is_headed && counts(&first_column);
+        Self { above, beside, is_doubtful: !above && !beside && (counts(&heading) || counts(&first_column)) }
     }
 
     pub fn note(self) -> Option<String> {
@@ -44,15 +52,20 @@ impl Labels {
             (true, true) => "row and the first column are",
             (true, false) => "row is",
             (false, true) => "column is",
+            (false, false) if self.is_doubtful => {
+                return Some(
+                    "the first row or column counts up, and is read as cells: delete it if it is labels".into(),
+                );
+            }
             (false, false) => return None,
         };
         Some(format!("the first {what} taken for labels"))
     }
 }
 
-/// The last of two or more numbers that count up from 0 or 1, if they do.
+/// The last of two or more numbers that count up by one, if they do.
 fn last_of_count(labels: &[&str]) -> Option<f64> {
-    let first = number(labels.first()?).filter(|&first| first == 0.0 || first == 1.0)?;
+    let first = number(labels.first()?)?;
     let counts = labels.iter().zip(0..).all(|(label, step)| number(label) == Some(first + f64::from(step)));
     (counts && labels.len() > 1).then(|| first + (labels.len() - 1) as f64)
 }

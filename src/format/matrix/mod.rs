@@ -4,7 +4,7 @@ mod fields;
 mod labels;
 pub mod list;
 
-pub use fields::{has_empty_corner, has_empty_field, is_nearly_a_row, is_row, is_title, pair};
+pub use fields::{fields, has_empty_corner, has_empty_field, is_nearly_a_row, is_row, is_title, pair};
 use labels::Labels;
 
 use super::{
@@ -126,7 +126,7 @@ fn read_lines(scanner: &mut Scanner, metadata: &mut Metadata, collector: &mut Co
         scanner.made_progress();
     }
     let texts: Vec<&str> = first_lines.iter().map(|line| &*line.text).collect();
-    let labels = Labels::of(&texts, metadata.most_states());
+    let labels = Labels::of(&texts, metadata.heading_fields, metadata.most_states());
     if let Some(first) = first_lines.first().filter(|first| !labels.above && has_empty_corner(&first.text)) {
         let message = "field 1 is '': write 0 for a dead cell. If this is a heading, its labels must be names or count \
                        up, and each row needs a label of its own";

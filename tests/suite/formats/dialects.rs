@@ -323,6 +323,7 @@ fn a_matrix_may_have_titles_labels_or_brackets() {
         ("y,0,1,2\n0,0,1,0\n1,0,0,1\n2,1,1,1\n", "row and the first column"),
         ("A glider\n,a,b,c\nr7,0,1,0\nr3,0,0,1\nr9,1,1,1\n", "row and the first column"),
         ("\"\",\"V1\",\"V2\",\"V3\"\n\"1\",0,1,0\n\"2\",0,0,1\n\"3\",1,1,1\n", "row and the first column"),
+        (",10,11,12\n10,0,1,0\n11,0,0,1\n12,1,1,1\n", "row and the first column"),
         ("c0,c1,c2\n0,1,0\n0,0,1\n1,1,1\n", ""),
         ("Glider,,\nat generation 0,,\n,,\n0,1,0\n0,0,1\n1,1,1\n", ""),
         ("Generation 0\n\n010\n001\n111", ""),
@@ -347,6 +348,12 @@ fn a_matrix_may_hold_states() {
         let outcome = sandbox.run_with_input("run - --rule WireWorld -g 0 --print", text.as_bytes());
         assert_eq!(outcome.ok(), ".AB\nAC.\n", "{text:?}");
     }
+    for heading in ["row,a,b,c", "\ta\tb\tc", "\"V1\" \"V2\" \"V3\""] {
+        let text = format!("{heading}\n0,0,1,0\n1,0,0,1\n2,1,1,1\n");
+        let outcome = sandbox.run_with_input("run - --rule WireWorld -g 0 --print", text.as_bytes());
+        assert_eq!(outcome.ok(), ".A.\n..A\nAAA\n", "{heading}");
+    }
+    sandbox.run_with_input("run - --rule WireWorld", b"0,1,2\n0,1,0\n0,0,1").refused(0, "is read as cells");
     sandbox.run_with_input("run - --rule WireWorld", b"0,4,0\n1,1,1").refused(2, "WireWorld has no state 4");
 }
 
