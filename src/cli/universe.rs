@@ -156,6 +156,9 @@ impl Universe {
             return Err(Error::invalid("standard input can be read only once"));
         }
         let (rule, settings) = (self.rule_and_grid.named_rule(self.inputs().next())?, self.settings(device));
+        if rule.is_none() && self.scene.is_none() {
+            self.require_apgcodes_of_life()?;
+        }
         let has_soup = self.soup.is_some() || self.soup_size.is_some() || self.seed.is_some() || self.places.is_empty();
         let mut builder = match (self.scene, &self.pattern) {
             (Some(scene), _) => self.scene_builder(scene, &settings)?,
@@ -173,6 +176,16 @@ impl Universe {
     /// The patterns that are named, which may be files.
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
         self.pattern.iter().chain(self.places.iter().map(|place| &place.pattern)).map(PathBuf::as_path)
+    }
+
+    /// Checks the apgcodes among the inputs, unless another input may bring a rule.
+    fn require_apgcodes_of_life(&self) -> Result<()> {
+        let inputs = self.inputs().map(Input::named).collect::<Result<Vec<_>>>()?;
+        let is_life = |input: &Input| matches!(input, Input::Pattern(pattern) if pattern.rule().unwrap_or_default() == Rule::life());
+        if !inputs.iter().all(is_life) {
+            return Ok(());
+        }
+        self.inputs().zip(&inputs).try_for_each(|(name, input)| apgcode_rule::require_life(name, input))
     }
 
     fn settings(&self, device: Option<Arc<Gpu>>) -> Settings {
@@ -209,12 +222,7 @@ impl Universe {
     }
 
     fn pattern_builder(&self, path: &Path) -> Result<Builder> {
-        let input = Input::named(path)?;
-        // A placed file may bring the rule.
-        if self.rule_and_grid.rule.is_none() && self.places.is_empty() {
-            apgcode_rule::require_life(path, &input)?;
-        }
-        Ok(Simulation::builder().input(input).grid_options(self.rule_and_grid.grid_options()?))
+        Ok(Simulation::builder().input(Input::named(path)?).grid_options(self.rule_and_grid.grid_options()?))
     }
 
     pub fn build(&self) -> Result<Simulation> {

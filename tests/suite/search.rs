@@ -264,6 +264,7 @@ fn an_apgcode_of_another_rule_needs_that_rule() {
     let (code, rule) = ("xq3_2fae", "R2,C2,S4,6-9,B6-8,N@03ddef");
     sandbox.run(&format!("convert {code} ship.rle")).refused(2, "under Life this is no spaceship of period 3");
     sandbox.run(&format!("run {code}")).refused(2, "--rule");
+    sandbox.run(&format!("run glider --place {code}@9,9")).refused(2, "--rule");
     sandbox.run("identify xp4_153").refused(2, "no oscillator of period 4");
     assert!(!sandbox.path("ship.rle").exists());
     sandbox.run(&format!("convert {code} ship.rle --rule {rule}")).ok();

@@ -23,8 +23,7 @@ pub fn require_life(name: &Path, input: &Input) -> Result<()> {
     if period > LONGEST_PERIOD || comes_back(pattern, period, moves)? {
         return Ok(());
     }
-    let message =
-        format!("under Life this is no {what}, and an apgcode holds no rule: give the one it is of with --rule");
+    let message = format!("under Life this is no {what}, and an apgcode holds no rule: name its rule with --rule");
     Err(Error::invalid(message).about(name.display()))
 }
 
