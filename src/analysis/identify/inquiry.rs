@@ -4,8 +4,8 @@ use super::{
     Identity, PatternKind,
     acceleration::{Outlook, look_ahead},
     ash::Ash,
+    baseline::Baseline,
     growth::{Growth, Verdict},
-    mark::Mark,
     workshop::Workshop,
 };
 use crate::{
@@ -48,7 +48,7 @@ impl Inquiry<'_> {
         let mut copy = workshop.start(self.first, workshop.reached)?;
         let most_cells = 4 * self.populations[0].max(self.cap).max(LEAST_ROOM);
         // The first generation, and the last that lies a power of two after it.
-        let mut marks = vec![Mark::new(workshop, &copy)?];
+        let mut baselines = vec![Baseline::new(workshop, &copy)?];
         let (mut elapsed, mut next_try, mut next_look_ahead) = (0, SHORTEST_RHYTHM as u64, 0);
         while self.populations.last() != Some(&0) {
             if elapsed == self.cap || self.populations.last() > Some(&most_cells) {
@@ -72,20 +72,21 @@ impl Inquiry<'_> {
             let population = Cells::population(&copy)?;
             self.populations.push(population);
 
-            for mark in &marks {
-                let period = copy.generation() - mark.generation;
-                if mark.census.population == population
+            for baseline in &baselines {
+                let period = copy.generation() - baseline.generation;
+                if baseline.census.population == population
                     && workshop.can_be_period(period)
-                    && let Some(by) = mark.move_to(workshop, &copy)?
+                    && let Some(by) = baseline.move_to(workshop, &copy)?
                 {
-                    let ash = Ash { generation: mark.generation, period, parts: [(by, mark.cells.clone())].into() };
+                    let ash =
+                        Ash { generation: baseline.generation, period, parts: [(by, baseline.cells.clone())].into() };
                     return ash.identity(workshop, self.first, &self.populations);
                 }
             }
             if elapsed.is_power_of_two() {
                 workshop.require_list(elapsed, GENERATION_BYTES)?;
-                marks.truncate(1);
-                marks.push(Mark::new(workshop, &copy)?);
+                baselines.truncate(1);
+                baselines.push(Baseline::new(workshop, &copy)?);
             }
         }
         Ok(Identity { kind: PatternKind::Dies, stable_from: Some(copy.generation()), ..Identity::default() })

@@ -1,17 +1,17 @@
 //! Says what a pattern is: what repeats, how it moves, and from when.
 //!
 //! A copy is stepped a generation at a time (`inquiry`). Its populations only suggest where to look, and every answer
-//! comes from comparing cells: of the whole (`mark`), of parts that never meet again (`ash`), or of the source of
+//! comes from comparing cells: of the whole (`baseline`), of parts that never meet again (`ash`), or of the source of
 //! a steady growth (`growth`).
 
 mod acceleration;
 mod ash;
+mod baseline;
 mod clusters;
 mod growth;
 mod growth_code;
 mod identity;
 mod inquiry;
-mod mark;
 mod names;
 mod object;
 mod parts;

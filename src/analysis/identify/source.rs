@@ -1,4 +1,5 @@
-//! Tells a growth's source from its leftovers, and so finds the source's least period.
+//! Tells a growth's source from its leftovers, and so finds the source's least period. Leftovers are what does not
+//! come back in the source's place after a period, such as a gun's gliders or a puffer's ash.
 //!
 //! A period is tried by running the leftovers and the rest apart. It is right only if the leftovers do not grow,
 //! and the two still add up to the whole pattern. The period of a gun's inner engine fails, since whatever thins the

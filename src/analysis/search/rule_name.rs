@@ -5,8 +5,8 @@ use crate::{
     rule::{Table, neighbour_bit},
 };
 
-/// The canonical spelling, but such as `B2o/S2m34H` for an isotropic hexagonal rule that has only a MAP string for
-/// one. Saved files are sealed with the canonical spelling, so that cannot take the letters.
+/// An isotropic hexagonal rule is spelt with letters, as in `B2o/S2m34H`, and any other rule canonically. The canonical
+/// spelling cannot take up the letters in place of a MAP string, because saved files are sealed with it.
 pub fn rule_name(rule: Rule) -> String {
     let canonical = rule.to_string();
     let lettered = canonical.starts_with("MAP").then(|| with_hexagonal_letters(rule)).flatten();

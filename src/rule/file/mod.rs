@@ -57,8 +57,8 @@ impl Rule {
         section(text, &DEFINING_SECTIONS).is_some()
     }
 
-    /// Whether this rule, from a file, gives the states that a built-in one does. In the built-in rules that a table
-    /// can match, a cell sees one bit of each neighbour, so only that form is compared.
+    /// Whether this rule, from a file, gives the states that a built-in one does. Every built-in rule that a table can
+    /// match compiles to the [gated](Compiled::Gated) form, so a table that does not is another rule.
     pub(crate) fn behaves_as(self, built_in: Self) -> bool {
         let Some(Ok(Compiled::Gated(gated))) = self.general.map(General::compiled) else { return false };
         let next_state = |state_at: &dyn Fn(i64, i64) -> u8| match built_in.general {

@@ -13,19 +13,19 @@ use crate::{
     simulation::timeline::Stop,
 };
 
-/// The shapes of two marks and of the present cells are held at once, in lists with room to grow.
+/// The shapes of two baselines and of the present cells are held at once, in lists with room to grow.
 const CELL_BYTES: u64 = 4 * size_of::<Cell>() as u64;
 
 /// A generation that later ones are compared with.
-pub struct Mark {
+pub struct Baseline {
     pub generation: u64,
     pub cells: Tiles,
     pub census: Census,
-    /// It is large, and most marks never need it.
+    /// It is large, and most baselines never need it.
     shape: OnceCell<Shape>,
 }
 
-impl Mark {
+impl Baseline {
     pub fn new(workshop: &Workshop, copy: &Simulation) -> Result<Self> {
         let (cells, census) = (workshop.cells_of(copy)?, Cells::census(copy)?);
         Ok(Self { generation: copy.generation(), cells, census, shape: OnceCell::new() })
