@@ -172,7 +172,7 @@ impl Bitmap {
         self.masked(rect, |_| u64::MAX)
     }
 
-    /// With the live cells of another on top.
+    /// Returns these cells with the live cells of `top` laid over them.
     pub fn overlaid(&self, top: &Self) -> Self {
         let mut bitmap = Self::from_words(self.rect(), |start| self.word(start) | top.word(start));
         bitmap.states.clone_from(&self.states);

@@ -18,11 +18,11 @@ use crate::{
 
 /// How a command writes a file.
 pub enum Writing {
-    /// Whole and once, so that several runs may name the same file.
+    /// The file is written whole and once, so several runs may name it.
     Once,
-    /// Again and again, as a checkpoint or a log is.
+    /// The file is written again and again, as a checkpoint or a log is.
     Ongoing,
-    /// As many files, whose names differ in a number.
+    /// There are many files, whose names differ in a number.
     Numbered(Numbered),
 }
 

@@ -29,7 +29,7 @@ pub type Phases = Vec<Vec<Point>>;
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Gap {
     parity: u64,
-    /// In the order of the islands.
+    /// The side that each island is on, in the order of the islands.
     sides: Vec<Side>,
 }
 

@@ -52,7 +52,7 @@ impl Tree {
         work.window(four, [by.x, by.y].map(|by| by.wrapping_neg() as u64)).map(|root| work.finish(root))
     }
 
-    /// With the live cells of another on top.
+    /// Returns these cells with the live cells of `top` laid over them.
     pub fn overlaid(&self, top: &Self, limit: u64) -> Result<Self> {
         let mut work = Work::new(limit);
         let mut roots = [self, top].map(|tree| work.take_in(tree));

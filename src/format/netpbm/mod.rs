@@ -197,7 +197,7 @@ fn write(document: &Document, depth: Depth, out: &mut dyn Write) -> Result<()> {
         .try_for_each(|piece| depth.write(&document.read(piece)?, out).map_err(Error::write))
 }
 
-/// With the cells that are to follow it.
+/// Returns the header, and the rectangle of cells that are to follow it.
 pub fn header(document: &Document, depth: Depth) -> Result<(String, Rect)> {
     let header = document.header;
     let rect = dense::rect_to_write(depth.name(), document)?;

@@ -15,7 +15,7 @@ pub const MAGIC: &[u8] = b"\x93NUMPY";
 const LONGEST_HEADER: u32 = 10_000;
 
 pub struct Header {
-    /// As the file spells it.
+    /// The type of the values, as the file spells it.
     pub value_type: String,
     pub is_by_columns: bool,
     pub shape: Vec<u64>,

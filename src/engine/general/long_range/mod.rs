@@ -20,7 +20,7 @@ const BLOCK: usize = 64;
 
 pub struct LongRangeKernel {
     range: usize,
-    /// For even generations and for odd ones.
+    /// Even generations use the first, and odd ones the second.
     fates: [Fates; 2],
     last_state: u8,
     /// For any shape but the square.
