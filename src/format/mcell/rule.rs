@@ -58,7 +58,8 @@ impl Table {
     /// The text has the neighbourhood, whether the middle cell counts, and whether odd states fire. Ten entries
     /// follow for each state, and zeros at the end are left out.
     fn parse(text: &str) -> Result<Self> {
-        let numbers: Option<Vec<u8>> = text.trim_end_matches(',').split(',').map(|it| it.trim().parse().ok()).collect();
+        let numbers: Option<Vec<u8>> =
+            text.trim_end_matches(',').split(',').map(|it| it.trim().parse::<u8>().ok()).collect();
         let Some([kind @ (1 | 2), middle @ (0 | 1), odd @ (0 | 1), entries @ ..]) = numbers.as_deref() else {
             return Err(refusal("expected a table: 1 or 2, two flags of 0 or 1, and then states".into()));
         };

@@ -167,7 +167,7 @@ impl Pieces<'_> {
             let values: Vec<Tone> = if is_wide {
                 bytes.as_chunks().0.iter().map(|&pair| Tone::from_be_bytes(pair).min(CLEAR - 1)).collect()
             } else {
-                bytes.iter().map(|&byte| byte.into()).collect()
+                bytes.iter().map(|&byte| Tone::from(byte)).collect()
             };
             tones.add(piece, &values, metadata, collector)?;
         }

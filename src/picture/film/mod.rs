@@ -68,7 +68,7 @@ impl FilmKind {
 enum Writer {
     Numbered(Numbered),
     Gif(Box<GifWriter>),
-    Video(Video),
+    Video(Box<Video>),
 }
 
 /// A film being written. A GIF or a video replaces its target only in [`finish`](Self::finish).
@@ -106,7 +106,7 @@ impl Film {
         let writer = match kind {
             FilmKind::Numbered => Writer::Numbered(Numbered::new(path)?),
             FilmKind::Gif => Writer::Gif(Box::new(GifWriter::create(path, size.map(|side| side as u16), fps)?)),
-            FilmKind::Video(container) => Writer::Video(Video::start(path, container, size, fps, is_live)?),
+            FilmKind::Video(container) => Writer::Video(Box::new(Video::start(path, container, size, fps, is_live)?)),
         };
         Ok(Self { writer, size: size.map(|side| side as usize), has_frames: false })
     }

@@ -109,7 +109,7 @@ fn lines_of<'a>(text: &'a str, heading: &str) -> Vec<Line<'a>> {
 fn read_colours(text: &str, states: u16) -> Vec<Colour> {
     let mut colours = colours::gradient(states, colours::RED, colours::YELLOW);
     for line in lines_of(text, "@COLORS") {
-        let numbers: Vec<u8> = line.words(",").map_while(|word| word.parse().ok()).collect();
+        let numbers: Vec<u8> = line.words(",").map_while(|word| word.parse::<u8>().ok()).collect();
         match numbers[..] {
             [r, g, b, last_r, last_g, last_b, ..] => {
                 colours[1..].copy_from_slice(&colours::gradient(states, [r, g, b], [last_r, last_g, last_b])[1..]);
