@@ -8,11 +8,11 @@ pub mod hashlife;
 mod host;
 mod kind;
 pub mod reference;
+pub mod simd;
 mod slab;
 pub mod small_plane;
 mod snapshot;
 mod steps;
-mod strips;
 pub mod tiled;
 
 pub use contract::Stepper;

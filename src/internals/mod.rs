@@ -3,6 +3,11 @@
 mod inject;
 mod sabotage;
 
+pub(crate) use inject::{
+    inject_bad_surface, inject_device_fault, inject_loss_in_frame, inject_wrong_cell, injects_sharing,
+};
+pub use sabotage::sabotage;
+
 use crate::{
     Builder, Rect, Result, Rule, Simulation, Verification,
     cells::Raster,
@@ -16,7 +21,7 @@ pub use crate::{
     cli::HASHLIFE_WORKLOADS,
     engine::{
         gpu::{Card, Fault, Gates, Shape, Vendor},
-        tiled::Simd,
+        simd::Simd,
     },
     gpu::Loss,
     picture::{Area, Camera, Colouring, Frame, Look, Observer, Picture, Pixels, Renderer, Shot, Style, Subject, Theme},
@@ -25,10 +30,6 @@ pub use crate::{
         Action, Analysis, Form, Opening, PasteMode, Request, Row, Runner, Tool, Transform, Viewer, keys, panel::Panel,
     },
 };
-pub(crate) use inject::{
-    inject_bad_surface, inject_device_fault, inject_loss_in_frame, inject_wrong_cell, injects_sharing,
-};
-pub use sabotage::sabotage;
 
 /// Overrides that reach rare paths on small grids.
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,7 +1,9 @@
 //! Hensel's letters, which name the arrangements of a cell's neighbours up to symmetry.
 
-use super::Table;
-use super::table::{CENTRE, E, HEXAGONAL, MOORE, N, NE, NW, S, SE, SW, W};
+use super::{
+    Table,
+    table::{CENTRE, E, HEXAGONAL, MOORE, N, NE, NW, S, SE, SW, W},
+};
 
 const CLOCKWISE: [usize; 8] = [N, NE, E, SE, S, SW, W, NW];
 

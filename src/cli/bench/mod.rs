@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 use workloads::{Runner, WORKLOADS, Workload};
 
 use super::{Ending, console};
-use crate::{Engine, ErrorKind, Result, engine::tiled::Simd, gpu::Gpu, numbers::metric};
+use crate::{Engine, ErrorKind, Result, engine::simd::Simd, gpu::Gpu, numbers::metric};
 
 #[derive(Args)]
 pub struct Arguments {

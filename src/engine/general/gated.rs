@@ -4,7 +4,7 @@ use std::{cell::Cell, ops::Range};
 
 use crate::{
     Result,
-    engine::tiled::{Logic, Row, Vector, run_gate},
+    engine::simd::{Logic, Row, Vector, run_gate},
     rule::{
         circuit::{Gate, Operator},
         general::{Gated, Pointwise},

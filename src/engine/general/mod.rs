@@ -11,9 +11,9 @@ pub use aligned::Aligned;
 pub use gated::GatedKernel;
 use long_range::LongRangeKernel;
 
-use super::tiled::Logic;
 use crate::{
     Result, Rule,
+    engine::simd::Logic,
     rule::general::{Compiled, Diagram},
 };
 

@@ -19,16 +19,14 @@ use repeats::{MOST_REPEATS, Repeats};
 use step::LeafStepper;
 use stride::Stride;
 
-use super::{
-    Count, Detail, HostEngine, Layout, Snapshot,
-    tiled::{Simd, Task, Vector},
-};
+use super::{Count, Detail, HostEngine, Layout, Snapshot};
 use crate::{
     Census, Error, Point, Rect, Result, Rule,
     cells::{
         Bitmap, Cells, Raster, Tree,
         tree::{self, HIGHEST_ROOT, Leaf, LeafDigest, Root, Square, Store, Summaries, Summary},
     },
+    engine::simd::{Simd, Task, Vector},
     geometry::off_the_plane,
     memory,
 };

@@ -9,9 +9,12 @@ use crate::{
         tree::{Leaf, Quarters, Stack, Store},
     },
     engine::{
-        general::{self, ByteKernel, Bytes, GatedKernel, Kernel},
-        strips::{HEIGHT, step_strips},
-        tiled::{Logic, Row, Simd, Task, Vector},
+        general,
+        general::{ByteKernel, Bytes, GatedKernel, Kernel},
+        simd::{
+            Logic, Row, Simd, Task, Vector,
+            strips::{HEIGHT, step_strips},
+        },
     },
     memory::prefetch,
 };

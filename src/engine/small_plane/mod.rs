@@ -15,10 +15,10 @@ pub use clusters::{Cluster, Stencil};
 use rustc_hash::FxHashMap;
 use square::{ALL_AROUND, MIDDLE, SIDE, Square};
 
-use super::tiled::{Logic, Row, Simd};
 use crate::{
     Point, Rect, Result, Rule,
     cells::{Bitmap, set_bits},
+    engine::simd::{Logic, Row, Simd},
 };
 
 /// The generations of a pass, and the width of a tile's halo.

@@ -6,9 +6,9 @@ use super::{
     DEPTH, SmallPlane, Stencil, Tile,
     square::{SIDE, Square, bounds_of_strips, tiles_that_see_strips},
 };
-use crate::engine::{
+use crate::engine::simd::{
+    Logic, Row, Simd, Task, Vector,
     strips::{HEIGHT, step_strips},
-    tiled::{Logic, Row, Simd, Task, Vector},
 };
 
 /// The longest side of a box that is listed as rearranged. The common spaceships stay within it for a pass.

@@ -6,7 +6,7 @@ use super::DEPTH;
 use crate::{
     Point, Rect,
     cells::{low_bits, set_bits},
-    engine::tiled::{Row, Vector},
+    engine::simd::{Row, Vector},
 };
 
 const HALO: usize = DEPTH as usize;

@@ -6,12 +6,11 @@
 
 use std::ops::Range;
 
-use super::{
-    row::{HALO, Row, TILE_WIDTH},
-    tile::{Rows, TILE_HEIGHT},
-    vector::Vector,
+use super::tile::{Rows, TILE_HEIGHT};
+use crate::{
+    Point, Rect,
+    engine::simd::{HALO, Row, TILE_WIDTH, Vector},
 };
-use crate::{Point, Rect};
 
 const GROUPS: usize = 64;
 

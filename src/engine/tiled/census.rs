@@ -1,11 +1,10 @@
 //! The census of a strip of cells, in the widest instructions that the CPU has.
 
-use super::{
-    space::Space,
-    states,
-    vector::{Task, Vector},
+use super::{space::Space, states};
+use crate::{
+    Census, Rect,
+    engine::simd::{Task, Vector},
 };
-use crate::{Census, Rect};
 
 pub struct StripCensus<'a> {
     pub planes: &'a [Space],

@@ -4,9 +4,12 @@ use super::{
     TiledEngine,
     block_counts::{Counts, Place},
     tile::{Rows, TILE_HEIGHT, Tile},
-    vector::{Task, Vector},
 };
-use crate::{Point, Rect, cells::Raster};
+use crate::{
+    Point, Rect,
+    cells::Raster,
+    engine::simd::{Task, Vector},
+};
 
 /// Fewer tiles than this are counted sooner than other threads wake.
 const WORTH_SHARING: usize = 8;
@@ -140,10 +143,7 @@ mod tests {
     use crate::{
         Rule, Topology,
         cells::{Bitmap, Cells, Soup},
-        engine::{
-            HostEngine,
-            tiled::{Options, Simd},
-        },
+        engine::{HostEngine, simd::Simd, tiled::Options},
     };
 
     fn engine(topology: Topology, simd: Simd) -> TiledEngine {

@@ -1,13 +1,12 @@
 //! A tile's share of a pass under a general rule. Each plane is gathered and kept as a two-state tile is.
 
-use super::{
-    job::{Window, Work, hull},
-    row::{HALO, Row},
-    vector::{Task, Vector},
-};
+use super::job::{Window, Work, hull};
 use crate::{
     Rect,
-    engine::general::{ByteKernel, Bytes, GatedKernel},
+    engine::{
+        general::{ByteKernel, Bytes, GatedKernel},
+        simd::{HALO, Row, Task, Vector},
+    },
 };
 
 impl Task for Work<'_, GatedKernel> {

@@ -3,16 +3,16 @@
 use std::{cell::RefCell, ops::Range};
 
 use super::{
-    logic::Logic,
     rim,
-    row::{HALO, Row},
     space::{Piece, Space},
     tile::{Presence, Rows, TILE_HEIGHT, span_of},
-    vector::{Simd, Task, Vector},
 };
 use crate::{
     Point, Rect,
-    engine::general::{self, Kernel},
+    engine::{
+        general::{self, Kernel},
+        simd::{HALO, Logic, Row, Simd, Task, Vector},
+    },
     geometry::Edges,
 };
 

@@ -2,16 +2,17 @@
 
 use super::{
     TiledEngine,
-    row::Row,
     space::Space,
     states::distinct,
     tile::{TILE_HEIGHT, Tile},
-    vector::{Task, Vector},
 };
 use crate::{
     Point, Rect, Result,
     cells::Cells,
-    engine::{Count, Detail},
+    engine::{
+        Count, Detail,
+        simd::{Row, Task, Vector},
+    },
 };
 
 /// The births and deaths in one tile, in the widest instructions that the CPU has.

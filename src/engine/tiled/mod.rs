@@ -8,21 +8,15 @@ mod block_counts;
 mod census;
 mod density;
 mod general_job;
-mod interpreter;
 mod job;
-mod logic;
 mod measure;
 mod passes;
 mod rim;
-mod row;
 mod slab;
 mod space;
 mod states;
 mod tile;
-mod vector;
 mod workers;
-#[cfg(target_arch = "x86_64")]
-mod x86;
 
 use std::borrow::Cow;
 
@@ -30,17 +24,12 @@ use census::StripCensus;
 use passes::Passes;
 use space::Space;
 use tile::{Rows, Tile};
-pub use vector::Simd;
-// HashLife steps its leaves with the same circuits.
 pub use workers::Workers;
-pub(super) use {
-    interpreter::run_gate,
-    logic::Logic,
-    row::Row,
-    vector::{Task, Trio, Vector},
-};
 
-use super::{Count, Detail, HostEngine, Layout, Slab, Snapshot};
+use super::{
+    Count, Detail, HostEngine, Layout, Slab, Snapshot,
+    simd::{Row, Simd, TILE_WIDTH},
+};
 use crate::{
     Census, Point, Rect, Result, Rule, Topology,
     cells::{Bitmap, Cells, Raster, Soup, occupied_strips},
@@ -67,8 +56,8 @@ pub struct TiledEngine {
 
 /// Refuses a grid that would not fit in memory if it were full.
 pub fn require_memory(grid: Rect, rule: Rule) -> Result<()> {
-    let columns = u128::from(grid.width().div_ceil(row::TILE_WIDTH as u64));
-    let per_column = 2 * size_of::<row::Row>() as u64 * grid.height().next_multiple_of(4)
+    let columns = u128::from(grid.width().div_ceil(TILE_WIDTH as u64));
+    let per_column = 2 * size_of::<Row>() as u64 * grid.height().next_multiple_of(4)
         + 600 * grid.height().div_ceil(tile::TILE_HEIGHT as u64);
     memory::require(
         rule.planes() as u128 * columns * u128::from(per_column),

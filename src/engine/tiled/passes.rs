@@ -13,16 +13,17 @@ use super::{
     check_memory,
     job::{Context, Job},
     rim,
-    row::{HALO, Row},
     slab::Surroundings,
     space::Space,
     tile::{Rows, TILE_HEIGHT, Tile},
-    vector::Simd,
     workers::Workers,
 };
 use crate::{
     Point, Rect, Result, Rule,
-    engine::general::Kernel,
+    engine::{
+        general::Kernel,
+        simd::{HALO, Row, Simd},
+    },
     geometry::{Edges, off_the_plane},
     pace::Pace,
 };

@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{
-    row::{HALO, Row, TILE_WIDTH},
-    tile::{Rows, TILE_HEIGHT, Tile},
+use super::tile::{Rows, TILE_HEIGHT, Tile};
+use crate::{
+    Point, Rect, Topology,
+    cells::Bitmap,
+    engine::simd::{HALO, Row, TILE_WIDTH},
+    geometry::Edges,
 };
-use crate::{Point, Rect, Topology, cells::Bitmap, geometry::Edges};
 
 /// A stretch of one axis that lies within one tile.
 #[derive(Clone, Copy)]

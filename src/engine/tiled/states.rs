@@ -2,13 +2,13 @@
 
 use super::{
     TiledEngine,
-    row::Row,
     space::Space,
     tile::{Rows, TILE_HEIGHT},
 };
 use crate::{
     Point, Rect,
     cells::{Bitmap, Raster, Tints},
+    engine::simd::Row,
 };
 
 /// Tiles whose counts for a picture are held at once.

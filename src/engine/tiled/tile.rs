@@ -2,10 +2,10 @@
 
 use std::{ops::Range, sync::OnceLock};
 
-use super::{row::Row, vector::Vector};
 use crate::{
     Rect,
     cells::{low_bits, set_bits},
+    engine::simd::{Row, Vector},
 };
 
 /// With its halo, a tile fills 19 KiB: it stays in the first-level cache for a whole pass.

@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not, Range};
 
-use crate::engine::tiled::{Logic, Row, Trio, Vector};
+use crate::engine::simd::{Logic, Row, Trio, Vector};
 
 /// The rows that hold 64×64 cells. Each word is a whole row of 64 cells, from one of eight strips. The first and the
 /// last of the rows hold what lies above and below each strip.
