@@ -1,9 +1,9 @@
 //! What every engine does.
 
-use super::{Answer, Drawable, Layout, Progress, Slab, Snapshot, Steps};
+use super::{Answer, Layout, Progress, Slab, Snapshot, Steps};
 use crate::{
     Census, Rect, Result,
-    cells::{Bitmap, Soup, tree::Summary},
+    cells::{Bitmap, Raster, Soup, tree::Summary},
 };
 
 /// No method waits for a device. Steps are submitted and then polled, and all else gives an [`Answer`].
@@ -11,7 +11,7 @@ use crate::{
 ///
 /// Questions and edits come while the engine is idle, and always meet a whole generation. A pass that
 /// was cancelled half way has not touched those cells, and is taken up again if the next steps suit it.
-pub trait Stepper: Drawable + Send {
+pub trait Stepper: Send {
     /// Says where to go. The work starts with the next poll.
     fn submit(&mut self, steps: Steps);
 
@@ -40,6 +40,9 @@ pub trait Stepper: Drawable + Send {
     fn population(&self) -> Answer<'_, u128>;
 
     fn census(&self) -> Answer<'_, Census>;
+
+    /// Adds the cells to the counts of the blocks that the raster covers. Pictures are made from those counts.
+    fn count_into<'a>(&'a self, raster: &'a mut Raster) -> Answer<'a, ()>;
 
     /// What an engine that keeps a tree knows without visiting the cells.
     fn summary(&self) -> Option<Summary> {

@@ -1,6 +1,6 @@
 //! Fits the engines that work on the caller's thread, and have no device to wait for, to the contract.
 
-use super::{Answer, Count, Detail, Drawable, Layout, Progress, Slab, Snapshot, Status, Stepper, Steps, ready};
+use super::{Answer, Count, Detail, Layout, Progress, Slab, Snapshot, Status, Stepper, Steps, ready};
 use crate::{
     Census, Rect, Result,
     cells::{Bitmap, Cells, Raster, Soup, tree::Summary},
@@ -146,9 +146,7 @@ impl<E: HostEngine> Stepper for OnHost<E> {
     fn as_slab(&mut self) -> Option<&mut dyn Slab> {
         self.engine.as_slab()
     }
-}
 
-impl<E: HostEngine> Drawable for OnHost<E> {
     fn count_into<'a>(&'a self, raster: &'a mut Raster) -> Answer<'a, ()> {
         ready(self.engine.count_into(raster))
     }

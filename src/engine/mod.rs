@@ -1,7 +1,6 @@
 //! The engines, which hold a universe's cells and step them, and the contract that they all keep.
 
 mod contract;
-mod drawing;
 mod general;
 pub mod gpu;
 pub mod hashlife;
@@ -16,7 +15,6 @@ mod steps;
 pub mod tiled;
 
 pub use contract::Stepper;
-pub use drawing::{DeviceCounts, Drawable};
 pub use host::{HostEngine, OnHost};
 pub use kind::Engine;
 pub use slab::Slab;

@@ -3,7 +3,7 @@
 use crate::{
     Census, Point, Rect, Result, Simulation,
     cells::{Bitmap, Raster, Soup, tree::Summary},
-    engine::{Answer, Drawable, Layout, Progress, Snapshot, Status, Stepper, Steps},
+    engine::{Answer, Layout, Progress, Snapshot, Status, Stepper, Steps},
     simulation::wait_for,
 };
 
@@ -89,9 +89,7 @@ impl Stepper for Faulty {
     fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> Answer<'a, ()> {
         self.inner.restore(snapshot)
     }
-}
 
-impl Drawable for Faulty {
     fn count_into<'a>(&'a self, raster: &'a mut Raster) -> Answer<'a, ()> {
         self.inner.count_into(raster)
     }

@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{Settings, Simulation, Stats, counting::in_64_bits, wait_for};
+use super::{AnyStepper, Settings, Simulation, Stats, counting::in_64_bits, wait_for};
 use crate::{
     Census, Rect, Result,
     cells::{Bitmap, Cells, Raster, Soup, Tiles, Tree, tree::Summary},
-    engine::{DeviceCounts, Snapshot, Stepper, gpu::Shape},
+    engine::{
+        Snapshot, Stepper,
+        gpu::{DeviceCounts, Shape},
+    },
     format::{Document, Header},
     gpu::Queue,
 };
@@ -92,7 +95,7 @@ impl Simulation {
     /// Puts another stepper around the engine, as tests do to make it err.
     #[cfg_attr(not(feature = "internals"), allow(unused, reason = "only tests need it"))]
     pub(crate) fn wrap_stepper(&mut self, wrap: impl FnOnce(Box<dyn Stepper>) -> Box<dyn Stepper>) {
-        self.backend.stepper = wrap(self.backend.take_stepper());
+        self.backend.stepper = AnyStepper::Other(wrap(self.backend.take_stepper()));
     }
 }
 
@@ -154,8 +157,8 @@ impl Simulation {
 
     /// The same counts, left on the engine's device if it has one.
     pub(crate) fn count_on_device(&self, level: u32, blocks: Rect, with_changes: bool) -> Option<Result<DeviceCounts>> {
-        let answer = self.backend.stepper.count_on_device(level, blocks, with_changes)?;
-        Some(wait_for(self.backend.queue.as_deref(), answer))
+        let AnyStepper::Gpu(engine) = &self.backend.stepper else { return None };
+        wait_for(self.backend.queue.as_deref(), engine.count_on_device(level, blocks, with_changes)).transpose()
     }
 
     /// A hash of the cells that is quick to take, and means something only on this kind of engine.

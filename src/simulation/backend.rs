@@ -1,6 +1,7 @@
 //! An engine that has been started, and the waiting that engines leave to their callers.
 
 use std::{
+    ops::{Deref, DerefMut},
     sync::Arc,
     task::{Context, Poll, Waker},
 };
@@ -10,7 +11,11 @@ use serde::{Deserialize, Serialize};
 use super::split::Split;
 use crate::{
     Engine, Result,
-    engine::{Answer, HostEngine, OnHost, Stepper, gpu::Shape, reference::Reference},
+    engine::{
+        Answer, HostEngine, OnHost, Stepper,
+        gpu::{GpuEngine, Shape},
+        reference::Reference,
+    },
     gpu::{Queue, has_inherited_drivers},
 };
 
@@ -38,9 +43,35 @@ impl std::ops::Add for Stats {
     }
 }
 
+/// The GPU engine is kept apart, because it alone can leave a picture's counts on its device.
+pub enum AnyStepper {
+    Gpu(Box<GpuEngine>),
+    Other(Box<dyn Stepper>),
+}
+
+impl Deref for AnyStepper {
+    type Target = dyn Stepper;
+
+    fn deref(&self) -> &Self::Target {
+        match self {
+            Self::Gpu(engine) => &**engine,
+            Self::Other(engine) => &**engine,
+        }
+    }
+}
+
+impl DerefMut for AnyStepper {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        match self {
+            Self::Gpu(engine) => &mut **engine,
+            Self::Other(engine) => &mut **engine,
+        }
+    }
+}
+
 pub struct Backend {
     pub engine: Engine,
-    pub stepper: Box<dyn Stepper>,
+    pub stepper: AnyStepper,
     /// Where the engine sends its work, if it has a device.
     pub queue: Option<Arc<Queue>>,
     /// Of the GPU engine's kernel.
@@ -55,7 +86,7 @@ impl Backend {
     pub fn on_host(engine: Engine, stepper: impl HostEngine + 'static) -> Self {
         Self {
             engine,
-            stepper: Box::new(OnHost::new(stepper)),
+            stepper: AnyStepper::Other(Box::new(OnHost::new(stepper))),
             queue: None,
             shape: None,
             seams: Vec::new(),
@@ -84,7 +115,10 @@ impl Backend {
 
     /// Leaves one that holds nothing.
     pub fn take_stepper(&mut self) -> Box<dyn Stepper> {
-        std::mem::replace(&mut self.stepper, Box::new(OnHost::new(Reference::default())))
+        match std::mem::replace(&mut self.stepper, AnyStepper::Other(Box::new(OnHost::new(Reference::default())))) {
+            AnyStepper::Gpu(engine) => engine,
+            AnyStepper::Other(engine) => engine,
+        }
     }
 
     pub fn adapter(&self) -> Option<String> {

@@ -3,7 +3,7 @@
 use std::{path::PathBuf, sync::Arc};
 
 use super::{
-    backend::{Backend, wait_for},
+    backend::{AnyStepper, Backend, wait_for},
     race, tuning,
 };
 use crate::{
@@ -141,7 +141,7 @@ impl Settings {
             queue: Some(queue),
             shape: Some(engine.shape()),
             seams: engine.seams(),
-            stepper: Box::new(engine),
+            stepper: AnyStepper::Gpu(Box::new(engine)),
             split: None,
         })
     }

@@ -23,8 +23,7 @@ pub mod tuning;
 
 use std::time::Duration;
 
-use backend::Backend;
-pub use backend::{Stats, wait_for};
+pub use backend::{AnyStepper, Backend, Stats, wait_for};
 pub use builder::{Builder, GridKind, GridOptions, Position};
 pub use choice::{SOFTWARE_NOTE, Settings};
 pub use recovery::{Fallback, Recovery};

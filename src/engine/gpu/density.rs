@@ -9,7 +9,6 @@ use super::{
 use crate::{
     Point, Rect, Result,
     cells::{Layer, Raster, low_bits},
-    engine::DeviceCounts,
 };
 
 /// Blocks wider than a texel are sums of these.
@@ -51,6 +50,19 @@ enum Destination {
     Host,
     /// With squares of 2^`merge` blocks a side added up.
     Device { merge: u32 },
+}
+
+/// Counts in a buffer, packed as `shaders/density.wgsl` describes: in rows of groups, each of which holds some
+/// blocks side by side.
+pub struct DeviceCounts {
+    pub buffer: wgpu::Buffer,
+    pub groups_across: u32,
+    pub group_blocks: u32,
+    /// For the live cells. As many again follow for the changed ones, if those were asked for.
+    pub group_words: u32,
+    pub field_bits: u32,
+    /// The blocks at the start of each row that were not asked for.
+    pub skipped: u32,
 }
 
 impl Bands {

@@ -24,6 +24,7 @@ use std::sync::Arc;
 
 use bands::Bands;
 pub use candidates::{Card, FEWEST_LANES, Vendor};
+pub use density::DeviceCounts;
 pub use kernel::{Kernel, require_runnable};
 use passes::Passes;
 pub use probe::probe;
@@ -31,7 +32,7 @@ pub use probe::probe;
 pub use rule_source::Gates;
 pub use shape::Shape;
 
-use super::{Answer, DeviceCounts, Drawable, Layout, Progress, Slab, Snapshot, Stepper, Steps};
+use super::{Answer, Layout, Progress, Slab, Snapshot, Stepper, Steps};
 use crate::{
     Census, Error, Rect, Result, Rule, Topology,
     cells::{Bitmap, Raster, Soup},
@@ -97,6 +98,17 @@ impl GpuEngine {
     /// Of the kernel that really runs.
     pub fn shape(&self) -> Shape {
         self.shape
+    }
+}
+
+impl GpuEngine {
+    /// Counts the cells of blocks 2^`level` cells square that lie on the grid, and leaves the counts on the device.
+    /// A rule with more than two states gives `None`, because these counts have no colours.
+    pub async fn count_on_device(&self, level: u32, blocks: Rect, with_changes: bool) -> Result<Option<DeviceCounts>> {
+        if self.bands.planes > 1 {
+            return Ok(None);
+        }
+        self.bands.count_on_device(level, blocks, with_changes).await.map(Some)
     }
 }
 
@@ -182,6 +194,10 @@ impl Stepper for GpuEngine {
     fn as_slab(&mut self) -> Option<&mut dyn Slab> {
         self.bands.whole.map(|_| self as _)
     }
+
+    fn count_into<'a>(&'a self, raster: &'a mut Raster) -> Answer<'a, ()> {
+        Box::pin(self.bands.count_into(raster))
+    }
 }
 
 /// The first submissions of a pass step every awake tile, with the old halos. The last ones step again those that
@@ -198,16 +214,5 @@ impl Slab for GpuEngine {
     fn take_halos(&mut self, changes: &[Bitmap]) {
         changes.iter().for_each(|bitmap| self.bands.write_halo(bitmap));
         self.passes.step_again(changes.iter().flat_map(|bitmap| self.bands.tiles_near(bitmap.rect())).collect());
-    }
-}
-
-impl Drawable for GpuEngine {
-    fn count_into<'a>(&'a self, raster: &'a mut Raster) -> Answer<'a, ()> {
-        Box::pin(self.bands.count_into(raster))
-    }
-
-    fn count_on_device(&self, level: u32, blocks: Rect, with_changes: bool) -> Option<Answer<'_, DeviceCounts>> {
-        // Those counts have no colours.
-        (self.bands.planes == 1).then(|| Box::pin(self.bands.count_on_device(level, blocks, with_changes)) as Answer<_>)
     }
 }

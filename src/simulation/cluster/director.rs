@@ -14,7 +14,7 @@ use super::{
 use crate::{
     Census, Error, Rect, Result,
     cells::{Bitmap, Raster, Soup},
-    engine::{Answer, Count, Drawable, Layout, Progress, Snapshot, Status, Stepper, Steps, ready},
+    engine::{Answer, Count, Layout, Progress, Snapshot, Status, Stepper, Steps, ready},
     hash::{SEEDS, absorb},
     simulation::split::Split,
 };
@@ -169,9 +169,7 @@ impl Stepper for Director {
         let Snapshot::Remote(remote) = snapshot else { return ready(Err(unknown())) };
         ready(self.universe.edit_all(Task::Restore(remote.number())))
     }
-}
 
-impl Drawable for Director {
     fn count_into<'a>(&'a self, raster: &'a mut Raster) -> Answer<'a, ()> {
         ready(self.count_blocks(raster))
     }

@@ -18,7 +18,7 @@ use crate::{
     Digest, Engine, Error, Format, Pattern, Result, Rule, Topology,
     engine::Remote,
     simulation::{
-        Backend, Cluster, Settings, Stats,
+        AnyStepper, Backend, Cluster, Settings, Stats,
         split::{RowFile, Split},
     },
 };
@@ -138,7 +138,7 @@ impl Cluster for Job {
         universe.ask_all::<()>(Task::Connect(halo))?;
         Ok(Backend {
             engine: opened[0].engine.parse()?,
-            stepper: Box::new(Director::new(Arc::clone(&universe), depth)),
+            stepper: AnyStepper::Other(Box::new(Director::new(Arc::clone(&universe), depth))),
             queue: None,
             shape: None,
             seams,
