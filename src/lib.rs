@@ -16,65 +16,26 @@
 //!
 //! The default `cli` feature is the `gigalife` program. Without it, no window or command-line crate is built.
 
-#![cfg_attr(not(feature = "cli"), expect(unused, reason = "the program is the only caller of some parts"))]
+#![warn(missing_docs)]
 
-mod analysis;
-mod cells;
 #[cfg(feature = "cli")]
 mod cli;
-#[cfg_attr(feature = "internals", allow(missing_docs, reason = "only tests see these"))]
-mod engine;
-mod error;
-mod escape;
-mod format;
+#[cfg(all(feature = "cli", feature = "fault-injection"))]
+mod inject;
 #[cfg(feature = "cli")]
-mod gallery;
-mod geometry;
-mod golly;
-#[cfg_attr(feature = "internals", allow(missing_docs, reason = "only tests see these"))]
-mod gpu;
-mod hash;
-mod ink;
-mod memory;
-mod named;
-mod numbers;
-mod output;
-mod pace;
-mod pattern;
+mod terminal;
 #[cfg(feature = "cli")]
-#[cfg_attr(feature = "internals", allow(missing_docs, reason = "only tests see these"))]
-mod picture;
-mod rule;
-#[cfg_attr(feature = "internals", allow(missing_docs, reason = "only tests see these"))]
-mod simulation;
-#[cfg(feature = "cli")]
-#[cfg_attr(feature = "internals", allow(missing_docs, reason = "only tests see these"))]
-mod viewer;
+mod window;
 
-#[cfg(all(feature = "internals", feature = "cli"))]
-#[doc(hidden)]
-pub mod internals;
-
-pub use analysis::{
-    Difference,
-    cycles::Cycle,
-    identify::{Identity, PatternKind},
-    objects::{ObjectCensus, ObjectCount, Unsettled},
-    search::{Lifespan, Search, SoupObject, Symmetry},
-    verify::Verification,
-};
-pub use cells::{Census, Digest, Transform};
 /// The entry points of the `gigalife` program, and no part of the library's API.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
-pub use cli::{main as __program, main_in_interpreter as __program_in_interpreter};
-pub use engine::Engine;
-pub use error::{Error, ErrorKind, Result};
-pub use format::Format;
-pub use geometry::{Point, Rect, Topology};
-pub use gpu::adapters;
-pub use pattern::{Input, Pattern};
-#[cfg(feature = "cli")]
-pub use picture::Frame;
-pub use rule::{Neighbourhood, Rule};
-pub use simulation::{Builder, GridKind, Measurement, Simulation};
+pub use cli::{
+    HASHLIFE_WORKLOADS as __HASHLIFE_WORKLOADS, main as __program, main_in_interpreter as __program_in_interpreter,
+};
+#[doc(inline)]
+pub use gigalife_sim::{
+    Builder, Census, Cycle, Difference, Digest, Engine, Error, ErrorKind, Format, Frame, GridKind, Identity, Input,
+    Lifespan, Measurement, Neighbourhood, ObjectCensus, ObjectCount, Pattern, PatternKind, Point, Rect, Result, Rule,
+    Search, Simulation, SoupObject, Symmetry, Topology, Transform, Unsettled, Verification, adapters,
+};

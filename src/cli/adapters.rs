@@ -1,10 +1,11 @@
 //! `gigalife adapters`
 
 use clap::Args;
+use gigalife_core::{Result, memory};
+use gigalife_gpu::Adapter;
 use serde_json::json;
 
 use super::{Ending, console};
-use crate::{Result, gpu::Adapter, memory};
 
 #[derive(Args)]
 pub struct Arguments {

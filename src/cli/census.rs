@@ -3,6 +3,11 @@
 use std::time::Instant;
 
 use clap::Args;
+use gigalife_core::{
+    Point, Rect, Result,
+    numbers::{grouped, parse_generations},
+};
+use gigalife_sim::{ObjectCensus, ObjectCount, Simulation};
 use serde_json::Value;
 
 use super::{
@@ -12,10 +17,6 @@ use super::{
     object_list::{self, Row, Style},
     signals::Signals,
     universe::Universe,
-};
-use crate::{
-    ObjectCensus, ObjectCount, Point, Rect, Result, Simulation,
-    numbers::{grouped, parse_generations},
 };
 
 #[derive(Args)]

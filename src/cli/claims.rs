@@ -9,12 +9,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::console;
-use crate::{
+use gigalife_core::{
     Error, Result,
     hash::{SEEDS, absorb},
     output::{Numbered, OutputFile, is_same, is_special, lock, lock::Lock, resolve_links},
 };
+
+use super::console;
 
 /// How a command writes a file.
 pub enum Writing {

@@ -7,9 +7,8 @@ use std::{
     time::{Duration, Instant},
 };
 
+use gigalife_core::{Error, Result, output::interruption};
 use indicatif::{ProgressBar, ProgressStyle};
-
-use crate::{Error, Result, output::interruption};
 
 static PIPE_IS_CLOSED: AtomicBool = AtomicBool::new(false);
 
@@ -57,7 +56,7 @@ pub fn print(line: impl Display) -> Result<()> {
 
 pub fn remark(label: &str, message: impl Display) {
     // A message may quote a file or its name.
-    let message = crate::escape::controls(&message.to_string());
+    let message = gigalife_core::escape::controls(&message.to_string());
     // There is nowhere left to report a failure of standard error.
     let _ = writeln!(io::stderr(), "{label}: {message}");
 }

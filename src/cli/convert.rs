@@ -3,6 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use gigalife_core::{
+    Format, Result, Rule,
+    format::{ReadOptions, Target},
+};
+use gigalife_sim::Input;
 
 use super::{
     Ending,
@@ -10,10 +15,6 @@ use super::{
     console,
     signals::Signals,
     universe::{RulePath, apgcode_rule},
-};
-use crate::{
-    Format, Input, Result, Rule,
-    format::{ReadOptions, Target},
 };
 
 #[derive(Args)]

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
+use gigalife_core::{Rect, Result, escape};
+use gigalife_sim::Simulation;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Value, json};
-
-use crate::{Rect, Result, Simulation, escape};
 
 pub fn rect_as_json(rect: &Rect) -> Value {
     json!({ "x": rect.x(), "y": rect.y(), "width": rect.width(), "height": rect.height() })

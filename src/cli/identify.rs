@@ -1,6 +1,9 @@
 //! `gigalife identify`
 
 use clap::Args;
+use gigalife_core::{Error, Result, escape, numbers::parse_generations};
+use gigalife_cpu::Engine;
+use gigalife_sim::{Identity, PatternKind};
 use serde_json::json;
 
 use super::{
@@ -9,7 +12,6 @@ use super::{
     signals::Signals,
     universe::Universe,
 };
-use crate::{Engine, Error, Identity, PatternKind, Result, escape, numbers::parse_generations};
 
 #[derive(Args)]
 pub struct Arguments {

@@ -23,11 +23,9 @@ mod view;
 
 use std::{ffi::OsString, io::Write, process::ExitCode, sync::OnceLock};
 
-#[cfg(feature = "internals")]
 pub use bench::HASHLIFE_WORKLOADS;
 use clap::{CommandFactory, Parser, Subcommand};
-
-use crate::{Error, ErrorKind, Result};
+use gigalife_core::{Error, ErrorKind, Result};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -152,7 +150,7 @@ fn parse_and_execute(arguments: &[OsString], is_split: bool) -> u8 {
 
 /// A usage error quotes an argument, which may be any file's name, so it is made from an escaped copy.
 fn report_usage(error: clap::Error, arguments: &[OsString]) -> u8 {
-    let escaped = arguments.iter().map(|argument| crate::escape::controls(&argument.to_string_lossy()));
+    let escaped = arguments.iter().map(|argument| gigalife_core::escape::controls(&argument.to_string_lossy()));
     let error = Cli::try_parse_from(escaped).err().unwrap_or(error);
     // A closed pipe is no failure of the help.
     let _ = error.print();
@@ -174,7 +172,7 @@ fn report(error: &Error) -> u8 {
     console::remark("error", error);
     match error.kind() {
         ErrorKind::Device | ErrorKind::NoAdapter | ErrorKind::Write => 3,
-        ErrorKind::Pattern | ErrorKind::Rule | ErrorKind::Invalid | ErrorKind::Limit | ErrorKind::Read => 2,
+        _ => 2,
     }
 }
 

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use gigalife_core::{Error, Result};
+use gigalife_sim::simulation::Cluster;
+
 use super::launcher;
-use crate::{Error, Result, simulation::Cluster};
 
 /// Of the processes that a launcher has started, only the first says what is wrong.
 pub fn join() -> Result<bool> {

@@ -1,13 +1,13 @@
 //! Prints a list of objects, as a table or as CSV.
 
 use clap::Args;
-use serde_json::Value;
-
-use super::console;
-use crate::{
+use gigalife_core::{
     Error, Result,
     numbers::{counted, grouped},
 };
+use serde_json::Value;
+
+use super::console;
 
 /// An object is rare, and has its example shown in a table, if it makes up less than this share or numbers this few.
 const RARE_SHARE: f64 = 0.001;

@@ -2,7 +2,8 @@
 
 use std::{path::PathBuf, str::FromStr};
 
-use crate::{Builder, Error, Input, Point, Result, Transform, numbers::parse_generations, simulation::Position};
+use gigalife_core::{Error, Point, Result, Transform, numbers::parse_generations};
+use gigalife_sim::{Builder, Input, simulation::Position};
 
 #[derive(Clone)]
 pub struct Place {

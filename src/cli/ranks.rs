@@ -2,14 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
+use gigalife_core::{Error, ErrorKind, Result};
+use gigalife_mpi::{Hooks, Job};
+use gigalife_sim::simulation::Cluster;
+
 use super::{console, signals::Signals};
-use crate::{
-    Error, ErrorKind, Result,
-    simulation::{
-        Cluster,
-        cluster::{self, Hooks, Job},
-    },
-};
 
 static JOB: OnceLock<Job> = OnceLock::new();
 
@@ -19,8 +16,12 @@ pub fn join() -> Result<bool> {
         caught_signal: Signals::caught_by_any,
         catch_signals: || _ = Signals::catch(),
         report: |message| console::remark("error", message),
+        adjust_settings: |_settings| {
+            #[cfg(feature = "fault-injection")]
+            crate::inject::inject_device_fault(_settings);
+        },
     };
-    Ok(cluster::join(hooks)?.is_some_and(|job| JOB.set(job).is_ok()))
+    Ok(gigalife_mpi::join(hooks)?.is_some_and(|job| JOB.set(job).is_ok()))
 }
 
 pub fn leave() {

@@ -6,6 +6,14 @@ use std::{
 };
 
 use clap::Args;
+use gigalife_core::{
+    Error, Result, Rule, escape,
+    numbers::{grouped, parse_generations},
+};
+use gigalife_sim::{
+    Search, SoupObject, Symmetry,
+    analysis::search::{rule_name, soup_name},
+};
 use serde_json::{Value, json};
 
 use super::{
@@ -14,12 +22,6 @@ use super::{
     console::{self, Progress},
     object_list::{self, Row, Style},
     signals::Signals,
-};
-use crate::{
-    Error, Result, Rule, Search, SoupObject, Symmetry,
-    analysis::search::{rule_name, soup_name},
-    escape,
-    numbers::{grouped, parse_generations},
 };
 
 const DEFAULT_PREFIX: &str = "gigalife_";
@@ -110,7 +112,7 @@ fn report(search: &Search, style: &Style, soups_run: u64, seconds: f64) -> Resul
     let (objects, symmetry) = (search.objects(), search.symmetry());
     let pattern = |seed: &String| soup_name(search.rule(), symmetry, seed);
     let row = |object| {
-        let &SoupObject { ref apgcode, name, count, ref samples } = object;
+        let &SoupObject { ref apgcode, name, count, ref samples, .. } = object;
         Row { apgcode, name, count, example: samples.first().map(pattern).unwrap_or_default() }
     };
     let rows: Vec<Row> = objects.iter().map(row).collect();

@@ -4,13 +4,11 @@ use clap::{
     Args,
     builder::{PossibleValuesParser, TypedValueParser},
 };
+use gigalife_core::{Error, Result};
+use gigalife_gpu::engine::{Card, Kernel, Vendor, bands::base_source};
 use serde_json::json;
 
 use super::{Ending, console, universe::RuleAndGrid};
-use crate::{
-    Error, Result,
-    engine::gpu::{Card, Kernel, Vendor, bands::base_source},
-};
 
 #[derive(Args)]
 pub struct Arguments {

@@ -8,13 +8,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use signal_hook::{consts, low_level};
-
-use super::Ending;
-use crate::{
+use gigalife_core::{
     Result,
     output::{interruption, remove_transient_files},
 };
+use signal_hook::{consts, low_level};
+
+use super::Ending;
 
 /// `timeout` and some terminals send one request twice. A signal this long after the first is another request.
 const SAME_REQUEST: Duration = Duration::from_secs(1);

@@ -11,16 +11,20 @@ use clap::{
     Args, ValueEnum,
     builder::{PathBufValueParser, TypedValueParser},
 };
-
-use super::place::Place;
-use crate::{
-    Builder, Engine, Error, GridKind, Input, Result, Rule, Simulation, Topology,
-    gallery::{self, Scene},
-    gpu::Gpu,
+use gigalife_core::{
+    Error, Result, Rule, Topology,
     numbers::{parse_bytes, parse_size},
     rule::RuleField,
+};
+use gigalife_cpu::Engine;
+use gigalife_gpu::Gpu;
+use gigalife_sim::{
+    Builder, GridKind, Input, Simulation,
     simulation::{GridOptions, Settings},
 };
+use gigalife_view::{gallery, gallery::Scene};
+
+use super::place::Place;
 
 const DEFAULT_SIDE: u64 = 4096;
 
@@ -198,8 +202,8 @@ impl Universe {
         settings.tiled.threads = self.threads;
         settings.tiled.memory_limit = self.memory_limit;
         settings.on_wait = Some(super::console::note);
-        #[cfg(feature = "internals")]
-        crate::internals::inject_device_fault(&mut settings);
+        #[cfg(feature = "fault-injection")]
+        crate::inject::inject_device_fault(&mut settings);
         settings
     }
 

@@ -1,6 +1,10 @@
 //! `gigalife verify`
 
 use clap::Args;
+use gigalife_core::{
+    Result,
+    numbers::{grouped, parse_generations},
+};
 use serde_json::json;
 
 use super::{
@@ -9,10 +13,6 @@ use super::{
     fields::Fields,
     signals::Signals,
     universe::Universe,
-};
-use crate::{
-    Result,
-    numbers::{grouped, parse_generations},
 };
 
 #[derive(Args)]
@@ -29,8 +29,8 @@ pub struct Arguments {
 
 pub fn execute(arguments: &Arguments) -> Result<Ending> {
     let mut simulation = arguments.universe.build()?;
-    #[cfg(feature = "internals")]
-    crate::internals::inject_wrong_cell(&mut simulation)?;
+    #[cfg(feature = "fault-injection")]
+    crate::inject::inject_wrong_cell(&mut simulation)?;
     let (signals, end) = (Signals::catch(), simulation.generation_after(arguments.generations)?);
     let mut progress = Progress::new(simulation.generation(), Some(end), "");
     let verification = simulation.verify_while(arguments.generations, |generation| {

@@ -10,14 +10,16 @@ use std::{
 };
 
 use clap::Args;
+use gigalife_core::{Error, ErrorKind, Result};
+use gigalife_gpu::Gpu;
+use gigalife_sim::{
+    Simulation,
+    picture::{Colouring, Style},
+};
+use gigalife_view::viewer::{Action, Opening, Viewer, Wake, name_of};
 
 use super::{Ending, console, launcher, run, signals::Signals};
-use crate::{
-    Error, ErrorKind, Result, Simulation,
-    gpu::Gpu,
-    picture::{Colouring, Style},
-    viewer::{Action, Opening, Viewer, Wake, name_of, terminal, window},
-};
+use crate::{terminal, window};
 
 const HEADLESS_OPTIONS: [&str; 10] =
     ["headless", "until_stable", "every", "output", "region", "print", "json", "stats", "log", "checkpoint"];
@@ -104,10 +106,10 @@ impl Arguments {
 
     fn load(&self, device: Option<Arc<Gpu>>) -> Result<(Simulation, Opening)> {
         let universe = &self.run.universe;
-        #[cfg_attr(not(feature = "internals"), allow(unused_mut, reason = "only tests make it err"))]
+        #[cfg_attr(not(feature = "fault-injection"), allow(unused_mut, reason = "only tests make it err"))]
         let mut simulation = universe.builder_with_device(device)?.keep_states(true).build()?;
-        #[cfg(feature = "internals")]
-        crate::internals::inject_wrong_cell(&mut simulation)?;
+        #[cfg(feature = "fault-injection")]
+        crate::inject::inject_wrong_cell(&mut simulation)?;
         console::notes(simulation.notes());
         let opening = Opening {
             is_paused: self.paused,

@@ -277,7 +277,7 @@ fn pictures() {
         let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
         (reader.next_frame(&mut bytes).unwrap().width as usize, bytes.as_chunks::<3>().0.to_vec())
     };
-    let colours = [false, true].map(gigalife::internals::colour_of_cell);
+    let colours = [false, true].map(crate::internals::colour_of_cell);
     let colour = |is_alive: bool| colours[usize::from(is_alive)];
     let (width, pixels) = png("glider -g 0 --region 0,0,4,3 --scale 2");
     let expected: Vec<_> = [".*..", "..*.", "***."]

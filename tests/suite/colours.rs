@@ -1,12 +1,15 @@
 //! States and hexagons in pictures and in the viewer.
 
-use gigalife::{
-    Builder, Engine, Point, Rect, Simulation, Topology,
-    internals::{Action, Colouring, Form, Frame, Opening, Renderer, Request, Shot, Theme, Tool, Transform},
-};
+use gigalife::{Builder, Engine, Point, Rect, Simulation, Topology};
 use libtest_mimic::Trial;
 
-use crate::{Need, rig::*, support::*, trial, trials};
+use crate::{
+    Need,
+    internals::{Action, Colouring, Form, Frame, Opening, Renderer, Request, Shot, Theme, Tool, Transform},
+    rig::*,
+    support::*,
+    trial, trials,
+};
 
 pub fn all() -> Vec<Trial> {
     let mut all = trials![
@@ -191,7 +194,7 @@ fn both_halves_of_a_comparison_have_the_states() {
     let mut rig = paused(under("345/2/4").torus(40, 40).soup(0.3, 2));
     play(&mut rig, [Action::ToggleComparing, Action::GoTo(5)]);
     let reference =
-        |rig: &Rig| gigalife::internals::frame_of(&rig.view.reference_layers, &rig.view.camera, rig.view.style);
+        |rig: &Rig| crate::internals::frame_of(&rig.view.reference_layers, &rig.view.camera, rig.view.style);
     let dark = rig.frame();
     assert!(reference(&rig) == dark);
     assert!(STAR_WARS.iter().all(|&colour| dark.pixels.iter().any(|&pixel| is_near(pixel, colour))));

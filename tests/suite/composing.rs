@@ -3,12 +3,12 @@
 use gigalife::{
     Builder, Engine, Pattern, Rule, Simulation, Topology,
     Transform::{FlipLeftRight, Identity},
-    internals::{Action, Tweaks},
 };
 use libtest_mimic::Trial;
 
 use crate::{
     Need,
+    internals::{Action, Tweaks},
     rig::{paused, play},
     support::*,
     trials,

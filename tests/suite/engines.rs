@@ -1,13 +1,10 @@
 //! The suite that every engine passes on grids, in every way that it can be set up.
 
 use fastrand::Rng;
-use gigalife::{
-    Engine, Pattern, Rect, Rule, Simulation, Topology,
-    internals::{self, Tweaks},
-};
+use gigalife::{Engine, Pattern, Rect, Rule, Simulation, Topology};
 use libtest_mimic::Trial;
 
-use crate::{Need, support::*, trial, trials};
+use crate::{Need, internals, internals::Tweaks, support::*, trial, trials};
 
 pub fn all() -> Vec<Trial> {
     let tests = [

@@ -1,14 +1,12 @@
 //! Putting a paste exactly where it belongs, and working on a selection: by key, by the panel and in the window.
 
 use egui_kittest::kittest::Queryable;
-use gigalife::{
-    Builder, Engine, Pattern, Point, Simulation,
-    internals::{Action, PasteMode, Tool},
-};
+use gigalife::{Builder, Engine, Pattern, Point, Simulation};
 use libtest_mimic::Trial;
 
 use crate::{
     Need,
+    internals::{Action, PasteMode, Tool},
     panel::{click, harness, type_into},
     rig::*,
     screen::{Desktop, XDOTOOL, XVFB},

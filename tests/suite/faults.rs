@@ -1,12 +1,14 @@
 //! A GPU that fails gives an error, never a panic or wrong cells.
 
-use gigalife::{
-    Engine, ErrorKind, Simulation,
-    internals::{self, Fault, Loss, Tweaks},
-};
+use gigalife::{Engine, ErrorKind, Simulation};
 use libtest_mimic::Trial;
 
-use crate::{Need, support::*, trials};
+use crate::{
+    Need, internals,
+    internals::{Fault, Loss, Tweaks},
+    support::*,
+    trials,
+};
 
 pub fn all() -> Vec<Trial> {
     trials![

@@ -1,14 +1,12 @@
 //! Identifying and counting from the viewer: what is shown, and that the universe goes on meanwhile.
 
 use egui_kittest::kittest::Queryable;
-use gigalife::{
-    Builder, Engine, ObjectCensus, Pattern, PatternKind, Simulation,
-    internals::{Action, Analysis, Request, Row, Tool},
-};
+use gigalife::{Builder, Engine, ObjectCensus, Pattern, PatternKind, Simulation};
 use libtest_mimic::Trial;
 
 use crate::{
     Need,
+    internals::{Action, Analysis, Request, Row, Tool},
     panel::{click, harness},
     rig::*,
     screen::{Desktop, XDOTOOL, XVFB},

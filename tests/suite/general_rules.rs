@@ -1,10 +1,10 @@
 //! Rules with more states or a longer range: their spellings, their readers, and what marks do.
 
 use fastrand::Rng;
-use gigalife::{Builder, Engine, Rule, Simulation, internals};
+use gigalife::{Builder, Engine, Rule, Simulation};
 use libtest_mimic::Trial;
 
-use crate::{random_rules::*, support::*, trials};
+use crate::{internals, random_rules::*, support::*, trials};
 
 pub fn all() -> Vec<Trial> {
     trials![

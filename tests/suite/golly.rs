@@ -145,7 +145,7 @@ fn random_rules_on_every_grid(engine: Engine) {
             sandbox.write("a.rle", text.replace(field, &format!("{rule}{grid}")));
             let builder = Simulation::builder().file(sandbox.path("a.rle")).engine(engine);
             let mut ours =
-                if engine == Engine::Gpu { gigalife::internals::tweaked(builder, Default::default()) } else { builder }
+                if engine == Engine::Gpu { crate::internals::tweaked(builder, Default::default()) } else { builder }
                     .build()
                     .unwrap();
             ours.advance(rng.u64(8..20)).unwrap();

@@ -1,10 +1,10 @@
 //! The reference agrees with Golly, state for state, under rules of each family that Golly 3.3 runs.
 
 use fastrand::Rng;
-use gigalife::{Engine, Pattern, Rule, Simulation, Topology, internals};
+use gigalife::{Engine, Pattern, Rule, Simulation, Topology};
 use libtest_mimic::Trial;
 
-use crate::{Need, random_rules::*, support::*, trials};
+use crate::{Need, internals, random_rules::*, support::*, trials};
 
 const INSTALLED: &str = "/usr/share/golly/Rules";
 const GENERATIONS: u64 = 6;

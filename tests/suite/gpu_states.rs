@@ -1,10 +1,10 @@
 //! The GPU engine under rules with more states or a longer range, state for state against the reference.
 
 use fastrand::Rng;
-use gigalife::{Engine, Rect, Rule, Simulation, Topology, internals};
+use gigalife::{Engine, Rect, Rule, Simulation, Topology};
 use libtest_mimic::Trial;
 
-use crate::{random_rules::*, support::*, trial};
+use crate::{internals, random_rules::*, support::*, trial};
 
 const BOSCO: &str = "R5,C0,M1,S34..58,B34..45,NM";
 

@@ -3,13 +3,18 @@
 use std::path::Path;
 
 use fastrand::Rng;
-use gigalife::{
-    Builder, Engine, ErrorKind, Pattern, Point, Simulation,
-    internals::{self, Action, Tool, Tweaks},
-};
+use gigalife::{Builder, Engine, ErrorKind, Pattern, Point, Simulation};
 use libtest_mimic::Trial;
 
-use crate::{Need, golly::COLLECTION, rig::*, support::*, trials};
+use crate::{
+    Need,
+    golly::COLLECTION,
+    internals,
+    internals::{Action, Tool, Tweaks},
+    rig::*,
+    support::*,
+    trials,
+};
 
 pub fn all() -> Vec<Trial> {
     trials![

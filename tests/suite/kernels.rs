@@ -2,13 +2,15 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use gigalife::{
-    Engine, Rule, Simulation, Topology,
-    internals::{self, Card, Shape, Tweaks, Vendor},
-};
+use gigalife::{Engine, Rule, Simulation, Topology};
 use libtest_mimic::Trial;
 
-use crate::{Need, support::*, trial, trials};
+use crate::{
+    Need, internals,
+    internals::{Card, Shape, Tweaks, Vendor},
+    support::*,
+    trial, trials,
+};
 
 pub fn all() -> Vec<Trial> {
     let mut all = trials![

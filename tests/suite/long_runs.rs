@@ -3,10 +3,10 @@
 use std::{collections::HashMap, time::Duration};
 
 use fastrand::Rng;
-use gigalife::{Engine, Pattern, Simulation, internals};
+use gigalife::{Engine, Pattern, Simulation};
 use libtest_mimic::Trial;
 
-use crate::{Need, support::*, trials};
+use crate::{Need, internals, support::*, trials};
 
 pub fn all() -> Vec<Trial> {
     trials![

@@ -17,6 +17,7 @@ mod golly_rules;
 mod gpu_states;
 mod hashlife;
 mod identify;
+mod internals;
 mod kernels;
 mod long_runs;
 mod losses;
@@ -65,10 +66,10 @@ impl Need {
                 .any(|folder| folder.join(name).is_file())
         };
         match self {
-            Self::Gpu => gigalife::internals::has_adapter(false),
-            Self::Gl => gigalife::internals::has_adapter(true),
-            Self::Vulkan => gigalife::internals::is_on_vulkan(),
-            Self::Subgroups => gigalife::internals::subgroup_size().is_some(),
+            Self::Gpu => crate::internals::has_adapter(false),
+            Self::Gl => crate::internals::has_adapter(true),
+            Self::Vulkan => crate::internals::is_on_vulkan(),
+            Self::Subgroups => crate::internals::subgroup_size().is_some(),
             Self::Golly => on_path("bgolly") && std::path::Path::new(golly::COLLECTION).is_dir(),
             Self::Mpi => cfg!(feature = "mpi") && on_path("mpirun"),
             Self::Program(name) => cfg!(unix) && on_path(name),

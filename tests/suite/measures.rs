@@ -1,13 +1,15 @@
 //! Births, deaths, density and bounds: every engine's against the reference's cells, and in logs.
 
 use fastrand::Rng;
-use gigalife::{
-    Builder, Engine, Simulation,
-    internals::{self, Loss, Tweaks},
-};
+use gigalife::{Builder, Engine, Simulation};
 use libtest_mimic::Trial;
 
-use crate::{Need, support::*, trial, trials};
+use crate::{
+    Need, internals,
+    internals::{Loss, Tweaks},
+    support::*,
+    trial, trials,
+};
 
 const BOSCO: &str = "R5,C0,M1,S34..58,B34..45,NM";
 const ALL: &str = "--log-columns population,births,deaths,density,bounds";

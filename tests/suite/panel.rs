@@ -1,14 +1,12 @@
 //! The panel, clicked and typed in through its accessibility tree.
 
 use egui_kittest::{Harness, kittest::Queryable};
-use gigalife::{
-    Engine, Simulation,
-    internals::{self, Action, Panel, Tool},
-};
+use gigalife::{Engine, Simulation};
 use libtest_mimic::Trial;
 
 use crate::{
-    Need,
+    Need, internals,
+    internals::{Action, Panel, Tool},
     rig::{Rig, paused, play},
     support::*,
     trials,

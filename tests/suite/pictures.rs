@@ -2,15 +2,17 @@
 
 use std::collections::HashMap;
 
-use gigalife::{
-    Builder, Engine, Point, Simulation,
-    internals::{
-        self, Area, Camera, Colouring, Frame, Look, Observer, Pixels, Renderer, Shot, Style, Subject, Theme, Tweaks,
-    },
-};
+use gigalife::{Builder, Engine, Point, Simulation};
 use libtest_mimic::Trial;
 
-use crate::{Need, support::*, trial, trials};
+use crate::{
+    Need, internals,
+    internals::{
+        Area, Camera, Colouring, Frame, Look, Observer, Pixels, Renderer, Shot, Style, Subject, Theme, Tweaks,
+    },
+    support::*,
+    trial, trials,
+};
 
 pub fn all() -> Vec<Trial> {
     let mut all = trials![

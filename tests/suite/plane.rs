@@ -1,13 +1,15 @@
 //! The suite that every engine passes on the unbounded plane, in every way that it can be set up.
 
 use fastrand::Rng;
-use gigalife::{
-    Engine, Rule, Simulation,
-    internals::{self, Simd, Tweaks},
-};
+use gigalife::{Engine, Rule, Simulation};
 use libtest_mimic::Trial;
 
-use crate::{support::*, trial};
+use crate::{
+    internals,
+    internals::{Simd, Tweaks},
+    support::*,
+    trial,
+};
 
 pub fn all() -> Vec<Trial> {
     let tests = [

@@ -1,9 +1,9 @@
 //! Seeded random rules with more than two states, or a longer range.
 
 use fastrand::Rng;
-use gigalife::{Rule, internals};
+use gigalife::Rule;
 
-use crate::support::random_rule;
+use crate::{internals, support::random_rule};
 
 /// Each neighbourhood of a table, with its number of neighbours and its symmetries.
 pub const TABLE_KINDS: [(&str, usize, &str); 4] = [

@@ -1,10 +1,10 @@
 //! What a sweep needs of the library: a shared device, refilling, copies, and arrays in and out.
 
 use fastrand::Rng;
-use gigalife::{Engine, ErrorKind, GridKind, Input, Pattern, Simulation, Topology, internals};
+use gigalife::{Engine, ErrorKind, GridKind, Input, Pattern, Simulation, Topology};
 use libtest_mimic::Trial;
 
-use crate::{Need, support::*, trials};
+use crate::{Need, internals, support::*, trials};
 
 pub fn all() -> Vec<Trial> {
     trials![

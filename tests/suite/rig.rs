@@ -5,10 +5,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use gigalife::{
-    Builder, Point,
-    internals::{Action, Colouring, Frame, Opening, Runner, Style, Tool, Viewer, keys},
-};
+use gigalife::{Builder, Point};
+
+use crate::internals::{Action, Colouring, Frame, Opening, Runner, Style, Tool, Viewer, keys};
 
 pub struct Rig {
     pub viewer: Viewer,
@@ -72,7 +71,7 @@ impl Rig {
     }
 
     pub fn frame(&self) -> Frame {
-        gigalife::internals::frame_of(&self.view.layers, &self.view.camera, self.view.style)
+        crate::internals::frame_of(&self.view.layers, &self.view.camera, self.view.style)
     }
 }
 

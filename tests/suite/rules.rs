@@ -1,10 +1,10 @@
 //! Rule strings, grid suffixes and circuits.
 
 use fastrand::Rng;
-use gigalife::{Rule, Topology, internals};
+use gigalife::{Rule, Topology};
 use libtest_mimic::Trial;
 
-use crate::{support::*, trials};
+use crate::{internals, support::*, trials};
 
 pub fn all() -> Vec<Trial> {
     trials![

@@ -5,10 +5,10 @@ use std::{
     process::{Child, Command},
 };
 
-use gigalife::{Engine, Pattern, Simulation, internals::colour_of_cell};
+use gigalife::{Engine, Pattern, Simulation};
 use libtest_mimic::Trial;
 
-use crate::{Need, support::*, trials};
+use crate::{Need, internals::colour_of_cell, support::*, trials};
 
 pub const XVFB: Need = Need::Program("Xvfb");
 pub const XDOTOOL: Need = Need::Program("xdotool");
@@ -276,7 +276,7 @@ fn a_drawing_outlives_the_window() {
     for (ending, code) in [("TERM", 143), ("INT", 130), ("HUP", 129), ("surface", 3), ("display", 3)] {
         // With another adapter to turn to, the window would survive the refusal.
         let (fault, adapter) = if ending == "surface" { ("refuse-surface:1", "--adapter vulkan") } else { ("", "") };
-        if ending == "surface" && !gigalife::internals::is_on_vulkan() {
+        if ending == "surface" && !crate::internals::is_on_vulkan() {
             continue;
         }
         let mut desktop = Desktop::open(&format!("--size 125x100 --soup 0 --paused {adapter}"), fault);
@@ -335,7 +335,7 @@ fn shows_generation_40(desktop: &Desktop) {
 fn the_window_survives_a_lost_device() {
     for fault in ["lose:10", "lose-in-frame:10"] {
         shows_generation_40(&Desktop::open("--size 1400x1000 -g 40", fault));
-        if gigalife::internals::is_on_vulkan() {
+        if crate::internals::is_on_vulkan() {
             shows_generation_40(&Desktop::open_with("--size 1400x1000 -g 40", &[("GIGALIFE_INJECT", fault), SHARING]));
         }
     }

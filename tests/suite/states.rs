@@ -1,13 +1,16 @@
 //! General rules on the CPU's engines, state for state against the reference; and tubes and strips.
 
 use fastrand::Rng;
-use gigalife::{
-    Builder, Engine, Rect, Rule, Simulation, Topology,
-    internals::{self, Simd, Tweaks},
-};
+use gigalife::{Builder, Engine, Rect, Rule, Simulation, Topology};
 use libtest_mimic::Trial;
 
-use crate::{random_rules::random_general_rules, support::*, trial, trials};
+use crate::{
+    internals,
+    internals::{Simd, Tweaks},
+    random_rules::random_general_rules,
+    support::*,
+    trial, trials,
+};
 
 pub fn all() -> Vec<Trial> {
     let mut all =

@@ -9,12 +9,12 @@ use std::{
 };
 
 use fastrand::Rng;
-use gigalife::{
-    Builder, Engine, Pattern, Point, Rect, Rule, Simulation, Topology,
-    internals::{self, Gates, Shape, Simd, Tweaks},
-};
+use gigalife::{Builder, Engine, Pattern, Point, Rect, Rule, Simulation, Topology};
 
-use crate::Need;
+use crate::{
+    Need, internals,
+    internals::{Gates, Shape, Simd, Tweaks},
+};
 
 pub type CellSet = BTreeSet<(i64, i64)>;
 

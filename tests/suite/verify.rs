@@ -1,9 +1,9 @@
 //! `verify` passes a sound engine, and names the cell at which a faulty one first goes wrong.
 
-use gigalife::{Engine, ErrorKind, Point, Simulation, internals};
+use gigalife::{Engine, ErrorKind, Point, Simulation};
 use libtest_mimic::Trial;
 
-use crate::{Need, support::*, trials};
+use crate::{Need, internals, support::*, trials};
 
 pub fn all() -> Vec<Trial> {
     trials![

@@ -3,13 +3,16 @@
 mod plot;
 mod unsaved;
 
-use gigalife::{
-    Engine, Point, Simulation,
-    internals::{self, Action, Colouring, Fault, Form, Opening, Request, Tool, Transform, Tweaks, keys},
-};
+use gigalife::{Engine, Point, Simulation};
 use libtest_mimic::Trial;
 
-use crate::{Need, rig::*, support::*, trial, trials};
+use crate::{
+    Need, internals,
+    internals::{Action, Colouring, Fault, Form, Opening, Request, Tool, Transform, Tweaks, keys},
+    rig::*,
+    support::*,
+    trial, trials,
+};
 
 pub fn all() -> Vec<Trial> {
     let mut all = trials![

@@ -2,13 +2,16 @@
 
 use std::{sync::Arc, time::Instant};
 
-use gigalife::{
-    Engine, Point, Simulation,
-    internals::{self, Action, Colouring, Form, Frame, Opening, Request, Style, Tool, Tweaks, Viewer, colour_of_cell},
-};
+use gigalife::{Engine, Point, Simulation};
 use libtest_mimic::Trial;
 
-use crate::{Need, rig::*, support::*, trials};
+use crate::{
+    Need, internals,
+    internals::{Action, Colouring, Form, Frame, Opening, Request, Style, Tool, Tweaks, Viewer, colour_of_cell},
+    rig::*,
+    support::*,
+    trials,
+};
 
 pub fn all() -> Vec<Trial> {
     trials![
@@ -114,7 +117,7 @@ fn finds_the_fault(rig: &mut Rig, faster: i32, generation: u64, cell: Point) {
     // The two halves differ in that cell alone.
     let view = &rig.view;
     let [engine, reference] = [&view.layers, &view.reference_layers]
-        .map(|layers| gigalife::internals::frame_of(layers, &view.camera, view.style));
+        .map(|layers| crate::internals::frame_of(layers, &view.camera, view.style));
     let pixels = cells_of(rect(0, 0, 400, 600)).zip(engine.pixels.iter().zip(&reference.pixels));
     let differing = pixels.filter(|(_, (a, b))| a != b).map(|((x, y), _)| view.camera.position_at([x, y]));
     assert_eq!(set(differing), [(cell.x, cell.y)].into());

@@ -6,11 +6,12 @@ use std::{
     time::Instant,
 };
 
+use gigalife_core::{Error, Result};
+
 use super::{
     Timing,
     workloads::{Workload, in_collection},
 };
-use crate::{Error, Result};
 
 /// Such as "bgolly 3.3", if it is installed.
 pub fn version() -> Option<String> {
@@ -49,7 +50,7 @@ fn run(file: &Path, workload: &Workload, generations: u64) -> Result<(f64, Optio
 pub fn time(workload: &Workload) -> Result<Timing> {
     let folder = tempfile::tempdir().map_err(Error::write)?;
     let file = folder.path().join("start.rle");
-    workload.builder()?.engine(crate::Engine::Sparse).build()?.save(&file)?;
+    workload.builder()?.engine(gigalife_cpu::Engine::Sparse).build()?.save(&file)?;
     let ((loading, _), (total, population)) = (run(&file, workload, 0)?, run(&file, workload, workload.generations)?);
     Ok(Timing {
         generations: workload.generations,

@@ -7,16 +7,20 @@ use std::{
     time::{Duration, Instant},
 };
 
+use gigalife_core::{
+    Error, ErrorKind, Result,
+    format::{ReadOptions, Reader},
+};
+use gigalife_cpu::Engine;
+use gigalife_sim::{
+    Simulation,
+    picture::{Area, Colouring, Look, Observer, Subject, Theme},
+};
 use serde_json::json;
 use wait4::Wait4;
 
 use super::workloads::in_collection;
-use crate::{
-    Engine, Error, ErrorKind, Result, Simulation,
-    cli::{Ending, console},
-    format::{ReadOptions, Reader},
-    picture::{Area, Colouring, Look, Observer, Subject, Theme},
-};
+use crate::cli::{Ending, console};
 
 /// A file in Golly's collection, the power of two of its generations, and the population there.
 pub const WORKLOADS: [(&str, u32, u128); 8] = [
@@ -217,7 +221,7 @@ impl Bench {
         let (name, started) = ("metapixel-p216-gun.mc.gz", Instant::now());
         let simulation =
             Simulation::builder().file(in_collection(&format!("HashLife/{name}"))?).engine(Engine::Auto).build()?;
-        let area = Area::whole(simulation.topology(), simulation.bounds()?.unwrap_or(crate::Rect::PLANE), 2048);
+        let area = Area::whole(simulation.topology(), simulation.bounds()?.unwrap_or(gigalife_core::Rect::PLANE), 2048);
         let mut observer = Observer::default();
         observer.look(Subject::Simulation(&simulation), Look::at(&simulation, area, Colouring::Heat))?;
         observer.picture(Theme::Dark, true)?;

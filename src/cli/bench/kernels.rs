@@ -2,16 +2,15 @@
 
 use std::{sync::Arc, time::Instant};
 
+use gigalife_core::{Result, numbers::metric};
+use gigalife_gpu::{
+    Gpu, Queue,
+    engine::{Shape, probe},
+};
+use gigalife_sim::simulation::{trial::Trial, tuning::SIDES, wait_for};
 use serde_json::json;
 
-use crate::{
-    Result,
-    cli::{Ending, console},
-    engine::gpu::{Shape, probe},
-    gpu::{Gpu, Queue},
-    numbers::metric,
-    simulation::{trial::Trial, tuning::SIDES, wait_for},
-};
+use crate::cli::{Ending, console};
 
 /// A software adapter would take minutes over the larger grids, and has no card to fill.
 const SOFTWARE_SIDES: [u32; 1] = [2048];

@@ -13,13 +13,14 @@ use std::{
 };
 
 use clap::Args;
-#[cfg(feature = "internals")]
+use gigalife_core::{ErrorKind, Result, numbers::metric};
+use gigalife_cpu::{Engine, simd::Simd};
+use gigalife_gpu::Gpu;
 pub use hashlife::WORKLOADS as HASHLIFE_WORKLOADS;
 use serde_json::{Value, json};
 use workloads::{Runner, WORKLOADS, Workload};
 
 use super::{Ending, console};
-use crate::{Engine, ErrorKind, Result, engine::simd::Simd, gpu::Gpu, numbers::metric};
 
 #[derive(Args)]
 pub struct Arguments {

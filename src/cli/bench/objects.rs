@@ -2,16 +2,14 @@
 
 use std::{sync::Arc, time::Instant};
 
+use gigalife_core::{Result, Rule, memory, numbers::grouped};
+use gigalife_cpu::Engine;
+use gigalife_gpu::Gpu;
+use gigalife_sim::{Search, Simulation, Symmetry};
 use serde_json::json;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
-use crate::{
-    Engine, Result, Rule, Search, Simulation, Symmetry,
-    cli::{Ending, console},
-    gpu::Gpu,
-    memory,
-    numbers::grouped,
-};
+use crate::cli::{Ending, console};
 
 const PREFIX: &str = "gigalife_a_";
 const SOUPS: u64 = 100_000;

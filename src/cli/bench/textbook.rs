@@ -5,20 +5,18 @@ use std::{
     time::{Duration, Instant},
 };
 
+use gigalife_core::{Result, cells::Cells, pace::Pace};
+use gigalife_cpu::Engine;
+use gigalife_gpu::{Batch, Gpu, Purpose, Queue, UINT_TEXTURE};
+use gigalife_sim::simulation::wait_for;
+
 use super::{Timing, workloads::Workload};
-use crate::{
-    Engine, Result,
-    cells::Cells,
-    gpu::{self, Batch, Gpu, Purpose, Queue, UINT_TEXTURE},
-    pace::Pace,
-    simulation::wait_for,
-};
 
 /// The workload is Life on a torus whose sides are multiples of 64.
 pub fn time(gpu: &Arc<Gpu>, workload: &Workload) -> Result<Timing> {
     let mut expected = workload.builder()?.engine(Engine::Cpu).build()?;
     let grid = expected.topology().extent();
-    let as_texels = |simulation: &crate::Simulation| -> Result<Vec<u32>> {
+    let as_texels = |simulation: &gigalife_sim::Simulation| -> Result<Vec<u32>> {
         let bitmap = simulation.read(grid)?;
         Ok(grid
             .rows()
@@ -29,7 +27,7 @@ pub fn time(gpu: &Arc<Gpu>, workload: &Workload) -> Result<Timing> {
     let (size, format) = ([grid.width() as u32, grid.height() as u32], wgpu::TextureFormat::R32Uint);
     let usage = wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC;
     let textures = gpu.allocate("the textbook shader's cells", |device| {
-        [(); 2].map(|()| gpu::texture(device, size, format, usage))
+        [(); 2].map(|()| gigalife_gpu::texture(device, size, format, usage))
     })?;
     let rows = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * size[0]), rows_per_image: None };
     gpu.queue.write_texture(
@@ -39,7 +37,7 @@ pub fn time(gpu: &Arc<Gpu>, workload: &Workload) -> Result<Timing> {
         textures[0].size(),
     );
 
-    let layout = gpu.layout(wgpu::ShaderStages::COMPUTE, &[UINT_TEXTURE, gpu::storage_texture(format)]);
+    let layout = gpu.layout(wgpu::ShaderStages::COMPUTE, &[UINT_TEXTURE, gigalife_gpu::storage_texture(format)]);
     let pipeline =
         gpu.pipeline("the textbook kernel", include_str!("../../../shaders/textbook.wgsl").into(), &[Some(&layout)])?;
     let views = textures.each_ref().map(|texture| texture.create_view(&Default::default()));

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::{
-    Builder, Engine, Error, Pattern, Result, Rule, Simulation, Topology, gallery::golly_patterns, hash::mix,
-    numbers::grouped,
-};
+use gigalife_core::{Error, Result, Rule, Topology, hash::mix, numbers::grouped};
+use gigalife_cpu::Engine;
+use gigalife_sim::{Builder, Pattern, Simulation};
+use gigalife_view::gallery::golly_patterns;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Runner {

@@ -5,13 +5,11 @@ use std::{
     time::Instant,
 };
 
+use gigalife_core::{Error, ErrorKind, Result, numbers::grouped, output::saved_beside};
+use gigalife_sim::Simulation;
+
 use super::frames::Bookmark;
-use crate::{
-    Error, ErrorKind, Result, Simulation,
-    cli::{console, ranks},
-    numbers::grouped,
-    output::saved_beside,
-};
+use crate::cli::{console, ranks};
 
 const DEFAULT_SECONDS: f64 = 600.0;
 

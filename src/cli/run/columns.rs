@@ -3,12 +3,9 @@
 use std::fmt;
 
 use clap::ValueEnum;
-
-use crate::{
-    Error, Rect, Result, Simulation, Topology,
-    engine::{Count, Detail},
-    simulation::density,
-};
+use gigalife_core::{Error, Rect, Result, Topology};
+use gigalife_cpu::{Count, Detail};
+use gigalife_sim::{Simulation, simulation::density};
 
 /// A spreadsheet keeps about six digits of a small fraction.
 const DENSITY_TOLERANCE: f64 = 1e-5;

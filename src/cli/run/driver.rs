@@ -2,6 +2,14 @@
 
 use std::cell::{Cell, RefCell};
 
+use gigalife_core::{ErrorKind, Result};
+use gigalife_cpu::Count;
+use gigalife_sim::{
+    Simulation,
+    analysis::cycles::{Cycle, Watch},
+    simulation::{Fallback, Recovery},
+};
+
 use super::{
     Arguments,
     checkpoint::Checkpoint,
@@ -11,18 +19,7 @@ use super::{
     paths,
     travellers::Lookout,
 };
-use crate::{
-    ErrorKind, Result, Simulation,
-    analysis::cycles::{Cycle, Watch},
-    cli::{
-        Ending,
-        claims::Claims,
-        console::{self, Progress},
-        signals::Signals,
-    },
-    engine::Count,
-    simulation::{Fallback, Recovery},
-};
+use crate::cli::{Ending, claims::Claims, console, console::Progress, signals::Signals};
 
 const WAITING: &str = "(waiting for the whole universe to repeat, moving gliders included)";
 

@@ -2,6 +2,13 @@
 
 use std::{fs, path::Path};
 
+use gigalife_core::{
+    Format, Result,
+    format::{ReadOptions, Reader, Target},
+    output::{is_same, is_special},
+};
+use gigalife_sim::{Simulation, simulation::timeline::KeepGoing};
+
 use super::{
     Arguments,
     columns::Columns,
@@ -10,13 +17,7 @@ use super::{
     outputs::Outputs,
     paths::{self, Output},
 };
-use crate::{
-    Format, Result, Simulation,
-    cli::claims::{Claims, InTheWay},
-    format::{ReadOptions, Reader, Target},
-    output::{is_same, is_special},
-    simulation::timeline::KeepGoing,
-};
+use crate::cli::claims::{Claims, InTheWay};
 
 /// Clears the way, and opens the log. This is the first that touches a file, so it comes after all that could
 /// refuse the command.

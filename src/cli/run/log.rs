@@ -6,15 +6,16 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use gigalife_core::{
+    Error, Result,
+    output::{OutputFile, is_special, saved_beside},
+};
+
 use super::{
     columns::{Columns, Row},
     log_reading::LogFile,
 };
-use crate::{
-    Error, Result,
-    cli::console,
-    output::{OutputFile, is_special, saved_beside},
-};
+use crate::cli::console;
 
 pub struct Log {
     pub columns: Columns,

@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
+use gigalife_core::{Error, ErrorKind, Result, memory};
+use gigalife_sim::{Simulation, simulation::timeline::KeepGoing};
+
 use super::{
     Arguments,
     columns::{Columns, Row},
     log_reading::{EarlierLog, LogFile},
     paths,
 };
-use crate::{Error, ErrorKind, Result, Simulation, memory, simulation::timeline::KeepGoing};
 
 pub struct Verdict {
     /// The rows that lead up to the run's first generation, if the log is its own.

@@ -7,9 +7,9 @@ use std::{
 };
 
 use encoding_rs_io::DecodeReaderBytes;
+use gigalife_core::{Error, Result};
 
 use super::columns::{Column, Columns, Field, Row};
-use crate::{Error, Result};
 
 /// Spreadsheets choose by the language that they are set to.
 const DELIMITERS: [u8; 3] = *b",;\t";

@@ -18,13 +18,14 @@ use std::path::PathBuf;
 
 use clap::Args;
 use columns::{Column, Columns};
+use gigalife_core::{
+    Error, Rect, Result,
+    numbers::{parse_fraction, parse_generations},
+};
+use gigalife_sim::Simulation;
 use picture_options::PictureOptions;
 
 use super::{Ending, universe::Universe};
-use crate::{
-    Error, Rect, Result, Simulation,
-    numbers::{parse_fraction, parse_generations},
-};
 
 pub const EXAMPLES: &str = "\
 Examples:

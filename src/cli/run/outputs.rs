@@ -2,6 +2,19 @@
 
 use std::{collections::VecDeque, io::Write};
 
+use gigalife_core::{
+    Error, Format, Rect, Result, Topology,
+    cells::{Cells, Tiles},
+    format::plaintext,
+    numbers::{counted, metric},
+};
+use gigalife_cpu::{Count, Detail};
+use gigalife_sim::{
+    Simulation,
+    analysis::cycles::{Backlog, Cycle},
+    picture::{Framing, USUAL_PNG_SIDE},
+    simulation::Stats,
+};
 use serde_json::json;
 
 use super::{
@@ -12,17 +25,7 @@ use super::{
     paths::{Output, output_of},
     saving::{save_or_rescue, save_pattern},
 };
-use crate::{
-    Error, Format, Rect, Result, Simulation, Topology,
-    analysis::cycles::{Backlog, Cycle},
-    cells::{Cells, Tiles},
-    cli::{claims::InTheWay, console, fields::Fields, signals::interruptibly},
-    engine::{Count, Detail},
-    format::plaintext,
-    numbers::{counted, metric},
-    picture::{Framing, USUAL_PNG_SIDE},
-    simulation::Stats,
-};
+use crate::cli::{claims::InTheWay, console, fields::Fields, signals::interruptibly};
 
 /// For reports and frames that are held back, and about what a report takes without its cells.
 const MOST_HELD_BYTES: usize = 32 << 20;
@@ -336,7 +339,7 @@ impl<'a> Outputs<'a> {
         let digest = fields.others["digest"].as_str().map_or(String::new(), |digest| format!(", digest {digest}"));
         let mut text = format!("generation {generation}: population {}{digest}", fields.population);
         match cycle {
-            Some(Cycle { period, stable_from }) => {
+            Some(Cycle { period, stable_from, .. }) => {
                 let from = stable_from.map_or(format!("{} or earlier", self.start), |first| first.to_string());
                 text += &format!(", period {period} from generation {from}");
             }

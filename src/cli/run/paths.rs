@@ -2,17 +2,18 @@
 
 use std::path::Path;
 
+use gigalife_core::{
+    Error, Format, Result,
+    format::Target,
+    output::{Numbered, is_same},
+};
+use gigalife_sim::picture::{Colouring, Film, FilmKind};
+
 use super::{
     Arguments,
     picture_options::{self, PictureOptions},
 };
-use crate::{
-    Error, Format, Result,
-    cli::claims::{Claim, Claims, Writing},
-    format::Target,
-    output::{Numbered, is_same},
-    picture::{Colouring, Film, FilmKind},
-};
+use crate::cli::claims::{Claim, Claims, Writing};
 
 pub enum Output<'a> {
     Printed,

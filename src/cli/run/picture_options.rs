@@ -4,13 +4,13 @@ use clap::{
     Args,
     builder::{PossibleValuesParser, TypedValueParser},
 };
-
-use super::{Arguments, parse_positive, paths::Output};
-use crate::{
+use gigalife_core::{
     Error, Result,
     numbers::{parse_generations, parse_size},
-    picture::{Aim, Colouring, FilmKind, Key, Theme, check_frame_size, check_scale},
 };
+use gigalife_sim::picture::{Aim, Colouring, FilmKind, Key, Theme, check_frame_size, check_scale};
+
+use super::{Arguments, parse_positive, paths::Output};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Pictures and films")]

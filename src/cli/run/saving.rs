@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{
-    Error, ErrorKind, Format, Rect, Result, Simulation,
-    cli::{console, signals::interruptibly},
+use gigalife_core::{
+    Error, ErrorKind, Format, Rect, Result,
     format::{Document, Target},
     output::new_files,
 };
+use gigalife_sim::Simulation;
+
+use crate::cli::{console, signals::interruptibly};
 
 /// A tree with more tiles than this is rescued as macrocell, since its RLE would take many megabytes.
 const MOST_RESCUED_TILES: u64 = 1 << 16;

@@ -2,7 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use crate::{PatternKind, Simulation, cli::signals::Signals};
+use gigalife_sim::{PatternKind, Simulation};
+
+use crate::cli::signals::Signals;
 
 /// A look may take this long, or a tenth of the run so far.
 const SHORTEST_LOOK: Duration = Duration::from_millis(20);

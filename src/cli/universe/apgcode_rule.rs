@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use crate::{Engine, Error, Input, Pattern, Point, Result, Simulation};
+use gigalife_core::{Error, Point, Result};
+use gigalife_cpu::Engine;
+use gigalife_sim::{Input, Pattern, Simulation};
 
 /// A code with a longer period than this is taken on trust.
 const LONGEST_PERIOD: u64 = 1 << 16;

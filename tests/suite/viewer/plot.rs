@@ -1,13 +1,15 @@
 //! The plot of the population shows only what was counted, and all of that is true.
 
-use gigalife::{
-    Builder, Engine, Simulation,
-    internals::{Action, Colouring, Form, Opening, Tool},
-};
+use gigalife::{Builder, Engine, Simulation};
 use libtest_mimic::Trial;
 
 use super::form_of;
-use crate::{rig::*, support::*, trials};
+use crate::{
+    internals::{Action, Colouring, Form, Opening, Tool},
+    rig::*,
+    support::*,
+    trials,
+};
 
 pub fn all() -> Vec<Trial> {
     trials![

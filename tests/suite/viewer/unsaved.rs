@@ -1,14 +1,16 @@
 //! Nothing that the window does loses what was drawn without the user's say, or replaces a file that was not named.
 
 use fastrand::Rng;
-use gigalife::{
-    Engine, Pattern, Simulation,
-    internals::{Action, Form, Request, Tool},
-};
+use gigalife::{Engine, Pattern, Simulation};
 use libtest_mimic::Trial;
 
 use super::{form_of, stepped};
-use crate::{rig::*, support::*, trials};
+use crate::{
+    internals::{Action, Form, Request, Tool},
+    rig::*,
+    support::*,
+    trials,
+};
 
 pub fn all() -> Vec<Trial> {
     trials![

@@ -3,7 +3,8 @@
 
 use std::{fs::File, io, path::Path};
 
-use crate::{Simulation, escape, output::Numbered};
+use gigalife_core::{escape, output::Numbered};
+use gigalife_sim::Simulation;
 
 const PREFIX: &str = "gigalife frames ";
 

@@ -1,13 +1,15 @@
 //! The renderer and the camera that a run's options ask for.
 
-use crate::{
-    Rect, Result, Rule, Simulation,
-    cli::run::Arguments,
+use gigalife_core::{Rect, Result, Rule};
+use gigalife_sim::{
+    Simulation,
     picture::{
         Animation, Camera, CameraPath, Colouring, FilmKind, Frame, Framing, Renderer, Shot, Style, USUAL_PNG_SIDE,
         check_frame_size,
     },
 };
+
+use crate::cli::run::Arguments;
 
 pub const USUAL_SIZE: [u32; 2] = [1280, 720];
 const USUAL_GIF_SIZE: [u32; 2] = [640, 360];

@@ -12,19 +12,22 @@ use std::{
 
 pub use bookmark::Bookmark;
 use drawing::Drawing;
+use gigalife_core::{
+    Error, ErrorKind, Format, Rect, Result,
+    cells::{Cells, Tiles},
+    format::{Document, Header, Target},
+    numbers::counted,
+    output::{Numbered, keep_unfinished},
+};
+use gigalife_sim::{
+    Simulation,
+    picture::{Animation, Colouring, Delays, Film, FilmKind, Frame, write_frame_png},
+};
 use schedule::{Schedule, WARM_UPS};
 use store::{Store, StoredFrame};
 
 use super::{Arguments, paths::Output};
-use crate::{
-    Error, ErrorKind, Format, Rect, Result, Simulation,
-    cells::{Cells, Tiles},
-    cli::{claims::InTheWay, console, signals::interruptibly},
-    format::{Document, Header, Target},
-    numbers::counted,
-    output::{Numbered, keep_unfinished},
-    picture::{Animation, Colouring, Delays, Film, FilmKind, Frame, write_frame_png},
-};
+use crate::cli::{claims::InTheWay, console, signals::interruptibly};
 
 const USUAL_FPS: f64 = 30.0;
 

@@ -1,6 +1,6 @@
 //! The generations at which a run is drawn, and how to step up to them.
 
-use crate::picture::Colouring;
+use gigalife_sim::picture::Colouring;
 
 /// Heat and age build up from frame to frame, so this many are drawn and thrown away before the first that is kept.
 pub const WARM_UPS: u64 = 8;

@@ -9,7 +9,8 @@ use std::{
     rc::Rc,
 };
 
-use crate::{Error, Result, picture::Frame};
+use gigalife_core::{Error, Result};
+use gigalife_sim::picture::Frame;
 
 /// Then another file is begun, so that this one is deleted once its frames are taken.
 const FILE_BYTES: u64 = 256 << 20;

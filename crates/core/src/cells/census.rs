@@ -1,0 +1,185 @@
+//! Population, bounds and digest. `shaders/census.wgsl` is the twin on the GPU.
+
+use std::fmt;
+
+use super::{Bitmap, Cells, strips};
+use crate::{
+    Point, Rect, Result,
+    hash::{SEEDS, absorb, mix},
+};
+
+/// A 64-bit hash of the live cells' coordinates, the same on every engine and in every release.
+///
+/// It prints as 16 hexadecimal digits. It detects accidents, and is not cryptographic.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Digest(#[doc(hidden)] pub [u32; 2]);
+
+impl Digest {
+    /// Adds the terms of the cells in states above 1. Each is also counted as a live cell.
+    #[doc(hidden)]
+    pub fn add_states(&mut self, cells: impl Iterator<Item = (Point, u8)>) {
+        let mut row = (None, [0; 2]);
+        for (cell, state) in cells.filter(|&(_, state)| state > 1) {
+            if row.0 != Some((cell.y, cell.x >> 32)) {
+                row = (Some((cell.y, cell.x >> 32)), SEEDS.map(|seed| row_key(!seed, cell.y, cell.x)));
+            }
+            for (sum, key) in self.0.iter_mut().zip(row.1) {
+                *sum = sum.wrapping_add(term_of_run(key, cell.x as u32, state.into()));
+            }
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.0[0]) << 32 | u64::from(self.0[1])
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:08x}{:08x}", self.0[0], self.0[1])
+    }
+}
+
+/// A summary of the live cells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Census {
+    #[doc(hidden)]
+    pub population: u64,
+    #[doc(hidden)]
+    pub bounds: Option<Rect>,
+    #[doc(hidden)]
+    pub digest: Digest,
+}
+
+impl Census {
+    /// How many cells are alive.
+    pub fn population(&self) -> u64 {
+        self.population
+    }
+
+    /// The smallest rectangle that holds them, or `None` if there are none.
+    pub fn bounds(&self) -> Option<Rect> {
+        self.bounds
+    }
+
+    /// The hash of their coordinates.
+    pub fn digest(&self) -> Digest {
+        self.digest
+    }
+
+    #[doc(hidden)]
+    pub fn of_region(cells: &(impl Cells + ?Sized), region: Rect) -> Result<Self> {
+        let mut census = Self::default();
+        for strip in strips(cells, region, 0) {
+            census = strip?.bitmaps.iter().map(Self::of_bitmap).fold(census, Self::merged);
+        }
+        Ok(census)
+    }
+
+    /// Of a bitmap that starts at a multiple of 64. It is inlined, to use its caller's instruction set.
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn of_bitmap(bitmap: &Bitmap) -> Self {
+        let mut census = Self::default();
+        for y in bitmap.rect().rows() {
+            census.add_row(Point::new(bitmap.rect().left, y), bitmap.row(y));
+        }
+        if bitmap.has_states() {
+            census.digest.add_states(bitmap.live_states());
+        }
+        census
+    }
+
+    /// Counts consecutive words of a row. `start.x` is a multiple of 64, and each run of 32 cells
+    /// is given whole.
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn add_row(&mut self, start: Point, words: &[u64]) {
+        let Some((first, last)) =
+            words.iter().position(|&word| word != 0).zip(words.iter().rposition(|&word| word != 0))
+        else {
+            return;
+        };
+        let left = start.x + 64 * first as i64 + i64::from(words[first].trailing_zeros());
+        let right = start.x + 64 * (last as i64 + 1) - i64::from(words[last].leading_zeros());
+        let mut row = Self { bounds: Some(Rect::spanning(left..right, start.y..start.y + 1)), ..Self::default() };
+        let mut rest = &words[first..=last];
+        for word in rest {
+            row.population += u64::from(word.count_ones());
+        }
+        let mut column = (start.x >> 5) + 2 * first as i64;
+        while !rest.is_empty() {
+            // The first half of `absorb` is the same until the low half of the column wraps around.
+            let until_wrap = (1 << 31) - u64::from(column as u32 / 2);
+            let (stretch, after) = rest.split_at(until_wrap.min(rest.len() as u64) as usize);
+            for (sum, seed) in row.digest.0.iter_mut().zip(SEEDS) {
+                let key = row_key(seed, start.y, column);
+                *sum = sum.wrapping_add(sum_of_runs(key, column as u32, stretch));
+            }
+            column += 2 * stretch.len() as i64;
+            rest = after;
+        }
+        *self = self.merged(row);
+    }
+
+    /// The census of two sets of cells that share no run of 32.
+    #[inline]
+    #[doc(hidden)]
+    pub fn merged(self, other: Self) -> Self {
+        Self {
+            population: self.population + other.population,
+            bounds: self.bounds.zip(other.bounds).map(|(a, b)| a.union(b)).or(self.bounds).or(other.bounds),
+            digest: Digest([0, 1].map(|i| self.digest.0[i].wrapping_add(other.digest.0[i]))),
+        }
+    }
+}
+
+/// One chain's state after a row, and the high half of a run's column.
+#[inline(always)]
+pub(super) fn row_key(seed: u32, y: i64, column: i64) -> u32 {
+    mix(absorb(seed, y as u64) ^ (column >> 32) as u32)
+}
+
+/// What a run of 32 cells adds to one chain, given the low half of its column.
+#[inline(always)]
+pub(super) fn term_of_run(key: u32, column: u32, cells: u32) -> u32 {
+    let term = mix(mix(key ^ column) ^ cells);
+    if cells == 0 { 0 } else { term }
+}
+
+/// One chain's terms for the runs of 32 cells from this column on. The loop has no branch, so that the
+/// compiler turns it into SIMD.
+#[inline(always)]
+fn sum_of_runs(key: u32, first_column: u32, words: &[u64]) -> u32 {
+    // On a big-endian CPU, a word's second run comes first in memory.
+    let swap = u32::from(cfg!(target_endian = "big"));
+    let mut sum = 0u32;
+    for (index, &cells) in bytemuck::cast_slice::<u64, u32>(words).iter().enumerate() {
+        sum = sum.wrapping_add(term_of_run(key, first_column.wrapping_add(index as u32) ^ swap, cells));
+    }
+    sum
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The column of a run wraps around in its low half at the origin, and every 2^37 cells.
+    #[test]
+    fn a_row_has_the_digest_of_its_formula_across_a_wrap() {
+        let words: Vec<u64> = (0..40u32).map(|index| u64::from(mix(index)) << (index % 3 * 16)).collect();
+        for left in [-1280, (1 << 37) - 64, 640] {
+            let mut census = Census::default();
+            census.add_row(Point::new(left, -7), &words);
+            let runs = words.iter().flat_map(|&word| [word as u32, (word >> 32) as u32]).zip(left / 32..);
+            let live: Vec<(u32, i64)> = runs.filter(|&(cells, _)| cells != 0).collect();
+            let term =
+                |seed, (cells, column): (u32, i64)| mix(absorb(absorb(seed, -7i64 as u64), column as u64) ^ cells);
+            assert_eq!(
+                census.digest.0,
+                SEEDS.map(|seed| live.iter().map(|&run| term(seed, run)).fold(0, u32::wrapping_add))
+            );
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! The one error type.
+
+use std::{fmt::Display, io};
+
+/// A result whose error is [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What kind of thing went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input is not a pattern, or is damaged.
+    Pattern,
+    /// A rule is malformed, or of a family that is not supported.
+    Rule,
+    /// A value is out of range, or options contradict each other.
+    Invalid,
+    /// The request needs more memory or wider coordinates than there are.
+    Limit,
+    /// There is no usable GPU adapter.
+    NoAdapter,
+    /// The GPU failed. The cells that it held are gone.
+    Device,
+    /// A file or stream could not be read.
+    Read,
+    /// A file or stream could not be written.
+    Write,
+}
+
+/// A failure, with a message fit to show to a person.
+///
+/// ```
+/// # use gigalife_core as gigalife;
+/// let error = "B9/S23".parse::<gigalife::Rule>().unwrap_err();
+/// assert_eq!(error.kind(), gigalife::ErrorKind::Rule);
+/// ```
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+    place: Option<(u64, u64)>,
+    /// Not given as the source, since the message has it already.
+    cause: Option<io::Error>,
+    /// An engine has reached its memory limit, which another might not.
+    #[doc(hidden)]
+    pub is_outgrown: bool,
+}
+
+impl Error {
+    /// What kind of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// Where in a text the fault lies, counting from 1.
+    pub fn line_and_column(&self) -> Option<(u64, u64)> {
+        self.place
+    }
+
+    /// The failure of a file or stream that lies behind this one, if any.
+    pub fn io_error(&self) -> Option<&io::Error> {
+        self.cause.as_ref()
+    }
+
+    #[doc(hidden)]
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), place: None, cause: None, is_outgrown: false }
+    }
+
+    #[doc(hidden)]
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Invalid, message)
+    }
+
+    #[doc(hidden)]
+    pub fn limit(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Limit, message)
+    }
+
+    #[doc(hidden)]
+    pub fn pattern(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Pattern, message)
+    }
+
+    #[doc(hidden)]
+    pub fn device(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Device, message)
+    }
+
+    #[doc(hidden)]
+    pub fn read(cause: io::Error) -> Self {
+        Self::io(ErrorKind::Read, "cannot read", cause)
+    }
+
+    #[doc(hidden)]
+    pub fn write(cause: io::Error) -> Self {
+        Self::io(ErrorKind::Write, "cannot write", cause)
+    }
+
+    fn io(kind: ErrorKind, action: &str, cause: io::Error) -> Self {
+        let message = format!("{action}: {cause}");
+        Self { cause: Some(cause), ..Self::new(kind, message) }
+    }
+
+    /// Adds a line and column, unless the error has them already.
+    #[doc(hidden)]
+    pub fn at(mut self, (line, column): (u64, u64)) -> Self {
+        if self.place.is_none() {
+            self.place = Some((line, column));
+            self.message = format!("line {line}, column {column}: {}", self.message);
+        }
+        self
+    }
+
+    /// Adds what the user can go on from.
+    #[doc(hidden)]
+    pub fn followed_by(mut self, words: impl Display) -> Self {
+        self.message = format!("{}; {words}", self.message);
+        self
+    }
+
+    /// Names the file or the action that the error belongs to.
+    #[doc(hidden)]
+    pub fn about(mut self, subject: impl Display) -> Self {
+        self.message = format!("{subject}: {}", self.message);
+        self
+    }
+}

@@ -1,0 +1,272 @@
+//! Chooses a format and a compression, and writes a document in them.
+
+use std::{
+    io::{BufWriter, Write},
+    path::Path,
+};
+
+use super::{
+    dense,
+    document::Document,
+    header::{Header, Placement},
+    life, macrocell, netpbm, npy, plaintext, rle, rule_file,
+};
+use crate::{
+    cells::OddCells,
+    error::{Error, Result},
+    geometry::Rect,
+    output::OutputFile,
+    rule::Rule,
+};
+
+/// A format that patterns can be written in. Reading needs none: formats are told by their content.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// Run-length encoding, `.rle`. It holds everything.
+    Rle,
+    /// A character for each cell, `.cells`. It holds two states, and no rule, position or generation.
+    Plaintext,
+    /// A pair of coordinates for each cell, `.lif`. It holds two states, and no generation.
+    Life106,
+    /// Golly's quadtree, `.mc`. It holds everything.
+    Macrocell,
+    /// Binary PBM, `.pbm`: a bit for each cell. It holds everything of a two-state universe, and a digest.
+    Pbm,
+    /// Binary PGM, `.pgm`: a byte for each cell, which is its state. It holds everything, and a digest.
+    Pgm,
+    /// NumPy's `.npy`: rows of `uint8`, which are states. It holds no rule, position, generation or comments.
+    Npy,
+}
+
+impl Format {
+    #[doc(hidden)]
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Rle => "RLE",
+            Self::Plaintext => "plaintext",
+            Self::Life106 => "Life 1.06",
+            Self::Macrocell => "macrocell",
+            Self::Pbm => "PBM",
+            Self::Pgm => "PGM",
+            Self::Npy => ".npy",
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn holds_states(self) -> bool {
+        matches!(self, Self::Rle | Self::Macrocell | Self::Pgm | Self::Npy)
+    }
+
+    /// Refuses a region or a grid that is too large for a format that spells out every cell of it.
+    #[doc(hidden)]
+    pub fn require_room_for(self, board: Option<Rect>) -> Result<()> {
+        let (Self::Pbm | Self::Pgm | Self::Npy, Some(board)) = (self, board) else { return Ok(()) };
+        dense::require_size(self.name(), board.width(), board.height())
+    }
+
+    /// Refuses a rule whose cells would be another pattern without their states. Marks can be left out.
+    #[doc(hidden)]
+    pub fn require_states_of(self, rule: Rule) -> Result<()> {
+        if self.holds_states() || rule.without_marks().unwrap_or(rule).states() == 2 {
+            return Ok(());
+        }
+        Err(Error::invalid(format!(
+            "{} holds two states, and the rule {rule} has {}: use .rle, .mc or .pgm",
+            self.name(),
+            rule.states()
+        )))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Compression {
+    Gzip,
+    Zstd,
+}
+
+/// What a file's name asks for.
+#[derive(Clone, Copy, Debug)]
+pub struct Target<'a> {
+    pub path: &'a Path,
+    pub format: Format,
+    compression: Option<Compression>,
+}
+
+impl<'a> Target<'a> {
+    pub fn from_extension(path: &'a Path) -> Result<Self> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let plain = Self::in_format(path, Format::Rle);
+        let format = match name.rsplit('.').nth(plain.compression.is_some().into()).filter(|_| name.contains('.')) {
+            Some("rle") => Format::Rle,
+            Some("cells") => Format::Plaintext,
+            Some("lif" | "life") => Format::Life106,
+            Some("mc") => Format::Macrocell,
+            Some("pbm") => Format::Pbm,
+            Some("pgm") => Format::Pgm,
+            Some("npy") => Format::Npy,
+            _ => {
+                return Err(Error::invalid(
+                    "the name must end in .rle, .cells, .lif, .mc, .pbm, .pgm or .npy, and then perhaps .gz or .zst",
+                )
+                .about(path.display()));
+            }
+        };
+        Ok(Self { format, ..plain })
+    }
+
+    /// Only the compression follows the name.
+    pub fn in_format(path: &'a Path, format: Format) -> Self {
+        let compression = match path.extension().map(|extension| extension.to_ascii_lowercase()) {
+            Some(extension) if extension == "gz" => Some(Compression::Gzip),
+            Some(extension) if extension == "zst" => Some(Compression::Zstd),
+            _ => None,
+        };
+        Self { path, format, compression }
+    }
+
+    /// Set if each row will lie at a known place in an ordinary file.
+    pub fn raw_depth(&self) -> Option<netpbm::Depth> {
+        match self.format {
+            _ if self.compression.is_some() || crate::output::is_special(self.path) => None,
+            Format::Pbm => Some(netpbm::Depth::Bit),
+            Format::Pgm => Some(netpbm::Depth::Byte),
+            _ => None,
+        }
+    }
+
+    /// Returns a note for each thing that the format cannot hold.
+    pub fn save(&self, document: &Document) -> Result<Vec<String>> {
+        OutputFile::write(self.path, |file| match self.compression {
+            None => document.write(self.format, file),
+            Some(Compression::Gzip) => {
+                let mut encoder = flate2::write::GzEncoder::new(file, flate2::Compression::new(3));
+                let notes = document.write(self.format, &mut encoder)?;
+                encoder.finish().map(|_| notes).map_err(Error::write)
+            }
+            Some(Compression::Zstd) => {
+                let mut encoder = zstd::Encoder::new(file, 0).map_err(Error::write)?;
+                encoder.include_checksum(true).map_err(Error::write)?;
+                let notes = document.write(self.format, &mut encoder)?;
+                encoder.finish().map(|_| notes).map_err(Error::write)
+            }
+        })
+    }
+}
+
+impl Document<'_> {
+    /// Returns a note for each thing that the format cannot hold.
+    pub fn write(&self, format: Format, out: &mut dyn Write) -> Result<Vec<String>> {
+        let rule = self.header.rule.unwrap_or_default();
+        format.require_states_of(rule)?;
+        format.require_room_for(self.board())?;
+        if let Some(base) = rule.without_marks().filter(|_| !format.holds_states()) {
+            let header = Header { rule: Some(base), ..self.header.clone() };
+            let mut notes = self.with_cells(&header, &OddCells(self.source()))?.write(format, out)?;
+            notes.push(format!("{} cannot hold the marks and walls of {rule}, so they are dropped", format.name()));
+            return Ok(notes);
+        }
+        let mut out = BufWriter::with_capacity(1 << 16, out);
+        let write = match format {
+            Format::Rle => rle::write,
+            Format::Plaintext => plaintext::write,
+            Format::Life106 => life::write,
+            Format::Macrocell => macrocell::write,
+            Format::Pbm => netpbm::write_pbm,
+            Format::Pgm => netpbm::write_pgm,
+            Format::Npy => npy::write,
+        };
+        if format == Format::Macrocell && self.tree().is_some() {
+            write(self, &mut out)?;
+        } else {
+            self.checking(|document| write(document, &mut out))?;
+        }
+        out.flush().map_err(Error::write)?;
+        let mut notes = self.dropped_by(format);
+        notes.extend(self.cut_comments_note());
+        if format == Format::Plaintext {
+            notes.extend(plaintext::long_rows_note(self));
+        }
+        Ok(notes)
+    }
+
+    fn dropped_by(&self, format: Format) -> Vec<String> {
+        let header = self.header;
+        let mut lost = Vec::new();
+        match format {
+            Format::Pbm | Format::Pgm => return Vec::new(),
+            Format::Rle if header.placement == Placement::Fixed => return Vec::new(),
+            Format::Rle | Format::Macrocell => return Vec::from_iter(self.widening_note()),
+            Format::Life106 => {
+                if !rule_file::inline_text(header.rule, "").is_empty() {
+                    lost.push("the rule's file".into());
+                }
+            }
+            Format::Plaintext | Format::Npy => {
+                if header.rule_field() != Rule::life().to_string() {
+                    lost.push(format!("the rule {}", header.rule_field()));
+                }
+                // A whole grid goes back where it was.
+                let is_whole_grid =
+                    format == Format::Npy && header.grid().is_some_and(|grid| self.board() == Some(grid));
+                if header.placement == Placement::Fixed && !is_whole_grid {
+                    lost.push("the position".into());
+                }
+            }
+        }
+        if header.generation > 0 {
+            lost.push(format!("the generation {}", header.generation));
+        }
+        let notes = lost.iter().map(|what| format!("{} cannot hold {what}, so it is dropped", format.name()));
+        notes.chain(self.widening_note().filter(|_| format == Format::Life106)).collect()
+    }
+
+    fn widening_note(&self) -> Option<String> {
+        let side = self.header.widened_side()?;
+        Some(format!(
+            "this file opens with an endless or shorter side made {side} cells, as in Golly: .pgm keeps the grid"
+        ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        cells::{Bitmap, Cells, Census, Tiles},
+        error::ErrorKind,
+        geometry::{Point, Rect},
+    };
+
+    /// Counts one set of cells, and hands out another.
+    struct BadDownload(Tiles, Tiles);
+
+    impl Cells for BadDownload {
+        fn occupied(&self) -> Vec<Rect> {
+            self.0.occupied()
+        }
+
+        fn read(&self, rect: Rect) -> Result<Bitmap> {
+            self.1.read(rect)
+        }
+
+        fn census(&self) -> Result<Census> {
+            self.0.census()
+        }
+    }
+
+    #[test]
+    fn cells_that_came_back_wrong_replace_no_file() {
+        let cells = |middle: i64| [-70, middle, 3].map(|x| Point::new(x, 5)).into_iter().collect::<Tiles>();
+        let (header, bad) = (Header::default(), BadDownload(cells(1), cells(2)));
+        for extension in ["rle", "cells", "lif", "mc", "pbm.zst"] {
+            let path = std::env::temp_dir().join(format!("gigalife-{}.{extension}", std::process::id()));
+            let save = |cells: &dyn Cells| Target::from_extension(&path)?.save(&Document::new(&header, cells, None)?);
+            save(&bad.0).unwrap();
+            let good = std::fs::read(&path).unwrap();
+            assert_eq!(save(&bad).unwrap_err().kind(), ErrorKind::Device);
+            assert_eq!(std::fs::read(&path).unwrap(), good);
+            std::fs::remove_file(path).unwrap();
+        }
+    }
+}

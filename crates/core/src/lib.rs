@@ -1,0 +1,21 @@
+//! Plain data and its files: errors, geometry, rules, cells and formats.
+
+pub mod cells;
+pub mod error;
+pub mod escape;
+pub mod format;
+pub mod geometry;
+pub mod golly;
+pub mod hash;
+pub mod ink;
+pub mod memory;
+pub mod numbers;
+pub mod output;
+pub mod pace;
+pub mod rule;
+
+pub use cells::{Census, Digest, Transform};
+pub use error::{Error, ErrorKind, Result};
+pub use format::Format;
+pub use geometry::{Point, Rect, Topology};
+pub use rule::{Neighbourhood, Rule};

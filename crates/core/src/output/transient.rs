@@ -1,0 +1,38 @@
+//! Files that should not outlive the process: locks, and outputs that are not whole yet.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::{Mutex, MutexGuard, PoisonError},
+};
+
+static PATHS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn paths() -> MutexGuard<'static, Vec<PathBuf>> {
+    PATHS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The file at this path is removed when the value is dropped, or by [`remove_transient_files`].
+pub struct Transient(PathBuf);
+
+impl Transient {
+    pub fn new(path: &Path) -> Self {
+        paths().push(path.to_owned());
+        Self(path.to_owned())
+    }
+}
+
+impl Drop for Transient {
+    fn drop(&mut self) {
+        paths().retain(|path| *path != self.0);
+        // A file that is left behind does no harm, and the next write of its target removes it.
+        let _ = fs::remove_file(&self.0);
+    }
+}
+
+/// Cleans up for a process that is about to end without unwinding.
+pub fn remove_transient_files() {
+    for path in paths().iter() {
+        let _ = fs::remove_file(path);
+    }
+}

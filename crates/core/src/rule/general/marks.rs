@@ -1,0 +1,194 @@
+//! Golly's History and Super rules: a two-state rule whose odd states are alive, with marks, trails and walls.
+
+use super::{Colour, Definition, Diagram, Family, General, colours::EMPTY};
+use crate::{
+    Error, ErrorKind, Result,
+    rule::{Rule, Table, spell, table},
+};
+
+/// The states that can be added to a two-state rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Marks {
+    History,
+    Super,
+}
+
+const WALL: u8 = 6;
+const HISTORY_STATES: usize = 7;
+
+// Sets of states have a bit for each.
+const ODD: u32 = 0xaaaa_aaaa;
+/// The live states that leave no trail.
+const TRACELESS: u32 = ODD & (1 << 7 | !0 << 13);
+
+const STATES: [(&str, Colour); 26] = [
+    ("dead", EMPTY),
+    ("alive", [0, 255, 0]),
+    ("once alive", [0, 0, 128]),
+    ("marked, alive", [216, 255, 216]),
+    ("marked, dead", [255, 0, 0]),
+    ("alive from the start", [255, 255, 0]),
+    ("wall", [96, 96, 96]),
+    ("second mark, alive", [255, 105, 180]),
+    ("second mark, dead", [128, 0, 128]),
+    ("first trail, alive", [0, 191, 255]),
+    ("first trail, dead", [0, 64, 128]),
+    ("second trail, alive", [64, 224, 208]),
+    ("second trail, dead", [0, 128, 64]),
+    ("alive, no trail", [255, 255, 255]),
+    ("label that vanishes", [128, 48, 32]),
+    ("alive, no trail 2", [250, 128, 114]),
+    ("label that burns", [144, 88, 0]),
+    ("alive, no trail 3", [255, 190, 0]),
+    ("cycling label 1", [112, 112, 48]),
+    ("alive, no trail 4", [170, 220, 60]),
+    ("cycling label 2", [48, 112, 112]),
+    ("alive, no trail 5", [150, 170, 255]),
+    ("cycling label 3", [88, 64, 144]),
+    ("alive, no trail 6", [210, 150, 255]),
+    ("label that starts to cycle", [120, 72, 88]),
+    ("alive, no trail 7", [245, 222, 179]),
+];
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Marked {
+    pub base: Table,
+    pub marks: Marks,
+    /// The middle cell, and then the base rule's neighbours. Walls and labels act on no others.
+    offsets: Vec<(i64, i64)>,
+}
+
+impl Rule {
+    /// Walls and labels act on `neighbours`, even where this rule's own table does not heed them all.
+    pub(crate) fn with_marks(self, marks: Marks, neighbours: usize) -> Result<Self> {
+        if self.general.is_some() || self.table.get(0) {
+            let message = format!("{marks:?} needs a two-state rule of range 1 with no B0, which {self} is not");
+            return Err(Error::new(ErrorKind::Rule, message));
+        }
+        let base_name = match spell::lists_over(&self.table, neighbours) {
+            _ if self == Self::life() => "Life".into(),
+            Some(lists) => lists.to_string(),
+            None => spell::map(&self.table, neighbours),
+        };
+        let around = table::cells().filter(|&(dx, dy)| neighbours & table::bit(dx, dy) != 0);
+        let marked = Marked { base: self.table, marks, offsets: [(0, 0)].into_iter().chain(around).collect() };
+        let states = marked.states().iter();
+        let (state_names, colours) = states.map(|&(name, colour)| (name.to_string(), colour)).unzip();
+        let definition = Definition::new(format!("{base_name}{marks:?}"), Family::Marked(marked), colours);
+        Ok(Self::of_general(General::intern(Definition { state_names, ..definition })))
+    }
+
+    #[doc(hidden)]
+    pub fn is_live_state(self, state: u8) -> bool {
+        if self.without_marks().is_some() { state % 2 == 1 } else { state > 0 }
+    }
+
+    /// The two-state rule that the odd states of a marked rule follow, where there is no wall.
+    #[doc(hidden)]
+    pub fn without_marks(self) -> Option<Self> {
+        match &self.general?.definition.family {
+            Family::Marked(marked) => Some(Self::of_table(marked.base)),
+            _ => None,
+        }
+    }
+}
+
+impl Marked {
+    pub fn is_hexagonal(&self) -> bool {
+        self.offsets.len() == 7
+    }
+
+    fn states(&self) -> &'static [(&'static str, Colour)] {
+        if self.marks == Marks::History { &STATES[..HISTORY_STATES] } else { &STATES }
+    }
+
+    pub fn next_state(&self, state_at: impl Fn(i64, i64) -> u8) -> u8 {
+        let around = self.offsets[1..].iter().fold(0, |set, &(dx, dy)| set | 1 << state_at(dx, dy));
+        next_state(state_at(0, 0), self.base.of_cells(|dx, dy| state_at(dx, dy) % 2 == 1), around)
+    }
+
+    /// Walks the base rule's own diagram, and keeps of the neighbours' states only what the cell heeds.
+    pub fn diagram(&self) -> Result<Diagram> {
+        let add_cell = |index: usize, depth: usize, state: u8| {
+            index + usize::from(state) * table::bit(self.offsets[depth].0, self.offsets[depth].1)
+        };
+        let base = Diagram::from_fold(self.offsets.clone(), 2, 0, add_cell, |index| self.base.get(index).into())?;
+        let step = |(middle, at, around): (u8, u32, u32), depth: usize, state: u8| match depth {
+            0 => (state, base.child(at, state % 2), 0),
+            _ => (middle, base.child(at, state % 2), heeded(middle, around | 1 << state)),
+        };
+        let finish = |(middle, lives, around): (u8, u32, u32)| next_state(middle, lives == 1, around);
+        Diagram::from_fold(self.offsets.clone(), self.states().len() as u16, (0, base.root, 0), step, finish)
+    }
+}
+
+/// `lives` is the base rule's verdict. History is Super with only its first states.
+fn next_state(state: u8, lives: bool, around: u32) -> u8 {
+    let touches = |states: u32| around & states != 0;
+    let by_wall = touches(1 << WALL);
+    match state {
+        7 | 8 | 13.. if by_wall => 0,
+        _ if state % 2 == 1 && lives && !by_wall => state,
+        1 | 3 | 7 | 9 | 11 => state + 1,
+        5 => 4,
+        _ if state % 2 == 1 => 0,
+        WALL => WALL,
+        4 | 8 if lives => state - 1,
+        _ if lives => born_of(around & ODD),
+        14 => 0,
+        16 if touches(ODD | 1 << 14) => 14,
+        18 if touches(1 << 22) => 22,
+        20 if touches(1 << 18) => 18,
+        22 if touches(1 << 20) => 20,
+        24 if touches(ODD | 1 << 14 | 1 << 18) => 18,
+        _ => state,
+    }
+}
+
+/// The state that a cell takes from the set of its live neighbours' states.
+fn born_of(parents: u32) -> u8 {
+    let Some(highest) = parents.checked_ilog2() else { return 1 };
+    match (highest, parents - (1 << highest)) {
+        (9.., 0) => highest as u8,
+        (13.., others) if others == 1 << 3 => highest as u8,
+        (9 | 11, others) if others == 1 << 7 => highest as u8,
+        _ if parents & !TRACELESS == 0 => 13,
+        _ => 1,
+    }
+}
+
+/// One set that stands for all those that mean the same to this cell, whatever is added to them.
+fn heeded(middle: u8, around: u32) -> u32 {
+    let parents = match around & ODD {
+        _ if middle % 2 == 1 || matches!(middle, 4 | WALL | 8) => 0,
+        parents if parents.count_ones() < 2 => parents,
+        parents if parents & !TRACELESS == 0 => 1 << 7 | 1 << 13,
+        parents if born_of(parents) == 1 => 1 << 1,
+        parents => parents,
+    };
+    let labels = match middle {
+        16 | 20 | 24 => 1 << 14 | 1 << 18,
+        18 => 1 << 22,
+        22 => 1 << 20,
+        _ => 0,
+    };
+    parents | around & (labels | 1 << WALL)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rule::general::Compiled;
+
+    /// Three neighbours of any states are the most that `heeded` tells apart.
+    #[test]
+    fn the_diagram_of_super_forgets_nothing_that_matters() {
+        let general = "B13/S2Super".parse::<Rule>().unwrap().general().unwrap();
+        let Compiled::Diagram(diagram) = general.compiled().unwrap() else { panic!("it is no diagram") };
+        for case in 0..26u32.pow(4) {
+            let digit = |cell: i64| (case / 26u32.pow(cell as u32) % 26) as u8;
+            let state_at = |dx: i64, dy: i64| if dx >= 0 && dy >= 0 { digit(2 * dy + dx) } else { 0 };
+            assert_eq!(diagram.next_state(state_at), general.next_state(state_at), "case {case}");
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Steps bit planes under a gated rule: a two-state sweep of what neighbours see, and a few gates on each cell.
+
+use std::{cell::Cell, ops::Range};
+
+use gigalife_core::{
+    Result,
+    rule::{
+        circuit::{Gate, Operator},
+        general::{Gated, Pointwise},
+    },
+};
+
+use crate::simd::{Logic, Row, Vector, run_gate};
+
+/// The rows that a gate takes at a time: enough to hide its branch.
+const BLOCK: usize = 16;
+
+/// Where a wire's rows are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Slot {
+    Plane(usize),
+    Spare(usize),
+}
+
+/// Gates that change planes in place.
+struct Program {
+    steps: Vec<(Operator, [Slot; 3])>,
+    spares: usize,
+}
+
+/// It works on a window of the state's planes, one after the other, and then a plane of what neighbours see.
+pub struct GatedKernel {
+    pub inner: Logic,
+    pub planes: usize,
+    /// Fills the last plane from the others.
+    see: Program,
+    /// After the inner rule has swept the last plane, gives all of them their next values.
+    finish: Program,
+}
+
+impl GatedKernel {
+    pub fn new(gated: &Gated) -> Result<Self> {
+        let planes = gated.seen.inputs;
+        let states: Vec<usize> = (0..planes).collect();
+        let mut gates = Vec::new();
+        let seen = append(&mut gates, planes + 1, &gated.seen, &states);
+        let see = Program::new(planes + 1, gates, &[states, seen].concat());
+
+        let mut gates = Vec::new();
+        let next = append(&mut gates, planes + 1, &gated.next, &Vec::from_iter(0..=planes));
+        let seen = append(&mut gates, planes + 1, &gated.seen, &next);
+        let finish = Program::new(planes + 1, gates, &[next, seen].concat());
+        Ok(Self { inner: Logic::new(&gated.inner)?, planes, see, finish })
+    }
+
+    /// The length of a window whose planes are so high, with the room that the gates need.
+    pub fn window_length(&self, height: usize) -> usize {
+        (self.planes + 1) * height + self.see.spares.max(self.finish.spares) * BLOCK
+    }
+
+    #[inline(always)]
+    pub fn see<V: Vector>(&self, window: &mut [Row], height: usize, rows: Range<usize>) {
+        self.see.run::<V>(window, height, self.planes + 1, rows);
+    }
+
+    #[inline(always)]
+    pub fn finish<V: Vector>(&self, window: &mut [Row], height: usize, rows: Range<usize>) {
+        self.finish.run::<V>(window, height, self.planes + 1, rows);
+    }
+}
+
+/// Adds a circuit to gates over so many planes, and returns the wires of its outputs.
+fn append(gates: &mut Vec<Gate>, planes: usize, circuit: &Pointwise, inputs: &[usize]) -> Vec<usize> {
+    let mut wires = inputs.to_vec();
+    for &Gate(operator, a, b) in &circuit.gates {
+        gates.push(Gate(operator, wires[a], wires[b]));
+        wires.push(planes + gates.len() - 1);
+    }
+    circuit.outputs.iter().map(|&wire| wires[wire]).collect()
+}
+
+impl Program {
+    /// Each plane is to end up with its wire of `outputs`.
+    fn new(planes: usize, mut gates: Vec<Gate>, outputs: &[usize]) -> Self {
+        // A plane that moves to another is copied first, as it may be overwritten.
+        let mut outputs = outputs.to_vec();
+        for (_, wire) in outputs.iter_mut().enumerate().filter(|(plane, wire)| **wire < planes && **wire != *plane) {
+            gates.push(Gate(Operator::Or, *wire, *wire));
+            *wire = planes + gates.len() - 1;
+        }
+        let mut last_use = vec![0; planes + gates.len()];
+        for (index, &Gate(_, a, b)) in gates.iter().enumerate() {
+            last_use[a] = index;
+            last_use[b] = index;
+        }
+        let mut slots: Vec<Slot> = (0..planes).map(Slot::Plane).collect();
+        let (mut steps, mut free, mut spares) = (Vec::new(), Vec::new(), 0);
+        for (index, &Gate(operator, a, b)) in gates.iter().enumerate() {
+            let is_spent = |&wire: &usize| wire >= planes && last_use[wire] == index && !outputs.contains(&wire);
+            free.extend(
+                [Some(a), (a != b).then_some(b)].into_iter().flatten().filter(is_spent).map(|wire| slots[wire]),
+            );
+            let in_place = (0..planes).find(|&plane| outputs[plane] == planes + index && last_use[plane] <= index);
+            let result = in_place.map(Slot::Plane).or_else(|| free.pop()).unwrap_or_else(|| {
+                spares += 1;
+                Slot::Spare(spares - 1)
+            });
+            slots.push(result);
+            steps.push((operator, [slots[a], slots[b], result]));
+        }
+        for (plane, &wire) in outputs.iter().enumerate().filter(|&(plane, &wire)| slots[wire] != Slot::Plane(plane)) {
+            steps.push((Operator::Or, [slots[wire], slots[wire], Slot::Plane(plane)]));
+        }
+        Self { steps, spares }
+    }
+
+    #[inline(always)]
+    fn run<V: Vector>(&self, window: &mut [Row], height: usize, planes: usize, rows: Range<usize>) {
+        let window = Cell::from_mut(window).as_slice_of_cells();
+        for top in rows.clone().step_by(BLOCK) {
+            let count = BLOCK.min(rows.end - top);
+            let block = |slot: Slot| match slot {
+                Slot::Plane(plane) => &window[plane * height + top..][..count],
+                Slot::Spare(spare) => &window[planes * height + spare * BLOCK..][..count],
+            };
+            for &(operator, [a, b, result]) in &self.steps {
+                run_gate::<V>(operator, [block(a), block(b), block(result)]);
+            }
+        }
+    }
+}

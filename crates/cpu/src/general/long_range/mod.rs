@@ -1,0 +1,174 @@
+//! Steps cells by counts over a large neighbourhood, at a cost that does not follow its area.
+
+mod count;
+mod runs;
+mod square;
+
+use std::ops::{Range, RangeInclusive};
+
+use count::Count;
+use gigalife_core::rule::general::{LongRange, Shape};
+use runs::Runs;
+
+use super::{Aligned, Bytes};
+
+/// The rows that are counted at a time. As one long row they make long loops, and still fit in the cache.
+const CHUNK_ROWS: usize = 8;
+
+/// The cells that go through the rule together, in registers.
+const BLOCK: usize = 64;
+
+pub struct LongRangeKernel {
+    range: usize,
+    /// Even generations use the first, and odd ones the second.
+    fates: [Fates; 2],
+    last_state: u8,
+    /// For any shape but the square.
+    runs: Option<Runs>,
+}
+
+#[derive(Default)]
+pub struct Scratch {
+    square: square::Scratch,
+    runs: runs::Scratch,
+    /// Both leave their terms here. With one source, the compiler keeps a block's counts in registers.
+    terms: Aligned,
+}
+
+/// Where the terms of a chunk's counts are. Those within the range of a side are nonsense.
+struct Terms {
+    /// The first cell's first term. Each later cell's is one further.
+    start: usize,
+    /// A count is the sum of so many in a row.
+    in_a_count: usize,
+}
+
+/// The counts at which a cell is born, and at which it survives.
+struct Fates {
+    birth: Vec<Interval>,
+    survival: Vec<Interval>,
+}
+
+/// The counts from `least` to `least + spread`.
+struct Interval {
+    least: u32,
+    spread: u32,
+}
+
+impl LongRangeKernel {
+    pub fn new(rule: &LongRange, states: u16) -> Self {
+        let range = rule.range as usize;
+        // No count is more than this, which the type of the counts can hold.
+        let most = (2 * range as u32 + 1).pow(2);
+        let intervals = |intervals: &[RangeInclusive<u32>]| {
+            let reached = intervals.iter().filter(|counts| *counts.start() <= most);
+            reached
+                .map(|counts| Interval { least: *counts.start(), spread: most.min(*counts.end()) - counts.start() })
+                .collect()
+        };
+        Self {
+            range,
+            fates: [0, 1]
+                .map(|parity| rule.at(parity))
+                .map(|rule| Fates { birth: intervals(&rule.birth), survival: intervals(&rule.survival) }),
+            last_state: (states - 1) as u8,
+            runs: (rule.shape != Shape::Moore).then(|| Runs::new(rule)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn evolve(&self, bytes: &mut Bytes, first: u64, generations: usize, scratch: &mut Scratch) {
+        let range = self.range;
+        for done in 0..generations {
+            let rows = bytes.next_rows(range, done);
+            if rows.is_empty() {
+                return;
+            }
+            let fates = &self.fates[(first % 2) as usize ^ (done % 2)];
+            match (2 * range + 1).pow(2) {
+                ..=255 => self.step::<u8>(fates, bytes, rows, scratch),
+                256..=65535 => self.step::<u16>(fates, bytes, rows, scratch),
+                _ => self.step::<u32>(fates, bytes, rows, scratch),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn step<T: Count>(&self, fates: &Fates, bytes: &mut Bytes, rows: Range<usize>, scratch: &mut Scratch) {
+        let (range, width) = (self.range, bytes.width);
+        let needed = &mut bytes.cells[(rows.start - range) * width..(rows.end + range) * width];
+        match &self.runs {
+            None => square::begin::<T>(needed, width, range, &mut scratch.square),
+            Some(runs) => runs.begin::<T>(needed, width, &mut scratch.runs),
+        }
+        for first in (0..rows.len()).step_by(CHUNK_ROWS) {
+            let chunk = first..rows.len().min(first + CHUNK_ROWS);
+            let Terms { start, in_a_count } = match &self.runs {
+                None => {
+                    square::count::<T>(needed, width, range, chunk.clone(), &mut scratch.square, &mut scratch.terms)
+                }
+                Some(runs) => runs.count::<T>(width, range, chunk.clone(), &scratch.runs, &mut scratch.terms),
+            };
+            let terms = &scratch.terms.all::<T>()[start..];
+            let cells = &mut needed[(chunk.start + range) * width..(chunk.end + range) * width];
+            for (cells, at) in cells.as_chunks_mut().0.iter_mut().zip((0..).step_by(BLOCK)) {
+                let terms = &terms[at..at + BLOCK + in_a_count - 1];
+                if bytes.skips && is_empty(cells, terms) {
+                    continue;
+                }
+                let mut counts = [T::default(); BLOCK];
+                for term in terms.array_windows::<BLOCK>() {
+                    for cell in 0..BLOCK {
+                        counts[cell] = counts[cell].plus(term[cell]);
+                    }
+                }
+                self.apply(fates, cells, &counts);
+            }
+            if bytes.has_walls {
+                for row in cells.chunks_mut(width) {
+                    row[..bytes.columns.start].fill(0);
+                    row[bytes.columns.end..].fill(0);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn apply<T: Count>(&self, fates: &Fates, cells: &mut [u8; BLOCK], counts: &[T; BLOCK]) {
+        let (before, born, survives) = (*cells, is_among(counts, &fates.birth), is_among(counts, &fates.survival));
+        for cell in 0..BLOCK {
+            let state = before[cell];
+            let aged = state.wrapping_add(1) & mask(state != 0) & mask(state != self.last_state);
+            let lives = born[cell] & mask(state == 0) | survives[cell] & mask(state == 1);
+            cells[cell] = lives & 1 | !lives & aged;
+        }
+    }
+}
+
+/// Whether a block has no cells and no neighbours. There are fewer than two blocks of terms.
+#[inline(always)]
+fn is_empty<T: Count>(cells: &[u8; BLOCK], terms: &[T]) -> bool {
+    let (first, last, mut any) = (&terms[..BLOCK], &terms[terms.len() - BLOCK..], T::default());
+    for cell in 0..BLOCK {
+        any = any | first[cell] | last[cell] | cells[cell].into();
+    }
+    any == T::default()
+}
+
+#[inline(always)]
+fn mask(condition: bool) -> u8 {
+    u8::from(condition).wrapping_neg()
+}
+
+/// A mask for each count.
+#[inline(always)]
+fn is_among<T: Count>(counts: &[T; BLOCK], intervals: &[Interval]) -> [u8; BLOCK] {
+    let mut masks = [0; BLOCK];
+    for interval in intervals {
+        let (least, spread) = (T::of(interval.least), T::of(interval.spread));
+        for cell in 0..BLOCK {
+            masks[cell] |= mask(counts[cell].minus(least) <= spread);
+        }
+    }
+    masks
+}

@@ -1,0 +1,117 @@
+//! Counts over any shape, as runs along its rows.
+//!
+//! With the live cells before each one in its row, a run is the difference of two such sums. The ends of a diamond's
+//! runs lie on four straight lines, so there the sums are summed in turn along the diagonals, which leaves eight terms.
+
+use std::ops::Range;
+
+use gigalife_core::{
+    cells::LOWEST_BITS,
+    rule::general::{LongRange, Shape},
+};
+
+use super::{Terms, count::Count};
+use crate::general::Aligned;
+
+/// Added to a count, less the same at another offset.
+struct Term {
+    table: usize,
+    plus: (i64, i64),
+    minus: (i64, i64),
+}
+
+/// A table has a row of zeros above the cells' rows, and a column for the end of a row.
+pub struct Runs {
+    /// For each table, how far its lines move right from one row to the next. `None` keeps the rows apart.
+    slants: Vec<Option<i64>>,
+    terms: Vec<Term>,
+}
+
+#[derive(Default)]
+pub struct Scratch {
+    /// For each cell of a row, the live ones up to it among its eight, and those before it in the row.
+    within: Aligned,
+    before: Aligned,
+    tables: [Aligned; 2],
+}
+
+impl Runs {
+    pub fn new(rule: &LongRange) -> Self {
+        let (r, term) = (rule.range, |table, plus, minus| Term { table, plus, minus });
+        if rule.shape == Shape::VonNeumann {
+            let right = [term(0, (r + 1, 0), (0, -r - 1)), term(1, (1, r), (r + 1, 0))];
+            let left = [term(1, (1, -r - 1), (-r, 0)), term(0, (-r, 0), (0, r))];
+            return Self { slants: vec![Some(1), Some(-1)], terms: right.into_iter().chain(left).collect() };
+        }
+        let runs = (-r..=r).flat_map(|dy| rule.runs(dy).into_iter().map(move |run| (dy, run)));
+        Self {
+            slants: vec![None],
+            terms: runs.map(|(dy, run)| term(0, (run.end() + 1, dy), (*run.start(), dy))).collect(),
+        }
+    }
+
+    /// Fills the tables. `cells` start a range above the first row.
+    #[inline(always)]
+    pub fn begin<T: Count>(&self, cells: &[u8], width: usize, scratch: &mut Scratch) {
+        let stride = width + 8;
+        let (within, before) = (scratch.within.first::<u8>(width), scratch.before.zeroed::<T>(stride));
+        for table in &mut scratch.tables[..self.slants.len()] {
+            table.zeroed::<T>(stride);
+        }
+        for (y, row) in cells.chunks(width).enumerate() {
+            for (within, &state) in within.iter_mut().zip(row) {
+                *within = u8::from(state == 1);
+            }
+            // Each byte of the product is the sum of those up to it.
+            for eight in within.as_chunks_mut().0 {
+                *eight = u64::from_le_bytes(*eight).wrapping_mul(LOWEST_BITS).to_le_bytes();
+            }
+            let mut total = T::default();
+            for (sums, within) in before[1..].as_chunks_mut::<8>().0.iter_mut().zip(within.as_chunks::<8>().0) {
+                for (sum, &within) in sums.iter_mut().zip(within) {
+                    *sum = total.plus(within.into());
+                }
+                total = total.plus(within[7].into());
+            }
+            for (table, slant) in scratch.tables.iter_mut().zip(&self.slants) {
+                let (earlier, row) = table.first::<T>((y + 2) * stride).split_at_mut((y + 1) * stride);
+                let Some(slant) = *slant else {
+                    row.copy_from_slice(before);
+                    continue;
+                };
+                // A line that enters from the side starts with whatever is there, which no difference includes.
+                let first = usize::from(slant > 0);
+                let above = &earlier[(y * stride + first).wrapping_add_signed(-slant as isize)..];
+                for (sum, (&own, &above)) in row[first..=width].iter_mut().zip(before[first..].iter().zip(above)) {
+                    *sum = own.plus(above);
+                }
+            }
+        }
+    }
+
+    /// For each chunk of rows in turn.
+    #[inline(always)]
+    pub fn count<T: Count>(
+        &self,
+        width: usize,
+        range: usize,
+        rows: Range<usize>,
+        scratch: &Scratch,
+        counts: &mut Aligned,
+    ) -> Terms {
+        let (stride, counts) = (width + 8, counts.zeroed::<T>(rows.len() * width));
+        let tables = scratch.tables.each_ref().map(Aligned::all::<T>);
+        for (counts, y) in counts.chunks_mut(width).zip(rows) {
+            let at = |(dx, dy): (i64, i64)| {
+                ((y + range + 1) * stride + range).wrapping_add_signed((dy * stride as i64 + dx) as isize)
+            };
+            for Term { table, plus, minus } in &self.terms {
+                let pairs = tables[*table][at(*plus)..].iter().zip(&tables[*table][at(*minus)..]);
+                for (count, (&plus, &minus)) in counts[range..width - range].iter_mut().zip(pairs) {
+                    *count = count.plus(plus.minus(minus));
+                }
+            }
+        }
+        Terms { start: 0, in_a_count: 1 }
+    }
+}

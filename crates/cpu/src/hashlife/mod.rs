@@ -1,0 +1,321 @@
+//! The `hashlife` engine: the plane as a quadtree in which equal squares are one, and each remembers its future.
+
+mod changes;
+mod collect;
+mod jump;
+mod repeats;
+mod step;
+mod stride;
+
+use std::{
+    cell::RefCell,
+    time::{Duration, Instant},
+};
+
+use changes::Changes;
+use collect::Survivors;
+use gigalife_core::{
+    Census, Error, Point, Rect, Result, Rule,
+    cells::{
+        Bitmap, Cells, Raster, Tree, tree,
+        tree::{HIGHEST_ROOT, Leaf, LeafDigest, Root, Square, Store, Summaries, Summary},
+    },
+    geometry::off_the_plane,
+    memory,
+};
+use jump::{Jump, full_generations};
+use repeats::{MOST_REPEATS, Repeats};
+use step::LeafStepper;
+use stride::Stride;
+
+use super::{Count, Detail, HostEngine, Layout, Snapshot};
+use crate::simd::{Simd, Task, Vector};
+
+/// A call pauses its jump after this long.
+const CALL: Duration = Duration::from_millis(20);
+
+/// Larger batches gain nothing, since their squares no longer stay in the cache.
+const LARGEST_BATCH: usize = 128;
+
+/// The batches of all levels stay through a collection, so each square in a batch needs this much of the limit.
+const BYTES_PER_BATCHED: usize = 256 << 10;
+
+/// Garbage is first collected at this size, however much memory there is. If the store fills again within
+/// `FILLING_TIME`, it may grow twice as large. So a slow run does not end up holding all that it ever saw.
+const FIRST_COLLECTION: usize = 256 << 20;
+const FILLING_TIME: Duration = Duration::from_secs(30);
+
+/// A jump that has been begun.
+struct UnderWay {
+    generations: u64,
+    spent: Duration,
+}
+
+pub struct HashLife {
+    store: Store,
+    /// The smallest that holds the cells.
+    root: Square,
+    /// The cells after the last jump and before it, at one level.
+    pictured: [Square; 2],
+    summaries: RefCell<Summaries>,
+    jump: Jump,
+    under_way: Option<UnderWay>,
+    stride: Stride,
+    stepper: LeafStepper,
+    alternates: bool,
+    memory_limit: u64,
+    collects_at: usize,
+    last_collected: Instant,
+    repeats: Repeats,
+}
+
+impl HashLife {
+    pub fn new(rule: Rule, simd: Option<Simd>, memory_limit: u64) -> Result<Self> {
+        Ok(Self {
+            store: Store::default(),
+            root: Square::EMPTY_ROOT,
+            pictured: [Square::EMPTY_ROOT; 2],
+            summaries: RefCell::default(),
+            jump: Jump::default(),
+            under_way: None,
+            stride: Stride::default(),
+            stepper: LeafStepper::new(&rule, simd.unwrap_or_else(Simd::best))?,
+            alternates: rule.alternates(),
+            memory_limit,
+            collects_at: FIRST_COLLECTION,
+            last_collected: Instant::now(),
+            repeats: Repeats::default(),
+        })
+    }
+
+    /// The rest of the limit is for the copy that a table makes when it grows, and for summaries. A table that
+    /// grows reserves three times its size.
+    fn most_bytes(&self) -> usize {
+        let most = if memory::counts_reserved() { self.memory_limit / 4 } else { self.memory_limit / 3 * 2 };
+        usize::try_from(most).unwrap_or(usize::MAX)
+    }
+
+    /// Collects garbage if the store is full, sparing what the kept squares become if there is room for that.
+    /// Fails if that frees too little, or keeps on forgetting results that are needed again.
+    fn make_room(&mut self) -> Result<()> {
+        let most = self.most_bytes();
+        if self.store.bytes() <= most.min(self.collects_at) && !self.store.is_short_of_numbers() {
+            return Ok(());
+        }
+        if self.collects_at < most && self.last_collected.elapsed() < FILLING_TIME {
+            self.collects_at = self.collects_at.saturating_mul(2);
+        }
+        let is_hopeless = self.store.bytes() > most && self.repeats.is_hopeless(&self.store, self.jump.work);
+        let mut roots = vec![self.root, self.pictured[0], self.pictured[1]];
+        roots.extend(self.under_way.iter().flat_map(|_| self.jump.in_hand(&self.store)));
+        let mut survivors = Survivors::mark(&self.store, &roots, true);
+        if survivors.bytes > most / 3 {
+            survivors = Survivors::mark(&self.store, &roots, false);
+        }
+        survivors.sweep(&mut self.store);
+        self.pictured.iter_mut().chain([&mut self.root]).for_each(|root| root.number = survivors.new_number(*root));
+        if self.under_way.is_some() {
+            self.jump.renumber(|square| survivors.new_number(square));
+        }
+        self.summaries.take();
+        self.collects_at = self.collects_at.max(self.store.bytes().saturating_mul(2));
+        self.last_collected = Instant::now();
+        if self.store.bytes() > most / 8 * 7 || self.store.is_short_of_numbers() {
+            return Err(memory::outgrown(self.memory_limit));
+        }
+        if is_hopeless {
+            return Err(memory::outgrown(self.memory_limit).followed_by(format!(
+                "hashlife has no room to remember its results, and has worked each out over {MOST_REPEATS} times"
+            )));
+        }
+        Ok(())
+    }
+
+    fn begin_jump(&mut self, generation: u64, limit: u64) -> UnderWay {
+        // Under a rule that alternates, a single step from an odd generation leads back to the even ones.
+        let is_odd = self.alternates && generation % 2 == 1;
+        let generations = if is_odd { 1 } else { self.stride.next(generation, limit) };
+        // Light must not reach the edge of the middle, which is all that a result holds.
+        let mut padded = self.store.expanded(self.root);
+        while full_generations(padded.level) < generations {
+            padded = self.store.expanded(padded);
+        }
+        self.jump.start(self.store.expanded(padded), generations, is_odd.into());
+        UnderWay { generations, spent: Duration::ZERO }
+    }
+
+    /// The new root, unless the time runs out first.
+    fn go_on_jumping(&mut self, deadline: Instant) -> Result<Option<Square>> {
+        let batch_size = (self.most_bytes() / BYTES_PER_BATCHED).clamp(1, LARGEST_BATCH);
+        loop {
+            if let Some(root) =
+                self.jump.proceed(&mut self.store, &mut self.stepper, batch_size, 16 * batch_size as u64)
+            {
+                return Ok(Some(self.store.trimmed(root)));
+            }
+            self.make_room()?;
+            if Instant::now() > deadline {
+                return Ok(None);
+            }
+        }
+    }
+
+    fn abandon_jump(&mut self) {
+        if self.under_way.take().is_some() {
+            self.jump.abandon(&mut self.store);
+        }
+    }
+
+    fn is_on_the_plane(&self, root: Square) -> bool {
+        let fits = || self.summary_of(root).bounds().is_none_or(|bounds| Rect::PLANE.covers(bounds));
+        root.level < HIGHEST_ROOT || root.level == HIGHEST_ROOT && fits()
+    }
+
+    fn step_to(&mut self, root: Square) {
+        self.pictured = [root, self.root];
+        let level = root.level.max(self.root.level);
+        for square in &mut self.pictured {
+            while square.level < level {
+                *square = self.store.expanded(*square);
+            }
+        }
+        self.root = root;
+    }
+
+    /// Nothing is known of how regular the new cells are, so the stride starts afresh.
+    fn replace_root(&mut self, replace: impl FnOnce(&mut Store, Square) -> Square) -> Result<()> {
+        self.abandon_jump();
+        self.repeats = Repeats::default();
+        self.make_room()?;
+        self.root = replace(&mut self.store, self.root);
+        self.pictured = [self.root; 2];
+        self.stride = Stride::default();
+        Ok(())
+    }
+
+    fn summary_of(&self, root: Square) -> Summary {
+        self.summaries.borrow_mut().of_root(&self.store, root)
+    }
+
+    fn root(&self) -> Root<'_> {
+        Root { store: &self.store, square: self.root, summary: self.summary_of(self.root) }
+    }
+}
+
+struct AddToDigest<'a>(&'a mut LeafDigest, Point, &'a Leaf);
+
+impl Task for AddToDigest<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        self.0.add(self.1, self.2);
+    }
+}
+
+impl Cells for HashLife {
+    fn occupied(&self) -> Vec<Rect> {
+        self.root().occupied()
+    }
+
+    fn occupied_in(&self, region: Rect) -> Result<Vec<Rect>> {
+        self.root().tiles_in(region)
+    }
+
+    fn read(&self, rect: Rect) -> Result<Bitmap> {
+        Ok(self.store.read(self.root, rect))
+    }
+
+    fn census(&self) -> Result<Census> {
+        let simd = self.stepper.simd;
+        self.root().census(|digest, corner, leaf| simd.run(AddToDigest(digest, corner, leaf)))
+    }
+}
+
+impl HostEngine for HashLife {
+    fn advance_some(&mut self, generation: u64, limit: u64) -> Result<u64> {
+        let started = Instant::now();
+        if self.under_way.as_ref().is_some_and(|jump| jump.generations > limit) {
+            self.abandon_jump();
+        }
+        self.make_room().inspect_err(|_| self.abandon_jump())?;
+        let UnderWay { generations, spent } =
+            self.under_way.take().unwrap_or_else(|| self.begin_jump(generation, limit));
+        self.under_way = Some(UnderWay { generations, spent });
+        let root = self.go_on_jumping(started + CALL).inspect_err(|_| self.abandon_jump())?;
+        let spent = spent + started.elapsed();
+        self.under_way = root.is_none().then_some(UnderWay { generations, spent });
+        match root {
+            None if self.stride.gives_up(generations, spent) => self.abandon_jump(),
+            None => {}
+            Some(root) if self.is_on_the_plane(root) => {
+                self.step_to(root);
+                self.stride.record(generations, limit, spent);
+                return Ok(generations);
+            }
+            Some(_) if generations == 1 => return Err(off_the_plane()),
+            // Shorter jumps find the last generation that fits.
+            Some(_) => self.stride.stay_below(generations),
+        }
+        Ok(0)
+    }
+
+    /// Here, the squares whose future had to be worked out.
+    fn tiles_stepped(&self) -> u64 {
+        self.jump.work
+    }
+
+    fn whole_population(&self) -> Result<u128> {
+        Ok(self.summary_of(self.root).population)
+    }
+
+    fn count(&self, detail: Detail) -> Result<Count> {
+        let live = if detail.only_odd {
+            *Tree::copy_of(&self.store, self.root).odd_cells().summary()
+        } else {
+            self.summary_of(self.root)
+        };
+        let [now, before] = self.pictured;
+        let [births, deaths] =
+            if detail.changes { Changes::new(&self.store, detail.only_odd).between(now, before) } else { [0; 2] };
+        let bounds = live.bounds().filter(|_| detail.bounds);
+        Ok(Count { population: live.population, births, deaths, bounds, ..Count::default() })
+    }
+
+    fn summary(&self) -> Option<Summary> {
+        Some(self.summary_of(self.root))
+    }
+
+    fn fingerprint(&self) -> Result<u64> {
+        Ok(self.summary_of(self.root).hash.to_bits())
+    }
+
+    fn count_into(&self, raster: &mut Raster) -> Result<()> {
+        // This also drops the summaries of roots that are gone.
+        self.summary_of(self.root);
+        tree::count_into(&self.store, &mut self.summaries.borrow_mut(), self.pictured, raster);
+        Ok(())
+    }
+
+    fn layout(&self) -> Option<Layout> {
+        None
+    }
+
+    fn snapshot(&self) -> Result<Snapshot> {
+        Ok(Snapshot::Tree(Tree::copy_of(&self.store, self.root)))
+    }
+
+    fn write(&mut self, bitmap: &Bitmap) -> Result<()> {
+        self.replace_root(|store, root| store.written(root, bitmap))
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        let Some(tree) = snapshot.tree().map(Tree::root) else { return Err(Error::invalid("the snapshot is no tree")) };
+        self.replace_root(|store, _| store.copy(tree.store, tree.square))
+    }
+
+    fn limit_memory(&mut self, bytes: u64) {
+        self.memory_limit = bytes;
+        self.repeats = Repeats::default();
+    }
+}

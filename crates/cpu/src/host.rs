@@ -1,0 +1,154 @@
+//! Fits the engines that work on the caller's thread, and have no device to wait for, to the contract.
+
+use gigalife_core::{
+    Census, Rect, Result,
+    cells::{Bitmap, Cells, Raster, Soup, tree::Summary},
+};
+
+use super::{Answer, Count, Detail, Layout, Progress, Slab, Snapshot, Status, Stepper, Steps, ready};
+
+/// The methods are those of [`Stepper`], but give their results at once.
+pub trait HostEngine: Cells + Send {
+    /// Works for some tens of milliseconds towards advancing from `generation` by at most `limit`,
+    /// and returns how many generations it finished. That is 0 if a pass needs further calls.
+    fn advance_some(&mut self, generation: u64, limit: u64) -> Result<u64>;
+
+    fn tiles_stepped(&self) -> u64 {
+        0
+    }
+
+    fn whole_population(&self) -> Result<u128> {
+        self.population().map(u128::from)
+    }
+
+    /// It comes straight after a pass, whose changes it counts. The caller fills in the generation.
+    fn count(&self, detail: Detail) -> Result<Count>;
+
+    fn summary(&self) -> Option<Summary> {
+        None
+    }
+
+    fn fingerprint(&self) -> Result<u64> {
+        Ok(self.census()?.digest.to_bits())
+    }
+
+    fn count_into(&self, raster: &mut Raster) -> Result<()>;
+
+    fn layout(&self) -> Option<Layout>;
+
+    fn snapshot(&self) -> Result<Snapshot>;
+
+    fn write(&mut self, bitmap: &Bitmap) -> Result<()>;
+
+    fn fill(&mut self, rect: Rect, soup: Soup) -> Result<()> {
+        soup.bitmaps(rect, rect).try_for_each(|bitmap| self.write(&bitmap))
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot) -> Result<()>;
+
+    fn limit_memory(&mut self, _bytes: u64) {}
+
+    fn as_slab(&mut self) -> Option<&mut dyn Slab> {
+        None
+    }
+}
+
+pub struct OnHost<E> {
+    engine: E,
+    /// What is left of the last request.
+    steps: Steps,
+}
+
+impl<E> OnHost<E> {
+    pub fn new(engine: E) -> Self {
+        Self { engine, steps: Steps::default() }
+    }
+}
+
+impl<E: HostEngine> Stepper for OnHost<E> {
+    fn submit(&mut self, steps: Steps) {
+        self.steps = steps;
+    }
+
+    fn poll(&mut self) -> Result<Progress> {
+        let mut counts = Vec::new();
+        if self.steps.from < self.steps.to {
+            let limit = self.steps.next_stop() - self.steps.from;
+            let done = self.engine.advance_some(self.steps.from, limit).inspect_err(|_| self.cancel())?;
+            self.steps.from += done;
+            if done > 0 && self.steps.wants_count_at(self.steps.from) {
+                counts.push(Count { generation: self.steps.from, ..self.engine.count(self.steps.detail)? });
+            }
+        }
+        let status = if self.steps.from < self.steps.to { Status::Working } else { Status::Idle };
+        Ok(Progress { generation: self.steps.from, queued: self.steps.from, counts, status })
+    }
+
+    fn cancel(&mut self) {
+        self.steps.to = self.steps.from;
+    }
+
+    fn tiles_stepped(&self) -> u64 {
+        self.engine.tiles_stepped()
+    }
+
+    fn occupied(&self) -> Answer<'_, Vec<Rect>> {
+        ready(Ok(self.engine.occupied()))
+    }
+
+    fn occupied_in(&self, region: Rect) -> Answer<'_, Vec<Rect>> {
+        ready(self.engine.occupied_in(region))
+    }
+
+    fn summary(&self) -> Option<Summary> {
+        self.engine.summary()
+    }
+
+    fn read<'a>(&'a self, rects: &'a [Rect]) -> Answer<'a, Vec<Bitmap>> {
+        ready(self.engine.read_all(rects))
+    }
+
+    fn population(&self) -> Answer<'_, u128> {
+        ready(self.engine.whole_population())
+    }
+
+    fn census(&self) -> Answer<'_, Census> {
+        ready(self.engine.census())
+    }
+
+    fn fingerprint(&self) -> Answer<'_, u64> {
+        ready(self.engine.fingerprint())
+    }
+
+    fn layout(&self) -> Option<Layout> {
+        self.engine.layout()
+    }
+
+    fn snapshot(&self) -> Answer<'_, Snapshot> {
+        ready(self.engine.snapshot())
+    }
+
+    fn write<'a>(&'a mut self, bitmap: &'a Bitmap) -> Answer<'a, ()> {
+        ready(self.engine.write(bitmap))
+    }
+
+    fn fill(&mut self, rect: Rect, soup: Soup) -> Answer<'_, ()> {
+        ready(self.engine.fill(rect, soup))
+    }
+
+    fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> Answer<'a, ()> {
+        ready(self.engine.restore(snapshot))
+    }
+
+    fn limit_memory(&mut self, bytes: u64) {
+        self.engine.limit_memory(bytes);
+    }
+
+    fn as_slab(&mut self) -> Option<&mut dyn Slab> {
+        self.engine.as_slab()
+    }
+
+    fn count_into<'a>(&'a self, raster: &'a mut Raster) -> Answer<'a, ()> {
+        ready(self.engine.count_into(raster))
+    }
+}

@@ -1,0 +1,28 @@
+//! The engines, which hold a universe's cells and step them, and the contract that they all keep.
+
+mod contract;
+mod general;
+pub mod hashlife;
+mod host;
+mod kind;
+pub mod reference;
+pub mod simd;
+mod slab;
+pub mod small_plane;
+mod snapshot;
+mod steps;
+pub mod tiled;
+
+pub use contract::Stepper;
+pub use host::{HostEngine, OnHost};
+pub use kind::Engine;
+pub use slab::Slab;
+pub use snapshot::{Layout, Remote, Snapshot};
+pub use steps::{Count, Detail, Progress, Status, Steps};
+
+/// What an engine will say once its device has done the work. On the CPU, it is ready when first asked.
+pub type Answer<'a, T> = std::pin::Pin<Box<dyn Future<Output = gigalife_core::Result<T>> + 'a>>;
+
+pub fn ready<'a, T: 'a>(result: gigalife_core::Result<T>) -> Answer<'a, T> {
+    Box::pin(std::future::ready(result))
+}

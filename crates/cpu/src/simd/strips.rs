@@ -1,0 +1,135 @@
+//! Lets the tiled engine's circuits step eight rows of 64 cells side by side.
+
+use std::ops::{BitAnd, BitOr, BitXor, Not, Range};
+
+use crate::simd::{Logic, Row, Trio, Vector};
+
+/// The rows that hold 64×64 cells. Each word is a whole row of 64 cells, from one of eight strips. The first and the
+/// last of the rows hold what lies above and below each strip.
+pub const HEIGHT: usize = 10;
+
+/// Steps 64×64 cells. What lies around them is arbitrary, so each generation spoils one more cell from every edge.
+#[inline(always)]
+pub fn step_strips<V: Vector>(logic: &Logic, rows: &mut [Row; HEIGHT], generations: Range<u64>, wires: &mut Vec<Row>) {
+    if let Logic::Life = logic {
+        for _ in generations {
+            join_strips::<V>(rows);
+            if V::FITS_A_REGISTER {
+                life_in_strips::<V>(rows, 0..8);
+            } else {
+                life_in_strips::<V>(rows, 0..4);
+                life_in_strips::<V>(rows, 4..8);
+            }
+        }
+    } else {
+        for generation in generations {
+            join_strips::<V>(rows);
+            logic.sweep::<Strips<V>>(rows, generation, wires);
+        }
+    }
+}
+
+/// The compiler drops the work on the other strips. The sums of all eight would not fit in AVX2's registers.
+#[inline(always)]
+fn life_in_strips<V: Vector>(rows: &mut [Row; HEIGHT], strips: Range<usize>) {
+    let (mut above, mut middle) = (Strips::<V>::trio(&rows[0]), Strips::trio(&rows[1]));
+    for y in 1..HEIGHT - 1 {
+        let below = Strips::trio(&rows[y + 1]);
+        let next = Strips::life(&above, &middle, &below).store();
+        rows[y].0[strips.clone()].copy_from_slice(&next.0[strips.clone()]);
+        (above, middle) = (middle, below);
+    }
+}
+
+/// Fills the first and the last of the rows. They are stored whole, since a vector that is loaded from several
+/// stores has to wait until those have reached the cache.
+#[inline(always)]
+fn join_strips<V: Vector>(rows: &mut [Row; HEIGHT]) {
+    rows[0] = V::load(&rows[8]).lanes_up().store();
+    rows[9] = V::load(&rows[1]).lanes_down().store();
+}
+
+/// A vector in which every word is a row of its own, with its cells in order.
+#[derive(Clone, Copy)]
+struct Strips<V>(V);
+
+macro_rules! operator {
+    ($operator:ident, $method:ident) => {
+        impl<V: Vector> $operator for Strips<V> {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(self.0.$method(other.0))
+            }
+        }
+    };
+}
+operator!(BitAnd, bitand);
+operator!(BitOr, bitor);
+operator!(BitXor, bitxor);
+
+impl<V: Vector> Not for Strips<V> {
+    type Output = Self;
+    #[inline(always)]
+    fn not(self) -> Self {
+        Self(!self.0)
+    }
+}
+
+#[inline(always)]
+fn unwrapped<V: Copy>(trio: &Trio<Strips<V>>) -> Trio<V> {
+    Trio { west: trio.west.0, centre: trio.centre.0, east: trio.east.0, ones: trio.ones.0, twos: trio.twos.0 }
+}
+
+impl<V: Vector> Vector for Strips<V> {
+    #[inline(always)]
+    fn load(row: &Row) -> Self {
+        Self(V::load(row))
+    }
+
+    #[inline(always)]
+    fn store(self) -> Row {
+        self.0.store()
+    }
+
+    #[inline(always)]
+    fn splat(word: u64) -> Self {
+        Self(V::splat(word))
+    }
+
+    #[inline(always)]
+    fn is_dead(self) -> bool {
+        self.0.is_dead()
+    }
+
+    #[inline(always)]
+    fn beside(row: &Row) -> (Self, Self) {
+        (Self::load(row).shifted(1), Self::load(row).shifted(-1))
+    }
+
+    #[inline(always)]
+    fn shifted(self, bits: i64) -> Self {
+        Self(self.0.shifted(bits))
+    }
+
+    #[inline(always)]
+    fn lanes_up(self) -> Self {
+        Self(self.0.lanes_up())
+    }
+
+    #[inline(always)]
+    fn lanes_down(self) -> Self {
+        Self(self.0.lanes_down())
+    }
+
+    #[inline(always)]
+    fn sum(a: Self, b: Self, c: Self) -> (Self, Self) {
+        let (ones, twos) = V::sum(a.0, b.0, c.0);
+        (Self(ones), Self(twos))
+    }
+
+    #[inline(always)]
+    fn life(above: &Trio<Self>, middle: &Trio<Self>, below: &Trio<Self>) -> Self {
+        Self(V::life(&unwrapped(above), &unwrapped(middle), &unwrapped(below)))
+    }
+}

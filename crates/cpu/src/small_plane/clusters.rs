@@ -1,0 +1,138 @@
+//! Stencil on a plane's cells, and the clusters that they form.
+
+use gigalife_core::{Point, Rect, cells::set_bits};
+
+use super::{
+    NO_TILE, ORIGIN, SmallPlane,
+    square::{MIDDLE, OWN, SIDE, Square},
+};
+
+/// A set of cells, by the numbers of one plane's tiles. It means nothing once that plane has been cleared.
+#[derive(Clone, Default)]
+pub struct Stencil(Vec<Square>);
+
+impl Stencil {
+    pub(super) fn for_tiles(&mut self, count: usize) -> &mut [Square] {
+        self.0.resize(count, Square::EMPTY);
+        &mut self.0
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
+        self.0.clone_from(&other.0);
+    }
+}
+
+/// Stencil that are joined by steps of up to 2 cells along each axis. No cell has neighbours in two clusters.
+pub struct Cluster {
+    pub bounds: Rect,
+    /// Those of its cells that were asked for, row by row. There are none if it is too wide.
+    pub cells: Vec<Point>,
+}
+
+/// Some cells of one row of a tile.
+#[derive(Clone, Copy)]
+struct Word {
+    tile: usize,
+    y: usize,
+    bits: u64,
+}
+
+impl SmallPlane {
+    /// Replaces the marks with the live cells.
+    pub fn mark_cells(&self, marks: &mut Stencil) {
+        marks.0.clear();
+        marks.0.extend(self.tiles.iter().map(|tile| tile.cells));
+    }
+
+    /// Takes out of `marks` each cluster that comes into a zone, and perhaps some that come near it. Their cells are
+    /// those that are also in `wanted`.
+    pub fn take_clusters(&self, marks: &mut Stencil, zone: Rect, wanted: &Stencil, widest: u64) -> Vec<Cluster> {
+        marks.for_tiles(self.tiles.len());
+        let (mut clusters, mut stack) = (Vec::new(), Vec::new());
+        for (number, tile) in self.tiles.iter().enumerate().skip(1) {
+            if marks.0[number].is_empty() || tile.rect().intersection(zone).is_none() {
+                continue;
+            }
+            for y in OWN {
+                while let bits @ 1.. = marks.0[number].row(y) {
+                    let seed = Word { tile: number, y, bits: 1 << bits.trailing_zeros() };
+                    clusters.extend(self.flood(marks, seed, wanted, widest, &mut stack));
+                }
+            }
+        }
+        clusters
+    }
+
+    /// As [`take_clusters`](Self::take_clusters), for the one that holds this cell, if that is still marked.
+    pub fn take_cluster_at(&self, marks: &mut Stencil, cell: Point, wanted: &Stencil, widest: u64) -> Option<Cluster> {
+        marks.for_tiles(self.tiles.len());
+        let tile = *self.numbers.get(&Rect::cell(cell).blocks(ORIGIN, SIDE, SIDE).corner())? as usize;
+        let corner = self.tiles[tile].square_corner();
+        let seed = Word { tile, y: (cell.y - corner.y) as usize, bits: 1 << (cell.x - corner.x) };
+        self.flood(marks, seed, wanted, widest, &mut Vec::new())
+    }
+
+    /// `stack` holds the places in which to look for more marks.
+    fn flood(
+        &self,
+        marks: &mut Stencil,
+        seed: Word,
+        wanted: &Stencil,
+        widest: u64,
+        stack: &mut Vec<Word>,
+    ) -> Option<Cluster> {
+        take(marks, seed, stack);
+        let (mut bounds, mut cells) = (None::<Rect>, Vec::with_capacity(8));
+        while let Some(Word { tile, y, bits }) = stack.pop() {
+            let start = self.tiles[tile].square_corner().moved(0, y as i64);
+            let columns = start.x + i64::from(bits.trailing_zeros())..start.x + i64::from(bits.ilog2()) + 1;
+            let span = Rect::spanning(columns, start.y..start.y + 1);
+            let grown = bounds.insert(bounds.map_or(span, |bounds| bounds.union(span)));
+            if grown.width().max(grown.height()) <= widest {
+                let found = wanted.0.get(tile).map_or(0, |square| square.row(y) & bits);
+                cells.extend(set_bits(found).map(|x| start.moved(x as i64, 0)));
+            } else {
+                cells = Vec::new();
+            }
+
+            let (around, near) = (&self.tiles[tile].around, widened(bits));
+            for y in y - 2..=y + 2 {
+                let (middle, y) = match y {
+                    _ if y < OWN.start => (MIDDLE - 3, y + SIDE as usize),
+                    _ if y >= OWN.end => (MIDDLE + 3, y - SIDE as usize),
+                    _ => (MIDDLE, y),
+                };
+                take(marks, Word { tile: around[middle] as usize, y, bits: near }, stack);
+                if near.trailing_zeros() < OWN.start as u32 {
+                    take(marks, Word { tile: around[middle - 1] as usize, y, bits: near << SIDE }, stack);
+                }
+                if near >> OWN.end != 0 {
+                    take(marks, Word { tile: around[middle + 1] as usize, y, bits: near >> SIDE }, stack);
+                }
+            }
+        }
+        cells.sort_unstable();
+        Some(Cluster { bounds: bounds?, cells })
+    }
+}
+
+fn widened(bits: u64) -> u64 {
+    let once = bits | bits << 1 | bits >> 1;
+    once | once << 1 | once >> 1
+}
+
+/// Moves the marks among these cells to the stack, with those that they are joined to in their row.
+#[inline]
+fn take(marks: &mut Stencil, word: Word, stack: &mut Vec<Word>) {
+    let row = marks.0[word.tile].row_mut(word.y);
+    let mut bits = *row & word.bits;
+    if bits == 0 {
+        return;
+    }
+    debug_assert_ne!(word.tile, NO_TILE);
+    while widened(bits) & *row != bits {
+        bits = widened(bits) & *row;
+    }
+    *row &= !bits;
+    stack.push(Word { bits, ..word });
+}

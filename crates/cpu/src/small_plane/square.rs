@@ -1,0 +1,158 @@
+//! A tile's cells, in the middle of a square of 64×64 that has room for its halo.
+
+use std::ops::Range;
+
+use gigalife_core::{
+    Point, Rect,
+    cells::{low_bits, set_bits},
+};
+
+use super::DEPTH;
+use crate::simd::{Row, Vector};
+
+const HALO: usize = DEPTH as usize;
+
+/// Of a tile.
+pub const SIDE: i64 = 64 - 2 * HALO as i64;
+
+/// The rows and the columns of a square that are its tile's own.
+pub const OWN: Range<usize> = HALO..64 - HALO;
+const OWN_BITS: u64 = (u64::MAX >> (2 * HALO)) << HALO;
+
+/// The offsets of 3×3 tiles, in reading order.
+pub const ALL_AROUND: [(i64, i64); 9] = [(-1, -1), (0, -1), (1, -1), (-1, 0), (0, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
+pub const MIDDLE: usize = 4;
+
+/// Row `y` is word `y / 8` of `Row` `y % 8`, as stepping in strips needs. The halo is empty.
+#[derive(Clone, Copy)]
+pub struct Square(pub [Row; 8]);
+
+impl Square {
+    pub const EMPTY: Self = Self([Row::DEAD; 8]);
+    pub const OWN: Self = Self([Row([0, OWN_BITS, OWN_BITS, OWN_BITS, OWN_BITS, OWN_BITS, OWN_BITS, 0]); 8]);
+
+    /// The tile's own cells and half of its halo.
+    pub const NEAR: Self = {
+        let bits = (u64::MAX >> HALO) << (HALO / 2);
+        let (early, late) =
+            (Row([0, bits, bits, bits, bits, bits, bits, bits]), Row([bits, bits, bits, bits, bits, bits, bits, 0]));
+        Self([early, early, early, early, late, late, late, late])
+    };
+
+    pub fn from_rows(row: impl Fn(usize) -> u64) -> Self {
+        let mut square = Self::EMPTY;
+        OWN.for_each(|y| *square.row_mut(y) = row(y) & OWN_BITS);
+        square
+    }
+
+    #[inline(always)]
+    pub fn row(&self, y: usize) -> u64 {
+        self.0[y % 8].0[y / 8 % 8]
+    }
+
+    #[inline(always)]
+    pub fn row_mut(&mut self, y: usize) -> &mut u64 {
+        &mut self.0[y % 8].0[y / 8 % 8]
+    }
+
+    #[inline(always)]
+    pub fn zip(&self, other: &Self, combine: impl Fn(u64, u64) -> u64) -> Self {
+        let mut square = *self;
+        for (row, other) in square.0.iter_mut().zip(&other.0) {
+            for (word, other) in row.0.iter_mut().zip(other.0) {
+                *word = combine(*word, other);
+            }
+        }
+        square
+    }
+
+    /// For each strip of eight rows, the columns that hold a live cell.
+    #[inline(always)]
+    pub fn columns_by_strip(&self) -> [u64; 8] {
+        let mut columns = [0; 8];
+        for row in &self.0 {
+            for (strip, word) in columns.iter_mut().zip(row.0) {
+                *strip |= word;
+            }
+        }
+        columns
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.columns_by_strip() == [0; 8]
+    }
+
+    pub fn population(&self) -> u32 {
+        self.0.iter().map(Row::population).sum()
+    }
+
+    /// The same, with half as many words to count.
+    #[inline(always)]
+    pub fn population_with<V: Vector>(&self) -> u32 {
+        let rows = &self.0;
+        let (a, a_twos) = V::sum(V::load(&rows[0]), V::load(&rows[1]), V::load(&rows[2]));
+        let (b, b_twos) = V::sum(V::load(&rows[3]), V::load(&rows[4]), V::load(&rows[5]));
+        let (ones, c_twos) = V::sum(a, b, V::load(&rows[6]));
+        let (twos, fours) = V::sum(a_twos, b_twos, c_twos);
+        rows[7].population()
+            + ones.store().population()
+            + 2 * twos.store().population()
+            + 4 * fours.store().population()
+    }
+
+    /// The rows that a rectangle crosses, cut to its columns, for a square with this corner.
+    #[inline]
+    fn rows_in(&self, corner: Point, rect: Rect) -> impl Iterator<Item = (i64, u64)> {
+        let rect = rect.moved(-corner.x, -corner.y);
+        let columns = low_bits(rect.right) & !low_bits(rect.left);
+        // Most rectangles that are asked about are empty, and eight rows can be ruled out at once.
+        let strips = self.columns_by_strip().map(|strip| strip & columns);
+        let occupied = if strips == [0; 8] { 0..0 } else { bounds_of_strips(strips).rows() };
+        let rows = rect.top.max(occupied.start)..rect.bottom.min(occupied.end);
+        rows.map(move |y| (y, self.row(y as usize) & columns)).filter(|&(_, word)| word != 0)
+    }
+
+    pub fn population_in(&self, corner: Point, rect: Rect) -> u32 {
+        self.rows_in(corner, rect).map(|(_, word)| word.count_ones()).sum()
+    }
+
+    /// Adds the cells inside a rectangle to a list.
+    pub fn list(&self, corner: Point, rect: Rect, cells: &mut Vec<Point>) {
+        for (y, word) in self.rows_in(corner, rect) {
+            cells.extend(set_bits(word).map(|x| corner.moved(x as i64, y)));
+        }
+    }
+
+    /// A bit for each of the 3×3 tiles whose square holds one of the live cells.
+    #[inline(always)]
+    pub fn tiles_that_see_it(&self) -> u16 {
+        tiles_that_see_strips(self.columns_by_strip())
+    }
+}
+
+#[inline(always)]
+pub fn tiles_that_see_strips([_, top, a, b, c, d, bottom, _]: [u64; 8]) -> u16 {
+    across(top) | across(top | a | b | c | d | bottom) << 3 | across(bottom) << 6
+}
+
+/// The columns and the whole strips that hold these cells, of which there are some.
+#[inline(always)]
+pub fn bounds_of_strips(strips: [u64; 8]) -> Rect {
+    let columns = strips.iter().fold(0, |all, strip| all | strip);
+    let rows = strips.iter().rev().fold(0u64, |rows, &strip| rows << 8 | if strip == 0 { 0 } else { 0xff });
+    let span = |bits: u64| i64::from(bits.trailing_zeros())..64 - i64::from(bits.leading_zeros());
+    Rect::spanning(span(columns), span(rows))
+}
+
+/// As [`Square::tiles_that_see_it`], for one cell.
+#[inline]
+pub fn tiles_that_see(x: usize, y: usize) -> u16 {
+    let row = across(1 << x);
+    (row * u16::from(y < 2 * HALO)) | row << 3 | (row * u16::from(y >= SIDE as usize)) << 6
+}
+
+/// A bit for each of three tiles side by side that see one of these columns of the middle one.
+#[inline(always)]
+fn across(columns: u64) -> u16 {
+    u16::from(columns << SIDE != 0) | u16::from(columns != 0) << 1 | u16::from(columns >> SIDE != 0) << 2
+}

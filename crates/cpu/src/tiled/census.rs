@@ -1,0 +1,25 @@
+//! The census of a strip of cells, in the widest instructions that the CPU has.
+
+use gigalife_core::{Census, Rect};
+
+use super::{space::Space, states};
+use crate::simd::{Task, Vector};
+
+pub struct StripCensus<'a> {
+    pub planes: &'a [Space],
+    /// They start at multiples of 64.
+    pub rects: &'a [Rect],
+}
+
+impl Task for StripCensus<'_> {
+    type Output = Census;
+
+    #[inline(always)]
+    fn run<V: Vector>(self) -> Census {
+        let mut census = Census::default();
+        for &rect in self.rects {
+            census = census.merged(Census::of_bitmap(&states::read(self.planes, rect)));
+        }
+        census
+    }
+}

@@ -1,0 +1,112 @@
+//! A tile's share of a pass under a general rule. Each plane is gathered and kept as a two-state tile is.
+
+use gigalife_core::Rect;
+
+use super::job::{Window, Work, hull};
+use crate::{
+    general::{ByteKernel, Bytes, GatedKernel},
+    simd::{HALO, Row, Task, Vector},
+};
+
+impl Task for Work<'_, GatedKernel> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        let Self { job, context, scratch, kernel } = self;
+        let (needed, left) = (job.needed(context), context.planes[0].corner(job.key).x);
+        let (height, window, mut live) = (needed.height() as usize, &mut scratch.window, 0..0);
+        window.clear();
+        window.resize(kernel.window_length(height), Row::DEAD);
+        for (bit, rows) in window.chunks_mut(height).take(context.planes.len()).enumerate() {
+            let mut plane = Window { rows, left, needed, live: 0..0 };
+            plane.gather::<V>(context, bit);
+            live = hull(live, plane.live);
+        }
+        if !context.skips {
+            live = 0..height;
+        }
+        let inside = context.within_walls(needed).moved(-left, -needed.top);
+        let wall_mask = (inside.width() < needed.width()).then(|| Row::mask(inside.columns()));
+        kernel.see::<V>(window, height, live.clone());
+        for done in 0..context.depth as usize {
+            // Each generation spoils a row at either end, and life spreads by a row.
+            let start = live.start.saturating_sub(1).max(done + 1).max(inside.top as usize);
+            let end = (live.end + 1).min(height - done - 1).min(inside.bottom as usize);
+            if live.is_empty() || start >= end {
+                live = 0..0;
+                break;
+            }
+            live = start..end;
+            kernel.inner.sweep::<V>(&mut window[kernel.planes * height..][start - 1..end + 1], 0, &mut scratch.wires);
+            if let Some(mask) = &wall_mask {
+                // A cell past the wall is in state 0, and stays so as long as the inner rule gives it nothing.
+                for row in &mut window[kernel.planes * height..][start..end] {
+                    *row = (V::load(row) & V::load(mask)).store();
+                }
+            }
+            kernel.finish::<V>(window, height, start..end);
+        }
+        for (bit, rows) in window.chunks_mut(height).take(kernel.planes).enumerate() {
+            job.plane_mut(bit).keep::<V>(&context.planes[bit], rows, needed.top, live.clone());
+        }
+    }
+}
+
+impl Task for Work<'_, ByteKernel> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        let Self { job, context, scratch, kernel } = self;
+        let (needed, corner) = (job.needed(context), context.planes[0].corner(job.key));
+        // A long range needs more than a row's own halo, and then several windows lie side by side.
+        let extra = ((context.reach - HALO).max(0) as usize).next_multiple_of(32);
+        let (left, height) = (corner.x - extra as i64, needed.height() as usize);
+        // The last tile of a grid may be narrow.
+        let width = ((needed.right - left) as usize).next_multiple_of(64);
+        let (window, mut live) = (&mut scratch.window, 0..0);
+        // The last window of each row runs on into the next, where it adds nothing.
+        let words = scratch.bytes.zeroed::<u64>((width * height + extra) / 8 + 64);
+        for first in (0..width).step_by(512) {
+            let left = left + first as i64;
+            let Some(needed) = needed.intersection(Rect::spanning(left..left + 512, needed.rows())) else { continue };
+            for bit in 0..context.planes.len() {
+                window.clear();
+                window.resize(height, Row::DEAD);
+                let mut plane = Window { rows: window, left, needed, live: 0..0 };
+                plane.gather::<V>(context, bit);
+                for y in plane.live.clone().filter(|&y| !V::load(&plane.rows[y]).is_dead()) {
+                    if let Some(bytes) = words[(y * width + first) / 8..].first_chunk_mut() {
+                        plane.rows[y].spread_into(bytes, bit);
+                    }
+                }
+                live = hull(live, plane.live);
+            }
+        }
+        let inside = context.within_walls(needed).moved(-left, -needed.top);
+        let mut bytes = Bytes {
+            cells: &mut bytemuck::cast_slice_mut(words)[..width * height],
+            width,
+            live: if context.skips { live } else { 0..height },
+            columns: inside.left as usize..inside.right as usize,
+            rows: inside.top as usize..inside.bottom as usize,
+            has_walls: inside != needed.moved(-left, -needed.top),
+            skips: context.skips,
+        };
+        kernel.evolve_from(context.generation, &mut bytes, context.depth as usize, &mut scratch.general);
+        let live = bytes.live;
+        for (bit, space) in context.planes.iter().enumerate() {
+            window.fill(Row::DEAD);
+            for y in live.clone() {
+                // Past the width lies the next row, which `keep` cuts off with the rest of the halo.
+                if let Some(bytes) = words[(y * width + extra) / 8..].first_chunk()
+                    && bytes.iter().fold(0, |all, eight| all | eight) != 0
+                {
+                    window[y] = Row::gathered_from(bytes, bit);
+                }
+            }
+            job.plane_mut(bit).keep::<V>(space, window, needed.top, live.clone());
+        }
+    }
+}

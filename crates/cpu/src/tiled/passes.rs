@@ -1,0 +1,327 @@
+//! Decides which rows of which tiles a pass steps, shares them out, and commits the result.
+//!
+//! If a pass changed nothing within its depth of a cell, the same pass again leaves that cell as it is.
+
+use std::{
+    ops::Range,
+    time::{Duration, Instant},
+};
+
+use gigalife_core::{
+    Point, Rect, Result, Rule,
+    geometry::{Edges, off_the_plane},
+    pace::Pace,
+};
+use rustc_hash::FxHashMap;
+
+use super::{
+    check_memory,
+    job::{Context, Job},
+    rim,
+    slab::Surroundings,
+    space::Space,
+    tile::{Rows, TILE_HEIGHT, Tile},
+    workers::Workers,
+};
+use crate::{
+    general::Kernel,
+    simd::{HALO, Row, Simd},
+};
+
+/// A call starts no new pass after this long.
+const CALL: Duration = Duration::from_millis(20);
+
+/// Rows times generations below which waking other threads costs more than it saves.
+const WORTH_SHARING: u64 = 60_000;
+
+/// How many times as long a row takes with a byte for each cell.
+const BYTE_WEIGHT: u64 = 40;
+
+/// The most that one job adds to the memory in use.
+const FULL_TILE_BYTES: u64 = TILE_HEIGHT as u64 * size_of::<Row>() as u64;
+
+/// Close to the memory limit, still so many jobs run between two looks at it.
+const FEWEST_JOBS: u64 = 32;
+
+pub fn bytes_of_planes(planes: &[Space]) -> usize {
+    planes.iter().map(Space::bytes).sum()
+}
+
+fn bytes_of(jobs: &[Job]) -> usize {
+    jobs.iter().flat_map(Job::planes).map(|job| size_of::<Job>() + job.rows.bytes()).sum()
+}
+
+/// Adds the cells of a rectangle, as far as they are `own`, to the rows that each tile has to step.
+fn wake(spans: &mut FxHashMap<Point, Range<i64>>, space: &Space, own: Rect, rect: Rect) {
+    let mut list = |rect: Rect| {
+        for down in space.down.pieces(rect.rows()) {
+            let top = space.corner(Point::new(0, down.tile)).y;
+            let rows = down.offset.max(own.top - top)..down.in_tile().end.min(own.bottom - top);
+            if rows.is_empty() {
+                continue;
+            }
+            for across in space.across.pieces(rect.columns()) {
+                let span = spans.entry(Point::new(across.tile, down.tile)).or_insert(rows.clone());
+                *span = span.start.min(rows.start)..span.end.max(rows.end);
+            }
+        }
+    };
+    list(rect);
+    if space.topology.edges() == Edges::Twisted {
+        // Being neighbours is mutual across any edge, so the cells that see these are those that these see.
+        rim::seen_within(space.topology, rect).into_iter().for_each(list);
+    }
+}
+
+/// What decides a pass's effect, besides the cells.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Pass {
+    depth: u64,
+    is_odd: bool,
+}
+
+pub struct Passes {
+    kernel: Kernel,
+    range: i64,
+    alternates: bool,
+    skips: bool,
+    pub simd: Simd,
+    /// Where the cells differ from what they were before the `last` pass.
+    changed: Vec<Rect>,
+    last: Option<Pass>,
+    /// The pass that `jobs` are for, and how many of them are done.
+    unfinished: Option<(Pass, usize)>,
+    jobs: Vec<Job>,
+    /// The memory that they hold.
+    job_bytes: usize,
+    spans: FxHashMap<Point, Range<i64>>,
+    /// In jobs.
+    pace: Pace,
+    was_shared: bool,
+    pub tiles_stepped: u64,
+    pub slab: Option<Surroundings>,
+}
+
+impl Passes {
+    pub fn new(rule: &Rule, skips: bool, simd: Simd) -> Result<Self> {
+        Ok(Self {
+            kernel: Kernel::new(rule)?,
+            range: rule.range(),
+            alternates: rule.alternates(),
+            skips,
+            simd,
+            changed: Vec::new(),
+            last: None,
+            unfinished: None,
+            jobs: Vec::new(),
+            job_bytes: 0,
+            spans: FxHashMap::default(),
+            pace: Pace::starting_at(32),
+            was_shared: false,
+            tiles_stepped: 0,
+            slab: None,
+        })
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.was_shared
+    }
+
+    /// Unless the grid is twisted.
+    pub fn deepest(&self) -> u64 {
+        (HALO / self.range).max(1) as u64
+    }
+
+    /// With no slab it reaches past the plane, so that a pattern which steps off that is noticed.
+    pub fn own_rows(&self) -> Rect {
+        self.slab.as_ref().map_or(Rect::PLANE.grown(1 << 20), |slab| slab.rows)
+    }
+
+    fn defers_edges(&self) -> bool {
+        self.slab.as_ref().is_some_and(|slab| slab.defers_edges)
+    }
+
+    pub fn awaits_halos(&self) -> bool {
+        self.defers_edges() && self.unfinished.is_some_and(|(_, done)| done == self.jobs.len())
+    }
+
+    /// For pictures of what changes. An unfinished pass has taken a tile's previous rows, and holds either
+    /// those or its next ones. `None` if they are the same as its own.
+    pub fn other_rows(&self, key: Point, bit: usize) -> Option<&Rows> {
+        self.unfinished?;
+        self.other_rows_of_job(self.jobs.binary_search_by_key(&key, |job| job.key).ok()?, bit)
+    }
+
+    pub fn all_other_rows(&self) -> impl Iterator<Item = (Point, &Rows)> {
+        self.jobs.iter().enumerate().filter_map(|(index, job)| Some((job.key, self.other_rows_of_job(index, 0)?)))
+    }
+
+    fn other_rows_of_job(&self, index: usize, bit: usize) -> Option<&Rows> {
+        let ((_, done), job) = (self.unfinished?, self.jobs[index].planes().nth(bit)?);
+        let differs = if index < done { job.changed.is_some() } else { job.has_previous };
+        differs.then_some(&job.rows)
+    }
+
+    /// Runs only so many jobs of a full pass, and returns the key of the last.
+    #[cfg(test)]
+    pub fn begin_pass(&mut self, planes: &mut [Space], generation: u64, jobs: usize) -> Point {
+        self.pace = Pace::starting_at(jobs as u64);
+        assert_eq!(self.work(planes, &Workers::new(Some(1)), generation, HALO as u64, None).unwrap(), 0);
+        self.jobs[jobs - 1].key
+    }
+
+    pub fn edited(&mut self, rect: Rect) {
+        self.unfinished = None;
+        self.changed.push(rect);
+    }
+
+    /// Makes the next pass step every occupied tile.
+    pub fn forget(&mut self) {
+        (self.last, self.unfinished) = (None, None);
+        self.changed.clear();
+    }
+
+    pub fn advance_some(
+        &mut self,
+        planes: &mut [Space],
+        workers: &Workers,
+        generation: u64,
+        limit: u64,
+        memory_limit: Option<u64>,
+    ) -> Result<u64> {
+        let (started, mut done) = (Instant::now(), 0);
+        while done < limit && started.elapsed() < CALL && !self.awaits_halos() {
+            match self.work(planes, workers, generation + done, limit - done, memory_limit) {
+                Ok(generations) => done += generations,
+                // The next call meets the same error, once these generations have been counted.
+                Err(_) if done > 0 => break,
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(done)
+    }
+
+    fn work(
+        &mut self,
+        planes: &mut [Space],
+        workers: &Workers,
+        generation: u64,
+        limit: u64,
+        memory_limit: Option<u64>,
+    ) -> Result<u64> {
+        let (pass, first) = match self.unfinished.take().filter(|(pass, _)| pass.depth <= limit) {
+            Some(unfinished) => unfinished,
+            None => {
+                check_memory(bytes_of_planes(planes), memory_limit)?;
+                let deepest = if planes[0].topology.edges() == Edges::Twisted { 1 } else { self.deepest() };
+                let pass = Pass { depth: limit.min(deepest), is_odd: self.alternates && generation % 2 == 1 };
+                self.plan(planes, pass);
+                (pass, 0)
+            }
+        };
+        if self.jobs.is_empty() && self.defers_edges() {
+            self.unfinished = Some((pass, 0));
+            return Ok(0);
+        }
+        if self.jobs.is_empty() {
+            // Nothing stirs, however often this pass is repeated.
+            return Ok(limit - limit % pass.depth);
+        }
+        // A pass can multiply the memory of a scattered pattern, so the limit also holds within one.
+        let used = bytes_of_planes(planes) + self.job_bytes;
+        if let Err(error) = check_memory(used, memory_limit) {
+            self.jobs = Vec::new();
+            return Err(error);
+        }
+        let room = memory_limit.map_or(u64::MAX, |limit| (limit - used as u64) / FULL_TILE_BYTES).max(FEWEST_JOBS);
+        let (started, end) = (Instant::now(), self.jobs.len().min(first + self.pace.units().min(room) as usize));
+        let context = Context {
+            planes,
+            halos: self.slab.as_ref().filter(|slab| !slab.defers_edges).map_or(&[], |slab| &slab.halos),
+            kernel: &self.kernel,
+            reach: pass.depth as i64 * self.range,
+            simd: self.simd,
+            generation,
+            depth: pass.depth as i64,
+            skips: self.skips,
+        };
+        let jobs = &mut self.jobs[first..end];
+        let rows: u64 = jobs.iter().map(|job| job.span.end.abs_diff(job.span.start)).sum();
+        let weight = if matches!(self.kernel, Kernel::Bytes(_)) { BYTE_WEIGHT } else { planes.len() as u64 };
+        self.was_shared = jobs.len() > 1 && rows * (pass.depth + 4) * weight > WORTH_SHARING;
+        self.job_bytes -= bytes_of(jobs);
+        workers.for_each(self.was_shared, jobs, |job| job.run(context));
+        self.job_bytes += bytes_of(jobs);
+        self.tiles_stepped += jobs.len() as u64;
+        // A shallow pass counts for less, so that a deep one after it is not too long.
+        self.pace
+            .record(jobs.len() as u64 * (context.reach.min(HALO) as u64 + 4) / (HALO as u64 + 4), started.elapsed());
+        if end < self.jobs.len() || self.defers_edges() {
+            self.unfinished = Some((pass, end));
+            return Ok(0);
+        }
+        self.commit(planes, pass)?;
+        Ok(pass.depth)
+    }
+
+    fn plan(&mut self, planes: &mut [Space], pass: Pass) {
+        let (space, own, reach) = (&planes[0], self.own_rows(), pass.depth as i64 * self.range);
+        let mut wake = |rect: Rect| wake(&mut self.spans, space, own, rect.grown(reach));
+        self.changed.iter().copied().for_each(&mut wake);
+        match space.topology.grid() {
+            Some(grid) if !self.skips => wake(grid),
+            _ if !self.skips || self.last != Some(pass) => planes.iter().flat_map(Space::occupied).for_each(&mut wake),
+            _ => {}
+        }
+        self.jobs.clear();
+        self.slab.iter_mut().for_each(|slab| slab.defers_edges = true);
+        self.add_jobs(planes, reach);
+    }
+
+    /// Goes on with a slab's pass, given where its halos have changed.
+    pub fn plan_edges(&mut self, planes: &mut [Space], changed: &[Rect]) {
+        let Some(((pass, _), slab)) = self.unfinished.zip(self.slab.as_mut()) else { return };
+        let reach = pass.depth as i64 * self.range;
+        changed.iter().for_each(|rect| wake(&mut self.spans, &planes[0], slab.rows, rect.grown(reach)));
+        slab.defers_edges = false;
+        self.add_jobs(planes, reach);
+    }
+
+    /// Makes a job of each span, but for those that are deferred.
+    fn add_jobs(&mut self, planes: &mut [Space], reach: i64) {
+        let (first, deferring) = (self.jobs.len(), self.slab.as_ref().filter(|slab| slab.defers_edges));
+        for (key, span) in self.spans.extract_if(|&key, _| !deferring.is_some_and(|slab| slab.is_at_edge(key, reach))) {
+            let mut jobs = planes.iter_mut().map(|space| {
+                let spare = space.tiles.contains_key(&key).then(|| space.update(key, |tile| tile.previous.take()));
+                let previous = spare.flatten();
+                let (has_previous, rows) = (previous.is_some(), previous.unwrap_or_default());
+                Job { key, span: span.clone(), rows, has_previous, changed: None, higher: Vec::new() }
+            });
+            self.jobs.extend(jobs.next().map(|first| Job { higher: jobs.collect(), ..first }));
+        }
+        // Neighbours share halos, which are then still in cache.
+        self.jobs[first..].sort_unstable_by_key(|job| job.key);
+        self.job_bytes = bytes_of(&self.jobs);
+        // Draining takes as long as the map is large, however little is in it.
+        self.spans.shrink_to(4 * self.jobs.len());
+    }
+
+    fn commit(&mut self, planes: &mut [Space], pass: Pass) -> Result<()> {
+        let changed = |job: &Job| job.planes().filter_map(|job| job.changed).reduce(|a, b| a.union(b));
+        if self.jobs.iter().filter_map(changed).any(|changed| !Rect::PLANE.covers(changed)) {
+            return Err(off_the_plane());
+        }
+        self.changed.clear();
+        for mut first in self.jobs.drain(..) {
+            self.changed.extend(changed(&first));
+            let higher = std::mem::take(&mut first.higher);
+            for (job, space) in std::iter::once(first).chain(higher).zip(&mut *planes) {
+                if job.changed.is_some() {
+                    space.update(job.key, |tile| *tile = Tile::new(job.rows, Some(std::mem::take(&mut tile.rows))));
+                }
+            }
+        }
+        self.last = Some(pass);
+        Ok(())
+    }
+}

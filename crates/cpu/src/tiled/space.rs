@@ -1,0 +1,194 @@
+//! The tiles that exist, and where each lies.
+
+use std::ops::Range;
+
+use gigalife_core::{Point, Rect, Topology, cells::Bitmap, geometry::Edges};
+use rustc_hash::FxHashMap;
+
+use super::tile::{Rows, TILE_HEIGHT, Tile};
+use crate::simd::{HALO, Row, TILE_WIDTH};
+
+/// A stretch of one axis that lies within one tile.
+#[derive(Clone, Copy)]
+pub struct Piece {
+    pub tile: i64,
+    /// Where it starts in that tile.
+    pub offset: i64,
+    /// Where it starts in the range that was asked for, which may lie across an edge.
+    pub start: i64,
+    pub length: i64,
+}
+
+impl Piece {
+    pub fn in_tile(&self) -> Range<i64> {
+        self.offset..self.offset + self.length
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Axis<const TILE: i64> {
+    origin: i64,
+    /// The grid's side, if it has one.
+    length: Option<i64>,
+    wraps: bool,
+}
+
+impl<const TILE: i64> Axis<TILE> {
+    /// Cuts a range at the borders of tiles. What lies past a dead or twisted edge is left out.
+    #[inline(always)]
+    pub fn pieces(self, mut range: Range<i64>) -> impl Iterator<Item = Piece> + Clone {
+        if let Some(length) = self.length.filter(|_| !self.wraps) {
+            range = range.start.max(self.origin)..range.end.min(self.origin + length);
+        }
+        std::iter::from_fn(move || {
+            let (start, mut local) = (range.start, range.start - self.origin);
+            let mut length = Some(range.end - start).filter(|&left| left > 0)?;
+            if let Some(side) = self.length {
+                local = if (0..side).contains(&local) { local } else { local.rem_euclid(side) };
+                length = length.min(side - local);
+            }
+            let (tile, offset) = (local.div_euclid(TILE), local.rem_euclid(TILE));
+            length = length.min(TILE - offset);
+            range.start += length;
+            Some(Piece { tile, offset, start, length })
+        })
+    }
+}
+
+pub struct Space {
+    pub topology: Topology,
+    pub across: Axis<TILE_WIDTH>,
+    pub down: Axis<TILE_HEIGHT>,
+    /// By column and row of tiles.
+    pub tiles: FxHashMap<Point, Tile>,
+    bytes: usize,
+}
+
+impl Space {
+    pub fn new(topology: Topology) -> Self {
+        let (origin, [width, height], wraps) =
+            (topology.origin(), topology.sides(), topology.edges() == Edges::Wrapped);
+        let across = Axis { origin: origin.x, length: width.map(|side| side as i64), wraps };
+        let down = Axis { origin: origin.y, length: height.map(|side| side as i64), wraps };
+        Self { topology, across, down, tiles: FxHashMap::default(), bytes: 0 }
+    }
+
+    /// The memory that the tiles hold.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// The tiles that a rectangle touches.
+    pub fn keys(&self, rect: Rect) -> Rect {
+        rect.blocks(self.topology.origin(), TILE_WIDTH, TILE_HEIGHT)
+    }
+
+    /// The position of the first cell of a tile's first row, which is in its halo.
+    #[inline(always)]
+    pub fn corner(&self, key: Point) -> Point {
+        self.topology.origin().moved(key.x * TILE_WIDTH - HALO, key.y * TILE_HEIGHT)
+    }
+
+    /// The cells that a tile owns.
+    #[inline(always)]
+    pub fn cells_of(&self, key: Point) -> Rect {
+        let corner = self.corner(key);
+        let whole = Rect::spanning(HALO..HALO + TILE_WIDTH, 0..TILE_HEIGHT).moved(corner.x, corner.y);
+        self.topology.within_sides(whole)
+    }
+
+    pub fn live_bounds(&self, key: Point, rows: &Rows) -> Option<Rect> {
+        let corner = self.corner(key);
+        Some(rows.bounds()?.moved(corner.x, corner.y))
+    }
+
+    pub fn occupied(&self) -> impl Iterator<Item = Rect> {
+        self.tiles.iter().filter_map(|(&key, tile)| self.live_bounds(key, &tile.rows))
+    }
+
+    /// The tiles that exist and touch a rectangle, however large.
+    pub fn tiles_in(&self, rect: Rect) -> Vec<(Point, &Tile)> {
+        let keys = self.keys(rect);
+        if keys.area() < self.tiles.len() as u128 {
+            keys.cells().filter_map(|key| Some((key, self.tiles.get(&key)?))).collect()
+        } else {
+            self.tiles.iter().map(|(&key, tile)| (key, tile)).filter(|&(key, _)| keys.contains(key)).collect()
+        }
+    }
+
+    /// Changes a tile, which is made or freed as needed.
+    pub fn update<T>(&mut self, key: Point, change: impl FnOnce(&mut Tile) -> T) -> T {
+        use std::collections::hash_map::Entry;
+        let mut entry = match self.tiles.entry(key) {
+            Entry::Occupied(entry) => {
+                self.bytes -= entry.get().bytes();
+                entry
+            }
+            Entry::Vacant(entry) => entry.insert_entry(Tile::default()),
+        };
+        let outcome = change(entry.get_mut());
+        if entry.get().rows.is_empty() && entry.get().previous.is_none() {
+            entry.remove();
+        } else {
+            self.bytes += entry.get().bytes();
+        }
+        outcome
+    }
+
+    pub fn rows(&self, key: Point) -> &Rows {
+        self.tiles.get(&key).map_or(const { &Rows::EMPTY }, |tile| &tile.rows)
+    }
+
+    pub fn get(&self, cell: Point) -> bool {
+        let key = self.keys(Rect::cell(cell)).corner();
+        let (x, y) = (cell.x - self.corner(key).x, cell.y - self.corner(key).y);
+        self.tiles.get(&key).is_some_and(|tile| tile.rows.within(y..y + 1).any(|(_, row)| row.get(x)))
+    }
+
+    /// It is inlined, to use its caller's instruction set.
+    #[inline(always)]
+    pub fn read(&self, rect: Rect) -> Bitmap {
+        let mut bitmap = Bitmap::new(rect);
+        for (key, tile) in self.tiles_in(rect) {
+            self.draw(key, &tile.rows, &mut bitmap);
+        }
+        bitmap
+    }
+
+    /// Adds the rows of a tile to a bitmap.
+    #[inline(always)]
+    pub fn draw(&self, key: Point, rows: &Rows, bitmap: &mut Bitmap) {
+        let (corner, rect) = (self.corner(key), bitmap.rect());
+        for (top, rows) in rows.runs((rect.top - corner.y).max(0)..(rect.bottom - corner.y).min(TILE_HEIGHT)) {
+            for (row, y) in rows.iter().zip(top..) {
+                bitmap.or_words(corner.moved(0, y), row.in_order());
+            }
+        }
+    }
+
+    /// A tile's rows with the part that `bitmap` covers replaced.
+    pub fn overwritten(&self, key: Point, bitmap: &Bitmap) -> Rows {
+        let corner = self.corner(key);
+        let mut rows = [Row::DEAD; TILE_HEIGHT as usize];
+        self.tiles
+            .get(&key)
+            .into_iter()
+            .flat_map(|tile| tile.rows.within(0..TILE_HEIGHT))
+            .for_each(|(y, row)| rows[y as usize] = *row);
+        if let Some(part) = self.cells_of(key).intersection(bitmap.rect()) {
+            let part = part.moved(-corner.x, -corner.y);
+            let mask = Row::mask(part.columns());
+            for y in part.rows() {
+                let written =
+                    Row::interleaved(std::array::from_fn(|word| bitmap.word(corner.moved(64 * word as i64, y))));
+                let row = &mut rows[y as usize];
+                *row = row.zip(&row.zip(&written, |a, b| a ^ b).zip(&mask, |a, b| a & b), |a, b| a ^ b);
+            }
+        }
+        let live = || rows.iter().zip(0..).filter(|&(row, _)| *row != Row::DEAD);
+        let mut packed = Rows::default();
+        packed.reset(live().count());
+        live().for_each(|(&row, y)| packed.push(y, row));
+        packed
+    }
+}

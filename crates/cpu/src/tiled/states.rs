@@ -1,0 +1,101 @@
+//! Looks at cells whose states lie in several planes.
+
+use gigalife_core::{
+    Point, Rect,
+    cells::{Bitmap, Raster, Tints},
+};
+
+use super::{
+    TiledEngine,
+    space::Space,
+    tile::{Rows, TILE_HEIGHT},
+};
+use crate::simd::Row;
+
+/// Tiles whose counts for a picture are held at once.
+const COUNTED_AT_ONCE: usize = 64;
+
+/// It is inlined, to use its caller's instruction set.
+#[inline(always)]
+pub fn read(planes: &[Space], rect: Rect) -> Bitmap {
+    match planes {
+        [space] => space.read(rect),
+        _ => Bitmap::from_planes(planes.iter().map(|space| space.read(rect)).collect()),
+    }
+}
+
+pub fn distinct(keys: impl Iterator<Item = Point>) -> Vec<Point> {
+    let mut keys: Vec<Point> = keys.collect();
+    keys.sort_unstable();
+    keys.dedup();
+    keys
+}
+
+impl TiledEngine {
+    /// Of the tiles that hold a cell in any plane.
+    pub(super) fn occupied_keys(&self) -> Vec<Point> {
+        let tiles = self.planes.iter().flat_map(|space| &space.tiles);
+        distinct(tiles.filter(|(_, tile)| !tile.rows.is_empty()).map(|(&key, _)| key))
+    }
+
+    pub(super) fn population_of_states(&self) -> u64 {
+        let population = |&key: &Point| {
+            let mut any = [Row::DEAD; TILE_HEIGHT as usize];
+            for (y, row) in self.planes.iter().flat_map(|space| space.rows(key).within(0..TILE_HEIGHT)) {
+                any[y as usize] = any[y as usize].zip(row, |a, b| a | b);
+            }
+            any.iter().filter(|&row| *row != Row::DEAD).map(|row| u64::from(row.population())).sum::<u64>()
+        };
+        self.workers.map(&self.occupied_keys(), population).into_iter().sum()
+    }
+
+    pub(super) fn count_states(&self, raster: &mut Raster) {
+        let Some(shown) = raster.cells_within(self.planes[0].topology.extent()) else { return };
+        let keys = distinct(self.planes.iter().flat_map(|space| space.tiles_in(shown)).map(|(key, _)| key));
+        for keys in keys.chunks(COUNTED_AT_ONCE) {
+            let parts = self.workers.map(keys, |&key| self.count_tile(key, shown, raster));
+            parts.iter().flatten().for_each(|part| add(raster, part));
+        }
+    }
+
+    /// A raster like `whole`, of only the blocks that a tile touches.
+    fn count_tile(&self, key: Point, shown: Rect, whole: &Raster) -> Option<Raster> {
+        let others = self.planes.iter().enumerate().map(|(bit, space)| {
+            let previous = space.tiles.get(&key).and_then(|tile| tile.previous.as_ref());
+            previous.or_else(|| self.passes.other_rows(key, bit)).filter(|_| whole.changed.is_some())
+        });
+        let (others, space): (Vec<Option<&Rows>>, _) = (others.collect(), &self.planes[0]);
+        let now: Vec<&Rows> = self.planes.iter().map(|space| space.rows(key)).collect();
+        let all = now.iter().chain(others.iter().flatten());
+        let rect =
+            all.filter_map(|rows| space.live_bounds(key, rows)).reduce(|a, b| a.union(b))?.intersection(shown)?;
+        let bitmap = |planes: &mut dyn Iterator<Item = &Rows>| {
+            let plane = |rows: &Rows| {
+                let mut bitmap = Bitmap::new(rect);
+                space.draw(key, rows, &mut bitmap);
+                bitmap
+            };
+            Bitmap::from_planes(planes.map(plane).collect())
+        };
+        let has_changed = others.iter().any(Option::is_some);
+        let before = has_changed.then(|| bitmap(&mut others.iter().zip(&now).map(|(other, now)| other.unwrap_or(now))));
+
+        let blocks = rect.blocks(whole.origin, 1 << whole.level, 1 << whole.level);
+        let mut part = Raster::new(whole.origin, whole.level, blocks, has_changed);
+        part.tints = whole
+            .tints
+            .as_ref()
+            .map(|tints| Tints { lights: tints.lights.clone(), sums: vec![[0.0; 3]; part.live.len()] });
+        part.add_states(&bitmap(&mut now.iter().copied()), before.as_ref());
+        Some(part)
+    }
+}
+
+fn add(raster: &mut Raster, part: &Raster) {
+    for (at, block) in part.blocks.cells().enumerate() {
+        raster.add(block, part.live[at], part.changed.as_ref().map_or(0, |changed| changed[at]));
+        if let (Some(index), Some(tints), Some(added)) = (raster.index(block), &mut raster.tints, &part.tints) {
+            tints.sums[index].iter_mut().zip(added.sums[at]).for_each(|(sum, light)| *sum += light);
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! Finds adapters, and ranks them.
+
+use std::sync::OnceLock;
+
+use gigalife_core::{Error, ErrorKind, Result};
+
+#[derive(Clone)]
+pub struct Adapter {
+    pub handle: wgpu::Adapter,
+    pub info: wgpu::AdapterInfo,
+}
+
+/// An instance for the backends that `WGPU_BACKEND` allows.
+pub fn instance(descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
+    super::fork::note_loading_drivers();
+    wgpu::Instance::new(with_our_settings(descriptor))
+}
+
+fn with_our_settings(descriptor: wgpu::InstanceDescriptor) -> wgpu::InstanceDescriptor {
+    // The environment comes first, because reading it resets the memory thresholds.
+    let mut descriptor = descriptor.with_env();
+    // The plan kernel cannot count past the dispatch limit, and this check adds a pass to each dispatch.
+    descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL);
+    // A refusal can be reported, while a driver that overcommits loses the device later.
+    descriptor.memory_budget_thresholds.for_resource_creation = Some(95);
+    descriptor
+}
+
+/// The names of the GPU adapters that `Builder::adapter` chooses from, the best first.
+pub fn adapters() -> Vec<String> {
+    Adapter::all().iter().map(Adapter::name).collect()
+}
+
+impl Adapter {
+    /// Every adapter that can run compute shaders, best first.
+    pub fn all() -> Vec<Self> {
+        if super::has_inherited_drivers() {
+            return Vec::new();
+        }
+        // Drivers are slow to load, and not all survive being unloaded while another thread uses them.
+        static INSTANCE: OnceLock<wgpu::Instance> = OnceLock::new();
+        let instance = INSTANCE.get_or_init(|| instance(wgpu::InstanceDescriptor::new_without_display_handle()));
+        // Each listing of GL gives a new lock around the same context, and two threads that use it at once
+        // panic. The other backends are listed afresh, since a handle that was kept would keep a lost device.
+        static ON_GL: OnceLock<Vec<Adapter>> = OnceLock::new();
+        let mut adapters = Self::listed(instance, wgpu::Backends::all() - wgpu::Backends::GL);
+        adapters.extend_from_slice(ON_GL.get_or_init(|| Self::listed(instance, wgpu::Backends::GL)));
+        Self::ranked(adapters)
+    }
+
+    pub fn of(instance: &wgpu::Instance) -> Vec<Self> {
+        Self::ranked(Self::listed(instance, wgpu::Backends::all()))
+    }
+
+    fn listed(instance: &wgpu::Instance, backends: wgpu::Backends) -> Vec<Self> {
+        pollster::block_on(instance.enumerate_adapters(backends))
+            .into_iter()
+            .filter(|handle| handle.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS))
+            .map(|handle| Self { info: handle.get_info(), handle })
+            .collect()
+    }
+
+    fn ranked(mut adapters: Vec<Self>) -> Vec<Self> {
+        adapters.sort_by_key(|adapter| {
+            let is_gl = adapter.info.backend == wgpu::Backend::Gl;
+            (
+                adapter.is_software(),
+                adapter.info.device_type != wgpu::DeviceType::DiscreteGpu,
+                is_gl,
+                adapter.subgroup_sizes().is_none(),
+            )
+        });
+        adapters
+    }
+
+    /// The best whose name contains `wanted`.
+    pub fn choose(adapters: Vec<Self>, wanted: Option<&str>) -> Result<Self> {
+        Ok(Self::matching(adapters, wanted)?.swap_remove(0))
+    }
+
+    /// All whose names contain `wanted`. It is an error if there are none.
+    pub fn matching(mut adapters: Vec<Self>, wanted: Option<&str>) -> Result<Vec<Self>> {
+        let text = wanted.unwrap_or("").to_lowercase();
+        let matches = |adapter: &Self| adapter.name().to_lowercase().contains(&text);
+        if adapters.iter().any(matches) {
+            adapters.retain(matches);
+            return Ok(adapters);
+        }
+        if adapters.is_empty() {
+            let backends = std::env::var("WGPU_BACKEND")
+                .map_or("Vulkan, Metal, DirectX 12 or OpenGL".into(), |names| format!("WGPU_BACKEND={names}"));
+            return Err(Error::new(
+                ErrorKind::NoAdapter,
+                format!("no GPU adapter with compute shaders was found for {backends}"),
+            ));
+        }
+        let names: Vec<String> = adapters.iter().map(Self::name).collect();
+        Err(Error::invalid(format!("no adapter's name contains '{text}'; there are: {}", names.join("; "))))
+    }
+
+    pub fn name(&self) -> String {
+        format!("{} on {:?}", self.info.name, self.info.backend)
+    }
+
+    pub fn driver(&self) -> String {
+        format!("{} {}", self.info.driver, self.info.driver_info).trim().to_owned()
+    }
+
+    pub fn is_software(&self) -> bool {
+        self.info.device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// The least and the greatest, if shaders can use subgroups.
+    pub fn subgroup_sizes(&self) -> Option<(u32, u32)> {
+        self.handle
+            .features()
+            .contains(wgpu::Features::SUBGROUP)
+            .then_some((self.info.subgroup_min_size, self.info.subgroup_max_size))
+    }
+
+    /// The bytes of the device's own memory. wgpu does not say, so this asks Vulkan where it can.
+    pub fn memory(&self) -> Option<u64> {
+        #[cfg(any(windows, target_os = "linux"))]
+        {
+            const DEVICE_LOCAL: u32 = 1;
+            // SAFETY: the handles are only read, and the guard keeps them alive meanwhile.
+            let memory = unsafe {
+                let adapter = self.handle.as_hal::<wgpu::hal::api::Vulkan>()?;
+                let instance = adapter.shared_instance().raw_instance();
+                instance.get_physical_device_memory_properties(adapter.raw_physical_device())
+            };
+            let heaps = memory.memory_heaps_as_slice().iter().filter(|heap| heap.flags.as_raw() & DEVICE_LOCAL != 0);
+            Some(heaps.map(|heap| heap.size).sum())
+        }
+        #[cfg(not(any(windows, target_os = "linux")))]
+        None
+    }
+
+    pub fn uses_host_memory(&self) -> bool {
+        self.is_software() || self.info.device_type == wgpu::DeviceType::IntegratedGpu
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_memory_threshold_reaches_the_instance() {
+        let descriptor = super::with_our_settings(wgpu::InstanceDescriptor::new_without_display_handle());
+        assert_eq!(descriptor.memory_budget_thresholds.for_resource_creation, Some(95));
+    }
+}

@@ -1,0 +1,252 @@
+//! A grid's storage: horizontal bands, each a ping-pong pair of textures.
+
+use std::{ops::Range, sync::Arc};
+
+use gigalife_core::{Error, Rect, Result, memory};
+
+use super::{
+    Options, Shape,
+    jobs::{BandInfo, FLAG_BITS, INVOCATIONS},
+};
+use crate::{Batch, Gpu, Queue, UINT_TEXTURE, wgsl::Source};
+
+pub const TEXEL_BYTES: u32 = 16;
+const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
+
+/// No limit says how large a texture may be. Direct3D promises a quarter of the card's memory, and
+/// software drivers stop at 1 or 2 GiB.
+const TEXTURE_BYTES: u32 = 256 << 20;
+
+/// More than any card has. Where an adapter does not report its memory, other sizes are found by trying.
+const LARGEST_CARD: u128 = 1 << 39;
+
+/// Drivers limit the number of allocations, often to 4096.
+const MOST_BANDS: u32 = 2000;
+
+pub struct Band {
+    pub info: BandInfo,
+    pub planes: u32,
+    pub textures: [wgpu::Texture; 2],
+    /// By the side that is current: that one to read and the other to write.
+    pub writing: [wgpu::BindGroup; 2],
+    /// By the side that is current: both to read.
+    pub reading: [wgpu::BindGroup; 2],
+}
+
+impl Band {
+    pub fn rows(&self) -> Range<u32> {
+        self.info.top..self.info.top + self.info.rows
+    }
+
+    /// In the lowest plane. `row` counts from the top of the halo.
+    pub fn at(&self, side: usize, column: u32, row: u32) -> wgpu::TexelCopyTextureInfo<'_> {
+        let (x, fold) = (column % (1 << self.info.fold_shift), column >> self.info.fold_shift);
+        wgpu::TexelCopyTextureInfo {
+            origin: wgpu::Origin3d { x, y: (row * self.info.folds + fold) * self.planes, z: 0 },
+            ..self.textures[side].as_image_copy()
+        }
+    }
+}
+
+pub struct Bands {
+    pub queue: Arc<Queue>,
+    /// The cells that it holds.
+    pub grid: Rect,
+    /// The whole grid, if those are a slab of it. The rows beyond them are then given by the host.
+    pub whole: Option<Rect>,
+    /// The bits of a cell's state.
+    pub planes: u32,
+    pub list: Vec<Band>,
+    /// Which texture of each pair holds the current generation.
+    pub side: usize,
+    pub writing_layout: wgpu::BindGroupLayout,
+    pub reading_layout: wgpu::BindGroupLayout,
+    /// A word for each tile and side, and then one for each row of tiles. See `shaders/summary.wgsl`.
+    pub summaries: wgpu::Buffer,
+}
+
+/// The layout of a band's cells, with which every kernel's source starts.
+pub fn base_source(folded: bool, planes: u32) -> Source {
+    Source::default()
+        .number("INVOCATIONS", INVOCATIONS)
+        .number("FLAG_BITS", FLAG_BITS)
+        .number("PLANES", planes)
+        .flag("FOLDED", folded)
+        .code(include_str!("../../../../shaders/band.wgsl"))
+}
+
+const INFO_BINDING: wgpu::BindingType = wgpu::BindingType::Buffer {
+    ty: wgpu::BufferBindingType::Uniform,
+    has_dynamic_offset: false,
+    min_binding_size: None,
+};
+
+/// Cuts a grid into bands of whole tiles. If there are several, the grid is taller than one band and
+/// its halos, so no band's halo holds its own rows, which would need a texture copied to itself.
+fn divide(
+    grid: Rect,
+    around: Option<Rect>,
+    shape: &Shape,
+    planes: u32,
+    [widest, tallest]: [u32; 2],
+) -> Result<Vec<BandInfo>> {
+    let (width, height) = (grid.width() as u32, grid.height() as u32);
+    let (columns, fold_shift) = (width.div_ceil(128), widest.ilog2());
+    let folds = columns.div_ceil(1 << fold_shift);
+    let (tiles_across, tiles_down) = (width.div_ceil(shape.tile_width()), height.div_ceil(shape.tile_height()));
+    let whole = BandInfo {
+        width,
+        height,
+        columns,
+        folds,
+        fold_shift,
+        rows: height,
+        tiles_across,
+        tiles_down,
+        tile_columns: shape.texels,
+        tile_rows: shape.tile_height(),
+        top: 0,
+        halo: 0,
+        rows_above: around.map_or(0, |whole| grid.top - whole.top) as u32,
+        whole_height: around.unwrap_or(grid).height() as u32,
+    };
+    let (rows_by_side, rows_by_bytes) = (tallest / planes / folds, TEXTURE_BYTES / TEXEL_BYTES / planes / columns);
+    let least = shape.tile_height() + 2 * shape.margin();
+    let most = rows_by_side.min(rows_by_bytes.max(least));
+    if height <= most && around.is_none() {
+        return Ok(vec![whole]);
+    }
+    let rows = most.saturating_sub(2 * shape.margin()) / shape.tile_height() * shape.tile_height();
+    if rows == 0 || height.div_ceil(rows) > MOST_BANDS {
+        return Err(Error::limit(format!(
+            "a {width}x{height} grid is too lopsided for this adapter's textures; the cpu engine takes it"
+        )));
+    }
+    Ok((0..height)
+        .step_by(rows as usize)
+        .map(|top| BandInfo { top, rows: rows.min(height - top), halo: shape.margin(), ..whole })
+        .collect())
+}
+
+fn texture_size(info: &BandInfo, planes: u32) -> [u32; 2] {
+    [info.columns.min(1 << info.fold_shift), (info.rows + 2 * info.halo) * info.folds * planes]
+}
+
+/// Refuses a grid that is known not to fit, before anything is compiled or allocated.
+pub fn require_memory(gpu: &Gpu, grid: Rect, planes: usize) -> Result<()> {
+    let bytes = 2
+        * planes as u128
+        * u128::from(grid.width().div_ceil(128) * u64::from(TEXEL_BYTES))
+        * u128::from(grid.height());
+    let what = format!("a {}x{} grid", grid.width(), grid.height());
+    if gpu.adapter.uses_host_memory() {
+        // Halos, tile lists and transfers come on top.
+        return memory::require(bytes + bytes / 50, &what);
+    }
+    let (most, owner) = match gpu.adapter.memory() {
+        Some(memory) => (memory.into(), gpu.adapter.name()),
+        None => (LARGEST_CARD, "no GPU".into()),
+    };
+    if bytes > most {
+        let (needed, most) = (memory::describe(bytes), memory::describe(most));
+        return Err(Error::limit(format!("{what} needs {needed} of memory, and {owner} has {most}")));
+    }
+    Ok(())
+}
+
+impl Bands {
+    pub fn new(queue: Arc<Queue>, grid: Rect, shape: &Shape, planes: u32, options: Options) -> Result<Self> {
+        let (grid, whole) = (options.slab.unwrap_or(grid), options.slab.map(|_| grid));
+        let gpu = &queue.gpu;
+        let limit = gpu.device.limits().max_texture_dimension_2d;
+        // An override is for each plane, and leaves room for the tall tiles and halos of a scan.
+        let room = if shape.scan.is_some() { shape.tile_height() + 2 * shape.margin() } else { 0 };
+        let sides = options.longest_side.map_or([limit; 2], |side| [side, limit.min((side + room) * planes)]);
+        let divided = divide(grid, whole, shape, planes, sides)?;
+        let (across, down) = (u64::from(divided[0].tiles_across), u64::from(divided[0].tiles_down));
+        let summaries = gpu.storage("the summaries of the tiles", 4 * (2 * across * down + down))?;
+        let writing_layout =
+            gpu.layout(wgpu::ShaderStages::COMPUTE, &[INFO_BINDING, UINT_TEXTURE, crate::storage_texture(FORMAT)]);
+        let reading_layout = gpu.layout(wgpu::ShaderStages::COMPUTE, &[INFO_BINDING, UINT_TEXTURE, UINT_TEXTURE]);
+        let texels: u128 =
+            divided.iter().map(|info| texture_size(info, planes).map(u128::from).iter().product::<u128>()).sum();
+        let (bytes, name) =
+            (2 * texels * u128::from(TEXEL_BYTES), format!("a {}x{} grid", grid.width(), grid.height()));
+        if shape.range() > 1 && gpu.adapter.uses_host_memory() {
+            // Halos this deep are more than `require_memory` allowed for.
+            memory::require(bytes, &name)?;
+        }
+        let what = format!("{name}, which needs {}", memory::describe(bytes));
+        let band = |info: BandInfo| {
+            let usage = wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC;
+            let textures = gpu.allocate(&what, |device| {
+                [(); 2].map(|()| crate::texture(device, texture_size(&info, planes), FORMAT, usage))
+            })?;
+            let uniform = gpu.buffer("a band", size_of::<BandInfo>() as u64, wgpu::BufferUsages::UNIFORM)?;
+            gpu.queue.write_buffer(&uniform, 0, bytemuck::bytes_of(&info));
+            let views = textures.each_ref().map(|texture| texture.create_view(&Default::default()));
+            let bind = |layout: &wgpu::BindGroupLayout| {
+                [0, 1].map(|side| {
+                    let [current, other] =
+                        [side, 1 - side].map(|side| wgpu::BindingResource::TextureView(&views[side]));
+                    gpu.bind(layout, [uniform.as_entire_binding(), current, other])
+                })
+            };
+            Ok(Band { info, planes, writing: bind(&writing_layout), reading: bind(&reading_layout), textures })
+        };
+        let list = divided.into_iter().map(band).collect::<Result<_>>()?;
+        Ok(Self { queue, grid, whole, planes, list, side: 0, writing_layout, reading_layout, summaries })
+    }
+
+    /// Of the first band. All but its rows are the same for every band.
+    pub fn info(&self) -> BandInfo {
+        self.list[0].info
+    }
+
+    /// The coarsest blocks, up to this level, of which a row starts at a slab's top when they are counted from the
+    /// whole grid's. With them comes the number of such rows above.
+    pub fn aligned_blocks(&self, level: u32) -> (u32, i64) {
+        let above = self.info().rows_above;
+        let level = level.min(above.trailing_zeros());
+        (level, (above >> level).into())
+    }
+
+    pub fn source(&self) -> Source {
+        base_source(self.info().folds > 1, self.planes)
+    }
+
+    pub fn batch(&self) -> Batch<'_> {
+        Batch::new(&self.queue)
+    }
+
+    pub fn owner_of(&self, y: u32) -> &Band {
+        &self.list[(y / self.info().rows) as usize]
+    }
+
+    /// Copies into the halos the rows that lie there on a torus, as far as stepping these rows needs them.
+    pub fn refresh_halos(&self, batch: &mut Batch, side: usize, stepped: Range<u32>) {
+        for band in self.list.iter().filter(|band| band.info.halo > 0) {
+            let BandInfo { height, top, rows, halo, folds, .. } = band.info;
+            for (edge, mut halo_rows) in [(top, 0..halo), (top + rows, halo + rows..2 * halo + rows)] {
+                if edge + halo <= stepped.start || stepped.end + halo <= edge || stepped.is_empty() {
+                    continue;
+                }
+                if self.whole.is_some() {
+                    halo_rows = halo_rows.start.max(halo.saturating_sub(top))..halo_rows.end.min(height + halo - top);
+                }
+                while !halo_rows.is_empty() {
+                    let y = (top + halo_rows.start + height - halo) % height;
+                    let owner = self.owner_of(y);
+                    let count = (owner.rows().end - y).min(halo_rows.end - halo_rows.start);
+                    let size = wgpu::Extent3d { height: count * folds * self.planes, ..band.textures[side].size() };
+                    batch.copies().copy_texture_to_texture(
+                        owner.at(side, 0, y - owner.info.top + halo),
+                        band.at(side, 0, halo_rows.start),
+                        size,
+                    );
+                    halo_rows.start += count;
+                }
+            }
+        }
+    }
+}

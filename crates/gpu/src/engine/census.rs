@@ -1,0 +1,49 @@
+//! Sums up a grid where it lies. See `shaders/census.wgsl` and `shaders/fingerprint.wgsl`.
+
+use gigalife_core::{Census, Digest, Rect, Result};
+
+use super::{
+    bands::{Band, Bands},
+    jobs::{CensusJob, FingerprintJob},
+    sweep::Sweep,
+};
+
+const SLOTS: usize = 1024;
+
+/// Rows that one invocation adds up: enough to make its atomics cheap.
+const GROUP_ROWS: u32 = 32;
+
+impl Bands {
+    /// For a kernel that adds texels into slots of so many words.
+    fn summing<'a>(&self, label: &'a str, code: &str, slot_words: usize) -> Sweep<'a> {
+        let has_states = self.planes > 1;
+        let source = self.sweep_source().number("SLOTS", SLOTS as u32).number("GROUP_ROWS", GROUP_ROWS);
+        let source = source.flag("HAS_STATES", has_states).code(code);
+        // States are hashed a cell at a time.
+        let least_invocations = if has_states { 1 << 10 } else { 1 << 14 };
+        Sweep { label, source, fills: false, input: &[], result_words: SLOTS * slot_words, least_invocations }
+    }
+
+    pub async fn census(&self) -> Result<Census> {
+        let sweep = self.summing("the census", include_str!("../../../../shaders/census.wgsl"), 7);
+        let invocations = |band: &Band| (band.info.columns + 1) * band.info.rows.div_ceil(GROUP_ROWS);
+        let (side, left, top) = (self.side as u32, self.grid.left as i32, self.grid.top as i32);
+        let slots =
+            self.sweep(sweep, invocations, |_, first, count| CensusJob { first, count, side, left, top }).await?;
+        let of_slot = |&[population, first, second, not_left, not_top, right, bottom]: &[u32; 7]| {
+            let bounds = Rect::spanning((!not_left).into()..right.into(), (!not_top).into()..bottom.into());
+            let bounds = (population > 0).then(|| bounds.moved(self.grid.left, self.grid.top));
+            Census { population: population.into(), bounds, digest: Digest([first, second]) }
+        };
+        Ok(slots.as_chunks().0.iter().map(of_slot).fold(Census::default(), Census::merged))
+    }
+
+    pub async fn fingerprint(&self) -> Result<u64> {
+        let sweep = self.summing("a fingerprint", include_str!("../../../../shaders/fingerprint.wgsl"), 2);
+        let invocations = |band: &Band| band.info.columns * band.info.rows.div_ceil(GROUP_ROWS);
+        let side = self.side as u32;
+        let slots = self.sweep(sweep, invocations, |_, first, count| FingerprintJob { first, count, side }).await?;
+        let half = |index: usize| u64::from(slots.chunks(2).map(|slot| slot[index]).fold(0, u32::wrapping_add));
+        Ok(half(0) << 32 | half(1))
+    }
+}

@@ -1,0 +1,115 @@
+//! Sets up `shaders/long_range.wgsl` for a rule.
+
+use std::ops::RangeInclusive;
+
+use gigalife_core::{
+    Error, Result, Rule, Topology,
+    geometry::Edges,
+    rule::{general, general::LongRange},
+};
+
+use super::{Shape, shape::Scan};
+use crate::wgsl::Source;
+
+/// Lanes side by side.
+const ACROSS: u32 = 8;
+
+/// In all the loops of one lane. It keeps a tile far from any watchdog, and older versions of Mesa's software
+/// driver end every loop in silence after 65,535.
+const MOST_ITERATIONS: u64 = 50_000;
+
+/// A diamond's spare lanes are spoiled a cell a row.
+const MOST_ROWS: u32 = 128;
+
+#[derive(Clone)]
+pub struct Counter {
+    /// As the shader's `table`.
+    pub table: Vec<u32>,
+    rule: &'static LongRange,
+    states: u16,
+    bounds: u32,
+    runs: u32,
+    /// The cells of the neighbourhood.
+    area: u32,
+    /// The loop iterations that all the runs take.
+    run_iterations: u64,
+}
+
+impl Counter {
+    pub fn new(name: &Rule, rule: &'static LongRange, topology: &Topology) -> Result<Self> {
+        if topology.edges() == Edges::Twisted {
+            return Err(Error::invalid(format!("the rule {name} needs a plain torus or dead edges")));
+        }
+        let runs_of_row = |dy: i64| rule.runs(dy).into_iter().map(move |run| [dy, *run.start(), *run.end()]);
+        let runs: Vec<[i64; 3]> = (-rule.range..=rule.range).flat_map(runs_of_row).collect();
+        let lengths = || runs.iter().map(|[_, first, last]| (last + 1 - first) as u32);
+        let area = lengths().sum();
+
+        let mut table = Vec::new();
+        for (counts, is_survival) in [(&rule.birth, 0), (&rule.survival, 1)] {
+            let ends = |counts: &RangeInclusive<u32>| [*counts.start(), counts.end().saturating_add(1)];
+            table.extend(counts.iter().flat_map(ends).filter(|&end| end <= area).map(|end| 2 * end + is_survival));
+        }
+        let bounds = table.len() as u32;
+        table.extend(runs.as_flattened().iter().map(|&offset| offset as u32));
+        let run_iterations = lengths().map(|length| 2 + u64::from(length / 128)).sum();
+        let counter =
+            Self { table, rule, states: name.states(), bounds, runs: runs.len() as u32, area, run_iterations };
+        if counter.iterations(1) > MOST_ITERATIONS {
+            return Err(Error::limit(
+                "the rule has too many separate runs of neighbours or of counts for the gpu engine; --engine cpu takes it",
+            ));
+        }
+        Ok(counter)
+    }
+
+    /// Of a lane that goes down so many rows.
+    pub fn iterations(&self, rows: u32) -> u64 {
+        let (rows, each_run) = (u64::from(rows), self.run_iterations.div_ceil(self.runs.into()));
+        let counting = match self.rule.shape {
+            general::Shape::Moore => self.run_iterations + 2 * rows * each_run,
+            general::Shape::VonNeumann => 2 * self.run_iterations + 8 * rows,
+            general::Shape::Runs(_) => rows * self.run_iterations,
+        };
+        counting + rows * (u64::from(self.bounds) + 3)
+    }
+
+    /// A lane's first row costs every run, so the longer the range, the further a lane goes. A card needs many
+    /// lanes more than it needs to save that work.
+    pub fn shape(&self, tuned: Shape) -> Shape {
+        let range = self.rule.range as u32;
+        let least = if tuned.sweeps_columns { 32 } else { 8 };
+        let mut rows = match self.rule.shape {
+            general::Shape::Runs(_) => least,
+            _ => (least / 8 * range).next_power_of_two().clamp(least, MOST_ROWS),
+        };
+        while self.iterations(rows) > MOST_ITERATIONS {
+            rows /= 2;
+        }
+        let spare = if self.rule.shape == general::Shape::VonNeumann { 2 } else { 0 };
+        let lanes = tuned.lanes.next_multiple_of(ACROSS).min(64);
+        Shape { scan: Some(Scan { across: ACROSS, range }), ..Shape::new(ACROSS - spare, rows, lanes, 1, false) }
+    }
+
+    pub fn source(&self, base: Source, topology: &Topology) -> Source {
+        let (grid, range, wraps) = (topology.extent(), self.rule.range as u32, topology.edges() == Edges::Wrapped);
+        let count_bits = self.area.ilog2() + 1;
+        // A spare lane's texel may start a texel past the end of the last.
+        let is_tiny = grid.width() < u64::from(range) + 512 || grid.height() <= range.into();
+        base.number("WORDS", 1)
+            .number("RANGE", range)
+            .number("LAST_STATE", u32::from(self.states) - 1)
+            .number("BOUNDS", self.bounds)
+            .number("RUNS", self.runs)
+            .number("COUNT_BITS", count_bits)
+            .number("STEP_BITS", count_bits.min(self.runs.ilog2() + 2))
+            .flag("SQUARE", self.rule.shape == general::Shape::Moore)
+            .flag("DIAMOND", self.rule.shape == general::Shape::VonNeumann)
+            .flag("LONG_RUNS", 2 * range + 1 > 128)
+            .flag("TINY", wraps && is_tiny)
+            .flag("NARROW", wraps && grid.width() < 128)
+            .flag("WHOLE_TEXELS", wraps && grid.width().is_multiple_of(128))
+            .code(include_str!("../../../../shaders/far_cells.wgsl"))
+            .code(include_str!("../../../../shaders/long_range.wgsl"))
+    }
+}

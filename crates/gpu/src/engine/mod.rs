@@ -1,0 +1,216 @@
+//! The GPU engine: bit-packed cells in ping-pong textures, many generations a pass.
+
+pub mod bands;
+mod candidates;
+mod census;
+mod density;
+mod jobs;
+mod kernel;
+mod long_range;
+mod occupancy;
+mod passes;
+mod probe;
+mod rim;
+mod rule_source;
+mod shape;
+mod snapshot;
+mod soup;
+mod sweep;
+mod texel;
+mod tints;
+mod transfer;
+
+use std::sync::Arc;
+
+use bands::Bands;
+pub use candidates::{Card, FEWEST_LANES, Vendor};
+pub use density::DeviceCounts;
+use gigalife_core::{
+    Census, Error, Rect, Result, Rule, Topology,
+    cells::{Bitmap, Raster, Soup},
+};
+use gigalife_cpu::{Answer, Layout, Progress, Slab, Snapshot, Stepper, Steps};
+pub use kernel::{Kernel, require_runnable};
+use passes::Passes;
+pub use probe::probe;
+pub use rule_source::Gates;
+pub use shape::Shape;
+
+use crate::{Loss, Queue};
+
+/// Most are overrides, by which tuning tries shapes and tests reach rare paths on small grids.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// The rows to hold, if other processes hold the rest.
+    pub slab: Option<Rect>,
+    pub shape: Option<Shape>,
+    /// In place of the adapter's limit on a texture's side.
+    pub longest_side: Option<u32>,
+    /// In place of the limit on one dispatch.
+    pub most_workgroups: Option<u32>,
+    /// Every pass that has work is cut into the smallest slices, as on a vast grid.
+    pub slices_passes: bool,
+    /// Strikes once, when work is next queued at or after this generation.
+    pub fault: Option<(Fault, u64)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    LostDevice,
+    DroppedPass,
+}
+
+pub struct GpuEngine {
+    bands: Bands,
+    passes: Passes,
+    shape: Shape,
+    fault: Option<(Fault, u64)>,
+}
+
+impl GpuEngine {
+    /// The topology has a grid. The kernel is as near to `shape` as the rule, the grid and the driver allow.
+    pub async fn new(
+        queue: Arc<Queue>,
+        rule: Rule,
+        topology: Topology,
+        skips: bool,
+        shape: Shape,
+        options: Options,
+    ) -> Result<Self> {
+        let mut kernel = Kernel::new(&rule, &topology, shape, skips)?;
+        let bands = Bands::new(queue, topology.extent(), &kernel.shape, kernel.planes, options)?;
+        let mut passes = Passes::new(&bands, &topology, &kernel, options).await?;
+        if passes.is_none() {
+            kernel.shape = kernel.shape.without_shuffles();
+            passes = Passes::new(&bands, &topology, &kernel, options).await?;
+        }
+        let passes = passes.ok_or_else(|| Error::device("the GPU gave nonsense in its first pass"))?;
+        Ok(Self { bands, passes, shape: kernel.shape, fault: options.fault })
+    }
+
+    /// The rows at which the storage changes from one band to the next.
+    pub fn seams(&self) -> Vec<i64> {
+        self.bands.list[1..].iter().map(|band| self.bands.grid.top + i64::from(band.info.top)).collect()
+    }
+
+    /// Of the kernel that really runs.
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+}
+
+impl GpuEngine {
+    /// Counts the cells of blocks 2^`level` cells square that lie on the grid, and leaves the counts on the device.
+    /// A rule with more than two states gives `None`, because these counts have no colours.
+    pub async fn count_on_device(&self, level: u32, blocks: Rect, with_changes: bool) -> Result<Option<DeviceCounts>> {
+        if self.bands.planes > 1 {
+            return Ok(None);
+        }
+        self.bands.count_on_device(level, blocks, with_changes).await.map(Some)
+    }
+}
+
+impl Stepper for GpuEngine {
+    fn submit(&mut self, steps: Steps) {
+        self.passes.submit(steps);
+    }
+
+    fn poll(&mut self) -> Result<Progress> {
+        match self.fault.take_if(|&mut (_, from)| self.passes.next_generation() >= Some(from)) {
+            Some((Fault::LostDevice, _)) => self.bands.queue.gpu.device.destroy(),
+            Some((Fault::DroppedPass, _)) => self.bands.queue.lose(Loss::Work, 0),
+            None => {}
+        }
+        self.passes.poll(&mut self.bands)
+    }
+
+    fn cancel(&mut self) {
+        self.passes.cancel();
+    }
+
+    fn tiles_stepped(&self) -> u64 {
+        self.passes.tiles_stepped()
+    }
+
+    fn occupied(&self) -> Answer<'_, Vec<Rect>> {
+        Box::pin(self.bands.occupied())
+    }
+
+    fn read<'a>(&'a self, rects: &'a [Rect]) -> Answer<'a, Vec<Bitmap>> {
+        Box::pin(self.bands.read(self.bands.side, rects))
+    }
+
+    fn population(&self) -> Answer<'_, u128> {
+        Box::pin(async {
+            self.bands.queue.gpu.check()?;
+            match self.passes.population() {
+                Some(population) => Ok(population),
+                None => Ok(self.bands.census().await?.population.into()),
+            }
+        })
+    }
+
+    fn census(&self) -> Answer<'_, Census> {
+        Box::pin(self.bands.census())
+    }
+
+    fn fingerprint(&self) -> Answer<'_, u64> {
+        Box::pin(self.bands.fingerprint())
+    }
+
+    fn layout(&self) -> Option<Layout> {
+        Some(snapshot::LAYOUT)
+    }
+
+    fn snapshot(&self) -> Answer<'_, Snapshot> {
+        Box::pin(self.bands.snapshot())
+    }
+
+    fn write<'a>(&'a mut self, bitmap: &'a Bitmap) -> Answer<'a, ()> {
+        self.passes.edited(self.bands.mark_edited(bitmap.rect()));
+        Box::pin(self.bands.write(bitmap))
+    }
+
+    fn fill(&mut self, rect: Rect, soup: Soup) -> Answer<'_, ()> {
+        Box::pin(async move {
+            let Some(part) = rect.intersection(self.bands.grid) else { return Ok(()) };
+            self.passes.edited(self.bands.mark_edited(part));
+            if rect == self.bands.whole.unwrap_or(self.bands.grid) {
+                return self.bands.fill(soup).await;
+            }
+            for bitmap in soup.bitmaps(rect, part) {
+                self.bands.write(&bitmap).await?;
+            }
+            Ok(())
+        })
+    }
+
+    fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> Answer<'a, ()> {
+        Box::pin(self.bands.restore(snapshot, |tiles| self.passes.edited(tiles)))
+    }
+
+    fn as_slab(&mut self) -> Option<&mut dyn Slab> {
+        self.bands.whole.map(|_| self as _)
+    }
+
+    fn count_into<'a>(&'a self, raster: &'a mut Raster) -> Answer<'a, ()> {
+        Box::pin(self.bands.count_into(raster))
+    }
+}
+
+/// The first submissions of a pass step every awake tile, with the old halos. The last ones step again those that
+/// see a part of a halo that has changed.
+impl Slab for GpuEngine {
+    fn deepest_pass(&self) -> u64 {
+        self.shape.depth.into()
+    }
+
+    fn awaits_halos(&self) -> bool {
+        self.passes.awaits_halos()
+    }
+
+    fn take_halos(&mut self, changes: &[Bitmap]) {
+        changes.iter().for_each(|bitmap| self.bands.write_halo(bitmap));
+        self.passes.step_again(changes.iter().flat_map(|bitmap| self.bands.tiles_near(bitmap.rect())).collect());
+    }
+}

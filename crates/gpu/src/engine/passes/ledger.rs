@@ -1,0 +1,98 @@
+//! Checks each tally against the work that was sent, and keeps the totals that the tallies add up to.
+
+use gigalife_cpu::Count;
+
+use super::{
+    tiling::TileBox,
+    work::{Activity, Share, Work},
+};
+use crate::engine::jobs::Tally;
+
+#[derive(Default)]
+pub struct Ledger {
+    /// This and the population are of the last pass that was confirmed.
+    pub generation: u64,
+    /// `None` after an edit.
+    pub population: Option<u128>,
+    /// By all passes.
+    pub tiles_stepped: u64,
+    /// These two grow while a pass is under way, and are whole when it ends.
+    pub activity: Activity,
+    running_population: u128,
+}
+
+impl Ledger {
+    /// `planned` is the number of the plan kernel's workgroups that should have run. Gives a count if the
+    /// work ended where one is wanted, and as its error what the driver did wrong.
+    pub fn enter(&mut self, work: &Work, tally: &Tally, planned: u32) -> Result<Option<Count>, &'static str> {
+        let stepped = match &work.tiles {
+            Share::Listed => tally.listed,
+            Share::Slices(slices) | Share::Again(slices) => slices.iter().map(|slice| slice.entries.len() as u32).sum(),
+        };
+        if tally.broken_subgroups != 0 {
+            return Err("the GPU driver changed the subgroup size of the step kernel");
+        }
+        if tally.planned != planned || tally.stepped != stepped {
+            return Err("the GPU driver dropped a pass without reporting it");
+        }
+        self.tiles_stepped += u64::from(stepped);
+
+        if let Some(start) = work.start {
+            if start.recounts {
+                self.activity.occupied = 0;
+                self.running_population = 0;
+            }
+            self.activity.awake = tally.listed.into();
+            self.activity.bounds =
+                TileBox { columns: !tally.not_left..tally.right, rows: !tally.not_top..tally.bottom };
+        }
+        let change = i64::from(tally.population_high as i32) << 32 | i64::from(tally.population_low);
+        self.running_population = self.running_population.wrapping_add_signed(change.into());
+        self.activity.occupied = self.activity.occupied.wrapping_add_signed((tally.occupied as i32).into());
+
+        let Some(end) = work.end else { return Ok(None) };
+        let population = self.running_population;
+        self.generation = end.generation;
+        self.population = Some(population);
+        Ok(end.count.map(|_| Count { generation: end.generation, population, ..Count::default() }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{
+        super::work::{End, Pass, Start},
+        *,
+    };
+
+    fn whole_pass(recounts: bool) -> Work {
+        Work {
+            pass: Pass { depth: 1, parity: 0 },
+            side: 0,
+            start: Some(Start { number: 1, differs: false, recounts }),
+            reach: TileBox::default(),
+            tiles: Share::Listed,
+            end: Some(End { generation: 1, count: Some(Default::default()) }),
+        }
+    }
+
+    #[test]
+    fn changes_of_either_sign_add_up_past_32_bits() {
+        let mut ledger = Ledger::default();
+        for (recounts, change, population) in [(true, 9 << 32, 9 << 32), (false, -5i64, (9 << 32) - 5), (true, 7, 7)] {
+            let tally =
+                Tally { population_low: change as u32, population_high: (change >> 32) as u32, ..Tally::default() };
+            let count = Count { generation: 1, population, ..Count::default() };
+            assert_eq!(ledger.enter(&whole_pass(recounts), &tally, 0), Ok(Some(count)));
+        }
+    }
+
+    #[test]
+    fn missing_work_is_a_fault() {
+        let sound = Tally { planned: 2, listed: 5, stepped: 5, ..Tally::default() };
+        let enter = |tally: Tally| Ledger::default().enter(&whole_pass(true), &tally, 2).is_ok();
+        assert!(enter(sound));
+        assert!(!enter(Tally { planned: 1, ..sound }) && !enter(Tally { stepped: 4, ..sound }));
+        assert!(!enter(Tally { broken_subgroups: 1, ..sound }));
+    }
+}

@@ -1,0 +1,88 @@
+//! Counts what a pass's own tally does not: births, deaths, bounds and the odd cells. See `shaders/measure.wgsl`.
+//!
+//! It follows its pass in the same submission, when the other texture still holds the cells before that pass.
+
+use gigalife_core::{Rect, Result};
+use gigalife_cpu::{Count, Detail};
+
+use super::{scheduler::MOST_PASSES, tiling::Section, work::Work};
+use crate::{
+    Batch, Program, Workgroups,
+    engine::{
+        bands::Bands,
+        jobs::{Measure, MeasureJob},
+    },
+};
+
+/// Enough to fill a large card. Each then takes up to 16 tiles of a section, and so few atomics contend.
+const MOST_WORKGROUPS: u32 = 4096;
+
+pub struct Measurer {
+    program: Program,
+    sections: Vec<Section>,
+    skips: bool,
+    /// One for each work of a submission.
+    pub measures: wgpu::Buffer,
+}
+
+fn workgroups_for(section: &Section) -> u32 {
+    MOST_WORKGROUPS.min(section.tiles.len() as u32)
+}
+
+impl Measurer {
+    pub fn new(bands: &Bands, sections: Vec<Section>, skips: bool) -> Result<Self> {
+        let measures = bands.queue.gpu.storage("the measures", (MOST_PASSES * size_of::<Measure>()) as u64)?;
+        let source = bands
+            .source()
+            .code(include_str!("../../../../../shaders/summary.wgsl"))
+            .code(include_str!("../../../../../shaders/measure.wgsl"));
+        let buffers = [&bands.summaries, &measures];
+        let program =
+            Program::new(&bands.queue, "the measuring kernel", source.finish(), &bands.reading_layout, &buffers)?;
+        Ok(Self { program, sections, skips, measures })
+    }
+
+    /// Measures the cells that a submission's work of this index leaves, if that is wanted.
+    pub fn record(&self, bands: &Bands, batch: &mut Batch, index: usize, work: &Work) -> Result<()> {
+        let Some(detail) = work.detail() else { return Ok(()) };
+        let side = 1 - work.side;
+        for section in &self.sections {
+            let job = MeasureJob {
+                first: section.tiles.start,
+                end: section.tiles.end,
+                workgroups: workgroups_for(section),
+                side: side as u32,
+                pass_index: index as u32,
+                changes: detail.changes.into(),
+                bounds: detail.bounds.into(),
+                only_odd: detail.only_odd.into(),
+                has_flags: self.skips.into(),
+            };
+            let band = &bands.list[section.band].reading[side];
+            batch.dispatch(&self.program, band, job, Workgroups::Direct(job.workgroups))?;
+        }
+        Ok(())
+    }
+
+    /// Adds a measure to its pass's count. The error is what the driver did wrong.
+    pub fn complete(&self, count: Count, detail: Detail, measure: &Measure, grid: Rect) -> Result<Count, &'static str> {
+        if measure.workgroups != self.sections.iter().map(workgroups_for).sum::<u32>() {
+            return Err("the GPU driver dropped a count without reporting it");
+        }
+        let whole = |high: u32, low: u32| u128::from(high) << 32 | u128::from(low);
+        let columns = (!measure.not_left).into()..measure.right.into();
+        let rows = (!measure.not_top).into()..measure.bottom.into();
+        let has_bounds = detail.bounds && measure.right > 0;
+        Ok(Count {
+            generation: count.generation,
+            population: if detail.only_odd {
+                whole(measure.population_high, measure.population_low)
+            } else {
+                count.population
+            },
+            births: whole(measure.births_high, measure.births_low),
+            deaths: whole(measure.deaths_high, measure.deaths_low),
+            bounds: has_bounds.then(|| Rect::spanning(columns, rows).moved(grid.left, grid.top)),
+        })
+    }
+}

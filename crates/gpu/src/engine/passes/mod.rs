@@ -1,0 +1,171 @@
+//! Keeps the device fed with passes, each of which advances the grid by several generations.
+//!
+//! # Which tiles a pass steps
+//!
+//! A pass is a function of the cells, given its depth and parity. A tile's next cells depend only on its
+//! own and on those in the facing margins of its neighbours, since a margin is as deep as any pass.
+//!
+//! So take a tile for which the last pass changed none of those cells. That pass had the same inputs for
+//! the tile as this one has, and left it as it was. If this pass has the same depth and parity it will
+//! too, and the other texture, which the last pass read, holds the result already. The tile sleeps.
+//!
+//! That fails in three cases, and each has its remedy:
+//! - An edit changes one texture only. It sets every flag of the tiles that it touches.
+//! - A pass of another depth or parity is another function. It wakes every tile that has a summary other
+//!   than 0 in or beside it. The others are empty in both textures, and stay so.
+//! - An abandoned pass has written to some of the other texture. The next counts as one of another depth,
+//!   which wakes every tile that the abandoned one could have.
+//!
+//! Stepping a tile that could have slept, or stepping one twice, does no harm.
+//!
+//! # Who does what
+//!
+//! The [`Scheduler`] decides what each submission holds, the [`Recorder`] turns that into dispatches, and
+//! the [`Ledger`] checks and adds up what comes back. The host learns of a pass only when later ones are
+//! queued already, so the device's own plan kernel lists the tiles to step.
+
+mod forecast;
+mod ledger;
+mod measurer;
+mod recorder;
+mod scheduler;
+mod tiling;
+mod work;
+
+use std::{collections::BTreeSet, time::Duration};
+
+use gigalife_core::{Result, Topology, pace::Pace};
+use gigalife_cpu::{Count, Progress, Status, Steps};
+use ledger::Ledger;
+use recorder::{Recorder, Results};
+use scheduler::Scheduler;
+use tiling::Tiling;
+use work::Work;
+
+use super::{Kernel, Options, bands::Bands};
+use crate::{Flight, Workgroups};
+
+pub struct Passes {
+    scheduler: Scheduler,
+    recorder: Recorder,
+    ledger: Ledger,
+    flight: Flight<Vec<Work>>,
+    /// In the scheduler's units of cost.
+    pace: Pace,
+}
+
+impl Passes {
+    /// `None` if the driver does not give the kernel the subgroups that it needs.
+    pub async fn new(bands: &Bands, topology: &Topology, kernel: &Kernel, options: Options) -> Result<Option<Self>> {
+        let tiling = Tiling::new(bands.info(), options.most_workgroups.unwrap_or(Workgroups::MOST));
+        let recorder = Recorder::new(bands, topology, kernel, tiling)?;
+        if !recorder.warm_up(bands).await? {
+            return Ok(None);
+        }
+        let mut scheduler =
+            Scheduler::new(tiling, kernel.shape.depth, kernel.shape.range(), kernel.alternates, kernel.skips);
+        scheduler.is_slab = bands.whole.is_some();
+        Ok(Some(Self {
+            scheduler,
+            recorder,
+            ledger: Ledger::default(),
+            flight: Flight::default(),
+            pace: if options.slices_passes {
+                Pace::starting_at(1).with_piece(Duration::ZERO)
+            } else {
+                Pace::starting_at((1 << 24) / kernel.weight()).with_piece(bands.queue.gpu.submission_time())
+            },
+        }))
+    }
+
+    pub fn submit(&mut self, steps: Steps) {
+        self.ledger.generation = steps.from;
+        self.scheduler.steps = steps;
+    }
+
+    pub fn cancel(&mut self) {
+        self.scheduler.steps.to = self.scheduler.steps.from;
+    }
+
+    /// The generation from which the next submission would start, if one is wanted.
+    pub fn next_generation(&self) -> Option<u64> {
+        let Steps { from, to, .. } = self.scheduler.steps;
+        (from < to).then_some(from)
+    }
+
+    /// Notes that the cells of so many tiles were replaced.
+    pub fn edited(&mut self, tiles: u64) {
+        self.scheduler.edited(tiles);
+        self.ledger.population = None;
+    }
+
+    pub fn awaits_halos(&self) -> bool {
+        self.scheduler.awaits_halos()
+    }
+
+    /// Ends a slab's pass with these tiles.
+    pub fn step_again(&mut self, tiles: BTreeSet<u32>) {
+        self.scheduler.step_again(&tiles);
+    }
+
+    /// As the last pass counted it, unless there has been an edit since.
+    pub fn population(&self) -> Option<u128> {
+        self.ledger.population
+    }
+
+    pub fn tiles_stepped(&self) -> u64 {
+        self.ledger.tiles_stepped
+    }
+
+    pub fn poll(&mut self, bands: &mut Bands) -> Result<Progress> {
+        bands.queue.gpu.check()?;
+        if self.next_generation().is_some() && !self.scheduler.steps.detail.is_plain() {
+            self.recorder.get_ready_to_measure(bands)?;
+        }
+        let counts = self.confirm_finished(bands)?;
+        while !self.flight.is_full() {
+            let submission = self.scheduler.next_submission(self.pace.units());
+            if submission.is_empty() {
+                break;
+            }
+            // The scheduler counts on this work now, so there is no going on without it, whatever the cause.
+            let receipt =
+                self.recorder.submit(bands, &submission).map_err(|error| bands.queue.gpu.fail(&error.to_string()))?;
+            self.flight.push(receipt, submission);
+            bands.side = self.scheduler.side();
+        }
+        let status = if self.flight.is_empty() { Status::Idle } else { Status::Blocked };
+        Ok(Progress { generation: self.ledger.generation, queued: self.scheduler.steps.from, counts, status })
+    }
+
+    fn confirm_finished(&mut self, bands: &Bands) -> Result<Vec<Count>> {
+        let finished = self.flight.take_finished()?;
+        let (mut counts, mut cost) = (Vec::new(), 0);
+        let fail = |fault: &str| bands.queue.gpu.fail(fault);
+        for (readback, submission) in &finished.results {
+            let Results { tallies, lists, measures } = self.recorder.results(readback, submission);
+            for (index, (work, tally)) in submission.iter().zip(tallies).enumerate() {
+                let planned = self.recorder.plan_workgroups(work).len() as u32;
+                let mut count = self.ledger.enter(work, tally, planned).map_err(fail)?;
+                if let (Some(count), Some(detail), Some(measurer)) =
+                    (&mut count, work.detail(), &self.recorder.measurer)
+                {
+                    *count = measurer.complete(*count, detail, &measures[index], bands.grid).map_err(fail)?;
+                    cost += self.scheduler.measure_cost(measures[index].tiles_read.into());
+                }
+                counts.extend(count);
+                cost += self.scheduler.cost(work, tally.stepped.into());
+                if work.end.is_some() {
+                    self.scheduler.confirmed(self.ledger.activity.clone());
+                }
+            }
+            if let Some(start) = submission.last().and_then(|work| work.start) {
+                self.scheduler.lists_arrived(start.number, lists);
+            }
+        }
+        if cost > 0 {
+            self.pace.record(cost, finished.took);
+        }
+        Ok(counts)
+    }
+}

@@ -1,0 +1,232 @@
+//! Turns the scheduler's work into dispatches of the plan and step kernels.
+
+use std::ops::Range;
+
+use gigalife_core::{Result, Topology, geometry::Edges};
+
+use super::{
+    measurer::Measurer,
+    scheduler::{MOST_DISPATCHES, MOST_PASSES},
+    tiling::{Section, TileBox, Tiling},
+    work::{Pass, Share, Slice, Start, Work},
+};
+use crate::{
+    Batch, Flight, Program, Purpose, Readback, Receipt, Workgroups,
+    engine::{
+        Kernel,
+        bands::Bands,
+        jobs::{Measure, PlanJob, StepJob, Tally},
+        kernel::PLAN_TILES,
+        rim::Rim,
+    },
+};
+
+/// The arguments of an indirect dispatch, before the plan has counted into the first.
+const EMPTY_DISPATCH: [u32; 3] = [0, 1, 1];
+const DISPATCH_BYTES: u64 = size_of_val(&EMPTY_DISPATCH) as u64;
+
+/// What came back of a submission.
+pub struct Results<'a> {
+    /// One for each work.
+    pub tallies: &'a [Tally],
+    /// The length of each section's list, if the last work had a plan.
+    pub lists: Vec<u32>,
+    /// One for each work, if any was measured.
+    pub measures: &'a [Measure],
+}
+
+pub struct Recorder {
+    tiling: Tiling,
+    sections: Vec<Section>,
+    step: Program,
+    /// Only where tiles are skipped.
+    plan: Option<Program>,
+    rim: Option<Rim>,
+    /// It is compiled when it is first needed.
+    pub measurer: Option<Measurer>,
+    /// One for each work of a submission.
+    tallies: wgpu::Buffer,
+    /// One for each section of each work.
+    dispatches: wgpu::Buffer,
+}
+
+impl Recorder {
+    pub fn new(bands: &Bands, topology: &Topology, kernel: &Kernel, tiling: Tiling) -> Result<Self> {
+        let (queue, gpu, sections) = (&bands.queue, &bands.queue.gpu, tiling.sections());
+        let tallies = gpu.storage("the tallies", (MOST_PASSES * size_of::<Tally>()) as u64)?;
+        let awake = gpu.storage("the list of tiles", 4 * if kernel.skips { tiling.tiles().into() } else { 1 })?;
+        let dispatches = gpu.storage("the dispatches", DISPATCH_BYTES * MOST_DISPATCHES.max(sections.len()) as u64)?;
+        let rim = (kernel.edges == Edges::Twisted).then(|| Rim::new(bands, topology)).transpose()?;
+        let rim_cells = rim.as_ref().map_or_else(|| gpu.storage("the rim", 4), |rim| Ok(rim.cells.clone()))?;
+
+        let table = kernel.table().map(|words| gpu.storage_of("the rule", words)).transpose()?;
+        let buffers: Vec<_> = [&bands.summaries, &tallies, &awake, &rim_cells].into_iter().chain(&table).collect();
+        let step = Program::new(
+            queue,
+            "the step kernel",
+            kernel.step_source(bands.source()),
+            &bands.writing_layout,
+            &buffers,
+        )?;
+        let buffers = [&bands.summaries, &tallies, &awake, &dispatches];
+        let plan = || {
+            Program::new(queue, "the plan kernel", kernel.plan_source(bands.source()), &bands.reading_layout, &buffers)
+        };
+        let plan = kernel.skips.then(plan).transpose()?;
+        Ok(Self { tiling, sections, step, plan, rim, measurer: None, tallies, dispatches })
+    }
+
+    /// Comes before any work that has a [detail](Work::detail).
+    pub fn get_ready_to_measure(&mut self, bands: &Bands) -> Result<()> {
+        if self.measurer.is_none() {
+            self.measurer = Some(Measurer::new(bands, self.tiling.sections(), self.plan.is_some())?);
+        }
+        Ok(())
+    }
+
+    /// Steps one tile of each band of the empty grid by no generations. Drivers compile and zero on first
+    /// use, which should be neither timed nor in one long submission. False if subgroups are not as the
+    /// kernel needs.
+    pub async fn warm_up(&self, bands: &Bands) -> Result<bool> {
+        let mut sections = (0..self.sections.len()).step_by(self.tiling.band_sections() as usize).peekable();
+        let mut flight = Flight::default();
+        let mut is_sound = true;
+        while sections.peek().is_some() || !flight.is_empty() {
+            while let Some(section) = sections.next_if(|_| !flight.is_full()) {
+                let work = [Work {
+                    pass: Pass { depth: 0, parity: 0 },
+                    side: 0,
+                    // A plan copies halos from other bands, so it comes when those are warm.
+                    start: sections.peek().is_none().then_some(Start { number: 0, differs: false, recounts: false }),
+                    reach: TileBox { columns: 0..1, rows: 0..1 },
+                    tiles: Share::Slices(vec![Slice { section, entries: 0..1 }]),
+                    end: None,
+                }];
+                flight.push(self.submit(bands, &work)?, work);
+            }
+            for (readback, work) in flight.next_finished().await?.results {
+                is_sound &= self.results(&readback, &work).tallies[0].broken_subgroups == 0;
+            }
+        }
+        Ok(is_sound)
+    }
+
+    pub fn submit(&self, bands: &Bands, works: &[Work]) -> Result<Receipt> {
+        let mut batch = bands.batch();
+        let queue = &bands.queue.gpu.queue;
+        queue.write_buffer(&self.tallies, 0, bytemuck::cast_slice(&vec![Tally::default(); works.len()]));
+        queue.write_buffer(
+            &self.dispatches,
+            0,
+            bytemuck::cast_slice(&vec![EMPTY_DISPATCH; works.len() * self.sections.len()]),
+        );
+        let measurer = self.measurer.as_ref().filter(|_| works.iter().any(|work| work.detail().is_some()));
+        if let Some(measurer) = measurer {
+            queue.write_buffer(&measurer.measures, 0, bytemuck::cast_slice(&vec![Measure::default(); works.len()]));
+        }
+        for (index, work) in works.iter().enumerate() {
+            if let Some(start) = work.start {
+                self.record_start(bands, &mut batch, index, work, start)?;
+            }
+            self.record_steps(bands, &mut batch, index, work)?;
+            measurer.map_or(Ok(()), |measurer| measurer.record(bands, &mut batch, index, work))?;
+        }
+        let tallies_size = (works.len() * size_of::<Tally>()) as u64;
+        let lists_size = DISPATCH_BYTES * self.sections.len() as u64;
+        let measures_size = measurer.map_or(0, |_| works.len() * size_of::<Measure>()) as u64;
+        batch.submit(Purpose::Steps, tallies_size + lists_size + measures_size, |encoder, target| {
+            encoder.copy_buffer_to_buffer(&self.tallies, 0, target, 0, tallies_size);
+            encoder.copy_buffer_to_buffer(
+                &self.dispatches,
+                (works.len() as u64 - 1) * lists_size,
+                target,
+                tallies_size,
+                lists_size,
+            );
+            if let Some(measurer) = measurer {
+                encoder.copy_buffer_to_buffer(&measurer.measures, 0, target, tallies_size + lists_size, measures_size);
+            }
+        })
+    }
+
+    pub fn results<'a>(&self, readback: &'a Readback, works: &[Work]) -> Results<'a> {
+        let (tallies, rest) = readback.words().split_at(works.len() * size_of::<Tally>() / 4);
+        let (dispatches, measures) = rest.split_at(self.sections.len() * EMPTY_DISPATCH.len());
+        Results {
+            tallies: bytemuck::cast_slice(tallies),
+            lists: dispatches.iter().step_by(EMPTY_DISPATCH.len()).copied().collect(),
+            measures: bytemuck::cast_slice(measures),
+        }
+    }
+
+    /// The workgroups of the plan kernel that this work runs.
+    pub fn plan_workgroups(&self, work: &Work) -> Range<u32> {
+        let per_row = if self.plan.is_some() && work.start.is_some() {
+            (work.reach.columns.len() as u32).div_ceil(PLAN_TILES)
+        } else {
+            0
+        };
+        work.reach.rows.start * per_row..work.reach.rows.end * per_row
+    }
+
+    /// What comes before a pass's steps.
+    fn record_start(&self, bands: &Bands, batch: &mut Batch, index: usize, work: &Work, start: Start) -> Result<()> {
+        let (side, tile_rows) = (work.side, self.tiling.size[1]);
+        bands.refresh_halos(batch, side, work.reach.rows.start * tile_rows..work.reach.rows.end * tile_rows);
+        self.rim.iter().try_for_each(|rim| rim.gather(bands, batch, side))?;
+        let Some(plan) = &self.plan else { return Ok(()) };
+        let (workgroups, most) = (self.plan_workgroups(work), self.tiling.most_workgroups);
+        for first_workgroup in workgroups.clone().step_by(most as usize) {
+            let job = PlanJob {
+                left: work.reach.columns.start,
+                right: work.reach.columns.end,
+                first_workgroup,
+                side: side as u32,
+                number: start.number,
+                differs: start.differs.into(),
+                recounts: start.recounts.into(),
+                pass_index: index as u32,
+                first_dispatch: (index * self.sections.len()) as u32,
+                band_tiles: self.tiling.band_tiles,
+                section_tiles: most,
+                band_sections: self.tiling.band_sections(),
+            };
+            batch.dispatch(
+                plan,
+                &bands.list[0].reading[side],
+                job,
+                Workgroups::Direct(most.min(workgroups.end - first_workgroup)),
+            )?;
+        }
+        Ok(())
+    }
+
+    fn record_steps(&self, bands: &Bands, batch: &mut Batch, index: usize, work: &Work) -> Result<()> {
+        let mut step = |section: &Section, first: u32, workgroups: Workgroups| {
+            let job = StepJob {
+                section: section.tiles.start,
+                first,
+                side: work.side as u32,
+                generations: work.pass.depth,
+                parity: work.pass.parity,
+                pass_index: index as u32,
+                again: matches!(work.tiles, Share::Again(_)).into(),
+            };
+            batch.dispatch(&self.step, &bands.list[section.band].writing[work.side], job, workgroups)
+        };
+        match &work.tiles {
+            Share::Listed => {
+                let tiles = work.reach.rows.start * self.tiling.across..work.reach.rows.end * self.tiling.across;
+                for (section, slot) in self.sections.iter().zip(index * self.sections.len()..) {
+                    if section.tiles.start < tiles.end && tiles.start < section.tiles.end {
+                        step(section, 0, Workgroups::Indirect(&self.dispatches, DISPATCH_BYTES * slot as u64))?;
+                    }
+                }
+                Ok(())
+            }
+            Share::Slices(slices) | Share::Again(slices) => slices.iter().try_for_each(|Slice { section, entries }| {
+                step(&self.sections[*section], entries.start, Workgroups::Direct(entries.len() as u32))
+            }),
+        }
+    }
+}

@@ -1,0 +1,374 @@
+//! Decides what each submission holds: many passes if few tiles are awake, or a slice of one if many are.
+//!
+//! Cost is counted in cell updates.
+
+use std::collections::BTreeSet;
+
+use gigalife_cpu::Steps;
+
+use super::{
+    forecast::Forecast,
+    tiling::{Section, TileBox, Tiling},
+    work::{Activity, End, Pass, Share, Slice, Start, Work},
+};
+
+/// Loading and storing a tile costs about as much as this many generations.
+const TILE_OVERHEAD: u64 = 8;
+
+/// Copying halos and planning cost about as much as stepping one tile in this many.
+const PASS_OVERHEAD: u64 = 4000;
+
+/// In one submission.
+pub const MOST_PASSES: usize = 256;
+
+/// Step dispatches in one submission, unless a single pass has more.
+pub const MOST_DISPATCHES: usize = 2048;
+
+/// A pass that is being queued in slices.
+struct Sliced {
+    pass: Pass,
+    number: u32,
+    /// How far each section's list has been queued.
+    queued: Vec<u32>,
+    /// The lengths of the lists are this pass's own, and not those of an earlier one.
+    has_lists: bool,
+    /// The lists are queued to their ends, and a slab's halos are all that is missing.
+    awaits_halos: bool,
+    /// What is left to step again, once those have come.
+    again: Option<Vec<Slice>>,
+}
+
+pub struct Scheduler {
+    /// What is left to queue.
+    pub steps: Steps,
+    /// Each pass is then sliced, since it has to wait for its halos.
+    pub is_slab: bool,
+    tiling: Tiling,
+    deepest: u32,
+    /// Of the rule, which is the speed of light.
+    range: u32,
+    alternates: bool,
+    skips: bool,
+    /// The tiles in each section.
+    sections: Vec<u32>,
+    /// How many of them were listed by the newest plan that the host has heard of.
+    lists: Vec<u32>,
+    forecast: Forecast,
+    side: usize,
+    /// The pass that the tiles' flags will describe, once all that is queued has run.
+    last: Option<Pass>,
+    plans: u32,
+    is_edited: bool,
+    sliced: Option<Sliced>,
+}
+
+impl Scheduler {
+    pub fn new(tiling: Tiling, deepest: u32, range: u32, alternates: bool, skips: bool) -> Self {
+        let sections: Vec<u32> = tiling.sections().iter().map(|section| section.tiles.len() as u32).collect();
+        Self {
+            steps: Steps::default(),
+            is_slab: false,
+            tiling,
+            deepest,
+            range,
+            alternates,
+            skips,
+            lists: if skips { vec![0; sections.len()] } else { sections.clone() },
+            sections,
+            forecast: Forecast::new(tiling),
+            side: 0,
+            last: None,
+            plans: 0,
+            is_edited: false,
+            sliced: None,
+        }
+    }
+
+    /// Which texture is current, once all that is queued has run.
+    pub fn side(&self) -> usize {
+        self.side
+    }
+
+    pub fn edited(&mut self, tiles: u64) {
+        self.abandon_sliced();
+        self.is_edited = true;
+        self.forecast.edited(tiles);
+    }
+
+    fn abandon_sliced(&mut self) {
+        if self.sliced.take().is_some() {
+            self.forecast.retire();
+        }
+    }
+
+    /// Notes the end of the oldest pass that was queued.
+    pub fn confirmed(&mut self, activity: Activity) {
+        self.forecast.confirmed(activity);
+    }
+
+    /// Notes how many tiles the plan of this number listed in each section.
+    pub fn lists_arrived(&mut self, number: u32, lists: Vec<u32>) {
+        if self.skips {
+            self.lists = lists;
+            self.sliced.iter_mut().for_each(|sliced| sliced.has_lists |= sliced.number == number);
+        }
+    }
+
+    fn tile_cost(&self, pass: Pass) -> u64 {
+        let [width, height] = self.tiling.size.map(u64::from);
+        width * (height + 2 * u64::from(self.deepest)) * (u64::from(pass.depth) + TILE_OVERHEAD)
+    }
+
+    /// A pass that reaches no tile costs nothing, or a run of them would make the device seem faster than it is.
+    fn pass_cost(&self, pass: Pass, tiles: u64, reach: &TileBox) -> u64 {
+        let on_whole_grid = self.sections.len() as u64 + u64::from(self.tiling.tiles()) / PASS_OVERHEAD;
+        let overhead = (on_whole_grid * reach.rows.len() as u64).div_ceil(self.tiling.down.into());
+        (tiles + overhead) * self.tile_cost(pass)
+    }
+
+    /// Of work that turned out to step so many tiles.
+    pub fn cost(&self, work: &Work, tiles: u64) -> u64 {
+        if work.start.is_some() {
+            self.pass_cost(work.pass, tiles, &work.reach)
+        } else {
+            tiles * self.tile_cost(work.pass)
+        }
+    }
+
+    /// Of a measure that looks at every tile's summary, and reads the cells of so many.
+    pub fn measure_cost(&self, tiles: u64) -> u64 {
+        self.pass_cost(Pass { depth: 0, parity: 0 }, tiles, &self.tiling.whole())
+    }
+
+    fn next_pass(&self) -> Pass {
+        let depth = (self.steps.next_stop() - self.steps.from).min(self.deepest.into()) as u32;
+        Pass { depth, parity: u32::from(self.alternates && self.steps.from % 2 == 1) }
+    }
+
+    /// Work that costs about `budget`. There is none if all has been queued, or if the rest has to wait
+    /// for news from the device.
+    pub fn next_submission(&mut self, budget: u64) -> Vec<Work> {
+        if self.steps.from == self.steps.to {
+            return Vec::new();
+        }
+        let next = self.next_pass();
+        if self
+            .sliced
+            .as_ref()
+            .is_some_and(|sliced| sliced.pass.depth > next.depth || sliced.pass.parity != next.parity)
+        {
+            self.abandon_sliced();
+        }
+        if self.sliced.as_ref().is_some_and(|sliced| sliced.awaits_halos || sliced.again.is_some()) {
+            return self.slice_again(budget).into_iter().collect();
+        }
+        let whole = if self.sliced.is_none() && !self.is_slab { self.whole_passes(budget) } else { Vec::new() };
+        if whole.is_empty() { self.slice(budget).into_iter().collect() } else { whole }
+    }
+
+    fn whole_passes(&mut self, budget: u64) -> Vec<Work> {
+        let most = (MOST_DISPATCHES / self.sections.len()).clamp(1, MOST_PASSES);
+        let (mut works, mut spent) = (Vec::new(), 0);
+        while self.steps.from < self.steps.to && works.len() < most {
+            let pass = self.next_pass();
+            let differs = self.last != Some(pass);
+            let tiles = if self.skips {
+                self.forecast.tiles(pass.depth * self.range, differs)
+            } else {
+                self.tiling.tiles().into()
+            };
+            let reach = if self.skips { self.forecast.reach(differs) } else { self.tiling.whole() };
+            spent += self.pass_cost(pass, tiles, &reach);
+            // One pass a little over the budget is better than two small slices.
+            if spent > if works.is_empty() { 2 * budget } else { budget } {
+                break;
+            }
+            // Where nothing stirs, one pass is as good as any number of them.
+            let is_idle = self.skips && !differs && self.forecast.is_all_asleep();
+            let repeats = if is_idle { (self.steps.next_stop() - self.steps.from) / u64::from(pass.depth) } else { 1 };
+            let whole = |(section, &tiles): (usize, &u32)| Slice { section, entries: 0..tiles };
+            let tiles = if self.skips {
+                Share::Listed
+            } else {
+                Share::Slices(self.sections.iter().enumerate().map(whole).collect())
+            };
+            let (side, start) = (self.side, self.start(pass));
+            let work = Work { pass, side, start: Some(start), reach, tiles, end: Some(self.end(pass, repeats)) };
+            // A measure only reads, and is never cut up. So it may pass the budget, and then ends the submission.
+            spent += work.detail().map_or(0, |_| self.measure_cost(self.forecast.occupied()));
+            works.push(work);
+        }
+        works
+    }
+
+    /// Until a pass's own lists are known, its slices go as far as the lists of the pass before did. Past
+    /// its end a list still names tiles of its section, and stepping those does no harm.
+    fn slice(&mut self, budget: u64) -> Option<Work> {
+        let (mut sliced, start) = match self.sliced.take() {
+            Some(sliced) => (sliced, None),
+            None => {
+                let pass = self.next_pass();
+                let start = self.start(pass);
+                let queued = vec![0; self.sections.len()];
+                (
+                    Sliced {
+                        pass,
+                        number: start.number,
+                        queued,
+                        has_lists: !self.skips,
+                        awaits_halos: false,
+                        again: None,
+                    },
+                    Some(start),
+                )
+            }
+        };
+        let (pass, side) = (sliced.pass, self.side);
+        let mut room = (budget / self.tile_cost(pass)).clamp(2, u32::MAX.into()) as u32;
+        let mut slices = Vec::new();
+        for (section, (queued, &length)) in sliced.queued.iter_mut().zip(&self.lists).enumerate() {
+            let count = length.saturating_sub(*queued).min(room);
+            if count > 0 {
+                slices.push(Slice { section, entries: *queued..*queued + count });
+                *queued += count;
+                room -= count;
+            }
+        }
+        let needed = if sliced.has_lists { &self.lists } else { &self.sections };
+        let is_queued = sliced.queued.iter().zip(needed).all(|(queued, needed)| queued >= needed);
+        sliced.awaits_halos = is_queued && self.is_slab;
+        let is_complete = is_queued && !self.is_slab;
+        let end = is_complete.then(|| self.end(pass, 1));
+        self.sliced = (!is_complete).then_some(sliced);
+        let has_work = start.is_some() || end.is_some() || !slices.is_empty();
+        has_work.then_some(Work { pass, side, start, reach: self.tiling.whole(), tiles: Share::Slices(slices), end })
+    }
+
+    pub fn awaits_halos(&self) -> bool {
+        self.sliced.as_ref().is_some_and(|sliced| sliced.awaits_halos)
+    }
+
+    pub fn step_again(&mut self, tiles: &BTreeSet<u32>) {
+        let Some(sliced) = &mut self.sliced else { return };
+        let mut slices = Vec::new();
+        for (section, Section { tiles: own, .. }) in self.tiling.sections().into_iter().enumerate() {
+            let entries: Vec<u32> = tiles.range(own.clone()).map(|tile| tile - own.start).collect();
+            for run in entries.chunk_by(|left, right| left + 1 == *right) {
+                slices.push(Slice { section, entries: run[0]..run[0] + run.len() as u32 });
+            }
+        }
+        sliced.awaits_halos = false;
+        sliced.again = Some(slices);
+        // No plan has seen these tiles wake, so the next has to look at every row.
+        self.is_edited |= !tiles.is_empty();
+    }
+
+    fn slice_again(&mut self, budget: u64) -> Option<Work> {
+        let (pass, side) = (self.sliced.as_ref()?.pass, self.side);
+        let mut room = (budget / self.tile_cost(pass)).clamp(2, u32::MAX.into()) as u32;
+        let (rest, mut slices) = (self.sliced.as_mut()?.again.as_mut()?, Vec::new());
+        while let Some(Slice { section, entries }) = rest.pop_if(|_| room > 0 && slices.len() < MOST_DISPATCHES) {
+            let end = entries.end.min(entries.start.saturating_add(room));
+            room -= end - entries.start;
+            slices.push(Slice { section, entries: entries.start..end });
+            rest.extend((end < entries.end).then_some(Slice { section, entries: end..entries.end }));
+        }
+        let end = rest.is_empty().then(|| {
+            self.sliced = None;
+            self.end(pass, 1)
+        });
+        Some(Work { pass, side, start: None, reach: self.tiling.whole(), tiles: Share::Again(slices), end })
+    }
+
+    fn start(&mut self, pass: Pass) -> Start {
+        // `last` stays empty until this pass ends, in case it is abandoned.
+        let differs = self.last.take() != Some(pass);
+        let was_edited = std::mem::take(&mut self.is_edited);
+        self.plans = self.plans.wrapping_add(1);
+        self.forecast.queued(pass.depth * self.range, differs);
+        Start { number: self.plans, differs, recounts: differs || was_edited || !self.skips }
+    }
+
+    fn end(&mut self, pass: Pass, repeats: u64) -> End {
+        self.last = Some(pass);
+        self.side = 1 - self.side;
+        self.steps.from += repeats * u64::from(pass.depth);
+        let generation = self.steps.from;
+        End { generation, count: self.steps.wants_count_at(generation).then_some(self.steps.detail) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ops::Range;
+
+    use super::*;
+
+    /// What one tile costs in a pass of 24 generations.
+    const TILE: u64 = 256 * 256 * 32;
+
+    /// 90,000 tiles in two sections, of which the last pass stepped `awake` in each.
+    fn running(awake: u32, to: u64, count_every: Option<u64>) -> Scheduler {
+        let tiling = Tiling { across: 300, down: 300, size: [256, 208], band_tiles: 90_000, most_workgroups: 65535 };
+        let mut scheduler = Scheduler::new(tiling, 24, 1, false, true);
+        scheduler.steps = Steps { to: 24, ..Steps::default() };
+        scheduler.next_submission(100 * TILE);
+        scheduler.confirmed(Activity {
+            awake: 2 * u64::from(awake),
+            bounds: tiling.whole(),
+            occupied: 2 * u64::from(awake),
+        });
+        scheduler.lists_arrived(1, vec![awake; 2]);
+        scheduler.steps = Steps { from: 24, to, count_every, ..Steps::default() };
+        scheduler
+    }
+
+    fn ends(works: &[Work]) -> Vec<(u64, bool)> {
+        works.iter().filter_map(|work| work.end).map(|end| (end.generation, end.count.is_some())).collect()
+    }
+
+    fn slices(works: &[Work]) -> Vec<(usize, Range<u32>)> {
+        let [Work { tiles: Share::Slices(slices), .. }] = works else { panic!("{works:?}") };
+        slices.iter().map(|slice| (slice.section, slice.entries.clone())).collect()
+    }
+
+    #[test]
+    fn few_awake_tiles_on_a_large_grid_share_a_submission() {
+        let works = running(5, 1 << 40, None).next_submission(1000 * TILE);
+        assert!((20..=30).contains(&works.len()), "{}", works.len());
+    }
+
+    #[test]
+    fn passes_end_at_each_count() {
+        let works = running(5, 110, Some(50)).next_submission(100_000 * TILE);
+        assert_eq!(ends(&works), [(48, false), (50, true), (74, false), (98, false), (100, true), (110, false)]);
+    }
+
+    #[test]
+    fn a_sleeping_universe_takes_one_pass_to_any_generation() {
+        let mut scheduler = running(0, 24_000_000_001, None);
+        let works = scheduler.next_submission(1000 * TILE);
+        assert_eq!(scheduler.cost(&works[0], 0), 0);
+        assert_eq!(ends(&works), [(24_000_000_000, false), (24_000_000_001, false)]);
+    }
+
+    #[test]
+    fn slices_follow_the_last_lists_until_their_own_arrive() {
+        let mut scheduler = running(150, 48, None);
+        assert_eq!(slices(&scheduler.next_submission(100 * TILE)), [(0, 0..100)]);
+        assert_eq!(slices(&scheduler.next_submission(200 * TILE)), [(0, 100..150), (1, 0..150)]);
+        assert!(scheduler.next_submission(100 * TILE).is_empty());
+        scheduler.lists_arrived(2, vec![120, 160]);
+        let last = scheduler.next_submission(100 * TILE);
+        assert_eq!((slices(&last), ends(&last)), (vec![(1, 150..160)], vec![(48, false)]));
+    }
+
+    #[test]
+    fn the_pass_after_an_abandoned_one_wakes_everything() {
+        let mut scheduler = running(150, 48, None);
+        scheduler.next_submission(100 * TILE);
+        scheduler.edited(1);
+        let works = scheduler.next_submission(100 * TILE);
+        assert!(works[0].start.is_some_and(|start| start.differs && start.recounts));
+    }
+}

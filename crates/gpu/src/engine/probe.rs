@@ -1,0 +1,40 @@
+//! Finds out what kind of card a device is.
+
+use std::sync::Arc;
+
+use gigalife_core::Result;
+
+use super::{Card, Vendor};
+use crate::{Batch, Program, Purpose, Queue, Workgroups, wgsl::Source};
+
+pub async fn probe(queue: &Arc<Queue>) -> Result<Card> {
+    let (adapter, known) = (&queue.gpu.adapter, &queue.gpu.subgroup_size);
+    let size = match known.get() {
+        Some(&size) => size,
+        None => subgroup_size(queue).await?,
+    };
+    Ok(Card {
+        vendor: Vendor::of(adapter.info.vendor, &adapter.info.name),
+        subgroup_size: *known.get_or_init(|| size),
+        is_software: adapter.is_software(),
+        // On Direct3D, subgroups come with the newer compiler.
+        compiles_slowly: adapter.info.backend == wgpu::Backend::Dx12 && adapter.subgroup_sizes().is_none(),
+    })
+}
+
+/// The size that kernels get, or `None` if they cannot use subgroups. An adapter gives only a range, and
+/// Apple's and Intel's cards use less than the top of theirs.
+async fn subgroup_size(queue: &Arc<Queue>) -> Result<Option<u32>> {
+    let gpu = &queue.gpu;
+    let Some((_, greatest)) = gpu.adapter.subgroup_sizes() else { return Ok(None) };
+    let source = Source::default().number("INVOCATIONS", greatest).code(include_str!("../../../../shaders/probe.wgsl"));
+    let (nothing, size) = (gpu.layout(wgpu::ShaderStages::COMPUTE, &[]), gpu.storage("the subgroup size", 4)?);
+    let Ok(program) = Program::new(queue, "the subgroup probe", source.finish(), &nothing, &[&size]) else {
+        // A driver that rejects this would reject the step kernel's shuffles too.
+        return gpu.check().map(|()| None);
+    };
+    let mut batch = Batch::new(queue);
+    batch.dispatch(&program, &gpu.bind(&nothing, []), (), Workgroups::Direct(1))?;
+    let size = batch.submit_reading(Purpose::Other, &[(&size, 4)])?.read().await?.words()[0];
+    Ok(size.is_power_of_two().then_some(size))
+}

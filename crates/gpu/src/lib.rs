@@ -1,0 +1,20 @@
+//! The device: adapters, faults as errors, shader assembly, and a queue that never waits unasked.
+
+mod adapter;
+mod batch;
+mod device;
+pub mod engine;
+mod flight;
+mod fork;
+mod queue;
+mod shared;
+mod textures;
+pub mod wgsl;
+
+pub use adapter::{Adapter, adapters, instance};
+pub use batch::{Batch, Program, Workgroups};
+pub use device::Gpu;
+pub use flight::{FLIGHT_TIME, Flight};
+pub use fork::{has_inherited_drivers, require_own_drivers};
+pub use queue::{Loss, Purpose, Queue, Readback, Receipt};
+pub use textures::{UINT_TEXTURE, storage_texture, texture};

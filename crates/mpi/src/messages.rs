@@ -1,0 +1,215 @@
+//! What ranks say to one another. Public types have twins here, so that this encoding is no part of the API.
+
+use gigalife_core::{Census, Digest, Error, ErrorKind, Point, Rect, Result, cells::Bitmap};
+use gigalife_cpu::{Count, Steps};
+use gigalife_sim::simulation::split::RowFile;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_bytes::ByteBuf;
+
+pub fn encode(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(value).expect("every message has a known length")
+}
+
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    postcard::from_bytes(bytes)
+        .map_err(|cause| Error::device(format!("a rank sent nonsense ({cause}): all must run the same release")))
+}
+
+/// Universes and snapshots go by their numbers.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Request {
+    SetLastWords(String),
+    /// Refuses a universe for which the ranks of a machine have too little memory between them.
+    Check(Setup),
+    Open(u64, Setup),
+    /// Frees a universe or a snapshot.
+    Forget(u64),
+    /// Two snapshots.
+    Compare(u64, u64),
+    Of(u64, Task),
+}
+
+/// Most are the methods of [`Stepper`](gigalife_cpu::Stepper), on one slab.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Task {
+    /// Sets how many rows a halo has.
+    Connect(i64),
+    /// `renews` says that it is not like the last, or follows an edit.
+    Pass {
+        steps: Steps,
+        renews: bool,
+    },
+    Stats,
+    Occupied,
+    Read(Vec<Area>),
+    Population,
+    Census,
+    Fingerprint,
+    Snapshot(u64),
+    Restore(u64),
+    Write(Piece),
+    Fill {
+        rect: Area,
+        threshold: u32,
+        keys: [u32; 2],
+    },
+    CountBlocks(Blocks),
+    WriteRows(RowFile),
+    ReadRows(RowFile),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Setup {
+    /// An empty pattern in RLE, which holds the grid, the rule and the rule's file.
+    pub universe: ByteBuf,
+    pub engine: String,
+    pub adapter: Option<String>,
+    pub threads: Option<usize>,
+    pub no_skip: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Opened {
+    pub engine: String,
+    pub adapter: Option<String>,
+    pub deepest_pass: u64,
+    pub seams: Vec<i64>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Passed {
+    /// No tile was stepped.
+    pub was_idle: bool,
+    /// The population, the births and the deaths, and the bounds.
+    count: Option<([u128; 3], Option<Area>)>,
+}
+
+impl Passed {
+    pub fn new(was_idle: bool, count: Option<Count>) -> Self {
+        let twin = |count: Count| ([count.population, count.births, count.deaths], count.bounds.map(Area::from));
+        Self { was_idle, count: count.map(twin) }
+    }
+
+    pub fn add_to(&self, total: &mut Count) {
+        let Some(([population, births, deaths], bounds)) = self.count else { return };
+        total.population += population;
+        total.births += births;
+        total.deaths += deaths;
+        total.bounds = total.bounds.into_iter().chain(bounds.map(Rect::from)).reduce(|a, b| a.union(b));
+    }
+}
+
+/// An empty [`Raster`](gigalife_core::cells::Raster).
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Blocks {
+    pub origin: (i64, i64),
+    pub level: u32,
+    pub blocks: Area,
+    pub with_changes: bool,
+    pub lights: Option<Vec<[f32; 3]>>,
+}
+
+/// Its layers. Those that were not asked for are empty.
+#[derive(Serialize, Deserialize)]
+pub struct BlockCounts {
+    pub live: Vec<u32>,
+    pub changed: Vec<u32>,
+    pub tints: Vec<[f32; 3]>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Area([i64; 4]);
+
+impl From<Rect> for Area {
+    fn from(Rect { left, top, right, bottom }: Rect) -> Self {
+        Self([left, top, right, bottom])
+    }
+}
+
+impl From<Area> for Rect {
+    fn from(Area([left, top, right, bottom]): Area) -> Self {
+        Self { left, top, right, bottom }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Tally(u64, Option<Area>, [u32; 2]);
+
+impl From<Census> for Tally {
+    fn from(census: Census) -> Self {
+        Self(census.population, census.bounds.map(Area::from), census.digest.0)
+    }
+}
+
+pub fn total(tallies: Vec<Tally>) -> Census {
+    let census = |Tally(population, bounds, digest)| Census {
+        population,
+        bounds: bounds.map(Rect::from),
+        digest: Digest(digest),
+    };
+    tallies.into_iter().map(census).fold(Census::default(), Census::merged)
+}
+
+/// A bitmap. Equal cells give equal pieces.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Piece {
+    area: Area,
+    /// The words of each bit of the states, up to the last that any cell has.
+    planes: Vec<ByteBuf>,
+}
+
+impl Piece {
+    pub fn empty(rect: Rect) -> Self {
+        Self { area: rect.into(), planes: Vec::new() }
+    }
+
+    /// `planes` is how many bits the rule's states have.
+    pub fn of(bitmap: &Bitmap, planes: usize) -> Self {
+        let mut piece = Self::empty(bitmap.rect());
+        for bit in 0..if bitmap.has_states() { planes } else { 1 } {
+            let (plane, mut words) = (bitmap.plane(bit), Vec::new());
+            bitmap.rect().rows().for_each(|y| words.extend(plane.row(y).iter().map(|word| word.to_le_bytes())));
+            piece.planes.push(ByteBuf::from(words.into_flattened()));
+        }
+        while piece.planes.pop_if(|plane| plane.iter().all(|&byte| byte == 0)).is_some() {}
+        piece
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.planes.is_empty()
+    }
+
+    pub fn to_bitmap(&self) -> Bitmap {
+        let plane = |bytes: &ByteBuf| {
+            let mut words = bytes.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word));
+            Bitmap::from_words(self.area.into(), |_: Point| words.next().unwrap_or(0))
+        };
+        if self.is_empty() {
+            Bitmap::new(self.area.into())
+        } else {
+            Bitmap::from_planes(self.planes.iter().map(plane).collect())
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Failure {
+    pub kind: ErrorKind,
+    pub message: String,
+    /// The rank, and its machine.
+    pub source: String,
+}
+
+/// An encoded answer.
+pub type Reply = Result<ByteBuf, Failure>;
+
+/// Many failures make one error. It names the first rank, unless it is the same on all and no device's.
+pub fn answers(replies: Vec<Reply>) -> Result<Vec<ByteBuf>> {
+    let Some(first) = replies.iter().find_map(|reply| reply.as_ref().err()) else {
+        return Ok(replies.into_iter().flatten().collect());
+    };
+    let is_common = replies.iter().all(|reply| reply.as_ref().is_err_and(|other| other.message == first.message));
+    let error = Error::new(first.kind, &first.message);
+    Err(if is_common && first.kind != ErrorKind::Device { error } else { error.about(&first.source) })
+}

@@ -1,0 +1,126 @@
+//! Notices a rank that has died, and brings any rank's signal to rank 0.
+//!
+//! Rank 0 exchanges heartbeats with each of the others. They come from the link's thread, however long a step takes.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Mutex, PoisonError},
+    time::{Duration, Instant},
+};
+
+use gigalife_core::{Error, Result};
+use signal_hook::{consts::SIGTERM, low_level::raise};
+
+use super::place::Place;
+
+const HEARTBEAT: Duration = Duration::from_millis(100);
+pub const USUAL_PATIENCE: Duration = Duration::from_secs(60);
+
+/// A launcher that has lost a rank sends the others SIGTERM, and may kill them a second later. So after that signal
+/// a silence this long is reported. The job still goes on, in case the rank is only slow and the job has time to save.
+const PATIENCE_AFTER_SIGTERM: Duration = Duration::from_millis(700);
+
+/// A last heartbeat has this in place of a signal: its sender is ending the job, and its own silence is no news.
+pub const GIVING_UP: u8 = u8::MAX;
+
+/// What the program lends, since the library neither prints nor catches signals.
+#[derive(Clone, Copy)]
+pub struct Hooks {
+    pub caught_signal: fn() -> Option<u8>,
+    /// For the ranks that serve, which leave it to rank 0 to save and to end the job.
+    pub catch_signals: fn(),
+    pub report: fn(&str),
+    /// Changes the settings of each engine before it starts. Tests make a rank's device fail this way.
+    pub adjust_settings: fn(&mut gigalife_sim::simulation::Settings),
+}
+
+pub struct Watchdog {
+    rank: usize,
+    peers: Vec<usize>,
+    /// How long each has been silent, unless it has said goodbye.
+    silences: BTreeMap<usize, Duration>,
+    last_heartbeat: Instant,
+    /// When this rank last woke from a long stop, during which the others will have given up on it.
+    woke: Option<Instant>,
+    patience: Duration,
+    hooks: Hooks,
+    last_words: Arc<Mutex<String>>,
+    /// Rank 0 and its deputy may, once.
+    may_report: bool,
+}
+
+impl Watchdog {
+    pub fn patience() -> Result<Duration> {
+        let Ok(text) = std::env::var("GIGALIFE_MPI_TIMEOUT") else { return Ok(USUAL_PATIENCE) };
+        let seconds = text.trim().parse::<u32>().ok().filter(|&seconds| seconds > 0);
+        let patience = seconds.map(|seconds| Duration::from_secs(seconds.into()));
+        patience
+            .ok_or_else(|| Error::invalid(format!("GIGALIFE_MPI_TIMEOUT must be whole seconds above 0, not '{text}'")))
+    }
+
+    pub fn new(place: &Place, patience: Duration, hooks: Hooks, last_words: Arc<Mutex<String>>) -> Self {
+        let peers: Vec<usize> = if place.rank == 0 { (1..place.ranks).collect() } else { vec![0] };
+        let speaks = [0, place.deputy].contains(&place.rank);
+        Self {
+            rank: place.rank,
+            silences: peers.iter().map(|&peer| (peer, Duration::ZERO)).collect(),
+            peers,
+            last_heartbeat: Instant::now(),
+            woke: None,
+            // The others leave them time to say why the job ends.
+            patience: if speaks { patience } else { 2 * patience },
+            hooks,
+            last_words,
+            may_report: speaks,
+        }
+    }
+
+    pub fn peers(&self) -> Vec<usize> {
+        self.peers.clone()
+    }
+
+    /// Gives the signal that this rank has caught, or 0.
+    pub fn heartbeat_if_due(&mut self) -> Option<u8> {
+        if self.last_heartbeat.elapsed() < HEARTBEAT {
+            return None;
+        }
+        if self.last_heartbeat.elapsed() > self.patience / 2 {
+            self.woke = Some(Instant::now());
+        }
+        self.last_heartbeat = Instant::now();
+        // Counted in beats, so that the time for which a whole job was suspended does not count.
+        self.silences.values_mut().for_each(|silence| *silence += HEARTBEAT);
+        Some((self.hooks.caught_signal)().unwrap_or(0))
+    }
+
+    pub fn heard(&mut self, peer: usize, signal: u8) {
+        self.silences.entry(peer).and_modify(|silence| *silence = Duration::ZERO);
+        if signal == GIVING_UP {
+            self.may_report = false;
+        } else if self.rank == 0 && signal != 0 && (self.hooks.caught_signal)().is_none() {
+            // It fails only for a number that is no signal.
+            let _ = raise(signal.into());
+        }
+    }
+
+    pub fn heard_goodbye(&mut self, peer: usize) {
+        self.silences.remove(&peer);
+    }
+
+    pub fn has_all_goodbyes(&self) -> bool {
+        self.silences.is_empty()
+    }
+
+    /// By then it has said why.
+    pub fn has_given_up(&mut self) -> bool {
+        let Some((peer, &silence)) = self.silences.iter().max_by_key(|&(_, silence)| silence) else { return false };
+        let is_to_blame = self.woke.is_some_and(|woke| woke.elapsed() < self.patience);
+        let is_ending =
+            (self.hooks.caught_signal)() == Some(SIGTERM as u8) && silence >= PATIENCE_AFTER_SIGTERM && !is_to_blame;
+        if (is_ending || silence >= self.patience) && std::mem::take(&mut self.may_report) {
+            let last_words = self.last_words.lock().unwrap_or_else(PoisonError::into_inner);
+            (self.hooks.report)(&format!("rank {peer} has stopped answering; {last_words}"));
+        }
+        silence >= self.patience
+    }
+}

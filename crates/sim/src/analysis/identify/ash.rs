@@ -1,0 +1,109 @@
+//! Proves that a pattern has come apart into pieces that each repeat and never meet, and finds since when.
+
+use std::collections::BTreeMap;
+
+use gigalife_core::{Point, cells::Tiles};
+
+use super::{
+    Identity, PatternKind, object,
+    parts::{Part, parts},
+    shape::Shape,
+    workshop::Workshop,
+};
+use crate::{
+    Simulation,
+    analysis::track::{Track, first_meeting},
+    simulation::timeline::Stop,
+};
+
+/// Cells that repeat for ever from this generation on.
+pub struct Ash {
+    pub generation: u64,
+    pub period: u64,
+    /// The cells that make each displacement in a period.
+    pub parts: BTreeMap<Point, Tiles>,
+}
+
+impl Ash {
+    /// The ash, if these cells of the plane are one whose period goes into `period`.
+    pub fn separate(
+        workshop: &mut Workshop,
+        cells: &Tiles,
+        generation: u64,
+        period: u64,
+    ) -> Result<Option<Self>, Stop> {
+        let (mut by_move, mut tracks) = (BTreeMap::<Point, Vec<_>>::new(), Vec::new());
+        for Part { cells, bounds, displacement } in parts(workshop, cells, generation, period)? {
+            let Some(displacement) = displacement else { return Ok(None) };
+            tracks.push(Track { bounds, period, displacement }.moved(displacement));
+            by_move.entry(displacement).or_default().extend(cells);
+        }
+        if first_meeting(&tracks, 2 * workshop.rule.range()).is_some() {
+            return Ok(None);
+        }
+        let parts = by_move.into_iter().map(|(displacement, cells)| (displacement, cells.into_iter().collect()));
+        Self { generation, period, parts: parts.collect() }.with_least_period(workshop).map(Some)
+    }
+
+    fn with_least_period(self, workshop: &mut Workshop) -> Result<Self, Stop> {
+        let mut copies = Vec::new();
+        for cells in self.parts.values() {
+            copies.push((cells, Shape::on_the_plane(cells.live_states()), workshop.start(cells, self.generation)?));
+        }
+        for period in workshop.periods_within(self.period) {
+            let mut parts = BTreeMap::new();
+            for (cells, shape, copy) in &mut copies {
+                workshop.advance_to(copy, self.generation + period)?;
+                let Some(by) = shape.move_to(&Shape::on_the_plane(copy.copy_cells()?.live_states())) else { break };
+                parts.insert(by, cells.clone());
+            }
+            if parts.len() == self.parts.len() {
+                return Ok(Self { generation: self.generation, period, parts });
+            }
+        }
+        Ok(self)
+    }
+
+    /// What the first cells are, given that they become this ash. `populations` are those of each generation since.
+    pub fn identity(&self, workshop: &mut Workshop, first: &Tiles, populations: &[u64]) -> Result<Identity, Stop> {
+        let start = workshop.reached - (populations.len() as u64 - 1);
+        let lagged = populations.iter().zip(populations.iter().skip(self.period as usize));
+        let irregular = lagged.clone().rposition(|(earlier, later)| earlier != later).map_or(0, |last| last + 1);
+        let stable_from = self.first_generation(workshop, first, start, start + irregular as u64)?;
+
+        let displacement = self.parts.keys().next().copied().filter(|_| self.parts.len() == 1);
+        let identity = match displacement {
+            Some(by) if stable_from == start => object::describe(workshop, first, start, self.period, by)?,
+            _ => Identity::repeating(PatternKind::Settles, self.period, displacement, workshop.rule),
+        };
+        Ok(Identity { stable_from: Some(stable_from), ..identity })
+    }
+
+    /// The first generation from `earliest` on in which the pattern is just the parts, each taken back alone.
+    fn first_generation(&self, workshop: &mut Workshop, first: &Tiles, start: u64, earliest: u64) -> Result<u64, Stop> {
+        if earliest >= self.generation {
+            return Ok(self.generation);
+        }
+        let periods = (self.generation - earliest).div_ceil(self.period);
+        let mut parts: Vec<Simulation> = Vec::new();
+        for (by, cells) in &self.parts {
+            let back = |cell: Point| cell.moved(-by.x * periods as i64, -by.y * periods as i64);
+            let moved =
+                cells.live_states().filter_map(|(cell, state)| Some((workshop.topology.resolve(back(cell))?, state)));
+            // That may be before generation 0, and only the parity matters.
+            let mut part = workshop.start(&moved.collect(), self.generation % 2)?;
+            workshop.advance(&mut part, periods * self.period - (self.generation - earliest))?;
+            parts.push(part);
+        }
+        let mut replay = workshop.start(first, start)?;
+        workshop.advance(&mut replay, earliest - start)?;
+        while replay.generation() < self.generation {
+            let cells = parts.iter().map(Simulation::copy_cells).collect::<Result<Vec<_>, _>>()?;
+            if replay.copy_cells()? == cells.iter().flat_map(Tiles::live_states).collect() {
+                break;
+            }
+            parts.iter_mut().chain([&mut replay]).try_for_each(|copy| workshop.advance(copy, 1))?;
+        }
+        Ok(replay.generation())
+    }
+}

@@ -1,0 +1,85 @@
+//! Notices that the whole pattern has come back, in the same place or in another.
+
+use std::cell::OnceCell;
+
+use gigalife_core::{
+    Census, Point, Result, Topology,
+    cells::{Cells, Tiles},
+    geometry::Edges,
+};
+use gigalife_cpu::Engine;
+
+use super::{
+    shape::{Cell, Shape},
+    workshop::Workshop,
+};
+use crate::{Simulation, simulation::timeline::Stop};
+
+/// The shapes of two baselines and of the present cells are held at once, in lists with room to grow.
+const CELL_BYTES: u64 = 4 * size_of::<Cell>() as u64;
+
+/// A generation that later ones are compared with.
+pub struct Baseline {
+    pub generation: u64,
+    pub cells: Tiles,
+    pub census: Census,
+    /// It is large, and most baselines never need it.
+    shape: OnceCell<Shape>,
+}
+
+impl Baseline {
+    pub fn new(workshop: &Workshop, copy: &Simulation) -> Result<Self> {
+        let (cells, census) = (workshop.cells_of(copy)?, Cells::census(copy)?);
+        Ok(Self { generation: copy.generation(), cells, census, shape: OnceCell::new() })
+    }
+
+    /// How far these cells have moved, if the copy holds them again.
+    pub fn move_to(&self, workshop: &mut Workshop, copy: &Simulation) -> Result<Option<Point>, Stop> {
+        let (then, now) = (self.census, Cells::census(copy)?);
+        if then == now && workshop.cells_of(copy)? == self.cells {
+            return Ok(Some(Point::default()));
+        }
+        let size = |census: Census| census.bounds.map(|bounds| (bounds.width(), bounds.height()));
+        let wraps = workshop.topology.edges() == Edges::Wrapped;
+        if !wraps && (then.bounds == now.bounds || size(then) != size(now)) {
+            return Ok(None);
+        }
+        workshop.require_list(then.population, CELL_BYTES)?;
+        let shape_of = |cells: &Tiles| Shape::new(cells.live_states(), workshop.topology, workshop.rule.range());
+        let shape = self.shape.get_or_init(|| shape_of(&self.cells));
+        if !shape.can_move {
+            return Ok(None);
+        }
+        match shape.move_to(&shape_of(&workshop.cells_of(copy)?)) {
+            Some(by) if wraps => self.move_when_unrolled(workshop, shape, by, copy.generation()),
+            by => Ok(by),
+        }
+    }
+
+    /// Where an axis wraps, cells can seem to move when they do not: two blinkers in opposite phases, half way round
+    /// from each other, change places in every generation. So they are run again with no end to the axes along which
+    /// they `seem` to move. That also tells a long move from the short one the other way round.
+    fn move_when_unrolled(
+        &self,
+        workshop: &mut Workshop,
+        shape: &Shape,
+        seem: Point,
+        until: u64,
+    ) -> Result<Option<Point>, Stop> {
+        let [width, height] = workshop.topology.sides();
+        let unrolled: Topology = match [width.filter(|_| seem.x == 0), height.filter(|_| seem.y == 0)] {
+            [None, None] => Topology::UNBOUNDED,
+            [width, height] => format!(":T{},{}", width.unwrap_or(0), height.unwrap_or(0)).parse()?,
+        };
+        let cells = shape.cells.iter().filter_map(|&(cell, state)| Some((unrolled.resolve(cell)?, state))).collect();
+        let mut copy = workshop.start_on(Engine::Sparse, unrolled, &cells, self.generation)?;
+        workshop.advance_to(&mut copy, until)?;
+        let [before, after] = [&cells, &workshop.cells_of(&copy)?]
+            .map(|cells| Shape::new(cells.live_states(), unrolled, workshop.rule.range()));
+        let goes_alike = |by: &Point| {
+            let is_whole_laps = |gap: i64, side: Option<u64>| side.map_or(gap, |side| gap % side as i64) == 0;
+            is_whole_laps(by.x - seem.x, width) && is_whole_laps(by.y - seem.y, height)
+        };
+        Ok(before.move_to(&after).filter(goes_alike))
+    }
+}

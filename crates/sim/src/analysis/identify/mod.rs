@@ -1,0 +1,126 @@
+//! Says what a pattern is: what repeats, how it moves, and from when.
+//!
+//! A copy is stepped a generation at a time (`inquiry`). Its populations only suggest where to look, and every answer
+//! comes from comparing cells: of the whole (`baseline`), of parts that never meet again (`ash`), or of the source of
+//! a steady growth (`growth`).
+
+mod acceleration;
+mod ash;
+mod baseline;
+mod clusters;
+mod growth;
+mod growth_code;
+mod identity;
+mod inquiry;
+mod names;
+mod object;
+mod parts;
+mod places;
+mod shape;
+mod source;
+mod workshop;
+
+pub use clusters::clusters;
+use gigalife_core::{
+    Error, Rect, Result,
+    cells::{OddCells, Tiles},
+    memory,
+    numbers::grouped,
+};
+use gigalife_cpu::Engine;
+pub use growth_code::{GROWTH_GENERATIONS, linear_growth_code};
+pub use identity::{Identity, PatternKind};
+pub use names::name_of;
+use workshop::Workshop;
+
+use crate::{Pattern, Simulation, simulation::timeline::Stop};
+
+/// Cells are listed and sorted, at 24 bytes each.
+const MOST_CELLS: u128 = 1 << 24;
+
+/// The one state of LifeHistory and LifeSuper that changes what the live cells do.
+pub const WALL: u8 = 6;
+
+impl Pattern {
+    /// Says what it is under its own rule and on its own grid, as [`Simulation::identify`] does.
+    ///
+    /// ```
+    /// # use gigalife_sim as gigalife;
+    /// use gigalife::{Pattern, PatternKind};
+    ///
+    /// let glider = Pattern::builtin("glider")?.identify(100)?;
+    /// assert_eq!((glider.kind, glider.period), (PatternKind::Spaceship, Some(4)));
+    /// assert_eq!(glider.speed.as_deref(), Some("c/4 diagonal"));
+    /// assert_eq!(glider.apgcode.as_deref(), Some("xq4_153"));
+    /// assert_eq!(Pattern::builtin("r-pentomino")?.identify(2000)?.stable_from, Some(1103));
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn identify(&self, cap: u64) -> Result<Identity> {
+        self.on_sparse()?.identify(cap)
+    }
+
+    /// As [`identify`](Self::identify), but it can be stopped as [`Simulation::identify_while`] can.
+    pub fn identify_while(&self, cap: u64, keep_going: impl FnMut(u64) -> bool) -> Result<Option<Identity>> {
+        self.on_sparse()?.identify_while(cap, keep_going)
+    }
+
+    fn on_sparse(&self) -> Result<Simulation> {
+        require_few(self.cells.population())?;
+        Simulation::builder().pattern(self.clone()).engine(Engine::Sparse).build()
+    }
+}
+
+impl Simulation {
+    /// Says what the cells are, by running a copy of them on the CPU. Fails for more than 2²⁴ live cells, and
+    /// when the copies outgrow the [memory limit](crate::Builder::memory_limit).
+    ///
+    /// The answer is [`PatternKind::Unknown`] if nothing shows within `cap` generations, of which at most 2²⁴ are
+    /// run. It also is once the population passes four times the greatest of its first value, `cap` and 65,536.
+    /// Checking what has shown may run further than `cap`.
+    pub fn identify(&self, cap: u64) -> Result<Identity> {
+        let identity = self.identify_while(cap, |_| true)?;
+        Ok(identity.expect("only `keep_going` stops it"))
+    }
+
+    /// As [`identify`](Self::identify), but often asks `keep_going`, with the generation that the search has reached.
+    /// Gives `None` if that says no.
+    pub fn identify_while(&self, cap: u64, mut keep_going: impl FnMut(u64) -> bool) -> Result<Option<Identity>> {
+        require_few(self.count_with_marks()?)?;
+        let mut workshop = Workshop {
+            rule: self.rule(),
+            topology: self.topology(),
+            options: self.settings().tiled,
+            reached: self.generation(),
+            keep_going: &mut keep_going,
+        };
+        let mut cells = workshop.cells_of(self)?;
+        // A trail of marks would make a puffer of every spaceship.
+        if let Some(plain) = self.rule().without_marks().filter(|_| cells.live_states().all(|(_, state)| state != WALL))
+        {
+            workshop.rule = plain;
+            cells = Tiles::copy_of(&OddCells(&cells), Rect::PLANE)?;
+        }
+        match inquiry::run(&mut workshop, &cells, cap) {
+            Ok(identity) => {
+                // Cells that are stable as they come may have been so for long, unless there was nothing before.
+                let is_known = |&first: &u64| first > self.generation() || first == 0;
+                Ok(Some(Identity { stable_from: identity.stable_from.filter(is_known), ..identity }))
+            }
+            Err(Stop::Cancelled) => Ok(None),
+            // An engine knows only its own part of the limit.
+            Err(Stop::Failed(error)) if error.is_outgrown => Err(memory::outgrown(workshop.memory_limit())),
+            Err(Stop::Failed(error)) => Err(error),
+        }
+    }
+}
+
+pub fn require_few(population: u128) -> Result<()> {
+    if population <= MOST_CELLS {
+        return Ok(());
+    }
+    Err(Error::limit(format!(
+        "there are {} live cells, and at most {} can be identified as one pattern; a census counts the objects",
+        grouped(population),
+        grouped(MOST_CELLS)
+    )))
+}

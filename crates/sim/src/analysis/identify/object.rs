@@ -1,0 +1,77 @@
+//! The heat, the apgcode and the name of a still life, an oscillator or a spaceship.
+
+use gigalife_core::{Point, Topology, cells::Tiles, format::apgcode::ShortestCode};
+use gigalife_cpu::Engine;
+
+use super::{
+    Identity, PatternKind, name_of,
+    shape::Shape,
+    workshop::{CLUSTERED_CELL_BYTES, Workshop},
+};
+use crate::{analysis::symmetries::symmetries, simulation::timeline::Stop};
+
+/// For cells that are known to come back after this least period, and so far away.
+pub fn describe(
+    workshop: &mut Workshop,
+    cells: &Tiles,
+    generation: u64,
+    period: u64,
+    displacement: Point,
+) -> Result<Identity, Stop> {
+    let (rule, moves) = (workshop.rule, displacement != Point::default());
+    let kind = match period {
+        _ if moves => PatternKind::Spaceship,
+        1 => PatternKind::StillLife,
+        _ => PatternKind::Oscillator,
+    };
+    let mut identity = Identity::repeating(kind, period, Some(displacement), rule);
+    if rule.states() == 2 {
+        // Under an alternating rule the whole background changes.
+        identity.heat = (!rule.alternates()).then(|| heat(workshop, cells, generation, period)).transpose()?;
+        identity.apgcode = apgcode(workshop, cells, generation, period, moves)?;
+        identity.name = identity.apgcode.as_deref().and_then(|code| name_of(code, rule));
+    }
+    Ok(identity)
+}
+
+fn heat(workshop: &mut Workshop, cells: &Tiles, generation: u64, period: u64) -> Result<f64, Stop> {
+    let mut copy = workshop.start(cells, generation)?;
+    let (mut before, mut changes) = (cells.clone(), 0);
+    for _ in 0..period {
+        workshop.advance(&mut copy, 1)?;
+        let (after, population) = (copy.copy_cells()?, before.count());
+        after.live_words().for_each(|(start, word)| _ = before.or_word(start, word));
+        // Births and deaths are what each generation lacks of the two together.
+        changes += 2 * before.count() - population - after.count();
+        before = after;
+    }
+    Ok(changes as f64 / period as f64)
+}
+
+/// A code stands for cells on the plane, so what needs its grid has none.
+fn apgcode(
+    workshop: &mut Workshop,
+    cells: &Tiles,
+    generation: u64,
+    period: u64,
+    moves: bool,
+) -> Result<Option<String>, Stop> {
+    workshop.require_list(cells.count(), CLUSTERED_CELL_BYTES)?;
+    let whole = match Shape::new(cells.live_states(), workshop.topology, workshop.rule.range()) {
+        shape if shape.can_move => shape.to_tiles(),
+        _ => cells.clone(),
+    };
+    let mut copy = workshop.start_on(Engine::Sparse, Topology::UNBOUNDED, &whole, generation)?;
+    let orientations = symmetries(workshop.rule);
+    let mut code = ShortestCode::among(&orientations);
+    for _ in 0..period {
+        // A code is read as generation 0, so it cannot be of a phase that is stored inverted.
+        if workshop.can_be_period(copy.generation()) && ShortestCode::could_hold(copy.population()?) {
+            code.add_phase(&copy.copy_cells()?.live_cells().collect::<Vec<_>>());
+        }
+        workshop.advance(&mut copy, 1)?;
+    }
+    let [before, after] = [&whole, &copy.copy_cells()?].map(|cells| Shape::on_the_plane(cells.live_states()));
+    let does_the_same = before.move_to(&after).is_some_and(|by| moves == (by != Point::default()));
+    Ok(does_the_same.then(|| code.finish(period, whole.count(), moves)))
+}

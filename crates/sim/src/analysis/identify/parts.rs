@@ -1,0 +1,48 @@
+//! Divides cells of the plane into the parts that do not touch each other for some generations.
+
+use gigalife_core::{Point, Rect, cells::Tiles};
+
+use super::{
+    clusters::clusters,
+    shape::{Cell, Shape},
+    workshop::{CLUSTERED_CELL_BYTES, Workshop},
+};
+use crate::simulation::timeline::Stop;
+
+pub struct Part {
+    /// Its cells in the first generation.
+    pub cells: Vec<Cell>,
+    /// The box around all that it covers.
+    pub bounds: Rect,
+    /// How far it has gone, if it is the same again in the last generation.
+    pub displacement: Option<Point>,
+}
+
+/// No cell sees two of the parts during `period` generations, so each runs for that long as it would alone.
+pub fn parts(
+    workshop: &mut Workshop,
+    cells: &Tiles,
+    generation: u64,
+    period: u64,
+) -> Result<impl Iterator<Item = Part>, Stop> {
+    let mut copy = workshop.start(cells, generation)?;
+    let (mut covered, mut later) = (Tiles::default(), cells.clone());
+    let mut cover = |cells: &Tiles| cells.live_words().for_each(|(start, word)| _ = covered.or_word(start, word));
+    cover(cells);
+    for _ in 0..period {
+        workshop.advance(&mut copy, 1)?;
+        later = workshop.cells_of(&copy)?;
+        cover(&later);
+    }
+    workshop.require_list(covered.count(), CLUSTERED_CELL_BYTES)?;
+
+    Ok(clusters(&covered, 2 * workshop.rule.range()).into_iter().filter_map(move |cluster| {
+        let share = |cells: &Tiles| -> Vec<_> {
+            cluster.iter().map(|&(cell, _)| (cell, cells.state(cell))).filter(|&(_, state)| state > 0).collect()
+        };
+        let first = share(cells);
+        let [before, after] = [first.clone(), share(&later)].map(|cells| Shape::on_the_plane(cells.into_iter()));
+        let bounds = Rect::around(cluster.iter().map(|&(cell, _)| cell))?;
+        Some(Part { cells: first, bounds, displacement: before.move_to(&after) })
+    }))
+}

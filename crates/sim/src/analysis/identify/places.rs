@@ -1,0 +1,59 @@
+//! Compares two generations cluster by cluster, to see what has stayed or has moved together.
+
+use std::cmp::Reverse;
+
+use gigalife_core::{Point, Result, cells::Tiles};
+use rustc_hash::FxHashMap;
+
+use super::{
+    clusters::clusters,
+    shape::{Cell, Shape},
+    workshop::{CLUSTERED_CELL_BYTES, Workshop},
+};
+
+/// Of the displacements that clusters suggest, this many are tried.
+const MOST_GUESSES: usize = 8;
+
+/// For each shape of cluster, where it lies, row by row.
+pub struct Places(FxHashMap<Vec<Cell>, Vec<Point>>);
+
+impl Places {
+    pub fn of(cells: &Tiles, workshop: &Workshop) -> Result<Self> {
+        workshop.require_list(cells.count(), CLUSTERED_CELL_BYTES)?;
+        let mut places = FxHashMap::<_, Vec<_>>::default();
+        for cluster in clusters(cells, workshop.rule.range()) {
+            let shape = Shape::on_the_plane(cluster.into_iter());
+            let origin = shape.origin();
+            places.entry(shape.cells).or_default().push(origin);
+        }
+        places.values_mut().for_each(|places| places.sort_unstable());
+        Ok(Self(places))
+    }
+
+    /// No move, and then those of the shapes that have not grown in number. Most cells vouch for the first of them.
+    pub fn likely_moves(&self, later: &Self) -> Vec<Point> {
+        let mut votes: FxHashMap<Point, usize> = [(Point::default(), usize::MAX)].into_iter().collect();
+        for (shape, from) in &self.0 {
+            let to = later.0.get(shape).filter(|to| to.len() == from.len());
+            for (from, to) in from.iter().zip(to.into_iter().flatten()) {
+                let cells = votes.entry(to.moved(-from.x, -from.y)).or_default();
+                *cells = cells.saturating_add(shape.len());
+            }
+        }
+        let mut votes: Vec<_> = votes.into_iter().collect();
+        votes.sort_unstable_by_key(|&(by, cells)| (Reverse(cells), by));
+        votes.into_iter().take(MOST_GUESSES).map(|(by, _)| by).collect()
+    }
+
+    /// The cells of the clusters that are not found again later, so far on.
+    pub fn unmatched(&self, later: &Self, by: Point) -> Tiles {
+        let mut cells = Vec::new();
+        for (shape, places) in &self.0 {
+            let found = later.0.get(shape).map_or(&[][..], Vec::as_slice);
+            for place in places.iter().filter(|place| found.binary_search(&place.moved(by.x, by.y)).is_err()) {
+                cells.extend(shape.iter().map(|&(cell, state)| (cell.moved(place.x, place.y), state)));
+            }
+        }
+        cells.into_iter().collect()
+    }
+}

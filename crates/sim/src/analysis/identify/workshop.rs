@@ -1,0 +1,85 @@
+//! Starts and steps the copies that an inquiry tries things on, and keeps them within the memory limit.
+
+use gigalife_core::{
+    Rect, Result, Rule, Topology,
+    cells::{CellSet, Tiles},
+    format::{Header, Placement},
+    memory,
+};
+use gigalife_cpu::{Engine, tiled};
+
+use crate::{
+    Pattern, Simulation,
+    simulation::timeline::{KeepGoing, Stop},
+};
+
+/// About this many engines and copies of the cells exist at once, so each gets such a part of the memory limit.
+const COPIES: u64 = 8;
+
+/// Sorting a sparse pattern into clusters takes up to about this much memory for each cell.
+pub const CLUSTERED_CELL_BYTES: u64 = 128;
+
+pub struct Workshop<'a> {
+    pub rule: Rule,
+    pub topology: Topology,
+    pub options: tiled::Options,
+    /// The generation that the search has got to, whichever copy is being stepped.
+    pub reached: u64,
+    pub keep_going: KeepGoing<'a>,
+}
+
+impl Workshop<'_> {
+    pub fn start(&self, cells: &Tiles, generation: u64) -> Result<Simulation> {
+        self.start_on(Engine::Sparse, self.topology, cells, generation)
+    }
+
+    pub fn start_on(&self, engine: Engine, topology: Topology, cells: &Tiles, generation: u64) -> Result<Simulation> {
+        let header = Header { rule: Some(self.rule), generation, placement: Placement::Fixed, ..Header::default() };
+        let pattern = Pattern { header, cells: CellSet::Tiles(cells.clone()), notes: Vec::new() };
+        let mut builder = Simulation::builder().pattern(pattern).rule(self.rule).topology(topology).engine(engine);
+        builder.settings.tiled = tiled::Options { memory_limit: Some(self.memory_limit() / COPIES), ..self.options };
+        builder.build()
+    }
+
+    pub fn advance(&mut self, copy: &mut Simulation, generations: u64) -> Result<(), Stop> {
+        let arrived = copy.advance_while(generations, |_| (self.keep_going)(self.reached))?;
+        if arrived { Ok(()) } else { Err(Stop::Cancelled) }
+    }
+
+    pub fn advance_to(&mut self, copy: &mut Simulation, generation: u64) -> Result<(), Stop> {
+        self.advance(copy, generation - copy.generation())
+    }
+
+    /// The bytes that the whole inquiry may take.
+    pub fn memory_limit(&self) -> u64 {
+        memory::budget(self.options.memory_limit)
+    }
+
+    /// Copies a simulation's cells, unless that would take more than one copy's part of the memory.
+    pub fn cells_of(&self, simulation: &Simulation) -> Result<Tiles> {
+        // A copy has a bit for each cell, and a byte besides if there are more states.
+        let bits = if simulation.rule().states() > 2 { 9 } else { 1 };
+        self.require(simulation.occupied_area(Rect::PLANE) / 8 * bits, COPIES)?;
+        simulation.copy_cells()
+    }
+
+    /// Fails unless a list of so many items, of so many bytes each, fits in half of the memory.
+    pub fn require_list(&self, items: u64, bytes: u64) -> Result<()> {
+        self.require(u128::from(items) * u128::from(bytes), 2)
+    }
+
+    fn require(&self, bytes: u128, parts: u64) -> Result<()> {
+        let limit = self.memory_limit();
+        if bytes > (limit / parts).into() { Err(memory::outgrown(limit)) } else { Ok(()) }
+    }
+
+    /// Under an alternating rule, the same stored cells mean other cells after an odd number of generations.
+    pub fn can_be_period(&self, generations: u64) -> bool {
+        !self.rule.alternates() || generations.is_multiple_of(2)
+    }
+
+    /// The periods that go into this one, the least first.
+    pub fn periods_within(&self, period: u64) -> Vec<u64> {
+        (1..=period).filter(|&part| period.is_multiple_of(part) && self.can_be_period(part)).collect()
+    }
+}

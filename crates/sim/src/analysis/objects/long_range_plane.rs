@@ -1,0 +1,124 @@
+//! Runs objects on the `sparse` engine, under the longer ranges that the small plane cannot take.
+
+use std::cell::Cell;
+
+use gigalife_core::{
+    Error, Point, Rect, Result, Rule,
+    cells::{Bitmap, Cells, Tiles},
+};
+use gigalife_cpu::{
+    Engine,
+    small_plane::{Cluster, DEPTH},
+};
+
+use super::plane::Plane;
+use crate::{Simulation, analysis::identify::clusters};
+
+pub struct LongRangePlane {
+    simulation: Simulation,
+    /// The small plane cannot fail, so the code that uses a plane does not ask after each step. This keeps the
+    /// engine's error until it does.
+    error: Cell<Option<Error>>,
+}
+
+#[derive(Default)]
+pub struct Marks {
+    first: Tiles,
+    covered: Tiles,
+}
+
+impl LongRangePlane {
+    pub fn new(rule: Rule) -> Result<Self> {
+        let simulation = Simulation::builder().rule(rule).engine(Engine::Sparse).threads(1).build()?;
+        Ok(Self { simulation, error: Cell::new(None) })
+    }
+
+    fn noting<T: Default>(&self, outcome: Result<T>) -> T {
+        outcome.map_err(|error| self.error.set(Some(error))).unwrap_or_default()
+    }
+
+    fn tiles(&self) -> Tiles {
+        self.noting(self.simulation.copy_cells())
+    }
+
+    fn load(&mut self, cells: &Tiles, generation: u64) {
+        let outcome = self.simulation.replace(Rect::PLANE, cells);
+        self.noting(outcome);
+        self.simulation.set_generation(generation);
+    }
+
+    fn advance(&mut self, generations: u64) {
+        let outcome = self.simulation.advance(generations);
+        self.noting(outcome);
+    }
+
+    fn clusters(&self, marks: &Marks, widest: u64) -> impl Iterator<Item = Cluster> {
+        clusters(&marks.covered, 2 * self.simulation.rule().range()).into_iter().filter_map(move |cluster| {
+            let covered = cluster.into_iter().map(|(cell, _)| cell);
+            let bounds = Rect::around(covered.clone())?;
+            let is_narrow = bounds.width().max(bounds.height()) <= widest;
+            let mut cells: Vec<Point> = covered.filter(|&cell| is_narrow && marks.first.state(cell) > 0).collect();
+            cells.sort_unstable();
+            Some(Cluster { bounds, cells })
+        })
+    }
+}
+
+impl Plane for LongRangePlane {
+    type Marks = Marks;
+
+    fn generation(&self) -> u64 {
+        self.simulation.generation()
+    }
+
+    fn population(&self) -> u64 {
+        self.noting(Cells::population(&self.simulation))
+    }
+
+    fn cells(&self) -> Vec<Point> {
+        self.tiles().into_rows().collect()
+    }
+
+    fn start(&mut self, cells: &[Point], generation: u64) {
+        self.load(&cells.iter().copied().collect(), generation);
+    }
+
+    fn start_from_bitmap(&mut self, cells: &Bitmap, generation: u64) {
+        let mut tiles = Tiles::default();
+        tiles.or_bitmap(cells);
+        self.load(&tiles, generation);
+    }
+
+    fn step(&mut self) {
+        self.advance(1);
+    }
+
+    fn pass(&mut self) {
+        self.advance(DEPTH);
+    }
+
+    fn begin_marking(&self, marks: &mut Marks) {
+        marks.first = self.tiles();
+        marks.covered = marks.first.clone();
+    }
+
+    fn record(&mut self, passes: u64, marks: &mut Marks) {
+        for _ in 0..passes * DEPTH {
+            self.step();
+            self.tiles().live_words().for_each(|(start, word)| _ = marks.covered.or_word(start, word));
+        }
+    }
+
+    fn clusters_in(&self, zone: Rect, marks: &mut Marks, widest: u64) -> Vec<Cluster> {
+        self.clusters(marks, widest).filter(|cluster| cluster.bounds.intersection(zone).is_some()).collect()
+    }
+
+    fn clusters_at(&self, seeds: &[Point], marks: &mut Marks, widest: u64) -> Vec<Cluster> {
+        let seeds: Tiles = seeds.iter().copied().collect();
+        self.clusters(marks, widest).filter(|cluster| cluster.cells.iter().any(|&cell| seeds.state(cell) > 0)).collect()
+    }
+
+    fn check(&mut self) -> Result<()> {
+        self.error.take().map_or(Ok(()), Err)
+    }
+}

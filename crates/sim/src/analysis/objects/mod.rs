@@ -1,0 +1,203 @@
+//! Counts the still lifes, oscillators and spaceships of a universe.
+//!
+//! The universe is cut into blocks (`block`), each read with its surroundings (`unfolding`). Their cells are sorted
+//! into clusters (`separator`), which are run alone (`classifier`) and cut into strict objects (`split`). They run on
+//! the small plane, or at longer ranges on the `sparse` engine (`plane`).
+
+mod block;
+mod classifier;
+mod long_range_plane;
+mod neighbourhood;
+mod plane;
+mod separator;
+mod settle;
+mod split;
+mod tally;
+mod unfolding;
+
+use std::collections::BTreeMap;
+
+use block::BlockSeparator;
+pub use classifier::{Classifier, Periodic};
+use gigalife_core::{
+    Error, Point, Rect, Result, Rule, Topology,
+    cells::{Bitmap, Cells, low_bits},
+};
+use gigalife_cpu::tiled::Workers;
+pub use separator::{Found, Separator};
+use tally::Tally;
+
+use super::symmetries::is_isotropic;
+use crate::Simulation;
+
+/// The side of a block. With its halo, it takes a thread some 50 MiB.
+const BLOCK_SIDE: i64 = 3072;
+
+/// The longest period that is found.
+const LONGEST_PERIOD: u64 = 256;
+
+/// A cluster is followed only if all that it covers is at most this wide and high. Wider ones have no apgcode.
+const WIDEST: u64 = 200;
+
+/// What a universe holds, from [`Simulation::count_objects`]. Each live cell is in one object, or is unsettled.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ObjectCensus {
+    /// The generation that was counted.
+    pub generation: u64,
+    /// Each kind of object, the commonest first.
+    pub objects: Vec<ObjectCount>,
+    /// What is no object.
+    pub unsettled: Unsettled,
+}
+
+/// One kind of object in a census.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ObjectCount {
+    /// Catagolue's code for it.
+    pub apgcode: String,
+    /// Its common name, if it is one of Life's best-known objects.
+    pub name: Option<&'static str>,
+    /// How many there are.
+    pub count: u64,
+    /// The live cells of all of them.
+    pub cells: u64,
+    /// The bounds of the first ten, row by row. One that lies across an edge reaches off the grid.
+    pub places: Vec<Rect>,
+}
+
+/// The cells that are still active, or whose cluster is more than 200 cells wide or has a period above 256.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Unsettled {
+    /// How many of them are alive.
+    pub cells: u64,
+    /// Up to ten regions that hold some.
+    pub places: Vec<Rect>,
+}
+
+/// One thread's share of the work.
+struct Counter {
+    separator: BlockSeparator,
+    tally: Tally,
+    /// The next, and the cells in and around it.
+    block: Option<(Rect, Bitmap)>,
+    outcome: Result<()>,
+}
+
+impl Counter {
+    fn new(rule: Rule) -> Result<Self> {
+        Ok(Self { separator: BlockSeparator::new(rule)?, tally: Tally::default(), block: None, outcome: Ok(()) })
+    }
+
+    fn count(&mut self, topology: Topology, generation: u64) -> Result<()> {
+        let Some((block, cells)) = self.block.take() else { return Ok(()) };
+        let inside = |word: Rect| cells.word(word.corner()) & low_bits(word.width() as i64);
+        let population = block.pieces(64, 1).map(|word| u64::from(inside(word).count_ones())).sum();
+        if population > 0 {
+            self.tally.add_block(&self.separator.separate(&cells, block, generation)?, topology, block, population);
+        }
+        Ok(())
+    }
+}
+
+impl Simulation {
+    /// Separates the cells into strict objects, as apgsearch does, and counts them on all cores. The universe stays
+    /// as it is, so [`settle`](Self::settle) it first. Fails unless the rule has two states.
+    ///
+    /// ```
+    /// # use gigalife_sim as gigalife;
+    /// use gigalife::{Pattern, Simulation};
+    ///
+    /// let mut life = Simulation::builder().pattern(Pattern::builtin("r-pentomino")?).build()?;
+    /// assert!(life.settle(100_000, |_| true)?);
+    /// let census = life.count_objects()?;
+    /// assert_eq!((census.objects[0].name, census.objects[0].count), (Some("block"), 8));
+    /// assert_eq!(census.unsettled.cells, 0);
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn count_objects(&self) -> Result<ObjectCensus> {
+        Ok(self.count_objects_while(|_| true)?.expect("only `keep_going` stops it"))
+    }
+
+    /// As [`count_objects`](Self::count_objects), but often asks `keep_going`, with the share that is done, from 0
+    /// to 1. Gives `None` if that says no.
+    pub fn count_objects_while(&self, keep_going: impl FnMut(f64) -> bool) -> Result<Option<ObjectCensus>> {
+        self.count_in_blocks(BLOCK_SIDE, keep_going)
+    }
+
+    fn count_in_blocks(&self, side: i64, mut keep_going: impl FnMut(f64) -> bool) -> Result<Option<ObjectCensus>> {
+        let (rule, topology, generation) = (self.rule_of_objects()?, self.topology(), self.generation());
+        let (blocks, workers) = (self.occupied_blocks(side)?, Workers::new(self.settings().tiled.threads));
+        let counters = (0..workers.count().clamp(1, blocks.len().max(1))).map(|_| Counter::new(rule));
+        let mut counters = counters.collect::<Result<Vec<_>>>()?;
+        for (round, share) in blocks.chunks(counters.len()).enumerate() {
+            if !keep_going((round * counters.len()) as f64 / blocks.len() as f64) {
+                return Ok(None);
+            }
+            for (counter, &block) in counters.iter_mut().zip(share) {
+                counter.block = Some((block, unfolding::read_unfolded(self, block.grown(counter.separator.halo()))?));
+            }
+            workers.for_each(share.len() > 1, &mut counters, |counter| {
+                counter.outcome = counter.count(topology, generation)
+            });
+            counters.iter_mut().try_for_each(|counter| std::mem::replace(&mut counter.outcome, Ok(())))?;
+        }
+        let tally = counters.into_iter().map(|counter| counter.tally).fold(Tally::default(), Tally::merged);
+        Ok(Some(tally.into_census(rule, generation)))
+    }
+
+    /// The rule that the objects run by. Fails if they cannot be counted.
+    #[doc(hidden)]
+    pub fn rule_of_objects(&self) -> Result<Rule> {
+        let (rule, topology) = (self.rule().without_marks().unwrap_or(self.rule()), self.topology());
+        if rule.states() > 2 {
+            let states = rule.states();
+            return Err(Error::invalid(format!(
+                "objects are counted under rules of two states, and {rule} has {states}"
+            )));
+        }
+        if topology.turns_patterns() && (rule.is_hexagonal() || !is_isotropic(rule)) {
+            return Err(Error::invalid(format!(
+                "objects cannot be counted on the grid {topology}, since it flips them and {rule} is not the same when flipped"
+            )));
+        }
+        Ok(rule)
+    }
+
+    /// Each is cut down to the part that may hold cells.
+    fn occupied_blocks(&self, side: i64) -> Result<Vec<Rect>> {
+        let (origin, extent) = (self.topology().origin(), self.topology().extent());
+        let mut blocks: BTreeMap<Point, Rect> = BTreeMap::new();
+        for rect in self.occupied_in(Rect::PLANE)?.iter().filter_map(|rect| rect.intersection(extent)) {
+            for block in rect.blocks(origin, side, side).cells() {
+                let whole =
+                    Rect::spanning(0..side, 0..side).moved(origin.x + block.x * side, origin.y + block.y * side);
+                if let Some(part) = whole.intersection(rect) {
+                    blocks.entry(block).and_modify(|known| *known = known.union(part)).or_insert(part);
+                }
+            }
+        }
+        Ok(blocks.into_values().collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use gigalife_cpu::Engine;
+
+    use crate::Simulation;
+
+    #[test]
+    fn the_census_does_not_depend_on_the_cuts() {
+        let builder = Simulation::builder().torus(500, 400).soup(0.375, 3).engine(Engine::Cpu);
+        let mut life = builder.build().unwrap();
+        for generations in [300, 1500] {
+            life.advance(generations).unwrap();
+            let [whole, cut] = [500, 170].map(|side| life.count_in_blocks(side, |_| true).unwrap().unwrap());
+            assert!(whole.objects.len() > 5 && whole.unsettled.cells > 0);
+            assert_eq!((whole.objects, whole.unsettled.cells), (cut.objects, cut.unsettled.cells));
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! A two-state rule as a sum over the live cells that a cell sees. What several islands give can then be added up.
+
+use gigalife_core::{
+    Point, Rect, Rule,
+    rule::{
+        Table,
+        general::{Family, LongRange},
+        neighbour_bit,
+    },
+};
+
+pub struct Neighbourhood {
+    /// The offset of each cell that counts, with what it adds. The middle is one of them.
+    pub weights: Vec<(Point, usize)>,
+    outcome: Outcome,
+}
+
+enum Outcome {
+    /// Each neighbour has a bit of its own, and the sum is a place in the table of an even or an odd generation.
+    Tables([Table; 2]),
+    /// Each neighbour adds 1.
+    Counts { rule: &'static LongRange, alternates: bool },
+}
+
+impl Neighbourhood {
+    /// The rule is a table, or of the long-range family.
+    pub fn of(rule: Rule) -> Self {
+        if let Some(Family::LongRange(long)) = rule.general().map(|general| &general.definition.family) {
+            let weights = long.offsets().map(|offset| (offset.into(), 1)).collect();
+            return Self { weights, outcome: Outcome::Counts { rule: long, alternates: rule.alternates() } };
+        }
+        let weights = Rect::cell(Point::default()).grown(1).cells().map(|at| (at, neighbour_bit(at.x, at.y))).collect();
+        Self { weights, outcome: Outcome::Tables([0, 1].map(|parity| rule.step_table(parity))) }
+    }
+
+    /// Whether a cell is alive after a generation of this parity.
+    pub fn lives(&self, parity: u64, is_alive: bool, sum: usize) -> bool {
+        match self.outcome {
+            Outcome::Tables(ref tables) => tables[parity as usize].get(sum),
+            // An odd step is an even one with the cells inverted before and after.
+            Outcome::Counts { rule, alternates: true } if parity == 1 => {
+                !rule.lives(!is_alive, (self.weights.len() - sum) as u32)
+            }
+            Outcome::Counts { rule, .. } => rule.lives(is_alive, sum as u32),
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Runs a universe until its ash has settled, though spaceships may still be on their way.
+
+use gigalife_core::{Result, numbers::common_divisor};
+use rustc_hash::FxHashSet;
+
+use crate::{
+    Simulation,
+    analysis::rhythm::Rhythm,
+    simulation::timeline::{KeepGoing, Stop},
+};
+
+/// The generations between two counts: whole passes on every engine, and whole periods of all common objects.
+const SPACING: u64 = 120;
+
+/// The most counts that are kept. A rhythm can be half as long.
+const HISTORY: usize = 1024;
+
+/// A spaceship as slow as c/8 crosses a universe in this many generations for each cell of its side.
+const GENERATIONS_A_CELL: u64 = 8;
+
+/// A glider can take very long to come full circle on a torus of odd sides. It is followed for at most this long.
+const LONGEST_LAP: u64 = 1 << 16;
+
+impl Simulation {
+    /// Advances until the ash has settled, for at most `cap` generations, and returns whether it has. It also
+    /// gives up on a steady growth, and when `keep_going` says no, which is asked as in
+    /// [`advance_while`](Self::advance_while).
+    ///
+    /// Ash has settled when the whole universe repeats. While spaceships travel, it has when the population has kept
+    /// to a rhythm for as long as one at c/8 takes to cross the cells, or the grid.
+    pub fn settle(&mut self, cap: u64, mut keep_going: impl FnMut(u64) -> bool) -> Result<bool> {
+        let end = self.generation().saturating_add(cap);
+        match (Settling { simulation: self, end, keep_going: &mut keep_going }).run() {
+            Ok(has_settled) => Ok(has_settled),
+            Err(Stop::Cancelled) => Ok(false),
+            Err(Stop::Failed(error)) => Err(error),
+        }
+    }
+}
+
+struct Settling<'a> {
+    simulation: &'a mut Simulation,
+    end: u64,
+    keep_going: KeepGoing<'a>,
+}
+
+impl Settling<'_> {
+    fn run(&mut self) -> Result<bool, Stop> {
+        let (mut populations, mut fingerprints) = (Vec::new(), FxHashSet::default());
+        loop {
+            let population = self.simulation.population()?;
+            // A fingerprint costs more than a count, and cannot repeat unless the count does.
+            let may_repeat = populations.is_empty() || populations.contains(&population);
+            if population == 0 || may_repeat && !fingerprints.insert(self.simulation.fingerprint()?) {
+                return Ok(true);
+            }
+            if populations.len() == 2 * HISTORY {
+                populations.drain(..HISTORY);
+                fingerprints.clear();
+            }
+            populations.push(population);
+            if let Some(rhythm) = Rhythm::of(&populations) {
+                if self.keeps_to(rhythm)? {
+                    return Ok(rhythm.rise == 0);
+                }
+                populations.clear();
+            }
+            self.advance(SPACING)?;
+        }
+    }
+
+    /// Whether the population keeps to the rhythm until anything on its way would have arrived.
+    fn keeps_to(&mut self, rhythm: Rhythm) -> Result<bool, Stop> {
+        let (first, period) = (self.simulation.population()?, rhythm.period as u64 * SPACING);
+        let wanted = self.patience()?.saturating_sub(rhythm.length as u64 * SPACING).div_ceil(period);
+        let mut periods = 0;
+        while periods < wanted {
+            let more = periods.max(1).min(wanted - periods);
+            self.advance(more.saturating_mul(period))?;
+            periods += more;
+            if self.simulation.population_u128()? != u128::from(first) + u128::from(periods) * u128::from(rhythm.rise) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn patience(&self) -> Result<u64> {
+        let topology = self.simulation.topology();
+        let Some(bounds) = self.simulation.rough_bounds()? else { return Ok(0) };
+        let span = topology.extent_beside(bounds);
+        let (width, height) = (span.width(), span.height());
+        let lap = topology.grid().map_or(0, |_| 4 * (width / common_divisor(width, height)) * height);
+        Ok(width.max(height).saturating_mul(GENERATIONS_A_CELL).max(lap.min(LONGEST_LAP)))
+    }
+
+    /// Stops at the cap, as if cancelled.
+    fn advance(&mut self, generations: u64) -> Result<(), Stop> {
+        let allowed = generations.min(self.end - self.simulation.generation());
+        let has_arrived = self.simulation.advance_while(allowed, &mut *self.keep_going)? && allowed == generations;
+        if has_arrived { Ok(()) } else { Err(Stop::Cancelled) }
+    }
+}

@@ -1,0 +1,207 @@
+//! Splits a cluster that repeats into strict objects, as apgsearch does.
+//!
+//! Cells that touch, in one generation or in two that follow each other, form islands. The cluster is cut into the
+//! fewest groups of islands that each run alone as they do together, and so is each group, until none can be.
+//!
+//! A group runs alone as it does in the cluster if each cell that sees several islands does with that group alone what
+//! it does with all: it comes to life for the group that it then belongs to, and for no other.
+//!
+//! At a longer range, one object may be many islands, too many to try every way of grouping them. So cells within the
+//! range count as touching at first, and each part is cut again with half of that reach, down to 1.
+
+use gigalife_core::Point;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::neighbourhood::Neighbourhood;
+
+/// apgsearch tries no more groups than this, and no more ways to deal the islands out.
+const MOST_GROUPS: usize = 7;
+const MOST_TRIES: u64 = 1 << 20;
+
+/// Nor does it cut a cluster of more islands than this. We try, but give up sooner.
+const MANY_ISLANDS: usize = 16;
+const MOST_TRIES_AMONG_MANY: u64 = 1 << 14;
+
+/// The cells of each generation of a period, row by row, and then those of the first again, where they have got to.
+pub type Phases = Vec<Vec<Point>>;
+
+/// A cell whose fate depends on several islands. At a range of 1 it is dead, and stays so.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Gap {
+    parity: u64,
+    /// The side that each island is on, in the order of the islands.
+    sides: Vec<Side>,
+}
+
+/// What one island has to do with a gap.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Side {
+    island: usize,
+    /// What its cells add to the sum that the gap sees.
+    sum: usize,
+    /// Whether the gap is one of its cells, now and in the next generation.
+    holds_now: bool,
+    holds_next: bool,
+}
+
+/// Cells up to `reach` apart are not separated at first. `parity` is that of the first phase's generation.
+pub fn split(phases: &Phases, neighbourhood: &Neighbourhood, reach: i64, parity: u64) -> Vec<Phases> {
+    let parts = cut(phases, neighbourhood, reach, parity);
+    if reach == 1 {
+        return parts;
+    }
+    parts.iter().flat_map(|part| split(part, neighbourhood, (reach + 1) / 2, parity)).collect()
+}
+
+fn cut(phases: &Phases, neighbourhood: &Neighbourhood, reach: i64, parity: u64) -> Vec<Phases> {
+    let (islands, count) = islands(phases, reach);
+    if count == 1 {
+        return vec![phases.clone()];
+    }
+    let groups = groups((0..count).collect(), &gaps(phases, &islands, neighbourhood, parity), neighbourhood);
+    let mut group_of = vec![0; count];
+    for (group, members) in groups.iter().enumerate() {
+        members.iter().for_each(|&island| group_of[island] = group);
+    }
+    let mut parts = vec![vec![Vec::new(); phases.len()]; groups.len()];
+    for (phase, (cells, islands)) in phases.iter().zip(&islands).enumerate() {
+        cells.iter().zip(islands).for_each(|(&cell, &island)| parts[group_of[island]][phase].push(cell));
+    }
+    parts
+}
+
+/// The island of each cell of each phase, and how many there are.
+fn islands(phases: &Phases, reach: i64) -> (Vec<Vec<usize>>, usize) {
+    const NONE: usize = usize::MAX;
+    let last = phases.len() - 1;
+    let mut islands: Vec<Vec<usize>> = phases.iter().map(|cells| vec![NONE; cells.len()]).collect();
+    let mut count = 0;
+    for (phase, index) in
+        phases.iter().enumerate().flat_map(|(phase, cells)| (0..cells.len()).map(move |at| (phase, at)))
+    {
+        if islands[phase][index] != NONE {
+            continue;
+        }
+        islands[phase][index] = count;
+        let mut waiting = vec![(phase, index)];
+        while let Some((phase, index)) = waiting.pop() {
+            let again = (phase == 0 || phase == last).then_some((last - phase, index));
+            let touching = (phase.saturating_sub(1)..=last.min(phase + 1))
+                .flat_map(|other| within_reach(&phases[other], phases[phase][index], reach).map(move |at| (other, at)));
+            for (other, at) in touching.chain(again) {
+                if std::mem::replace(&mut islands[other][at], count) == NONE {
+                    waiting.push((other, at));
+                }
+            }
+        }
+        count += 1;
+    }
+    (islands, count)
+}
+
+/// The places in a list of cells, which is row by row, of those that are near another.
+fn within_reach(cells: &[Point], of: Point, reach: i64) -> impl Iterator<Item = usize> {
+    let first_from = |place: Point| cells.partition_point(|&cell| cell < place);
+    (-reach..=reach).flat_map(move |dy| first_from(of.moved(-reach, dy))..first_from(of.moved(reach + 1, dy)))
+}
+
+fn gaps(phases: &Phases, islands: &[Vec<usize>], neighbourhood: &Neighbourhood, parity: u64) -> Vec<Gap> {
+    fn side_of(sides: &mut Vec<Side>, island: usize) -> &mut Side {
+        let at = sides.binary_search_by_key(&island, |side| side.island).unwrap_or_else(|at| {
+            sides.insert(at, Side { island, ..Side::default() });
+            at
+        });
+        &mut sides[at]
+    }
+
+    let mut gaps = FxHashSet::default();
+    for phase in 0..phases.len() - 1 {
+        let mut seen: FxHashMap<Point, Vec<Side>> = FxHashMap::default();
+        for (&cell, &island) in phases[phase].iter().zip(&islands[phase]) {
+            for &(offset, weight) in &neighbourhood.weights {
+                side_of(seen.entry(cell.moved(-offset.x, -offset.y)).or_default(), island).sum += weight;
+            }
+            side_of(seen.entry(cell).or_default(), island).holds_now = true;
+        }
+        for (&cell, &island) in phases[phase + 1].iter().zip(&islands[phase + 1]) {
+            side_of(seen.entry(cell).or_default(), island).holds_next = true;
+        }
+        let parity = (parity + phase as u64) % 2;
+        gaps.extend(seen.into_values().filter(|sides| sides.len() > 1).map(|sides| Gap { parity, sides }));
+    }
+    gaps.into_iter().collect()
+}
+
+/// Cuts a group that runs alone as far as it can be cut.
+fn groups(members: Vec<usize>, gaps: &[Gap], neighbourhood: &Neighbourhood) -> Vec<Vec<usize>> {
+    // Each gap is kept with the last member that it sees, and names the members by their places in the list.
+    let mut dealer = Dealer { neighbourhood, gaps: vec![Vec::new(); members.len()], dealt: Vec::new(), tries: 0 };
+    for gap in gaps {
+        let own = gap
+            .sides
+            .iter()
+            .filter_map(|&side| Some(Side { island: members.binary_search(&side.island).ok()?, ..side }));
+        let sides: Vec<_> = own.collect();
+        if let [_, .., Side { island: last, .. }] = sides[..] {
+            dealer.gaps[last].push(Gap { parity: gap.parity, sides });
+        }
+    }
+    dealer.dealt = (0..members.len()).collect();
+    if (0..members.len()).all(|member| dealer.is_sound_at(member)) {
+        return members.into_iter().map(|island| vec![island]).collect();
+    }
+    let Some(count) = (2..=MOST_GROUPS.min(members.len())).find(|&count| dealer.deal(count)) else {
+        return vec![members];
+    };
+    let group =
+        |number: usize| (0..members.len()).filter(|&at| dealer.dealt[at] == number).map(|at| members[at]).collect();
+    (0..count).flat_map(|number| groups(group(number), gaps, neighbourhood)).collect()
+}
+
+/// Looks for a way to deal islands out into groups.
+struct Dealer<'a> {
+    neighbourhood: &'a Neighbourhood,
+    gaps: Vec<Vec<Gap>>,
+    /// The group of each island so far.
+    dealt: Vec<usize>,
+    tries: u64,
+}
+
+impl Dealer<'_> {
+    /// Whether each group alone does as it should in the gaps that end at this island.
+    fn is_sound_at(&self, island: usize) -> bool {
+        self.gaps[island].iter().all(|gap| {
+            gap.sides.iter().all(|one| {
+                let together = gap.sides.iter().filter(|other| self.dealt[other.island] == self.dealt[one.island]);
+                let (is_alive, sum) =
+                    (together.clone().any(|side| side.holds_now), together.clone().map(|side| side.sum).sum());
+                self.neighbourhood.lives(gap.parity, is_alive, sum) == together.clone().any(|side| side.holds_next)
+            })
+        })
+    }
+
+    /// Tries each way to fill just so many groups, in order, and stops at the first that works.
+    fn deal(&mut self, count: usize) -> bool {
+        self.dealt = vec![0];
+        while self.tries < if self.gaps.len() > MANY_ISLANDS { MOST_TRIES_AMONG_MANY } else { MOST_TRIES } {
+            self.tries += 1;
+            let is_sound = self.is_sound_at(self.dealt.len() - 1);
+            if is_sound && self.dealt.len() < self.gaps.len() {
+                self.dealt.push(0);
+                continue;
+            }
+            if is_sound && self.dealt.contains(&(count - 1)) {
+                return true;
+            }
+            // Groups are opened in order, so that no way is tried twice under other numbers.
+            loop {
+                let Some(group) = self.dealt.pop() else { return false };
+                if group + 1 < count && self.dealt.contains(&group) {
+                    self.dealt.push(group + 1);
+                    break;
+                }
+            }
+        }
+        false
+    }
+}

@@ -1,0 +1,96 @@
+//! Adds up what the blocks of a census hold.
+
+use std::sync::Arc;
+
+use gigalife_core::{Rect, Rule, Topology};
+use rustc_hash::FxHashMap;
+
+use super::{ObjectCensus, ObjectCount, Unsettled, separator::Separation};
+use crate::analysis::identify::name_of;
+
+/// The number of places that are kept for each kind of object.
+const PLACES: usize = 10;
+
+/// A count of things, with the places of the first few in reading order.
+#[derive(Default)]
+struct Sightings {
+    count: u64,
+    cells: u64,
+    places: Vec<Rect>,
+}
+
+impl Sightings {
+    fn add_place(&mut self, place: Rect) {
+        let order = |rect: &Rect| (rect.top, rect.left, rect.bottom, rect.right);
+        if self.places.len() < PLACES || order(&place) < order(&self.places[PLACES - 1]) {
+            self.places.insert(self.places.partition_point(|other| order(other) < order(&place)), place);
+            self.places.truncate(PLACES);
+        }
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.count += other.count;
+        self.cells += other.cells;
+        other.places.into_iter().for_each(|place| self.add_place(place));
+    }
+}
+
+#[derive(Default)]
+pub struct Tally {
+    objects: FxHashMap<Arc<str>, Sightings>,
+    unsettled: Sightings,
+}
+
+impl Tally {
+    /// Counts the objects whose first cell lies in the block, which has so many live cells.
+    pub fn add_block(&mut self, separation: &Separation, topology: Topology, block: Rect, population: u64) {
+        let mut unexplained = population;
+        for found in &separation.found {
+            for object in &found.cluster.objects {
+                let cells = found.cells_of(object);
+                let Some(place) = Rect::around(cells.clone()).filter(|place| place.intersection(block).is_some())
+                else {
+                    continue;
+                };
+                if !topology.is_flat_within(object.track.moved(found.origin).bounds) {
+                    self.unsettled.add_place(place);
+                    continue;
+                }
+                unexplained -= cells.clone().filter(|&cell| block.contains(cell)).count() as u64;
+                if cells.min_by_key(|&cell| topology.unfold(cell)).is_some_and(|first| block.contains(first)) {
+                    let sightings = self.objects.entry(object.apgcode.clone()).or_default();
+                    sightings.count += 1;
+                    sightings.cells += object.cells.len() as u64;
+                    sightings.add_place(place);
+                }
+            }
+        }
+        if unexplained > 0 {
+            self.unsettled.cells += unexplained;
+            let places = separation.doubtful.iter().filter_map(|cluster| cluster.bounds.intersection(block));
+            places.for_each(|place| self.unsettled.add_place(place));
+        }
+    }
+
+    pub fn merged(mut self, other: Self) -> Self {
+        for (apgcode, sightings) in other.objects {
+            self.objects.entry(apgcode).or_default().merge(sightings);
+        }
+        self.unsettled.merge(other.unsettled);
+        self
+    }
+
+    pub fn into_census(self, rule: Rule, generation: u64) -> ObjectCensus {
+        let entry = |(apgcode, Sightings { count, cells, places }): (Arc<str>, Sightings)| ObjectCount {
+            name: name_of(&apgcode, rule),
+            apgcode: apgcode.to_string(),
+            count,
+            cells,
+            places,
+        };
+        let mut objects: Vec<ObjectCount> = self.objects.into_iter().map(entry).collect();
+        objects.sort_unstable_by(|a, b| (b.count, &a.apgcode).cmp(&(a.count, &b.apgcode)));
+        let unsettled = Unsettled { cells: self.unsettled.cells, places: self.unsettled.places };
+        ObjectCensus { generation, objects, unsettled }
+    }
+}

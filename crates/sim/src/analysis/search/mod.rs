@@ -1,0 +1,223 @@
+//! Runs apgsearch's soups, and counts what they leave.
+
+mod rule_name;
+mod saved;
+mod ships;
+mod soup;
+mod soup_name;
+mod symmetry;
+mod tally;
+
+use std::{
+    sync::atomic::{AtomicU64, Ordering},
+    time::{Duration, Instant},
+};
+
+use gigalife_core::{Error, Result, Rule, pace::Pace};
+use gigalife_cpu::{small_plane::SmallPlane, tiled::Workers};
+pub use rule_name::rule_name;
+use soup::{APERIODIC, SoupRunner};
+pub use soup_name::{SOUP_PREFIX, named_soup, soup_name};
+pub use symmetry::Symmetry;
+use tally::Tally;
+
+use super::{identify::name_of, symmetries::is_isotropic};
+
+/// All threads wait for a round's last soup, so a round is far longer than one.
+const ROUND: Duration = Duration::from_millis(250);
+
+/// A rule explodes if one soup in this many is given up, and at least a few.
+const SOUPS_AN_EXPLOSION: u64 = 8;
+const FEWEST_EXPLOSIONS: u64 = 3;
+
+/// A search of random soups on the plane, with apgsearch's seeds, symmetries and objects.
+///
+/// What it finds depends on the rule, the symmetry, the prefix and the number of soups, and on nothing else.
+///
+/// ```
+/// # use gigalife_sim as gigalife;
+/// use gigalife::{Rule, Search, Symmetry};
+///
+/// let mut search = Search::new(Rule::life(), Symmetry::default(), "gigalife_a_")?;
+/// search.run(1)?;
+/// let commonest = &search.objects()[0];
+/// assert_eq!((commonest.name, commonest.count), (Some("blinker"), 11));
+/// assert_eq!(commonest.samples, ["gigalife_a_0"]);
+/// # Ok::<(), gigalife::Error>(())
+/// ```
+pub struct Search {
+    rule: Rule,
+    symmetry: Symmetry,
+    prefix: String,
+    soups: u64,
+    tally: Tally,
+    /// Empty, and there to be cloned: a rule's circuit is compiled only once.
+    plane: SmallPlane,
+    workers: Workers,
+    /// One for each thread, with what it has found in this round.
+    runners: Vec<(SoupRunner, Tally)>,
+}
+
+/// One kind of object that a [`Search`] has found, or one class of soups that do not settle.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SoupObject {
+    /// Catagolue's code for it.
+    pub apgcode: String,
+    /// Its common name, if it is one of Life's best-known objects.
+    pub name: Option<&'static str>,
+    /// How many there were.
+    pub count: u64,
+    /// The seeds of the first ten soups that left one.
+    pub samples: Vec<String>,
+}
+
+/// How long one soup of a [`Search`] lived.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Lifespan {
+    /// The soup's seed.
+    pub seed: String,
+    /// The first generation from which its population repeats.
+    pub generations: u64,
+}
+
+impl Search {
+    /// One that has run no soup yet. Fails unless the rule is isotropic, with two states and a range of 1.
+    pub fn new(rule: Rule, symmetry: Symmetry, prefix: impl Into<String>) -> Result<Self> {
+        if rule.general().is_some() || !is_isotropic(rule) {
+            return Err(Error::invalid(format!(
+                "soups are searched under isotropic rules of two states and a range of 1, and {rule} is not one"
+            )));
+        }
+        Ok(Self {
+            rule,
+            symmetry,
+            prefix: prefix.into(),
+            soups: 0,
+            tally: Tally::default(),
+            plane: SmallPlane::new(&rule)?,
+            workers: Workers::new(None),
+            runners: Vec::new(),
+        })
+    }
+
+    /// Sets the number of threads. The default is one for each core.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.workers = Workers::new(Some(threads.max(1)));
+        self
+    }
+
+    /// Runs soups until there are so many in all. Fails, and keeps what it has found, if the rule explodes: if one
+    /// soup in eight neither settles nor grows steadily.
+    pub fn run(&mut self, soups: u64) -> Result<()> {
+        self.run_while(soups, |_| true).map(drop)
+    }
+
+    /// As [`run`](Self::run), but asks `keep_going` a few times a second. Returns whether it got there.
+    pub fn run_while(&mut self, soups: u64, mut keep_going: impl FnMut(&Self) -> bool) -> Result<bool> {
+        self.runners.resize_with(self.workers.count(), || (SoupRunner::new(self.rule, &self.plane), Tally::default()));
+        let mut pace = Pace::starting_at(self.workers.count() as u64).with_piece(ROUND);
+        while self.soups < soups {
+            self.refuse_explosions()?;
+            if !keep_going(self) {
+                return Ok(false);
+            }
+            let next_check = (self.soups + 1).checked_next_power_of_two().unwrap_or(u64::MAX);
+            let (count, started) = (pace.units().min(soups.min(next_check) - self.soups), Instant::now());
+            self.run_round(count);
+            pace.record(count, started.elapsed());
+        }
+        Ok(true)
+    }
+
+    fn run_round(&mut self, count: u64) {
+        let (first, taken) = (self.soups, AtomicU64::new(0));
+        let (symmetry, prefix) = (self.symmetry, &self.prefix);
+        self.workers.for_each(count > 1, &mut self.runners, |(runner, tally)| {
+            let places = std::iter::repeat_with(|| taken.fetch_add(1, Ordering::Relaxed));
+            for soup in places.take_while(|&place| place < count).map(|place| first + place) {
+                tally.add(soup, &runner.run(&symmetry.cells(&seed(prefix, soup))));
+            }
+        });
+        self.runners.iter_mut().for_each(|(_, tally)| self.tally.merge(std::mem::take(tally)));
+        self.soups += count;
+    }
+
+    /// It looks only after 1, 2, 4, 8 and so on soups, so that the answer does not depend on the rounds.
+    fn refuse_explosions(&self) -> Result<()> {
+        if !self.soups.is_power_of_two() {
+            return Ok(());
+        }
+        let classes = self.tally.objects.iter().filter(|(code, _)| code.starts_with("zz_") || *code == APERIODIC);
+        let given_up = classes.fold(0u64, |sum, (_, found)| sum.saturating_add(found.count));
+        if given_up < FEWEST_EXPLOSIONS.max(self.soups / SOUPS_AN_EXPLOSION) {
+            return Ok(());
+        }
+        Err(Error::limit(format!(
+            "the rule {} explodes: {given_up} of the first {} soups never settled, so there is no ash to count",
+            rule_name(self.rule),
+            self.soups
+        )))
+    }
+
+    /// The rule.
+    pub fn rule(&self) -> Rule {
+        self.rule
+    }
+
+    /// The symmetry of its soups.
+    pub fn symmetry(&self) -> Symmetry {
+        self.symmetry
+    }
+
+    /// What each seed starts with. The soup's number follows, from 0.
+    pub fn prefix(&self) -> &str {
+        &self.prefix
+    }
+
+    /// How many soups have been run.
+    pub fn soups(&self) -> u64 {
+        self.soups
+    }
+
+    /// What they have left, the commonest first. A soup that grows for ever counts once, as its class alone.
+    pub fn objects(&self) -> Vec<SoupObject> {
+        let objects = self.tally.objects.iter().map(|(apgcode, found)| SoupObject {
+            apgcode: apgcode.clone(),
+            name: name_of(apgcode, self.rule),
+            count: found.count,
+            samples: found.soups.iter().map(|&soup| seed(&self.prefix, soup)).collect(),
+        });
+        let mut objects: Vec<SoupObject> = objects.collect();
+        objects.sort_unstable_by(|a, b| (b.count, &a.apgcode).cmp(&(a.count, &b.apgcode)));
+        objects
+    }
+
+    /// The ten soups that took longest to settle, the longest first. They are run again, to find the very generation.
+    pub fn longest_lived(&self) -> Vec<Lifespan> {
+        let mut runner = SoupRunner::new(self.rule, &self.plane);
+        let lifespans = self.tally.longest_lived.iter().map(|soup| {
+            let seed = seed(&self.prefix, soup.soup);
+            Lifespan { generations: runner.lifespan(&self.symmetry.cells(&seed), soup.settling), seed }
+        });
+        let mut lifespans: Vec<Lifespan> = lifespans.collect();
+        lifespans.sort_by_key(|soup| std::cmp::Reverse(soup.generations));
+        lifespans
+    }
+}
+
+fn seed(prefix: &str, soup: u64) -> String {
+    format!("{prefix}{soup}")
+}
+
+impl std::fmt::Debug for Search {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Search")
+            .field("rule", &self.rule)
+            .field("symmetry", &self.symmetry)
+            .field("prefix", &self.prefix)
+            .field("soups", &self.soups)
+            .finish_non_exhaustive()
+    }
+}

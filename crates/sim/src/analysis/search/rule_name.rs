@@ -1,0 +1,39 @@
+//! Names the rule of a search as its users write it.
+
+use gigalife_core::{
+    Rule,
+    rule::{Table, neighbour_bit},
+};
+
+/// An isotropic hexagonal rule is spelt with letters, as in `B2o/S2m34H`, and any other rule canonically. The canonical
+/// spelling cannot take up the letters in place of a MAP string, because saved files are sealed with it.
+pub fn rule_name(rule: Rule) -> String {
+    let canonical = rule.to_string();
+    let lettered = canonical.starts_with("MAP").then(|| with_hexagonal_letters(rule)).flatten();
+    lettered.filter(|name| name.parse().is_ok_and(|named: Rule| named == rule)).unwrap_or(canonical)
+}
+
+fn with_hexagonal_letters(rule: Rule) -> Option<String> {
+    // Under B0, what steps the stored cells is the rule's own table inverted in one of these ways.
+    let stored = rule.step_table(0);
+    let table =
+        [stored, !stored, !stored.of_inverted_cells()].into_iter().find(|&table| Rule::of_table(table) == rule)?;
+    let [birth, survival] =
+        [0, neighbour_bit(0, 0)].map(|centre| (0..=6).map(|count| item(&table, centre, count)).collect::<String>());
+    Some(format!("B{birth}/S{survival}H"))
+}
+
+/// One count in a list for birth or survival, such as `2`, `2op` or nothing.
+fn item(table: &Table, centre: usize, count: u32) -> String {
+    // The parser knows which neighbours a letter stands for.
+    let takes = |item: String| {
+        let Ok(sample) = format!("B/S{item}H").parse::<Rule>() else { return false };
+        let sample = sample.step_table(0);
+        (0..512).filter(|&cells| sample.get(cells)).all(|cells| table.get(cells - neighbour_bit(0, 0) + centre))
+    };
+    if takes(count.to_string()) {
+        return count.to_string();
+    }
+    let letters: String = "omp".chars().filter(|letter| takes(format!("{count}{letter}"))).collect();
+    if letters.is_empty() { letters } else { format!("{count}{letters}") }
+}

@@ -1,0 +1,212 @@
+//! Runs one soup on the plane, until it is proved to be objects that never meet again.
+//!
+//! Populations only say when to try. Every limit counts work and not time, so a soup's outcome is always the same.
+
+use gigalife_core::{Point, Rect, Rule, numbers::common_divisor};
+use gigalife_cpu::small_plane::{DEPTH, SmallPlane};
+
+use super::ships::Ships;
+use crate::analysis::{
+    identify::{GROWTH_GENERATIONS, linear_growth_code},
+    objects::{Found, Separator},
+    rhythm::Rhythm,
+    track::{Track, first_meeting},
+};
+
+/// Every so many passes, the populations of the last few are searched for a rhythm.
+const PASSES_BETWEEN_LOOKS: usize = 32;
+const RECENT_PASSES: usize = 128;
+
+/// From this generation on, and each time that it has doubled, a soup is tried whatever its populations.
+const FIRST_CHECK: u64 = 8192;
+
+/// The longest period that is looked for is this, or a 32nd of the soup's age.
+const LONGEST_PERIOD: u64 = 64;
+
+/// No object is wider than this, with the distance that it may go in its period.
+const WIDEST: u64 = 512;
+
+/// Growth counts as steady after this many passes, and four of its periods.
+const STEADY_GROWTH_PASSES: usize = 512;
+
+/// A soup is given up after this generation, this much work (under a second), or with this many tiles active.
+pub const LAST_GENERATION: u64 = 1 << 18;
+const MOST_TILE_PASSES: u64 = 1 << 21;
+const MOST_ACTIVE_TILES: usize = 1024;
+
+/// apgsearch's classes, each with the least power of time by which the sum of the populations grows in it.
+const GROWTH_CLASSES: [(f64, &str); 4] =
+    [(2.9, "zz_QUADRATIC"), (2.1, "zz_EXPLOSIVE"), (1.65, "zz_LINEAR"), (1.15, "zz_REPLICATOR")];
+
+/// The class of what neither settles nor grows.
+pub const APERIODIC: &str = "PATHOLOGICAL";
+
+pub enum Outcome {
+    Ash {
+        found: Vec<Found>,
+        settling: Settling,
+    },
+    /// With its `yl` code.
+    Grows(String),
+    /// With its class.
+    GivenUp(&'static str),
+}
+
+/// When the population began to repeat, as far as the counts at each pass show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Settling {
+    pub generation: u64,
+    /// A multiple of the period.
+    pub lag: u64,
+}
+
+pub struct SoupRunner {
+    plane: SmallPlane,
+    ships: Ships,
+    separator: Separator,
+    /// At the start, and after each pass.
+    populations: Vec<u64>,
+}
+
+impl SoupRunner {
+    /// With an empty plane of that rule.
+    pub fn new(rule: Rule, plane: &SmallPlane) -> Self {
+        let separator = Separator::new(rule, plane.clone());
+        Self { plane: plane.clone(), ships: Ships::default(), separator, populations: Vec::new() }
+    }
+
+    fn start(&mut self, cells: &[Point]) {
+        self.plane.clear(0);
+        // A soup of 16×16 then lies in the middle of a tile.
+        self.plane.flip(cells.iter().map(|cell| cell.moved(-8, -8)));
+        self.ships.clear();
+        self.populations.clear();
+        self.populations.push(self.plane.population());
+    }
+
+    pub fn run(&mut self, cells: &[Point]) -> Outcome {
+        self.start(cells);
+        let (mut next_try, mut failures, mut ship_passes) = (0, 0, 0);
+        loop {
+            self.ships.pass(&mut self.plane, &mut self.separator.classifier);
+            self.populations.push(self.plane.population() + self.ships.population());
+            ship_passes += self.ships.count() as u64;
+
+            let generation = self.plane.generation();
+            let is_check = generation >= FIRST_CHECK && generation.is_power_of_two();
+            let is_asleep = self.plane.tiles_changed() == 0;
+            if is_check && let Some(code) = self.growth_code() {
+                return Outcome::Grows(code);
+            }
+            if is_check && self.population_recurs() || generation >= next_try && (is_asleep || self.is_steady()) {
+                match self.separate() {
+                    Ok(found) => return Outcome::Ash { settling: self.settling(&found), found },
+                    Err(wait) => next_try = generation + wait.max(DEPTH << failures.min(8)),
+                }
+                failures += 1;
+            }
+            // Following a ship costs about a sixteenth of stepping a tile.
+            let work = self.plane.tiles_stepped() + ship_passes / 16;
+            if generation >= LAST_GENERATION
+                || work > MOST_TILE_PASSES
+                || self.plane.tiles_changed() > MOST_ACTIVE_TILES
+            {
+                return self.growth_code().map_or_else(|| Outcome::GivenUp(self.growth_class()), Outcome::Grows);
+            }
+        }
+    }
+
+    /// What is still growing is not worth separating.
+    fn population_recurs(&self) -> bool {
+        let (latest, earlier) = self.populations.split_last().unwrap_or((&0, &[]));
+        earlier[earlier.len() / 2..].contains(latest)
+    }
+
+    fn is_steady(&self) -> bool {
+        let recent = &self.populations[self.populations.len().saturating_sub(RECENT_PASSES)..];
+        self.populations.len().is_multiple_of(PASSES_BETWEEN_LOOKS)
+            && Rhythm::of(recent).is_some_and(|rhythm| rhythm.rise == 0)
+    }
+
+    /// The ash, or how long it is sure not to be that.
+    fn separate(&mut self) -> Result<Vec<Found>, u64> {
+        self.separator.plane.copy_from(&self.plane);
+        let mut separation = self.separator.first_look(Rect::PLANE, WIDEST);
+        if separation.doubtful.iter().any(|cluster| cluster.cells.is_empty()) {
+            return Err(0);
+        }
+        let longest_period = LONGEST_PERIOD.max(self.plane.generation() / 32).next_multiple_of(DEPTH);
+        self.separator.second_look(&mut separation, longest_period, WIDEST + longest_period);
+        if !separation.doubtful.is_empty() {
+            return Err(0);
+        }
+        let mut found = separation.found;
+        found.extend(self.ships.found());
+        let tracks: Vec<Track> = found.iter().map(|found| found.cluster.track.moved(found.origin)).collect();
+        first_meeting(&tracks, 2).map_or(Ok(found), Err)
+    }
+
+    fn settling(&self, found: &[Found]) -> Settling {
+        let objects = found.iter().flat_map(|found| &found.cluster.objects);
+        let periods = objects.filter(|object| !object.has_steady_population).map(|object| object.track.period);
+        let lag = periods.fold(DEPTH, |lag, period| (lag / common_divisor(lag, period) * period).min(LAST_GENERATION));
+        let last = last_irregular(&self.populations, (lag / DEPTH) as usize);
+        Settling { generation: last.map_or(0, |last| last + 1) * DEPTH, lag }
+    }
+
+    /// The first generation from which a soup's population repeats.
+    pub fn lifespan(&mut self, cells: &[Point], settling: Settling) -> u64 {
+        self.start(cells);
+        while self.plane.generation() + DEPTH < settling.generation {
+            self.plane.pass();
+        }
+        let start = self.plane.generation();
+        let populations = populations_of(&mut self.plane, 2 * settling.lag as usize + LONGEST_PERIOD as usize);
+        start + last_irregular(&populations, settling.lag as usize).map_or(0, |last| last + 1)
+    }
+
+    /// apgsearch's code for a growth that has long been steady.
+    fn growth_code(&mut self) -> Option<String> {
+        let rhythm = Rhythm::of(&self.populations)?;
+        if rhythm.rise == 0 || rhythm.length < STEADY_GROWTH_PASSES.max(4 * rhythm.period) {
+            return None;
+        }
+        // The code is of the growth alone, so the objects that would ripple its population are left out.
+        self.separator.plane.copy_from(&self.plane);
+        let separation = self.separator.first_look(Rect::PLANE, WIDEST);
+        let copy = &mut self.separator.plane;
+        copy.copy_from(&self.plane);
+        for found in &separation.found {
+            let ripples = found.cluster.objects.iter().filter(|object| !object.has_steady_population);
+            ripples.for_each(|object| copy.flip(found.cells_of(object)));
+        }
+        // Counts at whole passes may show only a part of the period, and the code needs three periods.
+        let generations = (3 * (2 * rhythm.period * DEPTH as usize + 1)).clamp(1024, GROWTH_GENERATIONS);
+        linear_growth_code(&populations_of(copy, generations))
+    }
+
+    fn growth_class(&self) -> &'static str {
+        let sum = |populations: &[u64]| populations.iter().sum::<u64>() as f64;
+        let power = (sum(&self.populations) / sum(&self.populations[..self.populations.len() / 2])).log2();
+        GROWTH_CLASSES.iter().find(|&&(least, _)| power >= least).map_or(APERIODIC, |&(_, class)| class)
+    }
+}
+
+/// Of so many generations, from the present one.
+fn populations_of(plane: &mut SmallPlane, generations: usize) -> Vec<u64> {
+    let count_and_step = |_| {
+        let population = plane.population();
+        plane.step();
+        population
+    };
+    (0..generations).map(count_and_step).collect()
+}
+
+/// The last that differs from the one so much later.
+fn last_irregular(populations: &[u64], lag: usize) -> Option<u64> {
+    populations
+        .iter()
+        .zip(populations.iter().skip(lag))
+        .rposition(|(earlier, later)| earlier != later)
+        .map(|at| at as u64)
+}

@@ -1,0 +1,41 @@
+//! The names by which any command takes a search's soup: `soup:SYMMETRY:SEED` and `soup:RULE:SYMMETRY:SEED`.
+//!
+//! The first has no rule of its own, and its seed is as typed. In the second, `%` and two hexadecimal digits stand
+//! for a byte of the seed, so that any seed can be printed, and pasted into a shell.
+
+use gigalife_core::{Error, Result, Rule};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+
+use super::Symmetry;
+use crate::Pattern;
+
+pub const SOUP_PREFIX: &str = "soup:";
+
+/// These might mean something to a shell.
+const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'-').remove(b'+').remove(b'.');
+
+/// The shorter name that gives this soup under this rule.
+pub fn soup_name(rule: Rule, symmetry: Symmetry, seed: &str) -> String {
+    match utf8_percent_encode(seed, ENCODED).to_string() {
+        encoded if rule == Rule::life() && encoded == seed => format!("{SOUP_PREFIX}{symmetry}:{seed}"),
+        encoded => format!("{SOUP_PREFIX}{}:{symmetry}:{encoded}", super::rule_name(rule)),
+    }
+}
+
+/// `name` is what follows `soup:`.
+pub fn named_soup(name: &str) -> Result<Pattern> {
+    let malformed =
+        || Error::invalid("expected soup:SYMMETRY:SEED or soup:RULE:SYMMETRY:SEED, such as soup:C1:gigalife_7");
+    let (first, rest) = name.split_once(':').ok_or_else(malformed)?;
+    match (first.parse::<Symmetry>(), rest.split_once(':')) {
+        (Err(_), Some((symmetry, seed))) => {
+            let rule: Rule = first.parse()?;
+            let seed = percent_decode_str(seed).decode_utf8();
+            let seed = seed.map_err(|_| Error::invalid("the bytes that % stands for in this seed are not UTF-8"))?;
+            let mut soup = symmetry.parse::<Symmetry>()?.soup(&seed);
+            soup.header.rule = Some(rule);
+            Ok(soup)
+        }
+        (symmetry, _) => Ok(symmetry?.soup(rest)),
+    }
+}

@@ -1,0 +1,295 @@
+//! Steps an engine beside the reference, and finds the first cell on which they differ.
+
+use gigalife_core::{
+    Error, Point, Rect, Result,
+    cells::{Bitmap, Cells, Moved, Tiles},
+    geometry::Edges,
+    hash::mix,
+};
+use gigalife_cpu::{Engine, reference::Reference};
+
+use super::{Difference, light_cone::LightCone};
+use crate::Simulation;
+
+/// The most cells that the reference takes on whole.
+pub const WHOLE_GRID: u128 = 1 << 25;
+
+/// Generations between comparisons, in turn. Comparing after every one would never try a deep
+/// pass, nor the same pass twice running, which is when tiles are skipped.
+const STRIDES: [u64; 5] = [1, 72, 2, 25, 48];
+
+/// A tree's deepest jump in the first round of strides. Each round doubles it, as a power of two and not by turns.
+const FIRST_DEEP_STRIDE: u64 = 256;
+
+/// A light cone costs the cube of its depth, so deep ones are few and no deeper than this.
+const DEEPEST_CONE: u64 = 259;
+const FEWEST_WINDOWS: u32 = 3;
+
+/// How far the cone of a long-range rule reaches past its window, unless one generation reaches further.
+const LONG_RANGE_MARGIN: u64 = 128;
+
+const WINDOW_SIDE: i64 = 128;
+const RANDOM_WINDOWS: u32 = 32;
+
+/// The outcome of [`Simulation::verify`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Verification {
+    cells_checked: u64,
+    is_complete: bool,
+    difference: Option<Difference>,
+}
+
+impl Verification {
+    /// The first difference, or `None` if the engine agreed with the reference.
+    pub fn difference(&self) -> Option<Difference> {
+        self.difference
+    }
+
+    /// Whether every cell was checked, and not only sampled windows.
+    pub fn is_complete(&self) -> bool {
+        self.is_complete
+    }
+
+    /// The number of cells that a comparison took in. On the unbounded plane, a complete one counts the live cells.
+    pub fn cells_checked(&self) -> u64 {
+        self.cells_checked
+    }
+}
+
+fn strides(engine: Engine) -> impl Iterator<Item = u64> {
+    let deep =
+        move |round: u64| engine.abilities().is_tree.then(|| (FIRST_DEEP_STRIDE << round.min(40)) + round % 2 * 37);
+    (0..).flat_map(move |round| STRIDES.into_iter().chain(deep(round)))
+}
+
+/// A part of the universe that the reference follows for one stride.
+struct Probe {
+    /// The cells to compare.
+    window: Rect,
+    /// All that can affect them, as it was at the start of the stride.
+    before: Vec<(Rect, Tiles)>,
+    /// Turns the universe's coordinates into the reference's.
+    offset: Point,
+    start: Reference,
+}
+
+impl Probe {
+    fn whole(simulation: &Simulation) -> Result<Self> {
+        let (cells, extent) = (simulation.copy_cells()?, simulation.topology().extent());
+        let mut start = Reference::new(simulation.rule(), simulation.topology())?;
+        cells.live_states().for_each(|(cell, state)| start.set(cell, state));
+        Ok(Self { window: extent, before: vec![(extent, cells)], offset: Point::new(0, 0), start })
+    }
+
+    fn sampled(simulation: &Simulation, window: Rect, stride: u64) -> Result<Self> {
+        let LightCone { reference, offset, sources } = LightCone::of(simulation, window, stride)?;
+        let as_tiles = |bitmap: Bitmap| {
+            let mut tiles = Tiles::default();
+            tiles.or_bitmap(&bitmap);
+            (bitmap.rect(), tiles)
+        };
+        Ok(Self { window, before: sources.into_iter().map(as_tiles).collect(), offset, start: reference })
+    }
+
+    /// Compares the simulation with a reference of the same generation.
+    fn compare(&self, simulation: &Simulation, reference: &Reference) -> Result<Option<Difference>> {
+        let found = Tiles::copy_of(simulation, self.window)?;
+        let unmoved = Moved { cells: reference, offset: Point::new(-self.offset.x, -self.offset.y) };
+        let expected = Tiles::copy_of(&unmoved, self.window)?;
+        if found == expected {
+            return Ok(None);
+        }
+        let cells = expected.live_cells().chain(found.live_cells());
+        let first = cells.filter(|&cell| found.state(cell) != expected.state(cell)).min();
+        Ok(first.map(|cell| Difference::new(simulation, cell, found.state(cell), expected.state(cell))))
+    }
+
+    /// Runs the stride again, a generation longer each time, to find where it first goes wrong.
+    fn earliest(&self, simulation: &mut Simulation, start: u64, seen: Difference) -> Result<Difference> {
+        let mut reference = self.start.clone();
+        for generation in start + 1..seen.generation() {
+            self.before.iter().try_for_each(|(region, cells)| simulation.replace(*region, cells))?;
+            simulation.set_generation(start);
+            simulation.advance(generation - start)?;
+            reference.step(generation - 1)?;
+            if let Some(difference) = self.compare(simulation, &reference)? {
+                return Ok(difference);
+            }
+        }
+        Ok(seen)
+    }
+}
+
+/// One stride of a verification: begun, then advanced to `end` by the caller, then compared.
+pub struct Check {
+    start: u64,
+    pub end: u64,
+    pub is_whole: bool,
+    probes: Vec<Probe>,
+}
+
+impl Check {
+    /// Grids of up to `whole_grid` cells are checked whole, and planes with a 128th as many live ones. A cell costs
+    /// the reference as much more as the rule's range is longer, so it counts as that many.
+    pub fn begin(simulation: &Simulation, stride: u64, whole_grid: u128) -> Result<Self> {
+        let (topology, range) = (simulation.topology(), simulation.rule().range() as u64);
+        let size = match topology.grid() {
+            Some(grid) => grid.area(),
+            // On the plane, even one cell makes the reference step a square of four times the range.
+            None => simulation.count_with_marks()?.saturating_mul(128).max(16 * u128::from(range * range - 1)),
+        };
+        let is_whole = size.saturating_mul(range.into()) <= whole_grid;
+        let deepest_cone = match range {
+            // Across a twisted edge, only the first cell outwards is defined.
+            _ if topology.edges() == Edges::Twisted => 1,
+            1 => DEEPEST_CONE,
+            _ => (LONG_RANGE_MARGIN / range).max(1),
+        };
+        let stride = if is_whole { stride } else { stride.min(deepest_cone) };
+        let probes = if is_whole {
+            vec![Probe::whole(simulation)?]
+        } else {
+            let count = if stride < FIRST_DEEP_STRIDE { RANDOM_WINDOWS / range as u32 } else { 0 };
+            simulation
+                .windows(count.max(FEWEST_WINDOWS))?
+                .into_iter()
+                .map(|window| Probe::sampled(simulation, window, stride))
+                .collect::<Result<_>>()?
+        };
+        Ok(Self { start: simulation.generation(), end: simulation.generation_after(stride)?, is_whole, probes })
+    }
+
+    /// The probes that found a difference, or `None` if stopped.
+    fn failures(
+        &self,
+        simulation: &Simulation,
+        keep_going: &mut dyn FnMut(u64) -> bool,
+    ) -> Result<Option<Vec<(&Probe, Difference)>>> {
+        let mut failures = Vec::new();
+        for probe in &self.probes {
+            let mut reference = probe.start.clone();
+            for generation in self.start..self.end {
+                if !keep_going(generation) {
+                    return Ok(None);
+                }
+                reference.step(generation)?;
+            }
+            failures.extend(probe.compare(simulation, &reference)?.map(|seen| (probe, seen)));
+        }
+        Ok(Some(failures))
+    }
+
+    /// A cell that is wrong at the end of the stride. This leaves the simulation as it is.
+    pub fn difference(&self, simulation: &Simulation) -> Result<Option<Difference>> {
+        Ok(self.failures(simulation, &mut |_| true)?.and_then(|failures| Some(failures.first()?.1)))
+    }
+
+    pub fn cells_checked(&self, simulation: &Simulation) -> Result<u64> {
+        match simulation.topology().grid() {
+            _ if !self.is_whole => {
+                Ok(self.probes.iter().flat_map(|probe| probe.window.cells()).collect::<Tiles>().count())
+            }
+            Some(grid) => Ok(grid.area() as u64),
+            None => Cells::population(simulation),
+        }
+    }
+}
+
+impl Simulation {
+    /// Advances by this many generations beside the CPU reference, and compares the cells.
+    ///
+    /// Past 2²⁵ cells, or 2¹⁸ live ones on the unbounded plane, it checks windows through their
+    /// light cones: the corners, every seam of the storage, and random places. Under a long-range rule
+    /// those limits are divided by the range. After a difference the simulation's cells mean nothing.
+    ///
+    /// ```
+    /// # use gigalife_sim as gigalife;
+    /// let mut life = gigalife::Simulation::builder().torus(100, 80).soup(0.5, 1).build()?;
+    /// let verification = life.verify(50)?;
+    /// assert!(verification.is_complete() && verification.difference().is_none());
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn verify(&mut self, generations: u64) -> Result<Verification> {
+        self.verify_while(generations, |_| true)
+    }
+
+    /// As [`verify`](Self::verify), but often asks `keep_going`, with the generation that the reference has reached.
+    /// If that says no, the outcome is of the comparisons that were finished.
+    pub fn verify_while(&mut self, generations: u64, mut keep_going: impl FnMut(u64) -> bool) -> Result<Verification> {
+        self.verify_whole_up_to(generations, WHOLE_GRID, &mut keep_going)
+    }
+
+    #[doc(hidden)]
+    pub fn verify_whole_up_to(
+        &mut self,
+        generations: u64,
+        whole_grid: u128,
+        keep_going: &mut dyn FnMut(u64) -> bool,
+    ) -> Result<Verification> {
+        if self.engine() == Engine::Reference {
+            return Err(Error::invalid("the reference cannot be verified against itself: choose another engine"));
+        }
+        // What is verified is one engine.
+        self.on_one_engine(|simulation| simulation.verify_engine(generations, whole_grid, keep_going))
+    }
+
+    fn verify_engine(
+        &mut self,
+        generations: u64,
+        whole_grid: u128,
+        keep_going: &mut dyn FnMut(u64) -> bool,
+    ) -> Result<Verification> {
+        let end = self.generation_after(generations)?;
+        let mut outcome = Verification { cells_checked: 0, is_complete: true, difference: None };
+        for stride in strides(self.engine()) {
+            let check = Check::begin(self, stride.min(end - self.generation()), whole_grid)?;
+            let start = self.generation();
+            if !self.advance_while(check.end - start, |_| keep_going(start))? {
+                break;
+            }
+            let Some(failures) = check.failures(self, keep_going)? else { break };
+            outcome.is_complete &= check.is_whole;
+            outcome.cells_checked = check.cells_checked(self)?;
+            // A fault spreads to several windows, and a few are enough to find its source.
+            let earliest = failures
+                .into_iter()
+                .take(4)
+                .map(|(probe, seen)| probe.earliest(self, start, seen))
+                .collect::<Result<Vec<_>>>()?;
+            outcome.difference = earliest.into_iter().min_by_key(|found| (found.generation(), found.cell()));
+            if outcome.difference.is_some() || check.end == end {
+                break;
+            }
+        }
+        Ok(outcome)
+    }
+
+    fn windows(&self, count: u32) -> Result<Vec<Rect>> {
+        let (extent, live) = (self.topology().extent(), self.bounds_with_marks()?);
+        let mut draws = (self.generation() as u32).wrapping_mul(1 << 12);
+        let mut random = |count: u64| {
+            draws = draws.wrapping_add(2);
+            ((u64::from(mix(draws)) << 32 | u64::from(mix(draws + 1))) % count) as i64
+        };
+        let mut centres = Vec::new();
+        if let Some(grid) = self.topology().grid() {
+            for y in [grid.top, grid.bottom].into_iter().chain(self.seams().iter().copied()) {
+                centres.extend([grid.left, grid.left + random(grid.width()), grid.right].map(|x| Point::new(x, y)));
+            }
+            centres.extend([grid.left, grid.right].map(|x| Point::new(x, grid.top + random(grid.height()))));
+        }
+        let parts = match self.tree()? {
+            Some(tree) => tree.random_tiles(4 * count, |most| random(most) as u64),
+            None => self.occupied(),
+        };
+        let occupied: Vec<Rect> = parts.iter().filter_map(|rect| rect.intersection(live?)).collect();
+        for _ in (0..count).filter(|_| !occupied.is_empty()) {
+            let rect = occupied[random(occupied.len() as u64) as usize];
+            centres.push(rect.corner().moved(random(rect.width()), random(rect.height())));
+        }
+        Ok(centres
+            .iter()
+            .filter_map(|centre| Rect::centred(WINDOW_SIDE, WINDOW_SIDE).moved(centre.x, centre.y).intersection(extent))
+            .collect())
+    }
+}

@@ -1,0 +1,255 @@
+//! Patterns: sets of cells outside any simulation.
+
+pub mod builtin;
+mod input;
+
+use std::{
+    io::{Read, Write},
+    path::Path,
+    str::FromStr,
+};
+
+use gigalife_core::{
+    cells::{Bitmap, CellSet, Moved, Tiles},
+    error::{Error, Result},
+    format::{Collector, Document, Format, Header, Placement, ReadOptions, Reader, Target},
+    geometry::{Point, Rect, Topology},
+    rule::Rule,
+};
+pub use input::{Input, Opened};
+
+/// A set of live cells outside any simulation, with what its file said about it.
+///
+/// It is read from RLE, plaintext, Life 1.05 and 1.06, macrocell, MCell, PBM, PGM, PNG, NumPy's `.npy`,
+/// a matrix or an apgcode, plain or compressed with gzip or zstd. The format is told from the content.
+///
+/// A cell is alive in any state but 0. Under LifeHistory and LifeSuper only those in odd states are, and a
+/// file is read as just those cells under the plain rule, unless it has a wall or a seal.
+///
+/// ```
+/// # use gigalife_sim as gigalife;
+/// use gigalife::{Format, Pattern};
+///
+/// let glider: Pattern = ".O.\n..O\nOOO".parse()?;
+/// assert_eq!(glider.population(), 5);
+///
+/// let mut rle = Vec::new();
+/// glider.write(&mut rle, Format::Rle)?;
+/// assert_eq!(rle, b"x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n");
+/// # Ok::<(), gigalife::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Pattern {
+    #[doc(hidden)]
+    pub header: Header,
+    /// Few enough to be listed, in any pattern that the library hands out.
+    #[doc(hidden)]
+    pub cells: CellSet,
+    #[doc(hidden)]
+    pub notes: Vec<String>,
+}
+
+impl Pattern {
+    /// The pattern in which just these cells are alive. Fails for one over 4 × 10¹⁸ from the origin.
+    ///
+    /// ```
+    /// # use gigalife_sim as gigalife;
+    /// let blinker = gigalife::Pattern::from_cells([(-1, 0), (0, 0), (1, 0)])?;
+    /// assert_eq!(blinker.bounds().map(|bounds| bounds.x()), Some(-1));
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn from_cells(cells: impl IntoIterator<Item = impl Into<Point>>) -> Result<Self> {
+        let mut collector = Collector::default();
+        for cell in cells {
+            collector.word(cell.into(), 1)?;
+        }
+        Ok(Self { cells: CellSet::Tiles(collector.finish()), ..Self::default() })
+    }
+
+    /// The pattern with these states under a rule. Fails for a state that the rule lacks.
+    ///
+    /// ```
+    /// # use gigalife_sim as gigalife;
+    /// let wire = gigalife::Pattern::from_states("WireWorld".parse()?, [((0, 0), 2), ((1, 0), 1), ((2, 0), 3)])?;
+    /// assert_eq!(wire.states().map(|(_, state)| state).max(), Some(3));
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn from_states(rule: Rule, cells: impl IntoIterator<Item = (impl Into<Point>, u8)>) -> Result<Self> {
+        let mut collector = Collector::default();
+        for (cell, state) in cells {
+            let cell = cell.into();
+            if u16::from(state) >= rule.states() {
+                return Err(Error::invalid(format!("the rule {rule} has no state {state}, as the cell at {cell} has")));
+            }
+            collector.cell(cell, state)?;
+        }
+        let header = Header { rule: Some(rule), ..Header::default() };
+        Ok(Self { header, cells: CellSet::Tiles(collector.finish()), notes: Vec::new() })
+    }
+
+    /// The pattern with these states, row by row. It names no rule and has no position, so a grid centres the whole
+    /// rectangle. Fails unless there is one state for each cell.
+    ///
+    /// ```
+    /// # use gigalife_sim as gigalife;
+    /// let blinker = gigalife::Pattern::from_rows(3, 2, &[0, 0, 0, 1, 1, 1])?;
+    /// assert_eq!(blinker.bounds(), Some(gigalife::Rect::new(0, 1, 3, 1)?));
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn from_rows(width: u64, height: u64, states: &[u8]) -> Result<Self> {
+        let (rect, mut tiles) = (Rect::new(0, 0, width, height)?, Tiles::default());
+        if states.len() as u128 != rect.area() {
+            return Err(Error::invalid(format!("there are {} states for {width}x{height} cells", states.len())));
+        }
+        Bitmap::strips_of(rect, states).for_each(|bitmap| tiles.or_bitmap(&bitmap));
+        let header = Header { placement: Placement::Loose { width, height }, ..Header::default() };
+        Ok(Self { header, cells: CellSet::Tiles(tiles), notes: Vec::new() })
+    }
+
+    /// A classic by its name, such as `glider`, `acorn` or `gosper-gun`.
+    ///
+    /// ```
+    /// # use gigalife_sim as gigalife;
+    /// assert_eq!(gigalife::Pattern::builtin("acorn")?.population(), 7);
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn builtin(name: &str) -> Result<Self> {
+        let Some(builtin) = builtin::find(name) else {
+            let names = builtin::BUILTINS.each_ref().map(|builtin| builtin.name).join(", ");
+            return Err(Error::invalid(format!("no built-in pattern is named '{name}'; there are: {names}")));
+        };
+        Ok(builtin.rle.parse::<Self>()?.with_name(builtin.name).with_comment(builtin.description))
+    }
+
+    /// Reads a file. [`Builder::file`](crate::Builder::file) loads a large one with no copy in between, and
+    /// takes a macrocell file with more cells than could be listed. A rule file that it names is looked for
+    /// inside it, beside it, and in an installed Golly.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Reader::open(path.as_ref(), ReadOptions::default())
+            .and_then(Self::from_reader)
+            .and_then(Self::unless_vast)
+            .map_err(|error| error.about(path.as_ref().display()))
+    }
+
+    /// Reads a stream.
+    pub fn read(input: impl Read) -> Result<Self> {
+        Self::from_reader(Reader::new(input, ReadOptions::default())?)?.unless_vast()
+    }
+
+    #[doc(hidden)]
+    pub fn unless_vast(self) -> Result<Self> {
+        if let CellSet::Tree(tree) = &self.cells {
+            tree.summary().require_few_tiles()?;
+        }
+        Ok(self)
+    }
+
+    /// It may be a tree of any size.
+    #[doc(hidden)]
+    pub fn from_reader(reader: Reader) -> Result<Self> {
+        let (metadata, cells) = reader.collect()?;
+        Ok(Self { header: metadata.header, cells, notes: metadata.notes })
+    }
+
+    /// Writes a file in the format of its extension: `.rle`, `.cells`, `.lif`, `.mc`, `.pbm`, `.pgm` or `.npy`, and
+    /// then perhaps `.gz` or `.zst`. If that fails, an older file of the name is left as it was.
+    ///
+    /// Returns a note for each thing that the format cannot hold. One that holds two states refuses a rule
+    /// with more, but for the marks of LifeHistory and LifeSuper.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
+        let target = Target::from_extension(path.as_ref())?;
+        self.with_document(|document| target.save(document))
+    }
+
+    /// Writes to a stream, and returns a note for each thing that the format cannot hold.
+    pub fn write(&self, mut output: impl Write, format: Format) -> Result<Vec<String>> {
+        self.with_document(|document| document.write(format, &mut output))
+    }
+
+    /// A pattern with a grid is written where it lands on it, since only RLE can leave that open.
+    fn with_document(&self, write: impl FnOnce(&Document) -> Result<Vec<String>>) -> Result<Vec<String>> {
+        let (mut notes, grid) = (Vec::new(), self.header.topology.and_then(|topology| topology.limits()));
+        let offset = self.header.placement.fitting_offset(self.cells.bounds(), grid, &mut notes)?;
+        let header =
+            Header { placement: grid.map_or(self.header.placement, |_| Placement::Fixed), ..self.header.clone() };
+        notes.extend(write(&Document::new(&header, &Moved { cells: self.cells.as_cells(), offset }, None)?)?);
+        Ok(notes)
+    }
+
+    /// The live cells, in no particular order. With no position in its file, the first row starts at (0, 0).
+    pub fn cells(&self) -> impl Iterator<Item = Point> {
+        let odd = self.has_marks().then(|| self.states().filter(|(_, state)| state % 2 == 1).map(|(cell, _)| cell));
+        let plain = odd.is_none().then(|| self.cells.live_cells());
+        odd.into_iter().flatten().chain(plain.into_iter().flatten())
+    }
+
+    /// The cells in any state but 0, with their states, in no particular order.
+    pub fn states(&self) -> impl Iterator<Item = (Point, u8)> {
+        self.cells.live_states()
+    }
+
+    #[doc(hidden)]
+    pub fn has_marks(&self) -> bool {
+        self.header.rule.is_some_and(|rule| rule.without_marks().is_some())
+    }
+
+    /// How many cells are alive.
+    pub fn population(&self) -> u64 {
+        if self.has_marks() { self.cells().count() as u64 } else { self.cells.population() as u64 }
+    }
+
+    /// The smallest rectangle that holds the live cells, or `None` if there are none.
+    pub fn bounds(&self) -> Option<Rect> {
+        if self.has_marks() { Rect::around(self.cells()) } else { self.cells.bounds() }
+    }
+
+    /// The rule, if the file named one.
+    pub fn rule(&self) -> Option<Rule> {
+        self.header.rule
+    }
+
+    /// The grid, if the file's rule had a suffix.
+    pub fn topology(&self) -> Option<Topology> {
+        self.header.topology
+    }
+
+    /// The generation that the cells are of.
+    pub fn generation(&self) -> u64 {
+        self.header.generation
+    }
+
+    /// The name, if it has one.
+    pub fn name(&self) -> Option<&str> {
+        self.header.name.as_deref()
+    }
+
+    /// The comment lines.
+    pub fn comments(&self) -> &[String] {
+        &self.header.comments
+    }
+
+    /// Warnings from reading, for instance that the file may be cut off.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// Sets the name.
+    pub fn with_name(mut self, name: impl Into<String>) -> Self {
+        self.header.name = Some(name.into());
+        self
+    }
+
+    /// Adds a comment.
+    pub fn with_comment(mut self, comment: impl Into<String>) -> Self {
+        self.header.comments.push(comment.into());
+        self
+    }
+}
+
+impl FromStr for Pattern {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Self::read(text.as_bytes())
+    }
+}

@@ -1,0 +1,121 @@
+//! Draws a view with no adapter: for files and for the terminal. `shaders/draw.wgsl` is its twin in the window.
+
+use gigalife_core::ink::REPEAT_STRENGTH;
+use rayon::prelude::*;
+
+use super::{
+    Camera, Lattice, Layers, Picture, Pixels, Style,
+    lattice::{HEXAGON_WIDTH, hexagons_round},
+    layers::{block_pixels, grid_spans, spans},
+    theme::{Colour, blend, unpacked},
+};
+
+/// A picture, from [`Simulation::picture`](crate::Simulation::picture).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Frame {
+    /// In pixels.
+    pub width: usize,
+    /// In pixels.
+    pub height: usize,
+    /// Red, green and blue, row by row.
+    pub pixels: Vec<Colour>,
+}
+
+/// The two blocks along an axis that a pixel lies on.
+#[derive(Clone, Copy)]
+struct Tap {
+    blocks: [usize; 2],
+    /// The share of the pixel that the second covers, in 256ths.
+    weight: u32,
+    is_repeat: bool,
+}
+
+/// For each pixel along an axis. Mixing blocks by the area that they cover keeps edges crisp, and keeps a cell's
+/// light the same wherever it falls among the pixels.
+fn taps(picture: &Picture, camera: &Camera, axis: usize) -> Vec<Option<Tap>> {
+    let (mut taps, side) = (vec![None; camera.sheet()[axis] as usize], block_pixels(picture, camera));
+    for span in spans(picture, camera, axis) {
+        for pixel in span.pixels.clone() {
+            let middle = span.first_block + (f64::from(pixel - span.pixels.start) + 0.5) / side;
+            let border = middle.round();
+            let weight = (((middle - border) * side.max(1.0) + 0.5).clamp(0.0, 1.0) * 256.0).round() as u32;
+            let blocks = [border - 1.0, border].map(|block| (block as usize).min(picture.area.size[axis] - 1));
+            taps[pixel as usize] = Some(Tap { blocks, weight, is_repeat: span.is_repeat });
+        }
+    }
+    taps
+}
+
+/// Of packed colours, two channels at a time. `weight` is the second's, in 256ths.
+#[inline]
+fn mixed([first, second]: [u32; 2], weight: u32) -> u32 {
+    const CHANNELS: u32 = 0x00ff_00ff;
+    let pair = |shift: u32| {
+        ((first >> shift & CHANNELS) * (256 - weight) + (second >> shift & CHANNELS) * weight + 0x0080_0080) >> 8
+    };
+    pair(0) & CHANNELS | (pair(8) & CHANNELS) << 8
+}
+
+impl Frame {
+    /// Pictures that are on a device are left out.
+    #[doc(hidden)]
+    pub fn of(layers: &Layers, camera: &Camera, style: Style) -> Self {
+        let sheet = Self::of_sheet(layers, camera, style);
+        if camera.lattice == Lattice::Square { sheet } else { sheet.in_hexagons(camera) }
+    }
+
+    /// The view of a sheet. Close up a pixel is of the hexagons that it touches, and from afar of the sheet's pixels.
+    fn in_hexagons(&self, camera: &Camera) -> Self {
+        let ([width, height], scale) = (camera.size().map(|side| side as usize), camera.scale());
+        let (corner, is_close) = ([0, 1].map(|axis| camera.edge(camera.span(axis).start, axis)), camera.level() == 0);
+        let at = |[x, y]: [f64; 2]| {
+            self.pixels[(y as usize).min(self.height - 1) * self.width + (x as usize).min(self.width - 1)]
+        };
+        let of_cell = |cell: [i64; 2]| at([0, 1].map(|axis| corner[axis] + (cell[axis] as f64 + 0.5) * scale));
+        let colour = |[x, y]: [f64; 2]| {
+            if !is_close {
+                return blend(at([x - 0.5, y]), at([x + 0.5, y]), (x - 0.5).fract() as f32);
+            }
+            let [first, second, _] = hexagons_round([(x - corner[0]) / scale, (y - corner[1]) / scale]);
+            let pixels_to_border = (first.1 - second.1) / 2.0 * HEXAGON_WIDTH * scale;
+            blend(of_cell(first.0), of_cell(second.0), (0.5 - pixels_to_border).max(0.0) as f32)
+        };
+        let mut pixels = vec![Colour::default(); width * height];
+        pixels.par_chunks_mut(width).enumerate().with_min_len(64).for_each(|(y, row)| {
+            let [left, down] = camera.on_sheet([0, y as i64]);
+            row.iter_mut().zip(0..).for_each(|(pixel, x)| *pixel = colour([left + f64::from(x) / HEXAGON_WIDTH, down]));
+        });
+        Self { width, height, pixels }
+    }
+
+    fn of_sheet(layers: &Layers, camera: &Camera, style: Style) -> Self {
+        let ([width, height], colours) = (camera.sheet().map(|side| side as usize), style.surroundings());
+        let dimmed = |colour: Colour, is_repeat: bool| {
+            if is_repeat { blend(colours.outside, colour, REPEAT_STRENGTH) } else { colour }
+        };
+        let mut pixels = vec![colours.outside; width * height];
+        for down in grid_spans(camera, 1) {
+            for across in grid_spans(camera, 0) {
+                let dead = dimmed(colours.dead, across.is_repeat || down.is_repeat);
+                for y in down.pixels.clone() {
+                    pixels[y as usize * width + across.pixels.start as usize..][..across.pixels.len()].fill(dead);
+                }
+            }
+        }
+        for (picture, opacity) in layers.visible(camera) {
+            let Pixels::Host(blocks) = &picture.pixels else { continue };
+            let (columns, rows) = (taps(picture, camera, 0), taps(picture, camera, 1));
+            pixels.par_chunks_mut(width).zip(rows).with_min_len(64).for_each(|(row, down)| {
+                let Some(down) = down else { return };
+                let lines = down.blocks.map(|y| &blocks[y * picture.area.size[0]..]);
+                for (pixel, across) in row.iter_mut().zip(&columns) {
+                    let Some(across) = across else { continue };
+                    let along = lines.map(|line| mixed(across.blocks.map(|x| line[x]), across.weight));
+                    let colour = dimmed(unpacked(mixed(along, down.weight)), across.is_repeat || down.is_repeat);
+                    *pixel = if opacity < 1.0 { blend(*pixel, colour, opacity) } else { colour };
+                }
+            });
+        }
+        Self { width, height, pixels }
+    }
+}

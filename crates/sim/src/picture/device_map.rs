@@ -1,0 +1,247 @@
+//! The blocks of an area on the GPU engine's device, which their counts and their heat never leave. The host
+//! sees a few rows, to set the contrast by.
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use gigalife_core::{Error, Result};
+use gigalife_gpu::{Batch, Program, Purpose, Queue, Readback, Receipt, Workgroups, wgsl::Source};
+
+use super::{
+    Area, Colouring, Style,
+    contrast::{Contrast, HALO},
+    heat::{AGE_OCTAVES, Block, Inheritance, Update},
+    shades::{Blending, DENSITIES, MEMORIES, Shades},
+};
+use crate::{Simulation, simulation::wait_for};
+
+const INVOCATIONS: u32 = 256;
+
+/// The twin of `HeatJob` in `shaders/heat.wgsl`, which explains the fields.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct HeatJob {
+    update: Update,
+    inheritance: Inheritance,
+    width: u32,
+    first: u32,
+    end: u32,
+    corner: u32,
+    stride: u32,
+    earlier_stride: u32,
+    groups_across: u32,
+    blocks_shift: u32,
+    words_shift: u32,
+    field_bits: u32,
+    skipped: u32,
+}
+
+/// The twin of `ShadeJob` in `shaders/shade.wgsl`. A struct within a uniform starts at a multiple of 16 bytes.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct ShadeJob {
+    first: u32,
+    end: u32,
+    width: u32,
+    height: u32,
+    stride: u32,
+    padding: [u32; 3],
+    contrast: Contrast,
+}
+
+/// Words from one row to the next, such that the rows can be copied to a texture.
+fn stride_of(area: &Area) -> usize {
+    area.size[0].next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize / 4)
+}
+
+pub struct DeviceMap {
+    pub queue: Arc<Queue>,
+    /// These kernels bind no textures.
+    no_textures: (wgpu::BindGroupLayout, wgpu::BindGroup),
+    blocks: wgpu::Buffer,
+    /// The blocks of the look before, until the colours take their place.
+    spare: wgpu::Buffer,
+    table: wgpu::Buffer,
+    /// What `table` is for.
+    shades: Option<(Style, bool)>,
+    /// Those that no picture holds any more are used again.
+    textures: Vec<Arc<wgpu::Texture>>,
+}
+
+impl DeviceMap {
+    pub fn new(queue: &Arc<Queue>) -> Result<Self> {
+        let gpu = &queue.gpu;
+        let layout = gpu.layout(wgpu::ShaderStages::COMPUTE, &[]);
+        let group = gpu.bind(&layout, []);
+        Ok(Self {
+            queue: Arc::clone(queue),
+            no_textures: (layout, group),
+            blocks: gpu.storage("a picture", 4)?,
+            spare: gpu.storage("a picture", 4)?,
+            table: gpu.storage("the colours", (4 * DENSITIES * MEMORIES) as u64)?,
+            shades: None,
+            textures: Vec::new(),
+        })
+    }
+
+    fn make_room(&mut self, area: &Area) -> Result<()> {
+        let bytes = (4 * stride_of(area) * area.size[1]) as u64;
+        if self.spare.size() < bytes {
+            self.spare = self.queue.gpu.storage("a picture", bytes)?;
+        }
+        Ok(())
+    }
+
+    /// Runs an invocation for each of `count` blocks. `job` is given the first of a dispatch's, and their end.
+    fn dispatch<Job: Pod>(
+        &self,
+        batch: &mut Batch,
+        source: Source,
+        buffers: &[&wgpu::Buffer],
+        count: u32,
+        job: impl Fn(u32, u32) -> Job,
+    ) -> Result<()> {
+        let (layout, group) = &self.no_textures;
+        let source = source.number("INVOCATIONS", INVOCATIONS).finish();
+        let program = Program::new(&self.queue, "a picture", source, layout, buffers)?;
+        let most = Workgroups::MOST * INVOCATIONS;
+        (0..count).step_by(most as usize).try_for_each(|first| {
+            let length = most.min(count - first);
+            batch.dispatch(
+                &program,
+                group,
+                job(first, first + length),
+                Workgroups::Direct(length.div_ceil(INVOCATIONS)),
+            )
+        })
+    }
+
+    fn wait_for(&self, receipt: Receipt) -> Result<Readback> {
+        wait_for(Some(&self.queue), receipt.read())
+    }
+
+    /// `before` is the area of the blocks that it holds now. Returns these rows of the new ones.
+    pub fn update(
+        &mut self,
+        simulation: &Simulation,
+        before: Option<&Area>,
+        area: &Area,
+        colouring: Colouring,
+        update: Update,
+        sampled_rows: &[usize],
+    ) -> Result<Vec<Block>> {
+        self.make_room(area)?;
+        let (parts, stride) = (area.parts(), stride_of(area));
+        // A queue has one batch at a time, so all the counting comes first.
+        let counted = parts.iter().map(|part| {
+            let counts = simulation.count_on_device(area.level, part.blocks, update.has_changes());
+            counts.unwrap_or_else(|| Err(Error::invalid("this engine keeps no counts on its device")))
+        });
+        let counted = counted.collect::<Result<Vec<_>>>()?;
+        let mut batch = Batch::new(&self.queue);
+        for (part, counts) in parts.iter().zip(&counted) {
+            let source = Source::default()
+                .number("AGE_OCTAVES", AGE_OCTAVES as u32)
+                .flag("SHOWS_HEAT", colouring == Colouring::Heat)
+                .flag("SHOWS_AGE", colouring == Colouring::Age)
+                .code(include_str!("../../../../shaders/heat.wgsl"));
+            let job = |first, end| HeatJob {
+                update,
+                inheritance: Inheritance::new(before, area, part, &update),
+                width: part.blocks.width() as u32,
+                first,
+                end,
+                corner: (part.offset[1] * stride + part.offset[0]) as u32,
+                stride: stride as u32,
+                earlier_stride: before.map_or(0, stride_of) as u32,
+                groups_across: counts.groups_across,
+                blocks_shift: counts.group_blocks.ilog2(),
+                words_shift: counts.group_words.ilog2(),
+                field_bits: counts.field_bits,
+                skipped: counts.skipped,
+            };
+            let buffers = [&counts.buffer, &self.blocks, &self.spare];
+            self.dispatch(&mut batch, source, &buffers, part.blocks.area() as u32, job)?;
+        }
+        std::mem::swap(&mut self.blocks, &mut self.spare);
+        self.rows(batch, area, sampled_rows)
+    }
+
+    /// Submits a batch, and returns these rows of blocks as it leaves them.
+    pub fn rows(&self, batch: Batch, area: &Area, rows: &[usize]) -> Result<Vec<Block>> {
+        let (row_bytes, stride_bytes) = (4 * area.size[0] as u64, 4 * stride_of(area) as u64);
+        let receipt = batch.submit(Purpose::Other, row_bytes * rows.len() as u64, |encoder, target| {
+            for (&row, place) in rows.iter().zip(0..) {
+                encoder.copy_buffer_to_buffer(
+                    &self.blocks,
+                    row as u64 * stride_bytes,
+                    target,
+                    place * row_bytes,
+                    row_bytes,
+                );
+            }
+        })?;
+        Ok(bytemuck::cast_slice(self.wait_for(receipt)?.words()).to_vec())
+    }
+
+    /// Gets ready to leave the colours in `spare`.
+    fn prepare_shading(&mut self, area: &Area, shades: &Shades) -> Result<()> {
+        if self.shades.replace((shades.style, shades.is_close)) != Some((shades.style, shades.is_close)) {
+            self.queue.gpu.queue.write_buffer(&self.table, 0, bytemuck::cast_slice(&shades.table));
+        }
+        self.make_room(area)
+    }
+
+    fn shading(&self, area: &Area, contrast: Contrast, shades: &Shades) -> Result<Batch<'_>> {
+        let source = Source::default()
+            .number("DENSITIES", DENSITIES as u32)
+            .number("MEMORIES", MEMORIES as u32)
+            .flag("GLOWS", shades.blending() == Blending::Glow)
+            .flag("TINTS", shades.blending() == Blending::Tint)
+            .code(&format!("const HALO = {HALO:?};"))
+            .code(include_str!("../../../../shaders/shade.wgsl"));
+        let ([width, height], stride) = (area.size.map(|side| side as u32), stride_of(area) as u32);
+        let mut batch = Batch::new(&self.queue);
+        let job = |first, end| ShadeJob { first, end, width, height, stride, padding: [0; 3], contrast };
+        self.dispatch(&mut batch, source, &[&self.blocks, &self.table, &self.spare], stride * height, job)?;
+        Ok(batch)
+    }
+
+    /// For a file, or a window on another device.
+    pub fn colours(&mut self, area: &Area, contrast: Contrast, shades: &Shades) -> Result<Vec<u32>> {
+        self.prepare_shading(area, shades)?;
+        let ([width, height], stride) = (area.size, stride_of(area));
+        let whole = (&self.spare, (4 * stride * height) as u64);
+        let readback =
+            self.wait_for(self.shading(area, contrast, shades)?.submit_reading(Purpose::Other, &[whole])?)?;
+        Ok(readback.words().chunks(stride).map(|row| &row[..width]).collect::<Vec<_>>().concat())
+    }
+
+    /// For a window on this device.
+    pub fn texture(&mut self, area: &Area, contrast: Contrast, shades: &Shades) -> Result<Arc<wgpu::Texture>> {
+        self.prepare_shading(area, shades)?;
+        let size = area.size.map(|side| side as u32);
+        self.textures.retain(|texture| [texture.width(), texture.height()] == size);
+        let texture = match self.textures.iter().find(|texture| Arc::strong_count(texture) == 1) {
+            Some(free) => Arc::clone(free),
+            None => {
+                let new = Arc::new(colour_texture(&self.queue.gpu, size)?);
+                self.textures.push(Arc::clone(&new));
+                new
+            }
+        };
+        let bytes_per_row = Some(4 * stride_of(area) as u32);
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: None };
+        let (mut batch, source) =
+            (self.shading(area, contrast, shades)?, wgpu::TexelCopyBufferInfo { buffer: &self.spare, layout });
+        batch.copies().copy_buffer_to_texture(source, texture.as_image_copy(), texture.size());
+        self.wait_for(batch.submit_reading(Purpose::Other, &[])?)?;
+        Ok(texture)
+    }
+}
+
+pub fn colour_texture(gpu: &gigalife_gpu::Gpu, size: [u32; 2]) -> Result<wgpu::Texture> {
+    gpu.allocate("a picture", |device| {
+        gigalife_gpu::texture(device, size, wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::empty())
+    })
+}

@@ -1,0 +1,79 @@
+//! A GIF of full-colour frames, each stored as what differs from the last.
+
+use std::{
+    ops::Range,
+    path::{Path, PathBuf},
+};
+
+use gigalife_core::{Result, output::OutputFile};
+
+use super::{Delays, gif_colours::ColourTable};
+use crate::picture::{Frame, files::failed};
+
+pub struct GifWriter {
+    path: PathBuf,
+    encoder: gif::Encoder<OutputFile>,
+    colours: ColourTable,
+    delays: Delays,
+    /// What a viewer shows after the frames so far.
+    shown: Vec<[u8; 3]>,
+}
+
+/// The columns and rows that hold every change. A frame needs a pixel even if there is none.
+fn changed_box(is_changed: &[bool], width: usize) -> [Range<usize>; 2] {
+    let spans = is_changed.chunks(width).enumerate().filter_map(|(y, row)| {
+        Some([row.iter().position(|&changed| changed)?..row.iter().rposition(|&changed| changed)? + 1, y..y + 1])
+    });
+    spans
+        .reduce(|[columns, rows], [more, row]| {
+            [columns.start.min(more.start)..columns.end.max(more.end), rows.start..row.end]
+        })
+        .unwrap_or([0..1, 0..1])
+}
+
+impl GifWriter {
+    pub fn create(path: &Path, [width, height]: [u16; 2], fps: f64) -> Result<Self> {
+        let encoder = gif::Encoder::new(OutputFile::create(path)?, width, height, &[])
+            .and_then(|mut encoder| encoder.set_repeat(gif::Repeat::Infinite).map(|()| encoder))
+            .map_err(|cause| failed(cause).about(path.display()))?;
+        let (colours, delays) = (ColourTable::default(), Delays::new(fps));
+        Ok(Self { path: path.to_owned(), encoder, colours, delays, shown: Vec::new() })
+    }
+
+    pub fn add(&mut self, frame: &Frame) -> Result<()> {
+        let indices = self.colours.index(&frame.pixels);
+        let entries = self.colours.entries();
+        let shown: Vec<_> = indices.iter().map(|&index| entries[usize::from(index)]).collect();
+        let is_changed: Vec<_> = shown.iter().enumerate().map(|(at, now)| self.shown.get(at) != Some(now)).collect();
+        self.shown = shown;
+
+        let [columns, rows] = changed_box(&is_changed, frame.width);
+        let delay = self.delays.next_delay();
+        let encode = |transparent: Option<u8>| {
+            let pixels = rows.clone().flat_map(|y| columns.clone().map(move |x| y * frame.width + x));
+            let buffer = pixels.map(|at| transparent.filter(|_| !is_changed[at]).unwrap_or(indices[at])).collect();
+            let mut encoded = gif::Frame {
+                left: columns.start as u16,
+                top: rows.start as u16,
+                width: columns.len() as u16,
+                height: rows.len() as u16,
+                delay,
+                dispose: gif::DisposalMethod::Keep,
+                transparent,
+                palette: Some([entries.as_flattened(), &[0; 3]].concat()),
+                buffer,
+                ..Default::default()
+            };
+            encoded.make_lzw_pre_encoded();
+            encoded
+        };
+        // Transparency saves most of a still scene, but only adds noise to a moving one.
+        let (opaque, with_holes) = (encode(None), encode(Some(entries.len() as u8)));
+        let smaller = std::cmp::min_by_key(opaque, with_holes, |encoded| encoded.buffer.len());
+        self.encoder.write_lzw_pre_encoded_frame(&smaller).map_err(|cause| failed(cause).about(self.path.display()))
+    }
+
+    pub fn finish(self) -> Result<()> {
+        self.encoder.into_inner().map_err(|cause| failed(cause).about(self.path.display()))?.commit(&self.path)
+    }
+}

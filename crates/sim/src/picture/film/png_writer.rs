@@ -1,0 +1,23 @@
+//! One frame as a PNG file.
+
+use std::path::Path;
+
+use gigalife_core::{Result, output::OutputFile};
+
+use crate::picture::{
+    Frame,
+    files::{add_label, failed},
+};
+
+/// The label, if there is one, lets the picture be read back as cells.
+pub fn write_frame_png(path: &Path, frame: &Frame, label: Option<String>) -> Result<()> {
+    OutputFile::write(path, |file| {
+        let mut encoder = png::Encoder::new(file, frame.width as u32, frame.height as u32);
+        encoder.set_color(png::ColorType::Rgb);
+        // Filters help with gradients. Cells repeat a few colours, which compress better as they are.
+        encoder.set_filter(png::Filter::NoFilter);
+        add_label(&mut encoder, label)?;
+        let mut writer = encoder.write_header().map_err(failed)?;
+        writer.write_image_data(frame.pixels.as_flattened()).and_then(|()| writer.finish()).map_err(failed)
+    })
+}

@@ -1,0 +1,97 @@
+//! The blocks of an area in the host's memory, for the engines that have no device, and for rules with
+//! more than two states.
+
+use gigalife_core::{Result, cells::Raster};
+use rayon::prelude::*;
+
+use super::{
+    Area, Colouring, Inks,
+    contrast::{Contrast, surrounded},
+    heat::{Block, Inheritance, Update, fraction},
+    shades::{Blending, Shades},
+    theme::packed,
+};
+
+/// Blocks below which waking other threads costs more than it saves.
+const WORTH_SHARING: usize = 1 << 16;
+
+#[derive(Default)]
+pub struct HostMap {
+    /// Row by row.
+    pub blocks: Vec<Block>,
+    /// Those of the look before, whose memory serves the next.
+    spare: Vec<Block>,
+    /// If the last look was in a rule's own colours: those of the blocks, packed.
+    inked: Option<Vec<u32>>,
+}
+
+impl HostMap {
+    /// `before` is the area of the blocks that it holds now.
+    pub fn update(
+        &mut self,
+        count_into: &dyn Fn(&mut Raster) -> Result<()>,
+        before: Option<&Area>,
+        area: &Area,
+        colouring: Colouring,
+        update: Update,
+        inks: Option<&Inks>,
+    ) -> Result<()> {
+        let ([width, height], earlier_width) = (area.size, before.map_or(0, |before| before.size[0]));
+        self.spare.resize(width * height, Block::default());
+        self.inked = inks.map(|inks| vec![packed(inks.colours[0], 255); width * height]);
+        for part in area.parts() {
+            let mut counts = Raster::new(area.topology.origin(), area.level, part.blocks, update.has_changes());
+            counts.tints = inks.map(|inks| inks.tints(counts.live.len()));
+            count_into(&mut counts)?;
+            let update = update.in_units(counts.unit);
+            let (inheritance, across) = (Inheritance::new(before, area, &part, &update), part.blocks.width() as usize);
+            let update_row = |(y, row): (usize, &mut [Block])| {
+                let earlier = inheritance.source(y, 1).map(|y| &self.blocks[y * earlier_width..][..earlier_width]);
+                let (live, changed) =
+                    (&counts.live[y * across..], counts.changed.as_ref().map(|all| &all[y * across..]));
+                for (x, block) in row[part.offset[0]..][..across].iter_mut().enumerate() {
+                    let before = earlier.zip(inheritance.source(x, 0)).map(|(row, x)| row[x]);
+                    *block = update.block(colouring, before, live[x], changed.map_or(0, |changed| changed[x]));
+                }
+            };
+            let rows = &mut self.spare[part.offset[1] * width..][..part.blocks.height() as usize * width];
+            rows.par_chunks_mut(width).enumerate().with_min_len(WORTH_SHARING.div_ceil(width)).for_each(update_row);
+
+            let (Some(inks), Some(inked), Some(tints)) = (inks, &mut self.inked, &counts.tints) else { continue };
+            let ink_row = |(y, row): (usize, &mut [u32])| {
+                let counted = counts.live[y * across..][..across].iter().zip(&tints.sums[y * across..]);
+                let blocks = &self.spare[(part.offset[1] + y) * width..];
+                for (x, (&live, &sum)) in (part.offset[0]..).zip(counted).filter(|&(_, (&live, _))| live > 0) {
+                    row[x] = packed(inks.shade(Inks::mean(sum, live as f32), fraction(blocks[x].density)), 255);
+                }
+            };
+            let rows = &mut inked[part.offset[1] * width..][..part.blocks.height() as usize * width];
+            rows.par_chunks_mut(width).enumerate().with_min_len(WORTH_SHARING.div_ceil(width)).for_each(ink_row);
+        }
+        std::mem::swap(&mut self.blocks, &mut self.spare);
+        Ok(())
+    }
+
+    pub fn colours(&self, area: &Area, contrast: Contrast, shades: &Shades) -> Vec<u32> {
+        if let Some(inked) = &self.inked {
+            return inked.clone();
+        }
+        let (width, mut colours) = (area.size[0], vec![0; self.blocks.len()]);
+        let row = |y: usize| &self.blocks[y * width..][..width];
+        let colour_row = |(y, colours): (usize, &mut [u32])| {
+            let (rows, colours) = (area.rows_round(y).map(row), colours.iter_mut());
+            let paint = |blending| {
+                move |(colour, block): (&mut u32, _)| *colour = shades.table[contrast.index(blending, block)]
+            };
+            match shades.blending() {
+                Blending::None => {
+                    colours.zip(rows[1].iter().map(|&block| (block, 0.0))).for_each(paint(Blending::None))
+                }
+                Blending::Glow => colours.zip(surrounded(rows, |block| block.memory)).for_each(paint(Blending::Glow)),
+                Blending::Tint => colours.zip(surrounded(rows, |block| block.density)).for_each(paint(Blending::Tint)),
+            }
+        };
+        colours.par_chunks_mut(width).enumerate().with_min_len(WORTH_SHARING.div_ceil(width)).for_each(colour_row);
+        colours
+    }
+}

@@ -1,0 +1,80 @@
+//! The colours of a rule's states on a theme, and how a pixel that holds many cells mixes them.
+
+pub use gigalife_core::ink::Light;
+use gigalife_core::{
+    Rule,
+    cells::Tints,
+    ink,
+    ink::{colour_of, light_of},
+};
+
+use super::{
+    Colouring, Theme,
+    theme::{Colour, blend},
+};
+
+/// How far towards its colour a single cell takes a pixel. It is more than for white, as colours are dimmer.
+const FAINTEST: f32 = 0.32;
+
+#[derive(Clone)]
+pub struct Inks {
+    /// One for each state. That of state 0 is the background.
+    pub colours: Vec<Colour>,
+    /// The same, but that state 0 has none.
+    pub lights: Vec<Light>,
+}
+
+impl Inks {
+    /// Whether a style shows the states of this rule.
+    pub fn are_shown(rule: Rule, colouring: Colouring) -> bool {
+        rule.states() > 2 && colouring == Colouring::Plain
+    }
+
+    /// `None` for a rule with two states, which is drawn in the theme's own colours.
+    pub fn of(rule: Rule, theme: Theme) -> Option<Self> {
+        let colours = ink::of_states(rule, theme.is_light())?;
+        let mut lights: Vec<Light> = colours.iter().map(|&colour| light_of(colour)).collect();
+        lights[0] = [0.0; 3];
+        Some(Self { colours, lights })
+    }
+
+    /// For a raster of so many blocks to fill.
+    pub fn tints(&self, blocks: usize) -> Tints {
+        Tints { lights: self.lights.clone(), sums: vec![[0.0; 3]; blocks] }
+    }
+
+    /// The mean colour of some cells, from the sum of their lights.
+    #[inline]
+    pub fn mean(sum: Light, cells: f32) -> Colour {
+        let share = cells.recip();
+        colour_of(sum.map(|channel| channel * share))
+    }
+
+    /// A pixel whose live cells have this mean colour. As with two states, it rises from the background with the
+    /// square root of their density.
+    #[inline]
+    pub fn shade(&self, mean: Colour, root_density: f32) -> Colour {
+        blend(self.colours[0], mean, FAINTEST + (1.0 - FAINTEST) * root_density.min(1.0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::picture::Style;
+
+    #[test]
+    fn light_gives_every_colour_back_and_mixes_truly() {
+        assert!((0..=255).all(|value| colour_of(light_of([value; 3])) == [value; 3]));
+        assert_eq!(Inks::mean([1.0, 1.0, 0.0], 2.0), [188, 188, 0]);
+    }
+
+    #[test]
+    fn every_grey_shows_on_every_theme() {
+        for theme in Theme::ALL {
+            let background = Style { colouring: Colouring::Plain, theme }.surroundings().dead[1];
+            let greys: Vec<u8> = (0..=255).map(|value| ink::visible_on(theme.is_light(), [value; 3])[1]).collect();
+            assert!(greys.is_sorted() && greys.iter().all(|grey| grey.abs_diff(background) > 40), "{theme:?}");
+        }
+    }
+}

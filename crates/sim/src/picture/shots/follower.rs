@@ -1,0 +1,111 @@
+//! A camera that keeps the live cells in sight on the unbounded plane.
+//!
+//! Their box jumps about from one generation to the next. So the camera chases a goal that itself chases the box,
+//! which smooths its speed as well as its place. It never zooms in, or it would pump with every oscillator.
+
+use gigalife_core::{Point, Rect};
+
+use super::{moved, towards, way};
+use crate::picture::Shot;
+
+/// The time in which each of the two covers most of its way.
+const LAG_SECONDS: f64 = 0.3;
+/// The share of the frame that the cells are to fill. The rest is room to grow while the camera catches up.
+const FILL: f64 = 0.8;
+/// If they outgrow that room, the camera gives way at once.
+const MOST_FILL: f64 = 0.95;
+/// Pixels a cell, for a pattern so small that it would be a few huge squares.
+const CLOSEST_SCALE: f64 = 24.0;
+
+#[derive(Clone, Copy)]
+struct Chase {
+    goal: Shot,
+    camera: Shot,
+}
+
+#[derive(Clone)]
+pub struct Follower {
+    size: [u32; 2],
+    fixed_scale: Option<f64>,
+    chase: Option<Chase>,
+}
+
+impl Follower {
+    pub fn new(size: [u32; 2], fixed_scale: Option<f64>) -> Self {
+        Self { size, fixed_scale, chase: None }
+    }
+
+    /// The next shot will fit the cells afresh.
+    pub fn forget(&mut self) {
+        self.chase = None;
+    }
+
+    pub fn follow(&mut self, bounds: Option<Rect>, seconds: f64) -> Shot {
+        let bounds = match (bounds, self.chase) {
+            (None, Some(chase)) => return chase.camera,
+            _ => bounds.unwrap_or(Rect::cell(Point::new(0, 0))),
+        };
+        let middle = Shot::fitting(bounds, self.size);
+        // The greatest scale that shows every cell from a shot's centre.
+        let showing_all = |shot: Shot| {
+            let [across, down] = way(shot, middle).map(|cells| 2.0 * cells.abs());
+            let [width, height] = self.size.map(f64::from);
+            (width / (bounds.width() as f64 + across)).min(height / (bounds.height() as f64 + down))
+        };
+        let first = Shot { scale: CLOSEST_SCALE.min(FILL * showing_all(middle)), ..middle };
+        let Chase { goal, camera } = self.chase.unwrap_or(Chase { goal: first, camera: first });
+
+        let share = 1.0 - (-seconds / LAG_SECONDS).exp();
+        let zoomed = |from: f64, to: f64| from * (to / from).min(1.0).powf(share);
+        let mut goal = towards(goal, middle, share);
+        let mut camera = towards(camera, goal, share);
+        if let Some(scale) = self.fixed_scale {
+            // It cannot zoom out, so it must not fall behind by more than a quarter of the frame.
+            let behind = way(middle, camera);
+            let slack = self.size.map(|side| f64::from(side) / 4.0 / scale);
+            camera = Shot { scale, ..moved(middle, [0, 1].map(|axis| behind[axis].clamp(-slack[axis], slack[axis]))) };
+        } else {
+            goal.scale = zoomed(goal.scale, FILL * showing_all(camera));
+            camera.scale = zoomed(camera.scale, goal.scale).min(MOST_FILL * showing_all(camera));
+        }
+        self.chase = Some(Chase { goal, camera });
+        camera
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SIZE: [u32; 2] = [640, 360];
+
+    fn film(scale: Option<f64>, bounds: impl Fn(i64) -> Rect) -> Vec<Shot> {
+        let mut follower = Follower::new(SIZE, scale);
+        let shots: Vec<_> = (0..300).map(|frame| follower.follow(Some(bounds(frame)), 1.0 / 30.0)).collect();
+        for (&shot, frame) in shots.iter().zip(0..) {
+            let rect = bounds(frame);
+            for cell in [rect.corner(), Point::new(rect.right, rect.bottom)] {
+                let [x, y] = way(shot, Shot { cell, offset: [0.0; 2], ..shot }).map(|cells| cells.abs() * shot.scale);
+                assert!(x < 320.001 && y < 180.001, "frame {frame} misses {cell}");
+            }
+        }
+        assert!(shots.windows(2).all(|pair| pair[1].scale <= pair[0].scale));
+        assert_eq!(follower.follow(None, 1.0), shots[299]);
+        shots
+    }
+
+    #[test]
+    fn fast_growth_and_fast_ships_stay_in_sight() {
+        let grown = film(None, |frame| Rect::spanning(0..1 + 500 * frame.min(100), 0..9));
+        assert!(grown[299].scale * 50_000.0 > 320.0);
+        let ship = |frame| Rect::centred(3, 3).moved(3_999_999_999_999_000_000 + 40 * frame, -40 * frame);
+        film(None, ship);
+        assert!(film(Some(4.0), ship).iter().all(|shot| shot.scale == 4.0));
+    }
+
+    #[test]
+    fn a_box_that_jumps_does_not_shake_the_camera() {
+        let shots = film(None, |frame| Rect::spanning(0..100 + frame % 2 * 8, 0..9));
+        assert!(shots.windows(2).all(|pair| way(pair[0], pair[1])[0].abs() * pair[0].scale < 1.0));
+    }
+}

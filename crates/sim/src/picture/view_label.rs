@@ -1,0 +1,51 @@
+//! The label of a frame whose pixels are not simply its cells: it carries the cells that are in view.
+
+use std::ops::Range;
+
+use gigalife_core::{
+    Format, Rect, Result,
+    cells::{Tiles, strips},
+    format::{Document, Header, png},
+};
+
+use super::{Camera, Colouring, Frame};
+use crate::Simulation;
+
+impl Frame {
+    /// What lets this frame be read back, if the camera drew it in plain colours at a pixel or more to a cell.
+    #[doc(hidden)]
+    pub fn view_label(&self, simulation: &Simulation, camera: &Camera, colouring: Colouring) -> Result<Option<String>> {
+        if colouring != Colouring::Plain || camera.level() > 0 {
+            return Ok(None);
+        }
+        let mut cells = Tiles::default();
+        for part in cells_in_view(camera) {
+            for strip in strips(simulation, part, 0) {
+                strip?.bitmaps.iter().for_each(|bitmap| cells.or_bitmap(bitmap));
+            }
+        }
+        // A picture does not show a pattern's name or comments, so it does not pass them on.
+        let header = Header { name: None, comments: Vec::new(), ..simulation.header().clone() };
+        let mut rle = Vec::new();
+        Document::new(&header, &cells, None)?.write(Format::Rle, &mut rle)?;
+        Ok(Some(png::view_label(&self.pixels, &String::from_utf8_lossy(&rle))))
+    }
+}
+
+/// A view of a torus may reach across its edges, and so have up to four parts.
+fn cells_in_view(camera: &Camera) -> Vec<Rect> {
+    let ([right, bottom], extent) = (camera.size().map(|side| i64::from(side) - 1), camera.topology().extent());
+    let corners = [[0, 0], [right, 0], [0, bottom], [right, bottom]].map(|pixel| camera.position_at(pixel));
+    let Some(view) = Rect::around(corners) else { return Vec::new() };
+    let along = |axis: usize, seen: Range<i64>, grid: Range<i64>| {
+        let Some(side) = camera.grid_side(axis).filter(|_| camera.wraps()).map(|side| side as i64) else {
+            return vec![seen];
+        };
+        let start = grid.start + (seen.start - grid.start).rem_euclid(side);
+        let end = start + (seen.end - seen.start).min(side);
+        vec![start..end, start - side..end - side]
+    };
+    let (across, down) = (along(0, view.columns(), extent.columns()), along(1, view.rows(), extent.rows()));
+    let parts = down.iter().flat_map(|rows| across.iter().map(|columns| Rect::spanning(columns.clone(), rows.clone())));
+    parts.filter_map(|part| part.intersection(extent)).collect()
+}

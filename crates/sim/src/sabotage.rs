@@ -1,0 +1,97 @@
+//! An engine that errs on purpose, to show that verification would notice.
+
+use gigalife_core::{
+    Census, Point, Rect, Result,
+    cells::{Bitmap, Raster, Soup, tree::Summary},
+};
+use gigalife_cpu::{Answer, Layout, Progress, Snapshot, Status, Stepper, Steps};
+
+use crate::{Simulation, simulation::wait_for};
+
+/// Makes the engine get one cell wrong whenever it reaches one generation: its state is one less, or 1 for 0.
+pub fn sabotage(simulation: &mut Simulation, generation: u64, cell: Point) -> Result<()> {
+    simulation.wrap_stepper(|inner| Box::new(Faulty { inner, generation, cell, is_due: false }));
+    Ok(())
+}
+
+struct Faulty {
+    inner: Box<dyn Stepper>,
+    generation: u64,
+    cell: Point,
+    /// The steps in hand were cut short to end at `generation`.
+    is_due: bool,
+}
+
+impl Stepper for Faulty {
+    fn submit(&mut self, steps: Steps) {
+        self.is_due = (steps.from + 1..=steps.to).contains(&self.generation);
+        self.inner.submit(if self.is_due { Steps { to: self.generation, ..steps } } else { steps });
+    }
+
+    fn poll(&mut self) -> Result<Progress> {
+        let progress = self.inner.poll()?;
+        if progress.status == Status::Idle && progress.generation == self.generation && std::mem::take(&mut self.is_due)
+        {
+            let before = wait_for(None, self.inner.read(&[Rect::cell(self.cell)]))?.remove(0);
+            let wrong = Bitmap::from_state_fn(before.rect(), |cell| before.state(cell).abs_diff(1));
+            wait_for(None, self.inner.write(&wrong))?;
+        }
+        Ok(progress)
+    }
+
+    fn cancel(&mut self) {
+        self.inner.cancel();
+    }
+
+    fn tiles_stepped(&self) -> u64 {
+        self.inner.tiles_stepped()
+    }
+
+    fn occupied(&self) -> Answer<'_, Vec<Rect>> {
+        self.inner.occupied()
+    }
+
+    fn read<'a>(&'a self, rects: &'a [Rect]) -> Answer<'a, Vec<Bitmap>> {
+        self.inner.read(rects)
+    }
+
+    fn population(&self) -> Answer<'_, u128> {
+        self.inner.population()
+    }
+
+    fn census(&self) -> Answer<'_, Census> {
+        self.inner.census()
+    }
+
+    fn summary(&self) -> Option<Summary> {
+        self.inner.summary()
+    }
+
+    fn fingerprint(&self) -> Answer<'_, u64> {
+        self.inner.fingerprint()
+    }
+
+    fn layout(&self) -> Option<Layout> {
+        self.inner.layout()
+    }
+
+    fn snapshot(&self) -> Answer<'_, Snapshot> {
+        self.inner.snapshot()
+    }
+
+    fn write<'a>(&'a mut self, bitmap: &'a Bitmap) -> Answer<'a, ()> {
+        self.inner.write(bitmap)
+    }
+
+    fn fill(&mut self, rect: Rect, soup: Soup) -> Answer<'_, ()> {
+        self.inner.fill(rect, soup)
+    }
+
+    fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> Answer<'a, ()> {
+        self.inner.restore(snapshot)
+    }
+
+    fn count_into<'a>(&'a self, raster: &'a mut Raster) -> Answer<'a, ()> {
+        self.inner.count_into(raster)
+    }
+}

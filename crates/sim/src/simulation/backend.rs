@@ -1,0 +1,164 @@
+//! An engine that has been started, and the waiting that engines leave to their callers.
+
+use std::{
+    ops::{Deref, DerefMut},
+    sync::Arc,
+    task::{Context, Poll, Waker},
+};
+
+use gigalife_core::Result;
+use gigalife_cpu::{Answer, Engine, HostEngine, OnHost, Stepper, reference::Reference};
+use gigalife_gpu::{
+    Queue,
+    engine::{GpuEngine, Shape},
+    has_inherited_drivers,
+};
+use serde::{Deserialize, Serialize};
+
+use super::split::Split;
+
+/// How much work an engine has done.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stats {
+    pub submissions: u64,
+    /// The times that the host waited for the device with no further step queued.
+    pub waits: u64,
+    pub tiles_stepped: u64,
+    /// From one rank to another.
+    pub bytes_sent: u64,
+}
+
+impl std::ops::Add for Stats {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            submissions: self.submissions + other.submissions,
+            waits: self.waits + other.waits,
+            tiles_stepped: self.tiles_stepped + other.tiles_stepped,
+            bytes_sent: self.bytes_sent + other.bytes_sent,
+        }
+    }
+}
+
+/// The GPU engine is kept apart, because it alone can leave a picture's counts on its device.
+pub enum AnyStepper {
+    Gpu(Box<GpuEngine>),
+    Other(Box<dyn Stepper>),
+}
+
+impl Deref for AnyStepper {
+    type Target = dyn Stepper;
+
+    fn deref(&self) -> &Self::Target {
+        match self {
+            Self::Gpu(engine) => &**engine,
+            Self::Other(engine) => &**engine,
+        }
+    }
+}
+
+impl DerefMut for AnyStepper {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        match self {
+            Self::Gpu(engine) => &mut **engine,
+            Self::Other(engine) => &mut **engine,
+        }
+    }
+}
+
+pub struct Backend {
+    pub engine: Engine,
+    pub stepper: AnyStepper,
+    /// Where the engine sends its work, if it has a device.
+    pub queue: Option<Arc<Queue>>,
+    /// Of the GPU engine's kernel.
+    pub shape: Option<Shape>,
+    /// The rows at which the storage changes from one band to the next.
+    pub seams: Vec<i64>,
+    /// If the stepper only directs the ranks that hold the cells.
+    pub split: Option<Arc<dyn Split>>,
+}
+
+impl Backend {
+    pub fn on_host(engine: Engine, stepper: impl HostEngine + 'static) -> Self {
+        Self {
+            engine,
+            stepper: AnyStepper::Other(Box::new(OnHost::new(stepper))),
+            queue: None,
+            shape: None,
+            seams: Vec::new(),
+            split: None,
+        }
+    }
+
+    /// Holds nothing, while the real one is being replaced.
+    pub fn stand_in() -> Self {
+        Self::on_host(Engine::Reference, Reference::default())
+    }
+
+    pub fn ask<'a, T>(&'a self, question: impl FnOnce(&'a dyn Stepper) -> Answer<'a, T>) -> Result<T> {
+        self.check_device()?;
+        wait_for(self.queue.as_deref(), question(&*self.stepper))
+    }
+
+    pub fn edit<'a>(&'a mut self, edit: impl FnOnce(&'a mut dyn Stepper) -> Answer<'a, ()>) -> Result<()> {
+        self.check_device()?;
+        wait_for(self.queue.as_deref(), edit(&mut *self.stepper))
+    }
+
+    fn check_device(&self) -> Result<()> {
+        self.queue.as_ref().map_or(Ok(()), |queue| queue.gpu.check())
+    }
+
+    /// Leaves one that holds nothing.
+    pub fn take_stepper(&mut self) -> Box<dyn Stepper> {
+        match std::mem::replace(&mut self.stepper, AnyStepper::Other(Box::new(OnHost::new(Reference::default())))) {
+            AnyStepper::Gpu(engine) => engine,
+            AnyStepper::Other(engine) => engine,
+        }
+    }
+
+    pub fn adapter(&self) -> Option<String> {
+        let own = || self.queue.as_ref().map(|queue| queue.gpu.adapter.name());
+        self.split.as_ref().map_or_else(own, |split| split.adapter())
+    }
+
+    pub fn stats(&self) -> Stats {
+        if let Some(split) = &self.split {
+            return split.stats();
+        }
+        let queue = self.queue.as_deref();
+        Stats {
+            submissions: queue.map_or(0, Queue::submissions),
+            waits: queue.map_or(0, Queue::waits),
+            tiles_stepped: self.stepper.tiles_stepped(),
+            bytes_sent: 0,
+        }
+    }
+
+    /// Returns when the device has finished something.
+    pub fn wait(&self) -> Result<()> {
+        self.queue.as_deref().map_or(Ok(()), Queue::wait)
+    }
+}
+
+impl Drop for Backend {
+    fn drop(&mut self) {
+        // Freeing is a call into the driver too.
+        if self.queue.is_some() && has_inherited_drivers() {
+            std::mem::forget((self.take_stepper(), self.queue.take()));
+        }
+    }
+}
+
+/// Blocks until an answer is there. It can only be held up by this queue.
+pub fn wait_for<T>(queue: Option<&Queue>, answer: impl Future<Output = Result<T>>) -> Result<T> {
+    let mut answer = std::pin::pin!(answer);
+    loop {
+        if let Poll::Ready(result) = answer.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            return result;
+        }
+        queue.map_or(Ok(()), Queue::wait)?;
+    }
+}

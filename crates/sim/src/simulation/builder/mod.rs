@@ -1,0 +1,314 @@
+//! Resolves a source of cells and the options into a simulation.
+
+mod grid;
+mod placing;
+mod soup;
+mod streaming;
+
+use std::path::Path;
+
+use gigalife_core::{
+    Error, Point, Rect, Result, Rule, Topology,
+    cells::{Cells, OddCells, Soup},
+    format::{Header, Placement, ReadOptions},
+    geometry::Edges,
+    rule::RuleField,
+};
+use gigalife_cpu::Engine;
+pub use grid::{GridKind, GridOptions};
+pub use placing::Position;
+
+use super::{Settings, Simulation, race::Race};
+use crate::{Input, Pattern, pattern::Opened};
+
+/// Where the first cells come from.
+#[derive(Default)]
+enum FirstCells {
+    #[default]
+    Empty,
+    Input(Input),
+    Soup(Soup),
+}
+
+impl FirstCells {
+    /// Whether a reader has yet to find its rule.
+    fn is_unread(&self) -> bool {
+        matches!(self, Self::Input(input) if input.is_unread())
+    }
+}
+
+/// Sets up a [`Simulation`].
+///
+/// What is set here wins over what a pattern's file says. Left unset, the rule is Life and the
+/// universe is the unbounded plane. Errors wait until [`build`](Self::build).
+///
+/// ```
+/// # use gigalife_sim as gigalife;
+/// use gigalife::{Engine, Simulation};
+///
+/// let highlife = Simulation::builder()
+///     .torus(256, 256)
+///     .soup(0.3, 7)
+///     .rule("B36/S23".parse()?)
+///     .engine(Engine::Cpu)
+///     .build()?;
+/// assert_eq!(highlife.generation(), 0);
+/// # Ok::<(), gigalife::Error>(())
+/// ```
+#[derive(Default)]
+#[must_use]
+pub struct Builder {
+    source: FirstCells,
+    soup_patch: Option<Rect>,
+    /// What goes on top of the first cells, in order.
+    pieces: Vec<(Input, Position)>,
+    rule: Option<Rule>,
+    /// It is looked up once the folders are known.
+    rule_name: Option<String>,
+    /// The rule keeps its marks only where a file's own rule would.
+    may_drop_marks: bool,
+    inverts: bool,
+    topology: Option<Topology>,
+    grid: GridOptions,
+    #[doc(hidden)]
+    pub settings: Settings,
+    error: Option<Error>,
+}
+
+impl Builder {
+    /// Starts from these live cells, in place of any other source.
+    pub fn cells(self, cells: impl IntoIterator<Item = impl Into<Point>>) -> Self {
+        self.and_then(Pattern::from_cells(cells), Self::pattern)
+    }
+
+    /// Starts from a pattern, in place of any other source.
+    ///
+    /// On a grid, one with no position is centred as Golly centres it. One that lies off the grid
+    /// is centred with a note, and one that is larger than the grid is refused.
+    pub fn pattern(self, pattern: Pattern) -> Self {
+        self.input(pattern.into())
+    }
+
+    /// Starts from a file in any format that [`Pattern`] reads, in place of any other source.
+    pub fn file(self, path: impl AsRef<Path>) -> Self {
+        self.input(Input::File(path.as_ref().to_owned()))
+    }
+
+    /// Starts from a [`pattern`](Self::pattern), a [`file`](Self::file) or a stream, in place of any other source.
+    pub fn input(self, input: Input) -> Self {
+        Self { source: FirstCells::Input(input), ..self }
+    }
+
+    /// Sets the rule.
+    pub fn rule(self, rule: Rule) -> Self {
+        Self { rule: Some(rule), rule_name: None, may_drop_marks: false, ..self }
+    }
+
+    /// Sets the rule as a file or the command line names one: in Golly's syntax, by its name or as the path of a
+    /// `.rule` file, with or without a grid suffix. A name is looked for as [`rule_path`](Self::rule_path) says.
+    pub fn rule_named(self, name: impl Into<String>) -> Self {
+        Self { rule_name: Some(name.into()), may_drop_marks: true, ..self }
+    }
+
+    /// Adds a folder in which to look for the rule file that a [`file`](Self::file) names. The pattern's own folder
+    /// comes before these, and an installed Golly after them.
+    pub fn rule_path(mut self, folder: impl AsRef<Path>) -> Self {
+        self.settings.rule_path.push(folder.as_ref().to_owned());
+        self
+    }
+
+    /// Sets whether a LifeHistory or LifeSuper [`file`](Self::file) runs with its marks. By default it does only if
+    /// it has a wall or a seal, and otherwise its live cells run under the plain rule, which is faster.
+    pub fn keep_states(mut self, keep: bool) -> Self {
+        self.settings.keeps_states = keep;
+        self
+    }
+
+    /// Sets whether the live and dead cells of a [`file`](Self::file) are swapped. It must be a picture or an array:
+    /// PNG, PGM, PBM, `.npy` or a matrix. Dead cells get state 1, and transparent pixels stay dead.
+    pub fn invert(self, invert: bool) -> Self {
+        Self { inverts: invert, ..self }
+    }
+
+    /// Sets the grid, or the unbounded plane.
+    pub fn topology(self, topology: Topology) -> Self {
+        Self { topology: Some(topology), ..self }
+    }
+
+    /// Short for a [`topology`](Self::topology) of [`Topology::torus`].
+    pub fn torus(self, width: u64, height: u64) -> Self {
+        self.and_then(Topology::torus(width, height), Self::topology)
+    }
+
+    /// Names the engine, which is then used or refused, and never replaced. [`Engine::Auto`] leaves the choice open.
+    /// With none named, the unbounded plane stays on [`Engine::Sparse`]: only `Auto` moves to HashLife.
+    pub fn engine(mut self, engine: Engine) -> Self {
+        self.settings.engine = Some(engine);
+        self
+    }
+
+    /// Takes the GPU adapter whose name contains this text.
+    pub fn adapter(mut self, name: impl Into<String>) -> Self {
+        self.settings.adapter = Some(name.into());
+        self
+    }
+
+    /// Sets the number of threads of the `Cpu` and `Sparse` engines. The default is one for each core.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.settings.tiled.threads = Some(threads);
+        self
+    }
+
+    /// Sets whether regions that have settled are skipped, as they are by default.
+    pub fn skip_settled(mut self, skip: bool) -> Self {
+        self.settings.no_skip = !skip;
+        self
+    }
+
+    /// Sets the bytes past which the `Sparse` engine stops with [`ErrorKind::Limit`](gigalife_core::ErrorKind::Limit).
+    /// `HashLife` does the same if collecting garbage is not enough. It also holds for placing and for `identify`, and
+    /// saving may take as much again. The default is half of the memory that is available.
+    pub fn memory_limit(mut self, bytes: u64) -> Self {
+        self.settings.tiled.memory_limit = Some(bytes);
+        self
+    }
+
+    /// Sets the rule as if a file had named it.
+    #[doc(hidden)]
+    pub fn rule_by_name(self, rule: Rule) -> Self {
+        Self { may_drop_marks: true, ..self.rule(rule) }
+    }
+
+    fn and_then<T>(self, value: Result<T>, apply: impl FnOnce(Self, T) -> Self) -> Self {
+        match value {
+            Ok(value) => apply(self, value),
+            Err(error) => Self { error: self.error.or(Some(error)), ..self },
+        }
+    }
+
+    /// Starts the engine and loads the cells.
+    pub fn build(mut self) -> Result<Simulation> {
+        if let Some(error) = self.error.take() {
+            return Err(error);
+        }
+        if self.soup_patch.is_some() && !matches!(self.source, FirstCells::Soup(_)) {
+            return Err(Error::invalid("a soup's size needs a soup"));
+        }
+        self.look_up_rule()?;
+        let keeps_marks = self.settings.keeps_states || self.rule.is_some() && !self.may_drop_marks;
+        let rule_path = self.settings.rule_path.clone();
+        let options = ReadOptions {
+            rule: self.rule,
+            has_grid: self.has_own_topology(),
+            rule_path,
+            keeps_marks,
+            inverts: self.inverts,
+        };
+        self.rule = match self.source {
+            // The reader puts the rule in use into the header.
+            _ if self.source.is_unread() => None,
+            _ if keeps_marks => self.rule,
+            _ => self.rule.map(|rule| rule.without_marks().unwrap_or(rule)),
+        };
+        let pieces = self.read_pieces(&options)?;
+        let is_rule_set = options.rule.is_some();
+        // A piece with a wall keeps the marks of a rule that was set.
+        let of_pieces = self.rule_of_pieces(&pieces).filter(|&rule| options.rule.is_none_or(|set| set == rule));
+        self.rule = of_pieces.or(self.rule);
+        let mut simulation = self.load_source(options)?;
+        pieces.into_iter().try_for_each(|piece| piece.add_to(&mut simulation, is_rule_set))?;
+        Ok(simulation)
+    }
+
+    fn look_up_rule(&mut self) -> Result<()> {
+        let Some(text) = self.rule_name.take() else { return Ok(()) };
+        let source = if let FirstCells::Input(input) = &self.source { Some(input) } else { None };
+        let first = source.or(self.pieces.first().map(|(piece, _)| piece));
+        let (field, file) = (RuleField::split(&text), first.and_then(Input::path));
+        self.rule = Some(Rule::find_beside(field.name, file, &self.settings.rule_path)?);
+        self.grid.suffix = field.topology()?;
+        Ok(())
+    }
+
+    fn load_source(&mut self, options: ReadOptions) -> Result<Simulation> {
+        match std::mem::take(&mut self.source) {
+            FirstCells::Empty => self.start(&Header::default()),
+            FirstCells::Input(input) => {
+                let (name, path) = (input.name(), input.path().map(Path::to_owned));
+                match input.open(options).map_err(|error| error.about(&name))? {
+                    Opened::Unread(reader) => self.read(*reader, &name, path.as_deref()),
+                    Opened::Pattern(pattern) => self.load(&pattern),
+                }
+            }
+            FirstCells::Soup(soup) => self.load_soup(soup),
+        }
+    }
+
+    fn topology_for(&self, header: &Header) -> Result<Topology> {
+        self.grid.resolve(self.topology.or(header.topology))
+    }
+
+    /// Whether the options settle the topology, whatever a file says.
+    fn has_own_topology(&self) -> bool {
+        let [on_plane, on_torus] = [None, Topology::torus(1, 1).ok()]
+            .map(|topology| self.topology_for(&Header { topology, ..Header::default() }).ok());
+        on_plane.is_some() && on_plane == on_torus
+    }
+
+    fn start(&self, header: &Header) -> Result<Simulation> {
+        let (rule, topology) = (self.rule.or(header.rule).unwrap_or_default(), self.topology_for(header)?);
+        if rule.range() > 1 && topology.edges() == Edges::Twisted {
+            return Err(Error::invalid(format!(
+                "the rule {rule} has a range above 1, so its grid must be a plain torus or have dead edges, \
+                 and cannot be {topology}"
+            )));
+        }
+        let mut notes = Vec::new();
+        let backend = self.settings.start(rule, topology, &mut notes)?;
+        let header =
+            Header { rule: Some(rule), topology: Some(topology), placement: Placement::Fixed, ..header.clone() };
+        Ok(Simulation {
+            backend,
+            header,
+            settings: self.settings.clone(),
+            notes,
+            soup: None,
+            is_fresh_soup: false,
+            was_stepped: false,
+            stepping_time: Default::default(),
+            earlier_stats: Default::default(),
+            race: self
+                .settings
+                .chooses_as_it_goes(rule, topology)
+                .then(|| Box::new(Race::new(self.settings.race_terms))),
+        })
+    }
+
+    fn load(&self, pattern: &Pattern) -> Result<Simulation> {
+        let (cells, notes) = (pattern.cells.as_cells(), pattern.notes.clone());
+        if pattern.has_marks() && self.rule.is_some_and(|rule| rule.states() == 2) {
+            return self.start_with(&pattern.header, &OddCells(cells), pattern.bounds(), notes);
+        }
+        self.start_with(&pattern.header, cells, pattern.cells.bounds(), notes)
+    }
+
+    /// Starts an engine, and copies cells with these bounds to where the header puts them.
+    fn start_with(
+        &self,
+        header: &Header,
+        cells: &dyn Cells,
+        bounds: Option<Rect>,
+        mut notes: Vec<String>,
+    ) -> Result<Simulation> {
+        let offset = header.placement.fitting_offset(bounds, self.topology_for(header)?.limits(), &mut notes)?;
+        let mut simulation = self.start(header)?;
+        simulation.notes.splice(0..0, notes);
+        simulation.put(cells, offset).map(|()| simulation)
+    }
+}
+
+impl std::fmt::Debug for Builder {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Builder").field("rule", &self.rule).field("topology", &self.topology).finish_non_exhaustive()
+    }
+}

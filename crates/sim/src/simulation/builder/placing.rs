@@ -1,0 +1,179 @@
+//! Adds patterns to a universe, each turned, advanced and moved to its place.
+//!
+//! A pattern is a tree meanwhile, so one that HashLife has taken far is never spread out unless the engine needs that.
+
+use gigalife_core::{
+    Error, Point, Rect, Result, Rule, Topology, Transform,
+    cells::{CellSet, Tree},
+    format::{Header, ReadOptions},
+    geometry::Edges,
+    memory,
+};
+use gigalife_cpu::{Engine, Snapshot, tiled};
+
+use super::{Builder, FirstCells};
+use crate::{Input, Pattern, Simulation, simulation::Settings};
+
+/// Where a piece goes, and what is done to it first.
+#[derive(Clone, Copy)]
+pub struct Position {
+    pub corner: Point,
+    pub transform: Transform,
+    pub generations: u64,
+}
+
+pub(super) struct Placed {
+    /// For errors and notes.
+    name: String,
+    pattern: Pattern,
+    position: Position,
+}
+
+impl Builder {
+    /// Adds a pattern on top of the other cells, of which there need be none. It is turned or flipped, then advanced
+    /// by itself on the plane under the universe's rule, and then moved so that the top left of its cells' box is at
+    /// `corner`. Its dead cells erase nothing, and its own position, grid and generation do not count.
+    ///
+    /// It wraps around a plain torus, and is refused if it reaches past any other edge. Unless the
+    /// [`rule`](Self::rule) is set, the patterns that name a rule must name the same one, and the universe takes it.
+    ///
+    /// ```
+    /// # use gigalife_sim as gigalife;
+    /// use gigalife::{Pattern, Simulation, Transform};
+    ///
+    /// let glider = Pattern::builtin("glider")?;
+    /// let mut collision = Simulation::builder()
+    ///     .place(glider.clone(), (0, 0), Transform::Identity, 0)
+    ///     .place(glider, (10, 10), Transform::HalfTurn, 2)
+    ///     .build()?;
+    /// assert_eq!(collision.bounds()?, Some(gigalife::Rect::new(0, 0, 13, 13)?));
+    /// collision.advance(100)?;
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn place(
+        mut self,
+        pattern: impl Into<Input>,
+        corner: impl Into<Point>,
+        transform: Transform,
+        generations: u64,
+    ) -> Self {
+        self.pieces.push((pattern.into(), Position { corner: corner.into(), transform, generations }));
+        self
+    }
+
+    /// Inverting is for the first cells if they come from a file, and otherwise for the pieces that do.
+    pub(super) fn read_pieces(&mut self, options: &ReadOptions) -> Result<Vec<Placed>> {
+        let starts_from_file = self.source.is_unread();
+        if !starts_from_file && !self.pieces.iter().any(|(piece, _)| piece.is_unread()) {
+            options.refuse_inverting()?;
+        }
+        let options = ReadOptions { has_grid: true, inverts: options.inverts && !starts_from_file, ..options.clone() };
+        let read = |(piece, position): (Input, Position)| {
+            let name = format!("{} at {}", piece.name(), position.corner);
+            let pattern = piece.read(options.clone());
+            Ok(Placed { pattern: pattern.map_err(|error| error.about(&name))?, name, position })
+        };
+        std::mem::take(&mut self.pieces).into_iter().map(read).collect()
+    }
+
+    /// The rule that the universe takes from its pieces, if its first cells have none. One with marks wins.
+    pub(super) fn rule_of_pieces(&self, pieces: &[Placed]) -> Option<Rule> {
+        match &self.source {
+            source if source.is_unread() => None,
+            FirstCells::Input(Input::Pattern(pattern)) if pattern.rule().is_some() => None,
+            _ => {
+                pieces.iter().filter_map(|piece| piece.pattern.rule()).min_by_key(|rule| rule.without_marks().is_none())
+            }
+        }
+    }
+}
+
+impl Placed {
+    /// `overrules` says that the universe's rule was set, and so wins over the pattern's.
+    pub(super) fn add_to(self, simulation: &mut Simulation, overrules: bool) -> Result<()> {
+        let name = self.name.clone();
+        let limit = memory::budget(simulation.settings.tiled.memory_limit);
+        // Each step knows only its own part of the limit.
+        let with_whole_limit = |error: Error| if error.is_outgrown { memory::outgrown(limit) } else { error };
+        let notes = self.add(simulation, overrules, limit).map_err(|error| with_whole_limit(error).about(&name))?;
+        simulation.notes.extend(notes.iter().map(|note| format!("{name}: {note}")));
+        Ok(())
+    }
+
+    fn add(self, simulation: &mut Simulation, overrules: bool, limit: u64) -> Result<Vec<String>> {
+        let (rule, Position { corner, transform, generations }) = (simulation.rule(), self.position);
+        let drops_marks = self.pattern.has_marks() && rule.states() == 2;
+        let Pattern { header, mut cells, mut notes } = self.pattern;
+        let agrees = |own: Rule| own == rule || own.without_marks() == Some(rule) || rule.without_marks() == Some(own);
+        if let Some(own) = header.rule.filter(|&own| !overrules && !agrees(own)) {
+            return Err(Error::invalid(format!(
+                "its rule is {own}, and the universe's is {rule}: set the rule to use"
+            )));
+        }
+        let parity = header.generation % 2;
+        if rule.alternates() && (parity + generations % 2) % 2 != simulation.generation() % 2 {
+            return Err(Error::invalid(format!(
+                "under {rule} the background flashes, and the pattern's would be out of step with the universe's: \
+                 advance it by one generation more or less"
+            )));
+        }
+        if drops_marks {
+            notes.push(format!("the marks are left out, since the rule is {rule}"));
+            cells = cells.odd_cells()?;
+        }
+        let mut tree = Tree::of(cells.as_cells(), limit)?.turned(transform, limit)?;
+        drop(cells);
+        if generations > 0 {
+            let header = Header { rule: Some(rule), generation: parity, ..Header::default() };
+            tree = advanced(tree, header, generations, simulation.settings.tiled, limit)?;
+        }
+        let Some(size) = tree.summary().bounds() else {
+            notes.push("it has no cells, and adds nothing".into());
+            return Ok(notes);
+        };
+        let target = Rect::new(corner.x, corner.y, size.width(), size.height())?;
+        let corners = corners_on(simulation.topology(), target)?;
+        if simulation.keeps_whole(&tree) {
+            let joined = Tree::of(&*simulation, limit)?.overlaid(&tree.moved_to(corner, limit)?, limit)?;
+            simulation.restore(&Snapshot::Tree(joined), simulation.generation())?;
+            return Ok(notes);
+        }
+        simulation.get_ready_for(&tree)?;
+        for bitmap in tree.bitmaps().map(|bitmap| bitmap.moved(Point::new(-size.left, -size.top))) {
+            corners.iter().try_for_each(|&corner| simulation.add_bitmap(&bitmap.clone().moved(corner)))?;
+        }
+        Ok(notes)
+    }
+}
+
+/// It starts in the middle of the plane, where it has the most room to grow.
+fn advanced(tree: Tree, header: Header, generations: u64, options: tiled::Options, limit: u64) -> Result<Tree> {
+    let Some(size) = tree.summary().bounds() else { return Ok(tree) };
+    let centred = tree.moved_to(Rect::centred(size.width() as i64, size.height() as i64).corner(), limit)?;
+    let mut builder =
+        Simulation::builder().pattern(Pattern { header, cells: CellSet::Tree(centred), notes: Vec::new() });
+    // The other half is for the tree that is taken out of the engine.
+    let tiled = tiled::Options { memory_limit: Some(limit / 2), ..options };
+    builder.settings = Settings { engine: Some(Engine::Auto), tiled, ..Settings::default() };
+    let mut alone = builder.build()?;
+    alone.advance(generations)?;
+    Tree::of(&alone, limit)
+}
+
+/// Where to put the top left of a pattern that is meant for `target`. One that wraps is put in up to four places,
+/// and the part of each that lies on the grid counts.
+fn corners_on(topology: Topology, target: Rect) -> Result<Vec<Point>> {
+    let extent = topology.extent();
+    if target.width() > extent.width() || target.height() > extent.height() {
+        let size = format!("{}x{}", target.width(), target.height());
+        return Err(Error::invalid(format!("it is {size} cells, larger than the grid {topology}")));
+    }
+    if extent.covers(target) {
+        return Ok(vec![target.corner()]);
+    }
+    let corner = topology.resolve(target.corner()).filter(|_| topology.edges() == Edges::Wrapped);
+    let corner =
+        corner.ok_or_else(|| Error::invalid(format!("it is {target}, and reaches off the grid, which is {extent}")))?;
+    let [across, down] = topology.sides().map(|side| [Some(0), side.map(|side| -(side as i64))].into_iter().flatten());
+    Ok(across.flat_map(|dx| down.clone().map(move |dy| corner.moved(dx, dy))).collect())
+}

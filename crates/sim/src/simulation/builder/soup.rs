@@ -1,0 +1,74 @@
+//! Starts from a soup, which fills the grid or a patch in the middle.
+
+use gigalife_core::{Error, Rect, Result, Topology, cells::Soup, format::Header, memory};
+
+use super::{Builder, FirstCells};
+use crate::Simulation;
+
+/// What the reference takes for a live cell of the plane.
+const REFERENCE_CELL_BYTES: u128 = 32;
+
+impl Builder {
+    /// Fills the grid at random, with a density from 0 to 1, in place of any other source. The
+    /// same seed gives the same cells on every engine and in every release.
+    pub fn soup(self, density: f64, seed: u64) -> Self {
+        self.and_then(Soup::new(density, seed), |builder, soup| Self { source: FirstCells::Soup(soup), ..builder })
+    }
+
+    /// Keeps the [`soup`](Self::soup) to a centred patch, on a grid or on the plane. Its cells are those that would
+    /// fill a grid of this size. A patch that is larger than the grid is refused.
+    ///
+    /// ```
+    /// # use gigalife_sim as gigalife;
+    /// use gigalife::Simulation;
+    ///
+    /// let on_plane = Simulation::builder().soup(0.5, 7).soup_size(16, 16).build()?;
+    /// let on_torus = Simulation::builder().soup(0.5, 7).torus(16, 16).engine(gigalife::Engine::Cpu).build()?;
+    /// assert_eq!(on_plane.census()?, on_torus.census()?);
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn soup_size(self, width: u64, height: u64) -> Self {
+        let like_a_grid = Topology::torus(width, height).map_err(|error| error.about("the soup's size"));
+        self.and_then(like_a_grid, |builder, grid| Self { soup_patch: grid.grid(), ..builder })
+    }
+
+    pub(super) fn load_soup(&self, soup: Soup) -> Result<Simulation> {
+        let topology = self.topology_for(&Header::default())?;
+        match self.soup_patch {
+            None if topology.grid().is_none() => {
+                return Err(Error::invalid("a soup needs a bounded grid to fill, or a size of its own"));
+            }
+            Some(patch) if !topology.extent().covers(patch) => {
+                return Err(Error::invalid(format!("{} is larger than the grid {topology}", describe(patch))));
+            }
+            _ => {}
+        }
+        let mut simulation = self.start(&Header::default())?;
+        self.soup_patch.map_or(Ok(()), |patch| require_room(&simulation, patch))?;
+        let soup = Soup { patch: self.soup_patch, ..soup };
+        simulation.soup = Some(soup);
+        simulation.fill(soup).map(|()| simulation)
+    }
+}
+
+fn describe(patch: Rect) -> String {
+    format!("a {}x{} soup", patch.width(), patch.height())
+}
+
+/// An engine that grows with its cells would otherwise fill its memory before it refused them.
+fn require_room(simulation: &Simulation, patch: Rect) -> Result<()> {
+    let bytes = match simulation.topology().grid() {
+        // A row is stored in pieces of 512 cells.
+        _ if simulation.engine().abilities().is_sparse => {
+            u128::from(patch.width().next_multiple_of(512) / 8) * u128::from(patch.height())
+        }
+        Some(_) => return Ok(()),
+        None => REFERENCE_CELL_BYTES * patch.area(),
+    };
+    let limit = memory::budget(simulation.settings.tiled.memory_limit).into();
+    if bytes > limit {
+        let (needed, limit) = (memory::describe(bytes), memory::describe(limit));
+        return Err(Error::limit(format!("{} needs {needed} of memory, and the limit is {limit}", describe(patch))));
+    }
+    Ok(())
+}

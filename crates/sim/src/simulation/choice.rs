@@ -1,0 +1,161 @@
+//! Chooses an engine for a universe, and says why if the choice is not the obvious one.
+
+use std::{path::PathBuf, sync::Arc};
+
+use gigalife_core::{Error, ErrorKind, Result, Rule, Topology, memory};
+use gigalife_cpu::{Engine, hashlife::HashLife, reference::Reference, tiled, tiled::TiledEngine};
+use gigalife_gpu::{Gpu, Queue, engine, engine::GpuEngine};
+
+use super::{
+    backend::{AnyStepper, Backend, wait_for},
+    race, tuning,
+};
+
+pub const SOFTWARE_NOTE: &str = "the adapter is a software one, and --engine cpu is faster";
+
+/// How to run a universe, as opposed to what is in it.
+#[derive(Clone, Default)]
+pub struct Settings {
+    pub engine: Option<Engine>,
+    pub adapter: Option<String>,
+    /// A device that is open already, such as the window's.
+    pub device: Option<Arc<Gpu>>,
+    /// Where the named engine cannot run, another takes its place. The window sets this, to open any file.
+    pub engine_is_preference: bool,
+    /// The processes to split the universe over.
+    pub cluster: Option<Arc<dyn super::Cluster>>,
+    pub no_skip: bool,
+    /// Where to look for a rule file, after the pattern's own folder.
+    pub rule_path: Vec<PathBuf>,
+    /// Whether LifeHistory and LifeSuper files keep their marks even with no wall.
+    pub keeps_states: bool,
+    /// Is told why starting takes some seconds, since the library itself never prints.
+    pub on_wait: Option<fn(&str)>,
+    /// Is told when `auto` first moves to another engine in mid-run.
+    pub on_move: Option<fn(&str)>,
+    pub race_terms: race::Terms,
+    pub gpu: engine::Options,
+    pub tiled: tiled::Options,
+}
+
+impl Settings {
+    /// HashLife cannot but skip, so it is no choice where every cell is to be stepped.
+    pub(super) fn chooses_as_it_goes(&self, rule: Rule, topology: Topology) -> bool {
+        let is_open = |engine: Engine| engine == Engine::Auto || self.engine_is_preference && !engine.takes(topology);
+        self.engine.is_some_and(is_open)
+            && Engine::HashLife.takes(topology)
+            && require_hashlife_rule(rule).is_ok()
+            && !self.no_skip
+    }
+
+    pub fn start(&self, rule: Rule, topology: Topology, notes: &mut Vec<String>) -> Result<Backend> {
+        if self.tiled.threads.is_some_and(|threads| !(1..=4096).contains(&threads)) {
+            return Err(Error::invalid("the number of threads must be from 1 to 4096"));
+        }
+        if let Some(cluster) = &self.cluster {
+            return cluster.start(self, rule, topology, notes);
+        }
+        if self.no_skip && self.engine == Some(Engine::HashLife) && Engine::HashLife.takes(topology) {
+            notes.push("the hashlife engine always skips: use sparse to step every cell".into());
+        }
+        let start = |engine: Engine| self.start_engine(engine, rule, topology);
+        let can_run = |engine: Engine| engine.takes(topology);
+        match self.engine.filter(|&engine| engine != Engine::Auto) {
+            Some(engine) if can_run(engine) => return start(engine),
+            Some(engine) if !self.engine_is_preference && !engine.abilities().takes_grids => {
+                return Err(Error::invalid(format!(
+                    "the {engine} engine runs only the unbounded plane, and this is a grid"
+                )));
+            }
+            Some(engine) if !self.engine_is_preference => {
+                return Err(Error::invalid(format!(
+                    "the {engine} engine needs a bounded grid: give a size, or use the sparse engine"
+                )));
+            }
+            _ if !can_run(Engine::Gpu) => return start(Engine::Sparse),
+            _ => {}
+        }
+        if let Err(error) = require_gpu_rule(rule, topology) {
+            let backend = start(Engine::Cpu)?;
+            notes.push(format!("{error}, and is used"));
+            return Ok(backend);
+        }
+        match start(Engine::Gpu) {
+            Err(error) if error.kind() == ErrorKind::NoAdapter && self.adapter.is_none() => {
+                notes.push(format!("{error}, so the cpu engine is used"));
+                start(Engine::Cpu)
+            }
+            Ok(backend) if backend.queue.as_ref().is_some_and(|queue| queue.gpu.adapter.is_software()) => {
+                notes.push(SOFTWARE_NOTE.into());
+                Ok(backend)
+            }
+            started => started,
+        }
+    }
+
+    fn start_engine(&self, engine: Engine, rule: Rule, topology: Topology) -> Result<Backend> {
+        let tiled = |memory_limit: Option<u64>| {
+            let options = tiled::Options { memory_limit, ..self.tiled };
+            Ok(Backend::on_host(engine, TiledEngine::new(rule, topology, !self.no_skip, options)?))
+        };
+        match engine {
+            Engine::Gpu => self.start_gpu(rule, topology),
+            Engine::Cpu => {
+                tiled::require_memory(self.tiled.slab.unwrap_or(topology.extent()), rule)?;
+                tiled(None)
+            }
+            Engine::HashLife => {
+                require_hashlife_rule(rule)?;
+                let limit = memory::budget(self.tiled.memory_limit);
+                Ok(Backend::on_host(engine, HashLife::new(rule, self.tiled.simd, limit)?))
+            }
+            Engine::Reference => Ok(Backend::on_host(engine, Reference::new(rule, topology)?)),
+            // The sparse engine, which is also where `auto` starts.
+            _ => {
+                // With no skipping, tiles are visited whether or not anything lives there.
+                if let Some(grid) = topology.grid().filter(|_| self.no_skip) {
+                    tiled::require_memory(grid, rule)?;
+                }
+                tiled(Some(memory::budget(self.tiled.memory_limit)))
+            }
+        }
+    }
+
+    fn start_gpu(&self, rule: Rule, topology: Topology) -> Result<Backend> {
+        require_gpu_rule(rule, topology)?;
+        let device = self.device.clone().map_or_else(|| Gpu::shared(self.adapter.as_deref()), Ok)?;
+        let held = self.gpu.slab.unwrap_or(topology.extent());
+        engine::bands::require_memory(&device, held, rule.planes())?;
+        let queue = Queue::new(device)?;
+        let shape = self.gpu.shape.map_or_else(|| tuning::shape_for(&queue, held, self.on_wait), Ok)?;
+        let engine =
+            wait_for(Some(&queue), GpuEngine::new(Arc::clone(&queue), rule, topology, !self.no_skip, shape, self.gpu))?;
+        Ok(Backend {
+            engine: Engine::Gpu,
+            queue: Some(queue),
+            shape: Some(engine.shape()),
+            seams: engine.seams(),
+            stepper: AnyStepper::Gpu(Box::new(engine)),
+            split: None,
+        })
+    }
+}
+
+fn require_hashlife_rule(rule: Rule) -> Result<()> {
+    if rule.range() > 1 {
+        return Err(Error::invalid(format!(
+            "the hashlife engine takes no range above 1, and {rule} has one: use sparse"
+        )));
+    }
+    if rule.general().is_some() && rule.alternates() {
+        return Err(Error::invalid(format!("the hashlife engine cannot run the B0 of {rule}: use sparse")));
+    }
+    Ok(())
+}
+
+fn require_gpu_rule(rule: Rule, topology: Topology) -> Result<()> {
+    if rule.general().is_some() && rule.alternates() {
+        return Err(Error::invalid(format!("the gpu engine cannot run the B0 of {rule}; --engine cpu takes it")));
+    }
+    engine::require_runnable(&rule, &topology)
+}

@@ -1,0 +1,289 @@
+//! The public face: a universe and the engine that steps it, behind methods that block until they are done.
+
+mod access;
+mod arrays;
+mod backend;
+mod builder;
+mod changes;
+mod choice;
+mod counting;
+pub mod race;
+mod recovery;
+mod reuse;
+mod saving;
+mod series;
+pub mod split;
+mod stepping;
+pub mod timeline;
+pub mod trial;
+pub mod tuning;
+
+use std::time::Duration;
+
+pub use backend::{AnyStepper, Backend, Stats, wait_for};
+pub use builder::{Builder, GridKind, GridOptions, Position};
+pub use choice::{SOFTWARE_NOTE, Settings};
+use gigalife_core::{
+    Census, Error, Point, Rect, Result, Rule, Topology,
+    cells::{CellSet, Cells, Soup, Tiles},
+    format::Header,
+};
+use gigalife_cpu::{Detail, Engine};
+pub use recovery::{Fallback, Recovery};
+pub use series::{Measurement, density};
+pub use split::Cluster;
+
+use crate::Pattern;
+
+/// A universe and the engine that steps it.
+///
+/// A cell is alive if its state is not 0. Under LifeHistory, LifeSuper and their like, it is alive if its state is odd.
+///
+/// Methods that touch the cells return a `Result`, because they may be on a GPU.
+///
+/// ```
+/// # use gigalife_sim as gigalife;
+/// use gigalife::{Pattern, Simulation};
+///
+/// let mut life = Simulation::builder().pattern(Pattern::builtin("r-pentomino")?).build()?;
+/// life.advance(1103)?;
+/// assert_eq!(life.population()?, 116);
+/// # Ok::<(), gigalife::Error>(())
+/// ```
+pub struct Simulation {
+    backend: Backend,
+    /// With the rule and the topology filled in.
+    header: Header,
+    settings: Settings,
+    notes: Vec<String>,
+    /// What it was filled with at the start.
+    soup: Option<Soup>,
+    /// The cells are still those of that soup.
+    is_fresh_soup: bool,
+    /// The cells were last changed by a step, so the engine knows what that changed.
+    was_stepped: bool,
+    /// The wall time of the stepping alone.
+    stepping_time: Duration,
+    /// Of the engines that this one replaced, after faults.
+    earlier_stats: Stats,
+    /// If it chooses its own engine as it goes.
+    race: Option<Box<race::Race>>,
+}
+
+impl Simulation {
+    /// Starts setting one up.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
+
+    /// Advances by this many generations. If it fails on a limit, the cells are those of a whole
+    /// [`generation`](Self::generation), and can still be read and saved.
+    pub fn advance(&mut self, generations: u64) -> Result<()> {
+        self.advance_while(generations, |_| true).map(drop)
+    }
+
+    /// Advances by this many generations, asking `keep_going` every few tens of milliseconds.
+    /// Returns whether it got there. Either way it ends on a whole generation.
+    ///
+    /// ```
+    /// # use gigalife_sim as gigalife;
+    /// use std::time::{Duration, Instant};
+    /// use gigalife::{Pattern, Simulation};
+    ///
+    /// let mut life = Simulation::builder().pattern(Pattern::builtin("gosper-gun")?).build()?;
+    /// let deadline = Instant::now() + Duration::from_millis(50);
+    /// assert!(!life.advance_while(1 << 40, |_generation| Instant::now() < deadline)?);
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn advance_while(&mut self, generations: u64, mut keep_going: impl FnMut(u64) -> bool) -> Result<bool> {
+        self.advance_counting(generations, None, Detail::default(), &mut keep_going, &mut |_| Ok(()))
+    }
+
+    #[doc(hidden)]
+    pub fn generation_after(&self, generations: u64) -> Result<u64> {
+        self.generation()
+            .checked_add(generations)
+            .ok_or_else(|| Error::limit("the generation would pass the limit of 2^64 - 1"))
+    }
+
+    /// The cells of this generation and of each one after it. Each is stepped to when it is asked for.
+    ///
+    /// ```
+    /// # use gigalife_sim as gigalife;
+    /// use gigalife::Simulation;
+    ///
+    /// let mut blinker = Simulation::builder().cells([(-1, 0), (0, 0), (1, 0)]).build()?;
+    /// for (cells, width) in blinker.iter_generations().zip([3, 1, 3]) {
+    ///     assert_eq!(cells?.bounds().map(|bounds| bounds.width()), Some(width));
+    /// }
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn iter_generations(&mut self) -> impl Iterator<Item = Result<Pattern>> {
+        let mut step = Some(0);
+        std::iter::from_fn(move || {
+            let cells = self.advance(step?).and_then(|()| self.to_pattern());
+            step = cells.is_ok().then_some(1);
+            Some(cells)
+        })
+    }
+
+    /// The generation that the cells are of.
+    pub fn generation(&self) -> u64 {
+        self.header.generation
+    }
+
+    /// The rule.
+    pub fn rule(&self) -> Rule {
+        self.header.rule.unwrap_or_default()
+    }
+
+    /// The grid, or the unbounded plane.
+    pub fn topology(&self) -> Topology {
+        self.header.topology.unwrap_or(Topology::UNBOUNDED)
+    }
+
+    /// The engine in use, which is never [`Engine::Auto`].
+    pub fn engine(&self) -> Engine {
+        self.backend.engine
+    }
+
+    /// The wall time that has gone into stepping since it was built.
+    pub fn stepping_time(&self) -> Duration {
+        self.stepping_time
+    }
+
+    /// The name of the GPU adapter, if the engine uses one.
+    pub fn adapter(&self) -> Option<String> {
+        self.backend.adapter()
+    }
+
+    /// Remarks from setting up: warnings about the file, and why the engine was chosen. [`Engine::Auto`] adds
+    /// one when it first moves.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// How many cells are alive. Fails if that does not fit, which only `HashLife` can bring about.
+    pub fn population(&self) -> Result<u64> {
+        counting::in_64_bits(self.count_live()?)
+    }
+
+    /// How many cells are alive, however many.
+    ///
+    /// ```
+    /// # use gigalife_sim as gigalife;
+    /// use gigalife::{Engine, Pattern, Simulation};
+    ///
+    /// let mut gun = Simulation::builder().pattern(Pattern::builtin("gosper-gun")?).engine(Engine::HashLife).build()?;
+    /// gun.advance(30 << 50)?;
+    /// assert_eq!(gun.population_u128()?, 36 + (5 << 50));
+    /// assert!(gun.bounds()?.is_some_and(|bounds| bounds.width() > 7 << 50));
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn population_u128(&self) -> Result<u128> {
+        self.count_live()
+    }
+
+    /// The smallest rectangle that holds the live cells, however many, or `None` if there are none.
+    pub fn bounds(&self) -> Result<Option<Rect>> {
+        self.live_summary()?.map_or_else(|| self.census().map(|census| census.bounds), |summary| Ok(summary.bounds()))
+    }
+
+    /// Population, bounds and digest. On `HashLife` it fails past 2²³ occupied tiles of 64×64, as does all that
+    /// lists the cells.
+    pub fn census(&self) -> Result<Census> {
+        self.with_live(|cells| cells.census())
+    }
+
+    /// Whether a cell is alive. Those off the grid are not. For many cells, [`read_rect`](Self::read_rect) is faster.
+    pub fn is_alive(&self, cell: impl Into<Point>) -> Result<bool> {
+        Ok(self.rule().is_live_state(self.state(cell)?))
+    }
+
+    /// Brings a cell to life or kills it. Fails off the grid.
+    ///
+    /// ```
+    /// # use gigalife_sim as gigalife;
+    /// let mut life = gigalife::Simulation::builder().build()?;
+    /// life.set_alive((3, 4), true)?;
+    /// assert!(life.is_alive((3, 4))?);
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn set_alive(&mut self, cell: impl Into<Point>, alive: bool) -> Result<()> {
+        let cell = cell.into();
+        self.write_rect(Rect::new(cell.x, cell.y, 1, 1)?, alive.then_some(cell))
+    }
+
+    /// A cell's state. It is 0 for a dead cell and off the grid, and 1 for a live cell of a two-state rule.
+    pub fn state(&self, cell: impl Into<Point>) -> Result<u8> {
+        let cell = cell.into();
+        Ok(if self.topology().extent().contains(cell) { self.read(Rect::cell(cell))?.state(cell) } else { 0 })
+    }
+
+    /// Sets a cell's state. Fails off the grid, and for a state that the rule does not have.
+    pub fn set_state(&mut self, cell: impl Into<Point>, state: u8) -> Result<()> {
+        let cell = cell.into();
+        self.write_states(Rect::new(cell.x, cell.y, 1, 1)?, &[state])
+    }
+
+    /// The live cells, row by row from the top, as they are now.
+    ///
+    /// ```
+    /// # use gigalife_sim as gigalife;
+    /// use gigalife::{Point, Simulation};
+    ///
+    /// let life = Simulation::builder().cells([(0, 1), (5, 0)]).build()?;
+    /// assert!(life.live_cells()?.eq([Point::new(5, 0), Point::new(0, 1)]));
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn live_cells(&self) -> Result<impl Iterator<Item = Point> + use<>> {
+        Ok(self.with_live(|cells| Tiles::copy_of(cells, Rect::PLANE))?.into_rows())
+    }
+
+    /// A copy of the cells inside a rectangle, at their own coordinates.
+    pub fn read_rect(&self, rect: Rect) -> Result<Pattern> {
+        let cells = match if rect == Rect::PLANE { self.tree()? } else { None } {
+            Some(tree) => CellSet::Tree(tree),
+            None => CellSet::Tiles(Tiles::copy_of(self, rect)?),
+        };
+        Pattern { header: self.header.clone(), cells, notes: Vec::new() }.unless_vast()
+    }
+
+    /// A copy of the whole universe, with its rule, grid and generation.
+    pub fn to_pattern(&self) -> Result<Pattern> {
+        self.read_rect(Rect::PLANE)
+    }
+
+    /// Replaces a rectangle: `cells` come to life, and the rest of it dies. Fails, and changes
+    /// nothing, if the rectangle reaches off the grid or a cell lies outside it.
+    ///
+    /// ```
+    /// # use gigalife_sim as gigalife;
+    /// use gigalife::{Pattern, Rect, Simulation};
+    ///
+    /// let mut life = Simulation::builder().build()?;
+    /// let corner = Rect::new(0, 0, 3, 3)?;
+    /// life.write_rect(corner, Pattern::builtin("glider")?.cells())?;
+    /// assert_eq!(life.read_rect(corner)?.population(), 5);
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn write_rect(&mut self, rect: Rect, cells: impl IntoIterator<Item = impl Into<Point>>) -> Result<()> {
+        self.require_on_grid(rect)?;
+        let cells = Pattern::from_cells(cells)?;
+        if let Some(stray) = cells.cells().find(|&cell| !rect.contains(cell)) {
+            return Err(Error::invalid(format!("the cell {stray} lies outside the rectangle {rect}")));
+        }
+        self.replace(rect, cells.cells.as_cells())
+    }
+}
+
+impl std::fmt::Debug for Simulation {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let rule = self.header.rule_field();
+        f.debug_struct("Simulation")
+            .field("rule", &rule)
+            .field("generation", &self.generation())
+            .field("engine", &self.engine())
+            .finish_non_exhaustive()
+    }
+}

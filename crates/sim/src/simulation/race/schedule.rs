@@ -1,0 +1,192 @@
+//! How much time the rival engine gets, and when it has won.
+
+use std::time::Duration;
+
+#[derive(Clone, Copy)]
+pub struct Terms {
+    /// In the leader's time. A run shorter than this has nothing to gain.
+    first_trial: Duration,
+    /// The rival always gets this share of the leader's time.
+    share: f64,
+    /// It has to be this much faster, so that noise moves nothing, and for this long.
+    margin: f64,
+    least_timed: Duration,
+}
+
+impl Terms {
+    /// For tests: the engines take turns at leading.
+    pub const RIGGED: Self = Self { first_trial: Duration::ZERO, share: 4.0, margin: 0.0, least_timed: Duration::ZERO };
+}
+
+impl Default for Terms {
+    fn default() -> Self {
+        Self { first_trial: Duration::from_millis(60), share: 0.08, margin: 1.4, least_timed: WINDOW }
+    }
+}
+
+/// The least time over which a rate means something.
+const WINDOW: Duration = Duration::from_millis(20);
+
+/// HashLife starts slowly. So it may also have this share of the time that the leader would need to finish, up
+/// to `MOST_AHEAD` times what the leader has had. If it lost its last trial by far, it gets less in proportion.
+const SHARE_OF_REMAINING: f64 = 0.15;
+const MOST_AHEAD: f64 = 4.0;
+
+/// A trial with an empty cache says little. So up to this time, HashLife gets a larger share however it has fared.
+const WARMING_UP: Duration = Duration::from_millis(300);
+const SHARE_TO_WARM_UP: f64 = 0.5;
+
+/// The lead at a stop that wins whatever the rates, as the time that the leader would need.
+const FAR: Duration = Duration::from_millis(50);
+
+#[derive(Clone, Copy, Default)]
+struct Stretch {
+    generations: u64,
+    time: Duration,
+}
+
+impl Stretch {
+    fn plus(self, other: Self) -> Self {
+        Self { generations: self.generations.saturating_add(other.generations), time: self.time + other.time }
+    }
+}
+
+/// An engine's recent speed. HashLife advances in jumps, with no progress to show in between.
+#[derive(Default)]
+pub struct Meter {
+    total: Stretch,
+    /// The last stretch that ended in some progress, and the one under way.
+    last: Stretch,
+    current: Stretch,
+}
+
+impl Meter {
+    pub fn add(&mut self, generations: u64, time: Duration) {
+        self.total = self.total.plus(Stretch { generations, time });
+        self.current = self.current.plus(Stretch { generations, time });
+        if generations > 0 && self.current.time >= WINDOW.max(self.total.time / 8) {
+            self.last = std::mem::take(&mut self.current);
+        }
+    }
+
+    /// Generations a second.
+    pub fn rate(&self) -> f64 {
+        let recent = self.last.plus(self.current);
+        recent.generations as f64 / recent.time.as_secs_f64().max(1e-9)
+    }
+}
+
+/// It starts afresh with each new leader.
+pub struct Schedule {
+    terms: Terms,
+    pub leader: Meter,
+    rival_time: Duration,
+    /// In the leader's time.
+    next_trial: Duration,
+    trial_length: Duration,
+    /// From 0 to 1: how close the last trial was.
+    promise: f64,
+}
+
+impl Schedule {
+    pub fn new(terms: Terms) -> Self {
+        let (leader, next_trial) = (Meter::default(), terms.first_trial);
+        Self { terms, leader, rival_time: Duration::ZERO, next_trial, trial_length: 2 * WINDOW, promise: 1.0 }
+    }
+
+    pub fn is_trial_due(&self) -> bool {
+        self.leader.total.time >= self.next_trial
+    }
+
+    /// `remaining` is the generations still to go.
+    pub fn owes_rival(&self, remaining: u64) -> bool {
+        let led = self.leader.total.time.as_secs_f64();
+        let to_finish = remaining as f64 / self.leader.rate().max(1e-3);
+        let to_warm_up = (SHARE_TO_WARM_UP * to_finish).min(WARMING_UP.as_secs_f64());
+        let extra = (SHARE_OF_REMAINING * to_finish * self.promise).max(to_warm_up).min(MOST_AHEAD * led);
+        self.rival_time.as_secs_f64() < (self.terms.share * led).max(extra)
+    }
+
+    pub fn charge_rival(&mut self, time: Duration) {
+        self.rival_time += time;
+    }
+
+    /// A copy for HashLife is worth far more, since it may save any amount of time.
+    pub fn affords_copy(&self, copying: Duration, is_for_tree: bool) -> bool {
+        copying <= self.leader.total.time.mul_f64(if is_for_tree { MOST_AHEAD } else { self.terms.share })
+    }
+
+    pub fn postpone(&mut self) {
+        self.next_trial = self.leader.total.time.mul_f64(1.5);
+    }
+
+    pub fn is_far_for_leader(&self, generations: u64) -> bool {
+        generations as f64 > self.leader.rate() * FAR.as_secs_f64()
+    }
+
+    pub fn is_won_by(&self, rival: &Meter) -> bool {
+        let is_measured = rival.total.time >= self.terms.least_timed || self.is_far_for_leader(rival.total.generations);
+        is_measured && rival.rate() > self.terms.margin * self.leader.rate()
+    }
+
+    pub fn is_trial_over(&self, rival: &Meter) -> bool {
+        rival.total.time >= self.trial_length
+    }
+
+    /// The next trial is twice as long.
+    pub fn note_loss(&mut self, rate: f64) {
+        self.promise = (2.0 * rate / self.leader.rate().max(1e-3)).clamp(0.01, 1.0);
+        self.trial_length = self.trial_length.saturating_mul(2).min(self.leader.total.time.mul_f64(MOST_AHEAD));
+        self.postpone();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The seconds until the rival wins or the leader has made `generations`, and whether it won. The leader makes
+    /// 1,000 a second, and `rate` is the rival's after so many seconds of its own.
+    fn race(generations: u64, rate: impl Fn(f64) -> f64) -> (f64, bool) {
+        let (mut schedule, mut trial, mut done) = (Schedule::new(Terms::default()), None, 0);
+        loop {
+            let seconds = (schedule.leader.total.time + schedule.rival_time).as_secs_f64();
+            if done >= generations || trial.as_ref().is_some_and(|trial| schedule.is_won_by(trial)) {
+                return (seconds, done < generations);
+            }
+            if let Some(lost) = trial.take_if(|trial| schedule.is_trial_over(trial)) {
+                schedule.note_loss(lost.rate());
+            }
+            if (trial.is_some() || schedule.is_trial_due()) && schedule.owes_rival(generations - done) {
+                let made = rate(schedule.rival_time.as_secs_f64()) * WINDOW.as_secs_f64();
+                trial.get_or_insert_default().add(made as u64, WINDOW);
+                schedule.charge_rival(WINDOW);
+            } else {
+                schedule.leader.add(20, WINDOW);
+                done += 20;
+            }
+        }
+    }
+
+    #[test]
+    fn a_slower_rival_costs_little() {
+        for rate in [0.0, 100.0, 1200.0] {
+            let (seconds, has_won) = race(100_000, |_| rate);
+            assert!(!has_won && (107.0..116.0).contains(&seconds), "{seconds} s at {rate}");
+        }
+    }
+
+    #[test]
+    fn a_rival_has_time_to_warm_up_in_a_short_run() {
+        let (seconds, has_won) = race(1200, |seconds| if seconds < 0.2 { 100.0 } else { 1e6 });
+        assert!(has_won && seconds < 0.6, "{seconds} s");
+        let (seconds, has_won) = race(1200, |_| 100.0);
+        assert!(!has_won && seconds < 1.2 + 0.35, "{seconds} s");
+    }
+
+    #[test]
+    fn a_rival_that_starts_slowly_gets_most_of_the_time_if_the_way_is_long() {
+        let (seconds, has_won) = race(1 << 30, |seconds| if seconds < 3.0 { 100.0 } else { 1e6 });
+        assert!(has_won && seconds < 1.5 * 3.0 + 0.5, "{seconds} s");
+    }
+}

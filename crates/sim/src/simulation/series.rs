@@ -1,0 +1,108 @@
+//! Figures for each generation, which the engine counts as it goes.
+
+use gigalife_core::{Error, Rect, Result, Topology, memory};
+use gigalife_cpu::{Count, Detail};
+
+use super::Simulation;
+
+/// The figures of one generation, from [`Simulation::measure`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Measurement {
+    /// The generation that they are of.
+    pub generation: u64,
+    /// How many cells are alive.
+    pub population: u128,
+    /// The cells that are alive, and were not one generation earlier.
+    pub births: u128,
+    /// The cells that were alive one generation earlier, and are not.
+    pub deaths: u128,
+    /// The share of the grid that is alive. On the plane, a tube or a strip it is the share of `bounds`.
+    pub density: f64,
+    /// The smallest rectangle that holds the live cells, or `None` if there are none.
+    pub bounds: Option<Rect>,
+}
+
+/// It needs the count's bounds unless the topology has a grid.
+pub fn density(count: &Count, topology: Topology) -> f64 {
+    topology.grid().or(count.bounds).map_or(0.0, |rect| count.population as f64 / rect.area() as f64)
+}
+
+impl Simulation {
+    /// Advances by this many generations, and gives the population at each multiple of `every` that it steps to.
+    /// The engine counts as it goes, so a GPU neither waits nor hands over any cells.
+    ///
+    /// ```
+    /// # use gigalife_sim as gigalife;
+    /// use gigalife::{Pattern, Simulation};
+    ///
+    /// let mut life = Simulation::builder().pattern(Pattern::builtin("r-pentomino")?).build()?;
+    /// assert_eq!(life.populations(5, 1)?, [6, 7, 9, 8, 9]);
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn populations(&mut self, generations: u64, every: u64) -> Result<Vec<u128>> {
+        self.populations_while(generations, every, |_| true)
+    }
+
+    /// As [`populations`](Self::populations), and stops early as [`advance_while`](Self::advance_while) does.
+    pub fn populations_while(
+        &mut self,
+        generations: u64,
+        every: u64,
+        mut keep_going: impl FnMut(u64) -> bool,
+    ) -> Result<Vec<u128>> {
+        self.series(generations, every, Detail::default(), &mut keep_going, |count| count.population)
+    }
+
+    /// As [`populations`](Self::populations), with births, deaths, density and bounds. Births and deaths are those
+    /// of one generation, whatever `every` is.
+    ///
+    /// ```
+    /// # use gigalife_sim as gigalife;
+    /// let mut blinker = gigalife::Simulation::builder().torus(10, 10).cells([(-1, 0), (0, 0), (1, 0)]).build()?;
+    /// let last = blinker.measure(100, 10)?[9];
+    /// assert_eq!((last.generation, last.births, last.deaths, last.density), (100, 2, 2, 0.03));
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub fn measure(&mut self, generations: u64, every: u64) -> Result<Vec<Measurement>> {
+        self.measure_while(generations, every, |_| true)
+    }
+
+    /// As [`measure`](Self::measure), and stops early as [`advance_while`](Self::advance_while) does.
+    pub fn measure_while(
+        &mut self,
+        generations: u64,
+        every: u64,
+        mut keep_going: impl FnMut(u64) -> bool,
+    ) -> Result<Vec<Measurement>> {
+        let (topology, detail) = (self.topology(), Detail { changes: true, bounds: true, ..Detail::default() });
+        self.series(generations, every, detail, &mut keep_going, |count| {
+            let Count { generation, population, births, deaths, bounds } = count;
+            Measurement { generation, population, births, deaths, density: density(&count, topology), bounds }
+        })
+    }
+
+    fn series<T>(
+        &mut self,
+        generations: u64,
+        every: u64,
+        detail: Detail,
+        keep_going: &mut dyn FnMut(u64) -> bool,
+        entry: impl Fn(Count) -> T,
+    ) -> Result<Vec<T>> {
+        if every == 0 {
+            return Err(Error::invalid("the generations between two counts must be at least 1"));
+        }
+        let length = self.generation_after(generations)? / every - self.generation() / every;
+        // Asking what is free takes longer than a short series does.
+        if length > 1 << 16 {
+            memory::require(u128::from(length) * size_of::<T>() as u128, &format!("a series of {length} counts"))?;
+        }
+        let mut series = Vec::new();
+        self.advance_counting(generations, Some(every), detail, keep_going, &mut |count| {
+            series.push(entry(count));
+            Ok(())
+        })?;
+        Ok(series)
+    }
+}

@@ -1,0 +1,134 @@
+//! Making, undoing and redoing the edits on a timeline.
+
+use gigalife_core::Result;
+
+use super::{Moment, Paint, Patch, Timeline};
+use crate::simulation::Simulation;
+
+/// For what lets the newest edits be undone without a replay.
+const COVERED_BYTES: usize = 256 << 20;
+
+/// The cells of an edited generation, as its last edit left them. Another edit there makes another version.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Version {
+    pub generation: u64,
+    serial: u64,
+}
+
+pub(super) struct Edit {
+    pub generation: u64,
+    /// No other edit on the timeline has had this number, and it changes as a stroke goes on.
+    serial: u64,
+    patches: Vec<Patch>,
+    /// What each patch covered, while there is room for it.
+    covered: Option<Vec<Patch>>,
+}
+
+impl Edit {
+    fn add(&mut self, simulation: &mut Simulation, patch: Patch, largest_copy: u128) -> Result<()> {
+        match (&mut self.covered, patch.covered(simulation, largest_copy)?) {
+            (Some(list), Some(covered)) => list.push(covered),
+            _ => self.covered = None,
+        }
+        let applied = patch.apply(simulation);
+        self.patches.push(patch);
+        applied
+    }
+}
+
+impl Timeline {
+    pub fn can_undo(&self) -> bool {
+        self.kept > 0
+    }
+
+    pub fn can_redo(&self) -> bool {
+        self.kept < self.edits.len()
+    }
+
+    /// The version of each generation that has edits which are not undone, oldest first.
+    pub fn versions(&self) -> impl Iterator<Item = Version> {
+        let (edits, start) = (&self.edits[..self.kept], self.start());
+        let has_own_start = self.is_start_edited && edits.first().is_none_or(|edit| edit.generation > start);
+        let last_edits = edits.chunk_by(|a, b| a.generation == b.generation).filter_map(<[Edit]>::last);
+        let versions = last_edits.map(|edit| Version { generation: edit.generation, serial: edit.serial });
+        has_own_start.then_some(Version { generation: start, serial: 0 }).into_iter().chain(versions)
+    }
+
+    /// Makes one generation's edits in an empty simulation, except for random fills of over `largest_fill` cells.
+    pub fn repeat_edits(&self, generation: u64, empty: &mut Simulation, largest_fill: u128) -> Result<()> {
+        empty.set_generation(generation);
+        let edits = self.edits[..self.kept].iter().filter(|edit| edit.generation == generation);
+        let is_wanted = |patch: &&Patch| !matches!(patch.paint, Paint::Soup(_)) || patch.rect.area() <= largest_fill;
+        edits.flat_map(|edit| &edit.patches).filter(is_wanted).try_for_each(|patch| patch.apply(empty))
+    }
+
+    /// The generation at which a replay has to stop for an edit.
+    pub fn next_edit(&self) -> Option<u64> {
+        self.edits[self.applied..self.kept].first().map(|edit| edit.generation)
+    }
+
+    /// Makes an edit, or with `continues` adds to the last one. Those that were undone or lie ahead are lost.
+    pub fn edit(&mut self, simulation: &mut Simulation, patches: Vec<Patch>, continues: bool) -> Result<()> {
+        let generation = simulation.generation();
+        self.edits.truncate(self.applied);
+        let continued = self.edits.pop_if(|edit| continues && edit.generation == generation);
+        self.last_serial += 1;
+        let new = Edit { generation, serial: self.last_serial, patches: Vec::new(), covered: Some(Vec::new()) };
+        let mut edit = continued.map_or(new, |edit| Edit { serial: self.last_serial, ..edit });
+        self.snapshots.retain(|moment, _| moment.edits <= self.edits.len());
+        let outcome = patches.into_iter().try_for_each(|patch| edit.add(simulation, patch, self.budget.largest_copy));
+        self.edits.push(edit);
+        self.kept = self.edits.len();
+        self.applied = self.kept;
+        if outcome.is_err() {
+            // The cause is what matters, even if taking back a half-made edit fails too.
+            let _ = self.undo(simulation);
+            self.edits.truncate(self.kept);
+        }
+        self.forget_old_covered_cells();
+        outcome
+    }
+
+    /// This and `redo` return the generation that the caller must now advance to.
+    pub fn undo(&mut self, simulation: &mut Simulation) -> Result<Option<u64>> {
+        let Some(last) = self.kept.checked_sub(1) else { return Ok(None) };
+        let generation = self.edits[last].generation;
+        let is_in_hand = generation == simulation.generation() && self.applied == self.kept;
+        self.kept = last;
+        match self.edits[last].covered.as_ref().filter(|_| is_in_hand) {
+            Some(covered) => {
+                self.applied = last;
+                covered.iter().rev().try_for_each(|patch| patch.apply(simulation))?;
+            }
+            None => self.rewind(simulation, Moment { generation, edits: last })?,
+        }
+        Ok(Some(generation))
+    }
+
+    pub fn redo(&mut self, simulation: &mut Simulation) -> Result<Option<u64>> {
+        let Some(generation) = self.edits.get(self.kept).map(|edit| edit.generation) else { return Ok(None) };
+        self.kept += 1;
+        if generation < simulation.generation() {
+            self.rewind(simulation, Moment { generation, edits: self.kept })?;
+        } else {
+            self.replay_edits(simulation)?;
+        }
+        Ok(Some(generation))
+    }
+
+    pub(super) fn replay_edits(&mut self, simulation: &mut Simulation) -> Result<()> {
+        while self.next_edit() == Some(simulation.generation()) {
+            self.edits[self.applied].patches.iter().try_for_each(|patch| patch.apply(simulation))?;
+            self.applied += 1;
+        }
+        Ok(())
+    }
+
+    fn forget_old_covered_cells(&mut self) {
+        let mut room = COVERED_BYTES;
+        for edit in self.edits.iter_mut().rev() {
+            room = room.saturating_sub(edit.covered.iter().flatten().map(Patch::bytes).sum());
+            edit.covered.take_if(|_| room == 0);
+        }
+    }
+}

@@ -1,0 +1,260 @@
+//! The past of a universe: a few snapshots, and the edits between them.
+//!
+//! Any moment is reached by restoring the last snapshot on the way to it, and replaying from there.
+//! Stepping back in the viewer, undoing, recovering from a lost device and finding where a cycle starts
+//! all go this way.
+
+mod edits;
+mod patch;
+
+use std::{
+    collections::BTreeMap,
+    ops::RangeInclusive,
+    time::{Duration, Instant},
+};
+
+use edits::Edit;
+pub use edits::Version;
+use gigalife_core::{Error, Result, cells::Soup, memory};
+use gigalife_cpu::Snapshot;
+pub use patch::{Paint, Patch};
+
+use super::Simulation;
+
+/// This many are kept however large they are, if the machine has the memory.
+const FEWEST_SNAPSHOTS: usize = 5;
+const MOST_SNAPSHOTS: usize = 64;
+
+/// Memory is left for this many more copies: a search for a cycle holds one to go back to, and two to compare.
+pub const WORKING_COPIES: u128 = 3;
+
+/// The share of the stepping time that taking snapshots may cost.
+const SNAPSHOT_SHARE: f64 = 0.03;
+
+/// Asked between pieces of work, with the generation. If it says no, the work stops where it is.
+pub type KeepGoing<'a> = &'a mut dyn FnMut(u64) -> bool;
+
+pub enum Stop {
+    Cancelled,
+    Failed(Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+/// What a timeline may spend.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    /// For all its snapshots.
+    pub bytes: u128,
+    /// The most cells that are copied at once. The past of a larger universe is replayed from its start.
+    pub largest_copy: u128,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Moment {
+    generation: u64,
+    /// How many edits have been made by then.
+    edits: usize,
+}
+
+enum Saved {
+    Soup(Soup),
+    Snapshot(Snapshot),
+}
+
+impl Saved {
+    fn bytes(&self) -> u128 {
+        match self {
+            Self::Soup(_) => 0,
+            Self::Snapshot(snapshot) => snapshot.bytes(),
+        }
+    }
+}
+
+pub struct Timeline {
+    budget: Budget,
+    /// Never empty. They lie closer together the newer they are.
+    snapshots: BTreeMap<Moment, Saved>,
+    edits: Vec<Edit>,
+    last_serial: u64,
+    /// The first cells hold edits that were made on an earlier timeline.
+    pub is_start_edited: bool,
+    /// How many of the edits are not undone.
+    kept: usize,
+    /// How many of those the cells have been through. The rest lie ahead, and are made again on the way.
+    applied: usize,
+    /// The stepping time at which the last snapshot was taken, and the time that it took.
+    last_snapshot: (Duration, Duration),
+}
+
+impl Timeline {
+    pub fn starting_at(simulation: &Simulation, budget: Budget) -> Result<Self> {
+        let started = Instant::now();
+        let first = match simulation.fresh_soup() {
+            Some(soup) => Saved::Soup(soup),
+            None => Saved::Snapshot(simulation.snapshot()?),
+        };
+        Ok(Self {
+            budget,
+            snapshots: [(Moment { generation: simulation.generation(), edits: 0 }, first)].into(),
+            edits: Vec::new(),
+            last_serial: 0,
+            is_start_edited: false,
+            kept: 0,
+            applied: 0,
+            last_snapshot: (simulation.stepping_time(), started.elapsed()),
+        })
+    }
+
+    /// The earliest generation that can be reached.
+    pub fn start(&self) -> u64 {
+        self.snapshots.keys().next().map_or(0, |moment| moment.generation)
+    }
+
+    /// To be called whenever the generation has advanced. Snapshots are at least `interval` of stepping apart.
+    pub fn advanced(&mut self, simulation: &mut Simulation, interval: Duration) -> Result<()> {
+        self.replay_edits(simulation)?;
+        let (taken_at, cost) = self.last_snapshot;
+        if simulation.stepping_time() < taken_at + interval.max(cost.div_f64(SNAPSHOT_SHARE)) {
+            return Ok(());
+        }
+        let started = Instant::now();
+        self.take_snapshot(simulation)?;
+        self.last_snapshot = (simulation.stepping_time(), started.elapsed());
+        Ok(())
+    }
+
+    /// Adds the present moment, if the budget and the memory allow.
+    pub fn take_snapshot(&mut self, simulation: &Simulation) -> Result<()> {
+        let bytes = simulation.snapshot_bytes();
+        if 8 * bytes > self.budget.largest_copy {
+            return Ok(());
+        }
+        while self.snapshots.len() > 1 && (self.is_full() || !has_room_for(bytes)) {
+            let moments: Vec<Moment> = self.snapshots.keys().copied().collect();
+            let generations: Vec<u64> = moments.iter().map(|moment| moment.generation).collect();
+            self.snapshots.remove(&moments[least_useful(&generations, simulation.generation())]);
+        }
+        if has_room_for(bytes) {
+            let now = Moment { generation: simulation.generation(), edits: self.applied };
+            self.snapshots.insert(now, Saved::Snapshot(simulation.snapshot()?));
+        }
+        Ok(())
+    }
+
+    fn is_full(&self) -> bool {
+        let bytes: u128 = self.snapshots.values().map(Saved::bytes).sum();
+        self.snapshots.len() >= if bytes < self.budget.bytes { MOST_SNAPSHOTS } else { FEWEST_SNAPSHOTS }
+    }
+
+    /// Keeps only what lies in these ranges, given a snapshot of the start of each. There are no edits.
+    pub fn narrow_to(&mut self, ranges: [(RangeInclusive<u64>, Snapshot); 2]) {
+        self.snapshots.retain(|moment, _| ranges.iter().any(|(range, _)| range.contains(&moment.generation)));
+        let [(early, needed), (late, helpful)] = ranges;
+        self.snapshots.insert(Moment { generation: *early.start(), edits: 0 }, Saved::Snapshot(needed));
+        if has_room_for(helpful.bytes()) {
+            self.snapshots.insert(Moment { generation: *late.start(), edits: 0 }, Saved::Snapshot(helpful));
+        }
+    }
+
+    /// The moment at which a generation is reached, with the edits that are not undone.
+    fn moment_of(&self, generation: u64) -> Moment {
+        Moment { generation, edits: self.edits[..self.kept].partition_point(|edit| edit.generation <= generation) }
+    }
+
+    /// The last snapshot from which a replay leads to `target`.
+    fn departure(&self, target: Moment) -> Moment {
+        // A snapshot that ran on past one of the target's edits, while that was undone, is on another path.
+        let is_on_the_way = |moment: &&Moment| {
+            let next_edit = self.edits[..target.edits].get(moment.edits);
+            moment.edits <= target.edits
+                && moment.generation <= next_edit.map_or(target.generation, |edit| edit.generation)
+        };
+        let first = Moment { generation: self.start(), edits: 0 };
+        self.snapshots.keys().rfind(is_on_the_way).copied().unwrap_or(first)
+    }
+
+    /// Restores the last snapshot on the way to `target`. The caller advances from there.
+    fn rewind(&mut self, simulation: &mut Simulation, target: Moment) -> Result<()> {
+        let departure = self.departure(target);
+        self.applied = departure.edits;
+        simulation.set_generation(departure.generation);
+        match &self.snapshots[&departure] {
+            Saved::Soup(soup) => simulation.fill(*soup)?,
+            Saved::Snapshot(snapshot) => simulation.restore(snapshot, departure.generation)?,
+        }
+        self.replay_edits(simulation)
+    }
+
+    /// Goes to a generation at or before this one. Later edits are kept, and return with their generations.
+    pub fn go_back(&mut self, simulation: &mut Simulation, generation: u64) -> Result<()> {
+        self.rewind(simulation, self.moment_of(generation))
+    }
+
+    /// The generation from which `seek` steps: a snapshot's, unless the simulation itself is nearer.
+    fn first_stepped(&self, simulation: &Simulation, generation: u64) -> u64 {
+        let departure = self.departure(self.moment_of(generation)).generation;
+        let is_nearer = (departure..=generation).contains(&simulation.generation());
+        if is_nearer { simulation.generation() } else { departure }
+    }
+
+    /// The generations that `seek` would step.
+    pub fn distance(&self, simulation: &Simulation, generation: u64) -> u64 {
+        generation - self.first_stepped(simulation, generation)
+    }
+
+    /// Takes the simulation all the way to a generation that is not before the start, with the edits on the way.
+    pub fn seek(&mut self, simulation: &mut Simulation, generation: u64, keep_going: KeepGoing) -> Result<(), Stop> {
+        if self.first_stepped(simulation, generation) != simulation.generation() {
+            self.go_back(simulation, generation)?;
+        }
+        while simulation.generation() < generation {
+            let stop = self.next_edit().map_or(generation, |edit| edit.min(generation));
+            if !simulation.advance_while(stop - simulation.generation(), &mut *keep_going)? {
+                return Err(Stop::Cancelled);
+            }
+            self.replay_edits(simulation)?;
+        }
+        Ok(())
+    }
+}
+
+/// Whether one more snapshot of this size leaves room for the working copies, and one to spare.
+fn has_room_for(bytes: u128) -> bool {
+    memory::require((WORKING_COPIES + 2) * bytes, "a snapshot").is_ok()
+}
+
+/// Which of the snapshots at these generations, in order, to drop before one is taken `now`: the one that
+/// leaves the smallest gap for its distance from now. There are at least two, and it is never the first.
+fn least_useful(generations: &[u64], now: u64) -> usize {
+    let loss = |index: &usize| {
+        let next = generations.get(index + 1).copied().unwrap_or(now);
+        next.abs_diff(generations[index - 1]) as f64 / (now.abs_diff(generations[*index]) as f64 + 1.0)
+    };
+    (1..generations.len()).min_by(|a, b| loss(a).total_cmp(&loss(b))).unwrap_or(1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::least_useful;
+
+    #[test]
+    fn snapshots_thin_out_with_age() {
+        let mut kept: Vec<u64> = vec![0];
+        for now in 1..=10_000 {
+            if kept.len() == 16 {
+                kept.remove(least_useful(&kept, now));
+            }
+            kept.push(now);
+        }
+        assert_eq!(kept[0], 0);
+        // Going back by some distance replays no more than a few times that distance.
+        for pair in kept.windows(2) {
+            assert!(pair[1] - pair[0] <= 3 * (10_001 - pair[1]), "{kept:?}");
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Times one shape of the step kernel, and checks it against the reference.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use gigalife_core::{Rect, Result, Topology};
+use gigalife_cpu::Engine;
+use gigalife_gpu::{Gpu, engine::Shape};
+
+use super::{Builder, Simulation};
+
+/// A timed batch is at least this long, so that the round trip to the device is a small part of it.
+const SHORTEST_BATCH: Duration = Duration::from_millis(20);
+
+/// The best of these counts, since clocks are still rising during the first.
+const BATCHES: u32 = 3;
+
+/// Each result comes with the shape that really ran, which is another if the driver gave no whole subgroup.
+pub struct Trial<'a> {
+    pub gpu: &'a Arc<Gpu>,
+    pub shape: Shape,
+}
+
+impl Trial<'_> {
+    fn build(&self, builder: Builder, skips: bool) -> Result<Simulation> {
+        let mut builder = builder.engine(Engine::Gpu).skip_settled(skips);
+        builder.settings.device = Some(Arc::clone(self.gpu));
+        builder.settings.gpu.shape = Some(self.shape);
+        builder.build()
+    }
+
+    /// Cell updates a second in Life, on a torus of this side. No tile is skipped, so this does not depend
+    /// on how far the soup has settled.
+    pub fn rate(&self, side: u32) -> Result<(f64, Shape)> {
+        let mut simulation = self.build(Simulation::builder().torus(side.into(), side.into()).soup(0.5, 1), false)?;
+        let mut generations = u64::from(self.shape.depth);
+        let (mut best, mut batches) = (0.0f64, 0);
+        while batches < BATCHES {
+            let started = Instant::now();
+            simulation.advance(generations)?;
+            let took = started.elapsed();
+            if took < SHORTEST_BATCH {
+                generations *= 2;
+            } else {
+                best = best.max(f64::from(side).powi(2) * generations as f64 / took.as_secs_f64());
+                batches += 1;
+            }
+        }
+        Ok((best, simulation.shape().unwrap_or(self.shape)))
+    }
+
+    /// Whether it agrees with the reference for several passes, on a grid of several tiles each way. The
+    /// soup starts in a corner of one tile, so that it has to wake the others.
+    pub fn check(&self, skips: bool) -> Result<(bool, Shape)> {
+        let topology =
+            Topology::torus(2 * u64::from(self.shape.tile_width()), u64::from(self.shape.tile_height()) + 37)?;
+        let start = || Simulation::builder().topology(topology);
+        let (mut simulation, mut reference) = (self.build(start(), skips)?, start().engine(Engine::Reference).build()?);
+        let corner = topology.extent().corner();
+        let patch = Rect::spanning(0..100, 0..40).moved(corner.x, corner.y);
+        let soup = start().soup(0.4, 1).engine(Engine::Reference).build()?.read_rect(patch)?;
+        for side in [&mut simulation, &mut reference] {
+            side.write_rect(patch, soup.cells())?;
+            side.advance(4 * u64::from(self.shape.depth))?;
+        }
+        let is_exact = simulation.copy_cells()? == reference.copy_cells()?
+            && simulation.population()? == reference.population()?;
+        Ok((is_exact, simulation.shape().unwrap_or(self.shape)))
+    }
+}

@@ -1,0 +1,139 @@
+//! Chooses the kernel's shape. On a real card the candidates are timed once, and the winner is remembered.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
+    time::{Duration, Instant},
+};
+
+use gigalife_core::{Error, Rect, Result, output::OutputFile};
+use gigalife_gpu::{
+    Gpu, Queue,
+    engine::{Card, FEWEST_LANES, Shape, probe},
+};
+
+use super::{trial::Trial, wait_for};
+
+/// Below this many cells, a kernel that compiles quickly beats one that runs quickly.
+const SMALL_GRID: u128 = 1 << 21;
+
+/// Large tiles waste least, but a smaller grid has too few of them to fill a card. So each of these sides
+/// is tuned by itself, and stands for the grids nearest to it.
+pub const SIDES: [u32; 4] = [2048, 4096, 8192, 16384];
+
+/// No further candidate is started after this long. Nearly all of it is compiling.
+const PATIENCE: Duration = Duration::from_secs(15);
+
+/// `on_wait` is told if this is going to take some seconds.
+pub fn shape_for(queue: &Arc<Queue>, grid: Rect, on_wait: Option<fn(&str)>) -> Result<Shape> {
+    let card = wait_for(Some(queue), probe(queue))?;
+    if grid.area() < SMALL_GRID {
+        return Ok(card.small());
+    }
+    if card.is_software {
+        return Ok(card.for_software());
+    }
+    let side =
+        SIDES.into_iter().find(|&side| grid.area() < 2 * u128::from(side).pow(2)).unwrap_or(SIDES[SIDES.len() - 1]);
+    // The cache file may not be writable. The lock also keeps two threads from timing on one card at once.
+    static WINNERS: Mutex<BTreeMap<(String, u32), Shape>> = Mutex::new(BTreeMap::new());
+    let (mut winners, key) = (WINNERS.lock().unwrap_or_else(PoisonError::into_inner), (queue.gpu.adapter.name(), side));
+    if let Some(&winner) = winners.get(&key) {
+        return Ok(winner);
+    }
+    let tuning = Tuning { gpu: &queue.gpu, candidates: &card.candidates_for(side), side, on_wait };
+    // If no candidate works, the plainest kernel is the best hope.
+    let plainest = Card { subgroup_size: None, vendor: None, ..card }.small();
+    let winner = tuning.winner(cache_file().as_deref())?.unwrap_or(plainest);
+    winners.insert(key, winner);
+    Ok(winner)
+}
+
+fn cache_file() -> Option<PathBuf> {
+    Some(dirs::cache_dir()?.join("gigalife").join("kernels.tsv"))
+}
+
+/// A candidate, and then what is tried in its place while the driver gives it too narrow a subgroup.
+/// Intel's drivers choose the width for each kernel, by the registers that it needs.
+fn narrowings(candidate: Shape) -> impl Iterator<Item = Shape> {
+    let narrower =
+        |shape: &Shape| (shape.shuffles && shape.lanes > FEWEST_LANES).then(|| shape.with_lanes(shape.lanes / 2));
+    std::iter::successors(Some(candidate), narrower)
+}
+
+pub struct Tuning<'a> {
+    pub gpu: &'a Arc<Gpu>,
+    pub candidates: &'a [Shape],
+    pub side: u32,
+    pub on_wait: Option<fn(&str)>,
+}
+
+impl Tuning<'_> {
+    /// The fastest kernel that also agrees with the reference, as it really ran.
+    pub fn winner(&self, cache: Option<&Path>) -> Result<Option<Shape>> {
+        let adapter = &self.gpu.adapter;
+        let key = format!("{}\t{}\t{}\t{}\t", env!("CARGO_PKG_VERSION"), adapter.name(), adapter.driver(), self.side);
+        let known = cache.and_then(|file| fs::read_to_string(file).ok()).unwrap_or_default();
+        if let Some(shape) = known.lines().filter_map(|line| line.strip_prefix(&key)).find_map(|name| self.named(name))
+        {
+            return Ok(Some(shape));
+        }
+        if let Some(tell) = self.on_wait {
+            tell(&format!(
+                "timing {} kernels on {}, once for grids of about this size",
+                self.candidates.len(),
+                adapter.name()
+            ));
+        }
+        let winner = self.fastest_exact()?;
+        if let Some((file, winner)) = cache.zip(winner) {
+            let others: String =
+                known.lines().filter(|line| !line.starts_with(&key)).flat_map(|line| [line, "\n"]).collect();
+            // Failing to remember only means timing again next time.
+            let _ = file.parent().map(fs::create_dir_all);
+            let _ = OutputFile::write(file, |out| writeln!(out, "{others}{key}{winner}").map_err(Error::write));
+        }
+        Ok(winner)
+    }
+
+    /// Only a shape that tuning could have chosen is taken from the cache, which anyone may have edited.
+    fn named(&self, name: &str) -> Option<Shape> {
+        let shapes = self.candidates.iter().copied().flat_map(narrowings);
+        shapes.flat_map(|shape| [shape, shape.without_shuffles()]).find(|shape| shape.to_string() == name)
+    }
+
+    fn fastest_exact(&self) -> Result<Option<Shape>> {
+        let started = Instant::now();
+        let mut timed: Vec<(f64, Shape)> = Vec::new();
+        for &candidate in self.candidates {
+            if started.elapsed() > PATIENCE && !timed.is_empty() {
+                break;
+            }
+            for shape in narrowings(candidate) {
+                let Some((rate, ran)) = self.unless_refused(Trial { gpu: self.gpu, shape }.rate(self.side))? else {
+                    break;
+                };
+                timed.push((rate, ran));
+                if ran == shape {
+                    break;
+                }
+            }
+        }
+        timed.sort_by(|a, b| b.0.total_cmp(&a.0));
+        for (_, shape) in timed {
+            // This is the kernel that skips, which is another pipeline, and may get another subgroup.
+            if self.unless_refused(Trial { gpu: self.gpu, shape }.check(true))? == Some((true, shape)) {
+                return Ok(Some(shape));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A kernel that the driver refuses is just out of the race. A device that has failed ends it.
+    fn unless_refused<T>(&self, outcome: Result<T>) -> Result<Option<T>> {
+        self.gpu.check().map(|()| outcome.ok())
+    }
+}

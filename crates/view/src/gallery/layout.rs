@@ -1,0 +1,102 @@
+//! How a scene's first cells are laid out.
+
+use gigalife_core::{
+    Error, Point, Rect, Result, Topology,
+    cells::Soup,
+    hash::{absorb, mix},
+};
+use gigalife_sim::{Builder, Pattern};
+
+use super::circuit::pascals_triangle;
+
+/// On a larger grid the copies move further apart, so that a scene is quick to build at any size.
+const MOST_COPIES_ACROSS: u64 = 128;
+
+const SEED_SIDE: i64 = 12;
+
+/// A soup much smaller than this may burn out.
+const KALEIDOSCOPE_RADIUS: i64 = 240;
+
+#[derive(Clone, Copy)]
+pub enum Layout {
+    /// One pattern, as RLE.
+    Single(&'static str),
+    /// Four copies of a pattern that travels east, turned to travel apart.
+    Pinwheel(&'static str),
+    /// The whole grid at random, with this density.
+    Soup(f64),
+    /// A square of soup with all of a square's symmetries.
+    Kaleidoscope,
+    /// Specks of soup, about so far apart.
+    Seeds { spacing: u64 },
+    /// Glider guns that face any way, about so far apart.
+    Guns { spacing: u64 },
+    /// A circuit for WireWorld.
+    PascalsTriangle,
+}
+
+impl Layout {
+    pub fn is_random(self) -> bool {
+        !matches!(self, Self::Single(_) | Self::Pinwheel(_) | Self::PascalsTriangle)
+    }
+
+    /// Gives the builder its cells.
+    pub fn apply(self, builder: Builder, topology: Topology, seed: u64) -> Result<Builder> {
+        let grid = || topology.grid().ok_or_else(|| Error::invalid("this scene needs a bounded grid"));
+        let mut cells = match self {
+            Self::Single(rle) => return Ok(builder.pattern(rle.parse()?)),
+            Self::Pinwheel(rle) => return Ok(builder.cells(pinwheel(&rle.parse()?))),
+            Self::Soup(density) => return Ok(builder.soup(density, seed)),
+            Self::PascalsTriangle => {
+                return Ok(builder.pattern(Pattern::from_states("WireWorld".parse()?, pascals_triangle())?));
+            }
+            Self::Kaleidoscope => kaleidoscope(seed)?,
+            Self::Seeds { spacing } => {
+                let (speck, mut cells) = (Rect::centred(SEED_SIDE, SEED_SIDE), Vec::new());
+                for (place, random) in scattered(grid()?, spacing, seed) {
+                    let soup = Soup::new(0.5, random.into())?.bitmap(speck, speck);
+                    cells.extend(soup.live_cells().map(|cell| cell.moved(place.x, place.y)));
+                }
+                cells
+            }
+            Self::Guns { spacing } => {
+                let (gun, mut cells) = (Pattern::builtin("gosper-gun")?, Vec::new());
+                for (place, random) in scattered(grid()?, spacing, seed) {
+                    let [across, down] = [1, 2].map(|bit| if random & bit == 0 { 1 } else { -1 });
+                    cells.extend(gun.cells().map(|cell| place.moved(across * cell.x, down * cell.y)));
+                }
+                cells
+            }
+        };
+        cells.retain(|&cell| topology.extent().contains(cell));
+        Ok(builder.cells(cells))
+    }
+}
+
+fn pinwheel(blade: &Pattern) -> Vec<Point> {
+    /// Far enough from the middle that no blade runs into another's debris for thousands of generations.
+    const HUB: i64 = 200;
+    let turns = |Point { x, y }| [(x, y), (-y, x), (-x, -y), (y, -x)].map(Point::from);
+    blade.cells().flat_map(|cell| turns(cell.moved(HUB, 0))).collect()
+}
+
+fn kaleidoscope(seed: u64) -> Result<Vec<Point>> {
+    let quadrant = Rect::spanning(0..KALEIDOSCOPE_RADIUS, 0..KALEIDOSCOPE_RADIUS);
+    let soup = Soup::new(0.4, seed)?.bitmap(quadrant, quadrant);
+    // The mirrors lie between cells, where those of an even grid do.
+    let mirrored = |(x, y): (i64, i64)| [(x, y), (-1 - x, y), (x, -1 - y), (-1 - x, -1 - y)].map(Point::from);
+    let octant = soup.live_cells().filter(|cell| cell.y <= cell.x);
+    Ok(octant.flat_map(|Point { x, y }| [(x, y), (y, x)]).flat_map(mirrored).collect())
+}
+
+/// Cuts the grid into plots, and gives for each a place away from its borders and a random number.
+fn scattered(grid: Rect, spacing: u64, seed: u64) -> impl Iterator<Item = (Point, u32)> {
+    let [across, down] = [grid.width(), grid.height()].map(|side| (side / spacing).clamp(1, MOST_COPIES_ACROSS));
+    let (width, height) = (grid.width() / across, grid.height() / down);
+    (0..across * down).map(move |plot| {
+        let [x, y, spare] = [1, 2, 3].map(|stream| mix(absorb(absorb(stream, seed), plot)));
+        let within = |side: u64, random: u32| side / 5 + u64::from(random) % (side * 3 / 5).max(1);
+        let (x, y) = (plot % across * width + within(width, x), plot / across * height + within(height, y));
+        (grid.corner().moved(x as i64, y as i64), spare)
+    })
+}

@@ -1,0 +1,158 @@
+//! Keeps the viewer and the runner in step: what the one hears, and what it asks to see.
+
+use std::time::{Duration, Instant};
+
+use gigalife_sim::picture::Layers;
+
+use super::{
+    Action, Request, Tool, Viewer,
+    messages::{Command, Event, FirstView, Pictures, Status, Watch},
+};
+
+impl Viewer {
+    /// Takes in what the runner has sent, and tells it of any change to the view.
+    pub fn update(&mut self, now: Instant) {
+        while let Some(event) = self.link.next_event() {
+            self.receive(event, now);
+        }
+        self.check_recording();
+        self.pass_on_requests();
+        let view = &self.view;
+        let watch = Watch {
+            camera: view.camera,
+            style: view.style,
+            is_drawing: view.is_drawing,
+            is_following: view.is_following,
+            on_host: !self.shares_device || self.recording.is_some(),
+        };
+        if view.is_framed() && self.watch.replace(watch) != Some(watch) {
+            self.send(Command::Watch(watch));
+        }
+    }
+
+    /// Makes the requests whose wait is over.
+    pub(super) fn pass_on_requests(&mut self) {
+        if self.status.commands >= self.last.copy && std::mem::take(&mut self.wants_paste) {
+            self.requests.push(Request::PasteClipboard);
+        }
+        // The save has failed, and the user has to see why.
+        if (1..=self.status.commands).contains(&self.last.save) {
+            self.last.save = 0;
+            self.stop_quitting();
+        }
+        if self.last.save == 0 && self.recording.is_none() && std::mem::take(&mut self.wants_quit) {
+            self.requests.push(Request::Quit);
+        }
+    }
+
+    /// Whether the screen is out of date.
+    pub fn wants_frame(&self, now: Instant) -> bool {
+        self.needs_showing || self.view.is_moving() || self.activity(now).is_some() != self.shows_activity
+    }
+
+    pub fn begin_frame(&mut self, now: Instant) {
+        self.needs_showing = false;
+        self.shows_activity = self.activity(now).is_some();
+        self.view.animate(now);
+    }
+
+    /// To be called after each frame, with the time that it took from the engine. The runner makes no more
+    /// pictures than are shown.
+    pub fn note_shown(&mut self, cost: Duration) {
+        self.record_frame();
+        if std::mem::take(&mut self.has_new_pictures) {
+            self.send(Command::Shown(cost));
+        }
+    }
+
+    fn receive(&mut self, event: Event, now: Instant) {
+        // Most work is over too soon to be mentioned.
+        let was_mentioned = self.activity(now).is_some();
+        self.needs_showing |= was_mentioned || !matches!(event, Event::Busy(_) | Event::Status(_));
+        match event {
+            Event::Status(status) => self.receive_status(*status),
+            Event::Busy(busy) => self.busy = busy.map(|what| (what, now)),
+            Event::Universe(universe, first_view) => {
+                self.view.suit_rule(universe.rule);
+                if let Some(first_view) = first_view {
+                    self.view.replace_universe(universe.topology, first_view);
+                    self.watch = None;
+                    self.release();
+                    self.editor.floating.iter_mut().for_each(|floating| floating.pinned = None);
+                }
+                if matches!(first_view, Some(FirstView::Empty)) {
+                    self.editor.tool = Tool::Draw;
+                }
+                let rule = universe.rule;
+                if let Some(before) = self.universe.replace(*universe) {
+                    if !std::mem::take(&mut self.message_outlasts_load) {
+                        self.message = None;
+                    }
+                    self.editor.change_rule(before.rule, rule);
+                }
+                self.form_error = None;
+            }
+            Event::Engine(engine) => self.universe.iter_mut().for_each(|universe| universe.engine = engine),
+            Event::Pictures(pictures) => self.receive_pictures(pictures),
+            Event::Overview(picture) => self.view.layers.backdrop = Some(picture),
+            Event::Located(rect, aim) => self.view.aim_at(rect, aim),
+            Event::Message(message) => self.message = Some(message),
+            Event::FormError(error) => self.form_error = error,
+            Event::Copied(text) => self.requests.push(Request::SetClipboard(text)),
+            Event::Picked(state) => self.act(Action::UseState(state)),
+            Event::Found(finding) => self.findings.add(finding),
+            Event::Counted { generation, population } => self.view.plot.add(generation, population),
+            Event::WentTo(generation) => self.view.plot.forget_after(generation),
+            Event::PastLapsed => {
+                self.view.plot.clear();
+                self.findings.identity = None;
+                self.close_census();
+            }
+            Event::Saved { command, file_name, is_complete } => {
+                if let Some(universe) = &mut self.universe {
+                    universe.file_name = file_name;
+                }
+                if self.last.save == command {
+                    self.last.save = 0;
+                }
+                // The answer to a question may have been to save first. Later edits are not in the file.
+                if is_complete && self.last.edit < command {
+                    self.message_outlasts_load = self.question.is_some();
+                    self.go_ahead().unwrap_or_else(|error| self.report(error));
+                }
+            }
+            Event::Asks(Action::FinishLoading) if self.question.is_some() => self.send(Command::CancelLoading),
+            Event::Asks(action) => {
+                self.release();
+                self.editor.unseen.clear();
+                self.question.get_or_insert(action);
+            }
+            Event::NeedsDevice(answer) => {
+                self.view.layers = Layers::default();
+                self.has_new_pictures = false;
+                self.watch = None;
+                self.device_request = Some(answer);
+            }
+            Event::Failed(error) => drop(self.failure.get_or_insert(error)),
+        }
+    }
+
+    fn receive_status(&mut self, status: Status) {
+        if status.commands >= self.last.selection {
+            self.editor.selection = status.selection;
+        }
+        let was_waiting = self.status.commands < self.last.edit;
+        self.needs_showing |= was_waiting || Status { commands: status.commands, ..self.status.clone() } != status;
+        self.status = status;
+    }
+
+    fn receive_pictures(&mut self, Pictures { commands, engine, reference }: Pictures) {
+        self.has_new_pictures = true;
+        self.editor.unseen.retain(|&(command, _)| command > commands);
+        self.view.layers.show(engine);
+        match reference {
+            Some(reference) => self.view.reference_layers.show(reference),
+            None => self.view.reference_layers = Layers::default(),
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! The panel's fields for the universe, and what their text means.
+
+use std::path::PathBuf;
+
+use gigalife_core::{Error, Result, Rule, Topology, cells::Soup, numbers::parse_size, rule::RuleField};
+use gigalife_sim::{Builder, Simulation};
+
+/// The universe's settings as the panel has them typed.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Form {
+    pub rule: String,
+    /// `T`, `P`, another grid suffix in full, or empty for the unbounded plane.
+    pub topology: String,
+    /// One side may be 0, for a tube or a strip.
+    pub size: String,
+    pub density: String,
+    pub seed: String,
+}
+
+impl Form {
+    pub const USUAL_SIZE: &str = "1024x1024";
+
+    pub fn describing(simulation: &Simulation, density: &str, seed: &str) -> Self {
+        let (suffix, sides) = (simulation.topology().to_string(), simulation.topology().sides());
+        let is_plain = suffix.starts_with(":P") || suffix.starts_with(":T") && !suffix.contains(['+', '-']);
+        Self {
+            rule: simulation.rule().to_string(),
+            topology: if is_plain { suffix[1..2].into() } else { suffix },
+            size: match sides {
+                [None, None] => Self::USUAL_SIZE.into(),
+                [width, height] => format!("{}x{}", width.unwrap_or(0), height.unwrap_or(0)),
+            },
+            density: density.into(),
+            seed: seed.into(),
+        }
+    }
+
+    /// The `present` rule may be from a file that no name would find.
+    pub fn find_rule(&self, present: Rule, rule_path: &[PathBuf]) -> Result<Rule> {
+        let name = RuleField::split(&self.rule).name;
+        if name == present.to_string() { Ok(present) } else { Rule::find(name, rule_path) }
+    }
+
+    /// An empty universe on this grid.
+    pub fn builder(&self, rule: Rule) -> Result<Builder> {
+        let (density, seed) = self.soup()?;
+        Soup::new(density, seed)?;
+        Ok(Simulation::builder().rule(rule).topology(self.topology()?))
+    }
+
+    /// A suffix typed after the rule wins over the other fields.
+    pub fn topology(&self) -> Result<Topology> {
+        if let Some(topology) = RuleField::split(&self.rule).topology()? {
+            return Ok(topology);
+        }
+        if self.topology.is_empty() {
+            return Ok(Topology::UNBOUNDED);
+        }
+        let (width, height) = parse_size(&self.size)?;
+        match self.topology.as_str() {
+            kind @ ("T" | "P") if (width == 0) != (height == 0) => format!(":{kind}{width},{height}").parse(),
+            "T" => Topology::torus(width, height),
+            "P" => Topology::bounded(width, height),
+            suffix => suffix.parse::<Topology>()?.resized(width, height),
+        }
+    }
+
+    pub fn soup(&self) -> Result<(f64, u64)> {
+        let density = self
+            .density
+            .trim()
+            .parse()
+            .map_err(|_| Error::invalid(format!("a density is a number from 0 to 1, not '{}'", self.density)))?;
+        let seed = self
+            .seed
+            .trim()
+            .parse()
+            .map_err(|_| Error::invalid(format!("a seed is a whole number, not '{}'", self.seed)))?;
+        Ok((density, seed))
+    }
+}

@@ -1,0 +1,147 @@
+//! The egui side panel, and what floats over the universe. It shows the viewer and emits actions.
+
+mod census;
+mod dialogs;
+mod editing;
+mod findings;
+mod gallery;
+mod minimap;
+mod overlay;
+mod plot;
+mod sections;
+mod settings;
+mod states;
+
+use egui::{Color32, RichText, Ui};
+use gallery::Gallery;
+use gigalife_sim::picture::Theme;
+use minimap::Minimap;
+
+use super::{Action, Form, Viewer, keys};
+
+const WIDTH: f32 = 272.0;
+
+/// What a typed path is for, where the system has no file dialog.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Prompt {
+    Open,
+    Save,
+}
+
+/// What has been typed but not yet applied, and what is cached for drawing.
+#[derive(Default)]
+pub struct Panel {
+    pub frames_per_second: Option<f64>,
+    pub prompt: Option<Prompt>,
+    path: String,
+    form: Form,
+    /// The viewer's form when this one was last copied from it.
+    form_source: Form,
+    generation: String,
+    generation_is_wrong: bool,
+    cell: String,
+    cell_is_wrong: bool,
+    /// The refusal of the form that has been scrolled into view.
+    shown_form_error: Option<String>,
+    minimap: Minimap,
+    gallery: Gallery,
+    theme: Option<Theme>,
+    actions: Vec<Action>,
+}
+
+impl Panel {
+    /// Returns the actions asked for, and the area that is left for the universe.
+    pub fn show(&mut self, ui: &mut Ui, viewer: &Viewer) -> (Vec<Action>, egui::Rect) {
+        if self.theme.replace(viewer.view.style.theme) != Some(viewer.view.style.theme) {
+            set_style(ui.ctx(), viewer.view.style.theme);
+            ui.ctx().request_discard("the theme changed");
+        }
+        if let Some(universe) = viewer.universe.as_ref().filter(|universe| universe.form != self.form_source) {
+            self.form = universe.form.clone();
+            self.form_source = universe.form.clone();
+        }
+        if viewer.view.has_panel {
+            let frame = egui::Frame::NONE.inner_margin(egui::Margin { left: 12, right: 4, top: 10, bottom: 6 });
+            // The window clears to the panel's colour, which spares a software adapter much blending.
+            egui::Panel::left("panel").exact_size(WIDTH).resizable(false).frame(frame).show(ui, |ui| {
+                egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                    ui.set_width(WIDTH - 26.0);
+                    self.sections(ui, viewer);
+                });
+            });
+        }
+        self.findings(ui, viewer);
+        let area = ui.available_rect_before_wrap();
+        overlay::show(ui, viewer, area);
+        self.dialogs(ui.ctx(), viewer, area);
+        (std::mem::take(&mut self.actions), area)
+    }
+
+    /// For a new egui context, after a lost device.
+    pub fn forget_textures(&mut self) {
+        self.minimap = Minimap::default();
+        self.theme = None;
+    }
+
+    fn emit_if_clicked(&mut self, response: egui::Response, action: Action) {
+        let response = keys::hint(&action).into_iter().fold(response, egui::Response::on_hover_text);
+        if response.clicked() {
+            self.actions.push(action);
+        }
+    }
+
+    fn button(&mut self, ui: &mut Ui, label: &str, action: Action) {
+        self.emit_if_clicked(ui.button(label), action);
+    }
+
+    fn button_if(&mut self, ui: &mut Ui, is_enabled: bool, label: &str, action: Action) {
+        self.emit_if_clicked(ui.add_enabled(is_enabled, egui::Button::new(label)), action);
+    }
+
+    fn choice(&mut self, ui: &mut Ui, is_chosen: bool, label: &str, action: Action) {
+        self.emit_if_clicked(ui.add(egui::Button::new(label).selected(is_chosen)), action);
+    }
+}
+
+pub fn background(theme: Theme) -> Color32 {
+    if theme.is_light() { Color32::from_rgb(240, 241, 244) } else { Color32::from_rgb(23, 26, 32) }
+}
+
+fn colour([red, green, blue]: [u8; 3]) -> Color32 {
+    Color32::from_rgb(red, green, blue)
+}
+
+fn error_text(ui: &Ui, text: &str) -> RichText {
+    RichText::new(text).color(ui.visuals().error_fg_color)
+}
+
+fn set_style(context: &egui::Context, theme: Theme) {
+    let is_dark = !theme.is_light();
+    let base = if is_dark { egui::Theme::Dark } else { egui::Theme::Light };
+    context.set_theme(base);
+    context.style_mut_of(base, |style| {
+        style.spacing.item_spacing = egui::vec2(6.0, 5.0);
+        style.spacing.button_padding = egui::vec2(7.0, 3.0);
+        style.spacing.indent = 14.0;
+        style.interaction.selectable_labels = false;
+        // Nothing animates or blinks, so a window that is left alone draws nothing.
+        style.animation_time = 0.0;
+        style.visuals.text_cursor.blink = false;
+        style.visuals.indent_has_left_vline = false;
+        style.visuals.window_fill = background(theme);
+        style.visuals.window_shadow = egui::Shadow::NONE;
+        style.visuals.popup_shadow = egui::Shadow::NONE;
+        if is_dark {
+            style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_rgb(196, 203, 214);
+            style.visuals.widgets.inactive.fg_stroke.color = Color32::from_rgb(208, 214, 224);
+            style.visuals.widgets.inactive.weak_bg_fill = Color32::from_rgb(44, 49, 60);
+            style.visuals.selection.bg_fill = Color32::from_rgb(44, 88, 150);
+            style.visuals.error_fg_color = Color32::from_rgb(255, 128, 120);
+        } else {
+            style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_rgb(30, 36, 46);
+            style.visuals.widgets.inactive.weak_bg_fill = Color32::from_rgb(219, 222, 229);
+            style.visuals.hyperlink_color = Color32::from_rgb(30, 90, 180);
+            style.visuals.error_fg_color = Color32::from_rgb(190, 30, 30);
+        }
+    });
+}

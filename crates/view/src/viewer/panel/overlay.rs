@@ -1,0 +1,175 @@
+//! What is drawn over the universe: the selection, the floating pattern, a comparison's marks, and captions.
+
+use std::time::Instant;
+
+use egui::{Align2, Color32, Painter, Shape, Stroke, StrokeKind, Ui, vec2};
+use gigalife_core::{Point, Rect};
+use gigalife_sim::picture::{Camera, DIFFERENCE, Inks, Lattice};
+
+use super::background;
+use crate::viewer::{PasteMode, Viewer, messages::Tally, paste::Floating};
+
+const SELECTION: Color32 = Color32::from_rgb(80, 200, 120);
+const FLOATING: Color32 = Color32::from_rgb(250, 170, 50);
+const MARK: Color32 = Color32::from_rgb(255, 90, 160);
+
+/// A larger floating pattern is shown by a sample of its cells.
+const PREVIEWED_CELLS: usize = 20_000;
+
+/// In pixels. A smaller one has no shape to speak of.
+const SMALLEST_HEXAGON: f64 = 4.0;
+
+/// In less room a caption would be a column of letters over the cells.
+const NARROWEST_CAPTION: f32 = 170.0;
+
+/// One view of the universe.
+struct Pane<'a> {
+    painter: Painter,
+    area: egui::Rect,
+    camera: &'a Camera,
+    repeats: Vec<Point>,
+}
+
+impl Pane<'_> {
+    fn point(&self, pixels: [f64; 2]) -> egui::Pos2 {
+        self.area.min + egui::Vec2::from(pixels.map(|pixels| pixels as f32)) / self.painter.pixels_per_point()
+    }
+
+    fn corners(&self, Rect { left, top, right, bottom }: Rect) -> [egui::Pos2; 4] {
+        [(left, top), (right, top), (right, bottom), (left, bottom)]
+            .map(|corner| self.point(self.camera.place_of(corner.into())))
+    }
+
+    /// Fills and outlines a rectangle of cells, which among hexagons leans.
+    fn region(&self, cells: Rect, fill: Color32, stroke: Stroke) {
+        let corners = self.corners(cells);
+        if self.camera.lattice == Lattice::Hexagonal && corners[2].y - corners[0].y > 2.0 {
+            self.painter.add(Shape::convex_polygon(corners.into(), fill, stroke));
+            return;
+        }
+        let rect = egui::Rect::from_points(&corners);
+        let rect =
+            egui::Rect::from_min_size(rect.min, rect.size().max(vec2(1.0, 1.0))).intersect(self.area.expand(4.0));
+        if rect.is_positive() {
+            self.painter.rect(rect, 0.0, fill, stroke, StrokeKind::Outside);
+        }
+    }
+
+    fn cell(&self, cell: Point, fill: Color32) {
+        if self.camera.lattice == Lattice::Square || self.camera.scale() < SMALLEST_HEXAGON {
+            return self.region(Rect::cell(cell), fill, Stroke::NONE);
+        }
+        let middle = self.point(self.camera.middle_of(cell));
+        let radius = self.camera.scale() as f32 / 1.5 / self.painter.pixels_per_point();
+        let corner = |degrees: f32| middle + radius * egui::Vec2::angled(degrees.to_radians());
+        let corners = [30.0, 90.0, 150.0, 210.0, 270.0, 330.0].map(corner);
+        self.painter.add(Shape::convex_polygon(corners.into(), fill, Stroke::NONE));
+    }
+
+    /// Where these cells show, which on a torus may be in several places.
+    fn copies(&self, cells: Rect) -> impl Iterator<Item = Rect> {
+        self.repeats.iter().map(move |repeat| cells.moved(repeat.x, repeat.y))
+    }
+
+    fn editing(&self, viewer: &Viewer) {
+        for rect in viewer.editor.selection.into_iter().flat_map(|selection| self.copies(selection)) {
+            self.region(rect, SELECTION.gamma_multiply(0.16), Stroke::new(1.0, SELECTION));
+        }
+        viewer.editor.unseen.iter().for_each(|&(_, position)| self.cell(position, Color32::GRAY));
+        for rect in viewer.view.mark.into_iter().flat_map(|mark| self.copies(mark)) {
+            self.mark(rect);
+        }
+        let Some((floating, offset)) = viewer.editor.floating.as_ref().zip(viewer.floating_offset()) else { return };
+        let rect = floating.rect.moved(offset.x, offset.y);
+        // Once it is pinned, the camera may go on to another repeat of the grid.
+        let places = floating.pinned.map_or(vec![rect], |_| self.copies(rect).collect());
+        places.into_iter().for_each(|place| self.floating(viewer, floating, place));
+    }
+
+    fn floating(&self, viewer: &Viewer, floating: &Floating, place: Rect) {
+        let covers = viewer.editor.paste_mode == PasteMode::Copy;
+        let fill = if covers { background(viewer.view.style.theme).gamma_multiply(0.8) } else { Color32::TRANSPARENT };
+        self.region(place, fill, Stroke::new(1.0, FLOATING));
+        if !egui::Rect::from_points(&self.corners(place)).intersects(self.area) {
+            return;
+        }
+        let stride = (floating.cells.count() as usize).div_ceil(PREVIEWED_CELLS);
+        let inks = viewer.universe.as_ref().and_then(|universe| Inks::of(universe.rule, viewer.view.style.theme));
+        for (cell, state) in floating.cells.live_states().step_by(stride) {
+            let fill = inks.as_ref().map_or(FLOATING, |inks| super::colour(inks.colours[usize::from(state)]));
+            self.cell(
+                cell.moved(place.left - floating.rect.left, place.top - floating.rect.top),
+                fill.gamma_multiply(0.85),
+            );
+        }
+    }
+
+    /// A ring that stands clear of the cells, at any zoom.
+    fn mark(&self, cells: Rect) {
+        let ring = egui::Rect::from_points(&self.corners(cells)).expand(7.0);
+        self.painter.rect_stroke(ring, 8.0, Stroke::new(2.0, MARK), StrokeKind::Outside);
+    }
+
+    fn comparison(&self, tally: &Tally) {
+        for rect in tally.window.into_iter().flat_map(|window| self.copies(window)) {
+            self.region(rect, Color32::TRANSPARENT, Stroke::new(1.0, Color32::GRAY));
+        }
+        let side = (self.camera.scale() as f32 / self.painter.pixels_per_point()).max(7.0);
+        for cell in tally.marks.iter().flat_map(|&cell| self.copies(Rect::cell(cell))) {
+            let rect = egui::Rect::from_center_size(self.point(self.camera.middle_of(cell.corner())), vec2(side, side));
+            self.painter.rect_stroke(rect, 0.0, Stroke::new(2.0, super::colour(DIFFERENCE)), StrokeKind::Outside);
+        }
+    }
+}
+
+/// A line of text on a plate, at a corner or an edge of an area.
+fn caption(ui: &Ui, viewer: &Viewer, area: egui::Rect, place: Align2, text: &str, colour: Color32) {
+    if area.width() < NARROWEST_CAPTION {
+        return;
+    }
+    let painter = ui.painter_at(area);
+    let galley = painter.layout(text.into(), egui::FontId::proportional(14.0), colour, area.width() - 30.0);
+    let rect = place.align_size_within_rect(galley.size(), area.shrink(14.0));
+    painter.rect_filled(rect.expand2(vec2(8.0, 4.0)), 4.0, background(viewer.view.style.theme));
+    painter.galley(rect.min, galley, colour);
+}
+
+pub fn show(ui: &Ui, viewer: &Viewer, area: egui::Rect) {
+    let (view, visuals) = (&viewer.view, ui.visuals());
+    let say =
+        |area: egui::Rect, place: Align2, text: &str| caption(ui, viewer, area, place, text, visuals.text_color());
+    let engine = viewer.universe.as_ref().map_or(String::new(), |universe| format!("The {} engine", universe.engine));
+    for ((left, _), name) in view.panes().into_iter().zip([&engine, "The CPU reference"]).filter(|_| view.is_drawing) {
+        let size = egui::Vec2::from(view.camera.size().map(|side| side as f32)) / ui.pixels_per_point();
+        let area = egui::Rect::from_min_size(area.min + vec2(left as f32 / ui.pixels_per_point(), 0.0), size);
+        let pane = Pane { painter: ui.painter_at(area), area, camera: &view.camera, repeats: view.repeats().collect() };
+        pane.editing(viewer);
+        if let Some(tally) = viewer.status.comparison.as_ref().filter(|_| view.is_comparing) {
+            pane.comparison(tally);
+            say(area, Align2::LEFT_TOP, name);
+        }
+    }
+    if !view.is_drawing {
+        say(
+            area,
+            Align2::CENTER_CENTER,
+            "Drawing is off, so that stepping has all the time. Press D to see the universe.",
+        );
+    }
+    let below_names = area.with_min_y(area.top() + if view.is_comparing { 34.0 } else { 0.0 });
+    if let Some(tally) = viewer.status.comparison.as_ref().filter(|_| view.is_comparing) {
+        ui.painter().vline(area.center().x, area.y_range(), Stroke::new(3.0, background(view.style.theme)));
+        let colour = if tally.differing > 0 { visuals.error_fg_color } else { visuals.text_color() };
+        caption(ui, viewer, below_names, Align2::CENTER_TOP, &tally.describe(), colour);
+    }
+    if let Some(text) = viewer.describe_paste().or_else(|| viewer.describe_selection()) {
+        say(area.with_min_y(area.top() + if view.is_comparing { 68.0 } else { 0.0 }), Align2::LEFT_TOP, &text);
+    }
+    if let Some(activity) = viewer.activity(Instant::now()) {
+        let place = if viewer.status.loading.is_some() { Align2::CENTER_CENTER } else { Align2::RIGHT_BOTTOM };
+        say(area, place, &format!("{activity}..."));
+    }
+    if viewer.is_recording() {
+        caption(ui, viewer, area, Align2::RIGHT_TOP, "Recording. R stops.", visuals.error_fg_color);
+    }
+}

@@ -1,0 +1,105 @@
+//! The population against the generation.
+
+use egui::{FontId, Ui};
+use egui_plot::{AxisHints, GridInput, GridMark};
+use gigalife_core::numbers::grouped;
+
+use super::{Panel, colour};
+use crate::viewer::{Action, Viewer};
+
+/// Two to five round numbers.
+fn round_marks(input: GridInput, least_step: f64) -> Vec<GridMark> {
+    let (low, high) = input.bounds;
+    let rough = ((high - low) / 4.0).max(least_step);
+    let power = 10f64.powf(rough.log10().floor());
+    let step_size =
+        [1.0, 2.0, 5.0].map(|digit| digit * power).into_iter().find(|&step| step >= rough).unwrap_or(10.0 * power);
+    let marks = (0..6).map(|index| ((low / step_size).ceil() + f64::from(index)) * step_size);
+    marks.filter(|value| (0.0..=high).contains(value)).map(|value| GridMark { value, step_size }).collect()
+}
+
+/// Three digits and a prefix, such as 1.5M.
+fn short(value: f64) -> String {
+    let (value, prefix) = match unit_prefix::NumberPrefix::decimal(value) {
+        unit_prefix::NumberPrefix::Standalone(value) => (value.round(), ""),
+        unit_prefix::NumberPrefix::Prefixed(prefix, value) => (value, prefix.symbol()),
+    };
+    let scale = 10f64.powi(2 - value.max(1.0).log10() as i32);
+    format!("{}{prefix}", (value * scale).round() / scale)
+}
+
+impl Panel {
+    pub(super) fn plot(&mut self, ui: &mut Ui, viewer: &Viewer) {
+        let (counts, is_logarithmic) = (&viewer.view.plot, &viewer.view.plot.is_logarithmic);
+        ui.horizontal(|ui| {
+            ui.weak("Population by generation");
+            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                self.emit_if_clicked(
+                    ui.add(egui::Button::new("Log").small().selected(*is_logarithmic)),
+                    Action::ToggleLogScale,
+                );
+            });
+        });
+        let height =
+            |population: u128| if *is_logarithmic { (population.max(1) as f64).log10() } else { population as f64 };
+        let population = |height: f64| if *is_logarithmic { 10f64.powf(height) } else { height };
+        let place = |&(generation, count): &(u64, u128)| [generation as f64, height(count)];
+        let strokes: Vec<Vec<[f64; 2]>> = counts.strokes().map(|stroke| stroke.iter().map(place).collect()).collect();
+        let points = || strokes.iter().flatten().copied();
+        let (first, last) = (points().next().unwrap_or_default(), points().next_back().unwrap_or_default());
+        // A log axis spans whole decades.
+        let lowest = points().map(|point| point[1]).fold(first[1], f64::min);
+        let highest = points().map(|point| point[1]).fold(first[1], f64::max);
+        let range = if *is_logarithmic { [lowest.floor(), highest.floor() + 1.0] } else { [0.0, highest.max(4.0)] };
+        let axis =
+            |hints: AxisHints<'static>| hints.tick_label_font(FontId::proportional(10.0)).label_spacing(1.0..=2.0);
+        egui_plot::Plot::new("population")
+            .height(86.0)
+            .custom_x_axes(vec![axis(AxisHints::new_x()).formatter(|mark, _| short(mark.value))])
+            .custom_y_axes(vec![
+                axis(AxisHints::new_y()).formatter(|mark, _| short(population(mark.value))).min_thickness(32.0),
+            ])
+            .x_grid_spacer(|input| round_marks(input, 1.0))
+            .y_grid_spacer(|input| round_marks(input, 1.0))
+            .label_formatter(|hover| {
+                let (egui_plot::HoverPosition::NearDataPoint { position, .. }
+                | egui_plot::HoverPosition::Elsewhere { position }) = hover;
+                let (generation, population) = counts.nearest(position.x.round() as u64)?;
+                Some(format!("{} at {}", grouped(population), grouped(generation)))
+            })
+            .include_x(first[0])
+            .include_x(last[0].max(first[0] + 4.0))
+            .include_y(range[0])
+            .include_y(range[1])
+            .set_margin_fraction(egui::vec2(0.04, 0.1))
+            .grid_color(ui.visuals().widgets.noninteractive.bg_stroke.color)
+            .show_background(false)
+            .allow_drag(false)
+            .allow_zoom(false)
+            .allow_axis_zoom_drag(false)
+            .allow_scroll(false)
+            .allow_boxed_zoom(false)
+            .allow_double_click_reset(false)
+            .show(ui, |plot| {
+                // A stroke may be one count, or too short to see, so each begins with a dot.
+                let dots: Vec<_> = strokes.iter().map(|stroke| stroke[0]).collect();
+                let ink = colour([96, 150, 230]);
+                plot.points(egui_plot::Points::new("counts", dots).color(ink).radius(1.3));
+                for stroke in strokes.into_iter().filter(|stroke| stroke.len() > 1) {
+                    plot.line(egui_plot::Line::new("population", stroke).color(ink).width(1.5));
+                }
+            });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn axes_have_a_few_round_and_short_labels() {
+        let marks = round_marks(GridInput { bounds: (-1e5, 8.4e6), base_step_size: 1.0 }, 1.0);
+        assert_eq!(marks.iter().map(|mark| short(mark.value)).collect::<Vec<_>>(), ["0", "5M"]);
+        assert_eq!([999.0, 1500.0, 2.0e10].map(short), ["999", "1.5k", "20G"]);
+    }
+}

@@ -1,0 +1,194 @@
+//! A pasted pattern, from when it floats until it is put down.
+
+use gigalife_core::{
+    Error, Point, Rect, Result, Rule, Topology,
+    cells::{Tiles, require_movable},
+    format::Placement,
+    numbers::grouped,
+};
+use gigalife_sim::Pattern;
+
+use super::{
+    Transform, Viewer,
+    advance::{advanced, pattern_of, shortest_step},
+    messages::{Command, Paste},
+    reduce::reduce,
+};
+
+/// A phase is stepped on the window's thread, so only for a pattern in up to this many tiles of 64×64.
+const MOST_STEPPED_TILES: usize = 1024;
+
+/// A pattern in hand. Its cells have coordinates of their own, and an offset takes them to the universe's.
+pub struct Floating {
+    pub cells: Tiles,
+    /// Their box.
+    pub rect: Rect,
+    /// The cell under the pointer. It stays as the phase is stepped, so that a spaceship moves.
+    handle: Point,
+    /// Its offset, once it no longer follows the pointer.
+    pub pinned: Option<Point>,
+    /// How many steps it is past `first_phase`, which is kept from the first step on.
+    steps: u64,
+    first_phase: Option<Tiles>,
+}
+
+impl Floating {
+    fn new(cells: Tiles, rect: Rect) -> Self {
+        let handle = rect.corner().moved(rect.width() as i64 / 2, rect.height() as i64 / 2);
+        Self { cells, rect, handle, pinned: None, steps: 0, first_phase: None }
+    }
+
+    pub fn pin_corner_at(&mut self, cell: Point) {
+        self.pinned = Some(cell.moved(-self.rect.left, -self.rect.top));
+    }
+
+    pub fn is_past_first_phase(&self) -> bool {
+        self.steps > 0
+    }
+
+    /// How many generations it has been stepped since it was pasted or last turned.
+    pub fn phase(&self, rule: Rule) -> u64 {
+        self.steps * shortest_step(rule)
+    }
+
+    pub fn change_rule(&mut self, from: Rule, to: Rule) {
+        if from != to {
+            reduce(&mut self.cells, Some(from), to);
+            self.rect = self.cells.bounds().unwrap_or(self.rect);
+            self.steps = 0;
+            self.first_phase = None;
+        }
+    }
+}
+
+fn nothing_floats() -> Error {
+    Error::invalid("nothing is being pasted: press Ctrl+V first")
+}
+
+impl Viewer {
+    /// How far the floating pattern is from its own coordinates.
+    pub fn floating_offset(&self) -> Option<Point> {
+        let (floating, camera) = (self.editor.floating.as_ref()?, &self.view.camera);
+        let pointer = camera.position_at(self.editor.pointer.unwrap_or(camera.middle()));
+        Some(floating.pinned.unwrap_or(pointer.moved(-floating.handle.x, -floating.handle.y)))
+    }
+
+    /// Where its box would land. Round a torus, the top left is on the grid.
+    pub fn floating_place(&self) -> Option<Rect> {
+        let (floating, offset) = self.editor.floating.as_ref().zip(self.floating_offset())?;
+        let rect = floating.rect.moved(offset.x, offset.y);
+        let home = self.view.camera.cell_at(rect.corner()).unwrap_or(rect.corner());
+        Some(rect.moved(home.x - rect.left, home.y - rect.top))
+    }
+
+    fn floating_mut(&mut self) -> Result<&mut Floating> {
+        self.editor.floating.as_mut().ok_or_else(nothing_floats)
+    }
+
+    /// Refuses what is larger than the grid.
+    fn require_fitting(&self, rect: Rect) -> Result<()> {
+        Placement::Fixed.fitting_offset(Some(rect), self.view.camera.topology().limits(), &mut Vec::new()).map(drop)
+    }
+
+    pub(super) fn float(&mut self, pattern: Pattern) -> Result<()> {
+        let rect = pattern.bounds().ok_or_else(|| Error::invalid("there is no live cell to paste"))?;
+        require_movable(pattern.population())?;
+        self.require_fitting(rect)?;
+        let made_for = pattern.rule().filter(|&rule| rule != self.rule());
+        let (mut notes, mut cells) = (pattern.notes, pattern.cells.into_tiles()?);
+        notes.extend(reduce(&mut cells, made_for, self.rule()));
+        let notes: String = notes.iter().map(|note| format!(" Note: {note}.")).collect();
+        // Unlike the pattern's bounds, these hold its marks.
+        let rect = cells.bounds().ok_or_else(|| Error::invalid(format!("no cell is left to paste.{notes}")))?;
+        let rule = made_for.map_or(String::new(), |rule| format!(" It was made for {rule}."));
+        self.say(format!(
+            "Click or Enter places it, and Escape drops it. Arrows nudge it. X and Y flip it, < and > turn it, and A \
+             steps its phase.{rule}{notes}"
+        ));
+        self.editor.floating = Some(Floating::new(cells, rect));
+        self.view.has_gallery = false;
+        Ok(())
+    }
+
+    pub(super) fn nudge(&mut self, right: i64, down: i64) -> Result<()> {
+        let place = self.floating_place().ok_or_else(nothing_floats)?.moved(right, down);
+        self.floating_mut()?.pin_corner_at(place.corner());
+        // The camera comes along, or the pattern could be lost from view.
+        let camera = &self.view.camera;
+        let ends = [[0, 0], camera.size().map(i64::from)].map(|pixel| Rect::cell(camera.position_at(pixel)));
+        let shows = |repeat: Point| ends[0].union(ends[1]).intersection(place.moved(repeat.x, repeat.y)).is_some();
+        if !self.view.repeats().any(shows) {
+            self.view.steer().centre_on(place);
+        }
+        Ok(())
+    }
+
+    pub(super) fn toggle_pin(&mut self) -> Result<()> {
+        if self.floating_mut()?.pinned.take().is_some() { Ok(()) } else { self.nudge(0, 0) }
+    }
+
+    /// What some floating cells become by themselves, with their box.
+    fn phase_after(&self, cells: &Tiles, steps: u64) -> Result<(Tiles, Rect)> {
+        if cells.tile_count() > MOST_STEPPED_TILES {
+            return Err(Error::limit(format!(
+                "a paste's phase can be stepped only if it lies in at most {} tiles of 64×64: place it, and advance \
+                 the selection",
+                grouped(MOST_STEPPED_TILES as u64)
+            )));
+        }
+        let alone = pattern_of(cells.clone(), self.rule(), Topology::UNBOUNDED, self.status.generation % 2);
+        let cells = advanced(alone, steps)?;
+        let rect = cells.bounds().ok_or_else(|| Error::invalid("the pattern has no cell left in its next phase"))?;
+        Ok((cells, rect))
+    }
+
+    pub(super) fn next_phase(&mut self) -> Result<()> {
+        let floating = self.editor.floating.as_ref().ok_or_else(nothing_floats)?;
+        let (cells, rect) = self.phase_after(&floating.cells, 1)?;
+        let floating = self.floating_mut()?;
+        let before = std::mem::replace(&mut floating.cells, cells);
+        floating.first_phase.get_or_insert(before);
+        floating.rect = rect;
+        floating.steps += 1;
+        Ok(())
+    }
+
+    pub(super) fn previous_phase(&mut self) -> Result<()> {
+        let floating = self.editor.floating.as_ref().ok_or_else(nothing_floats)?;
+        let (first, steps) = (floating.first_phase.as_ref().zip(floating.steps.checked_sub(1)))
+            .ok_or_else(|| Error::invalid("the pattern is in its first phase, and cannot run backwards"))?;
+        let (cells, rect) = self.phase_after(first, steps)?;
+        let floating = self.floating_mut()?;
+        floating.cells = cells;
+        floating.rect = rect;
+        floating.steps = steps;
+        Ok(())
+    }
+
+    pub(super) fn put_down(&mut self) -> Result<()> {
+        let (floating, place) = self.editor.floating.as_ref().zip(self.floating_place()).ok_or_else(nothing_floats)?;
+        // A turn or a later phase may be too large, and would wrap onto itself.
+        self.require_fitting(floating.rect)?;
+        let (camera, offset) = (&self.view.camera, place.corner().moved(-floating.rect.left, -floating.rect.top));
+        let placed = |(cell, state): (Point, u8)| Some((camera.cell_at(cell.moved(offset.x, offset.y))?, state));
+        let cells: Option<Tiles> = floating.cells.live_states().map(placed).collect();
+        let cells = cells.ok_or_else(|| Error::invalid("the pattern would reach off the grid there"))?;
+        let on_grid = |repeat: Point| place.moved(repeat.x, repeat.y).intersection(camera.topology().extent());
+        let boxes = self.view.repeats().filter_map(on_grid).collect();
+        self.send(Command::Place(Paste { cells, boxes, mode: self.editor.paste_mode }));
+        self.editor.floating = None;
+        self.message = None;
+        Ok(())
+    }
+
+    /// Turns the floating pattern, or else the selection.
+    pub(super) fn transform(&mut self, transform: Transform) {
+        match &mut self.editor.floating {
+            Some(floating) => {
+                let (cells, rect) = transform.apply(&floating.cells, floating.rect);
+                *floating = Floating { pinned: floating.pinned, ..Floating::new(cells, rect) };
+            }
+            None => self.send(Command::Transform(transform)),
+        }
+    }
+}

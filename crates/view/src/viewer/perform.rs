@@ -1,0 +1,204 @@
+//! What each action does: to the viewer's own state, or by a command to the runner.
+
+use gigalife_core::{Error, Point, Rect, Result, geometry::off_the_plane};
+use gigalife_sim::{
+    Pattern,
+    picture::{Colouring, Theme},
+};
+
+use super::{
+    Action, PasteMode, Request, Viewer,
+    messages::{Aim, Command, Load},
+    runner,
+};
+
+impl Viewer {
+    pub(super) fn perform(&mut self, action: Action) -> Result<()> {
+        let view = &mut self.view;
+        match action {
+            Action::ToggleRunning => self.send(Command::ToggleRunning),
+            Action::Step => self.send(Command::Step),
+            Action::Stride => self.send(Command::Stride),
+            Action::StepBack => self.send(Command::StepBack),
+            Action::GoTo(generation) => self.send(Command::GoTo(generation)),
+            Action::Reset => self.send(Command::Reset),
+            Action::ChangeSpeed(steps) => self.send(Command::ChangeSpeed(steps)),
+            Action::Check => self.send(Command::Check),
+            Action::ToggleComparing => {
+                let is_comparing = view.toggle_comparing();
+                self.send(Command::Compare(is_comparing));
+            }
+            Action::UseEngine(engine) => self.send(Command::Load(Load::Engine(engine))),
+
+            Action::Resize(size) => view.resize(size),
+            Action::Zoom(steps) => view.zoom_to_power(steps),
+            Action::ZoomAtPointer(factor) => view.zoom(factor, self.editor.pointer),
+            Action::Pinch(factor) => view.pinch(factor, self.editor.pointer),
+            Action::Scroll(right, down) => view.scroll(right, down),
+            Action::Pan(pixels) => view.pan(pixels),
+            Action::Fit => self.send(Command::Locate(Aim::Fit)),
+            Action::FitGrid => match view.camera.topology().grid() {
+                Some(grid) => view.aim_at(grid, Aim::Fit),
+                None => self.send(Command::Locate(Aim::Fit)),
+            },
+            Action::Centre => self.send(Command::Locate(Aim::Centre)),
+            Action::CentreOn(rect) => view.steer().centre_on(rect),
+            Action::ToggleFollowing => view.is_following ^= true,
+            Action::AskForCell => view.asks_for_cell ^= true,
+            Action::GoToCell(cell) => self.go_to_cell(cell)?,
+
+            Action::Point(pixel) => self.point(pixel),
+            Action::Press => self.press()?,
+            Action::Grab => self.grab(),
+            Action::Release => self.release(),
+            Action::UseTool(tool) => self.editor.tool = tool,
+            Action::UseState(state) => self.use_state(state)?,
+            Action::ChangeState(steps) => self.change_state(steps)?,
+            Action::SelectAll => self.send(Command::SelectAll),
+            Action::ShrinkSelection => self.send(Command::ShrinkSelection),
+            Action::AdvanceSelection => self.send(Command::AdvanceSelection),
+            Action::Cancel => self.cancel(),
+            Action::Cut => self.send(Command::Cut),
+            Action::Copy => self.send(Command::Copy),
+            Action::AskToPaste => self.wants_paste = true,
+            Action::Paste(text) => {
+                let rule_path = self.universe.as_ref().map_or(&[][..], |universe| &universe.rule_path);
+                self.float(runner::read_clipboard(&text, rule_path)?)?;
+            }
+            Action::Stamp(name) => self.float(Pattern::builtin(name)?)?,
+            Action::Nudge(right, down) => self.nudge(right, down)?,
+            Action::TogglePin => self.toggle_pin()?,
+            Action::NextPhase => self.next_phase()?,
+            Action::PreviousPhase => self.previous_phase()?,
+            Action::PlacePaste => self.put_down()?,
+            Action::UsePasteMode(mode) => self.editor.paste_mode = mode,
+            Action::NextPasteMode => {
+                self.editor.paste_mode = next_after(self.editor.paste_mode, &PasteMode::ALL);
+                if self.editor.floating.is_none() {
+                    self.say(format!("The paste mode is now {}.", self.editor.paste_mode.name()));
+                }
+            }
+            Action::Transform(transform) => self.transform(transform),
+            Action::Clear => self.send(Command::Clear),
+            Action::RandomFill => self.send(Command::RandomFill),
+            Action::Undo => self.send(Command::Undo),
+            Action::Redo => self.send(Command::Redo),
+
+            Action::Analyse(analysis) => self.send(Command::Analyse(analysis)),
+            Action::CancelAnalysis => self.send(Command::CancelAnalysis),
+            Action::CopyApgcode => self.copy_apgcode()?,
+            Action::CopyText(text) => self.copy_text(text),
+            Action::Visit(row) => self.visit(row)?,
+            Action::CloseIdentity => self.findings.identity = None,
+            Action::CloseCensus => self.close_census(),
+
+            Action::New => self.send(Command::Load(Load::Empty)),
+            Action::AskToOpen => self.requests.push(Request::ChooseFileToOpen),
+            Action::AskToOpenClipboard => self.requests.push(Request::OpenClipboard),
+            Action::AskToSave => self.requests.push(Request::ChooseFileToSave),
+            Action::Open(path) => self.send(Command::Load(Load::File(path))),
+            Action::OpenText(text) => self.send(Command::Load(Load::Clipboard(text))),
+            Action::OpenBuiltin(name) => self.send(Command::Load(Load::Builtin(name))),
+            Action::OpenScene(name) => self.send(Command::Load(Load::Scene(name))),
+            Action::FinishLoading => self.send(Command::FinishLoading),
+            Action::FinishEditing => self.send(Command::FinishEditing),
+            Action::Save(path) if self.question.is_some() => self.send(Command::SaveEdits(path)),
+            Action::Save(path) => self.send(Command::Save(path)),
+            Action::Apply(form) => self.send(Command::Load(Load::Apply(form))),
+            Action::Soup(form) => self.send(Command::Load(Load::Soup(form))),
+            Action::Screenshot => self.send(Command::Screenshot),
+            Action::ToggleRecording => self.toggle_recording(),
+            Action::Quit => {
+                self.stop_recording();
+                self.wants_quit = true;
+            }
+            Action::Discard if self.question.is_none() => {}
+            Action::Discard => {
+                self.send(Command::GiveUpEdits);
+                self.go_ahead()?;
+            }
+
+            Action::Colour(colouring) => view.use_colouring(colouring),
+            Action::NextColouring => view.use_colouring(next_after(view.style.colouring, &Colouring::ALL)),
+            Action::UseTheme(theme) => view.use_theme(theme),
+            Action::NextTheme => view.use_theme(next_after(view.style.theme, &Theme::ALL)),
+            Action::ToggleTheme => view.toggle_light(),
+            Action::ToggleGallery => view.has_gallery ^= true,
+            Action::ToggleLogScale => view.plot.is_logarithmic ^= true,
+            Action::ToggleGridLines => view.has_grid_lines ^= true,
+            Action::ToggleDrawing => view.is_drawing ^= true,
+            Action::TogglePanel => view.has_panel ^= true,
+            Action::ToggleHelp => view.has_help ^= true,
+            Action::ToggleFullScreen => self.requests.push(Request::ToggleFullScreen),
+        }
+        Ok(())
+    }
+
+    /// Does what the question was about.
+    pub(super) fn go_ahead(&mut self) -> Result<()> {
+        self.question.take().map_or(Ok(()), |action| self.perform(action))
+    }
+
+    pub(super) fn stop_quitting(&mut self) {
+        if std::mem::take(&mut self.wants_quit) {
+            self.send(Command::KeepEdits);
+        }
+    }
+
+    pub(super) fn drop_question(&mut self) {
+        if self.question.take() == Some(Action::FinishLoading) {
+            self.send(Command::CancelLoading);
+        }
+    }
+
+    fn cancel(&mut self) {
+        self.stop_quitting();
+        if self.last.save != 0 {
+            self.send(Command::CancelSaving);
+        }
+        if self.question.is_some() {
+            self.drop_question();
+        } else if self.view.has_dialog() {
+            self.view.asks_for_cell = false;
+            self.view.has_help = false;
+            self.view.has_gallery = false;
+        } else if self.editor.floating.take().is_some() {
+            self.message = None;
+        } else if self.status.loading.is_some() {
+            self.send(Command::CancelLoading);
+        } else if self.status.analysis.is_some() {
+            self.send(Command::CancelAnalysis);
+        } else if self.status.seeking.is_some() {
+            self.send(Command::ToggleRunning);
+        } else {
+            // A census may have taken long, so it goes last.
+            let had_identity = self.findings.identity.take().is_some();
+            if !had_identity && self.editor.selection.or(self.view.mark).is_none() && self.message.is_none() {
+                self.close_census();
+            }
+            self.message = None;
+            self.view.mark = None;
+            self.select(None);
+        }
+    }
+
+    fn go_to_cell(&mut self, cell: Point) -> Result<()> {
+        self.view.asks_for_cell = false;
+        let topology = self.view.camera.topology();
+        if !topology.extent().contains(cell) {
+            return Err(topology.limits().map_or_else(off_the_plane, |grid| {
+                Error::invalid(format!("the cell {cell} lies off the grid, which is {grid}"))
+            }));
+        }
+        self.view.fly_to(Rect::cell(cell));
+        if let Some(floating) = &mut self.editor.floating {
+            floating.pin_corner_at(cell);
+            self.view.mark = None;
+        }
+        Ok(())
+    }
+}
+
+fn next_after<T: Copy + PartialEq>(current: T, all: &[T]) -> T {
+    all[all.iter().position(|&item| item == current).map_or(0, |index| (index + 1) % all.len())]
+}

@@ -1,0 +1,226 @@
+//! Identifies and counts a copy of the cells on a thread of its own, while the universe runs on and can be edited.
+
+use std::{
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
+    thread::JoinHandle,
+};
+
+use gigalife_core::{Error, Result, Topology, memory, numbers::grouped};
+use gigalife_cpu::{Engine, Snapshot};
+use gigalife_sim::{Builder, Simulation, analysis::identify::require_few, simulation::Settings};
+
+use super::Runner;
+use crate::viewer::{
+    advance::pattern_of,
+    findings::{Analysis, CensusReport, Finding, IdentityReport, Progress, thumbnail_of},
+    messages::Event,
+};
+
+/// The most generations that each goes on for.
+const IDENTIFYING_CAP: u64 = 100_000;
+const SETTLING_CAP: u64 = 1_000_000;
+
+/// What a job and the runner share.
+struct Control {
+    is_cancelled: AtomicBool,
+    progress: Mutex<Progress>,
+}
+
+impl Control {
+    /// Tells how far the job has come, and returns whether it should go on.
+    fn keep_going(&self, text: String, share: Option<f32>) -> bool {
+        if let Ok(mut progress) = self.progress.lock() {
+            *progress = Progress { text, share };
+        }
+        !self.is_cancelled.load(Ordering::Relaxed)
+    }
+}
+
+struct Outcome {
+    finding: Finding,
+    /// The cells that a census counted, if it had to run to them.
+    settled: Option<Snapshot>,
+}
+
+/// It gives nothing if it was cancelled.
+type Thread = JoinHandle<Result<Option<Outcome>>>;
+
+#[derive(Default)]
+pub struct Analysing {
+    job: Option<(Thread, Arc<Control>)>,
+    /// These have been told to stop.
+    cancelled: Vec<Thread>,
+}
+
+impl Analysing {
+    pub fn progress(&self) -> Option<Progress> {
+        Some(self.job.as_ref()?.1.progress.lock().ok()?.clone())
+    }
+
+    pub fn is_under_way(&self) -> bool {
+        self.job.is_some() || !self.cancelled.is_empty()
+    }
+
+    pub fn cancel(&mut self) {
+        if let Some((thread, control)) = self.job.take() {
+            control.is_cancelled.store(true, Ordering::Relaxed);
+            self.cancelled.push(thread);
+        }
+    }
+
+    fn start(&mut self, text: &str, work: impl FnOnce(&Control) -> Result<Option<Outcome>> + Send + 'static) {
+        self.cancel();
+        let progress = Mutex::new(Progress { text: text.into(), share: None });
+        let control = Arc::new(Control { is_cancelled: AtomicBool::new(false), progress });
+        let shared = Arc::clone(&control);
+        self.job = Some((std::thread::spawn(move || work(&shared)), control));
+    }
+}
+
+impl Drop for Analysing {
+    /// A driver at work does not survive the end of the process.
+    fn drop(&mut self) {
+        self.cancel();
+        self.cancelled.drain(..).for_each(|thread| drop(thread.join()));
+    }
+}
+
+fn take_census(mut copy: Simulation, settles: bool, edits: u64, control: &Control) -> Result<Option<Outcome>> {
+    let keep_settling =
+        |generation| control.keep_going(format!("Settling, at generation {}", grouped(generation)), None);
+    let end = copy.generation().saturating_add(SETTLING_CAP);
+    let warning = if !settles || copy.settle(SETTLING_CAP, keep_settling)? {
+        None
+    } else if copy.generation() == end {
+        Some("The ash had not settled by then.")
+    } else {
+        Some("It grows steadily, so it will never settle.")
+    };
+    let text = format!("Counting generation {}", grouped(copy.generation()));
+    if !control.keep_going(text.clone(), Some(0.0)) {
+        return Ok(None);
+    }
+    let census = copy.count_objects_while(|share| control.keep_going(text.clone(), Some(share as f32)))?;
+    let Some(census) = census else { return Ok(None) };
+    let thumbnails = census.objects.iter().map(|object| thumbnail_of(&object.apgcode)).collect();
+    let finding = Finding::Census(CensusReport { census, thumbnails, warning, edits });
+    Ok(Some(Outcome { finding, settled: settles.then(|| copy.snapshot()).transpose()? }))
+}
+
+impl Runner {
+    pub(super) fn begin_analysis(&mut self, analysis: Analysis) -> Result<()> {
+        self.link.set_busy(Some("Copying the cells"));
+        match analysis {
+            Analysis::Identify => self.begin_identifying().map_err(|error| error.about("cannot identify")),
+            Analysis::Census => self.begin_census(false),
+            Analysis::SettledCensus => self.begin_census(true),
+        }
+    }
+
+    fn begin_identifying(&mut self) -> Result<()> {
+        let simulation = &self.simulation;
+        let generation = simulation.generation();
+        let subject = self.selection.filter(|&selection| selection != simulation.topology().extent());
+        let pattern = if subject.is_some() {
+            pattern_of(self.selected_cells()?, simulation.rule(), Topology::UNBOUNDED, generation)
+        } else {
+            require_few(simulation.count_with_marks()?)?;
+            simulation.to_pattern()?
+        };
+        self.analysing.start("Identifying", move |control| {
+            let describe =
+                |reached: u64| format!("Identifying, {} generations on", grouped(reached.saturating_sub(generation)));
+            let identity =
+                pattern.identify_while(IDENTIFYING_CAP, |reached| control.keep_going(describe(reached), None))?;
+            Ok(identity.map(|identity| {
+                let thumbnail = identity.apgcode.as_deref().and_then(thumbnail_of);
+                let finding = Finding::Identity(Box::new(IdentityReport { identity, thumbnail, subject, generation }));
+                Outcome { finding, settled: None }
+            }))
+        });
+        Ok(())
+    }
+
+    /// An empty universe like this one. Counting is the CPU's work, so it is on the card only if it has to `run`.
+    fn builder_of_copy(&self, runs: bool) -> Builder {
+        let simulation = &self.simulation;
+        // On GL all devices have one context, and a thread that waits long for it panics.
+        let card = simulation
+            .queue()
+            .map(|queue| Arc::clone(&queue.gpu))
+            .filter(|gpu| runs && !gpu.adapter.is_software() && gpu.adapter.info.backend != wgpu::Backend::Gl);
+        let engine = match simulation.engine() {
+            Engine::Gpu if card.is_some() || simulation.split().is_some() => Engine::Gpu,
+            Engine::Gpu | Engine::Reference => Engine::Sparse,
+            engine => engine,
+        };
+        let mut builder = Simulation::builder().rule(simulation.rule()).topology(simulation.topology());
+        builder.settings =
+            Settings { engine: Some(engine), device: card, no_skip: false, ..simulation.settings().clone() };
+        builder
+    }
+
+    fn begin_census(&mut self, settles: bool) -> Result<()> {
+        // Counting would refuse too, but only after the copy had settled.
+        self.simulation.rule_of_objects()?;
+        if settles && let Some(edit) = self.timeline.next_edit() {
+            return Err(Error::invalid(format!(
+                "an edit lies ahead, at generation {}: go there, and then let the ash settle",
+                grouped(edit)
+            )));
+        }
+        memory::require(2 * self.simulation.snapshot_bytes(), "a copy of the universe to count")?;
+        let (snapshot, generation) = (self.simulation.snapshot()?, self.simulation.generation());
+        let (builder, edits) = (self.builder_of_copy(settles), self.edits);
+        if settles {
+            self.go_to(generation)?;
+        }
+        self.analysing.start("Copying the cells", move |control| {
+            let mut copy = builder.build()?;
+            copy.restore(&snapshot, generation)?;
+            drop(snapshot);
+            take_census(copy, settles, edits, control)
+        });
+        Ok(())
+    }
+
+    /// Hands on the finding, if it is ready. A failure leaves the universe running.
+    pub(super) fn finish_analysis(&mut self) -> Result<()> {
+        let analysing = &mut self.analysing;
+        analysing.cancelled.extract_if(.., |thread| thread.is_finished()).for_each(|thread| drop(thread.join()));
+        let Some((thread, _)) = analysing.job.take_if(|(thread, _)| thread.is_finished()) else { return Ok(()) };
+        // The universe may have unsaved edits, so it outlives a panic there.
+        let ended =
+            thread.join().unwrap_or_else(|_| Err(Error::invalid("the analysis has stopped on a bug in gigalife")));
+        match ended {
+            Ok(None) => {}
+            Ok(Some(Outcome { finding, settled })) => {
+                if let (Finding::Census(report), Some(cells)) = (&finding, &settled) {
+                    self.catch_up_with(report, cells)?;
+                }
+                self.link.send(Event::Found(finding));
+            }
+            Err(error) => self.report(error),
+        }
+        self.fault.take().map_or(Ok(()), Err)
+    }
+
+    /// Takes over the cells that the copy has run to, if running would lead the universe to the same.
+    fn catch_up_with(&mut self, report: &CensusReport, cells: &Snapshot) -> Result<()> {
+        let generation = report.census.generation;
+        if report.edits != self.edits
+            || self.timeline.next_edit().is_some()
+            || self.simulation.generation() >= generation
+        {
+            return Ok(());
+        }
+        self.link.set_busy(Some("Moving the cells"));
+        self.cells_replaced();
+        self.simulation.restore(cells, generation)?;
+        self.timeline.take_snapshot(&self.simulation)?;
+        self.go_to(generation)
+    }
+}

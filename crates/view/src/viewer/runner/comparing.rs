@@ -1,0 +1,117 @@
+//! Has the CPU reference follow the engine, and stops where they part.
+
+use gigalife_core::{Rect, Result, cells::Raster};
+use gigalife_sim::{
+    Simulation,
+    analysis::follower::Follower,
+    picture::{Look, Observer, Picture, Subject},
+};
+
+use super::Runner;
+use crate::viewer::messages::{Tally, Watch};
+
+/// The most generations between two comparisons: one deep pass.
+const LONGEST_STRETCH: u64 = 24;
+
+/// Up to this speed every generation is compared, so a fault is caught in its own cell, before it spreads or heals.
+const FASTEST_EXACT: u64 = 60;
+
+/// The reference would take too long over a longer jump than this, and starts again where it lands.
+const LONGEST_FOLLOWED_JUMP: u64 = 120;
+
+#[derive(Default)]
+pub struct Comparer {
+    follower: Option<Follower>,
+    observer: Observer,
+    tally: Tally,
+    /// The tally as of the last picture or figures.
+    pub shown: Tally,
+}
+
+impl Comparer {
+    /// The reference will start again from the engine's cells.
+    pub fn restart(&mut self) {
+        self.follower = None;
+        self.tally = Tally { cells_checked: self.tally.cells_checked, ..Tally::default() };
+    }
+
+    pub fn show(&mut self) {
+        self.shown = self.tally.clone();
+    }
+
+    /// Makes sure of a reference that has the cells in view, and if it `steps` that can go on. One that has
+    /// found a difference stays for as long as it can, so that the difference can be looked at.
+    fn follow(&mut self, simulation: &Simulation, view: Rect, steps: bool) -> Result<&mut Follower> {
+        let is_good = |follower: &Follower| {
+            follower.generation() == simulation.generation()
+                && (follower.reach() > 0 || !steps)
+                && (follower.suits(view) || self.tally.differing > 0)
+        };
+        let follower = match self.follower.take().filter(is_good) {
+            Some(follower) => follower,
+            None => {
+                self.restart();
+                Follower::begin(simulation, view)?
+            }
+        };
+        self.tally.window = Some(follower.window()).filter(|_| !follower.is_whole());
+        Ok(self.follower.insert(follower))
+    }
+
+    /// Of the reference's cells, after this `look` if there is one, and with the contrast of the engine's.
+    pub fn picture(
+        &mut self,
+        simulation: &Simulation,
+        watch: Watch,
+        look: Option<Look>,
+        beside: &Observer,
+    ) -> Result<Option<Picture>> {
+        if let Some(look) = look {
+            self.follow(simulation, watch.camera.cells(), false)?;
+            let count_into = |raster: &mut Raster| {
+                self.follower.iter().for_each(|follower| follower.count_into(raster));
+                Ok(())
+            };
+            self.observer.look(Subject::Counted(&count_into), look)?;
+        }
+        self.show();
+        self.observer.copy_contrast(beside);
+        self.observer.picture(watch.style.theme, true)
+    }
+}
+
+impl Runner {
+    /// Gets the reference ready for the next step, and returns how far that may go.
+    pub(super) fn limit_for_comparing(&mut self, limit: u64) -> Result<u64> {
+        let jump = self.destination() - self.simulation.generation();
+        let is_slow = self.clock.speed().is_some_and(|speed| speed <= FASTEST_EXACT);
+        let stretch = if is_slow { 1 } else { LONGEST_STRETCH };
+        let Some(comparer) = &mut self.comparer else { return Ok(limit) };
+        match self.watcher.view().filter(|_| jump <= LONGEST_FOLLOWED_JUMP) {
+            Some(view) => Ok(limit.min(stretch).min(comparer.follow(&self.simulation, view, true)?.reach())),
+            None => {
+                comparer.restart();
+                Ok(limit)
+            }
+        }
+    }
+
+    /// Compares the cells after a step. The first difference pauses the universe.
+    pub(super) fn compare(&mut self) -> Result<()> {
+        let Some(Comparer { follower: Some(follower), tally, .. }) = &mut self.comparer else { return Ok(()) };
+        let last_agreed = follower.generation();
+        let comparison = follower.catch_up(&self.simulation)?;
+        let had_agreed = tally.differing == 0;
+        tally.cells_checked += comparison.cells_checked;
+        tally.differing = comparison.differing;
+        tally.marks = comparison.marks;
+        if let Some(difference) = comparison.first.filter(|_| had_agreed) {
+            self.seeking = None;
+            self.check = None;
+            self.clock.set_running(false);
+            let engine = self.simulation.engine();
+            self.warn(format!("The {engine} engine differs at {difference}. They agreed at generation {last_agreed}."));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,253 @@
+//! Changes the cells: strokes, pastes, and what can be done to a selection.
+
+use gigalife_core::{
+    Format, Point, Rect, Result,
+    cells::{Bitmap, Cells, Soup, Tiles, occupied_strips},
+    format::{Document, Header, Placement},
+    memory,
+    numbers::grouped,
+};
+use gigalife_sim::simulation::timeline::{Paint, Patch};
+
+use super::Runner;
+use crate::viewer::{
+    PasteMode, Transform,
+    advance::{advanced, pattern_of, shortest_step},
+    messages::{Event, Paste},
+};
+
+/// As in Golly, a cell stays as it is if the bits would make a state that the rule lacks.
+fn xored(before: &Bitmap, top: &Bitmap, states: u16) -> Bitmap {
+    if states == 2 {
+        return before.difference(top);
+    }
+    let mixed = |(old, new): (u8, u8)| if u16::from(old ^ new) < states { old ^ new } else { old };
+    Bitmap::from_states(
+        before.rect(),
+        before.to_states().into_iter().zip(top.to_states()).map(mixed).collect::<Vec<_>>(),
+    )
+}
+
+impl Runner {
+    fn edit(&mut self, patches: Vec<Patch>, continues: bool) -> Result<()> {
+        // An edit on the way to another generation would be overtaken by it, so the journey ends here.
+        self.check = None;
+        self.seeking = None;
+        self.end_plot_by(self.simulation.generation());
+        self.cells_replaced();
+        self.timeline.edit(&mut self.simulation, patches, continues)?;
+        self.edits += 1;
+        Ok(())
+    }
+
+    pub(super) fn pen_down(&mut self, cell: Point, state: u8) -> Result<()> {
+        let state = if self.simulation.state(cell)? == state { 0 } else { state };
+        self.stroke(&[cell].into_iter().collect(), state, false)?;
+        self.pen = Some(state);
+        Ok(())
+    }
+
+    /// Gives these cells one state, and leaves the others.
+    pub(super) fn stroke(&mut self, cells: &Tiles, state: u8, continues: bool) -> Result<()> {
+        if state == 0 {
+            return self.paint(cells, |before, brush| before.masked(before.rect(), |at| !brush.word(at)), continues);
+        }
+        self.paint(&cells.live_cells().map(|cell| (cell, state)).collect(), Bitmap::overlaid, continues)
+    }
+
+    /// Changes the universe round these cells. `mix` is given a rectangle of each, the universe's first.
+    fn paint(&mut self, cells: &Tiles, mix: impl Fn(&Bitmap, &Bitmap) -> Bitmap, continues: bool) -> Result<()> {
+        let extent = self.simulation.topology().extent();
+        let rects: Vec<Rect> = occupied_strips(cells.occupied(), extent, 0)
+            .into_iter()
+            .flat_map(|(_, rects)| rects)
+            .filter_map(|rect| rect.intersection(extent))
+            .collect();
+        let patch = |before: Bitmap| {
+            let rect = before.rect();
+            Ok(Patch { rect, paint: Paint::Bitmap(mix(&before, &cells.read(rect)?)) })
+        };
+        let patches = self.simulation.read_all(&rects)?.into_iter().map(patch).collect::<Result<_>>()?;
+        self.edit(patches, continues)
+    }
+
+    pub(super) fn place(&mut self, Paste { cells, boxes, mode }: Paste) -> Result<()> {
+        let states = self.simulation.rule().states();
+        match mode {
+            PasteMode::Or => self.paint(&cells, Bitmap::overlaid, false),
+            PasteMode::Xor => self.paint(&cells, |before, top| xored(before, top, states), false),
+            PasteMode::Copy => {
+                let patch = |rect: Rect| Ok(Patch { rect, paint: Paint::Cells(Tiles::copy_of(&cells, rect)?) });
+                self.edit(boxes.into_iter().map(patch).collect::<Result<_>>()?, false)
+            }
+        }
+    }
+
+    /// As in Golly, its cells see none outside it, nothing outside it changes, and the generation stays.
+    pub(super) fn advance_selection(&mut self) -> Result<()> {
+        let (rect, rule) = (self.selection()?, self.simulation.rule());
+        let cells = self.selected_cells().map_err(|error| error.about("cannot advance the selection"))?;
+        let next = advanced(pattern_of(cells, rule, self.simulation.topology(), self.simulation.generation() % 2), 1)?;
+        let inside = Tiles::copy_of(&next, rect)?;
+        let left_out = next.count() - inside.count();
+        self.edit(vec![Patch { rect, paint: Paint::Cells(inside) }], false)?;
+        if left_out > 0 {
+            self.say(format!("Cells born outside the selection were left out: {}.", grouped(left_out)));
+        } else if shortest_step(rule) > 1 {
+            self.say("It went two generations, since this rule inverts every other one.");
+        }
+        Ok(())
+    }
+
+    pub(super) fn copy(&mut self) -> Result<()> {
+        let (rect, cells) = (self.selection()?, self.selected_cells()?);
+        let bounds = cells.bounds().unwrap_or(rect);
+        let header = Header {
+            rule: Some(self.simulation.rule()),
+            placement: Placement::Loose { width: 0, height: 0 },
+            ..Header::default()
+        };
+        let moved = gigalife_core::cells::Moved { cells: &cells, offset: Point::new(-bounds.left, -bounds.top) };
+        let mut text = Vec::new();
+        Document::new(&header, &moved, None)?.write(Format::Rle, &mut text)?;
+        self.link.send(Event::Copied(String::from_utf8_lossy(&text).into_owned()));
+        self.say(format!("Copied {} cells as RLE.", grouped(cells.count())));
+        Ok(())
+    }
+
+    pub(super) fn clear(&mut self) -> Result<()> {
+        self.edit(vec![Patch { rect: self.selection()?, paint: Paint::Cells(Tiles::default()) }], false)
+    }
+
+    pub(super) fn random_fill(&mut self) -> Result<()> {
+        let (rect, (density, seed)) = (self.selection()?, self.form.soup()?);
+        if self.simulation.engine().abilities().is_sparse {
+            memory::require(rect.area() / 2 + 256 * u128::from(rect.height()), &format!("filling {rect}"))?;
+        }
+        self.fills += 1;
+        self.edit(vec![Patch { rect, paint: Paint::Soup(Soup::new(density, seed.wrapping_add(self.fills))?) }], false)
+    }
+
+    pub(super) fn transform(&mut self, transform: Transform) -> Result<()> {
+        let rect = self.selection()?;
+        let (cells, turned) = transform.apply(&self.selected_cells()?, rect);
+        self.simulation.require_on_grid(turned).map_err(|error| error.about("cannot rotate"))?;
+        self.edit(
+            vec![
+                Patch { rect, paint: Paint::Cells(Tiles::default()) },
+                Patch { rect: turned, paint: Paint::Cells(cells) },
+            ],
+            false,
+        )?;
+        self.selection = Some(turned);
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{
+        sync::{
+            Arc,
+            atomic::{AtomicUsize, Ordering},
+        },
+        time::Instant,
+    };
+
+    use gigalife_core::{
+        Point, Rect, Result,
+        cells::{Bitmap, Cells, Raster},
+    };
+    use gigalife_cpu::{Count, Detail, HostEngine, Layout, OnHost, Snapshot, tiled::TiledEngine};
+    use gigalife_sim::Simulation;
+
+    use super::{
+        super::{Command, Opening, timeline_of},
+        Paste, PasteMode, Runner,
+    };
+    use crate::viewer::link;
+
+    /// Counts the occupied rectangles that it is made to list, which is work in proportion to the whole universe.
+    struct Counting(TiledEngine, Arc<AtomicUsize>);
+
+    impl Cells for Counting {
+        fn occupied(&self) -> Vec<Rect> {
+            let rects = self.0.occupied();
+            self.1.fetch_add(rects.len(), Ordering::Relaxed);
+            rects
+        }
+
+        fn read(&self, rect: Rect) -> Result<Bitmap> {
+            self.0.read(rect)
+        }
+    }
+
+    impl HostEngine for Counting {
+        fn advance_some(&mut self, generation: u64, limit: u64) -> Result<u64> {
+            self.0.advance_some(generation, limit)
+        }
+
+        fn count(&self, detail: Detail) -> Result<Count> {
+            self.0.count(detail)
+        }
+
+        fn count_into(&self, raster: &mut Raster) -> Result<()> {
+            self.0.count_into(raster)
+        }
+
+        fn layout(&self) -> Option<Layout> {
+            self.0.layout()
+        }
+
+        fn snapshot(&self) -> Result<Snapshot> {
+            self.0.snapshot()
+        }
+
+        fn write(&mut self, bitmap: &Bitmap) -> Result<()> {
+            self.0.write(bitmap)
+        }
+
+        fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+            self.0.restore(snapshot)
+        }
+    }
+
+    const BLOCKS: usize = 1000;
+
+    fn counted_plane() -> (Simulation, Arc<AtomicUsize>) {
+        let mut simulation = Simulation::builder().build().unwrap();
+        let engine = TiledEngine::new(simulation.rule(), simulation.topology(), true, Default::default()).unwrap();
+        let listed = Arc::default();
+        simulation.wrap_stepper(|_| Box::new(OnHost::new(Counting(engine, Arc::clone(&listed)))));
+        (simulation, listed)
+    }
+
+    fn diagonal_of_blocks() -> impl Iterator<Item = (i64, i64)> {
+        (0..BLOCKS as i64).flat_map(|i| [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| (1000 * i + x, 1000 * i + y)))
+    }
+
+    #[test]
+    fn a_scattered_paste_takes_linear_work() {
+        let (simulation, listed) = counted_plane();
+        let ((mut viewer, link), timeline) = (link::pair(Arc::new(|| {})), timeline_of(&simulation).unwrap());
+        let mut runner = Runner::new(link, simulation, timeline, Opening::default());
+        let cells = diagonal_of_blocks().map(Point::from).collect();
+        let paste = Command::Place(Paste { cells, boxes: Vec::new(), mode: PasteMode::Or });
+        let commands = [Command::GoTo(1), paste, Command::Undo, Command::Redo, Command::StepBack, Command::Step];
+        for (index, command) in commands.into_iter().enumerate() {
+            viewer.send(command);
+            while runner.tick(Instant::now()).is_some() {}
+            assert_eq!(runner.simulation.population().unwrap(), (4 * BLOCKS * (index % 2)) as u64, "command {index}");
+            let listed = listed.swap(0, Ordering::Relaxed);
+            assert!(listed <= 20 * BLOCKS, "command {index} listed {listed} rectangles");
+        }
+    }
+
+    #[test]
+    fn setting_a_cell_does_not_visit_the_others() {
+        let (mut simulation, listed) = counted_plane();
+        diagonal_of_blocks().for_each(|cell| simulation.set_alive(cell, true).unwrap());
+        assert_eq!(listed.load(Ordering::Relaxed), 0);
+        assert_eq!(simulation.population().unwrap(), 4 * BLOCKS as u64);
+    }
+}

@@ -1,0 +1,140 @@
+//! Saves the universe, or a picture of it.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use gigalife_core::{
+    Error, Result,
+    format::{ReadOptions, Reader},
+    numbers::{counted, grouped},
+    output::new_files,
+};
+use gigalife_sim::{
+    Pattern,
+    picture::{Frame, Layers, write_frame_png},
+    simulation::timeline::{Stop, Version},
+};
+
+use super::Runner;
+use crate::viewer::messages::Event;
+
+struct SavedFile {
+    path: PathBuf,
+    /// What its format could not hold.
+    notes: Vec<String>,
+}
+
+impl Runner {
+    pub(super) fn save(&mut self, path: &Path) -> Result<()> {
+        self.link.set_busy(Some("Saving"));
+        let saved = self.save_as_named(path)?;
+        self.announce_saved(&[saved]);
+        Ok(())
+    }
+
+    /// Goes to each generation that has unsaved edits and saves it, and then returns to the present one.
+    pub(super) fn save_edits(&mut self, path: &Path) -> Result<()> {
+        let versions = self.unsaved_versions_without(path);
+        if versions.is_empty() {
+            return self.save(path);
+        }
+        self.link.set_busy(Some("Saving"));
+        let present = self.destination();
+        if versions.iter().any(|version| version.generation != self.simulation.generation()) {
+            // With this snapshot the return to the present generation is quick, and the window stays live during it.
+            self.timeline.take_snapshot(&self.simulation)?;
+            self.check = None;
+            self.seeking = Some((present, None));
+            self.cells_replaced();
+        }
+        let saved = self.save_generations(path, &versions);
+        if self.simulation.generation() != present {
+            self.timeline.go_back(&mut self.simulation, present)?;
+        }
+        self.announce_saved(&saved?);
+        Ok(())
+    }
+
+    fn save_generations(&mut self, path: &Path, versions: &[Version]) -> Result<Vec<SavedFile>> {
+        let mut saved: Vec<SavedFile> = Vec::new();
+        for &Version { generation, .. } in versions {
+            match self.timeline.seek(&mut self.simulation, generation, &mut |_| !self.link.is_saving_cancelled()) {
+                Ok(()) => {}
+                Err(Stop::Failed(error)) => return Err(error),
+                Err(Stop::Cancelled) => {
+                    return Err(Error::invalid(format!(
+                        "saving was stopped before generation {}",
+                        grouped(generation)
+                    )));
+                }
+            }
+            saved.push(match saved.first() {
+                None => self.save_as_named(path)?,
+                Some(first) => self.save_as_new(&new_files::numbered(&first.path, generation))?,
+            });
+        }
+        Ok(saved)
+    }
+
+    fn save_as_named(&mut self, path: &Path) -> Result<SavedFile> {
+        // The user was asked only about replacing the very name that they gave.
+        let saved = if path.extension().is_none() {
+            self.save_as_new(&path.with_extension("rle"))?
+        } else {
+            let notes = self.simulation.save(path)?;
+            self.note_saved(path);
+            SavedFile { path: path.to_owned(), notes }
+        };
+        self.file_name = name_of(&saved.path);
+        Ok(saved)
+    }
+
+    fn save_as_new(&mut self, wanted: &Path) -> Result<SavedFile> {
+        let (path, notes) = new_files::write(wanted, |draft| self.simulation.save(draft))?;
+        self.note_saved(&path);
+        Ok(SavedFile { path, notes })
+    }
+
+    fn announce_saved(&mut self, files: &[SavedFile]) {
+        let Some((first, others)) = files.split_first() else { return };
+        let mut text = format!("Saved {}", first.path.display());
+        text += &if others.is_empty() {
+            ".".into()
+        } else {
+            format!(", and {} beside it.", counted(others.len() as u64, "file"))
+        };
+        text.extend(first.notes.iter().map(|note| format!(" Note: {note}.")));
+        let unsaved = self.unsaved_versions();
+        if let Some(Version { generation, .. }) = unsaved.first() {
+            text += &format!(" Your edits of generation {} are not in it.", grouped(*generation));
+        }
+        self.say(text);
+        let (command, file_name) = (self.link.taken, self.file_name.clone());
+        self.link.send(Event::Saved { command, file_name, is_complete: unsaved.is_empty() });
+    }
+
+    pub(super) fn screenshot(&mut self) -> Result<()> {
+        let (watch, picture) = self.picture_on_host()?.ok_or_else(|| Error::invalid("nothing is in view yet"))?;
+        let mut layers = Layers::default();
+        layers.show(Arc::new(picture));
+        let frame = Frame::of(&layers, &watch.camera, watch.style);
+        let label = frame.view_label(&self.simulation, &watch.camera, watch.style.colouring)?;
+        let wanted = new_files::usual_path(self.simulation.generation(), ".png");
+        let (path, ()) = new_files::write(&wanted, |draft| write_frame_png(draft, &frame, label))?;
+        self.say(format!("Saved {}.", path.display()));
+        Ok(())
+    }
+}
+
+/// With any marks that it has.
+pub fn read_clipboard(text: &str, rule_path: &[PathBuf]) -> Result<Pattern> {
+    let options = ReadOptions { rule_path: rule_path.to_vec(), keeps_marks: true, ..ReadOptions::default() };
+    let pattern = Reader::new(text.as_bytes(), options).and_then(Pattern::from_reader);
+    pattern.and_then(Pattern::unless_vast).map_err(|error| error.about("the clipboard"))
+}
+
+pub fn name_of(path: &Path) -> Option<String> {
+    path.file_name().map(|name| name.to_string_lossy().into_owned())
+}

@@ -1,0 +1,348 @@
+//! Gets another universe or engine ready on a thread of its own, while the present one runs on and can be edited.
+//! Reading a large file or compiling a kernel takes seconds.
+
+use std::{thread::JoinHandle, time::Duration};
+
+use gigalife_core::{Error, ErrorKind, Result, cells::CellSet};
+use gigalife_sim::{
+    Pattern, Simulation,
+    simulation::{SOFTWARE_NOTE, Settings, timeline::Timeline},
+};
+
+use super::{
+    Runner, name_of, read_clipboard, timeline_of,
+    unsaved::{Consent, Unsaved},
+};
+use crate::{
+    gallery,
+    gallery::Scene,
+    viewer::{
+        Action, Form,
+        messages::{Event, FirstView, Load, Universe},
+        reduce::reduce,
+    },
+};
+
+/// What the new simulation is for.
+enum Purpose {
+    New,
+    Open {
+        file_name: Option<String>,
+    },
+    Scene(&'static Scene),
+    Soup(Form),
+    /// These two are empty, and take over the present cells.
+    Apply {
+        form: Form,
+        /// The new rule has every state of the present one.
+        keeps_states: bool,
+    },
+    Move,
+}
+
+type Thread = JoinHandle<Result<(Simulation, Timeline)>>;
+
+struct Job {
+    description: String,
+    purpose: Purpose,
+    thread: Thread,
+    consent: Consent,
+    has_asked: bool,
+}
+
+#[derive(Default)]
+pub struct Loading {
+    job: Option<Job>,
+    /// A thread cannot be stopped, so these run to their end, and their results are dropped.
+    cancelled: Vec<Thread>,
+}
+
+impl Loading {
+    pub fn description(&self) -> Option<String> {
+        self.job.as_ref().filter(|job| !job.has_asked).map(|job| job.description.clone())
+    }
+
+    pub fn is_under_way(&self) -> bool {
+        self.description().is_some() || !self.cancelled.is_empty()
+    }
+
+    /// Takes the user's answer. If edits have been made that it does not cover, the question comes again.
+    pub fn go_on(&mut self, consent: Consent) {
+        if let Some(job) = &mut self.job {
+            (job.consent, job.has_asked) = (consent, false);
+        }
+    }
+
+    pub fn cancel(&mut self) {
+        self.cancelled.extend(self.job.take().map(|job| job.thread));
+    }
+}
+
+impl Drop for Loading {
+    /// A driver at work does not survive the end of the process.
+    fn drop(&mut self) {
+        self.cancel();
+        self.cancelled.drain(..).for_each(|thread| drop(thread.join()));
+    }
+}
+
+impl Runner {
+    pub(super) fn begin_loading(&mut self, load: Load) -> Result<()> {
+        let is_from_form = matches!(load, Load::Apply(_) | Load::Soup(_));
+        let consent = std::mem::take(&mut self.unsaved.consent);
+        match load {
+            Load::Apply(form) if form == self.form => self.link.send(Event::FormError(None)),
+            Load::Engine(engine) if engine == self.simulation.engine() && !self.simulation.chooses_engine() => {}
+            load => self.start_job(load, consent).map_err(|error| self.note_refusal(error, is_from_form))?,
+        }
+        Ok(())
+    }
+
+    /// A refusal of the form is shown beside it as well.
+    fn note_refusal(&mut self, error: Error, is_from_form: bool) -> Error {
+        if is_from_form && error.kind() != ErrorKind::Device {
+            self.link.send(Event::FormError(Some(error.to_string())));
+        }
+        error
+    }
+
+    fn start_job(&mut self, load: Load, consent: Consent) -> Result<()> {
+        // An engine that was named stays, wherever it can run.
+        let mut settings = Settings { engine_is_preference: true, ..self.settings.clone() };
+        let like_this = Simulation::builder().rule(self.simulation.rule()).topology(self.simulation.topology());
+        let (mut text, unnamed) = (None, Purpose::Open { file_name: None });
+        let (description, purpose, mut builder) = match load {
+            Load::Empty => ("Making a universe".into(), Purpose::New, like_this),
+            Load::File(path) => {
+                let file_name = name_of(&path);
+                let description = format!("Loading {}", file_name.as_deref().unwrap_or("the file"));
+                (description, Purpose::Open { file_name }, Simulation::builder().file(path))
+            }
+            Load::Clipboard(clipboard) => {
+                text = Some(clipboard);
+                ("Loading the clipboard".into(), unnamed, Simulation::builder())
+            }
+            Load::Builtin(name) => {
+                (format!("Loading {name}"), unnamed, Simulation::builder().pattern(Pattern::builtin(name)?))
+            }
+            Load::Scene(name) => {
+                let scene = gallery::scene(name)?;
+                (format!("Making {}", scene.title), Purpose::Scene(scene), scene.builder(gallery::side_for(&settings))?)
+            }
+            Load::Soup(form) => {
+                let (density, seed) = form.soup()?;
+                let builder = form.builder(form.find_rule(self.simulation.rule(), &settings.rule_path)?)?;
+                ("Making a soup".into(), Purpose::Soup(form), builder.soup(density, seed))
+            }
+            Load::Apply(form) => {
+                let rule = form.find_rule(self.simulation.rule(), &settings.rule_path)?;
+                let (builder, keeps_states) = (form.builder(rule)?, rule.states() >= self.simulation.rule().states());
+                (format!("Compiling {}", form.rule), Purpose::Apply { form, keeps_states }, builder)
+            }
+            Load::Engine(engine) => {
+                settings = Settings { engine: Some(engine), engine_is_preference: false, ..settings };
+                (format!("Starting the {engine} engine"), Purpose::Move, like_this)
+            }
+        };
+        builder.settings = settings;
+        let thread = std::thread::spawn(move || {
+            if let Some(text) = text {
+                let pattern = read_clipboard(&text, &builder.settings.rule_path)?;
+                builder = builder.pattern(pattern);
+            }
+            let simulation = builder.build()?;
+            let timeline = timeline_of(&simulation)?;
+            Ok((simulation, timeline))
+        });
+        self.loading.cancel();
+        self.loading.job = Some(Job { description, purpose, thread, consent, has_asked: false });
+        Ok(())
+    }
+
+    /// Takes up the new simulation, if it is ready.
+    pub(super) fn finish_loading(&mut self) -> Result<()> {
+        // On GL all devices have one context, and a thread that waits long for it panics. So the engine rests.
+        let must_wait =
+            self.simulation.queue().is_some_and(|queue| queue.gpu.adapter.info.backend == wgpu::Backend::Gl);
+        let is_over = |thread: &Thread| must_wait || thread.is_finished();
+        self.loading.cancelled.extract_if(.., |thread| is_over(thread)).for_each(|thread| drop(thread.join()));
+        let Some(job) = self.loading.job.as_ref().filter(|job| is_over(&job.thread)) else { return Ok(()) };
+        while !job.thread.is_finished() {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        // The cells that a new rule is meant for are those of the generation which the universe is going to.
+        if job.has_asked || matches!(job.purpose, Purpose::Apply { .. }) && self.seeking.is_some() {
+            return Ok(());
+        }
+        let is_dropped = |generation: u64| match job.purpose {
+            Purpose::Move => false,
+            Purpose::Apply { keeps_states, .. } => !keeps_states || generation != self.simulation.generation(),
+            _ => true,
+        };
+        if self.would_lose(&job.consent, is_dropped) {
+            self.loading.job.iter_mut().for_each(|job| job.has_asked = true);
+            self.link.send(Event::Asks(Action::FinishLoading));
+            return Ok(());
+        }
+        let Some(Job { purpose, thread, .. }) = self.loading.job.take() else { return Ok(()) };
+        let is_from_form = matches!(purpose, Purpose::Apply { .. } | Purpose::Soup(_));
+        let loaded = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        if let Err(error) = loaded.and_then(|(simulation, timeline)| self.take_up(purpose, simulation, timeline)) {
+            let error = self.note_refusal(error, is_from_form);
+            self.report(error);
+        }
+        self.fault.take().map_or(Ok(()), Err)
+    }
+
+    /// After an error the present universe is as it was.
+    fn take_up(&mut self, purpose: Purpose, new: Simulation, timeline: Timeline) -> Result<()> {
+        let keeps_grid = new.topology() == self.simulation.topology();
+        let mut reduction = None;
+        match &purpose {
+            Purpose::Move => {
+                self.link.set_busy(Some("Moving the cells"));
+                self.simulation.move_to(new)?;
+                self.settings.engine = self.simulation.settings().engine;
+            }
+            Purpose::Apply { .. } => reduction = self.apply(new)?,
+            _ => self.replace_simulation(new, timeline),
+        }
+        let first_view = match purpose {
+            Purpose::Move => None,
+            Purpose::Apply { form, .. } => {
+                self.scene = None;
+                self.form = form;
+                (!keeps_grid).then(|| self.first_view())
+            }
+            Purpose::Soup(form) => {
+                self.form = form;
+                self.begin_afresh(None, None, self.clock.is_running);
+                (!keeps_grid).then(|| self.first_view())
+            }
+            Purpose::New => {
+                self.begin_afresh(None, None, false);
+                Some(FirstView::Empty)
+            }
+            Purpose::Open { file_name } => {
+                self.begin_afresh(file_name, None, false);
+                Some(self.first_view())
+            }
+            Purpose::Scene(scene) => {
+                self.begin_afresh(None, Some(scene), true);
+                self.clock.set_speed(scene.speed);
+                Some(self.first_view())
+            }
+        };
+        self.form = Form::describing(&self.simulation, &self.form.density, &self.form.seed);
+        self.pass_times = Default::default();
+        self.watcher.restart(first_view.is_none());
+        self.comparer = self.comparer.take().map(|_| Default::default());
+        self.announce_universe(first_view);
+        // That one was said at the start, and is no news about this universe.
+        let notes: Vec<&str> = self
+            .simulation
+            .notes()
+            .iter()
+            .chain(&reduction)
+            .map(String::as_str)
+            .filter(|&note| note != SOFTWARE_NOTE)
+            .collect();
+        if !notes.is_empty() {
+            self.say(format!("Note: {}.", notes.join("; ")));
+        }
+        Ok(())
+    }
+
+    /// Gives the present cells the rule and the grid of an empty simulation. Returns a note if that changed any.
+    fn apply(&mut self, empty: Simulation) -> Result<Option<String>> {
+        self.link.set_busy(Some("Moving the cells"));
+        let (from, to, mut reduction) = (self.simulation.rule(), empty.rule(), None);
+        let new = if empty.topology() == self.simulation.topology() && from.states() == to.states() {
+            empty.with_cells_of(&self.simulation)?
+        } else {
+            // The cells have to be placed anew. The empty one's device has the kernel compiled.
+            let mut builder = Simulation::builder().rule(to).topology(empty.topology());
+            let device = empty.queue().map(|queue| queue.gpu.clone());
+            builder.settings = Settings { device, ..empty.settings().clone() };
+            drop(empty);
+            let mut pattern = self.simulation.to_pattern()?;
+            pattern.header.rule = Some(to);
+            if from.states() > to.states() {
+                let mut cells = pattern.cells.into_tiles()?;
+                reduction = reduce(&mut cells, Some(from), to);
+                pattern.cells = CellSet::Tiles(cells);
+            }
+            builder.pattern(pattern).build()?
+        };
+        let mut timeline = timeline_of(&new)?;
+        timeline.is_start_edited = self.unsaved_versions().iter().any(|version| version.generation == new.generation());
+        self.replace_simulation(new, timeline);
+        Ok(reduction)
+    }
+
+    fn replace_simulation(&mut self, simulation: Simulation, timeline: Timeline) {
+        self.simulation = simulation;
+        self.timeline = timeline;
+        self.unsaved = Unsaved::default();
+        self.seeking = None;
+        self.stop = None;
+        self.check = None;
+        self.selection = None;
+        self.pen = None;
+        self.analysing.cancel();
+        self.plotted_to = 0;
+        self.link.send(Event::PastLapsed);
+    }
+
+    fn begin_afresh(&mut self, file_name: Option<String>, scene: Option<&'static Scene>, runs: bool) {
+        self.file_name = file_name;
+        self.scene = scene;
+        self.clock.set_running(runs);
+    }
+
+    pub(super) fn first_view(&self) -> FirstView {
+        // A device that fails here says so again at the next step.
+        let live = || self.live_cells().unwrap_or(self.simulation.topology().extent());
+        match self.scene {
+            Some(scene) => FirstView::Scene { live: live(), follows: scene.follows },
+            None if self.simulation.began_as_soup() => FirstView::Soup,
+            None => FirstView::Pattern(live()),
+        }
+    }
+
+    /// Tells the viewer if the universe has chosen another engine.
+    pub(super) fn announce_engine(&mut self) {
+        if std::mem::replace(&mut self.engine, self.simulation.engine()) != self.engine {
+            self.link.send(Event::Engine(self.engine));
+            if let Some(note) = self.simulation.notes().get(self.notes_said) {
+                self.say(format!("Note: {note}."));
+                self.notes_said += 1;
+            }
+        }
+    }
+
+    pub(super) fn announce_universe(&mut self, first_view: Option<FirstView>) {
+        self.engine = self.simulation.engine();
+        self.notes_said = self.simulation.notes().len();
+        self.clock.allow_leaps(self.simulation.chooses_engine() || self.engine.abilities().is_tree);
+        let (simulation, header) = (&self.simulation, self.simulation.header());
+        let name = self.scene.map(|scene| scene.title).or(header.name.as_deref());
+        let description = self.scene.map(|scene| scene.description.to_owned());
+        let universe = Universe {
+            name: name.or(simulation.began_as_soup().then_some("Random soup")).map(str::to_owned),
+            file_name: self.file_name.clone(),
+            comments: description.into_iter().chain(header.comments.iter().take(300).cloned()).collect(),
+            rule: simulation.rule(),
+            rule_field: header.rule_field(),
+            rule_path: self.settings.rule_path.clone(),
+            topology: simulation.topology(),
+            engine: simulation.engine(),
+            chooses_engine: simulation.chooses_engine(),
+            is_split: simulation.split().is_some(),
+            adapter: simulation.adapter(),
+            skips: simulation.skips(),
+            form: self.form.clone(),
+        };
+        self.link.send(Event::Universe(Box::new(universe), first_view));
+    }
+}

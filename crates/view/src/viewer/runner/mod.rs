@@ -1,0 +1,324 @@
+//! The runner owns the universe. On a thread of its own it obeys the viewer's commands, steps, and makes
+//! pictures, a short piece of work at a time.
+
+mod analysing;
+mod clock;
+mod comparing;
+mod editing;
+mod files;
+mod loading;
+mod plotting;
+mod recovering;
+mod rescuing;
+mod running;
+mod selecting;
+mod unsaved;
+mod watching;
+
+use std::{
+    panic::{self, AssertUnwindSafe},
+    time::Instant,
+};
+
+use analysing::Analysing;
+use clock::Clock;
+pub use clock::leap_of;
+use comparing::Comparer;
+pub use files::{name_of, read_clipboard};
+use gigalife_core::{Error, ErrorKind, Rect, Result};
+use gigalife_cpu::Engine;
+use gigalife_sim::{
+    Simulation,
+    analysis::verify::Check,
+    simulation::{
+        Recovery, Settings,
+        timeline::{Budget, Timeline},
+    },
+};
+use loading::Loading;
+use running::PassTimes;
+use selecting::SelectionCount;
+use unsaved::{Consent, Unsaved};
+use watching::Watcher;
+
+use super::{
+    Form,
+    link::RunnerEnd,
+    messages::{Command, Event, Message, Status},
+};
+use crate::gallery::Scene;
+
+/// Copying more cells than this at once would stall the picture.
+const TIMELINE_BUDGET: Budget = Budget { bytes: 768 << 20, largest_copy: 1 << 28 };
+
+/// How a universe is taken up.
+#[derive(Default)]
+pub struct Opening {
+    pub is_paused: bool,
+    /// A generation at which to pause.
+    pub stop: Option<u64>,
+    pub file_name: Option<String>,
+    pub scene: Option<&'static Scene>,
+    /// Of a soup.
+    pub density: Option<f64>,
+    pub seed: Option<u64>,
+}
+
+pub struct Runner {
+    pub simulation: Simulation,
+    /// For the engines of later universes.
+    settings: Settings,
+    timeline: Timeline,
+    clock: Clock,
+    pass_times: PassTimes,
+    /// A generation to reach as fast as possible, and since when.
+    seeking: Option<(u64, Option<Instant>)>,
+    /// A generation at which to pause.
+    stop: Option<u64>,
+    /// The generation at which the viewer's plot of the population ends.
+    plotted_to: u64,
+    check: Option<Check>,
+    comparer: Option<Comparer>,
+    watcher: Watcher,
+    loading: Loading,
+    analysing: Analysing,
+    form: Form,
+    file_name: Option<String>,
+    scene: Option<&'static Scene>,
+    selection: Option<Rect>,
+    selection_count: Option<SelectionCount>,
+    /// While a stroke is drawn: the state that it gives.
+    pen: Option<u8>,
+    /// Makes each random fill differ from the last.
+    fills: u64,
+    unsaved: Unsaved,
+    edits: u64,
+    /// A failure of a device, which `recover` answers.
+    fault: Option<Error>,
+    recovery: Recovery,
+    last_fault: Option<Instant>,
+    has_quit: bool,
+    /// As the viewer knows it.
+    status: Status,
+    engine: Engine,
+    /// How many of the simulation's notes are no news.
+    notes_said: usize,
+    link: RunnerEnd,
+}
+
+pub fn timeline_of(simulation: &Simulation) -> Result<Timeline> {
+    Timeline::starting_at(simulation, TIMELINE_BUDGET)
+}
+
+/// The whole life of the runner's thread.
+pub fn run(
+    mut link: RunnerEnd,
+    report_rescue: fn(Result<String>),
+    load: impl FnOnce() -> Result<(Simulation, Opening)>,
+) {
+    let loaded = load().and_then(|(simulation, opening)| Ok((timeline_of(&simulation)?, simulation, opening)));
+    let mut runner = match loaded {
+        Ok((timeline, simulation, opening)) => Runner::new(link, simulation, timeline, opening),
+        Err(error) => return link.send(Event::Failed(error)),
+    };
+    // The user's edits outlive even a bug. The panic has been printed, and the viewer sees that this thread has gone.
+    let ending = panic::catch_unwind(AssertUnwindSafe(|| runner.work_until_quit()));
+    let folders: Vec<_> = [std::env::current_dir().ok(), std::env::home_dir()].into_iter().flatten().collect();
+    runner.rescue(&folders, !matches!(ending, Ok(Ok(()))), report_rescue);
+    if let Ok(Err(error)) = ending {
+        runner.link.send(Event::Failed(error));
+    }
+}
+
+impl Runner {
+    fn work_until_quit(&mut self) -> Result<()> {
+        loop {
+            let more_work = self.tick(Instant::now());
+            if self.has_quit {
+                return Ok(());
+            } else if self.fault.is_none() {
+                self.link.wait(more_work);
+            } else {
+                self.recover(true)?;
+            }
+        }
+    }
+
+    pub fn new(link: RunnerEnd, simulation: Simulation, timeline: Timeline, opening: Opening) -> Self {
+        let (density, seed) = (opening.density.unwrap_or(0.5), opening.seed.unwrap_or(1));
+        let mut runner = Self {
+            settings: simulation.settings().clone(),
+            form: Form::describing(&simulation, &density.to_string(), &seed.to_string()),
+            engine: simulation.engine(),
+            notes_said: 0,
+            simulation,
+            timeline,
+            clock: Clock::new(),
+            pass_times: PassTimes::default(),
+            seeking: None,
+            stop: opening.stop,
+            plotted_to: 0,
+            check: None,
+            comparer: None,
+            watcher: Watcher::default(),
+            loading: Loading::default(),
+            analysing: Analysing::default(),
+            file_name: opening.file_name,
+            scene: opening.scene,
+            selection: None,
+            selection_count: None,
+            pen: None,
+            fills: 0,
+            unsaved: Unsaved::default(),
+            edits: 0,
+            fault: None,
+            recovery: Recovery::default(),
+            last_fault: None,
+            has_quit: false,
+            status: Status::default(),
+            link,
+        };
+        runner.clock.set_running(!opening.is_paused);
+        opening.scene.inspect(|scene| runner.clock.set_speed(scene.speed));
+        runner.announce_universe(Some(runner.first_view()));
+        runner
+    }
+
+    /// Obeys the commands that have come, does one short piece of work, and returns when there will be more.
+    /// `None` is not until a command.
+    pub fn tick(&mut self, now: Instant) -> Option<Instant> {
+        while self.fault.is_none()
+            && !self.has_quit
+            && let Some(command) = self.link.next_command()
+        {
+            self.obey_or_ask(command, &Consent::default()).unwrap_or_else(|error| self.report(error));
+        }
+        if self.fault.is_some() || self.has_quit {
+            return None;
+        }
+        // The viewer hears what came of its commands before any long work starts.
+        self.publish_status(now);
+        let more_work = self.work(now).unwrap_or_else(|error| {
+            if error.kind() != ErrorKind::Device {
+                self.seeking = None;
+                self.clock.set_running(false);
+            }
+            self.report(error);
+            // The generation at which it stopped has still to be shown.
+            Some(now)
+        });
+        if more_work.is_none_or(|at| at > now) {
+            self.link.set_busy(None);
+        }
+        self.publish_status(now);
+        more_work
+    }
+
+    fn obey(&mut self, command: Command) -> Result<()> {
+        if command.is_edit() {
+            self.link.set_busy(Some("Editing"));
+        }
+        match command {
+            Command::ToggleRunning => self.toggle_running(),
+            Command::Step => self.step_by(1)?,
+            Command::Stride => self.step_by(self.clock.speed().unwrap_or(100_000))?,
+            Command::StepBack => self.go_to(self.destination().saturating_sub(1))?,
+            Command::GoTo(generation) => self.go_to(generation)?,
+            Command::Reset => self.go_to(self.timeline.start())?,
+            Command::ChangeSpeed(steps) => self.clock.change_speed(steps),
+            Command::Check => self.begin_check()?,
+            Command::Compare(compares) => {
+                self.comparer = compares.then(Comparer::default);
+                self.watcher.cells_changed();
+            }
+
+            Command::Watch(watch) => self.watcher.watch(watch, self.simulation.topology()),
+            Command::Shown(cost) => self.watcher.shown(cost),
+            Command::Locate(aim) => self.locate(aim)?,
+
+            Command::Select(rect) => self.select(rect),
+            Command::SelectAll => self.select_all()?,
+            Command::ShrinkSelection => self.shrink_selection()?,
+            Command::AdvanceSelection => self.advance_selection()?,
+            Command::PenDown(cell, state) => self.pen_down(cell, state)?,
+            Command::Stroke(cells) => self.pen.map_or(Ok(()), |state| self.stroke(&cells, state, true))?,
+            Command::PenUp => self.pen = None,
+            Command::Pick(cell) => self.link.send(Event::Picked(self.simulation.state(cell)?)),
+            Command::Place(paste) => self.place(paste)?,
+            Command::Cut => self.copy().and_then(|()| self.clear())?,
+            Command::Copy => self.copy()?,
+            Command::Clear => self.clear()?,
+            Command::RandomFill => self.random_fill()?,
+            Command::Transform(transform) => self.transform(transform)?,
+            Command::Undo => self.travel(Timeline::undo, "there is nothing to undo")?,
+            Command::Redo => self.travel(Timeline::redo, "there is nothing to redo")?,
+
+            Command::Analyse(analysis) => self.begin_analysis(analysis)?,
+            Command::CancelAnalysis => self.analysing.cancel(),
+
+            Command::Load(load) => self.begin_loading(load)?,
+            Command::FinishLoading => self.loading.go_on(std::mem::take(&mut self.unsaved.consent)),
+            Command::CancelLoading => self.loading.cancel(),
+            Command::FinishEditing => self.release_held_edit(),
+            Command::GiveUpEdits => self.give_up_edits(),
+            Command::KeepEdits => self.unsaved.consent = Consent::default(),
+            Command::Save(path) => self.save(&path)?,
+            Command::SaveEdits(path) => self.save_edits(&path)?,
+            // The save looks for this while it replays.
+            Command::CancelSaving => {}
+            Command::Screenshot => self.screenshot()?,
+            Command::Fault(error) => self.fault = Some(error),
+            Command::Quit => self.has_quit = true,
+        }
+        Ok(())
+    }
+
+    fn say(&mut self, text: impl Into<String>) {
+        self.link.send(Event::Message(Message { text: text.into(), is_error: false }));
+    }
+
+    fn warn(&mut self, text: impl Into<String>) {
+        self.link.send(Event::Message(Message { text: text.into(), is_error: true }));
+    }
+
+    fn report(&mut self, error: Error) {
+        self.warn(error.to_string());
+        if error.kind() == ErrorKind::Device {
+            self.fault = Some(error);
+        }
+    }
+
+    /// Notes that the cells are changing by other means than a step.
+    fn cells_replaced(&mut self) {
+        self.watcher.cells_changed();
+        self.comparer.iter_mut().for_each(Comparer::restart);
+    }
+
+    fn publish_status(&mut self, now: Instant) {
+        self.announce_engine();
+        let (generation, population) = self.watcher.figures.unwrap_or((self.simulation.generation(), None));
+        let status = Status {
+            commands: self.link.taken,
+            generation,
+            population,
+            is_running: self.clock.is_running,
+            speed: self.clock.speed(),
+            measured_speed: self.clock.measured,
+            seeking: self.seeking.filter(|_| !self.is_catching_up(now)).map(|(target, _)| target),
+            can_undo: self.timeline.can_undo(),
+            can_redo: self.timeline.can_redo(),
+            unsaved: self.unsaved_versions().into_iter().map(|version| version.generation).collect(),
+            selection: self.selection,
+            selected_population: self.selected_population(),
+            loading: self.loading.description(),
+            analysis: self.analysing.progress(),
+            edits: self.edits,
+            comparison: self.comparer.as_ref().map(|comparer| comparer.shown.clone()),
+        };
+        if status != self.status {
+            self.status = status.clone();
+            self.link.send(Event::Status(Box::new(status)));
+        }
+        self.link.flush();
+    }
+}

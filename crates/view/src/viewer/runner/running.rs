@@ -1,0 +1,272 @@
+//! Moves the universe through time, a short piece of work at a time.
+
+use std::time::{Duration, Instant};
+
+use gigalife_core::{Error, Result, numbers::grouped};
+use gigalife_cpu::{Count, Detail};
+use gigalife_gpu::FLIGHT_TIME;
+use gigalife_sim::{Simulation, analysis::verify::Check, picture::Colouring, simulation::timeline::Timeline};
+
+use super::Runner;
+
+/// Two deep passes, so that the check meets skipping too.
+const CHECKED_GENERATIONS: u64 = 48;
+
+/// The reference takes a fraction of a second over this many cells.
+const CHECKED_WHOLE: u128 = 1 << 20;
+
+/// Over this many generations, all the common oscillators count as still.
+const STILL_OVER: u64 = 6;
+
+/// A replay this short is not shown, or stepping back would flicker.
+const UNSHOWN_REPLAY: Duration = Duration::from_millis(500);
+
+/// Stepping time between snapshots, and so about the longest that stepping back takes.
+const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(300);
+
+/// How often a load on another thread is looked at.
+const LOADING_POLL: Duration = Duration::from_millis(15);
+
+/// The same for an analysis, whose progress then costs a frame.
+const ANALYSIS_POLL: Duration = Duration::from_millis(100);
+
+/// With no picture due, stepping still stops this often, for the clock and the timeline.
+const LONGEST_PIECE: Duration = Duration::from_millis(100);
+
+/// A pass of half the depth keeps about four fifths of the speed. A quarter would keep little more than half.
+const SHORT_PASS: u64 = 12;
+
+/// Passes are shortened once a full one takes the first of these, until it would take the second.
+const SLOW_PASS: [Duration; 2] = [Duration::from_millis(200), Duration::from_millis(40)];
+
+/// Decides whether passes are so slow that shorter ones would show more motion.
+#[derive(Default)]
+pub struct PassTimes {
+    /// What a full pass would have taken in the last few pieces of work. The first after a change of depth is
+    /// slow, because it wakes every tile.
+    recent: [Duration; 3],
+    /// Since the last pass ended.
+    spent: Duration,
+    are_short: bool,
+}
+
+impl PassTimes {
+    fn record(&mut self, took: Duration, strides: f64, picture_cost: Duration) {
+        self.spent += took;
+        if strides == 0.0 {
+            return;
+        }
+        self.recent.rotate_left(1);
+        self.recent[2] = std::mem::take(&mut self.spent).div_f64(strides);
+        let pass = self.recent.into_iter().min().unwrap_or_default();
+        // Twice the pictures are worth having only where they cost little.
+        self.are_short = if self.are_short {
+            pass > SLOW_PASS[1] && picture_cost < pass / 4
+        } else {
+            pass > SLOW_PASS[0] && picture_cost < pass / 16
+        };
+    }
+}
+
+impl Runner {
+    /// Whether the generation in hand is only on the way to the one that should be shown.
+    pub(super) fn is_catching_up(&self, now: Instant) -> bool {
+        self.seeking.is_some_and(|(_, since)| since.is_none_or(|since| now < since + UNSHOWN_REPLAY))
+    }
+
+    pub(super) fn work(&mut self, now: Instant) -> Result<Option<Instant>> {
+        self.note_arrival()?;
+        self.finish_editing()?;
+        self.finish_loading()?;
+        self.finish_analysis()?;
+        if let Some((_, since)) = &mut self.seeking {
+            since.get_or_insert(now);
+        }
+        // A stroke lands in one generation.
+        let is_idle = self.seeking.is_none() && (!self.clock.is_running || self.pen.is_some());
+        let (quantum, stride) = (self.quantum(), self.simulation.engine().abilities().stride);
+        let due = match self.seeking {
+            Some((target, _)) => target - self.simulation.generation(),
+            None if is_idle => 0,
+            None => self.clock.due(now, quantum, stride),
+        };
+        if !self.is_catching_up(now) && self.show_something(now, due == 0, is_idle)? {
+            return Ok(Some(now));
+        }
+        if due > 0 {
+            self.step(due, now)?;
+            return Ok(Some(now));
+        }
+        if is_idle {
+            self.count_selection(true)?;
+        }
+        let next_step = (!is_idle).then(|| now + self.clock.wait(quantum));
+        let next_poll = self.loading.is_under_way().then(|| now + LOADING_POLL);
+        let next_look = self.analysing.is_under_way().then(|| now + ANALYSIS_POLL);
+        Ok([next_step, next_poll, next_look, self.watcher.next_overview()].into_iter().flatten().min())
+    }
+
+    /// The generations of which a step should be a multiple. Blinkers count as still over 2, and all the common
+    /// oscillators over 6. From afar they would outshine what moves.
+    fn quantum(&self) -> u64 {
+        let Some(watch) = self.watcher.drawing() else { return 1 };
+        match watch.style.colouring {
+            Colouring::Activity => STILL_OVER,
+            Colouring::Heat | Colouring::Age if watch.camera.level() > 0 => {
+                if self.clock.speed().is_some_and(|speed| speed < 120) { 2 } else { STILL_OVER }
+            }
+            _ => 1,
+        }
+    }
+
+    /// How many of the generations that are `due` the next piece of work goes for.
+    fn limit(&self, due: u64) -> u64 {
+        let generation = self.simulation.generation();
+        let to_pause = [self.stop, self.timeline.next_edit()].into_iter().flatten().filter(|&pause| pause > generation);
+        let limit = to_pause.map(|pause| pause - generation).fold(due, u64::min);
+        let Some(watch) = self.watcher.drawing() else { return limit };
+        match watch.style.colouring {
+            colouring if self.seeking.is_some() || limit < due => colouring.first_stretch(limit),
+            // Births and deaths are those of the last pass, so whatever is shown must end in a single step.
+            Colouring::Changes => 1,
+            _ if self.pass_times.are_short && !self.engine.abilities().is_tree => limit.min(SHORT_PASS),
+            _ => limit,
+        }
+    }
+
+    /// Steps until a command comes, or a picture is due and there is a new generation to show.
+    fn step(&mut self, due: u64, now: Instant) -> Result<()> {
+        let limit = self.limit_for_comparing(self.limit(due))?;
+        // Counts would cut short the last pass, which the colours come from. So it is left for a piece of its own.
+        let last_pass = if limit == due && self.quantum() > 1 { STILL_OVER } else { 0 };
+        let count_every = self.count_spacing().filter(|_| limit > last_pass);
+        let limit = if count_every.is_some() { limit - last_pass } else { limit };
+        let (start, started) = (self.simulation.generation(), Instant::now());
+        // What is queued by then still has to finish.
+        let queued = self.simulation.queue().map_or(Duration::ZERO, |_| FLIGHT_TIME);
+        let length = if self.is_catching_up(now) {
+            LONGEST_PIECE
+        } else {
+            self.watcher.time_to_spare(now).saturating_sub(queued)
+        };
+        let (link, is_unshown, mut is_first) = (&mut self.link, self.watcher.is_unshown, true);
+        link.set_busy(Some("Working on a long pass"));
+        let mut keep_going = |reached: u64| {
+            let is_picture_due = started.elapsed() >= length && (!is_unshown || link.has_command());
+            let is_over = reached > start && (is_picture_due || started.elapsed() >= LONGEST_PIECE);
+            std::mem::take(&mut is_first) || !is_over && !link.has_urgent_command()
+        };
+        let mut counts = Vec::new();
+        let mut on_count = |count: Count| {
+            counts.push(count);
+            Ok(())
+        };
+        let outcome =
+            self.simulation.advance_counting(limit, count_every, Detail::default(), &mut keep_going, &mut on_count);
+        counts.into_iter().for_each(|count| self.plot(count.generation, count.population));
+        let (done, took) = (self.simulation.generation() - start, started.elapsed());
+        self.clock.paid(done, now + took);
+        let strides = done as f64 / self.simulation.engine().abilities().stride as f64;
+        self.pass_times.record(took, strides, self.watcher.picture_cost);
+        if done > 0 {
+            self.link.set_busy(None);
+            self.watcher.cells_changed();
+        }
+        outcome?;
+        if done > 0 {
+            self.compare()?;
+            if self.timeline.next_edit() == Some(self.simulation.generation()) {
+                self.cells_replaced();
+            }
+            self.timeline.advanced(&mut self.simulation, SNAPSHOT_INTERVAL)?;
+            self.note_arrival()?;
+        }
+        Ok(())
+    }
+
+    fn note_arrival(&mut self) -> Result<()> {
+        let generation = self.simulation.generation();
+        if self.stop.take_if(|stop| *stop <= generation).is_some() {
+            self.clock.set_running(false);
+        }
+        self.seeking.take_if(|(target, _)| *target == generation);
+        let Some(check) = self.check.take_if(|check| check.end == generation) else { return Ok(()) };
+        let cells = format!(
+            "{}{} cells",
+            if check.is_whole { "all " } else { "a sample of " },
+            grouped(check.cells_checked(&self.simulation)?)
+        );
+        match check.difference(&self.simulation)? {
+            None => self
+                .say(format!("Checked: {cells} agree with the CPU reference at generation {}.", grouped(generation))),
+            Some(difference) => self.warn(format!("The check failed at {difference}.")),
+        }
+        Ok(())
+    }
+
+    /// The generation that the universe is at, or on its way to.
+    pub(super) fn destination(&self) -> u64 {
+        self.seeking.map_or(self.simulation.generation(), |(target, _)| target)
+    }
+
+    pub(super) fn toggle_running(&mut self) {
+        self.check = None;
+        let was_moving = self.seeking.take().is_some() || self.clock.is_running;
+        self.clock.set_running(!was_moving);
+    }
+
+    /// As in Golly, a step while running just stops.
+    pub(super) fn step_by(&mut self, generations: u64) -> Result<()> {
+        let step = if self.clock.is_running { 0 } else { generations };
+        self.go_to(self.destination().saturating_add(step))
+    }
+
+    pub(super) fn go_to(&mut self, generation: u64) -> Result<()> {
+        if generation < self.timeline.start() {
+            return Err(Error::invalid(format!(
+                "this universe starts at generation {}",
+                grouped(self.timeline.start())
+            )));
+        }
+        self.clock.set_running(false);
+        self.check = None;
+        self.seeking = Some((generation, None));
+        self.end_plot_by(generation);
+        if generation < self.simulation.generation() {
+            self.link.set_busy(Some("Going back"));
+            self.cells_replaced();
+            self.timeline.go_back(&mut self.simulation, generation)?;
+        }
+        // It may be there already, and the very next command may be to run.
+        self.note_arrival()
+    }
+
+    /// Undoes or redoes an edit, at the generation in which it was made.
+    pub(super) fn travel(
+        &mut self,
+        go: fn(&mut Timeline, &mut Simulation) -> Result<Option<u64>>,
+        otherwise: &str,
+    ) -> Result<()> {
+        let generation = go(&mut self.timeline, &mut self.simulation)?.ok_or_else(|| Error::invalid(otherwise))?;
+        self.cells_replaced();
+        self.edits += 1;
+        self.go_to(generation)
+    }
+
+    pub(super) fn begin_check(&mut self) -> Result<()> {
+        if self.seeking.is_some() {
+            return Err(Error::invalid("a check has to wait until the generation is reached"));
+        }
+        // The reference knows nothing of an edit that lies ahead.
+        let to_edit = self.timeline.next_edit().map_or(u64::MAX, |edit| edit - self.simulation.generation());
+        if to_edit <= 1 {
+            return Err(Error::invalid("the next generation has an edit: step past it, and then check"));
+        }
+        self.link.set_busy(Some("Checking"));
+        let check = Check::begin(&self.simulation, CHECKED_GENERATIONS.min(to_edit - 1), CHECKED_WHOLE)?;
+        self.say("Checking against the CPU reference...");
+        self.seeking = Some((check.end, None));
+        self.check = Some(check);
+        Ok(())
+    }
+}

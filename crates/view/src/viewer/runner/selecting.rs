@@ -1,0 +1,104 @@
+//! The selection: where it is, and what it holds.
+
+use gigalife_core::{
+    Census, Error, Point, Rect, Result,
+    cells::{Cells, OddCells, Tiles, require_movable, strips, tree::Side},
+};
+
+use super::Runner;
+
+/// A selection of up to this many cells is read whole, and is counted even while the universe runs.
+const QUICKLY_COUNTED: u128 = 1 << 20;
+
+/// It is dropped whenever the universe is counted anew.
+pub struct SelectionCount {
+    rect: Rect,
+    /// Missing if the count failed.
+    population: Option<u128>,
+}
+
+fn live_in(words: impl Iterator<Item = (Point, u64)>) -> u64 {
+    words.map(|(_, word)| u64::from(word.count_ones())).sum()
+}
+
+impl Runner {
+    pub(super) fn select(&mut self, rect: Option<Rect>) {
+        self.selection = rect.and_then(|rect| rect.intersection(self.simulation.topology().extent()));
+    }
+
+    pub(super) fn select_all(&mut self) -> Result<()> {
+        self.link.set_busy(Some("Counting"));
+        self.selection = self.simulation.bounds_with_marks()?.or(self.simulation.topology().grid());
+        Ok(())
+    }
+
+    /// To the box of its cells, marks included.
+    pub(super) fn shrink_selection(&mut self) -> Result<()> {
+        let rect = self.selection()?;
+        self.link.set_busy(Some("Counting"));
+        let bounds = match self.simulation.tree()? {
+            Some(tree) => tree.cut(rect, Side::Inside).summary().bounds(),
+            None => Census::of_region(&self.simulation, rect)?.bounds,
+        };
+        self.selection = Some(bounds.ok_or_else(|| Error::invalid("the selection holds no cell to shrink to"))?);
+        Ok(())
+    }
+
+    pub(super) fn selection(&self) -> Result<Rect> {
+        self.selection
+            .ok_or_else(|| Error::invalid("nothing is selected: drag with the Select tool (F4), or press Ctrl+A"))
+    }
+
+    pub(super) fn selected_cells(&self) -> Result<Tiles> {
+        let (mut cells, mut population) = (Tiles::default(), 0);
+        for strip in strips(&self.simulation, self.selection()?, 0) {
+            let strip = strip?;
+            population += live_in(strip.live_words());
+            require_movable(population)?;
+            strip.bitmaps.iter().for_each(|bitmap| cells.or_bitmap(bitmap));
+        }
+        Ok(cells)
+    }
+
+    pub(super) fn selected_population(&self) -> Option<u128> {
+        self.selection_count.as_ref().filter(|count| Some(count.rect) == self.selection)?.population
+    }
+
+    /// Counts the selection if that has yet to be done. A large one waits until the universe `is_idle`.
+    pub(super) fn count_selection(&mut self, is_idle: bool) -> Result<()> {
+        let counted = self.selection_count.as_ref().map(|count| count.rect);
+        let is_due = |rect: &Rect| Some(*rect) != counted && (is_idle || rect.area() <= QUICKLY_COUNTED);
+        let Some(rect) = self.selection.filter(is_due) else { return Ok(()) };
+        // If this fails, trying again would only fail again.
+        self.selection_count = Some(SelectionCount { rect, population: None });
+        let population = self.population_in(rect)?;
+        self.selection_count = population.map(|_| SelectionCount { rect, population });
+        Ok(())
+    }
+
+    /// A long count gives way to a command, and then has no answer.
+    fn population_in(&mut self, rect: Rect) -> Result<Option<u128>> {
+        let (simulation, odd_cells) = (&self.simulation, OddCells(&self.simulation));
+        let has_marks = simulation.rule().without_marks().is_some();
+        let live: &dyn Cells = if has_marks { &odd_cells } else { simulation };
+        if rect.area() <= QUICKLY_COUNTED {
+            return Ok(Some(live_in(live.read(rect)?.live_words()).into()));
+        }
+        self.link.set_busy(Some("Counting"));
+        if rect == simulation.topology().extent() {
+            return simulation.population_u128().map(Some);
+        }
+        if let Some(tree) = simulation.tree()? {
+            let inside = tree.cut(rect, Side::Inside);
+            return Ok(Some(if has_marks { inside.odd_cells() } else { inside }.summary().population));
+        }
+        let mut population = 0;
+        for strip in strips(live, rect, 0) {
+            if self.link.has_urgent_command() {
+                return Ok(None);
+            }
+            population += u128::from(live_in(strip?.live_words()));
+        }
+        Ok(Some(population))
+    }
+}

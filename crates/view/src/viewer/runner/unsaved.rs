@@ -1,0 +1,118 @@
+//! Keeps what the user has drawn from being lost without their say.
+//!
+//! A file holds one generation. So an edit is saved only while a file holds the generation in which it was made, and
+//! not by a file of what it turned into. Whatever would drop an unsaved edit asks [`Runner::would_lose`] first.
+
+use std::path::{Path, PathBuf};
+
+use gigalife_core::{Result, format::Target};
+use gigalife_sim::simulation::timeline::Version;
+
+use super::Runner;
+use crate::viewer::{
+    Action,
+    messages::{Command, Event},
+};
+
+/// The unsaved edits that the user has agreed to lose. It does not cover any that are made later.
+#[derive(Default)]
+pub struct Consent(Vec<Version>);
+
+/// An edit that would drop unsaved ones which lie ahead.
+struct HeldEdit {
+    command: Command,
+    /// Set once the user has answered.
+    consent: Option<Consent>,
+}
+
+#[derive(Default)]
+pub struct Unsaved {
+    /// The files that have been saved at an edited generation, by their real paths.
+    files: Vec<(PathBuf, Version)>,
+    /// The next load, the held edit or the end of the viewer takes this.
+    pub consent: Consent,
+    held: Option<HeldEdit>,
+}
+
+fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+impl Runner {
+    /// The edited generations that no file holds, oldest first.
+    pub(super) fn unsaved_versions(&self) -> Vec<Version> {
+        self.versions_outside(|_| true)
+    }
+
+    /// The same, once this file has been replaced.
+    pub(super) fn unsaved_versions_without(&self, path: &Path) -> Vec<Version> {
+        let replaced = real(path);
+        self.versions_outside(|file| file != replaced)
+    }
+
+    fn versions_outside(&self, counts: impl Fn(&Path) -> bool) -> Vec<Version> {
+        let is_saved =
+            |version: &Version| self.unsaved.files.iter().any(|(file, held)| held == version && counts(file));
+        self.timeline.versions().filter(|version| !is_saved(version)).collect()
+    }
+
+    /// Notes that this file now holds the present generation, and no longer what it held before.
+    pub(super) fn note_saved(&mut self, path: &Path) {
+        let Ok(Target { format, .. }) = Target::from_extension(path) else { return };
+        let (path, generation) = (real(path), self.simulation.generation());
+        // A two-state format leaves out marks, which may be just what was drawn.
+        let is_whole = self.simulation.rule().states() == 2 || format.holds_states();
+        let version = self.timeline.versions().find(|version| is_whole && version.generation == generation);
+        self.unsaved.files.retain(|(file, _)| *file != path);
+        self.unsaved.files.extend(version.map(|version| (path, version)));
+    }
+
+    /// The generations with unsaved edits that the user has not agreed to lose.
+    pub(super) fn generations_to_keep(&self, consent: &Consent) -> Vec<u64> {
+        let kept = self.unsaved_versions().into_iter().filter(|version| !consent.0.contains(version));
+        kept.map(|version| version.generation).collect()
+    }
+
+    pub(super) fn would_lose(&self, consent: &Consent, is_dropped: impl Fn(u64) -> bool) -> bool {
+        self.generations_to_keep(consent).into_iter().any(is_dropped)
+    }
+
+    pub(super) fn give_up_edits(&mut self) {
+        self.unsaved.consent = Consent(self.unsaved_versions());
+    }
+
+    /// Obeys a command, unless it is an edit that has to wait for the user's answer.
+    pub(super) fn obey_or_ask(&mut self, command: Command, consent: &Consent) -> Result<()> {
+        let now = self.simulation.generation();
+        let starts_edit = match command {
+            Command::PenDown(..) | Command::Place(_) => true,
+            Command::Stroke(_) | Command::Undo | Command::Redo => false,
+            _ => command.is_edit() && self.selection.is_some(),
+        };
+        if !starts_edit || !self.would_lose(consent, |generation| generation > now) {
+            return self.obey(command);
+        }
+        // The universe stays at the generation that the edit is meant for.
+        self.go_to(now)?;
+        self.unsaved.held = Some(HeldEdit { command, consent: None });
+        self.link.send(Event::Asks(Action::FinishEditing));
+        Ok(())
+    }
+
+    pub(super) fn release_held_edit(&mut self) {
+        let consent = std::mem::take(&mut self.unsaved.consent);
+        if let Some(held) = &mut self.unsaved.held {
+            held.consent = Some(consent);
+        }
+    }
+
+    /// Makes the edit that has been answered for, once the universe is back from saving other generations.
+    pub(super) fn finish_editing(&mut self) -> Result<()> {
+        let ready = self.unsaved.held.take_if(|held| held.consent.is_some() && self.seeking.is_none());
+        let Some(HeldEdit { command, consent: Some(consent) }) = ready else { return Ok(()) };
+        let outcome = self.obey_or_ask(command, &consent);
+        // The pointer left the cell to answer the question.
+        self.pen = None;
+        outcome
+    }
+}

@@ -1,0 +1,98 @@
+//! Puts the viewer's state into words.
+
+use std::time::{Duration, Instant};
+
+use gigalife_core::{
+    Rect,
+    numbers::{grouped, metric},
+};
+
+use super::{Viewer, messages::Tally, runner::leap_of};
+
+/// Work that is over sooner is not mentioned.
+const UNMENTIONED: Duration = Duration::from_millis(400);
+
+pub fn describe_box(rect: Rect) -> String {
+    format!("{} × {} at {}, {}", grouped(rect.width()), grouped(rect.height()), rect.left, rect.top)
+}
+
+impl Viewer {
+    /// Cell updates a second as measured, if there is a grid and it is running.
+    pub fn cell_rate(&self) -> Option<String> {
+        let universe = self.universe.as_ref()?;
+        let rate = self.status.measured_speed? * universe.topology.grid()?.area() as f64;
+        Some(format!("{}{}", metric(rate), if universe.skips { " (effective)" } else { "" }))
+    }
+
+    pub fn describe_speed(&self) -> String {
+        let Some(speed) = self.status.speed else { return "flat out".into() };
+        leap_of(speed).map_or_else(|| format!("{} gen/s", grouped(speed)), |power| format!("2^{power} a step"))
+    }
+
+    fn describe_state(&self) -> String {
+        let (status, speed) = (&self.status, self.describe_speed());
+        match (status.seeking, status.measured_speed) {
+            (Some(generation), _) => format!("going to {}", grouped(generation)),
+            _ if !status.is_running => format!("paused, {speed}"),
+            (_, Some(rate)) if status.speed.is_none_or(|speed| rate < 0.8 * speed as f64) => {
+                format!("{} gen/s, set to {speed}", metric(rate))
+            }
+            _ => speed,
+        }
+    }
+
+    /// For the window's title and the terminal's status line.
+    pub fn summary(&self) -> String {
+        if self.universe.is_none() {
+            return "loading".into();
+        }
+        let population = self.status.population.map_or("...".into(), grouped);
+        let mut parts = vec![
+            format!("generation {}", grouped(self.status.generation)),
+            format!("population {population}"),
+            self.describe_state(),
+        ];
+        parts.extend(self.status.comparison.as_ref().map(Tally::describe));
+        parts.extend(self.status.loading.as_ref().map(|loading| loading.to_lowercase()));
+        parts.extend(self.status.analysis.as_ref().map(|progress| progress.text.to_lowercase()));
+        parts.join(" | ")
+    }
+
+    /// Its size and place, and its population once that is counted.
+    pub fn describe_selection(&self) -> Option<String> {
+        let rect = self.editor.selection?;
+        let population = match self.status.selected_population.filter(|_| self.status.selection == Some(rect)) {
+            Some(population) => format!("population {}", grouped(population)),
+            None if self.status.is_running => "pause to count it".into(),
+            None => "counting".into(),
+        };
+        Some(format!("Selection: {} | {population}", describe_box(rect)))
+    }
+
+    pub fn describe_paste(&self) -> Option<String> {
+        let (place, phase) = (self.floating_place()?, self.editor.floating.as_ref()?.phase(self.rule()));
+        Some(format!("Paste: {} | phase {} | {}", describe_box(place), grouped(phase), self.editor.paste_mode.name()))
+    }
+
+    /// When the runner's present work will have lasted long enough to be mentioned.
+    pub fn activity_shows_at(&self) -> Option<Instant> {
+        self.busy.map(|(_, since)| since + UNMENTIONED)
+    }
+
+    /// What the user is waiting for, if anything.
+    pub fn activity(&self, now: Instant) -> Option<&str> {
+        let busy = self.busy.filter(|_| self.activity_shows_at() <= Some(now));
+        self.status.loading.as_deref().or(busy.map(|(what, _)| what))
+    }
+}
+
+impl Tally {
+    pub fn describe(&self) -> String {
+        let checked = grouped(self.cells_checked);
+        match self.differing {
+            0 => format!("{checked} cells checked, all agree"),
+            1 => format!("{checked} cells checked, 1 differs"),
+            differing => format!("{checked} cells checked, {} differ", grouped(differing)),
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! What the pointer does: panning, drawing and selecting.
+
+use gigalife_core::{Error, Point, Rect, Result, Rule};
+use gigalife_sim::picture::Pixel;
+
+use super::{PasteMode, Tool, Viewer, messages::Command, paste::Floating};
+
+enum Drag {
+    Panning,
+    Drawing { last: Point },
+    Selecting { anchor: Point },
+}
+
+pub struct Editor {
+    pub tool: Tool,
+    /// The one that the pen draws.
+    pub state: u8,
+    pub pointer: Option<Pixel>,
+    pub selection: Option<Rect>,
+    pub floating: Option<Floating>,
+    pub paste_mode: PasteMode,
+    /// Positions that the pen has crossed but no picture shows yet, each with the number of its command.
+    pub unseen: Vec<(u64, Point)>,
+    drag: Option<Drag>,
+}
+
+impl Editor {
+    pub fn new() -> Self {
+        Self {
+            tool: Tool::Pan,
+            state: 1,
+            pointer: None,
+            selection: None,
+            floating: None,
+            paste_mode: PasteMode::Or,
+            unseen: Vec::new(),
+            drag: None,
+        }
+    }
+
+    pub fn is_dragging(&self) -> bool {
+        self.drag.is_some()
+    }
+
+    /// Leaves no state in hand that the new rule lacks.
+    pub fn change_rule(&mut self, from: Rule, to: Rule) {
+        if from != to {
+            self.state = 1;
+        }
+        if let Some(floating) = &mut self.floating {
+            floating.change_rule(from, to);
+        }
+        self.floating.take_if(|floating| floating.cells.tile_count() == 0);
+    }
+}
+
+/// Every position from one to the other, each touching the last.
+fn line(from: Point, to: Point) -> impl Iterator<Item = Point> {
+    let steps = (to.x - from.x).abs().max((to.y - from.y).abs()).max(1);
+    let along = move |distance: i64, step: i64| (2 * distance * step + steps).div_euclid(2 * steps);
+    (0..=steps).map(move |step| from.moved(along(to.x - from.x, step), along(to.y - from.y, step)))
+}
+
+impl Viewer {
+    pub(super) fn rule(&self) -> Rule {
+        self.universe.as_ref().map_or_else(Rule::life, |universe| universe.rule)
+    }
+
+    pub(super) fn use_state(&mut self, state: u8) -> Result<()> {
+        let rule = self.rule();
+        if u16::from(state) >= rule.states() {
+            return Err(Error::invalid(format!("the rule {rule} has only the states 0 to {}", rule.states() - 1)));
+        }
+        // With two states no swatch shows the choice, and the pen erases as it is.
+        self.editor.state = if rule.states() > 2 { state } else { 1 };
+        self.editor.tool = Tool::Draw;
+        Ok(())
+    }
+
+    pub(super) fn change_state(&mut self, steps: i32) -> Result<()> {
+        self.use_state((i32::from(self.editor.state) + steps).rem_euclid(self.rule().states().into()) as u8)
+    }
+
+    pub(super) fn grab(&mut self) {
+        self.release();
+        self.editor.drag = Some(Drag::Panning);
+    }
+
+    pub(super) fn release(&mut self) {
+        if let Some(Drag::Drawing { .. }) = self.editor.drag.take() {
+            self.send(Command::PenUp);
+        }
+    }
+
+    pub(super) fn select(&mut self, selection: Option<Rect>) {
+        self.editor.selection = selection;
+        self.send(Command::Select(selection));
+    }
+
+    pub(super) fn press(&mut self) -> Result<()> {
+        let Some(pixel) = self.editor.pointer.filter(|_| self.view.is_framed()) else { return Ok(()) };
+        if self.editor.floating.is_some() {
+            return self.put_down();
+        }
+        self.release();
+        let camera = self.view.camera;
+        let position = camera.position_at(pixel);
+        match (self.editor.tool, camera.cell_at(position)) {
+            (Tool::Pan, _) => self.grab(),
+            (Tool::Select, _) => {
+                self.select(None);
+                self.editor.drag = Some(Drag::Selecting { anchor: position });
+            }
+            (Tool::Draw | Tool::Pick, _) if camera.level() > 0 => {
+                return Err(Error::invalid("zoom in to draw: a pixel is more than one cell"));
+            }
+            (Tool::Draw | Tool::Pick, None) => {}
+            (Tool::Pick, Some(cell)) => self.send(Command::Pick(cell)),
+            (Tool::Draw, Some(cell)) => {
+                self.send(Command::PenDown(cell, self.editor.state));
+                self.editor.unseen.push((self.link.sent, position));
+                self.editor.drag = Some(Drag::Drawing { last: position });
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn point(&mut self, pixel: Option<Pixel>) {
+        let before = std::mem::replace(&mut self.editor.pointer, pixel);
+        let Some((before, pixel)) = before.zip(pixel) else { return };
+        let camera = self.view.camera;
+        let position = camera.position_at(pixel);
+        match &mut self.editor.drag {
+            None => {}
+            Some(Drag::Panning) => self.view.pan([0, 1].map(|axis| (before[axis] - pixel[axis]) as f64)),
+            Some(Drag::Drawing { last }) => {
+                let from = std::mem::replace(last, position);
+                // A zoom or a jump of the camera in mid-stroke lifts the pen.
+                if from != position && from == camera.position_at(before) && camera.level() == 0 {
+                    self.send(Command::Stroke(line(from, position).filter_map(|at| camera.cell_at(at)).collect()));
+                    self.editor.unseen.extend(line(from, position).map(|at| (self.link.sent, at)));
+                }
+            }
+            Some(Drag::Selecting { anchor }) => {
+                // On a torus the drag may have begun in any copy of the grid.
+                let home = camera.cell_at(*anchor).unwrap_or(*anchor);
+                let dragged =
+                    Rect::cell(*anchor).union(Rect::cell(position)).moved(home.x - anchor.x, home.y - anchor.y);
+                self.select(dragged.intersection(camera.topology().extent()));
+            }
+        }
+    }
+}

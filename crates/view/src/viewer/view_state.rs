@@ -1,0 +1,272 @@
+//! What is looked at and how: the camera and where it is gliding to, the colours, and the pictures in hand.
+
+use std::time::Instant;
+
+use gigalife_core::{Point, Rect, Rule, Topology};
+use gigalife_sim::picture::{Camera, Colouring, Lattice, Layers, Pixel, Style, Theme};
+
+use super::{
+    messages::{Aim, FirstView},
+    populations::PopulationPlot,
+};
+
+/// The seconds in which the camera goes most of the way to its target: when steered, and when following.
+const GLIDE_TIME: f64 = 0.07;
+const FOLLOWING_TIME: f64 = 0.4;
+
+/// What the first frame of a motion is taken to last.
+const FIRST_FRAME: f64 = 1.0 / 60.0;
+
+/// The share of the view that live cells take when they are fitted.
+const FITTED_SHARE: f64 = 0.92;
+
+/// In pixels a cell: how close the camera comes to what it is sent to, unless it is closer already.
+const CLOSE_UP: f64 = 8.0;
+
+pub struct ViewState {
+    /// As it is drawn. While comparing, it is that of each half of the viewport.
+    pub camera: Camera,
+    target: Camera,
+    viewport: [u32; 2],
+    /// Waits for the viewport to have a size.
+    first_view: Option<FirstView>,
+    has_universe: bool,
+    /// What was last fitted, unless the camera has been steered since. It stays fitted when the viewport changes.
+    fitted: Option<Rect>,
+    /// When the last frame of the present motion was.
+    last_animated: Option<Instant>,
+    pub style: Style,
+    /// Until the user chooses one, the colouring is the one that shows each rule best.
+    pub colouring_follows_rule: bool,
+    /// The one to go back to from the light theme.
+    dark_theme: Theme,
+    pub layers: Layers,
+    pub reference_layers: Layers,
+    pub plot: PopulationPlot,
+    /// What the camera was last sent to.
+    pub mark: Option<Rect>,
+    pub has_grid_lines: bool,
+    pub has_panel: bool,
+    pub has_help: bool,
+    pub has_gallery: bool,
+    pub asks_for_cell: bool,
+    pub is_drawing: bool,
+    pub is_following: bool,
+    pub is_comparing: bool,
+}
+
+impl ViewState {
+    pub fn new(style: Style) -> Self {
+        let camera = Camera::new(Topology::UNBOUNDED, [1, 1]);
+        Self {
+            camera,
+            target: camera,
+            viewport: [0, 0],
+            first_view: None,
+            has_universe: false,
+            fitted: None,
+            last_animated: None,
+            style,
+            colouring_follows_rule: false,
+            dark_theme: if style.theme.is_light() { Theme::Dark } else { style.theme },
+            layers: Layers::default(),
+            reference_layers: Layers::default(),
+            plot: PopulationPlot::default(),
+            mark: None,
+            has_grid_lines: true,
+            has_panel: true,
+            has_help: false,
+            has_gallery: false,
+            asks_for_cell: false,
+            is_drawing: true,
+            is_following: false,
+            is_comparing: false,
+        }
+    }
+
+    pub fn is_framed(&self) -> bool {
+        self.has_universe && self.first_view.is_none()
+    }
+
+    pub fn has_dialog(&self) -> bool {
+        self.has_help || self.has_gallery || self.asks_for_cell
+    }
+
+    /// How far the grid's repeats lie from it, where it wraps. The grid itself is among them.
+    pub fn repeats(&self) -> impl Iterator<Item = Point> + use<> {
+        let periods = [0, 1].map(|axis| self.camera.grid_side(axis).filter(|_| self.camera.wraps()));
+        let [across, down] = periods.map(|period| period.map_or(vec![0], |side| vec![-side as i64, 0, side as i64]));
+        down.into_iter().flat_map(move |y| across.clone().into_iter().map(move |x| Point::new(x, y)))
+    }
+
+    pub fn viewport(&self) -> [u32; 2] {
+        self.viewport
+    }
+
+    /// Each view of the universe, by the column at which it starts: the engine's, and the reference's if comparing.
+    pub fn panes(&self) -> Vec<(u32, &Layers)> {
+        let second = (self.viewport[0].saturating_sub(self.camera.size()[0]), &self.reference_layers);
+        [(0, &self.layers)].into_iter().chain(self.is_comparing.then_some(second)).collect()
+    }
+
+    pub fn replace_universe(&mut self, topology: Topology, first_view: FirstView) {
+        let lattice = self.camera.lattice;
+        self.camera = Camera::new(topology, self.camera.size());
+        self.camera.lattice = lattice;
+        self.target = self.camera;
+        self.layers = Layers::default();
+        self.reference_layers = Layers::default();
+        self.mark = None;
+        self.has_universe = true;
+        self.fitted = None;
+        self.first_view = Some(first_view);
+        self.resize(self.viewport);
+    }
+
+    pub fn resize(&mut self, viewport: [u32; 2]) {
+        self.viewport = viewport;
+        let size = [viewport[0] / if self.is_comparing { 2 } else { 1 }, viewport[1]];
+        self.camera.resize(size);
+        self.target.resize(size);
+        self.fitted.into_iter().for_each(|rect| self.aim_at(rect, Aim::Fit));
+        if let Some(first_view) = self.first_view.take_if(|_| !viewport.contains(&0)) {
+            self.frame(first_view);
+            self.jump();
+        }
+    }
+
+    /// All of a small grid or of a pattern, and a soup close up. Cells start as whole numbers of pixels.
+    fn frame(&mut self, first_view: FirstView) {
+        let (camera, width) = (&mut self.target, self.camera.size()[0]);
+        let whole = |scale: f64| if scale >= 1.0 { scale.floor() } else { scale };
+        let grid = camera.topology().grid();
+        let small =
+            grid.filter(|&grid| camera.fitting_scale(grid) >= 2.0 || grid.area() <= u128::from(width.min(200)).pow(2));
+        self.is_following = matches!(first_view, FirstView::Scene { follows: true, .. });
+        let (rect, scale) = match (first_view, small, grid) {
+            (FirstView::Empty, ..) => (Rect::centred(2, 2), 16.0),
+            (FirstView::Scene { follows: false, .. }, _, Some(grid)) => return self.aim_at(grid, Aim::Fit),
+            (_, Some(grid), _) => (grid, whole(camera.fitting_scale(grid))),
+            (FirstView::Soup, _, grid) => (grid.unwrap_or(Rect::centred(2, 2)), if width > 500 { 4.0 } else { 1.0 }),
+            (FirstView::Pattern(live) | FirstView::Scene { live, .. }, ..) => {
+                // A small pattern gets room to grow.
+                let roomy = camera.fitting_scale(Rect::centred(80, 60)).max(1.0);
+                (live, whole(roomy.min(FITTED_SHARE * camera.fitting_scale(live))))
+            }
+        };
+        camera.show(rect, scale);
+    }
+
+    pub fn toggle_comparing(&mut self) -> bool {
+        self.is_comparing ^= true;
+        self.resize(self.viewport);
+        self.is_comparing
+    }
+
+    pub fn suit_rule(&mut self, rule: Rule) {
+        self.camera.lattice = Lattice::of(rule);
+        self.target.lattice = self.camera.lattice;
+        self.fitted.into_iter().for_each(|rect| self.aim_at(rect, Aim::Fit));
+        if self.colouring_follows_rule {
+            self.style.colouring = if rule.states() > 2 { Colouring::Plain } else { Colouring::Heat };
+        }
+    }
+
+    pub fn use_colouring(&mut self, colouring: Colouring) {
+        self.style.colouring = colouring;
+        self.colouring_follows_rule = false;
+    }
+
+    pub fn use_theme(&mut self, theme: Theme) {
+        self.style.theme = theme;
+        if !theme.is_light() {
+            self.dark_theme = theme;
+        }
+    }
+
+    pub fn toggle_light(&mut self) {
+        self.style.theme = if self.style.theme.is_light() { self.dark_theme } else { Theme::Light };
+    }
+}
+
+/// Moving the camera.
+impl ViewState {
+    /// The camera's target, for a move by hand, which ends following.
+    pub fn steer(&mut self) -> &mut Camera {
+        self.fitted = None;
+        if std::mem::take(&mut self.is_following) {
+            self.target = self.camera;
+        }
+        &mut self.target
+    }
+
+    /// Ends any glide at its target.
+    pub fn jump(&mut self) {
+        self.camera.approach(&mut self.target, 1.0);
+    }
+
+    pub fn zoom(&mut self, factor: f64, pixel: Option<Pixel>) {
+        let (scale, mut from_here) = (self.steer().scale() * factor, self.camera);
+        // What is under the pointer now stays there, even if an earlier glide was heading elsewhere.
+        from_here.zoom_to(scale, pixel.unwrap_or(self.camera.middle()));
+        self.target = from_here;
+    }
+
+    pub fn pinch(&mut self, factor: f64, pixel: Option<Pixel>) {
+        self.zoom(factor, pixel);
+        self.jump();
+    }
+
+    pub fn zoom_to_power(&mut self, steps: i32) {
+        let target = self.steer();
+        target.zoom_to((target.scale().log2().round() + f64::from(steps)).exp2(), target.middle());
+    }
+
+    pub fn scroll(&mut self, right: i64, down: i64) {
+        let [width, height] = self.camera.size().map(|side| f64::from((side / 8).max(1)));
+        self.steer().pan([right as f64 * width, down as f64 * height]);
+    }
+
+    pub fn pan(&mut self, pixels: [f64; 2]) {
+        let ratio = self.steer().scale() / self.camera.scale();
+        self.target.pan(pixels.map(|pixels| pixels * ratio));
+        self.camera.pan(pixels);
+        self.camera.approach(&mut self.target, 0.0);
+    }
+
+    pub fn aim_at(&mut self, rect: Rect, aim: Aim) {
+        self.fitted = (aim == Aim::Fit).then_some(rect);
+        let target = &mut self.target;
+        let share = if Some(rect) == target.topology().grid() { 1.0 } else { FITTED_SHARE };
+        let fitting = share * target.fitting_scale(rect);
+        match aim {
+            Aim::Fit => target.show(rect, fitting),
+            Aim::Centre => target.centre_on(rect),
+            Aim::Follow if self.is_following => target.show(rect, fitting.min(target.scale())),
+            Aim::Follow => {}
+        }
+    }
+
+    /// Glides to some cells, close enough to tell them apart, and marks them.
+    pub fn fly_to(&mut self, rect: Rect) {
+        let target = self.steer();
+        target.show(rect, target.scale().max(CLOSE_UP).min(target.fitting_scale(rect) / 2.0));
+        self.mark = Some(rect);
+    }
+
+    pub fn is_moving(&self) -> bool {
+        self.camera != self.target || self.layers.is_fading() || self.reference_layers.is_fading()
+    }
+
+    /// Moves the camera and the fades on to this frame.
+    pub fn animate(&mut self, now: Instant) {
+        let seconds = self.last_animated.map_or(FIRST_FRAME, |last| now.saturating_duration_since(last).as_secs_f64());
+        if self.camera != self.target {
+            let time = if self.is_following { FOLLOWING_TIME } else { GLIDE_TIME };
+            self.camera.approach(&mut self.target, 1.0 - (-seconds / time).exp());
+        }
+        self.layers.fade(seconds);
+        self.reference_layers.fade(seconds);
+        self.last_animated = self.is_moving().then_some(now);
+    }
+}

@@ -1,0 +1,57 @@
+//! Faults that tests ask the real program for, by `GIGALIFE_INJECT=KIND:N`.
+
+use std::sync::{
+    Arc, Mutex, Weak,
+    atomic::{AtomicBool, AtomicU64, Ordering},
+};
+
+use gigalife_core::{Point, Result};
+use gigalife_gpu::{Gpu, engine::Fault};
+use gigalife_sim::{Simulation, sabotage::sabotage, simulation::Settings};
+
+fn injected(kind: &str) -> Option<u64> {
+    std::env::var("GIGALIFE_INJECT").ok()?.strip_prefix(kind)?.strip_prefix(':')?.parse().ok()
+}
+
+/// `lose` and `drop`: the engine fails once, at generation N. `texture`: its textures have sides of at most N.
+pub(crate) fn inject_device_fault(settings: &mut Settings) {
+    settings.gpu.longest_side = injected("texture").map(|side| side as u32);
+    settings.gpu.fault = [(Fault::LostDevice, "lose"), (Fault::DroppedPass, "drop")]
+        .into_iter()
+        .find_map(|(fault, kind)| Some((fault, injected(kind)?)));
+}
+
+/// `flip`: the cell at the origin is inverted at generation N.
+pub(crate) fn inject_wrong_cell(simulation: &mut Simulation) -> Result<()> {
+    injected("flip").map_or(Ok(()), |generation| sabotage(simulation, generation, Point::new(0, 0)))
+}
+
+/// Whether `GIGALIFE_SHARE_DEVICE` has the engine use the window's device on any adapter, as it does on a real card.
+pub(crate) fn injects_sharing() -> bool {
+    std::env::var_os("GIGALIFE_SHARE_DEVICE").is_some()
+}
+
+/// The device that `lose-in-frame` has destroyed.
+static DESTROYED: Mutex<Weak<Gpu>> = Mutex::new(Weak::new());
+
+/// `lose-in-frame`: the device is lost once, at generation N, while the window holds a frame.
+pub(crate) fn inject_loss_in_frame(gpu: &Arc<Gpu>, generation: u64) {
+    static HAS_STRUCK: AtomicBool = AtomicBool::new(false);
+    if injected("lose-in-frame").is_some_and(|from| generation >= from) && !HAS_STRUCK.swap(true, Ordering::Relaxed) {
+        gpu.device.destroy();
+        *DESTROYED.lock().unwrap() = Arc::downgrade(gpu);
+    }
+}
+
+/// `refuse-surface`: Vulkan configures the surface N times, and then never again. And as on Direct3D 12,
+/// no device works while a handle to a destroyed one lives.
+pub(crate) fn inject_bad_surface(gpu: &Gpu, configuration: wgpu::SurfaceConfiguration) -> wgpu::SurfaceConfiguration {
+    static CONFIGURED: AtomicU64 = AtomicU64::new(0);
+    let is_vulkan = gpu.adapter.info.backend == wgpu::Backend::Vulkan;
+    let refuses =
+        is_vulkan && injected("refuse-surface").is_some_and(|most| CONFIGURED.fetch_add(1, Ordering::Relaxed) >= most);
+    if refuses || DESTROYED.lock().unwrap().strong_count() > 0 {
+        return wgpu::SurfaceConfiguration { width: 0, ..configuration };
+    }
+    configuration
+}

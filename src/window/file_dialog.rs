@@ -1,0 +1,82 @@
+//! The system's file dialogs, which are waited for on a thread so that the window runs on.
+
+use std::{
+    pin::Pin,
+    sync::{Arc, mpsc},
+    time::{Duration, Instant},
+};
+
+use gigalife_core::format::Target;
+use gigalife_view::viewer::{
+    Action, Viewer,
+    panel::{Panel, Prompt},
+};
+use winit::{event_loop::EventLoopProxy, window::Window};
+
+/// No person cancels this fast, so a dialog that does was never shown.
+const NEVER_SHOWN: Duration = Duration::from_millis(400);
+
+enum Answer {
+    Chosen(Action),
+    Cancelled,
+    NeverShown(Prompt),
+}
+
+pub struct FileDialog {
+    event_loop: EventLoopProxy<()>,
+    /// While a dialog is open.
+    answer: Option<mpsc::Receiver<Answer>>,
+}
+
+impl FileDialog {
+    pub fn new(event_loop: EventLoopProxy<()>) -> Self {
+        Self { event_loop, answer: None }
+    }
+
+    /// Does nothing if one is open already. The event loop gets a user event when it closes.
+    pub fn open(&mut self, prompt: Prompt, viewer: &Viewer, parent: &Arc<Window>) {
+        if self.answer.is_some() {
+            return;
+        }
+        let started = Instant::now();
+        // The dialog is made here, as macOS and Windows give a window's handle only to its own thread.
+        let dialog = rfd::AsyncFileDialog::new().set_parent(&**parent);
+        let choice: Pin<Box<dyn Future<Output = Option<rfd::FileHandle>> + Send>> = match prompt {
+            Prompt::Open => Box::pin(dialog.pick_file()),
+            Prompt::Save => {
+                let name = viewer.universe.as_ref().and_then(|universe| universe.file_name.as_deref());
+                // A pattern that came from a PNG cannot be saved as one.
+                let name = name.filter(|name| Target::from_extension(name.as_ref()).is_ok());
+                Box::pin(dialog.set_file_name(name.unwrap_or("pattern.rle")).save_file())
+            }
+        };
+        let (sender, receiver) = mpsc::channel();
+        self.answer = Some(receiver);
+        let (event_loop, parent) = (self.event_loop.clone(), Arc::clone(parent));
+        std::thread::spawn(move || {
+            let answer = match (pollster::block_on(choice), prompt) {
+                (Some(file), Prompt::Open) => Answer::Chosen(Action::Open(file.path().into())),
+                (Some(file), Prompt::Save) => Answer::Chosen(Action::Save(file.path().into())),
+                (None, _) if started.elapsed() < NEVER_SHOWN => Answer::NeverShown(prompt),
+                (None, _) => Answer::Cancelled,
+            };
+            // The dialog held only a raw handle, so the window had to live until now.
+            drop(parent);
+            // These fail only if the window has closed meanwhile.
+            let _ = sender.send(answer);
+            let _ = event_loop.send_event(());
+        });
+    }
+
+    /// Acts on the answer, if there is one. Where the system has no dialog, the panel asks for a typed path.
+    pub fn deliver(&mut self, viewer: &mut Viewer, panel: &mut Panel) {
+        let Some(answer) = self.answer.as_ref().and_then(|receiver| receiver.try_recv().ok()) else { return };
+        self.answer = None;
+        viewer.needs_showing = true;
+        match answer {
+            Answer::Chosen(action) => viewer.act(action),
+            Answer::Cancelled => {}
+            Answer::NeverShown(prompt) => panel.prompt = Some(prompt),
+        }
+    }
+}

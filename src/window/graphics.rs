@@ -1,0 +1,164 @@
+//! One frame: the universe, and egui over that.
+
+use std::time::{Duration, Instant};
+
+use gigalife_core::Result;
+use gigalife_sim::picture::{Painter, Scene};
+use gigalife_view::viewer::{Action, Viewer, panel, panel::Panel};
+
+use super::{canvas::Canvas, surface::Surface};
+
+/// How long to wait when the surface has no frame to give.
+const RETRY: Duration = Duration::from_millis(50);
+
+pub struct Graphics {
+    pub surface: Surface,
+    /// Only where the surface can be copied to.
+    canvas: Option<Canvas>,
+    painter: Painter,
+    renderer: egui_wgpu::Renderer,
+    pub egui: egui_winit::State,
+}
+
+/// The pixels of the window that show the universe.
+#[derive(Clone, Copy, Default)]
+pub struct Area {
+    pub corner: [u32; 2],
+    pub size: [u32; 2],
+}
+
+pub struct Frame {
+    pub area: Area,
+    pub repaint_after: Option<Duration>,
+    /// The time that the CPU spent on it, without any wait for the display.
+    pub cost: Duration,
+}
+
+impl Graphics {
+    pub fn new(surface: Surface) -> Result<Self> {
+        let (gpu, window, format) = (&surface.gpu, &surface.window, surface.configuration.format);
+        let context = egui::Context::default();
+        context.options_mut(|options| options.zoom_with_keyboard = false);
+        let side = gpu.device.limits().max_texture_dimension_2d as usize;
+        let egui = egui_winit::State::new(
+            context,
+            egui::ViewportId::ROOT,
+            window,
+            Some(window.scale_factor() as f32),
+            None,
+            Some(side),
+        );
+        let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
+        let painter = Painter::new(gpu, format)?;
+        let renderer = egui_wgpu::Renderer::new(&gpu.device, format, options);
+        Ok(Self { surface, canvas: None, painter, renderer, egui })
+    }
+
+    pub fn frame(&mut self, viewer: &mut Viewer, panel: &mut Panel) -> Result<Frame> {
+        let (started, context) = (Instant::now(), self.egui.egui_ctx().clone());
+        let size = self.surface.size();
+        viewer.begin_frame(started);
+        let (mut actions, mut free) = (Vec::new(), egui::Rect::ZERO);
+        let mut output = context.run_ui(self.egui.take_egui_input(&self.surface.window), |ui| {
+            let (asked, area) = panel.show(ui, viewer);
+            actions.extend(asked);
+            free = area;
+        });
+        self.egui.handle_platform_output(&self.surface.window, std::mem::take(&mut output.platform_output));
+        for (id, deltas) in &output.textures_delta.set {
+            deltas.iter().for_each(|delta| {
+                self.renderer.update_texture(&self.surface.gpu.device, &self.surface.gpu.queue, *id, delta)
+            });
+        }
+        let freed: Vec<egui::TextureId> = output.textures_delta.free.iter().copied().collect();
+        output.textures_delta.clear();
+
+        let corner = [((free.min.x * output.pixels_per_point).round() as u32).min(size[0].saturating_sub(1)), 0];
+        let covered = ((context.content_rect().right() - free.max.x) * output.pixels_per_point).round() as u32;
+        let width = size[0] - corner[0];
+        let area = Area { corner, size: [width.saturating_sub(covered).max(width.min(1)), size[1]] };
+        let is_minimised = size.contains(&0);
+        actions.extend((area.size != viewer.view.viewport() && !is_minimised).then_some(Action::Resize(area.size)));
+        actions.into_iter().for_each(|action| viewer.act(action));
+        let mut repaint_after =
+            output.viewport_output.get(&egui::ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
+
+        let before_waiting = started.elapsed();
+        let target = if is_minimised { None } else { self.surface.acquire(size)? };
+        let resumed = Instant::now();
+        if let Some(target) = target {
+            self.fit_canvas(&target.texture);
+            let screen =
+                egui_wgpu::ScreenDescriptor { size_in_pixels: size, pixels_per_point: output.pixels_per_point };
+            let (background, is_drawing) = (panel::background(viewer.view.style.theme), viewer.view.is_drawing);
+            let universe =
+                egui::Rect::from_min_size(egui::pos2(corner[0] as f32, 0.0), area.size.map(|side| side as f32).into())
+                    / output.pixels_per_point;
+            let changes = self
+                .canvas
+                .as_mut()
+                .and_then(|canvas| canvas.changes(&output.shapes, is_drawing.then_some(universe), background));
+            let clear = changes.is_none().then_some(background);
+            let shapes = context.tessellate(changes.unwrap_or(output.shapes), output.pixels_per_point);
+            #[cfg(feature = "fault-injection")]
+            crate::inject::inject_loss_in_frame(&self.surface.gpu, viewer.status.generation);
+            let painted = self.paint(&target.texture, viewer, area, clear, &shapes, &screen);
+            self.surface.present(target, painted)?;
+        } else if !is_minimised {
+            repaint_after = Some(RETRY);
+        }
+        freed.iter().for_each(|id| self.renderer.free_texture(id));
+        Ok(Frame { area, repaint_after, cost: before_waiting + resumed.elapsed() })
+    }
+
+    /// Keeps a canvas of the frame's size, where the surface can be copied to.
+    fn fit_canvas(&mut self, frame: &wgpu::Texture) {
+        let fits = self.canvas.as_ref().is_some_and(|canvas| canvas.texture.size() == frame.size());
+        if !fits && frame.usage().contains(wgpu::TextureUsages::COPY_DST) {
+            self.canvas = Some(Canvas::new(&self.surface.gpu, [frame.width(), frame.height()], frame.format()));
+        }
+    }
+
+    fn paint(
+        &mut self,
+        target: &wgpu::Texture,
+        viewer: &Viewer,
+        area: Area,
+        clear: Option<egui::Color32>,
+        shapes: &[egui::ClippedPrimitive],
+        screen: &egui_wgpu::ScreenDescriptor,
+    ) -> Result<()> {
+        let load = clear.map_or(wgpu::LoadOp::Load, |colour| {
+            let [r, g, b, a] = colour.to_array().map(|channel| f64::from(channel) / 255.0);
+            wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a })
+        });
+        let mut encoder = self.surface.gpu.encoder();
+        // Only paint callbacks return command buffers, and there are none.
+        self.renderer.update_buffers(&self.surface.gpu.device, &self.surface.gpu.queue, &mut encoder, shapes, screen);
+        let attachment = wgpu::RenderPassColorAttachment {
+            view: &self.canvas.as_ref().map_or(target, |canvas| &canvas.texture).create_view(&Default::default()),
+            depth_slice: None,
+            resolve_target: None,
+            ops: wgpu::Operations { load, store: wgpu::StoreOp::Store },
+        };
+        let mut pass = encoder
+            .begin_render_pass(&wgpu::RenderPassDescriptor {
+                color_attachments: &[Some(attachment)],
+                ..Default::default()
+            })
+            .forget_lifetime();
+        let view = &viewer.view;
+        for (left, layers) in view.panes().into_iter().filter(|_| view.is_drawing) {
+            let corner = [area.corner[0] + left, area.corner[1]];
+            let scene =
+                Scene { layers, camera: &view.camera, style: view.style, has_grid_lines: view.has_grid_lines, corner };
+            self.painter.draw(&self.surface.gpu, &mut pass, &scene)?;
+        }
+        self.renderer.render(&mut pass, shapes, screen);
+        drop(pass);
+        if let Some(canvas) = &self.canvas {
+            encoder.copy_texture_to_texture(canvas.texture.as_image_copy(), target.as_image_copy(), target.size());
+        }
+        self.surface.gpu.submit(encoder).map(drop)
+    }
+}

@@ -1,0 +1,148 @@
+//! The window: it finds a display and a device, and then hands over to the event loop's `App`.
+
+mod app;
+mod canvas;
+mod file_dialog;
+mod graphics;
+mod input;
+#[cfg(target_os = "linux")]
+mod lost_display;
+mod pacing;
+mod requests;
+mod surface;
+
+use std::{
+    panic::{self, AssertUnwindSafe},
+    sync::Arc,
+};
+
+use app::App;
+use gigalife_core::{Error, ErrorKind, Result};
+use gigalife_gpu::Gpu;
+use gigalife_view::viewer::{Viewer, Wake};
+use surface::Surface;
+use winit::{
+    application::ApplicationHandler,
+    event::WindowEvent,
+    event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy},
+    window::{Window, WindowId},
+};
+
+/// Starts the viewer, given the window's device if the engine should share it, and any notes on how that was chosen.
+pub type MakeViewer<'a> = &'a dyn Fn(Wake, Option<Arc<Gpu>>, &[String]) -> Viewer;
+
+/// Is told whether the viewer has work at stake, and says whether a signal has asked for the end.
+pub type IsSignalled<'a> = &'a dyn Fn(bool) -> bool;
+
+/// Shows a viewer until it is closed. Fails with [`ErrorKind::NoAdapter`], before the viewer is made, if
+/// there is no display or nothing that can draw on it.
+pub fn run(adapter: Option<&str>, make_viewer: MakeViewer, is_signalled: IsSignalled) -> Result<()> {
+    let event_loop = event_loop().map_err(|reason| Error::new(ErrorKind::NoAdapter, reason))?;
+    let display = Box::new(event_loop.owned_display_handle());
+    let instance = gigalife_gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(display));
+    let proxy = event_loop.create_proxy();
+    let mut launcher = Launcher { app: None, instance, proxy, adapter, make_viewer, is_signalled, outcome: Ok(()) };
+    event_loop.run_app(&mut launcher).map_err(|cause| Error::device(format!("the window failed: {cause}")))?;
+    launcher.outcome
+}
+
+fn event_loop() -> Result<EventLoop<()>, String> {
+    let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    if cfg!(all(unix, not(target_os = "macos")))
+        && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
+    {
+        return Err("there is no display".into());
+    }
+    let mut builder = EventLoop::builder();
+    // The default menu's Quit takes Cmd+Q and ends the process, with no question about unsaved edits. Without the
+    // menu, the key arrives like any other.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    // winit panics if it cannot load the keyboard library.
+    let hook = panic::take_hook();
+    panic::set_hook(Box::new(|_| {}));
+    let created = panic::catch_unwind(AssertUnwindSafe(|| builder.build()));
+    panic::set_hook(hook);
+    match created {
+        Ok(Ok(event_loop)) => Ok(event_loop),
+        // The cause starts with a path in winit's source.
+        Ok(Err(cause)) => {
+            Err(format!("the display cannot be opened ({})", cause.to_string().rsplit(": ").next().unwrap_or_default()))
+        }
+        Err(_) => Err("the window needs libxkbcommon-x11 (Debian: libxkbcommon-x11-0)".into()),
+    }
+}
+
+/// Only a window shows which adapters can present, and winit makes one only inside its loop. So the
+/// device is opened, and the viewer started, there too.
+struct Launcher<'a> {
+    // Before the instance, so that the surface is dropped first.
+    app: Option<App>,
+    instance: wgpu::Instance,
+    proxy: EventLoopProxy<()>,
+    adapter: Option<&'a str>,
+    make_viewer: MakeViewer<'a>,
+    is_signalled: IsSignalled<'a>,
+    outcome: Result<()>,
+}
+
+impl Launcher<'_> {
+    fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
+        let attributes = Window::default_attributes()
+            .with_title("gigalife")
+            .with_visible(false)
+            .with_inner_size(winit::dpi::LogicalSize::new(1280, 800))
+            .with_min_inner_size(winit::dpi::LogicalSize::new(360, 240));
+        let window = event_loop.create_window(attributes);
+        let window = Arc::new(window.map_err(|cause| Error::device(format!("cannot open a window: {cause}")))?);
+        let mut notes = Vec::new();
+        let surface = Surface::open(&self.instance, self.adapter, &window, &mut notes)?;
+        let (device, proxy) = (surface.device_to_share(), self.proxy.clone());
+        let shares_device = device.is_some();
+        // Waking fails only once the window has closed.
+        let mut viewer = (self.make_viewer)(Arc::new(move || _ = proxy.send_event(())), device, &notes);
+        viewer.shares_device = shares_device;
+        #[cfg(target_os = "linux")]
+        lost_display::before_exit(viewer.link.stopper());
+        self.app = Some(App::new(viewer, surface, self.proxy.clone())?);
+        Ok(())
+    }
+
+    fn stop_on_error(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
+        if outcome.is_err() {
+            self.app = None;
+            self.outcome = outcome;
+            event_loop.exit();
+        }
+    }
+}
+
+impl ApplicationHandler for Launcher<'_> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if self.app.is_none() {
+            let opened = self.open(event_loop);
+            self.stop_on_error(event_loop, opened);
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        if let Some(app) = &mut self.app {
+            app.window_event(event_loop, &event);
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(app) = &mut self.app else { return };
+        let open = |window: &Arc<Window>| Surface::open(&self.instance, self.adapter, window, &mut Vec::new());
+        let outcome = app.about_to_wait(event_loop, open);
+        if (self.is_signalled)(app.has_work_at_stake()) {
+            event_loop.exit();
+        }
+        self.stop_on_error(event_loop, outcome);
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // The surface and the clipboard must go while the display is still connected.
+        self.app = None;
+    }
+}
