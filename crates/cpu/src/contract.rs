@@ -1,4 +1,4 @@
-//! What every engine does.
+//! The trait that every engine implements.
 
 use gigalife_core::{
     Census, Rect, Result,
@@ -10,34 +10,34 @@ use super::{Answer, Layout, Progress, Slab, Snapshot, Steps};
 /// No method waits for a device. Steps are submitted and then polled, and all else gives an [`Answer`].
 /// Whoever wants to wait does so on the engine's queue, as `Simulation` does.
 ///
-/// Questions and edits come while the engine is idle, and always meet a whole generation. A pass that
-/// was cancelled half way has not touched those cells, and is taken up again if the next steps suit it.
+/// Reads and edits are made while the engine is idle, and always see a whole generation. A pass that was cancelled half
+/// way has not touched the current cells, and is resumed if the next steps allow.
 pub trait Stepper: Send {
-    /// Says where to go. The work starts with the next poll.
+    /// Sets the generation to advance to. The work starts at the next poll.
     fn submit(&mut self, steps: Steps);
 
-    /// Takes in what has finished, and sets more going. An engine on the CPU does some tens of
-    /// milliseconds of the work here. After an error it is idle.
+    /// Collects finished work and starts more. A CPU engine does about 20 ms of the work in this call. After an error
+    /// the engine is idle.
     fn poll(&mut self) -> Result<Progress>;
 
-    /// Sets nothing more going. What is queued still has to be polled for.
+    /// Stops queueing work, so that the run ends on a whole generation. Work already queued must still be polled.
     fn cancel(&mut self);
 
-    /// Since the engine started.
+    /// The number of tiles stepped since the engine started.
     fn tiles_stepped(&self) -> u64;
 
     /// Rectangles that together hold every live cell.
     fn occupied(&self) -> Answer<'_, Vec<Rect>>;
 
-    /// Those that `region` needs, and perhaps others. A tree refuses if they are too many.
+    /// Rectangles that hold at least every live cell in `region`. A tree engine fails if there would be too many.
     fn occupied_in(&self, _region: Rect) -> Answer<'_, Vec<Rect>> {
         self.occupied()
     }
 
-    /// The cells of rectangles that are small enough to hold densely. Those off the grid are dead.
+    /// Reads rectangles that are small enough to hold as bitmaps. Cells off the grid are dead.
     fn read<'a>(&'a self, rects: &'a [Rect]) -> Answer<'a, Vec<Bitmap>>;
 
-    /// This costs what has changed, where a census visits every live cell for its digest.
+    /// Counts the live cells. The cost follows what has changed, whereas a digest visits every live cell.
     fn population(&self) -> Answer<'_, u128>;
 
     fn census(&self) -> Answer<'_, Census>;
@@ -45,32 +45,32 @@ pub trait Stepper: Send {
     /// Adds the cells to the counts of the blocks that the raster covers. Pictures are made from those counts.
     fn count_into<'a>(&'a self, raster: &'a mut Raster) -> Answer<'a, ()>;
 
-    /// What an engine that keeps a tree knows without visiting the cells.
+    /// The totals that a quadtree engine knows without visiting the cells.
     fn summary(&self) -> Option<Summary> {
         None
     }
 
-    /// A hash of the cells that is quick to take, and means something only to this kind of engine.
+    /// A quick hash of the cells. It can be compared only with hashes from the same kind of engine.
     fn fingerprint(&self) -> Answer<'_, u64>;
 
-    /// Of its snapshots, unless those are trees.
+    /// The layout of this engine's snapshots, or `None` if they are trees.
     fn layout(&self) -> Option<Layout>;
 
     fn snapshot(&self) -> Answer<'_, Snapshot>;
 
-    /// Replaces a rectangle that lies on the grid.
+    /// Replaces the cells of a rectangle, which must lie on the grid.
     fn write<'a>(&'a mut self, bitmap: &'a Bitmap) -> Answer<'a, ()>;
 
-    /// Replaces the grid, or a rectangle on it, with a soup that starts at its corner.
+    /// Fills a rectangle on the grid with a soup that starts at the rectangle's corner.
     fn fill(&mut self, rect: Rect, soup: Soup) -> Answer<'_, ()>;
 
-    /// Replaces all the cells with those of a snapshot in its own layout, from the same grid.
+    /// Replaces all the cells from a snapshot, which must be in this engine's layout and from the same grid.
     fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> Answer<'a, ()>;
 
-    /// For an engine that grows up to a limit.
+    /// Sets the most memory that an engine which grows with its pattern may use.
     fn limit_memory(&mut self, _bytes: u64) {}
 
-    /// If it was started on some rows of its grid.
+    /// The engine as a [`Slab`], if it holds only some rows of its grid.
     fn as_slab(&mut self) -> Option<&mut dyn Slab> {
         None
     }

@@ -1,4 +1,4 @@
-//! Fits the engines that work on the caller's thread, and have no device to wait for, to the contract.
+//! Adapts the engines that work on the caller's thread to the [`Stepper`] trait.
 
 use gigalife_core::{
     Census, Rect, Result,
@@ -7,10 +7,10 @@ use gigalife_core::{
 
 use super::{Answer, Count, Detail, Layout, Progress, Slab, Snapshot, Status, Stepper, Steps, ready};
 
-/// The methods are those of [`Stepper`], but give their results at once.
+/// An engine with no device. Its methods match those of [`Stepper`], but return their results directly.
 pub trait HostEngine: Cells + Send {
-    /// Works for some tens of milliseconds towards advancing from `generation` by at most `limit`,
-    /// and returns how many generations it finished. That is 0 if a pass needs further calls.
+    /// Works for about 20 ms on advancing from `generation` by at most `limit`, and returns the number of generations
+    /// finished. It returns 0 while a pass needs further calls.
     fn advance_some(&mut self, generation: u64, limit: u64) -> Result<u64>;
 
     fn tiles_stepped(&self) -> u64 {
@@ -21,7 +21,7 @@ pub trait HostEngine: Cells + Send {
         self.population().map(u128::from)
     }
 
-    /// It comes straight after a pass, whose changes it counts. The caller fills in the generation.
+    /// Counts the cells, and the changes made by the pass that has just ended. The caller fills in the generation.
     fn count(&self, detail: Detail) -> Result<Count>;
 
     fn summary(&self) -> Option<Summary> {
@@ -55,7 +55,7 @@ pub trait HostEngine: Cells + Send {
 
 pub struct OnHost<E> {
     engine: E,
-    /// What is left of the last request.
+    /// The steps that remain of the last request.
     steps: Steps,
 }
 

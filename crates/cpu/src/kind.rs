@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use gigalife_core::{Error, Result, Topology};
 
-/// What steps the cells. All engines give the same cells.
+/// The algorithm that steps the cells. All engines give the same cells.
 ///
 /// ```
 /// # use gigalife_cpu as gigalife;
@@ -14,35 +14,35 @@ use gigalife_core::{Error, Result, Topology};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Engine {
-    /// Compute shaders, on a bounded grid. The default there, if there is an adapter.
+    /// Compute shaders, on a bounded grid. It is the default for grids if there is a GPU adapter.
     Gpu,
     /// SIMD on all cores, on a bounded grid.
     Cpu,
-    /// The `Cpu` kernel with memory only for the occupied tiles. The default on the unbounded plane.
+    /// The `Cpu` kernel, with memory only for occupied tiles. It runs grids of any size and the unbounded plane.
     Sparse,
-    /// A cell at a time, anywhere: slow, and plainly right.
+    /// One cell at a time, on any topology. It is slow, and simple enough to check the others against.
     Reference,
-    /// A quadtree that remembers what each square becomes, on the unbounded plane. It takes regular patterns
-    /// very far ahead.
+    /// A quadtree that memoises the future of each square, on the unbounded plane. It takes regular patterns very far
+    /// ahead.
     HashLife,
-    /// The default on a grid. On the unbounded plane it starts as `Sparse`, measures its own progress, and moves
-    /// between that and `HashLife`.
+    /// On a grid, `Gpu` if it can run and otherwise `Cpu`. On the unbounded plane it starts as `Sparse`, times itself,
+    /// and moves between `Sparse` and `HashLife`.
     Auto,
 }
 
-/// What an engine can do. Whoever chooses or drives one reads this, and never asks which it is.
+/// What an engine can do. Code that chooses or drives an engine reads this, and does not match on the engine.
 #[derive(Clone, Copy, Debug)]
 pub struct Abilities {
-    /// It runs the unbounded plane, and not only grids.
+    /// The engine runs the unbounded plane.
     pub takes_the_plane: bool,
     pub takes_grids: bool,
-    /// Its memory and its work follow the live cells, however large the grid.
+    /// The engine's memory and time depend on the live cells, and not on the size of the grid.
     pub is_sparse: bool,
-    /// It keeps the cells as a tree, whose cost does not follow their number.
+    /// The engine stores a quadtree, whose cost does not depend on the number of live cells.
     pub is_tree: bool,
-    /// It can leave settled regions alone.
+    /// The engine can skip settled regions.
     pub skips: bool,
-    /// Advancing by a multiple of this takes only whole passes, so that settled regions stay asleep.
+    /// Advancing by a multiple of this many generations takes only full passes, so settled regions stay skipped.
     pub stride: u64,
 }
 
@@ -72,11 +72,11 @@ impl Engine {
     #[doc(hidden)]
     pub fn takes(self, topology: Topology) -> bool {
         let Abilities { takes_the_plane, takes_grids, .. } = self.abilities();
-        // A tube or a strip has something of both.
+        // A tube or a strip is bounded on one axis only, so the engine must take both grids and the plane.
         topology.sides().iter().all(|side| if side.is_some() { takes_grids } else { takes_the_plane })
     }
 
-    /// Whether its grid can be split over the ranks of an MPI job.
+    /// Whether the engine can split a grid over the ranks of an MPI job.
     #[doc(hidden)]
     pub fn splits(self) -> bool {
         matches!(self, Self::Auto | Self::Gpu | Self::Cpu)

@@ -1,4 +1,4 @@
-//! The engines, which hold a universe's cells and step them, and the contract that they all keep.
+//! The engines, which hold a universe's cells and step them, and the trait that they all implement.
 
 mod contract;
 mod general;
@@ -20,7 +20,7 @@ pub use slab::Slab;
 pub use snapshot::{Layout, Remote, Snapshot};
 pub use steps::{Count, Detail, Progress, Status, Steps};
 
-/// What an engine will say once its device has done the work. On the CPU, it is ready when first asked.
+/// The result of a read or an edit, once the engine's device has done the work. A CPU engine's is ready at once.
 pub type Answer<'a, T> = std::pin::Pin<Box<dyn Future<Output = gigalife_core::Result<T>> + 'a>>;
 
 pub fn ready<'a, T: 'a>(result: gigalife_core::Result<T>) -> Answer<'a, T> {

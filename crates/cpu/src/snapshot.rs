@@ -1,4 +1,4 @@
-//! A copy of the cells as an engine stores them, which is quick to take, compare and put back.
+//! A copy of the cells as an engine stores them, which is quick to take, compare and restore.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use gigalife_core::{
 #[derive(Clone, Copy)]
 pub struct Layout {
     pub name: &'static str,
-    /// The cells of one part, for an engine that has another layout.
+    /// Decodes one part of a snapshot, so that an engine with another layout can load it.
     pub decode: fn(Topology, Point, &[u64]) -> Bitmap,
 }
 
@@ -21,21 +21,21 @@ impl PartialEq for Layout {
     }
 }
 
-/// In one layout, equal cells give equal snapshots.
+/// A copy of all the cells. Two snapshots in the same layout are equal exactly when their cells are.
 pub enum Snapshot {
-    /// Those that hold a live cell, by a position of the layout's choosing.
+    /// The parts that hold a live cell, keyed by a position whose meaning depends on the layout.
     Parts(Layout, BTreeMap<Point, Vec<u64>>),
     Tree(Tree),
-    /// It gives no bitmaps, and only those processes can restore it.
+    /// A snapshot kept by other processes. Only they can restore it, and it gives no bitmaps.
     Remote(Box<dyn Remote>),
 }
 
-/// A snapshot that other processes keep until this is dropped.
+/// A handle to a snapshot that other processes keep until the handle is dropped.
 pub trait Remote: Send + Sync {
-    /// By which they know it.
+    /// The number by which the other processes know the snapshot.
     fn number(&self) -> u64;
 
-    /// What it takes on each machine.
+    /// The memory that the snapshot takes on each machine.
     fn bytes(&self) -> u128;
 
     fn has_cells_of(&self, other: &dyn Remote) -> bool;
@@ -59,7 +59,7 @@ impl Snapshot {
         if let Self::Parts(layout, _) = self { Some(*layout) } else { None }
     }
 
-    /// A tree has none.
+    /// The parts of the snapshot. A tree or a remote snapshot has none.
     pub fn parts(&self) -> &BTreeMap<Point, Vec<u64>> {
         static NONE: BTreeMap<Point, Vec<u64>> = BTreeMap::new();
         if let Self::Parts(_, parts) = self { parts } else { &NONE }
@@ -77,7 +77,7 @@ impl Snapshot {
         }
     }
 
-    /// As [`bitmaps`](Self::bitmaps), freeing each part in turn.
+    /// Decodes the cells into bitmaps, and frees each part once it is decoded.
     pub fn into_bitmaps(self, topology: Topology) -> Box<dyn Iterator<Item = Bitmap> + Send> {
         match self {
             Self::Parts(layout, parts) => {
@@ -88,7 +88,7 @@ impl Snapshot {
         }
     }
 
-    /// The cells, given the topology that it was taken on.
+    /// Decodes the cells into bitmaps. `topology` must be the one that the snapshot was taken on.
     pub fn bitmaps(&self, topology: Topology) -> Box<dyn Iterator<Item = Bitmap> + '_> {
         match self {
             Self::Parts(layout, parts) => {

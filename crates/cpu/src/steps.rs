@@ -1,4 +1,4 @@
-//! A request to advance, and the news of it.
+//! A request to advance, and an engine's reports of its progress.
 
 use gigalife_core::Rect;
 use serde::{Deserialize, Serialize};
@@ -7,18 +7,18 @@ use serde::{Deserialize, Serialize};
 pub struct Steps {
     pub from: u64,
     pub to: u64,
-    /// A count is wanted at each multiple of this on the way, up to and including `to`.
+    /// The cells are counted at each multiple of this many generations, up to and including `to`.
     pub count_every: Option<u64>,
     pub detail: Detail,
 }
 
-/// What a count has besides the population.
+/// What to count besides the population.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Detail {
-    /// Births and deaths. The pass that leads to a count is then of one generation, and they are what it changed.
+    /// Count births and deaths. The pass before each count then advances a single generation.
     pub changes: bool,
     pub bounds: bool,
-    /// Only the cells in odd states are alive, as under LifeHistory. Otherwise all are that are not in state 0.
+    /// Count only cells in odd states as alive, as LifeHistory does. Otherwise every state but 0 is alive.
     pub only_odd: bool,
 }
 
@@ -43,7 +43,7 @@ impl Steps {
     }
 }
 
-/// What its [`Detail`] did not ask for is 0 or `None`.
+/// The count of one generation. Fields that [`Detail`] did not ask for are 0 or `None`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Count {
     pub generation: u64,
@@ -55,11 +55,11 @@ pub struct Count {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
-    /// There is more to do: poll again.
+    /// The engine has more work to do, and should be polled again.
     Working,
-    /// The device has all the work that it should. Polling is of no use until it finishes some.
+    /// The device's queue is full. Polling is of no use until the device finishes a submission.
     Blocked,
-    /// Nothing is queued, and the cells are of the generation given.
+    /// Nothing is queued, and the cells are at the generation reported.
     Idle,
 }
 
@@ -68,7 +68,7 @@ pub struct Progress {
     pub generation: u64,
     /// The generation at which the engine would stop, if it were cancelled now.
     pub queued: u64,
-    /// Those that have come in since the last poll, in order.
+    /// The counts that have come in since the last poll, in order.
     pub counts: Vec<Count>,
     pub status: Status,
 }

@@ -1,4 +1,4 @@
-//! Finds adapters, and ranks them.
+//! Finds GPU adapters, and ranks them.
 
 use std::sync::OnceLock;
 
@@ -10,18 +10,18 @@ pub struct Adapter {
     pub info: wgpu::AdapterInfo,
 }
 
-/// An instance for the backends that `WGPU_BACKEND` allows.
+/// Creates a wgpu instance for the backends that `WGPU_BACKEND` allows.
 pub fn instance(descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
     super::fork::note_loading_drivers();
     wgpu::Instance::new(with_our_settings(descriptor))
 }
 
 fn with_our_settings(descriptor: wgpu::InstanceDescriptor) -> wgpu::InstanceDescriptor {
-    // The environment comes first, because reading it resets the memory thresholds.
+    // `with_env` resets the memory thresholds, so it has to come first.
     let mut descriptor = descriptor.with_env();
-    // The plan kernel cannot count past the dispatch limit, and this check adds a pass to each dispatch.
+    // Validating indirect dispatches adds a pass to each, and our kernels never exceed the dispatch limit.
     descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL);
-    // A refusal can be reported, while a driver that overcommits loses the device later.
+    // An allocation that is refused can be reported, whereas a driver that overcommits loses the device later.
     descriptor.memory_budget_thresholds.for_resource_creation = Some(95);
     descriptor
 }
@@ -32,16 +32,16 @@ pub fn adapters() -> Vec<String> {
 }
 
 impl Adapter {
-    /// Every adapter that can run compute shaders, best first.
+    /// Lists every adapter that can run compute shaders, best first.
     pub fn all() -> Vec<Self> {
         if super::has_inherited_drivers() {
             return Vec::new();
         }
-        // Drivers are slow to load, and not all survive being unloaded while another thread uses them.
+        // One instance serves the whole process: drivers load slowly, and some crash if unloaded while in use.
         static INSTANCE: OnceLock<wgpu::Instance> = OnceLock::new();
         let instance = INSTANCE.get_or_init(|| instance(wgpu::InstanceDescriptor::new_without_display_handle()));
-        // Each listing of GL gives a new lock around the same context, and two threads that use it at once
-        // panic. The other backends are listed afresh, since a handle that was kept would keep a lost device.
+        // GL adapters are listed once, since each listing puts a new lock around the same context, and two threads then
+        // panic. Other backends are listed afresh, since a cached adapter would keep a lost device alive.
         static ON_GL: OnceLock<Vec<Adapter>> = OnceLock::new();
         let mut adapters = Self::listed(instance, wgpu::Backends::all() - wgpu::Backends::GL);
         adapters.extend_from_slice(ON_GL.get_or_init(|| Self::listed(instance, wgpu::Backends::GL)));
@@ -73,12 +73,12 @@ impl Adapter {
         adapters
     }
 
-    /// The best whose name contains `wanted`.
+    /// Picks the best adapter whose name contains `wanted`.
     pub fn choose(adapters: Vec<Self>, wanted: Option<&str>) -> Result<Self> {
         Ok(Self::matching(adapters, wanted)?.swap_remove(0))
     }
 
-    /// All whose names contain `wanted`. It is an error if there are none.
+    /// Keeps the adapters whose names contain `wanted`, and fails if there are none.
     pub fn matching(mut adapters: Vec<Self>, wanted: Option<&str>) -> Result<Vec<Self>> {
         let text = wanted.unwrap_or("").to_lowercase();
         let matches = |adapter: &Self| adapter.name().to_lowercase().contains(&text);
@@ -110,7 +110,7 @@ impl Adapter {
         self.info.device_type == wgpu::DeviceType::Cpu
     }
 
-    /// The least and the greatest, if shaders can use subgroups.
+    /// The smallest and largest subgroup sizes, if shaders can use subgroups.
     pub fn subgroup_sizes(&self) -> Option<(u32, u32)> {
         self.handle
             .features()
@@ -118,12 +118,12 @@ impl Adapter {
             .then_some((self.info.subgroup_min_size, self.info.subgroup_max_size))
     }
 
-    /// The bytes of the device's own memory. wgpu does not say, so this asks Vulkan where it can.
+    /// The size of the card's own memory in bytes. wgpu does not report it, so it is known only on Vulkan.
     pub fn memory(&self) -> Option<u64> {
         #[cfg(any(windows, target_os = "linux"))]
         {
             const DEVICE_LOCAL: u32 = 1;
-            // SAFETY: the handles are only read, and the guard keeps them alive meanwhile.
+            // SAFETY: the Vulkan handles are only read, and the `as_hal` guard keeps them alive meanwhile.
             let memory = unsafe {
                 let adapter = self.handle.as_hal::<wgpu::hal::api::Vulkan>()?;
                 let instance = adapter.shared_instance().raw_instance();

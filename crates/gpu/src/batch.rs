@@ -1,4 +1,4 @@
-//! Records dispatches and copies, and submits them.
+//! Records dispatches and copies, and submits them to the device.
 
 use std::{sync::Arc, time::Instant};
 
@@ -10,14 +10,14 @@ use super::{
     queue::{Expected, JOB_SLOTS, JOB_STRIDE, MOST_MARKS},
 };
 
-/// A compiled kernel. Its bind group 1 has its job at binding 0, and then its storage buffers.
+/// A compiled kernel with its buffers. Bind group 1 holds the dispatch's arguments, then the storage buffers.
 pub struct Program {
     pipeline: wgpu::ComputePipeline,
     buffers: wgpu::BindGroup,
 }
 
 impl Program {
-    /// `first_group` is the layout of its bind group 0, which each dispatch supplies.
+    /// `first_group` is the layout of bind group 0, which is supplied with each dispatch.
     pub fn new(
         queue: &Queue,
         label: &str,
@@ -43,23 +43,24 @@ impl Program {
 
 pub enum Workgroups<'a> {
     Direct(u32),
-    /// As many as a buffer says at this offset.
+    /// The number of workgroups is read from a buffer, at this offset.
     Indirect(&'a wgpu::Buffer, u64),
 }
 
 impl Workgroups<'_> {
-    /// In one dispatch, on every backend.
+    /// The most workgroups that every backend allows in one dispatch.
     pub const MOST: u32 = 65535;
 }
 
-/// Commands on their way to the device. A queue has one batch at a time, as they share its job buffer.
+/// Commands being recorded for a submission. A queue can have only one batch at a time, since batches share its buffer
+/// of dispatch arguments.
 pub struct Batch<'a> {
     queue: &'a Arc<Queue>,
     started: Instant,
     serial: u32,
-    /// What the job buffer is to hold.
+    /// The arguments of the dispatches recorded so far, one slot each.
     jobs: Vec<u8>,
-    /// The serial number that each run of copies so far leaves as its mark.
+    /// The serial number that each run of copies writes, to prove that it ran.
     marks: Vec<u32>,
     is_copying: bool,
     pass: Option<wgpu::ComputePass<'static>>,
@@ -88,7 +89,7 @@ impl<'a> Batch<'a> {
         workgroups: Workgroups,
     ) -> Result<()> {
         if self.jobs.len() == JOB_SLOTS * JOB_STRIDE {
-            // The rest needs the job buffer afresh, and so a submission of its own.
+            // The argument buffer is full, so the remaining dispatches go into another submission.
             self.flush()?;
             self.serial = self.queue.next_serial();
         }
@@ -108,8 +109,8 @@ impl<'a> Batch<'a> {
         Ok(())
     }
 
-    /// For copies between dispatches. wgpu gives each run of them a command buffer of its own, which a
-    /// driver can drop on its own, so each leaves a mark. Kernels count their work themselves.
+    /// Gives the encoder for copies between dispatches. wgpu puts each run of copies in a command buffer of its own,
+    /// which a driver can drop silently, so each run also writes a sentinel. Kernels count their own work.
     pub fn copies(&mut self) -> &mut wgpu::CommandEncoder {
         self.pass = None;
         if !std::mem::replace(&mut self.is_copying, true) {
@@ -122,14 +123,14 @@ impl<'a> Batch<'a> {
 
     fn flush(&mut self) -> Result<wgpu::SubmissionIndex> {
         self.pass = None;
-        // This is the last of the writes that wgpu sends ahead of the commands, so the sentinel vouches for those too.
+        // The serial number is the last buffer write queued, so its arrival proves that the earlier writes ran too.
         self.jobs[..4].copy_from_slice(&self.serial.to_ne_bytes());
         self.queue.gpu.queue.write_buffer(&self.queue.jobs, 0, &self.jobs);
         self.jobs.truncate(JOB_STRIDE);
         self.queue.gpu.submit(std::mem::replace(&mut self.encoder, self.queue.gpu.encoder()))
     }
 
-    /// Submits the batch. Its result is the `size` bytes with which `copy` fills a buffer.
+    /// Submits the batch. `copy` records the commands that put `size` bytes of results into the readback buffer.
     pub fn submit(
         mut self,
         purpose: Purpose,
@@ -153,7 +154,7 @@ impl<'a> Batch<'a> {
         Ok(queue.receipt(index, purpose, Expected { buffer, size, sentinels, started: self.started }))
     }
 
-    /// Submits the batch. Its result is the start of each of these buffers in turn, so many bytes of each.
+    /// Submits the batch, and reads back the given number of bytes from the start of each buffer.
     pub fn submit_reading(self, purpose: Purpose, parts: &[(&wgpu::Buffer, u64)]) -> Result<Receipt> {
         self.submit(purpose, parts.iter().map(|(_, size)| size).sum(), |encoder, target| {
             let mut offset = 0;

@@ -1,4 +1,6 @@
-//! The one owner of the device: it turns faults into errors, and makes resources.
+//! Wraps a wgpu device: creates resources on it, and turns its faults into errors.
+//!
+//! After any fault the device is never trusted again. A refused allocation or a rejected shader is not a fault.
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
@@ -14,16 +16,16 @@ use rustc_hash::FxHashMap;
 
 use super::{Adapter, flight::SUBMISSION_TIME, require_own_drivers};
 
-/// Compiled kernels are kept for the next universe, up to this many.
+/// The most compiled kernels that a device keeps for later universes.
 const CACHED_PIPELINES: usize = 64;
 
 pub struct Gpu {
     pub adapter: Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
-    /// That kernels get, once it has been probed. `None` inside if they cannot use subgroups.
+    /// The subgroup size that kernels really get, once probed. The inner `None` means no subgroups.
     pub subgroup_size: OnceLock<Option<u32>>,
-    /// The first fault. Nothing that the device says after it is trusted.
+    /// The first fault reported. No result from the device is trusted after it.
     fault: Arc<OnceLock<String>>,
     loss: Arc<OnceLock<String>>,
     pipelines: Mutex<FxHashMap<String, wgpu::ComputePipeline>>,
@@ -32,7 +34,7 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    /// Opens a device of its own.
+    /// Opens a new device on the adapter.
     pub fn on(adapter: Adapter) -> Result<Arc<Self>> {
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("gigalife"),
@@ -65,17 +67,17 @@ impl Gpu {
         }))
     }
 
-    /// Notes that a window's frames will wait in the same queue as the work of the engines that start from now on.
+    /// Notes that a window draws on this device too, so that engines started later keep their submissions short.
     pub fn share_with_window(&self) {
         self.draws_frames.store(true, Ordering::Relaxed);
     }
 
-    /// How long a submission should keep the device busy. Beside a window, all that are queued fit in one frame.
+    /// How long one submission should keep the device busy. With a window, all queued submissions fit in a frame.
     pub fn submission_time(&self) -> Duration {
         SUBMISSION_TIME / if self.draws_frames.load(Ordering::Relaxed) { 3 } else { 1 }
     }
 
-    /// Keeps other threads from submitting meanwhile, which would make the configuring of a surface fail.
+    /// Runs `work` while no other thread can submit. Configuring a surface fails if a submission overlaps it.
     pub fn alone<T>(&self, work: impl FnOnce() -> T) -> T {
         let _turn = self.submitting.lock().unwrap_or_else(PoisonError::into_inner);
         work()
@@ -86,21 +88,21 @@ impl Gpu {
         self.loss.get().or(self.fault.get()).map_or(Ok(()), |fault| Err(self.fail(fault)))
     }
 
-    /// Records a fault that the driver did not report.
+    /// Records a fault that the driver did not report, and returns it as an error.
     pub fn fail(&self, fault: &str) -> Error {
-        // A loss is announced only in a poll, after the errors that it causes.
+        // A lost device is announced only during a poll, later than the errors that the loss causes.
         let _ = catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely())));
         Error::device(self.loss.get().unwrap_or_else(|| self.fault.get_or_init(|| fault.to_owned())))
     }
 
-    /// Waits until everything submitted has finished.
+    /// Blocks until all submitted work has finished.
     pub fn wait(&self) -> Result<()> {
         self.poll(wgpu::PollType::wait_indefinitely())
     }
 
-    /// Runs the callbacks of finished work.
+    /// Polls the device, which runs the callbacks of finished work.
     pub fn poll(&self, how: wgpu::PollType) -> Result<()> {
-        // `poll` panics if it finds the device lost.
+        // wgpu's `poll` panics if it finds the device lost.
         match catch_unwind(AssertUnwindSafe(|| self.device.poll(how))) {
             Ok(Ok(_)) => self.check(),
             Ok(Err(cause)) => Err(self.fail(&format!("waiting for the GPU failed: {cause}"))),
@@ -121,9 +123,9 @@ impl Gpu {
         self.check().map(|()| index)
     }
 
-    /// Creates resources. A refusal leaves the device usable.
+    /// Runs `create`, and turns any refusal by the driver into an error. The device stays usable.
     pub fn allocate<T>(&self, what: &str, create: impl FnOnce(&wgpu::Device) -> T) -> Result<T> {
-        // A shader that the driver's own compiler rejects is an internal error.
+        // A shader that the driver's own compiler rejects is reported as an internal error.
         let internal = self.device.push_error_scope(wgpu::ErrorFilter::Internal);
         let invalid = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
         let exhausted = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
@@ -160,7 +162,7 @@ impl Gpu {
         )
     }
 
-    /// A storage buffer that holds these words from the next submission on.
+    /// Creates a storage buffer that holds these words from the next submission on.
     pub fn storage_of(&self, label: &str, words: &[u32]) -> Result<wgpu::Buffer> {
         let buffer = self.storage(label, size_of_val(words) as u64)?;
         self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(words));
@@ -172,19 +174,19 @@ impl Gpu {
             wgpu::ShaderModuleDescriptor { label: Some(label), source: wgpu::ShaderSource::Wgsl(source.into()) };
         let mut checks = wgpu::ShaderRuntimeChecks::checked();
         checks.force_loop_bounding = false;
-        // SAFETY: the only check dropped is that loops end. The source is this crate's own, in which
-        // every loop counts up to a bound that it does not change.
+        // SAFETY: the only check dropped is that loops end. The shaders are this project's own, and each of their loops
+        // counts up to a bound that it does not change.
         unsafe { self.device.create_shader_module_trusted(descriptor, checks) }
     }
 
-    /// Compiles a kernel, or finds it compiled. A source always goes with the same layouts.
+    /// Compiles a kernel, or takes it from the cache. The source is the key, so it must always have the same layouts.
     pub fn pipeline(
         &self,
         label: &str,
         source: String,
         groups: &[Option<&wgpu::BindGroupLayout>],
     ) -> Result<wgpu::ComputePipeline> {
-        // The lock is not held while compiling, since another engine may be running on this device.
+        // The cache is not locked during compilation, since another engine may be running on this device.
         let cache = || self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(pipeline) = cache().get(&source) {
             return Ok(pipeline.clone());
@@ -212,7 +214,7 @@ impl Gpu {
         Ok(pipeline)
     }
 
-    /// A layout whose bindings are numbered in order.
+    /// Creates a bind group layout whose bindings are numbered in order.
     pub fn layout(&self, visibility: wgpu::ShaderStages, types: &[wgpu::BindingType]) -> wgpu::BindGroupLayout {
         let entries: Vec<_> = (0..)
             .zip(types)

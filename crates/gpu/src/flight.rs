@@ -1,4 +1,4 @@
-//! The submissions of one long task that are queued at a time.
+//! Keeps a few submissions of a long task queued at once, so that the device never waits for the host.
 
 use std::{
     collections::VecDeque,
@@ -9,26 +9,26 @@ use gigalife_core::Result;
 
 use super::{Readback, Receipt, queue::until};
 
-/// When one finishes, two are left to keep the device busy while the host records the next.
+/// The most submissions queued at once. When one finishes, two keep the device busy while the host records more.
 const DEPTH: usize = 3;
 
-/// How long a submission should keep the device busy. A full flight is then done in a time that feels
-/// immediate, and no submission comes near a driver's watchdog.
+/// How long one submission should keep the device busy. Cancelling then feels immediate, and no submission comes near a
+/// driver's watchdog timeout.
 pub const SUBMISSION_TIME: Duration = Duration::from_millis(10);
 
 pub const FLIGHT_TIME: Duration = SUBMISSION_TIME.saturating_mul(DEPTH as u32);
 
-/// Each submission goes with a `T` that says what it was for.
+/// The queued submissions of one task, each with a `T` that says what it is for.
 pub struct Flight<T> {
     queued: VecDeque<(Receipt, T)>,
-    /// Since when the device has had work that has not been seen to finish.
+    /// When the device began the work that has not yet been seen to finish.
     busy_since: Instant,
 }
 
-/// Submissions that were found finished together, oldest first.
+/// Submissions that were found finished at the same time, oldest first.
 pub struct Finished<T> {
     pub results: Vec<(Readback, T)>,
-    /// How long they took in all. The host cannot tell one's share from another's.
+    /// The total time that the submissions took. The host cannot time them separately.
     pub took: Duration,
 }
 
@@ -58,7 +58,7 @@ impl<T> Flight<T> {
         self.queued.front().map_or(Ok(false), |(receipt, _)| receipt.is_finished())
     }
 
-    /// Those that have finished, which may be none.
+    /// Takes the submissions that have finished, without waiting.
     pub fn take_finished(&mut self) -> Result<Finished<T>> {
         let mut results = Vec::new();
         while self.has_finished()?
@@ -73,13 +73,13 @@ impl<T> Flight<T> {
         Ok(Finished { results, took })
     }
 
-    /// At least one that has finished, unless the flight is empty.
+    /// Waits for the oldest submission, if there is one, and takes all that have finished.
     pub async fn next_finished(&mut self) -> Result<Finished<T>> {
         until(|| Ok(self.is_empty() || self.has_finished()?)).await?;
         self.take_finished()
     }
 
-    /// For work that has no result: returns when there is room for more.
+    /// Waits until another submission may be queued, and discards the results that came in.
     pub async fn make_room(&mut self) -> Result<()> {
         if self.is_full() {
             self.next_finished().await?;
@@ -87,7 +87,7 @@ impl<T> Flight<T> {
         Ok(())
     }
 
-    /// For work that has no result: returns when all of it is confirmed.
+    /// Waits for every queued submission, and discards the results.
     pub async fn finish(mut self) -> Result<()> {
         while !self.is_empty() {
             self.next_finished().await?;

@@ -1,22 +1,22 @@
-//! A forked process has a copy of the drivers' state but none of their threads, so any call into them may hang.
+//! Refuses the GPU after a fork. The child has the drivers' state but not their threads, so any call may hang.
 
 use std::sync::OnceLock;
 
 use gigalife_core::{Error, ErrorKind, Result};
 
-/// The process that loaded the drivers.
+/// The id of the process that loaded the drivers.
 static OWNER: OnceLock<u32> = OnceLock::new();
 
 pub(super) fn note_loading_drivers() {
     OWNER.get_or_init(std::process::id);
 }
 
-/// Whether the drivers were loaded by a process that this one was forked from.
+/// Whether this process was forked from one that had already loaded the GPU drivers.
 pub fn has_inherited_drivers() -> bool {
     OWNER.get().is_some_and(|&owner| owner != std::process::id())
 }
 
-/// Comes before any use of a device or an adapter.
+/// Fails in a forked process. Call this before any use of a device or an adapter.
 pub fn require_own_drivers(kind: ErrorKind) -> Result<()> {
     if has_inherited_drivers() {
         let message = "the GPU cannot be used after a fork, since the parent process had opened it \

@@ -1,4 +1,4 @@
-//! The device: adapters, faults as errors, shader assembly, and a queue that never waits unasked.
+//! The GPU device: adapters, faults as errors, shader assembly, and submissions with their results.
 
 mod adapter;
 mod batch;

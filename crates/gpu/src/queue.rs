@@ -1,8 +1,8 @@
 //! One engine's submissions to a device, and the buffers in which their results come back.
 //!
-//! Every submission ends in a readback, even if it has no result. Metal counts a command buffer that it
-//! has aborted as finished, and reports nothing. So the last copy of each submission writes its serial
-//! number behind the result, and a readback without that sentinel is a fault.
+//! Every submission ends in a readback, even if it has no result, because Metal reports an aborted command buffer as
+//! finished. The last copy of each submission writes its serial number after the result, and a readback without that
+//! sentinel is a fault.
 
 use std::{
     collections::VecDeque,
@@ -14,19 +14,19 @@ use gigalife_core::Result;
 
 use super::Gpu;
 
-/// No adapter needs dynamic offsets further apart.
+/// The bytes between the arguments of two dispatches. No adapter needs a larger alignment for dynamic offsets.
 pub(super) const JOB_STRIDE: usize = 256;
 
-/// The slots of the job buffer. The first holds the submission's serial number.
+/// The number of slots in the buffer of dispatch arguments. The first holds the submission's serial number.
 pub(super) const JOB_SLOTS: usize = 2048;
 
-/// How many runs of copies one batch may have.
+/// The most runs of copies that one batch may have.
 pub(super) const MOST_MARKS: u64 = 1024;
 
-/// Readback buffers are kept for the next submissions, up to this many.
+/// The most readback buffers that are kept for reuse.
 const SPARE_BUFFERS: usize = 6;
 
-/// Their sizes are multiples of this, so that one serves many results.
+/// Readback buffers are sized in multiples of this many bytes, so that one fits results of many sizes.
 const BUFFER_GRAIN: u64 = 64 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,15 +35,15 @@ pub enum Purpose {
     Other,
 }
 
-/// For tests: what a driver loses of a submission, in silence.
+/// The part of a submission that a test drops, to imitate a driver that fails silently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Loss {
-    /// The work, while the readback that follows it happens.
+    /// Drop the compute, but run the readback.
     Work,
     Everything,
 }
 
-/// Set when a submission has finished: whether its readback buffer could be mapped.
+/// Whether a submission's readback buffer could be mapped. It is set when the submission finishes.
 type Outcome = Arc<OnceLock<bool>>;
 
 struct Unread {
@@ -55,20 +55,20 @@ struct Unread {
 
 #[derive(Default)]
 struct State {
-    /// The submissions whose receipts still exist, oldest first.
+    /// The submissions whose results have not been read or dropped, oldest first.
     unread: VecDeque<Unread>,
     spare: Vec<wgpu::Buffer>,
     submissions: u64,
     waits: u64,
-    /// With the number of batches to let through first.
+    /// A loss that a test has asked for, and the number of batches to let through before it.
     loss: Option<(Loss, u32)>,
 }
 
 pub struct Queue {
     pub gpu: Arc<Gpu>,
-    /// The arguments of each dispatch. Writes to it are ordered with the submissions, so one serves them all.
+    /// The arguments of each dispatch. Buffer writes are ordered with submissions, so all can share one buffer.
     pub(super) jobs: wgpu::Buffer,
-    /// A copy of the serial number for each run of copies, to show that it happened.
+    /// Each run of copies writes the submission's serial number here, to prove that it ran.
     pub(super) marks: wgpu::Buffer,
     state: Mutex<State>,
 }
@@ -89,12 +89,12 @@ impl Queue {
         self.state().submissions
     }
 
-    /// How often the host has waited with no further step queued, so that the device then stood idle.
+    /// How often the host has waited with no further steps queued, which leaves the device idle.
     pub fn waits(&self) -> u64 {
         self.state().waits
     }
 
-    /// Blocks until the oldest submission that is still unread has finished. Engines never call this.
+    /// Blocks until the oldest unread submission has finished. Engines never call this.
     pub fn wait(&self) -> Result<()> {
         let mut state = self.state();
         let is_fed = state.unread.iter().skip(1).any(|later| later.purpose == Purpose::Steps);
@@ -102,14 +102,14 @@ impl Queue {
             return Ok(());
         };
         let index = oldest.index.clone();
-        // Another thread's poll may still be running the callback, and then this is called again.
+        // A wait is counted once, though it repeats if another thread's poll is still running the callback.
         let is_new_wait = !std::mem::replace(&mut oldest.was_awaited, true);
         state.waits += u64::from(is_new_wait && !is_fed);
         drop(state);
         self.gpu.poll(wgpu::PollType::Wait { submission_index: Some(index), timeout: None })
     }
 
-    /// For tests: after letting this many batches through, loses the next.
+    /// Makes the queue drop a batch, after letting `after` batches through. Only tests call this.
     pub fn lose(&self, loss: Loss, after: u32) {
         self.state().loss = Some((loss, after));
     }
@@ -121,14 +121,14 @@ impl Queue {
         (after == 0).then_some(loss)
     }
 
-    /// Never that of the last few submissions, whose sentinels a spare buffer may still hold.
+    /// Gives a serial number that differs from all recent ones, which a reused readback buffer may still hold.
     pub(super) fn next_serial(&self) -> u32 {
         let mut state = self.state();
         state.submissions += 1;
         (state.submissions % u64::from(u32::MAX)) as u32 + 1
     }
 
-    /// The smallest spare one that is large enough, or a new one.
+    /// Takes the smallest spare readback buffer that is large enough, or creates one.
     pub(super) fn readback_buffer(&self, size: u64) -> Result<wgpu::Buffer> {
         let mut state = self.state();
         state.spare.sort_by_key(wgpu::Buffer::size);
@@ -138,7 +138,7 @@ impl Queue {
         }
     }
 
-    /// Notes a submission that leaves `size` bytes in `buffer`, and then these sentinels.
+    /// Starts mapping a submission's readback buffer, and returns the receipt for its result.
     pub(super) fn receipt(
         self: &Arc<Self>,
         index: wgpu::SubmissionIndex,
@@ -155,14 +155,14 @@ impl Queue {
     }
 }
 
-/// What a submission is to leave in its readback buffer.
+/// What a submission should leave in its readback buffer.
 pub(super) struct Expected {
     pub buffer: wgpu::Buffer,
-    /// The bytes of the result.
+    /// The size of the result in bytes.
     pub size: u64,
-    /// The words that follow it.
+    /// The serial numbers that must follow the result.
     pub sentinels: Vec<u32>,
-    /// When its batch was begun.
+    /// When the host began to record the submission.
     pub started: Instant,
 }
 
@@ -191,7 +191,7 @@ impl Receipt {
         Ok(self.outcome.get().is_some())
     }
 
-    /// The result of a submission that has finished.
+    /// Checks the sentinels of a finished submission, and returns its result.
     pub(super) fn open(self) -> Result<Readback> {
         let (gpu, expected) = (&self.queue.gpu, &self.expected);
         gpu.check()?;
@@ -204,7 +204,7 @@ impl Receipt {
         Ok(Readback { view, size: expected.size as usize, _lease: lease })
     }
 
-    /// The result, once the submission has finished.
+    /// Waits for the submission to finish, and returns its result.
     pub async fn read(self) -> Result<Readback> {
         until(|| self.is_finished()).await?;
         self.open()
@@ -217,8 +217,7 @@ impl Drop for Receipt {
     }
 }
 
-/// Pending until `is_ready` says so. A device makes no progress known unless it is polled, so nothing
-/// would wake the task, and it asks to be polled again.
+/// Stays pending until `is_ready` returns true. A device reports progress only when polled, so the task wakes itself.
 pub(super) async fn until(mut is_ready: impl FnMut() -> Result<bool>) -> Result<()> {
     std::future::poll_fn(|context| match is_ready() {
         Ok(false) => {
@@ -232,7 +231,7 @@ pub(super) async fn until(mut is_ready: impl FnMut() -> Result<bool>) -> Result<
 
 /// A submission's result, in mapped memory.
 pub struct Readback {
-    // Before the lease, since a buffer cannot be unmapped while it is viewed.
+    // The view is declared before the lease, since a buffer cannot be unmapped while it is viewed.
     view: wgpu::BufferView,
     size: usize,
     _lease: Lease,
@@ -244,7 +243,7 @@ impl Readback {
     }
 }
 
-/// Hands a mapped buffer back to its queue.
+/// Unmaps a readback buffer when dropped, and returns it to its queue for reuse.
 struct Lease {
     queue: Arc<Queue>,
     buffer: wgpu::Buffer,

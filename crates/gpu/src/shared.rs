@@ -1,4 +1,4 @@
-//! The devices that all the simulations of a process share, with the kernels that they have compiled.
+//! One device for each adapter, which all the universes of a process share along with its compiled kernels.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -6,10 +6,10 @@ use gigalife_core::{ErrorKind, Result};
 
 use super::{Adapter, Gpu, require_own_drivers};
 
-/// Each with the text by which its adapter was asked for. Several texts may lead to one device.
+/// The open devices, each with the adapter name that was asked for. Several names may lead to one device.
 type Devices = Vec<(Option<String>, Arc<Gpu>)>;
 
-/// Those that still work.
+/// Locks the list of shared devices, and drops those that have failed.
 fn devices() -> MutexGuard<'static, Devices> {
     static DEVICES: Mutex<Devices> = Mutex::new(Vec::new());
     let mut devices = DEVICES.lock().unwrap_or_else(PoisonError::into_inner);
@@ -18,7 +18,7 @@ fn devices() -> MutexGuard<'static, Devices> {
 }
 
 impl Gpu {
-    /// The device of the best adapter, or of the best whose name contains `wanted`. It stays open until it fails.
+    /// The shared device of the best adapter whose name contains `wanted`. It stays open until it fails.
     pub fn shared(wanted: Option<&str>) -> Result<Arc<Self>> {
         require_own_drivers(ErrorKind::NoAdapter)?;
         let mut devices = devices();
@@ -34,7 +34,7 @@ impl Gpu {
         Ok(gpu)
     }
 
-    /// Lets go of the shared devices that have failed.
+    /// Drops the shared devices that have failed.
     pub fn forget_failed() {
         drop(devices());
     }

@@ -1,6 +1,6 @@
 //! Plain 2D textures, and how shaders bind them.
 
-/// A plain 2D texture that can be sampled and written to.
+/// Creates a 2D texture that can be sampled and copied to.
 pub fn texture(
     device: &wgpu::Device,
     size: [u32; 2],
@@ -19,7 +19,7 @@ pub fn texture(
     })
 }
 
-/// The binding of a texture that a shader stores to.
+/// The binding type of a texture that a shader stores to.
 pub const fn storage_texture(format: wgpu::TextureFormat) -> wgpu::BindingType {
     wgpu::BindingType::StorageTexture {
         access: wgpu::StorageTextureAccess::WriteOnly,
@@ -28,7 +28,7 @@ pub const fn storage_texture(format: wgpu::TextureFormat) -> wgpu::BindingType {
     }
 }
 
-/// The binding of a texture of unsigned integers that a shader loads from.
+/// The binding type of a texture of unsigned integers that a shader loads from.
 pub const UINT_TEXTURE: wgpu::BindingType = wgpu::BindingType::Texture {
     sample_type: wgpu::TextureSampleType::Uint,
     view_dimension: wgpu::TextureViewDimension::D2,

@@ -1,9 +1,9 @@
-//! Assembles a shader from constants and WGSL files. The files are plain WGSL, and mean the same
-//! without the two things done to them here.
+//! Assembles a shader from constants and WGSL files. The files are plain WGSL, and the two rewrites done here do not
+//! change their meaning.
 //!
-//! Loops that ask for it are unrolled: WGSL has no hint for that, and an array that a rolled loop
-//! indexes lands in scratch memory. Blocks under a false flag are left out: drivers inline them
-//! before they drop them, which takes seconds in an unrolled kernel.
+//! Loops marked `// unroll` are unrolled: WGSL has no hint for that, and an array indexed by a loop counter lands in
+//! scratch memory. Blocks under a false flag are removed: drivers inline them before dropping them, which takes seconds
+//! in an unrolled kernel.
 
 use std::fmt::Write;
 
@@ -27,8 +27,8 @@ impl Source {
         self
     }
 
-    /// Adds WGSL. A loop written `for (var i = 0u; i < N; i++) { // unroll` becomes N blocks, where N
-    /// is a literal or a number given earlier. `if FLAG {`, with no `else`, becomes one block or none.
+    /// Appends WGSL. A loop written `for (var i = 0u; i < N; i++) { // unroll` becomes N blocks, where N is a literal
+    /// or a number defined earlier. `if FLAG {`, with no `else`, becomes one block or none.
     pub fn code(mut self, code: &str) -> Self {
         self.text.push('\n');
         self.append(&code.lines().collect::<Vec<_>>());
@@ -67,7 +67,7 @@ impl Source {
         let (counter, bound) = condition.trim().split_once(" < ")?;
         let named = self.numbers.iter().find(|(name, _)| *name == bound).map(|&(_, value)| value);
         let count = named.or_else(|| bound.strip_suffix('u')?.parse().ok())?;
-        // Mesa takes quadratic time to inline calls into one long block. Branches cut it up, and cost nothing.
+        // Mesa takes quadratic time to inline calls into one long block. `if true` splits the block at no cost.
         let cut = if count > 10 { "if true " } else { "" };
         Some((0..count).map(|value| format!("{cut}{{ const {counter} = {value}u;")).collect())
     }

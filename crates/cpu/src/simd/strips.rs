@@ -1,14 +1,14 @@
-//! Lets the tiled engine's circuits step eight rows of 64 cells side by side.
+//! Steps a square of 64×64 cells with the tiled engine's circuits, as eight strips of eight rows side by side.
 
 use std::ops::{BitAnd, BitOr, BitXor, Not, Range};
 
 use crate::simd::{Logic, Row, Trio, Vector};
 
-/// The rows that hold 64×64 cells. Each word is a whole row of 64 cells, from one of eight strips. The first and the
-/// last of the rows hold what lies above and below each strip.
+/// The number of vectors that hold 64×64 cells. Each word of a vector is a row of 64 cells from one of eight strips.
+/// The first and last vectors hold the rows just above and below each strip.
 pub const HEIGHT: usize = 10;
 
-/// Steps 64×64 cells. What lies around them is arbitrary, so each generation spoils one more cell from every edge.
+/// Steps 64×64 cells. Cells outside are unknown, so each generation makes one more cell invalid at every edge.
 #[inline(always)]
 pub fn step_strips<V: Vector>(logic: &Logic, rows: &mut [Row; HEIGHT], generations: Range<u64>, wires: &mut Vec<Row>) {
     if let Logic::Life = logic {
@@ -29,7 +29,8 @@ pub fn step_strips<V: Vector>(logic: &Logic, rows: &mut [Row; HEIGHT], generatio
     }
 }
 
-/// The compiler drops the work on the other strips. The sums of all eight would not fit in AVX2's registers.
+/// Steps some of the strips under Life. The sums for all eight would not fit in AVX2's registers, and the compiler
+/// drops the work on the strips that are left out.
 #[inline(always)]
 fn life_in_strips<V: Vector>(rows: &mut [Row; HEIGHT], strips: Range<usize>) {
     let (mut above, mut middle) = (Strips::<V>::trio(&rows[0]), Strips::trio(&rows[1]));
@@ -41,8 +42,8 @@ fn life_in_strips<V: Vector>(rows: &mut [Row; HEIGHT], strips: Range<usize>) {
     }
 }
 
-/// Fills the first and the last of the rows. They are stored whole, since a vector that is loaded from several
-/// stores has to wait until those have reached the cache.
+/// Copies in the rows just above and below each strip. They are stored as whole vectors, since a load that spans
+/// several recent stores stalls until those reach the cache.
 #[inline(always)]
 fn join_strips<V: Vector>(rows: &mut [Row; HEIGHT]) {
     rows[0] = V::load(&rows[8]).lanes_up().store();
