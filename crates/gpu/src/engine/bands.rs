@@ -1,4 +1,7 @@
-//! A grid's storage: horizontal bands, each a ping-pong pair of textures.
+//! Stores a grid as horizontal bands, each a ping-pong pair of `rgba32uint` textures with 128 cells to a texel.
+//!
+//! A grid too tall or too large for one texture is cut into several bands. Each then has halo rows, which are copied
+//! from its neighbours before a pass. A row too long for a texture is folded. `shaders/band.wgsl` has the layout.
 
 use std::{ops::Range, sync::Arc};
 
@@ -13,23 +16,23 @@ use crate::{Batch, Gpu, Queue, UINT_TEXTURE, wgsl::Source};
 pub const TEXEL_BYTES: u32 = 16;
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
 
-/// No limit says how large a texture may be. Direct3D promises a quarter of the card's memory, and
-/// software drivers stop at 1 or 2 GiB.
+/// The size of the largest texture made. wgpu has no limit for this, but Direct3D promises only a quarter of the card's
+/// memory, and software drivers stop at 1 or 2 GiB.
 const TEXTURE_BYTES: u32 = 256 << 20;
 
-/// More than any card has. Where an adapter does not report its memory, other sizes are found by trying.
+/// More bytes than any card has. If an adapter does not report its memory, any smaller grid is simply tried.
 const LARGEST_CARD: u128 = 1 << 39;
 
-/// Drivers limit the number of allocations, often to 4096.
+/// Each band is two allocations, and many drivers allow only 4096.
 const MOST_BANDS: u32 = 2000;
 
 pub struct Band {
     pub info: BandInfo,
     pub planes: u32,
     pub textures: [wgpu::Texture; 2],
-    /// By the side that is current: that one to read and the other to write.
+    /// For each choice of current texture, a bind group that reads it and writes the other.
     pub writing: [wgpu::BindGroup; 2],
-    /// By the side that is current: both to read.
+    /// For each choice of current texture, a bind group that reads both textures.
     pub reading: [wgpu::BindGroup; 2],
 }
 
@@ -38,7 +41,7 @@ impl Band {
         self.info.top..self.info.top + self.info.rows
     }
 
-    /// In the lowest plane. `row` counts from the top of the halo.
+    /// Locates a texel of the lowest bit plane. `row` counts from the top of the halo.
     pub fn at(&self, side: usize, column: u32, row: u32) -> wgpu::TexelCopyTextureInfo<'_> {
         let (x, fold) = (column % (1 << self.info.fold_shift), column >> self.info.fold_shift);
         wgpu::TexelCopyTextureInfo {
@@ -50,22 +53,22 @@ impl Band {
 
 pub struct Bands {
     pub queue: Arc<Queue>,
-    /// The cells that it holds.
+    /// The cells that these bands hold.
     pub grid: Rect,
-    /// The whole grid, if those are a slab of it. The rows beyond them are then given by the host.
+    /// The whole grid, if the bands hold only a slab of it. The host then supplies the rows beyond the slab.
     pub whole: Option<Rect>,
-    /// The bits of a cell's state.
+    /// The number of bits in a cell's state.
     pub planes: u32,
     pub list: Vec<Band>,
     /// Which texture of each pair holds the current generation.
     pub side: usize,
     pub writing_layout: wgpu::BindGroupLayout,
     pub reading_layout: wgpu::BindGroupLayout,
-    /// A word for each tile and side, and then one for each row of tiles. See `shaders/summary.wgsl`.
+    /// A word for each tile in each texture, and then one for each row of tiles. See `shaders/summary.wgsl`.
     pub summaries: wgpu::Buffer,
 }
 
-/// The layout of a band's cells, with which every kernel's source starts.
+/// The WGSL that every kernel starts with, which defines how cells lie in a band.
 pub fn base_source(folded: bool, planes: u32) -> Source {
     Source::default()
         .number("INVOCATIONS", INVOCATIONS)
@@ -81,8 +84,8 @@ const INFO_BINDING: wgpu::BindingType = wgpu::BindingType::Buffer {
     min_binding_size: None,
 };
 
-/// Cuts a grid into bands of whole tiles. If there are several, the grid is taller than one band and
-/// its halos, so no band's halo holds its own rows, which would need a texture copied to itself.
+/// Cuts a grid into bands of whole tiles. A grid is cut only if it is taller than a band and its halos, so no band's
+/// halo holds that band's own rows, which would need a texture to be copied to itself.
 fn divide(
     grid: Rect,
     around: Option<Rect>,
@@ -132,7 +135,8 @@ fn texture_size(info: &BandInfo, planes: u32) -> [u32; 2] {
     [info.columns.min(1 << info.fold_shift), (info.rows + 2 * info.halo) * info.folds * planes]
 }
 
-/// Refuses a grid that is known not to fit, before anything is compiled or allocated.
+/// Refuses a grid that is known not to fit, before anything is compiled or allocated. Software and integrated adapters
+/// are limited by the host's memory, and cards by their own where it is known.
 pub fn require_memory(gpu: &Gpu, grid: Rect, planes: usize) -> Result<()> {
     let bytes = 2
         * planes as u128
@@ -140,7 +144,7 @@ pub fn require_memory(gpu: &Gpu, grid: Rect, planes: usize) -> Result<()> {
         * u128::from(grid.height());
     let what = format!("a {}x{} grid", grid.width(), grid.height());
     if gpu.adapter.uses_host_memory() {
-        // Halos, tile lists and transfers come on top.
+        // Halos, tile lists and transfers take about 2% more.
         return memory::require(bytes + bytes / 50, &what);
     }
     let (most, owner) = match gpu.adapter.memory() {
@@ -159,7 +163,7 @@ impl Bands {
         let (grid, whole) = (options.slab.unwrap_or(grid), options.slab.map(|_| grid));
         let gpu = &queue.gpu;
         let limit = gpu.device.limits().max_texture_dimension_2d;
-        // An override is for each plane, and leaves room for the tall tiles and halos of a scan.
+        // A test's limit on the texture side applies to each bit plane, and leaves room for a scan's tall tiles.
         let room = if shape.scan.is_some() { shape.tile_height() + 2 * shape.margin() } else { 0 };
         let sides = options.longest_side.map_or([limit; 2], |side| [side, limit.min((side + room) * planes)]);
         let divided = divide(grid, whole, shape, planes, sides)?;
@@ -173,7 +177,7 @@ impl Bands {
         let (bytes, name) =
             (2 * texels * u128::from(TEXEL_BYTES), format!("a {}x{} grid", grid.width(), grid.height()));
         if shape.range() > 1 && gpu.adapter.uses_host_memory() {
-            // Halos this deep are more than `require_memory` allowed for.
+            // A long-range rule's halos are deeper than `require_memory` allowed for.
             memory::require(bytes, &name)?;
         }
         let what = format!("{name}, which needs {}", memory::describe(bytes));
@@ -198,13 +202,13 @@ impl Bands {
         Ok(Self { queue, grid, whole, planes, list, side: 0, writing_layout, reading_layout, summaries })
     }
 
-    /// Of the first band. All but its rows are the same for every band.
+    /// The first band's layout. The other bands differ only in `top` and `rows`.
     pub fn info(&self) -> BandInfo {
         self.list[0].info
     }
 
-    /// The coarsest blocks, up to this level, of which a row starts at a slab's top when they are counted from the
-    /// whole grid's. With them comes the number of such rows above.
+    /// The largest block level, up to `level`, at which a row of the whole grid's blocks starts at the top of this
+    /// slab. Also returns the number of rows of such blocks above the slab.
     pub fn aligned_blocks(&self, level: u32) -> (u32, i64) {
         let above = self.info().rows_above;
         let level = level.min(above.trailing_zeros());
@@ -223,7 +227,7 @@ impl Bands {
         &self.list[(y / self.info().rows) as usize]
     }
 
-    /// Copies into the halos the rows that lie there on a torus, as far as stepping these rows needs them.
+    /// Fills the halos that the `stepped` rows need from the neighbouring bands, wrapping around as on a torus.
     pub fn refresh_halos(&self, batch: &mut Batch, side: usize, stepped: Range<u32>) {
         for band in self.list.iter().filter(|band| band.info.halo > 0) {
             let BandInfo { height, top, rows, halo, folds, .. } = band.info;

@@ -1,18 +1,19 @@
-//! The shapes that are worth trying on each kind of adapter.
+//! The configurations of the step kernel that are worth timing on each kind of adapter.
 
 use super::{Shape, rule_source::Gates};
 
-/// A shape needs this many tiles to fill a large card: an H100 has 528 warp schedulers.
+/// The number of tiles that fills a large card: an H100 has 528 warp schedulers.
 const LARGE_CARD: u32 = 528;
 
-/// Without subgroups a workgroup is as wide as the widest common one, so that no lane idles.
+/// The workgroup size where there are no subgroups. It matches the widest common subgroup, so that no lane idles.
 const WORKGROUP_LANES: u32 = 64;
 
-/// In a narrower subgroup, the halo would be most of a tile.
+/// The narrowest subgroup worth using. With fewer lanes, most of a tile would be halo.
 pub const FEWEST_LANES: u32 = 8;
 
-/// Texels, rows and depth. The tall ones waste least on halos, the middle ones leave registers for three
-/// or four subgroups at a time to hide the loads, and the small ones fill a large card with a medium grid.
+/// The candidate sizes, as texels a row, rows a lane and generations a pass. Tall tiles waste least on halos, medium
+/// ones leave registers for three or four subgroups to hide the loads, and small ones fill a large card with a medium
+/// grid.
 const SIZES: [(u32, u32, u32); 8] =
     [(2, 14, 12), (2, 8, 12), (1, 8, 12), (2, 12, 24), (2, 6, 12), (1, 12, 12), (1, 4, 12), (1, 2, 12)];
 
@@ -27,7 +28,7 @@ pub enum Vendor {
 impl Vendor {
     pub const ALL: [Self; 4] = [Self::Nvidia, Self::Amd, Self::Intel, Self::Apple];
 
-    /// As its adapters' names have it, in lower case.
+    /// The vendor's name as it appears in adapter names, in lower case.
     pub fn name(self) -> &'static str {
         match self {
             Self::Nvidia => "nvidia",
@@ -37,7 +38,7 @@ impl Vendor {
         }
     }
 
-    /// By the PCI id, or by the name, since Metal gives no id.
+    /// Identifies a vendor by PCI id, or by the adapter's name, since Metal gives no id.
     pub fn of(id: u32, name: &str) -> Option<Self> {
         match id {
             0x10de => Some(Self::Nvidia),
@@ -55,8 +56,8 @@ impl Vendor {
         }
     }
 
-    /// The words of cells that a lane can hold, with room left to step them. NVIDIA and AMD give a lane
-    /// about 256 registers, Apple 128, and Intel 64 at its usual width.
+    /// The most words of cells that a lane can hold with registers left to step them. NVIDIA and AMD give a lane about
+    /// 256 registers, Apple 128, and Intel 64 at its usual subgroup size.
     fn most_words(self) -> u32 {
         match self {
             Self::Nvidia | Self::Amd => 126,
@@ -66,14 +67,14 @@ impl Vendor {
     }
 }
 
-/// What is known of an adapter before any shape is timed.
+/// What is known about an adapter before any kernel is timed.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Card {
     pub vendor: Option<Vendor>,
-    /// As kernels get it, if they can use subgroups.
+    /// The subgroup size that kernels really get, if they can use subgroups.
     pub subgroup_size: Option<u32>,
     pub is_software: bool,
-    /// Direct3D's old compiler, FXC, can take minutes over a large kernel.
+    /// The adapter uses Direct3D's old compiler, FXC, which can take minutes over a large kernel.
     pub compiles_slowly: bool,
 }
 
@@ -86,7 +87,7 @@ impl Card {
         if self.vendor == Some(Vendor::Nvidia) { Gates::ThreeInput } else { Gates::TwoInput }
     }
 
-    /// The shapes for a real card, the default first.
+    /// The kernel configurations to time on a real card, with the default first.
     pub fn candidates(&self) -> Vec<Shape> {
         let (lanes, shuffles) = (self.shuffling_lanes().unwrap_or(WORKGROUP_LANES), self.shuffling_lanes().is_some());
         let usual = |(texels, rows, depth)| {
@@ -99,7 +100,7 @@ impl Card {
             shapes.sort_by_key(|shape| (*shape != self.small(), shape.words() * shape.rows));
         }
 
-        // The default again, with one thing changed each time.
+        // Variants of the default follow, each with one setting changed.
         let default = shapes[0];
         let other_gates = if default.gates == Gates::TwoInput { Gates::ThreeInput } else { Gates::TwoInput };
         shapes.push(Shape { gates: other_gates, ..default });
@@ -110,7 +111,8 @@ impl Card {
         shapes
     }
 
-    /// In the order in which to try them on a square grid of this side. Tuning may run out of time.
+    /// The candidates for a square grid of this side, the most promising first, since tuning may run out of time. Those
+    /// with enough tiles to fill a large card lead, unless the compiler is slow: then the small ones do.
     pub fn candidates_for(&self, side: u32) -> Vec<Shape> {
         let mut shapes = self.candidates();
         if !self.compiles_slowly {
@@ -119,7 +121,7 @@ impl Card {
         shapes
     }
 
-    /// For grids so small that compiling takes longer than stepping.
+    /// The configuration for grids so small that compiling takes longer than stepping.
     pub fn small(&self) -> Shape {
         let shape = match self.shuffling_lanes() {
             Some(lanes) => Shape::new(1, (64 / lanes).max(4), lanes, 12, true),
@@ -128,7 +130,8 @@ impl Card {
         if self.is_software { shape.on_a_cpu() } else { Shape { gates: self.gates(), ..shape } }
     }
 
-    /// On a CPU, spills are cheap and texture access is dear, so tiles are large and passes deep.
+    /// The configuration for a software adapter. There spills are cheap and texture access is slow, so tiles are large
+    /// and passes deep.
     pub fn for_software(&self) -> Shape {
         match self.shuffling_lanes() {
             Some(lanes) => Shape::new(2, 32, lanes, 24, true).on_a_cpu(),

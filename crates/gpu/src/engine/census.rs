@@ -1,4 +1,4 @@
-//! Sums up a grid where it lies. See `shaders/census.wgsl` and `shaders/fingerprint.wgsl`.
+//! Computes a grid's population, bounds and hashes on the GPU. See `shaders/census.wgsl` and `fingerprint.wgsl`.
 
 use gigalife_core::{Census, Digest, Rect, Result};
 
@@ -10,16 +10,16 @@ use super::{
 
 const SLOTS: usize = 1024;
 
-/// Rows that one invocation adds up: enough to make its atomics cheap.
+/// The number of rows that one invocation adds up, which is enough to make its atomic additions cheap.
 const GROUP_ROWS: u32 = 32;
 
 impl Bands {
-    /// For a kernel that adds texels into slots of so many words.
+    /// Sets up a kernel that adds texels into `SLOTS` partial sums of `slot_words` words each.
     fn summing<'a>(&self, label: &'a str, code: &str, slot_words: usize) -> Sweep<'a> {
         let has_states = self.planes > 1;
         let source = self.sweep_source().number("SLOTS", SLOTS as u32).number("GROUP_ROWS", GROUP_ROWS);
         let source = source.flag("HAS_STATES", has_states).code(code);
-        // States are hashed a cell at a time.
+        // Multi-state cells are hashed one at a time, which is much slower.
         let least_invocations = if has_states { 1 << 10 } else { 1 << 14 };
         Sweep { label, source, fills: false, input: &[], result_words: SLOTS * slot_words, least_invocations }
     }

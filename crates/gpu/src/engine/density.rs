@@ -1,4 +1,4 @@
-//! Counts blocks of cells for a picture, where the cells lie. See `shaders/density.wgsl`.
+//! Counts the cells in each block of a picture, on the GPU. See `shaders/density.wgsl`.
 
 use gigalife_core::{
     Point, Rect, Result,
@@ -12,17 +12,17 @@ use super::{
     tints::FINEST_TINTED_LEVEL,
 };
 
-/// Blocks wider than a texel are sums of these.
+/// The kernel counts blocks up to a texel wide (2^7 cells). Larger blocks are sums of those.
 pub const COARSEST_LEVEL: u32 = 7;
 
-/// Words in one download: 16 MiB.
+/// The most words in one download, which is 16 MiB.
 pub const PIECE_WORDS: usize = 1 << 22;
 
-/// How the counts for one texel's width of blocks are packed.
+/// How the counts of the blocks across one texel are packed into words.
 #[derive(Clone, Copy)]
 struct Packing {
     level: u32,
-    /// Bits for a count: the fewest that hold a full block, and no fewer than it has in a channel.
+    /// The bits in each count: enough for a full block, and at least as many as the block has cells in a channel.
     field: u32,
     words: usize,
 }
@@ -47,9 +47,9 @@ impl Packing {
 
 #[derive(Clone, Copy)]
 enum Destination {
-    /// The host adds up large blocks itself, since their counts may pass 32 bits.
+    /// The counts are downloaded, and the host adds up large blocks, whose counts may pass 32 bits.
     Host,
-    /// With squares of 2^`merge` blocks a side added up.
+    /// The counts stay on the device, which adds up squares of 2^`merge` blocks a side.
     Device { merge: u32 },
 }
 
@@ -117,7 +117,7 @@ impl Bands {
         Ok(())
     }
 
-    /// `piece` is in texel columns and rows of blocks.
+    /// Counts one piece of a picture. `piece` is measured in columns of texels and rows of blocks.
     async fn count_piece(
         &self,
         piece: Rect,

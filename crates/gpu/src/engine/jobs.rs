@@ -1,11 +1,11 @@
-//! What each kernel is told. Every struct here has a twin of the same name in `shaders/`, which explains it.
+//! The structs shared with the kernels. Each has a twin of the same name in `shaders/`, which documents its fields.
 
 use bytemuck::{Pod, Zeroable};
 
-/// The workgroup size of every kernel but the plan and the step.
+/// The workgroup size of every kernel except the plan and step kernels.
 pub const INVOCATIONS: u32 = 64;
 
-/// The low bits of a tile's summary, which say what the last pass changed. See `shaders/summary.wgsl`.
+/// The number of low bits in a tile's summary that say what the last pass changed. See `shaders/summary.wgsl`.
 pub const FLAG_BITS: u32 = 5;
 
 macro_rules! twins {
@@ -16,7 +16,7 @@ macro_rules! twins {
             pub struct $name { $(pub $field: $type),* }
         )*
 
-        /// Each struct's name, its twin's source, and its fields.
+        /// Each struct's name, the shader source that declares its twin, and its fields.
         #[cfg(test)]
         const TWINS: &[(&str, &str, &[&str])] = &[$((
             stringify!($name),

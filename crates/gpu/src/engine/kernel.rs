@@ -1,4 +1,7 @@
-//! Writes the step kernel's source for a rule, a grid and a shape.
+//! Writes the step kernel's source for a rule, a grid and a kernel configuration.
+//!
+//! Two-state and gated rules run `shaders/step.wgsl`, many generations a pass. Rule tables and long-range rules run
+//! `shaders/scan.wgsl`, one generation a pass. All share the tiles, summaries, bands and fault checks.
 
 use gigalife_core::{
     Result, Rule, Topology,
@@ -9,10 +12,10 @@ use gigalife_core::{
 use super::{Shape, long_range::Counter, rule_source::RuleSource, shape::Scan};
 use crate::wgsl::Source;
 
-/// The tiles of a row that one workgroup of the plan kernel takes.
+/// The number of tiles in a row that one workgroup of the plan kernel examines.
 pub const PLAN_TILES: u32 = 256;
 
-/// All that the step kernel is compiled for. Sizes are not, so one kernel serves many grids.
+/// Everything that the step kernel is compiled for. The grid's size is not compiled in, so a kernel serves many grids.
 #[derive(Clone)]
 pub struct Kernel {
     pub shape: Shape,
@@ -26,7 +29,7 @@ pub struct Kernel {
 
 #[derive(Clone)]
 enum Method {
-    /// Many generations a pass, by `shaders/step.wgsl`. The others are scanned, a generation a pass.
+    /// A Boolean circuit that `shaders/step.wgsl` runs for many generations a pass.
     Circuit {
         source: RuleSource,
         is_gated: bool,
@@ -35,7 +38,7 @@ enum Method {
     LongRange(Counter),
 }
 
-/// Refuses a rule that no adapter could run on this grid.
+/// Refuses a rule that the GPU engine cannot run on this topology, whatever the adapter.
 pub fn require_runnable(rule: &Rule, topology: &Topology) -> Result<()> {
     match compiled(rule)? {
         Some(Compiled::LongRange(long_range)) => Counter::new(rule, long_range, topology).map(drop),
@@ -50,8 +53,8 @@ fn compiled(rule: &Rule) -> Result<Option<&'static Compiled>> {
 fn fitted_to_circuit(shape: Shape, source: &RuleSource, planes: u32, edges: Edges) -> Shape {
     let mut shape = shape.fitted_to_circuit(source.gates);
     shape.passes_sums &= source.needs_only_sums;
-    // The tallest shapes use every register of a card. Single cells of the rows above and below need
-    // more, and so do the masks for dead edges.
+    // The tallest tiles use every register of a card, so they shrink if the rule needs single cells of the rows above
+    // and below, or if dead edges need masks.
     let words = match (!source.needs_only_sums, edges == Edges::Dead) {
         (false, false) => None,
         (true, true) => Some(72),
@@ -83,12 +86,12 @@ impl Kernel {
             },
             Method::LongRange(counter) => counter.shape(tuned),
         };
-        // A change wakes only the tiles next to its own.
+        // A change wakes only the adjacent tiles, so skipping is off if the rule's range is longer than a tile.
         let skips = skips && shape.range() <= shape.tile_height().min(shape.tile_width());
         Ok(Self { shape, edges, skips, alternates: rule.alternates(), planes, topology: *topology, method })
     }
 
-    /// What the step kernel has in its last buffer, if it needs one.
+    /// The rule's lookup table, which the step kernel binds as its last buffer.
     pub fn table(&self) -> Option<&[u32]> {
         match &self.method {
             Method::Circuit { .. } => None,
@@ -97,7 +100,7 @@ impl Kernel {
         }
     }
 
-    /// Roughly what a pass costs for each cell, as a multiple of Life's, until it has been timed.
+    /// A rough cost for each cell of a pass, relative to Life. It sets the pace until a pass has been timed.
     pub fn weight(&self) -> u64 {
         match &self.method {
             Method::Circuit { .. } => self.planes.into(),
@@ -108,7 +111,7 @@ impl Kernel {
         }
     }
 
-    /// `base` has the band's layout.
+    /// Writes the step kernel. `base` defines the layout of the bands.
     pub fn step_source(&self, base: Source) -> String {
         let shape = self.shape;
         let source = self
@@ -176,7 +179,7 @@ impl Kernel {
         base.number("WORDS", self.shape.words())
             .number("DEPTH", self.shape.depth)
             .flag("WHOLE_TILES", has_whole_tiles)
-            // Whether the cells past the side edges have to be fitted in a bit at a time.
+            // A ragged grid's side edges do not fall on tile borders, so cells beyond them are shifted into place.
             .flag("RAGGED", self.edges == Edges::Twisted || wraps && !has_whole_tiles)
             .flag("NARROW", wraps && width < 32)
             .code(include_str!("../../../../shaders/edges.wgsl"))

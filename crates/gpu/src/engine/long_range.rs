@@ -1,4 +1,4 @@
-//! Sets up `shaders/long_range.wgsl` for a rule.
+//! Sets up `shaders/long_range.wgsl` for a Larger than Life or HROT rule.
 
 use std::ops::RangeInclusive;
 
@@ -11,27 +11,28 @@ use gigalife_core::{
 use super::{Shape, shape::Scan};
 use crate::wgsl::Source;
 
-/// Lanes side by side.
+/// The number of lanes side by side in a workgroup.
 const ACROSS: u32 = 8;
 
-/// In all the loops of one lane. It keeps a tile far from any watchdog, and older versions of Mesa's software
-/// driver end every loop in silence after 65,535.
+/// The most loop iterations that one lane may run in all. This keeps a tile far from a watchdog timeout, and below the
+/// 65,535 at which older Mesa software drivers silently end loops. So a neighbourhood of more than about 25,000 runs of
+/// cells, such as a chequerboard of range 112, is refused.
 const MOST_ITERATIONS: u64 = 50_000;
 
-/// A diamond's spare lanes are spoiled a cell a row.
+/// The most rows that a lane scans. With a diamond, each row makes one more of a spare lane's 128 cells invalid.
 const MOST_ROWS: u32 = 128;
 
 #[derive(Clone)]
 pub struct Counter {
-    /// As the shader's `table`.
+    /// The contents of the `table` buffer in `shaders/long_range.wgsl`.
     pub table: Vec<u32>,
     rule: &'static LongRange,
     states: u16,
     bounds: u32,
     runs: u32,
-    /// The cells of the neighbourhood.
+    /// The number of cells in the neighbourhood.
     area: u32,
-    /// The loop iterations that all the runs take.
+    /// The loop iterations needed to add up all the neighbourhood's runs once.
     run_iterations: u64,
 }
 
@@ -63,7 +64,7 @@ impl Counter {
         Ok(counter)
     }
 
-    /// Of a lane that goes down so many rows.
+    /// The loop iterations of a lane that scans this many rows.
     pub fn iterations(&self, rows: u32) -> u64 {
         let (rows, each_run) = (u64::from(rows), self.run_iterations.div_ceil(self.runs.into()));
         let counting = match self.rule.shape {
@@ -74,8 +75,8 @@ impl Counter {
         counting + rows * (u64::from(self.bounds) + 3)
     }
 
-    /// A lane's first row costs every run, so the longer the range, the further a lane goes. A card needs many
-    /// lanes more than it needs to save that work.
+    /// Chooses the tile size. A lane's first row adds up every run, so lanes scan more rows at longer ranges. A real
+    /// card gets fewer rows than a software adapter, since it needs many lanes more than it needs the saving.
     pub fn shape(&self, tuned: Shape) -> Shape {
         let range = self.rule.range as u32;
         let least = if tuned.sweeps_columns { 32 } else { 8 };
@@ -94,7 +95,7 @@ impl Counter {
     pub fn source(&self, base: Source, topology: &Topology) -> Source {
         let (grid, range, wraps) = (topology.extent(), self.rule.range as u32, topology.edges() == Edges::Wrapped);
         let count_bits = self.area.ilog2() + 1;
-        // A spare lane's texel may start a texel past the end of the last.
+        // The 512 cells allow for a spare lane, whose texel may start a whole texel past the end of the last.
         let is_tiny = grid.width() < u64::from(range) + 512 || grid.height() <= range.into();
         base.number("WORDS", 1)
             .number("RANGE", range)

@@ -38,19 +38,19 @@ pub use shape::Shape;
 
 use crate::{Loss, Queue};
 
-/// Most are overrides, by which tuning tries shapes and tests reach rare paths on small grids.
+/// Settings of the GPU engine. Most are overrides, with which tests reach rare paths on small grids.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
-    /// The rows to hold, if other processes hold the rest.
+    /// The rows that this engine holds, if other processes hold the rest.
     pub slab: Option<Rect>,
     pub shape: Option<Shape>,
-    /// In place of the adapter's limit on a texture's side.
+    /// Overrides the adapter's limit on the side of a texture.
     pub longest_side: Option<u32>,
-    /// In place of the limit on one dispatch.
+    /// Overrides the limit on the workgroups in one dispatch.
     pub most_workgroups: Option<u32>,
-    /// Every pass that has work is cut into the smallest slices, as on a vast grid.
+    /// Cuts every pass into the smallest slices, as would happen on a vast grid.
     pub slices_passes: bool,
-    /// Strikes once, when work is next queued at or after this generation.
+    /// A fault to inject once, when work is next queued at or after this generation.
     pub fault: Option<(Fault, u64)>,
 }
 
@@ -68,7 +68,7 @@ pub struct GpuEngine {
 }
 
 impl GpuEngine {
-    /// The topology has a grid. The kernel is as near to `shape` as the rule, the grid and the driver allow.
+    /// Starts an engine on a bounded grid. The kernel configuration is adjusted to suit the rule, grid and driver.
     pub async fn new(
         queue: Arc<Queue>,
         rule: Rule,
@@ -88,12 +88,12 @@ impl GpuEngine {
         Ok(Self { bands, passes, shape: kernel.shape, fault: options.fault })
     }
 
-    /// The rows at which the storage changes from one band to the next.
+    /// The rows at which one band of textures ends and the next begins.
     pub fn seams(&self) -> Vec<i64> {
         self.bands.list[1..].iter().map(|band| self.bands.grid.top + i64::from(band.info.top)).collect()
     }
 
-    /// Of the kernel that really runs.
+    /// The configuration of the kernel that really runs, which may differ from the one asked for.
     pub fn shape(&self) -> Shape {
         self.shape
     }
@@ -198,8 +198,8 @@ impl Stepper for GpuEngine {
     }
 }
 
-/// The first submissions of a pass step every awake tile, with the old halos. The last ones step again those that
-/// see a part of a halo that has changed.
+/// A slab's pass first steps every awake tile with the old halos. When the new halos arrive, the tiles next to a
+/// changed piece are stepped again.
 impl Slab for GpuEngine {
     fn deepest_pass(&self) -> u64 {
         self.shape.depth.into()

@@ -1,11 +1,11 @@
-//! The host's side of the tiles' summaries: marking edits, and finding where the cells are.
+//! The host's use of the tile summaries: flagging edited tiles, and finding the tiles that hold cells.
 
 use gigalife_core::{Rect, Result};
 
 use super::{bands::Bands, jobs::FLAG_BITS};
 use crate::Purpose;
 
-/// Every flag, and no population. See `shaders/summary.wgsl`.
+/// The summary of an edited tile has every change flag set, and no population. See `shaders/summary.wgsl`.
 const EDITED: u32 = (1 << FLAG_BITS) - 1;
 
 impl Bands {
@@ -13,18 +13,18 @@ impl Bands {
         [128 * i64::from(self.info().tile_columns), self.info().tile_rows.into()]
     }
 
-    /// Of a tile's summary for the current side, in bytes.
+    /// The byte offset of a tile's summary for the current texture.
     fn summary_offset(&self, across: i64, down: i64) -> u64 {
         let info = self.info();
         4 * ((self.side as u64 * u64::from(info.tiles_down) + down as u64) * u64::from(info.tiles_across)
             + across as u64)
     }
 
-    /// Marks the tiles that a rectangle touches, with the next submission. Returns how many they are.
+    /// Flags the tiles under a rectangle as edited from the next submission on, and returns how many there are.
     pub fn mark_edited(&self, rect: Rect) -> u64 {
         let [width, height] = self.tile_size();
         let tiles = rect.blocks(self.grid.corner(), width, height);
-        // Whole rows of tiles lie end to end, and take one write.
+        // The summaries of whole rows of tiles are contiguous, so one write covers them all.
         let rows = if tiles.width() == u64::from(self.info().tiles_across) { tiles.height() } else { 1 };
         let marks = vec![EDITED; (tiles.width() * rows) as usize];
         for down in tiles.rows().step_by(rows as usize) {
@@ -34,7 +34,7 @@ impl Bands {
         tiles.area() as u64
     }
 
-    /// The tiles, by number, that a pass can carry these cells into. It takes the sides to wrap around.
+    /// The numbers of the tiles that these cells can affect in one pass, assuming that the side edges wrap.
     pub fn tiles_near(&self, rect: Rect) -> impl Iterator<Item = u32> {
         let ([width, height], across) = (self.tile_size(), i64::from(self.info().tiles_across));
         let (near, side) = (rect.grown(self.info().halo.into()), self.grid.width() as i64);
@@ -43,7 +43,7 @@ impl Bands {
         tiles.map(move |tile| (tile.y * across + tile.x) as u32)
     }
 
-    /// The runs of tiles that may hold cells.
+    /// The horizontal runs of tiles that may hold live cells.
     pub async fn occupied(&self) -> Result<Vec<Rect>> {
         let info = self.info();
         let size = 4 * u64::from(info.tiles_across) * u64::from(info.tiles_down);

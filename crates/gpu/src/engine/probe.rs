@@ -1,4 +1,4 @@
-//! Finds out what kind of card a device is.
+//! Finds out a device's vendor and its real subgroup size.
 
 use std::sync::Arc;
 
@@ -17,20 +17,20 @@ pub async fn probe(queue: &Arc<Queue>) -> Result<Card> {
         vendor: Vendor::of(adapter.info.vendor, &adapter.info.name),
         subgroup_size: *known.get_or_init(|| size),
         is_software: adapter.is_software(),
-        // On Direct3D, subgroups come with the newer compiler.
+        // On Direct3D, an adapter without subgroups is using the old compiler, FXC.
         compiles_slowly: adapter.info.backend == wgpu::Backend::Dx12 && adapter.subgroup_sizes().is_none(),
     })
 }
 
-/// The size that kernels get, or `None` if they cannot use subgroups. An adapter gives only a range, and
-/// Apple's and Intel's cards use less than the top of theirs.
+/// Measures the subgroup size that kernels get, or returns `None` if they cannot use subgroups. An adapter reports only
+/// a range of sizes, and Apple's and Intel's cards use less than the largest.
 async fn subgroup_size(queue: &Arc<Queue>) -> Result<Option<u32>> {
     let gpu = &queue.gpu;
     let Some((_, greatest)) = gpu.adapter.subgroup_sizes() else { return Ok(None) };
     let source = Source::default().number("INVOCATIONS", greatest).code(include_str!("../../../../shaders/probe.wgsl"));
     let (nothing, size) = (gpu.layout(wgpu::ShaderStages::COMPUTE, &[]), gpu.storage("the subgroup size", 4)?);
     let Ok(program) = Program::new(queue, "the subgroup probe", source.finish(), &nothing, &[&size]) else {
-        // A driver that rejects this would reject the step kernel's shuffles too.
+        // A driver that rejects the probe would reject the step kernel's subgroup shuffles too.
         return gpu.check().map(|()| None);
     };
     let mut batch = Batch::new(queue);

@@ -1,4 +1,6 @@
-//! The cells one step outside a twisted grid, gathered before each pass. See `shaders/rim.wgsl`.
+//! Gathers the rim, the ring of cells just outside a twisted grid, before each pass. See `shaders/rim.wgsl`.
+//!
+//! Twisted grids (shifted tori, Klein bottles, cross-surfaces and spheres) therefore go one generation a pass.
 
 use gigalife_core::{Point, Result, Topology};
 
@@ -20,7 +22,7 @@ impl Rim {
         let bits = (2 * padded + 2 * (grid.height() + 2)).next_multiple_of(32);
         let table = gpu.storage("a twisted grid with sides this long", 8 * bits)?;
 
-        // No band owns this row, so the padding stays dead.
+        // No band owns row `u32::MAX`, so a bit with this source stays dead.
         const NOWHERE: [u32; 2] = [0, u32::MAX];
         let source = |position: Point| {
             topology.resolve(position).map_or(NOWHERE, |cell| [(cell.x - grid.left) as u32, (cell.y - grid.top) as u32])

@@ -1,4 +1,4 @@
-//! Writes a rule as WGSL: a function from three rows of words to the next state of the middle one.
+//! Writes a rule as a WGSL function, from three rows of words to the next state of the middle row.
 //!
 //! Each gate of the rule's circuit becomes one `let`.
 
@@ -14,22 +14,22 @@ use gigalife_core::{
     },
 };
 
-/// The kind of gate that a rule is built from.
+/// The kind of gate that a rule's circuit is built from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gates {
-    /// For processors that take an instruction for each operator.
+    /// Two-input gates suit processors that need an instruction for each operator.
     TwoInput,
-    /// For NVIDIA's cards, which run any function of three words as one `LOP3` instruction.
+    /// Three-input gates suit NVIDIA's cards, which run any function of three words as one `LOP3` instruction.
     ThreeInput,
 }
 
 #[derive(Clone)]
 pub struct RuleSource {
-    /// Defines `struct Trio`, `fn trio_of(west, centre, east) -> Trio` and `fn rule(above, middle, beneath) -> u32`.
+    /// WGSL that defines `struct Trio`, `fn trio_of(west, centre, east)` and `fn rule(above, middle, beneath)`.
     pub text: String,
-    /// How many gates of the chosen kind `rule` has.
+    /// The number of gates in the `rule` function.
     pub gates: usize,
-    /// Whether `rule` reads nothing but `ones` and `twos` of `above` and `beneath`.
+    /// Whether the `rule` function needs only the sums of the rows above and below, and not their single cells.
     pub needs_only_sums: bool,
 }
 
@@ -39,15 +39,15 @@ fn trio_of(west: u32, centre: u32, east: u32) -> Trio {
     return Trio(west, centre, east, either ^ centre, (either & centre) | (west & east));
 }";
 
-/// The two bits of the sum share no term, so that each is one instruction.
+/// The two bits of the sum share no term, so that NVIDIA's compiler makes one instruction of each.
 const THREE_INPUT_TRIO: &str = "\
 fn trio_of(west: u32, centre: u32, east: u32) -> Trio {
     return Trio(west, centre, east, (west ^ east) ^ centre, (west & east) | (centre & (west | east)));
 }";
 
 impl RuleSource {
-    /// The source for a rule's even generations. The first call for a rule and a kind of gate
-    /// searches for a circuit, which takes up to about 150 ms.
+    /// Writes the source for a rule's even generations. The first call for a rule and a kind of gate searches for a
+    /// circuit, which takes up to about 150 ms.
     pub fn new(rule: &Rule, gates: Gates) -> Result<Self> {
         Ok(match gates {
             Gates::TwoInput => Self::of_circuit(&Circuit::compile(rule)?),
@@ -55,7 +55,7 @@ impl RuleSource {
         })
     }
 
-    /// Also defines `fn seen(bits) -> u32` and `fn aged(bits, lives) -> Bits`.
+    /// Writes a gated rule: its inner two-state rule, `fn seen(bits) -> u32` and `fn aged(bits, lives) -> Bits`.
     pub fn gated(gated: &Gated, gates: Gates) -> Result<Self> {
         let mut source = Self::new(&gated.inner, gates)?;
         let planes = gated.seen.inputs;
@@ -131,7 +131,7 @@ mod tests {
         RuleSource::new(&rule.parse().unwrap(), gates).unwrap()
     }
 
-    /// Runs the text of `rule` on one neighbourhood.
+    /// Interprets the generated `rule` function on one neighbourhood.
     fn next_state(text: &str, inputs: &[Table], neighbourhood: usize) -> bool {
         let mut values = HashMap::new();
         for (row, tables) in ["above", "middle", "beneath"].iter().zip(inputs.chunks(ROW_INPUTS.len())) {

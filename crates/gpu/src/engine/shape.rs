@@ -1,38 +1,39 @@
-//! All that varies the step kernel, apart from the rule and the grid. Any shape runs on any adapter.
+//! The tunable settings of the step kernel. Any configuration runs on any adapter, so tests on a software adapter can
+//! check the kernels of real cards.
 
 use std::fmt;
 
 use super::rule_source::Gates;
 
-/// How much a workgroup holds, how deep a pass goes, and how the work is written. See `shaders/step.wgsl`.
+/// How many cells a workgroup holds, how deep a pass goes, and how the work is ordered. See `shaders/step.wgsl`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
-    /// Of each of a lane's rows.
+    /// The number of texels in each of a lane's rows.
     pub texels: u32,
     pub rows: u32,
     pub lanes: u32,
-    /// At most 32. Multiples of 6 let the common oscillators, of periods 2 and 3, sleep.
+    /// The generations in a pass, at most 32. A multiple of 6 lets oscillators of periods 2 and 3 be skipped.
     pub depth: u32,
-    /// Lanes exchange rows by subgroup shuffles, and not through workgroup memory.
+    /// Lanes exchange rows by subgroup shuffles, rather than through workgroup memory.
     pub shuffles: bool,
     pub gates: Gates,
-    /// Lanes exchange the sums of their outer rows, and not the rows. That saves two sums, and doubles the exchange.
+    /// Lanes exchange the sums of their outer rows rather than the rows. That saves two sums but doubles the traffic.
     pub passes_sums: bool,
-    /// A lane goes down one column of words at a time, and not along whole rows. A CPU has few
-    /// registers, and spills least this way.
+    /// A lane goes down one column of words at a time, rather than along whole rows. A CPU has few registers, and
+    /// spills least this way.
     pub sweeps_columns: bool,
-    /// To see what changed, a lane keeps what it loaded. A GPU cannot spare the registers, and loads it again.
+    /// A lane keeps the cells that it loaded, to see what changed. A GPU cannot spare the registers, and loads again.
     pub keeps_loaded: bool,
-    /// Only for the rules that go one generation a pass.
+    /// The lane layout for rules that run `shaders/scan.wgsl`, one generation a pass.
     pub scan: Option<Scan>,
 }
 
-/// How the lanes of `shaders/scan.wgsl` lie.
+/// How the lanes of `shaders/scan.wgsl` are arranged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Scan {
-    /// Side by side. Those beyond the tile's texels are spare.
+    /// The number of lanes side by side. Lanes beyond the tile's width only help their neighbours.
     pub across: u32,
-    /// Of the rule.
+    /// The range of the rule's neighbourhood.
     pub range: u32,
 }
 
@@ -52,12 +53,12 @@ impl Shape {
         }
     }
 
-    /// As a software adapter runs it best.
+    /// Orders the work in the way that a software adapter runs fastest.
     pub const fn on_a_cpu(self) -> Self {
         Self { sweeps_columns: true, keeps_loaded: true, ..self }
     }
 
-    /// A large circuit needs registers of its own, and is slow to compile when unrolled many times.
+    /// Shrinks the tile for a large circuit, which needs registers of its own and compiles slowly when unrolled.
     pub fn fitted_to_circuit(self, gates: usize) -> Self {
         let [small, medium] = match self.gates {
             Gates::TwoInput => [40, 100],
@@ -72,7 +73,7 @@ impl Shape {
         }
     }
 
-    /// With at most so many words of cells to a lane, unless it is for a CPU, which keeps them in memory anyway.
+    /// Limits a lane to this many words of cells. A software adapter keeps cells in memory, and needs no limit.
     pub fn within_registers(self, words: u32) -> Self {
         if self.sweeps_columns {
             return self;
@@ -80,8 +81,8 @@ impl Shape {
         Self { rows: self.rows.min(words / self.words()), ..self }.with_fitting_depth()
     }
 
-    /// For cells of several bits. A card's lane holds at most so many words, counting those that neighbours see.
-    /// A CPU has room, but is slow to compile many loads.
+    /// Shrinks the tile for cells of several bits. On a card, a lane holds at most `words` words, including the plane
+    /// that neighbours see. A software adapter has room, but is slow to compile many loads.
     pub fn fitted_to_planes(self, planes: u32, words: u32) -> Self {
         if self.sweeps_columns {
             return Self { rows: (self.rows / planes).max(3), depth: self.depth.min(12), ..self }.with_fitting_depth();
@@ -92,7 +93,7 @@ impl Shape {
         Self { rows: (words / narrowed.words()).clamp(1, self.rows), ..narrowed }.with_fitting_depth()
     }
 
-    /// The same kernel where the driver does not give it a whole subgroup.
+    /// The fallback for a driver that does not run the workgroup as one subgroup.
     pub fn without_shuffles(self) -> Self {
         Self { shuffles: false, ..self }
     }
@@ -101,13 +102,13 @@ impl Shape {
         Self { lanes, ..self }.with_fitting_depth()
     }
 
-    /// Keeps at least half of the rows, and so tiles that are taller than a pass is deep.
+    /// Limits the depth so that halos take at most half of the rows. A tile is then taller than a pass is deep.
     fn with_fitting_depth(self) -> Self {
         let deepest = self.lanes * self.rows / 4;
         Self { depth: self.depth.min(if deepest >= 6 { deepest / 6 * 6 } else { deepest.max(1) }), ..self }
     }
 
-    /// That a lane holds of each row, with the halo.
+    /// The number of words that a lane holds for each row, including the halo.
     pub fn words(&self) -> u32 {
         4 * self.texels + self.depth.div_ceil(16)
     }
@@ -123,23 +124,23 @@ impl Shape {
         }
     }
 
-    /// How far a cell's influence goes in a generation.
+    /// How many cells a change can travel in one generation.
     pub fn range(&self) -> u32 {
         self.scan.map_or(1, |scan| scan.range)
     }
 
-    /// How far past its tile a pass looks.
+    /// How many cells beyond its tile a pass reads.
     pub fn margin(&self) -> u32 {
         self.depth * self.range()
     }
 
-    /// How many workgroups step a square grid of this side.
+    /// The number of tiles in a square grid of this side.
     pub fn tiles_in(&self, side: u32) -> u32 {
         side.div_ceil(self.tile_width()) * side.div_ceil(self.tile_height())
     }
 }
 
-/// No two shapes are written alike, since tuning remembers them by this.
+/// Different configurations must print differently, since the tuning cache stores them as this text.
 impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(

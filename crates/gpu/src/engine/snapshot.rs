@@ -1,5 +1,5 @@
-//! Snapshots of the textures. A part is a block of texels, cut with no regard to bands or tiles, which
-//! another device may cut elsewhere. Only the blocks that hold cells are moved.
+//! Snapshots of the textures. Each part is a fixed block of texels, independent of bands and tiles, since another
+//! device may cut those differently. Only the blocks that hold cells are transferred.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,24 +11,24 @@ use super::{
     texel::{Texel, deinterleave},
 };
 
-/// Half a MiB a block, for each plane.
+/// A block takes half a MiB for each bit plane.
 const BLOCK_WIDTH: i64 = 8192;
 const BLOCK_HEIGHT: i64 = 512;
 
 pub const LAYOUT: Layout = Layout { name: "texels", decode };
 
-/// The cells of the block in this column and row of blocks.
+/// The rectangle of cells in the block at this column and row of blocks.
 fn cells_of(grid: Rect, block: Point) -> Rect {
     let corner = grid.corner().moved(block.x * BLOCK_WIDTH, block.y * BLOCK_HEIGHT);
     Rect::spanning(corner.x..grid.right.min(corner.x + BLOCK_WIDTH), corner.y..grid.bottom.min(corner.y + BLOCK_HEIGHT))
 }
 
-/// Of the part that holds these cells.
+/// The number of bit planes in a part that covers these cells.
 fn planes_of(part: &[u64], cells: Rect) -> usize {
     part.len() / (2 * cells.width().div_ceil(128) * cells.height()) as usize
 }
 
-/// The texel that holds one bit of a cell, in the part that holds these cells in so many planes.
+/// Finds the texel that holds one bit plane of `cell`, in a part that covers `cells`.
 fn texel_at(part: &[u64], cells: Rect, planes: usize, cell: Point, plane: usize) -> Texel {
     let line = (cell.y - cells.top) as usize * planes + plane;
     let index = line * cells.width().div_ceil(128) as usize + (cell.x - cells.left) as usize / 128;
@@ -68,7 +68,7 @@ impl Bands {
         Ok(Snapshot::Parts(LAYOUT, parts))
     }
 
-    /// `on_edit` is told how many tiles are marked as edited, before any of them changes.
+    /// Restores a snapshot. `on_edit` is given the number of tiles flagged as edited, before any tile changes.
     pub async fn restore(&self, snapshot: &Snapshot, on_edit: impl FnOnce(u64)) -> Result<()> {
         let mut blocks = self.occupied_blocks().await?;
         blocks.extend(snapshot.parts().keys());
@@ -76,7 +76,7 @@ impl Bands {
         let part_of = |(block, &rect)| snapshot.parts().get(block).map(|part| (part, planes_of(part, rect)));
         let parts: Vec<Option<(&Vec<u64>, usize)>> = blocks.iter().zip(&rects).map(part_of).collect();
         on_edit(rects.iter().map(|&rect| self.mark_edited(rect)).sum());
-        // The snapshot may be from under a rule with fewer states.
+        // The snapshot has fewer bit planes if it was taken under a rule with fewer states.
         self.upload(&rects, |owner, start, plane| match parts[owner] {
             Some((part, planes)) if plane < planes => texel_at(part, rects[owner], planes, start, plane),
             _ => [0; 4],

@@ -1,4 +1,4 @@
-//! Fills a grid with a soup where it lies. See `shaders/soup.wgsl`.
+//! Fills a grid with a random soup, on the GPU. See `shaders/soup.wgsl`.
 
 use gigalife_core::{Result, cells::Soup};
 

@@ -1,4 +1,4 @@
-//! Runs a kernel over the bands in paced submissions, and checks that all of it happened.
+//! Runs a kernel over every band in short submissions, and checks that the driver dropped none of the work.
 
 use bytemuck::Pod;
 use gigalife_core::{Result, hash::SEEDS, pace::Pace};
@@ -9,25 +9,25 @@ use super::{
 };
 use crate::{Flight, Program, Purpose, Workgroups, wgsl::Source};
 
-/// Empty tiles cost next to nothing, so the pace may be fooled by them. This bounds it, as a multiple of the least.
+/// A submission grows to at most this many times its starting size, since empty tiles make the device seem fast.
 const MOST_GROWTH: u64 = 64;
 
 pub struct Sweep<'a> {
     pub label: &'a str,
-    /// From [`Bands::sweep_source`].
+    /// The kernel's source, which must start with [`Bands::sweep_source`].
     pub source: Source,
-    /// The kernel stores to the current textures, where others load from them.
+    /// The kernel writes to the current textures, rather than reading them.
     pub fills: bool,
-    /// What the kernel has in its last buffer, if anything.
+    /// The contents of the kernel's last buffer. If this is empty, the buffer is not bound.
     pub input: &'a [u32],
-    /// The size of the buffer that the kernel adds its result into, which starts as zeros.
+    /// The size of the zeroed buffer that the kernel adds its result into.
     pub result_words: usize,
-    /// As many as are quick on any machine.
+    /// The size of the first submission, which must be quick on any machine.
     pub least_invocations: u64,
 }
 
 impl Bands {
-    /// What a sweep's kernel can call on.
+    /// The WGSL that every sweep's kernel starts with: the band layout, hashing and the tile summaries.
     pub fn sweep_source(&self) -> Source {
         self.source()
             .number("FIRST_SEED", SEEDS[0])
@@ -37,8 +37,8 @@ impl Bands {
             .code(include_str!("../../../../shaders/sweep.wgsl"))
     }
 
-    /// Runs so many `invocations` on each band, and returns the result. `job` is given the first of a
-    /// dispatch's invocations, and their number.
+    /// Runs `invocations(band)` invocations on each band, and downloads the result. `job` makes the arguments of a
+    /// dispatch from its band, its first invocation and its number of invocations.
     pub async fn sweep<Job: Pod>(
         &self,
         sweep: Sweep<'_>,
@@ -48,7 +48,7 @@ impl Bands {
         Ok(self.run_sweep(sweep, true, invocations, job).await?.1)
     }
 
-    /// As [`sweep`](Self::sweep). Returns the result's buffer, and its words if it `downloads` them.
+    /// Runs a [`sweep`](Self::sweep), and returns the result's buffer, with its words if `downloads` is set.
     pub async fn run_sweep<Job: Pod>(
         &self,
         sweep: Sweep<'_>,

@@ -1,4 +1,4 @@
-//! Adds up the colours of blocks of cells for a picture. See `shaders/tints.wgsl`.
+//! Adds up the colours of multi-state cells in each block of a picture. See `shaders/tints.wgsl`.
 
 use gigalife_core::{Point, Rect, Result, cells::Raster};
 
@@ -9,11 +9,11 @@ use super::{
     sweep::Sweep,
 };
 
-/// The sums for smaller blocks would be a larger download than their cells.
+/// The GPU sums colours for blocks of 8×8 cells or more. For smaller blocks, the cells are the smaller download.
 pub const FINEST_TINTED_LEVEL: u32 = 3;
 
 impl Bands {
-    /// Fills every layer of a raster, by downloading what is occupied of these cells.
+    /// Downloads the occupied parts of `cells`, and counts them into every layer of the raster.
     pub async fn count_on_host(&self, raster: &mut Raster, cells: Rect) -> Result<()> {
         let occupied = self.occupied().await?.into_iter().filter_map(|rect| rect.intersection(cells));
         let pieces: Vec<Rect> = occupied.flat_map(|rect| rect.pieces(2048, 256)).collect();
@@ -27,7 +27,7 @@ impl Bands {
         Ok(())
     }
 
-    /// Adds these cells to the raster's tints, if it has any.
+    /// Adds the colours of these cells to the raster, if the raster collects colours.
     pub async fn sum_tints(&self, raster: &mut Raster, cells: Rect) -> Result<()> {
         let Some(mut lights) = raster.tints.as_ref().map(|tints| tints.lights.clone()) else { return Ok(()) };
         lights.resize(1 << self.planes, [0.0; 3]);

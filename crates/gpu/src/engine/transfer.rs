@@ -13,19 +13,19 @@ use super::{
 };
 use crate::{Flight, Purpose, Readback, Receipt};
 
-/// Staging memory that runs out loses the device, so a submission moves at most this many texels (4 MiB).
+/// A submission moves at most this many texels (4 MiB), because running out of staging memory loses the device.
 const PIECE_TEXELS: u32 = 1 << 18;
 
-/// Buffer rows are padded to this many texels. Direct3D wants each piece to start at a multiple of 512 bytes.
+/// Buffer rows are padded to this many texels, since Direct3D needs each copy to start at a multiple of 512 bytes.
 const ROW_ALIGNMENT: u32 = 2 * wgpu::COPY_BYTES_PER_ROW_ALIGNMENT / TEXEL_BYTES;
 
-/// Texels that one copy can move.
+/// A rectangle of texels that one copy command can move.
 struct Piece<'a> {
-    /// Which of the rectangles that were asked for it belongs to.
+    /// The index of the requested rectangle that this piece is part of.
     owner: usize,
     band: &'a Band,
     columns: Range<u32>,
-    /// From the top of the grid, so those in a slab's upper halo are negative.
+    /// The rows count from the top of the grid, so those in a slab's upper halo are negative.
     rows: Range<i64>,
 }
 
@@ -40,7 +40,7 @@ impl Piece<'_> {
         wgpu::Extent3d { width: self.columns.len() as u32, height, depth_or_array_layers: 1 }
     }
 
-    /// Texels from one row to the next in a download.
+    /// The number of texels from one row to the next in a download.
     fn stride(&self) -> u32 {
         self.size().width.next_multiple_of(ROW_ALIGNMENT)
     }
@@ -49,7 +49,7 @@ impl Piece<'_> {
         self.stride() as usize * self.size().height as usize
     }
 
-    /// The first cell and the plane of each line of texels.
+    /// The first cell and the bit plane of each line of texels.
     fn lines(&self, grid: Rect) -> impl Iterator<Item = (Point, usize)> {
         let starts = self.rows.clone().map(move |y| grid.corner().moved(128 * i64::from(self.columns.start), y));
         starts.flat_map(|start| (0..self.band.planes as usize).map(move |plane| (start, plane)))
@@ -61,19 +61,19 @@ fn buffer_layout(texels_per_row: u32) -> wgpu::TexelCopyBufferLayout {
 }
 
 impl Bands {
-    /// The texels that hold a rectangle on the grid.
+    /// Cuts the texels under a rectangle of the grid into pieces.
     fn pieces(&self, owner: usize, rect: Rect) -> Vec<Piece<'_>> {
         let [first, last] = [rect.top, rect.bottom - 1].map(|y| (y - self.grid.top) as u32 / self.info().rows);
         self.list[first as usize..=last as usize].iter().flat_map(|band| self.pieces_in(band, 0, owner, rect)).collect()
     }
 
-    /// Those that lie in one band, or within `halo` rows of it.
+    /// Cuts into pieces the part of a rectangle that lies in one band, or within `halo` rows of it.
     fn pieces_in<'a>(&self, band: &'a Band, halo: u32, owner: usize, rect: Rect) -> Vec<Piece<'a>> {
         let texels = rect.blocks(self.grid.corner(), 128, 1);
         let (left, right) = (texels.left as u32, texels.right as u32);
         let top = texels.top.max(i64::from(band.info.top) - i64::from(halo));
         let bottom = texels.bottom.min((band.rows().end + halo).into());
-        // The rows of a folded band do not lie under one another.
+        // Consecutive rows of a folded band are not adjacent in the texture, so each needs its own copy.
         let most = if band.info.folds > 1 {
             1
         } else {
@@ -89,8 +89,8 @@ impl Bands {
         pieces
     }
 
-    /// Shows `look` the texels of these rectangles, each row by row and a row plane by plane: which rectangle
-    /// they belong to, where they start, their plane and their channels. What lies off the grid is left out.
+    /// Downloads these rectangles, row by row and within a row plane by plane, leaving out what is off the grid. `look`
+    /// is given the index of the rectangle, the first cell, the bit plane and a line of texels.
     pub async fn download(
         &self,
         side: usize,
@@ -149,8 +149,8 @@ impl Bands {
         }
     }
 
-    /// Replaces the texels that hold these rectangles, which lie on the grid. `texel` is asked for each in
-    /// the order of [`download`](Self::download), with its rectangle, where it starts and its plane.
+    /// Replaces the texels under these rectangles, which must lie on the grid. `texel` supplies each one, given the
+    /// index of its rectangle, its first cell and its bit plane.
     pub async fn upload(&self, rects: &[Rect], mut texel: impl FnMut(usize, Point, usize) -> Texel) -> Result<()> {
         let mut flight = Flight::default();
         let (mut texels, mut unsent) = (Vec::new(), 0);
@@ -167,7 +167,7 @@ impl Bands {
         flight.finish().await
     }
 
-    /// It goes with the next submission. `texels` is only room to work in.
+    /// Queues a write of one piece, which runs with the next submission. `texels` is scratch space.
     fn write_piece(
         &self,
         piece: &Piece,
@@ -186,7 +186,7 @@ impl Bands {
         }
     }
 
-    /// Replaces whole texels of the rows beyond a slab, in both textures, since those rows come only when they change.
+    /// Writes whole texels into a slab's halos. Both textures get them, since a halo is sent only when it changes.
     pub fn write_halo(&self, bitmap: &Bitmap) {
         let planes: Vec<Cow<Bitmap>> = (0..self.planes as usize).map(|plane| bitmap.plane(plane)).collect();
         let mut texels = Vec::new();
@@ -201,7 +201,7 @@ impl Bands {
         Ok(self.read_planes(side, rects).await?.into_iter().map(Bitmap::from_planes).collect())
     }
 
-    /// For each rectangle, a bitmap for each plane.
+    /// Reads each rectangle as one bitmap for each bit plane.
     async fn read_planes(&self, side: usize, rects: &[Rect]) -> Result<Vec<Vec<Bitmap>>> {
         let empty = |&rect: &Rect| (0..self.planes).map(|_| Bitmap::new(rect)).collect();
         let mut bitmaps: Vec<Vec<Bitmap>> = rects.iter().map(empty).collect();
@@ -219,7 +219,7 @@ impl Bands {
 
     pub async fn write(&self, bitmap: &Bitmap) -> Result<()> {
         let (rect, grid) = (bitmap.rect(), self.grid);
-        // The texels at either end also hold cells that are to stay.
+        // The texels at the left and right ends also hold cells outside the rectangle, which must be kept.
         let texels = rect.blocks(grid.corner(), 128, 1);
         let mut ends = vec![
             Rect::spanning(grid.left + 128 * texels.left..rect.left, rect.rows()),

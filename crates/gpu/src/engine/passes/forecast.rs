@@ -1,6 +1,6 @@
-//! Says how many tiles a pass may step, and where, from passes that finished some time before it is queued.
+//! Predicts how many tiles a pass will step, and where. The host knows only the results of older passes.
 //!
-//! Under a rule of longer range, a generation counts here as many.
+//! Under a rule of range R, each generation counts here as R generations, since changes travel R times as far.
 
 use std::{collections::VecDeque, ops::Range};
 
@@ -9,17 +9,17 @@ use super::{
     work::Activity,
 };
 
-/// If everything awake spread at the speed of light, a submission could take this many times as long as
-/// it should. That is a third of a second, and drivers' watchdogs allow two.
+/// If all activity spread at the speed of light, a submission could take this many times its budget. That comes to a
+/// third of a second, and drivers' watchdogs allow two seconds.
 const WORST_OVERRUN: u64 = 32;
 
 pub struct Forecast {
     tiling: Tiling,
-    /// Of the last pass that was confirmed.
+    /// The activity of the last pass whose result has come back.
     known: Activity,
-    /// Tiles that were edited after that pass.
+    /// The number of tiles edited since the last pass whose result has come back.
     edited: u64,
-    /// The passes queued since: the depth of each, and whether it differs from the one before.
+    /// The passes still queued: each one's depth, and whether its depth or parity differs from the pass before.
     ahead: VecDeque<(u32, bool)>,
     generations_ahead: u64,
     differing_ahead: usize,
@@ -47,7 +47,7 @@ impl Forecast {
         self.differing_ahead += usize::from(differs);
     }
 
-    /// Forgets the oldest pass that was queued, which has finished or never will.
+    /// Forgets the oldest queued pass, because it has finished or was abandoned.
     pub fn retire(&mut self) {
         if let Some((depth, differs)) = self.ahead.pop_front() {
             self.generations_ahead -= u64::from(depth);
@@ -61,20 +61,20 @@ impl Forecast {
         self.edited = 0;
     }
 
-    /// About how many tiles hold cells.
+    /// An estimate of the number of tiles that hold cells.
     pub fn occupied(&self) -> u64 {
         self.known.occupied + self.edited
     }
 
-    /// Whether the last pass that was queued is certain to step nothing.
+    /// Whether the last queued pass is certain to step no tile.
     pub fn is_all_asleep(&self) -> bool {
         self.known.awake == 0 && self.edited == 0 && self.differing_ahead == 0
     }
 
-    /// The box outside which this pass is certain to wake nothing, if it is queued next.
+    /// The box of tiles that the next pass to be queued could wake.
     ///
-    /// While a pass is repeated, changes spread by at most a cell a generation from those of the known one.
-    /// A change wakes the next tile, or the one after that if the last tile of the grid is thin.
+    /// While passes keep the same depth and parity, changes spread by at most one cell a generation. A change wakes the
+    /// adjacent tile, or the one beyond it if the grid's last tile is thin.
     pub fn reach(&self, differs: bool) -> TileBox {
         if differs || self.differing_ahead > 0 || self.edited > 0 {
             return self.tiling.whole();
@@ -84,7 +84,7 @@ impl Forecast {
         }
         let grown = |known: &Range<u32>, tile_side: u32, tiles: u32| {
             let margin = self.generations_ahead.div_ceil(tile_side.into()) as u32 + 2;
-            // What reaches an edge may come out at the other.
+            // Activity that reaches an edge may wrap around to the opposite edge.
             if known.start < margin || known.end + margin > tiles {
                 0..tiles
             } else {
@@ -98,12 +98,12 @@ impl Forecast {
         }
     }
 
-    /// The tiles to budget for, if this pass is queued next.
+    /// The number of tiles to budget for in the next pass to be queued.
     pub fn tiles(&self, depth: u32, differs: bool) -> u64 {
         let all = u64::from(self.tiling.tiles());
         let is_stirred = differs || self.differing_ahead > 0;
         let sources = self.known.awake + self.edited + if is_stirred { self.known.occupied } else { 0 };
-        // A pass that differs also wakes the eight tiles around each.
+        // A pass of a new depth or parity also wakes the eight tiles around each occupied tile.
         let likely = if differs { 9 * sources } else { sources };
         let reach = self.generations_ahead + u64::from(depth);
         let [across, down] = self.tiling.size.map(|side| 2 * reach.div_ceil(side.into()) + 3);

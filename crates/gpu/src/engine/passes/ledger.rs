@@ -1,4 +1,4 @@
-//! Checks each tally against the work that was sent, and keeps the totals that the tallies add up to.
+//! Checks the kernels' tally of each pass against the work that was sent, and keeps the running totals.
 
 use gigalife_cpu::Count;
 
@@ -10,20 +10,19 @@ use crate::engine::jobs::Tally;
 
 #[derive(Default)]
 pub struct Ledger {
-    /// This and the population are of the last pass that was confirmed.
+    /// The generation reached by the last pass whose result has come back.
     pub generation: u64,
-    /// `None` after an edit.
+    /// The population at that generation, or `None` after an edit.
     pub population: Option<u128>,
-    /// By all passes.
     pub tiles_stepped: u64,
-    /// These two grow while a pass is under way, and are whole when it ends.
+    /// The activity and the running population are partial while a pass is under way, and complete when it ends.
     pub activity: Activity,
     running_population: u128,
 }
 
 impl Ledger {
-    /// `planned` is the number of the plan kernel's workgroups that should have run. Gives a count if the
-    /// work ended where one is wanted, and as its error what the driver did wrong.
+    /// Checks and adds up one tally. `planned` is the number of plan workgroups that should have run. Returns a count
+    /// if one is wanted where the work ended, or an error that says what the driver did wrong.
     pub fn enter(&mut self, work: &Work, tally: &Tally, planned: u32) -> Result<Option<Count>, &'static str> {
         let stepped = match &work.tiles {
             Share::Listed => tally.listed,

@@ -1,6 +1,6 @@
-//! Counts what a pass's own tally does not: births, deaths, bounds and the odd cells. See `shaders/measure.wgsl`.
+//! Counts births, deaths, bounds and cells in odd states, which a pass does not tally. See `shaders/measure.wgsl`.
 //!
-//! It follows its pass in the same submission, when the other texture still holds the cells before that pass.
+//! The kernel runs right after its pass, while the other texture still holds the cells from before the pass.
 
 use gigalife_core::{Rect, Result};
 use gigalife_cpu::{Count, Detail};
@@ -14,14 +14,14 @@ use crate::{
     },
 };
 
-/// Enough to fill a large card. Each then takes up to 16 tiles of a section, and so few atomics contend.
+/// This many workgroups fill a large card. Each takes up to 16 tiles, so that few atomic additions contend.
 const MOST_WORKGROUPS: u32 = 4096;
 
 pub struct Measurer {
     program: Program,
     sections: Vec<Section>,
     skips: bool,
-    /// One for each work of a submission.
+    /// One `Measure` for each `Work` of a submission.
     pub measures: wgpu::Buffer,
 }
 
@@ -42,7 +42,7 @@ impl Measurer {
         Ok(Self { program, sections, skips, measures })
     }
 
-    /// Measures the cells that a submission's work of this index leaves, if that is wanted.
+    /// Records the dispatches that measure the cells after `work`, if its count asks for more than the population.
     pub fn record(&self, bands: &Bands, batch: &mut Batch, index: usize, work: &Work) -> Result<()> {
         let Some(detail) = work.detail() else { return Ok(()) };
         let side = 1 - work.side;
@@ -64,7 +64,7 @@ impl Measurer {
         Ok(())
     }
 
-    /// Adds a measure to its pass's count. The error is what the driver did wrong.
+    /// Completes a pass's count from its measure, or returns an error that says what the driver did wrong.
     pub fn complete(&self, count: Count, detail: Detail, measure: &Measure, grid: Rect) -> Result<Count, &'static str> {
         if measure.workgroups != self.sections.iter().map(workgroups_for).sum::<u32>() {
             return Err("the GPU driver dropped a count without reporting it");

@@ -1,28 +1,32 @@
-//! Keeps the device fed with passes, each of which advances the grid by several generations.
+//! Keeps the device busy with passes, each of which advances the grid by several generations.
 //!
 //! # Which tiles a pass steps
 //!
-//! A pass is a function of the cells, given its depth and parity. A tile's next cells depend only on its
-//! own and on those in the facing margins of its neighbours, since a margin is as deep as any pass.
+//! The invariant is that a skipped tile holds the same cells in both textures, and that the pass would leave those
+//! cells as they are.
 //!
-//! So take a tile for which the last pass changed none of those cells. That pass had the same inputs for
-//! the tile as this one has, and left it as it was. If this pass has the same depth and parity it will
-//! too, and the other texture, which the last pass read, holds the result already. The tile sleeps.
+//! Given its depth and parity, a pass is a function of the cells. A tile's result depends only on its own cells and on
+//! the facing margins of its eight neighbours, since a margin is as deep as any pass.
 //!
-//! That fails in three cases, and each has its remedy:
-//! - An edit changes one texture only. It sets every flag of the tiles that it touches.
-//! - A pass of another depth or parity is another function. It wakes every tile that has a summary other
-//!   than 0 in or beside it. The others are empty in both textures, and stay so.
-//! - An abandoned pass has written to some of the other texture. The next counts as one of another depth,
-//!   which wakes every tile that the abandoned one could have.
+//! Suppose that the last pass changed none of those cells. Then it had the same inputs for the tile as this pass has,
+//! and left the tile unchanged. A pass of the same depth and parity would too, and the other texture already holds that
+//! result. So the tile can sleep, which means that it is skipped.
+//!
+//! The argument fails in four cases:
+//! - An edit changes only one texture. So it sets every change flag of the tiles that it touches.
+//! - A pass of another depth or parity is another function. So it wakes every tile whose summary, or a neighbour's, is
+//!   not 0. The other tiles are empty in both textures, and stay empty.
+//! - An abandoned pass has written to part of the other texture. So the next pass counts as one of another depth, which
+//!   wakes every tile that the abandoned pass could have written.
+//! - Across a twisted edge, a tile's neighbours can be anywhere. So tiles on such an edge never sleep.
 //!
 //! Stepping a tile that could have slept, or stepping one twice, does no harm.
 //!
 //! # Who does what
 //!
-//! The [`Scheduler`] decides what each submission holds, the [`Recorder`] turns that into dispatches, and
-//! the [`Ledger`] checks and adds up what comes back. The host learns of a pass only when later ones are
-//! queued already, so the device's own plan kernel lists the tiles to step.
+//! The [`Scheduler`] decides what each submission holds, the [`Recorder`] turns that into dispatches, and the
+//! [`Ledger`] checks and adds up the results. The host hears of a pass only after later passes are queued, so a plan
+//! kernel on the device lists the tiles to step.
 
 mod forecast;
 mod ledger;
@@ -50,12 +54,12 @@ pub struct Passes {
     recorder: Recorder,
     ledger: Ledger,
     flight: Flight<Vec<Work>>,
-    /// In the scheduler's units of cost.
+    /// The device's measured speed, in the scheduler's units of cost.
     pace: Pace,
 }
 
 impl Passes {
-    /// `None` if the driver does not give the kernel the subgroups that it needs.
+    /// Compiles and warms up the kernels. Returns `None` if the driver does not give them the subgroups they need.
     pub async fn new(bands: &Bands, topology: &Topology, kernel: &Kernel, options: Options) -> Result<Option<Self>> {
         let tiling = Tiling::new(bands.info(), options.most_workgroups.unwrap_or(Workgroups::MOST));
         let recorder = Recorder::new(bands, topology, kernel, tiling)?;
@@ -87,13 +91,13 @@ impl Passes {
         self.scheduler.steps.to = self.scheduler.steps.from;
     }
 
-    /// The generation from which the next submission would start, if one is wanted.
+    /// The generation from which the next submission would start, or `None` if all the steps are queued.
     pub fn next_generation(&self) -> Option<u64> {
         let Steps { from, to, .. } = self.scheduler.steps;
         (from < to).then_some(from)
     }
 
-    /// Notes that the cells of so many tiles were replaced.
+    /// Notes that the cells of this many tiles were replaced.
     pub fn edited(&mut self, tiles: u64) {
         self.scheduler.edited(tiles);
         self.ledger.population = None;
@@ -103,12 +107,12 @@ impl Passes {
         self.scheduler.awaits_halos()
     }
 
-    /// Ends a slab's pass with these tiles.
+    /// Ends a slab's pass by stepping these tiles again, with the new halos.
     pub fn step_again(&mut self, tiles: BTreeSet<u32>) {
         self.scheduler.step_again(&tiles);
     }
 
-    /// As the last pass counted it, unless there has been an edit since.
+    /// The population that the last pass counted, or `None` if there has been an edit since.
     pub fn population(&self) -> Option<u128> {
         self.ledger.population
     }
@@ -128,7 +132,7 @@ impl Passes {
             if submission.is_empty() {
                 break;
             }
-            // The scheduler counts on this work now, so there is no going on without it, whatever the cause.
+            // The scheduler already counts this work as queued, so any failure to submit it is a fault.
             let receipt =
                 self.recorder.submit(bands, &submission).map_err(|error| bands.queue.gpu.fail(&error.to_string()))?;
             self.flight.push(receipt, submission);

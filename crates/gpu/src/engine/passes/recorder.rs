@@ -21,17 +21,17 @@ use crate::{
     },
 };
 
-/// The arguments of an indirect dispatch, before the plan has counted into the first.
+/// The initial arguments of an indirect dispatch. The plan kernel adds the number of tiles to the first.
 const EMPTY_DISPATCH: [u32; 3] = [0, 1, 1];
 const DISPATCH_BYTES: u64 = size_of_val(&EMPTY_DISPATCH) as u64;
 
-/// What came back of a submission.
+/// The data read back from a submission.
 pub struct Results<'a> {
-    /// One for each work.
+    /// One tally for each `Work` of the submission.
     pub tallies: &'a [Tally],
-    /// The length of each section's list, if the last work had a plan.
+    /// The number of tiles listed in each section, if the submission's last `Work` ran the plan kernel.
     pub lists: Vec<u32>,
-    /// One for each work, if any was measured.
+    /// One measure for each `Work` of the submission, or none if nothing was measured.
     pub measures: &'a [Measure],
 }
 
@@ -39,14 +39,14 @@ pub struct Recorder {
     tiling: Tiling,
     sections: Vec<Section>,
     step: Program,
-    /// Only where tiles are skipped.
+    /// The plan kernel, which is needed only if settled tiles are skipped.
     plan: Option<Program>,
     rim: Option<Rim>,
-    /// It is compiled when it is first needed.
+    /// The measuring kernel, which is compiled when first needed.
     pub measurer: Option<Measurer>,
-    /// One for each work of a submission.
+    /// One `Tally` for each `Work` of a submission.
     tallies: wgpu::Buffer,
-    /// One for each section of each work.
+    /// The arguments of an indirect dispatch, for each section of each `Work` of a submission.
     dispatches: wgpu::Buffer,
 }
 
@@ -76,7 +76,7 @@ impl Recorder {
         Ok(Self { tiling, sections, step, plan, rim, measurer: None, tallies, dispatches })
     }
 
-    /// Comes before any work that has a [detail](Work::detail).
+    /// Compiles the measuring kernel. Call this before submitting any work that has a [detail](Work::detail).
     pub fn get_ready_to_measure(&mut self, bands: &Bands) -> Result<()> {
         if self.measurer.is_none() {
             self.measurer = Some(Measurer::new(bands, self.tiling.sections(), self.plan.is_some())?);
@@ -84,9 +84,9 @@ impl Recorder {
         Ok(())
     }
 
-    /// Steps one tile of each band of the empty grid by no generations. Drivers compile and zero on first
-    /// use, which should be neither timed nor in one long submission. False if subgroups are not as the
-    /// kernel needs.
+    /// Steps one tile of each band by zero generations. Drivers compile kernels and zero textures on first use, which
+    /// must not be timed or fall into one long submission. Returns false if the kernel did not get the subgroups that
+    /// it needs.
     pub async fn warm_up(&self, bands: &Bands) -> Result<bool> {
         let mut sections = (0..self.sections.len()).step_by(self.tiling.band_sections() as usize).peekable();
         let mut flight = Flight::default();
@@ -96,7 +96,7 @@ impl Recorder {
                 let work = [Work {
                     pass: Pass { depth: 0, parity: 0 },
                     side: 0,
-                    // A plan copies halos from other bands, so it comes when those are warm.
+                    // Starting a pass copies halos between bands, so it waits until every band has been touched.
                     start: sections.peek().is_none().then_some(Start { number: 0, differs: false, recounts: false }),
                     reach: TileBox { columns: 0..1, rows: 0..1 },
                     tiles: Share::Slices(vec![Slice { section, entries: 0..1 }]),
@@ -159,7 +159,7 @@ impl Recorder {
         }
     }
 
-    /// The workgroups of the plan kernel that this work runs.
+    /// The range of the plan kernel's workgroups that this work runs.
     pub fn plan_workgroups(&self, work: &Work) -> Range<u32> {
         let per_row = if self.plan.is_some() && work.start.is_some() {
             (work.reach.columns.len() as u32).div_ceil(PLAN_TILES)
@@ -169,7 +169,7 @@ impl Recorder {
         work.reach.rows.start * per_row..work.reach.rows.end * per_row
     }
 
-    /// What comes before a pass's steps.
+    /// Records what comes before a pass's steps: copying the halos, gathering the rim and listing the awake tiles.
     fn record_start(&self, bands: &Bands, batch: &mut Batch, index: usize, work: &Work, start: Start) -> Result<()> {
         let (side, tile_rows) = (work.side, self.tiling.size[1]);
         bands.refresh_halos(batch, side, work.reach.rows.start * tile_rows..work.reach.rows.end * tile_rows);

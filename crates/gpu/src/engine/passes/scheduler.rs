@@ -1,4 +1,4 @@
-//! Decides what each submission holds: many passes if few tiles are awake, or a slice of one if many are.
+//! Decides what each submission holds: many passes if few tiles are awake, or a slice of one pass if many are.
 //!
 //! Cost is counted in cell updates.
 
@@ -12,50 +12,50 @@ use super::{
     work::{Activity, End, Pass, Share, Slice, Start, Work},
 };
 
-/// Loading and storing a tile costs about as much as this many generations.
+/// Loading and storing a tile costs about as much as stepping it this many generations.
 const TILE_OVERHEAD: u64 = 8;
 
-/// Copying halos and planning cost about as much as stepping one tile in this many.
+/// Copying halos and planning cost about as much as stepping one tile out of every this many.
 const PASS_OVERHEAD: u64 = 4000;
 
-/// In one submission.
+/// The most passes in one submission.
 pub const MOST_PASSES: usize = 256;
 
-/// Step dispatches in one submission, unless a single pass has more.
+/// The most step dispatches in one submission, unless a single pass needs more.
 pub const MOST_DISPATCHES: usize = 2048;
 
-/// A pass that is being queued in slices.
+/// A pass that is being queued in slices, over several submissions.
 struct Sliced {
     pass: Pass,
     number: u32,
-    /// How far each section's list has been queued.
+    /// How many tiles of each section's list have been queued.
     queued: Vec<u32>,
-    /// The lengths of the lists are this pass's own, and not those of an earlier one.
+    /// The scheduler knows the lengths of this pass's own lists, and not only those of an earlier pass.
     has_lists: bool,
-    /// The lists are queued to their ends, and a slab's halos are all that is missing.
+    /// Every listed tile is queued, and the pass waits only for a slab's halos.
     awaits_halos: bool,
-    /// What is left to step again, once those have come.
+    /// The tiles that remain to be stepped again, once a slab's halos have arrived.
     again: Option<Vec<Slice>>,
 }
 
 pub struct Scheduler {
-    /// What is left to queue.
+    /// The steps that remain to be queued.
     pub steps: Steps,
-    /// Each pass is then sliced, since it has to wait for its halos.
+    /// The engine holds a slab, so every pass is sliced in order to wait for its halos.
     pub is_slab: bool,
     tiling: Tiling,
     deepest: u32,
-    /// Of the rule, which is the speed of light.
+    /// The range of the rule's neighbourhood, which is how far a change can travel in a generation.
     range: u32,
     alternates: bool,
     skips: bool,
-    /// The tiles in each section.
+    /// The number of tiles in each section.
     sections: Vec<u32>,
-    /// How many of them were listed by the newest plan that the host has heard of.
+    /// The number of awake tiles in each section, by the newest plan whose result has come back.
     lists: Vec<u32>,
     forecast: Forecast,
     side: usize,
-    /// The pass that the tiles' flags will describe, once all that is queued has run.
+    /// The pass that the tiles' change flags will describe, once all the queued work has run.
     last: Option<Pass>,
     plans: u32,
     is_edited: bool,
@@ -84,7 +84,7 @@ impl Scheduler {
         }
     }
 
-    /// Which texture is current, once all that is queued has run.
+    /// Which texture will be current, once all the queued work has run.
     pub fn side(&self) -> usize {
         self.side
     }
@@ -101,12 +101,12 @@ impl Scheduler {
         }
     }
 
-    /// Notes the end of the oldest pass that was queued.
+    /// Notes that the oldest queued pass has finished.
     pub fn confirmed(&mut self, activity: Activity) {
         self.forecast.confirmed(activity);
     }
 
-    /// Notes how many tiles the plan of this number listed in each section.
+    /// Notes how many tiles the plan with this number listed in each section.
     pub fn lists_arrived(&mut self, number: u32, lists: Vec<u32>) {
         if self.skips {
             self.lists = lists;
@@ -119,14 +119,14 @@ impl Scheduler {
         width * (height + 2 * u64::from(self.deepest)) * (u64::from(pass.depth) + TILE_OVERHEAD)
     }
 
-    /// A pass that reaches no tile costs nothing, or a run of them would make the device seem faster than it is.
+    /// The cost of a pass. A pass that reaches no tile is free, or a run of them would make the device seem too fast.
     fn pass_cost(&self, pass: Pass, tiles: u64, reach: &TileBox) -> u64 {
         let on_whole_grid = self.sections.len() as u64 + u64::from(self.tiling.tiles()) / PASS_OVERHEAD;
         let overhead = (on_whole_grid * reach.rows.len() as u64).div_ceil(self.tiling.down.into());
         (tiles + overhead) * self.tile_cost(pass)
     }
 
-    /// Of work that turned out to step so many tiles.
+    /// The cost of finished work that stepped this many tiles.
     pub fn cost(&self, work: &Work, tiles: u64) -> u64 {
         if work.start.is_some() {
             self.pass_cost(work.pass, tiles, &work.reach)
@@ -135,7 +135,7 @@ impl Scheduler {
         }
     }
 
-    /// Of a measure that looks at every tile's summary, and reads the cells of so many.
+    /// The cost of a measure, which reads every tile's summary and the cells of this many tiles.
     pub fn measure_cost(&self, tiles: u64) -> u64 {
         self.pass_cost(Pass { depth: 0, parity: 0 }, tiles, &self.tiling.whole())
     }
@@ -145,8 +145,8 @@ impl Scheduler {
         Pass { depth, parity: u32::from(self.alternates && self.steps.from % 2 == 1) }
     }
 
-    /// Work that costs about `budget`. There is none if all has been queued, or if the rest has to wait
-    /// for news from the device.
+    /// Chooses work that costs about `budget`. There is none if all the steps are queued, or if the rest must wait for
+    /// results from the device.
     pub fn next_submission(&mut self, budget: u64) -> Vec<Work> {
         if self.steps.from == self.steps.to {
             return Vec::new();
@@ -183,7 +183,7 @@ impl Scheduler {
             if spent > if works.is_empty() { 2 * budget } else { budget } {
                 break;
             }
-            // Where nothing stirs, one pass is as good as any number of them.
+            // If every tile is asleep, one pass stands for any number of passes.
             let is_idle = self.skips && !differs && self.forecast.is_all_asleep();
             let repeats = if is_idle { (self.steps.next_stop() - self.steps.from) / u64::from(pass.depth) } else { 1 };
             let whole = |(section, &tiles): (usize, &u32)| Slice { section, entries: 0..tiles };
@@ -194,15 +194,15 @@ impl Scheduler {
             };
             let (side, start) = (self.side, self.start(pass));
             let work = Work { pass, side, start: Some(start), reach, tiles, end: Some(self.end(pass, repeats)) };
-            // A measure only reads, and is never cut up. So it may pass the budget, and then ends the submission.
+            // A measure is never split, so it may exceed the budget. The submission then ends here.
             spent += work.detail().map_or(0, |_| self.measure_cost(self.forecast.occupied()));
             works.push(work);
         }
         works
     }
 
-    /// Until a pass's own lists are known, its slices go as far as the lists of the pass before did. Past
-    /// its end a list still names tiles of its section, and stepping those does no harm.
+    /// Queues the next slice of a pass. Until the pass's own lists are known, slices follow the lengths of the previous
+    /// pass's lists. Entries past a list's end still name tiles of its section, and stepping those does no harm.
     fn slice(&mut self, budget: u64) -> Option<Work> {
         let (mut sliced, start) = match self.sliced.take() {
             Some(sliced) => (sliced, None),
@@ -259,7 +259,7 @@ impl Scheduler {
         }
         sliced.awaits_halos = false;
         sliced.again = Some(slices);
-        // No plan has seen these tiles wake, so the next has to look at every row.
+        // No plan has seen these tiles wake, so the next plan has to examine every row.
         self.is_edited |= !tiles.is_empty();
     }
 
@@ -281,7 +281,7 @@ impl Scheduler {
     }
 
     fn start(&mut self, pass: Pass) -> Start {
-        // `last` stays empty until this pass ends, in case it is abandoned.
+        // `last` stays `None` until this pass ends, in case the pass is abandoned.
         let differs = self.last.take() != Some(pass);
         let was_edited = std::mem::take(&mut self.is_edited);
         self.plans = self.plans.wrapping_add(1);
@@ -304,10 +304,10 @@ mod tests {
 
     use super::*;
 
-    /// What one tile costs in a pass of 24 generations.
+    /// The cost of one tile in a pass of 24 generations.
     const TILE: u64 = 256 * 256 * 32;
 
-    /// 90,000 tiles in two sections, of which the last pass stepped `awake` in each.
+    /// A scheduler for 90,000 tiles in two sections, whose last pass stepped `awake` tiles in each section.
     fn running(awake: u32, to: u64, count_every: Option<u64>) -> Scheduler {
         let tiling = Tiling { across: 300, down: 300, size: [256, 208], band_tiles: 90_000, most_workgroups: 65535 };
         let mut scheduler = Scheduler::new(tiling, 24, 1, false, true);

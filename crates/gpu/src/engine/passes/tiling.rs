@@ -1,4 +1,4 @@
-//! How a grid's tiles, numbered row by row, are grouped into dispatches.
+//! Groups a grid's tiles, which are numbered row by row, into sections that each fit one dispatch.
 
 use std::ops::Range;
 
@@ -8,22 +8,22 @@ use crate::engine::jobs::BandInfo;
 pub struct Tiling {
     pub across: u32,
     pub down: u32,
-    /// Of one tile, in cells.
+    /// The width and height of one tile, in cells.
     pub size: [u32; 2],
-    /// In each band but the last, which may have fewer.
+    /// The number of tiles in each band. The last band may have fewer.
     pub band_tiles: u32,
     /// The most workgroups in one dispatch, and so the most tiles in a section.
     pub most_workgroups: u32,
 }
 
-/// Some columns of tiles, in some rows. It may be empty.
+/// A rectangle of tiles, which may be empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TileBox {
     pub columns: Range<u32>,
     pub rows: Range<u32>,
 }
 
-/// Tiles of one band that one dispatch can step.
+/// A range of tiles in one band, few enough for one dispatch to step.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Section {
     pub band: usize,

@@ -1,4 +1,4 @@
-//! What a submission does of one pass: all of it on a small grid, or a slice of it on a large one.
+//! The part of a pass that one submission runs: the whole pass on a small grid, or a slice of it on a large grid.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use gigalife_cpu::Detail;
 
 use super::tiling::TileBox;
 
-/// What decides a pass's effect, besides the cells.
+/// The two things, besides the cells, that decide what a pass computes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pass {
     pub depth: u32,
@@ -18,23 +18,23 @@ pub struct Work {
     pub pass: Pass,
     /// Which texture is current.
     pub side: usize,
-    /// If the pass starts here.
+    /// The plan to run first, if the pass starts in this submission.
     pub start: Option<Start>,
-    /// The tiles that may be awake. The others need no plan, no halo and no dispatch.
+    /// The box of tiles that may be awake. Tiles outside it need no plan, halo or dispatch.
     pub reach: TileBox,
     pub tiles: Share,
-    /// If the pass ends here.
+    /// Where the pass ends, if it ends in this submission.
     pub end: Option<End>,
 }
 
 impl Work {
-    /// What is to be measured after it, if it ends in a count of more than its own tally has.
+    /// What to measure after this work, if it ends in a count of more than the population.
     pub fn detail(&self) -> Option<Detail> {
         self.end?.count.filter(|detail| !detail.is_plain())
     }
 }
 
-/// See `PlanJob` in `shaders/plan.wgsl`.
+/// The arguments of a pass's plan. `PlanJob` in `shaders/plan.wgsl` documents the fields.
 #[derive(Clone, Copy, Debug)]
 pub struct Start {
     pub number: u32,
@@ -44,11 +44,11 @@ pub struct Start {
 
 #[derive(Debug)]
 pub enum Share {
-    /// All that the plan lists. The device dispatches them by itself.
+    /// Step all the tiles that the plan lists, by an indirect dispatch.
     Listed,
-    /// These parts of the sections' lists.
+    /// Step these ranges of the sections' lists of awake tiles.
     Slices(Vec<Slice>),
-    /// These parts of the sections themselves, for the second time: a slab's halos have changed beside them.
+    /// Step these ranges of the sections' tiles a second time, because a slab's halos changed beside them.
     Again(Vec<Slice>),
 }
 
@@ -60,18 +60,18 @@ pub struct Slice {
 
 #[derive(Clone, Copy, Debug)]
 pub struct End {
-    /// More than the pass's depth further on, if every tile is asleep and the pass stands for many.
+    /// The generation reached. If every tile is asleep, one pass may advance by more than its depth.
     pub generation: u64,
-    /// If a count is wanted there.
+    /// What to count at that generation, if a count is wanted.
     pub count: Option<Detail>,
 }
 
-/// What a finished pass found.
+/// What a finished pass found out about the tiles.
 #[derive(Clone, Debug, Default)]
 pub struct Activity {
-    /// The tiles that it listed, and the box that those span.
+    /// The number of tiles that the pass listed as awake. `bounds` is the box that they span.
     pub awake: u64,
     pub bounds: TileBox,
-    /// The tiles that it left with cells in them.
+    /// The number of tiles that hold cells after the pass.
     pub occupied: u64,
 }
