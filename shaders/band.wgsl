@@ -1,31 +1,31 @@
-// How cells lie in a band's textures. Every kernel starts with this.
+// Defines how cells lie in a band's textures. Every kernel that reads or writes cells starts with this file.
 //
-// A texel is 128 cells of one row, interleaved over its channels: cell i is bit i / 4 of channel
-// i % 4, so three neighbours in four are a swizzle away. Cells past the grid's width are 0.
-// Coordinates here count from the grid's top-left cell.
+// A texel holds 128 cells of one row, interleaved over its channels: cell i is bit i / 4 of channel i % 4, so three
+// neighbours in four need no shift. Cells past the grid's width are 0. Coordinates here count from the grid's top-left
+// cell.
 //
-// A row of cells takes PLANES lines of texels, one for each bit of the states, the lowest first.
+// A row of cells takes PLANES lines of texels, one for each bit of the states, with the lowest bit first.
 
-// This and each kernel's job have twins in src/engine/gpu/jobs.rs.
+// This struct and each kernel's job struct have twins in the GPU engine's jobs.rs.
 struct BandInfo {
-    // Of the whole grid.
+    // The size of the grid in cells, over all its bands.
     width: u32,
     height: u32,
-    // Texels in a row of cells.
+    // The number of texels in a row of cells.
     columns: u32,
-    // A row too long for a texture is folded into this many, of 2^fold_shift texels each.
+    // A row too long for a texture is folded into `folds` lines, of 2^fold_shift texels each.
     folds: u32,
     fold_shift: u32,
-    // The rows that this band owns, and how many of its neighbours' rows it holds on each side.
+    // The band owns `rows` rows from `top`, and holds copies of `halo` rows of its neighbours on each side.
     top: u32,
     rows: u32,
     halo: u32,
-    // The whole grid's tiles, and the size of one.
+    // The number of tiles across and down the grid, and the size of a tile in texels and rows.
     tiles_across: u32,
     tiles_down: u32,
     tile_columns: u32,
     tile_rows: u32,
-    // A slab is some rows of a taller grid, whose other rows other processes hold. All else here is of the slab.
+    // If the grid is a slab of a taller one that is split over processes, these two place it in the taller grid.
     rows_above: u32,
     whole_height: u32,
 }
@@ -33,10 +33,10 @@ struct BandInfo {
 @group(0) @binding(0) var<uniform> band: BandInfo;
 @group(0) @binding(1) var current: texture_2d<u32>;
 
-// A texel of each plane: the states of 128 cells.
+// The states of 128 cells, as one texel from each bit plane.
 alias States = array<vec4<u32>, PLANES>;
 
-// `line` counts from the top of the band's halo. A row's planes lie under one another in each fold.
+// Finds a texel in the texture. `line` counts from the top of the band's halo, and a row's planes are adjacent.
 fn address(column: u32, line: u32) -> vec2<u32> {
     var at = vec2(column, line);
     if FOLDED {
@@ -46,12 +46,12 @@ fn address(column: u32, line: u32) -> vec2<u32> {
     return at;
 }
 
-// Backends disagree about loads out of range, so none is made. This column must be on the grid.
+// Loads a texel whose column must be on the grid, since backends disagree about loads that are out of range.
 fn load_on_grid(cells: texture_2d<u32>, column: u32, line: u32) -> vec4<u32> {
     return textureLoad(cells, address(column, line), 0);
 }
 
-// Columns off the grid are dead.
+// Loads a texel. Columns off the grid are dead.
 fn load(cells: texture_2d<u32>, column: u32, line: u32) -> vec4<u32> {
     return select(vec4(0u), load_on_grid(cells, min(column, band.columns - 1u), line), column < band.columns);
 }
@@ -64,7 +64,7 @@ fn load_states(cells: texture_2d<u32>, column: u32, line: u32) -> States {
     return states;
 }
 
-// The cells in states above 1.
+// A mask of the cells whose state is above 1.
 fn above_one(states: States) -> vec4<u32> {
     var cells = vec4(0u);
     for (var plane = 0u; plane < PLANES; plane++) { // unroll
@@ -73,7 +73,7 @@ fn above_one(states: States) -> vec4<u32> {
     return cells;
 }
 
-// The cells in any state but 0.
+// A mask of the cells whose state is not 0.
 fn live_in(states: States) -> vec4<u32> {
     return states[0] | above_one(states);
 }
@@ -86,7 +86,7 @@ fn differing(first: States, second: States) -> vec4<u32> {
     return cells;
 }
 
-// `cell` counts from the left of the texel.
+// The state of one cell, where `cell` counts from the left of the texel.
 fn state_of(states: States, cell: u32) -> u32 {
     var state = 0u;
     for (var plane = 0u; plane < PLANES; plane++) { // unroll
@@ -100,23 +100,23 @@ fn band_row(y: u32) -> u32 {
     return y - band.top + band.halo;
 }
 
-// Whether a row lies between the dead edges. One above the top has wrapped around to a large number.
+// Whether a row lies between the dead edges. A row above the top has wrapped around to a large number.
 fn is_within_walls(y: u32) -> bool {
     return y + band.rows_above < band.whole_height;
 }
 
-// Of the lowest plane.
+// The line of texels that holds the lowest bit plane of row `y`.
 fn line_of(y: u32) -> u32 {
     return band_row(y) * PLANES;
 }
 
-// Swaps the bits under a mask with those a distance above them.
+// Swaps the bits under `mask` with the bits `distance` places above them.
 fn swap_bits(word: u32, mask: u32, distance: u32) -> u32 {
     let unequal = (word ^ (word >> distance)) & mask;
     return word ^ unequal ^ (unequal << distance);
 }
 
-// A quarter of a texel as 32 cells in order, the leftmost in the lowest bit.
+// Unpacks a quarter of a texel into 32 cells in order, with the leftmost in the lowest bit.
 fn deinterleave(texel: vec4<u32>, quarter: u32) -> u32 {
     let bytes = (texel >> vec4(8u * quarter)) & vec4(0xffu);
     // With the channels in this order, three swaps transpose the 4×8 bits.
@@ -124,7 +124,7 @@ fn deinterleave(texel: vec4<u32>, quarter: u32) -> u32 {
     return swap_bits(swap_bits(swap_bits(packed, 0x0000f0f0u, 12u), 0x00cc00ccu, 6u), 0x0a0a0a0au, 3u);
 }
 
-// 32 cells in order as the first quarter of a texel.
+// Packs 32 cells, given in order, into the first quarter of a texel.
 fn interleave(cells: u32) -> vec4<u32> {
     let packed = swap_bits(swap_bits(swap_bits(cells, 0x0a0a0a0au, 3u), 0x00cc00ccu, 6u), 0x0000f0f0u, 12u);
     return (vec4(packed) >> vec4(0u, 16u, 8u, 24u)) & vec4(0xffu);
@@ -134,18 +134,18 @@ fn low_bits(count: i32) -> u32 {
     return select((1u << u32(clamp(count, 0, 31))) - 1u, 0xffffffffu, count >= 32);
 }
 
-// The bits of a texel's first cells.
+// A mask of the first `count` cells of a texel.
 fn first_cells(count: i32) -> vec4<u32> {
     let counts = (vec4(count) + vec4(3, 2, 1, 0)) >> vec4(2u);
     return vec4(low_bits(counts.x), low_bits(counts.y), low_bits(counts.z), low_bits(counts.w));
 }
 
-// The bits of a texel column that lie on the grid.
+// A mask of the cells in a column of texels that lie on the grid.
 fn on_grid(column: u32) -> vec4<u32> {
     return first_cells(i32(band.width) - i32(column * 128u));
 }
 
-// The 32 cells that start `offset` cells, from 0 to 31, into `left` and go on in `right`.
+// The 32 cells that start `offset` cells (0 to 31) into `left` and continue in `right`.
 fn straddling(left: u32, right: u32, offset: u32) -> u32 {
     return (left >> offset) | ((right << 1u) << (31u - offset));
 }

@@ -1,22 +1,22 @@
-// Adds up population, bounds and digest. The twin of src/cells/census.rs.
+// Adds up a grid's population, bounds and digest. It must agree with the host's version in the core crate.
 //
-// The digest takes runs of 32 cells that start at multiples of 32 in Golly's coordinates, so an
-// invocation's runs begin up to 31 cells before its texel, and there is one more column of them.
+// The digest hashes runs of 32 cells that start at multiples of 32 in Golly's coordinates. So an invocation's runs
+// begin up to 31 cells before its texel, and there is one more column of invocations than of texels.
 
 struct CensusJob {
-    // The invocations that this dispatch runs.
+    // This dispatch runs `count` invocations, numbered from `first`.
     first: u32,
     count: u32,
     // Which texture is current.
     side: u32,
-    // In Golly's coordinates, the grid's top-left cell.
+    // The grid's top-left cell, in Golly's coordinates.
     left: i32,
     top: i32,
 }
 
 @group(1) @binding(0) var<uniform> job: CensusJob;
 
-// Sums are spread over slots, so that they neither contend nor overflow. Left and top are kept
+// Sums are spread over many slots, so that they neither contend nor overflow. The left and top bounds are stored
 // inverted, so that every field starts at 0.
 struct Slot {
     population: atomic<u32>,
@@ -29,7 +29,7 @@ struct Slot {
 
 @group(1) @binding(3) var<storage, read_write> slots: array<Slot, SLOTS>;
 
-// What the cells in states above 1 add to the digest, given where their texel starts.
+// What the cells in states above 1 add to the digest, for the texel that starts at (x, y).
 fn terms_of_states(states: States, x: i32, y: i32) -> vec2<u32> {
     let key = absorb(~SEEDS, y);
     var sum = vec2(0u);

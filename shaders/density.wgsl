@@ -1,18 +1,18 @@
-// Counts the cells in blocks 2^LEVEL square, up to 128. An invocation does one texel's width of
-// blocks, many to a word: block f * WORDS + w is field f of word w, and a field has FIELD bits. The
-// words for the live cells are followed by those for the cells that the last pass changed, if asked.
+// Counts the live cells in blocks 2^LEVEL cells square, up to 128. An invocation counts the blocks across one texel,
+// and packs them into WORDS words: block f * WORDS + w is field f of word w, and a field has FIELD bits. Under
+// WITH_CHANGES, as many words follow for the cells that the last pass changed.
 
 struct DensityJob {
-    // The invocations that this dispatch runs.
+    // This dispatch runs `count` invocations, numbered from `first`.
     first: u32,
     count: u32,
-    // The texel columns that `counts` is for, and its first row of blocks.
+    // The columns of texels that `counts` covers, and its first row of blocks.
     left: u32,
     columns: u32,
     top: u32,
-    // The first of its rows of blocks that this band reaches.
+    // The first row of blocks to be counted that overlaps this band.
     first_in_band: u32,
-    // Blocks larger than 128 cells are made by adding up squares of 2^merge by 2^merge invocations.
+    // Blocks wider than 128 cells are sums over squares of 2^merge by 2^merge invocations.
     merge: u32,
     // Which texture is current.
     side: u32,
@@ -22,17 +22,17 @@ struct DensityJob {
 
 const SIDE = 1u << LEVEL;
 
-// A block's bits in each channel that it reaches, and the number of those channels.
+// One row of a block takes BITS bits in each of CHANNELS channels.
 const BITS = max(SIDE / 4u, 1u);
 const CHANNELS = min(SIDE, 4u);
 
-// The lowest BITS bits of every field.
+// A mask of the lowest BITS bits of every field.
 const MASK = 0xffffffffu / (0xffffffffu >> (32u - FIELD)) * (0xffffffffu >> (32u - BITS));
 
 @group(0) @binding(2) var previous: texture_2d<u32>;
 @group(1) @binding(3) var<storage, read_write> counts: array<atomic<u32>>;
 
-// Replaces each run of BITS bits with the number that are set.
+// Replaces each run of BITS bits with the number of them that are set.
 fn summed(texel: vec4<u32>) -> vec4<u32> {
     var sums = texel;
     for (var stage = 0u; stage < STAGES; stage++) { // unroll
@@ -58,7 +58,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let block_row = job.first_in_band + (job.first + id.x) / job.columns;
     let top = max(block_row * SIDE, band.top);
     let bottom = min((block_row + 1u) * SIDE, band.top + band.rows);
-    // A tile that the last pass emptied still has flags in its summary.
+    // A tile that the last pass emptied still has change flags, so its changes are counted.
     if !may_hold_cells(job.side, job.left + across, top, bottom) {
         return;
     }
@@ -77,7 +77,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
             }
         }
     }
-    // A block that a seam cuts gets a share from each band.
+    // A block that spans two bands gets part of its count from each.
     let groups_across = ((job.columns - 1u) >> job.merge) + 1u;
     let group = ((block_row - job.top) >> job.merge) * groups_across + (across >> job.merge);
     let first = group * WORDS * select(1u, 2u, WITH_CHANGES);

@@ -1,10 +1,10 @@
-// Runs a rule table a cell at a time, as a walk through its decision diagram. See scan.wgsl.
+// Runs a rule table one cell at a time, by walking its decision diagram. See scan.wgsl.
 //
-// The walk starts at ROOT, and asks about ASKED cells. OFFSETS says which, from the top left of the 3×3.
+// The walk starts at ROOT and tests ASKED cells. OFFSETS gives their places, from the top left of the 3×3 square.
 
 @group(1) @binding(5) var<storage, read_write> entries: array<u32>;
 
-// The lane's present row, between the ones above and below it.
+// The lane's current row, with the rows above and below it.
 var<private> window: array<array<Row, PLANES>, 3>;
 
 fn load_below(column: u32, y: i32) {
@@ -26,7 +26,7 @@ fn start_scan(column: u32, top: i32) {
     }
 }
 
-// The word whose bits lie at an offset from those of a channel.
+// The neighbours, at one offset in the 3×3 square, of the 32 cells in a channel.
 fn word_beside(channel: u32, offset: vec2<u32>, plane: u32) -> u32 {
     let row = window[offset.y][plane];
     let words = array((row[3] << 1u) | (row[HALO] >> 31u), row[0], row[1], row[2], row[3], (row[0] >> 1u) | (row[HALO] << 31u));
@@ -45,7 +45,7 @@ fn next_states(column: u32, y: i32, before: States) -> States {
                 stirred |= around[cell][plane];
             }
         }
-        // Empty space stays empty, and needs no walk.
+        // Only cells with something in their neighbourhood are walked, since empty space stays empty.
         for (; stirred != 0u; stirred &= stirred - 1u) {
             let bit = firstTrailingBit(stirred);
             var at = ROOT;

@@ -1,9 +1,9 @@
-// Draws rectangles of the view: from a picture of the current generation, or in one colour.
+// Draws rectangles of the view, either from a picture of the current generation or in one colour.
 //
-// The host cuts the view at seams and edges, so that a pixel needs one sample. What it needs comes in
-// flat varyings, since software adapters load a uniform again for every pixel.
+// The host cuts the view at seams and edges, so that a pixel needs only one sample. Parameters come in flat varyings,
+// since software adapters load a uniform again for every pixel.
 
-// The twin of `Quad` in src/picture/quads.rs, which explains the fields.
+// The twin of the host's `Quad` in picture/quads.rs, which documents the fields.
 struct Quad {
     @builtin(position) position: vec4<f32>,
     @location(0) block: vec2<f32>,
@@ -13,7 +13,7 @@ struct Quad {
     @location(4) @interpolate(flat) line: vec4<f32>,
 }
 
-// In the heights of a row.
+// The width of a hexagon, in units of the height of a row.
 const HEXAGON_WIDTH = 2.0 / sqrt(3.0);
 
 @group(0) @binding(0) var picture: texture_2d<f32>;
@@ -35,7 +35,7 @@ fn corner(
     return Quad(position, select(blocks.xy, blocks.zw, is_far), texel_sharpness_strength, colour, wraps, line);
 }
 
-// Mixes blocks by the area of the pixel that each covers, as src/picture/compose.rs does: the bilinear
+// Mixes blocks by how much of the pixel each covers, as picture/compose.rs does on the host. To do so, the bilinear
 // filter's slope from one block to the next is narrowed to one pixel.
 @fragment
 fn from_picture(quad: Quad) -> @location(0) vec4<f32> {
@@ -50,8 +50,8 @@ fn cell_colour(quad: Quad, cell: vec2<f32>) -> vec3<f32> {
     return textureSampleLevel(picture, bilinear, select(at, fract(at), quad.wraps != 0u), 0.0).rgb;
 }
 
-// The blocks are cells. A pixel takes the nearest, and at a border some of the next, as `hexagons_round` in
-// src/picture/lattice.rs finds them. Each of the three is a cell, and then its nearness.
+// Draws cells as hexagons. A pixel takes the colour of the nearest cell, mixed at a border with the second nearest, as
+// in picture/lattice.rs. Each of the three candidates is a cell's position followed by its nearness.
 @fragment
 fn in_hexagons(quad: Quad) -> @location(0) vec4<f32> {
     let base = floor(quad.block - 0.5);

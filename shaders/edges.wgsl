@@ -1,18 +1,18 @@
-// Loads a tile's rows with their halo. All that depends on the grid's edges happens here, once a
-// pass, and not in the generation loop.
+// Loads a tile's rows with their halo. Wrap-around and odd widths are handled here, once a pass, and not in the loop
+// over generations.
 
-// On a twisted grid, the cells one step outside: see rim.wgsl.
+// On a twisted grid, the ring of cells just outside the grid. See rim.wgsl.
 @group(1) @binding(4) var<storage, read_write> rim: array<u32>;
 
-// A `Row` has the channels of its texels, then its halo. The halo's cells are in order, the eastern ones
-// first, so that they close the row into a ring.
+// A `Row` holds the channels of its texels, and then its halo from this index on. The halo's cells are in order, the
+// eastern ones first, so that they close the row into a ring.
 const HALO = 4u * TEXELS;
 
-// One plane of a row, as the texture holds it and as the grid counts it.
+// One bit plane of a row: its line in the texture, and its row number in the grid.
 struct Place { line: u32, y: i32 }
 
 fn place_of(y: i32) -> Place {
-    // A lone band has no halo, and wraps around by itself.
+    // A grid of one band has no halo rows, so its row numbers wrap around instead.
     let held = band.rows + 2u * band.halo;
     return Place((band_row(u32(y)) + held * select(0u, DEPTH, band.halo == 0u)) % held * PLANES, y);
 }
@@ -22,7 +22,7 @@ fn below(place: Place) -> Place {
     return Place(select(line, 0u, line == (band.rows + 2u * band.halo) * PLANES), place.y + 1);
 }
 
-// From the lowest plane.
+// Moves from a row's lowest bit plane to another of its planes.
 fn in_plane(place: Place, plane: u32) -> Place {
     return Place(place.line + plane, place.y);
 }
@@ -31,7 +31,7 @@ fn rim_word(index: u32, place: Place) -> u32 {
     return rim[index * PLANES + place.line % PLANES];
 }
 
-// On a torus of whole tiles no column is off the grid, and that saves a select for each word.
+// Loads a texel. On a torus of whole tiles no column is off the grid, which saves a select for each word.
 fn load_column(column: u32, line: u32) -> vec4<u32> {
     var texel: vec4<u32>;
     if WHOLE_TILES {
@@ -61,7 +61,7 @@ fn word_at(word: u32, place: Place) -> u32 {
     return deinterleave(texel_at(word / 4u, place), word % 4u);
 }
 
-// Side 0 is the west, and 1 the east.
+// The cell just outside the grid in this row: to the west if `side` is 0, and to the east if it is 1.
 fn rim_cell(side: u32, place: Place) -> u32 {
     let at = side * (band.height + 2u) + min(u32(place.y + 1), band.height + 1u);
     return (rim_word(8u * band.columns + at / 32u, place) >> (at % 32u)) & 1u;
@@ -79,7 +79,7 @@ fn past_east_edge(place: Place) -> u32 {
     return cells;
 }
 
-// The 32 cells that come before the grid's first column, given the last word that ends on the grid.
+// The 32 cells that come before the grid's first column. `whole_word` is the last word that is all on the grid.
 fn past_west_edge(whole_word: u32, place: Place) -> u32 {
     var cells = straddling(whole_word, word_at(band.width / 32u, place), band.width % 32u);
     if TWISTED {
@@ -93,7 +93,7 @@ fn past_west_edge(whole_word: u32, place: Place) -> u32 {
 
 alias Texels = array<vec4<u32>, TEXELS>;
 
-// `west` and `east` are the 32 cells on each side.
+// Assembles a row from its texels and the 32 cells on each side of them.
 fn row_of(west: u32, texels: Texels, east: u32) -> Row {
     var row: Row;
     for (var t = 0u; t < TEXELS; t++) { // unroll
@@ -107,7 +107,7 @@ fn row_of(west: u32, texels: Texels, east: u32) -> Row {
     return row;
 }
 
-// The bits of a tile's rows that lie on the grid.
+// A mask of the cells in a tile's rows that lie on the grid.
 fn columns_on_grid(column: u32) -> Row {
     var texels: Texels;
     for (var t = 0u; t < TEXELS; t++) { // unroll
@@ -117,7 +117,7 @@ fn columns_on_grid(column: u32) -> Row {
     return row_of(select(0xffffffffu, 0u, column == 0u), texels, east);
 }
 
-// Whether any of a tile's halo lies past an edge.
+// Whether any of a tile's halo lies past an edge of the grid.
 fn reaches_off_grid(column: u32, top: u32) -> bool {
     let at_a_side = (column == 0u) | ((column + TEXELS) * 128u + DEPTH > band.width);
     return at_a_side | (top == 0u) | (top + KEPT_ROWS + DEPTH > band.height);
@@ -133,7 +133,7 @@ fn load_row(column: u32, place: Place) -> Row {
     var west = word_at(select(4u * column, band.width / 32u, WRAPPED & (column == 0u)) - 1u, place);
     if RAGGED {
         west = select(west, past_west_edge(west, place), column == 0u);
-        // The cells past the east edge fall into two words, if the edge is near this tile at all.
+        // The 32 cells past the east edge fall into two words, which this tile holds only if it is near the edge.
         let word = band.width / 32u - 4u * column;
         let past = past_east_edge(place);
         let near = past << (band.width % 32u);

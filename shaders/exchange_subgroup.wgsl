@@ -1,4 +1,4 @@
-// Lanes pass their outer rows through subgroup shuffles.
+// Lanes exchange their first and last rows by subgroup shuffles.
 
 fn exchange(lane: u32, first: Row, last: Row) -> Beside {
     var beside: Beside;
@@ -9,14 +9,14 @@ fn exchange(lane: u32, first: Row, last: Row) -> Beside {
     return beside;
 }
 
-// A driver picks the subgroup size for each pipeline, and need not keep lanes in order.
+// Checks that the workgroup is one subgroup with its lanes in order. A driver does not have to arrange either.
 fn lanes_are_sound(lane: u32) -> bool {
     let together = subgroupAdd(1u) == LANES;
     let before = subgroupShuffleUp(lane, 1u);
     return together && (lane == 0u || before == lane - 1u);
 }
 
-// The whole tile's summary, from each lane's.
+// Combines the lanes' flags and populations into the tile's summary.
 fn combine_lanes(lane: u32, flags: u32, population: u32) -> u32 {
     return subgroupOr(flags) | (subgroupAdd(population) << FLAG_BITS);
 }

@@ -1,4 +1,4 @@
-// Lanes pass their outer rows through workgroup memory.
+// Lanes exchange their first and last rows through workgroup memory.
 
 var<workgroup> first_rows: array<array<u32, LANES>, WORDS>;
 var<workgroup> last_rows: array<array<u32, LANES>, WORDS>;
@@ -24,7 +24,7 @@ fn lanes_are_sound(lane: u32) -> bool {
 
 var<workgroup> tile_summary: atomic<u32>;
 
-// The whole tile's summary, from each lane's.
+// Combines the lanes' flags and populations into the tile's summary.
 fn combine_lanes(lane: u32, flags: u32, population: u32) -> u32 {
     if lane == 0u {
         atomicStore(&tile_summary, 0u);

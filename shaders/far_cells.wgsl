@@ -1,6 +1,6 @@
-// Loads the cells in state 1 from anywhere within a long range, on a torus or between dead edges.
+// Loads the cells in state 1 from anywhere within a long-range neighbourhood, on a torus or between dead edges.
 
-// Division is dear, and only a grid smaller than the range needs it.
+// Wraps a coordinate around the torus. Division is slow, and only a grid smaller than the range needs it.
 fn wrapped(at: i32, size: u32) -> u32 {
     var inside: u32;
     if TINY {
@@ -16,7 +16,7 @@ fn in_state_one(states: States) -> vec4<u32> {
     return states[0] & ~above_one(states);
 }
 
-// The 128 cells that start `offset` cells, from 0 to 127, into `left` and go on in `right`.
+// The 128 cells that start `offset` cells (0 to 127) into `left` and continue in `right`.
 fn straddling_texels(left: vec4<u32>, right: vec4<u32>, offset: u32) -> vec4<u32> {
     let shift = vec4(offset / 4u);
     let near = (left >> shift) | ((right << vec4(1u)) << (31u - shift));
@@ -26,7 +26,7 @@ fn straddling_texels(left: vec4<u32>, right: vec4<u32>, offset: u32) -> vec4<u32
     return select(even, vec4(even.y, even.z, even.w, select(far.x, far.z, by_two)), (offset & 1u) != 0u);
 }
 
-// Cells off the grid are dead here, unless the torus is of whole texels.
+// Loads 128 cells of a line from `x` on. Cells off the grid are dead, unless the torus is a whole number of texels.
 fn cells_in_line(x: i32, line: u32) -> vec4<u32> {
     let column = u32(x >> 7u);
     let after = select(column + 1u, 0u, WHOLE_TEXELS & (column + 1u == band.columns));
@@ -34,9 +34,9 @@ fn cells_in_line(x: i32, line: u32) -> vec4<u32> {
     return straddling_texels(left, in_state_one(load_states(current, after, line)), u32(x) % 128u);
 }
 
-// The 128 cells that start at a position.
+// Loads the 128 cells that start at (x, y).
 fn cells_at(x: i32, y: i32) -> vec4<u32> {
-    // A lone band has no halo, and wraps around by itself. Only a lane below the grid looks past the rows held.
+    // A grid of one band has no halo rows, so `y` wraps. Only a lane below the grid can pass the band's last row.
     let row = select(band_row(u32(y)), wrapped(y, band.height), band.halo == 0u);
     let line = min(row, band.rows + 2u * band.halo - 1u) * PLANES;
     var cells: vec4<u32>;

@@ -1,7 +1,7 @@
-// Hashes the texels as they lie, at little more than the cost of loading them.
+// Hashes the texels without unpacking them, which costs little more than loading them.
 
 struct FingerprintJob {
-    // The invocations that this dispatch runs.
+    // This dispatch runs `count` invocations, numbered from `first`.
     first: u32,
     count: u32,
     // Which texture is current.
@@ -10,7 +10,7 @@ struct FingerprintJob {
 
 @group(1) @binding(0) var<uniform> job: FingerprintJob;
 
-// Sums are spread over slots, so that they do not contend. A slot has the two halves of the hash.
+// Sums are spread over many slots, so that they do not contend. Each slot holds both halves of the hash.
 @group(1) @binding(3) var<storage, read_write> slots: array<array<atomic<u32>, 2>, SLOTS>;
 
 @compute @workgroup_size(INVOCATIONS)
@@ -26,8 +26,8 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     let key = scramble(SEEDS ^ vec2(column));
 
-    // A texel's term depends only on it and its place, and an empty one has none. So the sum does not
-    // depend on how bands and tiles are cut.
+    // A texel's term depends only on its cells and its position, and is 0 if it is empty. So the sum does not depend on
+    // how the grid is cut into bands and tiles.
     var sum = vec2(0u);
     for (var line = 0u; line < (bottom - top) * PLANES; line++) {
         let texel = load_on_grid(current, column, line_of(top) + line);

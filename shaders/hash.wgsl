@@ -1,4 +1,4 @@
-// The twin of src/hash.rs, on both chains at once.
+// The hash of the core crate's hash.rs, computed for both of its seeds at once.
 
 const SEEDS = vec2(FIRST_SEED, SECOND_SEED);
 
@@ -8,7 +8,7 @@ fn scramble(input: vec2<u32>) -> vec2<u32> {
     return value ^ (value >> vec2(16u));
 }
 
-// `value` is widened to 64 bits with its sign.
+// Mixes `value` into the hash, sign-extended to 64 bits as it is on the host.
 fn absorb(state: vec2<u32>, value: i32) -> vec2<u32> {
     return scramble(scramble(state ^ vec2(u32(value >> 31u))) ^ vec2(u32(value)));
 }

@@ -1,7 +1,7 @@
-// Brings each block's density and memory up to date from its counts. This is the twin of
-// src/picture/heat.rs, which explains the arithmetic and the fields of `Update` and `Inheritance`.
+// Updates each block's density and memory (its heat or age) from its counts of cells. This is the twin of the host's
+// picture/heat.rs, which explains the arithmetic and the fields of `Update` and `Inheritance`.
 //
-// A block is one word: its density in the low half, and its memory in the high half.
+// A block is one word, with its density in the low half and its memory in the high half.
 
 struct Update {
     cell_share: f32,
@@ -21,15 +21,15 @@ struct Inheritance {
 struct HeatJob {
     update: Update,
     inheritance: Inheritance,
-    // The part's width, the blocks of it that this dispatch does, and the part's first word in `blocks`.
+    // This dispatch updates blocks `first..end` of a rectangle `width` wide, which starts at `blocks[corner]`.
     width: u32,
     first: u32,
     end: u32,
     corner: u32,
-    // Words from one row to the next, in `blocks` and in `earlier`.
+    // The number of words from one row to the next, in `blocks` and in `earlier`.
     stride: u32,
     earlier_stride: u32,
-    // How `counts` is packed: see `DeviceCounts` in src/engine/drawing.rs. Shifts stand for powers of two.
+    // These fields say how `counts` is packed, as in the host's `DeviceCounts`. A shift is the log2 of a size.
     groups_across: u32,
     blocks_shift: u32,
     words_shift: u32,
@@ -54,7 +54,7 @@ fn faded(memory: u32) -> u32 {
     return u32(f32(memory) * job.update.decay);
 }
 
-// The live and the changed cells of a block.
+// The numbers of live and of changed cells in a block.
 fn counts_of(at: vec2<u32>) -> vec2<u32> {
     let column = at.x + job.skipped;
     let group = at.y * job.groups_across + (column >> job.blocks_shift);

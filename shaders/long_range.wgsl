@@ -1,23 +1,23 @@
 // Runs Larger than Life and HROT rules. See scan.wgsl.
 //
-// A number for each of a texel's 128 cells is kept as a texel for each of its bits, so a few gates add all
-// of them. A run of a neighbourhood costs the same however long it is: from one cell to the next, the count
-// gains the cell at the run's right end and loses the one before its left. A lane adds up those steps for
+// Neighbour counts are bit-sliced: one texel holds one bit of 128 cells' counts, so a few gates add them all. A
+// horizontal run of neighbours costs the same at any length, because from one cell to the next the count gains the cell
+// at the run's right end and loses the cell before its left end. A lane adds up those differences, called steps, for
 // all the runs, and then takes their running sum along the texel.
 //
-// A square needs two runs a row, as it moves down: the one that enters, and the one that leaves. A diamond
-// needs all of its runs only for a lane's first two rows. See `move_diamond`.
+// As a square neighbourhood moves down a row, one run enters it and one leaves. A diamond needs all of its runs only
+// for a lane's first two rows (see `move_diamond`). Other shapes need every run in every row.
 
-// First the BOUNDS counts at which a cell's fate changes, each doubled, and plus 1 if it is for survival.
-// Then the RUNS runs, each as its row, its first column and its last.
+// The table starts with the BOUNDS counts at which a cell's fate changes, each doubled, plus 1 if it is for survival.
+// The RUNS runs of the neighbourhood follow, each as its row, its first column and its last column.
 @group(1) @binding(5) var<storage, read_write> table: array<i32>;
 
-// Sums wrap around. Steps have a sign.
+// Counts wrap around on overflow, and steps are signed.
 alias Counts = array<vec4<u32>, COUNT_BITS>;
 var<private> counts: Counts;
 var<private> steps: array<vec4<u32>, STEP_BITS>;
 
-// Of the cell before the texel.
+// The neighbour count of the cell just left of the texel.
 var<private> first_count: u32;
 
 const REACH = i32(RANGE);
@@ -51,7 +51,7 @@ fn add_all_runs(x: i32, y: i32) {
     }
 }
 
-// One bit of a sum, and then the carry into the next.
+// A full adder, which returns one bit of the sum and the carry.
 fn add_bits(a: u32, b: u32, carry: u32) -> vec2<u32> {
     return vec2(a ^ b ^ carry, (a & b) | (carry & (a ^ b)));
 }
@@ -62,7 +62,7 @@ fn add_texels(a: vec4<u32>, b: vec4<u32>, carry: ptr<function, vec4<u32>>) -> ve
     return sum;
 }
 
-// The running sum of the steps: first over the channels, then along the words by doubling.
+// Turns the steps into counts by a running sum, first over the four channels and then along the words.
 fn summed_steps() -> Counts {
     var sums: Counts;
     var channel_carries: array<u32, 3>;
@@ -86,11 +86,11 @@ fn summed_steps() -> Counts {
     return sums;
 }
 
-// Moves the counts down to row `y`. Here a step is from a cell to the one below it.
+// Moves a diamond's counts down to row `y`. Here a step is the difference from a cell to the one below it.
 //
-// The diamonds above and below a cell cover what those to its left and right do, but for the two cells at each
-// tip. So the step down changes by as much as the step across does, and by those tips. Each row spoils one more
-// cell of the spare lanes.
+// The diamonds above and below a cell cover the same cells as the diamonds to its left and right, except for two cells
+// at each tip. So the vertical step changes by as much as the horizontal step does, plus those tips. Each row makes one
+// more cell of the spare lanes invalid.
 fn move_diamond(lane: u32, x: i32, y: i32) {
     var carry = vec4(0u);
     for (var bit = 0u; bit < COUNT_BITS; bit++) { // unroll
@@ -133,7 +133,7 @@ fn lives(is_alive: vec4<u32>) -> vec4<u32> {
     return cells;
 }
 
-// The twin of `General::aged`.
+// The next states of cells, given which are born or survive. This is the twin of the host's `General::aged`.
 fn aged(before: States, is_kept: vec4<u32>) -> States {
     let is_one = is_kept & ~above_one(before);
     var is_last = vec4(0xffffffffu);

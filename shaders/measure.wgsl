@@ -1,34 +1,34 @@
-// Counts births and deaths, and finds the bounds, from the two textures that a pass has just left.
+// Counts births and deaths, and finds the bounds, by comparing the two textures after a pass.
 //
-// It reads only the tiles whose summaries say that they matter, and a workgroup takes several of them.
+// Only tiles whose summaries show that they can affect the result are read. Each workgroup takes several tiles.
 
 struct MeasureJob {
-    // The tiles of a section, and the workgroups that share them.
+    // The range of tiles to measure, and the number of workgroups that share it.
     first: u32,
     end: u32,
     workgroups: u32,
     // Which texture is current.
     side: u32,
-    // This pass's place in `measures`.
+    // This pass's index in `measures`.
     pass_index: u32,
-    // What is wanted. See `Detail` in src/engine/steps.rs.
+    // These three flags say what to measure, as in the host's `Detail`.
     changes: u32,
     bounds: u32,
     only_odd: u32,
-    // Whether the summaries say what changed, which they do not without skipping.
+    // Whether the summaries have change flags, which they lack when skipping is off.
     has_flags: u32,
 }
 
-// Sums are in two halves. Left and top are kept inverted, so that every field starts at 0.
+// Each 64-bit sum is in two halves. The left and top bounds are stored inverted, so that every field starts at 0.
 struct Measure {
-    // The host checks this, to notice work that a driver dropped.
+    // The number of workgroups that ran. The host checks it, to notice work that a driver dropped.
     workgroups: atomic<u32>,
     tiles_read: atomic<u32>,
     births_low: atomic<u32>,
     births_high: atomic<u32>,
     deaths_low: atomic<u32>,
     deaths_high: atomic<u32>,
-    // Of the tiles that were read, which under `only_odd` are all that hold cells.
+    // The population of the tiles that were read. Under `only_odd`, every occupied tile is read.
     population_low: atomic<u32>,
     population_high: atomic<u32>,
     not_left: atomic<u32>,
@@ -41,18 +41,18 @@ struct Measure {
 @group(1) @binding(0) var<uniform> job: MeasureJob;
 @group(1) @binding(2) var<storage, read_write> measures: array<Measure>;
 
-// A lane's births, deaths and population, and its four edges.
+// A lane's births, deaths and population, and the four edges of its bounding box.
 var<private> sums: vec3<u32>;
 var<private> edges: vec4<u32>;
 
-// The same for the workgroup: the three sums, and then the four edges.
+// The workgroup's births, deaths and population, followed by the four edges of its bounding box.
 var<workgroup> totals: array<atomic<u32>, 7>;
 
 fn summary_of(tile: u32) -> u32 {
     return atomicLoad(&summaries[summary_index(job.side, tile)]);
 }
 
-// A tile that has live cells beyond it on all four sides cannot decide the bounds.
+// Whether all four adjacent tiles hold live cells, in which case this tile cannot affect the bounds.
 fn is_surrounded(tile: u32) -> bool {
     let at = vec2(tile % band.tiles_across, tile / band.tiles_across);
     if any(at == vec2(0u)) || any(at + 1u == vec2(band.tiles_across, band.tiles_down)) {
@@ -94,7 +94,7 @@ fn greatest(four: vec4<u32>) -> u32 {
     return max(max(four.x, four.y), max(four.z, four.w));
 }
 
-// Whether adding to a low half that held `before` carried.
+// The carry out of the 32-bit sum `before + added`.
 fn carry(before: u32, added: u32) -> u32 {
     return u32(before + added < before);
 }

@@ -1,17 +1,17 @@
-// What the kernels that step tiles have in common: their job, and their account of a tile.
+// What the kernels that step tiles have in common: their arguments, and how they record a tile's summary.
 
 struct StepJob {
-    // The first tile of the section, and where in its list this dispatch starts.
+    // The section's first tile, and the index in the section's list at which this dispatch starts.
     section: u32,
     first: u32,
     // Which texture is current.
     side: u32,
     generations: u32,
-    // Whether the first of them is odd.
+    // Whether the pass starts on an odd generation.
     parity: u32,
-    // This pass's place in `tallies`.
+    // This pass's index in `tallies`.
     pass_index: u32,
-    // Whether these tiles are stepped again, with a slab's new halos. They then lie side by side, and in no list.
+    // Whether the tiles are being stepped again with a slab's new halos. They are then consecutive, and in no list.
     again: u32,
 }
 
@@ -19,11 +19,11 @@ struct StepJob {
 
 @group(0) @binding(2) var next: texture_storage_2d<rgba32uint, write>;
 
-// What lanes exchange.
+// One row of a lane's cells, with its halo. Lanes exchange these.
 alias Row = array<u32, WORDS>;
 struct Beside { north: Row, south: Row }
 
-// A word of each plane: the states of 32 cells.
+// The states of 32 cells, as one word from each bit plane.
 alias Bits = array<u32, PLANES>;
 
 fn tile_of(workgroup: u32) -> u32 {
@@ -38,14 +38,14 @@ fn tile_of(workgroup: u32) -> u32 {
 
 fn record(tile: u32, summary: u32) {
     let index = summary_index(1u - job.side, tile);
-    // What the totals already hold of this tile.
+    // The population of this tile that the pass's totals already include.
     var counted = 0u;
     if SKIPS & (job.again == 0u) {
-        // The plan cleared this word. It is set only if the host has had the tile stepped needlessly, as it
-        // may before it knows how long a list is.
+        // The plan cleared this summary. It is set only if the host had the tile stepped needlessly, which can happen
+        // before the host knows how long a list is.
         counted = population_of(atomicOr(&summaries[index], summary));
     } else {
-        // With no plan, the word is at first that of an earlier pass.
+        // No plan cleared this summary, so it is from an earlier pass unless the tile is being stepped again.
         counted = select(0u, population_of(atomicLoad(&summaries[index])), job.again != 0u);
         atomicStore(&summaries[index], summary);
     }

@@ -1,26 +1,26 @@
-// Lists the tiles that the next pass has to step. src/engine/gpu/passes/mod.rs says why the rest can sleep.
+// Lists the tiles that the next pass has to step. The GPU engine's passes/mod.rs says why the rest can be skipped.
 //
-// A workgroup takes up to PLAN_TILES tiles of one row, so a quiet row costs next to nothing, and the
-// lists come out nearly in order, which keeps neighbours' halos in the cache. It is only as wide as the
-// step's, since a software adapter runs every lane through the whole kernel, even after a return.
+// A workgroup takes up to PLAN_TILES tiles of one row. So a quiet row costs almost nothing, and the lists come out
+// nearly in order, which keeps neighbouring halos in the cache. The workgroup is no larger than the step kernel's,
+// since a software adapter runs every lane through the whole kernel, even after a return.
 
 struct PlanJob {
-    // The columns of tiles to look at. Workgroups are numbered along those, from the top row of the grid.
+    // The columns of tiles to examine. Workgroups are numbered along those columns, from the grid's top row.
     left: u32,
     right: u32,
     first_workgroup: u32,
     // Which texture is current.
     side: u32,
-    // Counts the plans.
+    // The serial number of this plan.
     number: u32,
     // Whether this pass has another depth or parity than the last.
     differs: u32,
-    // Whether every tile is looked at. The totals are then counted afresh, and not changed.
+    // Whether every tile is examined. The totals are then counted from zero, rather than as differences.
     recounts: u32,
-    // This pass's place in `tallies`, and that of its first section in `dispatches`.
+    // This pass's index in `tallies`, and the index of its first section in `dispatches`.
     pass_index: u32,
     first_dispatch: u32,
-    // A band's tiles are cut into sections, which are each few enough for one dispatch.
+    // A band's tiles are cut into sections, each small enough for one dispatch.
     band_tiles: u32,
     section_tiles: u32,
     band_sections: u32,
@@ -29,7 +29,7 @@ struct PlanJob {
 @group(1) @binding(0) var<uniform> job: PlanJob;
 @group(1) @binding(4) var<storage, read_write> dispatches: array<array<atomic<u32>, 3>>;
 
-// After the summaries comes a word for each row of tiles: the last plan that woke a tile in or beside it.
+// After the summaries, each row of tiles has a word for the number of the last plan that woke a tile in or beside it.
 fn stamp_index(row: i32) -> u32 {
     return summary_index(2u, u32(row));
 }
@@ -38,13 +38,13 @@ fn tile_counts() -> vec2<i32> {
     return vec2(i32(band.tiles_across), i32(band.tiles_down));
 }
 
-// For a place at most two tiles off the grid.
+// Wraps the position of a tile that is at most two tiles off the grid.
 fn wrapped(at: vec2<i32>) -> vec2<i32> {
     let raised = select(at, at + tile_counts(), at < vec2(0));
     return max(select(raised, raised - tile_counts(), raised >= tile_counts()), vec2(0));
 }
 
-// The last tile of a row or column may be thinner than a margin, so its neighbours look past it.
+// The last tile of a row or column may be thinner than a margin, so its neighbours also check the tile beyond it.
 fn reach_back(at: vec2<i32>) -> vec2<i32> {
     return select(vec2(-1), vec2(-2), at == vec2(0));
 }
@@ -58,7 +58,7 @@ fn facing(offset: i32, if_before: u32, if_after: u32) -> u32 {
 }
 
 fn wakes(at: vec2<i32>) -> bool {
-    // Across a twisted edge the neighbours are anywhere, so the tiles along it never sleep.
+    // Across a twisted edge a tile's neighbours can be anywhere, so the tiles along the edge never sleep.
     var is_woken = TWISTED && (any(at == vec2(0)) || any(at == tile_counts() - 1));
     let back = reach_back(at);
     let ahead = reach_ahead(at);
@@ -96,7 +96,7 @@ fn plan_tile(at: vec2<i32>) {
     if is_woken {
         list(tile, at);
     }
-    // The step adds the tiles that it steps. So those leave the totals here, or in a recount the others enter.
+    // The step kernel adds each tile that it steps. So subtract awake tiles here, or in a recount add sleeping ones.
     let change = i32(job.recounts != 0u) - i32(is_woken);
     if population != 0u && change != 0 {
         add_to_totals(job.pass_index, change, change * i32(population));
@@ -110,7 +110,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     }
     let per_row = (job.right - job.left + PLAN_TILES - 1u) / PLAN_TILES;
     let row = i32((job.first_workgroup + group.x) / per_row);
-    // The last plan woke nothing near this row, so nothing has changed here, and its two summaries are equal.
+    // If the last plan woke nothing near this row, nothing has changed here, and both textures' summaries are equal.
     if job.number - atomicLoad(&summaries[stamp_index(row)]) > 1u && job.recounts == 0u {
         return;
     }

@@ -1,17 +1,16 @@
-// Gathers the cells that lie one step outside a twisted grid. Each band adds those that it owns.
+// Gathers the rim, the ring of cells just outside a twisted grid. Each band fills in the cells that it owns.
 //
-// The rim is a string of bits: the row above and the row below, each padded to whole texels, then
-// the columns to the west and to the east, each with its two corners. Each of its words is there once for
-// each plane.
+// The rim is a string of bits. The rows above and below the grid come first, each padded to whole texels, and then the
+// columns to the west and east, each with its two corners. Each word is repeated for every bit plane.
 
 struct RimJob {
-    // The words of the rim.
+    // The number of words in the rim.
     count: u32,
 }
 
 @group(1) @binding(0) var<uniform> job: RimJob;
 
-// For each bit, the cell that is seen there.
+// For each bit of the rim, the position of the grid cell that appears there.
 @group(1) @binding(1) var<storage, read_write> sources: array<vec2<u32>>;
 @group(1) @binding(2) var<storage, read_write> rim: array<u32>;
 

@@ -1,8 +1,8 @@
-// Advances one tile by one generation, under a rule that step.wgsl cannot keep in registers.
+// Advances one tile by one generation, under a rule too large for step.wgsl to run in registers.
 //
-// A lane goes down ROWS rows of one column of texels. The rule's own file has `start_scan`, and then
-// `next_states` and `move_down`, which every lane calls for each of its rows. Lanes lie ACROSS to a row, of
-// which SPARE at each end only help their neighbours.
+// A lane goes down ROWS rows of one column of texels. The rule's own file defines `start_scan`, and also `next_states`
+// and `move_down`, which every lane calls for each of its rows. ACROSS lanes lie side by side, and the SPARE lanes at
+// each end only help their neighbours.
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
@@ -29,7 +29,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         }
         move_down(lane, column, i32(y));
     }
-    // A change anywhere counts as one in every margin, so a margin is as deep as the tile.
+    // A change anywhere in the tile sets every margin's flag, and so wakes all eight neighbouring tiles.
     let summary = combine_lanes(lane, select(0u, (1u << FLAG_BITS) - 1u, changes != 0u), population);
     if lane == 0u {
         record(tile, summary);

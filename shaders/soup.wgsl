@@ -1,7 +1,7 @@
-// Fills a band with a soup, a texel an invocation. The twin of src/cells/soup.rs.
+// Fills a band with a random soup, one texel for each invocation. It must agree with the core crate's soup.rs.
 
 struct SoupJob {
-    // The invocations that this dispatch runs.
+    // This dispatch runs `count` invocations, numbered from `first`.
     first: u32,
     count: u32,
     first_key: u32,
@@ -13,7 +13,7 @@ struct SoupJob {
 @group(1) @binding(0) var<uniform> job: SoupJob;
 @group(0) @binding(2) var next: texture_storage_2d<rgba32uint, write>;
 
-// Two runs of 32 cells.
+// Generates two runs of 32 random cells in row `y`.
 fn runs(columns: vec2<u32>, y: u32) -> vec2<u32> {
     let first = scramble(scramble(vec2(job.first_key ^ y)) ^ columns);
     let second = scramble(scramble(vec2(job.second_key) ^ columns) ^ vec2(y));

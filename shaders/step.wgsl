@@ -1,16 +1,16 @@
-// Advances one tile by up to DEPTH generations without leaving registers.
+// Advances one tile by up to DEPTH generations, keeping its cells in registers throughout.
 //
-// A lane keeps ROWS rows of TEXELS texels, and the LANES lanes of a workgroup are stacked
-// vertically. Each generation spoils one more cell from every side, so the top and bottom DEPTH rows
-// and the side halos are loaded but not stored.
+// A lane holds ROWS rows of TEXELS texels, and the LANES lanes of a workgroup are stacked vertically. Each generation
+// makes one more cell invalid on every side, so the top and bottom DEPTH rows and the side halos are loaded but not
+// stored.
 //
-// Under a rule with more states, neighbours see one bit of a cell. A two-state rule is run on those bits,
-// and `aged` takes its result and the cell's state to the next state.
+// Under a gated multi-state rule, neighbours see only one bit of a cell. A two-state rule is run on those bits, and
+// `aged` computes the next state from that rule's result and the cell's own state.
 
 // This lane's cells. Every index is a constant once functions are inlined, so these are registers.
 var<private> planes: array<array<Row, ROWS>, PLANES>;
 
-// What their neighbours see of them, between one row from each neighbouring lane.
+// The bits that neighbours see of this lane's cells, plus one row from each of the lanes above and below.
 var<private> rows: array<Row, ROWS + 2u>;
 
 fn bits_at(i: u32, word: u32) -> Bits {
@@ -34,19 +34,19 @@ fn show_rows() {
     }
 }
 
-// A word and its neighbours. A rule that alternates has its odd generations flipped.
+// A word of cells with its west and east neighbours. `flip` inverts the odd generations of an alternating B0 rule.
 fn trio(i: u32, word: u32, flip: u32) -> Trio {
     let centre = rows[i][word];
     let before = rows[i][(word + WORDS - 1u) % WORDS];
     let after = rows[i][(word + 1u) % WORDS];
-    // Within a texel the neighbours are the next channels. At its ends, and in the halo, they are shifted.
+    // Within a texel, neighbours are in the adjacent channels. At a texel's ends and in the halo, they need a shift.
     let is_halo = word >= HALO;
     let west = select(before, (rows[i][select(word | 3u, word, is_halo)] << 1u) | (before >> 31u), is_halo | (word % 4u == 0u));
     let east = select(after, (rows[i][select(word & ~3u, word, is_halo)] >> 1u) | (after << 31u), is_halo | (word % 4u == 3u));
     return trio_of(west ^ flip, centre ^ flip, east ^ flip);
 }
 
-// The last row of the lane before, and the first of the lane after.
+// The last row of the lane above, and the first row of the lane below.
 var<private> north: array<Trio, WORDS>;
 var<private> south: array<Trio, WORDS>;
 
@@ -61,7 +61,7 @@ fn meet_neighbours(lane: u32, flip: u32) {
         }
     }
     if PASSES_SUMS {
-        // The sweep needs these sums too, and the compiler works them out once.
+        // The main loop needs these sums too, and the compiler computes them only once.
         var ones: Beside;
         var twos: Beside;
         for (var w = 0u; w < WORDS; w++) { // unroll
@@ -87,10 +87,10 @@ fn texel_of(row: Row, t: u32) -> vec4<u32> {
 
 // Where a pass changed a lane's rows.
 struct Changes {
-    // The changed bits of the tile's first and last texel columns, whatever the row or channel.
+    // The changed bits in the tile's first and last columns of texels, ORed over all rows and channels.
     west: u32,
     east: u32,
-    // The first row that changed, and one past the last. That is 0 if none did.
+    // The first row that changed, and one past the last. `bottom` is 0 if no row changed.
     top: u32,
     bottom: u32,
 }
@@ -105,8 +105,8 @@ fn with_row(so_far: Changes, changes: Texels, y: u32) -> Changes {
     return Changes(so_far.west | merged(changes[0]), so_far.east | merged(changes[TEXELS - 1u]), top, bottom);
 }
 
-// What they mean for the tiles around. The side margins are 32 cells wide. The last tile of a row may
-// end anywhere, so any change in it counts as one in its eastern margin.
+// Turns a lane's changes into the flags of the tile's summary. The side margins are 32 cells wide. The last tile of a
+// row may end anywhere, so any change in it counts as a change in its eastern margin.
 fn flags_of(changes: Changes, top: u32, is_last_across: bool) -> u32 {
     let bottom = min(top + KEPT_ROWS, band.height);
     let flags = CHANGED
@@ -167,7 +167,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
             }
         }
         if WALLED {
-            // Under a branch, most tiles skip this, and no compiler keeps a mask for every word in a register.
+            // The branch lets most tiles skip the masking, and stops compilers keeping every word's mask in a register.
             if reaches_off_grid(column, top) {
                 for (var i = 0u; i < ROWS; i++) { // unroll
                     let row_mask = select(0u, 0xffffffffu, is_within_walls(u32(first_y) + i));

@@ -1,19 +1,19 @@
-// What the plan and step kernels tell each other, and the host.
+// The data that the plan and step kernels pass to each other and to the host.
 
-// One pass's account. The host checks the work against it, to notice any that a driver dropped.
+// The totals of one pass. The host checks them against the work that it sent, to notice any that a driver dropped.
 struct Tally {
-    // Workgroups of the plan kernel that ran, and the tiles that they listed.
+    // The number of plan workgroups that ran, and the number of tiles that they listed.
     planned: atomic<u32>,
     listed: atomic<u32>,
-    // The box that those span. Left and top are kept inverted, so that every field starts at 0.
+    // The box that the listed tiles span. Left and top are stored inverted, so that every field starts at 0.
     not_left: atomic<u32>,
     not_top: atomic<u32>,
     right: atomic<u32>,
     bottom: atomic<u32>,
     stepped: atomic<u32>,
-    // Not 0 if the step kernel did not get the subgroups that it needs.
+    // This is not 0 if the step kernel did not get the subgroups that it needs.
     broken_subgroups: atomic<u32>,
-    // Signed changes to the number of tiles that hold cells, and in two halves to the population.
+    // The signed change in the number of occupied tiles, and the signed 64-bit change in the population.
     occupied: atomic<u32>,
     population_low: atomic<u32>,
     population_high: atomic<u32>,
@@ -21,7 +21,7 @@ struct Tally {
 
 @group(1) @binding(2) var<storage, read_write> tallies: array<Tally>;
 
-// The tiles to step. A section of tiles has its list at the index of its first, and counts from that one.
+// The tiles to step. Each section's list starts at the index of its first tile, and counts from that tile.
 @group(1) @binding(3) var<storage, read_write> awake: array<u32>;
 
 fn add_to_totals(pass_index: u32, occupied: i32, population: i32) {

@@ -1,4 +1,4 @@
-// Life as it is usually first written, with one cell to a texel. The benchmark's baseline.
+// Life as it is usually first written, with one cell to a texel. The benchmark uses it as a baseline.
 
 @group(0) @binding(0) var current: texture_2d<u32>;
 @group(0) @binding(1) var next: texture_storage_2d<r32uint, write>;

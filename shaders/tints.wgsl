@@ -1,14 +1,14 @@
-// Adds up the light of the cells in blocks 2^level square, up to 128. An invocation does one block.
+// Adds up the colours of the cells in blocks 2^level cells square, up to 128. Each invocation does one block.
 
 struct TintsJob {
-    // The invocations that this dispatch runs.
+    // This dispatch runs `count` invocations, numbered from `first`.
     first: u32,
     count: u32,
-    // The columns of blocks that `sums` is for, and its first row.
+    // The columns of blocks that `sums` covers, and its first row of blocks.
     left: u32,
     columns: u32,
     top: u32,
-    // The first of its rows that this band reaches.
+    // The first row of blocks to be summed that overlaps this band.
     first_in_band: u32,
     level: u32,
     // Which texture is current.
@@ -17,7 +17,7 @@ struct TintsJob {
 
 @group(1) @binding(0) var<uniform> job: TintsJob;
 
-// Red, green and blue: for each block, and for each state.
+// `sums` holds red, green and blue for each block, and `lights` holds them for each state.
 @group(1) @binding(3) var<storage, read_write> sums: array<f32>;
 @group(1) @binding(4) var<storage, read_write> lights: array<f32>;
 
@@ -39,7 +39,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     for (var y = top; y < bottom; y++) {
         let states = load_states(current, x / 128u, line_of(y));
         let live = live_in(states) & in_block;
-        // Each row is summed by itself, so that little is lost to rounding.
+        // Each row is summed separately, so that little is lost to rounding.
         var row_sum = vec3(0.0);
         for (var channel = 0u; channel < 4u; channel++) { // unroll
             for (var rest = live[channel]; rest != 0u; rest &= rest - 1u) {
@@ -49,7 +49,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         }
         sum += row_sum;
     }
-    // A block that a seam cuts gets a share from each band, in separate dispatches.
+    // A block that spans two bands gets part of its sum from each, in separate dispatches.
     let at = 3u * ((block_row - job.top) * job.columns + across);
     for (var colour = 0u; colour < 3u; colour++) { // unroll
         sums[at + colour] += sum[colour];
