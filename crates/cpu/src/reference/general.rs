@@ -1,4 +1,4 @@
-//! The reference's step under a general rule, straight from its definition.
+//! The reference's step for rules with more states or a longer range, straight from the rule's definition.
 
 use gigalife_core::{
     Point, Rect, Topology,
@@ -6,7 +6,7 @@ use gigalife_core::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// The next states of a rectangle, row by row. `state_at` is asked about all cells within `range` of it.
+/// Returns the next states of a rectangle, row by row. `state_at` is called for every cell within `range` of it.
 pub fn stepped(general: &General, range: i64, generation: u64, rect: Rect, state_at: impl Fn(Point) -> u8) -> Vec<u8> {
     let around = rect.grown(range);
     let (states, width): (Vec<u8>, _) = (around.cells().map(state_at).collect(), around.width() as usize);
@@ -14,7 +14,7 @@ pub fn stepped(general: &General, range: i64, generation: u64, rect: Rect, state
     let Family::LongRange(rule) = &general.definition.family else {
         return rect.cells().map(|cell| general.next_state(|dx, dy| states[index(cell.moved(dx, dy))])).collect();
     };
-    // A neighbourhood may have a million cells, so it is counted a run at a time, from the cells before each.
+    // A neighbourhood may have a million cells, so each of its runs is counted as a difference of two prefix sums.
     let mut before = vec![0; states.len() + 1];
     for (at, &state) in states.iter().enumerate() {
         before[at + 1] = before[at] + u64::from(state == 1);
@@ -29,7 +29,7 @@ pub fn stepped(general: &General, range: i64, generation: u64, rect: Rect, state
     rect.cells().map(next).collect()
 }
 
-/// Steps the squares of the plane, a tube or a strip that hold a cell, and those next to them.
+/// Steps an unbounded universe (the plane, a tube or a strip), in squares around its live cells.
 pub fn stepped_plane(
     general: &General,
     range: i64,

@@ -1,6 +1,8 @@
 //! The plainest possible Life, against which the other engines are checked.
 //!
-//! It shares the rule's definition and the topology with them, and no stepping, packing or circuit code.
+//! The reference steps a grid one cell at a time, and the plane as a set of coordinates. It shares the rule's
+//! definition and `Topology::resolve` with the other engines, but no stepping, packing or circuit code. The tests check
+//! those two shared parts against Golly.
 
 mod general;
 
@@ -15,7 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Count, Detail, HostEngine, Layout, Snapshot};
 
-/// In the reading order that a rule table uses.
+/// The offsets of the 3×3 neighbourhood, in the reading order that indexes a rule table.
 const NEIGHBOURHOOD: [(i64, i64); 9] = [(-1, -1), (0, -1), (1, -1), (-1, 0), (0, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
 
 fn lives(table: &Table, cell: Point, is_alive: impl Fn(Point) -> bool) -> bool {
@@ -76,7 +78,7 @@ impl State {
         }
     }
 
-    /// With their states. Some that are in state 0 are left out.
+    /// Returns the cells with their states. A grid includes its dead cells, and the plane does not.
     fn cells(&self) -> Box<dyn Iterator<Item = (Point, u8)> + '_> {
         match self {
             Self::Grid(board) => Box::new(board.grid.cells().zip(board.cells.iter().copied())),
@@ -90,9 +92,9 @@ pub struct Reference {
     rule: Rule,
     topology: Topology,
     state: State,
-    /// The generation before, for counts and pictures of what changed.
+    /// The previous generation, for counts and pictures of what changed.
     previous: Option<State>,
-    /// If only a window of the grid is wanted: the cells that can still affect it.
+    /// The cells that can still affect the window, if only a window of the grid will be read.
     wanted: Option<Rect>,
 }
 
@@ -119,7 +121,7 @@ impl Reference {
         Ok(Self { rule, topology, state, previous: None, wanted: None })
     }
 
-    /// The cell is on the grid.
+    /// Sets a cell's state. The cell must lie on the grid.
     pub fn set(&mut self, cell: Point, state: u8) {
         match &mut self.state {
             State::Grid(board) => {
@@ -131,8 +133,8 @@ impl Reference {
         }
     }
 
-    /// Says that only this window will be read, and for only so many generations. Under a general rule, cells
-    /// that cannot affect it are then not stepped.
+    /// Promises that only this window will be read, for at most `generations`. Under a general rule, the cells that
+    /// cannot affect the window are then not stepped.
     pub fn narrow_to(&mut self, window: Rect, generations: u64) {
         self.wanted = Some(window.grown(generations as i64 * self.rule.range()));
     }
@@ -195,7 +197,7 @@ impl Cells for Reference {
     }
 }
 
-/// A part is 64 cells of a row, with a word for each bit of their states.
+/// The reference's snapshots hold runs of 64 cells of a row, with a word for each bit of the cells' states.
 const LAYOUT: Layout = Layout {
     name: "words",
     decode: |_, start, words| {

@@ -1,4 +1,4 @@
-//! Stencil on a plane's cells, and the clusters that they form.
+//! Sets of cells on the small plane, such as an envelope, and the clusters that they form.
 
 use gigalife_core::{Point, Rect, cells::set_bits};
 
@@ -7,7 +7,7 @@ use super::{
     square::{MIDDLE, OWN, SIDE, Square},
 };
 
-/// A set of cells, by the numbers of one plane's tiles. It means nothing once that plane has been cleared.
+/// A set of cells, indexed by the tile numbers of one plane. It becomes meaningless when that plane is cleared.
 #[derive(Clone, Default)]
 pub struct Stencil(Vec<Square>);
 
@@ -22,10 +22,10 @@ impl Stencil {
     }
 }
 
-/// Stencil that are joined by steps of up to 2 cells along each axis. No cell has neighbours in two clusters.
+/// Cells that are joined by steps of up to 2 cells along each axis. No cell has neighbours in two clusters.
 pub struct Cluster {
     pub bounds: Rect,
-    /// Those of its cells that were asked for, row by row. There are none if it is too wide.
+    /// The cluster's cells that the caller asked for, in reading order. The list is empty if the cluster is too wide.
     pub cells: Vec<Point>,
 }
 
@@ -38,14 +38,14 @@ struct Word {
 }
 
 impl SmallPlane {
-    /// Replaces the marks with the live cells.
+    /// Replaces the stencil's contents with the plane's live cells.
     pub fn mark_cells(&self, marks: &mut Stencil) {
         marks.0.clear();
         marks.0.extend(self.tiles.iter().map(|tile| tile.cells));
     }
 
-    /// Takes out of `marks` each cluster that comes into a zone, and perhaps some that come near it. Their cells are
-    /// those that are also in `wanted`.
+    /// Removes from the stencil each cluster that reaches into `zone`, and perhaps some near it. Each cluster is
+    /// returned with only those of its cells that are also in `wanted`.
     pub fn take_clusters(&self, marks: &mut Stencil, zone: Rect, wanted: &Stencil, widest: u64) -> Vec<Cluster> {
         marks.for_tiles(self.tiles.len());
         let (mut clusters, mut stack) = (Vec::new(), Vec::new());
@@ -63,7 +63,7 @@ impl SmallPlane {
         clusters
     }
 
-    /// As [`take_clusters`](Self::take_clusters), for the one that holds this cell, if that is still marked.
+    /// Removes from the stencil the cluster that holds `cell`, if it is still there, and returns its cells in `wanted`.
     pub fn take_cluster_at(&self, marks: &mut Stencil, cell: Point, wanted: &Stencil, widest: u64) -> Option<Cluster> {
         marks.for_tiles(self.tiles.len());
         let tile = *self.numbers.get(&Rect::cell(cell).blocks(ORIGIN, SIDE, SIDE).corner())? as usize;
@@ -72,7 +72,7 @@ impl SmallPlane {
         self.flood(marks, seed, wanted, widest, &mut Vec::new())
     }
 
-    /// `stack` holds the places in which to look for more marks.
+    /// Removes one cluster from the stencil by a flood fill from `seed`. `stack` is scratch space.
     fn flood(
         &self,
         marks: &mut Stencil,
@@ -121,7 +121,7 @@ fn widened(bits: u64) -> u64 {
     once | once << 1 | once >> 1
 }
 
-/// Moves the marks among these cells to the stack, with those that they are joined to in their row.
+/// Moves the stencil's cells within `word` to the stack, together with the cells that they are joined to in their row.
 #[inline]
 fn take(marks: &mut Stencil, word: Word, stack: &mut Vec<Word>) {
     let row = marks.0[word.tile].row_mut(word.y);

@@ -1,8 +1,8 @@
 //! A plane for very many short runs on one thread: soups, and the objects that they leave.
 //!
-//! The `sparse` engine's tiles are far larger than a soup. These are 48×48 cells, and a pass takes them 8 generations
-//! on. A tile is stepped only if the last pass, or an edit, changed it or the margin of a neighbour that faces it.
-//! So what repeats with a period of 1, 2, 4 or 8 costs nothing.
+//! The `sparse` engine's tiles are far larger than a soup. This plane's tiles are 48×48 cells, and the `cpu` engine's
+//! circuits advance them 8 generations in a pass. A tile is stepped only if the last pass, or an edit, changed the tile
+//! or a neighbour's facing margin. So objects with a period of 1, 2, 4 or 8 cost nothing.
 
 mod clusters;
 mod pass;
@@ -24,21 +24,21 @@ use crate::simd::{Logic, Row, Simd};
 /// The generations of a pass, and the width of a tile's halo.
 pub const DEPTH: u64 = 8;
 
-/// The corner of the tile that has the origin in its middle, so that a small pattern there needs no other.
+/// The corner of the central tile. The origin lies in that tile's middle, so a small pattern there needs no other tile.
 const ORIGIN: Point = Point::new(-SIDE / 2, -SIDE / 2);
 
-/// The number of a tile that is always empty, and stands for those that do not exist.
+/// The number of a tile that is always empty, and stands in for every tile that does not exist.
 const NO_TILE: usize = 0;
 
 #[derive(Clone)]
 struct Tile {
     cells: Square,
-    /// Counted in tiles.
+    /// The tile's position, in units of tiles.
     position: Point,
-    /// The numbers of the 3×3 tiles around it, in reading order.
+    /// The numbers of the 3×3 tiles centred on this tile, in reading order.
     around: [u32; 9],
     population: u32,
-    /// A bit for each of those tiles that the next pass has to step.
+    /// A bit for each of the 3×3 surrounding tiles that the next pass must step because this tile changed.
     wakes: u16,
     is_listed: bool,
 }
@@ -57,7 +57,7 @@ impl Tile {
         Rect::spanning(0..SIDE, 0..SIDE).moved(ORIGIN.x + self.position.x * SIDE, ORIGIN.y + self.position.y * SIDE)
     }
 
-    /// Where the first row and column of its square lie, in the halo.
+    /// The top left corner of the tile's 64×64 square, which includes the halo.
     fn square_corner(&self) -> Point {
         self.rect().grown(DEPTH as i64).corner()
     }
@@ -69,25 +69,24 @@ pub struct SmallPlane {
     simd: Simd,
     tiles: Vec<Tile>,
     numbers: FxHashMap<Point, u32>,
-    /// The tiles that wake some.
+    /// The numbers of the tiles that have changed, and so wake themselves and perhaps their neighbours.
     changed: Vec<u32>,
-    /// See [`rearranged`](Self::rearranged).
     rearranged: Vec<Rect>,
-    /// It covers every tile.
+    /// A rectangle that covers every tile.
     extent: Option<Rect>,
     /// Whether tiles with cells may have been left out of `changed`.
     has_sleepers: bool,
     generation: u64,
     population: u64,
     tiles_stepped: u64,
-    // Scratch space for a pass.
+    // The remaining fields are scratch space for a pass.
     awake: Vec<u32>,
     results: Vec<Square>,
     wires: Vec<Row>,
 }
 
 impl SmallPlane {
-    /// The rule has two states and a range of 1.
+    /// The rule must have two states and a range of 1.
     pub fn new(rule: &Rule) -> Result<Self> {
         Self::with_simd(rule, Simd::best())
     }
@@ -111,7 +110,7 @@ impl SmallPlane {
         })
     }
 
-    /// Empties it. The generation matters under a rule that alternates.
+    /// Empties the plane and sets its generation, whose parity matters under an alternating B0 rule.
     pub fn clear(&mut self, generation: u64) {
         self.tiles.truncate(1);
         // Clearing a table costs its capacity, which one large pattern would leave behind for all the small ones.
@@ -134,7 +133,7 @@ impl SmallPlane {
         self.population
     }
 
-    /// Since it was cleared.
+    /// How many tile passes have been run since the plane was cleared.
     pub fn tiles_stepped(&self) -> u64 {
         self.tiles_stepped
     }
@@ -144,7 +143,7 @@ impl SmallPlane {
         self.changed.len()
     }
 
-    /// Brings those of the cells to life that are dead, and kills the others.
+    /// Toggles each of the cells between dead and alive.
     pub fn flip(&mut self, cells: impl IntoIterator<Item = Point>) {
         let mut last = NO_TILE;
         for cell in cells {
@@ -170,7 +169,7 @@ impl SmallPlane {
         }
     }
 
-    /// Replaces its cells and generation with another's.
+    /// Replaces this plane's cells and generation with those of another plane.
     pub fn copy_from(&mut self, other: &Self) {
         self.clear(other.generation);
         other.occupied().for_each(|tile| self.add_square(tile.position, &tile.cells));
@@ -200,9 +199,9 @@ impl SmallPlane {
         self.advance(1, None);
     }
 
-    /// Advances by some passes, and marks every cell that is alive on the way.
+    /// Advances by `passes`, and adds every cell that is alive on the way to the envelope.
     pub fn record(&mut self, passes: u64, marks: &mut Stencil) {
-        // What sleeps after the first pass only repeats what that has marked.
+        // A tile that sleeps after the first pass only repeats cells that the first pass has recorded.
         self.wake_all();
         for _ in 0..passes {
             self.advance(DEPTH, Some(marks));
@@ -228,7 +227,7 @@ impl SmallPlane {
         tile.wakes |= tiles | 1 << MIDDLE;
     }
 
-    /// Lists the tiles to step, and makes those that do not exist yet.
+    /// Lists the tiles to step, and creates any of them that do not exist yet.
     fn list_awake(&mut self) {
         self.awake.clear();
         while let Some(waker) = self.changed.pop().map(|number| number as usize) {

@@ -1,4 +1,4 @@
-//! Steps the tiles that are awake.
+//! Steps the small plane's tiles that are awake.
 
 use std::ops::Range;
 
@@ -11,11 +11,11 @@ use crate::simd::{
     strips::{HEIGHT, step_strips},
 };
 
-/// The longest side of a box that is listed as rearranged. The common spaceships stay within it for a pass.
+/// The longest side of a box that is listed as `rearranged`. The common spaceships stay within this size for a pass.
 const SMALL_CHANGE: u64 = 24;
 
 impl SmallPlane {
-    /// By at most [`DEPTH`] generations. After fewer, nothing sleeps.
+    /// Advances by at most [`DEPTH`] generations. After a shorter step, no tile sleeps.
     pub(super) fn advance(&mut self, generations: u64, marks: Option<&mut Stencil>) {
         self.list_awake();
         self.rearranged.clear();
@@ -68,8 +68,8 @@ impl Task for Pass<'_> {
     }
 }
 
-/// Many tiles are woken by something that keeps its distance. If all that can still reach the tile half way is as
-/// it was two generations before, the tile will end as it is then.
+/// Steps one tile through a pass, but stops half way if every cell that can still affect the tile is as it was two
+/// generations earlier. Many tiles are woken by activity that never reaches them, and so stop early.
 #[inline(always)]
 fn pass<V: Vector>(simd: Simd, logic: &Logic, rows: &mut [Row; HEIGHT], first: u64, wires: &mut Vec<Row>) {
     let half_way = first + DEPTH / 2;
@@ -85,7 +85,7 @@ fn pass<V: Vector>(simd: Simd, logic: &Logic, rows: &mut [Row; HEIGHT], first: u
     }
 }
 
-/// A debug build makes a call: with no optimisation, the inlined copies together overflow a thread's stack.
+/// A debug build makes a real call here, because unoptimised inlined copies together overflow a thread's stack.
 #[inline(always)]
 fn step<V: Vector>(simd: Simd, logic: &Logic, rows: &mut [Row; HEIGHT], generations: Range<u64>, wires: &mut Vec<Row>) {
     let step = Step { logic, rows, generations, wires };
@@ -113,7 +113,7 @@ fn own_part<V: Vector>(rows: &[Row; HEIGHT], at: usize) -> V {
     V::load(&rows[at + 1]) & V::load(&Square::OWN.0[0])
 }
 
-/// A tile with its halo.
+/// Copies a tile and its halo into `rows`.
 #[inline(always)]
 fn gather<V: Vector>(tiles: &[Tile], number: usize, rows: &mut [Row; HEIGHT]) {
     let around = &tiles[number].around;
@@ -123,7 +123,7 @@ fn gather<V: Vector>(tiles: &[Tile], number: usize, rows: &mut [Row; HEIGHT]) {
     for (at, row) in rows[1..9].iter_mut().enumerate() {
         *row = joined(beside, at);
     }
-    // The halo above is the last strip of the tiles there, and the halo below the first of those.
+    // The upper halo is the last strip of the tiles above, and the lower halo is the first strip of the tiles below.
     for (at, row) in rows[1..9].iter_mut().enumerate() {
         row.0[0] = joined_word(above, at, 6);
         row.0[7] = joined_word(below, at, 1);
@@ -144,13 +144,13 @@ fn joined_word([west, middle, east]: [&[Row; 8]; 3], at: usize, strip: usize) ->
     west[at].0[strip] >> SIDE | middle[at].0[strip] | east[at].0[strip] << SIDE
 }
 
-/// Gives an awake tile its result, and wakes the tiles that see the difference.
+/// Stores an awake tile's new cells, and wakes the tiles that can see a changed cell.
 #[inline(always)]
 fn keep<V: Vector>(plane: &mut SmallPlane, index: usize, may_sleep: bool) {
     let (number, result) = (plane.awake[index], &plane.results[index]);
     let tile = &mut plane.tiles[number as usize];
     tile.is_listed = false;
-    // Where nothing may sleep, a cell that lives on counts as a difference.
+    // After a short step no tile may sleep, so every live cell counts as changed.
     let (mut differing, restless) = (V::splat(0), V::splat(if may_sleep { 0 } else { u64::MAX }));
     for (row, new) in tile.cells.0.iter_mut().zip(&result.0) {
         let (old, new) = (V::load(row), V::load(new));

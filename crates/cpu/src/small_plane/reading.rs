@@ -1,4 +1,4 @@
-//! Reads a plane's cells.
+//! Reads the small plane's cells.
 
 use gigalife_core::{Point, Rect};
 
@@ -16,7 +16,7 @@ impl SmallPlane {
         tiles.filter(|tile| tile.population > 0)
     }
 
-    /// Row by row.
+    /// Returns the live cells in reading order.
     pub fn cells(&self) -> Vec<Point> {
         let mut cells = Vec::with_capacity(self.population as usize);
         self.occupied().for_each(|tile| tile.cells.list(tile.square_corner(), tile.rect(), &mut cells));
@@ -24,7 +24,7 @@ impl SmallPlane {
         cells
     }
 
-    /// Row by row.
+    /// Returns the live cells inside a rectangle, in reading order.
     pub fn cells_in(&self, rect: Rect) -> Vec<Point> {
         let mut cells = Vec::with_capacity(32);
         self.occupied_in(rect).for_each(|tile| tile.cells.list(tile.square_corner(), rect, &mut cells));
@@ -36,8 +36,8 @@ impl SmallPlane {
         self.occupied_in(rect).map(|tile| u64::from(tile.cells.population_in(tile.square_corner(), rect))).sum()
     }
 
-    /// Small boxes that each hold all that the last pass changed in a tile, where it left as many cells as it found.
-    /// A passing spaceship shows as one.
+    /// Returns a box around the last pass's changes in each tile where they were few and left the population the same.
+    /// A passing spaceship shows as such a box.
     pub fn rearranged(&self) -> &[Rect] {
         &self.rearranged
     }

@@ -12,18 +12,18 @@ use crate::simd::{Row, Vector};
 
 const HALO: usize = DEPTH as usize;
 
-/// Of a tile.
+/// The side of a tile, without its halo.
 pub const SIDE: i64 = 64 - 2 * HALO as i64;
 
-/// The rows and the columns of a square that are its tile's own.
+/// The rows and the columns of a square that belong to its tile, and not to the halo.
 pub const OWN: Range<usize> = HALO..64 - HALO;
 const OWN_BITS: u64 = (u64::MAX >> (2 * HALO)) << HALO;
 
-/// The offsets of 3×3 tiles, in reading order.
+/// The offsets of the 3×3 tiles centred on a tile, in reading order.
 pub const ALL_AROUND: [(i64, i64); 9] = [(-1, -1), (0, -1), (1, -1), (-1, 0), (0, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
 pub const MIDDLE: usize = 4;
 
-/// Row `y` is word `y / 8` of `Row` `y % 8`, as stepping in strips needs. The halo is empty.
+/// A tile's cells with an empty halo. Row `y` is word `y / 8` of `Row` number `y % 8`, the layout that strips step in.
 #[derive(Clone, Copy)]
 pub struct Square(pub [Row; 8]);
 
@@ -31,7 +31,7 @@ impl Square {
     pub const EMPTY: Self = Self([Row::DEAD; 8]);
     pub const OWN: Self = Self([Row([0, OWN_BITS, OWN_BITS, OWN_BITS, OWN_BITS, OWN_BITS, OWN_BITS, 0]); 8]);
 
-    /// The tile's own cells and half of its halo.
+    /// A mask of the tile's own cells and the inner half of its halo.
     pub const NEAR: Self = {
         let bits = (u64::MAX >> HALO) << (HALO / 2);
         let (early, late) =
@@ -66,7 +66,7 @@ impl Square {
         square
     }
 
-    /// For each strip of eight rows, the columns that hold a live cell.
+    /// Returns, for each strip of eight rows, the columns that hold a live cell.
     #[inline(always)]
     pub fn columns_by_strip(&self) -> [u64; 8] {
         let mut columns = [0; 8];
@@ -86,7 +86,7 @@ impl Square {
         self.0.iter().map(Row::population).sum()
     }
 
-    /// The same, with half as many words to count.
+    /// Counts the live cells with carry-save adders, which halves the number of words to count.
     #[inline(always)]
     pub fn population_with<V: Vector>(&self) -> u32 {
         let rows = &self.0;
@@ -100,12 +100,12 @@ impl Square {
             + 4 * fours.store().population()
     }
 
-    /// The rows that a rectangle crosses, cut to its columns, for a square with this corner.
+    /// Returns the non-empty rows that a rectangle crosses, masked to its columns. `corner` is the square's position.
     #[inline]
     fn rows_in(&self, corner: Point, rect: Rect) -> impl Iterator<Item = (i64, u64)> {
         let rect = rect.moved(-corner.x, -corner.y);
         let columns = low_bits(rect.right) & !low_bits(rect.left);
-        // Most rectangles that are asked about are empty, and eight rows can be ruled out at once.
+        // Most of the rectangles that are asked about are empty, and eight rows can be ruled out at once.
         let strips = self.columns_by_strip().map(|strip| strip & columns);
         let occupied = if strips == [0; 8] { 0..0 } else { bounds_of_strips(strips).rows() };
         let rows = rect.top.max(occupied.start)..rect.bottom.min(occupied.end);
@@ -123,7 +123,8 @@ impl Square {
         }
     }
 
-    /// A bit for each of the 3×3 tiles whose square holds one of the live cells.
+    /// Returns a bit for each of the 3×3 surrounding tiles that has one of this tile's live cells in itself or its
+    /// halo.
     #[inline(always)]
     pub fn tiles_that_see_it(&self) -> u16 {
         tiles_that_see_strips(self.columns_by_strip())
@@ -135,7 +136,8 @@ pub fn tiles_that_see_strips([_, top, a, b, c, d, bottom, _]: [u64; 8]) -> u16 {
     across(top) | across(top | a | b | c | d | bottom) << 3 | across(bottom) << 6
 }
 
-/// The columns and the whole strips that hold these cells, of which there are some.
+/// Returns a box around a square's cells, exact in its columns and rounded to strips of eight rows. There must be a
+/// cell.
 #[inline(always)]
 pub fn bounds_of_strips(strips: [u64; 8]) -> Rect {
     let columns = strips.iter().fold(0, |all, strip| all | strip);
@@ -144,14 +146,14 @@ pub fn bounds_of_strips(strips: [u64; 8]) -> Rect {
     Rect::spanning(span(columns), span(rows))
 }
 
-/// As [`Square::tiles_that_see_it`], for one cell.
+/// Returns a bit for each of the 3×3 surrounding tiles that has the cell at (`x`, `y`) in itself or its halo.
 #[inline]
 pub fn tiles_that_see(x: usize, y: usize) -> u16 {
     let row = across(1 << x);
     (row * u16::from(y < 2 * HALO)) | row << 3 | (row * u16::from(y >= SIDE as usize)) << 6
 }
 
-/// A bit for each of three tiles side by side that see one of these columns of the middle one.
+/// Returns a bit each for the tile to the left, the tile itself and the tile to the right, if it sees any of `columns`.
 #[inline(always)]
 fn across(columns: u64) -> u16 {
     u16::from(columns << SIDE != 0) | u16::from(columns != 0) << 1 | u16::from(columns >> SIDE != 0) << 2
