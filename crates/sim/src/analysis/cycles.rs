@@ -1,10 +1,12 @@
 //! Finds when a whole universe starts to repeat, without looking at every generation.
 //!
-//! Fingerprints are taken at a spacing that keeps their cost low. A repeat shows when two are equal.
-//! They are laid out so that this happens at once for the common periods, but for others it may take
-//! many periods. So now and then comes a burst: a fingerprint of each generation for one spacing. If
-//! the universe had repeated by the burst's start, one of those equals an earlier sample. The first
-//! generation of the cycle is then found by bisection from recent snapshots, comparing cells.
+//! The cells are hashed every few passes, at a spacing that keeps hashing near 3% of the stepping time. Two equal
+//! fingerprints show a repeat. The spacing restarts after each lap that a glider makes of the torus, so the common
+//! periods show at once, but other periods show only at a common multiple with the spacing. Now and then a burst
+//! therefore hashes every generation for one spacing: if the universe had repeated by the burst's start, one of those
+//! fingerprints equals an earlier sample. A run that reaches its cap always ends with a burst.
+//!
+//! The cycle's first generation is then found by bisection from the timeline's snapshots, comparing cells.
 
 use std::time::{Duration, Instant};
 
@@ -17,46 +19,46 @@ use crate::{
     simulation::timeline::{Budget, KeepGoing, Stop, Timeline, WORKING_COPIES},
 };
 
-/// A lap's last pass has another depth, which wakes every tile.
+/// A lap lasts at least this many generations, because its last pass has an unusual depth and so wakes every tile.
 const SHORTEST_LAP: u64 = 1500;
 
-/// The shares of the stepping time that samples and bursts may each take.
+/// Regular samples and bursts may each take this fraction of the stepping time.
 const SAMPLE_SHARE: f64 = 0.03;
 const BURST_SHARE: f64 = 0.03;
 
-/// The share for bursts while reports wait for one.
+/// Bursts may take this larger fraction of the stepping time while reports are held back until the next burst.
 const AWAITED_BURST_SHARE: f64 = 0.12;
 
-/// However cheap they are, snapshots are this share of the run apart. That bounds the replay.
+/// Even cheap snapshots are at least this fraction of the run apart, which also bounds the length of a replay.
 const SNAPSHOT_INTERVAL: f64 = 0.03;
 
-/// While snapshots are small many are kept, since a long cycle starts well before it is seen.
+/// Many snapshots are kept while they are small, since a long cycle starts well before it is detected.
 const TIMELINE_BUDGET: Budget = Budget { bytes: 256 << 20, largest_copy: u128::MAX };
 
-/// A pass of one generation wakes every tile, and costs about as much as this many in a deep pass.
+/// A pass of one generation wakes every tile, so it costs about as much as this many generations of a deep pass.
 const SINGLE_STEP_COST: u32 = 8;
 
 /// How a whole universe repeats, from [`Simulation::advance_until_stable`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Cycle {
-    /// The least number of generations after which the cells come again.
+    /// The least number of generations after which the same cells recur.
     pub period: u64,
-    /// The first generation that comes again. It is `None` if the search began past generation 0 with the universe
-    /// already in its cycle, since the cycle may then have begun at any earlier generation.
+    /// The first generation of the cycle. It is `None` if the search began past generation 0 with the universe already
+    /// in its cycle, since the cycle may then have begun at any earlier generation.
     pub stable_from: Option<u64>,
 }
 
-/// How much waits to hear that the universe had not yet repeated.
+/// How many reports the caller is holding back until a burst shows that the universe had not yet repeated.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Backlog {
     Empty,
     Waiting,
-    /// It may not grow much more, whatever that costs.
+    /// The caller can hold few more reports, so a burst must start now, whatever it costs.
     Full,
 }
 
-/// Where the time has gone.
+/// The wall time spent so far on stepping, on regular samples and on bursts.
 #[derive(Default)]
 struct Spent {
     stepping: Duration,
@@ -71,26 +73,27 @@ pub struct Watch {
     first_seen: FxHashMap<u64, u64>,
     last_sample: u64,
     timeline: Timeline,
-    /// It only grows, so no two samples are further apart.
+    /// The generations between regular samples. The spacing only grows, so no two samples are further apart than this.
     spacing: u64,
     widest_spacing: u64,
-    /// The spacing is counted afresh in each lap.
+    /// The generations in a glider's lap of the grid. The samples' spacing restarts at each lap.
     lap: u64,
-    /// The generation at which the burst under way began.
+    /// The generation at which the current burst began, if a burst is under way.
     burst: Option<u64>,
-    /// The universe has not repeated by this generation.
+    /// The universe is known not to have repeated by this generation.
     cleared: u64,
     last_observed: Instant,
     spent: Spent,
 }
 
 fn fingerprint(simulation: &Simulation) -> Result<u64> {
-    // Under such a rule the same stored cells mean other cells in an odd generation.
+    // Under an alternating B0 rule, the same stored cells stand for different cells in odd generations.
     let parity = if simulation.rule().alternates() { simulation.generation() % 2 } else { 0 };
     Ok(simulation.live_fingerprint()? ^ parity)
 }
 
-/// Generations after which every glider is back where it was: the commonest long period, or a multiple of it.
+/// Returns a number of generations after which every glider is back where it was. The commonest long period on a
+/// wrapped grid divides this number.
 fn lap_on(topology: Topology) -> u64 {
     let Some(grid) = topology.grid().filter(|_| topology.edges() != Edges::Dead) else { return u64::MAX };
     let common = common_divisor(grid.width(), grid.height());
@@ -108,9 +111,9 @@ impl Watch {
             first_seen: [(fingerprint(simulation)?, start)].into_iter().collect(),
             last_sample: start,
             timeline: Timeline::starting_at(simulation, TIMELINE_BUDGET)?,
-            // Whole passes, so that sampling wakes no sleeping tile.
+            // Samples start a whole pass apart, so that sampling wakes no sleeping tile.
             spacing: simulation.engine().abilities().stride,
-            // A cap ends in a burst, which costs as much as the spacing is wide.
+            // A capped run ends with a burst, whose cost is proportional to the spacing.
             widest_spacing: cap.map_or(u64::MAX, |cap| (cap - start).isqrt()),
             lap: lap_on(simulation.topology()),
             burst: None,
@@ -131,7 +134,7 @@ impl Watch {
         self.cleared
     }
 
-    /// If the universe has repeated, takes it back to the end of its first cycle.
+    /// Takes a sample. If the universe has repeated, rewinds it to the end of its first cycle and returns that cycle.
     pub fn observe(&mut self, simulation: &mut Simulation, keep_going: KeepGoing) -> Result<Option<Cycle>> {
         let (stepped, started) = (self.last_observed.elapsed(), Instant::now());
         if let Some(repeat) = self.sample(simulation)? {
@@ -161,7 +164,7 @@ impl Watch {
         let burst_cost = (sampling + single_step).mul_f64(self.spacing as f64);
         let is_due = now - self.cleared >= (elapsed / 8).max(4 * self.spacing);
         let is_dear = sampling > stepped.mul_f64(SAMPLE_SHARE) && spent.sampling > spent.stepping.mul_f64(SAMPLE_SHARE);
-        // Near the square root of the run's length, neither the samples' memory nor a burst grows too large.
+        // A spacing near the square root of the run's length keeps both the samples' memory and a burst's cost small.
         let root = elapsed.isqrt();
         let affords = |share: f64| spent.in_bursts + burst_cost < spent.stepping.mul_f64(share);
         let bursts = match self.backlog {
@@ -176,14 +179,15 @@ impl Watch {
         }
     }
 
-    /// At the cap, decides whether the universe has repeated by now. If not, it stays where it is.
+    /// Decides whether the universe has repeated by the cap, which it has just reached. If not, it stays at the cap.
     pub fn conclude(&mut self, simulation: &mut Simulation, keep_going: KeepGoing) -> Result<Option<Cycle>> {
         let cap = simulation.generation();
         rewinding(simulation, |simulation| {
             for past in 0..=self.spacing.min(cap - self.start) {
                 let generation = simulation.generation_after(past.min(1))?;
                 match self.timeline.seek(simulation, generation, keep_going) {
-                    // A universe that had repeated would only be going where it has been.
+                    // A universe that had repeated would only revisit earlier states, and so could not reach a new
+                    // limit.
                     Err(Stop::Failed(error)) if error.kind() == ErrorKind::Limit => break,
                     outcome => outcome?,
                 }
@@ -196,7 +200,7 @@ impl Watch {
         })
     }
 
-    /// Takes a universe at the end of its first cycle to the generation before.
+    /// Rewinds by one generation a universe that is at the end of its first cycle.
     pub fn step_back(&mut self, simulation: &mut Simulation) -> Result<()> {
         match self.timeline.seek(simulation, simulation.generation() - 1, &mut |_| true) {
             Err(Stop::Failed(error)) => Err(error),
@@ -210,19 +214,20 @@ impl Watch {
         Ok((earlier < later).then_some(Repeat { earlier, later, print }))
     }
 
-    /// Leaves the universe at the end of its first cycle.
+    /// Finds the cycle's least period and first generation, and leaves the universe at the end of its first cycle.
     fn pin_down(&mut self, simulation: &mut Simulation, repeat: Repeat, keep_going: KeepGoing) -> Result<Cycle, Stop> {
         let period = self.least_period(simulation, repeat, keep_going)?;
         let (mut inside, mut reach) = (repeat.earlier, self.spacing);
         loop {
             let earliest = self.cleared.saturating_sub(period - 1).max(self.timeline.start());
-            // The cycle seldom starts long before it is seen, and the distant past is dear to replay.
+            // The search goes back in growing steps: a cycle seldom starts long before it is seen, and early
+            // generations are slow to replay.
             let tried = inside.saturating_sub(reach).max(earliest.midpoint(inside)).min(inside);
             reach = reach.saturating_mul(4);
             let ([first, second], are_equal) = self.a_period_apart(simulation, tried, period, keep_going)?;
             match (are_equal, earliest >= tried) {
                 (true, true) => {
-                    // A generation is known to be the cycle's first only if the one before it was seen, or there is none.
+                    // A generation is known to be the cycle's first only if the one before it was seen, or if it is 0.
                     let is_first = tried > self.start || tried == 0;
                     return Ok(Cycle { period, stable_from: is_first.then_some(tried) });
                 }
@@ -236,7 +241,7 @@ impl Watch {
         }
     }
 
-    /// Snapshots of a generation and of the one a period later, and whether their live cells are the same.
+    /// Returns snapshots of `generation` and of one period later, and whether their live cells are the same.
     fn a_period_apart(
         &mut self,
         simulation: &mut Simulation,
@@ -252,7 +257,8 @@ impl Watch {
         Ok(([first, second], are_equal))
     }
 
-    /// The least divisor of the repeat's distance after which its fingerprint comes again.
+    /// Returns the least period after which the repeated fingerprint recurs. It divides the gap between the two
+    /// samples.
     fn least_period(
         &mut self,
         simulation: &mut Simulation,
@@ -262,7 +268,8 @@ impl Watch {
         let mut period = repeat.later - repeat.earlier;
         for prime in prime_factors(period) {
             while period.is_multiple_of(prime) {
-                // Any whole number of periods on will do, so the way back is needed only if it is shorter.
+                // Any generation a whole number of periods later will do, so the universe rewinds only if that is
+                // quicker.
                 let behind = repeat.earlier + period / prime;
                 let periods = simulation.generation().saturating_sub(behind).div_ceil(period);
                 let ahead = behind.checked_add(periods * period).unwrap_or(behind);
@@ -278,7 +285,7 @@ impl Watch {
     }
 }
 
-/// Each once, the greatest first.
+/// Returns the distinct prime factors of `number`, the greatest first.
 fn prime_factors(mut number: u64) -> Vec<u64> {
     let mut primes = Vec::new();
     while number > 1 {
@@ -299,7 +306,7 @@ struct Repeat {
     print: u64,
 }
 
-/// Puts the universe back as it was, unless `search` finds a cycle.
+/// Runs `search`, and restores the universe's cells and generation unless the search finds a cycle.
 fn rewinding(
     simulation: &mut Simulation,
     search: impl FnOnce(&mut Simulation) -> Result<Option<Cycle>, Stop>,

@@ -21,27 +21,27 @@ impl Difference {
         Self { generation: simulation.generation(), cell, found, expected, rule: simulation.rule() }
     }
 
-    /// The first generation that is wrong.
+    /// The first generation in which the engine is wrong.
     pub fn generation(&self) -> u64 {
         self.generation
     }
 
-    /// The first wrong cell in it, row by row.
+    /// The first wrong cell of that generation, in reading order.
     pub fn cell(&self) -> Point {
         self.cell
     }
 
-    /// Whether that cell is alive in the reference.
+    /// Whether the wrong cell is alive in the reference.
     pub fn should_be_alive(&self) -> bool {
         self.rule.is_live_state(self.expected)
     }
 
-    /// The reference's state for that cell.
+    /// The state that the reference gives the wrong cell.
     pub fn expected_state(&self) -> u8 {
         self.expected
     }
 
-    /// The engine's state for that cell.
+    /// The state that the engine gives the wrong cell.
     pub fn found_state(&self) -> u8 {
         self.found
     }

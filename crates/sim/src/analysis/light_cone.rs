@@ -9,25 +9,25 @@ use gigalife_cpu::reference::Reference;
 
 use crate::Simulation;
 
-/// A window and what surrounds it, as the topology shows it, on a grid of its own with dead edges.
-/// Those edges spoil cells as far as the rule's range each generation, and so stop just short of the window.
+/// A window and the cells around it, copied onto a grid of their own with dead edges. Errors from those edges spread
+/// inwards by the rule's range each generation, and the margin is just wide enough to keep them out of the window.
 pub struct LightCone {
     pub reference: Reference,
-    /// Turns the universe's coordinates into the reference's.
+    /// Adding this offset turns the universe's coordinates into the reference's.
     pub offset: Point,
     /// The parts of the universe that were copied.
     pub sources: Vec<Bitmap>,
 }
 
-/// A part of a cone that crosses no edge of the grid.
+/// A part of a light cone that crosses no edge of the grid.
 struct Part {
     positions: Rect,
-    /// What is seen there, unless that lies across a twisted edge.
+    /// The cells of the grid that appear at these positions, or `None` if the positions lie across a twisted edge.
     cells: Option<Rect>,
 }
 
 impl LightCone {
-    /// The window lies on the grid. If the cone crosses a twisted edge, `depth` is at most 1.
+    /// The window must lie on the grid. If the cone crosses a twisted edge, `depth` must be at most 1.
     pub fn of(simulation: &Simulation, window: Rect, depth: u64) -> Result<Self> {
         let topology = simulation.topology();
         let mut cone = window.grown(depth as i64 * simulation.rule().range());
@@ -58,7 +58,7 @@ impl LightCone {
     }
 }
 
-/// Cuts a cone at the edges of the grid, which it may cross many times if the grid is narrow.
+/// Cuts a light cone at the edges of the grid. A cone can wrap around a narrow grid many times.
 fn parts(topology: Topology, cone: Rect) -> Vec<Part> {
     let grid = topology.extent_beside(cone);
     let (width, height) = (grid.width() as i64, grid.height() as i64);

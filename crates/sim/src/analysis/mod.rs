@@ -1,4 +1,4 @@
-//! Questions about a universe that take many steps to answer. They use only a simulation's methods.
+//! Analyses that take many steps: verification, cycle detection, identification, object censuses and soup searches.
 
 pub mod cycles;
 mod difference;

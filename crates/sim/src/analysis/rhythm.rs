@@ -1,24 +1,25 @@
-//! Finds what repeats at the end of a series of populations.
+//! Finds the period with which a series of populations has lately repeated, or risen steadily.
 
-/// Populations must have kept to a rhythm for this many samples, and for two of its periods.
+/// A period counts only once it has held for this many samples, and for two whole periods.
 pub const SHORTEST_RHYTHM: usize = 24;
 
-/// The population has lately changed in the same way in each period, and not fallen.
+/// A period over which the population's changes have lately repeated, with no net fall.
 #[derive(Clone, Copy)]
 pub struct Rhythm {
     pub period: usize,
-    /// In a period.
+    /// How much the population rises in each period.
     pub rise: u64,
-    /// How many samples back it reaches.
+    /// How many of the latest samples keep to the period.
     pub length: usize,
 }
 
 impl Rhythm {
-    /// The one that reaches furthest back.
+    /// Returns the period that has held for the most samples, counting back from the latest.
     pub fn of(populations: &[u64]) -> Option<Self> {
         let last = populations.len() - 1;
         let change = |back: usize| populations[last - back].wrapping_sub(populations[last - back - 1]);
-        // Knuth, Morris and Pratt's table, from the present backwards: how much of each stretch's end is its start.
+        // This is the Knuth-Morris-Pratt failure table of the changes, read from the latest backwards. A prefix's least
+        // period is its length minus its longest border.
         let mut borders = vec![0u32; last];
         let mut best = None;
         for back in 1..last {

@@ -1,4 +1,4 @@
-//! The orientations in which a pattern behaves alike under a rule.
+//! Finds the rotations and reflections under which a rule is symmetric.
 
 use gigalife_core::{
     Rule,
@@ -6,19 +6,20 @@ use gigalife_core::{
     rule::general::Family,
 };
 
-/// A sixth of a turn, where hexagons do not touch to the north-east or south-west.
+/// A rotation by 60°, on the hexagonal lattice whose cells do not touch to the north-east or south-west.
 const SIXTH_OF_A_TURN: Orientation = [[1, -1], [1, 0]];
 
 const TRANSPOSE: Orientation = [[0, 1], [1, 0]];
 
-/// The same rule as a table of the 3×3 neighbourhood, if it fits one, as a rule file with two states does.
+/// Returns the rule as a table of the 3×3 neighbourhood, if it has that form, as a two-state rule file does.
 pub fn as_table(rule: Rule) -> Option<Rule> {
     let Some(general) = rule.general() else { return Some(rule) };
     (rule.states() == 2 && rule.range() == 1 && !rule.alternates())
         .then(|| Rule::from_fn(|cells| general.next_state(|dx, dy| cells.get(dx as i32, dy as i32).into()) == 1))
 }
 
-/// The first is no change. It is the only one that a rule with more states is known to have.
+/// Returns the rule's symmetries, the identity first. A rule of more than two states is only known to have the
+/// identity, unless it is a long-range rule.
 pub fn symmetries(rule: Rule) -> Vec<Orientation> {
     let rule = as_table(rule).unwrap_or(rule);
     let candidates = if rule.is_hexagonal() { hexagonal_orientations() } else { SQUARE_ORIENTATIONS.to_vec() };
@@ -45,7 +46,7 @@ pub fn symmetries(rule: Rule) -> Vec<Orientation> {
     candidates.into_iter().filter(keeps_rule).collect()
 }
 
-/// Whether it has all the flips and turns of a square, or of a hexagon.
+/// Whether the rule has every rotation and reflection of a square, or of a hexagon.
 pub fn is_isotropic(rule: Rule) -> bool {
     symmetries(rule).len() >= SQUARE_ORIENTATIONS.len()
 }

@@ -1,8 +1,8 @@
-//! Says whether two things that repeat will ever meet.
+//! Predicts whether two periodic objects will ever meet.
 
 use gigalife_core::{Point, Rect, numbers::common_divisor};
 
-/// A box around all that something covers in its next period, and how far it goes in one.
+/// The path of a periodic object: a box around every cell that it covers in its next period, and its displacement.
 #[derive(Clone, Copy, Debug)]
 pub struct Track {
     pub bounds: Rect,
@@ -19,15 +19,15 @@ impl Track {
         Self { bounds: self.bounds.moved(by.x, by.y), ..self }
     }
 
-    /// The same, for a multiple of its period.
+    /// Describes the same path over `period`, which is a multiple of the track's own period.
     pub fn over(self, period: u64) -> Self {
         let (Point { x, y }, times) = (self.displacement, (period / self.period) as i64);
         let last = self.bounds.moved(x * (times - 1), y * (times - 1));
         Self { bounds: self.bounds.union(last), period, displacement: Point::new(x * times, y * times) }
     }
 
-    /// In how many generations the boxes come within reach, if they ever do. It may be early, but is never late.
-    /// Things that move alike stay as far apart as they are, and are not said to meet.
+    /// Returns the generations until the two boxes come within `reach`, if they ever do. The answer may be early, but
+    /// is never late. Objects with the same velocity keep their distance, and are not said to meet.
     pub fn meeting(&self, other: &Self, reach: i64) -> Option<u64> {
         let (own, theirs, period) = match (self.moves(), other.moves()) {
             (true, true) if self.period != other.period => {
@@ -44,7 +44,7 @@ impl Track {
         let (own, theirs) = (own.bounds.grown(reach), theirs.bounds);
         let (mut first, mut last) = (0, i64::MAX);
         for (own, theirs, gain) in [(own.columns(), theirs.columns(), gain.x), (own.rows(), theirs.rows(), gain.y)] {
-            // They overlap along this axis while the gain so far lies between these.
+            // The boxes overlap along this axis while their relative displacement lies between `least` and `most`.
             let (least, most) = (theirs.start - own.end + 1, theirs.end - own.start - 1);
             let (least, most) = if gain < 0 { (-most, -least) } else { (least, most) };
             if most < 0 || gain == 0 && least > 0 {
@@ -59,7 +59,7 @@ impl Track {
     }
 }
 
-/// The soonest that any two of them meet.
+/// Returns the generations until the first two of these objects meet, if any ever do.
 pub fn first_meeting(tracks: &[Track], reach: i64) -> Option<u64> {
     let ships = tracks.iter().filter(|track| track.moves());
     ships.flat_map(|ship| tracks.iter().filter_map(|other| ship.meeting(other, reach))).min()

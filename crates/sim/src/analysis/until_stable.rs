@@ -1,4 +1,4 @@
-//! Runs a universe until all of it repeats, with nothing to report on the way.
+//! Runs a universe until the whole of it repeats.
 
 use gigalife_core::Result;
 
@@ -6,9 +6,9 @@ use super::cycles::{Cycle, Watch};
 use crate::Simulation;
 
 impl Simulation {
-    /// Advances to the end of the whole universe's first cycle, which a glider on the plane never reaches. It gives
-    /// `None` after `cap` generations, or when `keep_going` says no, which is asked as in
-    /// [`advance_while`](Self::advance_while). A universe that is in its cycle already goes on by one period.
+    /// Advances to the end of the whole universe's first cycle, which a glider on the plane never reaches. Returns
+    /// `None` after `cap` generations, or when `keep_going` returns false, as in
+    /// [`advance_while`](Self::advance_while). A universe that is already in its cycle advances by one period.
     ///
     /// ```
     /// # use gigalife_sim as gigalife;
@@ -20,7 +20,7 @@ impl Simulation {
     /// ```
     pub fn advance_until_stable(&mut self, cap: u64, mut keep_going: impl FnMut(u64) -> bool) -> Result<Option<Cycle>> {
         let end = self.generation().saturating_add(cap);
-        // A watch's fingerprints would mean nothing to another engine.
+        // Fingerprints from different engines cannot be compared, so `auto` must stay on one engine.
         self.on_one_engine(|simulation| {
             let mut watch = Watch::new(simulation, Some(end))?;
             loop {

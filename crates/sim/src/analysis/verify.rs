@@ -11,21 +11,22 @@ use gigalife_cpu::{Engine, reference::Reference};
 use super::{Difference, light_cone::LightCone};
 use crate::Simulation;
 
-/// The most cells that the reference takes on whole.
+/// The reference checks every cell of a grid up to this area. A larger grid is checked in sampled windows.
 pub const WHOLE_GRID: u128 = 1 << 25;
 
-/// Generations between comparisons, in turn. Comparing after every one would never try a deep
-/// pass, nor the same pass twice running, which is when tiles are skipped.
+/// Successive comparisons are this many generations apart. Comparing after every generation would never exercise a deep
+/// pass, nor two equal passes in a row, which is when engines skip tiles.
 const STRIDES: [u64; 5] = [1, 72, 2, 25, 48];
 
-/// A tree's deepest jump in the first round of strides. Each round doubles it, as a power of two and not by turns.
+/// HashLife also gets one long jump in each round of strides, which starts at this length and doubles each round. Every
+/// second jump is lengthened a little, so that it is not a power of two.
 const FIRST_DEEP_STRIDE: u64 = 256;
 
-/// A light cone costs the cube of its depth, so deep ones are few and no deeper than this.
+/// A light cone costs the cube of its depth, so a sampled window is checked over at most this many generations.
 const DEEPEST_CONE: u64 = 259;
 const FEWEST_WINDOWS: u32 = 3;
 
-/// How far the cone of a long-range rule reaches past its window, unless one generation reaches further.
+/// Under a long-range rule, a light cone reaches at most this many cells past its window, or one range if that is more.
 const LONG_RANGE_MARGIN: u64 = 128;
 
 const WINDOW_SIDE: i64 = 128;
@@ -50,7 +51,7 @@ impl Verification {
         self.is_complete
     }
 
-    /// The number of cells that a comparison took in. On the unbounded plane, a complete one counts the live cells.
+    /// The number of cells that the last comparison covered. A complete check of the unbounded plane counts live cells.
     pub fn cells_checked(&self) -> u64 {
         self.cells_checked
     }
@@ -62,13 +63,13 @@ fn strides(engine: Engine) -> impl Iterator<Item = u64> {
     (0..).flat_map(move |round| STRIDES.into_iter().chain(deep(round)))
 }
 
-/// A part of the universe that the reference follows for one stride.
+/// A part of the universe that the reference steps from one comparison to the next.
 struct Probe {
     /// The cells to compare.
     window: Rect,
-    /// All that can affect them, as it was at the start of the stride.
+    /// Every cell that can affect the window, as it was when the stride began.
     before: Vec<(Rect, Tiles)>,
-    /// Turns the universe's coordinates into the reference's.
+    /// Adding this offset turns the universe's coordinates into the reference's.
     offset: Point,
     start: Reference,
 }
@@ -104,7 +105,7 @@ impl Probe {
         Ok(first.map(|cell| Difference::new(simulation, cell, found.state(cell), expected.state(cell))))
     }
 
-    /// Runs the stride again, a generation longer each time, to find where it first goes wrong.
+    /// Replays the stride from its start, one generation longer each time, to find the first generation that is wrong.
     fn earliest(&self, simulation: &mut Simulation, start: u64, seen: Difference) -> Result<Difference> {
         let mut reference = self.start.clone();
         for generation in start + 1..seen.generation() {
@@ -120,7 +121,7 @@ impl Probe {
     }
 }
 
-/// One stride of a verification: begun, then advanced to `end` by the caller, then compared.
+/// One stride of a verification. The caller begins the check, advances the universe to `end`, and then compares.
 pub struct Check {
     start: u64,
     pub end: u64,
@@ -129,8 +130,8 @@ pub struct Check {
 }
 
 impl Check {
-    /// Grids of up to `whole_grid` cells are checked whole, and planes with a 128th as many live ones. A cell costs
-    /// the reference as much more as the rule's range is longer, so it counts as that many.
+    /// A grid of up to `whole_grid` cells is checked whole, as is a plane with a 128th as many live cells. The
+    /// reference's cost grows with the rule's range, so both limits are divided by the range.
     pub fn begin(simulation: &Simulation, stride: u64, whole_grid: u128) -> Result<Self> {
         let (topology, range) = (simulation.topology(), simulation.rule().range() as u64);
         let size = match topology.grid() {
@@ -140,7 +141,7 @@ impl Check {
         };
         let is_whole = size.saturating_mul(range.into()) <= whole_grid;
         let deepest_cone = match range {
-            // Across a twisted edge, only the first cell outwards is defined.
+            // Beyond a twisted edge only the first ring of cells is defined, so a cone can be only one generation deep.
             _ if topology.edges() == Edges::Twisted => 1,
             1 => DEEPEST_CONE,
             _ => (LONG_RANGE_MARGIN / range).max(1),
@@ -159,7 +160,7 @@ impl Check {
         Ok(Self { start: simulation.generation(), end: simulation.generation_after(stride)?, is_whole, probes })
     }
 
-    /// The probes that found a difference, or `None` if stopped.
+    /// Returns the probes that found a difference, or `None` if `keep_going` stopped the reference.
     fn failures(
         &self,
         simulation: &Simulation,
@@ -179,7 +180,7 @@ impl Check {
         Ok(Some(failures))
     }
 
-    /// A cell that is wrong at the end of the stride. This leaves the simulation as it is.
+    /// Returns a cell that is wrong at the end of the stride, without replaying or changing the simulation.
     pub fn difference(&self, simulation: &Simulation) -> Result<Option<Difference>> {
         Ok(self.failures(simulation, &mut |_| true)?.and_then(|failures| Some(failures.first()?.1)))
     }
@@ -213,8 +214,8 @@ impl Simulation {
         self.verify_while(generations, |_| true)
     }
 
-    /// As [`verify`](Self::verify), but often asks `keep_going`, with the generation that the reference has reached.
-    /// If that says no, the outcome is of the comparisons that were finished.
+    /// Verifies as [`verify`](Self::verify) does, and often calls `keep_going` with the generation that the reference
+    /// has reached. If `keep_going` returns false, the result covers only the comparisons that were finished.
     pub fn verify_while(&mut self, generations: u64, mut keep_going: impl FnMut(u64) -> bool) -> Result<Verification> {
         self.verify_whole_up_to(generations, WHOLE_GRID, &mut keep_going)
     }
@@ -229,7 +230,7 @@ impl Simulation {
         if self.engine() == Engine::Reference {
             return Err(Error::invalid("the reference cannot be verified against itself: choose another engine"));
         }
-        // What is verified is one engine.
+        // `auto` must not change engines half way, or the result would describe neither engine.
         self.on_one_engine(|simulation| simulation.verify_engine(generations, whole_grid, keep_going))
     }
 

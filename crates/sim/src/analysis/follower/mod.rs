@@ -1,6 +1,6 @@
 //! The reference, kept in step with a running simulation so that the two can be shown side by side.
 //!
-//! It knows nothing of edits. After one, or a step back, or a change of rule, begin another.
+//! A follower is not told about edits. After an edit, a step back or a change of rule, begin a new follower.
 
 use std::ops::Range;
 
@@ -14,46 +14,47 @@ use gigalife_cpu::reference::Reference;
 use super::light_cone::LightCone;
 use crate::{Difference, Simulation};
 
-/// The most cells that the reference steps in a few milliseconds.
+/// A grid of up to this many cells is followed whole, since the reference steps it in a few milliseconds.
 const WHOLE_GRID: u128 = 1 << 20;
 
 const WINDOW_WIDTH: u64 = 1024;
 const WINDOW_HEIGHT: u64 = 768;
 
-/// Two of the deepest passes: the second is the first that can skip tiles. A longer range divides it.
+/// A window is followed for two of the engines' deepest passes, because only the second pass can skip tiles. Under a
+/// long-range rule this depth is divided by the range.
 const CONE_DEPTH: u64 = 48;
 
 const MOST_MARKS: usize = 1000;
 
 pub struct Follower {
     reference: Reference,
-    /// Turns the universe's coordinates into the reference's.
+    /// Adding this offset turns the universe's coordinates into the reference's.
     offset: Point,
-    /// Of the simulation's topology.
+    /// The rectangle that holds the simulation's whole grid or plane.
     extent: Rect,
     range: i64,
     generation: u64,
-    /// `None` if the whole grid is followed.
+    /// How many more generations the window stays exact, or `None` if the whole grid is followed.
     reach: Option<u64>,
     /// The reference's cells of the window, in the universe's coordinates.
     cells: Bitmap,
-    /// The same, before the last `catch_up` that advanced.
+    /// The window's cells before the reference last advanced, for pictures of what changed.
     previous: Bitmap,
 }
 
-/// How a simulation's cells stand beside the reference's.
+/// The result of comparing a simulation's cells with the reference's.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Comparison {
     pub cells_checked: u64,
     pub differing: u64,
-    /// Its generation is the one that was compared. The fault may be older.
+    /// The first cell that differs in the generation compared. The engine may have gone wrong in an earlier generation.
     pub first: Option<Difference>,
     /// The first 1,000 cells that differ, row by row.
     pub marks: Vec<Point>,
 }
 
 impl Follower {
-    /// Follows a small grid whole and for ever, and otherwise the middle of `view` for a while.
+    /// Follows a small grid whole and for ever. Of a larger universe, follows the middle of `view` for a few passes.
     pub fn begin(simulation: &Simulation, view: Rect) -> Result<Self> {
         let topology = simulation.topology();
         let (extent, generation) = (topology.extent(), simulation.generation());
@@ -64,7 +65,7 @@ impl Follower {
             (reference, Point::new(0, 0), extent, None)
         } else {
             let window = window_for(view, extent, range);
-            // Across a twisted edge, only the first cell outwards is defined.
+            // Beyond a twisted edge only the first ring of cells is defined, so a cone can be only one generation deep.
             let is_cut = topology.edges() == Edges::Twisted && !extent.covers(window.grown(CONE_DEPTH as i64));
             let depth = if is_cut { 1 } else { (CONE_DEPTH / range as u64).max(1) };
             let cone = LightCone::of(simulation, window, depth)?;
@@ -87,12 +88,12 @@ impl Follower {
         self.generation
     }
 
-    /// How many more generations it can follow.
+    /// How many more generations the reference can follow exactly.
     pub fn reach(&self) -> u64 {
         self.reach.unwrap_or(u64::MAX)
     }
 
-    /// Whether it has every cell that a new follower of this view would have.
+    /// Whether the window already holds every cell that a new follower of `view` would follow.
     pub fn suits(&self, view: Rect) -> bool {
         self.window().covers(window_for(view, self.extent, self.range))
     }
@@ -140,7 +141,7 @@ impl Follower {
                 let live = self.cells.word(start) & inside;
                 let changed = live ^ (self.previous.word(start) & inside);
                 match raster.index(start.moved(-raster.origin.x, -raster.origin.y)).filter(|_| raster.level == 0) {
-                    // Where blocks are cells, the word's bits are counts side by side.
+                    // At level 0 each block is one cell, so the word's bits go to consecutive counts.
                     Some(first) => {
                         add_bits(&mut raster.live[first..], live);
                         raster.changed.iter_mut().for_each(|counts| add_bits(&mut counts[first..], changed));
@@ -160,9 +161,9 @@ fn read_window(reference: &Reference, offset: Point, window: Rect) -> Result<Bit
     Moved { cells: reference, offset: Point::new(-offset.x, -offset.y) }.read(window)
 }
 
-/// The part of a view that is followed. For a view that misses the extent, it is the nearest edge.
+/// Returns the part of a view that is followed. A view that misses the grid gets the grid's nearest edge.
 fn window_for(view: Rect, extent: Rect, range: i64) -> Rect {
-    // A cell costs the reference as much more as the range is longer.
+    // The reference's cost per cell grows with the range, so the window's area is divided by the range.
     let [width, height] = [WINDOW_WIDTH, WINDOW_HEIGHT].map(|side| side / range.isqrt() as u64);
     let cut = |view: Range<i64>, extent: Range<i64>, longest: u64| {
         let start = view.start.clamp(extent.start, extent.end - 1);

@@ -8,7 +8,7 @@ fn soup(grid: &str, rule: &str) -> Simulation {
     builder.soup(0.4, 7).engine(Engine::Cpu).build().unwrap()
 }
 
-/// Advances by each of `steps` in turn, and expects the engine to agree each time.
+/// Advances by each of `steps` in turn, and asserts each time that the engine agrees with the reference.
 fn follow(simulation: &mut Simulation, view: Rect, steps: &[u64]) -> Follower {
     let mut follower = Follower::begin(simulation, view).unwrap();
     let agreed = Comparison { cells_checked: follower.window().area() as u64, ..Comparison::default() };

@@ -1,33 +1,33 @@
-//! Saves counting every generation of a pattern that grows ever faster, such as a breeder.
+//! Avoids counting every generation of a pattern that grows ever faster, such as a breeder.
 //!
-//! Nothing of that kind has a period, and counting costs several times what stepping does. So a copy leaps ahead on
-//! the fastest engine. If the growth speeds up all the way to the end of the search, the search is over. If not,
-//! the counting goes on from where it was, and nothing has been passed over.
+//! Such a pattern has no period, and counting each generation costs several times as much as stepping it. So a copy
+//! jumps ahead. If the growth speeds up all the way to the cap, the pattern is given up as unknown. Otherwise the
+//! counting goes on from where it was, so no generation is skipped.
 
 use gigalife_cpu::Engine;
 
 use super::workshop::Workshop;
 use crate::{Simulation, simulation::timeline::Stop};
 
-/// A smaller pattern is quick to count, and its growth is mostly chance.
+/// A pattern below this population is quick to count, and its growth is mostly chance.
 const LEAST_POPULATION: u64 = 1 << 12;
 
-/// From one stretch to the next, which ends a quarter later, a quadratic growth gets a quarter faster. This leaves
-/// room for its ups and downs.
+/// Growth counts as speeding up if its rate rises by this factor from one interval to the next, which ends a quarter
+/// later. A quadratic growth gains a quarter, so the factor leaves room for its fluctuations.
 const SPEEDING_UP: f64 = 1.0 + 1.0 / 16.0;
 
-/// The generations since the start of the search, and the population then.
+/// A number of generations since identification began, and the population at that time.
 type Sample = (u64, u128);
 
 pub enum Outlook {
-    /// The growth speeds up until the search has to end, which is where it has now reached.
+    /// The growth speeds up all the way to the cap or the population limit, so the pattern cannot be identified.
     Hopeless,
     /// There is no point in looking ahead again before this many generations.
     CountUntil(u64),
 }
 
-/// `populations` are those of each generation up to the present one of `copy`. The search ends after `cap`
-/// generations, or with more than `most_cells`.
+/// `populations` has an entry for each generation up to that of `copy`. Identification ends after `cap` generations, or
+/// when the population passes `most_cells`.
 pub fn look_ahead(
     workshop: &mut Workshop,
     copy: &Simulation,
@@ -46,7 +46,7 @@ pub fn look_ahead(
     }
     let (present, start) = (copy.generation(), copy.generation() - elapsed);
     let mut scout = workshop.start_on(Engine::Auto, workshop.topology, &workshop.cells_of(copy)?, present)?;
-    // A short first stretch would show only the ups and downs.
+    // A short first interval would show only the population's fluctuations.
     let stops: Vec<u64> = stretches_to(cap).take_while(|&at| at > elapsed + elapsed / 5).collect();
     for &stop in stops.iter().rev() {
         workshop.advance_to(&mut scout, start + stop)?;
@@ -64,7 +64,7 @@ pub fn look_ahead(
     Ok(Outlook::CountUntil(cap))
 }
 
-/// The ends of stretches that each end a quarter later than the one before, the last first.
+/// Returns the ends of intervals that each end a quarter later than the one before, from `end` backwards.
 fn stretches_to(end: u64) -> impl Iterator<Item = u64> {
     std::iter::successors(Some(end), |&at| (at > 0).then(|| at * 4 / 5))
 }

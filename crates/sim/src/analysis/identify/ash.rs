@@ -1,4 +1,4 @@
-//! Proves that a pattern has come apart into pieces that each repeat and never meet, and finds since when.
+//! Proves that a pattern has come apart into periodic parts that never meet, and finds the generation when it did so.
 
 use std::collections::BTreeMap;
 
@@ -16,16 +16,16 @@ use crate::{
     simulation::timeline::Stop,
 };
 
-/// Cells that repeat for ever from this generation on.
+/// Cells that repeat for ever, from `generation` on.
 pub struct Ash {
     pub generation: u64,
     pub period: u64,
-    /// The cells that make each displacement in a period.
+    /// The cells, grouped by how far they move in a period.
     pub parts: BTreeMap<Point, Tiles>,
 }
 
 impl Ash {
-    /// The ash, if these cells of the plane are one whose period goes into `period`.
+    /// Returns these cells of the plane as ash, if every part recurs after `period` generations and no two ever meet.
     pub fn separate(
         workshop: &mut Workshop,
         cells: &Tiles,
@@ -64,7 +64,7 @@ impl Ash {
         Ok(self)
     }
 
-    /// What the first cells are, given that they become this ash. `populations` are those of each generation since.
+    /// Identifies the pattern `first`, which becomes this ash. `populations` has an entry for each generation run.
     pub fn identity(&self, workshop: &mut Workshop, first: &Tiles, populations: &[u64]) -> Result<Identity, Stop> {
         let start = workshop.reached - (populations.len() as u64 - 1);
         let lagged = populations.iter().zip(populations.iter().skip(self.period as usize));
@@ -79,7 +79,8 @@ impl Ash {
         Ok(Identity { stable_from: Some(stable_from), ..identity })
     }
 
-    /// The first generation from `earliest` on in which the pattern is just the parts, each taken back alone.
+    /// Returns the first generation, from `earliest` on, in which the pattern equals its parts, each run backwards
+    /// alone.
     fn first_generation(&self, workshop: &mut Workshop, first: &Tiles, start: u64, earliest: u64) -> Result<u64, Stop> {
         if earliest >= self.generation {
             return Ok(self.generation);
@@ -90,7 +91,7 @@ impl Ash {
             let back = |cell: Point| cell.moved(-by.x * periods as i64, -by.y * periods as i64);
             let moved =
                 cells.live_states().filter_map(|(cell, state)| Some((workshop.topology.resolve(back(cell))?, state)));
-            // That may be before generation 0, and only the parity matters.
+            // A part may be taken back to before generation 0, and only the parity of its generation matters.
             let mut part = workshop.start(&moved.collect(), self.generation % 2)?;
             workshop.advance(&mut part, periods * self.period - (self.generation - earliest))?;
             parts.push(part);

@@ -1,4 +1,4 @@
-//! Notices that the whole pattern has come back, in the same place or in another.
+//! Detects that the whole pattern has recurred, in the same place or in another.
 
 use std::cell::OnceCell;
 
@@ -15,15 +15,15 @@ use super::{
 };
 use crate::{Simulation, simulation::timeline::Stop};
 
-/// The shapes of two baselines and of the present cells are held at once, in lists with room to grow.
+/// The memory for one cell: two baselines' shapes and the present shape are held at once, in lists with spare room.
 const CELL_BYTES: u64 = 4 * size_of::<Cell>() as u64;
 
-/// A generation that later ones are compared with.
+/// An earlier generation of a pattern, with which later generations are compared.
 pub struct Baseline {
     pub generation: u64,
     pub cells: Tiles,
     pub census: Census,
-    /// It is large, and most baselines never need it.
+    /// The shape is worked out on demand, since it is large and most baselines never need it.
     shape: OnceCell<Shape>,
 }
 
@@ -33,7 +33,7 @@ impl Baseline {
         Ok(Self { generation: copy.generation(), cells, census, shape: OnceCell::new() })
     }
 
-    /// How far these cells have moved, if the copy holds them again.
+    /// Returns how far the baseline's cells have moved, if the copy holds the same shape again.
     pub fn move_to(&self, workshop: &mut Workshop, copy: &Simulation) -> Result<Option<Point>, Stop> {
         let (then, now) = (self.census, Cells::census(copy)?);
         if then == now && workshop.cells_of(copy)? == self.cells {
@@ -56,9 +56,9 @@ impl Baseline {
         }
     }
 
-    /// Where an axis wraps, cells can seem to move when they do not: two blinkers in opposite phases, half way round
-    /// from each other, change places in every generation. So they are run again with no end to the axes along which
-    /// they `seem` to move. That also tells a long move from the short one the other way round.
+    /// On a torus, cells can seem to move when they do not: two blinkers in opposite phases, half way round from each
+    /// other, change places in every generation. So the cells are run again on a grid that is unbounded along each axis
+    /// on which they `seem` to move. That run also tells a long move from the short one the other way round.
     fn move_when_unrolled(
         &self,
         workshop: &mut Workshop,

@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 
 use super::shape::Cell;
 
-/// Two cells are in one cluster if a chain of steps joins them, each at most `reach` along either axis.
+/// Two cells are in one cluster if a chain of live cells joins them, each at most `reach` from the next on both axes.
 pub fn clusters(cells: &Tiles, reach: i64) -> Vec<Vec<Cell>> {
-    // All the cells of a block are within reach of each other.
+    // The plane is cut into blocks so small that all the cells of one block are within reach of each other.
     let block_of = |cell: Point| Point::new(cell.x.div_euclid(reach + 1), cell.y.div_euclid(reach + 1));
     let mut blocks: FxHashMap<Point, Vec<Cell>> = FxHashMap::default();
     for (cell, state) in cells.live_states() {

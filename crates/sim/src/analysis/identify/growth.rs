@@ -1,8 +1,8 @@
-//! Finds the source of a steady growth, and its period and displacement.
+//! Finds the source of a steady growth (a gun or a puffer), and the source's period and displacement.
 //!
-//! Seen from the source, a period later everything is as it was, with more at the far end. The exceptions are the
-//! leftovers: what the start has left behind, and what lies beside the source with a period of its own. The
-//! population suggests a period that they all share, and `source` looks for the source's own among its parts.
+//! Seen from the source, everything recurs after a period, with more output at the far end. The exceptions are the
+//! leftovers: debris from the start, and objects beside the source that have their own period. The population suggests
+//! a period that they all share, and `source` looks among its divisors for the source's own period.
 
 use gigalife_core::{
     Point, Result, Topology,
@@ -18,11 +18,11 @@ use super::{
 };
 use crate::{Simulation, analysis::rhythm::Rhythm, simulation::timeline::Stop};
 
-/// A source that comes back flipped or turned has one of these times the period of its population.
+/// A source that recurs flipped or rotated has one of these multiples of its population's period.
 const MULTIPLES: [u64; 5] = [1, 2, 3, 4, 6];
 
-/// Growth must keep up for this many generations for each cell of the pattern's longer side. In that time anything
-/// that closes in at c/16 has arrived, such as a stream on a distant block.
+/// Growth must stay steady for this many generations per cell of the pattern's longer side. In that time anything that
+/// approaches at c/16 has arrived, such as a glider stream at a distant block.
 const GENERATIONS_A_CELL: u64 = 16;
 
 pub struct Growth<'a> {
@@ -33,14 +33,14 @@ pub struct Growth<'a> {
 
 pub enum Verdict {
     Steady(Identity),
-    /// No source was found, and none is worth looking for before this generation.
+    /// No source was found, and it is not worth looking again before this generation.
     NotBefore(u64),
 }
 
 impl Growth<'_> {
-    /// `cap` limits how far a growth is followed under a rule that HashLife cannot run.
+    /// Looks for the source. `cap` limits how far a growth is followed under a rule that HashLife cannot run.
     pub fn judge(&self, workshop: &mut Workshop, cap: u64) -> Result<Verdict, Stop> {
-        // The plane itself ends not much further on.
+        // The plane's coordinates end soon after 2⁶⁰.
         if self.horizon() > if workshop.rule.range() > 1 { cap } else { 1 << 60 } {
             return Ok(Verdict::NotBefore(u64::MAX));
         }
@@ -74,7 +74,7 @@ impl Growth<'_> {
         side.saturating_mul(GENERATIONS_A_CELL).max(4 * self.rhythm.period as u64)
     }
 
-    /// The multiples of a period at which the growth is checked. They double up to the horizon.
+    /// Returns the multiples of `period` at which the growth is checked. They double up to the horizon.
     pub(super) fn checkpoints(&self, period: u64) -> impl Iterator<Item = u64> {
         let last = self.horizon().div_ceil(period);
         let periods = std::iter::successors(Some(1), move |&periods| (periods < last).then(|| last.min(2 * periods)));
@@ -85,7 +85,7 @@ impl Growth<'_> {
         workshop.start_on(Engine::Auto, Topology::UNBOUNDED, cells, self.generation)
     }
 
-    /// The generation by which the population has left its course, if it does so.
+    /// If the population stops rising steadily before the horizon, returns the generation from which to try again.
     fn falters_by(&self, workshop: &mut Workshop) -> Result<Option<u64>, Stop> {
         let (mut copy, period) = (self.start_fast(workshop, self.cells)?, self.rhythm.period as u64);
         let first = u128::from(self.cells.count());
@@ -93,7 +93,7 @@ impl Growth<'_> {
             let on_course = copy.generation();
             workshop.advance_to(&mut copy, self.generation + elapsed)?;
             if copy.count_with_marks()? != first + u128::from(elapsed / period) * u128::from(self.rhythm.rise) {
-                // The search may find a new course soon after the last look at which it kept to this one.
+                // A new steady growth may start soon after the last check that passed, so the retry comes half way.
                 return Ok(Some(on_course.midpoint(copy.generation())));
             }
         }
@@ -108,7 +108,7 @@ impl Growth<'_> {
         Ok(Identity { apgcode, name, travels: true, ..Identity::repeating(kind, period, Some(by), workshop.rule) })
     }
 
-    /// The code comes from the populations of the source alone.
+    /// Works out the `yl` apgcode from the populations of the source alone, without the leftovers.
     fn apgcode(&self, workshop: &mut Workshop, division: &Division) -> Result<Option<String>, Stop> {
         let mut alone = workshop.start(&division.source, self.generation)?;
         let Rhythm { period, rise, .. } = self.rhythm;

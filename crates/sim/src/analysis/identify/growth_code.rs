@@ -1,14 +1,14 @@
 //! The `yl` apgcodes, which name a linear growth by its population alone.
 
-/// Catagolue looks for periods below this.
+/// Catagolue looks for growth periods below this limit.
 const PERIOD_LIMIT: usize = 4800;
 
-/// The populations of this many generations give the code that Catagolue would.
+/// The populations of this many generations give the same `yl` code as Catagolue does.
 pub const GROWTH_GENERATIONS: usize = 3 * PERIOD_LIMIT;
 
-/// The code, if these populations of consecutive generations rise by the same amounts in every period.
+/// Returns the `yl` code, if these populations of consecutive generations rise by the same amounts in every period.
 ///
-/// Only the last [`GROWTH_GENERATIONS`] count. Fewer show only periods below a third of their number.
+/// Only the last [`GROWTH_GENERATIONS`] populations are used. A shorter list shows periods below a third of its length.
 pub fn linear_growth_code(populations: &[u64]) -> Option<String> {
     let populations = &populations[populations.len().saturating_sub(GROWTH_GENERATIONS)..];
     let third = populations.len() / 3;

@@ -1,4 +1,4 @@
-//! The answer.
+//! The result of identifying a pattern.
 
 use std::fmt;
 
@@ -8,21 +8,21 @@ use gigalife_core::{Point, Rule, numbers::common_divisor};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum PatternKind {
-    /// It never changes.
+    /// The pattern never changes.
     StillLife,
-    /// It comes back in the same place.
+    /// The pattern recurs in the same place.
     Oscillator,
-    /// It comes back in another place.
+    /// The pattern recurs in another place.
     Spaceship,
-    /// It grows steadily, from a source that stays where it is.
+    /// The pattern grows steadily, from a source that stays where it is.
     Gun,
-    /// It grows steadily, from a source that moves. A rake is one.
+    /// The pattern grows steadily, from a source that moves. Rakes count as puffers.
     Puffer,
-    /// No cell is left, or there was none.
+    /// Every cell dies, or the pattern was empty.
     Dies,
-    /// It turns into still lifes, oscillators and spaceships that never meet again.
+    /// The pattern turns into still lifes, oscillators and spaceships that never meet again.
     Settles,
-    /// None of those showed in time.
+    /// The pattern was not recognised within the cap.
     #[default]
     Unknown,
 }
@@ -47,31 +47,31 @@ impl fmt::Display for PatternKind {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Identity {
-    /// What it does.
+    /// What the pattern does in the long run.
     pub kind: PatternKind,
-    /// The least period: of a gun's or a puffer's source, and of all that is left of a pattern that settles.
+    /// The least period. For a gun or a puffer it is the source's period, and for a pattern that settles, the ash's.
     pub period: Option<u64>,
-    /// How far it goes in a period, to the right and downwards. `None` if its parts go different ways.
+    /// How far the pattern moves in a period, to the right and downwards. It is `None` if the parts go different ways.
     pub displacement: Option<(i64, i64)>,
-    /// Such as `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6`, if it moves.
+    /// The speed of a pattern that moves, such as `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6`.
     pub speed: Option<String>,
     /// How many cells change in an average generation, in a two-state still life, oscillator or spaceship.
     pub heat: Option<f64>,
     /// Catagolue's code for a two-state still life, oscillator, spaceship, gun or puffer.
     pub apgcode: Option<String>,
-    /// Its common name, if it is one of Life's best-known objects.
+    /// The pattern's common name, if it is one of Life's best-known objects.
     pub name: Option<&'static str>,
-    /// The first generation from which it is empty, or all its parts repeat. It is `None` if that was so already at
-    /// a first generation past 0.
+    /// The first generation from which the pattern is empty, or all its parts repeat. It is `None` if the pattern began
+    /// past generation 0 and was stable already.
     pub stable_from: Option<u64>,
-    /// Whether any of it moves or grows for ever.
+    /// Whether any part of the pattern moves or grows for ever.
     pub travels: bool,
-    /// How many generations the search took.
+    /// How many generations were run to identify the pattern.
     pub generations_run: u64,
 }
 
 impl Identity {
-    /// With the period, and the displacement in one period.
+    /// Describes a pattern that has this period, and moves by `displacement` in each period.
     pub(super) fn repeating(kind: PatternKind, period: u64, displacement: Option<Point>, rule: Rule) -> Self {
         let motion = displacement.filter(|&by| by != Point::default());
         Self {
@@ -87,7 +87,8 @@ impl Identity {
 
 fn speed(by: Point, period: u64, rule: Rule) -> String {
     let (across, down) = (by.x.unsigned_abs(), by.y.unsigned_abs());
-    // Hexagons touch along one diagonal, so there are three axes. The two least parts are steps along two of them.
+    // A hexagonal lattice has a third axis, along one diagonal. The two smallest of the three distances are the steps
+    // along two of the axes.
     let mut parts = [across, down, if rule.is_hexagonal() { by.x.abs_diff(by.y) } else { u64::MAX }];
     parts.sort_unstable();
     let common = common_divisor(common_divisor(parts[0], parts[1]), period);

@@ -1,4 +1,4 @@
-//! Steps a pattern a generation at a time, and tries what its populations suggest.
+//! Steps a pattern one generation at a time, and tests the periods that its populations suggest.
 
 use gigalife_core::{
     Result, Topology,
@@ -19,16 +19,17 @@ use crate::{
     simulation::timeline::Stop,
 };
 
-/// Every population is kept.
+/// The most generations that are searched, since the population of every generation is kept in memory.
 const LONGEST_SEARCH: u64 = 1 << 24;
 
-/// A population and its entry in the search for a rhythm, in lists that grow by doubling.
+/// The memory for one generation: its population and its entry in the period search, in lists that grow by doubling.
 const GENERATION_BYTES: u64 = 24;
 
-/// What explodes gets slower with every generation, and is given up at four times this population or more.
+/// An exploding pattern gets slower with every generation, so it is given up, but never below four times this
+/// population.
 const LEAST_ROOM: u64 = 1 << 16;
 
-/// Objects that come back flipped or turned repeat within this many periods of their population.
+/// An object that recurs flipped or rotated repeats exactly within this many periods of its population.
 const TURNS: u64 = 12;
 
 pub fn run(workshop: &mut Workshop, first: &Tiles, cap: u64) -> Result<Identity, Stop> {
@@ -41,9 +42,9 @@ pub fn run(workshop: &mut Workshop, first: &Tiles, cap: u64) -> Result<Identity,
 struct Inquiry<'a> {
     first: &'a Tiles,
     cap: u64,
-    /// Of each generation so far.
+    /// The population of each generation so far.
     populations: Vec<u64>,
-    /// No growth is tried again before this generation.
+    /// The pattern is not tested for steady growth again before this generation.
     growth_falters_by: u64,
 }
 
@@ -51,7 +52,8 @@ impl Inquiry<'_> {
     fn search(&mut self, workshop: &mut Workshop) -> Result<Identity, Stop> {
         let mut copy = workshop.start(self.first, workshop.reached)?;
         let most_cells = 4 * self.populations[0].max(self.cap).max(LEAST_ROOM);
-        // The first generation, and the last that lies a power of two after it.
+        // The pattern is compared with its first generation, and with the latest generation whose age is a power of
+        // two.
         let mut baselines = vec![Baseline::new(workshop, &copy)?];
         let (mut elapsed, mut next_try, mut next_look_ahead) = (0, SHORTEST_RHYTHM as u64, 0);
         while self.populations.last() != Some(&0) {
@@ -96,7 +98,8 @@ impl Inquiry<'_> {
         Ok(Identity { kind: PatternKind::Dies, stable_from: Some(copy.generation()), ..Identity::default() })
     }
 
-    /// Only on the plane can parts be sure never to meet.
+    /// Tests for ash or steady growth if the population is periodic. Only on the plane can parts be proved never to
+    /// meet.
     fn try_rhythm(&mut self, workshop: &mut Workshop, copy: &Simulation) -> Result<Option<Identity>, Stop> {
         let Some(rhythm) = Rhythm::of(&self.populations).filter(|_| workshop.topology == Topology::UNBOUNDED) else {
             return Ok(None);

@@ -1,8 +1,8 @@
-//! Says what a pattern is: what repeats, how it moves, and from when.
+//! Identifies a pattern: what repeats, how it moves, and from which generation.
 //!
-//! A copy is stepped a generation at a time (`inquiry`). Its populations only suggest where to look, and every answer
-//! comes from comparing cells: of the whole (`baseline`), of parts that never meet again (`ash`), or of the source of
-//! a steady growth (`growth`).
+//! A copy is stepped one generation at a time (`inquiry`). Its populations only suggest periods to try. Every answer
+//! comes from comparing cells: those of the whole pattern (`baseline`), of parts that never meet again (`ash`), or of
+//! the source of a steady growth (`growth`).
 
 mod acceleration;
 mod ash;
@@ -35,14 +35,14 @@ use workshop::Workshop;
 
 use crate::{Pattern, Simulation, simulation::timeline::Stop};
 
-/// Cells are listed and sorted, at 24 bytes each.
+/// The largest population that can be identified, since the cells are listed and sorted at 24 bytes each.
 const MOST_CELLS: u128 = 1 << 24;
 
-/// The one state of LifeHistory and LifeSuper that changes what the live cells do.
+/// The boundary state of LifeHistory and LifeSuper, which is the only marking state that affects live cells.
 pub const WALL: u8 = 6;
 
 impl Pattern {
-    /// Says what it is under its own rule and on its own grid, as [`Simulation::identify`] does.
+    /// Identifies the pattern under its own rule and on its own grid, as [`Simulation::identify`] does.
     ///
     /// ```
     /// # use gigalife_sim as gigalife;
@@ -59,7 +59,7 @@ impl Pattern {
         self.on_sparse()?.identify(cap)
     }
 
-    /// As [`identify`](Self::identify), but it can be stopped as [`Simulation::identify_while`] can.
+    /// Identifies the pattern, and lets `keep_going` stop the work, as [`Simulation::identify_while`] does.
     pub fn identify_while(&self, cap: u64, keep_going: impl FnMut(u64) -> bool) -> Result<Option<Identity>> {
         self.on_sparse()?.identify_while(cap, keep_going)
     }
@@ -71,19 +71,19 @@ impl Pattern {
 }
 
 impl Simulation {
-    /// Says what the cells are, by running a copy of them on the CPU. Fails for more than 2²⁴ live cells, and
-    /// when the copies outgrow the [memory limit](crate::Builder::memory_limit).
+    /// Identifies the universe's cells as one pattern, by running a copy on the CPU. Fails for more than 2²⁴ live
+    /// cells, and when the copies outgrow the [memory limit](crate::Builder::memory_limit).
     ///
-    /// The answer is [`PatternKind::Unknown`] if nothing shows within `cap` generations, of which at most 2²⁴ are
-    /// run. It also is once the population passes four times the greatest of its first value, `cap` and 65,536.
-    /// Checking what has shown may run further than `cap`.
+    /// The answer is [`PatternKind::Unknown`] if nothing is recognised within `cap` generations (at most 2²⁴), or once
+    /// the population passes four times the greatest of its first value, `cap` and 65,536. Confirming a candidate may
+    /// run further than `cap`.
     pub fn identify(&self, cap: u64) -> Result<Identity> {
         let identity = self.identify_while(cap, |_| true)?;
         Ok(identity.expect("only `keep_going` stops it"))
     }
 
-    /// As [`identify`](Self::identify), but often asks `keep_going`, with the generation that the search has reached.
-    /// Gives `None` if that says no.
+    /// Identifies as [`identify`](Self::identify) does, and often calls `keep_going` with the generation reached.
+    /// Returns `None` if `keep_going` returns false.
     pub fn identify_while(&self, cap: u64, mut keep_going: impl FnMut(u64) -> bool) -> Result<Option<Identity>> {
         require_few(self.count_with_marks()?)?;
         let mut workshop = Workshop {
@@ -94,7 +94,7 @@ impl Simulation {
             keep_going: &mut keep_going,
         };
         let mut cells = workshop.cells_of(self)?;
-        // A trail of marks would make a puffer of every spaceship.
+        // LifeHistory's marks are dropped, since their trail would make every spaceship look like a puffer.
         if let Some(plain) = self.rule().without_marks().filter(|_| cells.live_states().all(|(_, state)| state != WALL))
         {
             workshop.rule = plain;
@@ -102,12 +102,12 @@ impl Simulation {
         }
         match inquiry::run(&mut workshop, &cells, cap) {
             Ok(identity) => {
-                // Cells that are stable as they come may have been so for long, unless there was nothing before.
+                // A pattern that is stable from the start may have become so earlier, unless it starts at generation 0.
                 let is_known = |&first: &u64| first > self.generation() || first == 0;
                 Ok(Some(Identity { stable_from: identity.stable_from.filter(is_known), ..identity }))
             }
             Err(Stop::Cancelled) => Ok(None),
-            // An engine knows only its own part of the limit.
+            // Each copy knows only its own share of the memory limit, so the error is restated with the whole limit.
             Err(Stop::Failed(error)) if error.is_outgrown => Err(memory::outgrown(workshop.memory_limit())),
             Err(Stop::Failed(error)) => Err(error),
         }

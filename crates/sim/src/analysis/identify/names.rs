@@ -95,7 +95,7 @@ const NAMES: &[(&str, &str)] = &[
     ("yl384_1_59_7aeb1999980c43b4945fb7fcdb023326", "glider-producing switch engine"),
 ];
 
-/// The names are Life's, so nothing has one under another rule.
+/// Returns an object's common name. The names belong to Life, so no object has one under another rule.
 pub fn name_of(apgcode: &str, rule: Rule) -> Option<&'static str> {
     let &(_, name) = NAMES.iter().find(|&&(code, _)| code == apgcode)?;
     (rule == Rule::life()).then_some(name)

@@ -1,4 +1,4 @@
-//! The heat, the apgcode and the name of a still life, an oscillator or a spaceship.
+//! Works out the heat, the apgcode and the name of a still life, an oscillator or a spaceship.
 
 use gigalife_core::{Point, Topology, cells::Tiles, format::apgcode::ShortestCode};
 use gigalife_cpu::Engine;
@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{analysis::symmetries::symmetries, simulation::timeline::Stop};
 
-/// For cells that are known to come back after this least period, and so far away.
+/// Describes cells that are known to recur after this least period, moved by `displacement`.
 pub fn describe(
     workshop: &mut Workshop,
     cells: &Tiles,
@@ -26,7 +26,7 @@ pub fn describe(
     };
     let mut identity = Identity::repeating(kind, period, Some(displacement), rule);
     if rule.states() == 2 {
-        // Under an alternating rule the whole background changes.
+        // An alternating B0 rule has no finite heat, since the whole background changes in every generation.
         identity.heat = (!rule.alternates()).then(|| heat(workshop, cells, generation, period)).transpose()?;
         identity.apgcode = apgcode(workshop, cells, generation, period, moves)?;
         identity.name = identity.apgcode.as_deref().and_then(|code| name_of(code, rule));
@@ -41,14 +41,14 @@ fn heat(workshop: &mut Workshop, cells: &Tiles, generation: u64, period: u64) ->
         workshop.advance(&mut copy, 1)?;
         let (after, population) = (copy.copy_cells()?, before.count());
         after.live_words().for_each(|(start, word)| _ = before.or_word(start, word));
-        // Births and deaths are what each generation lacks of the two together.
+        // The union of two generations exceeds the first by the births, and the second by the deaths.
         changes += 2 * before.count() - population - after.count();
         before = after;
     }
     Ok(changes as f64 / period as f64)
 }
 
-/// A code stands for cells on the plane, so what needs its grid has none.
+/// An apgcode describes cells on the plane, so a pattern that works only on its own grid has none.
 fn apgcode(
     workshop: &mut Workshop,
     cells: &Tiles,
@@ -65,7 +65,7 @@ fn apgcode(
     let orientations = symmetries(workshop.rule);
     let mut code = ShortestCode::among(&orientations);
     for _ in 0..period {
-        // A code is read as generation 0, so it cannot be of a phase that is stored inverted.
+        // An apgcode is read as generation 0, so it cannot describe a phase that a B0 rule stores inverted.
         if workshop.can_be_period(copy.generation()) && ShortestCode::could_hold(copy.population()?) {
             code.add_phase(&copy.copy_cells()?.live_cells().collect::<Vec<_>>());
         }

@@ -10,15 +10,15 @@ use super::{
 use crate::simulation::timeline::Stop;
 
 pub struct Part {
-    /// Its cells in the first generation.
+    /// The part's cells in the first generation.
     pub cells: Vec<Cell>,
-    /// The box around all that it covers.
+    /// The box around every cell that the part covers.
     pub bounds: Rect,
-    /// How far it has gone, if it is the same again in the last generation.
+    /// How far the part has moved, if it has the same shape in the last generation as in the first.
     pub displacement: Option<Point>,
 }
 
-/// No cell sees two of the parts during `period` generations, so each runs for that long as it would alone.
+/// No cell neighbours two parts during `period` generations, so for that long each part runs as it would alone.
 pub fn parts(
     workshop: &mut Workshop,
     cells: &Tiles,

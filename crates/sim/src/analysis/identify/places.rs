@@ -11,10 +11,10 @@ use super::{
     workshop::{CLUSTERED_CELL_BYTES, Workshop},
 };
 
-/// Of the displacements that clusters suggest, this many are tried.
+/// At most this many of the displacements that the clusters suggest are tested.
 const MOST_GUESSES: usize = 8;
 
-/// For each shape of cluster, where it lies, row by row.
+/// The positions of each shape of cluster, in reading order.
 pub struct Places(FxHashMap<Vec<Cell>, Vec<Point>>);
 
 impl Places {
@@ -30,7 +30,8 @@ impl Places {
         Ok(Self(places))
     }
 
-    /// No move, and then those of the shapes that have not grown in number. Most cells vouch for the first of them.
+    /// Returns candidate displacements: zero, and then the moves of the shapes whose number is unchanged in `later`.
+    /// The moves that more cells make come first.
     pub fn likely_moves(&self, later: &Self) -> Vec<Point> {
         let mut votes: FxHashMap<Point, usize> = [(Point::default(), usize::MAX)].into_iter().collect();
         for (shape, from) in &self.0 {
@@ -45,7 +46,7 @@ impl Places {
         votes.into_iter().take(MOST_GUESSES).map(|(by, _)| by).collect()
     }
 
-    /// The cells of the clusters that are not found again later, so far on.
+    /// Returns the cells of the clusters that are not found in `later`, moved by `by`.
     pub fn unmatched(&self, later: &Self, by: Point) -> Tiles {
         let mut cells = Vec::new();
         for (shape, places) in &self.0 {

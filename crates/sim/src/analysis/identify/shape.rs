@@ -6,16 +6,16 @@ pub type Cell = (Point, u8);
 
 pub struct Shape {
     origin: Point,
-    /// From the origin, row by row.
+    /// The cells relative to the origin, in reading order.
     pub cells: Vec<Cell>,
-    /// Whether the origin follows the cells along either axis.
+    /// Whether the origin moves with the cells along at least one axis.
     pub can_move: bool,
     topology: Topology,
 }
 
 impl Shape {
-    /// Along an axis that wraps, the cells start after their widest gap, if they cannot see each other across it.
-    /// Without one they fill the axis, and like those between other edges they are not said to move.
+    /// Along an axis that wraps, the origin lies after the widest empty gap, if no cell can see across that gap. Cells
+    /// with no such gap fill the axis, and are not said to move along it. Nor are cells between dead or twisted edges.
     pub fn new(cells: impl Iterator<Item = Cell>, topology: Topology, range: i64) -> Self {
         let mut cells: Vec<Cell> = cells.collect();
         let [width, height] = topology.sides().map(|side| side.map(|side| side as i64));
@@ -48,7 +48,7 @@ impl Shape {
         self.cells.iter().copied().collect()
     }
 
-    /// The shortest move that takes these cells to the others, if any does.
+    /// Returns the shortest translation that turns this shape's cells into the other's, if there is one.
     pub fn move_to(&self, other: &Self) -> Option<Point> {
         let [width, height] = self.topology.sides().map(|side| side.map(|side| side as i64));
         let shortest = |by: i64, side: Option<i64>| side.map_or(by, |side| (by + side / 2).rem_euclid(side) - side / 2);
@@ -57,7 +57,7 @@ impl Shape {
     }
 }
 
-/// `None` unless one gap is the widest, and has at least `least` empty places.
+/// Returns the first occupied place after the widest gap, if that gap is unique and at least `least` places wide.
 fn after_widest_gap(mut places: Vec<i64>, side: i64, least: i64) -> Option<i64> {
     places.sort_unstable();
     places.dedup();

@@ -1,13 +1,13 @@
-//! Tells a growth's source from its leftovers, and so finds the source's least period. Leftovers are what does not
-//! come back in the source's place after a period, such as a gun's gliders or a puffer's ash.
+//! Finds the least period of a gun or a puffer, by telling its source from its leftovers. Leftovers are the cells that
+//! do not recur, relative to the source, after one period: a gun's gliders, or a puffer's ash.
 //!
-//! A period is tried by running the leftovers and the rest apart. It is right only if the leftovers do not grow,
-//! and the two still add up to the whole pattern. The period of a gun's inner engine fails, since whatever thins the
-//! stream is then among the leftovers, and the rest fires too much without it. Seen from the far end of a stream the
-//! gun itself is a leftover, and grows, which tells a gun from a puffer.
+//! A period is tested by running the leftovers and the source apart. It is right only if the leftovers do not grow, and
+//! the two still add up to the whole pattern. The period of a gun's inner engine fails the test: the filter that thins
+//! the stream then counts as leftovers, and the engine fires too often without it. Seen from the far end of a stream,
+//! the gun itself counts as leftovers and grows, which tells a gun from a puffer.
 //!
-//! A wick cannot be divided so, since its far end is joined to the source. Its period is one after which everything
-//! near the source is as it was, once that end is far behind.
+//! A wickstretcher cannot be divided in this way, since the wick's far end is joined to the source. Its period is the
+//! one after which everything near the source recurs, once the far end is well behind.
 
 use gigalife_core::{
     Point, Rect, Result,
@@ -17,10 +17,10 @@ use gigalife_core::{
 use super::{growth::Growth, parts::parts, places::Places, workshop::Workshop};
 use crate::{Simulation, simulation::timeline::Stop};
 
-/// A source may have cells this far from those of any one phase.
+/// In its other phases, a source may have cells up to this far from those of the present phase.
 const MARGIN: i64 = 32;
 
-/// So far in so many generations.
+/// A displacement, and the number of generations that it takes.
 #[derive(Clone, Copy)]
 pub struct Motion {
     pub period: u64,
@@ -28,21 +28,21 @@ pub struct Motion {
 }
 
 impl Motion {
-    /// The same speed over a period that goes into this one, if that comes to a whole number of cells.
+    /// Returns the same velocity over a divisor of this period, if that comes to a whole number of cells.
     fn over(self, period: u64) -> Option<Self> {
         let (Point { x, y }, times) = (self.by, (self.period / period) as i64);
         (x % times == 0 && y % times == 0).then(|| Self { period, by: Point::new(x / times, y / times) })
     }
 }
 
-/// A guess at which of the cells are the source with its regular output.
+/// A guess at which cells are the source with its regular output, and which are leftovers.
 pub struct Division {
     pub source: Tiles,
     leftovers: Tiles,
     pub motion: Motion,
 }
 
-/// The whole pattern, and each side of a division alone.
+/// Three simulations: the whole pattern, its source alone, and its leftovers alone.
 struct SeparateRuns {
     whole: Simulation,
     source: Simulation,
@@ -50,7 +50,8 @@ struct SeparateRuns {
 }
 
 impl SeparateRuns {
-    /// Advances them, and says whether the whole holds the leftovers, and as many cells besides as the source has.
+    /// Advances all three runs. Returns whether the whole contains the leftovers, and has the sum of the two
+    /// populations.
     fn add_up_at(&mut self, workshop: &mut Workshop, generation: u64) -> Result<bool, Stop> {
         let Self { whole, source, leftovers } = self;
         [&mut *whole, &mut *source, &mut *leftovers]
@@ -62,7 +63,8 @@ impl SeparateRuns {
 }
 
 impl Growth<'_> {
-    /// Whether these cells alone keep their number, and come to be where the whole pattern has cells `later`.
+    /// Whether the leftovers, run alone up to the generation of `later`, keep their population and are all part of
+    /// `later`.
     pub(super) fn runs_by_itself(
         &self,
         workshop: &mut Workshop,
@@ -75,8 +77,8 @@ impl Growth<'_> {
             && holds(later, &workshop.cells_of(&alone)?, Point::default())?)
     }
 
-    /// Tries each period that goes into the `common` one of the source and the leftovers. `later` is the whole
-    /// pattern after that.
+    /// Tests each divisor of the period that the source and the leftovers have in `common`, the least first. `later` is
+    /// the whole pattern after that common period.
     pub(super) fn least_period(
         &self,
         workshop: &mut Workshop,
@@ -84,8 +86,8 @@ impl Growth<'_> {
         common: Motion,
         later: &Simulation,
     ) -> Result<Option<Division>, Stop> {
-        // These keep pace with the source and never touch it. They are leftovers whole, since some of their clusters
-        // may be found again by chance, as the blocks of a queen bee shuttle are.
+        // Bystanders keep pace with the source and never touch it. Each counts whole as leftovers, because some of its
+        // clusters may recur early by chance, as the blocks of a queen bee shuttle do.
         let bystanders: Tiles = parts(workshop, self.cells, self.generation, common.period)?
             .filter(|part| part.displacement == Some(common.by))
             .flat_map(|part| part.cells)
@@ -111,16 +113,16 @@ impl Growth<'_> {
         Ok(None)
     }
 
-    /// Whether, up to the horizon, the leftovers keep their number, the whole pattern is they and the source as each
-    /// runs alone, and the source repeats. A stream may become far too long to read, so later on the source's cells
-    /// are compared only in the places where it had any early on, as seen from the source.
+    /// Whether, up to the horizon, the leftovers keep their population, the source repeats, and the two add up to the
+    /// whole pattern. A stream may become too long to read, so later checks compare only the area that the source
+    /// covered early on, moved along with the source.
     fn stays_divided(&self, workshop: &mut Workshop, division: &Division, common: Motion) -> Result<bool, Stop> {
         let [whole, source, leftovers] =
             [self.cells, &division.source, &division.leftovers].map(|cells| self.start_fast(workshop, cells));
         let (mut runs, mut places) =
             (SeparateRuns { whole: whole?, source: source?, leftovers: leftovers? }, Vec::new());
         let Motion { period, by } = division.motion;
-        // At first every period is looked at, or a boat that a stream makes and deletes in turn could slip by.
+        // Early on every period is checked, or a boat that a stream makes and then deletes could go unnoticed.
         let last_early = 2 * common.period - period;
         for elapsed in
             (common.period..=last_early).step_by(period as usize).chain(self.checkpoints(common.period).skip(1))
@@ -149,8 +151,8 @@ impl Growth<'_> {
         Ok(true)
     }
 
-    /// Whether, past the horizon, the places around the present cells hold just the same a period apart, as seen
-    /// from the source. `whole` is the pattern in this or any later generation.
+    /// Whether, past the horizon, the area around the source holds the same cells one period apart. `whole` is the
+    /// pattern in the present generation or any later one.
     fn repeats_far_ahead(
         &self,
         workshop: &mut Workshop,
@@ -169,7 +171,7 @@ impl Growth<'_> {
     }
 }
 
-/// The cells of a simulation that lie in these rectangles, once those are moved.
+/// Returns the simulation's cells that lie in any of `rects`, once those rectangles are moved by `by`.
 fn cells_in(simulation: &Simulation, rects: &[Rect], by: Point) -> Result<Tiles> {
     let mut cells = Tiles::default();
     for rect in rects {
@@ -178,7 +180,7 @@ fn cells_in(simulation: &Simulation, rects: &[Rect], by: Point) -> Result<Tiles>
     Ok(cells)
 }
 
-/// Whether a simulation has each of these cells, so far on, in its state.
+/// Whether the simulation has each of `cells`, moved by `by`, in the same state.
 fn holds(simulation: &Simulation, cells: &Tiles, by: Point) -> Result<bool> {
     let found = cells_in(simulation, &cells.occupied(), by)?;
     Ok(cells.live_states().all(|(cell, state)| found.state(cell.moved(by.x, by.y)) == state))

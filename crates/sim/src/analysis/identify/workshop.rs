@@ -1,4 +1,4 @@
-//! Starts and steps the copies that an inquiry tries things on, and keeps them within the memory limit.
+//! Starts and steps the scratch copies of a pattern that is being identified, and keeps them within the memory limit.
 
 use gigalife_core::{
     Rect, Result, Rule, Topology,
@@ -13,7 +13,7 @@ use crate::{
     simulation::timeline::{KeepGoing, Stop},
 };
 
-/// About this many engines and copies of the cells exist at once, so each gets such a part of the memory limit.
+/// About this many engines and copies of the cells exist at once, so the memory limit is divided among this many.
 const COPIES: u64 = 8;
 
 /// Sorting a sparse pattern into clusters takes up to about this much memory for each cell.
@@ -23,7 +23,7 @@ pub struct Workshop<'a> {
     pub rule: Rule,
     pub topology: Topology,
     pub options: tiled::Options,
-    /// The generation that the search has got to, whichever copy is being stepped.
+    /// The generation that identification has reached. It is reported as progress, whichever copy is being stepped.
     pub reached: u64,
     pub keep_going: KeepGoing<'a>,
 }
@@ -50,20 +50,20 @@ impl Workshop<'_> {
         self.advance(copy, generation - copy.generation())
     }
 
-    /// The bytes that the whole inquiry may take.
+    /// The bytes that all the copies may take together.
     pub fn memory_limit(&self) -> u64 {
         memory::budget(self.options.memory_limit)
     }
 
-    /// Copies a simulation's cells, unless that would take more than one copy's part of the memory.
+    /// Copies a simulation's cells, or fails if the copy would take more than its share of the memory limit.
     pub fn cells_of(&self, simulation: &Simulation) -> Result<Tiles> {
-        // A copy has a bit for each cell, and a byte besides if there are more states.
+        // A copy takes a bit for each cell, and a byte as well under a rule of more than two states.
         let bits = if simulation.rule().states() > 2 { 9 } else { 1 };
         self.require(simulation.occupied_area(Rect::PLANE) / 8 * bits, COPIES)?;
         simulation.copy_cells()
     }
 
-    /// Fails unless a list of so many items, of so many bytes each, fits in half of the memory.
+    /// Fails unless a list of `items` entries of `bytes` each fits in half of the memory limit.
     pub fn require_list(&self, items: u64, bytes: u64) -> Result<()> {
         self.require(u128::from(items) * u128::from(bytes), 2)
     }
@@ -73,12 +73,12 @@ impl Workshop<'_> {
         if bytes > (limit / parts).into() { Err(memory::outgrown(limit)) } else { Ok(()) }
     }
 
-    /// Under an alternating rule, the same stored cells mean other cells after an odd number of generations.
+    /// A period must be even under an alternating B0 rule, which stores the cells of odd generations inverted.
     pub fn can_be_period(&self, generations: u64) -> bool {
         !self.rule.alternates() || generations.is_multiple_of(2)
     }
 
-    /// The periods that go into this one, the least first.
+    /// Returns the divisors of `period` that can be periods under the rule, the least first.
     pub fn periods_within(&self, period: u64) -> Vec<u64> {
         (1..=period).filter(|&part| period.is_multiple_of(part) && self.can_be_period(part)).collect()
     }

@@ -1,7 +1,8 @@
-//! Separates one block of a universe.
+//! Separates one block of a universe into objects.
 //!
-//! A block is looked at with a halo so wide that each cluster near it is judged just as it would be in any other
-//! block. An object is counted by the block that holds its first cell, so the census does not depend on the cuts.
+//! A block is read with a halo so wide (472 cells at range 1) that each cluster near it is judged just as it would be
+//! from any other block. The block that holds an object's first cell counts it, so the census does not depend on where
+//! the cuts fall.
 
 use gigalife_core::{Rect, Result, Rule, cells::Bitmap};
 use gigalife_cpu::small_plane::{DEPTH, SmallPlane};
@@ -14,9 +15,9 @@ use super::{
 };
 use crate::analysis::symmetries::as_table;
 
-/// What is cut off at the halo's edge spoils cells further in, by up to the rule's range in each generation. A first
-/// look is safe from that at any range, and a second one from what spreads by up to this many cells a generation.
-/// Anything faster can only hide an object, which is then unsettled.
+/// The missing cells beyond the halo cause errors that spread inwards, by up to the rule's range each generation. The
+/// halo keeps them out of the one-pass test at any range, and out of the long test if they spread by at most this many
+/// cells a generation. Faster errors can only make an object count as unsettled.
 const FASTEST_SPREAD: u64 = 4;
 
 pub enum BlockSeparator {
@@ -43,7 +44,7 @@ impl BlockSeparator {
         (WIDEST + LONGEST_PERIOD * range.min(FASTEST_SPREAD) + 2 * DEPTH * range) as i64
     }
 
-    /// `cells` are those of the block and its halo.
+    /// `cells` holds the cells of the block and of its halo.
     pub fn separate(&mut self, cells: &Bitmap, block: Rect, generation: u64) -> Result<Separation> {
         match self {
             Self::Small(separator) => separate(separator, cells, block, generation),

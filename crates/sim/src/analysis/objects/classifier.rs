@@ -16,25 +16,25 @@ use super::{
 };
 use crate::analysis::{symmetries::symmetries, track::Track};
 
-/// When the remembered clusters have this many cells, all are forgotten. That is some 40 MiB.
+/// The cache of clusters is emptied when it holds this many cells, which take about 40 MiB.
 const MOST_REMEMBERED_CELLS: usize = 1 << 20;
 
-/// A cluster's cells times its period are at most this, which bounds the time and the memory that it takes.
+/// A cluster's population times its period may be at most this, which bounds the time and memory to classify it.
 const MOST_CELL_GENERATIONS: u64 = 1 << 20;
 
-/// A cell's offset from a cluster's first has 16 bits along each axis.
+/// The cache's keys store each cell's offset from the cluster's first cell in 16 bits for each axis.
 const LONGEST_SIDE: i64 = i16::MAX as i64;
 
-/// A still life, an oscillator or a spaceship that cannot be split. Its places count from its cluster's first cell.
+/// A still life, an oscillator or a spaceship that cannot be split. Positions are relative to its cluster's first cell.
 pub struct Object {
     pub apgcode: Arc<str>,
-    /// Row by row.
+    /// The object's cells, in reading order.
     pub cells: Vec<Point>,
     pub track: Track,
     pub has_steady_population: bool,
 }
 
-/// A cluster that repeats. Its places count from its first cell.
+/// A cluster that repeats, and the objects in it. Positions are relative to the cluster's first cell.
 pub struct Periodic {
     pub track: Track,
     pub objects: Vec<Object>,
@@ -50,7 +50,7 @@ pub struct Classifier<P = SmallPlane> {
     neighbourhood: Neighbourhood,
     orientations: Vec<Orientation>,
     plane: P,
-    /// By the parity of the generation, where that matters, and then each cell's offset.
+    /// The cache of clusters. A key is the generation's parity (under an alternating B0 rule) and each cell's offset.
     known: FxHashMap<Box<[u32]>, Verdict>,
     remembered_cells: usize,
     key: Vec<u32>,
@@ -70,7 +70,7 @@ impl<P: Plane> Classifier<P> {
         }
     }
 
-    /// What these cells are, if they come back within `longest_period`. They are listed row by row.
+    /// Returns the objects that `cells` form, if they recur within `longest_period`. `cells` must be in reading order.
     pub fn classify(&mut self, cells: &[Point], generation: u64, longest_period: u64) -> Option<Arc<Periodic>> {
         let (first, parity) = (*cells.first()?, if self.rule.alternates() { generation % 2 } else { 0 });
         self.key.clear();
@@ -100,7 +100,7 @@ impl<P: Plane> Classifier<P> {
         found
     }
 
-    /// What these cells alone become in a pass.
+    /// Returns what `cells` become when they run alone for one pass.
     pub fn after_a_pass(&mut self, cells: &[Point], generation: u64) -> Vec<Point> {
         self.plane.start(cells, generation);
         self.plane.pass();
@@ -114,7 +114,7 @@ impl<P: Plane> Classifier<P> {
     fn period_of(&mut self, cells: &[Point], parity: u64, longest: u64) -> Option<u64> {
         self.plane.start(cells, parity);
         let most_cells = 8 * cells.len() as u64 + 256;
-        // Cells that come back to a later phase will never come back to the first.
+        // A pattern that repeats a later phase will never return to its first, so one later phase is kept to compare.
         let mut later: Vec<Point> = Vec::new();
         for period in 1..=longest.min(MOST_CELL_GENERATIONS / cells.len() as u64) {
             self.plane.step();
@@ -140,7 +140,7 @@ impl<P: Plane> Classifier<P> {
         None
     }
 
-    /// There is no description only if the plane has failed on the way.
+    /// Splits a cluster of known period into objects. Returns `None` only if the plane has failed on the way.
     fn describe(&mut self, cells: &[Point], parity: u64, period: u64) -> Option<Periodic> {
         self.plane.start(cells, parity);
         let mut phases = vec![cells.to_vec()];
@@ -156,7 +156,7 @@ impl<P: Plane> Classifier<P> {
         Some(Periodic { track: track_of(&phases), objects })
     }
 
-    /// A part may have a shorter period than its cluster.
+    /// Describes one part of a cluster. The part may have a shorter period than the cluster.
     fn object(&self, mut phases: Phases, parity: u64) -> Object {
         let stride = if self.rule.alternates() { 2 } else { 1 };
         let repeats = |&period: &usize| offsets(&phases[period]).eq(offsets(&phases[0]));
@@ -165,7 +165,7 @@ impl<P: Plane> Classifier<P> {
 
         let (track, population) = (track_of(&phases), phases[0].len());
         let mut code = ShortestCode::among(&self.orientations);
-        // A code is read as generation 0, so it cannot be of a phase that is stored inverted.
+        // An apgcode is read as generation 0, so it cannot describe a phase that a B0 rule stores inverted.
         phases[parity as usize..period].iter().step_by(stride).for_each(|cells| code.add_phase(cells));
         Object {
             apgcode: code.finish(track.period, population as u64, track.moves()).into(),
@@ -176,7 +176,7 @@ impl<P: Plane> Classifier<P> {
     }
 }
 
-/// From the first of the cells.
+/// Returns each cell's offset from the first cell.
 fn offsets(cells: &[Point]) -> impl Iterator<Item = Point> {
     cells.iter().map(|cell| cell.moved(-cells[0].x, -cells[0].y))
 }

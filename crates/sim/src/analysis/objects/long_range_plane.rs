@@ -1,4 +1,4 @@
-//! Runs objects on the `sparse` engine, under the longer ranges that the small plane cannot take.
+//! Runs objects on the `sparse` engine, for the long-range rules that the small plane cannot run.
 
 use std::cell::Cell;
 
@@ -16,8 +16,8 @@ use crate::{Simulation, analysis::identify::clusters};
 
 pub struct LongRangePlane {
     simulation: Simulation,
-    /// The small plane cannot fail, so the code that uses a plane does not ask after each step. This keeps the
-    /// engine's error until it does.
+    /// The engine's latest error, kept until the separator checks for one. The separator does not check after each
+    /// step, because the small plane cannot fail.
     error: Cell<Option<Error>>,
 }
 

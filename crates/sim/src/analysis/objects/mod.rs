@@ -30,16 +30,16 @@ use tally::Tally;
 use super::symmetries::is_isotropic;
 use crate::Simulation;
 
-/// The side of a block. With its halo, it takes a thread some 50 MiB.
+/// A census cuts the universe into blocks of this side. A block with its halo takes a thread about 50 MiB.
 const BLOCK_SIDE: i64 = 3072;
 
-/// The longest period that is found.
+/// The longest period that a census recognises.
 const LONGEST_PERIOD: u64 = 256;
 
-/// A cluster is followed only if all that it covers is at most this wide and high. Wider ones have no apgcode.
+/// A cluster is classified only if its envelope is at most this wide and high. Wider objects have no apgcode.
 const WIDEST: u64 = 200;
 
-/// What a universe holds, from [`Simulation::count_objects`]. Each live cell is in one object, or is unsettled.
+/// The objects in a universe, from [`Simulation::count_objects`]. Each live cell is in one object, or is unsettled.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ObjectCensus {
@@ -47,7 +47,7 @@ pub struct ObjectCensus {
     pub generation: u64,
     /// Each kind of object, the commonest first.
     pub objects: Vec<ObjectCount>,
-    /// What is no object.
+    /// The cells that belong to no recognised object.
     pub unsettled: Unsettled,
 }
 
@@ -55,15 +55,15 @@ pub struct ObjectCensus {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ObjectCount {
-    /// Catagolue's code for it.
+    /// The object's code on Catagolue.
     pub apgcode: String,
-    /// Its common name, if it is one of Life's best-known objects.
+    /// The object's common name, if it is one of Life's best-known objects.
     pub name: Option<&'static str>,
-    /// How many there are.
+    /// How many objects of this kind there are.
     pub count: u64,
-    /// The live cells of all of them.
+    /// The total population of the objects of this kind.
     pub cells: u64,
-    /// The bounds of the first ten, row by row. One that lies across an edge reaches off the grid.
+    /// The bounds of the first ten such objects, in reading order. An object across an edge reaches off the grid.
     pub places: Vec<Rect>,
 }
 
@@ -71,17 +71,17 @@ pub struct ObjectCount {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Unsettled {
-    /// How many of them are alive.
+    /// The number of unsettled live cells.
     pub cells: u64,
-    /// Up to ten regions that hold some.
+    /// Up to ten regions that hold unsettled cells.
     pub places: Vec<Rect>,
 }
 
-/// One thread's share of the work.
+/// The state of one thread that counts objects.
 struct Counter {
     separator: BlockSeparator,
     tally: Tally,
-    /// The next, and the cells in and around it.
+    /// The next block to count, with its cells and those of its halo.
     block: Option<(Rect, Bitmap)>,
     outcome: Result<()>,
 }
@@ -103,8 +103,8 @@ impl Counter {
 }
 
 impl Simulation {
-    /// Separates the cells into strict objects, as apgsearch does, and counts them on all cores. The universe stays
-    /// as it is, so [`settle`](Self::settle) it first. Fails unless the rule has two states.
+    /// Separates the cells into strict objects, as apgsearch does, and counts them on all cores. This does not advance
+    /// the universe, so [`settle`](Self::settle) it first. Fails unless the rule has two states.
     ///
     /// ```
     /// # use gigalife_sim as gigalife;
@@ -121,8 +121,8 @@ impl Simulation {
         Ok(self.count_objects_while(|_| true)?.expect("only `keep_going` stops it"))
     }
 
-    /// As [`count_objects`](Self::count_objects), but often asks `keep_going`, with the share that is done, from 0
-    /// to 1. Gives `None` if that says no.
+    /// Counts as [`count_objects`](Self::count_objects) does, and often calls `keep_going` with the fraction done, from
+    /// 0 to 1. Returns `None` if `keep_going` returns false.
     pub fn count_objects_while(&self, keep_going: impl FnMut(f64) -> bool) -> Result<Option<ObjectCensus>> {
         self.count_in_blocks(BLOCK_SIDE, keep_going)
     }
@@ -148,7 +148,7 @@ impl Simulation {
         Ok(Some(tally.into_census(rule, generation)))
     }
 
-    /// The rule that the objects run by. Fails if they cannot be counted.
+    /// Returns the rule without LifeHistory's marks. Fails if objects cannot be counted under this rule on this grid.
     #[doc(hidden)]
     pub fn rule_of_objects(&self) -> Result<Rule> {
         let (rule, topology) = (self.rule().without_marks().unwrap_or(self.rule()), self.topology());
@@ -166,7 +166,7 @@ impl Simulation {
         Ok(rule)
     }
 
-    /// Each is cut down to the part that may hold cells.
+    /// Returns the blocks that may hold cells, each trimmed to the part that may.
     fn occupied_blocks(&self, side: i64) -> Result<Vec<Rect>> {
         let (origin, extent) = (self.topology().origin(), self.topology().extent());
         let mut blocks: BTreeMap<Point, Rect> = BTreeMap::new();

@@ -1,4 +1,4 @@
-//! A two-state rule as a sum over the live cells that a cell sees. What several islands give can then be added up.
+//! Expresses a two-state rule as a function of a weighted sum of live neighbours, so that islands' sums can be added.
 
 use gigalife_core::{
     Point, Rect, Rule,
@@ -10,20 +10,20 @@ use gigalife_core::{
 };
 
 pub struct Neighbourhood {
-    /// The offset of each cell that counts, with what it adds. The middle is one of them.
+    /// The offset and the weight of each cell of the neighbourhood, the middle cell included.
     pub weights: Vec<(Point, usize)>,
     outcome: Outcome,
 }
 
 enum Outcome {
-    /// Each neighbour has a bit of its own, and the sum is a place in the table of an even or an odd generation.
+    /// Each neighbour's weight is a distinct bit, and the sum indexes the rule table of an even or an odd generation.
     Tables([Table; 2]),
     /// Each neighbour adds 1.
     Counts { rule: &'static LongRange, alternates: bool },
 }
 
 impl Neighbourhood {
-    /// The rule is a table, or of the long-range family.
+    /// The rule must be a 3×3 table or a long-range rule.
     pub fn of(rule: Rule) -> Self {
         if let Some(Family::LongRange(long)) = rule.general().map(|general| &general.definition.family) {
             let weights = long.offsets().map(|offset| (offset.into(), 1)).collect();
@@ -37,7 +37,7 @@ impl Neighbourhood {
     pub fn lives(&self, parity: u64, is_alive: bool, sum: usize) -> bool {
         match self.outcome {
             Outcome::Tables(ref tables) => tables[parity as usize].get(sum),
-            // An odd step is an even one with the cells inverted before and after.
+            // Under an alternating B0 rule, an odd step is an even step with the cells inverted before and after.
             Outcome::Counts { rule, alternates: true } if parity == 1 => {
                 !rule.lives(!is_alive, (self.weights.len() - sum) as u32)
             }

@@ -1,18 +1,18 @@
-//! What separating objects asks of the plane that they run on, and how the small plane does it.
+//! The operations that the separator needs from a plane, and their implementation on the small plane.
 
 use gigalife_core::{Point, Rect, Result, cells::Bitmap};
 use gigalife_cpu::small_plane::{Cluster, SmallPlane, Stencil};
 
 /// An unbounded plane under a rule of two states. A pass is [`DEPTH`](gigalife_cpu::small_plane::DEPTH) generations.
 pub trait Plane {
-    /// The cells that were alive when marking began, and all that have lived since.
+    /// A record of the cells that were alive when recording began, and of their envelope: every cell alive since then.
     type Marks: Default;
 
     fn generation(&self) -> u64;
 
     fn population(&self) -> u64;
 
-    /// Row by row.
+    /// Returns the live cells in reading order.
     fn cells(&self) -> Vec<Point>;
 
     /// Replaces the cells and the generation.
@@ -26,17 +26,17 @@ pub trait Plane {
 
     fn begin_marking(&self, marks: &mut Self::Marks);
 
-    /// Advances by some passes, and marks every cell that is alive on the way.
+    /// Advances by `passes`, and adds every cell that is alive on the way to the envelope.
     fn record(&mut self, passes: u64, marks: &mut Self::Marks);
 
-    /// The clusters of marks that come into a zone, and perhaps some that come near it. No cell sees two of them.
-    /// Each has the cells that it began with, unless it is more than `widest` across.
+    /// Returns the envelope's clusters that reach into `zone`, and perhaps some near it. No cell neighbours two
+    /// clusters. Each cluster lists the cells that it began with, unless it is more than `widest` across.
     fn clusters_in(&self, zone: Rect, marks: &mut Self::Marks, widest: u64) -> Vec<Cluster>;
 
-    /// The same for the clusters that hold any of these cells. It may use up the marks.
+    /// Returns the envelope's clusters that hold any of `seeds`. This may erase them from the envelope.
     fn clusters_at(&self, seeds: &[Point], marks: &mut Self::Marks, widest: u64) -> Vec<Cluster>;
 
-    /// Fails if the plane has reached a limit since this was last called. What it has said since then is void.
+    /// Fails if the plane has reached a limit since the last check. Its answers since that check are then invalid.
     fn check(&mut self) -> Result<()> {
         Ok(())
     }
@@ -46,7 +46,7 @@ pub trait Plane {
 pub struct Stencils {
     first: Stencil,
     covered: Stencil,
-    /// Scratch space.
+    /// A scratch copy of the envelope, from which a flood fill erases each cluster.
     unvisited: Stencil,
 }
 

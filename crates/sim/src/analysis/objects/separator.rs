@@ -1,8 +1,9 @@
 //! Sorts the cells of a plane into clusters that repeat and clusters that do not.
 //!
-//! The plane runs on, and every cell that lives is marked. No cell sees two clusters of marks, so each runs as it
-//! would alone for that long. A first look of one pass finds nearly everything. A longer one follows what is left,
-//! and overrules the first: the blocks of a queen bee shuttle are no objects, though they look it for a while.
+//! The plane is run while its envelope is recorded: every cell that is alive at any time. No cell neighbours two
+//! clusters of the envelope, so for that long each cluster runs as it would alone. A test of one pass finds nearly
+//! every object. A longer test follows the rest, and overrules the first: the blocks of a queen bee shuttle are not
+//! objects, though they look like objects for a while.
 
 use std::sync::Arc;
 
@@ -17,11 +18,12 @@ use super::{
 };
 use crate::analysis::identify::clusters;
 
-/// The longest period of something that is alone for the first look, but not for the second. At a longer range there
-/// is no such limit: clusters meet far more easily, and common objects have long periods, such as Bosco with 166.
+/// The longest period that is looked for in a cluster that is isolated for one pass, but not for the long test.
+/// Long-range rules have no such limit, since their clusters meet far more easily and their common objects have long
+/// periods, such as Bosco's 166.
 const LONGEST_PERIOD_IN_A_CROWD: u64 = 64;
 
-/// A cluster that repeats, and its first cell.
+/// A periodic cluster, and the position of its first cell.
 pub struct Found {
     pub origin: Point,
     pub cluster: Arc<Periodic>,
@@ -36,29 +38,29 @@ impl Found {
 #[derive(Default)]
 pub struct Separation {
     pub found: Vec<Found>,
-    /// These have no cells if they are too wide.
+    /// The clusters that were not found to repeat. A cluster that is too wide has an empty list of cells.
     pub doubtful: Vec<Cluster>,
 }
 
 pub struct Separator<P: Plane = SmallPlane> {
     pub classifier: Classifier<P>,
-    /// The cells to separate. They are left some generations on.
+    /// The plane with the cells to separate. Separating them advances the plane by some generations.
     pub plane: P,
-    /// That of the cells to separate.
+    /// The generation of the cells that are being separated.
     generation: u64,
     range: i64,
     marks: P::Marks,
 }
 
 impl Separator {
-    /// With an empty plane of that rule.
+    /// `plane` must be empty, and must run `rule`.
     pub fn new(rule: Rule, plane: SmallPlane) -> Self {
         Self::on(rule, [plane.clone(), plane])
     }
 }
 
 impl<P: Plane> Separator<P> {
-    /// With two empty planes of that rule: one for all the cells, and one to run a cluster alone on.
+    /// Takes two empty planes of `rule`: one for all the cells, and one on which to run a cluster alone.
     pub fn on(rule: Rule, [plane, spare]: [P; 2]) -> Self {
         let classifier = Classifier::new(rule, spare);
         Self { classifier, plane, generation: 0, range: rule.range(), marks: P::Marks::default() }
@@ -68,12 +70,12 @@ impl<P: Plane> Separator<P> {
         self.range
     }
 
-    /// Fails if either plane has reached a limit, so that what was found is void.
+    /// Fails if either plane has reached a limit, which makes the separation's results invalid.
     pub fn check(&mut self) -> Result<()> {
         self.plane.check().and(self.classifier.check())
     }
 
-    /// Finds what repeats within a pass, among the clusters that come into a zone.
+    /// Sorts the clusters that reach into `zone` by whether they repeat within one pass.
     pub fn first_look(&mut self, zone: Rect, widest: u64) -> Separation {
         self.generation = self.plane.generation();
         self.plane.begin_marking(&mut self.marks);
@@ -88,7 +90,7 @@ impl<P: Plane> Separator<P> {
         separation
     }
 
-    /// Follows the first look's doubtful clusters for a whole number of passes.
+    /// Follows the doubtful clusters for `longest_period` generations, which must be a whole number of passes.
     pub fn second_look(&mut self, separation: &mut Separation, longest_period: u64, widest: u64) {
         let seeds: Vec<Point> =
             separation.doubtful.iter().filter_map(|cluster| cluster.cells.first().copied()).collect();
@@ -120,7 +122,7 @@ impl<P: Plane> Separator<P> {
         });
     }
 
-    /// The spaceships among the cells and the rest, if that repeats too and none touches another during a pass.
+    /// Splits the cells into spaceships and a remainder, if the remainder repeats and no parts interact during a pass.
     fn part_ships(&mut self, cells: &[Point], reach: i64) -> Option<Vec<Found>> {
         let (mut parts, mut rest) = (Vec::new(), Vec::new());
         for piece in clusters(&cells.iter().copied().collect(), reach) {

@@ -1,4 +1,4 @@
-//! Runs a universe until its ash has settled, though spaceships may still be on their way.
+//! Runs a universe until its ash has settled, though spaceships may still be escaping.
 
 use gigalife_core::{Result, numbers::common_divisor};
 use rustc_hash::FxHashSet;
@@ -9,25 +9,25 @@ use crate::{
     simulation::timeline::{KeepGoing, Stop},
 };
 
-/// The generations between two counts: whole passes on every engine, and whole periods of all common objects.
+/// The generations between two population counts. It is a whole number of passes on every engine, and a whole number of
+/// periods of every common object.
 const SPACING: u64 = 120;
 
-/// The most counts that are kept. A rhythm can be half as long.
+/// At least this many of the latest populations are kept, which shows periods up to half as long.
 const HISTORY: usize = 1024;
 
-/// A spaceship as slow as c/8 crosses a universe in this many generations for each cell of its side.
+/// A spaceship as slow as c/8 crosses a universe in this many generations per cell of its side.
 const GENERATIONS_A_CELL: u64 = 8;
 
-/// A glider can take very long to come full circle on a torus of odd sides. It is followed for at most this long.
+/// A glider on a torus of unequal sides can take very long to return to its start, so it gets at most this long.
 const LONGEST_LAP: u64 = 1 << 16;
 
 impl Simulation {
-    /// Advances until the ash has settled, for at most `cap` generations, and returns whether it has. It also
-    /// gives up on a steady growth, and when `keep_going` says no, which is asked as in
-    /// [`advance_while`](Self::advance_while).
+    /// Advances until the ash has settled, for at most `cap` generations, and returns whether it has. It also gives up
+    /// on a steady growth, and when `keep_going` returns false, as in [`advance_while`](Self::advance_while).
     ///
-    /// Ash has settled when the whole universe repeats. While spaceships travel, it has when the population has kept
-    /// to a rhythm for as long as one at c/8 takes to cross the cells, or the grid.
+    /// Ash has settled when the whole universe repeats. If spaceships are travelling, it has settled when the
+    /// population has been periodic for as long as a c/8 spaceship takes to cross the pattern, or the grid.
     pub fn settle(&mut self, cap: u64, mut keep_going: impl FnMut(u64) -> bool) -> Result<bool> {
         let end = self.generation().saturating_add(cap);
         match (Settling { simulation: self, end, keep_going: &mut keep_going }).run() {
@@ -49,7 +49,7 @@ impl Settling<'_> {
         let (mut populations, mut fingerprints) = (Vec::new(), FxHashSet::default());
         loop {
             let population = self.simulation.population()?;
-            // A fingerprint costs more than a count, and cannot repeat unless the count does.
+            // A fingerprint costs more than a population count, and cannot repeat unless the population does.
             let may_repeat = populations.is_empty() || populations.contains(&population);
             if population == 0 || may_repeat && !fingerprints.insert(self.simulation.fingerprint()?) {
                 return Ok(true);
@@ -69,7 +69,7 @@ impl Settling<'_> {
         }
     }
 
-    /// Whether the population keeps to the rhythm until anything on its way would have arrived.
+    /// Whether the population keeps to its period until any spaceship that is on its way would have hit something.
     fn keeps_to(&mut self, rhythm: Rhythm) -> Result<bool, Stop> {
         let (first, period) = (self.simulation.population()?, rhythm.period as u64 * SPACING);
         let wanted = self.patience()?.saturating_sub(rhythm.length as u64 * SPACING).div_ceil(period);
@@ -94,7 +94,7 @@ impl Settling<'_> {
         Ok(width.max(height).saturating_mul(GENERATIONS_A_CELL).max(lap.min(LONGEST_LAP)))
     }
 
-    /// Stops at the cap, as if cancelled.
+    /// Advances the universe. Reaching the cap counts as being cancelled.
     fn advance(&mut self, generations: u64) -> Result<(), Stop> {
         let allowed = generations.min(self.end - self.simulation.generation());
         let has_arrived = self.simulation.advance_while(allowed, &mut *self.keep_going)? && allowed == generations;

@@ -1,50 +1,52 @@
 //! Splits a cluster that repeats into strict objects, as apgsearch does.
 //!
-//! Cells that touch, in one generation or in two that follow each other, form islands. The cluster is cut into the
-//! fewest groups of islands that each run alone as they do together, and so is each group, until none can be.
+//! Cells that touch, in one generation or in two consecutive ones, form islands. The cluster is cut into the fewest
+//! groups of islands that each run alone as they do together. Each group is then cut in the same way, until no group
+//! can be.
 //!
-//! A group runs alone as it does in the cluster if each cell that sees several islands does with that group alone what
-//! it does with all: it comes to life for the group that it then belongs to, and for no other.
+//! Only cells that neighbour several islands need checking. With one group alone, such a cell must be alive in the next
+//! generation exactly if it then belongs to that group.
 //!
-//! At a longer range, one object may be many islands, too many to try every way of grouping them. So cells within the
-//! range count as touching at first, and each part is cut again with half of that reach, down to 1.
+//! Under a long-range rule one object may have too many islands to try every grouping. So at first cells within the
+//! range count as touching, and each part is then cut again with half of that reach, down to 1.
 
 use gigalife_core::Point;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::neighbourhood::Neighbourhood;
 
-/// apgsearch tries no more groups than this, and no more ways to deal the islands out.
+/// apgsearch tries at most this many groups, and at most `MOST_TRIES` ways to assign the islands to them.
 const MOST_GROUPS: usize = 7;
 const MOST_TRIES: u64 = 1 << 20;
 
-/// Nor does it cut a cluster of more islands than this. We try, but give up sooner.
+/// apgsearch does not cut a cluster of more islands than this. Such a cluster is tried here, but given up sooner.
 const MANY_ISLANDS: usize = 16;
 const MOST_TRIES_AMONG_MANY: u64 = 1 << 14;
 
-/// The cells of each generation of a period, row by row, and then those of the first again, where they have got to.
+/// The cells of each generation of a period, in reading order, followed by the first generation as it recurs.
 pub type Phases = Vec<Vec<Point>>;
 
-/// A cell whose fate depends on several islands. At a range of 1 it is dead, and stays so.
+/// A cell whose next state depends on several islands. At range 1 such a cell is dead, and stays dead.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Gap {
     parity: u64,
-    /// The side that each island is on, in the order of the islands.
+    /// What each neighbouring island contributes to the cell, sorted by island.
     sides: Vec<Side>,
 }
 
-/// What one island has to do with a gap.
+/// What one island contributes to a cell that neighbours several islands.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct Side {
     island: usize,
-    /// What its cells add to the sum that the gap sees.
+    /// What the island's cells add to the shared cell's neighbourhood sum.
     sum: usize,
-    /// Whether the gap is one of its cells, now and in the next generation.
+    /// Whether the shared cell belongs to the island in this generation, and in the next.
     holds_now: bool,
     holds_next: bool,
 }
 
-/// Cells up to `reach` apart are not separated at first. `parity` is that of the first phase's generation.
+/// Splits a cluster into objects. Cells up to `reach` apart stay together in the first cut. `parity` is the parity of
+/// the first phase's generation.
 pub fn split(phases: &Phases, neighbourhood: &Neighbourhood, reach: i64, parity: u64) -> Vec<Phases> {
     let parts = cut(phases, neighbourhood, reach, parity);
     if reach == 1 {
@@ -70,7 +72,7 @@ fn cut(phases: &Phases, neighbourhood: &Neighbourhood, reach: i64, parity: u64) 
     parts
 }
 
-/// The island of each cell of each phase, and how many there are.
+/// Returns the island number of each cell of each phase, and the number of islands.
 fn islands(phases: &Phases, reach: i64) -> (Vec<Vec<usize>>, usize) {
     const NONE: usize = usize::MAX;
     let last = phases.len() - 1;
@@ -99,7 +101,7 @@ fn islands(phases: &Phases, reach: i64) -> (Vec<Vec<usize>>, usize) {
     (islands, count)
 }
 
-/// The places in a list of cells, which is row by row, of those that are near another.
+/// Returns the indices of the cells within `reach` of the cell `of`. `cells` must be in reading order.
 fn within_reach(cells: &[Point], of: Point, reach: i64) -> impl Iterator<Item = usize> {
     let first_from = |place: Point| cells.partition_point(|&cell| cell < place);
     (-reach..=reach).flat_map(move |dy| first_from(of.moved(-reach, dy))..first_from(of.moved(reach + 1, dy)))
@@ -132,9 +134,9 @@ fn gaps(phases: &Phases, islands: &[Vec<usize>], neighbourhood: &Neighbourhood, 
     gaps.into_iter().collect()
 }
 
-/// Cuts a group that runs alone as far as it can be cut.
+/// Cuts a group of islands that runs alone into groups that cannot be cut further.
 fn groups(members: Vec<usize>, gaps: &[Gap], neighbourhood: &Neighbourhood) -> Vec<Vec<usize>> {
-    // Each gap is kept with the last member that it sees, and names the members by their places in the list.
+    // Each shared cell is filed under the last member that it neighbours, and names members by their index in the list.
     let mut dealer = Dealer { neighbourhood, gaps: vec![Vec::new(); members.len()], dealt: Vec::new(), tries: 0 };
     for gap in gaps {
         let own = gap
@@ -158,17 +160,17 @@ fn groups(members: Vec<usize>, gaps: &[Gap], neighbourhood: &Neighbourhood) -> V
     (0..count).flat_map(|number| groups(group(number), gaps, neighbourhood)).collect()
 }
 
-/// Looks for a way to deal islands out into groups.
+/// A backtracking search for a way to assign islands to groups.
 struct Dealer<'a> {
     neighbourhood: &'a Neighbourhood,
     gaps: Vec<Vec<Gap>>,
-    /// The group of each island so far.
+    /// The group of each island that has been assigned so far.
     dealt: Vec<usize>,
     tries: u64,
 }
 
 impl Dealer<'_> {
-    /// Whether each group alone does as it should in the gaps that end at this island.
+    /// Whether each group, run alone, gives the right state to the shared cells whose last neighbour is this island.
     fn is_sound_at(&self, island: usize) -> bool {
         self.gaps[island].iter().all(|gap| {
             gap.sides.iter().all(|one| {
@@ -180,7 +182,7 @@ impl Dealer<'_> {
         })
     }
 
-    /// Tries each way to fill just so many groups, in order, and stops at the first that works.
+    /// Tries each way to fill exactly `count` groups, in order, and stops at the first that works.
     fn deal(&mut self, count: usize) -> bool {
         self.dealt = vec![0];
         while self.tries < if self.gaps.len() > MANY_ISLANDS { MOST_TRIES_AMONG_MANY } else { MOST_TRIES } {
@@ -193,7 +195,7 @@ impl Dealer<'_> {
             if is_sound && self.dealt.contains(&(count - 1)) {
                 return true;
             }
-            // Groups are opened in order, so that no way is tried twice under other numbers.
+            // Groups are opened in order, so that no partition is tried again with its groups renumbered.
             loop {
                 let Some(group) = self.dealt.pop() else { return false };
                 if group + 1 < count && self.dealt.contains(&group) {

@@ -1,4 +1,4 @@
-//! Adds up what the blocks of a census hold.
+//! Adds up the objects that a census finds in its blocks.
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use crate::analysis::identify::name_of;
 /// The number of places that are kept for each kind of object.
 const PLACES: usize = 10;
 
-/// A count of things, with the places of the first few in reading order.
+/// A count of objects or cells, with the places of the first few in reading order.
 #[derive(Default)]
 struct Sightings {
     count: u64,
@@ -42,7 +42,7 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// Counts the objects whose first cell lies in the block, which has so many live cells.
+    /// Counts the objects whose first cell lies in the block. `population` is the number of live cells in the block.
     pub fn add_block(&mut self, separation: &Separation, topology: Topology, block: Rect, population: u64) {
         let mut unexplained = population;
         for found in &separation.found {

@@ -11,10 +11,10 @@ use rustc_hash::FxHashMap;
 
 use crate::{Simulation, analysis::identify::WALL};
 
-/// What lies across an edge is read in squares of this side.
+/// The cells across an edge are read in squares of this side.
 const PIECE: i64 = 512;
 
-/// The live cells that are seen in a region.
+/// Returns the live cells of a region, with the cells from across the grid's edges where the region leaves the grid.
 pub fn read_unfolded(simulation: &Simulation, region: Rect) -> Result<Bitmap> {
     let (topology, mut bitmap) = (simulation.topology(), read_live(simulation, region)?);
     if topology.edges() == Edges::Dead || topology.extent().covers(region) {
@@ -37,7 +37,7 @@ pub fn read_unfolded(simulation: &Simulation, region: Rect) -> Result<Bitmap> {
     Ok(bitmap)
 }
 
-/// Without the marks of LifeHistory and its like.
+/// Reads the live cells of a region, without the marks of LifeHistory and similar rules.
 fn read_live(simulation: &Simulation, region: Rect) -> Result<Bitmap> {
     let bitmap = simulation.read(region)?;
     if !bitmap.has_states() {

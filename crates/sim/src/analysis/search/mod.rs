@@ -1,4 +1,4 @@
-//! Runs apgsearch's soups, and counts what they leave.
+//! Runs apgsearch's soups, and counts the objects that they leave.
 
 mod rule_name;
 mod saved;
@@ -23,16 +23,16 @@ use tally::Tally;
 
 use super::{identify::name_of, symmetries::is_isotropic};
 
-/// All threads wait for a round's last soup, so a round is far longer than one.
+/// Soups run in rounds of about this length. All threads wait for a round's last soup, so a round must hold many soups.
 const ROUND: Duration = Duration::from_millis(250);
 
-/// A rule explodes if one soup in this many is given up, and at least a few.
+/// A rule counts as explosive if one soup in this many is given up, and at least `FEWEST_EXPLOSIONS` are.
 const SOUPS_AN_EXPLOSION: u64 = 8;
 const FEWEST_EXPLOSIONS: u64 = 3;
 
 /// A search of random soups on the plane, with apgsearch's seeds, symmetries and objects.
 ///
-/// What it finds depends on the rule, the symmetry, the prefix and the number of soups, and on nothing else.
+/// The results depend only on the rule, the symmetry, the prefix and the number of soups.
 ///
 /// ```
 /// # use gigalife_sim as gigalife;
@@ -51,10 +51,10 @@ pub struct Search {
     prefix: String,
     soups: u64,
     tally: Tally,
-    /// Empty, and there to be cloned: a rule's circuit is compiled only once.
+    /// An empty plane that each thread clones, so that the rule's circuit is compiled only once.
     plane: SmallPlane,
     workers: Workers,
-    /// One for each thread, with what it has found in this round.
+    /// Each thread's soup runner, with what that thread has found in this round.
     runners: Vec<(SoupRunner, Tally)>,
 }
 
@@ -62,13 +62,13 @@ pub struct Search {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SoupObject {
-    /// Catagolue's code for it.
+    /// The object's code on Catagolue.
     pub apgcode: String,
-    /// Its common name, if it is one of Life's best-known objects.
+    /// The object's common name, if it is one of Life's best-known objects.
     pub name: Option<&'static str>,
-    /// How many there were.
+    /// How many of these objects the soups left.
     pub count: u64,
-    /// The seeds of the first ten soups that left one.
+    /// The seeds of the first ten soups that left this object.
     pub samples: Vec<String>,
 }
 
@@ -78,12 +78,12 @@ pub struct SoupObject {
 pub struct Lifespan {
     /// The soup's seed.
     pub seed: String,
-    /// The first generation from which its population repeats.
+    /// The first generation from which the soup's population repeats.
     pub generations: u64,
 }
 
 impl Search {
-    /// One that has run no soup yet. Fails unless the rule is isotropic, with two states and a range of 1.
+    /// Starts a search that has run no soup yet. Fails unless the rule is isotropic, with two states and a range of 1.
     pub fn new(rule: Rule, symmetry: Symmetry, prefix: impl Into<String>) -> Result<Self> {
         if rule.general().is_some() || !is_isotropic(rule) {
             return Err(Error::invalid(format!(
@@ -108,13 +108,14 @@ impl Search {
         self
     }
 
-    /// Runs soups until there are so many in all. Fails, and keeps what it has found, if the rule explodes: if one
-    /// soup in eight neither settles nor grows steadily.
+    /// Runs soups until the search has run `soups` in all. Fails, and keeps what it has found, if the rule explodes,
+    /// which means that one soup in eight neither settles nor grows steadily.
     pub fn run(&mut self, soups: u64) -> Result<()> {
         self.run_while(soups, |_| true).map(drop)
     }
 
-    /// As [`run`](Self::run), but asks `keep_going` a few times a second. Returns whether it got there.
+    /// Runs as [`run`](Self::run) does, and calls `keep_going` a few times a second. Returns whether every soup was
+    /// run.
     pub fn run_while(&mut self, soups: u64, mut keep_going: impl FnMut(&Self) -> bool) -> Result<bool> {
         self.runners.resize_with(self.workers.count(), || (SoupRunner::new(self.rule, &self.plane), Tally::default()));
         let mut pace = Pace::starting_at(self.workers.count() as u64).with_piece(ROUND);
@@ -144,7 +145,7 @@ impl Search {
         self.soups += count;
     }
 
-    /// It looks only after 1, 2, 4, 8 and so on soups, so that the answer does not depend on the rounds.
+    /// Fails if the rule explodes. The test is made only after 1, 2, 4, 8… soups, so timing cannot change its result.
     fn refuse_explosions(&self) -> Result<()> {
         if !self.soups.is_power_of_two() {
             return Ok(());
@@ -161,17 +162,17 @@ impl Search {
         )))
     }
 
-    /// The rule.
+    /// The rule that the soups run under.
     pub fn rule(&self) -> Rule {
         self.rule
     }
 
-    /// The symmetry of its soups.
+    /// The symmetry of the soups.
     pub fn symmetry(&self) -> Symmetry {
         self.symmetry
     }
 
-    /// What each seed starts with. The soup's number follows, from 0.
+    /// The text that each seed starts with. The soup's number follows it, counted from 0.
     pub fn prefix(&self) -> &str {
         &self.prefix
     }
@@ -181,7 +182,7 @@ impl Search {
         self.soups
     }
 
-    /// What they have left, the commonest first. A soup that grows for ever counts once, as its class alone.
+    /// The objects that the soups have left, the commonest first. A soup that grows for ever counts only as its class.
     pub fn objects(&self) -> Vec<SoupObject> {
         let objects = self.tally.objects.iter().map(|(apgcode, found)| SoupObject {
             apgcode: apgcode.clone(),
@@ -194,7 +195,7 @@ impl Search {
         objects
     }
 
-    /// The ten soups that took longest to settle, the longest first. They are run again, to find the very generation.
+    /// The ten soups that took longest to settle, the longest first. They are run again to find the exact generation.
     pub fn longest_lived(&self) -> Vec<Lifespan> {
         let mut runner = SoupRunner::new(self.rule, &self.plane);
         let lifespans = self.tally.longest_lived.iter().map(|soup| {

@@ -14,7 +14,7 @@ pub fn rule_name(rule: Rule) -> String {
 }
 
 fn with_hexagonal_letters(rule: Rule) -> Option<String> {
-    // Under B0, what steps the stored cells is the rule's own table inverted in one of these ways.
+    // Under B0 the stored table is the rule's own table inverted in one of these ways, which has to be undone.
     let stored = rule.step_table(0);
     let table =
         [stored, !stored, !stored.of_inverted_cells()].into_iter().find(|&table| Rule::of_table(table) == rule)?;
@@ -23,9 +23,9 @@ fn with_hexagonal_letters(rule: Rule) -> Option<String> {
     Some(format!("B{birth}/S{survival}H"))
 }
 
-/// One count in a list for birth or survival, such as `2`, `2op` or nothing.
+/// Spells one neighbour count of a birth or survival list, such as `2` or `2op`. It is empty if the count is absent.
 fn item(table: &Table, centre: usize, count: u32) -> String {
-    // The parser knows which neighbours a letter stands for.
+    // A sample rule is parsed to learn which neighbourhoods a letter stands for.
     let takes = |item: String| {
         let Ok(sample) = format!("B/S{item}H").parse::<Rule>() else { return false };
         let sample = sample.step_table(0);

@@ -1,4 +1,4 @@
-//! A search's file, which docs/analysis.md describes.
+//! Saves and opens a search as the JSON file that docs/analysis.md describes.
 
 use std::{
     collections::BTreeMap,
@@ -36,7 +36,7 @@ impl Search {
         OutputFile::write(path.as_ref(), |file| self.write(file))
     }
 
-    /// Writes the same to a stream.
+    /// Writes the search to a stream, in the JSON that [`save`](Self::save) writes.
     pub fn write(&self, mut output: impl Write) -> Result<()> {
         let saved = Saved {
             gigalife_search: FORMAT,
@@ -51,13 +51,13 @@ impl Search {
         writeln!(output).map_err(Error::write)
     }
 
-    /// Takes up a search that was [`save`](Self::save)d. It goes on as if it had never stopped.
+    /// Opens a search that was [`save`](Self::save)d. The search goes on as if it had never stopped.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         File::open(path).map_err(Error::read).and_then(Self::read).map_err(|error| error.about(path.display()))
     }
 
-    /// Reads the same from a stream.
+    /// Reads a saved search from a stream.
     pub fn read(input: impl Read) -> Result<Self> {
         let text = DecodeReaderBytesBuilder::new().strip_bom(true).build(input);
         let saved: Saved = serde_json::from_reader(BufReader::new(text)).map_err(|cause| match cause.is_io() {
@@ -73,7 +73,7 @@ impl Search {
         let mut search = Self::new(saved.rule.parse()?, saved.symmetry.parse()?, saved.prefix)?;
         search.soups = saved.soups;
         for (code, found) in &saved.objects {
-            // A code is printed as it is, to a terminal or for a spreadsheet.
+            // Codes are later printed unescaped to terminals and spreadsheets, so only plain characters are accepted.
             if !apgcode::looks_like(code) || !code.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
                 let shown = escape::controls(&code.chars().take(100).collect::<String>());
                 return Err(Error::invalid(format!("the object '{shown}' is no apgcode")));

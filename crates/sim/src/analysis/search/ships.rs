@@ -1,6 +1,6 @@
 //! Takes lone spaceships off a plane and follows them by arithmetic, so that the plane can sleep.
 //!
-//! It is exact: a ship is put back before the pass in which anything could reach it.
+//! The result is exact, because a spaceship is put back before any pass in which something could reach it.
 
 use std::sync::Arc;
 
@@ -12,23 +12,23 @@ use crate::analysis::{
     track::Track,
 };
 
-/// A cell further than this from all that a ship covers in a pass cannot touch it during that pass.
+/// A cell further than this from a spaceship's track cannot interact with the spaceship during one pass.
 const CLEARANCE: i64 = DEPTH as i64 + 1;
 
-/// No larger flotilla is lifted.
+/// A flotilla of more cells than this stays on the plane.
 const MOST_CELLS: u64 = 48;
 
-/// Each new ship is checked against all the others, so a gun's stream must mostly stay on the plane.
+/// At most this many spaceships are lifted, because each new one is checked against all the others.
 const MOST_SHIPS: usize = 512;
 
 struct Ship {
-    /// Its first cell.
+    /// The position of the spaceship's first cell.
     origin: Point,
     cluster: Arc<Periodic>,
     population: u64,
-    /// Over the next pass.
+    /// The spaceship's path over the next pass.
     track: Track,
-    /// The generation at which it may come near another ship.
+    /// The generation at which this spaceship may come near another lifted one.
     due: u64,
 }
 
@@ -63,7 +63,7 @@ impl Ships {
         self.lifted.iter().map(|ship| Found { origin: ship.origin, cluster: ship.cluster.clone() })
     }
 
-    /// Advances the plane and the ships together.
+    /// Advances the plane and the lifted spaceships by one pass.
     pub fn pass(&mut self, plane: &mut SmallPlane, classifier: &mut Classifier) {
         plane.pass();
         for ship in &mut self.lifted {
@@ -87,7 +87,7 @@ impl Ships {
         let is_needed = |ship: &Ship, plane: &SmallPlane| {
             ship.due <= plane.generation() || plane.population_in(ship.track.bounds.grown(CLEARANCE)) > 0
         };
-        // A ship that is put back may be near another.
+        // Putting one spaceship back may bring cells near another, so the list is searched again each time.
         while let Some(index) = self.lifted.iter().position(|ship| is_needed(ship, plane)) {
             let ship = self.lifted.swap_remove(index);
             ship.flip(plane);
@@ -95,9 +95,9 @@ impl Ships {
         }
     }
 
-    /// The ship in one of the plane's rearranged boxes, if nothing is near it.
+    /// Returns the spaceship in one of the plane's `rearranged` boxes, if the box holds one and nothing is near it.
     fn lone_ship(&self, plane: &SmallPlane, classifier: &mut Classifier, index: usize) -> Option<Ship> {
-        // A cell of the ship may lie where one did before, and so not have changed.
+        // The box is grown because a cell of the spaceship may lie where another did before, and so not have changed.
         let (near, generation) = (plane.rearranged()[index].grown(2), plane.generation());
         let cells = plane.cells_in(near);
         let population = cells.len() as u64;

@@ -1,6 +1,7 @@
 //! Runs one soup on the plane, until it is proved to be objects that never meet again.
 //!
-//! Populations only say when to try. Every limit counts work and not time, so a soup's outcome is always the same.
+//! The populations only decide when to attempt the proof. Every limit counts work, never time, so a soup's outcome is
+//! the same on every machine.
 
 use gigalife_core::{Point, Rect, Rule, numbers::common_divisor};
 use gigalife_cpu::small_plane::{DEPTH, SmallPlane};
@@ -13,32 +14,33 @@ use crate::analysis::{
     track::{Track, first_meeting},
 };
 
-/// Every so many passes, the populations of the last few are searched for a rhythm.
+/// After each this many passes, the populations of the last `RECENT_PASSES` are searched for a period.
 const PASSES_BETWEEN_LOOKS: usize = 32;
 const RECENT_PASSES: usize = 128;
 
-/// From this generation on, and each time that it has doubled, a soup is tried whatever its populations.
+/// At this generation, and at each doubling of it, a soup is tested for ash or growth even if it shows no short period.
 const FIRST_CHECK: u64 = 8192;
 
-/// The longest period that is looked for is this, or a 32nd of the soup's age.
+/// The longest period that is looked for in a soup's ash, unless a 32nd of the soup's age is longer.
 const LONGEST_PERIOD: u64 = 64;
 
-/// No object is wider than this, with the distance that it may go in its period.
+/// No object in a soup's ash may be wider than this, plus the distance that it can travel in its period.
 const WIDEST: u64 = 512;
 
-/// Growth counts as steady after this many passes, and four of its periods.
+/// Growth counts as steady once it has lasted for this many passes, and for four of its periods.
 const STEADY_GROWTH_PASSES: usize = 512;
 
-/// A soup is given up after this generation, this much work (under a second), or with this many tiles active.
+/// A soup is given up after this generation, after `MOST_TILE_PASSES` of work (under a second), or when more than
+/// `MOST_ACTIVE_TILES` are changing.
 pub const LAST_GENERATION: u64 = 1 << 18;
 const MOST_TILE_PASSES: u64 = 1 << 21;
 const MOST_ACTIVE_TILES: usize = 1024;
 
-/// apgsearch's classes, each with the least power of time by which the sum of the populations grows in it.
+/// apgsearch's classes of growth, each with the least power of time at which its cumulative population grows.
 const GROWTH_CLASSES: [(f64, &str); 4] =
     [(2.9, "zz_QUADRATIC"), (2.1, "zz_EXPLOSIVE"), (1.65, "zz_LINEAR"), (1.15, "zz_REPLICATOR")];
 
-/// The class of what neither settles nor grows.
+/// apgsearch's class for a soup that neither settles nor grows.
 pub const APERIODIC: &str = "PATHOLOGICAL";
 
 pub enum Outcome {
@@ -46,17 +48,17 @@ pub enum Outcome {
         found: Vec<Found>,
         settling: Settling,
     },
-    /// With its `yl` code.
+    /// The soup grows steadily, and has this `yl` apgcode.
     Grows(String),
-    /// With its class.
+    /// The soup reached a limit, and falls in this one of apgsearch's classes.
     GivenUp(&'static str),
 }
 
-/// When the population began to repeat, as far as the counts at each pass show.
+/// When a soup's population began to repeat, to the nearest pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Settling {
     pub generation: u64,
-    /// A multiple of the period.
+    /// A multiple of the population's period.
     pub lag: u64,
 }
 
@@ -64,12 +66,12 @@ pub struct SoupRunner {
     plane: SmallPlane,
     ships: Ships,
     separator: Separator,
-    /// At the start, and after each pass.
+    /// The soup's population at the start, and after each pass.
     populations: Vec<u64>,
 }
 
 impl SoupRunner {
-    /// With an empty plane of that rule.
+    /// `plane` must be empty, and must run `rule`.
     pub fn new(rule: Rule, plane: &SmallPlane) -> Self {
         let separator = Separator::new(rule, plane.clone());
         Self { plane: plane.clone(), ships: Ships::default(), separator, populations: Vec::new() }
@@ -77,7 +79,7 @@ impl SoupRunner {
 
     fn start(&mut self, cells: &[Point]) {
         self.plane.clear(0);
-        // A soup of 16×16 then lies in the middle of a tile.
+        // The shift puts a 16×16 soup in the middle of a tile.
         self.plane.flip(cells.iter().map(|cell| cell.moved(-8, -8)));
         self.ships.clear();
         self.populations.clear();
@@ -105,7 +107,7 @@ impl SoupRunner {
                 }
                 failures += 1;
             }
-            // Following a ship costs about a sixteenth of stepping a tile.
+            // Tracking a lifted spaceship costs about a sixteenth as much as stepping a tile.
             let work = self.plane.tiles_stepped() + ship_passes / 16;
             if generation >= LAST_GENERATION
                 || work > MOST_TILE_PASSES
@@ -116,7 +118,7 @@ impl SoupRunner {
         }
     }
 
-    /// What is still growing is not worth separating.
+    /// Whether the latest population has occurred before, lately. A soup that is still growing is not worth separating.
     fn population_recurs(&self) -> bool {
         let (latest, earlier) = self.populations.split_last().unwrap_or((&0, &[]));
         earlier[earlier.len() / 2..].contains(latest)
@@ -128,7 +130,7 @@ impl SoupRunner {
             && Rhythm::of(recent).is_some_and(|rhythm| rhythm.rise == 0)
     }
 
-    /// The ash, or how long it is sure not to be that.
+    /// Returns the soup's objects if it is ash. Otherwise returns the generations for which it is sure not to be ash.
     fn separate(&mut self) -> Result<Vec<Found>, u64> {
         self.separator.plane.copy_from(&self.plane);
         let mut separation = self.separator.first_look(Rect::PLANE, WIDEST);
@@ -165,13 +167,13 @@ impl SoupRunner {
         start + last_irregular(&populations, settling.lag as usize).map_or(0, |last| last + 1)
     }
 
-    /// apgsearch's code for a growth that has long been steady.
+    /// Returns apgsearch's `yl` code, if the soup has long grown steadily.
     fn growth_code(&mut self) -> Option<String> {
         let rhythm = Rhythm::of(&self.populations)?;
         if rhythm.rise == 0 || rhythm.length < STEADY_GROWTH_PASSES.max(4 * rhythm.period) {
             return None;
         }
-        // The code is of the growth alone, so the objects that would ripple its population are left out.
+        // The code describes the growth alone, so oscillators whose population varies are removed first.
         self.separator.plane.copy_from(&self.plane);
         let separation = self.separator.first_look(Rect::PLANE, WIDEST);
         let copy = &mut self.separator.plane;
@@ -180,7 +182,7 @@ impl SoupRunner {
             let ripples = found.cluster.objects.iter().filter(|object| !object.has_steady_population);
             ripples.for_each(|object| copy.flip(found.cells_of(object)));
         }
-        // Counts at whole passes may show only a part of the period, and the code needs three periods.
+        // Populations a pass apart may show only a divisor of the period, and the code needs three whole periods.
         let generations = (3 * (2 * rhythm.period * DEPTH as usize + 1)).clamp(1024, GROWTH_GENERATIONS);
         linear_growth_code(&populations_of(copy, generations))
     }
@@ -192,7 +194,7 @@ impl SoupRunner {
     }
 }
 
-/// Of so many generations, from the present one.
+/// Steps the plane, and returns the populations of `generations` generations, starting with the present one.
 fn populations_of(plane: &mut SmallPlane, generations: usize) -> Vec<u64> {
     let count_and_step = |_| {
         let population = plane.population();
@@ -202,7 +204,7 @@ fn populations_of(plane: &mut SmallPlane, generations: usize) -> Vec<u64> {
     (0..generations).map(count_and_step).collect()
 }
 
-/// The last that differs from the one so much later.
+/// Returns the index of the last population that differs from the one `lag` entries later.
 fn last_irregular(populations: &[u64], lag: usize) -> Option<u64> {
     populations
         .iter()

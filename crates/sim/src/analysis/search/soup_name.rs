@@ -1,7 +1,7 @@
 //! The names by which any command takes a search's soup: `soup:SYMMETRY:SEED` and `soup:RULE:SYMMETRY:SEED`.
 //!
-//! The first has no rule of its own, and its seed is as typed. In the second, `%` and two hexadecimal digits stand
-//! for a byte of the seed, so that any seed can be printed, and pasted into a shell.
+//! The first form has no rule of its own, and its seed is taken as typed. The second form's seed is percent-encoded, so
+//! that any seed can be printed and pasted into a shell.
 
 use gigalife_core::{Error, Result, Rule};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
@@ -11,10 +11,10 @@ use crate::Pattern;
 
 pub const SOUP_PREFIX: &str = "soup:";
 
-/// These might mean something to a shell.
+/// The characters that are percent-encoded in a seed, because a shell might interpret them.
 const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'-').remove(b'+').remove(b'.');
 
-/// The shorter name that gives this soup under this rule.
+/// Returns the shorter of the two forms of name that gives this soup under this rule.
 pub fn soup_name(rule: Rule, symmetry: Symmetry, seed: &str) -> String {
     match utf8_percent_encode(seed, ENCODED).to_string() {
         encoded if rule == Rule::life() && encoded == seed => format!("{SOUP_PREFIX}{symmetry}:{seed}"),
@@ -22,7 +22,7 @@ pub fn soup_name(rule: Rule, symmetry: Symmetry, seed: &str) -> String {
     }
 }
 
-/// `name` is what follows `soup:`.
+/// Returns the soup that a name stands for. `name` is the text after `soup:`.
 pub fn named_soup(name: &str) -> Result<Pattern> {
     let malformed =
         || Error::invalid("expected soup:SYMMETRY:SEED or soup:RULE:SYMMETRY:SEED, such as soup:C1:gigalife_7");

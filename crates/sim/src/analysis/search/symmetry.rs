@@ -26,7 +26,7 @@ const NAMES: [&str; 20] = [
 ];
 
 impl Symmetry {
-    /// All of them, from `C1`, which is a square of 16×16 with no symmetry.
+    /// Every symmetry, starting with `C1`, which is a square of 16×16 with no symmetry.
     pub fn all() -> impl Iterator<Item = Self> {
         NAMES.into_iter().map(Self)
     }
@@ -36,7 +36,7 @@ impl Symmetry {
         Pattern::from_cells(self.cells(seed)).expect("a soup lies near the origin").with_name(seed)
     }
 
-    /// A cell on a mirror is listed only once.
+    /// Returns the soup's cells. A cell on a mirror line is listed only once.
     pub(super) fn cells(self, seed: &str) -> Vec<Point> {
         let (family, centre) = self.0.split_once('_').unwrap_or((self.0, ""));
         let width = family.split_once('x').and_then(|(_, width)| width.parse().ok()).unwrap_or(16u32);
@@ -48,12 +48,12 @@ impl Symmetry {
         }
 
         let transposed: Vec<Point> = base.iter().map(|cell| Point::new(cell.y, cell.x)).collect();
-        // Half of the square, and its reflection in the diagonal.
+        // A folded square is one half of the random square, together with its reflection in the diagonal.
         let folded = |is_kept: fn(&Point) -> bool| -> Vec<Point> {
             base.iter().copied().filter(is_kept).flat_map(|cell| [cell, Point::new(cell.y, cell.x)]).collect()
         };
         let (upper, lower) = (folded(|cell| cell.x >= cell.y), folded(|cell| cell.x <= cell.y));
-        // What lies in the quadrants: to the south-east, the south-west, the north-east and the north-west.
+        // The quadrants are listed in the order south-east, south-west, north-east, north-west.
         let quadrants: [&[Point]; 4] = match (family, centre.starts_with('x')) {
             ("C2", _) if centre == "2" && !seed.starts_with("l_") => [&transposed, &[], &[], &transposed],
             ("C2", _) => [&base, &[], &[], &base],
@@ -64,7 +64,7 @@ impl Symmetry {
             ("D4", true) => [&upper, &lower, &lower, &upper],
             _ => [&upper; 4],
         };
-        // The mirrors lie along cells or between them.
+        // A mirror line runs through a row or column of cells (0), or between two of them (-1).
         let mirror_x = if centre.ends_with('1') { 0 } else { -1 };
         let mirror_y = if centre.ends_with('4') || self.0 == "D2_+2" { -1 } else { 0 };
         let mut cells = Vec::new();

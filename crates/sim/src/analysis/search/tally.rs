@@ -1,4 +1,4 @@
-//! What some soups have left. It is the same in whatever order they are added.
+//! Counts the objects that soups have left. The counts do not depend on the order in which the soups are added.
 
 use std::cmp::Reverse;
 
@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::soup::{Outcome, Settling};
 
-/// How many soups are kept for each object, and how many of the longest-lived.
+/// How many sample soups are kept for each object, and how many of the longest-lived soups are kept.
 pub const KEPT: usize = 10;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Occurrences {
     pub count: u64,
-    /// The numbers of the first soups that left one.
+    /// The numbers of the first soups that left this object.
     pub soups: Vec<u64>,
 }
 
@@ -39,7 +39,7 @@ pub struct LongLived {
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
     pub objects: FxHashMap<String, Occurrences>,
-    /// The longest first.
+    /// The soups that took longest to settle, the longest first.
     pub longest_lived: Vec<LongLived>,
 }
 
