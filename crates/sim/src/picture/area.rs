@@ -6,42 +6,44 @@ use gigalife_core::{Rect, Topology, geometry::Edges};
 
 use super::Camera;
 
-/// The widest margin round the view. A pan finds these blocks drawn already, and with their heat.
+/// The widest margin round the view, in blocks. Blocks that a pan brings into view are then drawn already.
 const MARGIN: i64 = 64;
 
-/// Sizes are multiples of this, so that a zoom seldom needs new buffers.
+/// The sides of an area are multiples of this many blocks, so that a zoom seldom needs new buffers.
 const GRAIN: i64 = 16;
 
-/// A rectangle of blocks, each 2^`level` cells square, numbered from the topology's origin.
+/// A rectangle of blocks, each 2^`level` cells square. Blocks are numbered from the topology's origin, and not from the
+/// view, so that they do not flicker as the camera moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Area {
     pub topology: Topology,
     pub level: u32,
-    /// On a torus the area starts on the grid, and may run on across the seam, but never laps itself.
+    /// On a torus, the area starts on the grid and may run on across the seam, but it never overlaps itself.
     pub start: [i64; 2],
     pub size: [usize; 2],
 }
 
-/// The blocks of one axis that lie on one side of a torus's seam.
+/// A range of an area's columns or rows that does not cross the seam of a torus.
 pub struct Run {
-    /// Of the first block, in the area.
+    /// The index of the run's first block within the area.
     pub offset: usize,
     pub blocks: Range<i64>,
 }
 
-/// A part of an area that no seam cuts.
+/// A rectangle of an area's blocks that does not cross the seam of a torus.
 pub struct Part {
     pub offset: [usize; 2],
     pub blocks: Rect,
 }
 
 impl Area {
-    /// What a camera sees, with a margin. `None` if that is all off the grid.
+    /// Returns the blocks that a camera sees, with a margin, or `None` if the whole view is off the grid.
     pub fn around(camera: &Camera) -> Option<Self> {
         Self::seen_by(camera, 1)
     }
 
-    /// Whether this has the camera's level and all that it sees, with at least half of the margin left.
+    /// Returns whether this area has the camera's block size and covers its view with at least half of the margin to
+    /// spare.
     pub fn suits(&self, camera: &Camera) -> bool {
         let covers = |needed: Self| {
             (0..2).all(|axis| {
@@ -54,7 +56,7 @@ impl Area {
         self.level == camera.level() && Self::seen_by(camera, 2).is_none_or(covers)
     }
 
-    /// With the margin divided by `narrowing`.
+    /// Returns the blocks that a camera sees, with the usual margin divided by `narrowing`.
     fn seen_by(camera: &Camera, narrowing: i64) -> Option<Self> {
         let level = camera.level();
         let mut area = Self { topology: camera.topology(), level, start: [0; 2], size: [0; 2] };
@@ -76,7 +78,7 @@ impl Area {
         Some(area)
     }
 
-    /// All of `cells`, which lie on the grid, in about `side` blocks a side at most.
+    /// Returns an area that covers `cells`, which must lie on the grid, in at most about `side` blocks a side.
     pub fn whole(topology: Topology, cells: Rect, side: u64) -> Self {
         let level = cells.width().max(cells.height()).div_ceil(side).next_power_of_two().ilog2();
         let blocks = cells.blocks(topology.origin(), 1 << level, 1 << level);
@@ -84,7 +86,7 @@ impl Area {
         Self { topology, level, start: [blocks.left, blocks.top], size }
     }
 
-    /// The cells that it covers, if it does not cross a seam.
+    /// Returns the cells that the area covers. The area must not cross the seam of a torus.
     pub fn cells(&self) -> Rect {
         let (origin, extent) = (self.topology.origin(), self.topology.extent());
         let span = |axis: usize, origin: i64| {
@@ -94,17 +96,17 @@ impl Area {
         Rect::spanning(span(0, origin.x), span(1, origin.y)).intersection(extent).unwrap_or(extent)
     }
 
-    /// The grid's side in blocks.
+    /// Returns the grid's side in blocks, or `None` along an unbounded axis.
     fn period(&self, axis: usize) -> Option<i64> {
         self.topology.sides()[axis].map(|side| side.div_ceil(1 << self.level) as i64)
     }
 
-    /// The same, if the grid wraps, and otherwise 0.
+    /// Returns the grid's side in blocks if the grid wraps around, and otherwise 0.
     pub fn wrap(&self, axis: usize) -> i64 {
         self.period(axis).filter(|_| self.topology.edges() == Edges::Wrapped).unwrap_or(0)
     }
 
-    /// A row, between the ones above and below it. At the ends it stands in for the one that is missing.
+    /// Returns the indices of the row above, the row itself and the row below, clamped to the area.
     pub fn rows_round(&self, row: usize) -> [usize; 3] {
         [row.saturating_sub(1), row, (row + 1).min(self.size[1] - 1)]
     }

@@ -6,7 +6,7 @@ use gigalife_core::{Point, Rect, Topology, geometry::Edges};
 
 use super::lattice::{Lattice, hexagons_round};
 
-/// In pixels a cell.
+/// The closest zoom, in pixels a cell.
 const CLOSEST: f64 = 64.0;
 const FURTHEST: f64 = 1.0 / (1u64 << 56) as f64;
 
@@ -14,16 +14,16 @@ const FURTHEST: f64 = 1.0 / (1u64 << 56) as f64;
 const FRACTION: u32 = 32;
 const CELL: f64 = (1u64 << FRACTION) as f64;
 
-/// Pixels from the top-left corner of the viewport.
+/// A pixel's position, counted from the top-left corner of the viewport.
 pub type Pixel = [i64; 2];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     topology: Topology,
     pub lattice: Lattice,
-    /// In fixed point, from the topology's origin.
+    /// The middle of the view, in fixed-point cells from the topology's origin.
     centre: [i128; 2],
-    /// Pixels a cell.
+    /// The zoom, in pixels a cell.
     scale: f64,
     size: [u32; 2],
 }
@@ -35,11 +35,12 @@ impl Camera {
         camera
     }
 
-    /// At any scale, with the view's centre `offset` cells from the top-left corner of `cell`.
+    /// Makes a camera whose centre is `offset` cells from the top-left corner of `cell`. The scale may be closer than
+    /// interactive zooming allows.
     pub fn placed(topology: Topology, size: [u32; 2], cell: Point, offset: [f64; 2], scale: f64) -> Self {
         let mut camera = Self { scale: scale.max(FURTHEST), ..Self::new(topology, size) };
         let corner = camera.fixed(cell);
-        // The camera's own centre is at a pixel's corner, which along an odd side is half a pixel short of the view's.
+        // The camera's centre lies at a pixel's corner, which is half a pixel short of the middle of an odd side.
         let short = size.map(|side| camera.fixed_length(f64::from(side % 2) / 2.0));
         camera.centre = [0, 1].map(|axis| corner[axis] + (offset[axis] * CELL) as i128 - short[axis]);
         camera.come_home();
@@ -50,12 +51,12 @@ impl Camera {
         self.topology
     }
 
-    /// Pixels a cell.
+    /// Returns the zoom, in pixels a cell.
     pub fn scale(&self) -> f64 {
         self.scale
     }
 
-    /// The view is made of blocks of 2^`level` cells a side: the smallest that are at least a pixel.
+    /// Returns log2 of the side of the blocks that the view is drawn in. They are the smallest that cover a pixel.
     pub fn level(&self) -> u32 {
         (-self.scale.log2() - 1e-9).ceil().max(0.0) as u32
     }
@@ -68,24 +69,24 @@ impl Camera {
         self.size.map(|side| (side / 2).into())
     }
 
-    /// The size of the [sheet](super::lattice) that covers the view. It has the same middle.
+    /// Returns the size of the unsheared [sheet](super::lattice) that covers the view. Both have the same middle.
     pub fn sheet(&self) -> [u32; 2] {
         if self.lattice == Lattice::Square {
             return self.size;
         }
-        // With every cell whose hexagon reaches into the view.
+        // The margins take in every cell whose hexagon reaches into the view.
         let margins = 2.0 * self.scale + 4.0;
         self.lattice.on_sheet(self.size.map(f64::from)).map(|side| (side + margins) as u32)
     }
 
-    /// Where a place on the sheet is in the view.
+    /// Converts a position on the unsheared sheet to a position in the viewport.
     pub fn in_view(&self, place: [f64; 2]) -> [f64; 2] {
         let sheet = self.sheet();
         let offset = self.lattice.in_view([0, 1].map(|axis| place[axis] - f64::from(sheet[axis] / 2)));
         [0, 1].map(|axis| offset[axis] + self.middle()[axis] as f64)
     }
 
-    /// Where the middle of a pixel is on the sheet.
+    /// Returns where the middle of a pixel of the viewport lies on the unsheared sheet.
     pub fn on_sheet(&self, pixel: Pixel) -> [f64; 2] {
         let (sheet, offset) = (self.sheet(), self.pixels_to(pixel));
         [0, 1].map(|axis| offset[axis] + f64::from(sheet[axis] / 2))
@@ -99,7 +100,7 @@ impl Camera {
         self.topology.edges() == Edges::Wrapped
     }
 
-    /// In cells.
+    /// Returns the grid's side in cells, or `None` along an unbounded axis.
     pub fn grid_side(&self, axis: usize) -> Option<i128> {
         self.topology.sides()[axis].map(Into::into)
     }
@@ -110,22 +111,22 @@ impl Camera {
             .map(|offset| offset << FRACTION)
     }
 
-    /// A distance on the screen, in fixed point.
+    /// Converts a distance in pixels to fixed-point cells.
     fn fixed_length(&self, pixels: f64) -> i128 {
         (pixels / self.scale * CELL) as i128
     }
 
-    /// How far the middle of a pixel lies from the centre, on the sheet.
+    /// Returns the distance from the camera's centre to the middle of a pixel, in pixels of the unsheared sheet.
     fn pixels_to(&self, pixel: Pixel) -> [f64; 2] {
         self.lattice.on_sheet([0, 1].map(|axis| (pixel[axis] - self.middle()[axis]) as f64 + 0.5))
     }
 
-    /// The same in fixed point.
+    /// Returns the distance from the camera's centre to the middle of a pixel, in fixed-point cells.
     fn offset_of(&self, pixel: Pixel, axis: usize) -> i128 {
         self.fixed_length(self.pixels_to(pixel)[axis])
     }
 
-    /// The cell in the middle of a pixel, counted from the origin.
+    /// Returns the cell under the middle of a pixel, counted from the topology's origin.
     fn cell_under(&self, pixel: Pixel) -> [i128; 2] {
         let square = [0, 1].map(|axis| (self.centre[axis] + self.offset_of(pixel, axis)) >> FRACTION);
         if self.lattice == Lattice::Square || self.level() > 0 {
@@ -136,21 +137,21 @@ impl Camera {
         [0, 1].map(|axis| square[axis] + i128::from(nearest[axis]))
     }
 
-    /// The cells on the sheet, counted from the origin. They may reach past the grid.
+    /// Returns the columns or rows in view, counted from the topology's origin. The range may reach past the grid.
     pub fn span(&self, axis: usize) -> Range<i128> {
         let side = self.sheet()[axis];
         let cell = |pixel: f64| (self.centre[axis] + self.fixed_length(pixel - f64::from(side / 2) + 0.5)) >> FRACTION;
         cell(-1.0)..cell(side.into()) + 1
     }
 
-    /// The cells in view that lie in the same copy of the grid as the centre.
+    /// Returns the cells in view. On a torus, only the copy of the grid that holds the camera's centre counts.
     pub fn cells(&self) -> Rect {
         let (first, last) = (self.position_at([0, 0]), self.position_at(self.size.map(|side| i64::from(side) - 1)));
         let (view, extent) = (Rect::cell(first).union(Rect::cell(last)), self.topology.extent());
         view.intersection(extent).unwrap_or(Rect::cell(extent.corner()))
     }
 
-    /// The position under a pixel, which may lie off the grid.
+    /// Returns the cell position under a pixel, which may lie off the grid.
     pub fn position_at(&self, pixel: Pixel) -> Point {
         let (origin, limit) = (self.topology.origin(), i128::from(Rect::PLANE.right - 1));
         let cell = self.cell_under(pixel);
@@ -158,15 +159,15 @@ impl Camera {
         Point::new(along(0, origin.x), along(1, origin.y))
     }
 
-    /// The cell that is drawn at a position.
+    /// Returns the cell that is drawn at a position: wrapped round on a torus, and `None` off any other grid.
     pub fn cell_at(&self, position: Point) -> Option<Point> {
         Some(position)
             .filter(|&position| self.wraps() || self.topology.extent().contains(position))
             .and_then(|position| self.topology.resolve(position))
     }
 
-    /// Where a cell starts, counted from the origin, in pixels of the sheet. Blocks of a whole number of
-    /// pixels are aligned with them, so that they are sharp.
+    /// Returns the pixel of the sheet at which a column or row starts. If a block is a whole number of pixels, the
+    /// result is rounded to a pixel's edge, so that blocks are sharp.
     pub fn edge(&self, cell: i128, axis: usize) -> f64 {
         let exact =
             ((cell << FRACTION) - self.centre[axis]) as f64 / CELL * self.scale + f64::from(self.sheet()[axis] / 2);
@@ -174,13 +175,13 @@ impl Camera {
         if is_whole { (exact - 0.5).ceil() } else { exact }
     }
 
-    /// Where a position's top-left corner is drawn, at most a long way out of view.
+    /// Returns where a cell's top-left corner is drawn, clamped to a million pixels from the view.
     pub fn place_of(&self, position: Point) -> [f64; 2] {
         let fixed = self.fixed(position);
         self.in_view([0, 1].map(|axis| self.edge(fixed[axis] >> FRACTION, axis).clamp(-1e6, 1e6)))
     }
 
-    /// The same for its middle.
+    /// Returns where the middle of a cell is drawn.
     pub fn middle_of(&self, position: Point) -> [f64; 2] {
         let (corner, half) = (self.place_of(position), self.lattice.in_view([self.scale / 2.0; 2]));
         [0, 1].map(|axis| corner[axis] + half[axis])
@@ -191,7 +192,7 @@ impl Camera {
         self.move_to([0, 1].map(|axis| self.centre[axis] + self.fixed_length(pixels[axis])));
     }
 
-    /// Keeps what is under `pixel` there.
+    /// Changes the scale, and keeps the cell under `pixel` in place.
     pub fn zoom_to(&mut self, scale: f64, pixel: Pixel) {
         let furthest = self.topology.grid().map_or(FURTHEST, |grid| (self.fitting_scale(grid) / 2.0).min(1.0));
         let anchor = [0, 1].map(|axis| self.centre[axis] + self.offset_of(pixel, axis));
@@ -204,7 +205,7 @@ impl Camera {
         self.move_to([0, 1].map(|axis| (start[axis] + end[axis]) / 2));
     }
 
-    /// The scale at which `rect` fills the view.
+    /// Returns the largest scale at which all of `rect` is in view.
     pub fn fitting_scale(&self, rect: Rect) -> f64 {
         let cells = self.lattice.box_round([rect.width() as f64, rect.height() as f64]);
         let [across, down] = [0, 1].map(|axis| f64::from(self.size[axis]) / cells[axis]);
@@ -216,7 +217,8 @@ impl Camera {
         self.centre_on(rect);
     }
 
-    /// The centre stays on the grid, so the universe cannot be lost from view. A torus is everywhere.
+    /// Moves the centre, but keeps it on the grid so that the universe cannot be lost from view. A torus repeats in
+    /// every direction, and needs no such limit.
     fn move_to(&mut self, centre: [i128; 2]) {
         let extent = self.topology.extent();
         let (start, end) = (self.fixed(extent.corner()), self.fixed(Point::new(extent.right, extent.bottom)));
@@ -226,7 +228,7 @@ impl Camera {
         });
     }
 
-    /// Brings the centre back from another copy of a torus, which changes nothing in view. Returns how far it moved.
+    /// Moves the centre back from another copy of a torus, which changes nothing in view. Returns how far it moved.
     fn come_home(&mut self) -> [i128; 2] {
         [0, 1].map(|axis| {
             let Some(side) = self.grid_side(axis).filter(|_| self.wraps()) else { return 0 };
@@ -236,8 +238,8 @@ impl Camera {
         })
     }
 
-    /// Goes this share of the way to `target`, and arrives once the rest could not be seen. The one point that
-    /// both show in the same place stays there, so a zoom at the pointer holds still under it all the way.
+    /// Eases the camera `share` of the way to `target`, and snaps to it within half a pixel. The point that both
+    /// cameras show in the same place stays there, so a zoom at the pointer holds still under the pointer.
     pub fn approach(&mut self, target: &mut Self, share: f64) {
         let zoom = (target.scale / self.scale).ln();
         let scale = self.scale * (zoom * share).exp();

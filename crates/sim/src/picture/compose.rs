@@ -1,4 +1,4 @@
-//! Draws a view with no adapter: for files and for the terminal. `shaders/draw.wgsl` is its twin in the window.
+//! Draws a view on the CPU, for files and for the terminal. `shaders/draw.wgsl` does the same for the window.
 
 use gigalife_core::ink::REPEAT_STRENGTH;
 use rayon::prelude::*;
@@ -13,25 +13,25 @@ use super::{
 /// A picture, from [`Simulation::picture`](crate::Simulation::picture).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Frame {
-    /// In pixels.
+    /// The width in pixels.
     pub width: usize,
-    /// In pixels.
+    /// The height in pixels.
     pub height: usize,
-    /// Red, green and blue, row by row.
+    /// Each pixel's red, green and blue, row by row.
     pub pixels: Vec<Colour>,
 }
 
-/// The two blocks along an axis that a pixel lies on.
+/// The two neighbouring blocks, along one axis, that a pixel's colour is mixed from.
 #[derive(Clone, Copy)]
 struct Tap {
     blocks: [usize; 2],
-    /// The share of the pixel that the second covers, in 256ths.
+    /// The share of the pixel that the second block covers, in 256ths.
     weight: u32,
     is_repeat: bool,
 }
 
-/// For each pixel along an axis. Mixing blocks by the area that they cover keeps edges crisp, and keeps a cell's
-/// light the same wherever it falls among the pixels.
+/// Returns the blocks under each pixel along an axis. Mixing blocks by the area that they cover keeps edges crisp, and
+/// keeps a cell equally bright wherever it falls among the pixels.
 fn taps(picture: &Picture, camera: &Camera, axis: usize) -> Vec<Option<Tap>> {
     let (mut taps, side) = (vec![None; camera.sheet()[axis] as usize], block_pixels(picture, camera));
     for span in spans(picture, camera, axis) {
@@ -46,7 +46,7 @@ fn taps(picture: &Picture, camera: &Camera, axis: usize) -> Vec<Option<Tap>> {
     taps
 }
 
-/// Of packed colours, two channels at a time. `weight` is the second's, in 256ths.
+/// Mixes two packed colours, two channels at a time. `weight` is the second colour's share, in 256ths.
 #[inline]
 fn mixed([first, second]: [u32; 2], weight: u32) -> u32 {
     const CHANNELS: u32 = 0x00ff_00ff;
@@ -57,14 +57,15 @@ fn mixed([first, second]: [u32; 2], weight: u32) -> u32 {
 }
 
 impl Frame {
-    /// Pictures that are on a device are left out.
+    /// Draws the layers as the camera sees them. A layer whose colours are in a GPU texture is left out.
     #[doc(hidden)]
     pub fn of(layers: &Layers, camera: &Camera, style: Style) -> Self {
         let sheet = Self::of_sheet(layers, camera, style);
         if camera.lattice == Lattice::Square { sheet } else { sheet.in_hexagons(camera) }
     }
 
-    /// The view of a sheet. Close up a pixel is of the hexagons that it touches, and from afar of the sheet's pixels.
+    /// Shears a frame of square cells into hexagons. Close up, a pixel mixes the two nearest hexagons; from afar, it
+    /// mixes the two nearest pixels of the unsheared frame.
     fn in_hexagons(&self, camera: &Camera) -> Self {
         let ([width, height], scale) = (camera.size().map(|side| side as usize), camera.scale());
         let (corner, is_close) = ([0, 1].map(|axis| camera.edge(camera.span(axis).start, axis)), camera.level() == 0);

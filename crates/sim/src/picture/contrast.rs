@@ -1,8 +1,10 @@
 //! Spreads the densities and the heat that are in view over the whole range of colours.
 //!
-//! The larger a block, the nearer its average lies to every other's, so without this a soup is flat from afar.
-//! Heat also glows into the blocks round it. That gives a lone spark a halo, and where all is fire it brings out
-//! the hotter patches, which single blocks would drown in grain.
+//! The larger the blocks, the less their averages differ, so an unstretched soup looks flat from afar. Heat also glows
+//! into neighbouring blocks. That gives a lone active cell a halo, and where everything is active it shows the hotter
+//! patches, which the noise of single blocks would hide.
+//!
+//! `shaders/shade.wgsl` does the same on the GPU.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -12,42 +14,42 @@ use super::{
     shades::{Blending, DENSITIES, MEMORIES},
 };
 
-/// The seconds in which the contrast goes most of the way to what the view calls for.
+/// The time constant, in seconds, with which the contrast follows the view.
 const ADJUSTMENT_TIME: f32 = 0.6;
 
-/// Where all is fire, the coolest of it is shown as none, up to this share. Fire needs dark round it.
+/// In a view that is active all over, up to this share of the coolest blocks is drawn dark, for contrast.
 const DARK_SHARE: f32 = 0.45;
 
-/// Of a halo, against the plain mean of the heat round a block.
+/// The mean heat round a block is multiplied by this to give its halo.
 pub const HALO: f32 = 1.4;
 
-/// The cells that a glider changes in a pass. No less is ever shown at full heat, so embers do go out.
+/// The cells that a glider changes in a pass. Fewer changes never show at full heat, so a dying soup does fade.
 const GLIDER_CHANGES: f32 = 8.0;
 
-/// How far ash is dimmed where it fills the view, if it is solid and if it is thin.
+/// The brightness of settled cells that fill the view: the first where they are dense, the second where sparse.
 const BRIGHTEST_ASH: f32 = 0.8;
 const DIMMEST_ASH: f32 = 0.36;
 
-/// The same for thin ash with no fire in view, which would otherwise leave the view all but black.
+/// The least brightness of settled cells when nothing in view is active, since the view would be nearly black.
 const QUIET_ASH: f32 = 0.58;
 
-/// The twin of `Contrast` in `shaders/shade.wgsl`. A value is stretched as `(value - low) * slope`.
+/// Stretches a value as `(value - low) * slope`. Its layout matches `Contrast` in `shaders/shade.wgsl`.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Contrast {
     density_low: f32,
     density_slope: f32,
-    /// Of the densest block.
+    /// The brightness of the densest block, from 0 to 1.
     brightness: f32,
     memory_low: f32,
     memory_slope: f32,
-    /// From 0 to 1: how far heat is smoothed, because the view is full of it.
+    /// How far heat is smoothed over neighbouring blocks, from 0 to 1. It rises as more of the view is active.
     crowding: f32,
 }
 
-/// The values below which these shares of them lie, or 0 if there are none.
+/// Returns the given quantiles of the values, or zeros if there are no values.
 fn percentiles<const N: usize>(values: impl Iterator<Item = f32>, shares: [f32; N]) -> [f32; N] {
-    // Numbers that are not negative are in the order of their bits.
+    // Floats that are not negative sort in the same order as their bit patterns.
     let mut values: Vec<u32> = values.map(f32::to_bits).collect();
     let Some(last) = values.len().checked_sub(1) else { return [0.0; N] };
     shares.map(|share| f32::from_bits(*values.select_nth_unstable((share * last as f32).round() as usize).1))
@@ -56,7 +58,7 @@ fn percentiles<const N: usize>(values: impl Iterator<Item = f32>, shares: [f32; 
 /// A block, and the weighted mean of one field over it and its eight neighbours.
 pub type Surrounded = (Block, f32);
 
-/// Of the middle one of three rows, which are the same where the area ends.
+/// Pairs each block of the middle row with the 3×3 weighted mean of `field` round it.
 pub fn surrounded(rows: [&[Block]; 3], field: impl Fn(Block) -> u16 + Copy) -> impl Iterator<Item = Surrounded> {
     let column = move |x: usize| {
         let [above, own, below] = rows.map(|row| u32::from(field(row[x])));
@@ -72,7 +74,7 @@ pub fn surrounded(rows: [&[Block]; 3], field: impl Fn(Block) -> u16 + Copy) -> i
 }
 
 impl Contrast {
-    /// Shows values as they are.
+    /// The contrast that leaves every value as it is.
     pub const TRUE: Self = Self {
         density_low: 0.0,
         density_slope: 1.0,
@@ -82,12 +84,12 @@ impl Contrast {
         crowding: 0.0,
     };
 
-    /// What a sample of the blocks in view calls for, each with the memory round it.
+    /// Chooses the contrast for a sample of the blocks in view, each paired with the mean heat or age round it.
     pub fn of(sample: &[Surrounded], level: u32, colouring: Colouring) -> Self {
         if level == 0 || !matches!(colouring, Colouring::Heat | Colouring::Age) {
             return Self::TRUE;
         }
-        // A block's value is never finer than this, however large the block.
+        // This is the stored value of a block with so many cells, but at least the smallest value that can be stored.
         let of_cells = |cells: f32| (cells.sqrt() / (level as f32).exp2()).clamp(fraction(1), 1.0);
         let blocks = || sample.iter().map(|&(block, _)| block);
         let occupied = || blocks().filter(|block| block.density > 0);
@@ -100,12 +102,13 @@ impl Contrast {
         let density = Self { density_low, density_slope: (dense - density_low).recip(), ..Self::TRUE };
 
         if colouring == Colouring::Age {
-            // Close up an age has one colour. From afar the ages are means, which differ little.
+            // Close up, each age keeps a fixed colour. From afar, the blocks' mean ages differ little, and are
+            // stretched.
             let [young, old] = percentiles(occupied().map(|block| fraction(block.memory)), [0.02, 0.98]);
             let (young, old) = if level < 3 || old == 0.0 { (0.0, 1.0) } else { (young.min(old - 0.05), old) };
             return Self { memory_low: young, memory_slope: (old - young).recip(), ..density };
         }
-        // Blocks that have all but faded would drag the top of the range down.
+        // Blocks whose heat has nearly faded are left out, since they would drag down the top of the range.
         let is_hot = |&&(block, _): &&Surrounded| fraction(block.memory) >= of_cells(1.0);
         let burning = share_of(sample.iter().filter(is_hot).count());
         let crowding = ((burning - 0.3) / 0.5).clamp(0.0, 1.0);
@@ -114,7 +117,7 @@ impl Contrast {
         let [hot] = percentiles(sample.iter().filter(is_hot).map(heat), [0.98]);
         let hot = hot.max(of_cells(GLIDER_CHANGES) * (1.0 - 0.5 * crowding));
         let memory_low = cool.min(0.98 * hot);
-        // Ash stays bright where there is little of it, where its density is the picture, and where nothing burns.
+        // Settled cells are dimmed so that heat stands out, unless they are few or dense, or nothing is active.
         let quietness = QUIET_ASH - 20.0 * burning;
         let loneliness = 1.0 - 8.0 * share_of(occupied().count());
         Self {
@@ -132,10 +135,11 @@ impl Contrast {
         with_halo + (mean - with_halo) * self.crowding
     }
 
-    /// Follows `target` for so many seconds, and arrives once the rest could not be seen.
+    /// Eases the contrast towards `target` for so many seconds, and snaps to it once the difference is too small to
+    /// see.
     pub fn approach(&mut self, target: Self, seconds: f32) {
         let share = 1.0 - (-seconds / ADJUSTMENT_TIME).exp();
-        // Ranges are eased by their widths, so that both of their ends move evenly.
+        // A range is eased by its width and not its slope, so that both of its ends move evenly.
         let ends = |it: Self| {
             [
                 it.density_low,
@@ -158,7 +162,8 @@ impl Contrast {
         *self = Self { density_low, density_slope, brightness, memory_low, memory_slope, crowding };
     }
 
-    /// Of a block's colour in the table of shades. The mean is that which the blending needs, if it needs one.
+    /// Returns the index of a block's colour in the colour table. The mean paired with the block is of density for
+    /// `Tint`, and of heat for `Glow`.
     #[inline]
     pub fn index(&self, blending: Blending, (block, mean): Surrounded) -> usize {
         let density = if blending == Blending::Tint { mean } else { fraction(block.density) };

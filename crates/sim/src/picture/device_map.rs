@@ -1,5 +1,5 @@
-//! The blocks of an area on the GPU engine's device, which their counts and their heat never leave. The host
-//! sees a few rows, to set the contrast by.
+//! Keeps the density and heat of an area's blocks on the GPU engine's device. Only about a hundred rows are read back
+//! to the host, which chooses the contrast from them.
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ use crate::{Simulation, simulation::wait_for};
 
 const INVOCATIONS: u32 = 256;
 
-/// The twin of `HeatJob` in `shaders/heat.wgsl`, which explains the fields.
+/// This matches `HeatJob` in `shaders/heat.wgsl`, which explains the fields.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct HeatJob {
@@ -36,7 +36,7 @@ struct HeatJob {
     skipped: u32,
 }
 
-/// The twin of `ShadeJob` in `shaders/shade.wgsl`. A struct within a uniform starts at a multiple of 16 bytes.
+/// This matches `ShadeJob` in `shaders/shade.wgsl`. A struct within a uniform starts at a multiple of 16 bytes.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct ShadeJob {
@@ -49,22 +49,22 @@ struct ShadeJob {
     contrast: Contrast,
 }
 
-/// Words from one row to the next, such that the rows can be copied to a texture.
+/// Returns the words from one row of blocks to the next, padded so that the rows can be copied to a texture.
 fn stride_of(area: &Area) -> usize {
     area.size[0].next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize / 4)
 }
 
 pub struct DeviceMap {
     pub queue: Arc<Queue>,
-    /// These kernels bind no textures.
+    /// An empty bind group, since the heat and shade kernels bind no textures.
     no_textures: (wgpu::BindGroupLayout, wgpu::BindGroup),
     blocks: wgpu::Buffer,
-    /// The blocks of the look before, until the colours take their place.
+    /// An update writes the new blocks here and swaps the buffers. Shading then writes its colours here.
     spare: wgpu::Buffer,
     table: wgpu::Buffer,
-    /// What `table` is for.
+    /// The style that the colour table was made for, and whether its blocks are single cells.
     shades: Option<(Style, bool)>,
-    /// Those that no picture holds any more are used again.
+    /// The textures handed out in pictures. A texture is used again once no picture holds it.
     textures: Vec<Arc<wgpu::Texture>>,
 }
 
@@ -92,7 +92,8 @@ impl DeviceMap {
         Ok(())
     }
 
-    /// Runs an invocation for each of `count` blocks. `job` is given the first of a dispatch's, and their end.
+    /// Runs one shader invocation for each of `count` blocks. `job` makes the parameters for a dispatch's range of
+    /// blocks.
     fn dispatch<Job: Pod>(
         &self,
         batch: &mut Batch,
@@ -120,7 +121,8 @@ impl DeviceMap {
         wait_for(Some(&self.queue), receipt.read())
     }
 
-    /// `before` is the area of the blocks that it holds now. Returns these rows of the new ones.
+    /// Counts the cells in `area`, and updates its blocks from the last ones, which cover `before`. Returns the new
+    /// blocks of `sampled_rows`.
     pub fn update(
         &mut self,
         simulation: &Simulation,
@@ -132,7 +134,7 @@ impl DeviceMap {
     ) -> Result<Vec<Block>> {
         self.make_room(area)?;
         let (parts, stride) = (area.parts(), stride_of(area));
-        // A queue has one batch at a time, so all the counting comes first.
+        // A queue records one batch at a time, and counting uses batches of its own, so all the counting comes first.
         let counted = parts.iter().map(|part| {
             let counts = simulation.count_on_device(area.level, part.blocks, update.has_changes());
             counts.unwrap_or_else(|| Err(Error::invalid("this engine keeps no counts on its device")))
@@ -167,7 +169,7 @@ impl DeviceMap {
         self.rows(batch, area, sampled_rows)
     }
 
-    /// Submits a batch, and returns these rows of blocks as it leaves them.
+    /// Submits a batch, and then reads back the given rows of blocks.
     pub fn rows(&self, batch: Batch, area: &Area, rows: &[usize]) -> Result<Vec<Block>> {
         let (row_bytes, stride_bytes) = (4 * area.size[0] as u64, 4 * stride_of(area) as u64);
         let receipt = batch.submit(Purpose::Other, row_bytes * rows.len() as u64, |encoder, target| {
@@ -184,7 +186,7 @@ impl DeviceMap {
         Ok(bytemuck::cast_slice(self.wait_for(receipt)?.words()).to_vec())
     }
 
-    /// Gets ready to leave the colours in `spare`.
+    /// Uploads the colour table if the style has changed, and makes room for the colours.
     fn prepare_shading(&mut self, area: &Area, shades: &Shades) -> Result<()> {
         if self.shades.replace((shades.style, shades.is_close)) != Some((shades.style, shades.is_close)) {
             self.queue.gpu.queue.write_buffer(&self.table, 0, bytemuck::cast_slice(&shades.table));
@@ -207,7 +209,7 @@ impl DeviceMap {
         Ok(batch)
     }
 
-    /// For a file, or a window on another device.
+    /// Shades the blocks and reads the colours back, for a file or for a window on another device.
     pub fn colours(&mut self, area: &Area, contrast: Contrast, shades: &Shades) -> Result<Vec<u32>> {
         self.prepare_shading(area, shades)?;
         let ([width, height], stride) = (area.size, stride_of(area));
@@ -217,7 +219,7 @@ impl DeviceMap {
         Ok(readback.words().chunks(stride).map(|row| &row[..width]).collect::<Vec<_>>().concat())
     }
 
-    /// For a window on this device.
+    /// Shades the blocks into a texture, for a render pass on the same device.
     pub fn texture(&mut self, area: &Area, contrast: Contrast, shades: &Shades) -> Result<Arc<wgpu::Texture>> {
         self.prepare_shading(area, shades)?;
         let size = area.size.map(|side| side as u32);

@@ -17,7 +17,7 @@ pub struct Scene<'a> {
     pub camera: &'a Camera,
     pub style: Style,
     pub has_grid_lines: bool,
-    /// The pixel of the target at which the viewport starts.
+    /// The top-left corner of the viewport, in pixels of the render target.
     pub corner: [u32; 2],
 }
 
@@ -28,9 +28,10 @@ pub struct Painter {
     solid: wgpu::RenderPipeline,
     layout: wgpu::BindGroupLayout,
     sampler: wgpu::Sampler,
-    /// Bound where no picture is drawn.
+    /// A placeholder texture, which is bound while solid colours are drawn.
     blank: wgpu::Texture,
-    /// Copies of the pictures that came from the host. One whose picture is gone serves the next.
+    /// The textures that pictures made on the host were uploaded to. A texture is used again once its picture is
+    /// dropped.
     uploads: Vec<(Weak<Picture>, wgpu::Texture)>,
 }
 

@@ -18,17 +18,17 @@ use gigalife_core::{
 
 use super::{Colouring, Delays, Framing, Inks, Palette, Theme, film::GifWriter};
 
-/// A longer label is compressed.
+/// A PNG label of more bytes than this is compressed.
 const LONGEST_PLAIN_LABEL: usize = 1024;
 
 pub(super) fn failed(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
     Error::write(io::Error::other(cause))
 }
 
-/// A [label](gigalife_core::format::png::label) lets the picture be read back with its rule and its place.
+/// Adds the [label](crate::format::png::label) that lets a PNG be read back with its rule and position.
 pub(super) fn add_label(encoder: &mut png::Encoder<impl Write>, label: Option<String>) -> Result<()> {
     match label {
-        // The encoder compresses only Latin-1.
+        // The PNG encoder compresses only Latin-1 text.
         Some(label) if label.len() > LONGEST_PLAIN_LABEL && label.is_ascii() => {
             encoder.add_ztxt_chunk(LABEL_KEYWORD.into(), label).map_err(failed)
         }

@@ -23,14 +23,14 @@ const PIXEL_BYTES: u64 = 6;
 #[derive(Clone, Copy, Debug)]
 pub struct Framing {
     pub(super) rect: Rect,
-    /// A pixel's side in cells, or a cell's side in pixels. One of them is 1.
+    /// The side of a pixel in cells, and then the side of a cell in pixels. At least one of the two is 1.
     pub(super) block: u64,
     pub(super) zoom: u64,
 }
 
 impl Framing {
-    /// `scale` is in pixels a cell, and is rounded to a whole number or the inverse of one. Without
-    /// it, the longer side comes to between half of `usual_side` and all of it.
+    /// `scale` is in pixels a cell, and is rounded to a whole number or the inverse of one. With no scale, the
+    /// picture's longer side comes to between half of `usual_side` and all of it.
     pub fn new(rect: Rect, scale: Option<f64>, usual_side: u64) -> Result<Self> {
         let side = rect.width().max(rect.height());
         let (block, zoom) = match scale {
@@ -47,17 +47,17 @@ impl Framing {
         Ok(framing)
     }
 
-    /// In pixels.
+    /// Returns the picture's width and height in pixels.
     pub fn size(&self) -> [u64; 2] {
         [self.rect.width(), self.rect.height()].map(|side| side.div_ceil(self.block).saturating_mul(self.zoom))
     }
 
-    /// Pixels a cell.
+    /// Returns the scale, in pixels a cell.
     pub fn scale(&self) -> f64 {
         self.zoom as f64 / self.block as f64
     }
 
-    /// The live cells' box with a margin, for a universe that has no frame of its own.
+    /// Returns the live cells' bounding box with a margin, which is what a picture of the unbounded plane shows.
     pub fn around(bounds: Option<Rect>) -> Rect {
         let bounds = bounds.unwrap_or(Rect::cell(Point::new(0, 0)));
         bounds.grown(1 + (bounds.width().max(bounds.height()) / 32) as i64).intersection(Rect::PLANE).unwrap_or(bounds)

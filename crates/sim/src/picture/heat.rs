@@ -1,4 +1,5 @@
-//! What a block of cells remembers from one look to the next. `shaders/heat.wgsl` is the twin of this file.
+//! Updates each block's density, and its heat or age, from one picture to the next. `shaders/heat.wgsl` does the same
+//! on the GPU.
 //!
 //! Density and heat are kept as square roots of a share of the block's cells. That is close to how the eye sees
 //! a mix of lit and dark cells, and leaves a lone glider a value of its own in a very large block.
@@ -7,22 +8,23 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{Area, Colouring, area::Part};
 
-/// Close up, heat halves in this many generations. A block of twice the side takes twice as long, so that a
-/// glider's trail has about the same length in blocks.
+/// The heat of a single cell halves in this many generations. A block of twice the side takes twice as long, so that a
+/// glider's trail is about equally long on the screen at any zoom.
 const HALF_LIFE: f32 = 7.0;
 
-/// However many generations pass between two looks, a flame is seen to fade, and does not just blink.
+/// The limits on how much heat is kept from one picture to the next, so that heat visibly fades at any speed.
 const DECAY: [f32; 2] = [0.8, 0.97];
 
-/// Ages are kept as logarithms, up to 2 to this power.
+/// Ages are stored as logarithms, and saturate at 2 to the power of this many generations.
 pub const AGE_OCTAVES: f32 = 12.0;
 
-/// Two fractions in 16 bits each. Only 0 means none at all.
+/// What is known of a square of cells, as two 16-bit fractions. Any non-zero amount is stored as at least 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Block {
     pub density: u16,
-    /// By the colouring: the heat, the age (or the trail, if no cell lives), or what the last pass changed.
+    /// Depending on the colouring, this is the heat, the age (a fading trail if no cell lives), or the share of cells
+    /// that the last pass changed.
     pub memory: u16,
 }
 
@@ -34,16 +36,16 @@ fn quantised(fraction: f32) -> u16 {
     (fraction.min(1.0) * 65535.0) as u16
 }
 
-/// The same for every block of one look.
+/// The parameters of one update, which are the same for every block.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Update {
     /// One cell's share of a block.
     cell_share: f32,
-    /// Since the last look.
+    /// The generations since the last update.
     generations: f32,
     decay: f32,
-    /// Whether it is known what the last pass changed, and needed.
+    /// This is 1 if the colouring needs the cells that the last pass changed and they are known, and otherwise 0.
     has_changes: u32,
 }
 
@@ -59,7 +61,7 @@ impl Update {
         }
     }
 
-    /// For counts of 2^`unit` cells.
+    /// Adapts the update to counts that are in units of 2^`unit` cells.
     pub fn in_units(self, unit: u32) -> Self {
         Self { cell_share: self.cell_share * (unit as f32).exp2(), ..self }
     }
@@ -72,7 +74,7 @@ impl Update {
         quantised((count as f32 * self.cell_share).sqrt()).max((count > 0).into())
     }
 
-    /// `before` is `None` for a block that has just come into view.
+    /// Returns a block's new value from its counts. `before` is `None` for a block that has just come into view.
     #[inline]
     pub fn block(&self, colouring: Colouring, before: Option<Block>, live: u32, changed: u32) -> Block {
         let faded = |memory: u16| (f32::from(memory) * self.decay) as u16;
@@ -85,14 +87,14 @@ impl Update {
         Block { density: self.root_share(live), memory }
     }
 
-    /// The mean age of the live cells, if those that the last pass changed were born just now.
+    /// Estimates the mean age of a block's live cells, taking the cells that the last pass changed to be newborn.
     fn age(&self, before: Option<Block>, live: u32, changed: u32) -> u16 {
         let lasting = (1.0 - changed as f32 / live as f32).max(0.0);
         let age = match before {
             Some(before) if before.density == 0 => 0.0,
             Some(before) if self.generations == 0.0 => return before.memory,
             Some(before) => ((fraction(before.memory) * AGE_OCTAVES).exp2() - 2.0 + self.generations) * lasting,
-            // Its past is unknown, and what the last pass left alone is most likely old.
+            // The block has just come into view. Cells that the last pass left alone are most likely old.
             None if self.has_changes() => (lasting * AGE_OCTAVES).exp2() - 1.0,
             None => 0.0,
         };
@@ -100,21 +102,21 @@ impl Update {
     }
 }
 
-/// Where the blocks of a part lay in the last look's area.
+/// Maps the blocks of one part of an area to their places in the previous area, whose heat they inherit.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Inheritance {
-    /// A block of the part was at `((block << up) + offset) >> down`, plus `wrap` if that is negative.
+    /// A block's index in the previous area is `((block << up) + offset) >> down`, plus `wrap` if that is negative.
     offset: [i32; 2],
     wrap: [i32; 2],
-    /// Of the last area. It is 0 if there is nothing to inherit.
+    /// The size of the previous area, or 0 if there is nothing to inherit.
     size: [u32; 2],
     up: u32,
     down: u32,
 }
 
 impl Inheritance {
-    /// Across a change of level the memory is rough, so it is kept only while steps are wearing it away.
+    /// Heat inherited from blocks of another size is rough, so it is kept only while the universe runs and fades it.
     pub fn new(before: Option<&Area>, area: &Area, part: &Part, update: &Update) -> Self {
         let is_near = |before: &&Area| before.level.abs_diff(area.level) <= u32::from(update.generations > 0.0);
         let Some(before) = before.filter(is_near) else { return Self::default() };
@@ -123,7 +125,8 @@ impl Inheritance {
         for (axis, first) in [part.blocks.left, part.blocks.top].into_iter().enumerate() {
             let mut offset = (i128::from(first) << up) - (i128::from(before.start[axis]) << down);
             let mut wrap = i128::from(before.wrap(axis));
-            // The sums have to fit 32 bits, and a part that starts so far back is all across the seam or nowhere.
+            // The sums have to fit 32 bits. A part that starts this far before the previous area can overlap it only
+            // across the seam of a torus, so the wrap is added now.
             if offset < -1 << 28 {
                 offset += std::mem::take(&mut wrap) << down;
             }
@@ -133,7 +136,7 @@ impl Inheritance {
         inheritance
     }
 
-    /// The column or the row in the last area.
+    /// Returns a block's column or row in the previous area, if it was in that area.
     #[inline]
     pub fn source(&self, block: usize, axis: usize) -> Option<usize> {
         let at = (((block as i32) << self.up) + self.offset[axis]) >> self.down;

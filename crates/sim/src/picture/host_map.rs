@@ -1,5 +1,5 @@
-//! The blocks of an area in the host's memory, for the engines that have no device, and for rules with
-//! more than two states.
+//! Keeps the density and heat of an area's blocks in the host's memory. This serves the engines that have no device,
+//! and rules with more than two states.
 
 use gigalife_core::{Result, cells::Raster};
 use rayon::prelude::*;
@@ -12,21 +12,21 @@ use super::{
     theme::packed,
 };
 
-/// Blocks below which waking other threads costs more than it saves.
+/// With fewer blocks than this, waking other threads costs more than it saves.
 const WORTH_SHARING: usize = 1 << 16;
 
 #[derive(Default)]
 pub struct HostMap {
-    /// Row by row.
+    /// The area's blocks, row by row.
     pub blocks: Vec<Block>,
-    /// Those of the look before, whose memory serves the next.
+    /// An update writes the new blocks here and swaps the two buffers.
     spare: Vec<Block>,
-    /// If the last look was in a rule's own colours: those of the blocks, packed.
+    /// Each block's packed colour, if the last update mixed the colours of a rule's states.
     inked: Option<Vec<u32>>,
 }
 
 impl HostMap {
-    /// `before` is the area of the blocks that it holds now.
+    /// Counts the cells in `area`, and updates its blocks from the last ones, which cover `before`.
     pub fn update(
         &mut self,
         count_into: &dyn Fn(&mut Raster) -> Result<()>,

@@ -13,24 +13,25 @@ use super::{
     theme::{Colour, blend},
 };
 
-/// How far towards its colour a single cell takes a pixel. It is more than for white, as colours are dimmer.
+/// The least strength of a block's colour, so that a lone cell stays visible. It is higher than for two-state rules,
+/// since the states' colours are dimmer than white.
 const FAINTEST: f32 = 0.32;
 
 #[derive(Clone)]
 pub struct Inks {
-    /// One for each state. That of state 0 is the background.
+    /// The colour of each state. State 0 has the background's.
     pub colours: Vec<Colour>,
-    /// The same, but that state 0 has none.
+    /// The colour of each state in linear light, with state 0 as black so that it adds nothing to a sum.
     pub lights: Vec<Light>,
 }
 
 impl Inks {
-    /// Whether a style shows the states of this rule.
+    /// Returns whether a colouring shows each state of this rule in its own colour.
     pub fn are_shown(rule: Rule, colouring: Colouring) -> bool {
         rule.states() > 2 && colouring == Colouring::Plain
     }
 
-    /// `None` for a rule with two states, which is drawn in the theme's own colours.
+    /// Returns `None` for a rule with two states, which is drawn in the theme's own colours.
     pub fn of(rule: Rule, theme: Theme) -> Option<Self> {
         let colours = ink::of_states(rule, theme.is_light())?;
         let mut lights: Vec<Light> = colours.iter().map(|&colour| light_of(colour)).collect();
@@ -38,19 +39,19 @@ impl Inks {
         Some(Self { colours, lights })
     }
 
-    /// For a raster of so many blocks to fill.
+    /// Returns zeroed colour sums for a raster of so many blocks.
     pub fn tints(&self, blocks: usize) -> Tints {
         Tints { lights: self.lights.clone(), sums: vec![[0.0; 3]; blocks] }
     }
 
-    /// The mean colour of some cells, from the sum of their lights.
+    /// Returns the mean colour of some cells, from the sum of their colours in linear light.
     #[inline]
     pub fn mean(sum: Light, cells: f32) -> Colour {
         let share = cells.recip();
         colour_of(sum.map(|channel| channel * share))
     }
 
-    /// A pixel whose live cells have this mean colour. As with two states, it rises from the background with the
+    /// Returns the colour of a block whose live cells have this mean colour. It rises from the background with the
     /// square root of their density.
     #[inline]
     pub fn shade(&self, mean: Colour, root_density: f32) -> Colour {

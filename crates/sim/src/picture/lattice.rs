@@ -1,12 +1,12 @@
 //! Where cells lie in the view: in squares, or in hexagons.
 //!
-//! Pictures are laid out on a sheet, on which cells are squares whatever the lattice. For hexagons the sheet is then
-//! widened, and each row moved half a cell to the left of the one above, which takes the north-east and south-west
-//! cells out of the ring round a cell. Rows keep their height.
+//! Pictures are first laid out on a "sheet", on which cells are squares whatever the lattice. For hexagons the sheet is
+//! then widened and sheared: each row moves half a cell to the left of the row above, so that a cell no longer touches
+//! its north-east and south-west neighbours. Rows keep their height.
 
 use gigalife_core::Rule;
 
-/// Of a hexagon, in the heights of a row: 2/√3.
+/// The width of a hexagon divided by the height of a row, which is 2/√3.
 pub const HEXAGON_WIDTH: f64 = 1.154_700_538_379_251_5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +20,7 @@ impl Lattice {
         if rule.is_hexagonal() { Self::Hexagonal } else { Self::Square }
     }
 
-    /// A distance on the sheet, as it is seen.
+    /// Converts an offset on the unsheared sheet to an offset in the view.
     pub fn in_view(self, [x, y]: [f64; 2]) -> [f64; 2] {
         match self {
             Self::Square => [x, y],
@@ -28,7 +28,7 @@ impl Lattice {
         }
     }
 
-    /// A distance in the view, on the sheet.
+    /// Converts an offset in the view to an offset on the unsheared sheet.
     pub fn on_sheet(self, [x, y]: [f64; 2]) -> [f64; 2] {
         match self {
             Self::Square => [x, y],
@@ -36,14 +36,14 @@ impl Lattice {
         }
     }
 
-    /// The size in view of the box round a rectangle of the sheet.
+    /// Returns the size of the bounding box that a rectangle of cells has in the view, once it is sheared.
     pub fn box_round(self, [width, height]: [f64; 2]) -> [f64; 2] {
         [self.in_view([width, -height])[0], height]
     }
 }
 
-/// The three cells whose middles are round a place on the sheet, which is given in cells. Each has its nearness, and
-/// these add up to 1. The place is in the hexagon of the first. `shaders/draw.wgsl` has the twin of this.
+/// Returns the three cells whose centres surround a position, given in cells, with their barycentric weights. The
+/// nearest cell, whose hexagon holds the position, comes first. `shaders/draw.wgsl` has the same function.
 #[inline]
 pub fn hexagons_round(place: [f64; 2]) -> [([i64; 2], f64); 3] {
     let [left, top] = place.map(|at| (at - 0.5).floor());

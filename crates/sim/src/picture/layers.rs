@@ -4,21 +4,21 @@ use std::{ops::Range, sync::Arc};
 
 use super::{Camera, Picture};
 
-/// Seconds in which a picture gives way to one with blocks of another size.
+/// When the block size changes, the old picture fades out over this many seconds.
 const FADE_TIME: f64 = 0.25;
 
-/// How often a small torus is repeated on each side of itself.
+/// A small torus is drawn at most this many times on each side of itself.
 const MOST_REPEATS: i128 = 8;
 
-/// A picture whose blocks are more pixels than this says nothing about the view.
+/// The overview is not drawn behind the view if its blocks would be wider than this many pixels.
 const COARSEST_BACKDROP: f64 = 48.0;
 
 #[derive(Clone, Default)]
 pub struct Layers {
-    /// The whole universe, coarsely. It shows where the camera has outrun the detail.
+    /// A coarse picture of the whole universe, which shows where the camera has moved past the detailed picture.
     pub backdrop: Option<Arc<Picture>>,
     pub detail: Option<Arc<Picture>>,
-    /// The detail at the last level, with its opacity.
+    /// The last picture with the previous block size, and its opacity as it fades out.
     fading: Option<(Arc<Picture>, f64)>,
 }
 
@@ -32,7 +32,7 @@ impl Layers {
         }
     }
 
-    /// Lets time pass.
+    /// Advances the fade between block sizes by so many seconds.
     pub fn fade(&mut self, seconds: f64) {
         self.fading.iter_mut().for_each(|(_, opacity)| *opacity -= seconds / FADE_TIME);
         self.fading.take_if(|(_, opacity)| *opacity <= 0.0);
@@ -42,12 +42,12 @@ impl Layers {
         self.fading.is_some()
     }
 
-    /// From the bottom up, each with its opacity.
+    /// Returns the pictures to draw, from the bottom up, each with its opacity.
     pub fn visible(&self, camera: &Camera) -> Vec<(&Arc<Picture>, f32)> {
         let is_covered = self.detail.as_ref().is_some_and(|detail| fills(detail, camera));
         let backdrop = self.backdrop.iter().filter(|it| !is_covered && block_pixels(it, camera) <= COARSEST_BACKDROP);
         let opaque = backdrop.chain(&self.detail).map(|picture| (picture, 1.0));
-        // One that a quick zoom has left too small would show as a box.
+        // A fading picture that no longer fills the view, after a quick zoom out, would show as a box.
         let fading = self.fading.iter().filter(|(picture, _)| fills(picture, camera));
         opaque.chain(fading.map(|(picture, opacity)| (picture, *opacity as f32))).collect()
     }
@@ -57,23 +57,23 @@ pub fn block_pixels(picture: &Picture, camera: &Camera) -> f64 {
     camera.scale() * f64::from(picture.area.level).exp2()
 }
 
-/// Pixels along one axis of the sheet that show one stretch of a picture, or one copy of the grid.
+/// A range of pixels along one axis that shows an unbroken stretch of a picture, or one copy of the grid.
 #[derive(Clone)]
 pub struct Span {
     pub pixels: Range<u32>,
-    /// Where in the picture the first pixel starts, in blocks.
+    /// The position in the picture at which the span's first pixel starts, in blocks.
     pub first_block: f64,
-    /// It shows cells that are in view elsewhere too.
+    /// Whether the span shows another copy of a torus, which is drawn dimmed.
     pub is_repeat: bool,
 }
 
-/// The pixels whose middles lie between two places.
+/// Returns the pixels whose middles lie between two positions on an axis.
 fn pixels_between(camera: &Camera, axis: usize, places: [f64; 2]) -> Range<u32> {
     let [start, end] = places.map(|place| (place - 0.5).ceil().clamp(0.0, camera.sheet()[axis].into()) as u32);
     start..end
 }
 
-/// Each copy of the grid in view, by its first cell, and whether it is a repeat.
+/// Returns the first column or row of each copy of the grid in view, and whether that copy is drawn dimmed.
 pub fn copies(camera: &Camera, axis: usize) -> Vec<(i128, bool)> {
     let Some(side) = camera.grid_side(axis).filter(|_| camera.wraps()) else { return vec![(0, false)] };
     let (span, laps) = (camera.span(axis), side as f64 * camera.scale() < f64::from(camera.sheet()[axis]) - 0.5);
@@ -81,7 +81,7 @@ pub fn copies(camera: &Camera, axis: usize) -> Vec<(i128, bool)> {
     numbers.map(|copy| (copy * side, laps && copy != 0)).collect()
 }
 
-/// Where the grid shows, or the plane.
+/// Returns the pixels along an axis that lie on the grid. An unbounded axis has one span across the view.
 pub fn grid_spans(camera: &Camera, axis: usize) -> Vec<Span> {
     let span = |(start, is_repeat): (i128, bool)| {
         let places = match camera.grid_side(axis) {
@@ -110,12 +110,12 @@ pub fn spans(picture: &Picture, camera: &Camera, axis: usize) -> Vec<Span> {
     spans
 }
 
-/// The pixels along an axis that these spans cover.
+/// Returns the total number of pixels in the spans.
 pub fn covered(spans: &[Span]) -> u32 {
     spans.iter().map(|span| span.pixels.len() as u32).sum()
 }
 
-/// Whether a picture covers all of the grid that is in view.
+/// Returns whether a picture covers all of the grid that is in view.
 pub fn fills(picture: &Picture, camera: &Camera) -> bool {
     (0..2).all(|axis| covered(&spans(picture, camera, axis)) == covered(&grid_spans(camera, axis)))
 }

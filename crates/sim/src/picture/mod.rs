@@ -2,6 +2,10 @@
 //!
 //! An [`Observer`] counts the blocks of an [`Area`], keeps their heat, and colours them into a [`Picture`].
 //! A [`Camera`] then places pictures in a view, which a [`Painter`] draws on a device or a [`Frame`] on the host.
+//!
+//! A picture takes memory in proportion to the screen, and not to the universe. Each stage has a shader and a plain
+//! twin on the host: counting (`density.wgsl`, an engine's `count_into`), heat (`heat.wgsl`, `heat.rs`), contrast and
+//! colour (`shade.wgsl`, `contrast.rs`), and placing (`draw.wgsl`, `compose.rs`).
 
 mod area;
 mod camera;

@@ -1,4 +1,4 @@
-//! Looks at a universe again and again, and makes pictures that remember what it has seen.
+//! Makes successive pictures of a universe, and carries heat and age over from each to the next.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use super::{
 };
 use crate::Simulation;
 
-/// The contrast is set by about this many rows of blocks.
+/// The contrast is chosen from a sample of about this many rows of blocks.
 const SAMPLED_ROWS: usize = 32;
 
 /// A colour for each block of an area.
@@ -25,7 +25,7 @@ pub struct Picture {
 }
 
 pub enum Pixels {
-    /// Packed, row by row.
+    /// The colours as packed RGBA, row by row.
     Host(Vec<u32>),
     Device(Arc<wgpu::Texture>),
 }
@@ -33,19 +33,19 @@ pub enum Pixels {
 #[derive(Clone, Copy)]
 pub enum Subject<'a> {
     Simulation(&'a Simulation),
-    /// Cells outside any engine, which add themselves to a raster.
+    /// Cells outside any engine, given as a function that counts them into a raster.
     Counted(&'a dyn Fn(&mut Raster) -> Result<()>),
 }
 
-/// What one look takes in.
+/// Says which cells an observer is to count, and how they are to be coloured.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Look {
     pub area: Area,
     pub colouring: Colouring,
-    /// Where the states show: their rule, and the theme that their colours have to suit.
+    /// The rule and the theme, if each state is shown in its own colour.
     pub inks: Option<(Rule, Theme)>,
     pub generation: u64,
-    /// The cells were last changed by a step, so the subject knows what that changed.
+    /// Whether a step, and not an edit, last changed the cells. Only then are the changed cells known.
     pub was_stepped: bool,
 }
 
@@ -56,7 +56,7 @@ impl Look {
         Self { area, colouring, inks, generation: simulation.generation(), was_stepped: simulation.was_stepped() }
     }
 
-    /// Whether a picture in this style can be made with no new look.
+    /// Returns whether a picture in this style can be made without counting the cells again.
     pub fn suits(&self, style: Style) -> bool {
         self.colouring == style.colouring && self.inks.is_none_or(|(_, theme)| theme == style.theme)
     }
@@ -67,12 +67,12 @@ enum Map {
     Device(Box<DeviceMap>),
 }
 
-/// Its memory follows the area that it looks at, and not the universe.
+/// Keeps the density and heat of the blocks in an area. Its memory grows with the area, and not with the universe.
 pub struct Observer {
     map: Map,
     last: Option<Look>,
     contrast: Contrast,
-    /// What the last look called for.
+    /// The contrast that suits the latest counts, which `contrast` is eased towards.
     wanted_contrast: Contrast,
     shades: Option<Shades>,
 }
@@ -89,7 +89,8 @@ impl Observer {
         self.last.as_ref()
     }
 
-    /// Heat lives where the cells do, but a device counts only two states. Moving to another engine starts it afresh.
+    /// Keeps the blocks on the engine's device if it has one and the rule has two states, and otherwise on the host.
+    /// Moving the blocks loses their heat.
     fn move_to(&mut self, subject: Subject) -> Result<()> {
         let queue = match subject {
             Subject::Simulation(simulation) => simulation.queue().filter(|_| simulation.rule().states() == 2),
@@ -110,7 +111,7 @@ impl Observer {
         let Look { area, colouring, inks, generation, was_stepped } = look;
         let inks = inks.and_then(|(rule, theme)| Inks::of(rule, theme));
         let last = self.last.take().filter(|last| last.colouring == colouring && last.area.topology == area.topology);
-        // What lies in the future is no memory.
+        // After a step back, the heat of later generations is dropped.
         let past = last.filter(|last| last.generation <= generation);
         let generations = past.map_or(0, |past| generation - past.generation);
         let update = Update::new(area.level, generations, was_stepped && colouring != Colouring::Plain);
@@ -135,7 +136,7 @@ impl Observer {
         let triples = sample.chunks(3 * width).map(|rows| [0, 1, 2].map(|row| &rows[row * width..][..width]));
         let sample: Vec<_> = triples.flat_map(|rows| surrounded(rows, |block| block.memory)).collect();
         self.wanted_contrast = Contrast::of(&sample, area.level, colouring);
-        // Blocks of another size have another range, and the pictures fade into each other instead.
+        // Blocks of another size have another range of values, so the contrast jumps. The pictures' fade hides that.
         if last.is_none_or(|last| last.area.level != area.level) {
             self.contrast = self.wanted_contrast;
         }
@@ -143,7 +144,7 @@ impl Observer {
         Ok(())
     }
 
-    /// For tests: the density and the memory of each block of the last look, row by row.
+    /// Returns each block's density and its heat or age, row by row, for tests.
     pub fn blocks(&self) -> Result<Vec<[f32; 2]>> {
         let blocks = match (&self.map, &self.last) {
             (Map::Host(map), _) => map.blocks.clone(),
@@ -155,7 +156,7 @@ impl Observer {
         Ok(blocks.iter().map(|block| [block.density, block.memory].map(super::heat::fraction)).collect())
     }
 
-    /// Lets the contrast follow the last look for so many seconds.
+    /// Eases the contrast for so many seconds towards the one that suits the latest counts.
     pub fn adjust(&mut self, seconds: f64) {
         self.contrast.approach(self.wanted_contrast, seconds as f32);
     }
@@ -164,12 +165,12 @@ impl Observer {
         self.contrast == self.wanted_contrast
     }
 
-    /// So that two pictures side by side can be compared.
+    /// Takes another observer's contrast, so that their pictures can be compared side by side.
     pub fn copy_contrast(&mut self, other: &Self) {
         self.contrast = other.contrast;
     }
 
-    /// Of the last look, if there was one. Unless it is wanted `on_host`, it stays where the blocks are.
+    /// Colours the latest counts, if there are any. Blocks on a device give a texture, unless `on_host` is set.
     pub fn picture(&mut self, theme: Theme, on_host: bool) -> Result<Option<Picture>> {
         let Some(Look { area, colouring, .. }) = self.last else { return Ok(None) };
         let (style, is_close) = (Style { colouring, theme }, area.level == 0);

@@ -15,28 +15,28 @@ use super::{
 /// Grid lines fade in between these numbers of pixels a cell.
 const GRID_LINE_SCALES: [f64; 2] = [5.0, 8.0];
 
-/// A live cell under the line along an edge still shows through.
+/// The line along a grid's edge is translucent, so that a live cell under it still shows.
 const EDGE_OPACITY: u8 = 190;
 
-/// The twin of `Quad` in `shaders/draw.wgsl`.
+/// This matches `Quad` in `shaders/draw.wgsl`.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Quad {
-    /// Left, top, right and bottom, from -1 to 1 across the viewport.
+    /// The quad's left, top, right and bottom, from -1 to 1 across the viewport.
     corners: [f32; 4],
-    /// The same in the picture, in blocks.
+    /// The quad's left, top, right and bottom in the picture, in blocks.
     blocks: [f32; 4],
     /// A block's share of the picture's width and height.
     texel: [f32; 2],
-    /// Pixels a block, but at least 1.
+    /// A block's side in pixels, but at least 1.
     sharpness: f32,
-    /// How much of the picture shows, against `colour`.
+    /// The picture's share in a blend with `colour`.
     strength: f32,
-    /// With the opacity of the whole.
+    /// A packed colour, whose alpha is the opacity of the whole quad.
     colour: u32,
-    /// How far the bottom corners lie to the right of those at the top.
+    /// How far the quad's bottom corners lie to the right of its top corners.
     lean: f32,
-    /// For hexagons: 1 if the picture's sides meet, and the colour of the lines between cells, with their opacity.
+    /// Only hexagons use the last two fields: 1 if the grid wraps around, and the packed colour of the grid lines.
     wraps: u32,
     line: u32,
 }
@@ -63,7 +63,7 @@ impl Quads<'_> {
         }
     }
 
-    /// What lies off the grid, and the empty grid itself unless a picture `is_filling` it.
+    /// Returns the quads for the space off the grid, and for the empty grid unless a picture covers it (`is_filling`).
     pub fn background(&self, is_filling: bool) -> Vec<Quad> {
         let ([across, down], size) = ([0, 1].map(|axis| grid_spans(self.camera, axis)), self.camera.sheet());
         let Surroundings { dead, outside, .. } = self.colours;
@@ -99,7 +99,7 @@ impl Quads<'_> {
         if self.has_grid_lines { (255.0 * (self.camera.scale() - faint) / (full - faint)) as u8 } else { 0 }
     }
 
-    /// The lines between square cells, and those along the grid's edges.
+    /// Returns the quads for the lines between square cells, and for the lines along the grid's edges.
     pub fn lines(&self) -> Vec<Quad> {
         let (camera, grid_opacity) = (self.camera, self.grid_opacity());
         let (mut grid_lines, mut edges) = (Vec::new(), Vec::new());

@@ -1,4 +1,4 @@
-//! Draws the frames of a file, with no adapter unless the engine has one.
+//! Draws the frames of a picture file or a film. It needs no GPU, but uses the engine's if there is one.
 
 use std::sync::Arc;
 
@@ -7,28 +7,28 @@ use gigalife_core::{Point, Rect, Result, Rule, Topology, format::png, memory};
 use super::{Area, Camera, Colouring, Frame, Layers, Look, Observer, Style, Subject, Theme};
 use crate::Simulation;
 
-/// What stays in memory for each block in view, at four bytes each: its heat now and at the last look, its ink, and
-/// its colour in this picture, in the last and in one that is fading.
+/// Each block in view keeps six values of four bytes: its heat now and before, its states' mixed colour, and its colour
+/// in this picture, the last picture and a fading one.
 const BYTES_PER_BLOCK: u128 = 24;
 
-/// A frame takes three bytes a pixel, and the hungriest encoder, a GIF's, takes the rest. The counts of the blocks
-/// fit in the same room, since they are gone before the frame is made.
+/// A frame takes three bytes a pixel, and the GIF encoder, which needs the most, takes the rest. The blocks' counts fit
+/// in the same memory, since they are freed before the frame is made.
 const BYTES_PER_PIXEL: u128 = 16;
 
-/// Under a rule with states, an engine counts up to 64 tiles apart before it adds them up. Each of their blocks has
-/// two counts and the three channels of a colour.
+/// Under a rule with more than two states, an engine counts up to 64 tiles separately before adding them up. Each of
+/// their blocks has two counts and three colour channels.
 const BYTES_PER_COUNTED_BLOCK: u128 = 20;
 const MOST_COUNTED_BLOCKS: u128 = 1 << 23;
 
-/// Tables of colours, and the buffers of a compressor and a file.
+/// The memory for colour tables, and for the buffers of a compressor and a file.
 const FIXED_BYTES: u128 = 4 << 20;
 
-/// The frame's centre is `offset` cells right of and below the top-left corner of `cell`.
+/// A camera position. The frame's centre is `offset` cells right of and below the top-left corner of `cell`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Shot {
     pub cell: Point,
     pub offset: [f64; 2],
-    /// Pixels a cell.
+    /// The zoom, in pixels a cell.
     pub scale: f64,
 }
 
@@ -55,20 +55,20 @@ impl Renderer {
         Self { style: Style { colouring, theme }, size, observer: Observer::default(), layers: Layers::default() }
     }
 
-    /// As [`new`](Self::new), unless the frames might not fit in memory. A run asks this before it steps, so that it
+    /// Makes a renderer, or fails if its frames might not fit in memory. A run calls this before it steps, so that it
     /// does not lose its work at the first frame.
     pub fn within_memory(style: Style, size: [u32; 2], scale: Option<f64>, rule: Rule) -> Result<Self> {
-        // The stacks of the threads that draw count against a limit too, so they are made first.
+        // The stacks of the drawing threads count against a memory limit too, so the threads are started first.
         rayon::current_num_threads();
         let what = format!("a frame of {}x{} pixels", size[0], size[1]);
         memory::require_beside_engine(Self::bytes_needed(size, scale, rule), &what)?;
         Ok(Self::new(style.colouring, style.theme, size))
     }
 
-    /// The most memory that drawing and encoding frames of this size takes, in any colouring and in any
-    /// kind of file. `scale` is in pixels a cell, or `None` if it may change.
+    /// Returns the most memory that drawing and encoding frames of this size takes, in any colouring and any kind of
+    /// file. `scale` is in pixels a cell, or `None` if it may change.
     pub fn bytes_needed(size: [u32; 2], scale: Option<f64>, rule: Rule) -> u128 {
-        // No scale has more blocks than that of a pixel to a cell.
+        // A scale of one pixel a cell has the most blocks in view.
         let camera = Camera::placed(Topology::UNBOUNDED, size, Point::default(), [0.0; 2], scale.unwrap_or(1.0));
         let blocks = Area::around(&camera).map_or(0, |area| area.size[0] as u128 * area.size[1] as u128);
         let counted = if rule.states() > 2 { blocks.min(MOST_COUNTED_BLOCKS) } else { 0 };
@@ -76,7 +76,8 @@ impl Renderer {
         FIXED_BYTES + BYTES_PER_BLOCK * blocks + BYTES_PER_COUNTED_BLOCK * counted + BYTES_PER_PIXEL * pixels
     }
 
-    /// The label of a frame that shows whole cells in plain colours, each once, and nothing else.
+    /// Returns the label that lets a PNG be read back, if the frame shows only whole cells, each once, in plain
+    /// colours.
     pub fn label(&self, simulation: &Simulation, shot: Shot) -> Option<String> {
         let camera = Camera::placed(simulation.topology(), self.size, shot.cell, shot.offset, shot.scale);
         let (corner, zoom) = (camera.position_at([0, 0]), shot.scale as u32);

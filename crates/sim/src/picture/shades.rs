@@ -1,4 +1,4 @@
-//! The colour of every density with every memory, in one table that the host and the device both look up.
+//! A table of the colour for each pair of density and heat (or age), which the host and the device both look up.
 
 use super::{
     Colouring, Palette, Style,
@@ -6,21 +6,21 @@ use super::{
     theme::{Colour, Glow, blend, packed},
 };
 
-/// The table's rows and columns. The first of each is for none at all.
+/// The colour table has a row for each density and a column for each heat or age. The first of each is for zero.
 pub const DENSITIES: usize = 128;
 pub const MEMORIES: usize = 256;
 
-/// How far towards the ash's colour a single cell takes a block.
+/// The least strength of the colour of settled cells, which a block with one live cell has.
 const FAINTEST_ASH: f32 = 0.08;
 
-/// Close up, how far up the fire's ramp a trail goes. Live cells stand out above it.
+/// Close up, a dead cell's trail goes only this far up the heat colour map, so that live cells stand out above it.
 const HOTTEST_TRAIL: f32 = 0.42;
 
-/// The colours round and between the cells.
+/// The colours of everything in a view but the live cells.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Surroundings {
     pub dead: Colour,
-    /// Off the grid.
+    /// The colour of the space off the grid.
     pub outside: Colour,
     pub grid_line: Colour,
     pub edge: Colour,
@@ -50,23 +50,23 @@ pub enum Blending {
 
 pub struct Shades {
     pub style: Style,
-    /// Blocks are single cells.
+    /// Whether the table is for blocks of a single cell.
     pub is_close: bool,
     pub table: Vec<u32>,
 }
 
-/// Rises smoothly from 0 to 1 between 0 and `end`.
+/// Rises smoothly from 0 to 1 as `value` goes from 0 to `end`.
 fn fade_in(value: f32, end: f32) -> f32 {
     let share = (value / end).min(1.0);
     share * (2.0 - share)
 }
 
-/// `density` is `None` where no cell lives.
+/// Returns a block's colour under the heat colouring. `density` is `None` if the block has no live cell.
 fn heat(glow: &Glow, is_close: bool, density: Option<f32>, heat: f32) -> Colour {
     match (is_close, density) {
         (true, None) => blend(glow.background, glow.fire.at(HOTTEST_TRAIL * heat), 0.6 * fade_in(heat, 0.35)),
         (true, Some(crowding)) => {
-            // A blinker's end has a mean of 6/16, and a block's cell 9/16.
+            // The weighted 3×3 mean density is 6/16 at the end of a blinker, and 9/16 at a cell of a 2×2 block.
             let ash = blend(glow.lone_ash, glow.ash, ((16.0 * crowding - 6.0) / 3.0).clamp(0.0, 1.0));
             blend(ash, glow.fire.at(0.68 + 0.22 * heat), fade_in(heat, 0.5))
         }

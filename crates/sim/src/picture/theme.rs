@@ -3,10 +3,10 @@
 use colorous::Gradient;
 pub use gigalife_core::ink::{Colour, blend};
 
-/// Marks a cell on which an engine and the reference differ. No theme has this colour.
+/// The colour of a cell on which an engine and the reference differ. No theme uses it.
 pub const DIFFERENCE: Colour = [255, 0, 255];
 
-/// As textures and shaders take a colour.
+/// Packs a colour into RGBA bytes, as textures and shaders take it.
 pub fn packed([red, green, blue]: Colour, opacity: u8) -> u32 {
     u32::from_le_bytes([red, green, blue, opacity])
 }
@@ -20,13 +20,13 @@ pub fn unpacked(colour: u32) -> Colour {
 pub enum Colouring {
     #[default]
     Plain,
-    /// What has changed lately glows, and fades.
+    /// Cells that have changed lately glow, and then fade.
     Heat,
-    /// How long cells have lived.
+    /// Cells are coloured by how long they have lived.
     Age,
-    /// What the last generation changed.
+    /// The cells that were born or died in the last generation are highlighted.
     Changes,
-    /// What the last pass changed, which leaves out the common oscillators.
+    /// The cells that the last pass changed are highlighted, which leaves out oscillators of periods 2 and 3.
     Activity,
 }
 
@@ -43,8 +43,9 @@ impl Colouring {
         }
     }
 
-    /// How far to go first, on the way to a picture `distance` generations ahead, so that the last pass is one
-    /// that this colouring wants. Oscillators of periods 2 and 3 count as still over 6 generations.
+    /// Returns how many generations to step first, on the way to a picture `distance` generations ahead. Colours come
+    /// from what the last pass changed, so that pass should be 1 generation for `Changes`, and otherwise a multiple of
+    /// 6, over which oscillators of periods 2 and 3 look still.
     pub fn first_stretch(self, distance: u64) -> u64 {
         let remainder = match (self, distance) {
             (Self::Plain, _) | (_, ..=1) => 0,
@@ -64,7 +65,7 @@ pub enum Theme {
     Ice,
     Viridis,
     Magma,
-    /// Safe for every common kind of colour blindness.
+    /// This theme suits every common kind of colour blindness.
     Cividis,
 }
 
@@ -79,14 +80,14 @@ impl Ramp {
     }
 }
 
-/// The colours of heat and age.
+/// A theme's colours for the heat and age colourings.
 pub struct Glow {
     pub background: Colour,
     pub ash: Colour,
-    /// Close up, for a still cell with few neighbours.
+    /// The colour, close up, of a settled cell with few neighbours.
     pub lone_ash: Colour,
     pub fire: Ramp,
-    /// From old to young.
+    /// The colour map for ages, from old to young.
     pub age: Ramp,
 }
 

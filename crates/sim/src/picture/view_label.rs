@@ -1,4 +1,4 @@
-//! The label of a frame whose pixels are not simply its cells: it carries the cells that are in view.
+//! Lets a PNG be read back when its pixels do not line up with its cells, by storing the cells in view in its label.
 
 use std::ops::Range;
 
@@ -12,7 +12,8 @@ use super::{Camera, Colouring, Frame};
 use crate::Simulation;
 
 impl Frame {
-    /// What lets this frame be read back, if the camera drew it in plain colours at a pixel or more to a cell.
+    /// Returns a PNG label with the cells in view, if the frame is in plain colours and a cell is at least a pixel
+    /// wide.
     #[doc(hidden)]
     pub fn view_label(&self, simulation: &Simulation, camera: &Camera, colouring: Colouring) -> Result<Option<String>> {
         if colouring != Colouring::Plain || camera.level() > 0 {
@@ -24,7 +25,7 @@ impl Frame {
                 strip?.bitmaps.iter().for_each(|bitmap| cells.or_bitmap(bitmap));
             }
         }
-        // A picture does not show a pattern's name or comments, so it does not pass them on.
+        // A picture does not show a pattern's name or comments, so its label leaves them out too.
         let header = Header { name: None, comments: Vec::new(), ..simulation.header().clone() };
         let mut rle = Vec::new();
         Document::new(&header, &cells, None)?.write(Format::Rle, &mut rle)?;
@@ -32,7 +33,7 @@ impl Frame {
     }
 }
 
-/// A view of a torus may reach across its edges, and so have up to four parts.
+/// Returns the cells in view. A view that crosses the edges of a torus has up to four rectangles.
 fn cells_in_view(camera: &Camera) -> Vec<Rect> {
     let ([right, bottom], extent) = (camera.size().map(|side| i64::from(side) - 1), camera.topology().extent());
     let corners = [[0, 0], [right, 0], [0, bottom], [right, bottom]].map(|pixel| camera.position_at(pixel));

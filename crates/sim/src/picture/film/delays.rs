@@ -1,13 +1,13 @@
 //! How long a GIF shows each frame.
 
-/// Whole hundredths of a second, rounded so that their sum keeps to the frame rate.
+/// Gives each frame's delay in hundredths of a second, rounded so that the running total keeps to the frame rate.
 pub struct Delays {
     fps: f64,
     frames: u64,
 }
 
 impl Delays {
-    /// Six hundredths a frame.
+    /// A GIF's default frame rate, at which a frame lasts six hundredths of a second.
     pub const USUAL_FPS: f64 = 100.0 / 6.0;
 
     pub fn new(fps: f64) -> Self {

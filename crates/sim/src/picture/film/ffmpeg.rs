@@ -1,4 +1,5 @@
-//! MP4 and WebM, made by piping raw frames to the `ffmpeg` that is installed.
+//! Writes MP4 and WebM by piping raw frames to the installed `ffmpeg`, which fills the same kind of temporary file as
+//! every other output.
 
 use std::{
     ffi::OsString,
@@ -13,8 +14,8 @@ use gigalife_core::{Error, ErrorKind, Result, output::OutputFile};
 
 use crate::picture::Frame;
 
-/// Players need 4:2:0, and guess the colours of an untagged video from its size. Left to itself, ffmpeg would
-/// convert by BT.601. Newer versions take the tags from the frames, and older ones from the options.
+/// Players need 4:2:0 chroma, and guess an untagged video's colour space from its size, while ffmpeg converts by BT.601
+/// by default. Newer versions of ffmpeg take the tags from the frames, and older ones from the options.
 const COLOUR_OPTIONS: &str = "\
     -vf scale=out_color_matrix=bt709:out_range=tv:flags=area+accurate_rnd+full_chroma_inp,format=yuv420p,\
     setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1 \
@@ -28,7 +29,7 @@ pub enum Container {
     WebM,
 }
 
-/// The defaults of all of them would smear a soup, which is noise a pixel wide.
+/// An ffmpeg encoder and its quality options. The default quality would smear a soup, whose detail is a pixel wide.
 #[derive(Clone, Copy)]
 pub struct Encoder {
     name: &'static str,
@@ -42,12 +43,12 @@ impl Encoder {
 }
 
 impl Container {
-    /// The best first.
+    /// Returns the encoders to try for this container, the best first.
     fn encoders(self) -> [Encoder; 2] {
         match self {
             Self::Mp4 => [
                 Encoder { name: "libx264", options: "-crf 15 -preset fast" },
-                // Every build has this one, though browsers do not play it.
+                // Every build of ffmpeg has the mpeg4 encoder, though browsers do not play its output.
                 Encoder { name: "mpeg4", options: "-q:v 2" },
             ],
             Self::WebM => [
@@ -59,14 +60,14 @@ impl Container {
 
     fn options(self, can_seek: bool) -> &'static str {
         match self {
-            // With its index first, a video plays while it downloads.
+            // An MP4 with its index at the start plays while it downloads.
             Self::Mp4 if can_seek => "-f mp4 -movflags +faststart",
             Self::Mp4 => "-f mp4 -movflags +frag_keyframe+empty_moov",
             Self::WebM => "-f webm",
         }
     }
 
-    /// The best that encodes a trial frame. Being listed by ffmpeg does not mean that an encoder works.
+    /// Returns the best encoder that can encode a trial frame. An encoder that ffmpeg lists does not always work.
     pub fn encoder(self) -> Result<Encoder> {
         static FOUND: [OnceLock<Encoder>; 2] = [OnceLock::new(), OnceLock::new()];
         let found = &FOUND[self as usize];
@@ -89,10 +90,10 @@ fn failure(message: String) -> Error {
     Error::new(ErrorKind::Write, message)
 }
 
-/// All but the output.
+/// Returns an ffmpeg command that lacks only its output arguments.
 fn command(encoder: Encoder, [width, height]: [u32; 2], fps: f64) -> Command {
     let Encoder { name, options } = encoder;
-    // Without -xerror, some versions exit with 0 after failing to write the end of the file.
+    // Without -xerror, some versions of ffmpeg exit with 0 after failing to write the end of the file.
     let arguments = format!(
         "-hide_banner -loglevel error -xerror -y \
          -f rawvideo -pixel_format rgb24 -video_size {width}x{height} -framerate {fps} -i pipe:0 \
@@ -100,7 +101,7 @@ fn command(encoder: Encoder, [width, height]: [u32; 2], fps: f64) -> Command {
     );
     let mut command = Command::new("ffmpeg");
     command.args(arguments.split_whitespace()).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
-    // In a process group of its own it does not get the terminal's Ctrl-C, and ends when its input does.
+    // In a process group of its own, ffmpeg does not get the terminal's Ctrl-C, and ends only when its input does.
     #[cfg(unix)]
     {
         use std::os::unix::process::CommandExt;
@@ -120,8 +121,8 @@ fn command(encoder: Encoder, [width, height]: [u32; 2], fps: f64) -> Command {
     command
 }
 
-/// systemd and Slurm signal every process of a job. ffmpeg would then stop early and report a failure, while
-/// gigalife is still sending it the last frames. Ignoring the signals is not enough, since ffmpeg sets handlers.
+/// Blocks the signals that end a run. systemd and Slurm signal every process of a job, so ffmpeg would stop while
+/// gigalife is still sending the last frames. Ignoring the signals is not enough, since ffmpeg sets handlers.
 #[cfg(unix)]
 fn block_endings() -> io::Result<()> {
     // SAFETY: zeros are a valid `sigset_t`, and the calls touch only that set and this process's mask.
@@ -136,14 +137,14 @@ fn block_endings() -> io::Result<()> {
     Ok(())
 }
 
-/// A running ffmpeg. Dropping it kills it.
+/// A running ffmpeg process, which is killed when this is dropped.
 struct Process {
     child: Child,
-    /// Reads its messages as they come, so that it never blocks on them.
+    /// A thread that reads ffmpeg's standard error, so that ffmpeg never blocks on a full pipe.
     complaint: Option<JoinHandle<Option<String>>>,
 }
 
-/// The first line, which often has the cause, and the last.
+/// Returns the first line of ffmpeg's error output, which often has the cause, and the last line.
 fn complaint_in(messages: ChildStderr) -> Option<String> {
     let lines = BufReader::new(messages).split(b'\n').map_while(io::Result::ok);
     let mut lines = lines.map(|line| String::from_utf8_lossy(&line).trim().to_owned()).filter(|line| !line.is_empty());
@@ -171,12 +172,12 @@ impl Process {
         if self.child.stdin.as_mut().is_some_and(|input| input.write_all(bytes).is_ok()) {
             return Ok(());
         }
-        // Its own reason says more than a broken pipe does.
+        // ffmpeg's own error message says more than a broken pipe does.
         self.wait()?;
         Err(failure("ffmpeg ended before the last frame".into()))
     }
 
-    /// Ends its input, and waits for it to finish.
+    /// Closes ffmpeg's input, and waits for it to finish.
     fn wait(&mut self) -> Result<()> {
         let status = self.child.wait().map_err(|cause| failure(format!("cannot wait for ffmpeg: {cause}")))?;
         match self.complaint.take().and_then(|reader| reader.join().ok()?) {
@@ -189,14 +190,14 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        // Both do nothing if it has been waited for.
+        // Both calls do nothing if ffmpeg has already been waited for.
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
 }
 
 pub struct Video {
-    /// Before the file, so that it is gone when an unfinished file is removed.
+    /// Fields are dropped in order, so ffmpeg is killed before its unfinished file is removed.
     process: Process,
     file: OutputFile,
     path: PathBuf,
@@ -213,7 +214,7 @@ impl Video {
         let file = OutputFile::create(path)?;
         match &file {
             OutputFile::Replacing(replacement) => {
-                // With the protocol named, no file name is taken for an option or for another protocol.
+                // With `file:` in front, ffmpeg cannot take a file name for an option or for another protocol.
                 let mut url = OsString::from("file:");
                 url.push(replacement.get_ref().path());
                 command.args(container.options(true).split(' ')).arg(url);
@@ -241,7 +242,8 @@ impl Video {
     }
 }
 
-/// 4:2:0 needs them. Repeating the last column and row shows no line, as a black border would.
+/// Pads a frame to the even sides that 4:2:0 video needs, by repeating the last column and row. A black border would
+/// show as a line.
 fn with_even_sides(frame: &Frame) -> Vec<[u8; 3]> {
     let mut pixels = Vec::with_capacity((frame.width + 1) * (frame.height + 1));
     for y in 0..frame.height.next_multiple_of(2) {

@@ -1,7 +1,7 @@
 //! The colour table of a GIF, which has to be chosen before the later frames are known.
 //!
-//! A table made afresh for each frame would flicker. So this one only grows, and a colour keeps its entry, until
-//! a frame comes that the full table suits much worse than the frame it was made for.
+//! A table made afresh for each frame would flicker. So the table only grows, and each colour keeps its entry. The
+//! table is rebuilt only for a frame that it fits much worse than the frame that it was made for.
 
 use std::cmp::Reverse;
 
@@ -10,24 +10,24 @@ use rustc_hash::FxHashMap;
 
 type Colour = [u8; 3];
 
-/// The last of a GIF's 256 is left for transparency.
+/// A GIF has 256 colours, and the last is kept for transparency.
 const ENTRIES: usize = 255;
-/// The commonest colours are those of flat areas, which the quantiser would tint. They get exact entries.
+/// This many of the commonest colours get exact entries, since the quantiser would tint the flat areas that they fill.
 const EXACT_ENTRIES: usize = 15;
 /// Colours within this squared distance look alike, and sharing an entry makes the file smaller.
 const ALIKE: u32 = 12;
-/// A mean squared error that is not worth a new table.
+/// A mean squared error below this is not worth a new colour table.
 const SLIGHT_ERROR: f64 = 48.0;
-/// About how many pixels the quantiser learns from.
+/// The colour quantiser learns from about this many pixels.
 const SAMPLES: usize = 1 << 16;
-/// Keeps memory from growing with the length of the film.
+/// The cache of colour lookups is cleared at this size, so that memory does not grow with the length of the film.
 const MOST_REMEMBERED: usize = 1 << 19;
 
 #[derive(Default)]
 pub struct ColourTable {
     entries: Vec<Colour>,
     indices: FxHashMap<Colour, u8>,
-    /// Of the frame that the table was last made for.
+    /// The mean squared error of the frame that the table was last built for.
     error_when_made: f64,
 }
 
@@ -35,7 +35,7 @@ fn squared_distance(a: Colour, b: Colour) -> u32 {
     (0..3).map(|channel| u32::from(a[channel].abs_diff(b[channel])).pow(2)).sum()
 }
 
-/// Each colour and its number of pixels, the commonest first.
+/// Returns each colour with its number of pixels, the commonest first.
 fn histogram(pixels: &[Colour]) -> Vec<(Colour, usize)> {
     let mut counts = FxHashMap::<Colour, usize>::default();
     for run in pixels.chunk_by(|a, b| a == b) {
@@ -51,7 +51,7 @@ impl ColourTable {
         &self.entries
     }
 
-    /// The entry for each pixel of a frame.
+    /// Returns the index in the colour table of each pixel of a frame.
     pub fn index(&mut self, pixels: &[Colour]) -> Vec<u8> {
         if self.indices.len() > MOST_REMEMBERED {
             self.indices.clear();
@@ -67,8 +67,8 @@ impl ColourTable {
         indices
     }
 
-    /// Finds each colour an entry. Returns the mean squared error of the pixels that are not matched exactly,
-    /// so that a wide background does not hide a small thing in the wrong colour.
+    /// Gives each colour an entry in the table, and returns the mean squared error. Exactly matched pixels are left out
+    /// of the mean, so that a wide background does not hide a small object in the wrong colour.
     fn admit(&mut self, counts: &[(Colour, usize)]) -> f64 {
         let (mut sum, mut inexact) = (0.0, 0);
         for &(colour, count) in counts {
@@ -105,7 +105,8 @@ impl ColourTable {
     }
 }
 
-/// Opaque pixels to learn from. A colour weighs the square root of its count, so that rare ones are heard.
+/// Returns RGBA samples for the quantiser. A colour is weighted by the square root of its count, so that rare colours
+/// are represented too.
 fn samples(counts: &[(Colour, usize)]) -> Vec<[u8; 4]> {
     let total: f64 = counts.iter().map(|&(_, count)| (count as f64).sqrt()).sum();
     let mut samples = Vec::with_capacity(SAMPLES);
@@ -127,7 +128,7 @@ mod tests {
         table.index(pixels).into_iter().map(|index| table.entries()[usize::from(index)]).collect()
     }
 
-    /// 4096 colours on a wide background.
+    /// Returns an image of 4096 colours on a wide background.
     fn gradient(colour: fn(u8, u8) -> Colour) -> Vec<Colour> {
         let shades = (0..64).flat_map(|a| (0..64).map(move |b| colour(4 * a, 4 * b)));
         shades.chain([BACKGROUND; 100_000]).collect()
@@ -148,7 +149,7 @@ mod tests {
             let first = shown(&mut table, &pixels);
             let error: u32 = first.iter().zip(&pixels).map(|(&a, &b)| squared_distance(a, b)).sum();
             assert!(error / 4096 < 100 && first.last() == Some(&BACKGROUND), "{}", error / 4096);
-            // The next frame has lost half of the colours, and the rest look as they did.
+            // A frame with only half of the colours must show them as the frame before did.
             assert!(shown(&mut table, &pixels[2048..]) == first[2048..]);
         }
     }

@@ -1,4 +1,4 @@
-//! A GIF of full-colour frames, each stored as what differs from the last.
+//! Writes a GIF from full-colour frames, storing only what differs from the frame before.
 
 use std::{
     ops::Range,
@@ -15,11 +15,11 @@ pub struct GifWriter {
     encoder: gif::Encoder<OutputFile>,
     colours: ColourTable,
     delays: Delays,
-    /// What a viewer shows after the frames so far.
+    /// The pixels that a GIF player shows after the frames written so far.
     shown: Vec<[u8; 3]>,
 }
 
-/// The columns and rows that hold every change. A frame needs a pixel even if there is none.
+/// Returns the bounding box of the changed pixels. With no change it is one pixel, since a GIF frame cannot be empty.
 fn changed_box(is_changed: &[bool], width: usize) -> [Range<usize>; 2] {
     let spans = is_changed.chunks(width).enumerate().filter_map(|(y, row)| {
         Some([row.iter().position(|&changed| changed)?..row.iter().rposition(|&changed| changed)? + 1, y..y + 1])
@@ -67,7 +67,7 @@ impl GifWriter {
             encoded.make_lzw_pre_encoded();
             encoded
         };
-        // Transparency saves most of a still scene, but only adds noise to a moving one.
+        // Making unchanged pixels transparent shrinks a still scene but enlarges a busy one, so both ways are tried.
         let (opaque, with_holes) = (encode(None), encode(Some(entries.len() as u8)));
         let smaller = std::cmp::min_by_key(opaque, with_holes, |encoded| encoded.buffer.len());
         self.encoder.write_lzw_pre_encoded_frame(&smaller).map_err(|cause| failed(cause).about(self.path.display()))

@@ -22,14 +22,14 @@ use super::Frame;
 /// The longest side of a frame, in pixels. Few players take more.
 const LONGEST_FRAME_SIDE: u32 = 8192;
 
-/// A GIF counts a frame's time in 16 bits of hundredths of a second.
+/// The lowest frame rate. A GIF stores a frame's delay in 16 bits, as hundredths of a second.
 const LEAST_FPS: f64 = 0.01;
-/// Browsers slow down a GIF whose frames last less than two hundredths.
+/// Browsers slow down a GIF whose frames last less than two hundredths of a second.
 const MOST_GIF_FPS: f64 = 50.0;
-/// WebM counts time in thousandths.
+/// WebM counts time in thousandths of a second, which limits the frame rate.
 const MOST_FPS: f64 = 1000.0;
 
-/// What a file's name asks for.
+/// The kind of film that an output's file name asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FilmKind {
     Numbered,
@@ -38,7 +38,7 @@ pub enum FilmKind {
 }
 
 impl FilmKind {
-    /// `None` for any other file, a single PNG included.
+    /// Returns `None` if the name is not a film's. A single PNG is not a film.
     pub fn of(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "png" if Numbered::is_pattern(path) => Some(Self::Numbered),
@@ -79,7 +79,7 @@ pub struct Film {
 }
 
 impl Film {
-    /// Finds out whether the film could be made, with `ffmpeg` if it needs that, and changes no file.
+    /// Checks that the film could be written, and that `ffmpeg` works if it is needed. No file is changed.
     pub fn check(path: &Path) -> Result<()> {
         match FilmKind::required_of(path)? {
             FilmKind::Numbered => OutputFile::check(&Numbered::new(path)?.next_path()),
@@ -95,7 +95,7 @@ impl Film {
         Self::start(path, size, fps, false)
     }
 
-    /// For frames that come in real time. A video is then encoded faster, and is larger.
+    /// Starts a film whose frames come in real time. A video is then encoded faster, and is larger.
     pub fn create_live(path: &Path, size: [u32; 2], fps: f64) -> Result<Self> {
         Self::start(path, size, fps, true)
     }
@@ -125,7 +125,7 @@ impl Film {
         }
     }
 
-    /// With no frame, it leaves the target as it was.
+    /// Completes the film. If no frame was added, the target file is left as it was.
     pub fn finish(self) -> Result<()> {
         match self.writer {
             Writer::Gif(gif) if self.has_frames => gif.finish(),
@@ -135,7 +135,7 @@ impl Film {
     }
 }
 
-/// Gives the size back if a frame may have it.
+/// Returns the size if it is within the limits for a frame.
 pub fn check_frame_size(size @ [width, height]: [u64; 2]) -> Result<[u32; 2]> {
     if size.iter().all(|side| (1..=LONGEST_FRAME_SIDE.into()).contains(side)) {
         Ok(size.map(|side| side as u32))

@@ -1,4 +1,4 @@
-//! One frame as a PNG file.
+//! Writes one frame as a PNG file.
 
 use std::path::Path;
 
@@ -9,12 +9,12 @@ use crate::picture::{
     files::{add_label, failed},
 };
 
-/// The label, if there is one, lets the picture be read back as cells.
+/// Writes a frame as a PNG file. A label lets the picture be read back as cells.
 pub fn write_frame_png(path: &Path, frame: &Frame, label: Option<String>) -> Result<()> {
     OutputFile::write(path, |file| {
         let mut encoder = png::Encoder::new(file, frame.width as u32, frame.height as u32);
         encoder.set_color(png::ColorType::Rgb);
-        // Filters help with gradients. Cells repeat a few colours, which compress better as they are.
+        // PNG filters help with gradients, but cells repeat a few colours, which compress better unfiltered.
         encoder.set_filter(png::Filter::NoFilter);
         add_label(&mut encoder, label)?;
         let mut writer = encoder.write_header().map_err(failed)?;

@@ -1,20 +1,21 @@
 //! A camera that keeps the live cells in sight on the unbounded plane.
 //!
-//! Their box jumps about from one generation to the next. So the camera chases a goal that itself chases the box,
-//! which smooths its speed as well as its place. It never zooms in, or it would pump with every oscillator.
+//! The bounding box jumps about from one generation to the next. So a goal eases towards the box, and the camera eases
+//! towards the goal, which smooths its speed as well as its position. The camera never zooms in, or it would pulse with
+//! every oscillator.
 
 use gigalife_core::{Point, Rect};
 
 use super::{moved, towards, way};
 use crate::picture::Shot;
 
-/// The time in which each of the two covers most of its way.
+/// The time constant with which the goal follows the cells, and the camera follows the goal.
 const LAG_SECONDS: f64 = 0.3;
-/// The share of the frame that the cells are to fill. The rest is room to grow while the camera catches up.
+/// The share of the frame that the cells should fill. The rest is room to grow while the camera catches up.
 const FILL: f64 = 0.8;
-/// If they outgrow that room, the camera gives way at once.
+/// If the cells would fill more than this share of the frame, the camera zooms out at once.
 const MOST_FILL: f64 = 0.95;
-/// Pixels a cell, for a pattern so small that it would be a few huge squares.
+/// The closest zoom, in pixels a cell, so that a small pattern does not become a few huge squares.
 const CLOSEST_SCALE: f64 = 24.0;
 
 #[derive(Clone, Copy)]
@@ -35,7 +36,7 @@ impl Follower {
         Self { size, fixed_scale, chase: None }
     }
 
-    /// The next shot will fit the cells afresh.
+    /// Makes the next shot fit the cells at once, without easing.
     pub fn forget(&mut self) {
         self.chase = None;
     }
@@ -46,7 +47,7 @@ impl Follower {
             _ => bounds.unwrap_or(Rect::cell(Point::new(0, 0))),
         };
         let middle = Shot::fitting(bounds, self.size);
-        // The greatest scale that shows every cell from a shot's centre.
+        // This gives the greatest scale at which a shot with the given centre shows every live cell.
         let showing_all = |shot: Shot| {
             let [across, down] = way(shot, middle).map(|cells| 2.0 * cells.abs());
             let [width, height] = self.size.map(f64::from);
@@ -60,7 +61,7 @@ impl Follower {
         let mut goal = towards(goal, middle, share);
         let mut camera = towards(camera, goal, share);
         if let Some(scale) = self.fixed_scale {
-            // It cannot zoom out, so it must not fall behind by more than a quarter of the frame.
+            // At a fixed scale the camera cannot zoom out, so it may lag by at most a quarter of the frame.
             let behind = way(middle, camera);
             let slack = self.size.map(|side| f64::from(side) / 4.0 / scale);
             camera = Shot { scale, ..moved(middle, [0, 1].map(|axis| behind[axis].clamp(-slack[axis], slack[axis]))) };

@@ -1,4 +1,4 @@
-//! Where the camera is to be at a generation, as `--camera` gives it.
+//! Parses the camera's keyframes, as `--camera` gives them.
 
 use std::str::FromStr;
 
@@ -9,14 +9,14 @@ use gigalife_core::{
 
 use crate::picture::Shot;
 
-/// From the whole plane in a few pixels to a cell that fills the frame.
+/// Scales range from the whole plane in a few pixels to one cell that fills the frame.
 const LEAST_SCALE: f64 = 1e-18;
 const GREATEST_SCALE: f64 = 4096.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Aim {
     At(Shot),
-    /// The region, the grid, or else the live cells.
+    /// Shows the whole region if there is one, or else the grid, or else the live cells.
     Fit,
 }
 

@@ -9,7 +9,8 @@ pub use keys::{Aim, Key, check_scale};
 
 use super::Shot;
 
-/// The cells from one shot's centre to another's. Whole cells are subtracted first, so it is exact anywhere.
+/// Returns the distance in cells between two shots' centres. Whole cells are subtracted first, so that no precision is
+/// lost far from the origin.
 fn way(from: Shot, to: Shot) -> [f64; 2] {
     let cells = [to.cell.x - from.cell.x, to.cell.y - from.cell.y];
     [0, 1].map(|axis| cells[axis] as f64 + (to.offset[axis] - from.offset[axis]))
@@ -23,32 +24,32 @@ fn moved(shot: Shot, by: [f64; 2]) -> Shot {
     Shot { cell, offset: [0, 1].map(|axis| offset[axis] - whole[axis]), ..shot }
 }
 
-/// A share of the way from the centre of `from` to that of `to`.
+/// Moves the centre of `from` a share of the way towards the centre of `to`.
 fn towards(from: Shot, to: Shot, share: f64) -> Shot {
     moved(from, way(from, to).map(|cells| cells * share))
 }
 
-/// The shot at a share of the time from one to the other.
+/// Interpolates between two shots, starting and stopping gently. `time` runs from 0 to 1.
 fn eased(from: Shot, to: Shot, time: f64) -> Shot {
-    // Measured from the closer shot, where a cell's error would show most.
+    // Positions are measured from the closer shot, where a rounding error would show most.
     let (close, wide, time) = if from.scale >= to.scale { (from, to, time) } else { (to, from, 1.0 - time) };
     let progress = time * time * (3.0 - 2.0 * time);
     let scale = close.scale * (wide.scale / close.scale).powf(progress);
-    // So the closer shot's centre crosses the screen evenly. Even progress in cells would lose it from sight.
+    // The closer shot's centre crosses the screen evenly. Moving evenly in cells would lose it from sight.
     Shot { scale, ..towards(close, wide, progress * wide.scale / scale) }
 }
 
 #[derive(Clone)]
 pub struct CameraPath {
-    /// In order of generation, and never empty.
+    /// The keyframes are sorted by generation, and there is at least one.
     keys: Vec<Key>,
-    /// What `Aim::Fit` shows. With none, it follows the live cells.
+    /// The shot that `Aim::Fit` stands for. If it is `None`, the camera follows the live cells.
     fitted: Option<Shot>,
     follower: Follower,
 }
 
 impl CameraPath {
-    /// With no keys it fits throughout. `scale` takes the place of the one that fits.
+    /// With no keyframes, the camera always fits the subject. A `scale` overrides the scale that fitting would choose.
     pub fn new(keys: &[Key], subject: Option<Rect>, scale: Option<f64>, size: [u32; 2]) -> Self {
         let mut keys = if keys.is_empty() { vec![Key { generation: 0, aim: Aim::Fit }] } else { keys.to_vec() };
         keys.sort_by_key(|key| key.generation);
@@ -57,7 +58,8 @@ impl CameraPath {
         Self { keys, fitted, follower: Follower::new(size, scale) }
     }
 
-    /// The next frame's shot, `seconds` after the last. `bounds` is asked for the live cells' box if that is needed.
+    /// Returns the next frame's shot, `seconds` after the last. `bounds` is called only if the camera needs the live
+    /// cells' bounding box.
     pub fn shot(
         &mut self,
         generation: u64,
