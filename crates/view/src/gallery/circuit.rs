@@ -1,7 +1,7 @@
 //! A WireWorld circuit that works out Pascal's triangle, modulo 2.
 //!
-//! A clock sends one electron into a chain of adders. Each passes on the exclusive or of its signal and the same
-//! signal a beat later, which makes the next row of the triangle, and shows that on a wide wire to the right.
+//! A clock sends one electron into a chain of adders. Each adder outputs the exclusive or of its input and the same
+//! input a beat later, which is the triangle's next row, and shows that row on a wide wire to its right.
 
 use gigalife_core::{Point, Rect};
 
@@ -9,7 +9,7 @@ const HEAD: u8 = 1;
 const TAIL: u8 = 2;
 const WIRE: u8 = 3;
 
-/// The signal comes in at the top left. The lower way to the gate is a beat longer than the upper.
+/// One adder. The signal enters at the top left, and its lower path to the gate is a beat longer than its upper.
 const ADDER: [&str; 9] = [
     "#####......",
     ".#...#.....",
@@ -22,16 +22,17 @@ const ADDER: [&str; 9] = [
     "..#........",
 ];
 
-/// In generations. It is also the rows from one adder to the next, so that the triangle is as wide as it is tall.
+/// The generations between two bits of a signal. Adders are as many rows apart, so the triangle is as wide as it is
+/// tall.
 const BEAT: i64 = 6;
 const ADDER_WIDTH: i64 = 11;
 
 const ROWS: i64 = 16;
 
-/// Where the wide wires end: far enough past the last adder to show a whole triangle.
+/// The column where the wide wires end, which is far enough past the last adder to show a whole triangle.
 const RIGHT_EDGE: i64 = (ADDER_WIDTH + BEAT) * (ROWS - 1) + 5;
 
-/// A loop that an electron goes round once for each triangle, and that touches the origin from the left.
+/// Returns a loop that touches the origin from the left. Its electron goes round once for each triangle.
 fn clock() -> impl Iterator<Item = (Point, u8)> {
     let radius = BEAT * ROWS / 4;
     let sides = (0..radius).flat_map(move |step| {
@@ -74,7 +75,7 @@ mod tests {
         simulation.advance(RIGHT_EDGE as u64 + 1).unwrap();
         let front = (0..RIGHT_EDGE).rfind(|&x| simulation.state((x, 0)).unwrap() == HEAD).unwrap();
         for (row, place) in (0..ROWS).flat_map(|row| (0..ROWS).map(move |place| (row, place))) {
-            // By Lucas's theorem.
+            // By Lucas's theorem, n choose k is odd exactly when every bit of k is set in n.
             let is_odd = place & row == place;
             assert_eq!(simulation.state((front - BEAT * place, BEAT * row)).unwrap() == HEAD, is_odd, "{row}, {place}");
         }

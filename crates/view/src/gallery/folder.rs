@@ -1,24 +1,24 @@
-//! The folders and pattern files that a browser shows.
+//! Lists the folders and pattern files that the gallery's file browser shows.
 
 use std::path::{Path, PathBuf};
 
 use gigalife_core::{Error, Result, format::Target, golly};
 
-/// Of folders, and of patterns.
+/// A listing holds at most this many folders, and as many patterns.
 const MOST_ENTRIES: usize = 5000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Listing {
-    /// Absolute, so that it has a parent to go up to.
+    /// The folder's absolute path, so that the browser can go up to its parent.
     pub path: PathBuf,
     pub folders: Vec<PathBuf>,
     pub patterns: Vec<PathBuf>,
-    /// There were too many entries, and the last by name are left out.
+    /// Whether the folder had too many entries, so that the last by name were left out.
     pub is_cut: bool,
 }
 
 impl Listing {
-    /// Sorts without case, and leaves out what is hidden or has no pattern's extension.
+    /// Lists a folder, sorted without regard to case. Hidden entries and files that are not patterns are left out.
     pub fn read(path: &Path) -> Result<Self> {
         Self::read_at_most(path, MOST_ENTRIES).map_err(|cause| Error::read(cause).about(path.display()))
     }
@@ -28,7 +28,7 @@ impl Listing {
         let (mut folders, mut patterns) = (Vec::new(), Vec::new());
         for entry in path.read_dir()?.flatten().filter(|entry| !is_hidden(entry)) {
             let path = entry.path();
-            // Only a link needs another look at the disk. A broken one is left out.
+            // Only a symbolic link needs another look at the disk. A broken link is left out.
             let kind = match entry.file_type() {
                 Ok(kind) if kind.is_symlink() => path.metadata().map(|target| target.file_type()),
                 kind => kind,
@@ -69,7 +69,7 @@ fn is_hidden(entry: &std::fs::DirEntry) -> bool {
     entry.file_name().as_encoded_bytes().starts_with(b".")
 }
 
-/// The `Patterns` folder of an installed Golly.
+/// Returns the `Patterns` folder of an installed Golly.
 pub fn golly_patterns() -> Option<PathBuf> {
     golly::folder("Patterns")
 }

@@ -9,29 +9,29 @@ use gigalife_sim::{Builder, Pattern};
 
 use super::circuit::pascals_triangle;
 
-/// On a larger grid the copies move further apart, so that a scene is quick to build at any size.
+/// A scene has at most this many guns or seeds along a side, so that it is quick to build on a grid of any size.
 const MOST_COPIES_ACROSS: u64 = 128;
 
 const SEED_SIDE: i64 = 12;
 
-/// A soup much smaller than this may burn out.
+/// The kaleidoscope's soup reaches this far from the centre. A much smaller soup may burn out.
 const KALEIDOSCOPE_RADIUS: i64 = 240;
 
 #[derive(Clone, Copy)]
 pub enum Layout {
-    /// One pattern, as RLE.
+    /// A single pattern, given as RLE.
     Single(&'static str),
     /// Four copies of a pattern that travels east, turned to travel apart.
     Pinwheel(&'static str),
-    /// The whole grid at random, with this density.
+    /// A soup of this density that fills the grid.
     Soup(f64),
     /// A square of soup with all of a square's symmetries.
     Kaleidoscope,
-    /// Specks of soup, about so far apart.
+    /// Small soups, about `spacing` cells apart.
     Seeds { spacing: u64 },
-    /// Glider guns that face any way, about so far apart.
+    /// Glider guns that face random ways, about `spacing` cells apart.
     Guns { spacing: u64 },
-    /// A circuit for WireWorld.
+    /// A WireWorld circuit that works out Pascal's triangle.
     PascalsTriangle,
 }
 
@@ -40,7 +40,7 @@ impl Layout {
         !matches!(self, Self::Single(_) | Self::Pinwheel(_) | Self::PascalsTriangle)
     }
 
-    /// Gives the builder its cells.
+    /// Adds the layout's cells to a builder.
     pub fn apply(self, builder: Builder, topology: Topology, seed: u64) -> Result<Builder> {
         let grid = || topology.grid().ok_or_else(|| Error::invalid("this scene needs a bounded grid"));
         let mut cells = match self {
@@ -74,7 +74,7 @@ impl Layout {
 }
 
 fn pinwheel(blade: &Pattern) -> Vec<Point> {
-    /// Far enough from the middle that no blade runs into another's debris for thousands of generations.
+    /// Each copy starts this far from the middle, so that none meets another's debris for thousands of generations.
     const HUB: i64 = 200;
     let turns = |Point { x, y }| [(x, y), (-y, x), (-x, -y), (y, -x)].map(Point::from);
     blade.cells().flat_map(|cell| turns(cell.moved(HUB, 0))).collect()
@@ -83,13 +83,13 @@ fn pinwheel(blade: &Pattern) -> Vec<Point> {
 fn kaleidoscope(seed: u64) -> Result<Vec<Point>> {
     let quadrant = Rect::spanning(0..KALEIDOSCOPE_RADIUS, 0..KALEIDOSCOPE_RADIUS);
     let soup = Soup::new(0.4, seed)?.bitmap(quadrant, quadrant);
-    // The mirrors lie between cells, where those of an even grid do.
+    // The mirror lines lie between cells, as the mirror lines of a grid with even sides do.
     let mirrored = |(x, y): (i64, i64)| [(x, y), (-1 - x, y), (x, -1 - y), (-1 - x, -1 - y)].map(Point::from);
     let octant = soup.live_cells().filter(|cell| cell.y <= cell.x);
     Ok(octant.flat_map(|Point { x, y }| [(x, y), (y, x)]).flat_map(mirrored).collect())
 }
 
-/// Cuts the grid into plots, and gives for each a place away from its borders and a random number.
+/// Cuts the grid into plots. For each, returns a random position away from its borders, and a random number.
 fn scattered(grid: Rect, spacing: u64, seed: u64) -> impl Iterator<Item = (Point, u32)> {
     let [across, down] = [grid.width(), grid.height()].map(|side| (side / spacing).clamp(1, MOST_COPIES_ACROSS));
     let (width, height) = (grid.width() / across, grid.height() / down);

@@ -1,4 +1,4 @@
-//! What there is to open: scenes, well-known rules, and folders of pattern files. It is data, and draws nothing.
+//! The scenes, well-known rules and folders of patterns that a user can open. This module is data, and draws nothing.
 
 mod circuit;
 mod folder;

@@ -4,7 +4,7 @@ pub struct RulePreset {
     pub name: &'static str,
     pub rule: &'static str,
     pub description: &'static str,
-    /// Of a soup that shows it well.
+    /// The density of a soup that shows the rule well.
     pub density: f64,
 }
 

@@ -6,17 +6,17 @@ use gigalife_sim::{Builder, Simulation};
 use super::layout::Layout;
 
 pub struct Scene {
-    /// As `--scene` takes it.
+    /// The name that `--scene` takes.
     pub name: &'static str,
     pub title: &'static str,
     pub description: &'static str,
-    /// The generations a second to watch it at.
+    /// The speed at which the scene is best watched, in generations a second.
     pub speed: u64,
     /// Whether the camera should follow the pattern as it grows. Such a scene is on the unbounded plane.
     pub follows: bool,
     rule: &'static str,
     layout: Layout,
-    /// On a wider grid than this, what there is to see would be too small.
+    /// The widest grid for this scene. On a wider grid its objects would be too small to see.
     widest: Option<u64>,
 }
 
@@ -203,12 +203,12 @@ pub fn scene(name: &str) -> Result<&'static Scene> {
 }
 
 impl Scene {
-    /// Sets the rule, the scene's own [`topology`](Self::topology) and the cells.
+    /// Returns a builder with the scene's rule, its [`topology`](Self::topology) and its cells.
     pub fn builder(&self, side: u64) -> Result<Builder> {
         self.builder_on(self.topology(side)?, None)
     }
 
-    /// The plane, or a torus of 16:10 that is `side` wide, or less if the scene is best seen small.
+    /// Returns the plane, or a 16:10 torus that is `side` cells wide, or narrower if the scene is best seen small.
     pub fn topology(&self, side: u64) -> Result<Topology> {
         if self.follows {
             return Ok(Topology::UNBOUNDED);
@@ -217,7 +217,7 @@ impl Scene {
         Topology::torus(width, width.saturating_mul(10).div_ceil(16))
     }
 
-    /// Fails if there is a seed, and nothing random for it to decide.
+    /// Returns a builder for the scene on any topology. Fails if a seed is given and the scene has nothing random.
     pub fn builder_on(&self, topology: Topology, seed: Option<u64>) -> Result<Builder> {
         if seed.is_some() && !self.layout.is_random() {
             return Err(Error::invalid(format!("the scene '{}' has nothing random, and takes no seed", self.name)));
@@ -253,7 +253,7 @@ mod tests {
             assert_eq!(grid, (!scene.follows).then_some((1024, 640)), "{}", scene.name);
             simulation.advance(600).unwrap();
             let before = simulation.census().unwrap();
-            // Any common oscillator would be back where it was.
+            // After 120 generations, every common oscillator is back in the same phase.
             simulation.advance(120).unwrap();
             assert_ne!(simulation.census().unwrap(), before, "{}", scene.name);
             assert!([30, 60, 120, 360, 1440, 5760, 23040, 60 << 18].contains(&scene.speed));
@@ -263,7 +263,7 @@ mod tests {
     #[test]
     fn the_known_patterns_grow_as_they_do_in_golly() {
         assert_eq!([0, 500, 1000].map(|generation| population_at("spacefiller", generation)), [187, 67_445, 259_695]);
-        // One breeder alone has 8,349 cells then.
+        // One breeder alone has 8,349 cells at generation 4000.
         assert_eq!(population_at("breeders", 4000), 4 * 8349);
         assert_eq!(population_at("replicator", 256), 8 * 4);
         let mut deep = scene("metacatacryst").unwrap().builder(1).unwrap().engine(Engine::HashLife).build().unwrap();

@@ -1,4 +1,4 @@
-//! Sizes a scene to the machine by what it is, and not by timing it, so that it opens at once.
+//! Chooses a scene's size from the kind of hardware, without timing it, so that the scene opens at once.
 
 use std::num::NonZero;
 
@@ -10,7 +10,7 @@ use wgpu::DeviceType;
 
 const NARROWEST: u64 = 512;
 
-/// What will step the cells.
+/// The hardware that will step the cells.
 #[derive(Clone, Copy)]
 enum Processor {
     Reference,
@@ -18,11 +18,11 @@ enum Processor {
     Gpu { kind: DeviceType },
 }
 
-/// The width of a 16:10 grid that these settings should step at a scene's speed. It is a power of two.
+/// Returns the width, a power of two, of a 16:10 grid that these settings should step at a scene's speed.
 pub fn side_for(settings: &Settings) -> u64 {
     let adapter = match (settings.engine, &settings.device) {
         (Some(Engine::Gpu | Engine::Auto) | None, Some(device)) => Some(device.adapter.clone()),
-        // If there is none, starting the engine falls back to the CPU or says why it cannot.
+        // If there is no adapter, starting the engine later falls back to the CPU or reports the error.
         (Some(Engine::Gpu | Engine::Auto) | None, None) => {
             Adapter::choose(Adapter::all(), settings.adapter.as_deref()).ok()
         }
@@ -46,7 +46,7 @@ fn side_within(processor: Processor, memory: Option<u64>) -> u64 {
         Processor::Cpu { threads: 16.. } | Processor::Gpu { kind: DeviceType::IntegratedGpu } => 16384,
         Processor::Gpu { kind: DeviceType::DiscreteGpu } => 32768,
     };
-    // An engine holds two copies of the grid, and the timeline's snapshots are more.
+    // An engine holds two copies of the grid, and the rest of the 16 leave room for the timeline's snapshots.
     let bytes_of_16_copies = |side: u64| 16 * (side * side * 10 / 16) / 8;
     while side > NARROWEST && memory.is_some_and(|memory| bytes_of_16_copies(side) > memory) {
         side /= 2;
