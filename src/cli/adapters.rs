@@ -1,4 +1,4 @@
-//! `gigalife adapters`
+//! `gigalife adapters` lists the GPU adapters and their limits.
 
 use clap::Args;
 use gigalife_core::{Result, memory};

@@ -1,4 +1,4 @@
-//! `gigalife census`
+//! `gigalife census` runs a universe until its ash has settled, and counts the objects.
 
 use std::time::Instant;
 
@@ -40,7 +40,7 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     let has_settled = run(&mut simulation, arguments, &signals)?;
 
     let (started, mut progress) = (Instant::now(), Progress::of("counting, per cent", 0, 100));
-    // Ctrl-C during the run asks for the census of what there is. Any other signal asks for the end.
+    // A Ctrl-C that stopped the run still lets the objects be counted. Any other signal stops the count too.
     let interrupt = signals.caught().filter(|&signal| i32::from(signal) == signal_hook::consts::SIGINT);
     let census = simulation.count_objects_while(|share| {
         progress.show((100.0 * share) as u64);
@@ -49,7 +49,7 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     drop(progress);
     let Some(census) = census else { return Ok(signals.ending()) };
 
-    // The box of an object that lies across an edge may start off the grid.
+    // The bounding box of an object that lies across the grid's edge may start off the grid.
     let corners = census.objects.iter().map(|object| object.places[0].corner());
     let corners = corners.map(|corner| simulation.topology().unfold(corner).unwrap_or(corner));
     let rows: Vec<Row> = census.objects.iter().zip(corners.clone()).map(row).collect();
@@ -70,7 +70,7 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     Ok(signals.ending())
 }
 
-/// Whether the ash has settled, if that was waited for.
+/// Runs the universe. Returns whether its ash has settled, or `None` if `-g` fixed the number of generations.
 fn run(simulation: &mut Simulation, arguments: &Arguments, signals: &Signals) -> Result<Option<bool>> {
     let start = simulation.generation();
     let end = arguments.generations.map(|generations| simulation.generation_after(generations)).transpose()?;

@@ -1,8 +1,8 @@
 //! The one rule for files: gigalife replaces only what was named as an output, or what the run continues.
 //! Anything else in the way is kept.
 //!
-//! A command claims every path that it may write before it starts. Once nothing can refuse the command any more, it
-//! has the files that it must not replace set aside.
+//! A command claims every path that it may write before it loads anything. Once no check can refuse the command any
+//! more, the files that it must not replace are set aside under new names.
 
 use std::{
     fs,
@@ -19,7 +19,7 @@ use super::console;
 
 /// How a command writes a file.
 pub enum Writing {
-    /// The file is written whole and once, so several runs may name it.
+    /// The file is written whole and once, so it needs no lock, and several runs may name it.
     Once,
     /// The file is written again and again, as a checkpoint or a log is.
     Ongoing,
@@ -35,7 +35,7 @@ pub struct Claim<'a> {
 }
 
 impl Claim<'_> {
-    /// Whether this claim may write to `path`.
+    /// Returns whether `path` is one of the files that this claim may write.
     pub fn covers(&self, path: &Path) -> bool {
         match &self.writing {
             Writing::Numbered(names) => names.includes(path),
@@ -44,12 +44,12 @@ impl Claim<'_> {
     }
 }
 
-/// Earlier files that a command would spoil.
+/// Existing files that a command would overwrite, and that must be set aside first.
 pub struct InTheWay<'a> {
-    /// Their name as the user gave it.
+    /// The files' name, or their numbered pattern, as the user gave it.
     pub name: &'a Path,
     pub files: Vec<PathBuf>,
-    /// What follows the name in the note, such as "is the input".
+    /// The reason that follows the name in the note to the user, such as "is the input".
     pub reason: String,
 }
 
@@ -59,14 +59,14 @@ impl<'a> InTheWay<'a> {
     }
 }
 
-/// While this lives, other runs keep off the files that are written more than once.
+/// Holds a lock on each file that is written more than once, which keeps other runs off it.
 pub struct Claims<'a> {
     claims: Vec<Claim<'a>>,
     _locks: Vec<Lock>,
 }
 
 impl<'a> Claims<'a> {
-    /// Refuses files that cannot be written, that are claimed twice, or that another run has. It changes none.
+    /// Fails if a file cannot be written, is claimed twice, or is locked by another run. No file is changed.
     pub fn take(claims: Vec<Claim<'a>>) -> Result<Self> {
         let mut locks = Vec::new();
         for (index, claim) in claims.iter().enumerate() {
@@ -87,8 +87,8 @@ impl<'a> Claims<'a> {
         Ok(Self { claims, _locks: locks })
     }
 
-    /// Renames the files to the first of `.old`, `.old.2` and so on that is free for them all, so that those of one
-    /// run stay together.
+    /// Adds to the files' names the first of `.old`, `.old.2` and so on that is free for them all, so that the files of
+    /// one run stay together.
     pub fn set_aside(&self, earlier: &[InTheWay]) -> Result<()> {
         let mut files = Vec::new();
         for path in earlier.iter().flat_map(|earlier| &earlier.files) {
@@ -104,7 +104,7 @@ impl<'a> Claims<'a> {
         let ending = endings.find(suits_all).unwrap_or_default();
         for file in &files {
             let aside = file.with_added_extension(&ending);
-            // A file that is mounted by itself cannot be renamed.
+            // A file that is itself a mount point cannot be renamed, so it is copied.
             let moved = fs::rename(file, &aside).or_else(|_| fs::copy(file, &aside).map(drop));
             moved.map_err(|cause| Error::write(cause).about(aside.display()))?;
         }
@@ -118,7 +118,7 @@ impl<'a> Claims<'a> {
 
 fn lock_path(target: &Path) -> Result<PathBuf> {
     let target = resolve_links(target).map_err(|cause| Error::write(cause).about(target.display()))?;
-    // The prefix has only the start of a long name, so a hash stands for the rest.
+    // The lock's prefix holds only the start of a long file name, so a hash of the whole name keeps locks apart.
     let name = target.file_name().unwrap_or_default().to_string_lossy();
     let hash = name.bytes().fold(SEEDS[0], |state, byte| absorb(state, byte.into()));
     Ok(target.with_file_name(format!("{}{hash:08x}.{}", lock::hidden_prefix(&target), lock::EXTENSION)))

@@ -1,4 +1,4 @@
-//! Results on standard output; notes and progress on standard error.
+//! Prints results on standard output, and notes and progress on standard error.
 
 use std::{
     fmt::Display,
@@ -12,12 +12,12 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 static PIPE_IS_CLOSED: AtomicBool = AtomicBool::new(false);
 
-/// Whether the reader of standard output has gone.
+/// Returns whether the reader of standard output has closed the pipe.
 pub fn pipe_is_closed() -> bool {
     PIPE_IS_CLOSED.load(Ordering::Relaxed)
 }
 
-/// Standard output, which notes a closed pipe.
+/// Wraps standard output, and records a closed pipe.
 struct Output(io::StdoutLock<'static>);
 
 impl Output {
@@ -55,7 +55,7 @@ pub fn print(line: impl Display) -> Result<()> {
 }
 
 pub fn remark(label: &str, message: impl Display) {
-    // A message may quote a file or its name.
+    // A message may quote a file or its name, so control characters are escaped.
     let message = gigalife_core::escape::controls(&message.to_string());
     // There is nowhere left to report a failure of standard error.
     let _ = writeln!(io::stderr(), "{label}: {message}");
@@ -69,12 +69,12 @@ pub fn notes(notes: &[String]) {
     notes.iter().for_each(|text| note(text));
 }
 
-/// A bar on a terminal, once the work has taken long enough to want one.
+/// A progress bar on the terminal, which appears once the work has taken a second.
 pub struct Progress {
     started: Instant,
     first: u64,
     last: Option<u64>,
-    /// What is counted.
+    /// The name of what is counted, such as "generation".
     unit: &'static str,
     message: &'static str,
     bar: Option<ProgressBar>,
@@ -85,7 +85,7 @@ impl Progress {
         Self { started: Instant::now(), first, last, unit: "generation", message, bar: None }
     }
 
-    /// For something else than generations.
+    /// Makes a progress bar that counts something other than generations.
     pub fn of(unit: &'static str, first: u64, last: u64) -> Self {
         let mut progress = Self::new(first, Some(last), "");
         progress.unit = unit;

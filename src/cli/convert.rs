@@ -1,4 +1,4 @@
-//! `gigalife convert`
+//! `gigalife convert` changes a pattern file's format.
 
 use std::path::PathBuf;
 
@@ -61,7 +61,7 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     }
     let name = input.name();
     let mut pattern = input.read(options).map_err(|error| error.about(name))?;
-    // A file's reader has put the rule in already, but an apgcode or a soup has no reader.
+    // A file's reader has applied `--rule` already, but an apgcode or a soup has no reader.
     pattern.header.rule = rule.or(pattern.header.rule);
     console::notes(pattern.notes());
     if to_file {

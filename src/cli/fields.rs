@@ -1,4 +1,4 @@
-//! The JSON object of a result.
+//! Builds the JSON object that `--json` prints for a result.
 
 use std::fmt;
 
@@ -12,14 +12,14 @@ pub fn rect_as_json(rect: &Rect) -> Value {
 }
 
 pub struct Fields {
-    /// It is kept apart, since a [`Value`] has only 64 bits.
+    /// The population is kept apart from the other fields, since a [`Value`] holds only 64 bits.
     pub population: u128,
-    /// An object, in which the population has a place but no value.
+    /// A JSON object of the other fields. A null marks the population's place in the order.
     pub others: Value,
 }
 
 impl Fields {
-    /// Those that every result has.
+    /// Collects the fields that every result has.
     pub fn of(simulation: &Simulation) -> Result<Self> {
         let outline = simulation.outline()?;
         let mut others = json!({

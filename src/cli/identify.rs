@@ -1,4 +1,4 @@
-//! `gigalife identify`
+//! `gigalife identify` says what kind of object a pattern is.
 
 use clap::Args;
 use gigalife_core::{Error, Result, escape, numbers::parse_generations};
@@ -28,7 +28,7 @@ pub struct Arguments {
 pub fn execute(arguments: &Arguments) -> Result<Ending> {
     let universe = &arguments.universe;
     let mut builder = universe.builder()?;
-    // The work is done on copies, so a device would only be opened for nothing.
+    // Identifying works on copies of the cells, so opening a GPU would be wasted.
     if universe.engine == Engine::Auto {
         builder = builder.engine(Engine::Sparse);
     }

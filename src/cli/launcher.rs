@@ -1,4 +1,4 @@
-//! What `mpirun` or `srun` tells a process about its job, which needs no MPI library.
+//! Reads what `mpirun` or `srun` tells a process about its job. This needs no MPI library.
 
 use super::console;
 
@@ -9,7 +9,7 @@ const VARIABLES: [[&str; 2]; 3] = [
     ["SLURM_PROCID", "SLURM_STEP_NUM_TASKS"],
 ];
 
-/// The size of the job, if this is its first process. A process on its own is a job of one.
+/// Returns the number of ranks if this process is rank 0. A process started on its own is rank 0 of 1.
 pub fn ranks_if_first() -> Option<u64> {
     let number = |name: &str| std::env::var(name).ok()?.parse::<u64>().ok();
     let place = VARIABLES.iter().find_map(|[rank, ranks]| number(rank).zip(number(ranks)));
@@ -17,13 +17,13 @@ pub fn ranks_if_first() -> Option<u64> {
     (rank == 0).then_some(ranks)
 }
 
-/// Open MPI gives each rank what looks like a terminal, but only copies lines from it. A rank that takes it for
-/// the user's is stopped, as any job in the background is.
+/// Returns whether standard output only looks like a terminal. Open MPI gives each rank a pseudo-terminal and copies
+/// lines from it, and a rank that uses it interactively is stopped like a background job.
 pub fn imitates_a_terminal() -> bool {
     std::env::var_os("OMPI_COMM_WORLD_RANK").is_some()
 }
 
-/// For a command that takes `--mpi`, and was not given it.
+/// Warns if a command that could take `--mpi` was started on several ranks without it.
 pub fn note_if_one_of_many() {
     if let Some(ranks) = ranks_if_first().filter(|&ranks| ranks > 1) {
         console::note(&format!("each of the {ranks} ranks runs a whole universe by itself: add --mpi to split one"));

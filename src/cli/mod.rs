@@ -1,4 +1,4 @@
-//! The `gigalife` program: parse, resolve, run.
+//! The `gigalife` program. It parses the arguments, runs a subcommand, and turns the outcome into an exit code.
 
 mod adapters;
 mod bench;
@@ -93,7 +93,7 @@ enum Ending {
     Signalled(u8),
 }
 
-/// How to start the program again, where this process's own file is not it.
+/// The command that starts the program again when it runs inside an interpreter, such as Python.
 static LAUNCHER: OnceLock<Vec<OsString>> = OnceLock::new();
 
 /// Runs the program on the process's arguments.
@@ -106,17 +106,17 @@ pub fn main() -> ExitCode {
     ExitCode::from(run_with(std::env::args_os().collect()))
 }
 
-/// Runs the program inside an interpreter, and returns its exit code. `launcher` is the command that did so.
+/// Runs the program inside an interpreter, and returns its exit code. `launcher` is the command that starts it there.
 pub fn main_in_interpreter(launcher: Vec<OsString>, arguments: Vec<OsString>) -> u8 {
     LAUNCHER.get_or_init(|| launcher);
     let code = run_with([vec!["gigalife".into()], arguments].concat());
-    // Only the end of a Rust program does this by itself.
+    // A Rust program flushes standard output when it exits, but an interpreter does not do that for it.
     let _ = std::io::stdout().flush();
     code
 }
 
 fn run_with(arguments: Vec<OsString>) -> u8 {
-    // Joining comes before parsing, so that only one rank speaks of bad usage.
+    // The MPI job is joined before the arguments are parsed, so that only one rank reports bad usage.
     let is_split = arguments.iter().take_while(|argument| *argument != "--").any(|argument| argument == "--mpi");
     let code = match if is_split { ranks::join() } else { Ok(true) } {
         Ok(true) => parse_and_execute(&arguments, is_split),
@@ -148,16 +148,16 @@ fn parse_and_execute(arguments: &[OsString], is_split: bool) -> u8 {
     }
 }
 
-/// A usage error quotes an argument, which may be any file's name, so it is made from an escaped copy.
+/// Prints a usage error. It may quote an argument that holds control characters, so an escaped copy is parsed again.
 fn report_usage(error: clap::Error, arguments: &[OsString]) -> u8 {
     let escaped = arguments.iter().map(|argument| gigalife_core::escape::controls(&argument.to_string_lossy()));
     let error = Cli::try_parse_from(escaped).err().unwrap_or(error);
-    // A closed pipe is no failure of the help.
+    // Printing the help into a closed pipe is not a failure.
     let _ = error.print();
     error.exit_code() as u8
 }
 
-/// This program, to be started as another process.
+/// Returns a command that starts this program as another process.
 fn own_command() -> Result<std::process::Command> {
     let Some([program, arguments @ ..]) = LAUNCHER.get().map(Vec::as_slice) else {
         return std::env::current_exe().map(std::process::Command::new).map_err(Error::read);
@@ -167,7 +167,7 @@ fn own_command() -> Result<std::process::Command> {
     Ok(command)
 }
 
-/// Returns the exit code.
+/// Prints an error, and returns its exit code.
 fn report(error: &Error) -> u8 {
     console::remark("error", error);
     match error.kind() {

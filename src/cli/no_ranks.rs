@@ -7,7 +7,7 @@ use gigalife_sim::simulation::Cluster;
 
 use super::launcher;
 
-/// Of the processes that a launcher has started, only the first says what is wrong.
+/// Refuses `--mpi`. Of the processes that a launcher has started, only the first reports the error.
 pub fn join() -> Result<bool> {
     if launcher::ranks_if_first().is_none() {
         return Ok(false);

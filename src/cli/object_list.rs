@@ -9,11 +9,11 @@ use serde_json::Value;
 
 use super::console;
 
-/// An object is rare, and has its example shown in a table, if it makes up less than this share or numbers this few.
+/// A table shows where to find an object only if the object is rare: below this share, or at most this count.
 const RARE_SHARE: f64 = 0.001;
 const RARE_COUNT: u64 = 10;
 
-/// A code can have over a thousand characters, and pushes only its own row out of line.
+/// An apgcode longer than this does not widen its column, since a code can have over a thousand characters.
 const WIDEST_CODE: usize = 28;
 
 #[derive(Args)]
@@ -26,12 +26,12 @@ pub struct Style {
     pub csv: bool,
 }
 
-/// Its text is printed as it is, so it holds nothing from outside that has not been checked or encoded.
+/// One kind of object. Its text is printed unescaped, so any part that came from outside must be checked or encoded.
 pub struct Row<'a> {
     pub apgcode: &'a str,
     pub name: Option<&'a str>,
     pub count: u64,
-    /// Where to find one.
+    /// Where to find an example of the object: a position, or a soup's name.
     pub example: String,
 }
 
@@ -39,7 +39,7 @@ pub fn total(rows: &[Row]) -> u128 {
     rows.iter().map(|row| u128::from(row.count)).sum()
 }
 
-/// Such as `25 objects of 7 kinds`.
+/// Returns a phrase such as `25 objects of 7 kinds`.
 pub fn summary(rows: &[Row]) -> String {
     format!("{} of {}", counted(total(rows), "object"), counted(rows.len() as u128, "kind"))
 }
@@ -71,7 +71,7 @@ pub fn print_table(rows: &[Row], example_heading: &str) -> Result<()> {
     })
 }
 
-/// With the columns `apgcode`, `name` and `count`, and then the others.
+/// Prints the columns `apgcode`, `name` and `count`, followed by the columns in `headings`.
 pub fn print_csv<const N: usize>(
     rows: &[Row],
     headings: [&str; N],

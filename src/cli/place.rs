@@ -1,4 +1,4 @@
-//! The value of `--place`: `PATTERN@X,Y[,TRANSFORM][,+N]`.
+//! Parses the value of `--place`, which is `PATTERN@X,Y[,TRANSFORM][,+N]`.
 
 use std::{path::PathBuf, str::FromStr};
 
@@ -16,7 +16,7 @@ impl FromStr for Place {
 
     fn from_str(text: &str) -> Result<Self> {
         let malformed = || Error::invalid("expected PATTERN@X,Y[,TRANSFORM][,+N], such as glider@-10,4,rcw,+2");
-        // A file's name may hold anything, and what follows it holds no @.
+        // A file's name may contain an @ too, so the text is split at the last one.
         let (pattern, rest) = text.rsplit_once('@').filter(|(pattern, _)| !pattern.is_empty()).ok_or_else(malformed)?;
         let mut parts = rest.split(',').map(str::trim).peekable();
         let mut coordinate = || parts.next().and_then(|part| part.parse().ok()).ok_or_else(malformed);

@@ -1,4 +1,4 @@
-//! `--mpi`: rank 0 runs the command, and the other ranks serve it without reading their arguments.
+//! Under `--mpi`, rank 0 runs the command, and the other ranks serve it without reading their arguments.
 
 use std::sync::{Arc, OnceLock};
 
@@ -10,7 +10,7 @@ use super::{console, signals::Signals};
 
 static JOB: OnceLock<Job> = OnceLock::new();
 
-/// Returns whether this process is to run the command. If not, its part in the job is over.
+/// Joins the MPI job. Rank 0 returns true at once, to run the command. Other ranks serve it, and then return false.
 pub fn join() -> Result<bool> {
     let hooks = Hooks {
         caught_signal: Signals::caught_by_any,
@@ -32,14 +32,14 @@ pub fn cluster() -> Option<Arc<dyn Cluster>> {
     JOB.get().map(|job| Arc::new(job.clone()) as _)
 }
 
-/// What to say if the job ends with a rank or a device lost.
+/// Sets the hint that is added to the error if the job loses a rank or a device.
 pub fn set_last_words(words: String) {
     if let Some(job) = JOB.get() {
         job.set_last_words(words);
     }
 }
 
-/// A lost device ends a job, so its error says where to go on from.
+/// Adds to a device error the hint that says where to resume from, since a lost device ends the whole job.
 pub fn explained(error: Error) -> Error {
     match JOB.get() {
         Some(job) if error.kind() == ErrorKind::Device => job.with_last_words(error),

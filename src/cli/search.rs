@@ -1,4 +1,4 @@
-//! `gigalife search`
+//! `gigalife search` runs apgsearch's soups, and counts the objects that they leave.
 
 use std::{
     path::{Path, PathBuf},
@@ -88,7 +88,7 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
             None => "stopped; with --checkpoint a search can be taken up again",
         });
     }
-    // What could not be saved is still printed.
+    // The results are printed even if the checkpoint could not be saved.
     report(&search, &arguments.style, search.soups() - first, seconds)?;
     saving.map(|()| signals.ending())
 }
@@ -107,7 +107,7 @@ fn resume(path: &Path, arguments: &Arguments) -> Result<Search> {
     Ok(search)
 }
 
-/// `soups_run` and `seconds` leave out what was there in the checkpoint.
+/// Prints the results. `soups_run` and `seconds` cover only this run, and not the soups loaded from a checkpoint.
 fn report(search: &Search, style: &Style, soups_run: u64, seconds: f64) -> Result<()> {
     let (objects, symmetry) = (search.objects(), search.symmetry());
     let pattern = |seed: &String| soup_name(search.rule(), symmetry, seed);

@@ -1,4 +1,4 @@
-//! `gigalife shader`
+//! `gigalife shader` prints the WGSL of the step kernel.
 
 use clap::{
     Args,

@@ -16,24 +16,24 @@ use signal_hook::{consts, low_level};
 
 use super::Ending;
 
-/// `timeout` and some terminals send one request twice. A signal this long after the first is another request.
+/// Signals closer together than this are one request, since `timeout` and some terminals send a signal twice.
 const SAME_REQUEST: Duration = Duration::from_secs(1);
 
 /// A write that is nearly done when a signal comes gets this long to finish.
 const GRACE: Duration = Duration::from_secs(1);
 
-/// When each request to stop came.
+/// The time at which each request to stop arrived.
 static REQUESTS: Mutex<Vec<Instant>> = Mutex::new(Vec::new());
 
-/// The last signal, or 0.
+/// The number of the last signal that was caught, or 0 if there was none.
 static CAUGHT: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
-/// Shows that they are being caught.
+/// Proves that the signal handlers have been installed.
 #[derive(Clone)]
 pub struct Signals(());
 
 impl Signals {
-    /// From now on they are only noted, except that a second Ctrl-C ends the process.
+    /// Installs handlers that only record a signal, except that a second Ctrl-C ends the process.
     pub fn catch() -> Self {
         static CATCHING: Once = Once::new();
         CATCHING.call_once(|| {
@@ -55,12 +55,12 @@ impl Signals {
         Self(())
     }
 
-    /// For a command that has nothing to save: they end the process at once, and leave no unfinished file.
+    /// Makes signals end the process at once, after removing unfinished files. It suits a command with nothing to save.
     pub fn end_at_once() {
         on_each(endings(), |signal| end_process(signal));
     }
 
-    /// As [`catch`](Self::catch), but while `is_harmless` is set they end the process as usual.
+    /// Catches signals, except while `is_harmless` is set, when they end the process as usual.
     pub fn catch_unless(is_harmless: &Arc<AtomicBool>) -> Self {
         for signal in endings() {
             let _ = signal_hook::flag::register_conditional_default(signal, Arc::clone(is_harmless));
@@ -76,17 +76,17 @@ impl Signals {
         Some(CAUGHT.load(Ordering::Relaxed) as u8).filter(|&signal| signal != 0)
     }
 
-    /// For a command that has nothing more to do.
+    /// Returns how a finished command ended: by a signal if one was caught, and otherwise normally.
     pub(super) fn ending(&self) -> Ending {
         self.caught().map_or(Ending::Done, Ending::Signalled)
     }
 }
 
-/// Runs a write that may be gigabytes, and gives it up with `None` soon after a signal. One that came before does not
-/// count, since that is the signal which asked for the output to be saved.
+/// Runs a write that may be gigabytes, and abandons it with `None` soon after a new signal. An earlier signal does not
+/// count, since that signal is the reason why the output is being saved.
 pub fn interruptibly<T>(write: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
     let requests = || REQUESTS.lock().unwrap_or_else(PoisonError::into_inner);
-    // A signal is caught a moment before it is counted.
+    // A signal is recorded in `CAUGHT` a moment before it is added to `REQUESTS`.
     let earlier = requests().len().max(Signals::caught_by_any().is_some().into());
     interruption::unless(move || requests().get(earlier).is_some_and(|request| request.elapsed() >= GRACE), write)
 }
@@ -96,11 +96,11 @@ fn end_process(signal: i32) -> ! {
     low_level::exit(128 + signal)
 }
 
-/// Runs `action` on a thread of its own, where it may do what a signal handler may not.
+/// Runs `action` for each signal on a thread of its own, where it may do what a signal handler may not.
 #[cfg(unix)]
 fn on_each(signals: impl IntoIterator<Item = i32>, action: impl Fn(i32) + Send + Sync + 'static) {
     if let Ok(mut signals) = signal_hook::iterator::Signals::new(signals) {
-        // The usual stack would count against a limit on the process's memory.
+        // The thread gets a small stack, since the usual one would count against a limit on the process's memory.
         let _ = std::thread::Builder::new().stack_size(128 << 10).spawn(move || signals.forever().for_each(action));
     }
 }
@@ -115,7 +115,7 @@ fn on_each(signals: impl IntoIterator<Item = i32>, action: impl Fn(i32) + Send +
     }
 }
 
-/// Schedulers send it as a warning, and it is the one that `mpirun` passes on without killing the job.
+/// Schedulers send SIGUSR1 as a warning, and it is the signal that `mpirun` passes on without killing the job.
 #[cfg(unix)]
 const USER_SIGNAL: Option<i32> = Some(consts::SIGUSR1);
 #[cfg(windows)]
@@ -125,7 +125,7 @@ fn endings() -> impl Iterator<Item = i32> {
     [consts::SIGINT, consts::SIGTERM].into_iter().chain(hang_up()).chain(USER_SIGNAL)
 }
 
-/// SIGHUP, unless `nohup` has asked for the run to outlive its terminal.
+/// Returns SIGHUP, unless `nohup` has asked for the run to outlive its terminal.
 #[cfg(unix)]
 fn hang_up() -> Option<i32> {
     // SAFETY: zeros are a valid `sigaction`, and with no new action the call only fills it in.
@@ -137,7 +137,7 @@ fn hang_up() -> Option<i32> {
     (handler != libc::SIG_IGN).then_some(consts::SIGHUP)
 }
 
-/// Ctrl-Break.
+/// Returns Ctrl-Break, which takes the place of SIGHUP on Windows.
 #[cfg(windows)]
 fn hang_up() -> Option<i32> {
     Some(consts::SIGBREAK)

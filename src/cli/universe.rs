@@ -117,7 +117,7 @@ enum Kind {
 }
 
 impl RuleAndGrid {
-    /// The rule for a universe that comes from no file.
+    /// Returns the rule that `--rule` names, for a universe that is not loaded from a file.
     pub fn rule(&self) -> Result<Option<Rule>> {
         let rule = self.named_rule(None)?;
         Ok(rule.map(|rule| rule.without_marks().filter(|_| !self.keep_states).unwrap_or(rule)))
@@ -138,12 +138,12 @@ impl RuleAndGrid {
         Ok(GridOptions { size: self.size, kind, suffix, dashes: "--" })
     }
 
-    /// What the options make of the topology that the cells came with.
+    /// Applies the grid options to the topology that the cells came with.
     pub fn topology(&self, inherited: Option<Topology>) -> Result<Topology> {
         self.grid_options()?.resolve(inherited)
     }
 
-    /// For a soup, which has no grid of its own.
+    /// Returns the topology for a soup, which is the default torus unless the options say otherwise.
     pub fn soup_topology(&self) -> Result<Topology> {
         self.topology(Some(Topology::torus(DEFAULT_SIDE, DEFAULT_SIDE)?))
     }
@@ -154,7 +154,7 @@ impl Universe {
         self.builder_with_device(None)
     }
 
-    /// With a device that is open already, which a scene is then sized to.
+    /// Returns a builder that uses a device which is already open. A scene is sized to suit that device.
     pub fn builder_with_device(&self, device: Option<Arc<Gpu>>) -> Result<Builder> {
         if self.inputs().filter(|path| path.as_os_str() == "-").count() > 1 {
             return Err(Error::invalid("standard input can be read only once"));
@@ -177,12 +177,12 @@ impl Universe {
         self.places.iter().try_fold(builder.invert(self.invert), |builder, place| place.add_to(builder))
     }
 
-    /// The patterns that are named, which may be files.
+    /// Returns PATTERN and the patterns of `--place`, each of which may be a file.
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
         self.pattern.iter().chain(self.places.iter().map(|place| &place.pattern)).map(PathBuf::as_path)
     }
 
-    /// Checks the apgcodes among the inputs, unless another input may bring a rule.
+    /// Checks that each apgcode among the inputs behaves under Life as it says, unless another input may bring a rule.
     fn require_apgcodes_of_life(&self) -> Result<()> {
         let inputs = self.inputs().map(Input::named).collect::<Result<Vec<_>>>()?;
         let is_life = |input: &Input| matches!(input, Input::Pattern(pattern) if pattern.rule().unwrap_or_default() == Rule::life());
@@ -208,7 +208,7 @@ impl Universe {
     }
 
     fn scene_builder(&self, scene: &Scene, settings: &Settings) -> Result<Builder> {
-        // Sizing may load the graphics drivers, which is slow, and needless if no side is wanted.
+        // Sizing a scene may load the graphics drivers, which is slow, so it is skipped if the size is not needed.
         let is_sized = scene.follows || self.rule_and_grid.size.is_some();
         let side = if is_sized { DEFAULT_SIDE } else { gallery::side_for(settings) };
         scene.builder_on(self.rule_and_grid.topology(Some(scene.topology(side)?))?, self.seed)

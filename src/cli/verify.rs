@@ -1,4 +1,4 @@
-//! `gigalife verify`
+//! `gigalife verify` compares an engine with the CPU reference.
 
 use clap::Args;
 use gigalife_core::{

@@ -1,4 +1,4 @@
-//! `gigalife view`, which gives way to the terminal view or to `run` where there can be no window.
+//! `gigalife view` opens the window. Where no window can open, it falls back to the terminal view or to `run`.
 
 use std::{
     cell::OnceCell,

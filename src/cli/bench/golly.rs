@@ -1,4 +1,4 @@
-//! Times Golly on the same cells.
+//! Times Golly's `bgolly` on a benchmark's workload.
 
 use std::{
     path::Path,
@@ -13,19 +13,19 @@ use super::{
     workloads::{Workload, in_collection},
 };
 
-/// Such as "bgolly 3.3", if it is installed.
+/// Returns Golly's version, such as "bgolly 3.3", if it is installed.
 pub fn version() -> Option<String> {
     let output = Command::new("bgolly").stdin(Stdio::null()).output().ok()?;
     let banner = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     Some(banner[banner.find("bgolly")?..].split_whitespace().take(2).collect::<Vec<_>>().join(" "))
 }
 
-/// The seconds that bgolly takes to reach a generation in one step, and the population there.
+/// Returns the seconds that bgolly takes to reach a generation, and the population there.
 fn run(file: &Path, workload: &Workload, generations: u64) -> Result<(f64, Option<u64>)> {
     let started = Instant::now();
-    // With a longer step, Larger than Life runs on past the last generation.
+    // With a step above 1, Golly's Larger than Life algorithm runs on past the last generation.
     let step = if workload.golly_algorithm == "Larger than Life" { 1 } else { generations.max(1) };
-    // It wants the folder with a slash at its end.
+    // bgolly needs a slash at the end of the rules folder.
     let rules = in_collection("../Rules").map_or(String::new(), |folder| format!("{}/", folder.display()));
     let arguments = [
         "-a",

@@ -1,4 +1,4 @@
-//! `bench --hashlife`: whole runs of this program beside whole runs of bgolly, in CPU time and memory.
+//! `gigalife bench --hashlife` compares the CPU time and memory of whole runs of this program and of bgolly.
 
 use std::{
     io::Read,
@@ -22,7 +22,7 @@ use wait4::Wait4;
 use super::workloads::in_collection;
 use crate::cli::{Ending, console};
 
-/// A file in Golly's collection, the power of two of its generations, and the population there.
+/// Each workload is a file in Golly's collection, log2 of the generations to run, and the correct final population.
 pub const WORKLOADS: [(&str, u32, u128); 8] = [
     ("HashLife/metapixel-galaxy.mc.gz", 20, 6_835_194),
     ("Life/Miscellaneous/twinprimes.rle", 19, 2_038_905),
@@ -34,13 +34,13 @@ pub const WORKLOADS: [(&str, u32, u128); 8] = [
     ("Life/Puffers/line-puffer-unstable.rle", 14, 29_044),
 ];
 
-/// Each pattern in Golly's HashLife folder goes to the first power of two that takes Golly this long.
+/// Each pattern in Golly's HashLife folder is run to the first power of two that takes Golly this many seconds.
 const GOLLY_SECONDS: f64 = 2.0;
 
-/// Further than this, a spaceship could leave the plane.
+/// No run goes past 2 to this power, since a spaceship could then leave the range of coordinates.
 const FURTHEST: u32 = 60;
 
-/// What a process took, and found.
+/// The CPU time and peak memory of one process, and the population that it printed.
 #[derive(Clone, Copy)]
 struct Run {
     seconds: f64,
@@ -48,7 +48,7 @@ struct Run {
     population: Option<u128>,
 }
 
-/// `population` finds the digits of that in the output.
+/// Runs a command and measures it. `population` finds the population's digits in the command's output.
 fn measure(command: &mut Command, population: fn(&str) -> Option<&str>) -> Result<Run> {
     let mut child =
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map_err(Error::read)?;
@@ -62,13 +62,14 @@ fn measure(command: &mut Command, population: fn(&str) -> Option<&str>) -> Resul
     })
 }
 
-/// One jump is Golly's fastest way.
+/// Runs bgolly's HashLife to generation 2^`power` in one jump, which is its fastest way.
 fn golly(file: &Path, power: u32) -> Result<Run> {
     let arguments = ["-a", "HashLife", "-M", "4000", "-m", &(1u64 << power).to_string()];
     measure(Command::new("bgolly").args(arguments).arg(file), |output| output.rsplit(':').next())
 }
 
-/// All that takes memory goes to other processes, since on Linux a child's peak starts at its parent's.
+/// Returns a `gigalife run` command. All work that takes memory is done in child processes, since on Linux a child's
+/// peak memory starts at its parent's.
 fn run_command() -> Result<Command> {
     let mut command = crate::cli::own_command()?;
     command.arg("run").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
@@ -96,7 +97,7 @@ fn ours(file: &Path, power: u32, engine: Engine) -> Result<Run> {
     })
 }
 
-/// Whether the sparse engine gets there within so many seconds.
+/// Returns whether the sparse engine reaches generation 2^`power` within so many seconds.
 fn sparse_finishes(file: &Path, power: u32, seconds: f64) -> Result<bool> {
     let mut child = our_command(file, power, Engine::Sparse)?.spawn().map_err(Error::read)?;
     std::thread::sleep(Duration::from_secs_f64(seconds));
@@ -148,7 +149,7 @@ impl Bench {
         console::print(if self.json { fields.to_string() } else { text })
     }
 
-    /// Runs everything in turn, so that noise falls on all alike, and keeps the best time of each.
+    /// Runs the programs in turn, so that noise affects all of them alike, and keeps the best time of each.
     fn row(&mut self, file: &Path, power: u32, population: Option<u128>) -> Result<Row> {
         let best = |a: Run, b: Run| if a.seconds <= b.seconds { a } else { b };
         let mut row = self.round(file, power, population)?;
@@ -201,7 +202,7 @@ impl Bench {
         self.report(text, fields)
     }
 
-    /// Chaos, where `auto` should stay on the sparse engine.
+    /// Times a large chaotic soup, on which `auto` should stay with the sparse engine.
     fn soup(&mut self) -> Result<()> {
         let folder = tempfile::tempdir().map_err(Error::write)?;
         let file = folder.path().join("soup-2048.rle");
@@ -216,7 +217,7 @@ impl Bench {
         Ok(())
     }
 
-    /// What the window does for a file, short of opening.
+    /// Times loading a large macrocell file and making its first picture, as the window would.
     fn first_picture(&self) -> Result<()> {
         let (name, started) = ("metapixel-p216-gun.mc.gz", Instant::now());
         let simulation =

@@ -1,4 +1,4 @@
-//! `gigalife bench --kernels`: one table of every shape that tuning could choose.
+//! `gigalife bench --kernels` checks and times every configuration of the step kernel that tuning could choose.
 
 use std::{sync::Arc, time::Instant};
 
@@ -12,16 +12,16 @@ use serde_json::json;
 
 use crate::cli::{Ending, console};
 
-/// A software adapter would take minutes over the larger grids, and has no card to fill.
+/// A software adapter is timed on one small grid only, since the larger grids would take it minutes.
 const SOFTWARE_SIDES: [u32; 1] = [2048];
 
 struct Row {
-    /// As it really ran.
+    /// The kernel's configuration as it really ran, which may differ from the one requested.
     shape: Shape,
     is_exact: bool,
-    /// To compile and check it.
+    /// The time taken to compile and check the kernel.
     seconds: f64,
-    /// For each side.
+    /// The cell updates a second on each size of grid.
     rates: Vec<f64>,
 }
 
@@ -60,7 +60,7 @@ pub fn compare(gpu: &Arc<Gpu>, repeat: u32, as_json: bool) -> Result<Ending> {
 
 fn measure(trial: Trial, sides: &[u32], repeat: u32) -> Result<Row> {
     let started = Instant::now();
-    // The kernel that skips is the one that runs, and the other is the one that is timed.
+    // Both variants are checked, since real runs use the kernel that skips, and the kernel that does not is timed.
     let (skips_exactly, _) = trial.check(true)?;
     let (steps_exactly, shape) = trial.check(false)?;
     let mut row = Row {

@@ -1,4 +1,4 @@
-//! `gigalife bench`
+//! `gigalife bench` times the engines on fixed workloads, and checks each result.
 
 mod golly;
 mod hashlife;
@@ -50,11 +50,11 @@ pub struct Arguments {
     adapter: Option<String>,
 }
 
-/// One timed run.
+/// The result of one timed run.
 struct Timing {
     generations: u64,
     seconds: f64,
-    /// Whether the cells came out as they should.
+    /// Whether the run ended with the correct cells.
     is_right: bool,
     detail: Option<String>,
 }
@@ -154,7 +154,8 @@ impl Bench<'_> {
         }
     }
 
-    /// Runs once, or up to three times if that is quick. A wrong result is never replaced by a right one.
+    /// Times a workload once, or up to three times if it is quick, and keeps the best time. A wrong result is never
+    /// replaced by a right one.
     fn improve(&self, workload: &Workload, runner: Runner, best: &mut Option<Timing>) -> Result<()> {
         let started = Instant::now();
         for _ in (0..3).take_while(|_| started.elapsed() < Duration::from_secs(1)) {

@@ -1,4 +1,4 @@
-//! `gigalife bench --objects`: the soup search, and the census of a large torus.
+//! `gigalife bench --objects` times the soup search, and the census of a large torus.
 
 use std::{sync::Arc, time::Instant};
 
@@ -14,14 +14,14 @@ use crate::cli::{Ending, console};
 const PREFIX: &str = "gigalife_a_";
 const SOUPS: u64 = 100_000;
 
-/// apgluxe finds so many objects in so many of the first soups.
+/// apgluxe finds `CHECKED_OBJECTS` objects in the first `CHECKED_SOUPS` soups.
 const CHECKED_SOUPS: u64 = 2000;
 const CHECKED_OBJECTS: u64 = 42_749;
 
 const SIDE: u64 = 8192;
 const FULL_SIDE: u64 = 32_768;
 
-/// A card settles the torus, if there is one.
+/// Times the search and the census. The census's torus is run until it settles on a hardware GPU, if there is one.
 pub fn measure(gpu: Option<Arc<Gpu>>, cores: usize, is_full: bool, repeat: u32, as_json: bool) -> Result<Ending> {
     let mut is_right = true;
     for threads in [1].into_iter().chain((cores > 1).then_some(cores)) {

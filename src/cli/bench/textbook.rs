@@ -1,4 +1,4 @@
-//! Times the shader with one cell to a texel, for about a second.
+//! Times the textbook shader, which stores one cell in each texel, for about a second.
 
 use std::{
     sync::Arc,
@@ -12,7 +12,7 @@ use gigalife_sim::simulation::wait_for;
 
 use super::{Timing, workloads::Workload};
 
-/// The workload is Life on a torus whose sides are multiples of 64.
+/// The workload must be Life on a torus whose sides are multiples of 64.
 pub fn time(gpu: &Arc<Gpu>, workload: &Workload) -> Result<Timing> {
     let mut expected = workload.builder()?.engine(Engine::Cpu).build()?;
     let grid = expected.topology().extent();
@@ -54,7 +54,7 @@ pub fn time(gpu: &Arc<Gpu>, workload: &Workload) -> Result<Timing> {
         drop(pass);
         gpu.submit(encoder).and_then(|_| gpu.wait())
     };
-    // The first generation compiles the shader, and is done again.
+    // An untimed first generation makes the driver compile the shader. The timed run repeats that generation.
     step(0..1)?;
     let (started, mut pace, mut generations) = (Instant::now(), Pace::starting_at(1), 0);
     while started.elapsed() < Duration::from_secs(1) && generations < workload.generations {

@@ -1,4 +1,4 @@
-//! What the benchmark runs.
+//! The workloads that `gigalife bench` runs, with their correct results.
 
 use std::path::PathBuf;
 
@@ -10,7 +10,7 @@ use gigalife_view::gallery::golly_patterns;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Runner {
     Gpu,
-    /// The shader with one cell to a texel.
+    /// The textbook shader, which stores one cell in each texel.
     Textbook,
     OneThread,
     Cpu,
@@ -34,15 +34,15 @@ impl Runner {
 
 #[derive(Clone, Copy)]
 enum Start {
-    /// A 50% soup with seed 1, on a torus of its size.
+    /// A 50% soup with seed 1 that fills a torus of this width and height.
     Soup(u64, u64),
-    /// All of the rule's states at random, on a square torus.
+    /// A soup of all of the rule's states, on a square torus with this side.
     States(u64),
-    /// The 50% soup on the unbounded plane, which is Golly's fast case.
+    /// A square 50% soup with this side on the unbounded plane, where Golly is fastest.
     OpenSoup(u64),
     /// A built-in pattern, on a torus of this side or on the plane.
     Builtin(&'static str, Option<u64>),
-    /// A file in Golly's collection, if that is installed.
+    /// A file in Golly's pattern collection. The workload is left out if Golly is not installed.
     Collection(&'static str),
 }
 
@@ -52,12 +52,13 @@ pub struct Workload {
     rule: &'static str,
     pub generations: u64,
     pub skips: bool,
-    /// It takes a software adapter or Golly more than a few seconds.
+    /// Whether the workload takes a software adapter or Golly more than a few seconds.
     pub is_long: bool,
     pub runners: &'static [Runner],
-    /// Of the result. On a torus the GPU and CPU engines, which share no stepping code, agree on it.
+    /// The digest that a correct run ends on. On a torus the GPU and CPU engines, which share no stepping code, agree
+    /// on it.
     pub digest: &'static str,
-    /// Of the result, as bgolly counts it.
+    /// The population that bgolly ends on.
     pub population: u64,
     pub golly_algorithm: &'static str,
 }
@@ -191,7 +192,7 @@ pub static WORKLOADS: [Workload; 23] = [
     },
 ];
 
-/// A file or a folder among Golly's patterns.
+/// Returns the path of a file or a folder in Golly's pattern collection.
 pub fn in_collection(name: &str) -> Result<PathBuf> {
     let path = golly_patterns().map(|folder| folder.join(name)).filter(|path| path.exists());
     path.ok_or_else(|| Error::invalid("Golly's patterns are not installed"))
@@ -221,7 +222,7 @@ impl Workload {
         })
     }
 
-    /// The cells that count towards a rate.
+    /// Returns the cell updates that one generation counts for in a rate, if the workload has a fixed area.
     pub fn cells(&self) -> Option<f64> {
         match self.start {
             Start::Soup(width, height) => Some((width * height) as f64),

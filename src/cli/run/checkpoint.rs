@@ -16,9 +16,9 @@ const DEFAULT_SECONDS: f64 = 600.0;
 pub struct Checkpoint {
     pub path: PathBuf,
     seconds: f64,
-    /// The generation in the file, and when it was finished.
+    /// The generation last saved, and when that save finished.
     saved: Option<(u64, Instant)>,
-    /// The same generation, or until the first save the one that the run resumed from this file.
+    /// The generation in the checkpoint file. Unlike `saved`, this is also set when the run resumes from the file.
     last_good: Option<u64>,
 }
 
@@ -58,7 +58,7 @@ impl Checkpoint {
         format!("the last good checkpoint is {}, at generation {}", self.path.display(), grouped(generation))
     }
 
-    /// A file is replaced only once the new one is whole, so a failed write leaves the last one.
+    /// Adds the last good checkpoint to a write error. A failed write leaves that file whole.
     fn explained(&self, error: Error) -> Error {
         match self.last_good {
             Some(generation) if error.kind() == ErrorKind::Write => error.followed_by(self.last_words(generation)),

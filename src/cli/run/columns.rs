@@ -1,4 +1,4 @@
-//! The columns of a log, and what a row has in them.
+//! Defines the columns of a run's CSV log, and fills in its rows.
 
 use std::fmt;
 
@@ -7,10 +7,10 @@ use gigalife_core::{Error, Rect, Result, Topology};
 use gigalife_cpu::{Count, Detail};
 use gigalife_sim::{Simulation, simulation::density};
 
-/// A spreadsheet keeps about six digits of a small fraction.
+/// Logged densities are compared to this relative tolerance, since a spreadsheet keeps only about six digits.
 const DENSITY_TOLERANCE: f64 = 1e-5;
 
-/// What `--log-columns` names.
+/// A column that `--log-columns` can name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Column {
     Population,
@@ -42,7 +42,7 @@ impl Column {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Field {
-    /// Changes that are not known, or the bounds of no cells.
+    /// An empty field, for births or deaths that are not known, or for the bounds of an empty universe.
     Blank,
     Whole(i128),
     Fraction(f64),
@@ -61,7 +61,7 @@ impl fmt::Display for Field {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Row {
     pub generation: u64,
-    /// One for each heading after the first.
+    /// A field for each heading after `generation`.
     pub fields: Vec<Field>,
 }
 
@@ -72,12 +72,12 @@ impl fmt::Display for Row {
     }
 }
 
-/// Those that follow the generation, in order.
+/// The columns of a log that follow the generation, in order.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Columns(Vec<Column>);
 
 impl Columns {
-    /// With none named, it is the population.
+    /// If no column is named, the log has only the population.
     pub fn new(named: &[Column]) -> Result<Self> {
         if let Some((_, twice)) = named.iter().enumerate().find(|&(index, column)| named[..index].contains(column)) {
             return Err(Error::invalid(format!("--log-columns names {} twice", twice.name())));
@@ -85,7 +85,7 @@ impl Columns {
         Ok(Self(if named.is_empty() { vec![Column::Population] } else { named.to_vec() }))
     }
 
-    /// Those that a header starts with, or `None` if it is not a log's.
+    /// Returns the columns that a CSV header starts with, or `None` if it is not a log's header.
     pub fn of_header(header: &[String]) -> Option<Self> {
         let (_, mut rest) = header.split_first().filter(|(first, _)| *first == "generation")?;
         let mut columns = Vec::new();
@@ -99,7 +99,7 @@ impl Columns {
         (!columns.is_empty()).then_some(Self(columns))
     }
 
-    /// For each field of a row, its column and its heading.
+    /// Returns the column and the heading of each field of a row.
     pub fn fields(&self) -> impl Iterator<Item = (Column, &'static str)> {
         self.0.iter().flat_map(|&column| column.headings().iter().map(move |&heading| (column, heading)))
     }
@@ -108,7 +108,7 @@ impl Columns {
         self.fields().fold("generation".into(), |header, (_, heading)| header + "," + heading)
     }
 
-    /// What the engine has to count.
+    /// Returns what the engine has to count to fill these columns.
     pub fn detail(&self, topology: Topology) -> Detail {
         let needs_bounds =
             |&column: &Column| column == Column::Bounds || column == Column::Density && topology.grid().is_none();
@@ -119,9 +119,9 @@ impl Columns {
         }
     }
 
-    /// From a count that has the [detail](Self::detail).
+    /// Makes a row from a count that was taken with this log's [detail](Self::detail).
     pub fn row(&self, count: &Count, topology: Topology) -> Row {
-        // The plane has fewer than 2^127 cells.
+        // The plane has fewer than 2^127 cells, so a count fits an `i128`.
         let whole = |cells: u128| Field::Whole(cells as i128);
         let sides = |rect: Rect| [rect.x().into(), rect.y().into(), rect.width().into(), rect.height().into()];
         let mut fields = Vec::new();
@@ -139,8 +139,8 @@ impl Columns {
         Row { generation: count.generation, fields }
     }
 
-    /// Of the present cells, with no count of the step that led to them. None led to generation 0, so nothing has been
-    /// born or has died there. Otherwise that is not known.
+    /// Makes a row from the present cells, when the step that led to them was not counted. Births and deaths are 0 at
+    /// generation 0, and otherwise blank.
     pub fn row_of_cells(&self, simulation: &Simulation, population: u128) -> Result<Row> {
         let (generation, topology) = (simulation.generation(), simulation.topology());
         let bounds = if self.detail(topology).bounds { simulation.bounds()? } else { None };
@@ -153,7 +153,7 @@ impl Columns {
         Ok(row)
     }
 
-    /// Says how a logged row differs from this universe's own of that generation, if it does.
+    /// Describes how a logged row differs from this universe's row for the same generation, if it does.
     pub fn disagreement(&self, logged: &Row, own: &Row) -> Option<String> {
         let differs = |&((column, _), fields): &((Column, &str), (&Field, &Field))| match fields {
             (Field::Blank, _) | (_, Field::Blank) if column.is_change() => false,
@@ -171,7 +171,7 @@ impl Columns {
     }
 }
 
-/// As `--log-columns` takes them.
+/// Writes the columns as `--log-columns` takes them.
 impl fmt::Display for Columns {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0.iter().map(|column| column.name()).collect::<Vec<_>>().join(","))

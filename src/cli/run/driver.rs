@@ -1,4 +1,4 @@
-//! The loop of a run: step to the next thing that is due, and do it.
+//! The main loop of a run. It steps to the next generation at which a report, frame or checkpoint is due, and makes it.
 
 use std::cell::{Cell, RefCell};
 
@@ -32,14 +32,14 @@ struct Driver<'a> {
     lookout: Lookout,
     signals: Signals,
     progress: Progress,
-    /// The last generation that was reported. After a fault, those up to it are passed again.
+    /// The last generation that was reported. After a device fault, the run repeats generations without reporting them.
     reported: Option<u64>,
     recovery: Recovery,
 }
 
 pub fn run(arguments: &Arguments, claims: &Claims, mut simulation: Simulation, stop: Option<u64>) -> Result<Ending> {
     if arguments.until_stable {
-        // A watch's fingerprints would mean nothing to another engine.
+        // The cycle search hashes cells in the engine's own layout, so the engine must not change.
         simulation.keep_engine();
     }
     let mut driver = Driver {
@@ -56,7 +56,7 @@ pub fn run(arguments: &Arguments, claims: &Claims, mut simulation: Simulation, s
     };
     let keep_going = &mut |_| driver.signals.caught().is_none();
     earlier::take_over(arguments, claims, &mut driver.outputs, &mut simulation, stop, keep_going)?;
-    // An input that was no checkpoint has just been set aside.
+    // An input that was not a checkpoint has just been set aside, so a file that still exists is a checkpoint.
     if let Some(checkpoint) = driver.checkpoint.as_mut().filter(|own| paths::resumes(arguments) && own.path.exists()) {
         checkpoint.note_good(simulation.generation());
     }
@@ -66,7 +66,7 @@ pub fn run(arguments: &Arguments, claims: &Claims, mut simulation: Simulation, s
             (Err(fault), Some(checkpoint)) if fault.kind() == ErrorKind::Device => {
                 let fallback = Fallback::Checkpoint(&checkpoint.path);
                 let note = driver.recovery.recover(&mut simulation, fault, fallback, || Ok(None))?;
-                // The frames have gone on since the checkpoint, and know their own place.
+                // The checkpoint's count of frames is stale, since more have been written since it was saved.
                 Bookmark::take_from(&mut simulation);
                 driver.progress.aside(|| console::remark("note", note));
             }
@@ -80,20 +80,21 @@ fn is_cancelled(signals: &Signals, arguments: &Arguments) -> bool {
     signals.caught().is_some() || console::pipe_is_closed() && arguments.files().next().is_none()
 }
 
-/// Whether a report has to wait, because it may lie past the end of the first cycle.
+/// Returns whether a report has to wait, because its generation may turn out to lie past the end of the first cycle.
 fn is_held(watch: Option<&Watch>, generation: u64) -> bool {
     watch.is_some_and(|watch| generation > watch.cleared())
 }
 
 impl Driver<'_> {
-    /// Returns at the stop, at the end of the first cycle, or when cancelled.
+    /// Runs until the last generation, the end of the first cycle, or a cancellation.
     fn drive(&mut self, simulation: &mut Simulation) -> Result<Option<Cycle>> {
         loop {
             let now = simulation.generation();
             if is_cancelled(&self.signals, self.arguments) {
                 return Ok(None);
             }
-            // The last frame waits for the checkpoint, unless the watch is about to step past it and spoil its colours.
+            // The last frame is drawn after the final checkpoint, unless the cycle search is about to step past it,
+            // which would spoil the frame's colours.
             if Some(now) != self.stop || self.watch.is_some() {
                 self.outputs.take_frame_if_due(simulation, is_held(self.watch.as_ref(), now))?;
             }
@@ -110,7 +111,8 @@ impl Driver<'_> {
                     watch.observe(simulation, &mut keep_going)?
                 };
                 if cycle.is_some() {
-                    // The search came here by replay, which counts nothing.
+                    // The cycle search got here by replaying, which counts no births or deaths, so the last step is
+                    // redone.
                     if self.outputs.lacks_changes_at(simulation.generation()) {
                         watch.step_back(simulation)?;
                         let detail = self.outputs.detail();
@@ -139,15 +141,15 @@ impl Driver<'_> {
         }
     }
 
-    /// Steps to the next generation at which the cells are needed, or until cancelled or due to save.
+    /// Steps to the next generation at which the cells are needed. A cancellation or a due checkpoint stops it early.
     fn advance(&mut self, simulation: &mut Simulation) -> Result<()> {
         let now = simulation.generation();
-        // Reports of nothing but counts are made on the way, and the engine does not stop for them.
+        // Reports that need only counts are made while the engine runs, without stopping it.
         let (every, detail) = (self.outputs.report_every(), self.outputs.detail());
         let reports_on_the_way = self.outputs.needs_only_counts();
         let mut count_every = every.filter(|_| reports_on_the_way || !detail.is_plain());
         let next_report = every.filter(|_| !reports_on_the_way).map(|every| now.saturating_add(every - now % every));
-        // The last row needs its changes too, though it may be at no multiple.
+        // The log's last row needs births and deaths too, even if its generation is no multiple of `--every`.
         let before_last = self.stop.filter(|_| detail.changes).map(|stop| stop - 1);
         if before_last == Some(now) {
             count_every = Some(1);
@@ -169,7 +171,7 @@ impl Driver<'_> {
         let mut on_count = |count: Count| {
             let generation = count.generation;
             self.outputs.count = Some(count);
-            // Where this stretch stops may turn out to be the end of the run, which has a report of its own.
+            // The generation where stepping stops is reported later, since it may be the end of the run.
             if !reports_on_the_way || generation == end.get() || Some(generation) <= self.reported {
                 return Ok(());
             }
@@ -212,7 +214,7 @@ impl Driver<'_> {
         let now = simulation.generation();
         let (cycle, failure) = match outcome {
             Ok(cycle) => (cycle, None),
-            // The cells are whole, and worth saving.
+            // After a limit or a failed write, the cells are still valid and worth saving.
             Err(error) if matches!(error.kind(), ErrorKind::Limit | ErrorKind::Write) => {
                 (None, Some(error.about(format_args!("stopped at generation {now}"))))
             }
@@ -222,9 +224,9 @@ impl Driver<'_> {
         let is_due = self.arguments.every.is_some_and(|every| now.is_multiple_of(every));
         let framed =
             self.checkpoint.as_ref().map_or(Ok(()), |_| self.outputs.end_numbered_frames(simulation, is_complete));
-        // The checkpoint goes first, in case the outputs take longer than whoever sent a signal will wait.
+        // The checkpoint is saved first, in case the process is killed while the slower outputs are written.
         self.outputs.sync_log();
-        // The GPU runs on past a row that fails to be written.
+        // The GPU runs on past a log row that could not be written, so a checkpoint now would leave a gap in the log.
         if self.outputs.log_lacks_rows_before(now) && self.checkpoint.take().is_some() {
             console::note("the checkpoint is left as it was, so that a resumed run fills in the rest of the log");
         }

@@ -1,4 +1,4 @@
-//! Says which of the files in a run's way it continues or may replace. The rest are set aside.
+//! Decides which existing files a run continues or may replace. All others that it would overwrite are set aside.
 
 use std::{fs, path::Path};
 
@@ -19,8 +19,8 @@ use super::{
 };
 use crate::cli::claims::{Claims, InTheWay};
 
-/// Clears the way, and opens the log. This is the first that touches a file, so it comes after all that could
-/// refuse the command.
+/// Sets aside the files in the run's way, and opens the log. This is the first step that changes a file, so it must
+/// come after every check that could refuse the command.
 pub fn take_over(
     arguments: &Arguments,
     claims: &Claims,
@@ -52,7 +52,7 @@ pub fn take_over(
 /// Opens the run's pattern again, if that is a sealed file, as every checkpoint is.
 fn sealed_input(arguments: &Arguments, simulation: &Simulation) -> Option<Reader<'static>> {
     let path = arguments.universe.pattern.as_deref().filter(|path| !is_special(path))?;
-    // The file's own rule and grid do not matter here, even if they could not be run.
+    // The file's own rule and grid are overridden, so that the file opens even if they could not be run.
     let options = ReadOptions { rule: Some(simulation.rule()), has_grid: true, ..ReadOptions::default() };
     Reader::open(path, options).ok().filter(|reader| reader.metadata.seal.is_some())
 }

@@ -1,4 +1,4 @@
-//! The log, which a resumed run continues with no gap or repeat.
+//! Writes a run's CSV log, which a resumed run continues with no gap or repeated row.
 
 use std::{
     fs::File,
@@ -21,18 +21,18 @@ pub struct Log {
     pub columns: Columns,
     path: PathBuf,
     file: File,
-    /// Not a pipe or a terminal, so that it can be opened again to drop rows.
+    /// Whether the log is a regular file. Rows cannot be taken back from a pipe or a terminal.
     pub is_file: bool,
     /// The generation of the last row.
     last: Option<u64>,
-    /// That row could not be written. No later one is, so that the log has no gap.
+    /// Whether a row could not be written. No later row is written then, so that the log has no gap.
     has_failed: bool,
 }
 
 impl Log {
     /// Starts the file afresh, with the rows of an earlier run that lead up to `start`.
     pub fn create(path: &Path, columns: Columns, mut rows: Vec<Row>, start: u64, every: Option<u64>) -> Result<Self> {
-        // The earlier run's closing row has no place in the middle of a longer one.
+        // The earlier run's closing row is dropped if its generation is no multiple of `--every`.
         if rows.len() > 1 && every.is_some_and(|every| !start.is_multiple_of(every)) {
             rows.pop_if(|row| row.generation == start);
         }
@@ -52,7 +52,7 @@ impl Log {
         Ok(Self { columns, is_file: !is_special(&path), path, file, last, has_failed: false })
     }
 
-    /// Takes back the rows that come after this one.
+    /// Removes the rows of generations after `last`.
     pub fn cut_back(&mut self, last: &Row, every: Option<u64>) -> Result<()> {
         if self.is_file && self.last > Some(last.generation) {
             let read = LogFile::open(&self.path).and_then(|file| file.read(last));
@@ -75,18 +75,18 @@ impl Log {
             return Ok(());
         }
         self.last = Some(row.generation);
-        // One write to a row, so that a reader of a running log sees whole ones.
+        // Each row is written in one call, so that a program reading the log meanwhile sees only whole rows.
         let written = self.file.write_all(format!("{row}\n").as_bytes());
         self.has_failed = written.is_err();
         written.map_err(|cause| Error::write(cause).about(self.path.display()))
     }
 
-    /// Whether a run that resumed at this generation would leave a gap.
+    /// Returns whether a run resumed at this generation would leave a gap in the log.
     pub fn lacks_rows_before(&self, generation: u64) -> bool {
         self.has_failed && self.last < Some(generation)
     }
 
-    /// Called before a checkpoint, which must never be ahead of the log on the disk.
+    /// Flushes the log to the disk. This is called before each checkpoint, which must never be ahead of the log.
     pub fn sync(&self) {
         // Pipes and terminals cannot be synced, and need not be.
         let _ = self.file.sync_data();

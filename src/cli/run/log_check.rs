@@ -1,4 +1,4 @@
-//! Finds out whether a log on the disk is this run's own.
+//! Checks whether an existing log file belongs to the universe that a run resumes.
 
 use std::path::Path;
 
@@ -13,9 +13,9 @@ use super::{
 };
 
 pub struct Verdict {
-    /// The rows that lead up to the run's first generation, if the log is its own.
+    /// The rows that lead up to the run's first generation. There are none if the log is of another universe.
     pub rows: Vec<Row>,
-    /// Set if the file holds anything that the continued log would lose.
+    /// The reason to set the file aside, if it holds anything that the continued log would lose.
     pub why_keep: Option<String>,
 }
 
@@ -44,7 +44,7 @@ pub fn examine(
     };
     match read.and_then(|log| require_same_run(&log, columns, arguments.every, simulation, keep_going).map(|()| log)) {
         Ok(log) => {
-            // Rows past a run's own checkpoint are only the work that it is about to do again.
+            // A run that resumes its own checkpoint writes the later rows again, so they need not be kept.
             let is_redone = |last: u64| paths::resumes(arguments) && stop.is_none_or(|stop| last <= stop);
             let why_keep = match log.later.map(|[_, last]| last.generation) {
                 Some(last) if !is_redone(last) => Some(format!("went on to generation {last}")),
@@ -57,8 +57,8 @@ pub fn examine(
     }
 }
 
-/// A checkpoint is saved by the clock, so its log often has no row for its generation to be checked by.
-/// Then the universe is stepped to the next row, and put back.
+/// Fails if the log is of another universe. Checkpoints are saved by the clock, so the log often has no row for the
+/// checkpoint's generation. The universe is then stepped to the next row, compared, and restored.
 fn require_same_run(
     log: &EarlierLog,
     columns: &Columns,
@@ -85,7 +85,7 @@ fn require_same_run(
         found = Some(columns.row(&count, topology));
         Ok(())
     };
-    // If it cannot get there, the run itself will say why.
+    // An error on the way to that row is ignored here, since the run itself will meet it and report it.
     let (distance, detail) = (next.generation - start, columns.detail(topology));
     let _ = simulation.advance_counting(distance, Some(next.generation), detail, keep_going, &mut on_count);
     simulation.restore(&snapshot, start)?;

@@ -1,4 +1,4 @@
-//! Reads a log back, as we wrote it or as a spreadsheet has saved it since.
+//! Reads a log back, as gigalife wrote it or as a spreadsheet has saved it since.
 
 use std::{
     fs::File,
@@ -11,36 +11,36 @@ use gigalife_core::{Error, Result};
 
 use super::columns::{Column, Columns, Field, Row};
 
-/// Spreadsheets choose by the language that they are set to.
+/// Spreadsheets choose the CSV delimiter by their locale.
 const DELIMITERS: [u8; 3] = *b",;\t";
 
-/// Between the thousands of a number that was given a format.
+/// The thousands separators that a spreadsheet may have put in a number.
 const GROUP_MARKS: [char; 6] = [',', '.', ' ', '\'', '\u{a0}', '\u{202f}'];
 
-/// How many rows of titles may stand above the header.
+/// The header is looked for in this many rows, since a user may have added titles above it.
 const MOST_TITLES: usize = 20;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct EarlierLog {
-    /// Those up to the generation that is resumed.
+    /// The rows up to the generation at which the run resumes.
     pub rows: Vec<Row>,
-    /// The first and the last of those after it.
+    /// The first and the last of the rows after the generation at which the run resumes.
     pub later: Option<[Row; 2]>,
-    /// Titles or further columns, which a continued log does not keep.
+    /// Whether the file has titles or extra columns, which a continued log does not keep.
     pub has_other_content: bool,
 }
 
-/// A log whose header has been found.
+/// A log file whose header has been read.
 pub struct LogFile {
     pub columns: Columns,
-    /// What follows the header.
+    /// The CSV records that follow the header.
     records: Box<dyn Iterator<Item = csv::StringRecord>>,
     has_titles: bool,
     ends_whole: bool,
 }
 
 impl LogFile {
-    /// Fails if it is no log.
+    /// Reads the file's header. Fails if the file is not a log.
     pub fn open(path: &Path) -> Result<Self> {
         let mut text = Vec::new();
         File::open(path).and_then(|file| DecodeReaderBytes::new(file).read_to_end(&mut text)).map_err(Error::read)?;
@@ -65,7 +65,7 @@ impl LogFile {
         Err(Error::invalid("it has no header such as generation,population"))
     }
 
-    /// `own` is this universe's row where it resumes, in the same columns. Fails if the log has another there.
+    /// Reads the rows. Fails if the row for the generation of `own`, which is this universe's row, differs from `own`.
     pub fn read(self, own: &Row) -> Result<EarlierLog> {
         let mut log = EarlierLog { has_other_content: self.has_titles, ..EarlierLog::default() };
         let (mut records, mut last) = (self.records.peekable(), None);
@@ -119,7 +119,7 @@ fn parse_row(record: &csv::StringRecord, columns: &Columns) -> Option<Row> {
     Some(Row { generation: number(&record[0])?.try_into().ok()?, fields })
 }
 
-/// A whole number, perhaps with its thousands marked or with one or two decimal zeros.
+/// Parses a whole number, which may have thousands separators or end in one or two decimal zeros.
 fn number(field: &str) -> Option<i128> {
     let whole = [".00", ",00", ".0", ",0"].iter().find_map(|zeros| field.strip_suffix(zeros)).unwrap_or(field);
     let groups: Vec<&str> = whole.split(GROUP_MARKS).collect();

@@ -1,4 +1,4 @@
-//! `gigalife run`
+//! `gigalife run` runs a universe with no window, and reports, logs, draws and saves it.
 
 mod checkpoint;
 mod columns;
@@ -132,7 +132,7 @@ fn parse_seconds(text: &str) -> Result<f64> {
 }
 
 impl Arguments {
-    /// Whether anything is asked for that only a run with no window gives.
+    /// Returns whether the options ask for any output that only a run with no window gives.
     pub fn wants_results(&self) -> bool {
         self.until_stable
             || self.print
@@ -144,7 +144,7 @@ impl Arguments {
             || self.output.is_some()
     }
 
-    /// For a run that stands in for the window, and so has nothing to colour.
+    /// Drops `--colours` and `--theme`, for a run that stands in for a window that could not open.
     pub fn without_colours(&self) -> Self {
         Self { picture: PictureOptions { colours: None, theme: None, ..self.picture.clone() }, ..self.clone() }
     }
@@ -153,7 +153,7 @@ impl Arguments {
         [&self.output, &self.log, &self.checkpoint].into_iter().flatten().filter(|path| path.as_os_str() != "-")
     }
 
-    /// The generation that `-g` or `--until` names.
+    /// Returns the generation at which `-g` or `--until` stops the run.
     pub fn stop(&self, simulation: &Simulation) -> Result<Option<u64>> {
         if let Some(until) = self.until.filter(|&until| until < simulation.generation()) {
             return Err(Error::invalid(format!(
@@ -168,7 +168,8 @@ impl Arguments {
 pub fn execute(arguments: &Arguments) -> Result<Ending> {
     Columns::new(&arguments.log_columns)?;
     let claims = paths::claim(arguments)?;
-    // Marks slow a run down, so they are kept only for a file that can hold them.
+    // The extra states of LifeHistory and LifeSuper slow a run down, so they are kept only for a file that can hold
+    // them.
     let holds_marks = arguments.checkpoint.is_some()
         || paths::output_of(arguments)?.is_some_and(|output| output.holds_states(&arguments.picture));
     let simulation = arguments.universe.build_keeping_marks(holds_marks)?;

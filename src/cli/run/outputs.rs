@@ -27,11 +27,11 @@ use super::{
 };
 use crate::cli::{claims::InTheWay, console, fields::Fields, signals::interruptibly};
 
-/// For reports and frames that are held back, and about what a report takes without its cells.
+/// The memory budget for reports and frames that are held back, and the rough size of a report without its cells.
 const MOST_HELD_BYTES: usize = 32 << 20;
 const REPORT_BYTES: usize = 512;
 
-/// Cells may be gigabytes of text, so a signal cuts them short.
+/// Prints cells on standard output. They may be gigabytes of text, so a signal cuts the printing short.
 fn print_cells(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     interruptibly(|| console::with_output(write)).map(drop)
 }
@@ -39,18 +39,18 @@ fn print_cells(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
 /// Why a generation is reported.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ReportKind {
-    /// The first generation, when it is no multiple of `--every`.
+    /// The run's first generation, when that is no multiple of `--every`.
     Start,
     Periodic,
     End,
-    /// An end that was not asked for. It is not logged, since a resumed run would not have the row.
+    /// The run was stopped early. That generation is not logged, since an unbroken run would not have the row.
     Interruption,
 }
 
 struct Report {
     kind: ReportKind,
     generation: u64,
-    /// If there is a log.
+    /// The report's row for the log, if there is a log.
     row: Option<Row>,
     line: Option<String>,
 }
@@ -58,17 +58,17 @@ struct Report {
 pub struct Outputs<'a> {
     arguments: &'a Arguments,
     output: Option<Output<'a>>,
-    /// The region, or else the grid.
+    /// The cells to print or draw: `--region` if it was given, and otherwise the grid.
     frame: Option<Rect>,
-    /// It is opened last, once nothing can refuse the run.
+    /// The log is opened last, once no check can refuse the run.
     pub log: Option<Log>,
-    /// The newest that the engine has taken on its way.
+    /// The latest count that the engine took while stepping.
     pub count: Option<Count>,
     topology: Topology,
     frames: Option<Frames<'a>>,
     start: u64,
     states: u16,
-    /// Reports that may lie past the end of the first cycle, with their cells if those are needed.
+    /// Reports that are held back because they may lie past the end of the first cycle, with their cells for `--print`.
     held: VecDeque<(Report, Tiles)>,
     held_bytes: usize,
     has_printed: bool,
@@ -128,17 +128,17 @@ impl<'a> Outputs<'a> {
         self.has_text_lines() && self.log.is_none() && !self.output.as_ref().is_some_and(Output::has_frames)
     }
 
-    /// The spacing of reports, if anything would come of them.
+    /// Returns the generations between reports, or `None` if reports would neither print nor log anything.
     pub fn report_every(&self) -> Option<u64> {
         self.arguments.every.filter(|_| !self.needs_only_counts() || self.log.is_some() || self.prints_populations())
     }
 
-    /// What counts need, besides the population.
+    /// Returns what the engine has to count besides the population.
     pub fn detail(&self) -> Detail {
         self.log.as_ref().map(|log| log.columns.detail(self.topology)).unwrap_or_default()
     }
 
-    /// Whether the log's row for this generation would lack its births and deaths.
+    /// Returns whether the log's row for this generation would lack its births and deaths.
     pub fn lacks_changes_at(&self, generation: u64) -> bool {
         self.detail().changes && self.count.is_none_or(|count| count.generation != generation)
     }
@@ -179,7 +179,7 @@ impl<'a> Outputs<'a> {
         !self.needs_cells() && !self.arguments.json
     }
 
-    /// `target`, or an earlier generation that the frames need a stop at.
+    /// Returns `target`, or an earlier generation at which the run has to stop for a frame.
     pub fn next_stop(&self, now: u64, target: u64) -> u64 {
         self.frames.as_ref().map_or(target, |frames| frames.next_stop(now, target))
     }
@@ -192,20 +192,20 @@ impl<'a> Outputs<'a> {
         self.frames.as_ref()?.bookmark()
     }
 
-    /// Ends numbered frames ahead of the last checkpoint, whose bookmark counts them. An interrupted run adds no
-    /// closing frame, so that a resumed one has frames of the same generations as an unbroken one.
+    /// Finishes numbered frames before the last checkpoint, which records their count. An interrupted run adds no
+    /// closing frame, so that a resumed run ends up with the same frames as an unbroken run.
     pub fn end_numbered_frames(&mut self, simulation: &Simulation, is_complete: bool) -> Result<()> {
         let numbered = self.frames.as_mut().filter(|frames| frames.are_numbered());
         numbered.map_or(Ok(()), |frames| frames.end(simulation, is_complete))
     }
 
-    /// Writes this generation's frame if it has one, or holds that back until `release`.
+    /// Draws this generation's frame if one is due. If `holds` is set, the frame is not written until `release`.
     pub fn take_frame_if_due(&mut self, simulation: &Simulation, holds: bool) -> Result<()> {
         let room = holds.then(|| MOST_HELD_BYTES.saturating_sub(self.all_held_bytes()));
         self.frames.as_mut().map_or(Ok(()), |frames| frames.take_if_due(simulation, room))
     }
 
-    /// Reports a generation on the way, or holds the report back until `release`.
+    /// Reports the present generation. If `holds` is set, the report is not emitted until `release`.
     pub fn report(&mut self, simulation: &Simulation, kind: ReportKind, holds: bool) -> Result<()> {
         let generation = simulation.generation();
         let (population, line) = if self.arguments.json {
@@ -219,7 +219,7 @@ impl<'a> Outputs<'a> {
         self.emit_or_hold(Report { kind, generation, row, line }, simulation, holds)
     }
 
-    /// As `report`, for a run that [needs only counts](Self::needs_only_counts).
+    /// Reports a count that the engine took while stepping, in a run that [needs only counts](Self::needs_only_counts).
     pub fn report_count(&mut self, count: Count, holds: bool) -> Result<()> {
         let row = self.log.as_ref().map(|log| log.columns.row(&count, self.topology));
         let (generation, line) = (count.generation, self.plain_line(count.generation, count.population));
@@ -234,7 +234,7 @@ impl<'a> Outputs<'a> {
         if !holds {
             return self.emit(&report, cells);
         }
-        // A log on disk need not wait, since its rows can be taken back.
+        // A row for a log on disk is not held back, since it can be removed later.
         if let Some((log, row)) = self.log.as_mut().filter(|log| log.is_file).zip(report.row.as_ref()) {
             log.add(row)?;
         }
@@ -251,7 +251,7 @@ impl<'a> Outputs<'a> {
         Ok(())
     }
 
-    /// Emits the held reports and frames of generations before this one.
+    /// Emits the held reports and frames of the generations before `before`.
     pub fn release(&mut self, before: u64) -> Result<()> {
         while let Some((report, cells)) = self.held.pop_front_if(|(report, _)| report.generation < before) {
             self.held_bytes -= REPORT_BYTES + cells.bytes();
@@ -307,7 +307,7 @@ impl<'a> Outputs<'a> {
         let mut fields = Fields::of(simulation)?;
         let row = self.present_row(simulation, fields.population)?;
         if let (Some(log), Some(row)) = (&mut self.log, &row) {
-            // It may have gone past the end of the cycle.
+            // The log may have rows past the end of the cycle.
             log.cut_back(row, self.arguments.every)?;
         }
         self.release(now)?;

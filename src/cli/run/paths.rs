@@ -1,4 +1,4 @@
-//! What a run's paths ask for.
+//! Works out from a run's file names what it is to write, and claims those files.
 
 use std::path::Path;
 
@@ -34,12 +34,12 @@ impl Output<'_> {
         }
     }
 
-    /// Whether it shows many generations.
+    /// Returns whether the output holds many generations.
     pub fn has_frames(&self) -> bool {
         matches!(self, Self::Film(..) | Self::Patterns(_))
     }
 
-    /// The names of its files, if it has one for each frame.
+    /// Returns the output's file names, if it has a file for each frame.
     pub fn numbered(&self) -> Result<Option<Numbered>> {
         match self {
             Self::Film(path, FilmKind::Numbered) | Self::Patterns(Target { path, .. }) => Numbered::new(path).map(Some),
@@ -47,7 +47,7 @@ impl Output<'_> {
         }
     }
 
-    /// Whether states above 1 can be read back from it.
+    /// Returns whether states above 1 can be read back from the output.
     pub fn holds_states(&self, options: &PictureOptions) -> bool {
         match self {
             Self::Png(_) | Self::Film(_, FilmKind::Numbered) => options.colours.unwrap_or_default() == Colouring::Plain,
@@ -55,7 +55,7 @@ impl Output<'_> {
         }
     }
 
-    /// The format of its cells, unless it is a picture.
+    /// Returns the output's pattern format, or `None` for a picture or a film.
     pub fn format(&self) -> Option<Format> {
         match self {
             Self::Printed => Some(Format::Rle),
@@ -80,22 +80,22 @@ pub fn output_of(arguments: &Arguments) -> Result<Option<Output<'_>>> {
     }))
 }
 
-/// The files that the run reads cells from. Standard input may be a file too.
+/// Returns the files that the run reads cells from. Standard input is included, since it may be redirected from a file.
 pub fn inputs(arguments: &Arguments) -> impl Iterator<Item = &Path> {
     arguments.universe.inputs().map(|path| if path.as_os_str() == "-" { Path::new("/dev/stdin") } else { path })
 }
 
-/// Whether this is the file that the run starts from.
+/// Returns whether `path` is the file that the run starts from.
 pub fn is_pattern(arguments: &Arguments, path: &Path) -> bool {
     arguments.universe.pattern.as_deref().is_some_and(|pattern| is_same(path, pattern))
 }
 
-/// Whether the run starts from its own checkpoint.
+/// Returns whether the run starts from its own checkpoint file.
 pub fn resumes(arguments: &Arguments) -> bool {
     arguments.checkpoint.as_deref().is_some_and(|checkpoint| is_pattern(arguments, checkpoint))
 }
 
-/// Refuses what is bound to fail, before a universe is loaded, and claims the run's files.
+/// Refuses options that are bound to fail, before a universe is loaded, and claims the run's files.
 pub fn claim(arguments: &Arguments) -> Result<Claims<'_>> {
     let output = output_of(arguments)?;
     if matches!(output, Some(Output::Printed)) && (arguments.json || arguments.print) {
@@ -126,7 +126,7 @@ pub fn claim(arguments: &Arguments) -> Result<Claims<'_>> {
     let mut claims = Vec::new();
     for (option, path, writing) in files {
         let Some(path) = path.as_deref().filter(|path| path.as_os_str() != "-") else { continue };
-        // Only a file that ends up with the run's result can stand for its input.
+        // Only a file that ends up holding the run's result may replace one of its inputs.
         let holds_result = option == "--checkpoint" || matches!(writing, Writing::Once);
         let claim = Claim { option, path, writing };
         if let Some(input) = inputs(arguments).find(|input| !holds_result && claim.covers(input)) {

@@ -60,7 +60,7 @@ impl PictureOptions {
         options.into_iter().find_map(|(name, is_given)| is_given.then_some(name))
     }
 
-    /// Whether they would make no sense for a single frame.
+    /// Returns whether the options make sense only for more than one frame.
     pub fn imply_motion(&self) -> bool {
         self.from.is_some() || self.fps.is_some() || self.camera.len() > 1
     }

@@ -1,4 +1,4 @@
-//! Writes a run's result. One that cannot go where it was meant to is not thrown away.
+//! Saves a run's result. If the file that was asked for cannot be written, the cells are saved beside it instead.
 
 use std::path::{Path, PathBuf};
 
@@ -11,13 +11,13 @@ use gigalife_sim::Simulation;
 
 use crate::cli::{console, signals::interruptibly};
 
-/// A tree with more tiles than this is rescued as macrocell, since its RLE would take many megabytes.
+/// A quadtree with more tiles than this is rescued as macrocell, since its RLE would take many megabytes.
 const MOST_RESCUED_TILES: u64 = 1 << 16;
 
 pub fn save_pattern(simulation: &Simulation, target: Target, region: Option<Rect>) -> Result<()> {
     let mut document = simulation.document(region)?;
     let save = || target.save(&document).map(|notes| console::notes(&notes));
-    // Giving up is of no use where the result would only be written the same way again.
+    // A signal does not interrupt a save in the quickest format, since the rescue would write the same again.
     let is_quickest = target.format == simulation.checkpoint_format();
     match if is_quickest { save() } else { save_or_rescue(simulation, target.path, region, save) } {
         Err(error) if error.kind() == ErrorKind::Limit => {
@@ -31,7 +31,8 @@ pub fn save_pattern(simulation: &Simulation, target: Target, region: Option<Rect
     }
 }
 
-/// Has `save` write to `path`. If a signal interrupts that, the cells go beside it in the quickest format.
+/// Calls `save`, which writes `path`. If a signal interrupts it, the cells are saved beside `path` in the quickest
+/// format.
 pub fn save_or_rescue(
     simulation: &Simulation,
     path: &Path,

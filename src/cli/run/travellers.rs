@@ -6,33 +6,34 @@ use gigalife_sim::{PatternKind, Simulation};
 
 use crate::cli::signals::Signals;
 
-/// A look may take this long, or a tenth of the run so far.
+/// A check for spaceships, guns and puffers may take this long, or a tenth of the run's time so far.
 const SHORTEST_LOOK: Duration = Duration::from_millis(20);
 
-/// The first look is at the start, and is for what shows in a few generations.
+/// The generations that the first check, at the start of the run, may look ahead. Later checks may look further.
 const FIRST_CAP: u64 = 64;
 const LATER_CAP: u64 = 1 << 20;
 
-/// The last look is for what has settled by then. It holds up the result by at most so long.
+/// The generations and the time that the check at the end of the run may take, since it delays the result.
 const LAST_CAP: u64 = 512;
 const LAST_LOOK: Duration = Duration::from_secs(1);
 
-/// Copying more cells than this would hold the run up.
+/// A universe with more cells than this is not checked, since copying them would hold up the run.
 const MOST_CELLS: u128 = 1 << 20;
 
 pub struct Lookout {
     started: Instant,
-    /// From the start. `None` once there is nothing more to say.
+    /// When the next check is due, counted from the start of the run. It is `None` once no more checks are needed.
     next_look: Option<Duration>,
 }
 
 impl Lookout {
-    /// On a grid, whatever travels comes round again.
+    /// A bounded grid is never checked, since every pattern on it repeats in the end.
     pub fn new(simulation: &Simulation) -> Self {
         Self { started: Instant::now(), next_look: simulation.topology().grid().is_none().then_some(Duration::ZERO) }
     }
 
-    /// The note, once. The cells are left as they are, and a look that fails is no reason to stop the run.
+    /// Checks the cells if a check is due, and returns a note, at most once, if they can never repeat. A check that
+    /// fails is ignored.
     pub fn look(&mut self, simulation: &Simulation, signals: &Signals) -> Option<String> {
         let elapsed = self.started.elapsed();
         let due = self.next_look.filter(|&due| elapsed >= due)?;
@@ -41,7 +42,7 @@ impl Lookout {
         self.look_for(SHORTEST_LOOK.max(elapsed / 10), cap, simulation, signals)
     }
 
-    /// For a run that has reached its cap, perhaps before a second look was due.
+    /// Checks once more when the run reaches its last generation, which may come before the second check is due.
     pub fn look_last(&mut self, simulation: &Simulation, signals: &Signals) -> Option<String> {
         self.next_look?;
         self.look_for(LAST_LOOK, LAST_CAP, simulation, signals)
@@ -52,7 +53,7 @@ impl Lookout {
         let deadline = Instant::now() + time;
         let keep_going = |_| Instant::now() < deadline && signals.caught().is_none();
         let identity = simulation.identify_while(cap, keep_going).ok()??;
-        // What moves along a tube's wrapped side comes round too.
+        // A spaceship that moves only along a tube's wrapped axis comes round again.
         let sides = simulation.topology().sides();
         let comes_round = |(dx, dy)| [dx, dy].into_iter().zip(sides).all(|(by, side)| by == 0 || side.is_some());
         let what = match identity.kind {

@@ -6,11 +6,11 @@ use gigalife_core::{Error, Point, Result};
 use gigalife_cpu::Engine;
 use gigalife_sim::{Input, Pattern, Simulation};
 
-/// A code with a longer period than this is taken on trust.
+/// An apgcode with a longer period than this is not checked.
 const LONGEST_PERIOD: u64 = 1 << 16;
 
-/// An apgcode holds no rule, but its prefix says what the cells do. This is for a pattern that is given no rule, and
-/// fails if it is a code whose cells do something else under Life.
+/// Fails if the input is an apgcode whose cells do not behave under Life as its prefix says. An apgcode holds no rule,
+/// so this catches a missing `--rule`.
 pub fn require_life(name: &Path, input: &Input) -> Result<()> {
     let (Input::Pattern(pattern), Some((prefix, _))) = (input, name.to_str().and_then(|name| name.split_once('_')))
     else {

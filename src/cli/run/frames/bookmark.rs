@@ -1,5 +1,5 @@
-//! How far a run's numbered frames have got. A checkpoint holds this as a comment, so that a resumed run goes on
-//! in their numbering.
+//! Records how many numbered frames a run has written. A checkpoint holds the record as a comment, so that a resumed
+//! run continues the numbering.
 
 use std::{fs::File, io, path::Path};
 
@@ -11,11 +11,11 @@ const PREFIX: &str = "gigalife frames ";
 pub struct Bookmark {
     /// How many frames have been written.
     pub count: u64,
-    /// The generation that the last one shows.
+    /// The generation that the last frame shows.
     pub generation: u64,
-    /// The MD5 of that frame's file, which tells this run's frames from others of the same name.
+    /// The MD5 of the last frame's file, which tells this run's frames from other files of the same name.
     checksum: String,
-    /// That file's name, with no folder.
+    /// The name of the last frame's file, without its folder.
     name: String,
 }
 
@@ -30,13 +30,14 @@ fn name_of(path: &Path) -> String {
 }
 
 impl Bookmark {
-    /// Marks the frame that was written last, which shows `generation`. `None` if that has gone.
+    /// Records the frame that was written last, which shows `generation`. Returns `None` if its file is gone.
     pub fn at_last_of(names: &Numbered, generation: u64) -> Option<Self> {
         let last = names.path(names.next.checked_sub(1)?);
         Some(Self { count: names.next, generation, checksum: checksum_of(&last)?, name: name_of(&last) })
     }
 
-    /// Whether these names are of the same film: the marked frame is among them, or they have all been moved away.
+    /// Returns whether these file names continue the same film: the last frame is unchanged, or all have been moved
+    /// away.
     pub fn is_of(&self, names: &Numbered) -> bool {
         let Some(last) = self.count.checked_sub(1).map(|last| names.path(last)) else { return false };
         match checksum_of(&last) {
@@ -50,7 +51,7 @@ impl Bookmark {
         simulation.comments_mut().push(format!("{PREFIX}{count} to generation {generation} md5 {checksum} of {name}"));
     }
 
-    /// Takes it out of the comments, where it would go stale in the files that the run writes.
+    /// Removes the bookmark from the pattern's comments and returns it, since it would go stale in the run's outputs.
     pub fn take_from(simulation: &mut Simulation) -> Option<Self> {
         let comment = simulation.comments_mut().extract_if(.., |comment| comment.starts_with(PREFIX)).last()?;
         let [count, "to", "generation", generation, "md5", checksum, "of", name] =

@@ -16,22 +16,22 @@ const USUAL_GIF_SIZE: [u32; 2] = [640, 360];
 
 pub struct Drawing {
     pub size: [u32; 2],
-    /// The label of the frame drawn last, if that is a PNG that can be read back as cells.
+    /// The label of the frame drawn last, if that frame is a PNG that can be read back as cells.
     pub label: Option<String>,
     renderer: Renderer,
     camera: CameraPath,
     frame_seconds: f64,
-    /// The camera of a single picture has no need to move smoothly, and so does not lag.
+    /// Whether the output is a single picture, whose camera jumps to its place instead of easing.
     is_still: bool,
     colouring: Colouring,
-    /// Only PNG files have a place for a label.
+    /// Whether the frames are PNG files, which alone can hold a label.
     is_png: bool,
-    /// A frame has had several cells to a pixel, and may still be fading from later ones.
+    /// Whether an earlier frame had several cells to a pixel. That frame may still be fading out of later ones.
     was_afar: bool,
 }
 
 impl Drawing {
-    /// `kind` is `None` for a PNG, and `subject` is the region or else the grid.
+    /// `kind` is `None` for a single PNG. `subject` is `--region` if it was given, and otherwise the grid.
     pub fn new(
         arguments: &Arguments,
         kind: Option<FilmKind>,
@@ -47,7 +47,7 @@ impl Drawing {
             Some(_) => (USUAL_SIZE, None),
         };
         let (size, scale) = match (options.frame, subject.zip(usual_side)) {
-            // Asking for other colours does not change a picture's size.
+            // With no `--frame` or `--camera`, a PNG or a GIF takes its size from the cells that it shows.
             (None, Some((rect, usual_side))) if options.camera.is_empty() => {
                 let framing = Framing::new(rect, arguments.scale, usual_side)?;
                 (check_frame_size(framing.size()).map_err(|error| error.about("--scale"))?, Some(framing.scale()))
@@ -88,7 +88,7 @@ impl Drawing {
         frame.view_label(simulation, &camera, self.colouring)
     }
 
-    /// About the shot that `draw` would take, without moving the camera.
+    /// Returns roughly the shot that `draw` would take, without moving the camera.
     pub fn preview(&self, simulation: &Simulation, generation: u64) -> Result<Shot> {
         self.camera.clone().shot(generation, f64::INFINITY, || simulation.bounds_with_marks())
     }

@@ -1,4 +1,4 @@
-//! The frames of a run: those of a film, numbered files, or the one of a rendered PNG.
+//! Writes the frames of a run: a film, numbered files, or a single PNG. Frames have a schedule apart from the reports.
 
 mod bookmark;
 mod drawing;
@@ -31,10 +31,10 @@ use crate::cli::{claims::InTheWay, console, signals::interruptibly};
 
 const USUAL_FPS: f64 = 30.0;
 
-/// Between the warm-ups of a single picture in which a pixel holds several cells: a whole pass.
+/// The generations between the warm-up frames of a single picture with several cells to a pixel. It is one whole pass.
 const WIDE_SPACING: u64 = 24;
 
-/// About what a held frame takes besides its cells or pixels.
+/// A held frame takes about this many bytes besides its cells or pixels.
 const HELD_FRAME_BYTES: usize = 512;
 
 /// Saves each frame as a pattern file.
@@ -42,7 +42,8 @@ struct Patterns {
     format: Format,
     header: Header,
     region: Option<Rect>,
-    /// What the format could not hold of the last frame. Saying it of each would bury everything else.
+    /// Notes on what the format could not hold of the last frame. Printing them for every frame would flood the
+    /// terminal.
     notes: Vec<String>,
 }
 
@@ -61,7 +62,7 @@ enum Maker {
     /// The renderer's frames go into a film, or else each into a PNG file.
     Rendered(Box<Drawing>, Option<Box<Film>>),
     Patterns(Box<Patterns>),
-    /// A write has failed, and the run has been told.
+    /// A write has failed and been reported, so no more frames are written.
     Failed,
 }
 
@@ -81,28 +82,29 @@ impl Held {
 
 pub struct Frames<'a> {
     path: &'a Path,
-    /// The files' names, if each frame has its own.
+    /// The frames' file names, if each frame has its own file.
     numbered: Option<Numbered>,
-    /// The region, or else the grid.
+    /// The cells to show: `--region` if it was given, and otherwise the grid.
     subject: Option<Rect>,
     schedule: Schedule,
     maker: Maker,
-    /// The last generation that was drawn. After a fault, those up to it are passed again.
+    /// The last generation that was drawn. After a device fault, the run repeats generations without drawing them.
     drawn: Option<u64>,
     written: Option<u64>,
-    /// No frame is added after [`Self::end`].
+    /// Whether the film is complete, so that no more frames may be added.
     has_ended: bool,
-    /// Frames that may lie past the end of the first cycle, with their generations.
+    /// Frames that are held back, with their generations, because they may lie past the end of the first cycle.
     held: VecDeque<(u64, Held)>,
-    /// Numbered frames are not held, or a checkpoint would get ahead of them. They are written at once, and removed
-    /// if they lie past the cycle's end. Each that still may has its generation here, and that of the frame before.
+    /// Numbered frames that may lie past the end of the first cycle, each with its generation and the previous frame's.
+    /// They are written at once and removed later if need be, since a checkpoint must not get ahead of its frames.
     revocable: VecDeque<(u64, Option<u64>)>,
     pub held_bytes: usize,
     store: Store,
 }
 
 impl<'a> Frames<'a> {
-    /// `None` if the output has no frames. Numbered ones go on from the bookmark, if it is of the same film.
+    /// Returns `None` if the output has no frames. Numbered frames continue from the bookmark, if it is for the same
+    /// film.
     pub fn new(
         arguments: &Arguments,
         output: &Output<'a>,
@@ -121,7 +123,7 @@ impl<'a> Frames<'a> {
         if let Some((from, stop)) = options.from.zip(stop).filter(|(from, stop)| from > stop) {
             return Err(Error::invalid(format!("--from {from} lies past the end of the run, at generation {stop}")));
         }
-        // From afar blinkers would look like fire, unless frames are an even number of generations apart.
+        // From afar, blinkers would look like activity unless frames are an even number of generations apart.
         let [width, height] = options.frame.unwrap_or(drawing::USUAL_SIZE).map(u64::from);
         let is_larger = subject.is_some_and(|cells| cells.width() > width || cells.height() > height);
         let is_afar = arguments.scale.map_or(is_larger, |scale| scale < 1.0);
@@ -138,7 +140,7 @@ impl<'a> Frames<'a> {
         let (mut numbered, mut start, mut written) = (output.numbered()?, simulation.generation(), None);
         if let Some((names, bookmark)) = numbered.as_mut().zip(bookmark).filter(|(names, mark)| mark.is_of(names)) {
             (names.next, written) = (bookmark.count, Some(bookmark.generation));
-            // In the middle of a film, a generation has no frame just for being the run's first.
+            // A resumed film gets no extra frame for the run's first generation.
             start = start.checked_next_multiple_of(every.unwrap_or(1)).into_iter().chain(stop).min().unwrap_or(start);
         }
         let schedule = Schedule {
@@ -150,7 +152,8 @@ impl<'a> Frames<'a> {
             colouring,
         };
         if kind.is_some() && numbered.is_none() && simulation.generation() > 0 {
-            // Creating the film would clear away that of a killed run, which is all that shows the generations so far.
+            // Creating the film would remove a killed run's unfinished film, the only record of the earlier
+            // generations.
             for kept in keep_unfinished(path)? {
                 console::note(&format!("an earlier run was killed, and its film so far is kept as {}", kept.display()));
             }
@@ -181,8 +184,8 @@ impl<'a> Frames<'a> {
         }))
     }
 
-    /// The numbered files that this run does not continue. Even those that it would not reach are in its way, since
-    /// they would pass for the end of its film.
+    /// Returns the existing numbered files that this run does not continue. Even files past this run's last number
+    /// count, since they would pass for the end of its film.
     pub fn in_the_way(&self) -> Option<InTheWay<'a>> {
         let files = self.numbered.as_ref()?.existing();
         let reason = format!("has {} from an earlier run", counted(files.len() as u64, "frame"));
@@ -201,7 +204,7 @@ impl<'a> Frames<'a> {
         self.numbered.as_ref().map_or_else(|| self.path.to_owned(), Numbered::next_path)
     }
 
-    /// Where the run should step to next, if nothing else needs it to stop before `target`.
+    /// Returns `target`, or an earlier generation at which the run has to stop for a frame.
     pub fn next_stop(&self, now: u64, target: u64) -> u64 {
         match self.schedule.next_after(now.max(self.drawn.unwrap_or(0))) {
             Some(frame) if frame <= target => self.schedule.approach(now, frame),
@@ -209,7 +212,8 @@ impl<'a> Frames<'a> {
         }
     }
 
-    /// Draws this generation if it is due. With `room`, the frame is held until `release`, in that much memory.
+    /// Draws this generation if a frame is due. If `room` is given, the frame is held in that many bytes until
+    /// `release`.
     pub fn take_if_due(&mut self, simulation: &Simulation, room: Option<usize>) -> Result<()> {
         let now = simulation.generation();
         if Some(now) <= self.drawn {
@@ -233,7 +237,7 @@ impl<'a> Frames<'a> {
     fn warm_up_if_due(&mut self, simulation: &Simulation) -> Result<()> {
         let (schedule, now) = (&mut self.schedule, simulation.generation());
         let (Maker::Rendered(drawing, _), Some(first)) = (&mut self.maker, schedule.first) else { return Ok(()) };
-        // On the plane, a picture's scale is known only near the end.
+        // Close up, the warm-up frames are one generation apart. On the plane, the scale is known only near the end.
         if schedule.every.is_none()
             && schedule.warm_up_spacing == Some(WIDE_SPACING)
             && first.saturating_sub(now) <= WARM_UPS * WIDE_SPACING
@@ -291,7 +295,7 @@ impl<'a> Frames<'a> {
                 self.written = Some(generation);
                 self.numbered.iter_mut().for_each(|names| names.next += 1);
             }
-            // Trying again at the end would only hide the first error behind another.
+            // Writing again at the end of the run would only hide the first error behind another.
             Err(ErrorKind::Write) => self.maker = Maker::Failed,
             Err(ErrorKind::Limit) => self.has_ended = true,
             Err(_) => {}
@@ -325,7 +329,7 @@ impl<'a> Frames<'a> {
         Ok(())
     }
 
-    /// Writes the held frames, and if `shows_last` one of the generation that the run ended on.
+    /// Writes the held frames, and then a frame of the run's last generation if `shows_last` is set.
     pub fn end(&mut self, simulation: &Simulation, shows_last: bool) -> Result<()> {
         if std::mem::replace(&mut self.has_ended, true) {
             return Ok(());
@@ -348,7 +352,7 @@ impl<'a> Frames<'a> {
         Ok(())
     }
 
-    /// Adds the generation that the run ended on, and completes the file.
+    /// Adds a frame of the run's last generation, and completes the file.
     pub fn finish(mut self, simulation: &Simulation) -> Result<()> {
         self.end(simulation, true)?;
         match self.maker {

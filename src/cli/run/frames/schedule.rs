@@ -1,14 +1,14 @@
-//! The generations at which a run is drawn, and how to step up to them.
+//! Decides at which generations a run is drawn, and how to step up to them.
 
 use gigalife_sim::picture::Colouring;
 
-/// Heat and age build up from frame to frame, so this many are drawn and thrown away before the first that is kept.
+/// Heat and age build up from frame to frame, so this many warm-up frames are drawn and discarded before the first.
 pub const WARM_UPS: u64 = 8;
 
 pub struct Schedule {
-    /// The first frame that is kept. `None` if that is the last, and the run has no known stop.
+    /// The generation of the first frame that is kept. It is `None` for a single picture of a run with no known end.
     pub first: Option<u64>,
-    /// `None` if only the last frame is kept.
+    /// The generations between frames, or `None` if only the last generation is kept.
     pub every: Option<u64>,
     pub stop: Option<u64>,
     pub warm_up_spacing: Option<u64>,
@@ -29,7 +29,7 @@ impl Schedule {
         (1..=WARM_UPS).filter_map(|count| self.first?.checked_sub(self.warm_up_spacing?.checked_mul(count)?))
     }
 
-    /// The next generation that is drawn, whether it is kept or not.
+    /// Returns the next generation that is drawn, as a frame or as a warm-up.
     pub fn next_after(&self, now: u64) -> Option<u64> {
         let periodic =
             self.every.filter(|_| Some(now) >= self.first).and_then(|every| now.checked_add(every - now % every));
@@ -37,7 +37,8 @@ impl Schedule {
         frames.chain(self.warm_ups()).filter(|&generation| generation > now).min()
     }
 
-    /// Where to stop on the way to a frame, since colours come from what the engine's last pass changed.
+    /// Returns where to stop on the way to a frame, so that the engine's last pass has the length that the colouring
+    /// needs.
     pub fn approach(&self, now: u64, frame: u64) -> u64 {
         now + self.colouring.first_stretch(frame - now)
     }

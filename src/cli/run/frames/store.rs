@@ -1,7 +1,7 @@
 //! Keeps frames that may lie past the end of the first cycle.
 //!
-//! The search clears generations in batches that can be thousands long, however large the backlog is. So frames
-//! are compressed, and those that still pass the budget wait in a temporary file.
+//! The cycle search rules out generations in batches that can be thousands long, however many frames are waiting. So
+//! frames are compressed, and any that still exceed the memory budget wait in a temporary file.
 
 use std::{
     fs::File,
@@ -12,7 +12,7 @@ use std::{
 use gigalife_core::{Error, Result};
 use gigalife_sim::picture::Frame;
 
-/// Then another file is begun, so that this one is deleted once its frames are taken.
+/// A new temporary file is started at this size, so that the old one is deleted once its frames have been taken.
 const FILE_BYTES: u64 = 256 << 20;
 
 enum Place {
@@ -37,7 +37,7 @@ fn failed(cause: io::Error) -> Error {
 }
 
 impl Store {
-    /// `room` is the bytes of memory that it may take.
+    /// Compresses a frame, and keeps it in memory if it fits in `room` bytes, and otherwise in a file.
     pub fn keep(&mut self, frame: &Frame, room: usize) -> Result<StoredFrame> {
         let packed = zstd::bulk::compress(frame.pixels.as_flattened(), 1).map_err(failed)?;
         let bytes = packed.len();
