@@ -1,4 +1,4 @@
-//! Identifies and counts a copy of the cells on a thread of its own, while the universe runs on and can be edited.
+//! Identifies patterns and counts objects in the background, on a copy of the cells, so the universe stays usable.
 
 use std::{
     sync::{
@@ -19,18 +19,18 @@ use crate::viewer::{
     messages::Event,
 };
 
-/// The most generations that each goes on for.
+/// The most generations for which to run a pattern when identifying it, and when waiting for ash to settle.
 const IDENTIFYING_CAP: u64 = 100_000;
 const SETTLING_CAP: u64 = 1_000_000;
 
-/// What a job and the runner share.
+/// The state shared between a background analysis and the runner.
 struct Control {
     is_cancelled: AtomicBool,
     progress: Mutex<Progress>,
 }
 
 impl Control {
-    /// Tells how far the job has come, and returns whether it should go on.
+    /// Records the analysis's progress, and returns false if it has been cancelled.
     fn keep_going(&self, text: String, share: Option<f32>) -> bool {
         if let Ok(mut progress) = self.progress.lock() {
             *progress = Progress { text, share };
@@ -41,17 +41,17 @@ impl Control {
 
 struct Outcome {
     finding: Finding,
-    /// The cells that a census counted, if it had to run to them.
+    /// The settled cells, if the census ran the universe until it settled.
     settled: Option<Snapshot>,
 }
 
-/// It gives nothing if it was cancelled.
+/// A background analysis, whose result is `None` if it was cancelled.
 type Thread = JoinHandle<Result<Option<Outcome>>>;
 
 #[derive(Default)]
 pub struct Analysing {
     job: Option<(Thread, Arc<Control>)>,
-    /// These have been told to stop.
+    /// Cancelled analyses that have not stopped yet.
     cancelled: Vec<Thread>,
 }
 
@@ -81,7 +81,7 @@ impl Analysing {
 }
 
 impl Drop for Analysing {
-    /// A driver at work does not survive the end of the process.
+    /// Waits for the analyses to stop, since a GPU driver in use can crash when the process exits.
     fn drop(&mut self) {
         self.cancel();
         self.cancelled.drain(..).for_each(|thread| drop(thread.join()));
@@ -144,10 +144,11 @@ impl Runner {
         Ok(())
     }
 
-    /// An empty universe like this one. Counting is the CPU's work, so it is on the card only if it has to `run`.
+    /// A builder for an empty copy of the universe. Objects are counted on the CPU, so the copy uses the GPU only if it
+    /// has to be stepped first.
     fn builder_of_copy(&self, runs: bool) -> Builder {
         let simulation = &self.simulation;
-        // On GL all devices have one context, and a thread that waits long for it panics.
+        // On OpenGL all devices share one context, and wgpu panics if a thread waits too long for it.
         let card = simulation
             .queue()
             .map(|queue| Arc::clone(&queue.gpu))
@@ -164,7 +165,7 @@ impl Runner {
     }
 
     fn begin_census(&mut self, settles: bool) -> Result<()> {
-        // Counting would refuse too, but only after the copy had settled.
+        // Refuse an unsupported rule now, rather than after the wait for the ash to settle.
         self.simulation.rule_of_objects()?;
         if settles && let Some(edit) = self.timeline.next_edit() {
             return Err(Error::invalid(format!(
@@ -187,12 +188,12 @@ impl Runner {
         Ok(())
     }
 
-    /// Hands on the finding, if it is ready. A failure leaves the universe running.
+    /// Sends a finished analysis's result to the viewer. If the analysis failed, the universe keeps running.
     pub(super) fn finish_analysis(&mut self) -> Result<()> {
         let analysing = &mut self.analysing;
         analysing.cancelled.extract_if(.., |thread| thread.is_finished()).for_each(|thread| drop(thread.join()));
         let Some((thread, _)) = analysing.job.take_if(|(thread, _)| thread.is_finished()) else { return Ok(()) };
-        // The universe may have unsaved edits, so it outlives a panic there.
+        // A panic in the analysis must not stop the runner, which may hold unsaved edits.
         let ended =
             thread.join().unwrap_or_else(|_| Err(Error::invalid("the analysis has stopped on a bug in gigalife")));
         match ended {
@@ -208,7 +209,7 @@ impl Runner {
         self.fault.take().map_or(Ok(()), Err)
     }
 
-    /// Takes over the cells that the copy has run to, if running would lead the universe to the same.
+    /// Jumps to the settled cells that the census computed, if running the universe would reach the same cells.
     fn catch_up_with(&mut self, report: &CensusReport, cells: &Snapshot) -> Result<()> {
         let generation = report.census.generation;
         if report.edits != self.edits

@@ -1,4 +1,4 @@
-//! Has the CPU reference follow the engine, and stops where they part.
+//! Runs the CPU reference beside the engine, and pauses the universe when they differ.
 
 use gigalife_core::{Rect, Result, cells::Raster};
 use gigalife_sim::{
@@ -10,13 +10,13 @@ use gigalife_sim::{
 use super::Runner;
 use crate::viewer::messages::{Tally, Watch};
 
-/// The most generations between two comparisons: one deep pass.
+/// The most generations between two comparisons, which is the depth of an engine's deepest pass.
 const LONGEST_STRETCH: u64 = 24;
 
-/// Up to this speed every generation is compared, so a fault is caught in its own cell, before it spreads or heals.
+/// Up to this speed every generation is compared, so a wrong cell is caught before the error spreads or dies out.
 const FASTEST_EXACT: u64 = 60;
 
-/// The reference would take too long over a longer jump than this, and starts again where it lands.
+/// The reference is too slow to follow a jump of more generations than this, so it restarts where the jump lands.
 const LONGEST_FOLLOWED_JUMP: u64 = 120;
 
 #[derive(Default)]
@@ -24,12 +24,12 @@ pub struct Comparer {
     follower: Option<Follower>,
     observer: Observer,
     tally: Tally,
-    /// The tally as of the last picture or figures.
+    /// The comparison's results as of the last picture or population count, so that they match the screen.
     pub shown: Tally,
 }
 
 impl Comparer {
-    /// The reference will start again from the engine's cells.
+    /// Discards the reference, so that it is next started from the engine's cells.
     pub fn restart(&mut self) {
         self.follower = None;
         self.tally = Tally { cells_checked: self.tally.cells_checked, ..Tally::default() };
@@ -39,8 +39,8 @@ impl Comparer {
         self.shown = self.tally.clone();
     }
 
-    /// Makes sure of a reference that has the cells in view, and if it `steps` that can go on. One that has
-    /// found a difference stays for as long as it can, so that the difference can be looked at.
+    /// Returns a reference that covers the view and, if `steps` is set, can still advance. A reference that has found a
+    /// difference is kept even if the view moves, so that the user can inspect the difference.
     fn follow(&mut self, simulation: &Simulation, view: Rect, steps: bool) -> Result<&mut Follower> {
         let is_good = |follower: &Follower| {
             follower.generation() == simulation.generation()
@@ -58,7 +58,7 @@ impl Comparer {
         Ok(self.follower.insert(follower))
     }
 
-    /// Of the reference's cells, after this `look` if there is one, and with the contrast of the engine's.
+    /// Makes a picture of the reference's cells with the engine picture's contrast, recounting them if given a `look`.
     pub fn picture(
         &mut self,
         simulation: &Simulation,
@@ -81,7 +81,7 @@ impl Comparer {
 }
 
 impl Runner {
-    /// Gets the reference ready for the next step, and returns how far that may go.
+    /// Prepares the reference for the next step, and returns how many generations that step may take.
     pub(super) fn limit_for_comparing(&mut self, limit: u64) -> Result<u64> {
         let jump = self.destination() - self.simulation.generation();
         let is_slow = self.clock.speed().is_some_and(|speed| speed <= FASTEST_EXACT);
@@ -96,7 +96,7 @@ impl Runner {
         }
     }
 
-    /// Compares the cells after a step. The first difference pauses the universe.
+    /// Compares the engine with the reference after a step. The first difference pauses the universe.
     pub(super) fn compare(&mut self) -> Result<()> {
         let Some(Comparer { follower: Some(follower), tally, .. }) = &mut self.comparer else { return Ok(()) };
         let last_agreed = follower.generation();

@@ -1,4 +1,4 @@
-//! Changes the cells: strokes, pastes, and what can be done to a selection.
+//! Edits the cells: pen strokes, pastes, and operations on the selection.
 
 use gigalife_core::{
     Format, Point, Rect, Result,
@@ -16,7 +16,7 @@ use crate::viewer::{
     messages::{Event, Paste},
 };
 
-/// As in Golly, a cell stays as it is if the bits would make a state that the rule lacks.
+/// XORs two bitmaps' states. As in Golly, a cell is left unchanged if the result would be a state that the rule lacks.
 fn xored(before: &Bitmap, top: &Bitmap, states: u16) -> Bitmap {
     if states == 2 {
         return before.difference(top);
@@ -30,7 +30,7 @@ fn xored(before: &Bitmap, top: &Bitmap, states: u16) -> Bitmap {
 
 impl Runner {
     fn edit(&mut self, patches: Vec<Patch>, continues: bool) -> Result<()> {
-        // An edit on the way to another generation would be overtaken by it, so the journey ends here.
+        // Stop any jump to another generation, which would otherwise carry the universe past this edit.
         self.check = None;
         self.seeking = None;
         self.end_plot_by(self.simulation.generation());
@@ -47,7 +47,7 @@ impl Runner {
         Ok(())
     }
 
-    /// Gives these cells one state, and leaves the others.
+    /// Sets the given cells to one state, and leaves all other cells unchanged.
     pub(super) fn stroke(&mut self, cells: &Tiles, state: u8, continues: bool) -> Result<()> {
         if state == 0 {
             return self.paint(cells, |before, brush| before.masked(before.rect(), |at| !brush.word(at)), continues);
@@ -55,7 +55,7 @@ impl Runner {
         self.paint(&cells.live_cells().map(|cell| (cell, state)).collect(), Bitmap::overlaid, continues)
     }
 
-    /// Changes the universe round these cells. `mix` is given a rectangle of each, the universe's first.
+    /// Edits the rectangles that contain `cells`. `mix` combines the universe's bitmap with that of `cells` in each.
     fn paint(&mut self, cells: &Tiles, mix: impl Fn(&Bitmap, &Bitmap) -> Bitmap, continues: bool) -> Result<()> {
         let extent = self.simulation.topology().extent();
         let rects: Vec<Rect> = occupied_strips(cells.occupied(), extent, 0)
@@ -83,7 +83,7 @@ impl Runner {
         }
     }
 
-    /// As in Golly, its cells see none outside it, nothing outside it changes, and the generation stays.
+    /// Advances the selection alone, as Golly does: outside cells are ignored and unchanged, and the generation stays.
     pub(super) fn advance_selection(&mut self) -> Result<()> {
         let (rect, rule) = (self.selection()?, self.simulation.rule());
         let cells = self.selected_cells().map_err(|error| error.about("cannot advance the selection"))?;
@@ -167,7 +167,7 @@ mod tests {
     };
     use crate::viewer::link;
 
-    /// Counts the occupied rectangles that it is made to list, which is work in proportion to the whole universe.
+    /// An engine that counts the occupied rectangles it lists, since listing them is work over the whole universe.
     struct Counting(TiledEngine, Arc<AtomicUsize>);
 
     impl Cells for Counting {

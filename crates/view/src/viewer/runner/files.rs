@@ -1,4 +1,4 @@
-//! Saves the universe, or a picture of it.
+//! Saves the universe to a pattern file, or the view to a screenshot.
 
 use std::{
     path::{Path, PathBuf},
@@ -22,7 +22,7 @@ use crate::viewer::messages::Event;
 
 struct SavedFile {
     path: PathBuf,
-    /// What its format could not hold.
+    /// Warnings about anything that the file's format could not store.
     notes: Vec<String>,
 }
 
@@ -34,7 +34,7 @@ impl Runner {
         Ok(())
     }
 
-    /// Goes to each generation that has unsaved edits and saves it, and then returns to the present one.
+    /// Replays to each generation that has unsaved edits and saves it, then returns to the current generation.
     pub(super) fn save_edits(&mut self, path: &Path) -> Result<()> {
         let versions = self.unsaved_versions_without(path);
         if versions.is_empty() {
@@ -43,7 +43,7 @@ impl Runner {
         self.link.set_busy(Some("Saving"));
         let present = self.destination();
         if versions.iter().any(|version| version.generation != self.simulation.generation()) {
-            // With this snapshot the return to the present generation is quick, and the window stays live during it.
+            // Take a snapshot now, so that returning to this generation needs no long replay.
             self.timeline.take_snapshot(&self.simulation)?;
             self.check = None;
             self.seeking = Some((present, None));
@@ -79,7 +79,7 @@ impl Runner {
     }
 
     fn save_as_named(&mut self, path: &Path) -> Result<SavedFile> {
-        // The user was asked only about replacing the very name that they gave.
+        // The user agreed to overwrite only the exact name typed, so a name with an added extension must be new.
         let saved = if path.extension().is_none() {
             self.save_as_new(&path.with_extension("rle"))?
         } else {
@@ -128,7 +128,7 @@ impl Runner {
     }
 }
 
-/// With any marks that it has.
+/// Parses pasted text as a pattern, keeping the annotation states of rules such as LifeHistory.
 pub fn read_clipboard(text: &str, rule_path: &[PathBuf]) -> Result<Pattern> {
     let options = ReadOptions { rule_path: rule_path.to_vec(), keeps_marks: true, ..ReadOptions::default() };
     let pattern = Reader::new(text.as_bytes(), options).and_then(Pattern::from_reader);

@@ -1,5 +1,5 @@
-//! Gets another universe or engine ready on a thread of its own, while the present one runs on and can be edited.
-//! Reading a large file or compiling a kernel takes seconds.
+//! Builds a new universe or engine in the background, since reading a large file or compiling a kernel takes seconds.
+//! The current universe keeps running and can be edited meanwhile.
 
 use std::{thread::JoinHandle, time::Duration};
 
@@ -23,7 +23,7 @@ use crate::{
     },
 };
 
-/// What the new simulation is for.
+/// Why a new simulation is being built.
 enum Purpose {
     New,
     Open {
@@ -31,10 +31,10 @@ enum Purpose {
     },
     Scene(&'static Scene),
     Soup(Form),
-    /// These two are empty, and take over the present cells.
+    /// For `Apply` and `Move` the new simulation is built empty, and then takes over the current cells.
     Apply {
         form: Form,
-        /// The new rule has every state of the present one.
+        /// Whether the new rule has at least as many states as the current one.
         keeps_states: bool,
     },
     Move,
@@ -53,7 +53,7 @@ struct Job {
 #[derive(Default)]
 pub struct Loading {
     job: Option<Job>,
-    /// A thread cannot be stopped, so these run to their end, and their results are dropped.
+    /// A load cannot be interrupted, so cancelled loads run to their end and their results are dropped.
     cancelled: Vec<Thread>,
 }
 
@@ -66,7 +66,7 @@ impl Loading {
         self.description().is_some() || !self.cancelled.is_empty()
     }
 
-    /// Takes the user's answer. If edits have been made that it does not cover, the question comes again.
+    /// Resumes a load that the user has confirmed. It asks again if there are newer edits that the consent omits.
     pub fn go_on(&mut self, consent: Consent) {
         if let Some(job) = &mut self.job {
             (job.consent, job.has_asked) = (consent, false);
@@ -79,7 +79,7 @@ impl Loading {
 }
 
 impl Drop for Loading {
-    /// A driver at work does not survive the end of the process.
+    /// Waits for the loads to end, since a GPU driver in use can crash when the process exits.
     fn drop(&mut self) {
         self.cancel();
         self.cancelled.drain(..).for_each(|thread| drop(thread.join()));
@@ -98,7 +98,7 @@ impl Runner {
         Ok(())
     }
 
-    /// A refusal of the form is shown beside it as well.
+    /// Shows an error beside the settings form too, if the form's values caused it.
     fn note_refusal(&mut self, error: Error, is_from_form: bool) -> Error {
         if is_from_form && error.kind() != ErrorKind::Device {
             self.link.send(Event::FormError(Some(error.to_string())));
@@ -107,7 +107,7 @@ impl Runner {
     }
 
     fn start_job(&mut self, load: Load, consent: Consent) -> Result<()> {
-        // An engine that was named stays, wherever it can run.
+        // Keep the engine that the user chose, but fall back to another if it cannot run the new universe.
         let mut settings = Settings { engine_is_preference: true, ..self.settings.clone() };
         let like_this = Simulation::builder().rule(self.simulation.rule()).topology(self.simulation.topology());
         let (mut text, unnamed) = (None, Purpose::Open { file_name: None });
@@ -159,9 +159,9 @@ impl Runner {
         Ok(())
     }
 
-    /// Takes up the new simulation, if it is ready.
+    /// Switches to the simulation being loaded, if it is ready.
     pub(super) fn finish_loading(&mut self) -> Result<()> {
-        // On GL all devices have one context, and a thread that waits long for it panics. So the engine rests.
+        // On OpenGL all devices share one context, and wgpu panics after a long wait for it, so stepping pauses.
         let must_wait =
             self.simulation.queue().is_some_and(|queue| queue.gpu.adapter.info.backend == wgpu::Backend::Gl);
         let is_over = |thread: &Thread| must_wait || thread.is_finished();
@@ -170,7 +170,7 @@ impl Runner {
         while !job.thread.is_finished() {
             std::thread::sleep(Duration::from_millis(1));
         }
-        // The cells that a new rule is meant for are those of the generation which the universe is going to.
+        // If the universe is jumping to a generation, a new rule must wait and apply to that generation's cells.
         if job.has_asked || matches!(job.purpose, Purpose::Apply { .. }) && self.seeking.is_some() {
             return Ok(());
         }
@@ -194,7 +194,7 @@ impl Runner {
         self.fault.take().map_or(Ok(()), Err)
     }
 
-    /// After an error the present universe is as it was.
+    /// Switches to a newly built simulation. If this fails, the current universe is unchanged.
     fn take_up(&mut self, purpose: Purpose, new: Simulation, timeline: Timeline) -> Result<()> {
         let keeps_grid = new.topology() == self.simulation.topology();
         let mut reduction = None;
@@ -238,7 +238,7 @@ impl Runner {
         self.watcher.restart(first_view.is_none());
         self.comparer = self.comparer.take().map(|_| Default::default());
         self.announce_universe(first_view);
-        // That one was said at the start, and is no news about this universe.
+        // The note about a software adapter was shown at startup, so it is not repeated for each universe.
         let notes: Vec<&str> = self
             .simulation
             .notes()
@@ -253,14 +253,14 @@ impl Runner {
         Ok(())
     }
 
-    /// Gives the present cells the rule and the grid of an empty simulation. Returns a note if that changed any.
+    /// Moves the current cells to the rule and grid of an empty simulation. Returns a note if any cell's state changed.
     fn apply(&mut self, empty: Simulation) -> Result<Option<String>> {
         self.link.set_busy(Some("Moving the cells"));
         let (from, to, mut reduction) = (self.simulation.rule(), empty.rule(), None);
         let new = if empty.topology() == self.simulation.topology() && from.states() == to.states() {
             empty.with_cells_of(&self.simulation)?
         } else {
-            // The cells have to be placed anew. The empty one's device has the kernel compiled.
+            // The cells must be placed afresh. Reuse the empty simulation's device, which has the kernel compiled.
             let mut builder = Simulation::builder().rule(to).topology(empty.topology());
             let device = empty.queue().map(|queue| queue.gpu.clone());
             builder.settings = Settings { device, ..empty.settings().clone() };
@@ -301,7 +301,7 @@ impl Runner {
     }
 
     pub(super) fn first_view(&self) -> FirstView {
-        // A device that fails here says so again at the next step.
+        // A device error can be ignored here, because the next step reports it again.
         let live = || self.live_cells().unwrap_or(self.simulation.topology().extent());
         match self.scene {
             Some(scene) => FirstView::Scene { live: live(), follows: scene.follows },
@@ -310,7 +310,7 @@ impl Runner {
         }
     }
 
-    /// Tells the viewer if the universe has chosen another engine.
+    /// Tells the viewer if `auto` has switched to another engine.
     pub(super) fn announce_engine(&mut self) {
         if std::mem::replace(&mut self.engine, self.simulation.engine()) != self.engine {
             self.link.send(Event::Engine(self.engine));

@@ -1,5 +1,5 @@
-//! The runner owns the universe. On a thread of its own it obeys the viewer's commands, steps, and makes
-//! pictures, a short piece of work at a time.
+//! The runner owns the universe. It handles the viewer's commands, steps the universe and makes pictures, in short
+//! slices of work so that it stays responsive.
 
 mod analysing;
 mod clock;
@@ -48,10 +48,10 @@ use super::{
 };
 use crate::gallery::Scene;
 
-/// Copying more cells than this at once would stall the picture.
+/// The limits on the history kept for undo and stepping back. A larger copy of the cells would stall the picture.
 const TIMELINE_BUDGET: Budget = Budget { bytes: 768 << 20, largest_copy: 1 << 28 };
 
-/// How a universe is taken up.
+/// How the viewer starts out on its first universe.
 #[derive(Default)]
 pub struct Opening {
     pub is_paused: bool,
@@ -59,23 +59,23 @@ pub struct Opening {
     pub stop: Option<u64>,
     pub file_name: Option<String>,
     pub scene: Option<&'static Scene>,
-    /// Of a soup.
+    /// The density of the initial soup, for the settings form.
     pub density: Option<f64>,
     pub seed: Option<u64>,
 }
 
 pub struct Runner {
     pub simulation: Simulation,
-    /// For the engines of later universes.
+    /// The settings with which later universes' engines are built.
     settings: Settings,
     timeline: Timeline,
     clock: Clock,
     pass_times: PassTimes,
-    /// A generation to reach as fast as possible, and since when.
+    /// A generation to jump to as fast as possible, and when the jump began.
     seeking: Option<(u64, Option<Instant>)>,
     /// A generation at which to pause.
     stop: Option<u64>,
-    /// The generation at which the viewer's plot of the population ends.
+    /// The last generation in the viewer's population plot.
     plotted_to: u64,
     check: Option<Check>,
     comparer: Option<Comparer>,
@@ -87,21 +87,21 @@ pub struct Runner {
     scene: Option<&'static Scene>,
     selection: Option<Rect>,
     selection_count: Option<SelectionCount>,
-    /// While a stroke is drawn: the state that it gives.
+    /// The cell state that the current pen stroke draws.
     pen: Option<u8>,
-    /// Makes each random fill differ from the last.
+    /// The number of random fills so far, which is added to the seed so that each fill differs.
     fills: u64,
     unsaved: Unsaved,
     edits: u64,
-    /// A failure of a device, which `recover` answers.
+    /// A GPU fault that the runner has yet to recover from.
     fault: Option<Error>,
     recovery: Recovery,
     last_fault: Option<Instant>,
     has_quit: bool,
-    /// As the viewer knows it.
+    /// The status that was last sent to the viewer.
     status: Status,
     engine: Engine,
-    /// How many of the simulation's notes are no news.
+    /// How many of the simulation's notes the user has already seen.
     notes_said: usize,
     link: RunnerEnd,
 }
@@ -110,7 +110,7 @@ pub fn timeline_of(simulation: &Simulation) -> Result<Timeline> {
     Timeline::starting_at(simulation, TIMELINE_BUDGET)
 }
 
-/// The whole life of the runner's thread.
+/// Loads the universe, runs it until the viewer quits, and then saves any edits that would be lost.
 pub fn run(
     mut link: RunnerEnd,
     report_rescue: fn(Result<String>),
@@ -121,7 +121,7 @@ pub fn run(
         Ok((timeline, simulation, opening)) => Runner::new(link, simulation, timeline, opening),
         Err(error) => return link.send(Event::Failed(error)),
     };
-    // The user's edits outlive even a bug. The panic has been printed, and the viewer sees that this thread has gone.
+    // Catch a panic, so that unsaved edits are still rescued. The viewer then notices that the runner has gone.
     let ending = panic::catch_unwind(AssertUnwindSafe(|| runner.work_until_quit()));
     let folders: Vec<_> = [std::env::current_dir().ok(), std::env::home_dir()].into_iter().flatten().collect();
     runner.rescue(&folders, !matches!(ending, Ok(Ok(()))), report_rescue);
@@ -184,8 +184,8 @@ impl Runner {
         runner
     }
 
-    /// Obeys the commands that have come, does one short piece of work, and returns when there will be more.
-    /// `None` is not until a command.
+    /// Handles the waiting commands and does one short slice of work. Returns when more work will be due, or `None` if
+    /// there is nothing to do until the next command.
     pub fn tick(&mut self, now: Instant) -> Option<Instant> {
         while self.fault.is_none()
             && !self.has_quit
@@ -196,7 +196,7 @@ impl Runner {
         if self.fault.is_some() || self.has_quit {
             return None;
         }
-        // The viewer hears what came of its commands before any long work starts.
+        // Report the commands' effects to the viewer before any long work starts.
         self.publish_status(now);
         let more_work = self.work(now).unwrap_or_else(|error| {
             if error.kind() != ErrorKind::Device {
@@ -204,7 +204,7 @@ impl Runner {
                 self.clock.set_running(false);
             }
             self.report(error);
-            // The generation at which it stopped has still to be shown.
+            // Run again at once, to show the generation at which the error stopped the universe.
             Some(now)
         });
         if more_work.is_none_or(|at| at > now) {
@@ -264,7 +264,7 @@ impl Runner {
             Command::KeepEdits => self.unsaved.consent = Consent::default(),
             Command::Save(path) => self.save(&path)?,
             Command::SaveEdits(path) => self.save_edits(&path)?,
-            // The save looks for this while it replays.
+            // A save in progress checks the queue for this command itself, so nothing is left to do here.
             Command::CancelSaving => {}
             Command::Screenshot => self.screenshot()?,
             Command::Fault(error) => self.fault = Some(error),
@@ -288,7 +288,7 @@ impl Runner {
         }
     }
 
-    /// Notes that the cells are changing by other means than a step.
+    /// Invalidates the pictures and the comparison when the cells change other than by stepping.
     fn cells_replaced(&mut self) {
         self.watcher.cells_changed();
         self.comparer.iter_mut().for_each(Comparer::restart);

@@ -1,4 +1,4 @@
-//! Carries on after a fault of the engine's device or of the window's.
+//! Recovers from a fault of the engine's GPU device or the window's.
 
 use std::{
     sync::mpsc,
@@ -11,18 +11,18 @@ use gigalife_sim::simulation::Fallback;
 use super::{Runner, watching::Watcher};
 use crate::viewer::messages::Event;
 
-/// A fault this long after the last is counted as the first.
+/// After this long without a GPU fault, earlier faults no longer count towards the limit on recoveries.
 const FAULT_MEMORY: Duration = Duration::from_secs(60);
 
 impl Runner {
-    /// Replays from the last snapshot on a new device. If it `asks_viewer`, that lets go of the old one too, and
-    /// may give a new one to share.
+    /// Restarts the engine on a new device and replays from the last snapshot. With `asks_viewer`, the window releases
+    /// the failed device too, and may supply a new one to share.
     pub fn recover(&mut self, asks_viewer: bool) -> Result<()> {
         let Some(fault) = self.fault.take() else { return Ok(()) };
         if self.last_fault.replace(Instant::now()).is_some_and(|last| last.elapsed() > FAULT_MEMORY) {
             self.recovery.note_progress();
         }
-        // All of these hold the device.
+        // Drop everything that holds a handle to the failed device.
         self.loading = Default::default();
         self.analysing = Default::default();
         self.watcher = Watcher::default();
@@ -38,7 +38,7 @@ impl Runner {
             link.send(Event::NeedsDevice(sender));
             link.set_busy(Some("Restarting the GPU"));
             let device = answer.recv().unwrap_or_else(|_| Err(Error::device("the window has closed")));
-            // The window may have met the same fault.
+            // The window may have reported the same fault, which must not trigger a second recovery.
             link.forget_faults();
             device
         };

@@ -1,4 +1,4 @@
-//! Saves the unsaved edits when the viewer ends with no chance to ask: on a signal, or after a failure.
+//! Saves unsaved edits when the viewer ends without a chance to ask the user, as on a signal or after a failure.
 
 use std::{
     path::{Path, PathBuf},
@@ -11,14 +11,14 @@ use gigalife_sim::Simulation;
 
 use super::Runner;
 
-/// A universe of more occupied cells would make a file of many megabytes that nobody has asked for.
+/// With more occupied cells than this, only the edits are rescued, to avoid an unrequested file of many megabytes.
 const LARGEST_RESCUED: u128 = 1 << 24;
 
-/// Whoever sent a signal will not wait long, so the replays to all the edited generations share this time.
+/// The time allowed for replaying to all the edited generations, since a process that got a signal must exit soon.
 const LONGEST_REPLAY: Duration = Duration::from_secs(5);
 
 impl Runner {
-    /// Writes a new file for each generation, in the first of the folders that takes it, and reports each.
+    /// Saves each generation with unsaved edits to a new file in the first writable folder, and reports each outcome.
     pub fn rescue(&mut self, folders: &[PathBuf], has_failed: bool, mut report: impl FnMut(Result<String>)) {
         let generations = self.generations_to_keep(&self.unsaved.consent);
         let can_replay = !generations.is_empty() && (!has_failed || self.restart_on_host().is_ok());
@@ -32,10 +32,10 @@ impl Runner {
         }
     }
 
-    /// Returns the words for where the edits are.
+    /// Saves one generation's edits, and returns a description of where they went.
     fn rescue_generation(&self, generation: u64, has_arrived: bool, folders: &[PathBuf]) -> Result<String> {
         let is_small = has_arrived && self.simulation.occupied_area(Rect::PLANE) <= LARGEST_RESCUED;
-        // Edits that came over from another rule or grid can no longer be told from the cells round them.
+        // Edits made before a change of rule or grid are merged into the starting cells, and cannot be saved alone.
         let is_merged = self.timeline.is_start_edited && generation == self.timeline.start();
         if is_small || is_merged && has_arrived {
             match save_in(folders, &self.simulation, is_small) {
@@ -55,7 +55,7 @@ impl Runner {
         builder.engine(Engine::Sparse).build()
     }
 
-    /// Takes a small universe back to its start on the CPU, since an engine that has failed is not to be trusted.
+    /// Rewinds a small universe to its start on a CPU engine, since an engine that has failed cannot be trusted.
     fn restart_on_host(&mut self) -> Result<()> {
         if self.simulation.topology().grid().is_some_and(|grid| grid.area() > LARGEST_RESCUED) {
             return Err(Error::limit("the grid is too large to replay"));

@@ -1,4 +1,4 @@
-//! Moves the universe through time, a short piece of work at a time.
+//! Steps the universe and jumps between generations, in short slices of work.
 
 use std::time::{Duration, Instant};
 
@@ -9,43 +9,43 @@ use gigalife_sim::{Simulation, analysis::verify::Check, picture::Colouring, simu
 
 use super::Runner;
 
-/// Two deep passes, so that the check meets skipping too.
+/// A check against the reference runs for two of the deepest passes, so that it also tests tile skipping.
 const CHECKED_GENERATIONS: u64 = 48;
 
-/// The reference takes a fraction of a second over this many cells.
+/// A check covers the whole universe up to this many cells, which take the reference a fraction of a second.
 const CHECKED_WHOLE: u128 = 1 << 20;
 
-/// Over this many generations, all the common oscillators count as still.
+/// Oscillators of periods 2 and 3 look unchanged after this many generations.
 const STILL_OVER: u64 = 6;
 
-/// A replay this short is not shown, or stepping back would flicker.
+/// The first part of a replay is hidden for this long, so that stepping back does not flicker.
 const UNSHOWN_REPLAY: Duration = Duration::from_millis(500);
 
-/// Stepping time between snapshots, and so about the longest that stepping back takes.
+/// The stepping time between snapshots, which is also about the longest that stepping back takes.
 const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(300);
 
-/// How often a load on another thread is looked at.
+/// How often the runner checks whether a background load has finished.
 const LOADING_POLL: Duration = Duration::from_millis(15);
 
-/// The same for an analysis, whose progress then costs a frame.
+/// How often the runner checks on a background analysis. Each progress update costs a redraw.
 const ANALYSIS_POLL: Duration = Duration::from_millis(100);
 
-/// With no picture due, stepping still stops this often, for the clock and the timeline.
+/// Even with no picture due, stepping pauses this often to update the clock and take snapshots.
 const LONGEST_PIECE: Duration = Duration::from_millis(100);
 
-/// A pass of half the depth keeps about four fifths of the speed. A quarter would keep little more than half.
+/// The depth of a shortened GPU pass. Half the full depth keeps about 80% of the speed, and a quarter just over 50%.
 const SHORT_PASS: u64 = 12;
 
-/// Passes are shortened once a full one takes the first of these, until it would take the second.
+/// Passes are shortened when a full pass takes longer than the first time, and restored below the second.
 const SLOW_PASS: [Duration; 2] = [Duration::from_millis(200), Duration::from_millis(40)];
 
-/// Decides whether passes are so slow that shorter ones would show more motion.
+/// Decides whether passes are so slow that shorter passes would give smoother motion.
 #[derive(Default)]
 pub struct PassTimes {
-    /// What a full pass would have taken in the last few pieces of work. The first after a change of depth is
-    /// slow, because it wakes every tile.
+    /// Recent estimates of a full pass's time. Their minimum is used, because the first pass after a change of depth
+    /// steps every tile and is unusually slow.
     recent: [Duration; 3],
-    /// Since the last pass ended.
+    /// The stepping time since the last pass ended.
     spent: Duration,
     are_short: bool,
 }
@@ -59,7 +59,7 @@ impl PassTimes {
         self.recent.rotate_left(1);
         self.recent[2] = std::mem::take(&mut self.spent).div_f64(strides);
         let pass = self.recent.into_iter().min().unwrap_or_default();
-        // Twice the pictures are worth having only where they cost little.
+        // Shorter passes double the number of pictures, which is worthwhile only if pictures are cheap.
         self.are_short = if self.are_short {
             pass > SLOW_PASS[1] && picture_cost < pass / 4
         } else {
@@ -69,7 +69,7 @@ impl PassTimes {
 }
 
 impl Runner {
-    /// Whether the generation in hand is only on the way to the one that should be shown.
+    /// Whether a jump has only just begun, so that its intermediate generations should not be shown.
     pub(super) fn is_catching_up(&self, now: Instant) -> bool {
         self.seeking.is_some_and(|(_, since)| since.is_none_or(|since| now < since + UNSHOWN_REPLAY))
     }
@@ -82,7 +82,7 @@ impl Runner {
         if let Some((_, since)) = &mut self.seeking {
             since.get_or_insert(now);
         }
-        // A stroke lands in one generation.
+        // Stepping pauses while the pen is down, so that a whole stroke lands in one generation.
         let is_idle = self.seeking.is_none() && (!self.clock.is_running || self.pen.is_some());
         let (quantum, stride) = (self.quantum(), self.simulation.engine().abilities().stride);
         let due = match self.seeking {
@@ -106,8 +106,8 @@ impl Runner {
         Ok([next_step, next_poll, next_look, self.watcher.next_overview()].into_iter().flatten().min())
     }
 
-    /// The generations of which a step should be a multiple. Blinkers count as still over 2, and all the common
-    /// oscillators over 6. From afar they would outshine what moves.
+    /// The number of generations of which each step should be a multiple. Blinkers look unchanged after 2 and other
+    /// common oscillators after 6, which stops them outshining real activity when zoomed out.
     fn quantum(&self) -> u64 {
         let Some(watch) = self.watcher.drawing() else { return 1 };
         match watch.style.colouring {
@@ -119,7 +119,7 @@ impl Runner {
         }
     }
 
-    /// How many of the generations that are `due` the next piece of work goes for.
+    /// How many of the `due` generations the next slice of work should attempt.
     fn limit(&self, due: u64) -> u64 {
         let generation = self.simulation.generation();
         let to_pause = [self.stop, self.timeline.next_edit()].into_iter().flatten().filter(|&pause| pause > generation);
@@ -127,22 +127,22 @@ impl Runner {
         let Some(watch) = self.watcher.drawing() else { return limit };
         match watch.style.colouring {
             colouring if self.seeking.is_some() || limit < due => colouring.first_stretch(limit),
-            // Births and deaths are those of the last pass, so whatever is shown must end in a single step.
+            // Births and deaths are coloured from the last pass, so that pass must be a single generation.
             Colouring::Changes => 1,
             _ if self.pass_times.are_short && !self.engine.abilities().is_tree => limit.min(SHORT_PASS),
             _ => limit,
         }
     }
 
-    /// Steps until a command comes, or a picture is due and there is a new generation to show.
+    /// Steps until a command arrives, or until a picture is due and there is a new generation to show.
     fn step(&mut self, due: u64, now: Instant) -> Result<()> {
         let limit = self.limit_for_comparing(self.limit(due))?;
-        // Counts would cut short the last pass, which the colours come from. So it is left for a piece of its own.
+        // Colours come from the last pass, which sampling would cut short, so that pass gets its own slice of work.
         let last_pass = if limit == due && self.quantum() > 1 { STILL_OVER } else { 0 };
         let count_every = self.count_spacing().filter(|_| limit > last_pass);
         let limit = if count_every.is_some() { limit - last_pass } else { limit };
         let (start, started) = (self.simulation.generation(), Instant::now());
-        // What is queued by then still has to finish.
+        // Stop early enough for the work already queued on the GPU to finish before the picture is due.
         let queued = self.simulation.queue().map_or(Duration::ZERO, |_| FLIGHT_TIME);
         let length = if self.is_catching_up(now) {
             LONGEST_PIECE
@@ -204,7 +204,7 @@ impl Runner {
         Ok(())
     }
 
-    /// The generation that the universe is at, or on its way to.
+    /// The generation that the universe is at, or that it is jumping to.
     pub(super) fn destination(&self) -> u64 {
         self.seeking.map_or(self.simulation.generation(), |(target, _)| target)
     }
@@ -215,7 +215,7 @@ impl Runner {
         self.clock.set_running(!was_moving);
     }
 
-    /// As in Golly, a step while running just stops.
+    /// Pauses and advances by some generations. As in Golly, a running universe only pauses.
     pub(super) fn step_by(&mut self, generations: u64) -> Result<()> {
         let step = if self.clock.is_running { 0 } else { generations };
         self.go_to(self.destination().saturating_add(step))
@@ -237,11 +237,11 @@ impl Runner {
             self.cells_replaced();
             self.timeline.go_back(&mut self.simulation, generation)?;
         }
-        // It may be there already, and the very next command may be to run.
+        // End the jump now if the universe is already there, since the next command may be to run.
         self.note_arrival()
     }
 
-    /// Undoes or redoes an edit, at the generation in which it was made.
+    /// Undoes or redoes an edit, and goes to the generation in which that edit was made.
     pub(super) fn travel(
         &mut self,
         go: fn(&mut Timeline, &mut Simulation) -> Result<Option<u64>>,
@@ -257,7 +257,7 @@ impl Runner {
         if self.seeking.is_some() {
             return Err(Error::invalid("a check has to wait until the generation is reached"));
         }
-        // The reference knows nothing of an edit that lies ahead.
+        // The check must end before the next recorded edit, which the reference would not replay.
         let to_edit = self.timeline.next_edit().map_or(u64::MAX, |edit| edit - self.simulation.generation());
         if to_edit <= 1 {
             return Err(Error::invalid("the next generation has an edit: step past it, and then check"));

@@ -1,4 +1,4 @@
-//! The selection: where it is, and what it holds.
+//! Sets the selection, and reads and counts its cells.
 
 use gigalife_core::{
     Census, Error, Point, Rect, Result,
@@ -7,13 +7,13 @@ use gigalife_core::{
 
 use super::Runner;
 
-/// A selection of up to this many cells is read whole, and is counted even while the universe runs.
+/// A selection of up to this many cells is read in one piece, and is counted even while the universe runs.
 const QUICKLY_COUNTED: u128 = 1 << 20;
 
-/// It is dropped whenever the universe is counted anew.
+/// The selection's cached population, which is discarded whenever the universe's population is recounted.
 pub struct SelectionCount {
     rect: Rect,
-    /// Missing if the count failed.
+    /// The population is `None` if counting failed.
     population: Option<u128>,
 }
 
@@ -32,7 +32,7 @@ impl Runner {
         Ok(())
     }
 
-    /// To the box of its cells, marks included.
+    /// Shrinks the selection to the bounding box of its cells that are not in state 0.
     pub(super) fn shrink_selection(&mut self) -> Result<()> {
         let rect = self.selection()?;
         self.link.set_busy(Some("Counting"));
@@ -64,19 +64,19 @@ impl Runner {
         self.selection_count.as_ref().filter(|count| Some(count.rect) == self.selection)?.population
     }
 
-    /// Counts the selection if that has yet to be done. A large one waits until the universe `is_idle`.
+    /// Counts the selection's population unless it is cached. A large selection is counted only while paused.
     pub(super) fn count_selection(&mut self, is_idle: bool) -> Result<()> {
         let counted = self.selection_count.as_ref().map(|count| count.rect);
         let is_due = |rect: &Rect| Some(*rect) != counted && (is_idle || rect.area() <= QUICKLY_COUNTED);
         let Some(rect) = self.selection.filter(is_due) else { return Ok(()) };
-        // If this fails, trying again would only fail again.
+        // Record the attempt first, so that a count that fails is not retried for ever.
         self.selection_count = Some(SelectionCount { rect, population: None });
         let population = self.population_in(rect)?;
         self.selection_count = population.map(|_| SelectionCount { rect, population });
         Ok(())
     }
 
-    /// A long count gives way to a command, and then has no answer.
+    /// Counts the live cells in a rectangle. Returns `None` if a command interrupts a long count.
     fn population_in(&mut self, rect: Rect) -> Result<Option<u128>> {
         let (simulation, odd_cells) = (&self.simulation, OddCells(&self.simulation));
         let has_marks = simulation.rule().without_marks().is_some();

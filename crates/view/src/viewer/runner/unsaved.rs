@@ -1,7 +1,7 @@
-//! Keeps what the user has drawn from being lost without their say.
+//! Stops the user's edits from being lost without their consent.
 //!
-//! A file holds one generation. So an edit is saved only while a file holds the generation in which it was made, and
-//! not by a file of what it turned into. Whatever would drop an unsaved edit asks [`Runner::would_lose`] first.
+//! A file holds one generation, so an edit counts as saved only while a file holds the generation in which it was made.
+//! A file of a later generation does not count. Anything that would discard an edit must call [`Runner::would_lose`].
 
 use std::path::{Path, PathBuf};
 
@@ -14,22 +14,22 @@ use crate::viewer::{
     messages::{Command, Event},
 };
 
-/// The unsaved edits that the user has agreed to lose. It does not cover any that are made later.
+/// The unsaved edits that the user has agreed to lose. Edits made afterwards are not covered.
 #[derive(Default)]
 pub struct Consent(Vec<Version>);
 
-/// An edit that would drop unsaved ones which lie ahead.
+/// An edit that is held back because it would discard unsaved edits in later generations.
 struct HeldEdit {
     command: Command,
-    /// Set once the user has answered.
+    /// The user's consent, once the question about unsaved edits has been answered.
     consent: Option<Consent>,
 }
 
 #[derive(Default)]
 pub struct Unsaved {
-    /// The files that have been saved at an edited generation, by their real paths.
+    /// The canonical path of each file that holds an edited generation, with the version that it holds.
     files: Vec<(PathBuf, Version)>,
-    /// The next load, the held edit or the end of the viewer takes this.
+    /// The consent to lose edits, which the next load, held-back edit or quit uses up.
     pub consent: Consent,
     held: Option<HeldEdit>,
 }
@@ -44,7 +44,7 @@ impl Runner {
         self.versions_outside(|_| true)
     }
 
-    /// The same, once this file has been replaced.
+    /// The edited generations that would be unsaved if this file were overwritten.
     pub(super) fn unsaved_versions_without(&self, path: &Path) -> Vec<Version> {
         let replaced = real(path);
         self.versions_outside(|file| file != replaced)
@@ -56,11 +56,11 @@ impl Runner {
         self.timeline.versions().filter(|version| !is_saved(version)).collect()
     }
 
-    /// Notes that this file now holds the present generation, and no longer what it held before.
+    /// Records that a file now holds the current generation, in place of whatever it held before.
     pub(super) fn note_saved(&mut self, path: &Path) {
         let Ok(Target { format, .. }) = Target::from_extension(path) else { return };
         let (path, generation) = (real(path), self.simulation.generation());
-        // A two-state format leaves out marks, which may be just what was drawn.
+        // A two-state format drops the extra states of rules such as LifeHistory, which may be what the user drew.
         let is_whole = self.simulation.rule().states() == 2 || format.holds_states();
         let version = self.timeline.versions().find(|version| is_whole && version.generation == generation);
         self.unsaved.files.retain(|(file, _)| *file != path);
@@ -81,7 +81,7 @@ impl Runner {
         self.unsaved.consent = Consent(self.unsaved_versions());
     }
 
-    /// Obeys a command, unless it is an edit that has to wait for the user's answer.
+    /// Handles a command, unless it is an edit that would discard unsaved edits and needs the user's consent.
     pub(super) fn obey_or_ask(&mut self, command: Command, consent: &Consent) -> Result<()> {
         let now = self.simulation.generation();
         let starts_edit = match command {
@@ -92,7 +92,7 @@ impl Runner {
         if !starts_edit || !self.would_lose(consent, |generation| generation > now) {
             return self.obey(command);
         }
-        // The universe stays at the generation that the edit is meant for.
+        // Pause, so that the universe stays at the edit's generation while the user answers.
         self.go_to(now)?;
         self.unsaved.held = Some(HeldEdit { command, consent: None });
         self.link.send(Event::Asks(Action::FinishEditing));
@@ -106,12 +106,12 @@ impl Runner {
         }
     }
 
-    /// Makes the edit that has been answered for, once the universe is back from saving other generations.
+    /// Makes a held-back edit that the user has confirmed, once any save of other generations is over.
     pub(super) fn finish_editing(&mut self) -> Result<()> {
         let ready = self.unsaved.held.take_if(|held| held.consent.is_some() && self.seeking.is_none());
         let Some(HeldEdit { command, consent: Some(consent) }) = ready else { return Ok(()) };
         let outcome = self.obey_or_ask(command, &consent);
-        // The pointer left the cell to answer the question.
+        // End any pen stroke, since the user moved the pointer away to answer the question.
         self.pen = None;
         outcome
     }

@@ -1,4 +1,4 @@
-//! Makes the figures and the pictures that the viewer shows, as often as the stepping can afford.
+//! Makes the population counts and pictures that the viewer shows, as often as the stepping can afford.
 
 use std::{
     sync::Arc,
@@ -12,51 +12,51 @@ use gigalife_sim::picture::{Area, Look, Observer, Picture, Subject};
 use super::Runner;
 use crate::viewer::messages::{Aim, Event, Pictures, Watch};
 
-/// An engine that has no time to spare steps for this many times as long as a picture takes to make.
+/// An engine running at full load steps for this many times as long as a picture takes to make.
 const STEPPING_PER_PICTURE: f64 = 1.5;
 
-/// The same for the overview, which only the minimap and a very quick zoom show.
+/// The engine steps for this many times as long as the overview takes, which only the minimap and fast zooms show.
 const STEPPING_PER_OVERVIEW: u32 = 24;
 const OVERVIEW_INTERVAL: Duration = Duration::from_millis(500);
 
-/// After an edit, the overview waits for as long as it takes, up to this, in case another edit follows.
+/// After an edit, the overview is delayed by its own cost, up to this limit, in case another edit follows.
 const LONGEST_LULL: Duration = Duration::from_secs(1);
 
-/// In blocks.
+/// The overview's resolution, in blocks of cells along a side.
 const OVERVIEW_SIDE: u64 = 512;
 
-/// The time between figures while no picture is shown: with drawing off, or in a hidden window.
+/// The time between population counts while no picture is shown, as with drawing off or in a hidden window.
 const FIGURES_ONLY: Duration = Duration::from_millis(250);
 
-/// The least time that a picture lets the contrast adjust for, and the most unless the universe is running.
+/// The bounds on the time for which each picture's contrast adapts. The upper bound applies only while paused.
 const ADJUSTMENT: [Duration; 2] = [Duration::from_millis(2), Duration::from_millis(50)];
 
 #[derive(Default)]
 pub struct Watcher {
     watch: Option<Watch>,
-    /// What the last picture was made for.
+    /// The request for which the last picture was made.
     pictured: Option<Watch>,
     detail: Observer,
     overview: Observer,
-    /// A generation, and its population.
+    /// The generation that was last counted, and its population.
     pub figures: Option<(u64, Option<u128>)>,
-    /// Which of them show the present cells.
+    /// These flags say whether the population, the picture and the overview are up to date with the cells.
     has_figures: bool,
     has_detail: bool,
     has_overview: bool,
-    /// A picture is with the viewer, and has not been drawn yet.
+    /// Whether a picture has been sent to the viewer and not drawn yet.
     pub is_unshown: bool,
     last_figures: Option<Instant>,
     last_picture: Option<Instant>,
     next_overview: Option<Instant>,
-    /// What the last of each took from the engine.
+    /// The time that the last picture, window frame and overview each took away from stepping.
     pub picture_cost: Duration,
     frame_cost: Duration,
     overview_cost: Duration,
 }
 
 impl Watcher {
-    /// A camera on another topology was sent before the viewer heard of the present universe.
+    /// Records the viewer's request, ignoring a camera for another topology, which belongs to the previous universe.
     pub fn watch(&mut self, watch: Watch, topology: Topology) {
         let before = self.watch.take();
         self.has_figures &= !watch.is_following || before.is_some_and(|before| before.is_following);
@@ -87,12 +87,12 @@ impl Watcher {
         self.has_overview = false;
     }
 
-    /// Starts afresh, for another universe. It keeps the view only if the camera stays.
+    /// Forgets the previous universe's pictures. The viewer's request is kept only if the camera stays put.
     pub fn restart(&mut self, keeps_view: bool) {
         *self = Self { watch: self.watch.filter(|_| keeps_view), is_unshown: self.is_unshown, ..Self::default() };
     }
 
-    /// How long a busy engine should step before it shows something again.
+    /// How much longer an engine at full load should step before the next picture or population count.
     pub fn time_to_spare(&self, now: Instant) -> Duration {
         let rest =
             self.drawing().map_or(FIGURES_ONLY, |_| self.picture_cost.mul_f64(STEPPING_PER_PICTURE) + self.frame_cost);
@@ -105,17 +105,17 @@ impl Watcher {
 }
 
 impl Runner {
-    /// Does the most urgent piece of showing, and says whether there was any. An engine that `has_time` is
-    /// waiting for the clock, and one that `is_idle` for the user.
+    /// Makes the most urgent population count or picture, and returns whether any was needed. `has_time` means that no
+    /// generation is due yet, and `is_idle` that the universe is paused.
     pub(super) fn show_something(&mut self, now: Instant, has_time: bool, is_idle: bool) -> Result<bool> {
         let (started, watcher) = (Instant::now(), &mut self.watcher);
         let watch = watcher.drawing().filter(|_| !watcher.is_unshown);
         let is_news_due = match watch {
-            // Another piece of work would end later than this is early.
+            // Make the picture slightly early if another slice of stepping would make it later by more.
             Some(_) => has_time || watcher.time_to_spare(now) < FLIGHT_TIME / 2,
             None => is_idle || watcher.last_figures.is_none_or(|last| now >= last + FIGURES_ONLY),
         };
-        // An engine that has just stepped knows its population. After an edit it may have to count.
+        // The population is free after a step, but after an edit the engine may have to count the whole universe.
         let is_stepped = self.simulation.was_stepped();
         let counts = !watcher.has_figures && is_stepped && is_news_due;
 
@@ -132,12 +132,12 @@ impl Runner {
             self.count()?;
         }
         if let Some(watch) = watch.filter(|_| looks || recolours) {
-            // If this fails, trying again would only fail again.
+            // Drop the request if making the picture fails, so that it is not retried for ever.
             self.send_pictures(watch, looks, now).inspect_err(|_| self.watcher.watch = None)?;
             self.watcher.picture_cost = started.elapsed();
         }
         if counts || looks || recolours {
-            // While it runs, a picture is always on its way to the screen, and the overview would never get a turn.
+            // While the universe runs, a picture is always pending, so the overview has to get its turn here.
             if watch.is_some() && !is_idle {
                 self.publish_status(now);
                 self.show_overview(watch, now, is_idle)?;
@@ -166,7 +166,7 @@ impl Runner {
     fn send_pictures(&mut self, watch: Watch, looks: bool, now: Instant) -> Result<()> {
         self.link.set_busy(Some("Drawing"));
         let (watcher, simulation) = (&mut self.watcher, &self.simulation);
-        // The centre of the viewer's camera is always on the grid.
+        // The fallback is not expected to be used, since the camera's centre is always on the grid.
         let area = Area::around(&watch.camera).unwrap_or(Area::whole(simulation.topology(), watch.camera.cells(), 1));
         let look = Look::at(simulation, area, watch.style);
         if looks {
@@ -193,7 +193,7 @@ impl Runner {
         Ok(())
     }
 
-    /// The overview, and the population after an edit. Both go over the whole universe, so they come last.
+    /// Updates the minimap's overview, and the population after an edit. Both are slow scans, so they come last.
     fn show_overview(&mut self, watch: Option<Watch>, now: Instant, is_idle: bool) -> Result<bool> {
         let (started, watcher) = (Instant::now(), &mut self.watcher);
         if is_idle && !watcher.has_overview {
@@ -202,7 +202,7 @@ impl Runner {
         }
         let is_due = watcher.next_overview.is_none_or(|due| now >= due);
         let watch = watch.filter(|_| !watcher.has_overview && is_due);
-        // In a hidden window there is no overview to wait for.
+        // Count the population together with the overview, or at once if the window is hidden and gets no overview.
         let counts = !watcher.has_figures && is_idle && (watch.is_some() || watcher.next_overview().is_none());
         if counts {
             self.count()?;
@@ -213,7 +213,7 @@ impl Runner {
         let topology = self.simulation.topology();
         let cells = match topology.grid() {
             Some(grid) => grid,
-            // With a margin, or a glider would fill the minimap.
+            // Add a margin round the live cells, or a lone glider would fill the minimap.
             None => {
                 topology.extent_beside(self.live_cells()?.grown(16).intersection(Rect::PLANE).unwrap_or(Rect::PLANE))
             }
@@ -229,7 +229,7 @@ impl Runner {
         Ok(true)
     }
 
-    /// Their box, or something to look at if there are none.
+    /// The live cells' approximate bounding box, or a small box at the origin if there are none.
     pub(super) fn live_cells(&self) -> Result<Rect> {
         let middle = self.simulation.topology().extent_beside(Rect::cell(Point::new(0, 0)).grown(16));
         Ok(self.simulation.rough_bounds()?.unwrap_or(middle))
@@ -240,10 +240,10 @@ impl Runner {
         Ok(())
     }
 
-    /// What the viewer sees, in the host's memory.
+    /// Makes a picture of the current view in main memory, for a screenshot.
     pub(super) fn picture_on_host(&mut self) -> Result<Option<(Watch, Picture)>> {
         let Some(watch) = self.watcher.watch else { return Ok(None) };
-        // The viewer does not get this look, and may be waiting for one just like it.
+        // The screenshot's picture is not sent to the viewer, which may be waiting for one, so force a new picture.
         self.watcher.has_detail = false;
         let detail = &mut self.watcher.detail;
         if let Some(area) = Area::around(&watch.camera) {
