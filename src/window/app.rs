@@ -1,4 +1,4 @@
-//! What the open window does with each event: it feeds the viewer, and draws it.
+//! Handles the open window's events, by feeding them to the viewer and drawing it.
 
 use std::{
     sync::Arc,
@@ -15,36 +15,36 @@ use winit::{
 
 use super::{file_dialog::FileDialog, graphics::Graphics, input::Input, pacing::Pacing, requests, surface::Surface};
 
-/// A first load that takes longer than this is waited for in the open window. A bad file opens none.
+/// The window stays hidden for up to this long while the first universe loads, so a bad file opens no window.
 const QUICK_LOAD: Duration = Duration::from_millis(400);
 
-/// Some window managers redraw much for each new title.
+/// The least time between changes of title, since some window managers redraw a lot for each change.
 const TITLE_INTERVAL: Duration = Duration::from_millis(50);
 
-/// How often a signal is looked for while there is work at stake.
+/// How often the window checks for a signal while it has unsaved edits or an unfinished file.
 const SIGNAL_POLL: Duration = Duration::from_millis(200);
 
-/// About how long a driver takes to reset a card. Meanwhile only a slower adapter answers, or none.
+/// About how long a driver takes to reset a GPU. Until then only a slower adapter is available, or none.
 const CARD_RESET: Duration = Duration::from_secs(3);
 
 pub struct App {
-    /// Missing only while the device is being replaced.
+    /// The graphics state is `None` only while a failed GPU device is being replaced.
     graphics: Option<Graphics>,
     file_dialog: FileDialog,
     viewer: Viewer,
     panel: Panel,
     input: Input,
     pacing: Pacing,
-    /// While the window is hidden: when it shows at the latest.
+    /// While the window is still hidden, the latest time at which to show it.
     shows_at: Option<Instant>,
-    /// With the time at which it may change again.
+    /// The window's current title, and the time at which it may next change.
     title: (String, Instant),
-    /// A frame has failed, and there are no more until the runner has let go of the device.
+    /// Whether a frame has hit a GPU fault. Drawing stops until the runner has released the failed device.
     has_fault: bool,
 }
 
 impl Drop for App {
-    /// The viewer's threads may take a while to end.
+    /// Hides the window at once, since the viewer's threads may take a while to end.
     fn drop(&mut self) {
         self.graphics.iter().for_each(|graphics| graphics.surface.window.set_visible(false));
     }
@@ -90,10 +90,10 @@ impl App {
         }
     }
 
-    /// After a fault, makes everything that lived on the device again, on the surface that `open` gives.
+    /// After a GPU fault, recreates everything that lived on the device, using the surface that `open` returns.
     fn recover(&mut self, open: impl Fn(&Arc<Window>) -> Result<Surface>) {
         let Some(answer) = self.viewer.device_request.take() else { return };
-        // The old graphics go here, with their handles to the old device.
+        // Drop the old graphics first, since they hold handles to the failed device.
         let kept = self.graphics.take().map(|graphics| (graphics.surface.gpu.adapter.name(), graphics.surface.window));
         let Some((adapter, window)) = kept else { return };
         self.panel.forget_textures();
@@ -110,7 +110,7 @@ impl App {
         };
         let shared = reopen().map(|graphics| self.graphics.insert(graphics).surface.device_to_share());
         self.viewer.shares_device = matches!(shared, Ok(Some(_)));
-        // If this fails the runner has gone, and says so itself.
+        // The send fails only if the runner has gone, which the viewer detects by itself.
         let _ = answer.send(shared);
     }
 
@@ -124,7 +124,7 @@ impl App {
         } else if self.input.take(event, graphics, &mut self.viewer, &self.panel) {
             self.pacing.note_input(Instant::now(), self.input.is_hovering(event));
         }
-        // At once, so that a click that follows a paste finds the pattern in hand.
+        // Serve requests at once, so that a click straight after Ctrl+V finds the pasted pattern ready to place.
         self.serve_requests(event_loop);
     }
 
@@ -135,7 +135,7 @@ impl App {
         }
     }
 
-    /// Takes in the news from other threads, and sets the time of the next frame. Fails if the runner has.
+    /// Handles events from other threads, and schedules the next frame. Returns the runner's error if it has failed.
     pub fn about_to_wait(
         &mut self,
         event_loop: &ActiveEventLoop,

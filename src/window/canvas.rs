@@ -1,6 +1,6 @@
-//! Keeps the last frame, so that only what changed in the panels is drawn again.
+//! Keeps a copy of the last frame, so that only the changed parts of the panels are redrawn.
 //!
-//! On a software adapter, egui's shader takes as long over the panel as the universe takes.
+//! This matters on a software adapter, where egui's shader takes as long to draw the panel as the universe takes.
 
 use egui::{Color32, Rect, Shape, epaint::ClippedShape};
 use gigalife_gpu::Gpu;
@@ -8,7 +8,7 @@ use gigalife_gpu::Gpu;
 pub struct Canvas {
     pub texture: wgpu::Texture,
     shapes: Vec<ClippedShape>,
-    /// The universe's area and the panel's colour in the last frame.
+    /// The universe's area and the panel's background colour in the last frame.
     layout: Option<(Rect, Color32)>,
 }
 
@@ -18,8 +18,8 @@ impl Canvas {
         Self { texture: gigalife_gpu::texture(&gpu.device, size, format, usage), shapes: Vec::new(), layout: None }
     }
 
-    /// The shapes to draw over the last frame, or `None` if it is better cleared and drawn whole.
-    /// Drawing the `universe` wipes its area, so whatever lies over that is always drawn.
+    /// The shapes to draw over the last frame, or `None` if it is cheaper to clear and redraw everything. Drawing the
+    /// universe overwrites its area, so the shapes over that area are always included.
     pub fn changes(
         &mut self,
         shapes: &[ClippedShape],

@@ -1,4 +1,4 @@
-//! The system's file dialogs, which are waited for on a thread so that the window runs on.
+//! Opens the system's file dialogs, and waits for them on a thread so that the window keeps running.
 
 use std::{
     pin::Pin,
@@ -13,7 +13,7 @@ use gigalife_view::viewer::{
 };
 use winit::{event_loop::EventLoopProxy, window::Window};
 
-/// No person cancels this fast, so a dialog that does was never shown.
+/// A dialog that closes faster than this was never shown, since no person cancels so quickly.
 const NEVER_SHOWN: Duration = Duration::from_millis(400);
 
 enum Answer {
@@ -24,7 +24,7 @@ enum Answer {
 
 pub struct FileDialog {
     event_loop: EventLoopProxy<()>,
-    /// While a dialog is open.
+    /// Receives the result of the dialog that is open, if any.
     answer: Option<mpsc::Receiver<Answer>>,
 }
 
@@ -33,19 +33,19 @@ impl FileDialog {
         Self { event_loop, answer: None }
     }
 
-    /// Does nothing if one is open already. The event loop gets a user event when it closes.
+    /// Opens a file dialog, unless one is open already. The event loop is woken when the dialog closes.
     pub fn open(&mut self, prompt: Prompt, viewer: &Viewer, parent: &Arc<Window>) {
         if self.answer.is_some() {
             return;
         }
         let started = Instant::now();
-        // The dialog is made here, as macOS and Windows give a window's handle only to its own thread.
+        // Create the dialog on this thread, since macOS and Windows give a window's handle only to its own thread.
         let dialog = rfd::AsyncFileDialog::new().set_parent(&**parent);
         let choice: Pin<Box<dyn Future<Output = Option<rfd::FileHandle>> + Send>> = match prompt {
             Prompt::Open => Box::pin(dialog.pick_file()),
             Prompt::Save => {
                 let name = viewer.universe.as_ref().and_then(|universe| universe.file_name.as_deref());
-                // A pattern that came from a PNG cannot be saved as one.
+                // Suggest the opened file's name only if its format can be written, which PNG cannot.
                 let name = name.filter(|name| Target::from_extension(name.as_ref()).is_ok());
                 Box::pin(dialog.set_file_name(name.unwrap_or("pattern.rle")).save_file())
             }
@@ -60,15 +60,15 @@ impl FileDialog {
                 (None, _) if started.elapsed() < NEVER_SHOWN => Answer::NeverShown(prompt),
                 (None, _) => Answer::Cancelled,
             };
-            // The dialog held only a raw handle, so the window had to live until now.
+            // The dialog holds only a raw handle to the window, so the window must be kept alive until here.
             drop(parent);
-            // These fail only if the window has closed meanwhile.
+            // These sends fail only if the window has closed meanwhile.
             let _ = sender.send(answer);
             let _ = event_loop.send_event(());
         });
     }
 
-    /// Acts on the answer, if there is one. Where the system has no dialog, the panel asks for a typed path.
+    /// Acts on a closed dialog's result. If the system showed no dialog, the panel asks for a typed path instead.
     pub fn deliver(&mut self, viewer: &mut Viewer, panel: &mut Panel) {
         let Some(answer) = self.answer.as_ref().and_then(|receiver| receiver.try_recv().ok()) else { return };
         self.answer = None;

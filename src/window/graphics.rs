@@ -1,4 +1,4 @@
-//! One frame: the universe, and egui over that.
+//! Draws one frame: the universe first, then egui over it.
 
 use std::time::{Duration, Instant};
 
@@ -8,12 +8,12 @@ use gigalife_view::viewer::{Action, Viewer, panel, panel::Panel};
 
 use super::{canvas::Canvas, surface::Surface};
 
-/// How long to wait when the surface has no frame to give.
+/// How long to wait before retrying when the surface has no texture to draw into.
 const RETRY: Duration = Duration::from_millis(50);
 
 pub struct Graphics {
     pub surface: Surface,
-    /// Only where the surface can be copied to.
+    /// A copy of the last frame, which exists only if the surface can be the target of a copy.
     canvas: Option<Canvas>,
     painter: Painter,
     renderer: egui_wgpu::Renderer,
@@ -30,7 +30,7 @@ pub struct Area {
 pub struct Frame {
     pub area: Area,
     pub repaint_after: Option<Duration>,
-    /// The time that the CPU spent on it, without any wait for the display.
+    /// The CPU time spent on the frame, excluding any wait for the display.
     pub cost: Duration,
 }
 
@@ -111,7 +111,7 @@ impl Graphics {
         Ok(Frame { area, repaint_after, cost: before_waiting + resumed.elapsed() })
     }
 
-    /// Keeps a canvas of the frame's size, where the surface can be copied to.
+    /// Resizes the copy of the last frame to match the surface, if the surface can be the target of a copy.
     fn fit_canvas(&mut self, frame: &wgpu::Texture) {
         let fits = self.canvas.as_ref().is_some_and(|canvas| canvas.texture.size() == frame.size());
         if !fits && frame.usage().contains(wgpu::TextureUsages::COPY_DST) {
@@ -133,7 +133,7 @@ impl Graphics {
             wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a })
         });
         let mut encoder = self.surface.gpu.encoder();
-        // Only paint callbacks return command buffers, and there are none.
+        // The returned command buffers can be ignored, since only paint callbacks make any and the panel has none.
         self.renderer.update_buffers(&self.surface.gpu.device, &self.surface.gpu.queue, &mut encoder, shapes, screen);
         let attachment = wgpu::RenderPassColorAttachment {
             view: &self.canvas.as_ref().map_or(target, |canvas| &canvas.texture).create_view(&Default::default()),

@@ -8,10 +8,10 @@ use winit::{
 
 use super::graphics::{Area, Graphics};
 
-/// How far a touchpad scrolls, with Ctrl held, to double the scale.
+/// How many pixels a touchpad must scroll, with Ctrl held, to double the zoom.
 const PIXELS_PER_DOUBLING: f64 = 120.0;
 
-/// The same for a wheel.
+/// How many notches a mouse wheel must turn to double the zoom.
 const NOTCHES_PER_DOUBLING: f64 = 2.0;
 
 #[derive(Default)]
@@ -19,18 +19,18 @@ pub struct Input {
     pub area: Area,
     modifiers: ModifiersState,
     is_button_down: bool,
-    /// Of the view that the pointer is in.
+    /// The left pixel column of the pane under the pointer, since a comparison shows two panes.
     pane_left: i64,
     is_over_universe: bool,
 }
 
 impl Input {
-    /// Whether the pointer is only passing over.
+    /// Whether this event is the pointer moving with no button down.
     pub fn is_hovering(&self, event: &WindowEvent) -> bool {
         matches!(event, WindowEvent::CursorMoved { .. } | WindowEvent::AxisMotion { .. }) && !self.is_button_down
     }
 
-    /// Returns whether the window should be drawn again.
+    /// Handles a window event, and returns whether the window should be redrawn.
     pub fn take(&mut self, event: &WindowEvent, graphics: &mut Graphics, viewer: &mut Viewer, panel: &Panel) -> bool {
         let context = graphics.egui.egui_ctx().clone();
         let is_typing = context.text_edit_focused() || panel.prompt.is_some() || viewer.view.asks_for_cell;
@@ -39,7 +39,7 @@ impl Input {
             self.is_button_down = state.is_pressed();
         }
         let action = match event {
-            // egui gets keys only for typing, or Tab and Enter would work its buttons too.
+            // egui gets keys only while the user is typing, or Tab and Enter would also operate its buttons.
             WindowEvent::KeyboardInput { event, is_synthetic, .. } if !is_typing && event.state.is_pressed() => {
                 let is_allowed =
                     |action: &Action| viewer.question.is_none() || matches!(action, Action::Cancel | Action::AskToSave);
@@ -52,7 +52,7 @@ impl Input {
                 viewer.act(action);
                 return true;
             }
-            // As in any program, this one key works in a text field too.
+            // The key for Quit works even in a text field, as in other programs.
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
                 self.action_for(event, viewer).filter(|action| *action == Action::Quit)
             }
@@ -62,7 +62,7 @@ impl Input {
             }
             WindowEvent::CursorMoved { position, .. } => {
                 let x = position.x as i64 - i64::from(self.area.corner[0]);
-                // Both halves of a comparison show the same cells. A drag stays with the one in which it began.
+                // Both halves of a comparison show the same cells, so a drag stays with the half in which it began.
                 if !viewer.editor.is_dragging() {
                     let lefts = viewer.view.panes().into_iter().map(|(left, _)| i64::from(left));
                     self.pane_left = lefts.filter(|&left| left <= x).max().unwrap_or(0);
@@ -108,11 +108,11 @@ impl Input {
         let name = match (&event.logical_key, event.physical_key) {
             (Key::Named(named), _) => format!("{named:?}").replace("Arrow", ""),
             (Key::Character(text), _) if text.is_ascii() => text.to_string(),
-            // On a layout with no Latin letters, keys go by their place.
+            // On a keyboard layout with no Latin letters, keys are matched by their physical position.
             (_, PhysicalKey::Code(code)) => format!("{code:?}").replace("Key", ""),
             _ => return None,
         };
-        // AltGr, which types brackets on many layouts, comes as Ctrl and Alt on Windows.
+        // Ctrl with Alt does not count as Ctrl, because Windows reports AltGr that way, and AltGr types brackets.
         let control = if cfg!(target_os = "macos") {
             self.modifiers.super_key()
         } else {
@@ -123,7 +123,7 @@ impl Input {
     }
 }
 
-/// A wheel zooms, and a touchpad pans. Windows and browsers turn a pinch into scrolling with Ctrl.
+/// A mouse wheel zooms, and a touchpad pans. Windows and browsers report a pinch as scrolling with Ctrl held.
 fn scrolled(delta: MouseScrollDelta, has_control: bool) -> Action {
     match delta {
         MouseScrollDelta::LineDelta(right, 0.0) => Action::Pan([-40.0 * f64::from(right), 0.0]),

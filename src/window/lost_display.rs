@@ -1,5 +1,5 @@
-//! When the connection to an X server breaks, as at a logout or a dropped `ssh -X`, Xlib ends the process from inside
-//! whichever call notices. Nothing is dropped then, so the viewer's edits have to be rescued from Xlib's handler.
+//! Rescues unsaved edits when the connection to an X server breaks, as at a logout or a dropped `ssh -X`. Xlib then
+//! ends the process without running any destructor, so the rescue has to run in Xlib's error handler.
 
 use std::{
     ffi::{c_int, c_void},
@@ -9,21 +9,22 @@ use std::{
 
 type Handler = extern "C" fn(display: *mut c_void) -> c_int;
 
-/// The program's exit code for a failure of the machine.
+/// The exit code with which the program reports a failure of the machine.
 const EXIT_CODE: c_int = 3;
 
-/// A process opens at most one window.
+/// The action to run before exiting. One slot is enough, since a process opens at most one window.
 static BEFORE_EXIT: OnceLock<Box<dyn Fn() + Send + Sync>> = OnceLock::new();
 
 extern "C" fn on_broken_connection(_display: *mut c_void) -> c_int {
     BEFORE_EXIT.get().inspect(|before_exit| before_exit());
-    // Standard error may have gone with the display.
+    // Ignore a failed write, since standard error may have closed along with the display.
     let _ = writeln!(std::io::stderr(), "error: the connection to the display was lost");
-    // SAFETY: `_exit` has no conditions. Unlike `exit`, it runs no destructor under a driver that is still at work.
+    // SAFETY: `_exit` has no preconditions. Unlike `exit`, it runs no destructors under a GPU driver still in use.
     unsafe { libc::_exit(EXIT_CODE) }
 }
 
-/// Does nothing if Xlib is not in use, as under Wayland, where winit reports a lost display as an error.
+/// Registers an action to run if the X connection breaks. Under Wayland this does nothing, since winit reports a lost
+/// display as an ordinary error.
 pub fn before_exit(action: impl Fn() + Send + Sync + 'static) {
     BEFORE_EXIT.get_or_init(|| Box::new(action));
     // SAFETY: the names end in a zero, and with `RTLD_NOLOAD` only a library that winit has loaded is found. The

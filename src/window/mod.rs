@@ -1,4 +1,4 @@
-//! The window: it finds a display and a device, and then hands over to the event loop's `App`.
+//! The native window. This module opens a display and a GPU device, and then hands events to `App`.
 
 mod app;
 mod canvas;
@@ -28,10 +28,10 @@ use winit::{
     window::{Window, WindowId},
 };
 
-/// Starts the viewer, given the window's device if the engine should share it, and any notes on how that was chosen.
+/// Starts the viewer, given the window's device if the engine should share it, and notes on the choice of adapter.
 pub type MakeViewer<'a> = &'a dyn Fn(Wake, Option<Arc<Gpu>>, &[String]) -> Viewer;
 
-/// Is told whether the viewer has work at stake, and says whether a signal has asked for the end.
+/// Returns whether a signal has asked the program to end. The argument says whether the viewer has unsaved work.
 pub type IsSignalled<'a> = &'a dyn Fn(bool) -> bool;
 
 /// Shows a viewer until it is closed. Fails with [`ErrorKind::NoAdapter`], before the viewer is made, if
@@ -54,18 +54,18 @@ fn event_loop() -> Result<EventLoop<()>, String> {
         return Err("there is no display".into());
     }
     let mut builder = EventLoop::builder();
-    // The default menu's Quit takes Cmd+Q and ends the process, with no question about unsaved edits. Without the
-    // menu, the key arrives like any other.
+    // The default macOS menu would take Cmd+Q and end the process without asking about unsaved edits. With no menu,
+    // that key reaches the viewer like any other.
     #[cfg(target_os = "macos")]
     winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
-    // winit panics if it cannot load the keyboard library.
+    // Catch the panic that winit raises if it cannot load the keyboard library.
     let hook = panic::take_hook();
     panic::set_hook(Box::new(|_| {}));
     let created = panic::catch_unwind(AssertUnwindSafe(|| builder.build()));
     panic::set_hook(hook);
     match created {
         Ok(Ok(event_loop)) => Ok(event_loop),
-        // The cause starts with a path in winit's source.
+        // Keep only the end of winit's message, which starts with a path in winit's source.
         Ok(Err(cause)) => {
             Err(format!("the display cannot be opened ({})", cause.to_string().rsplit(": ").next().unwrap_or_default()))
         }
@@ -73,10 +73,10 @@ fn event_loop() -> Result<EventLoop<()>, String> {
     }
 }
 
-/// Only a window shows which adapters can present, and winit makes one only inside its loop. So the
-/// device is opened, and the viewer started, there too.
+/// Opens the device and starts the viewer inside the event loop. Only a real window reveals which adapters can present,
+/// and winit creates windows only inside its loop.
 struct Launcher<'a> {
-    // Before the instance, so that the surface is dropped first.
+    // This field precedes the wgpu instance, so that the surface is dropped first.
     app: Option<App>,
     instance: wgpu::Instance,
     proxy: EventLoopProxy<()>,
@@ -99,7 +99,7 @@ impl Launcher<'_> {
         let surface = Surface::open(&self.instance, self.adapter, &window, &mut notes)?;
         let (device, proxy) = (surface.device_to_share(), self.proxy.clone());
         let shares_device = device.is_some();
-        // Waking fails only once the window has closed.
+        // Waking the event loop fails only after the window has closed.
         let mut viewer = (self.make_viewer)(Arc::new(move || _ = proxy.send_event(())), device, &notes);
         viewer.shares_device = shares_device;
         #[cfg(target_os = "linux")]
@@ -142,7 +142,7 @@ impl ApplicationHandler for Launcher<'_> {
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        // The surface and the clipboard must go while the display is still connected.
+        // The surface and the clipboard must be dropped while the display is still connected.
         self.app = None;
     }
 }

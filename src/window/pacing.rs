@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 /// For this long after a click, a key or a scroll, the panel gets every frame that it asks for.
 const ATTENTION: Duration = Duration::from_millis(400);
 
-/// Otherwise, while the universe runs, a frame that only the panel wants waits for this many times what one costs.
-/// So on a software adapter a moving pointer takes little from the stepping.
+/// While the universe runs, a redraw that is only for hovering waits this many times the cost of a frame. On a software
+/// adapter, moving the pointer then takes little CPU time from the stepping.
 const REST_PER_HOVER: u32 = 12;
 
 pub struct Pacing {
@@ -14,9 +14,9 @@ pub struct Pacing {
     last_frame: Instant,
     cost: Duration,
     last_input: Instant,
-    /// When the panel wants another frame.
+    /// The time at which egui has asked to be redrawn.
     repaint_at: Option<Instant>,
-    /// Frames since an instant.
+    /// The start of the current frame rate measurement, and the frames drawn since.
     frames: (Instant, u32),
     pub frames_per_second: Option<f64>,
 }
@@ -42,7 +42,7 @@ impl Pacing {
     }
 
     pub fn note_frame(&mut self, started: Instant, cost: Duration, repaint_after: Option<Duration>) {
-        // A frame that is a little late does not put off all that follow, or the display would outrun them.
+        // Keep to the schedule after a slightly late frame, or the frame rate would drift below the display's.
         let was_due = self.last_frame + self.refresh_interval;
         let is_on_time = started >= was_due && started < was_due + self.refresh_interval / 2;
         self.last_frame = if is_on_time { was_due } else { started };
@@ -71,7 +71,7 @@ impl Pacing {
 mod tests {
     use super::*;
 
-    /// In ten seconds of a pointer that never stops.
+    /// Counts the frames drawn in ten seconds of constant pointer input.
     fn frames(cost: u64, is_hovering: bool) -> u32 {
         let (start, mut frames) = (Instant::now(), 0);
         let mut pacing = Pacing::new(Duration::from_secs(1) / 144, start);

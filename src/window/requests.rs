@@ -1,4 +1,4 @@
-//! Does for the viewer what needs the system: the clipboard, file dialogs and full screen.
+//! Serves the viewer's requests to the operating system: the clipboard, file dialogs and full screen.
 
 use gigalife_core::Error;
 use gigalife_view::viewer::{Action, Request, Viewer, panel::Prompt};
@@ -6,7 +6,7 @@ use winit::window::Fullscreen;
 
 use super::{file_dialog::FileDialog, graphics::Graphics};
 
-/// Returns whether to quit.
+/// Serves the viewer's pending requests, and returns whether the window should close.
 pub fn serve(viewer: &mut Viewer, file_dialog: &mut FileDialog, graphics: &mut Graphics) -> bool {
     while !viewer.requests.is_empty() {
         match viewer.requests.remove(0) {

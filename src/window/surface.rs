@@ -1,4 +1,4 @@
-//! The window's surface, and a device that can present to it.
+//! The window's surface, and a GPU device that can present to it.
 
 use std::{
     sync::Arc,
@@ -9,7 +9,7 @@ use gigalife_core::{Error, ErrorKind, Result};
 use gigalife_gpu::{Adapter, Gpu};
 use winit::window::Window;
 
-/// A window that is being resized can outrun its surface for a few frames. A failure that lasts this long is another.
+/// Surface errors are tolerated for this long, since resizing a window can cause them for a few frames.
 const PATIENCE: Duration = Duration::from_secs(2);
 
 pub struct Surface {
@@ -17,7 +17,7 @@ pub struct Surface {
     pub configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
     is_best_adapter: bool,
-    /// Since when it has given no frame, though it should have.
+    /// When the surface's current run of errors began.
     failing_since: Option<Instant>,
     pub window: Arc<Window>,
     pub gpu: Arc<Gpu>,
@@ -31,8 +31,8 @@ fn create(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgpu::Surfa
 }
 
 impl Surface {
-    /// On the best adapter that can present to this window, which need not be the best of all: a card for
-    /// computing has no display. Adds a note for each that it passes over.
+    /// Opens the best adapter that can present to the window, and adds a note for each adapter that could not. The best
+    /// adapter of all may be a compute card with no display.
     pub fn open(
         instance: &wgpu::Instance,
         wanted: Option<&str>,
@@ -64,7 +64,7 @@ impl Surface {
         };
         configuration.format = capabilities.formats.into_iter().find(is_plain).unwrap_or(configuration.format);
         configuration.usage |= capabilities.usages & wgpu::TextureUsages::COPY_DST;
-        // Frames are paced by the clock, and waiting for the display would hold up input.
+        // Prefer not to wait for the display, which would delay input. Frames are paced by the clock instead.
         let has_mailbox = capabilities.present_modes.contains(&wgpu::PresentMode::Mailbox);
         configuration.present_mode = if has_mailbox { wgpu::PresentMode::Mailbox } else { wgpu::PresentMode::Fifo };
 
@@ -78,7 +78,7 @@ impl Surface {
             gpu: Gpu::on(adapter)?,
             instance: instance.clone(),
         };
-        // Some drivers claim to support a surface, and then refuse it.
+        // Configure now as a test, since some drivers claim to support a surface and then refuse it.
         let size = opened.size();
         if !size.contains(&0) {
             opened.configure(size)?;
@@ -86,7 +86,7 @@ impl Surface {
         Ok(opened)
     }
 
-    /// In pixels. A side is 0 while the window is minimised.
+    /// The window's size in pixels. A side is 0 while the window is minimised.
     pub fn size(&self) -> [u32; 2] {
         <[u32; 2]>::from(self.window.inner_size())
             .map(|side| side.min(self.gpu.device.limits().max_texture_dimension_2d))
@@ -104,8 +104,8 @@ impl Surface {
         outcome
     }
 
-    /// `None` if there is no frame just now. One that is given must go to [`present`](Self::present),
-    /// whatever happens in between.
+    /// Gets the texture for the next frame, or `None` if there is none just now. A returned texture must be passed to
+    /// [`present`](Self::present) even if drawing fails.
     pub fn acquire(&mut self, size: [u32; 2]) -> Result<Option<wgpu::SurfaceTexture>> {
         let outcome = self.try_to_acquire(size);
         match outcome {
@@ -128,7 +128,7 @@ impl Surface {
         self.is_configured = matches!(current, Current::Success(_) | Current::Timeout | Current::Occluded);
         match current {
             Current::Success(frame) | Current::Suboptimal(frame) => Ok(Some(frame)),
-            // The last is what a window gets for as long as it is being dragged to another size.
+            // `Outdated` is normal for as long as the user is resizing the window.
             Current::Timeout | Current::Occluded | Current::Outdated => Ok(None),
             Current::Lost => {
                 self.surface = create(&self.instance, &self.window)?;
@@ -138,23 +138,23 @@ impl Surface {
         }
     }
 
-    /// Shows a frame, given the outcome of painting it.
+    /// Presents a frame, and returns any error from drawing or presenting it.
     pub fn present(&self, frame: wgpu::SurfaceTexture, painted: Result<()>) -> Result<()> {
         let texture = frame.texture.clone();
         self.window.pre_present_notify();
         self.gpu.queue.present(frame);
-        // A software adapter's frame takes the CPU from the engine, so its whole cost has to be measured.
+        // On a software adapter, wait for the frame, so that the CPU time that it takes from the engine is measured.
         let drawn = if self.gpu.adapter.is_software() { self.gpu.wait() } else { self.gpu.poll(wgpu::PollType::Poll) };
-        // A lost device neither presents a frame nor discards it, and on Vulkan a surface that still
-        // holds one panics when it is dropped. Destroying the texture lets go of it.
+        // A lost device neither presents nor discards its frame, and a Vulkan surface that still holds a frame panics
+        // when dropped. Destroying the texture releases the frame.
         drawn.and(painted).inspect_err(|_| texture.destroy())
     }
 
-    /// The device, if an engine should use it too, so that pictures never leave it. Otherwise the engine opens
-    /// its own, and hands over colours:
-    /// - A software adapter compiles a kernel in the queue that frames wait in, which would freeze the window.
-    /// - GL has one context, which a compiler on another thread would hold for seconds.
-    /// - A better adapter, which cannot draw in the window, can still compute.
+    /// The window's device, if the engine should share it so that pictures never leave the GPU. In these cases the
+    /// engine opens its own device and sends pictures through main memory:
+    /// - A software adapter compiles kernels in the same queue as frames, which would freeze the window.
+    /// - OpenGL has one context, which compiling on another thread would hold for seconds.
+    /// - A better adapter exists, which can compute although it cannot draw in the window.
     pub fn device_to_share(&self) -> Option<Arc<Gpu>> {
         let adapter = &self.gpu.adapter;
         let shares = self.is_best_adapter && !adapter.is_software() && adapter.info.backend != wgpu::Backend::Gl;
@@ -163,7 +163,7 @@ impl Surface {
         shares.then(|| Arc::clone(&self.gpu)).inspect(|gpu| gpu.share_with_window())
     }
 
-    /// The time between two of the display's frames.
+    /// The display's refresh period.
     pub fn refresh_interval(&self) -> Duration {
         let millihertz = self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
         Duration::from_secs(1000) / millihertz.filter(|&rate| rate >= 20_000).unwrap_or(60_000)

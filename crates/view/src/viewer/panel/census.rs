@@ -1,4 +1,4 @@
-//! A census, as a list whose rows lead to examples.
+//! Shows a census as a list of object kinds, where clicking a row moves the camera to an example.
 
 use egui::{Align2, FontId, RichText, Sense, Ui, vec2};
 use gigalife_core::numbers::{counted, grouped};
@@ -9,10 +9,10 @@ use crate::viewer::{Action, Row, Viewer, findings::CensusReport};
 
 const ROW_HEIGHT: f32 = 46.0;
 
-/// Kept free under the list, for the example that is being visited.
+/// The height kept free under the census list, for the details of the example being visited.
 const FOOTER_HEIGHT: f32 = 54.0;
 
-/// What a row shows.
+/// The contents of one row of the census list.
 struct Entry<'a> {
     row: Row,
     thumbnail: Option<&'a Pattern>,
@@ -21,7 +21,7 @@ struct Entry<'a> {
     count: String,
 }
 
-/// What the prefix of a code says.
+/// Describes an object in words, from the prefix of its apgcode.
 fn describe_code(apgcode: &str) -> String {
     let prefix = apgcode.split('_').next().unwrap_or_default();
     match prefix.split_at_checked(2) {
@@ -83,7 +83,7 @@ impl Panel {
             return;
         };
         let places = report.places(visit.row);
-        // An object that lies across an edge may start off the grid, and nobody could go to that cell.
+        // An object that lies across an edge may start off the grid, so wrap its corner to a cell that exists.
         let corner = places[visit.example].corner();
         let corner = viewer.view.camera.topology().unfold(corner).unwrap_or(corner);
         ui.label(format!("Example {} of {}, at {}, {}", visit.example + 1, places.len(), corner.x, corner.y));

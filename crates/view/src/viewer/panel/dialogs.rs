@@ -1,4 +1,4 @@
-//! The message, the help, and the questions that wait for an answer.
+//! Shows the message, the help, and the modal dialogs.
 
 use egui::{Align2, Context, Id, RichText, Ui};
 use gigalife_core::numbers::grouped;

@@ -1,4 +1,4 @@
-//! The panel's sections for editing, and the field for a cell's coordinates.
+//! The panel's editing controls, and the dialog for a cell's coordinates.
 
 use egui::{Key, TextEdit, Ui};
 use gigalife_core::Point;
@@ -6,7 +6,7 @@ use gigalife_core::Point;
 use super::{Panel, error_text, sections::capitalised};
 use crate::viewer::{Action, PasteMode, Transform, Viewer};
 
-/// Two whole numbers, with a comma or spaces between them, and perhaps in brackets.
+/// Parses a cell's coordinates: two integers separated by a comma or spaces, optionally in parentheses.
 fn parse_cell(text: &str) -> Option<Point> {
     let text = text.trim().trim_start_matches('(').trim_end_matches(')').trim();
     let (x, y) = text.split_once(',').or_else(|| text.split_once(' '))?;
@@ -63,7 +63,7 @@ impl Panel {
         });
     }
 
-    /// Only while a pattern floats.
+    /// Shows the controls for the pattern being pasted, if there is one.
     pub(super) fn pasting(&mut self, ui: &mut Ui, viewer: &Viewer) {
         let Some(floating) = &viewer.editor.floating else { return };
         ui.separator();

@@ -1,4 +1,4 @@
-//! The panel on the right, which is there while an analysis is under way or has something to show.
+//! The panel on the right, which appears while an analysis is running or has results.
 
 use egui::{Align, Layout, RichText, Sense, Ui, vec2};
 use gigalife_core::{Point, numbers::grouped};
@@ -16,7 +16,7 @@ use crate::viewer::{
 
 const WIDTH: f32 = 300.0;
 
-/// An object's cells in a square, or a sign in their place.
+/// Draws an object's cells in a square, or a placeholder symbol if its cells are unknown.
 pub fn thumbnail(ui: &Ui, viewer: &Viewer, square: egui::Rect, pattern: Option<&Pattern>, otherwise: &str) {
     let (painter, visuals, pixels) = (ui.painter(), ui.visuals(), ui.pixels_per_point());
     let behind = colour(Style { colouring: Colouring::Plain, ..viewer.view.style }.surroundings().dead);
@@ -31,7 +31,7 @@ pub fn thumbnail(ui: &Ui, viewer: &Viewer, square: egui::Rect, pattern: Option<&
     let size = vec2(bounds.width() as f32 + lean * bounds.height() as f32, bounds.height() as f32);
     let middle =
         (place(bounds.corner()) + place(Point::new(bounds.right, bounds.bottom))) / 2.0 + vec2(lean / 2.0, 0.0);
-    // Whole pixels keep the cells alike, and small objects are all drawn at one scale.
+    // Round to whole pixels so that all cells look alike, and draw all objects of up to 5 cells across at one scale.
     let fitting = (square.width() - 6.0) / size.max_elem().max(5.0) * pixels;
     let side = if fitting >= 1.0 { fitting.floor() } else { fitting } / pixels;
     let drawn = (side * pixels - if side * pixels >= 4.0 { 1.0 } else { 0.0 }).max(1.0) / pixels;
@@ -41,7 +41,7 @@ pub fn thumbnail(ui: &Ui, viewer: &Viewer, square: egui::Rect, pattern: Option<&
     }
 }
 
-/// What is known, each with its label.
+/// The known properties of an identified pattern, each with its label.
 fn facts(identity: &Identity) -> impl Iterator<Item = (&'static str, String)> {
     let generation_if = |kind| identity.stable_from.filter(|_| identity.kind == kind).map(grouped);
     let facts = [
@@ -79,7 +79,8 @@ impl Panel {
         });
     }
 
-    /// A title, with a button at the right whose `name` tells it from others with the same label.
+    /// Draws a title with a button on its right. `name` tells the button from others with the same label, for tests and
+    /// screen readers.
     pub(super) fn title_bar(&mut self, ui: &mut Ui, title: RichText, label: &str, name: &str, action: Action) {
         ui.horizontal(|ui| {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {

@@ -24,7 +24,7 @@ enum Page {
 #[derive(Default)]
 pub struct Gallery {
     page: Page,
-    /// As typed.
+    /// The folder's path, as the user typed it.
     folder: String,
     listing: Option<Result<Listing>>,
 }
@@ -70,7 +70,7 @@ impl Panel {
         });
     }
 
-    /// A choice closes the gallery.
+    /// Closes the gallery and performs the chosen action.
     fn choose(&mut self, action: Action) {
         self.actions.extend([Action::ToggleGallery, action]);
     }
@@ -98,7 +98,7 @@ impl Panel {
         for preset in &RULES {
             let applied = Form { rule: preset.rule.into(), ..self.form_source.clone() };
             let mut soup = Form { density: preset.density.to_string(), ..applied.clone() };
-            // A soup needs a grid.
+            // A soup needs a finite grid, so replace the unbounded plane with a torus.
             if universe.topology.grid().is_none() {
                 soup.topology = "T".into();
                 soup.size = Form::USUAL_SIZE.into();

@@ -1,4 +1,4 @@
-//! The whole universe in small, with the view marked on it. A click goes there.
+//! The minimap shows the whole universe with the view outlined. Clicking it moves the camera.
 
 use std::sync::{Arc, Weak};
 
@@ -15,15 +15,15 @@ use crate::viewer::{Action, Viewer};
 
 const MINIMAP_HEIGHT: f32 = 116.0;
 
-/// The most pixels along the image's longer side.
+/// The most pixels along the longer side of the minimap's texture.
 const IMAGE_SIDE: usize = 160;
 
-/// The overview that the texture was made from, and the texture.
+/// The minimap's cached texture, with the overview picture from which it was made.
 #[derive(Default)]
 pub struct Minimap(Option<(Weak<Picture>, egui::TextureHandle)>);
 
-/// A pixel is the mean of its blocks. The emptier it is, the more it is the one that stands out, so that a lone
-/// glider stays.
+/// Shrinks the overview for the minimap. Each pixel is the mean of its blocks, weighted in sparse areas towards the
+/// block that stands out most, so that a lone glider stays visible.
 fn shrunk(picture: &Picture, blocks: &[u32]) -> egui::ColorImage {
     let ([width, height], dead) = (picture.area.size, picture.style.surroundings().dead);
     let factor = width.max(height).div_ceil(IMAGE_SIDE);
@@ -65,7 +65,7 @@ impl Minimap {
         let size = egui::Vec2::from(camera.lattice.box_round(sides).map(|side| side as f32));
         let map =
             egui::Rect::from_center_size(frame.center(), (size * (frame.size() / size).min_elem()).max(vec2(4.0, 4.0)));
-        // Among hexagons the map leans, and its top starts so far along its box.
+        // On a hexagonal lattice the map is a parallelogram, whose top is shifted by this fraction of its width.
         let lean = -camera.lattice.in_view([0.0, sides[1]])[0] as f32 / size.x;
         let within_map = |share: egui::Vec2| {
             let along = (1.0 - lean) * share.x + lean * (1.0 - share.y);
@@ -89,7 +89,7 @@ impl Minimap {
             on_map(camera.position_at(camera.size().map(i64::from))),
         );
         let view = egui::Rect::from_center_size(view.center(), view.size().max(vec2(5.0, 5.0)));
-        // One of the two stands out from any colours.
+        // Outline the view in both black and white, so that it shows against any colours.
         painter.rect_stroke(view, 0.0, Stroke::new(3.0, Color32::BLACK), StrokeKind::Middle);
         painter.rect_stroke(view, 0.0, Stroke::new(1.0, Color32::WHITE), StrokeKind::Middle);
         let share = (map.clamp(response.interact_pointer_pos()?) - map.min) / map.size();

@@ -1,4 +1,4 @@
-//! The egui side panel, and what floats over the universe. It shows the viewer and emits actions.
+//! The egui side panel and the overlays on the universe. They only show the viewer's state and emit actions.
 
 mod census;
 mod dialogs;
@@ -21,27 +21,27 @@ use super::{Action, Form, Viewer, keys};
 
 const WIDTH: f32 = 272.0;
 
-/// What a typed path is for, where the system has no file dialog.
+/// The purpose of the path that the panel asks the user to type, on a system that has no file dialog.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Prompt {
     Open,
     Save,
 }
 
-/// What has been typed but not yet applied, and what is cached for drawing.
+/// The panel's own state: text that has been typed but not applied, and cached textures.
 #[derive(Default)]
 pub struct Panel {
     pub frames_per_second: Option<f64>,
     pub prompt: Option<Prompt>,
     path: String,
     form: Form,
-    /// The viewer's form when this one was last copied from it.
+    /// The universe's settings as last copied into the form, to detect when they change.
     form_source: Form,
     generation: String,
     generation_is_wrong: bool,
     cell: String,
     cell_is_wrong: bool,
-    /// The refusal of the form that has been scrolled into view.
+    /// The form error that has already been scrolled into view.
     shown_form_error: Option<String>,
     minimap: Minimap,
     gallery: Gallery,
@@ -50,7 +50,7 @@ pub struct Panel {
 }
 
 impl Panel {
-    /// Returns the actions asked for, and the area that is left for the universe.
+    /// Draws the panel, and returns the user's actions and the area that is left for the universe.
     pub fn show(&mut self, ui: &mut Ui, viewer: &Viewer) -> (Vec<Action>, egui::Rect) {
         if self.theme.replace(viewer.view.style.theme) != Some(viewer.view.style.theme) {
             set_style(ui.ctx(), viewer.view.style.theme);
@@ -62,7 +62,7 @@ impl Panel {
         }
         if viewer.view.has_panel {
             let frame = egui::Frame::NONE.inner_margin(egui::Margin { left: 12, right: 4, top: 10, bottom: 6 });
-            // The window clears to the panel's colour, which spares a software adapter much blending.
+            // The panel has no fill, since clearing the window to its colour saves a software adapter much blending.
             egui::Panel::left("panel").exact_size(WIDTH).resizable(false).frame(frame).show(ui, |ui| {
                 egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                     ui.set_width(WIDTH - 26.0);
@@ -77,7 +77,7 @@ impl Panel {
         (std::mem::take(&mut self.actions), area)
     }
 
-    /// For a new egui context, after a lost device.
+    /// Drops the cached textures and style, which a new egui context needs after a lost GPU device.
     pub fn forget_textures(&mut self) {
         self.minimap = Minimap::default();
         self.theme = None;
@@ -124,7 +124,7 @@ fn set_style(context: &egui::Context, theme: Theme) {
         style.spacing.button_padding = egui::vec2(7.0, 3.0);
         style.spacing.indent = 14.0;
         style.interaction.selectable_labels = false;
-        // Nothing animates or blinks, so a window that is left alone draws nothing.
+        // Turn off animation and blinking, so that an idle window never redraws.
         style.animation_time = 0.0;
         style.visuals.text_cursor.blink = false;
         style.visuals.indent_has_left_vline = false;

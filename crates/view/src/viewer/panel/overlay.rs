@@ -1,4 +1,4 @@
-//! What is drawn over the universe: the selection, the floating pattern, a comparison's marks, and captions.
+//! Draws over the universe: the selection, the pattern being pasted, a comparison's differences, and captions.
 
 use std::time::Instant;
 
@@ -13,16 +13,16 @@ const SELECTION: Color32 = Color32::from_rgb(80, 200, 120);
 const FLOATING: Color32 = Color32::from_rgb(250, 170, 50);
 const MARK: Color32 = Color32::from_rgb(255, 90, 160);
 
-/// A larger floating pattern is shown by a sample of its cells.
+/// A pasted pattern with more cells than this is previewed by a sample of them.
 const PREVIEWED_CELLS: usize = 20_000;
 
-/// In pixels. A smaller one has no shape to speak of.
+/// A hexagonal cell narrower than this many pixels is too small to show its shape, and is drawn as a box.
 const SMALLEST_HEXAGON: f64 = 4.0;
 
-/// In less room a caption would be a column of letters over the cells.
+/// Captions are hidden in an area narrower than this, where they would wrap into a column of letters.
 const NARROWEST_CAPTION: f32 = 170.0;
 
-/// One view of the universe.
+/// One view of the universe. There are two during a comparison.
 struct Pane<'a> {
     painter: Painter,
     area: egui::Rect,
@@ -40,7 +40,7 @@ impl Pane<'_> {
             .map(|corner| self.point(self.camera.place_of(corner.into())))
     }
 
-    /// Fills and outlines a rectangle of cells, which among hexagons leans.
+    /// Fills and outlines a rectangle of cells, which is a parallelogram on a hexagonal lattice.
     fn region(&self, cells: Rect, fill: Color32, stroke: Stroke) {
         let corners = self.corners(cells);
         if self.camera.lattice == Lattice::Hexagonal && corners[2].y - corners[0].y > 2.0 {
@@ -66,7 +66,7 @@ impl Pane<'_> {
         self.painter.add(Shape::convex_polygon(corners.into(), fill, Stroke::NONE));
     }
 
-    /// Where these cells show, which on a torus may be in several places.
+    /// Every place where a rectangle of cells appears, since a torus is drawn as repeating copies.
     fn copies(&self, cells: Rect) -> impl Iterator<Item = Rect> {
         self.repeats.iter().map(move |repeat| cells.moved(repeat.x, repeat.y))
     }
@@ -81,7 +81,7 @@ impl Pane<'_> {
         }
         let Some((floating, offset)) = viewer.editor.floating.as_ref().zip(viewer.floating_offset()) else { return };
         let rect = floating.rect.moved(offset.x, offset.y);
-        // Once it is pinned, the camera may go on to another repeat of the grid.
+        // A pinned pattern is drawn in every copy of a wrapping grid, since the camera may move to another copy.
         let places = floating.pinned.map_or(vec![rect], |_| self.copies(rect).collect());
         places.into_iter().for_each(|place| self.floating(viewer, floating, place));
     }
@@ -104,7 +104,7 @@ impl Pane<'_> {
         }
     }
 
-    /// A ring that stands clear of the cells, at any zoom.
+    /// Highlights cells with a ring that keeps clear of them at any zoom.
     fn mark(&self, cells: Rect) {
         let ring = egui::Rect::from_points(&self.corners(cells)).expand(7.0);
         self.painter.rect_stroke(ring, 8.0, Stroke::new(2.0, MARK), StrokeKind::Outside);
@@ -122,7 +122,7 @@ impl Pane<'_> {
     }
 }
 
-/// A line of text on a plate, at a corner or an edge of an area.
+/// Draws a line of text on a solid background, at a corner or an edge of an area.
 fn caption(ui: &Ui, viewer: &Viewer, area: egui::Rect, place: Align2, text: &str, colour: Color32) {
     if area.width() < NARROWEST_CAPTION {
         return;

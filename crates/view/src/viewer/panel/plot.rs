@@ -1,4 +1,4 @@
-//! The population against the generation.
+//! Plots the population against the generation.
 
 use egui::{FontId, Ui};
 use egui_plot::{AxisHints, GridInput, GridMark};
@@ -7,7 +7,7 @@ use gigalife_core::numbers::grouped;
 use super::{Panel, colour};
 use crate::viewer::{Action, Viewer};
 
-/// Two to five round numbers.
+/// Chooses two to five round numbers as an axis's ticks.
 fn round_marks(input: GridInput, least_step: f64) -> Vec<GridMark> {
     let (low, high) = input.bounds;
     let rough = ((high - low) / 4.0).max(least_step);
@@ -18,7 +18,7 @@ fn round_marks(input: GridInput, least_step: f64) -> Vec<GridMark> {
     marks.filter(|value| (0.0..=high).contains(value)).map(|value| GridMark { value, step_size }).collect()
 }
 
-/// Three digits and a prefix, such as 1.5M.
+/// Formats a number as at most three digits and an SI prefix, such as 1.5M.
 fn short(value: f64) -> String {
     let (value, prefix) = match unit_prefix::NumberPrefix::decimal(value) {
         unit_prefix::NumberPrefix::Standalone(value) => (value.round(), ""),
@@ -81,7 +81,7 @@ impl Panel {
             .allow_boxed_zoom(false)
             .allow_double_click_reset(false)
             .show(ui, |plot| {
-                // A stroke may be one count, or too short to see, so each begins with a dot.
+                // Start each line segment with a dot, since a segment may be a single sample or too short to see.
                 let dots: Vec<_> = strokes.iter().map(|stroke| stroke[0]).collect();
                 let ink = colour([96, 150, 230]);
                 plot.points(egui_plot::Points::new("counts", dots).color(ink).radius(1.3));

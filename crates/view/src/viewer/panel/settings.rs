@@ -6,7 +6,7 @@ use gigalife_cpu::Engine;
 use super::{Panel, error_text};
 use crate::viewer::{Action, Viewer, messages::Universe};
 
-/// A labelled field in a grid. True if Enter was pressed in it.
+/// Adds a labelled text field to a grid, and returns whether Enter was pressed in it.
 fn field(ui: &mut Ui, label: &str, text: &mut String) -> bool {
     let label = ui.weak(label);
     let response = ui.add(TextEdit::singleline(text).desired_width(170.0)).labelled_by(label.id);
@@ -35,7 +35,7 @@ impl Panel {
                 self.emit_if_clicked(button, Action::UseEngine(engine));
             }
         });
-        // Above the fields, since below them is often off the bottom of the window.
+        // Show the error above the fields, since the space below them is often off the bottom of the window.
         let is_new = std::mem::replace(&mut self.shown_form_error, viewer.form_error.clone()) != viewer.form_error;
         if let Some(error) = &viewer.form_error {
             let label = ui.label(error_text(ui, error));

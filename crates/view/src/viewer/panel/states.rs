@@ -1,4 +1,4 @@
-//! The swatches from which the pen takes its state.
+//! The palette from which the user picks the cell state that the pen draws.
 
 use egui::{Sense, Stroke, StrokeKind, Ui, vec2};
 use gigalife_core::Rule;
@@ -10,10 +10,10 @@ use crate::viewer::{Action, Tool, Viewer};
 /// Up to this many states, each swatch has room for its number.
 const MOST_NUMBERED: usize = 40;
 
-/// More swatches than fit in this height scroll, or they would push the other sections out of sight.
+/// The palette scrolls beyond this height, so that it does not push the other sections out of sight.
 const TALLEST: f32 = 78.0;
 
-/// Its number, and its name if the rule gives one.
+/// Describes a cell state by its number, and by its name if the rule gives one.
 fn describe_state(rule: Rule, state: u8) -> String {
     let name = rule.general().and_then(|general| general.definition.state_names.get(usize::from(state)));
     name.filter(|name| !name.is_empty()).map_or(format!("State {state}"), |name| format!("State {state}: {name}"))
@@ -47,7 +47,7 @@ impl Panel {
             }
         };
         let area = egui::ScrollArea::vertical().id_salt("states").max_height(TALLEST);
-        // The margin is for the outline of the chosen one.
+        // The margin leaves room for the outline round the selected swatch.
         area.show(ui, |ui| egui::Frame::NONE.inner_margin(3).show(ui, |ui| ui.horizontal_wrapped(swatches)));
         ui.horizontal(|ui| {
             self.choice(ui, viewer.editor.tool == Tool::Pick, "Pick", Action::UseTool(Tool::Pick));
