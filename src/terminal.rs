@@ -1,4 +1,4 @@
-//! The terminal view: coloured half blocks, or `*` and `.` for a grid that fits.
+//! The terminal view, which draws with coloured half blocks, or with `*` and `.` if the whole grid fits.
 
 use std::{
     io::{self, Write},
@@ -19,17 +19,17 @@ use gigalife_view::viewer::{Action, Request, Viewer, Wake, keys};
 
 const FRAME: Duration = Duration::from_millis(40);
 
-/// How often a signal is looked for while nothing else happens.
+/// How often an idle terminal view checks for a signal.
 const IDLE_POLL: Duration = Duration::from_millis(250);
 
-/// More than a screen can show. A terminal may claim 65,535 of each, and that picture would not fit in memory.
+/// The terminal's size is capped, since it may claim 65,535 columns and rows, which would not fit in memory.
 const MOST_COLUMNS: u16 = 1000;
 const MOST_ROWS: u16 = 500;
 
-/// For a terminal that is told to use no colours.
+/// These shades replace colours when the terminal has colours turned off.
 const SHADES: [char; 5] = [' ', '░', '▒', '▓', '█'];
 
-/// Puts the terminal back when dropped, which a panic also does.
+/// A guard that restores the terminal when it is dropped, even during a panic.
 struct Screen;
 
 impl Screen {
@@ -43,7 +43,7 @@ impl Screen {
 
 impl Drop for Screen {
     fn drop(&mut self) {
-        // If these fail, the terminal is gone.
+        // Errors are ignored, because they mean that the terminal has gone.
         let _ = crossterm::execute!(
             io::stdout(),
             ResetColor,
@@ -58,9 +58,9 @@ impl Drop for Screen {
 #[derive(Clone, Copy)]
 struct Layout {
     columns: usize,
-    /// Without the status line.
+    /// The number of rows for cells, which excludes the status line.
     rows: usize,
-    /// A character is a cell, and not two pixels.
+    /// Whether each character shows one cell as text, rather than two coloured pixels.
     is_text: bool,
 }
 
@@ -69,7 +69,7 @@ impl Layout {
         let (columns, rows) = (columns.min(MOST_COLUMNS), rows.min(MOST_ROWS));
         let (columns, rows) = if columns == 0 { (80, 23) } else { (columns.into(), usize::from(rows).max(2) - 1) };
         let panes = viewer.view.panes().len() as u64;
-        // Text has only live and dead, in rows and columns.
+        // Plain text can show only two states on a square lattice.
         let has_states = viewer.universe.as_ref().is_some_and(|universe| universe.rule.states() > 2);
         let grid = viewer
             .view
@@ -96,25 +96,25 @@ enum Input {
     Runner,
 }
 
-/// Runs until the user quits or `is_signalled` says so. Returns whether Ctrl-C was the way out.
+/// Shows the viewer until the user quits or `is_signalled` returns true. Returns whether the user pressed Ctrl-C.
 pub fn run(start: impl FnOnce(Wake) -> Viewer, is_signalled: impl Fn() -> bool) -> Result<bool> {
     let (sender, inputs) = mpsc::channel();
     let waker = sender.clone();
     let mut viewer = start(Arc::new(move || drop(waker.send(Input::Runner))));
-    // The layout depends on the grid.
+    // Wait for the universe to load, since the layout depends on its grid.
     while viewer.universe.is_none() && inputs.recv().is_ok() {
         viewer.update(Instant::now());
         viewer.failure.take().map_or(Ok(()), Err)?;
     }
     let _screen =
         Screen::enter().map_err(|cause| Error::invalid(format!("the terminal view needs a terminal: {cause}")))?;
-    // This thread stays blocked until the process ends.
+    // The thread that reads keys is never joined, since a read cannot be interrupted.
     std::thread::spawn(move || while sender.send(Input::Terminal(event::read())).is_ok() {});
     let mut size = terminal::size().map_err(Error::read)?;
     let (mut layout, mut next_frame) = (Layout::new(&mut viewer, size), Instant::now());
     while !is_signalled() && !viewer.requests.contains(&Request::Quit) {
         let started = Instant::now();
-        // Text has only live and dead. The chosen colours stay, for when the terminal is too small for it.
+        // Plain text needs plain colours. The user's colouring is restored in case the terminal shrinks later.
         let chosen = viewer.view.style.colouring;
         viewer.view.style.colouring = if layout.is_text { Colouring::Plain } else { chosen };
         viewer.update(started);
@@ -205,7 +205,7 @@ fn draw(viewer: &Viewer, layout: Layout) -> io::Result<()> {
     stdout.write_all(&out).and_then(|()| stdout.flush())
 }
 
-/// In two columns.
+/// Lays out the key bindings in two columns.
 fn help_lines() -> Vec<String> {
     let bindings = keys::SECTIONS
         .iter()
@@ -221,7 +221,7 @@ fn help_lines() -> Vec<String> {
         .collect()
 }
 
-/// The engine's view, and while comparing the reference's, with the cells that differ marked in both.
+/// Renders the engine's view, and the reference's while comparing, with differing cells highlighted in both.
 fn frames(viewer: &Viewer, style: Style) -> Vec<Frame> {
     let (view, mut frames) = (&viewer.view, Vec::new());
     for (_, layers) in view.panes() {
@@ -252,7 +252,7 @@ fn cell_lines(viewer: &Viewer, layout: Layout) -> Vec<String> {
             .collect::<Vec<_>>()
             .join(&colours.edge)
     };
-    // From 0, for the colour of dead cells, to 255.
+    // Measures how far a colour is from that of dead cells, from 0 to 255.
     let strength = |colour: Colour| {
         (0..3).map(|channel| usize::from(colour[channel].abs_diff(colours.dead[channel]))).max().unwrap_or(0)
     };
@@ -275,7 +275,7 @@ fn cell_lines(viewer: &Viewer, layout: Layout) -> Vec<String> {
     (0..layout.rows).map(line).collect()
 }
 
-/// Each character is two pixels: the upper is its foreground, and the lower its background.
+/// Draws two pixels per character: the upper as the foreground of a half block, and the lower as its background.
 fn half_blocks(pairs: impl Iterator<Item = (Colour, Colour)>, has_true_colour: bool) -> String {
     let nearest = |[r, g, b]: Colour| match has_true_colour {
         true => Color::Rgb { r, g, b },

@@ -12,19 +12,19 @@ use super::{Analysis, Form, Row, Transform};
 pub enum Tool {
     Pan,
     Draw,
-    /// Gives the pen the state of a cell.
+    /// Clicking a cell gives the pen that cell's state.
     Pick,
     Select,
 }
 
-/// How a paste meets the cells under it.
+/// How a pasted pattern combines with the cells under it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PasteMode {
-    /// Its live cells go on top.
+    /// The pasted live cells are added to the cells already there.
     Or,
-    /// Where both have a cell, their states cancel bit by bit.
+    /// Each pasted cell's state is XORed with the state of the cell under it.
     Xor,
-    /// It replaces all of its box.
+    /// The pasted pattern replaces everything in its bounding box.
     Copy,
 }
 
@@ -44,7 +44,7 @@ impl PasteMode {
 pub enum Action {
     ToggleRunning,
     Step,
-    /// As many generations as a second takes at this speed.
+    /// Steps by as many generations as one second takes at the current speed.
     Stride,
     StepBack,
     GoTo(u64),
@@ -55,55 +55,55 @@ pub enum Action {
     UseEngine(Engine),
 
     Resize([u32; 2]),
-    /// To a power of two, so many away.
+    /// Rounds the zoom to a power of two, then doubles it this many times. A negative number zooms out.
     Zoom(i32),
-    /// By eighths of the viewport.
+    /// Moves the camera right and down, in eighths of the viewport.
     Scroll(i64, i64),
-    /// By pixels, at once.
+    /// Moves the camera by this many pixels, without animation.
     Pan([f64; 2]),
     Fit,
     FitGrid,
     Centre,
     CentreOn(Rect),
     ToggleFollowing,
-    /// Opens or closes the field whose answer is `GoToCell`.
+    /// Opens or closes the dialog that asks for a cell's coordinates.
     AskForCell,
-    /// Looks at a cell and marks it. A floating pattern comes along, with its top left there.
+    /// Moves the camera to a cell and highlights it. A pattern being pasted moves there too, by its top left corner.
     GoToCell(Point),
 
-    /// The pointer is here, or has left.
+    /// The pointer has moved to this pixel, or has left the canvas.
     Point(Option<Pixel>),
-    /// By this factor, eased.
+    /// Zooms by this factor with an animation, keeping the cell under the pointer in place.
     ZoomAtPointer(f64),
-    /// By this factor, at once, since the fingers give the motion.
+    /// Zooms by this factor without animation, since the user's fingers supply the motion.
     Pinch(f64),
-    /// The main button, which does what the tool does.
+    /// The main mouse button was pressed, which uses the current tool.
     Press,
-    /// Another button, which pans with any tool.
+    /// A secondary mouse button was pressed, which pans whatever the tool is.
     Grab,
     Release,
     UseTool(Tool),
-    /// For the pen, which is then the tool.
+    /// Switches to the pen, and makes it draw this cell state.
     UseState(u8),
-    /// By so many, round and round.
+    /// Moves the pen's cell state up or down by this much, wrapping round at the ends.
     ChangeState(i32),
 
     SelectAll,
     ShrinkSelection,
     AdvanceSelection,
-    /// Drops whatever is in hand: a question, a dialog, a floating pattern, a load, an analysis, the selection
-    /// or a census.
+    /// Dismisses the first of these that exists: a question, a dialog, a pattern being pasted, a load, an analysis, the
+    /// selection or a census.
     Cancel,
     Cut,
     Copy,
     AskToPaste,
     Paste(String),
     Stamp(&'static str),
-    /// Moves the floating pattern by so many cells, and pins it there.
+    /// Moves the pattern being pasted by this many cells, and stops it following the pointer.
     Nudge(i64, i64),
-    /// Between following the pointer and staying where it is.
+    /// Switches the pattern being pasted between following the pointer and staying put.
     TogglePin,
-    /// The floating pattern, by itself, goes a step on or a step back.
+    /// Advances the pattern being pasted by one step, apart from the universe.
     NextPhase,
     PreviousPhase,
     PlacePaste,
@@ -117,10 +117,10 @@ pub enum Action {
 
     Analyse(Analysis),
     CancelAnalysis,
-    /// That of what was identified.
+    /// Copies the apgcode of the last identified pattern to the clipboard.
     CopyApgcode,
     CopyText(String),
-    /// Flies to a row's next example.
+    /// Moves the camera to the next example of a kind of object in the census.
     Visit(Row),
     CloseIdentity,
     CloseCensus,
@@ -133,26 +133,26 @@ pub enum Action {
     OpenText(String),
     OpenBuiltin(&'static str),
     OpenScene(&'static str),
-    /// Turns to a universe that is loaded, and has waited because the present one has unsaved edits.
+    /// Switches to a loaded universe that was held back because the current one has unsaved edits.
     FinishLoading,
-    /// Makes an edit that has waited, because it drops those of later generations.
+    /// Makes an edit that was held back because it would discard unsaved edits in later generations.
     FinishEditing,
-    /// Saves the present generation. As the answer to a question, it saves those that have unsaved edits.
+    /// Saves the current generation. If the viewer is asking about unsaved edits, it saves each edited generation.
     Save(PathBuf),
-    /// Keeps the cells, under another rule or on another grid.
+    /// Changes the rule or the grid, and keeps the cells.
     Apply(Form),
     Soup(Form),
     Screenshot,
     ToggleRecording,
     Quit,
-    /// Goes ahead with what would lose unsaved edits.
+    /// Answers the question about unsaved edits by discarding them and going ahead.
     Discard,
 
     Colour(Colouring),
     NextColouring,
     UseTheme(Theme),
     NextTheme,
-    /// Between light and dark.
+    /// Switches between the light theme and the last dark one.
     ToggleTheme,
     ToggleGallery,
     ToggleLogScale,
@@ -163,14 +163,14 @@ pub enum Action {
     ToggleFullScreen,
 }
 
-/// What only the window or the terminal can do.
+/// Something that the viewer needs from the window or the terminal that shows it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Request {
     SetClipboard(String),
-    /// Answered with [`Action::Paste`], and with [`Action::OpenText`].
+    /// The window answers this with [`Action::Paste`], and `OpenClipboard` with [`Action::OpenText`].
     PasteClipboard,
     OpenClipboard,
-    /// Answered with [`Action::Open`], and with [`Action::Save`].
+    /// The window answers this with [`Action::Open`], and `ChooseFileToSave` with [`Action::Save`].
     ChooseFileToOpen,
     ChooseFileToSave,
     ToggleFullScreen,

@@ -1,4 +1,4 @@
-//! Advances some cells by themselves, apart from the universe: a selection, or a floating pattern.
+//! Advances a selection, or a pattern being pasted, in isolation from the rest of the universe.
 
 use gigalife_core::{
     Result, Rule, Topology,
@@ -8,13 +8,13 @@ use gigalife_core::{
 use gigalife_cpu::Engine;
 use gigalife_sim::{Pattern, Simulation};
 
-/// The fewest generations after which cells fit back among others of their own generation. Under most B0 rules odd
-/// generations are stored inverted.
+/// The fewest generations by which cells can be advanced and then put back among cells that were not. It is 2 under
+/// most B0 rules, whose odd generations are stored inverted.
 pub fn shortest_step(rule: Rule) -> u64 {
     if rule.alternates() { 2 } else { 1 }
 }
 
-/// As a pattern that stays where it is.
+/// Wraps cells in a pattern that keeps their coordinates when it is loaded.
 pub fn pattern_of(cells: Tiles, rule: Rule, topology: Topology, generation: u64) -> Pattern {
     let header = Header { rule: Some(rule), topology: Some(topology), generation, ..Header::default() };
     Pattern { header, cells: CellSet::Tiles(cells), notes: Vec::new() }

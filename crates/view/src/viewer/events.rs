@@ -1,4 +1,4 @@
-//! Keeps the viewer and the runner in step: what the one hears, and what it asks to see.
+//! Applies the runner's events to the viewer, and tells the runner which pictures the viewer wants.
 
 use std::time::{Duration, Instant};
 
@@ -10,7 +10,7 @@ use super::{
 };
 
 impl Viewer {
-    /// Takes in what the runner has sent, and tells it of any change to the view.
+    /// Handles the events that the runner has sent, and tells the runner if the view has changed.
     pub fn update(&mut self, now: Instant) {
         while let Some(event) = self.link.next_event() {
             self.receive(event, now);
@@ -30,12 +30,12 @@ impl Viewer {
         }
     }
 
-    /// Makes the requests whose wait is over.
+    /// Asks the window to paste or to quit, once the copy, save or recording that had to come first has finished.
     pub(super) fn pass_on_requests(&mut self) {
         if self.status.commands >= self.last.copy && std::mem::take(&mut self.wants_paste) {
             self.requests.push(Request::PasteClipboard);
         }
-        // The save has failed, and the user has to see why.
+        // The runner has handled the save without confirming it, so the save failed. Stay open to show the error.
         if (1..=self.status.commands).contains(&self.last.save) {
             self.last.save = 0;
             self.stop_quitting();
@@ -56,8 +56,8 @@ impl Viewer {
         self.view.animate(now);
     }
 
-    /// To be called after each frame, with the time that it took from the engine. The runner makes no more
-    /// pictures than are shown.
+    /// Call this after each frame, with the CPU time that drawing the frame took away from the engine. The runner makes
+    /// no new picture until the last one has been shown.
     pub fn note_shown(&mut self, cost: Duration) {
         self.record_frame();
         if std::mem::take(&mut self.has_new_pictures) {
@@ -66,7 +66,7 @@ impl Viewer {
     }
 
     fn receive(&mut self, event: Event, now: Instant) {
-        // Most work is over too soon to be mentioned.
+        // Most of the runner's work ends before the window mentions it, and so needs no redraw.
         let was_mentioned = self.activity(now).is_some();
         self.needs_showing |= was_mentioned || !matches!(event, Event::Busy(_) | Event::Status(_));
         match event {
@@ -115,7 +115,7 @@ impl Viewer {
                 if self.last.save == command {
                     self.last.save = 0;
                 }
-                // The answer to a question may have been to save first. Later edits are not in the file.
+                // If this save answered "Save your edits?", go ahead, unless more edits have been made since.
                 if is_complete && self.last.edit < command {
                     self.message_outlasts_load = self.question.is_some();
                     self.go_ahead().unwrap_or_else(|error| self.report(error));

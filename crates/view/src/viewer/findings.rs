@@ -1,43 +1,42 @@
-//! What identifying and counting have found, and the visits to a census's examples.
+//! The results of identifying a pattern and of counting objects, and the tour of a census's examples.
 
 use gigalife_core::{Error, Rect, Result};
 use gigalife_sim::{Identity, ObjectCensus, Pattern};
 
 use super::{Request, Viewer, messages::Command};
 
-/// What can be asked about the cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Analysis {
-    /// Of the selection, or else of the whole pattern.
+    /// Identifies the selection, or the whole pattern if nothing is selected.
     Identify,
     Census,
-    /// Runs until the ash has settled, and counts then.
+    /// Runs a copy of the universe until its ash has settled, then counts the objects.
     SettledCensus,
 }
 
-/// How an analysis stands.
+/// How far an analysis has got.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Progress {
     pub text: String,
-    /// From 0 to 1, if the end is known.
+    /// The fraction of the work that is done, if the total is known.
     pub share: Option<f32>,
 }
 
 pub struct IdentityReport {
     pub identity: Identity,
     pub thumbnail: Option<Pattern>,
-    /// The selection, unless it is of the whole pattern.
+    /// The selection that was identified, or `None` if the whole pattern was.
     pub subject: Option<Rect>,
     pub generation: u64,
 }
 
 pub struct CensusReport {
     pub census: ObjectCensus,
-    /// One for each kind of object.
+    /// A thumbnail for each kind of object, in the census's order.
     pub thumbnails: Vec<Option<Pattern>>,
-    /// Why the ash has not settled, if that was waited for.
+    /// Why the ash had not settled, if the user asked to wait for it to settle.
     pub warning: Option<&'static str>,
-    /// How many edits the universe had been through.
+    /// The runner's edit count when the census began, which shows whether the cells have been edited since.
     pub edits: u64,
 }
 
@@ -46,7 +45,7 @@ pub enum Finding {
     Census(CensusReport),
 }
 
-/// Of a census's list.
+/// A row in the census's list: a kind of object, or the cells that are still active.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Row {
     Object(usize),
@@ -56,7 +55,7 @@ pub enum Row {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Visit {
     pub row: Row,
-    /// Which of the row's places.
+    /// The index of the example being shown, among the locations that the census recorded for this row.
     pub example: usize,
 }
 
@@ -67,7 +66,7 @@ pub struct Findings {
     pub visit: Option<Visit>,
 }
 
-/// The cells that a code holds. Those of guns, and of objects too large to spell, hold none.
+/// Decodes an apgcode's cells. The codes of guns and of very large objects do not spell out any cells.
 pub fn thumbnail_of(apgcode: &str) -> Option<Pattern> {
     apgcode.parse().ok()
 }
@@ -107,14 +106,14 @@ impl Viewer {
         Ok(())
     }
 
-    /// Flies to a row's first example, or to its next if it was the last to be visited.
+    /// Moves the camera to the first example of a census row, or to the next example on a repeated click.
     pub(super) fn visit(&mut self, row: Row) -> Result<()> {
         let report = self.findings.census.as_ref().ok_or_else(|| Error::invalid("take a census first: press O"))?;
         let places = report.places(row);
         let last = self.findings.visit.filter(|visit| visit.row == row);
         let example = last.map_or(0, |visit| (visit.example + 1) % places.len());
         let place = *places.get(example).ok_or_else(|| Error::invalid("the census has no example of that"))?;
-        // At another generation the example may be elsewhere, or gone. An edit has made another past.
+        // Examples exist only at the census's generation, so go there, unless an edit has since changed the history.
         if report.edits == self.status.edits {
             self.send(Command::GoTo(report.census.generation));
         }

@@ -1,17 +1,17 @@
-//! The panel's fields for the universe, and what their text means.
+//! Parses the panel's text fields for the rule, the grid and the soup.
 
 use std::path::PathBuf;
 
 use gigalife_core::{Error, Result, Rule, Topology, cells::Soup, numbers::parse_size, rule::RuleField};
 use gigalife_sim::{Builder, Simulation};
 
-/// The universe's settings as the panel has them typed.
+/// The universe's settings, as the text in the panel's fields.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Form {
     pub rule: String,
-    /// `T`, `P`, another grid suffix in full, or empty for the unbounded plane.
+    /// The topology is `T`, `P`, another Golly grid suffix in full, or empty for the unbounded plane.
     pub topology: String,
-    /// One side may be 0, for a tube or a strip.
+    /// The size is written `WxH`. One side may be 0, for an infinite tube or strip.
     pub size: String,
     pub density: String,
     pub seed: String,
@@ -35,20 +35,20 @@ impl Form {
         }
     }
 
-    /// The `present` rule may be from a file that no name would find.
+    /// Looks up the typed rule. The current rule is reused if the name matches, since its file may be anywhere.
     pub fn find_rule(&self, present: Rule, rule_path: &[PathBuf]) -> Result<Rule> {
         let name = RuleField::split(&self.rule).name;
         if name == present.to_string() { Ok(present) } else { Rule::find(name, rule_path) }
     }
 
-    /// An empty universe on this grid.
+    /// A builder for an empty universe on the grid that the form describes.
     pub fn builder(&self, rule: Rule) -> Result<Builder> {
         let (density, seed) = self.soup()?;
         Soup::new(density, seed)?;
         Ok(Simulation::builder().rule(rule).topology(self.topology()?))
     }
 
-    /// A suffix typed after the rule wins over the other fields.
+    /// Parses the grid. A suffix typed after the rule overrides the topology and size fields.
     pub fn topology(&self) -> Result<Topology> {
         if let Some(topology) = RuleField::split(&self.rule).topology()? {
             return Ok(topology);

@@ -1,22 +1,22 @@
-//! The one table of key bindings, which are Golly's where it has one. The help is made from it.
+//! The table of key bindings, from which the help is generated. Keys match Golly's where Golly has the action.
 
 use super::{Action, Analysis, Tool, Transform};
 
 pub struct Binding {
-    /// Any of these. Letters are capitals, and Shift is named only where it matters.
+    /// Any of these keys triggers the action. Letters are capitals, and Shift is named only where it matters.
     pub keys: &'static [&'static str],
     pub action: Action,
     pub help: &'static str,
 }
 
 impl Binding {
-    /// For the help.
+    /// The key's name as the help shows it.
     pub fn label(&self) -> String {
         let first = self.keys[0];
         if matches!(self.action, Action::Nudge(..)) { first.replace("Left", "Arrows") } else { first.into() }
     }
 
-    /// One binding serves all the digits, or all the arrows.
+    /// The action for a particular key, since one binding covers all the digits or all the arrows.
     fn action_of(&self, key: &str) -> Action {
         match (&self.action, key) {
             (&Action::UseState(first), _) => Action::UseState(key.parse().unwrap_or(first)),
@@ -28,12 +28,12 @@ impl Binding {
     }
 }
 
-/// Where keys work. Each scope has the keys of those before it, unless it binds them anew.
+/// Where a key binding applies. Each scope inherits the bindings of the earlier scopes, and may override them.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scope {
     Terminal,
     Window,
-    /// While a pattern floats.
+    /// These bindings apply while a pattern is being pasted.
     Paste,
 }
 
@@ -173,7 +173,7 @@ pub static SECTIONS: [Section; 9] = [
     },
 ];
 
-/// `key` is a character, or a name such as `Enter`.
+/// Looks up the action bound to a key, which is given as a character or a name such as `Enter`.
 pub fn action_for(key: &str, control: bool, shift: bool, scope: Scope) -> Option<Action> {
     let bound = |modifiers: &[&str]| {
         let chord = modifiers.concat() + key;
@@ -186,7 +186,7 @@ pub fn action_for(key: &str, control: bool, shift: bool, scope: Scope) -> Option
     shift.then(|| bound(&[control, "Shift+"])).flatten().or_else(|| bound(&[control]))
 }
 
-/// The help for an action with its key, for a tooltip.
+/// The tooltip for an action: its help text and its key.
 pub fn hint(action: &Action) -> Option<String> {
     let binding = SECTIONS.iter().flat_map(|section| section.bindings).find(|binding| binding.action == *action)?;
     Some(format!("{} ({})", binding.help, binding.label()))

@@ -1,4 +1,4 @@
-//! The two ends of the channels between the viewer and the runner. Sending fails only once the other has gone.
+//! The channels between the viewer and the runner. A send fails only when the other end has gone.
 
 use std::{
     collections::VecDeque,
@@ -11,12 +11,12 @@ use gigalife_core::Error;
 
 use super::messages::{Command, Event};
 
-/// Has the viewer's thread look for events.
+/// A callback that wakes the viewer's thread, so that it checks for events.
 pub type Wake = Arc<dyn Fn() + Send + Sync>;
 
 pub struct ViewerEnd {
     commands: mpsc::Sender<Command>,
-    /// Dropped before the thread is joined, in case the runner waits for an answer.
+    /// The receiver is dropped before the runner's thread is joined, in case the runner is waiting for a reply.
     events: Option<mpsc::Receiver<Event>>,
     pub sent: u64,
     pub wake: Wake,
@@ -25,7 +25,7 @@ pub struct ViewerEnd {
 
 pub struct RunnerEnd {
     commands: mpsc::Receiver<Command>,
-    /// Received, but not yet taken.
+    /// Commands that have been received but not yet handled.
     waiting: VecDeque<Command>,
     events: mpsc::Sender<Event>,
     pub taken: u64,
@@ -52,11 +52,12 @@ impl ViewerEnd {
         let _ = self.commands.send(command);
     }
 
-    /// Gives a function that ends the runner and waits for its rescue, where the viewer cannot be dropped.
+    /// Returns a function that stops the runner and waits while it saves unsaved edits. Xlib's error handler needs
+    /// this, as it cannot drop the viewer.
     #[cfg(target_os = "linux")]
     pub fn stopper(&self) -> impl Fn() + Send + Sync + use<> {
         use std::time::Duration;
-        // The runner may itself be waiting for the thread that calls this.
+        // The wait is limited, because the runner may itself be waiting for the calling thread.
         const LONGEST_WAIT: Duration = Duration::from_secs(30);
         let commands = self.commands.clone();
         move || {
@@ -80,7 +81,7 @@ impl ViewerEnd {
 }
 
 impl Drop for ViewerEnd {
-    /// Waits for the runner, which may be saving, and whose driver would not survive the end of the process.
+    /// Waits for the runner to end. It may be saving, and a GPU driver in use can crash when the process exits.
     fn drop(&mut self) {
         self.send(Command::Quit);
         self.events = None;
@@ -89,7 +90,7 @@ impl Drop for ViewerEnd {
 }
 
 impl RunnerEnd {
-    /// The viewer hears of it at the next `flush`, so that what belongs together is drawn together.
+    /// Queues an event. The viewer is not woken until `flush`, so that related events appear in the same frame.
     pub fn send(&mut self, event: Event) {
         self.has_news = true;
         let _ = self.events.send(event);
@@ -115,7 +116,7 @@ impl RunnerEnd {
         !self.waiting.is_empty()
     }
 
-    /// Whether there is one that should stop the stepping.
+    /// Whether a waiting command should interrupt the stepping.
     pub fn has_urgent_command(&mut self) -> bool {
         self.has_command() && self.waiting.iter().any(|command| !matches!(command, Command::Shown(_)))
     }
@@ -130,7 +131,7 @@ impl RunnerEnd {
         self.waiting.pop_front().inspect(|_| self.taken += 1)
     }
 
-    /// Drops the news of a fault that has been dealt with.
+    /// Discards queued reports of a GPU fault from which the runner has already recovered.
     pub fn forget_faults(&mut self) {
         self.has_command();
         let before = self.waiting.len();
@@ -138,7 +139,7 @@ impl RunnerEnd {
         self.taken += (before - self.waiting.len()) as u64;
     }
 
-    /// Returns at the deadline, or when there is a command.
+    /// Waits until a command arrives or the deadline passes.
     pub fn wait(&mut self, deadline: Option<Instant>) {
         if self.has_command() {
             return;
@@ -151,7 +152,7 @@ impl RunnerEnd {
 }
 
 impl Drop for RunnerEnd {
-    /// Even after a panic, the viewer learns that the runner has gone.
+    /// Closes the channel and wakes the viewer, so that it notices the runner has gone even after a panic.
     fn drop(&mut self) {
         self.events = mpsc::channel().0;
         (self.wake)();

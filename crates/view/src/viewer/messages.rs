@@ -1,4 +1,4 @@
-//! What the viewer and the runner say to each other.
+//! The commands that the viewer sends to the runner, and the events that come back.
 
 use std::{
     path::PathBuf,
@@ -16,7 +16,7 @@ use super::{
     findings::{Analysis, Finding, Progress},
 };
 
-/// The runner obeys these in order.
+/// A request from the viewer to the runner, which handles commands in the order sent.
 pub enum Command {
     ToggleRunning,
     Step,
@@ -29,20 +29,20 @@ pub enum Command {
     Compare(bool),
 
     Watch(Watch),
-    /// The last pictures are on the screen, and drawing them took this long from the engine.
+    /// The last pictures have been shown, and drawing them took this much time away from the engine.
     Shown(Duration),
-    /// Answered with [`Event::Located`].
+    /// Asks for the live cells' bounding box, which comes back as [`Event::Located`].
     Locate(Aim),
 
     Select(Option<Rect>),
     SelectAll,
     ShrinkSelection,
     AdvanceSelection,
-    /// Gives a cell this state, or empties it if it has that, and starts a stroke that makes other cells the same.
+    /// Starts a pen stroke at a cell. The stroke draws this state, or erases if that cell already has the state.
     PenDown(Point, u8),
     Stroke(Tiles),
     PenUp,
-    /// Answered with [`Event::Picked`].
+    /// Asks for a cell's state, which comes back as [`Event::Picked`].
     Pick(Point),
     Place(Paste),
     Cut,
@@ -53,7 +53,7 @@ pub enum Command {
     Undo,
     Redo,
 
-    /// Answered with [`Event::Found`].
+    /// Starts an analysis, whose result comes back as [`Event::Found`].
     Analyse(Analysis),
     CancelAnalysis,
 
@@ -61,16 +61,16 @@ pub enum Command {
     FinishLoading,
     CancelLoading,
     FinishEditing,
-    /// The user agrees to lose the edits that are unsaved now, to the next load, a waiting edit or the viewer's end.
+    /// The user agrees that the next load, held-back edit or quit may discard the edits that are unsaved now.
     GiveUpEdits,
-    /// Takes that back.
+    /// Withdraws the user's agreement to discard unsaved edits.
     KeepEdits,
     Save(PathBuf),
-    /// Saves each generation that has unsaved edits: the first at this path, and the others beside it.
+    /// Saves each generation that has unsaved edits: the first at this path, and the others in files beside it.
     SaveEdits(PathBuf),
     CancelSaving,
     Screenshot,
-    /// The window's device has failed.
+    /// The window's GPU device has failed.
     Fault(Error),
     Quit,
 }
@@ -96,12 +96,12 @@ impl Command {
 
 pub struct Paste {
     pub cells: Tiles,
-    /// Their box, which is in pieces where it wraps.
+    /// The pasted pattern's bounding box, split into pieces where it wraps round the grid.
     pub boxes: Vec<Rect>,
     pub mode: PasteMode,
 }
 
-/// What takes a new engine.
+/// A change that needs a new engine to be built.
 pub enum Load {
     Empty,
     File(PathBuf),
@@ -109,24 +109,24 @@ pub enum Load {
     Builtin(&'static str),
     Scene(&'static str),
     Soup(Form),
-    /// The same cells, under another rule or on another grid.
+    /// Keeps the cells, and changes the rule or the grid.
     Apply(Form),
-    /// The same universe, past and all.
+    /// Moves the universe and its history to another engine.
     Engine(Engine),
 }
 
-/// The pictures that the viewer wants.
+/// The camera and style for which the viewer wants pictures.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Watch {
     pub camera: Camera,
     pub style: Style,
     pub is_drawing: bool,
     pub is_following: bool,
-    /// They are not only for a window on the engine's own device.
+    /// Whether pictures are needed in main memory, as for a recording or a window on another GPU device.
     pub on_host: bool,
 }
 
-/// Why the live cells are looked for.
+/// What the camera should do with the live cells' bounding box.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Aim {
     Fit,
@@ -136,12 +136,12 @@ pub enum Aim {
 
 pub enum Event {
     Status(Box<Status>),
-    /// What the runner has turned to, in case that takes long.
+    /// Describes the runner's current work, which the viewer shows if the work takes long.
     Busy(Option<&'static str>),
-    /// With how to look at it, unless the camera should stay.
+    /// The universe has been replaced or reconfigured. The `FirstView` is `None` if the camera should stay put.
     Universe(Box<Universe>, Option<FirstView>),
     Pictures(Pictures),
-    /// The universe has chosen this one.
+    /// `auto` has switched to this engine.
     Engine(Engine),
     Overview(Arc<Picture>),
     Located(Rect, Aim),
@@ -154,25 +154,25 @@ pub enum Event {
         generation: u64,
         population: u128,
     },
-    /// The universe is on its way to this generation, so the counts of any later ones no longer belong to its past.
+    /// The universe is going to this generation, so the plot must drop the populations of later generations.
     WentTo(u64),
-    /// The findings and the counts so far were of another universe.
+    /// The universe has been replaced, so analysis results and the population plot no longer apply.
     PastLapsed,
     Saved {
         command: u64,
         file_name: Option<String>,
-        /// No edit is left unsaved.
+        /// Whether every edit is now saved.
         is_complete: bool,
     },
-    /// A load or an edit would lose unsaved edits, and waits for this action.
+    /// A load or an edit would lose unsaved edits, so it is held back until the user confirms with this action.
     Asks(Action),
-    /// After a fault, the runner has let go of the device. The answer is one to share, or none.
+    /// The runner has released a failed GPU device. The window replies with a new device to share, or `None`.
     NeedsDevice(mpsc::Sender<Result<Option<Arc<Gpu>>>>),
-    /// The runner cannot go on.
+    /// The runner has stopped with this error.
     Failed(Error),
 }
 
-/// Something to tell the user, until the next one.
+/// A notice that stays on the screen until it is dismissed or replaced.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Message {
     pub text: String,
@@ -181,13 +181,13 @@ pub struct Message {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Status {
-    /// How many commands the runner has obeyed.
+    /// How many commands the runner has handled.
     pub commands: u64,
-    /// These two are of the last count, which a running universe has left behind.
+    /// The generation whose population was last counted. A running universe is already further on.
     pub generation: u64,
     pub population: Option<u128>,
     pub is_running: bool,
-    /// Generations a second, as set. `None` is flat out.
+    /// The chosen speed in generations a second, or `None` for as fast as possible.
     pub speed: Option<u64>,
     pub measured_speed: Option<f64>,
     pub seeking: Option<u64>,
@@ -196,9 +196,9 @@ pub struct Status {
     /// The generations that have unsaved edits, oldest first.
     pub unsaved: Vec<u64>,
     pub selection: Option<Rect>,
-    /// Its live cells, once they are counted.
+    /// The number of live cells in the selection, once they have been counted.
     pub selected_population: Option<u128>,
-    /// What is being got ready on another thread.
+    /// A description of the universe or engine that is loading in the background.
     pub loading: Option<String>,
     pub analysis: Option<Progress>,
     /// How many edits have been made, undone or redone.
@@ -206,48 +206,48 @@ pub struct Status {
     pub comparison: Option<Tally>,
 }
 
-/// How a comparison with the reference stands.
+/// The running results of comparing the engine with the CPU reference.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
     pub cells_checked: u64,
-    /// The cells that the reference follows.
+    /// The region that the reference is simulating, or `None` if that is the whole universe.
     pub window: Option<Rect>,
     pub differing: u64,
-    /// The first of those.
+    /// The first few cells on which the engine and the reference differ.
     pub marks: Vec<Point>,
 }
 
-/// What stays the same while a universe runs.
+/// The facts about a universe that rarely change while it runs.
 #[derive(Clone)]
 pub struct Universe {
     pub name: Option<String>,
     pub file_name: Option<String>,
     pub comments: Vec<String>,
     pub rule: Rule,
-    /// With the grid, as a file has it.
+    /// The rule with its grid suffix, as a pattern file's header writes it.
     pub rule_field: String,
-    /// Where the rule of a pasted pattern may be.
+    /// The folders to search for the rule of a pasted pattern.
     pub rule_path: Vec<PathBuf>,
     pub topology: Topology,
-    /// It changes while the universe runs, if that chooses its own.
+    /// The engine in use, which `auto` may change while the universe runs.
     pub engine: Engine,
     pub chooses_engine: bool,
-    /// Over the ranks of an MPI job.
+    /// Whether the universe is split over the ranks of an MPI job.
     pub is_split: bool,
     pub adapter: Option<String>,
-    /// Its rate counts cells that were not stepped.
+    /// Whether the engine skips settled regions, so that its update rate includes cells that it never computed.
     pub skips: bool,
     pub form: Form,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum FirstView {
-    /// Close enough to draw.
+    /// Zoom in close enough to draw on an empty universe.
     Empty,
     Soup,
-    /// Of the live cells.
+    /// Fit this bounding box of the live cells.
     Pattern(Rect),
-    /// The whole grid, or the live cells as they grow.
+    /// Show a gallery scene's whole grid, or follow its live cells as they grow.
     Scene {
         live: Rect,
         follows: bool,
@@ -255,9 +255,9 @@ pub enum FirstView {
 }
 
 pub struct Pictures {
-    /// How many commands the runner had obeyed.
+    /// How many commands the runner had handled when it made the pictures.
     pub commands: u64,
     pub engine: Arc<Picture>,
-    /// While comparing.
+    /// The CPU reference's picture, while it is being compared with the engine.
     pub reference: Option<Arc<Picture>>,
 }

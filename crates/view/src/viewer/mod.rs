@@ -1,8 +1,11 @@
-//! The viewer: plain state that actions change. The window, its panel and the terminal view only emit actions
-//! and show the state.
+//! The viewer is plain state that `Action`s change. The window, its panel and the terminal view only emit actions and
+//! show the state.
 //!
-//! It never touches an engine. The universe belongs to a `Runner` on another thread, which takes commands and
-//! sends back events, so nothing that an engine does can hold up a frame.
+//! The viewer never touches an engine. A `Runner` owns the universe on another thread, takes commands and sends back
+//! events, so a slow engine cannot delay a frame. Tests run the two in turns on one thread.
+//!
+//! Each frame draws the latest pictures under the current camera. It cannot draw the engine's cell textures directly,
+//! because during a pass those hold a mix of generations.
 
 mod action;
 mod advance;
@@ -45,13 +48,13 @@ pub use runner::{Opening, Runner, name_of};
 use tools::Editor;
 use view_state::ViewState;
 
-/// The numbers of the last commands of some kinds. The runner's status says which it has obeyed.
+/// The sequence number of the last command of each kind, to compare with the number that the runner has handled.
 #[derive(Default)]
 struct LastCommands {
     edit: u64,
     selection: u64,
     copy: u64,
-    /// 0 once it has succeeded.
+    /// The number of the pending save, which is reset to 0 when the save ends.
     save: u64,
 }
 
@@ -59,34 +62,34 @@ pub struct Viewer {
     pub view: ViewState,
     pub editor: Editor,
     pub findings: Findings,
-    /// As the runner last told them. There is no universe until the first has loaded.
+    /// The status that the runner last reported.
     pub status: Status,
     pub universe: Option<Universe>,
-    /// What the runner is doing, and since when.
+    /// What the runner is working on, and when it started.
     busy: Option<(&'static str, Instant)>,
     /// Why the last change to the universe's settings was refused.
     pub form_error: Option<String>,
-    /// An action that waits for leave to lose unsaved edits.
+    /// An action that is held back until the user agrees to lose unsaved edits.
     pub question: Option<Action>,
     pub message: Option<Message>,
-    /// The message says where edits were saved ahead of a load, so that load does not clear it.
+    /// Whether the next load must keep the current message, which says where edits were saved before that load.
     message_outlasts_load: bool,
     pub requests: Vec<Request>,
-    /// After a fault, whoever shows the viewer lets go of the device, and sends here one to share, or none.
+    /// After a GPU fault, the window must release its device and reply here with a new device to share, or `None`.
     pub device_request: Option<mpsc::Sender<Result<Option<Arc<Gpu>>>>>,
-    /// What has ended the runner, and so ends the viewer.
+    /// The error that stopped the runner, after which the viewer must close.
     pub failure: Option<Error>,
-    /// Pictures can stay on the engine's device, since the window draws on it too.
+    /// Whether the window draws on the engine's GPU device, so that pictures need not be copied to main memory.
     pub shares_device: bool,
-    /// Whether anything has changed since this was last cleared.
+    /// Whether anything has changed since the last frame.
     pub needs_showing: bool,
     shows_activity: bool,
     recording: Option<Recording>,
     has_new_pictures: bool,
-    /// As the runner knows it.
+    /// The picture request that was last sent to the runner.
     watch: Option<Watch>,
     last: LastCommands,
-    /// These wait for the runner: a paste for a copy, and quitting for a save or a recording.
+    /// A paste waits for a pending copy to finish, and quitting waits for a save or a recording.
     wants_paste: bool,
     wants_quit: bool,
     pub link: ViewerEnd,
@@ -121,8 +124,8 @@ impl Viewer {
         }
     }
 
-    /// Starts the runner's thread, which first has to `load` the universe. If the viewer ends with unsaved edits that
-    /// the user has not given up, that thread saves them, and tells `report_rescue` where or why not.
+    /// Starts the runner's thread, which first calls `load` for the universe. If the viewer closes with edits that the
+    /// user has neither saved nor discarded, the runner saves them and passes the outcome to `report_rescue`.
     pub fn start(
         style: Style,
         wake: Wake,
@@ -134,18 +137,18 @@ impl Viewer {
         Self::new(style, own_end)
     }
 
-    /// For tests, which give the runner its turns themselves.
+    /// Makes a viewer and its runner without a thread, for tests that call the runner themselves.
     pub fn with_runner(style: Style, simulation: Simulation, opening: Opening) -> Result<(Self, Runner)> {
         let (own_end, runner_end) = link::pair(Arc::new(|| {}));
         let timeline = runner::timeline_of(&simulation)?;
         Ok((Self::new(style, own_end), Runner::new(runner_end, simulation, timeline, opening)))
     }
 
-    /// A failure becomes the message, and leaves the universe as it was.
+    /// Performs an action. If it fails, the error is shown as a message and the universe is unchanged.
     pub fn act(&mut self, action: Action) {
         let is_carrying = self.editor.is_dragging() || self.editor.floating.is_some();
         self.needs_showing |= is_carrying || !matches!(action, Action::Point(_));
-        // These are asked about at once. For the rest only the runner can tell, and it asks when it gets there.
+        // Ask now about actions that always lose edits. For the others only the runner can tell, so it asks later.
         if action.loses_edits() && self.has_unsaved_edits() {
             self.drop_question();
             self.question = Some(action);
@@ -155,7 +158,7 @@ impl Viewer {
         self.pass_on_requests();
     }
 
-    /// Counting those that the runner has yet to make.
+    /// Whether any edit is unsaved, including edits that the runner has not applied yet.
     pub fn has_unsaved_edits(&self) -> bool {
         !self.status.unsaved.is_empty() || self.status.commands < self.last.edit
     }

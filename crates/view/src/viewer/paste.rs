@@ -1,4 +1,4 @@
-//! A pasted pattern, from when it floats until it is put down.
+//! A pasted pattern floats over the universe, where it can be moved, turned and stepped, until the user places it.
 
 use gigalife_core::{
     Error, Point, Rect, Result, Rule, Topology,
@@ -15,19 +15,19 @@ use super::{
     reduce::reduce,
 };
 
-/// A phase is stepped on the window's thread, so only for a pattern in up to this many tiles of 64×64.
+/// A pasted pattern is stepped on the window's thread, so it may cover at most this many 64×64 tiles.
 const MOST_STEPPED_TILES: usize = 1024;
 
-/// A pattern in hand. Its cells have coordinates of their own, and an offset takes them to the universe's.
+/// A pattern being pasted. Its cells have their own coordinates, which an offset maps to the universe's.
 pub struct Floating {
     pub cells: Tiles,
-    /// Their box.
+    /// The bounding box of the pasted cells.
     pub rect: Rect,
-    /// The cell under the pointer. It stays as the phase is stepped, so that a spaceship moves.
+    /// The cell that is held under the pointer. Stepping the pattern leaves it unchanged, so a spaceship visibly moves.
     handle: Point,
-    /// Its offset, once it no longer follows the pointer.
+    /// The pattern's fixed offset, once it has stopped following the pointer.
     pub pinned: Option<Point>,
-    /// How many steps it is past `first_phase`, which is kept from the first step on.
+    /// How many steps the pattern has been advanced from `first_phase`, which is stored at the first step.
     steps: u64,
     first_phase: Option<Tiles>,
 }
@@ -46,7 +46,7 @@ impl Floating {
         self.steps > 0
     }
 
-    /// How many generations it has been stepped since it was pasted or last turned.
+    /// How many generations the floating pattern has been advanced since it was pasted or last transformed.
     pub fn phase(&self, rule: Rule) -> u64 {
         self.steps * shortest_step(rule)
     }
@@ -66,14 +66,14 @@ fn nothing_floats() -> Error {
 }
 
 impl Viewer {
-    /// How far the floating pattern is from its own coordinates.
+    /// The offset from the floating pattern's coordinates to the universe's.
     pub fn floating_offset(&self) -> Option<Point> {
         let (floating, camera) = (self.editor.floating.as_ref()?, &self.view.camera);
         let pointer = camera.position_at(self.editor.pointer.unwrap_or(camera.middle()));
         Some(floating.pinned.unwrap_or(pointer.moved(-floating.handle.x, -floating.handle.y)))
     }
 
-    /// Where its box would land. Round a torus, the top left is on the grid.
+    /// The rectangle in which the floating pattern would land. On a torus, its top left is wrapped onto the grid.
     pub fn floating_place(&self) -> Option<Rect> {
         let (floating, offset) = self.editor.floating.as_ref().zip(self.floating_offset())?;
         let rect = floating.rect.moved(offset.x, offset.y);
@@ -85,7 +85,7 @@ impl Viewer {
         self.editor.floating.as_mut().ok_or_else(nothing_floats)
     }
 
-    /// Refuses what is larger than the grid.
+    /// Fails if a rectangle is larger than the grid.
     fn require_fitting(&self, rect: Rect) -> Result<()> {
         Placement::Fixed.fitting_offset(Some(rect), self.view.camera.topology().limits(), &mut Vec::new()).map(drop)
     }
@@ -98,7 +98,7 @@ impl Viewer {
         let (mut notes, mut cells) = (pattern.notes, pattern.cells.into_tiles()?);
         notes.extend(reduce(&mut cells, made_for, self.rule()));
         let notes: String = notes.iter().map(|note| format!(" Note: {note}.")).collect();
-        // Unlike the pattern's bounds, these hold its marks.
+        // Unlike `Pattern::bounds`, this box includes dead cells that a rule such as LifeHistory has marked.
         let rect = cells.bounds().ok_or_else(|| Error::invalid(format!("no cell is left to paste.{notes}")))?;
         let rule = made_for.map_or(String::new(), |rule| format!(" It was made for {rule}."));
         self.say(format!(
@@ -113,7 +113,7 @@ impl Viewer {
     pub(super) fn nudge(&mut self, right: i64, down: i64) -> Result<()> {
         let place = self.floating_place().ok_or_else(nothing_floats)?.moved(right, down);
         self.floating_mut()?.pin_corner_at(place.corner());
-        // The camera comes along, or the pattern could be lost from view.
+        // Move the camera if the pattern has been nudged out of view.
         let camera = &self.view.camera;
         let ends = [[0, 0], camera.size().map(i64::from)].map(|pixel| Rect::cell(camera.position_at(pixel)));
         let shows = |repeat: Point| ends[0].union(ends[1]).intersection(place.moved(repeat.x, repeat.y)).is_some();
@@ -127,7 +127,7 @@ impl Viewer {
         if self.floating_mut()?.pinned.take().is_some() { Ok(()) } else { self.nudge(0, 0) }
     }
 
-    /// What some floating cells become by themselves, with their box.
+    /// Advances floating cells in isolation, and returns the result with its bounding box.
     fn phase_after(&self, cells: &Tiles, steps: u64) -> Result<(Tiles, Rect)> {
         if cells.tile_count() > MOST_STEPPED_TILES {
             return Err(Error::limit(format!(
@@ -167,7 +167,7 @@ impl Viewer {
 
     pub(super) fn put_down(&mut self) -> Result<()> {
         let (floating, place) = self.editor.floating.as_ref().zip(self.floating_place()).ok_or_else(nothing_floats)?;
-        // A turn or a later phase may be too large, and would wrap onto itself.
+        // Rotating or stepping may have made the pattern too large for the grid, and it would wrap onto itself.
         self.require_fitting(floating.rect)?;
         let (camera, offset) = (&self.view.camera, place.corner().moved(-floating.rect.left, -floating.rect.top));
         let placed = |(cell, state): (Point, u8)| Some((camera.cell_at(cell.moved(offset.x, offset.y))?, state));
@@ -181,7 +181,7 @@ impl Viewer {
         Ok(())
     }
 
-    /// Turns the floating pattern, or else the selection.
+    /// Flips or rotates the pattern being pasted, or the selection if nothing is being pasted.
     pub(super) fn transform(&mut self, transform: Transform) {
         match &mut self.editor.floating {
             Some(floating) => {

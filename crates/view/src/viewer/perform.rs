@@ -1,4 +1,4 @@
-//! What each action does: to the viewer's own state, or by a command to the runner.
+//! Performs each action, either by changing the viewer's own state or by sending a command to the runner.
 
 use gigalife_core::{Error, Point, Rect, Result, geometry::off_the_plane};
 use gigalife_sim::{
@@ -134,7 +134,7 @@ impl Viewer {
         Ok(())
     }
 
-    /// Does what the question was about.
+    /// Performs the action that was held back by the question about unsaved edits.
     pub(super) fn go_ahead(&mut self) -> Result<()> {
         self.question.take().map_or(Ok(()), |action| self.perform(action))
     }
@@ -171,7 +171,7 @@ impl Viewer {
         } else if self.status.seeking.is_some() {
             self.send(Command::ToggleRunning);
         } else {
-            // A census may have taken long, so it goes last.
+            // A census may have taken a long time, so Escape closes it only when there is nothing else to dismiss.
             let had_identity = self.findings.identity.take().is_some();
             if !had_identity && self.editor.selection.or(self.view.mark).is_none() && self.message.is_none() {
                 self.close_census();

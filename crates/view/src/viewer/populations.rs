@@ -1,14 +1,14 @@
-//! The populations that have been counted, which the panel plots.
+//! The history of the population, which the panel plots.
 
-/// Counts that are no further apart than this share of the plot's width are under two pixels apart.
+/// The plot is treated as this many columns, each under two pixels wide.
 pub const COLUMNS: u64 = 128;
 
-/// Past this many, the counts are thinned out, so that the plot holds the whole run.
+/// Past this many samples the history is thinned, so that the plot can hold the whole run.
 const MOST_COUNTS: usize = 12 * COLUMNS as usize;
 
 #[derive(Default)]
 pub struct PopulationPlot {
-    /// Generations and populations, oldest first.
+    /// Pairs of generation and population, oldest first.
     counts: Vec<(u64, u128)>,
     pub is_logarithmic: bool,
 }
@@ -22,7 +22,7 @@ impl PopulationPlot {
         self.counts.truncate(self.counts.partition_point(|&(counted, _)| counted <= generation));
     }
 
-    /// The count replaces any of its own generation or a later one.
+    /// Adds a sample, and drops any samples of the same generation or a later one.
     pub fn add(&mut self, generation: u64, population: u128) {
         self.counts.truncate(self.counts.partition_point(|&(counted, _)| counted < generation));
         self.counts.push((generation, population));
@@ -35,10 +35,10 @@ impl PopulationPlot {
         self.counts.first().zip(self.counts.last()).map_or(0, |(first, last)| last.0 - first.0)
     }
 
-    /// Keeps the two ends, and the lowest and the highest count of each stretch, so that no peak or swing is lost.
+    /// Keeps the first and last samples, and the minimum and maximum of each interval, so that no peak is lost.
     fn thin_out(&mut self) {
-        // A stretch is at most half a column, so what is kept of two neighbours is still joined. As a power of two, it
-        // fits within the longer ones of later on.
+        // An interval is at most half a column, so the samples kept from adjacent intervals are still joined by a line.
+        // Its length is a power of two, so it nests in the longer intervals of later thinnings.
         let stretch = (self.span() / (4 * COLUMNS)).next_power_of_two();
         let extremes = self
             .counts
@@ -50,7 +50,7 @@ impl PopulationPlot {
         self.counts = kept;
     }
 
-    /// The runs of counts that a line may join: no generation lies between two neighbours, or too few to be seen.
+    /// Splits the samples into the runs that a line may join, breaking wherever a gap is wide enough to see.
     pub fn strokes(&self) -> impl Iterator<Item = &[(u64, u128)]> {
         let widest_gap = (self.span() / COLUMNS).max(1);
         self.counts.chunk_by(move |earlier, later| later.0 - earlier.0 <= widest_gap)

@@ -1,4 +1,4 @@
-//! Records the view as it is shown, on a thread of its own.
+//! Records the view to a video, which is encoded on a background thread.
 
 use std::{
     path::PathBuf,
@@ -14,15 +14,15 @@ use super::Viewer;
 
 const FRAME_RATE: f64 = 30.0;
 
-/// A view that stands still for longer than this is cut short.
+/// A pause in which the view does not change is shortened to this in the video.
 const LONGEST_STILL: Duration = Duration::from_secs(2);
 
-/// The takes that may wait for the encoder. Each holds a picture of a few megabytes.
+/// The most frames that may queue for the encoder. Each holds a picture of a few megabytes.
 const MOST_WAITING: usize = 32;
 
 /// What one frame of the window showed.
 struct Take {
-    /// How long the take before it was on the screen.
+    /// How long the previous frame was on the screen.
     after: Duration,
     layers: Layers,
     camera: Camera,
@@ -30,23 +30,23 @@ struct Take {
 }
 
 pub struct Recording {
-    /// Dropping it ends the recording.
+    /// Dropping this sender ends the recording.
     takes: Option<mpsc::SyncSender<Take>>,
     last_take: Option<Instant>,
     thread: Option<JoinHandle<()>>,
-    /// What to tell the user in the end.
+    /// Receives the message to show the user when the recording ends.
     outcome: mpsc::Receiver<Result<String>>,
 }
 
 impl Drop for Recording {
-    /// However the viewer ends, the file is finished.
+    /// Waits for the encoder, so that the video file is complete however the viewer ends.
     fn drop(&mut self) {
         self.takes = None;
         let _ = self.thread.take().map(JoinHandle::join);
     }
 }
 
-/// Makes a video, or else a folder of frames. Returns the words for where it is.
+/// Writes a video, or a folder of PNG frames if no encoder is available. Returns a message that says where.
 fn record(generation: u64, size: [u32; 2], takes: &mpsc::Receiver<Take>) -> Result<String> {
     let video = new_files::usual_path(generation, ".mp4");
     let Err(refusal) = Film::check(&new_files::free_path(&video)) else {
@@ -55,13 +55,13 @@ fn record(generation: u64, size: [u32; 2], takes: &mpsc::Receiver<Take>) -> Resu
         return Ok(format!("Saved {}.", video.display()));
     };
     let folder = new_files::create_folder(&new_files::usual_path(generation, "-frames"))?;
-    // Relative, since a % in the working directory's name would be taken for the frame's number.
+    // The path is relative, since a % in the working directory's name would be read as the frame number.
     let frames = PathBuf::from(folder.file_name().unwrap_or_default()).join("%05d.png");
     fill(Film::create(&frames, size, FRAME_RATE)?, size, takes)?;
     Ok(format!("Saved frames in {}, as {refusal}.", folder.display()))
 }
 
-/// Each frame is repeated for as long as it was on the screen, so the film runs at the pace of what was seen.
+/// Writes each frame repeatedly for as long as it was on the screen, so that the video plays at the real pace.
 fn fill(mut film: Film, size: [u32; 2], takes: &mpsc::Receiver<Take>) -> Result<()> {
     let mut shown: Option<Take> = None;
     let (mut length, mut frames) = (Duration::ZERO, 0);
@@ -106,7 +106,7 @@ impl Viewer {
             return self.stop_recording();
         }
         let ((sender, takes), (report, outcome)) = (mpsc::sync_channel(MOST_WAITING), mpsc::channel());
-        // Videos have even sides.
+        // Video encoders need an even width and height.
         let size = self.view.camera.size().map(|side| (side & !1).max(2));
         let (generation, wake) = (self.status.generation, self.link.wake.clone());
         let thread = std::thread::spawn(move || {
@@ -119,10 +119,10 @@ impl Viewer {
     pub(super) fn record_frame(&mut self) {
         let Some(Recording { takes: Some(takes), last_take, .. }) = &mut self.recording else { return };
         let (view, now) = (&self.view, Instant::now());
-        // Pictures come to the host only once the runner has heard of the recording.
+        // Pictures arrive in main memory only after the runner has learnt of the recording.
         if view.layers.detail.as_ref().is_some_and(|picture| matches!(picture.pixels, Pixels::Host(_))) {
             let after = last_take.replace(now).map_or(Duration::ZERO, |last| now - last);
-            // If the encoder is behind, this take is left out with its time. Repeating another would put it further behind.
+            // If the encoder is behind, drop this frame and its duration. Repeating another frame would only add work.
             let _ = takes.try_send(Take { after, layers: view.layers.clone(), camera: view.camera, style: view.style });
         }
     }

@@ -1,21 +1,21 @@
-//! Gives cells the states of a rule that has fewer.
+//! Converts cells to a rule that has fewer states.
 
 use gigalife_core::{Rule, cells::Tiles, numbers::grouped, rule::general::Family};
 
-/// What becomes of a state under a rule that lacks it.
+/// The state that replaces `state` when a cell moves from one rule to another that may lack it.
 pub fn reduced(state: u8, from: Option<Rule>, to: Rule) -> u8 {
     let family = from.and_then(|rule| rule.general()).map(|general| &general.definition.family);
     match family {
         _ if u16::from(state) < to.states() => state,
-        // Marks are dropped, and the odd states are the live ones.
+        // Under rules such as LifeHistory the odd states are alive, and the rest of a state is only annotation.
         _ if from.and_then(Rule::without_marks).is_some() => state % 2,
-        // The last states are those of dying cells.
+        // In these families the higher states are dying cells, which become dead.
         Some(Family::Generations(_) | Family::LongRange(_)) => 0,
         _ => (to.states() - 1) as u8,
     }
 }
 
-/// Makes cells fit a rule. If any had to change, it returns what to tell the user.
+/// Replaces the states that a rule lacks. Returns a note for the user if any cell changed.
 pub fn reduce(cells: &mut Tiles, from: Option<Rule>, to: Rule) -> Option<String> {
     if u16::from(cells.highest_state()) < to.states() {
         return None;

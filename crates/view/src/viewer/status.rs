@@ -1,4 +1,4 @@
-//! Puts the viewer's state into words.
+//! Describes the viewer's state in text, for the title, the status line and the captions.
 
 use std::time::{Duration, Instant};
 
@@ -9,7 +9,7 @@ use gigalife_core::{
 
 use super::{Viewer, messages::Tally, runner::leap_of};
 
-/// Work that is over sooner is not mentioned.
+/// The window mentions the runner's work only when it has lasted this long.
 const UNMENTIONED: Duration = Duration::from_millis(400);
 
 pub fn describe_box(rect: Rect) -> String {
@@ -17,7 +17,7 @@ pub fn describe_box(rect: Rect) -> String {
 }
 
 impl Viewer {
-    /// Cell updates a second as measured, if there is a grid and it is running.
+    /// The measured cell updates a second, if the universe is a running finite grid.
     pub fn cell_rate(&self) -> Option<String> {
         let universe = self.universe.as_ref()?;
         let rate = self.status.measured_speed? * universe.topology.grid()?.area() as f64;
@@ -41,7 +41,7 @@ impl Viewer {
         }
     }
 
-    /// For the window's title and the terminal's status line.
+    /// The one-line status for the window's title and the terminal's status line.
     pub fn summary(&self) -> String {
         if self.universe.is_none() {
             return "loading".into();
@@ -58,7 +58,7 @@ impl Viewer {
         parts.join(" | ")
     }
 
-    /// Its size and place, and its population once that is counted.
+    /// Describes the selection's size and position, and its population once that has been counted.
     pub fn describe_selection(&self) -> Option<String> {
         let rect = self.editor.selection?;
         let population = match self.status.selected_population.filter(|_| self.status.selection == Some(rect)) {
@@ -74,7 +74,7 @@ impl Viewer {
         Some(format!("Paste: {} | phase {} | {}", describe_box(place), grouped(phase), self.editor.paste_mode.name()))
     }
 
-    /// When the runner's present work will have lasted long enough to be mentioned.
+    /// The time at which the runner's current work will have lasted long enough to be shown.
     pub fn activity_shows_at(&self) -> Option<Instant> {
         self.busy.map(|(_, since)| since + UNMENTIONED)
     }

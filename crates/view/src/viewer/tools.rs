@@ -13,13 +13,13 @@ enum Drag {
 
 pub struct Editor {
     pub tool: Tool,
-    /// The one that the pen draws.
+    /// The cell state that the pen draws.
     pub state: u8,
     pub pointer: Option<Pixel>,
     pub selection: Option<Rect>,
     pub floating: Option<Floating>,
     pub paste_mode: PasteMode,
-    /// Positions that the pen has crossed but no picture shows yet, each with the number of its command.
+    /// Cells that the pen has crossed but no picture shows yet, each with the number of the command that drew it.
     pub unseen: Vec<(u64, Point)>,
     drag: Option<Drag>,
 }
@@ -42,7 +42,7 @@ impl Editor {
         self.drag.is_some()
     }
 
-    /// Leaves no state in hand that the new rule lacks.
+    /// Resets the pen and converts the pattern being pasted, so that neither has a state that the new rule lacks.
     pub fn change_rule(&mut self, from: Rule, to: Rule) {
         if from != to {
             self.state = 1;
@@ -54,7 +54,7 @@ impl Editor {
     }
 }
 
-/// Every position from one to the other, each touching the last.
+/// The cells on a straight line between two points, with no gaps.
 fn line(from: Point, to: Point) -> impl Iterator<Item = Point> {
     let steps = (to.x - from.x).abs().max((to.y - from.y).abs()).max(1);
     let along = move |distance: i64, step: i64| (2 * distance * step + steps).div_euclid(2 * steps);
@@ -71,7 +71,7 @@ impl Viewer {
         if u16::from(state) >= rule.states() {
             return Err(Error::invalid(format!("the rule {rule} has only the states 0 to {}", rule.states() - 1)));
         }
-        // With two states no swatch shows the choice, and the pen erases as it is.
+        // A two-state rule has no palette to show state 0 as chosen, and its pen already erases live cells.
         self.editor.state = if rule.states() > 2 { state } else { 1 };
         self.editor.tool = Tool::Draw;
         Ok(())
@@ -135,7 +135,7 @@ impl Viewer {
             Some(Drag::Panning) => self.view.pan([0, 1].map(|axis| (before[axis] - pixel[axis]) as f64)),
             Some(Drag::Drawing { last }) => {
                 let from = std::mem::replace(last, position);
-                // A zoom or a jump of the camera in mid-stroke lifts the pen.
+                // Skip this segment of the stroke if the camera has zoomed or jumped since the last one.
                 if from != position && from == camera.position_at(before) && camera.level() == 0 {
                     self.send(Command::Stroke(line(from, position).filter_map(|at| camera.cell_at(at)).collect()));
                     self.editor.unseen.extend(line(from, position).map(|at| (self.link.sent, at)));

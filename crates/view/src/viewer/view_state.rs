@@ -1,4 +1,4 @@
-//! What is looked at and how: the camera and where it is gliding to, the colours, and the pictures in hand.
+//! The state of the view: the camera and its animation, the colours, and the latest pictures.
 
 use std::time::Instant;
 
@@ -10,40 +10,40 @@ use super::{
     populations::PopulationPlot,
 };
 
-/// The seconds in which the camera goes most of the way to its target: when steered, and when following.
+/// The time constants of the camera's easing, in seconds: for the user's moves, and for following a pattern.
 const GLIDE_TIME: f64 = 0.07;
 const FOLLOWING_TIME: f64 = 0.4;
 
-/// What the first frame of a motion is taken to last.
+/// The assumed duration of an animation's first frame, in seconds.
 const FIRST_FRAME: f64 = 1.0 / 60.0;
 
-/// The share of the view that live cells take when they are fitted.
+/// The fraction of the view that the live cells fill after "Fit".
 const FITTED_SHARE: f64 = 0.92;
 
-/// In pixels a cell: how close the camera comes to what it is sent to, unless it is closer already.
+/// When the camera flies to a cell or an object, it zooms in to at least this many pixels a cell.
 const CLOSE_UP: f64 = 8.0;
 
 pub struct ViewState {
-    /// As it is drawn. While comparing, it is that of each half of the viewport.
+    /// The camera of the current frame. During a comparison, both halves of the viewport use it.
     pub camera: Camera,
     target: Camera,
     viewport: [u32; 2],
-    /// Waits for the viewport to have a size.
+    /// How to frame a new universe, which is kept until the viewport has a size.
     first_view: Option<FirstView>,
     has_universe: bool,
-    /// What was last fitted, unless the camera has been steered since. It stays fitted when the viewport changes.
+    /// The rectangle to keep fitted when the viewport is resized. Moving the camera by hand clears it.
     fitted: Option<Rect>,
-    /// When the last frame of the present motion was.
+    /// The time of the current animation's previous frame.
     last_animated: Option<Instant>,
     pub style: Style,
-    /// Until the user chooses one, the colouring is the one that shows each rule best.
+    /// Whether the colouring is picked to suit each rule, as it is until the user chooses one.
     pub colouring_follows_rule: bool,
-    /// The one to go back to from the light theme.
+    /// The dark theme to return to when the light theme is toggled off.
     dark_theme: Theme,
     pub layers: Layers,
     pub reference_layers: Layers,
     pub plot: PopulationPlot,
-    /// What the camera was last sent to.
+    /// The highlighted cells that the camera last flew to.
     pub mark: Option<Rect>,
     pub has_grid_lines: bool,
     pub has_panel: bool,
@@ -92,7 +92,7 @@ impl ViewState {
         self.has_help || self.has_gallery || self.asks_for_cell
     }
 
-    /// How far the grid's repeats lie from it, where it wraps. The grid itself is among them.
+    /// The offsets of the grid and, if it wraps, of its neighbouring copies.
     pub fn repeats(&self) -> impl Iterator<Item = Point> + use<> {
         let periods = [0, 1].map(|axis| self.camera.grid_side(axis).filter(|_| self.camera.wraps()));
         let [across, down] = periods.map(|period| period.map_or(vec![0], |side| vec![-side as i64, 0, side as i64]));
@@ -103,7 +103,7 @@ impl ViewState {
         self.viewport
     }
 
-    /// Each view of the universe, by the column at which it starts: the engine's, and the reference's if comparing.
+    /// The pictures to draw, each with its left pixel column: the engine's, then the reference's during a comparison.
     pub fn panes(&self) -> Vec<(u32, &Layers)> {
         let second = (self.viewport[0].saturating_sub(self.camera.size()[0]), &self.reference_layers);
         [(0, &self.layers)].into_iter().chain(self.is_comparing.then_some(second)).collect()
@@ -135,7 +135,8 @@ impl ViewState {
         }
     }
 
-    /// All of a small grid or of a pattern, and a soup close up. Cells start as whole numbers of pixels.
+    /// Sets the initial camera: a small grid or a pattern is shown whole, and a soup close up. A scale above 1 is
+    /// rounded down to whole pixels a cell.
     fn frame(&mut self, first_view: FirstView) {
         let (camera, width) = (&mut self.target, self.camera.size()[0]);
         let whole = |scale: f64| if scale >= 1.0 { scale.floor() } else { scale };
@@ -149,7 +150,7 @@ impl ViewState {
             (_, Some(grid), _) => (grid, whole(camera.fitting_scale(grid))),
             (FirstView::Soup, _, grid) => (grid.unwrap_or(Rect::centred(2, 2)), if width > 500 { 4.0 } else { 1.0 }),
             (FirstView::Pattern(live) | FirstView::Scene { live, .. }, ..) => {
-                // A small pattern gets room to grow.
+                // Limit the zoom, so that a small pattern has room to grow.
                 let roomy = camera.fitting_scale(Rect::centred(80, 60)).max(1.0);
                 (live, whole(roomy.min(FITTED_SHARE * camera.fitting_scale(live))))
             }
@@ -189,9 +190,8 @@ impl ViewState {
     }
 }
 
-/// Moving the camera.
 impl ViewState {
-    /// The camera's target, for a move by hand, which ends following.
+    /// Returns the camera's target for the user to move, and stops following and fitting the pattern.
     pub fn steer(&mut self) -> &mut Camera {
         self.fitted = None;
         if std::mem::take(&mut self.is_following) {
@@ -200,14 +200,14 @@ impl ViewState {
         &mut self.target
     }
 
-    /// Ends any glide at its target.
+    /// Finishes the camera's animation at once.
     pub fn jump(&mut self) {
         self.camera.approach(&mut self.target, 1.0);
     }
 
     pub fn zoom(&mut self, factor: f64, pixel: Option<Pixel>) {
         let (scale, mut from_here) = (self.steer().scale() * factor, self.camera);
-        // What is under the pointer now stays there, even if an earlier glide was heading elsewhere.
+        // Zoom from the displayed camera, so that the cell under the pointer stays put even during an animation.
         from_here.zoom_to(scale, pixel.unwrap_or(self.camera.middle()));
         self.target = from_here;
     }
@@ -247,7 +247,7 @@ impl ViewState {
         }
     }
 
-    /// Glides to some cells, close enough to tell them apart, and marks them.
+    /// Animates the camera to a rectangle, close enough to tell its cells apart, and highlights the rectangle.
     pub fn fly_to(&mut self, rect: Rect) {
         let target = self.steer();
         target.show(rect, target.scale().max(CLOSE_UP).min(target.fitting_scale(rect) / 2.0));
@@ -258,7 +258,7 @@ impl ViewState {
         self.camera != self.target || self.layers.is_fading() || self.reference_layers.is_fading()
     }
 
-    /// Moves the camera and the fades on to this frame.
+    /// Advances the camera's animation and the pictures' cross-fades to the time of this frame.
     pub fn animate(&mut self, now: Instant) {
         let seconds = self.last_animated.map_or(FIRST_FRAME, |last| now.saturating_duration_since(last).as_secs_f64());
         if self.camera != self.target {
