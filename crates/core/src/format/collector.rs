@@ -1,4 +1,4 @@
-//! Where readers put cells: into a set, or on towards an engine as the set fills.
+//! Collects the cells that a format's reader produces, either all in memory or in batches that go to an engine.
 
 use crate::{
     cells::{Bitmap, Tiles, low_bits, strips},
@@ -7,23 +7,23 @@ use crate::{
     memory,
 };
 
-/// A pattern in memory has at most this many 64×64 tiles, about 2.6 GiB: a full 131072² grid fits.
+/// A pattern in memory has at most this many 64×64 tiles. That is about 2.6 GiB, and a full 131072² grid fits.
 const MOST_TILES: u64 = 5_000_000;
 
-/// Tiles that are gathered before they are passed on: 16 MiB.
+/// When streaming, this many tiles (16 MiB) are gathered before they are passed to the engine.
 const BATCH_TILES: u64 = 1 << 15;
 
-/// A tile with states counts as this many, for the memory that it takes.
+/// A multi-state tile takes as much memory as this many two-state tiles.
 const STATE_TILE_WEIGHT: u64 = 8;
 
-/// Brings a bitmap's live cells to life.
+/// A callback that adds a bitmap's live cells to an engine.
 pub type Sink<'a> = &'a mut dyn FnMut(&Bitmap) -> Result<()>;
 
 #[derive(Default)]
 pub struct Collector<'a> {
     tiles: Tiles,
     sink: Option<Sink<'a>>,
-    /// Whether the sink has a grid, for which room was found already.
+    /// Whether the cells go to a bounded grid, whose memory has already been checked.
     is_bounded: bool,
 }
 
@@ -32,19 +32,20 @@ impl<'a> Collector<'a> {
         Self { tiles: Tiles::default(), sink: Some(sink), is_bounded }
     }
 
-    /// Refuses, before any work, cells that are known to need too many tiles, or too many bytes at a bit each.
+    /// Fails early if cells that are about to be read would not fit, given their tile count and their size at one bit a
+    /// cell.
     pub fn expect(&self, tiles: u64, bytes: u64) -> Result<()> {
         match self.sink {
             None if tiles > MOST_TILES => Err(Error::limit(format!(
                 "the pattern is too large: it needs the room of at least {tiles} tiles of 64x64 two-state cells, and the limit is {MOST_TILES}"
             ))),
-            // A tile with a live cell takes a word at the least.
+            // The sparse engine stores at least one 64-bit word for each non-empty tile.
             Some(_) if !self.is_bounded => memory::require(u128::from(bytes).max(8 * u128::from(tiles)), "the pattern"),
             _ => Ok(()),
         }
     }
 
-    /// True if any of the cells is new.
+    /// Adds up to 64 live cells of a row, given as the bits of `word`. Returns whether any of them was dead before.
     #[inline]
     pub fn word(&mut self, start: Point, word: u64) -> Result<bool> {
         if word == 0 {
@@ -71,7 +72,7 @@ impl<'a> Collector<'a> {
         if state > 1 { self.run_of_state(cell, 1, state) } else { self.word(cell, state.into()).map(drop) }
     }
 
-    /// A run of cells in a state above 1.
+    /// Adds a horizontal run of cells in a state above 1.
     fn run_of_state(&mut self, start: Point, length: i64, state: u8) -> Result<()> {
         if length > 64 {
             self.expect(length as u64 / 64 * STATE_TILE_WEIGHT, length as u64 / 8)?;
@@ -111,7 +112,7 @@ impl<'a> Collector<'a> {
         }
     }
 
-    /// The cells that were not passed on.
+    /// Returns the cells that have not been passed to an engine.
     pub fn finish(self) -> Tiles {
         self.tiles
     }
@@ -124,7 +125,7 @@ pub fn pass_on(tiles: &Tiles, sink: Sink) -> Result<()> {
     Ok(())
 }
 
-/// Leaves out the dead rows above and below, which cost an engine as much as live ones.
+/// Crops the empty rows from a bitmap's top and bottom, because an engine takes as long to load them as live rows.
 fn live_rows(bitmap: &Bitmap) -> Option<Bitmap> {
     let mut rows = bitmap.rect().rows().filter(|&y| bitmap.row(y).iter().any(|&word| word != 0));
     let top = rows.next()?;
@@ -132,7 +133,7 @@ fn live_rows(bitmap: &Bitmap) -> Option<Bitmap> {
     Some(bitmap.cropped(rect))
 }
 
-/// Gathers neighbouring cells into words, so that the collector is visited once for many.
+/// Merges nearby runs of live cells into 64-bit words, so that the collector is called less often.
 #[derive(Default)]
 pub struct RunBuffer {
     start: Point,
@@ -140,7 +141,7 @@ pub struct RunBuffer {
 }
 
 impl RunBuffer {
-    /// True if the collector got a new cell.
+    /// Adds a run of live cells. Returns whether a cell that was dead before reached the collector.
     #[inline]
     pub fn add(&mut self, collector: &mut Collector, start: Point, length: i64) -> Result<bool> {
         let offset = start.x.wrapping_sub(self.start.x);
@@ -157,7 +158,7 @@ impl RunBuffer {
         Ok(is_new)
     }
 
-    /// The same, in any state.
+    /// Adds a run of cells in any state. Returns whether a cell that was dead before reached the collector.
     #[inline]
     pub fn add_state(&mut self, collector: &mut Collector, start: Point, length: i64, state: u8) -> Result<bool> {
         match state {

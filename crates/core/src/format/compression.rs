@@ -1,4 +1,4 @@
-//! Unwraps an input's compression, by its content.
+//! Detects gzip and zstd compression by its magic bytes, and decompresses the input.
 
 use std::{
     cell::Cell,
@@ -8,20 +8,20 @@ use std::{
 
 use crate::error::{Error, Result};
 
-/// Compressed bytes that may go by with nothing coming out of them.
+/// An input is refused once this many compressed bytes have produced no output.
 const IDLE_COMPRESSED_BYTES: u64 = 4 << 20;
 
 pub type Input<'a> = Box<dyn Read + 'a>;
 
 pub struct Decompressed<'a> {
     pub bytes: Input<'a>,
-    /// A copy of the first four bytes.
+    /// A copy of the first four decompressed bytes, which identify the binary formats.
     pub magic: Vec<u8>,
     pub is_compressed: bool,
 }
 
 pub fn decompress(mut input: Input<'_>) -> Result<Decompressed<'_>> {
-    // A browser may have compressed a compressed file again.
+    // Two layers of compression are accepted, because a browser may compress a compressed download again.
     for layer in 0..3 {
         let mut magic = Vec::new();
         input.by_ref().take(4).read_to_end(&mut magic).map_err(Error::read)?;
@@ -35,14 +35,15 @@ pub fn decompress(mut input: Input<'_>) -> Result<Decompressed<'_>> {
     Err(Error::pattern("the input is compressed more than twice"))
 }
 
-/// Takes the longest window that `zstd --long` can make.
+/// Creates a zstd decoder that accepts the largest window that `zstd --long` can produce.
 fn zstd_decoder(input: Input<'_>) -> io::Result<Input<'_>> {
     let mut decoder = zstd::Decoder::new(input)?;
     decoder.window_log_max(if usize::BITS < 64 { 30 } else { 31 })?;
     Ok(Box::new(decoder))
 }
 
-/// Makes a decoder fail if it consumes without producing, as on an endless run of empty members.
+/// Wraps a decompressor so that it fails if it keeps consuming input without producing output, as on an endless stream
+/// of empty gzip members.
 fn watched<'a>(input: Input<'a>, decoder: impl FnOnce(Input<'a>) -> io::Result<Input<'a>>) -> Result<Input<'a>> {
     let idle = Rc::new(Cell::new(0));
     let decoder =
@@ -62,7 +63,7 @@ impl Read for Watched<'_> {
             return Err(io::Error::other("it goes on without decompressing to anything"));
         }
         let count = self.input.read(buffer).map_err(|cause| match cause.kind() {
-            // The library gives only the text of its errors.
+            // The zstd crate reports its errors only as text.
             _ if self.is_output && cause.to_string().contains("too much memory") => {
                 io::Error::other("the zstd window is too long: compress the file with a smaller --long")
             }

@@ -1,4 +1,4 @@
-//! What the binary formats that spell out every cell have in common: PBM, PGM, `.npy` and PNG.
+//! Code shared by the dense formats, which store a value for every cell: PBM, PGM, `.npy` and PNG.
 
 use super::{
     collector::Collector,
@@ -17,10 +17,10 @@ use crate::{
 const LONGEST_SIDE: u64 = 2_000_000_000;
 const MOST_CELLS: u128 = 1 << 40;
 
-/// How much of a file is read or written at a time.
+/// The number of bytes of a dense file that are read or written at a time.
 pub const PIECE_BYTES: u64 = 16 << 20;
 
-/// `name` is the format's.
+/// Fails if a rectangle is too large for a dense format. `name` names the format in the error message.
 pub fn require_size(name: &str, width: u64, height: u64) -> Result<()> {
     if width.max(height) > LONGEST_SIDE || u128::from(width) * u128::from(height) > MOST_CELLS {
         return Err(Error::limit(format!(
@@ -30,7 +30,7 @@ pub fn require_size(name: &str, width: u64, height: u64) -> Result<()> {
     Ok(())
 }
 
-/// Takes an input's size and position, and returns where its cells lie.
+/// Records a dense file's size and position in the metadata, and returns the rectangle that its cells cover.
 pub fn declare(name: &str, position: Option<Point>, width: u64, height: u64, metadata: &mut Metadata) -> Result<Rect> {
     require_size(name, width, height)?;
     let corner = position.unwrap_or_default();
@@ -46,19 +46,21 @@ pub fn rect_to_write(name: &str, document: &Document) -> Result<Rect> {
     require_size(name, rect.width(), rect.height()).map(|()| rect)
 }
 
-/// Pieces in the file's order, of at most so many cells, a multiple of 64: whole rows, or parts of one long row.
+/// Splits a rectangle, in file order, into pieces of at most `cells` cells, which must be a multiple of 64. A piece is
+/// several whole rows, or part of one long row.
 pub fn pieces(rect: Rect, cells: u64) -> impl Iterator<Item = Rect> {
     let rows = cells / rect.width().next_multiple_of(64);
     rect.pieces(cells as usize, rows.clamp(1, 256) as usize)
 }
 
-/// The same for writing, in pieces that the document has room for.
+/// Splits a rectangle, in file order, into pieces that fit the memory available for saving.
 pub fn pieces_to_write(rect: Rect, cells_in_a_byte: u64, document: &Document) -> impl Iterator<Item = Rect> + use<> {
     let wanted = (rect.area() / u128::from(cells_in_a_byte)).clamp(1 << 16, PIECE_BYTES.into()) as u64;
     pieces(rect, cells_in_a_byte * document.room.share(wanted).next_multiple_of(64))
 }
 
-/// Takes a line that starts with `#`, as PBM has them in its header.
+/// Parses a `#` comment from a Netpbm header or a PNG text chunk. It may give the rule, generation, position, name or
+/// checksum.
 pub fn take_comment(line: &str, number: u64, metadata: &mut Metadata, position: &mut Option<Point>) -> Result<()> {
     if let Some(text) = line.strip_prefix(rule_file::COMMENT_TAG) {
         return metadata.inline_rules.add_comment(text.trim_end_matches(['\r', '\n']), number);
@@ -80,7 +82,8 @@ pub fn highest(values: &[u8]) -> u8 {
     values.iter().fold(0, |highest, &value| highest.max(value))
 }
 
-/// A state that the rule lacks is placed by its row and column in the picture.
+/// Converts one piece of a picture from states to a bitmap. If the rule lacks a state, the error gives that pixel's row
+/// and column.
 pub fn bitmap_of_states(piece: Rect, picture: Rect, states: Vec<u8>, metadata: &mut Metadata) -> Result<Bitmap> {
     if highest(&states) > 1 {
         let mut is_met = [false; 256];
@@ -95,7 +98,7 @@ pub fn bitmap_of_states(piece: Rect, picture: Rect, states: Vec<u8>, metadata: &
     Ok(Bitmap::from_states(piece, states))
 }
 
-/// Hands a piece to the collector, with live and dead swapped if that was asked for.
+/// Passes a bitmap to the collector, swapping live and dead cells if the options ask for that.
 pub fn pass_on(bitmap: &Bitmap, metadata: &mut Metadata, collector: &mut Collector) -> Result<()> {
     if !metadata.options.inverts {
         return collector.bitmap(bitmap);

@@ -1,6 +1,6 @@
-//! Tells an input's format by its content.
+//! Detects an input's format from its content.
 //!
-//! In text, the format shows in the first line that is no comment, title or fence. The comments above
+//! A text format is recognised by the first line that is not a comment, a title or a code fence. The comments above
 //! that line go into the metadata, and the line itself is left for the format's reader.
 
 use super::{
@@ -11,10 +11,10 @@ use crate::{
     geometry::Point,
 };
 
-/// How many characters a title may stand above the line that shows the format.
+/// The number of characters that detection looks ahead to find a pattern's header below a title.
 const LOOKAHEAD: usize = 8192;
 
-/// The same for the heading of a matrix, which has a name for each column.
+/// The number of characters that detection looks ahead to find a matrix below its heading, which may name every column.
 const HEADING_LOOKAHEAD: usize = 1 << 20;
 
 const MOST_TITLE_LINES: usize = 16;
@@ -26,7 +26,7 @@ pub enum BinaryFormat {
     Png,
 }
 
-/// A format of text, with what its reader needs of the lines that detection has taken.
+/// A detected text format, with whatever its reader needs from the lines that detection consumed.
 #[derive(Debug, PartialEq, Eq)]
 pub enum TextFormat {
     Rle { position: Option<Point>, has_header: bool },
@@ -39,17 +39,18 @@ pub enum TextFormat {
     Apgcode,
 }
 
-/// What the comments at the top have shown so far.
+/// The facts gathered from the comment lines at the top of a text file.
 #[derive(Default)]
 struct Preamble {
     position: Option<Point>,
-    /// Golly obeys `#CXRLE` only above every other `#` line.
+    /// Whether a `#` comment has been seen. Golly obeys `#CXRLE` only above every other `#` line.
     has_hash_comment: bool,
-    /// Below a plaintext comment, an empty line is a row.
+    /// The number of empty lines below a `!` comment, each of which is an empty row in plaintext.
     empty_rows: i64,
 }
 
-/// Tells the binary formats from text by an input's first four bytes, and refuses by name what is neither.
+/// Detects a binary format from an input's first four bytes, or returns `None` for text. Known but unsupported formats,
+/// such as ZIP and GIF, get an error that names them.
 pub fn binary_format(magic: &[u8]) -> Result<Option<BinaryFormat>> {
     let kind = match magic {
         [b'P', b'4' | b'5', b'\n' | b'\r' | b' ' | b'\t', b'#' | b'\n' | b'\r' | b' ' | b'\t' | b'0'..=b'9']
@@ -72,7 +73,7 @@ pub fn text_format(scanner: &mut Scanner, metadata: &mut Metadata) -> Result<Tex
         scanner.skip_blanks()?;
         let place = scanner.next_place();
         match scanner.peek()? {
-            // A lone # with no line end is what is left of a checkpoint that was cut off, and no drawing.
+            // A file that holds only `#` is a truncated checkpoint, not a drawing of one live cell.
             None if metadata.has_plaintext_comment || metadata.hash_rows.is_drawing() && place != (1, 2) => {
                 return Ok(TextFormat::Plaintext { empty_rows: 0 });
             }
@@ -141,7 +142,8 @@ impl Preamble {
         Ok(())
     }
 
-    /// The format that the next line starts. If that is a fence or a title, it is skipped.
+    /// Detects the format that starts on the next line. If that line is a code fence or a title, skips it and returns
+    /// `None`.
     fn judge_line(&self, scanner: &mut Scanner, metadata: &mut Metadata) -> Result<Option<TextFormat>> {
         let line = scanner.preview_line()?;
         let line = line.trim_end();
@@ -153,7 +155,8 @@ impl Preamble {
         }
         if let Some(rest) = fence::after(line) {
             metadata.is_fenced = !metadata.is_fenced;
-            // A single word after the fence names a language. Anything else starts the pattern.
+            // A single word after a code fence names a language, as in Markdown. Anything else is the start of the
+            // pattern.
             let is_language =
                 rest.chars().all(|c| c.is_ascii_alphabetic()) && !rows::is_row(rest) && !rows::is_drawn(rest);
             scanner.skip(if is_language { line } else { &line[..line.len() - rest.len()] })?;
@@ -175,7 +178,7 @@ impl Preamble {
 
     fn headerless_format(&self, line: &str, ahead: &str, metadata: &mut Metadata) -> Option<TextFormat> {
         if metadata.has_plaintext_comment && rows::is_counted(line) && data_lines(ahead).any(|row| row.contains('O')) {
-            // A row such as "3." is a number too.
+            // Plaintext with counts is tested first, because a row such as "3." also parses as a number.
             Some(TextFormat::Plaintext { empty_rows: self.empty_rows })
         } else if life::is_coordinates(line) && !matrix::has_empty_field(line) {
             Some(format_of_pairs(ahead, &mut metadata.notes))
@@ -197,7 +200,8 @@ impl Preamble {
     }
 }
 
-/// Judges a line that starts no format by itself, by what follows it. A title above a matrix or a PBM is skipped.
+/// Classifies a line that starts no known format by looking at the lines below it. A title above a matrix or a plain
+/// PBM is skipped.
 fn judge_words(line: &str, scanner: &mut Scanner, metadata: &mut Metadata) -> Result<Option<TextFormat>> {
     let place = scanner.next_place();
     let has_numbers = |row: &str| {
@@ -217,7 +221,7 @@ fn judge_words(line: &str, scanner: &mut Scanner, metadata: &mut Metadata) -> Re
                 metadata.heading_fields = matrix::fields(line).count();
                 return scanner.rest_of_line().map(|_| None);
             }
-            // The line is a heading or a damaged row, and the matrix's reader can tell which.
+            // The line is either a heading or a damaged row. The matrix reader will decide which.
             return Ok(Some(TextFormat::Matrix));
         }
         Some(row) if is_drawing(row) => "stands above cells, and may be a title or a damaged row: start a title with !",
@@ -231,15 +235,16 @@ fn judge_words(line: &str, scanner: &mut Scanner, metadata: &mut Metadata) -> Re
     Err(Error::pattern(format!("'{start}' {cause}")).at(place))
 }
 
-/// The lines up to a fence that are neither empty nor start with `#`.
+/// Lists the lines before the next code fence, leaving out empty lines and `#` comments.
 fn data_lines(ahead: &str) -> impl Iterator<Item = &str> {
     let lines = ahead.lines().map(str::trim).take_while(|line| fence::after(line).is_none());
     lines.filter(|line| !line.is_empty() && !line.starts_with('#'))
 }
 
-/// Pairs of numbers are coordinates, unless all are 0 or 1 and one pair is repeated.
+/// Decides whether lines of two numbers are Life 1.06 coordinates or a matrix. They are a matrix only if all the
+/// numbers are 0 or 1 and a pair repeats.
 fn format_of_pairs(ahead: &str, notes: &mut Vec<String>) -> TextFormat {
-    // The last line of a full preview may be cut short.
+    // If the lookahead buffer is full, its last line may be incomplete.
     let whole_lines = ahead.rsplit_once('\n').filter(|_| ahead.len() >= LOOKAHEAD).map_or(ahead, |(lines, _)| lines);
     let Some(pairs) = data_lines(whole_lines).map(matrix::pair).collect::<Option<Vec<_>>>() else {
         return TextFormat::Life;
@@ -252,7 +257,7 @@ fn format_of_pairs(ahead: &str, notes: &mut Vec<String>) -> TextFormat {
     TextFormat::Life
 }
 
-/// Digits alone may also be the start of a count in RLE, which goes on below.
+/// Whether the text is a matrix. A first line of digits could also be an RLE count that continues on the next line.
 fn is_matrix(first: &str, ahead: &str) -> bool {
     let is_rle = |line: &str| {
         !line.starts_with('!') && (line.contains(['$', '!']) || rle::is_body(line) && line.contains(['b', 'o']))
@@ -262,12 +267,13 @@ fn is_matrix(first: &str, ahead: &str) -> bool {
         && !data_lines(ahead).find(|line| !matrix::is_row(line) || is_rle(line)).is_some_and(is_rle)
 }
 
-/// A lone `!` may be the end of RLE instead.
+/// Whether a line is a plaintext comment. A lone `!` does not count, because it may be the end of RLE.
 fn is_plaintext_comment(line: &str) -> bool {
     line.starts_with('!') && line.len() > 1
 }
 
-/// Lines of `o` alone could be plaintext too, so RLE must show a count, a `$` or its `!`.
+/// Whether the text is RLE without a header. Lines of only `o` could be plaintext too, so a count, a `$` or a `!` must
+/// appear.
 fn is_headerless_rle(first: &str, ahead: &str) -> bool {
     if !rle::is_body(first) {
         return false;
@@ -283,7 +289,7 @@ fn is_headerless_rle(first: &str, ahead: &str) -> bool {
     false
 }
 
-/// A line that leaves no doubt that a pattern starts.
+/// Whether a line is unmistakably the header of a pattern format.
 fn is_header(line: &str) -> bool {
     rle::is_header(fence::after(line).unwrap_or(line))
         || macrocell::is_header(line)
@@ -291,12 +297,13 @@ fn is_header(line: &str) -> bool {
         || line.starts_with("#MCell")
 }
 
-/// Prose is skipped only above a line that leaves no doubt, so that a damaged row is never taken for it.
+/// Whether a line is a title to skip. That needs a clear start of a pattern below it, so that a damaged row is never
+/// skipped as prose.
 fn is_title(line: &str, ahead: &str) -> bool {
     let lines = ahead.lines().skip(1).map(str::trim);
     let mut below = lines.filter(|line| !line.is_empty());
     if rows::is_row(line) || rle::is_body(line) || life::is_coordinates(line) || apgcode::looks_like(line) {
-        // A word such as "bob", or a year, directly above a header.
+        // A word such as "bob", or a year, also parses as cells. It is a title only directly above a header.
         let is_word = !line.contains(['$', '!', '.', '*']);
         return is_word && below.find(|line| !line.starts_with('#')).is_some_and(is_header);
     }
@@ -312,7 +319,7 @@ mod tests {
     use super::*;
     use crate::format::text::TextDecoder;
 
-    /// The format, and the line that its reader is left at.
+    /// Returns the detected format, and the first line that is left for its reader.
     fn detected(text: &str) -> Result<(TextFormat, String)> {
         let mut scanner = Scanner::new(TextDecoder::new(Box::new(text.as_bytes()), &[]));
         let format = text_format(&mut scanner, &mut Metadata::default())?;

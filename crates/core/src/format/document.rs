@@ -1,4 +1,4 @@
-//! The view of the cells that every format's writer is given.
+//! The input to every format's writer: the cells to save, and their header.
 
 use std::cell::{Cell, RefCell};
 
@@ -13,10 +13,11 @@ use crate::{
     geometry::Rect,
 };
 
-/// Golly cuts longer lines, and takes the rest of a comment for cells.
+/// Comments are wrapped at this many characters, because Golly splits very long lines and reads the remainder as cells.
 const LONGEST_COMMENT: usize = 4000;
 
-/// Readers take 64 MiB or 2,000,000 lines with no cell for an endless stream, so comments stay below that.
+/// Written comments are capped, because the readers refuse 64 MiB or 2,000,000 lines without a cell as an endless
+/// stream.
 const MOST_COMMENT_BYTES: usize = 63 << 20;
 const MOST_COMMENT_LINES: usize = 1_990_000;
 
@@ -25,15 +26,17 @@ pub struct Document<'a> {
     pub header: &'a Header,
     cells: &'a dyn Cells,
     region: Option<Rect>,
-    /// The cells within the region, if they are kept as a tree.
+    /// The cells within the region, if their source stores a quadtree.
     tree: Option<Tree>,
-    /// These two are of the cells within the region. A tree's digest is taken only if it has to be flattened.
+    /// The bounding box of the live cells within the region. Their digest is computed for a quadtree only if a writer
+    /// needs it.
     pub bounds: Option<Rect>,
     digest: Cell<Option<Digest>>,
-    /// Whether RLE, and macrocell from a tree, get a seal. PBM and PGM always do.
+    /// Whether to write a checksum line in RLE, and in macrocell from a quadtree. PBM and PGM always have one.
     pub is_sealed: bool,
     pub room: Room,
-    /// These two are of the cells that a writer has been handed, in strips and in rectangles.
+    /// The digests of the cells given to the writer so far, as strips and as rectangles, which are checked after
+    /// writing.
     strips_handed_out: Cell<Census>,
     rects_handed_out: RefCell<RunningCensus>,
     has_cut_comments: Cell<bool>,
@@ -73,14 +76,14 @@ impl<'a> Document<'a> {
         self.tree.as_ref()
     }
 
-    /// The same part of other cells.
+    /// Creates a document for the same region of different cells.
     pub fn with_cells<'b>(&self, header: &'b Header, cells: &'b dyn Cells) -> Result<Document<'b>> {
-        // With a region, the cells are counted within the room.
+        // Passing a region makes the cells be counted strip by strip, within the memory available for saving.
         let document = Document::within(self.room.clone(), header, cells, self.region.or(Some(Rect::PLANE)))?;
         Ok(Document { region: self.region, ..document })
     }
 
-    /// Refuses a tree that is too vast to be flattened.
+    /// The digest of the cells to save. Fails for a quadtree with too many cells to visit.
     pub fn digest(&self) -> Result<Digest> {
         let digest = self.digest.get().map_or_else(|| self.source().census().map(|census| census.digest), Ok)?;
         self.digest.set(Some(digest));
@@ -91,7 +94,8 @@ impl<'a> Document<'a> {
         self.tree.as_ref().map_or(self.cells, |tree| tree)
     }
 
-    /// A writer takes each cell once, either this way or by [`read`](Self::read).
+    /// Visits the cells in strips, from the top down. A writer must get each cell exactly once, either from here or
+    /// from [`read`](Self::read).
     pub fn walk(&self, phase: i64, order: Order, mut visit: impl FnMut(&Strip) -> Result<()>) -> Result<()> {
         let Some(bounds) = self.bounds else { return Ok(()) };
         self.room.require_listing(self.tree.as_ref().map_or(0, |tree| tree.summary().tiles))?;
@@ -105,8 +109,8 @@ impl<'a> Document<'a> {
         self.source().read(rect).inspect(|bitmap| self.rects_handed_out.borrow_mut().add(bitmap))
     }
 
-    /// Runs a writer, and checks that the cells which it was handed are those that were counted. A device
-    /// takes the census by itself, so a download that went wrong shows here, before it replaces a good file.
+    /// Runs a writer, then checks that the cells it was given have the expected digest. A GPU computes that digest on
+    /// the device, so a faulty download is caught before it replaces a good file.
     pub fn checking(&self, write: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
         self.strips_handed_out.take();
         self.rects_handed_out.take();
@@ -115,7 +119,7 @@ impl<'a> Document<'a> {
         self.require_digest(self.rects_handed_out.take().finish()?.merged(self.strips_handed_out.take()).digest)
     }
 
-    /// `found` is that of the cells which were written.
+    /// Fails unless `found`, the digest of the cells that were written, matches the engine's digest.
     pub fn require_digest(&self, found: Digest) -> Result<()> {
         let expected = self.digest()?;
         if found != expected {
@@ -126,19 +130,22 @@ impl<'a> Document<'a> {
         Ok(())
     }
 
-    /// The live cells' box, or for a pattern with no position the frame by which a grid centres it.
+    /// The bounding box of the live cells. For a pattern with no position, it also covers the declared size, by which a
+    /// grid centres the pattern.
     pub fn frame(&self) -> Option<Rect> {
         let Placement::Loose { width, height } = self.header.placement else { return self.bounds };
         let frame = Rect::new(0, 0, width, height).unwrap_or(Rect::spanning(0..1, 0..1));
         self.bounds.map(|bounds| bounds.union(frame))
     }
 
-    /// What a format that spells out dead cells should show.
+    /// The rectangle that a dense format should write: the chosen region, or else the grid, or else the pattern's
+    /// frame.
     pub fn board(&self) -> Option<Rect> {
         self.region.or(self.header.grid().filter(|_| self.header.placement == Placement::Fixed)).or(self.frame())
     }
 
-    /// The name and the comments, each line with its prefix. No part of them can start a line of its own.
+    /// Formats the name and the comments as prefixed lines. Line breaks inside them cannot produce a line without a
+    /// prefix.
     pub fn described(&self, name_prefix: &str, comment_prefix: &str) -> String {
         let mut text = String::new();
         if let Some(name) = &self.header.name {
@@ -154,7 +161,7 @@ impl<'a> Document<'a> {
         text
     }
 
-    /// For after the writing.
+    /// The warning that some comments were dropped for length. It is known only after writing.
     pub fn cut_comments_note(&self) -> Option<String> {
         let note = "a file cannot hold comments past 63 MiB or 1,990,000 lines, so the rest are dropped";
         self.has_cut_comments.get().then(|| note.into())
@@ -178,13 +185,13 @@ fn ends_line(character: char) -> bool {
     character.is_control() && character != '\t' || matches!(character, '\u{2028}' | '\u{2029}')
 }
 
-/// Appends `line` to `text`, as several if it is too long.
+/// Appends a prefixed comment line to `text`, wrapping it if it is too long.
 fn push_wrapped(text: &mut String, line: &str, first_prefix: &str, later_prefix: &str) {
     let mut prefix = first_prefix;
     let mut characters = line.chars();
     loop {
         let part: String = characters.by_ref().take(LONGEST_COMMENT).collect();
-        // A blank keeps a comment from passing for a seal.
+        // A leading space stops a user's comment from being read back as a checksum line.
         let guard = if seal::resembles(&part) { " " } else { "" };
         text.push_str(format!("{prefix}{guard}{part}").trim_end());
         text.push('\n');

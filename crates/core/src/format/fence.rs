@@ -1,19 +1,19 @@
-//! The marks around a block of code in Markdown or on a forum, which people copy along with a pattern.
+//! Recognises code fences: the Markdown and forum markup that people copy along with a pattern.
 //!
-//! Detection passes over the fence that opens a block, and the scanner ends the text at the one that
-//! closes it. No format knows of either.
+//! Format detection skips the opening fence, and the scanner ends the text at the closing fence, so no format's reader
+//! sees either.
 
-/// The heading of a block on a phpBB forum.
+/// The heading that a phpBB forum puts above a code block.
 const SELECT_ALL: &str = "code: select all";
 
-/// The fences that are written straight after the last cell, with no line of their own.
+/// The closing fences that may follow the last cell on the same line.
 pub const CLOSING_MARKS: [&str; 2] = ["[/code]", "```"];
 
 pub const fn may_start_with(byte: u8) -> bool {
     matches!(byte, b'`' | b'~' | b'[' | b'c' | b'C')
 }
 
-/// What follows the fence that `text` starts with, if it does.
+/// If `text` starts with a code fence, returns the text after the fence.
 pub fn after(text: &str) -> Option<&str> {
     let starts_with = |mark: &str| text.get(..mark.len()).is_some_and(|start| start.eq_ignore_ascii_case(mark));
     let rest = if starts_with("```") || starts_with("~~~") {
@@ -29,7 +29,7 @@ pub fn after(text: &str) -> Option<&str> {
     Some(rest.trim_start_matches(' '))
 }
 
-/// What stands before the end of the block, if that is on this line.
+/// If a code block ends on this line, returns the text before its closing fence.
 pub fn before_end(line: &str) -> Option<&str> {
     let rest = without_closing_marks(line);
     if after(line.trim_start()).is_some() { Some("") } else { (rest.len() < line.len()).then_some(rest) }

@@ -1,6 +1,7 @@
-//! Lines such as `##..`, which are rows if the live cells are drawn with `#`, and comments if not.
+//! Handles ambiguous lines such as `##..`, which are rows if live cells are drawn with `#`, and comments otherwise.
 //!
-//! They are taken for comments, and held until a live cell or the end of the text settles it.
+//! Such lines are stored as comments, and also held here until the first live cell or the end of the text shows which
+//! they are.
 
 use super::{fence, header::Header, rows};
 use crate::error::{Error, Result};
@@ -9,33 +10,35 @@ use crate::error::{Error, Result};
 pub struct Line {
     pub place: (u64, u64),
     pub text: String,
-    /// Its index among the header's comments, if it is one of them.
+    /// The line's index in the header's comments, if it was stored there.
     comment: Option<usize>,
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct HashRows {
-    /// Every possible row from the first that starts with `#`.
+    /// Every line that could be a row, from the first such line that starts with `#`.
     lines: Vec<Line>,
-    /// The rows above those.
+    /// The y coordinate that the first held line would have as a row.
     first_row: i64,
     has_prose: bool,
-    /// The first comment that may be a damaged row.
+    /// The line and column of the first comment that could be a damaged row.
     doubtful: Option<(u64, u64)>,
 }
 
 impl HashRows {
-    /// Whether something waits for the first live cell.
+    /// Whether any ambiguous line is waiting to be classified by the first live cell.
     pub fn is_open(&self) -> bool {
         !self.lines.is_empty() || self.doubtful.is_some()
     }
 
-    /// Whether the lines make a drawing by themselves. Beside prose, `#` with no dot is a border.
+    /// Whether the held lines alone form a drawing. Next to prose comments, lines of `#` with no dot are only a
+    /// decorative border.
     pub fn is_drawing(&self) -> bool {
         !self.lines.is_empty() && (!self.has_prose || self.lines.iter().any(|line| line.text.contains('.')))
     }
 
-    /// Takes a line that starts with `#`, just before the header does. As a row it would be row `y`.
+    /// Records a line that starts with `#`, and would be row `y` if it is a row. Call this just before the header
+    /// stores the line as a comment.
     pub fn add_comment(&mut self, line: &str, place: (u64, u64), y: i64, header: &Header) {
         let text = fence::without_closing_marks(line.trim_end());
         if rows::is_drawn(text) {
@@ -51,20 +54,21 @@ impl HashRows {
         }
     }
 
-    /// Takes a row that does not start with `#`.
+    /// Records a row that does not start with `#`, if ambiguous lines are held above it.
     pub fn add_row(&mut self, text: &str, place: (u64, u64)) {
         if !self.lines.is_empty() {
             self.lines.push(Line { place, text: text.trim_end().into(), comment: None });
         }
     }
 
-    /// Settles on comments, with a note if one of them looks like a row.
+    /// Treats the held lines as comments, and returns a warning if one of them looks like a row.
     pub fn into_note(self) -> Option<String> {
         let line = self.lines.iter().find(|line| line.comment.is_some() && line.text.contains('.'))?.place.0;
         Some(format!("line {line} is taken for a comment, since the live cells are not drawn with #"))
     }
 
-    /// Settles on rows, and takes them out of the comments. Returns the first one's number too.
+    /// Treats the held lines as rows, and removes them from the header's comments. Returns the first row's y
+    /// coordinate, and the rows.
     pub fn into_rows(self, header: &mut Header) -> Result<(i64, Vec<Line>)> {
         let is_border = |line: &&Line| {
             let is_other_length = |other: &Line| !other.text.is_empty() && other.text.len() != line.text.len();

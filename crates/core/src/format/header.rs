@@ -1,4 +1,4 @@
-//! What a file says besides its cells, and where that puts the cells on a grid.
+//! A pattern's metadata (name, rule, grid and generation), and the rules for placing its cells on a grid.
 
 use crate::{
     error::{Error, Result},
@@ -8,10 +8,10 @@ use crate::{
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Placement {
-    /// The cells' coordinates are meant.
+    /// The file gives absolute coordinates for its cells.
     #[default]
     Fixed,
-    /// The first cell is at (0, 0) only for want of a position. A grid centres a frame of this size.
+    /// The file gives no position, so its first cell is at (0, 0). On a grid, a rectangle of this size is centred.
     Loose { width: u64, height: u64 },
 }
 
@@ -26,7 +26,7 @@ pub struct Header {
 }
 
 impl Header {
-    /// The rule with its grid, as Golly writes it.
+    /// Formats the rule with its grid suffix, as Golly writes it: `B3/S23:T64,64`.
     pub fn rule_field(&self) -> String {
         format!("{}{}", self.rule.unwrap_or_default(), self.topology.unwrap_or(Topology::UNBOUNDED))
     }
@@ -39,20 +39,20 @@ impl Header {
         self.rule.unwrap_or_default().states()
     }
 
-    /// Whether the universe needs version 2 of the sealed formats, because release 0.1 has no such rule.
+    /// Whether the rule is anything but a two-state rule of range 1. Checksummed files then need format version 2.
     pub fn has_general_rule(&self) -> bool {
         self.rule.is_some_and(|rule| rule.general().is_some())
     }
 
-    /// The side to which Golly would raise this grid's, if they are below twice a long range. To it, the endless
-    /// side of a tube has the length 0.
+    /// Golly enlarges a grid to at least twice the range of a long-range rule. Returns that minimum side if this grid
+    /// is smaller. Golly counts an infinite side as 0.
     pub fn widened_side(&self) -> Option<u64> {
         let least = self.rule?.range() as u64 * 2;
         let sides = self.topology.filter(|&topology| topology != Topology::UNBOUNDED)?.sides();
         (least > 2 && sides.iter().any(|side| side.unwrap_or(0) < least)).then_some(least)
     }
 
-    /// Takes a comment line, which may be the name.
+    /// Stores a comment line, or the pattern's name if the line starts with `Name:`.
     pub fn add_comment(&mut self, text: &str) {
         match text.trim_start().strip_prefix("Name:").filter(|_| self.name.is_none()) {
             Some(name) => self.name = Some(name.trim().to_owned()),
@@ -62,7 +62,7 @@ impl Header {
 }
 
 impl Placement {
-    /// How far Golly would move the cells onto this grid.
+    /// The offset by which Golly moves a pattern when it places it on `grid`.
     pub fn offset_on(self, grid: Option<Rect>) -> Point {
         match (self, grid) {
             (Self::Loose { width, height }, Some(grid))
@@ -78,7 +78,8 @@ impl Placement {
         }
     }
 
-    /// How far to move cells with these bounds so that all lie on the grid. Golly would clip them.
+    /// The offset that puts all the cells within `bounds` on the grid. A pattern that Golly would clip is centred
+    /// instead, with a warning.
     pub fn fitting_offset(self, bounds: Option<Rect>, grid: Option<Rect>, notes: &mut Vec<String>) -> Result<Point> {
         let offset = self.offset_on(grid);
         let Some((bounds, grid)) = bounds.zip(grid) else { return Ok(offset) };
@@ -103,7 +104,7 @@ impl Placement {
 pub fn parse_position(text: &str) -> Result<Point> {
     let malformed = || Error::pattern(format!("expected a position such as -3,4, not '{}'", text.escape_debug()));
     let (x, y) = text.split_once(',').ok_or_else(malformed)?;
-    // Read wide, so that a number past the plane is not called malformed.
+    // Coordinates are parsed as `i128`, so that a huge number is reported as out of range rather than malformed.
     let (Ok(x), Ok(y)) = (x.trim().parse::<i128>(), y.trim().parse::<i128>()) else { return Err(malformed()) };
     match (x.try_into(), y.try_into()) {
         (Ok(x), Ok(y)) if Rect::PLANE.contains((x, y)) => Ok(Point::new(x, y)),

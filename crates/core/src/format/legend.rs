@@ -1,4 +1,4 @@
-//! Tells the states of a picture that this program drew, by their colours.
+//! Maps the colours of a picture that gigalife drew back to cell states.
 
 use rustc_hash::FxHashMap;
 
@@ -7,13 +7,14 @@ use crate::{
     rule::Rule,
 };
 
-/// A colour and its opacity.
+/// An RGBA pixel.
 pub type Pixel = [u8; 4];
 
-/// A photograph has millions of colours, which are not worth remembering.
+/// The cache of nearest states is capped, because a photograph has millions of colours.
 const MOST_REMEMBERED: usize = 1 << 16;
 
-/// A picture is ours if one pixel in so many has one of our plain colours. A photograph has a few by chance.
+/// A picture counts as drawn by gigalife if at least one pixel in this many has a theme colour. A photograph has a few
+/// such pixels by chance.
 const RAREST_PLAIN: usize = 100;
 
 pub fn is_visible([.., alpha]: Pixel) -> bool {
@@ -26,9 +27,9 @@ fn opaque([red, green, blue]: Colour) -> Pixel {
 
 /// The colours of a rule's states, on a dark or a light theme.
 pub struct Legend {
-    /// Dead comes first, and then state 1.
+    /// Each state's colour. The first two entries are states 0 and 1.
     entries: Vec<(Pixel, u8)>,
-    /// Also the colours that were found nearest to an entry.
+    /// The state of each known colour, including a cache of other colours that were matched to their nearest state.
     known: FxHashMap<Pixel, u8>,
     /// Whether the rule gives two states one colour, which pictures from release 0.2 do not tell apart.
     pub had_shared_colours: bool,
@@ -47,7 +48,7 @@ impl Legend {
         Self { entries, known, had_shared_colours, first_stray: None }
     }
 
-    /// The legend of the theme that more of these pixels are in.
+    /// Builds the legend for the theme, dark or light, that matches more of the pixels.
     pub fn closest(pixels: &[Pixel], rule: Rule) -> Self {
         let [dark, light] = [false, true].map(|is_light| Self::new(rule, is_light));
         if light.count_known(pixels) > dark.count_known(pixels) { light } else { dark }
@@ -57,12 +58,12 @@ impl Legend {
         pixels.iter().filter(|&pixel| self.known.contains_key(pixel)).count()
     }
 
-    /// Whether a picture with these pixels is one of ours. A rule's colours may be as common as white, so by
-    /// themselves they count only if there are three or more, and no other.
+    /// Whether these pixels look as if gigalife drew them. A rule's colours may be as common as white, so without a
+    /// theme colour the picture must have at least three of the rule's colours and no others.
     pub fn recognises(&self, pixels: &[Pixel]) -> bool {
         let of_theme = |is_light: bool| {
             let ([dead, live], outside) = (ink::plain(is_light), ink::off_the_grid(is_light));
-            // A frame around a small torus is mostly its faint repeats.
+            // A picture of a small torus may consist mostly of the faint copies around it.
             [dead, live, outside, ink::blend(outside, dead, ink::REPEAT_STRENGTH)]
         };
         let plain: Vec<Pixel> = [false, true].into_iter().flat_map(of_theme).map(opaque).collect();
@@ -75,7 +76,8 @@ impl Legend {
             || (plain_pixels > 0 || has_three_colours()) && pixels.iter().all(|it| self.known.contains_key(it))
     }
 
-    /// A transparent pixel is dead, and one in a colour of no state is in the state that is nearest.
+    /// Converts pixels to states. A transparent pixel is dead, and an unknown colour gets the state with the nearest
+    /// colour.
     pub fn states(&mut self, pixels: &[Pixel]) -> Vec<u8> {
         let [dead, first] = [0, 1].map(|index| u32::from_ne_bytes(self.entries[index].0));
         let is_common = |pixel: Pixel| (u32::from_ne_bytes(pixel) == dead) | (u32::from_ne_bytes(pixel) == first);
@@ -93,7 +95,7 @@ impl Legend {
         pixels.iter().zip(0..).map(state).collect()
     }
 
-    /// The first pixel that had the colour of no state, by its index among those that it came with.
+    /// The index, within its batch, of the first pixel whose colour belonged to no state.
     pub fn first_stray(&self) -> Option<u64> {
         self.first_stray
     }

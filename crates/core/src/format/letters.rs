@@ -1,17 +1,19 @@
-//! States as letters: `.` for 0, `A` to `X` for 1 to 24, and above that a small letter before the capital.
+//! The letters for states in multi-state RLE and MCell: `.` is 0, `A` to `X` are 1 to 24, and higher states add a
+//! lower-case prefix.
 
 const LETTERS: u8 = 24;
 
-/// The prefix of the states 25 to 48 in RLE. MCell counts from `a`.
+/// RLE's prefix for the states 25 to 48. MCell's prefixes start at `a` instead.
 pub const FIRST_PREFIX: char = 'p';
 
-/// The state of a capital from `A` to `X`, after the prefix with this number, counting from 1. With none, it is 0.
+/// Decodes a capital from `A` to `X` as a state. `prefix` is 0 if no prefix letter precedes it, 1 for the first prefix,
+/// and so on.
 #[inline]
 pub fn state_of(prefix: u32, capital: char) -> u32 {
     u32::from(LETTERS) * prefix + capital as u32 - 'A' as u32 + 1
 }
 
-/// A prefix, or a blank if the state needs none, and a letter.
+/// Encodes a state as a prefix and a letter. The prefix is a space if the state needs none.
 #[inline]
 pub fn spelt(state: u8) -> [u8; 2] {
     match state {

@@ -1,4 +1,4 @@
-//! Life 1.05 (blocks of rows) and Life 1.06 (a pair of coordinates for each cell).
+//! Reads Life 1.05 (blocks of rows), and reads and writes Life 1.06 (a pair of coordinates for each cell).
 
 use std::io::Write;
 
@@ -32,7 +32,8 @@ pub fn is_at_marker(scanner: &mut Scanner) -> Result<bool> {
     Ok(start.to_ascii_lowercase().starts_with("#life1.0"))
 }
 
-/// Whether a `#P` line comes next with a row of cells below it. In RLE it has a header below it.
+/// Whether a Life 1.05 block comes next: a `#P` line above a row of cells. In RLE, a `#P` line has a header below it
+/// instead.
 pub fn is_at_block(scanner: &mut Scanner) -> Result<bool> {
     if scanner.preview(2)? != "#P" {
         return Ok(false);
@@ -43,7 +44,7 @@ pub fn is_at_block(scanner: &mut Scanner) -> Result<bool> {
 }
 
 pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Body<'a>> {
-    // The rule and the grid are wanted before the first cell.
+    // The leading `#` lines are read at once, because the caller needs the rule and the grid before the first cell.
     let mut row = Point::new(0, 0);
     while scanner.start_line()? == Some('#') {
         read_directive(&mut scanner, metadata, &mut row)?;
@@ -100,7 +101,7 @@ fn take_directive(line: &str, metadata: &mut Metadata, row: &mut Point) -> Resul
 
 pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
     write!(out, "#Life 1.06\n{}", document.described("#D Name: ", "#D ")).map_err(Error::write)?;
-    // Strict readers know only the first line and the cells, so Life's own rule goes without saying.
+    // The `#R` line is left out for Life, because strict readers accept only the first line and coordinates.
     let rule = document.header.rule_field();
     if rule != Rule::life().to_string() {
         writeln!(out, "#R {rule}").map_err(Error::write)?;

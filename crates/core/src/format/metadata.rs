@@ -1,7 +1,8 @@
-//! What a reader learns of an input besides its cells, and which rule and states follow from that.
+//! The metadata that a reader gathers from an input, and the rule and valid states that follow from it.
 //!
-//! The rule may be known only at the end: an RLE file's own rule file follows its cells, and a wall anywhere
-//! keeps LifeHistory's marks. So readers pass on the states as they stand, and [`Metadata::settle`] has the last word.
+//! The rule may be known only at the end of the input. An RLE file can embed its rule file after the cells, and a wall
+//! anywhere means that LifeHistory cannot be reduced to two states. Readers therefore pass states on unchanged, and
+//! [`Metadata::settle`] makes the final decision.
 
 use std::path::PathBuf;
 
@@ -21,26 +22,27 @@ use crate::{
 
 const WALL: u32 = 6;
 
-/// LifeSuper's, which are also taken under LifeHistory where only the parity counts.
+/// The number of states in LifeSuper. LifeHistory files may use them all too, when they are reduced to live and dead.
 const MARKED_STATES: u16 = 26;
 
-/// What the caller brings to a file.
+/// The caller's options for reading a pattern.
 #[derive(Clone, Default)]
 pub struct ReadOptions {
-    /// It replaces the file's rule, which then need not be one that is understood.
+    /// A rule that overrides the file's rule. The file's rule then need not be a supported one.
     pub rule: Option<Rule>,
-    /// The same, for the grid.
+    /// Whether the caller overrides the file's grid. The file's grid then need not be valid.
     pub has_grid: bool,
-    /// Where to look for a rule file, before an installed Golly.
+    /// The folders to search for a rule file, before those of an installed Golly.
     pub rule_path: Vec<PathBuf>,
-    /// Whether LifeHistory and LifeSuper keep their marks even with no wall.
+    /// Whether LifeHistory and LifeSuper patterns keep all their states, even if they have no wall.
     pub keeps_marks: bool,
-    /// Whether a picture's or an array's live and dead cells are swapped. Any other input is then refused.
+    /// Whether to swap the live and dead cells of a picture or an array. Any other input is then refused.
     pub inverts: bool,
 }
 
 impl ReadOptions {
-    /// For cells that have no frame, and so no end to their dead ones.
+    /// Fails if inversion was asked for. Formats that list only live cells call this, since their dead cells have no
+    /// bounds.
     pub fn refuse_inverting(&self) -> Result<()> {
         if self.inverts {
             return Err(Error::invalid("only a picture or an array can be inverted: PNG, PGM, PBM, .npy or a matrix"));
@@ -49,42 +51,44 @@ impl ReadOptions {
     }
 }
 
-/// A rule's name for which a rule file may still follow.
+/// A rule name whose rule file may still appear later in the input.
 struct AwaitedRule {
     name: String,
-    /// What it stands for if none does.
+    /// The rule that the name means if the input turns out to have no rule file for it.
     otherwise: Result<Rule>,
 }
 
-/// What has been learnt of an input so far.
+/// Everything that a reader has learnt about an input so far, apart from its cells.
 #[derive(Default)]
 pub struct Metadata {
-    /// Its rule is the file's own until [`settle`](Self::settle).
+    /// The pattern's header. It has the file's own rule until [`settle`](Self::settle) applies the caller's options.
     pub header: Header,
-    /// The box that the input declares its cells to lie in.
+    /// The rectangle that the input's header declares for its cells.
     pub declared: Option<Rect>,
-    /// The width and height of an input that spells out every cell, as PBM and a matrix do.
+    /// The width and height of an input that stores every cell, as PBM and a matrix do.
     pub bitmap_size: Option<(u64, u64)>,
     pub hash_rows: HashRows,
     pub seal: Option<Seal>,
-    /// Set if the cells can be read straight from a file, in any order, and then checked by the seal.
+    /// The layout of the rows in an uncompressed, checksummed PBM or PGM file, which lets each MPI rank read its own
+    /// rows.
     pub raw_rows: Option<super::netpbm::Rows>,
-    /// Of the cells as they stand in a sealed file that is read inverted.
+    /// The running digest of the cells before inversion, which is what an inverted file's checksum covers.
     pub before_inverting: Option<RunningCensus>,
     pub notes: Vec<String>,
     pub options: ReadOptions,
     pub inline_rules: InlineRules,
     pub is_compressed: bool,
-    /// The pattern stands in a block of Markdown or of a forum.
+    /// Whether the pattern is inside a Markdown or forum code block.
     pub is_fenced: bool,
-    /// A line that starts with `!` stands above the cells.
+    /// Whether a plaintext comment, starting with `!`, appeared above the cells.
     pub has_plaintext_comment: bool,
-    /// The fields of the last line of words above a matrix, which may be the names of its columns.
+    /// The number of fields in the last line of words above a matrix, which may be its column names.
     pub heading_fields: usize,
     awaited: Option<AwaitedRule>,
-    /// The rule is not one that is understood, so it may have more than two states.
+    /// Whether the file's rule is unsupported, in which case it may have more than two states.
     has_unknown_rule: bool,
-    /// Each state that was the highest so far, and where it stood.
+    /// Each new highest state that was read, with its line and column, so that an error can point to the first invalid
+    /// state.
     highest_states: Vec<(u8, (u64, u64))>,
     has_wall: bool,
 }
@@ -94,14 +98,14 @@ impl Metadata {
         Self { options, is_compressed, ..Self::default() }
     }
 
-    /// Takes a file's rule field.
+    /// Parses a file's rule field, including any grid suffix.
     pub fn set_rule(&mut self, text: &str) -> Result<()> {
         let field = RuleField::split(text);
         self.take_rule(self.find_rule(field.name))?;
         self.take_grid(&field)
     }
 
-    /// The same, where a rule file may follow the cells.
+    /// Parses a file's rule field provisionally, for a format in which a rule file may follow the cells.
     pub fn set_rule_for_now(&mut self, text: &str, place: (u64, u64)) -> Result<()> {
         let field = RuleField::split(text);
         let is_two_state = field.name.parse::<Rule>().is_ok_and(|rule| rule.states() == 2);
@@ -114,7 +118,7 @@ impl Metadata {
         self.take_grid(&field).map_err(|error| error.at(place))
     }
 
-    /// Whether the file has had a rule field, even one that is not understood.
+    /// Whether the file has named a rule, even an unsupported one.
     pub fn names_a_rule(&self) -> bool {
         self.header.rule.is_some() || self.has_unknown_rule || self.awaits_rule_file()
     }
@@ -123,7 +127,7 @@ impl Metadata {
         self.awaited.is_some()
     }
 
-    /// For when all the inline rule files have been read.
+    /// Resolves a provisional rule name. Call this once all the embedded rule files have been read.
     pub fn end_waiting(&mut self) -> Result<()> {
         let Some(AwaitedRule { name, otherwise }) = self.awaited.take() else { return Ok(()) };
         let mismatch = self.inline_rules.mismatch(&name).filter(|_| name.parse::<Rule>().is_err());
@@ -131,12 +135,12 @@ impl Metadata {
     }
 
     fn find_rule(&self, name: &str) -> Result<Rule> {
-        // A sealed file carries its rule's file, so any other name in it is a built-in one.
+        // A checksummed file embeds any rule file that it needs, so the rule path is not searched.
         let folders = if self.seal.is_some() { &[][..] } else { &self.options.rule_path };
         self.inline_rules.find(name).unwrap_or_else(|| rule_file::by_name(name, folders))
     }
 
-    /// An error counts only if the caller brings no rule of its own.
+    /// Stores the file's rule. An invalid rule is an error only if the caller has not overridden it.
     pub fn take_rule(&mut self, rule: Result<Rule>) -> Result<()> {
         self.header.rule = if self.options.rule.is_some() { rule.ok() } else { Some(rule?) };
         self.has_unknown_rule = self.header.rule.is_none();
@@ -150,7 +154,8 @@ impl Metadata {
         topology.map_or(Ok(()), |topology| self.set_grid(topology))
     }
 
-    /// Golly widens a grid that is narrower than two ranges of its rule. A sealed file is ours, and means what it says.
+    /// Stores the file's grid. As in Golly, a side shorter than twice the rule's range is enlarged, except in a
+    /// checksummed file, which gigalife wrote with its exact grid.
     pub fn set_grid(&mut self, topology: Topology) -> Result<()> {
         self.header.topology = Some(topology);
         if let Some(least) = self.header.widened_side().filter(|_| self.seal.is_none() && !self.options.has_grid) {
@@ -162,12 +167,13 @@ impl Metadata {
         Ok(())
     }
 
-    /// The rule that the cells will run under, perhaps without its marks.
+    /// The caller's rule, or else the file's. LifeHistory and LifeSuper may later be reduced to their base rule.
     pub fn rule_in_use(&self) -> Rule {
         self.options.rule.or(self.header.rule).unwrap_or_default()
     }
 
-    /// Whether only the parity of the states counts, as far as is known yet.
+    /// Whether, from what has been read so far, LifeHistory or LifeSuper states will be reduced to live (odd) and dead
+    /// (even).
     pub fn is_by_parity(&self) -> bool {
         let is_marked = |rule: Rule| rule.without_marks().is_some();
         let has_marks = self.header.rule.is_some_and(is_marked);
@@ -178,12 +184,12 @@ impl Metadata {
         }
     }
 
-    /// Whether the cells can go to an engine as they come.
+    /// Whether the rule is final, so that cells can be streamed to an engine as they are read.
     pub fn is_rule_certain(&self) -> bool {
         !self.awaits_rule_file() && !self.is_by_parity()
     }
 
-    /// How many states a reader may pass on.
+    /// The number of states that a reader may accept at this point in the input.
     pub fn most_states(&self) -> u16 {
         if self.awaits_rule_file() {
             256
@@ -194,12 +200,12 @@ impl Metadata {
         }
     }
 
-    /// Whether letters can only mean dead and alive.
+    /// Whether the pattern is known to have two states, so that RLE's letters can only mean dead or alive.
     pub fn has_two_states(&self) -> bool {
         !self.has_unknown_rule && self.header.rule.is_none_or(|rule| rule.states() == 2) && self.most_states() == 2
     }
 
-    /// Takes note of a cell's state, and refuses one that the rule in use lacks.
+    /// Records that a state occurs in the input, and fails if the rule lacks that state.
     #[inline]
     pub fn state(&mut self, state: u32, place: (u64, u64)) -> Result<u8> {
         if state > self.highest_states.last().map_or(1, |&(highest, _)| highest.into()) {
@@ -222,8 +228,8 @@ impl Metadata {
         Err(Error::pattern(message))
     }
 
-    /// Checks the cells, once all are read, against the seal and the rule, and puts the rule in use into the header.
-    /// Returns whether the caller must keep only the odd cells, as live ones.
+    /// Checks all the cells against the file's checksum and the rule, and stores the final rule in the header. Returns
+    /// whether the caller must reduce the cells to two states, with odd states alive.
     pub fn settle(&mut self, cells: &(impl Cells + ?Sized)) -> Result<bool> {
         for &(state, place) in &self.highest_states {
             self.require_state(state.into()).map_err(|error| error.at(place))?;
@@ -244,12 +250,12 @@ impl Metadata {
         Ok(is_by_parity)
     }
 
-    /// The same for cells that are all at hand. Returns those to keep.
+    /// Calls [`settle`](Self::settle) on cells in memory, and reduces them to two states if necessary.
     pub fn settle_set(&mut self, cells: CellSet) -> Result<CellSet> {
         let has_states = !self.highest_states.is_empty();
         if self.settle(cells.as_cells())? && has_states { cells.odd_cells() } else { Ok(cells) }
     }
 }
 
-/// Reads the rest of an input.
+/// A deferred reader for the cells of an input whose header has been read.
 pub type Body<'a> = Box<dyn FnOnce(&mut Metadata, &mut Collector) -> Result<()> + 'a>;

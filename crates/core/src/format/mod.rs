@@ -1,10 +1,10 @@
-//! The file formats: from bytes to cells and their metadata, and back.
+//! Reads and writes pattern files.
 //!
-//! An input goes through `compression`, and unless it is binary becomes `text` once, read through a `scanner`.
-//! `detect` tells the format, and `reader` hands over to it. Each format is one file and imports no
-//! other: what two of them share lies below both. `writer` hands a `document` to the same files.
+//! An input is decompressed by `compression`. Unless it is binary, `text` then decodes it and a `scanner` reads it.
+//! `detect` identifies the format, and `reader` calls that format's module. For saving, `writer` passes a `document` to
+//! the same modules. No format imports another: shared code has its own modules.
 //!
-//! All of it streams, so an input may be larger than memory, and an endless one is refused.
+//! Reading and writing both stream, so a file may be larger than memory. An endless input is refused.
 
 pub mod apgcode;
 mod collector;

@@ -1,4 +1,5 @@
-//! Plaintext (`.cells`): a character for each cell. Below a `!` comment the cells may have counts, as in dblife.
+//! Reads and writes plaintext (`.cells`), which has a character for each cell. After a `!` comment, cells may have
+//! repeat counts, as in the dblife program.
 
 use std::io::Write;
 
@@ -18,20 +19,20 @@ use crate::{
     geometry::{Point, Rect},
 };
 
-/// A grid up to this size is written whole, so that it comes back at the same place.
+/// A grid of up to this many cells is written whole, so that the pattern is in the same place when it is read back.
 const LARGEST_BOARD: u128 = 1 << 24;
 
-/// No side may be longer, or the empty stretches would be too long to read back.
+/// The longest side that is written. The reader would refuse longer empty stretches as an endless stream.
 const LONGEST_SIDE: u64 = 1_000_000;
 
 const LONGEST_GOLLY_ROW: u64 = 20_000;
 
-/// Detection has taken the first `empty_rows` rows.
+/// Opens a plaintext pattern. Format detection has already consumed its first `empty_rows` rows.
 pub fn open<'a>(mut scanner: Scanner<'a>, empty_rows: i64) -> Result<Body<'a>> {
     Ok(Box::new(move |metadata, collector| read(&mut scanner, empty_rows, metadata, collector)))
 }
 
-/// The rows so far.
+/// The size and style of the plaintext rows that have been read so far.
 #[derive(Default)]
 struct Drawing {
     y: i64,
@@ -44,7 +45,7 @@ struct Drawing {
 }
 
 impl Drawing {
-    /// The drawing that the held lines make, if `#` is alive.
+    /// Reads the held `#` lines as rows, once `#` is known to mean a live cell.
     fn of_hashes(held: HashRows, header: &mut Header, collector: &mut Collector) -> Result<Self> {
         let (y, lines) = held.into_rows(header)?;
         let mut drawing = Self { y, ..Self::default() };
@@ -87,7 +88,7 @@ fn read(scanner: &mut Scanner, y: i64, metadata: &mut Metadata, collector: &mut 
             if drawing.live.is_some() {
                 return Err(Error::pattern("dblife's commands are supported only above the cells").at(place));
             }
-            // Golly does not follow the commands either, and gives their line a row.
+            // As in Golly, dblife's cursor commands are ignored, and their line counts as an empty row.
             scanner.rest_of_line()?;
             drawing.y += 1;
         } else if drawing.live.is_none() && held.is_open() {
@@ -108,7 +109,7 @@ fn read(scanner: &mut Scanner, y: i64, metadata: &mut Metadata, collector: &mut 
     } else {
         metadata.notes.extend(held.into_note());
     }
-    // With no dots anywhere, the blanks may be what stands for dead cells.
+    // If the drawing has no dots, its spaces may be meant as dead cells, so it is refused as ambiguous.
     if let Some(place) = drawing.first_row_with_blanks.filter(|_| !drawing.has_dots) {
         return Err(Error::pattern(BLANKS).at(place));
     }
@@ -128,14 +129,14 @@ pub fn long_rows_note(document: &Document) -> Option<String> {
 }
 
 pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
-    // Golly reads O as the only live cell, and comments as comments, only if the first line is one.
+    // The first line must be a comment. Otherwise Golly uses its picture reader, which turns later comments into cells.
     let described = document.described("!Name: ", "!");
     out.write_all(if described.is_empty() { "!\n" } else { &described }.as_bytes()).map_err(Error::write)?;
     board(document)
         .map_or(Ok(()), |board| write_rows(&|rect| document.read(rect), board, b'O', board.area() > LARGEST_BOARD, out))
 }
 
-/// The cells of a rectangle, with `.` for the dead. With `trims`, a row ends at its last live cell.
+/// Writes a rectangle as rows of `.` and the `alive` character. If `trims` is set, each row ends at its last live cell.
 pub fn write_rows(
     read: &dyn Fn(Rect) -> Result<Bitmap>,
     rect: Rect,
@@ -161,7 +162,8 @@ pub fn write_rows(
     Ok(())
 }
 
-/// The same with RLE's letters. A cell takes two characters if any of the rule's states does.
+/// Writes a rectangle as rows of RLE's state letters. Every cell takes two characters if any of the rule's states needs
+/// a prefix.
 pub fn write_letters(
     read: &dyn Fn(Rect) -> Result<Bitmap>,
     rect: Rect,
@@ -179,7 +181,7 @@ pub fn write_letters(
     Ok(())
 }
 
-/// A few rows at a time, of at most about two million cells.
+/// Splits a rectangle into groups of whole rows, each of at most about two million cells.
 fn whole_rows(rect: Rect) -> impl Iterator<Item = Rect> {
     rect.pieces(LONGEST_SIDE as usize, (2 * LONGEST_SIDE / rect.width()).min(64) as usize)
 }

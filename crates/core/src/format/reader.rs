@@ -30,7 +30,7 @@ pub struct Reader<'a> {
 
 pub enum Content<'a> {
     Unread(Body<'a>),
-    /// It is read whole at once, since it cannot be placed until its last line.
+    /// The cells of a format that is read all at once, because their position is not known until its last line.
     Whole(CellSet),
 }
 
@@ -56,7 +56,7 @@ impl<'a> Reader<'a> {
         Ok(Self { metadata, is_netpbm: format == Some(BinaryFormat::Netpbm), content })
     }
 
-    /// A rule file is looked for beside the pattern first.
+    /// Opens a pattern file, and puts its folder first in the search path for rule files.
     pub fn open(path: &Path, mut options: ReadOptions) -> Result<Self> {
         options.rule_path.splice(0..0, path.parent().map(Path::to_owned));
         Self::new(File::open(path).map_err(Error::read)?, options)
@@ -76,8 +76,8 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Passes the cells on in pieces, and returns those that are left: all, if the input is small. The
-/// caller settles the metadata with them afterwards. `is_bounded` says that the sink has a grid.
+/// Reads the cells and passes them to `sink` in batches. Returns the last batch, which is all the cells of a small
+/// input. The caller must then call [`Metadata::settle`]. `is_bounded` says whether the sink is a bounded grid.
 pub fn stream(body: Body, metadata: &mut Metadata, sink: Sink, is_bounded: bool) -> Result<Tiles> {
     let mut collector = Collector::streaming(sink, is_bounded);
     body(metadata, &mut collector)?;
@@ -89,7 +89,7 @@ fn open_text<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Co
     if !matches!(format, TextFormat::Matrix | TextFormat::PlainNetpbm) {
         metadata.options.refuse_inverting()?;
     }
-    // Comments do not count against the empty rows below them.
+    // The endless-input limit starts afresh here, so that long comments and leading empty rows do not add up.
     scanner.made_progress();
     let body = match format {
         TextFormat::Rle { position, has_header } => rle::open(scanner, metadata, position, has_header),

@@ -1,4 +1,4 @@
-//! The memory that a save may take beside the universe, and a walk over the cells that keeps within it.
+//! Limits the memory that saving uses in addition to the universe, and reads cells in strips within that limit.
 
 use std::cell::OnceCell;
 
@@ -9,34 +9,35 @@ use crate::{
     memory,
 };
 
-/// A save may take this much under any limit, so that a universe which has outgrown a small one is not lost.
+/// A save may use this much memory whatever the configured limit, so that a universe that outgrew a small limit can
+/// still be saved.
 const LEAST_BYTES: u64 = 16 << 20;
 
-/// So little is taken without asking the system what is free.
+/// Allocations up to this size are made without asking the system how much memory is free.
 const SMALL_BYTES: u64 = 1 << 20;
 
-/// Strips are read together up to this many cells, since each reading is a round trip to a GPU.
+/// Strips are read in batches of up to this many cells, because each read may be a round trip to a GPU.
 const READ_AHEAD_CELLS: u64 = 1 << 25;
 
-/// What it takes to list 64 rows of an occupied rectangle, in lists that may be half empty.
+/// The bytes needed to list each 64 rows of an occupied rectangle, allowing for spare vector capacity.
 const LISTED_BYTES: u64 = 160;
 
-/// What a bitmap takes besides its cells.
+/// The bytes that a bitmap needs in addition to its cells.
 const BITMAP_BYTES: u64 = 128;
 
-/// How a strip that is too large to hold is cut up.
+/// How to split a strip of cells that is too large to hold in memory.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Order {
-    /// The cells still come row by row.
+    /// The strip is split so that its cells still arrive row by row.
     Rows,
-    /// Each square of 64×64 cells stays whole.
+    /// The strip is split so that each 64×64 square stays whole.
     Squares,
 }
 
 #[derive(Clone, Debug)]
 pub struct Room {
     memory_limit: Option<u64>,
-    /// Cells with states take a byte each besides their bits.
+    /// The memory needed for each cell. A multi-state cell needs a byte in addition to its bit planes.
     bits_per_cell: u64,
     bytes: OnceCell<u64>,
 }
@@ -52,12 +53,12 @@ impl Room {
         *self.bytes.get_or_init(least)
     }
 
-    /// As many of the wanted bytes as one buffer may have. A save holds a few such at a time.
+    /// Caps a buffer's size at a quarter of the memory for saving, because a save holds a few buffers at once.
     pub fn share(&self, wanted: u64) -> u64 {
         if wanted <= SMALL_BYTES { wanted } else { wanted.min((self.bytes() / 4).max(SMALL_BYTES)) }
     }
 
-    /// Refuses a list that would take more than half of the room.
+    /// Fails if `bytes` is more than half of the memory for saving.
     pub fn require(&self, bytes: u64, what: &str) -> Result<()> {
         if bytes <= SMALL_BYTES || bytes <= self.bytes() / 2 {
             return Ok(());
@@ -66,7 +67,7 @@ impl Room {
         Err(Error::limit(format!("{what} needs {needed} of memory, and the memory limit leaves {room}")))
     }
 
-    /// Refuses a tree with more tiles of 64×64 cells than a [`walk`](Self::walk) could list.
+    /// Fails if a quadtree has too many 64×64 tiles for [`walk`](Self::walk) to list in memory.
     pub fn require_listing(&self, tiles: u64) -> Result<()> {
         self.require(tiles.saturating_mul(LISTED_BYTES), "listing the cells to save")
     }
@@ -75,8 +76,9 @@ impl Room {
         (rect.width().div_ceil(64) * 8).saturating_mul(self.bits_per_cell * rect.height()).saturating_add(BITMAP_BYTES)
     }
 
-    /// Visits the cells inside `region` from the top down, as [`strips`](crate::cells::strips) does. A strip that is
-    /// too large comes in several parts: it has 64 rows, even where an engine stores only one.
+    /// Visits the cells inside `region` in strips of 64 rows, from the top down. A strip that is too large for memory
+    /// arrives in several parts. That can happen even if the engine holds the cells, since it may store only one of the
+    /// 64 rows.
     pub fn walk(
         &self,
         cells: &dyn Cells,
@@ -87,7 +89,8 @@ impl Room {
     ) -> Result<()> {
         let occupied = cells.occupied_in(region)?;
         let inside = || occupied.iter().filter_map(|rect| rect.intersection(region));
-        // An engine's tiles take more than this list of them, so a universe at its limit is still saved.
+        // The list is checked against free memory, not the configured limit, so that a universe at its limit can still
+        // be saved.
         let listed: u128 = inside().map(|rect| u128::from(rect.height().div_ceil(64))).sum();
         memory::require(listed * u128::from(LISTED_BYTES), "listing the cells to save")?;
         let strips = occupied_strips(occupied, region, phase);
@@ -141,14 +144,14 @@ fn read_batch(
     if batch.is_empty() {
         return Ok(());
     }
-    // The rectangles start at a multiple of 64, which may be left of the region.
+    // Bitmaps start at a multiple of 64, so they may include cells to the left of the region, which are cleared.
     let clipped = |bitmap: Bitmap| match bitmap.rect() {
         rect if rect.left < region.left => bitmap.masked(rect, |start: Point| !low_bits(region.left - start.x)),
         _ => bitmap,
     };
     let rects: Vec<Rect> = batch.iter().flat_map(|(_, rects)| rects).copied().collect();
     let mut bitmaps = cells.read_all(&rects)?.into_iter().map(clipped);
-    // A writer goes through a strip's bitmaps once for each row, so the empty ones are left out.
+    // Empty bitmaps are dropped, because a writer loops over a strip's bitmaps once for each row.
     let has_cells = |bitmap: &Bitmap| bitmap.rect().rows().any(|y| bitmap.row(y).iter().any(|&word| word != 0));
     batch.iter().try_for_each(|(top, rects)| {
         visit(&Strip { top: *top, bitmaps: bitmaps.by_ref().take(rects.len()).filter(has_cells).collect() })

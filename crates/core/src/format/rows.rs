@@ -1,4 +1,4 @@
-//! Rows with a character for each cell, of which plaintext and Life 1.05 are made.
+//! Parses rows with a character for each cell, as plaintext and Life 1.05 have.
 
 use super::{
     collector::{Collector, RunBuffer},
@@ -14,19 +14,19 @@ pub fn is_row(line: &str) -> bool {
     !line.is_empty() && line.chars().all(|c| ".Oo* ".contains(c))
 }
 
-/// Whether a line is cells, with any one character for the live.
+/// Whether a line is a row of `.` and one kind of live cell character.
 pub fn is_drawn(line: &str) -> bool {
     let live = line.chars().find_map(Live::of);
     let is_cell = |c: char| c == '.' || live.is_some() && Live::of(c) == live;
     line.starts_with(is_cell) && line.chars().all(|c| is_cell(c) || " ,;".contains(c))
 }
 
-/// Whether a line is cells with counts, as dblife writes them: `12.3O`.
+/// Whether a line is a row with repeat counts, such as `12.3O`, as the dblife program writes.
 pub fn is_counted(line: &str) -> bool {
     line.ends_with(['.', 'O']) && line.chars().all(|c| c.is_ascii_digit() || ".O".contains(c))
 }
 
-/// Whether a line is dblife's commands to move its cursor, such as `2k1h@!`.
+/// Whether a line holds cursor commands of the dblife program, such as `2k1h@!`.
 pub fn is_cursor_move(line: &str) -> bool {
     let moves = line.trim_end().strip_suffix("@!").or(line.trim_end().strip_suffix('@'));
     moves.is_some_and(|moves| moves.chars().all(|c| c.is_ascii_digit() || "hjkl ".contains(c)))
@@ -34,10 +34,11 @@ pub fn is_cursor_move(line: &str) -> bool {
 
 pub const BLANKS: &str = "this row has blanks among its cells: write . for a dead cell";
 
-/// What a drawing's live cells are drawn with. A second kind could be another state, so there is only one.
+/// The character that a drawing uses for live cells. Only one kind is allowed, because a second might mean another
+/// state.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Live {
-    /// `O`, `o` and `*`, which files mix freely.
+    /// Live cells are `O`, `o` or `*`, which files mix freely.
     Usual,
     Cross,
     Hash,
@@ -66,26 +67,26 @@ fn not_a_cell(character: char, live: Option<Live>) -> Error {
     Error::pattern(format!("{character:?} is not a cell: expected . for dead, or {expected} for alive"))
 }
 
-/// A line of cells, as far as it has been read.
+/// The state of the parser within one row of cells.
 #[derive(Default)]
 pub struct Row {
     start: Point,
     runs: RunBuffer,
     pub length: i64,
     pub has_dots: bool,
-    /// Whether commas or semicolons part its cells.
+    /// Whether commas or semicolons separate the row's cells.
     pub has_separators: bool,
-    /// The places between two cells that hold blanks or a separator.
+    /// The number of gaps between cells that hold spaces or a separator.
     pub gaps: i64,
     is_in_gap: bool,
     separators_in_gap: u64,
-    /// Whether a count may stand before a cell.
+    /// Whether a repeat count may precede a cell.
     takes_counts: bool,
     count: Option<i64>,
 }
 
 impl Row {
-    /// True if the collector got a new cell.
+    /// Returns whether a cell that was dead before reached the collector.
     #[inline]
     fn push(&mut self, character: char, live: &mut Option<Live>, collector: &mut Collector) -> Result<bool> {
         if self.takes_counts
@@ -108,7 +109,7 @@ impl Row {
         }
         self.has_dots |= !is_alive;
         let (start, count) = (self.start.moved(self.length, 0), self.count.take());
-        // dblife writes no count below 2, so such a digit is more likely meant as a cell.
+        // The dblife program writes no count below 2, so a 0 or 1 was probably meant as a cell.
         if let Some(digit @ ..2) = count {
             return Err(not_a_cell(if digit == 0 { '0' } else { '1' }, *live));
         }
@@ -130,12 +131,13 @@ impl Row {
         Ok(())
     }
 
-    /// True if the collector got a new cell.
+    /// Returns whether a cell that was dead before reached the collector.
     fn finish(&mut self, collector: &mut Collector) -> Result<bool> {
         if self.count.is_some() {
             return Err(Error::pattern("this row ends in a count: expected . or O after it"));
         }
-        // Blanks between all the cells are spacing. Between some, they may stand for dead cells or not.
+        // Spaces between all the cells are only layout. Spaces between just some of them might be dead cells, so they
+        // are refused.
         if self.gaps > 0 && self.gaps != self.length - 1 {
             return Err(Error::pattern(BLANKS));
         }
@@ -143,7 +145,7 @@ impl Row {
     }
 }
 
-/// Reads a line of cells.
+/// Reads one row of cells from the scanner.
 pub fn read_row(
     scanner: &mut Scanner,
     collector: &mut Collector,
@@ -163,7 +165,7 @@ pub fn read_row(
     Ok(row)
 }
 
-/// As [`read_row`], for a line that was taken from this place earlier.
+/// Parses a row of cells from text that was read earlier, at the given line and column.
 pub fn parse_row(
     text: &str,
     (line, column): (u64, u64),

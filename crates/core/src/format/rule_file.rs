@@ -1,4 +1,4 @@
-//! Finds rule files: by path, by name, or inside the pattern that uses them.
+//! Finds Golly rule files by path, by name, or embedded in the pattern that uses them.
 
 use std::{
     fs::File,
@@ -12,7 +12,7 @@ const MOST_BYTES: usize = 16 << 20;
 
 const HEADING: &str = "@RULE";
 
-/// Starts each line of a rule file that is kept among a pattern's comments.
+/// The prefix of each line of a rule file that is embedded in a pattern's comments.
 pub const COMMENT_TAG: &str = "#@";
 
 impl Rule {
@@ -31,7 +31,8 @@ impl Rule {
         compile_file(path.as_ref(), &read_text(path.as_ref())?)
     }
 
-    /// The rule that a person typed, with no grid suffix: a path that ends in `.rule`, or what [`by_name`] takes.
+    /// Resolves a rule that a user typed without a grid suffix: a path that ends in `.rule`, or anything that
+    /// [`by_name`] accepts.
     #[doc(hidden)]
     pub fn find(text: &str, folders: &[PathBuf]) -> Result<Self> {
         let text = text.trim();
@@ -39,7 +40,7 @@ impl Rule {
         if is_path { Self::open(text) } else { by_name(text, folders) }
     }
 
-    /// As [`find`](Self::find), but it looks in the folder of a pattern's file first.
+    /// Resolves a rule that a user typed, searching the pattern file's folder before `folders`.
     #[doc(hidden)]
     pub fn find_beside(text: &str, pattern: Option<&Path>, folders: &[PathBuf]) -> Result<Self> {
         let beside = pattern.filter(|path| path.is_file()).and_then(Path::parent).map(Path::to_owned);
@@ -47,13 +48,14 @@ impl Rule {
     }
 }
 
-/// A spelling, a built-in name, or the name of a file in one of the folders or among Golly's.
+/// Resolves a rule string, a built-in rule's name, or the name of a rule file in `folders` or in an installed Golly.
 ///
-/// No file takes the place of a built-in rule. One that has its name and another table could be what is meant, so
-/// that is an error.
+/// A rule file never overrides a built-in rule. A file with the same name but different behaviour is an error, because
+/// either could be meant.
 pub fn by_name(name: &str, folders: &[PathBuf]) -> Result<Rule> {
     let built_in = name.parse::<Rule>();
-    // Golly's own folder has tables for these.
+    // No file is looked up for Life, LifeHistory or LifeSuper, because Golly's own Rules folder has tables with such
+    // names.
     let is_standard = built_in.as_ref().is_ok_and(|rule| *rule == Rule::life() || rule.without_marks().is_some());
     if is_standard || !is_name(name) {
         return built_in;
@@ -75,7 +77,8 @@ pub fn by_name(name: &str, folders: &[PathBuf]) -> Result<Rule> {
     }
 }
 
-/// Passes over the files that hold only colours, names or icons, which Golly's manual advises for built-in rules.
+/// Finds the first rule file with this name that defines a rule. Files with only colours, names or icons are skipped,
+/// since Golly's manual suggests those for built-in rules.
 fn first_rule_in(folders: &[PathBuf], name: &str) -> Result<Option<(PathBuf, Rule)>> {
     for path in files_in(folders, name) {
         let text = read_text(&path)?;
@@ -86,19 +89,20 @@ fn first_rule_in(folders: &[PathBuf], name: &str) -> Result<Option<(PathBuf, Rul
     Ok(None)
 }
 
-/// Whether a rule file could have this name, even if it is a built-in rule too.
+/// Whether `text` is a valid name for a rule file. It may also be the name of a built-in rule.
 pub fn is_name(text: &str) -> bool {
     let is_plain = |c: char| c.is_alphanumeric() || " -_+.'()".contains(c);
     text.len() <= 200 && text.starts_with(char::is_alphanumeric) && text.chars().all(is_plain)
 }
 
-/// The name may come from anyone's pattern, so nothing is left of it that could lead out of the folders.
+/// Lists the rule files with this name in `folders`. Path separators are replaced, because the name may come from an
+/// untrusted pattern.
 fn files_in(folders: &[PathBuf], name: &str) -> Vec<PathBuf> {
     let file = format!("{}.rule", name.replace(['/', '\\', ':'], "_"));
     folders.iter().map(|folder| folder.join(&file)).filter(|path| path.is_file()).collect()
 }
 
-/// `Foo-shared.rule` has the colours and names that `Foo-bar.rule` lacks.
+/// Reads `Foo-shared.rule`, which by Golly's convention has the colours and names for a rule called `Foo-bar`.
 fn shared_text(name: &str, folders: &[PathBuf]) -> Result<Option<String>> {
     let paths = name.rsplit_once('-').map(|(family, _)| files_in(folders, &format!("{family}-shared")));
     paths.iter().flatten().next().map(|path| read_text(path)).transpose()
@@ -127,14 +131,16 @@ fn compile_file(path: &Path, text: &str) -> Result<Rule> {
     compile(&name, text, shared.as_deref()).map_err(|error| error.about(path.display()))
 }
 
-/// The name is made one that a pattern's header can hold, and that no reader takes for a two-state rule or a spelling.
+/// Compiles a rule file. Its name is adjusted so that a pattern's header can hold it, and so that no reader mistakes it
+/// for a two-state rule or a rule string.
 fn compile(name: &str, text: &str, shared: Option<&str>) -> Result<Rule> {
     let mut name = name.replace(|c: char| !c.is_alphanumeric() && !"-_+.()".contains(c), "_");
     let is_word = name.chars().all(char::is_alphabetic);
     if name.parse::<Rule>().is_ok_and(|rule| rule.states() == 2 || !is_word) || !is_name(&name) {
         name.insert_str(0, "Table-");
     }
-    // With the heading that it is saved under, it is the same rule when it is read back.
+    // The `@RULE` line is rewritten as it will be saved, so that the rule compares equal after it is saved and read
+    // back.
     let mut lines: Vec<&str> = text.trim_end().lines().collect();
     let heading = format!("{HEADING} {name}");
     if let Some(first) = lines.first_mut().filter(|first| first.starts_with(HEADING)) {
@@ -143,7 +149,7 @@ fn compile(name: &str, text: &str, shared: Option<&str>) -> Result<Rule> {
     Rule::from_rule_file(&name, &(lines.join("\n") + "\n"), shared)
 }
 
-/// The rule files inside a pattern's file, each from its `@RULE` line on.
+/// The rule files embedded in a pattern file, each starting at its `@RULE` line.
 #[derive(Default)]
 pub struct InlineRules {
     rules: Vec<Inline>,
@@ -157,7 +163,7 @@ struct Inline {
 }
 
 impl InlineRules {
-    /// Lines above the first `@RULE` are passed over.
+    /// Adds a line of an embedded rule file. Lines above the first `@RULE` are ignored.
     pub fn add_line(&mut self, line: &str, number: u64) -> Result<()> {
         if let Some(name) = line.strip_prefix(HEADING).and_then(|rest| rest.strip_prefix(' ')) {
             self.rules.push(Inline { name: name.trim().into(), first_line: number, text: String::new() });
@@ -168,12 +174,13 @@ impl InlineRules {
         require_short(self.bytes)
     }
 
-    /// Takes what follows [`COMMENT_TAG`] on a line.
+    /// Adds a line of a rule file that is embedded in comments, given the text after [`COMMENT_TAG`].
     pub fn add_comment(&mut self, text: &str, number: u64) -> Result<()> {
         self.add_line(text.strip_prefix(' ').unwrap_or(text), number)
     }
 
-    /// Takes all the text that is left, or that up to the fence which the pattern stands in.
+    /// Reads embedded rule files from the rest of the input, or up to the closing fence if the pattern is in a code
+    /// block.
     pub fn add_rest(&mut self, scanner: &mut Scanner, is_fenced: bool) -> Result<()> {
         let mut indent = 0;
         while scanner.peek()?.is_some() {
@@ -195,12 +202,13 @@ impl InlineRules {
 
     pub fn find(&self, name: &str) -> Option<Result<Rule>> {
         let inline = self.rules.iter().find(|inline| inline.name == name && Rule::is_defined_by(&inline.text))?;
-        // A bad one is read again with the lines above it left empty, so that the error has the file's own line.
+        // An invalid rule is compiled again with blank lines in front, so that the error gives the line number in the
+        // pattern file.
         let in_place = || "\n".repeat(inline.first_line as usize - 1) + &inline.text;
         Some(compile(name, &inline.text, None).or_else(|_| compile(name, &in_place(), None)))
     }
 
-    /// As in Golly, a rule file with another name than the pattern's rule is an error.
+    /// The error for an embedded rule file whose name differs from the pattern's rule. Golly refuses that too.
     pub fn mismatch(&self, name: &str) -> Option<Error> {
         let first = self.rules.iter().find(|inline| Rule::is_defined_by(&inline.text))?;
         let message = format!("this rule file is for '{}', and the pattern's rule is '{name}'", first.name);
@@ -208,8 +216,8 @@ impl InlineRules {
     }
 }
 
-/// The rule's file, with a prefix on each line. It is empty for a rule that needs none.
-/// A seal covers this text, so the rule that is read from it must give it again.
+/// Formats a rule's source file with a prefix on each line, or returns nothing for a rule that has no file. A saved
+/// file's checksum covers this text, so reading it back must reproduce it exactly.
 pub fn inline_text(rule: Option<Rule>, prefix: &str) -> String {
     let Some(definition) = rule.and_then(|rule| rule.general()).map(|general| &general.definition) else {
         return String::new();
@@ -218,12 +226,13 @@ pub fn inline_text(rule: Option<Rule>, prefix: &str) -> String {
     let heading = format!("{HEADING} {}", definition.name);
     let mut lines = source.trim_end().lines().peekable();
     lines.next_if(|first| first.starts_with(HEADING));
-    // A later heading would start another rule. It still has to end its section.
+    // A second `@RULE` line would be read as another rule, so it becomes a bare `@`, which still ends the section above
+    // it.
     let lines = lines.map(|line| if line.trim_start().starts_with(HEADING) { "@" } else { line });
     std::iter::once(&heading[..]).chain(lines).flat_map(|line| [prefix, line, "\n"]).collect()
 }
 
-/// The rule's file as comments, which stand above the line that names the rule.
+/// Formats a rule's source file as comments, which must go above the line that names the rule.
 pub fn as_comments(rule: Option<Rule>) -> String {
     inline_text(rule, &format!("{COMMENT_TAG} "))
 }

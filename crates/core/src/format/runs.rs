@@ -1,26 +1,26 @@
-//! Counted runs of cells, of which RLE and MCell are made.
+//! Tracks the position in run-length encoded cells, for the RLE and MCell readers.
 
 use crate::{
     error::{Error, Result},
     geometry::{Point, Rect, off_the_plane},
 };
 
-/// Longer runs are refused, and longer gaps are written as several.
+/// The longest run that is read. The writer splits longer gaps into several runs.
 pub const LONGEST_RUN: i64 = 1_000_000_000_000_000;
 
-/// A count so far, with one more digit after it.
+/// Appends a decimal digit to a run's count, and fails if the count exceeds the limit.
 #[inline]
 pub fn with_digit(count: Option<i64>, digit: u32) -> Result<i64> {
     let count = 10 * count.unwrap_or(0) + i64::from(digit);
     if count > LONGEST_RUN { Err(Error::limit("a run is longer than the limit of 10^15 cells")) } else { Ok(count) }
 }
 
-/// Where the next run goes, and its count so far.
+/// The position of the next run, and the digits of its count that have been read.
 pub struct Cursor {
     start: Point,
     at: Point,
     count: Option<i64>,
-    /// Just past the runs so far, dead ones included.
+    /// The exclusive bottom-right corner of all the runs so far, including dead runs.
     end: Point,
 }
 
@@ -47,7 +47,7 @@ impl Cursor {
         }
     }
 
-    /// The start and the length of a run, which it moves past.
+    /// Returns the start and length of the next run, and moves the cursor past it.
     #[inline]
     pub fn take_run(&mut self) -> Result<(Point, i64)> {
         let (start, length) = (self.at, self.take_count()?);
@@ -62,7 +62,7 @@ impl Cursor {
         if self.at.y > Rect::PLANE.bottom { Err(off_the_plane()) } else { Ok(()) }
     }
 
-    /// The width and the height of all that was read.
+    /// The width and height of the area that the runs have covered.
     pub fn size(&self) -> (u64, u64) {
         (self.end.x.abs_diff(self.start.x), self.end.y.max(self.at.y).abs_diff(self.start.y))
     }

@@ -1,23 +1,23 @@
-//! Reads decoded text a character or a line at a time, and knows the line and column.
+//! Reads decoded text by character or by line, and tracks the line and column.
 //!
-//! Cells are read with `start_line`, `next_symbol`, `next_in_row` and `rest_of_row`, which never give
-//! a fence. The other methods give the text as it stands, since a comment may hold anything.
+//! Readers get cells from `start_line`, `next_symbol`, `next_in_row` and `rest_of_row`, which never return a code
+//! fence. The other methods return the text unchanged, because a comment may contain anything.
 
 use super::{fence, text::TextDecoder};
 use crate::error::{Error, Result};
 
-/// How much text may go by with no new live cell. Without a limit, an endless stream would hang.
+/// An input is refused after this much text without a new live cell. Otherwise an endless stream would hang the reader.
 const IDLE_BYTES: u64 = 64 << 20;
 const IDLE_LINES: u64 = 2_000_000;
 
-/// The memory that comments may take. Cells between them keep the limits above from ending such a stream.
+/// The total memory that comments may use. This stops an endless stream that alternates comments with live cells.
 const COMMENT_BYTES: usize = 256 << 20;
 
-/// The characters of a line that are enough to tell what it is.
+/// The number of characters at the start of a line that are examined to classify it.
 const LINE_PREVIEW: usize = 1024;
 
-/// The bytes that are a character by themselves, and start neither a line end nor a fence. One look-up
-/// in this table is all that most of a large file costs.
+/// Marks the ASCII bytes that cannot start a line end or a code fence. Most bytes of a large file need only this one
+/// lookup.
 const IS_ORDINARY: [bool; 256] = {
     let mut table = [false; 256];
     let mut byte = 0u8;
@@ -30,7 +30,7 @@ const IS_ORDINARY: [bool; 256] = {
 
 pub struct Scanner<'a> {
     decoder: TextDecoder<'a>,
-    /// The text that has been decoded. It is unread from `at` on.
+    /// The decoded text. The part from index `at` onwards has not been read.
     buffer: String,
     at: usize,
     line: u64,
@@ -54,7 +54,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// The line and column of the last character.
+    /// The line and column of the character that was read last.
     pub fn place(&self) -> (u64, u64) {
         (self.line, self.column.max(1))
     }
@@ -68,14 +68,14 @@ impl<'a> Scanner<'a> {
         Error::pattern(message).at(self.place())
     }
 
-    /// Notes that the text has yielded something.
+    /// Records that the input has produced new cells, which resets the limit on endless input.
     #[inline]
     pub fn made_progress(&mut self) {
         self.idle_bytes = 0;
         self.idle_since_line = self.line;
     }
 
-    /// The text to come: at least `count` characters, unless it ends sooner.
+    /// Returns the unread text, with at least `count` characters unless the input ends sooner.
     #[inline]
     fn ahead(&mut self, count: usize) -> Result<&str> {
         while self.buffer.len() - self.at < count * char::MAX.len_utf8() && !self.decoder.is_finished() {
@@ -96,7 +96,7 @@ impl<'a> Scanner<'a> {
         self.decoder.read_piece(&mut self.buffer)
     }
 
-    /// Skips what follows the pattern, so that a decompressor reaches its checksum.
+    /// Discards the text after the pattern, so that a decompressor verifies its checksum.
     pub fn drain(&mut self) -> Result<()> {
         self.decoder.discard(IDLE_BYTES)
     }
@@ -137,13 +137,15 @@ impl<'a> Scanner<'a> {
         Ok(may_be && fence::after(self.ahead(LINE_PREVIEW)?).is_some())
     }
 
-    /// Skips a line's indentation and shows its first character. `None` where the pattern ends.
+    /// Skips a line's indentation and peeks at its first character. Returns `None` at the end of the input or at a code
+    /// fence.
     pub fn start_line(&mut self) -> Result<Option<char>> {
         self.skip_blanks()?;
         if self.is_at_fence()? { Ok(None) } else { self.peek() }
     }
 
-    /// The next character of cells that run on from line to line. `None` where the pattern ends.
+    /// Reads the next character of cells that span lines, as in RLE. Returns `None` at the end of the input or at a
+    /// code fence.
     #[inline]
     pub fn next_symbol(&mut self) -> Result<Option<char>> {
         match self.next_if_ordinary() {
@@ -153,7 +155,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// The next character of a line of cells. `None` at its end, which is taken too.
+    /// Reads the next character of a row of cells. At the end of the line, consumes the line break and returns `None`.
     #[inline]
     pub fn next_in_row(&mut self) -> Result<Option<char>> {
         if let Some(character) = self.next_if_ordinary() {
@@ -172,7 +174,7 @@ impl<'a> Scanner<'a> {
         Ok(false)
     }
 
-    /// Takes the rest of a line of cells.
+    /// Reads the rest of a row of cells, without any closing code fence.
     pub fn rest_of_row(&mut self) -> Result<String> {
         let mut line = self.rest_of_line()?;
         line.truncate(fence::without_closing_marks(&line).len());
@@ -186,7 +188,7 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    /// Takes characters of this line for as long as they are wanted.
+    /// Reads characters from the current line while `is_wanted` accepts them.
     pub fn take_while(&mut self, is_wanted: impl Fn(char) -> bool) -> Result<String> {
         let mut text = String::new();
         while self.peek()?.is_some_and(|character| character != '\n' && is_wanted(character)) {
@@ -195,7 +197,7 @@ impl<'a> Scanner<'a> {
         Ok(text)
     }
 
-    /// Takes `text`, which has no line end, if it comes next in either case.
+    /// Consumes `text` if it comes next, ignoring ASCII case. `text` must not contain a line break.
     pub fn skip(&mut self, text: &str) -> Result<bool> {
         let matches = self.ahead(text.len())?.get(..text.len()).is_some_and(|next| next.eq_ignore_ascii_case(text));
         if matches {
@@ -215,7 +217,7 @@ impl<'a> Scanner<'a> {
         Ok(line)
     }
 
-    /// Takes the rest of a line that will be kept.
+    /// Reads the rest of a comment line, and counts it against the memory limit for comments.
     pub fn comment(&mut self) -> Result<String> {
         let (place, line) = (self.place(), self.rest_of_line()?);
         self.comment_bytes += line.len() + size_of::<String>();
@@ -225,14 +227,14 @@ impl<'a> Scanner<'a> {
         Ok(line)
     }
 
-    /// The next `count` characters, which stay to be read.
+    /// Peeks at the next `count` characters without consuming them.
     pub fn preview(&mut self, count: usize) -> Result<&str> {
         let ahead = self.ahead(count)?;
         let end = ahead.char_indices().nth(count).map_or(ahead.len(), |(at, _)| at);
         Ok(&ahead[..end])
     }
 
-    /// The start of the rest of this line, which stays to be read.
+    /// Peeks at the rest of the current line, up to a length that is enough to classify it.
     pub fn preview_line(&mut self) -> Result<String> {
         self.preview_line_up_to(LINE_PREVIEW)
     }

@@ -1,4 +1,4 @@
-//! The line by which a checkpoint or a PBM file proves that it is whole.
+//! The seal: a checksum line in checkpoints and in PBM and PGM files, which detects truncation and damage.
 
 use std::fmt;
 
@@ -9,12 +9,14 @@ use crate::{
     hash::{SEEDS, absorb},
 };
 
-/// Later releases must go on reading every earlier version. A file has the lowest that can hold its universe.
+/// The newest version of the checksum line. Every earlier version must stay readable. A file is written with the lowest
+/// version that supports its rule.
 const LATEST_VERSION: u32 = 2;
 
 const PREFIX: &str = "gigalife format ";
 
-/// Whether a comment could be read back as a seal, given that readers take any blank for a space.
+/// Whether a comment might be read back as a checksum line. The test is loose because readers turn any whitespace into
+/// a space.
 pub fn resembles(comment: &str) -> bool {
     comment.starts_with("gigalife") && comment.contains("format")
 }
@@ -22,10 +24,11 @@ pub fn resembles(comment: &str) -> bool {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Seal {
     version: u32,
-    /// It has the hash of a tree's squares in place of the digest, which would visit every cell.
+    /// Whether `digest` is the hash of a quadtree's nodes, which unlike the digest of the cells does not visit every
+    /// cell.
     is_of_tree: bool,
     digest: String,
-    /// Covers the rule with its file, the grid and the generation, which the digest does not.
+    /// A hash of the rule, its rule file, the grid and the generation, none of which the digest covers.
     check: String,
 }
 
@@ -41,7 +44,7 @@ impl Seal {
         Self { is_of_tree: true, ..Self::new(header, tree.summary().hash) }
     }
 
-    /// `None` if the comment is not a seal.
+    /// Parses a checksum line, or returns `None` if the comment is not one.
     pub fn parse(comment: &str) -> Result<Option<Self>> {
         let Some(fields) = comment.strip_prefix(PREFIX) else { return Ok(None) };
         let fields: Vec<&str> = fields.split_whitespace().collect();
@@ -64,7 +67,7 @@ impl Seal {
         self.require_same(&found)
     }
 
-    /// `found` is the seal of what was read.
+    /// Fails unless `found`, the checksum computed from what was read, matches the file's checksum.
     pub fn require_same(&self, found: &Self) -> Result<()> {
         if found.digest != self.digest {
             Err(damaged(&format!("its cells have the digest {}, not {}", found.digest, self.digest)))

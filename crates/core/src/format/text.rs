@@ -1,7 +1,7 @@
-//! Turns bytes into text, a piece at a time.
+//! Decodes bytes to text, one piece at a time.
 //!
-//! However a file was saved, what comes out is UTF-8 with no byte-order mark, in which every line
-//! ends in `\n` and every blank is a space. Nothing past this file knows of encodings.
+//! The output is UTF-8 without a byte-order mark. Every line ends in `\n`, and all other whitespace becomes a space, so
+//! no reader has to deal with encodings.
 
 use std::io::{self, Read};
 
@@ -15,17 +15,17 @@ const PIECE_BYTES: usize = 1 << 16;
 
 pub struct TextDecoder<'a> {
     input: Input<'a>,
-    /// Between pieces, the start of a character that was cut in two.
+    /// The first bytes of a UTF-8 character that continues in the next piece.
     bytes: Vec<u8>,
-    /// Carriage returns that may yet turn out to be part of one line end.
+    /// The number of pending carriage returns, which may turn out to belong to a single line ending.
     held_returns: usize,
     is_finished: bool,
 }
 
 impl<'a> TextDecoder<'a> {
-    /// `magic` is the input's first four bytes.
+    /// Creates a decoder. `magic` is a copy of the input's first four bytes.
     pub fn new(input: Input<'a>, magic: &[u8]) -> Self {
-        // The library goes by a byte-order mark. With none, UTF-16 shows in the zero halves of ASCII.
+        // Without a byte-order mark, UTF-16 is recognised by the zero byte in each ASCII character.
         let unmarked = match magic {
             [1..=255, 0, 1..=255, 0] => Some(UTF_16LE),
             [0, 1..=255, 0, 1..=255] => Some(UTF_16BE),
@@ -39,7 +39,7 @@ impl<'a> TextDecoder<'a> {
         self.is_finished
     }
 
-    /// Appends the next piece to `text`.
+    /// Decodes the next piece of the input, and appends it to `text`.
     pub fn read_piece(&mut self, text: &mut String) -> Result<()> {
         let mut bytes = std::mem::take(&mut self.bytes);
         let count = self.input.by_ref().take(PIECE_BYTES as u64).read_to_end(&mut bytes).map_err(Error::read)?;
@@ -63,7 +63,7 @@ impl<'a> TextDecoder<'a> {
         Ok(())
     }
 
-    /// Reads up to `limit` more bytes, and drops them.
+    /// Reads and discards up to `limit` more bytes.
     pub fn discard(&mut self, limit: u64) -> Result<()> {
         io::copy(&mut self.input.by_ref().take(limit), &mut io::sink()).map_err(Error::read)?;
         Ok(())
@@ -82,7 +82,8 @@ impl<'a> TextDecoder<'a> {
         }
     }
 
-    /// A line ends in LF, CR, CRLF, or the CRCRLF that comes of converting a file twice.
+    /// Appends a character, normalising whitespace. A line may end in LF, CR, CRLF, or the CRCRLF that results from
+    /// converting a file twice.
     fn append_character(&mut self, character: char, text: &mut String) {
         match character {
             '\r' if self.held_returns < 2 => self.held_returns += 1,
@@ -110,7 +111,7 @@ fn end_of_whole_characters(bytes: &[u8]) -> usize {
     last_three.rev().find(|&at| bytes[at] >= 0xc0).unwrap_or(bytes.len())
 }
 
-/// How many bytes at the start are printable ASCII or `\n`. In a large file that is nearly all of them.
+/// The number of leading bytes that are printable ASCII or `\n`, and so can be copied unchanged.
 fn unchanged_length(text: &str) -> usize {
     let mut length = 0;
     while let Some(b' '..0x80 | b'\n') = text.as_bytes().get(length) {
@@ -119,7 +120,8 @@ fn unchanged_length(text: &str) -> usize {
     length
 }
 
-/// Stray byte-order marks, zero-width characters and DOS's end-of-file mark count too.
+/// Whether a character is read as a space. That includes stray byte-order marks, zero-width characters and DOS's
+/// end-of-file byte.
 fn is_blank(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}' | '\u{2060}' | '\u{1a}')
 }

@@ -1,7 +1,7 @@
-//! Turns the tones of a picture into states, where the picture does not say what they mean.
+//! Converts pixel brightness to cell states, for pictures that do not say what their values mean.
 //!
-//! Two tones are dead and alive, whatever they are. That a picture has only two is known at its end, so until a third
-//! turns up the pixels wait, at two bits each.
+//! A picture with only two brightness values is read as dead and alive, whatever the values are. That is known only at
+//! its end, so pixels are buffered, at two bits each, until a third value appears.
 
 use std::io::{self, Read, Seek, Write};
 
@@ -14,25 +14,25 @@ use crate::{
     geometry::Rect,
 };
 
-/// A pixel's lightness, from 0 to the picture's white, or [`CLEAR`].
+/// A pixel's brightness, from 0 to the picture's white, or [`CLEAR`] if it is transparent.
 pub type Tone = u16;
 
-/// A transparent pixel. The white of a 16-bit picture is taken as one less.
+/// The value that stands for a transparent pixel. White in a 16-bit picture is clamped to one below it.
 pub const CLEAR: Tone = Tone::MAX;
 
-/// How many pixels to hand over at a time.
+/// The number of pixels that are converted at a time.
 pub const PIECE_PIXELS: u64 = 1 << 22;
 
-/// Past this, the pixels wait in a temporary file.
+/// Buffered pixels move to a temporary file once they exceed this many bytes.
 const WAITING_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Meaning {
-    /// Each tone is a state.
+    /// Each pixel's value is its state.
     States,
-    /// The tones from this one up are state 1.
+    /// Pixels at least this bright are alive.
     AliveFrom(Tone),
-    /// All that is not transparent is state 1.
+    /// Every opaque pixel is alive.
     Ink,
 }
 
@@ -40,12 +40,12 @@ pub struct Tones {
     picture: Rect,
     white: Tone,
     meaning: Option<Meaning>,
-    /// The first three visible tones.
+    /// The first three distinct brightness values among the opaque pixels.
     met: Vec<Tone>,
     lightest: Tone,
     has_clear: bool,
     waiting: Vec<Rect>,
-    /// For each waiting piece, a bit for each pixel of the first tone, and then the same for the second.
+    /// Two bit masks for each buffered piece: the pixels with the first brightness value, then those with the second.
     waiting_bits: SpooledTempFile,
 }
 
@@ -54,7 +54,7 @@ fn failed_to_wait(cause: io::Error) -> Error {
 }
 
 impl Tones {
-    /// `are_states` is set if the picture says that they are.
+    /// Creates a converter. `are_states` is true if the file declares that its pixel values are states.
     pub fn new(picture: Rect, white: Tone, are_states: bool) -> Self {
         Self {
             picture,
@@ -68,7 +68,7 @@ impl Tones {
         }
     }
 
-    /// The darkest tone that counts as light.
+    /// The lowest brightness that counts as light.
     fn middle(&self) -> Tone {
         self.white / 2 + 1
     }
@@ -88,8 +88,8 @@ impl Tones {
         {
             self.met.push(tone);
             if self.met.len() > 2 {
-                // Programs write 255 or 65535 for white. A lower highest value may well be that of a rule's states, so
-                // reading its values as greys would be a guess.
+                // Image programs use 255 or 65535 for white. A lower maximum probably is a rule's highest state, so the
+                // values are not read as greys.
                 let are_states = self.white < 255 || self.lightest < metadata.most_states();
                 let meaning = if are_states { Meaning::States } else { Meaning::AliveFrom(self.middle()) };
                 self.settle(meaning, metadata, collector)?;
@@ -108,7 +108,7 @@ impl Tones {
     fn new_tone(&self, tones: &[Tone]) -> Option<Tone> {
         let [first, second] = self.first_two();
         let is_new = |tone: &&Tone| (**tone != first) & (**tone != second) & (**tone != CLEAR);
-        // The fold does not leave early, and so takes many pixels at a time.
+        // The fold has no early exit, so the compiler can vectorise it.
         tones
             .chunks(4096)
             .find(|chunk| chunk.iter().fold(false, |any, tone| any | is_new(&tone)))?
@@ -127,7 +127,7 @@ impl Tones {
         })
     }
 
-    /// Passes on the pixels that have waited.
+    /// Fixes what the pixel values mean, and passes the buffered pixels to the collector.
     fn settle(&mut self, meaning: Meaning, metadata: &mut Metadata, collector: &mut Collector) -> Result<()> {
         self.meaning = Some(meaning);
         self.waiting_bits.rewind().map_err(failed_to_wait)?;
@@ -174,7 +174,8 @@ impl Tones {
         collector.bitmap(&dense::bitmap_of_states(piece, self.picture, states, metadata).map_err(advised)?)
     }
 
-    /// Says how the tones were read, and refuses a picture that would lose all that it shows.
+    /// Flushes any buffered pixels, and adds a note on how brightness was interpreted. Fails if the picture is so dark
+    /// that all its cells would be dead.
     pub fn finish(mut self, metadata: &mut Metadata, collector: &mut Collector) -> Result<()> {
         if self.meaning.is_none() {
             let meaning = match self.met[..] {

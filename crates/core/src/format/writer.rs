@@ -1,4 +1,4 @@
-//! Chooses a format and a compression, and writes a document in them.
+//! Chooses a format and a compression from a file name, and writes cells in them.
 
 use std::{
     io::{BufWriter, Write},
@@ -19,23 +19,25 @@ use crate::{
     rule::Rule,
 };
 
-/// A format that patterns can be written in. Reading needs none: formats are told by their content.
+/// A format that patterns can be written in. When reading, the format is detected from the content.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Format {
-    /// Run-length encoding, `.rle`. It holds everything.
+    /// Run-length encoding (`.rle`) holds any states, the rule, the position and the generation.
     Rle,
-    /// A character for each cell, `.cells`. It holds two states, and no rule, position or generation.
+    /// Plaintext (`.cells`) has a character for each cell. It holds two states, and no rule, position or generation.
     Plaintext,
-    /// A pair of coordinates for each cell, `.lif`. It holds two states, and no generation.
+    /// Life 1.06 (`.lif`) has a pair of coordinates for each live cell. It holds two states, and no generation.
     Life106,
-    /// Golly's quadtree, `.mc`. It holds everything.
+    /// Golly's quadtree format (`.mc`) holds any states, the rule, the position and the generation.
     Macrocell,
-    /// Binary PBM, `.pbm`: a bit for each cell. It holds everything of a two-state universe, and a digest.
+    /// Binary PBM (`.pbm`) has a bit for each cell. It holds two states, the rule, the position, the generation and a
+    /// checksum.
     Pbm,
-    /// Binary PGM, `.pgm`: a byte for each cell, which is its state. It holds everything, and a digest.
+    /// Binary PGM (`.pgm`) has a byte for each cell. It holds any states, the rule, the position, the generation and a
+    /// checksum.
     Pgm,
-    /// NumPy's `.npy`: rows of `uint8`, which are states. It holds no rule, position, generation or comments.
+    /// NumPy's `.npy` has rows of `uint8` states. It holds no rule, position, generation or comments.
     Npy,
 }
 
@@ -58,14 +60,15 @@ impl Format {
         matches!(self, Self::Rle | Self::Macrocell | Self::Pgm | Self::Npy)
     }
 
-    /// Refuses a region or a grid that is too large for a format that spells out every cell of it.
+    /// Fails if this format stores every cell, and the region or grid is too large for it.
     #[doc(hidden)]
     pub fn require_room_for(self, board: Option<Rect>) -> Result<()> {
         let (Self::Pbm | Self::Pgm | Self::Npy, Some(board)) = (self, board) else { return Ok(()) };
         dense::require_size(self.name(), board.width(), board.height())
     }
 
-    /// Refuses a rule whose cells would be another pattern without their states. Marks can be left out.
+    /// Fails if this format holds two states and the rule needs more. LifeHistory and LifeSuper pass, since they reduce
+    /// to live and dead.
     #[doc(hidden)]
     pub fn require_states_of(self, rule: Rule) -> Result<()> {
         if self.holds_states() || rule.without_marks().unwrap_or(rule).states() == 2 {
@@ -85,7 +88,7 @@ enum Compression {
     Zstd,
 }
 
-/// What a file's name asks for.
+/// A path to save to, with the format and compression to use.
 #[derive(Clone, Copy, Debug)]
 pub struct Target<'a> {
     pub path: &'a Path,
@@ -115,7 +118,7 @@ impl<'a> Target<'a> {
         Ok(Self { format, ..plain })
     }
 
-    /// Only the compression follows the name.
+    /// Uses the given format whatever the path's extension. Compression still follows a `.gz` or `.zst` ending.
     pub fn in_format(path: &'a Path, format: Format) -> Self {
         let compression = match path.extension().map(|extension| extension.to_ascii_lowercase()) {
             Some(extension) if extension == "gz" => Some(Compression::Gzip),
@@ -125,7 +128,8 @@ impl<'a> Target<'a> {
         Self { path, format, compression }
     }
 
-    /// Set if each row will lie at a known place in an ordinary file.
+    /// The cell depth, if the target is an uncompressed PBM or PGM in a regular file, so that each row has a known
+    /// offset.
     pub fn raw_depth(&self) -> Option<netpbm::Depth> {
         match self.format {
             _ if self.compression.is_some() || crate::output::is_special(self.path) => None,
@@ -135,7 +139,7 @@ impl<'a> Target<'a> {
         }
     }
 
-    /// Returns a note for each thing that the format cannot hold.
+    /// Writes the cells, and returns a warning for each thing that the format cannot hold.
     pub fn save(&self, document: &Document) -> Result<Vec<String>> {
         OutputFile::write(self.path, |file| match self.compression {
             None => document.write(self.format, file),
@@ -155,7 +159,7 @@ impl<'a> Target<'a> {
 }
 
 impl Document<'_> {
-    /// Returns a note for each thing that the format cannot hold.
+    /// Writes the cells, and returns a warning for each thing that the format cannot hold.
     pub fn write(&self, format: Format, out: &mut dyn Write) -> Result<Vec<String>> {
         let rule = self.header.rule.unwrap_or_default();
         format.require_states_of(rule)?;
@@ -206,7 +210,7 @@ impl Document<'_> {
                 if header.rule_field() != Rule::life().to_string() {
                     lost.push(format!("the rule {}", header.rule_field()));
                 }
-                // A whole grid goes back where it was.
+                // An array of the whole grid loses no position, because it is read back onto the same cells.
                 let is_whole_grid =
                     format == Format::Npy && header.grid().is_some_and(|grid| self.board() == Some(grid));
                 if header.placement == Placement::Fixed && !is_whole_grid {
@@ -238,7 +242,7 @@ mod tests {
         geometry::{Point, Rect},
     };
 
-    /// Counts one set of cells, and hands out another.
+    /// Imitates a faulty GPU download: it reports the digest of one set of cells, and returns another.
     struct BadDownload(Tiles, Tiles);
 
     impl Cells for BadDownload {

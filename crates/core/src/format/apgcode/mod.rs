@@ -1,4 +1,4 @@
-//! apgcodes, by which Catagolue names still lifes, oscillators and spaceships.
+//! Reads apgcodes, the names that Catagolue gives to still lifes, oscillators and spaceships.
 
 mod write;
 
@@ -15,7 +15,7 @@ use crate::{
     geometry::Point,
 };
 
-/// Codes with these prefixes name a behaviour, and hold no cells.
+/// An apgcode with one of these prefixes names a behaviour, and does not encode any cells.
 const WITHOUT_CELLS: [&str; 6] = ["yl", "ov_", "zz_", "methuselah_", "megasized_", "PATHOLOGICAL"];
 
 pub fn looks_like(text: &str) -> bool {
@@ -23,7 +23,7 @@ pub fn looks_like(text: &str) -> bool {
         return false;
     }
     let is_numbered = text.split_once('_').is_some_and(|(prefix, _)| is_numbered_prefix(prefix));
-    // "yl" alone would also take in ordinary words.
+    // The prefix "yl" must be followed by a number, or ordinary words would match.
     is_numbered || WITHOUT_CELLS.iter().any(|&prefix| prefix != "yl" && text.starts_with(prefix))
 }
 
@@ -44,7 +44,7 @@ fn read(scanner: &mut Scanner, metadata: &mut Metadata, collector: &mut Collecto
     let prefix = scanner.take_while(|c| c != '_')?;
     scanner.next()?;
 
-    // The cells come in strips five rows high, a column at a time.
+    // An apgcode lists its cells in strips five rows high, one column to a character.
     let mut at = Point::new(0, 0);
     let (mut width, mut height, mut population) = (0, 0, 0u64);
     while let Some(character) = scanner.next()? {
@@ -80,7 +80,7 @@ fn read(scanner: &mut Scanner, metadata: &mut Metadata, collector: &mut Collecto
     Ok(())
 }
 
-/// The value of `0` to `9` and `a` to `z`.
+/// The value of a base-36 digit: `0` to `9`, then lower-case `a` to `z`.
 fn digit(character: char) -> Option<i64> {
     if character.is_ascii_uppercase() { None } else { character.to_digit(36).map(i64::from) }
 }

@@ -1,16 +1,16 @@
-//! Gives an object the one apgcode that stands for all its phases and orientations.
+//! Computes an object's canonical apgcode, which is the same for all its phases and orientations.
 
 use crate::geometry::{Point, Rect};
 
-/// Catagolue skips a phase whose box, with a border of one cell, has more cells than this.
+/// Catagolue skips a phase whose bounding box, with a border of one cell, has more cells than this.
 const LARGEST_BOX: u128 = 40_000;
 
-/// It also skips one that takes more characters than this.
+/// Catagolue skips a phase whose encoding has more characters than this.
 const LONGEST_CODE: usize = 1280;
 
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 
-/// A matrix, row by row, that takes the lattice onto itself.
+/// A rotation or reflection of the lattice, as a 2×2 matrix listed row by row.
 pub type Orientation = [[i64; 2]; 2];
 
 pub const SQUARE_ORIENTATIONS: [Orientation; 8] = [
@@ -24,14 +24,15 @@ pub const SQUARE_ORIENTATIONS: [Orientation; 8] = [
     [[0, -1], [-1, 0]],
 ];
 
-/// The whole code of an object, from each phase of one period, under a rule that has all of a square's symmetries.
+/// The canonical apgcode of an object, given every phase of its period, under a rule with all eight symmetries of the
+/// square.
 pub fn canonical(phases: &[Vec<Point>], moves: bool) -> String {
     let mut code = ShortestCode::among(&SQUARE_ORIENTATIONS);
     phases.iter().for_each(|cells| code.add_phase(cells));
     code.finish(phases.len() as u64, phases.first().map_or(0, Vec::len) as u64, moves)
 }
 
-/// The best spelling of the phases so far, in the orientations that a rule allows.
+/// Tracks the shortest encoding over an object's phases and the orientations that its rule allows.
 pub struct ShortestCode<'a> {
     orientations: &'a [Orientation],
     best: Option<String>,
@@ -42,7 +43,7 @@ impl<'a> ShortestCode<'a> {
         Self { orientations, best: None }
     }
 
-    /// False if a phase of so many cells is sure to be skipped. A character holds at most five.
+    /// Whether a phase with this population might be short enough to encode. One character holds at most five cells.
     pub fn could_hold(population: u64) -> bool {
         population <= 5 * LONGEST_CODE as u64
     }
@@ -65,11 +66,12 @@ impl<'a> ShortestCode<'a> {
     }
 }
 
-/// The part after the prefix, unless the cells are too large for one.
+/// Encodes cells in one orientation as the part of an apgcode after its prefix. Returns `None` if they exceed
+/// Catagolue's limits.
 fn spell(cells: &[Point], [[xx, xy], [yx, yy]]: Orientation) -> Option<String> {
     let Some(&origin) = cells.first() else { return Some("0".into()) };
     let offsets = cells.iter().map(|cell| cell.moved(-origin.x, -origin.y));
-    // A box is never this long, and a shear of such an offset could overflow.
+    // Cells this far apart exceed the size limit anyway, and transforming their offsets could overflow.
     if offsets.clone().any(|offset| offset.x.abs().max(offset.y.abs()) > LARGEST_BOX as i64) {
         return None;
     }

@@ -19,15 +19,15 @@ use crate::{
     memory,
 };
 
-/// The first line of a file that must have a seal. Golly keeps a file's comments when it saves other cells,
-/// but not this line.
+/// The first line of a macrocell file that must have a checksum line. Golly keeps comments when it saves an edited
+/// pattern, but replaces this line, so a stale checksum is then ignored.
 const SEALED: &str = "[M2] (gigalife, sealed)";
 
-/// A sealed file may have as many as can be numbered, so that any tree can be saved.
+/// A checksummed file may have as many nodes as can be numbered, so that any quadtree can be saved as a checkpoint.
 const MOST_SEALED_NODES: usize = 1 << 30;
 const MOST_NODES: usize = 8_000_000;
 
-/// Refuses one more node, if there are so many already.
+/// Fails if a macrocell file has more nodes than the limit.
 fn require_few_nodes(count: usize, is_sealed: bool) -> Result<()> {
     let most = if is_sealed { MOST_SEALED_NODES } else { MOST_NODES };
     if count > most {
@@ -36,7 +36,7 @@ fn require_few_nodes(count: usize, is_sealed: bool) -> Result<()> {
     Ok(())
 }
 
-/// The generations that Golly recorded, each a tree of its own.
+/// The frames of a Golly timeline, each of which has its own root node.
 #[derive(Default)]
 struct Frames {
     declared: usize,
@@ -75,11 +75,13 @@ pub fn read(mut scanner: Scanner, metadata: &mut Metadata) -> Result<Tree> {
             Some(_) => nodes.parse_branch(&scanner.rest_of_row()?, place, metadata).map_err(|error| error.at(place))?,
         };
         require_few_nodes(nodes.0.len(), metadata.seal.is_some()).map_err(|error| error.at(place))?;
-        // The list is about to double, and a tree is made of it.
+        // Memory is checked whenever the node list is about to double, allowing also for the quadtree that will be
+        // built from it.
         if nodes.0.len().is_power_of_two() {
             memory::require(100 * nodes.0.len() as u128, "the macrocell").map_err(|error| error.at(place))?;
         }
-        // A scattered pattern has millions of branches in a row. The limit on nodes ends an endless stream.
+        // Every node counts as progress, because a scattered pattern has millions of branches in a row. The node limit
+        // still stops an endless stream.
         scanner.made_progress();
         nodes.0.push(node);
     }

@@ -1,4 +1,4 @@
-//! A macrocell file's nodes as they are listed, and the tree that they make.
+//! Holds a macrocell file's nodes in file order, and builds a quadtree from them.
 
 use crate::{
     cells::{
@@ -13,8 +13,8 @@ use crate::{
 /// A square of side 2^64 holds the whole plane.
 const HIGHEST_LEVEL: u32 = 64;
 
-/// Up to 8×8 or if empty, the cells themselves, a byte to a row. Above that, or if a cell's state is above 1,
-/// the numbers of the four quarters, down to the states of 2×2 cells.
+/// A macrocell node. An empty square, or a two-state square of up to 8×8, holds its cells directly, one byte to a row.
+/// Other squares hold the node numbers of their quarters, down to 2×2 squares of states.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Node {
     Cells { level: u8, cells: u64 },
@@ -31,7 +31,7 @@ impl Node {
     }
 }
 
-/// Node 0 is an empty square of any size, and the last is the root.
+/// A file's nodes, indexed by number. Node 0 is an empty square of any size, and the last node is the root.
 pub struct Nodes(pub Vec<Node>);
 
 impl Nodes {
@@ -69,7 +69,7 @@ impl Nodes {
             };
             cells |= part << ((quarter % 2 + 8 * (quarter / 2)) << (level - 1));
         }
-        // An empty square is never descended into, however it was spelt.
+        // A branch with four empty quarters is stored as an empty square, so that nothing recurses into it.
         let is_empty = level > 3 && quarters.iter().all(|&number| self.is_empty(number));
         Ok(if are_cells || is_empty {
             Node::Cells { level: level as u8, cells }
@@ -108,7 +108,8 @@ impl Nodes {
             .ok_or_else(off_the_plane)
     }
 
-    /// `numbers` has the store's number for each node that is there already, and otherwise 0.
+    /// Adds a node and its descendants to the quadtree store. `numbers` caches the store's number for each node, or 0
+    /// if it has not been added.
     fn square(&self, node: usize, level: u32, store: &mut Store, numbers: &mut [u32]) -> Square {
         let (Node::Quarters { quarters, .. }, 0) = (self.0[node], numbers[node]) else {
             return Square { number: numbers[node], level };
@@ -128,7 +129,7 @@ impl Nodes {
         square
     }
 
-    /// Into a plane for each bit of the states. There are as many as it needs.
+    /// Draws a node at (x, y) into bit planes, one for each bit of the state. Planes are added as needed.
     fn draw(&self, number: usize, x: usize, y: usize, planes: &mut Vec<[u64; 64]>) {
         match self.0[number] {
             Node::Cells { cells, .. } => {

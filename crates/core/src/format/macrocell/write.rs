@@ -1,4 +1,4 @@
-//! Writes a macrocell file: from a tree as it is, and from other cells a strip at a time.
+//! Writes a macrocell file. A quadtree is written node by node, and other cells are read a strip at a time.
 
 use std::io::Write;
 
@@ -21,13 +21,13 @@ use crate::{
     geometry::Point,
 };
 
-/// What an entry of a table takes while that doubles, with the free slots round it.
+/// The peak bytes for each entry of the node table while the table doubles, including its empty slots.
 const NODE_ENTRY_BYTES: u64 = 4 * size_of::<(Node, u32)>() as u64;
 
-/// What a square of 64×64 cells takes while its parents are made.
+/// The bytes needed for each 64×64 square while the levels above it are built.
 const PLACED_SQUARE_BYTES: u64 = 80;
 
-/// Dead cells at the end of a row, and empty rows at the end of the leaf, are left out.
+/// Formats an 8×8 leaf, leaving out trailing dead cells and trailing empty rows.
 fn spell_leaf(mut cells: u64) -> String {
     let mut line = String::new();
     while cells != 0 {
@@ -42,8 +42,8 @@ fn spell_leaf(mut cells: u64) -> String {
     line
 }
 
-/// The node of each of a tree's squares, or 0 if it is yet to be written. This takes a small part of what the tree
-/// does, so a tree that fits in memory can be saved.
+/// The node number written for each square of a quadtree, or 0 if it is not yet written. This is much smaller than the
+/// quadtree, so any quadtree that fits in memory can be saved.
 #[derive(Default)]
 struct Written(FxHashMap<(u32, bool), Vec<u32>>);
 
@@ -56,15 +56,16 @@ impl Written {
     }
 }
 
-/// Writes each node when it first turns up.
+/// Numbers macrocell nodes, and writes each one when it first occurs.
 struct Numbering<'a> {
     out: &'a mut dyn Write,
     room: &'a Room,
-    /// When this fills its room it is emptied. A node is then written again, which only makes the file longer.
+    /// The numbers of the nodes written so far. The table is cleared when it reaches its memory limit, after which
+    /// repeated nodes only make the file longer.
     numbers: FxHashMap<Node, u32>,
     count: u32,
     is_sealed: bool,
-    /// Golly's algorithms for general rules take no leaves of 8×8 cells.
+    /// Whether to write 2×2 leaves of states. Golly's multi-state and long-range algorithms do not accept 8×8 leaves.
     has_states: bool,
 }
 
@@ -97,7 +98,8 @@ impl Numbering<'_> {
         Ok(number)
     }
 
-    /// The square of this level from a corner on, for a level of at most 6.
+    /// Writes the square of side 2^`level` whose top-left cell is `corner`, and returns its node number. `level` is at
+    /// most 6.
     fn square(&mut self, bitmap: &Bitmap, level: u8, corner: Point) -> Result<u32> {
         let row = |y: i64| bitmap.word(corner.moved(0, y)) & low_bits(1 << level);
         if level == 3 && !self.has_states {
@@ -168,7 +170,7 @@ pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
 }
 
 fn write_strips(document: &Document, numbering: &mut Numbering) -> Result<()> {
-    // Squares by (row, column).
+    // Each entry is a square's (row, column) position and its node number.
     let mut squares: Vec<((i64, i64), u32)> = Vec::new();
     document.walk(MIDDLE.y, Order::Squares, |strip| {
         for bitmap in &strip.bitmaps {
@@ -180,7 +182,7 @@ fn write_strips(document: &Document, numbering: &mut Numbering) -> Result<()> {
         document.room.require(squares.len() as u64 * PLACED_SQUARE_BYTES, "numbering the macrocell's nodes")
     })?;
     for level in 7.. {
-        // The root is centred on the origin, so it holds the four squares around it.
+        // The root is centred on the origin, so it is reached once only the four squares around the origin remain.
         let is_root = squares.iter().all(|&((row, column), _)| (-1..=0).contains(&row) && (-1..=0).contains(&column));
         let mut parents = std::collections::BTreeMap::<(i64, i64), [u32; 4]>::new();
         for ((row, column), number) in squares.drain(..) {

@@ -1,8 +1,8 @@
-//! Splits a line of a matrix into its fields, and tells rows of numbers from other lines.
+//! Splits a line of a matrix into fields, and distinguishes rows of numbers from other lines.
 
 use crate::format::fence;
 
-/// How programs write a value that is not there. A row of these is no title.
+/// The words that programs write for a missing value. A row of them must not be skipped as a title.
 const MISSING_VALUES: [&str; 5] = ["nan", "na", "n/a", "null", "none"];
 
 /// Whether a line is digits with nothing between them, each of which is a cell.
@@ -10,10 +10,10 @@ pub fn is_bare(line: &str) -> bool {
     line.trim_matches([' ', ',', ';']).bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// A line's fields, without the empty ones at its end.
+/// Splits a line into fields, dropping any empty fields at its end.
 pub fn fields(line: &str) -> impl Iterator<Item = &str> {
     let line = line.trim_start_matches(' ').trim_end_matches([' ', ',', ';']);
-    // Where semicolons part the fields, a comma is the decimal mark.
+    // Semicolons take precedence as the separator, because such files use the comma as a decimal mark.
     let separator = [';', ',', ' '].into_iter().find(|&separator| line.contains(separator));
     let is_bare = separator.is_none() && is_bare(line);
     let digits = is_bare.then(|| line.split_inclusive(|_| true));
@@ -25,7 +25,7 @@ pub fn fields(line: &str) -> impl Iterator<Item = &str> {
 pub fn number(field: &str) -> Option<f64> {
     match field.as_bytes() {
         [digit @ b'0'..=b'9'] => Some((digit - b'0').into()),
-        // Several cells with nothing between them.
+        // Digits with a leading zero are several unseparated cells, not one number.
         [b'0', b'0'..=b'9', ..] => None,
         [b'0'..=b'9' | b'-', ..] => field.replace(',', ".").parse().ok(),
         _ if field.eq_ignore_ascii_case("true") => Some(1.0),
@@ -37,18 +37,19 @@ pub fn state(field: &str) -> Option<u8> {
     number(field).and_then(|number| Some(number as u8).filter(|&state| f64::from(state) == number))
 }
 
-/// Whether a line starts with numbers. A preview may end in the middle of one, so only a few are looked at.
+/// Whether a line starts with numbers. Only the first 16 fields are checked, because the lookahead may end in the
+/// middle of a later one.
 pub fn is_row(line: &str) -> bool {
     let mut numbers = fields(fence::without_closing_marks(line)).take(16).filter(|field| !field.is_empty()).peekable();
     numbers.peek().is_some() && numbers.all(|field| number(field).is_some())
 }
 
-/// Whether a line is a row with a label or a mistake in it.
+/// Whether a line looks like a matrix row that has a label or a typing mistake.
 pub fn is_nearly_a_row(line: &str) -> bool {
     !is_title(line) && fields(line).take(16).any(|field| number(field).is_some())
 }
 
-/// Whether a line is words or nothing, and so no row with a mistake in it.
+/// Whether a line is empty or mostly words, and so cannot be a matrix row with a mistake.
 pub fn is_title(line: &str) -> bool {
     let all: Vec<&str> = fields(line).filter(|field| !field.is_empty()).collect();
     let is_missing = |field: &str| MISSING_VALUES.iter().any(|missing| field.eq_ignore_ascii_case(missing));
@@ -61,18 +62,18 @@ pub fn is_title(line: &str) -> bool {
     }
 }
 
-/// Whether a line is fields after an empty one, as the heading of a table is above the labels of its rows.
+/// Whether a line starts with an empty field, as a table's heading does above a column of row labels.
 pub fn has_empty_corner(line: &str) -> bool {
     let mut fields = fields(line);
     fields.next() == Some("") && fields.next().is_some_and(|second| !second.is_empty())
 }
 
-/// Whether a line is 0 and 1 with a field left empty, and so no pair of coordinates.
+/// Whether a line is comma-separated 0s and 1s with an empty field, and so is not a pair of coordinates.
 pub fn has_empty_field(line: &str) -> bool {
     line.contains(',') && fields(line).any(str::is_empty) && line.chars().all(|c| "01, ".contains(c))
 }
 
-/// The cells of a line that holds just two of 0 and 1, which could be coordinates as well.
+/// Parses a line of exactly two values that are each 0 or 1. Such a line could be cells or coordinates.
 pub fn pair(line: &str) -> Option<[u8; 2]> {
     let cells = fields(fence::without_closing_marks(line)).map(|field| state(field).filter(|&state| state < 2));
     cells.collect::<Option<Vec<u8>>>()?.try_into().ok()

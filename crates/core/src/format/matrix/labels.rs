@@ -1,7 +1,7 @@
-//! Tells whether a matrix has labels above its columns or beside its rows, as pandas and R write them.
+//! Detects column and row labels in a matrix, as pandas and R write them.
 //!
-//! Numbers are taken for labels only if they cannot be cells: they count up past the rule's states, the heading
-//! leaves its corner empty, or they count up below a heading of names.
+//! Numbers count as labels only if they cannot be cells: they count up past the rule's highest state, the heading has
+//! an empty corner, or they count up below a heading of names.
 
 use super::fields::{fields, has_empty_corner, is_bare, number};
 
@@ -9,13 +9,13 @@ use super::fields::{fields, has_empty_corner, is_bare, number};
 pub struct Labels {
     pub above: bool,
     pub beside: bool,
-    /// The first row or column counts up as labels do, but all its numbers are states of the rule.
+    /// Whether the first row or column counts up like labels, although all its numbers are valid states.
     is_doubtful: bool,
 }
 
 impl Labels {
-    /// `rows` are the first of the matrix, and more than there are `states` unless it ends sooner. `names` is the number
-    /// of words in the line above them.
+    /// Detects labels from the first rows of a matrix. Pass more rows than the rule has `states`, if the matrix has
+    /// that many. `names` is the number of words in the line above the rows.
     pub fn of(rows: &[&str], names: usize, states: u16) -> Self {
         let [first, second, ..] = rows[..] else { return Self::default() };
         if is_bare(second) {
@@ -26,7 +26,7 @@ impl Labels {
         let counts_past_states = |labels: &[&str]| last_of_count(labels).is_some_and(|last| last >= states.into());
         let (heading, width): (Vec<&str>, _) = (fields(first).collect(), fields(second).count());
         let has_corner = match heading.split_first() {
-            // Blanks and tabs leave no empty field, so there the heading is one short.
+            // With spaces or tabs as separators, an empty corner shows as a heading that is one field short.
             _ if heading.len() + 1 == width => last_of_count(&heading).is_some(),
             Some((_, names)) if has_empty_corner(first) => {
                 last_of_count(names).is_some() || names.iter().all(|name| number(name).is_none())
@@ -40,7 +40,7 @@ impl Labels {
         }
         let above = counts_past_states(&heading);
         let first_column = column(above.into());
-        // Two numbers count up too often by chance.
+        // A sequence needs three numbers, because two are too often consecutive by chance.
         let counts = |labels: &[&str]| labels.len() > 2 && last_of_count(labels).is_some();
         let is_headed = names > 1 && (names == width || names + 1 == width);
         let beside = counts_past_states(&first_column) || is_headed && counts(&first_column);
@@ -63,7 +63,7 @@ impl Labels {
     }
 }
 
-/// The last of two or more numbers that count up by one, if they do.
+/// If the labels are two or more consecutive numbers, returns the last.
 fn last_of_count(labels: &[&str]) -> Option<f64> {
     let first = number(labels.first()?)?;
     let counts = labels.iter().zip(0..).all(|(label, step)| number(label) == Some(first + f64::from(step)));

@@ -1,4 +1,4 @@
-//! A matrix in brackets: a list of lists in Python or JSON, or an array as NumPy prints it.
+//! Reads a matrix in brackets: a list of lists in Python or JSON, or an array as NumPy prints it.
 
 use super::Rows;
 use crate::{
@@ -36,7 +36,7 @@ pub(super) fn read(scanner: &mut Scanner, metadata: &mut Metadata, collector: &m
                 metadata.header.add_comment(&scanner.comment()?[1..]);
                 continue;
             }
-            // The end of the code around the list, such as NumPy's "dtype=uint8)".
+            // Text after the list is accepted if it closes the surrounding code, as NumPy's "dtype=uint8)" does.
             _ if depth == 0 => {
                 let rest = scanner.rest_of_row()?;
                 if !rest.trim_end().ends_with([')', ';']) {

@@ -1,4 +1,4 @@
-//! A matrix of states, as NumPy, pandas, Python or a spreadsheet writes it.
+//! Reads a text matrix of states, as NumPy, pandas, Python or a spreadsheet writes it.
 
 mod fields;
 mod labels;
@@ -18,7 +18,7 @@ use crate::{
     geometry::Point,
 };
 
-/// Whether a row starts with a spreadsheet's failed formula, which would pass for a comment.
+/// Whether the next row starts with a spreadsheet error such as `#REF!`, which would otherwise be read as a comment.
 pub fn is_at_failed_formula(scanner: &mut Scanner) -> Result<bool> {
     let ahead = scanner.preview(12)?;
     let mut values = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"].into_iter();
@@ -36,7 +36,7 @@ pub fn open<'a>(mut scanner: Scanner<'a>) -> Result<Body<'a>> {
     Ok(Box::new(move |metadata, collector| read(&mut scanner, metadata, collector)))
 }
 
-/// The cells so far, which come a field at a time.
+/// Builds a matrix's rows of cells, one field at a time.
 #[derive(Default)]
 struct Rows {
     next: Point,
@@ -50,7 +50,7 @@ impl Rows {
         self.next.x > 0
     }
 
-    /// True if the cell is alive.
+    /// Adds one field as the next cell of the row, and returns whether the cell is alive.
     #[inline]
     fn add(
         &mut self,
@@ -96,7 +96,8 @@ struct Line {
     place: (u64, u64),
 }
 
-/// The next line that has fields. Comments go into the metadata, and empty lines may stand only at the end.
+/// Reads the next line that has fields. Comments go into the metadata, and empty lines are allowed only at the end of
+/// the matrix.
 fn next_line(scanner: &mut Scanner, metadata: &mut Metadata) -> Result<Option<Line>> {
     let mut gap = None;
     while let Some(first) = scanner.start_line()? {
@@ -148,7 +149,7 @@ fn read_lines(scanner: &mut Scanner, metadata: &mut Metadata, collector: &mut Co
             first_uneven_row.get_or_insert(place);
         }
     }
-    // With no 0 anywhere, the blanks may be empty fields between tabs.
+    // If the matrix has no 0, uneven spacing may mean that dead cells were left as empty tab-separated fields.
     if let Some(place) = first_uneven_row.filter(|_| !rows.has_dead_cells) {
         return Err(Error::pattern("this row has blanks among its cells: write 0 for a dead cell").at(place));
     }

@@ -1,4 +1,4 @@
-//! MCell's format (`.mcl`). The cells are placed as Golly places them.
+//! Reads MCell's format (`.mcl`), and places the cells as Golly does.
 
 mod rule;
 
@@ -17,17 +17,17 @@ use crate::{
     geometry::{Point, Rect, Topology, off_the_plane},
 };
 
-/// What the lines above the cells say.
+/// The rule and board settings from the lines above an MCell file's cells.
 #[derive(Default)]
 struct Board {
-    /// A `#GOLLY` line has named the rule, which then needs no `#GAME` or `#RULE`.
+    /// Whether a `#GOLLY` line has named the rule, in which case `#GAME` and `#RULE` are ignored.
     has_golly_rule: bool,
     game: String,
     /// The text of all the `#RULE` lines, since a long rule takes several.
     rule: String,
-    /// The first `#RULE` line, or else the `#GAME` line.
+    /// The position of the first `#RULE` line, or else of the `#GAME` line, for error messages.
     rule_place: Option<(u64, u64)>,
-    /// The history table goes on to marked cells, which it numbers in its own way.
+    /// Whether the rule is MCell's table for LifeHistory, which numbers the marked states differently from Golly.
     has_own_marks: bool,
     size: Option<(u64, u64)>,
     wraps: bool,
@@ -59,7 +59,8 @@ pub fn read(mut scanner: Scanner, metadata: &mut Metadata) -> Result<Tiles> {
     Tiles::copy_of(&Moved { cells: &cells, offset }, Rect::PLANE)
 }
 
-/// Goes to the cells of the next `#L` line, and hands over the lines on the way. False if there is none.
+/// Advances to the cells of the next `#L` line, passing other lines to `take_line`. Returns false if there is no `#L`
+/// line left.
 fn find_cells(scanner: &mut Scanner, mut take_line: impl FnMut(&str, (u64, u64)) -> Result<()>) -> Result<bool> {
     while let Some(first) = scanner.start_line()? {
         let place = scanner.next_place();
@@ -73,7 +74,7 @@ fn find_cells(scanner: &mut Scanner, mut take_line: impl FnMut(&str, (u64, u64))
     Ok(false)
 }
 
-/// The keyword in capitals, and the rest.
+/// Splits a line into its keyword, in upper case, and the remaining text.
 fn split(line: &str) -> (String, &str) {
     let (keyword, text) = line.split_once(' ').unwrap_or((line, ""));
     (keyword.to_ascii_uppercase(), text)
@@ -180,7 +181,8 @@ impl Board {
         runs.flush(collector).map(drop)
     }
 
-    /// From the board's top-left corner, cells move by half of the room that they leave, rounded up.
+    /// The offset that centres the cells on the board. They move from its top-left corner by half of the spare space,
+    /// rounded up.
     fn offset(&self, bounds: Rect) -> Point {
         let Some((width, height)) = self.size else { return Point::default() };
         let along = |side: u64, taken: u64| (side.saturating_sub(taken).div_ceil(2)) as i64 - (side / 2) as i64;

@@ -1,4 +1,4 @@
-//! The rule of an MCell file, from its `#GAME` and its `#RULE` lines.
+//! Works out an MCell file's rule from its `#GAME` and `#RULE` lines.
 
 use crate::{
     Error, ErrorKind, Result, Rule,
@@ -7,25 +7,25 @@ use crate::{
 
 const WIREWORLD: &str = "1,0,0, 0,0,0,0,0,0,0,0,0,0, 2,2,2,2,2,2,2,2,2,0, 3,3,3,3,3,3,3,3,3,0, 3,1,1,3,3,3,3,3,3";
 
-/// Life, with state 2 for the cells that were once alive.
+/// MCell's table for Life with history, in which state 2 is a cell that was once alive.
 const HISTORY: &str = "1,0,1, 0,0,0,1,0,0,0,0,0,0, 2,2,1,1,2,2,2,2,2,0, 2,2,2,1,2,2,2,2,2";
 
-/// The rows that extend that table with LifeHistory's marks, in the order of `OWN_MARKS`.
+/// The rows that add LifeHistory's marked states to the `HISTORY` table, numbered as in `OWN_MARKS`.
 const MARKED_ROWS: &str = "8,8,3,3,8,8,8,8,8,0, 0,0,0,0,0,0,0,0,0,0, 8,8,5,5,8,8,8,8,8,0, \
                            0,0,0,0,0,0,0,0,0,0, 0,0,0,0,0,0,0,0,0,0, 8,8,8,5,8,8,8,8,8";
 
-/// LifeHistory's state for each of the extended table's. States that it does not use are read as 1.
+/// Maps each state of MCell's extended history table to a LifeHistory state. Unused states map to 1.
 pub const OWN_MARKS: [u32; 9] = [0, 1, 2, 5, 1, 3, 1, 1, 4];
 
 pub enum Meaning {
-    /// The text is a rule in Golly's syntax.
+    /// The `#RULE` text is a rule string in Golly's syntax.
     Spelling,
     Rule(Rule),
-    /// LifeHistory, with its states numbered as in [`OWN_MARKS`].
+    /// The rule is LifeHistory, with its states numbered as in [`OWN_MARKS`].
     OwnMarks,
 }
 
-/// `game` is the family of rules, which says how to read `text`. Either may be empty.
+/// Interprets the `#RULE` text according to `game`, which names MCell's family of rules. Either may be empty.
 pub fn meaning(game: &str, text: &str) -> Result<Meaning> {
     let is_table = text.split(',').take(6).filter(|entry| entry.trim().parse::<u8>().is_ok()).count() == 6;
     match (&*game.to_lowercase().replace(' ', ""), text) {
@@ -44,19 +44,21 @@ fn refusal(cause: String) -> Error {
     Error::new(ErrorKind::Rule, format!("{cause}: name a rule on a #GOLLY line above the others"))
 }
 
-/// MCell's "Rules table": the next state, by a cell's own state and the number of its neighbours that fire.
+/// MCell's "Rules table", which gives a cell's next state from its own state and its number of firing (live)
+/// neighbours.
 #[derive(PartialEq, Eq)]
 struct Table {
     neighbours: usize,
-    /// Whether every odd state fires, and not only state 1.
+    /// Whether every odd state counts as a live neighbour, rather than only state 1.
     odd_states_fire: bool,
-    /// For each state, an entry for each count of neighbours from 0. The cell itself is not counted.
+    /// The next state, indexed by the current state and then by the number of live neighbours, not counting the cell
+    /// itself.
     next: Vec<Vec<u8>>,
 }
 
 impl Table {
-    /// The text has the neighbourhood, whether the middle cell counts, and whether odd states fire. Ten entries
-    /// follow for each state, and zeros at the end are left out.
+    /// Parses an MCell table. Its first three numbers give the neighbourhood, whether the centre cell counts, and
+    /// whether odd states count as live. Ten entries follow for each state, with trailing zeros left out.
     fn parse(text: &str) -> Result<Self> {
         let numbers: Option<Vec<u8>> =
             text.trim_end_matches(',').split(',').map(|it| it.trim().parse::<u8>().ok()).collect();
@@ -98,7 +100,8 @@ impl Table {
         rule.map(Meaning::Rule)
     }
 
-    /// Saved files then carry the table, as they do any rule file. Different tables get different names.
+    /// Converts the table to a Golly rule file, so that saved patterns can embed it. The rule's name includes a hash of
+    /// the table.
     fn as_rule_file(&self) -> Result<Rule> {
         let states = self.next.len();
         let neighbourhood = if self.neighbours == 4 { "vonNeumann" } else { "Moore" };

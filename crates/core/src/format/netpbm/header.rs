@@ -1,4 +1,4 @@
-//! The header of a PBM or PGM file: its size, its highest value, and what its comments say.
+//! Parses the header of a PBM or PGM file: its size, its highest value and the metadata in its comments.
 
 use std::io::{BufRead, Read, Take};
 
@@ -8,23 +8,23 @@ use crate::{
     geometry::Rect,
 };
 
-/// The comment that names this program. Where it stands, the seal must too.
+/// The comment that identifies a file as written by gigalife. A file with this comment must also have a checksum line.
 pub const SIGNATURE: &str = "written by gigalife";
 
 #[derive(Default)]
 pub struct Header {
-    /// Each with its `#`, and its line and column.
+    /// The header's comments, each with its leading `#` and its line and column.
     pub comments: Vec<(String, (u64, u64))>,
     /// The width, the height and, in PGM, the highest value.
     pub numbers: Vec<u64>,
 }
 
-/// The cells that follow a header.
+/// The size and value range of the pixels that follow a Netpbm header.
 #[derive(Clone, Copy)]
 pub struct Raster {
     pub rect: Rect,
     pub highest: u16,
-    /// Whether the file leaves no doubt that its values are states.
+    /// Whether the pixel values are certainly cell states, rather than shades of grey.
     pub has_states: bool,
 }
 
@@ -72,7 +72,7 @@ impl Header {
                 (line, column) = (line + 1, 0);
             }
         }
-        // One blank ends the header, but a file whose lines end in CRLF has both characters there too.
+        // One whitespace byte ends a Netpbm header, but a file with CRLF line endings has two bytes there.
         if has_crlf && last == b'\r' && input.fill_buf().map_err(Error::read)?.starts_with(b"\n") {
             input.consume(1);
         }
@@ -88,7 +88,7 @@ impl Header {
         Error::pattern(format!("expected the picture's {what}"))
     }
 
-    /// Puts what a complete header says into the metadata.
+    /// Stores a complete header's size and comments in the metadata.
     pub fn declare(self, name: &str, metadata: &mut Metadata) -> Result<Raster> {
         let highest = self.numbers.get(2).copied().unwrap_or(1);
         let Ok(highest @ 1..) = u16::try_from(highest) else {
@@ -98,7 +98,7 @@ impl Header {
         };
         let is_signature = |comment: &str| comment[1..].trim() == SIGNATURE;
         let is_signed = self.comments.iter().any(|(comment, _)| is_signature(comment));
-        // One of our files that has been edited has lost its signature, and still has these two lines.
+        // A gigalife file whose signature was deleted for editing is still recognised by its rule and generation lines.
         let is_ours = is_signed
             || self.comments.windows(2).any(|pair| {
                 let generation = pair[1].0.strip_prefix("# generation ");
@@ -110,7 +110,7 @@ impl Header {
             if is_ours {
                 return Err(error.at(*place));
             }
-            // Another program's comment may start with any word.
+            // A comment from another program may start with one of our keywords by chance, so it is kept as plain text.
             metadata.header.add_comment(&comment[1..]);
             if comment[1..].trim_start().starts_with("rule ") {
                 metadata.notes.push(format!("line {} is taken for a comment, since it names no known rule", place.0));

@@ -1,4 +1,5 @@
-//! Binary PBM (P4) with a bit for each cell, and PGM (P5) with a byte: the dense formats for huge universes.
+//! Reads and writes binary PBM (P4, a bit for each cell) and PGM (P5, a byte for each cell), the formats for huge dense
+//! universes.
 
 mod header;
 pub(super) mod plain;
@@ -25,10 +26,11 @@ use crate::{
     geometry::Rect,
 };
 
-/// It has room for the most comments that are written, and for a rule file.
+/// The longest header that is read. It allows for the longest comments that gigalife writes, plus an embedded rule
+/// file.
 const LONGEST_HEADER: u64 = 128 << 20;
 
-/// Bytes in a row with nothing in them, after which a picture with no grid is taken for an endless stream.
+/// A picture with no grid and no checksum is refused as an endless stream after this many consecutive blank bytes.
 const IDLE_BYTES: u64 = 512 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,7 +52,7 @@ impl Depth {
         rect.width().div_ceil(self.cells_in_a_byte())
     }
 
-    /// In the file's order, and each small enough to hold.
+    /// Splits a rectangle, in file order, into pieces that are small enough to hold in memory.
     pub fn pieces(self, rect: Rect) -> impl Iterator<Item = Rect> {
         dense::pieces(rect, self.cells_in_a_byte() * dense::PIECE_BYTES)
     }
@@ -67,11 +69,11 @@ impl Depth {
     }
 }
 
-/// Where the cells lie in a file that is not compressed.
+/// The layout of the rows in an uncompressed PBM or PGM file.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Rows {
     pub depth: Depth,
-    /// The header's length.
+    /// The byte offset of the first row, which is the length of the header.
     pub start: u64,
 }
 
@@ -99,7 +101,7 @@ pub fn open<'a>(input: Input<'a>, magic: &[u8], metadata: &mut Metadata) -> Resu
     }))
 }
 
-/// PBM has the leftmost cell in each byte's highest bit.
+/// Reverses the bits of each byte, because PBM stores the leftmost cell in a byte's highest bit.
 fn mirrored_bytes(word: u64) -> u64 {
     word.reverse_bits().swap_bytes()
 }
@@ -113,7 +115,7 @@ pub fn bitmap_of_bits(piece: Rect, bytes: &mut Vec<u8>) -> Bitmap {
     })
 }
 
-/// The rest of a file, after its header.
+/// Reads the pixels that follow a binary Netpbm header, one piece at a time.
 struct Pieces<'a> {
     input: BufReader<Input<'a>>,
     picture: Rect,
@@ -121,7 +123,7 @@ struct Pieces<'a> {
 }
 
 impl Pieces<'_> {
-    /// `stride` is the bytes of one of the piece's rows.
+    /// Reads the bytes of one piece of the picture. `stride` is the number of bytes in each of its rows.
     fn read(&mut self, piece: Rect, stride: u64, bytes: &mut Vec<u8>) -> Result<()> {
         bytes.clear();
         let size = stride * piece.height();
@@ -133,7 +135,7 @@ impl Pieces<'_> {
         Ok(())
     }
 
-    /// Whether the bytes are all this one. Too many such in a row are refused.
+    /// Whether all of `bytes` equal `byte`. Fails after too many such blank pieces in a row.
     fn is_idle(&mut self, bytes: &[u8], byte: u8, metadata: &Metadata) -> Result<bool> {
         let is_idle = bytes.chunks(4096).all(|chunk| *chunk == [byte; 4096][..chunk.len()]);
         self.idle_bytes = if is_idle { self.idle_bytes + bytes.len() as u64 } else { 0 };
@@ -175,7 +177,7 @@ impl Pieces<'_> {
     }
 
     fn finish(mut self, metadata: &Metadata) -> Result<()> {
-        // This also takes a decompressor to its checksum.
+        // Reading past the last row also makes a decompressor verify its checksum.
         let looks = metadata.is_compressed || metadata.seal.is_some();
         let extra = if looks { self.input.read(&mut [0]).map_err(Error::read)? } else { 0 };
         if extra > 0 && metadata.seal.is_some() { Err(seal::damaged("it goes on past its last row")) } else { Ok(()) }
@@ -197,7 +199,7 @@ fn write(document: &Document, depth: Depth, out: &mut dyn Write) -> Result<()> {
         .try_for_each(|piece| depth.write(&document.read(piece)?, out).map_err(Error::write))
 }
 
-/// Returns the header, and the rectangle of cells that are to follow it.
+/// Formats a PBM or PGM header. Also returns the rectangle of cells that must follow it.
 pub fn header(document: &Document, depth: Depth) -> Result<(String, Rect)> {
     let header = document.header;
     let rect = dense::rect_to_write(depth.name(), document)?;

@@ -1,4 +1,4 @@
-//! Plain PBM (P1) and PGM (P2), whose values are written in decimal.
+//! Reads plain PBM (P1) and PGM (P2), whose values are written in decimal.
 
 use super::header::Header;
 use crate::{
@@ -19,7 +19,7 @@ pub fn is_header(line: &str) -> bool {
 }
 
 pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Body<'a>> {
-    // The values of PBM need nothing between them.
+    // Plain PBM values need no separator, so each is read as a single digit.
     let (name, digits) =
         if scanner.skip("P1")? { ("PBM", 1) } else { scanner.skip("P2").map(|_| ("PGM", usize::MAX))? };
     let mut header = Header::default();
@@ -54,7 +54,7 @@ pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Bod
     }))
 }
 
-/// The next number, of at most so many digits. Comments may stand before any.
+/// Reads the next number, of at most `digits` digits. Any comments before it are appended to `comments`.
 fn next_number(scanner: &mut Scanner, digits: usize, comments: &mut Vec<(String, (u64, u64))>) -> Result<Option<u64>> {
     let mut number = loop {
         match scanner.next_symbol()? {

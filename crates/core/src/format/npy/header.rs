@@ -1,4 +1,4 @@
-//! The header of a `.npy` file: a Python dictionary that gives the values' type, their order and the shape.
+//! Parses the header of a `.npy` file: a Python dictionary with the array's element type, order and shape.
 
 use std::{ffi::c_long, io::Read};
 
@@ -11,11 +11,11 @@ use crate::{
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 
-/// NumPy's own limit.
+/// The longest header that is read, which is also NumPy's limit.
 const LONGEST_HEADER: u32 = 10_000;
 
 pub struct Header {
-    /// The type of the values, as the file spells it.
+    /// The element type as the file gives it, such as `<u1`.
     pub value_type: String,
     pub is_by_columns: bool,
     pub shape: Vec<u64>,
@@ -28,11 +28,11 @@ impl Header {
             return Err(unsupported("records"));
         }
         let malformed = || seal::damaged("its .npy header is not a dictionary of descr, fortran_order and shape");
-        // The parser takes any depth of brackets on trust, and would overflow the stack.
+        // `py_literal` has no nesting limit, so deeply nested brackets would overflow the stack.
         if text.matches(['(', '[', '{']).count() > 3 {
             return Err(malformed());
         }
-        // Python 2 wrote an L after each number.
+        // Python 2 wrote an `L` after each integer.
         let text = text.replace("L,", ",").replace("L)", ")");
         let Ok(Value::Dict(fields)) = text.trim().parse() else { return Err(malformed()) };
         let field = |name: &str| {
@@ -55,7 +55,7 @@ impl Header {
         self.value_type.starts_with('>') || !self.value_type.starts_with('<') && cfg!(target_endian = "big")
     }
 
-    /// NumPy's letter for the kind of value, and the bytes of one, from any of its spellings: `<u1`, `B` or `uint8`.
+    /// Parses an element type such as `<u1`, `B` or `uint8` into NumPy's kind letter and a size in bytes.
     pub fn kind_and_size(&self) -> Option<(char, usize)> {
         let name = self.value_type.trim_start_matches(['<', '>', '=', '|']);
         let (letters, digits) = name.split_at(name.find(|c: char| c.is_ascii_digit()).unwrap_or(name.len()));

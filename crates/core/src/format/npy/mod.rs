@@ -1,4 +1,4 @@
-//! NumPy's `.npy`: an array of two dimensions, indexed by row and column, whose values are states.
+//! Reads and writes NumPy's `.npy` format, as a two-dimensional array of states indexed by row and column.
 
 mod header;
 
@@ -19,10 +19,12 @@ use crate::{
     geometry::Rect,
 };
 
-/// Values are read in so many bytes at a time, which stay in the cache until they are states.
+/// The number of bytes read at a time, which is small enough to stay in the CPU cache while they are converted to
+/// states.
 const CHUNK_BYTES: usize = 1 << 16;
 
-/// Appends the states of some values. Stops at one that is no whole number from 0 to 255, and returns it as text.
+/// Converts array elements to states. It stops at the first element that is not a whole number from 0 to 255, and
+/// returns that element as text.
 type Convert = fn(bytes: &[u8], states: &mut Vec<u8>) -> Option<String>;
 
 struct Layout {
@@ -35,7 +37,7 @@ struct Layout {
 pub fn open<'a>(mut input: Input<'a>, metadata: &mut Metadata) -> Result<Body<'a>> {
     let header = Header::read(&mut input)?;
     let layout = Layout::of(&header)?;
-    // Libraries for pictures give a grey one an axis for its one channel, either last or first.
+    // Image libraries give a greyscale picture a channel axis of length 1, either first or last.
     let (&[height @ 1..=u64::MAX, width @ 1..=u64::MAX]
     | &[height @ 1..=u64::MAX, width @ 1..=u64::MAX, 1]
     | &[1, height @ 1..=u64::MAX, width @ 1..=u64::MAX]) = &header.shape[..]
@@ -75,12 +77,12 @@ impl Layout {
         Ok(Self { value_bytes, is_big_endian: header.is_big_endian(), convert, is_by_columns: header.is_by_columns })
     }
 
-    /// A rectangle of the array as the file has it, or the other way round.
+    /// Converts a rectangle between array order and file order, by transposing it if the file is column-major.
     fn stored(&self, rect: Rect) -> Rect {
         if self.is_by_columns { Rect::spanning(rect.rows(), rect.columns()) } else { rect }
     }
 
-    /// Where the value lies that has this index in a stored piece.
+    /// Describes, for an error message, the row and column of the element at `index` in a piece of the file.
     fn place(&self, piece: Rect, index: usize) -> String {
         let line = piece.top as u64 + index as u64 / piece.width();
         let along = piece.left as u64 + index as u64 % piece.width();
@@ -88,7 +90,7 @@ impl Layout {
         format!("row {row}, column {column} of the array, counted from 0")
     }
 
-    /// The states of a stored piece, in the file's order.
+    /// Reads one piece of the array as states, in file order.
     fn read_states(&self, input: &mut Input, piece: Rect) -> Result<Vec<u8>> {
         let (count, mut chunk) = (piece.area() as usize, [0; CHUNK_BYTES]);
         let mut states = Vec::with_capacity(count);
@@ -124,7 +126,8 @@ where
     convert(bytes, states, value, |value| Some(value.into() as u8).filter(|&state| f64::from(state) == value.into()))
 }
 
-/// Neither pass over good values leaves early, so both can take many at a time.
+/// Validates array elements in one pass and converts them in another. Neither loop exits early, so both can be
+/// vectorised.
 fn convert<const N: usize, T: ToString + Copy>(
     bytes: &[u8],
     states: &mut Vec<u8>,
@@ -140,20 +143,20 @@ fn convert<const N: usize, T: ToString + Copy>(
     values.find(|&value| state(value).is_none()).map(|value| value.to_string())
 }
 
-/// IEEE 754's binary16.
+/// Decodes an IEEE 754 half-precision float.
 fn half_float(bytes: [u8; 2]) -> f32 {
     let bits = u32::from(u16::from_le_bytes(bytes));
     let (sign, magnitude) = ((bits & 0x8000) << 16, (bits & 0x7fff) << 13);
     if bits & 0x7c00 == 0x7c00 {
         return f32::from_bits(sign | 0x7f80_0000 | magnitude);
     }
-    // The exponents' biases are 15 and 127.
+    // The multiplication changes the exponent's bias from 15 to 127.
     f32::from_bits(sign | magnitude) * f32::from_bits((127 + 112) << 23)
 }
 
 fn transposed(states: &[u8], width: usize) -> Vec<u8> {
     let (height, mut result) = (states.len() / width, vec![0; states.len()]);
-    // In narrow bands, so that what is written stays in the cache.
+    // Transposing 64 columns at a time keeps the output rows in the CPU cache.
     for left in (0..width).step_by(64) {
         for (y, row) in states.chunks(width).enumerate() {
             for (x, &state) in (left..).zip(&row[left..width.min(left + 64)]) {
@@ -187,7 +190,7 @@ fn read_cells(
         let bitmap = dense::bitmap_of_states(layout.stored(piece), rect, states, metadata)?;
         dense::pass_on(&bitmap, metadata, collector)?;
     }
-    // This also takes a decompressor to its checksum.
+    // Reading past the array also makes a decompressor verify its checksum.
     if metadata.is_compressed && input.read(&mut [0]).map_err(Error::read)? > 0 {
         metadata.notes.push("the file goes on after its first array, and the rest is not read".into());
     }
@@ -198,7 +201,7 @@ pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
     let rect = dense::rect_to_write("array", document)?;
     let fields =
         format!("{{'descr': '|u1', 'fortran_order': False, 'shape': ({}, {}), }}", rect.height(), rect.width());
-    // Version 1.0, padded so that the values start at byte 128, as NumPy has it.
+    // The header is version 1.0, padded so that the elements start at byte 128, as in NumPy's own files.
     let header = [MAGIC, &[1, 0, 118, 0], format!("{fields:117}\n").as_bytes()].concat();
     out.write_all(&header).map_err(Error::write)?;
     dense::pieces_to_write(rect, 1, document)

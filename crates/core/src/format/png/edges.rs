@@ -1,19 +1,19 @@
-//! Finds how large the cells of a picture could be, from where its states change.
+//! Works out how many pixels wide a picture's cells could be, from the positions at which its colours change.
 
-/// A cell's side divides the distance between any two changes along an axis. The picture's own borders do not count,
-/// since they may cut through cells.
+/// Tracks the spacing of colour changes. A cell's side must divide the distance between any two changes along an axis.
+/// The picture's borders are ignored, because they may cut through cells.
 #[derive(Default)]
 pub struct Edges {
-    /// The first column and the first row at which there was a change.
+    /// The first column and the first row at which the colour changed.
     first: [Option<usize>; 2],
-    /// The greatest common divisor of the distances so far, or 0 if there have been none.
+    /// The greatest common divisor of the distances between colour changes, or 0 if there are none yet.
     spacing: usize,
     last_row: Vec<u8>,
     rows: usize,
 }
 
 impl Edges {
-    /// Takes the next rows.
+    /// Scans the next rows of the picture for colour changes.
     pub fn add(&mut self, states: &[u8], width: usize) {
         for row in states.chunks(width) {
             if self.spacing == 1 {

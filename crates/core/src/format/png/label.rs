@@ -1,8 +1,8 @@
-//! The text chunk by which one of our pictures says what it shows.
+//! The label: a PNG text chunk in which gigalife records what a picture shows.
 //!
-//! If each cell is a square of whole pixels, the label gives that scale, and the cells are read from the pixels. In
-//! any other view, pixels mix cells or lie off the grid. There the label carries the cells, with a checksum of the
-//! pixels, so that it cannot outlive a change to them.
+//! If every cell is a square of whole pixels, the label gives that scale and the cells are read from the pixels. In any
+//! other view, pixels may blend cells or lie outside the grid. The label then holds the cells as RLE, with a checksum
+//! of the pixels so that an edited picture is detected.
 
 use png::Info;
 
@@ -17,10 +17,11 @@ use crate::{
 
 pub const LABEL_KEYWORD: &str = "gigalife";
 
-/// Release 0.2 drew some states in the same colour, and its labels lack this line.
+/// The label line that says every state has its own colour. Pictures from release 0.2 lack it, and may draw two states
+/// alike.
 const DISTINCT_COLOURS: &str = "# colours distinct";
 
-/// For a picture of just these cells, each `zoom` pixels a side.
+/// Formats the label for a picture of exactly the rectangle `cells`, with each cell `zoom` pixels a side.
 pub fn label(header: &Header, cells: Rect, zoom: u64) -> String {
     format!(
         "# cells {}x{} scale {zoom}\n{DISTINCT_COLOURS}\n{}# rule {}\n# generation {}\n# position {},{}\n",
@@ -34,7 +35,8 @@ pub fn label(header: &Header, cells: Rect, zoom: u64) -> String {
     )
 }
 
-/// For any other picture. `rle` has the cells that the pixels show.
+/// Formats the label for a picture whose pixels do not line up with cells. `rle` holds the cells that the picture
+/// shows.
 pub fn view_label(pixels: &[Colour], rle: &str) -> String {
     let mut checksum = flate2::Crc::new();
     checksum.update(pixels.as_flattened());
@@ -54,7 +56,8 @@ pub struct Scale {
 }
 
 impl Label {
-    /// Puts the rule and the generation of a label of cells into the metadata.
+    /// Parses a PNG's gigalife label, if it has one. If the label gives a scale, its rule and generation go into the
+    /// metadata.
     pub fn take(info: &Info, metadata: &mut Metadata) -> Result<Option<Self>> {
         let Some(text) = find_text(info)? else { return Ok(None) };
         let (first, rest) = text.split_once('\n').unwrap_or_default();
@@ -62,7 +65,8 @@ impl Label {
             let checksum = u32::from_str_radix(checksum, 16).map_err(|_| Error::pattern("expected a checksum"))?;
             return Ok(Some(Self::View { checksum, rle: rest.into() }));
         }
-        // An editor may have kept the label of a picture that it has resized.
+        // The label's size is checked against the picture's, because an image editor may keep the label when it
+        // resizes.
         let zoom = first.rsplit(' ').next().and_then(|zoom| zoom.parse::<u32>().ok()).filter(|&zoom| {
             let divides = zoom > 0 && info.width.is_multiple_of(zoom) && info.height.is_multiple_of(zoom);
             divides && first == format!("# cells {}x{} scale {zoom}", info.width / zoom, info.height / zoom)
@@ -84,9 +88,9 @@ impl Label {
     }
 }
 
-/// PNG has three kinds of text chunk, and an editor may save one as another.
+/// Finds the label in any of PNG's three kinds of text chunk, since an image editor may convert between them.
 fn find_text(info: &Info) -> Result<Option<String>> {
-    // The text is copied twice on its way to the cells.
+    // The label may use only a quarter of the memory budget, because its text is copied twice before it is parsed.
     let limit = (memory::budget(None) / 4).min(1 << 30) as usize;
     if let Some(mut chunk) = info.utf8_text.iter().find(|chunk| chunk.keyword == LABEL_KEYWORD).cloned() {
         return chunk.decompress_text_with_limit(limit).and_then(|()| chunk.get_text()).map(Some).map_err(failed);

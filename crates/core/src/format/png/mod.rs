@@ -1,7 +1,7 @@
 //! Reads a PNG picture as cells.
 //!
-//! One of ours is read by its label and by the colours of its states. Any other is read by its tones, a pixel to a
-//! cell.
+//! A picture that gigalife drew is read by its label (a text chunk) and the colours of its states. Any other picture is
+//! read by brightness, one pixel to a cell.
 
 mod edges;
 mod label;
@@ -28,7 +28,7 @@ use crate::{
 
 pub enum Picture<'a> {
     Pixels(Body<'a>),
-    /// The label carries the cells, in this text.
+    /// The picture's text chunk holds the cells as this RLE, so the pixels are not used.
     Carried(String),
 }
 
@@ -48,7 +48,7 @@ pub fn open<'a>(input: Input<'a>, metadata: &mut Metadata) -> Result<Picture<'a>
     Ok(Picture::Pixels(Box::new(move |metadata, collector| read_cells(rows, rect, scale, metadata, collector))))
 }
 
-/// The cells that are decoded together, in whole rows.
+/// Splits a picture's cells into groups of whole rows that are decoded together.
 fn strips(rect: Rect) -> impl Iterator<Item = Rect> {
     rect.pieces(rect.width() as usize, (PIECE_PIXELS / rect.width()).max(1) as usize)
 }
@@ -75,7 +75,7 @@ fn read_cells(
     metadata: &mut Metadata,
     collector: &mut Collector,
 ) -> Result<()> {
-    // The colours are those of the rule that the picture was drawn under.
+    // Colours are matched against the rule that the picture was drawn under, even if the caller overrides it.
     let rule = metadata.header.rule.unwrap_or(metadata.rule_in_use());
     let (mut ours, mut tones) = (None, Tones::new(rect, rows.white(), false));
     for cells in strips(rect) {
@@ -97,7 +97,7 @@ fn read_cells(
     }
 }
 
-/// A picture in our colours. With no label it is read only if its pixels leave no doubt.
+/// Reads a picture in gigalife's own colours. Without a label, it is accepted only if each pixel is certainly one cell.
 struct OurPicture {
     rect: Rect,
     rule: Rule,

@@ -16,14 +16,14 @@ use crate::{
     memory,
 };
 
-/// A row is decoded whole, and so is an interlaced picture.
+/// The size of a PNG is limited because each row, and all of an interlaced picture, is decoded in memory.
 const LONGEST_ROW: u32 = 1 << 23;
 const MOST_INTERLACED_PIXELS: u64 = 1 << 28;
 
-/// What the decoder may hold, which is mostly a label that carries its cells.
+/// The PNG decoder's memory limit. Its largest allocation is usually a text chunk that holds the cells as RLE.
 const DECODER_BYTES: usize = 256 << 20;
 
-/// The decoder asks for an input that can seek, and never does.
+/// Adapts a stream for the PNG decoder, which requires `Seek` but never calls it.
 struct Stream<'a>(Input<'a>);
 
 impl Read for Stream<'_> {
@@ -51,23 +51,23 @@ pub fn failed(cause: DecodingError) -> Error {
 
 pub struct Rows<'a> {
     decoder: png::Reader<BufReader<Stream<'a>>>,
-    /// An interlaced picture, once it is decoded.
+    /// All the pixels of an interlaced picture, once they have been decoded.
     whole: Option<Vec<u8>>,
     next: usize,
     /// A cell's side in pixels.
     pub zoom: usize,
 }
 
-/// The middle pixel of each cell in some rows.
+/// The centre pixel of each cell in a group of rows.
 #[derive(Default)]
 pub struct Strip {
     pub pixels: Vec<Pixel>,
-    /// In a picture of 16 bits, the bytes that `pixels` leaves out.
+    /// The low byte of each channel in a 16-bit picture. `pixels` has the high bytes.
     low_bytes: Vec<Pixel>,
 }
 
 impl Strip {
-    /// The luma of Rec. 601, which leaves a grey as it is.
+    /// Converts the pixels to brightness with the Rec. 601 luma weights, which leave greys unchanged.
     pub fn tones(&self) -> Vec<Tone> {
         let luma = |[red, green, blue, _]: Pixel| 77 * u32::from(red) + 150 * u32::from(green) + 29 * u32::from(blue);
         let tone = |pixel: Pixel, luma: u32| if is_visible(pixel) { (luma as Tone).min(CLEAR - 1) } else { CLEAR };
@@ -91,7 +91,7 @@ impl<'a> Rows<'a> {
             )));
         }
         let decoder = decoder.read_info().map_err(failed)?;
-        // The decoder panics on such a palette.
+        // The `png` crate panics on a palette that is too long or ends in a partial colour.
         if decoder.info().palette.as_ref().is_some_and(|palette| palette.len() % 3 != 0 || palette.len() > 3 * 256) {
             return Err(seal::damaged("the PNG's palette is not a list of up to 256 colours"));
         }
@@ -106,7 +106,7 @@ impl<'a> Rows<'a> {
         if self.decoder.output_color_type().1 == BitDepth::Sixteen { Tone::MAX } else { 255 }
     }
 
-    /// The next rows, which are to hold these cells.
+    /// Decodes the pixel rows for the next rectangle of cells.
     pub fn read(&mut self, cells: Rect) -> Result<Strip> {
         let mut strip = Strip::default();
         cells.rows().try_for_each(|_| self.append_to(&mut strip))?;
@@ -147,7 +147,7 @@ impl<'a> Rows<'a> {
             ColorType::Rgba => append(pixels, bytes, zoom, |pixel| pixel),
             ColorType::Rgb => append(pixels, bytes, zoom, |[red, green, blue]| [red, green, blue, u8::MAX]),
             ColorType::GrayscaleAlpha => append(pixels, bytes, zoom, |[grey, alpha]| [grey, grey, grey, alpha]),
-            // A palette has been looked up already.
+            // The only colour type left is greyscale, because the decoder has already expanded any palette.
             _ => append(pixels, bytes, zoom, |[grey]| [grey, grey, grey, u8::MAX]),
         };
         for line in 0..zoom {

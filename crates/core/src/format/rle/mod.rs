@@ -1,4 +1,4 @@
-//! Run-length encoding, with Golly's `#CXRLE` extension.
+//! Reads and writes RLE (run-length encoding), with Golly's `#CXRLE` extension.
 
 mod write;
 
@@ -18,28 +18,29 @@ use crate::{
     geometry::{Point, Rect},
 };
 
-/// A long-range rule may spell out its neighbourhood, or a long list of counts.
+/// The longest rule field that is read. A long-range rule may include its whole neighbourhood or a long list of counts.
 const LONGEST_RULE: usize = 1 << 20;
 
 pub fn is_header(line: &str) -> bool {
     line.strip_prefix(['x', 'X']).is_some_and(|rest| rest.trim_start().starts_with('='))
 }
 
-/// Whether a line could be two-state cells.
+/// Whether a line could be the body of a two-state RLE pattern.
 pub fn is_body(line: &str) -> bool {
     let cells = line.split('!').next().unwrap_or(line);
     cells.chars().all(|c| c.is_ascii_digit() || "bo$ ".contains(c)) && !line.trim().is_empty()
 }
 
-/// Whether a line could be cells in the rarer letters. Words are made of those too, so it must show a `$`.
+/// Whether a line could be RLE in the rarer letters `B`, `O`, `x`, `y` and `z`. It must have a `$`, so that ordinary
+/// words do not match.
 pub fn is_body_in_other_letters(line: &str) -> bool {
     let cells = line.split('!').next().unwrap_or(line);
     cells.contains('$') && is_body(&cells.replace(['B', 'O', 'x', 'y', 'z'], "o"))
 }
 
-/// Takes the fields of a `#CXRLE` line.
+/// Parses the position and generation from the fields of a `#CXRLE` line.
 pub fn take_extension(fields: &str, position: &mut Option<Point>, generation: &mut u64) -> Result<()> {
-    // People put blanks around = and after the comma, and blanks also part the fields.
+    // Spaces around `=` and after a comma are removed first, because spaces also separate the fields.
     let words: Vec<&str> = fields.split_whitespace().collect();
     let fields = words.join(" ").replace(" =", "=").replace("= ", "=").replace(", ", ",");
     for (key, value) in fields.split(' ').filter_map(|field| field.split_once('=')) {
@@ -85,7 +86,8 @@ pub fn open<'a>(
     }))
 }
 
-/// Reads `key = value` fields, and stops at the end of the line or where cells begin on it.
+/// Reads the header's `key = value` fields, up to the end of the line or the first cell on it. Returns the declared
+/// width and height.
 fn read_header(scanner: &mut Scanner, metadata: &mut Metadata) -> Result<(u64, u64)> {
     let (mut width, mut height) = (0, None);
     loop {
@@ -129,11 +131,12 @@ fn field_key(line: &str) -> Option<&str> {
     key.chars().all(|c| c.is_ascii_alphabetic()).then_some(key)
 }
 
-/// A rule's name may hold blanks and its grid commas, so it runs to the next field or to the cells.
+/// Finds the rule at the start of `line`. A rule may contain spaces and commas, so it extends to the next field or to
+/// the cells.
 fn rule_value(line: &str) -> &str {
     let before_end = line.split_once('!').map_or(line, |(before, _)| before);
     let mut rule = line;
-    // The padding of a MAP rule is an = that starts no field.
+    // The `=` in a MAP rule's base64 padding does not start a new field.
     if let Some((before_equals, _)) = before_end.split_once('=')
         && let Some((value, next_key)) = before_equals.rsplit_once(',')
         && !next_key.contains("MAP")
@@ -225,8 +228,8 @@ fn not_a_cell(character: char, has_two_states: bool) -> Error {
     Error::pattern(format!("{character:?} is not a cell: expected a count, {cells}, $ or !"))
 }
 
-/// Golly takes `p` to `y` alone as a live cell, and old files use `x` and `y` so. Only those two are
-/// taken here, so that prose does not turn into cells.
+/// Reads a state that starts with a letter from `p` to `y`. Golly reads any of these letters alone as a live cell. Only
+/// `x` and `y`, which old files use, are accepted alone here, so that prose is not read as cells.
 fn read_prefixed_state(scanner: &mut Scanner, prefix: char, has_two_states: bool) -> Result<u32> {
     match scanner.peek()? {
         Some(letter @ 'A'..='X') => {

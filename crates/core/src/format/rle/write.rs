@@ -1,4 +1,4 @@
-//! Writes RLE as Golly does: in `b` and `o` under a two-state rule, and otherwise in letters.
+//! Writes RLE as Golly does: with `b` and `o` under a two-state rule, and with state letters otherwise.
 
 use std::io::{self, Write};
 
@@ -21,7 +21,7 @@ pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
     if position.is_some() || generation.is_some() {
         top += &format!("#CXRLE{}{}\n", position.unwrap_or_default(), generation.unwrap_or_default());
     }
-    // Without a seal, a narrow grid would be widened when it is read.
+    // A grid narrower than twice the rule's range needs the checksum line, or it would be enlarged when read back.
     if document.is_sealed || header.widened_side().is_some() && header.placement == Placement::Fixed {
         top += &format!("#C {}\n", Seal::new(header, document.digest()?));
     }
@@ -42,9 +42,9 @@ struct Encoder<'a> {
     has_letters: bool,
     line: Vec<u8>,
     left: i64,
-    /// Just past the last live cell.
+    /// The position just to the right of the last live cell.
     at: Point,
-    /// The state of that cell, and how many such cells before `at` are still to be written.
+    /// The state of the pending run, which ends at `at` and is `held` cells long.
     state: u8,
     held: i64,
 }
