@@ -1,4 +1,4 @@
-//! Lets the program give up a long write, whatever is doing the writing.
+//! Lets the program interrupt a long write, for example on Ctrl-C, whichever format is being written.
 
 use std::{cell::RefCell, io};
 
@@ -6,14 +6,15 @@ thread_local! {
     static IS_INTERRUPTED: RefCell<Option<Box<dyn Fn() -> bool>>> = const { RefCell::new(None) };
 }
 
-/// Every output calls this before it writes.
+/// Fails if the current thread's write has been interrupted. Output files call this before every write.
 pub fn check() -> io::Result<()> {
     let is_interrupted = IS_INTERRUPTED.with_borrow(|test| test.as_ref().is_some_and(|test| test()));
-    // The kind `Interrupted` would only make the caller try again.
+    // `ErrorKind::Interrupted` is not used, because `write_all` would retry on it.
     if is_interrupted { Err(io::Error::other("interrupted")) } else { Ok(()) }
 }
 
-/// Runs `write`, whose outputs fail once `is_interrupted` says so. The result is then `None`.
+/// Runs `write`, and makes its output files fail once `is_interrupted` returns true. Returns `None` if it was
+/// interrupted.
 pub fn unless<T>(
     is_interrupted: impl Fn() -> bool + 'static,
     write: impl FnOnce() -> crate::Result<T>,

@@ -1,8 +1,8 @@
-//! Shows other processes that a file is in use.
+//! Lock files, which tell other processes that an output file is in use.
 //!
-//! The lock is on an empty file of its own. One on the file in use would not survive the rename that replaces it,
-//! and on Windows and SMB mounts it would keep ffmpeg and MPI ranks from writing there. The system ends a lock with
-//! its process, however that ends.
+//! The lock is held on a separate, empty, hidden file. A lock on the output itself would not survive the rename that
+//! replaces it, and on Windows and SMB mounts it would stop ffmpeg and MPI ranks from writing. The operating system
+//! releases a lock when its process ends, even by a crash.
 
 use std::{
     fs::{File, TryLockError},
@@ -16,25 +16,28 @@ use super::transient::Transient;
 
 pub const EXTENSION: &str = "gigalife-lock";
 
-/// A hidden name takes this much of its target's, so that it is not too long for the file system.
+/// A hidden file's name includes at most this many characters of its target's name, to stay within the file system's
+/// limit.
 const NAME_CHARACTERS: usize = 50;
 
-/// How the names of the hidden files beside this one start.
+/// The prefix shared by the names of the lock files and temporary files that belong to `target`.
 pub fn hidden_prefix(target: &Path) -> String {
     let name = target.file_name().unwrap_or_default().to_string_lossy();
     format!(".{}.", name.chars().take(NAME_CHARACTERS).collect::<String>())
 }
 
 pub struct Lock {
-    /// Some clusters' file systems have no locks at all. That is no reason to refuse a run, but it proves nothing.
+    /// Whether the file system really locked the file. Some cluster file systems have no locks. A run goes ahead on
+    /// them, but cannot tell whether another process uses the file.
     pub is_enforced: bool,
-    // The file is removed before it is unlocked, or it could be another process's lock by then.
+    // Field order matters: the lock file must be removed before it is unlocked, or another process could have locked it
+    // in between.
     _file: Transient,
     _held: Handle,
 }
 
 impl Lock {
-    /// Locks the file at `path`, which is created if need be. `None` if someone else has it.
+    /// Locks the file at `path`, creating it if necessary. Returns `None` if the lock is already held.
     pub fn take(path: &Path) -> io::Result<Option<Self>> {
         loop {
             let file = File::options().append(true).create(true).open(path)?;
@@ -42,7 +45,7 @@ impl Lock {
                 Err(TryLockError::WouldBlock) => return Ok(None),
                 locked => locked.is_ok(),
             };
-            // The last holder may have removed this file between our opening and locking it.
+            // The previous holder may have removed the lock file after we opened it and before we locked it.
             let held = Handle::from_file(file)?;
             match Handle::from_path(path) {
                 Ok(current) if current == held => {

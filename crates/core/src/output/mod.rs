@@ -1,4 +1,4 @@
-//! Files that are replaced whole or not at all.
+//! Output files that are replaced atomically: either completely or not at all.
 
 pub mod interruption;
 pub mod lock;
@@ -20,13 +20,14 @@ pub use transient::remove_transient_files;
 
 use crate::{Error, Result};
 
-/// As many links as Linux follows.
+/// The longest chain of symbolic links that is followed, which is also Linux's limit.
 const MOST_LINKS: usize = 40;
 
-/// Written beside its target and renamed over it, so a crash or a full disk leaves the last good file.
+/// An output that is written to a temporary file and then renamed over its target, so that a crash or a full disk
+/// leaves the previous file intact.
 pub enum OutputFile {
     Replacing(BufWriter<Replacement>),
-    /// A device or a pipe, which a rename would destroy.
+    /// A device or a pipe is written directly, because a rename would destroy it.
     Direct(BufWriter<File>),
 }
 
@@ -41,13 +42,13 @@ impl OutputFile {
         opened.map_err(|cause| Error::write(cause).about(path.display()))
     }
 
-    /// Finds out whether the file could be written, and leaves it as it is.
+    /// Checks that the file could be written, without changing it.
     pub fn check(path: &Path) -> Result<()> {
         // Opening a pipe and closing it again would end its reader's input.
         if is_special(path) {
             return if path.is_dir() { Self::create(path).map(drop) } else { Ok(()) };
         }
-        // A rename would replace such a file all the same.
+        // A read-only file has to be refused explicitly, because a rename would still replace it.
         let is_marked = fs::metadata(path).is_ok_and(|metadata| metadata.permissions().readonly());
         let opened = File::options().append(true).open(path);
         if path.is_file() && (is_marked || opened.is_err_and(|cause| cause.kind() == io::ErrorKind::PermissionDenied)) {
@@ -58,7 +59,7 @@ impl OutputFile {
         tried.map(drop).map_err(|cause| Error::write(cause).about(path.display()))
     }
 
-    /// Creates, fills and commits a file.
+    /// Creates an output file, lets `fill` write to it, and commits it if that succeeds.
     pub fn write<T>(path: &Path, fill: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let mut file = Self::create(path)?;
         let outcome = fill(&mut file).map_err(|error| error.about(path.display()))?;
@@ -75,7 +76,8 @@ impl OutputFile {
         committed.map_err(|cause| Error::write(cause).about(path.display()))
     }
 
-    /// Makes room for other processes to fill, and returns the path by which they can.
+    /// Extends the temporary file to `length` bytes and returns its path, so that other processes can write parts of
+    /// it.
     pub fn lend_with_length(&mut self, length: u64) -> io::Result<PathBuf> {
         self.flush()?;
         let Self::Replacing(file) = self else { return Err(io::ErrorKind::NotSeekable.into()) };
@@ -91,7 +93,8 @@ impl OutputFile {
     }
 }
 
-/// Gives what killed processes had written of this file a visible name like its own, and returns those names.
+/// Renames the partial outputs that killed processes left for `path` to visible `.unfinished` names, and returns those
+/// names.
 pub fn keep_unfinished(path: &Path) -> Result<Vec<PathBuf>> {
     let target = resolve_links(path).map_err(|cause| Error::write(cause).about(path.display()))?;
     let has_content = |(file, _): &(PathBuf, _)| fs::metadata(file).is_ok_and(|metadata| metadata.len() > 0);
@@ -103,7 +106,7 @@ pub fn keep_unfinished(path: &Path) -> Result<Vec<PathBuf>> {
     replacement::leftovers(&target).filter(has_content).map(keep).collect()
 }
 
-/// The file behind any links, which need not exist yet. It is that file which is replaced, and never a link.
+/// Follows symbolic links to the final path, which need not exist yet. A save replaces that file, never the link.
 pub fn resolve_links(path: &Path) -> io::Result<PathBuf> {
     let mut path = path.to_owned();
     for _ in 0..MOST_LINKS {
@@ -114,7 +117,7 @@ pub fn resolve_links(path: &Path) -> io::Result<PathBuf> {
     Err(io::Error::other("there are too many levels of symbolic links"))
 }
 
-/// Whether two names are of one file, which need not exist yet.
+/// Whether two paths name the same file, which need not exist yet.
 pub fn is_same(a: &Path, b: &Path) -> bool {
     let whole = |path: &Path| {
         let path = std::path::absolute(resolve_links(path).ok()?).ok()?;
@@ -127,7 +130,7 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// A device, a pipe, or a name for something that is open already.
+/// Whether a path is something other than a regular file, such as a device, a pipe or an open file descriptor.
 pub fn is_special(path: &Path) -> bool {
     let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|start| path.starts_with(start));
     is_descriptor || fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())

@@ -1,4 +1,5 @@
-//! Files whose names gigalife chooses. They replace nothing, even what takes their name while they are written.
+//! Creates files whose names gigalife chooses. Such a file never overwrites another, even one that appears during the
+//! write.
 
 use std::{
     ffi::OsStr,
@@ -8,13 +9,13 @@ use std::{
 
 use crate::{Error, Result};
 
-/// The name in the working directory for something that is made at this generation.
+/// The default path, in the working directory, of a file that is saved at the given generation.
 pub fn usual_path(generation: u64, ending: &str) -> PathBuf {
     let name = PathBuf::from(format!("gigalife-{generation}{ending}"));
     std::path::absolute(&name).unwrap_or(name)
 }
 
-/// Puts a number before the extension, and before both of them if the second is a compression's.
+/// Inserts a number before a path's extension, so that `a.rle.gz` becomes `a-2.rle.gz`.
 pub fn numbered(path: &Path, number: u64) -> PathBuf {
     let is_compression = |extension: &&OsStr| ["gz", "zst"].iter().any(|name| extension.eq_ignore_ascii_case(name));
     if let Some(compression) = path.extension().filter(is_compression) {
@@ -25,7 +26,7 @@ pub fn numbered(path: &Path, number: u64) -> PathBuf {
     path.with_file_name(stem).with_added_extension(path.extension().unwrap_or_default())
 }
 
-/// Offers `take` the wanted name and then numbered ones, until it finds one that is free.
+/// Calls `take` with the wanted path, then with numbered variants, until it no longer fails with `AlreadyExists`.
 fn first_taken(wanted: &Path, mut take: impl FnMut(&Path) -> io::Result<()>) -> io::Result<PathBuf> {
     let (mut path, mut copy) = (wanted.to_owned(), 1);
     loop {
@@ -37,7 +38,7 @@ fn first_taken(wanted: &Path, mut take: impl FnMut(&Path) -> io::Result<()>) -> 
     }
 }
 
-/// The first name like this one that nothing has at the moment.
+/// Returns the wanted path if it is unused, or else its first unused numbered variant.
 pub fn free_path(wanted: &Path) -> PathBuf {
     let is_free = |path: &Path| path.symlink_metadata().map_or(Ok(()), |_| Err(io::ErrorKind::AlreadyExists.into()));
     first_taken(wanted, is_free).unwrap_or_else(|_| wanted.to_owned())
@@ -47,7 +48,8 @@ pub fn create_folder(wanted: &Path) -> Result<PathBuf> {
     first_taken(wanted, |path| std::fs::create_dir(path)).map_err(|cause| Error::write(cause).about(wanted.display()))
 }
 
-/// Has `fill` write a file in a hidden folder, and then moves it to the first free name like the wanted one.
+/// Lets `fill` write a file in a hidden folder, then moves the file to the wanted path or its first unused numbered
+/// variant.
 pub fn write<T>(wanted: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Result<(PathBuf, T)> {
     let failed = |cause: io::Error| Error::write(cause).about(wanted.display());
     let beside = wanted.parent().unwrap_or(Path::new(""));

@@ -1,4 +1,4 @@
-//! The names of numbered files, from a pattern such as `f%05d.png`.
+//! Expands a template such as `f%05d.png` into the names of numbered files.
 
 use std::{
     fs,
@@ -8,12 +8,12 @@ use std::{
 use super::{folder_of, is_same, resolve_links};
 use crate::{Error, Result};
 
-/// No number is longer.
+/// The number of digits in the largest `u64`.
 const MOST_DIGITS: usize = 20;
 
-/// A file's name, cut at each `%d` or `%05d`.
+/// A file name, split at each `%d` or `%05d` field.
 struct Pieces {
-    /// One more than there are numbers.
+    /// The literal text around the number fields, so there is one more entry than there are fields.
     texts: Vec<String>,
     digits: Vec<usize>,
 }
@@ -26,7 +26,8 @@ impl Pieces {
         while let Some((before, after)) = rest.split_once('%') {
             text += before;
             let (width, after_width) = after.split_at(after.bytes().take_while(u8::is_ascii_digit).count());
-            // In a name from a web address, such as my%20design.rle, two digits are the code of a character.
+            // A width of two digits must start with 0. Otherwise the `%20d` in a URL-encoded name such as
+            // my%20design.rle would be taken for a field.
             let is_width = width.len() < 2 || width.starts_with('0');
             if let Some(after_number) = after_width.strip_prefix('d').filter(|_| is_width) {
                 texts.push(std::mem::take(&mut text));
@@ -47,7 +48,7 @@ pub struct Numbered {
     before: String,
     digits: usize,
     after: String,
-    /// The number of the next file. They go from 0 with no gaps, as video tools expect.
+    /// The number of the next file. Numbers start at 0 and have no gaps, as video tools expect.
     pub next: u64,
 }
 
@@ -80,13 +81,13 @@ impl Numbered {
         self.path(self.next)
     }
 
-    /// The number in a file's name, if the name is one that the pattern gives.
+    /// Extracts the number from a file name, if the template could have produced that name.
     fn number_of(&self, path: &Path) -> Option<u64> {
         let digits = path.file_name()?.to_str()?.strip_prefix(&self.before)?.strip_suffix(&self.after)?;
         digits.parse().ok().filter(|&number| self.path(number).file_name() == path.file_name())
     }
 
-    /// The files that are there already, from the next number on.
+    /// Lists the existing files that later writes would overwrite.
     pub fn existing(&self) -> Vec<PathBuf> {
         let entries = fs::read_dir(folder_of(&self.pattern)).into_iter().flatten().flatten();
         let files = entries.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_dir()));
@@ -94,7 +95,7 @@ impl Numbered {
         numbers.filter(|&number| number >= self.next).map(|number| self.path(number)).collect()
     }
 
-    /// Whether writing one of these files would write to `path`, which need not exist yet.
+    /// Whether writing any of the numbered files would write to `path`, which need not exist yet.
     pub fn includes(&self, path: &Path) -> bool {
         let named = resolve_links(path).ok().and_then(|path| self.number_of(&path)).map(|number| self.path(number));
         let links = self.existing().into_iter().filter(|file| file.is_symlink());

@@ -1,7 +1,7 @@
-//! A temporary file that takes another's place when it is whole.
+//! A temporary file that is renamed over its target once it is complete.
 //!
-//! It has a lock for as long as its process lives. So one with no lock was left by a process that was killed, and
-//! the next to write the same target removes it.
+//! Each temporary file has a lock file, which is held while its process lives. An unlocked temporary file was therefore
+//! left by a killed process, and the next write to the same target removes it.
 
 use std::{
     fs::{self, File},
@@ -22,7 +22,7 @@ use crate::Error;
 const EXTENSION: &str = "gigalife-tmp";
 const RANDOM_CHARACTERS: usize = 6;
 
-/// A virus scanner or a viewer may hold the target open for a moment. These add up to over a second.
+/// The pauses between attempts to rename, because a virus scanner or a viewer may hold the target open for a moment.
 const RETRY_PAUSES_MS: [u64; 5] = [10, 40, 150, 400, 800];
 
 pub struct Replacement {
@@ -32,7 +32,7 @@ pub struct Replacement {
     _lock: Lock,
 }
 
-/// The target could not be replaced, but nothing is lost.
+/// The error when a complete file could not replace its target, and was kept under another name.
 #[derive(Debug, thiserror::Error)]
 #[error("{cause}; it is saved as {} instead", path.display())]
 struct SavedBeside {
@@ -40,13 +40,13 @@ struct SavedBeside {
     path: PathBuf,
 }
 
-/// Where the file is, if this error says that it was saved beside its target.
+/// The path under which a file was kept, if `error` reports that it could not replace its target.
 pub fn saved_beside(error: &Error) -> Option<&Path> {
     Some(&error.io_error()?.get_ref()?.downcast_ref::<SavedBeside>()?.path)
 }
 
 impl Replacement {
-    /// Also removes the target's [`leftovers`].
+    /// Creates a temporary file beside `target`, after removing any that killed processes left there.
     pub fn create(target: PathBuf) -> io::Result<Self> {
         leftovers(&target).for_each(|(path, _lock)| drop(fs::remove_file(path)));
         Self::beside(target)
@@ -56,9 +56,9 @@ impl Replacement {
         target.file_name().ok_or(io::ErrorKind::IsADirectory)?;
         let prefix = lock::hidden_prefix(&target);
         let create = |path: &Path| {
-            // The lock comes first, so that the file never looks stale.
+            // The lock is taken before the temporary file exists, so that the file never looks abandoned.
             let lock = Lock::take(&path.with_extension(lock::EXTENSION))?.ok_or(io::ErrorKind::AlreadyExists)?;
-            // The crate's own way would make a file that only its owner can read.
+            // The file is opened here because `tempfile` would make it readable only by its owner.
             Ok((File::options().write(true).create_new(true).open(path)?, lock))
         };
         let ((file, lock), path) = tempfile::Builder::new()
@@ -69,7 +69,8 @@ impl Replacement {
             .into_parts();
         let file = NamedTempFile::from_parts(file, path);
         if let Ok(old) = fs::metadata(&target) {
-            // Not everyone may give a file away, and not every file system has modes.
+            // Copying the old file's owner and mode may fail harmlessly: changing the owner needs privileges, and some
+            // file systems have no modes.
             #[cfg(unix)]
             {
                 use std::os::unix::fs::{MetadataExt, fchown};
@@ -101,13 +102,14 @@ impl Replacement {
                 Err(io::Error::new(failure.error.kind(), SavedBeside { cause: failure.error, path }))
             }
         };
-        // This makes the rename itself last through a power cut. Windows cannot open a folder, and need not.
+        // Syncing the folder makes the rename survive a power cut. Windows cannot open a folder, and does not need
+        // this.
         let _ = File::open(folder_of(&self.target)).and_then(|folder| folder.sync_all());
         renamed
     }
 }
 
-/// Gives the file the first free name like the target's, with the same extensions.
+/// Keeps the temporary file beside its target under an unused name, such as `a-saved1.rle.gz`.
 fn keep_beside(mut file: NamedTempFile, target: &Path) -> io::Result<PathBuf> {
     let name = target.file_name().unwrap_or_default().to_string_lossy();
     let (stem, extensions) = name.split_at(target.file_prefix().unwrap_or_default().to_string_lossy().len());
@@ -123,7 +125,8 @@ fn keep_beside(mut file: NamedTempFile, target: &Path) -> io::Result<PathBuf> {
     }
 }
 
-/// The temporary files that killed processes left beside this target. Each comes with a lock that keeps others off it.
+/// Lists the temporary files that killed processes left beside `target`. Each is returned locked, so that no other
+/// process cleans it up too.
 pub fn leftovers(target: &Path) -> impl Iterator<Item = (PathBuf, Lock)> {
     let prefix = lock::hidden_prefix(target);
     fs::read_dir(folder_of(target)).into_iter().flatten().flatten().filter_map(move |entry| {
@@ -169,7 +172,7 @@ mod tests {
         }
     }
 
-    /// On an SMB mount, a lock on it would make the writes of ffmpeg and of MPI ranks fail.
+    /// On an SMB mount, a lock on the temporary file would make the writes of ffmpeg and of MPI ranks fail.
     #[test]
     fn the_file_that_others_fill_is_not_locked() {
         let folder = tempfile::tempdir().unwrap();

@@ -1,4 +1,4 @@
-//! Files that should not outlive the process: locks, and outputs that are not whole yet.
+//! Tracks the files that must not outlive the process: lock files and unfinished outputs.
 
 use std::{
     fs,
@@ -12,7 +12,7 @@ fn paths() -> MutexGuard<'static, Vec<PathBuf>> {
     PATHS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The file at this path is removed when the value is dropped, or by [`remove_transient_files`].
+/// A guard that removes a file when it is dropped. [`remove_transient_files`] removes the file too.
 pub struct Transient(PathBuf);
 
 impl Transient {
@@ -30,7 +30,7 @@ impl Drop for Transient {
     }
 }
 
-/// Cleans up for a process that is about to end without unwinding.
+/// Removes all lock files and unfinished outputs. Call it before the process exits without unwinding.
 pub fn remove_transient_files() {
     for path in paths().iter() {
         let _ = fs::remove_file(path);

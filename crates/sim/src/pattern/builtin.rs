@@ -51,7 +51,7 @@ pub const BUILTINS: [Builtin; 22] = [
     builtin("switch-engine", "Ten cells that grow for ever, laying blocks.", "6bo$4bob2o$4bobo$4bo$2bo$obo!"),
 ];
 
-/// Names are matched without case or punctuation.
+/// Looks up a built-in pattern by name, ignoring case, hyphens, underscores and spaces.
 pub fn find(name: &str) -> Option<&'static Builtin> {
     let plain = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
     let wanted = match plain(name).as_str() {

@@ -1,4 +1,4 @@
-//! Where a pattern comes from, before it is read.
+//! The sources that a pattern can be read from.
 
 use std::{
     io::Cursor,
@@ -12,17 +12,18 @@ use gigalife_core::{
 
 use crate::Pattern;
 
-/// A pattern, or where to read one in any format. Reading waits until the rule and the grid are known.
+/// A pattern, or a source of one in any format. It is not read until a simulation is built, when the rule and grid
+/// options are known.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Input {
-    /// A file.
+    /// The path of a pattern file.
     File(PathBuf),
     /// The process's standard input.
     StandardInput,
-    /// The contents of a file.
+    /// The contents of a pattern file, held in memory.
     Bytes(Vec<u8>),
-    /// One that has been read already.
+    /// A pattern that has already been read.
     Pattern(Box<Pattern>),
 }
 
@@ -38,7 +39,7 @@ impl From<Pattern> for Input {
 }
 
 impl Input {
-    /// For errors and notes.
+    /// The name by which errors and warnings refer to this input.
     #[doc(hidden)]
     pub fn name(&self) -> String {
         match self {
@@ -70,7 +71,7 @@ impl Input {
         reader.map(|reader| Opened::Unread(Box::new(reader)))
     }
 
-    /// A macrocell file stays a tree, of any size.
+    /// Reads the whole pattern. A macrocell file stays a quadtree, so it may have any number of cells.
     #[doc(hidden)]
     pub fn read(self, options: ReadOptions) -> Result<Pattern> {
         match self.open(options)? {

@@ -18,13 +18,14 @@ use gigalife_core::{
 };
 pub use input::{Input, Opened};
 
-/// A set of live cells outside any simulation, with what its file said about it.
+/// A set of cells outside any simulation, with the rule, name and other metadata from its file.
 ///
-/// It is read from RLE, plaintext, Life 1.05 and 1.06, macrocell, MCell, PBM, PGM, PNG, NumPy's `.npy`,
-/// a matrix or an apgcode, plain or compressed with gzip or zstd. The format is told from the content.
+/// A pattern can be read from RLE, plaintext, Life 1.05 and 1.06, macrocell, MCell, PBM, PGM, PNG, NumPy's `.npy`, a
+/// matrix or an apgcode, plain or compressed with gzip or zstd. The format is detected from the content.
 ///
-/// A cell is alive in any state but 0. Under LifeHistory and LifeSuper only those in odd states are, and a
-/// file is read as just those cells under the plain rule, unless it has a wall or a seal.
+/// A cell is alive in any state but 0, except under LifeHistory and LifeSuper, where only odd states are alive. A file
+/// in those two rules is reduced to its live cells under the base rule, unless it has a wall (state 6) or a gigalife
+/// checksum line.
 ///
 /// ```
 /// # use gigalife_sim as gigalife;
@@ -42,7 +43,7 @@ pub use input::{Input, Opened};
 pub struct Pattern {
     #[doc(hidden)]
     pub header: Header,
-    /// Few enough to be listed, in any pattern that the library hands out.
+    /// The cells. In any pattern that the public API returns, they are few enough to be listed one by one.
     #[doc(hidden)]
     pub cells: CellSet,
     #[doc(hidden)]
@@ -50,7 +51,7 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    /// The pattern in which just these cells are alive. Fails for one over 4 × 10¹⁸ from the origin.
+    /// Creates a pattern from its live cells. Fails if a coordinate is more than 4 × 10¹⁸ from the origin.
     ///
     /// ```
     /// # use gigalife_sim as gigalife;
@@ -66,7 +67,7 @@ impl Pattern {
         Ok(Self { cells: CellSet::Tiles(collector.finish()), ..Self::default() })
     }
 
-    /// The pattern with these states under a rule. Fails for a state that the rule lacks.
+    /// Creates a pattern from cells and their states. Fails if the rule lacks one of the states.
     ///
     /// ```
     /// # use gigalife_sim as gigalife;
@@ -87,8 +88,8 @@ impl Pattern {
         Ok(Self { header, cells: CellSet::Tiles(collector.finish()), notes: Vec::new() })
     }
 
-    /// The pattern with these states, row by row. It names no rule and has no position, so a grid centres the whole
-    /// rectangle. Fails unless there is one state for each cell.
+    /// Creates a pattern from a rectangle of states, given row by row. The pattern has no rule and no position, so a
+    /// grid centres the whole rectangle. Fails unless there is one state for each cell.
     ///
     /// ```
     /// # use gigalife_sim as gigalife;
@@ -106,7 +107,7 @@ impl Pattern {
         Ok(Self { header, cells: CellSet::Tiles(tiles), notes: Vec::new() })
     }
 
-    /// A classic by its name, such as `glider`, `acorn` or `gosper-gun`.
+    /// Looks up a classic pattern by name, such as `glider`, `acorn` or `gosper-gun`.
     ///
     /// ```
     /// # use gigalife_sim as gigalife;
@@ -121,9 +122,11 @@ impl Pattern {
         Ok(builtin.rle.parse::<Self>()?.with_name(builtin.name).with_comment(builtin.description))
     }
 
-    /// Reads a file. [`Builder::file`](crate::Builder::file) loads a large one with no copy in between, and
-    /// takes a macrocell file with more cells than could be listed. A rule file that it names is looked for
-    /// inside it, beside it, and in an installed Golly.
+    /// Reads a pattern file. If it names a rule file, that is looked for inside the pattern file, beside it, and in an
+    /// installed Golly.
+    ///
+    /// For a very large file use [`Builder::file`](crate::Builder::file), which needs no intermediate copy and accepts
+    /// macrocell files with too many cells to list.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Reader::open(path.as_ref(), ReadOptions::default())
             .and_then(Self::from_reader)
@@ -131,7 +134,7 @@ impl Pattern {
             .map_err(|error| error.about(path.as_ref().display()))
     }
 
-    /// Reads a stream.
+    /// Reads a pattern in any format from a stream.
     pub fn read(input: impl Read) -> Result<Self> {
         Self::from_reader(Reader::new(input, ReadOptions::default())?)?.unless_vast()
     }
@@ -144,29 +147,30 @@ impl Pattern {
         Ok(self)
     }
 
-    /// It may be a tree of any size.
+    /// Reads all the cells of an opened input. The result may be a quadtree with too many cells to list.
     #[doc(hidden)]
     pub fn from_reader(reader: Reader) -> Result<Self> {
         let (metadata, cells) = reader.collect()?;
         Ok(Self { header: metadata.header, cells, notes: metadata.notes })
     }
 
-    /// Writes a file in the format of its extension: `.rle`, `.cells`, `.lif`, `.mc`, `.pbm`, `.pgm` or `.npy`, and
-    /// then perhaps `.gz` or `.zst`. If that fails, an older file of the name is left as it was.
+    /// Writes a file in the format that its extension names: `.rle`, `.cells`, `.lif`, `.mc`, `.pbm`, `.pgm` or `.npy`,
+    /// optionally followed by `.gz` or `.zst`. If saving fails, an existing file of that name is left unchanged.
     ///
-    /// Returns a note for each thing that the format cannot hold. One that holds two states refuses a rule
-    /// with more, but for the marks of LifeHistory and LifeSuper.
+    /// Returns a warning for each thing that the format cannot hold. Two-state formats refuse a multi-state rule,
+    /// except LifeHistory and LifeSuper, whose live cells they keep.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
         let target = Target::from_extension(path.as_ref())?;
         self.with_document(|document| target.save(document))
     }
 
-    /// Writes to a stream, and returns a note for each thing that the format cannot hold.
+    /// Writes the pattern to a stream, and returns a warning for each thing that the format cannot hold.
     pub fn write(&self, mut output: impl Write, format: Format) -> Result<Vec<String>> {
         self.with_document(|document| document.write(format, &mut output))
     }
 
-    /// A pattern with a grid is written where it lands on it, since only RLE can leave that open.
+    /// Prepares the pattern for `write`. A pattern with a grid is first placed on that grid, because only RLE can hold
+    /// a grid without a position.
     fn with_document(&self, write: impl FnOnce(&Document) -> Result<Vec<String>>) -> Result<Vec<String>> {
         let (mut notes, grid) = (Vec::new(), self.header.topology.and_then(|topology| topology.limits()));
         let offset = self.header.placement.fitting_offset(self.cells.bounds(), grid, &mut notes)?;
@@ -176,7 +180,7 @@ impl Pattern {
         Ok(notes)
     }
 
-    /// The live cells, in no particular order. With no position in its file, the first row starts at (0, 0).
+    /// The live cells, in no particular order. If the file gave no position, its first row starts at (0, 0).
     pub fn cells(&self) -> impl Iterator<Item = Point> {
         let odd = self.has_marks().then(|| self.states().filter(|(_, state)| state % 2 == 1).map(|(cell, _)| cell));
         let plain = odd.is_none().then(|| self.cells.live_cells());
@@ -208,22 +212,22 @@ impl Pattern {
         self.header.rule
     }
 
-    /// The grid, if the file's rule had a suffix.
+    /// The grid, if the file's rule had a suffix such as `:T64,64`.
     pub fn topology(&self) -> Option<Topology> {
         self.header.topology
     }
 
-    /// The generation that the cells are of.
+    /// The generation at which the pattern was saved.
     pub fn generation(&self) -> u64 {
         self.header.generation
     }
 
-    /// The name, if it has one.
+    /// The pattern's name, if it has one.
     pub fn name(&self) -> Option<&str> {
         self.header.name.as_deref()
     }
 
-    /// The comment lines.
+    /// The pattern's comment lines.
     pub fn comments(&self) -> &[String] {
         &self.header.comments
     }
@@ -233,13 +237,13 @@ impl Pattern {
         &self.notes
     }
 
-    /// Sets the name.
+    /// Sets the pattern's name.
     pub fn with_name(mut self, name: impl Into<String>) -> Self {
         self.header.name = Some(name.into());
         self
     }
 
-    /// Adds a comment.
+    /// Appends a comment line to the pattern.
     pub fn with_comment(mut self, comment: impl Into<String>) -> Self {
         self.header.comments.push(comment.into());
         self
