@@ -1,11 +1,11 @@
-//! The one error type.
+//! The error type that the whole library returns.
 
 use std::{fmt::Display, io};
 
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// What kind of thing went wrong.
+/// The category of an error, for callers that handle some failures differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -40,25 +40,25 @@ pub struct Error {
     kind: ErrorKind,
     message: String,
     place: Option<(u64, u64)>,
-    /// Not given as the source, since the message has it already.
+    /// The I/O error is not exposed as `Error::source`, because the message already includes its text.
     cause: Option<io::Error>,
-    /// An engine has reached its memory limit, which another might not.
+    /// Whether an engine reached its memory limit, in which case another engine might still run the pattern.
     #[doc(hidden)]
     pub is_outgrown: bool,
 }
 
 impl Error {
-    /// What kind of thing went wrong.
+    /// The category of an error, for callers that handle some failures differently.
     pub fn kind(&self) -> ErrorKind {
         self.kind
     }
 
-    /// Where in a text the fault lies, counting from 1.
+    /// The line and column of the input at which the error was found, counting from 1.
     pub fn line_and_column(&self) -> Option<(u64, u64)> {
         self.place
     }
 
-    /// The failure of a file or stream that lies behind this one, if any.
+    /// The I/O error that caused this error, if there was one.
     pub fn io_error(&self) -> Option<&io::Error> {
         self.cause.as_ref()
     }
@@ -103,7 +103,7 @@ impl Error {
         Self { cause: Some(cause), ..Self::new(kind, message) }
     }
 
-    /// Adds a line and column, unless the error has them already.
+    /// Adds a line and column to the error, unless it already has them.
     #[doc(hidden)]
     pub fn at(mut self, (line, column): (u64, u64)) -> Self {
         if self.place.is_none() {
@@ -113,14 +113,14 @@ impl Error {
         self
     }
 
-    /// Adds what the user can go on from.
+    /// Appends advice on how to proceed to the error's message.
     #[doc(hidden)]
     pub fn followed_by(mut self, words: impl Display) -> Self {
         self.message = format!("{}; {words}", self.message);
         self
     }
 
-    /// Names the file or the action that the error belongs to.
+    /// Prefixes the error's message with the file or action that failed.
     #[doc(hidden)]
     pub fn about(mut self, subject: impl Display) -> Self {
         self.message = format!("{subject}: {}", self.message);

@@ -2,19 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-/// One of its folders, such as `Patterns` or `Rules`.
+/// Finds a folder of an installed Golly, such as `Patterns` or `Rules`.
 pub fn folder(name: &str) -> Option<PathBuf> {
     let shared: Vec<PathBuf> = if cfg!(windows) {
         ["ProgramFiles", "ProgramFiles(x86)"].into_iter().filter_map(std::env::var_os).map(PathBuf::from).collect()
     } else {
         ["/usr/share", "/usr/local/share", "/opt", "/Applications"].map(PathBuf::from).into()
     };
-    // Not Downloads or Desktop, since macOS would ask the user for leave to look there.
+    // Downloads and Desktop are not searched, because macOS would ask the user for permission.
     let personal = [dirs::data_local_dir(), dirs::home_dir().map(|home| home.join("Applications")), dirs::home_dir()];
     shared.into_iter().chain(personal.into_iter().flatten()).find_map(|parent| folder_in(&parent, name))
 }
 
-/// Golly's own archives unpack to a name with the version in it, such as `golly-4.3-mac`. The last is taken.
+/// Golly's archives unpack to versioned names such as `golly-4.3-mac`, so the last name in sorted order is used.
 fn folder_in(parent: &Path, name: &str) -> Option<PathBuf> {
     let entries = parent.read_dir().ok()?.flatten();
     let named = entries.map(|entry| (entry.file_name().to_string_lossy().to_lowercase(), entry.path().join(name)));

@@ -1,4 +1,5 @@
-//! The plain colours of cells, on a dark theme and a light one. Pictures are drawn in them, and read back by them.
+//! The standard colours of cell states on the dark and light themes. The renderer draws with these colours, and the PNG
+//! reader maps them back to states.
 
 use std::sync::LazyLock;
 
@@ -8,22 +9,23 @@ use crate::Rule;
 
 pub type Colour = [u8; 3];
 
-/// Red, green and blue in proportion to their energy, from 0 to 1. Unlike colours, these can be added.
+/// A colour in linear RGB, with channels from 0 to 1. Unlike sRGB values, linear values can be added and averaged.
 pub type Light = [f32; 3];
 
-/// On a dark theme, a colour with no channel as bright as this is lightened, and black to two thirds of it.
+/// On the dark theme, a colour whose brightest channel is below this value is lightened. Black is raised to two thirds
+/// of the value.
 const DIM: u8 = 96;
 
-/// On the light theme, white keeps this much of its light. Darker colours lose less.
+/// On the light theme, white is darkened to this fraction of its luminance. Darker colours are darkened less.
 const WHITE_ON_LIGHT: f32 = 0.4;
 
-/// How much of its colour a repeat of a torus keeps.
+/// The opacity of the faint copies that are drawn around a torus.
 pub const REPEAT_STRENGTH: f32 = 0.3;
 
-/// Enough that every colour comes back from its light exactly.
+/// The size of the linear-to-sRGB table, which is large enough for every 8-bit colour to survive a round trip.
 const LIGHT_STEPS: usize = 8192;
 
-/// The sRGB value of each step of light.
+/// A table from quantised linear intensity to the 8-bit sRGB value.
 static ENCODED: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let encoded = |light: f32| if light <= 0.003_130_8 { 12.92 * light } else { 1.055 * light.powf(1.0 / 2.4) - 0.055 };
     (0..=LIGHT_STEPS).map(|step| (255.0 * encoded(step as f32 / LIGHT_STEPS as f32)).round() as u8).collect()
@@ -43,7 +45,8 @@ pub fn blend(from: Colour, to: Colour, share: f32) -> Colour {
     [0, 1, 2].map(|channel| (f32::from(from[channel]) * (1.0 - share) + f32::from(to[channel]) * share).round() as u8)
 }
 
-/// Moves a colour away from the theme's background. The order of brightness stays, so states stay apart.
+/// Adjusts a colour to stand out from the theme's background. Brighter colours stay brighter, so states remain
+/// distinguishable.
 pub fn visible_on(is_light: bool, colour: Colour) -> Colour {
     if !is_light {
         let lack = DIM.saturating_sub(colour.into_iter().fold(0, u8::max));
@@ -54,20 +57,20 @@ pub fn visible_on(is_light: bool, colour: Colour) -> Colour {
     colour_of(light.map(|channel| channel / (1.0 + (WHITE_ON_LIGHT.recip() - 1.0) * luminance)))
 }
 
-/// Dead and alive, under a rule with two states.
+/// The colours of dead and live cells under a two-state rule.
 pub fn plain(is_light: bool) -> [Colour; 2] {
     if is_light { [[252, 252, 250], [24, 30, 40]] } else { [[14, 17, 22], [226, 236, 244]] }
 }
 
-/// What lies beyond the edges of a grid.
+/// The colour of the area outside a bounded grid.
 pub fn off_the_grid(is_light: bool) -> Colour {
     if is_light { [222, 224, 228] } else { [30, 33, 40] }
 }
 
-/// One for each state, if the rule has more than two. That of state 0 is the background.
+/// The colour of each state, or `None` for a two-state rule. State 0 has the background colour.
 ///
-/// No two are equal, so that a picture reads back as its states. A state that has a lower one's colour gets the
-/// nearest that is free, which looks the same.
+/// All the colours differ, so that a picture can be read back as states. If the rule gives two states one colour, the
+/// higher state gets the nearest unused colour, which looks the same.
 pub fn of_states(rule: Rule, is_light: bool) -> Option<Vec<Colour>> {
     let mut colours = as_the_rule_has_them(rule, is_light)?;
     let (mut taken, mut met): (FxHashSet<Colour>, _) = (colours.iter().copied().collect(), FxHashSet::default());
@@ -77,7 +80,7 @@ pub fn of_states(rule: Rule, is_light: bool) -> Option<Vec<Colour>> {
     Some(colours)
 }
 
-/// The same, before they are made to differ.
+/// The colour of each state as the rule defines it, adjusted for the theme. Two states may share a colour.
 pub fn as_the_rule_has_them(rule: Rule, is_light: bool) -> Option<Vec<Colour>> {
     let definition = &rule.general().filter(|_| rule.states() > 2)?.definition;
     let mut colours: Vec<Colour> = definition.colours.iter().map(|&colour| visible_on(is_light, colour)).collect();
@@ -85,7 +88,7 @@ pub fn as_the_rule_has_them(rule: Rule, is_light: bool) -> Option<Vec<Colour>> {
     Some(colours)
 }
 
-/// The colours in ever larger cubes round one. Saved pictures depend on this order.
+/// Lists the colours in ever larger RGB cubes around `colour`. Reading saved pictures depends on this order.
 fn nearby(colour: Colour) -> impl Iterator<Item = Colour> {
     (1..=u8::MAX).flat_map(move |reach| {
         let span = move |channel: usize| colour[channel].saturating_sub(reach)..=colour[channel].saturating_add(reach);

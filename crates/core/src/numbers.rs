@@ -1,20 +1,20 @@
-//! Numbers as people read and type them.
+//! Formats numbers for display, and parses the numbers that users type.
 
 use crate::{Error, Result};
 
-/// With a comma between thousands.
+/// Formats a number with commas between thousands.
 pub fn grouped(number: impl Into<u128>) -> String {
     let digits = number.into().to_string();
     digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect::<Vec<_>>().join(",")
 }
 
-/// Such as `1 cell` or `2,500 cells`.
+/// Formats a count with its noun, such as `1 cell` or `2,500 cells`.
 pub fn counted(count: impl Into<u128>, noun: &str) -> String {
     let count = count.into();
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
-/// The greatest one. With 0, it is the other number.
+/// The greatest common divisor of two numbers. If one is 0, the result is the other.
 pub fn common_divisor(mut common: u64, mut rest: u64) -> u64 {
     while rest > 0 {
         (common, rest) = (rest, common % rest);
@@ -22,7 +22,7 @@ pub fn common_divisor(mut common: u64, mut rest: u64) -> u64 {
     common
 }
 
-/// Three digits and a metric prefix, such as `32.5 G`.
+/// Formats a number with three significant digits and a metric prefix, such as `32.5 G`.
 pub fn metric(value: f64) -> String {
     const PREFIXES: [&str; 7] = ["", " k", " M", " G", " T", " P", " E"];
     let thousands = (value.max(1.0).log10() / 3.0) as usize;
@@ -32,13 +32,13 @@ pub fn metric(value: f64) -> String {
     format!("{scaled:.decimals$}{prefix}")
 }
 
-/// A number, or a fraction such as `1/16`.
+/// Parses a decimal number, or a fraction such as `1/16`.
 pub fn parse_fraction(text: &str) -> Option<f64> {
     let (above, below) = text.split_once('/').unwrap_or((text, "1"));
     Some(above.trim().parse::<f64>().ok()? / below.trim().parse::<f64>().ok()?)
 }
 
-/// A number of generations: digits, perhaps with underscores, or a power such as `2^30`, or `1e9` or `2.5e6`.
+/// Parses a number of generations, such as `1000`, `1_000_000`, `2^30`, `1e9` or `2.5e6`.
 pub fn parse_generations(text: &str) -> Result<u64> {
     let digits = text.trim().replace('_', "");
     let power = |base: u64, exponent: &str| base.checked_pow(exponent.parse().ok()?);
@@ -54,7 +54,7 @@ pub fn parse_generations(text: &str) -> Result<u64> {
     parsed().ok_or_else(|| Error::invalid("expected a whole number below 2^64, such as 1000, 1_000_000, 2^30 or 1e9"))
 }
 
-/// `N` or `WxH`.
+/// Parses a size in cells, written as `N` for a square or as `WxH`.
 pub fn parse_size(text: &str) -> Result<(u64, u64)> {
     let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
     let sides = width.trim().parse().ok().zip(height.trim().parse().ok());
@@ -63,9 +63,9 @@ pub fn parse_size(text: &str) -> Result<(u64, u64)> {
     })
 }
 
-/// An amount of memory, in which every unit is a power of 1024. One too large to count is no limit at all.
+/// Parses an amount of memory such as `8G`. Every unit is a power of 1024, and an amount that overflows means no limit.
 pub fn parse_bytes(text: &str) -> Result<u64> {
-    // The parser wants a digit first, and `.5G` and `+8G` have none.
+    // `parse-size` needs a leading digit, which `.5G` and `+8G` lack.
     let amount = format!("0{}", text.trim().trim_start_matches('+'));
     match parse_size::Config::new().with_binary().parse_size(amount) {
         Ok(bytes @ 1..) => Ok(bytes),

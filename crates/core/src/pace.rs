@@ -1,30 +1,31 @@
-//! Cuts long work into short pieces, so that it can be cancelled, drawn and never trips a GPU watchdog.
+//! Sizes batches of work by their measured speed, so that a long run can be cancelled and drawn, and never trips a GPU
+//! watchdog.
 
 use std::time::Duration;
 
-/// Long enough that the pause between pieces costs about 1%, and short enough to feel immediate.
+/// The target duration of a batch. The pause between batches then costs about 1%, and cancelling still feels immediate.
 const PIECE: Duration = Duration::from_millis(30);
 
-/// How much of its weight a piece keeps with each later one.
+/// The decay factor of the moving average of speed, applied once for each batch.
 const MEMORY: f64 = 0.75;
 
-/// Learns how many units of some work fit in one piece.
+/// Estimates how many units of work fit in one batch of the target duration.
 #[derive(Clone, Copy, Debug)]
 pub struct Pace {
     units: u64,
     least: u64,
     piece: Duration,
-    /// Units and seconds, summed over the last few pieces.
+    /// The units done and the seconds taken in recent batches, as exponentially decaying sums.
     recent: [f64; 2],
 }
 
 impl Pace {
-    /// `least` units must be quick on any machine.
+    /// Starts with batches of `least` units, which must be quick on any machine.
     pub const fn starting_at(least: u64) -> Self {
         Self { units: least, least, piece: PIECE, recent: [0.0; 2] }
     }
 
-    /// With pieces of another length than the usual.
+    /// Sets the target duration of a batch.
     pub const fn with_piece(self, piece: Duration) -> Self {
         Self { piece, ..self }
     }
@@ -36,10 +37,11 @@ impl Pace {
     pub fn record(&mut self, units: u64, took: Duration) {
         let seconds = took.as_secs_f64().max(1e-6);
         self.recent = [MEMORY * self.recent[0] + units as f64, MEMORY * self.recent[1] + seconds];
-        // When the end of one piece is noticed late, the next seems to take no time. Only their sum is true.
+        // If the end of one batch is noticed late, the next appears to take no time. The average over recent batches
+        // therefore caps the rate.
         let rate = (units as f64 / seconds).min(self.recent[0] / self.recent[1]);
         let would_fit = (rate * self.piece.as_secs_f64()) as u64;
-        // A quick piece with little in it says nothing against a larger one.
+        // A batch that finished early may just have had little work in it, so it never shrinks the next batch.
         let floor = if took < self.piece { self.units } else { self.least };
         self.units = would_fit.clamp(floor, self.units.saturating_mul(8));
     }
@@ -52,7 +54,7 @@ mod tests {
     #[test]
     fn a_piece_that_is_noticed_late_does_not_make_the_next_ones_huge() {
         let mut pace = Pace::starting_at(1);
-        // A unit takes a microsecond, so 30,000 fit.
+        // A unit takes a microsecond, so 30,000 units fit in a batch.
         (0..8).for_each(|_| pace.record(pace.units(), Duration::from_micros(pace.units())));
         assert!((29_990..=30_000).contains(&pace.units()));
         for microseconds in [89_800, 100, 100] {

@@ -1,4 +1,4 @@
-//! What a name that a person typed for a pattern stands for.
+//! Resolves a pattern name that a user typed: a file, a built-in pattern, an apgcode or a soup.
 
 use std::path::Path;
 
@@ -11,8 +11,8 @@ use crate::{
 };
 
 impl Input {
-    /// What the command line takes a name for: a file, `-` for standard input, a built-in pattern, an apgcode, or a
-    /// search's `soup:SYMMETRY:SEED` or `soup:RULE:SYMMETRY:SEED`. A file that exists comes first.
+    /// Resolves a name as the command line does. It may be a file, `-` for standard input, a built-in pattern, an
+    /// apgcode, or a search's `soup:SYMMETRY:SEED` or `soup:RULE:SYMMETRY:SEED`. An existing file takes precedence.
     ///
     /// ```
     /// # use gigalife_sim as gigalife;
