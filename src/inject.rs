@@ -1,4 +1,4 @@
-//! Faults that tests ask the real program for, by `GIGALIFE_INJECT=KIND:N`.
+//! Faults that tests inject into the real program by setting `GIGALIFE_INJECT=KIND:N`.
 
 use std::sync::{
     Arc, Mutex, Weak,
@@ -13,7 +13,8 @@ fn injected(kind: &str) -> Option<u64> {
     std::env::var("GIGALIFE_INJECT").ok()?.strip_prefix(kind)?.strip_prefix(':')?.parse().ok()
 }
 
-/// `lose` and `drop`: the engine fails once, at generation N. `texture`: its textures have sides of at most N.
+/// Applies `lose:N` and `drop:N`, which make the GPU engine fail once at generation N, and `texture:N`, which limits
+/// the sides of its textures to N texels.
 pub(crate) fn inject_device_fault(settings: &mut Settings) {
     settings.gpu.longest_side = injected("texture").map(|side| side as u32);
     settings.gpu.fault = [(Fault::LostDevice, "lose"), (Fault::DroppedPass, "drop")]
@@ -21,20 +22,21 @@ pub(crate) fn inject_device_fault(settings: &mut Settings) {
         .find_map(|(fault, kind)| Some((fault, injected(kind)?)));
 }
 
-/// `flip`: the cell at the origin is inverted at generation N.
+/// Applies `flip:N`, which inverts the cell at the origin at generation N.
 pub(crate) fn inject_wrong_cell(simulation: &mut Simulation) -> Result<()> {
     injected("flip").map_or(Ok(()), |generation| sabotage(simulation, generation, Point::new(0, 0)))
 }
 
-/// Whether `GIGALIFE_SHARE_DEVICE` has the engine use the window's device on any adapter, as it does on a real card.
+/// Whether `GIGALIFE_SHARE_DEVICE` is set. It makes the engine share the window's device on any adapter, as it does on
+/// a real card.
 pub(crate) fn injects_sharing() -> bool {
     std::env::var_os("GIGALIFE_SHARE_DEVICE").is_some()
 }
 
-/// The device that `lose-in-frame` has destroyed.
+/// The device that the `lose-in-frame` fault has destroyed.
 static DESTROYED: Mutex<Weak<Gpu>> = Mutex::new(Weak::new());
 
-/// `lose-in-frame`: the device is lost once, at generation N, while the window holds a frame.
+/// Applies `lose-in-frame:N`, which destroys the device once, at generation N, while the window holds a frame.
 pub(crate) fn inject_loss_in_frame(gpu: &Arc<Gpu>, generation: u64) {
     static HAS_STRUCK: AtomicBool = AtomicBool::new(false);
     if injected("lose-in-frame").is_some_and(|from| generation >= from) && !HAS_STRUCK.swap(true, Ordering::Relaxed) {
@@ -43,8 +45,8 @@ pub(crate) fn inject_loss_in_frame(gpu: &Arc<Gpu>, generation: u64) {
     }
 }
 
-/// `refuse-surface`: Vulkan configures the surface N times, and then never again. And as on Direct3D 12,
-/// no device works while a handle to a destroyed one lives.
+/// Applies `refuse-surface:N`, under which Vulkan configures the surface N times and then always fails. It also
+/// imitates Direct3D 12, where no new device works while a handle to a destroyed device is alive.
 pub(crate) fn inject_bad_surface(gpu: &Gpu, configuration: wgpu::SurfaceConfiguration) -> wgpu::SurfaceConfiguration {
     static CONFIGURED: AtomicU64 = AtomicU64::new(0);
     let is_vulkan = gpu.adapter.info.backend == wgpu::Backend::Vulkan;

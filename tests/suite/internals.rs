@@ -22,7 +22,7 @@ pub use gigalife_view::viewer::{
     Action, Analysis, Form, Opening, PasteMode, Request, Row, Runner, Tool, Transform, Viewer, keys, panel::Panel,
 };
 
-/// Overrides that reach rare paths on small grids.
+/// Overrides of an engine's settings, which let a small grid reach rarely used code.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tweaks {
     pub on_gl: bool,
@@ -30,16 +30,16 @@ pub struct Tweaks {
     pub longest_side: Option<u32>,
     pub most_workgroups: Option<u32>,
     pub slices_passes: bool,
-    /// A device that no other test shares, for one that is to be ruined.
+    /// Gives the simulation a device that no other test shares, so that the test may break it.
     pub has_own_device: bool,
     pub fault: Option<(Fault, u64)>,
     pub simd: Option<Simd>,
     pub memory_limit: Option<u64>,
-    /// `auto` moves at every chance.
+    /// Makes the `auto` engine switch engines at every chance.
     pub is_restless: bool,
 }
 
-/// The best adapter's, or that of the best on GL.
+/// Returns the device of the best adapter, or of the best GL adapter.
 fn shared_device(on_gl: bool) -> Option<std::sync::Arc<Gpu>> {
     Gpu::shared(on_gl.then_some("on Gl")).ok()
 }
@@ -59,7 +59,7 @@ pub fn subgroup_size() -> Option<u32> {
 
 pub fn tweaked(mut builder: Builder, tweaks: Tweaks) -> Builder {
     let Tweaks { on_gl, shape, longest_side, most_workgroups, slices_passes, has_own_device, fault, simd, .. } = tweaks;
-    // A fault ruins its device, so it gets one of its own.
+    // A device is unusable after a fault, so it must not be shared with other tests.
     let own_device = || Gpu::on(Adapter::choose(Adapter::all(), None).ok()?).ok();
     builder.settings.device = if fault.is_some() || has_own_device { own_device() } else { shared_device(on_gl) };
     builder.settings.gpu =
@@ -81,7 +81,7 @@ pub fn colour_of_cell(alive: bool) -> [u8; 3] {
     gigalife_sim::picture::Palette::new(Theme::Dark, Colouring::Plain).colours[usize::from(image.pixels[0])]
 }
 
-/// Lets so many submissions through, and has the driver lose the next in silence.
+/// Lets `after` submissions through, and then drops the next one silently, as a faulty driver would.
 pub fn lose_submission(simulation: &Simulation, loss: Loss, after: u32) {
     simulation.queue().inspect(|queue| queue.lose(loss, after));
 }
@@ -106,7 +106,7 @@ pub fn shape(simulation: &Simulation) -> Option<Shape> {
     simulation.shape()
 }
 
-/// Tunes on a torus of 512 cells a side, with this file for a cache.
+/// Tunes the step kernel on a 512×512 torus, and caches the winner in `file`.
 pub fn tuned(candidates: &[Shape], file: &std::path::Path, on_wait: fn(&str)) -> Option<Shape> {
     let tuning = Tuning { gpu: &shared_device(false)?, candidates, side: 512, on_wait: Some(on_wait) };
     tuning.winner(Some(file)).ok()?
@@ -139,7 +139,7 @@ pub fn rule_from_file(name: &str, text: &str) -> Result<Rule> {
     Rule::from_rule_file(name, text, None)
 }
 
-/// One short piece of work, which may leave a pass unfinished.
+/// Does one short slice of stepping, which may leave a pass unfinished, and returns the generations completed.
 pub fn advance_some(simulation: &mut Simulation, limit: u64) -> Result<u64> {
     let (start, mut is_first) = (simulation.generation(), true);
     simulation.advance_while(limit, |_| std::mem::take(&mut is_first))?;
@@ -156,14 +156,14 @@ pub fn populations(simulation: &mut Simulation, generations: u64, every: u64) ->
     Ok(counts)
 }
 
-/// Live and changed counts for blocks of 2^`level` cells.
+/// Returns the numbers of live cells and of changed cells in each block of 2^`level` cells a side.
 pub fn counts(simulation: &Simulation, level: u32, blocks: Rect) -> Result<(Vec<u32>, Vec<u32>)> {
     let mut raster = Raster::new(simulation.topology().origin(), level, blocks, true);
     simulation.count_into(&mut raster)?;
     Ok((raster.live, raster.changed.unwrap_or_default()))
 }
 
-/// The sum of the cells' lights in each block, given a light for each state.
+/// Returns the summed colour of the cells in each block, given a linear colour for each state.
 pub fn tints(simulation: &Simulation, level: u32, blocks: Rect, lights: Vec<[f32; 3]>) -> Result<Vec<[f32; 3]>> {
     let mut raster = Raster::new(simulation.topology().origin(), level, blocks, false);
     raster.tints = Some(gigalife_core::cells::Tints { lights, sums: vec![[0.0; 3]; raster.live.len()] });
@@ -184,12 +184,12 @@ pub fn restore_from(simulation: &mut Simulation, other: &Simulation) -> Result<(
     simulation.restore(&other.snapshot()?, other.generation())
 }
 
-/// Verifies as if the grid were too large to check whole.
+/// Verifies by sampling windows, as is done for a grid that is too large to check whole.
 pub fn verify_by_sampling(simulation: &mut Simulation, generations: u64) -> Result<Verification> {
     simulation.verify_whole_up_to(generations, 0, &mut |_| true)
 }
 
-/// The period and the first generation of the cycle, if the universe repeats by `cap` and both are known.
+/// Returns the cycle's period and first generation, if the universe repeats by generation `cap` and both are known.
 pub fn find_cycle(simulation: &mut Simulation, cap: u64) -> Result<Option<(u64, u64)>> {
     let cycle = simulation.advance_until_stable(cap - simulation.generation(), |_| true)?;
     Ok(cycle.and_then(|cycle| Some((cycle.period, cycle.stable_from?))))

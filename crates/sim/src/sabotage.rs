@@ -8,7 +8,7 @@ use gigalife_cpu::{Answer, Layout, Progress, Snapshot, Status, Stepper, Steps};
 
 use crate::{Simulation, simulation::wait_for};
 
-/// Makes the engine get one cell wrong whenever it reaches one generation: its state is one less, or 1 for 0.
+/// Makes the engine get `cell` wrong whenever it reaches `generation`. State 0 becomes 1, and others drop by one.
 pub fn sabotage(simulation: &mut Simulation, generation: u64, cell: Point) -> Result<()> {
     simulation.wrap_stepper(|inner| Box::new(Faulty { inner, generation, cell, is_due: false }));
     Ok(())
@@ -18,7 +18,7 @@ struct Faulty {
     inner: Box<dyn Stepper>,
     generation: u64,
     cell: Point,
-    /// The steps in hand were cut short to end at `generation`.
+    /// Whether the submitted steps were shortened so that they end at the faulty generation.
     is_due: bool,
 }
 
