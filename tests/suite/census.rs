@@ -43,7 +43,7 @@ fn parsed(text: &str) -> Builder {
     Simulation::builder().pattern(text.parse().unwrap())
 }
 
-/// It also checks that every live cell is accounted for.
+/// Counts the objects, and checks that every live cell is either in an object or reported as unsettled.
 #[track_caller]
 fn census_of(life: &Simulation) -> ObjectCensus {
     let census = life.count_objects().unwrap();
@@ -64,19 +64,19 @@ fn assert_always(life: &mut Simulation, generations: u64, objects: &[(&str, u64)
 
 fn objects_are_separated_as_in_apgsearch() {
     for (pattern, objects) in [
-        // A bi-block, a traffic light, and two lightweight spaceships that do not interact.
+        // These are a bi-block, a traffic light, and two lightweight spaceships that do not interact. Each is split.
         ("2ob2o$2ob2o!", &[("xs4_33", 2)][..]),
         ("2b3o2$o5bo$o5bo$o5bo2$2b3o!", &[("xp2_7", 4)]),
         ("bo2bo3bo2bo$o6bo$o3bo2bo3bo$4o3b4o!", &[("xq4_6frc", 2)]),
-        // A ship-tie, a beacon, an aircraft carrier, a block on a table, and a table on a table.
+        // A ship-tie, a beacon, an aircraft carrier, a block on a table and a table on a table each stay whole.
         ("2o$obo$b2o$3b2o$3bobo$4b2o!", &[("xs12_g8o653z11", 1)]),
         ("2o$2o$2b2o$2b2o!", &[("xp2_318c", 1)]),
         ("2o$o2bo$2b2o!", &[("xs6_39c", 1)]),
         ("2o$2o2$4o$o2bo!", &[("xs10_32qr", 1)]),
         ("o2bo$4o2$4o$o2bo!", &[("xs12_raar", 1)]),
-        // A flotilla whose members need each other.
+        // This flotilla is one object, because its members cannot survive apart.
         ("xq4_27dee6z4eb776", &[("xq4_27dee6z4eb776", 1)]),
-        // A block beside a block on a table, which is cut off though the table is not stable alone.
+        // A second block lies beside a block on a table. It is split off, though the table is not stable alone.
         ("2o$2o2$2o$2o2$4o$o2bo!", &[("xs10_32qr", 1), ("xs4_33", 1)]),
     ] {
         assert_always(&mut start(parsed(pattern)), 4, objects);
@@ -113,7 +113,7 @@ fn a_passing_glider_is_told_from_what_it_passes() {
 
 fn a_shifted_torus_has_the_same_census() {
     let mut rng = Rng::with_seed(16);
-    // The last is cut into two blocks.
+    // The last torus is wide enough that the census reads it in two blocks.
     for (width, height, generations) in [(40, 31, 900), (300, 257, 400), (300, 257, 6000), (3300, 90, 3001)] {
         let torus = Topology::torus(width, height).unwrap();
         let mut life = start(Simulation::builder().topology(torus).soup(0.375, 7));
@@ -135,7 +135,7 @@ fn objects_are_whole_across_every_kind_of_edge() {
     for grid in
         [":T40,30", ":T40+7,30", ":T40,30-3", ":K40*,30", ":K40*+1,30", ":K40,30*+1", ":C40,30", ":S40", ":T0,30"]
     {
-        // Each flies over an edge, clear of the corners, and back in.
+        // Each spaceship crosses an edge of the grid, well away from the corners, and comes back in.
         for ship in ["bo2bo$o$o3bo$4o!", "b3o$o2bo$3bo$3bo$obo!"] {
             let mut life = start(parsed(ship).topology(grid.parse().unwrap()));
             for _ in 0..34 {
@@ -164,7 +164,7 @@ fn what_is_active_is_never_an_object() {
 
     life = start(Simulation::builder().torus(300, 300).soup(0.5, 1));
     assert_eq!(census_of(&life).objects, []);
-    // On the plane this would be a blinker.
+    // These three cells would be a blinker on the plane, but they lie against the grid's dead edge.
     life = start(Simulation::builder().topology(Topology::bounded(9, 9).unwrap()).cells([(4, -1), (4, 0), (4, 1)]));
     assert_eq!(census_of(&life).unsettled.cells, 3);
 }
@@ -177,7 +177,7 @@ fn every_engine_gives_the_same_census() {
     };
     let on_a_torus = |engine| settled(engine, Simulation::builder().torus(200, 130).soup(0.375, 2));
     assert_eq!(on_a_torus(Engine::Gpu), on_a_torus(Engine::Cpu));
-    // The acorn's ash, as published.
+    // The expected counts are the published census of the acorn's ash.
     for engine in [Engine::Sparse, Engine::HashLife] {
         let counts = counts(&settled(engine, builtin("acorn")));
         assert_eq!(["xp2_7", "xs4_33", "xs6_696", "xq4_153"].map(|code| counts[code]), [41, 34, 30, 13]);
@@ -186,7 +186,7 @@ fn every_engine_gives_the_same_census() {
 
 fn other_two_state_rules_are_counted() {
     let with_rule = |rule: &str, cells: &str| start(parsed(cells).rule(rule.parse().unwrap()));
-    // Life again, with marks, and as a rule of longer range that counts only the nearest cells.
+    // Both rules behave as Life. The second has range 2, but counts only the eight nearest cells.
     assert_always(&mut with_rule("LifeHistory", "2o6b3o$2o!"), 3, &[("xs4_33", 1), ("xp2_7", 1)]);
     assert_always(&mut with_rule("R2,C0,S2-3,B3,N@0399C0", "2o9b3o$2o!"), 2, &[("xs4_33", 1), ("xp2_7", 1)]);
 
@@ -197,7 +197,7 @@ fn other_two_state_rules_are_counted() {
     let (objects, cells) = (census_of(&square).objects, square.population().unwrap());
     assert!(objects.len() == 1 && objects[0].count == 1 && (800..900).contains(&cells), "{objects:?}");
 
-    // Odd generations are stored inverted, and hold the same objects.
+    // This B0 rule stores odd generations inverted, which must not change the objects found.
     assert_always(&mut with_rule("B017/S01", "2o14bobo$2o!"), 4, &[("xp2_33", 1), ("xp4_5", 1)]);
 
     let error = with_rule("/2/3", "2o!").count_objects().unwrap_err();
@@ -210,7 +210,7 @@ fn neighbours_are_apart_at_a_longer_range() {
         let empty = Simulation::builder().rule("R2,C2,S4,6-9,B6-8,N@03ddef".parse().unwrap());
         start(corners.iter().fold(empty, |builder, &at| builder.place(ship.clone(), at, Transform::Identity, 0)))
     };
-    // Wherever the second ship leaves the first alone, there are two.
+    // Wherever the two spaceships do not interact, the census must count two objects.
     let mut pairs = 0;
     for corner in cells_of(rect(5, -6, 5, 13)) {
         let mut runs = [&[(0, 0)][..], &[corner], &[(0, 0), corner]].map(start_at);
@@ -224,7 +224,7 @@ fn neighbours_are_apart_at_a_longer_range() {
         }
     }
     assert!(pairs > 30, "{pairs}");
-    // These cells are as far apart as two blocks of a bi-block, and need each other.
+    // These four cells are as far apart as the blocks of a bi-block, but at range 2 they keep each other alive.
     assert_always(&mut start(parsed("obo2$obo!").rule("R2,C0,S3,B9".parse().unwrap())), 1, &[("xs4_505", 1)]);
 }
 
@@ -233,7 +233,7 @@ fn bosco_is_counted_though_a_stray_cell_lies_in_its_way() {
     assert!(census.objects.len() == 1 && census.objects[0].apgcode.starts_with("xp166_"), "{census:?}");
 }
 
-/// Life as a rule file, and as a rule of range 2 that counts only the nearest cells.
+/// Life is given once as a rule table, and once as a range-2 rule that counts only the eight nearest cells.
 fn life_in_other_words_has_lifes_census() {
     let sandbox = Sandbox::new();
     let variables: String = "abcdefgh".chars().map(|name| format!("var {name}={{0,1}}\n")).collect();
@@ -261,7 +261,7 @@ fn settling_waits_for_gliders_that_will_hit() {
         let block = [(x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1)];
         Simulation::builder().cells([(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].into_iter().chain(block))
     };
-    // The hit comes after 12,000 generations: on the plane, and across the wrap.
+    // The glider hits the block after 12,000 generations, first on the plane and then across the edge of a torus.
     for builder in [glider_and_block(3000, 3000), glider_and_block(-1000, -1000).torus(4000, 4000)] {
         let mut life = start(builder);
         assert!(life.settle(1_000_000, |_| true).unwrap());

@@ -1,4 +1,4 @@
-//! The real program, with no display.
+//! Tests that run the real program with no display.
 
 use std::io::Read;
 
@@ -57,7 +57,7 @@ fn a_search_from_any_generation_agrees_with_brute_force() {
         let period = reference.generation() - first;
         for start in [0, first / 2, first.saturating_sub(1), first, first + 1, first + 3 * period] {
             let end = start.max(first) + period;
-            // The last two caps leave just enough generations to see the cycle, and one too few.
+            // The second cap leaves just enough generations to see the cycle, and the third leaves one too few.
             for cap in [1 << 20, end - start, end - start - 1] {
                 let mut simulation = soup(Engine::Cpu);
                 simulation.advance(start).unwrap();
@@ -183,8 +183,8 @@ fn reports_logs_and_regions() {
     assert!(sandbox.run("run diehard -g 130 --json").json()["bounds"].is_null());
 }
 
-/// How the work is batched depends on the machine's speed, but hardly how often the queue runs dry.
-/// Software GL does its work while it is submitted, and is never waited for.
+/// The batching of GPU work depends on the machine's speed, but the number of waits for an empty queue hardly does. The
+/// test needs Vulkan, because software GL works during submission and is never waited for.
 fn the_card_is_kept_fed() {
     let sandbox = Sandbox::new();
     let stats = |arguments: &str| {
@@ -198,7 +198,7 @@ fn the_card_is_kept_fed() {
     }
     sandbox.run("run --size 256 -g 2000 --every 1 --log b.csv --engine cpu").ok();
     assert_eq!(sandbox.read("a.csv"), sandbox.read("b.csv"));
-    // A copy of 256 strips, and a snapshot of them, take a few round trips.
+    // Saving and snapshotting a grid of 256 strips must take only a few round trips to the GPU.
     assert!(stats("--size 64x16384 -g 0 -o a.rle --until-stable")[1] <= 40);
 }
 
@@ -245,7 +245,7 @@ fn bad_requests_are_refused() {
         sandbox.run(&format!("run {arguments}")).refused(2, cause);
     }
     sandbox.run("verify glider --engine reference").refused(2, "itself");
-    // These would run for hours if the path were tried only at the end.
+    // These runs would take hours, so the unwritable path has to be refused before the first step.
     for option in ["-o", "--log", "--checkpoint"] {
         sandbox.run(&format!("run gosper-gun -g 999999999999 {option} no/such/a.rle")).refused(3, "no/such/a.rle");
     }

@@ -1,4 +1,4 @@
-//! States and hexagons in pictures and in the viewer.
+//! How pictures and the viewer show multi-state rules and hexagonal grids.
 
 use gigalife::{Builder, Engine, Point, Rect, Simulation, Topology};
 use libtest_mimic::Trial;
@@ -27,7 +27,7 @@ pub fn all() -> Vec<Trial> {
         tubes_and_strips_are_shown_and_kept,
         the_command_line_keeps_a_tube,
         frames_that_cannot_fit_are_refused_before_the_run[Need::Program("prlimit")],
-        // Only Linux has prlimit, and its time is GNU's.
+        // Only Linux has `prlimit`, so requiring it also ensures that `time` is GNU time.
         frames_fit_in_the_memory_that_they_ask_for[Need::Program("time"), Need::Program("prlimit")],
     ];
     for engine in [Engine::Reference, Engine::Cpu, Engine::Sparse, Engine::HashLife, Engine::Gpu] {
@@ -39,7 +39,7 @@ pub fn all() -> Vec<Trial> {
 
 type Colour = [u8; 3];
 
-/// Golly's for a Generations rule of four states, on the dark theme's background.
+/// Golly's colours for the states of a four-state Generations rule. State 0 is the dark theme's background.
 const STAR_WARS: [Colour; 4] = [[14, 17, 22], [255, 0, 0], [255, 127, 0], [255, 255, 0]];
 
 const PATCH: &str = "x = 3, y = 2, rule = 345/2/4\nABC$C.A!";
@@ -61,7 +61,7 @@ fn pixel_at(frame: &Frame, [x, y]: [f64; 2]) -> Colour {
     frame.pixels[y as usize * frame.width + x as usize]
 }
 
-/// What docs/viewer.md says of a square of Star Wars.
+/// Computes the colour of a block of Star Wars cells by the formula in docs/viewer.md.
 fn mix_of(states: &[u8]) -> Colour {
     let live: Vec<Colour> = states.iter().filter(|&&state| state > 0).map(|&it| STAR_WARS[usize::from(it)]).collect();
     if live.is_empty() {
@@ -77,7 +77,7 @@ fn mix_of(states: &[u8]) -> Colour {
     })
 }
 
-/// Compares a picture of the 128×128 cells round the origin with their states.
+/// Checks a picture of the 128×128 cells around the origin against the states of those cells.
 fn check_mix(pixels: &[Colour], simulation: &Simulation) {
     let side = pixels.len().isqrt();
     let block = (128 / side) as i64;
@@ -143,7 +143,7 @@ fn run_within(sandbox: &Sandbox, bytes: u128, arguments: &str) -> Outcome {
     command.args(arguments.split_whitespace()).output().unwrap().into()
 }
 
-/// The run would take for ever, so it has to be refused before it steps.
+/// The run would never finish, so the frame size has to be refused before the first step.
 fn frames_that_cannot_fit_are_refused_before_the_run() {
     let sandbox = Sandbox::new();
     for colouring in Colouring::ALL.map(Colouring::name) {
@@ -155,7 +155,7 @@ fn frames_that_cannot_fit_are_refused_before_the_run() {
     assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 0);
 }
 
-/// The hungriest frames are full of noise, have a block to each pixel, and fade from one size of block to another.
+/// Frames take the most memory when they are full of noise, have one block per pixel, and fade between two block sizes.
 fn frames_fit_in_the_memory_that_they_ask_for() {
     let zoom = "--size 3200x2400 --engine cpu --threads 2 -g 2 --camera 0:0,0,0.5 --camera 1:0,0,1";
     for (look, output) in [("--colours heat", "a.gif"), ("--rule /2/3", "a.gif"), ("--colours age", "f%d.png")] {
@@ -198,7 +198,7 @@ fn both_halves_of_a_comparison_have_the_states() {
     let dark = rig.frame();
     assert!(reference(&rig) == dark);
     assert!(STAR_WARS.iter().all(|&colour| dark.pixels.iter().any(|&pixel| is_near(pixel, colour))));
-    // The colours are mixed for one theme, so another needs a new look.
+    // State colours are blended with the theme's background, so a change of theme must redraw both halves.
     play(&mut rig, [Action::ToggleTheme]);
     assert!(reference(&rig) == rig.frame() && !rig.frame().pixels.contains(&STAR_WARS[0]));
 }
@@ -222,12 +222,12 @@ fn the_pen_draws_erases_and_picks_states() {
     assert!(rig.editor.state == 3 && rig.message.as_ref().unwrap().text.contains("0 to 3"));
     play(&mut rig, [Action::Undo]);
     assert_eq!(states_in(&rig, row), [3, 2, 2, 3, 3, 3]);
-    // The edits are made again on the way back.
+    // Going back to generation 0 replays the edits that were made there.
     play(&mut rig, [Action::GoTo(3), Action::Reset]);
     assert_eq!(states_in(&rig, row), [3, 2, 2, 3, 3, 3]);
 }
 
-/// Its top-left cell goes to the origin.
+/// Pastes a 3×2 pattern so that its top-left cell lands on the origin.
 fn paste_patch(rig: &mut Rig, text: &str) {
     let pointer = point_at(rig, (1, 1));
     play(rig, [Action::Paste(text.into()), pointer, Action::Press, Action::Release]);
@@ -284,7 +284,7 @@ fn the_form_finds_rule_files_and_keeps_one_that_is_gone() {
     play(&mut rig, [Action::Apply(form)]);
     assert_eq!(rig.runner.simulation.topology(), Topology::torus(30, 30).unwrap());
     assert_eq!(states_in(&rig, rect(0, 0, 3, 2)), PATCH_STATES);
-    // What is copied carries its rule.
+    // Copied cells include their rule's table, so they can be pasted after the rule file is gone.
     play(&mut rig, [Action::SelectAll, Action::Cut]);
     let Some(Request::SetClipboard(text)) = rig.requests.pop() else { panic!("nothing was copied") };
     play(&mut rig, [Action::Paste(text)]);
@@ -335,7 +335,7 @@ fn tubes_and_strips_are_shown_and_kept() {
         let cell = rig.runner.simulation.bounds().unwrap().map(|live| Point::new(live.x(), live.y())).unwrap();
         let colour_of = |rig: &Rig, cell: Point| pixel_at(&rig.frame(), rig.view.camera.middle_of(cell));
         assert_eq!(colour_of(&rig, cell), STAR_WARS[1]);
-        // A tube has a dimmed repeat there, and a strip nothing.
+        // One circumference away, a tube shows a dimmed copy of the cell, and a strip shows no grid at all.
         let beyond = if suffix == ":T0,20" { (cell.x, cell.y + 20) } else { (cell.x + 20, cell.y) };
         assert_eq!(colour_of(&rig, beyond.into()), if suffix == ":T0,20" { [98, 23, 28] } else { [30, 33, 40] });
         let map = rig.view.layers.backdrop.as_ref().unwrap().area.cells();

@@ -123,7 +123,7 @@ fn each_transform_turns_as_its_name_says() {
     }
 }
 
-/// The last two rules are not the same from every side, so the order of turning and advancing shows.
+/// The last two rules are not symmetric under the flip, so they show whether it is applied before the stepping.
 fn a_pattern_is_turned_and_then_advanced_under_the_universes_rule() {
     for rule in ["B3/S23", "B03/S23", "345/2/4", "LifeHistory", "B2/S34H", "W30"] {
         let rule: Rule = rule.parse().unwrap();
@@ -211,7 +211,7 @@ fn a_vast_pattern_is_placed_as_a_tree() {
         command.arg(env!("CARGO_BIN_EXE_gigalife")).args(format!("run {arguments} --threads 2 --json").split(' '));
         Outcome::from(command.output().unwrap()).json()
     };
-    // The gun's box starts at the origin, so nothing is moved in the end.
+    // The gun's bounding box starts at the origin, so placing it there must equal running it in place.
     let [placed, run] = ["--place gosper-gun@0,0,+1e8 -g 0", "gosper-gun -g 1e8"].map(limited);
     assert!(placed["digest"].is_string() && placed["engine"] == "hashlife");
     assert_eq!((&placed["digest"], &placed["bounds"]), (&run["digest"], &run["bounds"]));

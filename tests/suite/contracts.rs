@@ -1,4 +1,4 @@
-//! What programs and saved files rely on. None of this may change in a later release.
+//! Behaviour that users' programs and saved files rely on, and that no later release may change.
 
 use gigalife::{Engine, Pattern, Simulation};
 use libtest_mimic::Trial;
@@ -18,7 +18,7 @@ pub fn all() -> Vec<Trial> {
     ]
 }
 
-/// The values come from a separate implementation of the formulas in docs/formats.md.
+/// The expected populations and digests come from a separate implementation of the formulas in docs/formats.md.
 fn soups_and_digests() {
     for (width, height, density, seed, population, digest) in [
         (64, 64, 0.5, 1, 2069, "84e113c6a4408dd0"),
@@ -43,7 +43,7 @@ fn soups_and_digests() {
     assert_eq!(far.census().unwrap().digest().to_string(), "7e915ba7459ee2cc");
 }
 
-/// From the same implementation.
+/// The expected digest comes from a separate implementation of the formula in docs/formats.md.
 fn digests_of_states() {
     let cells = [((-1, -1), 1), ((0, 0), 2), ((5, 0), 255), ((1_000_000_000_000, -3_000_000_000_000_000_000), 7)];
     let pattern = Pattern::from_states("/2/256".parse().unwrap(), cells).unwrap();
@@ -77,7 +77,7 @@ fn exit_codes() {
     assert!(faulty.code == Some(1) && faulty.out.contains("generation 73, cell (0, 0)"), "{}", faulty.out);
 }
 
-/// Each holds a glider after 4 generations, as it was written when its kind was new.
+/// Each saved file holds a glider after 4 generations, and was written by the release that introduced its format.
 fn saved_files_still_open() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/saved");
     for name in [
@@ -108,7 +108,7 @@ fn saved_files_still_open() {
     }
 }
 
-/// Each holds the smallest ship of Brian's Brain after 4 generations, under the rule's spelling or a file for it.
+/// Each saved file holds the smallest Brian's Brain spaceship after 4 generations. The rule is a string or a rule file.
 fn saved_states_still_open() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/saved");
     for (name, rule, grid) in [
@@ -129,7 +129,7 @@ fn saved_states_still_open() {
     }
 }
 
-/// The same glider and ship, on their grids. An array holds only the cells.
+/// The saved pictures hold a glider or a Brian's Brain spaceship on a torus. The array has no rule or grid of its own.
 fn saved_arrays_and_pictures_still_open() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/saved");
     let glider = [(1, 0, 1), (2, 1, 1), (0, 2, 1), (1, 2, 1), (2, 2, 1)];
@@ -147,7 +147,7 @@ fn saved_arrays_and_pictures_still_open() {
     assert_eq!(states_of(&builder.engine(Engine::Reference).build().unwrap().to_pattern().unwrap()), ship);
 }
 
-/// Each shows the states 1 to 4 of a rule that gives them all one colour. Release 0.2 did not tell them apart.
+/// Each saved picture shows four states that share one colour. Release 0.2 wrote such states indistinguishably.
 fn saved_states_of_one_colour_still_open() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/saved");
     for (name, states, notes) in [("v2-shared-colours.png", [1; 4], 1), ("v3-shared-colours.png", [1, 2, 3, 4], 0)] {

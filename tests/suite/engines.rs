@@ -1,4 +1,4 @@
-//! The suite that every engine passes on grids, in every way that it can be set up.
+//! The tests that every engine must pass on bounded grids, under each of its settings.
 
 use fastrand::Rng;
 use gigalife::{Engine, Pattern, Rect, Rule, Simulation, Topology};
@@ -79,7 +79,7 @@ fn grids(subject: &Subject) {
     }
 }
 
-/// Some tiles touch just one wall, and some see one only in their halo.
+/// The grid is just over three tiles a side, so some tiles touch one dead edge and some see it only in their halo.
 fn walls_hold_in_every_tile(subject: &Subject) {
     let shape = internals::shape(&subject.build(Simulation::builder().topology(Topology::bounded(9, 9).unwrap())));
     let (width, height) = shape.map_or((464, 256), |shape| (shape.tile_width(), shape.tile_height()));
@@ -87,19 +87,19 @@ fn walls_hold_in_every_tile(subject: &Subject) {
     Pair::new(subject, soup(topology, Rule::life(), 1)).advance(24);
 }
 
-/// The glider comes back mirrored, far from any tile that has changed.
+/// A glider that crosses a Klein bottle's twisted edge comes back mirrored, far from any tile that has changed.
 fn twisted_edges_wake_far_tiles(subject: &Subject) {
     let glider = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].map(|(x, y)| (x - 700, y + 14));
     Pair::new(subject, || Simulation::builder().topology(":K2800*,40".parse().unwrap()).cells(glider)).advance(40);
 }
 
-/// Fewer tiles are awake in each pass than in the last, and still lifes sleep on through an edit elsewhere.
+/// As the soup dies, each pass steps fewer tiles. The population must stay right, also after an edit.
 fn counts_follow_a_dying_soup(subject: &Subject) {
     let rule: Rule = "B/S234".parse().unwrap();
     let mut pair = Pair::new(subject, soup(Topology::torus(1500, 400).unwrap(), rule, 1));
     (0..14).for_each(|_| pair.advance(1));
     pair.write(rect(0, 0, 1, 1), &[(0, 0)].into());
-    // The first pass of another depth steps every tile, and the second next to none.
+    // After a change of pass depth, the first pass steps every tile and the second steps almost none.
     [1, 2, 2].into_iter().for_each(|generations| pair.advance(generations));
 }
 
@@ -115,14 +115,14 @@ fn edits(subject: &Subject) {
     }
 }
 
-/// Blocks, blinkers and pulsars fall asleep, and then gliders cross every edge, corner and seam into them.
+/// Tiles of blocks, blinkers and pulsars are being skipped when gliders cross their edges and corners.
 fn gliders_wake_settled_ash(subject: &Subject) {
     let mut rng = Rng::with_seed(4);
     let shape = |name: &str| set(Pattern::builtin(name).unwrap().cells());
     let placed = |cells: &CellSet, (x, y): (i64, i64), (dx, dy): (i64, i64)| {
         cells.iter().map(|c| (x + dx * c.0, y + dy * c.1)).collect::<CellSet>()
     };
-    // The first size leaves slivers of tiles at the seams on every engine.
+    // On every engine, the first size leaves a very thin last tile where the torus wraps.
     for (width, height, rounds) in [(515, 523, 8), (931, 259, 4)] {
         let topology = Topology::torus(width, height).unwrap();
         let grid = topology.grid().unwrap();
@@ -138,7 +138,7 @@ fn gliders_wake_settled_ash(subject: &Subject) {
         rows.extend(internals::seams(&pair.0).iter().skip(2).take(1).map(|y| y - grid.y()));
         for round in 0..rounds {
             let (dx, dy) = [(1, 1), (-1, 1), (1, -1), (-1, -1)][round % 4];
-            // Every other round crosses corners, and the rest cross edges.
+            // In the first four rounds the gliders cross the corners of tiles, and in later rounds their edges.
             let aside = [(0, 0), (60, 0), (0, 17)][if round < 4 { 0 } else { 1 + round % 2 }];
             let crossings: Vec<(i64, i64)> =
                 rows.iter().zip([0, 464, 256, 128]).map(|(y, x)| (x + aside.0, y + aside.1)).collect();
@@ -158,7 +158,7 @@ fn gliders_wake_settled_ash(subject: &Subject) {
     }
 }
 
-/// Under these rules a cell moves at the speed of light, into tiles that an engine has ruled out some passes earlier.
+/// Under these rules a lone cell moves at the speed of light, into tiles that the engine has been skipping.
 fn light_crosses_a_quiet_grid(subject: &Subject) {
     for (dx, dy, width, height) in
         [(0, 1, 600, 3001), (-1, 0, 5000, 400), (1, -1, 1400, 1401)].into_iter().filter(|_| subject.skips)
@@ -198,7 +198,7 @@ fn counts_for_pictures(subject: &Subject) {
     }
 }
 
-/// The search goes back to snapshots, which each engine keeps in its own layout.
+/// The cycle search restores snapshots, which each engine stores in its own layout, so every engine is tested.
 fn cycles(subject: &Subject) {
     let cycle = |builder, cap| internals::find_cycle(&mut subject.build(builder), cap).unwrap();
     // A glider moves a cell diagonally in 4 generations, and so is home after 4 × lcm(width, height).
@@ -215,7 +215,7 @@ fn populations_ride_with_the_steps(subject: &Subject) {
         let mut pair = Pair::new(subject, || {
             Simulation::builder().rule(rule.parse().unwrap()).topology(topology.parse().unwrap())
         });
-        // The last patch dies out, so that counts also come from a universe that is all asleep.
+        // The last patch is one cell that dies, so that populations are also reported while every tile is skipped.
         for (generations, every, side) in [(300, 1, 30), (100, 7, 20), (170, 48, 40), (90, 25, 9), (200, 24, 1)] {
             let grid = pair.0.topology().grid().unwrap();
             let patch = random_rect(&mut rng, grid, side);
@@ -237,7 +237,7 @@ fn populations_ride_with_the_steps(subject: &Subject) {
     }
 }
 
-/// Blocks and blinkers fill the grid, and one pentadecathlon keeps its own neighbourhood awake.
+/// Blocks and blinkers fill the grid, so no tile needs stepping. A pentadecathlon then wakes only nearby tiles.
 fn settled_tiles_sleep(subject: &Subject) {
     let (width, height) = (
         2560,
@@ -268,7 +268,7 @@ fn settled_tiles_sleep(subject: &Subject) {
     assert!(!subject.skips || (passes..=6 * passes).contains(&stirred), "{stirred} tiles in {passes} passes");
 }
 
-/// Passes may be queued when the caller says no, or panics.
+/// A run must end on a whole generation even if passes are queued when its callback returns false or panics.
 fn a_stop_lands_on_a_whole_generation(subject: &Subject) {
     let start = || builtin("glider").torus(150, 100);
     let mut simulation = subject.build(start());
@@ -309,7 +309,7 @@ fn twisted_grids(width: u64, height: u64) -> [Topology; 8] {
         .map(|grid| grid.replace('w', &width.to_string()).replace('h', &height.to_string()).parse().unwrap())
 }
 
-/// A glider that flies in a diagonal direction, and has a corner of its box at `front`.
+/// Returns a glider that flies in the direction (`dx`, `dy`), with the leading corner of its bounding box at `front`.
 fn glider_at(front: (i64, i64), (dx, dy): (i64, i64)) -> [(i64, i64); 5] {
     [(1, 2), (0, 1), (2, 0), (1, 0), (0, 0)].map(|(x, y)| (front.0 - dx * x, front.1 - dy * y))
 }
@@ -321,7 +321,7 @@ fn corner_towards(grid: Rect, (dx, dy): (i64, i64)) -> (i64, i64) {
 
 const DIAGONALS: [(i64, i64); 4] = [(1, 1), (-1, 1), (1, -1), (-1, -1)];
 
-/// One thing lives at a time, so nothing else wakes the tile in which it comes back.
+/// Each run has a single object, so only its crossing can wake the tile on the other side of the edge.
 fn sparse_crosses_every_twisted_edge() {
     let subject = tweaked(Engine::Sparse, Tweaks::default());
     let far_shifted = [":T940+400,520", ":T940,520-200"].map(|grid| grid.parse().unwrap());
@@ -336,7 +336,7 @@ fn sparse_crosses_every_twisted_edge() {
             let on_edge = if dx == dy { (x - 100 * dx, y) } else { (x, y - 100 * dy) };
             for (x, y) in [(x, y), on_edge] {
                 check("B3/S23", &glider_at((x - dx, y - dy), (dx, dy)), 20);
-                // Here every cell that sees the live one is born, and the second rule alternates.
+                // Under B1/S every neighbour of the lone cell is born. B017/S1 also alternates between two tables.
                 check("B1/S", &[(x - dx, y - dy)], 4);
                 check("B017/S1", &[(x - dx, y - dy)], 4);
             }
@@ -344,7 +344,7 @@ fn sparse_crosses_every_twisted_edge() {
     }
 }
 
-/// Near its corners, a vast grid is like a small one of its kind.
+/// Near its corners a huge twisted grid behaves like a small one, which the reference engine can run for comparison.
 fn sparse_costs_what_lives_on_a_vast_twisted_grid() {
     let from_nearest_corner = |simulation: &Simulation| {
         let grid = simulation.topology().grid().unwrap();
@@ -389,7 +389,7 @@ fn threads_and_abandoned_passes_change_nothing() {
     }
 }
 
-/// It is also large enough that its first passes are cut into pieces, one of which is abandoned.
+/// The grid is large enough that the first passes are cut into slices, and the test abandons a pass between two slices.
 fn a_large_grid_is_exact_in_the_default_shape() {
     let mut pair = Pair::new(
         &tweaked(Engine::Gpu, Tweaks::default()),

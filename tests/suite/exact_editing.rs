@@ -1,4 +1,4 @@
-//! Putting a paste exactly where it belongs, and working on a selection: by key, by the panel and in the window.
+//! Placing a paste precisely and working on a selection, by key, through the panel and in the real window.
 
 use egui_kittest::kittest::Queryable;
 use gigalife::{Builder, Engine, Pattern, Point, Simulation};
@@ -41,7 +41,7 @@ fn glider_at(x: i64, y: i64) -> CellSet {
     [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].map(|cell| (cell.0 + x, cell.1 + y)).into()
 }
 
-/// With its top left there.
+/// Starts a paste, and moves the floating pattern's top-left corner to (`x`, `y`).
 fn float(rig: &mut Rig, text: &str, x: i64, y: i64) {
     play(rig, [Action::Paste(text.into()), Action::GoToCell(Point::new(x, y))]);
 }
@@ -102,7 +102,7 @@ fn a_phase_that_cannot_be_had_is_refused() {
     assert_refused(rig, "larger than");
 }
 
-/// Across the corner of a torus, where the paste's box is in four pieces.
+/// Tries each paste mode across the corner of a torus, which splits the pasted rectangle into four pieces.
 fn modes_wrap(engine: Engine) {
     let rig = &mut paused(Simulation::builder().torus(70, 40).soup(0.5, 3).engine(engine));
     let wrap = |(x, y): (i64, i64)| ((x + 35) % 70 - 35, (y + 20) % 40 - 20);
@@ -112,7 +112,7 @@ fn modes_wrap(engine: Engine) {
     let outcomes = [&before | &pasted, &before ^ &pasted, &(&before - &covered) | &pasted];
     assert!(outcomes[0] != outcomes[1] && outcomes[0] != outcomes[2]);
     for expected in outcomes {
-        // It is nudged there backwards, over the seams.
+        // The paste starts in the top-left corner, and the arrow keys nudge it backwards across both edges.
         float(rig, GLIDER, -35, -20);
         press(rig, "Left Left Up Enter Shift+M");
         assert_eq!(live(&rig.runner.simulation), expected);
@@ -128,7 +128,7 @@ fn modes_keep_states() {
     let row = |states: &str| format!("x = 6, y = 1, rule = 345/2/5\n{states}!");
     float(rig, &row("ABCD.A"), 0, 0);
     press(rig, "Enter");
-    // The bits of 4 and 1 would make 5, which the rule lacks.
+    // A bitwise mix of states 4 and 1 would give state 5, which this rule does not have.
     let outcomes = [[1, 1, 3, 1, 2, 3], [0, 3, 3, 4, 2, 2], [1, 1, 0, 1, 2, 3]];
     for (mode, expected) in PasteMode::ALL.into_iter().zip(outcomes) {
         float(rig, &row("AA.ABC"), 0, 0);
@@ -154,7 +154,7 @@ fn a_selection_advances_by_itself() {
     assert_eq!(live(&rig.runner.simulation), before);
 }
 
-/// With the whole grid selected, it does to the cells what a step would.
+/// When the whole grid is selected, advancing the selection must give the same cells as a step.
 fn a_selection_advances_under_any_rule_and_grid() {
     let cases =
         [("Life", ":K12*,10", 1), ("345/2/4", ":T12,10", 1), ("LifeHistory", ":T12,10", 1), ("B017/S01", ":T12,10", 2)];
@@ -173,7 +173,7 @@ fn a_selection_is_counted_and_shrunk() {
     let rig = &mut paused(under("LifeHistory").cells(&glider_at(0, 0) | &glider_at(20, 0)));
     drag(rig, Tool::Select, (-5, -5), (5, 5));
     assert_eq!(rig.describe_selection().unwrap(), "Selection: 11 × 11 at -5, -5 | population 5");
-    // The glider's trail is in the box, and is not alive.
+    // The shrunken selection includes the glider's LifeHistory trail, but the trail does not count as population.
     play(rig, [Action::GoTo(8), Action::ShrinkSelection]);
     assert_eq!(rig.describe_selection().unwrap(), "Selection: 5 × 5 at 0, 0 | population 5");
     play(rig, [Action::ToggleRunning]);

@@ -40,7 +40,8 @@ fn faults_are_errors() {
     }
 }
 
-/// Each submission of each operation is lost in turn, after the same operation has left its result in the buffers.
+/// Each operation runs once to leave a valid result in the readback buffers. It is then repeated with each of its
+/// submissions dropped in turn, and the stale result must not pass for a new one.
 fn any_submission_that_is_lost_in_silence_is_an_error() {
     type Operation = fn(&mut Simulation) -> gigalife::Result<()>;
     let (both, copies) = (&[Loss::Everything, Loss::Work][..], &[Loss::Everything][..]);
@@ -93,7 +94,7 @@ fn a_checkpointed_run_continues() {
     }
 }
 
-/// The faults strike on the way, and in the steps past the cap that decide whether the cycle closed.
+/// The GPU fails during the run, or in the extra steps past the cap that decide whether the cycle closed.
 fn waiting_for_a_repeat_survives_a_fault() {
     for (fault, cap, period) in [("lose:50", 9000, Some(1)), ("drop:131", 131, Some(1)), ("lose:130", 130, None)] {
         let sandbox = Sandbox::new();

@@ -1,4 +1,4 @@
-//! Identifying and counting from the viewer: what is shown, and that the universe goes on meanwhile.
+//! Identifying patterns and counting objects in the viewer, which must not block the universe.
 
 use egui_kittest::kittest::Queryable;
 use gigalife::{Builder, Engine, ObjectCensus, Pattern, PatternKind, Simulation};
@@ -35,7 +35,7 @@ pub fn all() -> Vec<Trial> {
     all
 }
 
-/// Three blocks, a glider that flies away from them, and an R-pentomino at (20, -20) if it `is_active`.
+/// Builds three blocks and a glider that flies away from them. `is_active` adds an R-pentomino at (20, -20).
 fn scene(is_active: bool) -> Builder {
     let mut parts = vec![("block", -20, -20), ("block", -20, 0), ("block", 0, -20), ("glider", 5, 5)];
     parts.extend(is_active.then_some(("r-pentomino", 20, -20)));
@@ -61,7 +61,7 @@ fn the_selection_or_everything_is_identified() {
     press(rig, "I");
     assert_eq!(found(rig), Some((PatternKind::Gun, Some(30))));
 
-    // By itself it is on the plane, so it does not come round.
+    // A selection is identified alone on the unbounded plane, so the glider does not wrap around the torus.
     let rig = &mut paused(scene(true).torus(64, 64).engine(Engine::Cpu));
     drag(rig, Tool::Select, (0, 0), (10, 10));
     press(rig, "Space I Ctrl+Shift+C");
@@ -85,7 +85,7 @@ fn the_panel_shows_an_identity() {
 
 fn an_analysis_leaves_the_universe_free_and_is_cancelled() {
     for analysis in [Analysis::Identify, Analysis::SettledCensus] {
-        // It boils for ever.
+        // A soup under this rule never settles, so the analysis cannot finish.
         let soup = Simulation::builder().rule("B34/S34".parse().unwrap()).torus(300, 300).soup(0.5, 9);
         let rig = &mut paused(soup.engine(Engine::Cpu));
         [Action::Analyse(analysis), Action::GoTo(3)].into_iter().for_each(|action| rig.act(action));
@@ -110,7 +110,7 @@ fn the_panel_lists_a_census_and_visits_examples() {
     harness.get_by_label("Generation 0: 4 objects of 2 kinds");
     let mut marks = Vec::new();
     for label in ["block: 3", "block: 3", "block: 3", "block: 3", "still active: 5 cells", "glider: 1"] {
-        // The glider is only there at the census's generation.
+        // The glider has moved after a step, so visiting it must return to the generation of the census.
         ["Step", label].into_iter().for_each(|label| click(harness, label));
         let rig = &harness.state().0;
         let mark = rig.view.mark.unwrap();
@@ -137,7 +137,7 @@ fn an_example_across_the_wrap_is_placed_on_the_grid() {
     harness.get_by_label("Example 1 of 1, at 31, 31");
 }
 
-/// The R-pentomino's ash is well known.
+/// The R-pentomino is known to settle at generation 1103, leaving 8 blocks and 6 gliders among its ash.
 fn settling_takes_the_universe_along() {
     let rig = &mut paused(builtin("r-pentomino"));
     let (first, mut expected) = (live(&rig.runner.simulation), builtin("r-pentomino").build().unwrap());
@@ -157,7 +157,7 @@ fn settling_takes_the_universe_along() {
 fn settling_never_loses_an_edit() {
     let rig = &mut paused(builtin("r-pentomino"));
     play(rig, [Action::Step, Action::SelectAll]);
-    // Both reach the runner before the census can end.
+    // The runner receives the request for a census and the edit before the census can finish.
     rig.act(Action::Analyse(Analysis::SettledCensus));
     play(rig, [Action::Clear]);
     assert!(census(rig).generation >= 1103);
@@ -186,7 +186,7 @@ fn another_universe_drops_the_findings() {
 
 fn what_cannot_be_counted_is_refused() {
     let rig = &mut paused(Simulation::builder().rule("WireWorld".parse().unwrap()));
-    // At once, and not after the copy has settled.
+    // The refusal must come in the runner's first turn, and not after the universe has been run until it settles.
     rig.act(Action::Analyse(Analysis::SettledCensus));
     rig.turn();
     assert_refused(rig, "two states");

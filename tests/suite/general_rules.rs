@@ -1,4 +1,4 @@
-//! Rules with more states or a longer range: their spellings, their readers, and what marks do.
+//! Parsing and running rules with more states or a longer range, including History and Super rules.
 
 use fastrand::Rng;
 use gigalife::{Builder, Engine, Rule, Simulation};
@@ -97,7 +97,7 @@ fn refusals() {
     }
 }
 
-/// Those that need no file.
+/// Returns the strings of some random general rules, leaving out those that need a rule file.
 fn random_spellings(rng: &mut Rng) -> Vec<String> {
     let texts = random_general_rules(rng).into_iter().map(|rule| rule.to_string());
     texts.filter(|text| !text.starts_with('T')).collect()
@@ -136,7 +136,7 @@ fn mutated_strings_are_refused_or_round_trip() {
     assert!((100..3000).contains(&accepted), "{accepted}");
 }
 
-/// Reading a file compiles it, and checks that against its rows or its tree.
+/// Reading a rule file also compiles it, and checks the compiled form against the file's table or tree.
 fn mutated_rule_files_are_refused_or_compile() {
     let (mut rng, mut accepted) = (Rng::with_seed(3), 0);
     let texts = [
@@ -157,7 +157,7 @@ fn on_reference(text: &str) -> Builder {
     Simulation::builder().rule(rule(text)).engine(Engine::Reference)
 }
 
-/// With birth on 1, a lone cell gives its neighbourhood, turned half round.
+/// With birth on one neighbour, a lone cell's next generation is the neighbourhood rotated by 180 degrees.
 fn neighbourhoods_have_their_shapes() {
     let shapes = [
         ("N", "..o.. .ooo. oo.oo .ooo. ..o.."),
@@ -193,13 +193,13 @@ fn hrot_is_larger_than_life_without_the_middle() {
 }
 
 fn hrot_with_b0_is_stored_as_other_b0_rules_are() {
-    // Golly 5.1 has 12 cells.
+    // Golly 5.1 gives a population of 12 after one generation of this file.
     let mut sample =
         Simulation::builder().pattern(include_str!("../cases/hrot-b0.rle").parse().unwrap()).build().unwrap();
     sample.advance(1).unwrap();
     assert_eq!(sample.population().unwrap(), 12);
 
-    // Odd steps make the passes start on both parities.
+    // Some of the step counts are odd, so that passes start on both even and odd generations.
     let history = |text: &str, engine: Engine, grid: &str| {
         let start = random_cells(&mut Rng::with_seed(9), rect(-15, -12, 30, 24));
         let builder = on_reference(text).engine(engine).topology(grid.parse().unwrap()).cells(start);
@@ -273,7 +273,7 @@ fn logged_populations_leave_out_marks() {
     assert!(sandbox.read("plain.csv").lines().count() > 7 && sandbox.read("end.rle").contains("LifeHistory"));
 }
 
-/// The next state of a cell, with these neighbours from the north-west on in reading order.
+/// Returns the next state of a cell whose neighbours are listed in reading order. Neighbours not listed are 0.
 fn next_state(text: &str, state: u8, neighbours: &[u8]) -> u8 {
     let mut states = neighbours.to_vec();
     states.resize(8, 0);
@@ -315,9 +315,9 @@ fn super_passes_on_trails_and_labels() {
 fn walls_kill_only_neighbours() {
     assert_eq!([1, 3, 7, 8, 11, 16].map(|state| next_state("LifeSuper", state, &[1, 1, 6])), [2, 4, 0, 0, 12, 0]);
     assert_eq!([0, 6].map(|state| next_state("LifeHistory", state, &[1, 1, 1, 6])), [1, 6]);
-    // The north-east is no neighbour of a hexagon.
+    // On a hexagonal grid the north-east cell is not a neighbour, so a wall there kills nothing.
     assert_eq!([[1, 1, 6, 0], [1, 1, 0, 6]].map(|around| next_state("B2/S2HHistory", 1, &around)), [1, 2]);
-    // Under these rules no neighbour matters but a wall, so only the spelling tells which cells are neighbours.
+    // These rules keep every live cell unless a wall is beside it, so only the suffix tells which cells are neighbours.
     let wall_at = |at: usize| std::array::from_fn::<u8, 8, _>(|index| if index == at { 6 } else { 0 });
     for (text, after) in [
         ("B/S012345678History", [2, 2, 2, 2, 2, 2, 2, 2]),
@@ -328,7 +328,7 @@ fn walls_kill_only_neighbours() {
     }
 }
 
-/// An electron goes round a ring of eight. No cell ever turns to or from state 0.
+/// A WireWorld electron circles a ring of eight cells. No cell is born or dies, so only states show the period.
 fn a_cycle_is_one_of_states() {
     let sandbox = Sandbox::new();
     sandbox.write("ring.rle", "x = 5, y = 3, rule = WireWorld\n.BAC$C3.C$.3C!");

@@ -1,4 +1,4 @@
-//! Agreement with Golly, to the cell.
+//! Tests that compare gigalife with Golly, cell for cell.
 
 use std::path::{Path, PathBuf};
 
@@ -30,7 +30,7 @@ pub fn all() -> Vec<Trial> {
     all
 }
 
-/// What bgolly has at a generation. Only HashLife's macrocell output keeps the position.
+/// Runs a file in bgolly up to `generation`. Only HashLife's macrocell output keeps the pattern's position.
 fn bgolly(file: &Path, generation: u64, algorithm: &str) -> Pattern {
     let sandbox = Sandbox::new();
     let output = if algorithm == "HashLife" { "out.mc" } else { "out.rle" };
@@ -139,7 +139,7 @@ fn random_rules_on_every_grid(engine: Engine) {
                 .soup(0.4, rng.u64(..))
                 .engine(Engine::Cpu);
             soup.build().unwrap().save(sandbox.path("a.rle")).unwrap();
-            // The rule goes to Golly as it was made up, and not as gigalife would spell it.
+            // Golly is given the rule string as it was generated, so that a mistake in respelling it would show.
             let text = sandbox.read("a.rle");
             let field = text.lines().find_map(|line| line.split_once("rule = ")).unwrap().1;
             sandbox.write("a.rle", text.replace(field, &format!("{rule}{grid}")));
@@ -163,7 +163,7 @@ fn files_under(folder: &Path) -> Vec<PathBuf> {
     entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
 }
 
-/// What Golly runs a file with, and whether that can write macrocell, which keeps the position.
+/// Returns the Golly algorithm that runs a file, and whether it can write macrocell, which keeps positions.
 fn algorithm_for(file: &Path, rule: Rule) -> (&'static str, bool) {
     let name = rule.to_string();
     match name.matches('/').count() {
@@ -205,14 +205,14 @@ fn agrees_with_golly(file: &Path) -> gigalife::Result<bool> {
         _ => 60,
     })?;
     let (sandbox, output) = (Sandbox::new(), if has_position { "out.mc" } else { "out.rle" });
-    // HashLife would take far longer, one generation at a time.
+    // Macrocell files run in one stride, because HashLife is very slow at one generation a step.
     let stride = if is_tree { 16 } else { 1 };
     let arguments = format!("-q -q -s /usr/share/golly/Rules/ -i {stride} -m {} -o {output} -a", ours.generation());
     sandbox.program("bgolly", &arguments).arg(algorithm).arg(file).output().unwrap();
     Ok(agree(&ours, &load(&sandbox.path(output)).topology(Topology::UNBOUNDED).build()?, has_position))
 }
 
-/// Every pattern agrees state for state, but for those of the JvN rules and in archives, which are refused by name.
+/// Every pattern in Golly's collection must agree state for state. JvN rules and ZIP archives must be refused by name.
 fn the_collection() {
     let (mut agreed, mut problems) = (0, Vec::new());
     for file in files_under(Path::new(COLLECTION)) {

@@ -22,7 +22,7 @@ pub fn all() -> Vec<Trial> {
     ]
 }
 
-/// Each cell that is not in state 0, from the corner of their bounds. Golly's RLE keeps no position.
+/// Lists the cells that are not in state 0, relative to their bounding box, because Golly's RLE has no position.
 fn shape(simulation: &Simulation) -> Vec<(i64, i64, u8)> {
     let all = rect(-100, -100, 200, 200);
     let cells: Vec<_> = cells_of(all).zip(simulation.read_states(all).unwrap()).filter(|cell| cell.1 > 0).collect();
@@ -30,8 +30,8 @@ fn shape(simulation: &Simulation) -> Vec<(i64, i64, u8)> {
     cells.iter().map(|&((x, y), state)| (x - left, y - cells[0].0.1, state)).collect()
 }
 
-/// Runs a soup of all the states here and in Golly, which is given the rule as `spelling` and its file if it has one.
-/// Returns whether any cell is left.
+/// Runs a soup of all the rule's states on the reference engine and in Golly, and asserts that they agree. Golly gets
+/// the rule as `spelling`, with `file` as its rule file. Returns whether any cell is left.
 fn agrees(rng: &mut Rng, rule: Rule, spelling: &str, algorithm: &str, file: Option<&str>) -> bool {
     let start = || Simulation::builder().rule(rule).engine(Engine::Reference);
     let (mut ours, sandbox) = (start().build().unwrap(), Sandbox::new());
@@ -91,7 +91,7 @@ fn wolfram() {
 fn map_rules_of_each_length() {
     let mut rng = Rng::with_seed(8);
     for length in [6, 22, 22, 86] {
-        // The first character keeps empty space empty.
+        // A MAP string that starts with B has no birth on zero neighbours.
         let data: String = std::iter::once('B').chain((2..length).map(|_| rng.alphanumeric())).collect();
         for (ending, algorithm) in [("", "QuickLife"), ("", "HashLife"), ("/3", "Generations")] {
             let text = format!("MAP{data}w{ending}");

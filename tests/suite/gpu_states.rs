@@ -8,7 +8,7 @@ use crate::{internals, random_rules::*, support::*, trial};
 
 const BOSCO: &str = "R5,C0,M1,S34..58,B34..45,NM";
 
-/// A subject, a rule and a grid. Each compiles a kernel, so together they take each path about once.
+/// Each case is a subject, a rule and a grid. Kernels compile slowly, so each code path is covered about once.
 const SOUPS: &[(&str, &str, &str)] = &[
     ("gpu", "/2/3", "T256,100"),
     ("gpu", "WireWorld", "P150,97"),
@@ -65,7 +65,7 @@ fn rule_named(name: &str) -> Rule {
     match name {
         "a tree" => rule_of_file(&random_tree(&mut Rng::with_seed(1), true)),
         "a wide tree" => rule_of_file(&wide_tree()),
-        // Its counts hardly differ from cell to cell, so births go by their low bits.
+        // Neighbour counts at this range hardly differ from cell to cell, so births depend on the counts' low bits.
         "a vast diamond" => {
             let births: Vec<String> = (235_000..265_000).step_by(64).map(|at| format!("{at}-{}", at + 31)).collect();
             format!("R500,C2,S0,B{},NN", births.join(",")).parse().unwrap()
@@ -74,7 +74,7 @@ fn rule_named(name: &str) -> Rule {
     }
 }
 
-/// With 256 states. The next is a sum of the five cells, each with another weight.
+/// Returns a rule tree with 256 states, in which the next state is a weighted sum of the five von Neumann cells.
 fn wide_tree() -> String {
     let mut text = "@RULE Wide\n@TREE\nnum_states=256\nnum_neighbors=4\nnum_nodes=1025\n".to_owned();
     for node in 0..1025usize {
@@ -131,7 +131,7 @@ fn soups_and_edits_are_exact(subject: &Subject, rule: Rule, grid: &str) {
     advance(&mut pair, 1);
     let after = states(&pair.1);
     assert!(before != after && after.contains(&1) && after.contains(&0), "the soup shows too little");
-    // Blocks count from the grid's corner.
+    // Block coordinates are counted from the grid's top-left corner.
     let whole = rect(0, 0, grid.width(), grid.height());
     let blocks = rect(0, 0, grid.width().div_ceil(8), grid.height().div_ceil(8));
     let counts = |is_counted: &dyn Fn(usize) -> bool| {
@@ -147,14 +147,14 @@ fn soups_and_edits_are_exact(subject: &Subject, rule: Rule, grid: &str) {
         advance(&mut pair, generations);
     }
 
-    // A snapshot goes back into an engine of its own layout, and into another.
+    // A snapshot must restore both into the same kind of engine and into the reference engine.
     scribble(&mut pair, &mut rng, grid);
     let mut copies = Pair::new(subject, soup(topology, rule, 2));
     internals::restore_from(&mut copies.0, &pair.0).unwrap();
     internals::restore_from(&mut copies.1, &pair.0).unwrap();
     assert!(states(&copies.0) == states(&pair.1) && states(&copies.1) == states(&pair.1));
 
-    // A soup clears the higher planes.
+    // Filling with a two-state soup must clear the bit planes of the higher states.
     internals::fill(&mut pair.0, 0.5, 3).unwrap();
     internals::fill(&mut pair.1, 0.5, 3).unwrap();
     compare(&pair);
@@ -207,7 +207,7 @@ fn colours_are_summed_at_every_level(subject: &Subject) {
     }
 }
 
-/// A chequerboard has a run for each of its cells.
+/// A chequerboard neighbourhood has no two adjacent cells in a row, so it has more runs than the GPU kernel allows.
 fn too_many_runs_go_to_the_cpu() {
     let builder = || Simulation::builder().torus(9, 9).rule(rule_named("R120,C2,S6-9,B7-8,NB"));
     let error = builder().engine(Engine::Gpu).build().unwrap_err().to_string();

@@ -1,4 +1,4 @@
-//! What only `hashlife` and `auto` do: far generations, collecting garbage, and moving between engines.
+//! Tests of the `hashlife` and `auto` engines: far generations, garbage collection, and switching between engines.
 
 use std::path::Path;
 
@@ -47,7 +47,7 @@ fn a_small_store_collects_in_mid_jump() {
         [200_000, 1 << 30].map(|limit| on(Engine::HashLife, builtin("acorn").memory_limit(limit)));
     [&mut small, &mut large].into_iter().for_each(|simulation| simulation.advance(5206).unwrap());
     assert_eq!((small.population().unwrap(), small.census().unwrap()), (633, large.census().unwrap()));
-    // What was collected had to be worked out again.
+    // The small store steps more tiles, which shows that it discarded results and had to compute them again.
     assert!(internals::stats(&small).tiles_stepped > internals::stats(&large).tiles_stepped);
 }
 
@@ -76,7 +76,7 @@ fn too_little_memory_stops_and_does_not_crawl() {
         ["state", "--scene metacatacryst"].map(|start| sandbox.run(&format!("run {start} {run}")).json());
     assert!(resumed["digest"].is_string() && resumed["digest"] == unbroken["digest"]);
 
-    // Chaos fills the store over and over too, but with new squares, and is left to run.
+    // A chaotic pattern also keeps filling HashLife's store, but with new nodes, so it must be left to run.
     let mut chaos = on(Engine::HashLife, exploding().memory_limit(32 << 20));
     while internals::stats(&chaos).tiles_stepped < 2 << 20 {
         chaos.advance(64).unwrap();
@@ -87,7 +87,7 @@ fn a_stop_lands_on_a_whole_generation() {
     let (mut simulation, mut polls) = (on(Engine::HashLife, exploding()), 0..15);
     assert!(!simulation.advance_while(1 << 40, |_| polls.next().is_some()).unwrap());
     agrees_with_sparse(&simulation);
-    // The jump that was cut short is too long for this.
+    // HashLife must drop the interrupted jump, which would overshoot these three generations.
     simulation.advance(3).unwrap();
     agrees_with_sparse(&simulation);
 }
@@ -133,7 +133,7 @@ fn the_end_of_the_plane_leaves_the_last_generation_that_fits() {
             (glider.population().unwrap(), bounds.y() + bounds.height() as i64 - 1),
             (5, 4_000_000_000_000_000_000)
         );
-        // It moves a cell in four generations, and its last row was 2.
+        // The glider moves one cell every four generations, and its bottom row started at y = 2.
         assert_eq!((glider.generation(), glider.engine()), (4 * (4_000_000_000_000_000_000 - 2), Engine::HashLife));
     }
 }
@@ -150,9 +150,9 @@ fn a_change_of_stride_keeps_what_was_learnt() {
     assert!(work_of(1 << 40) < first / 4);
 }
 
-/// The first five strides make 148 generations, and the sixth is one deep jump.
+/// `verify` compares after growing strides. The first five total 148 generations, and the sixth is one jump.
 fn verify_tries_deep_jumps() {
-    // A lone cell dies at once, so a fault shows only where a stride ends.
+    // The injected cell is isolated and dies in the next generation, so the fault is seen only where a stride ends.
     let ends_at = |generation| {
         let mut faulty = on(Engine::HashLife, builtin("glider"));
         internals::sabotage(&mut faulty, generation, Point::new(5000, -9)).unwrap();
@@ -239,7 +239,7 @@ fn the_viewer_leaps_edits_and_steps_back() {
     let rig = &mut paused(internals::tweaked(builtin("gosper-gun").engine(Engine::Auto), Tweaks::default()));
     play(rig, [Action::ChangeSpeed(7 + 30)]);
     assert!(rig.summary().ends_with("paused, 2^40 a step"), "{}", rig.summary());
-    // A second's worth of steps. The gun adds a glider of 5 cells in 30 generations.
+    // A stride is one second's worth of steps. The gun adds a glider of 5 cells every 30 generations.
     play(rig, [Action::Stride]);
     let (generation, population) = (60 << 40, 36 + (10 << 40));
     assert_eq!((rig.status.generation, rig.status.population), (generation, Some(population)));
@@ -265,7 +265,7 @@ fn the_viewer_leaps_edits_and_steps_back() {
     assert_eq!(rig.status.population, Some(36));
 }
 
-/// Returns the population.
+/// Runs a file on bgolly's HashLife, and returns the final population.
 fn far_in_golly(sandbox: &Sandbox, file: &Path, generations: u64, output: &str) -> u128 {
     let mut command = sandbox.program("bgolly", &format!("-a HashLife -m {generations} {output}"));
     let text = Outcome::from(command.arg(file).output().unwrap()).out;
@@ -273,7 +273,7 @@ fn far_in_golly(sandbox: &Sandbox, file: &Path, generations: u64, output: &str) 
     last.split([':', '(']).nth(1).unwrap().trim().replace(',', "").parse().unwrap()
 }
 
-/// Golly also opens our result, and takes it to the same cells as we do.
+/// Golly also opens the file that gigalife saves, and both must agree one generation later.
 fn the_hashlife_folder_agrees_with_golly() {
     let (sandbox, mut agreed) = (Sandbox::new(), 0);
     let generations: u64 = std::env::var("GIGALIFE_FAR").map_or(66_001, |text| text.parse().unwrap());
@@ -302,7 +302,7 @@ fn the_hashlife_folder_agrees_with_golly() {
     assert!(agreed >= 25);
 }
 
-/// As Golly, lifelib and gol_engines all count them.
+/// Golly, lifelib and gol_engines all agree on the expected populations.
 fn eight_far_populations_are_right() {
     for (name, power, population) in internals::HASHLIFE_WORKLOADS {
         let mut simulation = on(Engine::Auto, Simulation::builder().file(Path::new(COLLECTION).join(name)));

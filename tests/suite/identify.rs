@@ -1,4 +1,4 @@
-//! What a pattern is: through the library, and through `identify` and `run --until-stable`.
+//! Identifying a pattern, through the library and through the `identify` and `run --until-stable` commands.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -54,7 +54,7 @@ fn motion(identity: &Identity) -> (PatternKind, Option<u64>, Option<(i64, i64)>)
     (identity.kind, identity.period, identity.displacement)
 }
 
-/// Built-in patterns, each with its top left at a place.
+/// Combines built-in patterns, each given by its name and the position of its top-left corner.
 fn placed(parts: &[(&str, i64, i64)]) -> Builder {
     let cells = |&(name, x, y): &(&str, i64, i64)| {
         set(Pattern::builtin(name).unwrap().cells()).into_iter().map(move |cell| (cell.0 + x, cell.1 + y))
@@ -106,7 +106,7 @@ fn what_will_still_collide_has_not_settled() {
     let hit_late = placed(&[("glider", 0, 0), ("block", 1_000_000_000, 1_000_000_000)]).build().unwrap();
     assert_eq!(hit_late.identify(300).unwrap().kind, Unknown);
 
-    // Each lane from a clean miss to a clean miss, against where the reference's population stops changing.
+    // On each lane across the block, the glider must settle when the reference's population stops changing.
     for lane in -10..10 {
         let start = || placed(&[("glider", 0, 0), ("block", 40 + lane, 40)]);
         let mut reference = start().engine(Engine::Reference).build().unwrap();
@@ -129,7 +129,7 @@ fn guns_and_puffers_are_told_apart() {
     let with_bystanders = identify(placed(&[("gosper-gun", 0, 0), ("figure-eight", -40, 0), ("lwss", -60, 30)]));
     assert_eq!(motion(&with_bystanders), motion(&gun));
 
-    // Its population has half the period, and here it leaves an oscillator behind, which is no gun.
+    // The switch engine's population repeats in half its period, and the oscillator left behind it is no gun.
     let puffer = identify(placed(&[("switch-engine", 0, 0), ("pentadecathlon", 300, 300)]));
     assert_eq!(motion(&puffer), (Puffer, Some(288), Some((-24, -24))));
     assert_eq!(puffer.speed.unwrap(), "c/12 diagonal");
@@ -163,15 +163,15 @@ fn a_thinned_gun_has_the_period_of_its_stream() {
 }
 
 fn what_lies_beside_a_gun_changes_nothing() {
-    // The shuttle's blocks are found again after any period, and its bees are not.
+    // The twin bees shuttle is a trap, because its blocks match after any period and its bees do not.
     for (gun, cells) in [("simkin-gun", BLOCKER), ("gosper-gun", BLOCKER), ("gosper-gun", TWIN_BEES_SHUTTLE)] {
         let [alone, among] = [builtin(gun), beside(builtin(gun), cells, (-60, 0), 0)].map(identify);
         assert_eq!((among.to_string(), among.apgcode), (alone.to_string(), alone.apgcode));
     }
 }
 
-/// Has Golly run a growth until its start is far behind. Around the source, the cells must then be the same again
-/// after the period that `identify` gives, and so far on, and after no part of that period.
+/// Identifies a gun or puffer, checks the period in Golly, and returns it. Late in the run, the cells around the source
+/// must repeat after that period and displacement, and after no divisor of the period.
 #[track_caller]
 fn period_in_golly(builder: Builder) -> u64 {
     const MARGIN: i64 = 60;
@@ -243,7 +243,8 @@ fn every_phase_and_orientation_has_one_code() {
     assert_eq!((elsewhere.apgcode.as_deref(), elsewhere.name), (Some("xq4_153"), None));
 }
 
-/// A code must open as something with the same code, which a forbidden orientation or phase would not.
+/// Each apgcode must open as a pattern with the same apgcode. That would fail if the code used an orientation or phase
+/// under which the rule behaves differently.
 fn only_a_rules_own_symmetries_count() {
     let mut rng = Rng::with_seed(16);
     // Nothing is born, and a cell lives on if it has a neighbour in its row.
@@ -264,7 +265,7 @@ fn only_a_rules_own_symmetries_count() {
         }
         assert!(!codes.is_empty(), "{rule}");
     }
-    // Two hexagons side by side, along each of the three axes.
+    // These are two adjacent hexagonal cells, along each of the three axes.
     let codes = ["2o!", "o$o!", "o$bo!"].map(|cells| identify(rle("B/S1H", cells)).apgcode.unwrap());
     assert_eq!(codes, ["xs2_3"; 3]);
 }
@@ -276,7 +277,7 @@ fn grids_agree_with_brute_force() {
         let topology: Topology = [":P4,4", ":K4*,3", ":T3,3"][round % 3].parse().unwrap();
         let start = soup(topology, rule.parse().unwrap(), round as u64);
         let mut reference = start().engine(Engine::Reference).build().unwrap();
-        // Even generations alone, since under B0 equal stored cells an odd number apart need be no cycle.
+        // Only even generations are compared, because a B0 rule may store odd generations inverted.
         let mut seen = HashMap::new();
         let (from, period) = loop {
             let now = reference.generation();
@@ -354,7 +355,7 @@ fn a_breeder_is_not_counted_in_every_generation() {
     assert_eq!(found.unwrap().unwrap().to_string(), "unknown after 12000 generations");
     assert!(looked_at.len() < 6000, "{}", looked_at.len());
 
-    // This grows just as fast until it has filled its grid, and must still be seen to settle at the very generation.
+    // This pattern grows like a breeder until it fills its grid, and must be seen to settle at that very generation.
     let flood = Simulation::builder().cells([(0, 0)]).rule("B12345678/S012345678".parse().unwrap());
     assert_eq!(
         identify(flood.topology(Topology::bounded(301, 301).unwrap())).to_string(),
@@ -365,7 +366,7 @@ fn a_breeder_is_not_counted_in_every_generation() {
 fn the_memory_limit_holds() {
     let sandbox = Sandbox::new();
     sandbox.run("identify acorn --rule B2/S -g 1e7 --memory-limit 4M").refused(2, "memory limit of 4.0 MiB");
-    // Stepping these cells takes little room, and listing them takes more than there is.
+    // These blocks take little memory to step, but listing their cells would exceed the limit.
     let blocks = || Simulation::builder().cells(cells_of(rect(0, 0, 600, 600)).filter(|(x, y)| x % 4 < 2 && y % 4 < 2));
     assert!(blocks().memory_limit(4 << 20).build().unwrap().identify(9).unwrap_err().to_string().contains("4.0 MiB"));
     assert_eq!(identify(blocks().memory_limit(64 << 20)).kind, StillLife);
@@ -381,7 +382,7 @@ fn a_limit_on_the_process_holds() {
 
 fn gollys_patterns_have_the_periods_in_their_names() {
     for (file, line) in [
-        // These two start outside their cycles. `run --until-stable` finds the same generations.
+        // The first two patterns start outside their cycles. `run --until-stable` finds the same generations.
         ("Oscillators/p138.rle", "settles at generation 136, period 138"),
         ("Guns/loafer-gun-p210.rle", "settles at generation 1051, period 210"),
         ("Bounded-Grids/agar-p3.rle", "oscillator, period 3"),
@@ -390,7 +391,7 @@ fn gollys_patterns_have_the_periods_in_their_names() {
         ("Guns/period-52-glider-gun.rle", "gun, period 52"),
         ("Guns/p59-gun-with-Snark-reflectors.rle", "gun, period 59"),
         ("Guns/gun-p165mwss.rle", "gun, period 165"),
-        // Its stream has period 34 and is eaten. Its comments give the period of its parts.
+        // This gun's period-34 stream is eaten. The file's comments give 102 as the period of its parts.
         ("Guns/pseudo-p34-gun.rle", "oscillator, period 102"),
         ("Rakes/c3-forward-rake-p159.rle", "puffer, period 159, c/3 orthogonal"),
         ("Rakes/2c5-engineless-rake-p185.rle", "puffer, period 185, 2c/5 orthogonal"),

@@ -1,4 +1,4 @@
-//! The step kernel as real cards get it, and how one is chosen.
+//! Tests of the step kernel in the configurations that real cards use, and of the tuning that chooses one.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -19,7 +19,7 @@ pub fn all() -> Vec<Trial> {
         tuning_remembers_what_really_ran[Need::Subgroups],
         a_rejected_shader_leaves_the_device_usable[Need::Gl],
     ];
-    // NVIDIA's list has every size and both kinds of gate. Without subgroups it keeps a real card's lanes.
+    // NVIDIA's candidates cover every tile size and both kinds of gate.
     let card = |vendor, subgroup_size| Card { vendor: Some(vendor), subgroup_size, ..Card::default() };
     let mut shapes = card(Vendor::Nvidia, internals::subgroup_size()).candidates();
     for vendor in Vendor::ALL {
@@ -45,7 +45,7 @@ fn a_candidate_is_exact_and_lets_tiles_sleep(shape: Shape) {
     let depth = u64::from(shape.depth);
     pair.advance(3 * depth + 1);
 
-    // Only the tile at the corner is awake, until the glider leaves it for the opposite corner.
+    // Only the corner tile is awake, until the glider wraps around to the opposite corner.
     let glider = [(1, 2), (0, 1), (2, 0), (1, 0), (0, 0)].map(|(x, y)| (grid.x() + 14 + x, grid.y() + 14 + y));
     pair.write(grid, &glider.into());
     pair.advance(96);

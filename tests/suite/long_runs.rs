@@ -1,4 +1,4 @@
-//! Waiting for a repeat, and checkpoints.
+//! Tests of long runs: finding cycles, and saving and resuming checkpoints.
 
 use std::{collections::HashMap, time::Duration};
 
@@ -71,7 +71,7 @@ fn cycles_agree_with_brute_force() {
     }
 }
 
-/// Sparse soups on tori large enough for gliders to survive, run for many laps with no cap in sight.
+/// These sparse soups lie on tori that are large enough for gliders to survive, which gives periods of many laps.
 fn long_cycles_agree_with_brute_force() {
     let mut long_periods = 0;
     for seed in 0..60 {
@@ -119,7 +119,7 @@ fn until_stable_reports_nothing_past_the_cycle() {
     assert!(capped["period"].is_null() && capped["stable_from"].is_null() && capped["generation"] == 500);
 }
 
-/// The frames of these 200 generations are more than may be held back, so bursts are forced on the way.
+/// These 200 generations make more frames than `--until-stable` may hold back, which forces early checks for a cycle.
 fn until_stable_keeps_a_limited_backlog() {
     let sandbox = Sandbox::new();
     let run = "run --size 2048 --rule B34/S34 --engine cpu -g 200 --every 2 --scale 0.05";
@@ -134,7 +134,7 @@ fn until_stable_at_the_limits() {
         sandbox.write("a.rle", format!("#CXRLE Gen={generation}\nx = 3, y = 1\n3o!"));
         sandbox.run(&format!("run a.rle --until-stable {options}")).refused(2, "2^64");
     }
-    // The glider leaves the plane soon after the cap, which is no concern of this run.
+    // The glider reaches the end of the plane soon after the cap, which must not make this run fail.
     sandbox.write("a.rle", "#CXRLE Pos=3999999999999999900,0\nx = 3, y = 3\nbo$2bo$3o!");
     assert!(sandbox.run("run a.rle --until-stable -g 380").ok().contains("not yet repeating"));
 }
@@ -209,7 +209,7 @@ fn a_result_too_large_for_its_format_is_kept() {
     assert_eq!(generation_in(&sandbox, "b.cells.rle"), Some(280_000));
 }
 
-/// Whatever is cut or changed, the file is refused or holds the same universe.
+/// A checkpoint that is truncated or has a flipped bit must either be refused or still hold the same universe.
 fn damaged_checkpoints_are_refused() {
     let sandbox = Sandbox::new();
     for universe in ["acorn", "--size 24x16 --engine cpu"] {
@@ -256,9 +256,9 @@ fn a_failed_write_leaves_the_last_good_file() {
     assert_eq!((sandbox.read("a.rle").as_str(), std::fs::read_dir(sandbox.path("")).unwrap().count()), ("o!", 1));
 }
 
-/// The acorn grows until its file passes the limit.
+/// The acorn grows until its checkpoint exceeds the limit on file size.
 fn a_failed_checkpoint_names_the_last_good_one() {
-    // A save on the way, the last one beside an output that fails too, and the first of a resumed run.
+    // The write fails at a periodic save, at the final save beside a failing output, and at a resumed run's first save.
     for (run, generations) in [
         ("acorn -g 5000 --every 10 --checkpoint-every 0", 1..5000),
         ("acorn -g 5000 -o out.rle", 0..1),

@@ -1,4 +1,4 @@
-//! The ways in which a run could lose its files, or another's.
+//! Tests that a run never loses its own files or those of another run.
 
 use libtest_mimic::Trial;
 
@@ -131,7 +131,7 @@ fn an_input_in_another_format_is_kept() {
     sandbox.run("run glider --checkpoint mine").refused(0, "kept as mine.old");
 }
 
-/// A run that goes on until it is stopped, once it has saved its first checkpoint.
+/// Starts a run that goes on until it is stopped, and returns once the run has saved its first checkpoint.
 fn endless(sandbox: &Sandbox, mut command: std::process::Command) -> std::process::Child {
     let child = command.args(format!("run gosper-gun -g 999999999999 {FILES}").split(' ')).spawn().unwrap();
     eventually("the first checkpoint", || sandbox.path("state").exists().then_some(()));
@@ -169,7 +169,7 @@ fn a_hang_up_or_a_doubled_interrupt_saves() {
     }
 }
 
-/// Written whole, each of these files would be gigabytes.
+/// Each of these outputs would be gigabytes if the signal did not interrupt the write.
 fn a_signal_interrupts_a_long_write() {
     let run = "run --scene spacefiller --engine hashlife -g 100000";
     let digest = Sandbox::new().run(&format!("{run} --json")).json()["digest"].clone();
@@ -205,7 +205,7 @@ fn a_signal_interrupts_a_long_write() {
 fn a_limit_on_the_process_stops_and_saves() {
     for more in ["--engine sparse", "--engine sparse --memory-limit 8G", "--engine hashlife", "--memory-limit 8G"] {
         let sandbox = Sandbox::new();
-        // Far-flung seeds take memory quickly, and with little stepping. They differ, so a tree cannot share them.
+        // Widely spaced seeds use up memory with little stepping. They differ, so HashLife cannot share them.
         let is_alive = |&(seed, bit): &(i64, i64)| ((seed + 1) * 2_654_435_761) >> bit & 1 == 1;
         let line = |(seed, bit): (i64, i64)| format!("{} {}\n", 2000 * seed + bit % 4, bit / 4);
         let cells: String = cells_of(rect(0, 0, 3000, 12)).filter(is_alive).map(line).collect();

@@ -1,4 +1,4 @@
-//! Every test. One that needs what the machine lacks is ignored, and fails under `--include-ignored`.
+//! The test suite. A test that needs something the machine lacks is ignored, and fails under `--include-ignored`.
 
 mod arrays;
 mod census;
@@ -54,7 +54,7 @@ enum Need {
     Vulkan,
     Subgroups,
     Golly,
-    /// The cargo feature, and Open MPI.
+    /// The `mpi` cargo feature must be on, and Open MPI installed.
     Mpi,
     Program(&'static str),
 }

@@ -1,4 +1,4 @@
-//! Births, deaths, density and bounds: every engine's against the reference's cells, and in logs.
+//! Births, deaths, density and bounds, as every engine measures them and as logs record them.
 
 use fastrand::Rng;
 use gigalife::{Builder, Engine, Simulation};
@@ -14,7 +14,7 @@ use crate::{
 const BOSCO: &str = "R5,C0,M1,S34..58,B34..45,NM";
 const ALL: &str = "--log-columns population,births,deaths,density,bounds";
 
-/// A subject, a rule and a grid. On the GPU each compiles a kernel, so together they take each path about once.
+/// Each case is a subject, a rule and a grid. Kernels compile slowly, so each code path is covered about once.
 const CASES: &[(&str, &str, &str)] = &[
     ("gpu", "B3/S23", ":T301,203"),
     ("gpu", "B017/S1", ":T150,97"),
@@ -79,7 +79,7 @@ pub fn all() -> Vec<Trial> {
     all
 }
 
-/// The figures follow from the reference's live cells alone.
+/// Checks the engine's measurements against figures that are computed from the reference's live cells.
 fn measure_both(pair: &mut Pair, generations: u64, every: u64) {
     let mut found = pair.0.measure(generations, every).unwrap().into_iter();
     for _ in 0..generations {
@@ -126,7 +126,7 @@ fn series_are_exact(subject: &Subject, rule: &str, grid: &str) {
     pair.compare();
 }
 
-/// Blocks fill a diamond, whose tips lie in tiles that never wake. A glider leaves it, and a lone cell dies.
+/// Blocks fill a diamond whose tips lie in tiles that are never stepped. A glider and a lone cell change the bounds.
 fn sleeping_tiles_give_bounds(subject: &Subject) {
     let (across, down) = if subject.engine == Engine::Gpu { (600, 60) } else { (900, 500) };
     let mut cells = vec![(across + 90, down + 9)];
@@ -207,7 +207,7 @@ fn a_resumed_log_keeps_its_columns() {
     }
 }
 
-/// A full square loses all but its corners, and gains a row along each side.
+/// In one generation, a full square of side 2^40 loses all but its corners, and gains a row along each side.
 fn births_pass_64_bits() {
     let sandbox = Sandbox::new();
     let mut text = format!("[M2]\n{}\n", "********$".repeat(8));

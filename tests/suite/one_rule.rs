@@ -32,13 +32,13 @@ fn contents(sandbox: &Sandbox) -> Folder {
     sandbox.names().into_iter().map(|name| (name.clone(), std::fs::read(sandbox.path(&name)).unwrap())).collect()
 }
 
-/// The files `f0.EXTENSION`, `f1.EXTENSION` and so on, which must have no gap.
+/// Returns the contents of `f0.EXTENSION`, `f1.EXTENSION` and so on, and panics if the numbering has a gap.
 fn frames(folder: &Folder, extension: &str) -> Vec<Vec<u8>> {
     let count = folder.keys().filter(|name| name.starts_with('f') && name.ends_with(extension)).count();
     (0..count).map(|number| folder[&format!("f{number}.{extension}")].clone()).collect()
 }
 
-/// Whether each frame's cells come from those of the frame before, by the reference.
+/// Whether the reference engine turns each frame's cells into those of the next frame.
 fn is_one_film(frames: &[Vec<u8>]) -> bool {
     frames.windows(2).all(|pair| {
         let [before, after] = [0, 1].map(|index| Pattern::read(&pair[index][..]).unwrap());
@@ -50,7 +50,7 @@ fn is_one_film(frames: &[Vec<u8>]) -> bool {
 }
 
 fn random_commands_keep_what_they_may_not_replace() {
-    // Few names serve every purpose, so that they collide.
+    // Inputs, outputs, logs and checkpoints all draw from these few names, so that they often collide.
     const NAMES: [&str; 8] = ["a.rle", "b.rle", "a.rle.old", "f1.rle", "c.pbm", "d.csv", "e.gif", "g.png"];
     let (mut ran, mut refused, mut set_aside) = (0, 0, 0);
     for seed in 0..fuzz_rounds(12) {
@@ -89,7 +89,7 @@ fn random_commands_keep_what_they_may_not_replace() {
                 let was_resumed = input.is_some() && input == checkpoint;
                 let is_earlier_film = name == "e.gif" && was_resumed && start > Some(0) && input == last_checkpoint;
                 let is_named_output = is(output) && (!is(input) || is_whole) && !is_earlier_film;
-                // The closing row of the earlier run is dropped, and so are those that are done again.
+                // A continued log may drop the earlier run's closing row, and any rows that the new run repeats.
                 let is_in_new_log = |row: &str| {
                     let generation = row.split(',').next().unwrap().parse().ok();
                     generation >= start.or(Some(0)) || sandbox.read(name).lines().any(|new| new == row)
@@ -192,7 +192,7 @@ fn every_format_can_be_numbered() {
         });
         assert!(frames(&contents(&sandbox), extension) == alone, "{extension}");
     }
-    // The search steps past the end of the cycle, and the frames from there are taken back.
+    // The cycle search steps past the end of the cycle, and the frames that it wrote there must be removed.
     let sandbox = Sandbox::new();
     sandbox.run("run diehard --until-stable --every 50 -o f%d.rle").ok();
     let film = frames(&contents(&sandbox), "rle");
@@ -267,7 +267,7 @@ fn a_fresh_run_leaves_no_mix_of_two_films() {
     sandbox.run("run glider -g 1 -o f%d.rle").refused(0, "has 4 frames from an earlier run");
     let second = contents(&sandbox);
     assert!(frames(&second, "rle").len() == 2 && frames(&second, "rle.old") == frames(&first, "rle"));
-    // The frames under this name are now another film's, so the first run cannot go on in them.
+    // The numbered frames now belong to another run, so the resumed first run must set them aside.
     sandbox.run("run glider -g 5 -o f%d.rle").ok();
     sandbox.run("run state -g 1 -o f%d.rle").refused(0, "has 6 frames");
     assert!(is_one_film(&frames(&contents(&sandbox), "rle")));

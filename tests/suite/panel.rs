@@ -1,4 +1,4 @@
-//! The panel, clicked and typed in through its accessibility tree.
+//! Tests of the viewer's panel, which click and type through its accessibility tree.
 
 use egui_kittest::{Harness, kittest::Queryable};
 use gigalife::{Engine, Simulation};
@@ -77,7 +77,7 @@ fn the_form_shows_errors_in_place() {
     click(harness, "Universe");
     type_into(harness, "Rule", "B9/S");
     click(harness, "Apply");
-    // Above the form, and over the universe.
+    // The error is shown twice: above the form, and over the universe.
     let errors: Vec<_> = harness.query_all_by_label_contains("8 neighbours, not 9").map(|error| error.rect()).collect();
     let field = harness.get_by_role_and_label(egui::Role::TextInput, "Rule").rect();
     assert!(

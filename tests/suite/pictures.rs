@@ -1,4 +1,4 @@
-//! Heat, age and contrast, on every engine, against sums over the reference's cells.
+//! Heat, age and contrast in pictures, checked on every engine against sums over the reference's cells.
 
 use std::collections::HashMap;
 
@@ -46,12 +46,12 @@ pub fn all() -> Vec<Trial> {
 
 const SIZE: [i64; 2] = [701, 603];
 
-/// Thin enough that some of it dies out, and some tiles empty.
+/// This soup is thin enough that parts of it die out and leave some tiles empty.
 fn soup() -> Builder {
     Simulation::builder().torus(SIZE[0] as u64, SIZE[1] as u64).soup(0.07, 3)
 }
 
-/// Generations to step, the view's centre, and its level. The views pan, cross both seams, and zoom both ways.
+/// Each stop is the generations to step, the view's centre and its zoom level. The views pan, wrap and zoom both ways.
 const TOUR: [(u64, (i64, i64), u32); 16] = [
     (1, (0, 0), 0),
     (1, (9, -7), 0),
@@ -86,7 +86,7 @@ fn look_at(
     area
 }
 
-/// The formula of docs/viewer.md, a block at a time.
+/// Checks the heat of every block against the formula in docs/viewer.md.
 fn heat_matches(builder: Builder) {
     let (mut simulation, mut observer) = (builder.build().unwrap(), Observer::default());
     let mut reference = soup().engine(Engine::Reference).build().unwrap();
@@ -138,7 +138,7 @@ fn heat_matches(builder: Builder) {
 }
 
 fn the_device_colours_as_the_host_does() {
-    // The acorn leaves most tiles empty, and from far enough away is less than the smallest share of a block.
+    // The acorn leaves most tiles empty. From far away it fills less of a block than the lowest density that is drawn.
     let acorn = || {
         let cells = live(&builtin("acorn").build().unwrap()).into_iter().map(|(x, y)| (x + 330, y + 270));
         soup().cells(cells)
@@ -158,7 +158,7 @@ fn the_device_colours_as_the_host_does() {
                 };
                 colours.into_iter().flat_map(u32::to_le_bytes).collect::<Vec<u8>>()
             });
-            // Rounding may pick the next shade.
+            // Rounding may make the device and the host pick neighbouring shades.
             let worst = device.iter().zip(&host).map(|(a, b)| a.abs_diff(*b)).max().unwrap();
             assert!(device.len() == host.len() && worst <= 8, "{colouring:?} at level {level} differs by {worst}");
         }
@@ -166,7 +166,7 @@ fn the_device_colours_as_the_host_does() {
 }
 
 fn ages_count_generations() {
-    // A block, and a blinker whose ends are born again and again.
+    // The cells are a block, and a blinker whose ends are born again every second generation.
     let cells = [(0, 0), (1, 0), (0, 1), (1, 1), (9, 0), (10, 0), (11, 0)];
     let (mut simulation, mut observer) = (Simulation::builder().cells(cells).build().unwrap(), Observer::default());
     let area = look_at(&mut observer, &simulation, (0, 0), 0, Colouring::Age);
@@ -191,7 +191,7 @@ fn frame_of(simulation: &Simulation, colouring: Colouring, theme: Theme, scale: 
     Renderer::new(colouring, theme, [120, 120]).frame(simulation, shot, 0.0).unwrap()
 }
 
-/// The widest range of any channel, without the last hundredth at each end.
+/// Returns the widest range of any colour channel, ignoring the highest and lowest 1% of the pixels.
 fn spread(frame: &Frame) -> u8 {
     let range = |channel: usize| {
         let mut values: Vec<u8> = frame.pixels.iter().map(|pixel| pixel[channel]).collect();
@@ -253,7 +253,7 @@ fn one_glider_shows_in_an_empty_universe() {
     }
 }
 
-/// A jump from open space into a soup takes many frames to be followed.
+/// When the camera jumps from empty space into a soup, the contrast must adapt over many frames.
 fn the_contrast_changes_slowly() {
     let cells =
         Simulation::builder().torus(2400, 2400).soup(0.5, 1).engine(Engine::Cpu).build().unwrap().live_cells().unwrap();

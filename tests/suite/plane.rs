@@ -1,4 +1,4 @@
-//! The suite that every engine passes on the unbounded plane, in every way that it can be set up.
+//! The tests that every engine must pass on the unbounded plane, under each of its settings.
 
 use fastrand::Rng;
 use gigalife::{Engine, Rule, Simulation};
@@ -70,8 +70,8 @@ fn rules(subject: &Subject) {
     }
 }
 
-/// The second rule has B0, and so steps by another table in odd generations. A torus too large for its
-/// edges to matter can follow further than the reference.
+/// The second rule has B0, so it uses another table in odd generations. The expected cells come from `sparse` on a
+/// torus that is too large for its edges to matter, because the reference engine would be too slow.
 fn any_strides_and_edits(subject: &Subject) {
     let mut rng = Rng::with_seed(7);
     for (rule, longest) in [("B3/S23", 700), ("B013568/S01", 40), ("B3/S2-i34q", 400)] {
@@ -142,7 +142,7 @@ fn a_stop_lands_on_a_whole_generation(subject: &Subject) {
             asked = now;
             now == before
         };
-        // A rival's one turn may take it all the way.
+        // Under `auto`, HashLife may reach the target in a single turn, before the callback can stop it.
         let has_arrived = simulation.advance_while(1 << 60, keep_going).unwrap();
         let now = simulation.generation();
         assert!(now > before && now == if has_arrived { before + (1 << 60) } else { asked });

@@ -1,4 +1,4 @@
-//! Results that others have published, and the faults that users met in other programs.
+//! Published results, and patterns on which users have reported faults in other Life programs.
 
 use gigalife::{Engine, ErrorKind, Simulation};
 use libtest_mimic::Trial;
@@ -107,7 +107,7 @@ fn the_memory_limit_stops_on_a_whole_generation() {
     free.advance(limited.generation()).unwrap();
     assert_eq!(limited.census().unwrap(), free.census().unwrap());
 
-    // A glider leaves no tiles behind it.
+    // The tiles that a glider has left must be freed, or this run would exceed the memory limit.
     let mut glider = builtin("glider").memory_limit(20_000).build().unwrap();
     glider.advance(200_000).unwrap();
     assert_eq!(glider.census().unwrap().bounds(), Some(rect(50_000, 50_000, 3, 3)));

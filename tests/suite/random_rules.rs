@@ -13,7 +13,7 @@ pub const TABLE_KINDS: [(&str, usize, &str); 4] = [
     ("oneDimensional", 2, "none permute reflect"),
 ];
 
-/// One or more of each family and each compiled form.
+/// Returns at least one random rule of each family and of each compiled form.
 pub fn random_general_rules(rng: &mut Rng) -> Vec<Rule> {
     let (few, many) = (rng.u16(3..=8), rng.u16(9..=256));
     let strings = [
@@ -35,13 +35,13 @@ pub fn random_general_rules(rng: &mut Rng) -> Vec<Rule> {
     parsed.into_iter().chain(files.iter().map(|text| rule_of_file(text))).collect()
 }
 
-/// The file starts with `@RULE name`.
+/// Reads a rule from the text of a rule file that starts with `@RULE name`.
 pub fn rule_of_file(text: &str) -> Rule {
     let name = text.split_whitespace().nth(1).unwrap();
     internals::rule_from_file(name, text).unwrap_or_else(|error| panic!("{error}\n{text}"))
 }
 
-/// A two-state rule of any family, with no birth on 0.
+/// Returns a random two-state rule of any family, with no birth on zero neighbours.
 fn random_base(rng: &mut Rng) -> String {
     match rng.choice([0, 0, 3, 4, 5, 6]).unwrap() {
         6 => Rule::from_fn(|cells| cells.live_neighbours() > 0 && rng.u8(..5) < 2).to_string(),
@@ -57,7 +57,7 @@ pub fn random_generations(rng: &mut Rng, states: u16) -> String {
     }
 }
 
-/// The shape is `M`, `N` or `C`. Births start at low counts, so that soups last.
+/// `shape` is `M`, `N` or `C`, as in the rule string. Births start at low counts, so that soups do not die out.
 pub fn random_larger_than_life(rng: &mut Rng, shape: char) -> String {
     let range = rng.u32(1..=5);
     let cells = if shape == 'M' { 4 * range * (range + 1) } else { 2 * range * (range + 1) };
@@ -75,7 +75,7 @@ pub fn random_hrot(rng: &mut Rng) -> String {
         '@' => format!("@{}", (0..range * (range + 1)).map(|_| format!("{:x}", rng.u8(1..16))).collect::<String>()),
         letter => letter.to_string(),
     };
-    // Every shape has this many cells.
+    // Every neighbourhood shape has at least this many cells.
     let most = 3 * range;
     let mut list =
         |first: u32| (first..=most).filter(|_| rng.bool()).map(|n| n.to_string()).collect::<Vec<_>>().join(",");
@@ -87,7 +87,7 @@ fn table_head(rng: &mut Rng, states: usize, neighbourhood: &str, symmetry: &str)
     format!("@RULE {name}\n@TABLE\nn_states:{states}\nneighborhood:{neighbourhood}\nsymmetries:{symmetry}\n")
 }
 
-/// Its rows overlap and bind variables, so that priorities matter.
+/// Returns a random rule table. Its rows overlap and bind variables, so that their order matters.
 pub fn random_table(rng: &mut Rng, neighbourhood: &str, neighbours: usize, symmetry: &str) -> String {
     let states = rng.usize(3..=5);
     let mut text = table_head(rng, states, neighbourhood, symmetry);
@@ -117,7 +117,7 @@ pub fn random_table(rng: &mut Rng, neighbourhood: &str, neighbours: usize, symme
     text
 }
 
-/// Cells heed only whether just one neighbour is in state 2 or 3.
+/// Returns a rule table of the gated form, in which a cell only asks whether just one neighbour is in state 2 or 3.
 fn random_gated_table(rng: &mut Rng) -> String {
     let states = rng.usize(5..=7);
     let mut text = table_head(rng, states, "vonNeumann", "rotate4") + "var seen={2,3}\n";
@@ -143,7 +143,7 @@ pub fn random_tree(rng: &mut Rng, with_corners: bool) -> String {
         let children = if level == 1 { 0..states } else { WIDTH * (level - 2)..WIDTH * (level - 1) };
         text += &level.to_string();
         for state in 0..states {
-            // Empty space goes through the first node of each level.
+            // An empty neighbourhood passes through the first node of each level, and must lead to state 0.
             let is_empty = node % WIDTH == 0 && state == 0;
             text += &format!(" {}", if is_empty { children.start } else { rng.usize(children.clone()) });
         }

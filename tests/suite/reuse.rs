@@ -1,4 +1,4 @@
-//! What a sweep needs of the library: a shared device, refilling, copies, and arrays in and out.
+//! Library features for parameter sweeps: a shared device, refilling, copying, and reading cells as arrays.
 
 use fastrand::Rng;
 use gigalife::{Engine, ErrorKind, GridKind, Input, Pattern, Simulation, Topology};
@@ -72,7 +72,7 @@ fn arrays_hold_the_live_cells() {
         let life = Simulation::builder().torus(333, 150).soup(0.4, 2).engine(engine).build().unwrap();
         let cells = live(&life);
         for _ in 0..20 {
-            // Some reach off the grid.
+            // Some of these rectangles reach beyond the grid.
             let part = random_rect(&mut rng, rect(-200, -100, 400, 200), 300);
             let states: Vec<u8> = cells_of(part).map(|cell| cells.contains(&cell).into()).collect();
             assert_eq!(life.read_states(part).unwrap(), states);

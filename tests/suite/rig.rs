@@ -1,4 +1,4 @@
-//! A viewer and its runner on one thread, with a clock of their own.
+//! A viewer and its runner that take turns on one thread, under a simulated clock.
 
 use std::{
     ops::{Deref, DerefMut},
@@ -37,7 +37,7 @@ impl Rig {
         Self { viewer, runner, now: Instant::now() }
     }
 
-    /// A frame, and a piece of the runner's work. Returns when that has more.
+    /// Gives the viewer one frame and the runner one slice of work. Returns the time at which the runner has more work.
     pub fn turn(&mut self) -> Option<Instant> {
         self.viewer.begin_frame(self.now);
         self.viewer.note_shown(Duration::ZERO);
@@ -47,7 +47,7 @@ impl Rig {
         more_work
     }
 
-    /// Lets time pass, a millisecond at a time.
+    /// Advances the simulated clock a millisecond at a time, and does the work that falls due.
     pub fn pass(&mut self, milliseconds: u64) {
         for _ in 0..milliseconds {
             while self.turn() == Some(self.now) {}
@@ -55,7 +55,7 @@ impl Rig {
         }
     }
 
-    /// Until nothing more would happen by itself, or else until the universe runs.
+    /// Takes turns until nothing more would happen without input, or until the universe is running.
     pub fn settle(&mut self) {
         loop {
             let more_work = self.turn();
@@ -75,7 +75,7 @@ impl Rig {
     }
 }
 
-/// In plain colours, with its work done.
+/// Opens a paused viewer in plain colours, and waits until its first picture is ready.
 pub fn paused(builder: Builder) -> Rig {
     let mut rig = Rig::new(builder, Colouring::Plain, Opening { is_paused: true, ..Opening::default() });
     rig.settle();
@@ -98,7 +98,7 @@ pub fn drag(rig: &mut Rig, tool: Tool, from: (i64, i64), to: (i64, i64)) {
     play(rig, [Action::UseTool(tool), from, Action::Press, to, Action::Release]);
 }
 
-/// Each is named as in the help, such as `Shift+Left`.
+/// Presses keys, which are separated by spaces and named as in the help, such as `Shift+Left`.
 pub fn press(rig: &mut Rig, chords: &str) {
     for chord in chords.split(' ') {
         let scope = if rig.editor.floating.is_some() { keys::Scope::Paste } else { keys::Scope::Window };
@@ -108,7 +108,7 @@ pub fn press(rig: &mut Rig, chords: &str) {
     }
 }
 
-/// Takes the message, which has to be an error with this cause.
+/// Takes the viewer's message, and asserts that it is an error that contains `cause`.
 #[track_caller]
 pub fn assert_refused(rig: &mut Rig, cause: &str) {
     let message = rig.message.take();

@@ -22,7 +22,7 @@ pub fn all() -> Vec<Trial> {
     ]
 }
 
-/// A rule in which a lone cell in state 1 takes this state, and there is none higher.
+/// Returns a rule file in which a lone cell in state 1 changes to `state`, which is also the rule's highest state.
 pub fn drift(name: &str, state: u8) -> String {
     let settings = format!("n_states:{}\nneighborhood:vonNeumann\nsymmetries:none", u16::from(state) + 1);
     format!("@RULE {name}\n\nSome ``` words.\n@TABLE\n{settings}\n1,0,0,0,0,{state} # the one change\n")
@@ -51,7 +51,7 @@ fn the_nearest_file_wins() {
         assert_eq!(after_a_step(&sandbox, &format!("patterns/a.rle {paths}")), letter);
         assert_eq!(after_a_step(&sandbox, &format!("patterns/a.rle {paths} --rule Drift")), letter);
     }
-    // It has a state that the other files lack.
+    // The rule inside this pattern file has a state that the rule files on disk lack.
     sandbox.write("patterns/b.rle", format!("x = 3, y = 1, rule = Drift\nA.E!\nprose\n{}", drift("Drift", 5)));
     assert_eq!(after_a_step(&sandbox, &format!("patterns/b.rle {paths}")), "E.E");
     assert_eq!(after_a_step(&sandbox, "patterns/a.rle --rule second/Drift.rule:P3,1"), ".B.");
@@ -81,7 +81,7 @@ fn no_file_takes_the_place_of_a_built_in_rule() {
     }
     assert_eq!(after_a_step(&sandbox, "a.rle --rule WireWorld.rule"), "C.C");
 
-    // A table of the same rule is no conflict, until one of its rows is missing.
+    // A WireWorld.rule that behaves like the built-in rule is accepted, and is refused once a row is missing.
     let variables =
         |name: char, states: &str| (1..=8).map(|n| format!("var {name}{n}={{{states}}}\n")).collect::<String>();
     let table = format!(
@@ -179,7 +179,7 @@ fn rule_files_may_be_in_any_encoding() {
 }
 
 fn saved_files_carry_their_rule() {
-    // The last names are those of built-in rules, and none that a header could hold.
+    // Three of the names belong to built-in rules, and the last could not be written in an RLE header.
     for name in ["Drift", "WireWorld", "Seeds", "LifeHistory", "a b,c=d"] {
         let (here, elsewhere) = (Sandbox::new(), Sandbox::new());
         let path = here.path(&format!("{name}.rule"));

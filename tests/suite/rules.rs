@@ -60,10 +60,10 @@ fn spellings() {
 }
 
 fn map_spellings() {
-    // In each neighbourhood, the rule that copies the cell of the index's lowest bit.
+    // For each neighbourhood, this MAP rule copies the neighbour that is the lowest bit of the table's index.
     for (quads, (dx, dy)) in [(21, (1, 1)), (5, (0, -1)), (1, (0, 1))] {
         let expected = Rule::from_fn(|cells| cells.get(dx, dy));
-        // The last character holds two bits of the table, and four that mean nothing.
+        // The last base64 character holds two bits of the table, and four padding bits that must be ignored.
         for last in "QRSTUVWXYZabcdef".chars() {
             for padding in ["", "=", "==", "==="] {
                 let text = format!("MAP{}V{last}{padding}", "VVVV".repeat(quads));
@@ -76,7 +76,7 @@ fn map_spellings() {
     assert_eq!(with_symbols.parse::<Rule>().unwrap().to_string(), with_symbols);
 }
 
-/// The cells are bgolly's.
+/// The expected cells are those that bgolly gives for the same file.
 fn a_hexagonal_map_rule_is_saved_with_all_its_bits() {
     let pattern: gigalife::Pattern = include_str!("../cases/hex-map-22.rle").parse().unwrap();
     assert_eq!(pattern.rule().unwrap().to_string().len(), "MAP".len() + 86);
@@ -112,7 +112,7 @@ fn refusals() {
     assert!(Rule::from_counts([9], []).is_err());
 }
 
-/// Compiling checks the circuit on all 512 neighbourhoods.
+/// Compiling a rule also checks its circuit on all 512 neighbourhoods.
 fn canonical_spellings_round_trip_and_compile() {
     let mut rng = Rng::with_seed(1);
     for family in 0..42 {

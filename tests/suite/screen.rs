@@ -1,4 +1,4 @@
-//! The real window, under Xvfb and under Weston.
+//! Tests that open the real window, under Xvfb and under Weston.
 
 use std::{
     io::{BufRead, BufReader},
@@ -46,7 +46,7 @@ impl Drop for Stopped {
 const WIDTH: i64 = 1280;
 const HEIGHT: i64 = 800;
 
-/// gigalife on a screen of its own, with the panel hidden, so the middle of the screen is the camera's.
+/// The program on a virtual screen of its own. The panel is hidden, so the camera's centre is the middle of the screen.
 pub struct Desktop {
     program: Stopped,
     server: Stopped,
@@ -56,7 +56,7 @@ pub struct Desktop {
 }
 
 impl Desktop {
-    /// In plain colours, unless the arguments name others.
+    /// Opens the window with `fault` injected. It has plain colours unless `arguments` has `--colours`.
     pub fn open(arguments: &str, fault: &str) -> Self {
         Self::open_with(arguments, &[("GIGALIFE_INJECT", fault)])
     }
@@ -68,7 +68,7 @@ impl Desktop {
         desktop
     }
 
-    /// `command` gives the one that starts the program.
+    /// Opens the window with the command that `command` returns.
     pub fn open_by(command: impl FnOnce(&Sandbox) -> Command) -> Self {
         let mut desktop = Self::start_by(command);
         desktop.find_window("generation");
@@ -78,7 +78,7 @@ impl Desktop {
     fn start(arguments: &str, variables: &[(&str, &str)]) -> Self {
         Self::start_by(|sandbox| {
             let mut command = sandbox.command(arguments);
-            // The only file dialog is one that a test puts in the sandbox.
+            // With this PATH, the program finds no file dialog unless the test puts one in the sandbox.
             command.env("PATH", sandbox.path("")).envs(variables.iter().copied());
             command
         })
@@ -103,7 +103,7 @@ impl Desktop {
         Self { program: Stopped(command.spawn().unwrap()), server, sandbox, display, window: String::new() }
     }
 
-    /// By the first word of its status.
+    /// Waits for the window whose title's status starts with `word`, focuses it, and hides the panel.
     fn find_window(&mut self, word: &str) {
         self.window = eventually("the window", || {
             Some(self.xdotool(&format!("search --name gigalife...{word}")).trim().to_owned())
@@ -125,7 +125,7 @@ impl Desktop {
         eventually(text, || self.xdotool(&format!("getwindowname {}", self.window)).contains(text).then_some(()));
     }
 
-    /// The colour at any offset from the middle.
+    /// Captures the screen, and returns a function that gives the colour at an offset from its middle.
     fn screen(&self) -> impl Fn(i64, i64) -> [u8; 3] + use<> {
         let mut dump = std::fs::read(self.sandbox.path("Xvfb_screen0")).unwrap();
         let pixels = dump.split_off(dump.len() - (4 * WIDTH * HEIGHT) as usize);
@@ -137,7 +137,7 @@ impl Desktop {
         eventually(what, || check(&self.screen()).then_some(()));
     }
 
-    /// With the corner of the cell `centre` in the middle of the screen, and cells of this many pixels.
+    /// Waits until the screen shows the cells, `size` pixels wide, with the corner of cell `centre` in the middle.
     #[track_caller]
     fn await_cells(&self, expected: &Simulation, centre: (i64, i64), size: i64) {
         let (cells, grid) = (live(expected), expected.topology().grid().unwrap());
@@ -145,7 +145,7 @@ impl Desktop {
         self.await_screen("the cells", |colour| {
             cells_of(rect(-600 / size, -380 / size, (1200 / size) as u64, (760 / size) as u64)).all(|(x, y)| {
                 let cell = (wrap(centre.0 + x, grid.x(), grid.width()), wrap(centre.1 + y, grid.y(), grid.height()));
-                // The middle of a cell is clear of grid lines, and of the line along the seam unless the cell is one pixel.
+                // No line covers the middle of a cell, except the line along a torus's edge at one pixel a cell.
                 let is_on_seam = size == 1 && (cell.0 == grid.x() || cell.1 == grid.y());
                 is_on_seam || colour(x * size + size / 2, y * size + size / 2) == colour_of_cell(cells.contains(&cell))
             })
@@ -157,7 +157,7 @@ impl Desktop {
     }
 }
 
-/// As on a real card, where the engine's pictures stay on the window's device.
+/// This variable makes the engine share the window's device, as it does on a real card.
 const SHARING: (&str, &str) = ("GIGALIFE_SHARE_DEVICE", "1");
 
 fn the_pixels_are_the_cells() {
@@ -183,7 +183,7 @@ pub fn pixels_are_cells(mut desktop: Desktop) {
     ));
     desktop.xdotool("mousemove 700 500 mousedown 1 mousemove 300 420 mouseup 1");
     desktop.await_cells(&expected, (100, 20), 4);
-    // winit takes both the press and the release of a simulated wheel for a notch.
+    // winit counts both the press and the release of a simulated wheel button as a notch.
     desktop.xdotool("mousemove 800 400 click 4 click 4");
     // The cell 40 to the right of the middle stays under the pointer, to within half a pixel at the first scale.
     desktop.await_cells(&expected, (130, 20), 16);
@@ -250,14 +250,14 @@ fn the_window_runs_on_under_a_file_dialog() {
     eventually("the dialog", || desktop.sandbox.path("shown").exists().then_some(()));
     desktop.xdotool("key ctrl+s space space");
     desktop.await_title("generation 2 ");
-    // No input follows, so the answer itself has to wake the window.
+    // No input follows, so the dialog's answer itself has to wake the window.
     std::fs::write(desktop.sandbox.path("answered"), "").unwrap();
     let saved = eventually("the file", || Simulation::builder().file(desktop.sandbox.path("chosen.rle")).build().ok());
     assert_eq!((saved.generation(), saved.population().unwrap()), (2, 5));
     assert_eq!(desktop.sandbox.read("shown"), "\n");
 }
 
-/// With the field for a path to save to, which dims the empty grid.
+/// Opens a window that shows the field for a path to save to. The field is detected by how it dims the empty grid.
 fn asking_for_a_path() -> Desktop {
     let desktop = Desktop::open("--size 125x100 --soup 0 -g 0", "");
     desktop.await_screen("the panel gone", |colour| colour(-480, 4) == colour_of_cell(false));
@@ -274,7 +274,7 @@ fn a_path_is_typed_where_there_is_no_dialog() {
 
 fn a_drawing_outlives_the_window() {
     for (ending, code) in [("TERM", 143), ("INT", 130), ("HUP", 129), ("surface", 3), ("display", 3)] {
-        // With another adapter to turn to, the window would survive the refusal.
+        // The surface case names its adapter, because otherwise the window would survive by switching to another.
         let (fault, adapter) = if ending == "surface" { ("refuse-surface:1", "--adapter vulkan") } else { ("", "") };
         if ending == "surface" && !crate::internals::is_on_vulkan() {
             continue;
@@ -355,8 +355,8 @@ fn a_surface_that_stays_refused_is_reported() {
     assert!(desktop.sandbox.read("errors").contains("error: the GPU refused the window's surface"));
 }
 
-/// Waits until a screenshot of generation 12 differs from the screen, by more than `slack`, in no more than so many
-/// pixels. The message at the bottom is left out.
+/// Waits until at most `most_differing` pixels differ by more than `slack` between the screen and a screenshot of
+/// generation 12. The message at the bottom of the screen is left out.
 fn await_screenshot_like_screen(desktop: &Desktop, slack: u8, most_differing: usize) {
     eventually("a screenshot like the screen", || {
         desktop.xdotool("key F12");
@@ -376,14 +376,14 @@ fn await_screenshot_like_screen(desktop: &Desktop, slack: u8, most_differing: us
     });
 }
 
-/// Heat at a scale that is no whole number, with a torus's repeats: the render pass against the host's twin.
+/// Compares the window's render pass with the host's renderer, for a repeating torus at a fractional scale.
 fn the_window_draws_what_its_screenshot_holds() {
     let desktop = Desktop::open("--size 2100x1900 -g 12 --colours heat", "");
     desktop.await_title("generation 12 |");
     desktop.await_screen("the panel gone", |colour| (-630..-400).any(|x| colour(x, 390)[0] > 240));
     desktop.xdotool("key shift+f");
     desktop.await_screen("the dimmed repeats", |colour| (0..190).all(|x| colour(x - WIDTH / 2, 0)[0] < 110));
-    // But for the lines along the two seams.
+    // The allowance is for the two lines along the torus's edges, which only the window draws.
     await_screenshot_like_screen(&desktop, 4, 1400);
 }
 
@@ -395,7 +395,7 @@ fn the_window_draws_the_hexagons_that_its_screenshot_holds() {
     desktop.await_screen("large cells", |colour| {
         (-600..600).any(|x| (0..15).all(|dx| colour(x + dx, 8) == [255, 255, 0]))
     });
-    // Where three cells meet, rounding may choose either as the second nearest.
+    // Where three hexagons meet, rounding may choose either of two as the second nearest to a pixel.
     await_screenshot_like_screen(&desktop, 12, 500);
 }
 
@@ -419,7 +419,7 @@ fn one_key_records() {
         desktop.await_screen("the panel gone", |colour| (-490..-400).any(|x| colour(x, 395)[2] > 200));
         desktop.xdotool("key r sleep 1 key Tab");
         desktop.await_title("generation 30 ");
-        // Quitting finishes the file, and so does a signal.
+        // Both quitting and a signal must finish the recording's file.
         if variables.is_empty() {
             desktop.xdotool("sleep 1 key ctrl+q");
             desktop.await_exit();
@@ -452,8 +452,8 @@ fn the_window_opens_while_a_file_loads() {
     assert!(refused.sandbox.read("errors").contains("none.rle"));
 }
 
-/// Weston has no keyboard here, so the test looks at the title, which passes through the protocol's log, and at
-/// the compositor's own screenshot.
+/// Headless Weston has no keyboard. The test reads the window's title from the Wayland protocol log, and checks the
+/// compositor's own screenshot.
 fn the_window_runs_under_weston() {
     let sandbox = Sandbox::new();
     let on_wayland = |mut command: std::process::Command| {

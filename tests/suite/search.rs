@@ -1,4 +1,4 @@
-//! The soup search, against apgluxe, Golly and the other engines.
+//! The soup search, checked against apgluxe, Golly and gigalife's other engines.
 
 use std::collections::BTreeMap;
 
@@ -73,7 +73,7 @@ fn two_thousand_soups_agree_with_apgluxe() {
     }
 }
 
-/// Long after the end, each glider lies far outside the ash.
+/// By generation 60,000 every glider is far from the ash, so the distant cells give the number of gliders.
 fn golly_sees_the_boats_that_apgluxe_takes_for_gliders() {
     let (sandbox, apgluxe) = (Sandbox::new(), apgluxes_soups());
     for soup in BOATS_TAKEN_FOR_GLIDERS {
@@ -88,7 +88,7 @@ fn golly_sees_the_boats_that_apgluxe_takes_for_gliders() {
     }
 }
 
-/// apgluxe has 7 gliders more and 7 boats fewer, for the reason above.
+/// apgluxe counts 7 more gliders and 7 fewer boats in these soups, because it takes some boats for gliders.
 fn another_prefix_gives_apgluxes_totals() {
     let totals = totals(&search("Life", "C1", "gigalife_b_", 2000));
     assert_eq!((totals.values().sum::<u64>(), totals.len()), (43_369, 30));
@@ -96,8 +96,8 @@ fn another_prefix_gives_apgluxes_totals() {
     assert_eq!(commonest.map(|code| totals[code]), [13_339, 12_402, 7105, 3939 - 7, 2082, 1895 + 7, 1362]);
 }
 
-/// The figures are lifelib's, and do not change with a flip or a move: the population, and the sum of the squared
-/// distances between cells.
+/// The expected figures come from lifelib. They are the population and the sum of squared distances between cells,
+/// which a flip or a translation does not change.
 fn each_symmetry_is_laid_out_as_in_lifelib() {
     let expected = [
         ("C1", 126, 1293818),
@@ -136,7 +136,7 @@ fn each_symmetry_is_laid_out_as_in_lifelib() {
     assert_eq!(top_row, [0, 2, 4, 5, 6, 7, 8, 10, 11, 13, 15]);
 }
 
-/// The search lifts spaceships off the plane and stops as soon as it can. A plain run does neither.
+/// The soup search removes escaping spaceships and stops early. A plain run does neither, so it can check both.
 fn other_rules_and_symmetries_agree_with_a_plain_run() {
     let mut compared = 0;
     for (rule, symmetry) in [
@@ -244,7 +244,7 @@ fn what_is_printed_runs_as_printed() {
         assert_eq!(Pattern::open(sandbox.path("soup.rle")).unwrap().rule(), Some(rule.parse().unwrap()));
         assert!(sandbox.run(&format!("census {soup} --json")).json()["objects"][code].is_u64(), "{code} in {soup}");
     }
-    // The short name takes its seed as it is, and `--rule` wins over a name's.
+    // A soup name without a rule does not percent-decode its seed. `--rule` overrides the rule in a name.
     let digest = |arguments: &str| sandbox.run(&format!("run {arguments} -g 9 --json")).json()["digest"].clone();
     assert_eq!(digest("soup:C1:a%41:b"), digest("soup:B36/S23:C1:a%2541%3Ab --rule Life"));
 }

@@ -37,7 +37,7 @@ fn written(pattern: &Pattern, format: Format) -> Vec<u8> {
     bytes
 }
 
-/// The expected text is bgolly's, for the same input.
+/// The expected RLE is what bgolly writes for the same input.
 fn rle_is_written_as_golly_writes_it() {
     let pattern: Pattern = "x = 7, y = 4, rule = B2/S/256\nAoX2pAbqA3$2.3yOB!".parse().unwrap();
     assert_eq!(states_of(&pattern)[..4], [(0, 0, 1), (1, 0, 1), (2, 0, 24), (3, 0, 25)]);
@@ -124,7 +124,7 @@ fn printed_states_are_letters() {
     assert_eq!(printed("x = 0, y = 0, rule = /2/26\nA.pA$.B!"), " A .pA\n . B .\n");
 }
 
-/// The places are bgolly's.
+/// The expected positions are those that bgolly gives for the same file.
 fn mcell_is_placed_as_in_golly() {
     let text =
         "#MCell 4.00\n#GAME Generations\n#RULE 345/2/30\n#BOARD 10x7\n#WRAP 1\n#D a note\n#L A.aA$\n#L 2\n#L B\n";
@@ -164,7 +164,7 @@ fn mcell_rules_are_read_whole() {
     assert_eq!(Sandbox::new().run_with_input("run - --rule Life -g 0 --print", unknown).ok(), "***\n");
 }
 
-/// Each table is also applied here, a cell at a time, as MCell defines it.
+/// The expected cells come from applying each table here, a cell at a time, as MCell defines it.
 fn mcell_tables_run_as_they_are_defined() {
     let mut rng = Rng::with_seed(7);
     for flags in 0..8 {
@@ -310,7 +310,7 @@ fn marks_are_kept_when_asked_for_or_needed() {
     assert_eq!(states(Simulation::builder().file(sandbox.path("marks.rle")).rule(rule("LifeSuper"))).len(), 4);
 }
 
-/// The marks change no figure of the result, but only its rule.
+/// Keeping LifeHistory's marker states must not change the population, bounds or digest of the result.
 fn every_format_with_states_keeps_marks() {
     let sandbox = Sandbox::new();
     sandbox.write("in.rle", "x = 6, y = 3, rule = LifeHistory\n.A2.BC$2.A.D$3A.E!");
@@ -318,13 +318,13 @@ fn every_format_with_states_keeps_marks() {
     for name in ["a.rle", "a.rle.gz", "a.mc", "a.pgm", "a.npy", "a.png"] {
         let marked = sandbox.run(&format!("run in.rle -g 3 --keep-states --json -o {name}")).json();
         assert!(["population", "bounds", "digest"].iter().all(|&field| marked[field] == plain[field]), "{name}");
-        // The cells are bgolly's.
+        // The expected cells are those that bgolly gives for the same file.
         let read = sandbox.run(&format!("run {name} --rule LifeHistory --keep-states -g 0 -o -")).ok();
         assert!(read.ends_with("\n.B2.BD$B.2BD$2BABD$.B!\n"), "{name}: {read}");
     }
 }
 
-/// They declare too large a size to be read whole, and have more tiles than a batch.
+/// These files declare a size that is too large to read whole, and have more tiles than the loader's batch holds.
 fn large_files_stream_with_their_states() {
     let sandbox = Sandbox::new();
     let body = format!("{}64$\n", "ABC61.".repeat(70)).repeat(70);
@@ -339,7 +339,7 @@ fn large_files_stream_with_their_states() {
     }
 }
 
-/// `GIGALIFE_FUZZ_ROUNDS` makes this a longer hunt.
+/// Set `GIGALIFE_FUZZ_ROUNDS` to fuzz for longer.
 fn mutated_files_never_panic() {
     let mut rng = Rng::with_seed(3);
     let noise = random_pattern(&mut rng, rule("345/2/60"), rect(-5, -4, 12, 9));

@@ -1,4 +1,4 @@
-//! General rules on the CPU's engines, state for state against the reference; and tubes and strips.
+//! Multi-state and long-range rules on the CPU engines, and tubes and strips, checked against the reference.
 
 use fastrand::Rng;
 use gigalife::{Builder, Engine, Rect, Rule, Simulation, Topology};
@@ -55,7 +55,7 @@ fn rules(rng: &mut Rng) -> Vec<Rule> {
     known.map(|text| text.parse().unwrap()).into_iter().chain(random_general_rules(rng)).collect()
 }
 
-/// Half of the cells that are not 0 are in state 1.
+/// Returns random states for `area`. Half are 0, and at least a quarter are 1.
 fn random_states(rng: &mut Rng, rule: Rule, area: Rect) -> Vec<u8> {
     cells_of(area).map(|_| [0, 0, 1, rng.u16(1..rule.states()) as u8][rng.usize(..4)]).collect()
 }
@@ -124,7 +124,8 @@ fn on_the_plane(subject: &Subject) {
     }
 }
 
-/// Counts need 16 bits from a range of 8 and 32 from 128, and several windows from 25.
+/// The ranges straddle the kernel's limits: counts need 16 bits from range 8 and 32 bits from range 128, and from range
+/// 25 a tile reads several windows of cells.
 fn long_ranges_cross_tiles_and_narrow_tori() {
     let mut rng = Rng::with_seed(3);
     for (range, shape, grid) in [
@@ -139,7 +140,7 @@ fn long_ranges_cross_tiles_and_narrow_tori() {
         (300, 'M', ":T620,600"),
     ] {
         let topology: Topology = grid.parse().unwrap();
-        // Three in eight cells are in state 1, and the limits lie about the mean count, so that each cell matters.
+        // Three in eight cells are in state 1. The rule's thresholds lie at the mean count, so any miscount shows.
         let cells = match shape {
             'M' => (2 * range + 1) * (2 * range + 1),
             'N' => 2 * range * (range + 1) + 1,

@@ -1,4 +1,4 @@
-//! What the tests share.
+//! Helpers that the tests share.
 
 use std::{
     collections::BTreeSet,
@@ -26,7 +26,7 @@ pub fn live(simulation: &Simulation) -> CellSet {
     set(simulation.live_cells().unwrap())
 }
 
-/// Each cell's x, y and state, row by row.
+/// Lists the x, y and state of each cell that is not in state 0, row by row.
 pub fn states_of(pattern: &Pattern) -> Vec<(i64, i64, u8)> {
     let mut cells: Vec<_> = pattern.states().map(|(cell, state)| (cell.x, cell.y, state)).collect();
     cells.sort_unstable_by_key(|&(x, y, _)| (y, x));
@@ -37,7 +37,7 @@ pub fn fuzz_rounds(usual: usize) -> usize {
     std::env::var("GIGALIFE_FUZZ_ROUNDS").map_or(usual, |rounds| rounds.parse().unwrap())
 }
 
-/// A file with a few bytes cut, dropped or added.
+/// Returns a copy of `file` that is truncated, or has a few bytes dropped or inserted.
 pub fn mutated(rng: &mut Rng, file: &[u8]) -> Vec<u8> {
     let splices =
         ["9999999999999999999", "-", "\n", "é", "#", "$", " ", "0", ",", "=", "99999", ":K", "4000000000000000000"];
@@ -71,7 +71,7 @@ pub fn cells_of(rect: Rect) -> impl Iterator<Item = (i64, i64)> {
     (0..rect.height() as i64).flat_map(move |y| (0..rect.width() as i64).map(move |x| (rect.x() + x, rect.y() + y)))
 }
 
-/// For blocks of 2^`level` cells, row by row.
+/// Counts the cells in each block of 2^`level` cells a side, and lists the blocks row by row.
 pub fn counts_in_blocks(cells: impl Iterator<Item = (i64, i64)>, level: u32, blocks: Rect) -> Vec<u32> {
     let mut counts = vec![0; (blocks.width() * blocks.height()) as usize];
     for (x, y) in cells.map(|(x, y)| (x >> level, y >> level)).filter(|&block| blocks.contains(block)) {
@@ -94,7 +94,8 @@ pub fn random_rect(rng: &mut Rng, within: Rect, longest: u64) -> Rect {
     )
 }
 
-/// A rule string of each family in turn: Life-like, B0 of both kinds, H, V, Hensel and MAP.
+/// Returns a random rule string. Successive values of `family` give Life-like rules, B0 rules without and with S8,
+/// hexagonal, von Neumann, Hensel and MAP rules.
 pub fn random_rule(rng: &mut Rng, family: usize) -> String {
     let mut digits = |range: std::ops::RangeInclusive<u32>| {
         range.filter(|_| rng.u8(..5) < 2).map(|n| n.to_string()).collect::<String>()
@@ -122,7 +123,7 @@ pub fn random_rule(rng: &mut Rng, family: usize) -> String {
     }
 }
 
-/// An engine, set up in one of the ways that must all give the same cells.
+/// An engine and its settings. Every subject must give the same cells as the reference engine.
 #[derive(Clone)]
 pub struct Subject {
     pub name: String,
@@ -151,7 +152,7 @@ pub fn subjects() -> Vec<Subject> {
         ..Tweaks::default()
     };
     let deep = Tweaks { shape: Some(Shape::new(1, 5, 16, 24, false)), ..Tweaks::default() };
-    // The two ways in which NVIDIA's kernel is written, with few rows so that it compiles quickly.
+    // These two shapes cover both forms of NVIDIA's kernel. They have few rows so that they compile quickly.
     let fused = Shape {
         gates: Gates::ThreeInput,
         passes_sums: true,
@@ -193,7 +194,7 @@ pub fn subjects() -> Vec<Subject> {
     subjects
 }
 
-/// A folder in which the real program runs.
+/// A temporary folder in which a test keeps files and runs programs.
 pub struct Sandbox(tempfile::TempDir);
 
 pub struct Outcome {
@@ -209,7 +210,7 @@ impl Outcome {
         self.out
     }
 
-    /// The last line of standard output.
+    /// Parses the last line of standard output as JSON.
     pub fn json(&self) -> serde_json::Value {
         serde_json::from_str(self.out.lines().last().unwrap_or_else(|| panic!("{}", self.err))).unwrap()
     }
@@ -249,7 +250,7 @@ impl Sandbox {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// The names of its files, in order.
+    /// Lists the names of the folder's files in sorted order.
     pub fn names(&self) -> Vec<String> {
         let entries = std::fs::read_dir(self.0.path()).unwrap();
         let mut names: Vec<String> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
@@ -280,7 +281,7 @@ impl Sandbox {
     }
 }
 
-/// Polls until `check` gives something. The deadline only keeps a broken test from hanging.
+/// Polls until `check` returns a value. The deadline only keeps a broken test from hanging.
 #[track_caller]
 pub fn eventually<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
     let deadline = Instant::now() + Duration::from_secs(120);
@@ -293,7 +294,7 @@ pub fn eventually<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
     }
 }
 
-/// An engine and the reference, kept in step.
+/// An engine under test and the reference engine, which are stepped and edited together.
 pub struct Pair(pub Simulation, pub Simulation);
 
 impl Pair {

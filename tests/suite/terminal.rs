@@ -1,4 +1,4 @@
-//! The terminal view, under tmux.
+//! Tests that run the terminal view under tmux.
 
 use libtest_mimic::Trial;
 
@@ -37,7 +37,7 @@ fn the_terminal_view() {
     let await_text =
         |text: &str| eventually(text, || Some(tmux("capture-pane -p", &[])).filter(|screen| screen.contains(text)));
     let program = env!("CARGO_BIN_EXE_gigalife");
-    // The second has no display, and so falls back on the terminal. `timeout` ends both if the test fails.
+    // The second command has no display, so it falls back on the terminal. `timeout` ends both if the test fails.
     let script = format!(
         "before=$(stty -g); '{program}' glider --size 8x6 --engine cpu -g 4 --terminal; echo first $?; '{program}' --size 999 --engine cpu -g 2; \
          echo second $?; [ $(stty -g) = $before ] && echo restored; read line"

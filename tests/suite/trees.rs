@@ -1,4 +1,4 @@
-//! Macrocell files as trees: loaded, cut, saved and sealed in time that follows their nodes.
+//! Macrocell files are loaded, cropped, saved and checked as quadtrees, in time proportional to their number of nodes.
 
 use fastrand::Rng;
 use gigalife::{Engine, ErrorKind, Format, Pattern, Simulation};
@@ -18,7 +18,7 @@ pub fn all() -> Vec<Trial> {
     ]
 }
 
-/// A square of side 2^`level`, with a block in each 8×8 cells: 4^(`level` - 2) cells that never change.
+/// Returns a macrocell file of side 2^`level` with a block in every 8×8 square, so it has 4^(`level` - 2) stable cells.
 pub fn blocks(level: u32) -> String {
     (4..=level).fold("[M2]\n**$**$\n".to_owned(), |text, level| format!("{text}{level} {0} {0} {0} {0}\n", level - 3))
 }
@@ -90,7 +90,7 @@ fn a_vast_file_is_never_flattened() {
     }
     assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 1);
 
-    // What has grown too vast for its format is saved as a tree.
+    // A result that has grown too large for its format is saved as macrocell instead.
     let outcome = sandbox.run("run gosper-gun --engine hashlife -g 3e15 -o gun.rle");
     assert!(outcome.code != Some(0) && outcome.err.contains("gun.rle.mc"), "{}", outcome.err);
     assert_eq!(load(&sandbox, "gun.rle.mc", Engine::HashLife).population().unwrap(), 500_000_000_000_036);
@@ -99,7 +99,7 @@ fn a_vast_file_is_never_flattened() {
 fn large_rectangles_are_cut_from_the_tree() {
     let sandbox = Sandbox::new();
     sandbox.write("a.mc", blocks(40));
-    // Its first column and its first row cut blocks in half.
+    // The region's first column and first row cut blocks in half.
     let (region, inside) = (rect(-7, -14, 1 << 33, 1 << 30), (2u128 << 30) * (2 << 27));
     sandbox.run(&format!("run a.mc --engine hashlife -g 0 --region -7,-14,{},{} -o b.mc", 1u64 << 33, 1 << 30)).ok();
     let part = load(&sandbox, "b.mc", Engine::HashLife);
@@ -127,7 +127,7 @@ fn a_damaged_tree_checkpoint_is_refused() {
     for (good, bad) in [("#G 1", "#G 2"), ("B3/", "B36/"), (".*$", "*.$"), ("format 1", "formats")] {
         assert!(read(&whole.replacen(good, bad, 1)).unwrap_err().to_string().contains("damaged"), "{bad}");
     }
-    // Golly keeps the comments when it saves later cells.
+    // Golly keeps a checkpoint's comments when it saves a later generation, and such a file is not damaged.
     assert_eq!(
         read(&whole.replace("gigalife, sealed", "golly").replace("#G 1", "#G 2")).unwrap().generation(),
         2 * 10u64.pow(12)
@@ -146,7 +146,7 @@ fn populations_past_64_bits_are_printed_whole() {
     assert_eq!(sandbox.read("log.csv"), format!("generation,population\n{rows}"));
 }
 
-/// One cell in 16 is alive, at any size.
+/// The pattern has one live cell in 16 at every size, so its picture must be equally bright at every size.
 fn a_vast_picture_is_as_bright_as_a_small_one() {
     let sandbox = Sandbox::new();
     for options in ["", "--frame 90x90"] {

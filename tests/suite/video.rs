@@ -61,7 +61,7 @@ fn still(sandbox: &Sandbox, arguments: &str) -> Picture {
     png(sandbox, "still.png")
 }
 
-/// Each frame as a viewer shows it, and its delay.
+/// Decodes a GIF into the full image that a player shows at each frame, and that frame's delay.
 fn gif(sandbox: &Sandbox, name: &str) -> Vec<(Vec<[u8; 3]>, u16)> {
     let mut options = gif::DecodeOptions::new();
     options.set_color_output(gif::ColorOutput::RGBA);
@@ -82,14 +82,14 @@ fn gif(sandbox: &Sandbox, name: &str) -> Vec<(Vec<[u8; 3]>, u16)> {
     frames
 }
 
-/// The mean difference of a channel.
+/// Returns the mean absolute difference per colour channel between two pictures.
 fn difference(a: &[[u8; 3]], b: &[[u8; 3]]) -> f64 {
     assert_eq!(a.len(), b.len());
     let sum: f64 = a.as_flattened().iter().zip(b.as_flattened()).map(|(a, b)| f64::from(a.abs_diff(*b))).sum();
     sum / (3 * a.len()) as f64
 }
 
-/// These fields of a video's stream, which must decode with no complaint.
+/// Returns the named fields of a video's stream from ffprobe, and asserts that the video decodes without errors.
 fn probe(sandbox: &Sandbox, name: &str, fields: &str) -> Value {
     let arguments = format!("-v error -count_frames -show_streams -of json file:{name}");
     let outcome = Outcome::from(sandbox.program("ffprobe", &arguments).output().unwrap());
@@ -98,11 +98,12 @@ fn probe(sandbox: &Sandbox, name: &str, fields: &str) -> Value {
     fields.split(' ').map(|field| found["streams"][0][field].clone()).collect()
 }
 
-/// Runs with a shell script in the place of ffmpeg. The script has the usual PATH.
+/// Runs the program with a shell script in place of ffmpeg. The script itself has the usual PATH.
 fn run_with_ffmpeg(sandbox: &Sandbox, script: &str, arguments: &str) -> Outcome {
     let folder = Sandbox::new();
     folder.write("text", format!("#!/bin/sh\nPATH='{}'\n{script}\n", std::env::var("PATH").unwrap()));
-    // Another test's child may inherit a file that this process writes, and a file that is open cannot be run.
+    // `install` makes the executable. If this process wrote it, another test's child could inherit it while open, and a
+    // file that is open for writing cannot be run.
     assert!(folder.program("install", "text ffmpeg").status().unwrap().success());
     command(sandbox, arguments).env("PATH", folder.path("")).output().unwrap().into()
 }
@@ -197,7 +198,7 @@ fn a_failing_ffmpeg_leaves_the_old_file() {
     run_with_ffmpeg(&sandbox, "echo Unknown encoder >&2; exit 1", "missing.rle -o a.mp4")
         .refused(3, "no usable encoder: with libx264, ffmpeg failed (exit status: 1): Unknown encoder");
     let passes_trial = r#"case "$*" in *null*) cat >/dev/null; exit;; esac"#;
-    // More than a pipe holds.
+    // This script prints more than a pipe's buffer holds, so it would block if nobody read its errors.
     let complains = "seq 50000 >&2; echo No space left >&2; echo >&2; exit 7";
     for (script, generations, cause) in [
         (complains.to_owned(), 999_999_999, "a.mp4: ffmpeg failed (exit status: 7): 1 ... No space left"),
@@ -263,7 +264,7 @@ fn the_camera_goes_where_it_is_told() {
     let rows = [0, 1, 2].map(|y| (0..3).map(|x| if is_lit(x, y) { '*' } else { '.' }).collect::<String>());
     assert_eq!(rows, [".*.", "..*", "***"]);
 
-    // The glider moves a cell in four generations, and the camera is half way at half time.
+    // The glider moves a cell every four generations, and the camera keeps pace, so all three frames look alike.
     let keys = format!("--camera 0:{},{},8 --camera 8:{},{},8", far + 1, 1 - far, far + 3, 3 - far);
     run(&sandbox, &format!("far.rle -g 8 --every 4 --frame 72 {keys} -o %d.png")).ok();
     for name in ["0.png", "1.png", "2.png"] {
@@ -317,7 +318,7 @@ fn colours_change_neither_the_size_nor_the_result() {
         assert_eq!(png(&sandbox, "a.png").size, plain.size);
     }
     assert!(difference(&png(&sandbox, "a.png").pixels, &plain.pixels) > 100.0);
-    // They ask for a window, and are no obstacle where there is none.
+    // Colour options are valid for the window, so they stay valid when it falls back on a run with no display.
     if cfg!(target_os = "linux") {
         sandbox.run("view glider --colours heat --theme light").refused(0, "no display");
     }

@@ -1,4 +1,4 @@
-//! Actions replayed on the viewer with no window, against sets of cells and the reference.
+//! Viewer actions replayed with no window, and checked against sets of cells and the reference engine.
 
 mod plot;
 mod unsaved;
@@ -103,7 +103,7 @@ fn every_edit(engine: Engine) {
     let Some(Request::SetClipboard(text)) = rig.requests.pop() else { panic!("nothing was copied") };
     assert_eq!(set(text.parse::<gigalife::Pattern>().unwrap().cells()), at_origin(&inside));
 
-    // On the torus this lands across the corner.
+    // On the torus, the pasted glider lands across the grid's corner.
     let corner = point_at(rig, (29, 19));
     play(
         rig,
@@ -177,7 +177,7 @@ fn time_travel() {
     }
 }
 
-/// At generation 10, where a glider has just been pasted beside a block.
+/// Returns a viewer at generation 10, in which a glider has just been pasted beside a block.
 fn with_a_pasted_glider() -> Rig {
     let mut rig = paused(builtin("block").torus(60, 40).engine(Engine::Cpu));
     let place = point_at(&rig, (10, 10));
@@ -185,7 +185,7 @@ fn with_a_pasted_glider() -> Rig {
     rig
 }
 
-/// The generation and the population after these actions.
+/// Plays the actions, and returns the resulting generation and population.
 fn after(rig: &mut Rig, actions: impl IntoIterator<Item = Action>) -> (u64, u64) {
     play(rig, actions);
     (rig.runner.simulation.generation(), rig.runner.simulation.population().unwrap())
@@ -205,7 +205,7 @@ fn edits_return_with_their_generation() {
         play(rig, [Action::Reset, forward]);
         assert_eq!((rig.runner.simulation.generation(), &live(&rig.runner.simulation)), (30, &expected));
     }
-    // Both reach the runner before it does any work.
+    // The runner receives both the reset and the command to run before it does any work.
     rig.act(Action::Reset);
     play(rig, [Action::ToggleRunning]);
     assert!(rig.status.is_running);

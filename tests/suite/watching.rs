@@ -1,4 +1,4 @@
-//! The viewer's camera, its comparison with the reference, and what goes on while an engine is busy.
+//! Tests of the viewer's camera, its comparison with the reference engine, and its behaviour while the engine is busy.
 
 use std::{sync::Arc, time::Instant};
 
@@ -62,7 +62,7 @@ fn fit_fills_the_view() {
     assert!(top.abs() < 0.01 && (bottom - 600.0).abs() < 0.01, "{top} {bottom}");
 }
 
-/// The screenshot comes between a move of the camera and the picture for it.
+/// The screenshot is requested after the camera has moved, but before the picture for the new view has been made.
 fn a_screenshot_leaves_the_view_its_picture() {
     let [mut plain, mut saving] =
         [(); 2].map(|()| paused(Simulation::builder().torus(3333, 2777).soup(0.5, 1).engine(Engine::Cpu)));
@@ -75,7 +75,7 @@ fn a_screenshot_leaves_the_view_its_picture() {
     assert!(saving.frame().pixels == plain.frame().pixels);
 }
 
-/// A pixel is lit just if its block holds a live cell, on both sides of a seam that cuts a block short.
+/// A pixel must be lit exactly when its block holds a live cell, also where the torus's edge cuts a block short.
 fn zoomed_out_pictures_follow_pans() {
     let rig = &mut paused(Simulation::builder().torus(9001, 7003).soup(0.0002, 1).engine(Engine::Cpu));
     let cells = live(&rig.runner.simulation);
@@ -100,7 +100,7 @@ fn zoomed_out_pictures_follow_pans() {
     }
 }
 
-/// Runs at so many steps above the first speed, until the engine has flipped `cell` at a generation.
+/// Runs `faster` speeds above the default, with `cell` flipped at `generation`. The comparison must stop there.
 fn finds_the_fault(rig: &mut Rig, faster: i32, generation: u64, cell: Point) {
     internals::sabotage(&mut rig.runner.simulation, generation, cell).unwrap();
     play(rig, [Action::ToggleComparing, Action::ChangeSpeed(faster), Action::ToggleRunning]);
@@ -114,7 +114,7 @@ fn finds_the_fault(rig: &mut Rig, faster: i32, generation: u64, cell: Point) {
     assert_eq!((rig.status.generation, rig.status.is_running, tally.marks), (generation, false, vec![cell]));
     assert!(rig.message.as_ref().unwrap().text.contains(&format!("generation {generation}, cell {cell}")));
 
-    // The two halves differ in that cell alone.
+    // The engine's half of the view and the reference's half must differ only in the flipped cell.
     let view = &rig.view;
     let [engine, reference] = [&view.layers, &view.reference_layers]
         .map(|layers| crate::internals::frame_of(layers, &view.camera, view.style));
@@ -132,7 +132,7 @@ fn a_fault_is_marked_in_a_small_universe() {
 fn a_fault_is_marked_in_the_view_of_a_large_one() {
     let rig = &mut paused(Simulation::builder().torus(3000, 2000).soup(0.5, 1).engine(Engine::Cpu));
     play(rig, [Action::CentreOn(rect(1200, -700, 1, 1))]);
-    // Flat out, in deep passes, and through more than one light cone.
+    // At top speed the passes are deep, and 120 generations take the reference through several light cones.
     finds_the_fault(rig, 99, 120, Point::new(1210, -650));
 }
 
@@ -175,7 +175,7 @@ fn a_running_universe_moves_between_engines() {
     assert_eq!(live(&rig.runner.simulation), live(&soup().engine(Engine::Reference).build().unwrap()));
 }
 
-/// On its own thread, as in the window.
+/// The runner has its own thread here, as it does in the real window.
 fn the_viewer_lives_while_the_runner_is_stuck() {
     let (release, held) = std::sync::mpsc::channel();
     let load = move || {
@@ -230,7 +230,7 @@ fn edits_during_a_load_are_kept_or_asked_about() {
     assert_eq!((rig.universe.as_ref().unwrap().rule_field.as_str(), rig.status.population), ("B36/S23", Some(4)));
 }
 
-/// As in a hidden window, which gets no frames.
+/// The viewer gets no frames here, as happens in a hidden window.
 fn nothing_is_pictured_that_is_not_shown() {
     let rig = &mut Rig::new(builtin("glider"), Colouring::Heat, Opening::default());
     rig.pass(100);
@@ -245,7 +245,7 @@ fn nothing_is_pictured_that_is_not_shown() {
     assert!(pictures.len() <= 2 && rig.status.generation > 45, "{} {}", pictures.len(), rig.status.generation);
 }
 
-/// The runner gets no turn between these actions, as when it is busy.
+/// Sends all the actions before the runner gets a turn, as happens when the runner is busy.
 fn at_once(rig: &mut Rig, actions: impl IntoIterator<Item = Action>) {
     actions.into_iter().for_each(|action| rig.act(action));
     assert!(rig.requests.is_empty());

@@ -1,4 +1,4 @@
-//! What holds for arrays and pictures alike.
+//! Behaviour that NumPy arrays and picture files have in common.
 
 use super::*;
 
@@ -76,7 +76,8 @@ fn only_pictures_and_arrays_invert() {
     assert_eq!(builtin("glider").invert(true).build().unwrap_err().kind(), ErrorKind::Invalid);
 }
 
-/// `GIGALIFE_FUZZ_ROUNDS` makes this a longer hunt. A PNG's parts are mutated inside their checksums too.
+/// Set `GIGALIFE_FUZZ_ROUNDS` to fuzz for longer. Some PNG chunks are mutated before their checksums are computed, so
+/// that the mutation reaches the decoder.
 fn mutated_arrays_and_pictures_never_panic() {
     let mut rng = Rng::with_seed(6);
     let samples = [

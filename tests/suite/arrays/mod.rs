@@ -1,4 +1,4 @@
-//! Arrays and pictures as input and output. The inputs are put together here, as their specifications say.
+//! Arrays and pictures as input and output. The input files are built here from the formats' specifications.
 
 mod either;
 mod numpy;
@@ -16,7 +16,7 @@ pub fn all() -> Vec<Trial> {
     [either::all(), numpy::all(), pictures::all()].into_iter().flatten().collect()
 }
 
-/// Five columns and three rows, with no symmetry.
+/// The sample pattern has no symmetry, so a reader that flips or transposes it is caught.
 const ROWS: [[u8; 5]; 3] = [[0, 1, 0, 0, 1], [0, 0, 1, 0, 0], [1, 1, 1, 0, 0]];
 
 fn cells_where(state: u8) -> CellSet {
@@ -69,7 +69,7 @@ struct Png<'a> {
 const GREY: Png = Png { size: [5, 3], colour_type: 0, depth: 8, is_interlaced: false, extra: &[] };
 
 impl Png<'_> {
-    /// `samples` gives those of the pixel in a column and a row.
+    /// Encodes a PNG file. `samples` returns the channel values of the pixel at a column and a row.
     fn of<S: AsRef<[u16]>>(self, samples: impl Fn(usize, usize) -> S) -> Vec<u8> {
         let adam7 = [(0, 0, 8, 8), (4, 0, 8, 8), (0, 4, 4, 8), (2, 0, 4, 4), (0, 2, 2, 4), (1, 0, 2, 2), (0, 1, 1, 2)];
         let ([width, height], depth) = (self.size.map(|side| side as usize), usize::from(self.depth));
@@ -78,7 +78,7 @@ impl Png<'_> {
             for y in (top..height).step_by(down).filter(|_| left < width) {
                 let mut row = Vec::new();
                 (left..width).step_by(across).for_each(|x| row.extend_from_slice(samples(x, y).as_ref()));
-                // No filter.
+                // Each PNG row starts with its filter type, and 0 means no filter.
                 data.push(0);
                 if depth == 16 {
                     data.extend(row.iter().flat_map(|sample| sample.to_be_bytes()));
@@ -112,7 +112,7 @@ fn grey_png(values: &[u8]) -> Vec<u8> {
     GREY.of(|x, y| [values[5 * y + x].into()])
 }
 
-/// A label as an international text chunk, with no compression or language.
+/// Builds a PNG that has gigalife's label in an iTXt chunk, with no compression or language tag.
 fn labelled_png(label: &str) -> Vec<u8> {
     let text = format!("gigalife\0\0\0\0\0{label}");
     Png { extra: &[(b"iTXt", text.as_bytes())], ..GREY }.of(|x, y| [255 * u16::from(ROWS[y][x])])

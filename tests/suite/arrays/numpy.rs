@@ -37,13 +37,13 @@ fn every_kind_of_array_is_read() {
         let printed = sandbox.run_with_input("run - --topology torus --engine cpu -g 0 --print", &packed).ok();
         assert_eq!(printed, ".*..*\n..*..\n***..\n");
     }
-    // 0, 2, 255 and -0.
+    // These half-precision floats are 0, 2, 255 and -0.
     sandbox.write("a.npy", npy("'<f2'", "False", "(2, 2)", &[0, 0, 0, 0x40, 0xf8, 0x5b, 0, 0x80]));
     let simulation = Simulation::builder().file(sandbox.path("a.npy")).rule("/2/256".parse().unwrap()).build().unwrap();
     assert_eq!(states_of(&simulation.to_pattern().unwrap()), [(1, 0, 2), (0, 1, 255)]);
 }
 
-/// NumPy loads all of these.
+/// NumPy itself loads every spelling of the type and shape that is tried here.
 fn headers_may_be_as_other_writers_spell_them() {
     let (byte, short, int) = (&[1][..], 1u16.to_ne_bytes(), 1i32.to_ne_bytes());
     for (descr, one) in [
@@ -104,7 +104,7 @@ fn a_bad_value_is_named_by_its_place() {
         ("'<f8'", &f64::NAN.to_le_bytes(), "NaN is no state"),
         ("'<f2'", &[0, 0x7c], "inf is no state"),
     ] {
-        // It lies past the first piece.
+        // The bad value is placed beyond the first piece that the reader takes from the file.
         let mut values = vec![0; 300 * 400 * value.len()];
         values[(290 * 400 + 7) * value.len()..][..value.len()].copy_from_slice(value);
         for (order, shape, place) in

@@ -22,7 +22,7 @@ pub fn all() -> Vec<Trial> {
     ]
 }
 
-/// As an editor would: in other samples, interlaced, and with no text.
+/// Re-encodes a PNG as an image editor might: with 16-bit RGBA samples, interlaced, and without text chunks.
 fn resaved(file: &[u8]) -> Vec<u8> {
     let mut decoder = png::Decoder::new(std::io::Cursor::new(file));
     decoder.set_transformations(png::Transformations::EXPAND);
@@ -42,7 +42,7 @@ fn every_kind_of_png_is_read() {
     {
         for (&depth, is_interlaced) in depths.iter().flat_map(|depth| [(depth, false), (depth, true)]) {
             let full = u16::MAX >> (16 - depth);
-            // A dark grey and a light one, or blue and yellow.
+            // Dead and live cells are dark and light grey in a greyscale PNG, and blue and yellow in a colour PNG.
             let [dead, alive] = match colour_type {
                 0 => [vec![full / 2], vec![full / 2 + 1]],
                 2 => [vec![0, 0, full], vec![full, full, 0]],
@@ -91,7 +91,7 @@ fn two_tones_are_dead_and_alive_under_any_rule() {
     }
     assert_eq!(states_under("/2/256", &grey_png(&shaded(0, 255))), ROWS.as_flattened());
     assert_eq!(states_under("/2/256", &grey_png(&[255; 15])), [1; 15]);
-    // Red and green are the colours of two of this rule's states.
+    // Red and green are also LifeHistory's colours, but a two-colour picture still means dead and alive.
     let red_and_green = Png { colour_type: 2, ..GREY }.of(|x, y| [[255, 0, 0], [0, 255, 0]][usize::from(ROWS[y][x])]);
     assert_eq!(states_under("LifeHistory", &red_and_green), ROWS.as_flattened());
 }
@@ -104,12 +104,12 @@ fn more_tones_are_states_or_shades() {
         assert_refused(&picture(&states), "lightest value is 2");
     }
     assert_refused(&pgm(254, &states), "has no state 2: its highest is 1; give the --rule");
-    // A picture that names its rule holds states, however few.
+    // If a picture names its rule, its values are read as states even when there are only two distinct values.
     let named = [b"P5\n# rule /2/3\n5 3\n2\n", &shaded(0, 2)[..]].concat();
     assert_eq!(states_under("/2/3", &named), shaded(0, 2));
 }
 
-/// The top 300 rows, which are read before the rest, have one tone.
+/// The top 300 rows all have one value, so only the last row tells the reader what the values mean.
 fn tones_are_judged_by_the_whole_picture() {
     let read = |top: u8, last_row: [u8; 3]| {
         let file = [&b"P5 3 301 255\n"[..], &[top; 900], &last_row].concat();
@@ -155,7 +155,7 @@ fn bad_netpbm_is_refused() {
         ("P2\n2 1\n9\n0 x", "line 4, column 3: expected a number"),
         ("P2\n2 1\n", "highest value"),
         ("P3\n1 1\n255\n0 0 0", "in colour"),
-        // One of ours, with its seal taken off and a mistake made.
+        // This is a PGM as gigalife writes it, with the checksum line removed and an invalid rule.
         ("P5\n# rule B9/S\n# generation 4\n1 1\n1\n\0", "not 9"),
     ] {
         assert_refused(text.as_bytes(), cause);
@@ -212,7 +212,7 @@ fn our_pngs_read_back() {
     check("glider --size 30", "--scale 1 --region -5,-4,12,13");
 }
 
-/// The scale may be a fraction, the frame may cut cells, and it may reach off the grid or round a torus.
+/// A picture must read back even if its scale is fractional, its frame cuts cells, or it shows more than the grid.
 fn any_plain_view_reads_back() {
     let sandbox = Sandbox::new();
     for (universe, look) in [
@@ -285,7 +285,7 @@ fn without_a_label_a_doubtful_picture_is_refused() {
 }
 
 fn a_labelled_picture_may_be_drawn_on() {
-    // White is drawn on the light theme's paper, and then black.
+    // The picture has the light theme's two colours, and one row that a user has redrawn in pure white and black.
     let colours = [[252, 252, 250], [24, 30, 40], [255; 3], [0; 3]];
     let edited = Png { colour_type: 2, extra: &[(b"tEXt", b"gigalife\0# cells 5x3 scale 1\n")], ..GREY }
         .of(|x, y| colours[usize::from(ROWS[y][x]) + if y == 1 { 2 } else { 0 }]);

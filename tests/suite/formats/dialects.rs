@@ -170,14 +170,14 @@ fn rle_cells_may_be_other_letters() {
     for text in ["x = 3, y = 3\nBO$2BO$3O!", "x = 3, y = 3\nbx$2by$3z!", "x = 3, y = 3\nBxB$2Bz$yOo!", "BO$2BO$3O!"] {
         assert_eq!(set(text.parse::<Pattern>().unwrap().cells()), GLIDER.into(), "{text:?}");
     }
-    // Under a rule with more states, B is one of them, whatever rule takes its place.
+    // Under a multi-state rule the letter B means state 2, even if `--rule` replaces the file's rule.
     let sandbox = Sandbox::new();
     sandbox.write("brain.rle", "x = 2, y = 1, rule = /2/3\n2B!");
     sandbox.run("run brain.rle --rule Life").refused(2, "no state 2");
 }
 
 fn long_zstd_windows_open() {
-    // A frame's header, then one last block that is not compressed.
+    // Builds a zstd frame by hand, from a header with the window size and one uncompressed block.
     let frame = |window_log: u8| {
         [&[0x28, 0xb5, 0x2f, 0xfd, 0, (window_log - 10) << 3, 10 << 3 | 1, 0, 0], &b"bo$2bo$3o!"[..]].concat()
     };
@@ -220,7 +220,7 @@ fn drawings_may_use_any_usual_character() {
             assert!(pattern.comments().is_empty() && pattern.notes().is_empty(), "{form:?}");
         }
     }
-    // Above any other pattern, lines of # are comments.
+    // When a pattern in another notation follows, lines that start with # are comments and not rows of cells.
     for cells in [".O.\n..O\nOOO", "bo$2bo$3o!", "x = 3, y = 3\nbo$2bo$3o!", "1 0\n2 1\n0 2\n1 2\n2 2"] {
         let pattern: Pattern = format!("#####\n# a\n#\n\n{cells}").parse().unwrap();
         assert_eq!((set(pattern.cells()), pattern.comments().len(), pattern.notes()), (GLIDER.into(), 3, &[][..]));
@@ -240,7 +240,7 @@ fn drawings_may_use_any_usual_character() {
     }
 }
 
-/// The places are bgolly's.
+/// The expected positions are those that bgolly gives for the same files.
 fn dblife_pictures_have_counts() {
     let cells = |text: &str| set(text.parse::<Pattern>().unwrap().cells());
     let glider = GLIDER.into_iter().map(|(x, y)| (x, y + 1));
@@ -314,7 +314,7 @@ fn a_matrix_of_0_and_1_is_cells() {
 
 fn a_matrix_may_have_titles_labels_or_brackets() {
     for (text, labels) in [
-        // From pandas, with its index or its header, both, or both as it prints them.
+        // The first five tables are written by pandas, with its row index, its column header, or both.
         (",0,1,2\n0,0,1,0\n1,0,0,1\n2,1,1,1\n", "row and the first column"),
         ("0,1,2\n0,1,0\n0,0,1\n1,1,1\n", "row is"),
         ("0,0,1,0\n1,0,0,1\n2,1,1,1\n", "column is"),
@@ -340,7 +340,7 @@ fn a_matrix_may_have_titles_labels_or_brackets() {
     }
 }
 
-/// Under WireWorld, a first row of 0, 1, 2 is cells.
+/// Under WireWorld, a first row of 0, 1, 2 holds valid states, so it is not taken for column labels.
 fn a_matrix_may_hold_states() {
     let sandbox = Sandbox::new();
     for text in ["0,1,2\n1,3,0", "012\n130", "[[0, 1, 2], [1, 3, 0]]", ",0,1,2\n0,0,1,2\n1,1,3,0", "0.0 1.0 2.0\n1 3 0"]

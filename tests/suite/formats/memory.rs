@@ -1,4 +1,4 @@
-//! Compiling a rule and saving a file keep within the memory that there is, or say that they cannot.
+//! Compiling a rule and saving a file must stay within the available memory, or fail with a clear error.
 
 use super::*;
 
@@ -11,7 +11,7 @@ pub fn all() -> Vec<Trial> {
     all
 }
 
-/// Runs the program with so many megabytes for its data.
+/// Runs the program with its data segment limited to `megabytes`.
 fn run_within(sandbox: &Sandbox, megabytes: u32, arguments: &str) -> Outcome {
     let mut shell = sandbox.program("sh", "-c");
     let script = format!("ulimit -d {} && exec \"$0\" {arguments} --threads 1", megabytes * 1000);
@@ -28,7 +28,8 @@ fn a_table_that_outgrows_memory_is_refused() {
     run_within(&sandbox, 150, "run block --rule Wide.rule -g 1").refused(2, "compiling the rule needs");
 }
 
-/// Runs of live cells in two rows, of which an engine stores just those. A strip of 64 rows takes 32 times as much.
+/// Returns an RLE file with two long rows, 63 apart. An engine stores only those rows, but a writer that held all 64
+/// rows at once would need 32 times the memory.
 fn two_long_rows(rule: &str, cells: &str, count: usize) -> String {
     format!("#CXRLE Pos=-70,0\nx = 0, y = 0, rule = {rule}\n{0}63${0}!", cells.repeat(count))
 }
@@ -51,7 +52,7 @@ fn saves_keep_within_ulimit() {
     }
 }
 
-/// Under the small limit, strips are cut into bands or pieces, and the macrocell writer forgets its nodes.
+/// The small memory limit forces the writers to work on parts of rows, and the macrocell writer to forget its nodes.
 fn a_small_memory_limit_saves_the_same_cells() {
     let sandbox = Sandbox::new();
     let mut rng = Rng::with_seed(2);

@@ -89,7 +89,7 @@ fn endless_streams_are_refused() {
     }
 }
 
-/// `GIGALIFE_FUZZ_ROUNDS` makes this a longer hunt.
+/// Set `GIGALIFE_FUZZ_ROUNDS` to fuzz for longer.
 fn mutated_files_never_panic() {
     let mut rng = Rng::with_seed(2);
     let soup = Simulation::builder()

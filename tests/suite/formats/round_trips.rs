@@ -1,4 +1,4 @@
-//! What is written reads back the same.
+//! Every file that gigalife writes must read back as the same pattern.
 
 use super::*;
 
@@ -109,7 +109,7 @@ fn any_amount_of_comments_reads_back() {
 }
 
 fn what_is_written_streams_back_on_the_plane_too() {
-    // More tiles than a batch, each with one cell.
+    // Each cell lies in a tile of its own, and there are more tiles than the loader passes to the engine in one batch.
     let (sandbox, cells) = (Sandbox::new(), (0..34_000).map(|n| (n % 200 * 64 - 6400, n / 200 * 64 - 5440)));
     let load = |name: &str| Simulation::builder().file(sandbox.path(name)).engine(Engine::Sparse);
     let pattern = Pattern::from_cells(cells).unwrap().with_name("dots");
@@ -123,7 +123,7 @@ fn what_is_written_streams_back_on_the_plane_too() {
             assert_eq!((loaded.rule(), loaded.topology()), (original.rule(), original.topology()), "{name}");
         }
     }
-    // With a damaged end, the error tells whether the engine got cells before the whole file was read.
+    // The file's end is damaged, so a memory error shows that the engine got cells before the end was read.
     for format in [Format::Rle, Format::Life106] {
         let mut bytes = written(&pattern, format);
         bytes.splice(bytes.len() - 2.., *b"?");

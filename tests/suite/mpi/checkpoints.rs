@@ -1,4 +1,4 @@
-//! Checkpoints are those of one process, whatever the number of ranks.
+//! An MPI job writes the same checkpoints as a single process, whatever its number of ranks.
 
 use std::time::Duration;
 
@@ -74,7 +74,7 @@ fn ten_kills_lose_nothing() {
     assert!(sandbox.read("a.csv") == sandbox.read("b.csv"));
 }
 
-/// With no rank, the signal goes to `mpirun`, which passes it on to all.
+/// The case with no rank sends the signal to `mpirun`, which passes it on to every rank.
 fn a_signal_to_any_rank_saves_first() {
     for (rank, signal, code) in [(Some(0), "INT", 130), (Some(2), "TERM", 143), (None, "USR1", 128 + libc::SIGUSR1)] {
         let (sandbox, soup) = (Sandbox::new(), "--size 301x203 --rule B34/S34 --engine cpu --json");

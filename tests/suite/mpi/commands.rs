@@ -1,4 +1,4 @@
-//! The commands and outputs of one process, on ranks.
+//! Commands must write the same outputs on MPI ranks as in a single process.
 
 use libtest_mimic::Trial;
 
@@ -22,7 +22,7 @@ pub fn all() -> Vec<Trial> {
     ]
 }
 
-/// Runs a command with `@` as a file's stem, alone and on ranks, and compares the files with these endings.
+/// Runs `command` in one process and on three ranks, and compares their files. `@` stands for each file's stem.
 #[track_caller]
 fn compare_files(engine: &str, command: &str, endings: &[&str]) {
     let sandbox = Sandbox::new();
@@ -45,7 +45,7 @@ fn logs_and_files_are_the_same() {
     }
 }
 
-/// The seams of these grids cut through the blocks of a picture from afar.
+/// The boundaries between ranks cut through the blocks of these zoomed-out pictures.
 fn pictures_are_the_same() {
     for engine in ["cpu", "gpu"] {
         compare_files(engine, "run --size 301x203 -g 30 -o @.png", &[".png"]);
@@ -78,7 +78,7 @@ fn a_census_is_the_same() {
     assert_eq!(alone["objects"], split["objects"]);
 }
 
-/// The larger grid is only sampled. The injected fault is at the origin, which lies on the seam of two ranks.
+/// The larger grid is only sampled. The injected fault is at the origin, which lies on the boundary between two ranks.
 fn verify_looks_at_every_seam() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.run_on(3, "verify --size 301x203 --engine gpu --json").json()["complete"], true);

@@ -1,4 +1,4 @@
-//! A job that cannot go on ends, and says why once.
+//! An MPI job that cannot continue must end, and report the cause only once.
 
 use libtest_mimic::Trial;
 
@@ -75,7 +75,7 @@ fn a_lost_device_names_its_rank_and_the_checkpoint() {
     }
 }
 
-/// The launcher does not notice a process that is stopped, as it does not one whose machine has hung.
+/// `mpirun` does not notice a stopped process, so SIGSTOP imitates a rank whose machine has hung.
 fn a_silent_rank_is_named_with_the_checkpoint() {
     for rank in [0, 2] {
         let sandbox = Sandbox::new();

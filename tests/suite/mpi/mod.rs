@@ -1,4 +1,4 @@
-//! `--mpi`, under Open MPI, on this machine's shared memory and loopback.
+//! Tests of `--mpi` under Open MPI, over this machine's shared memory and loopback interface.
 
 mod checkpoints;
 mod commands;
@@ -14,11 +14,11 @@ use crate::{Need, support::*};
 
 const KILL: Need = Need::Program("kill");
 
-/// The last option ends a job that hangs.
+/// Options for `mpirun`. The timeout ends a job that hangs.
 const OPTIONS: &str = "--allow-run-as-root --oversubscribe --bind-to none --mca oob_tcp_if_include lo \
                        --mca btl_tcp_if_include lo --mca pml ob1 --mca plm isolated --timeout 300";
 
-/// Each rank leaves its process id in a file. With `FAULTY_RANK`, only that one has the injected fault.
+/// This script records each rank's process id in a file. `FAULTY_RANK` limits an injected fault to one rank.
 const WRAPPER: &str = r#"echo $$ > "rank$OMPI_COMM_WORLD_RANK"
 [ "${FAULTY_RANK:-$OMPI_COMM_WORLD_RANK}" = "$OMPI_COMM_WORLD_RANK" ] || unset GIGALIFE_INJECT
 exec "$@""#;
@@ -40,7 +40,7 @@ impl Sandbox {
         outcome_of(&mut self.job(ranks, arguments))
     }
 
-    /// The rank has to have started.
+    /// Sends a signal to a rank, which must already have written its process id.
     fn signal_rank(&self, rank: usize, signal: &str) {
         self.signal(self.read(&format!("rank{rank}")).trim().parse().unwrap(), signal);
     }
@@ -62,7 +62,7 @@ fn ending_of(job: Child) -> Outcome {
     job.wait_with_output().unwrap().into()
 }
 
-/// Every line of `--json`, less the fields that say how it was run.
+/// Parses every line of `--json` output, and removes the fields that depend on how the run was made.
 #[track_caller]
 fn results(outcome: Outcome) -> Vec<Value> {
     let line = |line: &str| {
@@ -75,7 +75,7 @@ fn results(outcome: Outcome) -> Vec<Value> {
     lines
 }
 
-/// The program's own errors, apart from what `mpirun` adds.
+/// Returns gigalife's error lines, without the messages that `mpirun` adds.
 fn errors(outcome: &Outcome) -> Vec<&str> {
     outcome.err.lines().filter(|line| line.starts_with("error:")).collect()
 }

@@ -1,4 +1,4 @@
-//! Any number of ranks give one process's cells.
+//! An MPI job must give the same cells as a single process, on any number of ranks.
 
 use fastrand::Rng;
 use gigalife::{Pattern, Point};
@@ -24,7 +24,7 @@ pub fn all() -> Vec<Trial> {
     all
 }
 
-/// One process on the `cpu` engine, which `engines` checks against the reference.
+/// Runs the universe in one process on the `cpu` engine, which other tests check against the reference engine.
 fn expected(sandbox: &Sandbox, universe: &str) -> Vec<serde_json::Value> {
     results(sandbox.run(&format!("run {universe} --engine cpu --json")))
 }
@@ -54,8 +54,8 @@ fn slabs_thinner_than_a_pass(engine: &str) {
     compare(&sandbox, engine, &[2], "--size 77x1 --rule B36/S125 -g 50");
 }
 
-/// Fields of ash that the engines have long been skipping lie between lanes. Gliders go down one lane and up the other,
-/// and each crosses a seam or more before it hits a block.
+/// Gliders fly down one lane and up another, and each crosses at least one boundary between ranks. They then hit blocks
+/// in tiles that the engines have long been skipping.
 fn gliders_cross_every_seam_into_ash(engine: &str) {
     let sandbox = Sandbox::new();
     let glider = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)];
@@ -63,7 +63,7 @@ fn gliders_cross_every_seam_into_ash(engine: &str) {
     let (width, height, mut cells) = (2601, 1203, Vec::new());
     for row in 0..20 {
         for (column, way) in [(100 + 40 * row, 1), (2500 - 40 * row, -1)] {
-            // It flies 200 rows, which is more than lie between two gliders' starts.
+            // A glider starts every 60 rows and flies 200, so every boundary between ranks is crossed.
             let at = |(x, y): (i64, i64), flown: i64| {
                 let y = (60 * row + way * (y + flown)).rem_euclid(height);
                 Point::new(column + way * (x + flown) - width / 2, y - height / 2)
@@ -78,7 +78,7 @@ fn gliders_cross_every_seam_into_ash(engine: &str) {
     let populations: Vec<_> = expected(&sandbox, &universe).iter().map(|line| line["population"].clone()).collect();
     assert!(populations[0] == 480 && populations[1] == 480 && populations[2] != 480, "{populations:?}");
     compare(&sandbox, engine, &[1, 2, 3, 5, 16], &universe);
-    // A soup's own gliders, among its own ash.
+    // A long run of a soup also sends gliders across the boundaries into ash.
     compare(&sandbox, engine, &[3], "--size 601x803 -g 6000 --every 1200");
 }
 
@@ -97,7 +97,7 @@ fn general_rules(engine: &str) {
     let mut rules = vec![
         "345/2/4".to_owned(),
         "R5,C0,M1,S34..58,B34..45,NM".to_owned(),
-        // The range is more than a slab's rows.
+        // This rule's range is greater than the number of rows that a rank holds.
         "R40,C3,M1,S1500..4000,B1500..3300,NM".to_owned(),
         "LifeHistory --keep-states".to_owned(),
         random_hrot(&mut rng),
@@ -131,7 +131,7 @@ fn quiet_seams_cost_nothing(engine: &str) {
     assert_eq!(settled.json()["digest"], expected(&sandbox, "blinker --size 500 -g 1")[0]["digest"]);
 }
 
-/// The second grid's rows are folded too.
+/// Small textures cut each rank's rows into many bands. The second grid's long rows are also folded.
 fn slabs_of_many_bands() {
     let sandbox = Sandbox::new();
     for (side, universe) in [(512, "--size 333x3001 -g 150"), (512, "--size 66001x1100 --topology bounded -g 50")] {
@@ -141,7 +141,7 @@ fn slabs_of_many_bands() {
     }
 }
 
-/// These halos are too long to go in one part.
+/// The grid is so wide that each halo has to be sent in several messages.
 fn halos_go_over_tcp() {
     let (sandbox, universe) = (Sandbox::new(), "--size 200001x301 -g 100");
     let mut job = sandbox.job(3, &format!("run {universe} --engine cpu --json"));

@@ -1,4 +1,4 @@
-//! The plot of the population shows only what was counted, and all of that is true.
+//! The population plot must show only generations that were counted, and every count in it must be right.
 
 use gigalife::{Builder, Engine, Simulation};
 use libtest_mimic::Trial;
@@ -71,7 +71,7 @@ fn counting_leaves_blinkers_cold_from_afar() {
         play(rig, jumps.iter().map(|&generation| Action::GoTo(generation)));
         rig.frame()
     };
-    // A replay counts nothing.
+    // Going back from generation 200 replays without counting, so it gives the picture with no effect of counting.
     assert!(frame_after(&[101]) == frame_after(&[200, 101]));
 }
 
@@ -87,7 +87,7 @@ fn the_plot_follows_the_past() {
     assert_eq!(strokes(rig).concat().len(), 41);
     assert_true_counts(rig, Simulation::builder().torus(64, 64).cells(drawn));
 
-    // A soup that takes over a running universe is first counted after a step.
+    // A new soup that replaces a running universe is first counted after a step.
     let soup = Action::Soup(Form { seed: "7".into(), ..form_of(rig) });
     play(rig, [Action::ToggleRunning, soup, Action::Discard]);
     rig.pass(200);

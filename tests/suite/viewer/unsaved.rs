@@ -1,4 +1,4 @@
-//! Nothing that the window does loses what was drawn without the user's say, or replaces a file that was not named.
+//! The viewer never loses a drawing without the user's consent, and never replaces a file that the user did not name.
 
 use fastrand::Rng;
 use gigalife::{Engine, Pattern, Simulation};
@@ -32,7 +32,7 @@ pub fn all() -> Vec<Trial> {
     ]
 }
 
-/// A row of five, which has turned into four blinkers by generation 10.
+/// A row of five cells becomes four blinkers by generation 10.
 fn row() -> CellSet {
     (-2..=2).map(|x| (x, 0)).collect()
 }
@@ -44,7 +44,7 @@ fn drawn_and_run() -> Rig {
     rig
 }
 
-/// Returns with the cells of generation 20, which has a second drawing, at generation 35.
+/// Returns a viewer at generation 35 that was drawn on at generations 0 and 20, and the cells of generation 20.
 fn drawn_twice() -> (Rig, CellSet) {
     let mut rig = drawn_and_run();
     drag(&mut rig, Tool::Draw, (12, 9), (15, 9));
@@ -67,7 +67,7 @@ fn under(rig: &Rig, rule: &str) -> Action {
     Action::Apply(Form { rule: rule.into(), ..form_of(rig) })
 }
 
-/// The first folder is missing, so the files have to go to the second.
+/// Rescues the unsaved edits into the sandbox. The first folder offered does not exist, so the second must be used.
 fn rescue(rig: &mut Rig, sandbox: &Sandbox, has_failed: bool) -> Vec<String> {
     let mut notes = Vec::new();
     rig.runner.rescue(&[sandbox.path("missing"), sandbox.path("")], has_failed, |note| notes.push(note.unwrap()));
@@ -114,7 +114,7 @@ fn a_file_of_a_later_generation_does_not_save_the_drawing() {
     assert!(rig.message.take().unwrap().text.contains("edits of generation 0 are not in it"));
     assert_eq!(rig.status.unsaved, [0]);
 
-    // Nor does a file that held the drawing, once another generation has replaced it under any name.
+    // The drawing becomes unsaved again if another generation overwrites its file, however the path is spelt.
     play(rig, [Action::Reset, Action::Save(sandbox.path("a.rle"))]);
     assert!(!rig.has_unsaved_edits());
     play(rig, [Action::Step, Action::Save(sandbox.path("./a.rle")), Action::New]);
@@ -170,7 +170,7 @@ fn a_file_without_the_drawn_marks_does_not_save_them() {
     assert!(rig.message.as_ref().is_some_and(|message| message.text.contains("a.rle")));
 }
 
-/// When the rule is asked for, the drawing is still in the present generation.
+/// The new rule is requested at the drawing's generation, but a step leaves that generation before the rule is loaded.
 fn a_run_during_a_change_of_rule_asks_first() {
     let rig = &mut drawn_and_run();
     let highlife = under(rig, "highlife");
@@ -198,7 +198,7 @@ fn an_edit_asks_before_it_drops_later_ones() {
     play(rig, [Action::Save(sandbox.path("a.rle"))]);
     assert_eq!(saved(&sandbox, "a-20.rle"), (20, second));
     assert_eq!((present(rig), &rig.status.unsaved[..]), ((19, &before | &[(-12, -9)].into()), &[19][..]));
-    // The pen is up again, or the universe would not run.
+    // The question must have ended the pen stroke, because the universe does not run during a stroke.
     rig.act(Action::ToggleRunning);
     rig.pass(200);
     assert!(present(rig).0 > 19);
@@ -215,7 +215,7 @@ fn undoing_and_redoing_keep_track_of_what_is_saved() {
         play(rig, [action]);
         assert_eq!(rig.has_unsaved_edits(), is_unsaved);
     }
-    // A stroke that goes on after a save is not all in the file.
+    // A stroke that continues after a save is only partly in the file, so it counts as unsaved.
     let (from, to) = (point_at(rig, (5, 7)), point_at(rig, (7, 7)));
     play(rig, [from, Action::Press, Action::Save(sandbox.path("a.rle")), to, Action::Release]);
     assert!(rig.has_unsaved_edits());
@@ -272,7 +272,7 @@ fn only_what_was_given_up_is_not_rescued() {
     assert_eq!(rescued_after(vec![Action::Quit]), 1);
     assert_eq!(rescued_after(vec![Action::Quit, Action::Discard]), 0);
     assert_eq!(rescued_after(vec![Action::Quit, Action::Save(files.path("a.rle"))]), 0);
-    // In these the edits were given up for something that did not happen, or were made afterwards.
+    // In the last three cases, the action that the edits were discarded for failed, or an edit came afterwards.
     assert_eq!(rescued_after(vec![Action::Open(files.path("none.rle")), Action::Discard]), 1);
     assert_eq!(rescued_after(vec![Action::Save(files.path("no/a.rle")), Action::Quit, Action::Discard]), 1);
     assert_eq!(rescued_after(vec![Action::Quit, Action::Discard, Action::SelectAll, Action::Clear]), 1);
