@@ -1,11 +1,10 @@
-//! Remembers what a search found for the latest tables, since a program that makes many universes
-//! usually makes them under a few rules.
+//! Caches the circuits of the most recently used rules, since a search for a circuit is slow.
 
 use std::sync::{Mutex, PoisonError};
 
 use super::Table;
 
-/// A program that tries rule after rule must not fill its memory with them.
+/// The cache is bounded, so that a sweep over many rules does not fill the memory.
 const CAPACITY: usize = 32;
 
 /// The entries are in order of last use, the latest at the end.
@@ -16,7 +15,7 @@ impl<T: Clone> Cache<T> {
         Self(Mutex::new(Vec::new()))
     }
 
-    /// What `search` gives for `table`. It runs with no lock held, so other rules need not wait.
+    /// Returns the cached circuit, or searches for one. The search holds no lock, so other threads need not wait.
     pub fn get(&self, table: Table, search: impl FnOnce(Table) -> T) -> T {
         let entries = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let known = entries().iter().find(|entry| entry.0 == table).map(|entry| entry.1.clone());

@@ -1,9 +1,9 @@
-//! What searches for circuits make their choices by: a greedy score, and noise that is the same in every run.
+//! What the circuit searches share: a greedy score for wires, and random numbers that are the same in every run.
 
 use super::Table;
 use crate::hash::mix;
 
-/// Random numbers, made by hashing a counter.
+/// A random number generator that hashes a counter.
 #[derive(Default)]
 pub struct Noise(u32);
 
@@ -13,7 +13,7 @@ impl Noise {
         mix(self.0)
     }
 
-    /// A number from 0 to 1.
+    /// Returns a random number from 0 to 1.
     pub fn fraction(&mut self) -> f32 {
         self.bits() as f32 / u32::MAX as f32
     }
@@ -33,7 +33,8 @@ impl Noise {
     }
 }
 
-/// The bits still needed to describe `goal` within `care` once `wire` is known, if the wire varies there.
+/// Returns the entropy of `goal` given `wire`, in bits, over the neighbourhoods in `care`. It is `None` if the wire is
+/// constant there.
 pub fn doubt_after_split(goal: Table, care: Table, wire: Table) -> Option<f32> {
     let sides = [care & wire, care & !wire];
     if sides.contains(&Table::NEVER) {
@@ -42,7 +43,7 @@ pub fn doubt_after_split(goal: Table, care: Table, wire: Table) -> Option<f32> {
     Some(sides.iter().map(|&side| entropy((goal & side).count(), side.count())).sum())
 }
 
-/// The bits needed to say which `set` of `total` cases are set.
+/// Returns the number of bits needed to say which `set` cases out of `total` are the true ones.
 fn entropy(set: u32, total: u32) -> f32 {
     let term = |part: u32| if part == 0 { 0.0 } else { part as f32 * (total as f32 / part as f32).log2() };
     term(set) + term(total - set)

@@ -1,4 +1,4 @@
-//! A rule as a network of two-input gates, which engines run on many cells at once.
+//! A two-state rule as a circuit of two-input gates, which CPUs and all GPUs but NVIDIA's run on many cells at once.
 
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
@@ -16,7 +16,7 @@ pub enum Operator {
     And,
     Or,
     Xor,
-    /// The first operand and not the second.
+    /// This gate computes `a & !b`.
     AndNot,
 }
 
@@ -38,16 +38,16 @@ impl Operator {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Gate(pub Operator, pub usize, pub usize);
 
-/// Gates in the order of evaluation. The last is the output.
+/// A list of two-input gates in the order of evaluation. The last gate gives the cell's next state.
 #[derive(Clone, Debug)]
 pub struct Circuit {
     pub gates: Vec<Gate>,
 }
 
 impl Circuit {
-    /// The circuit for a rule's even generations, checked on all 512 neighbourhoods.
+    /// Returns the circuit for a rule's even generations, after checking it on all 512 neighbourhoods.
     ///
-    /// If the rule alternates, the same circuit with inputs and output inverted serves odd ones.
+    /// Under an alternating B0 rule, odd generations use the same circuit with its inputs and output inverted.
     pub fn compile(rule: &Rule) -> Result<Self> {
         static CACHE: Cache<Circuit> = Cache::new();
         let table = rule.step_table(0);
@@ -68,7 +68,7 @@ impl Circuit {
     }
 }
 
-/// A circuit being built, with the truth table of each wire.
+/// A circuit under construction, with the truth table of each wire.
 #[derive(Clone)]
 pub struct Draft {
     pub wires: Vec<Table>,
@@ -86,23 +86,23 @@ impl Draft {
         self.wires.len() - 1
     }
 
-    /// The sum and carry of three wires.
+    /// Adds a full adder, and returns its sum and carry wires.
     fn full_adder(&mut self, [a, b, c]: [usize; 3]) -> (usize, usize) {
         let (either, both) = (self.add(Operator::Xor, a, b), self.add(Operator::And, a, b));
         let carried = self.add(Operator::And, either, c);
         (self.add(Operator::Xor, either, c), self.add(Operator::Or, carried, both))
     }
 
-    /// The count of live cells, as one wire of weight 1 and four of weight 2.
+    /// Adds gates that count the live cells, and returns the count as one wire of weight 1 and four of weight 2.
     fn partial_count(&mut self, with_centre: bool) -> (usize, [usize; 4]) {
-        // Engines compute these two gates anyway, on the way to the middle row's sum.
+        // These two gates are free, since engines compute them on the way to the middle row's sum.
         let beside = (self.add(Operator::Xor, MIDDLE[0], MIDDLE[2]), self.add(Operator::And, MIDDLE[0], MIDDLE[2]));
         let (ones, twos) = if with_centre { (ONES[1], TWOS[1]) } else { beside };
         let (one, carry) = self.full_adder([ONES[0], ONES[2], ones]);
         (one, [TWOS[0], TWOS[2], twos, carry])
     }
 
-    /// Adds wires for the bits of the count, for the search to draw on.
+    /// Adds a wire for each bit of the count of live cells, as building blocks for the circuit search.
     pub fn add_count(&mut self, with_centre: bool) {
         let (_, [a, b, c, d]) = self.partial_count(with_centre);
         let (two, four) = self.full_adder([a, b, c]);
@@ -112,7 +112,8 @@ impl Draft {
         self.add(Operator::And, four, other_four);
     }
 
-    /// A cell lives if exactly one wire of weight 2 is set, and the wire of weight 1 or the cell.
+    /// Builds Life's circuit. A cell lives if the neighbour count's twos add up to exactly one, and either the count is
+    /// odd or the cell is alive.
     fn life() -> Circuit {
         use Operator::{And, Or, Xor};
         let mut draft = Self::new();
@@ -126,7 +127,7 @@ impl Draft {
         draft.finish(output)
     }
 
-    /// Keeps only the gates that `output` depends on.
+    /// Returns the finished circuit, without the gates that `output` does not depend on.
     pub fn finish(mut self, output: usize) -> Circuit {
         let output = if output < INPUTS { self.add(Operator::Or, output, output) } else { output };
         let mut used = vec![false; output + 1];

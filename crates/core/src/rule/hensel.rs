@@ -7,7 +7,7 @@ use super::{
 
 const CLOCKWISE: [usize; 8] = [N, NE, E, SE, S, SW, W, NW];
 
-/// One arrangement for each letter of the counts up to 4. Higher counts name their dead neighbours.
+/// Each Hensel letter of the counts 1 to 4 has one sample arrangement here. Counts 5 to 7 use the complements.
 #[rustfmt::skip]
 const ARRANGEMENTS: [(char, usize); 31] = [
     ('c', NE), ('e', N),
@@ -20,7 +20,7 @@ const ARRANGEMENTS: [(char, usize); 31] = [
     ('z', N + NE + S + SW),
 ];
 
-/// The letters of a count in alphabetical order, each with one of its arrangements.
+/// Returns the Hensel letters of a neighbour count in alphabetical order, each with a sample arrangement.
 pub fn letters(count: u32) -> impl Iterator<Item = (char, usize)> {
     ARRANGEMENTS
         .into_iter()
@@ -28,7 +28,7 @@ pub fn letters(count: u32) -> impl Iterator<Item = (char, usize)> {
         .map(move |(letter, cells)| (letter, if count > 4 { MOORE - cells } else { cells }))
 }
 
-/// The rotations and reflections of an arrangement.
+/// Returns the eight rotations and reflections of an arrangement of neighbours.
 pub fn symmetries(cells: usize) -> impl Iterator<Item = usize> {
     (0..8).map(move |symmetry| {
         let moved = |at: usize| CLOCKWISE[(2 * symmetry + if symmetry < 4 { at } else { 8 - at }) % 8];
@@ -36,7 +36,7 @@ pub fn symmetries(cells: usize) -> impl Iterator<Item = usize> {
     })
 }
 
-/// The letter of an arrangement. Those of 0 and 8 neighbours have none.
+/// Returns the Hensel letter of an arrangement of neighbours. The counts 0 and 8 have no letters.
 pub fn letter_of(cells: usize) -> Option<char> {
     letters(cells.count_ones())
         .find(|&(_, sample)| symmetries(sample).any(|turned| turned == cells))
@@ -45,7 +45,7 @@ pub fn letter_of(cells: usize) -> Option<char> {
 
 const HEXAGON: [usize; 6] = [N, E, SE, S, W, NW];
 
-/// The letter of an arrangement of the six hexagonal neighbours. Only those of 2, 3 and 4 have one.
+/// Returns the letter of an arrangement of the six hexagonal neighbours. Only the counts 2 to 4 have letters.
 pub fn hexagonal_letter_of(cells: usize) -> Option<char> {
     let cells = if cells.count_ones() == 4 { HEXAGONAL - cells } else { cells };
     let pairs_apart =
@@ -58,7 +58,7 @@ pub fn hexagonal_letter_of(cells: usize) -> Option<char> {
     }
 }
 
-/// Whether only the hexagonal neighbours matter, and a sixth of a turn changes nothing.
+/// Returns whether a rule depends only on the six hexagonal neighbours, and is unchanged by a 60° rotation.
 pub fn is_hexagonal(table: &Table) -> bool {
     let turned =
         |index: usize| -> usize { (0..6).filter(|&at| index & HEXAGON[at] != 0).map(|at| HEXAGON[(at + 1) % 6]).sum() };

@@ -1,12 +1,12 @@
-//! The wires that a rule's gates start from: three cells and their sum, from each of three rows.
+//! The input wires of a rule's circuit: the three cells of each row of the neighbourhood, and their two-bit sum.
 
 use super::Table;
 
-/// What a circuit gets from each of the three rows of a neighbourhood. Engines work out a row's
-/// sum once, and use it for three rows of output.
+/// A circuit has these inputs for each of the three rows of a neighbourhood. Engines compute a row's sum once, and use
+/// it for three rows of output.
 pub const ROW_INPUTS: [&str; 5] = ["west", "centre", "east", "ones", "twos"];
 
-/// Wires below this are the [`ROW_INPUTS`] of the top, middle and bottom rows. The rest are gates.
+/// Wires with lower numbers than this are the [`ROW_INPUTS`] of the three rows, from the top. The rest are gates.
 pub const INPUTS: usize = 3 * ROW_INPUTS.len();
 
 const fn input(row: usize, which: usize) -> usize {
@@ -17,16 +17,16 @@ pub const ONES: [usize; 3] = [input(0, 3), input(1, 3), input(2, 3)];
 pub const TWOS: [usize; 3] = [input(0, 4), input(1, 4), input(2, 4)];
 pub const MIDDLE: [usize; 3] = [input(1, 0), input(1, 1), input(1, 2)];
 
-/// The neighbours, clockwise from the north.
+/// These are the wires of the eight neighbours, clockwise from the north.
 pub const RING: [usize; 8] =
     [input(0, 1), input(0, 2), input(1, 2), input(2, 2), input(2, 1), input(2, 0), input(1, 0), input(0, 0)];
 
-/// Whether a wire is a single cell of the top or bottom row.
+/// Returns whether a wire is a single cell of the neighbourhood's top or bottom row.
 pub fn is_outer_cell(wire: usize) -> bool {
     RING.contains(&wire) && !MIDDLE.contains(&wire)
 }
 
-/// The truth table of each input.
+/// Returns the truth table of each input wire.
 pub fn tables() -> Vec<Table> {
     let table = |wire: usize| {
         Table::from_fn(|index| {

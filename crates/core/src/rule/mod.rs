@@ -1,4 +1,7 @@
-//! Rules: those with two states on the 3×3 neighbourhood as tables, and the `general` ones.
+//! Rules: parsing, spelling, and compiling them to the forms that engines run.
+//!
+//! A two-state rule of range 1 is a [`Table`] of 512 bits, which runs as a `circuit` of two-input gates or a `network`
+//! of three-input gates. Every other rule is a `general` rule.
 
 mod cache;
 mod choice;
@@ -26,23 +29,23 @@ use crate::{Error, ErrorKind, Result};
 pub struct Neighbourhood(usize);
 
 impl Neighbourhood {
-    /// Whether the cell in the middle is alive.
+    /// Returns whether the centre cell is alive.
     pub fn is_alive(self) -> bool {
         self.0 & table::CENTRE != 0
     }
 
-    /// How many of the eight neighbours are alive.
+    /// Returns how many of the eight neighbours are alive.
     pub fn live_neighbours(self) -> u8 {
         (self.0 & table::MOORE).count_ones() as u8
     }
 
-    /// Whether the cell at this offset from the middle is alive. Offsets beyond ±1 read as dead.
+    /// Returns whether the cell at this offset from the centre is alive. Offsets beyond ±1 read as dead.
     pub fn get(self, dx: i32, dy: i32) -> bool {
         (-1..=1).contains(&dx) && (-1..=1).contains(&dy) && self.0 >> (4 - 3 * dy - dx) & 1 == 1
     }
 }
 
-/// How a cell's next state follows from the cells around it.
+/// A rule, which gives a cell's next state from the cells around it.
 ///
 /// It parses from Golly's and LifeViewer's spellings of two-state, Generations, Larger than Life, History and
 /// Super rules, and from common names. It prints as the canonical spelling. Two-state rules of the 3×3
@@ -66,18 +69,18 @@ impl Neighbourhood {
 /// saved inverted.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Rule {
-    /// Of a general rule, it is never read.
+    /// The table is unused if the rule is a general one.
     table: Table,
     general: Option<&'static General>,
 }
 
 impl Rule {
-    /// Conway's Life, B3/S23.
+    /// Returns Conway's Life, B3/S23.
     pub fn life() -> Self {
         Self::counting(table::MOORE, 1 << 3, 1 << 2 | 1 << 3)
     }
 
-    /// The rule with these numbers of live neighbours for birth and for survival. Fails above 8.
+    /// Returns the rule with these neighbour counts for birth and for survival. Fails if a count is above 8.
     pub fn from_counts(birth: impl IntoIterator<Item = u8>, survival: impl IntoIterator<Item = u8>) -> Result<Self> {
         let add = |set: u32, count: u8| match count {
             0..=8 => Ok(set | 1 << count),
@@ -87,7 +90,7 @@ impl Rule {
         Ok(Self::counting(table::MOORE, birth, survival))
     }
 
-    /// The rule that a function describes. It is called once for each of the 512 neighbourhoods.
+    /// Returns the rule that a function describes. The function is called once for each of the 512 neighbourhoods.
     ///
     /// ```
     /// # use gigalife_core as gigalife;
@@ -109,24 +112,24 @@ impl Rule {
         Self { table: Table::NEVER, general: Some(general) }
     }
 
-    /// `None` if it has two states and a range of 1.
+    /// Returns the definition of a multi-state or long-range rule, or `None` for a two-state rule of range 1.
     #[doc(hidden)]
     pub fn general(&self) -> Option<&'static General> {
         self.general
     }
 
-    /// How many states a cell can have, from 2 to 256. State 0 is empty.
+    /// Returns how many states a cell can have, from 2 to 256. State 0 is empty.
     pub fn states(&self) -> u16 {
         self.general.map_or(2, |general| general.definition.states)
     }
 
-    /// The bits of a state.
+    /// Returns the number of bits in a cell's state, which is the number of bit planes that engines store.
     #[doc(hidden)]
     pub fn planes(&self) -> usize {
         (self.states() - 1).ilog2() as usize + 1
     }
 
-    /// How far a cell sees, along either axis.
+    /// Returns how far the neighbourhood reaches from its centre, along either axis.
     #[doc(hidden)]
     pub fn range(&self) -> i64 {
         match self.general.map(|general| &general.definition.family) {
@@ -135,7 +138,7 @@ impl Rule {
         }
     }
 
-    /// Whether its cells are best seen as hexagons, which do not touch to the north-east or south-west.
+    /// Returns whether the rule is for a hexagonal grid, on which north-east and south-west are not neighbours.
     #[doc(hidden)]
     pub fn is_hexagonal(&self) -> bool {
         let Some(general) = self.general else { return hensel::is_hexagonal(&self.table) };
@@ -155,7 +158,7 @@ impl Rule {
         })
     }
 
-    /// Whether odd generations are stored inverted, and so step by another table than even ones.
+    /// Returns whether the background would flash, as under B0 without S8. Odd generations are then stored inverted.
     #[doc(hidden)]
     pub fn alternates(&self) -> bool {
         match self.general.map(|general| &general.definition.family) {
@@ -164,7 +167,8 @@ impl Rule {
         }
     }
 
-    /// What takes the stored cells of `generation` to the next. It always keeps empty space empty.
+    /// Returns the table that steps the stored cells of `generation`. Under B0 the cells are stored inverted whenever
+    /// the background would be alive, so this table always keeps empty space empty.
     #[doc(hidden)]
     pub fn step_table(&self, generation: u64) -> Table {
         if !self.table.get(0) {

@@ -94,8 +94,8 @@ const NAMED: &[(&str, &str)] = &[
     ("xtasy", "1456/2356/16"),
 ];
 
-/// The spelling of the rule with this name, which is given in lower case. Blanks and punctuation do not
-/// count, but for signs at the end: `Conway++` is not `Conway`.
+/// Returns the rule string for a name in lower case. Spaces and punctuation are ignored, except for signs at the end:
+/// `Conway++` is not `Conway`.
 pub fn spelling(text: &str) -> Option<&'static str> {
     let (words, signs) = text.split_at(text.trim_end_matches(['+', '-']).len());
     let name: String = words.chars().filter(char::is_ascii_alphanumeric).chain(signs.chars()).collect();

@@ -1,6 +1,6 @@
 //! A rule's canonical spelling: the first of B/S, V, H, Hensel and MAP that can express its table.
 //!
-//! Saved files are sealed with it, so the spelling of a table must never change.
+//! The checksum of a saved file covers this spelling, so a table's spelling must never change.
 
 use std::fmt;
 
@@ -31,7 +31,7 @@ impl fmt::Display for Rule {
 }
 
 impl Rule {
-    /// The same, but `Wn` for a Wolfram rule. Golly 3.3 runs a macrocell file's MAP rule upside down.
+    /// Spells the rule for a macrocell file. A Wolfram rule is `Wn` there, since Golly 3.3 would flip its MAP spelling.
     pub(crate) fn spelling_for_macrocell(&self) -> String {
         let is_map = self.general.is_none() && lists(&self.table).is_none();
         let number = (0..=254).step_by(2).find(|&number| is_map && Table::wolfram(number) == self.table);
@@ -51,7 +51,7 @@ pub fn lists(table: &Table) -> Option<Lists> {
     lists_over(table, counted.unwrap_or(MOORE))
 }
 
-/// The spelling for just this neighbourhood, if it can express the table.
+/// Spells a table as birth and survival lists over the given neighbourhood, if such lists can express it.
 pub fn lists_over(table: &Table, neighbours: usize) -> Option<Lists> {
     let suffix = match neighbours {
         VON_NEUMANN => "V",
@@ -71,7 +71,7 @@ impl fmt::Display for Lists {
     }
 }
 
-/// The table heeds only `neighbours`.
+/// Spells a table as a MAP rule. The table must depend only on the centre and `neighbours`.
 pub fn map(table: &Table, neighbours: usize) -> String {
     let entries: Vec<bool> =
         (0..=ALL).filter(|index| index & !(neighbours | CENTRE) == 0).map(|index| table.get(index)).collect();

@@ -1,8 +1,8 @@
-//! Finds a small circuit for any table that keeps empty space empty.
+//! Finds a small circuit of two-input gates for any rule table that keeps empty space empty.
 //!
-//! A goal is a table and the neighbourhoods on which it matters. If one wire or one gate meets the
-//! goal, that is taken. Otherwise a wire splits it into easier goals. The choice of wire is greedy
-//! with seeded noise, and the smallest of many attempts wins, so a rule always gets the same circuit.
+//! A goal is a truth table, and the neighbourhoods on which it matters. If no existing wire or single gate meets a
+//! goal, a wire splits it into easier goals. That wire is chosen greedily with seeded noise, and the smallest of many
+//! attempts wins, so a rule always gets the same circuit.
 
 use rustc_hash::FxHashMap;
 
@@ -12,7 +12,7 @@ use super::{
     circuit::{Circuit, Draft, Operator},
 };
 
-/// Attempts stop when they have looked at this many wires in all: some tens of milliseconds.
+/// The search stops once it has examined this many wires, which takes some tens of milliseconds.
 const EFFORT: usize = 400_000;
 
 pub fn search(table: Table) -> Circuit {
@@ -58,7 +58,7 @@ impl std::ops::Not for Literal {
 impl Search {
     fn attempt(&mut self, start: &Draft, table: Table) -> Circuit {
         self.draft = start.clone();
-        // Every wire is 0 in empty space, as the table is, so the result cannot be inverted.
+        // Every wire is 0 in empty space, and so is the table. The output therefore never needs inverting.
         let output = self.meet(table, !Table::NEVER).wire;
         self.draft.clone().finish(output)
     }
@@ -86,7 +86,7 @@ impl Search {
         Literal { wire: self.draft.add(Operator::Xor, a.wire, b.wire), inverted: a.inverted != b.inverted }
     }
 
-    /// A literal that equals `goal` wherever `care` is set.
+    /// Finds or builds a wire, possibly inverted, that equals `goal` wherever `care` is set.
     fn meet(&mut self, goal: Table, care: Table) -> Literal {
         self.effort += self.draft.wires.len();
         let goal = goal & care;
@@ -134,7 +134,7 @@ impl Search {
                 return !self.and(side, rest);
             }
         }
-        // Meet the goal on one side, then correct that answer on the other.
+        // Meet the goal where the selector is 0, and then XOR in a correction where it is 1.
         let guess = self.meet(goal, care & !self.value(selector));
         let correction = self.meet(goal ^ self.value(guess), care & self.value(selector));
         let correction = self.and(selector, correction);

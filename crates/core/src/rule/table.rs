@@ -17,17 +17,17 @@ pub const MOORE: usize = ALL - CENTRE;
 pub const HEXAGONAL: usize = MOORE - NE - SW;
 pub const VON_NEUMANN: usize = N + W + E + S;
 
-/// The offsets of the nine cells, in reading order.
+/// Returns the offsets of the nine cells of a neighbourhood, in reading order.
 pub fn cells() -> impl Iterator<Item = (i64, i64)> {
     (0..9).map(|cell| (cell % 3 - 1, cell / 3 - 1))
 }
 
-/// The bit of the cell at this offset.
+/// Returns the bit that the cell at this offset has in a neighbourhood's index.
 pub fn bit(dx: i64, dy: i64) -> usize {
     1 << (4 - 3 * dy - dx)
 }
 
-/// One bit for each of the 512 neighbourhoods.
+/// A truth table with one bit for each of the 512 neighbourhoods.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Table([u64; 8]);
 
@@ -50,12 +50,12 @@ impl Table {
         self.0[index / 64] >> (index % 64) & 1 == 1
     }
 
-    /// The value where the cells at these offsets are alive.
+    /// Looks up the neighbourhood whose cells `is_alive` gives by their offsets.
     pub fn of_cells(&self, is_alive: impl Fn(i64, i64) -> bool) -> bool {
         self.get(cells().fold(0, |index, (dx, dy)| 2 * index + usize::from(is_alive(dx, dy))))
     }
 
-    /// Wolfram's rule of this number. Live cells stay, so that each row is the next generation of the one above.
+    /// Returns Wolfram's one-dimensional rule. Live cells never die, so each row is the generation after the row above.
     pub fn wolfram(number: u8) -> Self {
         Self::from_fn(|index| index & CENTRE != 0 || number >> (index / NE) & 1 == 1)
     }
@@ -68,12 +68,12 @@ impl Table {
         self.0.iter().fold(0, |any, word| any | word) == 0
     }
 
-    /// Where the table has this value.
+    /// Returns the set of neighbourhoods in which the table has this value.
     pub fn equal_to(self, value: bool) -> Self {
         self ^ Self::constant(!value)
     }
 
-    /// One of the neighbourhoods that are set, of which there must be some. The seed says which.
+    /// Returns a neighbourhood in which the table is true, chosen by `seed`. There must be at least one.
     pub fn sample(&self, seed: usize) -> usize {
         let words_set: u8 = (0..8).map(|word| u8::from(self.0[word] != 0) << word).sum();
         let first_word = seed / 64 % 8;
@@ -87,7 +87,7 @@ impl Table {
         Self::from_fn(|index| self.get(ALL - index))
     }
 
-    /// The counts of `neighbours` for birth and for survival, as bit sets, if nothing else matters.
+    /// Returns the birth and survival counts as bit sets, if the table depends only on the count of `neighbours`.
     pub fn counts(&self, neighbours: usize) -> Option<[u32; 2]> {
         let mut sets = [0; 2];
         let slot = |index: usize| (usize::from(index & CENTRE != 0), (index & neighbours).count_ones());
@@ -98,7 +98,8 @@ impl Table {
         (counted == *self).then_some(sets)
     }
 
-    /// The smallest of the three neighbourhoods that holds all that matters. If nothing does, it is Moore's.
+    /// Returns the smallest of the von Neumann, hexagonal and Moore neighbourhoods that holds every cell that the table
+    /// depends on. A table that depends on no neighbour gets Moore's.
     pub fn neighbours(&self) -> usize {
         let suffices = |cells: usize| *self == Self::from_fn(|index| self.get(index & (cells | CENTRE)));
         [VON_NEUMANN, HEXAGONAL].into_iter().find(|&cells| suffices(cells) && !suffices(0)).unwrap_or(MOORE)

@@ -15,7 +15,7 @@ use crate::{Error, ErrorKind, Result};
 
 const DEFINING_SECTIONS: [&str; 2] = ["@TABLE", "@TREE"];
 
-/// A line of a rule file, without its comment and the blanks at its ends.
+/// A line of a rule file, with its comment and surrounding whitespace removed.
 #[derive(Clone, Copy)]
 struct Line<'a> {
     number: u64,
@@ -27,7 +27,7 @@ impl<'a> Line<'a> {
         Error::new(ErrorKind::Rule, message).at((self.number, 1))
     }
 
-    /// What lies between blanks and `separators`.
+    /// Splits the line at whitespace and at any of the `separators`.
     fn words(&self, separators: &'static str) -> impl Iterator<Item = &'a str> + use<'a> {
         self.text.split(move |c: char| c.is_whitespace() || separators.contains(c)).filter(|word| !word.is_empty())
     }
@@ -43,7 +43,7 @@ fn quoted(word: &str) -> String {
     format!("'{}'", word.chars().take(40).collect::<String>().escape_debug())
 }
 
-/// The first of the sections with these headings: its heading, and its lines that are not blank.
+/// Finds the first section with one of these headings, and returns its heading line and its non-blank lines.
 fn section<'a>(text: &'a str, headings: &[&str]) -> Option<(Line<'a>, Vec<Line<'a>>)> {
     let line = |(number, text): (u64, &'a str)| Line { number, text: text.split('#').next().unwrap_or("").trim() };
     let mut lines = (1..).zip(text.lines()).map(line);
@@ -52,13 +52,13 @@ fn section<'a>(text: &'a str, headings: &[&str]) -> Option<(Line<'a>, Vec<Line<'
 }
 
 impl Rule {
-    /// Whether a rule file has transitions, and not only colours, names or icons.
+    /// Returns whether a rule file defines transitions, rather than only colours, names or icons.
     pub(crate) fn is_defined_by(text: &str) -> bool {
         section(text, &DEFINING_SECTIONS).is_some()
     }
 
-    /// Whether this rule, from a file, gives the states that a built-in one does. Every built-in rule that a table can
-    /// match compiles to the [gated](Compiled::Gated) form, so a table that does not is another rule.
+    /// Returns whether this rule, read from a file, has the same transitions as a built-in rule. Every built-in rule
+    /// that a table can express compiles to the [gated](Compiled::Gated) form, so only that form is compared.
     pub(crate) fn behaves_as(self, built_in: Self) -> bool {
         let Some(Ok(Compiled::Gated(gated))) = self.general.map(General::compiled) else { return false };
         let next_state = |state_at: &dyn Fn(i64, i64) -> u8| match built_in.general {
@@ -71,8 +71,8 @@ impl Rule {
             && gated.agrees_with(self.states(), next_state)
     }
 
-    /// The rule in a rule file's text. `shared` is the text of `Foo-shared.rule`, which lends colours and names to
-    /// a `Foo-bar.rule` that has none.
+    /// Parses a rule file. `shared` is the text of `Foo-shared.rule`, from which `Foo-bar.rule` takes its colours and
+    /// state names if it has none of its own.
     #[doc(hidden)]
     pub fn from_rule_file(name: &str, text: &str, shared: Option<&str>) -> Result<Self> {
         if name.is_empty() || name.contains(|c: char| c.is_control() || c == ':') {
@@ -90,7 +90,7 @@ impl Rule {
     }
 }
 
-/// The text with the sections that it borrows, so that it can stand alone.
+/// Appends the sections that a rule file takes from its shared file, so that the text is self-contained.
 fn with_shared(text: &str, shared: &str) -> String {
     let mut source = text.to_string();
     for heading in ["@COLORS", "@NAMES"] {
@@ -106,7 +106,7 @@ fn lines_of<'a>(text: &'a str, heading: &str) -> Vec<Line<'a>> {
     section(text, &[heading]).map_or(Vec::new(), |(_, lines)| lines)
 }
 
-/// As in Golly, a line that makes no sense is passed over.
+/// Reads the `@COLORS` section. Malformed lines are ignored, as in Golly.
 fn read_colours(text: &str, states: u16) -> Vec<Colour> {
     let mut colours = colours::gradient(states, colours::RED, colours::YELLOW);
     for line in lines_of(text, "@COLORS") {

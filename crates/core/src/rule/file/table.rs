@@ -13,9 +13,9 @@ use crate::{
 
 struct Neighbourhood {
     name: &'static str,
-    /// Clockwise from the north.
+    /// The neighbours' offsets are listed clockwise from the north.
     offsets: &'static [(i64, i64)],
-    /// Each has a name, a number of turns, and whether it reflects.
+    /// Each symmetry is given as its name, its number of rotations, and whether it includes reflections.
     symmetries: &'static [(&'static str, usize, bool)],
 }
 
@@ -41,7 +41,7 @@ const NEIGHBOURHOODS: [Neighbourhood; 4] = [
         offsets: &[(0, -1), (1, 0), (1, 1), (0, 1), (-1, 0), (-1, -1)],
         symmetries: &[("rotate2", 2, false), ("rotate3", 3, false), ("rotate6", 6, false), ("rotate6reflect", 6, true)],
     },
-    // This one starts in the west. Half a turn is its reflection.
+    // The one-dimensional neighbourhood starts in the west, and its reflection is the same as a half turn.
     Neighbourhood { name: "oneDimensional", offsets: &[(-1, 0), (1, 0)], symmetries: &[("reflect", 2, false)] },
 ];
 
@@ -111,7 +111,7 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// A variable's name may be a number, and then hides that state.
+    /// Returns the states that a variable or a number stands for. A variable named by a number hides that state.
     fn members(&self, line: &Line, word: &str) -> Result<Vec<u8>> {
         match self.variables.get(word) {
             Some(members) => Ok(members.clone()),

@@ -74,7 +74,7 @@ fn a_table_is_gated_only_if_one_bit_of_each_neighbour_decides() {
     assert!(!is_gated("0,1,1,1\n2,1,q,1"), "two unseen states count differently");
 }
 
-/// Every neighbourhood of a cell with four states and five inputs, under rows whose priorities matter.
+/// The test tries all 4⁵ von Neumann neighbourhoods, under a table whose rows overlap, so that their order matters.
 #[test]
 fn diagrams_agree_with_their_rows_everywhere() {
     let rows = "var b={3,1,2}\nvar a={2,0,1}\nvar c={0,3}\n1,a,b,a,c,b\na,b,c,1,b,a\n3,a,b,c,2,a\nb,a,a,c,c,c";

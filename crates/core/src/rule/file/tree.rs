@@ -6,7 +6,7 @@ use crate::{
     rule::general::{Family, Tree},
 };
 
-/// With four neighbours, the corners are left out.
+/// A rule tree reads the cells in this order. A tree with four neighbours skips the four corners.
 const OFFSETS: [(i64, i64); 9] = [(-1, -1), (1, -1), (-1, 1), (1, 1), (0, -1), (-1, 0), (1, 0), (0, 1), (0, 0)];
 
 pub fn read(heading: Line, lines: &[Line]) -> Result<(u16, Family)> {

@@ -6,7 +6,7 @@ pub const EMPTY: Colour = [48, 48, 48];
 pub const RED: Colour = [255, 0, 0];
 pub const YELLOW: Colour = [255, 255, 0];
 
-/// A colour for each state: [`EMPTY`], and then even steps from the first to the last.
+/// Returns a colour for each state: [`EMPTY`] for state 0, and then an even gradient from `first` to `last`.
 pub fn gradient(states: u16, first: Colour, last: Colour) -> Vec<Colour> {
     let steps = f64::from(states - 2).max(1.0);
     let colour = |step: u16| {

@@ -1,20 +1,23 @@
-//! The three forms in which engines run a general rule. They hold states in binary, a bit to a plane.
+//! The three forms in which engines run multi-state and long-range rules.
+//!
+//! Engines store each bit of a cell's state in its own bit plane. A compiled form is checked against the rule's
+//! definition: a gated form on every arrangement of live neighbours, and a diagram on samples.
 
 use super::{Diagram, Family, Gated, General, LongRange, row_diagram, wireworld};
 use crate::{Error, ErrorKind, Result, rule::table};
 
-/// How many neighbourhoods a diagram is checked on. It has too many to try them all.
+/// A decision diagram is checked on this many sample neighbourhoods, since there are too many to try them all.
 const SAMPLES: usize = 256;
 
 pub enum Compiled {
     Gated(Gated),
     Diagram(Diagram),
-    /// Cells age as [`General::aged`] says.
+    /// Larger than Life and HROT rules count a large neighbourhood, and cells decay as [`General::aged`] says.
     LongRange(LongRange),
 }
 
 impl Compiled {
-    /// Checks what it makes against the definition.
+    /// Compiles a rule, and checks the result against the rule's definition.
     pub fn new(general: &General) -> Result<Self> {
         let states = general.definition.states;
         let of_diagram = |diagram| Gated::of_diagram(&diagram, states).map_or(Self::Diagram(diagram), Self::Gated);
@@ -39,7 +42,8 @@ impl Compiled {
 }
 
 impl Gated {
-    /// Tries each state among each arrangement of seen neighbours. The states of those take turns.
+    /// Compares the gated rule with `next_state`, for each centre state and each arrangement of neighbours that count
+    /// as alive. The neighbours' actual states rotate from case to case.
     pub fn agrees_with(&self, states: u16, next_state: impl Fn(&dyn Fn(i64, i64) -> u8) -> u8) -> bool {
         let states = || (0..states).map(|state| state as u8);
         let (seen, unseen): (Vec<u8>, Vec<u8>) = states().partition(|&state| self.seen.value(state.into()) == 1);

@@ -9,24 +9,26 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::{Error, Result, memory};
 
-/// How many entries may be made on the way to a diagram. That takes about a second.
+/// Compiling gives up after making this many diagram entries, which takes about a second.
 const MAX_WORK: usize = 1 << 25;
-/// A node costs as much as this many entries, besides its own.
+/// Making a node is charged as this many entries of work, on top of the entries that the node holds.
 const NODE_WORK: usize = 8;
-/// Stands for the next state where no row has matched.
+/// This value stands in for the next state where no row of the table has matched.
 const UNDECIDED: u32 = 256;
 
-/// Any rule of range 1, as a walk through the states of the cells in turn. No two of its nodes mean the same.
+/// A rule of range 1 as a decision diagram, which branches on the state of each cell of the neighbourhood in turn.
+/// Equivalent nodes are merged.
 pub struct Diagram {
-    /// The offsets of the cells that it asks about, in order. The middle one is among them.
+    /// The diagram reads the cells at these offsets, in this order. The centre cell is one of them.
     pub offsets: Vec<(i64, i64)>,
-    /// From `root`, each cell takes `at` to `entries[at + state]`. After the last cell that is the next state.
+    /// A walk starts with `at = root`, and sets `at = entries[at + state]` for each cell. It ends on the next state.
     pub entries: Vec<u32>,
     pub root: u32,
 }
 
 impl Diagram {
-    /// Each cell in turn updates a summary, by `step(summary, depth, state)`. The last gives the next state.
+    /// Builds a diagram from a fold over the neighbourhood. `step(summary, depth, state)` adds each cell to a summary,
+    /// and `finish` turns the last summary into the next state.
     pub fn from_fold<T: Copy + Eq + Hash>(
         offsets: Vec<(i64, i64)>,
         states: u16,
@@ -47,7 +49,7 @@ impl Diagram {
         self.entries[at as usize + usize::from(state)]
     }
 
-    /// The nodes that ask about each cell in turn.
+    /// Returns the diagram's nodes, grouped by the cell that they branch on.
     pub fn levels(&self, states: u16) -> Vec<Vec<u32>> {
         let mut levels = vec![vec![self.root]];
         for depth in 1..self.offsets.len() {
@@ -61,7 +63,7 @@ impl Diagram {
         levels
     }
 
-    /// A state for each offset. Each branch of a node is as likely as another, so rare cases come up too.
+    /// Returns a random neighbourhood. All distinct children of a node are equally likely, so rare cases come up too.
     pub fn sample(&self, states: u16, seed: usize) -> Vec<u8> {
         let mut at = self.root;
         let mut choose = |depth: usize| {
@@ -75,14 +77,15 @@ impl Diagram {
     }
 }
 
-/// Holds diagrams that share their nodes. A node is known by its place and its depth, and may leave cases undecided.
+/// Builds decision diagrams that share their nodes. A node is identified by its depth and its index in `entries`, and
+/// may leave some neighbourhoods undecided.
 pub struct Builder {
     offsets: Vec<(i64, i64)>,
     states: usize,
     entries: Vec<u32>,
-    /// By a hash of the node's children, or the next free number after it. The children are kept only in `entries`.
+    /// This map finds a node by the hash of its children. After a collision, the next free key is used.
     places: FxHashMap<u64, u32>,
-    /// For each depth, the node that decides nothing.
+    /// Each depth has one node that leaves every neighbourhood undecided.
     undecided: Vec<u32>,
     overlays: FxHashMap<(usize, u32, u32), u32>,
     work: usize,
@@ -125,7 +128,7 @@ impl Builder {
         }
     }
 
-    /// The node with this child for each state.
+    /// Returns the node whose child for each state is given by `child`, and adds the node if it is new.
     pub fn node(&mut self, mut child: impl FnMut(&mut Self, u8) -> Result<u32>) -> Result<u32> {
         self.work += self.states + NODE_WORK;
         if self.work > MAX_WORK {
@@ -139,10 +142,9 @@ impl Builder {
         Ok(self.place(children))
     }
 
-    /// Fails if one more node would make a table double past the memory that there is.
+    /// Fails if adding a node would make one of the builder's tables grow past the available memory.
     fn require_room(&self) -> Result<()> {
-        // A map has a byte and some free slots beside each entry. Asking for three times its size covers those, and
-        // leaves some over.
+        // A growing table doubles, and a hash map has some overhead. Three times the present size covers both.
         let growth = |length: usize, capacity: usize, entry_bytes: usize| {
             usize::from(length >= capacity) * 3 * length * entry_bytes
         };
@@ -152,13 +154,13 @@ impl Builder {
         if bytes == 0 { Ok(()) } else { memory::require(bytes as u128, "compiling the rule") }
     }
 
-    /// The node that leads to `child` for the states that are taken, and decides nothing for the others.
+    /// Returns a node that leads to `child` for the states that `is_taken` accepts, and is undecided for the others.
     pub fn only(&mut self, depth: usize, is_taken: impl Fn(u8) -> bool, child: u32) -> Result<u32> {
         let undecided = self.undecided[depth + 1];
         self.node(|_, state| Ok(if is_taken(state) { child } else { undecided }))
     }
 
-    /// What `first` decides, and elsewhere what `second` does.
+    /// Merges two diagrams. `first` wins wherever it decides the next state, and `second` fills in the rest.
     pub fn overlay(&mut self, depth: usize, first: u32, second: u32) -> Result<u32> {
         if first == self.undecided[depth] {
             return Ok(second);
@@ -197,10 +199,10 @@ impl Builder {
         Ok(node)
     }
 
-    /// Keeps only what `root` leads to, a level after another. It must decide every case.
+    /// Returns the diagram under `root`, stored level by level. The root must leave no neighbourhood undecided.
     pub fn finish(self, root: u32) -> Result<Diagram> {
         drop((self.places, self.overlays));
-        // At worst every node is kept, and the list of a level's children is as long again.
+        // At worst every node is copied, and listing one level's children takes as much memory again.
         memory::require(2 * size_of_val(&self.entries[..]) as u128, "compiling the rule")?;
         let all = Diagram { offsets: self.offsets, entries: self.entries, root };
         let levels = all.levels(self.states as u16);

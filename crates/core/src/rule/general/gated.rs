@@ -1,4 +1,4 @@
-//! Rules in which a cell sees one bit of each neighbour.
+//! Multi-state rules in which a cell only needs to know whether each neighbour counts as alive.
 
 use super::{Diagram, Pointwise};
 use crate::rule::{
@@ -6,22 +6,22 @@ use crate::rule::{
     table::{self, ALL, CENTRE},
 };
 
-/// With more, the circuits of an irregular table cost more than its diagram.
+/// A table with more states than this runs as a decision diagram, since its circuits would cost more.
 const MAX_TABLE_STATES: u16 = 32;
 
-/// A rule in which a cell sees one bit of each neighbour. So it is a two-state rule between two small circuits,
-/// and runs on bit planes at a good part of Life's speed.
+/// A multi-state rule that runs as a two-state rule between two small circuits on each cell's own state. Generations
+/// and WireWorld have this form, which runs on bit planes at a good part of Life's speed.
 pub struct Gated {
-    /// From a state's bits, lowest first, to the bit that its neighbours see.
+    /// This circuit maps a state's bits, lowest first, to whether the cell's neighbours count it as alive.
     pub seen: Pointwise,
-    /// A two-state rule over those bits, with no birth on 0.
+    /// This two-state rule runs on the cells that count as alive. It never has B0.
     pub inner: Rule,
-    /// From a state's bits, and then the inner rule's result, to the next state's bits.
+    /// This circuit maps a state's bits, followed by the two-state rule's result, to the next state's bits.
     pub next: Pointwise,
 }
 
 impl Gated {
-    /// The circuits are right for the states that there are, and the results that `inner` can give for each.
+    /// Builds the circuits. Their outputs are unspecified for states, and results of `inner`, that cannot occur.
     pub fn new(states: u16, is_seen: impl Fn(u8) -> bool, inner: Table, next: impl Fn(u8, bool) -> u8) -> Self {
         let planes = (states - 1).ilog2() as usize + 1;
         let state_of = |bits: usize| (bits < states.into()).then_some(bits as u8);
@@ -39,7 +39,7 @@ impl Gated {
         }
     }
 
-    /// The same rule, if it can be put in this form.
+    /// Converts a decision diagram to the gated form, if the rule has one.
     pub fn of_diagram(diagram: &Diagram, states: u16) -> Option<Self> {
         if states > MAX_TABLE_STATES {
             return None;
@@ -53,7 +53,8 @@ impl Gated {
             return None;
         }
 
-        // For unseen cells and for seen ones: where the outcome is not the one that they have when alone.
+        // The two halves of the inner table are for centre cells that count as dead and as alive. Each half holds the
+        // neighbourhoods in which the next state differs from that of an isolated cell.
         let mut halves = [None; 2];
         let mut outcomes = Vec::new();
         for middle in 0..states as u8 {
@@ -95,7 +96,7 @@ mod tests {
         }
     }
 
-    /// Compiling checks the circuits against the definition.
+    /// The test only counts gates, since compiling already checks the circuits against the rule's definition.
     #[test]
     fn gates_grow_with_the_bits_of_a_state() {
         for states in (3..=17).chain([25, 100, 256usize]) {

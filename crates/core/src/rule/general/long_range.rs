@@ -6,12 +6,12 @@ use std::ops::RangeInclusive;
 pub enum Shape {
     Moore,
     VonNeumann,
-    /// Any other. For each row from the top, the runs of offsets that count, from left to right.
+    /// Any other shape lists, for each row from the top, its runs of x offsets from left to right.
     Runs(Vec<Vec<RangeInclusive<i64>>>),
 }
 
 impl Shape {
-    /// The middle cell, and the offsets within `range` that are members.
+    /// Returns the shape made of the centre cell and the offsets within `range` that `is_member` accepts.
     pub fn from_fn(range: i64, is_member: impl Fn(i64, i64) -> bool) -> Self {
         let row = |dy: i64| {
             let mut runs: Vec<RangeInclusive<i64>> = Vec::new();
@@ -27,22 +27,22 @@ impl Shape {
     }
 }
 
-/// Counts are of the cells in state 1, and always take in the middle one, which is in every shape.
+/// A long-range rule. Its counts are of cells in state 1, and always include the centre cell.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LongRange {
-    /// From 1 to 500.
+    /// The range is from 1 to 500.
     pub range: i64,
     pub shape: Shape,
-    /// In order, and apart from each other. No birth is on 0.
+    /// The intervals of counts are sorted and disjoint. The birth intervals never include 0.
     pub birth: Vec<RangeInclusive<u32>>,
     pub survival: Vec<RangeInclusive<u32>>,
-    /// What steps the odd generations, if B0 makes them differ from the even ones. It has the same shape.
+    /// An alternating B0 rule steps its odd generations by this second rule, which has the same shape.
     pub odd: Option<Box<Self>>,
 }
 
 impl LongRange {
-    /// Turns a rule with birth on 0 into the one that its stored cells follow. As under any B0 rule, those are
-    /// inverted whenever the background is alive.
+    /// Converts a B0 rule into the rule that the stored cells follow. Cells are stored inverted in the generations in
+    /// which the background would be alive.
     pub fn with_dead_background(self) -> Self {
         if !self.lives(false, 0) {
             return self;
@@ -53,12 +53,12 @@ impl LongRange {
         Self { odd: Some(Box::new(self.of_inverted_cells())), ..self.with_inverted_result() }
     }
 
-    /// The rule that takes the stored cells of this generation to the next.
+    /// Returns the rule that steps the stored cells of this generation.
     pub fn at(&self, generation: u64) -> &Self {
         self.odd.as_deref().filter(|_| generation % 2 == 1).unwrap_or(self)
     }
 
-    /// The cells of the neighbourhood, with the middle one.
+    /// Returns the number of cells in the neighbourhood, including the centre.
     pub fn area(&self) -> u32 {
         self.offsets().count() as u32
     }
@@ -81,7 +81,7 @@ impl LongRange {
         Self { birth: gaps(&self.birth), survival: gaps(&self.survival), ..self.clone() }
     }
 
-    /// The runs of offsets that count in the row `dy` below the middle.
+    /// Returns the runs of x offsets that the neighbourhood has in the row `dy` below the centre.
     pub fn runs(&self, dy: i64) -> Vec<RangeInclusive<i64>> {
         match &self.shape {
             Shape::Moore => vec![-self.range..=self.range],

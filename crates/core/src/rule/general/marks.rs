@@ -6,7 +6,7 @@ use crate::{
     rule::{Rule, Table, spell, table},
 };
 
-/// The states that can be added to a two-state rule.
+/// The families of extra states that can be added to a two-state rule, as in LifeHistory and LifeSuper.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Marks {
     History,
@@ -16,9 +16,9 @@ pub enum Marks {
 const WALL: u8 = 6;
 const HISTORY_STATES: usize = 7;
 
-// Sets of states have a bit for each.
+// A set of states is a `u32` with one bit for each state.
 const ODD: u32 = 0xaaaa_aaaa;
-/// The live states that leave no trail.
+/// Cells in these live states leave no trail when they die.
 const TRACELESS: u32 = ODD & (1 << 7 | !0 << 13);
 
 const STATES: [(&str, Colour); 26] = [
@@ -54,12 +54,13 @@ const STATES: [(&str, Colour); 26] = [
 pub struct Marked {
     pub base: Table,
     pub marks: Marks,
-    /// The middle cell, and then the base rule's neighbours. Walls and labels act on no others.
+    /// The offsets are the centre and then the base rule's neighbours, which are all that walls and labels act on.
     offsets: Vec<(i64, i64)>,
 }
 
 impl Rule {
-    /// Walls and labels act on `neighbours`, even where this rule's own table does not heed them all.
+    /// Adds the History or Super states to a two-state rule. Walls and labels act on all of `neighbours`, even if the
+    /// rule's table ignores some of them.
     pub(crate) fn with_marks(self, marks: Marks, neighbours: usize) -> Result<Self> {
         if self.general.is_some() || self.table.get(0) {
             let message = format!("{marks:?} needs a two-state rule of range 1 with no B0, which {self} is not");
@@ -83,7 +84,7 @@ impl Rule {
         if self.without_marks().is_some() { state % 2 == 1 } else { state > 0 }
     }
 
-    /// The two-state rule that the odd states of a marked rule follow, where there is no wall.
+    /// Returns the two-state rule that the live cells of a History or Super rule follow, away from walls.
     #[doc(hidden)]
     pub fn without_marks(self) -> Option<Self> {
         match &self.general?.definition.family {
@@ -107,7 +108,8 @@ impl Marked {
         next_state(state_at(0, 0), self.base.of_cells(|dx, dy| state_at(dx, dy) % 2 == 1), around)
     }
 
-    /// Walks the base rule's own diagram, and keeps of the neighbours' states only what the cell heeds.
+    /// Builds the decision diagram. It follows the base rule's diagram, and remembers only those neighbour states that
+    /// can affect the centre cell.
     pub fn diagram(&self) -> Result<Diagram> {
         let add_cell = |index: usize, depth: usize, state: u8| {
             index + usize::from(state) * table::bit(self.offsets[depth].0, self.offsets[depth].1)
@@ -122,7 +124,8 @@ impl Marked {
     }
 }
 
-/// `lives` is the base rule's verdict. History is Super with only its first states.
+/// Applies the Super transitions, of which History uses the first seven states. `lives` is the base rule's result, and
+/// `around` is the set of the neighbours' states.
 fn next_state(state: u8, lives: bool, around: u32) -> u8 {
     let touches = |states: u32| around & states != 0;
     let by_wall = touches(1 << WALL);
@@ -145,7 +148,7 @@ fn next_state(state: u8, lives: bool, around: u32) -> u8 {
     }
 }
 
-/// The state that a cell takes from the set of its live neighbours' states.
+/// Returns the state of a newborn cell, given the set of its live neighbours' states.
 fn born_of(parents: u32) -> u8 {
     let Some(highest) = parents.checked_ilog2() else { return 1 };
     match (highest, parents - (1 << highest)) {
@@ -157,7 +160,8 @@ fn born_of(parents: u32) -> u8 {
     }
 }
 
-/// One set that stands for all those that mean the same to this cell, whatever is added to them.
+/// Maps a set of neighbour states to a canonical set with the same effect on this centre state, even after more states
+/// are added. This keeps the decision diagram small.
 fn heeded(middle: u8, around: u32) -> u32 {
     let parents = match around & ODD {
         _ if middle % 2 == 1 || matches!(middle, 4 | WALL | 8) => 0,
@@ -180,7 +184,7 @@ mod tests {
     use super::*;
     use crate::rule::general::Compiled;
 
-    /// Three neighbours of any states are the most that `heeded` tells apart.
+    /// Three neighbours are enough for the test, since `heeded` never distinguishes sets by more than three states.
     #[test]
     fn the_diagram_of_super_forgets_nothing_that_matters() {
         let general = "B13/S2Super".parse::<Rule>().unwrap().general().unwrap();

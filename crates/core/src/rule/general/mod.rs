@@ -1,4 +1,6 @@
-//! Rules that no table of the 3×3 neighbourhood can hold: those with more states, or a longer range.
+//! General rules: those with more than two states or a range above 1, which a 512-bit table cannot hold.
+//!
+//! The reference engine follows a rule's [`Definition`], and the other engines run its [`Compiled`] form.
 
 pub mod colours;
 mod compiled;
@@ -27,50 +29,49 @@ pub use tree::Tree;
 use super::Table;
 use crate::Result;
 
-/// How many neighbourhoods of a table the reference remembers.
+/// The reference engine caches the next state of up to this many neighbourhoods of a rule table.
 const MAX_REMEMBERED: usize = 1 << 18;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Family {
-    /// The table sees only cells in state 1. One that does not survive passes through the other states.
+    /// In a Generations rule only state 1 counts as alive, and a cell that dies decays through the other states.
     Generations(Table),
-    /// The same, with counts over a larger neighbourhood.
+    /// A long-range rule decays as a Generations rule does, but counts a larger neighbourhood.
     LongRange(LongRange),
     WireWorld,
     Marked(marks::Marked),
-    /// From a rule file.
+    /// This is the `@TABLE` section of a rule file.
     Rows(rows::Rows),
     Tree(Tree),
 }
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Definition {
-    /// The canonical spelling, as a file's header has it.
+    /// The name is the rule's canonical spelling, as written in the header of a pattern file.
     pub name: String,
-    /// From 2 to 256.
+    /// A rule has from 2 to 256 states.
     pub states: u16,
     pub family: Family,
-    /// One for each state.
     pub colours: Vec<Colour>,
-    /// One for each state, empty if it has none.
+    /// Each state has an entry, which is empty if the state has no name.
     pub state_names: Vec<String>,
-    /// The rule file that it was read from.
+    /// This is the text of the rule file, if the rule came from one.
     pub source: Option<String>,
 }
 
 impl Definition {
-    /// With a state for each colour, and no names for them.
+    /// Returns a definition with one unnamed state for each colour.
     pub fn new(name: String, family: Family, colours: Vec<Colour>) -> Self {
         let state_names = vec![String::new(); colours.len()];
         Self { name, states: colours.len() as u16, family, colours, state_names, source: None }
     }
 }
 
-/// Under every one of them, empty space stays empty.
+/// A multi-state or long-range rule. Empty space stays empty under every such rule.
 pub struct General {
     pub definition: Definition,
     compiled: OnceLock<Compiled>,
-    /// What the rows of a table gave, since it takes long to go through them.
+    /// Searching the rows of a rule table is slow, so the next state of each neighbourhood is cached here.
     remembered: Mutex<FxHashMap<[u8; 9], u8>>,
 }
 
@@ -79,12 +80,13 @@ impl General {
         Self { definition, compiled: OnceLock::new(), remembered: Mutex::default() }
     }
 
-    /// Each is kept until the process ends, so that a [`Rule`](super::Rule) can be `Copy`. Equal ones are one.
+    /// Returns the one shared copy of a definition. It lives until the process ends, so that [`Rule`](super::Rule) can
+    /// be `Copy`.
     pub fn intern(definition: Definition) -> &'static Self {
         Self::new(definition).kept()
     }
 
-    /// The same, for a rule that may be too complex to compile. One that is, is not kept.
+    /// Compiles a rule before interning it, so that a rule that is too complex to compile is not kept for ever.
     pub fn intern_compiled(definition: Definition) -> Result<&'static Self> {
         let general = Self::new(definition);
         general.compiled()?;
@@ -102,7 +104,7 @@ impl General {
         general
     }
 
-    /// The form that engines run. The reference does not use it.
+    /// Returns the form of the rule that every engine but the reference runs.
     pub fn compiled(&self) -> Result<&Compiled> {
         if let Some(compiled) = self.compiled.get() {
             return Ok(compiled);
@@ -111,8 +113,8 @@ impl General {
         Ok(self.compiled.get_or_init(|| compiled))
     }
 
-    /// The next state of a cell, straight from the definition. `state_at` is asked about offsets within the range.
-    /// If the rule alternates, this is the step from an even generation.
+    /// Returns a cell's next state, straight from the rule's definition. `state_at` gives the state at an offset from
+    /// the cell. Under an alternating B0 rule, this is the step from an even generation.
     pub fn next_state(&self, state_at: impl Fn(i64, i64) -> u8) -> u8 {
         let is_alive = |dx, dy| state_at(dx, dy) == 1;
         match &self.definition.family {
@@ -128,7 +130,7 @@ impl General {
         }
     }
 
-    /// With no row that matches, a cell keeps its state.
+    /// Looks a neighbourhood up in a rule table. If no row matches, the cell keeps its state.
     fn look_up(&self, rows: &rows::Rows, state_at: impl Fn(i64, i64) -> u8) -> u8 {
         let cells = std::array::from_fn(|at| rows.offsets.get(at).map_or(0, |&(dx, dy)| state_at(dx, dy)));
         let mut remembered = self.remembered.lock().unwrap_or_else(PoisonError::into_inner);
@@ -139,7 +141,7 @@ impl General {
         *remembered.entry(cells).or_insert_with(search)
     }
 
-    /// For the families in which cells age: what a state becomes, given whether it is born or survives.
+    /// Returns the next state under a rule whose cells decay, given whether the counts call for birth or survival.
     pub fn aged(&self, state: u8, lives: bool) -> u8 {
         match (state, lives) {
             (0 | 1, true) => 1,

@@ -1,11 +1,11 @@
-//! Small circuits over the bits of one cell. Their nine inputs at most are the bits of a [`Table`]'s index.
+//! Small circuits over the bits of one cell's state. They have at most nine inputs, so a [`Table`] holds a wire.
 
 use crate::rule::{
     Table,
     circuit::{Gate, Operator},
 };
 
-/// A circuit over the bits of one cell. Wires count through the inputs, and then the gates.
+/// A circuit over the bits of one cell's state. Wires are numbered through the inputs, and then the gates.
 pub struct Pointwise {
     pub inputs: usize,
     pub gates: Vec<Gate>,
@@ -13,7 +13,7 @@ pub struct Pointwise {
 }
 
 impl Pointwise {
-    /// A circuit with `outputs` bits that gives `value` wherever that is `Some`. For 0 it must be 0.
+    /// Finds a circuit with `outputs` bits that computes `value` wherever that is `Some`. `value(0)` must be 0.
     pub fn of(inputs: usize, outputs: usize, value: impl Fn(usize) -> Option<u8>) -> Self {
         let value = |index: usize| if index < 1 << inputs { value(index) } else { None };
         let matters = Table::from_fn(|index| value(index).is_some());
@@ -35,7 +35,7 @@ impl Pointwise {
         attempts.into_iter().min_by_key(|circuit| circuit.gates.len()).expect("there are four")
     }
 
-    /// The outputs, lowest first, for the inputs that are the bits of `index`.
+    /// Evaluates the circuit on the bits of `index`, and returns the outputs as bits, lowest first.
     pub fn value(&self, index: usize) -> u8 {
         let mut wires: Vec<bool> = (0..self.inputs).map(|bit| index >> bit & 1 == 1).collect();
         for &Gate(operator, a, b) in &self.gates {
@@ -63,7 +63,7 @@ impl Draft {
         self.wires.len() - 1
     }
 
-    /// Adds the bits of the state plus one, which `build` would not find by itself.
+    /// Adds wires for the bits of `state + 1`, which decay needs and the greedy search would not find.
     fn add_counter(&mut self, bits: usize) {
         let mut carry = 0;
         for bit in 1..bits {
@@ -72,7 +72,7 @@ impl Draft {
         }
     }
 
-    /// A wire that is set throughout `on`, and clear throughout `off`.
+    /// Finds or builds a wire that is 1 for every case in `on`, and 0 for every case in `off`.
     fn build(&mut self, on: Table, off: Table) -> usize {
         let fits = |wire: Table| ((on & !wire) | (off & wire)).is_never();
         if let Some(wire) = self.wires.iter().position(|&wire| fits(wire)) {
@@ -90,14 +90,15 @@ impl Draft {
             let rest = self.build(on, off);
             return self.add(operator, rest, wire);
         }
-        // Some input divides `on`, since for a single case there is always a last gate.
+        // `on` has at least two cases here, since a single case always has a last gate. So some input splits it.
         let mut inputs = self.wires[..self.inputs].iter().rev().copied();
         let input = inputs.find(|&input| !(on & input).is_never() && !(on & !input).is_never()).expect("0 gives 0");
         let (with, without) = (self.build(on & input, off), self.build(on & !input, off));
         self.add(Operator::Or, with, without)
     }
 
-    /// The gate on a present wire that settles the largest share of the cases, and what its other operand must do.
+    /// Chooses the last gate, with one existing wire as an operand, that decides the most cases. Returns the gate's
+    /// operator and wire, and the cases in which its other operand must be 1 and 0.
     fn best_last_gate(&self, on: Table, off: Table) -> Option<(Operator, usize, Table, Table)> {
         let mut choices = Vec::new();
         for (wire, &table) in self.wires.iter().enumerate() {
@@ -116,7 +117,7 @@ impl Draft {
         choices.into_iter().min_by_key(|&(_, _, on, off)| pairs(on, off))
     }
 
-    /// Leaves out the gates that no output depends on.
+    /// Returns the finished circuit, without the gates that no output depends on.
     fn finish(self, outputs: &[usize]) -> Pointwise {
         let mut is_used = vec![false; self.wires.len()];
         outputs.iter().for_each(|&wire| is_used[wire] = true);

@@ -1,4 +1,4 @@
-//! Compiles a table's rows to a decision diagram.
+//! Compiles the rows of a rule table to a decision diagram.
 
 use super::{
     diagram::{Builder, Diagram},
@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{Error, Result};
 
-/// How many choices of values the bound variables of one row may have.
+/// A row is refused if its bound variables have more combinations of values than this.
 const MAX_CHOICES: usize = 1 << 20;
 
 pub fn compile(table: &Rows, states: u16) -> Result<Diagram> {
@@ -15,7 +15,7 @@ pub fn compile(table: &Rows, states: u16) -> Result<Diagram> {
         Some(row) => error.at((row.line, 1)),
         None => error,
     };
-    // It comes after all the rows.
+    // A cell keeps its state if no row matches, so this diagram goes beneath all the rows.
     let unchanged = builder.node(|builder, state| {
         (1..table.offsets.len()).try_fold(state.into(), |child, _| builder.node(|_, _| Ok(child)))
     })?;
@@ -29,8 +29,8 @@ pub fn compile(table: &Rows, states: u16) -> Result<Diagram> {
     builder.finish(root)
 }
 
-/// Diagrams of which the earlier ones win. Those made of equally many are merged at once, as in a merge sort,
-/// so that a large one is not gone through again for every row.
+/// A stack of diagrams in which earlier ones take priority. Diagrams made of equally many rows are merged at once, as
+/// in a merge sort, so that a large diagram is not traversed again for every row.
 #[derive(Default)]
 struct Layers {
     nodes: Vec<u32>,
@@ -83,7 +83,8 @@ fn compile_row(builder: &mut Builder, row: &Row, symmetry: &Symmetry) -> Result<
     layers.over(builder, undecided)
 }
 
-/// The orders form a group, so it makes no difference that they move the inputs here, and not the neighbours.
+/// Builds the diagram that matches a row's neighbours under any of the given symmetries. These form a group, so
+/// permuting the row's inputs is the same as permuting the neighbours.
 fn in_orders(builder: &mut Builder, inputs: &[States], orders: &[Vec<usize>], output: u32) -> Result<u32> {
     let mut any = builder.undecided(1);
     for order in orders {
@@ -96,7 +97,8 @@ fn in_orders(builder: &mut Builder, inputs: &[States], orders: &[Vec<usize>], ou
     Ok(any)
 }
 
-/// The node for the neighbours that are left, when the earlier ones have taken the inputs in the bit set `used`.
+/// Builds the diagram that matches the remaining neighbours to a row's inputs in any order. `used` is the bit set of
+/// the inputs that earlier neighbours have matched.
 fn in_any_order(
     builder: &mut Builder,
     inputs: &[States],

@@ -1,6 +1,6 @@
-//! A rule file's table: rows of states, of which the first that matches gives the next state.
+//! The `@TABLE` of a rule file: a list of rows, of which the first that matches gives a cell's next state.
 
-/// A set of states.
+/// A set of cell states, with one bit for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct States([u64; 4]);
 
@@ -19,7 +19,7 @@ impl States {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Input {
     AnyOf(States),
-    /// The value of this one of the row's bound variables.
+    /// The cell must equal the row's bound variable with this index.
     Bound(usize),
 }
 
@@ -32,30 +32,30 @@ pub enum Output {
 #[derive(Debug, PartialEq, Eq)]
 pub struct Row {
     pub line: u64,
-    /// The middle cell, and then its neighbours.
+    /// The first input is for the centre cell, and the rest are for its neighbours.
     pub inputs: Vec<Input>,
     pub output: Output,
-    /// The values of each variable that stands in the row twice or more, in the order in which they are tried.
-    /// The first variable changes fastest.
+    /// A variable is bound if it appears more than once in the row. Each list holds one such variable's values in the
+    /// order in which they are tried, and the first variable changes fastest.
     pub bound: Vec<Vec<u8>>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Symmetry {
-    /// Each has, for each neighbour, the one that takes its place.
+    /// Each permutation gives, for every neighbour, the neighbour that takes its place.
     Orders(Vec<Vec<usize>>),
     AnyOrder,
 }
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Rows {
-    /// The middle cell, and then its neighbours.
+    /// The first offset is the centre cell's, and the rest are its neighbours'.
     pub offsets: Vec<(i64, i64)>,
     pub symmetry: Symmetry,
     pub rows: Vec<Row>,
 }
 
-/// Ten entries have room for no more.
+/// A row has at most ten entries, and a bound variable takes at least two of them.
 const MAX_BOUND: usize = 5;
 
 impl Input {
@@ -77,14 +77,15 @@ impl Output {
 }
 
 impl Rows {
-    /// The first row that matches these states, one for each offset, and what it gives.
+    /// Returns the first row that matches a neighbourhood, and the next state that the row gives.
     pub fn first_match(&self, cells: &[u8]) -> Option<(&Row, u8)> {
         let is_ruled_out = |row: &Row| matches!(row.inputs[0], Input::AnyOf(states) if !states.contains(cells[0]));
         let mut rows = self.rows.iter().filter(|row| !is_ruled_out(row));
         rows.find_map(|row| Some((row, self.try_values(row, cells, [0; MAX_BOUND], row.bound.len())?)))
     }
 
-    /// Tries each choice of values for the first `open` variables. Only states that are present can match.
+    /// Tries each combination of values for a row's first `open` bound variables, and returns the next state if the row
+    /// matches. Values that no cell of the neighbourhood has are skipped.
     fn try_values(&self, row: &Row, cells: &[u8], mut values: [u8; MAX_BOUND], open: usize) -> Option<u8> {
         let Some(variable) = open.checked_sub(1) else {
             return self.matches(row, cells, &values).then(|| row.output.state(&values));
@@ -106,7 +107,7 @@ impl Rows {
     }
 }
 
-/// Whether each input that is left can have its own neighbour, of those not in the bit set `used`.
+/// Returns whether each remaining input of a row can be matched to a different neighbour outside the bit set `used`.
 fn can_pair_off(count: usize, used: usize, fits: &impl Fn(usize, usize) -> bool, tried: &mut [bool; 256]) -> bool {
     let input = used.count_ones() as usize;
     if std::mem::replace(&mut tried[used], true) {

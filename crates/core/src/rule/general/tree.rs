@@ -1,13 +1,13 @@
-//! A rule file's tree.
+//! The `@TREE` of a rule file: a decision tree over the states of a neighbourhood.
 
 use super::Diagram;
 use crate::Result;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Tree {
-    /// The cells in the order in which it asks about them.
+    /// The tree reads the cells at these offsets, in this order.
     pub offsets: Vec<(i64, i64)>,
-    /// For each state, an earlier node, or for the last cell the next state. The last node is the root.
+    /// A node maps each state to an earlier node, or at the last cell to the next state. The last node is the root.
     pub nodes: Vec<Vec<u32>>,
 }
 

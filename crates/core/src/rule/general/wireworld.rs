@@ -28,7 +28,7 @@ pub fn next_state(state_at: impl Fn(i64, i64) -> u8) -> u8 {
 }
 
 pub fn gated() -> Gated {
-    // Only a wire heeds the count, so it may as well take in the middle cell, which is cheaper.
+    // Only wire cells use the count, and they are not heads. So the count can include the centre, which is cheaper.
     let one_or_two = Table::from_fn(|index| matches!(index.count_ones(), 1 | 2));
     let next = |state: u8, is_excited: bool| [0, TAIL, WIRE, if is_excited { HEAD } else { WIRE }][usize::from(state)];
     Gated::new(4, |state| state == HEAD, one_or_two, next)

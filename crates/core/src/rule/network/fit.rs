@@ -1,9 +1,8 @@
-//! Finds the cheapest three wires from which one gate can meet a goal.
+//! Finds the cheapest three wires from which one three-input gate can compute a goal.
 //!
-//! Three wires will do if, for each pair of neighbourhoods in which the goal differs, one of them
-//! differs too. Trying every triple on whole tables is slow, so each failure is remembered as a
-//! conflict: a pair that the triple did not tell apart. A few conflicts rule out nearly all other
-//! triples, by operations on bit sets.
+//! Three wires are enough if they distinguish every pair of neighbourhoods in which the goal differs. Trying every
+//! triple on whole truth tables is slow, so each failure is recorded as a conflict: a pair that the triple did not
+//! distinguish. A few conflicts rule out nearly all other triples, by operations on bit sets.
 
 use super::{
     Lookup,
@@ -15,23 +14,23 @@ use crate::rule::Table;
 /// Sets of candidates and sets of conflicts are the bits of a `u64`.
 const SET_SIZE: usize = 64;
 
-/// Random triples that are tried first, for their conflicts.
+/// This many random triples of wires are tried first, only to collect conflicts.
 const PROBES: usize = 10;
 
-/// The work of trying a triple on whole tables.
+/// Trying a triple of wires on whole truth tables counts as this many units of work.
 const TRIAL_WORK: usize = 20;
 
-/// A wire that the gate may read.
+/// A wire that the new gate may use as an input.
 #[derive(Clone, Copy)]
 pub struct Candidate {
     pub wire: usize,
-    /// The set of gates that have to be kept only if this wire is read. Its size is the wire's cost.
+    /// This bit set holds the gates that could be removed unless this wire is read. Its size is the wire's cost.
     pub keeps: u128,
 }
 
-/// A gate that meets `goal` and keeps fewer than `limit` gates, counting the set `kept`.
+/// Finds a gate that meets `goal`, and that keeps fewer than `limit` removable gates, including the set `kept`.
 ///
-/// Only the first 64 candidates are looked at, and their order settles ties.
+/// Only the first 64 candidates are considered, and their order breaks ties.
 pub fn cheapest_gate(
     goal: Goal,
     wires: &[Table],
@@ -55,18 +54,18 @@ struct Fit<'a> {
     wires: &'a [Table],
     candidates: &'a [Candidate],
     effort: &'a mut Effort,
-    /// The set of all conflicts so far.
+    /// This bit set has one bit for each conflict found so far.
     conflicts: u64,
-    /// For each conflict, the candidates that tell its two neighbourhoods apart.
+    /// For each conflict, this holds the candidate wires that distinguish its two neighbourhoods.
     resolvers: [u64; SET_SIZE],
-    /// The same by candidate: the conflicts that it resolves.
+    /// For each candidate wire, this holds the conflicts whose neighbourhoods it distinguishes.
     resolved: [u64; SET_SIZE],
 }
 
 impl Fit<'_> {
     fn cheapest(&mut self, kept: u128, mut limit: u32) -> Option<Lookup> {
         let mut best = None;
-        // A candidate leaves these sets once all of its triples have been seen.
+        // A candidate is removed from `firsts` or `seconds` once all of its triples have been considered.
         let mut firsts = u64::MAX >> (SET_SIZE - self.candidates.len());
         for a in members(self.fewest_resolvers(self.conflicts, firsts)) {
             let mut seconds = firsts;
@@ -80,7 +79,7 @@ impl Fit<'_> {
                 seconds &= !(1 << b);
                 self.effort.work += 4 + thirds.count_ones() as usize;
                 for c in members(thirds) {
-                    // There may be new conflicts since `thirds` was worked out.
+                    // More conflicts may have been found since `thirds` was computed.
                     if self.resolved[a] | self.resolved[b] | self.resolved[c] != self.conflicts {
                         continue;
                     }
@@ -100,7 +99,8 @@ impl Fit<'_> {
         best
     }
 
-    /// Those of `among` that resolve the hardest of these conflicts. Any answer includes one of them.
+    /// Picks the conflict that the fewest candidates in `among` resolve, and returns those candidates. Every solution
+    /// includes one of them.
     fn fewest_resolvers(&self, conflicts: u64, among: u64) -> u64 {
         let sets = members(conflicts).map(|conflict| self.resolvers[conflict] & among);
         sets.min_by_key(|set| set.count_ones()).unwrap_or(among)

@@ -1,13 +1,13 @@
 //! The shortest ways to write each of the 256 three-input gates with `&`, `|`, `^` and `~`.
 //!
-//! The formulas are found in order of length: each is one operator applied to shorter ones. Each
-//! carries an outline of what a compiler could merge with the formulas around it.
+//! Formulas are enumerated by length, each as one operator applied to shorter formulas. Each formula has an outline:
+//! the parts of it that a shader compiler could merge with neighbouring formulas.
 
 use std::sync::LazyLock;
 
 use super::lookup::{A, B, C};
 
-/// No gate needs more.
+/// Every three-input gate can be written with at most this many operators.
 const MOST_OPERATORS: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -18,7 +18,7 @@ pub enum Join {
 }
 
 impl Join {
-    /// What the operator amounts to on the other side of a `~`, by De Morgan's laws.
+    /// Returns the operator that this one becomes when a `~` is moved through it, by De Morgan's laws.
     pub fn through_not(self) -> Self {
         match self {
             Self::And => Self::Or,
@@ -28,45 +28,45 @@ impl Join {
     }
 }
 
-/// An input, or its inverse.
+/// One of a gate's three inputs, possibly inverted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Term {
     pub input: usize,
     pub is_inverted: bool,
 }
 
-/// Two terms that one operator joins, or could join once its operands are reordered.
+/// Two terms that one operator joins, or could join if a compiler reordered a chain of that operator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Pair(pub Join, pub Term, pub Term);
 
-/// What a compiler could merge with the formulas around.
+/// The parts of a formula that a shader compiler could merge with neighbouring formulas.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Outline {
-    /// The operator that gives the result.
+    /// This is the formula's outermost operator.
     pub last: Option<Join>,
-    /// Each appearance of an input, with the operator that reads it.
+    /// Each use of an input is listed with the operator that reads it.
     pub reads: Vec<(Term, Option<Join>)>,
     pub pairs: Vec<Pair>,
-    /// The terms that are operands of `last`, or of a chain of the same operator that ends in it.
+    /// These terms are operands of the outermost operator, directly or through a chain of that same operator.
     chain: Vec<Term>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Formula {
-    /// In the names `A`, `B` and `C`, and in brackets unless it is one term.
+    /// The text names the inputs `A`, `B` and `C`, and is in brackets unless it is a single term.
     text: String,
     pub operators: usize,
     pub outline: Outline,
 }
 
-/// The shortest formulas for a truth table, one for each outline.
+/// Returns the shortest formulas for a gate's truth table, one for each distinct outline.
 pub fn shortest(truth: u8) -> &'static [Formula] {
     static SHORTEST: LazyLock<Vec<Vec<Formula>>> = LazyLock::new(find_shortest);
     &SHORTEST[usize::from(truth)]
 }
 
 impl Formula {
-    /// The formula as an expression in the names of its inputs.
+    /// Writes the formula as an expression, with the given names for its inputs.
     pub fn spell(&self, names: &[String; 3]) -> String {
         let bare = if self.text.starts_with('(') { &self.text[1..self.text.len() - 1] } else { &self.text };
         let mut spelled = String::new();
@@ -97,7 +97,7 @@ impl Formula {
         Self { text: format!("~{}", self.text), operators: self.operators + 1, outline }
     }
 
-    /// Whether this is a pair, and `other` is longer and does not start from the same two inputs.
+    /// Returns whether this formula joins just two terms, while `other` is longer and pairs up different inputs.
     fn is_stray_pair_beside(&self, other: &Self) -> bool {
         let inputs = |pair: &Pair| [pair.1.input, pair.2.input];
         let [pair] = &self.outline.pairs[..] else { return false };
@@ -105,9 +105,9 @@ impl Formula {
         self.outline.reads.len() == 2 && other.outline.reads.len() > 2 && !is_matched
     }
 
-    /// Gives nothing if the result would be lopsided, as `(A ^ B) ^ (C & (A | B))` is. NVIDIA's compiler
-    /// may fuse the pair with the last operator, and leave the longer part an instruction of its own.
-    /// Every gate has a formula that is as short and not lopsided.
+    /// Joins two formulas with an operator, or returns `None` if the result is lopsided, like `(A ^ B) ^ (C & (A |
+    /// B))`. NVIDIA's compiler may fuse the short side with the last operator, and spend another instruction on the
+    /// long side. Every gate has an equally short formula that is not lopsided.
     fn joined(&self, join: Join, other: &Self) -> Option<Self> {
         let mut outline = Outline { last: Some(join), ..Outline::default() };
         for side in [&self.outline, &other.outline] {
@@ -157,7 +157,7 @@ fn find_shortest() -> Vec<Vec<Formula>> {
     found
 }
 
-/// The formulas with this many operators, for the truth tables that have no `shorter` ones.
+/// Returns the formulas with exactly this many operators, for the truth tables that have no shorter formula.
 fn formulas_of_length(operators: usize, shorter: &[Vec<Formula>]) -> Vec<(usize, Formula)> {
     let length = |truth: usize| shorter[truth].first().map(|formula| formula.operators);
     let mut formulas = Vec::new();
@@ -181,8 +181,7 @@ fn formulas_of_length(operators: usize, shorter: &[Vec<Formula>]) -> Vec<(usize,
     formulas
 }
 
-/// The value of an expression, in which `value` gives that of each name. As in WGSL, different
-/// operators may not meet without brackets.
+/// Evaluates a bitwise expression, looking names up with `value`. Brackets must separate operators, as in WGSL.
 pub fn evaluate(text: &str, value: &dyn Fn(&str) -> u8) -> u8 {
     let mut depth = 0;
     let mut outermost = Vec::new();
@@ -216,7 +215,7 @@ pub fn evaluate(text: &str, value: &dyn Fn(&str) -> u8) -> u8 {
 mod tests {
     use super::*;
 
-    /// The fewest operators for each truth table, with no formula ruled out.
+    /// Returns the fewest operators that each truth table needs, when lopsided formulas are allowed too.
     fn fewest_operators() -> [usize; 256] {
         let mut fewest = [100; 256];
         for truth in [0, A, B, C] {

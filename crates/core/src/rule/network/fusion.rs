@@ -1,12 +1,12 @@
-//! Chooses a formula for each gate, so that a compiler makes one instruction of each.
+//! Chooses a formula for each three-input gate, so that the shader compiler turns each gate into one instruction.
 //!
-//! A shader cannot name a three-input instruction. NVIDIA's compiler first simplifies the two-input
-//! operators, with no regard for where a gate ends, and then fuses them greedily. Three things lead
-//! it to cut in the wrong places, and each is counted as a hazard:
+//! WGSL cannot name a three-input instruction. NVIDIA's compiler first simplifies the two-input operators, across the
+//! boundaries between gates, and then fuses them greedily. Three patterns, called hazards here, make it fuse the wrong
+//! operators:
 //!
-//! - Two gates join the same two wires in the same way. That term is shared, and so is not fused.
-//! - A gate is read just once, by the operator that it ends with. The chain is then reordered.
-//! - A term joins a gate to another wire, and the two come from only three wires. It is fused backwards.
+//! - Two gates join the same two wires in the same way. That term becomes shared, and so is not fused.
+//! - A gate has one reader, which applies the gate's own last operator. The compiler then reorders the chain.
+//! - A term joins a gate to a wire, and the two depend on only three wires. The term is fused into the earlier gate.
 
 use rustc_hash::FxHashMap;
 
@@ -17,30 +17,29 @@ use super::{
 use crate::rule::inputs::{INPUTS, ROW_INPUTS};
 
 pub struct Spelling {
-    /// One for each gate.
     pub formulas: Vec<&'static Formula>,
     pub hazards: usize,
-    /// How many formulas were weighed.
+    /// This counts the formulas that were considered, as a measure of the search's work.
     pub weighed: usize,
 }
 
-/// Something in a formula that is a hazard if another gate has it too.
+/// A feature of a formula that becomes a hazard if another gate's formula has it too.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Claim {
-    /// A function of two wires, or its inverse: their parity, or a test for the one `case` of their values.
+    /// The formula computes, up to inversion, the XOR of two wires or a test for one `case` of their values.
     Term { wires: [usize; 2], case: Option<[bool; 2]> },
-    /// An operator that makes a wire, or that alone reads it.
+    /// This operator is the last one in the wire's formula, or the only one that reads the wire.
     Chain(usize, Join),
 }
 
-/// A formula in its place in a network.
+/// A candidate formula for one gate of a network, with what it may share with the other gates.
 struct Choice {
     formula: &'static Formula,
     claims: Vec<Claim>,
     backward_fusions: usize,
 }
 
-/// Gives each gate in turn the formula that suits the others best, twice over.
+/// Gives each gate in turn the formula with the fewest hazards, in two passes over the network.
 pub fn spelling(network: &Network) -> Spelling {
     let surroundings = Surroundings::new(network);
     let choices: Vec<Vec<Choice>> = (INPUTS..=network.output()).map(|wire| surroundings.choices(wire)).collect();
@@ -74,9 +73,9 @@ impl Choice {
 
 struct Surroundings<'a> {
     network: &'a Network,
-    /// The wires that each wire is computed from. A cell has none.
+    /// For each wire, this lists the wires that it is computed from. An input cell has none.
     sources: Vec<Vec<usize>>,
-    /// How many gates read each wire.
+    /// For each wire, this counts the gates that read it.
     readers: Vec<usize>,
 }
 
@@ -140,7 +139,8 @@ fn term_claim(Pair(join, a, b): Pair, inputs: [usize; 3]) -> Claim {
     Claim::Term { wires: moved_north_west([inputs[a.input], inputs[b.input]]), case }
 }
 
-/// A kernel steps many rows and words at once, so a term is also shared with its shifted copies.
+/// Shifts a pair of input wires to a canonical position. A kernel steps many rows and words at once, so the compiler
+/// also shares a term with its shifted copies.
 fn moved_north_west(wires: [usize; 2]) -> [usize; 2] {
     if wires[1] >= INPUTS {
         return wires;
@@ -151,7 +151,7 @@ fn moved_north_west(wires: [usize; 2]) -> [usize; 2] {
     wires.map(|wire| wire - rows_up - cells_west)
 }
 
-/// A row's sum joins its western and eastern cells in all three ways.
+/// Returns the terms that a row's sum already uses: the AND, OR and XOR of its west and east cells.
 fn row_sum_claims() -> impl Iterator<Item = Claim> {
     let [west, east] = [0, 2].map(|input| Term { input, is_inverted: false });
     [Join::And, Join::Or, Join::Xor].into_iter().map(move |join| term_claim(Pair(join, west, east), [0, 1, 2]))
@@ -165,7 +165,7 @@ mod tests {
         network::lookup::{A, B, C, MAJORITY, PARITY},
     };
 
-    /// The hazards of two gates, where the second reads the first as wire `INPUTS`.
+    /// Counts the hazards in a network of two gates. The second gate can read the first as wire `INPUTS`.
     fn hazards(first: ([usize; 3], u8), second: ([usize; 3], u8)) -> usize {
         let mut network = Network::new();
         network.add(first.0, first.1);

@@ -1,21 +1,21 @@
-//! What a wire has to compute, where some neighbourhoods do not matter.
+//! Partly specified truth tables, which say what a wire must compute in the neighbourhoods that matter.
 
 use super::Lookup;
 use crate::rule::{Table, choice::Noise};
 
-/// The neighbourhoods in which a wire must be set, and those in which it must be clear.
+/// A partly specified truth table: the neighbourhoods in which a wire must be 1, and those in which it must be 0.
 #[derive(Clone, Copy)]
 pub struct Goal {
     pub set: Table,
     pub clear: Table,
 }
 
-/// Two neighbourhoods in which a goal differs, and which some wires fail to tell apart.
+/// Two neighbourhoods that need different outputs, but that a gate's three inputs do not distinguish.
 #[derive(Clone, Copy, Debug)]
 pub struct Conflict(pub usize, pub usize);
 
 impl Goal {
-    /// To equal `table` wherever `care` is set.
+    /// Returns the goal of matching `table` wherever `care` is set.
     pub fn new(table: Table, care: Table) -> Self {
         Self { set: table & care, clear: !table & care }
     }
@@ -32,19 +32,19 @@ impl Goal {
         self.set.is_never() || self.clear.is_never()
     }
 
-    /// Whether a wire or its inverse meets the goal. A gate that reads the wire can invert it for nothing.
+    /// Returns whether a wire or its inverse meets the goal. Inverting is free for the gate that reads the wire.
     pub fn is_decided_by(self, wire: Table) -> bool {
         let seen = wire & self.care();
         (seen ^ self.set).is_never() || (seen ^ self.clear).is_never()
     }
 
-    /// A gate on these inputs that meets the goal. Outputs that the goal leaves open are random.
+    /// Returns a gate on these inputs that meets the goal, or a conflict. Unconstrained outputs are chosen at random.
     pub fn gate_on(self, inputs: [usize; 3], wires: &[Table], noise: &mut Noise) -> Result<Lookup, Conflict> {
         let [a, b, c] = inputs;
         let seed = noise.bits() as usize;
         let mut truth = (seed >> 24) as u8;
         for step in 0..8 {
-            // The order is random so that conflicts come from all over the table.
+            // The gate's cases are visited in random order, so that conflicts come from all over the truth table.
             let case = step ^ (seed >> 16 & 7);
             let region =
                 wires[a].equal_to(case & 4 != 0) & wires[b].equal_to(case & 2 != 0) & wires[c].equal_to(case & 1 != 0);

@@ -1,8 +1,8 @@
-//! A gate that computes any function of three wires, by looking the answer up in eight bits.
+//! A gate that computes any function of three wires, given as an eight-bit truth table.
 
 use crate::rule::Table;
 
-/// The truth tables of a gate's own three inputs. An expression of them is its own truth table.
+/// These are the truth tables of a gate's inputs. A bitwise expression in them evaluates to its own truth table.
 pub const A: u8 = 0xf0;
 pub const B: u8 = 0xcc;
 pub const C: u8 = 0xaa;
@@ -10,7 +10,7 @@ pub const C: u8 = 0xaa;
 pub const PARITY: u8 = A ^ B ^ C;
 pub const MAJORITY: u8 = A & B | A & C | B & C;
 
-/// What each input adds to the number of a case.
+/// Each input, when it is 1, adds its weight to the index into the gate's truth table.
 const WEIGHTS: [u8; 3] = [4, 2, 1];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +21,7 @@ pub struct Lookup {
 }
 
 impl Lookup {
-    /// The table of the output, given the table of every wire.
+    /// Returns the truth table of the gate's output, given the truth table of every wire.
     pub fn apply(self, wires: &[Table]) -> Table {
         let [a, b, c] = self.inputs;
         let select = |wire: usize, low: Table, high: Table| low ^ (wires[wire] & (low ^ high));
@@ -30,7 +30,7 @@ impl Lookup {
         select(a, select(b, by_c(0), by_c(2)), select(b, by_c(4), by_c(6)))
     }
 
-    /// The same gate, made to ignore an input that repeats an earlier one.
+    /// Returns an equivalent gate that ignores any input that repeats an earlier one.
     pub fn without_repeats(mut self) -> Self {
         for (earlier, later) in [(0, 1), (0, 2), (1, 2)] {
             if self.inputs[earlier] == self.inputs[later] {
@@ -41,14 +41,14 @@ impl Lookup {
         self
     }
 
-    /// The wires that the output depends on, each once.
+    /// Returns the distinct wires that the gate's output depends on.
     pub fn wires_read(self) -> Vec<usize> {
         let truth = self.without_repeats().truth;
         let matters = |input: usize| (truth ^ truth << WEIGHTS[input]) & [A, B, C][input] != 0;
         (0..3).filter(|&input| matters(input)).map(|input| self.inputs[input]).collect()
     }
 
-    /// Reads the wire `new` in place of `old`, of which it is a copy or else the inverse.
+    /// Makes the gate read the wire `new` instead of `old`. `new` is a copy of `old`, or its inverse if `is_inverse`.
     pub fn replace_input(&mut self, old: usize, new: usize, is_inverse: bool) {
         for (input, weight) in WEIGHTS.into_iter().enumerate() {
             if self.inputs[input] != old {
@@ -61,7 +61,7 @@ impl Lookup {
         }
     }
 
-    /// Gives each case the output that the case `source(case)` had.
+    /// Rearranges the truth table, so that each case gets the output that the case `source(case)` had.
     fn reorder_cases(&mut self, source: impl Fn(u8) -> u8) {
         self.truth = (0..8).map(|case| (self.truth >> source(case) & 1) << case).sum();
     }

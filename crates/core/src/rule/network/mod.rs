@@ -1,9 +1,8 @@
-//! A rule as a network of three-input gates, for processors that run any such gate as one instruction.
+//! A two-state rule as a network of three-input gates, for NVIDIA GPUs, where any such gate is one instruction.
 //!
-//! `search` finds a network: `sketch` builds ones that are right, `rewire` makes them smaller, and
-//! both use `fit` to find single gates. A shader has only two-input operators, so `formula` lists the
-//! ways to write a gate, `fusion` chooses among them, and `polish` looks for a network that suits them.
-//! The inputs are those of a two-input circuit.
+//! `search` finds a network: `sketch` builds correct ones, `rewire` makes them smaller, and both use `fit` to find
+//! single gates. WGSL has only two-input operators, so `formula` lists the ways to write a gate, `fusion` chooses among
+//! them, and `polish` looks for a network that compiles well.
 
 mod fit;
 mod formula;
@@ -26,18 +25,18 @@ use super::{
 };
 use crate::{Error, ErrorKind, Result};
 
-/// Gates in the order of evaluation. The last is the output.
+/// A list of three-input gates in the order of evaluation. The last gate gives the cell's next state.
 #[derive(Clone, Debug)]
 pub struct Network {
     gates: Vec<Lookup>,
-    /// The truth table of each input, and then of each gate.
+    /// This holds the truth table of each input wire, and then of each gate.
     wires: Vec<Table>,
 }
 
 impl Network {
-    /// The network for a rule's even generations, checked on all 512 neighbourhoods.
+    /// Returns the network for a rule's even generations, after checking it on all 512 neighbourhoods.
     ///
-    /// If the rule alternates, the same network with inputs and output inverted serves odd ones.
+    /// Under an alternating B0 rule, odd generations use the same network with its inputs and output inverted.
     pub fn compile(rule: &Rule) -> Result<Self> {
         static CACHE: Cache<Network> = Cache::new();
         let table = rule.step_table(0);
@@ -57,7 +56,7 @@ impl Network {
         &self.gates
     }
 
-    /// Each gate as an expression of `&`, `|`, `^` and `~`, in the names of the wires that it reads.
+    /// Writes each gate as an expression in `&`, `|`, `^` and `~`. `name` gives the name of each wire.
     pub fn expressions(&self, name: impl Fn(usize) -> String) -> Vec<String> {
         let formulas = fusion::spelling(self).formulas;
         self.gates.iter().zip(formulas).map(|(gate, formula)| formula.spell(&gate.inputs.map(&name))).collect()
@@ -67,8 +66,8 @@ impl Network {
         Self { gates: Vec::new(), wires: inputs::tables() }
     }
 
-    /// Six gates that the search found, kept so that Life starts at once. The wires have no plain
-    /// meaning. Of single cells it reads only the centre, which spares a kernel registers.
+    /// Returns six gates for Life that the search once found, so that Life starts at once. The inner wires have no
+    /// simple meaning. The only single cell that they read is the centre, which saves a kernel registers.
     fn life() -> Self {
         let centre = MIDDLE[1];
         let mut network = Self::new();
@@ -101,8 +100,8 @@ impl Network {
         self.wires[self.output()]
     }
 
-    /// The same network with every wire clear in empty space. A gate that is set there needs a `~`
-    /// around its formula, which can cost an instruction.
+    /// Inverts gates as needed so that every wire is 0 in empty space. A gate that is 1 there needs a `~` around its
+    /// formula, which can cost an instruction.
     fn upright(mut self) -> Self {
         for wire in INPUTS..self.output() {
             if self.wires[wire].get(0) {
@@ -116,7 +115,7 @@ impl Network {
         self
     }
 
-    /// A network on the same inputs, of those `gates` that `output` depends on. They may be in any order.
+    /// Builds a network from the `gates` that `output` depends on. The gates may be given in any order.
     fn rebuilt(&self, gates: &[Lookup], output: usize) -> Self {
         let mut network =
             Self { gates: Vec::with_capacity(gates.len()), wires: Vec::with_capacity(INPUTS + gates.len()) };
@@ -125,8 +124,8 @@ impl Network {
         network
     }
 
-    /// Adds a wire of `gates` after all that it reads, and returns its new number. `copies` has
-    /// those of the gates that are added already.
+    /// Copies a wire of `gates` into this network, after the wires that it reads, and returns its new number. `copies`
+    /// holds the new numbers of the gates that have been copied already.
     fn copy_wire(&mut self, wire: usize, gates: &[Lookup], copies: &mut [Option<usize>]) -> usize {
         let Some(index) = wire.checked_sub(INPUTS) else { return wire };
         if let Some(copy) = copies[index] {
@@ -148,10 +147,10 @@ mod tests {
         table::{CENTRE, HEXAGONAL, MOORE, VON_NEUMANN},
     };
 
-    /// Enough to use every kind of step many times.
+    /// This much search is enough to use every kind of rewiring many times.
     const LITTLE_WORK: usize = 500_000;
 
-    /// Runs the gates on one neighbourhood, without the tables that the search keeps.
+    /// Evaluates the gates on one neighbourhood, independently of the truth tables that the search keeps.
     fn next_state(network: &Network, neighbourhood: usize) -> bool {
         let mut wires = Vec::new();
         for row in [neighbourhood >> 6, neighbourhood >> 3 & 7, neighbourhood & 7] {

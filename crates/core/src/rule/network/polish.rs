@@ -1,21 +1,21 @@
-//! Walks on from small networks to the one that should compile to the fewest instructions.
+//! Anneals small networks of gates, to find the one that should compile to the fewest instructions.
 //!
-//! A hazard (see `fusion`) costs about as much as a gate, and a rule has many networks of the same
-//! size. Weighing hazards is slow, so it is left until the size has settled.
+//! A failure to fuse (a hazard, see `fusion`) costs about as much as a gate, and a rule has many networks of the same
+//! size. Counting hazards is slow, so it is left until the number of gates has stopped falling.
 
 use super::{Network, fusion, rewire::rewired, search::Effort};
 
-// The parts of a network's cost. An operator counts 1, and so only settles ties.
+// A network's cost counts its gates and hazards by these weights. Each operator adds 1, which only breaks ties.
 const GATE_COST: usize = 100;
 const HAZARD_COST: usize = 80;
 
-/// The mean of the random rise in cost that a step is allowed.
+/// An annealing step may raise the cost by a random amount, with this mean.
 const TEMPERATURE: f32 = 40.0;
 
-/// The work of weighing one formula in its place.
+/// Counting the hazards of one formula counts as this many units of work.
 const FORMULA_WORK: usize = 70;
 
-/// The cheapest network on walks from `starts`, which share the work.
+/// Anneals from each of `starts` with an equal share of the work, and returns the cheapest network found.
 pub fn polished(starts: &[Network], inputs: &[usize], work: usize, effort: &mut Effort) -> Network {
     let mut best = starts[0].clone().upright();
     let mut best_cost = cost(&best, effort);
@@ -29,7 +29,8 @@ pub fn polished(starts: &[Network], inputs: &[usize], work: usize, effort: &mut 
                 best_cost = current_cost;
             }
             let Some(next) = rewired(&current, inputs, start.gates.len() + 2, effort) else { continue };
-            // A step often puts back a gate that makes the same wire, and seldom gains by it.
+            // Rewiring often yields the same wires from other gates, which seldom helps. So most such steps are
+            // skipped.
             let next = next.upright();
             if next.wires == current.wires && effort.noise.below(4) != 0 {
                 continue;

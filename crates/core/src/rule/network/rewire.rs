@@ -1,8 +1,8 @@
-//! Changes a network at one random gate, and keeps its output the same.
+//! Rewires a network at one random gate, without changing the network's output.
 //!
-//! A gate matters only in the neighbourhoods where inverting it would change the output. Anything
-//! that agrees with it there can take its place: another wire, one gate on other wires, or two.
-//! Gates that fed only the old one then fall away. Most changes save nothing, but lead to ones that do.
+//! A gate matters only in the neighbourhoods where inverting it would change the output. Anything that agrees with the
+//! gate there can replace it: another wire, one new gate, or two. Gates that fed only the old gate are then dropped.
+//! Most changes save nothing, but they lead on to changes that do.
 
 use super::{
     Lookup, Network,
@@ -12,20 +12,20 @@ use super::{
 };
 use crate::rule::{Table, inputs::INPUTS};
 
-// The sizes found depend little on the exact values of these four.
-/// The share of changes that put two gates in the place of one.
+// The size of the networks found depends little on the exact values of these four constants.
+/// This share of the rewirings replaces one gate with two.
 const PAIR_SHARE: f32 = 0.4;
-/// The share of those that may leave the network a gate larger, to get out of a dead end.
+/// This share of the rewirings may make the network one gate larger, to escape a local minimum.
 const GROWTH_SHARE: f32 = 0.15;
-/// How many choices of inputs for the outer gate of a pair are tried.
+/// When two gates replace one, this many choices of inputs are tried for the outer gate.
 const PAIR_TRIES: usize = 4;
-/// The share of those inputs that are drawn from just before the old gate.
+/// This share of the outer gate's inputs is drawn from the wires just upstream of the replaced gate.
 const NEARBY_SHARE: f32 = 0.7;
 
-/// The work of evaluating and rebuilding a network, for each of its gates.
+/// Evaluating and rebuilding a network counts as this many units of work for each gate.
 const GATE_WORK: usize = 20;
 
-/// Another network with the same output and at most `most_gates` gates, if this try finds one.
+/// Makes one random try at finding another network with the same output and at most `most_gates` gates.
 pub fn rewired(network: &Network, inputs: &[usize], most_gates: usize, effort: &mut Effort) -> Option<Network> {
     effort.work += GATE_WORK * network.gates.len();
     let target = INPUTS + effort.noise.below(network.gates.len());
@@ -45,14 +45,14 @@ pub fn rewired(network: &Network, inputs: &[usize], most_gates: usize, effort: &
     Some(network.rebuilt(&gates, network.output()))
 }
 
-/// A gate that is to be replaced. The methods return all of the network's gates, in no useful order.
+/// A gate that is to be replaced. Each method returns the whole changed network as an unordered list of gates.
 struct Site<'a> {
     network: &'a Network,
     target: usize,
     goal: Goal,
-    /// The wires that do not depend on the target, in random order.
+    /// The replacement may read these wires, which do not depend on the target gate. Their order is random.
     candidates: Vec<Candidate>,
-    /// How many gates feed nothing but the target.
+    /// This many gates feed only the target gate, and can be removed with it.
     freed: u32,
 }
 
@@ -79,7 +79,7 @@ impl<'a> Site<'a> {
         Self { network, target, goal, candidates, freed }
     }
 
-    /// Has the target's readers read another wire.
+    /// Removes the target gate if an existing wire can stand in for it.
     fn bypassed(&self) -> Option<Vec<Lookup>> {
         if self.target == self.network.output() {
             return None;
@@ -99,8 +99,8 @@ impl<'a> Site<'a> {
         Some(self.with_target(gate))
     }
 
-    /// Guesses two inputs of an outer gate, and looks for an inner gate to be its third. The inner
-    /// gate and the freed gates that are kept come to at most `allowance`.
+    /// Replaces the target with two gates. Two inputs of the outer gate are guessed, and a search finds an inner gate
+    /// for the third. The inner gate and the removable gates that stay in use number at most `allowance`.
     fn with_two_gates(&self, allowance: u32, effort: &mut Effort) -> Option<Vec<Lookup>> {
         let a = self.guess_input(effort)?;
         let b = self.guess_input(effort)?;
@@ -108,7 +108,7 @@ impl<'a> Site<'a> {
         if a.wire == b.wire || kept.count_ones() >= allowance {
             return None;
         }
-        // Wherever the two leave the goal open, the outer gate passes on the inner one or its inverse.
+        // Where the two guessed inputs do not decide the goal, the outer gate passes on the inner gate or its inverse.
         let wires = &self.network.wires;
         let mut inner_goal = Goal { set: Table::NEVER, clear: Table::NEVER };
         for case in 0..4 {
@@ -128,7 +128,7 @@ impl<'a> Site<'a> {
         Some(gates)
     }
 
-    /// Usually a wire one or two steps before the target, since those are known to bear on the goal.
+    /// Picks a random input, usually one or two gates upstream of the target, since those wires are known to matter.
     fn guess_input(&self, effort: &mut Effort) -> Option<Candidate> {
         let noise = &mut effort.noise;
         if noise.fraction() >= NEARBY_SHARE {
@@ -148,7 +148,7 @@ impl<'a> Site<'a> {
     }
 }
 
-/// Of the gates that feed nothing but `target`: the set that each wire needs, and how many there are.
+/// Finds the gates that feed only `target`. Returns the bit set of them that each wire needs, and their number.
 fn gates_kept_by_wires(network: &Network, target: usize) -> (Vec<u128>, u32) {
     let output = network.output();
     let mut is_needed = vec![false; output + 1];
@@ -164,7 +164,7 @@ fn gates_kept_by_wires(network: &Network, target: usize) -> (Vec<u128>, u32) {
     let mut freed = 0;
     for wire in (INPUTS..target).filter(|&wire| !is_needed[wire]) {
         let [a, b, c] = network.gate(wire).inputs;
-        // Beyond 128 gates the bits are shared, which only makes a cost look too low.
+        // Past 128 gates, several gates share a bit. That only underestimates a cost, and never makes a network wrong.
         keeps[wire] = 1 << (freed % u128::BITS) | keeps[a] | keeps[b] | keeps[c];
         freed += 1;
     }

@@ -1,8 +1,8 @@
-//! Finds a small network for any table, by a tournament of random walks.
+//! Finds a small network of three-input gates for any rule table, by a tournament of random walks.
 //!
-//! Many networks are sketched. In each round every one is rewired at random for a while, and the
-//! smaller half go on to the next. The last two are polished. The noise is seeded, and effort is counted in work and not in
-//! time, so a rule always gets the same network.
+//! The search starts from many rough networks. Each round rewires them at random, and keeps the smaller half. The last
+//! two are polished. The noise is seeded, and effort is counted in units of work rather than time, so a rule always
+//! gets the same network.
 
 use super::{Network, polish::polished, rewire::rewired, sketch::sketch};
 use crate::rule::{
@@ -11,16 +11,16 @@ use crate::rule::{
     inputs::{INPUTS, is_outer_cell},
 };
 
-/// The work of a full search. A unit is about 4 ns, so this is about 150 ms.
+/// A full search does this many units of work. A unit takes about 4 ns, so the search takes about 150 ms.
 pub const FULL_WORK: usize = 40_000_000;
 
 const SKETCHES: usize = 32;
 const ROUNDS: usize = 4;
 
-/// How many gates larger than its best a walk may get.
+/// A random walk may grow its network this many gates beyond the smallest that it has found.
 const SLACK: usize = 3;
 
-/// What every part of a search draws on and adds to.
+/// The random numbers and the count of work done, which all parts of a search share.
 #[derive(Default)]
 pub struct Effort {
     pub noise: Noise,
@@ -43,8 +43,8 @@ pub fn search(table: Table, work: usize) -> Network {
     polished(&networks, &inputs, polishing, &mut effort)
 }
 
-/// Leaves out the single cells of the outer rows if their sums are enough, so that an engine need
-/// only keep the sums.
+/// Returns the input wires that a network may read. The single cells of the top and bottom rows are left out if the
+/// rule needs only those rows' sums, since a kernel then keeps fewer values in registers.
 fn readable_inputs(table: Table) -> Vec<usize> {
     let packed_left = |row: usize| [0b000, 0b100, 0b110, 0b111][row.count_ones() as usize];
     let with_same_sums = |index: usize| packed_left(index >> 6) << 6 | index & 0b111_000 | packed_left(index & 7);
@@ -52,7 +52,7 @@ fn readable_inputs(table: Table) -> Vec<usize> {
     (0..INPUTS).filter(|&wire| !(sums_are_enough && is_outer_cell(wire))).collect()
 }
 
-/// Walks from `best` for this much work, and leaves in it the smallest network on the way.
+/// Rewires `best` at random for this much work, and replaces it with the smallest network found.
 fn shrink(best: &mut Network, inputs: &[usize], work: usize, effort: &mut Effort) {
     let end = effort.work + work;
     let mut current = best.clone();

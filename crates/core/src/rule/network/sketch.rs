@@ -1,7 +1,7 @@
-//! Builds a network that is right but not yet small, for the search to start from.
+//! Builds a correct but large network of gates, for the search to start from.
 //!
-//! It begins with wires that rules often depend on. If one wire or one gate then meets the goal,
-//! that is taken. Otherwise the most telling wire splits the goal in two, and a gate joins the halves.
+//! The network begins with wires that rules often depend on. If no wire or single gate then meets the goal, the most
+//! informative wire splits the goal in two, and a gate joins the halves.
 
 use super::{
     Network,
@@ -16,13 +16,13 @@ use crate::rule::{
     inputs::{INPUTS, MIDDLE, ONES, RING, TWOS},
 };
 
-/// How far noise can change the score of a split. Much more gives larger networks.
+/// Noise raises the score of a split by up to this fraction. Much more noise gives larger networks.
 const SPLIT_NOISE: f32 = 0.1;
 
-/// The work of scoring a split.
+/// Scoring one split counts as this many units of work.
 const SPLIT_WORK: usize = 30;
 
-/// A network for `table` that reads only these inputs, which must be enough to decide it.
+/// Builds a network for `table` that reads only `inputs`, which must be enough to determine the table.
 pub fn sketch(table: Table, inputs: &[usize], effort: &mut Effort) -> Network {
     let mut network = Network::new();
     if inputs.len() == INPUTS && effort.noise.below(2) == 0 {
@@ -33,12 +33,12 @@ pub fn sketch(table: Table, inputs: &[usize], effort: &mut Effort) -> Network {
     let goal = Goal::new(table, !Table::NEVER);
     let mut sketch = Sketch { network, inputs, effort };
     let decider = sketch.decide(goal);
-    // The wire may be an input, or inverted, and the output has to be a gate.
+    // The deciding wire may be an input or inverted, so one more gate is added as the output.
     let output = sketch.join(goal, [decider; 3]);
     sketch.network.rebuilt(&sketch.network.gates, output)
 }
 
-/// Adds up the cells, as far as is useful to most rules.
+/// Adds two full adders that partly count the live cells, which most rules find useful.
 fn add_count(network: &mut Network, with_centre: bool) {
     let ones = if with_centre { ONES } else { [ONES[0], MIDDLE[0], MIDDLE[2]] };
     network.add(ones, PARITY);
@@ -48,11 +48,11 @@ fn add_count(network: &mut Network, with_centre: bool) {
     network.add(twos, MAJORITY);
 }
 
-/// Adds wires that no rotation or reflection changes. They halve the network of a random Hensel rule.
+/// Adds wires that are invariant under rotation and reflection. They halve the network of a random Hensel rule.
 fn add_symmetric_wires(network: &mut Network) {
     let [edges, corners] = [0, 1].map(|first| [first, first + 2, first + 4, first + 6]);
     for places in [edges, corners] {
-        // The two low bits of the count of these four, and whether two that are opposite are alive.
+        // These gates give the two low bits of the count of four cells, and whether an opposite pair of them is alive.
         let [a, b, c, d] = places.map(|place| RING[place]);
         let one = network.add([a, b, c], PARITY);
         let two = network.add([a, b, c], MAJORITY);
@@ -61,8 +61,8 @@ fn add_symmetric_wires(network: &mut Network) {
         let opposite = network.add([a, c, c], A & B);
         network.add([opposite, b, d], A | (B & C));
     }
-    // How the corners lie against the edges: whether an odd number of live cells have just one of
-    // the two beside them in the ring alive, or have both.
+    // These gates relate corners to edges. They give the parity of the number of live cells that have exactly one, or
+    // both, of their two adjacent neighbours alive.
     for (places, truth) in [(corners, A & (B ^ C)), (corners, A & B & C), (edges, A & B & C)] {
         let with_sides = |place: usize| [RING[place], RING[(place + 1) % 8], RING[(place + 7) % 8]];
         let [a, b, c, d] = places.map(|place| network.add(with_sides(place), truth));
@@ -78,7 +78,7 @@ struct Sketch<'a> {
 }
 
 impl Sketch<'_> {
-    /// A wire from which one gate can meet the goal.
+    /// Finds or builds a wire that meets the goal, possibly after inversion.
     fn decide(&mut self, goal: Goal) -> usize {
         if goal.is_constant() {
             return MIDDLE[1];
@@ -97,7 +97,7 @@ impl Sketch<'_> {
         let selector = self.most_telling(goal, &candidates);
         let side = self.network.wires[selector].equal_to(self.effort.noise.below(2) == 0);
         let first = self.decide(goal.within(side));
-        // The other side is either met afresh, or as a correction to the first answer.
+        // The other half of the goal is built either from scratch, or as an XOR correction to the first half's wire.
         let is_afresh = self.effort.noise.below(2) == 0;
         let rest = if is_afresh { goal } else { Goal::new(goal.set ^ self.network.wires[first], goal.care()) };
         let second = self.decide(rest.within(!side));

@@ -7,7 +7,7 @@ use crate::rule::{
     spell,
 };
 
-/// The two-state part and the digits of the states, from `345/2/4`, `b2/s345/c4`, `b2s345g4` or `g4b2s345`.
+/// Splits `345/2/4`, `b2/s345/c4`, `b2s345g4` or `g4b2s345` into its two-state rule and its number of states.
 pub fn split(text: &str) -> Option<(String, &str)> {
     let (before, rest) = match text.rsplit_once(['/', '_']) {
         Some((before, last)) if before.contains(['/', '_']) => (before, last.strip_prefix(['c', 'g']).unwrap_or(last)),

@@ -12,11 +12,11 @@ const MAX_RANGE: u32 = 500;
 
 type Counts = Vec<RangeInclusive<u32>>;
 
-/// A rule as it is written.
+/// The fields of a long-range rule string, as written.
 struct Fields<'a> {
     range: u32,
     states: u16,
-    /// Whether a cell counts itself. HROT has no such field, and there it does not.
+    /// The M field says whether a cell counts itself. HROT strings have no M field, and never count the centre.
     middle: Option<u32>,
     survival: Counts,
     birth: Counts,
@@ -38,7 +38,7 @@ pub fn parse(text: &str) -> Result<Rule, String> {
     fields.rule()
 }
 
-/// The states and the five numbers of `g3r5b34t45s34t58`.
+/// Splits a rule in lifelib's syntax, such as `g3r5b34t45s34t58`, into its number of states and five other numbers.
 fn lifelib_fields(text: &str) -> Option<(&str, [&str; 5])> {
     let letters: String = text.chars().filter(|c| !c.is_ascii_digit()).collect();
     let numbers: Vec<&str> = text.split(|c: char| !c.is_ascii_digit()).collect();
@@ -62,7 +62,7 @@ fn five_numbers(states: &str, [range, b_min, b_max, s_min, s_max]: [&str; 5]) ->
 
 fn lettered_fields<'a>(fields: &[&'a str]) -> Result<Fields<'a>, String> {
     let mut fields = fields.iter().copied().peekable();
-    // A field, and those after it that have no letter.
+    // This closure takes the field that starts with a letter, and the bare numbers that follow it.
     let mut take = |letter: char| {
         let mut items = vec![&fields.next_if(|field| field.starts_with(letter))?[1..]];
         while let Some(item) = fields.next_if(|field| field.starts_with(|c: char| c.is_ascii_digit())) {
@@ -103,7 +103,7 @@ fn interval(least: &str, most: &str) -> Result<RangeInclusive<u32>, String> {
     if least <= most { Ok(least..=most) } else { Err(format!("the counts from {least} to {most} run backwards")) }
 }
 
-/// In order, with those that touch merged.
+/// Parses a list of counts and intervals, sorts it, and merges the intervals that touch.
 fn counts(items: &[&str]) -> Result<Counts, String> {
     let mut intervals = Counts::new();
     for item in items.iter().filter(|item| !item.is_empty()) {
@@ -147,7 +147,8 @@ fn shape(name: &str, r: i64) -> Result<Shape, String> {
     Ok(Shape::from_fn(r, |x, y| is_member(x, y, r)))
 }
 
-/// A bit for each cell but the middle one, in reading order. A final `h` only says that the cells are hexagons.
+/// Parses the hex digits of an `N@` neighbourhood, which have a bit for each cell but the centre, in reading order. A
+/// final `h` only asks for the cells to be drawn as hexagons.
 fn custom_shape(digits: &str, range: i64) -> Result<Shape, String> {
     if digits.ends_with('l') {
         return Err("the triangular grid (L after the hex digits) is not supported".into());

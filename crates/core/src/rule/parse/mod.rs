@@ -16,16 +16,16 @@ use super::{
 };
 use crate::{Error, ErrorKind, Result, Topology};
 
-/// The cells that make up the index of a MAP rule's entry, from its highest bit down.
+/// The order in which cells make up the index into a MAP rule's bits, starting from the index's highest bit.
 type MapOrder = [usize; 9];
 
 const READING_ORDER: MapOrder = [NW, N, NE, W, CENTRE, E, SW, S, SE];
 
-/// Golly takes this order for a hexagonal MAP rule that stands alone. With a number of states, `History` or `Super`
-/// after it, the same characters are in reading order.
+/// Golly reads a plain hexagonal MAP rule in this order. It reads the same characters in reading order if a number of
+/// states, `History` or `Super` follows them.
 const BOTTOM_ROW_FIRST: MapOrder = [SW, S, SE, W, CENTRE, E, NW, N, NE];
 
-/// The parts of a rule as a file gives it, not yet parsed.
+/// The rule field of a pattern file, split into the rule's name and its grid suffix, but not yet parsed.
 pub struct RuleField<'a> {
     pub name: &'a str,
     grid: Option<&'a str>,
@@ -33,7 +33,7 @@ pub struct RuleField<'a> {
 
 impl<'a> RuleField<'a> {
     pub fn split(text: &'a str) -> Self {
-        // A path may have a colon of its own.
+        // The name may be the path of a rule file, and a colon within the path does not start a grid suffix.
         let path_end = text.rfind(".rule").unwrap_or(0);
         match text[path_end..].split_once(':') {
             Some((before, grid)) => Self { name: text[..path_end + before.len()].trim(), grid: Some(grid) },
@@ -46,7 +46,7 @@ impl<'a> RuleField<'a> {
     }
 }
 
-/// What stands before an ending of `History` or `Super`, and that ending.
+/// Splits a rule name that ends in `History` or `Super` into its base rule and that ending.
 fn split_marks(name: &str) -> Option<(&str, Marks)> {
     [("history", Marks::History), ("super", Marks::Super)].into_iter().find_map(|(ending, marks)| {
         let (base, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
@@ -54,7 +54,7 @@ fn split_marks(name: &str) -> Option<(&str, Marks)> {
     })
 }
 
-/// The neighbourhood that a valid two-state rule is written for. Its table may heed fewer cells.
+/// Returns the neighbourhood that a valid two-state rule string is written for. The rule may depend on fewer cells.
 fn written_neighbours(text: &str) -> usize {
     if let Some(data) = text.strip_prefix("MAP") {
         return map_neighbours(data).or_else(|_| map_neighbours(data.trim_end_matches("/2"))).unwrap_or(MOORE);
@@ -83,12 +83,12 @@ fn parse(text: &str) -> Result<Rule, String> {
     let Some((base, marks)) = split_marks(text) else { return parse_unmarked(text, BOTTOM_ROW_FIRST) };
     match parse_unmarked(base, READING_ORDER) {
         Ok(rule) => rule.with_marks(marks, written_neighbours(base)).map_err(|error| error.to_string()),
-        // The base64 of a MAP rule may end in these letters by chance.
+        // The base64 text of a MAP rule may end in "super" or "history" by chance.
         Err(reason) => parse_unmarked(text, BOTTOM_ROW_FIRST).map_err(|_| reason),
     }
 }
 
-/// `hexagonal_order` is that of a two-state MAP rule of 22 characters.
+/// Parses a rule with no `History` or `Super` ending. A plain hexagonal MAP rule is read in `hexagonal_order`.
 fn parse_unmarked(text: &str, hexagonal_order: MapOrder) -> Result<Rule, String> {
     if text.contains(':') {
         return Err("only the rule is wanted here, with no grid suffix".into());
@@ -117,7 +117,7 @@ fn parse_unmarked(text: &str, hexagonal_order: MapOrder) -> Result<Rule, String>
     }
 }
 
-/// In lower case, with no blanks.
+/// Returns the text in lower case, without whitespace.
 fn folded(text: &str) -> String {
     text.to_lowercase().split_whitespace().collect()
 }
@@ -126,14 +126,14 @@ fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// Whether it reads as a word, and not as lists of counts with a mistake in them.
+/// Returns whether the text looks like a rule's name rather than a mistyped B/S string, to choose the error message.
 fn is_name(text: &str) -> bool {
     let lists = text.trim_start_matches(['b', 's']);
     lists.starts_with(char::is_alphabetic) && !matches!(lists, "h" | "v")
         || !text.contains('/') && text.contains(['d', 'f', 'l', 'u', 'x'])
 }
 
-/// Those that Golly runs by code of their own, with no rule file.
+/// Names the unsupported families that are built into Golly, so that the user is not asked for their rule file.
 fn unsupported_family(text: &str) -> Option<&'static str> {
     match text {
         "jvn29" | "jvn-29" | "nobili32" | "hutton32" => Some("the JvN rules (JvN29, Nobili32 and Hutton32)"),
@@ -142,13 +142,13 @@ fn unsupported_family(text: &str) -> Option<&'static str> {
     }
 }
 
-/// Where `least` allows them, 0 and 1 mean two states.
+/// Parses a number of states of at least `least`. The numbers 0 and 1, where allowed, mean two states.
 fn parse_states(digits: &str, least: u16) -> Result<u16, String> {
     let states = digits.parse().ok().filter(|states: &u16| (least..=256).contains(states));
     states.map(|states| states.max(2)).ok_or(format!("the number of states must be from {least} to 256"))
 }
 
-/// A slash is a base64 character too, so only the length tells whether a number of states follows.
+/// Parses what follows `MAP`. A slash is also a base64 digit, so only the length shows if a number of states follows.
 fn parse_map_rule(data: &str, hexagonal_order: MapOrder) -> Result<Rule, String> {
     match data.rsplit_once('/') {
         Some((table, states)) if is_number(states) && map_neighbours(data).is_err() => {
@@ -204,7 +204,7 @@ fn parse_counts(text: &str) -> Result<Table, String> {
     Ok(Table::from_fn(|index| if index & CENTRE == 0 { birth.get(index) } else { survival.get(index) }))
 }
 
-/// The neighbourhoods that a list such as `2-a34q` takes in.
+/// Returns the set of neighbourhoods that a list of counts and letters, such as `2-a34q`, stands for.
 fn parse_list(mut list: &str, neighbours: usize) -> Result<Table, String> {
     let mut taken = Table::NEVER;
     while let Some(first) = list.chars().next() {
