@@ -2,13 +2,13 @@
 
 use crate::{Point, Rect};
 
-/// A word with its lowest `count` bits set. Counts outside 0 to 64 saturate.
+/// Returns a word with its lowest `count` bits set. The count is clamped to the range 0 to 64.
 #[inline]
 pub fn low_bits(count: i64) -> u64 {
     if count >= 64 { u64::MAX } else { (1 << count.max(0)) - 1 }
 }
 
-/// The positions of a word's set bits, lowest first.
+/// Returns the positions of a word's set bits, lowest first.
 #[inline]
 pub fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
@@ -18,15 +18,15 @@ pub fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Rows of words, the leftmost cell in the lowest bit. Bits past the right edge are 0. A bit is set for a cell in
-/// any state but 0, and such a cell is called live. `states.rs` has the methods that know of states.
+/// A rectangle of cells as rows of 64-bit words, with the leftmost cell in the lowest bit. A bit is set for a live
+/// cell, which here means any state but 0. Bits past the right edge are 0.
 #[derive(Clone, Debug)]
 pub struct Bitmap {
     rect: Rect,
     stride: usize,
     words: Vec<u64>,
-    /// A byte for each cell, row by row, unless all live cells are in state 1. Where it is 0 and the cell's bit is
-    /// set, the state is 1.
+    /// The states take a byte for each cell, row by row, and are `None` if every live cell is in state 1. A live cell
+    /// whose byte is 0 is in state 1.
     pub(super) states: Option<Vec<u8>>,
 }
 
@@ -36,7 +36,7 @@ impl Bitmap {
         Self { rect, stride, words: vec![0; stride * rect.height() as usize], states: None }
     }
 
-    /// `word` gives the 64 cells that start at a position.
+    /// Builds a bitmap from a function that returns the 64 cells from a position rightwards.
     pub fn from_words(rect: Rect, mut word: impl FnMut(Point) -> u64) -> Self {
         let mut bitmap = Self::new(rect);
         for (row, y) in bitmap.words.chunks_mut(bitmap.stride).zip(rect.rows()) {
@@ -73,7 +73,7 @@ impl Bitmap {
         self.word(cell) & 1 == 1
     }
 
-    /// The 64 cells that start at a position, anywhere.
+    /// Returns the 64 cells from `start` rightwards. Cells outside the bitmap read as dead.
     #[inline]
     pub fn word(&self, start: Point) -> u64 {
         if !self.rect.rows().contains(&start.y) {
@@ -84,7 +84,7 @@ impl Bitmap {
         ((at(offset >> 6) | at((offset >> 6) + 1) << 64) >> (offset & 63)) as u64
     }
 
-    /// Brings to life those of the 64 cells that start at a position and lie inside.
+    /// ORs a word into the 64 cells from `start` rightwards. Bits that fall outside the bitmap are dropped.
     #[inline]
     pub fn or_word(&mut self, start: Point, word: u64) {
         if !self.rect.rows().contains(&start.y) {
@@ -100,7 +100,7 @@ impl Bitmap {
         }
     }
 
-    /// As `or_word`, for words side by side. It is much quicker where they all lie inside.
+    /// ORs consecutive words into a row. This is much faster than one word at a time if they all lie inside the bitmap.
     #[inline(always)]
     pub fn or_words<const N: usize>(&mut self, start: Point, words: [u64; N]) {
         let offset = start.x - self.rect.left;
@@ -120,14 +120,14 @@ impl Bitmap {
         slots[N] |= carried;
     }
 
-    /// The bits of the word at `start` that lie inside.
+    /// Returns a mask of which of the 64 cells from `start` rightwards lie inside the bitmap.
     #[inline]
     pub fn coverage(&self, start: Point) -> u64 {
         let inside = low_bits(self.rect.right - start.x) & !low_bits(self.rect.left - start.x);
         if self.rect.rows().contains(&start.y) { inside } else { 0 }
     }
 
-    /// The words that hold a live cell, with their positions, row by row.
+    /// Returns the non-zero words with their positions, row by row.
     pub fn live_words(&self) -> impl Iterator<Item = (Point, u64)> {
         self.rect.rows().flat_map(|y| self.live_words_of_row(y))
     }

@@ -1,4 +1,7 @@
-//! Population, bounds and digest. `shaders/census.wgsl` is the twin on the GPU.
+//! The population, bounding box and digest of a set of cells. `shaders/census.wgsl` computes the same on the GPU.
+//!
+//! Each 32-bit half of the digest is a sum of hashes, one for each aligned run of 32 cells that is not empty. So the
+//! digests of separate regions can be added in any order.
 
 use std::fmt;
 
@@ -15,7 +18,7 @@ use crate::{
 pub struct Digest(#[doc(hidden)] pub [u32; 2]);
 
 impl Digest {
-    /// Adds the terms of the cells in states above 1. Each is also counted as a live cell.
+    /// Adds a hash for each cell in a state above 1. The caller also hashes these cells as ordinary live cells.
     #[doc(hidden)]
     pub fn add_states(&mut self, cells: impl Iterator<Item = (Point, u8)>) {
         let mut row = (None, [0; 2]);
@@ -41,7 +44,7 @@ impl fmt::Display for Digest {
     }
 }
 
-/// A summary of the live cells.
+/// The population, bounding box and digest of a universe's live cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Census {
     #[doc(hidden)]
@@ -53,17 +56,17 @@ pub struct Census {
 }
 
 impl Census {
-    /// How many cells are alive.
+    /// Returns the number of live cells.
     pub fn population(&self) -> u64 {
         self.population
     }
 
-    /// The smallest rectangle that holds them, or `None` if there are none.
+    /// Returns the bounding box of the live cells, or `None` if there are none.
     pub fn bounds(&self) -> Option<Rect> {
         self.bounds
     }
 
-    /// The hash of their coordinates.
+    /// Returns the hash of the live cells.
     pub fn digest(&self) -> Digest {
         self.digest
     }
@@ -77,7 +80,7 @@ impl Census {
         Ok(census)
     }
 
-    /// Of a bitmap that starts at a multiple of 64. It is inlined, to use its caller's instruction set.
+    /// Summarises a bitmap whose left edge is a multiple of 64. Inlining lets it use its caller's SIMD instructions.
     #[inline(always)]
     #[doc(hidden)]
     pub fn of_bitmap(bitmap: &Bitmap) -> Self {
@@ -91,8 +94,8 @@ impl Census {
         census
     }
 
-    /// Counts consecutive words of a row. `start.x` is a multiple of 64, and each run of 32 cells
-    /// is given whole.
+    /// Adds consecutive words of a row. `start.x` must be a multiple of 64, and no aligned run of 32 cells may be split
+    /// between calls.
     #[inline(always)]
     #[doc(hidden)]
     pub fn add_row(&mut self, start: Point, words: &[u64]) {
@@ -110,7 +113,7 @@ impl Census {
         }
         let mut column = (start.x >> 5) + 2 * first as i64;
         while !rest.is_empty() {
-            // The first half of `absorb` is the same until the low half of the column wraps around.
+            // The row's key depends on the high 32 bits of the column, so it changes only when the low 32 bits wrap.
             let until_wrap = (1 << 31) - u64::from(column as u32 / 2);
             let (stretch, after) = rest.split_at(until_wrap.min(rest.len() as u64) as usize);
             for (sum, seed) in row.digest.0.iter_mut().zip(SEEDS) {
@@ -123,7 +126,7 @@ impl Census {
         *self = self.merged(row);
     }
 
-    /// The census of two sets of cells that share no run of 32.
+    /// Combines the results for two sets of cells, which must not share an aligned run of 32 cells.
     #[inline]
     #[doc(hidden)]
     pub fn merged(self, other: Self) -> Self {
@@ -135,21 +138,20 @@ impl Census {
     }
 }
 
-/// One chain's state after a row, and the high half of a run's column.
+/// Hashes what the runs of cells in a row share: a seed, the row, and the high 32 bits of the column.
 #[inline(always)]
 pub(super) fn row_key(seed: u32, y: i64, column: i64) -> u32 {
     mix(absorb(seed, y as u64) ^ (column >> 32) as u32)
 }
 
-/// What a run of 32 cells adds to one chain, given the low half of its column.
+/// Returns what a run of 32 cells adds to one half of the digest. `column` is the low 32 bits of the run's column.
 #[inline(always)]
 pub(super) fn term_of_run(key: u32, column: u32, cells: u32) -> u32 {
     let term = mix(mix(key ^ column) ^ cells);
     if cells == 0 { 0 } else { term }
 }
 
-/// One chain's terms for the runs of 32 cells from this column on. The loop has no branch, so that the
-/// compiler turns it into SIMD.
+/// Sums the digest terms of consecutive runs of 32 cells. The loop has no branch, so that the compiler vectorises it.
 #[inline(always)]
 fn sum_of_runs(key: u32, first_column: u32, words: &[u64]) -> u32 {
     // On a big-endian CPU, a word's second run comes first in memory.
@@ -165,7 +167,7 @@ fn sum_of_runs(key: u32, first_column: u32, words: &[u64]) -> u32 {
 mod tests {
     use super::*;
 
-    /// The column of a run wraps around in its low half at the origin, and every 2^37 cells.
+    /// The low 32 bits of a run's column wrap around at the origin, and every 2^37 cells from there.
     #[test]
     fn a_row_has_the_digest_of_its_formula_across_a_wrap() {
         let words: Vec<u64> = (0..40u32).map(|index| u64::from(mix(index)) << (index % 3 * 16)).collect();

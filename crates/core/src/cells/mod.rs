@@ -1,4 +1,4 @@
-//! Cells outside any engine, and the summaries that every engine makes of its own.
+//! Containers for cells outside any engine, and what all engines must compute alike: digests, soups and densities.
 
 mod bitmap;
 mod census;
@@ -28,24 +28,24 @@ use crate::{Point, Rect, Result};
 
 /// Anything that cells can be read from.
 pub trait Cells {
-    /// Rectangles that together hold every live cell. They may overlap.
+    /// Returns rectangles that together hold every live cell. They may overlap.
     fn occupied(&self) -> Vec<Rect>;
 
-    /// Those that `region` needs, and perhaps others. Whoever will read them all asks here, since a tree may hold
-    /// more cells than could ever be read, and then refuses.
+    /// Returns rectangles that hold at least the live cells of `region`. Call this before reading them all, since it
+    /// fails for a quadtree with more cells than could ever be read.
     fn occupied_in(&self, _region: Rect) -> Result<Vec<Rect>> {
         Ok(self.occupied())
     }
 
-    /// The cells of a rectangle that is small enough to hold densely. Those off the grid are dead.
+    /// Reads a rectangle that is small enough to hold as a bitmap. Cells off the grid read as dead.
     fn read(&self, rect: Rect) -> Result<Bitmap>;
 
-    /// Several rectangles. A device hands over many for the price of one.
+    /// Reads several rectangles at once, which takes a GPU only one round trip.
     fn read_all(&self, rects: &[Rect]) -> Result<Vec<Bitmap>> {
         rects.iter().map(|&rect| self.read(rect)).collect()
     }
 
-    /// Population, bounds and digest of all the cells.
+    /// Returns the population, bounding box and digest of all the cells.
     fn census(&self) -> Result<Census> {
         Census::of_region(self, Rect::PLANE)
     }
@@ -54,13 +54,13 @@ pub trait Cells {
         Ok(self.census()?.population)
     }
 
-    /// All the cells, if they are kept as a tree. That costs what the tree does, however many they are.
+    /// Returns the cells as a quadtree, if they are stored as one. The cost depends on its nodes, not its population.
     fn tree(&self) -> Result<Option<Tree>> {
         Ok(None)
     }
 }
 
-/// Cells seen from elsewhere.
+/// A view of some cells, translated by an offset.
 pub struct Moved<'a> {
     pub cells: &'a dyn Cells,
     pub offset: Point,

@@ -1,29 +1,29 @@
-//! Counts of cells in square blocks: what a zoomed-out picture is made from.
+//! Counts of the cells in square blocks, from which a zoomed-out picture is made.
 
 use super::{Bitmap, gathered_bits, low_bits, set_bits};
 use crate::{Point, Rect};
 
-/// Counts for a rectangle of blocks, each 2^`level` cells square, numbered from `origin`.
+/// Cell counts for a rectangle of blocks. A block is 2^`level` cells a side, and block (0, 0) starts at `origin`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Raster {
     pub origin: Point,
     pub level: u32,
     pub blocks: Rect,
-    /// Live cells in each block, row by row. Counts saturate.
+    /// This holds the number of live cells in each block, row by row. Counts saturate.
     pub live: Vec<u32>,
-    /// Cells that the last pass changed, if they were asked for.
+    /// This holds the number of cells in each block that the latest step changed, if the caller asked for it.
     pub changed: Option<Vec<u32>>,
-    /// Counts are of 2^`unit` cells, rounded up. It is 0 unless a tree has too many for 32 bits.
+    /// Counts are in units of 2^`unit` cells, rounded up. `unit` is 0 unless a quadtree's counts would overflow.
     pub unit: u32,
-    /// The colours of the live cells, if they were asked for.
+    /// This holds the summed colours of each block's live cells, if the caller asked for them.
     pub tints: Option<Tints>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tints {
-    /// The light of each state: red, green and blue, in proportion to its energy. State 0 has none.
+    /// Each state has a colour in linear RGB. State 0 contributes nothing.
     pub lights: Vec<[f32; 3]>,
-    /// For each block, the sum over its cells, in the same units as the counts.
+    /// Each block has the sum of its cells' colours, in the same units as the cell counts.
     pub sums: Vec<[f32; 3]>,
 }
 
@@ -33,7 +33,7 @@ pub enum Layer {
     Changed,
 }
 
-/// Cut off at the ends of `i64`, which a screen of large blocks can reach.
+/// Returns the cells that some blocks cover, clamped to the range of `i64`, which a zoomed-out view can exceed.
 fn cells_of(blocks: Rect, origin: Point, level: u32) -> Rect {
     let edge = |block: i64, origin: i64| {
         ((i128::from(block) << level) + i128::from(origin)).clamp(i64::MIN.into(), i64::MAX.into()) as i64
@@ -44,7 +44,7 @@ fn cells_of(blocks: Rect, origin: Point, level: u32) -> Rect {
     )
 }
 
-/// The stored states of up to 64 cells of a row, from one that lies inside. A live cell's 0 stands for state 1.
+/// Returns the state bytes of up to 64 cells from `start`, which is inside the bitmap. A live cell's 0 means state 1.
 #[inline]
 fn stored_from(bitmap: &Bitmap, start: Point) -> &[u8] {
     let (rect, Some(states)) = (bitmap.rect(), &bitmap.states) else { return &[0; 64] };
@@ -52,7 +52,7 @@ fn stored_from(bitmap: &Bitmap, start: Point) -> &[u8] {
     &states[first..][..(rect.right - start.x).min(64) as usize]
 }
 
-/// Those of 64 cells whose states differ between two bitmaps of one rectangle.
+/// Returns a mask of the 64 cells from `start` whose states differ between two bitmaps of the same rectangle.
 #[inline]
 fn changed_word(now: &Bitmap, before: &Bitmap, start: Point) -> u64 {
     let (live, was_live) = (now.word(start), before.word(start));
@@ -73,7 +73,7 @@ impl Raster {
         Self { origin, level, blocks, live: zeros(), changed: with_changes.then(zeros), unit: 0, tints: None }
     }
 
-    /// The part of `extent` that the blocks cover.
+    /// Returns the part of `extent` that the raster's blocks cover.
     pub fn cells_within(&self, extent: Rect) -> Option<Rect> {
         cells_of(self.blocks, self.origin, self.level).intersection(extent)
     }
@@ -86,7 +86,7 @@ impl Raster {
         self.blocks.contains(block).then(|| offset(block))
     }
 
-    /// Counts the live and the changed among the 64 cells that start at a position.
+    /// Adds the live and the changed cells among the 64 from `start` to the counts of their blocks.
     #[inline]
     pub fn add_word(&mut self, start: Point, live: u64, changed: u64) {
         let (x, row) = (start.x - self.origin.x, (start.y - self.origin.y) >> self.level);
@@ -109,7 +109,8 @@ impl Raster {
         }
     }
 
-    /// Counts cells with states. `before` is of the same rectangle, if the last pass may have changed it.
+    /// Adds a multi-state bitmap to the counts. `before` holds the same rectangle before the latest step, if it
+    /// changed.
     pub fn add_states(&mut self, now: &Bitmap, before: Option<&Bitmap>) {
         let Some(shown) = self.cells_within(now.rect()) else { return };
         let before = before.filter(|_| self.changed.is_some());
@@ -125,13 +126,13 @@ impl Raster {
         }
     }
 
-    /// As `add_word`, for cells that all lie in the blocks.
+    /// Adds up to 64 multi-state cells to their blocks' counts and colours. The cells must all lie within the raster.
     #[inline]
     fn add_word_of_states(&mut self, start: Point, live: u64, changed: u64, states: &[u8]) {
         let (x, level) = (start.x - self.origin.x, self.level);
         let row = ((start.y - self.origin.y) >> level) - self.blocks.top;
         let (first, left) = (row as usize * self.blocks.width() as usize, self.blocks.left);
-        // The blocks that hold a cell of a word, each with those cells.
+        // This closure splits a word's set bits by block, and yields each block's index with its bits.
         let by_block = |mut word: u64| {
             std::iter::from_fn(move || {
                 let column = (x + set_bits(word).next()? as i64) >> level;
@@ -143,7 +144,8 @@ impl Raster {
         for (index, cells) in by_block(live) {
             self.live[index] = self.live[index].saturating_add(cells.count_ones());
             let Some(Tints { lights, sums }) = &mut self.tints else { continue };
-            // Summed apart first, or one cell's light would be lost in the rounding of a large block's.
+            // The word's colours are summed first, since rounding would lose a single cell added to a large block's
+            // total.
             let mut sum = [0.0; 3];
             for light in set_bits(cells).filter_map(|bit| lights.get(usize::from(states[bit].max(1)))) {
                 sum = [sum[0] + light[0], sum[1] + light[1], sum[2] + light[2]];
@@ -157,7 +159,7 @@ impl Raster {
         }
     }
 
-    /// Adds counts for blocks side by side from `first` on, at a `level` no coarser than this one.
+    /// Adds the counts of a row of blocks that starts at block `first`. Their `level` may be finer than the raster's.
     pub fn add_row(&mut self, layer: Layer, level: u32, first: Point, counts: &[u32]) {
         let shift = self.level - level;
         let row = Rect::spanning(0..counts.len() as i64, 0..1).moved(first.x, first.y);

@@ -1,4 +1,4 @@
-//! A census of cells that go by in pieces, cut anywhere.
+//! Computes the population, bounding box and digest of cells that arrive in pieces of any alignment.
 
 use super::{Bitmap, Cells, Census, Tiles};
 use crate::{Point, Result};
@@ -6,12 +6,12 @@ use crate::{Point, Result};
 #[derive(Default)]
 pub struct RunningCensus {
     whole_words: Census,
-    /// The digest takes whole runs of cells, so the words that a cut goes through are put together first.
+    /// The digest hashes whole aligned runs of cells, so words that are split between pieces are reassembled here.
     cut_words: Tiles,
 }
 
 impl RunningCensus {
-    /// No two pieces overlap.
+    /// Adds a piece, which must not overlap any earlier piece.
     pub fn add(&mut self, piece: &Bitmap) {
         let rect = piece.rect();
         let first = (rect.left + 63) & !63;

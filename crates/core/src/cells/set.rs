@@ -1,4 +1,4 @@
-//! Cells outside any engine, in whichever form they came.
+//! A set of cells outside any engine, held either as tiles or as a quadtree.
 
 use super::{Bitmap, Cells, Tiles, Tree, set_bits};
 use crate::{Point, Rect, Result};
@@ -23,7 +23,7 @@ impl CellSet {
         }
     }
 
-    /// One of the two is there.
+    /// Returns the set as a pair of options, exactly one of which is `Some`, so that iterators can be chained.
     fn forms(&self) -> (Option<&Tiles>, Option<&Tree>) {
         match self {
             Self::Tiles(tiles) => (Some(tiles), None),
@@ -46,7 +46,7 @@ impl CellSet {
         words.flat_map(|(start, word)| set_bits(word).map(move |bit| start.moved(bit as i64, 0)))
     }
 
-    /// The cells in odd states, all in state 1.
+    /// Returns the cells in odd states, which are the live ones under History and Super rules, as two-state cells.
     pub fn odd_cells(&self) -> Result<Self> {
         match self {
             Self::Tiles(tiles) => Tiles::copy_of(&OddCells(tiles), Rect::PLANE).map(Self::Tiles),
@@ -76,7 +76,7 @@ impl CellSet {
     }
 }
 
-/// The cells that are alive under LifeHistory and LifeSuper, seen as two-state cells.
+/// A two-state view of the cells in odd states, which are the live ones under LifeHistory and LifeSuper.
 pub struct OddCells<'a>(pub &'a dyn Cells);
 
 impl Cells for OddCells<'_> {

@@ -1,4 +1,4 @@
-//! Seeded random cells. `shaders/soup.wgsl` is the twin on the GPU, and neither may change.
+//! Seeded random soups. `shaders/soup.wgsl` makes the same cells on the GPU, and a seed's cells must never change.
 
 use super::Bitmap;
 use crate::{
@@ -6,13 +6,13 @@ use crate::{
     hash::{SEEDS, absorb, mix},
 };
 
-/// A density and a seed, which decide each cell from its distance to a top-left corner.
+/// A random soup. Each cell depends only on the density, the seed, and its offset from the soup's top-left corner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Soup {
-    /// The chance that a cell is alive, in units of 2^-24.
+    /// This is the probability that a cell is alive, in units of 2^-24.
     pub threshold: u32,
     pub keys: [u32; 2],
-    /// Where it lies in a universe, unless it fills the grid.
+    /// The soup covers this rectangle of the universe, or the whole grid if it is `None`.
     pub patch: Option<Rect>,
 }
 
@@ -27,8 +27,8 @@ impl Soup {
         Ok(Self { threshold, keys: SEEDS.map(|start| absorb(start, seed)), patch: None })
     }
 
-    /// Cells `32 * column` and onwards of a row. Each binary digit of the threshold, lowest first,
-    /// halves the chance so far and adds its own half.
+    /// Returns 32 cells of a row, from cell `32 * column`. Each binary digit of the density, lowest first, ANDs or ORs
+    /// in a random word. That halves the probability so far, and adds a half if the digit is 1.
     fn run_of_32(&self, column: u32, row: u32) -> u32 {
         let first = mix(mix(self.keys[0] ^ row) ^ column);
         let second = mix(mix(self.keys[1] ^ column) ^ row);
@@ -39,12 +39,12 @@ impl Soup {
         })
     }
 
-    /// Some rows of the soup that fills `whole`, in pieces that are small enough to hold.
+    /// Generates some rows of a soup that covers `whole`, in pieces that are small enough to hold in memory.
     pub fn bitmaps(self, whole: Rect, rows: Rect) -> impl Iterator<Item = Bitmap> {
         rows.pieces(1 << 16, 256).map(move |piece| self.bitmap(whole, piece))
     }
 
-    /// The part `rect` of a soup that fills `whole`, and up to 31 columns to the left of that part.
+    /// Generates the part `rect` of a soup that covers `whole`. The bitmap may start up to 31 columns left of `rect`.
     pub fn bitmap(&self, whole: Rect, rect: Rect) -> Bitmap {
         Bitmap::from_words(Rect { left: rect.left - (rect.left - whole.left) % 32, ..rect }, |start| {
             let (column, row) = (((start.x - whole.left) / 32) as u32, (start.y - whole.top) as u32);

@@ -1,26 +1,27 @@
-//! The states of a bitmap's cells. Two-state code sees only which cells are not 0, and pays nothing for this.
+//! The multi-state methods of a bitmap. Two-state code reads only the bits, and pays nothing for the states.
 
 use std::borrow::Cow;
 
 use super::{Bitmap, set_bits};
 use crate::{Point, Rect};
 
-/// Of each byte.
+/// This mask has the lowest bit of each byte set.
 pub const LOWEST_BITS: u64 = 0x0101_0101_0101_0101;
 
-/// Each of eight bits as a byte, the lowest first.
+/// Spreads eight bits over the eight bytes of a word, lowest first.
 #[inline(always)]
 pub fn spread_bits(bits: u8) -> u64 {
     (((u64::from(bits) * LOWEST_BITS) & 0x8040_2010_0804_0201) + 0x7f * LOWEST_BITS) >> 7 & LOWEST_BITS
 }
 
-/// The lowest bit of each of eight bytes.
+/// Gathers the lowest bit of each of a word's eight bytes into one byte.
 #[inline(always)]
 pub fn gathered_bits(bytes: u64) -> u8 {
     ((bytes & LOWEST_BITS).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
 }
 
-/// `bit` of each of up to 64 states, where it is given eight of them in a word and sets the lowest bit of each.
+/// Packs one bit for each of up to 64 states into a word. `bit` takes eight states in a word, and leaves its answer for
+/// each in that byte's lowest bit.
 #[inline(always)]
 fn word_of(states: &[u8], bit: impl Fn(u64) -> u64) -> u64 {
     let mut padded = [0; 64];
@@ -36,7 +37,7 @@ fn word_of(states: &[u8], bit: impl Fn(u64) -> u64) -> u64 {
 }
 
 impl Bitmap {
-    /// A byte for each cell, row by row.
+    /// Builds a bitmap from one state byte for each cell, row by row.
     pub fn from_states<'a>(rect: Rect, states: impl Into<Cow<'a, [u8]>>) -> Self {
         let states = states.into();
         let is_not_zero = |bytes: u64| (((bytes & (0x7f * LOWEST_BITS)) + 0x7f * LOWEST_BITS) | bytes) >> 7;
@@ -45,7 +46,7 @@ impl Bitmap {
         bitmap
     }
 
-    /// The same, in pieces of whole rows that fit a cache.
+    /// Converts one state byte for each cell into bitmaps of whole rows, each small enough for the CPU's cache.
     pub fn strips_of(rect: Rect, states: &[u8]) -> impl Iterator<Item = Self> {
         let width = rect.width() as usize;
         let rows = ((1 << 20) / width).max(1).next_multiple_of(64);
@@ -66,7 +67,7 @@ impl Bitmap {
         })
     }
 
-    /// From two-state bitmaps of one rectangle, which hold the bits of the states, the lowest first.
+    /// Builds a multi-state bitmap from bit planes of the same rectangle, with the lowest bit of the states first.
     pub fn from_planes(mut planes: Vec<Self>) -> Self {
         while planes.len() > 1 && planes.pop_if(|plane| plane.live_words().next().is_none()).is_some() {}
         if planes.len() == 1 {
@@ -88,7 +89,7 @@ impl Bitmap {
         Self::from_states(rect, states)
     }
 
-    /// The two-state bitmap of one bit of the states.
+    /// Returns one bit of every cell's state, as a two-state bitmap.
     pub fn plane(&self, bit: usize) -> Cow<'_, Self> {
         match self.states {
             None if bit == 0 => Cow::Borrowed(self),
@@ -97,12 +98,12 @@ impl Bitmap {
         }
     }
 
-    /// False if every live cell is known to be in state 1.
+    /// Returns false if every live cell is known to be in state 1.
     pub fn has_states(&self) -> bool {
         self.states.is_some()
     }
 
-    /// Anywhere.
+    /// Returns a cell's state, which is 0 outside the bitmap.
     #[inline]
     pub fn state(&self, cell: Point) -> u8 {
         let rect = self.rect();
@@ -112,7 +113,7 @@ impl Bitmap {
         if self.get(cell) { self.states.as_ref().map_or(1, stored).max(1) } else { 0 }
     }
 
-    /// A byte for each cell, row by row.
+    /// Returns one state byte for each cell, row by row.
     pub fn to_states(&self) -> Vec<u8> {
         let (rect, width) = (self.rect(), self.rect().width() as usize);
         let mut states = self.states.clone().unwrap_or_else(|| vec![0; rect.area() as usize]);
@@ -129,12 +130,12 @@ impl Bitmap {
         states
     }
 
-    /// The live cells with their states, row by row.
+    /// Returns the live cells with their states, row by row.
     pub fn live_states(&self) -> impl Iterator<Item = (Point, u8)> {
         self.live_words().flat_map(|(start, word)| self.states_of_word(start, word))
     }
 
-    /// The states of the cells that are set in a word of this bitmap.
+    /// Returns the live cells of one word of this bitmap, with their states.
     pub fn states_of_word(&self, start: Point, word: u64) -> impl Iterator<Item = (Point, u8)> {
         let rect = self.rect();
         let first = (start.y - rect.top) as usize * rect.width() as usize + (start.x - rect.left) as usize;
@@ -143,7 +144,7 @@ impl Bitmap {
         })
     }
 
-    /// Gives a cell a state other than 0, if it lies inside.
+    /// Sets a cell to a state other than 0. A cell outside the bitmap is ignored.
     pub fn set_live(&mut self, cell: Point, state: u8) {
         let rect = self.rect();
         self.or_word(cell, 1);
@@ -153,7 +154,7 @@ impl Bitmap {
         }
     }
 
-    /// The cells of a rectangle that `kept` has a bit for, given where 64 of them start.
+    /// Copies the cells of `rect` that a mask keeps. `kept` returns the mask for the 64 cells from a position.
     pub fn masked(&self, rect: Rect, kept: impl Fn(Point) -> u64) -> Self {
         let mut bitmap = Self::from_words(rect, |start| self.word(start) & kept(start));
         if self.has_states() {
@@ -167,7 +168,7 @@ impl Bitmap {
         bitmap
     }
 
-    /// The cells of another rectangle, dead where that reaches past this one.
+    /// Copies the cells of `rect`. Any part of it outside this bitmap is dead.
     pub fn cropped(&self, rect: Rect) -> Self {
         self.masked(rect, |_| u64::MAX)
     }
@@ -182,7 +183,7 @@ impl Bitmap {
         bitmap
     }
 
-    /// The two-state bitmap of the cells whose state is another in `other`.
+    /// Returns a two-state bitmap of the cells whose states differ between this bitmap and `other`.
     pub fn difference(&self, other: &Self) -> Self {
         if !self.has_states() && !other.has_states() {
             return Self::from_words(self.rect(), |start| self.word(start) ^ other.word(start));

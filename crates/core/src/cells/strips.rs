@@ -1,4 +1,4 @@
-//! Walks any source of cells from top to bottom, a few strips at a time.
+//! Reads any source of cells from top to bottom in strips of 64 rows, so that memory use stays small.
 
 use std::{collections::BTreeMap, ops::Range};
 
@@ -7,17 +7,17 @@ use crate::{Point, Rect, Result};
 
 pub const STRIP_ROWS: i64 = 64;
 
-/// Strips are read together up to this many cells (4 MiB), since each reading is a round trip to a GPU.
+/// Strips are read in batches of up to this many cells (4 MiB), since each read may be a round trip to a GPU.
 const READ_AHEAD: u128 = 1 << 25;
 
-/// The occupied parts of 64 rows, from left to right. Each bitmap starts at a multiple of 64.
+/// The occupied parts of a strip of 64 rows, from left to right. Each bitmap starts at a multiple of 64.
 pub struct Strip {
     pub top: i64,
     pub bitmaps: Vec<Bitmap>,
 }
 
 impl Strip {
-    /// The live cells with their states, row by row across the whole strip.
+    /// Returns the live cells with their states, row by row across the whole strip.
     pub fn live_states(&self) -> impl Iterator<Item = (Point, u8)> {
         (self.top..self.top + STRIP_ROWS).flat_map(move |y| {
             self.bitmaps.iter().filter(move |bitmap| bitmap.rect().rows().contains(&y)).flat_map(move |bitmap| {
@@ -26,7 +26,7 @@ impl Strip {
         })
     }
 
-    /// The words that hold a live cell, row by row across the whole strip.
+    /// Returns the non-zero words with their positions, row by row across the whole strip.
     pub fn live_words(&self) -> impl Iterator<Item = (Point, u64)> {
         (self.top..self.top + STRIP_ROWS).flat_map(move |y| {
             self.bitmaps
@@ -37,8 +37,8 @@ impl Strip {
     }
 }
 
-/// The top row of each strip that is occupied within `region`, and the rectangles to read there. Top rows are
-/// `phase` more than a multiple of 64. The rectangles may start a little left of `region`.
+/// Returns the top row of each occupied strip within `region`, and the rectangles to read there. Top rows are `phase`
+/// more than a multiple of 64. The rectangles may start a little left of `region`.
 pub fn occupied_strips(occupied: Vec<Rect>, region: Rect, phase: i64) -> Vec<(i64, Vec<Rect>)> {
     let mut spans: BTreeMap<i64, Vec<Range<i64>>> = BTreeMap::new();
     for rect in occupied.iter().filter_map(|rect| rect.intersection(region)) {
@@ -54,7 +54,7 @@ pub fn occupied_strips(occupied: Vec<Rect>, region: Rect, phase: i64) -> Vec<(i6
     spans.into_iter().map(rects).collect()
 }
 
-/// The cells inside `region`, from the top down.
+/// Reads the cells inside `region` as strips, from the top down.
 pub fn strips(cells: &(impl Cells + ?Sized), region: Rect, phase: i64) -> impl Iterator<Item = Result<Strip>> {
     let (occupied, refusal) = match cells.occupied_in(region) {
         Ok(occupied) => (occupied, None),

@@ -7,12 +7,12 @@ use crate::{Point, Rect, Result};
 
 type Tile = [u64; 64];
 
-/// Live cells in tiles of 64×64. No tile is empty, so equal sets have equal tiles.
+/// A set of cells in tiles of 64×64. Empty tiles are never stored, so equal sets compare equal.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tiles {
-    /// By (row, column) of the tile.
+    /// The key is the tile's (row, column).
     tiles: BTreeMap<(i64, i64), Box<Tile>>,
-    /// For the tiles that have a cell in a state above 1: those states row by row, and 0 for the other cells.
+    /// A tile with a cell in a state above 1 also has a byte for each cell here. States 0 and 1 are stored as 0.
     states: BTreeMap<(i64, i64), Box<[u8; 4096]>>,
 }
 
@@ -25,7 +25,7 @@ impl Tiles {
         Ok(copy)
     }
 
-    /// The memory that the tiles take, with their share of the map.
+    /// Estimates the memory that the tiles take, including the overhead of the map.
     pub fn bytes(&self) -> usize {
         self.tiles.len() * (size_of::<Tile>() + 48) + self.states.len() * 4096
     }
@@ -34,12 +34,12 @@ impl Tiles {
         self.tiles.len()
     }
 
-    /// How many tiles have a cell in a state above 1.
+    /// Returns how many tiles have a cell in a state above 1.
     pub fn state_tile_count(&self) -> usize {
         self.states.len()
     }
 
-    /// Brings to life those of the 64 cells that start at a position. True if any was dead.
+    /// ORs a word into the 64 cells from `start` rightwards, and returns whether any cell came to life.
     #[inline]
     pub fn or_word(&mut self, start: Point, word: u64) -> bool {
         let spread = u128::from(word) << (start.x & 63);
@@ -67,7 +67,7 @@ impl Tiles {
         }
     }
 
-    /// Gives a state above 1 to a run of cells within one tile.
+    /// Sets a horizontal run of cells, which must lie within one tile, to a state above 1.
     pub fn set_run(&mut self, start: Point, length: i64, state: u8) {
         self.or_word(start, super::low_bits(length));
         let states = self.states.entry((start.y >> 6, start.x >> 6)).or_insert_with(|| Box::new([0; 4096]));
@@ -88,7 +88,7 @@ impl Tiles {
         self.states.get(&key).map_or(bit, |states| states[64 * y + x].max(bit))
     }
 
-    /// The live cells with their states, tile by tile.
+    /// Returns the live cells with their states, tile by tile.
     pub fn live_states(&self) -> impl Iterator<Item = (Point, u8)> {
         self.tiles.iter().flat_map(|(&key, tile)| {
             let states = self.states.get(&key);
@@ -100,7 +100,7 @@ impl Tiles {
         })
     }
 
-    /// At least 1.
+    /// Returns the highest state of any cell, or 1 if the set is empty.
     pub fn highest_state(&self) -> u8 {
         self.states.values().flat_map(|states| states.iter().copied()).fold(1, u8::max)
     }
@@ -119,7 +119,7 @@ impl Tiles {
         words.filter(|&(_, word)| word != 0)
     }
 
-    /// The words that hold a live cell, tile by tile.
+    /// Returns the non-zero words with their positions, tile by tile.
     pub fn live_words(&self) -> impl Iterator<Item = (Point, u64)> {
         self.tiles.iter().flat_map(|(&key, tile)| Self::words_of(key, tile))
     }
@@ -128,7 +128,7 @@ impl Tiles {
         self.live_words().flat_map(|(start, word)| set_bits(word).map(move |bit| start.moved(bit as i64, 0)))
     }
 
-    /// The live cells, row by row.
+    /// Returns the live cells row by row, and frees the tiles as it goes.
     pub fn into_rows(self) -> impl Iterator<Item = Point> {
         let mut tiles = self.tiles.into_iter().peekable();
         let strip = move || {

@@ -5,13 +5,13 @@ use std::{fmt, str::FromStr};
 use super::Tiles;
 use crate::{Error, Point, Rect, Result, numbers::grouped};
 
-/// Live cells that can be copied, pasted, flipped or rotated at once.
+/// At most this many live cells can be copied, pasted, flipped or rotated at once.
 const MOST_MOVED: u64 = 50_000_000;
 
 /// A flip or a turn, as seen on the screen, where `y` grows downwards.
 ///
-/// It is read from and written as its name in Golly's scripts, which each variant gives. Case, `_` and `-` do not
-/// matter. `rot90`, `rot180` and `rot270` count anticlockwise, and `transpose` is `swap_xy`.
+/// A transform parses from, and prints as, its name in Golly's scripts. Case, `_` and `-` do not matter. `rot90`,
+/// `rot180` and `rot270` count anticlockwise, and `transpose` is `swap_xy`.
 ///
 /// ```
 /// # use gigalife_core as gigalife;
@@ -21,22 +21,22 @@ const MOST_MOVED: u64 = 50_000_000;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Transform {
-    /// `identity`: no change.
+    /// `identity` leaves the cells as they are.
     #[default]
     Identity,
-    /// `flip_x`: left and right change places.
+    /// `flip_x` swaps left and right.
     FlipLeftRight,
-    /// `flip_y`: top and bottom change places.
+    /// `flip_y` swaps top and bottom.
     FlipTopBottom,
-    /// `rcw`: a quarter turn clockwise.
+    /// `rcw` is a quarter turn clockwise.
     Clockwise,
-    /// `rccw`: a quarter turn anticlockwise.
+    /// `rccw` is a quarter turn anticlockwise.
     Anticlockwise,
-    /// `flip`: a half turn.
+    /// `flip` is a half turn.
     HalfTurn,
-    /// `swap_xy`: a flip that keeps the top left and bottom right corners.
+    /// `swap_xy` reflects in the diagonal from the top left to the bottom right.
     FlipDiagonal,
-    /// `swap_xy_flip`: a flip that keeps the other two corners.
+    /// `swap_xy_flip` reflects in the diagonal from the top right to the bottom left.
     FlipAntidiagonal,
 }
 
@@ -53,7 +53,7 @@ impl Transform {
         Self::FlipAntidiagonal,
     ];
 
-    /// Its own first.
+    /// Returns the names that a transform parses from. It prints as the first.
     fn names(self) -> &'static [&'static str] {
         match self {
             Self::Identity => &["identity"],
@@ -67,7 +67,7 @@ impl Transform {
         }
     }
 
-    /// Where a cell goes, if the cell at the origin stays.
+    /// Transforms a cell about the origin.
     #[doc(hidden)]
     pub fn of_cell(self, Point { x, y }: Point) -> Point {
         match self {
@@ -82,25 +82,25 @@ impl Transform {
         }
     }
 
-    /// Where a rectangle goes, if the cell at the origin stays.
+    /// Transforms a rectangle about the origin.
     pub(crate) fn of_rect(self, rect: Rect) -> Rect {
         let [first, last] = [rect.corner(), Point::new(rect.right - 1, rect.bottom - 1)].map(|cell| self.of_cell(cell));
         Rect::cell(first).union(Rect::cell(last))
     }
 
-    /// The cells of a rectangle, turned, with the turned rectangle's top left at `corner`.
+    /// Transforms the cells of a rectangle, and puts the new rectangle's top left at `corner`.
     pub(crate) fn apply_at(self, cells: &Tiles, rect: Rect, corner: Point) -> Tiles {
         let turned = self.of_rect(rect);
         let place = |cell: Point| self.of_cell(cell).moved(-turned.left, -turned.top).moved(corner.x, corner.y);
         cells.live_states().map(|(cell, state)| (place(cell), state)).collect()
     }
 
-    /// The cells of a rectangle, and the rectangle, turned about its middle.
+    /// Transforms the cells of a rectangle about its centre, and returns them with the new rectangle.
     #[doc(hidden)]
     pub fn apply(self, cells: &Tiles, rect: Rect) -> (Tiles, Rect) {
         let turned = self.of_rect(rect);
         let (width, height) = (turned.width() as i64, turned.height() as i64);
-        // Dividing towards zero makes two quarter turns come back to the same rectangle.
+        // The division rounds towards zero, so that two quarter turns give back the original rectangle.
         let corner = rect.corner().moved((rect.width() as i64 - width) / 2, (rect.height() as i64 - height) / 2);
         (self.apply_at(cells, rect, corner), Rect::spanning(0..width, 0..height).moved(corner.x, corner.y))
     }

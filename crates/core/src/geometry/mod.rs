@@ -8,7 +8,7 @@ pub use topology::{Edges, Topology};
 
 use crate::{Error, Result};
 
-/// No cell lies further from the origin, so that the difference of two coordinates fits an `i64`.
+/// No coordinate is further from 0 than this, so that the difference of two coordinates fits an `i64`.
 pub const COORDINATE_LIMIT: i64 = 4_000_000_000_000_000_000;
 
 /// The position of a cell. `x` grows to the right and `y` downwards. Points sort row by row.
@@ -22,14 +22,14 @@ pub const COORDINATE_LIMIT: i64 = 4_000_000_000_000_000_000;
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Point {
-    /// The column.
+    /// The cell's column, which grows to the right.
     pub x: i64,
-    /// The row.
+    /// The cell's row, which grows downwards.
     pub y: i64,
 }
 
 impl Point {
-    /// The cell in column `x` of row `y`.
+    /// Returns the position in column `x` of row `y`.
     pub const fn new(x: i64, y: i64) -> Self {
         Self { x, y }
     }
@@ -80,16 +80,16 @@ pub struct Rect {
     pub left: i64,
     #[doc(hidden)]
     pub top: i64,
-    /// One past the last column.
+    /// The right edge is exclusive: it is one past the last column.
     #[doc(hidden)]
     pub right: i64,
-    /// One past the last row.
+    /// The bottom edge is exclusive: it is one past the last row.
     #[doc(hidden)]
     pub bottom: i64,
 }
 
 impl Rect {
-    /// Every cell of the unbounded plane.
+    /// This rectangle holds every cell of the unbounded plane.
     #[doc(hidden)]
     pub const PLANE: Self = Self {
         left: -COORDINATE_LIMIT,
@@ -98,7 +98,7 @@ impl Rect {
         bottom: COORDINATE_LIMIT + 1,
     };
 
-    /// The rectangle whose top-left cell is (`x`, `y`).
+    /// Returns the rectangle whose top-left cell is (`x`, `y`).
     ///
     /// Fails if a side is 0, or if a cell would lie more than 4 × 10¹⁸ from the origin.
     pub fn new(x: i64, y: i64, width: u64, height: u64) -> Result<Self> {
@@ -112,33 +112,33 @@ impl Rect {
             .ok_or_else(off_the_plane)
     }
 
-    /// The leftmost column.
+    /// Returns the rectangle's leftmost column.
     pub fn x(&self) -> i64 {
         self.left
     }
 
-    /// The top row.
+    /// Returns the rectangle's top row.
     pub fn y(&self) -> i64 {
         self.top
     }
 
-    /// The number of columns.
+    /// Returns the number of columns in the rectangle.
     pub fn width(&self) -> u64 {
         self.right.abs_diff(self.left)
     }
 
-    /// The number of rows.
+    /// Returns the number of rows in the rectangle.
     pub fn height(&self) -> u64 {
         self.bottom.abs_diff(self.top)
     }
 
-    /// Whether the cell lies inside.
+    /// Returns whether the cell lies inside the rectangle.
     pub fn contains(&self, cell: impl Into<Point>) -> bool {
         let cell = cell.into();
         self.columns().contains(&cell.x) && self.rows().contains(&cell.y)
     }
 
-    /// For ranges that are known not to be empty.
+    /// Makes a rectangle without checks. Neither range may be empty.
     #[doc(hidden)]
     pub const fn spanning(columns: Range<i64>, rows: Range<i64>) -> Self {
         Self { left: columns.start, top: rows.start, right: columns.end, bottom: rows.end }
@@ -149,13 +149,13 @@ impl Rect {
         Self::spanning(cell.x..cell.x + 1, cell.y..cell.y + 1)
     }
 
-    /// The bounds of these cells, if there are any.
+    /// Returns the bounding box of the cells, or `None` if there are none.
     #[doc(hidden)]
     pub fn around(cells: impl IntoIterator<Item = Point>) -> Option<Self> {
         cells.into_iter().map(Self::cell).reduce(|a, b| a.union(b))
     }
 
-    /// Centred on the origin as Golly centres a grid.
+    /// Returns a rectangle that is centred on the origin, as Golly centres a grid.
     #[doc(hidden)]
     pub const fn centred(width: i64, height: i64) -> Self {
         Self::spanning(-(width / 2)..width - width / 2, -(height / 2)..height - height / 2)
@@ -181,7 +181,7 @@ impl Rect {
         u128::from(self.width()) * u128::from(self.height())
     }
 
-    /// Row by row.
+    /// Returns the rectangle's cells, row by row.
     #[doc(hidden)]
     pub fn cells(self) -> impl Iterator<Item = Point> {
         self.rows().flat_map(move |y| self.columns().map(move |x| Point::new(x, y)))
@@ -227,7 +227,8 @@ impl Rect {
         })
     }
 
-    /// The indices of the `width` × `height` blocks, counted from `origin`, that the rectangle touches.
+    /// Divides the plane into `width` × `height` blocks from `origin`, and returns the indices of the blocks that the
+    /// rectangle touches.
     #[doc(hidden)]
     pub fn blocks(&self, origin: Point, width: i64, height: i64) -> Self {
         let local = self.moved(-origin.x, -origin.y);
@@ -244,7 +245,7 @@ impl fmt::Display for Rect {
     }
 }
 
-/// The error for a cell past [`COORDINATE_LIMIT`].
+/// Returns the error for a cell past [`COORDINATE_LIMIT`].
 pub fn off_the_plane() -> Error {
     Error::limit("a cell would lie past the end of the plane, 4e18 cells from the origin")
 }

@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use super::{Point, Rect};
 use crate::{Error, Result};
 
-/// Golly's limit, so that every grid can be written in a file that it opens.
+/// This is Golly's limit on a grid's side, so Golly can open any grid that is saved.
 const LONGEST_SIDE: u64 = 2_000_000_000;
 
 /// The shape of a universe: the unbounded plane, a grid and the way that its edges join, or a tube or a strip,
@@ -24,7 +24,7 @@ const LONGEST_SIDE: u64 = 2_000_000_000;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Topology {
-    /// As long as the plane's, along an unbounded axis.
+    /// Along an unbounded axis, the extent is as long as the whole plane.
     extent: Rect,
     joint: Joint,
 }
@@ -38,49 +38,49 @@ enum Joint {
     Sphere,
 }
 
-/// What an engine has to do at an edge.
+/// How an engine must treat the edges of a grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Edges {
-    /// Nothing lives beyond it.
+    /// All cells beyond the edge are dead.
     Dead,
-    /// The grid repeats.
+    /// The grid wraps around as a plain torus.
     Wrapped,
-    /// Only [`Topology::resolve`] knows, and only for one cell outwards.
+    /// The edges are joined with a shift, flip or turn. [`Topology::resolve`] finds the cells just beyond them.
     Twisted,
 }
 
 impl Topology {
-    /// The plane with no edges.
+    /// The unbounded plane, which has no edges.
     pub const UNBOUNDED: Self = Self { extent: Rect::PLANE, joint: Joint::None };
 
-    /// A grid that wraps around. Each side is from 1 to 2,000,000,000 cells.
+    /// Returns a grid that wraps around. Each side is from 1 to 2,000,000,000 cells.
     pub fn torus(width: u64, height: u64) -> Result<Self> {
         Self::new(width, height, Joint::Torus { shift_x: 0, shift_y: 0 })
     }
 
-    /// A grid with dead cells all around it: Golly's `:P`.
+    /// Returns a grid with dead cells all around it: Golly's `:P`.
     pub fn bounded(width: u64, height: u64) -> Result<Self> {
         Self::new(width, height, Joint::None)
     }
 
-    /// All the cells of the grid, or `None` on the unbounded plane, a tube or a strip.
+    /// Returns the grid's rectangle, or `None` on the unbounded plane, a tube or a strip.
     pub fn grid(&self) -> Option<Rect> {
         self.sides().iter().all(Option::is_some).then_some(self.extent)
     }
 
-    /// The width and the height, where they are bounded.
+    /// Returns the width and the height, each of which is `None` if that axis is unbounded.
     #[doc(hidden)]
     pub fn sides(&self) -> [Option<u64>; 2] {
         [self.extent.width(), self.extent.height()].map(|side| (side <= LONGEST_SIDE).then_some(side))
     }
 
-    /// The extent, unless there are no edges at all.
+    /// Returns the rectangle that cells must stay in, or `None` on the unbounded plane.
     #[doc(hidden)]
     pub fn limits(&self) -> Option<Rect> {
         (*self != Self::UNBOUNDED).then_some(self.extent)
     }
 
-    /// The extent, but along an unbounded axis just as long as `rect`.
+    /// Returns the universe's extent, cut down to the span of `rect` along any unbounded axis.
     #[inline]
     #[doc(hidden)]
     pub fn extent_beside(&self, rect: Rect) -> Rect {
@@ -88,15 +88,14 @@ impl Topology {
         Rect::spanning(columns.columns(), rows.rows())
     }
 
-    /// Cuts a rectangle at the edges that there are, but not at the end of the plane. One that lies wholly past
-    /// an edge stays as it is.
+    /// Clips a rectangle to the grid along each bounded axis. A rectangle that is wholly outside is returned as it is.
     #[inline]
     #[doc(hidden)]
     pub fn within_sides(&self, rect: Rect) -> Rect {
         self.extent_beside(rect).intersection(rect).unwrap_or(rect)
     }
 
-    /// One of the sides is 0, which stands for no bound.
+    /// Makes a tube or a strip. One of the sides is 0, which means that the axis is unbounded.
     fn half_infinite(width: u64, height: u64, joint: Joint) -> Result<Self> {
         let grid = Self::new(width.max(1), height.max(1), joint)?.extent;
         let [columns, rows] = if width == 0 { [Rect::PLANE, grid] } else { [grid, Rect::PLANE] };
@@ -121,19 +120,19 @@ impl Topology {
         Ok(Self { extent: Rect::centred(w, h), joint })
     }
 
-    /// The same kind of grid at another size. The unbounded plane becomes a torus.
+    /// Returns the same kind of grid at another size. The unbounded plane becomes a torus.
     #[doc(hidden)]
     pub fn resized(&self, width: u64, height: u64) -> Result<Self> {
         if *self == Self::UNBOUNDED { Self::torus(width, height) } else { Self::new(width, height, self.joint) }
     }
 
-    /// The same edges around some rows of the grid.
+    /// Returns a topology with the same kind of edges that covers only some rows of the grid.
     #[doc(hidden)]
     pub fn cut_to(&self, rows: Rect) -> Self {
         Self { extent: rows, ..*self }
     }
 
-    /// What it is called, unless it is a plain torus or a grid with dead edges.
+    /// Names the topology for an error message, or returns `None` for a plain torus or a grid with dead edges.
     #[doc(hidden)]
     pub fn unusual_name(&self) -> Option<&'static str> {
         match (self.joint, self.edges()) {
@@ -148,13 +147,13 @@ impl Topology {
         }
     }
 
-    /// Every cell that can be alive.
+    /// Returns the rectangle of all the cells that can be alive.
     #[doc(hidden)]
     pub fn extent(&self) -> Rect {
         self.extent
     }
 
-    /// The cell from which engines count their tiles.
+    /// Returns the cell to which engines align their tiles: the grid's corner, or 0 along an unbounded axis.
     #[doc(hidden)]
     pub fn origin(&self) -> Point {
         let [width, height] = self.sides();
@@ -170,7 +169,8 @@ impl Topology {
         }
     }
 
-    /// The cells that are seen along lines of positions. They are lines too, but a shift may break one.
+    /// Maps lines of positions beyond an edge to the lines of grid cells that they stand for. A shifted edge may break
+    /// one line into two.
     #[doc(hidden)]
     pub fn runs_seen_at(&self, positions: impl Iterator<Item = Point>) -> Vec<Rect> {
         let mut runs: Vec<Rect> = Vec::new();
@@ -183,8 +183,8 @@ impl Topology {
         runs
     }
 
-    /// The cell that is seen at a position, or `None` past a dead edge. On a twisted grid the
-    /// position is at most one step outside.
+    /// Returns the grid cell that a position stands for, or `None` beyond a dead edge. On a twisted grid, the position
+    /// must be at most one cell outside.
     #[doc(hidden)]
     pub fn resolve(&self, position: Point) -> Option<Point> {
         if self.extent.contains(position) {
@@ -219,8 +219,8 @@ impl Topology {
         Some(grid.corner().moved(u.rem_euclid(w), v.rem_euclid(h)))
     }
 
-    /// As [`resolve`](Self::resolve), at any distance: the plane is paved with copies of the grid, each laid as the
-    /// edges join. Around the corners of a sphere or a cross-surface that is not quite what the cells see.
+    /// Returns the grid cell that a position stands for at any distance, by tiling the plane with copies of the grid.
+    /// Around the corners of a sphere or a cross-surface, this differs from [`resolve`](Self::resolve).
     #[doc(hidden)]
     pub fn unfold(&self, position: Point) -> Option<Point> {
         let Some(grid) = self.grid() else { return self.resolve(position) };
@@ -241,13 +241,14 @@ impl Topology {
         Some(grid.corner().moved(u.rem_euclid(w), v.rem_euclid(h)))
     }
 
-    /// Whether a pattern comes out flipped or turned when it crosses an edge.
+    /// Returns whether a pattern is flipped or turned when it crosses an edge.
     #[doc(hidden)]
     pub fn turns_patterns(&self) -> bool {
         !matches!(self.joint, Joint::None | Joint::Torus { .. })
     }
 
-    /// Whether cells that stay inside this rectangle of the unfolded grid run just as they would on the plane.
+    /// Returns whether a pattern that stays inside `rect`, on the plane tiled with copies of the grid, evolves just as
+    /// it would on the unbounded plane.
     #[doc(hidden)]
     pub fn is_flat_within(&self, rect: Rect) -> bool {
         match self.joint {

@@ -1,4 +1,4 @@
-//! Turns, moves and joins whole trees, in time that follows their distinct squares and not their cells.
+//! Rotates, moves and overlays whole quadtrees, in time that depends on their nodes and not on their population.
 
 use rustc_hash::FxHashMap;
 
@@ -9,12 +9,12 @@ use crate::{
     memory,
 };
 
-/// Adding up the memory in use takes a while, so it is done once in this many squares.
+/// Adding up the memory in use is slow, so it is done only once for this many new squares.
 const SQUARES_A_CHECK: usize = 1 << 10;
 
-/// Each of these fails if its work needs more than `limit` bytes.
+/// Each of these operations fails if it needs more than `limit` bytes of memory.
 impl Tree {
-    /// The same cells as a tree, which they may be already.
+    /// Converts any cells to a quadtree. Cells that are already stored as one are not copied.
     pub fn of(cells: &dyn Cells, limit: u64) -> Result<Self> {
         if let Some(tree) = cells.tree()? {
             return Ok(tree);
@@ -27,7 +27,7 @@ impl Tree {
         Ok(work.finish(root))
     }
 
-    /// Turned or flipped about the middle of the plane, which lies between cells.
+    /// Returns the tree rotated or flipped about the centre of its root, which lies between cells.
     pub fn turned(&self, transform: Transform, limit: u64) -> Result<Self> {
         if transform == Transform::Identity {
             return Ok(self.clone());
@@ -37,7 +37,7 @@ impl Tree {
         work.turned(root, transform).map(|root| work.finish(root))
     }
 
-    /// With the top left of its cells' box at `corner`. They must all stay on the plane.
+    /// Returns the tree moved so that its bounding box starts at `corner`. Every cell must stay on the plane.
     pub fn moved_to(&self, corner: Point, limit: u64) -> Result<Self> {
         let Some(bounds) = self.summary.bounds() else { return Ok(self.clone()) };
         let (mut work, by) = (Work::new(limit), corner.moved(-bounds.left, -bounds.top));
@@ -45,8 +45,8 @@ impl Tree {
         while !Placed::root(root).rect().covers(bounds.moved(by.x, by.y)) {
             root = work.store.expanded(root);
         }
-        // The result is a window as large as the root, on a plane that holds only the root. The window starts in the
-        // first of four such squares, and the root is the one on the side that the cells move to.
+        // Moving the cells is the same as moving a root-sized window the other way. The window lies within a 2×2 block
+        // of root-sized squares, of which one is the root and three are empty.
         let mut four = [Square { number: 0, ..root }; 4];
         four[2 * usize::from(by.y > 0) + usize::from(by.x > 0)] = root;
         work.window(four, [by.x, by.y].map(|by| by.wrapping_neg() as u64)).map(|root| work.finish(root))
@@ -66,7 +66,7 @@ impl Tree {
     }
 }
 
-/// One operation's squares, and what it has made of each group of them.
+/// The scratch store of one tree operation, with a memo of the result for each group of input squares.
 struct Work {
     store: Store,
     known: FxHashMap<(u32, [u32; 4]), u32>,
@@ -88,15 +88,14 @@ impl Work {
         Tree::copy_of(&self.store, root)
     }
 
-    /// The tree that the work began with and the finished copy take as much again as the store, and so may its
-    /// tables as they grow.
+    /// Fails if the operation has outgrown its memory limit. The store counts four times: for itself, the input tree,
+    /// the finished copy, and the growth of its tables.
     fn check_memory(&self) -> Result<()> {
         let bytes = 4 * self.store.bytes() + self.known.capacity() * size_of::<((u32, [u32; 4]), u32)>();
         if bytes as u64 > self.limit { Err(memory::outgrown(self.limit)) } else { Ok(()) }
     }
 
-    /// What `make` gives for up to four squares of one level. It is asked once for any such group, and never for an
-    /// empty one.
+    /// Memoises `make` for a group of up to four squares of one level. A group of empty squares gives the empty square.
     fn remembered(&mut self, squares: &[Square], make: impl FnOnce(&mut Self) -> Result<Square>) -> Result<Square> {
         let level = squares[0].level;
         let key = (level, std::array::from_fn(|at| squares.get(at).map_or(0, |square| square.number)));
@@ -111,14 +110,14 @@ impl Work {
         Ok(made)
     }
 
-    /// Joins what `make` gives for the quarters, which are numbered row by row.
+    /// Builds a square from the four quarters that `make` returns, which are numbered row by row.
     fn joined(&mut self, mut make: impl FnMut(&mut Self, usize) -> Result<Square>) -> Result<Square> {
         let quarters = [make(self, 0)?, make(self, 1)?, make(self, 2)?, make(self, 3)?];
         Ok(self.store.joined(quarters))
     }
 
     fn turned(&mut self, square: Square, transform: Transform) -> Result<Square> {
-        // Where a place goes within a square of this side.
+        // This closure transforms a position within a square of the given side.
         let turn = |at: Point, side: i64| {
             let corner = transform.of_rect(Rect::spanning(0..side, 0..side)).corner();
             transform.of_cell(at).moved(-corner.x, -corner.y)
@@ -139,8 +138,8 @@ impl Work {
         })
     }
 
-    /// The square, as large as each of four, that starts so far across and down in the first of them. Only the bits
-    /// of `offset` below their side count.
+    /// Cuts one square out of a 2×2 block of squares of the same size. The cut starts `offset` cells right and down
+    /// from the block's corner, where the offset is taken modulo a square's side.
     fn window(&mut self, four: [Square; 4], offset: [u64; 2]) -> Result<Square> {
         let level = four[0].level;
         let [across, down] = offset.map(|offset| offset % (1 << level));

@@ -1,11 +1,11 @@
-//! Counts a tree's cells into the blocks of a picture, in time that follows the picture.
+//! Counts a quadtree's cells into the blocks of a picture, in time that depends on the picture's size.
 
 use rustc_hash::FxHashMap;
 
 use super::{LEAF_LEVEL, Square, Store, Summaries, walk::Placed};
 use crate::{Point, Rect, cells::Raster};
 
-/// A count for a square, and the part of that which lies in its last row.
+/// A count of cells in a whole square, and the count in its bottom row alone.
 type Split = [u128; 2];
 
 struct Counter<'a> {
@@ -14,18 +14,18 @@ struct Counter<'a> {
     raster: &'a mut Raster,
     region: Rect,
     differences: FxHashMap<(Square, u32), Split>,
-    /// Of a square's cells but for its last row, and of that row.
+    /// This memo holds each square's summed colours: for all rows but the bottom one, and for the bottom row.
     lights: FxHashMap<Square, [[f64; 3]; 2]>,
 }
 
-/// Counts a root's cells, and those in which it differs from an earlier root of the same level.
+/// Counts a root's live cells into a raster, and the cells that differ from an earlier root of the same level.
 pub fn count_into(store: &Store, summaries: &mut Summaries, [root, earlier]: [Square; 2], raster: &mut Raster) {
     let Some(region) = raster.cells_within(Rect::PLANE) else { return };
     let earlier = if raster.changed.is_some() { earlier } else { root };
     if summaries.of(store, root).population.max(summaries.of(store, earlier).population) > (u32::MAX / 2).into() {
         raster.unit = (2 * raster.level).saturating_sub(31);
     }
-    // The root itself straddles the origin, and so lies in no one column of blocks.
+    // The root straddles the origin, so it never fits in one block. Counting starts from its quarters.
     Counter { store, summaries, raster, region, differences: FxHashMap::default(), lights: FxHashMap::default() }
         .count_quarters(Placed::root(root), earlier);
 }
@@ -45,7 +45,7 @@ impl Counter<'_> {
             let summary = self.summaries.of(self.store, square);
             let live = [summary.population, summary.last_row.into()];
             let changed = self.difference(square, earlier.number);
-            // Squares lie a row lower than blocks do, so the last row may be in the next block.
+            // Squares lie one row lower than blocks do, so a square's bottom row may belong to the block below.
             let lights = if self.raster.tints.is_some() { self.light(square) } else { Default::default() };
             let upper = (corner.y, [live[0] - live[1], changed[0] - changed[1]]);
             for ((y, counts), light) in
@@ -72,7 +72,7 @@ impl Counter<'_> {
         let [live, changed] = counts.map(|count| count.div_ceil(unit) as u32);
         self.raster.add(block, live, changed);
         if let (Some(index), Some(tints)) = (self.raster.index(block), &mut self.raster.tints) {
-            // The count was rounded up, and the light follows it, so that their ratio is the mean colour.
+            // The count was rounded up, so the colour sum is scaled to match. Their ratio is then the mean colour.
             let scale = f64::from(live) / counts[0].max(1) as f64;
             tints.sums[index].iter_mut().zip(light).for_each(|(sum, light)| *sum += (light * scale) as f32);
         }
@@ -102,7 +102,7 @@ impl Counter<'_> {
         sums
     }
 
-    /// The cells in which a square differs from another of its level.
+    /// Counts the cells in which a square differs from another square of the same level.
     fn difference(&mut self, square: Square, other: u32) -> Split {
         if square.number == other {
             return [0; 2];

@@ -1,4 +1,4 @@
-//! A tree's digest. It depends on where each cell is, so every leaf is visited wherever it lies.
+//! Computes a quadtree's digest. The digest depends on each cell's position, so every copy of a leaf is visited.
 
 use super::Leaf;
 use crate::{
@@ -7,15 +7,15 @@ use crate::{
     hash::SEEDS,
 };
 
-/// Rows of leaves whose keys are remembered. A walk keeps coming back to the same few.
+/// Hash keys are cached for this many rows of leaves, since a walk of the tree keeps returning to the same rows.
 const REMEMBERED_ROWS: usize = 128;
 
-/// What the leaves of one row share.
+/// The hash keys that all leaves in one row of leaves share.
 #[derive(Clone, Copy)]
 struct Keys {
-    /// The top row, and the high half of the column.
+    /// The keys are valid for this top row, and these high 32 bits of the column.
     place: Option<(i64, u32)>,
-    /// For each seed, in the order of a leaf's rows.
+    /// Each seed has a key for each row of a leaf, in the order in which a leaf stores its rows.
     by_seed: [[u32; 32]; 2],
 }
 
@@ -31,7 +31,7 @@ impl Default for LeafDigest {
 }
 
 impl LeafDigest {
-    /// It is inlined, and its loops have no branch, so that they become the SIMD of its caller.
+    /// Adds a leaf to the digest. The loops are inlined and have no branch, so they use the caller's SIMD instructions.
     #[inline(always)]
     pub fn add(&mut self, corner: Point, leaf: &Leaf) {
         let (column, keys) = (corner.x >> 5, &mut self.keys[(corner.y >> 5) as usize % REMEMBERED_ROWS]);

@@ -1,4 +1,4 @@
-//! Makes a root with other cells. Squares never change, so the old root stays as it was.
+//! Edits a quadtree by making a new root. Squares are immutable, so the old root stays valid.
 
 use rustc_hash::FxHashMap;
 
@@ -8,7 +8,7 @@ use crate::{
     cells::{Bitmap, low_bits},
 };
 
-/// Which cells a cut keeps.
+/// Whether a cut keeps the cells inside a rectangle or those outside it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Side {
     Inside,
@@ -16,7 +16,7 @@ pub enum Side {
 }
 
 impl Store {
-    /// Replaces a rectangle.
+    /// Returns a root in which the bitmap's rectangle is replaced with the bitmap's cells.
     pub fn written(&mut self, mut root: Square, bitmap: &Bitmap) -> Square {
         while !Placed::root(root).rect().covers(bitmap.rect()) {
             root = self.expanded(root);
@@ -46,7 +46,8 @@ impl Store {
         }))
     }
 
-    /// Keeps the cells on one side of a rectangle's edge, in time that follows the tree however long that is.
+    /// Returns a root with only the cells inside, or outside, a rectangle. The time depends on the number of distinct
+    /// squares, and not on the rectangle's size.
     pub fn cut(&mut self, root: Square, rect: Rect, kept: Side) -> Square {
         let root = Cut { store: self, rect, kept, known: FxHashMap::default() }.apply(Placed::root(root));
         self.trimmed(root)
@@ -57,7 +58,7 @@ struct Cut<'a> {
     store: &'a mut Store,
     rect: Rect,
     kept: Side,
-    /// By a square, and the part of it that is inside.
+    /// Results are memoised by the square and by the part of it that lies inside the rectangle.
     known: FxHashMap<(Square, Rect), Square>,
 }
 

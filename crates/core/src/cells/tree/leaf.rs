@@ -1,12 +1,12 @@
-//! The squares of 32×32 cells at the bottom of the tree.
+//! The squares of 32×32 cells at the bottom of the quadtree.
 
 use super::table::{Item, fold};
 
 /// A leaf's side is 2 to this power.
 pub const LEAF_LEVEL: u32 = 5;
 
-/// Row `y` is `[y % 8][y / 8]`, with its leftmost cell in the lowest bit. So each array holds one row from each
-/// of four strips, and four leaves side by side make vectors with no shuffling.
+/// A square of 32×32 cells. Row `y` is at `[y % 8][y / 8]`, with its leftmost cell in the lowest bit. Each inner array
+/// thus holds a row from each of four strips, and leaves load into SIMD vectors with no shuffling.
 #[derive(Clone, Copy, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
 pub struct Leaf(pub [[u32; 4]; 8]);
@@ -30,7 +30,7 @@ impl Leaf {
         self.words().iter().map(|word| word.count_ones()).sum()
     }
 
-    /// The middle of four leaves: north-west, north-east, south-west and south-east.
+    /// Returns the central 32×32 cells of four leaves: north-west, north-east, south-west and south-east.
     pub fn middle_of([nw, ne, sw, se]: [&Self; 4]) -> Self {
         Self(std::array::from_fn(|within| {
             let joined =
@@ -53,7 +53,7 @@ impl Item for Leaf {
 
     #[inline(always)]
     fn hash(key: &Self) -> u64 {
-        // Each pair of words has its own constant, so that moving cells changes the sum.
+        // Each pair of words is mixed with its own constant, so that moving cells within the leaf changes the hash.
         let pairs = key.words().as_chunks::<2>().0.iter().zip(1u64..);
         let terms = pairs.map(|(&[a, b], place)| fold(a ^ place.wrapping_mul(0x2545_f491_4f6c_dd1d), b));
         fold(terms.fold(0, u64::wrapping_add), 0)

@@ -1,5 +1,8 @@
-//! The plane as a quadtree in which equal squares are one. A [`Store`] holds the squares of many roots, as
-//! HashLife needs, and a [`Tree`] is one root by itself.
+//! The plane as a quadtree in which equal squares are stored once. A [`Store`] holds the squares of many roots, as
+//! HashLife needs, and a [`Tree`] is a single root with a store of its own.
+//!
+//! Population, bounds and the counts for pictures are sums over distinct squares. Only the digest has to visit every
+//! copy of a leaf.
 
 mod arrange;
 mod density;
@@ -29,10 +32,10 @@ use walk::Placed;
 use super::{Bitmap, Cells, Census, Raster, occupied_strips};
 use crate::{Point, Rect, Result};
 
-/// Tiles that are listed at a time, when a tree is taken apart.
+/// A tree is converted to bitmaps in pieces of at most this many tiles, to bound the memory used.
 const PIECE_TILES: u64 = 1 << 12;
 
-/// A root where it is stored.
+/// A root square, with a reference to the store that holds it.
 #[derive(Clone, Copy)]
 pub struct Root<'a> {
     pub store: &'a Store,
@@ -41,7 +44,7 @@ pub struct Root<'a> {
 }
 
 impl Root<'_> {
-    /// Refuses if there are too many.
+    /// Lists the occupied 64×64 tiles that meet `region`, or fails if there are too many to list.
     pub fn tiles_in(&self, region: Rect) -> Result<Vec<Rect>> {
         if self.summary.bounds().is_some_and(|bounds| region.covers(bounds)) {
             self.summary.require_few_tiles()?;
@@ -50,12 +53,12 @@ impl Root<'_> {
         tiles.ok_or_else(|| too_many_tiles(&format!("the rectangle {region} has too many tiles of 64x64")))
     }
 
-    /// Rectangles that hold every live cell: the tiles, or if those are too many their box.
+    /// Returns the occupied 64×64 tiles, or just the bounding box if there are too many tiles to list.
     pub fn occupied(&self) -> Vec<Rect> {
         self.tiles_in(Rect::PLANE).unwrap_or_else(|_| self.summary.bounds().into_iter().collect())
     }
 
-    /// `add` is [`LeafDigest::add`], compiled for the caller's instruction set.
+    /// Returns the population, bounds and digest. `add` is [`LeafDigest::add`], compiled for the caller's CPU features.
     pub fn census(&self, add: impl Fn(&mut LeafDigest, Point, &Leaf)) -> Result<Census> {
         self.summary.require_few_tiles()?;
         let mut digest = LeafDigest::default();
@@ -72,7 +75,7 @@ impl Root<'_> {
     }
 }
 
-/// Cells that never change, and cost nothing to clone. Equal cells give equal trees.
+/// An immutable quadtree of cells, which is cheap to clone. Trees of equal cells compare equal.
 #[derive(Clone, PartialEq)]
 pub struct Tree {
     summary: Summary,
@@ -81,7 +84,7 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// Of the smallest root that holds its cells.
+    /// Copies a root out of a store. The root must be the smallest that holds its cells.
     pub fn copy_of(from: &Store, root: Square) -> Self {
         let mut store = Store::default();
         let root = store.copy(from, root);
@@ -96,7 +99,7 @@ impl Tree {
         &self.summary
     }
 
-    /// At least 1.
+    /// Returns the highest state of any cell, or 1 if the tree is empty.
     pub fn highest_state(&self) -> u8 {
         let stacks =
             (1..self.store.stacks.items().len() as u32).map(|stack| self.store.leaf_bitmap(STACKED + stack, MIDDLE));
@@ -111,14 +114,14 @@ impl Tree {
         self.store.bytes()
     }
 
-    /// The cells on one side of a rectangle's edge.
+    /// Returns a tree of only the cells inside, or outside, a rectangle.
     pub fn cut(&self, rect: Rect, kept: Side) -> Self {
         let mut store = Store::clone(&self.store);
         let root = store.cut(self.root, rect, kept);
         Self::copy_of(&store, root)
     }
 
-    /// The cells in odd states, all in state 1.
+    /// Returns the cells in odd states, which are the live ones under History and Super rules, as two-state cells.
     pub fn odd_cells(&self) -> Self {
         let mut store = Store::default();
         let root = store.copy_planes(&self.store, self.root, 1, &mut Default::default());
@@ -126,13 +129,13 @@ impl Tree {
         Self::copy_of(&store, root)
     }
 
-    /// Counts the cells into each of some rasters in turn.
+    /// Returns a function that counts the tree's cells into a raster, and reuses its sums between calls.
     pub fn counter(&self) -> impl FnMut(&mut Raster) {
         let mut summaries = Summaries::default();
         move |raster| count_into(&self.store, &mut summaries, [self.root; 2], raster)
     }
 
-    /// Bitmaps that do not overlap and hold all the cells. They are made as they are needed, however many.
+    /// Returns disjoint bitmaps that hold all the cells. They are made lazily, so the tree may be of any size.
     pub fn bitmaps(&self) -> impl Iterator<Item = Bitmap> + Send + use<> {
         let (tree, source) = (self.clone(), self.clone());
         let (mut summaries, mut unvisited) = (Summaries::default(), vec![Placed::root(self.root)]);
@@ -148,14 +151,14 @@ impl Tree {
         rects.map(move |rect| source.store.read(source.root, rect))
     }
 
-    /// Tiles that hold a cell. `random` gives a number below its argument.
+    /// Picks occupied 64×64 tiles at random. `random` must return a number below its argument.
     pub fn random_tiles(&self, count: u32, mut random: impl FnMut(u64) -> u64) -> Vec<Rect> {
         let mut summaries = Summaries::default();
         let mut draw = || {
             let mut placed = Placed::root(self.root);
             while placed.square.level > TILE_LEVEL {
                 let quarters = placed.quarters(&self.store);
-                // The weights must add up within 64 bits.
+                // Each weight is capped, so that the sum of four fits in 64 bits.
                 let weights = quarters.map(|quarter| summaries.of(&self.store, quarter.square).tiles.min(1 << 61));
                 let mut ticket = random(Some(weights.iter().sum()).filter(|&sum| sum > 0)?);
                 let is_drawn = |&weight: &u64| ticket.checked_sub(weight).map(|rest| ticket = rest).is_none();

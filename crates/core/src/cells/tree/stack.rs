@@ -1,7 +1,7 @@
-//! Squares of 32×32 cells with states above 1, as a stack of leaves that hold the bits of those states.
+//! Multi-state squares of 32×32 cells, stored as a stack of leaves with one leaf for each bit of the state.
 //!
-//! At [`LEAF_LEVEL`], a number is that of a stack if it has the bit [`STACKED`], and otherwise that of a leaf
-//! whose cells are all in state 1. So two-state trees have no stacks, and pay nothing for them.
+//! At [`LEAF_LEVEL`], a square's number refers to a stack if it has the bit [`STACKED`], and otherwise to a two-state
+//! leaf. So two-state trees have no stacks, and pay nothing for them.
 
 use super::{
     LEAF_LEVEL, Leaf, Square, Store,
@@ -11,7 +11,7 @@ use crate::{Point, Rect, cells::Bitmap};
 
 pub const STACKED: u32 = MOST_ITEMS as u32;
 
-/// The leaf of each bit, the lowest first.
+/// A multi-state square, as the number of the leaf for each bit of the state, lowest bit first.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Stack(pub [u32; 8]);
 
@@ -33,20 +33,20 @@ impl Item for Stack {
 }
 
 impl Store {
-    /// Of a square at [`LEAF_LEVEL`].
+    /// Returns the bit planes of a square at [`LEAF_LEVEL`]. A two-state square has only the first plane.
     #[inline]
     pub fn stack(&self, number: u32) -> Stack {
         if number & STACKED == 0 { Stack([number, 0, 0, 0, 0, 0, 0, 0]) } else { self.stacks[number - STACKED] }
     }
 
-    /// The square with these leaves for the bits of its states.
+    /// Returns the square that has these leaves as the bit planes of its states.
     pub fn stacked(&mut self, stack: Stack) -> Square {
         let number = if stack.0[1..] == [0; 7] { stack.0[0] } else { STACKED + self.stacks.number(&stack) };
         Square { number, level: LEAF_LEVEL }
     }
 
-    /// The square with a leaf for each bit, which is made from those of some others. Empty ones must give an
-    /// empty one.
+    /// Builds a square by applying `combine` to each bit plane of some leaf-level squares. `combine` must map empty
+    /// leaves to the empty leaf.
     pub fn combined<const N: usize>(&mut self, numbers: [u32; N], combine: impl Fn([&Leaf; N]) -> Leaf) -> Square {
         let (stacks, mut stack) = (numbers.map(|number| self.stack(number).0), Stack([0; 8]));
         for (bit, number) in
@@ -58,7 +58,7 @@ impl Store {
         self.stacked(stack)
     }
 
-    /// The cells in which two squares at [`LEAF_LEVEL`] differ. Beside the empty one, those are its live cells.
+    /// Returns the cells in which two leaf-level squares differ. Comparing with square 0 gives a square's live cells.
     #[inline]
     pub fn differing(&self, a: u32, b: u32) -> Leaf {
         let mut cells = Leaf::EMPTY;
@@ -69,7 +69,7 @@ impl Store {
         cells
     }
 
-    /// The cells of a square at [`LEAF_LEVEL`], with their states.
+    /// Returns a square at [`LEAF_LEVEL`] as a bitmap with states, with its top left at `corner`.
     pub fn leaf_bitmap(&self, number: u32, corner: Point) -> Bitmap {
         let (rect, stack) = (Rect::spanning(0..32, 0..32).moved(corner.x, corner.y), self.stack(number).0);
         let plane =
@@ -79,7 +79,7 @@ impl Store {
         )
     }
 
-    /// The square at [`LEAF_LEVEL`] with the cells of a bitmap from a corner on.
+    /// Returns the leaf-level square that holds the 32×32 cells of a bitmap from `corner`.
     pub fn leaf_from(&mut self, bitmap: &Bitmap, corner: Point) -> Square {
         let part = bitmap.cropped(Rect::spanning(0..32, 0..32).moved(corner.x, corner.y));
         let mut stack = Stack([0; 8]);

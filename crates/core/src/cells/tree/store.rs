@@ -1,4 +1,4 @@
-//! Every square that is known, each held once, in a table for each level.
+//! The store of a quadtree's squares. Each distinct square is held once, in a hash table for its level.
 
 use rustc_hash::FxHashMap;
 
@@ -8,23 +8,23 @@ use super::{
     table::{Item, MOST_ITEMS, Table, fold},
 };
 
-/// Of the squares that are 64×64 tiles.
+/// A square of this level is a tile of 64×64 cells.
 pub const TILE_LEVEL: u32 = 6;
 
-/// A root's quarters are whole tiles.
+/// No root is smaller than this level, so that a root's quarters are whole tiles.
 pub const LOWEST_ROOT: u32 = TILE_LEVEL + 1;
 
 /// A root of this level holds the whole plane.
 pub const HIGHEST_ROOT: u32 = 63;
 
-/// A jump puts empty space round the highest root.
+/// HashLife pads a root with empty space before it jumps, so squares reach three levels above the highest root.
 pub const HIGHEST_LEVEL: u32 = HIGHEST_ROOT + 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Square {
-    /// Within its level. 0 is the empty square.
+    /// This is the square's index within its level. Number 0 is the empty square.
     pub number: u32,
-    /// Its side is 2 to this power.
+    /// The square's side is 2 to this power.
     pub level: u32,
 }
 
@@ -32,22 +32,22 @@ impl Square {
     pub const EMPTY_ROOT: Self = Self { number: 0, level: LOWEST_ROOT };
 }
 
-/// North-west, north-east, south-west and south-east.
+/// The numbers of a square's quarters: north-west, north-east, south-west and south-east.
 pub type Quarters = [u32; 4];
 
-/// A square above the leaves. One read from memory brings both its parts and what HashLife has learnt of it.
+/// A quadtree node above the leaves. Its children and its memoised HashLife results share one cache line.
 #[derive(Clone, Copy)]
 #[repr(C, align(32))]
 pub struct Branch {
     pub quarters: Quarters,
-    /// Its middle after a quarter as many generations as it is wide, and after a shorter jump.
+    /// The results are the node's central square after side ÷ 4 generations, and after one shorter jump.
     pub results: [u32; 2],
-    /// Says which shorter jump that was.
+    /// This identifies the shorter jump that the second result is for.
     pub short_jump: u64,
 }
 
 impl Branch {
-    /// A result that has not been worked out.
+    /// This value marks a result that has not been computed yet.
     pub const UNKNOWN: u32 = u32::MAX;
 }
 
@@ -75,7 +75,7 @@ impl Item for Branch {
 pub struct Store {
     pub leaves: Table<Leaf>,
     pub stacks: Table<Stack>,
-    /// From [`TILE_LEVEL`] up.
+    /// The first table is for [`TILE_LEVEL`], and each later one is for the next level up.
     branches: Vec<Table<Branch>>,
 }
 
@@ -91,12 +91,12 @@ impl Store {
         self.leaves.bytes() + self.stacks.bytes() + self.branches.iter().map(Table::bytes).sum::<usize>()
     }
 
-    /// Of squares at a level.
+    /// Returns how many distinct squares a level has.
     pub fn count(&self, level: u32) -> usize {
         if level == LEAF_LEVEL { self.leaves.items().len() } else { self.branches(level).items().len() }
     }
 
-    /// Whether a level is close to having more squares than can be numbered.
+    /// Returns whether any level is close to running out of numbers for its squares.
     pub fn is_short_of_numbers(&self) -> bool {
         let counts = (LEAF_LEVEL..=HIGHEST_LEVEL).map(|level| self.count(level));
         counts.chain([self.stacks.items().len()]).any(|count| count > MOST_ITEMS / 8 * 7)
@@ -120,26 +120,26 @@ impl Store {
         Square { number: self.leaves.number(leaf), level: LEAF_LEVEL }
     }
 
-    /// The square that four of one level make.
+    /// Returns the square that has these four squares as its quarters.
     pub fn joined(&mut self, quarters: [Square; 4]) -> Square {
         let level = quarters[0].level + 1;
         Square { number: self.branches_mut(level).number(&quarters.map(|quarter| quarter.number)), level }
     }
 
-    /// Of a branch.
+    /// Returns the quarters of a square, which must be above the leaf level.
     #[inline]
     pub fn quarters(&self, Square { number, level }: Square) -> [Square; 4] {
         self.branches(level)[number].quarters.map(|number| Square { number, level: level - 1 })
     }
 
-    /// The same cells, with empty space round them.
+    /// Returns a root of twice the side, with the same cells and empty space around them.
     pub fn expanded(&mut self, root: Square) -> Square {
         let ([nw, ne, sw, se], e) = (self.quarters(root), Square { number: 0, level: root.level - 1 });
         let quarters = [[e, e, e, nw], [e, e, ne, e], [e, sw, e, e], [se, e, e, e]].map(|four| self.joined(four));
         self.joined(quarters)
     }
 
-    /// The smallest root with the same cells.
+    /// Returns the smallest root that holds the same cells.
     pub fn trimmed(&mut self, mut root: Square) -> Square {
         while root.level > LOWEST_ROOT {
             let parts = self.quarters(root).map(|quarter| self.branches(quarter.level)[quarter.number].quarters);
@@ -149,12 +149,12 @@ impl Store {
         root
     }
 
-    /// Takes in a square of another store. Into empty stores, equal cells go as equal tables.
+    /// Copies a square from another store. Copying equal cells into empty stores gives equal stores.
     pub fn copy(&mut self, from: &Self, square: Square) -> Square {
         self.copy_planes(from, square, 8, &mut FxHashMap::default())
     }
 
-    /// With only so many of the lowest bits of each state.
+    /// Copies a square from another store, keeping only the lowest `planes` bits of each state.
     pub(super) fn copy_planes(
         &mut self,
         from: &Self,
@@ -182,7 +182,7 @@ impl Store {
     }
 }
 
-/// Results are left out.
+/// Stores are compared by their squares alone. Memoised HashLife results are ignored.
 impl PartialEq for Store {
     fn eq(&self, other: &Self) -> bool {
         let are_equal = |(a, b): (&Table<Branch>, &Table<Branch>)| {

@@ -1,4 +1,4 @@
-//! Sums over squares, each worked out once. So they cost what the tree does, and not what its cells do.
+//! Totals over a quadtree, memoised for each square, so that their cost depends on the nodes and not the population.
 
 use rustc_hash::FxHashMap;
 
@@ -9,28 +9,28 @@ use crate::{
     numbers::grouped,
 };
 
-/// The most tiles that are ever listed one by one, or visited for a digest.
+/// A tree with more occupied tiles than this is too large to list tile by tile, or to compute a digest for.
 pub const MOST_TILES: u64 = 1 << 23;
 
-/// What a square holds.
+/// The population, bounds and other totals of one square of a quadtree.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Summary {
     pub population: u128,
-    /// The tiles that hold a cell. It saturates, as does `runs`.
+    /// This counts the occupied 64×64 tiles, and saturates.
     pub tiles: u64,
-    /// The rows of leaves that hold a cell.
+    /// This counts the non-empty rows of 32 cells in all the leaves, and saturates.
     pub runs: u64,
-    /// The population of its last row.
+    /// This is the population of the square's bottom row.
     pub last_row: u64,
-    /// Of how its squares are nested, where a universe's digest is of where its cells are. Sealed files
-    /// hold it, so it never changes.
+    /// This hash is of the tree's structure, unlike a universe's digest, which is of the cells' coordinates. Saved
+    /// files hold it as a checksum, so its formula must never change.
     pub hash: Digest,
-    /// Of the live cells, from the square's middle.
+    /// The bounding box of the live cells is relative to the square's centre.
     bounds: Option<Rect>,
 }
 
 impl Summary {
-    /// Of a root's live cells.
+    /// Returns the bounding box of the live cells on the plane. The square must be a root.
     pub fn bounds(&self) -> Option<Rect> {
         self.bounds.map(|bounds| bounds.moved(MIDDLE.x, MIDDLE.y))
     }
@@ -39,13 +39,13 @@ impl Summary {
         self.tiles > MOST_TILES
     }
 
-    /// For an error.
+    /// Describes the tree's size for an error message.
     pub fn describe_size(&self) -> String {
         let tiles = if self.tiles == u64::MAX { "more than 2^64".into() } else { grouped(self.tiles) };
         format!("its {} cells lie in {tiles} tiles of 64x64", grouped(self.population))
     }
 
-    /// Refuses a tree that is too vast to be taken apart.
+    /// Fails if the tree has too many occupied tiles to be processed tile by tile.
     pub fn require_few_tiles(&self) -> Result<()> {
         if self.is_vast() { Err(too_many_tiles(&self.describe_size())) } else { Ok(()) }
     }
@@ -97,16 +97,16 @@ pub fn too_many_tiles(found: &str) -> Error {
     ))
 }
 
-/// Of the squares of one store. They hold until that is renumbered.
+/// A memo of the totals of one store's squares. It is invalid once garbage collection renumbers the store.
 #[derive(Default)]
 pub struct Summaries {
     known: FxHashMap<Square, Summary>,
-    /// Past this many, they are mostly of roots that are gone.
+    /// The memo is cleared when it grows past this size, since most of its entries are then for old roots.
     most: usize,
 }
 
 impl Summaries {
-    /// A root that shares most of its squares with the last costs little.
+    /// Returns the totals of a root. This is cheap if the root shares most of its squares with the previous one.
     pub fn of_root(&mut self, store: &Store, root: Square) -> Summary {
         if self.known.len() > self.most {
             self.known.clear();

@@ -1,4 +1,4 @@
-//! Numbers distinct items from 0 up, and finds an item's number from its key.
+//! A hash table that interns items: it numbers distinct items from 0, and finds an item's number from its key.
 
 use crate::memory::{counts_reserved, prefetch, table_with_capacity};
 
@@ -10,28 +10,28 @@ pub trait Item: Copy {
     fn hash(key: &Self::Key) -> u64;
 }
 
-/// A slot has to hold a number and at least one bit of a hash.
+/// The number of items is limited because a 32-bit slot holds an item's number and at least one bit of its hash.
 pub const MOST_ITEMS: usize = 1 << 30;
 
-/// Lookups that wait for memory together. A large table is mostly out of the cache, so this sets the speed.
+/// This many lookups are prefetched together. A large table is mostly out of the cache, so this sets its speed.
 const GROUP: usize = 32;
 
 #[derive(Clone)]
 pub struct Table<T> {
     items: Vec<T>,
-    /// Open addressing with linear probing, at most half full. A slot is 0 if it is free, and otherwise holds
-    /// a number below a part of the item's hash.
+    /// The slots use linear probing, and are at most half full. A free slot is 0. Any other has an item's number in its
+    /// low bits, and part of the item's hash in its high bits.
     slots: Vec<u32>,
 }
 
-/// Both halves of the product are kept, so that every bit reaches every other.
+/// Mixes two words by multiplying them. Both halves of the product are used, so every input bit affects the result.
 #[inline(always)]
 pub fn fold(a: u64, b: u64) -> u64 {
     let product = u128::from(a ^ 0x9e37_79b9_7f4a_7c15) * u128::from(b ^ 0xd1b5_4a32_d192_ed03);
     product as u64 ^ (product >> 64) as u64
 }
 
-/// Where a hash's search starts, and what its slot holds besides a number.
+/// The slot at which the search for a key starts, and the hash bits that the key's slot must hold.
 #[derive(Clone, Copy, Default)]
 struct Probe {
     home: u32,
@@ -47,8 +47,8 @@ impl Probe {
         }
     }
 
-    /// The number that the search is likely to end at, or 0. It has no branch, since the slots may still be on
-    /// their way from memory.
+    /// Guesses the item that the search will find, for prefetching, or returns 0. The code has no branch, since the
+    /// slots may still be loading from memory.
     #[inline(always)]
     fn guess(self, slots: &[u32]) -> usize {
         let number = |at: usize| {
@@ -75,7 +75,7 @@ impl Probe {
     }
 }
 
-/// The bits of a slot that are its number.
+/// Returns the mask of the bits of a slot that hold the item's number.
 #[inline(always)]
 fn number_bits(slots: &[u32]) -> u32 {
     (slots.len() / 2 - 1) as u32
@@ -92,13 +92,13 @@ impl<T: Item> Table<T> {
         size_of_val(&self.items[..]) + size_of_val(&self.slots[..])
     }
 
-    /// A key's number. It is added if it is new.
+    /// Returns a key's number, and adds the key if it is new.
     pub fn number(&mut self, key: &T::Key) -> u32 {
         self.reserve(1);
         Probe::new(T::hash(key), &self.slots).find_or_add(key, &mut self.slots, &mut self.items)
     }
 
-    /// Replaces `numbers` with those of the keys. This is several times faster than asking for each.
+    /// Interns all the keys, and writes their numbers to `numbers`. This is several times faster than one at a time.
     pub fn number_all(&mut self, keys: &[T::Key], numbers: &mut Vec<u32>) {
         self.reserve(keys.len());
         numbers.resize(keys.len(), 0);
@@ -124,14 +124,14 @@ impl<T: Item> Table<T> {
         }
     }
 
-    /// Makes room for `count` items, and builds the slots afresh.
+    /// Makes room for `count` items, and rebuilds the slots.
     #[cold]
     fn rebuild(&mut self, count: usize) {
         let room = count.next_power_of_two().max(16);
-        // The old slots go first, so that less is held at once.
+        // The old slots are freed first, to lower the peak memory use.
         self.slots = Vec::new();
         if self.items.capacity() < room || self.items.capacity() > 4 * room {
-            // Twice the room saves the next copy, and usually costs nothing until it is used.
+            // Reserving twice the room saves the next copy, and untouched memory usually costs nothing.
             let mut items = table_with_capacity(if counts_reserved() { room } else { 2 * room });
             items.extend_from_slice(&self.items);
             self.items = items;
@@ -154,8 +154,8 @@ impl<T: Item> Table<T> {
         }
     }
 
-    /// Keeps only the items with these numbers, which rise. They are numbered afresh in the same order, after
-    /// `update`, which must leave their keys distinct.
+    /// Keeps only the items with these numbers, which must be in rising order, and renumbers them from 0. `update` is
+    /// applied to each kept item, and must leave the keys distinct.
     pub fn keep(&mut self, numbers: impl Iterator<Item = usize>, update: impl Fn(&mut T)) {
         let mut count = 0;
         for number in numbers {
@@ -164,7 +164,7 @@ impl<T: Item> Table<T> {
             count += 1;
         }
         self.items.truncate(count);
-        // Memory that was once used stays taken until it is freed.
+        // Pages that have been touched stay resident, so the spare capacity is given back.
         self.items.shrink_to_fit();
         self.rebuild(count + 1);
     }
@@ -183,7 +183,7 @@ impl<T> std::ops::Index<u32> for Table<T> {
     }
 }
 
-/// The key must stay as it is.
+/// The caller must not change the item's key.
 impl<T> std::ops::IndexMut<u32> for Table<T> {
     #[inline(always)]
     fn index_mut(&mut self, number: u32) -> &mut T {

@@ -1,13 +1,13 @@
-//! Visits the squares of a root where they lie, in time that follows the cells and not the tree.
+//! Visits a quadtree's squares at their positions. Every copy of a square is visited, so the time grows with the area.
 
 use super::{LEAF_LEVEL, Square, Store, TILE_LEVEL};
 use crate::{Point, Rect, cells::Bitmap};
 
-/// A root's middle: the top-left cell of its south-east quarter. As in Golly it is a row below the origin, so
-/// that a macrocell file's squares are ours.
+/// A root is centred here, at the top-left cell of its south-east quarter. As in Golly, this is one row below the
+/// origin, so that a macrocell file's nodes are the same squares as ours.
 pub const MIDDLE: Point = Point::new(0, 1);
 
-/// A square, and where it lies.
+/// A square of a quadtree, with the position of its top-left cell.
 #[derive(Clone, Copy)]
 pub struct Placed {
     pub square: Square,
@@ -33,8 +33,8 @@ impl Placed {
         [placed(nw, 0, 0), placed(ne, half, 0), placed(sw, 0, half), placed(se, half, half)]
     }
 
-    /// Gives `visit` each square of `level` within this one that meets `region` and holds a cell, until it returns
-    /// false. Says whether it never did.
+    /// Calls `visit` on each non-empty square of `level` that meets `region`, and stops if `visit` returns false.
+    /// Returns true if the walk was completed.
     pub fn walk(self, store: &Store, level: u32, region: Rect, visit: &mut impl FnMut(Self) -> bool) -> bool {
         let is_wanted = |part: &Self| part.square.number != 0 && part.rect().intersection(region).is_some();
         let mut parts = self.quarters(store).into_iter().filter(is_wanted);
@@ -61,7 +61,7 @@ impl Store {
         Bitmap::from_planes(planes)
     }
 
-    /// The tiles that meet `region` and hold a cell, unless there are more than `most`.
+    /// Lists the occupied tiles that meet `region`, or returns `None` if there are more than `most`.
     pub fn tiles_in(&self, root: Square, region: Rect, most: u64) -> Option<Vec<Rect>> {
         let mut tiles = Vec::new();
         let mut list = |tile: Placed| {
