@@ -12,7 +12,7 @@ ruff check
 ruff format --check
 mypy
 
-# Without --release, it shares most of its dependencies with the Rust tests.
+# A debug build shares most of its compiled dependencies with the Rust tests.
 rm -rf target/wheels
 maturin build --out target/wheels
 pip install --quiet --force-reinstall --no-deps target/wheels/*.whl

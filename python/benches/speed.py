@@ -26,7 +26,7 @@ def report(work: str, engine: str, figure: str, is_met: bool | None = None) -> N
 
 
 def advance(engine: str) -> None:
-    """The median of 15 runs each, by turns. The program's figure is its stepping alone, and ours the whole call."""
+    """Compares Python's whole `advance` call with the program's stepping time, by the median of 15 runs each."""
     options = ["--size=4096", "--soup=0.5", "--no-skip", f"--engine={engine}", "--generations=3072", "--json"]
     ours, theirs = [], []
     for _ in range(15):
@@ -40,7 +40,7 @@ def advance(engine: str) -> None:
 
 
 def arrays(engine: str) -> None:
-    """The best of three."""
+    """Times the transfer of large arrays to and from an engine, by the best of three runs."""
     cells = np.random.default_rng(1).integers(0, 2, (16384, 16384), np.bool_)
     life = gigalife.Simulation(cells, engine=engine)
     assert np.array_equal(life.to_numpy(), cells)
@@ -58,7 +58,7 @@ def arrays(engine: str) -> None:
 
 
 def sweep(work: str, engine: str, start: Callable[[int], gigalife.Simulation], most: float | None = None) -> None:
-    """100 universes, each advanced by 1,000 generations and counted."""
+    """Times 100 universes, each of which is built, advanced by 1,000 generations and counted."""
     stepping, began = 0.0, time.perf_counter()
     for index in range(100):
         life = start(index)

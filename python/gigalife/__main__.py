@@ -10,7 +10,7 @@ LAUNCHER = [sys.executable, "-m", "gigalife"]
 
 
 def main() -> None:
-    # Python's handler would only take note of Ctrl-C, until the program was done.
+    # Python's own handler would only record Ctrl-C, and not act on it until the program had finished.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     # Without this variable, a library that Linux drivers load prints an error about Wayland.

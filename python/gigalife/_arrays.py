@@ -1,4 +1,4 @@
-"""Arrays of any type and layout, as the bytes in C order that the native module takes."""
+"""Converts arrays of any type and layout to the bytes in C order that the native module takes."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-# A block of this side fits a cache, whichever way its rows run. With a power of two, its rows would evict each other.
+# Arrays are converted in blocks of this side, which fit a cache. With a power of two, rows would evict each other.
 _BLOCK = 264
 
 
 def as_states(cells: ArrayLike) -> NDArray[np.uint8]:
-    """It is no copy if it need not be."""
+    """Returns the cells as bytes in C order, and copies them only if they are not in that form already."""
     array = np.asarray(cells)
     if array.ndim != 2 or array.size == 0:
         raise ValueError(f"an array of cells needs rows and columns, and this one has the shape {array.shape}")
     if array.dtype.kind not in "biuf":
         raise ValueError(f"an array of cells must hold booleans or whole numbers, not {array.dtype}")
     if array.dtype == np.bool_:
-        # Pillow's True is the byte 255.
+        # Pillow stores True as the byte 255 rather than 1.
         array = (array.view(np.uint8) != 0 if array.view(np.uint8).max() > 1 else array).view(np.uint8)
     if array.dtype == np.uint8 and array.flags.c_contiguous:
         return array
@@ -53,5 +53,5 @@ def as_pairs(cells: ArrayLike) -> NDArray[np.int64]:
 
 
 def as_counts(counts: NDArray[np.int64] | list[int]) -> NDArray[np.int64]:
-    """The native module gives a list where a number does not fit `int64`."""
+    """Returns counts as an array. The native module returns a list if a count does not fit `int64`."""
     return np.array(counts, dtype=object) if isinstance(counts, list) else counts

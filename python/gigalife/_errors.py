@@ -17,7 +17,7 @@ class PatternError(ValueError):
 
 
 class LimitError(MemoryError, ValueError):
-    """A request is past a limit: of memory, of coordinates or generations, or of a picture's size."""
+    """A request exceeds a limit on memory, coordinates, generations or the size of a picture."""
 
     __module__ = "gigalife"
 
@@ -29,13 +29,13 @@ class DeviceError(RuntimeError):
 
 
 class Note(UserWarning):
-    """A remark about a file or about the choice of engine. The work has gone on."""
+    """A warning about a file or about the choice of engine, which did not stop the work."""
 
     __module__ = "gigalife"
 
 
 def warn(notes: Iterable[str]) -> None:
-    """Gives each as a warning about the nearest line outside this package."""
+    """Issues each note as a warning that points at the nearest caller outside this package."""
     for note in notes:
         level = 1
         while sys._getframe(level - 1).f_back and sys._getframe(level - 1).f_globals.get("__package__") == __package__:

@@ -1,4 +1,4 @@
-"""Short ways to one answer."""
+"""Functions that answer one question, without a `Simulation` or a `Search` having to be set up first."""
 
 from collections.abc import Callable
 
@@ -15,7 +15,7 @@ from ._sources import Source
 
 
 def adapters() -> list[str]:
-    """The names of the GPU adapters, the best first."""
+    """Returns the names of the GPU adapters, the best first."""
     return _native.adapters()
 
 
@@ -33,14 +33,14 @@ def search(
     threads: Whole | None = None,
     progress: Progress = False,
 ) -> Search:
-    """A new `Search` that has run so many soups."""
+    """Runs a new `Search` for this many soups, and returns it."""
     found = Search(rule=rule, symmetry=symmetry, prefix=prefix, threads=threads)
     found.run(soups, progress=progress)
     return found
 
 
 def rule_from(lives: Callable[[NDArray[np.uint8]], object]) -> str:
-    """The spelling of the two-state rule in which a cell lives if this function is true of its 3x3 neighbourhood.
+    """Returns the rule string of the rule in which a cell lives if `lives` is true of its 3x3 neighbourhood.
 
     >>> rule_from(lambda cells: cells.sum() == 3 or (cells[1, 1] and cells.sum() == 4))
     'B3/S23'

@@ -1,4 +1,4 @@
-"""Checks of numbers, so that a bad one is an error that names its argument."""
+"""Checks numeric arguments, so that a bad value raises an error that names its argument."""
 
 import numbers
 import operator
@@ -11,7 +11,7 @@ Region = Iterable[Whole]
 
 
 def whole(name: str, value: object, least: int = 0, most: int = 2**64 - 1) -> int:
-    """A float such as 1e9 counts."""
+    """Returns the value as an integer within the limits. A float with no fraction, such as 1e9, is accepted."""
     if isinstance(value, SupportsIndex):
         number = operator.index(value)
     elif not isinstance(value, numbers.Real):
@@ -46,7 +46,7 @@ def point(name: str, value: Iterable[Whole]) -> tuple[int, int]:
 
 
 def size(name: str, value: Size | None) -> tuple[int, int] | None:
-    """One number is a square's side."""
+    """Returns a size as (width, height). A single number is the side of a square."""
     if value is None:
         return None
     width, height = _parts(name, value, "width, height") if isinstance(value, Iterable) else (value, value)

@@ -9,7 +9,7 @@ Progress = bool | Report | None
 
 @contextmanager
 def reporting(progress: Progress, count: Callable[[], int], total: int | None, unit: str) -> Iterator[Report | None]:
-    """Gives the function that the native module is to call. A bar runs from the first `count` to the last."""
+    """Yields the progress function for the native module. For a bar, `count` gives the first and last positions."""
     if callable(progress) or not progress:
         yield progress or None
         return

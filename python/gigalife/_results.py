@@ -1,4 +1,4 @@
-"""The records that questions are answered with. Their fields are those of the command line's JSON."""
+"""The records that analyses return. Their fields are those of the command line's JSON."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -61,7 +61,10 @@ class Series:
 
 @dataclass(frozen=True)
 class Verification:
-    """It is true if the engine agreed with the reference. Unless it is `complete`, only windows were compared."""
+    """The result of `verify`, which is true if the engine agreed with the reference.
+
+    If `complete` is false, only windows of the universe were compared.
+    """
 
     cells_checked: int
     complete: bool
@@ -96,7 +99,7 @@ class Identity:
 
 @dataclass(frozen=True)
 class ObjectCensus:
-    """What a universe holds. Each live cell is in one object, or counts as `unsettled`.
+    """The objects in a universe. Each live cell is in one object, or counts as `unsettled`.
 
     By apgcode, `objects` has the counts with the commonest first, `names` the common names that there are, and
     `places` the boxes of the first ten.

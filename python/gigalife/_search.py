@@ -32,7 +32,7 @@ class Search:
 
     @classmethod
     def open(cls, path: FilePath, *, threads: Whole | None = None) -> Search:
-        """Takes up a search that `save`, or the command line's --checkpoint, has written."""
+        """Resumes a search that `save`, or the command line's --checkpoint, has written."""
         search = cls.__new__(cls)
         search._threads = _thread_count(threads)
         search._search = _native.Search.open(path, search._threads)
@@ -43,7 +43,7 @@ class Search:
         self._search.save(path)
 
     def run(self, soups: Whole, *, progress: Progress = False) -> None:
-        """Runs soups until there are so many in all.
+        """Runs soups until the search has run this many in total.
 
         After Ctrl-C, and after the LimitError of a rule that explodes, it keeps what it has found.
         """
@@ -53,22 +53,22 @@ class Search:
 
     @property
     def rule(self) -> str:
-        """The rule, in its usual spelling."""
+        """The search's rule, in its canonical spelling."""
         return self._search.terms()[0]
 
     @property
     def symmetry(self) -> str:
-        """That of its soups."""
+        """The symmetry of the search's soups, such as "C1"."""
         return self._search.terms()[1]
 
     @property
     def prefix(self) -> str:
-        """What each seed starts with."""
+        """The text that each soup's seed starts with."""
         return self._search.terms()[2]
 
     @property
     def soups(self) -> int:
-        """How many have been run."""
+        """The number of soups that have been run."""
         return self._search.soups()
 
     @property

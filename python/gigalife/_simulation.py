@@ -22,14 +22,14 @@ from ._progress import Progress, Report, reporting
 from ._results import Cycle, Difference, Identity, ObjectCensus, Rect, Series, Verification
 from ._sources import FilePath, Place, Source, as_input
 
-# The longest side of the picture in a notebook, and its most pixels a cell.
+# A notebook's picture has at most this many pixels along a side, and at most this many for the side of a cell.
 _NOTEBOOK_SIDE = 640
 _NOTEBOOK_SCALE = 16
 
-# The longest side of a picture with no scale.
+# A picture has at most this many pixels along a side, unless a scale is given.
 _PICTURE_SIDE = 2048
 
-# What `Simulation._adopt` sets.
+# `Simulation._adopt` sets these attributes, so copies and pickles leave them out.
 _ENGINE_ATTRIBUTES = {"_life", "_running", "_setup", "_notes_given"}
 
 
@@ -58,10 +58,10 @@ class Simulation:
         size: The grid's width and height, or one number for a square. An array's own is the default.
         topology: "torus", "bounded", "unbounded", or a grid in Golly's syntax such as "K100*,80". The default is the
             file's, or else a torus if there is a size.
-        rule: In Golly's syntax, by name, or the path of a .rule file. The default is the file's, or else Life.
+        rule: A rule string, a rule's name, or the path of a .rule file. The default is the file's, or else Life.
         engine: "auto", "gpu", "cpu", "sparse", "hashlife" or "reference". All give the same cells.
         soup: Fills the grid at random, with a density from 0 to 1.
-        seed: The soup's, 1 by default. It gives the same cells on every engine and in every release.
+        seed: The soup's seed, 1 by default. It gives the same cells on every engine and in every release.
         soup_size: Keeps the soup to a patch in the middle, which needs no grid.
         cells: The live cells as pairs (x, y).
         place: Patterns to add on top, each a `Place` or a tuple of its fields.
@@ -70,14 +70,14 @@ class Simulation:
             for such a `rule` with no source.
         invert: Swaps the live and the dead cells of an array or a picture file.
         adapter: Part of a GPU adapter's name.
-        threads: For the work on the CPU. The default is one for each core.
+        threads: The number of CPU threads. The default is one for each core.
         skip: Whether regions that have settled are left alone.
         memory_limit: The bytes that "sparse" and "hashlife" may take. The default is half of what is available.
     """
 
     __module__ = "gigalife"
 
-    # That of the last soup.
+    # `refill` reuses the density of the latest soup when it is given only a seed.
     _density = 0.5
 
     def __init__(
@@ -152,12 +152,12 @@ class Simulation:
 
     @property
     def generation(self) -> int:
-        """The generation that the cells are of."""
+        """The current generation."""
         return self._life.generation()
 
     @property
     def population(self) -> int:
-        """How many cells are in any state but 0. Under LifeHistory and LifeSuper, how many are in odd states."""
+        """The number of cells in any state but 0, or in odd states under LifeHistory and LifeSuper."""
         return self._life.population()
 
     @property
@@ -172,35 +172,35 @@ class Simulation:
 
     @property
     def bounds(self) -> Rect | None:
-        """The smallest rectangle that holds the live cells, if there are any."""
+        """The bounding box of the live cells, or None if there are none."""
         bounds = self._life.bounds()
         return bounds and Rect(*bounds)
 
     @property
     def grid(self) -> Rect | None:
-        """All the cells of the grid, unless the universe is endless. Its corner is `to_numpy()[0, 0]`."""
+        """The grid's rectangle, or None if the universe is unbounded. Its top left is `to_numpy()[0, 0]`."""
         grid = self._setup["grid"]
         return grid and Rect(*grid)
 
     @property
     def size(self) -> tuple[int, int] | None:
-        """The grid's width and height, unless the universe is endless."""
+        """The grid's width and height, or None if the universe is unbounded."""
         grid = self.grid
         return grid and (grid.width, grid.height)
 
     @property
     def topology(self) -> str:
-        """As the constructor takes it."""
+        """The topology, in the form that the constructor takes."""
         return self._setup["topology"]
 
     @property
     def rule(self) -> str:
-        """The rule, in its usual spelling and without the grid."""
+        """The rule, in its canonical spelling and without a grid suffix."""
         return self._setup["rule"]
 
     @property
     def states(self) -> int:
-        """How many states a cell can have."""
+        """The number of states that a cell can have."""
         return self._setup["states"]
 
     @property
@@ -219,7 +219,7 @@ class Simulation:
         return self._life.seconds()
 
     def advance(self, generations: Whole = 1, *, progress: Progress = False) -> None:
-        """Advances by so many generations."""
+        """Advances the universe by this many generations."""
         generations = whole("generations", generations)
         with self._stepping(progress, generations) as report:
             self._life.advance(generations, report)
@@ -234,21 +234,21 @@ class Simulation:
         return cycle and Cycle(*cycle)
 
     def settle(self, cap: Whole = 1_000_000, *, progress: Progress = False) -> bool:
-        """Advances until the ash has settled, though spaceships may travel on. False if not within `cap`."""
+        """Advances until only still lifes, oscillators and spaceships remain. Returns False if `cap` comes first."""
         with self._stepping(progress, None) as report:
             return self._life.settle(whole("cap", cap), report)
 
     def populations(self, generations: Whole, every: Whole = 1, *, progress: Progress = False) -> NDArray[np.int64]:
         """Advances, and gives the population after each generation that is a multiple of `every`.
 
-        If one does not fit `int64`, the array holds Python's integers.
+        If a population does not fit `int64`, the array holds Python's integers.
         """
         generations = whole("generations", generations)
         with self._stepping(progress, generations) as report:
             return as_counts(self._life.populations(generations, whole("every", every, 1), report))
 
     def measure(self, generations: Whole, every: Whole = 1, *, progress: Progress = False) -> Series:
-        """As `populations`, with births, deaths, density and bounds."""
+        """Advances, and records the population, births, deaths, density and bounds at each multiple of `every`."""
         generations = whole("generations", generations)
         with self._stepping(progress, generations) as report:
             columns = self._life.measure(generations, whole("every", every, 1), report)
@@ -258,7 +258,7 @@ class Simulation:
     def frames(
         self, generations: Whole | None = None, every: Whole = 1, *, region: Region | None = None
     ) -> Iterator[NDArray[np.uint8]]:
-        """The cells now, and after each `every` generations for up to `generations`. Each is stepped to when asked."""
+        """Yields the cells now, and then advances by `every` before each later frame, for up to `generations`."""
         every, rect = whole("every", every, 1), _numbers.region(region)
         count = None if generations is None else whole("generations", generations) // every + 1
 
@@ -269,11 +269,11 @@ class Simulation:
         return map(frame, itertools.count() if count is None else range(count))
 
     def __iter__(self) -> Iterator[NDArray[np.uint8]]:
-        """The `frames` of this generation and of all after it."""
+        """Yields the cells of this generation and of every later one, advancing the universe as it goes."""
         return self.frames()
 
     def verify(self, generations: Whole = 100, *, progress: Progress = False) -> Verification:
-        """Advances beside the CPU reference, and compares the cells. After a difference they mean nothing."""
+        """Advances beside the CPU reference, and compares the two. After a difference the cells are not reliable."""
         generations = whole("generations", generations)
         with self._stepping(progress, generations) as report:
             fields = self._life.verify(generations, report)
@@ -281,7 +281,7 @@ class Simulation:
         return Verification(difference=difference and Difference(*difference), **fields)
 
     def identify(self, cap: Whole = 100_000, *, progress: Progress = False) -> Identity:
-        """Says what the cells are, by running a copy of them for up to `cap` generations."""
+        """Classifies the pattern, by running a copy of it for up to `cap` generations."""
         with reporting(progress, self._life.generation, None, "gen") as report:
             return Identity(**self._life.identify(whole("cap", cap), report))
 
@@ -302,7 +302,7 @@ class Simulation:
         )
 
     def to_numpy(self, region: Region | None = None, *, packed: bool = False) -> NDArray[np.uint8]:
-        """The states of a region (x, y, width, height), or else of the grid, or else of the box that holds the cells.
+        """Returns the states of a region (x, y, width, height). The default is the grid, or else the bounding box.
 
         Cells off the grid are 0. With `packed`, eight cells share a byte, as `numpy.packbits(alive, axis=1)` has them.
         """
@@ -317,7 +317,7 @@ class Simulation:
         return np.asarray(self.to_numpy(), dtype)
 
     def live_cells(self) -> NDArray[np.int64]:
-        """A row (x, y) for each live cell, from the top down."""
+        """Returns an array with a row (x, y) for each live cell, from the top down."""
         return self._life.live_cells().reshape(-1, 2)
 
     def write(self, cells: ArrayLike, at: Iterable[Whole] | None = None) -> None:
@@ -329,18 +329,18 @@ class Simulation:
         self._life.write(x, y, as_states(cells))
 
     def state(self, x: Whole, y: Whole) -> int:
-        """One cell's state. For many, `to_numpy` is far faster."""
+        """Returns one cell's state. For many cells, `to_numpy` is far faster."""
         return int(self.to_numpy((coordinate("x", x), coordinate("y", y), 1, 1))[0, 0])
 
     def set_state(self, x: Whole, y: Whole, state: Whole) -> None:
-        """Sets one cell's state. For many, `write` is far faster."""
+        """Sets one cell's state. For many cells, `write` is far faster."""
         self.write([[whole("state", state, 0, 255)]], (x, y))
 
     def refill(self, source: Source | None = None, *, soup: float | None = None, seed: Whole | None = None) -> None:
-        """Starts again from other cells, or from none, which are given as to the constructor.
+        """Restarts the simulation with new cells, which are given as to the constructor, or with no cells.
 
-        The rule, the grid and the engine stay. If the cells are refused, so do the old ones. A `seed` alone gives a
-        soup like the last.
+        The rule, the grid and the engine stay. If the new cells are refused, the old ones are kept. A `seed` alone
+        gives a soup of the same density as the last.
         """
         new_soup = None if soup is None and seed is None else _soup(soup, seed, self._density)
         _refuse_several(source=source, soup=new_soup)
@@ -352,7 +352,7 @@ class Simulation:
         self._give_notes()
 
     def picture(self, region: Region | None = None, *, scale: float | None = None) -> NDArray[np.uint8]:
-        """An RGB array [row, column, channel] of a region, or else of the grid, or else of the cells with a margin.
+        """Returns an RGB array [row, column, channel] of a region. The default is the grid, or else the pattern.
 
         `scale` is in pixels a cell, and is rounded to a whole number or the inverse of one. Without it, the picture is
         at most 2048 pixels a side, however large the universe.
@@ -376,7 +376,7 @@ class Simulation:
             warn(self._life.save(path, _numbers.region(region)))
 
     def to_rle(self) -> str:
-        """The universe as RLE, with its rule, grid, position and generation."""
+        """Returns the universe as RLE, with its rule, grid, position and generation."""
         text, notes = self._life.to_rle()
         warn(notes)
         return text.decode()
@@ -389,7 +389,7 @@ class Simulation:
         _window.show(self._life.to_bytes(), [*options, "--paused"] if paused else options)
 
     def copy(self) -> Simulation:
-        """A simulation with the same cells and options, which goes its own way."""
+        """Returns an independent simulation with the same cells and options."""
         twin = type(self).__new__(type(self))
         vars(twin).update(self._attributes())
         twin._adopt(self._life.copy(), self._running, self._notes_given)
@@ -413,7 +413,7 @@ class Simulation:
         try:
             Simulation.__init__(self, checkpoint, keep_states=True, **running)
         except (DeviceError, ValueError) as error:
-            # It may be on another machine now, or in a pool's forked worker, whose failure here would hang the pool.
+            # The GPU may be missing on this machine, or in a pool's forked worker, where raising would hang the pool.
             if running["engine"] != "gpu" and running["adapter"] is None:
                 raise
             Simulation.__init__(self, checkpoint, keep_states=True, **running | {"engine": "auto", "adapter": None})

@@ -1,4 +1,4 @@
-"""What cells can be given as."""
+"""The forms in which cells can be given to a simulation."""
 
 import os
 from typing import NamedTuple
@@ -28,7 +28,7 @@ class Place(NamedTuple):
 
 
 def as_input(source: Source, invert: bool = False) -> tuple[Input, tuple[int, int] | None]:
-    """With the width and the height, if it is an array. Only an array is inverted here."""
+    """Returns the native form of a source, and its size if it is an array. `invert` applies only to arrays."""
     if isinstance(source, os.PathLike):
         return Input.file(source), None
     if isinstance(source, bytes | bytearray):

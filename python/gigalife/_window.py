@@ -1,4 +1,4 @@
-"""Opens the window in a process of its own, since a window needs a main thread and can start only once in it."""
+"""Opens the window in its own process, since a window needs the main thread and can start there only once."""
 
 import subprocess
 import sys
@@ -8,13 +8,13 @@ from ._errors import DeviceError
 
 
 def show(universe: bytes, options: list[str]) -> None:
-    """Returns when the window is closed. Ctrl-C closes it too."""
+    """Shows a saved universe, and returns when the window is closed. Ctrl-C closes the window too."""
     command = [*LAUNCHER, "view", "--window", *options, "-"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as window:
         try:
             remarks = window.communicate(universe)[1]
         except KeyboardInterrupt:
-            # Killing it, as `subprocess.run` would, could cut short the saving of what was drawn.
+            # Killing the window, as `subprocess.run` would, could interrupt the saving of the user's edits.
             window.terminate()
             sys.stderr.write(window.communicate()[1].decode(errors="replace"))
             raise

@@ -1,4 +1,4 @@
-//! The library's findings, as dictionaries with the fields of the records in `_results.py`.
+//! Converts the results of analyses to dictionaries, with the fields of the records in `_results.py`.
 
 use gigalife::{Identity, Measurement, ObjectCensus, Rect, Verification};
 use numpy::IntoPyArray;

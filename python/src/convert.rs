@@ -1,4 +1,4 @@
-//! The library's errors and small values, as Python has them.
+//! Converts the library's errors and small values to Python's.
 
 use std::io;
 
@@ -30,7 +30,7 @@ pub fn exception(error: Error) -> PyErr {
         ErrorKind::Limit => LimitError::new_err(message),
         ErrorKind::NoAdapter | ErrorKind::Device => DeviceError::new_err(message),
         ErrorKind::Read | ErrorKind::Write => match error.io_error() {
-            // Python chooses the subclass by the number. On Windows that number is no `errno`.
+            // Python picks the subclass of `OSError` from the error number, but Windows' numbers are not `errno`s.
             Some(cause) if cfg!(unix) && cause.raw_os_error().is_some() => {
                 pyo3::exceptions::PyOSError::new_err((cause.raw_os_error(), message))
             }
@@ -50,7 +50,7 @@ pub fn region(rect: Rect) -> Region {
     (rect.x(), rect.y(), rect.width(), rect.height())
 }
 
-/// An array of `int64`, or a list if one of them does not fit.
+/// Converts counts to an array of `int64`, or to a list if any count is too large for that type.
 pub fn counts<'py>(py: Python<'py>, counts: impl Iterator<Item = u128> + Clone) -> PyResult<Bound<'py, PyAny>> {
     match counts.clone().map(i64::try_from).collect::<Result<Vec<_>, _>>() {
         Ok(small) => Ok(small.into_pyarray(py).into_any()),
@@ -58,7 +58,7 @@ pub fn counts<'py>(py: Python<'py>, counts: impl Iterator<Item = u128> + Clone) 
     }
 }
 
-/// A dictionary with these fields.
+/// Builds a Python dictionary with the given fields.
 macro_rules! record {
     ($py:expr, $($name:ident: $value:expr),* $(,)?) => {{
         let fields = pyo3::types::PyDict::new($py);

@@ -1,4 +1,4 @@
-//! The sources of cells.
+//! The sources of cells that Python can give to a simulation.
 
 use std::path::PathBuf;
 
@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 
 use crate::convert::exception;
 
-/// It is used once, so that a large one is not copied.
+/// A source of cells. It is moved out on first use, so that a large pattern is not copied.
 #[pyclass(module = "gigalife._native")]
 pub struct Input(Option<gigalife::Input>);
 
@@ -39,14 +39,14 @@ impl Input {
         Self(Some(gigalife::Input::Bytes(bytes.to_vec())))
     }
 
-    /// From states in C order.
+    /// Makes a source from a 2-D array of states in C order.
     #[staticmethod]
     fn rows(py: Python, states: PyReadonlyArray2<u8>) -> PyResult<Self> {
         let (height, width, states) = (states.shape()[0] as u64, states.shape()[1] as u64, states.as_slice()?);
         Self::of(py.detach(|| Pattern::from_rows(width, height, states)))
     }
 
-    /// From an x and a y in each row, in C order.
+    /// Makes a source from an array of (x, y) rows in C order.
     #[staticmethod]
     fn cells(py: Python, cells: PyReadonlyArray2<i64>) -> PyResult<Self> {
         let (pairs, _) = cells.as_slice()?.as_chunks();

@@ -1,6 +1,6 @@
 //! `gigalife._native`: the library's public API in plain types, with the interpreter's lock released.
 //!
-//! The Python files beside it check the arguments, and make records of the dictionaries that it returns.
+//! The Python package checks the arguments, and makes records of the dictionaries that this module returns.
 
 mod analysis;
 mod convert;
@@ -19,7 +19,7 @@ fn adapters(py: Python) -> Vec<String> {
     py.detach(gigalife::adapters)
 }
 
-/// Bit `3 * row + column` of an index is that cell of a neighbourhood.
+/// Spells the rule that a truth table gives. Bit `3 * row + column` of an index is that cell of the neighbourhood.
 #[pyfunction]
 fn rule_of_table(lives: [bool; 512]) -> String {
     let index = |cells: gigalife::Neighbourhood| -> usize {

@@ -1,4 +1,4 @@
-//! The keywords of `Simulation(...)`, given to the library's builder.
+//! Passes the keyword arguments of `Simulation(...)` to the library's builder.
 
 use std::path::PathBuf;
 
@@ -7,20 +7,20 @@ use pyo3::{exceptions::PyValueError, prelude::*};
 
 use crate::{convert::exception, input::Input};
 
-/// With its corner, its transform and its generations.
+/// A pattern to place, with its top-left corner, its transform, and the generations to advance it first.
 type Piece<'py> = (PyRefMut<'py, Input>, (i64, i64), String, u64);
 
-/// What is in the universe.
+/// The keyword arguments that say what the universe holds.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct Universe<'py> {
     input: Option<PyRefMut<'py, Input>>,
-    /// The size of the input if it is an array, which is on such a torus unless anything else is said.
+    /// If the input is an array, the default grid is a torus of the array's size.
     array_size: Option<(u64, u64)>,
     size: Option<(u64, u64)>,
     topology: Option<String>,
     rule: Option<String>,
-    /// The density and the seed.
+    /// A soup is given as its density and its seed.
     soup: Option<(f64, u64)>,
     soup_size: Option<(u64, u64)>,
     pieces: Vec<Piece<'py>>,
@@ -29,7 +29,7 @@ pub struct Universe<'py> {
     invert: bool,
 }
 
-/// How it is run.
+/// The keyword arguments that say how the universe is run.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct Running {
@@ -43,7 +43,7 @@ pub struct Running {
 const KINDS: [(&str, GridKind); 3] =
     [("torus", GridKind::Torus), ("bounded", GridKind::Bounded), ("unbounded", GridKind::Unbounded)];
 
-/// The word that gives this topology together with its size, or else its suffix.
+/// Names a topology as the `topology` keyword takes it: by a word if there is one, or else by Golly's grid suffix.
 pub fn name_of(topology: Topology) -> String {
     let is = |make: fn(u64, u64) -> gigalife::Result<Topology>| {
         topology.grid().is_some_and(|grid| make(grid.width(), grid.height()).is_ok_and(|made| made == topology))
@@ -56,7 +56,7 @@ pub fn name_of(topology: Topology) -> String {
     }
 }
 
-/// Calls a method of the builder if there is a value for it.
+/// Calls a setter of the builder if its optional value was given.
 fn given<T>(builder: Builder, value: Option<T>, set: impl FnOnce(Builder, T) -> Builder) -> Builder {
     match value {
         Some(value) => set(builder, value),
@@ -70,7 +70,7 @@ impl Universe<'_> {
         KINDS.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|&(_, kind)| kind)
     }
 
-    /// The topology, if it was given whole as a suffix.
+    /// Parses the `topology` keyword if it is a grid suffix in Golly's syntax, rather than a word.
     pub fn suffix(&self) -> PyResult<Option<Topology>> {
         let Some(text) = self.topology.as_deref().filter(|_| self.kind().is_none()) else { return Ok(None) };
         text.parse().map(Some).map_err(|error| {

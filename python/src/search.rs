@@ -1,4 +1,4 @@
-//! The soup search.
+//! The native half of Python's `Search` class, which runs a soup search.
 
 use std::path::PathBuf;
 
@@ -9,7 +9,7 @@ use crate::{
     watch::{Progress, Shared},
 };
 
-/// Its apgcode, its name, its count and its samples.
+/// An object that a search found: its apgcode, its common name, its count, and the seeds of sample soups.
 type Object = (String, Option<&'static str>, u64, Vec<String>);
 
 #[pyclass(frozen, module = "gigalife._native")]
@@ -58,7 +58,7 @@ impl Search {
         })
     }
 
-    /// The rule, the symmetry and the prefix.
+    /// Returns the search's rule, symmetry and seed prefix.
     fn terms(&self, py: Python) -> PyResult<(String, String, String)> {
         self.0.with(py, |search| Ok((search.rule().to_string(), search.symmetry().to_string(), search.prefix().into())))
     }

@@ -1,4 +1,4 @@
-//! A simulation's methods, each one call of the library.
+//! The native half of Python's `Simulation` class. Each method is one call of the library.
 
 use std::path::PathBuf;
 
@@ -50,7 +50,7 @@ impl Simulation {
         self.0.with(py, |life| life.refill_with_soup(density, seed))
     }
 
-    /// What never changes.
+    /// Returns the properties of a simulation that never change, so that Python can cache them.
     fn setup<'py>(&self, py: Python<'py>) -> Record<'py> {
         let (rule, topology, adapter) = self.0.with(py, |life| Ok((life.rule(), life.topology(), life.adapter())))?;
         Ok(record!(py,
@@ -90,7 +90,7 @@ impl Simulation {
         self.0.with(py, |life| Ok(life.bounds()?.map(region)))
     }
 
-    /// That of the cells in any state but 0, marks included.
+    /// Returns the bounding box of the cells in any state but 0, including the trails of History and Super rules.
     fn extent(&self, py: Python) -> PyResult<Option<Region>> {
         self.0.with(py, |life| Ok(life.bounds_with_marks()?.map(region)))
     }
@@ -99,7 +99,7 @@ impl Simulation {
         self.0.watched(py, progress, |life, watch| life.advance_while(generations, |at| watch.keep_going(at)).map(drop))
     }
 
-    /// The period, and the first generation of the cycle if that is known.
+    /// Advances until the universe repeats. Returns the period, and the cycle's first generation if that is known.
     fn advance_until_stable(&self, py: Python, cap: u64, progress: Progress) -> PyResult<Option<(u64, Option<u64>)>> {
         let cycle =
             self.0.watched(py, progress, |life, watch| life.advance_until_stable(cap, |at| watch.keep_going(at)))?;
@@ -142,7 +142,7 @@ impl Simulation {
         analysis::identity(py, &identity.expect("the watch stops it only by raising"))
     }
 
-    /// `progress` is told the percentage that is done.
+    /// Counts the objects in the universe, and calls `progress` with the percentage that is done.
     fn count_objects<'py>(&self, py: Python<'py>, progress: Progress) -> Record<'py> {
         let census = self.0.watched(py, progress, |life, watch| {
             life.count_objects_while(|share| watch.keep_going((100.0 * share) as u64))
@@ -150,19 +150,19 @@ impl Simulation {
         analysis::census(py, &census.expect("the watch stops it only by raising"))
     }
 
-    /// Row by row.
+    /// Reads a region into a flat array, row by row.
     fn read<'py>(&self, py: Python<'py>, region: Region, packed: bool) -> PyResult<Bound<'py, PyArray1<u8>>> {
         let read = if packed { gigalife::Simulation::read_bits } else { gigalife::Simulation::read_states };
         Ok(self.0.with(py, |life| read(life, rect(region)?))?.into_pyarray(py))
     }
 
-    /// From states in C order.
+    /// Writes a 2-D array of states in C order, with its top left at (`x`, `y`).
     fn write(&self, py: Python, x: i64, y: i64, states: PyReadonlyArray2<u8>) -> PyResult<()> {
         let (height, width, states) = (states.shape()[0] as u64, states.shape()[1] as u64, states.as_slice()?);
         self.0.with(py, |life| life.write_states(rect((x, y, width, height))?, states))
     }
 
-    /// The x and the y of each, one after the other.
+    /// Returns the live cells' coordinates as a flat array, in which x and y alternate.
     fn live_cells<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i64>>> {
         let cells = self.0.with(py, |life| {
             let mut cells = Vec::new();
@@ -189,7 +189,7 @@ impl Simulation {
         self.0.with(py, |life| life.save_picture(path, region.map(rect).transpose()?, scale))
     }
 
-    /// Returns the notes.
+    /// Saves the universe or a region, and returns notes on what the file's format could not hold.
     fn save(&self, py: Python, path: PathBuf, region: Option<Region>) -> PyResult<Vec<String>> {
         let notes = self.0.with(py, |life| match region {
             Some(region) => life.save_rect(path, rect(region)?),
@@ -198,7 +198,7 @@ impl Simulation {
         Ok(all_reworded(&notes))
     }
 
-    /// With the notes.
+    /// Returns the universe as RLE, and notes on what RLE could not hold.
     fn to_rle(&self, py: Python) -> PyResult<(Vec<u8>, Vec<String>)> {
         let mut text = Vec::new();
         let notes = self.0.with(py, |life| life.write_to(&mut text, Format::Rle))?;

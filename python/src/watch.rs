@@ -1,4 +1,4 @@
-//! Work that runs with the interpreter's lock released, and still hears Ctrl-C.
+//! Runs long calls with the interpreter's lock released, while still checking for Ctrl-C.
 
 use std::{
     thread::ThreadId,
@@ -10,28 +10,28 @@ use pyo3::{exceptions::PyRuntimeError, prelude::*};
 
 use crate::convert::exception;
 
-/// Taking the interpreter's lock from a busy thread costs 5 ms, which is little of this.
+/// Signals are checked this often. Taking the interpreter's lock from a busy thread costs 5 ms each time.
 const INTERVAL: Duration = Duration::from_millis(100);
 
-/// A function that is told how much is done.
+/// The user's progress function, which is called with the amount of work done.
 pub type Progress = Option<Py<PyAny>>;
 
 pub struct Watch {
     progress: Progress,
     last_looked: Instant,
-    /// What a signal's handler or `progress` raised.
+    /// This holds the exception that a signal handler or the progress function raised.
     raised: Option<PyErr>,
 }
 
 impl Watch {
-    /// False once anything has been raised.
+    /// Checks for signals and reports progress when that is due. Returns false once either has raised an exception.
     pub fn keep_going(&mut self, done: impl for<'py> IntoPyObject<'py>) -> bool {
         if self.raised.is_none() && self.last_looked.elapsed() >= INTERVAL {
             let look = |py: Python| {
                 py.check_signals()?;
                 self.progress.as_ref().map_or(Ok(()), |progress| progress.call1(py, (done,)).map(drop))
             };
-            // It cannot attach while the interpreter shuts down.
+            // Attaching to the interpreter fails while it is shutting down.
             self.raised = Python::try_attach(look).and_then(Result::err);
             self.last_looked = Instant::now();
         }
@@ -39,10 +39,10 @@ impl Watch {
     }
 }
 
-/// What threads take turns at.
+/// A value behind a lock, which Python threads can wait for without holding the interpreter's lock.
 pub struct Shared<T> {
     value: Mutex<T>,
-    /// The process and the thread whose turn it is, or was last.
+    /// The process and thread that last took the lock are recorded, to detect a wait that could never end.
     holder: Mutex<Option<(u32, ThreadId)>>,
 }
 
@@ -55,7 +55,7 @@ impl<T: Send> Shared<T> {
         self.watched(py, None, |value, _| work(value))
     }
 
-    /// If the watch has stopped the work, the result is what was raised.
+    /// Runs `work` on the locked value. If Ctrl-C or the progress function stops it, that exception is returned.
     pub fn watched<R: Send>(
         &self,
         py: Python,

@@ -12,7 +12,7 @@ def neighbours(alive, radius=1):
 
 
 def life(cells, generations=1, born=(3,), survives=(2, 3), states=2, radius=1, wraps=True):
-    """With more than two states, a cell that dies goes through the others, as under Generations."""
+    """Steps the cells. With more than two states, a dying cell decays through the others, as in Generations."""
     for _ in range(generations):
         alive = cells == 1
         count = neighbours(alive, radius) if wraps else neighbours(np.pad(alive, 1))[1:-1, 1:-1]

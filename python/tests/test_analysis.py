@@ -1,4 +1,4 @@
-"""Published figures, and the records that hold them."""
+"""Checks the results of analyses against published figures."""
 
 import pickle
 

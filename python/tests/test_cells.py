@@ -1,4 +1,4 @@
-"""Arrays, files and pickles, in and out."""
+"""Checks that cells go in and out unchanged as arrays, files and pickles."""
 
 import copy
 import json

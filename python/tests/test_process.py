@@ -1,4 +1,4 @@
-"""Threads, signals, forks and the window."""
+"""Checks how the package behaves with threads, signals, forks and the window."""
 
 import json
 import os
@@ -16,9 +16,9 @@ from oracle import life, same, soup
 
 from gigalife import DeviceError, Search, Simulation
 
-# It only keeps a broken test from hanging.
+# The deadline, in seconds, only keeps a broken test from hanging.
 DEADLINE = 120
-# This rule never settles.
+# A soup never settles under this rule, so a long call goes on until it is interrupted.
 RESTLESS = {"size": 300, "soup": 0.5, "rule": "B34/S34"}
 
 

@@ -1,4 +1,4 @@
-"""Every engine and family of rules against the oracle."""
+"""Checks every engine and family of rules against a plain NumPy implementation."""
 
 import itertools
 
@@ -100,7 +100,7 @@ def test_a_rule_file(tmp_path):
 
 
 def test_a_population_past_64_bits():
-    # Golly's macrocell text for a square of 2**40 cells a side, full of blocks.
+    # These lines are a macrocell file for a square of 2**40 cells a side, full of blocks.
     nodes = [
         "**..**$**..**$$$**..**$**..**$",
         *(f"{level} {level - 3} " + f"{level - 3} " * 3 for level in range(4, 41)),
