@@ -1,4 +1,4 @@
-//! The engine that rank 0 steps. It holds no cells: it asks the slabs, and puts their answers together.
+//! The engine that rank 0 steps. It holds no cells: it forwards each request to the ranks and merges their answers.
 
 use std::{
     collections::BTreeMap,
@@ -20,16 +20,16 @@ use super::{
     universe::Universe,
 };
 
-/// A poll starts no new pass after this long.
+/// A poll starts no new pass after running for this long.
 const POLL: Duration = Duration::from_millis(20);
 
 pub struct Director {
     universe: Arc<Universe>,
-    /// What is left of the last request.
+    /// The steps of the last request that are still to do.
     steps: Steps,
-    /// The deepest pass that every rank can take.
+    /// The most generations that every rank can step in one pass.
     deepest: u64,
-    /// The depth of the last pass, and whether it began with the odd table of an alternating rule.
+    /// The last pass's number of generations, and whether it began on an odd generation of an alternating B0 rule.
     last: Option<(u64, bool)>,
 }
 
@@ -46,11 +46,11 @@ impl Director {
         let renews = std::mem::replace(&mut self.last, pass) != pass || was_edited;
         let count_every = self.steps.wants_count_at(to).then_some(to);
         let task = Task::Pass { steps: Steps { to, count_every, ..self.steps }, renews };
-        // After any failure the slabs are of different generations, so the cells are as lost as with a device.
+        // After a failure the ranks are at different generations, so the cells are lost, as with a failed device.
         let slabs: Vec<Passed> = self.universe.ask_all(task).map_err(|error| Error::device(error.to_string()))?;
         self.steps.from = to;
         if !renews && slabs.iter().all(|slab| slab.was_idle) {
-            // Nothing stirs, however often this pass is repeated. The last one is real, since it may have to count.
+            // No rank had work, so repeats of this pass can be skipped. The final pass still runs, as it may count.
             self.steps.from += (self.steps.next_stop() - to).saturating_sub(1) / depth * depth;
         }
         let mut count = Count { generation: to, ..Count::default() };
@@ -59,7 +59,7 @@ impl Director {
     }
 
     fn read_all(&self, rects: &[Rect]) -> Result<Vec<Bitmap>> {
-        // For each rank, its parts and the rectangles that they are of.
+        // Each rank maps to the areas that it must read, and the index of the rectangle that each area is part of.
         let mut parts: BTreeMap<usize, (Vec<Area>, Vec<usize>)> = BTreeMap::new();
         for (index, &rect) in rects.iter().enumerate() {
             for (rank, part) in self.universe.division.parts(rect) {
@@ -140,7 +140,7 @@ impl Stepper for Director {
     }
 
     fn fingerprint(&self) -> Answer<'_, u64> {
-        // The order counts, since a GPU's fingerprint does not say which slab it is of.
+        // The ranks' hashes are chained in order, since a GPU's hash does not depend on which slab it covers.
         let chained = |prints: Vec<u64>| {
             let [high, low] = SEEDS.map(|seed| prints.iter().copied().fold(seed, absorb));
             u64::from(high) << 32 | u64::from(low)

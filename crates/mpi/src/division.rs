@@ -1,28 +1,28 @@
-//! Which rank holds which rows, and which rows each needs of the others.
+//! Divides a grid's rows among MPI ranks, and works out which rows each rank needs from the others.
 
 use std::ops::Range;
 
 use gigalife_core::{Rect, Topology, geometry::Edges};
 
-/// Where slabs are tall, seams lie on multiples of this, so that they cut no CPU tile and no block of a picture.
+/// Tall slabs are cut at multiples of this many rows, so that no CPU tile and no block of a picture is split.
 const WIDEST_SPACING: u64 = 256;
 
-/// A seam moves by at most this share of a slab for that.
+/// Aligning a cut between slabs moves it by at most a slab's height divided by this number.
 const SPACINGS_IN_A_SLAB: u64 = 16;
 
 pub struct Division {
-    /// One for each rank, from the top down. If there are fewer rows than ranks, the last ranks have none.
+    /// The rows of each rank, from the top down. If there are fewer rows than ranks, the last ranks get no slab.
     pub slabs: Vec<Rect>,
     grid: Rect,
     wraps: bool,
 }
 
-/// Rows of one slab that lie in the halo of another, or in its own.
+/// A run of rows that one rank sends to fill a halo. On a torus the receiver may be the sender itself.
 #[derive(Debug, PartialEq)]
 pub struct Route {
     pub sender: usize,
     pub rows: Range<i64>,
-    /// How far down from there the receiver sees them, around a torus.
+    /// The vertical offset at which the receiver sees the rows. It is nonzero when they wrap around a torus.
     pub shift: i64,
 }
 
@@ -39,14 +39,14 @@ impl Division {
         Self { slabs, grid, wraps: topology.edges() == Edges::Wrapped }
     }
 
-    /// A rectangle cut at the seams, with the rank of each part. Rows off the grid are left out, and columns are not.
+    /// Cuts a rectangle into the part that each rank holds. Rows off the grid are dropped, but columns are not clipped.
     pub fn parts(&self, rect: Rect) -> impl Iterator<Item = (usize, Rect)> {
         self.slabs.iter().enumerate().filter_map(move |(rank, slab)| {
             Some((rank, Rect::spanning(rect.columns(), slab.rows()).intersection(rect)?))
         })
     }
 
-    /// What fills a rank's halos of so many rows. Thin slabs take several to fill one.
+    /// Lists the rows that fill a rank's two halos of `depth` rows. If slabs are thin, one halo has several senders.
     pub fn routes_to(&self, receiver: usize, depth: i64) -> Vec<Route> {
         let (own, grid, mut routes) = (self.slabs[receiver], self.grid, Vec::new());
         for mut halo in [own.top - depth..own.top, own.bottom..own.bottom + depth] {

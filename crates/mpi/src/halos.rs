@@ -1,6 +1,7 @@
-//! A slab's edges go out at the start of each pass, in pieces, and only those pieces that have changed.
+//! Exchanges halos between ranks. At the start of each pass a rank sends the pieces of its edge rows that have changed.
 //!
-//! So a quiet seam costs a message of one byte, and wakes no tile on either side.
+//! So a quiet boundary costs a message of one byte, and wakes no tile on either side. Halos go through the host, since
+//! wgpu cannot hand a card's memory to MPI.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,19 +13,19 @@ use super::{
     messages::{Piece, decode, encode},
 };
 
-/// A GPU's downloads are padded to rows this wide anyway.
+/// Halos are sent in pieces this many cells wide, since a GPU pads its downloads to that width anyway.
 const PIECE_WIDTH: usize = 4096;
 
 struct Outgoing {
     receiver: usize,
     shift: i64,
-    /// What the receiver has there.
+    /// The cells last sent for this piece, which the receiver still has.
     sent: Piece,
 }
 
 #[derive(Default)]
 pub struct Halos {
-    /// The slab's own cells that others see, each with where it goes.
+    /// The rectangles of this slab that other ranks need, in the same order as `outgoing`.
     pub edges: Vec<Rect>,
     outgoing: Vec<Outgoing>,
     senders: BTreeSet<usize>,
@@ -49,7 +50,7 @@ impl Halos {
         halos
     }
 
-    /// Takes the cells of the `edges`. A rank that could not read them gives none, so that nobody waits for it.
+    /// Sends the changed edge pieces. A rank that failed to read its edges passes an empty list, so that no peer hangs.
     pub fn send(&mut self, link: &mut Link, edges: Vec<Bitmap>, renews: bool) {
         let mut messages: BTreeMap<usize, Vec<&Piece>> =
             self.outgoing.iter().map(|to| (to.receiver, Vec::new())).collect();

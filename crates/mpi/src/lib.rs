@@ -1,7 +1,13 @@
-//! One universe over the ranks of an MPI job.
+//! Runs one universe over the ranks of an MPI job.
 //!
-//! Rank 0 runs the program, and its [`director`] keeps the engine contract by sending requests. Every rank, 0 included,
-//! holds a [`slab`] of rows and answers them. Ranks send one another only [`halos`]. One request is under way at a time.
+//! Rank 0 runs the program, and its [`director`] implements the engine contract by sending requests, one at a time.
+//! Every rank, 0 included, holds a [`slab`] of rows and answers them. Snapshots stay on the ranks. A pass goes like
+//! this:
+//!
+//! 1. Rank 0 announces the pass, at a depth that every rank's engine can take.
+//! 2. Each rank sends its neighbours the [`halos`] that have changed.
+//! 3. Meanwhile it steps. The CPU leaves its edge tiles for last, and the GPU steps every awake tile.
+//! 4. It receives its halos, and steps the tiles beside the changed pieces (on the GPU, for a second time).
 
 mod director;
 mod division;
@@ -32,12 +38,12 @@ use serde::de::DeserializeOwned;
 pub use watchdog::Hooks;
 use watchdog::{USUAL_PATIENCE, Watchdog};
 
-/// Joins the job. Rank 0 returns at once. The others serve it, and return `None` when it has ended.
+/// Joins the MPI job. Rank 0 returns at once. The other ranks serve its requests, and return `None` when the job ends.
 pub fn join(hooks: Hooks) -> Result<Option<Job>> {
     let patience = Watchdog::patience();
     let mut rank = Rank::new(Link::open(hooks, *patience.as_ref().unwrap_or(&USUAL_PATIENCE))?, hooks.adjust_settings);
     if let Place { rank: 0, ranks, machines, deputy, .. } = rank.link.place {
-        // Only now is it known which rank should speak of a bad setting.
+        // A bad timeout setting is reported only now, so that rank 0 alone reports it.
         patience.inspect_err(|_| rank.close())?;
         return Ok(Some(Job { own: Arc::new(Mutex::new(rank)), numbers: Arc::default(), ranks, machines, deputy }));
     }
@@ -50,11 +56,11 @@ pub fn join(hooks: Hooks) -> Result<Option<Job>> {
     Ok(None)
 }
 
-/// All the ranks, as rank 0 sees them.
+/// Rank 0's handle on the whole MPI job.
 #[derive(Clone)]
 pub struct Job {
     own: Arc<Mutex<Rank>>,
-    /// How many universes and snapshots have been given one.
+    /// The next unused number for a universe or a snapshot.
     numbers: Arc<AtomicU64>,
     ranks: usize,
     machines: usize,
@@ -70,7 +76,7 @@ impl Job {
         self.numbers.fetch_add(1, Ordering::Relaxed)
     }
 
-    /// The ranks are in order, and so are their answers. They work at the same time.
+    /// Sends the requests, which must be sorted by rank, and returns the answers in order. The ranks work in parallel.
     fn ask<T: DeserializeOwned>(&self, requests: impl IntoIterator<Item = (usize, Request)>) -> Result<Vec<T>> {
         let mut own = self.own();
         own.link.require_open()?;
@@ -90,15 +96,15 @@ impl Job {
         messages::answers(replies)?.iter().map(|answer| decode(answer)).collect()
     }
 
-    /// The same request to the first so many ranks.
+    /// Sends the same request to ranks `0..ranks`.
     fn ask_all<T: DeserializeOwned>(&self, ranks: usize, request: Request) -> Result<Vec<T>> {
         self.ask((0..ranks).map(|rank| (rank, request.clone())))
     }
 
-    /// Sets what is said of the checkpoint when the job fails.
+    /// Sets the hint about the latest checkpoint that is printed if the job fails.
     pub fn set_last_words(&self, words: String) {
         let speakers = BTreeSet::from([0, self.deputy]).into_iter();
-        // It fails only once the job has ended.
+        // The request can fail only after the job has ended, when the hint no longer matters.
         let _ = self.ask::<()>(speakers.map(|rank| (rank, Request::SetLastWords(words.clone()))));
     }
 
@@ -106,7 +112,7 @@ impl Job {
         error.followed_by(self.own().link.last_words())
     }
 
-    /// Lets the other ranks go. Every later request fails.
+    /// Ends the job, so that the other ranks exit. Every later request fails.
     pub fn end(&self) {
         self.own().close();
     }

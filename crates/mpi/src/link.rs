@@ -1,7 +1,7 @@
-//! Bytes between ranks. One thread makes every MPI call.
+//! Carries bytes between MPI ranks. One background thread makes every MPI call.
 //!
-//! So transfers go on while the rank steps, a waiting rank sleeps where MPI would spin, and a rank that has died is
-//! noticed. At most one message on a topic is under way between two ranks, so their order does not matter.
+//! That way transfers continue while the rank steps, a waiting rank sleeps where MPI would spin, and a dead rank is
+//! noticed. At most one message per topic is in flight between two ranks, so the order of arrival does not matter.
 
 use std::{
     sync::{
@@ -25,15 +25,15 @@ use super::{
     watchdog::{GIVING_UP, Hooks, Watchdog},
 };
 
-/// MPI counts in 32 bits.
+/// MPI gives a message's length as a signed 32-bit number.
 pub const LONGEST_MESSAGE: u128 = i32::MAX as u128;
 
-/// Between two looks for messages: while the rank has other work, and at least and at most while it waits.
+/// The pause between polls for messages while the rank is busy. While it waits, the next two constants bound the pause.
 const BUSY_PAUSE: Duration = Duration::from_millis(2);
 const SHORTEST_PAUSE: Duration = Duration::from_micros(30);
 const LONGEST_PAUSE: Duration = Duration::from_millis(10);
 
-/// A pause is this many times shorter than the wait so far, which it then lengthens little.
+/// A waiting rank pauses for its wait so far divided by this number, so polling adds little to any wait.
 const PAUSES_IN_A_WAIT: u32 = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,16 +41,16 @@ pub enum Topic {
     Request,
     Reply,
     Halos,
-    /// The sender is alive. Its one byte is a signal that it has caught, or 0.
+    /// A heartbeat shows that the sender is alive. Its one byte is the number of a caught signal, or 0.
     Heartbeat,
-    /// The sender's last message.
+    /// A goodbye is the last message that a rank sends.
     Goodbye,
 }
 
 const TOPICS: [Topic; 5] = [Topic::Request, Topic::Reply, Topic::Halos, Topic::Heartbeat, Topic::Goodbye];
 
 struct Letter {
-    /// The other rank.
+    /// The rank at the other end: the sender or the receiver.
     peer: usize,
     topic: Topic,
     bytes: Vec<u8>,
@@ -58,7 +58,7 @@ struct Letter {
 
 enum Order {
     Send(Letter),
-    /// The rank has begun, or ceased, to wait for a message.
+    /// Tells the MPI thread whether the rank is waiting for a message, which sets how often it polls.
     Waiting(bool),
     Close,
 }
@@ -68,7 +68,7 @@ pub struct Link {
     pub bytes_sent: u64,
     orders: Sender<Order>,
     arrivals: Receiver<Letter>,
-    /// Those that came before they were wanted.
+    /// Messages that arrived before anything asked for them.
     early: Vec<Letter>,
     last_words: Arc<Mutex<String>>,
     thread: Option<JoinHandle<()>>,
@@ -99,7 +99,7 @@ impl Link {
         self.thread.as_ref().map(drop).ok_or_else(ended)
     }
 
-    /// It does not wait. A failure shows in the next `receive`.
+    /// Queues a message without waiting. A failure shows in the next `receive`.
     pub fn send(&mut self, peer: usize, topic: Topic, bytes: Vec<u8>) {
         let letter = Letter { peer, topic, bytes };
         if peer == self.place.rank {
@@ -109,7 +109,7 @@ impl Link {
         let _ = self.orders.send(Order::Send(letter));
     }
 
-    /// It fails once rank 0 has ended the job. If the other rank has died, the process ends meanwhile.
+    /// Waits for a message, and fails once rank 0 has ended the job. If the peer has died, the process is aborted.
     pub fn receive(&mut self, peer: usize, topic: Topic) -> Result<Vec<u8>> {
         self.early.extend(self.arrivals.try_iter());
         loop {
@@ -133,21 +133,21 @@ impl Link {
         *self.last_words.lock().unwrap_or_else(PoisonError::into_inner) = words;
     }
 
-    /// Returns when MPI is finalised.
+    /// Closes the link, and blocks until MPI is finalised.
     pub fn close(&mut self) {
         let _ = self.orders.send(Order::Close);
         self.thread.take().map(JoinHandle::join);
     }
 }
 
-/// A message on its way in or out. MPI uses the letter's bytes until the request has finished.
+/// A message being sent or received. MPI uses its bytes until the request has finished.
 struct Transfer {
     request: Request<'static, [u8]>,
     letter: Letter,
     is_incoming: bool,
 }
 
-/// The thread's own side.
+/// The state of the thread that makes the MPI calls.
 struct Courier {
     world: SimpleCommunicator,
     transfers: Vec<Transfer>,
@@ -163,7 +163,7 @@ impl Courier {
                 None => BUSY_PAUSE,
                 Some(since) => (Instant::elapsed(&since) / PAUSES_IN_A_WAIT).clamp(SHORTEST_PAUSE, LONGEST_PAUSE),
             };
-            // A long message may go in many parts, each of which needs a call.
+            // A long message may arrive in many parts that each need an MPI call, so poll fast during a transfer.
             let is_transferring = self.transfers.iter().any(|transfer| transfer.is_incoming);
             let first = orders.recv_timeout(if is_transferring { SHORTEST_PAUSE } else { pause });
             for order in first.into_iter().chain(orders.try_iter()) {
@@ -182,7 +182,7 @@ impl Courier {
                 self.tell_watchers(Topic::Heartbeat, signal);
             }
             if self.watchdog.has_given_up() {
-                // The usual heartbeat has just been sent, and would hold this one back.
+                // The regular heartbeat has just been sent, and must finish before the last one can go out.
                 self.finish_transfers();
                 self.tell_watchers(Topic::Heartbeat, GIVING_UP);
                 self.world.abort(3);
@@ -208,13 +208,13 @@ impl Courier {
     }
 
     fn start_receiving(&mut self) {
-        // A probe that finds nothing may still have taken a message in, so it takes two such to be sure.
+        // An MPI probe that finds nothing may still have taken a message in, so only two empty probes mean none.
         let probe = || self.world.any_process().immediate_matched_probe();
         while let Some((message, status)) = probe().or_else(probe) {
             let length = status.count(u8::equivalent_datatype()) as usize;
             let (peer, topic) = (status.source_rank() as usize, TOPICS[status.tag() as usize]);
             let mut letter = Letter { peer, topic, bytes: vec![0; length] };
-            // SAFETY: as in `send`.
+            // SAFETY: the bytes are on the heap, and nothing else touches them until the request has finished.
             let bytes = unsafe { &mut *std::ptr::from_mut(&mut letter.bytes[..]) };
             let request = message.immediate_matched_receive_into(StaticScope, bytes);
             self.transfers.push(Transfer { request, letter, is_incoming: true });

@@ -1,4 +1,4 @@
-//! What ranks say to one another. Public types have twins here, so that this encoding is no part of the API.
+//! The messages between MPI ranks. Public types are mirrored here, so that their encoding is not part of the API.
 
 use gigalife_core::{Census, Digest, Error, ErrorKind, Point, Rect, Result, cells::Bitmap};
 use gigalife_cpu::{Count, Steps};
@@ -15,16 +15,16 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
         .map_err(|cause| Error::device(format!("a rank sent nonsense ({cause}): all must run the same release")))
 }
 
-/// Universes and snapshots go by their numbers.
+/// A request from rank 0. Universes and snapshots are identified by number.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Request {
     SetLastWords(String),
-    /// Refuses a universe for which the ranks of a machine have too little memory between them.
+    /// Checks that the ranks on one machine have enough memory between them for a universe.
     Check(Setup),
     Open(u64, Setup),
     /// Frees a universe or a snapshot.
     Forget(u64),
-    /// Two snapshots.
+    /// Asks whether two snapshots hold the same cells.
     Compare(u64, u64),
     Of(u64, Task),
 }
@@ -32,9 +32,9 @@ pub enum Request {
 /// Most are the methods of [`Stepper`](gigalife_cpu::Stepper), on one slab.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Task {
-    /// Sets how many rows a halo has.
+    /// Sets up the halo exchange, with this many rows in each halo.
     Connect(i64),
-    /// `renews` says that it is not like the last, or follows an edit.
+    /// Steps one pass. `renews` forces live halos to be resent, after an edit or a change of depth or parity.
     Pass {
         steps: Steps,
         renews: bool,
@@ -79,9 +79,9 @@ pub struct Opened {
 
 #[derive(Serialize, Deserialize)]
 pub struct Passed {
-    /// No tile was stepped.
+    /// Whether the rank stepped no tile in this pass.
     pub was_idle: bool,
-    /// The population, the births and the deaths, and the bounds.
+    /// The slab's population, births and deaths, and its bounds, if the pass was asked to count.
     count: Option<([u128; 3], Option<Area>)>,
 }
 
@@ -100,7 +100,7 @@ impl Passed {
     }
 }
 
-/// An empty [`Raster`](gigalife_core::cells::Raster).
+/// Describes the [`Raster`](crate::cells::Raster) that a rank should count its cells into.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Blocks {
     pub origin: (i64, i64),
@@ -110,7 +110,7 @@ pub struct Blocks {
     pub lights: Option<Vec<[f32; 3]>>,
 }
 
-/// Its layers. Those that were not asked for are empty.
+/// A rank's counts for each block of a picture. Layers that were not asked for are empty.
 #[derive(Serialize, Deserialize)]
 pub struct BlockCounts {
     pub live: Vec<u32>,
@@ -151,11 +151,11 @@ pub fn total(tallies: Vec<Tally>) -> Census {
     tallies.into_iter().map(census).fold(Census::default(), Census::merged)
 }
 
-/// A bitmap. Equal cells give equal pieces.
+/// A bitmap encoded for sending. The encoding is canonical, so equal cells give equal pieces.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Piece {
     area: Area,
-    /// The words of each bit of the states, up to the last that any cell has.
+    /// One bit plane for each bit of the states. Trailing planes that are all zero are left out.
     planes: Vec<ByteBuf>,
 }
 
@@ -164,7 +164,7 @@ impl Piece {
         Self { area: rect.into(), planes: Vec::new() }
     }
 
-    /// `planes` is how many bits the rule's states have.
+    /// Encodes a bitmap. `planes` is the number of bits in a state of the rule.
     pub fn of(bitmap: &Bitmap, planes: usize) -> Self {
         let mut piece = Self::empty(bitmap.rect());
         for bit in 0..if bitmap.has_states() { planes } else { 1 } {
@@ -197,14 +197,15 @@ impl Piece {
 pub struct Failure {
     pub kind: ErrorKind,
     pub message: String,
-    /// The rank, and its machine.
+    /// The rank that failed, and its host name.
     pub source: String,
 }
 
-/// An encoded answer.
+/// A rank's encoded answer, or its failure.
 pub type Reply = Result<ByteBuf, Failure>;
 
-/// Many failures make one error. It names the first rank, unless it is the same on all and no device's.
+/// Returns all the answers, or the first failure. The error names the failing rank, unless every rank failed alike and
+/// no device was at fault.
 pub fn answers(replies: Vec<Reply>) -> Result<Vec<ByteBuf>> {
     let Some(first) = replies.iter().find_map(|reply| reply.as_ref().err()) else {
         return Ok(replies.into_iter().flatten().collect());

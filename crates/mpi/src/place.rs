@@ -1,4 +1,4 @@
-//! Where a rank stands in its job and on its machine.
+//! Finds a rank's position in its MPI job and on its machine.
 
 use mpi::{
     collective::SystemOperation,
@@ -11,17 +11,17 @@ pub struct Place {
     pub rank: usize,
     pub ranks: usize,
     pub machines: usize,
-    /// The rank that says why the job ends if rank 0 is gone. It is on another machine, if there is one.
+    /// The rank that reports why the job ends if rank 0 dies. It is on another machine if the job has several.
     pub deputy: usize,
     pub host: String,
     /// The ranks on this machine, in order.
     pub neighbours: Vec<usize>,
-    /// Its share of them.
+    /// How many of the machine's cores this rank may use.
     pub cores: usize,
 }
 
 impl Place {
-    /// All the ranks call this together.
+    /// This is a collective MPI operation, so every rank must call it.
     pub fn find(world: &SimpleCommunicator) -> Self {
         let machine = world.split_shared(world.rank());
         let mut neighbours = vec![0; machine.size() as usize];
@@ -30,7 +30,7 @@ impl Place {
         world.all_reduce_into(&i32::from(machine.rank() == 0), &mut machines, SystemOperation::sum());
         let (distant, mut deputy) = (if neighbours[0] == 0 { i32::MAX } else { world.rank() }, 0);
         world.all_reduce_into(&distant, &mut deputy, SystemOperation::min());
-        // A launcher may have bound each rank to cores of its own, to a socket, or to nothing.
+        // A launcher may bind ranks to cores, to a socket or to nothing. Ranks with the same first core share cores.
         let sharers = machine.split_by_color(Color::with_value(first_allowed_core())).map_or(1, |group| group.size());
         let allowed = std::thread::available_parallelism().map_or(1, usize::from);
         Self {
@@ -44,7 +44,7 @@ impl Place {
         }
     }
 
-    /// Which of so many adapters it takes.
+    /// The index of this rank's GPU adapter, when the machine's ranks share `count` adapters round-robin.
     pub fn turn_among(&self, count: usize) -> usize {
         self.neighbours.partition_point(|&rank| rank < self.rank) % count
     }

@@ -1,4 +1,4 @@
-//! What one rank holds, and how it answers a request.
+//! The slabs and snapshots that one MPI rank holds, and how it answers rank 0's requests.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -17,7 +17,7 @@ use super::{
 
 pub struct Rank {
     pub link: Link,
-    /// The window starts a new universe before it lets go of the old one.
+    /// A rank may hold several slabs, because the viewer opens a new universe before it drops the old one.
     slabs: BTreeMap<u64, Slab>,
     snapshots: BTreeMap<u64, Kept>,
     device: Option<Arc<Gpu>>,
@@ -69,8 +69,8 @@ impl Rank {
         Ok(Vec::new())
     }
 
-    /// The ranks of a machine take turns among the adapters that are like its best. If this finds none, starting the
-    /// engine says why.
+    /// Opens this rank's GPU. A machine's ranks share the adapters of its best kind round-robin. Errors are ignored
+    /// here, since starting the engine reports them.
     fn device_for(&mut self, setup: &Setup) -> Option<Arc<Gpu>> {
         if setup.engine == Engine::Cpu.name() {
             return None;
@@ -78,7 +78,7 @@ impl Rank {
         if self.device.is_none() {
             let mut adapters = Adapter::matching(Adapter::all(), setup.adapter.as_deref()).ok()?;
             let best = adapters[0].info.clone();
-            // Another backend lists the same cards again.
+            // Keep to one backend, since each backend lists the same cards again.
             adapters.retain(|other| (other.info.backend, other.info.device_type) == (best.backend, best.device_type));
             self.device = Gpu::on(adapters.swap_remove(self.link.place.turn_among(adapters.len()))).ok();
         }

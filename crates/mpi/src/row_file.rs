@@ -1,4 +1,4 @@
-//! A rank's own rows of a checkpoint.
+//! Reads and writes one MPI rank's rows of a shared checkpoint file.
 
 use std::{
     fs::File,
@@ -24,7 +24,7 @@ impl Slab {
         Ok(opened)
     }
 
-    /// Returns the census of what it wrote.
+    /// Writes this rank's rows, and returns their population, bounds and digest.
     pub fn write_rows(&self, file: &RowFile) -> Result<Census> {
         let mut out = BufWriter::with_capacity(1 << 20, self.open_at_own_rows(file, true).map_err(Error::write)?);
         let mut census = RunningCensus::default();

@@ -1,4 +1,4 @@
-//! One rank's rows of a universe, on an engine of its own.
+//! A slab is one MPI rank's rows of a universe, stepped by that rank's own engine.
 
 use std::collections::BTreeMap;
 
@@ -24,11 +24,11 @@ pub struct Slab {
     pub halos: Halos,
 }
 
-/// A slab's snapshot, with the grid by which its layout places the cells.
+/// A slab's snapshot, with the topology that is needed to turn its layout back into coordinates.
 pub struct Kept(pub Snapshot, Topology);
 
 impl Slab {
-    /// Gives the encoded answer.
+    /// Performs a task, and returns the encoded answer.
     pub fn perform(&mut self, task: Task, link: &mut Link, kept: &mut BTreeMap<u64, Kept>) -> Result<Vec<u8>> {
         Ok(match task {
             Task::Connect(depth) => {
@@ -49,7 +49,7 @@ impl Slab {
             Task::Fingerprint => encode(&self.backend.ask(|engine| engine.fingerprint())?),
             Task::Snapshot(number) => {
                 let snapshot = self.backend.ask(|engine| engine.snapshot())?;
-                // The GPU counts its blocks from the slab's corner, and the CPU its tiles from the grid's.
+                // The GPU numbers its blocks from the slab's corner, and the CPU its tiles from the grid's corner.
                 let grid =
                     if self.backend.engine == Engine::Gpu { self.topology.cut_to(self.rows) } else { self.topology };
                 encode(&kept.entry(number).or_insert(Kept(snapshot, grid)).0.bytes())
@@ -68,7 +68,7 @@ impl Slab {
         })
     }
 
-    /// Whatever fails here, the other ranks get their halos, and theirs are taken.
+    /// Steps one pass. Halos are sent and received even after an error, so that no other rank hangs.
     fn pass(&mut self, link: &mut Link, steps: Steps, renews: bool) -> Result<Passed> {
         let mut edges = self.backend.ask(|engine| engine.read(&self.halos.edges));
         self.halos.send(link, edges.as_mut().map(std::mem::take).unwrap_or_default(), renews);
@@ -82,7 +82,7 @@ impl Slab {
         Ok(Passed::new(self.backend.stepper.tiles_stepped() == tiles_before, count))
     }
 
-    /// Runs the engine until it needs the halos, or has finished.
+    /// Runs the engine until it needs the incoming halos, or has finished the pass.
     fn step(&mut self) -> Result<Option<Count>> {
         loop {
             let mut progress = self.backend.stepper.poll()?;
@@ -96,7 +96,7 @@ impl Slab {
         }
     }
 
-    /// Joined into strips, since the CPU has a rectangle for every tile.
+    /// Lists the occupied areas, merged into strips to keep the message short: the CPU reports every tile separately.
     fn occupied(&self) -> Result<Vec<Rect>> {
         let strips = occupied_strips(self.backend.ask(|engine| engine.occupied())?, self.rows, 0);
         Ok(strips.into_iter().flat_map(|(_, rects)| rects).filter_map(|rect| rect.intersection(self.rows)).collect())

@@ -1,4 +1,4 @@
-//! Rank 0's handles on what all the ranks hold: a universe, and its snapshots.
+//! Rank 0's handles on a universe and its snapshots, whose cells are spread over all the ranks.
 
 use std::sync::{
     Arc,
@@ -24,11 +24,11 @@ use super::{
     messages::{Opened, Request, Setup, Task, total},
 };
 
-/// The ranks free what has this number when it is dropped.
+/// Owns a numbered universe or snapshot on the ranks, and tells them to free it when dropped.
 struct Lease {
     job: Job,
     number: u64,
-    /// How many ranks hold a part.
+    /// How many ranks hold a part of the universe or snapshot.
     holders: usize,
 }
 
@@ -44,7 +44,7 @@ impl Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        // It fails only once the job has ended.
+        // The request can fail only after the job has ended, when there is nothing left to free.
         let _ = self.ask_all::<()>(Request::Forget(self.number));
     }
 }
@@ -54,7 +54,7 @@ pub struct Universe {
     pub division: Division,
     pub rule: Rule,
     adapter: Option<String>,
-    /// Since the last pass.
+    /// Whether the cells were edited since the last pass.
     pub is_edited: AtomicBool,
 }
 
@@ -63,7 +63,7 @@ impl Universe {
         self.lease.ask_all(Request::Of(self.lease.number, task))
     }
 
-    /// The ranks are in order.
+    /// Sends each task to its rank. The tasks must be sorted by rank.
     pub fn ask<T: DeserializeOwned>(&self, tasks: impl IntoIterator<Item = (usize, Task)>) -> Result<Vec<T>> {
         self.lease.job.ask(tasks.into_iter().map(|(rank, task)| (rank, Request::Of(self.lease.number, task))))
     }
@@ -126,7 +126,7 @@ impl Cluster for Job {
         }
         let depth = opened.iter().map(|slab| slab.deepest_pass).min().unwrap_or(1);
         let halo = depth as i64 * rule.range();
-        // Both halos may go to one rank, and a piece has a little more than its cells.
+        // Both halos may go to one rank in one message, and the factor of 3 leaves room for the encoding.
         if 3 * halo as u128 * rule.planes() as u128 * u128::from(topology.extent().width().div_ceil(8))
             > LONGEST_MESSAGE
         {

@@ -1,6 +1,6 @@
-//! Notices a rank that has died, and brings any rank's signal to rank 0.
+//! Detects a dead MPI rank, and forwards a signal caught by any rank to rank 0.
 //!
-//! Rank 0 exchanges heartbeats with each of the others. They come from the link's thread, however long a step takes.
+//! Rank 0 exchanges heartbeats with every other rank. The MPI thread sends them, so a long step does not delay them.
 
 use std::{
     collections::BTreeMap,
@@ -16,18 +16,18 @@ use super::place::Place;
 const HEARTBEAT: Duration = Duration::from_millis(100);
 pub const USUAL_PATIENCE: Duration = Duration::from_secs(60);
 
-/// A launcher that has lost a rank sends the others SIGTERM, and may kill them a second later. So after that signal
-/// a silence this long is reported. The job still goes on, in case the rank is only slow and the job has time to save.
+/// After SIGTERM, a rank that is silent for this long is reported, because a launcher that has lost a rank may kill the
+/// others a second later. The job goes on regardless, in case the rank is only slow and there is time to save.
 const PATIENCE_AFTER_SIGTERM: Duration = Duration::from_millis(700);
 
-/// A last heartbeat has this in place of a signal: its sender is ending the job, and its own silence is no news.
+/// A heartbeat with this byte says that its sender is aborting the job, so its silence need not be reported.
 pub const GIVING_UP: u8 = u8::MAX;
 
-/// What the program lends, since the library neither prints nor catches signals.
+/// Callbacks from the program, since the library neither prints nor catches signals itself.
 #[derive(Clone, Copy)]
 pub struct Hooks {
     pub caught_signal: fn() -> Option<u8>,
-    /// For the ranks that serve, which leave it to rank 0 to save and to end the job.
+    /// Installs signal handlers on the ranks other than 0, which must stay alive while rank 0 saves and ends the job.
     pub catch_signals: fn(),
     pub report: fn(&str),
     /// Changes the settings of each engine before it starts. Tests make a rank's device fail this way.
@@ -37,15 +37,15 @@ pub struct Hooks {
 pub struct Watchdog {
     rank: usize,
     peers: Vec<usize>,
-    /// How long each has been silent, unless it has said goodbye.
+    /// How long each peer has been silent. A peer is removed once it has said goodbye.
     silences: BTreeMap<usize, Duration>,
     last_heartbeat: Instant,
-    /// When this rank last woke from a long stop, during which the others will have given up on it.
+    /// When this rank last resumed from a long suspension, during which its peers will have given up on it.
     woke: Option<Instant>,
     patience: Duration,
     hooks: Hooks,
     last_words: Arc<Mutex<String>>,
-    /// Rank 0 and its deputy may, once.
+    /// Whether this rank may still report a dead peer. Only rank 0 and its deputy may, and only once.
     may_report: bool,
 }
 
@@ -67,7 +67,7 @@ impl Watchdog {
             peers,
             last_heartbeat: Instant::now(),
             woke: None,
-            // The others leave them time to say why the job ends.
+            // Ranks that do not report wait twice as long, so that the report is printed before they abort.
             patience: if speaks { patience } else { 2 * patience },
             hooks,
             last_words,
@@ -79,7 +79,7 @@ impl Watchdog {
         self.peers.clone()
     }
 
-    /// Gives the signal that this rank has caught, or 0.
+    /// If a heartbeat is due, returns its byte: the signal that this rank has caught, or 0.
     pub fn heartbeat_if_due(&mut self) -> Option<u8> {
         if self.last_heartbeat.elapsed() < HEARTBEAT {
             return None;
@@ -88,7 +88,7 @@ impl Watchdog {
             self.woke = Some(Instant::now());
         }
         self.last_heartbeat = Instant::now();
-        // Counted in beats, so that the time for which a whole job was suspended does not count.
+        // Silence is counted in heartbeats and not by the clock, so that suspending the whole job causes no timeout.
         self.silences.values_mut().for_each(|silence| *silence += HEARTBEAT);
         Some((self.hooks.caught_signal)().unwrap_or(0))
     }
@@ -98,7 +98,7 @@ impl Watchdog {
         if signal == GIVING_UP {
             self.may_report = false;
         } else if self.rank == 0 && signal != 0 && (self.hooks.caught_signal)().is_none() {
-            // It fails only for a number that is no signal.
+            // Raising fails only for a number that is not a signal.
             let _ = raise(signal.into());
         }
     }
@@ -111,7 +111,7 @@ impl Watchdog {
         self.silences.is_empty()
     }
 
-    /// By then it has said why.
+    /// Whether a peer has been silent past the timeout. The failure has been reported by the time this returns true.
     pub fn has_given_up(&mut self) -> bool {
         let Some((peer, &silence)) = self.silences.iter().max_by_key(|&(_, silence)| silence) else { return false };
         let is_to_blame = self.woke.is_some_and(|woke| woke.elapsed() < self.patience);

@@ -1,4 +1,4 @@
-//! What the rest of the crate may ask of a simulation, beyond its public methods.
+//! Crate-internal queries on a simulation: its settings, its engine and its cells.
 
 use std::sync::Arc;
 
@@ -15,13 +15,13 @@ use gigalife_gpu::{
 
 use super::{AnyStepper, Settings, Simulation, Stats, counting::in_64_bits, wait_for};
 
-/// A census of this many cells takes a few milliseconds.
+/// Finding the exact bounds of an area of this many cells takes a few milliseconds.
 const QUICK_CENSUS: u128 = 1 << 22;
 
-/// Every cell that is not in state 0, marks included.
+/// A simulation exposes every cell that is not in state 0, including the marks of LifeHistory.
 impl Cells for Simulation {
     fn occupied(&self) -> Vec<Rect> {
-        // If the device has failed, the whole grid is still a true answer, and reading it gives the error.
+        // If the device has failed, report the whole grid as occupied. The read that follows returns the error.
         self.backend.ask(|engine| engine.occupied()).unwrap_or_else(|_| vec![self.topology().extent()])
     }
 
@@ -50,7 +50,6 @@ impl Cells for Simulation {
     }
 }
 
-/// How it was set up.
 impl Simulation {
     #[doc(hidden)]
     pub fn header(&self) -> &Header {
@@ -67,7 +66,7 @@ impl Simulation {
         self.soup.is_some()
     }
 
-    /// The soup that would give just the present cells. It is cheaper to make again than to keep.
+    /// Returns the starting soup if the cells still equal it. Regenerating a soup is cheaper than storing a copy.
     pub(crate) fn fresh_soup(&self) -> Option<Soup> {
         self.soup.filter(|_| self.is_fresh_soup)
     }
@@ -77,51 +76,50 @@ impl Simulation {
         self.earlier_stats + self.backend.stats()
     }
 
-    /// Whether a rate counts cells that were not stepped.
+    /// Whether the engine skips settled regions, in which case a reported rate includes cells that were not stepped.
     #[doc(hidden)]
     pub fn skips(&self) -> bool {
         !self.settings.no_skip && self.engine().abilities().skips
     }
 
-    /// Of the GPU engine's kernel.
+    /// The configuration of the step kernel, if the engine is the GPU one.
     #[doc(hidden)]
     pub fn shape(&self) -> Option<Shape> {
         self.backend.shape
     }
 
-    /// The rows at which the storage changes from one band to the next.
+    /// The rows at which the grid is cut into separately stored bands.
     #[doc(hidden)]
     pub fn seams(&self) -> &[i64] {
         &self.backend.seams
     }
 
-    /// Where the engine sends its work, if it has a device.
+    /// The engine's GPU queue, or `None` for an engine on the CPU.
     #[doc(hidden)]
     pub fn queue(&self) -> Option<&Arc<Queue>> {
         self.backend.queue.as_ref()
     }
 
-    /// Puts another stepper around the engine, as tests do to make it err.
+    /// Wraps the engine in another stepper, so that tests can inject wrong results.
     #[doc(hidden)]
     pub fn wrap_stepper(&mut self, wrap: impl FnOnce(Box<dyn Stepper>) -> Box<dyn Stepper>) {
         self.backend.stepper = AnyStepper::Other(wrap(self.backend.take_stepper()));
     }
 }
 
-/// Looking at the cells.
 impl Simulation {
     #[doc(hidden)]
     pub fn document(&self, region: Option<Rect>) -> Result<Document<'_>> {
         Document::within(self.room_to_save(), &self.header, self, region)
     }
 
-    /// The comments that its files get.
+    /// The comment lines that are written into saved files.
     #[doc(hidden)]
     pub fn comments_mut(&mut self) -> &mut Vec<String> {
         &mut self.header.comments
     }
 
-    /// If the engine keeps a tree.
+    /// The population, bounds and hash of the quadtree, if the engine stores one.
     #[doc(hidden)]
     pub fn tree_summary(&self) -> Option<Summary> {
         self.backend.stepper.summary()
@@ -132,16 +130,15 @@ impl Simulation {
         Tiles::copy_of(self, Rect::PLANE)
     }
 
-    /// About how many cells a copy of this region has to hold, dead ones among the live included.
+    /// Estimates how many cells, live or dead, a copy of `region` would have to store.
     #[doc(hidden)]
     pub fn occupied_area(&self, region: Rect) -> u128 {
-        // The smallest part of a copy is a tile of 64×64.
+        // A copy stores whole tiles of 64×64 cells.
         let area = |part: &Rect| part.intersection(region).map_or(0, |part| part.area().max(4096));
         self.occupied_in(region).map_or(region.area(), |parts| parts.iter().map(area).sum())
     }
 
-    /// About how many bytes a snapshot takes on this machine. A tree's is a small part of what its engine holds, and
-    /// counts as none.
+    /// Estimates a snapshot's bytes on this machine. A HashLife snapshot is small beside its engine, so it counts as 0.
     #[doc(hidden)]
     pub fn snapshot_bytes(&self) -> u128 {
         let planes = self.rule().planes() as u128;
@@ -149,13 +146,13 @@ impl Simulation {
         if self.engine().abilities().is_tree { 0 } else { self.occupied_area(Rect::PLANE) / 8 * planes / machines }
     }
 
-    /// Whether the engine knows what the last pass changed, which it does not after an edit.
+    /// Whether the engine knows which cells its last pass changed. An edit discards that knowledge.
     #[doc(hidden)]
     pub fn was_stepped(&self) -> bool {
         self.was_stepped
     }
 
-    /// Holds the live cells: exactly if they are near one another, and otherwise to within a tile.
+    /// A rectangle around the live cells. It is exact for a small pattern, and otherwise rounded out to whole tiles.
     #[doc(hidden)]
     pub fn rough_bounds(&self) -> Result<Option<Rect>> {
         if let Some(summary) = self.tree_summary() {
@@ -167,19 +164,19 @@ impl Simulation {
         }
     }
 
-    /// Adds the cells to the counts of the blocks that the raster covers.
+    /// Adds each live cell to the count of its block in `raster`.
     #[doc(hidden)]
     pub fn count_into(&self, raster: &mut Raster) -> Result<()> {
         self.backend.ask(|engine| engine.count_into(raster))
     }
 
-    /// The same counts, left on the engine's device if it has one.
+    /// Counts the live cells of each block and leaves the counts on the GPU. Returns `None` for a CPU engine.
     pub(crate) fn count_on_device(&self, level: u32, blocks: Rect, with_changes: bool) -> Option<Result<DeviceCounts>> {
         let AnyStepper::Gpu(engine) = &self.backend.stepper else { return None };
         wait_for(self.backend.queue.as_deref(), engine.count_on_device(level, blocks, with_changes)).transpose()
     }
 
-    /// A hash of the cells that is quick to take, and means something only on this kind of engine.
+    /// A fast hash of the cells. It depends on the storage layout, so hashes from different engines do not compare.
     #[doc(hidden)]
     pub fn fingerprint(&self) -> Result<u64> {
         self.backend.ask(|engine| engine.fingerprint())

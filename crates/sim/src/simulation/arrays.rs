@@ -1,4 +1,4 @@
-//! Rectangles of cells as arrays, a strip at a time, so that there is no second copy.
+//! Reads and writes rectangles of cells as flat arrays. The work goes strip by strip, to avoid a second full copy.
 
 use gigalife_core::{
     Error, Rect, Result,
@@ -27,8 +27,8 @@ impl Simulation {
         Ok(states)
     }
 
-    /// A bit for each cell of a rectangle, set if it is alive. Each row starts a new byte, and the leftmost cell is in
-    /// the highest bit, as in PBM and in NumPy's `packbits`.
+    /// Packs a rectangle into one bit per cell, set if the cell is alive. Each row starts a new byte, and the leftmost
+    /// cell is in the highest bit, as in PBM and in NumPy's `packbits`.
     ///
     /// ```
     /// # use gigalife_sim as gigalife;
@@ -63,8 +63,8 @@ impl Simulation {
         Ok(bytes)
     }
 
-    /// Replaces a rectangle with these states, row by row. Fails, and changes nothing, if it reaches off the grid,
-    /// if there is not one state for each cell, or if the rule lacks one of them.
+    /// Overwrites a rectangle with `states`, given row by row. Fails, and changes nothing, if the rectangle reaches off
+    /// the grid, if there is not one state for each cell, or if a state does not exist in the rule.
     pub fn write_states(&mut self, rect: Rect, states: &[u8]) -> Result<()> {
         self.require_on_grid(rect)?;
         if states.len() as u128 != rect.area() {

@@ -1,4 +1,4 @@
-//! An engine that has been started, and the waiting that engines leave to their callers.
+//! A running engine together with its device queue, and the blocking wait for its futures.
 
 use std::{
     ops::{Deref, DerefMut},
@@ -21,10 +21,10 @@ use super::split::Split;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stats {
     pub submissions: u64,
-    /// The times that the host waited for the device with no further step queued.
+    /// How often the host waited for the device while no further step was queued.
     pub waits: u64,
     pub tiles_stepped: u64,
-    /// From one rank to another.
+    /// The bytes that MPI ranks have sent to one another.
     pub bytes_sent: u64,
 }
 
@@ -70,13 +70,13 @@ impl DerefMut for AnyStepper {
 pub struct Backend {
     pub engine: Engine,
     pub stepper: AnyStepper,
-    /// Where the engine sends its work, if it has a device.
+    /// The engine's GPU queue, or `None` for an engine on the CPU.
     pub queue: Option<Arc<Queue>>,
-    /// Of the GPU engine's kernel.
+    /// The configuration of the step kernel, if the engine is the GPU one.
     pub shape: Option<Shape>,
-    /// The rows at which the storage changes from one band to the next.
+    /// The rows at which the grid is cut into separately stored bands.
     pub seams: Vec<i64>,
-    /// If the stepper only directs the ranks that hold the cells.
+    /// The MPI ranks that hold the cells, if the universe is split over processes.
     pub split: Option<Arc<dyn Split>>,
 }
 
@@ -92,7 +92,7 @@ impl Backend {
         }
     }
 
-    /// Holds nothing, while the real one is being replaced.
+    /// An empty backend, used as a placeholder while the real one is replaced.
     pub fn stand_in() -> Self {
         Self::on_host(Engine::Reference, Reference::default())
     }
@@ -111,7 +111,7 @@ impl Backend {
         self.queue.as_ref().map_or(Ok(()), |queue| queue.gpu.check())
     }
 
-    /// Leaves one that holds nothing.
+    /// Takes the engine out, and leaves an empty one in its place.
     pub fn take_stepper(&mut self) -> Box<dyn Stepper> {
         match std::mem::replace(&mut self.stepper, AnyStepper::Other(Box::new(OnHost::new(Reference::default())))) {
             AnyStepper::Gpu(engine) => engine,
@@ -137,7 +137,7 @@ impl Backend {
         }
     }
 
-    /// Returns when the device has finished something.
+    /// Blocks until the device finishes a submission.
     pub fn wait(&self) -> Result<()> {
         self.queue.as_deref().map_or(Ok(()), Queue::wait)
     }
@@ -145,14 +145,14 @@ impl Backend {
 
 impl Drop for Backend {
     fn drop(&mut self) {
-        // Freeing is a call into the driver too.
+        // A forked child must not call its parent's GPU driver, even to free memory, so the engine is leaked.
         if self.queue.is_some() && has_inherited_drivers() {
             std::mem::forget((self.take_stepper(), self.queue.take()));
         }
     }
 }
 
-/// Blocks until an answer is there. It can only be held up by this queue.
+/// Blocks until the future is ready. The future must be waiting for nothing but work on `queue`.
 pub fn wait_for<T>(queue: Option<&Queue>, answer: impl Future<Output = Result<T>>) -> Result<T> {
     let mut answer = std::pin::pin!(answer);
     loop {

@@ -1,4 +1,4 @@
-//! How the rest of the crate changes a simulation's cells, other than by stepping.
+//! Crate-internal edits of a simulation's cells: restoring, filling, replacing and loading.
 
 use gigalife_core::{
     Error, Point, Rect, Result,
@@ -10,10 +10,10 @@ use gigalife_cpu::Snapshot;
 
 use super::Simulation;
 
-/// Writing this many cells costs less than finding where a large universe is occupied.
+/// A region of up to this many cells is simply overwritten, which is cheaper than finding its occupied parts.
 const SMALL_REGION: u128 = 64 * 64;
 
-/// A larger region of a tree is cleared by cutting the tree, and not tile by tile.
+/// On HashLife, a region of more cells than this is cleared by cutting the quadtree instead of tile by tile.
 const LARGE_REGION: u128 = 1 << 26;
 
 impl Simulation {
@@ -38,12 +38,12 @@ impl Simulation {
         )))
     }
 
-    /// Says which generation the cells are of, once they have been replaced with those of another.
+    /// Sets the generation number without touching the cells.
     pub(crate) fn set_generation(&mut self, generation: u64) {
         self.header.generation = generation;
     }
 
-    /// Goes back, or forward, to a snapshot.
+    /// Replaces the cells with a snapshot's, and sets the generation.
     #[doc(hidden)]
     pub fn restore(&mut self, snapshot: &Snapshot, generation: u64) -> Result<()> {
         self.note_change();
@@ -55,7 +55,7 @@ impl Simulation {
         if is_remote || self.split().is_none() && snapshot.layout() == self.backend.stepper.layout() {
             self.backend.edit(|engine| engine.restore(snapshot))?;
         } else {
-            // Another engine took it, as when the CPU carries on for a GPU that is gone.
+            // The snapshot is in another engine's layout, as when the CPU takes over from a lost GPU.
             self.replace(Rect::PLANE, &Tiles::default())?;
             snapshot.bitmaps(self.topology()).try_for_each(|bitmap| self.add_bitmap(&bitmap))?;
         }
@@ -63,7 +63,7 @@ impl Simulation {
         Ok(())
     }
 
-    /// Refuses at once a tree that the engine could never hold, unless it may choose another.
+    /// Checks that the engine can hold this quadtree before any of it is loaded. `auto` may first move to HashLife.
     pub(super) fn get_ready_for(&mut self, tree: &Tree) -> Result<()> {
         let (highest, rule) = (tree.highest_state(), self.rule());
         if u16::from(highest) >= rule.states() {
@@ -76,11 +76,11 @@ impl Simulation {
         let (abilities, summary) = (self.engine().abilities(), tree.summary());
         let (bytes, limit) = match self.topology().grid() {
             _ if abilities.is_tree => return Ok(()),
-            // The least that tiles could take.
+            // This is a lower bound on the memory that the pattern needs as tiles.
             _ if abilities.is_sparse => {
                 ((4 * u128::from(summary.runs)).max(64 * u128::from(summary.tiles)), self.settings.tiled.memory_limit)
             }
-            // The engine has found room for the whole of it.
+            // A dense engine has already allocated the whole grid.
             Some(_) => return Ok(()),
             None => (summary.population.saturating_mul(size_of::<Point>() as u128), None),
         };
@@ -98,7 +98,7 @@ impl Simulation {
         )))
     }
 
-    /// An empty simulation takes the cells, the generation and the comments of another on the same grid.
+    /// Copies the cells, generation and comments of `other` into this empty simulation, which has the same grid.
     #[doc(hidden)]
     pub fn with_cells_of(mut self, other: &Self) -> Result<Self> {
         self.header = Header { rule: self.header.rule, ..other.header.clone() };
@@ -106,8 +106,7 @@ impl Simulation {
         Ok(self)
     }
 
-    /// Goes on with the engine of an empty simulation that has the same rule and grid. After an error this one
-    /// is as it was.
+    /// Switches to the engine of `empty`, a simulation with the same rule and grid. On an error nothing changes.
     #[doc(hidden)]
     pub fn move_to(&mut self, empty: Self) -> Result<()> {
         let moved = empty.with_cells_of(self)?;
@@ -115,7 +114,7 @@ impl Simulation {
         Ok(())
     }
 
-    /// Replaces all the cells. A soup with no patch needs a bounded grid.
+    /// Replaces all the cells with a soup. A soup that has no patch of its own needs a finite grid.
     #[doc(hidden)]
     pub fn fill(&mut self, soup: Soup) -> Result<()> {
         let extent = self.topology().extent();
@@ -128,7 +127,7 @@ impl Simulation {
         self.backend.edit(|engine| engine.fill(rect, soup))
     }
 
-    /// Makes `region` hold just those of `cells` that lie in it, with work only where either is occupied.
+    /// Replaces the contents of `region` with those of `cells`. Parts that are empty in both cost no work.
     #[doc(hidden)]
     pub fn replace(&mut self, region: Rect, cells: &dyn Cells) -> Result<()> {
         let Some(region) = region.intersection(self.topology().extent()) else { return Ok(()) };
@@ -146,7 +145,7 @@ impl Simulation {
         self.copy_from(cells, occupied, region)
     }
 
-    /// Loads cells into an empty universe. The offset moves them onto its grid.
+    /// Loads cells into an empty universe, moved by `offset`.
     pub(super) fn put(&mut self, cells: &dyn Cells, offset: Point) -> Result<()> {
         match cells.tree()? {
             Some(tree) if offset == Point::default() => self.restore(&Snapshot::Tree(tree), self.generation()),
@@ -166,14 +165,14 @@ impl Simulation {
         rects.filter_map(|rect| rect.intersection(region)).try_for_each(|rect| self.write(&cells.read(rect)?))
     }
 
-    /// Brings to life the cells of a bitmap that lie on the grid.
+    /// Overlays the bitmap's live cells on the universe, and ignores any that lie off the grid.
     pub(super) fn add_bitmap(&mut self, bitmap: &Bitmap) -> Result<()> {
         let Some(rect) = bitmap.rect().intersection(self.topology().extent()) else { return Ok(()) };
         let before = self.read(rect)?;
         self.write(&before.overlaid(bitmap))
     }
 
-    /// Replaces a rectangle that lies on the grid.
+    /// Overwrites the bitmap's rectangle, which must lie on the grid.
     pub(super) fn write(&mut self, bitmap: &Bitmap) -> Result<()> {
         if bitmap.has_states() {
             let states = self.rule().states();

@@ -1,4 +1,4 @@
-//! Chooses an engine for a universe, and says why if the choice is not the obvious one.
+//! Chooses and starts an engine for a universe, and adds a note when the choice may surprise the user.
 
 use std::{path::PathBuf, sync::Arc};
 
@@ -13,25 +13,25 @@ use super::{
 
 pub const SOFTWARE_NOTE: &str = "the adapter is a software one, and --engine cpu is faster";
 
-/// How to run a universe, as opposed to what is in it.
+/// The options that affect how a universe is run, but not its cells.
 #[derive(Clone, Default)]
 pub struct Settings {
     pub engine: Option<Engine>,
     pub adapter: Option<String>,
-    /// A device that is open already, such as the window's.
+    /// An open device to run on, such as the window's.
     pub device: Option<Arc<Gpu>>,
-    /// Where the named engine cannot run, another takes its place. The window sets this, to open any file.
+    /// Whether another engine may stand in when the named one cannot run. The viewer sets this, to open any file.
     pub engine_is_preference: bool,
-    /// The processes to split the universe over.
+    /// The MPI job to split the universe over.
     pub cluster: Option<Arc<dyn super::Cluster>>,
     pub no_skip: bool,
-    /// Where to look for a rule file, after the pattern's own folder.
+    /// The folders to search for rule files, after the pattern's own folder.
     pub rule_path: Vec<PathBuf>,
-    /// Whether LifeHistory and LifeSuper files keep their marks even with no wall.
+    /// Whether LifeHistory and LifeSuper files keep all their states even when none affects the live cells.
     pub keeps_states: bool,
-    /// Is told why starting takes some seconds, since the library itself never prints.
+    /// Called with an explanation when start-up will take some seconds. The library itself never prints.
     pub on_wait: Option<fn(&str)>,
-    /// Is told when `auto` first moves to another engine in mid-run.
+    /// Called with a note the first time that `auto` switches engines during a run.
     pub on_move: Option<fn(&str)>,
     pub race_terms: race::Terms,
     pub gpu: engine::Options,
@@ -39,7 +39,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// HashLife cannot but skip, so it is no choice where every cell is to be stepped.
+    /// Whether `auto` may switch between `sparse` and HashLife. Not with skipping off, since HashLife always skips.
     pub(super) fn chooses_as_it_goes(&self, rule: Rule, topology: Topology) -> bool {
         let is_open = |engine: Engine| engine == Engine::Auto || self.engine_is_preference && !engine.takes(topology);
         self.engine.is_some_and(is_open)
@@ -112,7 +112,7 @@ impl Settings {
             Engine::Reference => Ok(Backend::on_host(engine, Reference::new(rule, topology)?)),
             // The sparse engine, which is also where `auto` starts.
             _ => {
-                // With no skipping, tiles are visited whether or not anything lives there.
+                // With skipping off every tile of the grid is stepped, so the whole grid must fit in memory.
                 if let Some(grid) = topology.grid().filter(|_| self.no_skip) {
                     tiled::require_memory(grid, rule)?;
                 }

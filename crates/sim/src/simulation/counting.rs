@@ -1,6 +1,6 @@
-//! Counts the live cells. Under a marked rule those are the odd ones, as in the plain two-state run.
+//! Counts live cells. Under History and Super rules only odd states are alive, and even ones are passive marks.
 //!
-//! Between steps, engines count every cell that is not in state 0. Saving and pictures need just that.
+//! Engines count every cell that is not in state 0, which saving and pictures need, so marks are filtered out here.
 
 use gigalife_core::{
     Census, Digest, Error, Rect, Result,
@@ -10,12 +10,12 @@ use gigalife_core::{
 
 use super::Simulation;
 
-/// A census that can be given however many cells there are.
+/// The population and bounds of a universe of any size, with its digest where that can be computed.
 #[derive(Clone, Copy)]
 pub struct Outline {
     pub population: u128,
     pub bounds: Option<Rect>,
-    /// Missing if there are too many cells to visit.
+    /// The digest is `None` if there are too many cells to visit.
     pub digest: Option<Digest>,
 }
 
@@ -28,7 +28,8 @@ impl Simulation {
         self.rule().without_marks().is_some()
     }
 
-    /// Asks a question of the live cells alone. A tree's marks may be far too many to visit.
+    /// Runs a query on the live cells, without History marks. A quadtree is filtered whole, as its marks may be
+    /// countless.
     pub(super) fn with_live<T>(&self, ask: impl FnOnce(&dyn Cells) -> Result<T>) -> Result<T> {
         if !self.has_marks() {
             return ask(self);
@@ -39,7 +40,7 @@ impl Simulation {
         }
     }
 
-    /// A hash of the live cells, by which generations on one engine are compared.
+    /// A hash of the live cells, for comparing two generations on the same engine.
     pub(crate) fn live_fingerprint(&self) -> Result<u64> {
         if !self.has_marks() {
             return self.fingerprint();
@@ -51,13 +52,14 @@ impl Simulation {
         Ok(u64::from(high) << 32 | u64::from(low))
     }
 
-    /// A copy of the live cells alone, if the rule has marks. Without them, a snapshot is such a copy.
+    /// Copies the live cells without their History marks. Returns `None` if the rule has none, as a snapshot then
+    /// serves.
     pub(crate) fn live_cells_apart(&self) -> Result<Option<Tree>> {
         let copy = |cells: &dyn Cells| Tree::of(cells, memory::budget(self.settings().tiled.memory_limit));
         self.has_marks().then(|| self.with_live(copy)).transpose()
     }
 
-    /// Of the live cells, if the engine keeps a tree.
+    /// The population, bounds and hash of the live cells, if the engine stores a quadtree.
     pub(super) fn live_summary(&self) -> Result<Option<Summary>> {
         if self.has_marks() {
             Ok(self.tree()?.map(|tree| *tree.odd_cells().summary()))
@@ -78,8 +80,8 @@ impl Simulation {
         self.backend.ask(|engine| engine.population())
     }
 
-    /// As [`bounds`](Self::bounds), but around every cell in any state but 0. That takes in the marks of LifeHistory
-    /// and LifeSuper.
+    /// The smallest rectangle around every cell that is not in state 0. Unlike [`bounds`](Self::bounds), it includes
+    /// the marks of LifeHistory and LifeSuper.
     pub fn bounds_with_marks(&self) -> Result<Option<Rect>> {
         self.tree_summary().map_or_else(|| Ok(Cells::census(self)?.bounds), |summary| Ok(summary.bounds()))
     }

@@ -37,9 +37,9 @@ use crate::Pattern;
 
 /// A universe and the engine that steps it.
 ///
-/// A cell is alive if its state is not 0. Under LifeHistory, LifeSuper and their like, it is alive if its state is odd.
+/// A cell is alive if its state is not 0. Under LifeHistory, LifeSuper and similar rules, only odd states are alive.
 ///
-/// Methods that touch the cells return a `Result`, because they may be on a GPU.
+/// Methods that touch the cells return a `Result`, because the cells may be on a GPU that fails.
 ///
 /// ```
 /// # use gigalife_sim as gigalife;
@@ -52,38 +52,38 @@ use crate::Pattern;
 /// ```
 pub struct Simulation {
     backend: Backend,
-    /// With the rule and the topology filled in.
+    /// The pattern's name, comments and generation. Its rule and topology are always set.
     header: Header,
     settings: Settings,
     notes: Vec<String>,
-    /// What it was filled with at the start.
+    /// The soup that the universe started from, if any.
     soup: Option<Soup>,
-    /// The cells are still those of that soup.
+    /// Whether the cells still equal the starting soup.
     is_fresh_soup: bool,
-    /// The cells were last changed by a step, so the engine knows what that changed.
+    /// Whether the last change was a step and not an edit, so that the engine knows which cells changed.
     was_stepped: bool,
-    /// The wall time of the stepping alone.
+    /// The wall time spent stepping.
     stepping_time: Duration,
-    /// Of the engines that this one replaced, after faults.
+    /// The work done by earlier engines, which were replaced after a fault or by `auto`.
     earlier_stats: Stats,
-    /// If it chooses its own engine as it goes.
+    /// The state of `auto`'s comparison of engines, or `None` if the engine is fixed.
     race: Option<Box<race::Race>>,
 }
 
 impl Simulation {
-    /// Starts setting one up.
+    /// Returns a builder with the default options.
     pub fn builder() -> Builder {
         Builder::default()
     }
 
-    /// Advances by this many generations. If it fails on a limit, the cells are those of a whole
+    /// Advances by this many generations. If a limit stops the run, the cells are those of a complete
     /// [`generation`](Self::generation), and can still be read and saved.
     pub fn advance(&mut self, generations: u64) -> Result<()> {
         self.advance_while(generations, |_| true).map(drop)
     }
 
-    /// Advances by this many generations, asking `keep_going` every few tens of milliseconds.
-    /// Returns whether it got there. Either way it ends on a whole generation.
+    /// Advances by this many generations, or until `keep_going`, called every few tens of milliseconds, returns false.
+    /// Returns whether the target was reached. Either way the run ends on a complete generation.
     ///
     /// ```
     /// # use gigalife_sim as gigalife;
@@ -106,7 +106,7 @@ impl Simulation {
             .ok_or_else(|| Error::limit("the generation would pass the limit of 2^64 - 1"))
     }
 
-    /// The cells of this generation and of each one after it. Each is stepped to when it is asked for.
+    /// Iterates over the cells of this generation and each later one, stepping the simulation as items are requested.
     ///
     /// ```
     /// # use gigalife_sim as gigalife;
@@ -127,17 +127,17 @@ impl Simulation {
         })
     }
 
-    /// The generation that the cells are of.
+    /// The current generation number.
     pub fn generation(&self) -> u64 {
         self.header.generation
     }
 
-    /// The rule.
+    /// The rule that the universe runs under.
     pub fn rule(&self) -> Rule {
         self.header.rule.unwrap_or_default()
     }
 
-    /// The grid, or the unbounded plane.
+    /// The universe's grid, or the unbounded plane.
     pub fn topology(&self) -> Topology {
         self.header.topology.unwrap_or(Topology::UNBOUNDED)
     }
@@ -147,7 +147,7 @@ impl Simulation {
         self.backend.engine
     }
 
-    /// The wall time that has gone into stepping since it was built.
+    /// The wall time spent stepping since the simulation was built.
     pub fn stepping_time(&self) -> Duration {
         self.stepping_time
     }
@@ -157,8 +157,8 @@ impl Simulation {
         self.backend.adapter()
     }
 
-    /// Remarks from setting up: warnings about the file, and why the engine was chosen. [`Engine::Auto`] adds
-    /// one when it first moves.
+    /// Remarks for the user: warnings about the file, and why the engine was chosen. [`Engine::Auto`] adds a note the
+    /// first time that it switches engines.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
@@ -189,18 +189,18 @@ impl Simulation {
         self.live_summary()?.map_or_else(|| self.census().map(|census| census.bounds), |summary| Ok(summary.bounds()))
     }
 
-    /// Population, bounds and digest. On `HashLife` it fails past 2²³ occupied tiles of 64×64, as does all that
-    /// lists the cells.
+    /// The population, bounds and digest of the live cells. On `HashLife` this fails past 2²³ occupied tiles of 64×64,
+    /// as does every method that lists cells.
     pub fn census(&self) -> Result<Census> {
         self.with_live(|cells| cells.census())
     }
 
-    /// Whether a cell is alive. Those off the grid are not. For many cells, [`read_rect`](Self::read_rect) is faster.
+    /// Whether a cell is alive. Cells off the grid are dead. For many cells, [`read_rect`](Self::read_rect) is faster.
     pub fn is_alive(&self, cell: impl Into<Point>) -> Result<bool> {
         Ok(self.rule().is_live_state(self.state(cell)?))
     }
 
-    /// Brings a cell to life or kills it. Fails off the grid.
+    /// Brings a cell to life or kills it. Fails if the cell is off the grid.
     ///
     /// ```
     /// # use gigalife_sim as gigalife;
@@ -220,13 +220,13 @@ impl Simulation {
         Ok(if self.topology().extent().contains(cell) { self.read(Rect::cell(cell))?.state(cell) } else { 0 })
     }
 
-    /// Sets a cell's state. Fails off the grid, and for a state that the rule does not have.
+    /// Sets a cell's state. Fails if the cell is off the grid, or the rule has no such state.
     pub fn set_state(&mut self, cell: impl Into<Point>, state: u8) -> Result<()> {
         let cell = cell.into();
         self.write_states(Rect::new(cell.x, cell.y, 1, 1)?, &[state])
     }
 
-    /// The live cells, row by row from the top, as they are now.
+    /// Iterates over a copy of the live cells, row by row from the top.
     ///
     /// ```
     /// # use gigalife_sim as gigalife;
@@ -254,8 +254,8 @@ impl Simulation {
         self.read_rect(Rect::PLANE)
     }
 
-    /// Replaces a rectangle: `cells` come to life, and the rest of it dies. Fails, and changes
-    /// nothing, if the rectangle reaches off the grid or a cell lies outside it.
+    /// Replaces a rectangle: `cells` come to life, and the rest of the rectangle dies. Fails, and changes nothing, if
+    /// the rectangle reaches off the grid or a cell lies outside it.
     ///
     /// ```
     /// # use gigalife_sim as gigalife;

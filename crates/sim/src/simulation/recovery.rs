@@ -1,4 +1,4 @@
-//! Carries a simulation on after its device has failed.
+//! Restarts a simulation from a snapshot or a checkpoint after its GPU has failed.
 
 use std::{path::Path, sync::Arc};
 
@@ -7,35 +7,35 @@ use gigalife_gpu::Gpu;
 
 use super::{Backend, Settings, Simulation, timeline::Timeline};
 
-/// Faults in a row that are survived. A device that fails again and again will not mend.
+/// Recovery gives up after this many consecutive faults, since such a device is unlikely to mend.
 const MOST_FAULTS: u32 = 3;
 
-/// Where the cells come back from.
+/// The source from which the cells are restored after a fault.
 pub enum Fallback<'a> {
     Checkpoint(&'a Path),
-    /// Its last snapshot on the way to this generation.
+    /// Restore the timeline's last snapshot at or before this generation.
     Timeline(&'a mut Timeline, u64),
 }
 
 #[derive(Default)]
 pub struct Recovery {
     faults: u32,
-    /// If no adapter is left, that is an error, and the CPU engine does not take over.
+    /// Whether to fail when no GPU adapter is left, instead of falling back to the CPU engine.
     pub keeps_engine: bool,
 }
 
 impl Recovery {
-    /// Forgets the faults so far, as the work has got on since.
+    /// Resets the count of consecutive faults, because the run has made progress since the last one.
     pub fn note_progress(&mut self) {
         self.faults = 0;
     }
 
-    /// Starts the engine afresh at an earlier generation, and returns a note that says so. After an
-    /// error the simulation holds no cells.
+    /// Restarts the engine at an earlier generation, and returns a note for the user. If this fails, the simulation is
+    /// left with no cells.
     ///
-    /// `open_device` gives the new device, or `None` for the engine to take the shared one. By then the
-    /// simulation has let go of the old one: two sets of textures may not fit, and Direct3D 12 hands
-    /// out the same dead device for as long as any handle to it lives.
+    /// `open_device` returns the new device, or `None` to use the shared one. It is called after the old device is
+    /// released: two sets of textures may not fit, and Direct3D 12 hands out the same dead device for as long as any
+    /// handle to it lives.
     pub fn recover(
         &mut self,
         simulation: &mut Simulation,
@@ -44,7 +44,7 @@ impl Recovery {
         open_device: impl FnOnce() -> Result<Option<Arc<Gpu>>>,
     ) -> Result<String> {
         self.faults += 1;
-        // A job of many ranks ends instead, so that its scheduler can start it again on sound machines.
+        // An MPI job ends instead of recovering, so that its scheduler can restart it on sound machines.
         if self.faults > MOST_FAULTS || simulation.settings.cluster.is_some() {
             return Err(fault);
         }

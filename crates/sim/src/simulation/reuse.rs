@@ -1,4 +1,4 @@
-//! Another universe from one that is set up already: by refilling it, or by copying it.
+//! Reuses a simulation's setup, by refilling it with new cells or by cloning it.
 
 use gigalife_core::{
     Error, Rect, Result,
@@ -10,8 +10,8 @@ use super::Simulation;
 use crate::{Input, Pattern};
 
 impl Simulation {
-    /// Starts again at generation 0, from the cells that [`Builder::soup`](crate::Builder::soup) would give. If it
-    /// was built with a soup's size, the soup keeps to that.
+    /// Restarts at generation 0, from the cells that [`Builder::soup`](crate::Builder::soup) would give. If the
+    /// simulation was built with a soup size, the new soup has that size too.
     ///
     /// ```
     /// # use gigalife_sim as gigalife;
@@ -35,8 +35,8 @@ impl Simulation {
         self.fill(soup)
     }
 
-    /// Starts again from a pattern, at its generation, placed as [`Builder::pattern`](crate::Builder::pattern) places
-    /// it. The rule, the grid and the engine stay. If the pattern is refused, so do the cells.
+    /// Restarts from a pattern at the pattern's generation, placed as by [`Builder::pattern`](crate::Builder::pattern).
+    /// The rule, the grid and the engine stay the same. If the pattern is refused, the cells are unchanged.
     pub fn refill(&mut self, pattern: impl Into<Input>) -> Result<()> {
         let (input, rule) = (pattern.into(), self.rule());
         let (name, rule_path) = (input.name(), self.settings.rule_path.clone());
@@ -64,7 +64,7 @@ impl Simulation {
         self.header = Header { name, comments, generation, ..self.header };
     }
 
-    /// A copy with the same options, which goes its own way. It fails if there is no room for one.
+    /// Makes an independent copy with the same options. Fails if there is not enough memory.
     pub fn try_clone(&self) -> Result<Self> {
         let mut builder = Self::builder().rule(self.rule()).topology(self.topology());
         builder.settings = self.settings.clone();

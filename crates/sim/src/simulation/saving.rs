@@ -1,4 +1,4 @@
-//! Writes the universe straight from its engine.
+//! Saves a universe straight from its engine, with no intermediate copy.
 
 use std::{io::Write, path::Path};
 
@@ -9,11 +9,12 @@ use gigalife_core::{
 
 use super::Simulation;
 
-/// Only the sparse engine runs larger grids, and those are mostly empty.
+/// A grid of more cells than this is checkpointed as RLE. Only the sparse engine runs such grids, which are mostly
+/// empty.
 const LARGEST_PBM: u128 = 1 << 38;
 const LARGEST_PGM: u128 = 1 << 36;
 
-/// The formats' own limit.
+/// An MPI job checkpoints as PBM or PGM up to this many cells, which is the limit of those formats.
 const LARGEST_OF_RANKS: u128 = 1 << 40;
 
 impl Simulation {
@@ -35,7 +36,7 @@ impl Simulation {
         Target::from_extension(path.as_ref())?.save(&self.document(None)?)
     }
 
-    /// As [`save`](Self::save), of just the cells inside a rectangle. Fails if that reaches off the grid.
+    /// Saves just the cells inside a rectangle, like [`save`](Self::save). Fails if the rectangle reaches off the grid.
     pub fn save_rect(&self, path: impl AsRef<Path>, rect: Rect) -> Result<Vec<String>> {
         self.require_on_grid(rect)?;
         Target::from_extension(path.as_ref())?.save(&self.document(Some(rect))?)
@@ -46,8 +47,8 @@ impl Simulation {
         self.document(None)?.write(format, &mut output)
     }
 
-    /// The whole universe as a compressed checkpoint, from which [`Input::Bytes`](crate::Input::Bytes) builds it
-    /// again. Marks come back with [`keep_states`](crate::Builder::keep_states).
+    /// Encodes the whole universe as a compressed checkpoint, which [`Input::Bytes`](crate::Input::Bytes) loads again.
+    /// To restore History marks, load it with [`keep_states`](crate::Builder::keep_states).
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let is_mostly_empty = self.engine().abilities().is_sparse && self.topology().grid().is_some();
         let format = if is_mostly_empty && self.header.widened_side().is_none() {

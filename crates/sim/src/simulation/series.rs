@@ -1,4 +1,4 @@
-//! Figures for each generation, which the engine counts as it goes.
+//! Time series of population and related figures, which the engine counts while it steps.
 
 use gigalife_core::{Error, Rect, Result, Topology, memory};
 use gigalife_cpu::{Count, Detail};
@@ -9,28 +9,28 @@ use super::Simulation;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Measurement {
-    /// The generation that they are of.
+    /// The generation that was measured.
     pub generation: u64,
     /// How many cells are alive.
     pub population: u128,
-    /// The cells that are alive, and were not one generation earlier.
+    /// How many cells came to life in this generation.
     pub births: u128,
-    /// The cells that were alive one generation earlier, and are not.
+    /// How many cells died in this generation.
     pub deaths: u128,
-    /// The share of the grid that is alive. On the plane, a tube or a strip it is the share of `bounds`.
+    /// The fraction of the grid that is alive. On the plane, a tube or a strip it is the fraction of `bounds`.
     pub density: f64,
     /// The smallest rectangle that holds the live cells, or `None` if there are none.
     pub bounds: Option<Rect>,
 }
 
-/// It needs the count's bounds unless the topology has a grid.
+/// The fraction of the grid that is alive. On an infinite topology it is the fraction of `count.bounds`.
 pub fn density(count: &Count, topology: Topology) -> f64 {
     topology.grid().or(count.bounds).map_or(0.0, |rect| count.population as f64 / rect.area() as f64)
 }
 
 impl Simulation {
-    /// Advances by this many generations, and gives the population at each multiple of `every` that it steps to.
-    /// The engine counts as it goes, so a GPU neither waits nor hands over any cells.
+    /// Advances by this many generations, and returns the population at each multiple of `every` on the way. The engine
+    /// counts as it steps, so a GPU neither waits nor downloads any cells.
     ///
     /// ```
     /// # use gigalife_sim as gigalife;
@@ -44,7 +44,7 @@ impl Simulation {
         self.populations_while(generations, every, |_| true)
     }
 
-    /// As [`populations`](Self::populations), and stops early as [`advance_while`](Self::advance_while) does.
+    /// Collects [`populations`](Self::populations), but stops early when `keep_going` returns false.
     pub fn populations_while(
         &mut self,
         generations: u64,
@@ -54,8 +54,8 @@ impl Simulation {
         self.series(generations, every, Detail::default(), &mut keep_going, |count| count.population)
     }
 
-    /// As [`populations`](Self::populations), with births, deaths, density and bounds. Births and deaths are those
-    /// of one generation, whatever `every` is.
+    /// Advances by this many generations, and returns a [`Measurement`] at each multiple of `every` on the way. Births
+    /// and deaths cover a single generation, whatever `every` is.
     ///
     /// ```
     /// # use gigalife_sim as gigalife;
@@ -68,7 +68,7 @@ impl Simulation {
         self.measure_while(generations, every, |_| true)
     }
 
-    /// As [`measure`](Self::measure), and stops early as [`advance_while`](Self::advance_while) does.
+    /// Collects measurements like [`measure`](Self::measure), but stops early when `keep_going` returns false.
     pub fn measure_while(
         &mut self,
         generations: u64,
@@ -94,7 +94,7 @@ impl Simulation {
             return Err(Error::invalid("the generations between two counts must be at least 1"));
         }
         let length = self.generation_after(generations)? / every - self.generation() / every;
-        // Asking what is free takes longer than a short series does.
+        // Querying free memory takes longer than a short series does, so only long ones are checked.
         if length > 1 << 16 {
             memory::require(u128::from(length) * size_of::<T>() as u128, &format!("a series of {length} counts"))?;
         }

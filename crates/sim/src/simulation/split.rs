@@ -1,4 +1,4 @@
-//! What a simulation needs to know of a universe that is split over processes, beyond the engine contract.
+//! The interface to a universe that is split over MPI ranks, for what the engine contract does not cover.
 
 use std::{ffi::OsString, fs, io::Write, path::Path};
 
@@ -11,28 +11,28 @@ use serde::{Deserialize, Serialize};
 
 use super::{Backend, Settings, Simulation, Stats};
 
-/// Processes that can hold a universe between them.
+/// A group of processes that can hold a universe between them.
 pub trait Cluster: Send + Sync {
     fn start(&self, settings: &Settings, rule: Rule, topology: Topology, notes: &mut Vec<String>) -> Result<Backend>;
 }
 
-/// A universe that they hold.
+/// A universe whose rows are divided among MPI ranks.
 pub trait Split: Send + Sync {
     fn ranks(&self) -> usize;
 
-    /// The ranks of one machine share its memory.
+    /// How many machines the ranks run on. Ranks on one machine share its memory.
     fn machines(&self) -> usize;
 
-    /// That of rank 0.
+    /// The name of rank 0's GPU adapter.
     fn adapter(&self) -> Option<String>;
 
-    /// Of all the ranks together.
+    /// The work done by all the ranks together.
     fn stats(&self) -> Stats;
 
-    /// Each rank writes its own rows. Returns the digest of what they wrote.
+    /// Makes each rank write its own rows to the file, and returns the digest of all that they wrote.
     fn write_rows(&self, file: RowFile) -> Result<Digest>;
 
-    /// Each rank reads its own rows, into an empty universe.
+    /// Makes each rank read its own rows from the file. The universe must be empty.
     fn read_rows(&self, file: RowFile) -> Result<()>;
 }
 
@@ -49,11 +49,11 @@ impl Simulation {
         self.backend.split.as_deref()
     }
 
-    /// Reads the cells that follow a header, if each rank can find its own. Returns whether it did.
+    /// Makes each MPI rank read its own rows of a raw PBM or PGM file. Returns false if the file does not allow that.
     pub(super) fn read_on_ranks(&mut self, path: &Path, metadata: &Metadata) -> Result<bool> {
         let (Some(split), Some(rows)) = (self.split(), metadata.raw_rows) else { return Ok(false) };
         let grid = self.topology().extent();
-        // The usual reader says what is wrong with a file of another length.
+        // A file of the wrong length is left to the ordinary reader, which explains the error.
         let is_whole = fs::metadata(path).is_ok_and(|file| file.len() == rows.offset(grid, grid.bottom));
         if !is_whole || metadata.declared != Some(grid) || metadata.header.states() != self.rule().states() {
             return Ok(false);
@@ -63,7 +63,7 @@ impl Simulation {
     }
 }
 
-/// Writes the header, and has each rank fill in its rows before the file takes its place.
+/// Writes a checkpoint's header, and has each MPI rank fill in its rows before the file is renamed into place.
 pub(super) fn save_on_ranks(split: &dyn Split, document: &Document, depth: netpbm::Depth, path: &Path) -> Result<()> {
     OutputFile::write(path, |file| {
         let (header, grid) = netpbm::header(document, depth)?;

@@ -1,4 +1,4 @@
-//! The loop that runs an engine: submit, poll, and wait when there is nothing else to do.
+//! The loop that runs an engine: it submits steps, polls, and waits when there is nothing else to do.
 
 use std::time::{Duration, Instant};
 
@@ -8,8 +8,8 @@ use gigalife_gpu::FLIGHT_TIME;
 
 use super::Simulation;
 
-/// Steps under way. However it ends, even by a caller's panic, it leaves the engine idle and the
-/// simulation's generation equal to that of its cells.
+/// A guard for steps in flight. However the run ends, even by a caller's panic, the engine is left idle and the
+/// simulation's generation matches its cells.
 struct Run<'a> {
     simulation: &'a mut Simulation,
     status: Status,
@@ -27,7 +27,7 @@ impl<'a> Run<'a> {
         let (backend, started) = (&mut self.simulation.backend, Instant::now());
         let mut meanwhile = Duration::ZERO;
         if std::mem::replace(&mut self.status, Status::Idle) == Status::Blocked {
-            // The device worked on while the caller had its turn, but for no longer than it had work.
+            // The GPU kept stepping between polls, so that time counts too, up to the length of the queued work.
             meanwhile = (started - self.last_polled).min(FLIGHT_TIME);
             backend.wait()?;
         }
@@ -52,16 +52,15 @@ impl Drop for Run<'_> {
     fn drop(&mut self) {
         self.cancel();
         while self.status != Status::Idle {
-            // Only a failed device gives an error here, and it gives the same to every later call.
+            // Only a failed device gives an error here, and every later call will report the same error.
             let _ = self.poll();
         }
     }
 }
 
 impl Simulation {
-    /// As [`advance_while`](Self::advance_while), and gives `on_count` a count at each multiple of
-    /// `count_every` that it reaches. The engine does not stop for those, so if `on_count` fails the
-    /// simulation may be further on.
+    /// Advances like [`advance_while`](Self::advance_while), and calls `on_count` at each multiple of `count_every`.
+    /// The engine does not pause for a count, so if `on_count` fails the simulation may be past that generation.
     #[doc(hidden)]
     pub fn advance_counting(
         &mut self,
@@ -88,7 +87,8 @@ impl Simulation {
         Ok(self.generation() == to)
     }
 
-    /// Runs the engine until it is idle or a rival's turn has come. Returns false if `keep_going` stopped it.
+    /// Runs the engine until it is idle or `auto` wants to time the other one. Returns false if `keep_going` stopped
+    /// it.
     fn lead(
         &mut self,
         steps: Steps,
@@ -99,7 +99,7 @@ impl Simulation {
         while run.status != Status::Idle {
             let Progress { queued, counts, .. } = run.poll()?;
             let is_unfinished = run.status != Status::Idle && queued < steps.to;
-            // The caller is asked about the generation at which its no would land.
+            // `keep_going` is given the last queued generation, because that is where a cancelled run would stop.
             is_cancelled = is_cancelled || is_unfinished && !keep_going(queued);
             if is_cancelled || is_unfinished && run.simulation.is_rivals_turn(Steps { from: queued, ..steps }) {
                 run.cancel();

@@ -1,4 +1,4 @@
-//! Times one shape of the step kernel, and checks it against the reference.
+//! Times one configuration of the GPU step kernel, and checks it against the reference engine.
 
 use std::{
     sync::Arc,
@@ -14,10 +14,11 @@ use super::{Builder, Simulation};
 /// A timed batch is at least this long, so that the round trip to the device is a small part of it.
 const SHORTEST_BATCH: Duration = Duration::from_millis(20);
 
-/// The best of these counts, since clocks are still rising during the first.
+/// The fastest of this many batches counts, since the GPU's clock is still rising during the first.
 const BATCHES: u32 = 3;
 
-/// Each result comes with the shape that really ran, which is another if the driver gave no whole subgroup.
+/// A kernel configuration under test. Each result also names the configuration that really ran, which differs if the
+/// driver did not provide the subgroup size that was asked for.
 pub struct Trial<'a> {
     pub gpu: &'a Arc<Gpu>,
     pub shape: Shape,
@@ -31,8 +32,8 @@ impl Trial<'_> {
         builder.build()
     }
 
-    /// Cell updates a second in Life, on a torus of this side. No tile is skipped, so this does not depend
-    /// on how far the soup has settled.
+    /// Measures cell updates per second for Life on a square torus. Skipping is off, so the result does not depend on
+    /// how far the soup has settled.
     pub fn rate(&self, side: u32) -> Result<(f64, Shape)> {
         let mut simulation = self.build(Simulation::builder().torus(side.into(), side.into()).soup(0.5, 1), false)?;
         let mut generations = u64::from(self.shape.depth);
@@ -51,8 +52,8 @@ impl Trial<'_> {
         Ok((best, simulation.shape().unwrap_or(self.shape)))
     }
 
-    /// Whether it agrees with the reference for several passes, on a grid of several tiles each way. The
-    /// soup starts in a corner of one tile, so that it has to wake the others.
+    /// Checks the kernel against the reference for several passes, on a grid of several tiles each way. The soup starts
+    /// in a corner of one tile, so that it has to wake the other tiles.
     pub fn check(&self, skips: bool) -> Result<(bool, Shape)> {
         let topology =
             Topology::torus(2 * u64::from(self.shape.tile_width()), u64::from(self.shape.tile_height()) + 37)?;

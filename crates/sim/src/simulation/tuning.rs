@@ -1,4 +1,6 @@
-//! Chooses the kernel's shape. On a real card the candidates are timed once, and the winner is remembered.
+//! Tunes the GPU step kernel. On a real card about ten candidate configurations are timed on Life, once for each size
+//! of grid. The fastest that agrees with the reference is cached in `gigalife/kernels.tsv` in the user's cache folder.
+//! Software adapters and small grids use fixed configurations.
 
 use std::{
     collections::BTreeMap,
@@ -17,17 +19,17 @@ use gigalife_gpu::{
 
 use super::{trial::Trial, wait_for};
 
-/// Below this many cells, a kernel that compiles quickly beats one that runs quickly.
+/// On a grid of fewer cells than this, compile time matters more than the kernel's speed.
 const SMALL_GRID: u128 = 1 << 21;
 
-/// Large tiles waste least, but a smaller grid has too few of them to fill a card. So each of these sides
-/// is tuned by itself, and stands for the grids nearest to it.
+/// The grid sizes that are tuned separately, each standing for the grids nearest to it. Large tiles waste the least
+/// work, but a small grid has too few of them to fill a card.
 pub const SIDES: [u32; 4] = [2048, 4096, 8192, 16384];
 
-/// No further candidate is started after this long. Nearly all of it is compiling.
+/// Tuning starts no further candidate after this long. Nearly all of the time goes into compiling.
 const PATIENCE: Duration = Duration::from_secs(15);
 
-/// `on_wait` is told if this is going to take some seconds.
+/// Chooses the kernel configuration for a grid. `on_wait` is called first if tuning will take some seconds.
 pub fn shape_for(queue: &Arc<Queue>, grid: Rect, on_wait: Option<fn(&str)>) -> Result<Shape> {
     let card = wait_for(Some(queue), probe(queue))?;
     if grid.area() < SMALL_GRID {
@@ -38,14 +40,14 @@ pub fn shape_for(queue: &Arc<Queue>, grid: Rect, on_wait: Option<fn(&str)>) -> R
     }
     let side =
         SIDES.into_iter().find(|&side| grid.area() < 2 * u128::from(side).pow(2)).unwrap_or(SIDES[SIDES.len() - 1]);
-    // The cache file may not be writable. The lock also keeps two threads from timing on one card at once.
+    // Winners are also kept in memory, as the cache file may be read-only. The lock stops two threads timing at once.
     static WINNERS: Mutex<BTreeMap<(String, u32), Shape>> = Mutex::new(BTreeMap::new());
     let (mut winners, key) = (WINNERS.lock().unwrap_or_else(PoisonError::into_inner), (queue.gpu.adapter.name(), side));
     if let Some(&winner) = winners.get(&key) {
         return Ok(winner);
     }
     let tuning = Tuning { gpu: &queue.gpu, candidates: &card.candidates_for(side), side, on_wait };
-    // If no candidate works, the plainest kernel is the best hope.
+    // If no candidate works, fall back to the simplest kernel.
     let plainest = Card { subgroup_size: None, vendor: None, ..card }.small();
     let winner = tuning.winner(cache_file().as_deref())?.unwrap_or(plainest);
     winners.insert(key, winner);
@@ -56,8 +58,8 @@ fn cache_file() -> Option<PathBuf> {
     Some(dirs::cache_dir()?.join("gigalife").join("kernels.tsv"))
 }
 
-/// A candidate, and then what is tried in its place while the driver gives it too narrow a subgroup.
-/// Intel's drivers choose the width for each kernel, by the registers that it needs.
+/// Yields a candidate, then versions with ever fewer lanes, to try if the driver's subgroup is too narrow. Intel's
+/// drivers choose the subgroup width for each kernel, by the registers that it needs.
 fn narrowings(candidate: Shape) -> impl Iterator<Item = Shape> {
     let narrower =
         |shape: &Shape| (shape.shuffles && shape.lanes > FEWEST_LANES).then(|| shape.with_lanes(shape.lanes / 2));
@@ -72,7 +74,7 @@ pub struct Tuning<'a> {
 }
 
 impl Tuning<'_> {
-    /// The fastest kernel that also agrees with the reference, as it really ran.
+    /// Returns the fastest configuration that agrees with the reference, from the cache file or by timing.
     pub fn winner(&self, cache: Option<&Path>) -> Result<Option<Shape>> {
         let adapter = &self.gpu.adapter;
         let key = format!("{}\t{}\t{}\t{}\t", env!("CARGO_PKG_VERSION"), adapter.name(), adapter.driver(), self.side);
@@ -92,14 +94,14 @@ impl Tuning<'_> {
         if let Some((file, winner)) = cache.zip(winner) {
             let others: String =
                 known.lines().filter(|line| !line.starts_with(&key)).flat_map(|line| [line, "\n"]).collect();
-            // Failing to remember only means timing again next time.
+            // If the cache cannot be written, the only cost is tuning again next time.
             let _ = file.parent().map(fs::create_dir_all);
             let _ = OutputFile::write(file, |out| writeln!(out, "{others}{key}{winner}").map_err(Error::write));
         }
         Ok(winner)
     }
 
-    /// Only a shape that tuning could have chosen is taken from the cache, which anyone may have edited.
+    /// Looks up a cached name among the candidates. Other names are ignored, since anyone may have edited the file.
     fn named(&self, name: &str) -> Option<Shape> {
         let shapes = self.candidates.iter().copied().flat_map(narrowings);
         shapes.flat_map(|shape| [shape, shape.without_shuffles()]).find(|shape| shape.to_string() == name)
@@ -124,7 +126,7 @@ impl Tuning<'_> {
         }
         timed.sort_by(|a, b| b.0.total_cmp(&a.0));
         for (_, shape) in timed {
-            // This is the kernel that skips, which is another pipeline, and may get another subgroup.
+            // The check runs with skipping on, which is a different pipeline and may get a different subgroup size.
             if self.unless_refused(Trial { gpu: self.gpu, shape }.check(true))? == Some((true, shape)) {
                 return Ok(Some(shape));
             }
@@ -132,7 +134,7 @@ impl Tuning<'_> {
         Ok(None)
     }
 
-    /// A kernel that the driver refuses is just out of the race. A device that has failed ends it.
+    /// Turns a kernel that the driver rejects into `None`. A failure of the device itself stays an error.
     fn unless_refused<T>(&self, outcome: Result<T>) -> Result<Option<T>> {
         self.gpu.check().map(|()| outcome.ok())
     }

@@ -1,10 +1,10 @@
-//! Options that each say a part of the topology, and leave the rest to the pattern's file.
+//! Combines the size and grid-kind options with the topology that a pattern's file gives.
 
 use gigalife_core::{Error, Result, Topology};
 
 use super::Builder;
 
-/// The usual kinds of [`Topology`], with no size.
+/// The common kinds of [`Topology`], without a size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum GridKind {
@@ -12,7 +12,7 @@ pub enum GridKind {
     Torus,
     /// Dead cells lie beyond the edges.
     Bounded,
-    /// There are no edges.
+    /// The universe is the infinite plane.
     Unbounded,
 }
 
@@ -20,14 +20,14 @@ pub enum GridKind {
 pub struct GridOptions {
     pub size: Option<(u64, u64)>,
     pub kind: Option<GridKind>,
-    /// The grid in the rule's suffix.
+    /// The grid named in the rule's suffix, such as `:T30,20`.
     pub suffix: Option<Topology>,
-    /// What errors put before an option's name.
+    /// The prefix of an option's name in error messages: `--` on the command line, and otherwise empty.
     pub dashes: &'static str,
 }
 
 impl GridOptions {
-    /// What they make of the topology that the cells came with.
+    /// Applies these options to the topology inherited from the pattern, and fails if they conflict.
     pub fn resolve(&self, inherited: Option<Topology>) -> Result<Topology> {
         let (base, dashes) = (self.suffix.or(inherited).unwrap_or(Topology::UNBOUNDED), self.dashes);
         let size = self.size.or(base.grid().map(|grid| (grid.width(), grid.height())));
@@ -52,13 +52,13 @@ impl GridOptions {
 }
 
 impl Builder {
-    /// Sets the grid's size, and keeps the kind that the pattern's file gives it. With none it is a torus.
+    /// Sets the grid's size. The kind of grid comes from the pattern's file, and is a torus if the file names none.
     pub fn size(mut self, width: u64, height: u64) -> Self {
         self.grid.size = Some((width, height));
         self
     }
 
-    /// Sets the kind of grid, and keeps the size that the pattern's file gives it, or that of a bitmap.
+    /// Sets the kind of grid. The size comes from the pattern's file: its grid, or the dimensions of a bitmap.
     ///
     /// ```
     /// # use gigalife_sim as gigalife;

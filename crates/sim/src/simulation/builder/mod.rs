@@ -1,4 +1,4 @@
-//! Resolves a source of cells and the options into a simulation.
+//! Builds a simulation from a source of cells and a set of options.
 
 mod grid;
 mod placing;
@@ -21,7 +21,7 @@ pub use placing::Position;
 use super::{Settings, Simulation, race::Race};
 use crate::{Input, Pattern, pattern::Opened};
 
-/// Where the first cells come from.
+/// The source of the initial cells.
 #[derive(Default)]
 enum FirstCells {
     #[default]
@@ -31,7 +31,7 @@ enum FirstCells {
 }
 
 impl FirstCells {
-    /// Whether a reader has yet to find its rule.
+    /// Whether the source is a file or stream that has not been parsed yet, so that its rule is still unknown.
     fn is_unread(&self) -> bool {
         matches!(self, Self::Input(input) if input.is_unread())
     }
@@ -60,12 +60,12 @@ impl FirstCells {
 pub struct Builder {
     source: FirstCells,
     soup_patch: Option<Rect>,
-    /// What goes on top of the first cells, in order.
+    /// The patterns to place on top of the initial cells, in order.
     pieces: Vec<(Input, Position)>,
     rule: Option<Rule>,
-    /// It is looked up once the folders are known.
+    /// A rule given by name. It is looked up at build time, when all the rule folders are known.
     rule_name: Option<String>,
-    /// The rule keeps its marks only where a file's own rule would.
+    /// Whether a History or Super rule may be reduced to its two-state rule, as it is when a file names it.
     may_drop_marks: bool,
     inverts: bool,
     topology: Option<Topology>,
@@ -83,8 +83,8 @@ impl Builder {
 
     /// Starts from a pattern, in place of any other source.
     ///
-    /// On a grid, one with no position is centred as Golly centres it. One that lies off the grid
-    /// is centred with a note, and one that is larger than the grid is refused.
+    /// On a grid, a pattern with no position is centred as Golly centres it. A pattern that lies off the grid is
+    /// centred with a note, and one that is larger than the grid is refused.
     pub fn pattern(self, pattern: Pattern) -> Self {
         self.input(pattern.into())
     }
@@ -104,28 +104,28 @@ impl Builder {
         Self { rule: Some(rule), rule_name: None, may_drop_marks: false, ..self }
     }
 
-    /// Sets the rule as a file or the command line names one: in Golly's syntax, by its name or as the path of a
-    /// `.rule` file, with or without a grid suffix. A name is looked for as [`rule_path`](Self::rule_path) says.
+    /// Sets the rule from text, as a file or the command line gives it: Golly's syntax, a rule's name, or the path of a
+    /// `.rule` file, each with an optional grid suffix. [`rule_path`](Self::rule_path) says where names are looked up.
     pub fn rule_named(self, name: impl Into<String>) -> Self {
         Self { rule_name: Some(name.into()), may_drop_marks: true, ..self }
     }
 
-    /// Adds a folder in which to look for the rule file that a [`file`](Self::file) names. The pattern's own folder
-    /// comes before these, and an installed Golly after them.
+    /// Adds a folder to search for rule files. The pattern's own folder is searched first, then these folders, then an
+    /// installed Golly.
     pub fn rule_path(mut self, folder: impl AsRef<Path>) -> Self {
         self.settings.rule_path.push(folder.as_ref().to_owned());
         self
     }
 
-    /// Sets whether a LifeHistory or LifeSuper [`file`](Self::file) runs with its marks. By default it does only if
-    /// it has a wall or a seal, and otherwise its live cells run under the plain rule, which is faster.
+    /// Sets whether a LifeHistory or LifeSuper [`file`](Self::file) runs with all its states. By default it does only
+    /// if some state affects the live cells (a wall or a seal). Otherwise it runs under the faster two-state rule.
     pub fn keep_states(mut self, keep: bool) -> Self {
         self.settings.keeps_states = keep;
         self
     }
 
-    /// Sets whether the live and dead cells of a [`file`](Self::file) are swapped. It must be a picture or an array:
-    /// PNG, PGM, PBM, `.npy` or a matrix. Dead cells get state 1, and transparent pixels stay dead.
+    /// Swaps the live and dead cells of a [`file`](Self::file), which must be a picture or an array: PNG, PGM, PBM,
+    /// `.npy` or a matrix. Dead cells get state 1, and transparent pixels stay dead.
     pub fn invert(self, invert: bool) -> Self {
         Self { inverts: invert, ..self }
     }
@@ -135,7 +135,7 @@ impl Builder {
         Self { topology: Some(topology), ..self }
     }
 
-    /// Short for a [`topology`](Self::topology) of [`Topology::torus`].
+    /// Sets the [`topology`](Self::topology) to a [`Topology::torus`] of this size.
     pub fn torus(self, width: u64, height: u64) -> Self {
         self.and_then(Topology::torus(width, height), Self::topology)
     }
@@ -147,7 +147,7 @@ impl Builder {
         self
     }
 
-    /// Takes the GPU adapter whose name contains this text.
+    /// Selects the GPU adapter whose name contains this text.
     pub fn adapter(mut self, name: impl Into<String>) -> Self {
         self.settings.adapter = Some(name.into());
         self
@@ -165,15 +165,17 @@ impl Builder {
         self
     }
 
-    /// Sets the bytes past which the `Sparse` engine stops with [`ErrorKind::Limit`](gigalife_core::ErrorKind::Limit).
-    /// `HashLife` does the same if collecting garbage is not enough. It also holds for placing and for `identify`, and
-    /// saving may take as much again. The default is half of the memory that is available.
+    /// Sets the memory limit in bytes. The default is half of the available memory.
+    ///
+    /// At the limit the `Sparse` engine stops with [`ErrorKind::Limit`](crate::ErrorKind::Limit), and so does
+    /// `HashLife` if collecting garbage does not help. Placing and identifying obey the limit too. Saving may take as
+    /// much again.
     pub fn memory_limit(mut self, bytes: u64) -> Self {
         self.settings.tiled.memory_limit = Some(bytes);
         self
     }
 
-    /// Sets the rule as if a file had named it.
+    /// Sets the rule, but lets a History or Super rule be reduced to two states, as when a file names it.
     #[doc(hidden)]
     pub fn rule_by_name(self, rule: Rule) -> Self {
         Self { may_drop_marks: true, ..self.rule(rule) }
@@ -205,14 +207,14 @@ impl Builder {
             inverts: self.inverts,
         };
         self.rule = match self.source {
-            // The reader puts the rule in use into the header.
+            // The file's reader has been given the rule, and records it in the header.
             _ if self.source.is_unread() => None,
             _ if keeps_marks => self.rule,
             _ => self.rule.map(|rule| rule.without_marks().unwrap_or(rule)),
         };
         let pieces = self.read_pieces(&options)?;
         let is_rule_set = options.rule.is_some();
-        // A piece with a wall keeps the marks of a rule that was set.
+        // If a placed pattern needs the History states (it has a wall), the universe keeps them too.
         let of_pieces = self.rule_of_pieces(&pieces).filter(|&rule| options.rule.is_none_or(|set| set == rule));
         self.rule = of_pieces.or(self.rule);
         let mut simulation = self.load_source(options)?;
@@ -248,7 +250,7 @@ impl Builder {
         self.grid.resolve(self.topology.or(header.topology))
     }
 
-    /// Whether the options settle the topology, whatever a file says.
+    /// Whether the options alone decide the topology, so that a file's own grid is irrelevant.
     fn has_own_topology(&self) -> bool {
         let [on_plane, on_torus] = [None, Topology::torus(1, 1).ok()]
             .map(|topology| self.topology_for(&Header { topology, ..Header::default() }).ok());
@@ -292,7 +294,7 @@ impl Builder {
         self.start_with(&pattern.header, cells, pattern.cells.bounds(), notes)
     }
 
-    /// Starts an engine, and copies cells with these bounds to where the header puts them.
+    /// Starts an engine, and copies `cells`, which lie within `bounds`, to the position that the header gives.
     fn start_with(
         &self,
         header: &Header,

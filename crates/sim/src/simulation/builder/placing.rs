@@ -1,6 +1,6 @@
-//! Adds patterns to a universe, each turned, advanced and moved to its place.
+//! Places patterns in a universe, each one rotated or flipped, advanced, and moved to its position.
 //!
-//! A pattern is a tree meanwhile, so one that HashLife has taken far is never spread out unless the engine needs that.
+//! A pattern is handled as a quadtree, so a huge HashLife result is expanded only if the target engine needs tiles.
 
 use gigalife_core::{
     Error, Point, Rect, Result, Rule, Topology, Transform,
@@ -14,7 +14,7 @@ use gigalife_cpu::{Engine, Snapshot, tiled};
 use super::{Builder, FirstCells};
 use crate::{Input, Pattern, Simulation, simulation::Settings};
 
-/// Where a piece goes, and what is done to it first.
+/// Where a placed pattern goes, and how it is transformed and advanced first.
 #[derive(Clone, Copy)]
 pub struct Position {
     pub corner: Point,
@@ -23,19 +23,19 @@ pub struct Position {
 }
 
 pub(super) struct Placed {
-    /// For errors and notes.
+    /// The name by which errors and notes refer to the pattern.
     name: String,
     pattern: Pattern,
     position: Position,
 }
 
 impl Builder {
-    /// Adds a pattern on top of the other cells, of which there need be none. It is turned or flipped, then advanced
-    /// by itself on the plane under the universe's rule, and then moved so that the top left of its cells' box is at
-    /// `corner`. Its dead cells erase nothing, and its own position, grid and generation do not count.
+    /// Adds a pattern on top of any other cells. The pattern is rotated or flipped, advanced alone on the plane under
+    /// the universe's rule, and moved so that the top left of its bounding box is at `corner`. Its dead cells erase
+    /// nothing, and its own position, grid and generation are ignored.
     ///
-    /// It wraps around a plain torus, and is refused if it reaches past any other edge. Unless the
-    /// [`rule`](Self::rule) is set, the patterns that name a rule must name the same one, and the universe takes it.
+    /// The pattern wraps around a plain torus, and is refused if it crosses any other edge. Unless the
+    /// [`rule`](Self::rule) is set, all patterns that name a rule must name the same one, which the universe adopts.
     ///
     /// ```
     /// # use gigalife_sim as gigalife;
@@ -61,7 +61,7 @@ impl Builder {
         self
     }
 
-    /// Inverting is for the first cells if they come from a file, and otherwise for the pieces that do.
+    /// Reads the patterns to place. The invert option applies to them only if the initial cells are not from a file.
     pub(super) fn read_pieces(&mut self, options: &ReadOptions) -> Result<Vec<Placed>> {
         let starts_from_file = self.source.is_unread();
         if !starts_from_file && !self.pieces.iter().any(|(piece, _)| piece.is_unread()) {
@@ -76,7 +76,7 @@ impl Builder {
         std::mem::take(&mut self.pieces).into_iter().map(read).collect()
     }
 
-    /// The rule that the universe takes from its pieces, if its first cells have none. One with marks wins.
+    /// The rule that the placed patterns name, if the initial cells name none. History and Super rules take precedence.
     pub(super) fn rule_of_pieces(&self, pieces: &[Placed]) -> Option<Rule> {
         match &self.source {
             source if source.is_unread() => None,
@@ -89,11 +89,11 @@ impl Builder {
 }
 
 impl Placed {
-    /// `overrules` says that the universe's rule was set, and so wins over the pattern's.
+    /// `overrules` is true if the user set the rule, which then wins over the pattern's own.
     pub(super) fn add_to(self, simulation: &mut Simulation, overrules: bool) -> Result<()> {
         let name = self.name.clone();
         let limit = memory::budget(simulation.settings.tiled.memory_limit);
-        // Each step knows only its own part of the limit.
+        // Each stage of placing gets only part of the memory limit, so the error is restated with the whole limit.
         let with_whole_limit = |error: Error| if error.is_outgrown { memory::outgrown(limit) } else { error };
         let notes = self.add(simulation, overrules, limit).map_err(|error| with_whole_limit(error).about(&name))?;
         simulation.notes.extend(notes.iter().map(|note| format!("{name}: {note}")));
@@ -146,13 +146,13 @@ impl Placed {
     }
 }
 
-/// It starts in the middle of the plane, where it has the most room to grow.
+/// Advances a pattern alone. It is centred on the plane first, where it has the most room to grow.
 fn advanced(tree: Tree, header: Header, generations: u64, options: tiled::Options, limit: u64) -> Result<Tree> {
     let Some(size) = tree.summary().bounds() else { return Ok(tree) };
     let centred = tree.moved_to(Rect::centred(size.width() as i64, size.height() as i64).corner(), limit)?;
     let mut builder =
         Simulation::builder().pattern(Pattern { header, cells: CellSet::Tree(centred), notes: Vec::new() });
-    // The other half is for the tree that is taken out of the engine.
+    // Half of the memory limit is kept for copying the result out of the engine.
     let tiled = tiled::Options { memory_limit: Some(limit / 2), ..options };
     builder.settings = Settings { engine: Some(Engine::Auto), tiled, ..Settings::default() };
     let mut alone = builder.build()?;
@@ -160,8 +160,8 @@ fn advanced(tree: Tree, header: Header, generations: u64, options: tiled::Option
     Tree::of(&alone, limit)
 }
 
-/// Where to put the top left of a pattern that is meant for `target`. One that wraps is put in up to four places,
-/// and the part of each that lies on the grid counts.
+/// The positions at which to write a pattern so that it covers `target`. A pattern that wraps around a torus is written
+/// at up to four positions, each clipped to the grid.
 fn corners_on(topology: Topology, target: Rect) -> Result<Vec<Point>> {
     let extent = topology.extent();
     if target.width() > extent.width() || target.height() > extent.height() {

@@ -1,11 +1,11 @@
-//! Starts from a soup, which fills the grid or a patch in the middle.
+//! Starts a simulation from a random soup, which fills the grid or a centred patch.
 
 use gigalife_core::{Error, Rect, Result, Topology, cells::Soup, format::Header, memory};
 
 use super::{Builder, FirstCells};
 use crate::Simulation;
 
-/// What the reference takes for a live cell of the plane.
+/// The memory that the reference engine needs for each live cell on the plane.
 const REFERENCE_CELL_BYTES: u128 = 32;
 
 impl Builder {
@@ -15,8 +15,8 @@ impl Builder {
         self.and_then(Soup::new(density, seed), |builder, soup| Self { source: FirstCells::Soup(soup), ..builder })
     }
 
-    /// Keeps the [`soup`](Self::soup) to a centred patch, on a grid or on the plane. Its cells are those that would
-    /// fill a grid of this size. A patch that is larger than the grid is refused.
+    /// Limits the [`soup`](Self::soup) to a centred patch, on a grid or on the plane. The patch holds the cells that
+    /// would fill a grid of the same size. A patch that is larger than the grid is refused.
     ///
     /// ```
     /// # use gigalife_sim as gigalife;
@@ -55,10 +55,10 @@ fn describe(patch: Rect) -> String {
     format!("a {}x{} soup", patch.width(), patch.height())
 }
 
-/// An engine that grows with its cells would otherwise fill its memory before it refused them.
+/// Refuses up front a soup that cannot fit, since a sparse engine would fill its memory before failing.
 fn require_room(simulation: &Simulation, patch: Rect) -> Result<()> {
     let bytes = match simulation.topology().grid() {
-        // A row is stored in pieces of 512 cells.
+        // The sparse engine stores rows in units of 512 cells.
         _ if simulation.engine().abilities().is_sparse => {
             u128::from(patch.width().next_multiple_of(512) / 8) * u128::from(patch.height())
         }

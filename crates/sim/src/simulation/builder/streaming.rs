@@ -1,7 +1,7 @@
-//! Loads a file of any size, with no whole copy of it on the way.
+//! Streams a pattern file of any size into an engine, without holding a second full copy.
 //!
-//! A large file's cells go straight to their place if its header says where that is, and under which rule. If
-//! not, they wait on the sparse engine's plane, under its memory limit, and are placed once all are known.
+//! If a large file's header gives its position and rule, its cells go straight into the final engine. Otherwise they
+//! are collected on a sparse plane, under the memory limit, and placed when the file has been read.
 
 use std::path::Path;
 
@@ -15,17 +15,17 @@ use gigalife_cpu::Engine;
 use super::Builder;
 use crate::{Pattern, Simulation, simulation::Settings};
 
-/// A file that declares no more cells than this is read whole.
+/// A file whose header declares at most this many cells is read into memory, not streamed.
 const STREAMED_AREA: u128 = 1 << 26;
 
-/// Words of cells in a row that may all be alive already. A reader notices repeats only within a batch.
+/// A stream is refused after this many consecutive words that add no live cell, so that an endless input ends.
 const MOST_REPEATS: usize = 2_000_000;
 
-/// The engine that a file's cells go to.
+/// The simulation that receives a file's cells as they are parsed.
 struct Receiver {
     simulation: Simulation,
     offset: Point,
-    /// Words since the last new cell. They are counted in files of no declared size, which can go back.
+    /// The words read since the last new live cell. Only files of undeclared size can repeat cells, and are counted.
     repeats: Option<usize>,
 }
 
@@ -71,7 +71,7 @@ impl Builder {
             let simulation = if offset.is_some() { self.start(&header) } else { self.start_waiting_plane(states) }?;
             Ok(Receiver { simulation, offset: offset.unwrap_or_default(), repeats: declared.is_none().then_some(0) })
         };
-        // A file of no declared size is most likely small, and then needs no receiver.
+        // A file of undeclared size is usually small, so its engine is started only once the reader begins to stream.
         let mut receiver = declared.and(offset).map(|_| start()).transpose()?;
         if let Some(path) = path.filter(|_| offset == Some(Point::default()))
             && let Some(mut started) = receiver.take()
@@ -95,7 +95,7 @@ impl Builder {
         self.finish(receiver, offset.is_some(), metadata, name)
     }
 
-    /// A file's header, with a bitmap's size for a grid if the options ask for one and give no size.
+    /// Returns the file's header. If the options ask for a grid but give no size, a bitmap's dimensions are used.
     fn header_of(&self, metadata: &Metadata) -> Header {
         let mut header = metadata.header.clone();
         if let Some((width, height)) = metadata.bitmap_size
@@ -107,10 +107,10 @@ impl Builder {
         header
     }
 
-    /// How far the cells move, if they can go straight into the engine that will run them.
+    /// The offset of the file's cells, if it is known early enough to stream them straight into the final engine.
     fn known_offset(&self, header: &Header, declared: Option<Rect>) -> Option<Point> {
         let Some(grid) = self.topology_for(header).ok()?.limits() else {
-            // The reference engine has no memory limit to end an endless stream.
+            // Only a sparse engine may take a stream on the plane: the reference has no memory limit to stop one.
             let gives_way = |engine: Engine| self.settings.engine_is_preference && !engine.abilities().takes_the_plane;
             let is_sparse = self.settings.engine.is_none_or(|engine| engine.abilities().is_sparse || gives_way(engine));
             return is_sparse.then(Point::default);
@@ -119,7 +119,8 @@ impl Builder {
         grid.covers(declared?.moved(offset.x, offset.y)).then_some(offset)
     }
 
-    /// It is never stepped, so any rule with enough states will do.
+    /// Starts a sparse plane on which to collect a file's cells. It is never stepped, so its rule only needs enough
+    /// states.
     fn start_waiting_plane(&self, states: u16) -> Result<Simulation> {
         let settings = Settings { engine: Some(Engine::Sparse), cluster: None, ..self.settings.clone() };
         let rule = if states > 2 { format!("//{states}").parse()? } else { Rule::life() };
@@ -130,7 +131,7 @@ impl Builder {
         let Receiver { mut simulation, offset, .. } = receiver;
         let unmoved = Moved { cells: &simulation, offset: Point::new(-offset.x, -offset.y) };
         let is_by_parity = metadata.settle(&unmoved).map_err(|error| error.about(name))?;
-        // A line among the cells may have changed the rule or the grid.
+        // A directive in the middle of the file may have changed the rule or the grid.
         let header = self.header_of(&metadata);
         let (rule, topology) = (header.rule.unwrap_or_default(), self.topology_for(&header)?);
         if !is_in_place || is_by_parity || (rule, topology) != (simulation.rule(), simulation.topology()) {

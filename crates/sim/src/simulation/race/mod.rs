@@ -1,7 +1,8 @@
-//! `auto`: the engine in use leads, and now and then the other one is timed on a copy of the cells.
+//! The `auto` engine on the plane, which races `sparse` against HashLife.
 //!
-//! The rival works in short turns between the leader's, and takes over if it proves clearly faster. Both are
-//! exact, so the cells never depend on which has won.
+//! The engine in use is the leader. Now and then the other engine, the rival, is timed on a copy of the cells, in short
+//! turns between the leader's and with the same stops. The rival takes over if it is clearly faster. Both are exact, so
+//! the cells never depend on which one wins.
 
 mod schedule;
 
@@ -21,34 +22,35 @@ use super::{Settings, Simulation};
 
 const TURN: Duration = Duration::from_millis(20);
 
-/// About what it takes to copy a tile of 64×64 cells from one engine to the other.
+/// The approximate time to copy a tile of 64×64 cells from one engine to the other.
 const COPYING_A_TILE: Duration = Duration::from_micros(2);
 
-/// A tree is not taken apart to start on `sparse` if it has more tiles than this, and each comes so many times.
+/// `auto` starts a quadtree on HashLife if it has more tiles than this, and they repeat `FEWEST_REPEATS` times on
+/// average.
 const QUICKLY_FLATTENED: u64 = 1 << 13;
 const FEWEST_REPEATS: u64 = 4;
 
-/// The memory of a rival, besides a few times that of the cells.
+/// The memory that an engine on trial may use, on top of four times the size of the cells.
 const RIVAL_BYTES: u64 = 256 << 20;
 
 pub struct Race {
     schedule: Schedule,
     trial: Option<Trial>,
-    /// HashLife while it neither leads nor is on trial. It keeps what it has learnt.
+    /// The HashLife engine between its trials, kept so that its memoised results survive.
     resting: Option<Box<Simulation>>,
     has_moved: bool,
-    /// The leader has reached the memory limit, so a move is for good.
+    /// Whether the engine in use has hit the memory limit, which makes the next switch of engines final.
     is_last: bool,
 }
 
 struct Trial {
     rival: Box<Simulation>,
-    /// Cells that have still to be copied.
+    /// The cells that have yet to be copied into the engine on trial.
     uncopied: Option<Box<dyn Iterator<Item = Bitmap> + Send>>,
-    /// It has won from behind, and takes over when it has a fresh copy. The leader waits for that.
+    /// Whether the rival won while at an earlier generation. Stepping pauses until it has a fresh copy of the cells.
     has_won: bool,
     meter: Meter,
-    /// The last that the rival took.
+    /// The most recent population count from the engine on trial.
     count: Option<Count>,
 }
 
@@ -57,12 +59,12 @@ impl Race {
         Self { schedule: Schedule::new(terms), trial: None, resting: None, has_moved: false, is_last: false }
     }
 
-    /// The leader has advanced.
+    /// Records that the engine in use stepped `generations` in the time `took`.
     pub fn record(&mut self, generations: u64, took: Duration) {
         self.schedule.leader.add(generations, took);
     }
 
-    /// A copy of the cells is of no use once they are edited.
+    /// Abandons the current trial, as is necessary when an edit makes its copy of the cells stale.
     pub fn end_trial(&mut self) {
         if let Some(Trial { rival, .. }) = self.trial.take() {
             self.resting = Some(rival).filter(|rival| rival.is_on_tree());
@@ -75,13 +77,13 @@ impl Simulation {
         self.engine().abilities().is_tree
     }
 
-    /// From now on it stays on the engine that it has.
+    /// Stops `auto` from switching engines from now on.
     #[doc(hidden)]
     pub fn keep_engine(&mut self) {
         self.race = None;
     }
 
-    /// It stays on the engine that it has until `work` is done.
+    /// Runs `work` with `auto`'s switching of engines suspended.
     pub(crate) fn on_one_engine<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let mut race = self.race.take();
         race.iter_mut().for_each(|race| race.end_trial());
@@ -95,10 +97,10 @@ impl Simulation {
         self.race.is_some()
     }
 
-    /// Whether the rival should have a turn before the leader goes on with these steps.
+    /// Whether the engine on trial should get a turn before the engine in use continues with `steps`.
     pub(super) fn is_rivals_turn(&self, steps: Steps) -> bool {
         let Some(race) = &self.race else { return false };
-        // Only HashLife can be so much faster that a long way to go is a reason to try harder.
+        // Only HashLife can be faster by orders of magnitude, so only it earns extra time when the run is long.
         let remaining = if self.is_on_tree() { 0 } else { steps.to - steps.from };
         match &race.trial {
             Some(trial) if trial.has_won => true,
@@ -107,12 +109,12 @@ impl Simulation {
         }
     }
 
-    /// The generation may advance, as far as the next stop, and the count is returned if one is due there.
-    /// `stretch` is how far the caller asks to go at a time.
+    /// Gives the engine on trial one turn. If it takes over, the generation may advance as far as the next stop, and
+    /// the count due there is returned. `stretch` is how many generations the caller requests at a time.
     pub(super) fn give_rival_a_turn(&mut self, steps: Steps, stretch: u64) -> Option<Count> {
         let mut race = self.race.take()?;
         let started = Instant::now();
-        // A rival that fails, as it may on its smaller memory, has only lost.
+        // If the engine on trial fails, perhaps on its smaller memory limit, it has merely lost the trial.
         let has_won = self.try_rival(&mut race, steps, stretch).unwrap_or_else(|_| {
             race.trial = None;
             race.schedule.note_loss(0.0);
@@ -129,7 +131,7 @@ impl Simulation {
         count.filter(|count| count.generation > steps.from && count.generation == self.generation())
     }
 
-    /// Says whether the rival is ready to take over.
+    /// Does one turn of a trial, and returns whether the engine on trial is ready to take over.
     fn try_rival(&self, race: &mut Race, steps: Steps, stretch: u64) -> Result<bool> {
         let deadline = Instant::now() + TURN;
         let Some(trial) = &mut race.trial else {
@@ -151,7 +153,7 @@ impl Simulation {
         let (from, started) = (rival.generation(), Instant::now());
         let mut outcome = Ok(());
         while rival.generation() < stop && Instant::now() < deadline && outcome.is_ok() {
-            // It stops and counts as often as the leader has to, since that decides which is faster.
+            // For a fair timing, the engine on trial stops and counts as often as the engine in use must.
             let (generations, mut keep_going) = (stretch.min(stop - rival.generation()), |_| Instant::now() < deadline);
             let mut on_count = |count| {
                 trial.count = Some(count);
@@ -164,7 +166,7 @@ impl Simulation {
         trial.meter.add(rival.generation() - from, started.elapsed());
 
         let lead = rival.generation().checked_sub(self.generation());
-        // It may have stopped at the end of the plane, which the leader would only reach much later.
+        // An error may be the edge of the plane, which the slower engine would also reach, only much later.
         let has_stopped = rival.generation() == stop || outcome.is_err();
         if has_stopped && lead.is_some_and(|lead| race.schedule.is_far_for_leader(lead)) {
             return Ok(true);
@@ -184,7 +186,7 @@ impl Simulation {
         Ok(false)
     }
 
-    /// There is none if the cells would take too long to copy, or too much memory.
+    /// Starts a trial of the other engine, unless copying the cells would take too much time or memory.
     fn begin_trial(&self, race: &mut Race) -> Result<Option<Trial>> {
         let tiles =
             self.tree_summary().map_or_else(|| self.occupied_area(Rect::PLANE) / 4096, |tree| tree.tiles.into());
@@ -214,7 +216,7 @@ impl Simulation {
         builder.build().map(Box::new)
     }
 
-    /// Goes on with the rival's engine and cells. The first time, it returns a note that says so.
+    /// Switches to the rival's engine and cells. The first switch returns a note for the user.
     fn hand_over(&mut self, mut rival: Box<Self>) -> Option<String> {
         self.earlier_stats = self.stats();
         std::mem::swap(&mut self.backend, &mut rival.backend);
@@ -240,13 +242,13 @@ impl Simulation {
         Some(note)
     }
 
-    /// Whether it is on HashLife, or would move there for this tree, as `auto` does for one that is large and regular.
+    /// Whether this quadtree would be loaded unexpanded: the engine is HashLife, or `auto` would move there for it.
     pub(super) fn keeps_whole(&self, tree: &Tree) -> bool {
         let suits_tree = tree.summary().tiles > QUICKLY_FLATTENED.max(FEWEST_REPEATS * tree.distinct_tiles());
         self.is_on_tree() || self.chooses_engine() && suits_tree
     }
 
-    /// Moves to HashLife if that suits this tree, which is about to replace the cells.
+    /// Lets `auto` switch to HashLife before a large, repetitive quadtree is loaded.
     pub(super) fn choose_engine_for(&mut self, tree: &Tree) -> Result<()> {
         if !self.is_on_tree() && self.keeps_whole(tree) {
             let mut rival = self.empty_rival()?;
@@ -256,8 +258,8 @@ impl Simulation {
         Ok(())
     }
 
-    /// After the leader has reached the memory limit, the other engine gets the cells and carries on. If it cannot
-    /// hold them, the leader meets the limit again, and that is the end.
+    /// Handles a memory-limit error by moving the cells to the other engine. If they do not fit there either, the
+    /// engine in use hits the limit again, and that error is final.
     pub(super) fn move_past(&mut self, error: Error) -> Result<()> {
         let Some(mut race) = self.race.take_if(|race| error.is_outgrown && !race.is_last) else { return Err(error) };
         race.is_last = true;

@@ -1,20 +1,21 @@
-//! How much time the rival engine gets, and when it has won.
+//! Decides how much time `auto` gives to the engine on trial (the rival), and when it has beaten the one in use (the
+//! leader).
 
 use std::time::Duration;
 
 #[derive(Clone, Copy)]
 pub struct Terms {
-    /// In the leader's time. A run shorter than this has nothing to gain.
+    /// How long the engine in use runs before the first trial. A shorter run has nothing to gain from switching.
     first_trial: Duration,
-    /// The rival always gets this share of the leader's time.
+    /// The engine on trial always gets this fraction of the time that the engine in use has had.
     share: f64,
-    /// It has to be this much faster, so that noise moves nothing, and for this long.
+    /// To win, an engine must be this many times as fast over at least `least_timed`, so that noise causes no switch.
     margin: f64,
     least_timed: Duration,
 }
 
 impl Terms {
-    /// For tests: the engines take turns at leading.
+    /// Thresholds for tests, under which every trial wins and the engines alternate.
     pub const RIGGED: Self = Self { first_trial: Duration::ZERO, share: 4.0, margin: 0.0, least_timed: Duration::ZERO };
 }
 
@@ -24,19 +25,19 @@ impl Default for Terms {
     }
 }
 
-/// The least time over which a rate means something.
+/// The shortest time over which a measured speed is trusted.
 const WINDOW: Duration = Duration::from_millis(20);
 
-/// HashLife starts slowly. So it may also have this share of the time that the leader would need to finish, up
-/// to `MOST_AHEAD` times what the leader has had. If it lost its last trial by far, it gets less in proportion.
+/// HashLife starts slowly, so its trials may also use this fraction of the estimated time to finish the run, but at
+/// most `MOST_AHEAD` times the time spent so far. A heavy loss in the last trial shrinks the fraction in proportion.
 const SHARE_OF_REMAINING: f64 = 0.15;
 const MOST_AHEAD: f64 = 4.0;
 
-/// A trial with an empty cache says little. So up to this time, HashLife gets a larger share however it has fared.
+/// HashLife is slow while its cache is empty, so up to this much time it gets a larger share, even after losing.
 const WARMING_UP: Duration = Duration::from_millis(300);
 const SHARE_TO_WARM_UP: f64 = 0.5;
 
-/// The lead at a stop that wins whatever the rates, as the time that the leader would need.
+/// The engine on trial wins outright if it reaches a stop that the engine in use would need this long to reach.
 const FAR: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy, Default)]
@@ -51,11 +52,11 @@ impl Stretch {
     }
 }
 
-/// An engine's recent speed. HashLife advances in jumps, with no progress to show in between.
+/// Measures an engine's recent speed. HashLife advances in jumps, so an interval only ends when there is progress.
 #[derive(Default)]
 pub struct Meter {
     total: Stretch,
-    /// The last stretch that ended in some progress, and the one under way.
+    /// The last finished interval of measurement. `current` is the interval under way.
     last: Stretch,
     current: Stretch,
 }
@@ -69,22 +70,22 @@ impl Meter {
         }
     }
 
-    /// Generations a second.
+    /// The recent speed, in generations per second.
     pub fn rate(&self) -> f64 {
         let recent = self.last.plus(self.current);
         recent.generations as f64 / recent.time.as_secs_f64().max(1e-9)
     }
 }
 
-/// It starts afresh with each new leader.
+/// The timetable of `auto`'s trials. It starts afresh whenever the engine changes.
 pub struct Schedule {
     terms: Terms,
     pub leader: Meter,
     rival_time: Duration,
-    /// In the leader's time.
+    /// The next trial is due when the engine in use has stepped for this long.
     next_trial: Duration,
     trial_length: Duration,
-    /// From 0 to 1: how close the last trial was.
+    /// How close the last trial came to winning, from 0 to 1.
     promise: f64,
 }
 
@@ -98,7 +99,7 @@ impl Schedule {
         self.leader.total.time >= self.next_trial
     }
 
-    /// `remaining` is the generations still to go.
+    /// Whether the engine on trial has had less than its share of time, with `remaining` generations left in the run.
     pub fn owes_rival(&self, remaining: u64) -> bool {
         let led = self.leader.total.time.as_secs_f64();
         let to_finish = remaining as f64 / self.leader.rate().max(1e-3);
@@ -111,7 +112,7 @@ impl Schedule {
         self.rival_time += time;
     }
 
-    /// A copy for HashLife is worth far more, since it may save any amount of time.
+    /// Whether a trial is worth the time to copy the cells. HashLife may cost more, since its gain is unbounded.
     pub fn affords_copy(&self, copying: Duration, is_for_tree: bool) -> bool {
         copying <= self.leader.total.time.mul_f64(if is_for_tree { MOST_AHEAD } else { self.terms.share })
     }
@@ -133,7 +134,7 @@ impl Schedule {
         rival.total.time >= self.trial_length
     }
 
-    /// The next trial is twice as long.
+    /// Records a lost trial at this speed, and doubles the length of the next trial.
     pub fn note_loss(&mut self, rate: f64) {
         self.promise = (2.0 * rate / self.leader.rate().max(1e-3)).clamp(0.01, 1.0);
         self.trial_length = self.trial_length.saturating_mul(2).min(self.leader.total.time.mul_f64(MOST_AHEAD));
@@ -145,8 +146,8 @@ impl Schedule {
 mod tests {
     use super::*;
 
-    /// The seconds until the rival wins or the leader has made `generations`, and whether it won. The leader makes
-    /// 1,000 a second, and `rate` is the rival's after so many seconds of its own.
+    /// Simulates a race, and returns the seconds that it took and whether the rival won. The leader steps 1,000
+    /// generations a second. `rate` gives the rival's speed from the seconds that it has run.
     fn race(generations: u64, rate: impl Fn(f64) -> f64) -> (f64, bool) {
         let (mut schedule, mut trial, mut done) = (Schedule::new(Terms::default()), None, 0);
         loop {

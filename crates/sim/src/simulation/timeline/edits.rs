@@ -5,10 +5,10 @@ use gigalife_core::Result;
 use super::{Moment, Paint, Patch, Timeline};
 use crate::simulation::Simulation;
 
-/// For what lets the newest edits be undone without a replay.
+/// The memory for copies of overwritten cells, which let the newest edits be undone without a replay.
 const COVERED_BYTES: usize = 256 << 20;
 
-/// The cells of an edited generation, as its last edit left them. Another edit there makes another version.
+/// Identifies the state of an edited generation. Each further edit of that generation makes a new version.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Version {
     pub generation: u64,
@@ -17,10 +17,10 @@ pub struct Version {
 
 pub(super) struct Edit {
     pub generation: u64,
-    /// No other edit on the timeline has had this number, and it changes as a stroke goes on.
+    /// A number that is unique on the timeline. It changes whenever a continuing stroke adds to the edit.
     serial: u64,
     patches: Vec<Patch>,
-    /// What each patch covered, while there is room for it.
+    /// The cells that each patch overwrote, kept for undo while memory allows.
     covered: Option<Vec<Patch>>,
 }
 
@@ -45,7 +45,7 @@ impl Timeline {
         self.kept < self.edits.len()
     }
 
-    /// The version of each generation that has edits which are not undone, oldest first.
+    /// Lists the current version of each edited generation, oldest first. Undone edits are left out.
     pub fn versions(&self) -> impl Iterator<Item = Version> {
         let (edits, start) = (&self.edits[..self.kept], self.start());
         let has_own_start = self.is_start_edited && edits.first().is_none_or(|edit| edit.generation > start);
@@ -54,7 +54,7 @@ impl Timeline {
         has_own_start.then_some(Version { generation: start, serial: 0 }).into_iter().chain(versions)
     }
 
-    /// Makes one generation's edits in an empty simulation, except for random fills of over `largest_fill` cells.
+    /// Applies one generation's edits to an empty simulation, but skips random fills of over `largest_fill` cells.
     pub fn repeat_edits(&self, generation: u64, empty: &mut Simulation, largest_fill: u128) -> Result<()> {
         empty.set_generation(generation);
         let edits = self.edits[..self.kept].iter().filter(|edit| edit.generation == generation);
@@ -62,12 +62,12 @@ impl Timeline {
         edits.flat_map(|edit| &edit.patches).filter(is_wanted).try_for_each(|patch| patch.apply(empty))
     }
 
-    /// The generation at which a replay has to stop for an edit.
+    /// The next generation at which a replay must stop to apply an edit.
     pub fn next_edit(&self) -> Option<u64> {
         self.edits[self.applied..self.kept].first().map(|edit| edit.generation)
     }
 
-    /// Makes an edit, or with `continues` adds to the last one. Those that were undone or lie ahead are lost.
+    /// Applies an edit, or extends the last one if `continues` is set. Undone edits and later ones are discarded.
     pub fn edit(&mut self, simulation: &mut Simulation, patches: Vec<Patch>, continues: bool) -> Result<()> {
         let generation = simulation.generation();
         self.edits.truncate(self.applied);
@@ -81,7 +81,7 @@ impl Timeline {
         self.kept = self.edits.len();
         self.applied = self.kept;
         if outcome.is_err() {
-            // The cause is what matters, even if taking back a half-made edit fails too.
+            // The edit's own error is the one to report, even if undoing the half-made edit fails too.
             let _ = self.undo(simulation);
             self.edits.truncate(self.kept);
         }
@@ -89,7 +89,7 @@ impl Timeline {
         outcome
     }
 
-    /// This and `redo` return the generation that the caller must now advance to.
+    /// Undoes the last edit. Like `redo`, it returns the generation that the caller must then advance to.
     pub fn undo(&mut self, simulation: &mut Simulation) -> Result<Option<u64>> {
         let Some(last) = self.kept.checked_sub(1) else { return Ok(None) };
         let generation = self.edits[last].generation;

@@ -1,8 +1,7 @@
-//! The past of a universe: a few snapshots, and the edits between them.
+//! The history of a universe: a few snapshots in the engine's own layout, and the edits between them.
 //!
-//! Any moment is reached by restoring the last snapshot on the way to it, and replaying from there.
-//! Stepping back in the viewer, undoing, recovering from a lost device and finding where a cycle starts
-//! all go this way.
+//! Any past moment is reached by restoring the last snapshot before it and replaying from there. Stepping back, undo,
+//! recovery from a lost device and the search for a cycle's start all work this way.
 
 mod edits;
 mod patch;
@@ -21,17 +20,17 @@ pub use patch::{Paint, Patch};
 
 use super::Simulation;
 
-/// This many are kept however large they are, if the machine has the memory.
+/// This many snapshots are kept even over the timeline's budget, provided that the machine has the memory.
 const FEWEST_SNAPSHOTS: usize = 5;
 const MOST_SNAPSHOTS: usize = 64;
 
-/// Memory is left for this many more copies: a search for a cycle holds one to go back to, and two to compare.
+/// Snapshots leave memory for this many more copies: a cycle search holds one to return to, and two to compare.
 pub const WORKING_COPIES: u128 = 3;
 
-/// The share of the stepping time that taking snapshots may cost.
+/// The fraction of the stepping time that may be spent on taking snapshots.
 const SNAPSHOT_SHARE: f64 = 0.03;
 
-/// Asked between pieces of work, with the generation. If it says no, the work stops where it is.
+/// A callback that gets the current generation between pieces of work, and returns false to stop the work.
 pub type KeepGoing<'a> = &'a mut dyn FnMut(u64) -> bool;
 
 pub enum Stop {
@@ -45,19 +44,19 @@ impl From<Error> for Stop {
     }
 }
 
-/// What a timeline may spend.
+/// The memory limits of a timeline.
 #[derive(Clone, Copy)]
 pub struct Budget {
-    /// For all its snapshots.
+    /// The total size allowed for snapshots.
     pub bytes: u128,
-    /// The most cells that are copied at once. The past of a larger universe is replayed from its start.
+    /// A universe of more cells than this is never copied, so its past is replayed from the start.
     pub largest_copy: u128,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Moment {
     generation: u64,
-    /// How many edits have been made by then.
+    /// How many edits have been applied by this moment.
     edits: usize,
 }
 
@@ -77,17 +76,17 @@ impl Saved {
 
 pub struct Timeline {
     budget: Budget,
-    /// Never empty. They lie closer together the newer they are.
+    /// The saved moments. There is always at least one, and newer ones lie closer together.
     snapshots: BTreeMap<Moment, Saved>,
     edits: Vec<Edit>,
     last_serial: u64,
-    /// The first cells hold edits that were made on an earlier timeline.
+    /// Whether the starting cells include edits that were made on an earlier timeline.
     pub is_start_edited: bool,
-    /// How many of the edits are not undone.
+    /// How many of the edits have not been undone.
     kept: usize,
-    /// How many of those the cells have been through. The rest lie ahead, and are made again on the way.
+    /// How many edits the current cells include. The rest are at later generations, and are replayed on reaching them.
     applied: usize,
-    /// The stepping time at which the last snapshot was taken, and the time that it took.
+    /// The stepping time at which the last snapshot was taken, and how long taking it took.
     last_snapshot: (Duration, Duration),
 }
 
@@ -115,7 +114,8 @@ impl Timeline {
         self.snapshots.keys().next().map_or(0, |moment| moment.generation)
     }
 
-    /// To be called whenever the generation has advanced. Snapshots are at least `interval` of stepping apart.
+    /// Replays due edits and may take a snapshot. Call it after every advance. `interval` is the least stepping time
+    /// between snapshots.
     pub fn advanced(&mut self, simulation: &mut Simulation, interval: Duration) -> Result<()> {
         self.replay_edits(simulation)?;
         let (taken_at, cost) = self.last_snapshot;
@@ -128,7 +128,7 @@ impl Timeline {
         Ok(())
     }
 
-    /// Adds the present moment, if the budget and the memory allow.
+    /// Takes a snapshot of the current cells, if the budget and the free memory allow.
     pub fn take_snapshot(&mut self, simulation: &Simulation) -> Result<()> {
         let bytes = simulation.snapshot_bytes();
         if 8 * bytes > self.budget.largest_copy {
@@ -151,7 +151,8 @@ impl Timeline {
         self.snapshots.len() >= if bytes < self.budget.bytes { MOST_SNAPSHOTS } else { FEWEST_SNAPSHOTS }
     }
 
-    /// Keeps only what lies in these ranges, given a snapshot of the start of each. There are no edits.
+    /// Drops the snapshots outside two ranges of generations, and adds one at the start of each. There must be no
+    /// edits.
     pub fn narrow_to(&mut self, ranges: [(RangeInclusive<u64>, Snapshot); 2]) {
         self.snapshots.retain(|moment, _| ranges.iter().any(|(range, _)| range.contains(&moment.generation)));
         let [(early, needed), (late, helpful)] = ranges;
@@ -161,14 +162,14 @@ impl Timeline {
         }
     }
 
-    /// The moment at which a generation is reached, with the edits that are not undone.
+    /// The moment at which `generation` has all of its edits applied, except for undone ones.
     fn moment_of(&self, generation: u64) -> Moment {
         Moment { generation, edits: self.edits[..self.kept].partition_point(|edit| edit.generation <= generation) }
     }
 
     /// The last snapshot from which a replay leads to `target`.
     fn departure(&self, target: Moment) -> Moment {
-        // A snapshot that ran on past one of the target's edits, while that was undone, is on another path.
+        // A snapshot taken past an edit while that edit was undone belongs to another history, and is unusable.
         let is_on_the_way = |moment: &&Moment| {
             let next_edit = self.edits[..target.edits].get(moment.edits);
             moment.edits <= target.edits
@@ -190,24 +191,24 @@ impl Timeline {
         self.replay_edits(simulation)
     }
 
-    /// Goes to a generation at or before this one. Later edits are kept, and return with their generations.
+    /// Restores the last snapshot at or before `generation`. Later edits are kept, and replayed when they are reached.
     pub fn go_back(&mut self, simulation: &mut Simulation, generation: u64) -> Result<()> {
         self.rewind(simulation, self.moment_of(generation))
     }
 
-    /// The generation from which `seek` steps: a snapshot's, unless the simulation itself is nearer.
+    /// The generation from which `seek` starts stepping: the current one if it is on the way, or else a snapshot's.
     fn first_stepped(&self, simulation: &Simulation, generation: u64) -> u64 {
         let departure = self.departure(self.moment_of(generation)).generation;
         let is_nearer = (departure..=generation).contains(&simulation.generation());
         if is_nearer { simulation.generation() } else { departure }
     }
 
-    /// The generations that `seek` would step.
+    /// How many generations `seek` would have to step to reach `generation`.
     pub fn distance(&self, simulation: &Simulation, generation: u64) -> u64 {
         generation - self.first_stepped(simulation, generation)
     }
 
-    /// Takes the simulation all the way to a generation that is not before the start, with the edits on the way.
+    /// Brings the simulation to `generation`, replaying edits on the way. The generation must not precede the start.
     pub fn seek(&mut self, simulation: &mut Simulation, generation: u64, keep_going: KeepGoing) -> Result<(), Stop> {
         if self.first_stepped(simulation, generation) != simulation.generation() {
             self.go_back(simulation, generation)?;
@@ -223,13 +224,13 @@ impl Timeline {
     }
 }
 
-/// Whether one more snapshot of this size leaves room for the working copies, and one to spare.
+/// Whether one more snapshot of this size leaves memory for the working copies, and for one spare copy.
 fn has_room_for(bytes: u128) -> bool {
     memory::require((WORKING_COPIES + 2) * bytes, "a snapshot").is_ok()
 }
 
-/// Which of the snapshots at these generations, in order, to drop before one is taken `now`: the one that
-/// leaves the smallest gap for its distance from now. There are at least two, and it is never the first.
+/// Picks the snapshot to drop: the one whose loss leaves the smallest gap relative to its age. `generations` is sorted
+/// and has at least two entries. The first snapshot is never picked.
 fn least_useful(generations: &[u64], now: u64) -> usize {
     let loss = |index: &usize| {
         let next = generations.get(index + 1).copied().unwrap_or(now);

@@ -1,4 +1,4 @@
-//! What a rectangle is to hold: the unit of an edit.
+//! A patch is the unit of an edit: a rectangle and its new contents.
 
 use gigalife_core::{
     Rect, Result,
@@ -8,8 +8,8 @@ use gigalife_core::{
 use crate::simulation::Simulation;
 
 pub enum Paint {
-    /// Covers the rectangle. The other kinds first ask where the whole universe is occupied, so an edit of many
-    /// patches is made of these.
+    /// A bitmap of the whole rectangle. This is the cheap kind for edits of many patches, since the other kinds first
+    /// query where the universe is occupied.
     Bitmap(Bitmap),
     Cells(Tiles),
     Soup(Soup),
@@ -44,7 +44,8 @@ impl Patch {
         }
     }
 
-    /// What the rectangle holds now, unless that is more than the patch itself and more than `most` cells.
+    /// Copies the cells that this patch would overwrite. Returns `None` if that takes over `most` cells, except for a
+    /// bitmap patch, which is as large as its copy anyway.
     pub(super) fn covered(&self, simulation: &Simulation, most: u128) -> Result<Option<Self>> {
         let rect = self.rect;
         if let Paint::Bitmap(_) = self.paint {
