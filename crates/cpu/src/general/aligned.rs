@@ -1,4 +1,4 @@
-//! Scratch memory that starts on a cache line. A vector that lies across two takes twice as long to load or store.
+//! Scratch memory that starts on a cache line, since a vector that straddles two lines loads and stores at half speed.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -15,7 +15,7 @@ impl Aligned {
         bytemuck::cast_slice(&self.0)
     }
 
-    /// The first so many items, which hold what was last put there.
+    /// Returns the first `items` items, growing the buffer if needed. They keep their previous contents.
     #[inline(always)]
     pub fn first<T: Pod>(&mut self, items: usize) -> &mut [T] {
         let lines = (items * size_of::<T>()).div_ceil(size_of::<Line>());

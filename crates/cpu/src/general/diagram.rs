@@ -1,4 +1,4 @@
-//! Steps cells by walking a rule's decision diagram, eight at a time, and only next to what has just changed.
+//! Steps cells by walking a rule's decision diagram, eight cells at a time, and only next to cells that just changed.
 
 use gigalife_core::{cells::set_bits, rule::general::Diagram};
 
@@ -6,11 +6,11 @@ use super::Bytes;
 
 #[derive(Default)]
 pub struct Scratch {
-    /// For each row, a bit for each eight cells that the last generation changed.
+    /// One word for each row, with a bit for each group of eight cells that the last generation changed.
     changed: Vec<u64>,
-    /// Where eight cells change, and to what.
+    /// The groups of eight cells that this generation changes: each one's offset and new states.
     changes: Vec<(usize, [u8; 8])>,
-    /// The cells with a margin, so that the neighbours of the corners can be read.
+    /// A copy of the cells with padding at both ends, so that the corner cells' neighbours can be read.
     padded: Vec<u8>,
 }
 
@@ -20,7 +20,7 @@ pub fn evolve(diagram: &Diagram, bytes: &mut Bytes, generations: usize, scratch:
     let (Scratch { changed, changes, padded }, width) = (scratch, bytes.width);
     padded.clear();
     [&[0; MARGIN], &*bytes.cells, &[0; MARGIN]].iter().for_each(|part| padded.extend_from_slice(part));
-    // Empty space stays empty, so at first it is as if the live cells had just appeared.
+    // Empty space stays empty, so the first generation treats just the live cells as changed.
     let occupied =
         |row: &[u8]| row.as_chunks().0.iter().rev().fold(0, |all, &eight| all << 1 | u64::from(eight != [0; 8]));
     changed.clear();
@@ -52,7 +52,7 @@ pub fn evolve(diagram: &Diagram, bytes: &mut Bytes, generations: usize, scratch:
     bytes.cells.copy_from_slice(&padded[MARGIN..padded.len() - MARGIN]);
 }
 
-/// The next states of eight cells. Their walks are independent, so the loads overlap.
+/// Computes the next states of eight cells. Their walks of the diagram are independent, so the loads overlap.
 #[inline(always)]
 fn walk(diagram: &Diagram, offsets: &[isize], cells: &[u8], first: usize) -> [u8; 8] {
     let mut places = [diagram.root; 8];

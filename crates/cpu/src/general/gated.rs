@@ -1,4 +1,5 @@
-//! Steps bit planes under a gated rule: a two-state sweep of what neighbours see, and a few gates on each cell.
+//! Steps bit planes under a gated rule, such as Generations or WireWorld, in which a cell sees one bit of each
+//! neighbour. A two-state rule runs over that visible bit, and a few gates combine its result with the cell's state.
 
 use std::{cell::Cell, ops::Range};
 
@@ -12,29 +13,29 @@ use gigalife_core::{
 
 use crate::simd::{Logic, Row, Vector, run_gate};
 
-/// The rows that a gate takes at a time: enough to hide its branch.
+/// Each gate is applied to this many rows at a time, which is enough to hide the cost of dispatching it.
 const BLOCK: usize = 16;
 
-/// Where a wire's rows are.
+/// Where a wire's values are stored: in a bit plane, or in a spare block of rows.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Slot {
     Plane(usize),
     Spare(usize),
 }
 
-/// Gates that change planes in place.
+/// A sequence of gates that updates bit planes in place.
 struct Program {
     steps: Vec<(Operator, [Slot; 3])>,
     spares: usize,
 }
 
-/// It works on a window of the state's planes, one after the other, and then a plane of what neighbours see.
+/// Steps a window that holds each bit plane of the states in turn, followed by a plane of the bit that neighbours see.
 pub struct GatedKernel {
     pub inner: Logic,
     pub planes: usize,
-    /// Fills the last plane from the others.
+    /// The gates that compute the bit that neighbours see from a cell's state.
     see: Program,
-    /// After the inner rule has swept the last plane, gives all of them their next values.
+    /// The gates that compute the next state and the next visible bit, once the two-state rule has run.
     finish: Program,
 }
 
@@ -53,7 +54,7 @@ impl GatedKernel {
         Ok(Self { inner: Logic::new(&gated.inner)?, planes, see, finish })
     }
 
-    /// The length of a window whose planes are so high, with the room that the gates need.
+    /// The rows needed for a window of planes of this height, including the gates' scratch space.
     pub fn window_length(&self, height: usize) -> usize {
         (self.planes + 1) * height + self.see.spares.max(self.finish.spares) * BLOCK
     }
@@ -69,7 +70,7 @@ impl GatedKernel {
     }
 }
 
-/// Adds a circuit to gates over so many planes, and returns the wires of its outputs.
+/// Appends a circuit to `gates`, whose first `planes` wires are the bit planes, and returns its output wires.
 fn append(gates: &mut Vec<Gate>, planes: usize, circuit: &Pointwise, inputs: &[usize]) -> Vec<usize> {
     let mut wires = inputs.to_vec();
     for &Gate(operator, a, b) in &circuit.gates {
@@ -80,9 +81,9 @@ fn append(gates: &mut Vec<Gate>, planes: usize, circuit: &Pointwise, inputs: &[u
 }
 
 impl Program {
-    /// Each plane is to end up with its wire of `outputs`.
+    /// Allocates storage for the gates' wires, so that plane `i` ends up holding wire `outputs[i]`.
     fn new(planes: usize, mut gates: Vec<Gate>, outputs: &[usize]) -> Self {
-        // A plane that moves to another is copied first, as it may be overwritten.
+        // A plane that becomes another plane is copied first, since it may be overwritten before then.
         let mut outputs = outputs.to_vec();
         for (_, wire) in outputs.iter_mut().enumerate().filter(|(plane, wire)| **wire < planes && **wire != *plane) {
             gates.push(Gate(Operator::Or, *wire, *wire));

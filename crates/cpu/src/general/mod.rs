@@ -1,4 +1,4 @@
-//! How the CPU steps a window of cells under a general rule. The tiled engine and HashLife share it.
+//! CPU kernels that step a window of cells under multi-state and long-range rules, for the tiled engine and HashLife.
 
 mod aligned;
 mod diagram;
@@ -40,24 +40,24 @@ impl Kernel {
     }
 }
 
-/// Cells with a byte for each.
+/// A window of cells with one byte for each cell's state.
 pub struct Bytes<'a> {
-    /// Row by row.
+    /// The states, row by row.
     pub cells: &'a mut [u8],
-    /// A multiple of 64. It is at most 512 for a range of 1.
+    /// The window's width is a multiple of 64, and at most 512 under a rule of range 1.
     pub width: usize,
-    /// The rows outside these are dead.
+    /// The rows that may hold live cells. All others are dead.
     pub live: Range<usize>,
-    /// The cells outside these are of no concern, or if it `has_walls` dead for good.
+    /// Only cells within `columns` and `rows` matter. If `has_walls` is set, the cells outside must stay dead.
     pub columns: Range<usize>,
     pub rows: Range<usize>,
     pub has_walls: bool,
-    /// Whether cells that cannot change may be passed over.
+    /// Whether cells that cannot change may be skipped.
     pub skips: bool,
 }
 
 impl Bytes<'_> {
-    /// The rows that the next generation can change, after `done` others have spoilt the top and the bottom.
+    /// The rows that the next generation can change, without the halo rows that `done` generations have invalidated.
     fn next_rows(&mut self, range: usize, done: usize) -> Range<usize> {
         let (height, spoilt) = (self.cells.len() / self.width, (done + 1) * range);
         if !self.live.is_empty() {
@@ -68,7 +68,7 @@ impl Bytes<'_> {
     }
 }
 
-/// Memory that the kernels keep between calls.
+/// Buffers that the kernels reuse between calls.
 #[derive(Default)]
 pub struct Scratch {
     diagram: diagram::Scratch,
@@ -76,14 +76,14 @@ pub struct Scratch {
 }
 
 impl ByteKernel {
-    /// As [`evolve_from`](Self::evolve_from), under a rule that does not alternate.
+    /// Steps the cells under a rule that is the same on even and odd generations.
     #[inline(always)]
     pub fn evolve(&self, bytes: &mut Bytes, generations: usize, scratch: &mut Scratch) {
         self.evolve_from(0, bytes, generations, scratch);
     }
 
-    /// Steps the cells of the generation `first`. Each generation spoils as many cells on every side as the range is
-    /// long. This is inlined, so that its loops become the SIMD of its caller.
+    /// Steps cells that are at generation `first`. Each generation invalidates a border as wide as the rule's range.
+    /// The function is inlined so that its loops use the caller's instruction set.
     #[inline(always)]
     pub fn evolve_from(&self, first: u64, bytes: &mut Bytes, generations: usize, scratch: &mut Scratch) {
         match self {

@@ -1,4 +1,4 @@
-//! Births and deaths between two roots, worked out once for each pair of squares that differ.
+//! Counts the births and deaths between two quadtrees, memoised for each pair of squares that differ.
 
 use gigalife_core::cells::tree::{LEAF_LEVEL, Square, Store};
 use rustc_hash::FxHashMap;
@@ -14,7 +14,7 @@ impl<'a> Changes<'a> {
         Self { store, only_odd, known: FxHashMap::default() }
     }
 
-    /// The births and the deaths that lead to one square from another of its level.
+    /// Returns the births and the deaths from `before` to `now`, two squares of the same level.
     pub fn between(&mut self, now: Square, before: Square) -> [u128; 2] {
         if now == before {
             return [0; 2];

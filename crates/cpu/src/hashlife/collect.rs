@@ -1,6 +1,6 @@
-//! Collects garbage: marks what is still needed from the top level down, and closes the gaps.
+//! HashLife's garbage collector. It marks the reachable squares from the top level down, and compacts the tables.
 //!
-//! The work follows what is kept, since the rest is only a bit in a mark.
+//! The cost is in proportion to what survives, since a dead square is only a zero bit in a bit set.
 
 use gigalife_core::cells::{
     set_bits,
@@ -9,11 +9,11 @@ use gigalife_core::cells::{
 
 use super::jump::PENDING;
 
-/// The squares of one level that are kept.
+/// A bit set of the squares of one level that survive a collection.
 #[derive(Default)]
 struct Marks {
     words: Vec<u64>,
-    /// For each word, the marks in those before it.
+    /// For each word of the bit set, the number of bits set in all earlier words.
     earlier: Vec<u32>,
 }
 
@@ -26,7 +26,7 @@ impl Marks {
         self.words.iter().enumerate().flat_map(|(index, &word)| set_bits(word).map(move |bit| 64 * index + bit))
     }
 
-    /// Returns how many there are.
+    /// Builds the index that gives each survivor its new number, and returns how many survivors there are.
     fn finish(&mut self) -> usize {
         let mut count = 0;
         for word in &self.words {
@@ -46,24 +46,24 @@ impl Marks {
     }
 }
 
-/// The squares that a collection keeps.
+/// The squares that survive a garbage collection.
 pub struct Survivors {
-    /// By level. Stacks have the place below the leaves.
+    /// The survivors at each level. Multi-state stacks of leaves use the index just below the leaves' level.
     levels: Vec<Marks>,
-    /// Without the slots that find them.
+    /// The memory that the survivors need, not counting the hash tables' slots.
     pub bytes: usize,
 }
 
 const STACKS: usize = LEAF_LEVEL as usize - 1;
 
-/// Which marks a square's is among, and its number there.
+/// Returns the index of the bit set that covers a square, and the square's position in it.
 fn place_of(Square { number, level }: Square) -> (usize, u32) {
     let is_stack = level == LEAF_LEVEL && number & STACKED != 0 && number < PENDING;
     if is_stack { (STACKS, number - STACKED) } else { (level as usize, number) }
 }
 
 impl Survivors {
-    /// The roots and their parts. If it `keeps_results`, also what those become.
+    /// Marks the roots and all their descendants. With `keeps_results`, their memoised results are kept too.
     pub fn mark(store: &Store, roots: &[Square], keeps_results: bool) -> Self {
         let mut levels: Vec<Marks> = (0..=HIGHEST_LEVEL).map(|_| Marks::default()).collect();
         let counts = (LEAF_LEVEL..=HIGHEST_LEVEL).map(|level| store.count(level));
@@ -92,11 +92,11 @@ impl Survivors {
 
     pub fn new_number(&self, square: Square) -> u32 {
         let (place, number) = place_of(square);
-        // An unknown result has this bit already.
+        // `Branch::UNKNOWN` already has the `STACKED` bit set, so setting the bit leaves it unchanged.
         self.levels[place].new_number(number) | if place == STACKS { STACKED } else { 0 }
     }
 
-    /// Drops all the others. A result that is among those becomes unknown.
+    /// Frees every unmarked square, and renumbers the rest. A memoised result that was freed becomes unknown.
     pub fn sweep(&self, store: &mut Store) {
         store.leaves.keep(self.levels[LEAF_LEVEL as usize].numbers(), |_| {});
         let renumber = |number: &mut u32, level: u32| *number = self.new_number(Square { number: *number, level });

@@ -1,12 +1,11 @@
-//! Advances a square by any number of generations, remembering every result on the way.
+//! Advances a quadtree square by any number of generations (a jump), and memoises every result on the way.
 //!
-//! A square of level `n` gives its middle up to 2^(n-2) generations on, in two halves. A jump of `t` uses the full
-//! number wherever it fits, which leaves `t mod 2^(n-2)` as the only other number at each level. So a branch needs
-//! just two results, and a change of stride loses only the second.
+//! A square of level `n` determines its middle for up to 2^(n-2) generations, which are computed in two halves. A jump
+//! of `t` takes that full step wherever it fits, so `t mod 2^(n-2)` is the only other step size at each level. A branch
+//! therefore stores just two results, and a change of stride loses only the second.
 //!
-//! Nearly all the work is looking squares up in tables far larger than the cache. So each level takes its squares
-//! in batches, whose lookups wait for memory together. The batches are all the state that there is, which lets
-//! a jump pause after any of them.
+//! Nearly all the work is looking squares up in tables far larger than the cache. So each level processes its squares
+//! in batches, whose cache misses overlap. The batches are a jump's whole state, so it can pause after any of them.
 
 use gigalife_core::{
     cells::tree::{Branch, LEAF_LEVEL, Leaf, Quarters, Square, Store, TILE_LEVEL},
@@ -15,7 +14,7 @@ use gigalife_core::{
 
 use super::step::LeafStepper;
 
-/// The result of a square that is in a batch. It keeps the square from being taken twice.
+/// The placeholder result of a square that is in a batch, which stops it from being added to the batch twice.
 pub const PENDING: u32 = Branch::UNKNOWN - 1;
 
 pub fn full_generations(level: u32) -> u64 {
@@ -28,11 +27,11 @@ fn quarters_of(branches: &[Branch], [nw, ne, sw, se]: Quarters) -> [Quarters; 4]
     [of(nw), of(ne), of(sw), of(se)]
 }
 
-/// Which of a branch's results is meant.
+/// A number of generations, which selects one of a branch's two memoised results.
 #[derive(Clone, Copy, Default)]
 struct Span {
     generations: u64,
-    /// For [`Branch::short_jump`], unless the span is the full one.
+    /// The tag to match against [`Branch::short_jump`], or `None` if this is the level's full step.
     short_jump: Option<u64>,
 }
 
@@ -47,7 +46,7 @@ impl Span {
         }
     }
 
-    /// Of `N` squares. A loop, since `map` is not always inlined.
+    /// Looks up the results of `N` squares. It uses a loop because `array::map` is not always inlined.
     #[inline(always)]
     fn get_all<const N: usize>(self, branches: &[Branch], mut numbers: [u32; N]) -> [u32; N] {
         for number in &mut numbers {
@@ -72,17 +71,17 @@ impl Span {
 enum Stage {
     #[default]
     BetweenBatches,
-    /// The level below is advancing nine overlapping parts of each square in the batch.
+    /// The level below is advancing nine overlapping sub-squares of each square in the batch.
     FirstHalf,
-    /// It is advancing the four squares that their results make.
+    /// The level below is advancing the four squares that are assembled from the first half's nine results.
     SecondHalf,
 }
 
-/// The work at one level.
+/// The progress of a jump at one level of the quadtree.
 #[derive(Default)]
 struct Level {
     span: Span,
-    /// The squares whose results the level above is waiting for, and how many have been looked at.
+    /// The squares whose results the level above is waiting for. The first `seen` of them have been handled.
     wanted: Vec<u32>,
     seen: usize,
     batch: Vec<u32>,
@@ -91,22 +90,22 @@ struct Level {
 
 #[derive(Default)]
 pub struct Jump {
-    /// By level. Those from `level` to `top` are at work.
+    /// The progress at each level. The levels from `level` up to `top` are active.
     levels: Vec<Level>,
     level: u32,
     top: u32,
-    /// Only its parity counts. It is even unless the jump is a single generation, since full results do not say.
+    /// The parity of the first generation. Full steps do not record it, so only a one-generation jump may start odd.
     first_generation: u64,
-    /// Scratch space.
+    /// `keys`, `leaves` and `numbers` are scratch buffers.
     keys: Vec<Quarters>,
     leaves: Vec<Leaf>,
     numbers: Vec<u32>,
-    /// The results that have been worked out, in this jump and the earlier ones.
+    /// How many results have been computed, in this jump and all earlier ones.
     pub work: u64,
 }
 
 impl Jump {
-    /// Any earlier jump has been finished or abandoned.
+    /// Starts a jump. Any earlier jump must have been finished or abandoned.
     pub fn start(&mut self, square: Square, generations: u64, first_generation: u64) {
         self.levels.resize_with(self.levels.len().max(square.level as usize + 1), Level::default);
         self.first_generation = first_generation % 2;
@@ -115,7 +114,7 @@ impl Jump {
         self.descend_to(square.level, generations);
     }
 
-    /// Sets a level going on the squares that are wanted of it.
+    /// Makes `level` the active level, to advance its wanted squares by `generations`.
     fn descend_to(&mut self, level: u32, generations: u64) {
         let short_jump = (generations != full_generations(level)).then_some(generations << 1 | self.first_generation);
         let work = &mut self.levels[level as usize];
@@ -125,8 +124,8 @@ impl Jump {
         self.level = level;
     }
 
-    /// Works out about `work` more results, in batches of at most `batch_size`. At the end of the jump it returns
-    /// the middle of the square.
+    /// Computes about `work` more results, in batches of at most `batch_size`. Returns the advanced middle of the
+    /// square if the jump is complete.
     pub fn proceed(
         &mut self,
         store: &mut Store,
@@ -168,11 +167,11 @@ impl Jump {
         None
     }
 
-    /// Takes the next of the wanted squares that have no result, and says whether there were any.
+    /// Fills the batch with wanted squares that have no memoised result, and returns whether there were any.
     fn take_batch(&mut self, store: &mut Store, batch_size: usize) -> bool {
         let (Level { span, wanted, seen, batch, .. }, table) =
             (&mut self.levels[self.level as usize], store.branches_mut(self.level));
-        // Which are known is too random for a branch, so each is written and only some are kept.
+        // Cache hits are unpredictable, so the loop is branchless: it writes every square, and keeps only the misses.
         batch.resize(batch_size.min(wanted.len() - *seen), 0);
         let (span, mut count, mut next) = (*span, 0, *seen);
         while next < wanted.len() && count < batch.len() {
@@ -188,7 +187,7 @@ impl Jump {
         !batch.is_empty()
     }
 
-    /// Gives each square of the batch its result, from `numbers`.
+    /// Stores `self.numbers` as the results of the batch's squares.
     fn finish_batch(&mut self, store: &mut Store) {
         let (work, table) = (&mut self.levels[self.level as usize], store.branches_mut(self.level));
         work.batch.iter().zip(&self.numbers).for_each(|(&number, &result)| work.span.set(&mut table[number], result));
@@ -256,7 +255,7 @@ impl Jump {
         self.finish_batch(store);
     }
 
-    /// Fills `numbers` with the middle of each four squares in `keys`, as it is now.
+    /// Fills `self.numbers` with the centre of each group of four squares in `self.keys`, without advancing it.
     fn take_middles(&mut self, store: &mut Store, level: u32) {
         if level == LEAF_LEVEL && store.has_states() {
             self.numbers.clear();
@@ -276,7 +275,7 @@ impl Jump {
         table.number_all(&self.keys, &mut self.numbers);
     }
 
-    /// Gives up a jump that is under way. The results so far stay.
+    /// Cancels the current jump. Results that are already memoised are kept.
     pub fn abandon(&mut self, store: &mut Store) {
         for (work, level) in self.levels.iter_mut().zip(0..) {
             for number in work.batch.drain(..) {
@@ -285,7 +284,7 @@ impl Jump {
         }
     }
 
-    /// What a jump that is under way cannot do without: the squares in hand, and their results so far.
+    /// The squares that a paused jump needs to survive a collection: its wanted squares, and their results so far.
     pub fn in_hand(&self, store: &Store) -> Vec<Square> {
         let mut squares = Vec::new();
         for level in self.level..=self.top {

@@ -1,4 +1,8 @@
-//! The `hashlife` engine: the plane as a quadtree in which equal squares are one, and each remembers its future.
+//! The `hashlife` engine. The plane is a quadtree that stores equal squares once, and memoises the future of each.
+//!
+//! Leaves are 32×32 cells, and are stepped by the CPU engine's circuits. A jump pauses every 20 ms, and cancelling it
+//! leaves the cells as they were before the jump. Population, bounds, hashes and pictures are sums over the distinct
+//! squares. Only the digest has to visit every leaf.
 
 mod changes;
 mod collect;
@@ -31,21 +35,21 @@ use stride::Stride;
 use super::{Count, Detail, HostEngine, Layout, Snapshot};
 use crate::simd::{Simd, Task, Vector};
 
-/// A call pauses its jump after this long.
+/// A call to `advance_some` pauses its jump after running for this long.
 const CALL: Duration = Duration::from_millis(20);
 
-/// Larger batches gain nothing, since their squares no longer stay in the cache.
+/// Batches of more squares than this gain nothing, since they no longer stay in the cache.
 const LARGEST_BATCH: usize = 128;
 
-/// The batches of all levels stay through a collection, so each square in a batch needs this much of the limit.
+/// Batches survive garbage collection, so the batch size is at most the memory limit divided by this.
 const BYTES_PER_BATCHED: usize = 256 << 10;
 
-/// Garbage is first collected at this size, however much memory there is. If the store fills again within
-/// `FILLING_TIME`, it may grow twice as large. So a slow run does not end up holding all that it ever saw.
+/// Garbage is first collected at this size, however much memory there is. The threshold doubles only if the store fills
+/// again within `FILLING_TIME`, so a slow run does not end up holding every square that it ever saw.
 const FIRST_COLLECTION: usize = 256 << 20;
 const FILLING_TIME: Duration = Duration::from_secs(30);
 
-/// A jump that has been begun.
+/// A jump that has started and not yet finished.
 struct UnderWay {
     generations: u64,
     spent: Duration,
@@ -53,9 +57,9 @@ struct UnderWay {
 
 pub struct HashLife {
     store: Store,
-    /// The smallest that holds the cells.
+    /// The smallest centred square that holds all the cells.
     root: Square,
-    /// The cells after the last jump and before it, at one level.
+    /// The roots after and before the last jump, padded to the same level, for counting and drawing changes.
     pictured: [Square; 2],
     summaries: RefCell<Summaries>,
     jump: Jump,
@@ -88,15 +92,15 @@ impl HashLife {
         })
     }
 
-    /// The rest of the limit is for the copy that a table makes when it grows, and for summaries. A table that
-    /// grows reserves three times its size.
+    /// The most memory that the squares may use. The rest of the limit is for summaries, and for the copy that a table
+    /// makes when it grows. Under `ulimit` the share is smaller, since a growing table reserves three times its size.
     fn most_bytes(&self) -> usize {
         let most = if memory::counts_reserved() { self.memory_limit / 4 } else { self.memory_limit / 3 * 2 };
         usize::try_from(most).unwrap_or(usize::MAX)
     }
 
-    /// Collects garbage if the store is full, sparing what the kept squares become if there is room for that.
-    /// Fails if that frees too little, or keeps on forgetting results that are needed again.
+    /// Collects garbage if the store is full. Memoised results are kept too, if they fit. Fails if too little is freed,
+    /// or if the same results keep being forgotten and recomputed.
     fn make_room(&mut self) -> Result<()> {
         let most = self.most_bytes();
         if self.store.bytes() <= most.min(self.collects_at) && !self.store.is_short_of_numbers() {
@@ -132,10 +136,10 @@ impl HashLife {
     }
 
     fn begin_jump(&mut self, generation: u64, limit: u64) -> UnderWay {
-        // Under a rule that alternates, a single step from an odd generation leads back to the even ones.
+        // Under an alternating B0 rule jumps start on even generations, so an odd one first takes a single step.
         let is_odd = self.alternates && generation % 2 == 1;
         let generations = if is_odd { 1 } else { self.stride.next(generation, limit) };
-        // Light must not reach the edge of the middle, which is all that a result holds.
+        // A result holds only a square's middle, so the root is padded until no signal can leave that middle.
         let mut padded = self.store.expanded(self.root);
         while full_generations(padded.level) < generations {
             padded = self.store.expanded(padded);
@@ -144,7 +148,7 @@ impl HashLife {
         UnderWay { generations, spent: Duration::ZERO }
     }
 
-    /// The new root, unless the time runs out first.
+    /// Continues the jump until the deadline, and returns the new root if the jump finishes.
     fn go_on_jumping(&mut self, deadline: Instant) -> Result<Option<Square>> {
         let batch_size = (self.most_bytes() / BYTES_PER_BATCHED).clamp(1, LARGEST_BATCH);
         loop {
@@ -182,7 +186,7 @@ impl HashLife {
         self.root = root;
     }
 
-    /// Nothing is known of how regular the new cells are, so the stride starts afresh.
+    /// Edits the cells. The new ones may be far less regular, so the jump length starts small again.
     fn replace_root(&mut self, replace: impl FnOnce(&mut Store, Square) -> Square) -> Result<()> {
         self.abandon_jump();
         self.repeats = Repeats::default();
@@ -254,13 +258,13 @@ impl HostEngine for HashLife {
                 return Ok(generations);
             }
             Some(_) if generations == 1 => return Err(off_the_plane()),
-            // Shorter jumps find the last generation that fits.
+            // The jump left the plane, so shorter jumps search for the last generation that still fits.
             Some(_) => self.stride.stay_below(generations),
         }
         Ok(0)
     }
 
-    /// Here, the squares whose future had to be worked out.
+    /// HashLife has no tiles, so it reports how many squares' results it has computed.
     fn tiles_stepped(&self) -> u64 {
         self.jump.work
     }
@@ -291,7 +295,7 @@ impl HostEngine for HashLife {
     }
 
     fn count_into(&self, raster: &mut Raster) -> Result<()> {
-        // This also drops the summaries of roots that are gone.
+        // Summarising the root also drops the cached summaries of earlier roots.
         self.summary_of(self.root);
         tree::count_into(&self.store, &mut self.summaries.borrow_mut(), self.pictured, raster);
         Ok(())

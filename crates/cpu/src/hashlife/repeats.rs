@@ -1,8 +1,8 @@
-//! Notices when too little memory makes HashLife do the same work over and over.
+//! Detects when too little memory makes HashLife recompute the same results over and over.
 //!
-//! A collection forgets results, and one that is needed again has to be worked out again, with all that it rests on.
-//! When the pattern only just fits, that multiplies from level to level, and a run of seconds would take days. Chaos
-//! fills the store just as often, but with new squares. So the sign is the work for each distinct result.
+//! A collection forgets results, and recomputing one also recomputes all that it depends on. When the pattern only just
+//! fits, that cost multiplies from level to level, and a run of seconds would take days. A chaotic pattern fills the
+//! store just as often, but with new squares, so the test is the work done per distinct result.
 
 use std::collections::BTreeSet;
 
@@ -10,32 +10,32 @@ use gigalife_core::cells::tree::{HIGHEST_LEVEL, Item, Leaf, STACKED, Store, TILE
 
 use super::jump::PENDING;
 
-/// A run is hopeless if it has worked out the average result this many times.
+/// A run is stopped once it has computed the average result this many times.
 pub const MOST_REPEATS: u64 = 32;
 
-/// So many results take under a second. A run that needs no more is left to finish, however wasteful.
+/// A run is never stopped for repeating itself before it has computed this many results, which takes under a second.
 const LEAST_WORK: u64 = 1 << 20;
 
-/// The number of distinct results is estimated from this many of their least hashes, to within about 6%.
+/// The number of distinct results is estimated, to within about 6%, from this many of their smallest hashes.
 const KEPT_HASHES: usize = 256;
 
 #[derive(Default)]
 pub struct Repeats {
     least_hashes: BTreeSet<u64>,
-    /// The results that had been worked out when the store first reached its limit.
+    /// How many results had been computed when the store first reached its limit.
     work_before: Option<u64>,
 }
 
 impl Repeats {
-    /// Takes note of the results in a store that has reached its limit, and is about to be collected. `work` is how
-    /// many results have ever been worked out. Says whether the run is hopeless.
+    /// Records the results of a full store just before a collection, and returns whether the run is thrashing. `work`
+    /// is the number of results computed so far.
     pub fn is_hopeless(&mut self, store: &Store, work: u64) -> bool {
         self.note_results(store);
         let work = work - *self.work_before.get_or_insert(work);
         work > LEAST_WORK && work as f64 > MOST_REPEATS as f64 * self.distinct_results()
     }
 
-    /// A square's number changes when it is collected and made again, so it is known by a hash of its cells.
+    /// Records each result by a hash of its square's cells, since a square that is freed and rebuilt gets a new number.
     fn note_results(&mut self, store: &Store) {
         let of_four = |[a, b, c, d]: [u64; 4]| fold(fold(a, b).wrapping_add(1), fold(c, d));
         let mut below: Vec<u64> = store.leaves.items().iter().map(Leaf::hash).collect();
@@ -67,7 +67,7 @@ impl Repeats {
         }
     }
 
-    /// The more distinct hashes there have been, the closer the least of them lie together.
+    /// Estimates the number of distinct results: the more there are, the closer together the smallest hashes lie.
     fn distinct_results(&self) -> f64 {
         match self.least_hashes.last() {
             Some(&last) if self.least_hashes.len() == KEPT_HASHES => KEPT_HASHES as f64 * u64::MAX as f64 / last as f64,

@@ -1,4 +1,4 @@
-//! The step at the bottom of the tree, where cells are really computed.
+//! HashLife's base case: it steps a tile of four leaves, 64×64 cells, with the CPU engine's kernels.
 
 use std::ops::Range;
 
@@ -20,7 +20,7 @@ use crate::{
     },
 };
 
-/// Steps whose leaves are fetched ahead.
+/// The leaves of a tile are prefetched this many tiles before it is stepped.
 const AHEAD: usize = 2;
 
 pub struct LeafStepper {
@@ -32,7 +32,7 @@ pub struct LeafStepper {
 
 #[derive(Default)]
 struct Scratch {
-    /// The result: for each tile, a leaf for each plane.
+    /// The output: for each tile, its advanced middle as one leaf for each bit plane.
     middles: Vec<Leaf>,
     window: Vec<Row>,
     wires: Vec<Row>,
@@ -40,12 +40,12 @@ struct Scratch {
 }
 
 impl LeafStepper {
-    /// The rule has a range of 1.
+    /// Compiles the stepper for a rule, which must have a range of 1.
     pub fn new(rule: &Rule, simd: Simd) -> Result<Self> {
         Ok(Self { kernel: Kernel::new(rule)?, planes: rule.planes(), simd, scratch: Scratch::default() })
     }
 
-    /// Replaces `numbers` with the middle of each tile, up to 16 generations on.
+    /// Advances each tile by up to 16 generations, and fills `numbers` with the leaves that hold their middles.
     pub fn step(
         &mut self,
         store: &mut Store,
@@ -132,7 +132,7 @@ impl Task for Steps<'_, ByteKernel> {
     #[inline(always)]
     fn run<V: Vector>(self) {
         for tile in self.tiles {
-            // By row, and eight cells to a word.
+            // The tile is unpacked to a byte per cell, row by row, with eight cells to a word.
             let mut words = [[0u64; 8]; 64];
             for (quarter, &number) in tile.iter().enumerate() {
                 for (bit, leaf) in self.store.stack(number).0.into_iter().enumerate().filter(|&(_, leaf)| leaf != 0) {
@@ -165,7 +165,7 @@ impl Task for Steps<'_, ByteKernel> {
     }
 }
 
-/// From the numbers of four leaves.
+/// Loads four leaves into SIMD rows, with each word holding one 64-cell row of the tile.
 #[inline(always)]
 fn load(store: &Store, [nw, ne, sw, se]: Quarters, rows: &mut [Row; HEIGHT]) {
     let [nw, ne, sw, se] = [&store.leaves[nw], &store.leaves[ne], &store.leaves[sw], &store.leaves[se]];

@@ -1,17 +1,17 @@
-//! How long the next jump is. Long ones are the most efficient, but a run can stop or save only between two.
+//! Chooses the length of HashLife's next jump. Long jumps are faster, but a run can stop or save only between jumps.
 
 use std::time::Duration;
 
 const FIRST: u64 = 16;
 const LONGEST: u64 = 1 << 62;
 
-/// After a jump that took less than the first of these, the stride grows fourfold. Past the second it halves,
-/// unless a longer stride has just proved faster.
+/// After a jump quicker than `QUICK` the stride grows fourfold. After one slower than `SLOW` it halves, unless a longer
+/// stride has just proved faster.
 const QUICK: Duration = Duration::from_millis(20);
 const SLOW: Duration = Duration::from_secs(2);
 
-/// A jump is given up for shorter ones after this many times as long as the last one took, or as a slow one does.
-/// The pattern may have turned chaotic a small part of the way.
+/// A jump is abandoned for shorter ones after this many times the last jump's time (or `SLOW`, if that is longer). The
+/// pattern may have turned chaotic early in the jump.
 const PATIENCE: u32 = 5;
 
 #[derive(Clone, Copy, Default)]
@@ -27,7 +27,7 @@ impl Timing {
 }
 
 pub struct Stride {
-    /// A power of two.
+    /// The current jump length, which is a power of two.
     length: u64,
     last: Timing,
 }
@@ -39,19 +39,19 @@ impl Default for Stride {
 }
 
 impl Stride {
-    /// The next jump from a generation. Jumps that start at a multiple of their length meet the same squares
-    /// whatever that length is.
+    /// The length of the next jump. Jumps are aligned to multiples of their length, so that jumps of different lengths
+    /// meet the same squares and share memoised results.
     pub fn next(&self, generation: u64, limit: u64) -> u64 {
         if limit <= self.length { limit } else { self.length - generation % self.length }
     }
 
-    /// Notes a finished jump, which was to go no further than `limit`.
+    /// Adapts the stride to a finished jump, whose length was capped at `limit`.
     pub fn record(&mut self, generations: u64, limit: u64, took: Duration) {
         let (last, this) = (self.last, Timing { generations, took });
         self.last = this;
         let [shorter, longer] = if generations < last.generations { [this, last] } else { [last, this] };
         let longer_is_faster = longer.generations > shorter.generations && longer.rate() > 1.25 * shorter.rate();
-        // The shortest stride cannot be halved, and a longer one may take no more time.
+        // A slow jump of the shortest length still lets the stride grow, since a longer jump may be no slower.
         if took > SLOW && generations > FIRST && !longer_is_faster {
             self.length = (generations.next_power_of_two() / 2).max(FIRST);
         } else if limit > generations {
@@ -59,7 +59,7 @@ impl Stride {
         }
     }
 
-    /// Says whether to give up an unfinished jump, and if so shortens the stride.
+    /// Returns whether to abandon an unfinished jump, and if so shortens the stride.
     pub fn gives_up(&mut self, generations: u64, spent: Duration) -> bool {
         let gives_up = generations > FIRST && spent > PATIENCE * self.last.took.max(SLOW);
         if gives_up {
@@ -68,7 +68,7 @@ impl Stride {
         gives_up
     }
 
-    /// The next jump is shorter than this one, which has at least two generations.
+    /// Makes the next jump shorter than `generations`, which must be at least 2.
     pub fn stay_below(&mut self, generations: u64) {
         self.length = generations.next_power_of_two() / 2;
     }
@@ -78,7 +78,7 @@ impl Stride {
 mod tests {
     use super::*;
 
-    /// The lengths of 40 jumps that take so many seconds.
+    /// Simulates 40 jumps whose time is given by `seconds`, and returns their lengths.
     fn jumps(seconds: impl Fn(u64) -> f64) -> Vec<u64> {
         let (mut stride, mut generation) = (Stride::default(), 0);
         let jump = |_| {

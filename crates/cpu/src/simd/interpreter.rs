@@ -1,4 +1,4 @@
-//! Runs any rule's circuit, a gate at a time over a block of rows, so that one decision serves them all.
+//! Interprets any rule's circuit. Each gate is applied to a block of rows, so the cost of dispatching it is shared.
 
 use std::cell::Cell;
 
@@ -6,13 +6,13 @@ use gigalife_core::rule::circuit::{Circuit, Gate, INPUTS, Operator, ROW_INPUTS};
 
 use super::{row::Row, vector::Vector};
 
-/// Enough to hide the branch on each gate, and few enough that the wires stay in the first-level cache.
+/// The rows in a block: enough to hide the branch on each gate, and few enough to keep the wires in the L1 cache.
 const BLOCK: usize = 8;
 
-/// Each input is held for a block and the rows on either side.
+/// Each input of the circuit is stored for a block's rows, plus one row above and one below.
 const INPUT_ROWS: usize = BLOCK + 2;
 
-/// Operands and results are offsets of a block of rows in the scratch space.
+/// One gate of the circuit. Its operands and result are offsets of blocks of rows in the scratch space.
 struct Step {
     operator: Operator,
     operands: [usize; 2],
@@ -46,11 +46,12 @@ impl Interpreter {
         Self { steps, scratch_rows, output: offsets[offsets.len() - 1], alternates }
     }
 
-    /// Steps all of `rows` but the first and the last, in place.
+    /// Advances all of `rows` but the first and the last by one generation, in place.
     #[inline(always)]
     pub fn sweep<V: Vector>(&self, rows: &mut [Row], generation: u64, scratch: &mut Vec<Row>) {
         scratch.resize(self.scratch_rows, Row::DEAD);
-        // Odd generations invert inputs and output. Inverting three cells inverts both bits of their sum too.
+        // Under an alternating B0 rule, odd generations invert the inputs and the output. Inverting three cells also
+        // inverts both bits of their sum.
         let flip = V::splat(if self.alternates && generation % 2 == 1 { u64::MAX } else { 0 });
         let mut above = rows[0];
         for top in (1..rows.len() - 1).step_by(BLOCK) {
@@ -79,10 +80,10 @@ impl Interpreter {
     }
 }
 
-/// Over two blocks of rows, into a third. They may be the same.
+/// Applies a gate to two blocks of rows, and writes the result to a third. The blocks may be the same memory.
 #[inline(always)]
 pub fn run_gate<V: Vector>(operator: Operator, blocks: [&[Cell<Row>]; 3]) {
-    // Each arm is compiled with its operator known.
+    // Matching outside the loop lets each arm be compiled with a constant operator.
     match operator {
         Operator::And => run_known_gate::<V>(Operator::And, blocks),
         Operator::Or => run_known_gate::<V>(Operator::Or, blocks),

@@ -1,4 +1,5 @@
-//! A rule as SIMD code: Life's or Seeds' own gates, a polynomial in the count, or an interpreted circuit.
+//! Steps rows under a two-state rule with SIMD. Life and Seeds have hand-made circuits, other B/S rules are a
+//! polynomial in the bits of the neighbour count, and the remaining rules are interpreted circuits.
 
 use gigalife_core::{
     Result, Rule,
@@ -13,9 +14,9 @@ use super::{
 
 pub enum Logic {
     Life,
-    /// B2/S, which is also at the heart of Brian's Brain.
+    /// The rule B2/S, which Brian's Brain also uses for its births.
     Seeds,
-    /// For even generations and for odd.
+    /// Any other B/S rule. Even and odd generations have their own polynomials, which differ only under B0.
     Counting([Polynomial; 2]),
     Circuit(Interpreter),
 }
@@ -30,7 +31,7 @@ impl Logic {
         })
     }
 
-    /// Steps all of `rows` but the first and the last, in place. `wires` is scratch space.
+    /// Advances all of `rows` but the first and the last by one generation, in place. `wires` is scratch space.
     #[inline(always)]
     pub fn sweep<V: Vector>(&self, rows: &mut [Row], generation: u64, wires: &mut Vec<Row>) {
         match self {
@@ -45,7 +46,7 @@ impl Logic {
     }
 }
 
-/// A trait and not a closure, which would not inherit the caller's instruction set.
+/// Computes a row's next generation. It is a trait because a closure would not inherit the caller's instruction set.
 trait Next {
     fn next<V: Vector>(&mut self, above: &Trio<V>, middle: &Trio<V>, below: &Trio<V>) -> V;
 }
@@ -54,7 +55,7 @@ trait Next {
 fn sweep<V: Vector>(rows: &mut [Row], mut rule: impl Next) {
     let (mut first, mut second) = (V::trio(&rows[0]), V::trio(&rows[1]));
     let mut rest = &mut rows[1..];
-    // Three rows a turn, so that the sums stay in their registers.
+    // The loop is unrolled by three rows, so that the rows' sums stay in their registers.
     while let Some(rows) = rest.first_chunk_mut::<4>() {
         let third = V::trio(&rows[1]);
         rows[0] = rule.next(&first, &second, &third).store();
@@ -83,7 +84,7 @@ impl Next for Life {
 struct Seeds;
 
 impl Next for Seeds {
-    /// The count is 2 if it is even, and just one of its four terms of weight 2 is set.
+    /// A dead cell has two neighbours if its count is even and exactly one of the four carries of weight 2 is set.
     #[inline(always)]
     fn next<V: Vector>(&mut self, above: &Trio<V>, middle: &Trio<V>, below: &Trio<V>) -> V {
         let (one, carry) = V::sum(above.ones, middle.ones, below.ones);
@@ -92,7 +93,7 @@ impl Next for Seeds {
     }
 }
 
-/// One of the four functions of a cell, as an index into [`Counting::values`].
+/// A coefficient of the polynomial, as a function of the centre cell. It indexes [`Counting::values`].
 #[derive(Clone, Copy)]
 enum Coefficient {
     Never,
@@ -101,8 +102,8 @@ enum Coefficient {
     IfDead,
 }
 
-/// A B/S rule as a polynomial over GF(2) in the bits of the count of all nine cells. The terms are
-/// numbered by the bits that they multiply, and the count is at most 9.
+/// A B/S rule as a polynomial over GF(2) in the bits of the 3×3 count. Term `i` multiplies the count bits that are set
+/// in `i`. Ten terms are enough, since the count is at most 9.
 #[derive(Clone, Copy)]
 pub struct Polynomial([Coefficient; 10]);
 
@@ -122,12 +123,12 @@ impl Polynomial {
 
 struct Counting<'a> {
     polynomial: Polynomial,
-    /// Of each coefficient, for the row in hand. Loading one is cheaper than working it out from masks.
+    /// The value of each coefficient for the current row. Loading one is cheaper than computing it from masks.
     values: &'a mut [Row; 4],
 }
 
 impl Counting<'_> {
-    /// This term and the next, without the bits that both multiply.
+    /// Evaluates terms `term` and `term + 1` of the polynomial, leaving out the factors that they share.
     #[inline(always)]
     fn pair<V: Vector>(&self, term: usize, one: V) -> V {
         let (even, odd) = (self.polynomial.0[term] as usize, self.polynomial.0[term + 1] as usize);

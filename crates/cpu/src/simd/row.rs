@@ -1,23 +1,24 @@
-//! A row of 512 cells, laid out so that stepping it needs few shifts.
+//! A row of 512 cells, interleaved over eight words so that stepping it needs few shifts. It fills one AVX-512
+//! register, two AVX2 registers, or four of NEON or SSE2.
 
 use std::{array, ops::Range};
 
 use gigalife_core::cells::{LOWEST_BITS, low_bits};
 use wide::{u8x16, u64x2};
 
-/// Cells on each side of a row that belong to the neighbouring tiles, and so the deepest pass.
-/// A multiple of 6 lets the common oscillators, of periods 2 and 3, sleep.
+/// The cells at each end of a row that belong to neighbouring tiles, and so the most generations in one pass. It is a
+/// multiple of 6, so that the common oscillators of periods 2 and 3 look unchanged and can be skipped.
 pub const HALO: i64 = 24;
 
-/// The cells of a row that a tile owns.
+/// The width of a tile without its halo.
 pub const TILE_WIDTH: i64 = 512 - 2 * HALO;
 
-/// Which of the eight interleaved words each lane holds. With the even ones in one half and the odd ones in
-/// the other, each half is the other's neighbour on one side.
+/// Maps each SIMD lane to the interleaved word that it holds. The even words fill one half and the odd words the other,
+/// so on one side each half's neighbours are simply the other half.
 const WORD_IN_LANE: [usize; 8] = [0, 2, 4, 6, 1, 3, 5, 7];
 const LANE_OF_WORD: [usize; 8] = [0, 4, 1, 5, 2, 6, 3, 7];
 
-/// Cell `i` is bit `i / 8` of word `i % 8`.
+/// A row of 512 cells, in which cell `i` is bit `i / 8` of word `i % 8`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
 pub struct Row(pub [u64; 8]);
@@ -30,7 +31,7 @@ impl Row {
         LANE_OF_WORD[word]
     }
 
-    /// The row in which these cells are alive.
+    /// A row in which exactly the cells in this range are alive.
     #[inline(always)]
     pub fn mask(cells: Range<i64>) -> Self {
         let before = |cell: i64, word: usize| low_bits((cell + 7 - word as i64) >> 3);
@@ -41,7 +42,7 @@ impl Row {
         mask
     }
 
-    /// From words of 64 cells in order.
+    /// Builds a row from eight words of 64 consecutive cells each.
     pub fn interleaved(words: [u64; 8]) -> Self {
         let words = transposed_bytes(transposed_bits(words));
         Self(WORD_IN_LANE.map(|word| words[word]))
@@ -56,7 +57,7 @@ impl Row {
         transposed_bits(transposed_bytes(words))
     }
 
-    /// Sets one bit of a byte for each live cell. The bytes are in order, eight to a word.
+    /// Expands the row to a byte per cell, eight to a word, by setting bit `bit` in the byte of each live cell.
     #[inline(always)]
     pub fn spread_into(&self, bytes: &mut [u64; 64], bit: usize) {
         let mut words = [0; 8];
@@ -70,7 +71,7 @@ impl Row {
         }
     }
 
-    /// The cells whose byte has this bit.
+    /// Builds a row from a byte per cell. A cell is alive if its byte has bit `bit` set.
     #[inline(always)]
     pub fn gathered_from(bytes: &[u64; 64], bit: usize) -> Self {
         let mut words = [0; 8];
@@ -103,7 +104,7 @@ impl Row {
         population
     }
 
-    /// From the first live cell to just past the last.
+    /// The range from the first live cell to just past the last, or `None` if the row is empty.
     #[inline(always)]
     pub fn live_span(&self) -> Option<Range<i64>> {
         let (mut first, mut last) = (i64::MAX, -1);
@@ -131,7 +132,7 @@ impl Row {
     }
 }
 
-/// Of each word, seen as 8×8 bits.
+/// Transposes each word as a matrix of 8×8 bits.
 #[inline(always)]
 fn transposed_bits(words: [u64; 8]) -> [u64; 8] {
     let mut pairs: [u64x2; 4] = bytemuck::cast(words);
@@ -144,8 +145,8 @@ fn transposed_bits(words: [u64; 8]) -> [u64; 8] {
     bytemuck::cast(pairs)
 }
 
-/// Of eight words seen as 8×8 bytes. Interleaving the two halves turns a byte's index by one bit, so three turns
-/// swap its row and its column.
+/// Transposes eight words as a matrix of 8×8 bytes. Interleaving the two halves rotates a byte's 6-bit index by one
+/// bit, so three rounds swap its row and its column.
 #[inline(always)]
 fn transposed_bytes(words: [u64; 8]) -> [u64; 8] {
     let mut pairs: [u8x16; 4] = bytemuck::cast(words.map(u64::to_le));

@@ -6,7 +6,7 @@ use wide::u64x2;
 
 use super::row::Row;
 
-/// Three cells side by side and their sum, for every cell of a row.
+/// For every cell of a row: the cell, its western and eastern neighbours, and the two-bit sum of the three.
 #[derive(Clone, Copy)]
 pub struct Trio<V> {
     pub west: V,
@@ -16,7 +16,7 @@ pub struct Trio<V> {
     pub twos: V,
 }
 
-/// Every method is inlined, into a function that enables the instructions it needs.
+/// A row of cells in SIMD registers. Every method must be inlined into a function that enables its instruction set.
 pub trait Vector:
     Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
 {
@@ -26,19 +26,18 @@ pub trait Vector:
     fn store(self) -> Row;
     fn splat(word: u64) -> Self;
     fn is_dead(self) -> bool;
-    /// Each cell's western and eastern neighbours. Those of the row's two end cells are arbitrary.
+    /// The row's western and eastern neighbours. The values that enter at the two ends are arbitrary.
     fn beside(row: &Row) -> (Self, Self);
 
-    /// Each word shifted up by less than 64 bits, or down if `bits` is negative. The bits that come
-    /// in are arbitrary.
+    /// Shifts each word up by fewer than 64 bits, or down if `bits` is negative. The incoming bits are arbitrary.
     fn shifted(self, bits: i64) -> Self;
 
-    /// Each word moved to the next lane. The first lane's is arbitrary.
+    /// Moves each word to the next lane. The first lane's value is arbitrary.
     fn lanes_up(self) -> Self;
-    /// Each word moved to the lane before. The last lane's is arbitrary.
+    /// Moves each word to the previous lane. The last lane's value is arbitrary.
     fn lanes_down(self) -> Self;
 
-    /// The ones and the twos of a sum. Along a row or down a column, `b ^ c` is the next sum's `a ^ b`.
+    /// A full adder, which returns the ones and twos bits. In sliding sums, one call's `b ^ c` is the next's `a ^ b`.
     #[inline(always)]
     fn sum(a: Self, b: Self, c: Self) -> (Self, Self) {
         let ones = (a ^ b) ^ c;
@@ -52,8 +51,8 @@ pub trait Vector:
         Trio { west, centre, east, ones, twos }
     }
 
-    /// Twelve gates, from a random search that found no fewer: `lower` is the next row's `upper`, and
-    /// `below.ones ^ below.twos` is a step of that row's sum.
+    /// Life in twelve gates, the fewest that a random search found. Two more are shared: `lower` is the next row's
+    /// `upper`, and `below.ones ^ below.twos` is already part of that row's sum.
     #[inline(always)]
     fn life(above: &Trio<Self>, middle: &Trio<Self>, below: &Trio<Self>) -> Self {
         let (upper, lower) = (above.ones ^ middle.ones, middle.ones ^ below.ones);
@@ -97,7 +96,7 @@ macro_rules! operators {
 #[cfg(target_arch = "x86_64")]
 pub(super) use operators;
 
-/// What every CPU of an architecture has: NEON on AArch64, SSE2 on x86-64.
+/// A row in the 128-bit registers that every CPU of an architecture has: NEON on AArch64, SSE2 on x86-64.
 #[derive(Clone, Copy)]
 pub struct Baseline([u64x2; 4]);
 
@@ -150,13 +149,13 @@ impl Vector for Baseline {
     }
 }
 
-/// The two middle words of four.
+/// Joins the high word of `left` with the low word of `right`.
 #[inline(always)]
 fn across(left: u64x2, right: u64x2) -> u64x2 {
     u64x2::from_array([left.to_array()[1], right.to_array()[0]])
 }
 
-/// An instruction set that this CPU has. Only [`Simd::supported`] makes one.
+/// An instruction set that this CPU is known to have, because only [`Simd::supported`] can make the value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Simd(Level);
 
@@ -169,14 +168,14 @@ enum Level {
     Avx512,
 }
 
-/// Work that can be compiled for any vector. `run` must be `#[inline(always)]`.
+/// Work that is compiled once for each instruction set. `run` must be `#[inline(always)]`.
 pub trait Task {
     type Output;
     fn run<V: Vector>(self) -> Self::Output;
 }
 
 impl Simd {
-    /// From the narrowest to the widest.
+    /// The instruction sets that this CPU has, from the narrowest to the widest.
     pub fn supported() -> Vec<Self> {
         #[cfg(target_arch = "x86_64")]
         let wider = {
@@ -192,7 +191,7 @@ impl Simd {
         std::iter::once(Level::Baseline).chain(wider).map(Self).collect()
     }
 
-    /// The widest, or the one that `GIGALIFE_SIMD` names if this CPU has it.
+    /// The widest instruction set, or the one that `GIGALIFE_SIMD` names if this CPU has it.
     pub fn best() -> Self {
         let (supported, wanted) = (Self::supported(), std::env::var("GIGALIFE_SIMD").unwrap_or_default());
         let named = supported.iter().find(|simd| simd.name().eq_ignore_ascii_case(&wanted));
@@ -214,10 +213,10 @@ impl Simd {
     pub fn run<T: Task>(self, task: T) -> T::Output {
         match self.0 {
             Level::Baseline => task.run::<Baseline>(),
-            // SAFETY: `supported` detected these features.
+            // SAFETY: this level exists only if `supported` detected AVX2, BMI1 and POPCNT.
             #[cfg(target_arch = "x86_64")]
             Level::Avx2 => unsafe { super::x86::with_avx2(task) },
-            // SAFETY: `supported` detected these features.
+            // SAFETY: this level exists only if `supported` detected AVX-512F, AVX-512BW and the AVX2 level.
             #[cfg(target_arch = "x86_64")]
             Level::Avx512 => unsafe { super::x86::with_avx512(task) },
         }

@@ -1,7 +1,7 @@
 //! Rows in AVX2 and AVX-512 registers.
 //!
-//! The types are private, so their methods run only inside the two functions that enable their
-//! instructions. That is the reason for which each `unsafe` here is sound.
+//! The vector types are private, so their methods run only inside the two functions that enable their instructions.
+//! That is why each `unsafe` block here is sound.
 
 use std::{
     arch::x86_64::*,
@@ -18,7 +18,7 @@ pub fn with_avx2<T: Task>(task: T) -> T::Output {
     task.run::<Avx2>()
 }
 
-/// The kernels that work on bytes need `avx512bw`.
+/// Runs a task with AVX-512. `avx512bw` is for the kernels that store a byte per cell.
 #[target_feature(enable = "avx512f,avx512bw,avx2,bmi1,popcnt")]
 pub fn with_avx512<T: Task>(task: T) -> T::Output {
     task.run::<Avx512>()
@@ -31,7 +31,7 @@ macro_rules! enabled {
     };
 }
 
-/// The even words, and the odd.
+/// A row in two AVX2 registers: the even words in the first, and the odd words in the second.
 #[derive(Clone, Copy)]
 struct Avx2([__m256i; 2]);
 
@@ -88,14 +88,14 @@ impl Vector for Avx2 {
         Self([enabled!(_mm256_blend_epi32::<0xc0>(low, high)), high])
     }
 
-    /// Loads at an offset turn the words, since AMD's permutes are slow enough to stall the sweep.
+    /// Rotates the words with unaligned loads, since AMD's permutes are slow enough to stall the stepping loop.
     #[inline(always)]
     fn beside(row: &Row) -> (Self, Self) {
         let ([even, odd], words) = (Self::load(row).0, &row.0);
         let from = |lane: usize| bytemuck::pod_read_unaligned(bytemuck::cast_slice(&words[lane..lane + 4]));
         let (last, first) = (Self::splat(words[7]).0[0], Self::splat(words[0]).0[0]);
         let west = enabled!(_mm256_blend_epi32::<0x03>(from(3), _mm256_slli_epi64::<1>(last)));
-        // Shifted after the blend, or the compiler takes the word through a scalar register.
+        // The shift comes after the blend, or else the compiler moves the word through a scalar register.
         let east =
             enabled!(_mm256_srlv_epi64(_mm256_blend_epi32::<0xc0>(from(1), first), _mm256_setr_epi64x(0, 0, 0, 1)));
         (Self([west, even]), Self([odd, east]))
@@ -113,7 +113,7 @@ operators!(
 );
 
 impl Avx512 {
-    /// Bit `4a + 2b + c` of `TABLE` is the result for those inputs.
+    /// Any three-input gate, in one instruction. Bit `4a + 2b + c` of `TABLE` is the result for inputs a, b and c.
     #[inline(always)]
     fn gate<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
         Self([enabled!(_mm512_ternarylogic_epi64::<TABLE>(a.0[0], b.0[0], c.0[0]))])
@@ -173,7 +173,7 @@ impl Vector for Avx512 {
         (Self::gate::<0x96>(a, b, c), Self::gate::<0xe8>(a, b, c))
     }
 
-    /// Nine gates with the row's sum. The last three came from an exhaustive search.
+    /// Life in nine three-input gates, counting the row's sum. The last three came from an exhaustive search.
     #[inline(always)]
     fn life(above: &Trio<Self>, middle: &Trio<Self>, below: &Trio<Self>) -> Self {
         let (one, carry) = Self::sum(above.ones, middle.ones, below.ones);

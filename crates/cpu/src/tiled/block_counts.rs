@@ -1,8 +1,8 @@
 //! Counts the cells of one tile in square blocks, with bit-sliced adders.
 //!
-//! A *group* is eight cells side by side, which are the same bit of a row's eight words. A *plane* is a row
-//! that holds one binary digit of 512 sums. The rows of a block are added as planes, and then the words
-//! of a group are. Only what is left is turned into numbers, a group at a time.
+//! A *group* is eight cells side by side, which are the same bit of a row's eight words. A *plane* is a row that holds
+//! one binary digit of 512 sums. First the rows of a block are added as planes, and then the words of a group. Only the
+//! final sums are converted to integers, a group at a time.
 
 use std::ops::Range;
 
@@ -13,32 +13,32 @@ use crate::simd::{HALO, Row, TILE_WIDTH, Vector};
 
 const GROUPS: usize = 64;
 
-/// Blocks of this level are one group wide.
+/// A picture block at this zoom level is 2³ = 8 cells wide, which is exactly one group.
 const GROUP_LEVEL: u32 = 3;
 
-/// Enough digits for all of a tile's rows, a group wide.
+/// The number of binary digits needed to count a column of 8 cells over a tile's whole height.
 const PLANES: usize = (8 * TILE_HEIGHT).ilog2() as usize + 1;
 
 const _: () = assert!(HALO % 8 == 0 && TILE_WIDTH % 8 == 0, "no group may straddle a block");
 
-/// One layer of a raster, or some of its rows.
+/// A mutable view of some rows of a raster's per-block counts.
 pub struct Counts<'a> {
     pub level: u32,
     pub blocks: Rect,
     pub sums: &'a mut [u32],
 }
 
-/// Where a tile lies.
+/// The position of a tile relative to the blocks of a picture.
 #[derive(Clone, Copy)]
 pub struct Place {
-    /// The first cell of its first row, counted from the first cell of block (0, 0).
+    /// The tile's top left cell (halo included), relative to the top left cell of block (0, 0).
     pub corner: Point,
-    /// Those of the blocks being counted that it touches.
+    /// The picture's blocks that the tile overlaps.
     pub blocks: Rect,
 }
 
 impl Place {
-    /// The tile's rows that lie in those blocks.
+    /// The range of the tile's rows that fall within the picture's blocks.
     #[inline(always)]
     pub fn rows(&self, level: u32) -> Range<i64> {
         let row_at = |block: i64| ((block << level) - self.corner.y).clamp(0, TILE_HEIGHT);
@@ -47,7 +47,7 @@ impl Place {
 }
 
 impl Counts<'_> {
-    /// The sums of one row of `part`.
+    /// The counts in block row `y` that lie within the columns of `part`.
     #[inline(always)]
     pub fn row_mut(&mut self, part: Rect, y: i64) -> &mut [u32] {
         let row = (y - self.blocks.top) as usize * self.blocks.width() as usize;
@@ -86,20 +86,20 @@ impl Counts<'_> {
     }
 }
 
-/// The digits of some sums, lowest first.
+/// 512 sums in bit-sliced form: one row for each binary digit, lowest first.
 struct Planes {
     digits: [Row; PLANES],
-    /// The digits past these are 0.
+    /// How many binary digits are in use. Higher digits are 0.
     used: usize,
 }
 
 impl Planes {
-    /// How many cells are alive in each column of at least one row.
+    /// Counts the live cells in each column of `rows`, which must not be empty.
     #[inline(always)]
     fn of_columns<V: Vector>(rows: &[Row]) -> Self {
         let mut planes = Self { digits: [Row::DEAD; PLANES], used: rows.len().ilog2() as usize + 1 };
         let (eights, rest) = rows.as_chunks::<8>();
-        // Harley and Seal's carry-save tree: seven adders for eight rows, and one carry to pass on.
+        // This is Harley and Seal's carry-save tree: eight rows take seven adders, and leave one carry to pass on.
         let [mut ones, mut twos, mut fours] = [V::splat(0); 3];
         for rows in eights {
             let (left_twos, right_twos, left_fours, right_fours, carry);
@@ -129,7 +129,7 @@ impl Planes {
         }
     }
 
-    /// In each of some pairs of lanes, adds the second to the first.
+    /// For each pair of lanes, adds the second lane's bit-sliced sums to the first lane's.
     #[inline(always)]
     fn add_lanes<const N: usize>(&mut self, pairs: [(usize, usize); N]) {
         let mut carries = [0; N];
@@ -146,7 +146,7 @@ impl Planes {
         self.used += 1;
     }
 
-    /// Cuts each group into `PARTS` of equal width, and writes their sums from the left.
+    /// Splits each group of eight columns into `PARTS` equal parts, and writes each part's sum, from left to right.
     #[inline(always)]
     fn count<const PARTS: usize>(mut self, counts: &mut [u16; 8 * GROUPS]) {
         let lane = Row::lane_of_word;
@@ -159,7 +159,7 @@ impl Planes {
         if PARTS < 2 {
             self.add_lanes([(lane(0), lane(4))]);
         }
-        // All the sums of a group fit in 16 bits, or 8 if they are of single cells.
+        // The sums of one group are packed into 16 bits, or into 8 if each part is a single cell.
         let field = if PARTS == 8 { 1 } else { 16 / PARTS };
         let mut halves = [Row::DEAD; 2];
         for part in 0..PARTS {
@@ -180,7 +180,7 @@ impl Planes {
     }
 }
 
-/// Bit `i` of each group's byte comes from word `i`.
+/// Transposes a row into one byte for each group of eight cells, with bit `i` taken from word `i`.
 #[inline(always)]
 fn bytes_of_groups(row: &Row) -> [u8; GROUPS] {
     bytemuck::cast(row.in_order().map(u64::to_le))

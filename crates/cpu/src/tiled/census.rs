@@ -1,4 +1,4 @@
-//! The census of a strip of cells, in the widest instructions that the CPU has.
+//! Computes the population, bounds and digest of a strip of cells, using the CPU's widest SIMD instructions.
 
 use gigalife_core::{Census, Rect};
 
@@ -7,7 +7,7 @@ use crate::simd::{Task, Vector};
 
 pub struct StripCensus<'a> {
     pub planes: &'a [Space],
-    /// They start at multiples of 64.
+    /// The rectangles to count. Each one's left edge is at a multiple of 64.
     pub rects: &'a [Rect],
 }
 

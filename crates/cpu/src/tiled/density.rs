@@ -1,4 +1,4 @@
-//! Shares out the counting of tiles for a picture.
+//! Counts the live and changed cells in each block of a picture, with the tiles divided among threads.
 
 use gigalife_core::{Point, Rect, cells::Raster};
 
@@ -9,22 +9,22 @@ use super::{
 };
 use crate::simd::{Task, Vector};
 
-/// Fewer tiles than this are counted sooner than other threads wake.
+/// Fewer tiles than this are counted on one thread, since waking the others would take longer.
 const WORTH_SHARING: usize = 8;
 
-/// A tile in the picture.
+/// A tile that overlaps the picture.
 struct Shown<'a> {
     key: Point,
     place: Place,
-    /// Whether it lies within one block.
+    /// Whether the whole tile lies within one block of the picture.
     is_undivided: bool,
-    /// `None` if it exists only in an unfinished pass.
+    /// The tile, or `None` if an unfinished pass is only now creating it.
     tile: Option<&'a Tile>,
-    /// The rows to compare its own with, if changes are wanted and it has any.
+    /// The tile's rows in an adjacent generation, if changes are wanted and the tile has changed.
     other: Option<&'a Rows>,
 }
 
-/// Some tiles, and counts that no other thread adds to.
+/// One thread's work: some tiles, and the counts that only this thread writes.
 struct Share<'a> {
     tiles: &'a [Shown<'a>],
     live: Counts<'a>,
@@ -32,7 +32,7 @@ struct Share<'a> {
 }
 
 impl TiledEngine {
-    /// The raster's blocks are counted from the topology's origin.
+    /// Adds the cells to a raster, whose blocks must be aligned to the topology's origin.
     pub(super) fn count_blocks(&self, raster: &mut Raster) {
         debug_assert_eq!(raster.origin, self.planes[0].topology.origin());
         let tiles = self.shown_in(raster);
@@ -68,7 +68,7 @@ impl TiledEngine {
         shown
     }
 
-    /// Each row of tiles has rows of the raster to itself, and adds straight to them.
+    /// Counts blocks no taller than a tile. Each row of tiles owns its rows of the raster, so threads write directly.
     fn count_small_blocks(&self, mut tiles: Vec<Shown>, raster: &mut Raster) {
         tiles.sort_unstable_by_key(|shown| shown.key);
         let (level, width, mut next_row) = (raster.level, raster.blocks.width() as usize, raster.blocks.top);
@@ -88,7 +88,7 @@ impl TiledEngine {
         self.workers.for_each(is_worthwhile, &mut shares, |share| simd.run(share));
     }
 
-    /// A tile touches one block, or two side by side, and shares them with other tiles.
+    /// Counts blocks taller than a tile. Tiles share such blocks, so each is counted apart and the results are added.
     fn count_large_blocks(&self, tiles: &[Shown], raster: &mut Raster) {
         let (simd, level) = (self.passes.simd, raster.level);
         let counts = self.workers.map(tiles, |shown| {
@@ -116,7 +116,7 @@ impl Task for &mut Share<'_> {
         let (absent, mut changes) = (Rows::default(), Rows::default());
         for shown in self.tiles {
             match shown.tile {
-                // The tile remembers this, so still cells are not read again for every frame.
+                // The tile caches its population, so unchanged cells are not recounted for every frame.
                 Some(tile) if shown.is_undivided => {
                     let sum = &mut self.live.row_mut(shown.place.blocks, shown.place.blocks.top)[0];
                     *sum = sum.saturating_add(tile.population() as u32);
@@ -149,7 +149,7 @@ mod tests {
         TiledEngine::new(Rule::life(), topology, true, options).unwrap()
     }
 
-    /// Of the live cells of one bitmap, and of those that differ in another, a cell at a time.
+    /// Counts, one cell at a time, the live cells of `now` and the cells in which `other` differs.
     fn counted(mut raster: Raster, now: &Bitmap, other: &Bitmap) -> Raster {
         let (origin, level) = (raster.origin, raster.level);
         let block = |cell: Point| Point::new((cell.x - origin.x) >> level, (cell.y - origin.y) >> level);
@@ -166,7 +166,7 @@ mod tests {
         let plane = Topology::UNBOUNDED;
         for (topology, area) in [(torus, torus.extent()), (plane, Rect::centred(1500, 900)), (plane, far)] {
             for simd in Simd::supported() {
-                // A full tile needs every digit, and thin patches leave gaps between the rows.
+                // A full tile uses every digit of the sums, and thin patches leave gaps between stored rows.
                 let mut engine = engine(topology, simd);
                 let full = Rect::spanning(10..1000, 10..530).moved(area.left, area.top);
                 let mut write_patches = |engine: &mut TiledEngine| {
@@ -208,7 +208,7 @@ mod tests {
         let tile = |x: i64, y: i64| Rect::spanning(0..464, 0..256).moved(grid.left + 464 * x, grid.top + 256 * y);
         let start = || {
             let mut engine = engine(topology, Simd::best());
-            // The soup spreads to empty tiles. The lone cells die, in the first job and in a late one.
+            // The soup spreads into empty tiles. The lone cells die, one in the first job and one in a late job.
             let soup = tile(1, 1).union(tile(2, 2)).grown(-2);
             engine.fill(soup, Soup::new(0.4, 1).unwrap()).unwrap();
             for lone in [tile(0, 0), tile(1, 4)] {
@@ -225,7 +225,7 @@ mod tests {
         for jobs in [1, 5, 8] {
             let mut engine = start();
             while engine.advance_some(0, 1).unwrap() == 0 {}
-            // A tile that was edited has a job, and no previous rows.
+            // An edited tile gets a job, but has no previous rows.
             let block = Rect::centred(2, 2).moved(tile(3, 4).left + 99, tile(3, 4).top + 99);
             engine.write(&Bitmap::from_fn(block, |_| true)).unwrap();
             let last_done = engine.passes.begin_pass(&mut engine.planes, 1, jobs);

@@ -1,4 +1,5 @@
-//! A tile's share of a pass under a general rule. Each plane is gathered and kept as a two-state tile is.
+//! Steps one tile through a pass under a multi-state or long-range rule. Each bit plane is gathered and stored in the
+//! same way as a two-state tile.
 
 use gigalife_core::Rect;
 
@@ -30,7 +31,7 @@ impl Task for Work<'_, GatedKernel> {
         let wall_mask = (inside.width() < needed.width()).then(|| Row::mask(inside.columns()));
         kernel.see::<V>(window, height, live.clone());
         for done in 0..context.depth as usize {
-            // Each generation spoils a row at either end, and life spreads by a row.
+            // Each generation invalidates one more halo row at each end, and live cells spread by one row.
             let start = live.start.saturating_sub(1).max(done + 1).max(inside.top as usize);
             let end = (live.end + 1).min(height - done - 1).min(inside.bottom as usize);
             if live.is_empty() || start >= end {
@@ -40,7 +41,7 @@ impl Task for Work<'_, GatedKernel> {
             live = start..end;
             kernel.inner.sweep::<V>(&mut window[kernel.planes * height..][start - 1..end + 1], 0, &mut scratch.wires);
             if let Some(mask) = &wall_mask {
-                // A cell past the wall is in state 0, and stays so as long as the inner rule gives it nothing.
+                // Cells past a dead edge stay in state 0 as long as the two-state rule's output there is cleared.
                 for row in &mut window[kernel.planes * height..][start..end] {
                     *row = (V::load(row) & V::load(mask)).store();
                 }
@@ -60,13 +61,13 @@ impl Task for Work<'_, ByteKernel> {
     fn run<V: Vector>(self) {
         let Self { job, context, scratch, kernel } = self;
         let (needed, corner) = (job.needed(context), context.planes[0].corner(job.key));
-        // A long range needs more than a row's own halo, and then several windows lie side by side.
+        // A long-range rule may reach past a row's built-in halo, and then several 512-cell windows are gathered.
         let extra = ((context.reach - HALO).max(0) as usize).next_multiple_of(32);
         let (left, height) = (corner.x - extra as i64, needed.height() as usize);
-        // The last tile of a grid may be narrow.
+        // The last tile of a grid's row may be narrower than the others.
         let width = ((needed.right - left) as usize).next_multiple_of(64);
         let (window, mut live) = (&mut scratch.window, 0..0);
-        // The last window of each row runs on into the next, where it adds nothing.
+        // A row's last window spills zeros into the next row, so the buffer has padding at its end.
         let words = scratch.bytes.zeroed::<u64>((width * height + extra) / 8 + 64);
         for first in (0..width).step_by(512) {
             let left = left + first as i64;
@@ -99,7 +100,7 @@ impl Task for Work<'_, ByteKernel> {
         for (bit, space) in context.planes.iter().enumerate() {
             window.fill(Row::DEAD);
             for y in live.clone() {
-                // Past the width lies the next row, which `keep` cuts off with the rest of the halo.
+                // This reads past the row's end into the next row, but `keep` masks that off with the halo.
                 if let Some(bytes) = words[(y * width + extra) / 8..].first_chunk()
                     && bytes.iter().fold(0, |all, eight| all | eight) != 0
                 {

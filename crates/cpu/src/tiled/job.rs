@@ -1,4 +1,4 @@
-//! One tile's share of a pass: gather its rows with their halo, step them in cache, and keep the middle.
+//! A job steps one tile through a pass: it gathers the tile and its halo, steps them in cache, and keeps the middle.
 
 use std::{cell::RefCell, ops::Range};
 
@@ -17,36 +17,36 @@ use crate::{
 
 pub struct Job {
     pub key: Point,
-    /// The rows of the tile that can change.
+    /// The rows of the tile that can change in this pass.
     pub span: Range<i64>,
-    /// Spare memory before, and all of the tile's rows afterwards if any changed.
+    /// Before the job runs this is spare memory. Afterwards it holds the tile's new rows, if any cell changed.
     pub rows: Rows,
-    /// Until the job is run, `rows` are what the tile held before the last pass.
+    /// Whether `rows` holds the tile's cells from before the last pass. This applies only until the job runs.
     pub has_previous: bool,
-    /// The bounds of the cells that changed.
+    /// The bounding box of the cells that this job changed.
     pub changed: Option<Rect>,
-    /// The same for each further bit of the states.
+    /// The jobs for the tile's higher bit planes, under a rule with more than two states.
     pub higher: Vec<Job>,
 }
 
-/// What all the jobs of a pass share.
+/// The inputs that all the jobs of a pass share.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
-    /// One for each bit of the states.
+    /// The tiles of the universe, with one bit plane for each bit of the states.
     pub planes: &'a [Space],
-    /// The same for the rows around a slab, if these jobs can see any.
+    /// The bit planes of the halo rows from other MPI ranks. This is empty if the jobs cannot reach any.
     pub halos: &'a [Space],
     pub kernel: &'a Kernel,
     pub simd: Simd,
     pub generation: u64,
     pub depth: i64,
-    /// How far a change can spread in the pass.
+    /// How many cells a change can spread during the pass.
     pub reach: i64,
     pub skips: bool,
 }
 
 impl Context<'_> {
-    /// The part of a rectangle that does not lie past a dead edge.
+    /// Clips a rectangle to the grid if the grid has dead edges.
     #[inline(always)]
     pub fn within_walls(&self, rect: Rect) -> Rect {
         let topology = self.planes[0].topology;
@@ -83,17 +83,17 @@ impl Job {
         if bit == 0 { self } else { &mut self.higher[bit - 1] }
     }
 
-    /// The cells that can affect the result.
+    /// The rectangle of cells that can affect this job's result.
     #[inline(always)]
     pub fn needed(&self, context: Context) -> Rect {
         let (top, owned) = (context.planes[0].corner(self.key).y, context.planes[0].cells_of(self.key));
         Rect::spanning(owned.columns(), top + self.span.start..top + self.span.end).grown(context.reach)
     }
 
-    /// Takes the result from a window whose first row is `top`, and whose rows outside `live` are dead or spoilt.
+    /// Stores the job's result from a stepped window that starts at row `top`. Rows outside `live` are dead or invalid.
     #[inline(always)]
     pub fn keep<V: Vector>(&mut self, space: &Space, window: &mut [Row], top: i64, live: Range<usize>) {
-        // Only rows that were alive, or are now, can have changed.
+        // Only rows that held live cells before the pass, or hold some now, can have changed.
         let (corner, owned) = (space.corner(self.key), space.cells_of(self.key));
         let (old, shift) = (space.rows(self.key), top - corner.y);
         let alive = self.span.start.max(live.start as i64 + shift)..self.span.end.min(live.end as i64 + shift);
@@ -105,7 +105,7 @@ impl Job {
     }
 }
 
-/// A job with one kind of kernel. `general_job.rs` has those of the general rules.
+/// A job paired with one kind of kernel. `general_job.rs` implements the multi-state and long-range kinds.
 pub struct Work<'a, K> {
     pub job: &'a mut Job,
     pub context: Context<'a>,
@@ -124,7 +124,7 @@ impl Task for Work<'_, Logic> {
         scratch.window.resize(needed.height() as usize, Row::DEAD);
         let mut window = Window { rows: &mut scratch.window, left: space.corner(job.key).x, needed, live: 0..0 };
         window.gather::<V>(context, 0);
-        // Jobs go from left to right, so the next one's only new tile is two along.
+        // Jobs run from left to right, so the only tile that the next job adds is two columns on. It is prefetched.
         let upcoming = space.tiles.get(&job.key.moved(2, 0)).map_or(&[][..], |tile| tile.rows.memory());
         window.evolve::<V>(context, kernel, &mut scratch.wires, [upcoming, job.rows.memory()]);
         job.keep::<V>(space, window.rows, needed.top, window.live);
@@ -133,11 +133,11 @@ impl Task for Work<'_, Logic> {
 
 pub struct Window<'a> {
     pub rows: &'a mut [Row],
-    /// The column of each row's first cell.
+    /// The x coordinate of each row's first cell.
     pub left: i64,
-    /// The cells that can affect the result. The first row is its top one.
+    /// The cells that can affect the result. `rows[0]` is the top row of this rectangle.
     pub needed: Rect,
-    /// The rows outside this are dead, or spoilt.
+    /// The rows that may hold live cells. The others are dead, or invalid halo.
     pub live: Range<usize>,
 }
 
@@ -177,7 +177,7 @@ impl Window<'_> {
         self.live = hull(self.live.clone(), (rows.start + shift) as usize..(rows.end + shift) as usize);
         for (y, run) in source.runs(rows) {
             let pairs = self.rows[(y + shift) as usize..][..run.len()].iter_mut().zip(run);
-            // Only across the seam of a torus do cells change words, which is the slower way to move.
+            // Only across a torus's seam do cells move between the interleaved words, which is the slow case.
             if distance % 8 == 0 {
                 for (target, row) in pairs {
                     *target = (V::load(target) | V::load(row).shifted(distance / 8) & mask).store();
@@ -190,7 +190,7 @@ impl Window<'_> {
         }
     }
 
-    /// On a twisted grid a pass is one generation deep, so only the window's own border can be off the grid.
+    /// Adds the cells seen across a twisted edge. Such passes are one generation deep, so one ring of cells is enough.
     fn add_rim(&mut self, space: &Space) {
         let (needed, grid) = (self.needed, space.topology.extent());
         self.live = 0..self.rows.len();
@@ -215,7 +215,7 @@ impl Window<'_> {
                     live.end -= 1;
                 }
             }
-            // Each generation spoils a row at either end, and life spreads by a row.
+            // Each generation invalidates one more halo row at each end, and live cells spread by one row.
             let start = live.start.saturating_sub(1).max(done + 1).max(inside.top as usize);
             let end = (live.end + 1).min(self.rows.len() - done - 1).min(inside.bottom as usize);
             if live.is_empty() || start >= end {
@@ -223,7 +223,7 @@ impl Window<'_> {
                 break;
             }
             live = start..end;
-            // A little each generation, which hides the memory's latency on a grid that is out of cache.
+            // Prefetching a few rows in each generation hides memory latency on a grid that does not fit the cache.
             const AHEAD: usize = (TILE_HEIGHT as usize).div_ceil(HALO as usize);
             for rows in needed_soon {
                 rows.iter().skip(done * AHEAD).take(AHEAD).for_each(gigalife_core::memory::prefetch);
@@ -239,14 +239,14 @@ impl Window<'_> {
     }
 }
 
-/// Compares the stepped rows with the tile's, and puts the new tile in the job if they differ.
+/// Compares the stepped rows with the old ones. If any differ, stores the new tile and the changed box in the job.
 #[inline(always)]
 fn keep<V: Vector>(job: &mut Job, old: &Rows, stepped: &mut [Row], owned: Row, corner: Point) {
     let (top, owned) = (job.span.start, V::load(&owned));
     let (mut columns, mut live, mut changed) = (V::splat(0), Presence::default(), Presence::default());
     let (mut runs, mut y) = (old.runs(job.span.clone()), top as usize);
     while y < job.span.end as usize {
-        // Each turn takes a gap in the old rows, and then a run of them.
+        // Each iteration handles a gap of empty old rows, and then a run of stored ones.
         let (start, run) = runs.next().unwrap_or((job.span.end, &[]));
         let rows = &mut stepped[y - top as usize..];
         let (gap, rest) = rows.split_at_mut(start as usize - y);
@@ -258,7 +258,7 @@ fn keep<V: Vector>(job: &mut Job, old: &Rows, stepped: &mut [Row], owned: Row, c
             changed[y / 64] |= bit;
             y += 1;
         }
-        // A run lies within one word of bits.
+        // A run never crosses a multiple of 64 rows, so its flags fit in one word.
         let (mut live_bits, mut changed_bits) = (0, 0);
         for (row, before) in rest[..run.len()].iter_mut().zip(run).rev() {
             let cells = V::load(row) & owned;

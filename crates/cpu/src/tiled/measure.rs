@@ -1,4 +1,4 @@
-//! Births, deaths and bounds, from only the tiles that bear on them.
+//! Measures births, deaths and bounds, reading only the tiles that can affect them.
 
 use gigalife_core::{Point, Rect, Result, cells::Cells};
 
@@ -13,7 +13,7 @@ use crate::{
     simd::{Row, Task, Vector},
 };
 
-/// The births and deaths in one tile, in the widest instructions that the CPU has.
+/// Counts the births and deaths in one tile, using the CPU's widest SIMD instructions.
 struct TileChanges<'a> {
     planes: &'a [Space],
     key: Point,
@@ -41,7 +41,7 @@ impl Task for TileChanges<'_> {
     }
 }
 
-/// Only the outermost tiles are looked into.
+/// The bounding box of a plane's live cells. Only the outermost tiles need to be read.
 fn bounds_of(space: &Space) -> Option<Rect> {
     let occupied = || space.tiles.iter().filter(|(_, tile)| !tile.rows.is_empty());
     let inner = occupied().map(|(&key, _)| Rect::cell(key)).reduce(|a, b| a.union(b))?.grown(-1);

@@ -1,8 +1,12 @@
-//! The `cpu` and `sparse` engines: tiles that exist only where cells live, stepped with SIMD on all
-//! cores, and only near what the last pass changed.
+//! The `cpu` and `sparse` engines. Tiles exist only where cells live, and are stepped with SIMD on all cores, but only
+//! near the cells that the last pass changed.
 //!
-//! The two differ in their promise about memory. `cpu` checks at the start that a full grid would
-//! fit, and `sparse` stops when it has grown to a limit.
+//! A hash map holds tiles of 464×256 cells, each of which stores only its non-empty rows. A pass advances a tile by up
+//! to 24 generations within the L1 cache, or by one generation on a twisted grid. Under a rule with more states, each
+//! bit of the states is a plane of such tiles.
+//!
+//! The two engines differ only in how they bound memory. `cpu` checks at the start that a full grid would fit, and
+//! `sparse` stops when it has grown to a limit.
 
 mod block_counts;
 mod census;
@@ -40,14 +44,14 @@ use super::{
 pub struct Options {
     pub threads: Option<usize>,
     pub memory_limit: Option<u64>,
-    /// In place of the widest that the CPU has.
+    /// The instruction set to use instead of the widest that the CPU has.
     pub simd: Option<Simd>,
-    /// The rows to hold, if other processes hold the rest.
+    /// The rows that this engine holds, if other MPI ranks hold the rest of the grid.
     pub slab: Option<Rect>,
 }
 
 pub struct TiledEngine {
-    /// One for each bit of the states, the lowest first.
+    /// One plane of tiles for each bit of the states, lowest bit first.
     planes: Vec<Space>,
     passes: Passes,
     workers: Workers,
@@ -78,7 +82,7 @@ impl TiledEngine {
         })
     }
 
-    /// Replaces a rectangle, tile by tile, with the cells that `source` gives for each tile's part.
+    /// Overwrites a rectangle of one bit plane, tile by tile. `source` gives the new cells for each tile's part.
     fn overwrite<'a>(
         &mut self,
         bit: usize,
@@ -90,7 +94,7 @@ impl TiledEngine {
             let written = self.workers.map(&keys.cells().collect::<Vec<Point>>(), |&key| {
                 let part = space.cells_of(key).intersection(rect)?;
                 let rows = space.overwritten(key, &source(part));
-                // A tile that is written whole is almost sure to change.
+                // A fully overwritten tile will almost surely change, so the memory for its next rows is made now.
                 let previous = (part == space.cells_of(key) && !rows.is_empty()).then(|| rows.spare());
                 Some((key, part, Tile::new(rows, previous)))
             });
@@ -105,7 +109,7 @@ impl TiledEngine {
         Ok(())
     }
 
-    /// `is_known` says which tiles remember their term. Threads are woken only for many that do not.
+    /// Sums a value that each tile caches. If `is_known` finds many tiles without it, they compute it in parallel.
     fn sum_over_tiles(
         &self,
         space: &Space,
@@ -121,7 +125,7 @@ impl TiledEngine {
     }
 }
 
-/// A part is a tile's planes, one after the other.
+/// The engine's snapshot format: each part holds one tile's bit planes, one after the other.
 const LAYOUT: Layout = Layout {
     name: "tiles",
     decode: |topology, key, words| {

@@ -1,6 +1,7 @@
-//! Decides which rows of which tiles a pass steps, shares them out, and commits the result.
+//! Plans which rows of which tiles a pass steps, divides them among threads, and commits the result.
 //!
-//! If a pass changed nothing within its depth of a cell, the same pass again leaves that cell as it is.
+//! Skipping rests on one fact: if a pass changed nothing within its reach of a cell, an identical pass leaves that cell
+//! unchanged too.
 
 use std::{
     ops::Range,
@@ -28,19 +29,19 @@ use crate::{
     simd::{HALO, Row, Simd},
 };
 
-/// A call starts no new pass after this long.
+/// A call to `advance_some` starts no new pass after running for this long.
 const CALL: Duration = Duration::from_millis(20);
 
-/// Rows times generations below which waking other threads costs more than it saves.
+/// Work of fewer rows × generations than this stays on one thread, since waking the others would cost more.
 const WORTH_SHARING: u64 = 60_000;
 
-/// How many times as long a row takes with a byte for each cell.
+/// A kernel that stores a byte per cell takes about this many times as long per row as a bit-sliced one.
 const BYTE_WEIGHT: u64 = 40;
 
-/// The most that one job adds to the memory in use.
+/// The size of a full tile, which is the most memory that one job can add.
 const FULL_TILE_BYTES: u64 = TILE_HEIGHT as u64 * size_of::<Row>() as u64;
 
-/// Close to the memory limit, still so many jobs run between two looks at it.
+/// At least this many jobs run between two checks of the memory limit, even when the limit is near.
 const FEWEST_JOBS: u64 = 32;
 
 pub fn bytes_of_planes(planes: &[Space]) -> usize {
@@ -51,7 +52,7 @@ fn bytes_of(jobs: &[Job]) -> usize {
     jobs.iter().flat_map(Job::planes).map(|job| size_of::<Job>() + job.rows.bytes()).sum()
 }
 
-/// Adds the cells of a rectangle, as far as they are `own`, to the rows that each tile has to step.
+/// Marks the rows that `rect` covers in each tile as needing a step. Rows outside `own` are left out.
 fn wake(spans: &mut FxHashMap<Point, Range<i64>>, space: &Space, own: Rect, rect: Rect) {
     let mut list = |rect: Rect| {
         for down in space.down.pieces(rect.rows()) {
@@ -68,12 +69,12 @@ fn wake(spans: &mut FxHashMap<Point, Range<i64>>, space: &Space, own: Rect, rect
     };
     list(rect);
     if space.topology.edges() == Edges::Twisted {
-        // Being neighbours is mutual across any edge, so the cells that see these are those that these see.
+        // Adjacency is symmetric across any edge, so waking the cells that `rect` sees wakes all that see it.
         rim::seen_within(space.topology, rect).into_iter().for_each(list);
     }
 }
 
-/// What decides a pass's effect, besides the cells.
+/// The parameters that decide a pass's effect. Settled tiles are skipped only while these stay the same.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Pass {
     depth: u64,
@@ -86,16 +87,16 @@ pub struct Passes {
     alternates: bool,
     skips: bool,
     pub simd: Simd,
-    /// Where the cells differ from what they were before the `last` pass.
+    /// The rectangles in which cells have changed since the last pass began, by stepping or by edits.
     changed: Vec<Rect>,
     last: Option<Pass>,
-    /// The pass that `jobs` are for, and how many of them are done.
+    /// The pass in progress, and how many of its jobs are done.
     unfinished: Option<(Pass, usize)>,
     jobs: Vec<Job>,
-    /// The memory that they hold.
+    /// The memory that the current jobs hold.
     job_bytes: usize,
     spans: FxHashMap<Point, Range<i64>>,
-    /// In jobs.
+    /// The measured number of jobs that fit in one slice of time.
     pace: Pace,
     was_shared: bool,
     pub tiles_stepped: u64,
@@ -127,12 +128,12 @@ impl Passes {
         self.was_shared
     }
 
-    /// Unless the grid is twisted.
+    /// The most generations in one pass. A twisted grid ignores this, and takes one.
     pub fn deepest(&self) -> u64 {
         (HALO / self.range).max(1) as u64
     }
 
-    /// With no slab it reaches past the plane, so that a pattern which steps off that is noticed.
+    /// The cells that this engine steps. Without MPI they extend past the plane, to detect a pattern that leaves it.
     pub fn own_rows(&self) -> Rect {
         self.slab.as_ref().map_or(Rect::PLANE.grown(1 << 20), |slab| slab.rows)
     }
@@ -145,8 +146,8 @@ impl Passes {
         self.defers_edges() && self.unfinished.is_some_and(|(_, done)| done == self.jobs.len())
     }
 
-    /// For pictures of what changes. An unfinished pass has taken a tile's previous rows, and holds either
-    /// those or its next ones. `None` if they are the same as its own.
+    /// A tile's rows in an adjacent generation, for drawing changes during an unfinished pass: its previous rows until
+    /// its job has run, and its next rows afterwards. Returns `None` if they equal the current rows.
     pub fn other_rows(&self, key: Point, bit: usize) -> Option<&Rows> {
         self.unfinished?;
         self.other_rows_of_job(self.jobs.binary_search_by_key(&key, |job| job.key).ok()?, bit)
@@ -162,7 +163,7 @@ impl Passes {
         differs.then_some(&job.rows)
     }
 
-    /// Runs only so many jobs of a full pass, and returns the key of the last.
+    /// Runs just the first `jobs` jobs of a pass, and returns the last one's tile.
     #[cfg(test)]
     pub fn begin_pass(&mut self, planes: &mut [Space], generation: u64, jobs: usize) -> Point {
         self.pace = Pace::starting_at(jobs as u64);
@@ -193,7 +194,7 @@ impl Passes {
         while done < limit && started.elapsed() < CALL && !self.awaits_halos() {
             match self.work(planes, workers, generation + done, limit - done, memory_limit) {
                 Ok(generations) => done += generations,
-                // The next call meets the same error, once these generations have been counted.
+                // Report the generations that were completed. The next call will meet the same error.
                 Err(_) if done > 0 => break,
                 Err(error) => return Err(error),
             }
@@ -224,10 +225,10 @@ impl Passes {
             return Ok(0);
         }
         if self.jobs.is_empty() {
-            // Nothing stirs, however often this pass is repeated.
+            // No tile can change, so any number of such passes can be skipped at once.
             return Ok(limit - limit % pass.depth);
         }
-        // A pass can multiply the memory of a scattered pattern, so the limit also holds within one.
+        // One pass can multiply a scattered pattern's memory, so the limit is checked within a pass too.
         let used = bytes_of_planes(planes) + self.job_bytes;
         if let Err(error) = check_memory(used, memory_limit) {
             self.jobs = Vec::new();
@@ -253,7 +254,7 @@ impl Passes {
         workers.for_each(self.was_shared, jobs, |job| job.run(context));
         self.job_bytes += bytes_of(jobs);
         self.tiles_stepped += jobs.len() as u64;
-        // A shallow pass counts for less, so that a deep one after it is not too long.
+        // Shallow jobs are recorded as fractions of a job, so that a deep pass after them does not overrun its time.
         self.pace
             .record(jobs.len() as u64 * (context.reach.min(HALO) as u64 + 4) / (HALO as u64 + 4), started.elapsed());
         if end < self.jobs.len() || self.defers_edges() {
@@ -278,7 +279,7 @@ impl Passes {
         self.add_jobs(planes, reach);
     }
 
-    /// Goes on with a slab's pass, given where its halos have changed.
+    /// Plans the edge tiles of an MPI slab's pass, once the changed parts of its halos are known.
     pub fn plan_edges(&mut self, planes: &mut [Space], changed: &[Rect]) {
         let Some(((pass, _), slab)) = self.unfinished.zip(self.slab.as_mut()) else { return };
         let reach = pass.depth as i64 * self.range;
@@ -287,7 +288,7 @@ impl Passes {
         self.add_jobs(planes, reach);
     }
 
-    /// Makes a job of each span, but for those that are deferred.
+    /// Makes a job for each woken tile, except for a slab's edge tiles while they wait for halos.
     fn add_jobs(&mut self, planes: &mut [Space], reach: i64) {
         let (first, deferring) = (self.jobs.len(), self.slab.as_ref().filter(|slab| slab.defers_edges));
         for (key, span) in self.spans.extract_if(|&key, _| !deferring.is_some_and(|slab| slab.is_at_edge(key, reach))) {
@@ -299,10 +300,10 @@ impl Passes {
             });
             self.jobs.extend(jobs.next().map(|first| Job { higher: jobs.collect(), ..first }));
         }
-        // Neighbours share halos, which are then still in cache.
+        // Sorting runs neighbouring tiles one after another, while the rows that they share are still in cache.
         self.jobs[first..].sort_unstable_by_key(|job| job.key);
         self.job_bytes = bytes_of(&self.jobs);
-        // Draining takes as long as the map is large, however little is in it.
+        // Draining a hash map takes time in proportion to its capacity, so the map is kept small.
         self.spans.shrink_to(4 * self.jobs.len());
     }
 

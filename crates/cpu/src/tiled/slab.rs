@@ -1,6 +1,7 @@
-//! Some rows of a grid. Tiles lie where they would in the whole of it, and the halos are tiles apart from the slab's.
+//! Lets the engine hold one MPI rank's rows of a grid. Tiles keep the positions that they have in the whole grid, and
+//! the halo rows from other ranks are stored in separate tiles.
 //!
-//! A pass leaves the tiles along the edges for last, since only those see the halos.
+//! A pass steps the tiles along the slab's edges last, since only they depend on the halos.
 
 use gigalife_core::{Point, Rect, cells::Bitmap};
 
@@ -8,11 +9,11 @@ use super::{TiledEngine, space::Space, tile::Tile};
 use crate::Slab;
 
 pub struct Surroundings {
-    /// The slab's own cells.
+    /// The rectangle of cells that this rank owns.
     pub rows: Rect,
-    /// One for each bit of the states.
+    /// The halo rows from other ranks, with one plane for each bit of the states.
     pub halos: Vec<Space>,
-    /// Whether the pass under way has yet to plan the tiles along the edges.
+    /// Whether the current pass is still waiting for halos before it plans the tiles along the edges.
     pub defers_edges: bool,
 }
 
@@ -23,7 +24,8 @@ impl Surroundings {
         tile.top < self.rows.top + reach || tile.bottom > self.rows.bottom - reach
     }
 
-    /// Returns where the cells lie on the grid, unless they are the slab's own, seen around a small torus.
+    /// Stores a received halo piece, and returns its place on the grid. Returns `None` if the piece is this slab's own
+    /// rows, seen around a small torus.
     fn store(&mut self, bitmap: &Bitmap) -> Option<Rect> {
         let seen_at = bitmap.rect().corner();
         let shift = self.halos[0].topology.resolve(seen_at)?.y - seen_at.y;

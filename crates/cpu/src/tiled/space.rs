@@ -1,4 +1,4 @@
-//! The tiles that exist, and where each lies.
+//! One bit plane of the universe: a hash map of the tiles that exist, and the geometry that places them.
 
 use std::ops::Range;
 
@@ -8,13 +8,13 @@ use rustc_hash::FxHashMap;
 use super::tile::{Rows, TILE_HEIGHT, Tile};
 use crate::simd::{HALO, Row, TILE_WIDTH};
 
-/// A stretch of one axis that lies within one tile.
+/// The part of a range of coordinates that falls within one tile.
 #[derive(Clone, Copy)]
 pub struct Piece {
     pub tile: i64,
-    /// Where it starts in that tile.
+    /// The start of the piece, relative to its tile.
     pub offset: i64,
-    /// Where it starts in the range that was asked for, which may lie across an edge.
+    /// The start of the piece in the caller's coordinates, which on a torus may be off the grid.
     pub start: i64,
     pub length: i64,
 }
@@ -28,13 +28,13 @@ impl Piece {
 #[derive(Clone, Copy)]
 pub struct Axis<const TILE: i64> {
     origin: i64,
-    /// The grid's side, if it has one.
+    /// The grid's length along this axis, or `None` if the axis is infinite.
     length: Option<i64>,
     wraps: bool,
 }
 
 impl<const TILE: i64> Axis<TILE> {
-    /// Cuts a range at the borders of tiles. What lies past a dead or twisted edge is left out.
+    /// Cuts a range at the borders of tiles. Coordinates past a dead or twisted edge are left out.
     #[inline(always)]
     pub fn pieces(self, mut range: Range<i64>) -> impl Iterator<Item = Piece> + Clone {
         if let Some(length) = self.length.filter(|_| !self.wraps) {
@@ -59,7 +59,7 @@ pub struct Space {
     pub topology: Topology,
     pub across: Axis<TILE_WIDTH>,
     pub down: Axis<TILE_HEIGHT>,
-    /// By column and row of tiles.
+    /// The tiles, keyed by their column and row among tiles.
     pub tiles: FxHashMap<Point, Tile>,
     bytes: usize,
 }
@@ -73,23 +73,23 @@ impl Space {
         Self { topology, across, down, tiles: FxHashMap::default(), bytes: 0 }
     }
 
-    /// The memory that the tiles hold.
+    /// The memory that the tiles occupy.
     pub fn bytes(&self) -> usize {
         self.bytes
     }
 
-    /// The tiles that a rectangle touches.
+    /// The keys of the tiles that a rectangle touches, as a rectangle in tile coordinates.
     pub fn keys(&self, rect: Rect) -> Rect {
         rect.blocks(self.topology.origin(), TILE_WIDTH, TILE_HEIGHT)
     }
 
-    /// The position of the first cell of a tile's first row, which is in its halo.
+    /// The position of a tile's top left stored cell, which lies in its left halo.
     #[inline(always)]
     pub fn corner(&self, key: Point) -> Point {
         self.topology.origin().moved(key.x * TILE_WIDTH - HALO, key.y * TILE_HEIGHT)
     }
 
-    /// The cells that a tile owns.
+    /// The rectangle of cells that a tile owns, without its halo.
     #[inline(always)]
     pub fn cells_of(&self, key: Point) -> Rect {
         let corner = self.corner(key);
@@ -106,7 +106,7 @@ impl Space {
         self.tiles.iter().filter_map(|(&key, tile)| self.live_bounds(key, &tile.rows))
     }
 
-    /// The tiles that exist and touch a rectangle, however large.
+    /// The existing tiles that touch a rectangle. A huge rectangle costs no more than a scan of all the tiles.
     pub fn tiles_in(&self, rect: Rect) -> Vec<(Point, &Tile)> {
         let keys = self.keys(rect);
         if keys.area() < self.tiles.len() as u128 {
@@ -116,7 +116,7 @@ impl Space {
         }
     }
 
-    /// Changes a tile, which is made or freed as needed.
+    /// Applies `change` to a tile, creating the tile if it is missing and removing it if it ends up empty.
     pub fn update<T>(&mut self, key: Point, change: impl FnOnce(&mut Tile) -> T) -> T {
         use std::collections::hash_map::Entry;
         let mut entry = match self.tiles.entry(key) {
@@ -145,7 +145,7 @@ impl Space {
         self.tiles.get(&key).is_some_and(|tile| tile.rows.within(y..y + 1).any(|(_, row)| row.get(x)))
     }
 
-    /// It is inlined, to use its caller's instruction set.
+    /// Copies a rectangle into a bitmap. The function is inlined so that it uses its caller's instruction set.
     #[inline(always)]
     pub fn read(&self, rect: Rect) -> Bitmap {
         let mut bitmap = Bitmap::new(rect);
@@ -155,7 +155,7 @@ impl Space {
         bitmap
     }
 
-    /// Adds the rows of a tile to a bitmap.
+    /// Draws a tile's live cells onto a bitmap.
     #[inline(always)]
     pub fn draw(&self, key: Point, rows: &Rows, bitmap: &mut Bitmap) {
         let (corner, rect) = (self.corner(key), bitmap.rect());
@@ -166,7 +166,7 @@ impl Space {
         }
     }
 
-    /// A tile's rows with the part that `bitmap` covers replaced.
+    /// Returns a copy of a tile's rows in which the area that `bitmap` covers is replaced.
     pub fn overwritten(&self, key: Point, bitmap: &Bitmap) -> Rows {
         let corner = self.corner(key);
         let mut rows = [Row::DEAD; TILE_HEIGHT as usize];

@@ -1,4 +1,4 @@
-//! Looks at cells whose states lie in several planes.
+//! Reads and counts cells under multi-state rules, whose states are spread over several bit planes.
 
 use gigalife_core::{
     Point, Rect,
@@ -12,10 +12,10 @@ use super::{
 };
 use crate::simd::Row;
 
-/// Tiles whose counts for a picture are held at once.
+/// A picture is counted this many tiles at a time, to bound the memory for partial counts.
 const COUNTED_AT_ONCE: usize = 64;
 
-/// It is inlined, to use its caller's instruction set.
+/// Copies a rectangle of all planes into a bitmap. It is inlined so that it uses its caller's instruction set.
 #[inline(always)]
 pub fn read(planes: &[Space], rect: Rect) -> Bitmap {
     match planes {
@@ -32,7 +32,7 @@ pub fn distinct(keys: impl Iterator<Item = Point>) -> Vec<Point> {
 }
 
 impl TiledEngine {
-    /// Of the tiles that hold a cell in any plane.
+    /// The keys of the tiles that hold a cell in any bit plane.
     pub(super) fn occupied_keys(&self) -> Vec<Point> {
         let tiles = self.planes.iter().flat_map(|space| &space.tiles);
         distinct(tiles.filter(|(_, tile)| !tile.rows.is_empty()).map(|(&key, _)| key))
@@ -58,7 +58,7 @@ impl TiledEngine {
         }
     }
 
-    /// A raster like `whole`, of only the blocks that a tile touches.
+    /// Counts one tile into a small raster of its own, which has the same settings as `whole`.
     fn count_tile(&self, key: Point, shown: Rect, whole: &Raster) -> Option<Raster> {
         let others = self.planes.iter().enumerate().map(|(bit, space)| {
             let previous = space.tiles.get(&key).and_then(|tile| tile.previous.as_ref());

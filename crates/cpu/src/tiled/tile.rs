@@ -1,4 +1,4 @@
-//! A tile's cells, of which only the rows that hold any are stored.
+//! A tile of cells, which stores only its non-empty rows.
 
 use std::{ops::Range, sync::OnceLock};
 
@@ -9,13 +9,13 @@ use gigalife_core::{
 
 use crate::simd::{Row, Vector};
 
-/// With its halo, a tile fills 19 KiB: it stays in the first-level cache for a whole pass.
+/// At this height a tile and its halo fill 19 KiB, so they stay in the L1 cache for a whole pass.
 pub const TILE_HEIGHT: i64 = 256;
 
-/// A bit for each row of a tile.
+/// A bit set with one bit for each row of a tile.
 pub type Presence = [u64; TILE_HEIGHT as usize / 64];
 
-/// From the first row that is set within a range to just past the last.
+/// The range from the first row that is set within `range` to just past the last.
 #[inline(always)]
 pub fn span_of(rows: &Presence, range: Range<i64>) -> Option<Range<i64>> {
     let (mut start, mut end) = (i64::MAX, 0);
@@ -30,7 +30,7 @@ pub fn span_of(rows: &Presence, range: Range<i64>) -> Option<Range<i64>> {
 
 #[derive(Default)]
 pub struct Rows {
-    /// The rows that are stored.
+    /// Which rows are stored. All other rows are empty.
     present: Presence,
     stored: Vec<Row>,
 }
@@ -46,12 +46,12 @@ impl Rows {
         self.stored.capacity() * size_of::<Row>()
     }
 
-    /// For prefetching.
+    /// The stored rows, exposed for prefetching.
     pub fn memory(&self) -> &[Row] {
         &self.stored
     }
 
-    /// A copy, which gives the first pass memory to write to that is mapped already.
+    /// Copies the rows, so that the first pass has memory to write to whose pages are already mapped.
     pub fn spare(&self) -> Self {
         let mut spare = Self::default();
         spare.reset(self.stored.len());
@@ -70,7 +70,7 @@ impl Rows {
         &self.stored[self.count_above(range.start)..self.count_above(range.end)]
     }
 
-    /// The stored rows within a range, from the top, in runs that have no gap.
+    /// Iterates over the stored rows within a range, from the top, in runs of consecutive rows.
     #[inline(always)]
     pub fn runs(&self, range: Range<i64>) -> Runs<'_> {
         Runs { present: &self.present, next: range.start as usize, rows: self.stored_within(range) }
@@ -95,14 +95,14 @@ impl Rows {
         }
     }
 
-    /// Adds a row that is not dead, below all the others.
+    /// Appends a non-empty row, which must lie below all the stored ones.
     #[inline(always)]
     pub fn push(&mut self, y: i64, row: Row) {
         self.present[y as usize / 64] |= 1 << (y % 64);
         self.stored.push(row);
     }
 
-    /// Becomes `old` with the rows from `top` on replaced by `new`, of which those in `live` are not dead.
+    /// Sets `self` to `old` with the rows from `top` on replaced by `new`. `live` says which new rows are non-empty.
     #[inline(always)]
     pub fn splice(&mut self, old: &Self, top: i64, new: &[Row], live: &Presence) {
         let bottom = top + new.len() as i64;
@@ -114,14 +114,14 @@ impl Rows {
             self.present[index] = old.present[index] & !replaced | live[index];
         }
         self.stored.extend_from_slice(above);
-        // Only the runs' places matter here, so any rows of the right number will do.
+        // Only the positions of the runs are used, so the iterator can be given any slice of the right length.
         for (y, run) in (Runs { present: live, next: top as usize, rows: &new[..count] }) {
             self.stored.extend_from_slice(&new[(y - top) as usize..][..run.len()]);
         }
         self.stored.extend_from_slice(below);
     }
 
-    /// Becomes the cells that differ between two tiles, within a range of rows. It keeps its memory.
+    /// Sets `self` to the cells that differ between two tiles within a range of rows, reusing its memory.
     #[inline(always)]
     pub fn set_to_difference<V: Vector>(&mut self, a: &Self, b: &Self, range: Range<i64>) {
         let (mut a_rows, mut b_rows) = (a.stored_within(range.clone()).iter(), b.stored_within(range.clone()).iter());
@@ -143,14 +143,14 @@ impl Rows {
         }
     }
 
-    /// Adds which rows are stored, and then those.
+    /// Serialises the tile: first the bit set of stored rows, and then the rows themselves.
     pub fn add_words(&self, words: &mut Vec<u64>) {
         words.reserve_exact(self.present.len() + 8 * self.stored.len());
         words.extend(self.present);
         words.extend_from_slice(bytemuck::cast_slice(&self.stored));
     }
 
-    /// All that were added to these words.
+    /// Deserialises a sequence of tiles that `add_words` wrote.
     pub fn all_from_words(mut words: &[u64]) -> impl Iterator<Item = Self> {
         std::iter::from_fn(move || {
             let (present, rest) = words.split_first_chunk()?;
@@ -164,14 +164,14 @@ impl Rows {
         })
     }
 
-    /// Relative to the first cell of the first row, halo included.
+    /// The bounding box of the live cells, relative to the tile's top left corner with the halo included.
     pub fn bounds(&self) -> Option<Rect> {
         let columns = self.stored.iter().fold(Row::DEAD, |all, row| all.zip(row, |a, b| a | b)).live_span()?;
         Some(Rect::spanning(columns, self.span_within(0..TILE_HEIGHT)?))
     }
 }
 
-/// Gives each run with the number of its first row.
+/// An iterator over runs of consecutive stored rows, each with the index of its first row.
 pub struct Runs<'a> {
     present: &'a Presence,
     next: usize,
@@ -201,9 +201,9 @@ impl<'a> Iterator for Runs<'a> {
 #[derive(Default)]
 pub struct Tile {
     pub rows: Rows,
-    /// The rows before the last pass, if it changed them. Their memory serves the next pass.
+    /// The tile's rows before the last pass, if that pass changed them. The next pass reuses their memory.
     pub previous: Option<Rows>,
-    /// Of `rows`, once asked for.
+    /// The population and hash of the tile are cached on first use.
     population: OnceLock<u64>,
     hash: OnceLock<u64>,
 }
@@ -214,11 +214,11 @@ impl Tile {
     }
 
     pub fn bytes(&self) -> usize {
-        // The map keeps up to half of its slots free.
+        // A tile counts twice, since the hash map keeps up to half of its slots free.
         2 * size_of::<Self>() + self.rows.bytes() + self.previous.as_ref().map_or(0, Rows::bytes)
     }
 
-    /// It is inlined, and uses no closure, so as to count with its caller's instruction set.
+    /// The tile's cached population. The count is inlined and outside any closure, to use the caller's instruction set.
     #[inline(always)]
     pub fn population(&self) -> u64 {
         if let Some(&known) = self.population.get() {
@@ -239,15 +239,15 @@ impl Tile {
         self.hash.get().is_some()
     }
 
-    /// Of the cells and the tile's own key.
+    /// A cached hash of the tile's cells and position.
     pub fn hash(&self, key: gigalife_core::Point) -> u64 {
-        // Both halves of the product are kept, so that every bit reaches every other.
+        // Both halves of the 128-bit product are kept, so that every input bit affects every output bit.
         let fold = |a: u64, b: u64| {
             let product = u128::from(a ^ 0x9e37_79b9_7f4a_7c15) * u128::from(b ^ 0xd1b5_4a32_d192_ed03);
             product as u64 ^ (product >> 64) as u64
         };
         *self.hash.get_or_init(|| {
-            // Four independent chains keep the multiplier busy.
+            // Four independent hash chains keep the CPU's multiplier busy.
             let mut chains = self.rows.present.map(|word| fold(word, 0));
             for row in &self.rows.stored {
                 for (chain, pair) in chains.iter_mut().zip(row.0.as_chunks::<2>().0) {

@@ -6,13 +6,13 @@ use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 
 pub struct Workers {
     count: usize,
-    /// With the process that started the threads, since a fork takes none along. Where there are none, as also if the
-    /// system refused them, the caller does the work.
+    /// The thread pool, and the id of the process that started it, since a forked child inherits no threads. In such a
+    /// child, or if the system refused the threads, the calling thread does the work.
     pool: OnceLock<Option<(ThreadPool, u32)>>,
 }
 
 impl Workers {
-    /// One for each core, unless given.
+    /// Prepares `count` threads, or by default one for each core.
     pub fn new(count: Option<usize>) -> Self {
         static CORES: OnceLock<usize> = OnceLock::new();
         let cores = || *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, NonZero::get));
@@ -29,7 +29,7 @@ impl Workers {
         (*owner == std::process::id()).then_some(pool)
     }
 
-    /// Runs `work` on one of the threads, so that the others stay awake between its parallel parts.
+    /// Runs `work` inside the pool, so that the pool's threads stay awake between its parallel sections.
     pub fn host<T: Send>(&self, is_worthwhile: bool, work: impl FnOnce() -> T + Send) -> T {
         match self.pool(is_worthwhile) {
             Some(pool) => pool.install(work),

@@ -1,12 +1,12 @@
-//! The integers that hold counts. The narrowest that fits a neighbourhood has the most to a vector.
+//! The integer types for neighbour counts. The narrowest type that fits is used, to get the most lanes in a vector.
 
 use std::ops::BitOr;
 
-/// Sums may wrap around, since only their differences are used.
+/// An integer that holds a neighbour count. Running sums may wrap around, since only their differences are used.
 pub trait Count: bytemuck::Pod + Default + PartialOrd + From<u8> + BitOr<Output = Self> {
     fn plus(self, other: Self) -> Self;
     fn minus(self, other: Self) -> Self;
-    /// The count has to fit.
+    /// Converts a count, which must fit the type.
     fn of(count: u32) -> Self;
 }
 

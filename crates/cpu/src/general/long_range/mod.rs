@@ -1,4 +1,5 @@
-//! Steps cells by counts over a large neighbourhood, at a cost that does not follow its area.
+//! Steps Larger than Life and HROT rules, at a cost that does not grow with the neighbourhood's area. Each cell is a
+//! byte, and a pass is 24 ÷ range generations deep.
 
 mod count;
 mod runs;
@@ -12,18 +13,18 @@ use runs::Runs;
 
 use super::{Aligned, Bytes};
 
-/// The rows that are counted at a time. As one long row they make long loops, and still fit in the cache.
+/// This many rows are counted at a time, as one long row. That makes long loops, and still fits in the cache.
 const CHUNK_ROWS: usize = 8;
 
-/// The cells that go through the rule together, in registers.
+/// The rule is applied to this many cells at once, in registers.
 const BLOCK: usize = 64;
 
 pub struct LongRangeKernel {
     range: usize,
-    /// Even generations use the first, and odd ones the second.
+    /// The birth and survival counts for even generations, and for odd ones.
     fates: [Fates; 2],
     last_state: u8,
-    /// For any shape but the square.
+    /// The method of counting for any neighbourhood but a square, which has its own faster code.
     runs: Option<Runs>,
 }
 
@@ -31,25 +32,25 @@ pub struct LongRangeKernel {
 pub struct Scratch {
     square: square::Scratch,
     runs: runs::Scratch,
-    /// Both leave their terms here. With one source, the compiler keeps a block's counts in registers.
+    /// The partial sums from either method of counting. With a single buffer the compiler keeps counts in registers.
     terms: Aligned,
 }
 
-/// Where the terms of a chunk's counts are. Those within the range of a side are nonsense.
+/// Locates the partial sums that add up to each cell's count. Counts within the range of a side are meaningless.
 struct Terms {
-    /// The first cell's first term. Each later cell's is one further.
+    /// The index of the first cell's first term. Each later cell's terms start one index further on.
     start: usize,
-    /// A count is the sum of so many in a row.
+    /// How many consecutive terms add up to one cell's count.
     in_a_count: usize,
 }
 
-/// The counts at which a cell is born, and at which it survives.
+/// The neighbour counts at which a cell is born, and those at which it survives.
 struct Fates {
     birth: Vec<Interval>,
     survival: Vec<Interval>,
 }
 
-/// The counts from `least` to `least + spread`.
+/// The neighbour counts from `least` to `least + spread`, inclusive.
 struct Interval {
     least: u32,
     spread: u32,
@@ -58,7 +59,7 @@ struct Interval {
 impl LongRangeKernel {
     pub fn new(rule: &LongRange, states: u16) -> Self {
         let range = rule.range as usize;
-        // No count is more than this, which the type of the counts can hold.
+        // Intervals are clipped to the largest possible count, so that they fit the counts' integer type.
         let most = (2 * range as u32 + 1).pow(2);
         let intervals = |intervals: &[RangeInclusive<u32>]| {
             let reached = intervals.iter().filter(|counts| *counts.start() <= most);
@@ -145,7 +146,7 @@ impl LongRangeKernel {
     }
 }
 
-/// Whether a block has no cells and no neighbours. There are fewer than two blocks of terms.
+/// Whether a block has no live cells and no live neighbours. `terms` must be shorter than two blocks.
 #[inline(always)]
 fn is_empty<T: Count>(cells: &[u8; BLOCK], terms: &[T]) -> bool {
     let (first, last, mut any) = (&terms[..BLOCK], &terms[terms.len() - BLOCK..], T::default());
@@ -160,7 +161,7 @@ fn mask(condition: bool) -> u8 {
     u8::from(condition).wrapping_neg()
 }
 
-/// A mask for each count.
+/// For each count, returns 0xff if it lies in one of the intervals, and otherwise 0.
 #[inline(always)]
 fn is_among<T: Count>(counts: &[T; BLOCK], intervals: &[Interval]) -> [u8; BLOCK] {
     let mut masks = [0; BLOCK];

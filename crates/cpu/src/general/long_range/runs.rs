@@ -1,7 +1,7 @@
-//! Counts over any shape, as runs along its rows.
+//! Counts neighbours over any shape of neighbourhood, by splitting the shape into horizontal runs.
 //!
-//! With the live cells before each one in its row, a run is the difference of two such sums. The ends of a diamond's
-//! runs lie on four straight lines, so there the sums are summed in turn along the diagonals, which leaves eight terms.
+//! Given prefix sums along each row, a run's count is the difference of two of them. The ends of a diamond's runs lie
+//! on four straight lines, so for a diamond the prefix sums are summed again along the diagonals, and eight lookups do.
 
 use std::ops::Range;
 
@@ -13,23 +13,23 @@ use gigalife_core::{
 use super::{Terms, count::Count};
 use crate::general::Aligned;
 
-/// Added to a count, less the same at another offset.
+/// One term of a count: a table's value at the offset `plus`, minus its value at the offset `minus`.
 struct Term {
     table: usize,
     plus: (i64, i64),
     minus: (i64, i64),
 }
 
-/// A table has a row of zeros above the cells' rows, and a column for the end of a row.
+/// Counts neighbours from tables of prefix sums. A table has an extra row of zeros on top, and an extra column.
 pub struct Runs {
-    /// For each table, how far its lines move right from one row to the next. `None` keeps the rows apart.
+    /// For each table, the x step per row of the diagonals that it sums along, or `None` if it sums only along rows.
     slants: Vec<Option<i64>>,
     terms: Vec<Term>,
 }
 
 #[derive(Default)]
 pub struct Scratch {
-    /// For each cell of a row, the live ones up to it among its eight, and those before it in the row.
+    /// A row's prefix sums: `within` restarts every eight cells, and `before` runs over the whole row.
     within: Aligned,
     before: Aligned,
     tables: [Aligned; 2],
@@ -50,7 +50,7 @@ impl Runs {
         }
     }
 
-    /// Fills the tables. `cells` start a range above the first row.
+    /// Fills the tables of prefix sums. `cells` starts one range above the first row to be stepped.
     #[inline(always)]
     pub fn begin<T: Count>(&self, cells: &[u8], width: usize, scratch: &mut Scratch) {
         let stride = width + 8;
@@ -62,7 +62,7 @@ impl Runs {
             for (within, &state) in within.iter_mut().zip(row) {
                 *within = u8::from(state == 1);
             }
-            // Each byte of the product is the sum of those up to it.
+            // Multiplying by 0x0101…01 turns eight bytes into their prefix sums.
             for eight in within.as_chunks_mut().0 {
                 *eight = u64::from_le_bytes(*eight).wrapping_mul(LOWEST_BITS).to_le_bytes();
             }
@@ -79,7 +79,7 @@ impl Runs {
                     row.copy_from_slice(before);
                     continue;
                 };
-                // A line that enters from the side starts with whatever is there, which no difference includes.
+                // A diagonal that enters from the side starts from a stale value, which cancels in every difference.
                 let first = usize::from(slant > 0);
                 let above = &earlier[(y * stride + first).wrapping_add_signed(-slant as isize)..];
                 for (sum, (&own, &above)) in row[first..=width].iter_mut().zip(before[first..].iter().zip(above)) {
@@ -89,7 +89,7 @@ impl Runs {
         }
     }
 
-    /// For each chunk of rows in turn.
+    /// Computes the neighbour counts for one chunk of rows.
     #[inline(always)]
     pub fn count<T: Count>(
         &self,

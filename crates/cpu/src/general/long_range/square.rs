@@ -1,29 +1,29 @@
-//! Counts over a square: a running sum down each column, and then sums along the rows.
+//! Counts neighbours over a square: a sliding sum down each column, and then sums along the rows.
 
 use std::ops::Range;
 
 use super::{BLOCK, Terms, count::Count};
 use crate::general::Aligned;
 
-/// Up to this side, a count is quickest as a sum of all its columns. Past it, as a difference of running sums.
+/// Up to this side it is fastest to add up a square's column sums. Wider squares use differences of prefix sums.
 const LONGEST_PLAIN_SIDE: usize = 15;
 
-/// So many running sums advance together, each by as many columns.
+/// Prefix sums are computed in this many SIMD lanes at once, each lane advancing by this many columns.
 const LANES: usize = 16;
 
 #[derive(Default)]
 pub struct Scratch {
-    /// 1 for each cell that was in state 1, in the rows of one square. They are kept in a ring, since the cells
+    /// A ring buffer of the square's rows, with 1 for each cell in state 1. The copy is needed because the cells
     /// themselves have been stepped by the time that they leave the square.
     seen: Aligned,
-    /// The sums of those rows.
+    /// The number of live cells in each column of the sliding square.
     columns: Aligned,
-    /// Along a chunk's rows, as one long row: the sums of four columns, and of all so far.
+    /// Sums along a chunk's rows, taken as one long row: `fours` covers four columns, and `running` all so far.
     fours: Aligned,
     running: Aligned,
 }
 
-/// Sums each column for the first row, but for its last cell. `cells` start a range above that row.
+/// Starts the column sums with all but the bottom row of the first square. `cells` starts at that square's top.
 #[inline(always)]
 pub fn begin<T: Count>(cells: &[u8], width: usize, range: usize, scratch: &mut Scratch) {
     let (seen, last_row) = scratch.seen.first::<u8>((2 * range + 1) * width).split_at_mut(2 * range * width);
@@ -37,7 +37,7 @@ pub fn begin<T: Count>(cells: &[u8], width: usize, range: usize, scratch: &mut S
     }
 }
 
-/// For each chunk of rows in turn.
+/// Computes the partial sums for one chunk of rows. Chunks must come in order from the top.
 #[inline(always)]
 pub fn count<T: Count>(
     cells: &[u8],
@@ -59,7 +59,7 @@ pub fn count<T: Count>(
     if side <= LONGEST_PLAIN_SIDE {
         return Terms { start: start - range, in_a_count: side };
     }
-    // Each lane starts at another of these, so they must add nothing.
+    // Each lane's prefix sum starts at a different one of the first terms, so those must be zero.
     terms[..LANES].fill(T::default());
     let (fours, running) = (scratch.fours.first::<T>(end + BLOCK), scratch.running.first::<T>(end));
     for (sum, &[a, b, c, d]) in fours.iter_mut().zip(terms.array_windows()) {
@@ -73,7 +73,7 @@ pub fn count<T: Count>(
     Terms { start: 0, in_a_count: 1 }
 }
 
-/// A row enters the square, and takes the place in `seen` of the one that leaves.
+/// Slides the column sums down by a row. The entering row replaces the leaving one in the ring buffer.
 #[inline(always)]
 fn move_down<T: Count>(entering: &[u8], seen: &mut [u8], columns: &mut [T], sums: &mut [T]) {
     let cells = entering.as_chunks::<BLOCK>().0.iter().zip(seen.as_chunks_mut::<BLOCK>().0);
@@ -88,7 +88,7 @@ fn move_down<T: Count>(entering: &[u8], seen: &mut [u8], columns: &mut [T], sums
     }
 }
 
-/// Each sum is of all the columns before its own, and of [`LANES`] more.
+/// Computes prefix sums: each output covers all the columns before its own, and the next [`LANES`] columns.
 #[inline(always)]
 fn sum_along<T: Count>(fours: &[T], running: &mut [T]) {
     let mut totals = [T::default(); LANES];
