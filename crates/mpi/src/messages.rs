@@ -29,7 +29,7 @@ pub enum Request {
     Of(u64, Task),
 }
 
-/// Most are the methods of [`Stepper`](gigalife_cpu::Stepper), on one slab.
+/// An operation on one rank's slab. Most mirror a method of [`Stepper`](gigalife_cpu::Stepper).
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Task {
     /// Sets up the halo exchange, with this many rows in each halo.
