@@ -2,7 +2,7 @@
 
 use clap::Args;
 use gigalife_core::{Result, memory};
-use gigalife_gpu::Adapter;
+use gigalife_gpu::{Adapter, block_on};
 use serde_json::json;
 
 use super::{Ending, console};
@@ -15,7 +15,7 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<Ending> {
-    let adapters = Adapter::all();
+    let adapters = block_on(Adapter::all());
     if let Err(reason) = Adapter::choose(adapters.clone(), None) {
         console::remark("note", reason);
     }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use gigalife_core::{Error, ErrorKind, Result};
-use gigalife_gpu::{Adapter, Gpu};
+use gigalife_gpu::{Adapter, Gpu, block_on};
 use winit::window::Window;
 
 /// Surface errors are tolerated for this long, since resizing a window can cause them for a few frames.
@@ -40,7 +40,7 @@ impl Surface {
         notes: &mut Vec<String>,
     ) -> Result<Self> {
         let mut refusals = Vec::new();
-        for adapter in Adapter::matching(Adapter::of(instance), wanted)? {
+        for adapter in Adapter::matching(block_on(Adapter::of(instance)), wanted)? {
             let name = adapter.name();
             match Self::on(instance, adapter, window) {
                 Ok(mut surface) => {
@@ -75,7 +75,7 @@ impl Surface {
             is_best_adapter: true,
             failing_since: None,
             window: Arc::clone(window),
-            gpu: Gpu::on(adapter)?,
+            gpu: block_on(Gpu::on(adapter))?,
             instance: instance.clone(),
         };
         // Configure now as a test, since some drivers claim to support a surface and then refuse it.
@@ -144,7 +144,7 @@ impl Surface {
         self.window.pre_present_notify();
         self.gpu.queue.present(frame);
         // On a software adapter, wait for the frame, so that the CPU time that it takes from the engine is measured.
-        let drawn = if self.gpu.adapter.is_software() { self.gpu.wait() } else { self.gpu.poll(wgpu::PollType::Poll) };
+        let drawn = if self.gpu.adapter.is_software() { block_on(self.gpu.wait()) } else { self.gpu.poll() };
         // A lost device neither presents nor discards its frame, and a Vulkan surface that still holds a frame panics
         // when dropped. Destroying the texture releases the frame.
         drawn.and(painted).inspect_err(|_| texture.destroy())

@@ -3,7 +3,7 @@
 pub use gigalife::__HASHLIFE_WORKLOADS as HASHLIFE_WORKLOADS;
 use gigalife_core::{Rect, Result, Rule, cells::Raster, rule::circuit::Circuit};
 pub use gigalife_cpu::simd::Simd;
-use gigalife_gpu::{Adapter, Gpu, Queue, engine::probe};
+use gigalife_gpu::{Adapter, Gpu, Queue, block_on, engine::probe};
 pub use gigalife_gpu::{
     Loss,
     engine::{Card, Fault, Gates, Shape, Vendor},
@@ -11,7 +11,7 @@ pub use gigalife_gpu::{
 use gigalife_sim::{
     Builder, Simulation, Verification,
     picture::Layers,
-    simulation::{race::Terms, tuning::Tuning, wait_for},
+    simulation::{race::Terms, tuning::Tuning},
 };
 pub use gigalife_sim::{
     picture::{Area, Camera, Colouring, Frame, Look, Observer, Pixels, Renderer, Shot, Style, Subject, Theme},
@@ -41,7 +41,7 @@ pub struct Tweaks {
 
 /// Returns the device of the best adapter, or of the best GL adapter.
 fn shared_device(on_gl: bool) -> Option<std::sync::Arc<Gpu>> {
-    Gpu::shared(on_gl.then_some("on Gl")).ok()
+    block_on(Gpu::shared(on_gl.then_some("on Gl"))).ok()
 }
 
 pub fn has_adapter(on_gl: bool) -> bool {
@@ -54,13 +54,13 @@ pub fn is_on_vulkan() -> bool {
 
 pub fn subgroup_size() -> Option<u32> {
     let queue = Queue::new(shared_device(false)?).ok()?;
-    wait_for(Some(&queue), probe(&queue)).ok()?.subgroup_size
+    block_on(probe(&queue)).ok()?.subgroup_size
 }
 
 pub fn tweaked(mut builder: Builder, tweaks: Tweaks) -> Builder {
     let Tweaks { on_gl, shape, longest_side, most_workgroups, slices_passes, has_own_device, fault, simd, .. } = tweaks;
     // A device is unusable after a fault, so it must not be shared with other tests.
-    let own_device = || Gpu::on(Adapter::choose(Adapter::all(), None).ok()?).ok();
+    let own_device = || block_on(Gpu::on(Adapter::choose(block_on(Adapter::all()), None).ok()?)).ok();
     builder.settings.device = if fault.is_some() || has_own_device { own_device() } else { shared_device(on_gl) };
     builder.settings.gpu =
         gigalife_gpu::engine::Options { slab: None, shape, longest_side, most_workgroups, slices_passes, fault };

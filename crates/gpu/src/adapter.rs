@@ -1,8 +1,8 @@
 //! Finds GPU adapters, and ranks them.
 
-use std::sync::OnceLock;
-
 use gigalife_core::{Error, ErrorKind, Result};
+
+use super::{block_on, shared::shared};
 
 #[derive(Clone)]
 pub struct Adapter {
@@ -28,32 +28,35 @@ fn with_our_settings(descriptor: wgpu::InstanceDescriptor) -> wgpu::InstanceDesc
 
 /// The names of the GPU adapters that `Builder::adapter` chooses from, the best first.
 pub fn adapters() -> Vec<String> {
-    Adapter::all().iter().map(Adapter::name).collect()
+    block_on(Adapter::all()).iter().map(Adapter::name).collect()
 }
 
 impl Adapter {
     /// Lists every adapter that can run compute shaders, best first.
-    pub fn all() -> Vec<Self> {
+    pub async fn all() -> Vec<Self> {
         if super::has_inherited_drivers() {
             return Vec::new();
         }
-        // One instance serves the whole process: drivers load slowly, and some crash if unloaded while in use.
-        static INSTANCE: OnceLock<wgpu::Instance> = OnceLock::new();
-        let instance = INSTANCE.get_or_init(|| instance(wgpu::InstanceDescriptor::new_without_display_handle()));
-        // GL adapters are listed once, since each listing puts a new lock around the same context, and two threads then
-        // panic. Other backends are listed afresh, since a cached adapter would keep a lost device alive.
-        static ON_GL: OnceLock<Vec<Adapter>> = OnceLock::new();
-        let mut adapters = Self::listed(instance, wgpu::Backends::all() - wgpu::Backends::GL);
-        adapters.extend_from_slice(ON_GL.get_or_init(|| Self::listed(instance, wgpu::Backends::GL)));
+        let load_drivers = || async {
+            let instance = instance(wgpu::InstanceDescriptor::new_without_display_handle());
+            let on_gl = Self::listed(&instance, wgpu::Backends::GL).await;
+            (instance, on_gl)
+        };
+        let (instance, on_gl) = shared().drivers.get_or_init(load_drivers).await;
+        // These are listed afresh each time, since a cached adapter would keep a lost device alive.
+        let mut adapters = Self::listed(instance, wgpu::Backends::all() - wgpu::Backends::GL).await;
+        adapters.extend_from_slice(on_gl);
         Self::ranked(adapters)
     }
 
-    pub fn of(instance: &wgpu::Instance) -> Vec<Self> {
-        Self::ranked(Self::listed(instance, wgpu::Backends::all()))
+    pub async fn of(instance: &wgpu::Instance) -> Vec<Self> {
+        Self::ranked(Self::listed(instance, wgpu::Backends::all()).await)
     }
 
-    fn listed(instance: &wgpu::Instance, backends: wgpu::Backends) -> Vec<Self> {
-        pollster::block_on(instance.enumerate_adapters(backends))
+    async fn listed(instance: &wgpu::Instance, backends: wgpu::Backends) -> Vec<Self> {
+        instance
+            .enumerate_adapters(backends)
+            .await
             .into_iter()
             .filter(|handle| handle.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS))
             .map(|handle| Self { info: handle.get_info(), handle })

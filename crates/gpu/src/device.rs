@@ -3,21 +3,33 @@
 //! After any fault the device is never trusted again. A refused allocation or a rejected shader is not a fault.
 
 use std::{
+    future::poll_fn,
     panic::{AssertUnwindSafe, catch_unwind},
+    pin::pin,
     sync::{
-        Arc, Mutex, OnceLock, PoisonError,
+        Arc, OnceLock,
         atomic::{AtomicBool, Ordering},
     },
+    task::{Context, Poll, Waker},
     time::Duration,
 };
 
 use gigalife_core::{Error, ErrorKind, Result};
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::{Adapter, flight::SUBMISSION_TIME, require_own_drivers};
+use super::{
+    Adapter,
+    flight::SUBMISSION_TIME,
+    polling::{PollingThread, Request},
+    require_own_drivers,
+    signals::{Finished, Signals},
+};
 
 /// The most compiled kernels that a device keeps for later universes.
 const CACHED_PIPELINES: usize = 64;
+
+pub(crate) const LOST: &str = "the GPU device was lost";
 
 pub struct Gpu {
     pub adapter: Adapter,
@@ -25,9 +37,8 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     /// The subgroup size that kernels really get, once probed. The inner `None` means no subgroups.
     pub subgroup_size: OnceLock<Option<u32>>,
-    /// The first fault reported. No result from the device is trusted after it.
-    fault: Arc<OnceLock<String>>,
-    loss: Arc<OnceLock<String>>,
+    pub(crate) signals: Arc<Signals>,
+    polling_thread: PollingThread,
     pipelines: Mutex<FxHashMap<String, wgpu::ComputePipeline>>,
     submitting: Mutex<()>,
     draws_frames: AtomicBool,
@@ -35,7 +46,7 @@ pub struct Gpu {
 
 impl Gpu {
     /// Opens a new device on the adapter.
-    pub fn on(adapter: Adapter) -> Result<Arc<Self>> {
+    pub async fn on(adapter: Adapter) -> Result<Arc<Self>> {
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("gigalife"),
             required_features: adapter.handle.features() & wgpu::Features::SUBGROUP,
@@ -43,24 +54,25 @@ impl Gpu {
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.handle.request_device(&descriptor))
-            .map_err(|cause| Error::new(ErrorKind::NoAdapter, format!("cannot open {}: {cause}", adapter.name())))?;
-        let (fault, loss) = (Arc::new(OnceLock::new()), Arc::new(OnceLock::new()));
-        let on_error = Arc::clone(&fault);
+        let (device, queue) =
+            adapter.handle.request_device(&descriptor).await.map_err(|cause| {
+                Error::new(ErrorKind::NoAdapter, format!("cannot open {}: {cause}", adapter.name()))
+            })?;
+        let signals = Arc::new(Signals::default());
+        let (on_error, on_loss) = (Arc::clone(&signals), Arc::clone(&signals));
         device.on_uncaptured_error(Arc::new(move |error| {
-            on_error.get_or_init(|| format!("the GPU reported an error: {error}"));
+            on_error.report_fault(&format!("the GPU reported an error: {error}"));
         }));
-        let on_loss = Arc::clone(&loss);
         device.set_device_lost_callback(move |reason, message| {
-            on_loss.get_or_init(|| format!("the GPU device was lost ({reason:?}) {message}").trim_end().to_owned());
+            on_loss.report_loss(format!("{LOST} ({reason:?}) {message}").trim_end());
         });
         Ok(Arc::new(Self {
             adapter,
             device,
             queue,
             subgroup_size: OnceLock::new(),
-            fault,
-            loss,
+            signals,
+            polling_thread: PollingThread::default(),
             pipelines: Mutex::default(),
             submitting: Mutex::default(),
             draws_frames: AtomicBool::new(false),
@@ -79,35 +91,71 @@ impl Gpu {
 
     /// Runs `work` while no other thread can submit. Configuring a surface fails if a submission overlaps it.
     pub fn alone<T>(&self, work: impl FnOnce() -> T) -> T {
-        let _turn = self.submitting.lock().unwrap_or_else(PoisonError::into_inner);
+        let _turn = self.submitting.lock();
         work()
     }
 
     pub fn check(&self) -> Result<()> {
         require_own_drivers(ErrorKind::Device)?;
-        self.loss.get().or(self.fault.get()).map_or(Ok(()), |fault| Err(self.fail(fault)))
+        self.signals.failure().map_or(Ok(()), |fault| Err(self.fail(fault)))
     }
 
     /// Records a fault that the driver did not report, and returns it as an error.
     pub fn fail(&self, fault: &str) -> Error {
-        // A lost device is announced only during a poll, later than the errors that the loss causes.
-        let _ = catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely())));
-        Error::device(self.loss.get().unwrap_or_else(|| self.fault.get_or_init(|| fault.to_owned())))
+        // A lost device may be announced only during a poll, later than the errors that the loss causes.
+        let _ = catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::Poll)));
+        self.signals.report_fault(fault);
+        Error::device(self.signals.failure().unwrap_or(fault))
     }
 
-    /// Blocks until all submitted work has finished.
-    pub fn wait(&self) -> Result<()> {
-        self.poll(wgpu::PollType::wait_indefinitely())
+    /// Runs the callbacks of finished work, without waiting for any.
+    pub fn poll(&self) -> Result<()> {
+        self.poll_as(wgpu::PollType::Poll)
     }
 
-    /// Polls the device, which runs the callbacks of finished work.
-    pub fn poll(&self, how: wgpu::PollType) -> Result<()> {
+    pub(crate) fn poll_as(&self, how: wgpu::PollType) -> Result<()> {
         // wgpu's `poll` panics if it finds the device lost.
         match catch_unwind(AssertUnwindSafe(|| self.device.poll(how))) {
             Ok(Ok(_)) => self.check(),
             Ok(Err(cause)) => Err(self.fail(&format!("waiting for the GPU failed: {cause}"))),
-            Err(_) => Err(self.fail("the GPU device was lost")),
+            Err(_) => Err(self.fail(LOST)),
         }
+    }
+
+    /// Waits until all the work submitted so far has finished.
+    pub async fn wait(self: &Arc<Self>) -> Result<()> {
+        self.check()?;
+        let finished = Arc::new(Finished::new());
+        let (on_done, signals) = (Arc::clone(&finished), Arc::clone(&self.signals));
+        self.queue.on_submitted_work_done(move || signals.finish(&on_done));
+        self.wait_for(None, &finished).await
+    }
+
+    /// Waits until the device fails, or sets `finished` from a callback. That callback must be due once `submission`
+    /// has finished, or all submissions if none is named.
+    pub(crate) async fn wait_for(
+        self: &Arc<Self>,
+        submission: Option<wgpu::SubmissionIndex>,
+        finished: &Finished,
+    ) -> Result<()> {
+        let mut has_asked_thread = false;
+        poll_fn(|context| {
+            if finished.get().is_none() {
+                self.signals.wake_at_next_callback(context.waker());
+            }
+            // These checks follow the waker's registration, so that a callback on another thread cannot be missed.
+            self.check()?;
+            if finished.get().is_some() {
+                return Poll::Ready(Ok(()));
+            }
+            if let Some(request) = Request::new(self, submission.clone()).offer_to_blocked_thread(context.waker())
+                && !std::mem::replace(&mut has_asked_thread, true)
+            {
+                self.polling_thread.send(request).map_err(|fault| self.fail(&fault))?;
+            }
+            Poll::Pending
+        })
+        .await
     }
 
     pub fn encoder(&self) -> wgpu::CommandEncoder {
@@ -119,26 +167,44 @@ impl Gpu {
         self.check()?;
         let index = self
             .alone(|| catch_unwind(AssertUnwindSafe(|| self.queue.submit([commands]))))
-            .map_err(|_| self.fail("the GPU device was lost"))?;
+            .map_err(|_| self.fail(LOST))?;
         self.check().map(|()| index)
     }
 
-    /// Runs `create`, and turns any refusal by the driver into an error. The device stays usable.
-    pub fn allocate<T>(&self, what: &str, create: impl FnOnce(&wgpu::Device) -> T) -> Result<T> {
-        // A shader that the driver's own compiler rejects is reported as an internal error.
-        let internal = self.device.push_error_scope(wgpu::ErrorFilter::Internal);
-        let invalid = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
-        let exhausted = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
-        let created = create(&self.device);
-        let [exhausted, invalid, internal] =
-            [exhausted, invalid, internal].map(|scope| pollster::block_on(scope.pop()));
+    /// Runs `create`, and turns the driver's refusal of anything that it made into an error. The device stays usable.
+    pub async fn catch_refusal<T>(&self, what: &str, create: impl FnOnce() -> Result<T>) -> Result<T> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let (created, [exhausted, invalid, internal]) = {
+            // A shader that the driver's own compiler rejects is reported as an internal error.
+            let mut scopes = [Internal, Validation, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
+            // Scopes must be popped innermost first, even by a panic in `create`.
+            scopes.reverse();
+            (create(), scopes.map(|scope| scope.pop()))
+        };
+        let (exhausted, refused) = (exhausted.await, internal.await.or(invalid.await));
         self.check()?;
-        if exhausted.is_some() {
-            return Err(Error::limit(format!("{} is out of memory for {what}", self.adapter.name())));
+        let error = match (exhausted, refused) {
+            (Some(_), _) => Error::limit(format!("{} is out of memory for {what}", self.adapter.name())),
+            (None, Some(cause)) => Error::device(format!("the GPU refused {what}: {cause}")),
+            (None, None) => return created,
+        };
+        if cfg!(target_family = "wasm") {
+            // A browser refuses a kernel only after it has gone into the cache.
+            self.pipelines.lock().clear();
         }
-        match internal.or(invalid) {
-            Some(cause) => Err(Error::device(format!("the GPU refused {what}: {cause}"))),
-            None => Ok(created),
+        Err(error)
+    }
+
+    /// Creates resources without waiting. A native driver's refusal is returned as an error. A browser answers later,
+    /// so its refusal goes to an enclosing [`catch_refusal`](Self::catch_refusal), or else becomes a fault.
+    pub fn allocate<T>(&self, what: &str, create: impl FnOnce(&wgpu::Device) -> T) -> Result<T> {
+        if cfg!(target_family = "wasm") {
+            return Ok(create(&self.device));
+        }
+        let created = pin!(self.catch_refusal(what, || Ok(create(&self.device))));
+        match created.poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(created) => created,
+            Poll::Pending => unreachable!("wgpu's native error scopes are ready when popped"),
         }
     }
 
@@ -187,8 +253,7 @@ impl Gpu {
         groups: &[Option<&wgpu::BindGroupLayout>],
     ) -> Result<wgpu::ComputePipeline> {
         // The cache is not locked during compilation, since another engine may be running on this device.
-        let cache = || self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(pipeline) = cache().get(&source) {
+        if let Some(pipeline) = self.pipelines.lock().get(&source) {
             return Ok(pipeline.clone());
         }
         let pipeline = self.allocate(label, |device| {
@@ -206,7 +271,7 @@ impl Gpu {
                 cache: None,
             })
         })?;
-        let mut pipelines = cache();
+        let mut pipelines = self.pipelines.lock();
         if pipelines.len() == CACHED_PIPELINES {
             pipelines.clear();
         }

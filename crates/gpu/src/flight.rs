@@ -7,7 +7,7 @@ use std::{
 
 use gigalife_core::Result;
 
-use super::{Readback, Receipt, queue::until};
+use super::{Readback, Receipt};
 
 /// The most submissions queued at once. When one finishes, two keep the device busy while the host records more.
 const DEPTH: usize = 3;
@@ -75,7 +75,9 @@ impl<T> Flight<T> {
 
     /// Waits for the oldest submission, if there is one, and takes all that have finished.
     pub async fn next_finished(&mut self) -> Result<Finished<T>> {
-        until(|| Ok(self.is_empty() || self.has_finished()?)).await?;
+        if let Some((oldest, _)) = self.queued.front() {
+            oldest.wait().await?;
+        }
         self.take_finished()
     }
 

@@ -6,8 +6,10 @@ mod device;
 pub mod engine;
 mod flight;
 mod fork;
+mod polling;
 mod queue;
 mod shared;
+mod signals;
 mod textures;
 pub mod wgsl;
 
@@ -16,5 +18,6 @@ pub use batch::{Batch, Program, Workgroups};
 pub use device::Gpu;
 pub use flight::{FLIGHT_TIME, Flight};
 pub use fork::{has_inherited_drivers, require_own_drivers};
+pub use polling::block_on;
 pub use queue::{Loss, Purpose, Queue, Readback, Receipt};
 pub use textures::{UINT_TEXTURE, storage_texture, texture};

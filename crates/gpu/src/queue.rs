@@ -4,15 +4,12 @@
 //! finished. The last copy of each submission writes its serial number after the result, and a readback without that
 //! sentinel is a fault.
 
-use std::{
-    collections::VecDeque,
-    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
-    time::Instant,
-};
+use std::{collections::VecDeque, sync::Arc, time::Instant};
 
 use gigalife_core::Result;
+use parking_lot::Mutex;
 
-use super::Gpu;
+use super::{Gpu, device::LOST, signals::Finished};
 
 /// The bytes between the arguments of two dispatches. No adapter needs a larger alignment for dynamic offsets.
 pub(super) const JOB_STRIDE: usize = 256;
@@ -43,13 +40,10 @@ pub enum Loss {
     Everything,
 }
 
-/// Whether a submission's readback buffer could be mapped. It is set when the submission finishes.
-type Outcome = Arc<OnceLock<bool>>;
-
 struct Unread {
     index: wgpu::SubmissionIndex,
     purpose: Purpose,
-    outcome: Outcome,
+    finished: Arc<Finished>,
     was_awaited: bool,
 }
 
@@ -62,6 +56,18 @@ struct State {
     waits: u64,
     /// A loss that a test has asked for, and the number of batches to let through before it.
     loss: Option<(Loss, u32)>,
+}
+
+impl State {
+    /// Counts a wait for a submission, and returns its index unless it has finished already.
+    fn count_wait(&mut self, finished: &Arc<Finished>) -> Option<wgpu::SubmissionIndex> {
+        let mut from_awaited = self.unread.iter_mut().skip_while(|unread| !Arc::ptr_eq(&unread.finished, finished));
+        let awaited = from_awaited.next().filter(|_| finished.get().is_none())?;
+        let is_fed = from_awaited.any(|later| later.purpose == Purpose::Steps);
+        // A wait that is dropped and begun again counts once.
+        self.waits += u64::from(!std::mem::replace(&mut awaited.was_awaited, true) && !is_fed);
+        Some(awaited.index.clone())
+    }
 }
 
 pub struct Queue {
@@ -81,41 +87,34 @@ impl Queue {
         Ok(Arc::new(Self { gpu, jobs, marks, state: Mutex::default() }))
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub fn submissions(&self) -> u64 {
-        self.state().submissions
+        self.state.lock().submissions
     }
 
     /// How often the host has waited with no further steps queued, which leaves the device idle.
     pub fn waits(&self) -> u64 {
-        self.state().waits
+        self.state.lock().waits
     }
 
-    /// Blocks until the oldest unread submission has finished. Engines never call this.
-    pub fn wait(&self) -> Result<()> {
-        let mut state = self.state();
-        let is_fed = state.unread.iter().skip(1).any(|later| later.purpose == Purpose::Steps);
-        let Some(oldest) = state.unread.front_mut().filter(|oldest| oldest.outcome.get().is_none()) else {
-            return Ok(());
-        };
-        let index = oldest.index.clone();
-        // A wait is counted once, though it repeats if another thread's poll is still running the callback.
-        let is_new_wait = !std::mem::replace(&mut oldest.was_awaited, true);
-        state.waits += u64::from(is_new_wait && !is_fed);
-        drop(state);
-        self.gpu.poll(wgpu::PollType::Wait { submission_index: Some(index), timeout: None })
+    /// Waits until the oldest unread submission has finished, if there is one.
+    pub async fn wait(&self) -> Result<()> {
+        let oldest = self.state.lock().unread.front().map(|oldest| Arc::clone(&oldest.finished));
+        let Some(oldest) = oldest else { return Ok(()) };
+        self.wait_for(&oldest).await
+    }
+
+    async fn wait_for(&self, finished: &Arc<Finished>) -> Result<()> {
+        let Some(index) = self.state.lock().count_wait(finished) else { return Ok(()) };
+        self.gpu.wait_for(Some(index), finished).await
     }
 
     /// Makes the queue drop a batch, after letting `after` batches through. Only tests call this.
     pub fn lose(&self, loss: Loss, after: u32) {
-        self.state().loss = Some((loss, after));
+        self.state.lock().loss = Some((loss, after));
     }
 
     pub(super) fn take_loss(&self) -> Option<Loss> {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         let (loss, after) = state.loss.take()?;
         state.loss = after.checked_sub(1).map(|after| (loss, after));
         (after == 0).then_some(loss)
@@ -123,14 +122,14 @@ impl Queue {
 
     /// Gives a serial number that differs from all recent ones, which a reused readback buffer may still hold.
     pub(super) fn next_serial(&self) -> u32 {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         state.submissions += 1;
         (state.submissions % u64::from(u32::MAX)) as u32 + 1
     }
 
     /// Takes the smallest spare readback buffer that is large enough, or creates one.
     pub(super) fn readback_buffer(&self, size: u64) -> Result<wgpu::Buffer> {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         state.spare.sort_by_key(wgpu::Buffer::size);
         match state.spare.iter().position(|buffer| buffer.size() >= size) {
             Some(index) => Ok(state.spare.remove(index)),
@@ -145,13 +144,17 @@ impl Queue {
         purpose: Purpose,
         expected: Expected,
     ) -> Receipt {
-        let outcome = Outcome::default();
-        let on_map = Arc::clone(&outcome);
-        expected.buffer.map_async(wgpu::MapMode::Read, ..expected.end(), move |mapped| {
-            on_map.get_or_init(|| mapped.is_ok());
+        let finished = Arc::new(Finished::new());
+        let (on_map, signals) = (Arc::clone(&finished), Arc::clone(&self.gpu.signals));
+        // If the mapping fails, opening the receipt reports that.
+        expected.buffer.map_async(wgpu::MapMode::Read, ..expected.end(), move |_| signals.finish(&on_map));
+        self.state.lock().unread.push_back(Unread {
+            index,
+            purpose,
+            finished: Arc::clone(&finished),
+            was_awaited: false,
         });
-        self.state().unread.push_back(Unread { index, purpose, outcome: Arc::clone(&outcome), was_awaited: false });
-        Receipt { queue: Arc::clone(self), outcome, expected }
+        Receipt { queue: Arc::clone(self), finished, expected }
     }
 }
 
@@ -175,7 +178,7 @@ impl Expected {
 /// A submission whose result has not been read.
 pub struct Receipt {
     queue: Arc<Queue>,
-    outcome: Outcome,
+    finished: Arc<Finished>,
     expected: Expected,
 }
 
@@ -185,10 +188,14 @@ impl Receipt {
     }
 
     pub(super) fn is_finished(&self) -> Result<bool> {
-        if self.outcome.get().is_none() {
-            self.queue.gpu.poll(wgpu::PollType::Poll)?;
+        if self.finished.get().is_none() {
+            self.queue.gpu.poll()?;
         }
-        Ok(self.outcome.get().is_some())
+        Ok(self.finished.get().is_some())
+    }
+
+    pub(super) async fn wait(&self) -> Result<()> {
+        if self.is_finished()? { Ok(()) } else { self.queue.wait_for(&self.finished).await }
     }
 
     /// Checks the sentinels of a finished submission, and returns its result.
@@ -196,7 +203,8 @@ impl Receipt {
         let (gpu, expected) = (&self.queue.gpu, &self.expected);
         gpu.check()?;
         let view = expected.buffer.get_mapped_range(..expected.end());
-        let view = view.map_err(|_| gpu.fail("the GPU did not hand over a buffer"))?;
+        // A valid buffer fails to map only if its device is gone.
+        let view = view.map_err(|_| gpu.fail(LOST))?;
         if view[expected.size as usize..] != *bytemuck::cast_slice::<u32, u8>(&expected.sentinels) {
             return Err(gpu.fail("the GPU driver dropped a submission without reporting it"));
         }
@@ -206,27 +214,15 @@ impl Receipt {
 
     /// Waits for the submission to finish, and returns its result.
     pub async fn read(self) -> Result<Readback> {
-        until(|| self.is_finished()).await?;
+        self.wait().await?;
         self.open()
     }
 }
 
 impl Drop for Receipt {
     fn drop(&mut self) {
-        self.queue.state().unread.retain(|unread| !Arc::ptr_eq(&unread.outcome, &self.outcome));
+        self.queue.state.lock().unread.retain(|unread| !Arc::ptr_eq(&unread.finished, &self.finished));
     }
-}
-
-/// Stays pending until `is_ready` returns true. A device reports progress only when polled, so the task wakes itself.
-pub(super) async fn until(mut is_ready: impl FnMut() -> Result<bool>) -> Result<()> {
-    std::future::poll_fn(|context| match is_ready() {
-        Ok(false) => {
-            context.waker().wake_by_ref();
-            std::task::Poll::Pending
-        }
-        outcome => std::task::Poll::Ready(outcome.map(drop)),
-    })
-    .await
 }
 
 /// A submission's result, in mapped memory.
@@ -252,7 +248,7 @@ struct Lease {
 impl Drop for Lease {
     fn drop(&mut self) {
         self.buffer.unmap();
-        let mut state = self.queue.state();
+        let mut state = self.queue.state.lock();
         state.spare.push(self.buffer.clone());
         if state.spare.len() > SPARE_BUFFERS {
             state.spare.remove(0);

@@ -1,36 +1,52 @@
 //! One device for each adapter, which all the universes of a process share along with its compiled kernels.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use gigalife_core::{ErrorKind, Result};
+use parking_lot::{Mutex, MutexGuard};
 
 use super::{Adapter, Gpu, require_own_drivers};
 
 /// The open devices, each with the adapter name that was asked for. Several names may lead to one device.
 type Devices = Vec<(Option<String>, Arc<Gpu>)>;
 
+#[derive(Default)]
+pub struct Shared {
+    /// The instance and its GL adapters. Drivers load slowly, and some crash if unloaded while in use. GL is listed
+    /// only once, since each listing puts a new lock around the same context, and two threads then panic.
+    pub drivers: async_lock::OnceCell<(wgpu::Instance, Vec<Adapter>)>,
+    devices: Mutex<Devices>,
+    /// This is held while a device is being opened, so that two tasks do not each open one.
+    opening: async_lock::Mutex<()>,
+}
+
+pub fn shared() -> &'static Shared {
+    static SHARED: std::sync::OnceLock<Shared> = std::sync::OnceLock::new();
+    SHARED.get_or_init(Shared::default)
+}
+
 /// Locks the list of shared devices, and drops those that have failed.
 fn devices() -> MutexGuard<'static, Devices> {
-    static DEVICES: Mutex<Devices> = Mutex::new(Vec::new());
-    let mut devices = DEVICES.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut devices = shared().devices.lock();
     devices.retain(|(_, gpu)| gpu.check().is_ok());
     devices
 }
 
 impl Gpu {
     /// The shared device of the best adapter whose name contains `wanted`. It stays open until it fails.
-    pub fn shared(wanted: Option<&str>) -> Result<Arc<Self>> {
+    pub async fn shared(wanted: Option<&str>) -> Result<Arc<Self>> {
         require_own_drivers(ErrorKind::NoAdapter)?;
-        let mut devices = devices();
-        if let Some((_, gpu)) = devices.iter().find(|(asked, _)| asked.as_deref() == wanted) {
+        let _turn = shared().opening.lock().await;
+        if let Some((_, gpu)) = devices().iter().find(|(asked, _)| asked.as_deref() == wanted) {
             return Ok(Arc::clone(gpu));
         }
-        let adapter = Adapter::choose(Adapter::all(), wanted)?;
-        let gpu = match devices.iter().find(|(_, gpu)| gpu.adapter.info == adapter.info) {
-            Some((_, gpu)) => Arc::clone(gpu),
-            None => Self::on(adapter)?,
+        let adapter = Adapter::choose(Adapter::all().await, wanted)?;
+        let open = devices().iter().map(|(_, gpu)| gpu).find(|gpu| gpu.adapter.info == adapter.info).cloned();
+        let gpu = match open {
+            Some(gpu) => gpu,
+            None => Self::on(adapter).await?,
         };
-        devices.push((wanted.map(str::to_owned), Arc::clone(&gpu)));
+        devices().push((wanted.map(str::to_owned), Arc::clone(&gpu)));
         Ok(gpu)
     }
 

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use gigalife_core::{Error, Rect, Result, Rule, Topology, format::ReadOptions};
 use gigalife_cpu::{Engine, tiled};
-use gigalife_gpu::{Adapter, Gpu, engine::bands};
+use gigalife_gpu::{Adapter, Gpu, block_on, engine::bands};
 use gigalife_sim::{Input, simulation::Settings};
 
 use super::{
@@ -76,11 +76,11 @@ impl Rank {
             return None;
         }
         if self.device.is_none() {
-            let mut adapters = Adapter::matching(Adapter::all(), setup.adapter.as_deref()).ok()?;
+            let mut adapters = Adapter::matching(block_on(Adapter::all()), setup.adapter.as_deref()).ok()?;
             let best = adapters[0].info.clone();
             // Keep to one backend, since each backend lists the same cards again.
             adapters.retain(|other| (other.info.backend, other.info.device_type) == (best.backend, best.device_type));
-            self.device = Gpu::on(adapters.swap_remove(self.link.place.turn_among(adapters.len()))).ok();
+            self.device = block_on(Gpu::on(adapters.swap_remove(self.link.place.turn_among(adapters.len())))).ok();
         }
         self.device.clone()
     }

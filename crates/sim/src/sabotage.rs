@@ -5,8 +5,9 @@ use gigalife_core::{
     cells::{Bitmap, Raster, Soup, tree::Summary},
 };
 use gigalife_cpu::{Answer, Layout, Progress, Snapshot, Status, Stepper, Steps};
+use gigalife_gpu::block_on;
 
-use crate::{Simulation, simulation::wait_for};
+use crate::Simulation;
 
 /// Makes the engine get `cell` wrong whenever it reaches `generation`. State 0 becomes 1, and others drop by one.
 pub fn sabotage(simulation: &mut Simulation, generation: u64, cell: Point) -> Result<()> {
@@ -32,9 +33,9 @@ impl Stepper for Faulty {
         let progress = self.inner.poll()?;
         if progress.status == Status::Idle && progress.generation == self.generation && std::mem::take(&mut self.is_due)
         {
-            let before = wait_for(None, self.inner.read(&[Rect::cell(self.cell)]))?.remove(0);
+            let before = block_on(self.inner.read(&[Rect::cell(self.cell)]))?.remove(0);
             let wrong = Bitmap::from_state_fn(before.rect(), |cell| before.state(cell).abs_diff(1));
-            wait_for(None, self.inner.write(&wrong))?;
+            block_on(self.inner.write(&wrong))?;
         }
         Ok(progress)
     }

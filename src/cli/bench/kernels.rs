@@ -4,10 +4,10 @@ use std::{sync::Arc, time::Instant};
 
 use gigalife_core::{Result, numbers::metric};
 use gigalife_gpu::{
-    Gpu, Queue,
+    Gpu, Queue, block_on,
     engine::{Shape, probe},
 };
-use gigalife_sim::simulation::{trial::Trial, tuning::SIDES, wait_for};
+use gigalife_sim::simulation::{trial::Trial, tuning::SIDES};
 use serde_json::json;
 
 use crate::cli::{Ending, console};
@@ -27,7 +27,7 @@ struct Row {
 
 pub fn compare(gpu: &Arc<Gpu>, repeat: u32, as_json: bool) -> Result<Ending> {
     let queue = Queue::new(Arc::clone(gpu))?;
-    let card = wait_for(Some(&queue), probe(&queue))?;
+    let card = block_on(probe(&queue))?;
     let sides: &[u32] = if card.is_software { &SOFTWARE_SIDES } else { &SIDES };
     let mut shapes = card.candidates();
     shapes.extend(card.is_software.then(|| card.for_software()));

@@ -15,7 +15,7 @@ use std::{
 use clap::Args;
 use gigalife_core::{ErrorKind, Result, numbers::metric};
 use gigalife_cpu::{Engine, simd::Simd};
-use gigalife_gpu::Gpu;
+use gigalife_gpu::{Gpu, block_on};
 pub use hashlife::WORKLOADS as HASHLIFE_WORKLOADS;
 use serde_json::{Value, json};
 use workloads::{Runner, WORKLOADS, Workload};
@@ -67,7 +67,7 @@ struct Bench<'a> {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<Ending> {
-    let gpu = match (!arguments.hashlife).then(|| Gpu::shared(arguments.adapter.as_deref())).transpose() {
+    let gpu = match (!arguments.hashlife).then(|| block_on(Gpu::shared(arguments.adapter.as_deref()))).transpose() {
         Err(error) if error.kind() == ErrorKind::NoAdapter && arguments.adapter.is_none() && !arguments.kernels => None,
         gpu => gpu?,
     };

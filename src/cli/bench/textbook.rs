@@ -7,8 +7,7 @@ use std::{
 
 use gigalife_core::{Result, cells::Cells, pace::Pace};
 use gigalife_cpu::Engine;
-use gigalife_gpu::{Batch, Gpu, Purpose, Queue, UINT_TEXTURE};
-use gigalife_sim::simulation::wait_for;
+use gigalife_gpu::{Batch, Gpu, Purpose, Queue, UINT_TEXTURE, block_on};
 
 use super::{Timing, workloads::Workload};
 
@@ -52,7 +51,7 @@ pub fn time(gpu: &Arc<Gpu>, workload: &Workload) -> Result<Timing> {
             pass.dispatch_workgroups(size[0] / 8, size[1] / 8, 1);
         }
         drop(pass);
-        gpu.submit(encoder).and_then(|_| gpu.wait())
+        gpu.submit(encoder).and_then(|_| block_on(gpu.wait()))
     };
     // An untimed first generation makes the driver compile the shader. The timed run repeats that generation.
     step(0..1)?;
@@ -76,7 +75,7 @@ pub fn time(gpu: &Arc<Gpu>, workload: &Workload) -> Result<Timing> {
     };
     let queue = Queue::new(Arc::clone(gpu))?;
     let receipt = Batch::new(&queue).submit(Purpose::Other, 4 * grid.area() as u64, copy)?;
-    let is_right = wait_for(Some(&queue), receipt.read())?.words() == expected;
+    let is_right = block_on(receipt.read())?.words() == expected;
     Ok(Timing {
         generations,
         seconds,

@@ -78,7 +78,8 @@ impl GpuEngine {
         options: Options,
     ) -> Result<Self> {
         let mut kernel = Kernel::new(&rule, &topology, shape, skips)?;
-        let bands = Bands::new(queue, topology.extent(), &kernel.shape, kernel.planes, options)?;
+        let allocate = || Bands::new(Arc::clone(&queue), topology.extent(), &kernel.shape, kernel.planes, options);
+        let bands = queue.gpu.catch_refusal("the grid", allocate).await?;
         let mut passes = Passes::new(&bands, &topology, &kernel, options).await?;
         if passes.is_none() {
             kernel.shape = kernel.shape.without_shuffles();

@@ -29,7 +29,8 @@ async fn subgroup_size(queue: &Arc<Queue>) -> Result<Option<u32>> {
     let Some((_, greatest)) = gpu.adapter.subgroup_sizes() else { return Ok(None) };
     let source = Source::default().number("INVOCATIONS", greatest).code(include_str!("../../../../shaders/probe.wgsl"));
     let (nothing, size) = (gpu.layout(wgpu::ShaderStages::COMPUTE, &[]), gpu.storage("the subgroup size", 4)?);
-    let Ok(program) = Program::new(queue, "the subgroup probe", source.finish(), &nothing, &[&size]) else {
+    let compile = || Program::new(queue, "the subgroup probe", source.finish(), &nothing, &[&size]);
+    let Ok(program) = gpu.catch_refusal("the subgroup probe", compile).await else {
         // A driver that rejects the probe would reject the step kernel's subgroup shuffles too.
         return gpu.check().map(|()| None);
     };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use gigalife_core::{Error, Result};
-use gigalife_gpu::{Batch, Program, Purpose, Queue, Readback, Receipt, Workgroups, wgsl::Source};
+use gigalife_gpu::{Batch, Program, Purpose, Queue, Workgroups, block_on, wgsl::Source};
 
 use super::{
     Area, Colouring, Style,
@@ -13,7 +13,7 @@ use super::{
     heat::{AGE_OCTAVES, Block, Inheritance, Update},
     shades::{Blending, DENSITIES, MEMORIES, Shades},
 };
-use crate::{Simulation, simulation::wait_for};
+use crate::Simulation;
 
 const INVOCATIONS: u32 = 256;
 
@@ -117,10 +117,6 @@ impl DeviceMap {
         })
     }
 
-    fn wait_for(&self, receipt: Receipt) -> Result<Readback> {
-        wait_for(Some(&self.queue), receipt.read())
-    }
-
     /// Counts the cells in `area`, and updates its blocks from the last ones, which cover `before`. Returns the new
     /// blocks of `sampled_rows`.
     pub fn update(
@@ -183,7 +179,7 @@ impl DeviceMap {
                 );
             }
         })?;
-        Ok(bytemuck::cast_slice(self.wait_for(receipt)?.words()).to_vec())
+        Ok(bytemuck::cast_slice(block_on(receipt.read())?.words()).to_vec())
     }
 
     /// Uploads the colour table if the style has changed, and makes room for the colours.
@@ -215,7 +211,7 @@ impl DeviceMap {
         let ([width, height], stride) = (area.size, stride_of(area));
         let whole = (&self.spare, (4 * stride * height) as u64);
         let readback =
-            self.wait_for(self.shading(area, contrast, shades)?.submit_reading(Purpose::Other, &[whole])?)?;
+            block_on(self.shading(area, contrast, shades)?.submit_reading(Purpose::Other, &[whole])?.read())?;
         Ok(readback.words().chunks(stride).map(|row| &row[..width]).collect::<Vec<_>>().concat())
     }
 
@@ -237,7 +233,7 @@ impl DeviceMap {
         let (mut batch, source) =
             (self.shading(area, contrast, shades)?, wgpu::TexelCopyBufferInfo { buffer: &self.spare, layout });
         batch.copies().copy_buffer_to_texture(source, texture.as_image_copy(), texture.size());
-        self.wait_for(batch.submit_reading(Purpose::Other, &[])?)?;
+        block_on(batch.submit_reading(Purpose::Other, &[])?.read())?;
         Ok(texture)
     }
 }

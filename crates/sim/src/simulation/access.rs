@@ -9,11 +9,11 @@ use gigalife_core::{
 };
 use gigalife_cpu::{Snapshot, Stepper};
 use gigalife_gpu::{
-    Queue,
+    Queue, block_on,
     engine::{DeviceCounts, Shape},
 };
 
-use super::{AnyStepper, Settings, Simulation, Stats, counting::in_64_bits, wait_for};
+use super::{AnyStepper, Settings, Simulation, Stats, counting::in_64_bits};
 
 /// Finding the exact bounds of an area of this many cells takes a few milliseconds.
 const QUICK_CENSUS: u128 = 1 << 22;
@@ -173,7 +173,7 @@ impl Simulation {
     /// Counts the live cells of each block and leaves the counts on the GPU. Returns `None` for a CPU engine.
     pub(crate) fn count_on_device(&self, level: u32, blocks: Rect, with_changes: bool) -> Option<Result<DeviceCounts>> {
         let AnyStepper::Gpu(engine) = &self.backend.stepper else { return None };
-        wait_for(self.backend.queue.as_deref(), engine.count_on_device(level, blocks, with_changes)).transpose()
+        block_on(engine.count_on_device(level, blocks, with_changes)).transpose()
     }
 
     /// A fast hash of the cells. It depends on the storage layout, so hashes from different engines do not compare.

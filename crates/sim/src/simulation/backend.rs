@@ -3,13 +3,12 @@
 use std::{
     ops::{Deref, DerefMut},
     sync::Arc,
-    task::{Context, Poll, Waker},
 };
 
 use gigalife_core::Result;
 use gigalife_cpu::{Answer, Engine, HostEngine, OnHost, Stepper, reference::Reference};
 use gigalife_gpu::{
-    Queue,
+    Queue, block_on,
     engine::{GpuEngine, Shape},
     has_inherited_drivers,
 };
@@ -99,12 +98,12 @@ impl Backend {
 
     pub fn ask<'a, T>(&'a self, question: impl FnOnce(&'a dyn Stepper) -> Answer<'a, T>) -> Result<T> {
         self.check_device()?;
-        wait_for(self.queue.as_deref(), question(&*self.stepper))
+        block_on(question(&*self.stepper))
     }
 
     pub fn edit<'a>(&'a mut self, edit: impl FnOnce(&'a mut dyn Stepper) -> Answer<'a, ()>) -> Result<()> {
         self.check_device()?;
-        wait_for(self.queue.as_deref(), edit(&mut *self.stepper))
+        block_on(edit(&mut *self.stepper))
     }
 
     fn check_device(&self) -> Result<()> {
@@ -139,7 +138,7 @@ impl Backend {
 
     /// Blocks until the device finishes a submission.
     pub fn wait(&self) -> Result<()> {
-        self.queue.as_deref().map_or(Ok(()), Queue::wait)
+        self.queue.as_deref().map_or(Ok(()), |queue| block_on(queue.wait()))
     }
 }
 
@@ -149,16 +148,5 @@ impl Drop for Backend {
         if self.queue.is_some() && has_inherited_drivers() {
             std::mem::forget((self.take_stepper(), self.queue.take()));
         }
-    }
-}
-
-/// Blocks until the future is ready. The future must be waiting for nothing but work on `queue`.
-pub fn wait_for<T>(queue: Option<&Queue>, answer: impl Future<Output = Result<T>>) -> Result<T> {
-    let mut answer = std::pin::pin!(answer);
-    loop {
-        if let Poll::Ready(result) = answer.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
-            return result;
-        }
-        queue.map_or(Ok(()), Queue::wait)?;
     }
 }

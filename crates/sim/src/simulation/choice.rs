@@ -4,10 +4,10 @@ use std::{path::PathBuf, sync::Arc};
 
 use gigalife_core::{Error, ErrorKind, Result, Rule, Topology, memory};
 use gigalife_cpu::{Engine, hashlife::HashLife, reference::Reference, tiled, tiled::TiledEngine};
-use gigalife_gpu::{Gpu, Queue, engine, engine::GpuEngine};
+use gigalife_gpu::{Gpu, Queue, block_on, engine, engine::GpuEngine};
 
 use super::{
-    backend::{AnyStepper, Backend, wait_for},
+    backend::{AnyStepper, Backend},
     race, tuning,
 };
 
@@ -123,13 +123,12 @@ impl Settings {
 
     fn start_gpu(&self, rule: Rule, topology: Topology) -> Result<Backend> {
         require_gpu_rule(rule, topology)?;
-        let device = self.device.clone().map_or_else(|| Gpu::shared(self.adapter.as_deref()), Ok)?;
+        let device = self.device.clone().map_or_else(|| block_on(Gpu::shared(self.adapter.as_deref())), Ok)?;
         let held = self.gpu.slab.unwrap_or(topology.extent());
         engine::bands::require_memory(&device, held, rule.planes())?;
         let queue = Queue::new(device)?;
         let shape = self.gpu.shape.map_or_else(|| tuning::shape_for(&queue, held, self.on_wait), Ok)?;
-        let engine =
-            wait_for(Some(&queue), GpuEngine::new(Arc::clone(&queue), rule, topology, !self.no_skip, shape, self.gpu))?;
+        let engine = block_on(GpuEngine::new(Arc::clone(&queue), rule, topology, !self.no_skip, shape, self.gpu))?;
         Ok(Backend {
             engine: Engine::Gpu,
             queue: Some(queue),

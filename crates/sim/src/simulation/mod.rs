@@ -20,7 +20,7 @@ pub mod tuning;
 
 use std::time::Duration;
 
-pub use backend::{AnyStepper, Backend, Stats, wait_for};
+pub use backend::{AnyStepper, Backend, Stats};
 pub use builder::{Builder, GridKind, GridOptions, Position};
 pub use choice::{SOFTWARE_NOTE, Settings};
 use gigalife_core::{

@@ -13,11 +13,11 @@ use std::{
 
 use gigalife_core::{Error, Rect, Result, output::OutputFile};
 use gigalife_gpu::{
-    Gpu, Queue,
+    Gpu, Queue, block_on,
     engine::{Card, FEWEST_LANES, Shape, probe},
 };
 
-use super::{trial::Trial, wait_for};
+use super::trial::Trial;
 
 /// On a grid of fewer cells than this, compile time matters more than the kernel's speed.
 const SMALL_GRID: u128 = 1 << 21;
@@ -31,7 +31,7 @@ const PATIENCE: Duration = Duration::from_secs(15);
 
 /// Chooses the kernel configuration for a grid. `on_wait` is called first if tuning will take some seconds.
 pub fn shape_for(queue: &Arc<Queue>, grid: Rect, on_wait: Option<fn(&str)>) -> Result<Shape> {
-    let card = wait_for(Some(queue), probe(queue))?;
+    let card = block_on(probe(queue))?;
     if grid.area() < SMALL_GRID {
         return Ok(card.small());
     }

@@ -4,7 +4,7 @@ use std::num::NonZero;
 
 use gigalife_core::memory;
 use gigalife_cpu::Engine;
-use gigalife_gpu::Adapter;
+use gigalife_gpu::{Adapter, block_on};
 use gigalife_sim::simulation::Settings;
 use wgpu::DeviceType;
 
@@ -24,7 +24,7 @@ pub fn side_for(settings: &Settings) -> u64 {
         (Some(Engine::Gpu | Engine::Auto) | None, Some(device)) => Some(device.adapter.clone()),
         // If there is no adapter, starting the engine later falls back to the CPU or reports the error.
         (Some(Engine::Gpu | Engine::Auto) | None, None) => {
-            Adapter::choose(Adapter::all(), settings.adapter.as_deref()).ok()
+            Adapter::choose(block_on(Adapter::all()), settings.adapter.as_deref()).ok()
         }
         _ => None,
     };

@@ -62,7 +62,8 @@ impl Passes {
     /// Compiles and warms up the kernels. Returns `None` if the driver does not give them the subgroups they need.
     pub async fn new(bands: &Bands, topology: &Topology, kernel: &Kernel, options: Options) -> Result<Option<Self>> {
         let tiling = Tiling::new(bands.info(), options.most_workgroups.unwrap_or(Workgroups::MOST));
-        let recorder = Recorder::new(bands, topology, kernel, tiling)?;
+        let compile = || Recorder::new(bands, topology, kernel, tiling);
+        let recorder = bands.queue.gpu.catch_refusal("the step kernel", compile).await?;
         if !recorder.warm_up(bands).await? {
             return Ok(None);
         }

@@ -1,0 +1,84 @@
+//! Polls a native device for the futures that wait on it, since wgpu runs callbacks only inside a poll.
+//!
+//! A thread that is blocked in [`block_on`] polls the device itself, which saves a switch of threads for each result.
+//! Under any other executor the device gets a thread for the purpose. Either sleeps in the driver until the awaited
+//! submission has finished. A browser runs the callbacks by itself, and needs none of this.
+
+use std::{
+    cell::RefCell,
+    future::poll_fn,
+    io,
+    pin::pin,
+    sync::{Arc, OnceLock, Weak, mpsc},
+    task::Waker,
+    thread,
+};
+
+use crate::Gpu;
+
+/// A request to poll a device until a submission has finished, or all of them if none is named.
+pub struct Request {
+    gpu: Weak<Gpu>,
+    submission: Option<wgpu::SubmissionIndex>,
+}
+
+thread_local! {
+    /// The waker of the future that [`block_on`] is polling on this thread.
+    static BLOCKED: RefCell<Option<Waker>> = const { RefCell::new(None) };
+    /// What that future has asked to wait for.
+    static REQUESTS: RefCell<Vec<Request>> = const { RefCell::new(Vec::new()) };
+}
+
+impl Request {
+    pub fn new(gpu: &Arc<Gpu>, submission: Option<wgpu::SubmissionIndex>) -> Self {
+        Self { gpu: Arc::downgrade(gpu), submission }
+    }
+
+    /// Gives the request to [`block_on`] if that is the executor behind `waker`, and otherwise hands it back.
+    pub fn offer_to_blocked_thread(self, waker: &Waker) -> Option<Self> {
+        if !BLOCKED.with_borrow(|blocked| blocked.as_ref().is_some_and(|blocked| blocked.data() == waker.data())) {
+            return Some(self);
+        }
+        REQUESTS.with_borrow_mut(|requests| requests.push(self));
+        None
+    }
+
+    fn serve(self) {
+        if let Some(gpu) = self.gpu.upgrade() {
+            // An error is recorded as the device's fault, which wakes the waiting futures and fails them.
+            let _ = gpu.poll_as(wgpu::PollType::Wait { submission_index: self.submission, timeout: None });
+        }
+    }
+}
+
+/// A device's polling thread, which starts with the first request and ends when the device is dropped.
+#[derive(Default)]
+pub struct PollingThread(OnceLock<io::Result<mpsc::Sender<Request>>>);
+
+impl PollingThread {
+    pub fn send(&self, request: Request) -> Result<(), String> {
+        let started = self.0.get_or_init(|| {
+            let (sender, requests) = mpsc::channel();
+            let serve = move || requests.into_iter().for_each(Request::serve);
+            thread::Builder::new().name("gigalife-gpu".into()).spawn(serve).map(|_| sender)
+        });
+        let sender = started.as_ref().map_err(|cause| format!("cannot start a thread to poll the GPU: {cause}"))?;
+        sender.send(request).map_err(|_| "the thread that polls the GPU has ended".into())
+    }
+}
+
+/// Runs a future to its end on this thread. Any executor would do, but this one gets a device's results soonest.
+pub fn block_on<F: Future>(future: F) -> F::Output {
+    let mut future = pin!(future);
+    pollster::block_on(poll_fn(|context| {
+        // Calls may nest, so the outer call's waker is put back, and its requests are left in place.
+        let (outer, outer_requests) = (BLOCKED.replace(Some(context.waker().clone())), REQUESTS.with_borrow(Vec::len));
+        let poll = future.as_mut().poll(context);
+        BLOCKED.set(outer);
+        let requests = REQUESTS.with_borrow_mut(|requests| requests.split_off(outer_requests));
+        if poll.is_pending() {
+            requests.into_iter().for_each(Request::serve);
+        }
+        poll
+    }))
+}
