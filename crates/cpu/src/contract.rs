@@ -7,8 +7,8 @@ use gigalife_core::{
 
 use super::{Answer, Layout, Progress, Slab, Snapshot, Steps};
 
-/// No method waits for a device. Steps are submitted and then polled, and all else gives an [`Answer`].
-/// Whoever wants to wait does so on the engine's queue, as `Simulation` does.
+/// An engine. No method waits for a device: steps are submitted and then polled, and reads and edits are futures. Only
+/// compiling a kernel blocks, when the engine starts or first needs that kernel.
 ///
 /// Reads and edits are made while the engine is idle, and always see a whole generation. A pass that was cancelled half
 /// way has not touched the current cells, and is resumed if the next steps allow.
@@ -42,7 +42,7 @@ pub trait Stepper: Send {
 
     fn census(&self) -> Answer<'_, Census>;
 
-    /// Adds the cells to the counts of the blocks that the raster covers. Pictures are made from those counts.
+    /// Adds the live cells of each block that the raster covers to the raster's counts, from which pictures are made.
     fn count_into<'a>(&'a self, raster: &'a mut Raster) -> Answer<'a, ()>;
 
     /// The totals that a quadtree engine knows without visiting the cells.

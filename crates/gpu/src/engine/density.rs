@@ -53,16 +53,16 @@ enum Destination {
     Device { merge: u32 },
 }
 
-/// Counts in a buffer, packed as `shaders/density.wgsl` describes: in rows of groups, each of which holds some
-/// blocks side by side.
+/// Counts of cells in a GPU buffer. Each row is a series of groups, and each group packs the counts of several adjacent
+/// blocks, as `shaders/density.wgsl` describes.
 pub struct DeviceCounts {
     pub buffer: wgpu::Buffer,
     pub groups_across: u32,
     pub group_blocks: u32,
-    /// For the live cells. As many again follow for the changed ones, if those were asked for.
+    /// The words of live counts in a group. As many words of changed counts follow, if changes were asked for.
     pub group_words: u32,
     pub field_bits: u32,
-    /// The blocks at the start of each row that were not asked for.
+    /// The number of blocks at the start of each row that lie left of the requested rectangle.
     pub skipped: u32,
 }
 
