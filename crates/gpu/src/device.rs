@@ -19,10 +19,12 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Adapter,
+    Adapter, device_descriptor,
     flight::SUBMISSION_TIME,
+    fork::note_loading_drivers,
     polling::{PollingThread, Request},
     require_own_drivers,
+    requirements::require_limits,
     signals::{Finished, Signals},
 };
 
@@ -42,41 +44,63 @@ pub struct Gpu {
     pipelines: Mutex<FxHashMap<String, wgpu::ComputePipeline>>,
     submitting: Mutex<()>,
     draws_frames: AtomicBool,
+    is_lent: bool,
 }
 
 impl Gpu {
     /// Opens a new device on the adapter.
     pub async fn on(adapter: Adapter) -> Result<Arc<Self>> {
-        let descriptor = wgpu::DeviceDescriptor {
-            label: Some("gigalife"),
-            required_features: adapter.handle.features() & wgpu::Features::SUBGROUP,
-            required_limits: adapter.handle.limits(),
-            memory_hints: wgpu::MemoryHints::MemoryUsage,
-            ..Default::default()
-        };
         let (device, queue) =
-            adapter.handle.request_device(&descriptor).await.map_err(|cause| {
+            adapter.handle.request_device(&device_descriptor(&adapter.handle)).await.map_err(|cause| {
                 Error::new(ErrorKind::NoAdapter, format!("cannot open {}: {cause}", adapter.name()))
             })?;
-        let signals = Arc::new(Signals::default());
-        let (on_error, on_loss) = (Arc::clone(&signals), Arc::clone(&signals));
-        device.on_uncaptured_error(Arc::new(move |error| {
+        let gpu = Self::new(adapter, device, queue, false);
+        let (on_error, on_loss) = (Arc::clone(&gpu.signals), Arc::clone(&gpu.signals));
+        gpu.device.on_uncaptured_error(Arc::new(move |error| {
             on_error.report_fault(&format!("the GPU reported an error: {error}"));
         }));
-        device.set_device_lost_callback(move |reason, message| {
+        gpu.device.set_device_lost_callback(move |reason, message| {
             on_loss.report_loss(format!("{LOST} ({reason:?}) {message}").trim_end());
         });
-        Ok(Arc::new(Self {
+        Ok(gpu)
+    }
+
+    /// Uses a device that the caller has opened on `adapter`, within the features and limits that it was opened with.
+    ///
+    /// The device's error and loss callbacks stay its owner's, and it is never destroyed here. Its faults are noticed
+    /// all the same, since every submission is checked by its readback. Submissions are kept short, so that the
+    /// owner's frames are not held up.
+    pub fn lent(adapter: &wgpu::Adapter, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Arc<Self>> {
+        note_loading_drivers();
+        require_own_drivers(ErrorKind::NoAdapter)?;
+        require_limits(&device.limits())?;
+        let adapter = Adapter { handle: adapter.clone(), info: device.adapter_info() };
+        Ok(Self::new(adapter, device.clone(), queue.clone(), true))
+    }
+
+    fn new(adapter: Adapter, device: wgpu::Device, queue: wgpu::Queue, is_lent: bool) -> Arc<Self> {
+        Arc::new(Self {
             adapter,
             device,
             queue,
             subgroup_size: OnceLock::new(),
-            signals,
+            signals: Arc::default(),
             polling_thread: PollingThread::default(),
             pipelines: Mutex::default(),
             submitting: Mutex::default(),
-            draws_frames: AtomicBool::new(false),
-        }))
+            draws_frames: AtomicBool::new(is_lent),
+            is_lent,
+        })
+    }
+
+    /// Whether the device belongs to the caller, so that no other may take its place after a fault.
+    pub fn is_lent(&self) -> bool {
+        self.is_lent
+    }
+
+    /// Whether kernels may use subgroups. A lent device can lack them though its adapter has them.
+    pub fn has_subgroups(&self) -> bool {
+        self.device.features().contains(wgpu::Features::SUBGROUP)
     }
 
     /// Notes that a window draws on this device too, so that engines started later keep their submissions short.
@@ -210,11 +234,10 @@ impl Gpu {
 
     pub fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {
         let usage = usage | wgpu::BufferUsages::COPY_DST;
-        let most = self.device.limits().max_storage_buffer_binding_size;
+        let limits = self.device.limits();
+        let most = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
         if size > most {
-            return Err(Error::limit(format!(
-                "{label} needs a buffer of {size} bytes, and this adapter allows {most}"
-            )));
+            return Err(Error::limit(format!("{label} needs a buffer of {size} bytes, and this device allows {most}")));
         }
         let descriptor = wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
         self.allocate(label, |device| device.create_buffer(&descriptor))

@@ -77,6 +77,7 @@ impl GpuEngine {
         shape: Shape,
         options: Options,
     ) -> Result<Self> {
+        let shape = if queue.gpu.has_subgroups() { shape } else { shape.without_shuffles() };
         let mut kernel = Kernel::new(&rule, &topology, shape, skips)?;
         let allocate = || Bands::new(Arc::clone(&queue), topology.extent(), &kernel.shape, kernel.planes, options);
         let bands = queue.gpu.catch_refusal("the grid", allocate).await?;

@@ -26,7 +26,7 @@ pub async fn probe(queue: &Arc<Queue>) -> Result<Card> {
 /// a range of sizes, and Apple's and Intel's cards use less than the largest.
 async fn subgroup_size(queue: &Arc<Queue>) -> Result<Option<u32>> {
     let gpu = &queue.gpu;
-    let Some((_, greatest)) = gpu.adapter.subgroup_sizes() else { return Ok(None) };
+    let Some((_, greatest)) = gpu.adapter.subgroup_sizes().filter(|_| gpu.has_subgroups()) else { return Ok(None) };
     let source = Source::default().number("INVOCATIONS", greatest).code(include_str!("../../../../shaders/probe.wgsl"));
     let (nothing, size) = (gpu.layout(wgpu::ShaderStages::COMPUTE, &[]), gpu.storage("the subgroup size", 4)?);
     let compile = || Program::new(queue, "the subgroup probe", source.finish(), &nothing, &[&size]);
