@@ -6,7 +6,7 @@ pub use gigalife_cpu::simd::Simd;
 use gigalife_gpu::{Adapter, Gpu, Queue, block_on, engine::probe};
 pub use gigalife_gpu::{
     Loss,
-    engine::{Card, Fault, Gates, Shape, Vendor},
+    engine::{Card, Fault, Gates, KernelConfig, Vendor},
 };
 use gigalife_sim::{
     Builder, Simulation, Verification,
@@ -26,7 +26,7 @@ pub use gigalife_view::viewer::{
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tweaks {
     pub on_gl: bool,
-    pub shape: Option<Shape>,
+    pub shape: Option<KernelConfig>,
     pub longest_side: Option<u32>,
     pub most_workgroups: Option<u32>,
     pub slices_passes: bool,
@@ -102,12 +102,12 @@ pub fn seams(simulation: &Simulation) -> Vec<i64> {
     simulation.seams().to_vec()
 }
 
-pub fn shape(simulation: &Simulation) -> Option<Shape> {
+pub fn shape(simulation: &Simulation) -> Option<KernelConfig> {
     simulation.shape()
 }
 
 /// Tunes the step kernel on a 512×512 torus, and caches the winner in `file`.
-pub fn tuned(candidates: &[Shape], file: &std::path::Path, on_wait: fn(&str)) -> Option<Shape> {
+pub fn tuned(candidates: &[KernelConfig], file: &std::path::Path, on_wait: fn(&str)) -> Option<KernelConfig> {
     let tuning = Tuning { gpu: &shared_device(false)?, candidates, side: 512, on_wait: Some(on_wait) };
     tuning.winner(Some(file)).ok()?
 }

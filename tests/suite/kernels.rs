@@ -7,7 +7,7 @@ use libtest_mimic::Trial;
 
 use crate::{
     Need, internals,
-    internals::{Card, Shape, Tweaks, Vendor},
+    internals::{Card, KernelConfig, Tweaks, Vendor},
     support::*,
     trial, trials,
 };
@@ -34,11 +34,11 @@ pub fn all() -> Vec<Trial> {
     all
 }
 
-fn shaped(shape: Shape) -> Subject {
+fn shaped(shape: KernelConfig) -> Subject {
     tweaked(Engine::Gpu, Tweaks { shape: Some(shape), ..Tweaks::default() })
 }
 
-fn a_candidate_is_exact_and_lets_tiles_sleep(shape: Shape) {
+fn a_candidate_is_exact_and_lets_tiles_sleep(shape: KernelConfig) {
     let topology = Topology::torus(2 * u64::from(shape.tile_width()), u64::from(shape.tile_height()) + 37).unwrap();
     let (mut pair, grid) = (Pair::new(&shaped(shape), soup(topology, Rule::life(), 1)), topology.grid().unwrap());
     assert_eq!(internals::shape(&pair.0), Some(shape));
@@ -57,8 +57,8 @@ fn a_candidate_is_exact_and_lets_tiles_sleep(shape: Shape) {
     assert_eq!(internals::stats(&pair.0).tiles_stepped, stepped);
 }
 
-fn too_wide() -> Shape {
-    Shape::new(1, 4, 2 * internals::subgroup_size().expect("the adapter has subgroups"), 6, true)
+fn too_wide() -> KernelConfig {
+    KernelConfig::new(1, 4, 2 * internals::subgroup_size().expect("the adapter has subgroups"), 6, true)
 }
 
 fn a_kernel_wider_than_its_subgroup_falls_back() {
@@ -70,14 +70,14 @@ fn a_kernel_wider_than_its_subgroup_falls_back() {
 fn tuning_picks_a_candidate_and_remembers_it() {
     static NOTES: AtomicU32 = AtomicU32::new(0);
     let sandbox = Sandbox::new();
-    let sound = [4, 5].map(|rows| Shape::new(1, rows, 16, 6, false));
+    let sound = [4, 5].map(|rows| KernelConfig::new(1, rows, 16, 6, false));
     let tuned = || {
         let count = |note: &str| {
             NOTES.fetch_add(note.contains("timing 2 kernels").into(), Ordering::Relaxed);
         };
         (internals::tuned(&sound, &sandbox.path("cache/kernels.tsv"), count).unwrap(), NOTES.load(Ordering::Relaxed))
     };
-    let edit = |from: Shape, to: &str| {
+    let edit = |from: KernelConfig, to: &str| {
         sandbox.write("cache/kernels.tsv", sandbox.read("cache/kernels.tsv").replace(&from.to_string(), to));
     };
     let (winner, notes) = tuned();

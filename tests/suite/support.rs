@@ -13,7 +13,7 @@ use gigalife::{Builder, Engine, Pattern, Point, Rect, Rule, Simulation, Topology
 
 use crate::{
     Need, internals,
-    internals::{Gates, Shape, Simd, Tweaks},
+    internals::{Gates, KernelConfig, Simd, Tweaks},
 };
 
 pub type CellSet = BTreeSet<(i64, i64)>;
@@ -144,21 +144,21 @@ pub fn subjects() -> Vec<Subject> {
         |name: &str, engine, tweaks, skips, needs| Subject { name: name.into(), engine, tweaks, skips, needs };
     let lanes = internals::subgroup_size().unwrap_or(8);
     // Textures this small cut a grid into bands of one or two tiles, and fold rows past 8192 cells.
-    let shape = Shape::new(2, (32 / lanes).max(2), lanes, 6, internals::subgroup_size().is_some());
+    let shape = KernelConfig::new(2, (32 / lanes).max(2), lanes, 6, internals::subgroup_size().is_some());
     let tiny = Tweaks {
         shape: Some(shape),
         longest_side: Some((2 * lanes * shape.rows).max(64)),
         most_workgroups: Some(3),
         ..Tweaks::default()
     };
-    let deep = Tweaks { shape: Some(Shape::new(1, 5, 16, 24, false)), ..Tweaks::default() };
+    let deep = Tweaks { shape: Some(KernelConfig::new(1, 5, 16, 24, false)), ..Tweaks::default() };
     // These two shapes cover both forms of NVIDIA's kernel. They have few rows so that they compile quickly.
-    let fused = Shape {
+    let fused = KernelConfig {
         gates: Gates::ThreeInput,
         passes_sums: true,
-        ..Shape::new(1, (48 / lanes).max(2), lanes, 12, shape.shuffles)
+        ..KernelConfig::new(1, (48 / lanes).max(2), lanes, 12, shape.shuffles)
     };
-    let unshuffled = Shape { gates: Gates::ThreeInput, ..Shape::new(2, 3, 32, 12, false) };
+    let unshuffled = KernelConfig { gates: Gates::ThreeInput, ..KernelConfig::new(2, 3, 32, 12, false) };
     let shaped = |shape| Tweaks { shape: Some(shape), ..Tweaks::default() };
     let mut subjects = vec![
         subject("gpu", Engine::Gpu, Tweaks::default(), true, &[Need::Gpu][..]),

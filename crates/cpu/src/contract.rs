@@ -5,7 +5,7 @@ use gigalife_core::{
     cells::{Bitmap, Raster, Soup, tree::Summary},
 };
 
-use super::{Answer, Layout, Progress, Slab, Snapshot, Steps};
+use super::{EngineFuture, Layout, Progress, Slab, Snapshot, Steps};
 
 /// An engine. No method waits for a device: steps are submitted and then polled, and reads and edits are futures. Only
 /// compiling a kernel blocks, when the engine starts or first needs that kernel.
@@ -27,23 +27,23 @@ pub trait Stepper: Send {
     fn tiles_stepped(&self) -> u64;
 
     /// Rectangles that together hold every live cell.
-    fn occupied(&self) -> Answer<'_, Vec<Rect>>;
+    fn occupied(&self) -> EngineFuture<'_, Vec<Rect>>;
 
     /// Rectangles that hold at least every live cell in `region`. A tree engine fails if there would be too many.
-    fn occupied_in(&self, _region: Rect) -> Answer<'_, Vec<Rect>> {
+    fn occupied_in(&self, _region: Rect) -> EngineFuture<'_, Vec<Rect>> {
         self.occupied()
     }
 
     /// Reads rectangles that are small enough to hold as bitmaps. Cells off the grid are dead.
-    fn read<'a>(&'a self, rects: &'a [Rect]) -> Answer<'a, Vec<Bitmap>>;
+    fn read<'a>(&'a self, rects: &'a [Rect]) -> EngineFuture<'a, Vec<Bitmap>>;
 
     /// Counts the live cells. The cost follows what has changed, whereas a digest visits every live cell.
-    fn population(&self) -> Answer<'_, u128>;
+    fn population(&self) -> EngineFuture<'_, u128>;
 
-    fn census(&self) -> Answer<'_, Census>;
+    fn census(&self) -> EngineFuture<'_, Census>;
 
     /// Adds the live cells of each block that the raster covers to the raster's counts, from which pictures are made.
-    fn count_into<'a>(&'a self, raster: &'a mut Raster) -> Answer<'a, ()>;
+    fn count_into<'a>(&'a self, raster: &'a mut Raster) -> EngineFuture<'a, ()>;
 
     /// The totals that a quadtree engine knows without visiting the cells.
     fn summary(&self) -> Option<Summary> {
@@ -51,21 +51,21 @@ pub trait Stepper: Send {
     }
 
     /// A quick hash of the cells. It can be compared only with hashes from the same kind of engine.
-    fn fingerprint(&self) -> Answer<'_, u64>;
+    fn fingerprint(&self) -> EngineFuture<'_, u64>;
 
     /// The layout of this engine's snapshots, or `None` if they are trees.
     fn layout(&self) -> Option<Layout>;
 
-    fn snapshot(&self) -> Answer<'_, Snapshot>;
+    fn snapshot(&self) -> EngineFuture<'_, Snapshot>;
 
     /// Replaces the cells of a rectangle, which must lie on the grid.
-    fn write<'a>(&'a mut self, bitmap: &'a Bitmap) -> Answer<'a, ()>;
+    fn write<'a>(&'a mut self, bitmap: &'a Bitmap) -> EngineFuture<'a, ()>;
 
     /// Fills a rectangle on the grid with a soup that starts at the rectangle's corner.
-    fn fill(&mut self, rect: Rect, soup: Soup) -> Answer<'_, ()>;
+    fn fill(&mut self, rect: Rect, soup: Soup) -> EngineFuture<'_, ()>;
 
     /// Replaces all the cells from a snapshot, which must be in this engine's layout and from the same grid.
-    fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> Answer<'a, ()>;
+    fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> EngineFuture<'a, ()>;
 
     /// Sets the most memory that an engine which grows with its pattern may use.
     fn limit_memory(&mut self, _bytes: u64) {}

@@ -5,7 +5,7 @@ use gigalife_core::{
     cells::{Bitmap, Cells, Raster, Soup, tree::Summary},
 };
 
-use super::{Answer, Count, Detail, Layout, Progress, Slab, Snapshot, Status, Stepper, Steps, ready};
+use super::{Count, Detail, EngineFuture, Layout, Progress, Slab, Snapshot, Status, Stepper, Steps, ready};
 
 /// An engine with no device. Its methods match those of [`Stepper`], but return their results directly.
 pub trait HostEngine: Cells + Send {
@@ -92,11 +92,11 @@ impl<E: HostEngine> Stepper for OnHost<E> {
         self.engine.tiles_stepped()
     }
 
-    fn occupied(&self) -> Answer<'_, Vec<Rect>> {
+    fn occupied(&self) -> EngineFuture<'_, Vec<Rect>> {
         ready(Ok(self.engine.occupied()))
     }
 
-    fn occupied_in(&self, region: Rect) -> Answer<'_, Vec<Rect>> {
+    fn occupied_in(&self, region: Rect) -> EngineFuture<'_, Vec<Rect>> {
         ready(self.engine.occupied_in(region))
     }
 
@@ -104,19 +104,19 @@ impl<E: HostEngine> Stepper for OnHost<E> {
         self.engine.summary()
     }
 
-    fn read<'a>(&'a self, rects: &'a [Rect]) -> Answer<'a, Vec<Bitmap>> {
+    fn read<'a>(&'a self, rects: &'a [Rect]) -> EngineFuture<'a, Vec<Bitmap>> {
         ready(self.engine.read_all(rects))
     }
 
-    fn population(&self) -> Answer<'_, u128> {
+    fn population(&self) -> EngineFuture<'_, u128> {
         ready(self.engine.whole_population())
     }
 
-    fn census(&self) -> Answer<'_, Census> {
+    fn census(&self) -> EngineFuture<'_, Census> {
         ready(self.engine.census())
     }
 
-    fn fingerprint(&self) -> Answer<'_, u64> {
+    fn fingerprint(&self) -> EngineFuture<'_, u64> {
         ready(self.engine.fingerprint())
     }
 
@@ -124,19 +124,19 @@ impl<E: HostEngine> Stepper for OnHost<E> {
         self.engine.layout()
     }
 
-    fn snapshot(&self) -> Answer<'_, Snapshot> {
+    fn snapshot(&self) -> EngineFuture<'_, Snapshot> {
         ready(self.engine.snapshot())
     }
 
-    fn write<'a>(&'a mut self, bitmap: &'a Bitmap) -> Answer<'a, ()> {
+    fn write<'a>(&'a mut self, bitmap: &'a Bitmap) -> EngineFuture<'a, ()> {
         ready(self.engine.write(bitmap))
     }
 
-    fn fill(&mut self, rect: Rect, soup: Soup) -> Answer<'_, ()> {
+    fn fill(&mut self, rect: Rect, soup: Soup) -> EngineFuture<'_, ()> {
         ready(self.engine.fill(rect, soup))
     }
 
-    fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> Answer<'a, ()> {
+    fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> EngineFuture<'a, ()> {
         ready(self.engine.restore(snapshot))
     }
 
@@ -148,7 +148,7 @@ impl<E: HostEngine> Stepper for OnHost<E> {
         self.engine.as_slab()
     }
 
-    fn count_into<'a>(&'a self, raster: &'a mut Raster) -> Answer<'a, ()> {
+    fn count_into<'a>(&'a self, raster: &'a mut Raster) -> EngineFuture<'a, ()> {
         ready(self.engine.count_into(raster))
     }
 }

@@ -21,8 +21,8 @@ pub use snapshot::{Layout, Remote, Snapshot};
 pub use steps::{Count, Detail, Progress, Status, Steps};
 
 /// The result of a read or an edit, once the engine's device has done the work. A CPU engine's is ready at once.
-pub type Answer<'a, T> = std::pin::Pin<Box<dyn Future<Output = gigalife_core::Result<T>> + 'a>>;
+pub type EngineFuture<'a, T> = std::pin::Pin<Box<dyn Future<Output = gigalife_core::Result<T>> + 'a>>;
 
-pub fn ready<'a, T: 'a>(result: gigalife_core::Result<T>) -> Answer<'a, T> {
+pub fn ready<'a, T: 'a>(result: gigalife_core::Result<T>) -> EngineFuture<'a, T> {
     Box::pin(std::future::ready(result))
 }

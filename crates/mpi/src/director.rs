@@ -11,7 +11,7 @@ use gigalife_core::{
     cells::{Bitmap, Raster, Soup},
     hash::{SEEDS, absorb},
 };
-use gigalife_cpu::{Answer, Count, Layout, Progress, Snapshot, Status, Stepper, Steps, ready};
+use gigalife_cpu::{Count, EngineFuture, Layout, Progress, Snapshot, Status, Stepper, Steps, ready};
 use gigalife_sim::simulation::split::Split;
 
 use super::{
@@ -122,24 +122,24 @@ impl Stepper for Director {
         self.universe.stats().tiles_stepped
     }
 
-    fn occupied(&self) -> Answer<'_, Vec<Rect>> {
+    fn occupied(&self) -> EngineFuture<'_, Vec<Rect>> {
         let slabs = self.universe.ask_all::<Vec<Area>>(Task::Occupied);
         ready(slabs.map(|slabs| slabs.into_iter().flatten().map(Rect::from).collect()))
     }
 
-    fn read<'a>(&'a self, rects: &'a [Rect]) -> Answer<'a, Vec<Bitmap>> {
+    fn read<'a>(&'a self, rects: &'a [Rect]) -> EngineFuture<'a, Vec<Bitmap>> {
         ready(self.read_all(rects))
     }
 
-    fn population(&self) -> Answer<'_, u128> {
+    fn population(&self) -> EngineFuture<'_, u128> {
         ready(self.universe.ask_all::<u128>(Task::Population).map(|slabs| slabs.iter().sum()))
     }
 
-    fn census(&self) -> Answer<'_, Census> {
+    fn census(&self) -> EngineFuture<'_, Census> {
         ready(self.universe.ask_all(Task::Census).map(total))
     }
 
-    fn fingerprint(&self) -> Answer<'_, u64> {
+    fn fingerprint(&self) -> EngineFuture<'_, u64> {
         // The ranks' hashes are chained in order, since a GPU's hash does not depend on which slab it covers.
         let chained = |prints: Vec<u64>| {
             let [high, low] = SEEDS.map(|seed| prints.iter().copied().fold(seed, absorb));
@@ -152,26 +152,26 @@ impl Stepper for Director {
         None
     }
 
-    fn snapshot(&self) -> Answer<'_, Snapshot> {
+    fn snapshot(&self) -> EngineFuture<'_, Snapshot> {
         ready(self.universe.snapshot().map(Snapshot::Remote))
     }
 
-    fn write<'a>(&'a mut self, bitmap: &'a Bitmap) -> Answer<'a, ()> {
+    fn write<'a>(&'a mut self, bitmap: &'a Bitmap) -> EngineFuture<'a, ()> {
         let piece = |part: Rect| Piece::of(&bitmap.cropped(part), self.universe.rule.planes());
         let parts = self.universe.division.parts(bitmap.rect());
         ready(self.universe.edit(parts.map(|(rank, part)| (rank, Task::Write(piece(part))))))
     }
 
-    fn fill(&mut self, rect: Rect, Soup { threshold, keys, .. }: Soup) -> Answer<'_, ()> {
+    fn fill(&mut self, rect: Rect, Soup { threshold, keys, .. }: Soup) -> EngineFuture<'_, ()> {
         ready(self.universe.edit_all(Task::Fill { rect: rect.into(), threshold, keys }))
     }
 
-    fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> Answer<'a, ()> {
+    fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> EngineFuture<'a, ()> {
         let Snapshot::Remote(remote) = snapshot else { return ready(Err(unknown())) };
         ready(self.universe.edit_all(Task::Restore(remote.number())))
     }
 
-    fn count_into<'a>(&'a self, raster: &'a mut Raster) -> Answer<'a, ()> {
+    fn count_into<'a>(&'a self, raster: &'a mut Raster) -> EngineFuture<'a, ()> {
         ready(self.count_blocks(raster))
     }
 }

@@ -4,7 +4,7 @@ use gigalife_core::{
     Census, Point, Rect, Result,
     cells::{Bitmap, Raster, Soup, tree::Summary},
 };
-use gigalife_cpu::{Answer, Layout, Progress, Snapshot, Status, Stepper, Steps};
+use gigalife_cpu::{EngineFuture, Layout, Progress, Snapshot, Status, Stepper, Steps};
 use gigalife_gpu::block_on;
 
 use crate::Simulation;
@@ -48,19 +48,19 @@ impl Stepper for Faulty {
         self.inner.tiles_stepped()
     }
 
-    fn occupied(&self) -> Answer<'_, Vec<Rect>> {
+    fn occupied(&self) -> EngineFuture<'_, Vec<Rect>> {
         self.inner.occupied()
     }
 
-    fn read<'a>(&'a self, rects: &'a [Rect]) -> Answer<'a, Vec<Bitmap>> {
+    fn read<'a>(&'a self, rects: &'a [Rect]) -> EngineFuture<'a, Vec<Bitmap>> {
         self.inner.read(rects)
     }
 
-    fn population(&self) -> Answer<'_, u128> {
+    fn population(&self) -> EngineFuture<'_, u128> {
         self.inner.population()
     }
 
-    fn census(&self) -> Answer<'_, Census> {
+    fn census(&self) -> EngineFuture<'_, Census> {
         self.inner.census()
     }
 
@@ -68,7 +68,7 @@ impl Stepper for Faulty {
         self.inner.summary()
     }
 
-    fn fingerprint(&self) -> Answer<'_, u64> {
+    fn fingerprint(&self) -> EngineFuture<'_, u64> {
         self.inner.fingerprint()
     }
 
@@ -76,23 +76,23 @@ impl Stepper for Faulty {
         self.inner.layout()
     }
 
-    fn snapshot(&self) -> Answer<'_, Snapshot> {
+    fn snapshot(&self) -> EngineFuture<'_, Snapshot> {
         self.inner.snapshot()
     }
 
-    fn write<'a>(&'a mut self, bitmap: &'a Bitmap) -> Answer<'a, ()> {
+    fn write<'a>(&'a mut self, bitmap: &'a Bitmap) -> EngineFuture<'a, ()> {
         self.inner.write(bitmap)
     }
 
-    fn fill(&mut self, rect: Rect, soup: Soup) -> Answer<'_, ()> {
+    fn fill(&mut self, rect: Rect, soup: Soup) -> EngineFuture<'_, ()> {
         self.inner.fill(rect, soup)
     }
 
-    fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> Answer<'a, ()> {
+    fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> EngineFuture<'a, ()> {
         self.inner.restore(snapshot)
     }
 
-    fn count_into<'a>(&'a self, raster: &'a mut Raster) -> Answer<'a, ()> {
+    fn count_into<'a>(&'a self, raster: &'a mut Raster) -> EngineFuture<'a, ()> {
         self.inner.count_into(raster)
     }
 }

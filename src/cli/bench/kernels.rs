@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Instant};
 use gigalife_core::{Result, numbers::metric};
 use gigalife_gpu::{
     Gpu, Queue, block_on,
-    engine::{Shape, probe},
+    engine::{KernelConfig, probe},
 };
 use gigalife_sim::simulation::{trial::Trial, tuning::SIDES};
 use serde_json::json;
@@ -17,7 +17,7 @@ const SOFTWARE_SIDES: [u32; 1] = [2048];
 
 struct Row {
     /// The kernel's configuration as it really ran, which may differ from the one requested.
-    shape: Shape,
+    shape: KernelConfig,
     is_exact: bool,
     /// The time taken to compile and check the kernel.
     seconds: f64,

@@ -8,7 +8,7 @@ use std::{ops::Range, sync::Arc};
 use gigalife_core::{Error, Rect, Result, memory};
 
 use super::{
-    Options, Shape,
+    KernelConfig, Options,
     jobs::{BandInfo, FLAG_BITS, INVOCATIONS},
 };
 use crate::{Batch, Gpu, Queue, UINT_TEXTURE, wgsl::Source};
@@ -89,7 +89,7 @@ const INFO_BINDING: wgpu::BindingType = wgpu::BindingType::Buffer {
 fn divide(
     grid: Rect,
     around: Option<Rect>,
-    shape: &Shape,
+    shape: &KernelConfig,
     planes: u32,
     [widest, tallest]: [u32; 2],
 ) -> Result<Vec<BandInfo>> {
@@ -159,7 +159,7 @@ pub fn require_memory(gpu: &Gpu, grid: Rect, planes: usize) -> Result<()> {
 }
 
 impl Bands {
-    pub fn new(queue: Arc<Queue>, grid: Rect, shape: &Shape, planes: u32, options: Options) -> Result<Self> {
+    pub fn new(queue: Arc<Queue>, grid: Rect, shape: &KernelConfig, planes: u32, options: Options) -> Result<Self> {
         let (grid, whole) = (options.slab.unwrap_or(grid), options.slab.map(|_| grid));
         let gpu = &queue.gpu;
         let limit = gpu.device.limits().max_texture_dimension_2d;

@@ -1,6 +1,6 @@
 //! The configurations of the step kernel that are worth timing on each kind of adapter.
 
-use super::{Shape, rule_source::Gates};
+use super::{KernelConfig, rule_source::Gates};
 
 /// The number of tiles that fills a large card: an H100 has 528 warp schedulers.
 const LARGE_CARD: u32 = 528;
@@ -88,13 +88,13 @@ impl Card {
     }
 
     /// The kernel configurations to time on a real card, with the default first.
-    pub fn candidates(&self) -> Vec<Shape> {
+    pub fn candidates(&self) -> Vec<KernelConfig> {
         let (lanes, shuffles) = (self.shuffling_lanes().unwrap_or(WORKGROUP_LANES), self.shuffling_lanes().is_some());
         let usual = |(texels, rows, depth)| {
             let passes_sums = shuffles && self.vendor == Some(Vendor::Nvidia);
-            Shape { gates: self.gates(), passes_sums, ..Shape::new(texels, rows, lanes, depth, shuffles) }
+            KernelConfig { gates: self.gates(), passes_sums, ..KernelConfig::new(texels, rows, lanes, depth, shuffles) }
         };
-        let mut shapes: Vec<Shape> = SIZES.into_iter().map(usual).map(|shape| shape.with_lanes(lanes)).collect();
+        let mut shapes: Vec<KernelConfig> = SIZES.into_iter().map(usual).map(|shape| shape.with_lanes(lanes)).collect();
         shapes.retain(|shape| self.vendor.is_none_or(|vendor| shape.words() * shape.rows <= vendor.most_words()));
         if self.compiles_slowly {
             shapes.sort_by_key(|shape| (*shape != self.small(), shape.words() * shape.rows));
@@ -103,17 +103,17 @@ impl Card {
         // Variants of the default follow, each with one setting changed.
         let default = shapes[0];
         let other_gates = if default.gates == Gates::TwoInput { Gates::ThreeInput } else { Gates::TwoInput };
-        shapes.push(Shape { gates: other_gates, ..default });
-        shapes.push(Shape { passes_sums: !default.passes_sums, ..default });
+        shapes.push(KernelConfig { gates: other_gates, ..default });
+        shapes.push(KernelConfig { passes_sums: !default.passes_sums, ..default });
         if shuffles {
-            shapes.push(Shape { passes_sums: false, ..default.without_shuffles().with_lanes(WORKGROUP_LANES) });
+            shapes.push(KernelConfig { passes_sums: false, ..default.without_shuffles().with_lanes(WORKGROUP_LANES) });
         }
         shapes
     }
 
     /// The candidates for a square grid of this side, the most promising first, since tuning may run out of time. Those
     /// with enough tiles to fill a large card lead, unless the compiler is slow: then the small ones do.
-    pub fn candidates_for(&self, side: u32) -> Vec<Shape> {
+    pub fn candidates_for(&self, side: u32) -> Vec<KernelConfig> {
         let mut shapes = self.candidates();
         if !self.compiles_slowly {
             shapes.sort_by_key(|shape| LARGE_CARD.saturating_sub(shape.tiles_in(side)));
@@ -122,20 +122,20 @@ impl Card {
     }
 
     /// The configuration for grids so small that compiling takes longer than stepping.
-    pub fn small(&self) -> Shape {
+    pub fn small(&self) -> KernelConfig {
         let shape = match self.shuffling_lanes() {
-            Some(lanes) => Shape::new(1, (64 / lanes).max(4), lanes, 12, true),
-            None => Shape::new(1, 4, if self.is_software { 32 } else { WORKGROUP_LANES }, 12, false),
+            Some(lanes) => KernelConfig::new(1, (64 / lanes).max(4), lanes, 12, true),
+            None => KernelConfig::new(1, 4, if self.is_software { 32 } else { WORKGROUP_LANES }, 12, false),
         };
-        if self.is_software { shape.on_a_cpu() } else { Shape { gates: self.gates(), ..shape } }
+        if self.is_software { shape.on_a_cpu() } else { KernelConfig { gates: self.gates(), ..shape } }
     }
 
     /// The configuration for a software adapter. There spills are cheap and texture access is slow, so tiles are large
     /// and passes deep.
-    pub fn for_software(&self) -> Shape {
+    pub fn for_software(&self) -> KernelConfig {
         match self.shuffling_lanes() {
-            Some(lanes) => Shape::new(2, 32, lanes, 24, true).on_a_cpu(),
-            None => Shape::new(2, 12, 32, 24, false).on_a_cpu(),
+            Some(lanes) => KernelConfig::new(2, 32, lanes, 24, true).on_a_cpu(),
+            None => KernelConfig::new(2, 12, 32, 24, false).on_a_cpu(),
         }
     }
 }
@@ -178,7 +178,7 @@ mod tests {
             for shape in shapes.iter().flat_map(|shape| [10, 50, 200].map(|gates| shape.fitted_to_circuit(gates))) {
                 assert!(shape.depth >= 1 && shape.tile_height() >= shape.depth, "{shape}");
             }
-            let names: std::collections::HashSet<String> = shapes.iter().map(Shape::to_string).collect();
+            let names: std::collections::HashSet<String> = shapes.iter().map(KernelConfig::to_string).collect();
             assert_eq!(names.len(), shapes.len());
         }
     }

@@ -9,7 +9,7 @@ use gigalife_core::{
     rule::general::{Compiled, Diagram},
 };
 
-use super::{Shape, long_range::Counter, rule_source::RuleSource, shape::Scan};
+use super::{KernelConfig, long_range::Counter, rule_source::RuleSource, shape::Scan};
 use crate::wgsl::Source;
 
 /// The number of tiles in a row that one workgroup of the plan kernel examines.
@@ -18,7 +18,7 @@ pub const PLAN_TILES: u32 = 256;
 /// Everything that the step kernel is compiled for. The grid's size is not compiled in, so a kernel serves many grids.
 #[derive(Clone)]
 pub struct Kernel {
-    pub shape: Shape,
+    pub shape: KernelConfig,
     pub edges: Edges,
     pub skips: bool,
     pub alternates: bool,
@@ -50,7 +50,7 @@ fn compiled(rule: &Rule) -> Result<Option<&'static Compiled>> {
     rule.general().map(|general| general.compiled()).transpose()
 }
 
-fn fitted_to_circuit(shape: Shape, source: &RuleSource, planes: u32, edges: Edges) -> Shape {
+fn fitted_to_circuit(shape: KernelConfig, source: &RuleSource, planes: u32, edges: Edges) -> KernelConfig {
     let mut shape = shape.fitted_to_circuit(source.gates);
     shape.passes_sums &= source.needs_only_sums;
     // The tallest tiles use every register of a card, so they shrink if the rule needs single cells of the rows above
@@ -64,11 +64,11 @@ fn fitted_to_circuit(shape: Shape, source: &RuleSource, planes: u32, edges: Edge
     if planes > 1 {
         shape = shape.fitted_to_planes(planes, words.unwrap_or(126));
     }
-    if edges == Edges::Twisted { Shape { depth: 1, rows: shape.rows.min(8), ..shape } } else { shape }
+    if edges == Edges::Twisted { KernelConfig { depth: 1, rows: shape.rows.min(8), ..shape } } else { shape }
 }
 
 impl Kernel {
-    pub fn new(rule: &Rule, topology: &Topology, tuned: Shape, skips: bool) -> Result<Self> {
+    pub fn new(rule: &Rule, topology: &Topology, tuned: KernelConfig, skips: bool) -> Result<Self> {
         let method = match compiled(rule)? {
             None => Method::Circuit { source: RuleSource::new(rule, tuned.gates)?, is_gated: false },
             Some(Compiled::Gated(gated)) => {
@@ -80,9 +80,9 @@ impl Kernel {
         let (planes, edges) = (rule.planes() as u32, topology.edges());
         let shape = match &method {
             Method::Circuit { source, .. } => fitted_to_circuit(tuned, source, planes, edges),
-            Method::Diagram(_) => Shape {
+            Method::Diagram(_) => KernelConfig {
                 scan: Some(Scan { across: 1, range: 1 }),
-                ..Shape::new(1, (64 / tuned.lanes).max(2), tuned.lanes, 1, false)
+                ..KernelConfig::new(1, (64 / tuned.lanes).max(2), tuned.lanes, 1, false)
             },
             Method::LongRange(counter) => counter.shape(tuned),
         };

@@ -8,7 +8,7 @@ use gigalife_core::{
     rule::{general, general::LongRange},
 };
 
-use super::{Shape, shape::Scan};
+use super::{KernelConfig, shape::Scan};
 use crate::wgsl::Source;
 
 /// The number of lanes side by side in a workgroup.
@@ -77,7 +77,7 @@ impl Counter {
 
     /// Chooses the tile size. A lane's first row adds up every run, so lanes scan more rows at longer ranges. A real
     /// card gets fewer rows than a software adapter, since it needs many lanes more than it needs the saving.
-    pub fn shape(&self, tuned: Shape) -> Shape {
+    pub fn shape(&self, tuned: KernelConfig) -> KernelConfig {
         let range = self.rule.range as u32;
         let least = if tuned.sweeps_columns { 32 } else { 8 };
         let mut rows = match self.rule.shape {
@@ -89,7 +89,10 @@ impl Counter {
         }
         let spare = if self.rule.shape == general::Shape::VonNeumann { 2 } else { 0 };
         let lanes = tuned.lanes.next_multiple_of(ACROSS).min(64);
-        Shape { scan: Some(Scan { across: ACROSS, range }), ..Shape::new(ACROSS - spare, rows, lanes, 1, false) }
+        KernelConfig {
+            scan: Some(Scan { across: ACROSS, range }),
+            ..KernelConfig::new(ACROSS - spare, rows, lanes, 1, false)
+        }
     }
 
     pub fn source(&self, base: Source, topology: &Topology) -> Source {

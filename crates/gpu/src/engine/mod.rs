@@ -29,12 +29,12 @@ use gigalife_core::{
     Census, Error, Rect, Result, Rule, Topology,
     cells::{Bitmap, Raster, Soup},
 };
-use gigalife_cpu::{Answer, Layout, Progress, Slab, Snapshot, Stepper, Steps};
+use gigalife_cpu::{EngineFuture, Layout, Progress, Slab, Snapshot, Stepper, Steps};
 pub use kernel::{Kernel, require_runnable};
 use passes::Passes;
 pub use probe::probe;
 pub use rule_source::Gates;
-pub use shape::Shape;
+pub use shape::KernelConfig;
 
 use crate::{Loss, Queue};
 
@@ -43,7 +43,7 @@ use crate::{Loss, Queue};
 pub struct Options {
     /// The rows that this engine holds, if other processes hold the rest.
     pub slab: Option<Rect>,
-    pub shape: Option<Shape>,
+    pub shape: Option<KernelConfig>,
     /// Overrides the adapter's limit on the side of a texture.
     pub longest_side: Option<u32>,
     /// Overrides the limit on the workgroups in one dispatch.
@@ -63,7 +63,7 @@ pub enum Fault {
 pub struct GpuEngine {
     bands: Bands,
     passes: Passes,
-    shape: Shape,
+    shape: KernelConfig,
     fault: Option<(Fault, u64)>,
 }
 
@@ -74,7 +74,7 @@ impl GpuEngine {
         rule: Rule,
         topology: Topology,
         skips: bool,
-        shape: Shape,
+        shape: KernelConfig,
         options: Options,
     ) -> Result<Self> {
         let shape = if queue.gpu.has_subgroups() { shape } else { shape.without_shuffles() };
@@ -96,7 +96,7 @@ impl GpuEngine {
     }
 
     /// The configuration of the kernel that really runs, which may differ from the one asked for.
-    pub fn shape(&self) -> Shape {
+    pub fn shape(&self) -> KernelConfig {
         self.shape
     }
 }
@@ -134,15 +134,15 @@ impl Stepper for GpuEngine {
         self.passes.tiles_stepped()
     }
 
-    fn occupied(&self) -> Answer<'_, Vec<Rect>> {
+    fn occupied(&self) -> EngineFuture<'_, Vec<Rect>> {
         Box::pin(self.bands.occupied())
     }
 
-    fn read<'a>(&'a self, rects: &'a [Rect]) -> Answer<'a, Vec<Bitmap>> {
+    fn read<'a>(&'a self, rects: &'a [Rect]) -> EngineFuture<'a, Vec<Bitmap>> {
         Box::pin(self.bands.read(self.bands.side, rects))
     }
 
-    fn population(&self) -> Answer<'_, u128> {
+    fn population(&self) -> EngineFuture<'_, u128> {
         Box::pin(async {
             self.bands.queue.gpu.check()?;
             match self.passes.population() {
@@ -152,11 +152,11 @@ impl Stepper for GpuEngine {
         })
     }
 
-    fn census(&self) -> Answer<'_, Census> {
+    fn census(&self) -> EngineFuture<'_, Census> {
         Box::pin(self.bands.census())
     }
 
-    fn fingerprint(&self) -> Answer<'_, u64> {
+    fn fingerprint(&self) -> EngineFuture<'_, u64> {
         Box::pin(self.bands.fingerprint())
     }
 
@@ -164,16 +164,16 @@ impl Stepper for GpuEngine {
         Some(snapshot::LAYOUT)
     }
 
-    fn snapshot(&self) -> Answer<'_, Snapshot> {
+    fn snapshot(&self) -> EngineFuture<'_, Snapshot> {
         Box::pin(self.bands.snapshot())
     }
 
-    fn write<'a>(&'a mut self, bitmap: &'a Bitmap) -> Answer<'a, ()> {
+    fn write<'a>(&'a mut self, bitmap: &'a Bitmap) -> EngineFuture<'a, ()> {
         self.passes.edited(self.bands.mark_edited(bitmap.rect()));
         Box::pin(self.bands.write(bitmap))
     }
 
-    fn fill(&mut self, rect: Rect, soup: Soup) -> Answer<'_, ()> {
+    fn fill(&mut self, rect: Rect, soup: Soup) -> EngineFuture<'_, ()> {
         Box::pin(async move {
             let Some(part) = rect.intersection(self.bands.grid) else { return Ok(()) };
             self.passes.edited(self.bands.mark_edited(part));
@@ -187,7 +187,7 @@ impl Stepper for GpuEngine {
         })
     }
 
-    fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> Answer<'a, ()> {
+    fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> EngineFuture<'a, ()> {
         Box::pin(self.bands.restore(snapshot, |tiles| self.passes.edited(tiles)))
     }
 
@@ -195,7 +195,7 @@ impl Stepper for GpuEngine {
         self.bands.whole.map(|_| self as _)
     }
 
-    fn count_into<'a>(&'a self, raster: &'a mut Raster) -> Answer<'a, ()> {
+    fn count_into<'a>(&'a self, raster: &'a mut Raster) -> EngineFuture<'a, ()> {
         Box::pin(self.bands.count_into(raster))
     }
 }

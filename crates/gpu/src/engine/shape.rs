@@ -7,7 +7,7 @@ use super::rule_source::Gates;
 
 /// How many cells a workgroup holds, how deep a pass goes, and how the work is ordered. See `shaders/step.wgsl`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shape {
+pub struct KernelConfig {
     /// The number of texels in each of a lane's rows.
     pub texels: u32,
     pub rows: u32,
@@ -37,7 +37,7 @@ pub struct Scan {
     pub range: u32,
 }
 
-impl Shape {
+impl KernelConfig {
     pub const fn new(texels: u32, rows: u32, lanes: u32, depth: u32, shuffles: bool) -> Self {
         Self {
             texels,
@@ -141,7 +141,7 @@ impl Shape {
 }
 
 /// Different configurations must print differently, since the tuning cache stores them as this text.
-impl fmt::Display for Shape {
+impl fmt::Display for KernelConfig {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             f,

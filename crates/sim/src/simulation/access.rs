@@ -10,7 +10,7 @@ use gigalife_core::{
 use gigalife_cpu::{Snapshot, Stepper};
 use gigalife_gpu::{
     Queue, block_on,
-    engine::{DeviceCounts, Shape},
+    engine::{DeviceCounts, KernelConfig},
 };
 
 use super::{AnyStepper, Settings, Simulation, Stats, counting::in_64_bits};
@@ -84,7 +84,7 @@ impl Simulation {
 
     /// The configuration of the step kernel, if the engine is the GPU one.
     #[doc(hidden)]
-    pub fn shape(&self) -> Option<Shape> {
+    pub fn shape(&self) -> Option<KernelConfig> {
         self.backend.shape
     }
 

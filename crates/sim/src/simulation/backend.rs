@@ -6,10 +6,10 @@ use std::{
 };
 
 use gigalife_core::Result;
-use gigalife_cpu::{Answer, Engine, HostEngine, OnHost, Stepper, reference::Reference};
+use gigalife_cpu::{Engine, EngineFuture, HostEngine, OnHost, Stepper, reference::Reference};
 use gigalife_gpu::{
     Queue, block_on,
-    engine::{GpuEngine, Shape},
+    engine::{GpuEngine, KernelConfig},
     has_inherited_drivers,
 };
 use serde::{Deserialize, Serialize};
@@ -72,7 +72,7 @@ pub struct Backend {
     /// The engine's GPU queue, or `None` for an engine on the CPU.
     pub queue: Option<Arc<Queue>>,
     /// The configuration of the step kernel, if the engine is the GPU one.
-    pub shape: Option<Shape>,
+    pub shape: Option<KernelConfig>,
     /// The rows at which the grid is cut into separately stored bands.
     pub seams: Vec<i64>,
     /// The MPI ranks that hold the cells, if the universe is split over processes.
@@ -96,12 +96,12 @@ impl Backend {
         Self::on_host(Engine::Reference, Reference::default())
     }
 
-    pub fn ask<'a, T>(&'a self, question: impl FnOnce(&'a dyn Stepper) -> Answer<'a, T>) -> Result<T> {
+    pub fn ask<'a, T>(&'a self, question: impl FnOnce(&'a dyn Stepper) -> EngineFuture<'a, T>) -> Result<T> {
         self.check_device()?;
         block_on(question(&*self.stepper))
     }
 
-    pub fn edit<'a>(&'a mut self, edit: impl FnOnce(&'a mut dyn Stepper) -> Answer<'a, ()>) -> Result<()> {
+    pub fn edit<'a>(&'a mut self, edit: impl FnOnce(&'a mut dyn Stepper) -> EngineFuture<'a, ()>) -> Result<()> {
         self.check_device()?;
         block_on(edit(&mut *self.stepper))
     }

@@ -7,7 +7,7 @@ use std::{
 
 use gigalife_core::{Rect, Result, Topology};
 use gigalife_cpu::Engine;
-use gigalife_gpu::{Gpu, engine::Shape};
+use gigalife_gpu::{Gpu, engine::KernelConfig};
 
 use super::{Builder, Simulation};
 
@@ -21,7 +21,7 @@ const BATCHES: u32 = 3;
 /// driver did not provide the subgroup size that was asked for.
 pub struct Trial<'a> {
     pub gpu: &'a Arc<Gpu>,
-    pub shape: Shape,
+    pub shape: KernelConfig,
 }
 
 impl Trial<'_> {
@@ -34,7 +34,7 @@ impl Trial<'_> {
 
     /// Measures cell updates per second for Life on a square torus. Skipping is off, so the result does not depend on
     /// how far the soup has settled.
-    pub fn rate(&self, side: u32) -> Result<(f64, Shape)> {
+    pub fn rate(&self, side: u32) -> Result<(f64, KernelConfig)> {
         let mut simulation = self.build(Simulation::builder().torus(side.into(), side.into()).soup(0.5, 1), false)?;
         let mut generations = u64::from(self.shape.depth);
         let (mut best, mut batches) = (0.0f64, 0);
@@ -54,7 +54,7 @@ impl Trial<'_> {
 
     /// Checks the kernel against the reference for several passes, on a grid of several tiles each way. The soup starts
     /// in a corner of one tile, so that it has to wake the other tiles.
-    pub fn check(&self, skips: bool) -> Result<(bool, Shape)> {
+    pub fn check(&self, skips: bool) -> Result<(bool, KernelConfig)> {
         let topology =
             Topology::torus(2 * u64::from(self.shape.tile_width()), u64::from(self.shape.tile_height()) + 37)?;
         let start = || Simulation::builder().topology(topology);

@@ -14,7 +14,7 @@ use std::{
 use gigalife_core::{Error, Rect, Result, output::OutputFile};
 use gigalife_gpu::{
     Gpu, Queue, block_on,
-    engine::{Card, FEWEST_LANES, Shape, probe},
+    engine::{Card, FEWEST_LANES, KernelConfig, probe},
 };
 
 use super::trial::Trial;
@@ -30,7 +30,7 @@ pub const SIDES: [u32; 4] = [2048, 4096, 8192, 16384];
 const PATIENCE: Duration = Duration::from_secs(15);
 
 /// Chooses the kernel configuration for a grid. `on_wait` is called first if tuning will take some seconds.
-pub fn shape_for(queue: &Arc<Queue>, grid: Rect, on_wait: Option<fn(&str)>) -> Result<Shape> {
+pub fn shape_for(queue: &Arc<Queue>, grid: Rect, on_wait: Option<fn(&str)>) -> Result<KernelConfig> {
     let card = block_on(probe(queue))?;
     if grid.area() < SMALL_GRID {
         return Ok(card.small());
@@ -41,7 +41,7 @@ pub fn shape_for(queue: &Arc<Queue>, grid: Rect, on_wait: Option<fn(&str)>) -> R
     let side =
         SIDES.into_iter().find(|&side| grid.area() < 2 * u128::from(side).pow(2)).unwrap_or(SIDES[SIDES.len() - 1]);
     // Winners are also kept in memory, as the cache file may be read-only. The lock stops two threads timing at once.
-    static WINNERS: Mutex<BTreeMap<(String, u32), Shape>> = Mutex::new(BTreeMap::new());
+    static WINNERS: Mutex<BTreeMap<(String, u32), KernelConfig>> = Mutex::new(BTreeMap::new());
     let (mut winners, key) = (WINNERS.lock().unwrap_or_else(PoisonError::into_inner), (queue.gpu.adapter.name(), side));
     if let Some(&winner) = winners.get(&key) {
         return Ok(winner);
@@ -60,22 +60,23 @@ fn cache_file() -> Option<PathBuf> {
 
 /// Yields a candidate, then versions with ever fewer lanes, to try if the driver's subgroup is too narrow. Intel's
 /// drivers choose the subgroup width for each kernel, by the registers that it needs.
-fn narrowings(candidate: Shape) -> impl Iterator<Item = Shape> {
-    let narrower =
-        |shape: &Shape| (shape.shuffles && shape.lanes > FEWEST_LANES).then(|| shape.with_lanes(shape.lanes / 2));
+fn narrowings(candidate: KernelConfig) -> impl Iterator<Item = KernelConfig> {
+    let narrower = |shape: &KernelConfig| {
+        (shape.shuffles && shape.lanes > FEWEST_LANES).then(|| shape.with_lanes(shape.lanes / 2))
+    };
     std::iter::successors(Some(candidate), narrower)
 }
 
 pub struct Tuning<'a> {
     pub gpu: &'a Arc<Gpu>,
-    pub candidates: &'a [Shape],
+    pub candidates: &'a [KernelConfig],
     pub side: u32,
     pub on_wait: Option<fn(&str)>,
 }
 
 impl Tuning<'_> {
     /// Returns the fastest configuration that agrees with the reference, from the cache file or by timing.
-    pub fn winner(&self, cache: Option<&Path>) -> Result<Option<Shape>> {
+    pub fn winner(&self, cache: Option<&Path>) -> Result<Option<KernelConfig>> {
         let adapter = &self.gpu.adapter;
         let key = format!("{}\t{}\t{}\t{}\t", env!("CARGO_PKG_VERSION"), adapter.name(), adapter.driver(), self.side);
         let known = cache.and_then(|file| fs::read_to_string(file).ok()).unwrap_or_default();
@@ -102,14 +103,14 @@ impl Tuning<'_> {
     }
 
     /// Looks up a cached name among the candidates. Other names are ignored, since anyone may have edited the file.
-    fn named(&self, name: &str) -> Option<Shape> {
+    fn named(&self, name: &str) -> Option<KernelConfig> {
         let shapes = self.candidates.iter().copied().flat_map(narrowings);
         shapes.flat_map(|shape| [shape, shape.without_shuffles()]).find(|shape| shape.to_string() == name)
     }
 
-    fn fastest_exact(&self) -> Result<Option<Shape>> {
+    fn fastest_exact(&self) -> Result<Option<KernelConfig>> {
         let started = Instant::now();
-        let mut timed: Vec<(f64, Shape)> = Vec::new();
+        let mut timed: Vec<(f64, KernelConfig)> = Vec::new();
         for &candidate in self.candidates {
             if started.elapsed() > PATIENCE && !timed.is_empty() {
                 break;

@@ -4,7 +4,7 @@ use gigalife_cpu::Count;
 
 use super::{
     tiling::TileBox,
-    work::{Activity, Share, Work},
+    work::{Activity, TileSelection, Work},
 };
 use crate::engine::jobs::Tally;
 
@@ -25,8 +25,10 @@ impl Ledger {
     /// if one is wanted where the work ended, or an error that says what the driver did wrong.
     pub fn enter(&mut self, work: &Work, tally: &Tally, planned: u32) -> Result<Option<Count>, &'static str> {
         let stepped = match &work.tiles {
-            Share::Listed => tally.listed,
-            Share::Slices(slices) | Share::Again(slices) => slices.iter().map(|slice| slice.entries.len() as u32).sum(),
+            TileSelection::Listed => tally.listed,
+            TileSelection::Slices(slices) | TileSelection::Again(slices) => {
+                slices.iter().map(|slice| slice.entries.len() as u32).sum()
+            }
         };
         if tally.broken_subgroups != 0 {
             return Err("the GPU driver changed the subgroup size of the step kernel");
@@ -70,7 +72,7 @@ mod tests {
             side: 0,
             start: Some(Start { number: 1, differs: false, recounts }),
             reach: TileBox::default(),
-            tiles: Share::Listed,
+            tiles: TileSelection::Listed,
             end: Some(End { generation: 1, count: Some(Default::default()) }),
         }
     }

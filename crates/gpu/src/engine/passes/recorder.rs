@@ -8,7 +8,7 @@ use super::{
     measurer::Measurer,
     scheduler::{MOST_DISPATCHES, MOST_PASSES},
     tiling::{Section, TileBox, Tiling},
-    work::{Pass, Share, Slice, Start, Work},
+    work::{Pass, Slice, Start, TileSelection, Work},
 };
 use crate::{
     Batch, Flight, Program, Purpose, Readback, Receipt, Workgroups,
@@ -99,7 +99,7 @@ impl Recorder {
                     // Starting a pass copies halos between bands, so it waits until every band has been touched.
                     start: sections.peek().is_none().then_some(Start { number: 0, differs: false, recounts: false }),
                     reach: TileBox { columns: 0..1, rows: 0..1 },
-                    tiles: Share::Slices(vec![Slice { section, entries: 0..1 }]),
+                    tiles: TileSelection::Slices(vec![Slice { section, entries: 0..1 }]),
                     end: None,
                 }];
                 flight.push(self.submit(bands, &work)?, work);
@@ -210,12 +210,12 @@ impl Recorder {
                 generations: work.pass.depth,
                 parity: work.pass.parity,
                 pass_index: index as u32,
-                again: matches!(work.tiles, Share::Again(_)).into(),
+                again: matches!(work.tiles, TileSelection::Again(_)).into(),
             };
             batch.dispatch(&self.step, &bands.list[section.band].writing[work.side], job, workgroups)
         };
         match &work.tiles {
-            Share::Listed => {
+            TileSelection::Listed => {
                 let tiles = work.reach.rows.start * self.tiling.across..work.reach.rows.end * self.tiling.across;
                 for (section, slot) in self.sections.iter().zip(index * self.sections.len()..) {
                     if section.tiles.start < tiles.end && tiles.start < section.tiles.end {
@@ -224,9 +224,11 @@ impl Recorder {
                 }
                 Ok(())
             }
-            Share::Slices(slices) | Share::Again(slices) => slices.iter().try_for_each(|Slice { section, entries }| {
-                step(&self.sections[*section], entries.start, Workgroups::Direct(entries.len() as u32))
-            }),
+            TileSelection::Slices(slices) | TileSelection::Again(slices) => {
+                slices.iter().try_for_each(|Slice { section, entries }| {
+                    step(&self.sections[*section], entries.start, Workgroups::Direct(entries.len() as u32))
+                })
+            }
         }
     }
 }

@@ -9,7 +9,7 @@ use gigalife_cpu::Steps;
 use super::{
     forecast::Forecast,
     tiling::{Section, TileBox, Tiling},
-    work::{Activity, End, Pass, Share, Slice, Start, Work},
+    work::{Activity, End, Pass, Slice, Start, TileSelection, Work},
 };
 
 /// Loading and storing a tile costs about as much as stepping it this many generations.
@@ -188,9 +188,9 @@ impl Scheduler {
             let repeats = if is_idle { (self.steps.next_stop() - self.steps.from) / u64::from(pass.depth) } else { 1 };
             let whole = |(section, &tiles): (usize, &u32)| Slice { section, entries: 0..tiles };
             let tiles = if self.skips {
-                Share::Listed
+                TileSelection::Listed
             } else {
-                Share::Slices(self.sections.iter().enumerate().map(whole).collect())
+                TileSelection::Slices(self.sections.iter().enumerate().map(whole).collect())
             };
             let (side, start) = (self.side, self.start(pass));
             let work = Work { pass, side, start: Some(start), reach, tiles, end: Some(self.end(pass, repeats)) };
@@ -241,7 +241,14 @@ impl Scheduler {
         let end = is_complete.then(|| self.end(pass, 1));
         self.sliced = (!is_complete).then_some(sliced);
         let has_work = start.is_some() || end.is_some() || !slices.is_empty();
-        has_work.then_some(Work { pass, side, start, reach: self.tiling.whole(), tiles: Share::Slices(slices), end })
+        has_work.then_some(Work {
+            pass,
+            side,
+            start,
+            reach: self.tiling.whole(),
+            tiles: TileSelection::Slices(slices),
+            end,
+        })
     }
 
     pub fn awaits_halos(&self) -> bool {
@@ -277,7 +284,7 @@ impl Scheduler {
             self.sliced = None;
             self.end(pass, 1)
         });
-        Some(Work { pass, side, start: None, reach: self.tiling.whole(), tiles: Share::Again(slices), end })
+        Some(Work { pass, side, start: None, reach: self.tiling.whole(), tiles: TileSelection::Again(slices), end })
     }
 
     fn start(&mut self, pass: Pass) -> Start {
@@ -328,7 +335,7 @@ mod tests {
     }
 
     fn slices(works: &[Work]) -> Vec<(usize, Range<u32>)> {
-        let [Work { tiles: Share::Slices(slices), .. }] = works else { panic!("{works:?}") };
+        let [Work { tiles: TileSelection::Slices(slices), .. }] = works else { panic!("{works:?}") };
         slices.iter().map(|slice| (slice.section, slice.entries.clone())).collect()
     }
 

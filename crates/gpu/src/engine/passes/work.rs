@@ -22,7 +22,7 @@ pub struct Work {
     pub start: Option<Start>,
     /// The box of tiles that may be awake. Tiles outside it need no plan, halo or dispatch.
     pub reach: TileBox,
-    pub tiles: Share,
+    pub tiles: TileSelection,
     /// Where the pass ends, if it ends in this submission.
     pub end: Option<End>,
 }
@@ -43,7 +43,7 @@ pub struct Start {
 }
 
 #[derive(Debug)]
-pub enum Share {
+pub enum TileSelection {
     /// Step all the tiles that the plan lists, by an indirect dispatch.
     Listed,
     /// Step these ranges of the sections' lists of awake tiles.
