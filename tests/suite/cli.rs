@@ -292,20 +292,6 @@ fn pictures() {
     assert!(
         colour(false)[0] < brightness(0.01) && brightness(0.01) < brightness(0.5) && brightness(1.0) == colour(true)[0]
     );
-
-    for universe in ["glider --size 16 --engine cpu", "glider"] {
-        sandbox.run(&format!("run {universe} -g 8 --every 4 -o a.gif")).ok();
-        let frames: Vec<_> = gif::Decoder::new(std::fs::File::open(sandbox.path("a.gif")).unwrap())
-            .unwrap()
-            .into_iter()
-            .map(|frame| frame.unwrap().buffer)
-            .collect();
-        assert!(
-            frames.len() == 3
-                && frames[0] != frames[1]
-                && frames.iter().all(|frame| frame.iter().filter(|&&index| index != 0).count() == 5 * 32 * 32)
-        );
-    }
 }
 
 fn a_closed_pipe_ends_quietly() {

@@ -77,8 +77,7 @@ pub fn builtin_names() -> Vec<&'static str> {
 }
 
 pub fn colour_of_cell(alive: bool) -> [u8; 3] {
-    let image = gigalife_sim::picture::Image::shaded(1, &[alive.into()], 1.0);
-    gigalife_sim::picture::Palette::new(Theme::Dark, Colouring::Plain).colours[usize::from(image.pixels[0])]
+    gigalife_core::ink::plain(false)[usize::from(alive)]
 }
 
 /// Lets `after` submissions through, and then drops the next one silently, as a faulty driver would.

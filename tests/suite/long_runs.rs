@@ -122,7 +122,7 @@ fn until_stable_reports_nothing_past_the_cycle() {
 /// These 200 generations make more frames than `--until-stable` may hold back, which forces early checks for a cycle.
 fn until_stable_keeps_a_limited_backlog() {
     let sandbox = Sandbox::new();
-    let run = "run --size 2048 --rule B34/S34 --engine cpu -g 200 --every 2 --scale 0.05";
+    let run = "run --soup-size 2048 --rule B34/S34 --engine sparse -g 200 --every 2 --scale 0.05";
     sandbox.run(&format!("{run} -o a.gif --until-stable")).ok();
     sandbox.run(&format!("{run} -o b.gif")).ok();
     assert!(std::fs::read(sandbox.path("a.gif")).unwrap() == std::fs::read(sandbox.path("b.gif")).unwrap());

@@ -40,6 +40,8 @@ pub fn all() -> Vec<Trial> {
         all.push(trial(format!("pictures::heat_matches_its_plain_twin::{name}"), needs, move || {
             heat_matches(builder())
         }));
+        let name = format!("pictures::a_picture_shows_the_density_of_every_block::{name}");
+        all.push(trial(name, needs, move || density_matches(builder())));
     }
     all
 }
@@ -134,6 +136,24 @@ fn heat_matches(builder: Builder) {
         }
         assert!(next.len() == area.size[0] * area.size[1] && next.values().any(|&heat| heat > 0.0));
         (heat, last_level) = (next, level.into());
+    }
+}
+
+/// The picture takes two bands, and its last row and column of pixels reach past the grid.
+fn density_matches(builder: Builder) {
+    let (width, height) = (4201, 521);
+    let simulation = builder.torus(width as u64, height as u64).build().unwrap();
+    let cells = simulation.read_states(simulation.topology().extent()).unwrap();
+    let picture = simulation.picture(None, Some(0.5)).unwrap();
+    assert_eq!((picture.width, picture.height), (2101, 261));
+    let mut counts = vec![0.0; picture.pixels.len()];
+    for (at, &state) in cells.iter().enumerate() {
+        counts[at / width / 2 * picture.width + at % width / 2] += f64::from(state);
+    }
+    for (at, (count, pixel)) in counts.into_iter().zip(picture.pixels).enumerate() {
+        let strength = if count == 0.0 { 0.0 } else { 0.25 + 0.75 * f64::sqrt(count / 4.0) };
+        let red = 14.0 + (226.0 - 14.0) * strength;
+        assert!((f64::from(pixel[0]) - red).abs() < 1.5, "pixel {at} is {pixel:?} for {count} cells");
     }
 }
 

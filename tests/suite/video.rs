@@ -25,6 +25,7 @@ pub fn all() -> Vec<Trial> {
         the_camera_goes_where_it_is_told,
         a_rendered_gif_shows_its_frames,
         a_plain_gif_takes_a_rate_and_a_start,
+        a_plain_gif_shows_whole_cells_from_a_fixed_camera,
         colours_change_neither_the_size_nor_the_result,
         heat_from_afar_takes_every_second_generation,
         bad_options_are_refused,
@@ -306,6 +307,22 @@ fn a_plain_gif_takes_a_rate_and_a_start() {
     for (options, frames) in [("", 1), ("--theme light", 1), ("--fps 9", 10), ("--camera 0:0,0,9 --camera 9:fit", 10)] {
         run(&sandbox, &format!("--size 16 -g 9 {options} -o a.gif")).ok();
         assert_eq!(gif(&sandbox, "a.gif").len(), frames, "{options}");
+    }
+}
+
+fn a_plain_gif_shows_whole_cells_from_a_fixed_camera() {
+    let sandbox = Sandbox::new();
+    // On the plane, the GIF shows the box that the glider crosses, with a margin of one cell.
+    for (universe, side) in [("glider --size 16", 16 * 32), ("glider", 7 * 32)] {
+        run(&sandbox, &format!("{universe} -g 8 --every 4 -o a.gif")).ok();
+        let live_pixels = |(pixels, _): &(Vec<[u8; 3]>, u16)| {
+            assert_eq!(pixels.len(), side * side);
+            (0..pixels.len()).filter(|&at| pixels[at] != pixels[0]).collect::<Vec<_>>()
+        };
+        let frames: Vec<_> = gif(&sandbox, "a.gif").iter().map(live_pixels).collect();
+        assert_eq!((frames.len(), frames[0].len()), (3, 5 * 32 * 32));
+        let moved = |frame: &[usize]| frame.iter().map(|at| at + 32 * side + 32).collect::<Vec<_>>();
+        assert!(frames.windows(2).all(|pair| pair[1] == moved(&pair[0])), "{universe}");
     }
 }
 

@@ -91,7 +91,7 @@ impl<'a> Outputs<'a> {
             summary.require_few_tiles()?;
         }
         match (&output, frame) {
-            (Some(Output::Png(_)), Some(frame)) if !arguments.picture.need_renderer() => {
+            (Some(Output::Png(_)), Some(frame)) if !arguments.picture.ask_for_camera() => {
                 Framing::new(frame, arguments.scale, USUAL_PNG_SIDE)?;
             }
             (Some(Output::Pattern(target)), _) if target.format == Format::Plaintext && arguments.region.is_none() => {

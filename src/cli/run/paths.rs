@@ -25,11 +25,11 @@ pub enum Output<'a> {
 }
 
 impl Output<'_> {
-    /// Whether the renderer draws it.
-    pub fn is_rendered(&self, options: &PictureOptions) -> bool {
+    /// Returns whether the output is a view through a camera, and not a picture of just the cells.
+    pub fn has_camera(&self, options: &PictureOptions) -> bool {
         match self {
             Self::Printed | Self::Pattern(_) | Self::Patterns(_) => false,
-            Self::Png(_) | Self::Film(_, FilmKind::Gif) => options.need_renderer(),
+            Self::Png(_) | Self::Film(_, FilmKind::Gif) => options.ask_for_camera(),
             Self::Film(..) => true,
         }
     }

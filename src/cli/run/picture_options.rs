@@ -49,8 +49,8 @@ fn parse_frame(text: &str) -> Result<[u32; 2]> {
 }
 
 impl PictureOptions {
-    /// One that was given of the options that only the renderer can meet.
-    fn asking_for_renderer(&self) -> Option<&'static str> {
+    /// Returns the name of an option that was given and that asks for a view through a camera.
+    fn camera_option(&self) -> Option<&'static str> {
         let options = [
             ("--frame", self.frame.is_some()),
             ("--camera", !self.camera.is_empty()),
@@ -65,9 +65,9 @@ impl PictureOptions {
         self.from.is_some() || self.fps.is_some() || self.camera.len() > 1
     }
 
-    /// Otherwise a PNG or a GIF shows just its cells, each a whole number of pixels.
-    pub fn need_renderer(&self) -> bool {
-        self.asking_for_renderer().is_some()
+    /// Returns false if a PNG or a GIF is to show just its cells, in plain colours.
+    pub fn ask_for_camera(&self) -> bool {
+        self.camera_option().is_some()
     }
 }
 
@@ -75,7 +75,7 @@ impl PictureOptions {
 pub fn check(arguments: &Arguments, output: Option<&Output>) -> Result<()> {
     let options = &arguments.picture;
     let film = if let Some(&Output::Film(_, kind)) = output { Some(kind) } else { None };
-    if let Some(option) = options.asking_for_renderer().or(arguments.scale.map(|_| "--scale"))
+    if let Some(option) = options.camera_option().or(arguments.scale.map(|_| "--scale"))
         && output.is_none_or(|output| output.format().is_some())
     {
         return Err(Error::invalid(format!("{option} is for .png and .gif pictures and .mp4 and .webm videos")));
@@ -88,7 +88,7 @@ pub fn check(arguments: &Arguments, output: Option<&Output>) -> Result<()> {
     if options.from.is_some() && !output.is_some_and(Output::has_frames) {
         return Err(Error::invalid("--from is for .gif, .mp4, .webm and numbered frames such as f%05d.png"));
     }
-    if let Some(scale) = arguments.scale.filter(|_| output.is_some_and(|output| output.is_rendered(options))) {
+    if let Some(scale) = arguments.scale.filter(|_| output.is_some_and(|output| output.has_camera(options))) {
         check_scale(scale).map_err(|error| error.about("--scale"))?;
     }
     let mut generations: Vec<u64> = options.camera.iter().map(|key| key.generation).collect();

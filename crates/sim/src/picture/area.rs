@@ -62,9 +62,11 @@ impl Area {
         let mut area = Self { topology: camera.topology(), level, start: [0; 2], size: [0; 2] };
         for axis in 0..2 {
             let in_view = (f64::from(camera.sheet()[axis]) / camera.scale() / f64::from(level).exp2()) as i64 + 4;
-            let margin = (in_view / 4 + GRAIN).min(MARGIN) / narrowing;
+            // A camera without edges frames a fixed rectangle, and so needs no room to pan or zoom.
+            let may_move = camera.shows_edges();
+            let margin = if may_move { (in_view / 4 + GRAIN).min(MARGIN) / narrowing } else { 0 };
             let length = in_view + 2 * margin;
-            let length = if narrowing == 1 { length + GRAIN - length % GRAIN } else { length };
+            let length = if may_move && narrowing == 1 { length + GRAIN - length % GRAIN } else { length };
             let start = (camera.span(axis).start >> level) as i64 - margin;
             let blocks = match area.period(axis) {
                 None => start..start + length,

@@ -21,6 +21,8 @@ pub type Pixel = [i64; 2];
 pub struct Camera {
     topology: Topology,
     pub lattice: Lattice,
+    /// Whether the view repeats a torus, and shades what is off any other grid.
+    shows_edges: bool,
     /// The middle of the view, in fixed-point cells from the topology's origin.
     centre: [i128; 2],
     /// The zoom, in pixels a cell.
@@ -30,7 +32,8 @@ pub struct Camera {
 
 impl Camera {
     pub fn new(topology: Topology, size: [u32; 2]) -> Self {
-        let mut camera = Self { topology, lattice: Lattice::Square, centre: [0; 2], scale: 4.0, size };
+        let mut camera =
+            Self { topology, lattice: Lattice::Square, shows_edges: true, centre: [0; 2], scale: 4.0, size };
         camera.centre_on(topology.grid().unwrap_or(Rect::cell(Point::new(0, 0))));
         camera
     }
@@ -38,13 +41,23 @@ impl Camera {
     /// Makes a camera whose centre is `offset` cells from the top-left corner of `cell`. The scale may be closer than
     /// interactive zooming allows.
     pub fn placed(topology: Topology, size: [u32; 2], cell: Point, offset: [f64; 2], scale: f64) -> Self {
-        let mut camera = Self { scale: scale.max(FURTHEST), ..Self::new(topology, size) };
+        let mut camera = Self { shows_edges: true, ..Self::without_edges(topology, size, cell, offset, scale) };
+        camera.come_home();
+        camera
+    }
+
+    /// Makes a [placed](Self::placed) camera that shows everything off the grid as dead cells.
+    pub fn without_edges(topology: Topology, size: [u32; 2], cell: Point, offset: [f64; 2], scale: f64) -> Self {
+        let mut camera = Self { scale: scale.max(FURTHEST), shows_edges: false, ..Self::new(topology, size) };
         let corner = camera.fixed(cell);
         // The camera's centre lies at a pixel's corner, which is half a pixel short of the middle of an odd side.
         let short = size.map(|side| camera.fixed_length(f64::from(side % 2) / 2.0));
         camera.centre = [0, 1].map(|axis| corner[axis] + (offset[axis] * CELL) as i128 - short[axis]);
-        camera.come_home();
         camera
+    }
+
+    pub fn shows_edges(&self) -> bool {
+        self.shows_edges
     }
 
     pub fn topology(&self) -> Topology {
@@ -97,12 +110,12 @@ impl Camera {
     }
 
     pub fn wraps(&self) -> bool {
-        self.topology.edges() == Edges::Wrapped
+        self.shows_edges && self.topology.edges() == Edges::Wrapped
     }
 
     /// Returns the grid's side in cells, or `None` along an unbounded axis.
     pub fn grid_side(&self, axis: usize) -> Option<i128> {
-        self.topology.sides()[axis].map(Into::into)
+        self.topology.sides()[axis].filter(|_| self.shows_edges).map(Into::into)
     }
 
     fn fixed(&self, position: Point) -> [i128; 2] {

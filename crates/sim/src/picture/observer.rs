@@ -50,10 +50,15 @@ pub struct Look {
 }
 
 impl Look {
-    pub fn at(simulation: &Simulation, area: Area, style: impl Into<Style>) -> Self {
-        let (Style { colouring, theme }, rule) = (style.into(), simulation.rule());
+    /// Looks at cells that have no history.
+    pub fn new(rule: Rule, area: Area, Style { colouring, theme }: Style) -> Self {
         let inks = Inks::are_shown(rule, colouring).then_some((rule, theme));
-        Self { area, colouring, inks, generation: simulation.generation(), was_stepped: simulation.was_stepped() }
+        Self { area, colouring, inks, generation: 0, was_stepped: false }
+    }
+
+    pub fn at(simulation: &Simulation, area: Area, style: impl Into<Style>) -> Self {
+        let (generation, was_stepped) = (simulation.generation(), simulation.was_stepped());
+        Self { generation, was_stepped, ..Self::new(simulation.rule(), area, style.into()) }
     }
 
     /// Returns whether a picture in this style can be made without counting the cells again.

@@ -2,7 +2,12 @@
 
 use std::sync::Arc;
 
-use gigalife_core::{Point, Rect, Result, Rule, Topology, format::png, memory};
+use gigalife_core::{
+    Point, Rect, Result, Rule, Topology,
+    cells::{Cells, Raster, Tiles},
+    format::png,
+    memory,
+};
 
 use super::{Area, Camera, Colouring, Frame, Layers, Look, Observer, Style, Subject, Theme};
 use crate::Simulation;
@@ -45,14 +50,32 @@ impl Shot {
 
 pub struct Renderer {
     style: Style,
-    size: [u32; 2],
+    pub(super) size: [u32; 2],
+    shows_edges: bool,
     observer: Observer,
     layers: Layers,
 }
 
 impl Renderer {
     pub fn new(colouring: Colouring, theme: Theme, size: [u32; 2]) -> Self {
-        Self { style: Style { colouring, theme }, size, observer: Observer::default(), layers: Layers::default() }
+        Self {
+            style: Style { colouring, theme },
+            size,
+            shows_edges: true,
+            observer: Observer::default(),
+            layers: Layers::default(),
+        }
+    }
+
+    /// Draws everything off the grid as dead cells. A picture of just a grid needs that, since its last row and column
+    /// of pixels may reach past the grid.
+    pub fn without_edges(self) -> Self {
+        Self { shows_edges: false, ..self }
+    }
+
+    pub fn camera(&self, topology: Topology, shot: Shot) -> Camera {
+        let place = if self.shows_edges { Camera::placed } else { Camera::without_edges };
+        place(topology, self.size, shot.cell, shot.offset, shot.scale)
     }
 
     /// Makes a renderer, or fails if its frames might not fit in memory. A run calls this before it steps, so that it
@@ -79,7 +102,7 @@ impl Renderer {
     /// Returns the label that lets a PNG be read back, if the frame shows only whole cells, each once, in plain
     /// colours.
     pub fn label(&self, simulation: &Simulation, shot: Shot) -> Option<String> {
-        let camera = Camera::placed(simulation.topology(), self.size, shot.cell, shot.offset, shot.scale);
+        let camera = self.camera(simulation.topology(), shot);
         let (corner, zoom) = (camera.position_at([0, 0]), shot.scale as u32);
         let is_aligned = shot.scale.fract() == 0.0 && camera.place_of(corner) == [0.0; 2];
         if self.style.colouring != Colouring::Plain
@@ -93,12 +116,30 @@ impl Renderer {
     }
 
     pub fn frame(&mut self, simulation: &Simulation, shot: Shot, seconds_since_last: f64) -> Result<Frame> {
-        let camera = Camera::placed(simulation.topology(), self.size, shot.cell, shot.offset, shot.scale);
+        let camera = self.camera(simulation.topology(), shot);
         let Some(area) = Area::around(&camera) else { return Ok(Frame::of(&Layers::default(), &camera, self.style)) };
         self.observer.look(Subject::Simulation(simulation), Look::at(simulation, area, self.style))?;
+        self.compose(&camera, seconds_since_last)
+    }
+
+    /// Draws cells that were copied from a universe on the plane.
+    pub fn frame_of_cells(&mut self, cells: &Tiles, rule: Rule, shot: Shot) -> Result<Frame> {
+        let camera = self.camera(Topology::UNBOUNDED, shot);
+        let Some(area) = Area::around(&camera) else { return Ok(Frame::of(&Layers::default(), &camera, self.style)) };
+        let count_into = |raster: &mut Raster| {
+            cells
+                .occupied()
+                .into_iter()
+                .try_for_each(|rect| cells.read(rect).map(|tile| raster.add_states(&tile, None)))
+        };
+        self.observer.look(Subject::Counted(&count_into), Look::new(rule, area, self.style))?;
+        self.compose(&camera, 0.0)
+    }
+
+    fn compose(&mut self, camera: &Camera, seconds_since_last: f64) -> Result<Frame> {
         self.observer.adjust(seconds_since_last);
         self.observer.picture(self.style.theme, true)?.into_iter().for_each(|it| self.layers.show(Arc::new(it)));
         self.layers.fade(seconds_since_last);
-        Ok(Frame::of(&self.layers, &camera, self.style))
+        Ok(Frame::of(&self.layers, camera, self.style))
     }
 }

@@ -1,14 +1,18 @@
 //! A table of the colour for each pair of density and heat (or age), which the host and the device both look up.
 
+use gigalife_core::ink;
+
 use super::{
-    Colouring, Palette, Style,
-    palette::{BORN, DIED, OUTSIDE},
+    Colouring, Style, Theme,
     theme::{Colour, Glow, blend, packed},
 };
 
 /// The colour table has a row for each density and a column for each heat or age. The first of each is for zero.
 pub const DENSITIES: usize = 128;
 pub const MEMORIES: usize = 256;
+
+/// The least strength of a block's plain colour, so that one glider stays visible from afar.
+const FAINTEST_PLAIN: f32 = 0.25;
 
 /// The least strength of the colour of settled cells, which a block with one live cell has.
 const FAINTEST_ASH: f32 = 0.08;
@@ -28,9 +32,16 @@ pub struct Surroundings {
 
 impl Style {
     pub fn surroundings(self) -> Surroundings {
-        let Palette { colours, grid_line, edge } = Palette::new(self.theme, self.colouring);
         if !matches!(self.colouring, Colouring::Heat | Colouring::Age) {
-            return Surroundings { dead: colours[0], outside: colours[usize::from(OUTSIDE)], grid_line, edge };
+            let is_light = self.theme.is_light();
+            let [grid_line, edge] =
+                if is_light { [[226, 228, 232], [60, 110, 200]] } else { [[36, 41, 50], [86, 140, 220]] };
+            return Surroundings {
+                dead: ink::plain(is_light)[0],
+                outside: ink::off_the_grid(is_light),
+                grid_line,
+                edge,
+            };
         }
         let Glow { background, ash, .. } = self.theme.glow();
         let tint = |share: f32| blend(background, ash, share);
@@ -84,6 +95,43 @@ fn age(glow: &Glow, density: Option<f32>, memory: f32) -> Colour {
     }
 }
 
+/// Returns the share that a row or a column of the colour table stands for, or `None` for the first, which is for zero.
+fn share(shade: usize, shades: usize) -> Option<f32> {
+    shade.checked_sub(1).map(|shade| shade as f32 / (shades - 2) as f32)
+}
+
+fn strength(density: f32) -> f32 {
+    FAINTEST_PLAIN + (1.0 - FAINTEST_PLAIN) * density
+}
+
+/// Returns the colour of a block in which nothing is shown as changed.
+fn unchanged(style: Style, density: Option<f32>) -> Colour {
+    let [dead, live] = ink::plain(style.theme.is_light());
+    let dimming = if style.colouring == Colouring::Activity { 0.45 } else { 1.0 };
+    density.map_or(dead, |density| blend(dead, live, strength(density) * dimming))
+}
+
+/// Returns the colour of a block in which a share of the cells has changed.
+fn changed(style: Style, has_live_cells: bool, share: f32) -> Colour {
+    let is_light = style.theme.is_light();
+    if style.colouring == Colouring::Activity {
+        let [warm, hot] = if is_light { [[250, 130, 40], [200, 20, 30]] } else { [[244, 96, 36], [255, 236, 120]] };
+        return if has_live_cells { blend(warm, hot, share) } else { warm };
+    }
+    let [born, died] = match style.theme {
+        Theme::Light => [[22, 163, 74], [248, 168, 168]],
+        // Blue and yellow are told apart by people to whom red and green look alike.
+        Theme::Cividis => [[255, 226, 70], [50, 100, 200]],
+        _ => [[74, 222, 128], [170, 52, 64]],
+    };
+    if has_live_cells { blend(ink::plain(is_light)[0], born, strength(share)) } else { died }
+}
+
+/// Returns every colour that the plain colouring gives a block under a two-state rule, from empty to full.
+pub fn plain_colours(theme: Theme) -> [Colour; DENSITIES] {
+    std::array::from_fn(|row| unchanged(Style { colouring: Colouring::Plain, theme }, share(row, DENSITIES)))
+}
+
 impl Shades {
     pub fn blending(&self) -> Blending {
         match (self.style.colouring, self.is_close) {
@@ -94,19 +142,15 @@ impl Shades {
     }
 
     pub fn new(style: Style, is_close: bool) -> Self {
-        let (glow, palette) = (style.theme.glow(), Palette::new(style.theme, style.colouring));
-        let share = |shade: usize, shades: usize| shade.checked_sub(1).map(|shade| shade as f32 / (shades - 2) as f32);
+        let glow = style.theme.glow();
         let colour = |index: usize| {
             let (row, column) = (index / MEMORIES, index % MEMORIES);
             let (density, memory) = (share(row, DENSITIES), share(column, MEMORIES));
             match (style.colouring, memory) {
                 (Colouring::Heat, _) => heat(&glow, is_close, density, memory.unwrap_or(0.0)),
                 (Colouring::Age, _) => age(&glow, density, memory.unwrap_or(0.0)),
-                (_, None) => palette.colours[row],
-                (_, Some(_)) if density.is_none() => palette.colours[usize::from(DIED)],
-                (_, Some(changed)) => {
-                    palette.colours[usize::from(BORN.0) + (f32::from(BORN.1 - BORN.0) * changed).round() as usize]
-                }
+                (_, None) => unchanged(style, density),
+                (_, Some(share)) => changed(style, density.is_some(), share),
             }
         };
         Self { style, is_close, table: (0..DENSITIES * MEMORIES).map(|index| packed(colour(index), 255)).collect() }

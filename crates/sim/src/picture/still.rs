@@ -1,16 +1,22 @@
-//! The plain picture of a simulation's cells, each a whole number of pixels or a whole fraction of one.
+//! The plain picture of a rectangle of cells. It is rendered in bands, so a PNG may be larger than the free memory.
 
-use std::path::Path;
+use std::{io::Write, path::Path};
 
-use gigalife_core::{Error, Rect, Result};
+use gigalife_core::{Error, Rect, Result, format::png::label, memory, output::OutputFile};
+use rustc_hash::FxHashMap;
 
-use super::{Colouring, Frame, Framing, Inks, Palette, Theme, write_cells_png};
+use super::{
+    Colour, Colouring, Frame, Framing, Renderer, Theme, USUAL_PNG_SIDE,
+    film::{encoder_failed, start_png},
+    shades::plain_colours,
+};
 use crate::Simulation;
 
-pub const USUAL_PNG_SIDE: u64 = 2048;
+/// A band of this many pixels takes about 12 MB to render.
+const BAND_PIXELS: u32 = 1 << 19;
 
 impl Simulation {
-    /// A picture of a region, or else of the grid, or else of the live cells with a margin. It needs the `cli` feature.
+    /// Returns a picture of a region, or else of the grid, or else of the live cells with a margin.
     ///
     /// `scale` is in pixels a cell, and is rounded to a whole number or the inverse of one. Without it, the picture is
     /// at most 2048 pixels a side. Fails past 65,535 a side or 2²⁸ in all.
@@ -23,29 +29,62 @@ impl Simulation {
     /// # Ok::<(), gigalife::Error>(())
     /// ```
     pub fn picture(&self, region: Option<Rect>, scale: Option<f64>) -> Result<Frame> {
-        let (framing, room) = (self.framing(region, scale)?, self.room_to_save());
-        framing.require_memory()?;
-        if let Some(inks) = Inks::of(self.rule(), Theme::Dark) {
-            return framing.frame(self, &inks, &room);
-        }
-        let (image, palette) = (framing.image(self, &room)?, Palette::new(Theme::Dark, Colouring::Plain));
-        let pixels = image.pixels.iter().map(|&index| palette.colours[usize::from(index)]).collect();
-        Ok(Frame { width: image.width, height: image.height, pixels })
+        let framing = self.framing(region, scale)?;
+        let [width, height] = framing.size().map(|side| side as usize);
+        memory::require((width * height * size_of::<Colour>()) as u128, "the picture")?;
+        let mut pixels = Vec::with_capacity(width * height);
+        self.render_in_bands(framing, |band| {
+            pixels.extend_from_slice(band);
+            Ok(())
+        })?;
+        Ok(Frame { width, height, pixels })
     }
 
-    /// Writes that [`picture`](Self::picture) as a PNG file.
+    /// Writes the [`picture`](Self::picture) as a PNG file. At a pixel or more to a cell, it reads back as the cells.
     pub fn save_picture(&self, path: impl AsRef<Path>, region: Option<Rect>, scale: Option<f64>) -> Result<()> {
-        write_cells_png(path.as_ref(), self.framing(region, scale)?, self, self.header(), &self.room_to_save())
+        let (path, framing) = (path.as_ref(), self.framing(region, scale)?);
+        let mut file = OutputFile::create(path)?;
+        self.write_png(framing, &mut file).map_err(|error| error.about(path.display()))?;
+        file.commit(path)
     }
 
     fn framing(&self, region: Option<Rect>, scale: Option<f64>) -> Result<Framing> {
-        if let Some(scale) = scale.filter(|scale| !scale.is_finite() || *scale <= 0.0) {
-            return Err(Error::invalid(format!("a scale must be above 0, and not {scale}")));
-        }
         let rect = match region.or(self.topology().grid()) {
             Some(rect) => rect,
             None => Framing::around(self.bounds_with_marks()?),
         };
         Framing::new(rect, scale, USUAL_PNG_SIDE)
+    }
+
+    fn write_png(&self, framing: Framing, file: &mut OutputFile) -> Result<()> {
+        let label = (framing.block == 1).then(|| label(self.header(), framing.rect, framing.zoom));
+        // If no pixel mixes two blocks or two states, a palette holds every colour, and leaves a third as much to compress.
+        let palette =
+            (self.rule().states() == 2 && framing.block.is_power_of_two()).then(|| plain_colours(Theme::Dark));
+        let indices: Option<FxHashMap<Colour, u8>> = palette.map(|colours| colours.into_iter().zip(0..).collect());
+        let mut png = start_png(file, framing.size(), label, palette.as_ref().map(|colours| &colours[..]))?;
+        let mut rows = png.stream_writer_with_size(1 << 16).map_err(encoder_failed)?;
+        self.render_in_bands(framing, |band| {
+            let written = match &indices {
+                Some(indices) => rows.write_all(&band.iter().map(|colour| indices[colour]).collect::<Vec<_>>()),
+                None => rows.write_all(band.as_flattened()),
+            };
+            written.map_err(Error::write)
+        })?;
+        rows.finish().map_err(encoder_failed)?;
+        png.finish().map_err(encoder_failed)
+    }
+
+    /// Gives `take` the picture's pixels from the top down, some whole rows at a time.
+    fn render_in_bands(&self, framing: Framing, mut take: impl FnMut(&[Colour]) -> Result<()>) -> Result<()> {
+        let [width, height] = framing.size();
+        let (mut renderer, band_rows) =
+            (Renderer::new(Colouring::Plain, Theme::Dark, [width, height]).without_edges(), BAND_PIXELS / width);
+        for top in (0..height).step_by(band_rows as usize) {
+            let rows = top..height.min(top + band_rows);
+            renderer.size[1] = rows.len() as u32;
+            take(&renderer.frame(self, framing.shot_of_rows(rows), 0.0)?.pixels)?;
+        }
+        Ok(())
     }
 }

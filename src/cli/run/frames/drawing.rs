@@ -4,7 +4,7 @@ use gigalife_core::{Rect, Result, Rule};
 use gigalife_sim::{
     Simulation,
     picture::{
-        Animation, Camera, CameraPath, Colouring, FilmKind, Frame, Framing, Renderer, Shot, Style, USUAL_PNG_SIDE,
+        Aim, CameraPath, Colouring, FilmKind, Frame, Framing, Key, Renderer, Shot, Style, USUAL_PNG_SIDE,
         check_frame_size,
     },
 };
@@ -13,6 +13,7 @@ use crate::cli::run::Arguments;
 
 pub const USUAL_SIZE: [u32; 2] = [1280, 720];
 const USUAL_GIF_SIZE: [u32; 2] = [640, 360];
+pub const USUAL_GIF_SIDE: u64 = 640;
 
 pub struct Drawing {
     pub size: [u32; 2],
@@ -43,25 +44,30 @@ impl Drawing {
         let options = &arguments.picture;
         let (usual_size, usual_side) = match kind {
             None => (USUAL_SIZE, Some(USUAL_PNG_SIDE)),
-            Some(FilmKind::Gif) => (USUAL_GIF_SIZE, Some(Animation::USUAL_SIDE)),
+            Some(FilmKind::Gif) => (USUAL_GIF_SIZE, Some(USUAL_GIF_SIDE)),
             Some(_) => (USUAL_SIZE, None),
         };
-        let (size, scale) = match (options.frame, subject.zip(usual_side)) {
-            // With no `--frame` or `--camera`, a PNG or a GIF takes its size from the cells that it shows.
-            (None, Some((rect, usual_side))) if options.camera.is_empty() => {
-                let framing = Framing::new(rect, arguments.scale, usual_side)?;
-                (check_frame_size(framing.size()).map_err(|error| error.about("--scale"))?, Some(framing.scale()))
-            }
-            (size, _) => (size.unwrap_or(usual_size), arguments.scale),
-        };
+        // With no `--frame` or `--camera`, a PNG or a GIF takes its size from the cells that it shows.
+        let framed = subject.zip(usual_side).filter(|_| options.frame.is_none() && options.camera.is_empty());
+        let framing = framed.map(|(rect, usual_side)| Framing::new(rect, arguments.scale, usual_side)).transpose()?;
+        let size = framing.map_or(options.frame.unwrap_or(usual_size), |framing| framing.size());
+        if options.ask_for_camera() {
+            check_frame_size(size.map(u64::from)).map_err(|error| error.about("--scale"))?;
+        }
+        let scale = framing.map(|framing| framing.shot().scale).or(arguments.scale);
         let fitted_scale = subject.map(|rect| Shot::fitting(rect, size).scale);
         let steady_scale = scale.or(fitted_scale).filter(|_| options.camera.is_empty());
         let (colouring, theme) = (options.colours.unwrap_or_default(), options.theme.unwrap_or_default());
+        let renderer = Renderer::within_memory(Style { colouring, theme }, size, steady_scale, rule)?;
+        let (renderer, keys) = match framing {
+            Some(framing) => (renderer.without_edges(), vec![Key { generation: 0, aim: Aim::At(framing.shot()) }]),
+            None => (renderer, options.camera.clone()),
+        };
         Ok(Self {
             size,
             label: None,
-            renderer: Renderer::within_memory(Style { colouring, theme }, size, steady_scale, rule)?,
-            camera: CameraPath::new(&options.camera, subject, scale, size),
+            renderer,
+            camera: CameraPath::new(&keys, subject, scale, size),
             frame_seconds: 1.0 / fps,
             is_still,
             colouring,
@@ -84,7 +90,7 @@ impl Drawing {
         if let Some(label) = self.renderer.label(simulation, shot).filter(|_| !self.was_afar) {
             return Ok(Some(label));
         }
-        let camera = Camera::placed(simulation.topology(), self.size, shot.cell, shot.offset, shot.scale);
+        let camera = self.renderer.camera(simulation.topology(), shot);
         frame.view_label(simulation, &camera, self.colouring)
     }
 

@@ -2,6 +2,7 @@
 
 mod bookmark;
 mod drawing;
+mod plane_gif;
 mod schedule;
 mod store;
 
@@ -21,8 +22,9 @@ use gigalife_core::{
 };
 use gigalife_sim::{
     Simulation,
-    picture::{Animation, Colouring, Delays, Film, FilmKind, Frame, write_frame_png},
+    picture::{Colouring, Delays, Film, FilmKind, Frame, write_frame_png},
 };
+use plane_gif::PlaneGif;
 use schedule::{Schedule, WARM_UPS};
 use store::{Store, StoredFrame};
 
@@ -57,8 +59,7 @@ impl Patterns {
 }
 
 enum Maker {
-    /// A GIF of just the cells, which draws them itself.
-    Plain(Box<Animation>),
+    PlaneGif(PlaneGif),
     /// The renderer's frames go into a film, or else each into a PNG file.
     Rendered(Box<Drawing>, Option<Box<Film>>),
     Patterns(Box<Patterns>),
@@ -84,8 +85,6 @@ pub struct Frames<'a> {
     path: &'a Path,
     /// The frames' file names, if each frame has its own file.
     numbered: Option<Numbered>,
-    /// The cells to show: `--region` if it was given, and otherwise the grid.
-    subject: Option<Rect>,
     schedule: Schedule,
     maker: Maker,
     /// The last generation that was drawn. After a device fault, the run repeats generations without drawing them.
@@ -117,7 +116,7 @@ impl<'a> Frames<'a> {
         let (path, kind) = match *output {
             Output::Film(path, kind) => (path, Some(kind)),
             Output::Patterns(target) => (target.path, Some(FilmKind::Numbered)),
-            Output::Png(path) if output.is_rendered(options) => (path, None),
+            Output::Png(path) if output.has_camera(options) => (path, None),
             _ => return Ok(None),
         };
         if let Some((from, stop)) = options.from.zip(stop).filter(|(from, stop)| from > stop) {
@@ -158,20 +157,19 @@ impl<'a> Frames<'a> {
                 console::note(&format!("an earlier run was killed, and its film so far is kept as {}", kept.display()));
             }
         }
-        let maker = if output.is_rendered(options) {
+        let maker = if let Output::Patterns(target) = *output {
+            let (header, region) = (simulation.header().clone(), arguments.region);
+            Maker::Patterns(Box::new(Patterns { format: target.format, header, region, notes: Vec::new() }))
+        } else if subject.is_none() && !output.has_camera(options) {
+            Maker::PlaneGif(PlaneGif::new(arguments.scale, fps, simulation.rule()))
+        } else {
             let drawing = Drawing::new(arguments, kind, subject, fps, every.is_none(), simulation.rule())?;
             let film = (kind.is_some() && numbered.is_none()).then(|| Film::create(path, drawing.size, fps));
             Maker::Rendered(Box::new(drawing), film.transpose()?.map(Box::new))
-        } else if let Output::Patterns(target) = *output {
-            let (header, region) = (simulation.header().clone(), arguments.region);
-            Maker::Patterns(Box::new(Patterns { format: target.format, header, region, notes: Vec::new() }))
-        } else {
-            Maker::Plain(Box::new(Animation::new(path, subject, arguments.scale, fps, simulation.rule())?))
         };
         Ok(Some(Self {
             path,
             numbered,
-            subject,
             schedule,
             maker,
             drawn: written,
@@ -276,7 +274,7 @@ impl<'a> Frames<'a> {
     fn add_cells(&mut self, generation: u64, cells: &dyn Cells) -> Result<()> {
         let path = self.next_path();
         let outcome = match &mut self.maker {
-            Maker::Plain(animation) => animation.add(cells),
+            Maker::PlaneGif(gif) => gif.add(cells),
             Maker::Patterns(patterns) => match interruptibly(|| patterns.save(&path, generation, cells)) {
                 Ok(None) => {
                     self.has_ended = true;
@@ -307,7 +305,7 @@ impl<'a> Frames<'a> {
         let now = simulation.generation();
         let held = match &mut self.maker {
             Maker::Rendered(drawing, _) => Held::Frame(self.store.keep(&drawing.draw(simulation, now)?, room)?),
-            _ => Held::Cells(Tiles::copy_of(simulation, self.subject.unwrap_or(Rect::PLANE))?),
+            _ => Held::Cells(Tiles::copy_of(simulation, Rect::PLANE)?),
         };
         self.held_bytes += held.bytes();
         self.held.push_back((now, held));
@@ -356,7 +354,7 @@ impl<'a> Frames<'a> {
     pub fn finish(mut self, simulation: &Simulation) -> Result<()> {
         self.end(simulation, true)?;
         match self.maker {
-            Maker::Plain(animation) if self.written.is_some() => animation.finish(),
+            Maker::PlaneGif(gif) if self.written.is_some() => gif.save(self.path),
             Maker::Rendered(_, Some(film)) => film.finish(),
             Maker::Patterns(patterns) => {
                 console::notes(&patterns.notes);

@@ -7,8 +7,8 @@ use std::{
 
 use gigalife_core::{Result, output::OutputFile};
 
-use super::{Delays, gif_colours::ColourTable};
-use crate::picture::{Frame, files::failed};
+use super::{Delays, encoder_failed, gif_colours::ColourTable};
+use crate::picture::Frame;
 
 pub struct GifWriter {
     path: PathBuf,
@@ -35,7 +35,7 @@ impl GifWriter {
     pub fn create(path: &Path, [width, height]: [u16; 2], fps: f64) -> Result<Self> {
         let encoder = gif::Encoder::new(OutputFile::create(path)?, width, height, &[])
             .and_then(|mut encoder| encoder.set_repeat(gif::Repeat::Infinite).map(|()| encoder))
-            .map_err(|cause| failed(cause).about(path.display()))?;
+            .map_err(|cause| encoder_failed(cause).about(path.display()))?;
         let (colours, delays) = (ColourTable::default(), Delays::new(fps));
         Ok(Self { path: path.to_owned(), encoder, colours, delays, shown: Vec::new() })
     }
@@ -70,10 +70,12 @@ impl GifWriter {
         // Making unchanged pixels transparent shrinks a still scene but enlarges a busy one, so both ways are tried.
         let (opaque, with_holes) = (encode(None), encode(Some(entries.len() as u8)));
         let smaller = std::cmp::min_by_key(opaque, with_holes, |encoded| encoded.buffer.len());
-        self.encoder.write_lzw_pre_encoded_frame(&smaller).map_err(|cause| failed(cause).about(self.path.display()))
+        self.encoder
+            .write_lzw_pre_encoded_frame(&smaller)
+            .map_err(|cause| encoder_failed(cause).about(self.path.display()))
     }
 
     pub fn finish(self) -> Result<()> {
-        self.encoder.into_inner().map_err(|cause| failed(cause).about(self.path.display()))?.commit(&self.path)
+        self.encoder.into_inner().map_err(|cause| encoder_failed(cause).about(self.path.display()))?.commit(&self.path)
     }
 }

@@ -10,12 +10,12 @@ use std::path::Path;
 
 pub use delays::Delays;
 use ffmpeg::{Container, Video};
-pub use gif_writer::GifWriter;
+use gif_writer::GifWriter;
 use gigalife_core::{
     Error, Result,
     output::{Numbered, OutputFile},
 };
-pub use png_writer::write_frame_png;
+pub use png_writer::{start_png, write_frame_png};
 
 use super::Frame;
 
@@ -28,6 +28,10 @@ const LEAST_FPS: f64 = 0.01;
 const MOST_GIF_FPS: f64 = 50.0;
 /// WebM counts time in thousandths of a second, which limits the frame rate.
 const MOST_FPS: f64 = 1000.0;
+
+pub fn encoder_failed(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
+    Error::write(std::io::Error::other(cause))
+}
 
 /// The kind of film that an output's file name asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,7 +106,9 @@ impl Film {
 
     fn start(path: &Path, size: [u32; 2], fps: f64, is_live: bool) -> Result<Self> {
         let kind = FilmKind::required_of(path)?;
-        kind.check_fps(fps).and(check_frame_size(size.map(u64::from))).map_err(|error| error.about(path.display()))?;
+        let longest_side = if kind == FilmKind::Gif { u16::MAX.into() } else { LONGEST_FRAME_SIDE };
+        let checked = kind.check_fps(fps).and(check_size(size.map(u64::from), longest_side));
+        checked.map_err(|error| error.about(path.display()))?;
         let writer = match kind {
             FilmKind::Numbered => Writer::Numbered(Numbered::new(path)?),
             FilmKind::Gif => Writer::Gif(Box::new(GifWriter::create(path, size.map(|side| side as u16), fps)?)),
@@ -136,11 +142,15 @@ impl Film {
 }
 
 /// Returns the size if it is within the limits for a frame.
-pub fn check_frame_size(size @ [width, height]: [u64; 2]) -> Result<[u32; 2]> {
-    if size.iter().all(|side| (1..=LONGEST_FRAME_SIDE.into()).contains(side)) {
+pub fn check_frame_size(size: [u64; 2]) -> Result<[u32; 2]> {
+    check_size(size, LONGEST_FRAME_SIDE)
+}
+
+fn check_size(size @ [width, height]: [u64; 2], longest_side: u32) -> Result<[u32; 2]> {
+    if size.iter().all(|side| (1..=longest_side.into()).contains(side)) {
         Ok(size.map(|side| side as u32))
     } else {
-        Err(Error::limit(format!("a frame has from 1 to {LONGEST_FRAME_SIDE} pixels a side, not {width}x{height}")))
+        Err(Error::limit(format!("a frame has from 1 to {longest_side} pixels a side, not {width}x{height}")))
     }
 }
 

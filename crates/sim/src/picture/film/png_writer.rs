@@ -1,23 +1,43 @@
-//! Writes one frame as a PNG file.
+//! Writes PNG files, with the label that lets a picture be read back as cells.
 
-use std::path::Path;
+use std::{io::Write, path::Path};
 
-use gigalife_core::{Result, output::OutputFile};
+use gigalife_core::{Result, format::png::LABEL_KEYWORD, output::OutputFile};
 
-use crate::picture::{
-    Frame,
-    files::{add_label, failed},
-};
+use super::encoder_failed;
+use crate::picture::{Colour, Frame};
 
-/// Writes a frame as a PNG file. A label lets the picture be read back as cells.
+/// A label of more bytes than this is compressed.
+const LONGEST_PLAIN_LABEL: usize = 1024;
+
+/// Writes a PNG's header. Its pixels are then indices into the palette, or RGB if there is no palette.
+pub fn start_png<W: Write>(
+    file: W,
+    [width, height]: [u32; 2],
+    label: Option<String>,
+    palette: Option<&[Colour]>,
+) -> Result<png::Writer<W>> {
+    let mut encoder = png::Encoder::new(file, width, height);
+    // PNG filters help with gradients, but cells repeat a few colours, which compress better unfiltered.
+    encoder.set_filter(png::Filter::NoFilter);
+    encoder.set_color(if palette.is_some() { png::ColorType::Indexed } else { png::ColorType::Rgb });
+    if let Some(palette) = palette {
+        encoder.set_palette(palette.as_flattened());
+    }
+    let labelled = match label {
+        // The PNG encoder compresses only Latin-1 text.
+        Some(label) if label.len() > LONGEST_PLAIN_LABEL && label.is_ascii() => {
+            encoder.add_ztxt_chunk(LABEL_KEYWORD.into(), label)
+        }
+        Some(label) => encoder.add_itxt_chunk(LABEL_KEYWORD.into(), label),
+        None => Ok(()),
+    };
+    labelled.and_then(|()| encoder.write_header()).map_err(encoder_failed)
+}
+
 pub fn write_frame_png(path: &Path, frame: &Frame, label: Option<String>) -> Result<()> {
     OutputFile::write(path, |file| {
-        let mut encoder = png::Encoder::new(file, frame.width as u32, frame.height as u32);
-        encoder.set_color(png::ColorType::Rgb);
-        // PNG filters help with gradients, but cells repeat a few colours, which compress better unfiltered.
-        encoder.set_filter(png::Filter::NoFilter);
-        add_label(&mut encoder, label)?;
-        let mut writer = encoder.write_header().map_err(failed)?;
-        writer.write_image_data(frame.pixels.as_flattened()).and_then(|()| writer.finish()).map_err(failed)
+        let mut png = start_png(file, [frame.width, frame.height].map(|side| side as u32), label, None)?;
+        png.write_image_data(frame.pixels.as_flattened()).and_then(|()| png.finish()).map_err(encoder_failed)
     })
 }
