@@ -17,9 +17,8 @@ use super::{
     frames::Bookmark,
     outputs::{Outputs, ReportKind},
     paths,
-    travellers::Lookout,
 };
-use crate::cli::{Ending, claims::Claims, console, console::Progress, signals::Signals};
+use crate::cli::{Ending, claims::Claims, console, console::Progress, run::escapes::Lookout, signals::Signals};
 
 const WAITING: &str = "(waiting for the whole universe to repeat, moving gliders included)";
 

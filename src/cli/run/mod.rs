@@ -4,6 +4,7 @@ mod checkpoint;
 mod columns;
 mod driver;
 mod earlier;
+mod escapes;
 mod frames;
 mod log;
 mod log_check;
@@ -12,7 +13,6 @@ mod outputs;
 mod paths;
 mod picture_options;
 mod saving;
-mod travellers;
 
 use std::path::PathBuf;
 

@@ -6,8 +6,7 @@
 
 use gigalife_cpu::Engine;
 
-use super::workshop::Workshop;
-use crate::{Simulation, simulation::timeline::Stop};
+use crate::{Simulation, analysis::identify::scratch::Workshop, simulation::timeline::Stop};
 
 /// A pattern below this population is quick to count, and its growth is mostly chance.
 const LEAST_POPULATION: u64 = 1 << 12;

@@ -8,11 +8,13 @@ use super::{
     Identity, PatternKind, object,
     parts::{Part, parts},
     shape::Shape,
-    workshop::Workshop,
 };
 use crate::{
     Simulation,
-    analysis::track::{Track, first_meeting},
+    analysis::{
+        ash::track::{Track, first_meeting},
+        identify::scratch::Workshop,
+    },
     simulation::timeline::Stop,
 };
 

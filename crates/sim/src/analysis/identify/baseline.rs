@@ -9,11 +9,12 @@ use gigalife_core::{
 };
 use gigalife_cpu::Engine;
 
-use super::{
-    shape::{Cell, Shape},
-    workshop::Workshop,
+use super::shape::Shape;
+use crate::{
+    Simulation,
+    analysis::{ash::clusters::Cell, identify::scratch::Workshop},
+    simulation::timeline::Stop,
 };
-use crate::{Simulation, simulation::timeline::Stop};
 
 /// The memory for one cell: two baselines' shapes and the present shape are held at once, in lists with spare room.
 const CELL_BYTES: u64 = 4 * size_of::<Cell>() as u64;

@@ -11,12 +11,19 @@ use gigalife_core::{
 use gigalife_cpu::Engine;
 
 use super::{
-    GROWTH_GENERATIONS, Identity, PatternKind, linear_growth_code, name_of,
-    places::Places,
+    Identity, PatternKind,
     source::{Division, Motion},
-    workshop::Workshop,
 };
-use crate::{Simulation, analysis::rhythm::Rhythm, simulation::timeline::Stop};
+use crate::{
+    Simulation,
+    analysis::{
+        growth_code::{GROWTH_GENERATIONS, linear_growth_code},
+        identify::{positions::Places, scratch::Workshop},
+        names::name_of,
+        populations::Rhythm,
+    },
+    simulation::timeline::Stop,
+};
 
 /// A source that recurs flipped or rotated has one of these multiples of its population's period.
 const MULTIPLES: [u64; 5] = [1, 2, 3, 4, 6];

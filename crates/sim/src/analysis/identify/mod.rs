@@ -1,26 +1,22 @@
 //! Identifies a pattern: what repeats, how it moves, and from which generation.
 //!
-//! A copy is stepped one generation at a time (`inquiry`). Its populations only suggest periods to try. Every answer
+//! A copy is stepped one generation at a time (`identifier`). Its populations only suggest periods to try. Every answer
 //! comes from comparing cells: those of the whole pattern (`baseline`), of parts that never meet again (`ash`), or of
 //! the source of a steady growth (`growth`).
 
 mod acceleration;
 mod ash;
 mod baseline;
-mod clusters;
 mod growth;
-mod growth_code;
+mod identifier;
 mod identity;
-mod inquiry;
-mod names;
 mod object;
 mod parts;
-mod places;
+mod positions;
+mod scratch;
 mod shape;
 mod source;
-mod workshop;
 
-pub use clusters::clusters;
 use gigalife_core::{
     Error, Rect, Result,
     cells::{OddCells, Tiles},
@@ -28,18 +24,14 @@ use gigalife_core::{
     numbers::grouped,
 };
 use gigalife_cpu::Engine;
-pub use growth_code::{GROWTH_GENERATIONS, linear_growth_code};
 pub use identity::{Identity, PatternKind};
-pub use names::name_of;
-use workshop::Workshop;
+use scratch::Workshop;
 
+use super::WALL;
 use crate::{Pattern, Simulation, simulation::timeline::Stop};
 
 /// The largest population that can be identified, since the cells are listed and sorted at 24 bytes each.
 const MOST_CELLS: u128 = 1 << 24;
-
-/// The boundary state of LifeHistory and LifeSuper, which is the only marking state that affects live cells.
-pub const WALL: u8 = 6;
 
 impl Pattern {
     /// Identifies the pattern under its own rule and on its own grid, as [`Simulation::identify`] does.
@@ -100,7 +92,7 @@ impl Simulation {
             workshop.rule = plain;
             cells = Tiles::copy_of(&OddCells(&cells), Rect::PLANE)?;
         }
-        match inquiry::run(&mut workshop, &cells, cap) {
+        match identifier::run(&mut workshop, &cells, cap) {
             Ok(identity) => {
                 // A pattern that is stable from the start may have become so earlier, unless it starts at generation 0.
                 let is_known = |&first: &u64| first > self.generation() || first == 0;

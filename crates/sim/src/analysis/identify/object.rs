@@ -3,12 +3,15 @@
 use gigalife_core::{Point, Topology, cells::Tiles, format::apgcode::ShortestCode};
 use gigalife_cpu::Engine;
 
-use super::{
-    Identity, PatternKind, name_of,
-    shape::Shape,
-    workshop::{CLUSTERED_CELL_BYTES, Workshop},
+use super::{Identity, PatternKind, shape::Shape};
+use crate::{
+    analysis::{
+        identify::scratch::{CLUSTERED_CELL_BYTES, Workshop},
+        names::name_of,
+        symmetries::symmetries,
+    },
+    simulation::timeline::Stop,
 };
-use crate::{analysis::symmetries::symmetries, simulation::timeline::Stop};
 
 /// Describes cells that are known to recur after this least period, moved by `displacement`.
 pub fn describe(

@@ -2,12 +2,14 @@
 
 use gigalife_core::{Point, Rect, cells::Tiles};
 
-use super::{
-    clusters::clusters,
-    shape::{Cell, Shape},
-    workshop::{CLUSTERED_CELL_BYTES, Workshop},
+use super::shape::Shape;
+use crate::{
+    analysis::{
+        ash::clusters::{Cell, clusters},
+        identify::scratch::{CLUSTERED_CELL_BYTES, Workshop},
+    },
+    simulation::timeline::Stop,
 };
-use crate::simulation::timeline::Stop;
 
 pub struct Part {
     /// The part's cells in the first generation.

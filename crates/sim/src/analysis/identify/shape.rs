@@ -2,7 +2,7 @@
 
 use gigalife_core::{Point, Topology, cells::Tiles, geometry::Edges};
 
-pub type Cell = (Point, u8);
+use crate::analysis::ash::clusters::Cell;
 
 pub struct Shape {
     origin: Point,

@@ -14,8 +14,12 @@ use gigalife_core::{
     cells::{Cells, Tiles},
 };
 
-use super::{growth::Growth, parts::parts, places::Places, workshop::Workshop};
-use crate::{Simulation, simulation::timeline::Stop};
+use super::{growth::Growth, parts::parts};
+use crate::{
+    Simulation,
+    analysis::identify::{positions::Places, scratch::Workshop},
+    simulation::timeline::Stop,
+};
 
 /// In its other phases, a source may have cells up to this far from those of the present phase.
 const MARGIN: i64 = 32;

@@ -7,13 +7,16 @@
 use gigalife_core::{Rect, Result, Rule, cells::Bitmap};
 use gigalife_cpu::small_plane::{DEPTH, SmallPlane};
 
-use super::{
-    LONGEST_PERIOD, WIDEST,
-    long_range_plane::LongRangePlane,
-    plane::Plane,
-    separator::{Separation, Separator},
+use super::WIDEST;
+use crate::analysis::{
+    ash::{
+        LONGEST_PERIOD,
+        long_range_plane::LongRangePlane,
+        plane::Plane,
+        separator::{Separation, Separator},
+    },
+    symmetries::as_table,
 };
-use crate::analysis::symmetries::as_table;
 
 /// The missing cells beyond the halo cause errors that spread inwards, by up to the rule's range each generation. The
 /// halo keeps them out of the one-pass test at any range, and out of the long test if they spread by at most this many

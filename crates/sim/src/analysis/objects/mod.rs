@@ -1,30 +1,20 @@
 //! Counts the still lifes, oscillators and spaceships of a universe.
 //!
-//! The universe is cut into blocks (`block`), each read with its surroundings (`unfolding`). Their cells are sorted
-//! into clusters (`separator`), which are run alone (`classifier`) and cut into strict objects (`split`). They run on
-//! the small plane, or at longer ranges on the `sparse` engine (`plane`).
+//! The universe is cut into blocks (`block`), each read with its surroundings (`unfolding`) and separated into objects
+//! on a thread of its own. `tally` adds up the blocks.
 
 mod block;
-mod classifier;
-mod long_range_plane;
-mod neighbourhood;
-mod plane;
-mod separator;
-mod settle;
-mod split;
 mod tally;
 mod unfolding;
 
 use std::collections::BTreeMap;
 
 use block::BlockSeparator;
-pub use classifier::{Classifier, Periodic};
 use gigalife_core::{
     Error, Point, Rect, Result, Rule, Topology,
     cells::{Bitmap, Cells, low_bits},
 };
 use gigalife_cpu::tiled::Workers;
-pub use separator::{Found, Separator};
 use tally::Tally;
 
 use super::symmetries::is_isotropic;
@@ -32,9 +22,6 @@ use crate::Simulation;
 
 /// A census cuts the universe into blocks of this side. A block with its halo takes a thread about 50 MiB.
 const BLOCK_SIDE: i64 = 3072;
-
-/// The longest period that a census recognises.
-const LONGEST_PERIOD: u64 = 256;
 
 /// A cluster is classified only if its envelope is at most this wide and high. Wider objects have no apgcode.
 const WIDEST: u64 = 200;

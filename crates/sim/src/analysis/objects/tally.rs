@@ -5,8 +5,8 @@ use std::sync::Arc;
 use gigalife_core::{Rect, Rule, Topology};
 use rustc_hash::FxHashMap;
 
-use super::{ObjectCensus, ObjectCount, Unsettled, separator::Separation};
-use crate::analysis::identify::name_of;
+use super::{ObjectCensus, ObjectCount, Unsettled};
+use crate::analysis::{ash::separator::Separation, names::name_of};
 
 /// The number of places that are kept for each kind of object.
 const PLACES: usize = 10;

@@ -9,7 +9,7 @@ use gigalife_core::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::{Simulation, analysis::identify::WALL};
+use crate::{Simulation, analysis::WALL};
 
 /// The cells across an edge are read in squares of this side.
 const PIECE: i64 = 512;

@@ -21,7 +21,8 @@ pub use soup_name::{SOUP_PREFIX, named_soup, soup_name};
 pub use symmetry::Symmetry;
 use tally::Tally;
 
-use super::{identify::name_of, symmetries::is_isotropic};
+use super::symmetries::is_isotropic;
+use crate::analysis::names::name_of;
 
 /// Soups run in rounds of about this length. All threads wait for a round's last soup, so a round must hold many soups.
 const ROUND: Duration = Duration::from_millis(250);

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use gigalife_core::{Point, Rect};
 use gigalife_cpu::small_plane::{DEPTH, SmallPlane};
 
-use crate::analysis::{
-    objects::{Classifier, Found, Periodic},
+use crate::analysis::ash::{
+    classifier::{Classifier, Periodic},
+    separator::Found,
     track::Track,
 };
 

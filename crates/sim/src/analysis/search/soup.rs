@@ -8,10 +8,12 @@ use gigalife_cpu::small_plane::{DEPTH, SmallPlane};
 
 use super::ships::Ships;
 use crate::analysis::{
-    identify::{GROWTH_GENERATIONS, linear_growth_code},
-    objects::{Found, Separator},
-    rhythm::Rhythm,
-    track::{Track, first_meeting},
+    ash::{
+        separator::{Found, Separator},
+        track::{Track, first_meeting},
+    },
+    growth_code::{GROWTH_GENERATIONS, linear_growth_code},
+    populations::Rhythm,
 };
 
 /// After each this many passes, the populations of the last `RECENT_PASSES` are searched for a period.

@@ -14,7 +14,7 @@ use super::{
     plane::Plane,
     split::{Phases, split},
 };
-use crate::analysis::{symmetries::symmetries, track::Track};
+use crate::analysis::{ash::track::Track, symmetries::symmetries};
 
 /// The cache of clusters is emptied when it holds this many cells, which take about 40 MiB.
 const MOST_REMEMBERED_CELLS: usize = 1 << 20;

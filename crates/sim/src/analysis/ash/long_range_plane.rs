@@ -12,7 +12,7 @@ use gigalife_cpu::{
 };
 
 use super::plane::Plane;
-use crate::{Simulation, analysis::identify::clusters};
+use crate::{Simulation, analysis::ash::clusters::clusters};
 
 pub struct LongRangePlane {
     simulation: Simulation,

@@ -3,7 +3,8 @@
 use gigalife_core::{Point, Rect, cells::Tiles};
 use rustc_hash::FxHashMap;
 
-use super::shape::Cell;
+/// A position and the state of the cell there.
+pub type Cell = (Point, u8);
 
 /// Two cells are in one cluster if a chain of live cells joins them, each at most `reach` from the next on both axes.
 pub fn clusters(cells: &Tiles, reach: i64) -> Vec<Vec<Cell>> {

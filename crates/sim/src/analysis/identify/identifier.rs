@@ -11,11 +11,13 @@ use super::{
     ash::Ash,
     baseline::Baseline,
     growth::{Growth, Verdict},
-    workshop::Workshop,
 };
 use crate::{
     Simulation,
-    analysis::rhythm::{Rhythm, SHORTEST_RHYTHM},
+    analysis::{
+        identify::scratch::Workshop,
+        populations::{Rhythm, SHORTEST_RHYTHM},
+    },
     simulation::timeline::Stop,
 };
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use crate::{
     Simulation,
-    analysis::rhythm::Rhythm,
+    analysis::populations::Rhythm,
     simulation::timeline::{KeepGoing, Stop},
 };
 

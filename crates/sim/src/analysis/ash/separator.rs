@@ -16,7 +16,7 @@ use super::{
     classifier::{Classifier, Object, Periodic},
     plane::Plane,
 };
-use crate::analysis::identify::clusters;
+use crate::analysis::ash::clusters::clusters;
 
 /// The longest period that is looked for in a cluster that is isolated for one pass, but not for the long test.
 /// Long-range rules have no such limit, since their clusters meet far more easily and their common objects have long

@@ -5,10 +5,10 @@ use std::cmp::Reverse;
 use gigalife_core::{Point, Result, cells::Tiles};
 use rustc_hash::FxHashMap;
 
-use super::{
-    clusters::clusters,
-    shape::{Cell, Shape},
-    workshop::{CLUSTERED_CELL_BYTES, Workshop},
+use super::shape::Shape;
+use crate::analysis::{
+    ash::clusters::{Cell, clusters},
+    identify::scratch::{CLUSTERED_CELL_BYTES, Workshop},
 };
 
 /// At most this many of the displacements that the clusters suggest are tested.

@@ -1,0 +1,16 @@
+//! Separates ash into still lifes, oscillators and spaceships.
+//!
+//! The cells are sorted into clusters (`separator`), which are run alone (`classifier`) and cut into strict objects
+//! (`split`). They run on the small plane, or at longer ranges on the `sparse` engine (`plane`).
+
+pub mod classifier;
+pub mod clusters;
+pub mod long_range_plane;
+mod neighbourhood;
+pub mod plane;
+pub mod separator;
+mod split;
+pub mod track;
+
+/// The longest period that a census recognises.
+pub const LONGEST_PERIOD: u64 = 256;
