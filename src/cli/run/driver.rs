@@ -6,7 +6,7 @@ use gigalife_core::{ErrorKind, Result};
 use gigalife_cpu::Count;
 use gigalife_sim::{
     Simulation,
-    analysis::cycles::{Cycle, Watch},
+    analysis::cycles::{Cycle, CycleDetector},
     simulation::{Fallback, Recovery},
 };
 
@@ -18,7 +18,7 @@ use super::{
     outputs::{Outputs, ReportKind},
     paths,
 };
-use crate::cli::{Ending, claims::Claims, console, console::Progress, run::escapes::Lookout, signals::Signals};
+use crate::cli::{Ending, claims::Claims, console, console::Progress, run::escapes::EscapeDetector, signals::Signals};
 
 const WAITING: &str = "(waiting for the whole universe to repeat, moving gliders included)";
 
@@ -27,8 +27,8 @@ struct Driver<'a> {
     stop: Option<u64>,
     outputs: Outputs<'a>,
     checkpoint: Option<Checkpoint>,
-    watch: Option<Watch>,
-    lookout: Lookout,
+    detector: Option<CycleDetector>,
+    escapes: EscapeDetector,
     signals: Signals,
     progress: Progress,
     /// The last generation that was reported. After a device fault, the run repeats generations without reporting them.
@@ -46,8 +46,8 @@ pub fn run(arguments: &Arguments, claims: &Claims, mut simulation: Simulation, s
         stop,
         outputs: Outputs::new(arguments, &mut simulation, stop)?,
         checkpoint: arguments.checkpoint.as_deref().map(|path| Checkpoint::new(path, arguments.checkpoint_every)),
-        watch: arguments.until_stable.then(|| Watch::new(&simulation, stop)).transpose()?,
-        lookout: Lookout::new(&simulation),
+        detector: arguments.until_stable.then(|| CycleDetector::new(&simulation, stop)).transpose()?,
+        escapes: EscapeDetector::new(&simulation),
         signals: Signals::catch(),
         progress: Progress::new(simulation.generation(), stop, if arguments.until_stable { WAITING } else { "" }),
         reported: None,
@@ -59,7 +59,7 @@ pub fn run(arguments: &Arguments, claims: &Claims, mut simulation: Simulation, s
     if let Some(checkpoint) = driver.checkpoint.as_mut().filter(|own| paths::resumes(arguments) && own.path.exists()) {
         checkpoint.note_good(simulation.generation());
     }
-    driver.recovery.keeps_engine = driver.watch.is_some();
+    driver.recovery.keeps_engine = driver.detector.is_some();
     let outcome = loop {
         match (driver.drive(&mut simulation), &driver.checkpoint) {
             (Err(fault), Some(checkpoint)) if fault.kind() == ErrorKind::Device => {
@@ -80,8 +80,8 @@ fn is_cancelled(signals: &Signals, arguments: &Arguments) -> bool {
 }
 
 /// Returns whether a report has to wait, because its generation may turn out to lie past the end of the first cycle.
-fn is_held(watch: Option<&Watch>, generation: u64) -> bool {
-    watch.is_some_and(|watch| generation > watch.cleared())
+fn is_held(detector: Option<&CycleDetector>, generation: u64) -> bool {
+    detector.is_some_and(|detector| generation > detector.cleared())
 }
 
 impl Driver<'_> {
@@ -94,26 +94,27 @@ impl Driver<'_> {
             }
             // The last frame is drawn after the final checkpoint, unless the cycle search is about to step past it,
             // which would spoil the frame's colours.
-            if Some(now) != self.stop || self.watch.is_some() {
-                self.outputs.take_frame_if_due(simulation, is_held(self.watch.as_ref(), now))?;
+            if Some(now) != self.stop || self.detector.is_some() {
+                self.outputs.take_frame_if_due(simulation, is_held(self.detector.as_ref(), now))?;
             }
-            if let Some(watch) = self.watch.as_mut().filter(|watch| now == watch.next_stop() || Some(now) == self.stop)
+            if let Some(detector) =
+                self.detector.as_mut().filter(|detector| now == detector.next_stop() || Some(now) == self.stop)
             {
-                watch.backlog = self.outputs.backlog();
+                detector.backlog = self.outputs.backlog();
                 let mut keep_going = |generation: u64| {
                     self.progress.show(generation);
                     self.signals.caught().is_none()
                 };
                 let cycle = if Some(now) == self.stop {
-                    watch.conclude(simulation, &mut keep_going)?
+                    detector.conclude(simulation, &mut keep_going)?
                 } else {
-                    watch.observe(simulation, &mut keep_going)?
+                    detector.observe(simulation, &mut keep_going)?
                 };
                 if cycle.is_some() {
                     // The cycle search got here by replaying, which counts no births or deaths, so the last step is
                     // redone.
                     if self.outputs.lacks_changes_at(simulation.generation()) {
-                        watch.step_back(simulation)?;
+                        detector.step_back(simulation)?;
                         let detail = self.outputs.detail();
                         simulation.advance_counting(1, Some(1), detail, &mut |_| true, &mut |count| {
                             self.outputs.count = Some(count);
@@ -122,11 +123,11 @@ impl Driver<'_> {
                     }
                     return Ok(cycle);
                 }
-                self.progress.aside(|| self.outputs.release(watch.cleared().saturating_add(1)))?;
+                self.progress.aside(|| self.outputs.release(detector.cleared().saturating_add(1)))?;
             }
-            let look = if Some(now) == self.stop { Lookout::look_last } else { Lookout::look };
-            if self.watch.is_some()
-                && let Some(note) = look(&mut self.lookout, simulation, &self.signals)
+            let check = if Some(now) == self.stop { EscapeDetector::check_at_cap } else { EscapeDetector::check };
+            if self.detector.is_some()
+                && let Some(note) = check(&mut self.escapes, simulation, &self.signals)
             {
                 self.progress.aside(|| console::note(&note));
             }
@@ -153,8 +154,12 @@ impl Driver<'_> {
         if before_last == Some(now) {
             count_every = Some(1);
         }
-        let stops =
-            [self.stop, before_last.filter(|&at| at > now), next_report, self.watch.as_ref().map(Watch::next_stop)];
+        let stops = [
+            self.stop,
+            before_last.filter(|&at| at > now),
+            next_report,
+            self.detector.as_ref().map(CycleDetector::next_stop),
+        ];
         let target = self.outputs.next_stop(now, stops.into_iter().flatten().min().unwrap_or(u64::MAX));
         simulation.generation_after(1)?;
 
@@ -175,7 +180,7 @@ impl Driver<'_> {
                 return Ok(());
             }
             self.reported = Some(generation);
-            let holds = is_held(self.watch.as_ref(), generation);
+            let holds = is_held(self.detector.as_ref(), generation);
             progress.borrow().aside(|| self.outputs.report_count(count, holds))
         };
         simulation.advance_counting(target - now, count_every, detail, &mut keep_going, &mut on_count).map(drop)
@@ -188,7 +193,7 @@ impl Driver<'_> {
             Some(_) if self.reported.is_none() => ReportKind::Start,
             _ => return Ok(()),
         };
-        let holds = is_held(self.watch.as_ref(), now);
+        let holds = is_held(self.detector.as_ref(), now);
         self.progress.aside(|| self.outputs.report(simulation, kind, holds))?;
         self.reported = Some(now);
         Ok(())

@@ -7,7 +7,7 @@ use gigalife_sim::{PatternKind, Simulation};
 use crate::cli::signals::Signals;
 
 /// A check for spaceships, guns and puffers may take this long, or a tenth of the run's time so far.
-const SHORTEST_LOOK: Duration = Duration::from_millis(20);
+const SHORTEST_CHECK: Duration = Duration::from_millis(20);
 
 /// The generations that the first check, at the start of the run, may look ahead. Later checks may look further.
 const FIRST_CAP: u64 = 64;
@@ -15,40 +15,40 @@ const LATER_CAP: u64 = 1 << 20;
 
 /// The generations and the time that the check at the end of the run may take, since it delays the result.
 const LAST_CAP: u64 = 512;
-const LAST_LOOK: Duration = Duration::from_secs(1);
+const LAST_CHECK: Duration = Duration::from_secs(1);
 
 /// A universe with more cells than this is not checked, since copying them would hold up the run.
 const MOST_CELLS: u128 = 1 << 20;
 
-pub struct Lookout {
+pub struct EscapeDetector {
     started: Instant,
     /// When the next check is due, counted from the start of the run. It is `None` once no more checks are needed.
-    next_look: Option<Duration>,
+    next_check: Option<Duration>,
 }
 
-impl Lookout {
+impl EscapeDetector {
     /// A bounded grid is never checked, since every pattern on it repeats in the end.
     pub fn new(simulation: &Simulation) -> Self {
-        Self { started: Instant::now(), next_look: simulation.topology().grid().is_none().then_some(Duration::ZERO) }
+        Self { started: Instant::now(), next_check: simulation.topology().grid().is_none().then_some(Duration::ZERO) }
     }
 
     /// Checks the cells if a check is due, and returns a note, at most once, if they can never repeat. A check that
     /// fails is ignored.
-    pub fn look(&mut self, simulation: &Simulation, signals: &Signals) -> Option<String> {
+    pub fn check(&mut self, simulation: &Simulation, signals: &Signals) -> Option<String> {
         let elapsed = self.started.elapsed();
-        let due = self.next_look.filter(|&due| elapsed >= due)?;
-        self.next_look = Some((2 * elapsed).max(10 * SHORTEST_LOOK));
+        let due = self.next_check.filter(|&due| elapsed >= due)?;
+        self.next_check = Some((2 * elapsed).max(10 * SHORTEST_CHECK));
         let cap = if due.is_zero() { FIRST_CAP } else { LATER_CAP };
-        self.look_for(SHORTEST_LOOK.max(elapsed / 10), cap, simulation, signals)
+        self.check_for(SHORTEST_CHECK.max(elapsed / 10), cap, simulation, signals)
     }
 
     /// Checks once more when the run reaches its last generation, which may come before the second check is due.
-    pub fn look_last(&mut self, simulation: &Simulation, signals: &Signals) -> Option<String> {
-        self.next_look?;
-        self.look_for(LAST_LOOK, LAST_CAP, simulation, signals)
+    pub fn check_at_cap(&mut self, simulation: &Simulation, signals: &Signals) -> Option<String> {
+        self.next_check?;
+        self.check_for(LAST_CHECK, LAST_CAP, simulation, signals)
     }
 
-    fn look_for(&mut self, time: Duration, cap: u64, simulation: &Simulation, signals: &Signals) -> Option<String> {
+    fn check_for(&mut self, time: Duration, cap: u64, simulation: &Simulation, signals: &Signals) -> Option<String> {
         simulation.count_with_marks().ok().filter(|&population| population <= MOST_CELLS)?;
         let deadline = Instant::now() + time;
         let keep_going = |_| Instant::now() < deadline && signals.caught().is_none();
@@ -61,7 +61,7 @@ impl Lookout {
             _ if !identity.travels || identity.displacement.is_some_and(comes_round) => return None,
             _ => "a spaceship travels for ever".to_owned(),
         };
-        self.next_look = None;
+        self.next_check = None;
         Some(format!(
             "{what}, so the whole universe will never repeat; 'gigalife identify' gives its period, or when it settles"
         ))

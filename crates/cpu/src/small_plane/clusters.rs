@@ -9,9 +9,9 @@ use super::{
 
 /// A set of cells, indexed by the tile numbers of one plane. It becomes meaningless when that plane is cleared.
 #[derive(Clone, Default)]
-pub struct Stencil(Vec<Square>);
+pub struct CellMask(Vec<Square>);
 
-impl Stencil {
+impl CellMask {
     pub(super) fn for_tiles(&mut self, count: usize) -> &mut [Square] {
         self.0.resize(count, Square::EMPTY);
         &mut self.0
@@ -38,50 +38,50 @@ struct Word {
 }
 
 impl SmallPlane {
-    /// Replaces the stencil's contents with the plane's live cells.
-    pub fn mark_cells(&self, marks: &mut Stencil) {
-        marks.0.clear();
-        marks.0.extend(self.tiles.iter().map(|tile| tile.cells));
+    /// Replaces the mask's contents with the plane's live cells.
+    pub fn copy_to_mask(&self, mask: &mut CellMask) {
+        mask.0.clear();
+        mask.0.extend(self.tiles.iter().map(|tile| tile.cells));
     }
 
-    /// Removes from the stencil each cluster that reaches into `zone`, and perhaps some near it. Each cluster is
+    /// Removes from the mask each cluster that reaches into `zone`, and perhaps some near it. Each cluster is
     /// returned with only those of its cells that are also in `wanted`.
-    pub fn take_clusters(&self, marks: &mut Stencil, zone: Rect, wanted: &Stencil, widest: u64) -> Vec<Cluster> {
-        marks.for_tiles(self.tiles.len());
+    pub fn take_clusters(&self, mask: &mut CellMask, zone: Rect, wanted: &CellMask, widest: u64) -> Vec<Cluster> {
+        mask.for_tiles(self.tiles.len());
         let (mut clusters, mut stack) = (Vec::new(), Vec::new());
         for (number, tile) in self.tiles.iter().enumerate().skip(1) {
-            if marks.0[number].is_empty() || tile.rect().intersection(zone).is_none() {
+            if mask.0[number].is_empty() || tile.rect().intersection(zone).is_none() {
                 continue;
             }
             for y in OWN {
-                while let bits @ 1.. = marks.0[number].row(y) {
+                while let bits @ 1.. = mask.0[number].row(y) {
                     let seed = Word { tile: number, y, bits: 1 << bits.trailing_zeros() };
-                    clusters.extend(self.flood(marks, seed, wanted, widest, &mut stack));
+                    clusters.extend(self.flood(mask, seed, wanted, widest, &mut stack));
                 }
             }
         }
         clusters
     }
 
-    /// Removes from the stencil the cluster that holds `cell`, if it is still there, and returns its cells in `wanted`.
-    pub fn take_cluster_at(&self, marks: &mut Stencil, cell: Point, wanted: &Stencil, widest: u64) -> Option<Cluster> {
-        marks.for_tiles(self.tiles.len());
+    /// Removes from the mask the cluster that holds `cell`, if it is still there, and returns its cells in `wanted`.
+    pub fn take_cluster_at(&self, mask: &mut CellMask, cell: Point, wanted: &CellMask, widest: u64) -> Option<Cluster> {
+        mask.for_tiles(self.tiles.len());
         let tile = *self.numbers.get(&Rect::cell(cell).blocks(ORIGIN, SIDE, SIDE).corner())? as usize;
         let corner = self.tiles[tile].square_corner();
         let seed = Word { tile, y: (cell.y - corner.y) as usize, bits: 1 << (cell.x - corner.x) };
-        self.flood(marks, seed, wanted, widest, &mut Vec::new())
+        self.flood(mask, seed, wanted, widest, &mut Vec::new())
     }
 
-    /// Removes one cluster from the stencil by a flood fill from `seed`. `stack` is scratch space.
+    /// Removes one cluster from the mask by a flood fill from `seed`. `stack` is scratch space.
     fn flood(
         &self,
-        marks: &mut Stencil,
+        mask: &mut CellMask,
         seed: Word,
-        wanted: &Stencil,
+        wanted: &CellMask,
         widest: u64,
         stack: &mut Vec<Word>,
     ) -> Option<Cluster> {
-        take(marks, seed, stack);
+        take(mask, seed, stack);
         let (mut bounds, mut cells) = (None::<Rect>, Vec::with_capacity(8));
         while let Some(Word { tile, y, bits }) = stack.pop() {
             let start = self.tiles[tile].square_corner().moved(0, y as i64);
@@ -102,12 +102,12 @@ impl SmallPlane {
                     _ if y >= OWN.end => (MIDDLE + 3, y - SIDE as usize),
                     _ => (MIDDLE, y),
                 };
-                take(marks, Word { tile: around[middle] as usize, y, bits: near }, stack);
+                take(mask, Word { tile: around[middle] as usize, y, bits: near }, stack);
                 if near.trailing_zeros() < OWN.start as u32 {
-                    take(marks, Word { tile: around[middle - 1] as usize, y, bits: near << SIDE }, stack);
+                    take(mask, Word { tile: around[middle - 1] as usize, y, bits: near << SIDE }, stack);
                 }
                 if near >> OWN.end != 0 {
-                    take(marks, Word { tile: around[middle + 1] as usize, y, bits: near >> SIDE }, stack);
+                    take(mask, Word { tile: around[middle + 1] as usize, y, bits: near >> SIDE }, stack);
                 }
             }
         }
@@ -121,10 +121,10 @@ fn widened(bits: u64) -> u64 {
     once | once << 1 | once >> 1
 }
 
-/// Moves the stencil's cells within `word` to the stack, together with the cells that they are joined to in their row.
+/// Moves the mask's cells within `word` to the stack, together with the cells that they are joined to in their row.
 #[inline]
-fn take(marks: &mut Stencil, word: Word, stack: &mut Vec<Word>) {
-    let row = marks.0[word.tile].row_mut(word.y);
+fn take(mask: &mut CellMask, word: Word, stack: &mut Vec<Word>) {
+    let row = mask.0[word.tile].row_mut(word.y);
     let mut bits = *row & word.bits;
     if bits == 0 {
         return;

@@ -11,7 +11,7 @@ mod square;
 
 use std::sync::Arc;
 
-pub use clusters::{Cluster, Stencil};
+pub use clusters::{CellMask, Cluster};
 use gigalife_core::{
     Point, Rect, Result, Rule,
     cells::{Bitmap, set_bits},
@@ -200,11 +200,11 @@ impl SmallPlane {
     }
 
     /// Advances by `passes`, and adds every cell that is alive on the way to the envelope.
-    pub fn record(&mut self, passes: u64, marks: &mut Stencil) {
+    pub fn record(&mut self, passes: u64, envelope: &mut CellMask) {
         // A tile that sleeps after the first pass only repeats cells that the first pass has recorded.
         self.wake_all();
         for _ in 0..passes {
-            self.advance(DEPTH, Some(marks));
+            self.advance(DEPTH, Some(envelope));
         }
     }
 

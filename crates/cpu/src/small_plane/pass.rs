@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{
-    DEPTH, SmallPlane, Stencil, Tile,
+    CellMask, DEPTH, SmallPlane, Tile,
     square::{SIDE, Square, bounds_of_strips, tiles_that_see_strips},
 };
 use crate::simd::{
@@ -16,14 +16,14 @@ const SMALL_CHANGE: u64 = 24;
 
 impl SmallPlane {
     /// Advances by at most [`DEPTH`] generations. After a shorter step, no tile sleeps.
-    pub(super) fn advance(&mut self, generations: u64, marks: Option<&mut Stencil>) {
+    pub(super) fn advance(&mut self, generations: u64, envelope: Option<&mut CellMask>) {
         self.list_awake();
         self.rearranged.clear();
         if self.results.len() < self.awake.len() {
             self.results.resize(self.awake.len(), Square::EMPTY);
         }
-        let marks = marks.map(|marks| marks.for_tiles(self.tiles.len()));
-        self.simd.run(Pass { plane: self, generations, marks });
+        let envelope = envelope.map(|envelope| envelope.for_tiles(self.tiles.len()));
+        self.simd.run(Pass { plane: self, generations, envelope });
         self.has_sleepers = generations == DEPTH;
         self.generation = self.generation.wrapping_add(generations);
         self.tiles_stepped += self.awake.len() as u64;
@@ -33,7 +33,7 @@ impl SmallPlane {
 struct Pass<'a> {
     plane: &'a mut SmallPlane,
     generations: u64,
-    marks: Option<&'a mut [Square]>,
+    envelope: Option<&'a mut [Square]>,
 }
 
 impl Task for Pass<'_> {
@@ -46,14 +46,14 @@ impl Task for Pass<'_> {
         for (&number, result) in plane.awake.iter().zip(&mut plane.results) {
             gather::<V>(&plane.tiles, number as usize, &mut rows);
             let (logic, wires, parity) = (&plane.logic, &mut plane.wires, plane.generation % 2);
-            match &mut self.marks {
+            match &mut self.envelope {
                 None if self.generations == DEPTH => pass::<V>(simd, logic, &mut rows, parity, wires),
                 None => step::<V>(simd, logic, &mut rows, parity..parity + self.generations, wires),
-                Some(marks) => {
+                Some(envelope) => {
                     for generation in parity..parity + self.generations {
                         step::<V>(simd, logic, &mut rows, generation..generation + 1, wires);
-                        for (at, marked) in marks[number as usize].0.iter_mut().enumerate() {
-                            *marked = (V::load(marked) | own_part::<V>(&rows, at)).store();
+                        for (at, covered) in envelope[number as usize].0.iter_mut().enumerate() {
+                            *covered = (V::load(covered) | own_part::<V>(&rows, at)).store();
                         }
                     }
                 }
@@ -151,10 +151,10 @@ fn keep<V: Vector>(plane: &mut SmallPlane, index: usize, may_sleep: bool) {
     let tile = &mut plane.tiles[number as usize];
     tile.is_listed = false;
     // After a short step no tile may sleep, so every live cell counts as changed.
-    let (mut differing, restless) = (V::splat(0), V::splat(if may_sleep { 0 } else { u64::MAX }));
+    let (mut differing, counts_live) = (V::splat(0), V::splat(if may_sleep { 0 } else { u64::MAX }));
     for (row, new) in tile.cells.0.iter_mut().zip(&result.0) {
         let (old, new) = (V::load(row), V::load(new));
-        differing = differing | old ^ new | old & restless;
+        differing = differing | old ^ new | old & counts_live;
         *row = new.store();
     }
     if differing.is_dead() {

@@ -46,17 +46,17 @@ fn passes_steps_and_edits_agree_with_the_reference() {
 }
 
 #[test]
-fn clusters_are_the_groups_of_marks_that_lie_within_two_cells() {
+fn clusters_are_the_groups_of_cells_that_lie_within_two_of_each_other() {
     let mut random = fastrand::Rng::with_seed(17);
-    let (mut plane, mut marks, mut wanted) =
-        (SmallPlane::new(&Rule::life()).unwrap(), Stencil::default(), Stencil::default());
+    let (mut plane, mut mask, mut wanted) =
+        (SmallPlane::new(&Rule::life()).unwrap(), CellMask::default(), CellMask::default());
     for _ in 0..5 {
         let mut cells = random_cells(&mut random, 110, 1400);
         plane.clear(0);
         plane.flip(cells.iter().copied());
-        plane.mark_cells(&mut marks);
-        plane.mark_cells(&mut wanted);
-        for cluster in plane.take_clusters(&mut marks, Rect::PLANE, &wanted, u64::MAX) {
+        plane.copy_to_mask(&mut mask);
+        plane.copy_to_mask(&mut wanted);
+        for cluster in plane.take_clusters(&mut mask, Rect::PLANE, &wanted, u64::MAX) {
             let mut expected = vec![cells.take(&cluster.cells[0]).unwrap()];
             let mut at = 0;
             while let Some(&cell) = expected.get(at) {

@@ -60,13 +60,13 @@ pub enum Backlog {
 
 /// The wall time spent so far on stepping, on regular samples and on bursts.
 #[derive(Default)]
-struct Spent {
+struct TimeSpent {
     stepping: Duration,
     sampling: Duration,
     in_bursts: Duration,
 }
 
-pub struct Watch {
+pub struct CycleDetector {
     pub backlog: Backlog,
     start: u64,
     /// The first generation that had each fingerprint.
@@ -83,7 +83,7 @@ pub struct Watch {
     /// The universe is known not to have repeated by this generation.
     cleared: u64,
     last_observed: Instant,
-    spent: Spent,
+    spent: TimeSpent,
 }
 
 fn fingerprint(simulation: &Simulation) -> Result<u64> {
@@ -100,7 +100,7 @@ fn lap_on(topology: Topology) -> u64 {
     SHORTEST_LAP.next_multiple_of(4 * (grid.width() / common) * grid.height())
 }
 
-impl Watch {
+impl CycleDetector {
     pub fn new(simulation: &Simulation, cap: Option<u64>) -> Result<Self> {
         let copy = simulation.snapshot_bytes();
         memory::require((WORKING_COPIES + 1) * copy, "waiting for the universe to repeat")?;
@@ -119,7 +119,7 @@ impl Watch {
             burst: None,
             cleared: start,
             last_observed: Instant::now(),
-            spent: Spent::default(),
+            spent: TimeSpent::default(),
         })
     }
 
@@ -138,7 +138,7 @@ impl Watch {
     pub fn observe(&mut self, simulation: &mut Simulation, keep_going: KeepGoing) -> Result<Option<Cycle>> {
         let (stepped, started) = (self.last_observed.elapsed(), Instant::now());
         if let Some(repeat) = self.sample(simulation)? {
-            return rewinding(simulation, |simulation| self.pin_down(simulation, repeat, keep_going).map(Some));
+            return rewinding(simulation, |simulation| self.locate_cycle(simulation, repeat, keep_going).map(Some));
         }
         let (now, sampling) = (simulation.generation(), started.elapsed());
         self.last_sample = now;
@@ -163,7 +163,8 @@ impl Watch {
         let single_step = (SINGLE_STEP_COST * spent.stepping).div_f64(elapsed.max(1) as f64);
         let burst_cost = (sampling + single_step).mul_f64(self.spacing as f64);
         let is_due = now - self.cleared >= (elapsed / 8).max(4 * self.spacing);
-        let is_dear = sampling > stepped.mul_f64(SAMPLE_SHARE) && spent.sampling > spent.stepping.mul_f64(SAMPLE_SHARE);
+        let is_costly =
+            sampling > stepped.mul_f64(SAMPLE_SHARE) && spent.sampling > spent.stepping.mul_f64(SAMPLE_SHARE);
         // A spacing near the square root of the run's length keeps both the samples' memory and a burst's cost small.
         let root = elapsed.isqrt();
         let affords = |share: f64| spent.in_bursts + burst_cost < spent.stepping.mul_f64(share);
@@ -174,7 +175,7 @@ impl Watch {
         };
         if bursts {
             self.burst = Some(now);
-        } else if 2 * self.spacing <= self.widest_spacing.min(if is_dear { 4 * root } else { root / 2 }) {
+        } else if 2 * self.spacing <= self.widest_spacing.min(if is_costly { 4 * root } else { root / 2 }) {
             self.spacing *= 2;
         }
     }
@@ -192,7 +193,7 @@ impl Watch {
                     outcome => outcome?,
                 }
                 if let Some(repeat) = self.sample(simulation)? {
-                    let cycle = self.pin_down(simulation, repeat, keep_going)?;
+                    let cycle = self.locate_cycle(simulation, repeat, keep_going)?;
                     return Ok((simulation.generation() <= cap).then_some(cycle));
                 }
             }
@@ -215,7 +216,12 @@ impl Watch {
     }
 
     /// Finds the cycle's least period and first generation, and leaves the universe at the end of its first cycle.
-    fn pin_down(&mut self, simulation: &mut Simulation, repeat: Repeat, keep_going: KeepGoing) -> Result<Cycle, Stop> {
+    fn locate_cycle(
+        &mut self,
+        simulation: &mut Simulation,
+        repeat: Repeat,
+        keep_going: KeepGoing,
+    ) -> Result<Cycle, Stop> {
         let period = self.least_period(simulation, repeat, keep_going)?;
         let (mut inside, mut reach) = (repeat.earlier, self.spacing);
         loop {

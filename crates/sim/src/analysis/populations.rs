@@ -1,11 +1,11 @@
 //! Finds the period with which a series of populations has lately repeated, or risen steadily.
 
 /// A period counts only once it has held for this many samples, and for two whole periods.
-pub const SHORTEST_RHYTHM: usize = 24;
+pub const FEWEST_SAMPLES: usize = 24;
 
 /// A period over which the population's changes have lately repeated, with no net fall.
 #[derive(Clone, Copy)]
-pub struct Rhythm {
+pub struct PopulationPeriod {
     pub period: usize,
     /// How much the population rises in each period.
     pub rise: u64,
@@ -13,7 +13,7 @@ pub struct Rhythm {
     pub length: usize,
 }
 
-impl Rhythm {
+impl PopulationPeriod {
     /// Returns the period that has held for the most samples, counting back from the latest.
     pub fn of(populations: &[u64]) -> Option<Self> {
         let last = populations.len() - 1;
@@ -30,7 +30,7 @@ impl Rhythm {
             border += usize::from(change(back) == change(border));
             borders[back] = border as u32;
             let (length, period) = (back + 1, back + 1 - border);
-            if length >= SHORTEST_RHYTHM.max(2 * period) {
+            if length >= FEWEST_SAMPLES.max(2 * period) {
                 best = Some((period, length));
             }
         }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use crate::{
     Simulation,
-    analysis::populations::Rhythm,
+    analysis::populations::PopulationPeriod,
     simulation::timeline::{KeepGoing, Stop},
 };
 
@@ -17,7 +17,7 @@ const SPACING: u64 = 120;
 const HISTORY: usize = 1024;
 
 /// A spaceship as slow as c/8 crosses a universe in this many generations per cell of its side.
-const GENERATIONS_A_CELL: u64 = 8;
+const GENERATIONS_PER_CELL: u64 = 8;
 
 /// A glider on a torus of unequal sides can take very long to return to its start, so it gets at most this long.
 const LONGEST_LAP: u64 = 1 << 16;
@@ -59,9 +59,9 @@ impl Settling<'_> {
                 fingerprints.clear();
             }
             populations.push(population);
-            if let Some(rhythm) = Rhythm::of(&populations) {
-                if self.keeps_to(rhythm)? {
-                    return Ok(rhythm.rise == 0);
+            if let Some(trend) = PopulationPeriod::of(&populations) {
+                if self.keeps_to(trend)? {
+                    return Ok(trend.rise == 0);
                 }
                 populations.clear();
             }
@@ -70,28 +70,28 @@ impl Settling<'_> {
     }
 
     /// Whether the population keeps to its period until any spaceship that is on its way would have hit something.
-    fn keeps_to(&mut self, rhythm: Rhythm) -> Result<bool, Stop> {
-        let (first, period) = (self.simulation.population()?, rhythm.period as u64 * SPACING);
-        let wanted = self.patience()?.saturating_sub(rhythm.length as u64 * SPACING).div_ceil(period);
+    fn keeps_to(&mut self, trend: PopulationPeriod) -> Result<bool, Stop> {
+        let (first, period) = (self.simulation.population()?, trend.period as u64 * SPACING);
+        let wanted = self.generations_to_wait()?.saturating_sub(trend.length as u64 * SPACING).div_ceil(period);
         let mut periods = 0;
         while periods < wanted {
             let more = periods.max(1).min(wanted - periods);
             self.advance(more.saturating_mul(period))?;
             periods += more;
-            if self.simulation.population_u128()? != u128::from(first) + u128::from(periods) * u128::from(rhythm.rise) {
+            if self.simulation.population_u128()? != u128::from(first) + u128::from(periods) * u128::from(trend.rise) {
                 return Ok(false);
             }
         }
         Ok(true)
     }
 
-    fn patience(&self) -> Result<u64> {
+    fn generations_to_wait(&self) -> Result<u64> {
         let topology = self.simulation.topology();
         let Some(bounds) = self.simulation.rough_bounds()? else { return Ok(0) };
         let span = topology.extent_beside(bounds);
         let (width, height) = (span.width(), span.height());
         let lap = topology.grid().map_or(0, |_| 4 * (width / common_divisor(width, height)) * height);
-        Ok(width.max(height).saturating_mul(GENERATIONS_A_CELL).max(lap.min(LONGEST_LAP)))
+        Ok(width.max(height).saturating_mul(GENERATIONS_PER_CELL).max(lap.min(LONGEST_LAP)))
     }
 
     /// Advances the universe. Reaching the cap counts as being cancelled.

@@ -2,7 +2,7 @@
 
 use gigalife_core::Result;
 
-use super::cycles::{Cycle, Watch};
+use super::cycles::{Cycle, CycleDetector};
 use crate::Simulation;
 
 impl Simulation {
@@ -22,17 +22,17 @@ impl Simulation {
         let end = self.generation().saturating_add(cap);
         // Fingerprints from different engines cannot be compared, so `auto` must stay on one engine.
         self.on_one_engine(|simulation| {
-            let mut watch = Watch::new(simulation, Some(end))?;
+            let mut detector = CycleDetector::new(simulation, Some(end))?;
             loop {
-                let stop = watch.next_stop().min(end);
+                let stop = detector.next_stop().min(end);
                 if !simulation.advance_while(stop - simulation.generation(), &mut keep_going)? {
                     return Ok(None);
                 }
                 if stop == end {
-                    return watch.conclude(simulation, &mut keep_going);
+                    return detector.conclude(simulation, &mut keep_going);
                 }
                 let mut is_wanted = true;
-                let cycle = watch.observe(simulation, &mut |generation| {
+                let cycle = detector.observe(simulation, &mut |generation| {
                     is_wanted = is_wanted && keep_going(generation);
                     is_wanted
                 })?;

@@ -122,14 +122,14 @@ impl Probe {
 }
 
 /// One stride of a verification. The caller begins the check, advances the universe to `end`, and then compares.
-pub struct Check {
+pub struct StrideCheck {
     start: u64,
     pub end: u64,
     pub is_whole: bool,
     probes: Vec<Probe>,
 }
 
-impl Check {
+impl StrideCheck {
     /// A grid of up to `whole_grid` cells is checked whole, as is a plane with a 128th as many live cells. The
     /// reference's cost grows with the rule's range, so both limits are divided by the range.
     pub fn begin(simulation: &Simulation, stride: u64, whole_grid: u128) -> Result<Self> {
@@ -243,7 +243,7 @@ impl Simulation {
         let end = self.generation_after(generations)?;
         let mut outcome = Verification { cells_checked: 0, is_complete: true, difference: None };
         for stride in strides(self.engine()) {
-            let check = Check::begin(self, stride.min(end - self.generation()), whole_grid)?;
+            let check = StrideCheck::begin(self, stride.min(end - self.generation()), whole_grid)?;
             let start = self.generation();
             if !self.advance_while(check.end - start, |_| keep_going(start))? {
                 break;

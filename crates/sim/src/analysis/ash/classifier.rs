@@ -35,13 +35,13 @@ pub struct Object {
 }
 
 /// A cluster that repeats, and the objects in it. Positions are relative to the cluster's first cell.
-pub struct Periodic {
+pub struct PeriodicCluster {
     pub track: Track,
     pub objects: Vec<Object>,
 }
 
 enum Verdict {
-    Repeats(Arc<Periodic>),
+    Repeats(Arc<PeriodicCluster>),
     DoesNotRepeatWithin(u64),
 }
 
@@ -71,7 +71,7 @@ impl<P: Plane> Classifier<P> {
     }
 
     /// Returns the objects that `cells` form, if they recur within `longest_period`. `cells` must be in reading order.
-    pub fn classify(&mut self, cells: &[Point], generation: u64, longest_period: u64) -> Option<Arc<Periodic>> {
+    pub fn classify(&mut self, cells: &[Point], generation: u64, longest_period: u64) -> Option<Arc<PeriodicCluster>> {
         let (first, parity) = (*cells.first()?, if self.rule.alternates() { generation % 2 } else { 0 });
         self.key.clear();
         self.key.push(parity as u32);
@@ -101,7 +101,7 @@ impl<P: Plane> Classifier<P> {
     }
 
     /// Returns what `cells` become when they run alone for one pass.
-    pub fn after_a_pass(&mut self, cells: &[Point], generation: u64) -> Vec<Point> {
+    pub fn after_one_pass(&mut self, cells: &[Point], generation: u64) -> Vec<Point> {
         self.plane.start(cells, generation);
         self.plane.pass();
         self.plane.cells()
@@ -141,7 +141,7 @@ impl<P: Plane> Classifier<P> {
     }
 
     /// Splits a cluster of known period into objects. Returns `None` only if the plane has failed on the way.
-    fn describe(&mut self, cells: &[Point], parity: u64, period: u64) -> Option<Periodic> {
+    fn describe(&mut self, cells: &[Point], parity: u64, period: u64) -> Option<PeriodicCluster> {
         self.plane.start(cells, parity);
         let mut phases = vec![cells.to_vec()];
         for _ in 0..period {
@@ -153,7 +153,7 @@ impl<P: Plane> Classifier<P> {
         }
         let parts = split(&phases, &self.neighbourhood, self.rule.range(), parity);
         let objects = parts.into_iter().map(|part| self.object(part, parity)).collect();
-        Some(Periodic { track: track_of(&phases), objects })
+        Some(PeriodicCluster { track: track_of(&phases), objects })
     }
 
     /// Describes one part of a cluster. The part may have a shorter period than the cluster.

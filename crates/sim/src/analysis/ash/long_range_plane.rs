@@ -22,7 +22,7 @@ pub struct LongRangePlane {
 }
 
 #[derive(Default)]
-pub struct Marks {
+pub struct Envelope {
     first: Tiles,
     covered: Tiles,
 }
@@ -33,31 +33,31 @@ impl LongRangePlane {
         Ok(Self { simulation, error: Cell::new(None) })
     }
 
-    fn noting<T: Default>(&self, outcome: Result<T>) -> T {
+    fn keeping_error<T: Default>(&self, outcome: Result<T>) -> T {
         outcome.map_err(|error| self.error.set(Some(error))).unwrap_or_default()
     }
 
     fn tiles(&self) -> Tiles {
-        self.noting(self.simulation.copy_cells())
+        self.keeping_error(self.simulation.copy_cells())
     }
 
     fn load(&mut self, cells: &Tiles, generation: u64) {
         let outcome = self.simulation.replace(Rect::PLANE, cells);
-        self.noting(outcome);
+        self.keeping_error(outcome);
         self.simulation.set_generation(generation);
     }
 
     fn advance(&mut self, generations: u64) {
         let outcome = self.simulation.advance(generations);
-        self.noting(outcome);
+        self.keeping_error(outcome);
     }
 
-    fn clusters(&self, marks: &Marks, widest: u64) -> impl Iterator<Item = Cluster> {
-        clusters(&marks.covered, 2 * self.simulation.rule().range()).into_iter().filter_map(move |cluster| {
+    fn clusters(&self, envelope: &Envelope, widest: u64) -> impl Iterator<Item = Cluster> {
+        clusters(&envelope.covered, 2 * self.simulation.rule().range()).into_iter().filter_map(move |cluster| {
             let covered = cluster.into_iter().map(|(cell, _)| cell);
             let bounds = Rect::around(covered.clone())?;
             let is_narrow = bounds.width().max(bounds.height()) <= widest;
-            let mut cells: Vec<Point> = covered.filter(|&cell| is_narrow && marks.first.state(cell) > 0).collect();
+            let mut cells: Vec<Point> = covered.filter(|&cell| is_narrow && envelope.first.state(cell) > 0).collect();
             cells.sort_unstable();
             Some(Cluster { bounds, cells })
         })
@@ -65,14 +65,14 @@ impl LongRangePlane {
 }
 
 impl Plane for LongRangePlane {
-    type Marks = Marks;
+    type Envelope = Envelope;
 
     fn generation(&self) -> u64 {
         self.simulation.generation()
     }
 
     fn population(&self) -> u64 {
-        self.noting(Cells::population(&self.simulation))
+        self.keeping_error(Cells::population(&self.simulation))
     }
 
     fn cells(&self) -> Vec<Point> {
@@ -97,25 +97,27 @@ impl Plane for LongRangePlane {
         self.advance(DEPTH);
     }
 
-    fn begin_marking(&self, marks: &mut Marks) {
-        marks.first = self.tiles();
-        marks.covered = marks.first.clone();
+    fn begin_envelope(&self, envelope: &mut Envelope) {
+        envelope.first = self.tiles();
+        envelope.covered = envelope.first.clone();
     }
 
-    fn record(&mut self, passes: u64, marks: &mut Marks) {
+    fn record(&mut self, passes: u64, envelope: &mut Envelope) {
         for _ in 0..passes * DEPTH {
             self.step();
-            self.tiles().live_words().for_each(|(start, word)| _ = marks.covered.or_word(start, word));
+            self.tiles().live_words().for_each(|(start, word)| _ = envelope.covered.or_word(start, word));
         }
     }
 
-    fn clusters_in(&self, zone: Rect, marks: &mut Marks, widest: u64) -> Vec<Cluster> {
-        self.clusters(marks, widest).filter(|cluster| cluster.bounds.intersection(zone).is_some()).collect()
+    fn clusters_in(&self, zone: Rect, envelope: &mut Envelope, widest: u64) -> Vec<Cluster> {
+        self.clusters(envelope, widest).filter(|cluster| cluster.bounds.intersection(zone).is_some()).collect()
     }
 
-    fn clusters_at(&self, seeds: &[Point], marks: &mut Marks, widest: u64) -> Vec<Cluster> {
+    fn clusters_at(&self, seeds: &[Point], envelope: &mut Envelope, widest: u64) -> Vec<Cluster> {
         let seeds: Tiles = seeds.iter().copied().collect();
-        self.clusters(marks, widest).filter(|cluster| cluster.cells.iter().any(|&cell| seeds.state(cell) > 0)).collect()
+        self.clusters(envelope, widest)
+            .filter(|cluster| cluster.cells.iter().any(|&cell| seeds.state(cell) > 0))
+            .collect()
     }
 
     fn check(&mut self) -> Result<()> {

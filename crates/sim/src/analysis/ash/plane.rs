@@ -1,12 +1,12 @@
 //! The operations that the separator needs from a plane, and their implementation on the small plane.
 
 use gigalife_core::{Point, Rect, Result, cells::Bitmap};
-use gigalife_cpu::small_plane::{Cluster, SmallPlane, Stencil};
+use gigalife_cpu::small_plane::{CellMask, Cluster, SmallPlane};
 
 /// An unbounded plane under a rule of two states. A pass is [`DEPTH`](gigalife_cpu::small_plane::DEPTH) generations.
 pub trait Plane {
     /// A record of the cells that were alive when recording began, and of their envelope: every cell alive since then.
-    type Marks: Default;
+    type Envelope: Default;
 
     fn generation(&self) -> u64;
 
@@ -24,17 +24,17 @@ pub trait Plane {
 
     fn pass(&mut self);
 
-    fn begin_marking(&self, marks: &mut Self::Marks);
+    fn begin_envelope(&self, envelope: &mut Self::Envelope);
 
     /// Advances by `passes`, and adds every cell that is alive on the way to the envelope.
-    fn record(&mut self, passes: u64, marks: &mut Self::Marks);
+    fn record(&mut self, passes: u64, envelope: &mut Self::Envelope);
 
     /// Returns the envelope's clusters that reach into `zone`, and perhaps some near it. No cell neighbours two
     /// clusters. Each cluster lists the cells that it began with, unless it is more than `widest` across.
-    fn clusters_in(&self, zone: Rect, marks: &mut Self::Marks, widest: u64) -> Vec<Cluster>;
+    fn clusters_in(&self, zone: Rect, envelope: &mut Self::Envelope, widest: u64) -> Vec<Cluster>;
 
     /// Returns the envelope's clusters that hold any of `seeds`. This may erase them from the envelope.
-    fn clusters_at(&self, seeds: &[Point], marks: &mut Self::Marks, widest: u64) -> Vec<Cluster>;
+    fn clusters_at(&self, seeds: &[Point], envelope: &mut Self::Envelope, widest: u64) -> Vec<Cluster>;
 
     /// Fails if the plane has reached a limit since the last check. Its answers since that check are then invalid.
     fn check(&mut self) -> Result<()> {
@@ -43,15 +43,15 @@ pub trait Plane {
 }
 
 #[derive(Default)]
-pub struct Stencils {
-    first: Stencil,
-    covered: Stencil,
+pub struct EnvelopeMasks {
+    first: CellMask,
+    covered: CellMask,
     /// A scratch copy of the envelope, from which a flood fill erases each cluster.
-    unvisited: Stencil,
+    unvisited: CellMask,
 }
 
 impl Plane for SmallPlane {
-    type Marks = Stencils;
+    type Envelope = EnvelopeMasks;
 
     fn generation(&self) -> u64 {
         self.generation()
@@ -83,21 +83,24 @@ impl Plane for SmallPlane {
         self.pass();
     }
 
-    fn begin_marking(&self, marks: &mut Stencils) {
-        self.mark_cells(&mut marks.first);
-        self.mark_cells(&mut marks.covered);
+    fn begin_envelope(&self, envelope: &mut EnvelopeMasks) {
+        self.copy_to_mask(&mut envelope.first);
+        self.copy_to_mask(&mut envelope.covered);
     }
 
-    fn record(&mut self, passes: u64, marks: &mut Stencils) {
-        self.record(passes, &mut marks.covered);
+    fn record(&mut self, passes: u64, envelope: &mut EnvelopeMasks) {
+        self.record(passes, &mut envelope.covered);
     }
 
-    fn clusters_in(&self, zone: Rect, marks: &mut Stencils, widest: u64) -> Vec<Cluster> {
-        marks.unvisited.copy_from(&marks.covered);
-        self.take_clusters(&mut marks.unvisited, zone, &marks.first, widest)
+    fn clusters_in(&self, zone: Rect, envelope: &mut EnvelopeMasks, widest: u64) -> Vec<Cluster> {
+        envelope.unvisited.copy_from(&envelope.covered);
+        self.take_clusters(&mut envelope.unvisited, zone, &envelope.first, widest)
     }
 
-    fn clusters_at(&self, seeds: &[Point], marks: &mut Stencils, widest: u64) -> Vec<Cluster> {
-        seeds.iter().filter_map(|&seed| self.take_cluster_at(&mut marks.covered, seed, &marks.first, widest)).collect()
+    fn clusters_at(&self, seeds: &[Point], envelope: &mut EnvelopeMasks, widest: u64) -> Vec<Cluster> {
+        seeds
+            .iter()
+            .filter_map(|&seed| self.take_cluster_at(&mut envelope.covered, seed, &envelope.first, widest))
+            .collect()
     }
 }

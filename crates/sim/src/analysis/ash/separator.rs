@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 
 use super::{
     LONGEST_PERIOD,
-    classifier::{Classifier, Object, Periodic},
+    classifier::{Classifier, Object, PeriodicCluster},
     plane::Plane,
 };
 use crate::analysis::ash::clusters::clusters;
@@ -21,15 +21,15 @@ use crate::analysis::ash::clusters::clusters;
 /// The longest period that is looked for in a cluster that is isolated for one pass, but not for the long test.
 /// Long-range rules have no such limit, since their clusters meet far more easily and their common objects have long
 /// periods, such as Bosco's 166.
-const LONGEST_PERIOD_IN_A_CROWD: u64 = 64;
+const LONGEST_ISOLATED_PERIOD: u64 = 64;
 
 /// A periodic cluster, and the position of its first cell.
-pub struct Found {
+pub struct PlacedCluster {
     pub origin: Point,
-    pub cluster: Arc<Periodic>,
+    pub cluster: Arc<PeriodicCluster>,
 }
 
-impl Found {
+impl PlacedCluster {
     pub fn cells_of(&self, object: &Object) -> impl Iterator<Item = Point> + Clone {
         object.cells.iter().map(|cell| cell.moved(self.origin.x, self.origin.y))
     }
@@ -37,9 +37,9 @@ impl Found {
 
 #[derive(Default)]
 pub struct Separation {
-    pub found: Vec<Found>,
+    pub found: Vec<PlacedCluster>,
     /// The clusters that were not found to repeat. A cluster that is too wide has an empty list of cells.
-    pub doubtful: Vec<Cluster>,
+    pub unresolved: Vec<Cluster>,
 }
 
 pub struct Separator<P: Plane = SmallPlane> {
@@ -49,7 +49,7 @@ pub struct Separator<P: Plane = SmallPlane> {
     /// The generation of the cells that are being separated.
     generation: u64,
     range: i64,
-    marks: P::Marks,
+    envelope: P::Envelope,
 }
 
 impl Separator {
@@ -63,7 +63,7 @@ impl<P: Plane> Separator<P> {
     /// Takes two empty planes of `rule`: one for all the cells, and one on which to run a cluster alone.
     pub fn on(rule: Rule, [plane, spare]: [P; 2]) -> Self {
         let classifier = Classifier::new(rule, spare);
-        Self { classifier, plane, generation: 0, range: rule.range(), marks: P::Marks::default() }
+        Self { classifier, plane, generation: 0, range: rule.range(), envelope: P::Envelope::default() }
     }
 
     pub fn range(&self) -> i64 {
@@ -76,54 +76,54 @@ impl<P: Plane> Separator<P> {
     }
 
     /// Sorts the clusters that reach into `zone` by whether they repeat within one pass.
-    pub fn first_look(&mut self, zone: Rect, widest: u64) -> Separation {
+    pub fn find_short_periods(&mut self, zone: Rect, widest: u64) -> Separation {
         self.generation = self.plane.generation();
-        self.plane.begin_marking(&mut self.marks);
-        self.plane.record(1, &mut self.marks);
+        self.plane.begin_envelope(&mut self.envelope);
+        self.plane.record(1, &mut self.envelope);
         let mut separation = Separation::default();
-        for cluster in self.plane.clusters_in(zone, &mut self.marks, widest) {
+        for cluster in self.plane.clusters_in(zone, &mut self.envelope, widest) {
             match self.classify(&cluster.cells, DEPTH) {
                 Some(found) => separation.found.push(found),
-                None => separation.doubtful.push(cluster),
+                None => separation.unresolved.push(cluster),
             }
         }
         separation
     }
 
     /// Follows the doubtful clusters for `longest_period` generations, which must be a whole number of passes.
-    pub fn second_look(&mut self, separation: &mut Separation, longest_period: u64, widest: u64) {
+    pub fn find_long_periods(&mut self, separation: &mut Separation, longest_period: u64, widest: u64) {
         let seeds: Vec<Point> =
-            separation.doubtful.iter().filter_map(|cluster| cluster.cells.first().copied()).collect();
+            separation.unresolved.iter().filter_map(|cluster| cluster.cells.first().copied()).collect();
         if seeds.is_empty() {
             return;
         }
-        self.plane.record(longest_period / DEPTH - 1, &mut self.marks);
+        self.plane.record(longest_period / DEPTH - 1, &mut self.envelope);
         let (mut longer, mut taken) = (Vec::new(), FxHashSet::default());
-        for cluster in self.plane.clusters_at(&seeds, &mut self.marks, widest) {
+        for cluster in self.plane.clusters_at(&seeds, &mut self.envelope, widest) {
             if let Some(found) = self.classify(&cluster.cells, longest_period) {
                 longer.push(found);
                 taken.extend(cluster.cells);
             }
         }
-        separation.doubtful.retain(|cluster| cluster.cells.first().is_none_or(|cell| !taken.contains(cell)));
+        separation.unresolved.retain(|cluster| cluster.cells.first().is_none_or(|cell| !taken.contains(cell)));
         separation.found.retain(|found| !taken.contains(&found.origin));
         separation.found.extend(longer);
     }
 
     /// Finds the objects that are doubtful only because a spaceship is passing, or something will come near later.
-    pub fn last_look(&mut self, separation: &mut Separation) {
+    pub fn find_isolated(&mut self, separation: &mut Separation) {
         let mut reaches = vec![2 * self.range, self.range, 1];
         reaches.dedup();
-        let longest_period = if self.range > 1 { LONGEST_PERIOD } else { LONGEST_PERIOD_IN_A_CROWD };
-        separation.doubtful.retain(|cluster| {
+        let longest_period = if self.range > 1 { LONGEST_PERIOD } else { LONGEST_ISOLATED_PERIOD };
+        separation.unresolved.retain(|cluster| {
             let alone = self.classify(&cluster.cells, longest_period).map(|found| vec![found]);
-            let found = alone.or_else(|| reaches.iter().find_map(|&reach| self.part_ships(&cluster.cells, reach)));
+            let found = alone.or_else(|| reaches.iter().find_map(|&reach| self.split_off_ships(&cluster.cells, reach)));
             found.map(|found| separation.found.extend(found)).is_none()
         });
     }
 
     /// Splits the cells into spaceships and a remainder, if the remainder repeats and no parts interact during a pass.
-    fn part_ships(&mut self, cells: &[Point], reach: i64) -> Option<Vec<Found>> {
+    fn split_off_ships(&mut self, cells: &[Point], reach: i64) -> Option<Vec<PlacedCluster>> {
         let (mut parts, mut rest) = (Vec::new(), Vec::new());
         for piece in clusters(&cells.iter().copied().collect(), reach) {
             let mut piece: Vec<Point> = piece.into_iter().map(|(cell, _)| cell).collect();
@@ -135,16 +135,16 @@ impl<P: Plane> Separator<P> {
         }
         if !rest.is_empty() {
             rest.sort_unstable();
-            parts.push((self.classify(&rest, LONGEST_PERIOD_IN_A_CROWD)?, rest));
+            parts.push((self.classify(&rest, LONGEST_ISOLATED_PERIOD)?, rest));
         }
-        let mut later = |cells: &[Point]| self.classifier.after_a_pass(cells, self.generation);
+        let mut later = |cells: &[Point]| self.classifier.after_one_pass(cells, self.generation);
         let mut apart: Vec<Point> = parts.iter().flat_map(|(_, cells)| later(cells)).collect();
         apart.sort_unstable();
         (!parts.is_empty() && apart == later(cells)).then(|| parts.into_iter().map(|(found, _)| found).collect())
     }
 
-    fn classify(&mut self, cells: &[Point], longest_period: u64) -> Option<Found> {
+    fn classify(&mut self, cells: &[Point], longest_period: u64) -> Option<PlacedCluster> {
         let cluster = self.classifier.classify(cells, self.generation, longest_period)?;
-        Some(Found { origin: cells[0], cluster })
+        Some(PlacedCluster { origin: cells[0], cluster })
     }
 }

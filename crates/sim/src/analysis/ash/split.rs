@@ -28,15 +28,15 @@ pub type Phases = Vec<Vec<Point>>;
 
 /// A cell whose next state depends on several islands. At range 1 such a cell is dead, and stays dead.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Gap {
+struct SharedCell {
     parity: u64,
     /// What each neighbouring island contributes to the cell, sorted by island.
-    sides: Vec<Side>,
+    contributions: Vec<Contribution>,
 }
 
 /// What one island contributes to a cell that neighbours several islands.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-struct Side {
+struct Contribution {
     island: usize,
     /// What the island's cells add to the shared cell's neighbourhood sum.
     sum: usize,
@@ -60,7 +60,7 @@ fn cut(phases: &Phases, neighbourhood: &Neighbourhood, reach: i64, parity: u64) 
     if count == 1 {
         return vec![phases.clone()];
     }
-    let groups = groups((0..count).collect(), &gaps(phases, &islands, neighbourhood, parity), neighbourhood);
+    let groups = groups((0..count).collect(), &shared_cells(phases, &islands, neighbourhood, parity), neighbourhood);
     let mut group_of = vec![0; count];
     for (group, members) in groups.iter().enumerate() {
         members.iter().for_each(|&island| group_of[island] = group);
@@ -107,99 +107,115 @@ fn within_reach(cells: &[Point], of: Point, reach: i64) -> impl Iterator<Item = 
     (-reach..=reach).flat_map(move |dy| first_from(of.moved(-reach, dy))..first_from(of.moved(reach + 1, dy)))
 }
 
-fn gaps(phases: &Phases, islands: &[Vec<usize>], neighbourhood: &Neighbourhood, parity: u64) -> Vec<Gap> {
-    fn side_of(sides: &mut Vec<Side>, island: usize) -> &mut Side {
-        let at = sides.binary_search_by_key(&island, |side| side.island).unwrap_or_else(|at| {
-            sides.insert(at, Side { island, ..Side::default() });
+fn shared_cells(
+    phases: &Phases,
+    islands: &[Vec<usize>],
+    neighbourhood: &Neighbourhood,
+    parity: u64,
+) -> Vec<SharedCell> {
+    fn contribution_of(contributions: &mut Vec<Contribution>, island: usize) -> &mut Contribution {
+        let at = contributions.binary_search_by_key(&island, |contribution| contribution.island).unwrap_or_else(|at| {
+            contributions.insert(at, Contribution { island, ..Contribution::default() });
             at
         });
-        &mut sides[at]
+        &mut contributions[at]
     }
 
-    let mut gaps = FxHashSet::default();
+    let mut shared_cells = FxHashSet::default();
     for phase in 0..phases.len() - 1 {
-        let mut seen: FxHashMap<Point, Vec<Side>> = FxHashMap::default();
+        let mut seen: FxHashMap<Point, Vec<Contribution>> = FxHashMap::default();
         for (&cell, &island) in phases[phase].iter().zip(&islands[phase]) {
             for &(offset, weight) in &neighbourhood.weights {
-                side_of(seen.entry(cell.moved(-offset.x, -offset.y)).or_default(), island).sum += weight;
+                contribution_of(seen.entry(cell.moved(-offset.x, -offset.y)).or_default(), island).sum += weight;
             }
-            side_of(seen.entry(cell).or_default(), island).holds_now = true;
+            contribution_of(seen.entry(cell).or_default(), island).holds_now = true;
         }
         for (&cell, &island) in phases[phase + 1].iter().zip(&islands[phase + 1]) {
-            side_of(seen.entry(cell).or_default(), island).holds_next = true;
+            contribution_of(seen.entry(cell).or_default(), island).holds_next = true;
         }
         let parity = (parity + phase as u64) % 2;
-        gaps.extend(seen.into_values().filter(|sides| sides.len() > 1).map(|sides| Gap { parity, sides }));
+        shared_cells.extend(
+            seen.into_values()
+                .filter(|contributions| contributions.len() > 1)
+                .map(|contributions| SharedCell { parity, contributions }),
+        );
     }
-    gaps.into_iter().collect()
+    shared_cells.into_iter().collect()
 }
 
 /// Cuts a group of islands that runs alone into groups that cannot be cut further.
-fn groups(members: Vec<usize>, gaps: &[Gap], neighbourhood: &Neighbourhood) -> Vec<Vec<usize>> {
+fn groups(members: Vec<usize>, shared_cells: &[SharedCell], neighbourhood: &Neighbourhood) -> Vec<Vec<usize>> {
     // Each shared cell is filed under the last member that it neighbours, and names members by their index in the list.
-    let mut dealer = Dealer { neighbourhood, gaps: vec![Vec::new(); members.len()], dealt: Vec::new(), tries: 0 };
-    for gap in gaps {
-        let own = gap
-            .sides
-            .iter()
-            .filter_map(|&side| Some(Side { island: members.binary_search(&side.island).ok()?, ..side }));
-        let sides: Vec<_> = own.collect();
-        if let [_, .., Side { island: last, .. }] = sides[..] {
-            dealer.gaps[last].push(Gap { parity: gap.parity, sides });
+    let mut partitioner =
+        Partitioner { neighbourhood, shared_cells: vec![Vec::new(); members.len()], group_of: Vec::new(), tries: 0 };
+    for shared in shared_cells {
+        let own = shared.contributions.iter().filter_map(|&contribution| {
+            Some(Contribution { island: members.binary_search(&contribution.island).ok()?, ..contribution })
+        });
+        let contributions: Vec<_> = own.collect();
+        if let [_, .., Contribution { island: last, .. }] = contributions[..] {
+            partitioner.shared_cells[last].push(SharedCell { parity: shared.parity, contributions });
         }
     }
-    dealer.dealt = (0..members.len()).collect();
-    if (0..members.len()).all(|member| dealer.is_sound_at(member)) {
+    partitioner.group_of = (0..members.len()).collect();
+    if (0..members.len()).all(|member| partitioner.is_consistent_at(member)) {
         return members.into_iter().map(|island| vec![island]).collect();
     }
-    let Some(count) = (2..=MOST_GROUPS.min(members.len())).find(|&count| dealer.deal(count)) else {
+    let Some(count) = (2..=MOST_GROUPS.min(members.len())).find(|&count| partitioner.partition(count)) else {
         return vec![members];
     };
-    let group =
-        |number: usize| (0..members.len()).filter(|&at| dealer.dealt[at] == number).map(|at| members[at]).collect();
-    (0..count).flat_map(|number| groups(group(number), gaps, neighbourhood)).collect()
+    let group = |number: usize| {
+        (0..members.len()).filter(|&at| partitioner.group_of[at] == number).map(|at| members[at]).collect()
+    };
+    (0..count).flat_map(|number| groups(group(number), shared_cells, neighbourhood)).collect()
 }
 
 /// A backtracking search for a way to assign islands to groups.
-struct Dealer<'a> {
+struct Partitioner<'a> {
     neighbourhood: &'a Neighbourhood,
-    gaps: Vec<Vec<Gap>>,
+    shared_cells: Vec<Vec<SharedCell>>,
     /// The group of each island that has been assigned so far.
-    dealt: Vec<usize>,
+    group_of: Vec<usize>,
     tries: u64,
 }
 
-impl Dealer<'_> {
+impl Partitioner<'_> {
     /// Whether each group, run alone, gives the right state to the shared cells whose last neighbour is this island.
-    fn is_sound_at(&self, island: usize) -> bool {
-        self.gaps[island].iter().all(|gap| {
-            gap.sides.iter().all(|one| {
-                let together = gap.sides.iter().filter(|other| self.dealt[other.island] == self.dealt[one.island]);
-                let (is_alive, sum) =
-                    (together.clone().any(|side| side.holds_now), together.clone().map(|side| side.sum).sum());
-                self.neighbourhood.lives(gap.parity, is_alive, sum) == together.clone().any(|side| side.holds_next)
+    fn is_consistent_at(&self, island: usize) -> bool {
+        self.shared_cells[island].iter().all(|shared| {
+            shared.contributions.iter().all(|one| {
+                let together = shared
+                    .contributions
+                    .iter()
+                    .filter(|other| self.group_of[other.island] == self.group_of[one.island]);
+                let (is_alive, sum) = (
+                    together.clone().any(|contribution| contribution.holds_now),
+                    together.clone().map(|contribution| contribution.sum).sum(),
+                );
+                self.neighbourhood.lives(shared.parity, is_alive, sum)
+                    == together.clone().any(|contribution| contribution.holds_next)
             })
         })
     }
 
     /// Tries each way to fill exactly `count` groups, in order, and stops at the first that works.
-    fn deal(&mut self, count: usize) -> bool {
-        self.dealt = vec![0];
-        while self.tries < if self.gaps.len() > MANY_ISLANDS { MOST_TRIES_AMONG_MANY } else { MOST_TRIES } {
+    fn partition(&mut self, count: usize) -> bool {
+        self.group_of = vec![0];
+        while self.tries < if self.shared_cells.len() > MANY_ISLANDS { MOST_TRIES_AMONG_MANY } else { MOST_TRIES } {
             self.tries += 1;
-            let is_sound = self.is_sound_at(self.dealt.len() - 1);
-            if is_sound && self.dealt.len() < self.gaps.len() {
-                self.dealt.push(0);
+            let is_consistent = self.is_consistent_at(self.group_of.len() - 1);
+            if is_consistent && self.group_of.len() < self.shared_cells.len() {
+                self.group_of.push(0);
                 continue;
             }
-            if is_sound && self.dealt.contains(&(count - 1)) {
+            if is_consistent && self.group_of.contains(&(count - 1)) {
                 return true;
             }
             // Groups are opened in order, so that no partition is tried again with its groups renumbered.
             loop {
-                let Some(group) = self.dealt.pop() else { return false };
-                if group + 1 < count && self.dealt.contains(&group) {
-                    self.dealt.push(group + 1);
+                let Some(group) = self.group_of.pop() else { return false };
+                if group + 1 < count && self.group_of.contains(&group) {
+                    self.group_of.push(group + 1);
                     break;
                 }
             }

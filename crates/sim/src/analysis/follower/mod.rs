@@ -24,7 +24,7 @@ const WINDOW_HEIGHT: u64 = 768;
 /// long-range rule this depth is divided by the range.
 const CONE_DEPTH: u64 = 48;
 
-const MOST_MARKS: usize = 1000;
+const MOST_LISTED: usize = 1000;
 
 pub struct Follower {
     reference: Reference,
@@ -50,7 +50,7 @@ pub struct Comparison {
     /// The first cell that differs in the generation compared. The engine may have gone wrong in an earlier generation.
     pub first: Option<Difference>,
     /// The first 1,000 cells that differ, row by row.
-    pub marks: Vec<Point>,
+    pub differing_cells: Vec<Point>,
 }
 
 impl Follower {
@@ -118,14 +118,14 @@ impl Follower {
 
         let found = simulation.read(self.window())?;
         let wrong = found.difference(&self.cells);
-        let marks: Vec<Point> = wrong.live_cells().take(MOST_MARKS).collect();
+        let differing_cells: Vec<Point> = wrong.live_cells().take(MOST_LISTED).collect();
         Ok(Comparison {
             cells_checked: self.window().area() as u64,
             differing: wrong.live_words().map(|(_, word)| u64::from(word.count_ones())).sum(),
-            first: marks
+            first: differing_cells
                 .first()
                 .map(|&cell| Difference::new(simulation, cell, found.state(cell), self.cells.state(cell))),
-            marks,
+            differing_cells,
         })
     }
 

@@ -86,7 +86,7 @@ fn a_flipped_cell_is_named() {
         faulty.advance(1).unwrap();
         sound.advance(30).unwrap();
         let comparison = follower.catch_up(&faulty).unwrap();
-        assert_eq!((comparison.differing, comparison.marks), (1, vec![cell]));
+        assert_eq!((comparison.differing, comparison.differing_cells), (1, vec![cell]));
         let state = sound.state(cell).unwrap();
         assert_eq!(comparison.first, Some(Difference::new(&sound, cell, 1 - state, state)));
     }
@@ -99,7 +99,7 @@ fn a_wrong_state_of_a_live_cell_is_a_difference() {
     let (cell, _) = follower.cells.live_states().find(|&(_, state)| state == 3).unwrap();
     simulation.set_state(cell, 2).unwrap();
     let comparison = follower.catch_up(&simulation).unwrap();
-    assert_eq!(comparison.marks, [cell]);
+    assert_eq!(comparison.differing_cells, [cell]);
     assert!(comparison.first.unwrap().to_string().ends_with("state 2, but state 3 in the reference"));
 }
 
@@ -113,14 +113,14 @@ fn a_longer_range_has_a_shorter_reach() {
 }
 
 #[test]
-fn every_difference_is_counted_and_the_first_are_marked() {
+fn every_difference_is_counted_and_the_first_are_listed() {
     let mut simulation = soup(":T200,100", "B3/S23");
     let grid = simulation.topology().extent();
     let mut follower = Follower::begin(&simulation, grid).unwrap();
     let live: Vec<Point> = simulation.live_cells().unwrap().collect();
     simulation.write_rect(grid, [(0, 0); 0]).unwrap();
     let comparison = follower.catch_up(&simulation).unwrap();
-    assert_eq!((comparison.differing, &comparison.marks[..]), (live.len() as u64, &live[..1000]));
+    assert_eq!((comparison.differing, &comparison.differing_cells[..]), (live.len() as u64, &live[..1000]));
 }
 
 #[test]

@@ -6,7 +6,7 @@
 
 use gigalife_cpu::Engine;
 
-use crate::{Simulation, analysis::identify::scratch::Workshop, simulation::timeline::Stop};
+use crate::{Simulation, analysis::identify::scratch::ScratchSimulations, simulation::timeline::Stop};
 
 /// A pattern below this population is quick to count, and its growth is mostly chance.
 const LEAST_POPULATION: u64 = 1 << 12;
@@ -18,9 +18,9 @@ const SPEEDING_UP: f64 = 1.0 + 1.0 / 16.0;
 /// A number of generations since identification began, and the population at that time.
 type Sample = (u64, u128);
 
-pub enum Outlook {
+pub enum Forecast {
     /// The growth speeds up all the way to the cap or the population limit, so the pattern cannot be identified.
-    Hopeless,
+    AlwaysAccelerates,
     /// There is no point in looking ahead again before this many generations.
     CountUntil(u64),
 }
@@ -28,43 +28,43 @@ pub enum Outlook {
 /// `populations` has an entry for each generation up to that of `copy`. Identification ends after `cap` generations, or
 /// when the population passes `most_cells`.
 pub fn look_ahead(
-    workshop: &mut Workshop,
+    scratch: &mut ScratchSimulations,
     copy: &Simulation,
     populations: &[u64],
     cap: u64,
     most_cells: u64,
-) -> Result<Outlook, Stop> {
+) -> Result<Forecast, Stop> {
     let elapsed = populations.len() as u64 - 1;
     let mut samples: Vec<Sample> =
-        stretches_to(elapsed).take(4).map(|at| (at, populations[at as usize].into())).collect();
+        interval_ends(elapsed).take(4).map(|at| (at, populations[at as usize].into())).collect();
     samples.reverse();
     if populations[elapsed as usize] < LEAST_POPULATION
         || !samples.windows(3).all(|three| three.first_chunk().is_some_and(speeds_up))
     {
-        return Ok(Outlook::CountUntil(elapsed));
+        return Ok(Forecast::CountUntil(elapsed));
     }
     let (present, start) = (copy.generation(), copy.generation() - elapsed);
-    let mut scout = workshop.start_on(Engine::Auto, workshop.topology, &workshop.cells_of(copy)?, present)?;
+    let mut ahead = scratch.start_on(Engine::Auto, scratch.topology, &scratch.cells_of(copy)?, present)?;
     // A short first interval would show only the population's fluctuations.
-    let stops: Vec<u64> = stretches_to(cap).take_while(|&at| at > elapsed + elapsed / 5).collect();
+    let stops: Vec<u64> = interval_ends(cap).take_while(|&at| at > elapsed + elapsed / 5).collect();
     for &stop in stops.iter().rev() {
-        workshop.advance_to(&mut scout, start + stop)?;
-        workshop.reached = scout.generation();
-        let population = scout.count_with_marks()?;
+        scratch.advance_to(&mut ahead, start + stop)?;
+        scratch.reached = ahead.generation();
+        let population = ahead.count_with_marks()?;
         samples.push((stop, population));
         if !samples.last_chunk().is_some_and(speeds_up) {
-            workshop.reached = present;
-            return Ok(Outlook::CountUntil(stop));
+            scratch.reached = present;
+            return Ok(Forecast::CountUntil(stop));
         }
         if stop == cap || population > most_cells.into() {
-            return Ok(Outlook::Hopeless);
+            return Ok(Forecast::AlwaysAccelerates);
         }
     }
-    Ok(Outlook::CountUntil(cap))
+    Ok(Forecast::CountUntil(cap))
 }
 
 /// Returns the ends of intervals that each end a quarter later than the one before, from `end` backwards.
-fn stretches_to(end: u64) -> impl Iterator<Item = u64> {
+fn interval_ends(end: u64) -> impl Iterator<Item = u64> {
     std::iter::successors(Some(end), |&at| (at > 0).then(|| at * 4 / 5))
 }
 

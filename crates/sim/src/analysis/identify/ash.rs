@@ -13,7 +13,7 @@ use crate::{
     Simulation,
     analysis::{
         ash::track::{Track, first_meeting},
-        identify::scratch::Workshop,
+        identify::scratch::ScratchSimulations,
     },
     simulation::timeline::Stop,
 };
@@ -29,33 +29,33 @@ pub struct Ash {
 impl Ash {
     /// Returns these cells of the plane as ash, if every part recurs after `period` generations and no two ever meet.
     pub fn separate(
-        workshop: &mut Workshop,
+        scratch: &mut ScratchSimulations,
         cells: &Tiles,
         generation: u64,
         period: u64,
     ) -> Result<Option<Self>, Stop> {
         let (mut by_move, mut tracks) = (BTreeMap::<Point, Vec<_>>::new(), Vec::new());
-        for Part { cells, bounds, displacement } in parts(workshop, cells, generation, period)? {
+        for Part { cells, bounds, displacement } in parts(scratch, cells, generation, period)? {
             let Some(displacement) = displacement else { return Ok(None) };
             tracks.push(Track { bounds, period, displacement }.moved(displacement));
             by_move.entry(displacement).or_default().extend(cells);
         }
-        if first_meeting(&tracks, 2 * workshop.rule.range()).is_some() {
+        if first_meeting(&tracks, 2 * scratch.rule.range()).is_some() {
             return Ok(None);
         }
         let parts = by_move.into_iter().map(|(displacement, cells)| (displacement, cells.into_iter().collect()));
-        Self { generation, period, parts: parts.collect() }.with_least_period(workshop).map(Some)
+        Self { generation, period, parts: parts.collect() }.with_least_period(scratch).map(Some)
     }
 
-    fn with_least_period(self, workshop: &mut Workshop) -> Result<Self, Stop> {
+    fn with_least_period(self, scratch: &mut ScratchSimulations) -> Result<Self, Stop> {
         let mut copies = Vec::new();
         for cells in self.parts.values() {
-            copies.push((cells, Shape::on_the_plane(cells.live_states()), workshop.start(cells, self.generation)?));
+            copies.push((cells, Shape::on_the_plane(cells.live_states()), scratch.start(cells, self.generation)?));
         }
-        for period in workshop.periods_within(self.period) {
+        for period in scratch.periods_within(self.period) {
             let mut parts = BTreeMap::new();
             for (cells, shape, copy) in &mut copies {
-                workshop.advance_to(copy, self.generation + period)?;
+                scratch.advance_to(copy, self.generation + period)?;
                 let Some(by) = shape.move_to(&Shape::on_the_plane(copy.copy_cells()?.live_states())) else { break };
                 parts.insert(by, cells.clone());
             }
@@ -67,23 +67,34 @@ impl Ash {
     }
 
     /// Identifies the pattern `first`, which becomes this ash. `populations` has an entry for each generation run.
-    pub fn identity(&self, workshop: &mut Workshop, first: &Tiles, populations: &[u64]) -> Result<Identity, Stop> {
-        let start = workshop.reached - (populations.len() as u64 - 1);
+    pub fn identity(
+        &self,
+        scratch: &mut ScratchSimulations,
+        first: &Tiles,
+        populations: &[u64],
+    ) -> Result<Identity, Stop> {
+        let start = scratch.reached - (populations.len() as u64 - 1);
         let lagged = populations.iter().zip(populations.iter().skip(self.period as usize));
         let irregular = lagged.clone().rposition(|(earlier, later)| earlier != later).map_or(0, |last| last + 1);
-        let stable_from = self.first_generation(workshop, first, start, start + irregular as u64)?;
+        let stable_from = self.first_generation(scratch, first, start, start + irregular as u64)?;
 
         let displacement = self.parts.keys().next().copied().filter(|_| self.parts.len() == 1);
         let identity = match displacement {
-            Some(by) if stable_from == start => object::describe(workshop, first, start, self.period, by)?,
-            _ => Identity::repeating(PatternKind::Settles, self.period, displacement, workshop.rule),
+            Some(by) if stable_from == start => object::describe(scratch, first, start, self.period, by)?,
+            _ => Identity::repeating(PatternKind::Settles, self.period, displacement, scratch.rule),
         };
         Ok(Identity { stable_from: Some(stable_from), ..identity })
     }
 
     /// Returns the first generation, from `earliest` on, in which the pattern equals its parts, each run backwards
     /// alone.
-    fn first_generation(&self, workshop: &mut Workshop, first: &Tiles, start: u64, earliest: u64) -> Result<u64, Stop> {
+    fn first_generation(
+        &self,
+        scratch: &mut ScratchSimulations,
+        first: &Tiles,
+        start: u64,
+        earliest: u64,
+    ) -> Result<u64, Stop> {
         if earliest >= self.generation {
             return Ok(self.generation);
         }
@@ -92,20 +103,20 @@ impl Ash {
         for (by, cells) in &self.parts {
             let back = |cell: Point| cell.moved(-by.x * periods as i64, -by.y * periods as i64);
             let moved =
-                cells.live_states().filter_map(|(cell, state)| Some((workshop.topology.resolve(back(cell))?, state)));
+                cells.live_states().filter_map(|(cell, state)| Some((scratch.topology.resolve(back(cell))?, state)));
             // A part may be taken back to before generation 0, and only the parity of its generation matters.
-            let mut part = workshop.start(&moved.collect(), self.generation % 2)?;
-            workshop.advance(&mut part, periods * self.period - (self.generation - earliest))?;
+            let mut part = scratch.start(&moved.collect(), self.generation % 2)?;
+            scratch.advance(&mut part, periods * self.period - (self.generation - earliest))?;
             parts.push(part);
         }
-        let mut replay = workshop.start(first, start)?;
-        workshop.advance(&mut replay, earliest - start)?;
+        let mut replay = scratch.start(first, start)?;
+        scratch.advance(&mut replay, earliest - start)?;
         while replay.generation() < self.generation {
             let cells = parts.iter().map(Simulation::copy_cells).collect::<Result<Vec<_>, _>>()?;
             if replay.copy_cells()? == cells.iter().flat_map(Tiles::live_states).collect() {
                 break;
             }
-            parts.iter_mut().chain([&mut replay]).try_for_each(|copy| workshop.advance(copy, 1))?;
+            parts.iter_mut().chain([&mut replay]).try_for_each(|copy| scratch.advance(copy, 1))?;
         }
         Ok(replay.generation())
     }

@@ -12,7 +12,7 @@ use gigalife_cpu::Engine;
 use super::shape::Shape;
 use crate::{
     Simulation,
-    analysis::{ash::clusters::Cell, identify::scratch::Workshop},
+    analysis::{ash::clusters::Cell, identify::scratch::ScratchSimulations},
     simulation::timeline::Stop,
 };
 
@@ -29,30 +29,30 @@ pub struct Baseline {
 }
 
 impl Baseline {
-    pub fn new(workshop: &Workshop, copy: &Simulation) -> Result<Self> {
-        let (cells, census) = (workshop.cells_of(copy)?, Cells::census(copy)?);
+    pub fn new(scratch: &ScratchSimulations, copy: &Simulation) -> Result<Self> {
+        let (cells, census) = (scratch.cells_of(copy)?, Cells::census(copy)?);
         Ok(Self { generation: copy.generation(), cells, census, shape: OnceCell::new() })
     }
 
     /// Returns how far the baseline's cells have moved, if the copy holds the same shape again.
-    pub fn move_to(&self, workshop: &mut Workshop, copy: &Simulation) -> Result<Option<Point>, Stop> {
+    pub fn move_to(&self, scratch: &mut ScratchSimulations, copy: &Simulation) -> Result<Option<Point>, Stop> {
         let (then, now) = (self.census, Cells::census(copy)?);
-        if then == now && workshop.cells_of(copy)? == self.cells {
+        if then == now && scratch.cells_of(copy)? == self.cells {
             return Ok(Some(Point::default()));
         }
         let size = |census: Census| census.bounds.map(|bounds| (bounds.width(), bounds.height()));
-        let wraps = workshop.topology.edges() == Edges::Wrapped;
+        let wraps = scratch.topology.edges() == Edges::Wrapped;
         if !wraps && (then.bounds == now.bounds || size(then) != size(now)) {
             return Ok(None);
         }
-        workshop.require_list(then.population, CELL_BYTES)?;
-        let shape_of = |cells: &Tiles| Shape::new(cells.live_states(), workshop.topology, workshop.rule.range());
+        scratch.require_list(then.population, CELL_BYTES)?;
+        let shape_of = |cells: &Tiles| Shape::new(cells.live_states(), scratch.topology, scratch.rule.range());
         let shape = self.shape.get_or_init(|| shape_of(&self.cells));
         if !shape.can_move {
             return Ok(None);
         }
-        match shape.move_to(&shape_of(&workshop.cells_of(copy)?)) {
-            Some(by) if wraps => self.move_when_unrolled(workshop, shape, by, copy.generation()),
+        match shape.move_to(&shape_of(&scratch.cells_of(copy)?)) {
+            Some(by) if wraps => self.move_when_unrolled(scratch, shape, by, copy.generation()),
             by => Ok(by),
         }
     }
@@ -62,21 +62,21 @@ impl Baseline {
     /// on which they `seem` to move. That run also tells a long move from the short one the other way round.
     fn move_when_unrolled(
         &self,
-        workshop: &mut Workshop,
+        scratch: &mut ScratchSimulations,
         shape: &Shape,
         seem: Point,
         until: u64,
     ) -> Result<Option<Point>, Stop> {
-        let [width, height] = workshop.topology.sides();
+        let [width, height] = scratch.topology.sides();
         let unrolled: Topology = match [width.filter(|_| seem.x == 0), height.filter(|_| seem.y == 0)] {
             [None, None] => Topology::UNBOUNDED,
             [width, height] => format!(":T{},{}", width.unwrap_or(0), height.unwrap_or(0)).parse()?,
         };
         let cells = shape.cells.iter().filter_map(|&(cell, state)| Some((unrolled.resolve(cell)?, state))).collect();
-        let mut copy = workshop.start_on(Engine::Sparse, unrolled, &cells, self.generation)?;
-        workshop.advance_to(&mut copy, until)?;
-        let [before, after] = [&cells, &workshop.cells_of(&copy)?]
-            .map(|cells| Shape::new(cells.live_states(), unrolled, workshop.rule.range()));
+        let mut copy = scratch.start_on(Engine::Sparse, unrolled, &cells, self.generation)?;
+        scratch.advance_to(&mut copy, until)?;
+        let [before, after] = [&cells, &scratch.cells_of(&copy)?]
+            .map(|cells| Shape::new(cells.live_states(), unrolled, scratch.rule.range()));
         let goes_alike = |by: &Point| {
             let is_whole_laps = |gap: i64, side: Option<u64>| side.map_or(gap, |side| gap % side as i64) == 0;
             is_whole_laps(by.x - seem.x, width) && is_whole_laps(by.y - seem.y, height)

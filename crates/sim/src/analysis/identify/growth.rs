@@ -12,15 +12,15 @@ use gigalife_cpu::Engine;
 
 use super::{
     Identity, PatternKind,
-    source::{Division, Motion},
+    source::{Motion, SourceSplit},
 };
 use crate::{
     Simulation,
     analysis::{
         growth_code::{GROWTH_GENERATIONS, linear_growth_code},
-        identify::{positions::Places, scratch::Workshop},
+        identify::{positions::ClusterPositions, scratch::ScratchSimulations},
         names::name_of,
-        populations::Rhythm,
+        populations::PopulationPeriod,
     },
     simulation::timeline::Stop,
 };
@@ -30,55 +30,55 @@ const MULTIPLES: [u64; 5] = [1, 2, 3, 4, 6];
 
 /// Growth must stay steady for this many generations per cell of the pattern's longer side. In that time anything that
 /// approaches at c/16 has arrived, such as a glider stream at a distant block.
-const GENERATIONS_A_CELL: u64 = 16;
+const GENERATIONS_PER_CELL: u64 = 16;
 
 pub struct Growth<'a> {
     pub cells: &'a Tiles,
     pub generation: u64,
-    pub rhythm: Rhythm,
+    pub trend: PopulationPeriod,
 }
 
-pub enum Verdict {
+pub enum GrowthOutcome {
     Steady(Identity),
     /// No source was found, and it is not worth looking again before this generation.
-    NotBefore(u64),
+    RetryAt(u64),
 }
 
 impl Growth<'_> {
     /// Looks for the source. `cap` limits how far a growth is followed under a rule that HashLife cannot run.
-    pub fn judge(&self, workshop: &mut Workshop, cap: u64) -> Result<Verdict, Stop> {
+    pub fn find_source(&self, scratch: &mut ScratchSimulations, cap: u64) -> Result<GrowthOutcome, Stop> {
         // The plane's coordinates end soon after 2⁶⁰.
-        if self.horizon() > if workshop.rule.range() > 1 { cap } else { 1 << 60 } {
-            return Ok(Verdict::NotBefore(u64::MAX));
+        if self.horizon() > if scratch.rule.range() > 1 { cap } else { 1 << 60 } {
+            return Ok(GrowthOutcome::RetryAt(u64::MAX));
         }
-        let (places, mut has_kept_course) = (Places::of(self.cells, workshop)?, false);
-        let mut copy = workshop.start(self.cells, self.generation)?;
-        for period in MULTIPLES.map(|multiple| multiple * self.rhythm.period as u64) {
-            if !workshop.can_be_period(period) {
+        let (positions, mut has_grown_steadily) = (ClusterPositions::of(self.cells, scratch)?, false);
+        let mut copy = scratch.start(self.cells, self.generation)?;
+        for period in MULTIPLES.map(|multiple| multiple * self.trend.period as u64) {
+            if !scratch.can_be_period(period) {
                 continue;
             }
-            workshop.advance_to(&mut copy, self.generation + period)?;
-            let later = Places::of(&workshop.cells_of(&copy)?, workshop)?;
-            for by in places.likely_moves(&later) {
-                if !self.runs_by_itself(workshop, &places.unmatched(&later, by), &copy)? {
+            scratch.advance_to(&mut copy, self.generation + period)?;
+            let later = ClusterPositions::of(&scratch.cells_of(&copy)?, scratch)?;
+            for by in positions.likely_moves(&later) {
+                if !self.runs_by_itself(scratch, &positions.unmatched(&later, by), &copy)? {
                     continue;
                 }
-                if !has_kept_course && let Some(generation) = self.falters_by(workshop)? {
-                    return Ok(Verdict::NotBefore(generation));
+                if !has_grown_steadily && let Some(generation) = self.falters_by(scratch)? {
+                    return Ok(GrowthOutcome::RetryAt(generation));
                 }
-                has_kept_course = true;
-                if let Some(division) = self.least_period(workshop, &places, Motion { period, by }, &copy)? {
-                    return self.describe(workshop, &division).map(Verdict::Steady);
+                has_grown_steadily = true;
+                if let Some(split) = self.least_period(scratch, &positions, Motion { period, by }, &copy)? {
+                    return self.describe(scratch, &split).map(GrowthOutcome::Steady);
                 }
             }
         }
-        Ok(Verdict::NotBefore(0))
+        Ok(GrowthOutcome::RetryAt(0))
     }
 
     /// How many generations the growth is followed for.
     pub(super) fn horizon(&self) -> u64 {
         let side = self.cells.bounds().map_or(0, |bounds| bounds.width().max(bounds.height()));
-        side.saturating_mul(GENERATIONS_A_CELL).max(4 * self.rhythm.period as u64)
+        side.saturating_mul(GENERATIONS_PER_CELL).max(4 * self.trend.period as u64)
     }
 
     /// Returns the multiples of `period` at which the growth is checked. They double up to the horizon.
@@ -88,18 +88,18 @@ impl Growth<'_> {
         periods.map(move |periods| periods * period)
     }
 
-    pub(super) fn start_fast(&self, workshop: &Workshop, cells: &Tiles) -> Result<Simulation> {
-        workshop.start_on(Engine::Auto, Topology::UNBOUNDED, cells, self.generation)
+    pub(super) fn start_fast(&self, scratch: &ScratchSimulations, cells: &Tiles) -> Result<Simulation> {
+        scratch.start_on(Engine::Auto, Topology::UNBOUNDED, cells, self.generation)
     }
 
     /// If the population stops rising steadily before the horizon, returns the generation from which to try again.
-    fn falters_by(&self, workshop: &mut Workshop) -> Result<Option<u64>, Stop> {
-        let (mut copy, period) = (self.start_fast(workshop, self.cells)?, self.rhythm.period as u64);
+    fn falters_by(&self, scratch: &mut ScratchSimulations) -> Result<Option<u64>, Stop> {
+        let (mut copy, period) = (self.start_fast(scratch, self.cells)?, self.trend.period as u64);
         let first = u128::from(self.cells.count());
         for elapsed in self.checkpoints(period) {
             let on_course = copy.generation();
-            workshop.advance_to(&mut copy, self.generation + elapsed)?;
-            if copy.count_with_marks()? != first + u128::from(elapsed / period) * u128::from(self.rhythm.rise) {
+            scratch.advance_to(&mut copy, self.generation + elapsed)?;
+            if copy.count_with_marks()? != first + u128::from(elapsed / period) * u128::from(self.trend.rise) {
                 // A new steady growth may start soon after the last check that passed, so the retry comes half way.
                 return Ok(Some(on_course.midpoint(copy.generation())));
             }
@@ -107,24 +107,24 @@ impl Growth<'_> {
         Ok(None)
     }
 
-    fn describe(&self, workshop: &mut Workshop, division: &Division) -> Result<Identity, Stop> {
-        let Motion { period, by } = division.motion;
+    fn describe(&self, scratch: &mut ScratchSimulations, split: &SourceSplit) -> Result<Identity, Stop> {
+        let Motion { period, by } = split.motion;
         let kind = if by == Point::default() { PatternKind::Gun } else { PatternKind::Puffer };
-        let apgcode = if workshop.rule.states() == 2 { self.apgcode(workshop, division)? } else { None };
-        let name = apgcode.as_deref().and_then(|code| name_of(code, workshop.rule));
-        Ok(Identity { apgcode, name, travels: true, ..Identity::repeating(kind, period, Some(by), workshop.rule) })
+        let apgcode = if scratch.rule.states() == 2 { self.apgcode(scratch, split)? } else { None };
+        let name = apgcode.as_deref().and_then(|code| name_of(code, scratch.rule));
+        Ok(Identity { apgcode, name, travels: true, ..Identity::repeating(kind, period, Some(by), scratch.rule) })
     }
 
     /// Works out the `yl` apgcode from the populations of the source alone, without the leftovers.
-    fn apgcode(&self, workshop: &mut Workshop, division: &Division) -> Result<Option<String>, Stop> {
-        let mut alone = workshop.start(&division.source, self.generation)?;
-        let Rhythm { period, rise, .. } = self.rhythm;
+    fn apgcode(&self, scratch: &mut ScratchSimulations, split: &SourceSplit) -> Result<Option<String>, Stop> {
+        let mut alone = scratch.start(&split.source, self.generation)?;
+        let PopulationPeriod { period, rise, .. } = self.trend;
         let mut populations = Vec::new();
         for _ in 0..period.min(GROWTH_GENERATIONS) {
             populations.push(Cells::population(&alone)?);
-            workshop.advance(&mut alone, 1)?;
+            scratch.advance(&mut alone, 1)?;
         }
-        let foretold = (0..GROWTH_GENERATIONS).map(|at| populations[at % period] + (at / period) as u64 * rise);
-        Ok(linear_growth_code(&foretold.collect::<Vec<_>>()))
+        let predicted = (0..GROWTH_GENERATIONS).map(|at| populations[at % period] + (at / period) as u64 * rise);
+        Ok(linear_growth_code(&predicted.collect::<Vec<_>>()))
     }
 }

@@ -7,16 +7,16 @@ use gigalife_core::{
 
 use super::{
     Identity, PatternKind,
-    acceleration::{Outlook, look_ahead},
+    acceleration::{Forecast, look_ahead},
     ash::Ash,
     baseline::Baseline,
-    growth::{Growth, Verdict},
+    growth::{Growth, GrowthOutcome},
 };
 use crate::{
     Simulation,
     analysis::{
-        identify::scratch::Workshop,
-        populations::{Rhythm, SHORTEST_RHYTHM},
+        identify::scratch::ScratchSimulations,
+        populations::{FEWEST_SAMPLES, PopulationPeriod},
     },
     simulation::timeline::Stop,
 };
@@ -29,53 +29,53 @@ const GENERATION_BYTES: u64 = 24;
 
 /// An exploding pattern gets slower with every generation, so it is given up, but never below four times this
 /// population.
-const LEAST_ROOM: u64 = 1 << 16;
+const LEAST_POPULATION_LIMIT: u64 = 1 << 16;
 
 /// An object that recurs flipped or rotated repeats exactly within this many periods of its population.
-const TURNS: u64 = 12;
+const ORIENTATION_PERIODS: u64 = 12;
 
-pub fn run(workshop: &mut Workshop, first: &Tiles, cap: u64) -> Result<Identity, Stop> {
-    let (start, cap) = (workshop.reached, cap.min(LONGEST_SEARCH));
-    let mut inquiry = Inquiry { first, cap, populations: vec![first.count()], growth_falters_by: 0 };
-    let identity = inquiry.search(workshop)?;
-    Ok(Identity { generations_run: workshop.reached - start, ..identity })
+pub fn run(scratch: &mut ScratchSimulations, first: &Tiles, cap: u64) -> Result<Identity, Stop> {
+    let (start, cap) = (scratch.reached, cap.min(LONGEST_SEARCH));
+    let mut identifier = Identifier { first, cap, populations: vec![first.count()], next_growth_test: 0 };
+    let identity = identifier.search(scratch)?;
+    Ok(Identity { generations_run: scratch.reached - start, ..identity })
 }
 
-struct Inquiry<'a> {
+struct Identifier<'a> {
     first: &'a Tiles,
     cap: u64,
     /// The population of each generation so far.
     populations: Vec<u64>,
     /// The pattern is not tested for steady growth again before this generation.
-    growth_falters_by: u64,
+    next_growth_test: u64,
 }
 
-impl Inquiry<'_> {
-    fn search(&mut self, workshop: &mut Workshop) -> Result<Identity, Stop> {
-        let mut copy = workshop.start(self.first, workshop.reached)?;
-        let most_cells = 4 * self.populations[0].max(self.cap).max(LEAST_ROOM);
+impl Identifier<'_> {
+    fn search(&mut self, scratch: &mut ScratchSimulations) -> Result<Identity, Stop> {
+        let mut copy = scratch.start(self.first, scratch.reached)?;
+        let most_cells = 4 * self.populations[0].max(self.cap).max(LEAST_POPULATION_LIMIT);
         // The pattern is compared with its first generation, and with the latest generation whose age is a power of
         // two.
-        let mut baselines = vec![Baseline::new(workshop, &copy)?];
-        let (mut elapsed, mut next_try, mut next_look_ahead) = (0, SHORTEST_RHYTHM as u64, 0);
+        let mut baselines = vec![Baseline::new(scratch, &copy)?];
+        let (mut elapsed, mut next_try, mut next_look_ahead) = (0, FEWEST_SAMPLES as u64, 0);
         while self.populations.last() != Some(&0) {
             if elapsed == self.cap || self.populations.last() > Some(&most_cells) {
-                return Ok(self.try_rhythm(workshop, &copy)?.unwrap_or_default());
+                return Ok(self.test_ash_or_growth(scratch, &copy)?.unwrap_or_default());
             }
             if elapsed == next_try {
                 next_try += next_try / 4;
-                if let Some(identity) = self.try_rhythm(workshop, &copy)? {
+                if let Some(identity) = self.test_ash_or_growth(scratch, &copy)? {
                     return Ok(identity);
                 }
                 if elapsed >= next_look_ahead {
-                    match look_ahead(workshop, &copy, &self.populations, self.cap, most_cells)? {
-                        Outlook::Hopeless => return Ok(Identity::default()),
-                        Outlook::CountUntil(until) => next_look_ahead = until,
+                    match look_ahead(scratch, &copy, &self.populations, self.cap, most_cells)? {
+                        Forecast::AlwaysAccelerates => return Ok(Identity::default()),
+                        Forecast::CountUntil(until) => next_look_ahead = until,
                     }
                 }
             }
-            workshop.advance(&mut copy, 1)?;
-            workshop.reached = copy.generation();
+            scratch.advance(&mut copy, 1)?;
+            scratch.reached = copy.generation();
             elapsed += 1;
             let population = Cells::population(&copy)?;
             self.populations.push(population);
@@ -83,18 +83,18 @@ impl Inquiry<'_> {
             for baseline in &baselines {
                 let period = copy.generation() - baseline.generation;
                 if baseline.census.population == population
-                    && workshop.can_be_period(period)
-                    && let Some(by) = baseline.move_to(workshop, &copy)?
+                    && scratch.can_be_period(period)
+                    && let Some(by) = baseline.move_to(scratch, &copy)?
                 {
                     let ash =
                         Ash { generation: baseline.generation, period, parts: [(by, baseline.cells.clone())].into() };
-                    return ash.identity(workshop, self.first, &self.populations);
+                    return ash.identity(scratch, self.first, &self.populations);
                 }
             }
             if elapsed.is_power_of_two() {
-                workshop.require_list(elapsed, GENERATION_BYTES)?;
+                scratch.require_list(elapsed, GENERATION_BYTES)?;
                 baselines.truncate(1);
-                baselines.push(Baseline::new(workshop, &copy)?);
+                baselines.push(Baseline::new(scratch, &copy)?);
             }
         }
         Ok(Identity { kind: PatternKind::Dies, stable_from: Some(copy.generation()), ..Identity::default() })
@@ -102,22 +102,27 @@ impl Inquiry<'_> {
 
     /// Tests for ash or steady growth if the population is periodic. Only on the plane can parts be proved never to
     /// meet.
-    fn try_rhythm(&mut self, workshop: &mut Workshop, copy: &Simulation) -> Result<Option<Identity>, Stop> {
-        let Some(rhythm) = Rhythm::of(&self.populations).filter(|_| workshop.topology == Topology::UNBOUNDED) else {
+    fn test_ash_or_growth(
+        &mut self,
+        scratch: &mut ScratchSimulations,
+        copy: &Simulation,
+    ) -> Result<Option<Identity>, Stop> {
+        let Some(trend) = PopulationPeriod::of(&self.populations).filter(|_| scratch.topology == Topology::UNBOUNDED)
+        else {
             return Ok(None);
         };
-        let (cells, generation) = (workshop.cells_of(copy)?, copy.generation());
-        if rhythm.rise == 0 {
-            let ash = Ash::separate(workshop, &cells, generation, TURNS * rhythm.period as u64)?;
-            return ash.map(|ash| ash.identity(workshop, self.first, &self.populations)).transpose();
+        let (cells, generation) = (scratch.cells_of(copy)?, copy.generation());
+        if trend.rise == 0 {
+            let ash = Ash::separate(scratch, &cells, generation, ORIENTATION_PERIODS * trend.period as u64)?;
+            return ash.map(|ash| ash.identity(scratch, self.first, &self.populations)).transpose();
         }
-        if generation < self.growth_falters_by {
+        if generation < self.next_growth_test {
             return Ok(None);
         }
-        match (Growth { cells: &cells, generation, rhythm }).judge(workshop, self.cap)? {
-            Verdict::Steady(identity) => Ok(Some(identity)),
-            Verdict::NotBefore(generation) => {
-                self.growth_falters_by = generation;
+        match (Growth { cells: &cells, generation, trend }).find_source(scratch, self.cap)? {
+            GrowthOutcome::Steady(identity) => Ok(Some(identity)),
+            GrowthOutcome::RetryAt(generation) => {
+                self.next_growth_test = generation;
                 Ok(None)
             }
         }

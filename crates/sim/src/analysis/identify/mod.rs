@@ -25,7 +25,7 @@ use gigalife_core::{
 };
 use gigalife_cpu::Engine;
 pub use identity::{Identity, PatternKind};
-use scratch::Workshop;
+use scratch::ScratchSimulations;
 
 use super::WALL;
 use crate::{Pattern, Simulation, simulation::timeline::Stop};
@@ -78,21 +78,21 @@ impl Simulation {
     /// Returns `None` if `keep_going` returns false.
     pub fn identify_while(&self, cap: u64, mut keep_going: impl FnMut(u64) -> bool) -> Result<Option<Identity>> {
         require_few(self.count_with_marks()?)?;
-        let mut workshop = Workshop {
+        let mut scratch = ScratchSimulations {
             rule: self.rule(),
             topology: self.topology(),
             options: self.settings().tiled,
             reached: self.generation(),
             keep_going: &mut keep_going,
         };
-        let mut cells = workshop.cells_of(self)?;
+        let mut cells = scratch.cells_of(self)?;
         // LifeHistory's marks are dropped, since their trail would make every spaceship look like a puffer.
         if let Some(plain) = self.rule().without_marks().filter(|_| cells.live_states().all(|(_, state)| state != WALL))
         {
-            workshop.rule = plain;
+            scratch.rule = plain;
             cells = Tiles::copy_of(&OddCells(&cells), Rect::PLANE)?;
         }
-        match identifier::run(&mut workshop, &cells, cap) {
+        match identifier::run(&mut scratch, &cells, cap) {
             Ok(identity) => {
                 // A pattern that is stable from the start may have become so earlier, unless it starts at generation 0.
                 let is_known = |&first: &u64| first > self.generation() || first == 0;
@@ -100,7 +100,7 @@ impl Simulation {
             }
             Err(Stop::Cancelled) => Ok(None),
             // Each copy knows only its own share of the memory limit, so the error is restated with the whole limit.
-            Err(Stop::Failed(error)) if error.is_outgrown => Err(memory::outgrown(workshop.memory_limit())),
+            Err(Stop::Failed(error)) if error.is_outgrown => Err(memory::outgrown(scratch.memory_limit())),
             Err(Stop::Failed(error)) => Err(error),
         }
     }

@@ -6,7 +6,7 @@ use gigalife_cpu::Engine;
 use super::{Identity, PatternKind, shape::Shape};
 use crate::{
     analysis::{
-        identify::scratch::{CLUSTERED_CELL_BYTES, Workshop},
+        identify::scratch::{CLUSTERED_CELL_BYTES, ScratchSimulations},
         names::name_of,
         symmetries::symmetries,
     },
@@ -15,13 +15,13 @@ use crate::{
 
 /// Describes cells that are known to recur after this least period, moved by `displacement`.
 pub fn describe(
-    workshop: &mut Workshop,
+    scratch: &mut ScratchSimulations,
     cells: &Tiles,
     generation: u64,
     period: u64,
     displacement: Point,
 ) -> Result<Identity, Stop> {
-    let (rule, moves) = (workshop.rule, displacement != Point::default());
+    let (rule, moves) = (scratch.rule, displacement != Point::default());
     let kind = match period {
         _ if moves => PatternKind::Spaceship,
         1 => PatternKind::StillLife,
@@ -30,18 +30,18 @@ pub fn describe(
     let mut identity = Identity::repeating(kind, period, Some(displacement), rule);
     if rule.states() == 2 {
         // An alternating B0 rule has no finite heat, since the whole background changes in every generation.
-        identity.heat = (!rule.alternates()).then(|| heat(workshop, cells, generation, period)).transpose()?;
-        identity.apgcode = apgcode(workshop, cells, generation, period, moves)?;
+        identity.heat = (!rule.alternates()).then(|| heat(scratch, cells, generation, period)).transpose()?;
+        identity.apgcode = apgcode(scratch, cells, generation, period, moves)?;
         identity.name = identity.apgcode.as_deref().and_then(|code| name_of(code, rule));
     }
     Ok(identity)
 }
 
-fn heat(workshop: &mut Workshop, cells: &Tiles, generation: u64, period: u64) -> Result<f64, Stop> {
-    let mut copy = workshop.start(cells, generation)?;
+fn heat(scratch: &mut ScratchSimulations, cells: &Tiles, generation: u64, period: u64) -> Result<f64, Stop> {
+    let mut copy = scratch.start(cells, generation)?;
     let (mut before, mut changes) = (cells.clone(), 0);
     for _ in 0..period {
-        workshop.advance(&mut copy, 1)?;
+        scratch.advance(&mut copy, 1)?;
         let (after, population) = (copy.copy_cells()?, before.count());
         after.live_words().for_each(|(start, word)| _ = before.or_word(start, word));
         // The union of two generations exceeds the first by the births, and the second by the deaths.
@@ -53,26 +53,26 @@ fn heat(workshop: &mut Workshop, cells: &Tiles, generation: u64, period: u64) ->
 
 /// An apgcode describes cells on the plane, so a pattern that works only on its own grid has none.
 fn apgcode(
-    workshop: &mut Workshop,
+    scratch: &mut ScratchSimulations,
     cells: &Tiles,
     generation: u64,
     period: u64,
     moves: bool,
 ) -> Result<Option<String>, Stop> {
-    workshop.require_list(cells.count(), CLUSTERED_CELL_BYTES)?;
-    let whole = match Shape::new(cells.live_states(), workshop.topology, workshop.rule.range()) {
+    scratch.require_list(cells.count(), CLUSTERED_CELL_BYTES)?;
+    let whole = match Shape::new(cells.live_states(), scratch.topology, scratch.rule.range()) {
         shape if shape.can_move => shape.to_tiles(),
         _ => cells.clone(),
     };
-    let mut copy = workshop.start_on(Engine::Sparse, Topology::UNBOUNDED, &whole, generation)?;
-    let orientations = symmetries(workshop.rule);
+    let mut copy = scratch.start_on(Engine::Sparse, Topology::UNBOUNDED, &whole, generation)?;
+    let orientations = symmetries(scratch.rule);
     let mut code = ShortestCode::among(&orientations);
     for _ in 0..period {
         // An apgcode is read as generation 0, so it cannot describe a phase that a B0 rule stores inverted.
-        if workshop.can_be_period(copy.generation()) && ShortestCode::could_hold(copy.population()?) {
+        if scratch.can_be_period(copy.generation()) && ShortestCode::could_hold(copy.population()?) {
             code.add_phase(&copy.copy_cells()?.live_cells().collect::<Vec<_>>());
         }
-        workshop.advance(&mut copy, 1)?;
+        scratch.advance(&mut copy, 1)?;
     }
     let [before, after] = [&whole, &copy.copy_cells()?].map(|cells| Shape::on_the_plane(cells.live_states()));
     let does_the_same = before.move_to(&after).is_some_and(|by| moves == (by != Point::default()));

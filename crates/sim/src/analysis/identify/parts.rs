@@ -6,7 +6,7 @@ use super::shape::Shape;
 use crate::{
     analysis::{
         ash::clusters::{Cell, clusters},
-        identify::scratch::{CLUSTERED_CELL_BYTES, Workshop},
+        identify::scratch::{CLUSTERED_CELL_BYTES, ScratchSimulations},
     },
     simulation::timeline::Stop,
 };
@@ -22,23 +22,23 @@ pub struct Part {
 
 /// No cell neighbours two parts during `period` generations, so for that long each part runs as it would alone.
 pub fn parts(
-    workshop: &mut Workshop,
+    scratch: &mut ScratchSimulations,
     cells: &Tiles,
     generation: u64,
     period: u64,
 ) -> Result<impl Iterator<Item = Part>, Stop> {
-    let mut copy = workshop.start(cells, generation)?;
+    let mut copy = scratch.start(cells, generation)?;
     let (mut covered, mut later) = (Tiles::default(), cells.clone());
     let mut cover = |cells: &Tiles| cells.live_words().for_each(|(start, word)| _ = covered.or_word(start, word));
     cover(cells);
     for _ in 0..period {
-        workshop.advance(&mut copy, 1)?;
-        later = workshop.cells_of(&copy)?;
+        scratch.advance(&mut copy, 1)?;
+        later = scratch.cells_of(&copy)?;
         cover(&later);
     }
-    workshop.require_list(covered.count(), CLUSTERED_CELL_BYTES)?;
+    scratch.require_list(covered.count(), CLUSTERED_CELL_BYTES)?;
 
-    Ok(clusters(&covered, 2 * workshop.rule.range()).into_iter().filter_map(move |cluster| {
+    Ok(clusters(&covered, 2 * scratch.rule.range()).into_iter().filter_map(move |cluster| {
         let share = |cells: &Tiles| -> Vec<_> {
             cluster.iter().map(|&(cell, _)| (cell, cells.state(cell))).filter(|&(_, state)| state > 0).collect()
         };

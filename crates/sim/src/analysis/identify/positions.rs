@@ -8,20 +8,20 @@ use rustc_hash::FxHashMap;
 use super::shape::Shape;
 use crate::analysis::{
     ash::clusters::{Cell, clusters},
-    identify::scratch::{CLUSTERED_CELL_BYTES, Workshop},
+    identify::scratch::{CLUSTERED_CELL_BYTES, ScratchSimulations},
 };
 
 /// At most this many of the displacements that the clusters suggest are tested.
 const MOST_GUESSES: usize = 8;
 
 /// The positions of each shape of cluster, in reading order.
-pub struct Places(FxHashMap<Vec<Cell>, Vec<Point>>);
+pub struct ClusterPositions(FxHashMap<Vec<Cell>, Vec<Point>>);
 
-impl Places {
-    pub fn of(cells: &Tiles, workshop: &Workshop) -> Result<Self> {
-        workshop.require_list(cells.count(), CLUSTERED_CELL_BYTES)?;
+impl ClusterPositions {
+    pub fn of(cells: &Tiles, scratch: &ScratchSimulations) -> Result<Self> {
+        scratch.require_list(cells.count(), CLUSTERED_CELL_BYTES)?;
         let mut places = FxHashMap::<_, Vec<_>>::default();
-        for cluster in clusters(cells, workshop.rule.range()) {
+        for cluster in clusters(cells, scratch.rule.range()) {
             let shape = Shape::on_the_plane(cluster.into_iter());
             let origin = shape.origin();
             places.entry(shape.cells).or_default().push(origin);

@@ -19,7 +19,7 @@ const COPIES: u64 = 8;
 /// Sorting a sparse pattern into clusters takes up to about this much memory for each cell.
 pub const CLUSTERED_CELL_BYTES: u64 = 128;
 
-pub struct Workshop<'a> {
+pub struct ScratchSimulations<'a> {
     pub rule: Rule,
     pub topology: Topology,
     pub options: tiled::Options,
@@ -28,7 +28,7 @@ pub struct Workshop<'a> {
     pub keep_going: KeepGoing<'a>,
 }
 
-impl Workshop<'_> {
+impl ScratchSimulations<'_> {
     pub fn start(&self, cells: &Tiles, generation: u64) -> Result<Simulation> {
         self.start_on(Engine::Sparse, self.topology, cells, generation)
     }

@@ -17,7 +17,7 @@ use gigalife_core::{
 use super::{growth::Growth, parts::parts};
 use crate::{
     Simulation,
-    analysis::identify::{positions::Places, scratch::Workshop},
+    analysis::identify::{positions::ClusterPositions, scratch::ScratchSimulations},
     simulation::timeline::Stop,
 };
 
@@ -40,7 +40,7 @@ impl Motion {
 }
 
 /// A guess at which cells are the source with its regular output, and which are leftovers.
-pub struct Division {
+pub struct SourceSplit {
     pub source: Tiles,
     leftovers: Tiles,
     pub motion: Motion,
@@ -56,13 +56,13 @@ struct SeparateRuns {
 impl SeparateRuns {
     /// Advances all three runs. Returns whether the whole contains the leftovers, and has the sum of the two
     /// populations.
-    fn add_up_at(&mut self, workshop: &mut Workshop, generation: u64) -> Result<bool, Stop> {
+    fn add_up_at(&mut self, scratch: &mut ScratchSimulations, generation: u64) -> Result<bool, Stop> {
         let Self { whole, source, leftovers } = self;
         [&mut *whole, &mut *source, &mut *leftovers]
             .into_iter()
-            .try_for_each(|copy| workshop.advance_to(copy, generation))?;
+            .try_for_each(|copy| scratch.advance_to(copy, generation))?;
         Ok(whole.count_with_marks()? == source.count_with_marks()? + leftovers.count_with_marks()?
-            && holds(whole, &workshop.cells_of(leftovers)?, Point::default())?)
+            && holds(whole, &scratch.cells_of(leftovers)?, Point::default())?)
     }
 }
 
@@ -71,47 +71,47 @@ impl Growth<'_> {
     /// `later`.
     pub(super) fn runs_by_itself(
         &self,
-        workshop: &mut Workshop,
+        scratch: &mut ScratchSimulations,
         leftovers: &Tiles,
         later: &Simulation,
     ) -> Result<bool, Stop> {
-        let mut alone = workshop.start(leftovers, self.generation)?;
-        workshop.advance_to(&mut alone, later.generation())?;
+        let mut alone = scratch.start(leftovers, self.generation)?;
+        scratch.advance_to(&mut alone, later.generation())?;
         Ok(alone.count_with_marks()? == leftovers.count().into()
-            && holds(later, &workshop.cells_of(&alone)?, Point::default())?)
+            && holds(later, &scratch.cells_of(&alone)?, Point::default())?)
     }
 
     /// Tests each divisor of the period that the source and the leftovers have in `common`, the least first. `later` is
     /// the whole pattern after that common period.
     pub(super) fn least_period(
         &self,
-        workshop: &mut Workshop,
-        places: &Places,
+        scratch: &mut ScratchSimulations,
+        places: &ClusterPositions,
         common: Motion,
         later: &Simulation,
-    ) -> Result<Option<Division>, Stop> {
+    ) -> Result<Option<SourceSplit>, Stop> {
         // Bystanders keep pace with the source and never touch it. Each counts whole as leftovers, because some of its
         // clusters may recur early by chance, as the blocks of a queen bee shuttle do.
-        let bystanders: Tiles = parts(workshop, self.cells, self.generation, common.period)?
+        let bystanders: Tiles = parts(scratch, self.cells, self.generation, common.period)?
             .filter(|part| part.displacement == Some(common.by))
             .flat_map(|part| part.cells)
             .collect();
-        let mut copy = workshop.start(self.cells, self.generation)?;
-        let mut far_ahead = self.start_fast(workshop, self.cells)?;
-        for motion in workshop.periods_within(common.period).into_iter().filter_map(|period| common.over(period)) {
-            workshop.advance_to(&mut copy, self.generation + motion.period)?;
-            let unmatched = places.unmatched(&Places::of(&workshop.cells_of(&copy)?, workshop)?, motion.by);
+        let mut copy = scratch.start(self.cells, self.generation)?;
+        let mut far_ahead = self.start_fast(scratch, self.cells)?;
+        for motion in scratch.periods_within(common.period).into_iter().filter_map(|period| common.over(period)) {
+            scratch.advance_to(&mut copy, self.generation + motion.period)?;
+            let unmatched = places.unmatched(&ClusterPositions::of(&scratch.cells_of(&copy)?, scratch)?, motion.by);
             let leftovers: Tiles = unmatched.live_states().chain(bystanders.live_states()).collect();
             let source = self.cells.live_states().filter(|&(cell, _)| leftovers.state(cell) == 0).collect();
-            let division = Division { source, leftovers, motion };
-            if !self.runs_by_itself(workshop, &division.leftovers, later)? {
+            let split = SourceSplit { source, leftovers, motion };
+            if !self.runs_by_itself(scratch, &split.leftovers, later)? {
                 continue;
             }
-            if self.stays_divided(workshop, &division, common)? {
-                return Ok(Some(division));
+            if self.stays_split(scratch, &split, common)? {
+                return Ok(Some(split));
             }
-            if self.repeats_far_ahead(workshop, &mut far_ahead, motion, common)? {
-                return Ok(Some(Division { source: self.cells.clone(), leftovers: Tiles::default(), motion }));
+            if self.repeats_far_ahead(scratch, &mut far_ahead, motion, common)? {
+                return Ok(Some(SourceSplit { source: self.cells.clone(), leftovers: Tiles::default(), motion }));
             }
         }
         Ok(None)
@@ -120,34 +120,34 @@ impl Growth<'_> {
     /// Whether, up to the horizon, the leftovers keep their population, the source repeats, and the two add up to the
     /// whole pattern. A stream may become too long to read, so later checks compare only the area that the source
     /// covered early on, moved along with the source.
-    fn stays_divided(&self, workshop: &mut Workshop, division: &Division, common: Motion) -> Result<bool, Stop> {
+    fn stays_split(&self, scratch: &mut ScratchSimulations, split: &SourceSplit, common: Motion) -> Result<bool, Stop> {
         let [whole, source, leftovers] =
-            [self.cells, &division.source, &division.leftovers].map(|cells| self.start_fast(workshop, cells));
+            [self.cells, &split.source, &split.leftovers].map(|cells| self.start_fast(scratch, cells));
         let (mut runs, mut places) =
             (SeparateRuns { whole: whole?, source: source?, leftovers: leftovers? }, Vec::new());
-        let Motion { period, by } = division.motion;
+        let Motion { period, by } = split.motion;
         // Early on every period is checked, or a boat that a stream makes and then deletes could go unnoticed.
         let last_early = 2 * common.period - period;
         for elapsed in
             (common.period..=last_early).step_by(period as usize).chain(self.checkpoints(common.period).skip(1))
         {
-            if !runs.add_up_at(workshop, self.generation + elapsed)? {
+            if !runs.add_up_at(scratch, self.generation + elapsed)? {
                 return Ok(false);
             }
             if elapsed.is_multiple_of(common.period)
-                && runs.leftovers.count_with_marks()? != division.leftovers.count().into()
+                && runs.leftovers.count_with_marks()? != split.leftovers.count().into()
             {
                 return Ok(false);
             }
             if elapsed <= last_early {
-                places = workshop.cells_of(&runs.source)?.occupied();
+                places = scratch.cells_of(&runs.source)?.occupied();
             }
             let further = (elapsed.saturating_sub(last_early) / period) as i64;
             let source = cells_in(&runs.source, &places, Point::new(by.x * further, by.y * further))?;
             if !holds(&runs.whole, &source, Point::default())? {
                 return Ok(false);
             }
-            workshop.advance(&mut runs.whole, period)?;
+            scratch.advance(&mut runs.whole, period)?;
             if !holds(&runs.whole, &source, by)? {
                 return Ok(false);
             }
@@ -159,17 +159,17 @@ impl Growth<'_> {
     /// pattern in the present generation or any later one.
     fn repeats_far_ahead(
         &self,
-        workshop: &mut Workshop,
+        scratch: &mut ScratchSimulations,
         whole: &mut Simulation,
         motion: Motion,
         common: Motion,
     ) -> Result<bool, Stop> {
         let periods = self.horizon().max(whole.generation() - self.generation).div_ceil(common.period);
-        workshop.advance_to(whole, self.generation + periods * common.period)?;
+        scratch.advance_to(whole, self.generation + periods * common.period)?;
         let places: Vec<Rect> = self.cells.occupied().iter().map(|place| place.grown(MARGIN)).collect();
         let by = Point::new(common.by.x * periods as i64, common.by.y * periods as i64);
         let before = cells_in(whole, &places, by)?;
-        workshop.advance(whole, motion.period)?;
+        scratch.advance(whole, motion.period)?;
         let after = cells_in(whole, &places, by.moved(motion.by.x, motion.by.y))?;
         Ok(before.count() > 0 && before.count() == after.count() && holds(whole, &before, motion.by)?)
     }

@@ -58,9 +58,9 @@ impl BlockSeparator {
 
 fn separate(separator: &mut Separator<impl Plane>, cells: &Bitmap, block: Rect, generation: u64) -> Result<Separation> {
     separator.plane.start_from_bitmap(cells, generation % 2);
-    let mut separation = separator.first_look(block.grown(WIDEST as i64), WIDEST);
-    separator.second_look(&mut separation, LONGEST_PERIOD, WIDEST);
-    separation.doubtful.retain(|cluster| cluster.bounds.intersection(block).is_some());
-    separator.last_look(&mut separation);
+    let mut separation = separator.find_short_periods(block.grown(WIDEST as i64), WIDEST);
+    separator.find_long_periods(&mut separation, LONGEST_PERIOD, WIDEST);
+    separation.unresolved.retain(|cluster| cluster.bounds.intersection(block).is_some());
+    separator.find_isolated(&mut separation);
     separator.check().map(|()| separation)
 }

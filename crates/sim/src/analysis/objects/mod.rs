@@ -65,7 +65,7 @@ pub struct Unsettled {
 }
 
 /// The state of one thread that counts objects.
-struct Counter {
+struct BlockCounter {
     separator: BlockSeparator,
     tally: Tally,
     /// The next block to count, with its cells and those of its halo.
@@ -73,7 +73,7 @@ struct Counter {
     outcome: Result<()>,
 }
 
-impl Counter {
+impl BlockCounter {
     fn new(rule: Rule) -> Result<Self> {
         Ok(Self { separator: BlockSeparator::new(rule)?, tally: Tally::default(), block: None, outcome: Ok(()) })
     }
@@ -117,7 +117,7 @@ impl Simulation {
     fn count_in_blocks(&self, side: i64, mut keep_going: impl FnMut(f64) -> bool) -> Result<Option<ObjectCensus>> {
         let (rule, topology, generation) = (self.rule_of_objects()?, self.topology(), self.generation());
         let (blocks, workers) = (self.occupied_blocks(side)?, Workers::new(self.settings().tiled.threads));
-        let counters = (0..workers.count().clamp(1, blocks.len().max(1))).map(|_| Counter::new(rule));
+        let counters = (0..workers.count().clamp(1, blocks.len().max(1))).map(|_| BlockCounter::new(rule));
         let mut counters = counters.collect::<Result<Vec<_>>>()?;
         for (round, share) in blocks.chunks(counters.len()).enumerate() {
             if !keep_going((round * counters.len()) as f64 / blocks.len() as f64) {

@@ -13,13 +13,13 @@ const PLACES: usize = 10;
 
 /// A count of objects or cells, with the places of the first few in reading order.
 #[derive(Default)]
-struct Sightings {
+struct PlacedCount {
     count: u64,
     cells: u64,
     places: Vec<Rect>,
 }
 
-impl Sightings {
+impl PlacedCount {
     fn add_place(&mut self, place: Rect) {
         let order = |rect: &Rect| (rect.top, rect.left, rect.bottom, rect.right);
         if self.places.len() < PLACES || order(&place) < order(&self.places[PLACES - 1]) {
@@ -37,8 +37,8 @@ impl Sightings {
 
 #[derive(Default)]
 pub struct Tally {
-    objects: FxHashMap<Arc<str>, Sightings>,
-    unsettled: Sightings,
+    objects: FxHashMap<Arc<str>, PlacedCount>,
+    unsettled: PlacedCount,
 }
 
 impl Tally {
@@ -58,30 +58,30 @@ impl Tally {
                 }
                 unexplained -= cells.clone().filter(|&cell| block.contains(cell)).count() as u64;
                 if cells.min_by_key(|&cell| topology.unfold(cell)).is_some_and(|first| block.contains(first)) {
-                    let sightings = self.objects.entry(object.apgcode.clone()).or_default();
-                    sightings.count += 1;
-                    sightings.cells += object.cells.len() as u64;
-                    sightings.add_place(place);
+                    let counted = self.objects.entry(object.apgcode.clone()).or_default();
+                    counted.count += 1;
+                    counted.cells += object.cells.len() as u64;
+                    counted.add_place(place);
                 }
             }
         }
         if unexplained > 0 {
             self.unsettled.cells += unexplained;
-            let places = separation.doubtful.iter().filter_map(|cluster| cluster.bounds.intersection(block));
+            let places = separation.unresolved.iter().filter_map(|cluster| cluster.bounds.intersection(block));
             places.for_each(|place| self.unsettled.add_place(place));
         }
     }
 
     pub fn merged(mut self, other: Self) -> Self {
-        for (apgcode, sightings) in other.objects {
-            self.objects.entry(apgcode).or_default().merge(sightings);
+        for (apgcode, counted) in other.objects {
+            self.objects.entry(apgcode).or_default().merge(counted);
         }
         self.unsettled.merge(other.unsettled);
         self
     }
 
     pub fn into_census(self, rule: Rule, generation: u64) -> ObjectCensus {
-        let entry = |(apgcode, Sightings { count, cells, places }): (Arc<str>, Sightings)| ObjectCount {
+        let entry = |(apgcode, PlacedCount { count, cells, places }): (Arc<str>, PlacedCount)| ObjectCount {
             name: name_of(&apgcode, rule),
             apgcode: apgcode.to_string(),
             count,

@@ -28,7 +28,7 @@ use crate::analysis::names::name_of;
 const ROUND: Duration = Duration::from_millis(250);
 
 /// A rule counts as explosive if one soup in this many is given up, and at least `FEWEST_EXPLOSIONS` are.
-const SOUPS_AN_EXPLOSION: u64 = 8;
+const SOUPS_PER_EXPLOSION: u64 = 8;
 const FEWEST_EXPLOSIONS: u64 = 3;
 
 /// A search of random soups on the plane, with apgsearch's seeds, symmetries and objects.
@@ -153,7 +153,7 @@ impl Search {
         }
         let classes = self.tally.objects.iter().filter(|(code, _)| code.starts_with("zz_") || *code == APERIODIC);
         let given_up = classes.fold(0u64, |sum, (_, found)| sum.saturating_add(found.count));
-        if given_up < FEWEST_EXPLOSIONS.max(self.soups / SOUPS_AN_EXPLOSION) {
+        if given_up < FEWEST_EXPLOSIONS.max(self.soups / SOUPS_PER_EXPLOSION) {
             return Ok(());
         }
         Err(Error::limit(format!(

@@ -8,8 +8,8 @@ use gigalife_core::{Point, Rect};
 use gigalife_cpu::small_plane::{DEPTH, SmallPlane};
 
 use crate::analysis::ash::{
-    classifier::{Classifier, Periodic},
-    separator::Found,
+    classifier::{Classifier, PeriodicCluster},
+    separator::PlacedCluster,
     track::Track,
 };
 
@@ -25,7 +25,7 @@ const MOST_SHIPS: usize = 512;
 struct Ship {
     /// The position of the spaceship's first cell.
     origin: Point,
-    cluster: Arc<Periodic>,
+    cluster: Arc<PeriodicCluster>,
     population: u64,
     /// The spaceship's path over the next pass.
     track: Track,
@@ -41,12 +41,12 @@ impl Ship {
 }
 
 #[derive(Default)]
-pub struct Ships {
+pub struct LiftedShips {
     lifted: Vec<Ship>,
     population: u64,
 }
 
-impl Ships {
+impl LiftedShips {
     pub fn clear(&mut self) {
         self.lifted.clear();
         self.population = 0;
@@ -60,8 +60,8 @@ impl Ships {
         self.lifted.len()
     }
 
-    pub fn found(&self) -> impl Iterator<Item = Found> {
-        self.lifted.iter().map(|ship| Found { origin: ship.origin, cluster: ship.cluster.clone() })
+    pub fn found(&self) -> impl Iterator<Item = PlacedCluster> {
+        self.lifted.iter().map(|ship| PlacedCluster { origin: ship.origin, cluster: ship.cluster.clone() })
     }
 
     /// Advances the plane and the lifted spaceships by one pass.

@@ -6,18 +6,18 @@
 use gigalife_core::{Point, Rect, Rule, numbers::common_divisor};
 use gigalife_cpu::small_plane::{DEPTH, SmallPlane};
 
-use super::ships::Ships;
+use super::ships::LiftedShips;
 use crate::analysis::{
     ash::{
-        separator::{Found, Separator},
+        separator::{PlacedCluster, Separator},
         track::{Track, first_meeting},
     },
     growth_code::{GROWTH_GENERATIONS, linear_growth_code},
-    populations::Rhythm,
+    populations::PopulationPeriod,
 };
 
 /// After each this many passes, the populations of the last `RECENT_PASSES` are searched for a period.
-const PASSES_BETWEEN_LOOKS: usize = 32;
+const PASSES_BETWEEN_TESTS: usize = 32;
 const RECENT_PASSES: usize = 128;
 
 /// At this generation, and at each doubling of it, a soup is tested for ash or growth even if it shows no short period.
@@ -47,7 +47,7 @@ pub const APERIODIC: &str = "PATHOLOGICAL";
 
 pub enum Outcome {
     Ash {
-        found: Vec<Found>,
+        found: Vec<PlacedCluster>,
         settling: Settling,
     },
     /// The soup grows steadily, and has this `yl` apgcode.
@@ -66,7 +66,7 @@ pub struct Settling {
 
 pub struct SoupRunner {
     plane: SmallPlane,
-    ships: Ships,
+    ships: LiftedShips,
     separator: Separator,
     /// The soup's population at the start, and after each pass.
     populations: Vec<u64>,
@@ -76,7 +76,7 @@ impl SoupRunner {
     /// `plane` must be empty, and must run `rule`.
     pub fn new(rule: Rule, plane: &SmallPlane) -> Self {
         let separator = Separator::new(rule, plane.clone());
-        Self { plane: plane.clone(), ships: Ships::default(), separator, populations: Vec::new() }
+        Self { plane: plane.clone(), ships: LiftedShips::default(), separator, populations: Vec::new() }
     }
 
     fn start(&mut self, cells: &[Point]) {
@@ -128,20 +128,20 @@ impl SoupRunner {
 
     fn is_steady(&self) -> bool {
         let recent = &self.populations[self.populations.len().saturating_sub(RECENT_PASSES)..];
-        self.populations.len().is_multiple_of(PASSES_BETWEEN_LOOKS)
-            && Rhythm::of(recent).is_some_and(|rhythm| rhythm.rise == 0)
+        self.populations.len().is_multiple_of(PASSES_BETWEEN_TESTS)
+            && PopulationPeriod::of(recent).is_some_and(|trend| trend.rise == 0)
     }
 
     /// Returns the soup's objects if it is ash. Otherwise returns the generations for which it is sure not to be ash.
-    fn separate(&mut self) -> Result<Vec<Found>, u64> {
+    fn separate(&mut self) -> Result<Vec<PlacedCluster>, u64> {
         self.separator.plane.copy_from(&self.plane);
-        let mut separation = self.separator.first_look(Rect::PLANE, WIDEST);
-        if separation.doubtful.iter().any(|cluster| cluster.cells.is_empty()) {
+        let mut separation = self.separator.find_short_periods(Rect::PLANE, WIDEST);
+        if separation.unresolved.iter().any(|cluster| cluster.cells.is_empty()) {
             return Err(0);
         }
         let longest_period = LONGEST_PERIOD.max(self.plane.generation() / 32).next_multiple_of(DEPTH);
-        self.separator.second_look(&mut separation, longest_period, WIDEST + longest_period);
-        if !separation.doubtful.is_empty() {
+        self.separator.find_long_periods(&mut separation, longest_period, WIDEST + longest_period);
+        if !separation.unresolved.is_empty() {
             return Err(0);
         }
         let mut found = separation.found;
@@ -150,7 +150,7 @@ impl SoupRunner {
         first_meeting(&tracks, 2).map_or(Ok(found), Err)
     }
 
-    fn settling(&self, found: &[Found]) -> Settling {
+    fn settling(&self, found: &[PlacedCluster]) -> Settling {
         let objects = found.iter().flat_map(|found| &found.cluster.objects);
         let periods = objects.filter(|object| !object.has_steady_population).map(|object| object.track.period);
         let lag = periods.fold(DEPTH, |lag, period| (lag / common_divisor(lag, period) * period).min(LAST_GENERATION));
@@ -171,21 +171,21 @@ impl SoupRunner {
 
     /// Returns apgsearch's `yl` code, if the soup has long grown steadily.
     fn growth_code(&mut self) -> Option<String> {
-        let rhythm = Rhythm::of(&self.populations)?;
-        if rhythm.rise == 0 || rhythm.length < STEADY_GROWTH_PASSES.max(4 * rhythm.period) {
+        let trend = PopulationPeriod::of(&self.populations)?;
+        if trend.rise == 0 || trend.length < STEADY_GROWTH_PASSES.max(4 * trend.period) {
             return None;
         }
         // The code describes the growth alone, so oscillators whose population varies are removed first.
         self.separator.plane.copy_from(&self.plane);
-        let separation = self.separator.first_look(Rect::PLANE, WIDEST);
+        let separation = self.separator.find_short_periods(Rect::PLANE, WIDEST);
         let copy = &mut self.separator.plane;
         copy.copy_from(&self.plane);
         for found in &separation.found {
-            let ripples = found.cluster.objects.iter().filter(|object| !object.has_steady_population);
-            ripples.for_each(|object| copy.flip(found.cells_of(object)));
+            let varying = found.cluster.objects.iter().filter(|object| !object.has_steady_population);
+            varying.for_each(|object| copy.flip(found.cells_of(object)));
         }
         // Populations a pass apart may show only a divisor of the period, and the code needs three whole periods.
-        let generations = (3 * (2 * rhythm.period * DEPTH as usize + 1)).clamp(1024, GROWTH_GENERATIONS);
+        let generations = (3 * (2 * trend.period * DEPTH as usize + 1)).clamp(1024, GROWTH_GENERATIONS);
         linear_growth_code(&populations_of(copy, generations))
     }
 

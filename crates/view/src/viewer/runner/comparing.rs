@@ -104,7 +104,7 @@ impl Runner {
         let had_agreed = tally.differing == 0;
         tally.cells_checked += comparison.cells_checked;
         tally.differing = comparison.differing;
-        tally.marks = comparison.marks;
+        tally.marks = comparison.differing_cells;
         if let Some(difference) = comparison.first.filter(|_| had_agreed) {
             self.seeking = None;
             self.check = None;

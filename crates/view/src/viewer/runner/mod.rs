@@ -29,7 +29,7 @@ use gigalife_core::{Error, ErrorKind, Rect, Result};
 use gigalife_cpu::Engine;
 use gigalife_sim::{
     Simulation,
-    analysis::verify::Check,
+    analysis::verify::StrideCheck,
     simulation::{
         Recovery, Settings,
         timeline::{Budget, Timeline},
@@ -77,7 +77,7 @@ pub struct Runner {
     stop: Option<u64>,
     /// The last generation in the viewer's population plot.
     plotted_to: u64,
-    check: Option<Check>,
+    check: Option<StrideCheck>,
     comparer: Option<Comparer>,
     watcher: Watcher,
     loading: Loading,

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use gigalife_core::{Error, Result, numbers::grouped};
 use gigalife_cpu::{Count, Detail};
 use gigalife_gpu::FLIGHT_TIME;
-use gigalife_sim::{Simulation, analysis::verify::Check, picture::Colouring, simulation::timeline::Timeline};
+use gigalife_sim::{Simulation, analysis::verify::StrideCheck, picture::Colouring, simulation::timeline::Timeline};
 
 use super::Runner;
 
@@ -263,7 +263,7 @@ impl Runner {
             return Err(Error::invalid("the next generation has an edit: step past it, and then check"));
         }
         self.link.set_busy(Some("Checking"));
-        let check = Check::begin(&self.simulation, CHECKED_GENERATIONS.min(to_edit - 1), CHECKED_WHOLE)?;
+        let check = StrideCheck::begin(&self.simulation, CHECKED_GENERATIONS.min(to_edit - 1), CHECKED_WHOLE)?;
         self.say("Checking against the CPU reference...");
         self.seeking = Some((check.end, None));
         self.check = Some(check);
