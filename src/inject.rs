@@ -7,7 +7,7 @@ use std::sync::{
 
 use gigalife_core::{Point, Result};
 use gigalife_gpu::{Gpu, engine::Fault};
-use gigalife_sim::{Simulation, sabotage::sabotage, simulation::Settings};
+use gigalife_sim::{Simulation, sabotage::sabotage, universe::Settings};
 
 fn injected(kind: &str) -> Option<u64> {
     std::env::var("GIGALIFE_INJECT").ok()?.strip_prefix(kind)?.strip_prefix(':')?.parse().ok()

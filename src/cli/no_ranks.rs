@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gigalife_core::{Error, Result};
-use gigalife_sim::simulation::Cluster;
+use gigalife_sim::universe::Cluster;
 
 use super::launcher;
 

@@ -3,7 +3,7 @@
 use std::{path::PathBuf, str::FromStr};
 
 use gigalife_core::{Error, Point, Result, Transform, numbers::parse_generations};
-use gigalife_sim::{Builder, Input, simulation::Position};
+use gigalife_sim::{Builder, Input, universe::Position};
 
 #[derive(Clone)]
 pub struct Place {

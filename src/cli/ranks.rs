@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use gigalife_core::{Error, ErrorKind, Result};
 use gigalife_mpi::{Hooks, Job};
-use gigalife_sim::simulation::Cluster;
+use gigalife_sim::universe::Cluster;
 
 use super::{console, signals::Signals};
 

@@ -20,7 +20,7 @@ use gigalife_cpu::Engine;
 use gigalife_gpu::Gpu;
 use gigalife_sim::{
     Builder, GridKind, Input, Simulation,
-    simulation::{GridOptions, Settings},
+    universe::{GridOptions, Settings},
 };
 use gigalife_view::{gallery, gallery::Scene};
 

@@ -11,12 +11,12 @@ pub use gigalife_gpu::{
 use gigalife_sim::{
     Builder, Simulation, Verification,
     picture::Layers,
-    simulation::{race::Terms, tuning::Tuning},
+    universe::{race::Terms, tuning::Tuning},
 };
 pub use gigalife_sim::{
     picture::{Area, Camera, Colouring, Frame, Look, Observer, Pixels, Renderer, Shot, Style, Subject, Theme},
     sabotage::sabotage,
-    simulation::Stats,
+    universe::Stats,
 };
 pub use gigalife_view::viewer::{
     Action, Analysis, Form, Opening, PasteMode, Request, Row, Runner, Tool, Transform, Viewer, keys, panel::Panel,

@@ -2,7 +2,7 @@
 
 use gigalife_core::{Census, Digest, Error, ErrorKind, Point, Rect, Result, cells::Bitmap};
 use gigalife_cpu::{Count, Steps};
-use gigalife_sim::simulation::split::RowFile;
+use gigalife_sim::universe::split::RowFile;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_bytes::ByteBuf;
 

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use gigalife_core::{Error, Rect, Result, Rule, Topology, format::ReadOptions};
 use gigalife_cpu::{Engine, tiled};
 use gigalife_gpu::{Adapter, Gpu, block_on, engine::bands};
-use gigalife_sim::{Input, simulation::Settings};
+use gigalife_sim::{Input, universe::Settings};
 
 use super::{
     division::Division,

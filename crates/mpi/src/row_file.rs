@@ -10,7 +10,7 @@ use gigalife_core::{
     cells::{Bitmap, RunningCensus},
     format::netpbm::{Depth, bitmap_of_bits},
 };
-use gigalife_sim::simulation::split::RowFile;
+use gigalife_sim::universe::split::RowFile;
 
 use super::slab::Slab;
 

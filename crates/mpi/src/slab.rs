@@ -7,7 +7,7 @@ use gigalife_core::{
     cells::{Raster, Soup, Tints, occupied_strips},
 };
 use gigalife_cpu::{Count, Engine, Snapshot, Status, Steps};
-use gigalife_sim::simulation::{Backend, Stats};
+use gigalife_sim::universe::{Backend, Stats};
 
 use super::{
     division::Division,

@@ -9,7 +9,7 @@ use gigalife_core::{Digest, Error, Format, Result, Rule, Topology};
 use gigalife_cpu::{Engine, Remote};
 use gigalife_sim::{
     Pattern,
-    simulation::{
+    universe::{
         AnyStepper, Backend, Cluster, Settings, Stats,
         split::{RowFile, Split},
     },

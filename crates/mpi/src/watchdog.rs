@@ -31,7 +31,7 @@ pub struct Hooks {
     pub catch_signals: fn(),
     pub report: fn(&str),
     /// Changes the settings of each engine before it starts. Tests make a rank's device fail this way.
-    pub adjust_settings: fn(&mut gigalife_sim::simulation::Settings),
+    pub adjust_settings: fn(&mut gigalife_sim::universe::Settings),
 }
 
 pub struct Watchdog {

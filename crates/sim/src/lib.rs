@@ -5,7 +5,7 @@ mod named;
 pub mod pattern;
 pub mod picture;
 pub mod sabotage;
-pub mod simulation;
+pub mod universe;
 
 pub use analysis::{
     Difference,
@@ -22,4 +22,4 @@ pub use gigalife_cpu::Engine;
 pub use gigalife_gpu::adapters;
 pub use pattern::{Input, Pattern};
 pub use picture::Frame;
-pub use simulation::{Builder, GridKind, Measurement, Simulation};
+pub use universe::{Builder, GridKind, Measurement, Simulation};

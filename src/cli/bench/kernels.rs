@@ -7,7 +7,7 @@ use gigalife_gpu::{
     Gpu, Queue, block_on,
     engine::{KernelConfig, probe},
 };
-use gigalife_sim::simulation::{trial::Trial, tuning::SIDES};
+use gigalife_sim::universe::{trial::Trial, tuning::SIDES};
 use serde_json::json;
 
 use crate::cli::{Ending, console};

@@ -5,7 +5,7 @@ use std::fmt;
 use clap::ValueEnum;
 use gigalife_core::{Error, Rect, Result, Topology};
 use gigalife_cpu::{Count, Detail};
-use gigalife_sim::{Simulation, simulation::density};
+use gigalife_sim::{Simulation, universe::density};
 
 /// Logged densities are compared to this relative tolerance, since a spreadsheet keeps only about six digits.
 const DENSITY_TOLERANCE: f64 = 1e-5;

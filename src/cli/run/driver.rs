@@ -7,7 +7,7 @@ use gigalife_cpu::Count;
 use gigalife_sim::{
     Simulation,
     analysis::cycles::{Cycle, CycleDetector},
-    simulation::{Fallback, Recovery},
+    universe::{Fallback, Recovery},
 };
 
 use super::{

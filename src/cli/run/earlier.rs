@@ -7,7 +7,7 @@ use gigalife_core::{
     format::{ReadOptions, Reader, Target},
     output::{is_same, is_special},
 };
-use gigalife_sim::{Simulation, simulation::timeline::KeepGoing};
+use gigalife_sim::{Simulation, universe::timeline::KeepGoing};
 
 use super::{
     Arguments,

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use gigalife_core::{Error, ErrorKind, Result, memory};
-use gigalife_sim::{Simulation, simulation::timeline::KeepGoing};
+use gigalife_sim::{Simulation, universe::timeline::KeepGoing};
 
 use super::{
     Arguments,

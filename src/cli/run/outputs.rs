@@ -13,7 +13,7 @@ use gigalife_sim::{
     Simulation,
     analysis::cycles::{Backlog, Cycle},
     picture::{Framing, USUAL_PNG_SIDE},
-    simulation::Stats,
+    universe::Stats,
 };
 use serde_json::json;
 

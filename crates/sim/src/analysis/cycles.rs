@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     Simulation,
-    simulation::timeline::{Budget, KeepGoing, Stop, Timeline, WORKING_COPIES},
+    universe::timeline::{Budget, KeepGoing, Stop, Timeline, WORKING_COPIES},
 };
 
 /// A lap lasts at least this many generations, because its last pass has an unusual depth and so wakes every tile.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use crate::{
     Simulation,
     analysis::populations::PopulationPeriod,
-    simulation::timeline::{KeepGoing, Stop},
+    universe::timeline::{KeepGoing, Stop},
 };
 
 /// The generations between two population counts. It is a whole number of passes on every engine, and a whole number of

@@ -5,7 +5,7 @@ use std::num::NonZero;
 use gigalife_core::memory;
 use gigalife_cpu::Engine;
 use gigalife_gpu::{Adapter, block_on};
-use gigalife_sim::simulation::Settings;
+use gigalife_sim::universe::Settings;
 use wgpu::DeviceType;
 
 const NARROWEST: u64 = 512;

@@ -6,7 +6,7 @@
 
 use gigalife_cpu::Engine;
 
-use crate::{Simulation, analysis::identify::scratch::ScratchSimulations, simulation::timeline::Stop};
+use crate::{Simulation, analysis::identify::scratch::ScratchSimulations, universe::timeline::Stop};
 
 /// A pattern below this population is quick to count, and its growth is mostly chance.
 const LEAST_POPULATION: u64 = 1 << 12;

@@ -15,7 +15,7 @@ use crate::{
         ash::track::{Track, first_meeting},
         identify::scratch::ScratchSimulations,
     },
-    simulation::timeline::Stop,
+    universe::timeline::Stop,
 };
 
 /// Cells that repeat for ever, from `generation` on.

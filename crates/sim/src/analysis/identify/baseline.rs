@@ -13,7 +13,7 @@ use super::shape::Shape;
 use crate::{
     Simulation,
     analysis::{ash::clusters::Cell, identify::scratch::ScratchSimulations},
-    simulation::timeline::Stop,
+    universe::timeline::Stop,
 };
 
 /// The memory for one cell: two baselines' shapes and the present shape are held at once, in lists with spare room.

@@ -22,7 +22,7 @@ use crate::{
         names::name_of,
         populations::PopulationPeriod,
     },
-    simulation::timeline::Stop,
+    universe::timeline::Stop,
 };
 
 /// A source that recurs flipped or rotated has one of these multiples of its population's period.

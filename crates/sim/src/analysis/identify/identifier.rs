@@ -18,7 +18,7 @@ use crate::{
         identify::scratch::ScratchSimulations,
         populations::{FEWEST_SAMPLES, PopulationPeriod},
     },
-    simulation::timeline::Stop,
+    universe::timeline::Stop,
 };
 
 /// The most generations that are searched, since the population of every generation is kept in memory.

@@ -28,7 +28,7 @@ pub use identity::{Identity, PatternKind};
 use scratch::ScratchSimulations;
 
 use super::WALL;
-use crate::{Pattern, Simulation, simulation::timeline::Stop};
+use crate::{Pattern, Simulation, universe::timeline::Stop};
 
 /// The largest population that can be identified, since the cells are listed and sorted at 24 bytes each.
 const MOST_CELLS: u128 = 1 << 24;

@@ -10,7 +10,7 @@ use crate::{
         names::name_of,
         symmetries::symmetries,
     },
-    simulation::timeline::Stop,
+    universe::timeline::Stop,
 };
 
 /// Describes cells that are known to recur after this least period, moved by `displacement`.

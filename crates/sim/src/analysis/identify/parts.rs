@@ -8,7 +8,7 @@ use crate::{
         ash::clusters::{Cell, clusters},
         identify::scratch::{CLUSTERED_CELL_BYTES, ScratchSimulations},
     },
-    simulation::timeline::Stop,
+    universe::timeline::Stop,
 };
 
 pub struct Part {

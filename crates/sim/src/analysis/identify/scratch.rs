@@ -10,7 +10,7 @@ use gigalife_cpu::{Engine, tiled};
 
 use crate::{
     Pattern, Simulation,
-    simulation::timeline::{KeepGoing, Stop},
+    universe::timeline::{KeepGoing, Stop},
 };
 
 /// About this many engines and copies of the cells exist at once, so the memory limit is divided among this many.

@@ -18,7 +18,7 @@ use super::{growth::Growth, parts::parts};
 use crate::{
     Simulation,
     analysis::identify::{positions::ClusterPositions, scratch::ScratchSimulations},
-    simulation::timeline::Stop,
+    universe::timeline::Stop,
 };
 
 /// In its other phases, a source may have cells up to this far from those of the present phase.

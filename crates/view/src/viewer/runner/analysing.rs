@@ -10,7 +10,7 @@ use std::{
 
 use gigalife_core::{Error, Result, Topology, memory, numbers::grouped};
 use gigalife_cpu::{Engine, Snapshot};
-use gigalife_sim::{Builder, Simulation, analysis::identify::require_few, simulation::Settings};
+use gigalife_sim::{Builder, Simulation, analysis::identify::require_few, universe::Settings};
 
 use super::Runner;
 use crate::viewer::{

@@ -7,7 +7,7 @@ use gigalife_core::{
     memory,
     numbers::grouped,
 };
-use gigalife_sim::simulation::timeline::{Paint, Patch};
+use gigalife_sim::universe::timeline::{Paint, Patch};
 
 use super::Runner;
 use crate::viewer::{

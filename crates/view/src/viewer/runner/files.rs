@@ -14,7 +14,7 @@ use gigalife_core::{
 use gigalife_sim::{
     Pattern,
     picture::{Frame, Layers, write_frame_png},
-    simulation::timeline::{Stop, Version},
+    universe::timeline::{Stop, Version},
 };
 
 use super::Runner;

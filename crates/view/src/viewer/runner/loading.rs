@@ -6,7 +6,7 @@ use std::{thread::JoinHandle, time::Duration};
 use gigalife_core::{Error, ErrorKind, Result, cells::CellSet};
 use gigalife_sim::{
     Pattern, Simulation,
-    simulation::{SOFTWARE_NOTE, Settings, timeline::Timeline},
+    universe::{SOFTWARE_NOTE, Settings, timeline::Timeline},
 };
 
 use super::{

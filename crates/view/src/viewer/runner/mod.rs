@@ -30,7 +30,7 @@ use gigalife_cpu::Engine;
 use gigalife_sim::{
     Simulation,
     analysis::verify::StrideCheck,
-    simulation::{
+    universe::{
         Recovery, Settings,
         timeline::{Budget, Timeline},
     },

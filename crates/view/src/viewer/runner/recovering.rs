@@ -6,7 +6,7 @@ use std::{
 };
 
 use gigalife_core::{Error, Result};
-use gigalife_sim::simulation::Fallback;
+use gigalife_sim::universe::Fallback;
 
 use super::{Runner, watching::Watcher};
 use crate::viewer::messages::Event;

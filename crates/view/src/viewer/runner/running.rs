@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use gigalife_core::{Error, Result, numbers::grouped};
 use gigalife_cpu::{Count, Detail};
 use gigalife_gpu::FLIGHT_TIME;
-use gigalife_sim::{Simulation, analysis::verify::StrideCheck, picture::Colouring, simulation::timeline::Timeline};
+use gigalife_sim::{Simulation, analysis::verify::StrideCheck, picture::Colouring, universe::timeline::Timeline};
 
 use super::Runner;
 

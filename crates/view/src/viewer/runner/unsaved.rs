@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use gigalife_core::{Result, format::Target};
-use gigalife_sim::simulation::timeline::Version;
+use gigalife_sim::universe::timeline::Version;
 
 use super::Runner;
 use crate::viewer::{

@@ -13,7 +13,7 @@ use gigalife_core::{
 use gigalife_cpu::Engine;
 
 use super::Builder;
-use crate::{Pattern, Simulation, simulation::Settings};
+use crate::{Pattern, Simulation, universe::Settings};
 
 /// A file whose header declares at most this many cells is read into memory, not streamed.
 const STREAMED_AREA: u128 = 1 << 26;

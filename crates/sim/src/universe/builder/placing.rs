@@ -12,7 +12,7 @@ use gigalife_core::{
 use gigalife_cpu::{Engine, Snapshot, tiled};
 
 use super::{Builder, FirstCells};
-use crate::{Input, Pattern, Simulation, simulation::Settings};
+use crate::{Input, Pattern, Simulation, universe::Settings};
 
 /// Where a placed pattern goes, and how it is transformed and advanced first.
 #[derive(Clone, Copy)]

@@ -3,7 +3,7 @@
 use gigalife_core::Result;
 
 use super::{Moment, Paint, Patch, Timeline};
-use crate::simulation::Simulation;
+use crate::universe::Simulation;
 
 /// The memory for copies of overwritten cells, which let the newest edits be undone without a replay.
 const COVERED_BYTES: usize = 256 << 20;

@@ -5,7 +5,7 @@ use gigalife_core::{
     cells::{Bitmap, Cells, Soup, Tiles},
 };
 
-use crate::simulation::Simulation;
+use crate::universe::Simulation;
 
 pub enum Paint {
     /// A bitmap of the whole rectangle. This is the cheap kind for edits of many patches, since the other kinds first
