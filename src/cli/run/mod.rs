@@ -1,5 +1,6 @@
 //! `gigalife run` runs a universe with no window, and reports, logs, draws and saves it.
 
+mod camera;
 mod checkpoint;
 mod columns;
 mod driver;

@@ -8,9 +8,10 @@ use gigalife_core::{
     Error, Result,
     numbers::{parse_generations, parse_size},
 };
-use gigalife_sim::picture::{Aim, Colouring, FilmKind, Key, Theme, check_frame_size, check_scale};
+use gigalife_sim::picture::{Colouring, FilmKind, Theme, check_frame_size};
 
 use super::{Arguments, parse_positive, paths::Output};
+use crate::cli::run::camera::{Aim, Key, check_scale};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Pictures and films")]

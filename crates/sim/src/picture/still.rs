@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Colour, Colouring, Frame, Framing, Renderer, Theme, USUAL_PNG_SIDE,
-    film::{encoder_failed, start_png},
+    png_writer::{encoder_failed, start_png},
     shades::plain_colours,
 };
 use crate::Simulation;

@@ -3,13 +3,13 @@
 use gigalife_core::{Rect, Result, Rule};
 use gigalife_sim::{
     Simulation,
-    picture::{
-        Aim, CameraPath, Colouring, FilmKind, Frame, Framing, Key, Renderer, Shot, Style, USUAL_PNG_SIDE,
-        check_frame_size,
-    },
+    picture::{Colouring, FilmKind, Frame, Framing, Renderer, Shot, Style, USUAL_PNG_SIDE, check_frame_size},
 };
 
-use crate::cli::run::Arguments;
+use crate::cli::run::{
+    Arguments,
+    camera::{Aim, CameraPath, Key},
+};
 
 pub const USUAL_SIZE: [u32; 2] = [1280, 720];
 const USUAL_GIF_SIZE: [u32; 2] = [640, 360];

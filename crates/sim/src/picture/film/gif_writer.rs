@@ -7,8 +7,8 @@ use std::{
 
 use gigalife_core::{Result, output::OutputFile};
 
-use super::{Delays, encoder_failed, gif_colours::ColourTable};
-use crate::picture::Frame;
+use super::{Delays, gif_colours::ColourTable};
+use crate::picture::{Frame, encoder_failed};
 
 pub struct GifWriter {
     path: PathBuf,

@@ -4,7 +4,6 @@ mod delays;
 mod ffmpeg;
 mod gif_colours;
 mod gif_writer;
-mod png_writer;
 
 use std::path::Path;
 
@@ -15,9 +14,8 @@ use gigalife_core::{
     Error, Result,
     output::{Numbered, OutputFile},
 };
-pub use png_writer::{start_png, write_frame_png};
 
-use super::Frame;
+use super::{Frame, write_frame_png};
 
 /// The longest side of a frame, in pixels. Few players take more.
 const LONGEST_FRAME_SIDE: u32 = 8192;
@@ -28,10 +26,6 @@ const LEAST_FPS: f64 = 0.01;
 const MOST_GIF_FPS: f64 = 50.0;
 /// WebM counts time in thousandths of a second, which limits the frame rate.
 const MOST_FPS: f64 = 1000.0;
-
-pub fn encoder_failed(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
-    Error::write(std::io::Error::other(cause))
-}
 
 /// The kind of film that an output's file name asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

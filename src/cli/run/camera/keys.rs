@@ -6,8 +6,7 @@ use gigalife_core::{
     Error, Point, Rect, Result,
     numbers::{parse_fraction, parse_generations},
 };
-
-use crate::picture::Shot;
+use gigalife_sim::picture::Shot;
 
 /// Scales range from the whole plane in a few pixels to one cell that fills the frame.
 const LEAST_SCALE: f64 = 1e-18;

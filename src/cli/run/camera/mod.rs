@@ -5,9 +5,8 @@ mod keys;
 
 use follower::Follower;
 use gigalife_core::{Point, Rect, Result, geometry::COORDINATE_LIMIT};
+use gigalife_sim::picture::Shot;
 pub use keys::{Aim, Key, check_scale};
-
-use super::Shot;
 
 /// Returns the distance in cells between two shots' centres. Whole cells are subtracted first, so that no precision is
 /// lost far from the origin.

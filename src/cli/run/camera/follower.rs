@@ -5,9 +5,9 @@
 //! every oscillator.
 
 use gigalife_core::{Point, Rect};
+use gigalife_sim::picture::Shot;
 
 use super::{moved, towards, way};
-use crate::picture::Shot;
 
 /// The time constant with which the goal follows the cells, and the camera follows the goal.
 const LAG_SECONDS: f64 = 0.3;

@@ -2,13 +2,16 @@
 
 use std::{io::Write, path::Path};
 
-use gigalife_core::{Result, format::png::LABEL_KEYWORD, output::OutputFile};
+use gigalife_core::{Error, Result, format::png::LABEL_KEYWORD, output::OutputFile};
 
-use super::encoder_failed;
-use crate::picture::{Colour, Frame};
+use super::{Colour, Frame};
 
 /// A label of more bytes than this is compressed.
 const LONGEST_PLAIN_LABEL: usize = 1024;
+
+pub fn encoder_failed(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
+    Error::write(std::io::Error::other(cause))
+}
 
 /// Writes a PNG's header. Its pixels are then indices into the palette, or RGB if there is no palette.
 pub fn start_png<W: Write>(
