@@ -16,7 +16,7 @@ use super::{
     fields::{Fields, rect_as_json},
     object_list::{self, Row, Style},
     signals::Signals,
-    universe::Universe,
+    universe::UniverseOptions,
 };
 
 #[derive(Args)]
@@ -30,7 +30,7 @@ pub struct Arguments {
     #[command(flatten)]
     style: Style,
     #[command(flatten)]
-    universe: Universe,
+    universe: UniverseOptions,
 }
 
 pub fn execute(arguments: &Arguments) -> Result<Ending> {

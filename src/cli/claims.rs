@@ -18,7 +18,7 @@ use gigalife_core::{
 use super::console;
 
 /// How a command writes a file.
-pub enum Writing {
+pub enum WriteMode {
     /// The file is written whole and once, so it needs no lock, and several runs may name it.
     Once,
     /// The file is written again and again, as a checkpoint or a log is.
@@ -31,14 +31,14 @@ pub struct Claim<'a> {
     /// The option that names the file, for messages.
     pub option: &'static str,
     pub path: &'a Path,
-    pub writing: Writing,
+    pub writing: WriteMode,
 }
 
 impl Claim<'_> {
     /// Returns whether `path` is one of the files that this claim may write.
     pub fn covers(&self, path: &Path) -> bool {
         match &self.writing {
-            Writing::Numbered(names) => names.includes(path),
+            WriteMode::Numbered(names) => names.includes(path),
             _ => is_same(self.path, path),
         }
     }
@@ -75,12 +75,12 @@ impl<'a> Claims<'a> {
                 return Err(Error::invalid(message).about(other.path.display()));
             }
             match &claim.writing {
-                Writing::Numbered(names) => OutputFile::check(&names.next_path())?,
+                WriteMode::Numbered(names) => OutputFile::check(&names.next_path())?,
                 _ => OutputFile::check(claim.path)?,
             }
             match claim.writing {
                 _ if is_special(claim.path) => {}
-                Writing::Once => require_unlocked(claim.path)?,
+                WriteMode::Once => require_unlocked(claim.path)?,
                 _ => locks.push(take_lock(claim.path)?),
             }
         }

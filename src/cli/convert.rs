@@ -11,7 +11,7 @@ use gigalife_sim::Input;
 
 use super::{
     Ending,
-    claims::{Claim, Claims, Writing},
+    claims::{Claim, Claims, WriteMode},
     console,
     signals::Signals,
     universe::{RulePath, apgcode_rule},
@@ -40,7 +40,7 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     let to_file = arguments.output.as_os_str() != "-";
     if to_file {
         Target::from_extension(&arguments.output)?;
-        Claims::take(vec![Claim { option: "OUT", path: &arguments.output, writing: Writing::Once }])?;
+        Claims::take(vec![Claim { option: "OUT", path: &arguments.output, writing: WriteMode::Once }])?;
     }
     Signals::end_at_once();
     let input = Input::named(&arguments.input)?;

@@ -10,7 +10,7 @@ use super::{
     Ending,
     console::{self, Progress},
     signals::Signals,
-    universe::Universe,
+    universe::UniverseOptions,
 };
 
 #[derive(Args)]
@@ -22,7 +22,7 @@ pub struct Arguments {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    universe: Universe,
+    universe: UniverseOptions,
 }
 
 pub fn execute(arguments: &Arguments) -> Result<Ending> {

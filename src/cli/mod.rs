@@ -144,7 +144,7 @@ fn parse_and_execute(arguments: &[OsString], is_split: bool) -> u8 {
         Ok(Ending::Done) => 0,
         Ok(Ending::Different) => 1,
         Ok(Ending::Signalled(signal)) => 128 + signal,
-        Err(error) => report(&ranks::explained(error)),
+        Err(error) => report(&ranks::with_failure_hint(error)),
     }
 }
 

@@ -24,8 +24,8 @@ pub fn cluster() -> Option<Arc<dyn Cluster>> {
     None
 }
 
-pub fn set_last_words(_words: String) {}
+pub fn set_failure_hint(_hint: String) {}
 
-pub fn explained(error: Error) -> Error {
+pub fn with_failure_hint(error: Error) -> Error {
     error
 }

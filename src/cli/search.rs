@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 
 use super::{
     Ending,
-    claims::{Claim, Claims, Writing},
+    claims::{Claim, Claims, WriteMode},
     console::{self, Progress},
     object_list::{self, Row, Style},
     signals::Signals,
@@ -54,7 +54,7 @@ pub struct Arguments {
 
 pub fn execute(arguments: &Arguments) -> Result<Ending> {
     let checkpoint = arguments.checkpoint.as_deref();
-    let claim = checkpoint.map(|path| Claim { option: "--checkpoint", path, writing: Writing::Ongoing });
+    let claim = checkpoint.map(|path| Claim { option: "--checkpoint", path, writing: WriteMode::Ongoing });
     let _claims = Claims::take(claim.into_iter().collect())?;
     let signals = Signals::catch();
     let mut search = match checkpoint.filter(|path| path.exists()) {

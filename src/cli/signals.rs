@@ -38,11 +38,11 @@ impl Signals {
         static CATCHING: Once = Once::new();
         CATCHING.call_once(|| {
             // Where a handler cannot be set, the signal just keeps its usual effect.
-            for signal in endings() {
+            for signal in stop_signals() {
                 let _ = signal_hook::flag::register_usize(signal, Arc::clone(&CAUGHT), signal as usize);
             }
             let first = OnceLock::new();
-            on_each(endings(), move |signal| {
+            on_each(stop_signals(), move |signal| {
                 if signal == consts::SIGINT && first.get_or_init(Instant::now).elapsed() >= SAME_REQUEST {
                     end_process(signal);
                 }
@@ -57,12 +57,12 @@ impl Signals {
 
     /// Makes signals end the process at once, after removing unfinished files. It suits a command with nothing to save.
     pub fn end_at_once() {
-        on_each(endings(), |signal| end_process(signal));
+        on_each(stop_signals(), |signal| end_process(signal));
     }
 
     /// Catches signals, except while `is_harmless` is set, when they end the process as usual.
     pub fn catch_unless(is_harmless: &Arc<AtomicBool>) -> Self {
-        for signal in endings() {
+        for signal in stop_signals() {
             let _ = signal_hook::flag::register_conditional_default(signal, Arc::clone(is_harmless));
         }
         Self::catch()
@@ -121,7 +121,7 @@ const USER_SIGNAL: Option<i32> = Some(consts::SIGUSR1);
 #[cfg(windows)]
 const USER_SIGNAL: Option<i32> = None;
 
-fn endings() -> impl Iterator<Item = i32> {
+fn stop_signals() -> impl Iterator<Item = i32> {
     [consts::SIGINT, consts::SIGTERM].into_iter().chain(hang_up()).chain(USER_SIGNAL)
 }
 

@@ -30,7 +30,7 @@ const DEFAULT_SIDE: u64 = 4096;
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Universe")]
-pub struct Universe {
+pub struct UniverseOptions {
     /// A file, - for standard input, an apgcode, a built-in name such as glider or acorn, or a search's
     /// soup:[RULE:]SYMMETRY:SEED [default: a random soup]
     #[arg(conflicts_with_all = ["soup", "soup_size", "seed"], help_heading = None)]
@@ -149,7 +149,7 @@ impl RuleAndGrid {
     }
 }
 
-impl Universe {
+impl UniverseOptions {
     pub fn builder(&self) -> Result<Builder> {
         self.builder_with_device(None)
     }

@@ -12,7 +12,7 @@ use super::{
     console::{self, Progress},
     fields::Fields,
     signals::Signals,
-    universe::Universe,
+    universe::UniverseOptions,
 };
 
 #[derive(Args)]
@@ -24,7 +24,7 @@ pub struct Arguments {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    universe: Universe,
+    universe: UniverseOptions,
 }
 
 pub fn execute(arguments: &Arguments) -> Result<Ending> {

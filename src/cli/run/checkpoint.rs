@@ -40,7 +40,7 @@ impl Checkpoint {
         let saved = simulation.save_checkpoint(&self.path);
         Bookmark::take_from(simulation);
         if let Err(error) = saved {
-            let Some(beside) = saved_beside(&error) else { return Err(self.explained(error)) };
+            let Some(beside) = saved_beside(&error) else { return Err(self.with_resume_hint(error)) };
             console::note(&format!("{error}, and later checkpoints go there too: resume from that file"));
             self.path = beside.to_owned();
         }
@@ -51,17 +51,17 @@ impl Checkpoint {
 
     pub fn note_good(&mut self, generation: u64) {
         self.last_good = Some(generation);
-        ranks::set_last_words(self.last_words(generation));
+        ranks::set_failure_hint(self.resume_hint(generation));
     }
 
-    fn last_words(&self, generation: u64) -> String {
+    fn resume_hint(&self, generation: u64) -> String {
         format!("the last good checkpoint is {}, at generation {}", self.path.display(), grouped(generation))
     }
 
     /// Adds the last good checkpoint to a write error. A failed write leaves that file whole.
-    fn explained(&self, error: Error) -> Error {
+    fn with_resume_hint(&self, error: Error) -> Error {
         match self.last_good {
-            Some(generation) if error.kind() == ErrorKind::Write => error.followed_by(self.last_words(generation)),
+            Some(generation) if error.kind() == ErrorKind::Write => error.followed_by(self.resume_hint(generation)),
             _ => error,
         }
     }

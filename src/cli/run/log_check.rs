@@ -12,7 +12,7 @@ use super::{
     paths,
 };
 
-pub struct Verdict {
+pub struct LogCheck {
     /// The rows that lead up to the run's first generation. There are none if the log is of another universe.
     pub rows: Vec<Row>,
     /// The reason to set the file aside, if it holds anything that the continued log would lose.
@@ -26,7 +26,7 @@ pub fn examine(
     simulation: &mut Simulation,
     stop: Option<u64>,
     keep_going: KeepGoing,
-) -> Result<Verdict> {
+) -> Result<LogCheck> {
     let start = simulation.generation();
     let read = match LogFile::open(path) {
         Ok(LogFile { columns: found, .. }) if found != *columns && start > 0 => {
@@ -50,10 +50,10 @@ pub fn examine(
                 Some(last) if !is_redone(last) => Some(format!("went on to generation {last}")),
                 _ => log.has_other_content.then(|| format!("held more than the columns {}", columns.header())),
             };
-            Ok(Verdict { rows: log.rows, why_keep })
+            Ok(LogCheck { rows: log.rows, why_keep })
         }
         Err(error) if error.kind() == ErrorKind::Device || simulation.generation() != start => Err(error),
-        Err(error) => Ok(Verdict { rows: Vec::new(), why_keep: Some(format!("cannot be continued ({error})")) }),
+        Err(error) => Ok(LogCheck { rows: Vec::new(), why_keep: Some(format!("cannot be continued ({error})")) }),
     }
 }
 

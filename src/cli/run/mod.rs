@@ -26,7 +26,7 @@ use gigalife_core::{
 use gigalife_sim::Simulation;
 use picture_options::PictureOptions;
 
-use super::{Ending, universe::Universe};
+use super::{Ending, universe::UniverseOptions};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -47,7 +47,7 @@ const DEFAULT_GENERATIONS: u64 = 100;
 #[group(skip)]
 pub struct Arguments {
     #[command(flatten)]
-    pub universe: Universe,
+    pub universe: UniverseOptions,
 
     /// Advance by N generations [default with no window: 100]
     #[arg(short, long, value_name = "N", help_heading = "Stopping", conflicts_with = "until", value_parser = parse_generations)]

@@ -13,7 +13,7 @@ use super::{
     Arguments,
     picture_options::{self, PictureOptions},
 };
-use crate::cli::claims::{Claim, Claims, Writing};
+use crate::cli::claims::{Claim, Claims, WriteMode};
 
 pub enum Output<'a> {
     Printed,
@@ -119,15 +119,15 @@ pub fn claim(arguments: &Arguments) -> Result<Claims<'_>> {
     }
     let numbered = output.as_ref().map_or(Ok(None), Output::numbered)?;
     let files = [
-        ("--output", &arguments.output, numbered.map_or(Writing::Once, Writing::Numbered)),
-        ("--log", &arguments.log, Writing::Ongoing),
-        ("--checkpoint", &arguments.checkpoint, Writing::Ongoing),
+        ("--output", &arguments.output, numbered.map_or(WriteMode::Once, WriteMode::Numbered)),
+        ("--log", &arguments.log, WriteMode::Ongoing),
+        ("--checkpoint", &arguments.checkpoint, WriteMode::Ongoing),
     ];
     let mut claims = Vec::new();
     for (option, path, writing) in files {
         let Some(path) = path.as_deref().filter(|path| path.as_os_str() != "-") else { continue };
         // Only a file that ends up holding the run's result may replace one of its inputs.
-        let holds_result = option == "--checkpoint" || matches!(writing, Writing::Once);
+        let holds_result = option == "--checkpoint" || matches!(writing, WriteMode::Once);
         let claim = Claim { option, path, writing };
         if let Some(input) = inputs(arguments).find(|input| !holds_result && claim.covers(input)) {
             return Err(Error::invalid(format!("{option} would overwrite an input")).about(input.display()));

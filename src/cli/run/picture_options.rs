@@ -11,7 +11,7 @@ use gigalife_core::{
 use gigalife_sim::picture::{Colouring, FilmKind, Theme, check_frame_size};
 
 use super::{Arguments, parse_positive, paths::Output};
-use crate::cli::run::camera::{Aim, Key, check_scale};
+use crate::cli::run::camera::{Aim, Keyframe, check_scale};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Pictures and films")]
@@ -31,7 +31,7 @@ pub struct PictureOptions {
     /// The centre cell and the pixels a cell at a generation, or GEN:fit. Repeat it, and the camera eases from
     /// each to the next
     #[arg(long, value_name = "GEN:X,Y,SCALE", requires = "output", conflicts_with = "scale")]
-    pub camera: Vec<Key>,
+    pub camera: Vec<Keyframe>,
     /// No frames before this generation
     #[arg(long, value_name = "GEN", requires = "output", value_parser = parse_generations)]
     pub from: Option<u64>,

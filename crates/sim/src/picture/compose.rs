@@ -23,7 +23,7 @@ pub struct Frame {
 
 /// The two neighbouring blocks, along one axis, that a pixel's colour is mixed from.
 #[derive(Clone, Copy)]
-struct Tap {
+struct BlockPair {
     blocks: [usize; 2],
     /// The share of the pixel that the second block covers, in 256ths.
     weight: u32,
@@ -32,18 +32,18 @@ struct Tap {
 
 /// Returns the blocks under each pixel along an axis. Mixing blocks by the area that they cover keeps edges crisp, and
 /// keeps a cell equally bright wherever it falls among the pixels.
-fn taps(picture: &Picture, camera: &Camera, axis: usize) -> Vec<Option<Tap>> {
-    let (mut taps, side) = (vec![None; camera.sheet()[axis] as usize], block_pixels(picture, camera));
+fn block_pairs(picture: &Picture, camera: &Camera, axis: usize) -> Vec<Option<BlockPair>> {
+    let (mut block_pairs, side) = (vec![None; camera.sheet()[axis] as usize], block_pixels(picture, camera));
     for span in spans(picture, camera, axis) {
         for pixel in span.pixels.clone() {
             let middle = span.first_block + (f64::from(pixel - span.pixels.start) + 0.5) / side;
             let border = middle.round();
             let weight = (((middle - border) * side.max(1.0) + 0.5).clamp(0.0, 1.0) * 256.0).round() as u32;
             let blocks = [border - 1.0, border].map(|block| (block as usize).min(picture.area.size[axis] - 1));
-            taps[pixel as usize] = Some(Tap { blocks, weight, is_repeat: span.is_repeat });
+            block_pairs[pixel as usize] = Some(BlockPair { blocks, weight, is_repeat: span.is_repeat });
         }
     }
-    taps
+    block_pairs
 }
 
 /// Mixes two packed colours, two channels at a time. `weight` is the second colour's share, in 256ths.
@@ -105,7 +105,7 @@ impl Frame {
         }
         for (picture, opacity) in layers.visible(camera) {
             let Pixels::Host(blocks) = &picture.pixels else { continue };
-            let (columns, rows) = (taps(picture, camera, 0), taps(picture, camera, 1));
+            let (columns, rows) = (block_pairs(picture, camera, 0), block_pairs(picture, camera, 1));
             pixels.par_chunks_mut(width).zip(rows).with_min_len(64).for_each(|(row, down)| {
                 let Some(down) = down else { return };
                 let lines = down.blocks.map(|y| &blocks[y * picture.area.size[0]..]);

@@ -75,7 +75,7 @@ pub fn surrounded(rows: [&[Block]; 3], field: impl Fn(Block) -> u16 + Copy) -> i
 
 impl Contrast {
     /// The contrast that leaves every value as it is.
-    pub const TRUE: Self = Self {
+    pub const NEUTRAL: Self = Self {
         density_low: 0.0,
         density_slope: 1.0,
         brightness: 1.0,
@@ -87,7 +87,7 @@ impl Contrast {
     /// Chooses the contrast for a sample of the blocks in view, each paired with the mean heat or age round it.
     pub fn of(sample: &[Surrounded], level: u32, colouring: Colouring) -> Self {
         if level == 0 || !matches!(colouring, Colouring::Heat | Colouring::Age) {
-            return Self::TRUE;
+            return Self::NEUTRAL;
         }
         // This is the stored value of a block with so many cells, but at least the smallest value that can be stored.
         let of_cells = |cells: f32| (cells.sqrt() / (level as f32).exp2()).clamp(fraction(1), 1.0);
@@ -99,7 +99,7 @@ impl Contrast {
         let [dense] = percentiles(occupied().map(|block| fraction(block.density)), [0.995]);
         let dense = dense.max(of_cells(4.0));
         let density_low = sparse.min(0.9 * dense);
-        let density = Self { density_low, density_slope: (dense - density_low).recip(), ..Self::TRUE };
+        let density = Self { density_low, density_slope: (dense - density_low).recip(), ..Self::NEUTRAL };
 
         if colouring == Colouring::Age {
             // Close up, each age keeps a fixed colour. From afar, the blocks' mean ages differ little, and are
@@ -112,7 +112,7 @@ impl Contrast {
         let is_hot = |&&(block, _): &&Surrounded| fraction(block.memory) >= of_cells(1.0);
         let burning = share_of(sample.iter().filter(is_hot).count());
         let crowding = ((burning - 0.3) / 0.5).clamp(0.0, 1.0);
-        let heat = |&block: &Surrounded| Self { crowding, ..Self::TRUE }.heat(block);
+        let heat = |&block: &Surrounded| Self { crowding, ..Self::NEUTRAL }.heat(block);
         let [cool] = percentiles(sample.iter().map(heat), [DARK_SHARE * crowding]);
         let [hot] = percentiles(sample.iter().filter(is_hot).map(heat), [0.98]);
         let hot = hot.max(of_cells(GLIDER_CHANGES) * (1.0 - 0.5 * crowding));

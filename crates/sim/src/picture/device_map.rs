@@ -11,7 +11,7 @@ use super::{
     Area, Colouring, Style,
     contrast::{Contrast, HALO},
     heat::{AGE_OCTAVES, Block, Inheritance, Update},
-    shades::{Blending, DENSITIES, MEMORIES, Shades},
+    shades::{Blending, ColourTable, DENSITIES, MEMORIES},
 };
 use crate::Simulation;
 
@@ -183,14 +183,14 @@ impl DeviceMap {
     }
 
     /// Uploads the colour table if the style has changed, and makes room for the colours.
-    fn prepare_shading(&mut self, area: &Area, shades: &Shades) -> Result<()> {
+    fn prepare_shading(&mut self, area: &Area, shades: &ColourTable) -> Result<()> {
         if self.shades.replace((shades.style, shades.is_close)) != Some((shades.style, shades.is_close)) {
             self.queue.gpu.queue.write_buffer(&self.table, 0, bytemuck::cast_slice(&shades.table));
         }
         self.make_room(area)
     }
 
-    fn shading(&self, area: &Area, contrast: Contrast, shades: &Shades) -> Result<Batch<'_>> {
+    fn shading(&self, area: &Area, contrast: Contrast, shades: &ColourTable) -> Result<Batch<'_>> {
         let source = Source::default()
             .number("DENSITIES", DENSITIES as u32)
             .number("MEMORIES", MEMORIES as u32)
@@ -206,7 +206,7 @@ impl DeviceMap {
     }
 
     /// Shades the blocks and reads the colours back, for a file or for a window on another device.
-    pub fn colours(&mut self, area: &Area, contrast: Contrast, shades: &Shades) -> Result<Vec<u32>> {
+    pub fn colours(&mut self, area: &Area, contrast: Contrast, shades: &ColourTable) -> Result<Vec<u32>> {
         self.prepare_shading(area, shades)?;
         let ([width, height], stride) = (area.size, stride_of(area));
         let whole = (&self.spare, (4 * stride * height) as u64);
@@ -216,7 +216,7 @@ impl DeviceMap {
     }
 
     /// Shades the blocks into a texture, for a render pass on the same device.
-    pub fn texture(&mut self, area: &Area, contrast: Contrast, shades: &Shades) -> Result<Arc<wgpu::Texture>> {
+    pub fn texture(&mut self, area: &Area, contrast: Contrast, shades: &ColourTable) -> Result<Arc<wgpu::Texture>> {
         self.prepare_shading(area, shades)?;
         let size = area.size.map(|side| side as u32);
         self.textures.retain(|texture| [texture.width(), texture.height()] == size);

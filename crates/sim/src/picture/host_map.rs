@@ -8,7 +8,7 @@ use super::{
     Area, Colouring, Inks,
     contrast::{Contrast, surrounded},
     heat::{Block, Inheritance, Update, fraction},
-    shades::{Blending, Shades},
+    shades::{Blending, ColourTable},
     theme::packed,
 };
 
@@ -72,7 +72,7 @@ impl HostMap {
         Ok(())
     }
 
-    pub fn colours(&self, area: &Area, contrast: Contrast, shades: &Shades) -> Vec<u32> {
+    pub fn colours(&self, area: &Area, contrast: Contrast, shades: &ColourTable) -> Vec<u32> {
         if let Some(inked) = &self.inked {
             return inked.clone();
         }

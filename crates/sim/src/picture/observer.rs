@@ -10,7 +10,7 @@ use super::{
     device_map::DeviceMap,
     heat::{Block, Update},
     host_map::HostMap,
-    shades::Shades,
+    shades::ColourTable,
 };
 use crate::Simulation;
 
@@ -79,13 +79,13 @@ pub struct Observer {
     contrast: Contrast,
     /// The contrast that suits the latest counts, which `contrast` is eased towards.
     wanted_contrast: Contrast,
-    shades: Option<Shades>,
+    shades: Option<ColourTable>,
 }
 
 impl Default for Observer {
     fn default() -> Self {
         let map = Map::Host(HostMap::default());
-        Self { map, last: None, contrast: Contrast::TRUE, wanted_contrast: Contrast::TRUE, shades: None }
+        Self { map, last: None, contrast: Contrast::NEUTRAL, wanted_contrast: Contrast::NEUTRAL, shades: None }
     }
 }
 
@@ -180,7 +180,7 @@ impl Observer {
         let Some(Look { area, colouring, .. }) = self.last else { return Ok(None) };
         let (style, is_close) = (Style { colouring, theme }, area.level == 0);
         self.shades.take_if(|shades| shades.style != style || shades.is_close != is_close);
-        let shades = self.shades.get_or_insert_with(|| Shades::new(style, is_close));
+        let shades = self.shades.get_or_insert_with(|| ColourTable::new(style, is_close));
         let pixels = match &mut self.map {
             Map::Host(map) => Pixels::Host(map.colours(&area, self.contrast, shades)),
             Map::Device(map) if on_host => Pixels::Host(map.colours(&area, self.contrast, shades)?),

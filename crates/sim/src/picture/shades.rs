@@ -59,7 +59,7 @@ pub enum Blending {
     Tint,
 }
 
-pub struct Shades {
+pub struct ColourTable {
     pub style: Style,
     /// Whether the table is for blocks of a single cell.
     pub is_close: bool,
@@ -132,7 +132,7 @@ pub fn plain_colours(theme: Theme) -> [Colour; DENSITIES] {
     std::array::from_fn(|row| unchanged(Style { colouring: Colouring::Plain, theme }, share(row, DENSITIES)))
 }
 
-impl Shades {
+impl ColourTable {
     pub fn blending(&self) -> Blending {
         match (self.style.colouring, self.is_close) {
             (Colouring::Heat, false) => Blending::Glow,

@@ -7,7 +7,7 @@
 use gigalife_core::{Point, Rect};
 use gigalife_sim::picture::Shot;
 
-use super::{moved, towards, way};
+use super::{distance, moved, towards};
 
 /// The time constant with which the goal follows the cells, and the camera follows the goal.
 const LAG_SECONDS: f64 = 0.3;
@@ -25,13 +25,13 @@ struct Chase {
 }
 
 #[derive(Clone)]
-pub struct Follower {
+pub struct FollowingCamera {
     size: [u32; 2],
     fixed_scale: Option<f64>,
     chase: Option<Chase>,
 }
 
-impl Follower {
+impl FollowingCamera {
     pub fn new(size: [u32; 2], fixed_scale: Option<f64>) -> Self {
         Self { size, fixed_scale, chase: None }
     }
@@ -49,7 +49,7 @@ impl Follower {
         let middle = Shot::fitting(bounds, self.size);
         // This gives the greatest scale at which a shot with the given centre shows every live cell.
         let showing_all = |shot: Shot| {
-            let [across, down] = way(shot, middle).map(|cells| 2.0 * cells.abs());
+            let [across, down] = distance(shot, middle).map(|cells| 2.0 * cells.abs());
             let [width, height] = self.size.map(f64::from);
             (width / (bounds.width() as f64 + across)).min(height / (bounds.height() as f64 + down))
         };
@@ -62,7 +62,7 @@ impl Follower {
         let mut camera = towards(camera, goal, share);
         if let Some(scale) = self.fixed_scale {
             // At a fixed scale the camera cannot zoom out, so it may lag by at most a quarter of the frame.
-            let behind = way(middle, camera);
+            let behind = distance(middle, camera);
             let slack = self.size.map(|side| f64::from(side) / 4.0 / scale);
             camera = Shot { scale, ..moved(middle, [0, 1].map(|axis| behind[axis].clamp(-slack[axis], slack[axis]))) };
         } else {
@@ -81,12 +81,13 @@ mod tests {
     const SIZE: [u32; 2] = [640, 360];
 
     fn film(scale: Option<f64>, bounds: impl Fn(i64) -> Rect) -> Vec<Shot> {
-        let mut follower = Follower::new(SIZE, scale);
+        let mut follower = FollowingCamera::new(SIZE, scale);
         let shots: Vec<_> = (0..300).map(|frame| follower.follow(Some(bounds(frame)), 1.0 / 30.0)).collect();
         for (&shot, frame) in shots.iter().zip(0..) {
             let rect = bounds(frame);
             for cell in [rect.corner(), Point::new(rect.right, rect.bottom)] {
-                let [x, y] = way(shot, Shot { cell, offset: [0.0; 2], ..shot }).map(|cells| cells.abs() * shot.scale);
+                let [x, y] =
+                    distance(shot, Shot { cell, offset: [0.0; 2], ..shot }).map(|cells| cells.abs() * shot.scale);
                 assert!(x < 320.001 && y < 180.001, "frame {frame} misses {cell}");
             }
         }
@@ -107,6 +108,6 @@ mod tests {
     #[test]
     fn a_box_that_jumps_does_not_shake_the_camera() {
         let shots = film(None, |frame| Rect::spanning(0..100 + frame % 2 * 8, 0..9));
-        assert!(shots.windows(2).all(|pair| way(pair[0], pair[1])[0].abs() * pair[0].scale < 1.0));
+        assert!(shots.windows(2).all(|pair| distance(pair[0], pair[1])[0].abs() * pair[0].scale < 1.0));
     }
 }

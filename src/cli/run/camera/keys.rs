@@ -20,7 +20,7 @@ pub enum Aim {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Key {
+pub struct Keyframe {
     pub generation: u64,
     pub aim: Aim,
 }
@@ -37,7 +37,7 @@ fn parse<T: FromStr>(text: &str, expected: &str) -> Result<T> {
     text.trim().parse().map_err(|_| Error::invalid(format!("'{text}' is not {expected}")))
 }
 
-impl FromStr for Key {
+impl FromStr for Keyframe {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {

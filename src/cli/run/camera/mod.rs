@@ -3,14 +3,14 @@
 mod follower;
 mod keys;
 
-use follower::Follower;
+use follower::FollowingCamera;
 use gigalife_core::{Point, Rect, Result, geometry::COORDINATE_LIMIT};
 use gigalife_sim::picture::Shot;
-pub use keys::{Aim, Key, check_scale};
+pub use keys::{Aim, Keyframe, check_scale};
 
 /// Returns the distance in cells between two shots' centres. Whole cells are subtracted first, so that no precision is
 /// lost far from the origin.
-fn way(from: Shot, to: Shot) -> [f64; 2] {
+fn distance(from: Shot, to: Shot) -> [f64; 2] {
     let cells = [to.cell.x - from.cell.x, to.cell.y - from.cell.y];
     [0, 1].map(|axis| cells[axis] as f64 + (to.offset[axis] - from.offset[axis]))
 }
@@ -25,7 +25,7 @@ fn moved(shot: Shot, by: [f64; 2]) -> Shot {
 
 /// Moves the centre of `from` a share of the way towards the centre of `to`.
 fn towards(from: Shot, to: Shot, share: f64) -> Shot {
-    moved(from, way(from, to).map(|cells| cells * share))
+    moved(from, distance(from, to).map(|cells| cells * share))
 }
 
 /// Interpolates between two shots, starting and stopping gently. `time` runs from 0 to 1.
@@ -41,20 +41,20 @@ fn eased(from: Shot, to: Shot, time: f64) -> Shot {
 #[derive(Clone)]
 pub struct CameraPath {
     /// The keyframes are sorted by generation, and there is at least one.
-    keys: Vec<Key>,
+    keys: Vec<Keyframe>,
     /// The shot that `Aim::Fit` stands for. If it is `None`, the camera follows the live cells.
     fitted: Option<Shot>,
-    follower: Follower,
+    follower: FollowingCamera,
 }
 
 impl CameraPath {
     /// With no keyframes, the camera always fits the subject. A `scale` overrides the scale that fitting would choose.
-    pub fn new(keys: &[Key], subject: Option<Rect>, scale: Option<f64>, size: [u32; 2]) -> Self {
-        let mut keys = if keys.is_empty() { vec![Key { generation: 0, aim: Aim::Fit }] } else { keys.to_vec() };
+    pub fn new(keys: &[Keyframe], subject: Option<Rect>, scale: Option<f64>, size: [u32; 2]) -> Self {
+        let mut keys = if keys.is_empty() { vec![Keyframe { generation: 0, aim: Aim::Fit }] } else { keys.to_vec() };
         keys.sort_by_key(|key| key.generation);
         let fitted = subject.map(|rect| Shot::fitting(rect, size));
         let fitted = fitted.map(|shot| Shot { scale: scale.unwrap_or(shot.scale), ..shot });
-        Self { keys, fitted, follower: Follower::new(size, scale) }
+        Self { keys, fitted, follower: FollowingCamera::new(size, scale) }
     }
 
     /// Returns the next frame's shot, `seconds` after the last. `bounds` is called only if the camera needs the live
@@ -95,7 +95,7 @@ mod tests {
     const SIZE: [u32; 2] = [640, 360];
 
     fn shots(keys: &[&str], subject: Option<Rect>, last: u64) -> Vec<Shot> {
-        let keys: Vec<Key> = keys.iter().map(|key| key.parse().unwrap()).collect();
+        let keys: Vec<Keyframe> = keys.iter().map(|key| key.parse().unwrap()).collect();
         let mut path = CameraPath::new(&keys, subject, None, SIZE);
         (0..=last).map(|generation| path.shot(generation, 0.03, || panic!("no census is needed")).unwrap()).collect()
     }
@@ -129,7 +129,7 @@ mod tests {
         let mut outwards = shots(&[&format!("200:{wide}"), &format!("0:{close}")], None, 200);
         outwards.reverse();
         for shots in [inwards, outwards] {
-            let pixels: Vec<f64> = shots.iter().map(|&shot| way(shot, target)[0] * shot.scale).collect();
+            let pixels: Vec<f64> = shots.iter().map(|&shot| distance(shot, target)[0] * shot.scale).collect();
             assert!((pixels[0] - 200.0).abs() < 1e-6 && shots[200] == target);
             assert!(pixels.windows(2).all(|pair| (0.0..1.6).contains(&(pair[0] - pair[1]))), "{pixels:?}");
         }

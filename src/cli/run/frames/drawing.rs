@@ -8,7 +8,7 @@ use gigalife_sim::{
 
 use crate::cli::run::{
     Arguments,
-    camera::{Aim, CameraPath, Key},
+    camera::{Aim, CameraPath, Keyframe},
 };
 
 pub const USUAL_SIZE: [u32; 2] = [1280, 720];
@@ -60,7 +60,7 @@ impl Drawing {
         let (colouring, theme) = (options.colours.unwrap_or_default(), options.theme.unwrap_or_default());
         let renderer = Renderer::within_memory(Style { colouring, theme }, size, steady_scale, rule)?;
         let (renderer, keys) = match framing {
-            Some(framing) => (renderer.without_edges(), vec![Key { generation: 0, aim: Aim::At(framing.shot()) }]),
+            Some(framing) => (renderer.without_edges(), vec![Keyframe { generation: 0, aim: Aim::At(framing.shot()) }]),
             None => (renderer, options.camera.clone()),
         };
         Ok(Self {

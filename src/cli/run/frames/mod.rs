@@ -58,7 +58,7 @@ impl Patterns {
     }
 }
 
-enum Maker {
+enum Writer {
     PlaneGif(PlaneGif),
     /// The renderer's frames go into a film, or else each into a PNG file.
     Rendered(Box<Drawing>, Option<Box<Film>>),
@@ -86,7 +86,7 @@ pub struct Frames<'a> {
     /// The frames' file names, if each frame has its own file.
     numbered: Option<Numbered>,
     schedule: Schedule,
-    maker: Maker,
+    writer: Writer,
     /// The last generation that was drawn. After a device fault, the run repeats generations without drawing them.
     drawn: Option<u64>,
     written: Option<u64>,
@@ -157,21 +157,21 @@ impl<'a> Frames<'a> {
                 console::note(&format!("an earlier run was killed, and its film so far is kept as {}", kept.display()));
             }
         }
-        let maker = if let Output::Patterns(target) = *output {
+        let writer = if let Output::Patterns(target) = *output {
             let (header, region) = (simulation.header().clone(), arguments.region);
-            Maker::Patterns(Box::new(Patterns { format: target.format, header, region, notes: Vec::new() }))
+            Writer::Patterns(Box::new(Patterns { format: target.format, header, region, notes: Vec::new() }))
         } else if subject.is_none() && !output.has_camera(options) {
-            Maker::PlaneGif(PlaneGif::new(arguments.scale, fps, simulation.rule()))
+            Writer::PlaneGif(PlaneGif::new(arguments.scale, fps, simulation.rule()))
         } else {
             let drawing = Drawing::new(arguments, kind, subject, fps, every.is_none(), simulation.rule())?;
             let film = (kind.is_some() && numbered.is_none()).then(|| Film::create(path, drawing.size, fps));
-            Maker::Rendered(Box::new(drawing), film.transpose()?.map(Box::new))
+            Writer::Rendered(Box::new(drawing), film.transpose()?.map(Box::new))
         };
         Ok(Some(Self {
             path,
             numbered,
             schedule,
-            maker,
+            writer,
             drawn: written,
             written,
             has_ended: false,
@@ -234,7 +234,7 @@ impl<'a> Frames<'a> {
 
     fn warm_up_if_due(&mut self, simulation: &Simulation) -> Result<()> {
         let (schedule, now) = (&mut self.schedule, simulation.generation());
-        let (Maker::Rendered(drawing, _), Some(first)) = (&mut self.maker, schedule.first) else { return Ok(()) };
+        let (Writer::Rendered(drawing, _), Some(first)) = (&mut self.writer, schedule.first) else { return Ok(()) };
         // Close up, the warm-up frames are one generation apart. On the plane, the scale is known only near the end.
         if schedule.every.is_none()
             && schedule.warm_up_spacing == Some(WIDE_SPACING)
@@ -252,8 +252,8 @@ impl<'a> Frames<'a> {
 
     fn write(&mut self, simulation: &Simulation) -> Result<()> {
         let now = simulation.generation();
-        match &mut self.maker {
-            Maker::Rendered(drawing, _) => {
+        match &mut self.writer {
+            Writer::Rendered(drawing, _) => {
                 let (frame, label) = (drawing.draw(simulation, now)?, drawing.label.take());
                 self.add_picture(now, &frame, label)
             }
@@ -263,9 +263,9 @@ impl<'a> Frames<'a> {
 
     fn add_picture(&mut self, generation: u64, frame: &Frame, label: Option<String>) -> Result<()> {
         let path = self.next_path();
-        let outcome = match &mut self.maker {
-            Maker::Rendered(_, Some(film)) => film.add(frame),
-            Maker::Rendered(_, None) => write_frame_png(&path, frame, label),
+        let outcome = match &mut self.writer {
+            Writer::Rendered(_, Some(film)) => film.add(frame),
+            Writer::Rendered(_, None) => write_frame_png(&path, frame, label),
             _ => return Ok(()),
         };
         self.note_written(generation, outcome)
@@ -273,9 +273,9 @@ impl<'a> Frames<'a> {
 
     fn add_cells(&mut self, generation: u64, cells: &dyn Cells) -> Result<()> {
         let path = self.next_path();
-        let outcome = match &mut self.maker {
-            Maker::PlaneGif(gif) => gif.add(cells),
-            Maker::Patterns(patterns) => match interruptibly(|| patterns.save(&path, generation, cells)) {
+        let outcome = match &mut self.writer {
+            Writer::PlaneGif(gif) => gif.add(cells),
+            Writer::Patterns(patterns) => match interruptibly(|| patterns.save(&path, generation, cells)) {
                 Ok(None) => {
                     self.has_ended = true;
                     return Ok(());
@@ -294,7 +294,7 @@ impl<'a> Frames<'a> {
                 self.numbered.iter_mut().for_each(|names| names.next += 1);
             }
             // Writing again at the end of the run would only hide the first error behind another.
-            Err(ErrorKind::Write) => self.maker = Maker::Failed,
+            Err(ErrorKind::Write) => self.writer = Writer::Failed,
             Err(ErrorKind::Limit) => self.has_ended = true,
             Err(_) => {}
         }
@@ -303,8 +303,8 @@ impl<'a> Frames<'a> {
 
     fn hold(&mut self, simulation: &Simulation, room: usize) -> Result<()> {
         let now = simulation.generation();
-        let held = match &mut self.maker {
-            Maker::Rendered(drawing, _) => Held::Frame(self.store.keep(&drawing.draw(simulation, now)?, room)?),
+        let held = match &mut self.writer {
+            Writer::Rendered(drawing, _) => Held::Frame(self.store.keep(&drawing.draw(simulation, now)?, room)?),
             _ => Held::Cells(Tiles::copy_of(simulation, Rect::PLANE)?),
         };
         self.held_bytes += held.bytes();
@@ -353,10 +353,10 @@ impl<'a> Frames<'a> {
     /// Adds a frame of the run's last generation, and completes the file.
     pub fn finish(mut self, simulation: &Simulation) -> Result<()> {
         self.end(simulation, true)?;
-        match self.maker {
-            Maker::PlaneGif(gif) if self.written.is_some() => gif.save(self.path),
-            Maker::Rendered(_, Some(film)) => film.finish(),
-            Maker::Patterns(patterns) => {
+        match self.writer {
+            Writer::PlaneGif(gif) if self.written.is_some() => gif.save(self.path),
+            Writer::Rendered(_, Some(film)) => film.finish(),
+            Writer::Patterns(patterns) => {
                 console::notes(&patterns.notes);
                 Ok(())
             }

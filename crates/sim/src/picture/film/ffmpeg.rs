@@ -37,7 +37,7 @@ pub struct Encoder {
 }
 
 impl Encoder {
-    fn hurried(self, is_live: bool) -> Self {
+    fn fast_if_live(self, is_live: bool) -> Self {
         if is_live && self.name == "libx264" { Self { options: "-crf 17 -preset ultrafast", ..self } } else { self }
     }
 }
@@ -107,7 +107,7 @@ fn command(encoder: Encoder, [width, height]: [u32; 2], fps: f64) -> Command {
         use std::os::unix::process::CommandExt;
         command.process_group(0);
         // SAFETY: the closure calls only functions that are safe between `fork` and `exec`.
-        unsafe { command.pre_exec(block_endings) };
+        unsafe { command.pre_exec(block_stop_signals) };
     }
     #[cfg(windows)]
     {
@@ -124,7 +124,7 @@ fn command(encoder: Encoder, [width, height]: [u32; 2], fps: f64) -> Command {
 /// Blocks the signals that end a run. systemd and Slurm signal every process of a job, so ffmpeg would stop while
 /// gigalife is still sending the last frames. Ignoring the signals is not enough, since ffmpeg sets handlers.
 #[cfg(unix)]
-fn block_endings() -> io::Result<()> {
+fn block_stop_signals() -> io::Result<()> {
     // SAFETY: zeros are a valid `sigset_t`, and the calls touch only that set and this process's mask.
     unsafe {
         let mut set: libc::sigset_t = std::mem::zeroed();
@@ -141,11 +141,11 @@ fn block_endings() -> io::Result<()> {
 struct Process {
     child: Child,
     /// A thread that reads ffmpeg's standard error, so that ffmpeg never blocks on a full pipe.
-    complaint: Option<JoinHandle<Option<String>>>,
+    error_reader: Option<JoinHandle<Option<String>>>,
 }
 
 /// Returns the first line of ffmpeg's error output, which often has the cause, and the last line.
-fn complaint_in(messages: ChildStderr) -> Option<String> {
+fn error_summary(messages: ChildStderr) -> Option<String> {
     let lines = BufReader::new(messages).split(b'\n').map_while(io::Result::ok);
     let mut lines = lines.map(|line| String::from_utf8_lossy(&line).trim().to_owned()).filter(|line| !line.is_empty());
     let first = lines.next()?;
@@ -164,8 +164,8 @@ impl Process {
             ),
             _ => failure(format!("cannot start ffmpeg: {cause}")),
         })?;
-        let complaint = child.stderr.take().map(|messages| std::thread::spawn(|| complaint_in(messages)));
-        Ok(Self { child, complaint })
+        let error_reader = child.stderr.take().map(|messages| std::thread::spawn(|| error_summary(messages)));
+        Ok(Self { child, error_reader })
     }
 
     fn write(&mut self, bytes: &[u8]) -> Result<()> {
@@ -180,7 +180,7 @@ impl Process {
     /// Closes ffmpeg's input, and waits for it to finish.
     fn wait(&mut self) -> Result<()> {
         let status = self.child.wait().map_err(|cause| failure(format!("cannot wait for ffmpeg: {cause}")))?;
-        match self.complaint.take().and_then(|reader| reader.join().ok()?) {
+        match self.error_reader.take().and_then(|reader| reader.join().ok()?) {
             _ if status.success() => Ok(()),
             Some(line) => Err(failure(format!("ffmpeg failed ({status}): {line}"))),
             None => Err(failure(format!("ffmpeg failed ({status})"))),
@@ -207,7 +207,7 @@ impl Video {
     pub fn start(path: &Path, container: Container, size: [u32; 2], fps: f64, is_live: bool) -> Result<Self> {
         let about = |error: Error| error.about(path.display());
         let mut command = command(
-            container.encoder().map_err(about)?.hurried(is_live),
+            container.encoder().map_err(about)?.fast_if_live(is_live),
             size.map(|side| side.next_multiple_of(2)),
             fps,
         );

@@ -24,7 +24,7 @@ const SAMPLES: usize = 1 << 16;
 const MOST_REMEMBERED: usize = 1 << 19;
 
 #[derive(Default)]
-pub struct ColourTable {
+pub struct GifPalette {
     entries: Vec<Colour>,
     indices: FxHashMap<Colour, u8>,
     /// The mean squared error of the frame that the table was last built for.
@@ -46,7 +46,7 @@ fn histogram(pixels: &[Colour]) -> Vec<(Colour, usize)> {
     counts
 }
 
-impl ColourTable {
+impl GifPalette {
     pub fn entries(&self) -> &[Colour] {
         &self.entries
     }
@@ -124,7 +124,7 @@ mod tests {
 
     const BACKGROUND: Colour = [14, 17, 22];
 
-    fn shown(table: &mut ColourTable, pixels: &[Colour]) -> Vec<Colour> {
+    fn shown(table: &mut GifPalette, pixels: &[Colour]) -> Vec<Colour> {
         table.index(pixels).into_iter().map(|index| table.entries()[usize::from(index)]).collect()
     }
 
@@ -136,7 +136,7 @@ mod tests {
 
     #[test]
     fn a_few_colours_stay_exact_as_more_come() {
-        let mut table = ColourTable::default();
+        let mut table = GifPalette::default();
         for pixels in [&[BACKGROUND, [255; 3]][..], &[[200, 0, 0], BACKGROUND, [0, 90, 0]]] {
             assert_eq!(shown(&mut table, pixels), pixels);
         }
@@ -144,7 +144,7 @@ mod tests {
 
     #[test]
     fn many_colours_are_matched_closely_and_steadily() {
-        let mut table = ColourTable::default();
+        let mut table = GifPalette::default();
         for pixels in [gradient(|a, b| [a, b, 0]), gradient(|a, b| [0, a, b])] {
             let first = shown(&mut table, &pixels);
             let error: u32 = first.iter().zip(&pixels).map(|(&a, &b)| squared_distance(a, b)).sum();

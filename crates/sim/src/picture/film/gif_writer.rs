@@ -7,13 +7,13 @@ use std::{
 
 use gigalife_core::{Result, output::OutputFile};
 
-use super::{Delays, gif_colours::ColourTable};
+use super::{Delays, gif_colours::GifPalette};
 use crate::picture::{Frame, encoder_failed};
 
 pub struct GifWriter {
     path: PathBuf,
     encoder: gif::Encoder<OutputFile>,
-    colours: ColourTable,
+    colours: GifPalette,
     delays: Delays,
     /// The pixels that a GIF player shows after the frames written so far.
     shown: Vec<[u8; 3]>,
@@ -36,7 +36,7 @@ impl GifWriter {
         let encoder = gif::Encoder::new(OutputFile::create(path)?, width, height, &[])
             .and_then(|mut encoder| encoder.set_repeat(gif::Repeat::Infinite).map(|()| encoder))
             .map_err(|cause| encoder_failed(cause).about(path.display()))?;
-        let (colours, delays) = (ColourTable::default(), Delays::new(fps));
+        let (colours, delays) = (GifPalette::default(), Delays::new(fps));
         Ok(Self { path: path.to_owned(), encoder, colours, delays, shown: Vec::new() })
     }
 
