@@ -2,7 +2,7 @@
 
 use gigalife_core::{cells::set_bits, rule::general::Diagram};
 
-use super::Bytes;
+use super::ByteWindow;
 
 #[derive(Default)]
 pub struct Scratch {
@@ -16,7 +16,7 @@ pub struct Scratch {
 
 const MARGIN: usize = 8;
 
-pub fn evolve(diagram: &Diagram, bytes: &mut Bytes, generations: usize, scratch: &mut Scratch) {
+pub fn evolve(diagram: &Diagram, bytes: &mut ByteWindow, generations: usize, scratch: &mut Scratch) {
     let (Scratch { changed, changes, padded }, width) = (scratch, bytes.width);
     padded.clear();
     [&[0; MARGIN], &*bytes.cells, &[0; MARGIN]].iter().for_each(|part| padded.extend_from_slice(part));

@@ -34,9 +34,9 @@ pub struct GatedKernel {
     pub inner: Logic,
     pub planes: usize,
     /// The gates that compute the bit that neighbours see from a cell's state.
-    see: Program,
+    compute_visible: Program,
     /// The gates that compute the next state and the next visible bit, once the two-state rule has run.
-    finish: Program,
+    compute_next: Program,
 }
 
 impl GatedKernel {
@@ -45,28 +45,28 @@ impl GatedKernel {
         let states: Vec<usize> = (0..planes).collect();
         let mut gates = Vec::new();
         let seen = append(&mut gates, planes + 1, &gated.seen, &states);
-        let see = Program::new(planes + 1, gates, &[states, seen].concat());
+        let compute_visible = Program::new(planes + 1, gates, &[states, seen].concat());
 
         let mut gates = Vec::new();
         let next = append(&mut gates, planes + 1, &gated.next, &Vec::from_iter(0..=planes));
         let seen = append(&mut gates, planes + 1, &gated.seen, &next);
-        let finish = Program::new(planes + 1, gates, &[next, seen].concat());
-        Ok(Self { inner: Logic::new(&gated.inner)?, planes, see, finish })
+        let compute_next = Program::new(planes + 1, gates, &[next, seen].concat());
+        Ok(Self { inner: Logic::new(&gated.inner)?, planes, compute_visible, compute_next })
     }
 
     /// The rows needed for a window of planes of this height, including the gates' scratch space.
     pub fn window_length(&self, height: usize) -> usize {
-        (self.planes + 1) * height + self.see.spares.max(self.finish.spares) * BLOCK
+        (self.planes + 1) * height + self.compute_visible.spares.max(self.compute_next.spares) * BLOCK
     }
 
     #[inline(always)]
-    pub fn see<V: Vector>(&self, window: &mut [Row], height: usize, rows: Range<usize>) {
-        self.see.run::<V>(window, height, self.planes + 1, rows);
+    pub fn compute_visible<V: Vector>(&self, window: &mut [Row], height: usize, rows: Range<usize>) {
+        self.compute_visible.run::<V>(window, height, self.planes + 1, rows);
     }
 
     #[inline(always)]
-    pub fn finish<V: Vector>(&self, window: &mut [Row], height: usize, rows: Range<usize>) {
-        self.finish.run::<V>(window, height, self.planes + 1, rows);
+    pub fn compute_next<V: Vector>(&self, window: &mut [Row], height: usize, rows: Range<usize>) {
+        self.compute_next.run::<V>(window, height, self.planes + 1, rows);
     }
 }
 
@@ -97,9 +97,9 @@ impl Program {
         let mut slots: Vec<Slot> = (0..planes).map(Slot::Plane).collect();
         let (mut steps, mut free, mut spares) = (Vec::new(), Vec::new(), 0);
         for (index, &Gate(operator, a, b)) in gates.iter().enumerate() {
-            let is_spent = |&wire: &usize| wire >= planes && last_use[wire] == index && !outputs.contains(&wire);
+            let is_last_use = |&wire: &usize| wire >= planes && last_use[wire] == index && !outputs.contains(&wire);
             free.extend(
-                [Some(a), (a != b).then_some(b)].into_iter().flatten().filter(is_spent).map(|wire| slots[wire]),
+                [Some(a), (a != b).then_some(b)].into_iter().flatten().filter(is_last_use).map(|wire| slots[wire]),
             );
             let in_place = (0..planes).find(|&plane| outputs[plane] == planes + index && last_use[plane] <= index);
             let result = in_place.map(Slot::Plane).or_else(|| free.pop()).unwrap_or_else(|| {

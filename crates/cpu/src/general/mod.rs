@@ -41,28 +41,28 @@ impl Kernel {
 }
 
 /// A window of cells with one byte for each cell's state.
-pub struct Bytes<'a> {
+pub struct ByteWindow<'a> {
     /// The states, row by row.
     pub cells: &'a mut [u8],
     /// The window's width is a multiple of 64, and at most 512 under a rule of range 1.
     pub width: usize,
     /// The rows that may hold live cells. All others are dead.
     pub live: Range<usize>,
-    /// Only cells within `columns` and `rows` matter. If `has_walls` is set, the cells outside must stay dead.
+    /// Only cells within `columns` and `rows` matter. If `has_dead_edges` is set, the cells outside must stay dead.
     pub columns: Range<usize>,
     pub rows: Range<usize>,
-    pub has_walls: bool,
+    pub has_dead_edges: bool,
     /// Whether cells that cannot change may be skipped.
     pub skips: bool,
 }
 
-impl Bytes<'_> {
+impl ByteWindow<'_> {
     /// The rows that the next generation can change, without the halo rows that `done` generations have invalidated.
     fn next_rows(&mut self, range: usize, done: usize) -> Range<usize> {
-        let (height, spoilt) = (self.cells.len() / self.width, (done + 1) * range);
+        let (height, invalid) = (self.cells.len() / self.width, (done + 1) * range);
         if !self.live.is_empty() {
-            self.live = self.live.start.saturating_sub(range).max(spoilt).max(self.rows.start)
-                ..(self.live.end + range).min(height - spoilt).min(self.rows.end);
+            self.live = self.live.start.saturating_sub(range).max(invalid).max(self.rows.start)
+                ..(self.live.end + range).min(height - invalid).min(self.rows.end);
         }
         self.live.clone()
     }
@@ -78,14 +78,14 @@ pub struct Scratch {
 impl ByteKernel {
     /// Steps the cells under a rule that is the same on even and odd generations.
     #[inline(always)]
-    pub fn evolve(&self, bytes: &mut Bytes, generations: usize, scratch: &mut Scratch) {
+    pub fn evolve(&self, bytes: &mut ByteWindow, generations: usize, scratch: &mut Scratch) {
         self.evolve_from(0, bytes, generations, scratch);
     }
 
     /// Steps cells that are at generation `first`. Each generation invalidates a border as wide as the rule's range.
     /// The function is inlined so that its loops use the caller's instruction set.
     #[inline(always)]
-    pub fn evolve_from(&self, first: u64, bytes: &mut Bytes, generations: usize, scratch: &mut Scratch) {
+    pub fn evolve_from(&self, first: u64, bytes: &mut ByteWindow, generations: usize, scratch: &mut Scratch) {
         match self {
             Self::Diagram(diagram) => diagram::evolve(diagram, bytes, generations, &mut scratch.diagram),
             Self::LongRange(kernel) => kernel.evolve(bytes, first, generations, &mut scratch.long_range),

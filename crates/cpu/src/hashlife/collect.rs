@@ -11,13 +11,13 @@ use super::jump::PENDING;
 
 /// A bit set of the squares of one level that survive a collection.
 #[derive(Default)]
-struct Marks {
+struct SurvivorSet {
     words: Vec<u64>,
     /// For each word of the bit set, the number of bits set in all earlier words.
     earlier: Vec<u32>,
 }
 
-impl Marks {
+impl SurvivorSet {
     fn set(&mut self, number: u32) {
         self.words[number as usize / 64] |= 1 << (number % 64);
     }
@@ -49,7 +49,7 @@ impl Marks {
 /// The squares that survive a garbage collection.
 pub struct Survivors {
     /// The survivors at each level. Multi-state stacks of leaves use the index just below the leaves' level.
-    levels: Vec<Marks>,
+    levels: Vec<SurvivorSet>,
     /// The memory that the survivors need, not counting the hash tables' slots.
     pub bytes: usize,
 }
@@ -65,7 +65,7 @@ fn place_of(Square { number, level }: Square) -> (usize, u32) {
 impl Survivors {
     /// Marks the roots and all their descendants. With `keeps_results`, their memoised results are kept too.
     pub fn mark(store: &Store, roots: &[Square], keeps_results: bool) -> Self {
-        let mut levels: Vec<Marks> = (0..=HIGHEST_LEVEL).map(|_| Marks::default()).collect();
+        let mut levels: Vec<SurvivorSet> = (0..=HIGHEST_LEVEL).map(|_| SurvivorSet::default()).collect();
         let counts = (LEAF_LEVEL..=HIGHEST_LEVEL).map(|level| store.count(level));
         for (marks, count) in levels[STACKS..].iter_mut().zip([store.stacks.items().len()].into_iter().chain(counts)) {
             marks.words = vec![0; count.div_ceil(64)];

@@ -285,7 +285,7 @@ impl Jump {
     }
 
     /// The squares that a paused jump needs to survive a collection: its wanted squares, and their results so far.
-    pub fn in_hand(&self, store: &Store) -> Vec<Square> {
+    pub fn live_squares(&self, store: &Store) -> Vec<Square> {
         let mut squares = Vec::new();
         for level in self.level..=self.top {
             let Level { span, wanted, .. } = &self.levels[level as usize];

@@ -7,9 +7,9 @@
 mod changes;
 mod collect;
 mod jump;
-mod repeats;
 mod step;
 mod stride;
+mod thrashing;
 
 use std::{
     cell::RefCell,
@@ -28,21 +28,21 @@ use gigalife_core::{
     memory,
 };
 use jump::{Jump, full_generations};
-use repeats::{MOST_REPEATS, Repeats};
 use step::LeafStepper;
 use stride::Stride;
+use thrashing::{MAX_REPEATS, ThrashDetector};
 
 use super::{Count, Detail, HostEngine, Layout, Snapshot};
-use crate::simd::{Simd, Task, Vector};
+use crate::simd::{Simd, SimdTask, Vector};
 
 /// A call to `advance_some` pauses its jump after running for this long.
-const CALL: Duration = Duration::from_millis(20);
+const TIME_SLICE: Duration = Duration::from_millis(20);
 
 /// Batches of more squares than this gain nothing, since they no longer stay in the cache.
 const LARGEST_BATCH: usize = 128;
 
 /// Batches survive garbage collection, so the batch size is at most the memory limit divided by this.
-const BYTES_PER_BATCHED: usize = 256 << 10;
+const BYTES_PER_BATCHED_SQUARE: usize = 256 << 10;
 
 /// Garbage is first collected at this size, however much memory there is. The threshold doubles only if the store fills
 /// again within `FILLING_TIME`, so a slow run does not end up holding every square that it ever saw.
@@ -50,7 +50,7 @@ const FIRST_COLLECTION: usize = 256 << 20;
 const FILLING_TIME: Duration = Duration::from_secs(30);
 
 /// A jump that has started and not yet finished.
-struct UnderWay {
+struct ActiveJump {
     generations: u64,
     spent: Duration,
 }
@@ -60,17 +60,17 @@ pub struct HashLife {
     /// The smallest centred square that holds all the cells.
     root: Square,
     /// The roots after and before the last jump, padded to the same level, for counting and drawing changes.
-    pictured: [Square; 2],
+    last_jump: [Square; 2],
     summaries: RefCell<Summaries>,
     jump: Jump,
-    under_way: Option<UnderWay>,
+    active_jump: Option<ActiveJump>,
     stride: Stride,
     stepper: LeafStepper,
     alternates: bool,
     memory_limit: u64,
-    collects_at: usize,
+    collection_threshold: usize,
     last_collected: Instant,
-    repeats: Repeats,
+    thrash_detector: ThrashDetector,
 }
 
 impl HashLife {
@@ -78,64 +78,64 @@ impl HashLife {
         Ok(Self {
             store: Store::default(),
             root: Square::EMPTY_ROOT,
-            pictured: [Square::EMPTY_ROOT; 2],
+            last_jump: [Square::EMPTY_ROOT; 2],
             summaries: RefCell::default(),
             jump: Jump::default(),
-            under_way: None,
+            active_jump: None,
             stride: Stride::default(),
             stepper: LeafStepper::new(&rule, simd.unwrap_or_else(Simd::best))?,
             alternates: rule.alternates(),
             memory_limit,
-            collects_at: FIRST_COLLECTION,
+            collection_threshold: FIRST_COLLECTION,
             last_collected: Instant::now(),
-            repeats: Repeats::default(),
+            thrash_detector: ThrashDetector::default(),
         })
     }
 
     /// The most memory that the squares may use. The rest of the limit is for summaries, and for the copy that a table
     /// makes when it grows. Under `ulimit` the share is smaller, since a growing table reserves three times its size.
-    fn most_bytes(&self) -> usize {
+    fn store_limit(&self) -> usize {
         let most = if memory::counts_reserved() { self.memory_limit / 4 } else { self.memory_limit / 3 * 2 };
         usize::try_from(most).unwrap_or(usize::MAX)
     }
 
     /// Collects garbage if the store is full. Memoised results are kept too, if they fit. Fails if too little is freed,
     /// or if the same results keep being forgotten and recomputed.
-    fn make_room(&mut self) -> Result<()> {
-        let most = self.most_bytes();
-        if self.store.bytes() <= most.min(self.collects_at) && !self.store.is_short_of_numbers() {
+    fn collect_if_full(&mut self) -> Result<()> {
+        let most = self.store_limit();
+        if self.store.bytes() <= most.min(self.collection_threshold) && !self.store.is_short_of_numbers() {
             return Ok(());
         }
-        if self.collects_at < most && self.last_collected.elapsed() < FILLING_TIME {
-            self.collects_at = self.collects_at.saturating_mul(2);
+        if self.collection_threshold < most && self.last_collected.elapsed() < FILLING_TIME {
+            self.collection_threshold = self.collection_threshold.saturating_mul(2);
         }
-        let is_hopeless = self.store.bytes() > most && self.repeats.is_hopeless(&self.store, self.jump.work);
-        let mut roots = vec![self.root, self.pictured[0], self.pictured[1]];
-        roots.extend(self.under_way.iter().flat_map(|_| self.jump.in_hand(&self.store)));
+        let is_thrashing = self.store.bytes() > most && self.thrash_detector.is_thrashing(&self.store, self.jump.work);
+        let mut roots = vec![self.root, self.last_jump[0], self.last_jump[1]];
+        roots.extend(self.active_jump.iter().flat_map(|_| self.jump.live_squares(&self.store)));
         let mut survivors = Survivors::mark(&self.store, &roots, true);
         if survivors.bytes > most / 3 {
             survivors = Survivors::mark(&self.store, &roots, false);
         }
         survivors.sweep(&mut self.store);
-        self.pictured.iter_mut().chain([&mut self.root]).for_each(|root| root.number = survivors.new_number(*root));
-        if self.under_way.is_some() {
+        self.last_jump.iter_mut().chain([&mut self.root]).for_each(|root| root.number = survivors.new_number(*root));
+        if self.active_jump.is_some() {
             self.jump.renumber(|square| survivors.new_number(square));
         }
         self.summaries.take();
-        self.collects_at = self.collects_at.max(self.store.bytes().saturating_mul(2));
+        self.collection_threshold = self.collection_threshold.max(self.store.bytes().saturating_mul(2));
         self.last_collected = Instant::now();
         if self.store.bytes() > most / 8 * 7 || self.store.is_short_of_numbers() {
             return Err(memory::outgrown(self.memory_limit));
         }
-        if is_hopeless {
+        if is_thrashing {
             return Err(memory::outgrown(self.memory_limit).followed_by(format!(
-                "hashlife has no room to remember its results, and has worked each out over {MOST_REPEATS} times"
+                "hashlife has no room to remember its results, and has worked each out over {MAX_REPEATS} times"
             )));
         }
         Ok(())
     }
 
-    fn begin_jump(&mut self, generation: u64, limit: u64) -> UnderWay {
+    fn begin_jump(&mut self, generation: u64, limit: u64) -> ActiveJump {
         // Under an alternating B0 rule jumps start on even generations, so an odd one first takes a single step.
         let is_odd = self.alternates && generation % 2 == 1;
         let generations = if is_odd { 1 } else { self.stride.next(generation, limit) };
@@ -145,19 +145,19 @@ impl HashLife {
             padded = self.store.expanded(padded);
         }
         self.jump.start(self.store.expanded(padded), generations, is_odd.into());
-        UnderWay { generations, spent: Duration::ZERO }
+        ActiveJump { generations, spent: Duration::ZERO }
     }
 
     /// Continues the jump until the deadline, and returns the new root if the jump finishes.
-    fn go_on_jumping(&mut self, deadline: Instant) -> Result<Option<Square>> {
-        let batch_size = (self.most_bytes() / BYTES_PER_BATCHED).clamp(1, LARGEST_BATCH);
+    fn continue_jump(&mut self, deadline: Instant) -> Result<Option<Square>> {
+        let batch_size = (self.store_limit() / BYTES_PER_BATCHED_SQUARE).clamp(1, LARGEST_BATCH);
         loop {
             if let Some(root) =
                 self.jump.proceed(&mut self.store, &mut self.stepper, batch_size, 16 * batch_size as u64)
             {
                 return Ok(Some(self.store.trimmed(root)));
             }
-            self.make_room()?;
+            self.collect_if_full()?;
             if Instant::now() > deadline {
                 return Ok(None);
             }
@@ -165,7 +165,7 @@ impl HashLife {
     }
 
     fn abandon_jump(&mut self) {
-        if self.under_way.take().is_some() {
+        if self.active_jump.take().is_some() {
             self.jump.abandon(&mut self.store);
         }
     }
@@ -176,9 +176,9 @@ impl HashLife {
     }
 
     fn step_to(&mut self, root: Square) {
-        self.pictured = [root, self.root];
+        self.last_jump = [root, self.root];
         let level = root.level.max(self.root.level);
-        for square in &mut self.pictured {
+        for square in &mut self.last_jump {
             while square.level < level {
                 *square = self.store.expanded(*square);
             }
@@ -189,10 +189,10 @@ impl HashLife {
     /// Edits the cells. The new ones may be far less regular, so the jump length starts small again.
     fn replace_root(&mut self, replace: impl FnOnce(&mut Store, Square) -> Square) -> Result<()> {
         self.abandon_jump();
-        self.repeats = Repeats::default();
-        self.make_room()?;
+        self.thrash_detector = ThrashDetector::default();
+        self.collect_if_full()?;
         self.root = replace(&mut self.store, self.root);
-        self.pictured = [self.root; 2];
+        self.last_jump = [self.root; 2];
         self.stride = Stride::default();
         Ok(())
     }
@@ -208,7 +208,7 @@ impl HashLife {
 
 struct AddToDigest<'a>(&'a mut LeafDigest, Point, &'a Leaf);
 
-impl Task for AddToDigest<'_> {
+impl SimdTask for AddToDigest<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -239,16 +239,16 @@ impl Cells for HashLife {
 impl HostEngine for HashLife {
     fn advance_some(&mut self, generation: u64, limit: u64) -> Result<u64> {
         let started = Instant::now();
-        if self.under_way.as_ref().is_some_and(|jump| jump.generations > limit) {
+        if self.active_jump.as_ref().is_some_and(|jump| jump.generations > limit) {
             self.abandon_jump();
         }
-        self.make_room().inspect_err(|_| self.abandon_jump())?;
-        let UnderWay { generations, spent } =
-            self.under_way.take().unwrap_or_else(|| self.begin_jump(generation, limit));
-        self.under_way = Some(UnderWay { generations, spent });
-        let root = self.go_on_jumping(started + CALL).inspect_err(|_| self.abandon_jump())?;
+        self.collect_if_full().inspect_err(|_| self.abandon_jump())?;
+        let ActiveJump { generations, spent } =
+            self.active_jump.take().unwrap_or_else(|| self.begin_jump(generation, limit));
+        self.active_jump = Some(ActiveJump { generations, spent });
+        let root = self.continue_jump(started + TIME_SLICE).inspect_err(|_| self.abandon_jump())?;
         let spent = spent + started.elapsed();
-        self.under_way = root.is_none().then_some(UnderWay { generations, spent });
+        self.active_jump = root.is_none().then_some(ActiveJump { generations, spent });
         match root {
             None if self.stride.gives_up(generations, spent) => self.abandon_jump(),
             None => {}
@@ -279,7 +279,7 @@ impl HostEngine for HashLife {
         } else {
             self.summary_of(self.root)
         };
-        let [now, before] = self.pictured;
+        let [now, before] = self.last_jump;
         let [births, deaths] =
             if detail.changes { Changes::new(&self.store, detail.only_odd).between(now, before) } else { [0; 2] };
         let bounds = live.bounds().filter(|_| detail.bounds);
@@ -297,7 +297,7 @@ impl HostEngine for HashLife {
     fn count_into(&self, raster: &mut Raster) -> Result<()> {
         // Summarising the root also drops the cached summaries of earlier roots.
         self.summary_of(self.root);
-        tree::count_into(&self.store, &mut self.summaries.borrow_mut(), self.pictured, raster);
+        tree::count_into(&self.store, &mut self.summaries.borrow_mut(), self.last_jump, raster);
         Ok(())
     }
 
@@ -320,6 +320,6 @@ impl HostEngine for HashLife {
 
     fn limit_memory(&mut self, bytes: u64) {
         self.memory_limit = bytes;
-        self.repeats = Repeats::default();
+        self.thrash_detector = ThrashDetector::default();
     }
 }

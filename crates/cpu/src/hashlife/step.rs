@@ -13,9 +13,9 @@ use gigalife_core::{
 
 use crate::{
     general,
-    general::{ByteKernel, Bytes, GatedKernel, Kernel},
+    general::{ByteKernel, ByteWindow, GatedKernel, Kernel},
     simd::{
-        Logic, Row, Simd, Task, Vector,
+        Logic, Row, Simd, SimdTask, Vector,
         strips::{HEIGHT, step_strips},
     },
 };
@@ -83,7 +83,7 @@ struct Steps<'a, K> {
     scratch: &'a mut Scratch,
 }
 
-impl Task for Steps<'_, Logic> {
+impl SimdTask for Steps<'_, Logic> {
     type Output = ();
 
     #[inline(always)]
@@ -103,7 +103,7 @@ impl Task for Steps<'_, Logic> {
     }
 }
 
-impl Task for Steps<'_, GatedKernel> {
+impl SimdTask for Steps<'_, GatedKernel> {
     type Output = ();
 
     #[inline(always)]
@@ -115,18 +115,18 @@ impl Task for Steps<'_, GatedKernel> {
             for (bit, rows) in window.as_chunks_mut().0[..self.planes].iter_mut().enumerate() {
                 load(self.store, [nw[bit], ne[bit], sw[bit], se[bit]], rows);
             }
-            kernel.see::<V>(window, HEIGHT, 1..HEIGHT - 1);
+            kernel.compute_visible::<V>(window, HEIGHT, 1..HEIGHT - 1);
             for _ in self.generations.clone() {
                 let seen = &mut window.as_chunks_mut().0[self.planes];
                 step_strips::<V>(&kernel.inner, seen, 0..1, wires);
-                kernel.finish::<V>(window, HEIGHT, 1..HEIGHT - 1);
+                kernel.compute_next::<V>(window, HEIGHT, 1..HEIGHT - 1);
             }
             middles.extend(window.as_chunks().0[..self.planes].iter().map(middle));
         }
     }
 }
 
-impl Task for Steps<'_, ByteKernel> {
+impl SimdTask for Steps<'_, ByteKernel> {
     type Output = ();
 
     #[inline(always)]
@@ -145,13 +145,13 @@ impl Task for Steps<'_, ByteKernel> {
                     }
                 }
             }
-            let mut bytes = Bytes {
+            let mut bytes = ByteWindow {
                 cells: bytemuck::cast_slice_mut(&mut words),
                 width: 64,
                 live: 0..64,
                 columns: 0..64,
                 rows: 0..64,
-                has_walls: false,
+                has_dead_edges: false,
                 skips: true,
             };
             self.kernel.evolve(&mut bytes, self.generations.clone().count(), &mut self.scratch.general);

@@ -12,7 +12,7 @@ const SLOW: Duration = Duration::from_secs(2);
 
 /// A jump is abandoned for shorter ones after this many times the last jump's time (or `SLOW`, if that is longer). The
 /// pattern may have turned chaotic early in the jump.
-const PATIENCE: u32 = 5;
+const TIMEOUT_FACTOR: u32 = 5;
 
 #[derive(Clone, Copy, Default)]
 struct Timing {
@@ -61,7 +61,7 @@ impl Stride {
 
     /// Returns whether to abandon an unfinished jump, and if so shortens the stride.
     pub fn gives_up(&mut self, generations: u64, spent: Duration) -> bool {
-        let gives_up = generations > FIRST && spent > PATIENCE * self.last.took.max(SLOW);
+        let gives_up = generations > FIRST && spent > TIMEOUT_FACTOR * self.last.took.max(SLOW);
         if gives_up {
             self.length = (generations.next_power_of_two() / 16).max(FIRST);
         }

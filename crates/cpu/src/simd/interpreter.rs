@@ -57,8 +57,8 @@ impl Interpreter {
         for top in (1..rows.len() - 1).step_by(BLOCK) {
             let bottom = (top + BLOCK).min(rows.len() - 1);
             for at in 0..bottom - top + 2 {
-                let trio = V::trio(if at == 0 { &above } else { &rows[top + at - 1] });
-                let inputs = [trio.west, trio.centre, trio.east, trio.ones, trio.twos];
+                let sums = V::row_sums(if at == 0 { &above } else { &rows[top + at - 1] });
+                let inputs = [sums.west, sums.centre, sums.east, sums.ones, sums.twos];
                 for (column, input) in scratch.as_chunks_mut::<INPUT_ROWS>().0.iter_mut().zip(inputs) {
                     column[at] = (input ^ flip).store();
                 }

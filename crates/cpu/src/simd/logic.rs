@@ -9,7 +9,7 @@ use gigalife_core::{
 use super::{
     interpreter::Interpreter,
     row::Row,
-    vector::{Trio, Vector},
+    vector::{RowSums, Vector},
 };
 
 pub enum Logic {
@@ -17,7 +17,7 @@ pub enum Logic {
     /// The rule B2/S, which Brian's Brain also uses for its births.
     Seeds,
     /// Any other B/S rule. Even and odd generations have their own polynomials, which differ only under B0.
-    Counting([Polynomial; 2]),
+    CountRule([Polynomial; 2]),
     Circuit(Interpreter),
 }
 
@@ -26,7 +26,7 @@ impl Logic {
         Ok(match [0, 1].map(|parity| rule.step_table(parity).counts(MOORE)) {
             _ if *rule == Rule::life() => Self::Life,
             _ if *rule == Rule::from_counts([2], [])? => Self::Seeds,
-            [Some(even), Some(odd)] => Self::Counting([even, odd].map(Polynomial::new)),
+            [Some(even), Some(odd)] => Self::CountRule([even, odd].map(Polynomial::new)),
             _ => Self::Circuit(Interpreter::new(&Circuit::compile(rule)?, rule.alternates())),
         })
     }
@@ -37,9 +37,9 @@ impl Logic {
         match self {
             Self::Life => sweep::<V>(rows, Life),
             Self::Seeds => sweep::<V>(rows, Seeds),
-            Self::Counting(by_parity) => {
+            Self::CountRule(by_parity) => {
                 let values = &mut [Row::DEAD, V::splat(u64::MAX).store(), Row::DEAD, Row::DEAD];
-                sweep::<V>(rows, Counting { polynomial: by_parity[(generation % 2) as usize], values });
+                sweep::<V>(rows, CountRule { polynomial: by_parity[(generation % 2) as usize], values });
             }
             Self::Circuit(interpreter) => interpreter.sweep::<V>(rows, generation, wires),
         }
@@ -47,26 +47,26 @@ impl Logic {
 }
 
 /// Computes a row's next generation. It is a trait because a closure would not inherit the caller's instruction set.
-trait Next {
-    fn next<V: Vector>(&mut self, above: &Trio<V>, middle: &Trio<V>, below: &Trio<V>) -> V;
+trait RowRule {
+    fn next<V: Vector>(&mut self, above: &RowSums<V>, middle: &RowSums<V>, below: &RowSums<V>) -> V;
 }
 
 #[inline(always)]
-fn sweep<V: Vector>(rows: &mut [Row], mut rule: impl Next) {
-    let (mut first, mut second) = (V::trio(&rows[0]), V::trio(&rows[1]));
+fn sweep<V: Vector>(rows: &mut [Row], mut rule: impl RowRule) {
+    let (mut first, mut second) = (V::row_sums(&rows[0]), V::row_sums(&rows[1]));
     let mut rest = &mut rows[1..];
     // The loop is unrolled by three rows, so that the rows' sums stay in their registers.
     while let Some(rows) = rest.first_chunk_mut::<4>() {
-        let third = V::trio(&rows[1]);
+        let third = V::row_sums(&rows[1]);
         rows[0] = rule.next(&first, &second, &third).store();
-        first = V::trio(&rows[2]);
+        first = V::row_sums(&rows[2]);
         rows[1] = rule.next(&second, &third, &first).store();
-        second = V::trio(&rows[3]);
+        second = V::row_sums(&rows[3]);
         rows[2] = rule.next(&third, &first, &second).store();
         rest = &mut rest[3..];
     }
     while let Some([row, below]) = rest.first_chunk_mut() {
-        let third = V::trio(below);
+        let third = V::row_sums(below);
         *row = rule.next(&first, &second, &third).store();
         (first, second, rest) = (second, third, &mut rest[1..]);
     }
@@ -74,26 +74,26 @@ fn sweep<V: Vector>(rows: &mut [Row], mut rule: impl Next) {
 
 struct Life;
 
-impl Next for Life {
+impl RowRule for Life {
     #[inline(always)]
-    fn next<V: Vector>(&mut self, above: &Trio<V>, middle: &Trio<V>, below: &Trio<V>) -> V {
+    fn next<V: Vector>(&mut self, above: &RowSums<V>, middle: &RowSums<V>, below: &RowSums<V>) -> V {
         V::life(above, middle, below)
     }
 }
 
 struct Seeds;
 
-impl Next for Seeds {
+impl RowRule for Seeds {
     /// A dead cell has two neighbours if its count is even and exactly one of the four carries of weight 2 is set.
     #[inline(always)]
-    fn next<V: Vector>(&mut self, above: &Trio<V>, middle: &Trio<V>, below: &Trio<V>) -> V {
+    fn next<V: Vector>(&mut self, above: &RowSums<V>, middle: &RowSums<V>, below: &RowSums<V>) -> V {
         let (one, carry) = V::sum(above.ones, middle.ones, below.ones);
         let (twos, fours) = V::sum(above.twos, middle.twos, below.twos);
         (twos ^ carry) & !(one | fours | middle.centre)
     }
 }
 
-/// A coefficient of the polynomial, as a function of the centre cell. It indexes [`Counting::values`].
+/// A coefficient of the polynomial, as a function of the centre cell. It indexes [`CountRule::values`].
 #[derive(Clone, Copy)]
 enum Coefficient {
     Never,
@@ -121,13 +121,13 @@ impl Polynomial {
     }
 }
 
-struct Counting<'a> {
+struct CountRule<'a> {
     polynomial: Polynomial,
     /// The value of each coefficient for the current row. Loading one is cheaper than computing it from masks.
     values: &'a mut [Row; 4],
 }
 
-impl Counting<'_> {
+impl CountRule<'_> {
     /// Evaluates terms `term` and `term + 1` of the polynomial, leaving out the factors that they share.
     #[inline(always)]
     fn pair<V: Vector>(&self, term: usize, one: V) -> V {
@@ -136,9 +136,9 @@ impl Counting<'_> {
     }
 }
 
-impl Next for Counting<'_> {
+impl RowRule for CountRule<'_> {
     #[inline(always)]
-    fn next<V: Vector>(&mut self, above: &Trio<V>, middle: &Trio<V>, below: &Trio<V>) -> V {
+    fn next<V: Vector>(&mut self, above: &RowSums<V>, middle: &RowSums<V>, below: &RowSums<V>) -> V {
         self.values[Coefficient::IfAlive as usize] = middle.centre.store();
         self.values[Coefficient::IfDead as usize] = (!middle.centre).store();
         let (one, carry) = V::sum(above.ones, middle.ones, below.ones);

@@ -11,4 +11,4 @@ mod x86;
 pub use interpreter::run_gate;
 pub use logic::Logic;
 pub use row::{HALO, Row, TILE_WIDTH};
-pub use vector::{Simd, Task, Trio, Vector};
+pub use vector::{RowSums, Simd, SimdTask, Vector};

@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not, Range};
 
-use crate::simd::{Logic, Row, Trio, Vector};
+use crate::simd::{Logic, Row, RowSums, Vector};
 
 /// The number of vectors that hold 64×64 cells. Each word of a vector is a row of 64 cells from one of eight strips.
 /// The first and last vectors hold the rows just above and below each strip.
@@ -33,9 +33,9 @@ pub fn step_strips<V: Vector>(logic: &Logic, rows: &mut [Row; HEIGHT], generatio
 /// drops the work on the strips that are left out.
 #[inline(always)]
 fn life_in_strips<V: Vector>(rows: &mut [Row; HEIGHT], strips: Range<usize>) {
-    let (mut above, mut middle) = (Strips::<V>::trio(&rows[0]), Strips::trio(&rows[1]));
+    let (mut above, mut middle) = (Strips::<V>::row_sums(&rows[0]), Strips::row_sums(&rows[1]));
     for y in 1..HEIGHT - 1 {
-        let below = Strips::trio(&rows[y + 1]);
+        let below = Strips::row_sums(&rows[y + 1]);
         let next = Strips::life(&above, &middle, &below).store();
         rows[y].0[strips.clone()].copy_from_slice(&next.0[strips.clone()]);
         (above, middle) = (middle, below);
@@ -78,8 +78,8 @@ impl<V: Vector> Not for Strips<V> {
 }
 
 #[inline(always)]
-fn unwrapped<V: Copy>(trio: &Trio<Strips<V>>) -> Trio<V> {
-    Trio { west: trio.west.0, centre: trio.centre.0, east: trio.east.0, ones: trio.ones.0, twos: trio.twos.0 }
+fn unwrapped<V: Copy>(sums: &RowSums<Strips<V>>) -> RowSums<V> {
+    RowSums { west: sums.west.0, centre: sums.centre.0, east: sums.east.0, ones: sums.ones.0, twos: sums.twos.0 }
 }
 
 impl<V: Vector> Vector for Strips<V> {
@@ -104,7 +104,7 @@ impl<V: Vector> Vector for Strips<V> {
     }
 
     #[inline(always)]
-    fn beside(row: &Row) -> (Self, Self) {
+    fn side_neighbours(row: &Row) -> (Self, Self) {
         (Self::load(row).shifted(1), Self::load(row).shifted(-1))
     }
 
@@ -130,7 +130,7 @@ impl<V: Vector> Vector for Strips<V> {
     }
 
     #[inline(always)]
-    fn life(above: &Trio<Self>, middle: &Trio<Self>, below: &Trio<Self>) -> Self {
+    fn life(above: &RowSums<Self>, middle: &RowSums<Self>, below: &RowSums<Self>) -> Self {
         Self(V::life(&unwrapped(above), &unwrapped(middle), &unwrapped(below)))
     }
 }

@@ -8,7 +8,7 @@ use super::row::Row;
 
 /// For every cell of a row: the cell, its western and eastern neighbours, and the two-bit sum of the three.
 #[derive(Clone, Copy)]
-pub struct Trio<V> {
+pub struct RowSums<V> {
     pub west: V,
     pub centre: V,
     pub east: V,
@@ -27,7 +27,7 @@ pub trait Vector:
     fn splat(word: u64) -> Self;
     fn is_dead(self) -> bool;
     /// The row's western and eastern neighbours. The values that enter at the two ends are arbitrary.
-    fn beside(row: &Row) -> (Self, Self);
+    fn side_neighbours(row: &Row) -> (Self, Self);
 
     /// Shifts each word up by fewer than 64 bits, or down if `bits` is negative. The incoming bits are arbitrary.
     fn shifted(self, bits: i64) -> Self;
@@ -45,16 +45,16 @@ pub trait Vector:
     }
 
     #[inline(always)]
-    fn trio(row: &Row) -> Trio<Self> {
-        let (centre, (west, east)) = (Self::load(row), Self::beside(row));
+    fn row_sums(row: &Row) -> RowSums<Self> {
+        let (centre, (west, east)) = (Self::load(row), Self::side_neighbours(row));
         let (ones, twos) = Self::sum(west, centre, east);
-        Trio { west, centre, east, ones, twos }
+        RowSums { west, centre, east, ones, twos }
     }
 
     /// Life in twelve gates, the fewest that a random search found. Two more are shared: `lower` is the next row's
     /// `upper`, and `below.ones ^ below.twos` is already part of that row's sum.
     #[inline(always)]
-    fn life(above: &Trio<Self>, middle: &Trio<Self>, below: &Trio<Self>) -> Self {
+    fn life(above: &RowSums<Self>, middle: &RowSums<Self>, below: &RowSums<Self>) -> Self {
         let (upper, lower) = (above.ones ^ middle.ones, middle.ones ^ below.ones);
         let (one, mixed) = (upper ^ below.ones, upper | lower);
         let two = above.twos ^ below.twos ^ middle.twos;
@@ -141,7 +141,7 @@ impl Vector for Baseline {
     }
 
     #[inline(always)]
-    fn beside(row: &Row) -> (Self, Self) {
+    fn side_neighbours(row: &Row) -> (Self, Self) {
         let [low_even, high_even, low_odd, high_odd] = Self::load(row).0;
         let west = [across(high_odd << 1, low_odd), across(low_odd, high_odd), low_even, high_even];
         let east = [low_odd, high_odd, across(low_even, high_even), across(high_even, low_even >> 1)];
@@ -169,7 +169,7 @@ enum Level {
 }
 
 /// Work that is compiled once for each instruction set. `run` must be `#[inline(always)]`.
-pub trait Task {
+pub trait SimdTask {
     type Output;
     fn run<V: Vector>(self) -> Self::Output;
 }
@@ -210,7 +210,7 @@ impl Simd {
         }
     }
 
-    pub fn run<T: Task>(self, task: T) -> T::Output {
+    pub fn run<T: SimdTask>(self, task: T) -> T::Output {
         match self.0 {
             Level::Baseline => task.run::<Baseline>(),
             // SAFETY: this level exists only if `supported` detected AVX2, BMI1 and POPCNT.

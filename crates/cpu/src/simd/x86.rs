@@ -10,17 +10,17 @@ use std::{
 
 use super::{
     row::Row,
-    vector::{Task, Trio, Vector, operators},
+    vector::{RowSums, SimdTask, Vector, operators},
 };
 
 #[target_feature(enable = "avx2,bmi1,popcnt")]
-pub fn with_avx2<T: Task>(task: T) -> T::Output {
+pub fn with_avx2<T: SimdTask>(task: T) -> T::Output {
     task.run::<Avx2>()
 }
 
 /// Runs a task with AVX-512. `avx512bw` is for the kernels that store a byte per cell.
 #[target_feature(enable = "avx512f,avx512bw,avx2,bmi1,popcnt")]
-pub fn with_avx512<T: Task>(task: T) -> T::Output {
+pub fn with_avx512<T: SimdTask>(task: T) -> T::Output {
     task.run::<Avx512>()
 }
 
@@ -90,7 +90,7 @@ impl Vector for Avx2 {
 
     /// Rotates the words with unaligned loads, since AMD's permutes are slow enough to stall the stepping loop.
     #[inline(always)]
-    fn beside(row: &Row) -> (Self, Self) {
+    fn side_neighbours(row: &Row) -> (Self, Self) {
         let ([even, odd], words) = (Self::load(row).0, &row.0);
         let from = |lane: usize| bytemuck::pod_read_unaligned(bytemuck::cast_slice(&words[lane..lane + 4]));
         let (last, first) = (Self::splat(words[7]).0[0], Self::splat(words[0]).0[0]);
@@ -159,7 +159,7 @@ impl Vector for Avx512 {
     }
 
     #[inline(always)]
-    fn beside(row: &Row) -> (Self, Self) {
+    fn side_neighbours(row: &Row) -> (Self, Self) {
         let [words] = Self::load(row).0;
         let west = enabled!(_mm512_permutexvar_epi64(_mm512_setr_epi64(7, 4, 5, 6, 0, 1, 2, 3), words));
         let east = enabled!(_mm512_permutexvar_epi64(_mm512_setr_epi64(4, 5, 6, 7, 1, 2, 3, 0), words));
@@ -175,7 +175,7 @@ impl Vector for Avx512 {
 
     /// Life in nine three-input gates, counting the row's sum. The last three came from an exhaustive search.
     #[inline(always)]
-    fn life(above: &Trio<Self>, middle: &Trio<Self>, below: &Trio<Self>) -> Self {
+    fn life(above: &RowSums<Self>, middle: &RowSums<Self>, below: &RowSums<Self>) -> Self {
         let (one, carry) = Self::sum(above.ones, middle.ones, below.ones);
         let (two, four) = Self::sum(above.twos, middle.twos, below.twos);
         let first = Self::gate::<0x16>(one, carry, four);

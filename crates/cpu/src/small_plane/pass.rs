@@ -7,7 +7,7 @@ use super::{
     square::{SIDE, Square, bounds_of_strips, tiles_that_see_strips},
 };
 use crate::simd::{
-    Logic, Row, Simd, Task, Vector,
+    Logic, Row, Simd, SimdTask, Vector,
     strips::{HEIGHT, step_strips},
 };
 
@@ -36,7 +36,7 @@ struct Pass<'a> {
     envelope: Option<&'a mut [Square]>,
 }
 
-impl Task for Pass<'_> {
+impl SimdTask for Pass<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -99,7 +99,7 @@ struct Step<'a> {
     wires: &'a mut Vec<Row>,
 }
 
-impl Task for Step<'_> {
+impl SimdTask for Step<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -118,10 +118,10 @@ fn own_part<V: Vector>(rows: &[Row; HEIGHT], at: usize) -> V {
 fn gather<V: Vector>(tiles: &[Tile], number: usize, rows: &mut [Row; HEIGHT]) {
     let around = &tiles[number].around;
     let square = |side: usize| &tiles[around[side] as usize].cells.0;
-    let (above, beside, below) =
+    let (above, side_neighbours, below) =
         ([square(0), square(1), square(2)], [square(3), square(4), square(5)], [square(6), square(7), square(8)]);
     for (at, row) in rows[1..9].iter_mut().enumerate() {
-        *row = joined(beside, at);
+        *row = joined(side_neighbours, at);
     }
     // The upper halo is the last strip of the tiles above, and the lower halo is the first strip of the tiles below.
     for (at, row) in rows[1..9].iter_mut().enumerate() {

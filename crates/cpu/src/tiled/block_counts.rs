@@ -30,14 +30,14 @@ pub struct Counts<'a> {
 
 /// The position of a tile relative to the blocks of a picture.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct TilePosition {
     /// The tile's top left cell (halo included), relative to the top left cell of block (0, 0).
     pub corner: Point,
     /// The picture's blocks that the tile overlaps.
     pub blocks: Rect,
 }
 
-impl Place {
+impl TilePosition {
     /// The range of the tile's rows that fall within the picture's blocks.
     #[inline(always)]
     pub fn rows(&self, level: u32) -> Range<i64> {
@@ -55,8 +55,8 @@ impl Counts<'_> {
     }
 
     #[inline(always)]
-    pub fn add<V: Vector>(&mut self, rows: &Rows, place: Place) {
-        let (level, Place { corner, blocks }) = (self.level, place);
+    pub fn add<V: Vector>(&mut self, rows: &Rows, place: TilePosition) {
+        let (level, TilePosition { corner, blocks }) = (self.level, place);
         let Range { start: mut y, end } = place.rows(level);
         let mut counts = [0; 8 * GROUPS];
         while let Some(occupied) = rows.span_within(y..end) {

@@ -2,16 +2,16 @@
 
 use gigalife_core::{Census, Rect};
 
-use super::{space::Space, states};
-use crate::simd::{Task, Vector};
+use super::{space::TileMap, states};
+use crate::simd::{SimdTask, Vector};
 
 pub struct StripCensus<'a> {
-    pub planes: &'a [Space],
+    pub planes: &'a [TileMap],
     /// The rectangles to count. Each one's left edge is at a multiple of 64.
     pub rects: &'a [Rect],
 }
 
-impl Task for StripCensus<'_> {
+impl SimdTask for StripCensus<'_> {
     type Output = Census;
 
     #[inline(always)]

@@ -4,20 +4,20 @@ use gigalife_core::{Point, Rect, cells::Raster};
 
 use super::{
     TiledEngine,
-    block_counts::{Counts, Place},
+    block_counts::{Counts, TilePosition},
     tile::{Rows, TILE_HEIGHT, Tile},
 };
-use crate::simd::{Task, Vector};
+use crate::simd::{SimdTask, Vector};
 
 /// Fewer tiles than this are counted on one thread, since waking the others would take longer.
-const WORTH_SHARING: usize = 8;
+const PARALLEL_THRESHOLD: usize = 8;
 
 /// A tile that overlaps the picture.
-struct Shown<'a> {
+struct VisibleTile<'a> {
     key: Point,
-    place: Place,
+    place: TilePosition,
     /// Whether the whole tile lies within one block of the picture.
-    is_undivided: bool,
+    is_in_one_block: bool,
     /// The tile, or `None` if an unfinished pass is only now creating it.
     tile: Option<&'a Tile>,
     /// The tile's rows in an adjacent generation, if changes are wanted and the tile has changed.
@@ -25,8 +25,8 @@ struct Shown<'a> {
 }
 
 /// One thread's work: some tiles, and the counts that only this thread writes.
-struct Share<'a> {
-    tiles: &'a [Shown<'a>],
+struct CountTask<'a> {
+    tiles: &'a [VisibleTile<'a>],
     live: Counts<'a>,
     changed: Counts<'a>,
 }
@@ -35,7 +35,7 @@ impl TiledEngine {
     /// Adds the cells to a raster, whose blocks must be aligned to the topology's origin.
     pub(super) fn count_blocks(&self, raster: &mut Raster) {
         debug_assert_eq!(raster.origin, self.planes[0].topology.origin());
-        let tiles = self.shown_in(raster);
+        let tiles = self.visible_tiles(raster);
         if 1 << raster.level <= TILE_HEIGHT {
             self.count_small_blocks(tiles, raster);
         } else {
@@ -43,23 +43,29 @@ impl TiledEngine {
         }
     }
 
-    fn shown_in(&self, raster: &Raster) -> Vec<Shown<'_>> {
+    fn visible_tiles(&self, raster: &Raster) -> Vec<VisibleTile<'_>> {
         let (space, origin, side) = (&self.planes[0], raster.origin, 1 << raster.level);
         let Some(rect) = raster.cells_within(space.topology.extent()) else { return Vec::new() };
         let wants_changes = raster.changed.is_some();
         let show = |key: Point, tile, other: Option<_>| {
             let touched = space.cells_of(key).blocks(origin, side, side);
             let corner = space.corner(key).moved(-origin.x, -origin.y);
-            let place = Place { corner, blocks: touched.intersection(raster.blocks)? };
-            Some(Shown { key, place, is_undivided: touched.area() == 1, tile, other: other.filter(|_| wants_changes) })
+            let place = TilePosition { corner, blocks: touched.intersection(raster.blocks)? };
+            Some(VisibleTile {
+                key,
+                place,
+                is_in_one_block: touched.area() == 1,
+                tile,
+                other: other.filter(|_| wants_changes),
+            })
         };
         let mut shown = Vec::new();
         for (key, tile) in space.tiles_in(rect) {
-            shown.extend(show(key, Some(tile), tile.previous.as_ref().or_else(|| self.passes.other_rows(key, 0))));
+            shown.extend(show(key, Some(tile), tile.previous.as_ref().or_else(|| self.passes.adjacent_rows(key, 0))));
         }
         if wants_changes {
             let keys = space.keys(rect);
-            for (key, rows) in self.passes.all_other_rows() {
+            for (key, rows) in self.passes.all_adjacent_rows() {
                 if keys.contains(key) && !space.tiles.contains_key(&key) {
                     shown.extend(show(key, None, Some(rows)));
                 }
@@ -69,31 +75,31 @@ impl TiledEngine {
     }
 
     /// Counts blocks no taller than a tile. Each row of tiles owns its rows of the raster, so threads write directly.
-    fn count_small_blocks(&self, mut tiles: Vec<Shown>, raster: &mut Raster) {
+    fn count_small_blocks(&self, mut tiles: Vec<VisibleTile>, raster: &mut Raster) {
         tiles.sort_unstable_by_key(|shown| shown.key);
         let (level, width, mut next_row) = (raster.level, raster.blocks.width() as usize, raster.blocks.top);
         let (mut live, mut changed) = (&mut raster.live[..], raster.changed.as_deref_mut().unwrap_or_default());
-        let mut shares = Vec::new();
+        let mut tasks = Vec::new();
         for tiles in tiles.chunk_by(|a, b| a.key.y == b.key.y) {
             let blocks = Rect::spanning(raster.blocks.columns(), next_row..tiles[0].place.blocks.bottom);
             let length = blocks.height() as usize * width;
-            shares.push(Share {
+            tasks.push(CountTask {
                 tiles,
                 live: Counts { level, blocks, sums: live.split_off_mut(..length).unwrap_or_default() },
                 changed: Counts { level, blocks, sums: changed.split_off_mut(..length).unwrap_or_default() },
             });
             next_row = blocks.bottom;
         }
-        let (simd, is_worthwhile) = (self.passes.simd, shares.len() > 1 && tiles.len() >= WORTH_SHARING);
-        self.workers.for_each(is_worthwhile, &mut shares, |share| simd.run(share));
+        let (simd, is_parallel) = (self.passes.simd, tasks.len() > 1 && tiles.len() >= PARALLEL_THRESHOLD);
+        self.workers.for_each(is_parallel, &mut tasks, |share| simd.run(share));
     }
 
     /// Counts blocks taller than a tile. Tiles share such blocks, so each is counted apart and the results are added.
-    fn count_large_blocks(&self, tiles: &[Shown], raster: &mut Raster) {
+    fn count_large_blocks(&self, tiles: &[VisibleTile], raster: &mut Raster) {
         let (simd, level) = (self.passes.simd, raster.level);
         let counts = self.workers.map(tiles, |shown| {
             let (mut live, mut changed, blocks) = ([0; 2], [0; 2], shown.place.blocks);
-            simd.run(&mut Share {
+            simd.run(&mut CountTask {
                 tiles: std::slice::from_ref(shown),
                 live: Counts { level, blocks, sums: &mut live },
                 changed: Counts { level, blocks, sums: &mut changed },
@@ -108,7 +114,7 @@ impl TiledEngine {
     }
 }
 
-impl Task for &mut Share<'_> {
+impl SimdTask for &mut CountTask<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -117,7 +123,7 @@ impl Task for &mut Share<'_> {
         for shown in self.tiles {
             match shown.tile {
                 // The tile caches its population, so unchanged cells are not recounted for every frame.
-                Some(tile) if shown.is_undivided => {
+                Some(tile) if shown.is_in_one_block => {
                     let sum = &mut self.live.row_mut(shown.place.blocks, shown.place.blocks.top)[0];
                     *sum = sum.saturating_add(tile.population() as u32);
                 }

@@ -3,13 +3,13 @@
 
 use gigalife_core::Rect;
 
-use super::job::{Window, Work, hull};
+use super::job::{KernelJob, Window, hull};
 use crate::{
-    general::{ByteKernel, Bytes, GatedKernel},
-    simd::{HALO, Row, Task, Vector},
+    general::{ByteKernel, ByteWindow, GatedKernel},
+    simd::{HALO, Row, SimdTask, Vector},
 };
 
-impl Task for Work<'_, GatedKernel> {
+impl SimdTask for KernelJob<'_, GatedKernel> {
     type Output = ();
 
     #[inline(always)]
@@ -27,9 +27,9 @@ impl Task for Work<'_, GatedKernel> {
         if !context.skips {
             live = 0..height;
         }
-        let inside = context.within_walls(needed).moved(-left, -needed.top);
-        let wall_mask = (inside.width() < needed.width()).then(|| Row::mask(inside.columns()));
-        kernel.see::<V>(window, height, live.clone());
+        let inside = context.clip_to_dead_edges(needed).moved(-left, -needed.top);
+        let edge_mask = (inside.width() < needed.width()).then(|| Row::mask(inside.columns()));
+        kernel.compute_visible::<V>(window, height, live.clone());
         for done in 0..context.depth as usize {
             // Each generation invalidates one more halo row at each end, and live cells spread by one row.
             let start = live.start.saturating_sub(1).max(done + 1).max(inside.top as usize);
@@ -40,21 +40,21 @@ impl Task for Work<'_, GatedKernel> {
             }
             live = start..end;
             kernel.inner.sweep::<V>(&mut window[kernel.planes * height..][start - 1..end + 1], 0, &mut scratch.wires);
-            if let Some(mask) = &wall_mask {
+            if let Some(mask) = &edge_mask {
                 // Cells past a dead edge stay in state 0 as long as the two-state rule's output there is cleared.
                 for row in &mut window[kernel.planes * height..][start..end] {
                     *row = (V::load(row) & V::load(mask)).store();
                 }
             }
-            kernel.finish::<V>(window, height, start..end);
+            kernel.compute_next::<V>(window, height, start..end);
         }
         for (bit, rows) in window.chunks_mut(height).take(kernel.planes).enumerate() {
-            job.plane_mut(bit).keep::<V>(&context.planes[bit], rows, needed.top, live.clone());
+            job.plane_mut(bit).store_result::<V>(&context.planes[bit], rows, needed.top, live.clone());
         }
     }
 }
 
-impl Task for Work<'_, ByteKernel> {
+impl SimdTask for KernelJob<'_, ByteKernel> {
     type Output = ();
 
     #[inline(always)]
@@ -85,14 +85,14 @@ impl Task for Work<'_, ByteKernel> {
                 live = hull(live, plane.live);
             }
         }
-        let inside = context.within_walls(needed).moved(-left, -needed.top);
-        let mut bytes = Bytes {
+        let inside = context.clip_to_dead_edges(needed).moved(-left, -needed.top);
+        let mut bytes = ByteWindow {
             cells: &mut bytemuck::cast_slice_mut(words)[..width * height],
             width,
             live: if context.skips { live } else { 0..height },
             columns: inside.left as usize..inside.right as usize,
             rows: inside.top as usize..inside.bottom as usize,
-            has_walls: inside != needed.moved(-left, -needed.top),
+            has_dead_edges: inside != needed.moved(-left, -needed.top),
             skips: context.skips,
         };
         kernel.evolve_from(context.generation, &mut bytes, context.depth as usize, &mut scratch.general);
@@ -100,14 +100,14 @@ impl Task for Work<'_, ByteKernel> {
         for (bit, space) in context.planes.iter().enumerate() {
             window.fill(Row::DEAD);
             for y in live.clone() {
-                // This reads past the row's end into the next row, but `keep` masks that off with the halo.
+                // This reads past the row's end into the next row, but `store_result` masks that off with the halo.
                 if let Some(bytes) = words[(y * width + extra) / 8..].first_chunk()
                     && bytes.iter().fold(0, |all, eight| all | eight) != 0
                 {
                     window[y] = Row::gathered_from(bytes, bit);
                 }
             }
-            job.plane_mut(bit).keep::<V>(space, window, needed.top, live.clone());
+            job.plane_mut(bit).store_result::<V>(space, window, needed.top, live.clone());
         }
     }
 }

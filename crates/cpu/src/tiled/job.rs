@@ -6,13 +6,13 @@ use gigalife_core::{Point, Rect, geometry::Edges};
 
 use super::{
     rim,
-    space::{Piece, Space},
-    tile::{Presence, Rows, TILE_HEIGHT, span_of},
+    space::{Segment, TileMap},
+    tile::{RowSet, Rows, TILE_HEIGHT, span_of},
 };
 use crate::{
     general,
     general::Kernel,
-    simd::{HALO, Logic, Row, Simd, Task, Vector},
+    simd::{HALO, Logic, Row, Simd, SimdTask, Vector},
 };
 
 pub struct Job {
@@ -33,9 +33,9 @@ pub struct Job {
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     /// The tiles of the universe, with one bit plane for each bit of the states.
-    pub planes: &'a [Space],
+    pub planes: &'a [TileMap],
     /// The bit planes of the halo rows from other MPI ranks. This is empty if the jobs cannot reach any.
-    pub halos: &'a [Space],
+    pub halos: &'a [TileMap],
     pub kernel: &'a Kernel,
     pub simd: Simd,
     pub generation: u64,
@@ -48,7 +48,7 @@ pub struct Context<'a> {
 impl Context<'_> {
     /// Clips a rectangle to the grid if the grid has dead edges.
     #[inline(always)]
-    pub fn within_walls(&self, rect: Rect) -> Rect {
+    pub fn clip_to_dead_edges(&self, rect: Rect) -> Rect {
         let topology = self.planes[0].topology;
         if topology.edges() == Edges::Dead { topology.within_sides(rect) } else { rect }
     }
@@ -69,9 +69,9 @@ thread_local! {
 impl Job {
     pub fn run(&mut self, context: Context) {
         SCRATCH.with_borrow_mut(|scratch| match context.kernel {
-            Kernel::TwoState(logic) => context.simd.run(Work { job: self, context, scratch, kernel: logic }),
-            Kernel::Planes(kernel) => context.simd.run(Work { job: self, context, scratch, kernel }),
-            Kernel::Bytes(kernel) => context.simd.run(Work { job: self, context, scratch, kernel }),
+            Kernel::TwoState(logic) => context.simd.run(KernelJob { job: self, context, scratch, kernel: logic }),
+            Kernel::Planes(kernel) => context.simd.run(KernelJob { job: self, context, scratch, kernel }),
+            Kernel::Bytes(kernel) => context.simd.run(KernelJob { job: self, context, scratch, kernel }),
         });
     }
 
@@ -92,7 +92,7 @@ impl Job {
 
     /// Stores the job's result from a stepped window that starts at row `top`. Rows outside `live` are dead or invalid.
     #[inline(always)]
-    pub fn keep<V: Vector>(&mut self, space: &Space, window: &mut [Row], top: i64, live: Range<usize>) {
+    pub fn store_result<V: Vector>(&mut self, space: &TileMap, window: &mut [Row], top: i64, live: Range<usize>) {
         // Only rows that held live cells before the pass, or hold some now, can have changed.
         let (corner, owned) = (space.corner(self.key), space.cells_of(self.key));
         let (old, shift) = (space.rows(self.key), top - corner.y);
@@ -100,20 +100,20 @@ impl Job {
         self.span = hull(alive, old.span_within(self.span.clone()).unwrap_or(0..0));
         if !self.span.is_empty() {
             let stepped = &mut window[(self.span.start - shift) as usize..(self.span.end - shift) as usize];
-            keep::<V>(self, old, stepped, Row::mask(HALO..HALO + owned.width() as i64), corner);
+            store_result::<V>(self, old, stepped, Row::mask(HALO..HALO + owned.width() as i64), corner);
         }
     }
 }
 
 /// A job paired with one kind of kernel. `general_job.rs` implements the multi-state and long-range kinds.
-pub struct Work<'a, K> {
+pub struct KernelJob<'a, K> {
     pub job: &'a mut Job,
     pub context: Context<'a>,
     pub scratch: &'a mut Scratch,
     pub kernel: &'a K,
 }
 
-impl Task for Work<'_, Logic> {
+impl SimdTask for KernelJob<'_, Logic> {
     type Output = ();
 
     #[inline(always)]
@@ -127,7 +127,7 @@ impl Task for Work<'_, Logic> {
         // Jobs run from left to right, so the only tile that the next job adds is two columns on. It is prefetched.
         let upcoming = space.tiles.get(&job.key.moved(2, 0)).map_or(&[][..], |tile| tile.rows.memory());
         window.evolve::<V>(context, kernel, &mut scratch.wires, [upcoming, job.rows.memory()]);
-        job.keep::<V>(space, window.rows, needed.top, window.live);
+        job.store_result::<V>(space, window.rows, needed.top, window.live);
     }
 }
 
@@ -169,7 +169,7 @@ impl Window<'_> {
     }
 
     #[inline(always)]
-    fn add<V: Vector>(&mut self, source: &Rows, across: Piece, down: Piece) {
+    fn add<V: Vector>(&mut self, source: &Rows, across: Segment, down: Segment) {
         let Some(rows) = source.span_within(down.in_tile()) else { return };
         let start = across.start - self.left;
         let (mask, distance) = (V::load(&Row::mask(start..start + across.length)), start - HALO - across.offset);
@@ -191,7 +191,7 @@ impl Window<'_> {
     }
 
     /// Adds the cells seen across a twisted edge. Such passes are one generation deep, so one ring of cells is enough.
-    fn add_rim(&mut self, space: &Space) {
+    fn add_rim(&mut self, space: &TileMap) {
         let (needed, grid) = (self.needed, space.topology.extent());
         self.live = 0..self.rows.len();
         for position in rim::positions_within(grid, needed) {
@@ -202,9 +202,9 @@ impl Window<'_> {
     }
 
     #[inline(always)]
-    fn evolve<V: Vector>(&mut self, context: Context, logic: &Logic, wires: &mut Vec<Row>, needed_soon: [&[Row]; 2]) {
-        let inside = context.within_walls(self.needed).moved(-self.left, -self.needed.top);
-        let wall_mask = (inside.width() < self.needed.width()).then(|| Row::mask(inside.columns()));
+    fn evolve<V: Vector>(&mut self, context: Context, logic: &Logic, wires: &mut Vec<Row>, to_prefetch: [&[Row]; 2]) {
+        let inside = context.clip_to_dead_edges(self.needed).moved(-self.left, -self.needed.top);
+        let edge_mask = (inside.width() < self.needed.width()).then(|| Row::mask(inside.columns()));
         let mut live = if context.skips { self.live.clone() } else { 0..self.rows.len() };
         for done in 0..context.depth as usize {
             if context.skips {
@@ -225,11 +225,11 @@ impl Window<'_> {
             live = start..end;
             // Prefetching a few rows in each generation hides memory latency on a grid that does not fit the cache.
             const AHEAD: usize = (TILE_HEIGHT as usize).div_ceil(HALO as usize);
-            for rows in needed_soon {
+            for rows in to_prefetch {
                 rows.iter().skip(done * AHEAD).take(AHEAD).for_each(gigalife_core::memory::prefetch);
             }
             logic.sweep::<V>(&mut self.rows[start - 1..end + 1], context.generation + done as u64, wires);
-            if let Some(mask) = &wall_mask {
+            if let Some(mask) = &edge_mask {
                 for row in &mut self.rows[start..end] {
                     *row = (V::load(row) & V::load(mask)).store();
                 }
@@ -241,9 +241,9 @@ impl Window<'_> {
 
 /// Compares the stepped rows with the old ones. If any differ, stores the new tile and the changed box in the job.
 #[inline(always)]
-fn keep<V: Vector>(job: &mut Job, old: &Rows, stepped: &mut [Row], owned: Row, corner: Point) {
+fn store_result<V: Vector>(job: &mut Job, old: &Rows, stepped: &mut [Row], owned: Row, corner: Point) {
     let (top, owned) = (job.span.start, V::load(&owned));
-    let (mut columns, mut live, mut changed) = (V::splat(0), Presence::default(), Presence::default());
+    let (mut columns, mut live, mut changed) = (V::splat(0), RowSet::default(), RowSet::default());
     let (mut runs, mut y) = (old.runs(job.span.clone()), top as usize);
     while y < job.span.end as usize {
         // Each iteration handles a gap of empty old rows, and then a run of stored ones.

@@ -4,22 +4,22 @@ use gigalife_core::{Point, Rect, Result, cells::Cells};
 
 use super::{
     TiledEngine,
-    space::Space,
+    space::TileMap,
     states::distinct,
     tile::{TILE_HEIGHT, Tile},
 };
 use crate::{
     Count, Detail,
-    simd::{Row, Task, Vector},
+    simd::{Row, SimdTask, Vector},
 };
 
 /// Counts the births and deaths in one tile, using the CPU's widest SIMD instructions.
 struct TileChanges<'a> {
-    planes: &'a [Space],
+    planes: &'a [TileMap],
     key: Point,
 }
 
-impl Task for TileChanges<'_> {
+impl SimdTask for TileChanges<'_> {
     type Output = [u32; 2];
 
     #[inline(always)]
@@ -42,7 +42,7 @@ impl Task for TileChanges<'_> {
 }
 
 /// The bounding box of a plane's live cells. Only the outermost tiles need to be read.
-fn bounds_of(space: &Space) -> Option<Rect> {
+fn bounds_of(space: &TileMap) -> Option<Rect> {
     let occupied = || space.tiles.iter().filter(|(_, tile)| !tile.rows.is_empty());
     let inner = occupied().map(|(&key, _)| Rect::cell(key)).reduce(|a, b| a.union(b))?.grown(-1);
     let outermost = occupied().filter(|&(&key, _)| !inner.contains(key));
@@ -53,7 +53,7 @@ impl TiledEngine {
     pub(super) fn measure(&self, detail: Detail) -> Result<Count> {
         let planes = if detail.only_odd { &self.planes[..1] } else { &self.planes[..] };
         let population = match planes {
-            [space] => self.sum_over_tiles(space, Tile::knows_population, |_, tile| tile.population()),
+            [space] => self.sum_over_tiles(space, Tile::is_population_cached, |_, tile| tile.population()),
             _ => self.population()?,
         };
         let mut count = Count { population: population.into(), ..Count::default() };

@@ -31,7 +31,7 @@ use gigalife_core::{
     memory,
 };
 use passes::Passes;
-use space::Space;
+use space::TileMap;
 use tile::{Rows, Tile};
 pub use workers::Workers;
 
@@ -52,7 +52,7 @@ pub struct Options {
 
 pub struct TiledEngine {
     /// One plane of tiles for each bit of the states, lowest bit first.
-    planes: Vec<Space>,
+    planes: Vec<TileMap>,
     passes: Passes,
     workers: Workers,
     memory_limit: Option<u64>,
@@ -71,9 +71,9 @@ pub fn require_memory(grid: Rect, rule: Rule) -> Result<()> {
 
 impl TiledEngine {
     pub fn new(rule: Rule, topology: Topology, skips: bool, options: Options) -> Result<Self> {
-        let planes = || (0..rule.planes()).map(|_| Space::new(topology)).collect();
+        let planes = || (0..rule.planes()).map(|_| TileMap::new(topology)).collect();
         let mut passes = Passes::new(&rule, skips, options.simd.unwrap_or_else(Simd::best))?;
-        passes.slab = options.slab.map(|rows| slab::Surroundings { rows, halos: planes(), defers_edges: false });
+        passes.slab = options.slab.map(|rows| slab::SlabHalos { rows, halos: planes(), defers_edges: false });
         Ok(Self {
             planes: planes(),
             passes,
@@ -109,15 +109,15 @@ impl TiledEngine {
         Ok(())
     }
 
-    /// Sums a value that each tile caches. If `is_known` finds many tiles without it, they compute it in parallel.
+    /// Sums a value that each tile caches. If `is_cached` finds many tiles without it, they compute it in parallel.
     fn sum_over_tiles(
         &self,
-        space: &Space,
-        is_known: fn(&Tile) -> bool,
+        space: &TileMap,
+        is_cached: fn(&Tile) -> bool,
         term: impl Fn(Point, &Tile) -> u64 + Sync + Send,
     ) -> u64 {
         let tiles = || space.tiles.iter().filter(|(_, tile)| !tile.rows.is_empty());
-        let unknown: Vec<_> = tiles().filter(|(_, tile)| !is_known(tile)).collect();
+        let unknown: Vec<_> = tiles().filter(|(_, tile)| !is_cached(tile)).collect();
         if unknown.len() > 256 {
             self.workers.map(&unknown, |&(&key, tile)| term(key, tile));
         }
@@ -130,12 +130,12 @@ const LAYOUT: Layout = Layout {
     name: "tiles",
     decode: |topology, key, words| {
         let plane = |rows: Rows| {
-            let mut space = Space::new(topology);
+            let mut space = TileMap::new(topology);
             space.update(key, |tile| *tile = Tile::new(rows, None));
             space
         };
-        let planes: Vec<Space> = Rows::all_from_words(words).map(plane).collect();
-        let occupied = planes.iter().flat_map(Space::occupied).reduce(|a, b| a.union(b));
+        let planes: Vec<TileMap> = Rows::all_from_words(words).map(plane).collect();
+        let occupied = planes.iter().flat_map(TileMap::occupied).reduce(|a, b| a.union(b));
         states::read(&planes, occupied.unwrap_or(planes[0].cells_of(key)))
     },
 };
@@ -149,7 +149,7 @@ fn check_memory(used: usize, limit: Option<u64>) -> Result<()> {
 
 impl Cells for TiledEngine {
     fn occupied(&self) -> Vec<Rect> {
-        self.planes.iter().flat_map(Space::occupied).collect()
+        self.planes.iter().flat_map(TileMap::occupied).collect()
     }
 
     fn read(&self, rect: Rect) -> Result<Bitmap> {
@@ -165,14 +165,16 @@ impl Cells for TiledEngine {
 
     fn population(&self) -> Result<u64> {
         let [space] = &self.planes[..] else { return Ok(self.population_of_states()) };
-        Ok(self.sum_over_tiles(space, Tile::knows_population, |_, tile| tile.population()))
+        Ok(self.sum_over_tiles(space, Tile::is_population_cached, |_, tile| tile.population()))
     }
 }
 
 impl HostEngine for TiledEngine {
     fn advance_some(&mut self, generation: u64, limit: u64) -> Result<u64> {
         let Self { planes, passes, workers, memory_limit } = self;
-        workers.host(passes.is_busy(), || passes.advance_some(planes, workers, generation, limit, *memory_limit))
+        workers.run_in_pool(passes.was_parallel(), || {
+            passes.advance_some(planes, workers, generation, limit, *memory_limit)
+        })
     }
 
     fn tiles_stepped(&self) -> u64 {
@@ -198,8 +200,10 @@ impl HostEngine for TiledEngine {
     }
 
     fn fingerprint(&self) -> Result<u64> {
-        let hashes =
-            self.planes.iter().map(|space| self.sum_over_tiles(space, Tile::knows_hash, |key, tile| tile.hash(key)));
+        let hashes = self
+            .planes
+            .iter()
+            .map(|space| self.sum_over_tiles(space, Tile::is_hash_cached, |key, tile| tile.hash(key)));
         Ok(hashes.fold(0, |all, hash| all.rotate_left(7) ^ hash))
     }
 
@@ -225,8 +229,8 @@ impl HostEngine for TiledEngine {
     }
 
     fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
-        self.passes.forget();
-        self.planes.iter_mut().for_each(|space| *space = Space::new(space.topology));
+        self.passes.wake_all();
+        self.planes.iter_mut().for_each(|space| *space = TileMap::new(space.topology));
         for (&key, words) in snapshot.parts() {
             for (space, rows) in self.planes.iter_mut().zip(Rows::all_from_words(words)) {
                 space.update(key, |tile| *tile = Tile::new(rows, None));

@@ -19,8 +19,8 @@ use super::{
     check_memory,
     job::{Context, Job},
     rim,
-    slab::Surroundings,
-    space::Space,
+    slab::SlabHalos,
+    space::TileMap,
     tile::{Rows, TILE_HEIGHT, Tile},
     workers::Workers,
 };
@@ -30,10 +30,10 @@ use crate::{
 };
 
 /// A call to `advance_some` starts no new pass after running for this long.
-const CALL: Duration = Duration::from_millis(20);
+const TIME_SLICE: Duration = Duration::from_millis(20);
 
 /// Work of fewer rows × generations than this stays on one thread, since waking the others would cost more.
-const WORTH_SHARING: u64 = 60_000;
+const PARALLEL_THRESHOLD: u64 = 60_000;
 
 /// A kernel that stores a byte per cell takes about this many times as long per row as a bit-sliced one.
 const BYTE_WEIGHT: u64 = 40;
@@ -42,10 +42,10 @@ const BYTE_WEIGHT: u64 = 40;
 const FULL_TILE_BYTES: u64 = TILE_HEIGHT as u64 * size_of::<Row>() as u64;
 
 /// At least this many jobs run between two checks of the memory limit, even when the limit is near.
-const FEWEST_JOBS: u64 = 32;
+const MIN_JOBS: u64 = 32;
 
-pub fn bytes_of_planes(planes: &[Space]) -> usize {
-    planes.iter().map(Space::bytes).sum()
+pub fn bytes_of_planes(planes: &[TileMap]) -> usize {
+    planes.iter().map(TileMap::bytes).sum()
 }
 
 fn bytes_of(jobs: &[Job]) -> usize {
@@ -53,7 +53,7 @@ fn bytes_of(jobs: &[Job]) -> usize {
 }
 
 /// Marks the rows that `rect` covers in each tile as needing a step. Rows outside `own` are left out.
-fn wake(spans: &mut FxHashMap<Point, Range<i64>>, space: &Space, own: Rect, rect: Rect) {
+fn wake(spans: &mut FxHashMap<Point, Range<i64>>, space: &TileMap, own: Rect, rect: Rect) {
     let mut list = |rect: Rect| {
         for down in space.down.pieces(rect.rows()) {
             let top = space.corner(Point::new(0, down.tile)).y;
@@ -98,9 +98,9 @@ pub struct Passes {
     spans: FxHashMap<Point, Range<i64>>,
     /// The measured number of jobs that fit in one slice of time.
     pace: Pace,
-    was_shared: bool,
+    was_parallel: bool,
     pub tiles_stepped: u64,
-    pub slab: Option<Surroundings>,
+    pub slab: Option<SlabHalos>,
 }
 
 impl Passes {
@@ -118,18 +118,18 @@ impl Passes {
             job_bytes: 0,
             spans: FxHashMap::default(),
             pace: Pace::starting_at(32),
-            was_shared: false,
+            was_parallel: false,
             tiles_stepped: 0,
             slab: None,
         })
     }
 
-    pub fn is_busy(&self) -> bool {
-        self.was_shared
+    pub fn was_parallel(&self) -> bool {
+        self.was_parallel
     }
 
     /// The most generations in one pass. A twisted grid ignores this, and takes one.
-    pub fn deepest(&self) -> u64 {
+    pub fn max_depth(&self) -> u64 {
         (HALO / self.range).max(1) as u64
     }
 
@@ -148,16 +148,16 @@ impl Passes {
 
     /// A tile's rows in an adjacent generation, for drawing changes during an unfinished pass: its previous rows until
     /// its job has run, and its next rows afterwards. Returns `None` if they equal the current rows.
-    pub fn other_rows(&self, key: Point, bit: usize) -> Option<&Rows> {
+    pub fn adjacent_rows(&self, key: Point, bit: usize) -> Option<&Rows> {
         self.unfinished?;
-        self.other_rows_of_job(self.jobs.binary_search_by_key(&key, |job| job.key).ok()?, bit)
+        self.adjacent_rows_of_job(self.jobs.binary_search_by_key(&key, |job| job.key).ok()?, bit)
     }
 
-    pub fn all_other_rows(&self) -> impl Iterator<Item = (Point, &Rows)> {
-        self.jobs.iter().enumerate().filter_map(|(index, job)| Some((job.key, self.other_rows_of_job(index, 0)?)))
+    pub fn all_adjacent_rows(&self) -> impl Iterator<Item = (Point, &Rows)> {
+        self.jobs.iter().enumerate().filter_map(|(index, job)| Some((job.key, self.adjacent_rows_of_job(index, 0)?)))
     }
 
-    fn other_rows_of_job(&self, index: usize, bit: usize) -> Option<&Rows> {
+    fn adjacent_rows_of_job(&self, index: usize, bit: usize) -> Option<&Rows> {
         let ((_, done), job) = (self.unfinished?, self.jobs[index].planes().nth(bit)?);
         let differs = if index < done { job.changed.is_some() } else { job.has_previous };
         differs.then_some(&job.rows)
@@ -165,7 +165,7 @@ impl Passes {
 
     /// Runs just the first `jobs` jobs of a pass, and returns the last one's tile.
     #[cfg(test)]
-    pub fn begin_pass(&mut self, planes: &mut [Space], generation: u64, jobs: usize) -> Point {
+    pub fn begin_pass(&mut self, planes: &mut [TileMap], generation: u64, jobs: usize) -> Point {
         self.pace = Pace::starting_at(jobs as u64);
         assert_eq!(self.work(planes, &Workers::new(Some(1)), generation, HALO as u64, None).unwrap(), 0);
         self.jobs[jobs - 1].key
@@ -177,21 +177,21 @@ impl Passes {
     }
 
     /// Makes the next pass step every occupied tile.
-    pub fn forget(&mut self) {
+    pub fn wake_all(&mut self) {
         (self.last, self.unfinished) = (None, None);
         self.changed.clear();
     }
 
     pub fn advance_some(
         &mut self,
-        planes: &mut [Space],
+        planes: &mut [TileMap],
         workers: &Workers,
         generation: u64,
         limit: u64,
         memory_limit: Option<u64>,
     ) -> Result<u64> {
         let (started, mut done) = (Instant::now(), 0);
-        while done < limit && started.elapsed() < CALL && !self.awaits_halos() {
+        while done < limit && started.elapsed() < TIME_SLICE && !self.awaits_halos() {
             match self.work(planes, workers, generation + done, limit - done, memory_limit) {
                 Ok(generations) => done += generations,
                 // Report the generations that were completed. The next call will meet the same error.
@@ -204,7 +204,7 @@ impl Passes {
 
     fn work(
         &mut self,
-        planes: &mut [Space],
+        planes: &mut [TileMap],
         workers: &Workers,
         generation: u64,
         limit: u64,
@@ -214,8 +214,8 @@ impl Passes {
             Some(unfinished) => unfinished,
             None => {
                 check_memory(bytes_of_planes(planes), memory_limit)?;
-                let deepest = if planes[0].topology.edges() == Edges::Twisted { 1 } else { self.deepest() };
-                let pass = Pass { depth: limit.min(deepest), is_odd: self.alternates && generation % 2 == 1 };
+                let max_depth = if planes[0].topology.edges() == Edges::Twisted { 1 } else { self.max_depth() };
+                let pass = Pass { depth: limit.min(max_depth), is_odd: self.alternates && generation % 2 == 1 };
                 self.plan(planes, pass);
                 (pass, 0)
             }
@@ -234,7 +234,7 @@ impl Passes {
             self.jobs = Vec::new();
             return Err(error);
         }
-        let room = memory_limit.map_or(u64::MAX, |limit| (limit - used as u64) / FULL_TILE_BYTES).max(FEWEST_JOBS);
+        let room = memory_limit.map_or(u64::MAX, |limit| (limit - used as u64) / FULL_TILE_BYTES).max(MIN_JOBS);
         let (started, end) = (Instant::now(), self.jobs.len().min(first + self.pace.units().min(room) as usize));
         let context = Context {
             planes,
@@ -249,9 +249,9 @@ impl Passes {
         let jobs = &mut self.jobs[first..end];
         let rows: u64 = jobs.iter().map(|job| job.span.end.abs_diff(job.span.start)).sum();
         let weight = if matches!(self.kernel, Kernel::Bytes(_)) { BYTE_WEIGHT } else { planes.len() as u64 };
-        self.was_shared = jobs.len() > 1 && rows * (pass.depth + 4) * weight > WORTH_SHARING;
+        self.was_parallel = jobs.len() > 1 && rows * (pass.depth + 4) * weight > PARALLEL_THRESHOLD;
         self.job_bytes -= bytes_of(jobs);
-        workers.for_each(self.was_shared, jobs, |job| job.run(context));
+        workers.for_each(self.was_parallel, jobs, |job| job.run(context));
         self.job_bytes += bytes_of(jobs);
         self.tiles_stepped += jobs.len() as u64;
         // Shallow jobs are recorded as fractions of a job, so that a deep pass after them does not overrun its time.
@@ -265,13 +265,15 @@ impl Passes {
         Ok(pass.depth)
     }
 
-    fn plan(&mut self, planes: &mut [Space], pass: Pass) {
+    fn plan(&mut self, planes: &mut [TileMap], pass: Pass) {
         let (space, own, reach) = (&planes[0], self.own_rows(), pass.depth as i64 * self.range);
         let mut wake = |rect: Rect| wake(&mut self.spans, space, own, rect.grown(reach));
         self.changed.iter().copied().for_each(&mut wake);
         match space.topology.grid() {
             Some(grid) if !self.skips => wake(grid),
-            _ if !self.skips || self.last != Some(pass) => planes.iter().flat_map(Space::occupied).for_each(&mut wake),
+            _ if !self.skips || self.last != Some(pass) => {
+                planes.iter().flat_map(TileMap::occupied).for_each(&mut wake)
+            }
             _ => {}
         }
         self.jobs.clear();
@@ -280,7 +282,7 @@ impl Passes {
     }
 
     /// Plans the edge tiles of an MPI slab's pass, once the changed parts of its halos are known.
-    pub fn plan_edges(&mut self, planes: &mut [Space], changed: &[Rect]) {
+    pub fn plan_edges(&mut self, planes: &mut [TileMap], changed: &[Rect]) {
         let Some(((pass, _), slab)) = self.unfinished.zip(self.slab.as_mut()) else { return };
         let reach = pass.depth as i64 * self.range;
         changed.iter().for_each(|rect| wake(&mut self.spans, &planes[0], slab.rows, rect.grown(reach)));
@@ -289,7 +291,7 @@ impl Passes {
     }
 
     /// Makes a job for each woken tile, except for a slab's edge tiles while they wait for halos.
-    fn add_jobs(&mut self, planes: &mut [Space], reach: i64) {
+    fn add_jobs(&mut self, planes: &mut [TileMap], reach: i64) {
         let (first, deferring) = (self.jobs.len(), self.slab.as_ref().filter(|slab| slab.defers_edges));
         for (key, span) in self.spans.extract_if(|&key, _| !deferring.is_some_and(|slab| slab.is_at_edge(key, reach))) {
             let mut jobs = planes.iter_mut().map(|space| {
@@ -307,7 +309,7 @@ impl Passes {
         self.spans.shrink_to(4 * self.jobs.len());
     }
 
-    fn commit(&mut self, planes: &mut [Space], pass: Pass) -> Result<()> {
+    fn commit(&mut self, planes: &mut [TileMap], pass: Pass) -> Result<()> {
         let changed = |job: &Job| job.planes().filter_map(|job| job.changed).reduce(|a, b| a.union(b));
         if self.jobs.iter().filter_map(changed).any(|changed| !Rect::PLANE.covers(changed)) {
             return Err(off_the_plane());

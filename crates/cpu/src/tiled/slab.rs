@@ -5,19 +5,19 @@
 
 use gigalife_core::{Point, Rect, cells::Bitmap};
 
-use super::{TiledEngine, space::Space, tile::Tile};
+use super::{TiledEngine, space::TileMap, tile::Tile};
 use crate::Slab;
 
-pub struct Surroundings {
+pub struct SlabHalos {
     /// The rectangle of cells that this rank owns.
     pub rows: Rect,
     /// The halo rows from other ranks, with one plane for each bit of the states.
-    pub halos: Vec<Space>,
+    pub halos: Vec<TileMap>,
     /// Whether the current pass is still waiting for halos before it plans the tiles along the edges.
     pub defers_edges: bool,
 }
 
-impl Surroundings {
+impl SlabHalos {
     /// Whether a tile has rows within `reach` of the slab's top or bottom.
     pub fn is_at_edge(&self, key: Point, reach: i64) -> bool {
         let tile = self.halos[0].cells_of(key);
@@ -46,7 +46,7 @@ impl Surroundings {
 
 impl Slab for TiledEngine {
     fn deepest_pass(&self) -> u64 {
-        self.passes.deepest()
+        self.passes.max_depth()
     }
 
     fn awaits_halos(&self) -> bool {

@@ -10,7 +10,7 @@ use crate::simd::{HALO, Row, TILE_WIDTH};
 
 /// The part of a range of coordinates that falls within one tile.
 #[derive(Clone, Copy)]
-pub struct Piece {
+pub struct Segment {
     pub tile: i64,
     /// The start of the piece, relative to its tile.
     pub offset: i64,
@@ -19,7 +19,7 @@ pub struct Piece {
     pub length: i64,
 }
 
-impl Piece {
+impl Segment {
     pub fn in_tile(&self) -> Range<i64> {
         self.offset..self.offset + self.length
     }
@@ -36,7 +36,7 @@ pub struct Axis<const TILE: i64> {
 impl<const TILE: i64> Axis<TILE> {
     /// Cuts a range at the borders of tiles. Coordinates past a dead or twisted edge are left out.
     #[inline(always)]
-    pub fn pieces(self, mut range: Range<i64>) -> impl Iterator<Item = Piece> + Clone {
+    pub fn pieces(self, mut range: Range<i64>) -> impl Iterator<Item = Segment> + Clone {
         if let Some(length) = self.length.filter(|_| !self.wraps) {
             range = range.start.max(self.origin)..range.end.min(self.origin + length);
         }
@@ -50,12 +50,12 @@ impl<const TILE: i64> Axis<TILE> {
             let (tile, offset) = (local.div_euclid(TILE), local.rem_euclid(TILE));
             length = length.min(TILE - offset);
             range.start += length;
-            Some(Piece { tile, offset, start, length })
+            Some(Segment { tile, offset, start, length })
         })
     }
 }
 
-pub struct Space {
+pub struct TileMap {
     pub topology: Topology,
     pub across: Axis<TILE_WIDTH>,
     pub down: Axis<TILE_HEIGHT>,
@@ -64,7 +64,7 @@ pub struct Space {
     bytes: usize,
 }
 
-impl Space {
+impl TileMap {
     pub fn new(topology: Topology) -> Self {
         let (origin, [width, height], wraps) =
             (topology.origin(), topology.sides(), topology.edges() == Edges::Wrapped);

@@ -7,7 +7,7 @@ use gigalife_core::{
 
 use super::{
     TiledEngine,
-    space::Space,
+    space::TileMap,
     tile::{Rows, TILE_HEIGHT},
 };
 use crate::simd::Row;
@@ -17,7 +17,7 @@ const COUNTED_AT_ONCE: usize = 64;
 
 /// Copies a rectangle of all planes into a bitmap. It is inlined so that it uses its caller's instruction set.
 #[inline(always)]
-pub fn read(planes: &[Space], rect: Rect) -> Bitmap {
+pub fn read(planes: &[TileMap], rect: Rect) -> Bitmap {
     match planes {
         [space] => space.read(rect),
         _ => Bitmap::from_planes(planes.iter().map(|space| space.read(rect)).collect()),
@@ -62,7 +62,7 @@ impl TiledEngine {
     fn count_tile(&self, key: Point, shown: Rect, whole: &Raster) -> Option<Raster> {
         let others = self.planes.iter().enumerate().map(|(bit, space)| {
             let previous = space.tiles.get(&key).and_then(|tile| tile.previous.as_ref());
-            previous.or_else(|| self.passes.other_rows(key, bit)).filter(|_| whole.changed.is_some())
+            previous.or_else(|| self.passes.adjacent_rows(key, bit)).filter(|_| whole.changed.is_some())
         });
         let (others, space): (Vec<Option<&Rows>>, _) = (others.collect(), &self.planes[0]);
         let now: Vec<&Rows> = self.planes.iter().map(|space| space.rows(key)).collect();

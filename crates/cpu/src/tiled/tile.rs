@@ -13,11 +13,11 @@ use crate::simd::{Row, Vector};
 pub const TILE_HEIGHT: i64 = 256;
 
 /// A bit set with one bit for each row of a tile.
-pub type Presence = [u64; TILE_HEIGHT as usize / 64];
+pub type RowSet = [u64; TILE_HEIGHT as usize / 64];
 
 /// The range from the first row that is set within `range` to just past the last.
 #[inline(always)]
-pub fn span_of(rows: &Presence, range: Range<i64>) -> Option<Range<i64>> {
+pub fn span_of(rows: &RowSet, range: Range<i64>) -> Option<Range<i64>> {
     let (mut start, mut end) = (i64::MAX, 0);
     for (&word, first) in rows.iter().zip((0..).step_by(64)) {
         let rows = word & low_bits(range.end - first) & !low_bits(range.start - first);
@@ -31,7 +31,7 @@ pub fn span_of(rows: &Presence, range: Range<i64>) -> Option<Range<i64>> {
 #[derive(Default)]
 pub struct Rows {
     /// Which rows are stored. All other rows are empty.
-    present: Presence,
+    present: RowSet,
     stored: Vec<Row>,
 }
 
@@ -104,7 +104,7 @@ impl Rows {
 
     /// Sets `self` to `old` with the rows from `top` on replaced by `new`. `live` says which new rows are non-empty.
     #[inline(always)]
-    pub fn splice(&mut self, old: &Self, top: i64, new: &[Row], live: &Presence) {
+    pub fn splice(&mut self, old: &Self, top: i64, new: &[Row], live: &RowSet) {
         let bottom = top + new.len() as i64;
         let (above, below) = (&old.stored[..old.count_above(top)], &old.stored[old.count_above(bottom)..]);
         let count = live.iter().map(|word| word.count_ones() as usize).sum::<usize>();
@@ -173,7 +173,7 @@ impl Rows {
 
 /// An iterator over runs of consecutive stored rows, each with the index of its first row.
 pub struct Runs<'a> {
-    present: &'a Presence,
+    present: &'a RowSet,
     next: usize,
     rows: &'a [Row],
 }
@@ -231,11 +231,11 @@ impl Tile {
         *self.population.get_or_init(|| population)
     }
 
-    pub fn knows_population(&self) -> bool {
+    pub fn is_population_cached(&self) -> bool {
         self.population.get().is_some()
     }
 
-    pub fn knows_hash(&self) -> bool {
+    pub fn is_hash_cached(&self) -> bool {
         self.hash.get().is_some()
     }
 

@@ -23,22 +23,22 @@ impl Workers {
         self.count
     }
 
-    fn pool(&self, is_worthwhile: bool) -> Option<&ThreadPool> {
+    fn pool(&self, is_parallel: bool) -> Option<&ThreadPool> {
         let start = || Some((ThreadPoolBuilder::new().num_threads(self.count).build().ok()?, std::process::id()));
-        let (pool, owner) = (is_worthwhile && self.count > 1).then(|| self.pool.get_or_init(start).as_ref())??;
+        let (pool, owner) = (is_parallel && self.count > 1).then(|| self.pool.get_or_init(start).as_ref())??;
         (*owner == std::process::id()).then_some(pool)
     }
 
     /// Runs `work` inside the pool, so that the pool's threads stay awake between its parallel sections.
-    pub fn host<T: Send>(&self, is_worthwhile: bool, work: impl FnOnce() -> T + Send) -> T {
-        match self.pool(is_worthwhile) {
+    pub fn run_in_pool<T: Send>(&self, is_parallel: bool, work: impl FnOnce() -> T + Send) -> T {
+        match self.pool(is_parallel) {
             Some(pool) => pool.install(work),
             None => work(),
         }
     }
 
-    pub fn for_each<T: Send>(&self, is_worthwhile: bool, items: &mut [T], work: impl Fn(&mut T) + Sync + Send) {
-        match self.pool(is_worthwhile) {
+    pub fn for_each<T: Send>(&self, is_parallel: bool, items: &mut [T], work: impl Fn(&mut T) + Sync + Send) {
+        match self.pool(is_parallel) {
             Some(pool) => pool.install(|| items.par_iter_mut().with_max_len(4).for_each(work)),
             None => items.iter_mut().for_each(work),
         }

@@ -11,7 +11,7 @@ use count::Count;
 use gigalife_core::rule::general::{LongRange, Shape};
 use runs::Runs;
 
-use super::{Aligned, Bytes};
+use super::{Aligned, ByteWindow};
 
 /// This many rows are counted at a time, as one long row. That makes long loops, and still fits in the cache.
 const CHUNK_ROWS: usize = 8;
@@ -22,7 +22,7 @@ const BLOCK: usize = 64;
 pub struct LongRangeKernel {
     range: usize,
     /// The birth and survival counts for even generations, and for odd ones.
-    fates: [Fates; 2],
+    intervals: [BirthSurvival; 2],
     last_state: u8,
     /// The method of counting for any neighbourhood but a square, which has its own faster code.
     runs: Option<Runs>,
@@ -41,11 +41,11 @@ struct Terms {
     /// The index of the first cell's first term. Each later cell's terms start one index further on.
     start: usize,
     /// How many consecutive terms add up to one cell's count.
-    in_a_count: usize,
+    per_count: usize,
 }
 
 /// The neighbour counts at which a cell is born, and those at which it survives.
-struct Fates {
+struct BirthSurvival {
     birth: Vec<Interval>,
     survival: Vec<Interval>,
 }
@@ -69,33 +69,39 @@ impl LongRangeKernel {
         };
         Self {
             range,
-            fates: [0, 1]
+            intervals: [0, 1]
                 .map(|parity| rule.at(parity))
-                .map(|rule| Fates { birth: intervals(&rule.birth), survival: intervals(&rule.survival) }),
+                .map(|rule| BirthSurvival { birth: intervals(&rule.birth), survival: intervals(&rule.survival) }),
             last_state: (states - 1) as u8,
             runs: (rule.shape != Shape::Moore).then(|| Runs::new(rule)),
         }
     }
 
     #[inline(always)]
-    pub fn evolve(&self, bytes: &mut Bytes, first: u64, generations: usize, scratch: &mut Scratch) {
+    pub fn evolve(&self, bytes: &mut ByteWindow, first: u64, generations: usize, scratch: &mut Scratch) {
         let range = self.range;
         for done in 0..generations {
             let rows = bytes.next_rows(range, done);
             if rows.is_empty() {
                 return;
             }
-            let fates = &self.fates[(first % 2) as usize ^ (done % 2)];
+            let intervals = &self.intervals[(first % 2) as usize ^ (done % 2)];
             match (2 * range + 1).pow(2) {
-                ..=255 => self.step::<u8>(fates, bytes, rows, scratch),
-                256..=65535 => self.step::<u16>(fates, bytes, rows, scratch),
-                _ => self.step::<u32>(fates, bytes, rows, scratch),
+                ..=255 => self.step::<u8>(intervals, bytes, rows, scratch),
+                256..=65535 => self.step::<u16>(intervals, bytes, rows, scratch),
+                _ => self.step::<u32>(intervals, bytes, rows, scratch),
             }
         }
     }
 
     #[inline(always)]
-    fn step<T: Count>(&self, fates: &Fates, bytes: &mut Bytes, rows: Range<usize>, scratch: &mut Scratch) {
+    fn step<T: Count>(
+        &self,
+        intervals: &BirthSurvival,
+        bytes: &mut ByteWindow,
+        rows: Range<usize>,
+        scratch: &mut Scratch,
+    ) {
         let (range, width) = (self.range, bytes.width);
         let needed = &mut bytes.cells[(rows.start - range) * width..(rows.end + range) * width];
         match &self.runs {
@@ -104,7 +110,7 @@ impl LongRangeKernel {
         }
         for first in (0..rows.len()).step_by(CHUNK_ROWS) {
             let chunk = first..rows.len().min(first + CHUNK_ROWS);
-            let Terms { start, in_a_count } = match &self.runs {
+            let Terms { start, per_count } = match &self.runs {
                 None => {
                     square::count::<T>(needed, width, range, chunk.clone(), &mut scratch.square, &mut scratch.terms)
                 }
@@ -113,7 +119,7 @@ impl LongRangeKernel {
             let terms = &scratch.terms.all::<T>()[start..];
             let cells = &mut needed[(chunk.start + range) * width..(chunk.end + range) * width];
             for (cells, at) in cells.as_chunks_mut().0.iter_mut().zip((0..).step_by(BLOCK)) {
-                let terms = &terms[at..at + BLOCK + in_a_count - 1];
+                let terms = &terms[at..at + BLOCK + per_count - 1];
                 if bytes.skips && is_empty(cells, terms) {
                     continue;
                 }
@@ -123,9 +129,9 @@ impl LongRangeKernel {
                         counts[cell] = counts[cell].plus(term[cell]);
                     }
                 }
-                self.apply(fates, cells, &counts);
+                self.apply(intervals, cells, &counts);
             }
-            if bytes.has_walls {
+            if bytes.has_dead_edges {
                 for row in cells.chunks_mut(width) {
                     row[..bytes.columns.start].fill(0);
                     row[bytes.columns.end..].fill(0);
@@ -135,8 +141,9 @@ impl LongRangeKernel {
     }
 
     #[inline(always)]
-    fn apply<T: Count>(&self, fates: &Fates, cells: &mut [u8; BLOCK], counts: &[T; BLOCK]) {
-        let (before, born, survives) = (*cells, is_among(counts, &fates.birth), is_among(counts, &fates.survival));
+    fn apply<T: Count>(&self, intervals: &BirthSurvival, cells: &mut [u8; BLOCK], counts: &[T; BLOCK]) {
+        let (before, born, survives) =
+            (*cells, is_among(counts, &intervals.birth), is_among(counts, &intervals.survival));
         for cell in 0..BLOCK {
             let state = before[cell];
             let aged = state.wrapping_add(1) & mask(state != 0) & mask(state != self.last_state);

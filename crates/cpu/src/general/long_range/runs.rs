@@ -112,6 +112,6 @@ impl Runs {
                 }
             }
         }
-        Terms { start: 0, in_a_count: 1 }
+        Terms { start: 0, per_count: 1 }
     }
 }

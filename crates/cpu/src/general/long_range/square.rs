@@ -6,7 +6,7 @@ use super::{BLOCK, Terms, count::Count};
 use crate::general::Aligned;
 
 /// Up to this side it is fastest to add up a square's column sums. Wider squares use differences of prefix sums.
-const LONGEST_PLAIN_SIDE: usize = 15;
+const MAX_DIRECT_SUM_SIDE: usize = 15;
 
 /// Prefix sums are computed in this many SIMD lanes at once, each lane advancing by this many columns.
 const LANES: usize = 16;
@@ -56,8 +56,8 @@ pub fn count<T: Count>(
         let entering = y + 2 * range;
         move_down(&cells[entering * width..][..width], &mut seen[entering % side * width..][..width], columns, sums);
     }
-    if side <= LONGEST_PLAIN_SIDE {
-        return Terms { start: start - range, in_a_count: side };
+    if side <= MAX_DIRECT_SUM_SIDE {
+        return Terms { start: start - range, per_count: side };
     }
     // Each lane's prefix sum starts at a different one of the first terms, so those must be zero.
     terms[..LANES].fill(T::default());
@@ -65,12 +65,12 @@ pub fn count<T: Count>(
     for (sum, &[a, b, c, d]) in fours.iter_mut().zip(terms.array_windows()) {
         *sum = a.plus(b).plus(c.plus(d));
     }
-    sum_along(fours, running);
+    prefix_sums(fours, running);
     let before = &running[start - range - LANES..];
     for (count, (&through, &before)) in terms[..length].iter_mut().zip(before[side..].iter().zip(before)) {
         *count = through.minus(before);
     }
-    Terms { start: 0, in_a_count: 1 }
+    Terms { start: 0, per_count: 1 }
 }
 
 /// Slides the column sums down by a row. The entering row replaces the leaving one in the ring buffer.
@@ -90,7 +90,7 @@ fn move_down<T: Count>(entering: &[u8], seen: &mut [u8], columns: &mut [T], sums
 
 /// Computes prefix sums: each output covers all the columns before its own, and the next [`LANES`] columns.
 #[inline(always)]
-fn sum_along<T: Count>(fours: &[T], running: &mut [T]) {
+fn prefix_sums<T: Count>(fours: &[T], running: &mut [T]) {
     let mut totals = [T::default(); LANES];
     for (sums, at) in running.as_chunks_mut::<LANES>().0.iter_mut().zip((0..).step_by(LANES)) {
         let fours = &fours[at..at + 2 * LANES];

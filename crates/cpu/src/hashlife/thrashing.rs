@@ -11,32 +11,32 @@ use gigalife_core::cells::tree::{HIGHEST_LEVEL, Item, Leaf, STACKED, Store, TILE
 use super::jump::PENDING;
 
 /// A run is stopped once it has computed the average result this many times.
-pub const MOST_REPEATS: u64 = 32;
+pub const MAX_REPEATS: u64 = 32;
 
 /// A run is never stopped for repeating itself before it has computed this many results, which takes under a second.
-const LEAST_WORK: u64 = 1 << 20;
+const MIN_WORK: u64 = 1 << 20;
 
 /// The number of distinct results is estimated, to within about 6%, from this many of their smallest hashes.
 const KEPT_HASHES: usize = 256;
 
 #[derive(Default)]
-pub struct Repeats {
-    least_hashes: BTreeSet<u64>,
+pub struct ThrashDetector {
+    min_hashes: BTreeSet<u64>,
     /// How many results had been computed when the store first reached its limit.
     work_before: Option<u64>,
 }
 
-impl Repeats {
+impl ThrashDetector {
     /// Records the results of a full store just before a collection, and returns whether the run is thrashing. `work`
     /// is the number of results computed so far.
-    pub fn is_hopeless(&mut self, store: &Store, work: u64) -> bool {
-        self.note_results(store);
+    pub fn is_thrashing(&mut self, store: &Store, work: u64) -> bool {
+        self.record_results(store);
         let work = work - *self.work_before.get_or_insert(work);
-        work > LEAST_WORK && work as f64 > MOST_REPEATS as f64 * self.distinct_results()
+        work > MIN_WORK && work as f64 > MAX_REPEATS as f64 * self.distinct_results()
     }
 
     /// Records each result by a hash of its square's cells, since a square that is freed and rebuilt gets a new number.
-    fn note_results(&mut self, store: &Store) {
+    fn record_results(&mut self, store: &Store) {
         let of_four = |[a, b, c, d]: [u64; 4]| fold(fold(a, b).wrapping_add(1), fold(c, d));
         let mut below: Vec<u64> = store.leaves.items().iter().map(Leaf::hash).collect();
         let of_stack = |leaves: [u32; 8]| leaves.iter().fold(0, |hash, &leaf| fold(hash, below[leaf as usize]));
@@ -51,7 +51,7 @@ impl Repeats {
             for (branch, &hash) in branches.iter().zip(&hashes) {
                 for (result, jump) in branch.results.into_iter().zip([0, branch.short_jump]) {
                     if result < PENDING {
-                        self.note(fold(hash, jump));
+                        self.record(fold(hash, jump));
                     }
                 }
             }
@@ -59,19 +59,19 @@ impl Repeats {
         }
     }
 
-    fn note(&mut self, hash: u64) {
-        let is_full = self.least_hashes.len() == KEPT_HASHES;
-        let is_among_least = !is_full || self.least_hashes.last() > Some(&hash);
-        if is_among_least && self.least_hashes.insert(hash) && is_full {
-            self.least_hashes.pop_last();
+    fn record(&mut self, hash: u64) {
+        let is_full = self.min_hashes.len() == KEPT_HASHES;
+        let is_among_smallest = !is_full || self.min_hashes.last() > Some(&hash);
+        if is_among_smallest && self.min_hashes.insert(hash) && is_full {
+            self.min_hashes.pop_last();
         }
     }
 
     /// Estimates the number of distinct results: the more there are, the closer together the smallest hashes lie.
     fn distinct_results(&self) -> f64 {
-        match self.least_hashes.last() {
-            Some(&last) if self.least_hashes.len() == KEPT_HASHES => KEPT_HASHES as f64 * u64::MAX as f64 / last as f64,
-            _ => self.least_hashes.len() as f64,
+        match self.min_hashes.last() {
+            Some(&last) if self.min_hashes.len() == KEPT_HASHES => KEPT_HASHES as f64 * u64::MAX as f64 / last as f64,
+            _ => self.min_hashes.len() as f64,
         }
     }
 }
