@@ -11,10 +11,7 @@ mod step;
 mod stride;
 mod thrashing;
 
-use std::{
-    cell::RefCell,
-    time::{Duration, Instant},
-};
+use std::{cell::RefCell, time::Duration};
 
 use changes::Changes;
 use collect::Survivors;
@@ -31,6 +28,7 @@ use jump::{Jump, full_generations};
 use step::LeafStepper;
 use stride::Stride;
 use thrashing::{MAX_REPEATS, ThrashDetector};
+use web_time::Instant;
 
 use super::{Count, Detail, HostEngine, Layout, Snapshot};
 use crate::simd::{Simd, SimdTask, Vector};

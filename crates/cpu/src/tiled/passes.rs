@@ -3,10 +3,7 @@
 //! Skipping rests on one fact: if a pass changed nothing within its reach of a cell, an identical pass leaves that cell
 //! unchanged too.
 
-use std::{
-    ops::Range,
-    time::{Duration, Instant},
-};
+use std::{ops::Range, time::Duration};
 
 use gigalife_core::{
     Point, Rect, Result, Rule,
@@ -14,6 +11,7 @@ use gigalife_core::{
     pace::Pace,
 };
 use rustc_hash::FxHashMap;
+use web_time::Instant;
 
 use super::{
     check_memory,
