@@ -9,6 +9,7 @@ mod fork;
 mod polling;
 mod queue;
 mod requirements;
+mod resources;
 mod shared;
 mod signals;
 mod textures;
