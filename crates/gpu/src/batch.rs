@@ -125,7 +125,7 @@ impl<'a> Batch<'a> {
         self.pass = None;
         // The serial number is the last buffer write queued, so its arrival proves that the earlier writes ran too.
         self.jobs[..4].copy_from_slice(&self.serial.to_ne_bytes());
-        self.queue.gpu.queue.write_buffer(&self.queue.jobs, 0, &self.jobs);
+        self.queue.gpu.write(&self.queue.jobs, 0, &self.jobs);
         self.jobs.truncate(JOB_STRIDE);
         self.queue.gpu.submit(std::mem::replace(&mut self.encoder, self.queue.gpu.encoder()))
     }

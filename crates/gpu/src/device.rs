@@ -53,9 +53,7 @@ impl Gpu {
             })?;
         let gpu = Self::new(adapter, device, queue, false);
         let (on_error, on_loss) = (Arc::clone(&gpu.signals), Arc::clone(&gpu.signals));
-        gpu.device.on_uncaptured_error(Arc::new(move |error| {
-            on_error.report_fault(&format!("the GPU reported an error: {error}"));
-        }));
+        gpu.device.on_uncaptured_error(Arc::new(move |error| on_error.report_error(&error)));
         gpu.device.set_device_lost_callback(move |reason, message| {
             on_loss.report_loss(format!("{LOST} ({reason:?}) {message}").trim_end());
         });
@@ -66,7 +64,7 @@ impl Gpu {
     ///
     /// The device's error and loss callbacks stay its owner's, and it is never destroyed here. Its faults are noticed
     /// all the same, since every submission is checked by its readback. Submissions are kept short, so that the
-    /// owner's frames are not held up.
+    /// owner's frames are not held up. Waiting polls the device, and so may run the owner's callbacks on another thread.
     pub fn lent(adapter: &wgpu::Adapter, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Arc<Self>> {
         note_loading_drivers();
         require_own_drivers(ErrorKind::NoAdapter)?;
@@ -184,11 +182,10 @@ impl Gpu {
     }
 
     pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<wgpu::SubmissionIndex> {
-        let commands = encoder.finish();
+        let commands = self.guarded(|| encoder.finish());
         self.check()?;
-        let index = self
-            .alone(|| catch_unwind(AssertUnwindSafe(|| self.queue.submit([commands]))))
-            .map_err(|_| self.fail(LOST))?;
+        let submit = || catch_unwind(AssertUnwindSafe(|| self.guarded(|| self.queue.submit([commands]))));
+        let index = self.alone(submit).map_err(|_| self.fail(LOST))?;
         self.check().map(|()| index)
     }
 }

@@ -147,7 +147,8 @@ impl Queue {
         let finished = Arc::new(Finished::new());
         let (on_map, signals) = (Arc::clone(&finished), Arc::clone(&self.gpu.signals));
         // If the mapping fails, opening the receipt reports that.
-        expected.buffer.map_async(wgpu::MapMode::Read, ..expected.end(), move |_| signals.finish(&on_map));
+        let callback = move |_| signals.finish(&on_map);
+        self.gpu.guarded(|| expected.buffer.map_async(wgpu::MapMode::Read, ..expected.end(), callback));
         self.state.lock().unread.push_back(Unread {
             index,
             purpose,
@@ -247,7 +248,7 @@ struct Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        self.buffer.unmap();
+        self.queue.gpu.guarded(|| self.buffer.unmap());
         let mut state = self.queue.state.lock();
         state.spare.push(self.buffer.clone());
         if state.spare.len() > SPARE_BUFFERS {

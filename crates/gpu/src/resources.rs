@@ -5,12 +5,21 @@ use std::{
     task::{Context, Poll, Waker},
 };
 
+use bytemuck::Pod;
 use gigalife_core::{Error, Result};
 
 use crate::Gpu;
 
 /// The most compiled kernels that a device keeps for later universes.
 const CACHED_PIPELINES: usize = 64;
+
+/// Takes the result of a future that waits for nothing but native error scopes, which are ready once popped.
+fn at_once<T>(future: impl Future<Output = T>) -> T {
+    match pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(result) => result,
+        Poll::Pending => unreachable!("a native error scope was not ready"),
+    }
+}
 
 impl Gpu {
     /// Runs `create`, and turns the driver's refusal of anything that it made into an error. The device stays usable.
@@ -43,11 +52,26 @@ impl Gpu {
         if cfg!(target_family = "wasm") {
             return Ok(create(&self.device));
         }
-        let created = pin!(self.catch_refusal(what, || Ok(create(&self.device))));
-        match created.poll(&mut Context::from_waker(Waker::noop())) {
-            Poll::Ready(created) => created,
-            Poll::Pending => unreachable!("wgpu's native error scopes are ready when popped"),
+        at_once(self.catch_refusal(what, || Ok(create(&self.device))))
+    }
+
+    /// Makes wgpu calls that fail only on a failed device, and records an error in them as a fault. A lent device
+    /// would otherwise give the error to its owner's callback, which panics by default. A browser only logs it.
+    pub fn guarded<T>(&self, calls: impl FnOnce() -> T) -> T {
+        if !self.is_lent() || cfg!(target_family = "wasm") {
+            return calls();
         }
+        let scope = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let result = calls();
+        if let Some(error) = at_once(scope.pop()) {
+            self.signals.report_error(&error);
+        }
+        result
+    }
+
+    /// Queues a write to a buffer, which runs at the start of the next submission.
+    pub fn write<T: Pod>(&self, buffer: &wgpu::Buffer, offset: u64, data: &[T]) {
+        self.guarded(|| self.queue.write_buffer(buffer, offset, bytemuck::cast_slice(data)));
     }
 
     pub fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {
@@ -72,7 +96,7 @@ impl Gpu {
     /// Creates a storage buffer that holds these words from the next submission on.
     pub fn storage_of(&self, label: &str, words: &[u32]) -> Result<wgpu::Buffer> {
         let buffer = self.storage(label, size_of_val(words) as u64)?;
-        self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(words));
+        self.write(&buffer, 0, words);
         Ok(buffer)
     }
 
@@ -136,6 +160,7 @@ impl Gpu {
     ) -> wgpu::BindGroup {
         let entries: Vec<_> =
             (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+        let descriptor = wgpu::BindGroupDescriptor { label: None, layout, entries: &entries };
+        self.guarded(|| self.device.create_bind_group(&descriptor))
     }
 }

@@ -26,6 +26,10 @@ impl Signals {
         self.wake_all();
     }
 
+    pub fn report_error(&self, error: &wgpu::Error) {
+        self.report_fault(&format!("the GPU reported an error: {error}"));
+    }
+
     pub fn report_loss(&self, message: &str) {
         self.loss.get_or_init(|| message.to_owned());
         self.wake_all();

@@ -187,7 +187,7 @@ impl Bands {
                 [(); 2].map(|()| crate::texture(device, texture_size(&info, planes), FORMAT, usage))
             })?;
             let uniform = gpu.buffer("a band", size_of::<BandInfo>() as u64, wgpu::BufferUsages::UNIFORM)?;
-            gpu.queue.write_buffer(&uniform, 0, bytemuck::bytes_of(&info));
+            gpu.write(&uniform, 0, &[info]);
             let views = textures.each_ref().map(|texture| texture.create_view(&Default::default()));
             let bind = |layout: &wgpu::BindGroupLayout| {
                 [0, 1].map(|side| {

@@ -29,7 +29,7 @@ impl Bands {
         let marks = vec![EDITED; (tiles.width() * rows) as usize];
         for down in tiles.rows().step_by(rows as usize) {
             let offset = self.summary_offset(tiles.left, down);
-            self.queue.gpu.queue.write_buffer(&self.summaries, offset, bytemuck::cast_slice(&marks));
+            self.queue.gpu.write(&self.summaries, offset, &marks);
         }
         tiles.area() as u64
     }

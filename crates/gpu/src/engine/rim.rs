@@ -36,7 +36,7 @@ impl Rim {
             sources.extend(grid.grown(1).rows().map(|y| source(Point::new(x, y))));
         }
         sources.resize(bits as usize, NOWHERE);
-        gpu.queue.write_buffer(&table, 0, bytemuck::cast_slice(&sources));
+        gpu.write(&table, 0, &sources);
 
         let cells = gpu.storage("the rim", bits / 8 * u64::from(bands.planes))?;
         let text = bands.source().code(include_str!("../../../../shaders/rim.wgsl")).finish();

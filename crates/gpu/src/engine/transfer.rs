@@ -181,8 +181,9 @@ impl Bands {
             texels.extend(starts.map(|start| texel(piece.owner, start, plane)));
         }
         let (bytes, layout) = (bytemuck::cast_slice(texels), buffer_layout(piece.size().width));
+        let gpu = &self.queue.gpu;
         for &side in sides {
-            self.queue.gpu.queue.write_texture(piece.place(side), bytes, layout, piece.size());
+            gpu.guarded(|| gpu.queue.write_texture(piece.place(side), bytes, layout, piece.size()));
         }
     }
 

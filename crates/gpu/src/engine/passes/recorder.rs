@@ -113,16 +113,12 @@ impl Recorder {
 
     pub fn submit(&self, bands: &Bands, works: &[Work]) -> Result<Receipt> {
         let mut batch = bands.batch();
-        let queue = &bands.queue.gpu.queue;
-        queue.write_buffer(&self.tallies, 0, bytemuck::cast_slice(&vec![Tally::default(); works.len()]));
-        queue.write_buffer(
-            &self.dispatches,
-            0,
-            bytemuck::cast_slice(&vec![EMPTY_DISPATCH; works.len() * self.sections.len()]),
-        );
+        let gpu = &bands.queue.gpu;
+        gpu.write(&self.tallies, 0, &vec![Tally::default(); works.len()]);
+        gpu.write(&self.dispatches, 0, &vec![EMPTY_DISPATCH; works.len() * self.sections.len()]);
         let measurer = self.measurer.as_ref().filter(|_| works.iter().any(|work| work.detail().is_some()));
         if let Some(measurer) = measurer {
-            queue.write_buffer(&measurer.measures, 0, bytemuck::cast_slice(&vec![Measure::default(); works.len()]));
+            gpu.write(&measurer.measures, 0, &vec![Measure::default(); works.len()]);
         }
         for (index, work) in works.iter().enumerate() {
             if let Some(start) = work.start {
