@@ -2,7 +2,7 @@
 
 use gigalife_core::{Error, ErrorKind, Result};
 
-use super::{block_on, shared::shared};
+use super::shared::shared;
 
 #[derive(Clone)]
 pub struct Adapter {
@@ -27,8 +27,9 @@ fn with_our_settings(descriptor: wgpu::InstanceDescriptor) -> wgpu::InstanceDesc
 }
 
 /// The names of the GPU adapters that `Builder::adapter` chooses from, the best first.
+#[cfg(not(target_family = "wasm"))]
 pub fn adapters() -> Vec<String> {
-    block_on(Adapter::all()).iter().map(Adapter::name).collect()
+    crate::block_on(Adapter::all()).iter().map(Adapter::name).collect()
 }
 
 impl Adapter {

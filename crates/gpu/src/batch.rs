@@ -1,9 +1,10 @@
 //! Records dispatches and copies, and submits them to the device.
 
-use std::{sync::Arc, time::Instant};
+use std::sync::Arc;
 
 use bytemuck::Pod;
 use gigalife_core::Result;
+use web_time::Instant;
 
 use super::{
     Loss, Purpose, Queue, Receipt,

@@ -21,7 +21,6 @@ use super::{
     Adapter, device_descriptor,
     flight::SUBMISSION_TIME,
     fork::note_loading_drivers,
-    polling::{PollingThread, Request},
     require_own_drivers,
     requirements::require_limits,
     signals::{Finished, Signals},
@@ -36,7 +35,8 @@ pub struct Gpu {
     /// The subgroup size that kernels really get, once probed. The inner `None` means no subgroups.
     pub subgroup_size: OnceLock<Option<u32>>,
     pub(crate) signals: Arc<Signals>,
-    polling_thread: PollingThread,
+    #[cfg(not(target_family = "wasm"))]
+    pub(crate) polling_thread: crate::polling::PollingThread,
     /// The compiled kernels, by their source.
     pub(crate) pipelines: Mutex<FxHashMap<String, wgpu::ComputePipeline>>,
     submitting: Mutex<()>,
@@ -80,7 +80,8 @@ impl Gpu {
             queue,
             subgroup_size: OnceLock::new(),
             signals: Arc::default(),
-            polling_thread: PollingThread::default(),
+            #[cfg(not(target_family = "wasm"))]
+            polling_thread: Default::default(),
             pipelines: Mutex::default(),
             submitting: Mutex::default(),
             draws_frames: AtomicBool::new(is_lent),
@@ -154,10 +155,13 @@ impl Gpu {
     /// has finished, or all submissions if none is named.
     pub(crate) async fn wait_for(
         self: &Arc<Self>,
-        submission: Option<wgpu::SubmissionIndex>,
+        #[cfg_attr(target_family = "wasm", expect(unused, reason = "a browser needs no polling"))] submission: Option<
+            wgpu::SubmissionIndex,
+        >,
         finished: &Finished,
     ) -> Result<()> {
-        let mut has_asked_thread = false;
+        #[cfg(not(target_family = "wasm"))]
+        let mut awaited = crate::polling::Awaited::new(self, submission);
         poll_fn(|context| {
             if finished.get().is_none() {
                 self.signals.wake_at_next_callback(context.waker());
@@ -167,11 +171,8 @@ impl Gpu {
             if finished.get().is_some() {
                 return Poll::Ready(Ok(()));
             }
-            if let Some(request) = Request::new(self, submission.clone()).offer_to_blocked_thread(context.waker())
-                && !std::mem::replace(&mut has_asked_thread, true)
-            {
-                self.polling_thread.send(request).map_err(|fault| self.fail(&fault))?;
-            }
+            #[cfg(not(target_family = "wasm"))]
+            awaited.ask_for_polling(context.waker())?;
             Poll::Pending
         })
         .await

@@ -1,11 +1,9 @@
 //! Keeps a few submissions of a long task queued at once, so that the device never waits for the host.
 
-use std::{
-    collections::VecDeque,
-    time::{Duration, Instant},
-};
+use std::{collections::VecDeque, time::Duration};
 
 use gigalife_core::Result;
+use web_time::Instant;
 
 use super::{Readback, Receipt};
 

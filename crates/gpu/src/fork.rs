@@ -8,7 +8,10 @@ use gigalife_core::{Error, ErrorKind, Result};
 static OWNER: OnceLock<u32> = OnceLock::new();
 
 pub(super) fn note_loading_drivers() {
-    OWNER.get_or_init(std::process::id);
+    // Only Unix forks, and a browser has no process id to ask for.
+    if cfg!(unix) {
+        OWNER.get_or_init(std::process::id);
+    }
 }
 
 /// Whether this process was forked from one that had already loaded the GPU drivers.

@@ -1,11 +1,14 @@
 //! The GPU device: adapters, faults as errors, shader assembly, and submissions with their results.
 
+#![cfg_attr(target_family = "wasm", allow(clippy::arc_with_non_send_sync, reason = "only there do handles lack Send"))]
+
 mod adapter;
 mod batch;
 mod device;
 pub mod engine;
 mod flight;
 mod fork;
+#[cfg(not(target_family = "wasm"))]
 mod polling;
 mod queue;
 mod requirements;
@@ -15,11 +18,14 @@ mod signals;
 mod textures;
 pub mod wgsl;
 
-pub use adapter::{Adapter, adapters, instance};
+#[cfg(not(target_family = "wasm"))]
+pub use adapter::adapters;
+pub use adapter::{Adapter, instance};
 pub use batch::{Batch, Program, Workgroups};
 pub use device::Gpu;
 pub use flight::{FLIGHT_TIME, Flight};
 pub use fork::{has_inherited_drivers, require_own_drivers};
+#[cfg(not(target_family = "wasm"))]
 pub use polling::block_on;
 pub use queue::{Loss, Purpose, Queue, Readback, Receipt};
 pub use requirements::device_descriptor;

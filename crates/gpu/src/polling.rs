@@ -17,32 +17,12 @@ use std::{
 use crate::Gpu;
 
 /// A request to poll a device until a submission has finished, or all of them if none is named.
-pub struct Request {
+struct Request {
     gpu: Weak<Gpu>,
     submission: Option<wgpu::SubmissionIndex>,
 }
 
-thread_local! {
-    /// The waker of the future that [`block_on`] is polling on this thread.
-    static BLOCKED: RefCell<Option<Waker>> = const { RefCell::new(None) };
-    /// What that future has asked to wait for.
-    static REQUESTS: RefCell<Vec<Request>> = const { RefCell::new(Vec::new()) };
-}
-
 impl Request {
-    pub fn new(gpu: &Arc<Gpu>, submission: Option<wgpu::SubmissionIndex>) -> Self {
-        Self { gpu: Arc::downgrade(gpu), submission }
-    }
-
-    /// Gives the request to [`block_on`] if that is the executor behind `waker`, and otherwise hands it back.
-    pub fn offer_to_blocked_thread(self, waker: &Waker) -> Option<Self> {
-        if !BLOCKED.with_borrow(|blocked| blocked.as_ref().is_some_and(|blocked| blocked.data() == waker.data())) {
-            return Some(self);
-        }
-        REQUESTS.with_borrow_mut(|requests| requests.push(self));
-        None
-    }
-
     fn serve(self) {
         if let Some(gpu) = self.gpu.upgrade() {
             // An error is recorded as the device's fault, which wakes the waiting futures and fails them.
@@ -51,12 +31,19 @@ impl Request {
     }
 }
 
-/// A device's polling thread, which starts with the first request and ends when the device is dropped.
+thread_local! {
+    /// The waker of the future that [`block_on`] is polling on this thread.
+    static BLOCKED: RefCell<Option<Waker>> = const { RefCell::new(None) };
+    /// The requests that [`block_on`] will serve on this thread, once its future has returned from being polled.
+    static REQUESTS: RefCell<Vec<Request>> = const { RefCell::new(Vec::new()) };
+}
+
+/// The channel to a device's polling thread, which starts with the first request and ends with the device.
 #[derive(Default)]
 pub struct PollingThread(OnceLock<io::Result<mpsc::Sender<Request>>>);
 
 impl PollingThread {
-    pub fn send(&self, request: Request) -> Result<(), String> {
+    fn send(&self, request: Request) -> Result<(), String> {
         let started = self.0.get_or_init(|| {
             let (sender, requests) = mpsc::channel();
             let serve = move || requests.into_iter().for_each(Request::serve);
@@ -64,6 +51,30 @@ impl PollingThread {
         });
         let sender = started.as_ref().map_err(|cause| format!("cannot start a thread to poll the GPU: {cause}"))?;
         sender.send(request).map_err(|_| "the thread that polls the GPU has ended".into())
+    }
+}
+
+/// The submission that one future is waiting for.
+pub struct Awaited<'a> {
+    gpu: &'a Arc<Gpu>,
+    submission: Option<wgpu::SubmissionIndex>,
+    has_asked_thread: bool,
+}
+
+impl<'a> Awaited<'a> {
+    pub fn new(gpu: &'a Arc<Gpu>, submission: Option<wgpu::SubmissionIndex>) -> Self {
+        Self { gpu, submission, has_asked_thread: false }
+    }
+
+    /// Has the device polled until the submission finishes: by [`block_on`] if `waker` is its own, or else by a thread.
+    pub fn ask_for_polling(&mut self, waker: &Waker) -> gigalife_core::Result<()> {
+        let request = Request { gpu: Arc::downgrade(self.gpu), submission: self.submission.clone() };
+        if BLOCKED.with_borrow(|blocked| blocked.as_ref().is_some_and(|blocked| blocked.data() == waker.data())) {
+            REQUESTS.with_borrow_mut(|requests| requests.push(request));
+        } else if !std::mem::replace(&mut self.has_asked_thread, true) {
+            self.gpu.polling_thread.send(request).map_err(|fault| self.gpu.fail(&fault))?;
+        }
+        Ok(())
     }
 }
 

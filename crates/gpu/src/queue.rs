@@ -4,10 +4,11 @@
 //! finished. The last copy of each submission writes its serial number after the result, and a readback without that
 //! sentinel is a fault.
 
-use std::{collections::VecDeque, sync::Arc, time::Instant};
+use std::{collections::VecDeque, sync::Arc};
 
 use gigalife_core::Result;
 use parking_lot::Mutex;
+use web_time::Instant;
 
 use super::{Gpu, device::LOST, signals::Finished};
 

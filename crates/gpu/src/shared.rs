@@ -20,9 +20,17 @@ pub struct Shared {
     opening: async_lock::Mutex<()>,
 }
 
+#[cfg(not(target_family = "wasm"))]
 pub fn shared() -> &'static Shared {
     static SHARED: std::sync::OnceLock<Shared> = std::sync::OnceLock::new();
     SHARED.get_or_init(Shared::default)
+}
+
+/// A browser's handles cannot cross threads, so each thread has its own, which live as long as the page.
+#[cfg(target_family = "wasm")]
+pub fn shared() -> &'static Shared {
+    thread_local!(static SHARED: &'static Shared = Box::leak(Box::default()));
+    SHARED.with(|shared| *shared)
 }
 
 /// Locks the list of shared devices, and drops those that have failed.
