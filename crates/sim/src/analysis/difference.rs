@@ -1,10 +1,38 @@
-//! A cell on which an engine and the reference disagree.
+//! Compares an engine's cells with the reference's, and describes where they disagree.
 
 use std::fmt;
 
-use gigalife_core::{Point, Rule};
+use gigalife_core::{Point, Rule, cells::Bitmap};
 
 use crate::Simulation;
+
+const MOST_LISTED: usize = 1000;
+
+/// The result of comparing a simulation's cells with the reference's.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Comparison {
+    pub cells_checked: u64,
+    pub differing: u64,
+    /// The first cell that differs in the generation compared. The engine may have gone wrong in an earlier generation.
+    pub first: Option<Difference>,
+    /// The first 1,000 cells that differ, row by row.
+    pub differing_cells: Vec<Point>,
+}
+
+impl Comparison {
+    /// Compares the cells `found` in a rectangle of the simulation with those `expected` by the reference.
+    pub fn of(simulation: &Simulation, found: &Bitmap, expected: &Bitmap) -> Self {
+        let wrong = found.difference(expected);
+        let differing_cells: Vec<Point> = wrong.live_cells().take(MOST_LISTED).collect();
+        let difference = |&cell: &Point| Difference::new(simulation, cell, found.state(cell), expected.state(cell));
+        Self {
+            cells_checked: found.rect().area() as u64,
+            differing: wrong.live_words().map(|(_, word)| u64::from(word.count_ones())).sum(),
+            first: differing_cells.first().map(difference),
+            differing_cells,
+        }
+    }
+}
 
 /// A cell on which an engine and the reference disagree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,12 +1,12 @@
 //! Analyses that take many steps: verification, cycle detection, identification, object censuses and soup searches.
 
 mod ash;
+mod checker;
 pub mod cycles;
 mod difference;
 pub mod follower;
 mod growth_code;
 pub mod identify;
-mod light_cone;
 mod names;
 pub mod objects;
 mod populations;

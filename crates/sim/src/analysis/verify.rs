@@ -2,13 +2,13 @@
 
 use gigalife_core::{
     Error, Point, Rect, Result,
-    cells::{Bitmap, Cells, Moved, Tiles},
+    cells::{Cells, Tiles},
     geometry::Edges,
     hash::mix,
 };
-use gigalife_cpu::{Engine, reference::Reference};
+use gigalife_cpu::Engine;
 
-use super::{Difference, light_cone::LightCone};
+use super::{Difference, checker::Checker};
 use crate::Simulation;
 
 /// The reference checks every cell of a grid up to this area. A larger grid is checked in sampled windows.
@@ -63,70 +63,27 @@ fn strides(engine: Engine) -> impl Iterator<Item = u64> {
     (0..).flat_map(move |round| STRIDES.into_iter().chain(deep(round)))
 }
 
-/// A part of the universe that the reference steps from one comparison to the next.
-struct Probe {
-    /// The cells to compare.
-    window: Rect,
-    /// Every cell that can affect the window, as it was when the stride began.
-    before: Vec<(Rect, Tiles)>,
-    /// Adding this offset turns the universe's coordinates into the reference's.
-    offset: Point,
-    start: Reference,
-}
-
-impl Probe {
-    fn whole(simulation: &Simulation) -> Result<Self> {
-        let (cells, extent) = (simulation.copy_cells()?, simulation.topology().extent());
-        let mut start = Reference::new(simulation.rule(), simulation.topology())?;
-        cells.live_states().for_each(|(cell, state)| start.set(cell, state));
-        Ok(Self { window: extent, before: vec![(extent, cells)], offset: Point::new(0, 0), start })
-    }
-
-    fn sampled(simulation: &Simulation, window: Rect, stride: u64) -> Result<Self> {
-        let LightCone { reference, offset, sources } = LightCone::of(simulation, window, stride)?;
-        let as_tiles = |bitmap: Bitmap| {
-            let mut tiles = Tiles::default();
-            tiles.or_bitmap(&bitmap);
-            (bitmap.rect(), tiles)
-        };
-        Ok(Self { window, before: sources.into_iter().map(as_tiles).collect(), offset, start: reference })
-    }
-
-    /// Compares the simulation with a reference of the same generation.
-    fn compare(&self, simulation: &Simulation, reference: &Reference) -> Result<Option<Difference>> {
-        let found = Tiles::copy_of(simulation, self.window)?;
-        let unmoved = Moved { cells: reference, offset: Point::new(-self.offset.x, -self.offset.y) };
-        let expected = Tiles::copy_of(&unmoved, self.window)?;
-        if found == expected {
-            return Ok(None);
+/// Replays a stride from the cells that `start` copied, one generation longer each time, to find the first generation
+/// that is wrong.
+fn earliest_difference(simulation: &mut Simulation, start: &Checker, seen: Difference) -> Result<Difference> {
+    let mut checker = start.clone();
+    for generation in start.generation + 1..seen.generation() {
+        start.sources.iter().try_for_each(|(region, cells)| simulation.replace(*region, cells))?;
+        simulation.set_generation(start.generation);
+        simulation.advance(generation - start.generation)?;
+        checker.step()?;
+        if let Some(difference) = checker.difference(simulation)? {
+            return Ok(difference);
         }
-        let cells = expected.live_cells().chain(found.live_cells());
-        let first = cells.filter(|&cell| found.state(cell) != expected.state(cell)).min();
-        Ok(first.map(|cell| Difference::new(simulation, cell, found.state(cell), expected.state(cell))))
     }
-
-    /// Replays the stride from its start, one generation longer each time, to find the first generation that is wrong.
-    fn earliest(&self, simulation: &mut Simulation, start: u64, seen: Difference) -> Result<Difference> {
-        let mut reference = self.start.clone();
-        for generation in start + 1..seen.generation() {
-            self.before.iter().try_for_each(|(region, cells)| simulation.replace(*region, cells))?;
-            simulation.set_generation(start);
-            simulation.advance(generation - start)?;
-            reference.step(generation - 1)?;
-            if let Some(difference) = self.compare(simulation, &reference)? {
-                return Ok(difference);
-            }
-        }
-        Ok(seen)
-    }
+    Ok(seen)
 }
 
 /// One stride of a verification. The caller begins the check, advances the universe to `end`, and then compares.
 pub struct StrideCheck {
-    start: u64,
     pub end: u64,
     pub is_whole: bool,
-    probes: Vec<Probe>,
+    checkers: Vec<Checker>,
 }
 
 impl StrideCheck {
@@ -147,35 +104,35 @@ impl StrideCheck {
             _ => (LONG_RANGE_MARGIN / range).max(1),
         };
         let stride = if is_whole { stride } else { stride.min(deepest_cone) };
-        let probes = if is_whole {
-            vec![Probe::whole(simulation)?]
+        let checkers = if is_whole {
+            vec![Checker::of_whole(simulation)?]
         } else {
             let count = if stride < FIRST_DEEP_STRIDE { RANDOM_WINDOWS / range as u32 } else { 0 };
             simulation
                 .windows(count.max(FEWEST_WINDOWS))?
                 .into_iter()
-                .map(|window| Probe::sampled(simulation, window, stride))
+                .map(|window| Checker::of_window(simulation, window, stride))
                 .collect::<Result<_>>()?
         };
-        Ok(Self { start: simulation.generation(), end: simulation.generation_after(stride)?, is_whole, probes })
+        Ok(Self { end: simulation.generation_after(stride)?, is_whole, checkers })
     }
 
-    /// Returns the probes that found a difference, or `None` if `keep_going` stopped the reference.
+    /// Returns the checkers that found a difference, or `None` if `keep_going` stopped the reference.
     fn failures(
         &self,
         simulation: &Simulation,
         keep_going: &mut dyn FnMut(u64) -> bool,
-    ) -> Result<Option<Vec<(&Probe, Difference)>>> {
+    ) -> Result<Option<Vec<(&Checker, Difference)>>> {
         let mut failures = Vec::new();
-        for probe in &self.probes {
-            let mut reference = probe.start.clone();
-            for generation in self.start..self.end {
-                if !keep_going(generation) {
+        for start in &self.checkers {
+            let mut checker = start.clone();
+            while checker.generation < self.end {
+                if !keep_going(checker.generation) {
                     return Ok(None);
                 }
-                reference.step(generation)?;
+                checker.step()?;
             }
-            failures.extend(probe.compare(simulation, &reference)?.map(|seen| (probe, seen)));
+            failures.extend(checker.difference(simulation)?.map(|seen| (start, seen)));
         }
         Ok(Some(failures))
     }
@@ -188,7 +145,7 @@ impl StrideCheck {
     pub fn cells_checked(&self, simulation: &Simulation) -> Result<u64> {
         match simulation.topology().grid() {
             _ if !self.is_whole => {
-                Ok(self.probes.iter().flat_map(|probe| probe.window.cells()).collect::<Tiles>().count())
+                Ok(self.checkers.iter().flat_map(|checker| checker.window.cells()).collect::<Tiles>().count())
             }
             Some(grid) => Ok(grid.area() as u64),
             None => Cells::population(simulation),
@@ -255,7 +212,7 @@ impl Simulation {
             let earliest = failures
                 .into_iter()
                 .take(4)
-                .map(|(probe, seen)| probe.earliest(self, start, seen))
+                .map(|(checker, seen)| earliest_difference(self, checker, seen))
                 .collect::<Result<Vec<_>>>()?;
             outcome.difference = earliest.into_iter().min_by_key(|found| (found.generation(), found.cell()));
             if outcome.difference.is_some() || check.end == end {

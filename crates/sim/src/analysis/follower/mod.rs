@@ -6,13 +6,12 @@ use std::ops::Range;
 
 use gigalife_core::{
     Error, Point, Rect, Result,
-    cells::{Bitmap, Cells, Moved, Raster, low_bits, set_bits},
+    cells::{Bitmap, Cells, Raster, low_bits, set_bits},
     geometry::Edges,
 };
-use gigalife_cpu::reference::Reference;
 
-use super::light_cone::LightCone;
-use crate::{Difference, Simulation};
+use super::{checker::Checker, difference::Comparison};
+use crate::Simulation;
 
 /// A grid of up to this many cells is followed whole, since the reference steps it in a few milliseconds.
 const WHOLE_GRID: u128 = 1 << 20;
@@ -24,73 +23,50 @@ const WINDOW_HEIGHT: u64 = 768;
 /// long-range rule this depth is divided by the range.
 const CONE_DEPTH: u64 = 48;
 
-const MOST_LISTED: usize = 1000;
-
 pub struct Follower {
-    reference: Reference,
-    /// Adding this offset turns the universe's coordinates into the reference's.
-    offset: Point,
+    checker: Checker,
     /// The rectangle that holds the simulation's whole grid or plane.
     extent: Rect,
     range: i64,
-    generation: u64,
-    /// How many more generations the window stays exact, or `None` if the whole grid is followed.
-    reach: Option<u64>,
     /// The reference's cells of the window, in the universe's coordinates.
     cells: Bitmap,
     /// The window's cells before the reference last advanced, for pictures of what changed.
     previous: Bitmap,
 }
 
-/// The result of comparing a simulation's cells with the reference's.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Comparison {
-    pub cells_checked: u64,
-    pub differing: u64,
-    /// The first cell that differs in the generation compared. The engine may have gone wrong in an earlier generation.
-    pub first: Option<Difference>,
-    /// The first 1,000 cells that differ, row by row.
-    pub differing_cells: Vec<Point>,
-}
-
 impl Follower {
     /// Follows a small grid whole and for ever. Of a larger universe, follows the middle of `view` for a few passes.
     pub fn begin(simulation: &Simulation, view: Rect) -> Result<Self> {
         let topology = simulation.topology();
-        let (extent, generation) = (topology.extent(), simulation.generation());
-        let range = simulation.rule().range();
-        let (reference, offset, window, reach) = if extent.area() <= WHOLE_GRID / range as u128 {
-            let mut reference = Reference::new(simulation.rule(), topology)?;
-            simulation.read(extent)?.live_states().for_each(|(cell, state)| reference.set(cell, state));
-            (reference, Point::new(0, 0), extent, None)
+        let (extent, range) = (topology.extent(), simulation.rule().range());
+        let checker = if extent.area() <= WHOLE_GRID / range as u128 {
+            Checker::of_whole(simulation)?
         } else {
             let window = window_for(view, extent, range);
-            // Beyond a twisted edge only the first ring of cells is defined, so a cone can be only one generation deep.
             let is_cut = topology.edges() == Edges::Twisted && !extent.covers(window.grown(CONE_DEPTH as i64));
             let depth = if is_cut { 1 } else { (CONE_DEPTH / range as u64).max(1) };
-            let cone = LightCone::of(simulation, window, depth)?;
-            (cone.reference, cone.offset, window, Some(depth))
+            Checker::of_window(simulation, window, depth)?
         };
-        let cells = read_window(&reference, offset, window)?;
-        Ok(Self { reference, offset, extent, range, generation, reach, previous: cells.clone(), cells })
+        let cells = checker.read(checker.window)?;
+        Ok(Self { checker, extent, range, previous: cells.clone(), cells })
     }
 
     /// The cells that are followed.
     pub fn window(&self) -> Rect {
-        self.cells.rect()
+        self.checker.window
     }
 
     pub fn is_whole(&self) -> bool {
-        self.reach.is_none()
+        self.checker.reach.is_none()
     }
 
     pub fn generation(&self) -> u64 {
-        self.generation
+        self.checker.generation
     }
 
     /// How many more generations the reference can follow exactly.
     pub fn reach(&self) -> u64 {
-        self.reach.unwrap_or(u64::MAX)
+        self.checker.reach.unwrap_or(u64::MAX)
     }
 
     /// Whether the window already holds every cell that a new follower of `view` would follow.
@@ -102,31 +78,18 @@ impl Follower {
     /// Fails, and changes nothing, if that generation is behind or out of reach.
     pub fn catch_up(&mut self, simulation: &Simulation) -> Result<Comparison> {
         let target = simulation.generation();
-        let Some(steps) = target.checked_sub(self.generation).filter(|&steps| steps <= self.reach()) else {
+        let Some(steps) = target.checked_sub(self.checker.generation).filter(|&steps| steps <= self.reach()) else {
             return Err(Error::invalid(format!(
                 "the reference is at generation {}, and cannot follow to generation {target}",
-                self.generation
+                self.checker.generation
             )));
         };
         if steps > 0 {
-            (self.generation..target).try_for_each(|generation| self.reference.step(generation))?;
-            self.generation = target;
-            self.reach = self.reach.map(|reach| reach - steps);
-            let cells = read_window(&self.reference, self.offset, self.window())?;
+            (0..steps).try_for_each(|_| self.checker.step())?;
+            let cells = self.checker.read(self.window())?;
             self.previous = std::mem::replace(&mut self.cells, cells);
         }
-
-        let found = simulation.read(self.window())?;
-        let wrong = found.difference(&self.cells);
-        let differing_cells: Vec<Point> = wrong.live_cells().take(MOST_LISTED).collect();
-        Ok(Comparison {
-            cells_checked: self.window().area() as u64,
-            differing: wrong.live_words().map(|(_, word)| u64::from(word.count_ones())).sum(),
-            first: differing_cells
-                .first()
-                .map(|&cell| Difference::new(simulation, cell, found.state(cell), self.cells.state(cell))),
-            differing_cells,
-        })
+        Ok(Comparison::of(simulation, &simulation.read(self.window())?, &self.cells))
     }
 
     /// Adds the reference's cells to the counts of the blocks that the raster covers.
@@ -155,10 +118,6 @@ impl Follower {
 
 fn add_bits(counts: &mut [u32], word: u64) {
     set_bits(word).for_each(|bit| counts[bit] = counts[bit].saturating_add(1));
-}
-
-fn read_window(reference: &Reference, offset: Point, window: Rect) -> Result<Bitmap> {
-    Moved { cells: reference, offset: Point::new(-offset.x, -offset.y) }.read(window)
 }
 
 /// Returns the part of a view that is followed. A view that misses the grid gets the grid's nearest edge.

@@ -2,6 +2,7 @@ use gigalife_core::{ErrorKind, cells::Soup};
 use gigalife_cpu::Engine;
 
 use super::*;
+use crate::Difference;
 
 fn soup(grid: &str, rule: &str) -> Simulation {
     let builder = Simulation::builder().topology(grid.parse().unwrap()).rule(rule.parse().unwrap());

@@ -1,0 +1,132 @@
+//! Runs the reference on a copy of a universe's cells, so that an engine's results can be checked against it.
+//!
+//! A small universe is copied whole. A window of a large one is copied with its light cone: every cell that can affect
+//! the window for some generations.
+
+use gigalife_core::{
+    Point, Rect, Result, Topology,
+    cells::{Bitmap, Cells, Tiles},
+    geometry::Edges,
+};
+use gigalife_cpu::reference::Reference;
+
+use super::difference::{Comparison, Difference};
+use crate::Simulation;
+
+/// The reference, running a copy of a universe or of one window. Its cells are read in the universe's coordinates.
+#[derive(Clone)]
+pub struct Checker {
+    reference: Reference,
+    /// Adding this offset turns the universe's coordinates into the reference's.
+    offset: Point,
+    /// The cells that can be checked.
+    pub window: Rect,
+    pub generation: u64,
+    /// How many more generations the window stays exact, or `None` if the whole universe was copied.
+    pub reach: Option<u64>,
+    /// The regions of the universe that were copied, with the cells that they had then.
+    pub sources: Vec<(Rect, Tiles)>,
+}
+
+impl Checker {
+    pub fn of_whole(simulation: &Simulation) -> Result<Self> {
+        let (cells, window) = (simulation.copy_cells()?, simulation.topology().extent());
+        let mut reference = Reference::new(simulation.rule(), simulation.topology())?;
+        cells.live_states().for_each(|(cell, state)| reference.set(cell, state));
+        let (generation, sources) = (simulation.generation(), vec![(window, cells)]);
+        Ok(Self { reference, offset: Point::default(), window, generation, reach: None, sources })
+    }
+
+    /// Copies a window's light cone onto a grid of its own with dead edges. Errors from those edges spread inwards by
+    /// the rule's range each generation, and so stay out of the window for `depth` generations.
+    ///
+    /// The window must lie on the grid. If the cone crosses a twisted edge, `depth` must be at most 1, because only the
+    /// first ring of cells beyond such an edge is defined.
+    pub fn of_window(simulation: &Simulation, window: Rect, depth: u64) -> Result<Self> {
+        let topology = simulation.topology();
+        let mut cone = window.grown(depth as i64 * simulation.rule().range());
+        if topology.edges() == Edges::Dead {
+            cone = cone.intersection(topology.extent()).unwrap_or(window);
+        }
+        let own = Topology::bounded(cone.width(), cone.height())?;
+        let offset = Point::new(own.origin().x - cone.left, own.origin().y - cone.top);
+        let mut reference = Reference::new(simulation.rule(), own)?;
+        reference.narrow_to(window.moved(offset.x, offset.y), depth);
+        let mut set = |position: Point, state: u8| reference.set(position.moved(offset.x, offset.y), state);
+
+        let mut sources = Vec::new();
+        for Part { positions, cells } in parts(topology, cone) {
+            if let Some(cells) = cells {
+                let bitmap = simulation.read(cells)?;
+                let (dx, dy) = (positions.left - cells.left, positions.top - cells.top);
+                bitmap.live_states().for_each(|(cell, state)| set(cell.moved(dx, dy), state));
+                sources.push(bitmap);
+            } else {
+                let bitmaps = simulation.read_all(&topology.runs_seen_at(positions.cells()))?;
+                let state = |cell: Point| bitmaps.iter().map(|bitmap| bitmap.state(cell)).fold(0, u8::max);
+                positions.cells().for_each(|at| set(at, topology.resolve(at).map_or(0, state)));
+                sources.extend(bitmaps);
+            }
+        }
+        let with_tiles = |bitmap: &Bitmap| {
+            let mut tiles = Tiles::default();
+            tiles.or_bitmap(bitmap);
+            (bitmap.rect(), tiles)
+        };
+        let (generation, sources) = (simulation.generation(), sources.iter().map(with_tiles).collect());
+        Ok(Self { reference, offset, window, generation, reach: Some(depth), sources })
+    }
+
+    /// Advances the reference by one generation, which must be within its reach.
+    pub fn step(&mut self) -> Result<()> {
+        self.reference.step(self.generation)?;
+        self.generation += 1;
+        self.reach = self.reach.map(|reach| reach - 1);
+        Ok(())
+    }
+
+    /// Returns the window's first wrong cell, in a universe that is at the reference's generation.
+    pub fn difference(&self, simulation: &Simulation) -> Result<Option<Difference>> {
+        // The window may be the whole plane, so only its occupied tiles are read.
+        let (found, expected) = (Tiles::copy_of(simulation, self.window)?, Tiles::copy_of(self, self.window)?);
+        if found == expected {
+            return Ok(None);
+        }
+        let mut differences = Vec::new();
+        for rect in [found.occupied(), expected.occupied()].concat() {
+            differences.extend(Comparison::of(simulation, &found.read(rect)?, &expected.read(rect)?).first);
+        }
+        Ok(differences.into_iter().min_by_key(Difference::cell))
+    }
+}
+
+impl Cells for Checker {
+    fn occupied(&self) -> Vec<Rect> {
+        self.reference.occupied().iter().map(|rect| rect.moved(-self.offset.x, -self.offset.y)).collect()
+    }
+
+    fn read(&self, rect: Rect) -> Result<Bitmap> {
+        let Point { x, y } = self.offset;
+        Ok(self.reference.read(rect.moved(x, y))?.moved(Point::new(-x, -y)))
+    }
+}
+
+/// A part of a light cone that crosses no edge of the grid.
+struct Part {
+    positions: Rect,
+    /// The cells of the grid that appear at these positions, or `None` if the positions lie across a twisted edge.
+    cells: Option<Rect>,
+}
+
+/// Cuts a light cone at the edges of the grid. A cone can wrap around a narrow grid many times.
+fn parts(topology: Topology, cone: Rect) -> Vec<Part> {
+    let grid = topology.extent_beside(cone);
+    let (width, height) = (grid.width() as i64, grid.height() as i64);
+    let part = |copy: Point| {
+        let (dx, dy) = (copy.x * width, copy.y * height);
+        let positions = cone.intersection(grid.moved(dx, dy))?;
+        let is_plain = topology.edges() != Edges::Twisted || grid.covers(positions);
+        Some(Part { positions, cells: is_plain.then(|| positions.moved(-dx, -dy)) })
+    };
+    cone.blocks(grid.corner(), width, height).cells().filter_map(part).collect()
+}
