@@ -11,20 +11,14 @@ use gigalife_cpu::{
     small_plane::{Cluster, DEPTH},
 };
 
-use super::plane::Plane;
-use crate::{Simulation, analysis::ash::clusters::clusters};
+use super::{envelope::Envelope, plane::Plane};
+use crate::Simulation;
 
 pub struct LongRangePlane {
     simulation: Simulation,
     /// The engine's latest error, kept until the separator checks for one. The separator does not check after each
     /// step, because the small plane cannot fail.
     error: Cell<Option<Error>>,
-}
-
-#[derive(Default)]
-pub struct Envelope {
-    first: Tiles,
-    covered: Tiles,
 }
 
 impl LongRangePlane {
@@ -53,13 +47,11 @@ impl LongRangePlane {
     }
 
     fn clusters(&self, envelope: &Envelope, widest: u64) -> impl Iterator<Item = Cluster> {
-        clusters(&envelope.covered, 2 * self.simulation.rule().range()).into_iter().filter_map(move |cluster| {
-            let covered = cluster.into_iter().map(|(cell, _)| cell);
-            let bounds = Rect::around(covered.clone())?;
-            let is_narrow = bounds.width().max(bounds.height()) <= widest;
-            let mut cells: Vec<Point> = covered.filter(|&cell| is_narrow && envelope.first.state(cell) > 0).collect();
+        envelope.parts(self.simulation.rule().range()).map(move |part| {
+            let is_narrow = part.bounds.width().max(part.bounds.height()) <= widest;
+            let mut cells: Vec<Point> = part.first.iter().filter(|_| is_narrow).map(|&(cell, _)| cell).collect();
             cells.sort_unstable();
-            Some(Cluster { bounds, cells })
+            Cluster { bounds: part.bounds, cells }
         })
     }
 }
@@ -98,14 +90,13 @@ impl Plane for LongRangePlane {
     }
 
     fn begin_envelope(&self, envelope: &mut Envelope) {
-        envelope.first = self.tiles();
-        envelope.covered = envelope.first.clone();
+        *envelope = Envelope::starting_with(self.tiles());
     }
 
     fn record(&mut self, passes: u64, envelope: &mut Envelope) {
         for _ in 0..passes * DEPTH {
             self.step();
-            self.tiles().live_words().for_each(|(start, word)| _ = envelope.covered.or_word(start, word));
+            envelope.add(&self.tiles());
         }
     }
 

@@ -4,11 +4,7 @@ use std::collections::BTreeMap;
 
 use gigalife_core::{Point, cells::Tiles};
 
-use super::{
-    Identity, PatternKind, object,
-    parts::{Part, parts},
-    shape::Shape,
-};
+use super::{Identity, PatternKind, object, parts::parts, shape::Shape};
 use crate::{
     Simulation,
     analysis::{
@@ -35,10 +31,10 @@ impl Ash {
         period: u64,
     ) -> Result<Option<Self>, Stop> {
         let (mut by_move, mut tracks) = (BTreeMap::<Point, Vec<_>>::new(), Vec::new());
-        for Part { cells, bounds, displacement } in parts(scratch, cells, generation, period)? {
+        for (part, displacement) in parts(scratch, cells, generation, period)? {
             let Some(displacement) = displacement else { return Ok(None) };
-            tracks.push(Track { bounds, period, displacement }.moved(displacement));
-            by_move.entry(displacement).or_default().extend(cells);
+            tracks.push(Track { bounds: part.bounds, period, displacement }.moved(displacement));
+            by_move.entry(displacement).or_default().extend(part.first);
         }
         if first_meeting(&tracks, 2 * scratch.rule.range()).is_some() {
             return Ok(None);

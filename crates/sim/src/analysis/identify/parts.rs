@@ -1,50 +1,36 @@
-//! Divides cells of the plane into the parts that do not touch each other for some generations.
+//! Runs cells of the plane for a period, and finds which of their parts recur.
 
-use gigalife_core::{Point, Rect, cells::Tiles};
+use gigalife_core::{Point, cells::Tiles};
 
-use super::shape::Shape;
+use super::{
+    scratch::{CLUSTERED_CELL_BYTES, ScratchSimulations},
+    shape::Shape,
+};
 use crate::{
-    analysis::{
-        ash::clusters::{Cell, clusters},
-        identify::scratch::{CLUSTERED_CELL_BYTES, ScratchSimulations},
-    },
+    analysis::ash::envelope::{Envelope, Part},
     universe::timeline::Stop,
 };
 
-pub struct Part {
-    /// The part's cells in the first generation.
-    pub cells: Vec<Cell>,
-    /// The box around every cell that the part covers.
-    pub bounds: Rect,
-    /// How far the part has moved, if it has the same shape in the last generation as in the first.
-    pub displacement: Option<Point>,
-}
-
-/// No cell neighbours two parts during `period` generations, so for that long each part runs as it would alone.
+/// Returns the parts that do not interact for `period` generations. Each comes with how far it has moved, if it then
+/// has its first shape again.
 pub fn parts(
     scratch: &mut ScratchSimulations,
     cells: &Tiles,
     generation: u64,
     period: u64,
-) -> Result<impl Iterator<Item = Part>, Stop> {
+) -> Result<Vec<(Part, Option<Point>)>, Stop> {
     let mut copy = scratch.start(cells, generation)?;
-    let (mut covered, mut later) = (Tiles::default(), cells.clone());
-    let mut cover = |cells: &Tiles| cells.live_words().for_each(|(start, word)| _ = covered.or_word(start, word));
-    cover(cells);
+    let (mut envelope, mut last) = (Envelope::starting_with(cells.clone()), cells.clone());
     for _ in 0..period {
         scratch.advance(&mut copy, 1)?;
-        later = scratch.cells_of(&copy)?;
-        cover(&later);
+        last = scratch.cells_of(&copy)?;
+        envelope.add(&last);
     }
-    scratch.require_list(covered.count(), CLUSTERED_CELL_BYTES)?;
-
-    Ok(clusters(&covered, 2 * scratch.rule.range()).into_iter().filter_map(move |cluster| {
-        let share = |cells: &Tiles| -> Vec<_> {
-            cluster.iter().map(|&(cell, _)| (cell, cells.state(cell))).filter(|&(_, state)| state > 0).collect()
-        };
-        let first = share(cells);
-        let [before, after] = [first.clone(), share(&later)].map(|cells| Shape::on_the_plane(cells.into_iter()));
-        let bounds = Rect::around(cluster.iter().map(|&(cell, _)| cell))?;
-        Some(Part { cells: first, bounds, displacement: before.move_to(&after) })
-    }))
+    scratch.require_list(envelope.cell_count(), CLUSTERED_CELL_BYTES)?;
+    let with_displacement = |part: Part| {
+        let before = Shape::on_the_plane(part.first.iter().copied());
+        let displacement = before.move_to(&Shape::on_the_plane(part.cells_in(&last).into_iter()));
+        (part, displacement)
+    };
+    Ok(envelope.parts(scratch.rule.range()).map(with_displacement).collect())
 }

@@ -93,8 +93,9 @@ impl Growth<'_> {
         // Bystanders keep pace with the source and never touch it. Each counts whole as leftovers, because some of its
         // clusters may recur early by chance, as the blocks of a queen bee shuttle do.
         let bystanders: Tiles = parts(scratch, self.cells, self.generation, common.period)?
-            .filter(|part| part.displacement == Some(common.by))
-            .flat_map(|part| part.cells)
+            .into_iter()
+            .filter(|&(_, displacement)| displacement == Some(common.by))
+            .flat_map(|(part, _)| part.first)
             .collect();
         let mut copy = scratch.start(self.cells, self.generation)?;
         let mut far_ahead = self.start_fast(scratch, self.cells)?;
