@@ -10,12 +10,13 @@
 
 use std::time::{Duration, Instant};
 
-use gigalife_core::{Error, ErrorKind, Result, Topology, geometry::Edges, memory, numbers::common_divisor};
+use gigalife_core::{Error, ErrorKind, Result, Topology, geometry::Edges, memory};
 use gigalife_cpu::Snapshot;
 use rustc_hash::FxHashMap;
 
 use crate::{
     Simulation,
+    analysis::ash::track::glider_lap,
     universe::timeline::{Budget, KeepGoing, Stop, Timeline, WORKING_COPIES},
 };
 
@@ -96,8 +97,7 @@ fn fingerprint(simulation: &Simulation) -> Result<u64> {
 /// wrapped grid divides this number.
 fn lap_on(topology: Topology) -> u64 {
     let Some(grid) = topology.grid().filter(|_| topology.edges() != Edges::Dead) else { return u64::MAX };
-    let common = common_divisor(grid.width(), grid.height());
-    SHORTEST_LAP.next_multiple_of(4 * (grid.width() / common) * grid.height())
+    SHORTEST_LAP.next_multiple_of(glider_lap(grid))
 }
 
 impl CycleDetector {

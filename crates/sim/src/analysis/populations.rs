@@ -1,4 +1,9 @@
-//! Finds the period with which a series of populations has lately repeated, or risen steadily.
+//! Judges from its populations whether a pattern has settled, or grows steadily.
+//!
+//! Populations only suggest an answer, and each caller confirms it as it can afford to. `identify` counts every
+//! generation, and compares cells. A soup search counts each pass of the small plane, and separates the ash. `settle`
+//! counts a universe that may be too large to read, and waits for its spaceships to land. `cycles` uses no populations,
+//! since it asks the stricter question of whether every cell has recurred.
 
 /// A period counts only once it has held for this many samples, and for two whole periods.
 pub const FEWEST_SAMPLES: usize = 24;
@@ -37,4 +42,26 @@ impl PopulationPeriod {
         let (period, length) = best?;
         Some(Self { period, rise: populations[last].checked_sub(populations[last - period])?, length })
     }
+
+    /// Predicts the population after 1, 2, 4… periods, and last after `periods`, given the population `now`. Each
+    /// prediction comes with the generations until then, when samples are `spacing` generations apart.
+    pub fn predictions(self, now: u64, periods: u64, spacing: u64) -> impl Iterator<Item = (u64, u128)> {
+        doublings(periods).map(move |periods| {
+            let population = u128::from(now) + u128::from(periods) * u128::from(self.rise);
+            (periods.saturating_mul(self.period as u64 * spacing), population)
+        })
+    }
+}
+
+/// Returns the powers of two below `last`, and then `last` unless it is 0.
+pub fn doublings(last: u64) -> impl Iterator<Item = u64> {
+    std::iter::successors((last > 0).then_some(1), move |&count: &u64| {
+        (count < last).then(|| last.min(count.saturating_mul(2)))
+    })
+}
+
+/// Returns the first index from which each population equals the one `lag` entries later.
+pub fn periodic_from(populations: &[u64], lag: usize) -> u64 {
+    let mut pairs = populations.iter().zip(populations.iter().skip(lag));
+    pairs.rposition(|(earlier, later)| earlier != later).map_or(0, |last| last as u64 + 1)
 }

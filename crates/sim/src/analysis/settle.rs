@@ -1,11 +1,11 @@
 //! Runs a universe until its ash has settled, though spaceships may still be escaping.
 
-use gigalife_core::{Result, numbers::common_divisor};
+use gigalife_core::Result;
 use rustc_hash::FxHashSet;
 
 use crate::{
     Simulation,
-    analysis::populations::PopulationPeriod,
+    analysis::{ash::track::glider_lap, populations::PopulationPeriod},
     universe::timeline::{KeepGoing, Stop},
 };
 
@@ -71,14 +71,11 @@ impl Settling<'_> {
 
     /// Whether the population keeps to its period until any spaceship that is on its way would have hit something.
     fn keeps_to(&mut self, trend: PopulationPeriod) -> Result<bool, Stop> {
-        let (first, period) = (self.simulation.population()?, trend.period as u64 * SPACING);
-        let wanted = self.generations_to_wait()?.saturating_sub(trend.length as u64 * SPACING).div_ceil(period);
-        let mut periods = 0;
-        while periods < wanted {
-            let more = periods.max(1).min(wanted - periods);
-            self.advance(more.saturating_mul(period))?;
-            periods += more;
-            if self.simulation.population_u128()? != u128::from(first) + u128::from(periods) * u128::from(trend.rise) {
+        let wait = self.generations_to_wait()?.saturating_sub(trend.length as u64 * SPACING);
+        let (start, periods) = (self.simulation.generation(), wait.div_ceil(trend.period as u64 * SPACING));
+        for (elapsed, population) in trend.predictions(self.simulation.population()?, periods, SPACING) {
+            self.advance(elapsed - (self.simulation.generation() - start))?;
+            if self.simulation.population_u128()? != population {
                 return Ok(false);
             }
         }
@@ -89,9 +86,8 @@ impl Settling<'_> {
         let topology = self.simulation.topology();
         let Some(bounds) = self.simulation.rough_bounds()? else { return Ok(0) };
         let span = topology.extent_beside(bounds);
-        let (width, height) = (span.width(), span.height());
-        let lap = topology.grid().map_or(0, |_| 4 * (width / common_divisor(width, height)) * height);
-        Ok(width.max(height).saturating_mul(GENERATIONS_PER_CELL).max(lap.min(LONGEST_LAP)))
+        let lap = topology.grid().map_or(0, glider_lap);
+        Ok(span.width().max(span.height()).saturating_mul(GENERATIONS_PER_CELL).max(lap.min(LONGEST_LAP)))
     }
 
     /// Advances the universe. Reaching the cap counts as being cancelled.

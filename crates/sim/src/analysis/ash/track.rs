@@ -65,6 +65,11 @@ pub fn first_meeting(tracks: &[Track], reach: i64) -> Option<u64> {
     ships.flat_map(|ship| tracks.iter().filter_map(|other| ship.meeting(other, reach))).min()
 }
 
+/// Returns the generations that a glider takes to come back to its starting place on a torus.
+pub fn glider_lap(torus: Rect) -> u64 {
+    4 * (torus.width() / common_divisor(torus.width(), torus.height())) * torus.height()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -10,6 +10,7 @@ use crate::{
     analysis::{
         ash::track::{Track, first_meeting},
         identify::scratch::ScratchSimulations,
+        populations::periodic_from,
     },
     universe::timeline::Stop,
 };
@@ -70,9 +71,8 @@ impl Ash {
         populations: &[u64],
     ) -> Result<Identity, Stop> {
         let start = scratch.reached - (populations.len() as u64 - 1);
-        let lagged = populations.iter().zip(populations.iter().skip(self.period as usize));
-        let irregular = lagged.clone().rposition(|(earlier, later)| earlier != later).map_or(0, |last| last + 1);
-        let stable_from = self.first_generation(scratch, first, start, start + irregular as u64)?;
+        let earliest = start + periodic_from(populations, self.period as usize);
+        let stable_from = self.first_generation(scratch, first, start, earliest)?;
 
         let displacement = self.parts.keys().next().copied().filter(|_| self.parts.len() == 1);
         let identity = match displacement {

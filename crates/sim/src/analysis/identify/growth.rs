@@ -20,7 +20,7 @@ use crate::{
         growth_code::{GROWTH_GENERATIONS, linear_growth_code},
         identify::{positions::ClusterPositions, scratch::ScratchSimulations},
         names::name_of,
-        populations::PopulationPeriod,
+        populations::{PopulationPeriod, doublings},
     },
     universe::timeline::Stop,
 };
@@ -83,9 +83,7 @@ impl Growth<'_> {
 
     /// Returns the multiples of `period` at which the growth is checked. They double up to the horizon.
     pub(super) fn checkpoints(&self, period: u64) -> impl Iterator<Item = u64> {
-        let last = self.horizon().div_ceil(period);
-        let periods = std::iter::successors(Some(1), move |&periods| (periods < last).then(|| last.min(2 * periods)));
-        periods.map(move |periods| periods * period)
+        doublings(self.horizon().div_ceil(period)).map(move |periods| periods * period)
     }
 
     pub(super) fn start_fast(&self, scratch: &ScratchSimulations, cells: &Tiles) -> Result<Simulation> {
@@ -94,12 +92,12 @@ impl Growth<'_> {
 
     /// If the population stops rising steadily before the horizon, returns the generation from which to try again.
     fn falters_by(&self, scratch: &mut ScratchSimulations) -> Result<Option<u64>, Stop> {
-        let (mut copy, period) = (self.start_fast(scratch, self.cells)?, self.trend.period as u64);
-        let first = u128::from(self.cells.count());
-        for elapsed in self.checkpoints(period) {
+        let (mut copy, periods) =
+            (self.start_fast(scratch, self.cells)?, self.horizon().div_ceil(self.trend.period as u64));
+        for (elapsed, population) in self.trend.predictions(self.cells.count(), periods, 1) {
             let on_course = copy.generation();
             scratch.advance_to(&mut copy, self.generation + elapsed)?;
-            if copy.count_with_marks()? != first + u128::from(elapsed / period) * u128::from(self.trend.rise) {
+            if copy.count_with_marks()? != population {
                 // A new steady growth may start soon after the last check that passed, so the retry comes half way.
                 return Ok(Some(on_course.midpoint(copy.generation())));
             }

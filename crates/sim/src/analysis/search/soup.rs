@@ -13,7 +13,7 @@ use crate::analysis::{
         track::{Track, first_meeting},
     },
     growth_code::{GROWTH_GENERATIONS, linear_growth_code},
-    populations::PopulationPeriod,
+    populations::{PopulationPeriod, periodic_from},
 };
 
 /// After each this many passes, the populations of the last `RECENT_PASSES` are searched for a period.
@@ -154,8 +154,7 @@ impl SoupRunner {
         let objects = found.iter().flat_map(|found| &found.cluster.objects);
         let periods = objects.filter(|object| !object.has_steady_population).map(|object| object.track.period);
         let lag = periods.fold(DEPTH, |lag, period| (lag / common_divisor(lag, period) * period).min(LAST_GENERATION));
-        let last = last_irregular(&self.populations, (lag / DEPTH) as usize);
-        Settling { generation: last.map_or(0, |last| last + 1) * DEPTH, lag }
+        Settling { generation: periodic_from(&self.populations, (lag / DEPTH) as usize) * DEPTH, lag }
     }
 
     /// The first generation from which a soup's population repeats.
@@ -166,7 +165,7 @@ impl SoupRunner {
         }
         let start = self.plane.generation();
         let populations = populations_of(&mut self.plane, 2 * settling.lag as usize + LONGEST_PERIOD as usize);
-        start + last_irregular(&populations, settling.lag as usize).map_or(0, |last| last + 1)
+        start + periodic_from(&populations, settling.lag as usize)
     }
 
     /// Returns apgsearch's `yl` code, if the soup has long grown steadily.
@@ -204,13 +203,4 @@ fn populations_of(plane: &mut SmallPlane, generations: usize) -> Vec<u64> {
         population
     };
     (0..generations).map(count_and_step).collect()
-}
-
-/// Returns the index of the last population that differs from the one `lag` entries later.
-fn last_irregular(populations: &[u64], lag: usize) -> Option<u64> {
-    populations
-        .iter()
-        .zip(populations.iter().skip(lag))
-        .rposition(|(earlier, later)| earlier != later)
-        .map(|at| at as u64)
 }
