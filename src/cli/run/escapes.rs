@@ -13,9 +13,10 @@ const SHORTEST_CHECK: Duration = Duration::from_millis(20);
 const FIRST_CAP: u64 = 64;
 const LATER_CAP: u64 = 1 << 20;
 
-/// The generations and the time that the check at the end of the run may take, since it delays the result.
+/// The check at the end of the run delays the result, so it may take only these generations and this work (about a
+/// second). It counts work and not time, so that the same run always gets the same note.
 const LAST_CAP: u64 = 512;
-const LAST_CHECK: Duration = Duration::from_secs(1);
+const LAST_WORK: u128 = 1 << 25;
 
 /// A universe with more cells than this is not checked, since copying them would hold up the run.
 const MOST_CELLS: u128 = 1 << 20;
@@ -39,20 +40,25 @@ impl EscapeDetector {
         let due = self.next_check.filter(|&due| elapsed >= due)?;
         self.next_check = Some((2 * elapsed).max(10 * SHORTEST_CHECK));
         let cap = if due.is_zero() { FIRST_CAP } else { LATER_CAP };
-        self.check_for(SHORTEST_CHECK.max(elapsed / 10), cap, simulation, signals)
+        let deadline = Instant::now() + SHORTEST_CHECK.max(elapsed / 10);
+        self.identify(simulation, cap, None, |_| Instant::now() < deadline && signals.caught().is_none())
     }
 
     /// Checks once more when the run reaches its last generation, which may come before the second check is due.
     pub fn check_at_cap(&mut self, simulation: &Simulation, signals: &Signals) -> Option<String> {
         self.next_check?;
-        self.check_for(LAST_CHECK, LAST_CAP, simulation, signals)
+        self.identify(simulation, LAST_CAP, Some(LAST_WORK), |_| signals.caught().is_none())
     }
 
-    fn check_for(&mut self, time: Duration, cap: u64, simulation: &Simulation, signals: &Signals) -> Option<String> {
+    fn identify(
+        &mut self,
+        simulation: &Simulation,
+        cap: u64,
+        work: Option<u128>,
+        keep_going: impl FnMut(u64) -> bool,
+    ) -> Option<String> {
         simulation.count_with_marks().ok().filter(|&population| population <= MOST_CELLS)?;
-        let deadline = Instant::now() + time;
-        let keep_going = |_| Instant::now() < deadline && signals.caught().is_none();
-        let identity = simulation.identify_while(cap, keep_going).ok()??;
+        let identity = simulation.identify_within(cap, work, keep_going).ok()??;
         // A spaceship that moves only along a tube's wrapped axis comes round again.
         let sides = simulation.topology().sides();
         let comes_round = |(dx, dy)| [dx, dy].into_iter().zip(sides).all(|(by, side)| by == 0 || side.is_some());

@@ -4,8 +4,6 @@
 //! jumps ahead. If the growth speeds up all the way to the cap, the pattern is given up as unknown. Otherwise the
 //! counting goes on from where it was, so no generation is skipped.
 
-use gigalife_cpu::Engine;
-
 use crate::{Simulation, analysis::identify::scratch::ScratchSimulations, universe::timeline::Stop};
 
 /// A pattern below this population is quick to count, and its growth is mostly chance.
@@ -44,7 +42,7 @@ pub fn look_ahead(
         return Ok(Forecast::CountUntil(elapsed));
     }
     let (present, start) = (copy.generation(), copy.generation() - elapsed);
-    let mut ahead = scratch.start_on(Engine::Auto, scratch.topology, &scratch.cells_of(copy)?, present)?;
+    let mut ahead = scratch.start_fast(&scratch.cells_of(copy)?, present)?;
     // A short first interval would show only the population's fluctuations.
     let stops: Vec<u64> = interval_ends(cap).take_while(|&at| at > elapsed + elapsed / 5).collect();
     for &stop in stops.iter().rev() {

@@ -5,17 +5,15 @@
 //! a period that they all share, and `source` looks among its divisors for the source's own period.
 
 use gigalife_core::{
-    Point, Result, Topology,
+    Point, Result,
     cells::{Cells, Tiles},
 };
-use gigalife_cpu::Engine;
 
 use super::{
     Identity, PatternKind,
     source::{Motion, SourceSplit},
 };
 use crate::{
-    Simulation,
     analysis::{
         growth_code::{GROWTH_GENERATIONS, linear_growth_code},
         identify::{positions::ClusterPositions, scratch::ScratchSimulations},
@@ -86,14 +84,10 @@ impl Growth<'_> {
         doublings(self.horizon().div_ceil(period)).map(move |periods| periods * period)
     }
 
-    pub(super) fn start_fast(&self, scratch: &ScratchSimulations, cells: &Tiles) -> Result<Simulation> {
-        scratch.start_on(Engine::Auto, Topology::UNBOUNDED, cells, self.generation)
-    }
-
     /// If the population stops rising steadily before the horizon, returns the generation from which to try again.
     fn falters_by(&self, scratch: &mut ScratchSimulations) -> Result<Option<u64>, Stop> {
         let (mut copy, periods) =
-            (self.start_fast(scratch, self.cells)?, self.horizon().div_ceil(self.trend.period as u64));
+            (scratch.start_fast(self.cells, self.generation)?, self.horizon().div_ceil(self.trend.period as u64));
         for (elapsed, population) in self.trend.predictions(self.cells.count(), periods, 1) {
             let on_course = copy.generation();
             scratch.advance_to(&mut copy, self.generation + elapsed)?;

@@ -76,13 +76,26 @@ impl Simulation {
 
     /// Identifies as [`identify`](Self::identify) does, and often calls `keep_going` with the generation reached.
     /// Returns `None` if `keep_going` returns false.
-    pub fn identify_while(&self, cap: u64, mut keep_going: impl FnMut(u64) -> bool) -> Result<Option<Identity>> {
+    pub fn identify_while(&self, cap: u64, keep_going: impl FnMut(u64) -> bool) -> Result<Option<Identity>> {
+        self.identify_within(cap, None, keep_going)
+    }
+
+    /// Identifies as [`identify_while`](Self::identify_while) does, and also returns `None` after `work`, counted in passes
+    /// over one live cell. Unlike a deadline, that limit gives the same result on every machine.
+    #[doc(hidden)]
+    pub fn identify_within(
+        &self,
+        cap: u64,
+        work: Option<u128>,
+        mut keep_going: impl FnMut(u64) -> bool,
+    ) -> Result<Option<Identity>> {
         require_few(self.count_with_marks()?)?;
         let mut scratch = ScratchSimulations {
             rule: self.rule(),
             topology: self.topology(),
             options: self.settings().tiled,
             reached: self.generation(),
+            work_left: work,
             keep_going: &mut keep_going,
         };
         let mut cells = scratch.cells_of(self)?;

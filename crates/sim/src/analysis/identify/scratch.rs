@@ -19,18 +19,32 @@ const COPIES: u64 = 8;
 /// Sorting a sparse pattern into clusters takes up to about this much memory for each cell.
 pub const CLUSTERED_CELL_BYTES: u64 = 128;
 
+/// A pass of the `sparse` engine advances this many generations.
+const PASS_GENERATIONS: u64 = 24;
+
+/// A jump that HashLife can take counts as at most this many passes, since a steady growth costs it little.
+const MOST_PASSES_PER_JUMP: u64 = 32;
+
 pub struct ScratchSimulations<'a> {
     pub rule: Rule,
     pub topology: Topology,
     pub options: tiled::Options,
     /// The generation that identification has reached. It is reported as progress, whichever copy is being stepped.
     pub reached: u64,
+    /// How much more stepping may be done, in passes over one live cell. Running out counts as being cancelled.
+    pub work_left: Option<u128>,
     pub keep_going: KeepGoing<'a>,
 }
 
 impl ScratchSimulations<'_> {
     pub fn start(&self, cells: &Tiles, generation: u64) -> Result<Simulation> {
         self.start_on(Engine::Sparse, self.topology, cells, generation)
+    }
+
+    /// Starts a copy for long jumps. On the plane it may move to HashLife, but it never uses a GPU.
+    pub fn start_fast(&self, cells: &Tiles, generation: u64) -> Result<Simulation> {
+        let engine = if self.topology == Topology::UNBOUNDED { Engine::Auto } else { Engine::Sparse };
+        self.start_on(engine, self.topology, cells, generation)
     }
 
     pub fn start_on(&self, engine: Engine, topology: Topology, cells: &Tiles, generation: u64) -> Result<Simulation> {
@@ -42,6 +56,12 @@ impl ScratchSimulations<'_> {
     }
 
     pub fn advance(&mut self, copy: &mut Simulation, generations: u64) -> Result<(), Stop> {
+        if let Some(work_left) = &mut self.work_left {
+            let most_passes = if copy.chooses_engine() { MOST_PASSES_PER_JUMP } else { u64::MAX };
+            let passes = generations.div_ceil(PASS_GENERATIONS).min(most_passes);
+            let work = copy.count_with_marks()?.saturating_mul(passes.into());
+            *work_left = work_left.checked_sub(work).ok_or(Stop::Cancelled)?;
+        }
         let arrived = copy.advance_while(generations, |_| (self.keep_going)(self.reached))?;
         if arrived { Ok(()) } else { Err(Stop::Cancelled) }
     }

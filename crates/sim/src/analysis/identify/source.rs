@@ -98,7 +98,7 @@ impl Growth<'_> {
             .flat_map(|(part, _)| part.first)
             .collect();
         let mut copy = scratch.start(self.cells, self.generation)?;
-        let mut far_ahead = self.start_fast(scratch, self.cells)?;
+        let mut far_ahead = scratch.start_fast(self.cells, self.generation)?;
         for motion in scratch.periods_within(common.period).into_iter().filter_map(|period| common.over(period)) {
             scratch.advance_to(&mut copy, self.generation + motion.period)?;
             let unmatched = places.unmatched(&ClusterPositions::of(&scratch.cells_of(&copy)?, scratch)?, motion.by);
@@ -123,7 +123,7 @@ impl Growth<'_> {
     /// covered early on, moved along with the source.
     fn stays_split(&self, scratch: &mut ScratchSimulations, split: &SourceSplit, common: Motion) -> Result<bool, Stop> {
         let [whole, source, leftovers] =
-            [self.cells, &split.source, &split.leftovers].map(|cells| self.start_fast(scratch, cells));
+            [self.cells, &split.source, &split.leftovers].map(|cells| scratch.start_fast(cells, self.generation));
         let (mut runs, mut places) =
             (SeparateRuns { whole: whole?, source: source?, leftovers: leftovers? }, Vec::new());
         let Motion { period, by } = split.motion;
