@@ -36,6 +36,7 @@ pub use cli::{
 #[doc(inline)]
 pub use gigalife_sim::{
     Builder, Census, Cycle, Difference, Digest, Engine, Error, ErrorKind, Format, Frame, GridKind, Identity, Input,
-    Lifespan, Measurement, Neighbourhood, ObjectCensus, ObjectCount, Pattern, PatternKind, Point, Rect, Result, Rule,
-    Search, Simulation, SoupObject, Symmetry, Topology, Transform, Unsettled, Verification, adapters,
+    Lifespan, Measurement, Message, Neighbourhood, ObjectCensus, ObjectCount, Pattern, PatternKind, Point, Rect,
+    Result, Rule, Search, Setting, Simulation, SoupObject, Symmetry, Topology, Transform, Unsettled, Verification,
+    adapters,
 };

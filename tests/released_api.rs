@@ -185,7 +185,7 @@ fn patterns() -> Result<()> {
     let _: fn(&Pattern) -> Option<Topology> = Pattern::topology;
     let _: fn(&Pattern) -> u64 = Pattern::generation;
     let _: fn(&Pattern) -> Option<&str> = Pattern::name;
-    let _: [fn(&Pattern) -> &[String]; 2] = [Pattern::comments, Pattern::notes];
+    let _: fn(&Pattern) -> &[String] = Pattern::comments;
     let _: [fn(Pattern, String) -> Pattern; 2] = [Pattern::with_name, Pattern::with_comment];
 
     let pattern: Pattern = GLIDER_RLE.parse()?;
@@ -308,7 +308,7 @@ fn stepping() -> Result<()> {
     let _: fn(&Simulation) -> Topology = Simulation::topology;
     let _: fn(&Simulation) -> Engine = Simulation::engine;
     let _: fn(&Simulation) -> Option<String> = Simulation::adapter;
-    let _: fn(&Simulation) -> &[String] = Simulation::notes;
+    let _: fn(&Simulation) -> &[gigalife::Message] = Simulation::notes;
     fn generations(life: &mut Simulation) -> impl Iterator<Item = Result<Pattern>> + Send + Unpin {
         life.iter_generations()
     }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use gigalife::{Error, ErrorKind, Rect};
+use gigalife::{Error, ErrorKind, Message, Rect, Setting};
 use numpy::IntoPyArray;
 use pyo3::{exceptions::PyValueError, import_exception, prelude::*, types::PyList};
 
@@ -10,21 +10,19 @@ import_exception!(gigalife._errors, DeviceError);
 import_exception!(gigalife._errors, LimitError);
 import_exception!(gigalife._errors, PatternError);
 
-/// Where the library's messages name an option of the command line, and what it is called in Python.
-const OPTIONS: [(&str, &str); 5] = [
-    ("--engine cpu", "engine=\"cpu\""),
-    ("--keep-states", "keep_states=True"),
-    ("the --rule", "the rule"),
-    ("--invert", "invert=True"),
-    ("--scale or --region", "scale or region"),
-];
-
-pub fn reworded(message: &str) -> String {
-    OPTIONS.iter().fold(message.to_owned(), |message, (flag, keyword)| message.replace(flag, keyword))
+/// Returns a message of the library, with Python's keyword arguments as the names of its settings.
+pub fn worded(message: &Message) -> String {
+    message.worded(|setting| match setting {
+        Setting::CpuEngine => "engine=\"cpu\"".into(),
+        Setting::KeepStates => "keep_states=True".into(),
+        Setting::Invert => "invert=True".into(),
+        Setting::RuleFile(path) => format!("rule={path:?}"),
+        other => other.to_string(),
+    })
 }
 
 pub fn exception(error: Error) -> PyErr {
-    let message = reworded(&error.to_string());
+    let message = worded(error.message());
     match error.kind() {
         ErrorKind::Pattern => PatternError::new_err((message, error.line_and_column())),
         ErrorKind::Limit => LimitError::new_err(message),

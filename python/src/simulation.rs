@@ -11,7 +11,7 @@ use pyo3::{
 
 use crate::{
     analysis::{self, Record},
-    convert::{Region, counts, exception, record, rect, region, reworded},
+    convert::{Region, counts, exception, record, rect, region, worded},
     input::Input,
     options::{Running, Universe, name_of},
     watch::{Progress, Shared},
@@ -19,10 +19,6 @@ use crate::{
 
 #[pyclass(frozen, module = "gigalife._native")]
 pub struct Simulation(Shared<gigalife::Simulation>);
-
-fn all_reworded(notes: &[String]) -> Vec<String> {
-    notes.iter().map(|note| reworded(note)).collect()
-}
 
 #[pymethods]
 impl Simulation {
@@ -63,7 +59,7 @@ impl Simulation {
     }
 
     fn notes(&self, py: Python, skipped: usize) -> PyResult<Vec<String>> {
-        self.0.with(py, |life| Ok(all_reworded(life.notes().get(skipped..).unwrap_or_default())))
+        self.0.with(py, |life| Ok(life.notes().iter().skip(skipped).map(worded).collect()))
     }
 
     fn engine(&self, py: Python) -> PyResult<String> {
@@ -191,18 +187,17 @@ impl Simulation {
 
     /// Saves the universe or a region, and returns notes on what the file's format could not hold.
     fn save(&self, py: Python, path: PathBuf, region: Option<Region>) -> PyResult<Vec<String>> {
-        let notes = self.0.with(py, |life| match region {
+        self.0.with(py, |life| match region {
             Some(region) => life.save_rect(path, rect(region)?),
             None => life.save(path),
-        })?;
-        Ok(all_reworded(&notes))
+        })
     }
 
     /// Returns the universe as RLE, and notes on what RLE could not hold.
     fn to_rle(&self, py: Python) -> PyResult<(Vec<u8>, Vec<String>)> {
         let mut text = Vec::new();
         let notes = self.0.with(py, |life| life.write_to(&mut text, Format::Rle))?;
-        Ok((text, all_reworded(&notes)))
+        Ok((text, notes))
     }
 
     fn to_bytes(&self, py: Python) -> PyResult<Vec<u8>> {

@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use gigalife_core::{Error, Result, output::interruption};
+use gigalife_core::{Error, Message, Result, Setting, output::interruption};
 use indicatif::{ProgressBar, ProgressStyle};
 
 static PIPE_IS_CLOSED: AtomicBool = AtomicBool::new(false);
@@ -65,8 +65,26 @@ pub fn note(note: &str) {
     remark("note", note);
 }
 
-pub fn notes(notes: &[String]) {
-    notes.iter().for_each(|text| note(text));
+pub fn notes(notes: &[impl Clone + Into<Message>]) {
+    notes.iter().for_each(|message| note(&worded(&message.clone().into())));
+}
+
+/// Returns a message of the library, with the command line's flags as the names of its settings.
+pub fn worded(message: &Message) -> String {
+    message.worded(|setting| match setting {
+        Setting::CpuEngine => "--engine cpu".into(),
+        Setting::KeepStates => "--keep-states".into(),
+        Setting::Invert => "--invert".into(),
+        Setting::Rule => "--rule".into(),
+        Setting::RuleFile(path) => format!("--rule {path}"),
+        Setting::Scale => "--scale".into(),
+        Setting::Region => "--region".into(),
+        Setting::Frame => "--frame".into(),
+        Setting::Camera => "--camera".into(),
+        Setting::Theme => "--theme".into(),
+        Setting::Mpi => "--mpi".into(),
+        other => other.to_string(),
+    })
 }
 
 /// A progress bar on the terminal, which appears once the work has taken a second.

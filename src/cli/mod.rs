@@ -169,7 +169,7 @@ fn own_command() -> Result<std::process::Command> {
 
 /// Prints an error, and returns its exit code.
 fn report(error: &Error) -> u8 {
-    console::remark("error", error);
+    console::remark("error", console::worded(error.message()));
     match error.kind() {
         ErrorKind::Device | ErrorKind::NoAdapter | ErrorKind::Write => 3,
         _ => 2,

@@ -211,7 +211,7 @@ fn colours_are_summed_at_every_level(subject: &Subject) {
 fn too_many_runs_go_to_the_cpu() {
     let builder = || Simulation::builder().torus(9, 9).rule(rule_named("R120,C2,S6-9,B7-8,NB"));
     let error = builder().engine(Engine::Gpu).build().unwrap_err().to_string();
-    assert!(error.contains("--engine cpu"), "{error}");
+    assert!(error.contains("Engine::Cpu"), "{error}");
     let simulation = builder().build().unwrap();
     assert_eq!(simulation.engine(), Engine::Cpu);
     assert!(simulation.notes().iter().any(|note| note.contains("too many separate runs")));

@@ -2,6 +2,8 @@
 
 use std::{fmt::Display, io};
 
+use crate::Message;
+
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -38,7 +40,7 @@ pub enum ErrorKind {
 #[error("{message}")]
 pub struct Error {
     kind: ErrorKind,
-    message: String,
+    message: Message,
     place: Option<(u64, u64)>,
     /// The I/O error is not exposed as `Error::source`, because the message already includes its text.
     cause: Option<io::Error>,
@@ -53,6 +55,11 @@ impl Error {
         self.kind
     }
 
+    /// Returns the message, for a program that has its own names for the settings in it.
+    pub fn message(&self) -> &Message {
+        &self.message
+    }
+
     /// The line and column of the input at which the error was found, counting from 1.
     pub fn line_and_column(&self) -> Option<(u64, u64)> {
         self.place
@@ -64,27 +71,27 @@ impl Error {
     }
 
     #[doc(hidden)]
-    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+    pub fn new(kind: ErrorKind, message: impl Into<Message>) -> Self {
         Self { kind, message: message.into(), place: None, cause: None, is_outgrown: false }
     }
 
     #[doc(hidden)]
-    pub fn invalid(message: impl Into<String>) -> Self {
+    pub fn invalid(message: impl Into<Message>) -> Self {
         Self::new(ErrorKind::Invalid, message)
     }
 
     #[doc(hidden)]
-    pub fn limit(message: impl Into<String>) -> Self {
+    pub fn limit(message: impl Into<Message>) -> Self {
         Self::new(ErrorKind::Limit, message)
     }
 
     #[doc(hidden)]
-    pub fn pattern(message: impl Into<String>) -> Self {
+    pub fn pattern(message: impl Into<Message>) -> Self {
         Self::new(ErrorKind::Pattern, message)
     }
 
     #[doc(hidden)]
-    pub fn device(message: impl Into<String>) -> Self {
+    pub fn device(message: impl Into<Message>) -> Self {
         Self::new(ErrorKind::Device, message)
     }
 
@@ -108,22 +115,22 @@ impl Error {
     pub fn at(mut self, (line, column): (u64, u64)) -> Self {
         if self.place.is_none() {
             self.place = Some((line, column));
-            self.message = format!("line {line}, column {column}: {}", self.message);
+            self.message = Message::from(format!("line {line}, column {column}: ")) + self.message;
         }
         self
     }
 
     /// Appends advice on how to proceed to the error's message.
     #[doc(hidden)]
-    pub fn followed_by(mut self, words: impl Display) -> Self {
-        self.message = format!("{}; {words}", self.message);
+    pub fn followed_by(mut self, words: impl Into<Message>) -> Self {
+        self.message = self.message + "; " + words;
         self
     }
 
     /// Prefixes the error's message with the file or action that failed.
     #[doc(hidden)]
     pub fn about(mut self, subject: impl Display) -> Self {
-        self.message = format!("{subject}: {}", self.message);
+        self.message = Message::from(format!("{subject}: ")) + self.message;
         self
     }
 }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 use unit_prefix::NumberPrefix;
 
-use crate::{Error, Result};
+use crate::{Error, Message, Result};
 
 /// The bytes that this process can still allocate within all its limits, or `None` if the system does not say.
 pub fn available() -> Option<u64> {
@@ -66,7 +66,7 @@ pub fn budget(asked: Option<u64>) -> u64 {
 }
 
 /// Fails if `bytes` exceeds the free memory. `what` names the allocation in the error message.
-pub fn require(bytes: u128, what: &str) -> Result<()> {
+pub fn require(bytes: u128, what: impl Into<Message>) -> Result<()> {
     // Small requests are not checked, because querying the system costs more than the allocation.
     if bytes < (budget(None) / 8).min(64 << 20).into() {
         return Ok(());
@@ -80,10 +80,10 @@ pub fn require_beside_engine(bytes: u128, what: &str) -> Result<()> {
     require_within(bytes, available().unwrap_or(1 << 40).min(budget(Some(u64::MAX))), what)
 }
 
-fn require_within(bytes: u128, free: u64, what: &str) -> Result<()> {
+fn require_within(bytes: u128, free: u64, what: impl Into<Message>) -> Result<()> {
     if bytes > u128::from(free) {
         let (needed, free) = (describe(bytes), describe(free.into()));
-        return Err(Error::limit(format!("{what} needs {needed} of memory, and {free} is available")));
+        return Err(Error::limit(what.into() + format!(" needs {needed} of memory, and {free} is available")));
     }
     Ok(())
 }

@@ -47,7 +47,7 @@ impl Director {
         let count_every = self.steps.wants_count_at(to).then_some(to);
         let task = Task::Pass { steps: Steps { to, count_every, ..self.steps }, renews };
         // After a failure the ranks are at different generations, so the cells are lost, as with a failed device.
-        let slabs: Vec<Passed> = self.universe.ask_all(task).map_err(|error| Error::device(error.to_string()))?;
+        let slabs: Vec<Passed> = self.universe.ask_all(task).map_err(|error| Error::device(error.message().clone()))?;
         self.steps.from = to;
         if !renews && slabs.iter().all(|slab| slab.was_idle) {
             // No rank had work, so repeats of this pass can be skipped. The final pass still runs, as it may count.

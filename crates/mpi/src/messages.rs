@@ -1,6 +1,6 @@
 //! The messages between MPI ranks. Public types are mirrored here, so that their encoding is not part of the API.
 
-use gigalife_core::{Census, Digest, Error, ErrorKind, Point, Rect, Result, cells::Bitmap};
+use gigalife_core::{Census, Digest, Error, ErrorKind, Message, Point, Rect, Result, cells::Bitmap};
 use gigalife_cpu::{Count, Steps};
 use gigalife_sim::universe::split::RowFile;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -74,7 +74,7 @@ pub struct Opened {
     pub adapter: Option<String>,
     pub deepest_pass: u64,
     pub seams: Vec<i64>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -196,7 +196,7 @@ impl Piece {
 #[derive(Serialize, Deserialize)]
 pub struct Failure {
     pub kind: ErrorKind,
-    pub message: String,
+    pub message: Message,
     /// The rank that failed, and its host name.
     pub source: String,
 }
@@ -211,6 +211,6 @@ pub fn answers(replies: Vec<Reply>) -> Result<Vec<ByteBuf>> {
         return Ok(replies.into_iter().flatten().collect());
     };
     let is_common = replies.iter().all(|reply| reply.as_ref().is_err_and(|other| other.message == first.message));
-    let error = Error::new(first.kind, &first.message);
+    let error = Error::new(first.kind, first.message.clone());
     Err(if is_common && first.kind != ErrorKind::Device { error } else { error.about(&first.source) })
 }

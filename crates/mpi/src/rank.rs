@@ -43,7 +43,7 @@ impl Rank {
     pub fn serve(&mut self, request: Request) -> Reply {
         self.answer(request).map(Into::into).map_err(|error| Failure {
             kind: error.kind(),
-            message: error.to_string(),
+            message: error.message().clone(),
             source: format!("rank {} on {}", self.link.place.rank, self.link.place.host),
         })
     }

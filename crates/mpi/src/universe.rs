@@ -5,7 +5,7 @@ use std::sync::{
     atomic::{AtomicBool, Ordering},
 };
 
-use gigalife_core::{Digest, Error, Format, Result, Rule, Topology};
+use gigalife_core::{Digest, Error, Format, Message, Result, Rule, Setting, Topology};
 use gigalife_cpu::{Engine, Remote};
 use gigalife_sim::{
     Pattern,
@@ -87,12 +87,12 @@ impl Universe {
 fn require_splittable(engine: Engine, topology: Topology) -> Result<()> {
     if let Some(name) = topology.unusual_name() {
         let advice = if topology == Topology::UNBOUNDED { ": choose a size" } else { "" };
-        return Err(Error::invalid(format!(
-            "--mpi splits a torus or a grid with dead edges, and this is {name}{advice}"
-        )));
+        let cause = format!(" splits a torus or a grid with dead edges, and this is {name}{advice}");
+        return Err(Error::invalid(Message::from(Setting::Mpi) + cause));
     }
     if !engine.splits() {
-        return Err(Error::invalid(format!("--mpi runs the gpu and cpu engines, and not {engine}")));
+        let cause = format!(" runs the gpu and cpu engines, and not {engine}");
+        return Err(Error::invalid(Message::from(Setting::Mpi) + cause));
     }
     Ok(())
 }
@@ -114,7 +114,7 @@ fn setup_of(settings: &Settings, rule: Rule, topology: Topology) -> Result<Setup
 }
 
 impl Cluster for Job {
-    fn start(&self, settings: &Settings, rule: Rule, topology: Topology, notes: &mut Vec<String>) -> Result<Backend> {
+    fn start(&self, settings: &Settings, rule: Rule, topology: Topology, notes: &mut Vec<Message>) -> Result<Backend> {
         let (setup, division) = (setup_of(settings, rule, topology)?, Division::new(topology, self.ranks));
         let lease = Lease::new(self, division.slabs.len());
         lease.ask_all::<()>(Request::Check(setup.clone()))?;
@@ -130,7 +130,8 @@ impl Cluster for Job {
         if 3 * halo as u128 * rule.planes() as u128 * u128::from(topology.extent().width().div_ceil(8))
             > LONGEST_MESSAGE
         {
-            return Err(Error::limit("the grid is too wide for --mpi: its halos would pass MPI's limit of 2 GiB"));
+            let cause = Message::from("the grid is too wide for ") + Setting::Mpi;
+            return Err(Error::limit(cause + ": its halos would pass MPI's limit of 2 GiB"));
         }
         let own_seams = opened.iter().flat_map(|slab| slab.seams.iter().copied());
         let seams = division.slabs[1..].iter().map(|slab| slab.top).chain(own_seams).collect();

@@ -16,7 +16,8 @@ pub use analysis::{
     verify::Verification,
 };
 pub use gigalife_core::{
-    Census, Digest, Error, ErrorKind, Format, Neighbourhood, Point, Rect, Result, Rule, Topology, Transform,
+    Census, Digest, Error, ErrorKind, Format, Message, Neighbourhood, Point, Rect, Result, Rule, Setting, Topology,
+    Transform,
 };
 pub use gigalife_cpu::Engine;
 pub use gigalife_gpu::adapters;

@@ -242,7 +242,7 @@ impl Bench {
                 if error.kind() != ErrorKind::Rule {
                     return Err(error);
                 }
-                console::note(&format!("{} is left out: {error}", file.display()));
+                console::note(&format!("{} is left out: {}", file.display(), console::worded(error.message())));
                 continue;
             }
             let mut power = 10;

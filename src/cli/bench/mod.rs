@@ -110,7 +110,12 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
                 _ if round < arguments.repeat => {}
                 (Err(error), _) => console::remark(
                     "note",
-                    format_args!("{} was left out on {}: {error}", workload.name, bench.label(*runner)),
+                    format_args!(
+                        "{} was left out on {}: {}",
+                        workload.name,
+                        bench.label(*runner),
+                        console::worded(error.message())
+                    ),
                 ),
                 (Ok(()), best) => best.iter().try_for_each(|timing| bench.print_timing(workload, *runner, timing))?,
             }

@@ -25,7 +25,7 @@ pub fn save_pattern(simulation: &Simulation, target: Target, region: Option<Rect
             document.is_sealed = document.tree().is_some_and(|tree| tree.summary().tiles > MOST_RESCUED_TILES);
             let format = if document.is_sealed { Format::Macrocell } else { Format::Rle };
             let rescue = save_beside(target.path, format, &document)?;
-            Err(Error::limit(format!("{error}; the result is in {} instead", rescue.display())))
+            Err(Error::limit(error.message().clone() + format!("; the result is in {} instead", rescue.display())))
         }
         saved => saved,
     }

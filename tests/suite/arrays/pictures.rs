@@ -103,7 +103,7 @@ fn more_tones_are_states_or_shades() {
         assert_eq!(states_under("/2/3", &picture(&shades)), [0, 1, 1, 0, 1].repeat(3));
         assert_refused(&picture(&states), "lightest value is 2");
     }
-    assert_refused(&pgm(254, &states), "has no state 2: its highest is 1; give the --rule");
+    assert_refused(&pgm(254, &states), "has no state 2: its highest is 1; give the rule");
     // If a picture names its rule, its values are read as states even when there are only two distinct values.
     let named = [b"P5\n# rule /2/3\n5 3\n2\n", &shaded(0, 2)[..]].concat();
     assert_eq!(states_under("/2/3", &named), shaded(0, 2));
@@ -277,7 +277,7 @@ fn without_a_label_a_doubtful_picture_is_refused() {
         ("--size 40 --frame 1280x720 --scale 2", "has a margin"),
         ("--size 40 --frame 1280x720 --scale 2 --theme light", "has a margin"),
         ("--size 64 --scale 0.5", "not whole cells"),
-        ("--size 40 --rule 345/2/9 --scale 1", "needs its --rule"),
+        ("--size 40 --rule 345/2/9 --scale 1", "needs its rule"),
     ] {
         sandbox.run(&format!("run {options} -g 4 --engine sparse -o a.png")).ok();
         assert_refused(&resaved(&std::fs::read(sandbox.path("a.png")).unwrap()), cause);

@@ -7,6 +7,7 @@ use super::{
     apgcode, fence, life, macrocell, matrix, metadata::Metadata, netpbm, rle, rows, scanner::Scanner, seal::Seal,
 };
 use crate::{
+    Message,
     error::{Error, Result},
     geometry::Point,
 };
@@ -243,7 +244,7 @@ fn data_lines(ahead: &str) -> impl Iterator<Item = &str> {
 
 /// Decides whether lines of two numbers are Life 1.06 coordinates or a matrix. They are a matrix only if all the
 /// numbers are 0 or 1 and a pair repeats.
-fn format_of_pairs(ahead: &str, notes: &mut Vec<String>) -> TextFormat {
+fn format_of_pairs(ahead: &str, notes: &mut Vec<Message>) -> TextFormat {
     // If the lookahead buffer is full, its last line may be incomplete.
     let whole_lines = ahead.rsplit_once('\n').filter(|_| ahead.len() >= LOOKAHEAD).map_or(ahead, |(lines, _)| lines);
     let Some(pairs) = data_lines(whole_lines).map(matrix::pair).collect::<Option<Vec<_>>>() else {

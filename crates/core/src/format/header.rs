@@ -1,6 +1,7 @@
 //! A pattern's metadata (name, rule, grid and generation), and the rules for placing its cells on a grid.
 
 use crate::{
+    Message,
     error::{Error, Result},
     geometry::{COORDINATE_LIMIT, Point, Rect, Topology, off_the_plane},
     rule::Rule,
@@ -80,7 +81,7 @@ impl Placement {
 
     /// The offset that puts all the cells within `bounds` on the grid. A pattern that Golly would clip is centred
     /// instead, with a warning.
-    pub fn fitting_offset(self, bounds: Option<Rect>, grid: Option<Rect>, notes: &mut Vec<String>) -> Result<Point> {
+    pub fn fitting_offset(self, bounds: Option<Rect>, grid: Option<Rect>, notes: &mut Vec<Message>) -> Result<Point> {
         let offset = self.offset_on(grid);
         let Some((bounds, grid)) = bounds.zip(grid) else { return Ok(offset) };
         if grid.covers(bounds.moved(offset.x, offset.y)) {
@@ -95,7 +96,7 @@ impl Placement {
                 "the pattern is {pattern_size} cells, larger than its {grid_size} grid"
             )));
         }
-        notes.push(format!("the pattern's position lies off the {grid_size} grid, so it was centred"));
+        notes.push(format!("the pattern's position lies off the {grid_size} grid, so it was centred").into());
         let centred = Rect::centred(bounds.width() as i64, bounds.height() as i64);
         Ok(Point::new(centred.left - bounds.left, centred.top - bounds.top))
     }

@@ -14,6 +14,7 @@ use super::{
     seal::Seal,
 };
 use crate::{
+    Message, Setting,
     cells::{CellSet, Cells, RunningCensus},
     error::{Error, Result},
     geometry::{Rect, Topology},
@@ -74,7 +75,7 @@ pub struct Metadata {
     pub raw_rows: Option<super::netpbm::Rows>,
     /// The running digest of the cells before inversion, which is what an inverted file's checksum covers.
     pub before_inverting: Option<RunningCensus>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
     pub options: ReadOptions,
     pub inline_rules: InlineRules,
     pub is_compressed: bool,
@@ -161,8 +162,9 @@ impl Metadata {
         if let Some(least) = self.header.widened_side().filter(|_| self.seal.is_none() && !self.options.has_grid) {
             let [width, height] = topology.sides().map(|side| side.unwrap_or(0));
             self.header.topology = Some(topology.resized(width.max(least), height.max(least))?);
-            self.notes
-                .push(format!("the grid is made at least {least} cells a side, twice the rule's range, as in Golly"));
+            self.notes.push(
+                format!("the grid is made at least {least} cells a side, twice the rule's range, as in Golly").into(),
+            );
         }
         Ok(())
     }
@@ -243,7 +245,8 @@ impl Metadata {
         if is_by_parity && self.has_wall {
             self.notes.push("state 6 (a wall) is read as dead, so the pattern may not run as it does in Golly".into());
         } else if is_by_parity && !self.highest_states.is_empty() && self.options.rule.is_none() {
-            self.notes.push("the marks are left out, and only live cells are read: --keep-states keeps them".into());
+            let note = Message::from("the marks are left out, and only live cells are read: ");
+            self.notes.push(note + Setting::KeepStates + " keeps them");
         }
         let rule = self.options.rule.or(self.header.rule);
         self.header.rule = rule.map(|rule| rule.without_marks().filter(|_| is_by_parity).unwrap_or(rule));

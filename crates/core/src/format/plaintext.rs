@@ -107,7 +107,7 @@ fn read(scanner: &mut Scanner, y: i64, metadata: &mut Metadata, collector: &mut 
     if drawing.live.is_none() && held.is_drawing() {
         drawing = Drawing::of_hashes(held, &mut metadata.header, collector)?;
     } else {
-        metadata.notes.extend(held.into_note());
+        metadata.notes.extend(held.into_note().map(Into::into));
     }
     // If the drawing has no dots, its spaces may be meant as dead cells, so it is refused as ambiguous.
     if let Some(place) = drawing.first_row_with_blanks.filter(|_| !drawing.has_dots) {

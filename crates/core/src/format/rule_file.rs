@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{compression, scanner::Scanner, text::TextDecoder};
-use crate::{Error, ErrorKind, Result, Rule, golly};
+use crate::{Error, ErrorKind, Message, Result, Rule, Setting, golly};
 
 const MOST_BYTES: usize = 16 << 20;
 
@@ -62,13 +62,11 @@ pub fn by_name(name: &str, folders: &[PathBuf]) -> Result<Rule> {
     }
     let installed = golly::folder("Rules").filter(|_| built_in.is_err());
     match (built_in, first_rule_in(&[folders, installed.as_slice()].concat(), name)?) {
-        (Ok(rule), Some((path, of_file))) if !of_file.behaves_as(rule) => Err(Error::new(
-            ErrorKind::Rule,
-            format!(
-                "'{name}' is a built-in rule, and {0} is another: give --rule {0} to run that, or rename the file",
-                path.display()
-            ),
-        )),
+        (Ok(rule), Some((path, of_file))) if !of_file.behaves_as(rule) => {
+            let path = path.display().to_string();
+            let cause = Message::from(format!("'{name}' is a built-in rule, and {path} is another: give "));
+            Err(Error::new(ErrorKind::Rule, cause + Setting::RuleFile(path) + " to run that, or rename the file"))
+        }
         (Ok(rule), _) | (Err(_), Some((_, rule))) => Ok(rule),
         (Err(error), None) => {
             Err(error

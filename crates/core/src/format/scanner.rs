@@ -4,7 +4,10 @@
 //! fence. The other methods return the text unchanged, because a comment may contain anything.
 
 use super::{fence, text::TextDecoder};
-use crate::error::{Error, Result};
+use crate::{
+    Message,
+    error::{Error, Result},
+};
 
 /// An input is refused after this much text without a new live cell. Otherwise an endless stream would hang the reader.
 const IDLE_BYTES: u64 = 64 << 20;
@@ -64,7 +67,7 @@ impl<'a> Scanner<'a> {
         (self.line, self.column + 1)
     }
 
-    pub fn error(&self, message: impl Into<String>) -> Error {
+    pub fn error(&self, message: impl Into<Message>) -> Error {
         Error::pattern(message).at(self.place())
     }
 

@@ -9,6 +9,7 @@ use tempfile::SpooledTempFile;
 
 use super::{collector::Collector, dense, metadata::Metadata};
 use crate::{
+    Message, Setting,
     cells::{gathered_bits, spread_bits},
     error::{Error, Result},
     geometry::Rect,
@@ -168,7 +169,11 @@ impl Tones {
             return Ok(());
         }
         let advised = |error: Error| match self.met.len() > 2 && self.white < 255 {
-            true => error.followed_by("give the --rule of the picture's states, or save greys with 255 for white"),
+            true => error.followed_by(
+                Message::from("give the ")
+                    + Setting::Rule
+                    + " of the picture's states, or save greys with 255 for white",
+            ),
             false => error,
         };
         collector.bitmap(&dense::bitmap_of_states(piece, self.picture, states, metadata).map_err(advised)?)
@@ -190,14 +195,16 @@ impl Tones {
             return Ok(());
         };
         if (1..from).contains(&self.lightest) {
-            return Err(Error::pattern(format!(
-                "the picture's lightest value is {}, which is too dark for a live cell, and no state of the rule {}: \
-                 give --invert for a dark drawing, or the --rule of its states",
+            let cause = Message::from(format!(
+                "the picture's lightest value is {}, which is too dark for a live cell, and no state of the rule {}",
                 self.lightest,
                 metadata.rule_in_use()
-            )));
+            ));
+            let advice = Message::from("give ") + Setting::Invert + " for a dark drawing, or the " + Setting::Rule;
+            return Err(Error::pattern(cause + ": " + advice + " of its states"));
         }
-        metadata.notes.push("light pixels are read as live cells, and dark ones as dead: --invert swaps them".into());
+        let note = Message::from("light pixels are read as live cells, and dark ones as dead: ");
+        metadata.notes.push(note + Setting::Invert + " swaps them");
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use gigalife_core::{
-    Error, Result, Rule, Topology,
+    Error, Message, Result, Rule, Setting, Topology,
     geometry::Edges,
     rule::{general, general::LongRange},
 };
@@ -57,9 +57,8 @@ impl Counter {
         let counter =
             Self { table, rule, states: name.states(), bounds, runs: runs.len() as u32, area, run_iterations };
         if counter.iterations(1) > MOST_ITERATIONS {
-            return Err(Error::limit(
-                "the rule has too many separate runs of neighbours or of counts for the gpu engine; --engine cpu takes it",
-            ));
+            let cause = "the rule has too many separate runs of neighbours or of counts for the gpu engine; ";
+            return Err(Error::limit(Message::from(cause) + Setting::CpuEngine + " takes it"));
         }
         Ok(counter)
     }

@@ -10,6 +10,7 @@ use std::{
 };
 
 use gigalife_core::{
+    Message,
     cells::{Bitmap, CellSet, Moved, Tiles},
     error::{Error, Result},
     format::{Collector, Document, Format, Header, Placement, ReadOptions, Reader, Target},
@@ -47,7 +48,7 @@ pub struct Pattern {
     #[doc(hidden)]
     pub cells: CellSet,
     #[doc(hidden)]
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 impl Pattern {
@@ -176,6 +177,7 @@ impl Pattern {
         let offset = self.header.placement.fitting_offset(self.cells.bounds(), grid, &mut notes)?;
         let header =
             Header { placement: grid.map_or(self.header.placement, |_| Placement::Fixed), ..self.header.clone() };
+        let mut notes: Vec<String> = notes.iter().map(Message::to_string).collect();
         notes.extend(write(&Document::new(&header, &Moved { cells: self.cells.as_cells(), offset }, None)?)?);
         Ok(notes)
     }
@@ -233,7 +235,7 @@ impl Pattern {
     }
 
     /// Warnings from reading, for instance that the file may be cut off.
-    pub fn notes(&self) -> &[String] {
+    pub fn notes(&self) -> &[Message] {
         &self.notes
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use gigalife_core::{Error, Point, Rect, Result};
+use gigalife_core::{Error, Message, Point, Rect, Result, Setting};
 
 use super::Shot;
 
@@ -41,9 +41,10 @@ impl Framing {
         };
         let [width, height] = [rect.width(), rect.height()].map(|side| side.div_ceil(block).saturating_mul(zoom));
         if width.max(height) > LONGEST_SIDE || width * height > MOST_PIXELS {
-            return Err(Error::limit(format!(
-                "a picture of {width}x{height} pixels is past the limits of {LONGEST_SIDE} a side and 2^28 in all: use a smaller scale or region"
-            )));
+            let cause = Message::from(format!(
+                "a picture of {width}x{height} pixels is past the limits of {LONGEST_SIDE} a side and 2^28 in all"
+            ));
+            return Err(Error::limit(cause + ": use a smaller " + Setting::Scale + " or " + Setting::Region));
         }
         Ok(Self { rect, block, zoom })
     }

@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use gigalife_core::{Error, ErrorKind, Result, Rule, Topology, memory};
+use gigalife_core::{Error, ErrorKind, Message, Result, Rule, Setting, Topology, memory};
 use gigalife_cpu::{Engine, hashlife::HashLife, reference::Reference, tiled, tiled::TiledEngine};
 use gigalife_gpu::{Gpu, Queue, block_on, engine, engine::GpuEngine};
 
@@ -11,7 +11,9 @@ use super::{
     race, tuning,
 };
 
-pub const SOFTWARE_NOTE: &str = "the adapter is a software one, and --engine cpu is faster";
+pub fn software_note() -> Message {
+    Message::from("the adapter is a software one, and ") + Setting::CpuEngine + " is faster"
+}
 
 /// The options that affect how a universe is run, but not its cells.
 #[derive(Clone, Default)]
@@ -48,7 +50,7 @@ impl Settings {
             && !self.no_skip
     }
 
-    pub fn start(&self, rule: Rule, topology: Topology, notes: &mut Vec<String>) -> Result<Backend> {
+    pub fn start(&self, rule: Rule, topology: Topology, notes: &mut Vec<Message>) -> Result<Backend> {
         if self.tiled.threads.is_some_and(|threads| !(1..=4096).contains(&threads)) {
             return Err(Error::invalid("the number of threads must be from 1 to 4096"));
         }
@@ -77,16 +79,16 @@ impl Settings {
         }
         if let Err(error) = require_gpu_rule(rule, topology) {
             let backend = start(Engine::Cpu)?;
-            notes.push(format!("{error}, and is used"));
+            notes.push(error.message().clone() + ", and is used");
             return Ok(backend);
         }
         match start(Engine::Gpu) {
             Err(error) if error.kind() == ErrorKind::NoAdapter && self.adapter.is_none() => {
-                notes.push(format!("{error}, so the cpu engine is used"));
+                notes.push(error.message().clone() + ", so the cpu engine is used");
                 start(Engine::Cpu)
             }
             Ok(backend) if backend.queue.as_ref().is_some_and(|queue| queue.gpu.adapter.is_software()) => {
-                notes.push(SOFTWARE_NOTE.into());
+                notes.push(software_note());
                 Ok(backend)
             }
             started => started,
@@ -154,7 +156,8 @@ fn require_hashlife_rule(rule: Rule) -> Result<()> {
 
 fn require_gpu_rule(rule: Rule, topology: Topology) -> Result<()> {
     if rule.general().is_some() && rule.alternates() {
-        return Err(Error::invalid(format!("the gpu engine cannot run the B0 of {rule}; --engine cpu takes it")));
+        let cause = Message::from(format!("the gpu engine cannot run the B0 of {rule}; "));
+        return Err(Error::invalid(cause + Setting::CpuEngine + " takes it"));
     }
     engine::require_runnable(&rule, &topology)
 }

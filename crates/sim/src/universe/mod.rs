@@ -22,9 +22,9 @@ use std::time::Duration;
 
 pub use backend::{AnyStepper, Backend, Stats};
 pub use builder::{Builder, GridKind, GridOptions, Position};
-pub use choice::{SOFTWARE_NOTE, Settings};
+pub use choice::{Settings, software_note};
 use gigalife_core::{
-    Census, Error, Point, Rect, Result, Rule, Topology,
+    Census, Error, Message, Point, Rect, Result, Rule, Topology,
     cells::{CellSet, Cells, Soup, Tiles},
     format::Header,
 };
@@ -55,7 +55,7 @@ pub struct Simulation {
     /// The pattern's name, comments and generation. Its rule and topology are always set.
     header: Header,
     settings: Settings,
-    notes: Vec<String>,
+    notes: Vec<Message>,
     /// The soup that the universe started from, if any.
     soup: Option<Soup>,
     /// Whether the cells still equal the starting soup.
@@ -159,7 +159,7 @@ impl Simulation {
 
     /// Remarks for the user: warnings about the file, and why the engine was chosen. [`Engine::Auto`] adds a note the
     /// first time that it switches engines.
-    pub fn notes(&self) -> &[String] {
+    pub fn notes(&self) -> &[Message] {
         &self.notes
     }
 

@@ -3,7 +3,7 @@
 use std::{ffi::OsString, fs, io::Write, path::Path};
 
 use gigalife_core::{
-    Digest, Error, Result, Rule, Topology,
+    Digest, Error, Message, Result, Rule, Topology,
     format::{Document, Metadata, netpbm},
     output::OutputFile,
 };
@@ -13,7 +13,7 @@ use super::{Backend, Settings, Simulation, Stats};
 
 /// A group of processes that can hold a universe between them.
 pub trait Cluster: Send + Sync {
-    fn start(&self, settings: &Settings, rule: Rule, topology: Topology, notes: &mut Vec<String>) -> Result<Backend>;
+    fn start(&self, settings: &Settings, rule: Rule, topology: Topology, notes: &mut Vec<Message>) -> Result<Backend>;
 }
 
 /// A universe whose rows are divided among MPI ranks.

@@ -6,7 +6,7 @@ use gigalife_sim::{Builder, Simulation};
 use super::layout::Layout;
 
 pub struct Scene {
-    /// The name that `--scene` takes.
+    /// The user chooses a scene by this name.
     pub name: &'static str,
     pub title: &'static str,
     pub description: &'static str,

@@ -25,6 +25,7 @@ mod runner;
 mod status;
 mod tools;
 mod view_state;
+mod wording;
 
 use std::{
     sync::{Arc, mpsc},
@@ -188,7 +189,7 @@ impl Viewer {
 
     pub fn report(&mut self, error: Error) {
         self.needs_showing = true;
-        self.message = Some(Message { text: error.to_string(), is_error: true });
+        self.message = Some(Message { text: wording::worded(error.message()), is_error: true });
         if error.kind() == ErrorKind::Device {
             self.send(Command::Fault(error));
         }

@@ -14,6 +14,7 @@ use super::{
     messages::{Command, Paste},
     reduce::reduce,
 };
+use crate::viewer::wording::worded;
 
 /// A pasted pattern is stepped on the window's thread, so it may cover at most this many 64×64 tiles.
 const MOST_STEPPED_TILES: usize = 1024;
@@ -95,7 +96,8 @@ impl Viewer {
         require_movable(pattern.population())?;
         self.require_fitting(rect)?;
         let made_for = pattern.rule().filter(|&rule| rule != self.rule());
-        let (mut notes, mut cells) = (pattern.notes, pattern.cells.into_tiles()?);
+        let mut notes: Vec<String> = pattern.notes.iter().map(worded).collect();
+        let mut cells = pattern.cells.into_tiles()?;
         notes.extend(reduce(&mut cells, made_for, self.rule()));
         let notes: String = notes.iter().map(|note| format!(" Note: {note}.")).collect();
         // Unlike `Pattern::bounds`, this box includes dead cells that a rule such as LifeHistory has marked.

@@ -73,7 +73,7 @@ fn read(scanner: &mut Scanner, metadata: &mut Metadata, collector: &mut Collecto
         }
     }
     if prefix.strip_prefix("xs").is_some_and(|count| count.parse() != Ok(population)) {
-        metadata.notes.push(format!("the apgcode starts with {prefix} but holds {population} cells"));
+        metadata.notes.push(format!("the apgcode starts with {prefix} but holds {population} cells").into());
     }
     metadata.header.name.get_or_insert(name);
     metadata.header.placement = Placement::Loose { width: width as u64, height: height as u64 };

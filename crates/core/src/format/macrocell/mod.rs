@@ -87,7 +87,7 @@ pub fn read(mut scanner: Scanner, metadata: &mut Metadata) -> Result<Tree> {
     }
     if frames.roots.len() < frames.declared {
         let (found, declared) = (frames.roots.len(), frames.declared);
-        metadata.notes.push(format!("the file may be cut off: it has {found} of its {declared} frames"));
+        metadata.notes.push(format!("the file may be cut off: it has {found} of its {declared} frames").into());
     } else if nodes.has_orphans(&frames.roots) {
         metadata.notes.push("the file may be cut off: its last node does not hold all the others".into());
     }

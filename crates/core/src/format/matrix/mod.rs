@@ -133,7 +133,7 @@ fn read_lines(scanner: &mut Scanner, metadata: &mut Metadata, collector: &mut Co
                        up, and each row needs a label of its own";
         return Err(Error::pattern(message).at(first.place));
     }
-    metadata.notes.extend(labels.note());
+    metadata.notes.extend(labels.note().map(Into::into));
     let mut first_lines = first_lines.into_iter().skip(labels.above.into());
     let (mut rows, mut first_uneven_row, mut indent) = (Rows::default(), None, None);
     while let Some(Line { text, place }) =

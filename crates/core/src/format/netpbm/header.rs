@@ -113,7 +113,9 @@ impl Header {
             // A comment from another program may start with one of our keywords by chance, so it is kept as plain text.
             metadata.header.add_comment(&comment[1..]);
             if comment[1..].trim_start().starts_with("rule ") {
-                metadata.notes.push(format!("line {} is taken for a comment, since it names no known rule", place.0));
+                metadata
+                    .notes
+                    .push(format!("line {} is taken for a comment, since it names no known rule", place.0).into());
             }
         }
         if is_signed && metadata.seal.is_none() {

@@ -21,6 +21,7 @@ use super::{
     tones::{PIECE_PIXELS, Tones},
 };
 use crate::{
+    Message, Setting,
     error::{Error, Result},
     geometry::Rect,
     rule::Rule,
@@ -60,10 +61,11 @@ fn require_unchanged(mut rows: Rows, expected: u32) -> Result<()> {
         checksum.update(colours.as_flattened());
     }
     if checksum.sum() != expected {
-        return Err(Error::pattern(
+        let cause = Message::from(
             "the picture has been changed, and its cells do not fill it in squares of whole pixels: to draw on a \
-             picture, save it with no --frame, --camera or --theme",
-        ));
+             picture, save it with no ",
+        );
+        return Err(Error::pattern(cause + Setting::Frame + ", " + Setting::Camera + " or " + Setting::Theme));
     }
     rows.finish()
 }
@@ -115,11 +117,12 @@ impl OurPicture {
         if self.scale.is_none() {
             if let Some(index) = self.legend.first_stray() {
                 let (row, column) = (cells.top as u64 + index / cells.width() + 1, index % cells.width() + 1);
-                return Err(Error::pattern(format!(
-                    "{UNLABELLED}, and the pixel in row {row}, column {column} is no state of {}: it needs its --rule, \
-                     or it has a margin, or its pixels are not whole cells",
+                let cause = Message::from(format!(
+                    "{UNLABELLED}, and the pixel in row {row}, column {column} is no state of {}: it needs its ",
                     self.rule
-                )));
+                ));
+                let other_causes = ", or it has a margin, or its pixels are not whole cells";
+                return Err(Error::pattern(cause + Setting::Rule + other_causes));
             }
             self.edges.add(&states, cells.width() as usize);
             self.is_empty = self.is_empty && dense::highest(&states) == 0;
@@ -140,10 +143,12 @@ impl OurPicture {
             (Some(scale), _) => {
                 if self.legend.first_stray().is_some() {
                     let note = "and are read as the state that is nearest";
-                    metadata.notes.push(format!("some pixels have the colour of no state of {rule}, {note}"));
+                    metadata.notes.push(format!("some pixels have the colour of no state of {rule}, {note}").into());
                 }
                 if !scale.has_distinct_colours && self.legend.had_shared_colours {
-                    metadata.notes.push(format!("some states of {rule} share a colour, and are read as the lowest"));
+                    metadata
+                        .notes
+                        .push(format!("some states of {rule} share a colour, and are read as the lowest").into());
                 }
                 return Ok(());
             }

@@ -14,6 +14,7 @@ use super::{
     seal,
 };
 use crate::{
+    Message,
     error::{Error, Result},
     geometry::{Point, Rect},
 };
@@ -70,10 +71,10 @@ pub fn open<'a>(
         let body = read_body(&mut scanner, metadata, collector, start).map_err(|error| error.at(scanner.place()))?;
         place(metadata, size.unwrap_or((body.width, body.height)));
         if let Some((_, height)) = size.filter(|&(_, height)| !body.is_closed && body.height < height) {
-            metadata.notes.push(format!(
-                "the file may be cut off: it ends without '!' after {} of its {height} rows",
-                body.height
-            ));
+            metadata.notes.push(
+                format!("the file may be cut off: it ends without '!' after {} of its {height} rows", body.height)
+                    .into(),
+            );
         }
         if metadata.seal.is_some() && !body.is_closed {
             return Err(seal::damaged("it ends without '!'"));
@@ -183,7 +184,7 @@ fn read_body(
                 let place = scanner.place();
                 match scanner.comment()? {
                     line if line.starts_with("r ") && metadata.names_a_rule() => {
-                        let note = "a #r line below the rule is ignored, as in Golly 5".to_owned();
+                        let note = Message::from("a #r line below the rule is ignored, as in Golly 5");
                         metadata.notes.extend((!metadata.notes.contains(&note)).then_some(note));
                     }
                     line if line.starts_with("r ") => metadata.set_rule(&line[2..]).map_err(|error| error.at(place))?,

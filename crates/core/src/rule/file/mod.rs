@@ -11,7 +11,7 @@ use super::{
     Rule,
     general::{Colour, Compiled, Definition, General, colours},
 };
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Message, Result};
 
 const DEFINING_SECTIONS: [&str; 2] = ["@TABLE", "@TREE"];
 
@@ -23,7 +23,7 @@ struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
-    fn error(&self, message: impl Into<String>) -> Error {
+    fn error(&self, message: impl Into<Message>) -> Error {
         Error::new(ErrorKind::Rule, message).at((self.number, 1))
     }
 

@@ -8,7 +8,7 @@ mod streaming;
 use std::path::Path;
 
 use gigalife_core::{
-    Error, Point, Rect, Result, Rule, Topology,
+    Error, Message, Point, Rect, Result, Rule, Topology,
     cells::{Cells, OddCells, Soup},
     format::{Header, Placement, ReadOptions},
     geometry::Edges,
@@ -300,7 +300,7 @@ impl Builder {
         header: &Header,
         cells: &dyn Cells,
         bounds: Option<Rect>,
-        mut notes: Vec<String>,
+        mut notes: Vec<Message>,
     ) -> Result<Simulation> {
         let offset = header.placement.fitting_offset(bounds, self.topology_for(header)?.limits(), &mut notes)?;
         let mut simulation = self.start(header)?;

@@ -3,7 +3,7 @@
 //! A pattern is handled as a quadtree, so a huge HashLife result is expanded only if the target engine needs tiles.
 
 use gigalife_core::{
-    Error, Point, Rect, Result, Rule, Topology, Transform,
+    Error, Message, Point, Rect, Result, Rule, Topology, Transform,
     cells::{CellSet, Tree},
     format::{Header, ReadOptions},
     geometry::Edges,
@@ -96,11 +96,11 @@ impl Placed {
         // Each stage of placing gets only part of the memory limit, so the error is restated with the whole limit.
         let with_whole_limit = |error: Error| if error.is_outgrown { memory::outgrown(limit) } else { error };
         let notes = self.add(simulation, overrules, limit).map_err(|error| with_whole_limit(error).about(&name))?;
-        simulation.notes.extend(notes.iter().map(|note| format!("{name}: {note}")));
+        simulation.notes.extend(notes.into_iter().map(|note| Message::from(format!("{name}: ")) + note));
         Ok(())
     }
 
-    fn add(self, simulation: &mut Simulation, overrules: bool, limit: u64) -> Result<Vec<String>> {
+    fn add(self, simulation: &mut Simulation, overrules: bool, limit: u64) -> Result<Vec<Message>> {
         let (rule, Position { corner, transform, generations }) = (simulation.rule(), self.position);
         let drops_marks = self.pattern.has_marks() && rule.states() == 2;
         let Pattern { header, mut cells, mut notes } = self.pattern;
@@ -118,7 +118,7 @@ impl Placed {
             )));
         }
         if drops_marks {
-            notes.push(format!("the marks are left out, since the rule is {rule}"));
+            notes.push(format!("the marks are left out, since the rule is {rule}").into());
             cells = cells.odd_cells()?;
         }
         let mut tree = Tree::of(cells.as_cells(), limit)?.turned(transform, limit)?;

@@ -238,7 +238,7 @@ impl Simulation {
         if had_moved {
             return None;
         }
-        self.notes.push(note.clone());
+        self.notes.push(note.as_str().into());
         Some(note)
     }
 

@@ -9,7 +9,7 @@ use gigalife_sim::pattern::builtin::BUILTINS;
 use super::{Panel, error_text};
 use crate::{
     gallery::{Listing, RULES, SCENES, golly_patterns},
-    viewer::{Action, Form, Viewer, name_of},
+    viewer::{Action, Form, Viewer, name_of, wording::worded},
 };
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -131,7 +131,7 @@ impl Panel {
         let mut chosen = None;
         match &gallery.listing {
             None => {}
-            Some(Err(error)) => drop(ui.label(error_text(ui, &error.to_string()))),
+            Some(Err(error)) => drop(ui.label(error_text(ui, &worded(error.message())))),
             Some(Ok(listing)) if listing.folders.is_empty() && listing.patterns.is_empty() => {
                 drop(ui.label("No patterns here."))
             }

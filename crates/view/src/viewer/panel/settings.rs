@@ -21,7 +21,7 @@ impl Panel {
                 let fits = engine.takes(universe.topology);
                 let can_run = fits && (engine.splits() || !universe.is_split);
                 let obstacle = if fits {
-                    "This engine does not run under --mpi"
+                    "This engine cannot split a grid over MPI ranks"
                 } else {
                     "This engine does not take this topology"
                 };

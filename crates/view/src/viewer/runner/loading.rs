@@ -6,7 +6,7 @@ use std::{thread::JoinHandle, time::Duration};
 use gigalife_core::{Error, ErrorKind, Result, cells::CellSet};
 use gigalife_sim::{
     Pattern, Simulation,
-    universe::{SOFTWARE_NOTE, Settings, timeline::Timeline},
+    universe::{Settings, software_note, timeline::Timeline},
 };
 
 use super::{
@@ -20,6 +20,7 @@ use crate::{
         Action, Form,
         messages::{Event, FirstView, Load, Universe},
         reduce::reduce,
+        wording::worded,
     },
 };
 
@@ -101,7 +102,7 @@ impl Runner {
     /// Shows an error beside the settings form too, if the form's values caused it.
     fn note_refusal(&mut self, error: Error, is_from_form: bool) -> Error {
         if is_from_form && error.kind() != ErrorKind::Device {
-            self.link.send(Event::FormError(Some(error.to_string())));
+            self.link.send(Event::FormError(Some(worded(error.message()))));
         }
         error
     }
@@ -239,14 +240,8 @@ impl Runner {
         self.comparer = self.comparer.take().map(|_| Default::default());
         self.announce_universe(first_view);
         // The note about a software adapter was shown at startup, so it is not repeated for each universe.
-        let notes: Vec<&str> = self
-            .simulation
-            .notes()
-            .iter()
-            .chain(&reduction)
-            .map(String::as_str)
-            .filter(|&note| note != SOFTWARE_NOTE)
-            .collect();
+        let notes = self.simulation.notes().iter().filter(|&note| *note != software_note());
+        let notes: Vec<String> = notes.map(worded).chain(reduction).collect();
         if !notes.is_empty() {
             self.say(format!("Note: {}.", notes.join("; ")));
         }

@@ -46,7 +46,7 @@ use super::{
     link::RunnerEnd,
     messages::{Command, Event, Message, Status},
 };
-use crate::gallery::Scene;
+use crate::{gallery::Scene, viewer::wording::worded};
 
 /// The limits on the history kept for undo and stepping back. A larger copy of the cells would stall the picture.
 const TIMELINE_BUDGET: Budget = Budget { bytes: 768 << 20, largest_copy: 1 << 28 };
@@ -282,7 +282,7 @@ impl Runner {
     }
 
     fn report(&mut self, error: Error) {
-        self.warn(error.to_string());
+        self.warn(worded(error.message()));
         if error.kind() == ErrorKind::Device {
             self.fault = Some(error);
         }
