@@ -7,8 +7,8 @@ use gigalife_core::Result;
 use web_time::Instant;
 
 use super::{
-    Loss, Purpose, Queue, Receipt,
-    queue::{Expected, JOB_SLOTS, JOB_STRIDE, MOST_MARKS},
+    Loss, Purpose, Queue, Submission,
+    queue::{ExpectedReadback, JOB_SLOTS, JOB_STRIDE, MOST_COPY_RUNS},
 };
 
 /// A compiled kernel with its buffers. Bind group 1 holds the dispatch's arguments, then the storage buffers.
@@ -62,7 +62,7 @@ pub struct Batch<'a> {
     /// The arguments of the dispatches recorded so far, one slot each.
     jobs: Vec<u8>,
     /// The serial number that each run of copies writes, to prove that it ran.
-    marks: Vec<u32>,
+    copy_sentinels: Vec<u32>,
     is_copying: bool,
     pass: Option<wgpu::ComputePass<'static>>,
     encoder: wgpu::CommandEncoder,
@@ -75,7 +75,7 @@ impl<'a> Batch<'a> {
             started: Instant::now(),
             serial: queue.next_serial(),
             jobs: vec![0; JOB_STRIDE],
-            marks: Vec::new(),
+            copy_sentinels: Vec::new(),
             is_copying: false,
             pass: None,
             encoder: queue.gpu.encoder(),
@@ -115,9 +115,15 @@ impl<'a> Batch<'a> {
     pub fn copies(&mut self) -> &mut wgpu::CommandEncoder {
         self.pass = None;
         if !std::mem::replace(&mut self.is_copying, true) {
-            debug_assert!((self.marks.len() as u64) < MOST_MARKS);
-            self.encoder.copy_buffer_to_buffer(&self.queue.jobs, 0, &self.queue.marks, 4 * self.marks.len() as u64, 4);
-            self.marks.push(self.serial);
+            debug_assert!((self.copy_sentinels.len() as u64) < MOST_COPY_RUNS);
+            self.encoder.copy_buffer_to_buffer(
+                &self.queue.jobs,
+                0,
+                &self.queue.copy_sentinels,
+                4 * self.copy_sentinels.len() as u64,
+                4,
+            );
+            self.copy_sentinels.push(self.serial);
         }
         &mut self.encoder
     }
@@ -137,26 +143,26 @@ impl<'a> Batch<'a> {
         purpose: Purpose,
         size: u64,
         copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
-    ) -> Result<Receipt> {
+    ) -> Result<Submission> {
         self.pass = None;
-        let (queue, marks_size) = (self.queue, 4 * self.marks.len() as u64);
-        let buffer = queue.readback_buffer(size + marks_size + 4)?;
+        let (queue, sentinels_size) = (self.queue, 4 * self.copy_sentinels.len() as u64);
+        let buffer = queue.readback_buffer(size + sentinels_size + 4)?;
         let loss = queue.take_loss();
         if loss.is_some() {
             self.encoder = queue.gpu.encoder();
         }
         if loss != Some(Loss::Everything) {
             copy(&mut self.encoder, &buffer);
-            self.encoder.copy_buffer_to_buffer(&queue.marks, 0, &buffer, size, marks_size);
-            self.encoder.copy_buffer_to_buffer(&queue.jobs, 0, &buffer, size + marks_size, 4);
+            self.encoder.copy_buffer_to_buffer(&queue.copy_sentinels, 0, &buffer, size, sentinels_size);
+            self.encoder.copy_buffer_to_buffer(&queue.jobs, 0, &buffer, size + sentinels_size, 4);
         }
         let index = self.flush()?;
-        let sentinels = [&self.marks[..], &[self.serial]].concat();
-        Ok(queue.receipt(index, purpose, Expected { buffer, size, sentinels, started: self.started }))
+        let sentinels = [&self.copy_sentinels[..], &[self.serial]].concat();
+        Ok(queue.track(index, purpose, ExpectedReadback { buffer, size, sentinels, started: self.started }))
     }
 
     /// Submits the batch, and reads back the given number of bytes from the start of each buffer.
-    pub fn submit_reading(self, purpose: Purpose, parts: &[(&wgpu::Buffer, u64)]) -> Result<Receipt> {
+    pub fn submit_reading(self, purpose: Purpose, parts: &[(&wgpu::Buffer, u64)]) -> Result<Submission> {
         self.submit(purpose, parts.iter().map(|(_, size)| size).sum(), |encoder, target| {
             let mut offset = 0;
             for &(source, size) in parts {

@@ -19,8 +19,8 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Adapter, device_descriptor,
-    flight::SUBMISSION_TIME,
     fork::note_loading_drivers,
+    in_flight::SUBMISSION_TIME,
     require_own_drivers,
     requirements::require_limits,
     signals::{Finished, Signals},

@@ -6,8 +6,8 @@ mod adapter;
 mod batch;
 mod device;
 pub mod engine;
-mod flight;
 mod fork;
+mod in_flight;
 #[cfg(not(target_family = "wasm"))]
 mod polling;
 mod queue;
@@ -23,10 +23,10 @@ pub use adapter::adapters;
 pub use adapter::{Adapter, instance};
 pub use batch::{Batch, Program, Workgroups};
 pub use device::Gpu;
-pub use flight::{FLIGHT_TIME, Flight};
 pub use fork::{has_inherited_drivers, require_own_drivers};
+pub use in_flight::{FLIGHT_TIME, InFlight};
 #[cfg(not(target_family = "wasm"))]
 pub use polling::block_on;
-pub use queue::{Loss, Purpose, Queue, Readback, Receipt};
+pub use queue::{Loss, Purpose, Queue, Readback, Submission};
 pub use requirements::device_descriptor;
 pub use textures::{UINT_TEXTURE, storage_texture, texture};

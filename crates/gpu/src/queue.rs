@@ -19,7 +19,7 @@ pub(super) const JOB_STRIDE: usize = 256;
 pub(super) const JOB_SLOTS: usize = 2048;
 
 /// The most runs of copies that one batch may have.
-pub(super) const MOST_MARKS: u64 = 1024;
+pub(super) const MOST_COPY_RUNS: u64 = 1024;
 
 /// The most readback buffers that are kept for reuse.
 const SPARE_BUFFERS: usize = 6;
@@ -64,9 +64,9 @@ impl State {
     fn count_wait(&mut self, finished: &Arc<Finished>) -> Option<wgpu::SubmissionIndex> {
         let mut from_awaited = self.unread.iter_mut().skip_while(|unread| !Arc::ptr_eq(&unread.finished, finished));
         let awaited = from_awaited.next().filter(|_| finished.get().is_none())?;
-        let is_fed = from_awaited.any(|later| later.purpose == Purpose::Steps);
+        let has_steps_queued = from_awaited.any(|later| later.purpose == Purpose::Steps);
         // A wait that is dropped and begun again counts once.
-        self.waits += u64::from(!std::mem::replace(&mut awaited.was_awaited, true) && !is_fed);
+        self.waits += u64::from(!std::mem::replace(&mut awaited.was_awaited, true) && !has_steps_queued);
         Some(awaited.index.clone())
     }
 }
@@ -76,7 +76,7 @@ pub struct Queue {
     /// The arguments of each dispatch. Buffer writes are ordered with submissions, so all can share one buffer.
     pub(super) jobs: wgpu::Buffer,
     /// Each run of copies writes the submission's serial number here, to prove that it ran.
-    pub(super) marks: wgpu::Buffer,
+    pub(super) copy_sentinels: wgpu::Buffer,
     state: Mutex<State>,
 }
 
@@ -84,8 +84,8 @@ impl Queue {
     pub fn new(gpu: Arc<Gpu>) -> Result<Arc<Self>> {
         use wgpu::BufferUsages as Usage;
         let jobs = gpu.buffer("the jobs", (JOB_SLOTS * JOB_STRIDE) as u64, Usage::UNIFORM | Usage::COPY_SRC)?;
-        let marks = gpu.buffer("the marks", 4 * MOST_MARKS, Usage::COPY_SRC)?;
-        Ok(Arc::new(Self { gpu, jobs, marks, state: Mutex::default() }))
+        let copy_sentinels = gpu.buffer("the sentinels", 4 * MOST_COPY_RUNS, Usage::COPY_SRC)?;
+        Ok(Arc::new(Self { gpu, jobs, copy_sentinels, state: Mutex::default() }))
     }
 
     pub fn submissions(&self) -> u64 {
@@ -138,16 +138,16 @@ impl Queue {
         }
     }
 
-    /// Starts mapping a submission's readback buffer, and returns the receipt for its result.
-    pub(super) fn receipt(
+    /// Starts mapping a submission's readback buffer, and returns a handle to its result.
+    pub(super) fn track(
         self: &Arc<Self>,
         index: wgpu::SubmissionIndex,
         purpose: Purpose,
-        expected: Expected,
-    ) -> Receipt {
+        expected: ExpectedReadback,
+    ) -> Submission {
         let finished = Arc::new(Finished::new());
         let (on_map, signals) = (Arc::clone(&finished), Arc::clone(&self.gpu.signals));
-        // If the mapping fails, opening the receipt reports that.
+        // If the mapping fails, opening the submission reports that.
         let callback = move |_| signals.finish(&on_map);
         self.gpu.guarded(|| expected.buffer.map_async(wgpu::MapMode::Read, ..expected.end(), callback));
         self.state.lock().unread.push_back(Unread {
@@ -156,12 +156,12 @@ impl Queue {
             finished: Arc::clone(&finished),
             was_awaited: false,
         });
-        Receipt { queue: Arc::clone(self), finished, expected }
+        Submission { queue: Arc::clone(self), finished, expected }
     }
 }
 
 /// What a submission should leave in its readback buffer.
-pub(super) struct Expected {
+pub(super) struct ExpectedReadback {
     pub buffer: wgpu::Buffer,
     /// The size of the result in bytes.
     pub size: u64,
@@ -171,20 +171,20 @@ pub(super) struct Expected {
     pub started: Instant,
 }
 
-impl Expected {
+impl ExpectedReadback {
     fn end(&self) -> u64 {
         self.size + 4 * self.sentinels.len() as u64
     }
 }
 
 /// A submission whose result has not been read.
-pub struct Receipt {
+pub struct Submission {
     queue: Arc<Queue>,
     finished: Arc<Finished>,
-    expected: Expected,
+    expected: ExpectedReadback,
 }
 
-impl Receipt {
+impl Submission {
     pub(super) fn started(&self) -> Instant {
         self.expected.started
     }
@@ -210,8 +210,8 @@ impl Receipt {
         if view[expected.size as usize..] != *bytemuck::cast_slice::<u32, u8>(&expected.sentinels) {
             return Err(gpu.fail("the GPU driver dropped a submission without reporting it"));
         }
-        let lease = Lease { queue: Arc::clone(&self.queue), buffer: expected.buffer.clone() };
-        Ok(Readback { view, size: expected.size as usize, _lease: lease })
+        let buffer = MappedBuffer { queue: Arc::clone(&self.queue), buffer: expected.buffer.clone() };
+        Ok(Readback { view, size: expected.size as usize, _buffer: buffer })
     }
 
     /// Waits for the submission to finish, and returns its result.
@@ -221,7 +221,7 @@ impl Receipt {
     }
 }
 
-impl Drop for Receipt {
+impl Drop for Submission {
     fn drop(&mut self) {
         self.queue.state.lock().unread.retain(|unread| !Arc::ptr_eq(&unread.finished, &self.finished));
     }
@@ -229,10 +229,10 @@ impl Drop for Receipt {
 
 /// A submission's result, in mapped memory.
 pub struct Readback {
-    // The view is declared before the lease, since a buffer cannot be unmapped while it is viewed.
+    // The view is declared before the buffer, since a buffer cannot be unmapped while it is viewed.
     view: wgpu::BufferView,
     size: usize,
-    _lease: Lease,
+    _buffer: MappedBuffer,
 }
 
 impl Readback {
@@ -242,12 +242,12 @@ impl Readback {
 }
 
 /// Unmaps a readback buffer when dropped, and returns it to its queue for reuse.
-struct Lease {
+struct MappedBuffer {
     queue: Arc<Queue>,
     buffer: wgpu::Buffer,
 }
 
-impl Drop for Lease {
+impl Drop for MappedBuffer {
     fn drop(&mut self) {
         self.queue.gpu.guarded(|| self.buffer.unmap());
         let mut state = self.queue.state.lock();

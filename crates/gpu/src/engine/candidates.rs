@@ -127,15 +127,15 @@ impl Card {
             Some(lanes) => KernelConfig::new(1, (64 / lanes).max(4), lanes, 12, true),
             None => KernelConfig::new(1, 4, if self.is_software { 32 } else { WORKGROUP_LANES }, 12, false),
         };
-        if self.is_software { shape.on_a_cpu() } else { KernelConfig { gates: self.gates(), ..shape } }
+        if self.is_software { shape.ordered_for_software() } else { KernelConfig { gates: self.gates(), ..shape } }
     }
 
     /// The configuration for a software adapter. There spills are cheap and texture access is slow, so tiles are large
     /// and passes deep.
     pub fn for_software(&self) -> KernelConfig {
         match self.shuffling_lanes() {
-            Some(lanes) => KernelConfig::new(2, 32, lanes, 24, true).on_a_cpu(),
-            None => KernelConfig::new(2, 12, 32, 24, false).on_a_cpu(),
+            Some(lanes) => KernelConfig::new(2, 32, lanes, 24, true).ordered_for_software(),
+            None => KernelConfig::new(2, 12, 32, 24, false).ordered_for_software(),
         }
     }
 }

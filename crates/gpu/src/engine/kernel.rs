@@ -9,7 +9,7 @@ use gigalife_core::{
     rule::general::{Compiled, Diagram},
 };
 
-use super::{KernelConfig, long_range::Counter, rule_source::RuleSource, shape::Scan};
+use super::{KernelConfig, kernel_config::Scan, long_range::LongRangeKernel, rule_source::RuleSource};
 use crate::wgsl::Source;
 
 /// The number of tiles in a row that one workgroup of the plan kernel examines.
@@ -35,13 +35,13 @@ enum Method {
         is_gated: bool,
     },
     Diagram(&'static Diagram),
-    LongRange(Counter),
+    LongRange(LongRangeKernel),
 }
 
 /// Refuses a rule that the GPU engine cannot run on this topology, whatever the adapter.
 pub fn require_runnable(rule: &Rule, topology: &Topology) -> Result<()> {
     match compiled(rule)? {
-        Some(Compiled::LongRange(long_range)) => Counter::new(rule, long_range, topology).map(drop),
+        Some(Compiled::LongRange(long_range)) => LongRangeKernel::new(rule, long_range, topology).map(drop),
         _ => Ok(()),
     }
 }
@@ -75,7 +75,9 @@ impl Kernel {
                 Method::Circuit { source: RuleSource::gated(gated, tuned.gates)?, is_gated: true }
             }
             Some(Compiled::Diagram(diagram)) => Method::Diagram(diagram),
-            Some(Compiled::LongRange(long_range)) => Method::LongRange(Counter::new(rule, long_range, topology)?),
+            Some(Compiled::LongRange(long_range)) => {
+                Method::LongRange(LongRangeKernel::new(rule, long_range, topology)?)
+            }
         };
         let (planes, edges) = (rule.planes() as u32, topology.edges());
         let shape = match &method {
@@ -84,7 +86,7 @@ impl Kernel {
                 scan: Some(Scan { across: 1, range: 1 }),
                 ..KernelConfig::new(1, (64 / tuned.lanes).max(2), tuned.lanes, 1, false)
             },
-            Method::LongRange(counter) => counter.shape(tuned),
+            Method::LongRange(kernel) => kernel.shape(tuned),
         };
         // A change wakes only the adjacent tiles, so skipping is off if the rule's range is longer than a tile.
         let skips = skips && shape.range() <= shape.tile_height().min(shape.tile_width());
@@ -96,7 +98,7 @@ impl Kernel {
         match &self.method {
             Method::Circuit { .. } => None,
             Method::Diagram(diagram) => Some(&diagram.entries),
-            Method::LongRange(counter) => Some(&counter.table),
+            Method::LongRange(kernel) => Some(&kernel.table),
         }
     }
 
@@ -105,8 +107,8 @@ impl Kernel {
         match &self.method {
             Method::Circuit { .. } => self.planes.into(),
             Method::Diagram(_) => 32,
-            Method::LongRange(counter) => {
-                u64::from(self.planes) * counter.iterations(self.shape.rows) / u64::from(self.shape.rows)
+            Method::LongRange(kernel) => {
+                u64::from(self.planes) * kernel.iterations(self.shape.rows) / u64::from(self.shape.rows)
             }
         }
     }
@@ -142,7 +144,7 @@ impl Kernel {
                     .code(&format!("const OFFSETS = array({});", offsets.join(", ")))
                     .code(include_str!("../../../../shaders/diagram.wgsl"))
             }
-            Method::LongRange(counter) => counter.source(source, &self.topology),
+            Method::LongRange(kernel) => kernel.source(source, &self.topology),
         };
         let source = source.code(include_str!("../../../../shaders/pass.wgsl")).code(if shape.shuffles {
             include_str!("../../../../shaders/exchange_subgroup.wgsl")

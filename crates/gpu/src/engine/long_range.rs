@@ -8,7 +8,7 @@ use gigalife_core::{
     rule::{general, general::LongRange},
 };
 
-use super::{KernelConfig, shape::Scan};
+use super::{KernelConfig, kernel_config::Scan};
 use crate::wgsl::Source;
 
 /// The number of lanes side by side in a workgroup.
@@ -23,7 +23,7 @@ const MOST_ITERATIONS: u64 = 50_000;
 const MOST_ROWS: u32 = 128;
 
 #[derive(Clone)]
-pub struct Counter {
+pub struct LongRangeKernel {
     /// The contents of the `table` buffer in `shaders/long_range.wgsl`.
     pub table: Vec<u32>,
     rule: &'static LongRange,
@@ -36,7 +36,7 @@ pub struct Counter {
     run_iterations: u64,
 }
 
-impl Counter {
+impl LongRangeKernel {
     pub fn new(name: &Rule, rule: &'static LongRange, topology: &Topology) -> Result<Self> {
         if topology.edges() == Edges::Twisted {
             return Err(Error::invalid(format!("the rule {name} needs a plain torus or dead edges")));
@@ -54,13 +54,12 @@ impl Counter {
         let bounds = table.len() as u32;
         table.extend(runs.as_flattened().iter().map(|&offset| offset as u32));
         let run_iterations = lengths().map(|length| 2 + u64::from(length / 128)).sum();
-        let counter =
-            Self { table, rule, states: name.states(), bounds, runs: runs.len() as u32, area, run_iterations };
-        if counter.iterations(1) > MOST_ITERATIONS {
+        let kernel = Self { table, rule, states: name.states(), bounds, runs: runs.len() as u32, area, run_iterations };
+        if kernel.iterations(1) > MOST_ITERATIONS {
             let cause = "the rule has too many separate runs of neighbours or of counts for the gpu engine; ";
             return Err(Error::limit(Message::from(cause) + Setting::CpuEngine + " takes it"));
         }
-        Ok(counter)
+        Ok(kernel)
     }
 
     /// The loop iterations of a lane that scans this many rows.

@@ -6,13 +6,13 @@ mod census;
 mod density;
 mod jobs;
 mod kernel;
+mod kernel_config;
 mod long_range;
 mod occupancy;
 mod passes;
 mod probe;
 mod rim;
 mod rule_source;
-mod shape;
 mod snapshot;
 mod soup;
 mod sweep;
@@ -31,10 +31,10 @@ use gigalife_core::{
 };
 use gigalife_cpu::{EngineFuture, Layout, Progress, Slab, Snapshot, Stepper, Steps};
 pub use kernel::{Kernel, require_runnable};
+pub use kernel_config::KernelConfig;
 use passes::Passes;
 pub use probe::probe;
 pub use rule_source::Gates;
-pub use shape::KernelConfig;
 
 use crate::{Loss, Queue};
 
@@ -169,14 +169,14 @@ impl Stepper for GpuEngine {
     }
 
     fn write<'a>(&'a mut self, bitmap: &'a Bitmap) -> EngineFuture<'a, ()> {
-        self.passes.edited(self.bands.mark_edited(bitmap.rect()));
+        self.passes.edited(self.bands.flag_edited(bitmap.rect()));
         Box::pin(self.bands.write(bitmap))
     }
 
     fn fill(&mut self, rect: Rect, soup: Soup) -> EngineFuture<'_, ()> {
         Box::pin(async move {
             let Some(part) = rect.intersection(self.bands.grid) else { return Ok(()) };
-            self.passes.edited(self.bands.mark_edited(part));
+            self.passes.edited(self.bands.flag_edited(part));
             if rect == self.bands.whole.unwrap_or(self.bands.grid) {
                 return self.bands.fill(soup).await;
             }

@@ -21,15 +21,15 @@ impl Bands {
     }
 
     /// Flags the tiles under a rectangle as edited from the next submission on, and returns how many there are.
-    pub fn mark_edited(&self, rect: Rect) -> u64 {
+    pub fn flag_edited(&self, rect: Rect) -> u64 {
         let [width, height] = self.tile_size();
         let tiles = rect.blocks(self.grid.corner(), width, height);
         // The summaries of whole rows of tiles are contiguous, so one write covers them all.
         let rows = if tiles.width() == u64::from(self.info().tiles_across) { tiles.height() } else { 1 };
-        let marks = vec![EDITED; (tiles.width() * rows) as usize];
+        let flags = vec![EDITED; (tiles.width() * rows) as usize];
         for down in tiles.rows().step_by(rows as usize) {
             let offset = self.summary_offset(tiles.left, down);
-            self.queue.gpu.write(&self.summaries, offset, &marks);
+            self.queue.gpu.write(&self.summaries, offset, &flags);
         }
         tiles.area() as u64
     }
@@ -47,10 +47,10 @@ impl Bands {
     pub async fn occupied(&self) -> Result<Vec<Rect>> {
         let info = self.info();
         let size = 4 * u64::from(info.tiles_across) * u64::from(info.tiles_down);
-        let receipt = self.batch().submit(Purpose::Other, size, |encoder, target| {
+        let submitted = self.batch().submit(Purpose::Other, size, |encoder, target| {
             encoder.copy_buffer_to_buffer(&self.summaries, self.summary_offset(0, 0), target, 0, size);
         })?;
-        let summaries = receipt.read().await?;
+        let summaries = submitted.read().await?;
         let [width, height] = self.tile_size();
         let mut rects = Vec::new();
         for (row, top) in

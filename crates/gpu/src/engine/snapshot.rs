@@ -75,7 +75,7 @@ impl Bands {
         let rects: Vec<Rect> = blocks.iter().map(|&block| cells_of(self.grid, block)).collect();
         let part_of = |(block, &rect)| snapshot.parts().get(block).map(|part| (part, planes_of(part, rect)));
         let parts: Vec<Option<(&Vec<u64>, usize)>> = blocks.iter().zip(&rects).map(part_of).collect();
-        on_edit(rects.iter().map(|&rect| self.mark_edited(rect)).sum());
+        on_edit(rects.iter().map(|&rect| self.flag_edited(rect)).sum());
         // The snapshot has fewer bit planes if it was taken under a rule with fewer states.
         self.upload(&rects, |owner, start, plane| match parts[owner] {
             Some((part, planes)) if plane < planes => texel_at(part, rects[owner], planes, start, plane),

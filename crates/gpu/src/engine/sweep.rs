@@ -7,7 +7,7 @@ use super::{
     bands::{Band, Bands},
     jobs::INVOCATIONS,
 };
-use crate::{Flight, Program, Purpose, Workgroups, wgsl::Source};
+use crate::{InFlight, Program, Purpose, Workgroups, wgsl::Source};
 
 /// A submission grows to at most this many times its starting size, since empty tiles make the device seem fast.
 const MOST_GROWTH: u64 = 64;
@@ -65,7 +65,7 @@ impl Bands {
 
         let mut pace = Pace::starting_at(sweep.least_invocations).with_piece(gpu.submission_time());
         let most = (MOST_GROWTH * sweep.least_invocations).min((Workgroups::MOST * INVOCATIONS).into());
-        let mut flight: Flight<u64> = Flight::default();
+        let mut in_flight: InFlight<u64> = InFlight::default();
         let mut batch = self.batch();
         let (mut recorded, mut workgroups) = (0, 0u32);
         for band in &self.list {
@@ -73,9 +73,9 @@ impl Bands {
             let (mut first, end) = (0, invocations(band));
             while first < end {
                 if recorded >= pace.units().min(most) {
-                    flight.push(batch.submit_reading(Purpose::Other, &[])?, std::mem::take(&mut recorded));
-                    if flight.is_full() {
-                        let finished = flight.next_finished().await?;
+                    in_flight.push(batch.submit_reading(Purpose::Other, &[])?, std::mem::take(&mut recorded));
+                    if in_flight.is_full() {
+                        let finished = in_flight.next_finished().await?;
                         pace.record(finished.results.iter().map(|(_, count)| count).sum(), finished.took);
                     }
                     batch = self.batch();
@@ -94,7 +94,7 @@ impl Bands {
         }
         let downloaded = if downloads { result_size } else { 0 };
         let last = batch.submit_reading(Purpose::Other, &[(&counter, 4), (&result, downloaded)])?;
-        flight.finish().await?;
+        in_flight.finish().await?;
         let readback = last.read().await?;
         if readback.words()[0] != workgroups {
             return Err(gpu.fail(&format!("the GPU driver dropped part of {} without reporting it", sweep.label)));

@@ -11,7 +11,7 @@ use super::{
     bands::{Band, Bands, TEXEL_BYTES},
     texel::{Texel, deinterleave, interleave},
 };
-use crate::{Flight, Purpose, Readback, Receipt};
+use crate::{InFlight, Purpose, Readback, Submission};
 
 /// A submission moves at most this many texels (4 MiB), because running out of staging memory loses the device.
 const PIECE_TEXELS: u32 = 1 << 18;
@@ -89,19 +89,19 @@ impl Bands {
         pieces
     }
 
-    /// Downloads these rectangles, row by row and within a row plane by plane, leaving out what is off the grid. `look`
+    /// Downloads these rectangles, row by row and within a row plane by plane, leaving out what is off the grid. `visit`
     /// is given the index of the rectangle, the first cell, the bit plane and a line of texels.
     pub async fn download(
         &self,
         side: usize,
         rects: &[Rect],
-        mut look: impl FnMut(usize, Point, usize, &[Texel]),
+        mut visit: impl FnMut(usize, Point, usize, &[Texel]),
     ) -> Result<()> {
         let on_grid = rects.iter().enumerate().filter_map(|(owner, rect)| Some((owner, rect.intersection(self.grid)?)));
         let mut pieces = on_grid.flat_map(|(owner, rect)| self.pieces(owner, rect)).peekable();
-        let mut flight = Flight::default();
-        while pieces.peek().is_some() || !flight.is_empty() {
-            while !flight.is_full() && pieces.peek().is_some() {
+        let mut in_flight = InFlight::default();
+        while pieces.peek().is_some() || !in_flight.is_empty() {
+            while !in_flight.is_full() && pieces.peek().is_some() {
                 let (mut group, mut texels) = (Vec::new(), 0);
                 while let Some(piece) =
                     pieces.next_if(|piece| texels == 0 || texels + piece.downloaded_texels() <= PIECE_TEXELS as usize)
@@ -109,16 +109,16 @@ impl Bands {
                     texels += piece.downloaded_texels();
                     group.push(piece);
                 }
-                flight.push(self.submit_download(side, &group, texels)?, group);
+                in_flight.push(self.submit_download(side, &group, texels)?, group);
             }
-            for (readback, group) in flight.next_finished().await?.results {
-                self.show_download(&readback, &group, &mut look);
+            for (readback, group) in in_flight.next_finished().await?.results {
+                self.visit_download(&readback, &group, &mut visit);
             }
         }
         Ok(())
     }
 
-    fn submit_download(&self, side: usize, pieces: &[Piece], texels: usize) -> Result<Receipt> {
+    fn submit_download(&self, side: usize, pieces: &[Piece], texels: usize) -> Result<Submission> {
         self.batch().submit(Purpose::Other, texels as u64 * u64::from(TEXEL_BYTES), |encoder, buffer| {
             let mut offset = 0;
             for piece in pieces {
@@ -133,17 +133,17 @@ impl Bands {
         })
     }
 
-    fn show_download(
+    fn visit_download(
         &self,
         readback: &Readback,
         pieces: &[Piece],
-        look: &mut impl FnMut(usize, Point, usize, &[Texel]),
+        visit: &mut impl FnMut(usize, Point, usize, &[Texel]),
     ) {
         let mut texels: &[Texel] = readback.words().as_chunks().0;
         for piece in pieces {
             let (own, rest) = texels.split_at(piece.downloaded_texels());
             for ((start, plane), line) in piece.lines(self.grid).zip(own.chunks(piece.stride() as usize)) {
-                look(piece.owner, start, plane, &line[..piece.columns.len()]);
+                visit(piece.owner, start, plane, &line[..piece.columns.len()]);
             }
             texels = rest;
         }
@@ -152,19 +152,19 @@ impl Bands {
     /// Replaces the texels under these rectangles, which must lie on the grid. `texel` supplies each one, given the
     /// index of its rectangle, its first cell and its bit plane.
     pub async fn upload(&self, rects: &[Rect], mut texel: impl FnMut(usize, Point, usize) -> Texel) -> Result<()> {
-        let mut flight = Flight::default();
+        let mut in_flight = InFlight::default();
         let (mut texels, mut unsent) = (Vec::new(), 0);
         for piece in rects.iter().enumerate().flat_map(|(owner, &rect)| self.pieces(owner, rect)) {
             if unsent >= PIECE_TEXELS as usize {
-                flight.push(self.batch().submit_reading(Purpose::Other, &[])?, ());
-                flight.make_room().await?;
+                in_flight.push(self.batch().submit_reading(Purpose::Other, &[])?, ());
+                in_flight.make_room().await?;
                 unsent = 0;
             }
             self.write_piece(&piece, &[self.side], &mut texels, &mut texel);
             unsent += piece.downloaded_texels();
         }
-        flight.push(self.batch().submit_reading(Purpose::Other, &[])?, ());
-        flight.finish().await
+        in_flight.push(self.batch().submit_reading(Purpose::Other, &[])?, ());
+        in_flight.finish().await
     }
 
     /// Queues a write of one piece, which runs with the next submission. `texels` is scratch space.

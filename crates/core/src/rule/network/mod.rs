@@ -102,7 +102,7 @@ impl Network {
 
     /// Inverts gates as needed so that every wire is 0 in empty space. A gate that is 1 there needs a `~` around its
     /// formula, which can cost an instruction.
-    fn upright(mut self) -> Self {
+    fn normalise_polarity(mut self) -> Self {
         for wire in INPUTS..self.output() {
             if self.wires[wire].get(0) {
                 self.wires[wire] = !self.wires[wire];

@@ -17,11 +17,11 @@ const FORMULA_WORK: usize = 70;
 
 /// Anneals from each of `starts` with an equal share of the work, and returns the cheapest network found.
 pub fn polished(starts: &[Network], inputs: &[usize], work: usize, effort: &mut Effort) -> Network {
-    let mut best = starts[0].clone().upright();
+    let mut best = starts[0].clone().normalise_polarity();
     let mut best_cost = cost(&best, effort);
     for start in starts {
         let end = effort.work + work / starts.len();
-        let mut current = start.clone().upright();
+        let mut current = start.clone().normalise_polarity();
         let mut current_cost = cost(&current, effort);
         while effort.work < end {
             if current_cost < best_cost {
@@ -31,7 +31,7 @@ pub fn polished(starts: &[Network], inputs: &[usize], work: usize, effort: &mut 
             let Some(next) = rewired(&current, inputs, start.gates.len() + 2, effort) else { continue };
             // Rewiring often yields the same wires from other gates, which seldom helps. So most such steps are
             // skipped.
-            let next = next.upright();
+            let next = next.normalise_polarity();
             if next.wires == current.wires && effort.noise.below(4) != 0 {
                 continue;
             }

@@ -101,8 +101,8 @@ impl Forecast {
     /// The number of tiles to budget for in the next pass to be queued.
     pub fn tiles(&self, depth: u32, differs: bool) -> u64 {
         let all = u64::from(self.tiling.tiles());
-        let is_stirred = differs || self.differing_ahead > 0;
-        let sources = self.known.awake + self.edited + if is_stirred { self.known.occupied } else { 0 };
+        let wakes_occupied = differs || self.differing_ahead > 0;
+        let sources = self.known.awake + self.edited + if wakes_occupied { self.known.occupied } else { 0 };
         // A pass of a new depth or parity also wakes the eight tiles around each occupied tile.
         let likely = if differs { 9 * sources } else { sources };
         let reach = self.generations_ahead + u64::from(depth);

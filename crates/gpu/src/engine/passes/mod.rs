@@ -25,35 +25,35 @@
 //! # Who does what
 //!
 //! The [`Scheduler`] decides what each submission holds, the [`Recorder`] turns that into dispatches, and the
-//! [`Ledger`] checks and adds up the results. The host hears of a pass only after later passes are queued, so a plan
+//! [`Totals`] checks and adds up the results. The host hears of a pass only after later passes are queued, so a plan
 //! kernel on the device lists the tiles to step.
 
 mod forecast;
-mod ledger;
 mod measurer;
 mod recorder;
 mod scheduler;
 mod tiling;
+mod totals;
 mod work;
 
 use std::{collections::BTreeSet, time::Duration};
 
 use gigalife_core::{Result, Topology, pace::Pace};
 use gigalife_cpu::{Count, Progress, Status, Steps};
-use ledger::Ledger;
 use recorder::{Recorder, Results};
 use scheduler::Scheduler;
 use tiling::Tiling;
+use totals::Totals;
 use work::Work;
 
 use super::{Kernel, Options, bands::Bands};
-use crate::{Flight, Workgroups};
+use crate::{InFlight, Workgroups};
 
 pub struct Passes {
     scheduler: Scheduler,
     recorder: Recorder,
-    ledger: Ledger,
-    flight: Flight<Vec<Work>>,
+    totals: Totals,
+    in_flight: InFlight<Vec<Work>>,
     /// The device's measured speed, in the scheduler's units of cost.
     pace: Pace,
 }
@@ -73,8 +73,8 @@ impl Passes {
         Ok(Some(Self {
             scheduler,
             recorder,
-            ledger: Ledger::default(),
-            flight: Flight::default(),
+            totals: Totals::default(),
+            in_flight: InFlight::default(),
             pace: if options.slices_passes {
                 Pace::starting_at(1).with_piece(Duration::ZERO)
             } else {
@@ -84,7 +84,7 @@ impl Passes {
     }
 
     pub fn submit(&mut self, steps: Steps) {
-        self.ledger.generation = steps.from;
+        self.totals.generation = steps.from;
         self.scheduler.steps = steps;
     }
 
@@ -101,7 +101,7 @@ impl Passes {
     /// Notes that the cells of this many tiles were replaced.
     pub fn edited(&mut self, tiles: u64) {
         self.scheduler.edited(tiles);
-        self.ledger.population = None;
+        self.totals.population = None;
     }
 
     pub fn awaits_halos(&self) -> bool {
@@ -115,43 +115,43 @@ impl Passes {
 
     /// The population that the last pass counted, or `None` if there has been an edit since.
     pub fn population(&self) -> Option<u128> {
-        self.ledger.population
+        self.totals.population
     }
 
     pub fn tiles_stepped(&self) -> u64 {
-        self.ledger.tiles_stepped
+        self.totals.tiles_stepped
     }
 
     pub fn poll(&mut self, bands: &mut Bands) -> Result<Progress> {
         bands.queue.gpu.check()?;
         if self.next_generation().is_some() && !self.scheduler.steps.detail.is_plain() {
-            self.recorder.get_ready_to_measure(bands)?;
+            self.recorder.compile_measurer(bands)?;
         }
         let counts = self.confirm_finished(bands)?;
-        while !self.flight.is_full() {
+        while !self.in_flight.is_full() {
             let submission = self.scheduler.next_submission(self.pace.units());
             if submission.is_empty() {
                 break;
             }
             // The scheduler already counts this work as queued, so any failure to submit it is a fault.
-            let receipt =
+            let submitted =
                 self.recorder.submit(bands, &submission).map_err(|error| bands.queue.gpu.fail(&error.to_string()))?;
-            self.flight.push(receipt, submission);
+            self.in_flight.push(submitted, submission);
             bands.side = self.scheduler.side();
         }
-        let status = if self.flight.is_empty() { Status::Idle } else { Status::Blocked };
-        Ok(Progress { generation: self.ledger.generation, queued: self.scheduler.steps.from, counts, status })
+        let status = if self.in_flight.is_empty() { Status::Idle } else { Status::Blocked };
+        Ok(Progress { generation: self.totals.generation, queued: self.scheduler.steps.from, counts, status })
     }
 
     fn confirm_finished(&mut self, bands: &Bands) -> Result<Vec<Count>> {
-        let finished = self.flight.take_finished()?;
+        let finished = self.in_flight.take_finished()?;
         let (mut counts, mut cost) = (Vec::new(), 0);
         let fail = |fault: &str| bands.queue.gpu.fail(fault);
         for (readback, submission) in &finished.results {
             let Results { tallies, lists, measures } = self.recorder.results(readback, submission);
             for (index, (work, tally)) in submission.iter().zip(tallies).enumerate() {
                 let planned = self.recorder.plan_workgroups(work).len() as u32;
-                let mut count = self.ledger.enter(work, tally, planned).map_err(fail)?;
+                let mut count = self.totals.add(work, tally, planned).map_err(fail)?;
                 if let (Some(count), Some(detail), Some(measurer)) =
                     (&mut count, work.detail(), &self.recorder.measurer)
                 {
@@ -161,7 +161,7 @@ impl Passes {
                 counts.extend(count);
                 cost += self.scheduler.cost(work, tally.stepped.into());
                 if work.end.is_some() {
-                    self.scheduler.confirmed(self.ledger.activity.clone());
+                    self.scheduler.confirmed(self.totals.activity.clone());
                 }
             }
             if let Some(start) = submission.last().and_then(|work| work.start) {

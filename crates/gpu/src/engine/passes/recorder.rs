@@ -11,7 +11,7 @@ use super::{
     work::{Pass, Slice, Start, TileSelection, Work},
 };
 use crate::{
-    Batch, Flight, Program, Purpose, Readback, Receipt, Workgroups,
+    Batch, InFlight, Program, Purpose, Readback, Submission, Workgroups,
     engine::{
         Kernel,
         bands::Bands,
@@ -77,7 +77,7 @@ impl Recorder {
     }
 
     /// Compiles the measuring kernel. Call this before submitting any work that has a [detail](Work::detail).
-    pub fn get_ready_to_measure(&mut self, bands: &Bands) -> Result<()> {
+    pub fn compile_measurer(&mut self, bands: &Bands) -> Result<()> {
         if self.measurer.is_none() {
             self.measurer = Some(Measurer::new(bands, self.tiling.sections(), self.plan.is_some())?);
         }
@@ -89,10 +89,10 @@ impl Recorder {
     /// it needs.
     pub async fn warm_up(&self, bands: &Bands) -> Result<bool> {
         let mut sections = (0..self.sections.len()).step_by(self.tiling.band_sections() as usize).peekable();
-        let mut flight = Flight::default();
-        let mut is_sound = true;
-        while sections.peek().is_some() || !flight.is_empty() {
-            while let Some(section) = sections.next_if(|_| !flight.is_full()) {
+        let mut in_flight = InFlight::default();
+        let mut has_subgroups = true;
+        while sections.peek().is_some() || !in_flight.is_empty() {
+            while let Some(section) = sections.next_if(|_| !in_flight.is_full()) {
                 let work = [Work {
                     pass: Pass { depth: 0, parity: 0 },
                     side: 0,
@@ -102,16 +102,16 @@ impl Recorder {
                     tiles: TileSelection::Slices(vec![Slice { section, entries: 0..1 }]),
                     end: None,
                 }];
-                flight.push(self.submit(bands, &work)?, work);
+                in_flight.push(self.submit(bands, &work)?, work);
             }
-            for (readback, work) in flight.next_finished().await?.results {
-                is_sound &= self.results(&readback, &work).tallies[0].broken_subgroups == 0;
+            for (readback, work) in in_flight.next_finished().await?.results {
+                has_subgroups &= self.results(&readback, &work).tallies[0].broken_subgroups == 0;
             }
         }
-        Ok(is_sound)
+        Ok(has_subgroups)
     }
 
-    pub fn submit(&self, bands: &Bands, works: &[Work]) -> Result<Receipt> {
+    pub fn submit(&self, bands: &Bands, works: &[Work]) -> Result<Submission> {
         let mut batch = bands.batch();
         let gpu = &bands.queue.gpu;
         gpu.write(&self.tallies, 0, &vec![Tally::default(); works.len()]);

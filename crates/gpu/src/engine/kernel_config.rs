@@ -54,7 +54,7 @@ impl KernelConfig {
     }
 
     /// Orders the work in the way that a software adapter runs fastest.
-    pub const fn on_a_cpu(self) -> Self {
+    pub const fn ordered_for_software(self) -> Self {
         Self { sweeps_columns: true, keeps_loaded: true, ..self }
     }
 

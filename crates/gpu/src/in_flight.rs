@@ -5,7 +5,7 @@ use std::{collections::VecDeque, time::Duration};
 use gigalife_core::Result;
 use web_time::Instant;
 
-use super::{Readback, Receipt};
+use super::{Readback, Submission};
 
 /// The most submissions queued at once. When one finishes, two keep the device busy while the host records more.
 const DEPTH: usize = 3;
@@ -17,8 +17,8 @@ pub const SUBMISSION_TIME: Duration = Duration::from_millis(10);
 pub const FLIGHT_TIME: Duration = SUBMISSION_TIME.saturating_mul(DEPTH as u32);
 
 /// The queued submissions of one task, each with a `T` that says what it is for.
-pub struct Flight<T> {
-    queued: VecDeque<(Receipt, T)>,
+pub struct InFlight<T> {
+    queued: VecDeque<(Submission, T)>,
     /// When the device began the work that has not yet been seen to finish.
     busy_since: Instant,
 }
@@ -30,13 +30,13 @@ pub struct Finished<T> {
     pub took: Duration,
 }
 
-impl<T> Default for Flight<T> {
+impl<T> Default for InFlight<T> {
     fn default() -> Self {
         Self { queued: VecDeque::new(), busy_since: Instant::now() }
     }
 }
 
-impl<T> Flight<T> {
+impl<T> InFlight<T> {
     pub fn is_empty(&self) -> bool {
         self.queued.is_empty()
     }
@@ -45,24 +45,24 @@ impl<T> Flight<T> {
         self.queued.len() >= DEPTH
     }
 
-    pub fn push(&mut self, receipt: Receipt, purpose: T) {
+    pub fn push(&mut self, submitted: Submission, purpose: T) {
         if self.is_empty() {
-            self.busy_since = receipt.started();
+            self.busy_since = submitted.started();
         }
-        self.queued.push_back((receipt, purpose));
+        self.queued.push_back((submitted, purpose));
     }
 
     fn has_finished(&self) -> Result<bool> {
-        self.queued.front().map_or(Ok(false), |(receipt, _)| receipt.is_finished())
+        self.queued.front().map_or(Ok(false), |(submitted, _)| submitted.is_finished())
     }
 
     /// Takes the submissions that have finished, without waiting.
     pub fn take_finished(&mut self) -> Result<Finished<T>> {
         let mut results = Vec::new();
         while self.has_finished()?
-            && let Some((receipt, purpose)) = self.queued.pop_front()
+            && let Some((submitted, purpose)) = self.queued.pop_front()
         {
-            results.push((receipt.open()?, purpose));
+            results.push((submitted.open()?, purpose));
         }
         let took = self.busy_since.elapsed();
         if !results.is_empty() {

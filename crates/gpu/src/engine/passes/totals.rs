@@ -9,7 +9,7 @@ use super::{
 use crate::engine::jobs::Tally;
 
 #[derive(Default)]
-pub struct Ledger {
+pub struct Totals {
     /// The generation reached by the last pass whose result has come back.
     pub generation: u64,
     /// The population at that generation, or `None` after an edit.
@@ -20,10 +20,10 @@ pub struct Ledger {
     running_population: u128,
 }
 
-impl Ledger {
+impl Totals {
     /// Checks and adds up one tally. `planned` is the number of plan workgroups that should have run. Returns a count
     /// if one is wanted where the work ended, or an error that says what the driver did wrong.
-    pub fn enter(&mut self, work: &Work, tally: &Tally, planned: u32) -> Result<Option<Count>, &'static str> {
+    pub fn add(&mut self, work: &Work, tally: &Tally, planned: u32) -> Result<Option<Count>, &'static str> {
         let stepped = match &work.tiles {
             TileSelection::Listed => tally.listed,
             TileSelection::Slices(slices) | TileSelection::Again(slices) => {
@@ -79,21 +79,21 @@ mod tests {
 
     #[test]
     fn changes_of_either_sign_add_up_past_32_bits() {
-        let mut ledger = Ledger::default();
+        let mut totals = Totals::default();
         for (recounts, change, population) in [(true, 9 << 32, 9 << 32), (false, -5i64, (9 << 32) - 5), (true, 7, 7)] {
             let tally =
                 Tally { population_low: change as u32, population_high: (change >> 32) as u32, ..Tally::default() };
             let count = Count { generation: 1, population, ..Count::default() };
-            assert_eq!(ledger.enter(&whole_pass(recounts), &tally, 0), Ok(Some(count)));
+            assert_eq!(totals.add(&whole_pass(recounts), &tally, 0), Ok(Some(count)));
         }
     }
 
     #[test]
     fn missing_work_is_a_fault() {
         let sound = Tally { planned: 2, listed: 5, stepped: 5, ..Tally::default() };
-        let enter = |tally: Tally| Ledger::default().enter(&whole_pass(true), &tally, 2).is_ok();
-        assert!(enter(sound));
-        assert!(!enter(Tally { planned: 1, ..sound }) && !enter(Tally { stepped: 4, ..sound }));
-        assert!(!enter(Tally { broken_subgroups: 1, ..sound }));
+        let is_accepted = |tally: Tally| Totals::default().add(&whole_pass(true), &tally, 2).is_ok();
+        assert!(is_accepted(sound));
+        assert!(!is_accepted(Tally { planned: 1, ..sound }) && !is_accepted(Tally { stepped: 4, ..sound }));
+        assert!(!is_accepted(Tally { broken_subgroups: 1, ..sound }));
     }
 }
