@@ -279,10 +279,12 @@ impl<'a> Outputs<'a> {
         let gap: &[u8] = if std::mem::replace(&mut self.has_printed, true) { b"\n" } else { b"" };
         print_cells(|out| {
             out.write_all(gap).map_err(Error::write)?;
-            let read = |piece| cells.read(piece);
+            let read = async |piece| cells.read(piece);
             match rect {
-                Some(rect) if self.states > 2 => plaintext::write_letters(&read, rect, self.states, out),
-                Some(rect) => plaintext::write_rows(&read, rect, b'*', false, out),
+                Some(rect) if self.states > 2 => {
+                    pollster::block_on(plaintext::write_letters(&read, rect, self.states, out))
+                }
+                Some(rect) => pollster::block_on(plaintext::write_rows(&read, rect, b'*', false, out)),
                 None => Ok(()),
             }
         })
@@ -295,7 +297,7 @@ impl<'a> Outputs<'a> {
             (Some(frames), _) => frames.finish(simulation),
             (None, &Some(Output::Pattern(target))) => save_pattern(simulation, target, region),
             (None, Some(Output::Printed)) => {
-                print_cells(|out| simulation.document(region)?.write(Format::Rle, out).map(drop))
+                print_cells(|out| pollster::block_on(simulation.document(region)?.write(Format::Rle, out)).map(drop))
             }
             (None, Some(Output::Png(path))) => save_or_rescue(simulation, path, region, || {
                 simulation.save_picture(path, self.frame, self.arguments.scale)

@@ -16,7 +16,7 @@ const MOST_RESCUED_TILES: u64 = 1 << 16;
 
 pub fn save_pattern(simulation: &Simulation, target: Target, region: Option<Rect>) -> Result<()> {
     let mut document = simulation.document(region)?;
-    let save = || target.save(&document).map(|notes| console::notes(&notes));
+    let save = || pollster::block_on(target.save(&document)).map(|notes| console::notes(&notes));
     // A signal does not interrupt a save in the quickest format, since the rescue would write the same again.
     let is_quickest = target.format == simulation.checkpoint_format();
     match if is_quickest { save() } else { save_or_rescue(simulation, target.path, region, save) } {
@@ -56,6 +56,6 @@ fn save_beside(path: &Path, format: Format, document: &Document) -> Result<PathB
         Format::Pgm => "pgm",
         _ => "rle",
     };
-    let save = |draft: &Path| Target::in_format(draft, format).save(document);
+    let save = |draft: &Path| pollster::block_on(Target::in_format(draft, format).save(document));
     new_files::write(&path.with_added_extension(extension), save).map(|(path, _)| path)
 }

@@ -5,7 +5,7 @@
 
 use std::fmt;
 
-use super::{Bitmap, Cells, strips};
+use super::{AsyncCells, Bitmap, Cells, Strips};
 use crate::{
     Point, Rect, Result,
     hash::{SEEDS, absorb, mix},
@@ -73,9 +73,14 @@ impl Census {
 
     #[doc(hidden)]
     pub fn of_region(cells: &(impl Cells + ?Sized), region: Rect) -> Result<Self> {
-        let mut census = Self::default();
-        for strip in strips(cells, region, 0) {
-            census = strip?.bitmaps.iter().map(Self::of_bitmap).fold(census, Self::merged);
+        pollster::block_on(Self::fetch_from(cells, region))
+    }
+
+    /// Summarises the cells inside `region` of a source that may be on a GPU.
+    pub async fn fetch_from(cells: &(impl AsyncCells + ?Sized), region: Rect) -> Result<Self> {
+        let (mut census, mut strips) = (Self::default(), Strips::new(cells, region, 0).await?);
+        while let Some(strip) = strips.next().await? {
+            census = strip.bitmaps.iter().map(Self::of_bitmap).fold(census, Self::merged);
         }
         Ok(census)
     }

@@ -1,6 +1,6 @@
 //! A set of cells outside any engine, held either as tiles or as a quadtree.
 
-use super::{Bitmap, Cells, Tiles, Tree, set_bits};
+use super::{Bitmap, Cells, OddCells, Tiles, Tree, set_bits};
 use crate::{Point, Rect, Result};
 
 #[derive(Clone, Debug)]
@@ -49,7 +49,7 @@ impl CellSet {
     /// Returns the cells in odd states, which are the live ones under History and Super rules, as two-state cells.
     pub fn odd_cells(&self) -> Result<Self> {
         match self {
-            Self::Tiles(tiles) => Tiles::copy_of(&OddCells(tiles), Rect::PLANE).map(Self::Tiles),
+            Self::Tiles(tiles) => pollster::block_on(Tiles::fetch_from(&OddCells(tiles), Rect::PLANE)).map(Self::Tiles),
             Self::Tree(tree) => Ok(Self::Tree(tree.odd_cells())),
         }
     }
@@ -73,26 +73,5 @@ impl CellSet {
             Self::Tiles(tiles) => Ok(tiles),
             Self::Tree(tree) => Tiles::copy_of(&tree, Rect::PLANE),
         }
-    }
-}
-
-/// A two-state view of the cells in odd states, which are the live ones under LifeHistory and LifeSuper.
-pub struct OddCells<'a>(pub &'a dyn Cells);
-
-impl Cells for OddCells<'_> {
-    fn occupied(&self) -> Vec<Rect> {
-        self.0.occupied()
-    }
-
-    fn occupied_in(&self, region: Rect) -> Result<Vec<Rect>> {
-        self.0.occupied_in(region)
-    }
-
-    fn read(&self, rect: Rect) -> Result<Bitmap> {
-        Ok(self.0.read(rect)?.plane(0).into_owned())
-    }
-
-    fn read_all(&self, rects: &[Rect]) -> Result<Vec<Bitmap>> {
-        Ok(self.0.read_all(rects)?.iter().map(|bitmap| bitmap.plane(0).into_owned()).collect())
     }
 }

@@ -1,14 +1,16 @@
 //! Reads any source of cells from top to bottom in strips of 64 rows, so that memory use stays small.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::{collections::BTreeMap, iter, ops::Range, vec};
 
-use super::{Bitmap, Cells};
+use pollster::block_on;
+
+use super::{AsyncCells, Bitmap, Cells, low_bits};
 use crate::{Point, Rect, Result};
 
 pub const STRIP_ROWS: i64 = 64;
 
 /// Strips are read in batches of up to this many cells (4 MiB), since each read may be a round trip to a GPU.
-const READ_AHEAD: u128 = 1 << 25;
+const READ_AHEAD: u64 = 1 << 25;
 
 /// The occupied parts of a strip of 64 rows, from left to right. Each bitmap starts at a multiple of 64.
 pub struct Strip {
@@ -39,7 +41,7 @@ impl Strip {
 
 /// Returns the top row of each occupied strip within `region`, and the rectangles to read there. Top rows are `phase`
 /// more than a multiple of 64. The rectangles may start a little left of `region`.
-pub fn occupied_strips(occupied: Vec<Rect>, region: Rect, phase: i64) -> Vec<(i64, Vec<Rect>)> {
+pub fn occupied_strips(occupied: Vec<Rect>, region: Rect, phase: i64) -> Vec<Unread> {
     let mut spans: BTreeMap<i64, Vec<Range<i64>>> = BTreeMap::new();
     for rect in occupied.iter().filter_map(|rect| rect.intersection(region)) {
         let blocks = rect.blocks(Point::new(0, phase), 64, STRIP_ROWS);
@@ -54,43 +56,72 @@ pub fn occupied_strips(occupied: Vec<Rect>, region: Rect, phase: i64) -> Vec<(i6
     spans.into_iter().map(rects).collect()
 }
 
-/// Reads the cells inside `region` as strips, from the top down.
-pub fn strips(cells: &(impl Cells + ?Sized), region: Rect, phase: i64) -> impl Iterator<Item = Result<Strip>> {
-    let (occupied, refusal) = match cells.occupied_in(region) {
-        Ok(occupied) => (occupied, None),
-        Err(error) => (Vec::new(), Some(Err(error))),
-    };
-    let mut unread = occupied_strips(occupied, region, phase).into_iter().peekable();
-    let next_group = move || {
-        let mut group = vec![unread.next()?];
-        let area = |(_, rects): &(i64, Vec<Rect>)| rects.iter().map(|rect| rect.area().max(4096)).sum::<u128>();
-        let mut room = READ_AHEAD.saturating_sub(area(&group[0]));
-        while let Some(strip) = unread.next_if(|strip| area(strip) <= room) {
-            room -= area(&strip);
-            group.push(strip);
-        }
-        Some(group)
-    };
-    refusal.into_iter().chain(std::iter::from_fn(next_group).flat_map(move |group| {
-        match read_strips(cells, &group, region) {
-            Ok(strips) => strips.into_iter().map(Ok).collect(),
-            Err(error) => vec![Err(error)],
-        }
-    }))
+/// The top row of a strip, and the rectangles to read in it.
+type Unread = (i64, Vec<Rect>);
+
+/// Reads the cells inside a region from the top down, fetching a batch of strips at a time.
+pub struct Strips<'a, C: ?Sized> {
+    cells: &'a C,
+    region: Rect,
+    batches: Box<dyn Iterator<Item = Vec<Unread>> + 'a>,
+    fetched: vec::IntoIter<Strip>,
 }
 
-fn read_strips(cells: &(impl Cells + ?Sized), group: &[(i64, Vec<Rect>)], region: Rect) -> Result<Vec<Strip>> {
-    let rects: Vec<Rect> = group.iter().flat_map(|(_, rects)| rects).copied().collect();
-    let clipped = |bitmap: Bitmap| {
-        if bitmap.rect().left >= region.left {
-            return bitmap;
+impl<'a, C: AsyncCells + ?Sized> Strips<'a, C> {
+    /// Prepares to read the occupied strips of `region`. Each strip's top row is `phase` more than a multiple of 64.
+    pub async fn new(cells: &'a C, region: Rect, phase: i64) -> Result<Self> {
+        let unread = occupied_strips(cells.fetch_occupied(region).await?, region, phase).into_iter();
+        let area = |rects: &[Rect]| rects.iter().map(|rect| rect.area().clamp(4096, READ_AHEAD.into()) as u64).sum();
+        Ok(Self::in_batches(cells, region, unread, READ_AHEAD, area))
+    }
+
+    /// Prepares to read the given strips, in batches whose total `cost` is within `limit` or that have one strip.
+    pub(crate) fn in_batches(
+        cells: &'a C,
+        region: Rect,
+        unread: impl Iterator<Item = Unread> + 'a,
+        limit: u64,
+        cost: impl Fn(&[Rect]) -> u64 + 'a,
+    ) -> Self {
+        let mut unread = unread.peekable();
+        let next_batch = move || {
+            let mut batch = vec![unread.next()?];
+            let mut left = limit.saturating_sub(cost(&batch[0].1));
+            while let Some(strip) = unread.next_if(|(_, rects)| cost(rects) <= left) {
+                left -= cost(&strip.1);
+                batch.push(strip);
+            }
+            Some(batch)
+        };
+        Self { cells, region, batches: Box::new(iter::from_fn(next_batch)), fetched: Default::default() }
+    }
+
+    /// Returns the next strip, or `None` after the last.
+    pub async fn next(&mut self) -> Result<Option<Strip>> {
+        if self.fetched.len() == 0
+            && let Some(batch) = self.batches.next()
+        {
+            let rects: Vec<Rect> = batch.iter().flat_map(|(_, rects)| rects).copied().collect();
+            // Bitmaps start at a multiple of 64, so they may include cells to the left of the region.
+            let clipped = |bitmap: Bitmap| match bitmap.rect() {
+                rect if rect.left >= self.region.left => bitmap,
+                rect => bitmap.masked(rect, |start| !low_bits(self.region.left - start.x)),
+            };
+            let mut bitmaps = self.cells.fetch_all(&rects).await?.into_iter().map(clipped);
+            let strip = |(top, rects): Unread| Strip { top, bitmaps: bitmaps.by_ref().take(rects.len()).collect() };
+            self.fetched = batch.into_iter().map(strip).collect::<Vec<_>>().into_iter();
         }
-        bitmap.masked(bitmap.rect(), |start| !super::low_bits(region.left - start.x))
-    };
-    let mut bitmaps = cells.read_all(&rects)?.into_iter().map(clipped);
-    let strip =
-        |(top, rects): &(i64, Vec<Rect>)| Strip { top: *top, bitmaps: bitmaps.by_ref().take(rects.len()).collect() };
-    Ok(group.iter().map(strip).collect())
+        Ok(self.fetched.next())
+    }
+}
+
+/// Iterates over the [`Strips`] of cells that are in host memory.
+pub fn strips(cells: &(impl Cells + ?Sized), region: Rect, phase: i64) -> impl Iterator<Item = Result<Strip>> {
+    let mut strips = block_on(Strips::new(cells, region, phase)).map_err(Some);
+    iter::from_fn(move || match &mut strips {
+        Ok(strips) => block_on(strips.next()).transpose(),
+        Err(error) => error.take().map(Err),
+    })
 }
 
 fn joined(mut spans: Vec<Range<i64>>) -> Vec<Range<i64>> {

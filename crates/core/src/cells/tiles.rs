@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Bitmap, Cells, Census, set_bits, strips};
+use super::{AsyncCells, Bitmap, Cells, Census, Strips, set_bits};
 use crate::{Point, Rect, Result};
 
 type Tile = [u64; 64];
@@ -18,9 +18,14 @@ pub struct Tiles {
 
 impl Tiles {
     pub fn copy_of(cells: &(impl Cells + ?Sized), region: Rect) -> Result<Self> {
-        let mut copy = Self::default();
-        for strip in strips(cells, region, 0) {
-            strip?.bitmaps.iter().for_each(|bitmap| copy.or_bitmap(bitmap));
+        pollster::block_on(Self::fetch_from(cells, region))
+    }
+
+    /// Copies the cells inside `region` from a source that may be on a GPU.
+    pub async fn fetch_from(cells: &(impl AsyncCells + ?Sized), region: Rect) -> Result<Self> {
+        let (mut copy, mut strips) = (Self::default(), Strips::new(cells, region, 0).await?);
+        while let Some(strip) = strips.next().await? {
+            strip.bitmaps.iter().for_each(|bitmap| copy.or_bitmap(bitmap));
         }
         Ok(copy)
     }

@@ -8,7 +8,7 @@ use super::{
     seal,
 };
 use crate::{
-    cells::{Bitmap, Cells, Census, Digest, RunningCensus, Strip, Tree, tree::Side},
+    cells::{AsyncCells, Bitmap, Census, Digest, RunningCensus, Strip, Tree, tree::Side},
     error::{Error, Result},
     geometry::Rect,
 };
@@ -24,7 +24,7 @@ const MOST_COMMENT_LINES: usize = 1_990_000;
 /// Cells and their header, ready to be written.
 pub struct Document<'a> {
     pub header: &'a Header,
-    cells: &'a dyn Cells,
+    cells: &'a dyn AsyncCells,
     region: Option<Rect>,
     /// The cells within the region, if their source stores a quadtree.
     tree: Option<Tree>,
@@ -43,17 +43,27 @@ pub struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    pub fn new(header: &'a Header, cells: &'a dyn Cells, region: Option<Rect>) -> Result<Self> {
-        Self::within(Room::new(None, header.states()), header, cells, region)
+    pub async fn new(header: &'a Header, cells: &'a dyn AsyncCells, region: Option<Rect>) -> Result<Self> {
+        Self::within(Room::new(None, header.states()), header, cells, region).await
     }
 
-    pub fn within(room: Room, header: &'a Header, cells: &'a dyn Cells, region: Option<Rect>) -> Result<Self> {
-        let tree =
-            cells.tree()?.map(|tree| region.map_or_else(|| tree.clone(), |region| tree.cut(region, Side::Inside)));
+    pub async fn within(
+        room: Room,
+        header: &'a Header,
+        cells: &'a dyn AsyncCells,
+        region: Option<Rect>,
+    ) -> Result<Self> {
+        let tree = cells
+            .fetch_tree()
+            .await?
+            .map(|tree| region.map_or_else(|| tree.clone(), |region| tree.cut(region, Side::Inside)));
         let (bounds, digest) = match &tree {
             Some(tree) => (tree.summary().bounds(), None),
             None => {
-                let census = region.map_or_else(|| cells.census(), |region| census_of(cells, region, &room))?;
+                let census = match region {
+                    Some(region) => census_of(cells, region, &room).await?,
+                    None => cells.fetch_census().await?,
+                };
                 (census.bounds, Some(census.digest))
             }
         };
@@ -77,51 +87,56 @@ impl<'a> Document<'a> {
     }
 
     /// Creates a document for the same region of different cells.
-    pub fn with_cells<'b>(&self, header: &'b Header, cells: &'b dyn Cells) -> Result<Document<'b>> {
+    pub async fn with_cells<'b>(&self, header: &'b Header, cells: &'b dyn AsyncCells) -> Result<Document<'b>> {
         // Passing a region makes the cells be counted strip by strip, within the memory available for saving.
-        let document = Document::within(self.room.clone(), header, cells, self.region.or(Some(Rect::PLANE)))?;
+        let document = Document::within(self.room.clone(), header, cells, self.region.or(Some(Rect::PLANE))).await?;
         Ok(Document { region: self.region, ..document })
     }
 
     /// The digest of the cells to save. Fails for a quadtree with too many cells to visit.
-    pub fn digest(&self) -> Result<Digest> {
-        let digest = self.digest.get().map_or_else(|| self.source().census().map(|census| census.digest), Ok)?;
+    pub async fn digest(&self) -> Result<Digest> {
+        let digest = match self.digest.get() {
+            Some(digest) => digest,
+            None => self.source().fetch_census().await?.digest,
+        };
         self.digest.set(Some(digest));
         Ok(digest)
     }
 
-    pub fn source(&self) -> &dyn Cells {
+    pub fn source(&self) -> &dyn AsyncCells {
         self.tree.as_ref().map_or(self.cells, |tree| tree)
     }
 
     /// Visits the cells in strips, from the top down. A writer must get each cell exactly once, either from here or
     /// from [`read`](Self::read).
-    pub fn walk(&self, phase: i64, order: Order, mut visit: impl FnMut(&Strip) -> Result<()>) -> Result<()> {
+    pub async fn walk(&self, phase: i64, order: Order, mut visit: impl FnMut(&Strip) -> Result<()>) -> Result<()> {
         let Some(bounds) = self.bounds else { return Ok(()) };
         self.room.require_listing(self.tree.as_ref().map_or(0, |tree| tree.summary().tiles))?;
-        self.room.walk(self.source(), bounds, phase, order, |strip| {
-            self.strips_handed_out.set(with_strip(self.strips_handed_out.get(), strip));
-            visit(strip)
-        })
+        self.room
+            .walk(self.source(), bounds, phase, order, |strip| {
+                self.strips_handed_out.set(with_strip(self.strips_handed_out.get(), strip));
+                visit(strip)
+            })
+            .await
     }
 
-    pub fn read(&self, rect: Rect) -> Result<Bitmap> {
-        self.source().read(rect).inspect(|bitmap| self.rects_handed_out.borrow_mut().add(bitmap))
+    pub async fn read(&self, rect: Rect) -> Result<Bitmap> {
+        self.source().fetch(rect).await.inspect(|bitmap| self.rects_handed_out.borrow_mut().add(bitmap))
     }
 
     /// Runs a writer, then checks that the cells it was given have the expected digest. A GPU computes that digest on
     /// the device, so a faulty download is caught before it replaces a good file.
-    pub fn checking(&self, write: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
+    pub async fn checking(&self, write: impl Future<Output = Result<()>>) -> Result<()> {
         self.strips_handed_out.take();
         self.rects_handed_out.take();
-        self.digest()?;
-        write(self)?;
-        self.require_digest(self.rects_handed_out.take().finish()?.merged(self.strips_handed_out.take()).digest)
+        self.digest().await?;
+        write.await?;
+        self.require_digest(self.rects_handed_out.take().finish()?.merged(self.strips_handed_out.take()).digest).await
     }
 
     /// Fails unless `found`, the digest of the cells that were written, matches the engine's digest.
-    pub fn require_digest(&self, found: Digest) -> Result<()> {
-        let expected = self.digest()?;
+    pub async fn require_digest(&self, found: Digest) -> Result<()> {
+        let expected = self.digest().await?;
         if found != expected {
             return Err(Error::device(format!(
                 "the cells that came back from the engine have the digest {found}, not {expected}"
@@ -172,12 +187,13 @@ fn with_strip(census: Census, strip: &Strip) -> Census {
     strip.bitmaps.iter().map(Census::of_bitmap).fold(census, Census::merged)
 }
 
-fn census_of(cells: &dyn Cells, region: Rect, room: &Room) -> Result<Census> {
+async fn census_of(cells: &dyn AsyncCells, region: Rect, room: &Room) -> Result<Census> {
     let mut census = Census::default();
     room.walk(cells, region, 0, Order::Squares, |strip| {
         census = with_strip(census, strip);
         Ok(())
-    })?;
+    })
+    .await?;
     Ok(census)
 }
 

@@ -99,19 +99,21 @@ fn take_directive(line: &str, metadata: &mut Metadata, row: &mut Point) -> Resul
     Ok(())
 }
 
-pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
+pub async fn write(document: &Document<'_>, out: &mut dyn Write) -> Result<()> {
     write!(out, "#Life 1.06\n{}", document.described("#D Name: ", "#D ")).map_err(Error::write)?;
     // The `#R` line is left out for Life, because strict readers accept only the first line and coordinates.
     let rule = document.header.rule_field();
     if rule != Rule::life().to_string() {
         writeln!(out, "#R {rule}").map_err(Error::write)?;
     }
-    document.walk(0, Order::Rows, |strip| {
-        for (start, word) in strip.live_words() {
-            for bit in set_bits(word) {
-                writeln!(out, "{} {}", start.x + bit as i64, start.y).map_err(Error::write)?;
+    document
+        .walk(0, Order::Rows, |strip| {
+            for (start, word) in strip.live_words() {
+                for bit in set_bits(word) {
+                    writeln!(out, "{} {}", start.x + bit as i64, start.y).map_err(Error::write)?;
+                }
             }
-        }
-        Ok(())
-    })
+            Ok(())
+        })
+        .await
 }

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Message, Setting,
-    cells::{CellSet, Cells, RunningCensus},
+    cells::{AsyncCells, CellSet, RunningCensus},
     error::{Error, Result},
     geometry::{Rect, Topology},
     rule::{Rule, RuleField},
@@ -232,13 +232,13 @@ impl Metadata {
 
     /// Checks all the cells against the file's checksum and the rule, and stores the final rule in the header. Returns
     /// whether the caller must reduce the cells to two states, with odd states alive.
-    pub fn settle(&mut self, cells: &(impl Cells + ?Sized)) -> Result<bool> {
+    pub async fn settle(&mut self, cells: &dyn AsyncCells) -> Result<bool> {
         for &(state, place) in &self.highest_states {
             self.require_state(state.into()).map_err(|error| error.at(place))?;
         }
         match (&self.seal, self.before_inverting.take()) {
             (Some(seal), Some(census)) => seal.require_same(&Seal::new(&self.header, census.finish()?.digest))?,
-            (Some(seal), None) => seal.verify(&self.header, cells)?,
+            (Some(seal), None) => seal.verify(&self.header, cells).await?,
             (None, _) => {}
         }
         let is_by_parity = self.is_by_parity();
@@ -256,7 +256,7 @@ impl Metadata {
     /// Calls [`settle`](Self::settle) on cells in memory, and reduces them to two states if necessary.
     pub fn settle_set(&mut self, cells: CellSet) -> Result<CellSet> {
         let has_states = !self.highest_states.is_empty();
-        if self.settle(cells.as_cells())? && has_states { cells.odd_cells() } else { Ok(cells) }
+        if pollster::block_on(self.settle(cells.as_cells()))? && has_states { cells.odd_cells() } else { Ok(cells) }
     }
 }
 

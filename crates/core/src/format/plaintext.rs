@@ -128,17 +128,17 @@ pub fn long_rows_note(document: &Document) -> Option<String> {
     })
 }
 
-pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
+pub async fn write(document: &Document<'_>, out: &mut dyn Write) -> Result<()> {
     // The first line must be a comment. Otherwise Golly uses its picture reader, which turns later comments into cells.
     let described = document.described("!Name: ", "!");
     out.write_all(if described.is_empty() { "!\n" } else { &described }.as_bytes()).map_err(Error::write)?;
-    board(document)
-        .map_or(Ok(()), |board| write_rows(&|rect| document.read(rect), board, b'O', board.area() > LARGEST_BOARD, out))
+    let Some(board) = board(document) else { return Ok(()) };
+    write_rows(|rect| document.read(rect), board, b'O', board.area() > LARGEST_BOARD, out).await
 }
 
 /// Writes a rectangle as rows of `.` and the `alive` character. If `trims` is set, each row ends at its last live cell.
-pub fn write_rows(
-    read: &dyn Fn(Rect) -> Result<Bitmap>,
+pub async fn write_rows(
+    read: impl AsyncFn(Rect) -> Result<Bitmap>,
     rect: Rect,
     alive: u8,
     trims: bool,
@@ -146,7 +146,7 @@ pub fn write_rows(
 ) -> Result<()> {
     require_printable(rect)?;
     for piece in whole_rows(rect) {
-        let bitmap = read(piece)?;
+        let bitmap = read(piece).await?;
         for y in piece.rows() {
             let row = bitmap.row(y);
             let mut line: Vec<u8> = (0..piece.width() as usize)
@@ -164,8 +164,8 @@ pub fn write_rows(
 
 /// Writes a rectangle as rows of RLE's state letters. Every cell takes two characters if any of the rule's states needs
 /// a prefix.
-pub fn write_letters(
-    read: &dyn Fn(Rect) -> Result<Bitmap>,
+pub async fn write_letters(
+    read: impl AsyncFn(Rect) -> Result<Bitmap>,
     rect: Rect,
     states: u16,
     out: &mut dyn Write,
@@ -173,7 +173,7 @@ pub fn write_letters(
     require_printable(rect)?;
     let skipped = usize::from(letters::spelt((states - 1) as u8)[0] == b' ');
     for piece in whole_rows(rect) {
-        for row in read(piece)?.to_states().chunks(piece.width() as usize) {
+        for row in read(piece).await?.to_states().chunks(piece.width() as usize) {
             let cells = row.iter().flat_map(|&state| letters::spelt(state).into_iter().skip(skipped));
             out.write_all(&cells.chain([b'\n']).collect::<Vec<u8>>()).map_err(Error::write)?;
         }

@@ -1,11 +1,11 @@
 //! Limits the memory that saving uses in addition to the universe, and reads cells in strips within that limit.
 
-use std::cell::OnceCell;
+use std::{cell::OnceCell, ops::Range};
 
 use crate::{
-    cells::{Bitmap, Cells, Strip, low_bits, occupied_strips},
+    cells::{AsyncCells, Strip, Strips, occupied_strips},
     error::{Error, Result},
-    geometry::{Point, Rect},
+    geometry::Rect,
     memory,
 };
 
@@ -72,88 +72,58 @@ impl Room {
         self.require(tiles.saturating_mul(LISTED_BYTES), "listing the cells to save")
     }
 
-    fn bytes_of(&self, rect: Rect) -> u64 {
-        (rect.width().div_ceil(64) * 8).saturating_mul(self.bits_per_cell * rect.height()).saturating_add(BITMAP_BYTES)
+    fn bytes_of(&self, rects: &[Rect]) -> u64 {
+        let bytes = |rect: &Rect| (rect.width().div_ceil(64) * 8).saturating_mul(self.bits_per_cell * rect.height());
+        rects.iter().map(bytes).fold(rects.len() as u64 * BITMAP_BYTES, u64::saturating_add)
     }
 
     /// Visits the cells inside `region` in strips of 64 rows, from the top down. A strip that is too large for memory
     /// arrives in several parts. That can happen even if the engine holds the cells, since it may store only one of the
     /// 64 rows.
-    pub fn walk(
+    pub async fn walk(
         &self,
-        cells: &dyn Cells,
+        cells: &dyn AsyncCells,
         region: Rect,
         phase: i64,
         order: Order,
         mut visit: impl FnMut(&Strip) -> Result<()>,
     ) -> Result<()> {
-        let occupied = cells.occupied_in(region)?;
+        let occupied = cells.fetch_occupied(region).await?;
         let inside = || occupied.iter().filter_map(|rect| rect.intersection(region));
         // The list is checked against free memory, not the configured limit, so that a universe at its limit can still
         // be saved.
         let listed: u128 = inside().map(|rect| u128::from(rect.height().div_ceil(64))).sum();
         memory::require(listed * u128::from(LISTED_BYTES), "listing the cells to save")?;
         let strips = occupied_strips(occupied, region, phase);
-        let bytes_of_all = |rects: &[Rect]| rects.iter().map(|&rect| self.bytes_of(rect)).fold(0, u64::saturating_add);
-        let most = self.share(strips.iter().map(|(_, rects)| bytes_of_all(rects)).fold(0, u64::saturating_add));
+        let most = self.share(strips.iter().map(|(_, rects)| self.bytes_of(rects)).fold(0, u64::saturating_add));
         let read_ahead = most.min(READ_AHEAD_CELLS / 8 * self.bits_per_cell);
 
-        let (mut batch, mut batch_bytes) = (Vec::new(), 0);
-        let mut add = |top: i64, rects: Vec<Rect>| {
-            let bytes = bytes_of_all(&rects);
-            if batch_bytes + bytes > read_ahead {
-                read_batch(cells, region, &std::mem::take(&mut batch), &mut visit)?;
-                batch_bytes = 0;
-            }
-            batch_bytes += bytes;
-            batch.push((top, rects));
-            Result::<()>::Ok(())
-        };
-        for (top, rects) in strips {
-            if bytes_of_all(&rects) <= most {
-                add(top, rects)?;
-                continue;
-            }
-            // All the rectangles of a strip have the same rows.
-            let rows = rects[0].rows();
-            let across = |rows: std::ops::Range<i64>| -> Vec<Rect> {
-                rects.iter().map(|rect| Rect::spanning(rect.columns(), rows.clone())).collect()
-            };
-            let height = if order == Order::Squares { 64 } else { (most / bytes_of_all(&across(0..1))).max(1) };
-            let width = (most / 8 / self.bits_per_cell / height).max(1) * 64;
-            for first in rows.clone().step_by(height as usize) {
-                let band = across(first..rows.end.min(first + height as i64));
-                if bytes_of_all(&band) <= most {
-                    add(top, band)?;
-                } else {
-                    let mut pieces = band.iter().flat_map(|rect| rect.pieces(width as usize, 64));
-                    pieces.try_for_each(|piece| add(top, vec![piece]))?;
-                }
-            }
+        let parts =
+            strips.into_iter().flat_map(|(top, rects)| self.split(rects, most, order).map(move |part| (top, part)));
+        let mut strips = Strips::in_batches(cells, region, parts, read_ahead, |rects| self.bytes_of(rects));
+        while let Some(mut strip) = strips.next().await? {
+            // Empty bitmaps are dropped, because a writer loops over a strip's bitmaps once for each row.
+            strip.bitmaps.retain(|bitmap| bitmap.rect().rows().any(|y| bitmap.row(y).iter().any(|&word| word != 0)));
+            visit(&strip)?;
         }
-        read_batch(cells, region, &batch, &mut visit)
+        Ok(())
     }
-}
 
-fn read_batch(
-    cells: &dyn Cells,
-    region: Rect,
-    batch: &[(i64, Vec<Rect>)],
-    visit: &mut impl FnMut(&Strip) -> Result<()>,
-) -> Result<()> {
-    if batch.is_empty() {
-        return Ok(());
+    /// Splits a strip's rectangles, which all have the same rows, into parts of at most `most` bytes.
+    fn split(&self, rects: Vec<Rect>, most: u64, order: Order) -> impl Iterator<Item = Vec<Rect>> {
+        let (rows, is_small) = (rects[0].rows(), self.bytes_of(&rects) <= most);
+        let across = move |rows: Range<i64>| -> Vec<Rect> {
+            rects.iter().map(|rect| Rect::spanning(rect.columns(), rows.clone())).collect()
+        };
+        let height =
+            if is_small || order == Order::Squares { 64 } else { (most / self.bytes_of(&across(0..1))).max(1) };
+        let width = (most / 8 / self.bits_per_cell / height).max(1) * 64;
+        rows.clone().step_by(height as usize).flat_map(move |first| {
+            let band = across(first..rows.end.min(first + height as i64));
+            if self.bytes_of(&band) <= most {
+                return vec![band];
+            }
+            band.iter().flat_map(|rect| rect.pieces(width as usize, 64)).map(|piece| vec![piece]).collect()
+        })
     }
-    // Bitmaps start at a multiple of 64, so they may include cells to the left of the region, which are cleared.
-    let clipped = |bitmap: Bitmap| match bitmap.rect() {
-        rect if rect.left < region.left => bitmap.masked(rect, |start: Point| !low_bits(region.left - start.x)),
-        _ => bitmap,
-    };
-    let rects: Vec<Rect> = batch.iter().flat_map(|(_, rects)| rects).copied().collect();
-    let mut bitmaps = cells.read_all(&rects)?.into_iter().map(clipped);
-    // Empty bitmaps are dropped, because a writer loops over a strip's bitmaps once for each row.
-    let has_cells = |bitmap: &Bitmap| bitmap.rect().rows().any(|y| bitmap.row(y).iter().any(|&word| word != 0));
-    batch.iter().try_for_each(|(top, rects)| {
-        visit(&Strip { top: *top, bitmaps: bitmaps.by_ref().take(rects.len()).filter(has_cells).collect() })
-    })
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{header::Header, rule_file};
 use crate::{
-    cells::{Cells, Digest, Tree},
+    cells::{AsyncCells, Digest, Tree},
     error::{Error, Result},
     hash::{SEEDS, absorb},
 };
@@ -59,10 +59,10 @@ impl Seal {
         }
     }
 
-    pub fn verify(&self, header: &Header, cells: &(impl Cells + ?Sized)) -> Result<()> {
-        let found = match if self.is_of_tree { cells.tree()? } else { None } {
+    pub async fn verify(&self, header: &Header, cells: &dyn AsyncCells) -> Result<()> {
+        let found = match if self.is_of_tree { cells.fetch_tree().await? } else { None } {
             Some(tree) => Self::of_tree(header, &tree),
-            None => Self::new(header, cells.census()?.digest),
+            None => Self::new(header, cells.fetch_census().await?.digest),
         };
         self.require_same(&found)
     }

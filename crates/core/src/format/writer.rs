@@ -140,50 +140,59 @@ impl<'a> Target<'a> {
     }
 
     /// Writes the cells, and returns a warning for each thing that the format cannot hold.
-    pub fn save(&self, document: &Document) -> Result<Vec<String>> {
-        OutputFile::write(self.path, |file| match self.compression {
-            None => document.write(self.format, file),
+    pub async fn save(&self, document: &Document<'_>) -> Result<Vec<String>> {
+        let mut file = OutputFile::create(self.path)?;
+        let notes = self.write(document, &mut file).await.map_err(|error| error.about(self.path.display()))?;
+        file.commit(self.path).map(|()| notes)
+    }
+
+    async fn write(&self, document: &Document<'_>, file: &mut OutputFile) -> Result<Vec<String>> {
+        match self.compression {
+            None => document.write(self.format, file).await,
             Some(Compression::Gzip) => {
                 let mut encoder = flate2::write::GzEncoder::new(file, flate2::Compression::new(3));
-                let notes = document.write(self.format, &mut encoder)?;
+                let notes = document.write(self.format, &mut encoder).await?;
                 encoder.finish().map(|_| notes).map_err(Error::write)
             }
             Some(Compression::Zstd) => {
                 let mut encoder = zstd::Encoder::new(file, 0).map_err(Error::write)?;
                 encoder.include_checksum(true).map_err(Error::write)?;
-                let notes = document.write(self.format, &mut encoder)?;
+                let notes = document.write(self.format, &mut encoder).await?;
                 encoder.finish().map(|_| notes).map_err(Error::write)
             }
-        })
+        }
     }
 }
 
 impl Document<'_> {
     /// Writes the cells, and returns a warning for each thing that the format cannot hold.
-    pub fn write(&self, format: Format, out: &mut dyn Write) -> Result<Vec<String>> {
+    pub async fn write(&self, format: Format, out: &mut dyn Write) -> Result<Vec<String>> {
         let rule = self.header.rule.unwrap_or_default();
         format.require_states_of(rule)?;
         format.require_room_for(self.board())?;
         if let Some(base) = rule.without_marks().filter(|_| !format.holds_states()) {
             let header = Header { rule: Some(base), ..self.header.clone() };
-            let mut notes = self.with_cells(&header, &OddCells(self.source()))?.write(format, out)?;
+            let live = OddCells(self.source());
+            let mut notes = Box::pin(self.with_cells(&header, &live).await?.write(format, out)).await?;
             notes.push(format!("{} cannot hold the marks and walls of {rule}, so they are dropped", format.name()));
             return Ok(notes);
         }
         let mut out = BufWriter::with_capacity(1 << 16, out);
-        let write = match format {
-            Format::Rle => rle::write,
-            Format::Plaintext => plaintext::write,
-            Format::Life106 => life::write,
-            Format::Macrocell => macrocell::write,
-            Format::Pbm => netpbm::write_pbm,
-            Format::Pgm => netpbm::write_pgm,
-            Format::Npy => npy::write,
+        let write = async {
+            match format {
+                Format::Rle => rle::write(self, &mut out).await,
+                Format::Plaintext => plaintext::write(self, &mut out).await,
+                Format::Life106 => life::write(self, &mut out).await,
+                Format::Macrocell => macrocell::write(self, &mut out).await,
+                Format::Pbm => netpbm::write(self, netpbm::Depth::Bit, &mut out).await,
+                Format::Pgm => netpbm::write(self, netpbm::Depth::Byte, &mut out).await,
+                Format::Npy => npy::write(self, &mut out).await,
+            }
         };
         if format == Format::Macrocell && self.tree().is_some() {
-            write(self, &mut out)?;
+            write.await?;
         } else {
-            self.checking(|document| write(document, &mut out))?;
+            self.checking(write).await?;
         }
         out.flush().map_err(Error::write)?;
         let mut notes = self.dropped_by(format);
@@ -235,6 +244,8 @@ impl Document<'_> {
 
 #[cfg(test)]
 mod tests {
+    use pollster::block_on;
+
     use super::*;
     use crate::{
         cells::{Bitmap, Cells, Census, Tiles},
@@ -265,7 +276,11 @@ mod tests {
         let (header, bad) = (Header::default(), BadDownload(cells(1), cells(2)));
         for extension in ["rle", "cells", "lif", "mc", "pbm.zst"] {
             let path = std::env::temp_dir().join(format!("gigalife-{}.{extension}", std::process::id()));
-            let save = |cells: &dyn Cells| Target::from_extension(&path)?.save(&Document::new(&header, cells, None)?);
+            let save = |cells: &dyn Cells| {
+                block_on(async {
+                    Target::from_extension(&path)?.save(&Document::new(&header, cells, None).await?).await
+                })
+            };
             save(&bad.0).unwrap();
             let good = std::fs::read(&path).unwrap();
             assert_eq!(save(&bad).unwrap_err().kind(), ErrorKind::Device);

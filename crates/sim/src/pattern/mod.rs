@@ -162,23 +162,24 @@ impl Pattern {
     /// except LifeHistory and LifeSuper, whose live cells they keep.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
         let target = Target::from_extension(path.as_ref())?;
-        self.with_document(|document| target.save(document))
+        self.with_document(async |document| target.save(document).await)
     }
 
     /// Writes the pattern to a stream, and returns a warning for each thing that the format cannot hold.
     pub fn write(&self, mut output: impl Write, format: Format) -> Result<Vec<String>> {
-        self.with_document(|document| document.write(format, &mut output))
+        self.with_document(async |document| document.write(format, &mut output).await)
     }
 
     /// Prepares the pattern for `write`. A pattern with a grid is first placed on that grid, because only RLE can hold
     /// a grid without a position.
-    fn with_document(&self, write: impl FnOnce(&Document) -> Result<Vec<String>>) -> Result<Vec<String>> {
+    fn with_document(&self, write: impl AsyncFnOnce(&Document) -> Result<Vec<String>>) -> Result<Vec<String>> {
         let (mut notes, grid) = (Vec::new(), self.header.topology.and_then(|topology| topology.limits()));
         let offset = self.header.placement.fitting_offset(self.cells.bounds(), grid, &mut notes)?;
         let header =
             Header { placement: grid.map_or(self.header.placement, |_| Placement::Fixed), ..self.header.clone() };
         let mut notes: Vec<String> = notes.iter().map(Message::to_string).collect();
-        notes.extend(write(&Document::new(&header, &Moved { cells: self.cells.as_cells(), offset }, None)?)?);
+        let cells = Moved { cells: self.cells.as_cells(), offset };
+        notes.extend(pollster::block_on(async { write(&Document::new(&header, &cells, None).await?).await })?);
         Ok(notes)
     }
 

@@ -28,7 +28,7 @@ impl Frame {
         // A picture does not show a pattern's name or comments, so its label leaves them out too.
         let header = Header { name: None, comments: Vec::new(), ..simulation.header().clone() };
         let mut rle = Vec::new();
-        Document::new(&header, &cells, None)?.write(Format::Rle, &mut rle)?;
+        pollster::block_on(async { Document::new(&header, &cells, None).await?.write(Format::Rle, &mut rle).await })?;
         Ok(Some(png::view_label(&self.pixels, &String::from_utf8_lossy(&rle))))
     }
 }

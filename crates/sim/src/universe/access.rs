@@ -110,7 +110,7 @@ impl Simulation {
 impl Simulation {
     #[doc(hidden)]
     pub fn document(&self, region: Option<Rect>) -> Result<Document<'_>> {
-        Document::within(self.room_to_save(), &self.header, self, region)
+        pollster::block_on(Document::within(self.room_to_save(), &self.header, self, region))
     }
 
     /// The comment lines that are written into saved files.

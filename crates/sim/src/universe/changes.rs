@@ -2,7 +2,7 @@
 
 use gigalife_core::{
     Error, Point, Rect, Result,
-    cells::{Bitmap, Cells, Moved, Soup, Tiles, Tree, occupied_strips, tree::Side},
+    cells::{Bitmap, Blocking, Cells, Moved, Soup, Tiles, Tree, occupied_strips, tree::Side},
     format::Header,
     memory,
 };
@@ -154,7 +154,7 @@ impl Simulation {
                 tree.bitmaps().try_for_each(|bitmap| self.add_bitmap(&bitmap.moved(offset)))
             }
             None => {
-                let moved = Moved { cells, offset };
+                let moved = Blocking(Moved { cells, offset });
                 self.copy_from(&moved, moved.occupied_in(Rect::PLANE)?, self.topology().extent())
             }
         }

@@ -4,7 +4,7 @@
 
 use gigalife_core::{
     Census, Digest, Error, Rect, Result,
-    cells::{Cells, OddCells, Tree, tree::Summary},
+    cells::{Blocking, Cells, OddCells, Tree, tree::Summary},
     memory,
 };
 
@@ -36,7 +36,7 @@ impl Simulation {
         }
         match self.tree()? {
             Some(tree) => ask(&tree.odd_cells()),
-            None => ask(&OddCells(self)),
+            None => ask(&Blocking(OddCells(self))),
         }
     }
 

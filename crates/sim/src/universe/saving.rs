@@ -33,18 +33,18 @@ impl Simulation {
     /// # Ok::<(), gigalife::Error>(())
     /// ```
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
-        Target::from_extension(path.as_ref())?.save(&self.document(None)?)
+        pollster::block_on(Target::from_extension(path.as_ref())?.save(&self.document(None)?))
     }
 
     /// Saves just the cells inside a rectangle, like [`save`](Self::save). Fails if the rectangle reaches off the grid.
     pub fn save_rect(&self, path: impl AsRef<Path>, rect: Rect) -> Result<Vec<String>> {
         self.require_on_grid(rect)?;
-        Target::from_extension(path.as_ref())?.save(&self.document(Some(rect))?)
+        pollster::block_on(Target::from_extension(path.as_ref())?.save(&self.document(Some(rect))?))
     }
 
     /// Writes the universe to a stream, and returns a note for each thing that the format cannot hold.
     pub fn write_to(&self, mut output: impl Write, format: Format) -> Result<Vec<String>> {
-        self.document(None)?.write(format, &mut output)
+        pollster::block_on(self.document(None)?.write(format, &mut output))
     }
 
     /// Encodes the whole universe as a compressed checkpoint, which [`Input::Bytes`](crate::Input::Bytes) loads again.
@@ -57,7 +57,7 @@ impl Simulation {
             self.checkpoint_format()
         };
         let mut encoder = zstd::Encoder::new(Vec::new(), 1).map_err(Error::write)?;
-        self.sealed_document()?.write(format, &mut encoder)?;
+        pollster::block_on(self.sealed_document()?.write(format, &mut encoder))?;
         encoder.finish().map_err(Error::write)
     }
 
@@ -78,7 +78,7 @@ impl Simulation {
         let (document, target) = (self.sealed_document()?, Target::in_format(path, self.checkpoint_format()));
         match self.split().zip(target.raw_depth()) {
             Some((split, depth)) => super::split::save_on_ranks(split, &document, depth, path),
-            None => target.save(&document).map(drop),
+            None => pollster::block_on(target.save(&document)).map(drop),
         }
     }
 

@@ -66,10 +66,10 @@ impl Simulation {
 /// Writes a checkpoint's header, and has each MPI rank fill in its rows before the file is renamed into place.
 pub(super) fn save_on_ranks(split: &dyn Split, document: &Document, depth: netpbm::Depth, path: &Path) -> Result<()> {
     OutputFile::write(path, |file| {
-        let (header, grid) = netpbm::header(document, depth)?;
+        let (header, grid) = pollster::block_on(netpbm::header(document, depth))?;
         let rows = netpbm::Rows { depth, start: header.len() as u64 };
         file.write_all(header.as_bytes()).map_err(Error::write)?;
         let path = file.lend_with_length(rows.offset(grid, grid.bottom)).map_err(Error::write)?.into();
-        document.require_digest(split.write_rows(RowFile { path, rows })?)
+        pollster::block_on(document.require_digest(split.write_rows(RowFile { path, rows })?))
     })
 }

@@ -52,8 +52,8 @@ struct Patterns {
 impl Patterns {
     fn save(&mut self, path: &Path, generation: u64, cells: &dyn Cells) -> Result<()> {
         self.header.generation = generation;
-        let document = Document::new(&self.header, cells, self.region)?;
-        self.notes = Target::in_format(path, self.format).save(&document)?;
+        let document = pollster::block_on(Document::new(&self.header, cells, self.region))?;
+        self.notes = pollster::block_on(Target::in_format(path, self.format).save(&document))?;
         Ok(())
     }
 }

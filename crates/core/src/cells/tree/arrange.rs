@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{LEAF_LEVEL, Leaf, MIDDLE, Square, Store, Tree, walk::Placed};
 use crate::{
     Point, Rect, Result, Transform,
-    cells::{Bitmap, Cells, strips},
+    cells::{AsyncCells, Bitmap, Cells, Strips},
     memory,
 };
 
@@ -16,12 +16,18 @@ const SQUARES_A_CHECK: usize = 1 << 10;
 impl Tree {
     /// Converts any cells to a quadtree. Cells that are already stored as one are not copied.
     pub fn of(cells: &dyn Cells, limit: u64) -> Result<Self> {
-        if let Some(tree) = cells.tree()? {
+        pollster::block_on(Self::fetch_from(cells, limit))
+    }
+
+    /// Builds a quadtree of the cells of a source that may be on a GPU.
+    pub async fn fetch_from(cells: &dyn AsyncCells, limit: u64) -> Result<Self> {
+        if let Some(tree) = cells.fetch_tree().await? {
             return Ok(tree);
         }
         let (mut work, mut root) = (Work::new(limit), Square::EMPTY_ROOT);
-        for strip in strips(cells, Rect::PLANE, MIDDLE.y) {
-            root = strip?.bitmaps.iter().fold(root, |root, bitmap| work.store.written(root, bitmap));
+        let mut strips = Strips::new(cells, Rect::PLANE, MIDDLE.y).await?;
+        while let Some(strip) = strips.next().await? {
+            root = strip.bitmaps.iter().fold(root, |root, bitmap| work.store.written(root, bitmap));
             work.check_memory()?;
         }
         Ok(work.finish(root))

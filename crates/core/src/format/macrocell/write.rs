@@ -144,7 +144,7 @@ impl Numbering<'_> {
     }
 }
 
-pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
+pub async fn write(document: &Document<'_>, out: &mut dyn Write) -> Result<()> {
     let header = document.header;
     let generation = if header.generation > 0 { format!("#G {}\n", header.generation) } else { String::new() };
     let seal = document.tree().filter(|_| document.is_sealed).map(|tree| Seal::of_tree(header, tree));
@@ -165,22 +165,24 @@ pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
     };
     match document.tree() {
         Some(tree) => numbering.tree(tree.root().store, tree.root().square, &mut Written::default()).map(drop),
-        None => write_strips(document, &mut numbering),
+        None => write_strips(document, &mut numbering).await,
     }
 }
 
-fn write_strips(document: &Document, numbering: &mut Numbering) -> Result<()> {
+async fn write_strips(document: &Document<'_>, numbering: &mut Numbering<'_>) -> Result<()> {
     // Each entry is a square's (row, column) position and its node number.
     let mut squares: Vec<((i64, i64), u32)> = Vec::new();
-    document.walk(MIDDLE.y, Order::Squares, |strip| {
-        for bitmap in &strip.bitmaps {
-            for x in bitmap.rect().columns().step_by(64) {
-                let number = numbering.square(bitmap, 6, Point::new(x, strip.top))?;
-                squares.extend((number != 0).then_some((((strip.top - MIDDLE.y) >> 6, x >> 6), number)));
+    document
+        .walk(MIDDLE.y, Order::Squares, |strip| {
+            for bitmap in &strip.bitmaps {
+                for x in bitmap.rect().columns().step_by(64) {
+                    let number = numbering.square(bitmap, 6, Point::new(x, strip.top))?;
+                    squares.extend((number != 0).then_some((((strip.top - MIDDLE.y) >> 6, x >> 6), number)));
+                }
             }
-        }
-        document.room.require(squares.len() as u64 * PLACED_SQUARE_BYTES, "numbering the macrocell's nodes")
-    })?;
+            document.room.require(squares.len() as u64 * PLACED_SQUARE_BYTES, "numbering the macrocell's nodes")
+        })
+        .await?;
     for level in 7.. {
         // The root is centred on the origin, so it is reached once only the four squares around the origin remain.
         let is_root = squares.iter().all(|&((row, column), _)| (-1..=0).contains(&row) && (-1..=0).contains(&column));

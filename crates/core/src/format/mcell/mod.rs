@@ -56,7 +56,7 @@ pub fn read(mut scanner: Scanner, metadata: &mut Metadata) -> Result<Tiles> {
     if !Rect::PLANE.covers(bounds.moved(offset.x, offset.y)) {
         return Err(off_the_plane());
     }
-    Tiles::copy_of(&Moved { cells: &cells, offset }, Rect::PLANE)
+    pollster::block_on(Tiles::fetch_from(&Moved { cells: &cells, offset }, Rect::PLANE))
 }
 
 /// Advances to the cells of the next `#L` line, passing other lines to `take_line`. Returns false if there is no `#L`

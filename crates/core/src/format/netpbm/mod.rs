@@ -184,23 +184,17 @@ impl Pieces<'_> {
     }
 }
 
-pub fn write_pbm(document: &Document, out: &mut dyn Write) -> Result<()> {
-    write(document, Depth::Bit, out)
-}
-
-pub fn write_pgm(document: &Document, out: &mut dyn Write) -> Result<()> {
-    write(document, Depth::Byte, out)
-}
-
-fn write(document: &Document, depth: Depth, out: &mut dyn Write) -> Result<()> {
-    let (header, rect) = header(document, depth)?;
+pub async fn write(document: &Document<'_>, depth: Depth, out: &mut dyn Write) -> Result<()> {
+    let (header, rect) = header(document, depth).await?;
     out.write_all(header.as_bytes()).map_err(Error::write)?;
-    dense::pieces_to_write(rect, depth.cells_in_a_byte(), document)
-        .try_for_each(|piece| depth.write(&document.read(piece)?, out).map_err(Error::write))
+    for piece in dense::pieces_to_write(rect, depth.cells_in_a_byte(), document) {
+        depth.write(&document.read(piece).await?, out).map_err(Error::write)?;
+    }
+    Ok(())
 }
 
 /// Formats a PBM or PGM header. Also returns the rectangle of cells that must follow it.
-pub fn header(document: &Document, depth: Depth) -> Result<(String, Rect)> {
+pub async fn header(document: &Document<'_>, depth: Depth) -> Result<(String, Rect)> {
     let header = document.header;
     let rect = dense::rect_to_write(depth.name(), document)?;
     let position = if header.placement == Placement::Fixed {
@@ -214,7 +208,7 @@ pub fn header(document: &Document, depth: Depth) -> Result<(String, Rect)> {
     };
     let top = format!(
         "{magic}\n# {SIGNATURE}\n# {}\n{}# rule {}\n# generation {}\n{position}{}{} {}\n{highest}",
-        Seal::new(header, document.digest()?),
+        Seal::new(header, document.digest().await?),
         rule_file::as_comments(header.rule),
         header.rule_field(),
         header.generation,

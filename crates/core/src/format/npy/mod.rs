@@ -197,13 +197,15 @@ fn read_cells(
     Ok(())
 }
 
-pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
+pub async fn write(document: &Document<'_>, out: &mut dyn Write) -> Result<()> {
     let rect = dense::rect_to_write("array", document)?;
     let fields =
         format!("{{'descr': '|u1', 'fortran_order': False, 'shape': ({}, {}), }}", rect.height(), rect.width());
     // The header is version 1.0, padded so that the elements start at byte 128, as in NumPy's own files.
     let header = [MAGIC, &[1, 0, 118, 0], format!("{fields:117}\n").as_bytes()].concat();
     out.write_all(&header).map_err(Error::write)?;
-    dense::pieces_to_write(rect, 1, document)
-        .try_for_each(|piece| out.write_all(&document.read(piece)?.to_states()).map_err(Error::write))
+    for piece in dense::pieces_to_write(rect, 1, document) {
+        out.write_all(&document.read(piece).await?.to_states()).map_err(Error::write)?;
+    }
+    Ok(())
 }

@@ -11,7 +11,7 @@ use crate::{
 
 const LINE_LENGTH: usize = 70;
 
-pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
+pub async fn write(document: &Document<'_>, out: &mut dyn Write) -> Result<()> {
     let (header, frame) = (document.header, document.frame());
     let mut top = String::new();
     let position = frame
@@ -23,7 +23,7 @@ pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
     }
     // A grid narrower than twice the rule's range needs the checksum line, or it would be enlarged when read back.
     if document.is_sealed || header.widened_side().is_some() && header.placement == Placement::Fixed {
-        top += &format!("#C {}\n", Seal::new(header, document.digest()?));
+        top += &format!("#C {}\n", Seal::new(header, document.digest().await?));
     }
     top += &document.described("#N ", "#C ");
     let (width, height) = frame.map_or((0, 0), |frame| (frame.width(), frame.height()));
@@ -32,7 +32,7 @@ pub fn write(document: &Document, out: &mut dyn Write) -> Result<()> {
     let corner = frame.map_or(Point::default(), |frame| frame.corner());
     let has_letters = header.states() > 2;
     let mut encoder = Encoder { out, has_letters, line: Vec::new(), left: corner.x, at: corner, state: 1, held: 0 };
-    document.walk(0, Order::Rows, |strip| encoder.strip(strip).map_err(Error::write))?;
+    document.walk(0, Order::Rows, |strip| encoder.strip(strip).map_err(Error::write)).await?;
     encoder.finish().map_err(Error::write)?;
     out.write_all(rule_file::inline_text(header.rule, "").as_bytes()).map_err(Error::write)
 }

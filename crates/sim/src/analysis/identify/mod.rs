@@ -19,7 +19,7 @@ mod source;
 
 use gigalife_core::{
     Error, Rect, Result,
-    cells::{OddCells, Tiles},
+    cells::{Blocking, OddCells, Tiles},
     memory,
     numbers::grouped,
 };
@@ -103,7 +103,7 @@ impl Simulation {
         if let Some(plain) = self.rule().without_marks().filter(|_| cells.live_states().all(|(_, state)| state != WALL))
         {
             scratch.rule = plain;
-            cells = Tiles::copy_of(&OddCells(&cells), Rect::PLANE)?;
+            cells = Tiles::copy_of(&Blocking(OddCells(&cells)), Rect::PLANE)?;
         }
         match identifier::run(&mut scratch, &cells, cap) {
             Ok(identity) => {

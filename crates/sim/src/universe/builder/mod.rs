@@ -9,7 +9,7 @@ use std::path::Path;
 
 use gigalife_core::{
     Error, Message, Point, Rect, Result, Rule, Topology,
-    cells::{Cells, OddCells, Soup},
+    cells::{Blocking, Cells, OddCells, Soup},
     format::{Header, Placement, ReadOptions},
     geometry::Edges,
     rule::RuleField,
@@ -289,7 +289,7 @@ impl Builder {
     fn load(&self, pattern: &Pattern) -> Result<Simulation> {
         let (cells, notes) = (pattern.cells.as_cells(), pattern.notes.clone());
         if pattern.has_marks() && self.rule.is_some_and(|rule| rule.states() == 2) {
-            return self.start_with(&pattern.header, &OddCells(cells), pattern.bounds(), notes);
+            return self.start_with(&pattern.header, &Blocking(OddCells(cells)), pattern.bounds(), notes);
         }
         self.start_with(&pattern.header, cells, pattern.cells.bounds(), notes)
     }

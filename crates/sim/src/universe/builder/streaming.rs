@@ -7,7 +7,7 @@ use std::path::Path;
 
 use gigalife_core::{
     Error, Point, Rect, Result, Rule, Topology,
-    cells::{Bitmap, CellSet, Cells, Moved, OddCells},
+    cells::{Bitmap, Blocking, CellSet, Cells, Moved, OddCells},
     format::{Content, Header, Metadata, Reader, pass_on, stream},
 };
 use gigalife_cpu::Engine;
@@ -129,13 +129,13 @@ impl Builder {
 
     fn finish(&self, receiver: Receiver, is_in_place: bool, mut metadata: Metadata, name: &str) -> Result<Simulation> {
         let Receiver { mut simulation, offset, .. } = receiver;
-        let unmoved = Moved { cells: &simulation, offset: Point::new(-offset.x, -offset.y) };
-        let is_by_parity = metadata.settle(&unmoved).map_err(|error| error.about(name))?;
+        let unmoved = Blocking(Moved { cells: &simulation, offset: Point::new(-offset.x, -offset.y) });
+        let is_by_parity = pollster::block_on(metadata.settle(&unmoved)).map_err(|error| error.about(name))?;
         // A directive in the middle of the file may have changed the rule or the grid.
         let header = self.header_of(&metadata);
         let (rule, topology) = (header.rule.unwrap_or_default(), self.topology_for(&header)?);
         if !is_in_place || is_by_parity || (rule, topology) != (simulation.rule(), simulation.topology()) {
-            let cells: &dyn Cells = if is_by_parity { &OddCells(&unmoved) } else { &unmoved };
+            let cells: &dyn Cells = if is_by_parity { &Blocking(OddCells(&unmoved)) } else { &unmoved };
             return self.start_with(&header, cells, cells.census()?.bounds, metadata.notes);
         }
         simulation.header.name = header.name;

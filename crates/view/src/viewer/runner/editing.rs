@@ -109,7 +109,7 @@ impl Runner {
         };
         let moved = gigalife_core::cells::Moved { cells: &cells, offset: Point::new(-bounds.left, -bounds.top) };
         let mut text = Vec::new();
-        Document::new(&header, &moved, None)?.write(Format::Rle, &mut text)?;
+        pollster::block_on(async { Document::new(&header, &moved, None).await?.write(Format::Rle, &mut text).await })?;
         self.link.send(Event::Copied(String::from_utf8_lossy(&text).into_owned()));
         self.say(format!("Copied {} cells as RLE.", grouped(cells.count())));
         Ok(())

@@ -2,7 +2,7 @@
 
 use gigalife_core::{
     Census, Error, Point, Rect, Result,
-    cells::{Cells, OddCells, Tiles, require_movable, strips, tree::Side},
+    cells::{Blocking, Cells, OddCells, Tiles, require_movable, strips, tree::Side},
 };
 
 use super::Runner;
@@ -78,7 +78,7 @@ impl Runner {
 
     /// Counts the live cells in a rectangle. Returns `None` if a command interrupts a long count.
     fn population_in(&mut self, rect: Rect) -> Result<Option<u128>> {
-        let (simulation, odd_cells) = (&self.simulation, OddCells(&self.simulation));
+        let (simulation, odd_cells) = (&self.simulation, Blocking(OddCells(&self.simulation)));
         let has_marks = simulation.rule().without_marks().is_some();
         let live: &dyn Cells = if has_marks { &odd_cells } else { simulation };
         if rect.area() <= QUICKLY_COUNTED {
