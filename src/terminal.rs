@@ -15,7 +15,10 @@ use crossterm::{
 };
 use gigalife_core::{Error, Result, numbers::grouped};
 use gigalife_sim::picture::{Colour, Colouring, DIFFERENCE, Frame, Lattice, Style};
-use gigalife_view::viewer::{Action, Request, Viewer, Wake, keys};
+use gigalife_view::{
+    host::{Host, NativeHost},
+    viewer::{Action, Request, Viewer, keys},
+};
 
 const FRAME: Duration = Duration::from_millis(40);
 
@@ -97,10 +100,10 @@ enum Input {
 }
 
 /// Shows the viewer until the user quits or `is_signalled` returns true. Returns whether the user pressed Ctrl-C.
-pub fn run(start: impl FnOnce(Wake) -> Viewer, is_signalled: impl Fn() -> bool) -> Result<bool> {
+pub fn run(start: impl FnOnce(Arc<dyn Host>) -> Viewer, is_signalled: impl Fn() -> bool) -> Result<bool> {
     let (sender, inputs) = mpsc::channel();
     let waker = sender.clone();
-    let mut viewer = start(Arc::new(move || drop(waker.send(Input::Runner))));
+    let mut viewer = start(NativeHost::new(move || drop(waker.send(Input::Runner))));
     // Wait for the universe to load, since the layout depends on its grid.
     while viewer.universe.is_none() && inputs.recv().is_ok() {
         viewer.update(Instant::now());

@@ -16,7 +16,10 @@ use gigalife_sim::{
     Simulation,
     picture::{Colouring, Style},
 };
-use gigalife_view::viewer::{Action, Opening, Viewer, Wake, name_of};
+use gigalife_view::{
+    host::Host,
+    viewer::{Action, Opening, Rescue, Viewer, name_of},
+};
 
 use super::{Ending, console, launcher, run, signals::Signals};
 use crate::{terminal, window};
@@ -59,10 +62,10 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
             Err(Error::invalid("--terminal needs standard output to be a terminal, and not a pipe or mpirun"))
         };
     }
-    let make_viewer = |wake: Wake, device: Option<Arc<Gpu>>, notes: &[String]| {
+    let make_viewer = |host: Arc<dyn Host>, device: Option<Arc<Gpu>>, notes: &[String]| {
         console::notes(notes);
         let own = arguments.clone();
-        arguments.start(wake, move || own.load(device))
+        arguments.start(host, move || own.load(device))
     };
     // Signals are caught only while the window has edits to save or a file to finish.
     let (is_harmless, signals) = (Arc::new(AtomicBool::new(true)), OnceCell::new());
@@ -92,11 +95,16 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
 }
 
 impl Arguments {
-    fn start(&self, wake: Wake, load: impl FnOnce() -> Result<(Simulation, Opening)> + Send + 'static) -> Viewer {
+    fn start(
+        &self,
+        host: Arc<dyn Host>,
+        load: impl FnOnce() -> Result<(Simulation, Opening)> + Send + 'static,
+    ) -> Viewer {
         let picture = &self.run.picture;
         let style =
             Style { colouring: picture.colours.unwrap_or(Colouring::Heat), theme: picture.theme.unwrap_or_default() };
-        let mut viewer = Viewer::start(style, wake, report_rescue, load);
+        let folders = [std::env::current_dir().ok(), std::env::home_dir()].into_iter().flatten().collect();
+        let mut viewer = Viewer::start(host, style, Rescue { folders, report: report_rescue }, async move || load());
         viewer.view.colouring_follows_rule = picture.colours.is_none();
         if self.compare {
             viewer.act(Action::ToggleComparing);
@@ -134,7 +142,7 @@ fn in_terminal(arguments: &Arguments) -> Result<Ending> {
     // Until the view opens, Ctrl-C ends the program in the usual way.
     let loaded = arguments.load(None)?;
     let signals = Signals::catch();
-    let was_interrupted = terminal::run(|wake| arguments.start(wake, || Ok(loaded)), || signals.caught().is_some())?;
+    let was_interrupted = terminal::run(|host| arguments.start(host, || Ok(loaded)), || signals.caught().is_some())?;
     Ok(signals
         .caught()
         .or(was_interrupted.then_some(signal_hook::consts::SIGINT as u8))

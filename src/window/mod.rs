@@ -1,4 +1,8 @@
 //! The native window. This module opens a display and a GPU device, and then hands events to `App`.
+//!
+//! `eframe` cannot replace this module. It keeps one device for a window's whole life, so it cannot replace a lost
+//! device or fall back to another adapter. It also configures the surface at times of its own choosing, which fails if
+//! an engine that shares the device submits work meanwhile.
 
 mod app;
 mod canvas;
@@ -10,6 +14,7 @@ mod lost_display;
 mod pacing;
 mod requests;
 mod surface;
+mod video;
 
 use std::{
     panic::{self, AssertUnwindSafe},
@@ -19,7 +24,10 @@ use std::{
 use app::App;
 use gigalife_core::{Error, ErrorKind, Result};
 use gigalife_gpu::Gpu;
-use gigalife_view::viewer::{Viewer, Wake};
+use gigalife_view::{
+    host::{Host, NativeHost},
+    viewer::Viewer,
+};
 use surface::Surface;
 use winit::{
     application::ApplicationHandler,
@@ -29,7 +37,7 @@ use winit::{
 };
 
 /// Starts the viewer, given the window's device if the engine should share it, and notes on the choice of adapter.
-pub type MakeViewer<'a> = &'a dyn Fn(Wake, Option<Arc<Gpu>>, &[String]) -> Viewer;
+pub type MakeViewer<'a> = &'a dyn Fn(Arc<dyn Host>, Option<Arc<Gpu>>, &[String]) -> Viewer;
 
 /// Returns whether a signal has asked the program to end. The argument says whether the viewer has unsaved work.
 pub type IsSignalled<'a> = &'a dyn Fn(bool) -> bool;
@@ -100,10 +108,10 @@ impl Launcher<'_> {
         let (device, proxy) = (surface.device_to_share(), self.proxy.clone());
         let shares_device = device.is_some();
         // Waking the event loop fails only after the window has closed.
-        let mut viewer = (self.make_viewer)(Arc::new(move || _ = proxy.send_event(())), device, &notes);
+        let mut viewer = (self.make_viewer)(NativeHost::new(move || _ = proxy.send_event(())), device, &notes);
         viewer.shares_device = shares_device;
         #[cfg(target_os = "linux")]
-        lost_display::before_exit(viewer.link.stopper());
+        lost_display::quit_before_exit(viewer.quit_handle());
         self.app = Some(App::new(viewer, surface, self.proxy.clone())?);
         Ok(())
     }

@@ -1,10 +1,10 @@
-//! Serves the viewer's requests to the operating system: the clipboard, file dialogs and full screen.
+//! Serves the viewer's requests to the operating system: the clipboard, file dialogs, video and full screen.
 
 use gigalife_core::Error;
 use gigalife_view::viewer::{Action, Request, Viewer, panel::Prompt};
 use winit::window::Fullscreen;
 
-use super::{file_dialog::FileDialog, graphics::Graphics};
+use super::{file_dialog::FileDialog, graphics::Graphics, video};
 
 /// Serves the viewer's pending requests, and returns whether the window should close.
 pub fn serve(viewer: &mut Viewer, file_dialog: &mut FileDialog, graphics: &mut Graphics) -> bool {
@@ -22,6 +22,10 @@ pub fn serve(viewer: &mut Viewer, file_dialog: &mut FileDialog, graphics: &mut G
             },
             Request::ChooseFileToOpen => file_dialog.open(Prompt::Open, viewer, &graphics.surface.window),
             Request::ChooseFileToSave => file_dialog.open(Prompt::Save, viewer, &graphics.surface.window),
+            Request::StartRecording => {
+                let (generation, size) = (viewer.status.generation, viewer.view.camera.size());
+                viewer.start_recording(async move |frames| video::record(generation, size, frames));
+            }
             Request::ToggleFullScreen => graphics
                 .surface
                 .window

@@ -6,6 +6,8 @@ use std::{
 };
 
 use gigalife::{Builder, Point};
+use gigalife_view::host::NativeHost;
+use pollster::block_on;
 
 use crate::internals::{Action, Colouring, Frame, Opening, Runner, Style, Tool, Viewer, keys};
 
@@ -32,7 +34,8 @@ impl DerefMut for Rig {
 impl Rig {
     pub fn new(builder: Builder, colouring: Colouring, opening: Opening) -> Self {
         let style = Style { colouring, ..Style::default() };
-        let (mut viewer, runner) = Viewer::with_runner(style, builder.build().unwrap(), opening).unwrap();
+        let (mut viewer, runner) =
+            Viewer::with_runner(NativeHost::new(|| {}), style, builder.build().unwrap(), opening).unwrap();
         viewer.act(Action::Resize([800, 600]));
         Self { viewer, runner, now: Instant::now() }
     }
@@ -42,7 +45,7 @@ impl Rig {
         self.viewer.begin_frame(self.now);
         self.viewer.note_shown(Duration::ZERO);
         self.viewer.update(self.now);
-        let more_work = self.runner.tick(self.now);
+        let more_work = block_on(self.runner.tick(self.now));
         self.viewer.update(self.now);
         more_work
     }

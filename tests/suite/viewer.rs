@@ -316,7 +316,7 @@ fn a_lost_device_is_survived() {
     drag(rig, Tool::Draw, (-20, -20), (-18, -20));
     let edited = live(&rig.runner.simulation);
     play(rig, [Action::Step]);
-    rig.runner.recover(false).unwrap();
+    pollster::block_on(rig.runner.recover(false)).unwrap();
     rig.settle();
     assert!(rig.message.as_ref().unwrap().text.contains("continuing from the snapshot"));
     play(rig, [Action::GoTo(30)]);

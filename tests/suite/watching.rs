@@ -3,6 +3,7 @@
 use std::{sync::Arc, time::Instant};
 
 use gigalife::{Engine, Point, Simulation};
+use gigalife_view::{host::NativeHost, viewer::Rescue};
 use libtest_mimic::Trial;
 
 use crate::{
@@ -178,11 +179,12 @@ fn a_running_universe_moves_between_engines() {
 /// The runner has its own thread here, as it does in the real window.
 fn the_viewer_lives_while_the_runner_is_stuck() {
     let (release, held) = std::sync::mpsc::channel();
-    let load = move || {
+    let load = async move || {
         held.recv().unwrap();
         Ok((builtin("glider").build()?, Opening { is_paused: true, ..Opening::default() }))
     };
-    let mut viewer = Viewer::start(Style::default(), Arc::new(|| {}), drop, load);
+    let rescue = Rescue { folders: Vec::new(), report: drop };
+    let mut viewer = Viewer::start(NativeHost::new(|| {}), Style::default(), rescue, load);
     for action in [Action::Resize([80, 60]), Action::Step, Action::Step, Action::SelectAll, Action::Copy] {
         viewer.act(action);
         viewer.update(Instant::now());
@@ -237,7 +239,7 @@ fn nothing_is_pictured_that_is_not_shown() {
     let mut pictures: Vec<_> = rig.view.layers.detail.iter().cloned().collect();
     for _ in 0..200 {
         rig.now += std::time::Duration::from_millis(10);
-        rig.runner.tick(rig.now);
+        pollster::block_on(rig.runner.tick(rig.now));
         rig.viewer.update(rig.now);
         pictures.extend(rig.view.layers.detail.clone());
     }

@@ -70,7 +70,8 @@ fn under(rig: &Rig, rule: &str) -> Action {
 /// Rescues the unsaved edits into the sandbox. The first folder offered does not exist, so the second must be used.
 fn rescue(rig: &mut Rig, sandbox: &Sandbox, has_failed: bool) -> Vec<String> {
     let mut notes = Vec::new();
-    rig.runner.rescue(&[sandbox.path("missing"), sandbox.path("")], has_failed, |note| notes.push(note.unwrap()));
+    let folders = [sandbox.path("missing"), sandbox.path("")];
+    pollster::block_on(rig.runner.rescue(&folders, has_failed, |note| notes.push(note.unwrap())));
     notes
 }
 

@@ -173,6 +173,8 @@ pub enum Request {
     /// The window answers this with [`Action::Open`], and `ChooseFileToSave` with [`Action::Save`].
     ChooseFileToOpen,
     ChooseFileToSave,
+    /// The window answers this by calling [`Viewer::start_recording`](super::Viewer::start_recording).
+    StartRecording,
     ToggleFullScreen,
     Quit,
 }

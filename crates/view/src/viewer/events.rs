@@ -1,8 +1,9 @@
 //! Applies the runner's events to the viewer, and tells the runner which pictures the viewer wants.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use gigalife_sim::picture::Layers;
+use web_time::Instant;
 
 use super::{
     Action, Request, Tool, Viewer,

@@ -3,69 +3,50 @@
 use std::{
     collections::VecDeque,
     sync::{Arc, mpsc},
-    thread::JoinHandle,
-    time::Instant,
 };
 
+use futures_channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
+use futures_lite::{FutureExt, StreamExt, future};
 use gigalife_core::Error;
+use web_time::Instant;
 
 use super::messages::{Command, Event};
-
-/// A callback that wakes the viewer's thread, so that it checks for events.
-pub type Wake = Arc<dyn Fn() + Send + Sync>;
+use crate::host::{Host, Task};
 
 pub struct ViewerEnd {
-    commands: mpsc::Sender<Command>,
-    /// The receiver is dropped before the runner's thread is joined, in case the runner is waiting for a reply.
+    commands: UnboundedSender<Command>,
+    /// The receiver is dropped before the runner is waited for, in case the runner is waiting for a reply.
     events: Option<mpsc::Receiver<Event>>,
     pub sent: u64,
-    pub wake: Wake,
-    pub thread: Option<JoinHandle<()>>,
+    pub runner: Option<Task<()>>,
 }
 
 pub struct RunnerEnd {
-    commands: mpsc::Receiver<Command>,
+    commands: UnboundedReceiver<Command>,
     /// Commands that have been received but not yet handled.
     waiting: VecDeque<Command>,
     events: mpsc::Sender<Event>,
     pub taken: u64,
-    wake: Wake,
+    pub host: Arc<dyn Host>,
     has_news: bool,
     busy: Option<&'static str>,
 }
 
-pub fn pair(wake: Wake) -> (ViewerEnd, RunnerEnd) {
-    let ((command_sender, commands), (events, event_receiver)) = (mpsc::channel(), mpsc::channel());
-    let viewer = ViewerEnd {
-        commands: command_sender,
-        events: Some(event_receiver),
-        sent: 0,
-        wake: Arc::clone(&wake),
-        thread: None,
-    };
-    (viewer, RunnerEnd { commands, waiting: VecDeque::new(), events, taken: 0, wake, has_news: false, busy: None })
+pub fn pair(host: Arc<dyn Host>) -> (ViewerEnd, RunnerEnd) {
+    let ((command_sender, commands), (events, event_receiver)) = (unbounded(), mpsc::channel());
+    let viewer = ViewerEnd { commands: command_sender, events: Some(event_receiver), sent: 0, runner: None };
+    (viewer, RunnerEnd { commands, waiting: VecDeque::new(), events, taken: 0, host, has_news: false, busy: None })
 }
 
 impl ViewerEnd {
     pub fn send(&mut self, command: Command) {
         self.sent += 1;
-        let _ = self.commands.send(command);
+        let _ = self.commands.unbounded_send(command);
     }
 
-    /// Returns a function that stops the runner and waits while it saves unsaved edits. Xlib's error handler needs
-    /// this, as it cannot drop the viewer.
-    #[cfg(target_os = "linux")]
-    pub fn stopper(&self) -> impl Fn() + Send + Sync + use<> {
-        use std::time::Duration;
-        // The wait is limited, because the runner may itself be waiting for the calling thread.
-        const LONGEST_WAIT: Duration = Duration::from_secs(30);
+    pub fn quit_handle(&self) -> impl Fn() -> bool + use<> {
         let commands = self.commands.clone();
-        move || {
-            let started = Instant::now();
-            while commands.send(Command::Quit).is_ok() && started.elapsed() < LONGEST_WAIT {
-                std::thread::sleep(Duration::from_millis(20));
-            }
-        }
+        move || commands.unbounded_send(Command::Quit).is_ok()
     }
 
     pub fn next_event(&mut self) -> Option<Event> {
@@ -81,11 +62,10 @@ impl ViewerEnd {
 }
 
 impl Drop for ViewerEnd {
-    /// Waits for the runner to end. It may be saving, and a GPU driver in use can crash when the process exits.
+    /// Tells the runner to quit. Dropping its task then waits for it, on a host that can wait.
     fn drop(&mut self) {
         self.send(Command::Quit);
         self.events = None;
-        let _ = self.thread.take().map(JoinHandle::join);
     }
 }
 
@@ -98,7 +78,7 @@ impl RunnerEnd {
 
     pub fn flush(&mut self) {
         if std::mem::take(&mut self.has_news) {
-            (self.wake)();
+            self.host.wake_viewer();
         }
     }
 
@@ -112,7 +92,7 @@ impl RunnerEnd {
     }
 
     pub fn has_command(&mut self) -> bool {
-        self.waiting.extend(self.commands.try_iter());
+        self.waiting.extend(std::iter::from_fn(|| self.commands.try_recv().ok()));
         !self.waiting.is_empty()
     }
 
@@ -140,14 +120,19 @@ impl RunnerEnd {
     }
 
     /// Waits until a command arrives or the deadline passes.
-    pub fn wait(&mut self, deadline: Option<Instant>) {
+    pub async fn wait(&mut self, deadline: Option<Instant>) {
         if self.has_command() {
             return;
         }
-        self.waiting.extend(match deadline {
-            Some(deadline) => self.commands.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok(),
-            None => Some(self.commands.recv().unwrap_or(Command::Quit)),
-        });
+        let timeout = async {
+            match deadline {
+                Some(deadline) => self.host.sleep_until(deadline).await,
+                None => future::pending().await,
+            }
+            None
+        };
+        let command = async { Some(self.commands.next().await.unwrap_or(Command::Quit)) }.or(timeout).await;
+        self.waiting.extend(command);
     }
 }
 
@@ -155,6 +140,6 @@ impl Drop for RunnerEnd {
     /// Closes the channel and wakes the viewer, so that it notices the runner has gone even after a panic.
     fn drop(&mut self) {
         self.events = mpsc::channel().0;
-        (self.wake)();
+        self.host.wake_viewer();
     }
 }

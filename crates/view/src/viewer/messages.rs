@@ -1,11 +1,8 @@
 //! The commands that the viewer sends to the runner, and the events that come back.
 
-use std::{
-    path::PathBuf,
-    sync::{Arc, mpsc},
-    time::Duration,
-};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
+use futures_channel::oneshot;
 use gigalife_core::{Error, Point, Rect, Result, Rule, Topology, cells::Tiles};
 use gigalife_cpu::Engine;
 use gigalife_gpu::Gpu;
@@ -167,7 +164,7 @@ pub enum Event {
     /// A load or an edit would lose unsaved edits, so it is held back until the user confirms with this action.
     Asks(Action),
     /// The runner has released a failed GPU device. The window replies with a new device to share, or `None`.
-    NeedsDevice(mpsc::Sender<Result<Option<Arc<Gpu>>>>),
+    NeedsDevice(oneshot::Sender<Result<Option<Arc<Gpu>>>>),
     /// The runner has stopped with this error.
     Failed(Error),
 }

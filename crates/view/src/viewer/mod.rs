@@ -1,7 +1,7 @@
 //! The viewer is plain state that `Action`s change. The window, its panel and the terminal view only emit actions and
 //! show the state.
 //!
-//! The viewer never touches an engine. A `Runner` owns the universe on another thread, takes commands and sends back
+//! The viewer never touches an engine. A `Runner` owns the universe in a background task, takes commands and sends back
 //! events, so a slow engine cannot delay a frame. Tests run the two in turns on one thread.
 //!
 //! Each frame draws the latest pictures under the current camera. It cannot draw the engine's cell textures directly,
@@ -27,27 +27,28 @@ mod tools;
 mod view_state;
 mod wording;
 
-use std::{
-    sync::{Arc, mpsc},
-    time::Instant,
-};
+use std::sync::Arc;
 
 pub use action::{Action, PasteMode, Request, Tool};
 use findings::Findings;
 pub use findings::{Analysis, Row};
 pub use form::Form;
+use futures_channel::oneshot;
 pub use gigalife_core::cells::Transform;
 use gigalife_core::{Error, ErrorKind, Result};
 use gigalife_gpu::Gpu;
 use gigalife_sim::{Simulation, picture::Style};
 use link::ViewerEnd;
-pub use link::Wake;
 pub use messages::Message;
 use messages::{Command, Status, Universe, Watch};
 use recording::Recording;
-pub use runner::{Opening, Runner, name_of};
+pub use recording::{RecordedFrame, RecordedFrames};
+pub use runner::{Opening, Rescue, Runner, name_of};
 use tools::Editor;
 use view_state::ViewState;
+use web_time::Instant;
+
+use crate::host::{Host, Task};
 
 /// The sequence number of the last command of each kind, to compare with the number that the runner has handled.
 #[derive(Default)]
@@ -60,6 +61,7 @@ struct LastCommands {
 }
 
 pub struct Viewer {
+    host: Arc<dyn Host>,
     pub view: ViewState,
     pub editor: Editor,
     pub findings: Findings,
@@ -77,7 +79,7 @@ pub struct Viewer {
     message_outlasts_load: bool,
     pub requests: Vec<Request>,
     /// After a GPU fault, the window must release its device and reply here with a new device to share, or `None`.
-    pub device_request: Option<mpsc::Sender<Result<Option<Arc<Gpu>>>>>,
+    pub device_request: Option<oneshot::Sender<Result<Option<Arc<Gpu>>>>>,
     /// The error that stopped the runner, after which the viewer must close.
     pub failure: Option<Error>,
     /// Whether the window draws on the engine's GPU device, so that pictures need not be copied to main memory.
@@ -93,12 +95,13 @@ pub struct Viewer {
     /// A paste waits for a pending copy to finish, and quitting waits for a save or a recording.
     wants_paste: bool,
     wants_quit: bool,
-    pub link: ViewerEnd,
+    link: ViewerEnd,
 }
 
 impl Viewer {
-    fn new(style: Style, link: ViewerEnd) -> Self {
+    fn new(host: Arc<dyn Host>, style: Style, link: ViewerEnd) -> Self {
         Self {
+            host,
             view: ViewState::new(style),
             editor: Editor::new(),
             findings: Findings::default(),
@@ -125,24 +128,38 @@ impl Viewer {
         }
     }
 
-    /// Starts the runner's thread, which first calls `load` for the universe. If the viewer closes with edits that the
-    /// user has neither saved nor discarded, the runner saves them and passes the outcome to `report_rescue`.
+    /// Starts the runner as a background task, which first calls `load` for the universe.
     pub fn start(
+        host: Arc<dyn Host>,
         style: Style,
-        wake: Wake,
-        report_rescue: fn(Result<String>),
-        load: impl FnOnce() -> Result<(Simulation, Opening)> + Send + 'static,
+        rescue: Rescue,
+        load: impl AsyncFnOnce() -> Result<(Simulation, Opening)> + Send + 'static,
     ) -> Self {
-        let (mut own_end, runner_end) = link::pair(wake);
-        own_end.thread = Some(std::thread::spawn(move || runner::run(runner_end, report_rescue, load)));
-        Self::new(style, own_end)
+        let (mut own_end, runner_end) = link::pair(Arc::clone(&host));
+        let run = async move || {
+            runner::run(runner_end, rescue, load).await;
+            Ok(())
+        };
+        own_end.runner = Some(Task::spawn(&host, run));
+        Self::new(host, style, own_end)
     }
 
-    /// Makes a viewer and its runner without a thread, for tests that call the runner themselves.
-    pub fn with_runner(style: Style, simulation: Simulation, opening: Opening) -> Result<(Self, Runner)> {
-        let (own_end, runner_end) = link::pair(Arc::new(|| {}));
+    /// Makes a viewer and a runner that is not started, for a caller that gives the runner its turns itself.
+    pub fn with_runner(
+        host: Arc<dyn Host>,
+        style: Style,
+        simulation: Simulation,
+        opening: Opening,
+    ) -> Result<(Self, Runner)> {
+        let (own_end, runner_end) = link::pair(Arc::clone(&host));
         let timeline = runner::timeline_of(&simulation)?;
-        Ok((Self::new(style, own_end), Runner::new(runner_end, simulation, timeline, opening)))
+        Ok((Self::new(host, style, own_end), Runner::new(runner_end, simulation, timeline, opening)))
+    }
+
+    /// Returns a function that tells the runner to rescue unsaved edits and quit, for a caller that cannot drop the
+    /// viewer. The function returns false once the runner has ended.
+    pub fn quit_handle(&self) -> impl Fn() -> bool + use<> {
+        self.link.quit_handle()
     }
 
     /// Performs an action. If it fails, the error is shown as a message and the universe is unchanged.

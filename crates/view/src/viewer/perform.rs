@@ -107,7 +107,8 @@ impl Viewer {
             Action::Apply(form) => self.send(Command::Load(Load::Apply(form))),
             Action::Soup(form) => self.send(Command::Load(Load::Soup(form))),
             Action::Screenshot => self.send(Command::Screenshot),
-            Action::ToggleRecording => self.toggle_recording(),
+            Action::ToggleRecording if self.recording.is_some() => self.stop_recording(),
+            Action::ToggleRecording => self.requests.push(Request::StartRecording),
             Action::Quit => {
                 self.stop_recording();
                 self.wants_quit = true;

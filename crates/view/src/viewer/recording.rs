@@ -1,134 +1,71 @@
-//! Records the view to a video, which is encoded on a background thread.
+//! Sends the frames that the window shows to a video encoder, which runs in the background.
 
-use std::{
-    path::PathBuf,
-    sync::mpsc,
-    thread::JoinHandle,
-    time::{Duration, Instant},
-};
+use std::time::Duration;
 
-use gigalife_core::{Error, Result, output::new_files};
-use gigalife_sim::picture::{Camera, Film, Frame, Layers, Pixels, Style};
+use futures_channel::mpsc;
+use gigalife_core::Result;
+use gigalife_sim::picture::{Camera, Layers, Pixels, Style};
+use web_time::Instant;
 
 use super::Viewer;
-
-const FRAME_RATE: f64 = 30.0;
-
-/// A pause in which the view does not change is shortened to this in the video.
-const LONGEST_STILL: Duration = Duration::from_secs(2);
+use crate::host::Task;
 
 /// The most frames that may queue for the encoder. Each holds a picture of a few megabytes.
 const MOST_WAITING: usize = 32;
 
 /// What one frame of the window showed.
-struct Take {
+pub struct RecordedFrame {
     /// How long the previous frame was on the screen.
-    after: Duration,
-    layers: Layers,
-    camera: Camera,
-    style: Style,
+    pub delay: Duration,
+    pub layers: Layers,
+    pub camera: Camera,
+    pub style: Style,
 }
+
+/// A stream of frames that ends when the recording is stopped.
+pub type RecordedFrames = mpsc::Receiver<RecordedFrame>;
 
 pub struct Recording {
-    /// Dropping this sender ends the recording.
-    takes: Option<mpsc::SyncSender<Take>>,
-    last_take: Option<Instant>,
-    thread: Option<JoinHandle<()>>,
-    /// Receives the message to show the user when the recording ends.
-    outcome: mpsc::Receiver<Result<String>>,
-}
-
-impl Drop for Recording {
-    /// Waits for the encoder, so that the video file is complete however the viewer ends.
-    fn drop(&mut self) {
-        self.takes = None;
-        let _ = self.thread.take().map(JoinHandle::join);
-    }
-}
-
-/// Writes a video, or a folder of PNG frames if no encoder is available. Returns a message that says where.
-fn record(generation: u64, size: [u32; 2], takes: &mpsc::Receiver<Take>) -> Result<String> {
-    let video = new_files::usual_path(generation, ".mp4");
-    let Err(refusal) = Film::check(&new_files::free_path(&video)) else {
-        let (video, ()) =
-            new_files::write(&video, |draft| fill(Film::create_live(draft, size, FRAME_RATE)?, size, takes))?;
-        return Ok(format!("Saved {}.", video.display()));
-    };
-    let folder = new_files::create_folder(&new_files::usual_path(generation, "-frames"))?;
-    // The path is relative, since a % in the working directory's name would be read as the frame number.
-    let frames = PathBuf::from(folder.file_name().unwrap_or_default()).join("%05d.png");
-    fill(Film::create(&frames, size, FRAME_RATE)?, size, takes)?;
-    Ok(format!("Saved frames in {}, as {refusal}.", folder.display()))
-}
-
-/// Writes each frame repeatedly for as long as it was on the screen, so that the video plays at the real pace.
-fn fill(mut film: Film, size: [u32; 2], takes: &mpsc::Receiver<Take>) -> Result<()> {
-    let mut shown: Option<Take> = None;
-    let (mut length, mut frames) = (Duration::ZERO, 0);
-    loop {
-        let waiting_since = Instant::now();
-        let next = takes.recv().ok();
-        if let Some(Take { layers, mut camera, style, .. }) = shown {
-            length += next.as_ref().map_or(waiting_since.elapsed(), |next| next.after).min(LONGEST_STILL);
-            let due = 1 + (length.as_secs_f64() * FRAME_RATE) as u64;
-            if due > frames {
-                camera.resize(size);
-                let frame = Frame::of(&layers, &camera, style);
-                (frames..due).try_for_each(|_| film.add(&frame))?;
-                frames = due;
-            }
-        }
-        shown = next;
-        if shown.is_none() {
-            return if frames > 0 {
-                film.finish()
-            } else {
-                Err(Error::invalid("the recording ended before its first frame"))
-            };
-        }
-    }
+    /// Dropping this sender ends the recording, so it must be dropped before the encoder is waited for.
+    frames: Option<mpsc::Sender<RecordedFrame>>,
+    last_frame: Option<Instant>,
+    encoder: Task<String>,
 }
 
 impl Viewer {
     pub fn is_recording(&self) -> bool {
-        self.recording.as_ref().is_some_and(|recording| recording.takes.is_some())
+        self.recording.as_ref().is_some_and(|recording| recording.frames.is_some())
+    }
+
+    /// Runs `encode` as a background task. Its result is a message that tells the user where the video is.
+    pub fn start_recording(&mut self, encode: impl AsyncFnOnce(RecordedFrames) -> Result<String> + Send + 'static) {
+        let (sender, frames) = mpsc::channel(MOST_WAITING);
+        let encoder = Task::spawn(&self.host, async move || encode(frames).await);
+        self.recording = Some(Recording { frames: Some(sender), last_frame: None, encoder });
+        self.needs_showing = true;
     }
 
     pub(super) fn stop_recording(&mut self) {
         if let Some(recording) = &mut self.recording {
-            recording.takes = None;
+            recording.frames = None;
             self.say("Finishing the video...");
         }
     }
 
-    pub(super) fn toggle_recording(&mut self) {
-        if self.recording.is_some() {
-            return self.stop_recording();
-        }
-        let ((sender, takes), (report, outcome)) = (mpsc::sync_channel(MOST_WAITING), mpsc::channel());
-        // Video encoders need an even width and height.
-        let size = self.view.camera.size().map(|side| (side & !1).max(2));
-        let (generation, wake) = (self.status.generation, self.link.wake.clone());
-        let thread = std::thread::spawn(move || {
-            let _ = report.send(record(generation, size, &takes));
-            wake();
-        });
-        self.recording = Some(Recording { takes: Some(sender), last_take: None, thread: Some(thread), outcome });
-    }
-
     pub(super) fn record_frame(&mut self) {
-        let Some(Recording { takes: Some(takes), last_take, .. }) = &mut self.recording else { return };
-        let (view, now) = (&self.view, Instant::now());
+        let Some(Recording { frames: Some(frames), last_frame, .. }) = &mut self.recording else { return };
+        let (view, now) = (&self.view, self.host.now());
         // Pictures arrive in main memory only after the runner has learnt of the recording.
         if view.layers.detail.as_ref().is_some_and(|picture| matches!(picture.pixels, Pixels::Host(_))) {
-            let after = last_take.replace(now).map_or(Duration::ZERO, |last| now - last);
+            let delay = last_frame.replace(now).map_or(Duration::ZERO, |last| now - last);
+            let frame = RecordedFrame { delay, layers: view.layers.clone(), camera: view.camera, style: view.style };
             // If the encoder is behind, drop this frame and its duration. Repeating another frame would only add work.
-            let _ = takes.try_send(Take { after, layers: view.layers.clone(), camera: view.camera, style: view.style });
+            let _ = frames.try_send(frame);
         }
     }
 
     pub(super) fn check_recording(&mut self) {
-        let Some(outcome) = self.recording.as_ref().and_then(|recording| recording.outcome.try_recv().ok()) else {
+        let Some(outcome) = self.recording.as_mut().and_then(|recording| recording.encoder.take_result()) else {
             return;
         };
         self.recording = None;

@@ -1,11 +1,12 @@
 //! Describes the viewer's state in text, for the title, the status line and the captions.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use gigalife_core::{
     Rect,
     numbers::{grouped, metric},
 };
+use web_time::Instant;
 
 use super::{Viewer, messages::Tally, runner::leap_of};
 

@@ -1,9 +1,8 @@
 //! The state of the view: the camera and its animation, the colours, and the latest pictures.
 
-use std::time::Instant;
-
 use gigalife_core::{Point, Rect, Rule, Topology};
 use gigalife_sim::picture::{Camera, Colouring, Lattice, Layers, Pixel, Style, Theme};
+use web_time::Instant;
 
 use super::{
     messages::{Aim, FirstView},

@@ -23,7 +23,7 @@ impl Panel {
             });
         }
         if let Some(prompt) = self.prompt {
-            egui::Modal::new(Id::unique("path")).show(context, |ui| self.ask_for_path(ui, prompt));
+            egui::Modal::new(Id::unique("path")).show(context, |ui| self.ask_for_path(ui, viewer, prompt));
         } else if let Some(question) = &viewer.question {
             egui::Modal::new(Id::unique("question")).show(context, |ui| {
                 ui.heading("Save your edits?");
@@ -55,7 +55,7 @@ impl Panel {
         }
     }
 
-    fn ask_for_path(&mut self, ui: &mut Ui, prompt: Prompt) {
+    fn ask_for_path(&mut self, ui: &mut Ui, viewer: &Viewer, prompt: Prompt) {
         let (title, hint) = if prompt == Prompt::Open {
             ("Open a file", "a pattern's path")
         } else {
@@ -67,7 +67,7 @@ impl Panel {
             .labelled_by(label.id);
         field.request_focus();
         let path = std::path::PathBuf::from(self.path.trim());
-        let replaces = prompt == Prompt::Save && path.extension().is_some() && path.is_file();
+        let replaces = prompt == Prompt::Save && path.extension().is_some() && viewer.host.find_file(&path).is_some();
         if replaces {
             ui.label(error_text(ui, "That file exists, and would be replaced."));
         }

@@ -8,7 +8,7 @@ use gigalife_sim::pattern::builtin::BUILTINS;
 
 use super::{Panel, error_text};
 use crate::{
-    gallery::{Listing, RULES, SCENES, golly_patterns},
+    gallery::{Listing, RULES, SCENES},
     viewer::{Action, Form, Viewer, name_of, wording::worded},
 };
 
@@ -30,10 +30,11 @@ pub struct Gallery {
 }
 
 impl Gallery {
-    fn browse(&mut self, folder: &Path) {
-        let folder = std::path::absolute(folder).unwrap_or(folder.to_owned());
-        self.folder = folder.display().to_string();
-        self.listing = Some(Listing::read(&folder));
+    fn browse(&mut self, viewer: &Viewer, folder: Option<&Path>) {
+        let listing = viewer.host.list_folder(folder);
+        let path = listing.as_ref().map(|listing| listing.path.as_path()).ok().or(folder);
+        self.folder = path.map_or(String::new(), |path| path.display().to_string());
+        self.listing = Some(listing);
     }
 }
 
@@ -66,7 +67,7 @@ impl Panel {
                 let choices = [("Open", Action::OpenBuiltin(builtin.name)), ("Stamp", Action::Stamp(builtin.name))];
                 self.entry(ui, builtin.name, builtin.description, choices);
             }),
-            Page::Folder => self.folder(ui),
+            Page::Folder => self.folder(ui, viewer),
         });
     }
 
@@ -113,9 +114,12 @@ impl Panel {
         }
     }
 
-    fn folder(&mut self, ui: &mut Ui) {
+    fn folder(&mut self, ui: &mut Ui, viewer: &Viewer) {
         let gallery = &mut self.gallery;
-        let mut next = gallery.listing.is_none().then(|| golly_patterns().unwrap_or(".".into()));
+        if gallery.listing.is_none() {
+            gallery.browse(viewer, None);
+        }
+        let mut next = None;
         ui.horizontal(|ui| {
             if ui.button("Up").clicked() {
                 next = Path::new(&gallery.folder).parent().map(Path::to_owned);
@@ -149,7 +153,7 @@ impl Panel {
                 }
             }
         }
-        next.into_iter().for_each(|folder| gallery.browse(&folder));
+        next.into_iter().for_each(|folder| gallery.browse(viewer, Some(&folder)));
         chosen.into_iter().for_each(|path| self.choose(Action::Open(path)));
     }
 }

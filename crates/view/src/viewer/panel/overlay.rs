@@ -1,7 +1,5 @@
 //! Draws over the universe: the selection, the pattern being pasted, a comparison's differences, and captions.
 
-use std::time::Instant;
-
 use egui::{Align2, Color32, Painter, Shape, Stroke, StrokeKind, Ui, vec2};
 use gigalife_core::{Point, Rect};
 use gigalife_sim::picture::{Camera, DIFFERENCE, Inks, Lattice};
@@ -165,7 +163,7 @@ pub fn show(ui: &Ui, viewer: &Viewer, area: egui::Rect) {
     if let Some(text) = viewer.describe_paste().or_else(|| viewer.describe_selection()) {
         say(area.with_min_y(area.top() + if view.is_comparing { 68.0 } else { 0.0 }), Align2::LEFT_TOP, &text);
     }
-    if let Some(activity) = viewer.activity(Instant::now()) {
+    if let Some(activity) = viewer.activity(viewer.host.now()) {
         let place = if viewer.status.loading.is_some() { Align2::CENTER_CENTER } else { Align2::RIGHT_BOTTOM };
         say(area, place, &format!("{activity}..."));
     }

@@ -1,11 +1,8 @@
 //! Identifies patterns and counts objects in the background, on a copy of the cells, so the universe stays usable.
 
-use std::{
-    sync::{
-        Arc, Mutex,
-        atomic::{AtomicBool, Ordering},
-    },
-    thread::JoinHandle,
+use std::sync::{
+    Arc, Mutex,
+    atomic::{AtomicBool, Ordering},
 };
 
 use gigalife_core::{Error, Result, Topology, memory, numbers::grouped};
@@ -13,10 +10,13 @@ use gigalife_cpu::{Engine, Snapshot};
 use gigalife_sim::{Builder, Simulation, analysis::identify::require_few, universe::Settings};
 
 use super::Runner;
-use crate::viewer::{
-    advance::pattern_of,
-    findings::{Analysis, CensusReport, Finding, IdentityReport, Progress, thumbnail_of},
-    messages::Event,
+use crate::{
+    host::{Host, Task},
+    viewer::{
+        advance::pattern_of,
+        findings::{Analysis, CensusReport, Finding, IdentityReport, Progress, thumbnail_of},
+        messages::Event,
+    },
 };
 
 /// The most generations for which to run a pattern when identifying it, and when waiting for ash to settle.
@@ -46,13 +46,13 @@ struct Outcome {
 }
 
 /// A background analysis, whose result is `None` if it was cancelled.
-type Thread = JoinHandle<Result<Option<Outcome>>>;
+type AnalysisTask = Task<Option<Outcome>>;
 
 #[derive(Default)]
 pub struct Analysing {
-    job: Option<(Thread, Arc<Control>)>,
+    job: Option<(AnalysisTask, Arc<Control>)>,
     /// Cancelled analyses that have not stopped yet.
-    cancelled: Vec<Thread>,
+    cancelled: Vec<AnalysisTask>,
 }
 
 impl Analysing {
@@ -65,26 +65,30 @@ impl Analysing {
     }
 
     pub fn cancel(&mut self) {
-        if let Some((thread, control)) = self.job.take() {
+        if let Some((task, control)) = self.job.take() {
             control.is_cancelled.store(true, Ordering::Relaxed);
-            self.cancelled.push(thread);
+            self.cancelled.push(task);
         }
     }
 
-    fn start(&mut self, text: &str, work: impl FnOnce(&Control) -> Result<Option<Outcome>> + Send + 'static) {
+    fn start(
+        &mut self,
+        host: &Arc<dyn Host>,
+        text: &str,
+        work: impl AsyncFnOnce(&Control) -> Result<Option<Outcome>> + Send + 'static,
+    ) {
         self.cancel();
         let progress = Mutex::new(Progress { text: text.into(), share: None });
         let control = Arc::new(Control { is_cancelled: AtomicBool::new(false), progress });
         let shared = Arc::clone(&control);
-        self.job = Some((std::thread::spawn(move || work(&shared)), control));
+        self.job = Some((Task::spawn(host, async move || work(&shared).await), control));
     }
 }
 
 impl Drop for Analysing {
-    /// Waits for the analyses to stop, since a GPU driver in use can crash when the process exits.
+    /// Cancels the analysis, since dropping its task may wait for it to end.
     fn drop(&mut self) {
         self.cancel();
-        self.cancelled.drain(..).for_each(|thread| drop(thread.join()));
     }
 }
 
@@ -130,7 +134,7 @@ impl Runner {
             require_few(simulation.count_with_marks()?)?;
             simulation.to_pattern()?
         };
-        self.analysing.start("Identifying", move |control| {
+        self.analysing.start(&self.host, "Identifying", async move |control| {
             let describe =
                 |reached: u64| format!("Identifying, {} generations on", grouped(reached.saturating_sub(generation)));
             let identity =
@@ -179,7 +183,7 @@ impl Runner {
         if settles {
             self.go_to(generation)?;
         }
-        self.analysing.start("Copying the cells", move |control| {
+        self.analysing.start(&self.host, "Copying the cells", async move |control| {
             let mut copy = builder.build()?;
             copy.restore(&snapshot, generation)?;
             drop(snapshot);
@@ -191,11 +195,9 @@ impl Runner {
     /// Sends a finished analysis's result to the viewer. If the analysis failed, the universe keeps running.
     pub(super) fn finish_analysis(&mut self) -> Result<()> {
         let analysing = &mut self.analysing;
-        analysing.cancelled.extract_if(.., |thread| thread.is_finished()).for_each(|thread| drop(thread.join()));
-        let Some((thread, _)) = analysing.job.take_if(|(thread, _)| thread.is_finished()) else { return Ok(()) };
-        // A panic in the analysis must not stop the runner, which may hold unsaved edits.
-        let ended =
-            thread.join().unwrap_or_else(|_| Err(Error::invalid("the analysis has stopped on a bug in gigalife")));
+        analysing.cancelled.retain_mut(|task| !task.is_finished());
+        let Some(ended) = analysing.job.as_mut().and_then(|(task, _)| task.take_result()) else { return Ok(()) };
+        analysing.job = None;
         match ended {
             Ok(None) => {}
             Ok(Some(Outcome { finding, settled })) => {

@@ -1,9 +1,8 @@
 //! Paces the universe: works out how many generations are due at the chosen speed, and measures the real speed.
 
-use std::{
-    ops::RangeInclusive,
-    time::{Duration, Instant},
-};
+use std::{ops::RangeInclusive, time::Duration};
+
+use web_time::Instant;
 
 /// The selectable speeds, in generations a second. Above the last comes "flat out", or HashLife's doubling speeds.
 const SPEEDS: [u64; 11] = [1, 2, 5, 10, 30, 60, 120, 360, 1440, 5760, 23040];

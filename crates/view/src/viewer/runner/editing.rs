@@ -165,7 +165,7 @@ mod tests {
         super::{Command, Opening, timeline_of},
         Paste, PasteMode, Runner,
     };
-    use crate::viewer::link;
+    use crate::{host::NativeHost, viewer::link};
 
     /// An engine that counts the occupied rectangles it lists, since listing them is work over the whole universe.
     struct Counting(TiledEngine, Arc<AtomicUsize>);
@@ -229,14 +229,14 @@ mod tests {
     #[test]
     fn a_scattered_paste_takes_linear_work() {
         let (simulation, listed) = counted_plane();
-        let ((mut viewer, link), timeline) = (link::pair(Arc::new(|| {})), timeline_of(&simulation).unwrap());
+        let ((mut viewer, link), timeline) = (link::pair(NativeHost::new(|| {})), timeline_of(&simulation).unwrap());
         let mut runner = Runner::new(link, simulation, timeline, Opening::default());
         let cells = diagonal_of_blocks().map(Point::from).collect();
         let paste = Command::Place(Paste { cells, boxes: Vec::new(), mode: PasteMode::Or });
         let commands = [Command::GoTo(1), paste, Command::Undo, Command::Redo, Command::StepBack, Command::Step];
         for (index, command) in commands.into_iter().enumerate() {
             viewer.send(command);
-            while runner.tick(Instant::now()).is_some() {}
+            while pollster::block_on(runner.tick(Instant::now())).is_some() {}
             assert_eq!(runner.simulation.population().unwrap(), (4 * BLOCKS * (index % 2)) as u64, "command {index}");
             let listed = listed.swap(0, Ordering::Relaxed);
             assert!(listed <= 20 * BLOCKS, "command {index} listed {listed} rectangles");

@@ -9,36 +9,33 @@ use gigalife_core::{
     Error, Result,
     format::{ReadOptions, Reader},
     numbers::{counted, grouped},
-    output::new_files,
+    output::new_files::numbered,
 };
 use gigalife_sim::{
     Pattern,
-    picture::{Frame, Layers, write_frame_png},
+    picture::{Frame, Layers},
     universe::timeline::{Stop, Version},
 };
 
 use super::Runner;
-use crate::viewer::messages::Event;
-
-struct SavedFile {
-    path: PathBuf,
-    /// Warnings about anything that the file's format could not store.
-    notes: Vec<String>,
-}
+use crate::{
+    host::{IfExists, SavedFile},
+    viewer::messages::Event,
+};
 
 impl Runner {
-    pub(super) fn save(&mut self, path: &Path) -> Result<()> {
+    pub(super) async fn save(&mut self, path: &Path) -> Result<()> {
         self.link.set_busy(Some("Saving"));
-        let saved = self.save_as_named(path)?;
+        let saved = self.save_as_named(path).await?;
         self.announce_saved(&[saved]);
         Ok(())
     }
 
     /// Replays to each generation that has unsaved edits and saves it, then returns to the current generation.
-    pub(super) fn save_edits(&mut self, path: &Path) -> Result<()> {
+    pub(super) async fn save_edits(&mut self, path: &Path) -> Result<()> {
         let versions = self.unsaved_versions_without(path);
         if versions.is_empty() {
-            return self.save(path);
+            return self.save(path).await;
         }
         self.link.set_busy(Some("Saving"));
         let present = self.destination();
@@ -49,7 +46,7 @@ impl Runner {
             self.seeking = Some((present, None));
             self.cells_replaced();
         }
-        let saved = self.save_generations(path, &versions);
+        let saved = self.save_generations(path, &versions).await;
         if self.simulation.generation() != present {
             self.timeline.go_back(&mut self.simulation, present)?;
         }
@@ -57,7 +54,7 @@ impl Runner {
         Ok(())
     }
 
-    fn save_generations(&mut self, path: &Path, versions: &[Version]) -> Result<Vec<SavedFile>> {
+    async fn save_generations(&mut self, path: &Path, versions: &[Version]) -> Result<Vec<SavedFile>> {
         let mut saved: Vec<SavedFile> = Vec::new();
         for &Version { generation, .. } in versions {
             match self.timeline.seek(&mut self.simulation, generation, &mut |_| !self.link.is_saving_cancelled()) {
@@ -71,30 +68,28 @@ impl Runner {
                 }
             }
             saved.push(match saved.first() {
-                None => self.save_as_named(path)?,
-                Some(first) => self.save_as_new(&new_files::numbered(&first.path, generation))?,
+                None => self.save_as_named(path).await?,
+                Some(first) => self.save_as(&numbered(&first.path, generation), IfExists::Rename).await?,
             });
         }
         Ok(saved)
     }
 
-    fn save_as_named(&mut self, path: &Path) -> Result<SavedFile> {
+    async fn save_as_named(&mut self, path: &Path) -> Result<SavedFile> {
         // The user agreed to overwrite only the exact name typed, so a name with an added extension must be new.
         let saved = if path.extension().is_none() {
-            self.save_as_new(&path.with_extension("rle"))?
+            self.save_as(&path.with_extension("rle"), IfExists::Rename).await?
         } else {
-            let notes = self.simulation.save(path)?;
-            self.note_saved(path);
-            SavedFile { path: path.to_owned(), notes }
+            self.save_as(path, IfExists::Replace).await?
         };
         self.file_name = name_of(&saved.path);
         Ok(saved)
     }
 
-    fn save_as_new(&mut self, wanted: &Path) -> Result<SavedFile> {
-        let (path, notes) = new_files::write(wanted, |draft| self.simulation.save(draft))?;
-        self.note_saved(&path);
-        Ok(SavedFile { path, notes })
+    async fn save_as(&mut self, path: &Path, mode: IfExists) -> Result<SavedFile> {
+        let saved = self.host.save(&self.simulation, path, mode).await?;
+        self.note_saved(&saved.path);
+        Ok(saved)
     }
 
     fn announce_saved(&mut self, files: &[SavedFile]) {
@@ -121,8 +116,7 @@ impl Runner {
         layers.show(Arc::new(picture));
         let frame = Frame::of(&layers, &watch.camera, watch.style);
         let label = frame.view_label(&self.simulation, &watch.camera, watch.style.colouring)?;
-        let wanted = new_files::usual_path(self.simulation.generation(), ".png");
-        let (path, ()) = new_files::write(&wanted, |draft| write_frame_png(draft, &frame, label))?;
+        let path = self.host.save_screenshot(self.simulation.generation(), &frame, label)?;
         self.say(format!("Saved {}.", path.display()));
         Ok(())
     }

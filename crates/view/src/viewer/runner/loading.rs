@@ -1,8 +1,6 @@
 //! Builds a new universe or engine in the background, since reading a large file or compiling a kernel takes seconds.
 //! The current universe keeps running and can be edited meanwhile.
 
-use std::{thread::JoinHandle, time::Duration};
-
 use gigalife_core::{Error, ErrorKind, Result, cells::CellSet};
 use gigalife_sim::{
     Pattern, Simulation,
@@ -16,6 +14,7 @@ use super::{
 use crate::{
     gallery,
     gallery::Scene,
+    host::Task,
     viewer::{
         Action, Form,
         messages::{Event, FirstView, Load, Universe},
@@ -41,12 +40,12 @@ enum Purpose {
     Move,
 }
 
-type Thread = JoinHandle<Result<(Simulation, Timeline)>>;
+type LoadTask = Task<(Simulation, Timeline)>;
 
 struct Job {
     description: String,
     purpose: Purpose,
-    thread: Thread,
+    task: LoadTask,
     consent: Consent,
     has_asked: bool,
 }
@@ -55,7 +54,7 @@ struct Job {
 pub struct Loading {
     job: Option<Job>,
     /// A load cannot be interrupted, so cancelled loads run to their end and their results are dropped.
-    cancelled: Vec<Thread>,
+    cancelled: Vec<LoadTask>,
 }
 
 impl Loading {
@@ -75,15 +74,7 @@ impl Loading {
     }
 
     pub fn cancel(&mut self) {
-        self.cancelled.extend(self.job.take().map(|job| job.thread));
-    }
-}
-
-impl Drop for Loading {
-    /// Waits for the loads to end, since a GPU driver in use can crash when the process exits.
-    fn drop(&mut self) {
-        self.cancel();
-        self.cancelled.drain(..).for_each(|thread| drop(thread.join()));
+        self.cancelled.extend(self.job.take().map(|job| job.task));
     }
 }
 
@@ -117,7 +108,7 @@ impl Runner {
             Load::File(path) => {
                 let file_name = name_of(&path);
                 let description = format!("Loading {}", file_name.as_deref().unwrap_or("the file"));
-                (description, Purpose::Open { file_name }, Simulation::builder().file(path))
+                (description, Purpose::Open { file_name }, self.host.open(path)?)
             }
             Load::Clipboard(clipboard) => {
                 text = Some(clipboard);
@@ -146,7 +137,7 @@ impl Runner {
             }
         };
         builder.settings = settings;
-        let thread = std::thread::spawn(move || {
+        let task = Task::spawn(&self.host, async move || {
             if let Some(text) = text {
                 let pattern = read_clipboard(&text, &builder.settings.rule_path)?;
                 builder = builder.pattern(pattern);
@@ -156,21 +147,24 @@ impl Runner {
             Ok((simulation, timeline))
         });
         self.loading.cancel();
-        self.loading.job = Some(Job { description, purpose, thread, consent, has_asked: false });
+        self.loading.job = Some(Job { description, purpose, task, consent, has_asked: false });
         Ok(())
     }
 
     /// Switches to the simulation being loaded, if it is ready.
-    pub(super) fn finish_loading(&mut self) -> Result<()> {
+    pub(super) async fn finish_loading(&mut self) -> Result<()> {
         // On OpenGL all devices share one context, and wgpu panics after a long wait for it, so stepping pauses.
         let must_wait =
             self.simulation.queue().is_some_and(|queue| queue.gpu.adapter.info.backend == wgpu::Backend::Gl);
-        let is_over = |thread: &Thread| must_wait || thread.is_finished();
-        self.loading.cancelled.extract_if(.., |thread| is_over(thread)).for_each(|thread| drop(thread.join()));
-        let Some(job) = self.loading.job.as_ref().filter(|job| is_over(&job.thread)) else { return Ok(()) };
-        while !job.thread.is_finished() {
-            std::thread::sleep(Duration::from_millis(1));
+        let Loading { job, cancelled } = &mut self.loading;
+        if must_wait {
+            for task in cancelled.iter_mut().chain(job.as_mut().map(|job| &mut job.task)) {
+                task.wait().await;
+            }
         }
+        cancelled.retain_mut(|task| !task.is_finished());
+        let is_finished = job.as_mut().is_some_and(|job| job.task.is_finished());
+        let Some(job) = self.loading.job.as_ref().filter(|_| is_finished) else { return Ok(()) };
         // If the universe is jumping to a generation, a new rule must wait and apply to that generation's cells.
         if job.has_asked || matches!(job.purpose, Purpose::Apply { .. }) && self.seeking.is_some() {
             return Ok(());
@@ -185,9 +179,9 @@ impl Runner {
             self.link.send(Event::Asks(Action::FinishLoading));
             return Ok(());
         }
-        let Some(Job { purpose, thread, .. }) = self.loading.job.take() else { return Ok(()) };
+        let Some(Job { purpose, mut task, .. }) = self.loading.job.take() else { return Ok(()) };
         let is_from_form = matches!(purpose, Purpose::Apply { .. } | Purpose::Soup(_));
-        let loaded = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        let Some(loaded) = task.take_result() else { return Ok(()) };
         if let Err(error) = loaded.and_then(|(simulation, timeline)| self.take_up(purpose, simulation, timeline)) {
             let error = self.note_refusal(error, is_from_form);
             self.report(error);

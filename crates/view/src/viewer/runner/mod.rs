@@ -15,16 +15,14 @@ mod selecting;
 mod unsaved;
 mod watching;
 
-use std::{
-    panic::{self, AssertUnwindSafe},
-    time::Instant,
-};
+use std::{panic::AssertUnwindSafe, sync::Arc};
 
 use analysing::Analysing;
 use clock::Clock;
 pub use clock::leap_of;
 use comparing::Comparer;
 pub use files::{name_of, read_clipboard};
+use futures_lite::FutureExt;
 use gigalife_core::{Error, ErrorKind, Rect, Result};
 use gigalife_cpu::Engine;
 use gigalife_sim::{
@@ -36,17 +34,19 @@ use gigalife_sim::{
     },
 };
 use loading::Loading;
+pub use rescuing::Rescue;
 use running::PassTimes;
 use selecting::SelectionCount;
 use unsaved::{Consent, Unsaved};
 use watching::Watcher;
+use web_time::Instant;
 
 use super::{
     Form,
     link::RunnerEnd,
     messages::{Command, Event, Message, Status},
 };
-use crate::{gallery::Scene, viewer::wording::worded};
+use crate::{gallery::Scene, host::Host, viewer::wording::worded};
 
 /// The limits on the history kept for undo and stepping back. A larger copy of the cells would stall the picture.
 const TIMELINE_BUDGET: Budget = Budget { bytes: 768 << 20, largest_copy: 1 << 28 };
@@ -65,6 +65,7 @@ pub struct Opening {
 }
 
 pub struct Runner {
+    host: Arc<dyn Host>,
     pub simulation: Simulation,
     /// The settings with which later universes' engines are built.
     settings: Settings,
@@ -111,35 +112,30 @@ pub fn timeline_of(simulation: &Simulation) -> Result<Timeline> {
 }
 
 /// Loads the universe, runs it until the viewer quits, and then saves any edits that would be lost.
-pub fn run(
-    mut link: RunnerEnd,
-    report_rescue: fn(Result<String>),
-    load: impl FnOnce() -> Result<(Simulation, Opening)>,
-) {
-    let loaded = load().and_then(|(simulation, opening)| Ok((timeline_of(&simulation)?, simulation, opening)));
+pub async fn run(mut link: RunnerEnd, rescue: Rescue, load: impl AsyncFnOnce() -> Result<(Simulation, Opening)>) {
+    let loaded = load().await.and_then(|(simulation, opening)| Ok((timeline_of(&simulation)?, simulation, opening)));
     let mut runner = match loaded {
         Ok((timeline, simulation, opening)) => Runner::new(link, simulation, timeline, opening),
         Err(error) => return link.send(Event::Failed(error)),
     };
     // Catch a panic, so that unsaved edits are still rescued. The viewer then notices that the runner has gone.
-    let ending = panic::catch_unwind(AssertUnwindSafe(|| runner.work_until_quit()));
-    let folders: Vec<_> = [std::env::current_dir().ok(), std::env::home_dir()].into_iter().flatten().collect();
-    runner.rescue(&folders, !matches!(ending, Ok(Ok(()))), report_rescue);
+    let ending = AssertUnwindSafe(runner.work_until_quit()).catch_unwind().await;
+    runner.rescue(&rescue.folders, !matches!(ending, Ok(Ok(()))), rescue.report).await;
     if let Ok(Err(error)) = ending {
         runner.link.send(Event::Failed(error));
     }
 }
 
 impl Runner {
-    fn work_until_quit(&mut self) -> Result<()> {
+    async fn work_until_quit(&mut self) -> Result<()> {
         loop {
-            let more_work = self.tick(Instant::now());
+            let more_work = self.tick(self.host.now()).await;
             if self.has_quit {
                 return Ok(());
             } else if self.fault.is_none() {
-                self.link.wait(more_work);
+                self.link.wait(more_work).await;
             } else {
-                self.recover(true)?;
+                self.recover(true).await?;
             }
         }
     }
@@ -147,6 +143,7 @@ impl Runner {
     pub fn new(link: RunnerEnd, simulation: Simulation, timeline: Timeline, opening: Opening) -> Self {
         let (density, seed) = (opening.density.unwrap_or(0.5), opening.seed.unwrap_or(1));
         let mut runner = Self {
+            host: Arc::clone(&link.host),
             settings: simulation.settings().clone(),
             form: Form::describing(&simulation, &density.to_string(), &seed.to_string()),
             engine: simulation.engine(),
@@ -186,19 +183,19 @@ impl Runner {
 
     /// Handles the waiting commands and does one short slice of work. Returns when more work will be due, or `None` if
     /// there is nothing to do until the next command.
-    pub fn tick(&mut self, now: Instant) -> Option<Instant> {
+    pub async fn tick(&mut self, now: Instant) -> Option<Instant> {
         while self.fault.is_none()
             && !self.has_quit
             && let Some(command) = self.link.next_command()
         {
-            self.obey_or_ask(command, &Consent::default()).unwrap_or_else(|error| self.report(error));
+            self.obey_or_ask(command, &Consent::default()).await.unwrap_or_else(|error| self.report(error));
         }
         if self.fault.is_some() || self.has_quit {
             return None;
         }
         // Report the commands' effects to the viewer before any long work starts.
         self.publish_status(now);
-        let more_work = self.work(now).unwrap_or_else(|error| {
+        let more_work = self.work(now).await.unwrap_or_else(|error| {
             if error.kind() != ErrorKind::Device {
                 self.seeking = None;
                 self.clock.set_running(false);
@@ -214,7 +211,7 @@ impl Runner {
         more_work
     }
 
-    fn obey(&mut self, command: Command) -> Result<()> {
+    async fn obey(&mut self, command: Command) -> Result<()> {
         if command.is_edit() {
             self.link.set_busy(Some("Editing"));
         }
@@ -262,8 +259,8 @@ impl Runner {
             Command::FinishEditing => self.release_held_edit(),
             Command::GiveUpEdits => self.give_up_edits(),
             Command::KeepEdits => self.unsaved.consent = Consent::default(),
-            Command::Save(path) => self.save(&path)?,
-            Command::SaveEdits(path) => self.save_edits(&path)?,
+            Command::Save(path) => self.save(&path).await?,
+            Command::SaveEdits(path) => self.save_edits(&path).await?,
             // A save in progress checks the queue for this command itself, so nothing is left to do here.
             Command::CancelSaving => {}
             Command::Screenshot => self.screenshot()?,

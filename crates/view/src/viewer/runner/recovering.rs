@@ -1,10 +1,8 @@
 //! Recovers from a fault of the engine's GPU device or the window's.
 
-use std::{
-    sync::mpsc,
-    time::{Duration, Instant},
-};
+use std::time::Duration;
 
+use futures_channel::oneshot;
 use gigalife_core::{Error, Result};
 use gigalife_sim::universe::Fallback;
 
@@ -17,9 +15,10 @@ const FAULT_MEMORY: Duration = Duration::from_secs(60);
 impl Runner {
     /// Restarts the engine on a new device and replays from the last snapshot. With `asks_viewer`, the window releases
     /// the failed device too, and may supply a new one to share.
-    pub fn recover(&mut self, asks_viewer: bool) -> Result<()> {
+    pub async fn recover(&mut self, asks_viewer: bool) -> Result<()> {
         let Some(fault) = self.fault.take() else { return Ok(()) };
-        if self.last_fault.replace(Instant::now()).is_some_and(|last| last.elapsed() > FAULT_MEMORY) {
+        let now = self.host.now();
+        if self.last_fault.replace(now).is_some_and(|last| now - last > FAULT_MEMORY) {
             self.recovery.note_progress();
         }
         // Drop everything that holds a handle to the failed device.
@@ -34,10 +33,10 @@ impl Runner {
             if !asks_viewer {
                 return Ok(None);
             }
-            let (sender, answer) = mpsc::channel();
+            let (sender, answer) = oneshot::channel();
             link.send(Event::NeedsDevice(sender));
             link.set_busy(Some("Restarting the GPU"));
-            let device = answer.recv().unwrap_or_else(|_| Err(Error::device("the window has closed")));
+            let device = pollster::block_on(answer).unwrap_or_else(|_| Err(Error::device("the window has closed")));
             // The window may have reported the same fault, which must not trigger a second recovery.
             link.forget_faults();
             device

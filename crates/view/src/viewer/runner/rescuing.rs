@@ -1,15 +1,13 @@
 //! Saves unsaved edits when the viewer ends without a chance to ask the user, as on a signal or after a failure.
 
-use std::{
-    path::{Path, PathBuf},
-    time::{Duration, Instant},
-};
+use std::{path::PathBuf, time::Duration};
 
-use gigalife_core::{Error, Rect, Result, numbers::grouped, output::new_files};
+use gigalife_core::{Error, Rect, Result, numbers::grouped};
 use gigalife_cpu::Engine;
 use gigalife_sim::Simulation;
 
 use super::Runner;
+use crate::host::IfExists;
 
 /// With more occupied cells than this, only the edits are rescued, to avoid an unrequested file of many megabytes.
 const LARGEST_RESCUED: u128 = 1 << 24;
@@ -17,28 +15,36 @@ const LARGEST_RESCUED: u128 = 1 << 24;
 /// The time allowed for replaying to all the edited generations, since a process that got a signal must exit soon.
 const LONGEST_REPLAY: Duration = Duration::from_secs(5);
 
+/// What to do with edits that the user has neither saved nor discarded when the viewer closes.
+pub struct Rescue {
+    /// The edits are saved in the first of these folders that can be written.
+    pub folders: Vec<PathBuf>,
+    /// Tells the user where one generation's edits went, or why they could not be saved.
+    pub report: fn(Result<String>),
+}
+
 impl Runner {
     /// Saves each generation with unsaved edits to a new file in the first writable folder, and reports each outcome.
-    pub fn rescue(&mut self, folders: &[PathBuf], has_failed: bool, mut report: impl FnMut(Result<String>)) {
+    pub async fn rescue(&mut self, folders: &[PathBuf], has_failed: bool, mut report: impl FnMut(Result<String>)) {
         let generations = self.generations_to_keep(&self.unsaved.consent);
         let can_replay = !generations.is_empty() && (!has_failed || self.restart_on_host().is_ok());
-        let deadline = Instant::now() + LONGEST_REPLAY;
+        let deadline = self.host.now() + LONGEST_REPLAY;
         for generation in generations {
             let has_arrived = can_replay
-                && self.timeline.seek(&mut self.simulation, generation, &mut |_| Instant::now() < deadline).is_ok();
-            let saved = self.rescue_generation(generation, has_arrived, folders);
+                && self.timeline.seek(&mut self.simulation, generation, &mut |_| self.host.now() < deadline).is_ok();
+            let saved = self.rescue_generation(generation, has_arrived, folders).await;
             let subject = format!("the unsaved edits of generation {}", grouped(generation));
             report(saved.map(|place| format!("{subject} are in {place}")).map_err(|error| error.about(subject)));
         }
     }
 
     /// Saves one generation's edits, and returns a description of where they went.
-    fn rescue_generation(&self, generation: u64, has_arrived: bool, folders: &[PathBuf]) -> Result<String> {
+    async fn rescue_generation(&self, generation: u64, has_arrived: bool, folders: &[PathBuf]) -> Result<String> {
         let is_small = has_arrived && self.simulation.occupied_area(Rect::PLANE) <= LARGEST_RESCUED;
         // Edits made before a change of rule or grid are merged into the starting cells, and cannot be saved alone.
         let is_merged = self.timeline.is_start_edited && generation == self.timeline.start();
         if is_small || is_merged && has_arrived {
-            match save_in(folders, &self.simulation, is_small) {
+            match self.save_in(folders, &self.simulation, is_small).await {
                 Err(_) if !is_merged => {}
                 saved => return saved.map(|path| path.display().to_string()),
             }
@@ -47,7 +53,9 @@ impl Runner {
         }
         let mut alone = self.empty_on_host()?;
         self.timeline.repeat_edits(generation, &mut alone, LARGEST_RESCUED)?;
-        save_in(folders, &alone, true).map(|path| format!("{}, without the rest of the universe", path.display()))
+        self.save_in(folders, &alone, true)
+            .await
+            .map(|path| format!("{}, without the rest of the universe", path.display()))
     }
 
     fn empty_on_host(&self) -> Result<Simulation> {
@@ -63,13 +71,17 @@ impl Runner {
         self.simulation = self.empty_on_host()?;
         self.timeline.go_back(&mut self.simulation, self.timeline.start())
     }
-}
 
-fn save_in(folders: &[PathBuf], simulation: &Simulation, is_small: bool) -> Result<PathBuf> {
-    let extension = if !is_small && simulation.engine().abilities().is_tree { "mc" } else { "rle" };
-    let name = format!("gigalife-{}-unsaved.{extension}", simulation.generation());
-    let save =
-        |folder: &Path| new_files::write(&folder.join(&name), |draft| simulation.save(draft)).map(|(path, _)| path);
-    let nowhere = Err(Error::invalid("there is no folder to save them in"));
-    folders.iter().fold(nowhere, |saved, folder| saved.or_else(|_| save(folder)))
+    async fn save_in(&self, folders: &[PathBuf], simulation: &Simulation, is_small: bool) -> Result<PathBuf> {
+        let extension = if !is_small && simulation.engine().abilities().is_tree { "mc" } else { "rle" };
+        let name = format!("gigalife-{}-unsaved.{extension}", simulation.generation());
+        let mut saved = Err(Error::invalid("there is no folder to save them in"));
+        for folder in folders {
+            saved = self.host.save(simulation, &folder.join(&name), IfExists::Rename).await;
+            if saved.is_ok() {
+                break;
+            }
+        }
+        saved.map(|file| file.path)
+    }
 }

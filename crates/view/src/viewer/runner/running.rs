@@ -1,11 +1,12 @@
 //! Steps the universe and jumps between generations, in short slices of work.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use gigalife_core::{Error, Result, numbers::grouped};
 use gigalife_cpu::{Count, Detail};
 use gigalife_gpu::FLIGHT_TIME;
 use gigalife_sim::{Simulation, analysis::verify::StrideCheck, picture::Colouring, universe::timeline::Timeline};
+use web_time::Instant;
 
 use super::Runner;
 
@@ -74,10 +75,10 @@ impl Runner {
         self.seeking.is_some_and(|(_, since)| since.is_none_or(|since| now < since + UNSHOWN_REPLAY))
     }
 
-    pub(super) fn work(&mut self, now: Instant) -> Result<Option<Instant>> {
+    pub(super) async fn work(&mut self, now: Instant) -> Result<Option<Instant>> {
         self.note_arrival()?;
-        self.finish_editing()?;
-        self.finish_loading()?;
+        self.finish_editing().await?;
+        self.finish_loading().await?;
         self.finish_analysis()?;
         if let Some((_, since)) = &mut self.seeking {
             since.get_or_insert(now);
@@ -141,7 +142,8 @@ impl Runner {
         let last_pass = if limit == due && self.quantum() > 1 { STILL_OVER } else { 0 };
         let count_every = self.count_spacing().filter(|_| limit > last_pass);
         let limit = if count_every.is_some() { limit - last_pass } else { limit };
-        let (start, started) = (self.simulation.generation(), Instant::now());
+        let (start, started) = (self.simulation.generation(), self.host.now());
+        let elapsed = || self.host.now() - started;
         // Stop early enough for the work already queued on the GPU to finish before the picture is due.
         let queued = self.simulation.queue().map_or(Duration::ZERO, |_| FLIGHT_TIME);
         let length = if self.is_catching_up(now) {
@@ -152,8 +154,8 @@ impl Runner {
         let (link, is_unshown, mut is_first) = (&mut self.link, self.watcher.is_unshown, true);
         link.set_busy(Some("Working on a long pass"));
         let mut keep_going = |reached: u64| {
-            let is_picture_due = started.elapsed() >= length && (!is_unshown || link.has_command());
-            let is_over = reached > start && (is_picture_due || started.elapsed() >= LONGEST_PIECE);
+            let is_picture_due = elapsed() >= length && (!is_unshown || link.has_command());
+            let is_over = reached > start && (is_picture_due || elapsed() >= LONGEST_PIECE);
             std::mem::take(&mut is_first) || !is_over && !link.has_urgent_command()
         };
         let mut counts = Vec::new();
@@ -164,7 +166,7 @@ impl Runner {
         let outcome =
             self.simulation.advance_counting(limit, count_every, Detail::default(), &mut keep_going, &mut on_count);
         counts.into_iter().for_each(|count| self.plot(count.generation, count.population));
-        let (done, took) = (self.simulation.generation() - start, started.elapsed());
+        let (done, took) = (self.simulation.generation() - start, self.host.now() - started);
         self.clock.paid(done, now + took);
         let strides = done as f64 / self.simulation.engine().abilities().stride as f64;
         self.pass_times.record(took, strides, self.watcher.picture_cost);

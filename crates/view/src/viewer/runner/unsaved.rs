@@ -34,10 +34,6 @@ pub struct Unsaved {
     held: Option<HeldEdit>,
 }
 
-fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
-}
-
 impl Runner {
     /// The edited generations that no file holds, oldest first.
     pub(super) fn unsaved_versions(&self) -> Vec<Version> {
@@ -46,8 +42,8 @@ impl Runner {
 
     /// The edited generations that would be unsaved if this file were overwritten.
     pub(super) fn unsaved_versions_without(&self, path: &Path) -> Vec<Version> {
-        let replaced = real(path);
-        self.versions_outside(|file| file != replaced)
+        let replaced = self.host.find_file(path);
+        self.versions_outside(|file| Some(file) != replaced.as_deref())
     }
 
     fn versions_outside(&self, counts: impl Fn(&Path) -> bool) -> Vec<Version> {
@@ -59,7 +55,8 @@ impl Runner {
     /// Records that a file now holds the current generation, in place of whatever it held before.
     pub(super) fn note_saved(&mut self, path: &Path) {
         let Ok(Target { format, .. }) = Target::from_extension(path) else { return };
-        let (path, generation) = (real(path), self.simulation.generation());
+        let (path, generation) =
+            (self.host.find_file(path).unwrap_or_else(|| path.to_owned()), self.simulation.generation());
         // A two-state format drops the extra states of rules such as LifeHistory, which may be what the user drew.
         let is_whole = self.simulation.rule().states() == 2 || format.holds_states();
         let version = self.timeline.versions().find(|version| is_whole && version.generation == generation);
@@ -82,7 +79,7 @@ impl Runner {
     }
 
     /// Handles a command, unless it is an edit that would discard unsaved edits and needs the user's consent.
-    pub(super) fn obey_or_ask(&mut self, command: Command, consent: &Consent) -> Result<()> {
+    pub(super) async fn obey_or_ask(&mut self, command: Command, consent: &Consent) -> Result<()> {
         let now = self.simulation.generation();
         let starts_edit = match command {
             Command::PenDown(..) | Command::Place(_) => true,
@@ -90,7 +87,7 @@ impl Runner {
             _ => command.is_edit() && self.selection.is_some(),
         };
         if !starts_edit || !self.would_lose(consent, |generation| generation > now) {
-            return self.obey(command);
+            return self.obey(command).await;
         }
         // Pause, so that the universe stays at the edit's generation while the user answers.
         self.go_to(now)?;
@@ -107,10 +104,10 @@ impl Runner {
     }
 
     /// Makes a held-back edit that the user has confirmed, once any save of other generations is over.
-    pub(super) fn finish_editing(&mut self) -> Result<()> {
+    pub(super) async fn finish_editing(&mut self) -> Result<()> {
         let ready = self.unsaved.held.take_if(|held| held.consent.is_some() && self.seeking.is_none());
         let Some(HeldEdit { command, consent: Some(consent) }) = ready else { return Ok(()) };
-        let outcome = self.obey_or_ask(command, &consent);
+        let outcome = self.obey_or_ask(command, &consent).await;
         // End any pen stroke, since the user moved the pointer away to answer the question.
         self.pen = None;
         outcome

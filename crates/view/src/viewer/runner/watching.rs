@@ -1,13 +1,11 @@
 //! Makes the population counts and pictures that the viewer shows, as often as the stepping can afford.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{sync::Arc, time::Duration};
 
 use gigalife_core::{Point, Rect, Result, Topology};
 use gigalife_gpu::FLIGHT_TIME;
 use gigalife_sim::picture::{Area, Look, Observer, Picture, Subject};
+use web_time::Instant;
 
 use super::Runner;
 use crate::viewer::messages::{Aim, Event, Pictures, Watch};
@@ -108,7 +106,7 @@ impl Runner {
     /// Makes the most urgent population count or picture, and returns whether any was needed. `has_time` means that no
     /// generation is due yet, and `is_idle` that the universe is paused.
     pub(super) fn show_something(&mut self, now: Instant, has_time: bool, is_idle: bool) -> Result<bool> {
-        let (started, watcher) = (Instant::now(), &mut self.watcher);
+        let (started, watcher) = (self.host.now(), &mut self.watcher);
         let watch = watcher.drawing().filter(|_| !watcher.is_unshown);
         let is_news_due = match watch {
             // Make the picture slightly early if another slice of stepping would make it later by more.
@@ -134,7 +132,7 @@ impl Runner {
         if let Some(watch) = watch.filter(|_| looks || recolours) {
             // Drop the request if making the picture fails, so that it is not retried for ever.
             self.send_pictures(watch, looks, now).inspect_err(|_| self.watcher.watch = None)?;
-            self.watcher.picture_cost = started.elapsed();
+            self.watcher.picture_cost = self.host.now() - started;
         }
         if counts || looks || recolours {
             // While the universe runs, a picture is always pending, so the overview has to get its turn here.
@@ -142,7 +140,7 @@ impl Runner {
                 self.publish_status(now);
                 self.show_overview(watch, now, is_idle)?;
             }
-            self.watcher.last_figures = Some(now + started.elapsed());
+            self.watcher.last_figures = Some(now + (self.host.now() - started));
             return Ok(true);
         }
         self.show_overview(watch, now, is_idle)
@@ -195,7 +193,7 @@ impl Runner {
 
     /// Updates the minimap's overview, and the population after an edit. Both are slow scans, so they come last.
     fn show_overview(&mut self, watch: Option<Watch>, now: Instant, is_idle: bool) -> Result<bool> {
-        let (started, watcher) = (Instant::now(), &mut self.watcher);
+        let (started, watcher) = (self.host.now(), &mut self.watcher);
         if is_idle && !watcher.has_overview {
             let after_lull = watcher.last_figures.unwrap_or(now) + watcher.overview_cost.min(LONGEST_LULL);
             watcher.next_overview = Some(after_lull);
@@ -224,7 +222,7 @@ impl Runner {
         watcher.overview.adjust(f64::INFINITY);
         let picture = watcher.overview.picture(watch.style.theme, true)?;
         picture.into_iter().for_each(|picture| self.link.send(Event::Overview(Arc::new(picture))));
-        watcher.overview_cost = started.elapsed();
+        watcher.overview_cost = self.host.now() - started;
         watcher.next_overview = Some(now + OVERVIEW_INTERVAL.max(STEPPING_PER_OVERVIEW * watcher.overview_cost));
         Ok(true)
     }

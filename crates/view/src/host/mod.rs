@@ -1,0 +1,113 @@
+//! The clock, the background tasks and the files that the viewer gets from the program or the page that shows it.
+
+#[cfg(not(target_family = "wasm"))]
+mod native;
+
+use std::{
+    any::Any,
+    path::{Path, PathBuf},
+    pin::Pin,
+    sync::Arc,
+};
+
+use futures_channel::oneshot;
+use gigalife_core::{Error, Result};
+use gigalife_sim::{Builder, Simulation, picture::Frame};
+#[cfg(not(target_family = "wasm"))]
+pub use native::NativeHost;
+use web_time::Instant;
+
+use crate::gallery::Listing;
+
+pub type LocalFuture<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
+
+/// Background work that has not started. Its future cannot change threads, so it is made where it will run.
+pub trait Job: FnOnce() -> LocalFuture<'static, ()> + Send {}
+
+impl<F: FnOnce() -> LocalFuture<'static, ()> + Send> Job for F {}
+
+/// What a save does if a file already has the name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IfExists {
+    Replace,
+    /// Saves under a numbered name that is free.
+    Rename,
+}
+
+pub struct SavedFile {
+    pub path: PathBuf,
+    /// Warnings about anything that the file's format could not store.
+    pub notes: Vec<String>,
+}
+
+pub trait Host: Send + Sync {
+    fn now(&self) -> Instant;
+
+    /// The runner awaits this between slices of work, often with a deadline that has passed. A host with one thread
+    /// should let its other tasks run even then.
+    fn sleep_until(&self, deadline: Instant) -> LocalFuture<'_, ()>;
+
+    /// Starts a background task. A host that can block returns a guard that waits for the task when it is dropped.
+    fn spawn(&self, job: Box<dyn Job>) -> Box<dyn Any>;
+
+    /// Asks for [`Viewer::update`](crate::viewer::Viewer::update) to be called soon.
+    fn wake_viewer(&self);
+
+    /// Returns a builder whose cells come from a pattern file.
+    fn open(&self, path: PathBuf) -> Result<Builder>;
+
+    fn save<'a>(&'a self, cells: &'a Simulation, path: &'a Path, mode: IfExists) -> LocalFuture<'a, Result<SavedFile>>;
+
+    /// Saves a PNG under a new name, which it returns. The label lets the picture be opened as a pattern.
+    fn save_screenshot(&self, generation: u64, frame: &Frame, label: Option<String>) -> Result<PathBuf>;
+
+    /// The canonical path of a file, if the file exists.
+    fn find_file(&self, path: &Path) -> Option<PathBuf>;
+
+    /// Lists a folder for the gallery. With `None`, the host picks a folder that is likely to hold patterns.
+    fn list_folder(&self, folder: Option<&Path>) -> Result<Listing>;
+}
+
+/// Work that the host runs in the background, and its result.
+pub(crate) struct Task<T> {
+    receiver: oneshot::Receiver<Result<T>>,
+    result: Option<Result<T>>,
+    _guard: Box<dyn Any>,
+}
+
+/// A panic in a task becomes an error, since the viewer may hold unsaved edits and must not stop.
+fn panicked<T>() -> Result<T> {
+    Err(Error::invalid("a background task has stopped on a bug in gigalife"))
+}
+
+impl<T: Send + 'static> Task<T> {
+    pub fn spawn(host: &Arc<dyn Host>, work: impl AsyncFnOnce() -> Result<T> + Send + 'static) -> Self {
+        let ((sender, receiver), waker) = (oneshot::channel(), Arc::clone(host));
+        let job = move || -> LocalFuture<'static, ()> {
+            Box::pin(async move {
+                let _ = sender.send(work().await);
+                waker.wake_viewer();
+            })
+        };
+        Self { receiver, result: None, _guard: host.spawn(Box::new(job)) }
+    }
+
+    pub fn is_finished(&mut self) -> bool {
+        if self.result.is_none() {
+            self.result = self.receiver.try_recv().unwrap_or_else(|_| Some(panicked()));
+        }
+        self.result.is_some()
+    }
+
+    pub async fn wait(&mut self) {
+        if !self.is_finished() {
+            self.result = Some((&mut self.receiver).await.unwrap_or_else(|_| panicked()));
+        }
+    }
+
+    /// Takes the result, if the task has finished. The task must not be used again after that.
+    pub fn take_result(&mut self) -> Option<Result<T>> {
+        self.is_finished();
+        self.result.take()
+    }
+}

@@ -1,0 +1,86 @@
+//! The host for a window or a terminal: the system's clock, a thread for each task, and the file system.
+
+use std::{
+    any::Any,
+    path::{Path, PathBuf},
+    sync::Arc,
+    thread::JoinHandle,
+    time::Instant,
+};
+
+use futures_timer::Delay;
+use gigalife_core::{Result, output::new_files};
+use gigalife_gpu::block_on;
+use gigalife_sim::{
+    Builder, Simulation,
+    picture::{Frame, write_frame_png},
+};
+
+use super::{Host, IfExists, Job, LocalFuture, SavedFile};
+use crate::gallery::{Listing, golly_patterns};
+
+pub struct NativeHost<Wake>(Wake);
+
+impl<Wake: Fn() + Send + Sync> NativeHost<Wake> {
+    /// Any thread may call `wake`, which should make the viewer's thread update the viewer.
+    pub fn new(wake: Wake) -> Arc<Self> {
+        Arc::new(Self(wake))
+    }
+}
+
+/// Waits for a thread when dropped. The thread may be saving a file, or using a GPU driver that would crash on exit.
+struct JoinOnDrop(Option<JoinHandle<()>>);
+
+impl Drop for JoinOnDrop {
+    fn drop(&mut self) {
+        let _ = self.0.take().map(JoinHandle::join);
+    }
+}
+
+impl<Wake: Fn() + Send + Sync> Host for NativeHost<Wake> {
+    fn now(&self) -> Instant {
+        Instant::now()
+    }
+
+    fn sleep_until(&self, deadline: Instant) -> LocalFuture<'_, ()> {
+        match deadline.checked_duration_since(Instant::now()) {
+            Some(time) => Box::pin(Delay::new(time)),
+            None => Box::pin(async {}),
+        }
+    }
+
+    fn spawn(&self, job: Box<dyn Job>) -> Box<dyn Any> {
+        Box::new(JoinOnDrop(Some(std::thread::spawn(move || block_on(job())))))
+    }
+
+    fn wake_viewer(&self) {
+        self.0();
+    }
+
+    fn open(&self, path: PathBuf) -> Result<Builder> {
+        Ok(Simulation::builder().file(path))
+    }
+
+    fn save<'a>(&'a self, cells: &'a Simulation, path: &'a Path, mode: IfExists) -> LocalFuture<'a, Result<SavedFile>> {
+        Box::pin(async move {
+            let (path, notes) = match mode {
+                IfExists::Replace => (path.to_owned(), cells.save(path)?),
+                IfExists::Rename => new_files::write(path, |draft| cells.save(draft))?,
+            };
+            Ok(SavedFile { path, notes })
+        })
+    }
+
+    fn save_screenshot(&self, generation: u64, frame: &Frame, label: Option<String>) -> Result<PathBuf> {
+        let wanted = new_files::usual_path(generation, ".png");
+        new_files::write(&wanted, |draft| write_frame_png(draft, frame, label)).map(|(path, ())| path)
+    }
+
+    fn find_file(&self, path: &Path) -> Option<PathBuf> {
+        path.canonicalize().ok().filter(|path| path.is_file())
+    }
+
+    fn list_folder(&self, folder: Option<&Path>) -> Result<Listing> {
+        Listing::read(&folder.map(Path::to_owned).or_else(golly_patterns).unwrap_or(".".into()))
+    }
+}
