@@ -49,10 +49,6 @@ fn under(rule: &str) -> Builder {
     Simulation::builder().rule(rule.parse().unwrap()).engine(Engine::Reference)
 }
 
-fn rect(x: i64, y: i64, width: u64, height: u64) -> Rect {
-    Rect::new(x, y, width, height).unwrap()
-}
-
 fn is_near(a: Colour, b: Colour) -> bool {
     (0..3).all(|channel| a[channel].abs_diff(b[channel]) <= 2)
 }
@@ -104,7 +100,8 @@ fn blocks_mix_as_light(engine: Engine) {
 
 fn saved_pictures_have_the_rules_colours() {
     let sandbox = Sandbox::new();
-    let mut simulation = under("345/2/4").torus(128, 128).soup(0.3, 1).build().unwrap();
+    let mut simulation =
+        Simulation::builder().rule_named("345/2/4:T128,128").soup(0.3, 1).engine(Engine::Reference).build().unwrap();
     simulation.advance(9).unwrap();
     let run = "run --rule 345/2/4 --size 128x128 --soup 0.3 --seed 1 --engine reference --generations 9";
     let save = |options: &str| assert!(sandbox.command(&format!("{run} {options}")).output().unwrap().status.success());
@@ -349,7 +346,7 @@ fn tubes_and_strips_are_shown_and_kept() {
 
 fn the_command_line_keeps_a_tube() {
     let sandbox = Sandbox::new();
-    std::fs::write(sandbox.path("tube.rle"), PATCH.replace("345/2/4", "345/2/4:T0,20")).unwrap();
+    std::fs::write(sandbox.path("tube.rle"), "x = 3, y = 2, rule = 345/2/4:T0,20\nABC$C.A!").unwrap();
     for arguments in ["tube.rle", "glider --rule 345/2/4:T0,20"] {
         let outcome = Outcome::from(sandbox.command(&format!("run {arguments} -g 1 --json")).output().unwrap());
         assert!(outcome.out.contains("345/2/4:T0,20"), "{arguments}: {}", outcome.out);

@@ -25,7 +25,7 @@ pub fn all() -> Vec<Trial> {
     ]
 }
 
-fn rule(text: &str) -> Rule {
+pub fn rule(text: &str) -> Rule {
     text.parse().unwrap_or_else(|error| panic!("{error}"))
 }
 

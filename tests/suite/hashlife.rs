@@ -22,13 +22,16 @@ pub fn all() -> Vec<Trial> {
         a_small_store_collects_in_mid_jump,
         the_memory_limit_leaves_a_whole_generation,
         too_little_memory_stops_and_does_not_crawl,
+        chaos_may_fill_the_store_again_and_again,
         a_stop_lands_on_a_whole_generation,
         the_end_of_the_plane_leaves_the_last_generation_that_fits,
         a_change_of_stride_keeps_what_was_learnt,
         a_vast_tree_is_counted_but_not_flattened,
+        a_vast_tree_refuses_to_list_its_cells,
         verify_tries_deep_jumps,
         kills_lose_nothing,
         auto_moves_to_hashlife_and_says_so_once,
+        auto_opens_a_tree_of_noise_on_sparse,
         auto_leaves_hashlife_for_chaos,
         auto_moves_at_the_memory_limit,
         the_viewer_leaps_edits_and_steps_back,
@@ -75,7 +78,9 @@ fn too_little_memory_stops_and_does_not_crawl() {
     let [resumed, unbroken] =
         ["state", "--scene metacatacryst"].map(|start| sandbox.run(&format!("run {start} {run}")).json());
     assert!(resumed["digest"].is_string() && resumed["digest"] == unbroken["digest"]);
+}
 
+fn chaos_may_fill_the_store_again_and_again() {
     // A chaotic pattern also keeps filling HashLife's store, but with new nodes, so it must be left to run.
     let mut chaos = on(Engine::HashLife, exploding().memory_limit(32 << 20));
     while internals::stats(&chaos).tiles_stepped < 2 << 20 {
@@ -102,7 +107,10 @@ fn a_vast_tree_is_counted_but_not_flattened() {
         set(Pattern::open(sandbox.path("gun.rle")).unwrap().cells()),
         live(&builtin("gosper-gun").build().unwrap())
     );
+}
 
+fn a_vast_tree_refuses_to_list_its_cells() {
+    let sandbox = Sandbox::new();
     let mut gun = on(Engine::HashLife, builtin("gosper-gun"));
     gun.advance(3_000_000_000_000_000).unwrap();
     for error in
@@ -172,7 +180,7 @@ fn kills_lose_nothing() {
     let (sandbox, mut rng) = (Sandbox::new(), Rng::with_seed(2));
     let saving = "--every 30000 --log a.csv --checkpoint state --checkpoint-every 0.01";
     let saved = || {
-        let open = || on(Engine::HashLife, Simulation::builder().file(sandbox.path("state")));
+        let open = || Simulation::builder().file(sandbox.path("state")).engine(Engine::HashLife).build().unwrap();
         sandbox.path("state").exists().then(|| open().generation())
     };
     for round in 0..12 {
@@ -209,11 +217,14 @@ fn auto_moves_to_hashlife_and_says_so_once() {
     assert!(sandbox.run("run glider --size 9 --engine auto --json").json()["engine"] != "sparse");
 }
 
-fn auto_leaves_hashlife_for_chaos() {
-    let (sandbox, everywhere) = (Sandbox::new(), rect(-1 << 20, -1 << 20, 1 << 21, 1 << 21));
+fn auto_opens_a_tree_of_noise_on_sparse() {
+    let sandbox = Sandbox::new();
     sandbox.run("run --size 6000 --engine cpu -g 0 -o soup.mc").ok();
     assert_eq!(sandbox.run("run soup.mc --topology unbounded -g 0 --json").json()["engine"], "sparse");
+}
 
+fn auto_leaves_hashlife_for_chaos() {
+    let (sandbox, everywhere) = (Sandbox::new(), rect(-1 << 20, -1 << 20, 1 << 21, 1 << 21));
     sandbox.write("blocks.mc", crate::trees::blocks(20));
     let start = || Simulation::builder().rule("B2/S".parse().unwrap());
     let soup = random_cells(&mut Rng::with_seed(1), rect(0, 0, 600, 600));
@@ -305,7 +316,8 @@ fn the_hashlife_folder_agrees_with_golly() {
 /// Golly, lifelib and gol_engines all agree on the expected populations.
 fn eight_far_populations_are_right() {
     for (name, power, population) in internals::HASHLIFE_WORKLOADS {
-        let mut simulation = on(Engine::Auto, Simulation::builder().file(Path::new(COLLECTION).join(name)));
+        let mut simulation =
+            Simulation::builder().file(Path::new(COLLECTION).join(name)).engine(Engine::Auto).build().unwrap();
         simulation.advance(1 << power).unwrap();
         assert_eq!(simulation.population_u128().unwrap(), population, "{name}");
     }

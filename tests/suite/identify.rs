@@ -34,6 +34,8 @@ pub fn all() -> Vec<Trial> {
         other_families_get_period_and_displacement,
         the_cap_holds_and_the_search_can_be_stopped,
         a_breeder_is_not_counted_in_every_generation,
+        fast_growth_settles_at_the_exact_generation,
+        the_memory_option_holds,
         the_memory_limit_holds,
         a_limit_on_the_process_holds[Need::Program("prlimit")],
         gollys_patterns_have_the_periods_in_their_names[Need::Golly],
@@ -354,7 +356,9 @@ fn a_breeder_is_not_counted_in_every_generation() {
     });
     assert_eq!(found.unwrap().unwrap().to_string(), "unknown after 12000 generations");
     assert!(looked_at.len() < 6000, "{}", looked_at.len());
+}
 
+fn fast_growth_settles_at_the_exact_generation() {
     // This pattern grows like a breeder until it fills its grid, and must be seen to settle at that very generation.
     let flood = Simulation::builder().cells([(0, 0)]).rule("B12345678/S012345678".parse().unwrap());
     assert_eq!(
@@ -363,9 +367,12 @@ fn a_breeder_is_not_counted_in_every_generation() {
     );
 }
 
-fn the_memory_limit_holds() {
+fn the_memory_option_holds() {
     let sandbox = Sandbox::new();
     sandbox.run("identify acorn --rule B2/S -g 1e7 --memory-limit 4M").refused(2, "memory limit of 4.0 MiB");
+}
+
+fn the_memory_limit_holds() {
     // These blocks take little memory to step, but listing their cells would exceed the limit.
     let blocks = || Simulation::builder().cells(cells_of(rect(0, 0, 600, 600)).filter(|(x, y)| x % 4 < 2 && y % 4 < 2));
     assert!(blocks().memory_limit(4 << 20).build().unwrap().identify(9).unwrap_err().to_string().contains("4.0 MiB"));

@@ -4,17 +4,20 @@ use fastrand::Rng;
 use gigalife::{Builder, Engine, ErrorKind, Format, Pattern, Rule, Simulation};
 use libtest_mimic::Trial;
 
-use crate::{support::*, trials};
+use crate::{formats::written, general_rules::rule, support::*, trials};
 
 pub fn all() -> Vec<Trial> {
     trials![
         rle_is_written_as_golly_writes_it,
         states_round_trip,
         a_state_that_the_rule_lacks_is_placed,
+        the_rule_option_decides_which_states_exist,
         two_state_formats_never_drop_states_silently,
+        a_two_state_output_is_refused_before_the_run,
         printed_states_are_letters,
         mcell_is_placed_as_in_golly,
         mcell_rules_are_read_whole,
+        the_rule_option_replaces_an_unknown_mcell_game,
         mcell_tables_run_as_they_are_defined,
         bad_mcell_is_an_error_with_its_place,
         long_ranges_limit_the_grid,
@@ -25,16 +28,6 @@ pub fn all() -> Vec<Trial> {
         large_files_stream_with_their_states,
         mutated_files_never_panic,
     ]
-}
-
-fn rule(text: &str) -> Rule {
-    text.parse().unwrap()
-}
-
-fn written(pattern: &Pattern, format: Format) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    pattern.write(&mut bytes, format).unwrap();
-    bytes
 }
 
 /// The expected RLE is what bgolly writes for the same input.
@@ -59,6 +52,7 @@ fn random_pattern(rng: &mut Rng, rule: Rule, area: gigalife::Rect) -> Pattern {
 }
 
 fn states_round_trip() {
+    assert_eq!(Pattern::from_states(rule("/2/3"), [((0, 0), 3)]).unwrap_err().kind(), ErrorKind::Invalid);
     let (sandbox, mut rng) = (Sandbox::new(), Rng::with_seed(1));
     for round in 0..20 {
         let rule = rule(["/2/3", "345/2/256", "WireWorld", "R2,C30,M1,S3..9,B4..6,NN", "B36/S23"][round % 5]);
@@ -93,9 +87,10 @@ fn a_state_that_the_rule_lacks_is_placed() {
         let error = text.parse::<Pattern>().map(drop).expect_err(text);
         assert!(error.line_and_column() == Some(place) && error.to_string().contains(cause), "{text:?}: {error}");
     }
-    assert_eq!(Pattern::from_states(rule("/2/3"), [((0, 0), 3)]).unwrap_err().kind(), ErrorKind::Invalid);
     assert_eq!("x = 1, y = 1, rule = /2/3\n999999999999B!".parse::<Pattern>().unwrap_err().kind(), ErrorKind::Limit);
+}
 
+fn the_rule_option_decides_which_states_exist() {
     let sandbox = Sandbox::new();
     for header in ["", ", rule = Life", ", rule = /2/3", ", rule = Unheard-of", ", rule = JvN29"] {
         sandbox.write("a.rle", format!("x = 3, y = 1{header}\nABC!"));
@@ -113,6 +108,9 @@ fn two_state_formats_never_drop_states_silently() {
         assert!(marked.write(&mut bytes, format).unwrap().iter().any(|note| note.contains("marks")));
         assert_eq!(states_of(&Pattern::read(&bytes[..]).unwrap()), [(0, 0, 1), (2, 0, 1)]);
     }
+}
+
+fn a_two_state_output_is_refused_before_the_run() {
     let sandbox = Sandbox::new();
     sandbox.run("run --rule /2/3 --size 8 --engine cpu -g 2^60 -o a.pbm").refused(2, "use .rle, .mc or .pgm");
 }
@@ -160,6 +158,9 @@ fn mcell_rules_are_read_whole() {
         assert_eq!(pattern.rule(), Some(rule(expected)), "{text}");
         assert!(states_of(&pattern).iter().map(|cell| cell.2).eq(states), "{text}");
     }
+}
+
+fn the_rule_option_replaces_an_unknown_mcell_game() {
     let unknown = b"#MCell\n#GAME Margolus\n#RULE MS,D0\n#L 3A";
     assert_eq!(Sandbox::new().run_with_input("run - --rule Life -g 0 --print", unknown).ok(), "***\n");
 }
@@ -342,7 +343,8 @@ fn large_files_stream_with_their_states() {
 /// Set `GIGALIFE_FUZZ_ROUNDS` to fuzz for longer.
 fn mutated_files_never_panic() {
     let mut rng = Rng::with_seed(3);
-    let noise = random_pattern(&mut rng, rule("345/2/60"), rect(-5, -4, 12, 9));
+    let noise: Pattern =
+        "#CXRLE Pos=-5,-4\nx = 12, y = 9, rule = 345/2/60\n3A.pB2qK$X5.2C3$2B3pA.qA4$.9D!".parse().unwrap();
     let inline = format!("x = 3, y = 1, rule = Drift:T9,9\nABA!\n{}", crate::rule_lookup::drift("Drift", 2));
     let mut samples = vec![written(&inline.parse().unwrap(), Format::Pgm), inline.into()];
     samples.extend([Format::Rle, Format::Pgm, Format::Macrocell].map(|format| written(&noise, format)));

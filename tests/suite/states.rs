@@ -1,7 +1,7 @@
 //! Multi-state and long-range rules on the CPU engines, and tubes and strips, checked against the reference.
 
 use fastrand::Rng;
-use gigalife::{Builder, Engine, Rect, Rule, Simulation, Topology};
+use gigalife::{Builder, Engine, Pattern, Rect, Rule, Simulation, Topology};
 use libtest_mimic::Trial;
 
 use crate::{
@@ -13,8 +13,13 @@ use crate::{
 };
 
 pub fn all() -> Vec<Trial> {
-    let mut all =
-        trials![long_ranges_cross_tiles_and_narrow_tori, tubes_and_strips, trees_keep_states, pictures_count_states];
+    let mut all = trials![
+        long_ranges_cross_tiles_and_narrow_tori,
+        tubes_and_strips,
+        trees_keep_states,
+        a_region_of_a_tree_keeps_its_states,
+        pictures_count_states
+    ];
     let simds =
         Simd::supported().into_iter().map(|simd| (simd.name(), Tweaks { simd: Some(simd), ..Tweaks::default() }));
     let mut add =
@@ -206,6 +211,15 @@ fn trees_keep_states() {
                 );
             }
         }
+    }
+}
+
+fn a_region_of_a_tree_keeps_its_states() {
+    let (mut rng, sandbox) = (Rng::with_seed(5), Sandbox::new());
+    for states in [4, 256] {
+        let cells = cells_of(rect(-70, -3, 150, 90)).map(|cell| (cell, rng.u16(..states) as u8));
+        let pattern = Pattern::from_states(format!("3/2/{states}").parse().unwrap(), cells).unwrap();
+        pattern.save(sandbox.path("a.mc")).unwrap();
         sandbox.run("run a.mc --engine hashlife -g 0 --region -9,5,50,41 -o b.mc").ok();
         let [whole, part] =
             ["a.mc", "b.mc"].map(|name| Simulation::builder().file(sandbox.path(name)).build().unwrap());

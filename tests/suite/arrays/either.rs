@@ -6,6 +6,7 @@ pub fn all() -> Vec<Trial> {
     trials![
         large_arrays_and_pictures_stream,
         inverting,
+        every_command_inverts,
         only_pictures_and_arrays_invert,
         mutated_arrays_and_pictures_never_panic
     ]
@@ -38,12 +39,19 @@ fn inverting() {
     let mut sealed = Vec::new();
     Pattern::read(&plain_npy()[..]).unwrap().write(&mut sealed, Format::Pbm).unwrap();
     let text = b"01001\n00100\n11100\n".to_vec();
-    for file in
-        [plain_npy(), grey_png(&shaded(0, 255)), pgm(1, &shaded(0, 1)), pgm(255, &shaded(9, 200)), text, sealed.clone()]
+    for file in [plain_npy(), grey_png(&shaded(0, 255)), pgm(1, &shaded(0, 1)), pgm(255, &shaded(9, 200)), text, sealed]
     {
         sandbox.write("a", file);
         assert_eq!(live(&Simulation::builder().file(sandbox.path("a")).invert(true).build().unwrap()), cells_where(0));
     }
+    assert_eq!(builtin("glider").invert(true).build().unwrap_err().kind(), ErrorKind::Invalid);
+}
+
+fn every_command_inverts() {
+    let sandbox = Sandbox::new();
+    let mut sealed = Vec::new();
+    Pattern::read(&plain_npy()[..]).unwrap().write(&mut sealed, Format::Pbm).unwrap();
+    sandbox.write("a", &sealed);
     for arguments in ["convert a - --invert", "run a --invert -g 0 -o -", "run --place a@0,0 --invert -g 0 -o -"] {
         assert_eq!(read(sandbox.run(arguments).ok().as_bytes()), cells_where(0), "{arguments}");
     }
@@ -73,7 +81,6 @@ fn only_pictures_and_arrays_invert() {
     ] {
         sandbox.run(&format!("{arguments} --invert")).refused(2, "only a picture or an array");
     }
-    assert_eq!(builtin("glider").invert(true).build().unwrap_err().kind(), ErrorKind::Invalid);
 }
 
 /// Set `GIGALIFE_FUZZ_ROUNDS` to fuzz for longer. Some PNG chunks are mutated before their checksums are computed, so

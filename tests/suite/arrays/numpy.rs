@@ -5,6 +5,8 @@ use super::*;
 pub fn all() -> Vec<Trial> {
     trials![
         every_kind_of_array_is_read,
+        compressed_arrays_and_pictures_are_read_from_a_pipe,
+        half_precision_floats_hold_states,
         headers_may_be_as_other_writers_spell_them,
         bad_arrays_are_refused,
         a_bad_value_is_named_by_its_place,
@@ -31,12 +33,19 @@ fn every_kind_of_array_is_read() {
             one.reverse();
         }
     }
+}
+
+fn compressed_arrays_and_pictures_are_read_from_a_pipe() {
     let sandbox = Sandbox::new();
     for file in [plain_npy(), grey_png(&shaded(0, 255)), pgm(255, &shaded(0, 255))] {
         let packed = zstd::encode_all(&file[..], 0).unwrap();
         let printed = sandbox.run_with_input("run - --topology torus --engine cpu -g 0 --print", &packed).ok();
         assert_eq!(printed, ".*..*\n..*..\n***..\n");
     }
+}
+
+fn half_precision_floats_hold_states() {
+    let sandbox = Sandbox::new();
     // These half-precision floats are 0, 2, 255 and -0.
     sandbox.write("a.npy", npy("'<f2'", "False", "(2, 2)", &[0, 0, 0, 0x40, 0xf8, 0x5b, 0, 0x80]));
     let simulation = Simulation::builder().file(sandbox.path("a.npy")).rule("/2/256".parse().unwrap()).build().unwrap();

@@ -11,6 +11,7 @@ pub fn all() -> Vec<Trial> {
         history_states_count_by_parity,
         placement_on_a_grid,
         rle_cells_may_be_other_letters,
+        a_letter_keeps_its_state_under_another_rule,
         long_zstd_windows_open,
         rows_that_golly_would_split_get_a_note,
         a_macrocell_may_have_millions_of_branches_in_a_row,
@@ -170,6 +171,9 @@ fn rle_cells_may_be_other_letters() {
     for text in ["x = 3, y = 3\nBO$2BO$3O!", "x = 3, y = 3\nbx$2by$3z!", "x = 3, y = 3\nBxB$2Bz$yOo!", "BO$2BO$3O!"] {
         assert_eq!(set(text.parse::<Pattern>().unwrap().cells()), GLIDER.into(), "{text:?}");
     }
+}
+
+fn a_letter_keeps_its_state_under_another_rule() {
     // Under a multi-state rule the letter B means state 2, even if `--rule` replaces the file's rule.
     let sandbox = Sandbox::new();
     sandbox.write("brain.rle", "x = 2, y = 1, rule = /2/3\n2B!");

@@ -20,7 +20,7 @@ pub fn all() -> Vec<Trial> {
 const FORMATS: [Format; 5] = [Format::Rle, Format::Plaintext, Format::Life106, Format::Macrocell, Format::Pbm];
 const GLIDER: [(i64, i64); 5] = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)];
 
-fn written(pattern: &Pattern, format: Format) -> Vec<u8> {
+pub fn written(pattern: &Pattern, format: Format) -> Vec<u8> {
     let mut bytes = Vec::new();
     pattern.write(&mut bytes, format).unwrap();
     bytes

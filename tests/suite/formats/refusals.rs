@@ -92,15 +92,7 @@ fn endless_streams_are_refused() {
 /// Set `GIGALIFE_FUZZ_ROUNDS` to fuzz for longer.
 fn mutated_files_never_panic() {
     let mut rng = Rng::with_seed(2);
-    let soup = Simulation::builder()
-        .topology(":T24+1,20".parse().unwrap())
-        .soup(0.3, 1)
-        .engine(Engine::Cpu)
-        .build()
-        .unwrap()
-        .to_pattern()
-        .unwrap()
-        .with_name("soup");
+    let soup: Pattern = "#N soup\n#CXRLE Pos=-12,-10\nx = 24, y = 20, rule = B3/S23:T24+1,20\n2ob3o12bo$obo20bo3$11o$bo2bo9b4o14$3bo17b3o!".parse().unwrap();
     let mut samples: Vec<Vec<u8>> = FORMATS.iter().map(|&format| written(&soup, format)).collect();
     samples.extend(
         [
