@@ -1,11 +1,11 @@
 //! Tests that run the real program with no display.
 
-use std::io::Read;
+use std::{io::Read, path::Path};
 
-use gigalife::{Engine, Simulation};
-use libtest_mimic::Trial;
+use gigalife::Pattern;
+use gigalife_testing::{golly::COLLECTION, patterns::bgolly, *};
 
-use crate::{Need, support::*, trials};
+use crate::program::Program;
 
 pub fn all() -> Vec<Trial> {
     trials![
@@ -16,7 +16,6 @@ pub fn all() -> Vec<Trial> {
         flags_win_over_a_scene,
         reports_logs_and_regions,
         a_resumed_search_gives_the_true_start_of_a_cycle_or_none,
-        a_search_from_any_generation_agrees_with_brute_force,
         the_card_is_kept_fed[Need::Vulkan],
         bad_requests_are_refused,
         convert_says_what_it_drops,
@@ -26,6 +25,7 @@ pub fn all() -> Vec<Trial> {
         shaders_say_what_a_workgroup_does,
         bench_checks_its_results,
         completions_and_help,
+        a_gun_and_a_soup_on_the_gpu[Need::Golly, Need::Gpu],
     ]
 }
 
@@ -41,35 +41,6 @@ fn a_resumed_search_gives_the_true_start_of_a_cycle_or_none() {
         let result = sandbox.run("run state --until-stable --checkpoint state --json").json();
         assert_eq!([&result["period"], &result["generation"]], [1, start.max(130) + 1]);
         assert_eq!(result.get("stable_from"), Some(&stable_from.into()));
-    }
-}
-
-fn a_search_from_any_generation_agrees_with_brute_force() {
-    for seed in 0..20 {
-        let soup = |engine| Simulation::builder().torus(14, 11).soup(0.4, seed).engine(engine).build().unwrap();
-        let (mut reference, mut seen) = (soup(Engine::Reference), std::collections::HashMap::new());
-        let first = loop {
-            match seen.insert(live(&reference), reference.generation()) {
-                Some(first) => break first,
-                None => reference.advance(1).unwrap(),
-            }
-        };
-        let period = reference.generation() - first;
-        for start in [0, first / 2, first.saturating_sub(1), first, first + 1, first + 3 * period] {
-            let end = start.max(first) + period;
-            // The second cap leaves just enough generations to see the cycle, and the third leaves one too few.
-            for cap in [1 << 20, end - start, end - start - 1] {
-                let mut simulation = soup(Engine::Cpu);
-                simulation.advance(start).unwrap();
-                let cycle = simulation.advance_until_stable(cap, |_| true).unwrap();
-                let expected = (period, (start < first || start == 0).then_some(first));
-                assert_eq!(
-                    (cycle.map(|cycle| (cycle.period, cycle.stable_from)), simulation.generation()),
-                    ((start + cap >= end).then_some(expected), end.min(start + cap)),
-                    "seed {seed}, from {start}, cap {cap}"
-                );
-            }
-        }
     }
 }
 
@@ -277,7 +248,7 @@ fn pictures() {
         let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
         (reader.next_frame(&mut bytes).unwrap().width as usize, bytes.as_chunks::<3>().0.to_vec())
     };
-    let colours = [false, true].map(crate::internals::colour_of_cell);
+    let colours = [false, true].map(colour_of_cell);
     let colour = |is_alive: bool| colours[usize::from(is_alive)];
     let (width, pixels) = png("glider -g 0 --region 0,0,4,3 --scale 2");
     let expected: Vec<_> = [".*..", "..*.", "***."]
@@ -354,4 +325,24 @@ fn completions_and_help() {
     let sandbox = Sandbox::new();
     assert!(sandbox.run("completions bash").ok().contains("--until-stable"));
     assert!(sandbox.run("--help").ok().contains("Examples:"));
+}
+
+fn a_gun_and_a_soup_on_the_gpu() {
+    let sandbox = Sandbox::new();
+    let gun = std::fs::read_to_string(Path::new(COLLECTION).join("Life/Guns/2c5-spaceship-gun-p416.rle")).unwrap();
+    sandbox.write("gun.rle", gun.replace("rule = B3/S23", "rule = B3/S23:T1009,997"));
+    sandbox.run("run --size 331x257 --seed 5 -g 0 -o soup.rle").ok();
+    for (ours, theirs) in [
+        (format!("{COLLECTION}/Life/Guns/2c5-spaceship-gun-p416.rle --size 1009x997"), "gun.rle"),
+        ("soup.rle".into(), "soup.rle"),
+    ] {
+        sandbox.run(&format!("run {ours} --engine gpu -g 1000 -o end.rle")).ok();
+        let (ours, theirs) =
+            (Pattern::open(sandbox.path("end.rle")).unwrap(), bgolly(&sandbox.path(theirs), 1000, "HashLife"));
+        assert!(
+            ours.population() > 1000
+                && ours.topology() == theirs.topology()
+                && set(ours.cells()) == set(theirs.cells())
+        );
+    }
 }

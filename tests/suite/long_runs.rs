@@ -1,17 +1,15 @@
-//! Tests of long runs: finding cycles, and saving and resuming checkpoints.
+//! Long runs of the program: `--until-stable`, checkpoints, signals and failed writes.
 
-use std::{collections::HashMap, time::Duration};
+use std::time::Duration;
 
 use fastrand::Rng;
-use gigalife::{Engine, Pattern, Simulation};
-use libtest_mimic::Trial;
+use gigalife::Pattern;
+use gigalife_testing::*;
 
-use crate::{Need, internals, support::*, trials};
+use crate::program::Program;
 
 pub fn all() -> Vec<Trial> {
     trials![
-        cycles_agree_with_brute_force,
-        long_cycles_agree_with_brute_force,
         the_glider_has_period_40[Need::Gpu],
         marks_do_not_change_a_cycle,
         until_stable_reports_nothing_past_the_cycle,
@@ -28,68 +26,6 @@ pub fn all() -> Vec<Trial> {
         a_failed_write_leaves_the_last_good_file[Need::Program("sh")],
         a_failed_checkpoint_names_the_last_good_one[Need::Program("sh")],
     ]
-}
-
-fn cycles_agree_with_brute_force() {
-    let mut rng = Rng::with_seed(1);
-    for round in 0..400 {
-        let rule = if round % 4 == 0 { random_rule(&mut rng, round / 4) } else { "B3/S23".into() };
-        let (width, height, seed) = (rng.u64(1..20), rng.u64(1..20), rng.u64(..));
-        let start = |engine| {
-            Simulation::builder()
-                .torus(width, height)
-                .rule(rule.parse().unwrap())
-                .soup(0.4, seed)
-                .engine(engine)
-                .build()
-                .unwrap()
-        };
-        let (mut reference, mut seen) = (start(Engine::Reference), HashMap::new());
-        // A rule that turns empty space on, and full space off, is stored inverted in odd generations.
-        let alternates = internals::alternates(&reference.rule());
-        let mut expected = None;
-        while expected.is_none() && reference.generation() <= 1500 {
-            let now = reference.generation();
-            expected =
-                seen.insert((live(&reference), alternates && now % 2 == 1), now).map(|first| (now - first, first));
-            reference.advance(u64::from(expected.is_none())).unwrap();
-        }
-        let end = expected.map_or(1500, |(period, from)| period + from);
-        let engine = if round % 10 == 1 { Engine::Reference } else { Engine::Cpu };
-        for cap in [1500, end, end - 1] {
-            let mut simulation = start(engine);
-            let found = internals::find_cycle(&mut simulation, cap).unwrap();
-            assert_eq!(
-                (found, simulation.generation()),
-                (expected.filter(|_| cap >= end), cap.min(end)),
-                "{rule} {width}x{height} seed {seed} cap {cap}"
-            );
-            let mut plain = start(Engine::Cpu);
-            plain.advance(simulation.generation()).unwrap();
-            assert_eq!(live(&simulation), live(&plain));
-        }
-    }
-}
-
-/// These sparse soups lie on tori that are large enough for gliders to survive, which gives periods of many laps.
-fn long_cycles_agree_with_brute_force() {
-    let mut long_periods = 0;
-    for seed in 0..60 {
-        let (width, height) = [(61, 61), (40, 60), (50, 47)][seed as usize % 3];
-        let start = || Simulation::builder().torus(width, height).soup(0.1, seed).engine(Engine::Cpu).build().unwrap();
-        let (mut plain, mut seen) = (start(), HashMap::new());
-        let first = loop {
-            match seen.insert(live(&plain), plain.generation()) {
-                Some(first) => break first,
-                None => plain.advance(1).unwrap(),
-            }
-        };
-        let (mut simulation, period) = (start(), plain.generation() - first);
-        assert_eq!(internals::find_cycle(&mut simulation, 1 << 40).unwrap(), Some((period, first)), "seed {seed}");
-        assert_eq!((simulation.generation(), live(&simulation)), (plain.generation(), live(&plain)));
-        long_periods += u32::from(period > 100);
-    }
-    assert!(long_periods > 0);
 }
 
 fn the_glider_has_period_40() {

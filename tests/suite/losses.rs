@@ -1,8 +1,8 @@
 //! Tests that a run never loses its own files or those of another run.
 
-use libtest_mimic::Trial;
+use gigalife_testing::*;
 
-use crate::{Need, support::*, trials};
+use crate::program::Program;
 
 pub fn all() -> Vec<Trial> {
     trials![

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use gigalife::{Engine, Pattern, Simulation};
-use libtest_mimic::Trial;
+use gigalife_testing::{files::fuzz_rounds, *};
 
-use crate::{Need, long_runs::generation_in, support::*, trials};
+use crate::{long_runs::generation_in, program::Program};
 
 pub fn all() -> Vec<Trial> {
     trials![

@@ -1,43 +1,27 @@
 //! How rule files are found, and how they travel with a pattern.
 
-use gigalife::{ErrorKind, Pattern, Rule, Simulation};
-use libtest_mimic::Trial;
+use gigalife::{Pattern, Rule, Simulation};
+use gigalife_testing::{
+    random_rules::{ONE_CELL, drift},
+    *,
+};
 
-use crate::{Need, support::*, trials};
+use crate::program::Program;
 
 pub fn all() -> Vec<Trial> {
     trials![
         the_nearest_file_wins,
-        an_installed_golly_comes_last[Need::Golly],
         no_file_takes_the_place_of_a_built_in_rule,
         a_file_of_colours_is_passed_over,
         a_name_may_start_like_a_rule_string,
-        a_name_stays_inside_the_folders,
-        an_inline_rule_may_be_quoted,
-        errors_name_the_file_and_the_line,
-        rule_files_may_be_in_any_encoding,
         saved_files_carry_their_rule,
         a_seal_holds_however_the_rule_file_is_laid_out,
         a_sealed_file_keeps_its_built_in_rule,
     ]
 }
 
-/// Returns a rule file in which a lone cell in state 1 changes to `state`, which is also the rule's highest state.
-pub fn drift(name: &str, state: u8) -> String {
-    let settings = format!("n_states:{}\nneighborhood:vonNeumann\nsymmetries:none", u16::from(state) + 1);
-    format!("@RULE {name}\n\nSome ``` words.\n@TABLE\n{settings}\n1,0,0,0,0,{state} # the one change\n")
-}
-
-const ONE_CELL: &str = "x = 1, y = 1, rule = Drift\nA!\n";
-
 fn after_a_step(sandbox: &Sandbox, arguments: &str) -> String {
     sandbox.run(&format!("run {arguments} --engine reference -g 1 --print")).ok().trim().to_owned()
-}
-
-fn with_folders(folders: &[&str]) -> Sandbox {
-    let sandbox = Sandbox::new();
-    folders.iter().for_each(|folder| std::fs::create_dir_all(sandbox.path(folder)).unwrap());
-    sandbox
 }
 
 fn the_nearest_file_wins() {
@@ -61,15 +45,6 @@ fn the_nearest_file_wins() {
     let built = Simulation::builder().file(sandbox.path("a.rle")).rule_path(sandbox.path("first")).build().unwrap();
     assert_eq!(built.rule(), Rule::open(sandbox.path("first/Drift.rule")).unwrap());
     assert_eq!(Pattern::open(sandbox.path("patterns/a.rle")).unwrap().rule().unwrap().states(), 5);
-}
-
-fn an_installed_golly_comes_last() {
-    let sandbox = Sandbox::new();
-    sandbox.write("a.rle", "x = 1, y = 1, rule = Langtons-Loops\nA!");
-    let states = || Pattern::open(sandbox.path("a.rle")).unwrap().rule().unwrap().states();
-    assert_eq!(states(), 8);
-    sandbox.write("Langtons-Loops.rule", drift("Langtons-Loops", 2));
-    assert_eq!(states(), 3);
 }
 
 fn no_file_takes_the_place_of_a_built_in_rule() {
@@ -122,60 +97,6 @@ fn a_name_may_start_like_a_rule_string() {
         sandbox.run("convert a.rle elsewhere/a.rle").ok();
         assert_eq!(Pattern::open(sandbox.path("elsewhere/a.rle")).unwrap().rule().unwrap().to_string(), name);
     }
-}
-
-fn a_name_stays_inside_the_folders() {
-    let sandbox = with_folders(&["patterns/sub"]);
-    sandbox.write("Drift.rule", drift("Drift", 2));
-    sandbox.write("patterns/sub/Drift.rule", drift("Drift", 2));
-    let whole = sandbox.path("Drift").display().to_string();
-    for name in
-        ["../Drift", "..\\Drift", "sub/Drift", "sub/../../Drift", "../Drift.rule", &whole, &format!("{whole}.rule")]
-    {
-        sandbox.write("patterns/a.rle", ONE_CELL.replace("Drift", name));
-        assert!(Pattern::open(sandbox.path("patterns/a.rle")).is_err(), "{name}");
-    }
-}
-
-fn an_inline_rule_may_be_quoted() {
-    let text = format!("{ONE_CELL}{}{}", drift("Other", 2), drift("Drift", 4).replace("``` ", ""));
-    let rule = text.parse::<Pattern>().unwrap().rule().unwrap();
-    assert_eq!((rule.to_string().as_str(), rule.states()), ("Drift", 5));
-    for quoted in [
-        format!("Look:\n```\n{text}```\nNice, no?"),
-        format!("[code]{}[/code]", text.trim_end()),
-        format!("  {}", text.replace('\n', "\r\n  ")),
-    ] {
-        assert_eq!(quoted.parse::<Pattern>().unwrap().rule(), Some(rule), "{quoted}");
-    }
-}
-
-fn errors_name_the_file_and_the_line() {
-    let (sandbox, bad) = (Sandbox::new(), drift("Drift", 2).replace("1,0,0", "1,q,0"));
-    sandbox.write("Drift.rule", &bad);
-    let error = Rule::open(sandbox.path("Drift.rule")).unwrap_err();
-    assert!(error.to_string().contains("Drift.rule") && error.line_and_column().unwrap().0 == 8, "{error}");
-    assert_eq!(Rule::open(sandbox.path("None.rule")).unwrap_err().kind(), ErrorKind::Read);
-    for (inline, line) in [(bad, 10), (drift("Other", 2), 3)] {
-        let error = format!("{ONE_CELL}{inline}").parse::<Pattern>().unwrap_err();
-        assert_eq!((error.kind(), error.line_and_column().unwrap().0), (ErrorKind::Rule, line), "{error}");
-    }
-    let error = format!("x = 2, y = 1, rule = Drift\nBC!\n{}", drift("Drift", 2)).parse::<Pattern>().unwrap_err();
-    assert_eq!(error.line_and_column(), Some((2, 2)), "{error}");
-    sandbox.write("Long.rule", "# words\n".repeat(3 << 20));
-    assert_eq!(Rule::open(sandbox.path("Long.rule")).unwrap_err().kind(), ErrorKind::Limit);
-}
-
-fn rule_files_may_be_in_any_encoding() {
-    let (sandbox, text) = (Sandbox::new(), drift("Drift", 2));
-    let open = |bytes: Vec<u8>| {
-        sandbox.write("Drift.rule", bytes);
-        Rule::open(sandbox.path("Drift.rule")).unwrap()
-    };
-    let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
-    let plain = open(text.into());
-    assert_eq!(open(windows.encode_utf16().flat_map(u16::to_le_bytes).collect()), plain);
-    assert_eq!(open(windows.into()), plain);
 }
 
 fn saved_files_carry_their_rule() {

@@ -6,12 +6,9 @@ use std::{
 };
 
 use gigalife::{Engine, Pattern, Simulation};
-use libtest_mimic::Trial;
+use gigalife_testing::*;
 
-use crate::{Need, internals::colour_of_cell, support::*, trials};
-
-pub const XVFB: Need = Need::Program("Xvfb");
-pub const XDOTOOL: Need = Need::Program("xdotool");
+use crate::program::Program;
 
 pub fn all() -> Vec<Trial> {
     trials![
@@ -32,8 +29,14 @@ pub fn all() -> Vec<Trial> {
         the_window_survives_a_lost_device[Need::Gpu, XVFB, XDOTOOL],
         the_window_takes_the_next_adapter_that_can_present[Need::Vulkan, Need::Gl, XVFB, XDOTOOL],
         a_surface_that_stays_refused_is_reported[Need::Vulkan, XVFB, XDOTOOL],
+        keys_place_a_paste_in_the_window[Need::Gpu, XVFB, XDOTOOL],
+        the_window_identifies_and_counts[Need::Gpu, XVFB, XDOTOOL, Need::Program("xclip")],
     ]
 }
+
+pub const XVFB: Need = Need::Program("Xvfb");
+
+pub const XDOTOOL: Need = Need::Program("xdotool");
 
 struct Stopped(Child);
 
@@ -44,6 +47,7 @@ impl Drop for Stopped {
 }
 
 const WIDTH: i64 = 1280;
+
 const HEIGHT: i64 = 800;
 
 /// The program on a virtual screen of its own. The panel is hidden, so the camera's centre is the middle of the screen.
@@ -276,7 +280,7 @@ fn a_drawing_outlives_the_window() {
     for (ending, code) in [("TERM", 143), ("INT", 130), ("HUP", 129), ("surface", 3), ("display", 3)] {
         // The surface case names its adapter, because otherwise the window would survive by switching to another.
         let (fault, adapter) = if ending == "surface" { ("refuse-surface:1", "--adapter vulkan") } else { ("", "") };
-        if ending == "surface" && !crate::internals::is_on_vulkan() {
+        if ending == "surface" && !is_on_vulkan() {
             continue;
         }
         let mut desktop = Desktop::open(&format!("--size 125x100 --soup 0 --paused {adapter}"), fault);
@@ -335,7 +339,7 @@ fn shows_generation_40(desktop: &Desktop) {
 fn the_window_survives_a_lost_device() {
     for fault in ["lose:10", "lose-in-frame:10"] {
         shows_generation_40(&Desktop::open("--size 1400x1000 -g 40", fault));
-        if crate::internals::is_on_vulkan() {
+        if is_on_vulkan() {
             shows_generation_40(&Desktop::open_with("--size 1400x1000 -g 40", &[("GIGALIFE_INJECT", fault), SHARING]));
         }
     }
@@ -478,4 +482,33 @@ fn the_window_runs_under_weston() {
         std::fs::remove_file(path).unwrap();
         (pixels.chunks(channels).filter(|pixel| pixel[0] > 220 && pixel[2] < 90).count() > 20_000).then_some(())
     });
+}
+
+fn keys_place_a_paste_in_the_window() {
+    let desktop = Desktop::open("block --size 125x100 --paused", "");
+    desktop.await_title("population 4 | paused");
+    desktop.xdotool("key ctrl+a ctrl+x");
+    desktop.await_title("population 0");
+    desktop.xdotool("key ctrl+v sleep 1 key ctrl+g sleep 1 key 7 comma 2 Return sleep 1 key shift+Right Up Return");
+    desktop.await_title("population 4 | paused");
+    desktop.xdotool("key ctrl+s sleep 1 key a Return");
+    let saved = eventually("the file", || Pattern::open(desktop.sandbox.path("a.rle")).ok());
+    assert_eq!(saved.bounds(), Some(rect(17, 1, 2, 2)));
+}
+
+fn the_window_identifies_and_counts() {
+    let desktop = Desktop::open("glider --size 125x100 --paused", "");
+    desktop.await_title("population 5 | paused");
+    let is_panel = |colour: [u8; 3]| colour == [23, 26, 32];
+    desktop.xdotool("key o");
+    desktop.await_screen("the census's row", |colour| is_panel(colour(600, 300)) && !is_panel(colour(360, -305)));
+    desktop.xdotool("mousemove 1150 90 click 1");
+    desktop.await_screen("the mark", |colour| (-200..-150).any(|x| colour(x, 0) == [255, 90, 160]));
+    desktop.xdotool("key i");
+    eventually("the apgcode", || {
+        desktop.xdotool("key ctrl+shift+c");
+        (desktop.output_of("xclip", "-o -selection clipboard") == "xq4_153").then_some(())
+    });
+    desktop.xdotool("key Escape Escape");
+    desktop.await_screen("the panel gone", |colour| !is_panel(colour(600, 300)));
 }

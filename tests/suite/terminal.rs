@@ -1,15 +1,13 @@
 //! Tests that run the terminal view under tmux.
 
-use libtest_mimic::Trial;
-
-use crate::{Need, support::*, trials};
+use gigalife_testing::*;
 
 pub fn all() -> Vec<Trial> {
     trials![
         a_comparison_marks_a_fault[Need::Program("tmux")],
         a_small_grid_keeps_its_rules_colours[Need::Program("tmux")],
         the_terminal_view[Need::Program("tmux")],
-        a_terminal_may_claim_any_size[Need::Program("tmux")]
+        a_terminal_may_claim_any_size[Need::Program("tmux")],
     ]
 }
 

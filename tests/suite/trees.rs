@@ -1,61 +1,21 @@
 //! Macrocell files are loaded, cropped, saved and checked as quadtrees, in time proportional to their number of nodes.
 
 use fastrand::Rng;
-use gigalife::{Engine, ErrorKind, Format, Pattern, Simulation};
-use libtest_mimic::Trial;
+use gigalife::{Engine, ErrorKind, Pattern, Simulation};
+use gigalife_testing::{files::blocks, *};
 
-use crate::{support::*, trials};
+use crate::program::Program;
 
 pub fn all() -> Vec<Trial> {
     trials![
-        trees_and_strips_write_the_same_cells,
         a_vast_file_converts_and_runs,
         a_vast_file_is_never_flattened,
         large_rectangles_are_cut_from_the_tree,
         a_damaged_tree_checkpoint_is_refused,
         populations_past_64_bits_are_printed_whole,
         a_vast_picture_is_as_bright_as_a_small_one,
+        a_region_of_a_tree_keeps_its_states,
     ]
-}
-
-/// Returns a macrocell file of side 2^`level` with a block in every 8×8 square, so it has 4^(`level` - 2) stable cells.
-pub fn blocks(level: u32) -> String {
-    (4..=level).fold("[M2]\n**$**$\n".to_owned(), |text, level| format!("{text}{level} {0} {0} {0} {0}\n", level - 3))
-}
-
-fn load(sandbox: &Sandbox, name: &str, engine: Engine) -> Simulation {
-    Simulation::builder().file(sandbox.path(name)).engine(engine).build().unwrap()
-}
-
-fn trees_and_strips_write_the_same_cells() {
-    let (mut rng, sandbox) = (Rng::with_seed(1), Sandbox::new());
-    for reach in [3, 40, 70, 300, 1 << 40, 4_000_000_000_000_000_000] {
-        let everywhere = rect(-reach, -reach, 2 * reach as u64 + 1, 2 * reach as u64 + 1);
-        let mut cells: CellSet = [(-reach, -reach), (reach, reach)].into();
-        for _ in 0..4 {
-            let patch = random_rect(&mut rng, everywhere, 90);
-            cells.extend(random_cells(&mut rng, patch));
-        }
-        for writer in [Engine::HashLife, Engine::Sparse] {
-            Simulation::builder()
-                .cells(cells.clone())
-                .engine(writer)
-                .build()
-                .unwrap()
-                .save(sandbox.path("a.mc"))
-                .unwrap();
-            for reader in [Engine::HashLife, Engine::Sparse] {
-                assert_eq!(live(&load(&sandbox, "a.mc", reader)), cells, "from {writer} to {reader}");
-            }
-            let (pattern, mut rle) = (Pattern::open(sandbox.path("a.mc")).unwrap(), Vec::new());
-            assert_eq!((set(pattern.cells()), pattern.population()), (cells.clone(), cells.len() as u64));
-            assert_eq!(pattern.bounds(), Some(everywhere));
-            if reach < 1 << 50 {
-                pattern.write(&mut rle, Format::Rle).unwrap();
-                assert_eq!(set(Pattern::read(&rle[..]).unwrap().cells()), cells);
-            }
-        }
-    }
 }
 
 fn a_vast_file_converts_and_runs() {
@@ -166,5 +126,19 @@ fn a_vast_picture_is_as_bright_as_a_small_one() {
         for level in [22, 40, 60] {
             assert!(middle(level)[0].abs_diff(small) <= 2 && small > dead + 30, "level {level} {options}");
         }
+    }
+}
+
+fn a_region_of_a_tree_keeps_its_states() {
+    let (mut rng, sandbox) = (Rng::with_seed(5), Sandbox::new());
+    for states in [4, 256] {
+        let cells = cells_of(rect(-70, -3, 150, 90)).map(|cell| (cell, rng.u16(..states) as u8));
+        let pattern = Pattern::from_states(format!("3/2/{states}").parse().unwrap(), cells).unwrap();
+        pattern.save(sandbox.path("a.mc")).unwrap();
+        sandbox.run("run a.mc --engine hashlife -g 0 --region -9,5,50,41 -o b.mc").ok();
+        let [whole, part] =
+            ["a.mc", "b.mc"].map(|name| Simulation::builder().file(sandbox.path(name)).build().unwrap());
+        assert_eq!(part.read_states(rect(-9, 5, 50, 41)).unwrap(), whole.read_states(rect(-9, 5, 50, 41)).unwrap());
+        assert_eq!(part.bounds().unwrap(), Some(rect(-9, 5, 50, 41)));
     }
 }

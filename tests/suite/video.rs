@@ -2,13 +2,10 @@
 
 use std::{fs, io::BufReader, process::Command};
 
-use libtest_mimic::Trial;
+use gigalife_testing::*;
 use serde_json::{Value, json};
 
-use crate::{Need, support::*, trials};
-
-const FFMPEG: Need = Need::Program("ffmpeg");
-const FFPROBE: Need = Need::Program("ffprobe");
+use crate::program::Program;
 
 pub fn all() -> Vec<Trial> {
     trials![
@@ -31,6 +28,10 @@ pub fn all() -> Vec<Trial> {
         bad_options_are_refused,
     ]
 }
+
+const FFMPEG: Need = Need::Program("ffmpeg");
+
+const FFPROBE: Need = Need::Program("ffprobe");
 
 fn command(sandbox: &Sandbox, arguments: &str) -> Command {
     let mut command = sandbox.command(&format!("run {arguments}"));

@@ -3,17 +3,17 @@
 use std::time::Duration;
 
 use fastrand::Rng;
-use libtest_mimic::Trial;
+use gigalife_testing::*;
 
-use super::{KILL, ending_of, errors, results};
-use crate::{Need, long_runs::generation_in, support::*, trials};
+use super::{Jobs, KILL, MPI, ending_of, errors, results};
+use crate::{long_runs::generation_in, program::Program};
 
 pub fn all() -> Vec<Trial> {
     trials![
-        checkpoints_move_between_any_numbers_of_ranks[Need::Gpu, Need::Mpi],
-        a_damaged_checkpoint_is_refused_once[Need::Mpi],
-        ten_kills_lose_nothing[Need::Mpi, KILL],
-        a_signal_to_any_rank_saves_first[Need::Mpi, KILL],
+        checkpoints_move_between_any_numbers_of_ranks[Need::Gpu, MPI],
+        a_damaged_checkpoint_is_refused_once[MPI],
+        ten_kills_lose_nothing[MPI, KILL],
+        a_signal_to_any_rank_saves_first[MPI, KILL],
     ]
 }
 

@@ -1,24 +1,22 @@
 //! Commands must write the same outputs on MPI ranks as in a single process.
 
-use libtest_mimic::Trial;
+use gigalife_testing::*;
 
-use super::{outcome_of, results};
+use super::{Jobs, MPI, outcome_of, results};
 use crate::{
-    Need,
+    program::Program,
     screen::{Desktop, XDOTOOL, XVFB, pixels_are_cells},
-    support::*,
-    trials,
 };
 
 pub fn all() -> Vec<Trial> {
     trials![
-        logs_and_files_are_the_same[Need::Gpu, Need::Mpi],
-        pictures_are_the_same[Need::Gpu, Need::Mpi],
-        a_video_is_the_same[Need::Mpi, Need::Program("ffmpeg")],
-        cycles_are_the_same[Need::Gpu, Need::Mpi],
-        a_census_is_the_same[Need::Mpi],
-        verify_looks_at_every_seam[Need::Gpu, Need::Mpi],
-        the_window_shows_all_the_ranks[Need::Gpu, Need::Mpi, XVFB, XDOTOOL],
+        logs_and_files_are_the_same[Need::Gpu, MPI],
+        pictures_are_the_same[Need::Gpu, MPI],
+        a_video_is_the_same[MPI, Need::Program("ffmpeg")],
+        cycles_are_the_same[Need::Gpu, MPI],
+        a_census_is_the_same[MPI],
+        verify_looks_at_every_seam[Need::Gpu, MPI],
+        the_window_shows_all_the_ranks[Need::Gpu, MPI, XVFB, XDOTOOL],
     ]
 }
 

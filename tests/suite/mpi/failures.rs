@@ -1,17 +1,17 @@
 //! An MPI job that cannot continue must end, and report the cause only once.
 
-use libtest_mimic::Trial;
+use gigalife_testing::*;
 
-use super::{KILL, OPTIONS, ending_of, errors, outcome_of};
-use crate::{Need, long_runs::generation_in, support::*, trials};
+use super::{Jobs, KILL, MPI, OPTIONS, ending_of, errors, outcome_of};
+use crate::long_runs::generation_in;
 
 pub fn all() -> Vec<Trial> {
     trials![
-        bad_input_gives_one_message[Need::Mpi],
-        a_forgotten_flag_gets_one_note[Need::Mpi],
-        with_no_display_the_window_gives_way_to_a_run[Need::Mpi],
-        a_lost_device_names_its_rank_and_the_checkpoint[Need::Gpu, Need::Mpi],
-        a_silent_rank_is_named_with_the_checkpoint[Need::Mpi, KILL],
+        bad_input_gives_one_message[MPI],
+        a_forgotten_flag_gets_one_note[MPI],
+        with_no_display_the_window_gives_way_to_a_run[MPI],
+        a_lost_device_names_its_rank_and_the_checkpoint[Need::Gpu, MPI],
+        a_silent_rank_is_named_with_the_checkpoint[MPI, KILL],
     ]
 }
 

@@ -7,11 +7,10 @@ mod stepping;
 
 use std::process::{Child, Command};
 
-use libtest_mimic::Trial;
+use gigalife_testing::*;
 use serde_json::Value;
 
-use crate::{Need, support::*};
-
+const MPI: Need = Need::Mpi { is_built: cfg!(feature = "mpi") };
 const KILL: Need = Need::Program("kill");
 
 /// Options for `mpirun`. The timeout ends a job that hangs.
@@ -27,7 +26,15 @@ pub fn all() -> Vec<Trial> {
     [checkpoints::all(), commands::all(), failures::all(), stepping::all()].into_iter().flatten().collect()
 }
 
-impl Sandbox {
+trait Jobs {
+    fn job(&self, ranks: usize, arguments: &str) -> Command;
+    fn run_on(&self, ranks: usize, arguments: &str) -> Outcome;
+    /// Sends a signal to a rank, which must already have written its process id.
+    fn signal_rank(&self, rank: usize, signal: &str);
+    fn signal(&self, process: u32, signal: &str);
+}
+
+impl Jobs for Sandbox {
     fn job(&self, ranks: usize, arguments: &str) -> Command {
         let mut command = self.program("mpirun", &format!("{OPTIONS} -n {ranks} sh -c"));
         command.args([WRAPPER, "sh", env!("CARGO_BIN_EXE_gigalife")]).args(arguments.split_whitespace()).arg("--mpi");
@@ -40,17 +47,12 @@ impl Sandbox {
         outcome_of(&mut self.job(ranks, arguments))
     }
 
-    /// Sends a signal to a rank, which must already have written its process id.
     fn signal_rank(&self, rank: usize, signal: &str) {
         self.signal(self.read(&format!("rank{rank}")).trim().parse().unwrap(), signal);
     }
 
     fn signal(&self, process: u32, signal: &str) {
         assert!(self.program("kill", &format!("-{signal} {process}")).status().unwrap().success());
-    }
-
-    fn bytes(&self, name: &str) -> Vec<u8> {
-        std::fs::read(self.path(name)).unwrap()
     }
 }
 

@@ -2,10 +2,13 @@
 
 use fastrand::Rng;
 use gigalife::{Pattern, Point};
-use libtest_mimic::Trial;
+use gigalife_testing::{
+    random_rules::{random_hrot, random_rule, random_table, random_tree},
+    *,
+};
 
-use super::{outcome_of, results};
-use crate::{Need, random_rules::*, support::*, trial, trials};
+use super::{Jobs, MPI, outcome_of, results};
+use crate::program::Program;
 
 pub fn all() -> Vec<Trial> {
     let on_both = [
@@ -16,10 +19,10 @@ pub fn all() -> Vec<Trial> {
         ("general_rules", general_rules),
         ("quiet_seams_cost_nothing", quiet_seams_cost_nothing),
     ];
-    let mut all = trials![slabs_of_many_bands[Need::Gpu, Need::Mpi], halos_go_over_tcp[Need::Mpi]];
+    let mut all = trials![slabs_of_many_bands[Need::Gpu, MPI], halos_go_over_tcp[MPI]];
     for (name, test) in on_both {
-        all.push(trial(format!("mpi::stepping::{name}::cpu"), &[Need::Mpi], move || test("cpu")));
-        all.push(trial(format!("mpi::stepping::{name}::gpu"), &[Need::Gpu, Need::Mpi], move || test("gpu")));
+        all.push(trial(format!("mpi::stepping::{name}::cpu"), &[MPI], move || test("cpu")));
+        all.push(trial(format!("mpi::stepping::{name}::gpu"), &[Need::Gpu, MPI], move || test("gpu")));
     }
     all
 }

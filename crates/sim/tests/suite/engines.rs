@@ -1,0 +1,421 @@
+//! The tests that every engine must pass on bounded grids, under each of its settings.
+
+use fastrand::Rng;
+use gigalife_core::Result;
+use gigalife_sim::{Engine, Pattern, Rect, Rule, Simulation, Topology};
+use gigalife_testing::{random_rules::random_rule, *};
+
+pub fn all() -> Vec<Trial> {
+    let tests = [
+        ("sizes", sizes as fn(&Subject)),
+        ("rules", rules),
+        ("grids", grids),
+        ("edits", edits),
+        ("gliders_wake_settled_ash", gliders_wake_settled_ash),
+        ("counts_for_pictures", counts_for_pictures),
+        ("cycles", cycles),
+        ("walls_hold_in_every_tile", walls_hold_in_every_tile),
+        ("twisted_edges_wake_far_tiles", twisted_edges_wake_far_tiles),
+        ("counts_follow_a_dying_soup", counts_follow_a_dying_soup),
+        ("light_crosses_a_quiet_grid", light_crosses_a_quiet_grid),
+        ("settled_tiles_sleep", settled_tiles_sleep),
+        ("populations_ride_with_the_steps", populations_ride_with_the_steps),
+        ("a_stop_lands_on_a_whole_generation", a_stop_lands_on_a_whole_generation),
+        ("snapshots_go_to_any_engine", snapshots_go_to_any_engine),
+    ];
+    let mut all = trials![
+        sparse_crosses_every_twisted_edge,
+        sparse_costs_what_lives_on_a_vast_twisted_grid,
+        threads_and_abandoned_passes_change_nothing,
+        a_large_grid_is_exact_in_the_default_shape[Need::Gpu],
+        long_rows_fold[Need::Gpu],
+    ];
+    for subject in subjects() {
+        for (name, test) in tests {
+            let subject = subject.clone();
+            all.push(trial(format!("engines::{}::{name}", subject.name), subject.needs, move || test(&subject)));
+        }
+    }
+    all
+}
+
+fn sizes(subject: &Subject) {
+    const SIDES: [u64; 18] = [1, 2, 3, 7, 31, 32, 33, 61, 127, 128, 129, 211, 256, 257, 465, 479, 512, 523];
+    let mut rng = Rng::with_seed(1);
+    // Day & Night stays lively on the thinnest grids, where Life dies at once.
+    let rules = [Rule::life(), "B3678/S34678".parse().unwrap()];
+    for (index, &side) in SIDES.iter().enumerate() {
+        let other = SIDES[rng.usize(..12)];
+        for (width, height) in [(side, other), (other, side), (side, side.min(129))] {
+            let rule = rules[usize::from(width.min(height) < 8)];
+            let mut pair = Pair::new(subject, soup(Topology::torus(width, height).unwrap(), rule, index as u64));
+            [1, rng.u64(2..12), rng.u64(12..60), 0].into_iter().for_each(|generations| pair.advance(generations));
+        }
+    }
+}
+
+fn rules(subject: &Subject) {
+    let mut rng = Rng::with_seed(2);
+    let count = if subject.engine == Engine::Gpu { 7 } else { 70 };
+    let named = ["B/S", "B012345678/S012345678", "B/S012345678", "B8/S8", "B1/S0"]
+        .into_iter()
+        .take(count / 7)
+        .map(String::from);
+    for (index, rule) in (0..count).map(|family| random_rule(&mut rng, family)).chain(named).enumerate() {
+        let topology = [":T150,97", ":P131,70"][index % 2].parse().unwrap();
+        let mut pair = Pair::new(subject, soup(topology, rule.parse().unwrap(), index as u64));
+        [1, 2, 25, 13, 48].into_iter().for_each(|generations| pair.advance(generations));
+    }
+}
+
+fn grids(subject: &Subject) {
+    for (width, height) in [(1, 1), (2, 3), (34, 20), (128, 128), (257, 66), (470, 262)] {
+        for grid in ["Pw,h", "Tw+5,h", "Tw,h-3", "Kw*,h", "Kw,h*", "Kw*+1,h", "Kw,h*+1", "Cw,h", "Sh"] {
+            let topology = grid.replace('w', &width.to_string()).replace('h', &height.to_string()).parse().unwrap();
+            let mut pair = Pair::new(subject, soup(topology, Rule::life(), width));
+            [1, 30].into_iter().for_each(|generations| pair.advance(generations));
+        }
+    }
+}
+
+/// The grid is just over three tiles a side, so some tiles touch one dead edge and some see it only in their halo.
+fn walls_hold_in_every_tile(subject: &Subject) {
+    let shape = subject.build(Simulation::builder().topology(Topology::bounded(9, 9).unwrap())).shape();
+    let (width, height) = shape.map_or((464, 256), |shape| (shape.tile_width(), shape.tile_height()));
+    let topology = Topology::bounded(3 * u64::from(width) + 2, 3 * u64::from(height) + 2).unwrap();
+    Pair::new(subject, soup(topology, Rule::life(), 1)).advance(24);
+}
+
+/// A glider that crosses a Klein bottle's twisted edge comes back mirrored, far from any tile that has changed.
+fn twisted_edges_wake_far_tiles(subject: &Subject) {
+    let glider = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].map(|(x, y)| (x - 700, y + 14));
+    Pair::new(subject, || Simulation::builder().topology(":K2800*,40".parse().unwrap()).cells(glider)).advance(40);
+}
+
+/// As the soup dies, each pass steps fewer tiles. The population must stay right, also after an edit.
+fn counts_follow_a_dying_soup(subject: &Subject) {
+    let rule: Rule = "B/S234".parse().unwrap();
+    let mut pair = Pair::new(subject, soup(Topology::torus(1500, 400).unwrap(), rule, 1));
+    (0..14).for_each(|_| pair.advance(1));
+    pair.write(rect(0, 0, 1, 1), &[(0, 0)].into());
+    // After a change of pass depth, the first pass steps every tile and the second steps almost none.
+    [1, 2, 2].into_iter().for_each(|generations| pair.advance(generations));
+}
+
+fn edits(subject: &Subject) {
+    let (mut rng, topology) = (Rng::with_seed(3), Topology::torus(611, 301).unwrap());
+    let (mut pair, grid) = (Pair::new(subject, || Simulation::builder().topology(topology)), topology.grid().unwrap());
+    for _ in 0..20 {
+        let rect = random_rect(&mut rng, grid, 200);
+        let cells = if rng.u8(..4) == 0 { CellSet::new() } else { random_cells(&mut rng, rect) };
+        pair.write(rect, &cells);
+        assert_eq!(set(pair.0.read_rect(rect).unwrap().cells()), cells);
+        pair.advance([0, 1, 24, 24][rng.usize(..4)]);
+    }
+}
+
+/// Tiles of blocks, blinkers and pulsars are being skipped when gliders cross their edges and corners.
+fn gliders_wake_settled_ash(subject: &Subject) {
+    let mut rng = Rng::with_seed(4);
+    let shape = |name: &str| set(Pattern::builtin(name).unwrap().cells());
+    let placed = |cells: &CellSet, (x, y): (i64, i64), (dx, dy): (i64, i64)| {
+        cells.iter().map(|c| (x + dx * c.0, y + dy * c.1)).collect::<CellSet>()
+    };
+    // On every engine, the first size leaves a very thin last tile where the torus wraps.
+    for (width, height, rounds) in [(515, 523, 8), (931, 259, 4)] {
+        let topology = Topology::torus(width, height).unwrap();
+        let grid = topology.grid().unwrap();
+        let wrapped = |cells: CellSet| {
+            cells
+                .into_iter()
+                .map(|(x, y)| (grid.x() + x.rem_euclid(width as i64), grid.y() + y.rem_euclid(height as i64)))
+                .collect::<CellSet>()
+        };
+        let mut pair = Pair::new(subject, || Simulation::builder().topology(topology));
+        let mut rows = vec![0, 256];
+        rows.extend(pair.0.shape().map(|shape| i64::from(shape.tile_height())));
+        rows.extend(pair.0.seams().iter().skip(2).take(1).map(|y| y - grid.y()));
+        for round in 0..rounds {
+            let (dx, dy) = [(1, 1), (-1, 1), (1, -1), (-1, -1)][round % 4];
+            // In the first four rounds the gliders cross the corners of tiles, and in later rounds their edges.
+            let aside = [(0, 0), (60, 0), (0, 17)][if round < 4 { 0 } else { 1 + round % 2 }];
+            let crossings: Vec<(i64, i64)> =
+                rows.iter().zip([0, 464, 256, 128]).map(|(y, x)| (x + aside.0, y + aside.1)).collect();
+            let ash = crossings.iter().flat_map(|&(x, y)| {
+                placed(&shape(["block", "blinker", "pulsar"][rng.usize(..3)]), (x + 6 * dx, y + 6 * dy), (dx, dy))
+            });
+            pair.write(grid, &wrapped(ash.collect()));
+            pair.advance(48);
+            for &(x, y) in &crossings {
+                for cell in wrapped(placed(&shape("glider"), (x - 30 * dx, y - 30 * dy), (dx, dy))) {
+                    pair.write(rect(cell.0, cell.1, 1, 1), &[cell].into());
+                }
+            }
+            let steps: &[u64] = [&[192][..], &[48, 1, 1, 47, 5, 5, 72], &[7, 96, 6, 6, 6, 60]][round % 3];
+            steps.iter().for_each(|&generations| pair.advance(generations));
+        }
+    }
+}
+
+/// Under these rules a lone cell moves at the speed of light, into tiles that the engine has been skipping.
+fn light_crosses_a_quiet_grid(subject: &Subject) {
+    for (dx, dy, width, height) in
+        [(0, 1, 600, 3001), (-1, 0, 5000, 400), (1, -1, 1400, 1401)].into_iter().filter(|_| subject.skips)
+    {
+        let rule = Rule::from_fn(|cells| cells.get(-dx, -dy));
+        let mut simulation =
+            subject.build(Simulation::builder().torus(width as u64, height as u64).rule(rule).cells([(5, 7)]));
+        for generations in [24, 24, 240, 24, 3120] {
+            simulation.advance(generations).unwrap();
+            let moved = |from: i64, by: i32, side: i64| {
+                (from + i64::from(by) * simulation.generation() as i64 + side / 2).rem_euclid(side) - side / 2
+            };
+            assert_eq!(live(&simulation), [(moved(5, dx, width), moved(7, dy, height))].into());
+            assert_eq!(simulation.population().unwrap(), 1);
+        }
+    }
+}
+
+fn counts_for_pictures(subject: &Subject) {
+    let topology = Topology::torus(700, 300).unwrap();
+    let (mut simulation, grid) = (subject.build(soup(topology, Rule::life(), 5)()), topology.grid().unwrap());
+    let before = live(&simulation);
+    simulation.advance(1).unwrap();
+    let after = live(&simulation);
+    for level in [0, 1, 2, 3, 4, 5, 6, 7, 9] {
+        let blocks = rect(100 >> level, -1, (500 >> level) + 2, (320 >> level) + 2);
+        let counted = |cells: &mut dyn Iterator<Item = &(i64, i64)>| {
+            counts_in_blocks(cells.map(|(x, y)| (x - grid.x(), y - grid.y())), level, blocks)
+        };
+        let expected = (counted(&mut after.iter()), counted(&mut after.symmetric_difference(&before)));
+        assert!(block_counts(&simulation, level, blocks).unwrap() == expected, "level {level}");
+    }
+    // A full block's count must not spill into its neighbour's.
+    let full = subject.build(Simulation::builder().topology(topology).soup(1.0, 1));
+    for level in 0..=8 {
+        assert_eq!(block_counts(&full, level, rect(0, 0, 2, 1)).unwrap().0, [1 << (2 * level); 2]);
+    }
+}
+
+/// The cycle search restores snapshots, which each engine stores in its own layout, so every engine is tested.
+fn cycles(subject: &Subject) {
+    let cycle = |builder, cap| find_cycle(&mut subject.build(builder), cap).unwrap();
+    // A glider moves a cell diagonally in 4 generations, and so is home after 4 × lcm(width, height).
+    assert_eq!(cycle(builtin("glider").torus(150, 100), 1200), Some((1200, 0)));
+    assert_eq!(cycle(builtin("glider").torus(150, 100), 1199), None);
+    assert_eq!(cycle(builtin("diehard").torus(8300, 40), 500), Some((1, 130)));
+    assert_eq!(cycle(builtin("pentadecathlon").torus(150, 300), 9000), Some((15, 0)));
+    assert_eq!(cycle(builtin("pi-heptomino").torus(150, 300), 9000), Some((2, 173)));
+}
+
+fn populations_ride_with_the_steps(subject: &Subject) {
+    let mut rng = Rng::with_seed(7);
+    for (rule, topology) in [("B3/S23", ":T300,200"), ("B017/S1", ":T150,97")] {
+        let mut pair = Pair::new(subject, || {
+            Simulation::builder().rule(rule.parse().unwrap()).topology(topology.parse().unwrap())
+        });
+        // The last patch is one cell that dies, so that populations are also reported while every tile is skipped.
+        for (generations, every, side) in [(300, 1, 30), (100, 7, 20), (170, 48, 40), (90, 25, 9), (200, 24, 1)] {
+            let grid = pair.0.topology().grid().unwrap();
+            let patch = random_rect(&mut rng, grid, side);
+            pair.write(if side == 1 { grid } else { patch }, &random_cells(&mut rng, patch));
+            let mut expected = Vec::new();
+            for _ in 0..generations {
+                pair.1.advance(1).unwrap();
+                if pair.1.generation().is_multiple_of(every) {
+                    expected.push((pair.1.generation(), pair.1.population().unwrap()));
+                }
+            }
+            assert_eq!(
+                populations_by_generation(&mut pair.0, generations, every).unwrap(),
+                expected,
+                "{rule} every {every}"
+            );
+            pair.compare();
+        }
+    }
+}
+
+/// Blocks and blinkers fill the grid, so no tile needs stepping. A pentadecathlon then wakes only nearby tiles.
+fn settled_tiles_sleep(subject: &Subject) {
+    let (width, height) = (
+        2560,
+        5 * subject
+            .build(Simulation::builder().torus(2560, 800))
+            .shape()
+            .map_or(256, |shape| shape.tile_height())
+            .max(64),
+    );
+    let ash = cells_of(rect(-39, -i64::from(height) / 64 + 1, 78, u64::from(height) / 32 - 1)).flat_map(|(x, y)| {
+        [(0, 0), (1, 0), (2, 0), (9, 0), (9, 1), (10, 0), (10, 1)].map(|(dx, dy)| (32 * x + dx, 32 * y + dy))
+    });
+    let start = Simulation::builder().torus(width, height.into()).cells(ash);
+    let mut simulation = subject.build(start);
+    let stepped_in = |simulation: &mut Simulation, generations| {
+        let before = simulation.stats().tiles_stepped;
+        simulation.advance(generations).unwrap();
+        simulation.stats().tiles_stepped - before
+    };
+    let (ash, first) = (simulation.census().unwrap(), stepped_in(&mut simulation, 48));
+    let settled = stepped_in(&mut simulation, 480);
+    assert!(first >= 25 && settled == if subject.skips { 0 } else { 10 * first }, "{first} tiles, and then {settled}");
+    assert_eq!(simulation.census().unwrap(), ash);
+
+    let oscillator = Pattern::builtin("pentadecathlon").unwrap();
+    simulation.write_rect(rect(-16, -16, 48, 48), oscillator.cells()).unwrap();
+    simulation.advance(48).unwrap();
+    let passes = 480 / simulation.shape().map_or(24, |shape| u64::from(shape.depth));
+    let stirred = stepped_in(&mut simulation, 480);
+    assert!(!subject.skips || (passes..=6 * passes).contains(&stirred), "{stirred} tiles in {passes} passes");
+}
+
+/// A run must end on a whole generation even if passes are queued when its callback returns false or panics.
+fn a_stop_lands_on_a_whole_generation(subject: &Subject) {
+    let start = || builtin("glider").torus(150, 100);
+    let mut simulation = subject.build(start());
+    for panics in [false, true] {
+        let before = simulation.generation();
+        let mut asked = before;
+        let keep_going = |now| {
+            asked = now;
+            if now > before && panics { std::panic::resume_unwind(Box::new(())) } else { now == before }
+        };
+        let run = std::panic::AssertUnwindSafe(|| simulation.advance_while(1 << 40, keep_going).unwrap());
+        assert_eq!(std::panic::catch_unwind(run).ok(), (!panics).then_some(false));
+        assert_eq!(simulation.generation(), asked);
+        // The glider is home after 1,200 generations.
+        let mut expected = start().engine(Engine::Reference).build().unwrap();
+        expected.advance(simulation.generation() % 1200).unwrap();
+        assert!(simulation.generation() > before && live(&simulation) == live(&expected));
+    }
+}
+
+fn snapshots_go_to_any_engine(subject: &Subject) {
+    let start = |seed| soup(Topology::torus(4500, 270).unwrap(), Rule::life(), seed)();
+    let mut own = subject.build(start(1));
+    own.write_rect(rect(-2250, -135, 4200, 260), [(0, 0), (1, 0), (2, 0)]).unwrap();
+    own.advance(3).unwrap();
+    for engine in [Engine::Cpu, Engine::Reference] {
+        let mut other = start(2).engine(engine).build().unwrap();
+        restore_from(&mut other, &own).unwrap();
+        assert_eq!((other.generation(), other.census().unwrap()), (3, own.census().unwrap()));
+        let mut back = Pair(subject.build(start(3)), other);
+        restore_from(&mut back.0, &back.1).unwrap();
+        back.advance(2);
+    }
+}
+
+fn twisted_grids(width: u64, height: u64) -> [Topology; 8] {
+    ["Tw+5,h", "Tw,h-3", "Kw*,h", "Kw,h*", "Kw*+1,h", "Kw,h*+1", "Cw,h", "Sw"]
+        .map(|grid| grid.replace('w', &width.to_string()).replace('h', &height.to_string()).parse().unwrap())
+}
+
+/// Returns a glider that flies in the direction (`dx`, `dy`), with the leading corner of its bounding box at `front`.
+fn glider_at(front: (i64, i64), (dx, dy): (i64, i64)) -> [(i64, i64); 5] {
+    [(1, 2), (0, 1), (2, 0), (1, 0), (0, 0)].map(|(x, y)| (front.0 - dx * x, front.1 - dy * y))
+}
+
+fn corner_towards(grid: Rect, (dx, dy): (i64, i64)) -> (i64, i64) {
+    let end = |start: i64, side: u64, direction: i64| if direction < 0 { start } else { start + side as i64 - 1 };
+    (end(grid.x(), grid.width(), dx), end(grid.y(), grid.height(), dy))
+}
+
+const DIAGONALS: [(i64, i64); 4] = [(1, 1), (-1, 1), (1, -1), (-1, -1)];
+
+/// Each run has a single object, so only its crossing can wake the tile on the other side of the edge.
+fn sparse_crosses_every_twisted_edge() {
+    let subject = tweaked(Engine::Sparse, Tweaks::default());
+    let far_shifted = [":T940+400,520", ":T940,520-200"].map(|grid| grid.parse().unwrap());
+    for topology in twisted_grids(940, 520).into_iter().chain(far_shifted) {
+        let grid = topology.grid().unwrap();
+        let check = |rule: &str, cells: &[(i64, i64)], generations: u64| {
+            let start = || Simulation::builder().topology(topology).rule(rule.parse().unwrap()).cells(cells.to_vec());
+            Pair::new(&subject, start).advance(generations);
+        };
+        for (dx, dy) in DIAGONALS {
+            let (x, y) = corner_towards(grid, (dx, dy));
+            let on_edge = if dx == dy { (x - 100 * dx, y) } else { (x, y - 100 * dy) };
+            for (x, y) in [(x, y), on_edge] {
+                check("B3/S23", &glider_at((x - dx, y - dy), (dx, dy)), 20);
+                // Under B1/S every neighbour of the lone cell is born. B017/S1 also alternates between two tables.
+                check("B1/S", &[(x - dx, y - dy)], 4);
+                check("B017/S1", &[(x - dx, y - dy)], 4);
+            }
+        }
+    }
+}
+
+/// Near its corners a huge twisted grid behaves like a small one, which the reference engine can run for comparison.
+fn sparse_costs_what_lives_on_a_vast_twisted_grid() {
+    let from_nearest_corner = |simulation: &Simulation| {
+        let grid = simulation.topology().grid().unwrap();
+        let relative = |(x, y): (i64, i64)| {
+            let corner = corner_towards(grid, (x, y));
+            (x - corner.0, y - corner.1)
+        };
+        live(simulation).into_iter().map(relative).collect::<CellSet>()
+    };
+    for (vast, small) in twisted_grids(2_000_000_000, 1_000_000).into_iter().zip(twisted_grids(100, 100)) {
+        for direction in DIAGONALS {
+            let run = |topology: Topology, engine: Engine| {
+                let (x, y) = corner_towards(topology.grid().unwrap(), direction);
+                let glider = glider_at((x - 12 * direction.0, y - 2 * direction.1), direction);
+                let builder = Simulation::builder().topology(topology).cells(glider);
+                let mut simulation = builder.engine(engine).memory_limit(1 << 16).build().unwrap();
+                simulation.advance(100).unwrap();
+                simulation
+            };
+            let sparse = run(vast, Engine::Sparse);
+            assert_eq!(from_nearest_corner(&sparse), from_nearest_corner(&run(small, Engine::Reference)), "{vast}");
+            let stepped = sparse.stats().tiles_stepped;
+            assert!(stepped <= 4 * 100, "{stepped} tiles on {vast}");
+        }
+    }
+}
+
+fn threads_and_abandoned_passes_change_nothing() {
+    let start = |threads| {
+        Simulation::builder().torus(5000, 3000).soup(0.5, 1).engine(Engine::Cpu).threads(threads).build().unwrap()
+    };
+    let mut expected = start(1);
+    expected.advance(101).unwrap();
+    for threads in [2, 5] {
+        let mut simulation = start(threads);
+        while simulation.generation() < 70 {
+            advance_some(&mut simulation, 24).unwrap();
+            simulation.advance(1).unwrap();
+        }
+        simulation.advance(101 - simulation.generation()).unwrap();
+        assert_eq!(simulation.census().unwrap(), expected.census().unwrap());
+    }
+}
+
+/// The grid is large enough that the first passes are cut into slices, and the test abandons a pass between two slices.
+fn a_large_grid_is_exact_in_the_default_shape() {
+    let mut pair = Pair::new(
+        &tweaked(Engine::Gpu, Tweaks::default()),
+        soup(Topology::torus(2051, 1201).unwrap(), Rule::life(), 2),
+    );
+    let done = advance_some(&mut pair.0, 24).unwrap();
+    pair.1.advance(done).unwrap();
+    pair.compare();
+    [1, 50].into_iter().for_each(|generations| pair.advance(generations));
+}
+
+fn long_rows_fold() {
+    let subject = tweaked(Engine::Gpu, Tweaks { longest_side: Some(256), ..Tweaks::default() });
+    for (width, height) in [(100_003, 3), (33_000, 60), (3, 9_001)] {
+        let mut pair =
+            Pair::new(&subject, soup(Topology::torus(width, height).unwrap(), "B3678/S34678".parse().unwrap(), 1));
+        let patch = rect(-1, -1, 3, 3);
+        pair.write(patch, &cells_of(patch).collect());
+        pair.advance(13);
+    }
+}
+
+/// Does one short slice of stepping, which may leave a pass unfinished, and returns the generations completed.
+fn advance_some(simulation: &mut Simulation, limit: u64) -> Result<u64> {
+    let (start, mut is_first) = (simulation.generation(), true);
+    simulation.advance_while(limit, |_| std::mem::take(&mut is_first))?;
+    Ok(simulation.generation() - start)
+}

@@ -1,0 +1,131 @@
+//! Tests of the step kernel in the configurations that real cards use, and of the tuning that chooses one.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use gigalife_core::Result;
+use gigalife_gpu::engine::{Card, KernelConfig, Vendor};
+use gigalife_sim::{Engine, Rule, Simulation, Topology, universe::tuning::Tuning};
+use gigalife_testing::*;
+
+pub fn all() -> Vec<Trial> {
+    let mut all = trials![
+        a_kernel_wider_than_its_subgroup_falls_back[Need::Subgroups],
+        tuning_picks_a_candidate_and_remembers_it[Need::Gpu],
+        tuning_remembers_what_really_ran[Need::Subgroups],
+        a_rejected_shader_leaves_the_device_usable[Need::Gl],
+    ];
+    // NVIDIA's candidates cover every tile size and both kinds of gate.
+    let card = |vendor, subgroup_size| Card { vendor: Some(vendor), subgroup_size, ..Card::default() };
+    let mut shapes = card(Vendor::Nvidia, subgroup_size()).candidates();
+    for vendor in Vendor::ALL {
+        for card in [card(vendor, subgroup_size()), card(vendor, None)] {
+            shapes.extend([card.candidates()[0], card.small()]);
+        }
+    }
+    for (index, &shape) in shapes.iter().enumerate().filter(|&(index, shape)| !shapes[..index].contains(shape)) {
+        let name = format!("kernels::candidate_{index}::{}", shape.to_string().replace(',', "").replace(' ', "_"));
+        all.push(trial(name, &[Need::Gpu], move || a_candidate_is_exact_and_lets_tiles_sleep(shape)));
+    }
+    all
+}
+
+fn shaped(shape: KernelConfig) -> Subject {
+    tweaked(Engine::Gpu, Tweaks { shape: Some(shape), ..Tweaks::default() })
+}
+
+fn a_candidate_is_exact_and_lets_tiles_sleep(shape: KernelConfig) {
+    let topology = Topology::torus(2 * u64::from(shape.tile_width()), u64::from(shape.tile_height()) + 37).unwrap();
+    let (mut pair, grid) = (Pair::new(&shaped(shape), soup(topology, Rule::life(), 1)), topology.grid().unwrap());
+    assert_eq!(pair.0.shape(), Some(shape));
+    let depth = u64::from(shape.depth);
+    pair.advance(3 * depth + 1);
+
+    // Only the corner tile is awake, until the glider wraps around to the opposite corner.
+    let glider = [(1, 2), (0, 1), (2, 0), (1, 0), (0, 0)].map(|(x, y)| (grid.x() + 14 + x, grid.y() + 14 + y));
+    pair.write(grid, &glider.into());
+    pair.advance(96);
+
+    pair.write(grid, &[(0, 0), (1, 0), (2, 0)].into());
+    pair.advance(2 * depth);
+    let stepped = pair.0.stats().tiles_stepped;
+    pair.advance(2 * depth);
+    assert_eq!(pair.0.stats().tiles_stepped, stepped);
+}
+
+fn too_wide() -> KernelConfig {
+    KernelConfig::new(1, 4, 2 * subgroup_size().expect("the adapter has subgroups"), 6, true)
+}
+
+fn a_kernel_wider_than_its_subgroup_falls_back() {
+    let mut pair = Pair::new(&shaped(too_wide()), soup(Topology::torus(128, 90).unwrap(), Rule::life(), 1));
+    assert_eq!(pair.0.shape(), Some(too_wide().without_shuffles()));
+    pair.advance(20);
+}
+
+fn tuning_picks_a_candidate_and_remembers_it() {
+    static NOTES: AtomicU32 = AtomicU32::new(0);
+    let sandbox = Sandbox::new();
+    let sound = [4, 5].map(|rows| KernelConfig::new(1, rows, 16, 6, false));
+    let tuned = || {
+        let count = |note: &str| {
+            NOTES.fetch_add(note.contains("timing 2 kernels").into(), Ordering::Relaxed);
+        };
+        (tuned(&sound, &sandbox.path("cache/kernels.tsv"), count).unwrap(), NOTES.load(Ordering::Relaxed))
+    };
+    let edit = |from: KernelConfig, to: &str| {
+        sandbox.write("cache/kernels.tsv", sandbox.read("cache/kernels.tsv").replace(&from.to_string(), to));
+    };
+    let (winner, notes) = tuned();
+    assert_eq!(notes, 1);
+    let loser = sound[usize::from(winner == sound[0])];
+    edit(winner, &loser.to_string());
+    assert_eq!(tuned(), (loser, 1));
+    edit(loser, "0x0 tiles");
+    assert_eq!((tuned().1, sandbox.read("cache/kernels.tsv").lines().count()), (2, 1));
+}
+
+fn tuning_remembers_what_really_ran() {
+    let sandbox = Sandbox::new();
+    let winner = tuned(&[too_wide()], &sandbox.path("kernels.tsv"), |_| {}).unwrap();
+    assert!(winner != too_wide() && sandbox.read("kernels.tsv").ends_with(&format!("\t{winner}\n")));
+    assert_eq!(shaped(winner).build(Simulation::builder().torus(9, 9)).shape(), Some(winner));
+    assert_eq!(tuned(&[too_wide()], &sandbox.path("kernels.tsv"), |_| panic!("tuned again")), Some(winner));
+}
+
+/// The shader is valid, but GLSL cannot sample one texture with two samplers.
+fn a_rejected_shader_leaves_the_device_usable() {
+    let source = "
+        @group(0) @binding(0) var picture: texture_2d<f32>;
+        @group(0) @binding(1) var first: sampler;
+        @group(0) @binding(2) var second: sampler;
+        @group(0) @binding(3) var<storage, read_write> sum: vec4<f32>;
+        @compute @workgroup_size(1)
+        fn main() {
+            sum = textureSampleLevel(picture, first, vec2(0.0), 0.0) + textureSampleLevel(picture, second, vec2(0.0), 0.0);
+        }";
+    let error = compile_on_gl(source).unwrap_err().to_string();
+    assert!(error.contains("refused") && error.contains("Internal"), "{error}");
+    let on_gl = tweaked(Engine::Gpu, Tweaks { on_gl: true, ..Tweaks::default() });
+    Pair::new(&on_gl, soup(Topology::torus(150, 97).unwrap(), Rule::life(), 1)).advance(5);
+}
+
+/// Tunes the step kernel on a 512×512 torus, and caches the winner in `file`.
+fn tuned(candidates: &[KernelConfig], file: &std::path::Path, on_wait: fn(&str)) -> Option<KernelConfig> {
+    let tuning = Tuning { gpu: &shared_device(false)?, candidates, side: 512, on_wait: Some(on_wait) };
+    tuning.winner(Some(file)).ok()?
+}
+
+fn compile_on_gl(source: &str) -> Result<()> {
+    let gpu = shared_device(true).ok_or_else(|| gigalife_core::Error::invalid("there is no GL adapter"))?;
+    let compiled = gpu.allocate("a kernel", |device| {
+        device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: None,
+            module: &gpu.shader("a kernel", source),
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: None,
+        })
+    });
+    compiled.map(drop)
+}

@@ -1,0 +1,53 @@
+//! The tests of the engines, the simulation and its analyses.
+
+mod arrays;
+mod census;
+mod composing;
+mod contracts;
+mod cycles;
+mod engines;
+mod faults;
+mod formats;
+mod general_rules;
+mod golly;
+mod golly_rules;
+mod gpu_states;
+mod hashlife;
+mod identify;
+mod kernels;
+mod measures;
+mod plane;
+mod published;
+mod reuse;
+mod search;
+mod state_files;
+mod states;
+mod verify;
+
+fn main() -> std::process::ExitCode {
+    gigalife_testing::run([
+        arrays::all(),
+        census::all(),
+        composing::all(),
+        contracts::all(),
+        cycles::all(),
+        engines::all(),
+        faults::all(),
+        formats::all(),
+        general_rules::all(),
+        golly::all(),
+        golly_rules::all(),
+        gpu_states::all(),
+        hashlife::all(),
+        identify::all(),
+        kernels::all(),
+        measures::all(),
+        plane::all(),
+        published::all(),
+        reuse::all(),
+        search::all(),
+        state_files::all(),
+        states::all(),
+        verify::all(),
+    ])
+}

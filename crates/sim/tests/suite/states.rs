@@ -1,0 +1,238 @@
+//! Multi-state and long-range rules on the CPU engines, and tubes and strips, checked against the reference.
+
+use fastrand::Rng;
+use gigalife_cpu::simd::Simd;
+use gigalife_sim::{Builder, Engine, Rect, Rule, Simulation, Topology};
+use gigalife_testing::{random_rules::random_general_rules, *};
+
+pub fn all() -> Vec<Trial> {
+    let mut all =
+        trials![long_ranges_cross_tiles_and_narrow_tori, tubes_and_strips, trees_keep_states, pictures_count_states,];
+    let simds =
+        Simd::supported().into_iter().map(|simd| (simd.name(), Tweaks { simd: Some(simd), ..Tweaks::default() }));
+    let mut add =
+        |name: String, subject: Subject, test: fn(&Subject)| all.push(trial(name, &[], move || test(&subject)));
+    for (name, tweaks) in simds {
+        add(format!("states::on_grids::cpu_{name}"), tweaked(Engine::Cpu, tweaks), on_grids);
+        add(format!("states::on_the_plane::hashlife_{name}"), tweaked(Engine::HashLife, tweaks), on_the_plane);
+    }
+    add(
+        "states::on_grids::no_skip".into(),
+        Subject { skips: false, ..tweaked(Engine::Cpu, Tweaks::default()) },
+        on_grids,
+    );
+    let small = Tweaks { memory_limit: Some(400_000), is_restless: true, ..Tweaks::default() };
+    add("states::on_the_plane::hashlife_always_collecting".into(), tweaked(Engine::HashLife, small), on_the_plane);
+    add(
+        "states::on_the_plane::auto_always_moving".into(),
+        tweaked(Engine::Auto, Tweaks { memory_limit: None, ..small }),
+        on_the_plane,
+    );
+    add("states::on_the_plane::sparse".into(), tweaked(Engine::Sparse, Tweaks::default()), on_the_plane);
+    all
+}
+
+fn rules(rng: &mut Rng) -> Vec<Rule> {
+    let known = [
+        "/2/3",
+        "345/2/4",
+        "WireWorld",
+        "12/2-a/21",
+        "34/2/256H",
+        "R1,C5,M0,S2..4,B3..3,NM",
+        "R2,C3,S5,7-9,B8,10-11",
+        "R3,C0,M1,S7..13,B6..9,NN",
+        "R5,C0,M1,S34..58,B34..45,NM",
+        "R4,C4,M0,S16..30,B17..24,NC",
+    ];
+    known.map(|text| text.parse().unwrap()).into_iter().chain(random_general_rules(rng)).collect()
+}
+
+/// Returns random states for `area`. Half are 0, and at least a quarter are 1.
+fn random_states(rng: &mut Rng, rule: Rule, area: Rect) -> Vec<u8> {
+    cells_of(area).map(|_| [0, 0, 1, rng.u16(1..rule.states()) as u8][rng.usize(..4)]).collect()
+}
+
+/// An engine and the reference, which are compared in a rectangle that holds all their cells.
+struct Twins([Simulation; 2], Rect);
+
+impl Twins {
+    fn new(subject: &Subject, seen: Rect, builder: impl Fn() -> Builder) -> Self {
+        Self([subject.build(builder()), builder().engine(Engine::Reference).build().unwrap()], seen)
+    }
+
+    fn scribble(&mut self, rng: &mut Rng, area: Rect) {
+        let states = random_states(rng, self.0[0].rule(), area);
+        self.0.iter_mut().for_each(|simulation| simulation.write_states(area, &states).unwrap());
+    }
+
+    fn advance(&mut self, strides: &[u64]) {
+        for &generations in strides {
+            self.0.iter_mut().for_each(|simulation| simulation.advance(generations).unwrap());
+            let ([ours, theirs], subject) = (self.0.each_ref().map(|it| it.read_states(self.1).unwrap()), &self.0[0]);
+            let wrong = cells_of(self.1).zip(ours.iter().zip(&theirs)).find(|(_, (a, b))| a != b);
+            assert!(wrong.is_none(), "{subject:?}: {wrong:?}");
+            assert_eq!(subject.census().unwrap(), self.0[1].census().unwrap(), "{subject:?}");
+            assert_eq!(subject.population().unwrap(), self.0[1].population().unwrap(), "{subject:?}");
+        }
+    }
+}
+
+fn on_grids(subject: &Subject) {
+    let mut rng = Rng::with_seed(1);
+    for (index, rule) in rules(&mut rng).into_iter().enumerate() {
+        let is_near = rule.range() == 1;
+        for grid in [[":T490,37", ":P33,270"], [":P470,31", ":T29,261"]][index % 2]
+            .into_iter()
+            .chain(is_near.then_some(":K41*,23"))
+        {
+            let topology: Topology = grid.parse().unwrap();
+            let grid = topology.grid().unwrap();
+            let mut twins = Twins::new(subject, grid, || Simulation::builder().rule(rule).topology(topology));
+            twins.scribble(&mut rng, grid);
+            twins.advance(&[1, 30]);
+            let patch = random_rect(&mut rng, grid, 20);
+            twins.scribble(&mut rng, patch);
+            twins.advance(&[3]);
+        }
+    }
+}
+
+fn on_the_plane(subject: &Subject) {
+    let mut rng = Rng::with_seed(2);
+    for (rule, centre) in rules(&mut rng).into_iter().zip([0, -64, 1_000_000_000_000].into_iter().cycle()) {
+        let start = || Simulation::builder().rule(rule);
+        if subject.engine == Engine::HashLife && rule.range() > 1 {
+            assert!(start().engine(Engine::HashLife).build().unwrap_err().to_string().contains("range"));
+            continue;
+        }
+        let mut twins = Twins::new(subject, rect(centre - 300, centre - 300, 600, 600), start);
+        twins.scribble(&mut rng, rect(centre - 12, centre - 12, 24, 24));
+        twins.advance(&[1, 17, 24]);
+        let mut other = subject.build(start());
+        restore_from(&mut other, &twins.0[1]).unwrap();
+        restore_from(&mut twins.0[1], &other).unwrap();
+        twins.scribble(&mut rng, rect(centre + 5, centre - 20, 13, 17));
+        twins.advance(&[2]);
+    }
+}
+
+/// The ranges straddle the kernel's limits: counts need 16 bits from range 8 and 32 bits from range 128, and from range
+/// 25 a tile reads several windows of cells.
+fn long_ranges_cross_tiles_and_narrow_tori() {
+    let mut rng = Rng::with_seed(3);
+    for (range, shape, grid) in [
+        (7, 'M', ":T500,270"),
+        (8, 'M', ":P500,270"),
+        (48, 'M', ":T500,270"),
+        (24, 'N', ":T500,270"),
+        (25, 'M', ":P500,270"),
+        (30, 'C', ":T470,61"),
+        (130, 'M', ":T480,261"),
+        (140, 'N', ":P470,60"),
+        (300, 'M', ":T620,600"),
+    ] {
+        let topology: Topology = grid.parse().unwrap();
+        // Three in eight cells are in state 1. The rule's thresholds lie at the mean count, so any miscount shows.
+        let cells = match shape {
+            'M' => (2 * range + 1) * (2 * range + 1),
+            'N' => 2 * range * (range + 1) + 1,
+            _ => 3 * range * (range + 1),
+        };
+        let mean = if grid == ":P470,60" { 60 * (2 * range - 40) } else { cells } * 3 / 8;
+        let rule = format!("R{range},C3,M1,S1..{mean},B{}..{cells},N{shape}", mean + 1).parse().unwrap();
+        let grid = topology.grid().unwrap();
+        let mut twins = Twins::new(&tweaked(Engine::Cpu, Tweaks::default()), grid, || {
+            Simulation::builder().rule(rule).topology(topology)
+        });
+        twins.scribble(&mut rng, grid);
+        twins.advance(&[1, 1]);
+    }
+}
+
+fn tubes_and_strips() {
+    let mut rng = Rng::with_seed(4);
+    for (suffix, seen) in [
+        (":T0,21", rect(-400, -10, 800, 21)),
+        (":P0,20", rect(-400, -10, 800, 20)),
+        (":T20,0", rect(-10, -400, 20, 800)),
+        (":P21,0", rect(-10, -400, 21, 800)),
+    ] {
+        let topology: Topology = suffix.parse().unwrap();
+        assert_eq!((topology.to_string().as_str(), topology.grid()), (suffix, None));
+        for rule in ["B3/S23", "B017/S1", "345/2/4", "R3,C0,M1,S7..13,B6..9,NN"] {
+            let start = || Simulation::builder().rule(rule.parse().unwrap()).topology(topology);
+            let mut twins =
+                Twins::new(&tweaked(Engine::Auto, Tweaks { is_restless: true, ..Tweaks::default() }), seen, start);
+            twins.scribble(&mut rng, rect(-10, -10, 20, 20));
+            twins.advance(&[1, 24, 40]);
+            assert_eq!(verify_by_sampling(&mut twins.0[0], 2).unwrap().difference(), None);
+            assert!(twins.0[0].set_alive((11, 11), true).is_err());
+            assert!(
+                [Engine::Cpu, Engine::Gpu, Engine::HashLife]
+                    .iter()
+                    .all(|&engine| start().engine(engine).build().is_err())
+            );
+        }
+    }
+}
+
+fn trees_keep_states() {
+    let (mut rng, sandbox, area) = (Rng::with_seed(5), Sandbox::new(), rect(-70, -3, 150, 90));
+    for rule in ["WireWorld", "3/2/256"].map(|text| text.parse::<Rule>().unwrap()) {
+        let states = random_states(&mut rng, rule, area);
+        for writer in [Engine::HashLife, Engine::Sparse] {
+            let mut simulation = Simulation::builder().rule(rule).engine(writer).build().unwrap();
+            simulation.write_states(area, &states).unwrap();
+            simulation.save(sandbox.path("a.mc")).unwrap();
+            for reader in [Engine::HashLife, Engine::Sparse] {
+                let read = Simulation::builder().file(sandbox.path("a.mc")).engine(reader).build().unwrap();
+                assert!(read.read_states(area).unwrap() == states && read.rule() == rule, "from {writer} to {reader}");
+                assert_eq!(read.census().unwrap(), simulation.census().unwrap());
+                assert!(
+                    Simulation::builder()
+                        .file(sandbox.path("a.mc"))
+                        .rule("/2/3".parse().unwrap())
+                        .engine(reader)
+                        .build()
+                        .is_err()
+                );
+            }
+        }
+    }
+}
+
+/// In WireWorld no cell is born or dies, so every change is one of state.
+fn pictures_count_states() {
+    let (rule, area) = ("WireWorld".parse().unwrap(), rect(-300, -70, 520, 140));
+    let before = random_states(&mut Rng::with_seed(6), rule, area);
+    for engine in [Engine::Sparse, Engine::HashLife] {
+        let mut simulation = Simulation::builder().rule(rule).engine(engine).build().unwrap();
+        simulation.write_states(area, &before).unwrap();
+        simulation.advance(1).unwrap();
+        let after = simulation.read_states(area).unwrap();
+        for level in [0, 3, 5, 7, 10] {
+            let blocks = rect(-100 >> level, -50 >> level, (400 >> level) + 2, (90 >> level) + 2);
+            let counted = |is_counted: &dyn Fn(usize) -> bool| {
+                counts_in_blocks(
+                    cells_of(area).enumerate().filter(|&(at, _)| is_counted(at)).map(|(_, cell)| cell),
+                    level,
+                    blocks,
+                )
+            };
+            let expected = (counted(&|at| after[at] > 0), counted(&|at| after[at] != before[at]));
+            assert!(block_counts(&simulation, level, blocks).unwrap() == expected, "{engine}, level {level}");
+            let lights = block_colours(
+                &simulation,
+                level,
+                blocks,
+                vec![[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]],
+            );
+            for channel in 0..3 {
+                let sums: Vec<u32> =
+                    lights.as_ref().unwrap().iter().map(|light| light[channel].round() as u32).collect();
+                assert!(sums == counted(&|at| usize::from(after[at]) == channel + 1), "{engine}, level {level}");
+            }
+        }
+    }
+}

@@ -1,0 +1,249 @@
+//! Engines under test, their settings, and their comparison with the reference engine.
+
+use gigalife_core::{Rect, Result, Rule, Topology, cells::Raster};
+use gigalife_cpu::simd::Simd;
+use gigalife_gpu::{
+    Adapter, Gpu, Loss, Queue, block_on,
+    engine::{Fault, Gates, KernelConfig, probe},
+};
+use gigalife_sim::{Builder, Engine, Pattern, Simulation, Verification, universe::race::Terms};
+
+use crate::{
+    Need,
+    cells::{CellSet, set},
+    sandbox::Sandbox,
+};
+
+pub fn live(simulation: &Simulation) -> CellSet {
+    set(simulation.live_cells().unwrap())
+}
+
+/// Lists the x, y and state of each cell that is not in state 0, row by row.
+pub fn states_of(pattern: &Pattern) -> Vec<(i64, i64, u8)> {
+    let mut cells: Vec<_> = pattern.states().map(|(cell, state)| (cell.x, cell.y, state)).collect();
+    cells.sort_unstable_by_key(|&(x, y, _)| (y, x));
+    cells
+}
+
+pub fn builtin(name: &str) -> Builder {
+    Simulation::builder().pattern(Pattern::builtin(name).unwrap())
+}
+
+/// An engine and its settings. Every subject must give the same cells as the reference engine.
+#[derive(Clone)]
+pub struct Subject {
+    pub name: String,
+    pub engine: Engine,
+    pub tweaks: Tweaks,
+    pub skips: bool,
+    pub needs: &'static [Need],
+}
+
+impl Subject {
+    pub fn build(&self, builder: Builder) -> Simulation {
+        with_tweaks(builder.engine(self.engine).skip_settled(self.skips), self.tweaks).build().unwrap()
+    }
+}
+
+pub fn subjects() -> Vec<Subject> {
+    let subject =
+        |name: &str, engine, tweaks, skips, needs| Subject { name: name.into(), engine, tweaks, skips, needs };
+    let lanes = subgroup_size().unwrap_or(8);
+    // Textures this small cut a grid into bands of one or two tiles, and fold rows past 8192 cells.
+    let shape = KernelConfig::new(2, (32 / lanes).max(2), lanes, 6, subgroup_size().is_some());
+    let tiny = Tweaks {
+        shape: Some(shape),
+        longest_side: Some((2 * lanes * shape.rows).max(64)),
+        most_workgroups: Some(3),
+        ..Tweaks::default()
+    };
+    let deep = Tweaks { shape: Some(KernelConfig::new(1, 5, 16, 24, false)), ..Tweaks::default() };
+    // These two shapes cover both forms of NVIDIA's kernel. They have few rows so that they compile quickly.
+    let fused = KernelConfig {
+        gates: Gates::ThreeInput,
+        passes_sums: true,
+        ..KernelConfig::new(1, (48 / lanes).max(2), lanes, 12, shape.shuffles)
+    };
+    let unshuffled = KernelConfig { gates: Gates::ThreeInput, ..KernelConfig::new(2, 3, 32, 12, false) };
+    let shaped = |shape| Tweaks { shape: Some(shape), ..Tweaks::default() };
+    let mut subjects = vec![
+        subject("gpu", Engine::Gpu, Tweaks::default(), true, &[Need::Gpu][..]),
+        subject("gpu_tiny_bands", Engine::Gpu, tiny, true, &[Need::Gpu]),
+        subject("gpu_sums_by_shuffles", Engine::Gpu, shaped(fused), true, &[Need::Gpu]),
+        subject(
+            "gpu_rows_by_memory_in_slices",
+            Engine::Gpu,
+            Tweaks { slices_passes: true, ..shaped(unshuffled) },
+            true,
+            &[Need::Gpu],
+        ),
+        subject("gpu_deep_no_skip", Engine::Gpu, deep, false, &[Need::Gpu]),
+        subject(
+            "gpu_gl",
+            Engine::Gpu,
+            Tweaks { on_gl: true, longest_side: Some(256), ..Tweaks::default() },
+            true,
+            &[Need::Gl],
+        ),
+        subject("cpu_no_skip", Engine::Cpu, Tweaks::default(), false, &[]),
+        subject("sparse", Engine::Sparse, Tweaks::default(), true, &[]),
+    ];
+    for simd in Simd::supported() {
+        subjects.push(subject(
+            &format!("cpu_{}", simd.name()),
+            Engine::Cpu,
+            Tweaks { simd: Some(simd), ..Tweaks::default() },
+            true,
+            &[],
+        ));
+    }
+    subjects
+}
+
+/// An engine under test and the reference engine, which are stepped and edited together.
+pub struct Pair(pub Simulation, pub Simulation);
+
+impl Pair {
+    pub fn new(subject: &Subject, builder: impl Fn() -> Builder) -> Self {
+        let pair = Self(subject.build(builder()), builder().engine(Engine::Reference).build().unwrap());
+        pair.compare();
+        pair
+    }
+
+    pub fn advance(&mut self, generations: u64) {
+        self.0.advance(generations).unwrap();
+        self.1.advance(generations).unwrap();
+        self.compare();
+    }
+
+    pub fn write(&mut self, rect: Rect, cells: &CellSet) {
+        self.0.write_rect(rect, cells.iter().copied()).unwrap();
+        self.1.write_rect(rect, cells.iter().copied()).unwrap();
+    }
+
+    pub fn compare(&self) {
+        let cells = |simulation: &Simulation| simulation.live_cells().unwrap();
+        if !cells(&self.0).eq(cells(&self.1)) {
+            panic!("{:?} is wrong at {:?}", self.0, live(&self.0).symmetric_difference(&live(&self.1)).next());
+        }
+        assert_eq!(self.0.census().unwrap(), self.1.census().unwrap(), "{:?}", self.0);
+        assert_eq!(self.0.population().unwrap(), cells(&self.1).count() as u64);
+    }
+}
+
+pub fn soup(topology: Topology, rule: Rule, seed: u64) -> impl Fn() -> Builder {
+    move || Simulation::builder().topology(topology).rule(rule).soup([0.5, 0.37][seed as usize % 2], seed)
+}
+
+pub fn tweaked(engine: Engine, tweaks: Tweaks) -> Subject {
+    Subject { name: String::new(), engine, tweaks, skips: true, needs: &[] }
+}
+
+/// Overrides of an engine's settings, which let a small grid reach rarely used code.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tweaks {
+    pub on_gl: bool,
+    pub shape: Option<KernelConfig>,
+    pub longest_side: Option<u32>,
+    pub most_workgroups: Option<u32>,
+    pub slices_passes: bool,
+    /// Gives the simulation a device that no other test shares, so that the test may break it.
+    pub has_own_device: bool,
+    pub fault: Option<(Fault, u64)>,
+    pub simd: Option<Simd>,
+    pub memory_limit: Option<u64>,
+    /// Makes the `auto` engine switch engines at every chance.
+    pub is_restless: bool,
+}
+
+/// Returns the device of the best adapter, or of the best GL adapter.
+pub fn shared_device(on_gl: bool) -> Option<std::sync::Arc<Gpu>> {
+    block_on(Gpu::shared(on_gl.then_some("on Gl"))).ok()
+}
+
+pub fn has_adapter(on_gl: bool) -> bool {
+    shared_device(on_gl).is_some()
+}
+
+pub fn is_on_vulkan() -> bool {
+    shared_device(false).is_some_and(|gpu| gpu.adapter.info.backend == wgpu::Backend::Vulkan)
+}
+
+pub fn subgroup_size() -> Option<u32> {
+    let queue = Queue::new(shared_device(false)?).ok()?;
+    block_on(probe(&queue)).ok()?.subgroup_size
+}
+
+pub fn with_tweaks(mut builder: Builder, tweaks: Tweaks) -> Builder {
+    let Tweaks { on_gl, shape, longest_side, most_workgroups, slices_passes, has_own_device, fault, simd, .. } = tweaks;
+    // A device is unusable after a fault, so it must not be shared with other tests.
+    let own_device = || block_on(Gpu::on(Adapter::choose(block_on(Adapter::all()), None).ok()?)).ok();
+    builder.settings.device = if fault.is_some() || has_own_device { own_device() } else { shared_device(on_gl) };
+    builder.settings.gpu =
+        gigalife_gpu::engine::Options { slab: None, shape, longest_side, most_workgroups, slices_passes, fault };
+    builder.settings.tiled.simd = simd;
+    builder.settings.tiled.memory_limit = tweaks.memory_limit.or(builder.settings.tiled.memory_limit);
+    if tweaks.is_restless {
+        builder.settings.race_terms = Terms::RIGGED;
+    }
+    builder
+}
+
+/// Lets `after` submissions through, and then drops the next one silently, as a faulty driver would.
+pub fn lose_submission(simulation: &Simulation, loss: Loss, after: u32) {
+    simulation.queue().inspect(|queue| queue.lose(loss, after));
+}
+
+/// Advances, and returns the generation and the population at each multiple of `every`.
+pub fn populations_by_generation(simulation: &mut Simulation, generations: u64, every: u64) -> Result<Vec<(u64, u64)>> {
+    let mut counts = Vec::new();
+    simulation.advance_counting(generations, Some(every), Default::default(), &mut |_| true, &mut |count| {
+        counts.push((count.generation, count.population as u64));
+        Ok(())
+    })?;
+    Ok(counts)
+}
+
+/// Returns the numbers of live cells and of changed cells in each block of 2^`level` cells a side.
+pub fn block_counts(simulation: &Simulation, level: u32, blocks: Rect) -> Result<(Vec<u32>, Vec<u32>)> {
+    let mut raster = Raster::new(simulation.topology().origin(), level, blocks, true);
+    simulation.count_into(&mut raster)?;
+    Ok((raster.live, raster.changed.unwrap_or_default()))
+}
+
+/// Returns the summed colour of the cells in each block, given a linear colour for each state.
+pub fn block_colours(
+    simulation: &Simulation,
+    level: u32,
+    blocks: Rect,
+    lights: Vec<[f32; 3]>,
+) -> Result<Vec<[f32; 3]>> {
+    let mut raster = Raster::new(simulation.topology().origin(), level, blocks, false);
+    raster.tints = Some(gigalife_core::cells::Tints { lights, sums: vec![[0.0; 3]; raster.live.len()] });
+    simulation.count_into(&mut raster)?;
+    Ok(raster.tints.map(|tints| tints.sums).unwrap_or_default())
+}
+
+pub fn fill_with_soup(simulation: &mut Simulation, density: f64, seed: u64) -> Result<()> {
+    simulation.fill(gigalife_core::cells::Soup::new(density, seed)?)
+}
+
+/// Gives one simulation the cells of another, by way of a snapshot.
+pub fn restore_from(simulation: &mut Simulation, other: &Simulation) -> Result<()> {
+    simulation.restore(&other.snapshot()?, other.generation())
+}
+
+/// Verifies by sampling windows, as is done for a grid that is too large to check whole.
+pub fn verify_by_sampling(simulation: &mut Simulation, generations: u64) -> Result<Verification> {
+    simulation.verify_whole_up_to(generations, 0, &mut |_| true)
+}
+
+/// Returns the cycle's period and first generation, if the universe repeats by generation `cap` and both are known.
+pub fn find_cycle(simulation: &mut Simulation, cap: u64) -> Result<Option<(u64, u64)>> {
+    let cycle = simulation.advance_until_stable(cap - simulation.generation(), |_| true)?;
+    Ok(cycle.and_then(|cycle| Some((cycle.period, cycle.stable_from?))))
+}
+
+pub fn load(sandbox: &Sandbox, name: &str, engine: Engine) -> Simulation {
+    Simulation::builder().file(sandbox.path(name)).engine(engine).build().unwrap()
+}

@@ -1,0 +1,75 @@
+//! Runs tests. One that needs something the machine lacks is ignored, and fails under `--include-ignored`.
+
+use std::{path::Path, process::ExitCode};
+
+use libtest_mimic::Arguments;
+pub use libtest_mimic::Trial;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Need {
+    #[cfg(feature = "engines")]
+    Gpu,
+    #[cfg(feature = "engines")]
+    Gl,
+    #[cfg(feature = "engines")]
+    Vulkan,
+    #[cfg(feature = "engines")]
+    Subgroups,
+    Golly,
+    /// Open MPI must be installed, and the program built with the `mpi` feature.
+    Mpi {
+        is_built: bool,
+    },
+    Program(&'static str),
+}
+
+impl Need {
+    pub fn is_met(self) -> bool {
+        let on_path = |name: &str| {
+            std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
+                .any(|folder| folder.join(name).is_file())
+        };
+        match self {
+            #[cfg(feature = "engines")]
+            Self::Gpu => crate::has_adapter(false),
+            #[cfg(feature = "engines")]
+            Self::Gl => crate::has_adapter(true),
+            #[cfg(feature = "engines")]
+            Self::Vulkan => crate::is_on_vulkan(),
+            #[cfg(feature = "engines")]
+            Self::Subgroups => crate::subgroup_size().is_some(),
+            Self::Golly => on_path("bgolly") && Path::new(crate::golly::COLLECTION).is_dir(),
+            Self::Mpi { is_built } => is_built && on_path("mpirun"),
+            Self::Program(name) => cfg!(unix) && on_path(name),
+        }
+    }
+}
+
+pub fn trial(name: impl Into<String>, needs: &[Need], test: impl FnOnce() + Send + 'static) -> Trial {
+    let unmet = needs.iter().copied().find(|need| !need.is_met());
+    let run = move || match unmet {
+        Some(need) => Err(format!("this machine lacks {need:?}").into()),
+        None => {
+            test();
+            Ok(())
+        }
+    };
+    Trial::test(name, run).with_ignored_flag(unmet.is_some())
+}
+
+/// Lists a module's test functions. Each may be followed by its needs in brackets.
+#[macro_export]
+macro_rules! trials {
+    ($($test:ident $([$($need:expr),*])?),* $(,)?) => {
+        vec![$($crate::trial(
+            concat!(module_path!(), "::", stringify!($test)).trim_start_matches("suite::"),
+            &[$($($need),*)?],
+            $test as fn(),
+        )),*]
+    };
+}
+
+/// Runs the tests of these modules that the command line selects.
+pub fn run(modules: impl IntoIterator<Item = Vec<Trial>>) -> ExitCode {
+    libtest_mimic::run(&Arguments::from_args(), modules.into_iter().flatten().collect()).exit_code()
+}

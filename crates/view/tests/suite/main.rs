@@ -1,0 +1,22 @@
+//! The tests of pictures, the viewer and its panel, with no window.
+
+mod colours;
+mod exact_editing;
+mod findings;
+mod panel;
+mod pictures;
+mod rig;
+mod viewer;
+mod watching;
+
+fn main() -> std::process::ExitCode {
+    gigalife_testing::run([
+        colours::all(),
+        exact_editing::all(),
+        findings::all(),
+        panel::all(),
+        pictures::all(),
+        viewer::all(),
+        watching::all(),
+    ])
+}

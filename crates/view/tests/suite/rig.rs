@@ -1,0 +1,123 @@
+//! A viewer and its runner that take turns on one thread, under a simulated clock.
+
+use std::{
+    ops::{Deref, DerefMut},
+    time::{Duration, Instant},
+};
+
+use gigalife_sim::{
+    Builder, Point,
+    picture::{Colouring, Frame, Style},
+};
+use gigalife_view::{
+    host::NativeHost,
+    viewer::{Action, Opening, Runner, Tool, Viewer, keys},
+};
+use pollster::block_on;
+
+pub struct Rig {
+    pub viewer: Viewer,
+    pub runner: Runner,
+    pub now: Instant,
+}
+
+impl Deref for Rig {
+    type Target = Viewer;
+
+    fn deref(&self) -> &Viewer {
+        &self.viewer
+    }
+}
+
+impl DerefMut for Rig {
+    fn deref_mut(&mut self) -> &mut Viewer {
+        &mut self.viewer
+    }
+}
+
+impl Rig {
+    pub fn new(builder: Builder, colouring: Colouring, opening: Opening) -> Self {
+        let style = Style { colouring, ..Style::default() };
+        let (mut viewer, runner) =
+            Viewer::with_runner(NativeHost::new(|| {}), style, builder.build().unwrap(), opening).unwrap();
+        viewer.act(Action::Resize([800, 600]));
+        Self { viewer, runner, now: Instant::now() }
+    }
+
+    /// Gives the viewer one frame and the runner one slice of work. Returns the time at which the runner has more work.
+    pub fn turn(&mut self) -> Option<Instant> {
+        self.viewer.begin_frame(self.now);
+        self.viewer.note_shown(Duration::ZERO);
+        self.viewer.update(self.now);
+        let more_work = block_on(self.runner.tick(self.now));
+        self.viewer.update(self.now);
+        more_work
+    }
+
+    /// Advances the simulated clock a millisecond at a time, and does the work that falls due.
+    pub fn pass(&mut self, milliseconds: u64) {
+        for _ in 0..milliseconds {
+            while self.turn() == Some(self.now) {}
+            self.now += Duration::from_millis(1);
+        }
+    }
+
+    /// Takes turns until nothing more would happen without input, or until the universe is running.
+    pub fn settle(&mut self) {
+        loop {
+            let more_work = self.turn();
+            let is_waiting = self.status.loading.is_some() || self.status.analysis.is_some();
+            if more_work.is_none() && !self.wants_frame(self.now) || self.status.is_running && !is_waiting {
+                return;
+            }
+            if is_waiting {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+            self.now = more_work.unwrap_or(self.now + Duration::from_millis(16));
+        }
+    }
+
+    pub fn frame(&self) -> Frame {
+        Frame::of(&self.view.layers, &self.view.camera, self.view.style)
+    }
+}
+
+/// Opens a paused viewer in plain colours, and waits until its first picture is ready.
+pub fn paused(builder: Builder) -> Rig {
+    let mut rig = Rig::new(builder, Colouring::Plain, Opening { is_paused: true, ..Opening::default() });
+    rig.settle();
+    rig
+}
+
+pub fn play(rig: &mut Rig, actions: impl IntoIterator<Item = Action>) {
+    for action in actions {
+        rig.act(action);
+        rig.settle();
+    }
+}
+
+pub fn point_at(rig: &Rig, (x, y): (i64, i64)) -> Action {
+    Action::Point(Some(rig.view.camera.place_of(Point::new(x, y)).map(|place| place.ceil() as i64)))
+}
+
+pub fn drag(rig: &mut Rig, tool: Tool, from: (i64, i64), to: (i64, i64)) {
+    let (from, to) = (point_at(rig, from), point_at(rig, to));
+    play(rig, [Action::UseTool(tool), from, Action::Press, to, Action::Release]);
+}
+
+/// Presses keys, which are separated by spaces and named as in the help, such as `Shift+Left`.
+pub fn press(rig: &mut Rig, chords: &str) {
+    for chord in chords.split(' ') {
+        let scope = if rig.editor.floating.is_some() { keys::Scope::Paste } else { keys::Scope::Window };
+        let key = chord.trim_start_matches("Ctrl+").trim_start_matches("Shift+");
+        let action = keys::action_for(key, chord.contains("Ctrl+"), chord.contains("Shift+"), scope);
+        play(rig, [action.unwrap()]);
+    }
+}
+
+/// Takes the viewer's message, and asserts that it is an error that contains `cause`.
+#[track_caller]
+pub fn assert_refused(rig: &mut Rig, cause: &str) {
+    let message = rig.message.take();
+    assert!(message.as_ref().is_some_and(|message| message.is_error && message.text.contains(cause)), "{message:?}");
+}
