@@ -1,6 +1,11 @@
 //! Runs tests. One that needs something the machine lacks is ignored, and fails under `--include-ignored`.
 
-use std::{path::Path, process::ExitCode};
+use std::{
+    path::Path,
+    process::ExitCode,
+    sync::Mutex,
+    time::{Duration, Instant},
+};
 
 use libtest_mimic::Arguments;
 pub use libtest_mimic::Trial;
@@ -45,12 +50,22 @@ impl Need {
     }
 }
 
+/// Tests that take longer than this are listed after the run, so that the suite does not grow slow unnoticed.
+const SLOW: Duration = Duration::from_secs(2);
+static SLOW_TESTS: Mutex<Vec<(Duration, String)>> = Mutex::new(Vec::new());
+
 pub fn trial(name: impl Into<String>, needs: &[Need], test: impl FnOnce() + Send + 'static) -> Trial {
     let unmet = needs.iter().copied().find(|need| !need.is_met());
+    let name = name.into();
+    let label = name.clone();
     let run = move || match unmet {
         Some(need) => Err(format!("this machine lacks {need:?}").into()),
         None => {
+            let started = Instant::now();
             test();
+            if started.elapsed() > SLOW {
+                SLOW_TESTS.lock().unwrap().push((started.elapsed(), label));
+            }
             Ok(())
         }
     };
@@ -71,5 +86,9 @@ macro_rules! trials {
 
 /// Runs the tests of these modules that the command line selects.
 pub fn run(modules: impl IntoIterator<Item = Vec<Trial>>) -> ExitCode {
-    libtest_mimic::run(&Arguments::from_args(), modules.into_iter().flatten().collect()).exit_code()
+    let conclusion = libtest_mimic::run(&Arguments::from_args(), modules.into_iter().flatten().collect());
+    let mut slow = SLOW_TESTS.lock().unwrap();
+    slow.sort();
+    slow.iter().rev().for_each(|(time, name)| eprintln!("slow: {:5.1} s  {name}", time.as_secs_f64()));
+    conclusion.exit_code()
 }
