@@ -322,7 +322,7 @@ mod tests {
 
     /// Returns the detected format, and the first line that is left for its reader.
     fn detected(text: &str) -> Result<(TextFormat, String)> {
-        let mut scanner = Scanner::new(TextDecoder::new(Box::new(text.as_bytes()), &[]));
+        let mut scanner = Scanner::new(TextDecoder::new(Box::new(text.as_bytes())));
         let format = text_format(&mut scanner, &mut Metadata::default())?;
         Ok((format, scanner.rest_of_line()?))
     }

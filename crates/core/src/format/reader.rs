@@ -48,10 +48,10 @@ impl<'a> Reader<'a> {
                     return Err(Error::invalid("a picture can be inverted only if its cells fill it in whole pixels"));
                 }
                 png::Picture::Carried(text) => {
-                    open_text(Scanner::new(TextDecoder::new(Box::new(Cursor::new(text)), &[])), &mut metadata)?
+                    open_text(Scanner::new(TextDecoder::new(Box::new(Cursor::new(text)))), &mut metadata)?
                 }
             },
-            None => open_text(Scanner::new(TextDecoder::new(input.bytes, &input.magic)), &mut metadata)?,
+            None => open_text(Scanner::new(TextDecoder::new(input.bytes)), &mut metadata)?,
         };
         Ok(Self { metadata, is_netpbm: format == Some(BinaryFormat::Netpbm), content })
     }

@@ -109,7 +109,7 @@ fn shared_text(name: &str, folders: &[PathBuf]) -> Result<Option<String>> {
 fn read_text(path: &Path) -> Result<String> {
     let read = || {
         let input = compression::decompress(Box::new(File::open(path).map_err(Error::read)?))?;
-        let (mut decoder, mut text) = (TextDecoder::new(input.bytes, &input.magic), String::new());
+        let (mut decoder, mut text) = (TextDecoder::new(input.bytes), String::new());
         while !decoder.is_finished() {
             decoder.read_piece(&mut text)?;
             require_short(text.len())?;

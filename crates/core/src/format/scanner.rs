@@ -253,7 +253,7 @@ mod tests {
     use super::*;
 
     fn scanner(text: &str) -> Scanner<'_> {
-        Scanner::new(TextDecoder::new(Box::new(text.as_bytes()), &[]))
+        Scanner::new(TextDecoder::new(Box::new(text.as_bytes())))
     }
 
     #[test]

@@ -5,8 +5,7 @@
 
 use std::io::{self, Read};
 
-use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use encoding_rs::{Decoder, UTF_8};
 
 use super::compression::Input;
 use crate::error::{Error, Result};
@@ -15,24 +14,16 @@ const PIECE_BYTES: usize = 1 << 16;
 
 pub struct TextDecoder<'a> {
     input: Input<'a>,
-    /// The first bytes of a UTF-8 character that continues in the next piece.
-    bytes: Vec<u8>,
+    decoder: Decoder,
     /// The number of pending carriage returns, which may turn out to belong to a single line ending.
     held_returns: usize,
     is_finished: bool,
 }
 
 impl<'a> TextDecoder<'a> {
-    /// Creates a decoder. `magic` is a copy of the input's first four bytes.
-    pub fn new(input: Input<'a>, magic: &[u8]) -> Self {
-        // Without a byte-order mark, UTF-16 is recognised by the zero byte in each ASCII character.
-        let unmarked = match magic {
-            [1..=255, 0, 1..=255, 0] => Some(UTF_16LE),
-            [0, 1..=255, 0, 1..=255] => Some(UTF_16BE),
-            _ => None,
-        };
-        let input = DecodeReaderBytesBuilder::new().encoding(unmarked).utf8_passthru(true).strip_bom(true).build(input);
-        Self { input: Box::new(input), bytes: Vec::new(), held_returns: 0, is_finished: false }
+    /// Reads UTF-8, or UTF-16 after a byte-order mark. An invalid byte, as in a Latin-1 comment, becomes U+FFFD.
+    pub fn new(input: Input<'a>) -> Self {
+        Self { input, decoder: UTF_8.new_decoder(), held_returns: 0, is_finished: false }
     }
 
     pub fn is_finished(&self) -> bool {
@@ -41,25 +32,16 @@ impl<'a> TextDecoder<'a> {
 
     /// Decodes the next piece of the input, and appends it to `text`.
     pub fn read_piece(&mut self, text: &mut String) -> Result<()> {
-        let mut bytes = std::mem::take(&mut self.bytes);
+        let mut bytes = Vec::with_capacity(PIECE_BYTES);
         let count = self.input.by_ref().take(PIECE_BYTES as u64).read_to_end(&mut bytes).map_err(Error::read)?;
         self.is_finished = count < PIECE_BYTES;
-        let end = if self.is_finished { bytes.len() } else { end_of_whole_characters(&bytes) };
-        match str::from_utf8(&bytes[..end]) {
-            Ok(piece) => self.append(piece, text),
-            // Old collections have Latin-1 in their comments, some of it beside UTF-8.
-            Err(_) => {
-                for chunk in bytes[..end].utf8_chunks() {
-                    self.append(chunk.valid(), text);
-                    self.append(&WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0, text);
-                }
-            }
-        }
+        let mut piece = String::with_capacity(self.decoder.max_utf8_buffer_length(count).expect("a piece is small"));
+        // The output has room for the worst case, so the decoder consumes all the bytes.
+        let _ = self.decoder.decode_to_string(&bytes, &mut piece, self.is_finished);
+        self.append(&piece, text);
         if self.is_finished {
             self.release_returns(text);
         }
-        bytes.drain(..end);
-        self.bytes = bytes;
         Ok(())
     }
 
@@ -105,12 +87,6 @@ impl<'a> TextDecoder<'a> {
     }
 }
 
-/// Where to cut so that a UTF-8 character that may go on in the next piece is left whole.
-fn end_of_whole_characters(bytes: &[u8]) -> usize {
-    let last_three = bytes.len().saturating_sub(3)..bytes.len();
-    last_three.rev().find(|&at| bytes[at] >= 0xc0).unwrap_or(bytes.len())
-}
-
 /// The number of leading bytes that are printable ASCII or `\n`, and so can be copied unchanged.
 fn unchanged_length(text: &str) -> usize {
     let mut length = 0;
@@ -131,7 +107,7 @@ mod tests {
     use super::*;
 
     fn decoded(bytes: &[u8]) -> String {
-        let mut decoder = TextDecoder::new(Box::new(bytes), &bytes[..bytes.len().min(4)]);
+        let mut decoder = TextDecoder::new(Box::new(bytes));
         let mut text = String::new();
         while !decoder.is_finished() {
             decoder.read_piece(&mut text).unwrap();
@@ -142,25 +118,22 @@ mod tests {
     #[test]
     fn every_encoding_gives_the_same_text() {
         let text = "#C café 🙂\no!";
-        for saved in [text.to_owned(), format!("\u{feff}{text}")] {
-            assert_eq!(decoded(saved.as_bytes()), text);
-            for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
-                let bytes: Vec<u8> = saved.encode_utf16().flat_map(to_bytes).collect();
-                assert_eq!(decoded(&bytes), text);
-            }
+        let marked = format!("\u{feff}{text}");
+        assert_eq!([decoded(text.as_bytes()), decoded(marked.as_bytes())], [text; 2]);
+        for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+            assert_eq!(decoded(&marked.encode_utf16().flat_map(to_bytes).collect::<Vec<u8>>()), text);
         }
     }
 
     #[test]
-    fn latin_1_may_stand_beside_utf_8() {
-        assert_eq!(decoded(b"caf\xe9 caf\xc3\xa9 \x80\xe2\x82"), "café café €â‚");
+    fn bytes_that_are_not_utf_8_are_replaced() {
+        assert_eq!(decoded(b"caf\xe9 caf\xc3\xa9 \x80\xe2\x82"), "caf\u{fffd} café \u{fffd}\u{fffd}");
     }
 
     #[test]
     fn line_ends_and_blanks_have_one_form() {
         assert_eq!(decoded(b"a\nb\r\nc\rd\r\r\ne\r\rf\r\r\r\ng\r"), "a\nb\nc\nd\ne\n\nf\n\ng\n");
         assert_eq!(decoded("a\tb\u{a0}c\u{feff}d\u{200b}e\u{2028}f\u{1a}".as_bytes()), "a b c d e f ");
-        assert_eq!(decoded(b"a\xa0b"), "a b");
     }
 
     #[test]
@@ -169,7 +142,7 @@ mod tests {
         for overlap in 0..=tail.len() {
             let filler = "a".repeat(PIECE_BYTES - overlap);
             let text = decoded(&[filler.as_bytes(), &tail].concat());
-            assert_eq!(text.strip_prefix(&filler), Some("🙂€é\n\n\nbééc"), "{overlap}");
+            assert_eq!(text.strip_prefix(&filler), Some("🙂€é\n\n\nb\u{fffd}\u{fffd}c"), "{overlap}");
         }
     }
 }

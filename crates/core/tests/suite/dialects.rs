@@ -50,10 +50,11 @@ fn files_as_people_save_them() {
         let binary = [
             utf16(&format!("\u{feff}{text}"), u16::to_le_bytes),
             utf16(&format!("\u{feff}{text}"), u16::to_be_bytes),
-            utf16(text, u16::to_le_bytes),
-            text.chars().map(|c| c as u8).collect(),
             gzip.finish().unwrap(),
         ];
+        let latin_1 = Pattern::read(&text.chars().map(|c| c as u8).collect::<Vec<u8>>()[..]).unwrap();
+        assert_eq!((at_origin(&set(latin_1.cells())), &*latin_1.comments()[0]), (GLIDER.into(), "caf\u{fffd}"));
+        assert!(Pattern::read(&utf16(text, u16::to_le_bytes)[..]).is_err(), "UTF-16 needs its byte-order mark");
         for bytes in texts.map(String::into_bytes).into_iter().chain(binary) {
             let shown = String::from_utf8_lossy(&bytes);
             let pattern = Pattern::read(&bytes[..]).unwrap_or_else(|error| panic!("{shown:?}: {error}"));
