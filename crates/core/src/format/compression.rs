@@ -63,10 +63,6 @@ impl Read for Watched<'_> {
             return Err(io::Error::other("it goes on without decompressing to anything"));
         }
         let count = self.input.read(buffer).map_err(|cause| match cause.kind() {
-            // The zstd crate reports its errors only as text.
-            _ if self.is_output && cause.to_string().contains("too much memory") => {
-                io::Error::other("the zstd window is too long: compress the file with a smaller --long")
-            }
             kind if self.is_output && kind != io::ErrorKind::Interrupted => {
                 io::Error::other(format!("the compressed data is cut off or damaged: {cause}"))
             }

@@ -148,7 +148,7 @@ fn long_zstd_windows_open() {
         [&[0x28, 0xb5, 0x2f, 0xfd, 0, (window_log - 10) << 3, 10 << 3 | 1, 0, 0], &b"bo$2bo$3o!"[..]].concat()
     };
     assert_eq!(set(Pattern::read(&frame(30)[..]).unwrap().cells()), GLIDER.into());
-    assert!(Pattern::read(&frame(32)[..]).unwrap_err().to_string().contains("zstd window"));
+    assert!(Pattern::read(&frame(32)[..]).unwrap_err().to_string().contains("damaged"));
 }
 
 fn a_macrocell_may_have_millions_of_branches_in_a_row() {
