@@ -1,8 +1,6 @@
 //! Parses the header of a `.npy` file: a Python dictionary with the array's element type, order and shape.
 
-use std::{ffi::c_long, io::Read};
-
-use py_literal::Value;
+use std::{ffi::c_long, io::Read, num::IntErrorKind::PosOverflow};
 
 use crate::{
     error::{Error, Result},
@@ -24,31 +22,32 @@ pub struct Header {
 impl Header {
     pub fn read(input: &mut Input) -> Result<Self> {
         let text = read_text(input)?;
-        if text.contains("[(") {
-            return Err(unsupported("records"));
-        }
         let malformed = || seal::damaged("its .npy header is not a dictionary of descr, fortran_order and shape");
-        // `py_literal` has no nesting limit, so deeply nested brackets would overflow the stack.
-        if text.matches(['(', '[', '{']).count() > 3 {
-            return Err(malformed());
-        }
-        // Python 2 wrote an `L` after each integer.
-        let text = text.replace("L,", ",").replace("L)", ")");
-        let Ok(Value::Dict(fields)) = text.trim().parse() else { return Err(malformed()) };
-        let field = |name: &str| {
-            fields.iter().find(|(key, _)| key.as_string().is_some_and(|key| key == name)).map(|(_, value)| value)
-        };
-        let (Some(Value::String(value_type)), Some(&Value::Boolean(is_by_columns)), Some(shape)) =
-            (field("descr"), field("fortran_order"), field("shape"))
+        let value_of = |key: &str| Some(text.split_once(key)?.1.split_once(':')?.1.trim_start());
+        let (Some(descr), Some(order), Some(shape)) = (value_of("descr"), value_of("fortran_order"), value_of("shape"))
         else {
             return Err(malformed());
         };
-        let side = |value: &Value| {
-            let side = value.as_integer().filter(|&side| *side >= 0.into()).ok_or_else(malformed)?;
-            side.try_into().map_err(|_| Error::limit("the array is too large: the limit is 2^40 cells"))
+        if descr.starts_with('[') {
+            return Err(unsupported("records"));
+        }
+        let is_by_columns = order.starts_with("True");
+        let (Some(value_type), Some(sides), true) = (
+            enclosed(descr, ['\'', '"'], ['\'', '"']),
+            enclosed(shape, ['(', '['], [')', ']']),
+            is_by_columns || order.starts_with("False"),
+        ) else {
+            return Err(malformed());
         };
-        let shape = shape.as_tuple().or(shape.as_list()).ok_or_else(malformed)?.iter().map(side);
-        Ok(Self { value_type: value_type.clone(), is_by_columns, shape: shape.collect::<Result<_>>()? })
+        // An integer that Python 2 wrote ends in `L`.
+        let side = |side: &str| match side.trim().trim_end_matches('L').parse::<u64>() {
+            Err(error) if *error.kind() == PosOverflow => {
+                Err(Error::limit("the array is too large: the limit is 2^40 cells"))
+            }
+            side => side.map_err(|_| malformed()),
+        };
+        let shape = sides.trim().split_terminator(',').map(side).collect::<Result<_>>()?;
+        Ok(Self { value_type: value_type.into(), is_by_columns, shape })
     }
 
     pub fn is_big_endian(&self) -> bool {
@@ -80,6 +79,11 @@ impl Header {
             _ => return None,
         })
     }
+}
+
+/// The contents of the quoted string or the tuple at the start of `text`.
+fn enclosed(text: &str, opening: [char; 2], closing: [char; 2]) -> Option<&str> {
+    Some(text.strip_prefix(opening)?.split_once(closing)?.0)
 }
 
 fn read_text(input: &mut Input) -> Result<String> {
