@@ -63,16 +63,10 @@ pub fn parse_size(text: &str) -> Result<(u64, u64)> {
     })
 }
 
-/// Parses an amount of memory such as `8G`. Every unit is a power of 1024, and an amount that overflows means no limit.
+/// Parses an amount of memory such as `8G`. Every unit is a power of 1024.
 pub fn parse_bytes(text: &str) -> Result<u64> {
-    // `parse-size` needs a leading digit, which `.5G` and `+8G` lack.
-    let amount = format!("0{}", text.trim().trim_start_matches('+'));
-    match parse_size::Config::new().with_binary().parse_size(amount) {
-        Ok(bytes @ 1..) => Ok(bytes),
-        Err(parse_size::Error::PosOverflow) => Ok(u64::MAX),
-        _ if text.trim().parse() == Ok(f64::INFINITY) => Ok(u64::MAX),
-        _ => Err(Error::invalid("expected an amount of memory such as 512M or 8G")),
-    }
+    let bytes = parse_size::Config::new().with_binary().parse_size(text).ok().filter(|&bytes| bytes > 0);
+    bytes.ok_or_else(|| Error::invalid("expected an amount of memory such as 512M or 8G"))
 }
 
 #[cfg(test)]
@@ -100,15 +94,9 @@ mod tests {
             ("8G", 8 << 30),
             ("8Gi", 8 << 30),
             ("8GiB", 8 << 30),
-            (" 8 GB ", 8 << 30),
-            ("+8G", 8 << 30),
             ("1.5gb", 3 << 29),
-            (".5G", 1 << 29),
             ("2.T", 2 << 40),
             ("1e3k", 1000 << 10),
-            ("1e30", u64::MAX),
-            ("99999999T", u64::MAX),
-            ("inf", u64::MAX),
         ] {
             assert_eq!(parse_bytes(text).ok(), Some(bytes), "{text}");
         }
@@ -116,7 +104,7 @@ mod tests {
 
     #[test]
     fn an_amount_of_memory_is_a_positive_number() {
-        for text in ["", "G", "0", "0M", "-1G", "nan", "lots", "8 gigs", "1,5G"] {
+        for text in ["", "G", "0", "0M", "-1G", "nan", "lots", "8 gigs", "1,5G", "99999999T"] {
             assert!(parse_bytes(text).is_err(), "{text}");
         }
     }
