@@ -3,6 +3,7 @@
 
 use std::sync::LazyLock;
 
+use color::{ColorSpace, Srgb};
 use rustc_hash::FxHashSet;
 
 use crate::Rule;
@@ -27,13 +28,12 @@ const LIGHT_STEPS: usize = 8192;
 
 /// A table from quantised linear intensity to the 8-bit sRGB value.
 static ENCODED: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let encoded = |light: f32| if light <= 0.003_130_8 { 12.92 * light } else { 1.055 * light.powf(1.0 / 2.4) - 0.055 };
+    let encoded = |light: f32| Srgb::from_linear_srgb([light; 3])[0];
     (0..=LIGHT_STEPS).map(|step| (255.0 * encoded(step as f32 / LIGHT_STEPS as f32)).round() as u8).collect()
 });
 
 pub fn light_of(colour: Colour) -> Light {
-    let decoded = |value: f32| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) };
-    colour.map(|channel| decoded(f32::from(channel) / 255.0))
+    Srgb::to_linear_srgb(colour.map(|channel| f32::from(channel) / 255.0))
 }
 
 #[inline]

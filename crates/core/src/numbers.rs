@@ -1,11 +1,13 @@
 //! Formats numbers for display, and parses the numbers that users type.
 
+use thousands::Separable;
+use unit_prefix::NumberPrefix;
+
 use crate::{Error, Result};
 
 /// Formats a number with commas between thousands.
 pub fn grouped(number: impl Into<u128>) -> String {
-    let digits = number.into().to_string();
-    digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect::<Vec<_>>().join(",")
+    number.into().separate_with_commas()
 }
 
 /// Formats a count with its noun, such as `1 cell` or `2,500 cells`.
@@ -24,10 +26,11 @@ pub fn common_divisor(mut common: u64, mut rest: u64) -> u64 {
 
 /// Formats a number with three significant digits and a metric prefix, such as `32.5 G`.
 pub fn metric(value: f64) -> String {
-    const PREFIXES: [&str; 7] = ["", " k", " M", " G", " T", " P", " E"];
-    let thousands = (value.max(1.0).log10() / 3.0) as usize;
-    let Some(prefix) = PREFIXES.get(thousands) else { return format!("{value:.2e}") };
-    let scaled = value / 1000f64.powi(thousands as i32);
+    let (scaled, prefix) = match NumberPrefix::decimal(value) {
+        _ if value >= 1e21 => return format!("{value:.2e}"),
+        NumberPrefix::Standalone(value) => (value, String::new()),
+        NumberPrefix::Prefixed(prefix, scaled) => (scaled, format!(" {prefix}")),
+    };
     let decimals = usize::from(scaled < 100.0) + usize::from(scaled < 10.0);
     format!("{scaled:.decimals$}{prefix}")
 }
@@ -72,6 +75,15 @@ pub fn parse_bytes(text: &str) -> Result<u64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn numbers_are_formatted_for_people() {
+        assert_eq!([0u64, 999, 1000, 12_345_678].map(grouped), ["0", "999", "1,000", "12,345,678"]);
+        assert_eq!(
+            [0.5, 999.0, 1000.0, 32.5e9, 4e18, 2e21].map(metric),
+            ["0.50", "999", "1.00 k", "32.5 G", "4.00 E", "2.00e21"]
+        );
+    }
 
     #[test]
     fn generations_may_be_powers() {

@@ -67,7 +67,7 @@ impl Layout {
             ('i', 2) => |bytes, states| integers(bytes, states, i16::from_le_bytes),
             ('i', 4) => |bytes, states| integers(bytes, states, i32::from_le_bytes),
             ('i', 8) => |bytes, states| integers(bytes, states, i64::from_le_bytes),
-            ('f', 2) => |bytes, states| floats(bytes, states, half_float),
+            ('f', 2) => |bytes, states| floats(bytes, states, half::f16::from_le_bytes),
             ('f', 4) => |bytes, states| floats(bytes, states, f32::from_le_bytes),
             ('f', 8) => |bytes, states| floats(bytes, states, f64::from_le_bytes),
             ('O', _) => return Err(unsupported("Python objects")),
@@ -141,17 +141,6 @@ fn convert<const N: usize, T: ToString + Copy>(
     }
     states.extend(values.clone().map_while(&state));
     values.find(|&value| state(value).is_none()).map(|value| value.to_string())
-}
-
-/// Decodes an IEEE 754 half-precision float.
-fn half_float(bytes: [u8; 2]) -> f32 {
-    let bits = u32::from(u16::from_le_bytes(bytes));
-    let (sign, magnitude) = ((bits & 0x8000) << 16, (bits & 0x7fff) << 13);
-    if bits & 0x7c00 == 0x7c00 {
-        return f32::from_bits(sign | 0x7f80_0000 | magnitude);
-    }
-    // The multiplication changes the exponent's bias from 15 to 127.
-    f32::from_bits(sign | magnitude) * f32::from_bits((127 + 112) << 23)
 }
 
 fn transposed(states: &[u8], width: usize) -> Vec<u8> {
