@@ -244,11 +244,17 @@ impl Document<'_> {
 
 #[cfg(test)]
 mod tests {
+    use std::{
+        future::poll_fn,
+        pin::pin,
+        task::{Context, Poll, Waker},
+    };
+
     use pollster::block_on;
 
     use super::*;
     use crate::{
-        cells::{Bitmap, Cells, Census, Tiles},
+        cells::{AsyncCells, Bitmap, CellFuture, Cells, Census, Tiles},
         error::ErrorKind,
         geometry::{Point, Rect},
     };
@@ -270,12 +276,54 @@ mod tests {
         }
     }
 
+    /// Imitates a GPU whose downloads are pending until the flag is set.
+    struct SlowDownload(Tiles, std::cell::Cell<bool>);
+
+    impl AsyncCells for SlowDownload {
+        fn fetch_occupied(&self, region: Rect) -> CellFuture<'_, Vec<Rect>> {
+            self.0.fetch_occupied(region)
+        }
+
+        fn fetch_all<'a>(&'a self, rects: &'a [Rect]) -> CellFuture<'a, Vec<Bitmap>> {
+            Box::pin(poll_fn(|_| if self.1.get() { Poll::Ready(self.0.read_all(rects)) } else { Poll::Pending }))
+        }
+
+        fn fetch_census(&self) -> CellFuture<'_, Census> {
+            self.0.fetch_census()
+        }
+    }
+
+    #[test]
+    fn writers_yield_while_cells_are_downloading() {
+        let (header, mut context) = (Header::default(), Context::from_waker(Waker::noop()));
+        for (format, ending) in [
+            (Format::Rle, &b"\nobo!\n"[..]),
+            (Format::Plaintext, b"\nO.O\n"),
+            (Format::Life106, b"\n0 1\n2 1\n"),
+            (Format::Macrocell, b"\n*.*$\n4 1 0 0 0\n5 2 0 0 0\n6 3 0 0 0\n7 0 0 0 4\n"),
+            (Format::Pbm, b"\n3 1\n\xa0"),
+            (Format::Pgm, b"\n3 1\n1\n\x01\0\x01"),
+            (Format::Npy, b"\n\x01\0\x01"),
+        ] {
+            let cells = SlowDownload([Point::new(0, 1), Point::new(2, 1)].into_iter().collect(), false.into());
+            let mut writing = pin!(async {
+                let mut bytes = Vec::new();
+                Document::new(&header, &cells, None).await?.write(format, &mut bytes).await.map(|_| bytes)
+            });
+            assert!(writing.as_mut().poll(&mut context).is_pending(), "{format:?}");
+            cells.1.set(true);
+            let Poll::Ready(Ok(bytes)) = writing.poll(&mut context) else { panic!("{format:?} did not finish") };
+            assert!(bytes.ends_with(ending), "{}", bytes.escape_ascii());
+        }
+    }
+
     #[test]
     fn cells_that_came_back_wrong_replace_no_file() {
         let cells = |middle: i64| [-70, middle, 3].map(|x| Point::new(x, 5)).into_iter().collect::<Tiles>();
         let (header, bad) = (Header::default(), BadDownload(cells(1), cells(2)));
+        let folder = tempfile::tempdir().unwrap();
         for extension in ["rle", "cells", "lif", "mc", "pbm.zst"] {
-            let path = std::env::temp_dir().join(format!("gigalife-{}.{extension}", std::process::id()));
+            let path = folder.path().join(format!("a.{extension}"));
             let save = |cells: &dyn Cells| {
                 block_on(async {
                     Target::from_extension(&path)?.save(&Document::new(&header, cells, None).await?).await
@@ -285,7 +333,6 @@ mod tests {
             let good = std::fs::read(&path).unwrap();
             assert_eq!(save(&bad).unwrap_err().kind(), ErrorKind::Device);
             assert_eq!(std::fs::read(&path).unwrap(), good);
-            std::fs::remove_file(path).unwrap();
         }
     }
 }
