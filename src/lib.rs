@@ -37,6 +37,6 @@ pub use cli::{
 pub use gigalife_sim::{
     Builder, Census, Cycle, Difference, Digest, Engine, Error, ErrorKind, Format, Frame, GridKind, Identity, Input,
     Lifespan, Measurement, Message, Neighbourhood, ObjectCensus, ObjectCount, Pattern, PatternKind, Point, Rect,
-    Result, Rule, Search, Setting, Simulation, SoupObject, Symmetry, Topology, Transform, Unsettled, Verification,
-    adapters,
+    Result, Rule, Search, Setting, Simulation, SoupObject, Symmetry, Topology, Transform, Universe, Unsettled,
+    Verification, adapters,
 };

@@ -113,7 +113,7 @@ impl Rank {
         settings.gpu.slab = Some(rows);
         (self.adjust_settings)(&mut settings);
         let mut notes = Vec::new();
-        let mut backend = settings.start(rule, topology, &mut notes)?;
+        let mut backend = block_on(settings.start(rule, topology, &mut notes))?;
         let opened = Opened {
             engine: backend.engine.to_string(),
             adapter: backend.adapter(),

@@ -10,7 +10,7 @@ use gigalife_core::{
     cells::{Bitmap, RunningCensus},
     format::netpbm::{Depth, bitmap_of_bits},
 };
-use gigalife_sim::universe::split::RowFile;
+use gigalife_sim::{block_on, universe::split::RowFile};
 
 use super::slab::Slab;
 
@@ -29,7 +29,7 @@ impl Slab {
         let mut out = BufWriter::with_capacity(1 << 20, self.open_at_own_rows(file, true).map_err(Error::write)?);
         let mut census = RunningCensus::default();
         for piece in file.rows.depth.pieces(self.rows).map(|piece| [piece]) {
-            for bitmap in self.backend.ask(|engine| engine.read(&piece))? {
+            for bitmap in block_on(self.backend.ask(|engine| engine.read(&piece)))? {
                 census.add(&bitmap);
                 file.rows.depth.write(&bitmap, &mut out).map_err(Error::write)?;
             }
@@ -51,7 +51,7 @@ impl Slab {
                     return Err(Error::pattern(format!("the rule {} has no state {highest}", self.rule)));
                 }
             };
-            self.backend.edit(|engine| engine.write(&bitmap))?;
+            block_on(self.backend.edit(|engine| engine.write(&bitmap)))?;
         }
         Ok(())
     }

@@ -7,7 +7,10 @@ use gigalife_core::{
     cells::{Raster, Soup, Tints, occupied_strips},
 };
 use gigalife_cpu::{Count, Engine, Snapshot, Status, Steps};
-use gigalife_sim::universe::{Backend, Stats};
+use gigalife_sim::{
+    block_on,
+    universe::{Backend, Stats},
+};
 
 use super::{
     division::Division,
@@ -41,14 +44,14 @@ impl Slab {
             Task::Occupied => encode(&Vec::from_iter(self.occupied()?.into_iter().map(Area::from))),
             Task::Read(areas) => {
                 let rects: Vec<Rect> = areas.into_iter().map(Rect::from).collect();
-                let bitmaps = self.backend.ask(|engine| engine.read(&rects))?;
+                let bitmaps = block_on(self.backend.ask(|engine| engine.read(&rects)))?;
                 encode(&Vec::from_iter(bitmaps.iter().map(|bitmap| Piece::of(bitmap, self.rule.planes()))))
             }
-            Task::Population => encode(&self.backend.ask(|engine| engine.population())?),
-            Task::Census => encode(&Tally::from(self.backend.ask(|engine| engine.census())?)),
-            Task::Fingerprint => encode(&self.backend.ask(|engine| engine.fingerprint())?),
+            Task::Population => encode(&block_on(self.backend.ask(|engine| engine.population()))?),
+            Task::Census => encode(&Tally::from(block_on(self.backend.ask(|engine| engine.census()))?)),
+            Task::Fingerprint => encode(&block_on(self.backend.ask(|engine| engine.fingerprint()))?),
             Task::Snapshot(number) => {
-                let snapshot = self.backend.ask(|engine| engine.snapshot())?;
+                let snapshot = block_on(self.backend.ask(|engine| engine.snapshot()))?;
                 // The GPU numbers its blocks from the slab's corner, and the CPU its tiles from the grid's corner.
                 let grid =
                     if self.backend.engine == Engine::Gpu { self.topology.cut_to(self.rows) } else { self.topology };
@@ -57,11 +60,11 @@ impl Slab {
             Task::Restore(number) => encode(&self.restore(kept.get(&number).ok_or_else(unknown)?)?),
             Task::Write(piece) => {
                 let bitmap = piece.to_bitmap();
-                encode(&self.backend.edit(|engine| engine.write(&bitmap))?)
+                encode(&block_on(self.backend.edit(|engine| engine.write(&bitmap)))?)
             }
-            Task::Fill { rect, threshold, keys } => {
-                encode(&self.backend.edit(|engine| engine.fill(rect.into(), Soup { threshold, keys, patch: None }))?)
-            }
+            Task::Fill { rect, threshold, keys } => encode(&block_on(
+                self.backend.edit(|engine| engine.fill(rect.into(), Soup { threshold, keys, patch: None })),
+            )?),
             Task::CountBlocks(blocks) => encode(&self.count_blocks(blocks)?),
             Task::WriteRows(file) => encode(&Tally::from(self.write_rows(&file)?)),
             Task::ReadRows(file) => encode(&self.read_rows(&file)?),
@@ -70,7 +73,7 @@ impl Slab {
 
     /// Steps one pass. Halos are sent and received even after an error, so that no other rank hangs.
     fn pass(&mut self, link: &mut Link, steps: Steps, renews: bool) -> Result<Passed> {
-        let mut edges = self.backend.ask(|engine| engine.read(&self.halos.edges));
+        let mut edges = block_on(self.backend.ask(|engine| engine.read(&self.halos.edges)));
         self.halos.send(link, edges.as_mut().map(std::mem::take).unwrap_or_default(), renews);
         let tiles_before = self.backend.stepper.tiles_stepped();
         self.backend.stepper.submit(steps);
@@ -91,25 +94,25 @@ impl Slab {
                 return Ok(progress.counts.pop());
             }
             if progress.status == Status::Blocked {
-                self.backend.wait()?;
+                block_on(self.backend.wait())?;
             }
         }
     }
 
     /// Lists the occupied areas, merged into strips to keep the message short: the CPU reports every tile separately.
     fn occupied(&self) -> Result<Vec<Rect>> {
-        let strips = occupied_strips(self.backend.ask(|engine| engine.occupied())?, self.rows, 0);
+        let strips = occupied_strips(block_on(self.backend.ask(|engine| engine.occupied()))?, self.rows, 0);
         Ok(strips.into_iter().flat_map(|(_, rects)| rects).filter_map(|rect| rect.intersection(self.rows)).collect())
     }
 
     fn restore(&mut self, Kept(snapshot, grid): &Kept) -> Result<()> {
         let Some(own) = self.backend.stepper.layout().filter(|&own| Some(own) != snapshot.layout()) else {
-            return self.backend.edit(|engine| engine.restore(snapshot));
+            return block_on(self.backend.edit(|engine| engine.restore(snapshot)));
         };
         let empty = Snapshot::Parts(own, BTreeMap::new());
-        self.backend.edit(|engine| engine.restore(&empty))?;
+        block_on(self.backend.edit(|engine| engine.restore(&empty)))?;
         for bitmap in snapshot.bitmaps(*grid) {
-            self.backend.edit(|engine| engine.write(&bitmap))?;
+            block_on(self.backend.edit(|engine| engine.write(&bitmap)))?;
         }
         Ok(())
     }
@@ -117,7 +120,7 @@ impl Slab {
     fn count_blocks(&self, Blocks { origin, level, blocks, with_changes, lights }: Blocks) -> Result<BlockCounts> {
         let mut raster = Raster::new(origin.into(), level, blocks.into(), with_changes);
         raster.tints = lights.map(|lights| Tints { lights, sums: vec![[0.0; 3]; raster.live.len()] });
-        self.backend.ask(|engine| engine.count_into(&mut raster))?;
+        block_on(self.backend.ask(|engine| engine.count_into(&mut raster)))?;
         let tints = raster.tints.map(|tints| tints.sums).unwrap_or_default();
         Ok(BlockCounts { live: raster.live, changed: raster.changed.unwrap_or_default(), tints })
     }

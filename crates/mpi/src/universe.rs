@@ -145,6 +145,7 @@ impl Cluster for Job {
             shape: None,
             seams,
             split: Some(universe),
+            has_steps_queued: false,
         })
     }
 }

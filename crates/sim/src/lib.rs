@@ -5,6 +5,7 @@ mod named;
 pub mod pattern;
 pub mod picture;
 pub mod sabotage;
+mod simulation;
 pub mod universe;
 
 pub use analysis::{
@@ -21,6 +22,12 @@ pub use gigalife_core::{
 };
 pub use gigalife_cpu::Engine;
 pub use gigalife_gpu::adapters;
+#[cfg(not(target_family = "wasm"))]
+pub use gigalife_gpu::block_on;
 pub use pattern::{Input, Pattern};
 pub use picture::Frame;
-pub use universe::{Builder, GridKind, Measurement, Simulation};
+// A page cannot wait for its GPU, so there only the futures of the CPU engines can be run to their end.
+#[cfg(target_family = "wasm")]
+pub use pollster::block_on;
+pub use simulation::Simulation;
+pub use universe::{Builder, GridKind, Measurement, Universe};

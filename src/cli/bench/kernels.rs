@@ -61,8 +61,8 @@ pub fn compare(gpu: &Arc<Gpu>, repeat: u32, as_json: bool) -> Result<Ending> {
 fn measure(trial: Trial, sides: &[u32], repeat: u32) -> Result<Row> {
     let started = Instant::now();
     // Both variants are checked, since real runs use the kernel that skips, and the kernel that does not is timed.
-    let (skips_exactly, _) = trial.check(true)?;
-    let (steps_exactly, shape) = trial.check(false)?;
+    let (skips_exactly, _) = block_on(trial.check(true))?;
+    let (steps_exactly, shape) = block_on(trial.check(false))?;
     let mut row = Row {
         shape,
         is_exact: skips_exactly && steps_exactly,
@@ -73,7 +73,7 @@ fn measure(trial: Trial, sides: &[u32], repeat: u32) -> Result<Row> {
         for &side in sides {
             let mut best = 0.0f64;
             for _ in 0..repeat {
-                best = best.max(trial.rate(side)?.0);
+                best = best.max(block_on(trial.rate(side))?.0);
             }
             row.rates.push(best);
         }

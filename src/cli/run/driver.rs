@@ -64,7 +64,10 @@ pub fn run(arguments: &Arguments, claims: &Claims, mut simulation: Simulation, s
         match (driver.drive(&mut simulation), &driver.checkpoint) {
             (Err(fault), Some(checkpoint)) if fault.kind() == ErrorKind::Device => {
                 let fallback = Fallback::Checkpoint(&checkpoint.path);
-                let note = driver.recovery.recover(&mut simulation, fault, fallback, || Ok(None))?;
+                let note =
+                    gigalife_sim::block_on(
+                        driver.recovery.recover(&mut simulation, fault, fallback, async || Ok(None)),
+                    )?;
                 // The checkpoint's count of frames is stale, since more have been written since it was saved.
                 Bookmark::take_from(&mut simulation);
                 driver.progress.aside(|| console::remark("note", note));

@@ -110,7 +110,7 @@ impl CycleDetector {
             start,
             first_seen: [(fingerprint(simulation)?, start)].into_iter().collect(),
             last_sample: start,
-            timeline: Timeline::starting_at(simulation, TIMELINE_BUDGET)?,
+            timeline: crate::block_on(Timeline::starting_at(simulation, TIMELINE_BUDGET))?,
             // Samples start a whole pass apart, so that sampling wakes no sleeping tile.
             spacing: simulation.engine().abilities().stride,
             // A capped run ends with a burst, whose cost is proportional to the spacing.
@@ -151,7 +151,7 @@ impl CycleDetector {
             self.spent.stepping += stepped;
             self.spent.sampling += sampling;
             self.plan(now, stepped, sampling);
-            self.timeline.advanced(simulation, self.spent.stepping.mul_f64(SNAPSHOT_INTERVAL))?;
+            crate::block_on(self.timeline.advanced(simulation, self.spent.stepping.mul_f64(SNAPSHOT_INTERVAL)))?;
         }
         self.last_observed = Instant::now();
         Ok(None)
@@ -186,7 +186,7 @@ impl CycleDetector {
         rewinding(simulation, |simulation| {
             for past in 0..=self.spacing.min(cap - self.start) {
                 let generation = simulation.generation_after(past.min(1))?;
-                match self.timeline.seek(simulation, generation, keep_going) {
+                match crate::block_on(self.timeline.seek(simulation, generation, keep_going)) {
                     // A universe that had repeated would only revisit earlier states, and so could not reach a new
                     // limit.
                     Err(Stop::Failed(error)) if error.kind() == ErrorKind::Limit => break,
@@ -203,7 +203,8 @@ impl CycleDetector {
 
     /// Rewinds by one generation a universe that is at the end of its first cycle.
     pub fn step_back(&mut self, simulation: &mut Simulation) -> Result<()> {
-        match self.timeline.seek(simulation, simulation.generation() - 1, &mut |_| true) {
+        let now = simulation.generation();
+        match crate::block_on(self.timeline.seek(simulation, now - 1, &mut |_| true)) {
             Err(Stop::Failed(error)) => Err(error),
             Ok(()) | Err(Stop::Cancelled) => Ok(()),
         }
@@ -255,9 +256,9 @@ impl CycleDetector {
         period: u64,
         keep_going: KeepGoing,
     ) -> Result<([Snapshot; 2], bool), Stop> {
-        self.timeline.seek(simulation, generation, keep_going)?;
+        crate::block_on(self.timeline.seek(simulation, generation, keep_going))?;
         let (first, live) = (simulation.snapshot()?, simulation.live_cells_apart()?);
-        self.timeline.seek(simulation, generation + period, keep_going)?;
+        crate::block_on(self.timeline.seek(simulation, generation + period, keep_going))?;
         let second = simulation.snapshot()?;
         let are_equal = if live.is_some() { live == simulation.live_cells_apart()? } else { first == second };
         Ok(([first, second], are_equal))
@@ -280,7 +281,7 @@ impl CycleDetector {
                 let periods = simulation.generation().saturating_sub(behind).div_ceil(period);
                 let ahead = behind.checked_add(periods * period).unwrap_or(behind);
                 let nearer = std::cmp::min_by_key(behind, ahead, |&target| self.timeline.distance(simulation, target));
-                self.timeline.seek(simulation, nearer, keep_going)?;
+                crate::block_on(self.timeline.seek(simulation, nearer, keep_going))?;
                 if fingerprint(simulation)? != repeat.print {
                     break;
                 }

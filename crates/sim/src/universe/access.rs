@@ -1,56 +1,44 @@
-//! Crate-internal queries on a simulation: its settings, its engine and its cells.
+//! What analysis, pictures and the front ends may ask of a universe, beyond its public methods.
 
 use std::sync::Arc;
 
 use gigalife_core::{
     Census, Rect, Result,
-    cells::{Bitmap, Cells, Raster, Soup, Tiles, Tree, tree::Summary},
+    cells::{AsyncCells, Bitmap, CellFuture, Raster, Soup, Tiles, Tree, tree::Summary},
     format::{Document, Header},
 };
 use gigalife_cpu::{Snapshot, Stepper};
 use gigalife_gpu::{
-    Queue, block_on,
+    Queue,
     engine::{DeviceCounts, KernelConfig},
 };
 
-use super::{AnyStepper, Settings, Simulation, Stats, counting::in_64_bits};
+use super::{AnyStepper, Settings, Stats, Universe};
 
 /// Finding the exact bounds of an area of this many cells takes a few milliseconds.
 const QUICK_CENSUS: u128 = 1 << 22;
 
-/// A simulation exposes every cell that is not in state 0, including the marks of LifeHistory.
-impl Cells for Simulation {
-    fn occupied(&self) -> Vec<Rect> {
-        // If the device has failed, report the whole grid as occupied. The read that follows returns the error.
-        self.backend.ask(|engine| engine.occupied()).unwrap_or_else(|_| vec![self.topology().extent()])
+/// A universe exposes every cell that is not in state 0, including the marks of LifeHistory.
+impl AsyncCells for Universe {
+    fn fetch_occupied(&self, region: Rect) -> CellFuture<'_, Vec<Rect>> {
+        Box::pin(self.backend.ask(move |engine| engine.occupied_in(region)))
     }
 
-    fn occupied_in(&self, region: Rect) -> Result<Vec<Rect>> {
-        self.backend.ask(|engine| engine.occupied_in(region))
+    fn fetch_all<'a>(&'a self, rects: &'a [Rect]) -> CellFuture<'a, Vec<Bitmap>> {
+        Box::pin(self.backend.ask(|engine| engine.read(rects)))
     }
 
-    fn read(&self, rect: Rect) -> Result<Bitmap> {
-        Ok(self.read_all(&[rect])?.remove(0))
+    fn fetch_census(&self) -> CellFuture<'_, Census> {
+        Box::pin(self.backend.ask(|engine| engine.census()))
     }
 
-    fn read_all(&self, rects: &[Rect]) -> Result<Vec<Bitmap>> {
-        self.backend.ask(|engine| engine.read(rects))
-    }
-
-    fn census(&self) -> Result<Census> {
-        self.backend.ask(|engine| engine.census())
-    }
-
-    fn population(&self) -> Result<u64> {
-        in_64_bits(self.count_with_marks()?)
-    }
-
-    fn tree(&self) -> Result<Option<Tree>> {
-        if self.engine().abilities().is_tree { Ok(self.snapshot()?.tree().cloned()) } else { Ok(None) }
+    fn fetch_tree(&self) -> CellFuture<'_, Option<Tree>> {
+        let is_tree = self.engine().abilities().is_tree;
+        Box::pin(async move { if is_tree { Ok(self.snapshot().await?.tree().cloned()) } else { Ok(None) } })
     }
 }
 
-impl Simulation {
+impl Universe {
     #[doc(hidden)]
     pub fn header(&self) -> &Header {
         &self.header
@@ -107,10 +95,10 @@ impl Simulation {
     }
 }
 
-impl Simulation {
+impl Universe {
     #[doc(hidden)]
-    pub fn document(&self, region: Option<Rect>) -> Result<Document<'_>> {
-        pollster::block_on(Document::within(self.room_to_save(), &self.header, self, region))
+    pub async fn document(&self, region: Option<Rect>) -> Result<Document<'_>> {
+        Document::within(self.room_to_save(), &self.header, self, region).await
     }
 
     /// The comment lines that are written into saved files.
@@ -126,24 +114,34 @@ impl Simulation {
     }
 
     #[doc(hidden)]
-    pub fn copy_cells(&self) -> Result<Tiles> {
-        Tiles::copy_of(self, Rect::PLANE)
+    pub async fn copy_cells(&self) -> Result<Tiles> {
+        Tiles::fetch_from(self, Rect::PLANE).await
+    }
+
+    /// Rectangles that together hold every cell that is not in state 0. They may overlap.
+    #[doc(hidden)]
+    pub async fn occupied(&self) -> Result<Vec<Rect>> {
+        self.backend.ask(|engine| engine.occupied()).await
     }
 
     /// Estimates how many cells, live or dead, a copy of `region` would have to store.
     #[doc(hidden)]
-    pub fn occupied_area(&self, region: Rect) -> u128 {
+    pub async fn occupied_area(&self, region: Rect) -> u128 {
         // A copy stores whole tiles of 64×64 cells.
         let area = |part: &Rect| part.intersection(region).map_or(0, |part| part.area().max(4096));
-        self.occupied_in(region).map_or(region.area(), |parts| parts.iter().map(area).sum())
+        self.fetch_occupied(region).await.map_or(region.area(), |parts| parts.iter().map(area).sum())
     }
 
     /// Estimates a snapshot's bytes on this machine. A HashLife snapshot is small beside its engine, so it counts as 0.
     #[doc(hidden)]
-    pub fn snapshot_bytes(&self) -> u128 {
+    pub async fn snapshot_bytes(&self) -> u128 {
         let planes = self.rule().planes() as u128;
         let machines = self.split().map_or(1, |split| split.machines()) as u128;
-        if self.engine().abilities().is_tree { 0 } else { self.occupied_area(Rect::PLANE) / 8 * planes / machines }
+        if self.engine().abilities().is_tree {
+            0
+        } else {
+            self.occupied_area(Rect::PLANE).await / 8 * planes / machines
+        }
     }
 
     /// Whether the engine knows which cells its last pass changed. An edit discards that knowledge.
@@ -154,36 +152,41 @@ impl Simulation {
 
     /// A rectangle around the live cells. It is exact for a small pattern, and otherwise rounded out to whole tiles.
     #[doc(hidden)]
-    pub fn rough_bounds(&self) -> Result<Option<Rect>> {
+    pub async fn rough_bounds(&self) -> Result<Option<Rect>> {
         if let Some(summary) = self.tree_summary() {
             return Ok(summary.bounds());
         }
-        match self.occupied().into_iter().reduce(|a, b| a.union(b)) {
-            Some(rough) if rough.area() <= QUICK_CENSUS => Ok(Census::of_region(self, rough)?.bounds),
+        match self.occupied().await?.into_iter().reduce(|a, b| a.union(b)) {
+            Some(rough) if rough.area() <= QUICK_CENSUS => Ok(Census::fetch_from(self, rough).await?.bounds),
             rough => Ok(rough),
         }
     }
 
     /// Adds each live cell to the count of its block in `raster`.
     #[doc(hidden)]
-    pub fn count_into(&self, raster: &mut Raster) -> Result<()> {
-        self.backend.ask(|engine| engine.count_into(raster))
+    pub async fn count_into(&self, raster: &mut Raster) -> Result<()> {
+        self.backend.ask(|engine| engine.count_into(raster)).await
     }
 
     /// Counts the live cells of each block and leaves the counts on the GPU. Returns `None` for a CPU engine.
-    pub(crate) fn count_on_device(&self, level: u32, blocks: Rect, with_changes: bool) -> Option<Result<DeviceCounts>> {
+    pub(crate) async fn count_on_device(
+        &self,
+        level: u32,
+        blocks: Rect,
+        with_changes: bool,
+    ) -> Option<Result<DeviceCounts>> {
         let AnyStepper::Gpu(engine) = &self.backend.stepper else { return None };
-        block_on(engine.count_on_device(level, blocks, with_changes)).transpose()
+        engine.count_on_device(level, blocks, with_changes).await.transpose()
     }
 
     /// A fast hash of the cells. It depends on the storage layout, so hashes from different engines do not compare.
     #[doc(hidden)]
-    pub fn fingerprint(&self) -> Result<u64> {
-        self.backend.ask(|engine| engine.fingerprint())
+    pub async fn fingerprint(&self) -> Result<u64> {
+        self.backend.ask(|engine| engine.fingerprint()).await
     }
 
     #[doc(hidden)]
-    pub fn snapshot(&self) -> Result<Snapshot> {
-        self.backend.ask(|engine| engine.snapshot())
+    pub async fn snapshot(&self) -> Result<Snapshot> {
+        self.backend.ask(|engine| engine.snapshot()).await
     }
 }

@@ -2,18 +2,19 @@
 
 use gigalife_core::{
     Error, Rect, Result,
-    cells::{Bitmap, strips},
+    cells::{Bitmap, Strips},
     memory,
 };
 
-use super::Simulation;
+use super::Universe;
 
-impl Simulation {
+impl Universe {
     /// The states of a rectangle's cells, row by row.
-    pub fn read_states(&self, rect: Rect) -> Result<Vec<u8>> {
+    pub async fn read_states(&self, rect: Rect) -> Result<Vec<u8>> {
         let mut states = memory::zeroed(rect.area(), &format!("an array of the cells of {rect}"))?;
-        for strip in strips(self, rect, 0) {
-            for bitmap in strip?.bitmaps {
+        let mut strips = Strips::new(self, rect, 0).await?;
+        while let Some(strip) = strips.next().await? {
+            for bitmap in strip.bitmaps {
                 let part = bitmap.rect();
                 let skipped = (rect.left - part.left).max(0);
                 for (row, y) in bitmap.to_states().chunks(part.width() as usize).zip(part.rows()) {
@@ -38,14 +39,15 @@ impl Simulation {
     /// assert_eq!(glider.read_bits(Rect::new(0, 0, 3, 3)?)?, [0b0100_0000, 0b0010_0000, 0b1110_0000]);
     /// # Ok::<(), gigalife::Error>(())
     /// ```
-    pub fn read_bits(&self, rect: Rect) -> Result<Vec<u8>> {
+    pub async fn read_bits(&self, rect: Rect) -> Result<Vec<u8>> {
         let stride = rect.width().div_ceil(8);
         let length = u128::from(stride) * u128::from(rect.height());
         let (mut bytes, stride) =
             (memory::zeroed(length, &format!("an array of the cells of {rect}"))?, stride as usize);
-        self.with_live(|cells| {
-            for strip in strips(cells, rect, 0) {
-                for bitmap in strip?.bitmaps {
+        self.with_live(async |cells| {
+            let mut strips = Strips::new(cells, rect, 0).await?;
+            while let Some(strip) = strips.next().await? {
+                for bitmap in strip.bitmaps {
                     let part = bitmap.rect();
                     let first = (part.left - rect.left).max(0) as usize / 8;
                     let end = ((part.right - rect.left) as usize).div_ceil(8);
@@ -59,13 +61,14 @@ impl Simulation {
                 }
             }
             Ok(())
-        })?;
+        })
+        .await?;
         Ok(bytes)
     }
 
     /// Overwrites a rectangle with `states`, given row by row. Fails, and changes nothing, if the rectangle reaches off
     /// the grid, if there is not one state for each cell, or if a state does not exist in the rule.
-    pub fn write_states(&mut self, rect: Rect, states: &[u8]) -> Result<()> {
+    pub async fn write_states(&mut self, rect: Rect, states: &[u8]) -> Result<()> {
         self.require_on_grid(rect)?;
         if states.len() as u128 != rect.area() {
             return Err(Error::invalid(format!("there are {} states for the rectangle {rect}", states.len())));
@@ -73,6 +76,9 @@ impl Simulation {
         if u16::from(states.iter().copied().fold(0, u8::max)) >= self.rule().states() {
             rect.cells().zip(states).try_for_each(|(cell, &state)| self.require_state(cell, state))?;
         }
-        Bitmap::strips_of(rect, states).try_for_each(|bitmap| self.write(&bitmap))
+        for bitmap in Bitmap::strips_of(rect, states) {
+            self.write(&bitmap).await?;
+        }
+        Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! A running engine together with its device queue, and the blocking wait for its futures.
+//! A running engine, together with its device queue.
 
 use std::{
     ops::{Deref, DerefMut},
@@ -6,9 +6,9 @@ use std::{
 };
 
 use gigalife_core::Result;
-use gigalife_cpu::{Engine, EngineFuture, HostEngine, OnHost, Stepper, reference::Reference};
+use gigalife_cpu::{Engine, EngineFuture, HostEngine, OnHost, Status, Stepper, reference::Reference};
 use gigalife_gpu::{
-    Queue, block_on,
+    Queue,
     engine::{GpuEngine, KernelConfig},
     has_inherited_drivers,
 };
@@ -77,6 +77,8 @@ pub struct Backend {
     pub seams: Vec<i64>,
     /// The MPI ranks that hold the cells, if the universe is split over processes.
     pub split: Option<Arc<dyn Split>>,
+    /// Whether a cancelled run left steps on the device. Reads are ordered after those, but edits and runs must wait.
+    pub has_steps_queued: bool,
 }
 
 impl Backend {
@@ -88,6 +90,7 @@ impl Backend {
             shape: None,
             seams: Vec::new(),
             split: None,
+            has_steps_queued: false,
         }
     }
 
@@ -96,14 +99,24 @@ impl Backend {
         Self::on_host(Engine::Reference, Reference::default())
     }
 
-    pub fn ask<'a, T>(&'a self, question: impl FnOnce(&'a dyn Stepper) -> EngineFuture<'a, T>) -> Result<T> {
+    pub async fn ask<'a, T>(&'a self, question: impl FnOnce(&'a dyn Stepper) -> EngineFuture<'a, T>) -> Result<T> {
         self.check_device()?;
-        block_on(question(&*self.stepper))
+        question(&*self.stepper).await
     }
 
-    pub fn edit<'a>(&'a mut self, edit: impl FnOnce(&'a mut dyn Stepper) -> EngineFuture<'a, ()>) -> Result<()> {
+    pub async fn edit<'a>(&'a mut self, edit: impl FnOnce(&'a mut dyn Stepper) -> EngineFuture<'a, ()>) -> Result<()> {
         self.check_device()?;
-        block_on(edit(&mut *self.stepper))
+        self.finish_steps().await?;
+        edit(&mut *self.stepper).await
+    }
+
+    /// Takes in the results of any steps that were still queued when their future was dropped.
+    pub async fn finish_steps(&mut self) -> Result<()> {
+        while self.has_steps_queued {
+            self.wait().await?;
+            self.has_steps_queued = self.stepper.poll()?.status != Status::Idle;
+        }
+        Ok(())
     }
 
     fn check_device(&self) -> Result<()> {
@@ -136,9 +149,12 @@ impl Backend {
         }
     }
 
-    /// Blocks until the device finishes a submission.
-    pub fn wait(&self) -> Result<()> {
-        self.queue.as_deref().map_or(Ok(()), |queue| block_on(queue.wait()))
+    /// Resolves when the device has finished a submission.
+    pub async fn wait(&self) -> Result<()> {
+        match &self.queue {
+            Some(queue) => queue.wait().await,
+            None => Ok(()),
+        }
     }
 }
 

@@ -1,14 +1,14 @@
-//! Crate-internal edits of a simulation's cells: restoring, filling, replacing and loading.
+//! Crate-internal edits of a universe's cells: restoring, filling, replacing and loading.
 
 use gigalife_core::{
     Error, Point, Rect, Result,
-    cells::{Bitmap, Blocking, Cells, Moved, Soup, Tiles, Tree, occupied_strips, tree::Side},
+    cells::{AsyncCells, Bitmap, Moved, Soup, Tiles, Tree, occupied_strips, tree::Side},
     format::Header,
     memory,
 };
 use gigalife_cpu::Snapshot;
 
-use super::Simulation;
+use super::Universe;
 
 /// A region of up to this many cells is simply overwritten, which is cheaper than finding its occupied parts.
 const SMALL_REGION: u128 = 64 * 64;
@@ -16,7 +16,7 @@ const SMALL_REGION: u128 = 64 * 64;
 /// On HashLife, a region of more cells than this is cleared by cutting the quadtree instead of tile by tile.
 const LARGE_REGION: u128 = 1 << 26;
 
-impl Simulation {
+impl Universe {
     #[doc(hidden)]
     pub fn require_on_grid(&self, rect: Rect) -> Result<()> {
         let grid = self.topology().extent();
@@ -45,7 +45,7 @@ impl Simulation {
 
     /// Replaces the cells with a snapshot's, and sets the generation.
     #[doc(hidden)]
-    pub fn restore(&mut self, snapshot: &Snapshot, generation: u64) -> Result<()> {
+    pub async fn restore(&mut self, snapshot: &Snapshot, generation: u64) -> Result<()> {
         self.note_change();
         snapshot.tree().map_or(Ok(()), |tree| self.get_ready_for(tree))?;
         let is_remote = matches!(snapshot, Snapshot::Remote(_));
@@ -53,11 +53,13 @@ impl Simulation {
             return Err(Error::invalid("the cells of a universe that ranks hold cannot move to one process"));
         }
         if is_remote || self.split().is_none() && snapshot.layout() == self.backend.stepper.layout() {
-            self.backend.edit(|engine| engine.restore(snapshot))?;
+            self.backend.edit(|engine| engine.restore(snapshot)).await?;
         } else {
             // The snapshot is in another engine's layout, as when the CPU takes over from a lost GPU.
-            self.replace(Rect::PLANE, &Tiles::default())?;
-            snapshot.bitmaps(self.topology()).try_for_each(|bitmap| self.add_bitmap(&bitmap))?;
+            Box::pin(self.replace(Rect::PLANE, &Tiles::default())).await?;
+            for bitmap in snapshot.bitmaps(self.topology()) {
+                self.add_bitmap(&bitmap).await?;
+            }
         }
         self.set_generation(generation);
         Ok(())
@@ -98,89 +100,95 @@ impl Simulation {
         )))
     }
 
-    /// Copies the cells, generation and comments of `other` into this empty simulation, which has the same grid.
+    /// Copies the cells, generation and comments of `other` into this empty universe, which has the same grid.
     #[doc(hidden)]
-    pub fn with_cells_of(mut self, other: &Self) -> Result<Self> {
+    pub async fn with_cells_of(mut self, other: &Self) -> Result<Self> {
         self.header = Header { rule: self.header.rule, ..other.header.clone() };
-        self.restore(&other.snapshot()?, other.generation())?;
+        self.restore(&other.snapshot().await?, other.generation()).await?;
         Ok(self)
     }
 
-    /// Switches to the engine of `empty`, a simulation with the same rule and grid. On an error nothing changes.
+    /// Switches to the engine of `empty`, a universe with the same rule and grid. On an error nothing changes.
     #[doc(hidden)]
-    pub fn move_to(&mut self, empty: Self) -> Result<()> {
-        let moved = empty.with_cells_of(self)?;
+    pub async fn move_to(&mut self, empty: Self) -> Result<()> {
+        let moved = empty.with_cells_of(self).await?;
         *self = Self { soup: self.soup, stepping_time: self.stepping_time, earlier_stats: self.stats(), ..moved };
         Ok(())
     }
 
     /// Replaces all the cells with a soup. A soup that has no patch of its own needs a finite grid.
     #[doc(hidden)]
-    pub fn fill(&mut self, soup: Soup) -> Result<()> {
+    pub async fn fill(&mut self, soup: Soup) -> Result<()> {
         let extent = self.topology().extent();
         let rect = soup.patch.unwrap_or(extent);
         if rect != extent {
-            self.replace(extent, &Tiles::default())?;
+            self.replace(extent, &Tiles::default()).await?;
         }
         self.note_change();
         self.is_fresh_soup = self.soup == Some(soup);
-        self.backend.edit(|engine| engine.fill(rect, soup))
+        self.backend.edit(|engine| engine.fill(rect, soup)).await
     }
 
     /// Replaces the contents of `region` with those of `cells`. Parts that are empty in both cost no work.
     #[doc(hidden)]
-    pub fn replace(&mut self, region: Rect, cells: &dyn Cells) -> Result<()> {
+    pub async fn replace(&mut self, region: Rect, cells: &dyn AsyncCells) -> Result<()> {
         let Some(region) = region.intersection(self.topology().extent()) else { return Ok(()) };
         if region.area() <= SMALL_REGION {
-            return self.write(&cells.read(region)?);
+            return self.write(&cells.fetch(region).await?).await;
         }
         if region.area() > LARGE_REGION
-            && let Some(tree) = self.tree()?
+            && let Some(tree) = self.fetch_tree().await?
         {
-            let parts = cells.occupied_in(region)?;
-            self.restore(&Snapshot::Tree(tree.cut(region, Side::Outside)), self.generation())?;
-            return self.copy_from(cells, parts, region);
+            let parts = cells.fetch_occupied(region).await?;
+            self.restore(&Snapshot::Tree(tree.cut(region, Side::Outside)), self.generation()).await?;
+            return self.copy_from(cells, parts, region).await;
         }
-        let occupied = [self.occupied_in(region)?, cells.occupied_in(region)?].concat();
-        self.copy_from(cells, occupied, region)
+        let occupied = [self.fetch_occupied(region).await?, cells.fetch_occupied(region).await?].concat();
+        self.copy_from(cells, occupied, region).await
     }
 
     /// Loads cells into an empty universe, moved by `offset`.
-    pub(super) fn put(&mut self, cells: &dyn Cells, offset: Point) -> Result<()> {
-        match cells.tree()? {
-            Some(tree) if offset == Point::default() => self.restore(&Snapshot::Tree(tree), self.generation()),
+    pub(super) async fn put(&mut self, cells: &dyn AsyncCells, offset: Point) -> Result<()> {
+        match cells.fetch_tree().await? {
+            Some(tree) if offset == Point::default() => self.restore(&Snapshot::Tree(tree), self.generation()).await,
             Some(tree) => {
                 self.get_ready_for(&tree)?;
-                tree.bitmaps().try_for_each(|bitmap| self.add_bitmap(&bitmap.moved(offset)))
+                for bitmap in tree.bitmaps() {
+                    self.add_bitmap(&bitmap.moved(offset)).await?;
+                }
+                Ok(())
             }
             None => {
-                let moved = Blocking(Moved { cells, offset });
-                self.copy_from(&moved, moved.occupied_in(Rect::PLANE)?, self.topology().extent())
+                let moved = Moved { cells, offset };
+                self.copy_from(&moved, moved.fetch_occupied(Rect::PLANE).await?, self.topology().extent()).await
             }
         }
     }
 
-    fn copy_from(&mut self, cells: &dyn Cells, parts: Vec<Rect>, region: Rect) -> Result<()> {
+    async fn copy_from(&mut self, cells: &dyn AsyncCells, parts: Vec<Rect>, region: Rect) -> Result<()> {
         let rects = occupied_strips(parts, region, 0).into_iter().flat_map(|(_, rects)| rects);
-        rects.filter_map(|rect| rect.intersection(region)).try_for_each(|rect| self.write(&cells.read(rect)?))
+        for rect in rects.filter_map(|rect| rect.intersection(region)) {
+            self.write(&cells.fetch(rect).await?).await?;
+        }
+        Ok(())
     }
 
     /// Overlays the bitmap's live cells on the universe, and ignores any that lie off the grid.
-    pub(super) fn add_bitmap(&mut self, bitmap: &Bitmap) -> Result<()> {
+    pub(super) async fn add_bitmap(&mut self, bitmap: &Bitmap) -> Result<()> {
         let Some(rect) = bitmap.rect().intersection(self.topology().extent()) else { return Ok(()) };
-        let before = self.read(rect)?;
-        self.write(&before.overlaid(bitmap))
+        let before = self.fetch(rect).await?;
+        self.write(&before.overlaid(bitmap)).await
     }
 
     /// Overwrites the bitmap's rectangle, which must lie on the grid.
-    pub(super) fn write(&mut self, bitmap: &Bitmap) -> Result<()> {
+    pub(super) async fn write(&mut self, bitmap: &Bitmap) -> Result<()> {
         if bitmap.has_states() {
             let states = self.rule().states();
             let stray = bitmap.live_states().find(|&(_, state)| u16::from(state) >= states);
             stray.map_or(Ok(()), |(cell, state)| self.require_state(cell, state))?;
         }
         self.note_change();
-        self.backend.edit(|engine| engine.write(bitmap))
+        self.backend.edit(|engine| engine.write(bitmap)).await
     }
 
     fn note_change(&mut self) {

@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use gigalife_core::{Error, ErrorKind, Message, Result, Rule, Setting, Topology, memory};
 use gigalife_cpu::{Engine, hashlife::HashLife, reference::Reference, tiled, tiled::TiledEngine};
-use gigalife_gpu::{Gpu, Queue, block_on, engine, engine::GpuEngine};
+use gigalife_gpu::{Gpu, Queue, engine, engine::GpuEngine};
 
 use super::{
     backend::{AnyStepper, Backend},
@@ -50,7 +50,7 @@ impl Settings {
             && !self.no_skip
     }
 
-    pub fn start(&self, rule: Rule, topology: Topology, notes: &mut Vec<Message>) -> Result<Backend> {
+    pub async fn start(&self, rule: Rule, topology: Topology, notes: &mut Vec<Message>) -> Result<Backend> {
         if self.tiled.threads.is_some_and(|threads| !(1..=4096).contains(&threads)) {
             return Err(Error::invalid("the number of threads must be from 1 to 4096"));
         }
@@ -63,7 +63,7 @@ impl Settings {
         let start = |engine: Engine| self.start_engine(engine, rule, topology);
         let can_run = |engine: Engine| engine.takes(topology);
         match self.engine.filter(|&engine| engine != Engine::Auto) {
-            Some(engine) if can_run(engine) => return start(engine),
+            Some(engine) if can_run(engine) => return start(engine).await,
             Some(engine) if !self.engine_is_preference && !engine.abilities().takes_grids => {
                 return Err(Error::invalid(format!(
                     "the {engine} engine runs only the unbounded plane, and this is a grid"
@@ -74,18 +74,18 @@ impl Settings {
                     "the {engine} engine needs a bounded grid: give a size, or use the sparse engine"
                 )));
             }
-            _ if !can_run(Engine::Gpu) => return start(Engine::Sparse),
+            _ if !can_run(Engine::Gpu) => return start(Engine::Sparse).await,
             _ => {}
         }
         if let Err(error) = require_gpu_rule(rule, topology) {
-            let backend = start(Engine::Cpu)?;
+            let backend = start(Engine::Cpu).await?;
             notes.push(error.message().clone() + ", and is used");
             return Ok(backend);
         }
-        match start(Engine::Gpu) {
+        match start(Engine::Gpu).await {
             Err(error) if error.kind() == ErrorKind::NoAdapter && self.adapter.is_none() => {
                 notes.push(error.message().clone() + ", so the cpu engine is used");
-                start(Engine::Cpu)
+                start(Engine::Cpu).await
             }
             Ok(backend) if backend.queue.as_ref().is_some_and(|queue| queue.gpu.adapter.is_software()) => {
                 notes.push(software_note());
@@ -95,13 +95,13 @@ impl Settings {
         }
     }
 
-    fn start_engine(&self, engine: Engine, rule: Rule, topology: Topology) -> Result<Backend> {
+    async fn start_engine(&self, engine: Engine, rule: Rule, topology: Topology) -> Result<Backend> {
         let tiled = |memory_limit: Option<u64>| {
             let options = tiled::Options { memory_limit, ..self.tiled };
             Ok(Backend::on_host(engine, TiledEngine::new(rule, topology, !self.no_skip, options)?))
         };
         match engine {
-            Engine::Gpu => self.start_gpu(rule, topology),
+            Engine::Gpu => self.start_gpu(rule, topology).await,
             Engine::Cpu => {
                 tiled::require_memory(self.tiled.slab.unwrap_or(topology.extent()), rule)?;
                 tiled(None)
@@ -123,14 +123,21 @@ impl Settings {
         }
     }
 
-    fn start_gpu(&self, rule: Rule, topology: Topology) -> Result<Backend> {
+    async fn start_gpu(&self, rule: Rule, topology: Topology) -> Result<Backend> {
         require_gpu_rule(rule, topology)?;
-        let device = self.device.clone().map_or_else(|| block_on(Gpu::shared(self.adapter.as_deref())), Ok)?;
+        let device = match &self.device {
+            Some(device) => Arc::clone(device),
+            None => Gpu::shared(self.adapter.as_deref()).await?,
+        };
         let held = self.gpu.slab.unwrap_or(topology.extent());
         engine::bands::require_memory(&device, held, rule.planes())?;
         let queue = Queue::new(device)?;
-        let shape = self.gpu.shape.map_or_else(|| tuning::shape_for(&queue, held, self.on_wait), Ok)?;
-        let engine = block_on(GpuEngine::new(Arc::clone(&queue), rule, topology, !self.no_skip, shape, self.gpu))?;
+        let shape = match self.gpu.shape {
+            Some(shape) => shape,
+            // Tuning builds universes of its own, and a recursive future must be boxed.
+            None => Box::pin(tuning::shape_for(&queue, held, self.on_wait)).await?,
+        };
+        let engine = GpuEngine::new(Arc::clone(&queue), rule, topology, !self.no_skip, shape, self.gpu).await?;
         Ok(Backend {
             engine: Engine::Gpu,
             queue: Some(queue),
@@ -138,6 +145,7 @@ impl Settings {
             seams: engine.seams(),
             stepper: AnyStepper::Gpu(Box::new(engine)),
             split: None,
+            has_steps_queued: false,
         })
     }
 }

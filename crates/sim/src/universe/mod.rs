@@ -1,4 +1,4 @@
-//! The public face: a universe and the engine that steps it, behind methods that block until they are done.
+//! A universe and the engine that steps it. Whatever touches the cells is a future, so nothing here waits for a GPU.
 
 mod access;
 mod arrays;
@@ -23,9 +23,10 @@ use std::time::Duration;
 pub use backend::{AnyStepper, Backend, Stats};
 pub use builder::{Builder, GridKind, GridOptions, Position};
 pub use choice::{Settings, software_note};
+pub use counting::Outline;
 use gigalife_core::{
     Census, Error, Message, Point, Rect, Result, Rule, Topology,
-    cells::{CellSet, Cells, Soup, Tiles},
+    cells::{AsyncCells, CellSet, Soup, Tiles},
     format::Header,
 };
 use gigalife_cpu::{Detail, Engine};
@@ -35,22 +36,30 @@ pub use split::Cluster;
 
 use crate::Pattern;
 
-/// A universe and the engine that steps it.
+/// A universe and the engine that steps it, for programs that must not block, such as a game loop or a web page.
+/// [`Simulation`](crate::Simulation) has the same methods in blocking form.
+///
+/// Methods that touch the cells are `async`, and run under any executor. The GPU's callbacks wake them, and an engine
+/// on the CPU yields after each few tens of milliseconds of stepping. They return a `Result`, because a GPU can fail.
+/// A universe can be sent to another thread, but its futures cannot.
+///
+/// Dropping a future that steps leaves the universe on a whole generation. Dropping one that edits may leave a part of
+/// the edit made.
 ///
 /// A cell is alive if its state is not 0. Under LifeHistory, LifeSuper and similar rules, only odd states are alive.
 ///
-/// Methods that touch the cells return a `Result`, because the cells may be on a GPU that fails.
-///
 /// ```
 /// # use gigalife_sim as gigalife;
-/// use gigalife::{Pattern, Simulation};
+/// use gigalife::{Pattern, Universe};
 ///
-/// let mut life = Simulation::builder().pattern(Pattern::builtin("r-pentomino")?).build()?;
-/// life.advance(1103)?;
-/// assert_eq!(life.population()?, 116);
+/// # pollster::block_on(async {
+/// let mut life = Universe::builder().pattern(Pattern::builtin("r-pentomino")?).build_universe().await?;
+/// life.advance(1103).await?;
+/// assert_eq!(life.population().await?, 116);
 /// # Ok::<(), gigalife::Error>(())
+/// # }).unwrap();
 /// ```
-pub struct Simulation {
+pub struct Universe {
     backend: Backend,
     /// The pattern's name, comments and generation. Its rule and topology are always set.
     header: Header,
@@ -70,7 +79,7 @@ pub struct Simulation {
     race: Option<Box<race::Race>>,
 }
 
-impl Simulation {
+impl Universe {
     /// Returns a builder with the default options.
     pub fn builder() -> Builder {
         Builder::default()
@@ -78,8 +87,8 @@ impl Simulation {
 
     /// Advances by this many generations. If a limit stops the run, the cells are those of a complete
     /// [`generation`](Self::generation), and can still be read and saved.
-    pub fn advance(&mut self, generations: u64) -> Result<()> {
-        self.advance_while(generations, |_| true).map(drop)
+    pub async fn advance(&mut self, generations: u64) -> Result<()> {
+        self.advance_while(generations, |_| true).await.map(drop)
     }
 
     /// Advances by this many generations, or until `keep_going`, called every few tens of milliseconds, returns false.
@@ -95,8 +104,8 @@ impl Simulation {
     /// assert!(!life.advance_while(1 << 40, |_generation| Instant::now() < deadline)?);
     /// # Ok::<(), gigalife::Error>(())
     /// ```
-    pub fn advance_while(&mut self, generations: u64, mut keep_going: impl FnMut(u64) -> bool) -> Result<bool> {
-        self.advance_counting(generations, None, Detail::default(), &mut keep_going, &mut |_| Ok(()))
+    pub async fn advance_while(&mut self, generations: u64, mut keep_going: impl FnMut(u64) -> bool) -> Result<bool> {
+        self.advance_counting(generations, None, Detail::default(), &mut keep_going, &mut |_| Ok(())).await
     }
 
     #[doc(hidden)]
@@ -104,27 +113,6 @@ impl Simulation {
         self.generation()
             .checked_add(generations)
             .ok_or_else(|| Error::limit("the generation would pass the limit of 2^64 - 1"))
-    }
-
-    /// Iterates over the cells of this generation and each later one, stepping the simulation as items are requested.
-    ///
-    /// ```
-    /// # use gigalife_sim as gigalife;
-    /// use gigalife::Simulation;
-    ///
-    /// let mut blinker = Simulation::builder().cells([(-1, 0), (0, 0), (1, 0)]).build()?;
-    /// for (cells, width) in blinker.iter_generations().zip([3, 1, 3]) {
-    ///     assert_eq!(cells?.bounds().map(|bounds| bounds.width()), Some(width));
-    /// }
-    /// # Ok::<(), gigalife::Error>(())
-    /// ```
-    pub fn iter_generations(&mut self) -> impl Iterator<Item = Result<Pattern>> {
-        let mut step = Some(0);
-        std::iter::from_fn(move || {
-            let cells = self.advance(step?).and_then(|()| self.to_pattern());
-            step = cells.is_ok().then_some(1);
-            Some(cells)
-        })
     }
 
     /// The current generation number.
@@ -147,7 +135,7 @@ impl Simulation {
         self.backend.engine
     }
 
-    /// The wall time spent stepping since the simulation was built.
+    /// The wall time spent stepping since the universe was built.
     pub fn stepping_time(&self) -> Duration {
         self.stepping_time
     }
@@ -164,8 +152,8 @@ impl Simulation {
     }
 
     /// How many cells are alive. Fails if that does not fit, which only `HashLife` can bring about.
-    pub fn population(&self) -> Result<u64> {
-        counting::in_64_bits(self.count_live()?)
+    pub async fn population(&self) -> Result<u64> {
+        counting::in_64_bits(self.count_live().await?)
     }
 
     /// How many cells are alive, however many.
@@ -180,24 +168,27 @@ impl Simulation {
     /// assert!(gun.bounds()?.is_some_and(|bounds| bounds.width() > 7 << 50));
     /// # Ok::<(), gigalife::Error>(())
     /// ```
-    pub fn population_u128(&self) -> Result<u128> {
-        self.count_live()
+    pub async fn population_u128(&self) -> Result<u128> {
+        self.count_live().await
     }
 
     /// The smallest rectangle that holds the live cells, however many, or `None` if there are none.
-    pub fn bounds(&self) -> Result<Option<Rect>> {
-        self.live_summary()?.map_or_else(|| self.census().map(|census| census.bounds), |summary| Ok(summary.bounds()))
+    pub async fn bounds(&self) -> Result<Option<Rect>> {
+        match self.live_summary().await? {
+            Some(summary) => Ok(summary.bounds()),
+            None => Ok(self.census().await?.bounds),
+        }
     }
 
     /// The population, bounds and digest of the live cells. On `HashLife` this fails past 2²³ occupied tiles of 64×64,
     /// as does every method that lists cells.
-    pub fn census(&self) -> Result<Census> {
-        self.with_live(|cells| cells.census())
+    pub async fn census(&self) -> Result<Census> {
+        self.with_live(async |cells| cells.fetch_census().await).await
     }
 
     /// Whether a cell is alive. Cells off the grid are dead. For many cells, [`read_rect`](Self::read_rect) is faster.
-    pub fn is_alive(&self, cell: impl Into<Point>) -> Result<bool> {
-        Ok(self.rule().is_live_state(self.state(cell)?))
+    pub async fn is_alive(&self, cell: impl Into<Point>) -> Result<bool> {
+        Ok(self.rule().is_live_state(self.state(cell).await?))
     }
 
     /// Brings a cell to life or kills it. Fails if the cell is off the grid.
@@ -209,21 +200,21 @@ impl Simulation {
     /// assert!(life.is_alive((3, 4))?);
     /// # Ok::<(), gigalife::Error>(())
     /// ```
-    pub fn set_alive(&mut self, cell: impl Into<Point>, alive: bool) -> Result<()> {
+    pub async fn set_alive(&mut self, cell: impl Into<Point>, alive: bool) -> Result<()> {
         let cell = cell.into();
-        self.write_rect(Rect::new(cell.x, cell.y, 1, 1)?, alive.then_some(cell))
+        self.write_rect(Rect::new(cell.x, cell.y, 1, 1)?, alive.then_some(cell)).await
     }
 
     /// A cell's state. It is 0 for a dead cell and off the grid, and 1 for a live cell of a two-state rule.
-    pub fn state(&self, cell: impl Into<Point>) -> Result<u8> {
+    pub async fn state(&self, cell: impl Into<Point>) -> Result<u8> {
         let cell = cell.into();
-        Ok(if self.topology().extent().contains(cell) { self.read(Rect::cell(cell))?.state(cell) } else { 0 })
+        Ok(if self.topology().extent().contains(cell) { self.fetch(Rect::cell(cell)).await?.state(cell) } else { 0 })
     }
 
     /// Sets a cell's state. Fails if the cell is off the grid, or the rule has no such state.
-    pub fn set_state(&mut self, cell: impl Into<Point>, state: u8) -> Result<()> {
+    pub async fn set_state(&mut self, cell: impl Into<Point>, state: u8) -> Result<()> {
         let cell = cell.into();
-        self.write_states(Rect::new(cell.x, cell.y, 1, 1)?, &[state])
+        self.write_states(Rect::new(cell.x, cell.y, 1, 1)?, &[state]).await
     }
 
     /// Iterates over a copy of the live cells, row by row from the top.
@@ -236,22 +227,22 @@ impl Simulation {
     /// assert!(life.live_cells()?.eq([Point::new(5, 0), Point::new(0, 1)]));
     /// # Ok::<(), gigalife::Error>(())
     /// ```
-    pub fn live_cells(&self) -> Result<impl Iterator<Item = Point> + use<>> {
-        Ok(self.with_live(|cells| Tiles::copy_of(cells, Rect::PLANE))?.into_rows())
+    pub async fn live_cells(&self) -> Result<impl Iterator<Item = Point> + use<>> {
+        Ok(self.with_live(async |cells| Tiles::fetch_from(cells, Rect::PLANE).await).await?.into_rows())
     }
 
     /// A copy of the cells inside a rectangle, at their own coordinates.
-    pub fn read_rect(&self, rect: Rect) -> Result<Pattern> {
-        let cells = match if rect == Rect::PLANE { self.tree()? } else { None } {
+    pub async fn read_rect(&self, rect: Rect) -> Result<Pattern> {
+        let cells = match if rect == Rect::PLANE { self.fetch_tree().await? } else { None } {
             Some(tree) => CellSet::Tree(tree),
-            None => CellSet::Tiles(Tiles::copy_of(self, rect)?),
+            None => CellSet::Tiles(Tiles::fetch_from(self, rect).await?),
         };
         Pattern { header: self.header.clone(), cells, notes: Vec::new() }.unless_vast()
     }
 
     /// A copy of the whole universe, with its rule, grid and generation.
-    pub fn to_pattern(&self) -> Result<Pattern> {
-        self.read_rect(Rect::PLANE)
+    pub async fn to_pattern(&self) -> Result<Pattern> {
+        self.read_rect(Rect::PLANE).await
     }
 
     /// Replaces a rectangle: `cells` come to life, and the rest of the rectangle dies. Fails, and changes nothing, if
@@ -267,20 +258,20 @@ impl Simulation {
     /// assert_eq!(life.read_rect(corner)?.population(), 5);
     /// # Ok::<(), gigalife::Error>(())
     /// ```
-    pub fn write_rect(&mut self, rect: Rect, cells: impl IntoIterator<Item = impl Into<Point>>) -> Result<()> {
+    pub async fn write_rect(&mut self, rect: Rect, cells: impl IntoIterator<Item = impl Into<Point>>) -> Result<()> {
         self.require_on_grid(rect)?;
         let cells = Pattern::from_cells(cells)?;
         if let Some(stray) = cells.cells().find(|&cell| !rect.contains(cell)) {
             return Err(Error::invalid(format!("the cell {stray} lies outside the rectangle {rect}")));
         }
-        self.replace(rect, cells.cells.as_cells())
+        self.replace(rect, cells.cells.as_cells()).await
     }
 }
 
-impl std::fmt::Debug for Simulation {
+impl std::fmt::Debug for Universe {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let rule = self.header.rule_field();
-        f.debug_struct("Simulation")
+        f.debug_struct("Universe")
             .field("rule", &rule)
             .field("generation", &self.generation())
             .field("engine", &self.engine())

@@ -1,11 +1,11 @@
-//! Restarts a simulation from a snapshot or a checkpoint after its GPU has failed.
+//! Restarts a universe from a snapshot or a checkpoint after its GPU has failed.
 
 use std::{path::Path, sync::Arc};
 
 use gigalife_core::{Error, Result, numbers::grouped};
 use gigalife_gpu::Gpu;
 
-use super::{Backend, Settings, Simulation, timeline::Timeline};
+use super::{Backend, Settings, Universe, timeline::Timeline};
 
 /// Recovery gives up after this many consecutive faults, since such a device is unlikely to mend.
 const MOST_FAULTS: u32 = 3;
@@ -30,62 +30,66 @@ impl Recovery {
         self.faults = 0;
     }
 
-    /// Restarts the engine at an earlier generation, and returns a note for the user. If this fails, the simulation is
+    /// Restarts the engine at an earlier generation, and returns a note for the user. If this fails, the universe is
     /// left with no cells.
     ///
     /// `open_device` returns the new device, or `None` to use the shared one. It is called after the old device is
     /// released: two sets of textures may not fit, and Direct3D 12 hands out the same dead device for as long as any
     /// handle to it lives.
-    pub fn recover(
+    pub async fn recover(
         &mut self,
-        simulation: &mut Simulation,
+        universe: &mut Universe,
         fault: Error,
-        fallback: Fallback,
-        open_device: impl FnOnce() -> Result<Option<Arc<Gpu>>>,
+        fallback: Fallback<'_>,
+        open_device: impl AsyncFnOnce() -> Result<Option<Arc<Gpu>>>,
     ) -> Result<String> {
         self.faults += 1;
         // An MPI job ends instead of recovering, so that its scheduler can restart it on sound machines.
-        if self.faults > MOST_FAULTS || simulation.settings.cluster.is_some() {
+        let is_lent = universe.queue().is_some_and(|queue| queue.gpu.is_lent());
+        // Only its owner can replace a lent device.
+        if self.faults > MOST_FAULTS || universe.settings.cluster.is_some() || is_lent {
             return Err(fault);
         }
         let source = match fallback {
             Fallback::Checkpoint(_) => "checkpoint",
             Fallback::Timeline(..) => "snapshot",
         };
-        match self.restart(simulation, fallback, open_device) {
+        match self.restart(universe, fallback, open_device).await {
             Ok(()) => {
-                Ok(format!("{fault}; continuing from the {source} at generation {}", grouped(simulation.generation())))
+                Ok(format!("{fault}; continuing from the {source} at generation {}", grouped(universe.generation())))
             }
             Err(error) => Err(Error::device(format!("{fault}, and resuming failed: {error}"))),
         }
     }
 
-    fn restart(
+    async fn restart(
         &self,
-        simulation: &mut Simulation,
-        fallback: Fallback,
-        open_device: impl FnOnce() -> Result<Option<Arc<Gpu>>>,
+        universe: &mut Universe,
+        fallback: Fallback<'_>,
+        open_device: impl AsyncFnOnce() -> Result<Option<Arc<Gpu>>>,
     ) -> Result<()> {
-        let engine = if self.keeps_engine { Some(simulation.engine()) } else { simulation.settings.engine };
-        simulation.earlier_stats = simulation.stats();
-        simulation.backend = Backend::stand_in();
-        simulation.settings.device = None;
-        simulation.settings.gpu.fault = None;
+        let engine = if self.keeps_engine { Some(universe.engine()) } else { universe.settings.engine };
+        universe.earlier_stats = universe.stats();
+        universe.backend = Backend::stand_in();
+        universe.settings.device = None;
+        universe.settings.gpu.fault = None;
         Gpu::forget_failed();
-        simulation.settings.device = open_device()?;
+        universe.settings.device = open_device().await?;
 
-        let mut builder = Simulation::builder();
-        builder.settings = Settings { engine, ..simulation.settings.clone() };
+        let mut builder = Universe::builder();
+        builder.settings = Settings { engine, ..universe.settings.clone() };
         match fallback {
             Fallback::Checkpoint(path) => {
-                let loaded = builder.file(path).build()?;
-                simulation.set_generation(loaded.generation());
-                simulation.backend = loaded.backend;
+                // Only the command line has checkpoint files. It may block, which spares a copy of the cells.
+                let loaded = builder.file(path).build()?.into_universe();
+                universe.set_generation(loaded.generation());
+                universe.backend = loaded.backend;
                 Ok(())
             }
             Fallback::Timeline(timeline, generation) => {
-                simulation.backend = builder.rule(simulation.rule()).topology(simulation.topology()).build()?.backend;
-                timeline.go_back(simulation, generation)
+                universe.backend =
+                    builder.rule(universe.rule()).topology(universe.topology()).build_universe().await?.backend;
+                timeline.go_back(universe, generation).await
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Reuses a simulation's setup, by refilling it with new cells or by cloning it.
+//! Reuses a universe's setup, by refilling it with new cells or by cloning it.
 
 use gigalife_core::{
     Error, Rect, Result,
@@ -6,10 +6,10 @@ use gigalife_core::{
     format::{Header, ReadOptions},
 };
 
-use super::Simulation;
+use super::Universe;
 use crate::{Input, Pattern};
 
-impl Simulation {
+impl Universe {
     /// Restarts at generation 0, from the cells that [`Builder::soup`](crate::Builder::soup) would give. If the
     /// simulation was built with a soup size, the new soup has that size too.
     ///
@@ -25,19 +25,19 @@ impl Simulation {
     /// }
     /// # Ok::<(), gigalife::Error>(())
     /// ```
-    pub fn refill_with_soup(&mut self, density: f64, seed: u64) -> Result<()> {
+    pub async fn refill_with_soup(&mut self, density: f64, seed: u64) -> Result<()> {
         let soup = Soup { patch: self.soup.and_then(|soup| soup.patch), ..Soup::new(density, seed)? };
         if soup.patch.or(self.topology().grid()).is_none() {
             return Err(Error::invalid("a soup needs a bounded grid to fill, or a size of its own"));
         }
         self.soup = Some(soup);
         self.describe_as(Header::default());
-        self.fill(soup)
+        self.fill(soup).await
     }
 
     /// Restarts from a pattern at the pattern's generation, placed as by [`Builder::pattern`](crate::Builder::pattern).
     /// The rule, the grid and the engine stay the same. If the pattern is refused, the cells are unchanged.
-    pub fn refill(&mut self, pattern: impl Into<Input>) -> Result<()> {
+    pub async fn refill(&mut self, pattern: impl Into<Input>) -> Result<()> {
         let (input, rule) = (pattern.into(), self.rule());
         let (name, rule_path) = (input.name(), self.settings.rule_path.clone());
         let options = ReadOptions { rule: Some(rule), has_grid: true, rule_path, keeps_marks: true, inverts: false };
@@ -54,10 +54,10 @@ impl Simulation {
             }
             CellSet::Tiles(_) => {}
         }
-        self.replace(Rect::PLANE, &Tiles::default())?;
+        self.replace(Rect::PLANE, &Tiles::default()).await?;
         self.describe_as(header);
         self.notes.extend(notes);
-        self.put(cells.as_cells(), offset)
+        self.put(cells.as_cells(), offset).await
     }
 
     fn describe_as(&mut self, Header { name, comments, generation, .. }: Header) {
@@ -65,10 +65,10 @@ impl Simulation {
     }
 
     /// Makes an independent copy with the same options. Fails if there is not enough memory.
-    pub fn try_clone(&self) -> Result<Self> {
+    pub async fn try_clone(&self) -> Result<Self> {
         let mut builder = Self::builder().rule(self.rule()).topology(self.topology());
         builder.settings = self.settings.clone();
-        let copy = builder.build()?.with_cells_of(self)?;
+        let copy = builder.build_universe().await?.with_cells_of(self).await?;
         Ok(Self { soup: self.soup, notes: self.notes.clone(), ..copy })
     }
 }

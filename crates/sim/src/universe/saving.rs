@@ -7,7 +7,7 @@ use gigalife_core::{
     format::{Document, Room, Target},
 };
 
-use super::Simulation;
+use super::Universe;
 
 /// A grid of more cells than this is checkpointed as RLE. Only the sparse engine runs such grids, which are mostly
 /// empty.
@@ -17,7 +17,7 @@ const LARGEST_PGM: u128 = 1 << 36;
 /// An MPI job checkpoints as PBM or PGM up to this many cells, which is the limit of those formats.
 const LARGEST_OF_RANKS: u128 = 1 << 40;
 
-impl Simulation {
+impl Universe {
     /// Writes the universe to a file, as [`Pattern::save`] does, but with no copy in between.
     ///
     /// ```
@@ -32,24 +32,24 @@ impl Simulation {
     /// # std::fs::remove_file(path).ok();
     /// # Ok::<(), gigalife::Error>(())
     /// ```
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
-        pollster::block_on(Target::from_extension(path.as_ref())?.save(&self.document(None)?))
+    pub async fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
+        Target::from_extension(path.as_ref())?.save(&self.document(None).await?).await
     }
 
     /// Saves just the cells inside a rectangle, like [`save`](Self::save). Fails if the rectangle reaches off the grid.
-    pub fn save_rect(&self, path: impl AsRef<Path>, rect: Rect) -> Result<Vec<String>> {
+    pub async fn save_rect(&self, path: impl AsRef<Path>, rect: Rect) -> Result<Vec<String>> {
         self.require_on_grid(rect)?;
-        pollster::block_on(Target::from_extension(path.as_ref())?.save(&self.document(Some(rect))?))
+        Target::from_extension(path.as_ref())?.save(&self.document(Some(rect)).await?).await
     }
 
     /// Writes the universe to a stream, and returns a note for each thing that the format cannot hold.
-    pub fn write_to(&self, mut output: impl Write, format: Format) -> Result<Vec<String>> {
-        pollster::block_on(self.document(None)?.write(format, &mut output))
+    pub async fn write_to(&self, mut output: impl Write, format: Format) -> Result<Vec<String>> {
+        self.document(None).await?.write(format, &mut output).await
     }
 
     /// Encodes the whole universe as a compressed checkpoint, which [`Input::Bytes`](crate::Input::Bytes) loads again.
     /// To restore History marks, load it with [`keep_states`](crate::Builder::keep_states).
-    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+    pub async fn to_bytes(&self) -> Result<Vec<u8>> {
         let is_mostly_empty = self.engine().abilities().is_sparse && self.topology().grid().is_some();
         let format = if is_mostly_empty && self.header.widened_side().is_none() {
             Format::Rle
@@ -57,7 +57,7 @@ impl Simulation {
             self.checkpoint_format()
         };
         let mut encoder = zstd::Encoder::new(Vec::new(), 1).map_err(Error::write)?;
-        pollster::block_on(self.sealed_document()?.write(format, &mut encoder))?;
+        self.sealed_document().await?.write(format, &mut encoder).await?;
         encoder.finish().map_err(Error::write)
     }
 
@@ -74,11 +74,11 @@ impl Simulation {
     }
 
     #[doc(hidden)]
-    pub fn save_checkpoint(&self, path: &Path) -> Result<()> {
-        let (document, target) = (self.sealed_document()?, Target::in_format(path, self.checkpoint_format()));
+    pub async fn save_checkpoint(&self, path: &Path) -> Result<()> {
+        let (document, target) = (self.sealed_document().await?, Target::in_format(path, self.checkpoint_format()));
         match self.split().zip(target.raw_depth()) {
-            Some((split, depth)) => super::split::save_on_ranks(split, &document, depth, path),
-            None => pollster::block_on(target.save(&document)).map(drop),
+            Some((split, depth)) => super::split::save_on_ranks(split, &document, depth, path).await,
+            None => target.save(&document).await.map(drop),
         }
     }
 
@@ -86,8 +86,8 @@ impl Simulation {
         Room::new(self.settings.tiled.memory_limit, self.header.states())
     }
 
-    fn sealed_document(&self) -> Result<Document<'_>> {
-        let mut document = self.document(None)?;
+    async fn sealed_document(&self) -> Result<Document<'_>> {
+        let mut document = self.document(None).await?;
         document.is_sealed = true;
         Ok(document)
     }

@@ -3,7 +3,7 @@
 use gigalife_core::{Error, Rect, Result, Topology, memory};
 use gigalife_cpu::{Count, Detail};
 
-use super::Simulation;
+use super::Universe;
 
 /// The figures of one generation, from [`Simulation::measure`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,7 +28,7 @@ pub fn density(count: &Count, topology: Topology) -> f64 {
     topology.grid().or(count.bounds).map_or(0.0, |rect| count.population as f64 / rect.area() as f64)
 }
 
-impl Simulation {
+impl Universe {
     /// Advances by this many generations, and returns the population at each multiple of `every` on the way. The engine
     /// counts as it steps, so a GPU neither waits nor downloads any cells.
     ///
@@ -40,18 +40,18 @@ impl Simulation {
     /// assert_eq!(life.populations(5, 1)?, [6, 7, 9, 8, 9]);
     /// # Ok::<(), gigalife::Error>(())
     /// ```
-    pub fn populations(&mut self, generations: u64, every: u64) -> Result<Vec<u128>> {
-        self.populations_while(generations, every, |_| true)
+    pub async fn populations(&mut self, generations: u64, every: u64) -> Result<Vec<u128>> {
+        self.populations_while(generations, every, |_| true).await
     }
 
     /// Collects [`populations`](Self::populations), but stops early when `keep_going` returns false.
-    pub fn populations_while(
+    pub async fn populations_while(
         &mut self,
         generations: u64,
         every: u64,
         mut keep_going: impl FnMut(u64) -> bool,
     ) -> Result<Vec<u128>> {
-        self.series(generations, every, Detail::default(), &mut keep_going, |count| count.population)
+        self.series(generations, every, Detail::default(), &mut keep_going, |count| count.population).await
     }
 
     /// Advances by this many generations, and returns a [`Measurement`] at each multiple of `every` on the way. Births
@@ -64,12 +64,12 @@ impl Simulation {
     /// assert_eq!((last.generation, last.births, last.deaths, last.density), (100, 2, 2, 0.03));
     /// # Ok::<(), gigalife::Error>(())
     /// ```
-    pub fn measure(&mut self, generations: u64, every: u64) -> Result<Vec<Measurement>> {
-        self.measure_while(generations, every, |_| true)
+    pub async fn measure(&mut self, generations: u64, every: u64) -> Result<Vec<Measurement>> {
+        self.measure_while(generations, every, |_| true).await
     }
 
     /// Collects measurements like [`measure`](Self::measure), but stops early when `keep_going` returns false.
-    pub fn measure_while(
+    pub async fn measure_while(
         &mut self,
         generations: u64,
         every: u64,
@@ -80,9 +80,10 @@ impl Simulation {
             let Count { generation, population, births, deaths, bounds } = count;
             Measurement { generation, population, births, deaths, density: density(&count, topology), bounds }
         })
+        .await
     }
 
-    fn series<T>(
+    async fn series<T>(
         &mut self,
         generations: u64,
         every: u64,
@@ -102,7 +103,8 @@ impl Simulation {
         self.advance_counting(generations, Some(every), detail, keep_going, &mut |count| {
             series.push(entry(count));
             Ok(())
-        })?;
+        })
+        .await?;
         Ok(series)
     }
 }

@@ -9,7 +9,7 @@ use gigalife_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Backend, Settings, Simulation, Stats};
+use super::{Backend, Settings, Stats, Universe};
 
 /// A group of processes that can hold a universe between them.
 pub trait Cluster: Send + Sync {
@@ -43,7 +43,7 @@ pub struct RowFile {
     pub rows: netpbm::Rows,
 }
 
-impl Simulation {
+impl Universe {
     #[doc(hidden)]
     pub fn split(&self) -> Option<&dyn Split> {
         self.backend.split.as_deref()
@@ -64,12 +64,20 @@ impl Simulation {
 }
 
 /// Writes a checkpoint's header, and has each MPI rank fill in its rows before the file is renamed into place.
-pub(super) fn save_on_ranks(split: &dyn Split, document: &Document, depth: netpbm::Depth, path: &Path) -> Result<()> {
-    OutputFile::write(path, |file| {
-        let (header, grid) = pollster::block_on(netpbm::header(document, depth))?;
+pub(super) async fn save_on_ranks(
+    split: &dyn Split,
+    document: &Document<'_>,
+    depth: netpbm::Depth,
+    path: &Path,
+) -> Result<()> {
+    let mut file = OutputFile::create(path)?;
+    let written = async {
+        let (header, grid) = netpbm::header(document, depth).await?;
         let rows = netpbm::Rows { depth, start: header.len() as u64 };
         file.write_all(header.as_bytes()).map_err(Error::write)?;
         let path = file.lend_with_length(rows.offset(grid, grid.bottom)).map_err(Error::write)?.into();
-        pollster::block_on(document.require_digest(split.write_rows(RowFile { path, rows })?))
-    })
+        document.require_digest(split.write_rows(RowFile { path, rows })?).await
+    };
+    written.await.map_err(|error| error.about(path.display()))?;
+    file.commit(path)
 }

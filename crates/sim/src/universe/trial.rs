@@ -9,7 +9,7 @@ use gigalife_core::{Rect, Result, Topology};
 use gigalife_cpu::Engine;
 use gigalife_gpu::{Gpu, engine::KernelConfig};
 
-use super::{Builder, Simulation};
+use super::{Builder, Universe};
 
 /// A timed batch is at least this long, so that the round trip to the device is a small part of it.
 const SHORTEST_BATCH: Duration = Duration::from_millis(20);
@@ -25,22 +25,22 @@ pub struct Trial<'a> {
 }
 
 impl Trial<'_> {
-    fn build(&self, builder: Builder, skips: bool) -> Result<Simulation> {
+    async fn build(&self, builder: Builder, skips: bool) -> Result<Universe> {
         let mut builder = builder.engine(Engine::Gpu).skip_settled(skips);
         builder.settings.device = Some(Arc::clone(self.gpu));
         builder.settings.gpu.shape = Some(self.shape);
-        builder.build()
+        builder.build_universe().await
     }
 
     /// Measures cell updates per second for Life on a square torus. Skipping is off, so the result does not depend on
     /// how far the soup has settled.
-    pub fn rate(&self, side: u32) -> Result<(f64, KernelConfig)> {
-        let mut simulation = self.build(Simulation::builder().torus(side.into(), side.into()).soup(0.5, 1), false)?;
+    pub async fn rate(&self, side: u32) -> Result<(f64, KernelConfig)> {
+        let mut universe = self.build(Universe::builder().torus(side.into(), side.into()).soup(0.5, 1), false).await?;
         let mut generations = u64::from(self.shape.depth);
         let (mut best, mut batches) = (0.0f64, 0);
         while batches < BATCHES {
             let started = Instant::now();
-            simulation.advance(generations)?;
+            universe.advance(generations).await?;
             let took = started.elapsed();
             if took < SHORTEST_BATCH {
                 generations *= 2;
@@ -49,25 +49,26 @@ impl Trial<'_> {
                 batches += 1;
             }
         }
-        Ok((best, simulation.shape().unwrap_or(self.shape)))
+        Ok((best, universe.shape().unwrap_or(self.shape)))
     }
 
     /// Checks the kernel against the reference for several passes, on a grid of several tiles each way. The soup starts
     /// in a corner of one tile, so that it has to wake the other tiles.
-    pub fn check(&self, skips: bool) -> Result<(bool, KernelConfig)> {
+    pub async fn check(&self, skips: bool) -> Result<(bool, KernelConfig)> {
         let topology =
             Topology::torus(2 * u64::from(self.shape.tile_width()), u64::from(self.shape.tile_height()) + 37)?;
-        let start = || Simulation::builder().topology(topology);
-        let (mut simulation, mut reference) = (self.build(start(), skips)?, start().engine(Engine::Reference).build()?);
+        let start = || Universe::builder().topology(topology);
+        let (mut universe, mut reference) =
+            (self.build(start(), skips).await?, start().engine(Engine::Reference).build_universe().await?);
         let corner = topology.extent().corner();
         let patch = Rect::spanning(0..100, 0..40).moved(corner.x, corner.y);
-        let soup = start().soup(0.4, 1).engine(Engine::Reference).build()?.read_rect(patch)?;
-        for side in [&mut simulation, &mut reference] {
-            side.write_rect(patch, soup.cells())?;
-            side.advance(4 * u64::from(self.shape.depth))?;
+        let soup = start().soup(0.4, 1).engine(Engine::Reference).build_universe().await?.read_rect(patch).await?;
+        for side in [&mut universe, &mut reference] {
+            side.write_rect(patch, soup.cells()).await?;
+            side.advance(4 * u64::from(self.shape.depth)).await?;
         }
-        let is_exact = simulation.copy_cells()? == reference.copy_cells()?
-            && simulation.population()? == reference.population()?;
-        Ok((is_exact, simulation.shape().unwrap_or(self.shape)))
+        let is_exact = universe.copy_cells().await? == reference.copy_cells().await?
+            && universe.population().await? == reference.population().await?;
+        Ok((is_exact, universe.shape().unwrap_or(self.shape)))
     }
 }

@@ -7,13 +7,14 @@ use std::{
     fs,
     io::Write,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
+use async_lock::Mutex;
 use gigalife_core::{Error, Rect, Result, output::OutputFile};
 use gigalife_gpu::{
-    Gpu, Queue, block_on,
+    Gpu, Queue,
     engine::{Card, FEWEST_LANES, KernelConfig, probe},
 };
 
@@ -30,8 +31,8 @@ pub const SIDES: [u32; 4] = [2048, 4096, 8192, 16384];
 const PATIENCE: Duration = Duration::from_secs(15);
 
 /// Chooses the kernel configuration for a grid. `on_wait` is called first if tuning will take some seconds.
-pub fn shape_for(queue: &Arc<Queue>, grid: Rect, on_wait: Option<fn(&str)>) -> Result<KernelConfig> {
-    let card = block_on(probe(queue))?;
+pub async fn shape_for(queue: &Arc<Queue>, grid: Rect, on_wait: Option<fn(&str)>) -> Result<KernelConfig> {
+    let card = probe(queue).await?;
     if grid.area() < SMALL_GRID {
         return Ok(card.small());
     }
@@ -42,14 +43,14 @@ pub fn shape_for(queue: &Arc<Queue>, grid: Rect, on_wait: Option<fn(&str)>) -> R
         SIDES.into_iter().find(|&side| grid.area() < 2 * u128::from(side).pow(2)).unwrap_or(SIDES[SIDES.len() - 1]);
     // Winners are also kept in memory, as the cache file may be read-only. The lock stops two threads timing at once.
     static WINNERS: Mutex<BTreeMap<(String, u32), KernelConfig>> = Mutex::new(BTreeMap::new());
-    let (mut winners, key) = (WINNERS.lock().unwrap_or_else(PoisonError::into_inner), (queue.gpu.adapter.name(), side));
+    let (mut winners, key) = (WINNERS.lock().await, (queue.gpu.adapter.name(), side));
     if let Some(&winner) = winners.get(&key) {
         return Ok(winner);
     }
     let tuning = Tuning { gpu: &queue.gpu, candidates: &card.candidates_for(side), side, on_wait };
     // If no candidate works, fall back to the simplest kernel.
     let plainest = Card { subgroup_size: None, vendor: None, ..card }.small();
-    let winner = tuning.winner(cache_file().as_deref())?.unwrap_or(plainest);
+    let winner = tuning.winner(cache_file().as_deref()).await?.unwrap_or(plainest);
     winners.insert(key, winner);
     Ok(winner)
 }
@@ -76,7 +77,7 @@ pub struct Tuning<'a> {
 
 impl Tuning<'_> {
     /// Returns the fastest configuration that agrees with the reference, from the cache file or by timing.
-    pub fn winner(&self, cache: Option<&Path>) -> Result<Option<KernelConfig>> {
+    pub async fn winner(&self, cache: Option<&Path>) -> Result<Option<KernelConfig>> {
         let adapter = &self.gpu.adapter;
         let key = format!("{}\t{}\t{}\t{}\t", env!("CARGO_PKG_VERSION"), adapter.name(), adapter.driver(), self.side);
         let known = cache.and_then(|file| fs::read_to_string(file).ok()).unwrap_or_default();
@@ -91,7 +92,7 @@ impl Tuning<'_> {
                 adapter.name()
             ));
         }
-        let winner = self.fastest_exact()?;
+        let winner = self.fastest_exact().await?;
         if let Some((file, winner)) = cache.zip(winner) {
             let others: String =
                 known.lines().filter(|line| !line.starts_with(&key)).flat_map(|line| [line, "\n"]).collect();
@@ -108,7 +109,7 @@ impl Tuning<'_> {
         shapes.flat_map(|shape| [shape, shape.without_shuffles()]).find(|shape| shape.to_string() == name)
     }
 
-    fn fastest_exact(&self) -> Result<Option<KernelConfig>> {
+    async fn fastest_exact(&self) -> Result<Option<KernelConfig>> {
         let started = Instant::now();
         let mut timed: Vec<(f64, KernelConfig)> = Vec::new();
         for &candidate in self.candidates {
@@ -116,7 +117,8 @@ impl Tuning<'_> {
                 break;
             }
             for shape in narrowings(candidate) {
-                let Some((rate, ran)) = self.unless_refused(Trial { gpu: self.gpu, shape }.rate(self.side))? else {
+                let Some((rate, ran)) = self.unless_refused(Trial { gpu: self.gpu, shape }.rate(self.side).await)?
+                else {
                     break;
                 };
                 timed.push((rate, ran));
@@ -128,7 +130,7 @@ impl Tuning<'_> {
         timed.sort_by(|a, b| b.0.total_cmp(&a.0));
         for (_, shape) in timed {
             // The check runs with skipping on, which is a different pipeline and may get a different subgroup size.
-            if self.unless_refused(Trial { gpu: self.gpu, shape }.check(true))? == Some((true, shape)) {
+            if self.unless_refused(Trial { gpu: self.gpu, shape }.check(true).await)? == Some((true, shape)) {
                 return Ok(Some(shape));
             }
         }

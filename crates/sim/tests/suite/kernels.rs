@@ -112,7 +112,7 @@ fn a_rejected_shader_leaves_the_device_usable() {
 /// Tunes the step kernel on a 512×512 torus, and caches the winner in `file`.
 fn tuned(candidates: &[KernelConfig], file: &std::path::Path, on_wait: fn(&str)) -> Option<KernelConfig> {
     let tuning = Tuning { gpu: &shared_device(false)?, candidates, side: 512, on_wait: Some(on_wait) };
-    tuning.winner(Some(file)).ok()?
+    gigalife_sim::block_on(tuning.winner(Some(file))).ok()?
 }
 
 fn compile_on_gl(source: &str) -> Result<()> {

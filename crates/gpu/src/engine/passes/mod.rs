@@ -113,9 +113,9 @@ impl Passes {
         self.scheduler.step_again(&tiles);
     }
 
-    /// The population that the last pass counted, or `None` if there has been an edit since.
+    /// The population that the last pass counted, or `None` if an edit or a further pass has been queued since.
     pub fn population(&self) -> Option<u128> {
-        self.totals.population
+        self.totals.population.filter(|_| self.in_flight.is_empty())
     }
 
     pub fn tiles_stepped(&self) -> u64 {

@@ -1,4 +1,4 @@
-//! Builds a simulation from a source of cells and a set of options.
+//! Builds a universe from a source of cells and a set of options.
 
 mod grid;
 mod placing;
@@ -9,7 +9,7 @@ use std::path::Path;
 
 use gigalife_core::{
     Error, Message, Point, Rect, Result, Rule, Topology,
-    cells::{Blocking, Cells, OddCells, Soup},
+    cells::{AsyncCells, OddCells, Soup},
     format::{Header, Placement, ReadOptions},
     geometry::Edges,
     rule::RuleField,
@@ -18,8 +18,8 @@ use gigalife_cpu::Engine;
 pub use grid::{GridKind, GridOptions};
 pub use placing::Position;
 
-use super::{Settings, Simulation, race::Race};
-use crate::{Input, Pattern, pattern::Opened};
+use super::{Settings, Universe, race::Race};
+use crate::{Input, Pattern, Simulation, block_on, pattern::Opened};
 
 /// The source of the initial cells.
 #[derive(Default)]
@@ -72,6 +72,8 @@ pub struct Builder {
     grid: GridOptions,
     #[doc(hidden)]
     pub settings: Settings,
+    /// Whether a file's reader, which cannot be suspended, may wait for the GPU and so write straight to it.
+    may_block: bool,
     error: Option<Error>,
 }
 
@@ -153,6 +155,17 @@ impl Builder {
         self
     }
 
+    /// Runs the GPU engine on a device that the caller owns, in place of one that this library opens. The universe does
+    /// not outlive a failure of that device. [`device_descriptor`](gigalife_gpu::device_descriptor) gives the features
+    /// and limits that are worth asking for, but any device with wgpu's default limits works.
+    #[cfg(feature = "wgpu")]
+    pub fn device(self, adapter: &wgpu::Adapter, device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        self.and_then(gigalife_gpu::Gpu::lent(adapter, device, queue), |mut builder, gpu| {
+            builder.settings.device = Some(gpu);
+            builder
+        })
+    }
+
     /// Sets the number of threads of the `Cpu` and `Sparse` engines. The default is one for each core.
     pub fn threads(mut self, threads: usize) -> Self {
         self.settings.tiled.threads = Some(threads);
@@ -189,7 +202,13 @@ impl Builder {
     }
 
     /// Starts the engine and loads the cells.
-    pub fn build(mut self) -> Result<Simulation> {
+    pub fn build(self) -> Result<Simulation> {
+        block_on(Self { may_block: true, ..self }.build_universe()).map(Simulation::from)
+    }
+
+    /// Starts the engine and loads the cells, without blocking on the GPU. A large file that goes to a grid is held in
+    /// memory on its way there, which [`build`](Self::build) avoids.
+    pub async fn build_universe(mut self) -> Result<Universe> {
         if let Some(error) = self.error.take() {
             return Err(error);
         }
@@ -217,9 +236,11 @@ impl Builder {
         // If a placed pattern needs the History states (it has a wall), the universe keeps them too.
         let of_pieces = self.rule_of_pieces(&pieces).filter(|&rule| options.rule.is_none_or(|set| set == rule));
         self.rule = of_pieces.or(self.rule);
-        let mut simulation = self.load_source(options)?;
-        pieces.into_iter().try_for_each(|piece| piece.add_to(&mut simulation, is_rule_set))?;
-        Ok(simulation)
+        let mut universe = self.load_source(options).await?;
+        for piece in pieces {
+            piece.add_to(&mut universe, is_rule_set).await?;
+        }
+        Ok(universe)
     }
 
     fn look_up_rule(&mut self) -> Result<()> {
@@ -232,17 +253,17 @@ impl Builder {
         Ok(())
     }
 
-    fn load_source(&mut self, options: ReadOptions) -> Result<Simulation> {
+    async fn load_source(&mut self, options: ReadOptions) -> Result<Universe> {
         match std::mem::take(&mut self.source) {
-            FirstCells::Empty => self.start(&Header::default()),
+            FirstCells::Empty => self.start(&Header::default()).await,
             FirstCells::Input(input) => {
                 let (name, path) = (input.name(), input.path().map(Path::to_owned));
                 match input.open(options).map_err(|error| error.about(&name))? {
-                    Opened::Unread(reader) => self.read(*reader, &name, path.as_deref()),
-                    Opened::Pattern(pattern) => self.load(&pattern),
+                    Opened::Unread(reader) => self.read(*reader, &name, path.as_deref()).await,
+                    Opened::Pattern(pattern) => self.load(&pattern).await,
                 }
             }
-            FirstCells::Soup(soup) => self.load_soup(soup),
+            FirstCells::Soup(soup) => self.load_soup(soup).await,
         }
     }
 
@@ -257,7 +278,7 @@ impl Builder {
         on_plane.is_some() && on_plane == on_torus
     }
 
-    fn start(&self, header: &Header) -> Result<Simulation> {
+    async fn start(&self, header: &Header) -> Result<Universe> {
         let (rule, topology) = (self.rule.or(header.rule).unwrap_or_default(), self.topology_for(header)?);
         if rule.range() > 1 && topology.edges() == Edges::Twisted {
             return Err(Error::invalid(format!(
@@ -266,10 +287,10 @@ impl Builder {
             )));
         }
         let mut notes = Vec::new();
-        let backend = self.settings.start(rule, topology, &mut notes)?;
+        let backend = self.settings.start(rule, topology, &mut notes).await?;
         let header =
             Header { rule: Some(rule), topology: Some(topology), placement: Placement::Fixed, ..header.clone() };
-        Ok(Simulation {
+        Ok(Universe {
             backend,
             header,
             settings: self.settings.clone(),
@@ -286,26 +307,26 @@ impl Builder {
         })
     }
 
-    fn load(&self, pattern: &Pattern) -> Result<Simulation> {
+    async fn load(&self, pattern: &Pattern) -> Result<Universe> {
         let (cells, notes) = (pattern.cells.as_cells(), pattern.notes.clone());
         if pattern.has_marks() && self.rule.is_some_and(|rule| rule.states() == 2) {
-            return self.start_with(&pattern.header, &Blocking(OddCells(cells)), pattern.bounds(), notes);
+            return self.start_with(&pattern.header, &OddCells(cells), pattern.bounds(), notes).await;
         }
-        self.start_with(&pattern.header, cells, pattern.cells.bounds(), notes)
+        self.start_with(&pattern.header, cells, pattern.cells.bounds(), notes).await
     }
 
     /// Starts an engine, and copies `cells`, which lie within `bounds`, to the position that the header gives.
-    fn start_with(
+    async fn start_with(
         &self,
         header: &Header,
-        cells: &dyn Cells,
+        cells: &dyn AsyncCells,
         bounds: Option<Rect>,
         mut notes: Vec<Message>,
-    ) -> Result<Simulation> {
+    ) -> Result<Universe> {
         let offset = header.placement.fitting_offset(bounds, self.topology_for(header)?.limits(), &mut notes)?;
-        let mut simulation = self.start(header)?;
-        simulation.notes.splice(0..0, notes);
-        simulation.put(cells, offset).map(|()| simulation)
+        let mut universe = self.start(header).await?;
+        universe.notes.splice(0..0, notes);
+        universe.put(cells, offset).await.map(|()| universe)
     }
 }
 

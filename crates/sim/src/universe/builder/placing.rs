@@ -12,7 +12,7 @@ use gigalife_core::{
 use gigalife_cpu::{Engine, Snapshot, tiled};
 
 use super::{Builder, FirstCells};
-use crate::{Input, Pattern, Simulation, universe::Settings};
+use crate::{Input, Pattern, Universe, block_on, universe::Settings};
 
 /// Where a placed pattern goes, and how it is transformed and advanced first.
 #[derive(Clone, Copy)]
@@ -90,18 +90,18 @@ impl Builder {
 
 impl Placed {
     /// `overrules` is true if the user set the rule, which then wins over the pattern's own.
-    pub(super) fn add_to(self, simulation: &mut Simulation, overrules: bool) -> Result<()> {
+    pub(super) async fn add_to(self, universe: &mut Universe, overrules: bool) -> Result<()> {
         let name = self.name.clone();
-        let limit = memory::budget(simulation.settings.tiled.memory_limit);
+        let limit = memory::budget(universe.settings.tiled.memory_limit);
         // Each stage of placing gets only part of the memory limit, so the error is restated with the whole limit.
         let with_whole_limit = |error: Error| if error.is_outgrown { memory::outgrown(limit) } else { error };
-        let notes = self.add(simulation, overrules, limit).map_err(|error| with_whole_limit(error).about(&name))?;
-        simulation.notes.extend(notes.into_iter().map(|note| Message::from(format!("{name}: ")) + note));
+        let notes = self.add(universe, overrules, limit).await.map_err(|error| with_whole_limit(error).about(&name))?;
+        universe.notes.extend(notes.into_iter().map(|note| Message::from(format!("{name}: ")) + note));
         Ok(())
     }
 
-    fn add(self, simulation: &mut Simulation, overrules: bool, limit: u64) -> Result<Vec<Message>> {
-        let (rule, Position { corner, transform, generations }) = (simulation.rule(), self.position);
+    async fn add(self, universe: &mut Universe, overrules: bool, limit: u64) -> Result<Vec<Message>> {
+        let (rule, Position { corner, transform, generations }) = (universe.rule(), self.position);
         let drops_marks = self.pattern.has_marks() && rule.states() == 2;
         let Pattern { header, mut cells, mut notes } = self.pattern;
         let agrees = |own: Rule| own == rule || own.without_marks() == Some(rule) || rule.without_marks() == Some(own);
@@ -111,7 +111,7 @@ impl Placed {
             )));
         }
         let parity = header.generation % 2;
-        if rule.alternates() && (parity + generations % 2) % 2 != simulation.generation() % 2 {
+        if rule.alternates() && (parity + generations % 2) % 2 != universe.generation() % 2 {
             return Err(Error::invalid(format!(
                 "under {rule} the background flashes, and the pattern's would be out of step with the universe's: \
                  advance it by one generation more or less"
@@ -125,22 +125,24 @@ impl Placed {
         drop(cells);
         if generations > 0 {
             let header = Header { rule: Some(rule), generation: parity, ..Header::default() };
-            tree = advanced(tree, header, generations, simulation.settings.tiled, limit)?;
+            tree = advanced(tree, header, generations, universe.settings.tiled, limit)?;
         }
         let Some(size) = tree.summary().bounds() else {
             notes.push("it has no cells, and adds nothing".into());
             return Ok(notes);
         };
         let target = Rect::new(corner.x, corner.y, size.width(), size.height())?;
-        let corners = corners_on(simulation.topology(), target)?;
-        if simulation.keeps_whole(&tree) {
-            let joined = Tree::of(&*simulation, limit)?.overlaid(&tree.moved_to(corner, limit)?, limit)?;
-            simulation.restore(&Snapshot::Tree(joined), simulation.generation())?;
+        let corners = corners_on(universe.topology(), target)?;
+        if universe.keeps_whole(&tree) {
+            let joined = Tree::fetch_from(&*universe, limit).await?.overlaid(&tree.moved_to(corner, limit)?, limit)?;
+            universe.restore(&Snapshot::Tree(joined), universe.generation()).await?;
             return Ok(notes);
         }
-        simulation.get_ready_for(&tree)?;
+        universe.get_ready_for(&tree)?;
         for bitmap in tree.bitmaps().map(|bitmap| bitmap.moved(Point::new(-size.left, -size.top))) {
-            corners.iter().try_for_each(|&corner| simulation.add_bitmap(&bitmap.clone().moved(corner)))?;
+            for &corner in &corners {
+                universe.add_bitmap(&bitmap.clone().moved(corner)).await?;
+            }
         }
         Ok(notes)
     }
@@ -150,14 +152,13 @@ impl Placed {
 fn advanced(tree: Tree, header: Header, generations: u64, options: tiled::Options, limit: u64) -> Result<Tree> {
     let Some(size) = tree.summary().bounds() else { return Ok(tree) };
     let centred = tree.moved_to(Rect::centred(size.width() as i64, size.height() as i64).corner(), limit)?;
-    let mut builder =
-        Simulation::builder().pattern(Pattern { header, cells: CellSet::Tree(centred), notes: Vec::new() });
+    let mut builder = Universe::builder().pattern(Pattern { header, cells: CellSet::Tree(centred), notes: Vec::new() });
     // Half of the memory limit is kept for copying the result out of the engine.
     let tiled = tiled::Options { memory_limit: Some(limit / 2), ..options };
     builder.settings = Settings { engine: Some(Engine::Auto), tiled, ..Settings::default() };
     let mut alone = builder.build()?;
     alone.advance(generations)?;
-    Tree::of(&alone, limit)
+    block_on(Tree::fetch_from(&*alone, limit))
 }
 
 /// The positions at which to write a pattern so that it covers `target`. A pattern that wraps around a torus is written

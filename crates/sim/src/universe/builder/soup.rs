@@ -1,9 +1,9 @@
-//! Starts a simulation from a random soup, which fills the grid or a centred patch.
+//! Starts a universe from a random soup, which fills the grid or a centred patch.
 
 use gigalife_core::{Error, Rect, Result, Topology, cells::Soup, format::Header, memory};
 
 use super::{Builder, FirstCells};
-use crate::Simulation;
+use crate::Universe;
 
 /// The memory that the reference engine needs for each live cell on the plane.
 const REFERENCE_CELL_BYTES: u128 = 32;
@@ -32,7 +32,7 @@ impl Builder {
         self.and_then(like_a_grid, |builder, grid| Self { soup_patch: grid.grid(), ..builder })
     }
 
-    pub(super) fn load_soup(&self, soup: Soup) -> Result<Simulation> {
+    pub(super) async fn load_soup(&self, soup: Soup) -> Result<Universe> {
         let topology = self.topology_for(&Header::default())?;
         match self.soup_patch {
             None if topology.grid().is_none() => {
@@ -43,11 +43,11 @@ impl Builder {
             }
             _ => {}
         }
-        let mut simulation = self.start(&Header::default())?;
-        self.soup_patch.map_or(Ok(()), |patch| require_room(&simulation, patch))?;
+        let mut universe = self.start(&Header::default()).await?;
+        self.soup_patch.map_or(Ok(()), |patch| require_room(&universe, patch))?;
         let soup = Soup { patch: self.soup_patch, ..soup };
-        simulation.soup = Some(soup);
-        simulation.fill(soup).map(|()| simulation)
+        universe.soup = Some(soup);
+        universe.fill(soup).await.map(|()| universe)
     }
 }
 
@@ -56,16 +56,16 @@ fn describe(patch: Rect) -> String {
 }
 
 /// Refuses up front a soup that cannot fit, since a sparse engine would fill its memory before failing.
-fn require_room(simulation: &Simulation, patch: Rect) -> Result<()> {
-    let bytes = match simulation.topology().grid() {
+fn require_room(universe: &Universe, patch: Rect) -> Result<()> {
+    let bytes = match universe.topology().grid() {
         // The sparse engine stores rows in units of 512 cells.
-        _ if simulation.engine().abilities().is_sparse => {
+        _ if universe.engine().abilities().is_sparse => {
             u128::from(patch.width().next_multiple_of(512) / 8) * u128::from(patch.height())
         }
         Some(_) => return Ok(()),
         None => REFERENCE_CELL_BYTES * patch.area(),
     };
-    let limit = memory::budget(simulation.settings.tiled.memory_limit).into();
+    let limit = memory::budget(universe.settings.tiled.memory_limit).into();
     if bytes > limit {
         let (needed, limit) = (memory::describe(bytes), memory::describe(limit));
         return Err(Error::limit(format!("{} needs {needed} of memory, and the limit is {limit}", describe(patch))));

@@ -7,13 +7,13 @@ use std::path::Path;
 
 use gigalife_core::{
     Error, Point, Rect, Result, Rule, Topology,
-    cells::{Bitmap, Blocking, CellSet, Cells, Moved, OddCells},
+    cells::{AsyncCells, Bitmap, CellSet, Moved, OddCells},
     format::{Content, Header, Metadata, Reader, pass_on, stream},
 };
 use gigalife_cpu::Engine;
 
 use super::Builder;
-use crate::{Pattern, Simulation, universe::Settings};
+use crate::{Pattern, Universe, block_on, universe::Settings};
 
 /// A file whose header declares at most this many cells is read into memory, not streamed.
 const STREAMED_AREA: u128 = 1 << 26;
@@ -21,17 +21,17 @@ const STREAMED_AREA: u128 = 1 << 26;
 /// A stream is refused after this many consecutive words that add no live cell, so that an endless input ends.
 const MOST_REPEATS: usize = 2_000_000;
 
-/// The simulation that receives a file's cells as they are parsed.
+/// The universe that receives a file's cells as they are parsed.
 struct Receiver {
-    simulation: Simulation,
+    universe: Universe,
     offset: Point,
     /// The words read since the last new live cell. Only files of undeclared size can repeat cells, and are counted.
     repeats: Option<usize>,
 }
 
 impl Receiver {
-    fn add(&mut self, bitmap: &Bitmap) -> Result<()> {
-        let (placed, grid) = (bitmap.clone().moved(self.offset), self.simulation.topology().extent());
+    async fn add(&mut self, bitmap: &Bitmap) -> Result<()> {
+        let (placed, grid) = (bitmap.clone().moved(self.offset), self.universe.topology().extent());
         if !grid.covers(placed.rect())
             && let Some(stray) = placed.live_cells().find(|&cell| !grid.contains(cell))
         {
@@ -40,19 +40,19 @@ impl Receiver {
             )));
         }
         if let Some(repeats) = &mut self.repeats {
-            let before = self.simulation.read(placed.rect())?;
+            let before = self.universe.fetch(placed.rect()).await?;
             let is_new = placed.live_words().any(|(start, word)| word & !before.word(start) != 0);
             *repeats = if is_new { 0 } else { *repeats + placed.live_words().count() };
             if *repeats > MOST_REPEATS {
                 return Err(Error::limit("the input has repeated 2,000,000 cells with no new live cell"));
             }
         }
-        self.simulation.add_bitmap(&placed)
+        self.universe.add_bitmap(&placed).await
     }
 }
 
 impl Builder {
-    pub(super) fn read(&self, reader: Reader, name: &str, path: Option<&Path>) -> Result<Simulation> {
+    pub(super) async fn read(&self, reader: Reader<'_>, name: &str, path: Option<&Path>) -> Result<Universe> {
         let named = |error: Error| error.about(name);
         let header = Header { rule: Some(reader.metadata.rule_in_use()), ..self.header_of(&reader.metadata) };
         let declared = reader.metadata.declared;
@@ -62,37 +62,38 @@ impl Builder {
             Reader { metadata, content: Content::Unread(body), .. } if !is_small => (metadata, body),
             reader => {
                 let (metadata, cells) = reader.collect().map_err(named)?;
-                return self.load(&Pattern { header: self.header_of(&metadata), cells, notes: metadata.notes });
+                return self.load(&Pattern { header: self.header_of(&metadata), cells, notes: metadata.notes }).await;
             }
         };
         let offset = self.known_offset(&header, declared).filter(|_| metadata.is_rule_certain());
         let states = metadata.most_states();
-        let start = || -> Result<Receiver> {
-            let simulation = if offset.is_some() { self.start(&header) } else { self.start_waiting_plane(states) }?;
-            Ok(Receiver { simulation, offset: offset.unwrap_or_default(), repeats: declared.is_none().then_some(0) })
+        let start = async || -> Result<Receiver> {
+            let universe =
+                if offset.is_some() { self.start(&header).await } else { self.start_waiting_plane(states).await }?;
+            Ok(Receiver { universe, offset: offset.unwrap_or_default(), repeats: declared.is_none().then_some(0) })
         };
         // A file of undeclared size is usually small, so its engine is started only once the reader begins to stream.
-        let mut receiver = declared.and(offset).map(|_| start()).transpose()?;
+        let mut receiver = if declared.and(offset).is_some() { Some(start().await?) } else { None };
         if let Some(path) = path.filter(|_| offset == Some(Point::default()))
             && let Some(mut started) = receiver.take()
         {
-            if started.simulation.read_on_ranks(path, &metadata).map_err(named)? {
-                return self.finish(started, true, metadata, name);
+            if started.universe.read_on_ranks(path, &metadata).map_err(named)? {
+                return self.finish(started, true, metadata, name).await;
             }
             receiver = Some(started);
         }
-        let is_bounded = receiver.as_ref().is_some_and(|receiver| receiver.simulation.topology().grid().is_some());
+        let is_bounded = receiver.as_ref().is_some_and(|receiver| receiver.universe.topology().grid().is_some());
         let mut sink = |bitmap: &Bitmap| match &mut receiver {
-            Some(receiver) => receiver.add(bitmap),
-            None => receiver.insert(start()?).add(bitmap),
+            Some(receiver) => block_on(receiver.add(bitmap)),
+            None => block_on(receiver.insert(block_on(start())?).add(bitmap)),
         };
         let cells = stream(body, &mut metadata, &mut sink, is_bounded).map_err(named)?;
         let Some(mut receiver) = receiver else {
             let cells = metadata.settle_set(CellSet::Tiles(cells)).map_err(named)?;
-            return self.load(&Pattern { header: self.header_of(&metadata), cells, notes: metadata.notes });
+            return self.load(&Pattern { header: self.header_of(&metadata), cells, notes: metadata.notes }).await;
         };
-        pass_on(&cells, &mut |bitmap| receiver.add(bitmap)).map_err(named)?;
-        self.finish(receiver, offset.is_some(), metadata, name)
+        pass_on(&cells, &mut |bitmap| block_on(receiver.add(bitmap))).map_err(named)?;
+        self.finish(receiver, offset.is_some(), metadata, name).await
     }
 
     /// Returns the file's header. If the options ask for a grid but give no size, a bitmap's dimensions are used.
@@ -116,32 +117,38 @@ impl Builder {
             return is_sparse.then(Point::default);
         };
         let offset = header.placement.offset_on(Some(grid));
-        grid.covers(declared?.moved(offset.x, offset.y)).then_some(offset)
+        (self.may_block && grid.covers(declared?.moved(offset.x, offset.y))).then_some(offset)
     }
 
     /// Starts a sparse plane on which to collect a file's cells. It is never stepped, so its rule only needs enough
     /// states.
-    fn start_waiting_plane(&self, states: u16) -> Result<Simulation> {
+    async fn start_waiting_plane(&self, states: u16) -> Result<Universe> {
         let settings = Settings { engine: Some(Engine::Sparse), cluster: None, ..self.settings.clone() };
         let rule = if states > 2 { format!("//{states}").parse()? } else { Rule::life() };
-        Self { settings, rule: Some(rule), ..Self::default() }.start(&Header::default())
+        Self { settings, rule: Some(rule), ..Self::default() }.start(&Header::default()).await
     }
 
-    fn finish(&self, receiver: Receiver, is_in_place: bool, mut metadata: Metadata, name: &str) -> Result<Simulation> {
-        let Receiver { mut simulation, offset, .. } = receiver;
-        let unmoved = Blocking(Moved { cells: &simulation, offset: Point::new(-offset.x, -offset.y) });
-        let is_by_parity = pollster::block_on(metadata.settle(&unmoved)).map_err(|error| error.about(name))?;
+    async fn finish(
+        &self,
+        receiver: Receiver,
+        is_in_place: bool,
+        mut metadata: Metadata,
+        name: &str,
+    ) -> Result<Universe> {
+        let Receiver { mut universe, offset, .. } = receiver;
+        let unmoved = Moved { cells: &universe, offset: Point::new(-offset.x, -offset.y) };
+        let is_by_parity = metadata.settle(&unmoved).await.map_err(|error| error.about(name))?;
         // A directive in the middle of the file may have changed the rule or the grid.
         let header = self.header_of(&metadata);
         let (rule, topology) = (header.rule.unwrap_or_default(), self.topology_for(&header)?);
-        if !is_in_place || is_by_parity || (rule, topology) != (simulation.rule(), simulation.topology()) {
-            let cells: &dyn Cells = if is_by_parity { &Blocking(OddCells(&unmoved)) } else { &unmoved };
-            return self.start_with(&header, cells, cells.census()?.bounds, metadata.notes);
+        if !is_in_place || is_by_parity || (rule, topology) != (universe.rule(), universe.topology()) {
+            let cells: &dyn AsyncCells = if is_by_parity { &OddCells(&unmoved) } else { &unmoved };
+            return self.start_with(&header, cells, cells.fetch_census().await?.bounds, metadata.notes).await;
         }
-        simulation.header.name = header.name;
-        simulation.header.comments = header.comments;
-        simulation.notes.splice(0..0, metadata.notes);
-        Ok(simulation)
+        universe.header.name = header.name;
+        universe.header.comments = header.comments;
+        universe.notes.splice(0..0, metadata.notes);
+        Ok(universe)
     }
 }
 
@@ -151,13 +158,13 @@ mod tests {
 
     #[test]
     fn repeats_add_up_until_a_cell_is_new() {
-        let simulation = Builder::default().start_waiting_plane(2).unwrap();
-        let mut receiver = Receiver { simulation, offset: Point::default(), repeats: Some(MOST_REPEATS) };
+        let universe = block_on(Builder::default().start_waiting_plane(2)).unwrap();
+        let mut receiver = Receiver { universe, offset: Point::default(), repeats: Some(MOST_REPEATS) };
         let column = Bitmap::from_fn(Rect::spanning(0..1, 0..3), |_| true);
-        receiver.add(&column).unwrap();
-        receiver.add(&column).unwrap();
+        block_on(receiver.add(&column)).unwrap();
+        block_on(receiver.add(&column)).unwrap();
         assert_eq!(receiver.repeats, Some(3));
         receiver.repeats = Some(MOST_REPEATS - 2);
-        assert!(receiver.add(&column).unwrap_err().to_string().contains("repeated"));
+        assert!(block_on(receiver.add(&column)).unwrap_err().to_string().contains("repeated"));
     }
 }

@@ -3,6 +3,8 @@
 //! The engine in use is the leader. Now and then the other engine, the rival, is timed on a copy of the cells, in short
 //! turns between the leader's and with the same stops. The rival takes over if it is clearly faster. Both are exact, so
 //! the cells never depend on which one wins.
+//!
+//! Both engines run on the CPU, so their futures never wait, and this module runs them to their end at once.
 
 mod schedule;
 
@@ -10,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use gigalife_core::{
     Error, Result,
-    cells::{Bitmap, Cells, Tiles, Tree},
+    cells::{AsyncCells, Bitmap, Tiles, Tree},
     geometry::Rect,
     memory,
 };
@@ -18,7 +20,8 @@ use gigalife_cpu::{Count, Engine, Steps};
 pub use schedule::Terms;
 use schedule::{Meter, Schedule};
 
-use super::{Settings, Simulation};
+use super::{Settings, Universe};
+use crate::{Simulation, block_on};
 
 const TURN: Duration = Duration::from_millis(20);
 
@@ -72,7 +75,7 @@ impl Race {
     }
 }
 
-impl Simulation {
+impl Universe {
     fn is_on_tree(&self) -> bool {
         self.engine().abilities().is_tree
     }
@@ -84,12 +87,22 @@ impl Simulation {
     }
 
     /// Runs `work` with `auto`'s switching of engines suspended.
-    pub(crate) fn on_one_engine<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+    #[doc(hidden)]
+    pub async fn on_one_engine<T>(&mut self, work: impl AsyncFnOnce(&mut Self) -> T) -> T {
         let mut race = self.race.take();
         race.iter_mut().for_each(|race| race.end_trial());
-        let result = work(self);
+        let result = work(self).await;
         self.race = race;
         result
+    }
+
+    pub(crate) fn take_race(&mut self) -> Option<Box<Race>> {
+        self.race.iter_mut().for_each(|race| race.end_trial());
+        self.race.take()
+    }
+
+    pub(crate) fn put_race(&mut self, race: Option<Box<Race>>) {
+        self.race = race;
     }
 
     #[doc(hidden)]
@@ -140,7 +153,7 @@ impl Simulation {
         };
         if let Some(bitmaps) = &mut trial.uncopied {
             for bitmap in bitmaps {
-                trial.rival.write(&bitmap)?;
+                block_on(trial.rival.write(&bitmap))?;
                 if Instant::now() > deadline {
                     return Ok(false);
                 }
@@ -188,8 +201,9 @@ impl Simulation {
 
     /// Starts a trial of the other engine, unless copying the cells would take too much time or memory.
     fn begin_trial(&self, race: &mut Race) -> Result<Option<Trial>> {
-        let tiles =
-            self.tree_summary().map_or_else(|| self.occupied_area(Rect::PLANE) / 4096, |tree| tree.tiles.into());
+        let tiles = self
+            .tree_summary()
+            .map_or_else(|| block_on(self.occupied_area(Rect::PLANE)) / 4096, |tree| tree.tiles.into());
         let (bytes, most) = (512 * tiles, memory::budget(self.settings.tiled.memory_limit) / 4);
         let copying = COPYING_A_TILE.saturating_mul(tiles.try_into().unwrap_or(u32::MAX));
         if bytes > most.into() || !race.schedule.affords_copy(copying, !self.is_on_tree()) {
@@ -205,11 +219,11 @@ impl Simulation {
     fn begin_copy(&self, trial: &mut Trial) -> Result<()> {
         trial.rival.replace(Rect::PLANE, &Tiles::default())?;
         trial.rival.set_generation(self.generation());
-        trial.uncopied = Some(self.snapshot()?.into_bitmaps(self.topology()));
+        trial.uncopied = Some(block_on(self.snapshot())?.into_bitmaps(self.topology()));
         Ok(())
     }
 
-    fn empty_rival(&self) -> Result<Box<Self>> {
+    fn empty_rival(&self) -> Result<Box<Simulation>> {
         let mut builder = Self::builder().rule(self.rule());
         let engine = Some(if self.is_on_tree() { Engine::Sparse } else { Engine::HashLife });
         builder.settings = Settings { engine, ..self.settings.clone() };
@@ -217,7 +231,7 @@ impl Simulation {
     }
 
     /// Switches to the rival's engine and cells. The first switch returns a note for the user.
-    fn hand_over(&mut self, mut rival: Box<Self>) -> Option<String> {
+    fn hand_over(&mut self, mut rival: Box<Simulation>) -> Option<String> {
         self.earlier_stats = self.stats();
         std::mem::swap(&mut self.backend, &mut rival.backend);
         self.earlier_stats.tiles_stepped =
@@ -273,10 +287,10 @@ impl Simulation {
 
     fn begin_last_trial(&self) -> Result<Trial> {
         let (mut rival, room) = (self.empty_rival()?, memory::budget(self.settings.tiled.memory_limit) / 2);
-        memory::require(u128::from(room) + self.snapshot_bytes().min(room.into()), "a copy of the cells")?;
+        memory::require(u128::from(room) + block_on(self.snapshot_bytes()).min(room.into()), "a copy of the cells")?;
         rival.settings.tiled.memory_limit = Some(room);
         rival.backend.stepper.limit_memory(room);
-        self.tree()?.map_or(Ok(()), |tree| rival.get_ready_for(&tree))?;
+        block_on(self.fetch_tree())?.map_or(Ok(()), |tree| rival.get_ready_for(&tree))?;
         let mut trial = Trial { rival, uncopied: None, has_won: true, meter: Meter::default(), count: None };
         self.begin_copy(&mut trial).map(|()| trial)
     }

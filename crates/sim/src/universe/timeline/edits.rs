@@ -3,7 +3,7 @@
 use gigalife_core::Result;
 
 use super::{Moment, Paint, Patch, Timeline};
-use crate::universe::Simulation;
+use crate::universe::Universe;
 
 /// The memory for copies of overwritten cells, which let the newest edits be undone without a replay.
 const COVERED_BYTES: usize = 256 << 20;
@@ -25,12 +25,12 @@ pub(super) struct Edit {
 }
 
 impl Edit {
-    fn add(&mut self, simulation: &mut Simulation, patch: Patch, largest_copy: u128) -> Result<()> {
-        match (&mut self.covered, patch.covered(simulation, largest_copy)?) {
+    async fn add(&mut self, universe: &mut Universe, patch: Patch, largest_copy: u128) -> Result<()> {
+        match (&mut self.covered, patch.covered(universe, largest_copy).await?) {
             (Some(list), Some(covered)) => list.push(covered),
             _ => self.covered = None,
         }
-        let applied = patch.apply(simulation);
+        let applied = patch.apply(universe).await;
         self.patches.push(patch);
         applied
     }
@@ -54,12 +54,15 @@ impl Timeline {
         has_own_start.then_some(Version { generation: start, serial: 0 }).into_iter().chain(versions)
     }
 
-    /// Applies one generation's edits to an empty simulation, but skips random fills of over `largest_fill` cells.
-    pub fn repeat_edits(&self, generation: u64, empty: &mut Simulation, largest_fill: u128) -> Result<()> {
+    /// Applies one generation's edits to an empty universe, but skips random fills of over `largest_fill` cells.
+    pub async fn repeat_edits(&self, generation: u64, empty: &mut Universe, largest_fill: u128) -> Result<()> {
         empty.set_generation(generation);
         let edits = self.edits[..self.kept].iter().filter(|edit| edit.generation == generation);
         let is_wanted = |patch: &&Patch| !matches!(patch.paint, Paint::Soup(_)) || patch.rect.area() <= largest_fill;
-        edits.flat_map(|edit| &edit.patches).filter(is_wanted).try_for_each(|patch| patch.apply(empty))
+        for patch in edits.flat_map(|edit| &edit.patches).filter(is_wanted) {
+            patch.apply(empty).await?;
+        }
+        Ok(())
     }
 
     /// The next generation at which a replay must stop to apply an edit.
@@ -68,21 +71,27 @@ impl Timeline {
     }
 
     /// Applies an edit, or extends the last one if `continues` is set. Undone edits and later ones are discarded.
-    pub fn edit(&mut self, simulation: &mut Simulation, patches: Vec<Patch>, continues: bool) -> Result<()> {
-        let generation = simulation.generation();
+    pub async fn edit(&mut self, universe: &mut Universe, patches: Vec<Patch>, continues: bool) -> Result<()> {
+        let generation = universe.generation();
         self.edits.truncate(self.applied);
         let continued = self.edits.pop_if(|edit| continues && edit.generation == generation);
         self.last_serial += 1;
         let new = Edit { generation, serial: self.last_serial, patches: Vec::new(), covered: Some(Vec::new()) };
         let mut edit = continued.map_or(new, |edit| Edit { serial: self.last_serial, ..edit });
         self.snapshots.retain(|moment, _| moment.edits <= self.edits.len());
-        let outcome = patches.into_iter().try_for_each(|patch| edit.add(simulation, patch, self.budget.largest_copy));
+        let mut outcome = Ok(());
+        for patch in patches {
+            outcome = edit.add(universe, patch, self.budget.largest_copy).await;
+            if outcome.is_err() {
+                break;
+            }
+        }
         self.edits.push(edit);
         self.kept = self.edits.len();
         self.applied = self.kept;
         if outcome.is_err() {
             // The edit's own error is the one to report, even if undoing the half-made edit fails too.
-            let _ = self.undo(simulation);
+            let _ = self.undo(universe).await;
             self.edits.truncate(self.kept);
         }
         self.forget_old_covered_cells();
@@ -90,35 +99,39 @@ impl Timeline {
     }
 
     /// Undoes the last edit. Like `redo`, it returns the generation that the caller must then advance to.
-    pub fn undo(&mut self, simulation: &mut Simulation) -> Result<Option<u64>> {
+    pub async fn undo(&mut self, universe: &mut Universe) -> Result<Option<u64>> {
         let Some(last) = self.kept.checked_sub(1) else { return Ok(None) };
         let generation = self.edits[last].generation;
-        let is_in_hand = generation == simulation.generation() && self.applied == self.kept;
+        let is_in_hand = generation == universe.generation() && self.applied == self.kept;
         self.kept = last;
         match self.edits[last].covered.as_ref().filter(|_| is_in_hand) {
             Some(covered) => {
                 self.applied = last;
-                covered.iter().rev().try_for_each(|patch| patch.apply(simulation))?;
+                for patch in covered.iter().rev() {
+                    patch.apply(universe).await?;
+                }
             }
-            None => self.rewind(simulation, Moment { generation, edits: last })?,
+            None => self.rewind(universe, Moment { generation, edits: last }).await?,
         }
         Ok(Some(generation))
     }
 
-    pub fn redo(&mut self, simulation: &mut Simulation) -> Result<Option<u64>> {
+    pub async fn redo(&mut self, universe: &mut Universe) -> Result<Option<u64>> {
         let Some(generation) = self.edits.get(self.kept).map(|edit| edit.generation) else { return Ok(None) };
         self.kept += 1;
-        if generation < simulation.generation() {
-            self.rewind(simulation, Moment { generation, edits: self.kept })?;
+        if generation < universe.generation() {
+            self.rewind(universe, Moment { generation, edits: self.kept }).await?;
         } else {
-            self.replay_edits(simulation)?;
+            self.replay_edits(universe).await?;
         }
         Ok(Some(generation))
     }
 
-    pub(super) fn replay_edits(&mut self, simulation: &mut Simulation) -> Result<()> {
-        while self.next_edit() == Some(simulation.generation()) {
-            self.edits[self.applied].patches.iter().try_for_each(|patch| patch.apply(simulation))?;
+    pub(super) async fn replay_edits(&mut self, universe: &mut Universe) -> Result<()> {
+        while self.next_edit() == Some(universe.generation()) {
+            for patch in &self.edits[self.applied].patches {
+                patch.apply(universe).await?;
+            }
             self.applied += 1;
         }
         Ok(())

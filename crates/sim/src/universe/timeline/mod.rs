@@ -18,7 +18,7 @@ use gigalife_core::{Error, Result, cells::Soup, memory};
 use gigalife_cpu::Snapshot;
 pub use patch::{Paint, Patch};
 
-use super::Simulation;
+use super::Universe;
 
 /// This many snapshots are kept even over the timeline's budget, provided that the machine has the memory.
 const FEWEST_SNAPSHOTS: usize = 5;
@@ -91,21 +91,21 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    pub fn starting_at(simulation: &Simulation, budget: Budget) -> Result<Self> {
+    pub async fn starting_at(universe: &Universe, budget: Budget) -> Result<Self> {
         let started = Instant::now();
-        let first = match simulation.fresh_soup() {
+        let first = match universe.fresh_soup() {
             Some(soup) => Saved::Soup(soup),
-            None => Saved::Snapshot(simulation.snapshot()?),
+            None => Saved::Snapshot(universe.snapshot().await?),
         };
         Ok(Self {
             budget,
-            snapshots: [(Moment { generation: simulation.generation(), edits: 0 }, first)].into(),
+            snapshots: [(Moment { generation: universe.generation(), edits: 0 }, first)].into(),
             edits: Vec::new(),
             last_serial: 0,
             is_start_edited: false,
             kept: 0,
             applied: 0,
-            last_snapshot: (simulation.stepping_time(), started.elapsed()),
+            last_snapshot: (universe.stepping_time(), started.elapsed()),
         })
     }
 
@@ -116,32 +116,32 @@ impl Timeline {
 
     /// Replays due edits and may take a snapshot. Call it after every advance. `interval` is the least stepping time
     /// between snapshots.
-    pub fn advanced(&mut self, simulation: &mut Simulation, interval: Duration) -> Result<()> {
-        self.replay_edits(simulation)?;
+    pub async fn advanced(&mut self, universe: &mut Universe, interval: Duration) -> Result<()> {
+        self.replay_edits(universe).await?;
         let (taken_at, cost) = self.last_snapshot;
-        if simulation.stepping_time() < taken_at + interval.max(cost.div_f64(SNAPSHOT_SHARE)) {
+        if universe.stepping_time() < taken_at + interval.max(cost.div_f64(SNAPSHOT_SHARE)) {
             return Ok(());
         }
         let started = Instant::now();
-        self.take_snapshot(simulation)?;
-        self.last_snapshot = (simulation.stepping_time(), started.elapsed());
+        self.take_snapshot(universe).await?;
+        self.last_snapshot = (universe.stepping_time(), started.elapsed());
         Ok(())
     }
 
     /// Takes a snapshot of the current cells, if the budget and the free memory allow.
-    pub fn take_snapshot(&mut self, simulation: &Simulation) -> Result<()> {
-        let bytes = simulation.snapshot_bytes();
+    pub async fn take_snapshot(&mut self, universe: &Universe) -> Result<()> {
+        let bytes = universe.snapshot_bytes().await;
         if 8 * bytes > self.budget.largest_copy {
             return Ok(());
         }
         while self.snapshots.len() > 1 && (self.is_full() || !has_room_for(bytes)) {
             let moments: Vec<Moment> = self.snapshots.keys().copied().collect();
             let generations: Vec<u64> = moments.iter().map(|moment| moment.generation).collect();
-            self.snapshots.remove(&moments[least_useful(&generations, simulation.generation())]);
+            self.snapshots.remove(&moments[least_useful(&generations, universe.generation())]);
         }
         if has_room_for(bytes) {
-            let now = Moment { generation: simulation.generation(), edits: self.applied };
-            self.snapshots.insert(now, Saved::Snapshot(simulation.snapshot()?));
+            let now = Moment { generation: universe.generation(), edits: self.applied };
+            self.snapshots.insert(now, Saved::Snapshot(universe.snapshot().await?));
         }
         Ok(())
     }
@@ -180,45 +180,50 @@ impl Timeline {
     }
 
     /// Restores the last snapshot on the way to `target`. The caller advances from there.
-    fn rewind(&mut self, simulation: &mut Simulation, target: Moment) -> Result<()> {
+    async fn rewind(&mut self, universe: &mut Universe, target: Moment) -> Result<()> {
         let departure = self.departure(target);
         self.applied = departure.edits;
-        simulation.set_generation(departure.generation);
+        universe.set_generation(departure.generation);
         match &self.snapshots[&departure] {
-            Saved::Soup(soup) => simulation.fill(*soup)?,
-            Saved::Snapshot(snapshot) => simulation.restore(snapshot, departure.generation)?,
+            Saved::Soup(soup) => universe.fill(*soup).await?,
+            Saved::Snapshot(snapshot) => universe.restore(snapshot, departure.generation).await?,
         }
-        self.replay_edits(simulation)
+        self.replay_edits(universe).await
     }
 
     /// Restores the last snapshot at or before `generation`. Later edits are kept, and replayed when they are reached.
-    pub fn go_back(&mut self, simulation: &mut Simulation, generation: u64) -> Result<()> {
-        self.rewind(simulation, self.moment_of(generation))
+    pub async fn go_back(&mut self, universe: &mut Universe, generation: u64) -> Result<()> {
+        self.rewind(universe, self.moment_of(generation)).await
     }
 
     /// The generation from which `seek` starts stepping: the current one if it is on the way, or else a snapshot's.
-    fn first_stepped(&self, simulation: &Simulation, generation: u64) -> u64 {
+    fn first_stepped(&self, universe: &Universe, generation: u64) -> u64 {
         let departure = self.departure(self.moment_of(generation)).generation;
-        let is_nearer = (departure..=generation).contains(&simulation.generation());
-        if is_nearer { simulation.generation() } else { departure }
+        let is_nearer = (departure..=generation).contains(&universe.generation());
+        if is_nearer { universe.generation() } else { departure }
     }
 
     /// How many generations `seek` would have to step to reach `generation`.
-    pub fn distance(&self, simulation: &Simulation, generation: u64) -> u64 {
-        generation - self.first_stepped(simulation, generation)
+    pub fn distance(&self, universe: &Universe, generation: u64) -> u64 {
+        generation - self.first_stepped(universe, generation)
     }
 
-    /// Brings the simulation to `generation`, replaying edits on the way. The generation must not precede the start.
-    pub fn seek(&mut self, simulation: &mut Simulation, generation: u64, keep_going: KeepGoing) -> Result<(), Stop> {
-        if self.first_stepped(simulation, generation) != simulation.generation() {
-            self.go_back(simulation, generation)?;
+    /// Brings the universe to `generation`, replaying edits on the way. The generation must not precede the start.
+    pub async fn seek(
+        &mut self,
+        universe: &mut Universe,
+        generation: u64,
+        keep_going: KeepGoing<'_>,
+    ) -> Result<(), Stop> {
+        if self.first_stepped(universe, generation) != universe.generation() {
+            self.go_back(universe, generation).await?;
         }
-        while simulation.generation() < generation {
+        while universe.generation() < generation {
             let stop = self.next_edit().map_or(generation, |edit| edit.min(generation));
-            if !simulation.advance_while(stop - simulation.generation(), &mut *keep_going)? {
+            if !universe.advance_while(stop - universe.generation(), &mut *keep_going).await? {
                 return Err(Stop::Cancelled);
             }
-            self.replay_edits(simulation)?;
+            self.replay_edits(universe).await?;
         }
         Ok(())
     }

@@ -2,10 +2,10 @@
 
 use gigalife_core::{
     Rect, Result,
-    cells::{Bitmap, Cells, Soup, Tiles},
+    cells::{AsyncCells, Bitmap, Cells, Soup, Tiles},
 };
 
-use crate::universe::Simulation;
+use crate::universe::Universe;
 
 pub enum Paint {
     /// A bitmap of the whole rectangle. This is the cheap kind for edits of many patches, since the other kinds first
@@ -35,26 +35,26 @@ impl Cells for SoupIn {
 }
 
 impl Patch {
-    pub(super) fn apply(&self, simulation: &mut Simulation) -> Result<()> {
+    pub(super) async fn apply(&self, universe: &mut Universe) -> Result<()> {
         match &self.paint {
-            Paint::Bitmap(bitmap) => simulation.write(bitmap),
-            Paint::Cells(cells) => simulation.replace(self.rect, cells),
-            &Paint::Soup(soup) if Some(self.rect) == simulation.topology().grid() => simulation.fill(soup),
-            &Paint::Soup(soup) => simulation.replace(self.rect, &SoupIn(soup, self.rect)),
+            Paint::Bitmap(bitmap) => universe.write(bitmap).await,
+            Paint::Cells(cells) => universe.replace(self.rect, cells).await,
+            &Paint::Soup(soup) if Some(self.rect) == universe.topology().grid() => universe.fill(soup).await,
+            &Paint::Soup(soup) => universe.replace(self.rect, &SoupIn(soup, self.rect)).await,
         }
     }
 
     /// Copies the cells that this patch would overwrite. Returns `None` if that takes over `most` cells, except for a
     /// bitmap patch, which is as large as its copy anyway.
-    pub(super) fn covered(&self, simulation: &Simulation, most: u128) -> Result<Option<Self>> {
+    pub(super) async fn covered(&self, universe: &Universe, most: u128) -> Result<Option<Self>> {
         let rect = self.rect;
         if let Paint::Bitmap(_) = self.paint {
-            return Ok(Some(Self { rect, paint: Paint::Bitmap(simulation.read(rect)?) }));
+            return Ok(Some(Self { rect, paint: Paint::Bitmap(universe.fetch(rect).await?) }));
         }
-        if rect.area() > most && simulation.occupied_area(rect) > most {
+        if rect.area() > most && universe.occupied_area(rect).await > most {
             return Ok(None);
         }
-        Ok(Some(Self { rect, paint: Paint::Cells(Tiles::copy_of(simulation, rect)?) }))
+        Ok(Some(Self { rect, paint: Paint::Cells(Tiles::fetch_from(universe, rect).await?) }))
     }
 
     pub(super) fn bytes(&self) -> usize {

@@ -223,7 +223,7 @@ impl Runner {
         self.link.set_busy(Some("Moving the cells"));
         self.cells_replaced();
         self.simulation.restore(cells, generation)?;
-        self.timeline.take_snapshot(&self.simulation)?;
+        gigalife_sim::block_on(self.timeline.take_snapshot(&self.simulation))?;
         self.go_to(generation)
     }
 }

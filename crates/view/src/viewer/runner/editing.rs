@@ -35,7 +35,7 @@ impl Runner {
         self.seeking = None;
         self.end_plot_by(self.simulation.generation());
         self.cells_replaced();
-        self.timeline.edit(&mut self.simulation, patches, continues)?;
+        gigalife_sim::block_on(self.timeline.edit(&mut self.simulation, patches, continues))?;
         self.edits += 1;
         Ok(())
     }

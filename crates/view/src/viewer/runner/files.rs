@@ -41,14 +41,14 @@ impl Runner {
         let present = self.destination();
         if versions.iter().any(|version| version.generation != self.simulation.generation()) {
             // Take a snapshot now, so that returning to this generation needs no long replay.
-            self.timeline.take_snapshot(&self.simulation)?;
+            gigalife_sim::block_on(self.timeline.take_snapshot(&self.simulation))?;
             self.check = None;
             self.seeking = Some((present, None));
             self.cells_replaced();
         }
         let saved = self.save_generations(path, &versions).await;
         if self.simulation.generation() != present {
-            self.timeline.go_back(&mut self.simulation, present)?;
+            gigalife_sim::block_on(self.timeline.go_back(&mut self.simulation, present))?;
         }
         self.announce_saved(&saved?);
         Ok(())
@@ -57,7 +57,9 @@ impl Runner {
     async fn save_generations(&mut self, path: &Path, versions: &[Version]) -> Result<Vec<SavedFile>> {
         let mut saved: Vec<SavedFile> = Vec::new();
         for &Version { generation, .. } in versions {
-            match self.timeline.seek(&mut self.simulation, generation, &mut |_| !self.link.is_saving_cancelled()) {
+            match gigalife_sim::block_on(
+                self.timeline.seek(&mut self.simulation, generation, &mut |_| !self.link.is_saving_cancelled()),
+            ) {
                 Ok(()) => {}
                 Err(Stop::Failed(error)) => return Err(error),
                 Err(Stop::Cancelled) => {

@@ -108,7 +108,7 @@ pub struct Runner {
 }
 
 pub fn timeline_of(simulation: &Simulation) -> Result<Timeline> {
-    Timeline::starting_at(simulation, TIMELINE_BUDGET)
+    gigalife_sim::block_on(Timeline::starting_at(simulation, TIMELINE_BUDGET))
 }
 
 /// Loads the universe, runs it until the viewer quits, and then saves any edits that would be lost.

@@ -29,7 +29,7 @@ impl Runner {
         self.settings.gpu.fault = None;
 
         let (generation, link) = (self.destination(), &mut self.link);
-        let open_device = || {
+        let open_device = async || {
             if !asks_viewer {
                 return Ok(None);
             }
@@ -43,7 +43,8 @@ impl Runner {
         };
         let fallback = Fallback::Timeline(&mut self.timeline, generation);
         let adapter = self.simulation.adapter();
-        let mut text = self.recovery.recover(&mut self.simulation, fault, fallback, open_device)?;
+        let mut text =
+            gigalife_sim::block_on(self.recovery.recover(&mut self.simulation, fault, fallback, open_device))?;
         if self.simulation.adapter() != adapter {
             text += &format!(", on {}", self.simulation.adapter().unwrap_or("the CPU".into()));
         }

@@ -31,7 +31,10 @@ impl Runner {
         let deadline = self.host.now() + LONGEST_REPLAY;
         for generation in generations {
             let has_arrived = can_replay
-                && self.timeline.seek(&mut self.simulation, generation, &mut |_| self.host.now() < deadline).is_ok();
+                && gigalife_sim::block_on(
+                    self.timeline.seek(&mut self.simulation, generation, &mut |_| self.host.now() < deadline),
+                )
+                .is_ok();
             let saved = self.rescue_generation(generation, has_arrived, folders).await;
             let subject = format!("the unsaved edits of generation {}", grouped(generation));
             report(saved.map(|place| format!("{subject} are in {place}")).map_err(|error| error.about(subject)));
@@ -52,7 +55,7 @@ impl Runner {
             return Err(Error::device("they were lost with the engine"));
         }
         let mut alone = self.empty_on_host()?;
-        self.timeline.repeat_edits(generation, &mut alone, LARGEST_RESCUED)?;
+        gigalife_sim::block_on(self.timeline.repeat_edits(generation, &mut alone, LARGEST_RESCUED))?;
         self.save_in(folders, &alone, true)
             .await
             .map(|path| format!("{}, without the rest of the universe", path.display()))
@@ -69,7 +72,7 @@ impl Runner {
             return Err(Error::limit("the grid is too large to replay"));
         }
         self.simulation = self.empty_on_host()?;
-        self.timeline.go_back(&mut self.simulation, self.timeline.start())
+        gigalife_sim::block_on(self.timeline.go_back(&mut self.simulation, self.timeline.start()))
     }
 
     async fn save_in(&self, folders: &[PathBuf], simulation: &Simulation, is_small: bool) -> Result<PathBuf> {

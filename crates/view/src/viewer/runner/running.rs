@@ -5,7 +5,7 @@ use std::time::Duration;
 use gigalife_core::{Error, Result, numbers::grouped};
 use gigalife_cpu::{Count, Detail};
 use gigalife_gpu::FLIGHT_TIME;
-use gigalife_sim::{Simulation, analysis::verify::StrideCheck, picture::Colouring, universe::timeline::Timeline};
+use gigalife_sim::{analysis::verify::StrideCheck, picture::Colouring, universe::timeline::Timeline};
 use web_time::Instant;
 
 use super::Runner;
@@ -180,7 +180,7 @@ impl Runner {
             if self.timeline.next_edit() == Some(self.simulation.generation()) {
                 self.cells_replaced();
             }
-            self.timeline.advanced(&mut self.simulation, SNAPSHOT_INTERVAL)?;
+            gigalife_sim::block_on(self.timeline.advanced(&mut self.simulation, SNAPSHOT_INTERVAL))?;
             self.note_arrival()?;
         }
         Ok(())
@@ -237,7 +237,7 @@ impl Runner {
         if generation < self.simulation.generation() {
             self.link.set_busy(Some("Going back"));
             self.cells_replaced();
-            self.timeline.go_back(&mut self.simulation, generation)?;
+            gigalife_sim::block_on(self.timeline.go_back(&mut self.simulation, generation))?;
         }
         // End the jump now if the universe is already there, since the next command may be to run.
         self.note_arrival()
@@ -246,10 +246,11 @@ impl Runner {
     /// Undoes or redoes an edit, and goes to the generation in which that edit was made.
     pub(super) fn travel(
         &mut self,
-        go: fn(&mut Timeline, &mut Simulation) -> Result<Option<u64>>,
+        go: impl AsyncFnOnce(&mut Timeline, &mut gigalife_sim::Universe) -> Result<Option<u64>>,
         otherwise: &str,
     ) -> Result<()> {
-        let generation = go(&mut self.timeline, &mut self.simulation)?.ok_or_else(|| Error::invalid(otherwise))?;
+        let generation = gigalife_sim::block_on(go(&mut self.timeline, &mut self.simulation))?
+            .ok_or_else(|| Error::invalid(otherwise))?;
         self.cells_replaced();
         self.edits += 1;
         self.go_to(generation)
