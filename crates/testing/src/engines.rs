@@ -100,37 +100,6 @@ pub fn subjects() -> Vec<Subject> {
     subjects
 }
 
-/// An engine under test and the reference engine, which are stepped and edited together.
-pub struct Pair(pub Simulation, pub Simulation);
-
-impl Pair {
-    pub fn new(subject: &Subject, builder: impl Fn() -> Builder) -> Self {
-        let pair = Self(subject.build(builder()), builder().engine(Engine::Reference).build().unwrap());
-        pair.compare();
-        pair
-    }
-
-    pub fn advance(&mut self, generations: u64) {
-        self.0.advance(generations).unwrap();
-        self.1.advance(generations).unwrap();
-        self.compare();
-    }
-
-    pub fn write(&mut self, rect: Rect, cells: &CellSet) {
-        self.0.write_rect(rect, cells.iter().copied()).unwrap();
-        self.1.write_rect(rect, cells.iter().copied()).unwrap();
-    }
-
-    pub fn compare(&self) {
-        let cells = |simulation: &Simulation| simulation.live_cells().unwrap();
-        if !cells(&self.0).eq(cells(&self.1)) {
-            panic!("{:?} is wrong at {:?}", self.0, live(&self.0).symmetric_difference(&live(&self.1)).next());
-        }
-        assert_eq!(self.0.census().unwrap(), self.1.census().unwrap(), "{:?}", self.0);
-        assert_eq!(self.0.population().unwrap(), cells(&self.1).count() as u64);
-    }
-}
-
 pub fn soup(topology: Topology, rule: Rule, seed: u64) -> impl Fn() -> Builder {
     move || Simulation::builder().topology(topology).rule(rule).soup([0.5, 0.37][seed as usize % 2], seed)
 }

@@ -9,6 +9,8 @@ pub mod files;
 pub mod golly;
 mod harness;
 #[cfg(feature = "engines")]
+mod pair;
+#[cfg(feature = "engines")]
 pub mod patterns;
 pub mod random_rules;
 mod sandbox;
@@ -17,4 +19,6 @@ pub use cells::*;
 #[cfg(feature = "engines")]
 pub use engines::*;
 pub use harness::*;
+#[cfg(feature = "engines")]
+pub use pair::Pair;
 pub use sandbox::*;

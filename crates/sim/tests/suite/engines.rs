@@ -109,7 +109,7 @@ fn edits(subject: &Subject) {
         let rect = random_rect(&mut rng, grid, 200);
         let cells = if rng.u8(..4) == 0 { CellSet::new() } else { random_cells(&mut rng, rect) };
         pair.write(rect, &cells);
-        assert_eq!(set(pair.0.read_rect(rect).unwrap().cells()), cells);
+        assert_eq!(set(pair.simulation.read_rect(rect).unwrap().cells()), cells);
         pair.advance([0, 1, 24, 24][rng.usize(..4)]);
     }
 }
@@ -133,8 +133,8 @@ fn gliders_wake_settled_ash(subject: &Subject) {
         };
         let mut pair = Pair::new(subject, || Simulation::builder().topology(topology));
         let mut rows = vec![0, 256];
-        rows.extend(pair.0.shape().map(|shape| i64::from(shape.tile_height())));
-        rows.extend(pair.0.seams().iter().skip(2).take(1).map(|y| y - grid.y()));
+        rows.extend(pair.simulation.shape().map(|shape| i64::from(shape.tile_height())));
+        rows.extend(pair.simulation.seams().iter().skip(2).take(1).map(|y| y - grid.y()));
         for round in 0..rounds {
             let (dx, dy) = [(1, 1), (-1, 1), (1, -1), (-1, -1)][round % 4];
             // In the first four rounds the gliders cross the corners of tiles, and in later rounds their edges.
@@ -216,22 +216,10 @@ fn populations_ride_with_the_steps(subject: &Subject) {
         });
         // The last patch is one cell that dies, so that populations are also reported while every tile is skipped.
         for (generations, every, side) in [(300, 1, 30), (100, 7, 20), (170, 48, 40), (90, 25, 9), (200, 24, 1)] {
-            let grid = pair.0.topology().grid().unwrap();
+            let grid = pair.simulation.topology().grid().unwrap();
             let patch = random_rect(&mut rng, grid, side);
             pair.write(if side == 1 { grid } else { patch }, &random_cells(&mut rng, patch));
-            let mut expected = Vec::new();
-            for _ in 0..generations {
-                pair.1.advance(1).unwrap();
-                if pair.1.generation().is_multiple_of(every) {
-                    expected.push((pair.1.generation(), pair.1.population().unwrap()));
-                }
-            }
-            assert_eq!(
-                populations_by_generation(&mut pair.0, generations, every).unwrap(),
-                expected,
-                "{rule} every {every}"
-            );
-            pair.compare();
+            pair.advance_counting(generations, every);
         }
     }
 }
@@ -299,9 +287,9 @@ fn snapshots_go_to_any_engine(subject: &Subject) {
         let mut other = start(2).engine(engine).build().unwrap();
         restore_from(&mut other, &own).unwrap();
         assert_eq!((other.generation(), other.census().unwrap()), (3, own.census().unwrap()));
-        let mut back = Pair(subject.build(start(3)), other);
-        restore_from(&mut back.0, &back.1).unwrap();
-        back.advance(2);
+        let mut back = subject.build(start(3));
+        restore_from(&mut back, &other).unwrap();
+        Pair::of(back, other).advance(2);
     }
 }
 
@@ -396,8 +384,8 @@ fn a_large_grid_is_exact_in_the_default_shape() {
         &tweaked(Engine::Gpu, Tweaks::default()),
         soup(Topology::torus(2051, 1201).unwrap(), Rule::life(), 2),
     );
-    let done = advance_some(&mut pair.0, 24).unwrap();
-    pair.1.advance(done).unwrap();
+    let done = advance_some(&mut pair.simulation, 24).unwrap();
+    pair.reference().advance(done).unwrap();
     pair.compare();
     [1, 50].into_iter().for_each(|generations| pair.advance(generations));
 }

@@ -87,50 +87,29 @@ fn wide_tree() -> String {
 }
 
 fn grid_of(pair: &Pair) -> Rect {
-    pair.0.topology().grid().unwrap()
+    pair.simulation.topology().grid().unwrap()
 }
 
 fn states(simulation: &Simulation) -> Vec<u8> {
     simulation.read_states(simulation.topology().grid().unwrap()).unwrap()
 }
 
-#[track_caller]
-fn compare(pair: &Pair) {
-    let (ours, expected) = (states(&pair.0), states(&pair.1));
-    let wrong = cells_of(grid_of(pair)).zip(ours.iter().zip(&expected)).find(|(_, (ours, expected))| ours != expected);
-    assert_eq!(wrong, None, "{:?}", pair.0);
-    assert_eq!(pair.0.census().unwrap(), pair.1.census().unwrap(), "{:?}", pair.0);
-    assert_eq!(pair.0.population().unwrap(), pair.1.population().unwrap(), "{:?}", pair.0);
-}
-
-#[track_caller]
-fn advance(pair: &mut Pair, generations: u64) {
-    pair.0.advance(generations).unwrap();
-    pair.1.advance(generations).unwrap();
-    compare(pair);
-}
-
-fn write(pair: &mut Pair, rect: Rect, states: &[u8]) {
-    pair.0.write_states(rect, states).unwrap();
-    pair.1.write_states(rect, states).unwrap();
-}
-
 fn scribble(pair: &mut Pair, rng: &mut Rng, rect: Rect) {
-    let last = (pair.0.rule().states() - 1) as u8;
+    let last = (pair.simulation.rule().states() - 1) as u8;
     let states: Vec<u8> = cells_of(rect).map(|_| [0, 0, 1, 1, rng.u8(..=last)][rng.usize(..5)]).collect();
-    write(pair, rect, &states);
+    pair.write_states(rect, &states);
 }
 
 fn soups_and_edits_are_exact(subject: &Subject, rule: Rule, grid: &str) {
     let topology: Topology = format!(":{grid}").parse().unwrap();
     let (mut pair, mut rng) = (Pair::new(subject, soup(topology, rule, 1)), Rng::with_seed(1));
-    let (grid, depth) = (grid_of(&pair), u64::from(pair.0.shape().unwrap().depth));
-    advance(&mut pair, 1);
+    let (grid, depth) = (grid_of(&pair), u64::from(pair.simulation.shape().unwrap().depth));
+    pair.advance(1);
 
     scribble(&mut pair, &mut rng, grid);
-    let before = states(&pair.1);
-    advance(&mut pair, 1);
-    let after = states(&pair.1);
+    let before = states(pair.reference());
+    pair.advance(1);
+    let after = states(pair.reference());
     assert!(before != after && after.contains(&1) && after.contains(&0), "the soup shows too little");
     // Block coordinates are counted from the grid's top-left corner.
     let whole = rect(0, 0, grid.width(), grid.height());
@@ -139,47 +118,48 @@ fn soups_and_edits_are_exact(subject: &Subject, rule: Rule, grid: &str) {
         counts_in_blocks(cells_of(whole).enumerate().filter(|&(at, _)| is_counted(at)).map(|(_, cell)| cell), 3, blocks)
     };
     let expected = (counts(&|at| after[at] != 0), counts(&|at| after[at] != before[at]));
-    assert!(block_counts(&pair.0, 3, blocks).unwrap() == expected);
+    assert!(block_counts(&pair.simulation, 3, blocks).unwrap() == expected);
 
     for generations in [depth + 1, 2 * depth] {
         let rect = random_rect(&mut rng, grid, 200);
         scribble(&mut pair, &mut rng, rect);
-        compare(&pair);
-        advance(&mut pair, generations);
+        pair.compare();
+        pair.advance(generations);
     }
 
     // A snapshot must restore both into the same kind of engine and into the reference engine.
     scribble(&mut pair, &mut rng, grid);
     let mut copies = Pair::new(subject, soup(topology, rule, 2));
-    restore_from(&mut copies.0, &pair.0).unwrap();
-    restore_from(&mut copies.1, &pair.0).unwrap();
-    assert!(states(&copies.0) == states(&pair.1) && states(&copies.1) == states(&pair.1));
+    restore_from(&mut copies.simulation, &pair.simulation).unwrap();
+    restore_from(copies.reference(), &pair.simulation).unwrap();
+    let expected = states(pair.reference());
+    assert!(states(&copies.simulation) == expected && states(copies.reference()) == expected);
 
     // Filling with a two-state soup must clear the bit planes of the higher states.
-    fill_with_soup(&mut pair.0, 0.5, 3).unwrap();
-    fill_with_soup(&mut pair.1, 0.5, 3).unwrap();
-    compare(&pair);
+    fill_with_soup(&mut pair.simulation, 0.5, 3).unwrap();
+    fill_with_soup(pair.reference(), 0.5, 3).unwrap();
+    pair.compare();
 }
 
 fn tiles_stepped(pair: &mut Pair, generations: u64) -> u64 {
-    let before = pair.0.stats().tiles_stepped;
-    advance(pair, generations);
-    pair.0.stats().tiles_stepped - before
+    let before = pair.simulation.stats().tiles_stepped;
+    pair.advance(generations);
+    pair.simulation.stats().tiles_stepped - before
 }
 
 fn a_wire_sleeps_until_a_signal_comes(subject: &Subject) {
     let builder = || Simulation::builder().torus(300, 150).rule("WireWorld".parse().unwrap());
     let mut pair = Pair::new(subject, builder);
     let grid = grid_of(&pair);
-    write(&mut pair, rect(grid.x() + 250, grid.y(), 1, 140), &[3; 140]);
-    write(&mut pair, rect(grid.x() + 251, grid.y() + 100, 40, 1), &[3; 40]);
-    advance(&mut pair, 12);
+    pair.write_states(rect(grid.x() + 250, grid.y(), 1, 140), &[3; 140]);
+    pair.write_states(rect(grid.x() + 251, grid.y() + 100, 40, 1), &[3; 40]);
+    pair.advance(12);
     assert_eq!(tiles_stepped(&mut pair, 12), 0);
 
-    write(&mut pair, rect(grid.x() + 250, grid.y(), 1, 2), &[2, 1]);
-    advance(&mut pair, 120);
-    assert_eq!(states(&pair.0).iter().filter(|&&state| state == 1).count(), 2);
-    advance(&mut pair, 48);
+    pair.write_states(rect(grid.x() + 250, grid.y(), 1, 2), &[2, 1]);
+    pair.advance(120);
+    assert_eq!(states(&pair.simulation).iter().filter(|&&state| state == 1).count(), 2);
+    pair.advance(48);
     assert_eq!(tiles_stepped(&mut pair, 12), 0);
 }
 
@@ -187,24 +167,28 @@ fn a_wire_sleeps_until_a_signal_comes(subject: &Subject) {
 fn a_long_range_wakes_the_tiles_that_it_reaches(subject: &Subject) {
     let builder = || Simulation::builder().torus(40, 1200).rule("R8,C0,M1,S1..289,B1..289,NM".parse().unwrap());
     let mut pair = Pair::new(subject, builder);
-    write(&mut pair, rect(3, 500, 1, 1), &[1]);
-    advance(&mut pair, 1);
+    pair.write_states(rect(3, 500, 1, 1), &[1]);
+    pair.advance(1);
     let at_first = tiles_stepped(&mut pair, 1);
     assert!((1..=4).contains(&at_first), "{at_first}");
-    advance(&mut pair, 60);
-    advance(&mut pair, 20);
-    assert_eq!((pair.0.population().unwrap(), tiles_stepped(&mut pair, 5)), (40 * 1200, 0));
+    pair.advance(60);
+    pair.advance(20);
+    assert_eq!((pair.simulation.population().unwrap(), tiles_stepped(&mut pair, 5)), (40 * 1200, 0));
 }
 
 fn colours_are_summed_at_every_level(subject: &Subject) {
     let mut pair = Pair::new(subject, soup(Topology::torus(300, 150).unwrap(), rule_named("345/2/5"), 1));
-    advance(&mut pair, 4);
+    pair.advance(4);
     let lights: Vec<[f32; 3]> = (0..5u8).map(|state| [state, state % 2, state / 3].map(f32::from)).collect();
     for (level, blocks) in
         [(1, rect(60, 7, 99, 70)), (3, rect(3, 2, 40, 15)), (7, rect(-1, 0, 4, 2)), (8, rect(0, 0, 2, 1))]
     {
-        let tints = |simulation| block_colours(simulation, level, blocks, lights.clone()).unwrap();
-        assert!(tints(&pair.0) == tints(&pair.1) && tints(&pair.0).iter().any(|sum| sum[2] > 0.0), "level {level}");
+        let tints = |simulation: &Simulation| block_colours(simulation, level, blocks, lights.clone()).unwrap();
+        assert!(
+            tints(&pair.simulation) == tints(pair.reference())
+                && tints(&pair.simulation).iter().any(|sum| sum[2] > 0.0),
+            "level {level}"
+        );
     }
 }
 
@@ -224,8 +208,8 @@ fn random_rules_are_exact(subject: &Subject) {
         let topology = [Topology::torus(128, 33), Topology::bounded(67, 45)][index % 2].as_ref().copied().unwrap();
         let mut pair = Pair::new(subject, soup(topology, rule, 1));
         scribble(&mut pair, &mut rng, topology.grid().unwrap());
-        advance(&mut pair, 2);
-        advance(&mut pair, 13);
+        pair.advance(2);
+        pair.advance(13);
     }
 }
 

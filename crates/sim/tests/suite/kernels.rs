@@ -36,7 +36,7 @@ fn shaped(shape: KernelConfig) -> Subject {
 fn a_candidate_is_exact_and_lets_tiles_sleep(shape: KernelConfig) {
     let topology = Topology::torus(2 * u64::from(shape.tile_width()), u64::from(shape.tile_height()) + 37).unwrap();
     let (mut pair, grid) = (Pair::new(&shaped(shape), soup(topology, Rule::life(), 1)), topology.grid().unwrap());
-    assert_eq!(pair.0.shape(), Some(shape));
+    assert_eq!(pair.simulation.shape(), Some(shape));
     let depth = u64::from(shape.depth);
     pair.advance(3 * depth + 1);
 
@@ -47,9 +47,9 @@ fn a_candidate_is_exact_and_lets_tiles_sleep(shape: KernelConfig) {
 
     pair.write(grid, &[(0, 0), (1, 0), (2, 0)].into());
     pair.advance(2 * depth);
-    let stepped = pair.0.stats().tiles_stepped;
+    let stepped = pair.simulation.stats().tiles_stepped;
     pair.advance(2 * depth);
-    assert_eq!(pair.0.stats().tiles_stepped, stepped);
+    assert_eq!(pair.simulation.stats().tiles_stepped, stepped);
 }
 
 fn too_wide() -> KernelConfig {
@@ -58,7 +58,7 @@ fn too_wide() -> KernelConfig {
 
 fn a_kernel_wider_than_its_subgroup_falls_back() {
     let mut pair = Pair::new(&shaped(too_wide()), soup(Topology::torus(128, 90).unwrap(), Rule::life(), 1));
-    assert_eq!(pair.0.shape(), Some(too_wide().without_shuffles()));
+    assert_eq!(pair.simulation.shape(), Some(too_wide().without_shuffles()));
     pair.advance(20);
 }
 

@@ -71,19 +71,20 @@ pub fn all() -> Vec<Trial> {
 
 /// Checks the engine's measurements against figures that are computed from the reference's live cells.
 fn measure_both(pair: &mut Pair, generations: u64, every: u64) {
-    let mut found = pair.0.measure(generations, every).unwrap().into_iter();
+    let mut found = pair.simulation.measure(generations, every).unwrap().into_iter();
+    let reference = pair.reference();
     for _ in 0..generations {
-        let before = (pair.1.generation() + 1).is_multiple_of(every).then(|| live(&pair.1));
-        pair.1.advance(1).unwrap();
+        let before = (reference.generation() + 1).is_multiple_of(every).then(|| live(reference));
+        reference.advance(1).unwrap();
         let Some(before) = before else { continue };
-        let (now, found) = (live(&pair.1), found.next().expect("a measurement"));
-        let bounds = pair.1.bounds().unwrap();
-        let area = pair.1.topology().grid().or(bounds).map_or(1, |rect| rect.width() * rect.height());
+        let (now, found) = (live(reference), found.next().expect("a measurement"));
+        let bounds = reference.bounds().unwrap();
+        let area = reference.topology().grid().or(bounds).map_or(1, |rect| rect.width() * rect.height());
         let [births, deaths] = [now.difference(&before).count(), before.difference(&now).count()];
         assert_eq!(
             (found.generation, [found.population, found.births, found.deaths], found.bounds, found.density),
             (
-                pair.1.generation(),
+                reference.generation(),
                 [now.len(), births, deaths].map(|count| count as u128),
                 bounds,
                 now.len() as f64 / area as f64
@@ -101,7 +102,7 @@ fn empty(rule: &str, grid: &str) -> Builder {
 
 fn series_are_exact(subject: &Subject, rule: &str, grid: &str) {
     let (mut rng, mut pair) = (Rng::with_seed(16), Pair::new(subject, || empty(rule, grid)));
-    let field = pair.0.topology().grid().unwrap_or(rect(-40, -25, 80, 50));
+    let field = pair.simulation.topology().grid().unwrap_or(rect(-40, -25, 80, 50));
     measure_both(&mut pair, 2, 1);
     for (generations, every) in [(12, 1), (17, 7), (50, 24), (5, 2)] {
         // One patch is in a corner, where the edges meet.
@@ -111,8 +112,8 @@ fn series_are_exact(subject: &Subject, rule: &str, grid: &str) {
         }
         measure_both(&mut pair, generations, every);
     }
-    let populations: Vec<u128> = pair.1.measure(9, 3).unwrap().iter().map(|found| found.population).collect();
-    assert_eq!(pair.0.populations(9, 3).unwrap(), populations);
+    let populations: Vec<u128> = pair.reference().measure(9, 3).unwrap().iter().map(|found| found.population).collect();
+    assert_eq!(pair.simulation.populations(9, 3).unwrap(), populations);
     pair.compare();
 }
 

@@ -71,7 +71,7 @@ fn any_strides_and_edits(subject: &Subject) {
     for (rule, longest) in [("B3/S23", 700), ("B013568/S01", 40), ("B3/S2-i34q", 400)] {
         let start = || Simulation::builder().rule(rule.parse().unwrap());
         let mut pair =
-            Pair(subject.build(start()), start().torus(1 << 20, 1 << 20).engine(Engine::Sparse).build().unwrap());
+            Pair::of(subject.build(start()), start().torus(1 << 20, 1 << 20).engine(Engine::Sparse).build().unwrap());
         for _ in 0..12 {
             let area = random_rect(&mut rng, rect(-150, -150, 300, 300), 90);
             pair.write(area, &random_cells(&mut rng, area));
@@ -117,14 +117,7 @@ fn cycles(subject: &Subject) {
 fn populations_ride_with_the_steps(subject: &Subject) {
     let mut pair = Pair::new(subject, || builtin("r-pentomino"));
     for (generations, every) in [(300, 1), (100, 7), (170, 48), (400, 128)] {
-        let mut expected = Vec::new();
-        for _ in 0..generations {
-            pair.1.advance(1).unwrap();
-            let generation = pair.1.generation();
-            expected.extend(generation.is_multiple_of(every).then(|| (generation, pair.1.population().unwrap())));
-        }
-        assert_eq!(populations_by_generation(&mut pair.0, generations, every).unwrap(), expected, "every {every}");
-        pair.compare();
+        pair.advance_counting(generations, every);
     }
 }
 
@@ -154,9 +147,9 @@ fn snapshots_go_to_any_engine(subject: &Subject) {
         let mut other = builtin("pulsar").engine(engine).build().unwrap();
         restore_from(&mut other, &own).unwrap();
         assert_eq!((other.generation(), live(&other)), (701, live(&own)));
-        let mut back = Pair(subject.build(builtin("glider")), other);
-        back.0.advance(100).unwrap();
-        restore_from(&mut back.0, &back.1).unwrap();
-        back.advance(30);
+        let mut back = subject.build(builtin("glider"));
+        back.advance(100).unwrap();
+        restore_from(&mut back, &other).unwrap();
+        Pair::of(back, other).advance(30);
     }
 }

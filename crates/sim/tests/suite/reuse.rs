@@ -31,12 +31,12 @@ fn a_refill_is_a_new_simulation() {
         let acorn = Pattern::builtin("acorn").unwrap();
         life.advance(7).unwrap();
         life.refill_with_soup(0.3, 9).unwrap();
-        let mut pair = Pair(life, builder(Engine::Reference).soup(0.3, 9).build().unwrap());
+        let mut pair = Pair::of(life, builder(Engine::Reference).soup(0.3, 9).build().unwrap());
         pair.advance(31);
-        pair.0.refill(acorn.clone()).unwrap();
-        pair.1 = builder(Engine::Reference).pattern(acorn).build().unwrap();
+        pair.simulation.refill(acorn.clone()).unwrap();
+        *pair.reference() = builder(Engine::Reference).pattern(acorn).build().unwrap();
         pair.advance(30);
-        assert_eq!(pair.0.generation(), 30);
+        assert_eq!(pair.simulation.generation(), 30);
     }
 }
 
@@ -54,13 +54,13 @@ fn a_refused_refill_keeps_the_cells() {
 fn a_copy_goes_its_own_way() {
     for engine in ON_GRIDS {
         let builder = |engine| Simulation::builder().rule_named("B013/S2:P90,70").soup(0.4, 2).engine(engine);
-        let mut first = Pair(builder(engine).build().unwrap(), builder(Engine::Reference).build().unwrap());
+        let mut first = Pair::of(builder(engine).build().unwrap(), builder(Engine::Reference).build().unwrap());
         first.advance(5);
-        let mut second = Pair(first.0.try_clone().unwrap(), builder(Engine::Reference).build().unwrap());
-        second.1.advance(5).unwrap();
+        let mut second = Pair::of(first.simulation.try_clone().unwrap(), builder(Engine::Reference).build().unwrap());
+        second.reference().advance(5).unwrap();
         second.advance(20);
         first.advance(1);
-        assert_eq!((second.0.engine(), second.0.generation()), (engine, 25));
+        assert_eq!((second.simulation.engine(), second.simulation.generation()), (engine, 25));
     }
 }
 

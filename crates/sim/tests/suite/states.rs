@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use gigalife_cpu::simd::Simd;
-use gigalife_sim::{Builder, Engine, Rect, Rule, Simulation, Topology};
+use gigalife_sim::{Engine, Rect, Rule, Simulation, Topology};
 use gigalife_testing::{random_rules::random_general_rules, *};
 
 pub fn all() -> Vec<Trial> {
@@ -53,29 +53,8 @@ fn random_states(rng: &mut Rng, rule: Rule, area: Rect) -> Vec<u8> {
     cells_of(area).map(|_| [0, 0, 1, rng.u16(1..rule.states()) as u8][rng.usize(..4)]).collect()
 }
 
-/// An engine and the reference, which are compared in a rectangle that holds all their cells.
-struct Twins([Simulation; 2], Rect);
-
-impl Twins {
-    fn new(subject: &Subject, seen: Rect, builder: impl Fn() -> Builder) -> Self {
-        Self([subject.build(builder()), builder().engine(Engine::Reference).build().unwrap()], seen)
-    }
-
-    fn scribble(&mut self, rng: &mut Rng, area: Rect) {
-        let states = random_states(rng, self.0[0].rule(), area);
-        self.0.iter_mut().for_each(|simulation| simulation.write_states(area, &states).unwrap());
-    }
-
-    fn advance(&mut self, strides: &[u64]) {
-        for &generations in strides {
-            self.0.iter_mut().for_each(|simulation| simulation.advance(generations).unwrap());
-            let ([ours, theirs], subject) = (self.0.each_ref().map(|it| it.read_states(self.1).unwrap()), &self.0[0]);
-            let wrong = cells_of(self.1).zip(ours.iter().zip(&theirs)).find(|(_, (a, b))| a != b);
-            assert!(wrong.is_none(), "{subject:?}: {wrong:?}");
-            assert_eq!(subject.census().unwrap(), self.0[1].census().unwrap(), "{subject:?}");
-            assert_eq!(subject.population().unwrap(), self.0[1].population().unwrap(), "{subject:?}");
-        }
-    }
+fn scribble(pair: &mut Pair, rng: &mut Rng, area: Rect) {
+    pair.write_states(area, &random_states(rng, pair.simulation.rule(), area));
 }
 
 fn on_grids(subject: &Subject) {
@@ -88,32 +67,35 @@ fn on_grids(subject: &Subject) {
         {
             let topology: Topology = grid.parse().unwrap();
             let grid = topology.grid().unwrap();
-            let mut twins = Twins::new(subject, grid, || Simulation::builder().rule(rule).topology(topology));
-            twins.scribble(&mut rng, grid);
-            twins.advance(&[1, 30]);
+            let mut pair = Pair::new(subject, || Simulation::builder().rule(rule).topology(topology));
+            scribble(&mut pair, &mut rng, grid);
+            [1, 30].into_iter().for_each(|generations| pair.advance(generations));
             let patch = random_rect(&mut rng, grid, 20);
-            twins.scribble(&mut rng, patch);
-            twins.advance(&[3]);
+            scribble(&mut pair, &mut rng, patch);
+            pair.advance(3);
         }
     }
 }
 
 fn on_the_plane(subject: &Subject) {
-    let mut rng = Rng::with_seed(2);
-    for (rule, centre) in rules(&mut rng).into_iter().zip([0, -64, 1_000_000_000_000].into_iter().cycle()) {
+    for (rule, centre) in rules(&mut Rng::with_seed(2)).into_iter().zip([0, -64, 1_000_000_000_000].into_iter().cycle())
+    {
         let start = || Simulation::builder().rule(rule);
         if subject.engine == Engine::HashLife && rule.range() > 1 {
             assert!(start().engine(Engine::HashLife).build().unwrap_err().to_string().contains("range"));
             continue;
         }
-        let mut twins = Twins::new(subject, rect(centre - 300, centre - 300, 600, 600), start);
-        twins.scribble(&mut rng, rect(centre - 12, centre - 12, 24, 24));
-        twins.advance(&[1, 17, 24]);
-        let mut other = subject.build(start());
-        restore_from(&mut other, &twins.0[1]).unwrap();
-        restore_from(&mut twins.0[1], &other).unwrap();
-        twins.scribble(&mut rng, rect(centre + 5, centre - 20, 13, 17));
-        twins.advance(&[2]);
+        // Each rule has its own random cells, so that the rules that HashLife refuses do not change those of the rest.
+        let (mut pair, mut rng) = (Pair::new(subject, start), Rng::with_seed(2));
+        scribble(&mut pair, &mut rng, rect(centre - 12, centre - 12, 24, 24));
+        [1, 17, 24].into_iter().for_each(|generations| pair.advance(generations));
+        // The cells pass through a snapshot in the reference's layout, into a new engine.
+        let mut copy = start().engine(Engine::Reference).build().unwrap();
+        restore_from(&mut copy, &pair.simulation).unwrap();
+        pair.simulation = subject.build(start());
+        restore_from(&mut pair.simulation, &copy).unwrap();
+        scribble(&mut pair, &mut rng, rect(centre + 5, centre - 20, 13, 17));
+        pair.advance(2);
     }
 }
 
@@ -142,32 +124,25 @@ fn long_ranges_cross_tiles_and_narrow_tori() {
         let mean = if grid == ":P470,60" { 60 * (2 * range - 40) } else { cells } * 3 / 8;
         let rule = format!("R{range},C3,M1,S1..{mean},B{}..{cells},N{shape}", mean + 1).parse().unwrap();
         let grid = topology.grid().unwrap();
-        let mut twins = Twins::new(&tweaked(Engine::Cpu, Tweaks::default()), grid, || {
-            Simulation::builder().rule(rule).topology(topology)
-        });
-        twins.scribble(&mut rng, grid);
-        twins.advance(&[1, 1]);
+        let mut pair =
+            Pair::new(&tweaked(Engine::Cpu, Tweaks::default()), || Simulation::builder().rule(rule).topology(topology));
+        scribble(&mut pair, &mut rng, grid);
+        [1, 1].into_iter().for_each(|generations| pair.advance(generations));
     }
 }
 
 fn tubes_and_strips() {
     let mut rng = Rng::with_seed(4);
-    for (suffix, seen) in [
-        (":T0,21", rect(-400, -10, 800, 21)),
-        (":P0,20", rect(-400, -10, 800, 20)),
-        (":T20,0", rect(-10, -400, 20, 800)),
-        (":P21,0", rect(-10, -400, 21, 800)),
-    ] {
+    for suffix in [":T0,21", ":P0,20", ":T20,0", ":P21,0"] {
         let topology: Topology = suffix.parse().unwrap();
         assert_eq!((topology.to_string().as_str(), topology.grid()), (suffix, None));
         for rule in ["B3/S23", "B017/S1", "345/2/4", "R3,C0,M1,S7..13,B6..9,NN"] {
             let start = || Simulation::builder().rule(rule.parse().unwrap()).topology(topology);
-            let mut twins =
-                Twins::new(&tweaked(Engine::Auto, Tweaks { is_restless: true, ..Tweaks::default() }), seen, start);
-            twins.scribble(&mut rng, rect(-10, -10, 20, 20));
-            twins.advance(&[1, 24, 40]);
-            assert_eq!(verify_by_sampling(&mut twins.0[0], 2).unwrap().difference(), None);
-            assert!(twins.0[0].set_alive((11, 11), true).is_err());
+            let mut pair = Pair::new(&tweaked(Engine::Auto, Tweaks { is_restless: true, ..Tweaks::default() }), start);
+            scribble(&mut pair, &mut rng, rect(-10, -10, 20, 20));
+            [1, 24, 40].into_iter().for_each(|generations| pair.advance(generations));
+            assert_eq!(verify_by_sampling(&mut pair.simulation, 2).unwrap().difference(), None);
+            assert!(pair.simulation.set_alive((11, 11), true).is_err());
             assert!(
                 [Engine::Cpu, Engine::Gpu, Engine::HashLife]
                     .iter()
