@@ -159,13 +159,14 @@ fn gliders_wake_settled_ash(subject: &Subject) {
 
 /// Under these rules a lone cell moves at the speed of light, into tiles that the engine has been skipping.
 fn light_crosses_a_quiet_grid(subject: &Subject) {
-    for (dx, dy, width, height) in
-        [(0, 1, 600, 3001), (-1, 0, 5000, 400), (1, -1, 1400, 1401)].into_iter().filter(|_| subject.skips)
-    {
+    // An engine that does not skip would be slow on the full size, and still has to carry the cell across its halos.
+    let shrink = if subject.skips { 1 } else { 8 };
+    for (dx, dy, width, height) in [(0, 1, 600, 3001), (-1, 0, 5000, 400), (1, -1, 1400, 1401)] {
+        let (width, height) = (width / shrink, height / shrink);
         let rule = Rule::from_fn(|cells| cells.get(-dx, -dy));
         let mut simulation =
             subject.build(Simulation::builder().torus(width as u64, height as u64).rule(rule).cells([(5, 7)]));
-        for generations in [24, 24, 240, 24, 3120] {
+        for generations in [24, 24, 240, 24, 3120 / shrink as u64] {
             simulation.advance(generations).unwrap();
             let moved = |from: i64, by: i32, side: i64| {
                 (from + i64::from(by) * simulation.generation() as i64 + side / 2).rem_euclid(side) - side / 2
