@@ -24,6 +24,8 @@ pub fn all() -> Vec<Trial> {
         shaders_are_valid_wgsl,
         shaders_say_what_a_workgroup_does,
         bench_checks_its_results,
+        bench_gives_no_time_for_a_wrong_result,
+        bench_checks_gollys_population[Need::Program("install")],
         completions_and_help,
         a_gun_and_a_soup_on_the_gpu[Need::Golly, Need::Gpu],
     ]
@@ -319,6 +321,32 @@ fn bench_checks_its_results() {
             && lines[1]["engine"] == "sparse"
             && lines[1..].iter().all(|line| line["correct"] == true)
     );
+}
+
+/// The acorn workload runs for 100,000 generations, so the injected cell is wrong in the last one.
+fn bench_gives_no_time_for_a_wrong_result() {
+    let sandbox = Sandbox::new();
+    let bench = |options: &str| {
+        let mut command = sandbox.command(&format!("bench --only acorn {options}"));
+        // The empty PATH hides Golly, which would only add time.
+        Outcome::from(command.env("GIGALIFE_INJECT", "flip:100000").env("PATH", sandbox.path("")).output().unwrap())
+    };
+    let (json, table) = (bench("--json"), bench(""));
+    assert_eq!([json.code, table.code], [Some(1); 2], "{}", json.err);
+    let row = json.json();
+    assert!(row["engine"] == "sparse" && row["correct"] == false && row["seconds"].is_null(), "{row}");
+    assert!(table.out.trim_end().ends_with("WRONG RESULT"), "{}", table.out);
+}
+
+/// A script stands in for bgolly, and reports one cell more than the acorn's 633.
+fn bench_checks_gollys_population() {
+    let sandbox = Sandbox::new();
+    sandbox.write("script", "#!/bin/sh\necho 'This is bgolly 0.0'\necho '100,000: 634'\n");
+    assert!(sandbox.program("install", "script bgolly").status().unwrap().success());
+    let mut command = sandbox.command("bench --only acorn --json");
+    let outcome = Outcome::from(command.env("PATH", sandbox.path("")).output().unwrap());
+    let row = outcome.json();
+    assert!(outcome.code == Some(1) && row["engine"] == "bgolly" && row["correct"] == false, "{}", outcome.out);
 }
 
 fn completions_and_help() {

@@ -188,6 +188,8 @@ impl Bench<'_> {
         builder.settings.tiled.threads = self.threads(runner);
         builder.settings.on_wait = Some(console::note);
         let mut simulation = builder.build()?;
+        #[cfg(feature = "fault-injection")]
+        crate::inject::inject_wrong_cell(&mut simulation)?;
         simulation.advance(workload.generations)?;
         Ok(Timing {
             generations: workload.generations,
