@@ -1,5 +1,6 @@
 //! The tests of the engines, the simulation and its analyses.
 
+mod api;
 mod arrays;
 mod census;
 mod composing;
@@ -26,6 +27,7 @@ mod verify;
 
 fn main() -> std::process::ExitCode {
     gigalife_testing::run([
+        api::all(),
         arrays::all(),
         census::all(),
         composing::all(),
