@@ -7,7 +7,7 @@ use gigalife_core::{
     Point, Rect, Result,
     numbers::{grouped, parse_generations},
 };
-use gigalife_sim::{ObjectCensus, ObjectCount, Simulation};
+use gigalife_sim::{ObjectCensus, ObjectCount, Simulation, analysis::objects::rule_of_objects};
 use serde_json::Value;
 
 use super::{
@@ -35,7 +35,7 @@ pub struct Arguments {
 
 pub fn execute(arguments: &Arguments) -> Result<Ending> {
     let mut simulation = arguments.universe.build()?;
-    simulation.rule_of_objects()?;
+    rule_of_objects(&simulation)?;
     let signals = Signals::catch();
     let has_settled = run(&mut simulation, arguments, &signals)?;
 

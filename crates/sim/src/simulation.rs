@@ -43,6 +43,7 @@ macro_rules! blocking {
         }
     )*};
 }
+pub(crate) use blocking;
 
 impl Simulation {
     /// Returns a builder with the default options.
@@ -193,10 +194,7 @@ mod inner {
             fn rough_bounds() -> Result<Option<Rect>>;
             fn count_into(raster: &mut Raster) -> Result<()>;
             fn count_on_device(level: u32, blocks: Rect, with_changes: bool) -> Option<Result<DeviceCounts>>;
-            fn fingerprint() -> Result<u64>;
             fn snapshot() -> Result<Snapshot>;
-            fn live_fingerprint() -> Result<u64>;
-            fn live_cells_apart() -> Result<Option<Tree>>;
             fn count_with_marks() -> Result<u128>;
             fn outline() -> Result<Outline>;
             fn save_checkpoint(path: &Path) -> Result<()>;
@@ -215,13 +213,6 @@ mod inner {
 
         pub fn move_to(&mut self, empty: Self) -> Result<()> {
             block_on(self.0.move_to(empty.0))
-        }
-
-        pub fn on_one_engine<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-            let race = self.0.take_race();
-            let result = work(self);
-            self.0.put_race(race);
-            result
         }
     }
 

@@ -204,7 +204,7 @@ pub fn restore_from(simulation: &mut Simulation, other: &Simulation) -> Result<(
 
 /// Verifies by sampling windows, as is done for a grid that is too large to check whole.
 pub fn verify_by_sampling(simulation: &mut Simulation, generations: u64) -> Result<Verification> {
-    simulation.verify_whole_up_to(generations, 0, &mut |_| true)
+    gigalife_sim::block_on(gigalife_sim::analysis::verify::verify(simulation, generations, 0, &mut |_| true))
 }
 
 /// Returns the cycle's period and first generation, if the universe repeats by generation `cap` and both are known.

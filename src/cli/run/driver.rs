@@ -7,6 +7,7 @@ use gigalife_cpu::Count;
 use gigalife_sim::{
     Simulation,
     analysis::cycles::{Cycle, CycleDetector},
+    block_on,
     universe::{Fallback, Recovery},
 };
 
@@ -46,7 +47,7 @@ pub fn run(arguments: &Arguments, claims: &Claims, mut simulation: Simulation, s
         stop,
         outputs: Outputs::new(arguments, &mut simulation, stop)?,
         checkpoint: arguments.checkpoint.as_deref().map(|path| Checkpoint::new(path, arguments.checkpoint_every)),
-        detector: arguments.until_stable.then(|| CycleDetector::new(&simulation, stop)).transpose()?,
+        detector: arguments.until_stable.then(|| block_on(CycleDetector::new(&simulation, stop))).transpose()?,
         escapes: EscapeDetector::new(&simulation),
         signals: Signals::catch(),
         progress: Progress::new(simulation.generation(), stop, if arguments.until_stable { WAITING } else { "" }),
@@ -64,10 +65,7 @@ pub fn run(arguments: &Arguments, claims: &Claims, mut simulation: Simulation, s
         match (driver.drive(&mut simulation), &driver.checkpoint) {
             (Err(fault), Some(checkpoint)) if fault.kind() == ErrorKind::Device => {
                 let fallback = Fallback::Checkpoint(&checkpoint.path);
-                let note =
-                    gigalife_sim::block_on(
-                        driver.recovery.recover(&mut simulation, fault, fallback, async || Ok(None)),
-                    )?;
+                let note = block_on(driver.recovery.recover(&mut simulation, fault, fallback, async || Ok(None)))?;
                 // The checkpoint's count of frames is stale, since more have been written since it was saved.
                 Bookmark::take_from(&mut simulation);
                 driver.progress.aside(|| console::remark("note", note));
@@ -109,15 +107,15 @@ impl Driver<'_> {
                     self.signals.caught().is_none()
                 };
                 let cycle = if Some(now) == self.stop {
-                    detector.conclude(simulation, &mut keep_going)?
+                    block_on(detector.conclude(simulation, &mut keep_going))?
                 } else {
-                    detector.observe(simulation, &mut keep_going)?
+                    block_on(detector.observe(simulation, &mut keep_going))?
                 };
                 if cycle.is_some() {
                     // The cycle search got here by replaying, which counts no births or deaths, so the last step is
                     // redone.
                     if self.outputs.lacks_changes_at(simulation.generation()) {
-                        detector.step_back(simulation)?;
+                        block_on(detector.step_back(simulation))?;
                         let detail = self.outputs.detail();
                         simulation.advance_counting(1, Some(1), detail, &mut |_| true, &mut |count| {
                             self.outputs.count = Some(count);

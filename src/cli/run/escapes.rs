@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use gigalife_sim::{PatternKind, Simulation};
+use gigalife_sim::{PatternKind, Simulation, analysis::identify::identify, block_on};
 
 use crate::cli::signals::Signals;
 
@@ -55,10 +55,10 @@ impl EscapeDetector {
         simulation: &Simulation,
         cap: u64,
         work: Option<u128>,
-        keep_going: impl FnMut(u64) -> bool,
+        mut keep_going: impl FnMut(u64) -> bool,
     ) -> Option<String> {
         simulation.count_with_marks().ok().filter(|&population| population <= MOST_CELLS)?;
-        let identity = simulation.identify_within(cap, work, keep_going).ok()??;
+        let identity = block_on(identify(simulation, cap, work, &mut keep_going)).ok()??;
         // A spaceship that moves only along a tube's wrapped axis comes round again.
         let sides = simulation.topology().sides();
         let comes_round = |(dx, dy)| [dx, dy].into_iter().zip(sides).all(|(by, side)| by == 0 || side.is_some());

@@ -5,13 +5,13 @@
 
 use gigalife_core::{
     Point, Rect, Result, Topology,
-    cells::{Bitmap, Cells, Tiles},
+    cells::{AsyncCells, Bitmap, Cells, Tiles},
     geometry::Edges,
 };
 use gigalife_cpu::reference::Reference;
 
 use super::difference::{Comparison, Difference};
-use crate::Simulation;
+use crate::Universe;
 
 /// The reference, running a copy of a universe or of one window. Its cells are read in the universe's coordinates.
 #[derive(Clone)]
@@ -29,11 +29,11 @@ pub struct Checker {
 }
 
 impl Checker {
-    pub fn of_whole(simulation: &Simulation) -> Result<Self> {
-        let (cells, window) = (simulation.copy_cells()?, simulation.topology().extent());
-        let mut reference = Reference::new(simulation.rule(), simulation.topology())?;
+    pub async fn of_whole(universe: &Universe) -> Result<Self> {
+        let (cells, window) = (universe.copy_cells().await?, universe.topology().extent());
+        let mut reference = Reference::new(universe.rule(), universe.topology())?;
         cells.live_states().for_each(|(cell, state)| reference.set(cell, state));
-        let (generation, sources) = (simulation.generation(), vec![(window, cells)]);
+        let (generation, sources) = (universe.generation(), vec![(window, cells)]);
         Ok(Self { reference, offset: Point::default(), window, generation, reach: None, sources })
     }
 
@@ -42,27 +42,27 @@ impl Checker {
     ///
     /// The window must lie on the grid. If the cone crosses a twisted edge, `depth` must be at most 1, because only the
     /// first ring of cells beyond such an edge is defined.
-    pub fn of_window(simulation: &Simulation, window: Rect, depth: u64) -> Result<Self> {
-        let topology = simulation.topology();
-        let mut cone = window.grown(depth as i64 * simulation.rule().range());
+    pub async fn of_window(universe: &Universe, window: Rect, depth: u64) -> Result<Self> {
+        let topology = universe.topology();
+        let mut cone = window.grown(depth as i64 * universe.rule().range());
         if topology.edges() == Edges::Dead {
             cone = cone.intersection(topology.extent()).unwrap_or(window);
         }
         let own = Topology::bounded(cone.width(), cone.height())?;
         let offset = Point::new(own.origin().x - cone.left, own.origin().y - cone.top);
-        let mut reference = Reference::new(simulation.rule(), own)?;
+        let mut reference = Reference::new(universe.rule(), own)?;
         reference.narrow_to(window.moved(offset.x, offset.y), depth);
         let mut set = |position: Point, state: u8| reference.set(position.moved(offset.x, offset.y), state);
 
         let mut sources = Vec::new();
         for Part { positions, cells } in parts(topology, cone) {
             if let Some(cells) = cells {
-                let bitmap = simulation.read(cells)?;
+                let bitmap = universe.fetch(cells).await?;
                 let (dx, dy) = (positions.left - cells.left, positions.top - cells.top);
                 bitmap.live_states().for_each(|(cell, state)| set(cell.moved(dx, dy), state));
                 sources.push(bitmap);
             } else {
-                let bitmaps = simulation.read_all(&topology.runs_seen_at(positions.cells()))?;
+                let bitmaps = universe.fetch_all(&topology.runs_seen_at(positions.cells())).await?;
                 let state = |cell: Point| bitmaps.iter().map(|bitmap| bitmap.state(cell)).fold(0, u8::max);
                 positions.cells().for_each(|at| set(at, topology.resolve(at).map_or(0, state)));
                 sources.extend(bitmaps);
@@ -73,7 +73,7 @@ impl Checker {
             tiles.or_bitmap(bitmap);
             (bitmap.rect(), tiles)
         };
-        let (generation, sources) = (simulation.generation(), sources.iter().map(with_tiles).collect());
+        let (generation, sources) = (universe.generation(), sources.iter().map(with_tiles).collect());
         Ok(Self { reference, offset, window, generation, reach: Some(depth), sources })
     }
 
@@ -86,15 +86,15 @@ impl Checker {
     }
 
     /// Returns the window's first wrong cell, in a universe that is at the reference's generation.
-    pub fn difference(&self, simulation: &Simulation) -> Result<Option<Difference>> {
+    pub async fn difference(&self, universe: &Universe) -> Result<Option<Difference>> {
         // The window may be the whole plane, so only its occupied tiles are read.
-        let (found, expected) = (Tiles::copy_of(simulation, self.window)?, Tiles::copy_of(self, self.window)?);
+        let (found, expected) = (Tiles::fetch_from(universe, self.window).await?, Tiles::copy_of(self, self.window)?);
         if found == expected {
             return Ok(None);
         }
         let mut differences = Vec::new();
         for rect in [found.occupied(), expected.occupied()].concat() {
-            differences.extend(Comparison::of(simulation, &found.read(rect)?, &expected.read(rect)?).first);
+            differences.extend(Comparison::of(universe, &found.read(rect)?, &expected.read(rect)?).first);
         }
         Ok(differences.into_iter().min_by_key(Difference::cell))
     }

@@ -8,14 +8,15 @@
 //!
 //! The cycle's first generation is then found by bisection from the timeline's snapshots, comparing cells.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use gigalife_core::{Error, ErrorKind, Result, Topology, geometry::Edges, memory};
 use gigalife_cpu::Snapshot;
 use rustc_hash::FxHashMap;
+use web_time::Instant;
 
 use crate::{
-    Simulation,
+    Universe,
     analysis::ash::track::glider_lap,
     universe::timeline::{Budget, KeepGoing, Stop, Timeline, WORKING_COPIES},
 };
@@ -39,7 +40,7 @@ const TIMELINE_BUDGET: Budget = Budget { bytes: 256 << 20, largest_copy: u128::M
 /// A pass of one generation wakes every tile, so it costs about as much as this many generations of a deep pass.
 const SINGLE_STEP_COST: u32 = 8;
 
-/// How a whole universe repeats, from [`Simulation::advance_until_stable`].
+/// How a whole universe repeats, from [`Universe::advance_until_stable`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Cycle {
@@ -87,10 +88,10 @@ pub struct CycleDetector {
     spent: TimeSpent,
 }
 
-fn fingerprint(simulation: &Simulation) -> Result<u64> {
+async fn fingerprint(universe: &Universe) -> Result<u64> {
     // Under an alternating B0 rule, the same stored cells stand for different cells in odd generations.
-    let parity = if simulation.rule().alternates() { simulation.generation() % 2 } else { 0 };
-    Ok(simulation.live_fingerprint()? ^ parity)
+    let parity = if universe.rule().alternates() { universe.generation() % 2 } else { 0 };
+    Ok(universe.live_fingerprint().await? ^ parity)
 }
 
 /// Returns a number of generations after which every glider is back where it was. The commonest long period on a
@@ -100,22 +101,54 @@ fn lap_on(topology: Topology) -> u64 {
     SHORTEST_LAP.next_multiple_of(glider_lap(grid))
 }
 
+pub async fn advance_until_stable(
+    universe: &mut Universe,
+    cap: u64,
+    keep_going: KeepGoing<'_>,
+) -> Result<Option<Cycle>> {
+    let end = universe.generation().saturating_add(cap);
+    // Fingerprints from different engines cannot be compared, so `auto` must stay on one engine.
+    universe
+        .on_one_engine(async |universe| {
+            let mut detector = CycleDetector::new(universe, Some(end)).await?;
+            loop {
+                let stop = detector.next_stop().min(end);
+                if !universe.advance_while(stop - universe.generation(), &mut *keep_going).await? {
+                    return Ok(None);
+                }
+                if stop == end {
+                    return detector.conclude(universe, keep_going).await;
+                }
+                let mut is_wanted = true;
+                let mut ask = |generation| {
+                    is_wanted = is_wanted && keep_going(generation);
+                    is_wanted
+                };
+                let cycle = detector.observe(universe, &mut ask).await?;
+                if cycle.is_some() || !is_wanted {
+                    return Ok(cycle);
+                }
+            }
+        })
+        .await
+}
+
 impl CycleDetector {
-    pub fn new(simulation: &Simulation, cap: Option<u64>) -> Result<Self> {
-        let copy = simulation.snapshot_bytes();
+    pub async fn new(universe: &Universe, cap: Option<u64>) -> Result<Self> {
+        let copy = universe.snapshot_bytes().await;
         memory::require((WORKING_COPIES + 1) * copy, "waiting for the universe to repeat")?;
-        let start = simulation.generation();
+        let start = universe.generation();
         Ok(Self {
             backlog: Backlog::Empty,
             start,
-            first_seen: [(fingerprint(simulation)?, start)].into_iter().collect(),
+            first_seen: [(fingerprint(universe).await?, start)].into_iter().collect(),
             last_sample: start,
-            timeline: crate::block_on(Timeline::starting_at(simulation, TIMELINE_BUDGET))?,
+            timeline: Timeline::starting_at(universe, TIMELINE_BUDGET).await?,
             // Samples start a whole pass apart, so that sampling wakes no sleeping tile.
-            spacing: simulation.engine().abilities().stride,
+            spacing: universe.engine().abilities().stride,
             // A capped run ends with a burst, whose cost is proportional to the spacing.
             widest_spacing: cap.map_or(u64::MAX, |cap| (cap - start).isqrt()),
-            lap: lap_on(simulation.topology()),
+            lap: lap_on(universe.topology()),
             burst: None,
             cleared: start,
             last_observed: Instant::now(),
@@ -135,12 +168,15 @@ impl CycleDetector {
     }
 
     /// Takes a sample. If the universe has repeated, rewinds it to the end of its first cycle and returns that cycle.
-    pub fn observe(&mut self, simulation: &mut Simulation, keep_going: KeepGoing) -> Result<Option<Cycle>> {
+    pub async fn observe(&mut self, universe: &mut Universe, keep_going: KeepGoing<'_>) -> Result<Option<Cycle>> {
         let (stepped, started) = (self.last_observed.elapsed(), Instant::now());
-        if let Some(repeat) = self.sample(simulation)? {
-            return rewinding(simulation, |simulation| self.locate_cycle(simulation, repeat, keep_going).map(Some));
+        if let Some(repeat) = self.sample(universe).await? {
+            return rewinding(universe, async |universe| {
+                self.locate_cycle(universe, repeat, keep_going).await.map(Some)
+            })
+            .await;
         }
-        let (now, sampling) = (simulation.generation(), started.elapsed());
+        let (now, sampling) = (universe.generation(), started.elapsed());
         self.last_sample = now;
         if let Some(start) = self.burst {
             self.spent.in_bursts += stepped + sampling;
@@ -151,7 +187,7 @@ impl CycleDetector {
             self.spent.stepping += stepped;
             self.spent.sampling += sampling;
             self.plan(now, stepped, sampling);
-            crate::block_on(self.timeline.advanced(simulation, self.spent.stepping.mul_f64(SNAPSHOT_INTERVAL)))?;
+            self.timeline.advanced(universe, self.spent.stepping.mul_f64(SNAPSHOT_INTERVAL)).await?;
         }
         self.last_observed = Instant::now();
         Ok(None)
@@ -181,49 +217,50 @@ impl CycleDetector {
     }
 
     /// Decides whether the universe has repeated by the cap, which it has just reached. If not, it stays at the cap.
-    pub fn conclude(&mut self, simulation: &mut Simulation, keep_going: KeepGoing) -> Result<Option<Cycle>> {
-        let cap = simulation.generation();
-        rewinding(simulation, |simulation| {
+    pub async fn conclude(&mut self, universe: &mut Universe, keep_going: KeepGoing<'_>) -> Result<Option<Cycle>> {
+        let cap = universe.generation();
+        rewinding(universe, async |universe| {
             for past in 0..=self.spacing.min(cap - self.start) {
-                let generation = simulation.generation_after(past.min(1))?;
-                match crate::block_on(self.timeline.seek(simulation, generation, keep_going)) {
+                let generation = universe.generation_after(past.min(1))?;
+                match self.timeline.seek(universe, generation, keep_going).await {
                     // A universe that had repeated would only revisit earlier states, and so could not reach a new
                     // limit.
                     Err(Stop::Failed(error)) if error.kind() == ErrorKind::Limit => break,
                     outcome => outcome?,
                 }
-                if let Some(repeat) = self.sample(simulation)? {
-                    let cycle = self.locate_cycle(simulation, repeat, keep_going)?;
-                    return Ok((simulation.generation() <= cap).then_some(cycle));
+                if let Some(repeat) = self.sample(universe).await? {
+                    let cycle = self.locate_cycle(universe, repeat, keep_going).await?;
+                    return Ok((universe.generation() <= cap).then_some(cycle));
                 }
             }
             Ok(None)
         })
+        .await
     }
 
     /// Rewinds by one generation a universe that is at the end of its first cycle.
-    pub fn step_back(&mut self, simulation: &mut Simulation) -> Result<()> {
-        let now = simulation.generation();
-        match crate::block_on(self.timeline.seek(simulation, now - 1, &mut |_| true)) {
+    pub async fn step_back(&mut self, universe: &mut Universe) -> Result<()> {
+        let now = universe.generation();
+        match self.timeline.seek(universe, now - 1, &mut |_| true).await {
             Err(Stop::Failed(error)) => Err(error),
             Ok(()) | Err(Stop::Cancelled) => Ok(()),
         }
     }
 
-    fn sample(&mut self, simulation: &Simulation) -> Result<Option<Repeat>> {
-        let (later, print) = (simulation.generation(), fingerprint(simulation)?);
-        let earlier = *self.first_seen.entry(print).or_insert(later);
-        Ok((earlier < later).then_some(Repeat { earlier, later, print }))
+    async fn sample(&mut self, universe: &Universe) -> Result<Option<Repeat>> {
+        let (later, hash) = (universe.generation(), fingerprint(universe).await?);
+        let earlier = *self.first_seen.entry(hash).or_insert(later);
+        Ok((earlier < later).then_some(Repeat { earlier, later, hash }))
     }
 
     /// Finds the cycle's least period and first generation, and leaves the universe at the end of its first cycle.
-    fn locate_cycle(
+    async fn locate_cycle(
         &mut self,
-        simulation: &mut Simulation,
+        universe: &mut Universe,
         repeat: Repeat,
-        keep_going: KeepGoing,
+        keep_going: KeepGoing<'_>,
     ) -> Result<Cycle, Stop> {
-        let period = self.least_period(simulation, repeat, keep_going)?;
+        let period = self.least_period(universe, repeat, keep_going).await?;
         let (mut inside, mut reach) = (repeat.earlier, self.spacing);
         loop {
             let earliest = self.cleared.saturating_sub(period - 1).max(self.timeline.start());
@@ -231,7 +268,7 @@ impl CycleDetector {
             // generations are slow to replay.
             let tried = inside.saturating_sub(reach).max(earliest.midpoint(inside)).min(inside);
             reach = reach.saturating_mul(4);
-            let ([first, second], are_equal) = self.a_period_apart(simulation, tried, period, keep_going)?;
+            let ([first, second], are_equal) = self.a_period_apart(universe, tried, period, keep_going).await?;
             match (are_equal, earliest >= tried) {
                 (true, true) => {
                     // A generation is known to be the cycle's first only if the one before it was seen, or if it is 0.
@@ -249,28 +286,28 @@ impl CycleDetector {
     }
 
     /// Returns snapshots of `generation` and of one period later, and whether their live cells are the same.
-    fn a_period_apart(
+    async fn a_period_apart(
         &mut self,
-        simulation: &mut Simulation,
+        universe: &mut Universe,
         generation: u64,
         period: u64,
-        keep_going: KeepGoing,
+        keep_going: KeepGoing<'_>,
     ) -> Result<([Snapshot; 2], bool), Stop> {
-        crate::block_on(self.timeline.seek(simulation, generation, keep_going))?;
-        let (first, live) = (simulation.snapshot()?, simulation.live_cells_apart()?);
-        crate::block_on(self.timeline.seek(simulation, generation + period, keep_going))?;
-        let second = simulation.snapshot()?;
-        let are_equal = if live.is_some() { live == simulation.live_cells_apart()? } else { first == second };
+        self.timeline.seek(universe, generation, keep_going).await?;
+        let (first, live) = (universe.snapshot().await?, universe.live_cells_apart().await?);
+        self.timeline.seek(universe, generation + period, keep_going).await?;
+        let second = universe.snapshot().await?;
+        let are_equal = if live.is_some() { live == universe.live_cells_apart().await? } else { first == second };
         Ok(([first, second], are_equal))
     }
 
     /// Returns the least period after which the repeated fingerprint recurs. It divides the gap between the two
     /// samples.
-    fn least_period(
+    async fn least_period(
         &mut self,
-        simulation: &mut Simulation,
+        universe: &mut Universe,
         repeat: Repeat,
-        keep_going: KeepGoing,
+        keep_going: KeepGoing<'_>,
     ) -> Result<u64, Stop> {
         let mut period = repeat.later - repeat.earlier;
         for prime in prime_factors(period) {
@@ -278,11 +315,11 @@ impl CycleDetector {
                 // Any generation a whole number of periods later will do, so the universe rewinds only if that is
                 // quicker.
                 let behind = repeat.earlier + period / prime;
-                let periods = simulation.generation().saturating_sub(behind).div_ceil(period);
+                let periods = universe.generation().saturating_sub(behind).div_ceil(period);
                 let ahead = behind.checked_add(periods * period).unwrap_or(behind);
-                let nearer = std::cmp::min_by_key(behind, ahead, |&target| self.timeline.distance(simulation, target));
-                crate::block_on(self.timeline.seek(simulation, nearer, keep_going))?;
-                if fingerprint(simulation)? != repeat.print {
+                let nearer = std::cmp::min_by_key(behind, ahead, |&target| self.timeline.distance(universe, target));
+                self.timeline.seek(universe, nearer, keep_going).await?;
+                if fingerprint(universe).await? != repeat.hash {
                     break;
                 }
                 period /= prime;
@@ -310,19 +347,19 @@ fn prime_factors(mut number: u64) -> Vec<u64> {
 struct Repeat {
     earlier: u64,
     later: u64,
-    print: u64,
+    hash: u64,
 }
 
 /// Runs `search`, and restores the universe's cells and generation unless the search finds a cycle.
-fn rewinding(
-    simulation: &mut Simulation,
-    search: impl FnOnce(&mut Simulation) -> Result<Option<Cycle>, Stop>,
+async fn rewinding(
+    universe: &mut Universe,
+    search: impl AsyncFnOnce(&mut Universe) -> Result<Option<Cycle>, Stop>,
 ) -> Result<Option<Cycle>> {
-    let (generation, cells) = (simulation.generation(), simulation.snapshot()?);
-    match search(simulation) {
+    let (generation, cells) = (universe.generation(), universe.snapshot().await?);
+    match search(universe).await {
         Ok(Some(cycle)) => Ok(Some(cycle)),
-        Ok(None) | Err(Stop::Cancelled) => simulation.restore(&cells, generation).map(|()| None),
-        Err(Stop::Failed(error)) => simulation.restore(&cells, generation).and(Err(error)),
+        Ok(None) | Err(Stop::Cancelled) => universe.restore(&cells, generation).await.map(|()| None),
+        Err(Stop::Failed(error)) => universe.restore(&cells, generation).await.and(Err(error)),
     }
 }
 

@@ -4,11 +4,11 @@ use std::fmt;
 
 use gigalife_core::{Point, Rule, cells::Bitmap};
 
-use crate::Simulation;
+use crate::Universe;
 
 const MOST_LISTED: usize = 1000;
 
-/// The result of comparing a simulation's cells with the reference's.
+/// The result of comparing a universe's cells with the reference's.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Comparison {
     pub cells_checked: u64,
@@ -20,11 +20,11 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// Compares the cells `found` in a rectangle of the simulation with those `expected` by the reference.
-    pub fn of(simulation: &Simulation, found: &Bitmap, expected: &Bitmap) -> Self {
+    /// Compares the cells `found` in a rectangle of the universe with those `expected` by the reference.
+    pub fn of(universe: &Universe, found: &Bitmap, expected: &Bitmap) -> Self {
         let wrong = found.difference(expected);
         let differing_cells: Vec<Point> = wrong.live_cells().take(MOST_LISTED).collect();
-        let difference = |&cell: &Point| Difference::new(simulation, cell, found.state(cell), expected.state(cell));
+        let difference = |&cell: &Point| Difference::new(universe, cell, found.state(cell), expected.state(cell));
         Self {
             cells_checked: found.rect().area() as u64,
             differing: wrong.live_words().map(|(_, word)| u64::from(word.count_ones())).sum(),
@@ -45,8 +45,8 @@ pub struct Difference {
 }
 
 impl Difference {
-    pub(super) fn new(simulation: &Simulation, cell: Point, found: u8, expected: u8) -> Self {
-        Self { generation: simulation.generation(), cell, found, expected, rule: simulation.rule() }
+    pub(super) fn new(universe: &Universe, cell: Point, found: u8, expected: u8) -> Self {
+        Self { generation: universe.generation(), cell, found, expected, rule: universe.rule() }
     }
 
     /// The first generation in which the engine is wrong.

@@ -1,4 +1,7 @@
 //! Analyses that take many steps: verification, cycle detection, identification, object censuses and soup searches.
+//!
+//! An analysis of a universe is an `async` function, which waits for the universe's device and never blocks on it.
+//! Identifying a pattern and separating ash then work on private copies on the CPU, which never have to wait.
 
 mod ash;
 mod checker;
@@ -7,13 +10,13 @@ mod difference;
 pub mod follower;
 mod growth_code;
 pub mod identify;
+mod methods;
 mod names;
 pub mod objects;
 mod populations;
 pub mod search;
 mod settle;
 mod symmetries;
-mod until_stable;
 pub mod verify;
 
 pub use difference::Difference;

@@ -4,7 +4,7 @@ use gigalife_core::Result;
 use rustc_hash::FxHashSet;
 
 use crate::{
-    Simulation,
+    Universe,
     analysis::{ash::track::glider_lap, populations::PopulationPeriod},
     universe::timeline::{KeepGoing, Stop},
 };
@@ -22,36 +22,29 @@ const GENERATIONS_PER_CELL: u64 = 8;
 /// A glider on a torus of unequal sides can take very long to return to its start, so it gets at most this long.
 const LONGEST_LAP: u64 = 1 << 16;
 
-impl Simulation {
-    /// Advances until the ash has settled, for at most `cap` generations, and returns whether it has. It also gives up
-    /// on a steady growth, and when `keep_going` returns false, as in [`advance_while`](Self::advance_while).
-    ///
-    /// Ash has settled when the whole universe repeats. If spaceships are travelling, it has settled when the
-    /// population has been periodic for as long as a c/8 spaceship takes to cross the pattern, or the grid.
-    pub fn settle(&mut self, cap: u64, mut keep_going: impl FnMut(u64) -> bool) -> Result<bool> {
-        let end = self.generation().saturating_add(cap);
-        match (Settling { simulation: self, end, keep_going: &mut keep_going }).run() {
-            Ok(has_settled) => Ok(has_settled),
-            Err(Stop::Cancelled) => Ok(false),
-            Err(Stop::Failed(error)) => Err(error),
-        }
+pub async fn settle(universe: &mut Universe, cap: u64, keep_going: KeepGoing<'_>) -> Result<bool> {
+    let end = universe.generation().saturating_add(cap);
+    match (Settling { universe, end, keep_going }).run().await {
+        Ok(has_settled) => Ok(has_settled),
+        Err(Stop::Cancelled) => Ok(false),
+        Err(Stop::Failed(error)) => Err(error),
     }
 }
 
 struct Settling<'a> {
-    simulation: &'a mut Simulation,
+    universe: &'a mut Universe,
     end: u64,
     keep_going: KeepGoing<'a>,
 }
 
 impl Settling<'_> {
-    fn run(&mut self) -> Result<bool, Stop> {
+    async fn run(&mut self) -> Result<bool, Stop> {
         let (mut populations, mut fingerprints) = (Vec::new(), FxHashSet::default());
         loop {
-            let population = self.simulation.population()?;
+            let population = self.universe.population().await?;
             // A fingerprint costs more than a population count, and cannot repeat unless the population does.
             let may_repeat = populations.is_empty() || populations.contains(&population);
-            if population == 0 || may_repeat && !fingerprints.insert(self.simulation.fingerprint()?) {
+            if population == 0 || may_repeat && !fingerprints.insert(self.universe.fingerprint().await?) {
                 return Ok(true);
             }
             if populations.len() == 2 * HISTORY {
@@ -60,40 +53,40 @@ impl Settling<'_> {
             }
             populations.push(population);
             if let Some(trend) = PopulationPeriod::of(&populations) {
-                if self.keeps_to(trend)? {
+                if self.keeps_to(trend).await? {
                     return Ok(trend.rise == 0);
                 }
                 populations.clear();
             }
-            self.advance(SPACING)?;
+            self.advance(SPACING).await?;
         }
     }
 
     /// Whether the population keeps to its period until any spaceship that is on its way would have hit something.
-    fn keeps_to(&mut self, trend: PopulationPeriod) -> Result<bool, Stop> {
-        let wait = self.generations_to_wait()?.saturating_sub(trend.length as u64 * SPACING);
-        let (start, periods) = (self.simulation.generation(), wait.div_ceil(trend.period as u64 * SPACING));
-        for (elapsed, population) in trend.predictions(self.simulation.population()?, periods, SPACING) {
-            self.advance(elapsed - (self.simulation.generation() - start))?;
-            if self.simulation.population_u128()? != population {
+    async fn keeps_to(&mut self, trend: PopulationPeriod) -> Result<bool, Stop> {
+        let wait = self.generations_to_wait().await?.saturating_sub(trend.length as u64 * SPACING);
+        let (start, periods) = (self.universe.generation(), wait.div_ceil(trend.period as u64 * SPACING));
+        for (elapsed, population) in trend.predictions(self.universe.population().await?, periods, SPACING) {
+            self.advance(elapsed - (self.universe.generation() - start)).await?;
+            if self.universe.population_u128().await? != population {
                 return Ok(false);
             }
         }
         Ok(true)
     }
 
-    fn generations_to_wait(&self) -> Result<u64> {
-        let topology = self.simulation.topology();
-        let Some(bounds) = self.simulation.rough_bounds()? else { return Ok(0) };
+    async fn generations_to_wait(&self) -> Result<u64> {
+        let topology = self.universe.topology();
+        let Some(bounds) = self.universe.rough_bounds().await? else { return Ok(0) };
         let span = topology.extent_beside(bounds);
         let lap = topology.grid().map_or(0, glider_lap);
         Ok(span.width().max(span.height()).saturating_mul(GENERATIONS_PER_CELL).max(lap.min(LONGEST_LAP)))
     }
 
     /// Advances the universe. Reaching the cap counts as being cancelled.
-    fn advance(&mut self, generations: u64) -> Result<(), Stop> {
-        let allowed = generations.min(self.end - self.simulation.generation());
-        let has_arrived = self.simulation.advance_while(allowed, &mut *self.keep_going)? && allowed == generations;
+    async fn advance(&mut self, generations: u64) -> Result<(), Stop> {
+        let allowed = generations.min(self.end - self.universe.generation());
+        let has_arrived = self.universe.advance_while(allowed, &mut *self.keep_going).await? && allowed == generations;
         if has_arrived { Ok(()) } else { Err(Stop::Cancelled) }
     }
 }

@@ -2,14 +2,14 @@
 
 use gigalife_core::{
     Error, Point, Rect, Result,
-    cells::{Cells, Tiles},
+    cells::{AsyncCells, Tiles},
     geometry::Edges,
     hash::mix,
 };
 use gigalife_cpu::Engine;
 
 use super::{Difference, checker::Checker};
-use crate::Simulation;
+use crate::Universe;
 
 /// The reference checks every cell of a grid up to this area. A larger grid is checked in sampled windows.
 pub const WHOLE_GRID: u128 = 1 << 25;
@@ -32,7 +32,7 @@ const LONG_RANGE_MARGIN: u64 = 128;
 const WINDOW_SIDE: i64 = 128;
 const RANDOM_WINDOWS: u32 = 32;
 
-/// The outcome of [`Simulation::verify`].
+/// The outcome of [`Universe::verify`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Verification {
     cells_checked: u64,
@@ -65,14 +65,16 @@ fn strides(engine: Engine) -> impl Iterator<Item = u64> {
 
 /// Replays a stride from the cells that `start` copied, one generation longer each time, to find the first generation
 /// that is wrong.
-fn earliest_difference(simulation: &mut Simulation, start: &Checker, seen: Difference) -> Result<Difference> {
+async fn earliest_difference(universe: &mut Universe, start: &Checker, seen: Difference) -> Result<Difference> {
     let mut checker = start.clone();
     for generation in start.generation + 1..seen.generation() {
-        start.sources.iter().try_for_each(|(region, cells)| simulation.replace(*region, cells))?;
-        simulation.set_generation(start.generation);
-        simulation.advance(generation - start.generation)?;
+        for (region, cells) in &start.sources {
+            universe.replace(*region, cells).await?;
+        }
+        universe.set_generation(start.generation);
+        universe.advance(generation - start.generation).await?;
         checker.step()?;
-        if let Some(difference) = checker.difference(simulation)? {
+        if let Some(difference) = checker.difference(universe).await? {
             return Ok(difference);
         }
     }
@@ -89,12 +91,12 @@ pub struct StrideCheck {
 impl StrideCheck {
     /// A grid of up to `whole_grid` cells is checked whole, as is a plane with a 128th as many live cells. The
     /// reference's cost grows with the rule's range, so both limits are divided by the range.
-    pub fn begin(simulation: &Simulation, stride: u64, whole_grid: u128) -> Result<Self> {
-        let (topology, range) = (simulation.topology(), simulation.rule().range() as u64);
+    pub async fn begin(universe: &Universe, stride: u64, whole_grid: u128) -> Result<Self> {
+        let (topology, range) = (universe.topology(), universe.rule().range() as u64);
         let size = match topology.grid() {
             Some(grid) => grid.area(),
             // On the plane, even one cell makes the reference step a square of four times the range.
-            None => simulation.count_with_marks()?.saturating_mul(128).max(16 * u128::from(range * range - 1)),
+            None => universe.count_with_marks().await?.saturating_mul(128).max(16 * u128::from(range * range - 1)),
         };
         let is_whole = size.saturating_mul(range.into()) <= whole_grid;
         let deepest_cone = match range {
@@ -104,23 +106,22 @@ impl StrideCheck {
             _ => (LONG_RANGE_MARGIN / range).max(1),
         };
         let stride = if is_whole { stride } else { stride.min(deepest_cone) };
-        let checkers = if is_whole {
-            vec![Checker::of_whole(simulation)?]
+        let mut checkers = Vec::new();
+        if is_whole {
+            checkers.push(Checker::of_whole(universe).await?);
         } else {
             let count = if stride < FIRST_DEEP_STRIDE { RANDOM_WINDOWS / range as u32 } else { 0 };
-            simulation
-                .windows(count.max(FEWEST_WINDOWS))?
-                .into_iter()
-                .map(|window| Checker::of_window(simulation, window, stride))
-                .collect::<Result<_>>()?
-        };
-        Ok(Self { end: simulation.generation_after(stride)?, is_whole, checkers })
+            for window in windows(universe, count.max(FEWEST_WINDOWS)).await? {
+                checkers.push(Checker::of_window(universe, window, stride).await?);
+            }
+        }
+        Ok(Self { end: universe.generation_after(stride)?, is_whole, checkers })
     }
 
     /// Returns the checkers that found a difference, or `None` if `keep_going` stopped the reference.
-    fn failures(
+    async fn failures(
         &self,
-        simulation: &Simulation,
+        universe: &Universe,
         keep_going: &mut dyn FnMut(u64) -> bool,
     ) -> Result<Option<Vec<(&Checker, Difference)>>> {
         let mut failures = Vec::new();
@@ -132,122 +133,97 @@ impl StrideCheck {
                 }
                 checker.step()?;
             }
-            failures.extend(checker.difference(simulation)?.map(|seen| (start, seen)));
+            failures.extend(checker.difference(universe).await?.map(|seen| (start, seen)));
         }
         Ok(Some(failures))
     }
 
-    /// Returns a cell that is wrong at the end of the stride, without replaying or changing the simulation.
-    pub fn difference(&self, simulation: &Simulation) -> Result<Option<Difference>> {
-        Ok(self.failures(simulation, &mut |_| true)?.and_then(|failures| Some(failures.first()?.1)))
+    /// Returns a cell that is wrong at the end of the stride, without replaying or changing the universe.
+    pub async fn difference(&self, universe: &Universe) -> Result<Option<Difference>> {
+        Ok(self.failures(universe, &mut |_| true).await?.and_then(|failures| Some(failures.first()?.1)))
     }
 
-    pub fn cells_checked(&self, simulation: &Simulation) -> Result<u64> {
-        match simulation.topology().grid() {
+    pub async fn cells_checked(&self, universe: &Universe) -> Result<u64> {
+        match universe.topology().grid() {
             _ if !self.is_whole => {
                 Ok(self.checkers.iter().flat_map(|checker| checker.window.cells()).collect::<Tiles>().count())
             }
             Some(grid) => Ok(grid.area() as u64),
-            None => Cells::population(simulation),
+            None => Ok(universe.count_with_marks().await? as u64),
         }
     }
 }
 
-impl Simulation {
-    /// Advances by this many generations beside the CPU reference, and compares the cells.
-    ///
-    /// Past 2²⁵ cells, or 2¹⁸ live ones on the unbounded plane, it checks windows through their
-    /// light cones: the corners, every seam of the storage, and random places. Under a long-range rule
-    /// those limits are divided by the range. After a difference the simulation's cells mean nothing.
-    ///
-    /// ```
-    /// # use gigalife_sim as gigalife;
-    /// let mut life = gigalife::Simulation::builder().torus(100, 80).soup(0.5, 1).build()?;
-    /// let verification = life.verify(50)?;
-    /// assert!(verification.is_complete() && verification.difference().is_none());
-    /// # Ok::<(), gigalife::Error>(())
-    /// ```
-    pub fn verify(&mut self, generations: u64) -> Result<Verification> {
-        self.verify_while(generations, |_| true)
+/// Verifies the engine, checking whole any grid of up to `whole_grid` cells.
+pub async fn verify(
+    universe: &mut Universe,
+    generations: u64,
+    whole_grid: u128,
+    keep_going: &mut dyn FnMut(u64) -> bool,
+) -> Result<Verification> {
+    if universe.engine() == Engine::Reference {
+        return Err(Error::invalid("the reference cannot be verified against itself: choose another engine"));
     }
+    // `auto` must not change engines half way, or the result would describe neither engine.
+    universe.on_one_engine(async |universe| verify_engine(universe, generations, whole_grid, keep_going).await).await
+}
 
-    /// Verifies as [`verify`](Self::verify) does, and often calls `keep_going` with the generation that the reference
-    /// has reached. If `keep_going` returns false, the result covers only the comparisons that were finished.
-    pub fn verify_while(&mut self, generations: u64, mut keep_going: impl FnMut(u64) -> bool) -> Result<Verification> {
-        self.verify_whole_up_to(generations, WHOLE_GRID, &mut keep_going)
+async fn verify_engine(
+    universe: &mut Universe,
+    generations: u64,
+    whole_grid: u128,
+    keep_going: &mut dyn FnMut(u64) -> bool,
+) -> Result<Verification> {
+    let end = universe.generation_after(generations)?;
+    let mut outcome = Verification { cells_checked: 0, is_complete: true, difference: None };
+    for stride in strides(universe.engine()) {
+        let check = StrideCheck::begin(universe, stride.min(end - universe.generation()), whole_grid).await?;
+        let start = universe.generation();
+        if !universe.advance_while(check.end - start, |_| keep_going(start)).await? {
+            break;
+        }
+        let Some(failures) = check.failures(universe, keep_going).await? else { break };
+        outcome.is_complete &= check.is_whole;
+        outcome.cells_checked = check.cells_checked(universe).await?;
+        // A fault spreads to several windows, and a few are enough to find its source.
+        let mut earliest = Vec::new();
+        for (checker, seen) in failures.into_iter().take(4) {
+            earliest.push(earliest_difference(universe, checker, seen).await?);
+        }
+        outcome.difference = earliest.into_iter().min_by_key(|found| (found.generation(), found.cell()));
+        if outcome.difference.is_some() || check.end == end {
+            break;
+        }
     }
+    Ok(outcome)
+}
 
-    #[doc(hidden)]
-    pub fn verify_whole_up_to(
-        &mut self,
-        generations: u64,
-        whole_grid: u128,
-        keep_going: &mut dyn FnMut(u64) -> bool,
-    ) -> Result<Verification> {
-        if self.engine() == Engine::Reference {
-            return Err(Error::invalid("the reference cannot be verified against itself: choose another engine"));
+/// Chooses the windows to check: the corners and seams of a grid, and `count` random places among the cells.
+async fn windows(universe: &Universe, count: u32) -> Result<Vec<Rect>> {
+    let (extent, live) = (universe.topology().extent(), universe.bounds_with_marks().await?);
+    let mut draws = (universe.generation() as u32).wrapping_mul(1 << 12);
+    let mut random = |count: u64| {
+        draws = draws.wrapping_add(2);
+        ((u64::from(mix(draws)) << 32 | u64::from(mix(draws + 1))) % count) as i64
+    };
+    let mut centres = Vec::new();
+    if let Some(grid) = universe.topology().grid() {
+        for y in [grid.top, grid.bottom].into_iter().chain(universe.seams().iter().copied()) {
+            centres.extend([grid.left, grid.left + random(grid.width()), grid.right].map(|x| Point::new(x, y)));
         }
-        // `auto` must not change engines half way, or the result would describe neither engine.
-        self.on_one_engine(|simulation| simulation.verify_engine(generations, whole_grid, keep_going))
+        centres.extend([grid.left, grid.right].map(|x| Point::new(x, grid.top + random(grid.height()))));
     }
-
-    fn verify_engine(
-        &mut self,
-        generations: u64,
-        whole_grid: u128,
-        keep_going: &mut dyn FnMut(u64) -> bool,
-    ) -> Result<Verification> {
-        let end = self.generation_after(generations)?;
-        let mut outcome = Verification { cells_checked: 0, is_complete: true, difference: None };
-        for stride in strides(self.engine()) {
-            let check = StrideCheck::begin(self, stride.min(end - self.generation()), whole_grid)?;
-            let start = self.generation();
-            if !self.advance_while(check.end - start, |_| keep_going(start))? {
-                break;
-            }
-            let Some(failures) = check.failures(self, keep_going)? else { break };
-            outcome.is_complete &= check.is_whole;
-            outcome.cells_checked = check.cells_checked(self)?;
-            // A fault spreads to several windows, and a few are enough to find its source.
-            let earliest = failures
-                .into_iter()
-                .take(4)
-                .map(|(checker, seen)| earliest_difference(self, checker, seen))
-                .collect::<Result<Vec<_>>>()?;
-            outcome.difference = earliest.into_iter().min_by_key(|found| (found.generation(), found.cell()));
-            if outcome.difference.is_some() || check.end == end {
-                break;
-            }
-        }
-        Ok(outcome)
+    let parts = match universe.fetch_tree().await? {
+        Some(tree) => tree.random_tiles(4 * count, |most| random(most) as u64),
+        None => universe.occupied().await?,
+    };
+    let occupied: Vec<Rect> = parts.iter().filter_map(|rect| rect.intersection(live?)).collect();
+    for _ in (0..count).filter(|_| !occupied.is_empty()) {
+        let rect = occupied[random(occupied.len() as u64) as usize];
+        centres.push(rect.corner().moved(random(rect.width()), random(rect.height())));
     }
-
-    fn windows(&self, count: u32) -> Result<Vec<Rect>> {
-        let (extent, live) = (self.topology().extent(), self.bounds_with_marks()?);
-        let mut draws = (self.generation() as u32).wrapping_mul(1 << 12);
-        let mut random = |count: u64| {
-            draws = draws.wrapping_add(2);
-            ((u64::from(mix(draws)) << 32 | u64::from(mix(draws + 1))) % count) as i64
-        };
-        let mut centres = Vec::new();
-        if let Some(grid) = self.topology().grid() {
-            for y in [grid.top, grid.bottom].into_iter().chain(self.seams().iter().copied()) {
-                centres.extend([grid.left, grid.left + random(grid.width()), grid.right].map(|x| Point::new(x, y)));
-            }
-            centres.extend([grid.left, grid.right].map(|x| Point::new(x, grid.top + random(grid.height()))));
-        }
-        let parts = match self.tree()? {
-            Some(tree) => tree.random_tiles(4 * count, |most| random(most) as u64),
-            None => self.occupied(),
-        };
-        let occupied: Vec<Rect> = parts.iter().filter_map(|rect| rect.intersection(live?)).collect();
-        for _ in (0..count).filter(|_| !occupied.is_empty()) {
-            let rect = occupied[random(occupied.len() as u64) as usize];
-            centres.push(rect.corner().moved(random(rect.width()), random(rect.height())));
-        }
-        Ok(centres
-            .iter()
-            .filter_map(|centre| Rect::centred(WINDOW_SIDE, WINDOW_SIDE).moved(centre.x, centre.y).intersection(extent))
-            .collect())
-    }
+    Ok(centres
+        .iter()
+        .filter_map(|centre| Rect::centred(WINDOW_SIDE, WINDOW_SIDE).moved(centre.x, centre.y).intersection(extent))
+        .collect())
 }

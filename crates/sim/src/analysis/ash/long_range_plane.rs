@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use gigalife_core::{
     Error, Point, Rect, Result, Rule,
-    cells::{Bitmap, Cells, Tiles},
+    cells::{Bitmap, Tiles},
 };
 use gigalife_cpu::{
     Engine,
@@ -64,7 +64,7 @@ impl Plane for LongRangePlane {
     }
 
     fn population(&self) -> u64 {
-        self.keeping_error(Cells::population(&self.simulation))
+        self.keeping_error(self.simulation.count_with_marks()) as u64
     }
 
     fn cells(&self) -> Vec<Point> {

@@ -1,4 +1,4 @@
-//! The reference, kept in step with a running simulation so that the two can be shown side by side.
+//! The reference, kept in step with a running universe so that the two can be shown side by side.
 //!
 //! A follower is not told about edits. After an edit, a step back or a change of rule, begin a new follower.
 
@@ -6,12 +6,12 @@ use std::ops::Range;
 
 use gigalife_core::{
     Error, Point, Rect, Result,
-    cells::{Bitmap, Cells, Raster, low_bits, set_bits},
+    cells::{AsyncCells, Bitmap, Cells, Raster, low_bits, set_bits},
     geometry::Edges,
 };
 
 use super::{checker::Checker, difference::Comparison};
-use crate::Simulation;
+use crate::Universe;
 
 /// A grid of up to this many cells is followed whole, since the reference steps it in a few milliseconds.
 const WHOLE_GRID: u128 = 1 << 20;
@@ -25,7 +25,7 @@ const CONE_DEPTH: u64 = 48;
 
 pub struct Follower {
     checker: Checker,
-    /// The rectangle that holds the simulation's whole grid or plane.
+    /// The rectangle that holds the universe's whole grid or plane.
     extent: Rect,
     range: i64,
     /// The reference's cells of the window, in the universe's coordinates.
@@ -36,16 +36,16 @@ pub struct Follower {
 
 impl Follower {
     /// Follows a small grid whole and for ever. Of a larger universe, follows the middle of `view` for a few passes.
-    pub fn begin(simulation: &Simulation, view: Rect) -> Result<Self> {
-        let topology = simulation.topology();
-        let (extent, range) = (topology.extent(), simulation.rule().range());
+    pub async fn begin(universe: &Universe, view: Rect) -> Result<Self> {
+        let topology = universe.topology();
+        let (extent, range) = (topology.extent(), universe.rule().range());
         let checker = if extent.area() <= WHOLE_GRID / range as u128 {
-            Checker::of_whole(simulation)?
+            Checker::of_whole(universe).await?
         } else {
             let window = window_for(view, extent, range);
             let is_cut = topology.edges() == Edges::Twisted && !extent.covers(window.grown(CONE_DEPTH as i64));
             let depth = if is_cut { 1 } else { (CONE_DEPTH / range as u64).max(1) };
-            Checker::of_window(simulation, window, depth)?
+            Checker::of_window(universe, window, depth).await?
         };
         let cells = checker.read(checker.window)?;
         Ok(Self { checker, extent, range, previous: cells.clone(), cells })
@@ -74,10 +74,10 @@ impl Follower {
         self.window().covers(window_for(view, self.extent, self.range))
     }
 
-    /// Steps the reference to the simulation's generation, and compares every cell of the window.
+    /// Steps the reference to the universe's generation, and compares every cell of the window.
     /// Fails, and changes nothing, if that generation is behind or out of reach.
-    pub fn catch_up(&mut self, simulation: &Simulation) -> Result<Comparison> {
-        let target = simulation.generation();
+    pub async fn catch_up(&mut self, universe: &Universe) -> Result<Comparison> {
+        let target = universe.generation();
         let Some(steps) = target.checked_sub(self.checker.generation).filter(|&steps| steps <= self.reach()) else {
             return Err(Error::invalid(format!(
                 "the reference is at generation {}, and cannot follow to generation {target}",
@@ -89,7 +89,7 @@ impl Follower {
             let cells = self.checker.read(self.window())?;
             self.previous = std::mem::replace(&mut self.cells, cells);
         }
-        Ok(Comparison::of(simulation, &simulation.read(self.window())?, &self.cells))
+        Ok(Comparison::of(universe, &universe.fetch(self.window()).await?, &self.cells))
     }
 
     /// Adds the reference's cells to the counts of the blocks that the raster covers.

@@ -2,7 +2,7 @@ use gigalife_core::{ErrorKind, cells::Soup};
 use gigalife_cpu::Engine;
 
 use super::*;
-use crate::Difference;
+use crate::{Difference, Simulation, block_on};
 
 fn soup(grid: &str, rule: &str) -> Simulation {
     let builder = Simulation::builder().topology(grid.parse().unwrap()).rule(rule.parse().unwrap());
@@ -11,11 +11,11 @@ fn soup(grid: &str, rule: &str) -> Simulation {
 
 /// Advances by each of `steps` in turn, and asserts each time that the engine agrees with the reference.
 fn follow(simulation: &mut Simulation, view: Rect, steps: &[u64]) -> Follower {
-    let mut follower = Follower::begin(simulation, view).unwrap();
+    let mut follower = block_on(Follower::begin(simulation, view)).unwrap();
     let agreed = Comparison { cells_checked: follower.window().area() as u64, ..Comparison::default() };
     for &step in steps {
         simulation.advance(step).unwrap();
-        assert_eq!(follower.catch_up(simulation).unwrap(), agreed, "{simulation:?}, {view}");
+        assert_eq!(block_on(follower.catch_up(simulation)).unwrap(), agreed, "{simulation:?}, {view}");
     }
     assert!(follower.cells.live_cells().next().is_some());
     follower
@@ -86,7 +86,7 @@ fn a_flipped_cell_is_named() {
         let mut follower = follow(&mut faulty, Rect::centred(200, 100), &[29]);
         faulty.advance(1).unwrap();
         sound.advance(30).unwrap();
-        let comparison = follower.catch_up(&faulty).unwrap();
+        let comparison = block_on(follower.catch_up(&faulty)).unwrap();
         assert_eq!((comparison.differing, comparison.differing_cells), (1, vec![cell]));
         let state = sound.state(cell).unwrap();
         assert_eq!(comparison.first, Some(Difference::new(&sound, cell, 1 - state, state)));
@@ -99,7 +99,7 @@ fn a_wrong_state_of_a_live_cell_is_a_difference() {
     let mut follower = follow(&mut simulation, Rect::PLANE, &[1, 4]);
     let (cell, _) = follower.cells.live_states().find(|&(_, state)| state == 3).unwrap();
     simulation.set_state(cell, 2).unwrap();
-    let comparison = follower.catch_up(&simulation).unwrap();
+    let comparison = block_on(follower.catch_up(&simulation)).unwrap();
     assert_eq!(comparison.differing_cells, [cell]);
     assert!(comparison.first.unwrap().to_string().ends_with("state 2, but state 3 in the reference"));
 }
@@ -117,10 +117,10 @@ fn a_longer_range_has_a_shorter_reach() {
 fn every_difference_is_counted_and_the_first_are_listed() {
     let mut simulation = soup(":T200,100", "B3/S23");
     let grid = simulation.topology().extent();
-    let mut follower = Follower::begin(&simulation, grid).unwrap();
+    let mut follower = block_on(Follower::begin(&simulation, grid)).unwrap();
     let live: Vec<Point> = simulation.live_cells().unwrap().collect();
     simulation.write_rect(grid, [(0, 0); 0]).unwrap();
-    let comparison = follower.catch_up(&simulation).unwrap();
+    let comparison = block_on(follower.catch_up(&simulation)).unwrap();
     assert_eq!((comparison.differing, &comparison.differing_cells[..]), (live.len() as u64, &live[..1000]));
 }
 
@@ -130,7 +130,7 @@ fn a_generation_out_of_reach_is_refused() {
     let mut follower = follow(&mut simulation, Rect::centred(20, 20), &[10]);
     simulation.advance(39).unwrap();
     for other in [simulation, soup(":T1301,900", "B3/S23")] {
-        assert_eq!(follower.catch_up(&other).unwrap_err().kind(), ErrorKind::Invalid);
+        assert_eq!(block_on(follower.catch_up(&other)).unwrap_err().kind(), ErrorKind::Invalid);
     }
     assert_eq!((follower.generation(), follower.reach()), (10, 38));
 }
@@ -143,7 +143,7 @@ fn the_window_is_the_middle_of_the_view_on_the_grid() {
     assert_eq!(window_for(Rect::spanning(0..9000, 0..100), grid, 1), Rect::spanning(976..2000, 0..100));
     assert_eq!(window_for(Rect::spanning(5000..5100, -9000..-8000), grid, 1), Rect::cell(Point::new(1999, -1500)));
 
-    let follower = Follower::begin(&soup(":T1301,900", "B3/S23"), Rect::centred(100, 100)).unwrap();
+    let follower = block_on(Follower::begin(&soup(":T1301,900", "B3/S23"), Rect::centred(100, 100))).unwrap();
     assert!(follower.suits(Rect::centred(100, 100)) && follower.suits(Rect::centred(50, 50).moved(25, 0)));
     assert!(!follower.suits(Rect::centred(100, 100).moved(1, 0)));
 }
@@ -156,7 +156,7 @@ fn counts_are_of_the_window_and_of_the_last_advance() {
     simulation.advance(6).unwrap();
     let after = simulation.read(window).unwrap();
     for _ in 0..2 {
-        follower.catch_up(&simulation).unwrap();
+        block_on(follower.catch_up(&simulation)).unwrap();
     }
     let origin = simulation.topology().origin();
     for (level, dx) in [(0, 37), (0, -37), (2, 37), (7, 0)] {

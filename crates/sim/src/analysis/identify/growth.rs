@@ -4,10 +4,7 @@
 //! leftovers: debris from the start, and objects beside the source that have their own period. The population suggests
 //! a period that they all share, and `source` looks among its divisors for the source's own period.
 
-use gigalife_core::{
-    Point, Result,
-    cells::{Cells, Tiles},
-};
+use gigalife_core::{Point, Result, cells::Tiles};
 
 use super::{
     Identity, PatternKind,
@@ -113,7 +110,7 @@ impl Growth<'_> {
         let PopulationPeriod { period, rise, .. } = self.trend;
         let mut populations = Vec::new();
         for _ in 0..period.min(GROWTH_GENERATIONS) {
-            populations.push(Cells::population(&alone)?);
+            populations.push(alone.count_with_marks()? as u64);
             scratch.advance(&mut alone, 1)?;
         }
         let predicted = (0..GROWTH_GENERATIONS).map(|at| populations[at % period] + (at / period) as u64 * rise);

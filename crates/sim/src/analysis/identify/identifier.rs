@@ -1,9 +1,6 @@
 //! Steps a pattern one generation at a time, and tests the periods that its populations suggest.
 
-use gigalife_core::{
-    Result, Topology,
-    cells::{Cells, Tiles},
-};
+use gigalife_core::{Result, Topology, cells::Tiles};
 
 use super::{
     Identity, PatternKind,
@@ -77,7 +74,7 @@ impl Identifier<'_> {
             scratch.advance(&mut copy, 1)?;
             scratch.reached = copy.generation();
             elapsed += 1;
-            let population = Cells::population(&copy)?;
+            let population = copy.count_with_marks()? as u64;
             self.populations.push(population);
 
             for baseline in &baselines {

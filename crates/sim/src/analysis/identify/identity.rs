@@ -42,7 +42,7 @@ impl fmt::Display for PatternKind {
     }
 }
 
-/// What [`Simulation::identify`](crate::Simulation::identify) found. It prints as one line, such as
+/// What [`Universe::identify`](crate::Universe::identify) found. It prints as one line, such as
 /// `glider: spaceship, period 4, c/4 diagonal`.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]

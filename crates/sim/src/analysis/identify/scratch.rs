@@ -75,12 +75,17 @@ impl ScratchSimulations<'_> {
         memory::budget(self.options.memory_limit)
     }
 
-    /// Copies a simulation's cells, or fails if the copy would take more than its share of the memory limit.
+    /// Copies a simulation's cells, if they fit in the memory.
     pub fn cells_of(&self, simulation: &Simulation) -> Result<Tiles> {
-        // A copy takes a bit for each cell, and a byte as well under a rule of more than two states.
-        let bits = if simulation.rule().states() > 2 { 9 } else { 1 };
-        self.require(simulation.occupied_area(Rect::PLANE) / 8 * bits, COPIES)?;
+        self.require_copy(simulation.rule(), simulation.occupied_area(Rect::PLANE))?;
         simulation.copy_cells()
+    }
+
+    /// Fails if a copy of `area` cells would take more than its share of the memory limit.
+    pub fn require_copy(&self, rule: Rule, area: u128) -> Result<()> {
+        // A copy takes a bit for each cell, and a byte as well under a rule of more than two states.
+        let bits = if rule.states() > 2 { 9 } else { 1 };
+        self.require(area / 8 * bits, COPIES)
     }
 
     /// Fails unless a list of `items` entries of `bytes` each fits in half of the memory limit.

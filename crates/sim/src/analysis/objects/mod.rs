@@ -12,21 +12,21 @@ use std::collections::BTreeMap;
 use block::BlockSeparator;
 use gigalife_core::{
     Error, Point, Rect, Result, Rule, Topology,
-    cells::{Bitmap, Cells, low_bits},
+    cells::{AsyncCells, Bitmap, low_bits},
 };
 use gigalife_cpu::tiled::Workers;
 use tally::Tally;
 
 use super::symmetries::is_isotropic;
-use crate::Simulation;
+use crate::Universe;
 
 /// A census cuts the universe into blocks of this side. A block with its halo takes a thread about 50 MiB.
-const BLOCK_SIDE: i64 = 3072;
+pub(super) const BLOCK_SIDE: i64 = 3072;
 
 /// A cluster is classified only if its envelope is at most this wide and high. Wider objects have no apgcode.
 const WIDEST: u64 = 200;
 
-/// The objects in a universe, from [`Simulation::count_objects`]. Each live cell is in one object, or is unsettled.
+/// The objects in a universe, from [`Universe::count_objects`]. Each live cell is in one object, or is unsettled.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ObjectCensus {
@@ -89,92 +89,67 @@ impl BlockCounter {
     }
 }
 
-impl Simulation {
-    /// Separates the cells into strict objects, as apgsearch does, and counts them on all cores. This does not advance
-    /// the universe, so [`settle`](Self::settle) it first. Fails unless the rule has two states.
-    ///
-    /// ```
-    /// # use gigalife_sim as gigalife;
-    /// use gigalife::{Pattern, Simulation};
-    ///
-    /// let mut life = Simulation::builder().pattern(Pattern::builtin("r-pentomino")?).build()?;
-    /// assert!(life.settle(100_000, |_| true)?);
-    /// let census = life.count_objects()?;
-    /// assert_eq!((census.objects[0].name, census.objects[0].count), (Some("block"), 8));
-    /// assert_eq!(census.unsettled.cells, 0);
-    /// # Ok::<(), gigalife::Error>(())
-    /// ```
-    pub fn count_objects(&self) -> Result<ObjectCensus> {
-        Ok(self.count_objects_while(|_| true)?.expect("only `keep_going` stops it"))
-    }
-
-    /// Counts as [`count_objects`](Self::count_objects) does, and often calls `keep_going` with the fraction done, from
-    /// 0 to 1. Returns `None` if `keep_going` returns false.
-    pub fn count_objects_while(&self, keep_going: impl FnMut(f64) -> bool) -> Result<Option<ObjectCensus>> {
-        self.count_in_blocks(BLOCK_SIDE, keep_going)
-    }
-
-    fn count_in_blocks(&self, side: i64, mut keep_going: impl FnMut(f64) -> bool) -> Result<Option<ObjectCensus>> {
-        let (rule, topology, generation) = (self.rule_of_objects()?, self.topology(), self.generation());
-        let (blocks, workers) = (self.occupied_blocks(side)?, Workers::new(self.settings().tiled.threads));
-        let counters = (0..workers.count().clamp(1, blocks.len().max(1))).map(|_| BlockCounter::new(rule));
-        let mut counters = counters.collect::<Result<Vec<_>>>()?;
-        for (round, share) in blocks.chunks(counters.len()).enumerate() {
-            if !keep_going((round * counters.len()) as f64 / blocks.len() as f64) {
-                return Ok(None);
-            }
-            for (counter, &block) in counters.iter_mut().zip(share) {
-                counter.block = Some((block, unfolding::read_unfolded(self, block.grown(counter.separator.halo()))?));
-            }
-            workers.for_each(share.len() > 1, &mut counters, |counter| {
-                counter.outcome = counter.count(topology, generation)
-            });
-            counters.iter_mut().try_for_each(|counter| std::mem::replace(&mut counter.outcome, Ok(())))?;
+/// Takes a census in blocks of this `side`, which does not affect the result.
+pub(super) async fn count(
+    universe: &Universe,
+    side: i64,
+    keep_going: &mut dyn FnMut(f64) -> bool,
+) -> Result<Option<ObjectCensus>> {
+    let (rule, topology, generation) = (rule_of_objects(universe)?, universe.topology(), universe.generation());
+    let (blocks, workers) = (occupied_blocks(universe, side).await?, Workers::new(universe.settings().tiled.threads));
+    let counters = (0..workers.count().clamp(1, blocks.len().max(1))).map(|_| BlockCounter::new(rule));
+    let mut counters = counters.collect::<Result<Vec<_>>>()?;
+    for (round, share) in blocks.chunks(counters.len()).enumerate() {
+        if !keep_going((round * counters.len()) as f64 / blocks.len() as f64) {
+            return Ok(None);
         }
-        let tally = counters.into_iter().map(|counter| counter.tally).fold(Tally::default(), Tally::merged);
-        Ok(Some(tally.into_census(rule, generation)))
-    }
-
-    /// Returns the rule without LifeHistory's marks. Fails if objects cannot be counted under this rule on this grid.
-    #[doc(hidden)]
-    pub fn rule_of_objects(&self) -> Result<Rule> {
-        let (rule, topology) = (self.rule().without_marks().unwrap_or(self.rule()), self.topology());
-        if rule.states() > 2 {
-            let states = rule.states();
-            return Err(Error::invalid(format!(
-                "objects are counted under rules of two states, and {rule} has {states}"
-            )));
+        for (counter, &block) in counters.iter_mut().zip(share) {
+            counter.block =
+                Some((block, unfolding::read_unfolded(universe, block.grown(counter.separator.halo())).await?));
         }
-        if topology.turns_patterns() && (rule.is_hexagonal() || !is_isotropic(rule)) {
-            return Err(Error::invalid(format!(
-                "objects cannot be counted on the grid {topology}, since it flips them and {rule} is not the same when flipped"
-            )));
-        }
-        Ok(rule)
+        workers
+            .for_each(share.len() > 1, &mut counters, |counter| counter.outcome = counter.count(topology, generation));
+        counters.iter_mut().try_for_each(|counter| std::mem::replace(&mut counter.outcome, Ok(())))?;
     }
+    let tally = counters.into_iter().map(|counter| counter.tally).fold(Tally::default(), Tally::merged);
+    Ok(Some(tally.into_census(rule, generation)))
+}
 
-    /// Returns the blocks that may hold cells, each trimmed to the part that may.
-    fn occupied_blocks(&self, side: i64) -> Result<Vec<Rect>> {
-        let (origin, extent) = (self.topology().origin(), self.topology().extent());
-        let mut blocks: BTreeMap<Point, Rect> = BTreeMap::new();
-        for rect in self.occupied_in(Rect::PLANE)?.iter().filter_map(|rect| rect.intersection(extent)) {
-            for block in rect.blocks(origin, side, side).cells() {
-                let whole =
-                    Rect::spanning(0..side, 0..side).moved(origin.x + block.x * side, origin.y + block.y * side);
-                if let Some(part) = whole.intersection(rect) {
-                    blocks.entry(block).and_modify(|known| *known = known.union(part)).or_insert(part);
-                }
+/// Returns the rule without LifeHistory's marks. Fails if objects cannot be counted under this rule on this grid.
+pub fn rule_of_objects(universe: &Universe) -> Result<Rule> {
+    let (rule, topology) = (universe.rule().without_marks().unwrap_or(universe.rule()), universe.topology());
+    if rule.states() > 2 {
+        let states = rule.states();
+        return Err(Error::invalid(format!("objects are counted under rules of two states, and {rule} has {states}")));
+    }
+    if topology.turns_patterns() && (rule.is_hexagonal() || !is_isotropic(rule)) {
+        return Err(Error::invalid(format!(
+            "objects cannot be counted on the grid {topology}, since it flips them and {rule} is not the same when flipped"
+        )));
+    }
+    Ok(rule)
+}
+
+/// Returns the blocks that may hold cells, each trimmed to the part that may.
+async fn occupied_blocks(universe: &Universe, side: i64) -> Result<Vec<Rect>> {
+    let (origin, extent) = (universe.topology().origin(), universe.topology().extent());
+    let mut blocks: BTreeMap<Point, Rect> = BTreeMap::new();
+    for rect in universe.fetch_occupied(Rect::PLANE).await?.iter().filter_map(|rect| rect.intersection(extent)) {
+        for block in rect.blocks(origin, side, side).cells() {
+            let whole = Rect::spanning(0..side, 0..side).moved(origin.x + block.x * side, origin.y + block.y * side);
+            if let Some(part) = whole.intersection(rect) {
+                blocks.entry(block).and_modify(|known| *known = known.union(part)).or_insert(part);
             }
         }
-        Ok(blocks.into_values().collect())
     }
+    Ok(blocks.into_values().collect())
 }
 
 #[cfg(test)]
 mod tests {
     use gigalife_cpu::Engine;
 
-    use crate::Simulation;
+    use crate::{Simulation, block_on};
 
     #[test]
     fn the_census_does_not_depend_on_the_cuts() {
@@ -182,7 +157,8 @@ mod tests {
         let mut life = builder.build().unwrap();
         for generations in [300, 1500] {
             life.advance(generations).unwrap();
-            let [whole, cut] = [500, 170].map(|side| life.count_in_blocks(side, |_| true).unwrap().unwrap());
+            let [whole, cut] =
+                [500, 170].map(|side| block_on(super::count(&life, side, &mut |_| true)).unwrap().unwrap());
             assert!(whole.objects.len() > 5 && whole.unsettled.cells > 0);
             assert_eq!((whole.objects, whole.unsettled.cells), (cut.objects, cut.unsettled.cells));
         }

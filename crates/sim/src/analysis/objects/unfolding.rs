@@ -4,32 +4,35 @@ use std::collections::hash_map::Entry;
 
 use gigalife_core::{
     Error, Point, Rect, Result,
-    cells::{Bitmap, Cells},
+    cells::{AsyncCells, Bitmap},
     geometry::Edges,
 };
 use rustc_hash::FxHashMap;
 
-use crate::{Simulation, analysis::WALL};
+use crate::{Universe, analysis::WALL};
 
 /// The cells across an edge are read in squares of this side.
 const PIECE: i64 = 512;
 
 /// Returns the live cells of a region, with the cells from across the grid's edges where the region leaves the grid.
-pub fn read_unfolded(simulation: &Simulation, region: Rect) -> Result<Bitmap> {
-    let (topology, mut bitmap) = (simulation.topology(), read_live(simulation, region)?);
+pub async fn read_unfolded(universe: &Universe, region: Rect) -> Result<Bitmap> {
+    let (topology, mut bitmap) = (universe.topology(), read_live(universe, region).await?);
     if topology.edges() == Edges::Dead || topology.extent().covers(region) {
         return Ok(bitmap);
     }
-    let mut pieces = Pieces { simulation, read: FxHashMap::default() };
+    let mut pieces = Pieces { universe, read: FxHashMap::default() };
     for word in region.pieces(64, 1).filter(|&word| !topology.extent().covers(word)) {
         let ends = [0, 63].map(|x| topology.unfold(word.corner().moved(x, 0)));
         let bits = match ends {
             [Some(first), Some(last)] if topology.edges() == Edges::Wrapped && last == first.moved(63, 0) => {
-                pieces.word(first)?
+                pieces.word(first).await?
             }
             _ => {
-                let mut cells = word.cells().filter_map(|position| topology.unfold(position)).enumerate();
-                cells.try_fold(0, |bits, (x, cell)| pieces.word(cell).map(|word| bits | (word & 1) << x))?
+                let mut bits = 0;
+                for (x, cell) in word.cells().filter_map(|position| topology.unfold(position)).enumerate() {
+                    bits |= (pieces.word(cell).await? & 1) << x;
+                }
+                bits
             }
         };
         bitmap.or_word(word.corner(), bits);
@@ -38,8 +41,8 @@ pub fn read_unfolded(simulation: &Simulation, region: Rect) -> Result<Bitmap> {
 }
 
 /// Reads the live cells of a region, without the marks of LifeHistory and similar rules.
-fn read_live(simulation: &Simulation, region: Rect) -> Result<Bitmap> {
-    let bitmap = simulation.read(region)?;
+async fn read_live(universe: &Universe, region: Rect) -> Result<Bitmap> {
+    let bitmap = universe.fetch(region).await?;
     if !bitmap.has_states() {
         return Ok(bitmap);
     }
@@ -50,18 +53,18 @@ fn read_live(simulation: &Simulation, region: Rect) -> Result<Bitmap> {
 }
 
 struct Pieces<'a> {
-    simulation: &'a Simulation,
+    universe: &'a Universe,
     read: FxHashMap<Point, Bitmap>,
 }
 
 impl Pieces<'_> {
-    fn word(&mut self, start: Point) -> Result<u64> {
+    async fn word(&mut self, start: Point) -> Result<u64> {
         let corner = Point::new(start.x & -PIECE, start.y & -PIECE);
         let bitmap = match self.read.entry(corner) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(room) => {
                 let rect = Rect::spanning(0..PIECE + 64, 0..PIECE).moved(corner.x, corner.y);
-                room.insert(read_live(self.simulation, rect)?)
+                room.insert(read_live(self.universe, rect).await?)
             }
         };
         Ok(bitmap.word(start))

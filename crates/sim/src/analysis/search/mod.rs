@@ -10,7 +10,7 @@ mod tally;
 
 use std::{
     sync::atomic::{AtomicU64, Ordering},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use gigalife_core::{Error, Result, Rule, pace::Pace};
@@ -20,6 +20,7 @@ use soup::{APERIODIC, SoupRunner};
 pub use soup_name::{SOUP_PREFIX, named_soup, soup_name};
 pub use symmetry::Symmetry;
 use tally::Tally;
+use web_time::Instant;
 
 use super::symmetries::is_isotropic;
 use crate::analysis::names::name_of;

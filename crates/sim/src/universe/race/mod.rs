@@ -96,15 +96,6 @@ impl Universe {
         result
     }
 
-    pub(crate) fn take_race(&mut self) -> Option<Box<Race>> {
-        self.race.iter_mut().for_each(|race| race.end_trial());
-        self.race.take()
-    }
-
-    pub(crate) fn put_race(&mut self, race: Option<Box<Race>>) {
-        self.race = race;
-    }
-
     #[doc(hidden)]
     pub fn chooses_engine(&self) -> bool {
         self.race.is_some()

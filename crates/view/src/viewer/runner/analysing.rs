@@ -7,7 +7,11 @@ use std::sync::{
 
 use gigalife_core::{Error, Result, Topology, memory, numbers::grouped};
 use gigalife_cpu::{Engine, Snapshot};
-use gigalife_sim::{Builder, Simulation, analysis::identify::require_few, universe::Settings};
+use gigalife_sim::{
+    Builder, Simulation,
+    analysis::{identify::require_few, objects::rule_of_objects},
+    universe::Settings,
+};
 
 use super::Runner;
 use crate::{
@@ -170,7 +174,7 @@ impl Runner {
 
     fn begin_census(&mut self, settles: bool) -> Result<()> {
         // Refuse an unsupported rule now, rather than after the wait for the ash to settle.
-        self.simulation.rule_of_objects()?;
+        rule_of_objects(&self.simulation)?;
         if settles && let Some(edit) = self.timeline.next_edit() {
             return Err(Error::invalid(format!(
                 "an edit lies ahead, at generation {}: go there, and then let the ash settle",

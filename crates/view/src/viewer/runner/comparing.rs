@@ -51,7 +51,7 @@ impl Comparer {
             Some(follower) => follower,
             None => {
                 self.restart();
-                Follower::begin(simulation, view)?
+                gigalife_sim::block_on(Follower::begin(simulation, view))?
             }
         };
         self.tally.window = Some(follower.window()).filter(|_| !follower.is_whole());
@@ -100,7 +100,7 @@ impl Runner {
     pub(super) fn compare(&mut self) -> Result<()> {
         let Some(Comparer { follower: Some(follower), tally, .. }) = &mut self.comparer else { return Ok(()) };
         let last_agreed = follower.generation();
-        let comparison = follower.catch_up(&self.simulation)?;
+        let comparison = gigalife_sim::block_on(follower.catch_up(&self.simulation))?;
         let had_agreed = tally.differing == 0;
         tally.cells_checked += comparison.cells_checked;
         tally.differing = comparison.differing;

@@ -196,9 +196,9 @@ impl Runner {
         let cells = format!(
             "{}{} cells",
             if check.is_whole { "all " } else { "a sample of " },
-            grouped(check.cells_checked(&self.simulation)?)
+            grouped(gigalife_sim::block_on(check.cells_checked(&self.simulation))?)
         );
-        match check.difference(&self.simulation)? {
+        match gigalife_sim::block_on(check.difference(&self.simulation))? {
             None => self
                 .say(format!("Checked: {cells} agree with the CPU reference at generation {}.", grouped(generation))),
             Some(difference) => self.warn(format!("The check failed at {difference}.")),
@@ -266,7 +266,11 @@ impl Runner {
             return Err(Error::invalid("the next generation has an edit: step past it, and then check"));
         }
         self.link.set_busy(Some("Checking"));
-        let check = StrideCheck::begin(&self.simulation, CHECKED_GENERATIONS.min(to_edit - 1), CHECKED_WHOLE)?;
+        let check = gigalife_sim::block_on(StrideCheck::begin(
+            &self.simulation,
+            CHECKED_GENERATIONS.min(to_edit - 1),
+            CHECKED_WHOLE,
+        ))?;
         self.say("Checking against the CPU reference...");
         self.seeking = Some((check.end, None));
         self.check = Some(check);
