@@ -10,7 +10,7 @@ use std::{
 use gigalife_core::{Census, Format, Message, Point, Rect, Result, Rule, Topology};
 use gigalife_cpu::Engine;
 
-use crate::{Builder, Input, Measurement, Pattern, Universe, block_on};
+use crate::{Builder, Frame, Input, Measurement, Pattern, Universe, block_on};
 
 /// A [`Universe`] whose methods block until they are done. This is what most programs want.
 ///
@@ -108,6 +108,8 @@ impl Simulation {
         fn save(path: impl AsRef<Path>) -> Result<Vec<String>>;
         fn save_rect(path: impl AsRef<Path>, rect: Rect) -> Result<Vec<String>>;
         fn write_to(output: impl Write, format: Format) -> Result<Vec<String>>;
+        fn picture(region: Option<Rect>, scale: Option<f64>) -> Result<Frame>;
+        fn save_picture(path: impl AsRef<Path>, region: Option<Rect>, scale: Option<f64>) -> Result<()>;
     }
 
     blocking! { &mut self:
@@ -179,7 +181,6 @@ mod inner {
         format::Document,
     };
     use gigalife_cpu::{Count, Detail, Snapshot};
-    use gigalife_gpu::engine::DeviceCounts;
 
     use super::*;
     use crate::universe::Outline;
@@ -193,7 +194,6 @@ mod inner {
             fn snapshot_bytes() -> u128;
             fn rough_bounds() -> Result<Option<Rect>>;
             fn count_into(raster: &mut Raster) -> Result<()>;
-            fn count_on_device(level: u32, blocks: Rect, with_changes: bool) -> Option<Result<DeviceCounts>>;
             fn snapshot() -> Result<Snapshot>;
             fn count_with_marks() -> Result<u128>;
             fn outline() -> Result<Outline>;

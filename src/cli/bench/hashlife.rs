@@ -13,7 +13,7 @@ use gigalife_core::{
 };
 use gigalife_cpu::Engine;
 use gigalife_sim::{
-    Simulation,
+    Simulation, block_on,
     picture::{Area, Colouring, Look, Observer, Subject, Theme},
 };
 use serde_json::json;
@@ -224,8 +224,8 @@ impl Bench {
             Simulation::builder().file(in_collection(&format!("HashLife/{name}"))?).engine(Engine::Auto).build()?;
         let area = Area::whole(simulation.topology(), simulation.bounds()?.unwrap_or(gigalife_core::Rect::PLANE), 2048);
         let mut observer = Observer::default();
-        observer.look(Subject::Simulation(&simulation), Look::at(&simulation, area, Colouring::Heat))?;
-        observer.picture(Theme::Dark, true)?;
+        block_on(observer.look(Subject::Universe(&simulation), Look::at(&simulation, area, Colouring::Heat)))?;
+        block_on(observer.picture(Theme::Dark, true))?;
         let seconds = started.elapsed().as_secs_f64();
         self.report(
             format!("{name} is loaded and drawn in {seconds:.2} s"),

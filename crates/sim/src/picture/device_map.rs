@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use gigalife_core::{Error, Result};
-use gigalife_gpu::{Batch, Program, Purpose, Queue, Workgroups, block_on, wgsl::Source};
+use gigalife_gpu::{Batch, Program, Purpose, Queue, Workgroups, wgsl::Source};
 
 use super::{
     Area, Colouring, Style,
@@ -13,7 +13,7 @@ use super::{
     heat::{AGE_OCTAVES, Block, Inheritance, Update},
     shades::{Blending, ColourTable, DENSITIES, MEMORIES},
 };
-use crate::Simulation;
+use crate::Universe;
 
 const INVOCATIONS: u32 = 256;
 
@@ -119,9 +119,9 @@ impl DeviceMap {
 
     /// Counts the cells in `area`, and updates its blocks from the last ones, which cover `before`. Returns the new
     /// blocks of `sampled_rows`.
-    pub fn update(
+    pub async fn update(
         &mut self,
-        simulation: &Simulation,
+        universe: &Universe,
         before: Option<&Area>,
         area: &Area,
         colouring: Colouring,
@@ -131,11 +131,11 @@ impl DeviceMap {
         self.make_room(area)?;
         let (parts, stride) = (area.parts(), stride_of(area));
         // A queue records one batch at a time, and counting uses batches of its own, so all the counting comes first.
-        let counted = parts.iter().map(|part| {
-            let counts = simulation.count_on_device(area.level, part.blocks, update.has_changes());
-            counts.unwrap_or_else(|| Err(Error::invalid("this engine keeps no counts on its device")))
-        });
-        let counted = counted.collect::<Result<Vec<_>>>()?;
+        let mut counted = Vec::new();
+        for part in &parts {
+            let counts = universe.count_on_device(area.level, part.blocks, update.has_changes()).await;
+            counted.push(counts.unwrap_or_else(|| Err(Error::invalid("this engine keeps no counts on its device")))?);
+        }
         let mut batch = Batch::new(&self.queue);
         for (part, counts) in parts.iter().zip(&counted) {
             let source = Source::default()
@@ -162,11 +162,11 @@ impl DeviceMap {
             self.dispatch(&mut batch, source, &buffers, part.blocks.area() as u32, job)?;
         }
         std::mem::swap(&mut self.blocks, &mut self.spare);
-        self.rows(batch, area, sampled_rows)
+        self.rows(batch, area, sampled_rows).await
     }
 
     /// Submits a batch, and then reads back the given rows of blocks.
-    pub fn rows(&self, batch: Batch, area: &Area, rows: &[usize]) -> Result<Vec<Block>> {
+    pub async fn rows(&self, batch: Batch<'_>, area: &Area, rows: &[usize]) -> Result<Vec<Block>> {
         let (row_bytes, stride_bytes) = (4 * area.size[0] as u64, 4 * stride_of(area) as u64);
         let receipt = batch.submit(Purpose::Other, row_bytes * rows.len() as u64, |encoder, target| {
             for (&row, place) in rows.iter().zip(0..) {
@@ -179,7 +179,7 @@ impl DeviceMap {
                 );
             }
         })?;
-        Ok(bytemuck::cast_slice(block_on(receipt.read())?.words()).to_vec())
+        Ok(bytemuck::cast_slice(receipt.read().await?.words()).to_vec())
     }
 
     /// Uploads the colour table if the style has changed, and makes room for the colours.
@@ -206,17 +206,21 @@ impl DeviceMap {
     }
 
     /// Shades the blocks and reads the colours back, for a file or for a window on another device.
-    pub fn colours(&mut self, area: &Area, contrast: Contrast, shades: &ColourTable) -> Result<Vec<u32>> {
+    pub async fn colours(&mut self, area: &Area, contrast: Contrast, shades: &ColourTable) -> Result<Vec<u32>> {
         self.prepare_shading(area, shades)?;
         let ([width, height], stride) = (area.size, stride_of(area));
         let whole = (&self.spare, (4 * stride * height) as u64);
-        let readback =
-            block_on(self.shading(area, contrast, shades)?.submit_reading(Purpose::Other, &[whole])?.read())?;
+        let readback = self.shading(area, contrast, shades)?.submit_reading(Purpose::Other, &[whole])?.read().await?;
         Ok(readback.words().chunks(stride).map(|row| &row[..width]).collect::<Vec<_>>().concat())
     }
 
     /// Shades the blocks into a texture, for a render pass on the same device.
-    pub fn texture(&mut self, area: &Area, contrast: Contrast, shades: &ColourTable) -> Result<Arc<wgpu::Texture>> {
+    pub async fn texture(
+        &mut self,
+        area: &Area,
+        contrast: Contrast,
+        shades: &ColourTable,
+    ) -> Result<Arc<wgpu::Texture>> {
         self.prepare_shading(area, shades)?;
         let size = area.size.map(|side| side as u32);
         self.textures.retain(|texture| [texture.width(), texture.height()] == size);
@@ -233,7 +237,7 @@ impl DeviceMap {
         let (mut batch, source) =
             (self.shading(area, contrast, shades)?, wgpu::TexelCopyBufferInfo { buffer: &self.spare, layout });
         batch.copies().copy_buffer_to_texture(source, texture.as_image_copy(), texture.size());
-        block_on(batch.submit_reading(Purpose::Other, &[])?.read())?;
+        batch.submit_reading(Purpose::Other, &[])?.read().await?;
         Ok(texture)
     }
 }

@@ -5,7 +5,7 @@ use gigalife_core::{Result, cells::Raster};
 use rayon::prelude::*;
 
 use super::{
-    Area, Colouring, Inks,
+    Area, Colouring, Inks, Subject,
     contrast::{Contrast, surrounded},
     heat::{Block, Inheritance, Update, fraction},
     shades::{Blending, ColourTable},
@@ -27,9 +27,9 @@ pub struct HostMap {
 
 impl HostMap {
     /// Counts the cells in `area`, and updates its blocks from the last ones, which cover `before`.
-    pub fn update(
+    pub async fn update(
         &mut self,
-        count_into: &dyn Fn(&mut Raster) -> Result<()>,
+        subject: Subject<'_>,
         before: Option<&Area>,
         area: &Area,
         colouring: Colouring,
@@ -42,7 +42,10 @@ impl HostMap {
         for part in area.parts() {
             let mut counts = Raster::new(area.topology.origin(), area.level, part.blocks, update.has_changes());
             counts.tints = inks.map(|inks| inks.tints(counts.live.len()));
-            count_into(&mut counts)?;
+            match subject {
+                Subject::Universe(universe) => universe.count_into(&mut counts).await?,
+                Subject::Counted(count_into) => count_into(&mut counts)?,
+            }
             let update = update.in_units(counts.unit);
             let (inheritance, across) = (Inheritance::new(before, area, &part, &update), part.blocks.width() as usize);
             let update_row = |(y, row): (usize, &mut [Block])| {

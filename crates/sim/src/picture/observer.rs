@@ -12,7 +12,7 @@ use super::{
     host_map::HostMap,
     shades::ColourTable,
 };
-use crate::Simulation;
+use crate::Universe;
 
 /// The contrast is chosen from a sample of about this many rows of blocks.
 const SAMPLED_ROWS: usize = 32;
@@ -32,7 +32,7 @@ pub enum Pixels {
 
 #[derive(Clone, Copy)]
 pub enum Subject<'a> {
-    Simulation(&'a Simulation),
+    Universe(&'a Universe),
     /// Cells outside any engine, given as a function that counts them into a raster.
     Counted(&'a dyn Fn(&mut Raster) -> Result<()>),
 }
@@ -56,9 +56,9 @@ impl Look {
         Self { area, colouring, inks, generation: 0, was_stepped: false }
     }
 
-    pub fn at(simulation: &Simulation, area: Area, style: impl Into<Style>) -> Self {
-        let (generation, was_stepped) = (simulation.generation(), simulation.was_stepped());
-        Self { generation, was_stepped, ..Self::new(simulation.rule(), area, style.into()) }
+    pub fn at(universe: &Universe, area: Area, style: impl Into<Style>) -> Self {
+        let (generation, was_stepped) = (universe.generation(), universe.was_stepped());
+        Self { generation, was_stepped, ..Self::new(universe.rule(), area, style.into()) }
     }
 
     /// Returns whether a picture in this style can be made without counting the cells again.
@@ -98,7 +98,7 @@ impl Observer {
     /// Moving the blocks loses their heat.
     fn move_to(&mut self, subject: Subject) -> Result<()> {
         let queue = match subject {
-            Subject::Simulation(simulation) => simulation.queue().filter(|_| simulation.rule().states() == 2),
+            Subject::Universe(universe) => universe.queue().filter(|_| universe.rule().states() == 2),
             Subject::Counted(_) => None,
         };
         self.map = match (&self.map, queue) {
@@ -111,7 +111,7 @@ impl Observer {
         Ok(())
     }
 
-    pub fn look(&mut self, subject: Subject, look: Look) -> Result<()> {
+    pub async fn look(&mut self, subject: Subject<'_>, look: Look) -> Result<()> {
         self.move_to(subject)?;
         let Look { area, colouring, inks, generation, was_stepped } = look;
         let inks = inks.and_then(|(rule, theme)| Inks::of(rule, theme));
@@ -125,19 +125,16 @@ impl Observer {
         let [width, height] = area.size;
         let rows: Vec<usize> =
             (0..height).step_by(height.div_ceil(SAMPLED_ROWS)).flat_map(|row| area.rows_round(row)).collect();
-        let on_host = |map: &mut HostMap, count_into: &dyn Fn(&mut Raster) -> Result<()>| {
-            map.update(count_into, before, &area, colouring, update, inks.as_ref())?;
-            Ok(rows.iter().flat_map(|row| &map.blocks[row * width..][..width]).copied().collect())
-        };
-        let sample: Result<Vec<Block>> = match (&mut self.map, subject) {
-            (Map::Device(map), Subject::Simulation(simulation)) => {
-                map.update(simulation, before, &area, colouring, update, &rows)
+        let sample: Vec<Block> = match (&mut self.map, subject) {
+            (Map::Device(map), Subject::Universe(universe)) => {
+                map.update(universe, before, &area, colouring, update, &rows).await?
             }
-            (Map::Host(map), Subject::Simulation(simulation)) => on_host(map, &|raster| simulation.count_into(raster)),
-            (Map::Host(map), Subject::Counted(count_into)) => on_host(map, count_into),
             (Map::Device(_), Subject::Counted(_)) => unreachable!("the map has just moved to the host"),
+            (Map::Host(map), _) => {
+                map.update(subject, before, &area, colouring, update, inks.as_ref()).await?;
+                rows.iter().flat_map(|row| &map.blocks[row * width..][..width]).copied().collect()
+            }
         };
-        let sample = sample?;
         let triples = sample.chunks(3 * width).map(|rows| [0, 1, 2].map(|row| &rows[row * width..][..width]));
         let sample: Vec<_> = triples.flat_map(|rows| surrounded(rows, |block| block.memory)).collect();
         self.wanted_contrast = Contrast::of(&sample, area.level, colouring);
@@ -150,11 +147,12 @@ impl Observer {
     }
 
     /// Returns each block's density and its heat or age, row by row, for tests.
-    pub fn blocks(&self) -> Result<Vec<[f32; 2]>> {
+    pub async fn blocks(&self) -> Result<Vec<[f32; 2]>> {
         let blocks = match (&self.map, &self.last) {
             (Map::Host(map), _) => map.blocks.clone(),
             (Map::Device(map), Some(last)) => {
-                map.rows(gigalife_gpu::Batch::new(&map.queue), &last.area, &Vec::from_iter(0..last.area.size[1]))?
+                map.rows(gigalife_gpu::Batch::new(&map.queue), &last.area, &Vec::from_iter(0..last.area.size[1]))
+                    .await?
             }
             (Map::Device(_), None) => Vec::new(),
         };
@@ -176,15 +174,15 @@ impl Observer {
     }
 
     /// Colours the latest counts, if there are any. Blocks on a device give a texture, unless `on_host` is set.
-    pub fn picture(&mut self, theme: Theme, on_host: bool) -> Result<Option<Picture>> {
+    pub async fn picture(&mut self, theme: Theme, on_host: bool) -> Result<Option<Picture>> {
         let Some(Look { area, colouring, .. }) = self.last else { return Ok(None) };
         let (style, is_close) = (Style { colouring, theme }, area.level == 0);
         self.shades.take_if(|shades| shades.style != style || shades.is_close != is_close);
         let shades = self.shades.get_or_insert_with(|| ColourTable::new(style, is_close));
         let pixels = match &mut self.map {
             Map::Host(map) => Pixels::Host(map.colours(&area, self.contrast, shades)),
-            Map::Device(map) if on_host => Pixels::Host(map.colours(&area, self.contrast, shades)?),
-            Map::Device(map) => Pixels::Device(map.texture(&area, self.contrast, shades)?),
+            Map::Device(map) if on_host => Pixels::Host(map.colours(&area, self.contrast, shades).await?),
+            Map::Device(map) => Pixels::Device(map.texture(&area, self.contrast, shades).await?),
         };
         Ok(Some(Picture { area, style, pixels }))
     }

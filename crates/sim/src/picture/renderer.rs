@@ -10,7 +10,7 @@ use gigalife_core::{
 };
 
 use super::{Area, Camera, Colouring, Frame, Layers, Look, Observer, Style, Subject, Theme};
-use crate::Simulation;
+use crate::Universe;
 
 /// Each block in view keeps six values of four bytes: its heat now and before, its states' mixed colour, and its colour
 /// in this picture, the last picture and a fading one.
@@ -101,8 +101,8 @@ impl Renderer {
 
     /// Returns the label that lets a PNG be read back, if the frame shows only whole cells, each once, in plain
     /// colours.
-    pub fn label(&self, simulation: &Simulation, shot: Shot) -> Option<String> {
-        let camera = self.camera(simulation.topology(), shot);
+    pub fn label(&self, universe: &Universe, shot: Shot) -> Option<String> {
+        let camera = self.camera(universe.topology(), shot);
         let (corner, zoom) = (camera.position_at([0, 0]), shot.scale as u32);
         let is_aligned = shot.scale.fract() == 0.0 && camera.place_of(corner) == [0.0; 2];
         if self.style.colouring != Colouring::Plain
@@ -112,18 +112,18 @@ impl Renderer {
             return None;
         }
         let cells = Rect::new(corner.x, corner.y, (self.size[0] / zoom).into(), (self.size[1] / zoom).into()).ok()?;
-        simulation.topology().extent().covers(cells).then(|| png::label(simulation.header(), cells, zoom.into()))
+        universe.topology().extent().covers(cells).then(|| png::label(universe.header(), cells, zoom.into()))
     }
 
-    pub fn frame(&mut self, simulation: &Simulation, shot: Shot, seconds_since_last: f64) -> Result<Frame> {
-        let camera = self.camera(simulation.topology(), shot);
+    pub async fn frame(&mut self, universe: &Universe, shot: Shot, seconds_since_last: f64) -> Result<Frame> {
+        let camera = self.camera(universe.topology(), shot);
         let Some(area) = Area::around(&camera) else { return Ok(Frame::of(&Layers::default(), &camera, self.style)) };
-        self.observer.look(Subject::Simulation(simulation), Look::at(simulation, area, self.style))?;
-        self.compose(&camera, seconds_since_last)
+        self.observer.look(Subject::Universe(universe), Look::at(universe, area, self.style)).await?;
+        self.compose(&camera, seconds_since_last).await
     }
 
     /// Draws cells that were copied from a universe on the plane.
-    pub fn frame_of_cells(&mut self, cells: &Tiles, rule: Rule, shot: Shot) -> Result<Frame> {
+    pub async fn frame_of_cells(&mut self, cells: &Tiles, rule: Rule, shot: Shot) -> Result<Frame> {
         let camera = self.camera(Topology::UNBOUNDED, shot);
         let Some(area) = Area::around(&camera) else { return Ok(Frame::of(&Layers::default(), &camera, self.style)) };
         let count_into = |raster: &mut Raster| {
@@ -132,13 +132,13 @@ impl Renderer {
                 .into_iter()
                 .try_for_each(|rect| cells.read(rect).map(|tile| raster.add_states(&tile, None)))
         };
-        self.observer.look(Subject::Counted(&count_into), Look::new(rule, area, self.style))?;
-        self.compose(&camera, 0.0)
+        self.observer.look(Subject::Counted(&count_into), Look::new(rule, area, self.style)).await?;
+        self.compose(&camera, 0.0).await
     }
 
-    fn compose(&mut self, camera: &Camera, seconds_since_last: f64) -> Result<Frame> {
+    async fn compose(&mut self, camera: &Camera, seconds_since_last: f64) -> Result<Frame> {
         self.observer.adjust(seconds_since_last);
-        self.observer.picture(self.style.theme, true)?.into_iter().for_each(|it| self.layers.show(Arc::new(it)));
+        self.observer.picture(self.style.theme, true).await?.into_iter().for_each(|it| self.layers.show(Arc::new(it)));
         self.layers.fade(seconds_since_last);
         Ok(Frame::of(&self.layers, camera, self.style))
     }

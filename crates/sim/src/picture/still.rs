@@ -10,12 +10,12 @@ use super::{
     png_writer::{encoder_failed, start_png},
     shades::plain_colours,
 };
-use crate::Simulation;
+use crate::Universe;
 
 /// A band of this many pixels takes about 12 MB to render.
 const BAND_PIXELS: u32 = 1 << 19;
 
-impl Simulation {
+impl Universe {
     /// Returns a picture of a region, or else of the grid, or else of the live cells with a margin.
     ///
     /// `scale` is in pixels a cell, and is rounded to a whole number or the inverse of one. Without it, the picture is
@@ -28,37 +28,38 @@ impl Simulation {
     /// assert_eq!((picture.width, picture.height), (60, 40));
     /// # Ok::<(), gigalife::Error>(())
     /// ```
-    pub fn picture(&self, region: Option<Rect>, scale: Option<f64>) -> Result<Frame> {
-        let framing = self.framing(region, scale)?;
+    pub async fn picture(&self, region: Option<Rect>, scale: Option<f64>) -> Result<Frame> {
+        let framing = self.framing(region, scale).await?;
         let [width, height] = framing.size().map(|side| side as usize);
         memory::require((width * height * size_of::<Colour>()) as u128, "the picture")?;
         let mut pixels = Vec::with_capacity(width * height);
         self.render_in_bands(framing, |band| {
             pixels.extend_from_slice(band);
             Ok(())
-        })?;
+        })
+        .await?;
         Ok(Frame { width, height, pixels })
     }
 
     /// Writes the [`picture`](Self::picture) as a PNG file. At a pixel or more to a cell, it reads back as the cells.
-    pub fn save_picture(&self, path: impl AsRef<Path>, region: Option<Rect>, scale: Option<f64>) -> Result<()> {
-        let (path, framing) = (path.as_ref(), self.framing(region, scale)?);
+    pub async fn save_picture(&self, path: impl AsRef<Path>, region: Option<Rect>, scale: Option<f64>) -> Result<()> {
+        let (path, framing) = (path.as_ref(), self.framing(region, scale).await?);
         let mut file = OutputFile::create(path)?;
-        self.write_png(framing, &mut file).map_err(|error| error.about(path.display()))?;
+        self.write_png(framing, &mut file).await.map_err(|error| error.about(path.display()))?;
         file.commit(path)
     }
 
-    fn framing(&self, region: Option<Rect>, scale: Option<f64>) -> Result<Framing> {
+    async fn framing(&self, region: Option<Rect>, scale: Option<f64>) -> Result<Framing> {
         let rect = match region.or(self.topology().grid()) {
             Some(rect) => rect,
-            None => Framing::around(self.bounds_with_marks()?),
+            None => Framing::around(self.bounds_with_marks().await?),
         };
         Framing::new(rect, scale, USUAL_PNG_SIDE)
     }
 
-    fn write_png(&self, framing: Framing, file: &mut OutputFile) -> Result<()> {
+    async fn write_png(&self, framing: Framing, file: &mut OutputFile) -> Result<()> {
         let label = (framing.block == 1).then(|| label(self.header(), framing.rect, framing.zoom));
-        // If no pixel mixes two blocks or two states, a palette holds every colour, and leaves a third as much to compress.
+        // If no pixel mixes two blocks or two states, a palette holds every colour, and the PNG is quicker to compress.
         let palette =
             (self.rule().states() == 2 && framing.block.is_power_of_two()).then(|| plain_colours(Theme::Dark));
         let indices: Option<FxHashMap<Colour, u8>> = palette.map(|colours| colours.into_iter().zip(0..).collect());
@@ -70,20 +71,21 @@ impl Simulation {
                 None => rows.write_all(band.as_flattened()),
             };
             written.map_err(Error::write)
-        })?;
+        })
+        .await?;
         rows.finish().map_err(encoder_failed)?;
         png.finish().map_err(encoder_failed)
     }
 
     /// Gives `take` the picture's pixels from the top down, some whole rows at a time.
-    fn render_in_bands(&self, framing: Framing, mut take: impl FnMut(&[Colour]) -> Result<()>) -> Result<()> {
+    async fn render_in_bands(&self, framing: Framing, mut take: impl FnMut(&[Colour]) -> Result<()>) -> Result<()> {
         let [width, height] = framing.size();
         let (mut renderer, band_rows) =
             (Renderer::new(Colouring::Plain, Theme::Dark, [width, height]).without_edges(), BAND_PIXELS / width);
         for top in (0..height).step_by(band_rows as usize) {
             let rows = top..height.min(top + band_rows);
             renderer.size[1] = rows.len() as u32;
-            take(&renderer.frame(self, framing.shot_of_rows(rows), 0.0)?.pixels)?;
+            take(&renderer.frame(self, framing.shot_of_rows(rows), 0.0).await?.pixels)?;
         }
         Ok(())
     }

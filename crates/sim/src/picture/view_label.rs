@@ -4,31 +4,37 @@ use std::ops::Range;
 
 use gigalife_core::{
     Format, Rect, Result,
-    cells::{Tiles, strips},
+    cells::{Strips, Tiles},
     format::{Document, Header, png},
 };
 
 use super::{Camera, Colouring, Frame};
-use crate::Simulation;
+use crate::Universe;
 
 impl Frame {
     /// Returns a PNG label with the cells in view, if the frame is in plain colours and a cell is at least a pixel
     /// wide.
     #[doc(hidden)]
-    pub fn view_label(&self, simulation: &Simulation, camera: &Camera, colouring: Colouring) -> Result<Option<String>> {
+    pub async fn view_label(
+        &self,
+        universe: &Universe,
+        camera: &Camera,
+        colouring: Colouring,
+    ) -> Result<Option<String>> {
         if colouring != Colouring::Plain || camera.level() > 0 {
             return Ok(None);
         }
         let mut cells = Tiles::default();
         for part in cells_in_view(camera) {
-            for strip in strips(simulation, part, 0) {
-                strip?.bitmaps.iter().for_each(|bitmap| cells.or_bitmap(bitmap));
+            let mut strips = Strips::new(universe, part, 0).await?;
+            while let Some(strip) = strips.next().await? {
+                strip.bitmaps.iter().for_each(|bitmap| cells.or_bitmap(bitmap));
             }
         }
         // A picture does not show a pattern's name or comments, so its label leaves them out too.
-        let header = Header { name: None, comments: Vec::new(), ..simulation.header().clone() };
+        let header = Header { name: None, comments: Vec::new(), ..universe.header().clone() };
         let mut rle = Vec::new();
-        pollster::block_on(async { Document::new(&header, &cells, None).await?.write(Format::Rle, &mut rle).await })?;
+        Document::new(&header, &cells, None).await?.write(Format::Rle, &mut rle).await?;
         Ok(Some(png::view_label(&self.pixels, &String::from_utf8_lossy(&rle))))
     }
 }

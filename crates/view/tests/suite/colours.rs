@@ -1,7 +1,7 @@
 //! How pictures and the viewer show multi-state rules and hexagonal grids.
 
 use gigalife_sim::{
-    Builder, Engine, Point, Rect, Simulation, Topology,
+    Builder, Engine, Point, Rect, Simulation, Topology, block_on,
     picture::{Colouring, Frame, Renderer, Shot, Theme},
 };
 use gigalife_testing::{
@@ -54,7 +54,8 @@ fn blocks_mix_as_light(engine: Engine) {
     simulation.advance(6).unwrap();
     for side in [128, 64, 16, 2] {
         let shot = Shot::fitting(rect(-64, -64, 128, 128), [side; 2]);
-        let frame = Renderer::new(Colouring::Plain, Theme::Dark, [side; 2]).frame(&simulation, shot, 0.0).unwrap();
+        let frame =
+            block_on(Renderer::new(Colouring::Plain, Theme::Dark, [side; 2]).frame(&simulation, shot, 0.0)).unwrap();
         check_mix(&frame.pixels, &simulation);
     }
 }
@@ -65,7 +66,7 @@ fn a_lone_cell_shows_from_afar_on_every_theme() {
         simulation.set_state((5, 5), state).unwrap();
         for theme in Theme::ALL {
             let shot = Shot::fitting(rect(-1 << 20, -1 << 20, 1 << 21, 1 << 21), [8, 8]);
-            let frame = Renderer::new(Colouring::Plain, theme, [8, 8]).frame(&simulation, shot, 0.0).unwrap();
+            let frame = block_on(Renderer::new(Colouring::Plain, theme, [8, 8]).frame(&simulation, shot, 0.0)).unwrap();
             let (cell, background) = (pixel_at(&frame, [4.0, 4.0]), frame.pixels[0]);
             assert!((0..3).any(|channel| cell[channel].abs_diff(background[channel]) > 24), "{state} on {theme:?}");
         }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use gigalife_sim::{
-    Builder, Engine, Point, Simulation,
+    Builder, Engine, Point, Simulation, block_on,
     picture::{Area, Camera, Colouring, Frame, Look, Observer, Pixels, Renderer, Shot, Style, Subject, Theme},
 };
 use gigalife_testing::*;
@@ -81,7 +81,7 @@ fn look_at(
 ) -> Area {
     let camera = Camera::placed(simulation.topology(), [90, 70], centre.into(), [0.0; 2], 1.3 / f64::from(1 << level));
     let area = Area::around(&camera).unwrap();
-    observer.look(Subject::Simulation(simulation), Look::at(simulation, area, colouring)).unwrap();
+    block_on(observer.look(Subject::Universe(simulation), Look::at(simulation, area, colouring))).unwrap();
     area
 }
 
@@ -120,7 +120,7 @@ fn heat_matches(builder: Builder) {
         let area = look_at(&mut observer, &simulation, centre, level, Colouring::Heat);
         let mut next = HashMap::new();
         for ((x, y), found) in
-            cells_of(rect(0, 0, area.size[0] as u64, area.size[1] as u64)).zip(observer.blocks().unwrap())
+            cells_of(rect(0, 0, area.size[0] as u64, area.size[1] as u64)).zip(block_on(observer.blocks()).unwrap())
         {
             let wrapped = |at: i64, axis: usize| (area.start[axis] + at) % (((SIZE[axis] - 1) >> level) + 1);
             let block = (wrapped(x, 0), wrapped(y, 1));
@@ -169,7 +169,8 @@ fn the_device_colours_as_the_host_does() {
                 simulation.advance(generations).unwrap();
                 look_at(observer, simulation, centre, level, colouring);
                 observer.adjust(0.1);
-                let Pixels::Host(colours) = observer.picture(Theme::Dark, true).unwrap().unwrap().pixels else {
+                let Pixels::Host(colours) = block_on(observer.picture(Theme::Dark, true)).unwrap().unwrap().pixels
+                else {
                     panic!()
                 };
                 colours.into_iter().flat_map(u32::to_le_bytes).collect::<Vec<u8>>()
@@ -190,7 +191,7 @@ fn ages_count_generations() {
         simulation.advance(1).unwrap();
         look_at(&mut observer, &simulation, (0, 0), 0, Colouring::Age);
     }
-    let blocks = observer.blocks().unwrap();
+    let blocks = block_on(observer.blocks()).unwrap();
     let age = |(x, y): (i64, i64)| {
         let [_, memory] = blocks[((y - area.start[1]) * area.size[0] as i64 + x - area.start[0]) as usize];
         ((12.0 * memory).exp2() - 2.0).round()
@@ -204,7 +205,7 @@ fn lightness(colour: &[u8; 3]) -> f64 {
 
 fn frame_of(simulation: &Simulation, colouring: Colouring, theme: Theme, scale: f64) -> Frame {
     let shot = Shot { cell: Point::new(0, 0), offset: [0.0; 2], scale };
-    Renderer::new(colouring, theme, [120, 120]).frame(simulation, shot, 0.0).unwrap()
+    block_on(Renderer::new(colouring, theme, [120, 120]).frame(simulation, shot, 0.0)).unwrap()
 }
 
 /// Returns the widest range of any colour channel, ignoring the highest and lowest 1% of the pixels.
@@ -277,7 +278,8 @@ fn the_contrast_changes_slowly() {
     let mut renderer = Renderer::new(Colouring::Heat, Theme::Dark, [64, 64]);
     let mut mean = |x: i64| {
         let shot = Shot { cell: Point::new(x, 0), offset: [0.0; 2], scale: 1.0 / 16.0 };
-        renderer.frame(&simulation, shot, 1.0 / 30.0).unwrap().pixels.iter().map(lightness).sum::<f64>() / 4096.0
+        block_on(renderer.frame(&simulation, shot, 1.0 / 30.0)).unwrap().pixels.iter().map(lightness).sum::<f64>()
+            / 4096.0
     };
     mean(1 << 20);
     let means: Vec<f64> = (0..150).map(|_| mean(0)).collect();
@@ -295,7 +297,8 @@ fn a_cell_gives_the_same_light_wherever_it_falls() {
                 offset: [0.13, 0.07].map(|pixels| pixels * f64::from(step) / scale),
                 scale,
             };
-            let frame = Renderer::new(Colouring::Plain, Theme::Dark, [32, 32]).frame(&simulation, shot, 0.0).unwrap();
+            let frame =
+                block_on(Renderer::new(Colouring::Plain, Theme::Dark, [32, 32]).frame(&simulation, shot, 0.0)).unwrap();
             frame.pixels.iter().map(|pixel| lightness(pixel) - dead).sum::<f64>()
         };
         assert!((1..12).all(|step| (light(step) / light(0) - 1.0).abs() < 0.04), "at {scale}");
@@ -310,7 +313,7 @@ fn live_cells_stand_out_from_trails_in_every_theme() {
         let mut renderer = Renderer::new(colouring, theme, [64, 64]);
         let mut step = || {
             simulation.advance(1).unwrap();
-            renderer.frame(&simulation, Shot::fitting(rect(-32, -32, 64, 64), [64, 64]), 0.03).unwrap()
+            block_on(renderer.frame(&simulation, Shot::fitting(rect(-32, -32, 64, 64), [64, 64]), 0.03)).unwrap()
         };
         let frame = std::iter::repeat_with(&mut step).nth(200).unwrap();
         let (cells, mut colours) = (live(&simulation), [std::collections::BTreeSet::new(), Default::default()]);

@@ -2,7 +2,7 @@
 
 use gigalife_core::{Rect, Result, Rule};
 use gigalife_sim::{
-    Simulation,
+    Simulation, block_on,
     picture::{Colouring, FilmKind, Frame, Framing, Renderer, Shot, Style, USUAL_PNG_SIDE, check_frame_size},
 };
 
@@ -80,7 +80,7 @@ impl Drawing {
     pub fn draw(&mut self, simulation: &Simulation, generation: u64) -> Result<Frame> {
         let seconds = if self.is_still { f64::INFINITY } else { self.frame_seconds };
         let shot = self.camera.shot(generation, seconds, || simulation.bounds_with_marks())?;
-        let frame = self.renderer.frame(simulation, shot, self.frame_seconds)?;
+        let frame = block_on(self.renderer.frame(simulation, shot, self.frame_seconds))?;
         self.was_afar |= shot.scale < 1.0;
         self.label = if self.is_png { self.label_of(&frame, simulation, shot)? } else { None };
         Ok(frame)
@@ -91,7 +91,7 @@ impl Drawing {
             return Ok(Some(label));
         }
         let camera = self.renderer.camera(simulation.topology(), shot);
-        frame.view_label(simulation, &camera, self.colouring)
+        block_on(frame.view_label(simulation, &camera, self.colouring))
     }
 
     /// Returns roughly the shot that `draw` would take, without moving the camera.

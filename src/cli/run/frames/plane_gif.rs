@@ -7,7 +7,10 @@ use gigalife_core::{
     cells::{Cells, Tiles},
     memory,
 };
-use gigalife_sim::picture::{Film, Framing, Renderer, Style};
+use gigalife_sim::{
+    block_on,
+    picture::{Film, Framing, Renderer, Style},
+};
 
 use super::drawing::USUAL_GIF_SIDE;
 
@@ -37,7 +40,7 @@ impl PlaneGif {
             Renderer::within_memory(Style::default(), size, Some(shot.scale), self.rule)?.without_edges();
         let mut film = Film::create(path, size, self.fps)?;
         for cells in &self.frames {
-            film.add(&renderer.frame_of_cells(cells, self.rule, shot)?)?;
+            film.add(&block_on(renderer.frame_of_cells(cells, self.rule, shot))?)?;
         }
         film.finish()
     }

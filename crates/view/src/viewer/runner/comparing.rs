@@ -4,6 +4,7 @@ use gigalife_core::{Rect, Result, cells::Raster};
 use gigalife_sim::{
     Simulation,
     analysis::follower::Follower,
+    block_on,
     picture::{Look, Observer, Picture, Subject},
 };
 
@@ -72,11 +73,11 @@ impl Comparer {
                 self.follower.iter().for_each(|follower| follower.count_into(raster));
                 Ok(())
             };
-            self.observer.look(Subject::Counted(&count_into), look)?;
+            block_on(self.observer.look(Subject::Counted(&count_into), look))?;
         }
         self.show();
         self.observer.copy_contrast(beside);
-        self.observer.picture(watch.style.theme, true)
+        block_on(self.observer.picture(watch.style.theme, true))
     }
 }
 

@@ -12,7 +12,7 @@ use gigalife_core::{
     output::new_files::numbered,
 };
 use gigalife_sim::{
-    Pattern,
+    Pattern, block_on,
     picture::{Frame, Layers},
     universe::timeline::{Stop, Version},
 };
@@ -117,7 +117,7 @@ impl Runner {
         let mut layers = Layers::default();
         layers.show(Arc::new(picture));
         let frame = Frame::of(&layers, &watch.camera, watch.style);
-        let label = frame.view_label(&self.simulation, &watch.camera, watch.style.colouring)?;
+        let label = block_on(frame.view_label(&self.simulation, &watch.camera, watch.style.colouring))?;
         let path = self.host.save_screenshot(self.simulation.generation(), &frame, label)?;
         self.say(format!("Saved {}.", path.display()));
         Ok(())

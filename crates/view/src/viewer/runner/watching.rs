@@ -4,7 +4,10 @@ use std::{sync::Arc, time::Duration};
 
 use gigalife_core::{Point, Rect, Result, Topology};
 use gigalife_gpu::FLIGHT_TIME;
-use gigalife_sim::picture::{Area, Look, Observer, Picture, Subject};
+use gigalife_sim::{
+    block_on,
+    picture::{Area, Look, Observer, Picture, Subject},
+};
 use web_time::Instant;
 
 use super::Runner;
@@ -168,13 +171,13 @@ impl Runner {
         let area = Area::around(&watch.camera).unwrap_or(Area::whole(simulation.topology(), watch.camera.cells(), 1));
         let look = Look::at(simulation, area, watch.style);
         if looks {
-            watcher.detail.look(Subject::Simulation(simulation), look)?;
+            block_on(watcher.detail.look(Subject::Universe(simulation), look))?;
             watcher.has_detail = true;
         }
         let elapsed = now.saturating_duration_since(watcher.last_picture.replace(now).unwrap_or(now));
         let longest = if self.clock.is_running { Duration::MAX } else { ADJUSTMENT[1] };
         watcher.detail.adjust(elapsed.clamp(ADJUSTMENT[0], longest).as_secs_f64());
-        let Some(engine) = watcher.detail.picture(watch.style.theme, watch.on_host)?.map(Arc::new) else {
+        let Some(engine) = block_on(watcher.detail.picture(watch.style.theme, watch.on_host))?.map(Arc::new) else {
             return Ok(());
         };
         let reference = match &mut self.comparer {
@@ -218,9 +221,9 @@ impl Runner {
         };
         let look = Look::at(&self.simulation, Area::whole(topology, cells, OVERVIEW_SIDE), watch.style);
         let watcher = &mut self.watcher;
-        watcher.overview.look(Subject::Simulation(&self.simulation), look)?;
+        block_on(watcher.overview.look(Subject::Universe(&self.simulation), look))?;
         watcher.overview.adjust(f64::INFINITY);
-        let picture = watcher.overview.picture(watch.style.theme, true)?;
+        let picture = block_on(watcher.overview.picture(watch.style.theme, true))?;
         picture.into_iter().for_each(|picture| self.link.send(Event::Overview(Arc::new(picture))));
         watcher.overview_cost = self.host.now() - started;
         watcher.next_overview = Some(now + OVERVIEW_INTERVAL.max(STEPPING_PER_OVERVIEW * watcher.overview_cost));
@@ -245,8 +248,8 @@ impl Runner {
         self.watcher.has_detail = false;
         let detail = &mut self.watcher.detail;
         if let Some(area) = Area::around(&watch.camera) {
-            detail.look(Subject::Simulation(&self.simulation), Look::at(&self.simulation, area, watch.style))?;
+            block_on(detail.look(Subject::Universe(&self.simulation), Look::at(&self.simulation, area, watch.style)))?;
         }
-        Ok(detail.picture(watch.style.theme, true)?.map(|picture| (watch, picture)))
+        Ok(block_on(detail.picture(watch.style.theme, true))?.map(|picture| (watch, picture)))
     }
 }
