@@ -93,7 +93,7 @@ fn engines_fall_back_or_are_refused() {
             && fallback.err.contains("no GPU adapter")
     );
     without_adapter("run --size 64 --engine gpu").refused(3, "no GPU adapter");
-    assert_eq!(sandbox.run("run glider --json").json()["engine"], "sparse");
+    assert_eq!(sandbox.run("run glider -g 1 --json").json()["engine"], "sparse");
     sandbox.run("run glider --engine cpu").refused(2, "bounded grid");
     if cfg!(target_os = "linux") {
         let bare = without_adapter("--size 64");

@@ -83,7 +83,8 @@ fn auto_moves_to_hashlife_and_says_so_once() {
         (outcome.json()["engine"].as_str(), outcome.err.matches("hashlife engine").count()),
         (Some("hashlife"), 1)
     );
-    assert_eq!(sandbox.run("run gosper-gun -g 30 --json").json()["engine"], "sparse");
+    // No trial of the other engine comes before the first step, however long that step takes.
+    assert_eq!(sandbox.run("run gosper-gun -g 1 --json").json()["engine"], "sparse");
     assert!(sandbox.run("run glider --size 9 --engine auto --json").json()["engine"] != "sparse");
 }
 
@@ -124,6 +125,6 @@ fn a_request_not_to_skip_gets_a_note() {
     let sandbox = Sandbox::new();
     sandbox.run("run glider --engine hashlife --no-skip").refused(0, "always skips");
     for options in ["--engine hashlife", "--no-skip"] {
-        assert_eq!(sandbox.run(&format!("run glider {options}")).err, "");
+        assert_eq!(sandbox.run(&format!("run glider -g 1 {options}")).err, "");
     }
 }

@@ -60,7 +60,8 @@ fn every_way_to_run_logs_the_same_rows() {
 fn a_resumed_log_keeps_its_columns() {
     for (columns, pause) in [(ALL, 40), (ALL, 45), ("--log-columns deaths,density", 40)] {
         let sandbox = Sandbox::new();
-        let run = |rest: &str| sandbox.run(&format!("run {rest} --every 10 --checkpoint state --log a.csv"));
+        let run =
+            |rest: &str| sandbox.run(&format!("run {rest} --engine sparse --every 10 --checkpoint state --log a.csv"));
         run(&format!("acorn --until {pause} {columns}")).ok();
         let before = [sandbox.read("a.csv"), sandbox.read("state")];
         run("state --until 77").refused(2, &format!("continue it with {columns}"));

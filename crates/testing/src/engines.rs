@@ -123,6 +123,8 @@ pub struct Tweaks {
     pub memory_limit: Option<u64>,
     /// Makes the `auto` engine switch engines at every chance.
     pub is_restless: bool,
+    /// The time that `auto` counts for a generation on each engine, in place of measuring it.
+    pub generation_cost: Option<fn(Engine) -> std::time::Duration>,
 }
 
 /// Returns the device of the best adapter, or of the best GL adapter.
@@ -152,6 +154,7 @@ pub fn with_tweaks(mut builder: Builder, tweaks: Tweaks) -> Builder {
         gigalife_gpu::engine::Options { slab: None, shape, longest_side, most_workgroups, slices_passes, fault };
     builder.settings.tiled.simd = simd;
     builder.settings.tiled.memory_limit = tweaks.memory_limit.or(builder.settings.tiled.memory_limit);
+    builder.settings.race_terms.generation_cost = tweaks.generation_cost;
     if tweaks.is_restless {
         builder.settings.race_terms = Terms::RIGGED;
     }

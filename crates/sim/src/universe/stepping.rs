@@ -44,8 +44,9 @@ impl<'a> Run<'a> {
         (self.status, self.queued) = (progress.status, progress.queued);
         self.last_polled = Instant::now();
         self.universe.was_stepped |= progress.generation > self.universe.generation();
+        let engine = self.universe.engine();
         if let Some(race) = &mut self.universe.race {
-            race.record(progress.generation - self.universe.header.generation, self.last_polled - started);
+            race.record(engine, progress.generation - self.universe.header.generation, self.last_polled - started);
         }
         self.universe.header.generation = progress.generation;
         self.universe.stepping_time += meanwhile + (self.last_polled - started);

@@ -1,6 +1,6 @@
 //! Tests of the `hashlife` and `auto` engines: far generations, garbage collection, and switching between engines.
 
-use std::path::Path;
+use std::{path::Path, time::Duration};
 
 use fastrand::Rng;
 use gigalife_sim::{Builder, Engine, ErrorKind, Point, Simulation, sabotage::sabotage};
@@ -20,7 +20,8 @@ pub fn all() -> Vec<Trial> {
         a_change_of_stride_keeps_what_was_learnt,
         a_vast_tree_refuses_to_list_its_cells,
         verify_tries_deep_jumps,
-        auto_leaves_hashlife_for_chaos,
+        auto_moves_only_to_a_clearly_faster_engine,
+        auto_leaves_hashlife_when_it_is_slower,
         the_hashlife_folder_agrees_with_golly[Need::Golly],
     ]
 }
@@ -139,18 +140,36 @@ fn verify_tries_deep_jumps() {
     );
 }
 
-fn auto_leaves_hashlife_for_chaos() {
+/// Builds a universe on `auto`, for which a generation counts as 1 ms on `sparse` and `MICROSECONDS` on HashLife.
+fn on_auto<const MICROSECONDS: u64>(builder: Builder) -> Simulation {
+    let cost = |engine| Duration::from_micros(if engine == Engine::HashLife { MICROSECONDS } else { 1000 });
+    tweaked(Engine::Auto, Tweaks { generation_cost: Some(cost), ..Tweaks::default() }).build(builder)
+}
+
+fn auto_moves_only_to_a_clearly_faster_engine() {
+    let runs = [
+        (on_auto::<500>(builtin("acorn")), Engine::HashLife),
+        (on_auto::<850>(builtin("acorn")), Engine::Sparse),
+        (on_auto::<5000>(builtin("acorn")), Engine::Sparse),
+    ];
+    for (mut acorn, winner) in runs {
+        (0..2603).for_each(|_| acorn.advance(2).unwrap());
+        assert_eq!((acorn.engine(), acorn.notes().len()), (winner, usize::from(winner == Engine::HashLife)));
+        // The acorn is known to settle at generation 5206 with 633 cells.
+        assert_eq!(acorn.population().unwrap(), 633);
+    }
+}
+
+fn auto_leaves_hashlife_when_it_is_slower() {
     let (sandbox, everywhere) = (Sandbox::new(), rect(-1 << 20, -1 << 20, 1 << 21, 1 << 21));
     sandbox.write("blocks.mc", blocks(20));
-    let start = || Simulation::builder().rule("B2/S".parse().unwrap());
-    let soup = random_cells(&mut Rng::with_seed(1), rect(0, 0, 600, 600));
-    let (mut auto, mut sparse) =
-        (on(Engine::Auto, start().file(sandbox.path("blocks.mc"))), on(Engine::Sparse, start().cells(soup.clone())));
-    auto.write_rect(everywhere, soup).unwrap();
+    let mut auto =
+        on_auto::<10_000>(Simulation::builder().rule("B2/S".parse().unwrap()).file(sandbox.path("blocks.mc")));
+    auto.write_rect(everywhere, live(&on(Engine::Sparse, exploding()))).unwrap();
     assert_eq!(auto.engine(), Engine::HashLife);
-    eventually("a move", || auto.advance(24).map(|()| (auto.engine() == Engine::Sparse).then_some(())).unwrap());
-    sparse.advance(auto.generation()).unwrap();
-    assert_eq!((auto.census().unwrap(), auto.notes().len()), (sparse.census().unwrap(), 1));
+    (0..5).for_each(|_| auto.advance(24).unwrap());
+    assert_eq!((auto.engine(), auto.notes().len()), (Engine::Sparse, 1));
+    agrees_with_sparse(&auto);
 }
 
 /// Golly also opens the file that gigalife saves, and both must agree one generation later.

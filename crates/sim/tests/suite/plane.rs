@@ -48,7 +48,7 @@ fn a_restless_auto_does_move() {
     let mut simulation =
         tweaked(Engine::Auto, Tweaks { is_restless: true, ..Tweaks::default() }).build(builtin("acorn"));
     for engine in [Engine::HashLife, Engine::Sparse, Engine::HashLife] {
-        assert!((0..2000).any(|_| simulation.advance(5).map(|()| simulation.engine() == engine).unwrap()), "{engine}");
+        assert!((0..10).any(|_| simulation.advance(5).map(|()| simulation.engine() == engine).unwrap()), "{engine}");
     }
     assert_eq!(simulation.notes().len(), 1);
 }

@@ -63,8 +63,8 @@ impl Race {
     }
 
     /// Records that the engine in use stepped `generations` in the time `took`.
-    pub fn record(&mut self, generations: u64, took: Duration) {
-        self.schedule.leader.add(generations, took);
+    pub fn record(&mut self, engine: Engine, generations: u64, took: Duration) {
+        self.schedule.leader.add(generations, self.schedule.terms.time(engine, generations, took));
     }
 
     /// Abandons the current trial, as is necessary when an edit makes its copy of the cells stale.
@@ -167,7 +167,8 @@ impl Universe {
                 .advance_counting(generations, steps.count_every, steps.detail, &mut keep_going, &mut on_count)
                 .map(drop);
         }
-        trial.meter.add(rival.generation() - from, started.elapsed());
+        let generations = rival.generation() - from;
+        trial.meter.add(generations, race.schedule.terms.time(rival.engine(), generations, started.elapsed()));
 
         let lead = rival.generation().checked_sub(self.generation());
         // An error may be the edge of the plane, which the slower engine would also reach, only much later.

@@ -3,6 +3,8 @@
 
 use std::time::Duration;
 
+use gigalife_cpu::Engine;
+
 #[derive(Clone, Copy)]
 pub struct Terms {
     /// How long the engine in use runs before the first trial. A shorter run has nothing to gain from switching.
@@ -12,16 +14,35 @@ pub struct Terms {
     /// To win, an engine must be this many times as fast over at least `least_timed`, so that noise causes no switch.
     margin: f64,
     least_timed: Duration,
+    /// Tests set this to the time that a generation counts for on each engine, so that no choice depends on the clock.
+    pub generation_cost: Option<fn(Engine) -> Duration>,
 }
 
 impl Terms {
     /// Thresholds for tests, under which every trial wins and the engines alternate.
-    pub const RIGGED: Self = Self { first_trial: Duration::ZERO, share: 4.0, margin: 0.0, least_timed: Duration::ZERO };
+    pub const RIGGED: Self = Self {
+        first_trial: Duration::ZERO,
+        share: 4.0,
+        margin: 0.0,
+        least_timed: Duration::ZERO,
+        generation_cost: Some(|_| Duration::from_millis(1)),
+    };
+
+    /// Returns the time to count for `generations` on `engine`, which really took the time `measured`.
+    pub(super) fn time(&self, engine: Engine, generations: u64, measured: Duration) -> Duration {
+        self.generation_cost.map_or(measured, |cost| cost(engine) * generations.try_into().unwrap_or(u32::MAX))
+    }
 }
 
 impl Default for Terms {
     fn default() -> Self {
-        Self { first_trial: Duration::from_millis(60), share: 0.08, margin: 1.4, least_timed: WINDOW }
+        Self {
+            first_trial: Duration::from_millis(60),
+            share: 0.08,
+            margin: 1.4,
+            least_timed: WINDOW,
+            generation_cost: None,
+        }
     }
 }
 
@@ -79,7 +100,7 @@ impl Meter {
 
 /// The timetable of `auto`'s trials. It starts afresh whenever the engine changes.
 pub struct Schedule {
-    terms: Terms,
+    pub terms: Terms,
     pub leader: Meter,
     rival_time: Duration,
     /// The next trial is due when the engine in use has stepped for this long.
@@ -109,7 +130,9 @@ impl Schedule {
     }
 
     pub fn charge_rival(&mut self, time: Duration) {
-        self.rival_time += time;
+        if self.terms.generation_cost.is_none() {
+            self.rival_time += time;
+        }
     }
 
     /// Whether a trial is worth the time to copy the cells. HashLife may cost more, since its gain is unbounded.
