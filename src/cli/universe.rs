@@ -193,7 +193,7 @@ impl UniverseOptions {
     }
 
     fn settings(&self, device: Option<Arc<Gpu>>) -> Settings {
-        let mut settings = Settings { device, engine: Some(self.engine), ..Settings::default() };
+        let mut settings = Settings { device, engine: self.engine, ..Settings::default() };
         settings.adapter = self.adapter.clone();
         settings.cluster = super::ranks::cluster().filter(|_| self.mpi);
         settings.no_skip = self.no_skip;

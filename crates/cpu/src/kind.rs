@@ -11,10 +11,10 @@ use gigalife_core::{Error, Result, Topology};
 /// assert_eq!("cpu".parse::<gigalife::Engine>()?, gigalife::Engine::Cpu);
 /// # Ok::<(), gigalife::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Engine {
-    /// Compute shaders, on a bounded grid. It is the default for grids if there is a GPU adapter.
+    /// Compute shaders, on a bounded grid.
     Gpu,
     /// SIMD on all cores, on a bounded grid.
     Cpu,
@@ -25,8 +25,9 @@ pub enum Engine {
     /// A quadtree that memoises the future of each square, on the unbounded plane. It takes regular patterns very far
     /// ahead.
     HashLife,
-    /// On a grid, `Gpu` if it can run and otherwise `Cpu`. On the unbounded plane it starts as `Sparse`, times itself,
-    /// and moves between `Sparse` and `HashLife`.
+    /// The default. On a grid it is `Gpu` if that can run, and otherwise `Cpu`. On the unbounded plane it starts as
+    /// `Sparse`, times itself, and moves between `Sparse` and `HashLife`.
+    #[default]
     Auto,
 }
 

@@ -102,7 +102,7 @@ impl Rank {
         let (rule, topology) = universe_of(setup)?;
         let rows = Division::new(topology, self.link.place.ranks).slabs[self.link.place.rank];
         let mut settings = Settings {
-            engine: Some(setup.engine.parse()?),
+            engine: setup.engine.parse()?,
             adapter: setup.adapter.clone(),
             device: self.device_for(setup),
             no_skip: setup.no_skip,

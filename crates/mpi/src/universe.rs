@@ -98,7 +98,7 @@ fn require_splittable(engine: Engine, topology: Topology) -> Result<()> {
 }
 
 fn setup_of(settings: &Settings, rule: Rule, topology: Topology) -> Result<Setup> {
-    let engine = settings.engine.unwrap_or(Engine::Auto);
+    let engine = settings.engine;
     require_splittable(engine, topology)?;
     let (mut empty, mut universe) = (Pattern::default(), Vec::new());
     empty.header.rule = Some(rule);

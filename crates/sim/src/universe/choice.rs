@@ -18,7 +18,7 @@ pub fn software_note() -> Message {
 /// The options that affect how a universe is run, but not its cells.
 #[derive(Clone, Default)]
 pub struct Settings {
-    pub engine: Option<Engine>,
+    pub engine: Engine,
     pub adapter: Option<String>,
     /// An open device to run on, such as the window's.
     pub device: Option<Arc<Gpu>>,
@@ -43,11 +43,8 @@ pub struct Settings {
 impl Settings {
     /// Whether `auto` may switch between `sparse` and HashLife. Not with skipping off, since HashLife always skips.
     pub(super) fn chooses_as_it_goes(&self, rule: Rule, topology: Topology) -> bool {
-        let is_open = |engine: Engine| engine == Engine::Auto || self.engine_is_preference && !engine.takes(topology);
-        self.engine.is_some_and(is_open)
-            && Engine::HashLife.takes(topology)
-            && require_hashlife_rule(rule).is_ok()
-            && !self.no_skip
+        let is_open = self.engine == Engine::Auto || self.engine_is_preference && !self.engine.takes(topology);
+        is_open && Engine::HashLife.takes(topology) && require_hashlife_rule(rule).is_ok() && !self.no_skip
     }
 
     pub async fn start(&self, rule: Rule, topology: Topology, notes: &mut Vec<Message>) -> Result<Backend> {
@@ -57,12 +54,12 @@ impl Settings {
         if let Some(cluster) = &self.cluster {
             return cluster.start(self, rule, topology, notes);
         }
-        if self.no_skip && self.engine == Some(Engine::HashLife) && Engine::HashLife.takes(topology) {
+        if self.no_skip && self.engine == Engine::HashLife && Engine::HashLife.takes(topology) {
             notes.push("the hashlife engine always skips: use sparse to step every cell".into());
         }
         let start = |engine: Engine| self.start_engine(engine, rule, topology);
         let can_run = |engine: Engine| engine.takes(topology);
-        match self.engine.filter(|&engine| engine != Engine::Auto) {
+        match Some(self.engine).filter(|&engine| engine != Engine::Auto) {
             Some(engine) if can_run(engine) => return start(engine).await,
             Some(engine) if !self.engine_is_preference && !engine.abilities().takes_grids => {
                 return Err(Error::invalid(format!(

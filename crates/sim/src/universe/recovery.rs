@@ -68,7 +68,7 @@ impl Recovery {
         fallback: Fallback<'_>,
         open_device: impl AsyncFnOnce() -> Result<Option<Arc<Gpu>>>,
     ) -> Result<()> {
-        let engine = if self.keeps_engine { Some(universe.engine()) } else { universe.settings.engine };
+        let engine = if self.keeps_engine { universe.engine() } else { universe.settings.engine };
         universe.earlier_stats = universe.stats();
         universe.backend = Backend::stand_in();
         universe.settings.device = None;

@@ -21,9 +21,9 @@ enum Processor {
 /// Returns the width, a power of two, of a 16:10 grid that these settings should step at a scene's speed.
 pub fn side_for(settings: &Settings) -> u64 {
     let adapter = match (settings.engine, &settings.device) {
-        (Some(Engine::Gpu | Engine::Auto) | None, Some(device)) => Some(device.adapter.clone()),
+        (Engine::Gpu | Engine::Auto, Some(device)) => Some(device.adapter.clone()),
         // If there is no adapter, starting the engine later falls back to the CPU or reports the error.
-        (Some(Engine::Gpu | Engine::Auto) | None, None) => {
+        (Engine::Gpu | Engine::Auto, None) => {
             Adapter::choose(block_on(Adapter::all()), settings.adapter.as_deref()).ok()
         }
         _ => None,
@@ -31,7 +31,7 @@ pub fn side_for(settings: &Settings) -> u64 {
     let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
     let processor = match &adapter {
         Some(adapter) => Processor::Gpu { kind: adapter.info.device_type },
-        None if settings.engine == Some(Engine::Reference) => Processor::Reference,
+        None if settings.engine == Engine::Reference => Processor::Reference,
         None => Processor::Cpu { threads: settings.tiled.threads.unwrap_or(usize::MAX).min(cores()) },
     };
     let on_card = adapter.filter(|adapter| !adapter.uses_host_memory()).and_then(|adapter| adapter.memory());
@@ -68,9 +68,9 @@ mod tests {
 
     #[test]
     fn the_settings_choose_the_processor() {
-        let mut settings = Settings { engine: Some(Engine::Reference), ..Settings::default() };
+        let mut settings = Settings { engine: Engine::Reference, ..Settings::default() };
         assert_eq!(side_for(&settings), 512);
-        settings.engine = Some(Engine::Sparse);
+        settings.engine = Engine::Sparse;
         settings.tiled.threads = Some(1);
         assert_eq!(side_for(&settings), 4096);
         settings.tiled.memory_limit = Some(2 << 20);

@@ -142,10 +142,10 @@ impl Builder {
         self.and_then(Topology::torus(width, height), Self::topology)
     }
 
-    /// Names the engine, which is then used or refused, and never replaced. [`Engine::Auto`] leaves the choice open.
-    /// With none named, the unbounded plane stays on [`Engine::Sparse`]: only `Auto` moves to HashLife.
+    /// Names the engine, which is then used or refused, and never replaced. The default, [`Engine::Auto`], leaves the
+    /// choice open.
     pub fn engine(mut self, engine: Engine) -> Self {
-        self.settings.engine = Some(engine);
+        self.settings.engine = engine;
         self
     }
 

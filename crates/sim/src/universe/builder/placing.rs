@@ -9,7 +9,7 @@ use gigalife_core::{
     geometry::Edges,
     memory,
 };
-use gigalife_cpu::{Engine, Snapshot, tiled};
+use gigalife_cpu::{Snapshot, tiled};
 
 use super::{Builder, FirstCells};
 use crate::{Input, Pattern, Universe, block_on, universe::Settings};
@@ -155,7 +155,7 @@ fn advanced(tree: Tree, header: Header, generations: u64, options: tiled::Option
     let mut builder = Universe::builder().pattern(Pattern { header, cells: CellSet::Tree(centred), notes: Vec::new() });
     // Half of the memory limit is kept for copying the result out of the engine.
     let tiled = tiled::Options { memory_limit: Some(limit / 2), ..options };
-    builder.settings = Settings { engine: Some(Engine::Auto), tiled, ..Settings::default() };
+    builder.settings = Settings { tiled, ..Settings::default() };
     let mut alone = builder.build()?;
     alone.advance(generations)?;
     block_on(Tree::fetch_from(&*alone, limit))

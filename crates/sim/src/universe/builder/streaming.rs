@@ -112,9 +112,9 @@ impl Builder {
     fn known_offset(&self, header: &Header, declared: Option<Rect>) -> Option<Point> {
         let Some(grid) = self.topology_for(header).ok()?.limits() else {
             // Only a sparse engine may take a stream on the plane: the reference has no memory limit to stop one.
-            let gives_way = |engine: Engine| self.settings.engine_is_preference && !engine.abilities().takes_the_plane;
-            let is_sparse = self.settings.engine.is_none_or(|engine| engine.abilities().is_sparse || gives_way(engine));
-            return is_sparse.then(Point::default);
+            let abilities = self.settings.engine.abilities();
+            let gives_way = self.settings.engine_is_preference && !abilities.takes_the_plane;
+            return (abilities.is_sparse || gives_way).then(Point::default);
         };
         let offset = header.placement.offset_on(Some(grid));
         (self.may_block && grid.covers(declared?.moved(offset.x, offset.y))).then_some(offset)
@@ -123,7 +123,7 @@ impl Builder {
     /// Starts a sparse plane on which to collect a file's cells. It is never stepped, so its rule only needs enough
     /// states.
     async fn start_waiting_plane(&self, states: u16) -> Result<Universe> {
-        let settings = Settings { engine: Some(Engine::Sparse), cluster: None, ..self.settings.clone() };
+        let settings = Settings { engine: Engine::Sparse, cluster: None, ..self.settings.clone() };
         let rule = if states > 2 { format!("//{states}").parse()? } else { Rule::life() };
         Self { settings, rule: Some(rule), ..Self::default() }.start(&Header::default()).await
     }

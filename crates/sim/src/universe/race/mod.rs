@@ -217,7 +217,7 @@ impl Universe {
 
     fn empty_rival(&self) -> Result<Box<Simulation>> {
         let mut builder = Self::builder().rule(self.rule());
-        let engine = Some(if self.is_on_tree() { Engine::Sparse } else { Engine::HashLife });
+        let engine = if self.is_on_tree() { Engine::Sparse } else { Engine::HashLife };
         builder.settings = Settings { engine, ..self.settings.clone() };
         builder.build().map(Box::new)
     }

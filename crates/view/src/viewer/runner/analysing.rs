@@ -167,8 +167,7 @@ impl Runner {
             engine => engine,
         };
         let mut builder = Simulation::builder().rule(simulation.rule()).topology(simulation.topology());
-        builder.settings =
-            Settings { engine: Some(engine), device: card, no_skip: false, ..simulation.settings().clone() };
+        builder.settings = Settings { engine, device: card, no_skip: false, ..simulation.settings().clone() };
         builder
     }
 

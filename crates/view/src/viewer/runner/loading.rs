@@ -132,7 +132,7 @@ impl Runner {
                 (format!("Compiling {}", form.rule), Purpose::Apply { form, keeps_states }, builder)
             }
             Load::Engine(engine) => {
-                settings = Settings { engine: Some(engine), engine_is_preference: false, ..settings };
+                settings = Settings { engine, engine_is_preference: false, ..settings };
                 (format!("Starting the {engine} engine"), Purpose::Move, like_this)
             }
         };
