@@ -1,11 +1,12 @@
 //! The loop that runs an engine: it submits steps, polls, and waits when there is nothing else to do.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use futures_lite::future::yield_now;
 use gigalife_core::Result;
 use gigalife_cpu::{Count, Detail, Progress, Status, Steps};
 use gigalife_gpu::FLIGHT_TIME;
+use web_time::Instant;
 
 use super::Universe;
 

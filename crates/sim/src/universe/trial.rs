@@ -1,13 +1,11 @@
 //! Times one configuration of the GPU step kernel, and checks it against the reference engine.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{sync::Arc, time::Duration};
 
 use gigalife_core::{Rect, Result, Topology};
 use gigalife_cpu::Engine;
 use gigalife_gpu::{Gpu, engine::KernelConfig};
+use web_time::Instant;
 
 use super::{Builder, Universe};
 

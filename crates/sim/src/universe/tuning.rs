@@ -8,7 +8,7 @@ use std::{
     io::Write,
     path::{Path, PathBuf},
     sync::Arc,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use async_lock::Mutex;
@@ -17,6 +17,7 @@ use gigalife_gpu::{
     Gpu, Queue,
     engine::{Card, FEWEST_LANES, KernelConfig, probe},
 };
+use web_time::Instant;
 
 use super::trial::Trial;
 

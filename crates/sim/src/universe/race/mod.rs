@@ -8,7 +8,7 @@
 
 mod schedule;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use gigalife_core::{
     Error, Result,
@@ -19,6 +19,7 @@ use gigalife_core::{
 use gigalife_cpu::{Count, Engine, Steps};
 pub use schedule::Terms;
 use schedule::{Meter, Schedule};
+use web_time::Instant;
 
 use super::{Settings, Universe};
 use crate::{Simulation, block_on};

@@ -6,17 +6,14 @@
 mod edits;
 mod patch;
 
-use std::{
-    collections::BTreeMap,
-    ops::RangeInclusive,
-    time::{Duration, Instant},
-};
+use std::{collections::BTreeMap, ops::RangeInclusive, time::Duration};
 
 use edits::Edit;
 pub use edits::Version;
 use gigalife_core::{Error, Result, cells::Soup, memory};
 use gigalife_cpu::Snapshot;
 pub use patch::{Paint, Patch};
+use web_time::Instant;
 
 use super::Universe;
 
