@@ -23,6 +23,7 @@ mod reuse;
 mod search;
 mod state_files;
 mod states;
+mod universe;
 mod verify;
 
 fn main() -> std::process::ExitCode {
@@ -50,6 +51,7 @@ fn main() -> std::process::ExitCode {
         search::all(),
         state_files::all(),
         states::all(),
+        universe::all(),
         verify::all(),
     ])
 }
