@@ -29,8 +29,8 @@ impl<'a> Run<'a> {
     }
 
     async fn poll(&mut self) -> Result<Progress> {
-        if std::mem::replace(&mut self.has_worked, true) && self.status == Status::Working {
-            // An engine on the CPU works inside its poll, so other tasks get their turns in between.
+        if std::mem::replace(&mut self.has_worked, true) {
+            // An engine on the CPU never waits, so without this a long run would starve the other tasks.
             yield_now().await;
         }
         let (backend, started) = (&mut self.universe.backend, Instant::now());
