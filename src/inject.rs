@@ -1,13 +1,14 @@
 //! Faults that tests inject into the real program by setting `GIGALIFE_INJECT=KIND:N`.
 
 use std::sync::{
-    Arc, Mutex, Weak,
+    Arc, Weak,
     atomic::{AtomicBool, AtomicU64, Ordering},
 };
 
 use gigalife_core::{Point, Result};
 use gigalife_gpu::{Gpu, engine::Fault};
 use gigalife_sim::{Simulation, sabotage::sabotage, universe::Settings};
+use parking_lot::Mutex;
 
 fn injected(kind: &str) -> Option<u64> {
     std::env::var("GIGALIFE_INJECT").ok()?.strip_prefix(kind)?.strip_prefix(':')?.parse().ok()
@@ -41,7 +42,7 @@ pub(crate) fn inject_loss_in_frame(gpu: &Arc<Gpu>, generation: u64) {
     static HAS_STRUCK: AtomicBool = AtomicBool::new(false);
     if injected("lose-in-frame").is_some_and(|from| generation >= from) && !HAS_STRUCK.swap(true, Ordering::Relaxed) {
         gpu.device.destroy();
-        *DESTROYED.lock().unwrap() = Arc::downgrade(gpu);
+        *DESTROYED.lock() = Arc::downgrade(gpu);
     }
 }
 
@@ -52,7 +53,7 @@ pub(crate) fn inject_bad_surface(gpu: &Gpu, configuration: wgpu::SurfaceConfigur
     let is_vulkan = gpu.adapter.info.backend == wgpu::Backend::Vulkan;
     let refuses =
         is_vulkan && injected("refuse-surface").is_some_and(|most| CONFIGURED.fetch_add(1, Ordering::Relaxed) >= most);
-    if refuses || DESTROYED.lock().unwrap().strong_count() > 0 {
+    if refuses || DESTROYED.lock().strong_count() > 0 {
         return wgpu::SurfaceConfiguration { width: 0, ..configuration };
     }
     configuration

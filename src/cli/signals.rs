@@ -2,7 +2,7 @@
 
 use std::{
     sync::{
-        Arc, LazyLock, Mutex, Once, OnceLock, PoisonError,
+        Arc, LazyLock, Once, OnceLock,
         atomic::{AtomicBool, AtomicUsize, Ordering},
     },
     time::{Duration, Instant},
@@ -12,6 +12,7 @@ use gigalife_core::{
     Result,
     output::{interruption, remove_transient_files},
 };
+use parking_lot::Mutex;
 use signal_hook::{consts, low_level};
 
 use super::Ending;
@@ -46,7 +47,7 @@ impl Signals {
                 if signal == consts::SIGINT && first.get_or_init(Instant::now).elapsed() >= SAME_REQUEST {
                     end_process(signal);
                 }
-                let mut requests = REQUESTS.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut requests = REQUESTS.lock();
                 if requests.last().is_none_or(|last| last.elapsed() >= SAME_REQUEST) {
                     requests.push(Instant::now());
                 }
@@ -85,7 +86,7 @@ impl Signals {
 /// Runs a write that may be gigabytes, and abandons it with `None` soon after a new signal. An earlier signal does not
 /// count, since that signal is the reason why the output is being saved.
 pub fn interruptibly<T>(write: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
-    let requests = || REQUESTS.lock().unwrap_or_else(PoisonError::into_inner);
+    let requests = || REQUESTS.lock();
     // A signal is recorded in `CAUGHT` a moment before it is added to `REQUESTS`.
     let earlier = requests().len().max(Signals::caught_by_any().is_some().into());
     interruption::unless(move || requests().get(earlier).is_some_and(|request| request.elapsed() >= GRACE), write)

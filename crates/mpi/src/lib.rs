@@ -24,7 +24,7 @@ mod watchdog;
 use std::{
     collections::BTreeSet,
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc,
         atomic::{AtomicU64, Ordering},
     },
 };
@@ -32,6 +32,7 @@ use std::{
 use gigalife_core::{Error, Result};
 use link::{Link, Topic};
 use messages::{Reply, Request, decode, encode};
+use parking_lot::{Mutex, MutexGuard};
 use place::Place;
 use rank::Rank;
 use serde::de::DeserializeOwned;
@@ -69,7 +70,7 @@ pub struct Job {
 
 impl Job {
     fn own(&self) -> MutexGuard<'_, Rank> {
-        self.own.lock().unwrap_or_else(PoisonError::into_inner)
+        self.own.lock()
     }
 
     fn new_number(&self) -> u64 {

@@ -5,7 +5,7 @@
 
 use std::{
     sync::{
-        Arc, Mutex, PoisonError,
+        Arc,
         mpsc::{self, Receiver, Sender},
     },
     thread::JoinHandle,
@@ -19,6 +19,7 @@ use mpi::{
     topology::SimpleCommunicator,
     traits::*,
 };
+use parking_lot::Mutex;
 
 use super::{
     place::Place,
@@ -126,11 +127,11 @@ impl Link {
     }
 
     pub fn last_words(&self) -> String {
-        self.last_words.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.last_words.lock().clone()
     }
 
     pub fn set_last_words(&self, words: String) {
-        *self.last_words.lock().unwrap_or_else(PoisonError::into_inner) = words;
+        *self.last_words.lock() = words;
     }
 
     /// Closes the link, and blocks until MPI is finalised.

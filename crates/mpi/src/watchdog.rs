@@ -4,11 +4,12 @@
 
 use std::{
     collections::BTreeMap,
-    sync::{Arc, Mutex, PoisonError},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
 use gigalife_core::{Error, Result};
+use parking_lot::Mutex;
 use signal_hook::{consts::SIGTERM, low_level::raise};
 
 use super::place::Place;
@@ -118,7 +119,7 @@ impl Watchdog {
         let is_ending =
             (self.hooks.caught_signal)() == Some(SIGTERM as u8) && silence >= PATIENCE_AFTER_SIGTERM && !is_to_blame;
         if (is_ending || silence >= self.patience) && std::mem::take(&mut self.may_report) {
-            let last_words = self.last_words.lock().unwrap_or_else(PoisonError::into_inner);
+            let last_words = self.last_words.lock();
             (self.hooks.report)(&format!("rank {peer} has stopped answering; {last_words}"));
         }
         silence >= self.patience

@@ -3,12 +3,12 @@
 use std::{
     path::Path,
     process::ExitCode,
-    sync::Mutex,
     time::{Duration, Instant},
 };
 
 use libtest_mimic::Arguments;
 pub use libtest_mimic::Trial;
+use parking_lot::Mutex;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Need {
@@ -64,7 +64,7 @@ pub fn trial(name: impl Into<String>, needs: &[Need], test: impl FnOnce() + Send
             let started = Instant::now();
             test();
             if started.elapsed() > SLOW {
-                SLOW_TESTS.lock().unwrap().push((started.elapsed(), label));
+                SLOW_TESTS.lock().push((started.elapsed(), label));
             }
             Ok(())
         }
@@ -87,7 +87,7 @@ macro_rules! trials {
 /// Runs the tests of these modules that the command line selects.
 pub fn run(modules: impl IntoIterator<Item = Vec<Trial>>) -> ExitCode {
     let conclusion = libtest_mimic::run(&Arguments::from_args(), modules.into_iter().flatten().collect());
-    let mut slow = SLOW_TESTS.lock().unwrap();
+    let mut slow = SLOW_TESTS.lock();
     slow.sort();
     slow.iter().rev().for_each(|(time, name)| eprintln!("slow: {:5.1} s  {name}", time.as_secs_f64()));
     conclusion.exit_code()

@@ -14,7 +14,7 @@ pub mod rows;
 mod tree;
 pub mod wireworld;
 
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
 pub use colours::Colour;
 pub use compiled::Compiled;
@@ -22,6 +22,7 @@ pub use diagram::Diagram;
 pub use gated::Gated;
 pub use long_range::{LongRange, Shape};
 pub use marks::Marks;
+use parking_lot::Mutex;
 pub use pointwise::Pointwise;
 use rustc_hash::FxHashMap;
 pub use tree::Tree;
@@ -95,7 +96,7 @@ impl General {
 
     fn kept(self) -> &'static Self {
         static KNOWN: Mutex<Vec<&General>> = Mutex::new(Vec::new());
-        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = KNOWN.lock();
         if let Some(same) = known.iter().find(|general| general.definition == self.definition) {
             return same;
         }
@@ -133,7 +134,7 @@ impl General {
     /// Looks a neighbourhood up in a rule table. If no row matches, the cell keeps its state.
     fn look_up(&self, rows: &rows::Rows, state_at: impl Fn(i64, i64) -> u8) -> u8 {
         let cells = std::array::from_fn(|at| rows.offsets.get(at).map_or(0, |&(dx, dy)| state_at(dx, dy)));
-        let mut remembered = self.remembered.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut remembered = self.remembered.lock();
         if remembered.len() == MAX_REMEMBERED {
             remembered.clear();
         }
@@ -158,6 +159,9 @@ impl PartialEq for General {
 }
 
 impl Eq for General {}
+
+/// A panic cannot leave the cache with a wrong entry, so a `Rule` may cross `catch_unwind`.
+impl std::panic::RefUnwindSafe for General {}
 
 impl std::hash::Hash for General {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {

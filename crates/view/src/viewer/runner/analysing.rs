@@ -1,7 +1,7 @@
 //! Identifies patterns and counts objects in the background, on a copy of the cells, so the universe stays usable.
 
 use std::sync::{
-    Arc, Mutex,
+    Arc,
     atomic::{AtomicBool, Ordering},
 };
 
@@ -12,6 +12,7 @@ use gigalife_sim::{
     analysis::{identify::require_few, objects::rule_of_objects},
     universe::Settings,
 };
+use parking_lot::Mutex;
 
 use super::Runner;
 use crate::{
@@ -36,9 +37,7 @@ struct Control {
 impl Control {
     /// Records the analysis's progress, and returns false if it has been cancelled.
     fn keep_going(&self, text: String, share: Option<f32>) -> bool {
-        if let Ok(mut progress) = self.progress.lock() {
-            *progress = Progress { text, share };
-        }
+        *self.progress.lock() = Progress { text, share };
         !self.is_cancelled.load(Ordering::Relaxed)
     }
 }
@@ -61,7 +60,7 @@ pub struct Analysing {
 
 impl Analysing {
     pub fn progress(&self) -> Option<Progress> {
-        Some(self.job.as_ref()?.1.progress.lock().ok()?.clone())
+        Some(self.job.as_ref()?.1.progress.lock().clone())
     }
 
     pub fn is_under_way(&self) -> bool {
