@@ -16,14 +16,6 @@ pub fn counted(count: impl Into<u128>, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
-/// The greatest common divisor of two numbers. If one is 0, the result is the other.
-pub fn common_divisor(mut common: u64, mut rest: u64) -> u64 {
-    while rest > 0 {
-        (common, rest) = (rest, common % rest);
-    }
-    common
-}
-
 /// Formats a number with three significant digits and a metric prefix, such as `32.5 G`.
 pub fn metric(value: f64) -> String {
     let (scaled, prefix) = match NumberPrefix::decimal(value) {

@@ -1,6 +1,7 @@
 //! Predicts whether two periodic objects will ever meet.
 
-use gigalife_core::{Point, Rect, numbers::common_divisor};
+use gigalife_core::{Point, Rect};
+use num_integer::lcm;
 
 /// The path of a periodic object: a box around every cell that it covers in its next period, and its displacement.
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +32,7 @@ impl Track {
     pub fn meeting(&self, other: &Self, reach: i64) -> Option<u64> {
         let (own, theirs, period) = match (self.moves(), other.moves()) {
             (true, true) if self.period != other.period => {
-                let period = self.period / common_divisor(self.period, other.period) * other.period;
+                let period = lcm(self.period, other.period);
                 (self.over(period), other.over(period), period)
             }
             (true, _) => (*self, *other, self.period),
@@ -67,7 +68,7 @@ pub fn first_meeting(tracks: &[Track], reach: i64) -> Option<u64> {
 
 /// Returns the generations that a glider takes to come back to its starting place on a torus.
 pub fn glider_lap(torus: Rect) -> u64 {
-    4 * (torus.width() / common_divisor(torus.width(), torus.height())) * torus.height()
+    4 * lcm(torus.width(), torus.height())
 }
 
 #[cfg(test)]

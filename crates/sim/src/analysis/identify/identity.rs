@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use gigalife_core::{Point, Rule, numbers::common_divisor};
+use gigalife_core::{Point, Rule};
+use num_integer::gcd;
 
 /// What a pattern does in the long run. It prints in plain words, such as `still life`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -91,7 +92,7 @@ fn speed(by: Point, period: u64, rule: Rule) -> String {
     // along two of the axes.
     let mut parts = [across, down, if rule.is_hexagonal() { by.x.abs_diff(by.y) } else { u64::MAX }];
     parts.sort_unstable();
-    let common = common_divisor(common_divisor(parts[0], parts[1]), period);
+    let common = gcd(gcd(parts[0], parts[1]), period);
     let (shorter, longer) = (parts[0] / common, parts[1] / common);
     let per = if period == common { "c".to_owned() } else { format!("c/{}", period / common) };
     let cells = if longer == 1 { String::new() } else { longer.to_string() };

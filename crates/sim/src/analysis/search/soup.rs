@@ -3,8 +3,9 @@
 //! The populations only decide when to attempt the proof. Every limit counts work, never time, so a soup's outcome is
 //! the same on every machine.
 
-use gigalife_core::{Point, Rect, Rule, numbers::common_divisor};
+use gigalife_core::{Point, Rect, Rule};
 use gigalife_cpu::small_plane::{DEPTH, SmallPlane};
+use num_integer::lcm;
 
 use super::ships::LiftedShips;
 use crate::analysis::{
@@ -153,7 +154,7 @@ impl SoupRunner {
     fn settling(&self, found: &[PlacedCluster]) -> Settling {
         let objects = found.iter().flat_map(|found| &found.cluster.objects);
         let periods = objects.filter(|object| !object.has_steady_population).map(|object| object.track.period);
-        let lag = periods.fold(DEPTH, |lag, period| (lag / common_divisor(lag, period) * period).min(LAST_GENERATION));
+        let lag = periods.fold(DEPTH, |lag, period| lcm(lag, period).min(LAST_GENERATION));
         Settling { generation: periodic_from(&self.populations, (lag / DEPTH) as usize) * DEPTH, lag }
     }
 
