@@ -1,13 +1,17 @@
 //! Scratch memory that starts on a cache line, since a vector that straddles two lines loads and stores at half speed.
 
-use bytemuck::{Pod, Zeroable};
+use aligned_vec::{AVec, ConstAlign};
+use bytemuck::Pod;
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-struct Line([u8; 64]);
+const CACHE_LINE: usize = 64;
 
-#[derive(Default)]
-pub struct Aligned(Vec<Line>);
+pub struct Aligned(AVec<u8, ConstAlign<CACHE_LINE>>);
+
+impl Default for Aligned {
+    fn default() -> Self {
+        Self(AVec::new(CACHE_LINE))
+    }
+}
 
 impl Aligned {
     #[inline(always)]
@@ -18,9 +22,9 @@ impl Aligned {
     /// Returns the first `items` items, growing the buffer if needed. They keep their previous contents.
     #[inline(always)]
     pub fn first<T: Pod>(&mut self, items: usize) -> &mut [T] {
-        let lines = (items * size_of::<T>()).div_ceil(size_of::<Line>());
-        if self.0.len() < lines {
-            self.0.resize(lines, Line::zeroed());
+        let bytes = (items * size_of::<T>()).next_multiple_of(CACHE_LINE);
+        if self.0.len() < bytes {
+            self.0.resize(bytes, 0);
         }
         &mut bytemuck::cast_slice_mut(&mut self.0)[..items]
     }
