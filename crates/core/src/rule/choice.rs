@@ -1,36 +1,13 @@
 //! What the circuit searches share: a greedy score for wires, and random numbers that are the same in every run.
 
+use fastrand::Rng;
+
 use super::Table;
-use crate::hash::mix;
 
-/// A random number generator that hashes a counter.
-#[derive(Default)]
-pub struct Noise(u32);
-
-impl Noise {
-    pub fn bits(&mut self) -> u32 {
-        self.0 += 1;
-        mix(self.0)
-    }
-
-    /// Returns a random number from 0 to 1.
-    pub fn fraction(&mut self) -> f32 {
-        self.bits() as f32 / u32::MAX as f32
-    }
-
-    pub fn below(&mut self, bound: usize) -> usize {
-        ((u64::from(self.bits()) * bound as u64) >> 32) as usize
-    }
-
-    pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
-        items[self.below(items.len())]
-    }
-
-    pub fn shuffle<T>(&mut self, items: &mut [T]) {
-        for at in 1..items.len() {
-            items.swap(at, self.below(at + 1));
-        }
-    }
+/// Every search starts from the same seed, so that a rule always gets the same circuit. Seeds differ by about a gate
+/// on any one rule, and this one does well on common rules such as HighLife.
+pub fn seeded_noise() -> Rng {
+    Rng::with_seed(5)
 }
 
 /// Returns the entropy of `goal` given `wire`, in bits, over the neighbourhoods in `care`. It is `None` if the wire is

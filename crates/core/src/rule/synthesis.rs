@@ -4,11 +4,12 @@
 //! goal, a wire splits it into easier goals. That wire is chosen greedily with seeded noise, and the smallest of many
 //! attempts wins, so a rule always gets the same circuit.
 
+use fastrand::Rng;
 use rustc_hash::FxHashMap;
 
 use super::{
     Table,
-    choice::{Noise, doubt_after_split},
+    choice::{doubt_after_split, seeded_noise},
     circuit::{Circuit, Draft, Operator},
 };
 
@@ -21,7 +22,7 @@ pub fn search(table: Table) -> Circuit {
         draft.add_count(with_centre);
         draft
     });
-    let mut search = Search { draft: Draft::new(), noise: Noise::default(), effort: 0 };
+    let mut search = Search { draft: Draft::new(), noise: seeded_noise(), effort: 0 };
     let mut best = search.attempt(&starts[0], table);
     for start in starts.iter().cycle() {
         if search.effort > EFFORT {
@@ -37,7 +38,7 @@ pub fn search(table: Table) -> Circuit {
 
 struct Search {
     draft: Draft,
-    noise: Noise,
+    noise: Rng,
     effort: usize,
 }
 
@@ -116,9 +117,9 @@ impl Search {
         let mut best = (f32::MAX, Literal { wire: 0, inverted: false });
         for wire in 0..self.draft.wires.len() {
             if let Some(doubt) = doubt_after_split(goal, care, self.draft.wires[wire]) {
-                let score = doubt * (1.0 + 0.3 * self.noise.fraction());
+                let score = doubt * (1.0 + 0.3 * self.noise.f32());
                 if score < best.0 {
-                    best = (score, Literal { wire, inverted: self.noise.fraction() < 0.5 });
+                    best = (score, Literal { wire, inverted: self.noise.bool() });
                 }
             }
         }

@@ -43,7 +43,7 @@ pub fn cheapest_gate(
     let mut fit =
         Fit { goal, wires, candidates, effort, conflicts: 0, resolvers: [0; SET_SIZE], resolved: [0; SET_SIZE] };
     for _ in 0..PROBES {
-        let triple = [(); 3].map(|()| fit.effort.noise.below(candidates.len()));
+        let triple = [(); 3].map(|()| fit.effort.noise.usize(..candidates.len()));
         fit.try_triple(triple);
     }
     fit.cheapest(kept, limit)

@@ -1,7 +1,9 @@
 //! Partly specified truth tables, which say what a wire must compute in the neighbourhoods that matter.
 
+use fastrand::Rng;
+
 use super::Lookup;
-use crate::rule::{Table, choice::Noise};
+use crate::rule::Table;
 
 /// A partly specified truth table: the neighbourhoods in which a wire must be 1, and those in which it must be 0.
 #[derive(Clone, Copy)]
@@ -39,9 +41,9 @@ impl Goal {
     }
 
     /// Returns a gate on these inputs that meets the goal, or a conflict. Unconstrained outputs are chosen at random.
-    pub fn gate_on(self, inputs: [usize; 3], wires: &[Table], noise: &mut Noise) -> Result<Lookup, Conflict> {
+    pub fn gate_on(self, inputs: [usize; 3], wires: &[Table], noise: &mut Rng) -> Result<Lookup, Conflict> {
         let [a, b, c] = inputs;
-        let seed = noise.bits() as usize;
+        let seed = noise.u32(..) as usize;
         let mut truth = (seed >> 24) as u8;
         for step in 0..8 {
             // The gate's cases are visited in random order, so that conflicts come from all over the truth table.

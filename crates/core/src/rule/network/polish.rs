@@ -32,11 +32,11 @@ pub fn polished(starts: &[Network], inputs: &[usize], work: usize, effort: &mut 
             // Rewiring often yields the same wires from other gates, which seldom helps. So most such steps are
             // skipped.
             let next = next.normalise_polarity();
-            if next.wires == current.wires && effort.noise.below(4) != 0 {
+            if next.wires == current.wires && effort.noise.usize(..4) != 0 {
                 continue;
             }
             let next_cost = cost(&next, effort);
-            let allowance = -TEMPERATURE * effort.noise.fraction().ln();
+            let allowance = -TEMPERATURE * effort.noise.f32().ln();
             if next_cost as f32 <= current_cost as f32 + allowance {
                 current = next;
                 current_cost = next_cost;

@@ -28,14 +28,14 @@ const GATE_WORK: usize = 20;
 /// Makes one random try at finding another network with the same output and at most `most_gates` gates.
 pub fn rewired(network: &Network, inputs: &[usize], most_gates: usize, effort: &mut Effort) -> Option<Network> {
     effort.work += GATE_WORK * network.gates.len();
-    let target = INPUTS + effort.noise.below(network.gates.len());
+    let target = INPUTS + effort.noise.usize(..network.gates.len());
     let site = Site::new(network, target, inputs, effort);
     let gates = match site.bypassed() {
         Some(gates) => gates,
         None => {
-            let may_grow = network.gates.len() < most_gates && effort.noise.fraction() < GROWTH_SHARE;
+            let may_grow = network.gates.len() < most_gates && effort.noise.f32() < GROWTH_SHARE;
             let allowance = site.freed + u32::from(may_grow);
-            if allowance > 0 && effort.noise.fraction() < PAIR_SHARE {
+            if allowance > 0 && effort.noise.f32() < PAIR_SHARE {
                 (0..PAIR_TRIES).find_map(|_| site.with_two_gates(allowance, effort))?
             } else {
                 site.with_one_gate(effort)?
@@ -114,7 +114,7 @@ impl<'a> Site<'a> {
         for case in 0..4 {
             let open = self.goal.within(wires[a.wire].equal_to(case & 2 != 0) & wires[b.wire].equal_to(case & 1 != 0));
             if !open.is_constant() {
-                let is_inverse = effort.noise.below(2) == 0;
+                let is_inverse = effort.noise.bool();
                 inner_goal.set = inner_goal.set | if is_inverse { open.clear } else { open.set };
                 inner_goal.clear = inner_goal.clear | if is_inverse { open.set } else { open.clear };
             }
@@ -131,12 +131,12 @@ impl<'a> Site<'a> {
     /// Picks a random input, usually one or two gates upstream of the target, since those wires are known to matter.
     fn guess_input(&self, effort: &mut Effort) -> Option<Candidate> {
         let noise = &mut effort.noise;
-        if noise.fraction() >= NEARBY_SHARE {
-            return Some(noise.pick(&self.candidates));
+        if noise.f32() >= NEARBY_SHARE {
+            return noise.choice(&self.candidates).copied();
         }
-        let mut wire = noise.pick(&self.network.gate(self.target).inputs);
-        if wire >= INPUTS && noise.below(2) == 0 {
-            wire = noise.pick(&self.network.gate(wire).inputs);
+        let mut wire = noise.choice(self.network.gate(self.target).inputs)?;
+        if wire >= INPUTS && noise.bool() {
+            wire = noise.choice(self.network.gate(wire).inputs)?;
         }
         self.candidates.iter().copied().find(|candidate| candidate.wire == wire)
     }

@@ -4,10 +4,12 @@
 //! two are polished. The noise is seeded, and effort is counted in units of work rather than time, so a rule always
 //! gets the same network.
 
+use fastrand::Rng;
+
 use super::{Network, polish::polished, rewire::rewired, sketch::sketch};
 use crate::rule::{
     Table,
-    choice::Noise,
+    choice::seeded_noise,
     inputs::{INPUTS, is_outer_cell},
 };
 
@@ -21,15 +23,14 @@ const ROUNDS: usize = 4;
 const SLACK: usize = 3;
 
 /// The random numbers and the count of work done, which all parts of a search share.
-#[derive(Default)]
 pub struct Effort {
-    pub noise: Noise,
+    pub noise: Rng,
     pub work: usize,
 }
 
 pub fn search(table: Table, work: usize) -> Network {
     let inputs = readable_inputs(table);
-    let mut effort = Effort::default();
+    let mut effort = Effort { noise: seeded_noise(), work: 0 };
     let mut networks: Vec<Network> = (0..SKETCHES).map(|_| sketch(table, &inputs, &mut effort)).collect();
     let polishing = work / 3;
     for _ in 0..ROUNDS {

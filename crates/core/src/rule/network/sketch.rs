@@ -25,10 +25,10 @@ const SPLIT_WORK: usize = 30;
 /// Builds a network for `table` that reads only `inputs`, which must be enough to determine the table.
 pub fn sketch(table: Table, inputs: &[usize], effort: &mut Effort) -> Network {
     let mut network = Network::new();
-    if inputs.len() == INPUTS && effort.noise.below(2) == 0 {
+    if inputs.len() == INPUTS && effort.noise.bool() {
         add_symmetric_wires(&mut network);
     } else {
-        add_count(&mut network, effort.noise.below(2) == 0);
+        add_count(&mut network, effort.noise.bool());
     }
     let goal = Goal::new(table, !Table::NEVER);
     let mut sketch = Sketch { network, inputs, effort };
@@ -95,10 +95,10 @@ impl Sketch<'_> {
         }
 
         let selector = self.most_telling(goal, &candidates);
-        let side = self.network.wires[selector].equal_to(self.effort.noise.below(2) == 0);
+        let side = self.network.wires[selector].equal_to(self.effort.noise.bool());
         let first = self.decide(goal.within(side));
         // The other half of the goal is built either from scratch, or as an XOR correction to the first half's wire.
-        let is_afresh = self.effort.noise.below(2) == 0;
+        let is_afresh = self.effort.noise.bool();
         let rest = if is_afresh { goal } else { Goal::new(goal.set ^ self.network.wires[first], goal.care()) };
         let second = self.decide(rest.within(!side));
         self.join(goal, [selector, first, second])
@@ -110,7 +110,7 @@ impl Sketch<'_> {
         let mut best = candidates[0].wire;
         for &Candidate { wire, .. } in candidates {
             let Some(doubt) = doubt_after_split(goal.set, goal.care(), self.network.wires[wire]) else { continue };
-            let score = doubt * (1.0 + SPLIT_NOISE * self.effort.noise.fraction());
+            let score = doubt * (1.0 + SPLIT_NOISE * self.effort.noise.f32());
             if score < best_score {
                 best_score = score;
                 best = wire;
