@@ -4,7 +4,6 @@ use gigalife_core::{
     Error, Point, Rect, Result,
     cells::{AsyncCells, Tiles},
     geometry::Edges,
-    hash::mix,
 };
 use gigalife_cpu::Engine;
 
@@ -201,11 +200,8 @@ async fn verify_engine(
 /// Chooses the windows to check: the corners and seams of a grid, and `count` random places among the cells.
 async fn windows(universe: &Universe, count: u32) -> Result<Vec<Rect>> {
     let (extent, live) = (universe.topology().extent(), universe.bounds_with_marks().await?);
-    let mut draws = (universe.generation() as u32).wrapping_mul(1 << 12);
-    let mut random = |count: u64| {
-        draws = draws.wrapping_add(2);
-        ((u64::from(mix(draws)) << 32 | u64::from(mix(draws + 1))) % count) as i64
-    };
+    let mut rng = fastrand::Rng::with_seed(universe.generation());
+    let mut random = |count: u64| rng.u64(..count) as i64;
     let mut centres = Vec::new();
     if let Some(grid) = universe.topology().grid() {
         for y in [grid.top, grid.bottom].into_iter().chain(universe.seams().iter().copied()) {
