@@ -68,7 +68,7 @@ impl Tiles {
             }
         }
         if bitmap.has_states() {
-            bitmap.live_states().for_each(|(cell, state)| self.raise(cell, state));
+            bitmap.live_states().for_each(|(cell, state)| self.raise_state(cell, state));
         }
     }
 
@@ -79,7 +79,7 @@ impl Tiles {
         states[(64 * (start.y & 63) + (start.x & 63)) as usize..][..length as usize].fill(state);
     }
 
-    fn raise(&mut self, cell: Point, state: u8) {
+    fn raise_state(&mut self, cell: Point, state: u8) {
         if state > 1 {
             let states = self.states.entry((cell.y >> 6, cell.x >> 6)).or_insert_with(|| Box::new([0; 4096]));
             let stored = &mut states[(64 * (cell.y & 63) + (cell.x & 63)) as usize];
@@ -210,7 +210,7 @@ impl FromIterator<(Point, u8)> for Tiles {
         let mut tiles = Self::default();
         for (cell, state) in cells.into_iter().filter(|&(_, state)| state > 0) {
             tiles.or_word(cell, 1);
-            tiles.raise(cell, state);
+            tiles.raise_state(cell, state);
         }
         tiles
     }

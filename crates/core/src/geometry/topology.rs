@@ -26,11 +26,11 @@ const LONGEST_SIDE: u64 = 2_000_000_000;
 pub struct Topology {
     /// Along an unbounded axis, the extent is as long as the whole plane.
     extent: Rect,
-    joint: Joint,
+    gluing: Gluing,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Joint {
+enum Gluing {
     None,
     Torus { shift_x: i64, shift_y: i64 },
     Klein { mirrors_x: bool, shifted: bool },
@@ -51,16 +51,16 @@ pub enum Edges {
 
 impl Topology {
     /// The unbounded plane, which has no edges.
-    pub const UNBOUNDED: Self = Self { extent: Rect::PLANE, joint: Joint::None };
+    pub const UNBOUNDED: Self = Self { extent: Rect::PLANE, gluing: Gluing::None };
 
     /// Returns a grid that wraps around. Each side is from 1 to 2,000,000,000 cells.
     pub fn torus(width: u64, height: u64) -> Result<Self> {
-        Self::new(width, height, Joint::Torus { shift_x: 0, shift_y: 0 })
+        Self::new(width, height, Gluing::Torus { shift_x: 0, shift_y: 0 })
     }
 
     /// Returns a grid with dead cells all around it: Golly's `:P`.
     pub fn bounded(width: u64, height: u64) -> Result<Self> {
-        Self::new(width, height, Joint::None)
+        Self::new(width, height, Gluing::None)
     }
 
     /// Returns the grid's rectangle, or `None` on the unbounded plane, a tube or a strip.
@@ -96,34 +96,34 @@ impl Topology {
     }
 
     /// Makes a tube or a strip. One of the sides is 0, which means that the axis is unbounded.
-    fn half_infinite(width: u64, height: u64, joint: Joint) -> Result<Self> {
-        let grid = Self::new(width.max(1), height.max(1), joint)?.extent;
+    fn half_infinite(width: u64, height: u64, gluing: Gluing) -> Result<Self> {
+        let grid = Self::new(width.max(1), height.max(1), gluing)?.extent;
         let [columns, rows] = if width == 0 { [Rect::PLANE, grid] } else { [grid, Rect::PLANE] };
-        Ok(Self { extent: Rect::spanning(columns.columns(), rows.rows()), joint })
+        Ok(Self { extent: Rect::spanning(columns.columns(), rows.rows()), gluing })
     }
 
-    fn new(width: u64, height: u64, joint: Joint) -> Result<Self> {
+    fn new(width: u64, height: u64, gluing: Gluing) -> Result<Self> {
         if ![width, height].iter().all(|side| (1..=LONGEST_SIDE).contains(side)) {
             return Err(Error::invalid(format!(
                 "a {width}x{height} grid is impossible: each side must be from 1 to {LONGEST_SIDE}"
             )));
         }
         let (w, h) = (width as i64, height as i64);
-        let joint = match joint {
-            Joint::Sphere if w != h => return Err(Error::invalid("a sphere's grid must be square")),
-            Joint::Torus { shift_x, shift_y } => Joint::Torus { shift_x: shift_x % w, shift_y: shift_y % h },
-            Joint::Klein { mirrors_x, shifted } => {
-                Joint::Klein { mirrors_x, shifted: shifted && (if mirrors_x { w } else { h }) % 2 == 0 }
+        let gluing = match gluing {
+            Gluing::Sphere if w != h => return Err(Error::invalid("a sphere's grid must be square")),
+            Gluing::Torus { shift_x, shift_y } => Gluing::Torus { shift_x: shift_x % w, shift_y: shift_y % h },
+            Gluing::Klein { mirrors_x, shifted } => {
+                Gluing::Klein { mirrors_x, shifted: shifted && (if mirrors_x { w } else { h }) % 2 == 0 }
             }
             other => other,
         };
-        Ok(Self { extent: Rect::centred(w, h), joint })
+        Ok(Self { extent: Rect::centred(w, h), gluing })
     }
 
     /// Returns the same kind of grid at another size. The unbounded plane becomes a torus.
     #[doc(hidden)]
     pub fn resized(&self, width: u64, height: u64) -> Result<Self> {
-        if *self == Self::UNBOUNDED { Self::torus(width, height) } else { Self::new(width, height, self.joint) }
+        if *self == Self::UNBOUNDED { Self::torus(width, height) } else { Self::new(width, height, self.gluing) }
     }
 
     /// Returns a topology with the same kind of edges that covers only some rows of the grid.
@@ -135,15 +135,15 @@ impl Topology {
     /// Names the topology for an error message, or returns `None` for a plain torus or a grid with dead edges.
     #[doc(hidden)]
     pub fn unusual_name(&self) -> Option<&'static str> {
-        match (self.joint, self.edges()) {
+        match (self.gluing, self.edges()) {
             _ if *self == Self::UNBOUNDED => Some("the unbounded plane"),
-            (Joint::None, _) if self.grid().is_none() => Some("a strip"),
+            (Gluing::None, _) if self.grid().is_none() => Some("a strip"),
             _ if self.grid().is_none() => Some("a tube"),
-            (Joint::None, _) | (_, Edges::Wrapped) => None,
-            (Joint::Torus { .. }, _) => Some("a shifted torus"),
-            (Joint::Klein { .. }, _) => Some("a Klein bottle"),
-            (Joint::CrossSurface, _) => Some("a cross-surface"),
-            (Joint::Sphere, _) => Some("a sphere"),
+            (Gluing::None, _) | (_, Edges::Wrapped) => None,
+            (Gluing::Torus { .. }, _) => Some("a shifted torus"),
+            (Gluing::Klein { .. }, _) => Some("a Klein bottle"),
+            (Gluing::CrossSurface, _) => Some("a cross-surface"),
+            (Gluing::Sphere, _) => Some("a sphere"),
         }
     }
 
@@ -162,9 +162,9 @@ impl Topology {
 
     #[doc(hidden)]
     pub fn edges(&self) -> Edges {
-        match self.joint {
-            Joint::None => Edges::Dead,
-            Joint::Torus { shift_x: 0, shift_y: 0 } => Edges::Wrapped,
+        match self.gluing {
+            Gluing::None => Edges::Dead,
+            Gluing::Torus { shift_x: 0, shift_y: 0 } => Edges::Wrapped,
             _ => Edges::Twisted,
         }
     }
@@ -192,7 +192,7 @@ impl Topology {
         }
         let Some(grid) = self.grid() else {
             let along = |at: i64, first: i64, side: Option<u64>| match side {
-                Some(side) if self.joint != Joint::None => Some(first + (at - first).rem_euclid(side as i64)),
+                Some(side) if self.gluing != Gluing::None => Some(first + (at - first).rem_euclid(side as i64)),
                 Some(side) => (first..first + side as i64).contains(&at).then_some(at),
                 None => Some(at),
             };
@@ -205,16 +205,16 @@ impl Topology {
         let (w, h) = (grid.width() as i64, grid.height() as i64);
         let (u, v) = (position.x - grid.left, position.y - grid.top);
         let (across_x, across_y) = (u.div_euclid(w), v.div_euclid(h));
-        let (u, v) = match self.joint {
-            Joint::None => return None,
-            Joint::Torus { shift_x, shift_y } => (u + across_y * shift_x, v + across_x * shift_y),
-            Joint::Klein { mirrors_x: true, shifted } if across_y != 0 => (w - 1 - u - i64::from(shifted), v),
-            Joint::Klein { mirrors_x: false, shifted } if across_x != 0 => (u, h - 1 - v - i64::from(shifted)),
-            Joint::Klein { .. } => (u, v),
+        let (u, v) = match self.gluing {
+            Gluing::None => return None,
+            Gluing::Torus { shift_x, shift_y } => (u + across_y * shift_x, v + across_x * shift_y),
+            Gluing::Klein { mirrors_x: true, shifted } if across_y != 0 => (w - 1 - u - i64::from(shifted), v),
+            Gluing::Klein { mirrors_x: false, shifted } if across_x != 0 => (u, h - 1 - v - i64::from(shifted)),
+            Gluing::Klein { .. } => (u, v),
             _ if across_x != 0 && across_y != 0 => (u.clamp(0, w - 1), v.clamp(0, h - 1)),
-            Joint::CrossSurface if across_y != 0 => (w - 1 - u, v),
-            Joint::CrossSurface => (u, h - 1 - v),
-            Joint::Sphere => (v.clamp(0, h - 1), u.clamp(0, w - 1)),
+            Gluing::CrossSurface if across_y != 0 => (w - 1 - u, v),
+            Gluing::CrossSurface => (u, h - 1 - v),
+            Gluing::Sphere => (v.clamp(0, h - 1), u.clamp(0, w - 1)),
         };
         Some(grid.corner().moved(u.rem_euclid(w), v.rem_euclid(h)))
     }
@@ -227,16 +227,16 @@ impl Topology {
         let (w, h) = (grid.width() as i64, grid.height() as i64);
         let (u, v) = (position.x - grid.left, position.y - grid.top);
         let is_odd = (u.div_euclid(w) % 2 != 0, v.div_euclid(h) % 2 != 0);
-        let (u, v) = match (self.joint, is_odd) {
-            (Joint::None | Joint::Torus { .. }, _) => return self.resolve(position),
-            (Joint::Klein { mirrors_x: true, shifted }, (_, true)) => (-1 - u - i64::from(shifted), v),
-            (Joint::Klein { mirrors_x: false, shifted }, (true, _)) => (u, -1 - v - i64::from(shifted)),
-            (Joint::Klein { .. }, _) | (_, (false, false)) => (u, v),
+        let (u, v) = match (self.gluing, is_odd) {
+            (Gluing::None | Gluing::Torus { .. }, _) => return self.resolve(position),
+            (Gluing::Klein { mirrors_x: true, shifted }, (_, true)) => (-1 - u - i64::from(shifted), v),
+            (Gluing::Klein { mirrors_x: false, shifted }, (true, _)) => (u, -1 - v - i64::from(shifted)),
+            (Gluing::Klein { .. }, _) | (_, (false, false)) => (u, v),
             (_, (true, true)) => (-1 - u, -1 - v),
-            (Joint::CrossSurface, (false, true)) => (-1 - u, v),
-            (Joint::CrossSurface, (true, false)) => (u, -1 - v),
-            (Joint::Sphere, (false, true)) => (-1 - v, u),
-            (Joint::Sphere, (true, false)) => (v, -1 - u),
+            (Gluing::CrossSurface, (false, true)) => (-1 - u, v),
+            (Gluing::CrossSurface, (true, false)) => (u, -1 - v),
+            (Gluing::Sphere, (false, true)) => (-1 - v, u),
+            (Gluing::Sphere, (true, false)) => (v, -1 - u),
         };
         Some(grid.corner().moved(u.rem_euclid(w), v.rem_euclid(h)))
     }
@@ -244,17 +244,17 @@ impl Topology {
     /// Returns whether a pattern is flipped or turned when it crosses an edge.
     #[doc(hidden)]
     pub fn turns_patterns(&self) -> bool {
-        !matches!(self.joint, Joint::None | Joint::Torus { .. })
+        !matches!(self.gluing, Gluing::None | Gluing::Torus { .. })
     }
 
     /// Returns whether a pattern that stays inside `rect`, on the plane tiled with copies of the grid, evolves just as
     /// it would on the unbounded plane.
     #[doc(hidden)]
     pub fn is_flat_within(&self, rect: Rect) -> bool {
-        match self.joint {
-            Joint::None => self.extent.covers(rect),
-            Joint::Torus { .. } | Joint::Klein { .. } => true,
-            Joint::CrossSurface | Joint::Sphere => {
+        match self.gluing {
+            Gluing::None => self.extent.covers(rect),
+            Gluing::Torus { .. } | Gluing::Klein { .. } => true,
+            Gluing::CrossSurface | Gluing::Sphere => {
                 let copies =
                     rect.grown(1).blocks(self.origin(), self.extent.width() as i64, self.extent.height() as i64);
                 copies.width() == 1 || copies.height() == 1
@@ -270,13 +270,13 @@ impl fmt::Display for Topology {
         }
         let [w, h] = self.sides().map(|side| side.unwrap_or(0));
         let shift = |by: i64| if by == 0 { String::new() } else { format!("{by:+}") };
-        match self.joint {
-            Joint::None => write!(f, ":P{w},{h}"),
-            Joint::Torus { shift_x, shift_y } => write!(f, ":T{w}{},{h}{}", shift(shift_x), shift(shift_y)),
-            Joint::Klein { mirrors_x: true, shifted } => write!(f, ":K{w}*{},{h}", shift(shifted.into())),
-            Joint::Klein { mirrors_x: false, shifted } => write!(f, ":K{w},{h}*{}", shift(shifted.into())),
-            Joint::CrossSurface => write!(f, ":C{w},{h}"),
-            Joint::Sphere => write!(f, ":S{w}"),
+        match self.gluing {
+            Gluing::None => write!(f, ":P{w},{h}"),
+            Gluing::Torus { shift_x, shift_y } => write!(f, ":T{w}{},{h}{}", shift(shift_x), shift(shift_y)),
+            Gluing::Klein { mirrors_x: true, shifted } => write!(f, ":K{w}*{},{h}", shift(shifted.into())),
+            Gluing::Klein { mirrors_x: false, shifted } => write!(f, ":K{w},{h}*{}", shift(shifted.into())),
+            Gluing::CrossSurface => write!(f, ":C{w},{h}"),
+            Gluing::Sphere => write!(f, ":S{w}"),
         }
     }
 }
@@ -320,29 +320,29 @@ impl FromStr for Topology {
         };
         let (x, y) = x.zip(y).ok_or_else(|| refuse("expected a letter and a size, such as :T100,80"))?;
         let (starred, shifted) = (x.starred || y.starred, x.shift != 0 || y.shift != 0);
-        let joint = match letter {
+        let gluing = match letter {
             'P' | 'T' if x.length == 0 && y.length == 0 && !starred && !shifted => return Ok(Self::UNBOUNDED),
             'P' | 'T' if (x.length == 0 || y.length == 0) && (starred || shifted) => {
                 return Err(refuse("a tube or a strip, with one side of 0, takes no shift and no *"));
             }
-            'P' if x.length == 0 || y.length == 0 => return Self::half_infinite(x.length, y.length, Joint::None),
+            'P' if x.length == 0 || y.length == 0 => return Self::half_infinite(x.length, y.length, Gluing::None),
             'T' if x.length == 0 || y.length == 0 => {
-                return Self::half_infinite(x.length, y.length, Joint::Torus { shift_x: 0, shift_y: 0 });
+                return Self::half_infinite(x.length, y.length, Gluing::Torus { shift_x: 0, shift_y: 0 });
             }
             'K' if x.starred && y.starred => return Err(refuse("only one side can have a *")),
             'K' if (if x.starred { y.shift } else { x.shift }) != 0 => {
                 return Err(refuse("only the side with the * can be shifted"));
             }
-            'K' => Joint::Klein { mirrors_x: x.starred, shifted },
+            'K' => Gluing::Klein { mirrors_x: x.starred, shifted },
             'P' | 'T' | 'C' | 'S' if starred => return Err(refuse("only a Klein bottle (K) takes a *")),
             'T' if x.shift != 0 && y.shift != 0 => return Err(refuse("only one side can be shifted")),
-            'T' => Joint::Torus { shift_x: x.shift, shift_y: y.shift },
+            'T' => Gluing::Torus { shift_x: x.shift, shift_y: y.shift },
             'P' | 'C' | 'S' if shifted => return Err(refuse("only T and K grids can be shifted")),
-            'P' => Joint::None,
-            'C' => Joint::CrossSurface,
-            'S' => Joint::Sphere,
+            'P' => Gluing::None,
+            'C' => Gluing::CrossSurface,
+            'S' => Gluing::Sphere,
             _ => return Err(refuse("the letter must be P, T, K, C or S")),
         };
-        Self::new(x.length, y.length, joint)
+        Self::new(x.length, y.length, gluing)
     }
 }

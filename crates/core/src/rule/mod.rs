@@ -4,11 +4,11 @@
 //! of three-input gates. Every other rule is a `general` rule.
 
 mod cache;
-mod choice;
 pub mod circuit;
 mod file;
 pub mod general;
 mod hensel;
+mod heuristics;
 pub mod inputs;
 mod names;
 pub mod network;

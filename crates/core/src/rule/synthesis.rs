@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Table,
-    choice::{doubt_after_split, seeded_noise},
     circuit::{Circuit, Draft, Operator},
+    heuristics::{conditional_entropy, seeded_noise},
 };
 
 /// The search stops once it has examined this many wires, which takes some tens of milliseconds.
@@ -116,8 +116,8 @@ impl Search {
     fn split(&mut self, goal: Table, care: Table) -> Literal {
         let mut best = (f32::MAX, Literal { wire: 0, inverted: false });
         for wire in 0..self.draft.wires.len() {
-            if let Some(doubt) = doubt_after_split(goal, care, self.draft.wires[wire]) {
-                let score = doubt * (1.0 + 0.3 * self.noise.f32());
+            if let Some(entropy) = conditional_entropy(goal, care, self.draft.wires[wire]) {
+                let score = entropy * (1.0 + 0.3 * self.noise.f32());
                 if score < best.0 {
                     best = (score, Literal { wire, inverted: self.noise.bool() });
                 }

@@ -159,7 +159,7 @@ impl Jump {
                         (&self.levels[level as usize - 1], store.branches(level - 1));
                     self.keys.clear();
                     self.keys.extend(wanted.as_chunks().0.iter().map(|four| span.get_all(table.items(), *four)));
-                    store.branches_mut(level - 1).number_all(&self.keys, &mut self.numbers);
+                    store.branches_mut(level - 1).intern_all(&self.keys, &mut self.numbers);
                     self.finish_batch(store);
                 }
             }
@@ -221,7 +221,7 @@ impl Jump {
                 [c[1], d[0], c[3], d[2]],
             ]);
         }
-        store.branches_mut(level - 1).number_all(&self.keys, &mut self.numbers);
+        store.branches_mut(level - 1).intern_all(&self.keys, &mut self.numbers);
         wanted.clear();
         for (&number, &[north, west, centre, east, south]) in work.batch.iter().zip(self.numbers.as_chunks().0) {
             let [nw, ne, sw, se] = store.branches(level)[number].quarters;
@@ -243,14 +243,14 @@ impl Jump {
         }
         let second_half = generations - span.generations;
         if second_half > 0 {
-            store.branches_mut(level - 1).number_all(&self.keys, wanted);
+            store.branches_mut(level - 1).intern_all(&self.keys, wanted);
             self.levels[level as usize].stage = Stage::SecondHalf;
             return self.descend_to(level - 1, second_half);
         }
         self.take_middles(store, level - 2);
         store
             .branches_mut(level - 1)
-            .number_all(self.numbers.as_chunks().0, &mut self.levels[level as usize - 1].wanted);
+            .intern_all(self.numbers.as_chunks().0, &mut self.levels[level as usize - 1].wanted);
         std::mem::swap(&mut self.numbers, &mut self.levels[level as usize - 1].wanted);
         self.finish_batch(store);
     }
@@ -264,7 +264,7 @@ impl Jump {
         if level == LEAF_LEVEL {
             self.leaves.clear();
             self.leaves.extend(self.keys.iter().map(|four| Leaf::middle_of(four.map(|number| &store.leaves[number]))));
-            return store.leaves.number_all(&self.leaves, &mut self.numbers);
+            return store.leaves.intern_all(&self.leaves, &mut self.numbers);
         }
         let table = store.branches_mut(level);
         self.keys.as_flattened().iter().for_each(|&number| prefetch(&table[number]));
@@ -272,7 +272,7 @@ impl Jump {
             let [nw, ne, sw, se] = quarters_of(table.items(), *four);
             *four = [nw[3], ne[2], sw[1], se[0]];
         }
-        table.number_all(&self.keys, &mut self.numbers);
+        table.intern_all(&self.keys, &mut self.numbers);
     }
 
     /// Cancels the current jump. Results that are already memoised are kept.

@@ -62,7 +62,7 @@ impl LeafStepper {
             Kernel::Planes(kernel) => self.simd.run(Steps { store, tiles, generations, planes, kernel, scratch }),
             Kernel::Bytes(kernel) => self.simd.run(Steps { store, tiles, generations, planes, kernel, scratch }),
         }
-        store.leaves.number_all(&self.scratch.middles, numbers);
+        store.leaves.intern_all(&self.scratch.middles, numbers);
         if planes > 1 {
             for tile in 0..tiles.len() {
                 let mut stack = Stack([0; 8]);

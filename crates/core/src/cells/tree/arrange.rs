@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// Adding up the memory in use is slow, so it is done only once for this many new squares.
-const SQUARES_A_CHECK: usize = 1 << 10;
+const SQUARES_PER_CHECK: usize = 1 << 10;
 
 /// Each of these operations fails if it needs more than `limit` bytes of memory.
 impl Tree {
@@ -24,13 +24,13 @@ impl Tree {
         if let Some(tree) = cells.fetch_tree().await? {
             return Ok(tree);
         }
-        let (mut work, mut root) = (Work::new(limit), Square::EMPTY_ROOT);
+        let (mut operation, mut root) = (Operation::new(limit), Square::EMPTY_ROOT);
         let mut strips = Strips::new(cells, Rect::PLANE, MIDDLE.y).await?;
         while let Some(strip) = strips.next().await? {
-            root = strip.bitmaps.iter().fold(root, |root, bitmap| work.store.written(root, bitmap));
-            work.check_memory()?;
+            root = strip.bitmaps.iter().fold(root, |root, bitmap| operation.store.written(root, bitmap));
+            operation.check_memory()?;
         }
-        Ok(work.finish(root))
+        Ok(operation.finish(root))
     }
 
     /// Returns the tree rotated or flipped about the centre of its root, which lies between cells.
@@ -38,79 +38,79 @@ impl Tree {
         if transform == Transform::Identity {
             return Ok(self.clone());
         }
-        let mut work = Work::new(limit);
-        let root = work.take_in(self);
-        work.turned(root, transform).map(|root| work.finish(root))
+        let mut operation = Operation::new(limit);
+        let root = operation.import(self);
+        operation.turned(root, transform).map(|root| operation.finish(root))
     }
 
     /// Returns the tree moved so that its bounding box starts at `corner`. Every cell must stay on the plane.
     pub fn moved_to(&self, corner: Point, limit: u64) -> Result<Self> {
         let Some(bounds) = self.summary.bounds() else { return Ok(self.clone()) };
-        let (mut work, by) = (Work::new(limit), corner.moved(-bounds.left, -bounds.top));
-        let mut root = work.take_in(self);
+        let (mut operation, by) = (Operation::new(limit), corner.moved(-bounds.left, -bounds.top));
+        let mut root = operation.import(self);
         while !Placed::root(root).rect().covers(bounds.moved(by.x, by.y)) {
-            root = work.store.expanded(root);
+            root = operation.store.expanded(root);
         }
         // Moving the cells is the same as moving a root-sized window the other way. The window lies within a 2×2 block
         // of root-sized squares, of which one is the root and three are empty.
         let mut four = [Square { number: 0, ..root }; 4];
         four[2 * usize::from(by.y > 0) + usize::from(by.x > 0)] = root;
-        work.window(four, [by.x, by.y].map(|by| by.wrapping_neg() as u64)).map(|root| work.finish(root))
+        operation.window(four, [by.x, by.y].map(|by| by.wrapping_neg() as u64)).map(|root| operation.finish(root))
     }
 
     /// Returns these cells with the live cells of `top` laid over them.
     pub fn overlaid(&self, top: &Self, limit: u64) -> Result<Self> {
-        let mut work = Work::new(limit);
-        let mut roots = [self, top].map(|tree| work.take_in(tree));
+        let mut operation = Operation::new(limit);
+        let mut roots = [self, top].map(|tree| operation.import(tree));
         let level = self.root.level.max(top.root.level);
         for root in &mut roots {
             while root.level < level {
-                *root = work.store.expanded(*root);
+                *root = operation.store.expanded(*root);
             }
         }
-        work.overlaid(roots).map(|root| work.finish(root))
+        operation.overlaid(roots).map(|root| operation.finish(root))
     }
 }
 
 /// The scratch store of one tree operation, with a memo of the result for each group of input squares.
-struct Work {
+struct Operation {
     store: Store,
-    known: FxHashMap<(u32, [u32; 4]), u32>,
+    memo: FxHashMap<(u32, [u32; 4]), u32>,
     limit: u64,
 }
 
-impl Work {
+impl Operation {
     fn new(limit: u64) -> Self {
-        Self { store: Store::default(), known: FxHashMap::default(), limit }
+        Self { store: Store::default(), memo: FxHashMap::default(), limit }
     }
 
-    fn take_in(&mut self, tree: &Tree) -> Square {
+    fn import(&mut self, tree: &Tree) -> Square {
         self.store.copy(&tree.store, tree.root)
     }
 
     fn finish(mut self, root: Square) -> Tree {
         let root = self.store.trimmed(root);
-        self.known = FxHashMap::default();
+        self.memo = FxHashMap::default();
         Tree::copy_of(&self.store, root)
     }
 
     /// Fails if the operation has outgrown its memory limit. The store counts four times: for itself, the input tree,
     /// the finished copy, and the growth of its tables.
     fn check_memory(&self) -> Result<()> {
-        let bytes = 4 * self.store.bytes() + self.known.capacity() * size_of::<((u32, [u32; 4]), u32)>();
+        let bytes = 4 * self.store.bytes() + self.memo.capacity() * size_of::<((u32, [u32; 4]), u32)>();
         if bytes as u64 > self.limit { Err(memory::outgrown(self.limit)) } else { Ok(()) }
     }
 
     /// Memoises `make` for a group of up to four squares of one level. A group of empty squares gives the empty square.
-    fn remembered(&mut self, squares: &[Square], make: impl FnOnce(&mut Self) -> Result<Square>) -> Result<Square> {
+    fn memoised(&mut self, squares: &[Square], make: impl FnOnce(&mut Self) -> Result<Square>) -> Result<Square> {
         let level = squares[0].level;
         let key = (level, std::array::from_fn(|at| squares.get(at).map_or(0, |square| square.number)));
-        if let Some(&number) = self.known.get(&key).or((key.1 == [0; 4]).then_some(&0)) {
+        if let Some(&number) = self.memo.get(&key).or((key.1 == [0; 4]).then_some(&0)) {
             return Ok(Square { number, level });
         }
         let made = make(self)?;
-        self.known.insert(key, made.number);
-        if self.known.len().is_multiple_of(SQUARES_A_CHECK) {
+        self.memo.insert(key, made.number);
+        if self.memo.len().is_multiple_of(SQUARES_PER_CHECK) {
             self.check_memory()?;
         }
         Ok(made)
@@ -128,19 +128,19 @@ impl Work {
             let corner = transform.of_rect(Rect::spanning(0..side, 0..side)).corner();
             transform.of_cell(at).moved(-corner.x, -corner.y)
         };
-        self.remembered(&[square], |work| {
+        self.memoised(&[square], |operation| {
             if square.level == LEAF_LEVEL {
-                let cells = work.store.leaf_bitmap(square.number, Point::default());
+                let cells = operation.store.leaf_bitmap(square.number, Point::default());
                 let mut turned = Bitmap::new(cells.rect());
                 cells.live_states().for_each(|(cell, state)| turned.set_live(turn(cell, 1 << LEAF_LEVEL), state));
-                return Ok(work.store.leaf_from(&turned, Point::default()));
+                return Ok(operation.store.leaf_from(&turned, Point::default()));
             }
-            let mut quarters = work.store.quarters(square);
+            let mut quarters = operation.store.quarters(square);
             for (quarter, at) in quarters.into_iter().zip(0..) {
                 let to = turn(Point::new(at % 2, at / 2), 2);
                 quarters[(2 * to.y + to.x) as usize] = quarter;
             }
-            work.joined(|work, at| work.turned(quarters[at], transform))
+            operation.joined(|operation, at| operation.turned(quarters[at], transform))
         })
     }
 
@@ -152,9 +152,9 @@ impl Work {
         if [across, down] == [0, 0] {
             return Ok(four[0]);
         }
-        self.remembered(&four, |work| {
+        self.memoised(&four, |operation| {
             if level == LEAF_LEVEL {
-                return Ok(work.store.combined(four.map(|square| square.number), |leaves| {
+                return Ok(operation.store.combined(four.map(|square| square.number), |leaves| {
                     Leaf::from_rows(|y| {
                         let (half, y) = ((y + down as usize) / 32, (y + down as usize) % 32);
                         let [west, east] = [0, 1].map(|side| u64::from(leaves[2 * half + side].row(y)));
@@ -162,12 +162,12 @@ impl Work {
                     })
                 }));
             }
-            let sixteen = four.map(|square| work.store.quarters(square));
+            let sixteen = four.map(|square| operation.store.quarters(square));
             let part = |x: usize, y: usize| sixteen[y / 2 * 2 + x / 2][y % 2 * 2 + x % 2];
             let [left, top] = [across, down].map(|offset| (offset >> (level - 1)) as usize);
-            work.joined(|work, at| {
+            operation.joined(|operation, at| {
                 let (x, y) = (left + at % 2, top + at / 2);
-                work.window([part(x, y), part(x + 1, y), part(x, y + 1), part(x + 1, y + 1)], offset)
+                operation.window([part(x, y), part(x + 1, y), part(x, y + 1), part(x + 1, y + 1)], offset)
             })
         })
     }
@@ -176,13 +176,14 @@ impl Work {
         if below.number == 0 || top.number == 0 {
             return Ok(if top.number == 0 { below } else { top });
         }
-        self.remembered(&[below, top], |work| {
+        self.memoised(&[below, top], |operation| {
             if top.level == LEAF_LEVEL {
-                let [below, top] = [below, top].map(|square| work.store.leaf_bitmap(square.number, Point::default()));
-                return Ok(work.store.leaf_from(&below.overlaid(&top), Point::default()));
+                let [below, top] =
+                    [below, top].map(|square| operation.store.leaf_bitmap(square.number, Point::default()));
+                return Ok(operation.store.leaf_from(&below.overlaid(&top), Point::default()));
             }
-            let [below, top] = [below, top].map(|square| work.store.quarters(square));
-            work.joined(|work, at| work.overlaid([below[at], top[at]]))
+            let [below, top] = [below, top].map(|square| operation.store.quarters(square));
+            operation.joined(|operation, at| operation.overlaid([below[at], top[at]]))
         })
     }
 }

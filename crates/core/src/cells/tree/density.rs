@@ -6,14 +6,14 @@ use super::{LEAF_LEVEL, Square, Store, Summaries, walk::Placed};
 use crate::{Point, Rect, cells::Raster};
 
 /// A count of cells in a whole square, and the count in its bottom row alone.
-type Split = [u128; 2];
+type CountWithLastRow = [u128; 2];
 
 struct Counter<'a> {
     store: &'a Store,
     summaries: &'a mut Summaries,
     raster: &'a mut Raster,
     region: Rect,
-    differences: FxHashMap<(Square, u32), Split>,
+    differences: FxHashMap<(Square, u32), CountWithLastRow>,
     /// This memo holds each square's summed colours: for all rows but the bottom one, and for the bottom row.
     lights: FxHashMap<Square, [[f64; 3]; 2]>,
 }
@@ -103,7 +103,7 @@ impl Counter<'_> {
     }
 
     /// Counts the cells in which a square differs from another square of the same level.
-    fn difference(&mut self, square: Square, other: u32) -> Split {
+    fn difference(&mut self, square: Square, other: u32) -> CountWithLastRow {
         if square.number == other {
             return [0; 2];
         }

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// Hash keys are cached for this many rows of leaves, since a walk of the tree keeps returning to the same rows.
-const REMEMBERED_ROWS: usize = 128;
+const CACHED_ROWS: usize = 128;
 
 /// The hash keys that all leaves in one row of leaves share.
 #[derive(Clone, Copy)]
@@ -26,7 +26,7 @@ pub struct LeafDigest {
 
 impl Default for LeafDigest {
     fn default() -> Self {
-        Self { keys: vec![Keys { place: None, by_seed: [[0; 32]; 2] }; REMEMBERED_ROWS], sum: Digest::default() }
+        Self { keys: vec![Keys { place: None, by_seed: [[0; 32]; 2] }; CACHED_ROWS], sum: Digest::default() }
     }
 }
 
@@ -34,7 +34,7 @@ impl LeafDigest {
     /// Adds a leaf to the digest. The loops are inlined and have no branch, so they use the caller's SIMD instructions.
     #[inline(always)]
     pub fn add(&mut self, corner: Point, leaf: &Leaf) {
-        let (column, keys) = (corner.x >> 5, &mut self.keys[(corner.y >> 5) as usize % REMEMBERED_ROWS]);
+        let (column, keys) = (corner.x >> 5, &mut self.keys[(corner.y >> 5) as usize % CACHED_ROWS]);
         let place = Some((corner.y, (column >> 32) as u32));
         if keys.place != place {
             keys.place = place;

@@ -41,7 +41,7 @@ impl Store {
 
     /// Returns the square that has these leaves as the bit planes of its states.
     pub fn stacked(&mut self, stack: Stack) -> Square {
-        let number = if stack.0[1..] == [0; 7] { stack.0[0] } else { STACKED + self.stacks.number(&stack) };
+        let number = if stack.0[1..] == [0; 7] { stack.0[0] } else { STACKED + self.stacks.intern(&stack) };
         Square { number, level: LEAF_LEVEL }
     }
 
@@ -53,7 +53,7 @@ impl Store {
             stack.0.iter_mut().enumerate().filter(|&(bit, _)| stacks.iter().any(|stack| stack[bit] != 0))
         {
             let leaf = combine(stacks.each_ref().map(|stack| &self.leaves[stack[bit]]));
-            *number = self.leaves.number(&leaf);
+            *number = self.leaves.intern(&leaf);
         }
         self.stacked(stack)
     }
@@ -85,7 +85,7 @@ impl Store {
         let mut stack = Stack([0; 8]);
         for (bit, number) in stack.0.iter_mut().enumerate().take(if part.has_states() { 8 } else { 1 }) {
             let plane = part.plane(bit);
-            *number = self.leaves.number(&Leaf::from_rows(|y| plane.word(corner.moved(0, y as i64)) as u32));
+            *number = self.leaves.intern(&Leaf::from_rows(|y| plane.word(corner.moved(0, y as i64)) as u32));
         }
         self.stacked(stack)
     }

@@ -117,13 +117,13 @@ impl Store {
     }
 
     pub fn leaf(&mut self, leaf: &Leaf) -> Square {
-        Square { number: self.leaves.number(leaf), level: LEAF_LEVEL }
+        Square { number: self.leaves.intern(leaf), level: LEAF_LEVEL }
     }
 
     /// Returns the square that has these four squares as its quarters.
     pub fn joined(&mut self, quarters: [Square; 4]) -> Square {
         let level = quarters[0].level + 1;
-        Square { number: self.branches_mut(level).number(&quarters.map(|quarter| quarter.number)), level }
+        Square { number: self.branches_mut(level).intern(&quarters.map(|quarter| quarter.number)), level }
     }
 
     /// Returns the quarters of a square, which must be above the leaf level.
@@ -170,7 +170,7 @@ impl Store {
             for (copy, leaf) in
                 stack.0[..planes].iter_mut().zip(from.stack(square.number).0).filter(|&(_, leaf)| leaf != 0)
             {
-                *copy = self.leaves.number(&from.leaves[leaf]);
+                *copy = self.leaves.intern(&from.leaves[leaf]);
             }
             self.stacked(stack)
         } else {

@@ -35,7 +35,7 @@ pub fn fold(a: u64, b: u64) -> u64 {
 #[derive(Clone, Copy, Default)]
 struct Probe {
     home: u32,
-    mark: u32,
+    tag: u32,
 }
 
 impl Probe {
@@ -43,7 +43,7 @@ impl Probe {
     fn new(hash: u64, slots: &[u32]) -> Self {
         Self {
             home: hash as u32 & (slots.len() - 1) as u32,
-            mark: ((hash >> 32) as u32 | 1 << 31) & !number_bits(slots),
+            tag: ((hash >> 32) as u32 | 1 << 31) & !number_bits(slots),
         }
     }
 
@@ -52,7 +52,7 @@ impl Probe {
     #[inline(always)]
     fn guess(self, slots: &[u32]) -> usize {
         let number = |at: usize| {
-            let rest = slots[at & (slots.len() - 1)] ^ self.mark;
+            let rest = slots[at & (slots.len() - 1)] ^ self.tag;
             std::hint::select_unpredictable(rest <= number_bits(slots), rest, 0)
         };
         number(self.home as usize).max(number(self.home as usize + 1)) as usize
@@ -62,14 +62,14 @@ impl Probe {
     fn find_or_add<T: Item>(self, key: &T::Key, slots: &mut [u32], items: &mut Vec<T>) -> u32 {
         let mut at = self.home as usize;
         while slots[at] != 0 {
-            let number = slots[at] ^ self.mark;
+            let number = slots[at] ^ self.tag;
             if number <= number_bits(slots) && items[number as usize].key() == key {
                 return number;
             }
             at = (at + 1) & (slots.len() - 1);
         }
         let number = items.len() as u32;
-        slots[at] = self.mark | number;
+        slots[at] = self.tag | number;
         items.push(T::new(key));
         number
     }
@@ -93,13 +93,13 @@ impl<T: Item> Table<T> {
     }
 
     /// Returns a key's number, and adds the key if it is new.
-    pub fn number(&mut self, key: &T::Key) -> u32 {
+    pub fn intern(&mut self, key: &T::Key) -> u32 {
         self.reserve(1);
         Probe::new(T::hash(key), &self.slots).find_or_add(key, &mut self.slots, &mut self.items)
     }
 
     /// Interns all the keys, and writes their numbers to `numbers`. This is several times faster than one at a time.
-    pub fn number_all(&mut self, keys: &[T::Key], numbers: &mut Vec<u32>) {
+    pub fn intern_all(&mut self, keys: &[T::Key], numbers: &mut Vec<u32>) {
         self.reserve(keys.len());
         numbers.resize(keys.len(), 0);
         let (slots, items, mut probes) = (&mut self.slots[..], &mut self.items, [Probe::default(); GROUP]);
@@ -149,7 +149,7 @@ impl<T: Item> Table<T> {
                 while self.slots[at] != 0 {
                     at = (at + 1) & (2 * room - 1);
                 }
-                self.slots[at] = probe.mark | number;
+                self.slots[at] = probe.tag | number;
             }
         }
     }

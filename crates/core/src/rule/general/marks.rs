@@ -117,7 +117,7 @@ impl Marked {
         let base = Diagram::from_fold(self.offsets.clone(), 2, 0, add_cell, |index| self.base.get(index).into())?;
         let step = |(middle, at, around): (u8, u32, u32), depth: usize, state: u8| match depth {
             0 => (state, base.child(at, state % 2), 0),
-            _ => (middle, base.child(at, state % 2), heeded(middle, around | 1 << state)),
+            _ => (middle, base.child(at, state % 2), canonical_set(middle, around | 1 << state)),
         };
         let finish = |(middle, lives, around): (u8, u32, u32)| next_state(middle, lives == 1, around);
         Diagram::from_fold(self.offsets.clone(), self.states().len() as u16, (0, base.root, 0), step, finish)
@@ -137,7 +137,7 @@ fn next_state(state: u8, lives: bool, around: u32) -> u8 {
         _ if state % 2 == 1 => 0,
         WALL => WALL,
         4 | 8 if lives => state - 1,
-        _ if lives => born_of(around & ODD),
+        _ if lives => newborn_state(around & ODD),
         14 => 0,
         16 if touches(ODD | 1 << 14) => 14,
         18 if touches(1 << 22) => 22,
@@ -149,7 +149,7 @@ fn next_state(state: u8, lives: bool, around: u32) -> u8 {
 }
 
 /// Returns the state of a newborn cell, given the set of its live neighbours' states.
-fn born_of(parents: u32) -> u8 {
+fn newborn_state(parents: u32) -> u8 {
     let Some(highest) = parents.checked_ilog2() else { return 1 };
     match (highest, parents - (1 << highest)) {
         (9.., 0) => highest as u8,
@@ -162,12 +162,12 @@ fn born_of(parents: u32) -> u8 {
 
 /// Maps a set of neighbour states to a canonical set with the same effect on this centre state, even after more states
 /// are added. This keeps the decision diagram small.
-fn heeded(middle: u8, around: u32) -> u32 {
+fn canonical_set(middle: u8, around: u32) -> u32 {
     let parents = match around & ODD {
         _ if middle % 2 == 1 || matches!(middle, 4 | WALL | 8) => 0,
         parents if parents.count_ones() < 2 => parents,
         parents if parents & !TRACELESS == 0 => 1 << 7 | 1 << 13,
-        parents if born_of(parents) == 1 => 1 << 1,
+        parents if newborn_state(parents) == 1 => 1 << 1,
         parents => parents,
     };
     let labels = match middle {
@@ -184,7 +184,7 @@ mod tests {
     use super::*;
     use crate::rule::general::Compiled;
 
-    /// Three neighbours are enough for the test, since `heeded` never distinguishes sets by more than three states.
+    /// Three neighbours are enough for the test, since `canonical_set` tells at most three states apart.
     #[test]
     fn the_diagram_of_super_forgets_nothing_that_matters() {
         let general = "B13/S2Super".parse::<Rule>().unwrap().general().unwrap();

@@ -31,7 +31,7 @@ use super::Table;
 use crate::Result;
 
 /// The reference engine caches the next state of up to this many neighbourhoods of a rule table.
-const MAX_REMEMBERED: usize = 1 << 18;
+const CACHE_CAPACITY: usize = 1 << 18;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Family {
@@ -73,28 +73,28 @@ pub struct General {
     pub definition: Definition,
     compiled: OnceLock<Compiled>,
     /// Searching the rows of a rule table is slow, so the next state of each neighbourhood is cached here.
-    remembered: Mutex<FxHashMap<[u8; 9], u8>>,
+    cache: Mutex<FxHashMap<[u8; 9], u8>>,
 }
 
 impl General {
     fn new(definition: Definition) -> Self {
-        Self { definition, compiled: OnceLock::new(), remembered: Mutex::default() }
+        Self { definition, compiled: OnceLock::new(), cache: Mutex::default() }
     }
 
     /// Returns the one shared copy of a definition. It lives until the process ends, so that [`Rule`](super::Rule) can
     /// be `Copy`.
     pub fn intern(definition: Definition) -> &'static Self {
-        Self::new(definition).kept()
+        Self::new(definition).interned()
     }
 
     /// Compiles a rule before interning it, so that a rule that is too complex to compile is not kept for ever.
     pub fn intern_compiled(definition: Definition) -> Result<&'static Self> {
         let general = Self::new(definition);
         general.compiled()?;
-        Ok(general.kept())
+        Ok(general.interned())
     }
 
-    fn kept(self) -> &'static Self {
+    fn interned(self) -> &'static Self {
         static KNOWN: Mutex<Vec<&General>> = Mutex::new(Vec::new());
         let mut known = KNOWN.lock();
         if let Some(same) = known.iter().find(|general| general.definition == self.definition) {
@@ -134,12 +134,12 @@ impl General {
     /// Looks a neighbourhood up in a rule table. If no row matches, the cell keeps its state.
     fn look_up(&self, rows: &rows::Rows, state_at: impl Fn(i64, i64) -> u8) -> u8 {
         let cells = std::array::from_fn(|at| rows.offsets.get(at).map_or(0, |&(dx, dy)| state_at(dx, dy)));
-        let mut remembered = self.remembered.lock();
-        if remembered.len() == MAX_REMEMBERED {
-            remembered.clear();
+        let mut cache = self.cache.lock();
+        if cache.len() == CACHE_CAPACITY {
+            cache.clear();
         }
         let search = || rows.first_match(&cells[..rows.offsets.len()]).map_or(cells[0], |(_, state)| state);
-        *remembered.entry(cells).or_insert_with(search)
+        *cache.entry(cells).or_insert_with(search)
     }
 
     /// Returns the next state under a rule whose cells decay, given whether the counts call for birth or survival.

@@ -19,7 +19,7 @@ pub fn compile(table: &Rows, states: u16) -> Result<Diagram> {
     let unchanged = builder.node(|builder, state| {
         (1..table.offsets.len()).try_fold(state.into(), |child, _| builder.node(|_, _| Ok(child)))
     })?;
-    let mut layers = Layers::default();
+    let mut layers = DiagramStack::default();
     for (index, row) in table.rows.iter().enumerate() {
         let node = compile_row(&mut builder, row, &table.symmetry);
         node.and_then(|node| layers.push(&mut builder, node)).map_err(|error| at_row(error, index))?;
@@ -32,12 +32,12 @@ pub fn compile(table: &Rows, states: u16) -> Result<Diagram> {
 /// A stack of diagrams in which earlier ones take priority. Diagrams made of equally many rows are merged at once, as
 /// in a merge sort, so that a large diagram is not traversed again for every row.
 #[derive(Default)]
-struct Layers {
+struct DiagramStack {
     nodes: Vec<u32>,
     pushed: usize,
 }
 
-impl Layers {
+impl DiagramStack {
     fn push(&mut self, builder: &mut Builder, node: u32) -> Result<()> {
         let merged = self.nodes.drain(self.nodes.len() - self.pushed.trailing_ones() as usize..);
         let node = merged.rev().try_fold(node, |later, earlier| builder.overlay(0, earlier, later))?;
@@ -58,7 +58,7 @@ fn compile_row(builder: &mut Builder, row: &Row, symmetry: &Symmetry) -> Result<
             "the row's variables have {choices} combinations, and the limit is {MAX_CHOICES}"
         )));
     }
-    let mut layers = Layers::default();
+    let mut layers = DiagramStack::default();
     for mut choice in 0..choices {
         let mut values = Vec::new();
         for variable in &row.bound {

@@ -7,7 +7,7 @@
 use super::{
     Lookup,
     goal::{Conflict, Goal},
-    search::Effort,
+    search::SearchState,
 };
 use crate::rule::Table;
 
@@ -37,13 +37,13 @@ pub fn cheapest_gate(
     candidates: &[Candidate],
     kept: u128,
     limit: u32,
-    effort: &mut Effort,
+    state: &mut SearchState,
 ) -> Option<Lookup> {
     let candidates = &candidates[..candidates.len().min(SET_SIZE)];
     let mut fit =
-        Fit { goal, wires, candidates, effort, conflicts: 0, resolvers: [0; SET_SIZE], resolved: [0; SET_SIZE] };
+        Fit { goal, wires, candidates, state, conflicts: 0, resolvers: [0; SET_SIZE], resolved: [0; SET_SIZE] };
     for _ in 0..PROBES {
-        let triple = [(); 3].map(|()| fit.effort.noise.usize(..candidates.len()));
+        let triple = [(); 3].map(|()| fit.state.noise.usize(..candidates.len()));
         fit.try_triple(triple);
     }
     fit.cheapest(kept, limit)
@@ -53,7 +53,7 @@ struct Fit<'a> {
     goal: Goal,
     wires: &'a [Table],
     candidates: &'a [Candidate],
-    effort: &'a mut Effort,
+    state: &'a mut SearchState,
     /// This bit set has one bit for each conflict found so far.
     conflicts: u64,
     /// For each conflict, this holds the candidate wires that distinguish its two neighbourhoods.
@@ -77,7 +77,7 @@ impl Fit<'_> {
             for b in members(self.fewest_resolvers(self.conflicts & !self.resolved[a], seconds)) {
                 let thirds = self.resolvers_of_all(self.conflicts & !self.resolved[a] & !self.resolved[b], seconds);
                 seconds &= !(1 << b);
-                self.effort.work += 4 + thirds.count_ones() as usize;
+                self.state.work += 4 + thirds.count_ones() as usize;
                 for c in members(thirds) {
                     // More conflicts may have been found since `thirds` was computed.
                     if self.resolved[a] | self.resolved[b] | self.resolved[c] != self.conflicts {
@@ -117,9 +117,9 @@ impl Fit<'_> {
     }
 
     fn try_triple(&mut self, triple: [usize; 3]) -> Option<Lookup> {
-        self.effort.work += TRIAL_WORK;
+        self.state.work += TRIAL_WORK;
         let inputs = triple.map(|candidate| self.candidates[candidate].wire);
-        let outcome = self.goal.gate_on(inputs, self.wires, &mut self.effort.noise);
+        let outcome = self.goal.gate_on(inputs, self.wires, &mut self.state.noise);
         outcome.inspect_err(|&conflict| self.remember(conflict)).ok()
     }
 
@@ -128,7 +128,7 @@ impl Fit<'_> {
         if conflict == SET_SIZE {
             return;
         }
-        self.effort.work += self.candidates.len();
+        self.state.work += self.candidates.len();
         self.conflicts |= 1 << conflict;
         let mut resolvers = 0;
         for (at, candidate) in self.candidates.iter().enumerate() {

@@ -98,7 +98,7 @@ impl Formula {
     }
 
     /// Returns whether this formula joins just two terms, while `other` is longer and pairs up different inputs.
-    fn is_stray_pair_beside(&self, other: &Self) -> bool {
+    fn is_lopsided_beside(&self, other: &Self) -> bool {
         let inputs = |pair: &Pair| [pair.1.input, pair.2.input];
         let [pair] = &self.outline.pairs[..] else { return false };
         let is_matched = other.outline.pairs.iter().all(|other| inputs(other) == inputs(pair));
@@ -121,7 +121,7 @@ impl Formula {
             }
         }
         let is_long_chain = outline.chain.len() >= 2 && outline.reads.len() > 3;
-        if is_long_chain || self.is_stray_pair_beside(other) || other.is_stray_pair_beside(self) {
+        if is_long_chain || self.is_lopsided_beside(other) || other.is_lopsided_beside(self) {
             return None;
         }
         outline.reads.sort();

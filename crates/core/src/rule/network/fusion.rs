@@ -16,16 +16,16 @@ use super::{
 };
 use crate::rule::inputs::{INPUTS, ROW_INPUTS};
 
-pub struct Spelling {
+pub struct FormulaChoices {
     pub formulas: Vec<&'static Formula>,
     pub hazards: usize,
     /// This counts the formulas that were considered, as a measure of the search's work.
-    pub weighed: usize,
+    pub considered: usize,
 }
 
 /// A feature of a formula that becomes a hazard if another gate's formula has it too.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Claim {
+enum Feature {
     /// The formula computes, up to inversion, the XOR of two wires or a test for one `case` of their values.
     Term { wires: [usize; 2], case: Option<[bool; 2]> },
     /// This operator is the last one in the wire's formula, or the only one that reads the wire.
@@ -35,43 +35,42 @@ enum Claim {
 /// A candidate formula for one gate of a network, with what it may share with the other gates.
 struct Choice {
     formula: &'static Formula,
-    claims: Vec<Claim>,
+    features: Vec<Feature>,
     backward_fusions: usize,
 }
 
 /// Gives each gate in turn the formula with the fewest hazards, in two passes over the network.
-pub fn spelling(network: &Network) -> Spelling {
-    let surroundings = Surroundings::new(network);
-    let choices: Vec<Vec<Choice>> = (INPUTS..=network.output()).map(|wire| surroundings.choices(wire)).collect();
-    let mut claimed: FxHashMap<Claim, usize> = row_sum_claims().map(|claim| (claim, 1)).collect();
+pub fn choose_formulas(network: &Network) -> FormulaChoices {
+    let connections = Connections::new(network);
+    let choices: Vec<Vec<Choice>> = (INPUTS..=network.output()).map(|wire| connections.choices(wire)).collect();
+    let mut uses: FxHashMap<Feature, usize> = row_sum_features().map(|feature| (feature, 1)).collect();
     let mut chosen: Vec<Option<&Choice>> = vec![None; choices.len()];
     let mut hazards = 0;
     for gate in (0..choices.len()).chain(0..choices.len()) {
         if let Some(old) = chosen[gate] {
-            for &claim in &old.claims {
-                *claimed.entry(claim).or_default() -= 1;
+            for &feature in &old.features {
+                *uses.entry(feature).or_default() -= 1;
             }
-            hazards -= old.hazards(&claimed);
+            hazards -= old.hazards(&uses);
         }
-        let best =
-            choices[gate].iter().min_by_key(|choice| choice.hazards(&claimed)).expect("every gate has a formula");
-        hazards += best.hazards(&claimed);
-        for &claim in &best.claims {
-            *claimed.entry(claim).or_default() += 1;
+        let best = choices[gate].iter().min_by_key(|choice| choice.hazards(&uses)).expect("every gate has a formula");
+        hazards += best.hazards(&uses);
+        for &feature in &best.features {
+            *uses.entry(feature).or_default() += 1;
         }
         chosen[gate] = Some(best);
     }
     let formulas = chosen.iter().flatten().map(|choice| choice.formula).collect();
-    Spelling { formulas, hazards, weighed: choices.iter().map(Vec::len).sum() }
+    FormulaChoices { formulas, hazards, considered: choices.iter().map(Vec::len).sum() }
 }
 
 impl Choice {
-    fn hazards(&self, claimed: &FxHashMap<Claim, usize>) -> usize {
-        self.backward_fusions + self.claims.iter().filter_map(|claim| claimed.get(claim)).sum::<usize>()
+    fn hazards(&self, uses: &FxHashMap<Feature, usize>) -> usize {
+        self.backward_fusions + self.features.iter().filter_map(|feature| uses.get(feature)).sum::<usize>()
     }
 }
 
-struct Surroundings<'a> {
+struct Connections<'a> {
     network: &'a Network,
     /// For each wire, this lists the wires that it is computed from. An input cell has none.
     sources: Vec<Vec<usize>>,
@@ -79,7 +78,7 @@ struct Surroundings<'a> {
     readers: Vec<usize>,
 }
 
-impl<'a> Surroundings<'a> {
+impl<'a> Connections<'a> {
     fn new(network: &'a Network) -> Self {
         let mut sources = Vec::new();
         for wire in 0..INPUTS {
@@ -104,23 +103,23 @@ impl<'a> Surroundings<'a> {
 
     fn choice(&self, wire: usize, gate: Lookup, formula: &'static Formula) -> Choice {
         let outline = &formula.outline;
-        let mut claims: Vec<Claim> = outline.last.map(|join| Claim::Chain(wire, join)).into_iter().collect();
+        let mut features: Vec<Feature> = outline.last.map(|join| Feature::Chain(wire, join)).into_iter().collect();
         for &(term, reader) in &outline.reads {
             let input = gate.inputs[term.input];
             let appearances = outline.reads.iter().filter(|(other, _)| other.input == term.input).count();
             if let Some(join) = reader.filter(|_| appearances == 1 && self.readers[input] == 1) {
-                claims.push(Claim::Chain(input, if term.is_inverted { join.through_not() } else { join }));
+                features.push(Feature::Chain(input, if term.is_inverted { join.through_not() } else { join }));
             }
         }
         let mut backward_fusions = 0;
         for &pair in &outline.pairs {
-            let claim = term_claim(pair, gate.inputs);
-            if !claims.contains(&claim) {
-                claims.push(claim);
+            let feature = term_feature(pair, gate.inputs);
+            if !features.contains(&feature) {
+                features.push(feature);
             }
             backward_fusions += usize::from(self.fuses_backwards(gate.inputs[pair.1.input], gate.inputs[pair.2.input]));
         }
-        Choice { formula, claims, backward_fusions }
+        Choice { formula, features, backward_fusions }
     }
 
     fn fuses_backwards(&self, a: usize, b: usize) -> bool {
@@ -133,10 +132,10 @@ impl<'a> Surroundings<'a> {
     }
 }
 
-fn term_claim(Pair(join, a, b): Pair, inputs: [usize; 3]) -> Claim {
+fn term_feature(Pair(join, a, b): Pair, inputs: [usize; 3]) -> Feature {
     let [a, b] = if inputs[a.input] < inputs[b.input] { [a, b] } else { [b, a] };
     let case = (join != Join::Xor).then(|| [a, b].map(|term| term.is_inverted == (join == Join::Or)));
-    Claim::Term { wires: moved_north_west([inputs[a.input], inputs[b.input]]), case }
+    Feature::Term { wires: moved_north_west([inputs[a.input], inputs[b.input]]), case }
 }
 
 /// Shifts a pair of input wires to a canonical position. A kernel steps many rows and words at once, so the compiler
@@ -152,9 +151,9 @@ fn moved_north_west(wires: [usize; 2]) -> [usize; 2] {
 }
 
 /// Returns the terms that a row's sum already uses: the AND, OR and XOR of its west and east cells.
-fn row_sum_claims() -> impl Iterator<Item = Claim> {
+fn row_sum_features() -> impl Iterator<Item = Feature> {
     let [west, east] = [0, 2].map(|input| Term { input, is_inverted: false });
-    [Join::And, Join::Or, Join::Xor].into_iter().map(move |join| term_claim(Pair(join, west, east), [0, 1, 2]))
+    [Join::And, Join::Or, Join::Xor].into_iter().map(move |join| term_feature(Pair(join, west, east), [0, 1, 2]))
 }
 
 #[cfg(test)]
@@ -170,7 +169,7 @@ mod tests {
         let mut network = Network::new();
         network.add(first.0, first.1);
         network.add(second.0, second.1);
-        spelling(&network).hazards
+        choose_formulas(&network).hazards
     }
 
     #[test]

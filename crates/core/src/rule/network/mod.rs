@@ -58,7 +58,7 @@ impl Network {
 
     /// Writes each gate as an expression in `&`, `|`, `^` and `~`. `name` gives the name of each wire.
     pub fn expressions(&self, name: impl Fn(usize) -> String) -> Vec<String> {
-        let formulas = fusion::spelling(self).formulas;
+        let formulas = fusion::choose_formulas(self).formulas;
         self.gates.iter().zip(formulas).map(|(gate, formula)| formula.spell(&gate.inputs.map(&name))).collect()
     }
 

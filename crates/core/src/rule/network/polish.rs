@@ -3,7 +3,7 @@
 //! A failure to fuse (a hazard, see `fusion`) costs about as much as a gate, and a rule has many networks of the same
 //! size. Counting hazards is slow, so it is left until the number of gates has stopped falling.
 
-use super::{Network, fusion, rewire::rewired, search::Effort};
+use super::{Network, fusion, rewire::rewired, search::SearchState};
 
 // A network's cost counts its gates and hazards by these weights. Each operator adds 1, which only breaks ties.
 const GATE_COST: usize = 100;
@@ -16,27 +16,27 @@ const TEMPERATURE: f32 = 40.0;
 const FORMULA_WORK: usize = 70;
 
 /// Anneals from each of `starts` with an equal share of the work, and returns the cheapest network found.
-pub fn polished(starts: &[Network], inputs: &[usize], work: usize, effort: &mut Effort) -> Network {
+pub fn polished(starts: &[Network], inputs: &[usize], work: usize, state: &mut SearchState) -> Network {
     let mut best = starts[0].clone().normalise_polarity();
-    let mut best_cost = cost(&best, effort);
+    let mut best_cost = cost(&best, state);
     for start in starts {
-        let end = effort.work + work / starts.len();
+        let end = state.work + work / starts.len();
         let mut current = start.clone().normalise_polarity();
-        let mut current_cost = cost(&current, effort);
-        while effort.work < end {
+        let mut current_cost = cost(&current, state);
+        while state.work < end {
             if current_cost < best_cost {
                 best.clone_from(&current);
                 best_cost = current_cost;
             }
-            let Some(next) = rewired(&current, inputs, start.gates.len() + 2, effort) else { continue };
+            let Some(next) = rewired(&current, inputs, start.gates.len() + 2, state) else { continue };
             // Rewiring often yields the same wires from other gates, which seldom helps. So most such steps are
             // skipped.
             let next = next.normalise_polarity();
-            if next.wires == current.wires && effort.noise.usize(..4) != 0 {
+            if next.wires == current.wires && state.noise.usize(..4) != 0 {
                 continue;
             }
-            let next_cost = cost(&next, effort);
-            let allowance = -TEMPERATURE * effort.noise.f32().ln();
+            let next_cost = cost(&next, state);
+            let allowance = -TEMPERATURE * state.noise.f32().ln();
             if next_cost as f32 <= current_cost as f32 + allowance {
                 current = next;
                 current_cost = next_cost;
@@ -46,9 +46,9 @@ pub fn polished(starts: &[Network], inputs: &[usize], work: usize, effort: &mut 
     best
 }
 
-fn cost(network: &Network, effort: &mut Effort) -> usize {
-    let spelling = fusion::spelling(network);
-    effort.work += FORMULA_WORK * spelling.weighed;
-    let operators: usize = spelling.formulas.iter().map(|formula| formula.operators).sum();
-    GATE_COST * network.gates.len() + HAZARD_COST * spelling.hazards + operators
+fn cost(network: &Network, state: &mut SearchState) -> usize {
+    let chosen = fusion::choose_formulas(network);
+    state.work += FORMULA_WORK * chosen.considered;
+    let operators: usize = chosen.formulas.iter().map(|formula| formula.operators).sum();
+    GATE_COST * network.gates.len() + HAZARD_COST * chosen.hazards + operators
 }

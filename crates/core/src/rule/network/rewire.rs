@@ -8,7 +8,7 @@ use super::{
     Lookup, Network,
     fit::{Candidate, cheapest_gate},
     goal::Goal,
-    search::Effort,
+    search::SearchState,
 };
 use crate::rule::{Table, inputs::INPUTS};
 
@@ -26,19 +26,19 @@ const NEARBY_SHARE: f32 = 0.7;
 const GATE_WORK: usize = 20;
 
 /// Makes one random try at finding another network with the same output and at most `most_gates` gates.
-pub fn rewired(network: &Network, inputs: &[usize], most_gates: usize, effort: &mut Effort) -> Option<Network> {
-    effort.work += GATE_WORK * network.gates.len();
-    let target = INPUTS + effort.noise.usize(..network.gates.len());
-    let site = Site::new(network, target, inputs, effort);
-    let gates = match site.bypassed() {
+pub fn rewired(network: &Network, inputs: &[usize], most_gates: usize, state: &mut SearchState) -> Option<Network> {
+    state.work += GATE_WORK * network.gates.len();
+    let target = INPUTS + state.noise.usize(..network.gates.len());
+    let replacement = Replacement::new(network, target, inputs, state);
+    let gates = match replacement.bypassed() {
         Some(gates) => gates,
         None => {
-            let may_grow = network.gates.len() < most_gates && effort.noise.f32() < GROWTH_SHARE;
-            let allowance = site.freed + u32::from(may_grow);
-            if allowance > 0 && effort.noise.f32() < PAIR_SHARE {
-                (0..PAIR_TRIES).find_map(|_| site.with_two_gates(allowance, effort))?
+            let may_grow = network.gates.len() < most_gates && state.noise.f32() < GROWTH_SHARE;
+            let allowance = replacement.freed + u32::from(may_grow);
+            if allowance > 0 && state.noise.f32() < PAIR_SHARE {
+                (0..PAIR_TRIES).find_map(|_| replacement.with_two_gates(allowance, state))?
             } else {
-                site.with_one_gate(effort)?
+                replacement.with_one_gate(state)?
             }
         }
     };
@@ -46,7 +46,7 @@ pub fn rewired(network: &Network, inputs: &[usize], most_gates: usize, effort: &
 }
 
 /// A gate that is to be replaced. Each method returns the whole changed network as an unordered list of gates.
-struct Site<'a> {
+struct Replacement<'a> {
     network: &'a Network,
     target: usize,
     goal: Goal,
@@ -56,8 +56,8 @@ struct Site<'a> {
     freed: u32,
 }
 
-impl<'a> Site<'a> {
-    fn new(network: &'a Network, target: usize, inputs: &[usize], effort: &mut Effort) -> Self {
+impl<'a> Replacement<'a> {
+    fn new(network: &'a Network, target: usize, inputs: &[usize], state: &mut SearchState) -> Self {
         let output = network.output();
         let mut depends = vec![false; output + 1];
         let mut inverted = network.wires.clone();
@@ -75,7 +75,7 @@ impl<'a> Site<'a> {
         let (keeps, freed) = gates_kept_by_wires(network, target);
         let readable = inputs.iter().copied().chain(INPUTS..output).filter(|&wire| !depends[wire]);
         let mut candidates: Vec<Candidate> = readable.map(|wire| Candidate { wire, keeps: keeps[wire] }).collect();
-        effort.noise.shuffle(&mut candidates);
+        state.noise.shuffle(&mut candidates);
         Self { network, target, goal, candidates, freed }
     }
 
@@ -94,16 +94,16 @@ impl<'a> Site<'a> {
         Some(gates)
     }
 
-    fn with_one_gate(&self, effort: &mut Effort) -> Option<Vec<Lookup>> {
-        let gate = cheapest_gate(self.goal, &self.network.wires, &self.candidates, 0, self.freed + 1, effort)?;
+    fn with_one_gate(&self, state: &mut SearchState) -> Option<Vec<Lookup>> {
+        let gate = cheapest_gate(self.goal, &self.network.wires, &self.candidates, 0, self.freed + 1, state)?;
         Some(self.with_target(gate))
     }
 
     /// Replaces the target with two gates. Two inputs of the outer gate are guessed, and a search finds an inner gate
     /// for the third. The inner gate and the removable gates that stay in use number at most `allowance`.
-    fn with_two_gates(&self, allowance: u32, effort: &mut Effort) -> Option<Vec<Lookup>> {
-        let a = self.guess_input(effort)?;
-        let b = self.guess_input(effort)?;
+    fn with_two_gates(&self, allowance: u32, state: &mut SearchState) -> Option<Vec<Lookup>> {
+        let a = self.guess_input(state)?;
+        let b = self.guess_input(state)?;
         let kept = a.keeps | b.keeps;
         if a.wire == b.wire || kept.count_ones() >= allowance {
             return None;
@@ -114,23 +114,23 @@ impl<'a> Site<'a> {
         for case in 0..4 {
             let open = self.goal.within(wires[a.wire].equal_to(case & 2 != 0) & wires[b.wire].equal_to(case & 1 != 0));
             if !open.is_constant() {
-                let is_inverse = effort.noise.bool();
+                let is_inverse = state.noise.bool();
                 inner_goal.set = inner_goal.set | if is_inverse { open.clear } else { open.set };
                 inner_goal.clear = inner_goal.clear | if is_inverse { open.set } else { open.clear };
             }
         }
-        let inner = cheapest_gate(inner_goal, wires, &self.candidates, kept, allowance, effort)?;
+        let inner = cheapest_gate(inner_goal, wires, &self.candidates, kept, allowance, state)?;
 
         let with_inner = [&wires[..], &[inner.apply(wires)]].concat();
-        let outer = self.goal.gate_on([a.wire, b.wire, wires.len()], &with_inner, &mut effort.noise).ok()?;
+        let outer = self.goal.gate_on([a.wire, b.wire, wires.len()], &with_inner, &mut state.noise).ok()?;
         let mut gates = self.with_target(outer);
         gates.push(inner);
         Some(gates)
     }
 
     /// Picks a random input, usually one or two gates upstream of the target, since those wires are known to matter.
-    fn guess_input(&self, effort: &mut Effort) -> Option<Candidate> {
-        let noise = &mut effort.noise;
+    fn guess_input(&self, state: &mut SearchState) -> Option<Candidate> {
+        let noise = &mut state.noise;
         if noise.f32() >= NEARBY_SHARE {
             return noise.choice(&self.candidates).copied();
         }

@@ -9,7 +9,7 @@ use fastrand::Rng;
 use super::{Network, polish::polished, rewire::rewired, sketch::sketch};
 use crate::rule::{
     Table,
-    choice::seeded_noise,
+    heuristics::seeded_noise,
     inputs::{INPUTS, is_outer_cell},
 };
 
@@ -23,25 +23,25 @@ const ROUNDS: usize = 4;
 const SLACK: usize = 3;
 
 /// The random numbers and the count of work done, which all parts of a search share.
-pub struct Effort {
+pub struct SearchState {
     pub noise: Rng,
     pub work: usize,
 }
 
 pub fn search(table: Table, work: usize) -> Network {
     let inputs = readable_inputs(table);
-    let mut effort = Effort { noise: seeded_noise(), work: 0 };
-    let mut networks: Vec<Network> = (0..SKETCHES).map(|_| sketch(table, &inputs, &mut effort)).collect();
+    let mut state = SearchState { noise: seeded_noise(), work: 0 };
+    let mut networks: Vec<Network> = (0..SKETCHES).map(|_| sketch(table, &inputs, &mut state)).collect();
     let polishing = work / 3;
     for _ in 0..ROUNDS {
         let share = (work - polishing) / ROUNDS / networks.len();
         for network in &mut networks {
-            shrink(network, &inputs, share, &mut effort);
+            shrink(network, &inputs, share, &mut state);
         }
         networks.sort_by_key(|network| network.gates.len());
         networks.truncate(networks.len() / 2);
     }
-    polished(&networks, &inputs, polishing, &mut effort)
+    polished(&networks, &inputs, polishing, &mut state)
 }
 
 /// Returns the input wires that a network may read. The single cells of the top and bottom rows are left out if the
@@ -54,11 +54,11 @@ fn readable_inputs(table: Table) -> Vec<usize> {
 }
 
 /// Rewires `best` at random for this much work, and replaces it with the smallest network found.
-fn shrink(best: &mut Network, inputs: &[usize], work: usize, effort: &mut Effort) {
-    let end = effort.work + work;
+fn shrink(best: &mut Network, inputs: &[usize], work: usize, state: &mut SearchState) {
+    let end = state.work + work;
     let mut current = best.clone();
-    while effort.work < end {
-        let Some(next) = rewired(&current, inputs, best.gates.len() + SLACK, effort) else { continue };
+    while state.work < end {
+        let Some(next) = rewired(&current, inputs, best.gates.len() + SLACK, state) else { continue };
         current = next;
         if current.gates.len() <= best.gates.len() {
             best.clone_from(&current);

@@ -8,11 +8,11 @@ use super::{
     fit::{Candidate, cheapest_gate},
     goal::Goal,
     lookup::{A, B, C, MAJORITY, PARITY},
-    search::Effort,
+    search::SearchState,
 };
 use crate::rule::{
     Table,
-    choice::doubt_after_split,
+    heuristics::conditional_entropy,
     inputs::{INPUTS, MIDDLE, ONES, RING, TWOS},
 };
 
@@ -23,15 +23,15 @@ const SPLIT_NOISE: f32 = 0.1;
 const SPLIT_WORK: usize = 30;
 
 /// Builds a network for `table` that reads only `inputs`, which must be enough to determine the table.
-pub fn sketch(table: Table, inputs: &[usize], effort: &mut Effort) -> Network {
+pub fn sketch(table: Table, inputs: &[usize], state: &mut SearchState) -> Network {
     let mut network = Network::new();
-    if inputs.len() == INPUTS && effort.noise.bool() {
+    if inputs.len() == INPUTS && state.noise.bool() {
         add_symmetric_wires(&mut network);
     } else {
-        add_count(&mut network, effort.noise.bool());
+        add_count(&mut network, state.noise.bool());
     }
     let goal = Goal::new(table, !Table::NEVER);
-    let mut sketch = Sketch { network, inputs, effort };
+    let mut sketch = Sketch { network, inputs, state };
     let decider = sketch.decide(goal);
     // The deciding wire may be an input or inverted, so one more gate is added as the output.
     let output = sketch.join(goal, [decider; 3]);
@@ -74,7 +74,7 @@ fn add_symmetric_wires(network: &mut Network) {
 struct Sketch<'a> {
     network: Network,
     inputs: &'a [usize],
-    effort: &'a mut Effort,
+    state: &'a mut SearchState,
 }
 
 impl Sketch<'_> {
@@ -89,28 +89,28 @@ impl Sketch<'_> {
         if let Some(known) = candidates.iter().find(|candidate| goal.is_decided_by(wires[candidate.wire])) {
             return known.wire;
         }
-        self.effort.noise.shuffle(&mut candidates);
-        if let Some(gate) = cheapest_gate(goal, wires, &candidates, 0, 1, self.effort) {
+        self.state.noise.shuffle(&mut candidates);
+        if let Some(gate) = cheapest_gate(goal, wires, &candidates, 0, 1, self.state) {
             return self.network.add(gate.inputs, gate.truth);
         }
 
-        let selector = self.most_telling(goal, &candidates);
-        let side = self.network.wires[selector].equal_to(self.effort.noise.bool());
+        let selector = self.most_informative(goal, &candidates);
+        let side = self.network.wires[selector].equal_to(self.state.noise.bool());
         let first = self.decide(goal.within(side));
         // The other half of the goal is built either from scratch, or as an XOR correction to the first half's wire.
-        let is_afresh = self.effort.noise.bool();
-        let rest = if is_afresh { goal } else { Goal::new(goal.set ^ self.network.wires[first], goal.care()) };
+        let is_from_scratch = self.state.noise.bool();
+        let rest = if is_from_scratch { goal } else { Goal::new(goal.set ^ self.network.wires[first], goal.care()) };
         let second = self.decide(rest.within(!side));
         self.join(goal, [selector, first, second])
     }
 
-    fn most_telling(&mut self, goal: Goal, candidates: &[Candidate]) -> usize {
-        self.effort.work += SPLIT_WORK * candidates.len();
+    fn most_informative(&mut self, goal: Goal, candidates: &[Candidate]) -> usize {
+        self.state.work += SPLIT_WORK * candidates.len();
         let mut best_score = f32::MAX;
         let mut best = candidates[0].wire;
         for &Candidate { wire, .. } in candidates {
-            let Some(doubt) = doubt_after_split(goal.set, goal.care(), self.network.wires[wire]) else { continue };
-            let score = doubt * (1.0 + SPLIT_NOISE * self.effort.noise.f32());
+            let Some(entropy) = conditional_entropy(goal.set, goal.care(), self.network.wires[wire]) else { continue };
+            let score = entropy * (1.0 + SPLIT_NOISE * self.state.noise.f32());
             if score < best_score {
                 best_score = score;
                 best = wire;
@@ -120,7 +120,7 @@ impl Sketch<'_> {
     }
 
     fn join(&mut self, goal: Goal, inputs: [usize; 3]) -> usize {
-        let gate = goal.gate_on(inputs, &self.network.wires, &mut self.effort.noise);
+        let gate = goal.gate_on(inputs, &self.network.wires, &mut self.state.noise);
         self.network.add(inputs, gate.expect("the inputs were made to decide the goal").truth)
     }
 }

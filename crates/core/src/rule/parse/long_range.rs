@@ -23,7 +23,7 @@ struct Fields<'a> {
     shape: &'a str,
 }
 
-pub fn is_meant(text: &str) -> bool {
+pub fn is_long_range(text: &str) -> bool {
     let starts_with_range = text.strip_prefix('r').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
     starts_with_range && text.contains(',') || text.matches(',').count() == 4 || lifelib_fields(text).is_some()
 }

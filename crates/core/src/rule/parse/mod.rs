@@ -59,8 +59,8 @@ fn written_neighbours(text: &str) -> usize {
     if let Some(data) = text.strip_prefix("MAP") {
         return map_neighbours(data).or_else(|_| map_neighbours(data.trim_end_matches("/2"))).unwrap_or(MOORE);
     }
-    let text = folded(text);
-    match names::spelling(&text).map_or(text, folded).chars().rfind(char::is_ascii_alphabetic) {
+    let text = normalised(text);
+    match names::spelling(&text).map_or(text, normalised).chars().rfind(char::is_ascii_alphabetic) {
         Some('h') => HEXAGONAL,
         Some('v') => VON_NEUMANN,
         _ => MOORE,
@@ -96,14 +96,14 @@ fn parse_unmarked(text: &str, hexagonal_order: MapOrder) -> Result<Rule, String>
     if let Some(data) = text.strip_prefix("MAP") {
         return parse_map_rule(data, hexagonal_order);
     }
-    let text = folded(text);
+    let text = normalised(text);
     if let Some(spelling) = names::spelling(&text) {
         parse(spelling)
     } else if text == "wireworld" {
         Ok(wireworld::rule())
     } else if let Some(family) = unsupported_family(&text) {
         Err(format!("{family} are not supported"))
-    } else if long_range::is_meant(&text) {
+    } else if long_range::is_long_range(&text) {
         long_range::parse(&text)
     } else if let Some(number) = text.strip_prefix('w').filter(|number| is_number(number)) {
         let number = number.parse().ok().filter(|number: &u8| number.is_multiple_of(2));
@@ -118,7 +118,7 @@ fn parse_unmarked(text: &str, hexagonal_order: MapOrder) -> Result<Rule, String>
 }
 
 /// Returns the text in lower case, without whitespace.
-fn folded(text: &str) -> String {
+fn normalised(text: &str) -> String {
     text.to_lowercase().split_whitespace().collect()
 }
 

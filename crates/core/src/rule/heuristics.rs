@@ -12,7 +12,7 @@ pub fn seeded_noise() -> Rng {
 
 /// Returns the entropy of `goal` given `wire`, in bits, over the neighbourhoods in `care`. It is `None` if the wire is
 /// constant there.
-pub fn doubt_after_split(goal: Table, care: Table, wire: Table) -> Option<f32> {
+pub fn conditional_entropy(goal: Table, care: Table, wire: Table) -> Option<f32> {
     let sides = [care & wire, care & !wire];
     if sides.contains(&Table::NEVER) {
         return None;
