@@ -54,17 +54,17 @@ class Search:
     @property
     def rule(self) -> str:
         """The search's rule, in its canonical spelling."""
-        return self._search.terms()[0]
+        return self._search.parameters()[0]
 
     @property
     def symmetry(self) -> str:
         """The symmetry of the search's soups, such as "C1"."""
-        return self._search.terms()[1]
+        return self._search.parameters()[1]
 
     @property
     def prefix(self) -> str:
         """The text that each soup's seed starts with."""
-        return self._search.terms()[2]
+        return self._search.parameters()[2]
 
     @property
     def soups(self) -> int:

@@ -5,10 +5,10 @@
 mod analysis;
 mod convert;
 mod input;
+mod interrupt;
 mod options;
 mod search;
 mod simulation;
-mod watch;
 
 use std::ffi::OsString;
 

@@ -13,7 +13,7 @@ type Piece<'py> = (PyRefMut<'py, Input>, (i64, i64), String, u64);
 /// The keyword arguments that say what the universe holds.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub struct Universe<'py> {
+pub struct UniverseOptions<'py> {
     input: Option<PyRefMut<'py, Input>>,
     /// If the input is an array, the default grid is a torus of the array's size.
     array_size: Option<(u64, u64)>,
@@ -32,7 +32,7 @@ pub struct Universe<'py> {
 /// The keyword arguments that say how the universe is run.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub struct Running {
+pub struct EngineOptions {
     engine: String,
     adapter: Option<String>,
     threads: Option<usize>,
@@ -64,7 +64,7 @@ fn given<T>(builder: Builder, value: Option<T>, set: impl FnOnce(Builder, T) -> 
     }
 }
 
-impl Universe<'_> {
+impl UniverseOptions<'_> {
     fn kind(&self) -> Option<GridKind> {
         let text = self.topology.as_deref()?;
         KINDS.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|&(_, kind)| kind)
@@ -80,7 +80,7 @@ impl Universe<'_> {
         })
     }
 
-    pub fn builder(mut self, running: Running) -> PyResult<Builder> {
+    pub fn builder(mut self, running: EngineOptions) -> PyResult<Builder> {
         let mut builder = gigalife::Simulation::builder().keep_states(self.keep_states).invert(self.invert);
         builder = given(builder, self.input.as_mut().map(|input| input.take()), Builder::input);
         builder = given(builder, self.array_size, |builder, (width, height)| builder.torus(width, height));

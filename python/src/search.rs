@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 
 use crate::{
     convert::exception,
-    watch::{Progress, Shared},
+    interrupt::{Progress, Shared},
 };
 
 /// An object that a search found: its apgcode, its common name, its count, and the seeds of sample soups.
@@ -53,13 +53,13 @@ impl Search {
     }
 
     fn run(&self, py: Python, soups: u64, progress: Progress) -> PyResult<()> {
-        self.0.watched(py, progress, |search, watch| {
-            search.run_while(soups, |search| watch.keep_going(search.soups())).map(drop)
+        self.0.monitored(py, progress, |search, monitor| {
+            search.run_while(soups, |search| monitor.keep_going(search.soups())).map(drop)
         })
     }
 
     /// Returns the search's rule, symmetry and seed prefix.
-    fn terms(&self, py: Python) -> PyResult<(String, String, String)> {
+    fn parameters(&self, py: Python) -> PyResult<(String, String, String)> {
         self.0.with(py, |search| Ok((search.rule().to_string(), search.symmetry().to_string(), search.prefix().into())))
     }
 

@@ -13,8 +13,8 @@ use crate::{
     analysis::{self, Record},
     convert::{Region, counts, exception, record, rect, region, worded},
     input::Input,
-    options::{Running, Universe, name_of},
-    watch::{Progress, Shared},
+    interrupt::{Progress, Shared},
+    options::{EngineOptions, UniverseOptions, name_of},
 };
 
 #[pyclass(frozen, module = "gigalife._native")]
@@ -23,7 +23,7 @@ pub struct Simulation(Shared<gigalife::Simulation>);
 #[pymethods]
 impl Simulation {
     #[new]
-    fn new(py: Python, universe: Universe, running: Running) -> PyResult<Self> {
+    fn new(py: Python, universe: UniverseOptions, running: EngineOptions) -> PyResult<Self> {
         let suffix = universe.suffix()?;
         let builder = universe.builder(running)?;
         let life = py.detach(|| builder.build()).map_err(exception)?;
@@ -92,18 +92,21 @@ impl Simulation {
     }
 
     fn advance(&self, py: Python, generations: u64, progress: Progress) -> PyResult<()> {
-        self.0.watched(py, progress, |life, watch| life.advance_while(generations, |at| watch.keep_going(at)).map(drop))
+        self.0.monitored(py, progress, |life, monitor| {
+            life.advance_while(generations, |at| monitor.keep_going(at)).map(drop)
+        })
     }
 
     /// Advances until the universe repeats. Returns the period, and the cycle's first generation if that is known.
     fn advance_until_stable(&self, py: Python, cap: u64, progress: Progress) -> PyResult<Option<(u64, Option<u64>)>> {
-        let cycle =
-            self.0.watched(py, progress, |life, watch| life.advance_until_stable(cap, |at| watch.keep_going(at)))?;
+        let cycle = self
+            .0
+            .monitored(py, progress, |life, monitor| life.advance_until_stable(cap, |at| monitor.keep_going(at)))?;
         Ok(cycle.map(|cycle| (cycle.period, cycle.stable_from)))
     }
 
     fn settle(&self, py: Python, cap: u64, progress: Progress) -> PyResult<bool> {
-        self.0.watched(py, progress, |life, watch| life.settle(cap, |at| watch.keep_going(at)))
+        self.0.monitored(py, progress, |life, monitor| life.settle(cap, |at| monitor.keep_going(at)))
     }
 
     fn populations<'py>(
@@ -113,37 +116,38 @@ impl Simulation {
         every: u64,
         progress: Progress,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let populations = self.0.watched(py, progress, |life, watch| {
-            life.populations_while(generations, every, |at| watch.keep_going(at))
+        let populations = self.0.monitored(py, progress, |life, monitor| {
+            life.populations_while(generations, every, |at| monitor.keep_going(at))
         })?;
         counts(py, populations.iter().copied())
     }
 
     fn measure<'py>(&self, py: Python<'py>, generations: u64, every: u64, progress: Progress) -> Record<'py> {
-        let series = self
-            .0
-            .watched(py, progress, |life, watch| life.measure_while(generations, every, |at| watch.keep_going(at)))?;
+        let series = self.0.monitored(py, progress, |life, monitor| {
+            life.measure_while(generations, every, |at| monitor.keep_going(at))
+        })?;
         analysis::series(py, &series)
     }
 
     fn verify<'py>(&self, py: Python<'py>, generations: u64, progress: Progress) -> Record<'py> {
-        let outcome =
-            self.0.watched(py, progress, |life, watch| life.verify_while(generations, |at| watch.keep_going(at)))?;
+        let outcome = self
+            .0
+            .monitored(py, progress, |life, monitor| life.verify_while(generations, |at| monitor.keep_going(at)))?;
         analysis::verification(py, &outcome)
     }
 
     fn identify<'py>(&self, py: Python<'py>, cap: u64, progress: Progress) -> Record<'py> {
         let identity =
-            self.0.watched(py, progress, |life, watch| life.identify_while(cap, |at| watch.keep_going(at)))?;
-        analysis::identity(py, &identity.expect("the watch stops it only by raising"))
+            self.0.monitored(py, progress, |life, monitor| life.identify_while(cap, |at| monitor.keep_going(at)))?;
+        analysis::identity(py, &identity.expect("only an exception stops the work"))
     }
 
     /// Counts the objects in the universe, and calls `progress` with the percentage that is done.
     fn count_objects<'py>(&self, py: Python<'py>, progress: Progress) -> Record<'py> {
-        let census = self.0.watched(py, progress, |life, watch| {
-            life.count_objects_while(|share| watch.keep_going((100.0 * share) as u64))
+        let census = self.0.monitored(py, progress, |life, monitor| {
+            life.count_objects_while(|share| monitor.keep_going((100.0 * share) as u64))
         })?;
-        analysis::census(py, &census.expect("the watch stops it only by raising"))
+        analysis::census(py, &census.expect("only an exception stops the work"))
     }
 
     /// Reads a region into a flat array, row by row.

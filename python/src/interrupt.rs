@@ -16,24 +16,24 @@ const INTERVAL: Duration = Duration::from_millis(100);
 /// The user's progress function, which is called with the amount of work done.
 pub type Progress = Option<Py<PyAny>>;
 
-pub struct Watch {
+pub struct Monitor {
     progress: Progress,
-    last_looked: Instant,
+    last_checked: Instant,
     /// This holds the exception that a signal handler or the progress function raised.
     raised: Option<PyErr>,
 }
 
-impl Watch {
+impl Monitor {
     /// Checks for signals and reports progress when that is due. Returns false once either has raised an exception.
     pub fn keep_going(&mut self, done: impl for<'py> IntoPyObject<'py>) -> bool {
-        if self.raised.is_none() && self.last_looked.elapsed() >= INTERVAL {
+        if self.raised.is_none() && self.last_checked.elapsed() >= INTERVAL {
             let look = |py: Python| {
                 py.check_signals()?;
                 self.progress.as_ref().map_or(Ok(()), |progress| progress.call1(py, (done,)).map(drop))
             };
             // Attaching to the interpreter fails while it is shutting down.
             self.raised = Python::try_attach(look).and_then(Result::err);
-            self.last_looked = Instant::now();
+            self.last_checked = Instant::now();
         }
         self.raised.is_none()
     }
@@ -52,29 +52,29 @@ impl<T: Send> Shared<T> {
     }
 
     pub fn with<R: Send>(&self, py: Python, work: impl FnOnce(&mut T) -> gigalife::Result<R> + Send) -> PyResult<R> {
-        self.watched(py, None, |value, _| work(value))
+        self.monitored(py, None, |value, _| work(value))
     }
 
     /// Runs `work` on the locked value. If Ctrl-C or the progress function stops it, that exception is returned.
-    pub fn watched<R: Send>(
+    pub fn monitored<R: Send>(
         &self,
         py: Python,
         progress: Progress,
-        work: impl FnOnce(&mut T, &mut Watch) -> gigalife::Result<R> + Send,
+        work: impl FnOnce(&mut T, &mut Monitor) -> gigalife::Result<R> + Send,
     ) -> PyResult<R> {
-        let mut watch = Watch { progress, last_looked: Instant::now(), raised: None };
+        let mut monitor = Monitor { progress, last_checked: Instant::now(), raised: None };
         let result = py.detach(|| {
             let me = (std::process::id(), std::thread::current().id());
             loop {
                 if let Some(mut value) = self.value.try_lock_for(INTERVAL) {
                     *self.holder.lock() = Some(me);
-                    return work(&mut value, &mut watch).map_err(exception);
+                    return work(&mut value, &mut monitor).map_err(exception);
                 }
                 self.refuse_endless_wait(me)?;
                 Python::try_attach(|py| py.check_signals()).unwrap_or(Ok(()))?;
             }
         });
-        watch.raised.map_or(result, Err)
+        monitor.raised.map_or(result, Err)
     }
 
     fn refuse_endless_wait(&self, me: (u32, ThreadId)) -> PyResult<()> {
