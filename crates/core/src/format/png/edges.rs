@@ -31,10 +31,8 @@ impl Edges {
     }
 
     fn add_change(&mut self, axis: usize, at: usize) {
-        let mut distance = at.abs_diff(*self.first[axis].get_or_insert(at));
-        while distance > 0 {
-            (self.spacing, distance) = (distance, self.spacing % distance);
-        }
+        let distance = at.abs_diff(*self.first[axis].get_or_insert(at));
+        self.spacing = num_integer::gcd(self.spacing, distance);
     }
 
     /// The largest side in pixels that a cell could have, or 0 if nothing limits it.
