@@ -59,7 +59,7 @@ impl Simulation {
     }
 
     fn notes(&self, py: Python, skipped: usize) -> PyResult<Vec<String>> {
-        self.0.with(py, |life| Ok(life.notes().iter().skip(skipped).map(worded).collect()))
+        self.0.with(py, |life| Ok(life.note_messages().iter().skip(skipped).map(worded).collect()))
     }
 
     fn engine(&self, py: Python) -> PyResult<String> {

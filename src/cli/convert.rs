@@ -63,7 +63,7 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     let mut pattern = input.read(options).map_err(|error| error.about(name))?;
     // A file's reader has applied `--rule` already, but an apgcode or a soup has no reader.
     pattern.header.rule = rule.or(pattern.header.rule);
-    console::notes(pattern.notes());
+    console::notes(pattern.note_messages());
     if to_file {
         console::notes(&pattern.save(&arguments.output)?);
     } else {

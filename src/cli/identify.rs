@@ -38,7 +38,7 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
             "name a pattern to identify: a file, an apgcode, or a built-in name such as acorn. A soup needs a --seed",
         ));
     }
-    console::notes(simulation.notes());
+    console::notes(simulation.note_messages());
 
     let (signals, start) = (Signals::catch(), simulation.generation());
     let mut progress = Progress::new(start, None, "");

@@ -238,6 +238,6 @@ impl UniverseOptions {
         let mut builder = self.builder()?;
         builder.settings.keeps_states |= keeps;
         builder.settings.on_move = Some(super::console::note);
-        builder.build().inspect(|simulation| super::console::notes(simulation.notes()))
+        builder.build().inspect(|simulation| super::console::notes(simulation.note_messages()))
     }
 }

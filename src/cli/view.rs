@@ -118,7 +118,7 @@ impl Arguments {
         let mut simulation = universe.builder_with_device(device)?.keep_states(true).build()?;
         #[cfg(feature = "fault-injection")]
         crate::inject::inject_wrong_cell(&mut simulation)?;
-        console::notes(simulation.notes());
+        console::notes(simulation.note_messages());
         let opening = Opening {
             is_paused: self.paused,
             stop: self.run.stop(&simulation)?,

@@ -2,6 +2,7 @@
 
 pub mod analysis;
 mod named;
+mod notes;
 pub mod pattern;
 pub mod picture;
 pub mod sabotage;

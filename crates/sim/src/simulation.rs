@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use gigalife_core::{Census, Format, Message, Point, Rect, Result, Rule, Topology};
+use gigalife_core::{Census, Format, Point, Rect, Result, Rule, Topology};
 use gigalife_cpu::Engine;
 
 use crate::{Builder, Frame, Input, Measurement, Pattern, Universe, block_on};
@@ -87,7 +87,7 @@ impl Simulation {
     }
 
     /// Remarks for the user: warnings about the file, and why the engine was chosen.
-    pub fn notes(&self) -> &[Message] {
+    pub fn notes(&self) -> &[String] {
         self.0.notes()
     }
 

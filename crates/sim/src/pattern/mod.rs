@@ -19,6 +19,8 @@ use gigalife_core::{
 };
 pub use input::{Input, Opened};
 
+use crate::notes::Notes;
+
 /// A set of cells outside any simulation, with the rule, name and other metadata from its file.
 ///
 /// A pattern can be read from RLE, plaintext, Life 1.05 and 1.06, macrocell, MCell, PBM, PGM, PNG, NumPy's `.npy`, a
@@ -48,7 +50,7 @@ pub struct Pattern {
     #[doc(hidden)]
     pub cells: CellSet,
     #[doc(hidden)]
-    pub notes: Vec<Message>,
+    pub notes: Notes,
 }
 
 impl Pattern {
@@ -86,7 +88,7 @@ impl Pattern {
             collector.cell(cell, state)?;
         }
         let header = Header { rule: Some(rule), ..Header::default() };
-        Ok(Self { header, cells: CellSet::Tiles(collector.finish()), notes: Vec::new() })
+        Ok(Self { header, cells: CellSet::Tiles(collector.finish()), notes: Default::default() })
     }
 
     /// Creates a pattern from a rectangle of states, given row by row. The pattern has no rule and no position, so a
@@ -105,7 +107,7 @@ impl Pattern {
         }
         Bitmap::strips_of(rect, states).for_each(|bitmap| tiles.or_bitmap(&bitmap));
         let header = Header { placement: Placement::Loose { width, height }, ..Header::default() };
-        Ok(Self { header, cells: CellSet::Tiles(tiles), notes: Vec::new() })
+        Ok(Self { header, cells: CellSet::Tiles(tiles), notes: Default::default() })
     }
 
     /// Looks up a classic pattern by name, such as `glider`, `acorn` or `gosper-gun`.
@@ -152,7 +154,7 @@ impl Pattern {
     #[doc(hidden)]
     pub fn from_reader(reader: Reader) -> Result<Self> {
         let (metadata, cells) = reader.collect()?;
-        Ok(Self { header: metadata.header, cells, notes: metadata.notes })
+        Ok(Self { header: metadata.header, cells, notes: metadata.notes.into() })
     }
 
     /// Writes a file in the format that its extension names: `.rle`, `.cells`, `.lif`, `.mc`, `.pbm`, `.pgm` or `.npy`,
@@ -236,8 +238,13 @@ impl Pattern {
     }
 
     /// Warnings from reading, for instance that the file may be cut off.
-    pub fn notes(&self) -> &[Message] {
-        &self.notes
+    pub fn notes(&self) -> &[String] {
+        self.notes.texts()
+    }
+
+    /// Returns the [`notes`](Self::notes) as messages, for a program that has its own names for the settings in them.
+    pub fn note_messages(&self) -> &[Message] {
+        self.notes.messages()
     }
 
     /// Sets the pattern's name.

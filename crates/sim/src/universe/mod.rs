@@ -34,7 +34,7 @@ pub use recovery::{Fallback, Recovery};
 pub use series::{Measurement, density};
 pub use split::Cluster;
 
-use crate::Pattern;
+use crate::{Pattern, notes::Notes};
 
 /// A universe and the engine that steps it, for programs that must not block, such as a game loop or a web page.
 /// [`Simulation`](crate::Simulation) has the same methods in blocking form.
@@ -64,7 +64,7 @@ pub struct Universe {
     /// The pattern's name, comments and generation. Its rule and topology are always set.
     header: Header,
     settings: Settings,
-    notes: Vec<Message>,
+    notes: Notes,
     /// The soup that the universe started from, if any.
     soup: Option<Soup>,
     /// Whether the cells still equal the starting soup.
@@ -147,8 +147,13 @@ impl Universe {
 
     /// Remarks for the user: warnings about the file, and why the engine was chosen. [`Engine::Auto`] adds a note the
     /// first time that it switches engines.
-    pub fn notes(&self) -> &[Message] {
-        &self.notes
+    pub fn notes(&self) -> &[String] {
+        self.notes.texts()
+    }
+
+    /// Returns the [`notes`](Self::notes) as messages, for a program that has its own names for the settings in them.
+    pub fn note_messages(&self) -> &[Message] {
+        self.notes.messages()
     }
 
     /// How many cells are alive. Fails if that does not fit, which only `HashLife` can bring about.
@@ -237,7 +242,7 @@ impl Universe {
             Some(tree) => CellSet::Tree(tree),
             None => CellSet::Tiles(Tiles::fetch_from(self, rect).await?),
         };
-        Pattern { header: self.header.clone(), cells, notes: Vec::new() }.unless_vast()
+        Pattern { header: self.header.clone(), cells, notes: Default::default() }.unless_vast()
     }
 
     /// A copy of the whole universe, with its rule, grid and generation.

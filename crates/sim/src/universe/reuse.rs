@@ -43,7 +43,8 @@ impl Universe {
         let options = ReadOptions { rule: Some(rule), has_grid: true, rule_path, keeps_marks: true, inverts: false };
         let pattern = input.read(options).map_err(|error| error.about(name))?;
         let drops_marks = pattern.has_marks() && rule.states() == 2;
-        let Pattern { header, cells, mut notes } = pattern;
+        let Pattern { header, cells, notes } = pattern;
+        let mut notes = notes.messages().to_vec();
         let cells = if drops_marks { cells.odd_cells()? } else { cells };
         let offset = header.placement.fitting_offset(cells.bounds(), self.topology().limits(), &mut notes)?;
         match &cells {

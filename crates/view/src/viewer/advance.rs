@@ -17,7 +17,7 @@ pub fn shortest_step(rule: Rule) -> u64 {
 /// Wraps cells in a pattern that keeps their coordinates when it is loaded.
 pub fn pattern_of(cells: Tiles, rule: Rule, topology: Topology, generation: u64) -> Pattern {
     let header = Header { rule: Some(rule), topology: Some(topology), generation, ..Header::default() };
-    Pattern { header, cells: CellSet::Tiles(cells), notes: Vec::new() }
+    Pattern { header, cells: CellSet::Tiles(cells), notes: Default::default() }
 }
 
 pub fn advanced(pattern: Pattern, steps: u64) -> Result<Tiles> {

@@ -96,7 +96,7 @@ impl Viewer {
         require_movable(pattern.population())?;
         self.require_fitting(rect)?;
         let made_for = pattern.rule().filter(|&rule| rule != self.rule());
-        let mut notes: Vec<String> = pattern.notes.iter().map(worded).collect();
+        let mut notes: Vec<String> = pattern.note_messages().iter().map(worded).collect();
         let mut cells = pattern.cells.into_tiles()?;
         notes.extend(reduce(&mut cells, made_for, self.rule()));
         let notes: String = notes.iter().map(|note| format!(" Note: {note}.")).collect();

@@ -49,7 +49,7 @@ impl ScratchSimulations<'_> {
 
     pub fn start_on(&self, engine: Engine, topology: Topology, cells: &Tiles, generation: u64) -> Result<Simulation> {
         let header = Header { rule: Some(self.rule), generation, placement: Placement::Fixed, ..Header::default() };
-        let pattern = Pattern { header, cells: CellSet::Tiles(cells.clone()), notes: Vec::new() };
+        let pattern = Pattern { header, cells: CellSet::Tiles(cells.clone()), notes: Default::default() };
         let mut builder = Simulation::builder().pattern(pattern).rule(self.rule).topology(topology).engine(engine);
         builder.settings.tiled = tiled::Options { memory_limit: Some(self.memory_limit() / COPIES), ..self.options };
         builder.build()

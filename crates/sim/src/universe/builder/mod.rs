@@ -294,7 +294,7 @@ impl Builder {
             backend,
             header,
             settings: self.settings.clone(),
-            notes,
+            notes: notes.into(),
             soup: None,
             is_fresh_soup: false,
             was_stepped: false,
@@ -308,7 +308,7 @@ impl Builder {
     }
 
     async fn load(&self, pattern: &Pattern) -> Result<Universe> {
-        let (cells, notes) = (pattern.cells.as_cells(), pattern.notes.clone());
+        let (cells, notes) = (pattern.cells.as_cells(), pattern.note_messages().to_vec());
         if pattern.has_marks() && self.rule.is_some_and(|rule| rule.states() == 2) {
             return self.start_with(&pattern.header, &OddCells(cells), pattern.bounds(), notes).await;
         }
@@ -325,7 +325,7 @@ impl Builder {
     ) -> Result<Universe> {
         let offset = header.placement.fitting_offset(bounds, self.topology_for(header)?.limits(), &mut notes)?;
         let mut universe = self.start(header).await?;
-        universe.notes.splice(0..0, notes);
+        universe.notes.prepend(notes);
         universe.put(cells, offset).await.map(|()| universe)
     }
 }

@@ -103,7 +103,8 @@ impl Placed {
     async fn add(self, universe: &mut Universe, overrules: bool, limit: u64) -> Result<Vec<Message>> {
         let (rule, Position { corner, transform, generations }) = (universe.rule(), self.position);
         let drops_marks = self.pattern.has_marks() && rule.states() == 2;
-        let Pattern { header, mut cells, mut notes } = self.pattern;
+        let Pattern { header, mut cells, notes } = self.pattern;
+        let mut notes = notes.messages().to_vec();
         let agrees = |own: Rule| own == rule || own.without_marks() == Some(rule) || rule.without_marks() == Some(own);
         if let Some(own) = header.rule.filter(|&own| !overrules && !agrees(own)) {
             return Err(Error::invalid(format!(
@@ -152,7 +153,8 @@ impl Placed {
 fn advanced(tree: Tree, header: Header, generations: u64, options: tiled::Options, limit: u64) -> Result<Tree> {
     let Some(size) = tree.summary().bounds() else { return Ok(tree) };
     let centred = tree.moved_to(Rect::centred(size.width() as i64, size.height() as i64).corner(), limit)?;
-    let mut builder = Universe::builder().pattern(Pattern { header, cells: CellSet::Tree(centred), notes: Vec::new() });
+    let mut builder =
+        Universe::builder().pattern(Pattern { header, cells: CellSet::Tree(centred), notes: Default::default() });
     // Half of the memory limit is kept for copying the result out of the engine.
     let tiled = tiled::Options { memory_limit: Some(limit / 2), ..options };
     builder.settings = Settings { tiled, ..Settings::default() };

@@ -62,7 +62,9 @@ impl Builder {
             Reader { metadata, content: Content::Unread(body), .. } if !is_small => (metadata, body),
             reader => {
                 let (metadata, cells) = reader.collect().map_err(named)?;
-                return self.load(&Pattern { header: self.header_of(&metadata), cells, notes: metadata.notes }).await;
+                return self
+                    .load(&Pattern { header: self.header_of(&metadata), cells, notes: metadata.notes.into() })
+                    .await;
             }
         };
         let offset = self.known_offset(&header, declared).filter(|_| metadata.is_rule_certain());
@@ -90,7 +92,9 @@ impl Builder {
         let cells = stream(body, &mut metadata, &mut sink, is_bounded).map_err(named)?;
         let Some(mut receiver) = receiver else {
             let cells = metadata.settle_set(CellSet::Tiles(cells)).map_err(named)?;
-            return self.load(&Pattern { header: self.header_of(&metadata), cells, notes: metadata.notes }).await;
+            return self
+                .load(&Pattern { header: self.header_of(&metadata), cells, notes: metadata.notes.into() })
+                .await;
         };
         pass_on(&cells, &mut |bitmap| block_on(receiver.add(bitmap))).map_err(named)?;
         self.finish(receiver, offset.is_some(), metadata, name).await
@@ -147,7 +151,7 @@ impl Builder {
         }
         universe.header.name = header.name;
         universe.header.comments = header.comments;
-        universe.notes.splice(0..0, metadata.notes);
+        universe.notes.prepend(metadata.notes);
         Ok(universe)
     }
 }

@@ -234,7 +234,7 @@ impl Runner {
         self.comparer = self.comparer.take().map(|_| Default::default());
         self.announce_universe(first_view);
         // The note about a software adapter was shown at startup, so it is not repeated for each universe.
-        let notes = self.simulation.notes().iter().filter(|&note| *note != software_note());
+        let notes = self.simulation.note_messages().iter().filter(|&note| *note != software_note());
         let notes: Vec<String> = notes.map(worded).chain(reduction).collect();
         if !notes.is_empty() {
             self.say(format!("Note: {}.", notes.join("; ")));
