@@ -20,6 +20,8 @@
 
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "cli")]
+mod film;
 #[cfg(all(feature = "cli", feature = "fault-injection"))]
 mod inject;
 #[cfg(feature = "cli")]

@@ -7,8 +7,10 @@ use std::{
 
 use futures_lite::StreamExt;
 use gigalife_core::{Error, Result, output::new_files};
-use gigalife_sim::picture::{Film, Frame};
+use gigalife_sim::picture::Frame;
 use gigalife_view::viewer::{RecordedFrame, RecordedFrames};
+
+use crate::film::Film;
 
 const FRAME_RATE: f64 = 30.0;
 

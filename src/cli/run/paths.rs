@@ -7,13 +7,16 @@ use gigalife_core::{
     format::Target,
     output::{Numbered, is_same},
 };
-use gigalife_sim::picture::{Colouring, Film, FilmKind};
+use gigalife_sim::picture::Colouring;
 
 use super::{
     Arguments,
     picture_options::{self, PictureOptions},
 };
-use crate::cli::claims::{Claim, Claims, WriteMode};
+use crate::{
+    cli::claims::{Claim, Claims, WriteMode},
+    film::{Film, FilmKind},
+};
 
 pub enum Output<'a> {
     Printed,

@@ -8,10 +8,13 @@ use gigalife_core::{
     Error, Result,
     numbers::{parse_generations, parse_size},
 };
-use gigalife_sim::picture::{Colouring, FilmKind, Theme, check_frame_size};
+use gigalife_sim::picture::{Colouring, Theme};
 
 use super::{Arguments, parse_positive, paths::Output};
-use crate::cli::run::camera::{Aim, Keyframe, check_scale};
+use crate::{
+    cli::run::camera::{Aim, Keyframe, check_scale},
+    film::{FilmKind, check_frame_size},
+};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Pictures and films")]

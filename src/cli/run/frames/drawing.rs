@@ -3,12 +3,15 @@
 use gigalife_core::{Rect, Result, Rule};
 use gigalife_sim::{
     Simulation, block_on,
-    picture::{Colouring, FilmKind, Frame, Framing, Renderer, Shot, Style, USUAL_PNG_SIDE, check_frame_size},
+    picture::{Colouring, Frame, Framing, Renderer, Shot, Style, USUAL_PNG_SIDE},
 };
 
-use crate::cli::run::{
-    Arguments,
-    camera::{Aim, CameraPath, Keyframe},
+use crate::{
+    cli::run::{
+        Arguments,
+        camera::{Aim, CameraPath, Keyframe},
+    },
+    film::{FilmKind, check_frame_size},
 };
 
 pub const USUAL_SIZE: [u32; 2] = [1280, 720];

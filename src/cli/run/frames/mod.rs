@@ -22,14 +22,17 @@ use gigalife_core::{
 };
 use gigalife_sim::{
     Simulation,
-    picture::{Colouring, Delays, Film, FilmKind, Frame, write_frame_png},
+    picture::{Colouring, Frame, write_frame_png},
 };
 use plane_gif::PlaneGif;
 use schedule::{Schedule, WARM_UPS};
 use store::{Store, StoredFrame};
 
 use super::{Arguments, paths::Output};
-use crate::cli::{claims::InTheWay, console, signals::interruptibly};
+use crate::{
+    cli::{claims::InTheWay, console, signals::interruptibly},
+    film::{Delays, Film, FilmKind},
+};
 
 const USUAL_FPS: f64 = 30.0;
 

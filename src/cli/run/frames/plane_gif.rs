@@ -9,10 +9,11 @@ use gigalife_core::{
 };
 use gigalife_sim::{
     block_on,
-    picture::{Film, Framing, Renderer, Style},
+    picture::{Framing, Renderer, Style},
 };
 
 use super::drawing::USUAL_GIF_SIDE;
+use crate::film::Film;
 
 pub struct PlaneGif {
     scale: Option<f64>,

@@ -14,8 +14,7 @@ use gigalife_core::{
     Error, Result,
     output::{Numbered, OutputFile},
 };
-
-use super::{Frame, write_frame_png};
+use gigalife_sim::picture::{Frame, write_frame_png};
 
 /// The longest side of a frame, in pixels. Few players take more.
 const LONGEST_FRAME_SIDE: u32 = 8192;

@@ -11,8 +11,7 @@ use std::{
 };
 
 use gigalife_core::{Error, ErrorKind, Result, output::OutputFile};
-
-use crate::picture::Frame;
+use gigalife_sim::picture::Frame;
 
 /// Players need 4:2:0 chroma, and guess an untagged video's colour space from its size, while ffmpeg converts by BT.601
 /// by default. Newer versions of ffmpeg take the tags from the frames, and older ones from the options.

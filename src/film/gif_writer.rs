@@ -6,9 +6,9 @@ use std::{
 };
 
 use gigalife_core::{Result, output::OutputFile};
+use gigalife_sim::picture::{Frame, encoder_failed};
 
 use super::{Delays, gif_colours::GifPalette};
-use crate::picture::{Frame, encoder_failed};
 
 pub struct GifWriter {
     path: PathBuf,
