@@ -35,10 +35,19 @@ mod window;
 pub use cli::{
     HASHLIFE_WORKLOADS as __HASHLIFE_WORKLOADS, main as __program, main_in_interpreter as __program_in_interpreter,
 };
+/// The release of wgpu whose types [`Builder::device`] and [`TextureRenderer`] take.
+#[cfg(feature = "wgpu")]
+pub use gigalife_sim::wgpu;
 #[doc(inline)]
 pub use gigalife_sim::{
     Builder, Census, Cycle, Difference, Digest, Engine, Error, ErrorKind, Format, Frame, GridKind, Identity, Input,
     Lifespan, Measurement, Message, Neighbourhood, ObjectCensus, ObjectCount, Pattern, PatternKind, Point, Rect,
     Result, Rule, Search, Setting, Simulation, SoupObject, Symmetry, Topology, Transform, Universe, Unsettled,
     Verification, adapters,
+};
+#[cfg(feature = "wgpu")]
+#[doc(inline)]
+pub use gigalife_sim::{
+    device_descriptor,
+    picture::{Colouring, TextureRenderer, Theme},
 };

@@ -9,6 +9,7 @@ mod contracts;
 mod faults;
 mod formats;
 mod hashlife;
+mod lent_device;
 mod logs;
 mod long_runs;
 mod losses;
@@ -35,6 +36,7 @@ fn main() -> std::process::ExitCode {
         faults::all(),
         formats::all(),
         hashlife::all(),
+        lent_device::all(),
         logs::all(),
         long_runs::all(),
         losses::all(),

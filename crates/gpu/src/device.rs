@@ -183,7 +183,10 @@ impl Gpu {
     }
 
     pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<wgpu::SubmissionIndex> {
-        let commands = self.guarded(|| encoder.finish());
+        self.submit_finished(self.guarded(|| encoder.finish()))
+    }
+
+    pub fn submit_finished(&self, commands: wgpu::CommandBuffer) -> Result<wgpu::SubmissionIndex> {
         self.check()?;
         let submit = || catch_unwind(AssertUnwindSafe(|| self.guarded(|| self.queue.submit([commands]))));
         let index = self.alone(submit).map_err(|_| self.fail(LOST))?;

@@ -25,6 +25,8 @@ pub use gigalife_cpu::Engine;
 pub use gigalife_gpu::adapters;
 #[cfg(not(target_family = "wasm"))]
 pub use gigalife_gpu::block_on;
+#[cfg(feature = "wgpu")]
+pub use gigalife_gpu::device_descriptor;
 pub use pattern::{Input, Pattern};
 pub use picture::Frame;
 // A page cannot wait for its GPU, so there only the futures of the CPU engines can be run to their end.
@@ -32,3 +34,5 @@ pub use picture::Frame;
 pub use pollster::block_on;
 pub use simulation::Simulation;
 pub use universe::{Builder, GridKind, Measurement, Universe};
+#[cfg(feature = "wgpu")]
+pub use wgpu;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use gigalife_core::{Error, Message, Point, Rect, Result, Setting};
 
 use super::Shot;
+use crate::Universe;
 
 /// With no scale given, a PNG's longer side has at most this many pixels.
 pub const USUAL_PNG_SIDE: u64 = 2048;
@@ -47,6 +48,14 @@ impl Framing {
             return Err(Error::limit(cause + ": use a smaller " + Setting::Scale + " or " + Setting::Region));
         }
         Ok(Self { rect, block, zoom })
+    }
+
+    /// Returns the cells that a picture shows: the region, or else the grid, or else the live cells with a margin.
+    pub(super) async fn subject(universe: &Universe, region: Option<Rect>) -> Result<Rect> {
+        match region.or(universe.topology().grid()) {
+            Some(rect) => Ok(rect),
+            None => universe.bounds_with_marks().await.map(Self::around),
+        }
     }
 
     /// Returns the live cells' bounding box with a margin, which is what a picture of the unbounded plane shows.

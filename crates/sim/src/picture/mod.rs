@@ -25,6 +25,8 @@ mod quads;
 mod renderer;
 mod shades;
 mod still;
+#[cfg(feature = "wgpu")]
+mod texture;
 mod theme;
 mod view_label;
 
@@ -39,5 +41,6 @@ pub use layers::Layers;
 pub use observer::{Look, Observer, Picture, Pixels, Subject};
 pub use png_writer::{encoder_failed, write_frame_png};
 pub use renderer::{Renderer, Shot};
-pub use shades::plain_colours;
+#[cfg(feature = "wgpu")]
+pub use texture::TextureRenderer;
 pub use theme::{Colour, Colouring, DIFFERENCE, Style, Theme, blend, unpacked};

@@ -1,4 +1,4 @@
-//! Draws the frames of a picture file or a film. It needs no GPU, but uses the engine's if there is one.
+//! The one renderer of every saved picture, film and lent texture. It needs no GPU, but uses the engine's if there is one.
 
 use std::sync::Arc;
 
@@ -49,11 +49,11 @@ impl Shot {
 }
 
 pub struct Renderer {
-    style: Style,
+    pub(super) style: Style,
     pub(super) size: [u32; 2],
     shows_edges: bool,
     observer: Observer,
-    layers: Layers,
+    pub(super) layers: Layers,
 }
 
 impl Renderer {
@@ -117,29 +117,54 @@ impl Renderer {
 
     pub async fn frame(&mut self, universe: &Universe, shot: Shot, seconds_since_last: f64) -> Result<Frame> {
         let camera = self.camera(universe.topology(), shot);
-        let Some(area) = Area::around(&camera) else { return Ok(Frame::of(&Layers::default(), &camera, self.style)) };
-        self.observer.look(Subject::Universe(universe), Look::at(universe, area, self.style)).await?;
-        self.compose(&camera, seconds_since_last).await
+        self.update(universe, &camera, seconds_since_last, true).await?;
+        Ok(Frame::of(&self.layers, &camera, self.style))
     }
 
     /// Draws cells that were copied from a universe on the plane.
     pub async fn frame_of_cells(&mut self, cells: &Tiles, rule: Rule, shot: Shot) -> Result<Frame> {
         let camera = self.camera(Topology::UNBOUNDED, shot);
-        let Some(area) = Area::around(&camera) else { return Ok(Frame::of(&Layers::default(), &camera, self.style)) };
         let count_into = |raster: &mut Raster| {
             cells
                 .occupied()
                 .into_iter()
                 .try_for_each(|rect| cells.read(rect).map(|tile| raster.add_states(&tile, None)))
         };
-        self.observer.look(Subject::Counted(&count_into), Look::new(rule, area, self.style)).await?;
-        self.compose(&camera, 0.0).await
+        let look = Area::around(&camera).map(|area| Look::new(rule, area, self.style));
+        self.update_layers(Subject::Counted(&count_into), look, 0.0, true).await?;
+        Ok(Frame::of(&self.layers, &camera, self.style))
     }
 
-    async fn compose(&mut self, camera: &Camera, seconds_since_last: f64) -> Result<Frame> {
-        self.observer.adjust(seconds_since_last);
-        self.observer.picture(self.style.theme, true).await?.into_iter().for_each(|it| self.layers.show(Arc::new(it)));
-        self.layers.fade(seconds_since_last);
-        Ok(Frame::of(&self.layers, camera, self.style))
+    /// Brings the layers up to date. Unless `on_host` is set, their colours stay on the engine's device if it has one.
+    pub(super) async fn update(
+        &mut self,
+        universe: &Universe,
+        camera: &Camera,
+        seconds: f64,
+        on_host: bool,
+    ) -> Result<()> {
+        let look = Area::around(camera).map(|area| Look::at(universe, area, self.style));
+        self.update_layers(Subject::Universe(universe), look, seconds, on_host).await
+    }
+
+    /// `look` is `None` if the whole view is off the grid.
+    async fn update_layers(
+        &mut self,
+        subject: Subject<'_>,
+        look: Option<Look>,
+        seconds: f64,
+        on_host: bool,
+    ) -> Result<()> {
+        let Some(look) = look else {
+            self.layers = Layers::default();
+            return Ok(());
+        };
+        self.observer.look(subject, look).await?;
+        self.observer.adjust(seconds);
+        if let Some(picture) = self.observer.picture(self.style.theme, on_host).await? {
+            self.layers.show(Arc::new(picture));
+        }
+        self.layers.fade(seconds);
+        Ok(())
     }
 }

@@ -50,11 +50,7 @@ impl Universe {
     }
 
     async fn framing(&self, region: Option<Rect>, scale: Option<f64>) -> Result<Framing> {
-        let rect = match region.or(self.topology().grid()) {
-            Some(rect) => rect,
-            None => Framing::around(self.bounds_with_marks().await?),
-        };
-        Framing::new(rect, scale, USUAL_PNG_SIDE)
+        Framing::new(Framing::subject(self, region).await?, scale, USUAL_PNG_SIDE)
     }
 
     async fn write_png(&self, framing: Framing, file: &mut OutputFile) -> Result<()> {

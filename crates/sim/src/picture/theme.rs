@@ -16,8 +16,10 @@ pub fn unpacked(colour: u32) -> Colour {
     [red, green, blue]
 }
 
+/// What the colours of a picture show.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Colouring {
+    /// Each state has its own colour, and from afar a pixel shows the density of its cells.
     #[default]
     Plain,
     /// Cells that have changed lately glow, and then fade.
@@ -46,6 +48,7 @@ impl Colouring {
     /// Returns how many generations to step first, on the way to a picture `distance` generations ahead. Colours come
     /// from what the last pass changed, so that pass should be 1 generation for `Changes`, and otherwise a multiple of
     /// 6, over which oscillators of periods 2 and 3 look still.
+    #[doc(hidden)]
     pub fn first_stretch(self, distance: u64) -> u64 {
         let remainder = match (self, distance) {
             (Self::Plain, _) | (_, ..=1) => 0,
@@ -57,6 +60,7 @@ impl Colouring {
     }
 }
 
+/// The set of colours that a picture is drawn in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Theme {
     #[default]
@@ -109,7 +113,7 @@ impl Theme {
         self == Self::Light
     }
 
-    pub fn glow(self) -> Glow {
+    pub(super) fn glow(self) -> Glow {
         use colorous::{CIVIDIS, INFERNO, MAGMA, TURBO, VIRIDIS, YELLOW_GREEN_BLUE, YELLOW_ORANGE_RED};
         let [background, ash, lone_ash] = match self {
             Self::Dark => [[5, 5, 14], [128, 132, 236], [84, 206, 214]],

@@ -88,6 +88,12 @@ impl Universe {
         self.backend.queue.as_ref()
     }
 
+    /// The device that the builder was given, even if the engine runs on the CPU.
+    #[cfg(feature = "wgpu")]
+    pub(crate) fn lent_device(&self) -> Option<&Arc<gigalife_gpu::Gpu>> {
+        self.settings.device.as_ref()
+    }
+
     /// Wraps the engine in another stepper, so that tests can inject wrong results.
     #[doc(hidden)]
     pub fn wrap_stepper(&mut self, wrap: impl FnOnce(Box<dyn Stepper>) -> Box<dyn Stepper>) {
