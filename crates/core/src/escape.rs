@@ -5,16 +5,16 @@ fn is_control(character: char) -> bool {
     character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-fn spelt_out(text: &str, spell: impl Fn(char) -> String) -> String {
-    text.chars().map(|character| if is_control(character) { spell(character) } else { character.into() }).collect()
+fn escape_with(text: &str, escape: impl Fn(char) -> String) -> String {
+    text.chars().map(|character| if is_control(character) { escape(character) } else { character.into() }).collect()
 }
 
 /// Replaces each control character in `text` with an escape such as `\u{1b}`.
 pub fn controls(text: &str) -> String {
-    spelt_out(text, |character| character.escape_default().collect())
+    escape_with(text, |character| character.escape_default().collect())
 }
 
 /// Escapes the control characters in one line of JSON. JSON encoders escape only those below U+0020.
 pub fn in_json(json: &str) -> String {
-    spelt_out(json, |character| format!("\\u{:04x}", u32::from(character)))
+    escape_with(json, |character| format!("\\u{:04x}", u32::from(character)))
 }

@@ -72,7 +72,7 @@ pub fn off_the_grid(is_light: bool) -> Colour {
 /// All the colours differ, so that a picture can be read back as states. If the rule gives two states one colour, the
 /// higher state gets the nearest unused colour, which looks the same.
 pub fn of_states(rule: Rule, is_light: bool) -> Option<Vec<Colour>> {
-    let mut colours = as_the_rule_has_them(rule, is_light)?;
+    let mut colours = rule_colours(rule, is_light)?;
     let (mut taken, mut met): (FxHashSet<Colour>, _) = (colours.iter().copied().collect(), FxHashSet::default());
     for colour in colours.iter_mut().filter(|colour| !met.insert(**colour)) {
         *colour = nearby(*colour).find(|&near| taken.insert(near))?;
@@ -81,7 +81,7 @@ pub fn of_states(rule: Rule, is_light: bool) -> Option<Vec<Colour>> {
 }
 
 /// The colour of each state as the rule defines it, adjusted for the theme. Two states may share a colour.
-pub fn as_the_rule_has_them(rule: Rule, is_light: bool) -> Option<Vec<Colour>> {
+pub fn rule_colours(rule: Rule, is_light: bool) -> Option<Vec<Colour>> {
     let definition = &rule.general().filter(|_| rule.states() > 2)?.definition;
     let mut colours: Vec<Colour> = definition.colours.iter().map(|&colour| visible_on(is_light, colour)).collect();
     colours[0] = plain(is_light)[0];

@@ -4,10 +4,10 @@
 use std::time::Duration;
 
 /// The target duration of a batch. The pause between batches then costs about 1%, and cancelling still feels immediate.
-const PIECE: Duration = Duration::from_millis(30);
+const BATCH_DURATION: Duration = Duration::from_millis(30);
 
 /// The decay factor of the moving average of speed, applied once for each batch.
-const MEMORY: f64 = 0.75;
+const DECAY: f64 = 0.75;
 
 /// Estimates how many units of work fit in one batch of the target duration.
 #[derive(Clone, Copy, Debug)]
@@ -22,7 +22,7 @@ pub struct Pace {
 impl Pace {
     /// Starts with batches of `least` units, which must be quick on any machine.
     pub const fn starting_at(least: u64) -> Self {
-        Self { units: least, least, piece: PIECE, recent: [0.0; 2] }
+        Self { units: least, least, piece: BATCH_DURATION, recent: [0.0; 2] }
     }
 
     /// Sets the target duration of a batch.
@@ -36,7 +36,7 @@ impl Pace {
 
     pub fn record(&mut self, units: u64, took: Duration) {
         let seconds = took.as_secs_f64().max(1e-6);
-        self.recent = [MEMORY * self.recent[0] + units as f64, MEMORY * self.recent[1] + seconds];
+        self.recent = [DECAY * self.recent[0] + units as f64, DECAY * self.recent[1] + seconds];
         // If the end of one batch is noticed late, the next appears to take no time. The average over recent batches
         // therefore caps the rate.
         let rate = (units as f64 / seconds).min(self.recent[0] / self.recent[1]);

@@ -83,7 +83,7 @@ impl<'a> Outputs<'a> {
             .map_err(|error| error.about("--region"))?;
         let (output, frame) = (output_of(arguments)?, arguments.region.or(simulation.topology().grid()));
         if let Some(Output::Pattern(target) | Output::Patterns(target)) = &output {
-            let fits = target.format.require_states_of(simulation.rule()).and(target.format.require_room_for(frame));
+            let fits = target.format.require_states_of(simulation.rule()).and(target.format.require_size(frame));
             fits.map_err(|error| error.about(target.path.display()))?;
         }
         let flattens = output.as_ref().and_then(Output::format).is_some_and(|format| format != Format::Macrocell);

@@ -56,7 +56,7 @@ impl<'a> Collector<'a> {
             return Err(off_the_plane());
         }
         let is_new = self.tiles.or_word(start, word);
-        self.make_room()?;
+        self.flush_if_full()?;
         Ok(is_new)
     }
 
@@ -84,7 +84,7 @@ impl<'a> Collector<'a> {
         while x < end {
             let in_tile = (64 - (x & 63)).min(end - x);
             self.tiles.set_run(Point::new(x, start.y), in_tile, state);
-            self.make_room()?;
+            self.flush_if_full()?;
             x += in_tile;
         }
         Ok(())
@@ -95,13 +95,13 @@ impl<'a> Collector<'a> {
             Some(sink) => sink(bitmap),
             None => {
                 self.tiles.or_bitmap(bitmap);
-                self.make_room()
+                self.flush_if_full()
             }
         }
     }
 
     #[inline]
-    fn make_room(&mut self) -> Result<()> {
+    fn flush_if_full(&mut self) -> Result<()> {
         let weight = self.tiles.tile_count() as u64 + (STATE_TILE_WEIGHT - 1) * self.tiles.state_tile_count() as u64;
         if weight < BATCH_TILES {
             return Ok(());

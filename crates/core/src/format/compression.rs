@@ -27,8 +27,10 @@ pub fn decompress(mut input: Input<'_>) -> Result<Decompressed<'_>> {
         input.by_ref().take(4).read_to_end(&mut magic).map_err(Error::read)?;
         input = Box::new(Cursor::new(magic.clone()).chain(input));
         input = match magic[..] {
-            [0x1f, 0x8b, ..] => watched(input, |inner| Ok(Box::new(flate2::read::MultiGzDecoder::new(inner))))?,
-            [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => watched(input, zstd_decoder)?,
+            [0x1f, 0x8b, ..] => {
+                guard_against_stalls(input, |inner| Ok(Box::new(flate2::read::MultiGzDecoder::new(inner))))?
+            }
+            [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => guard_against_stalls(input, zstd_decoder)?,
             _ => return Ok(Decompressed { bytes: input, magic, is_compressed: layer > 0 }),
         };
     }
@@ -44,20 +46,23 @@ fn zstd_decoder(input: Input<'_>) -> io::Result<Input<'_>> {
 
 /// Wraps a decompressor so that it fails if it keeps consuming input without producing output, as on an endless stream
 /// of empty gzip members.
-fn watched<'a>(input: Input<'a>, decoder: impl FnOnce(Input<'a>) -> io::Result<Input<'a>>) -> Result<Input<'a>> {
+fn guard_against_stalls<'a>(
+    input: Input<'a>,
+    decoder: impl FnOnce(Input<'a>) -> io::Result<Input<'a>>,
+) -> Result<Input<'a>> {
     let idle = Rc::new(Cell::new(0));
     let decoder =
-        decoder(Box::new(Watched { input, idle: Rc::clone(&idle), is_output: false })).map_err(Error::read)?;
-    Ok(Box::new(Watched { input: decoder, idle, is_output: true }))
+        decoder(Box::new(StallGuard { input, idle: Rc::clone(&idle), is_output: false })).map_err(Error::read)?;
+    Ok(Box::new(StallGuard { input: decoder, idle, is_output: true }))
 }
 
-struct Watched<'a> {
+struct StallGuard<'a> {
     input: Input<'a>,
     idle: Rc<Cell<u64>>,
     is_output: bool,
 }
 
-impl Read for Watched<'_> {
+impl Read for StallGuard<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.idle.get() > IDLE_COMPRESSED_BYTES {
             return Err(io::Error::other("it goes on without decompressing to anything"));

@@ -42,7 +42,7 @@ pub fn declare(name: &str, position: Option<Point>, width: u64, height: u64, met
 }
 
 pub fn rect_to_write(name: &str, document: &Document) -> Result<Rect> {
-    let rect = document.board().unwrap_or(Rect::cell(Point::new(0, 0)));
+    let rect = document.dense_rect().unwrap_or(Rect::cell(Point::new(0, 0)));
     require_size(name, rect.width(), rect.height()).map(|()| rect)
 }
 
@@ -86,9 +86,9 @@ pub fn highest(values: &[u8]) -> u8 {
 /// and column.
 pub fn bitmap_of_states(piece: Rect, picture: Rect, states: Vec<u8>, metadata: &mut Metadata) -> Result<Bitmap> {
     if highest(&states) > 1 {
-        let mut is_met = [false; 256];
+        let mut is_seen = [false; 256];
         for (index, &state) in (0..).zip(&states) {
-            if !std::mem::replace(&mut is_met[usize::from(state)], true) {
+            if !std::mem::replace(&mut is_seen[usize::from(state)], true) {
                 let row = piece.top.abs_diff(picture.top) + index / piece.width();
                 let column = piece.left.abs_diff(picture.left) + index % piece.width();
                 metadata.state(state.into(), (row + 1, column + 1)).map_err(|error| error.about("in the picture"))?;

@@ -107,7 +107,7 @@ pub fn text_format(scanner: &mut Scanner, metadata: &mut Metadata) -> Result<Tex
                 return Ok(TextFormat::Plaintext { empty_rows: 0 });
             }
             Some(_) => {
-                if let Some(format) = preamble.judge_line(scanner, metadata)? {
+                if let Some(format) = preamble.classify_line(scanner, metadata)? {
                     return Ok(format);
                 }
             }
@@ -145,7 +145,7 @@ impl Preamble {
 
     /// Detects the format that starts on the next line. If that line is a code fence or a title, skips it and returns
     /// `None`.
-    fn judge_line(&self, scanner: &mut Scanner, metadata: &mut Metadata) -> Result<Option<TextFormat>> {
+    fn classify_line(&self, scanner: &mut Scanner, metadata: &mut Metadata) -> Result<Option<TextFormat>> {
         let line = scanner.preview_line()?;
         let line = line.trim_end();
         if rle::is_header(line) && !matrix::list::starts(line) {
@@ -174,7 +174,7 @@ impl Preamble {
         if let Some(format) = self.headerless_format(line, ahead, metadata) {
             return Ok(Some(format));
         }
-        judge_words(line, scanner, metadata)
+        classify_by_context(line, scanner, metadata)
     }
 
     fn headerless_format(&self, line: &str, ahead: &str, metadata: &mut Metadata) -> Option<TextFormat> {
@@ -203,7 +203,7 @@ impl Preamble {
 
 /// Classifies a line that starts no known format by looking at the lines below it. A title above a matrix or a plain
 /// PBM is skipped.
-fn judge_words(line: &str, scanner: &mut Scanner, metadata: &mut Metadata) -> Result<Option<TextFormat>> {
+fn classify_by_context(line: &str, scanner: &mut Scanner, metadata: &mut Metadata) -> Result<Option<TextFormat>> {
     let place = scanner.next_place();
     let has_numbers = |row: &str| {
         netpbm::plain::is_header(row)

@@ -37,8 +37,8 @@ pub struct Document<'a> {
     pub room: Room,
     /// The digests of the cells given to the writer so far, as strips and as rectangles, which are checked after
     /// writing.
-    strips_handed_out: Cell<Census>,
-    rects_handed_out: RefCell<RunningCensus>,
+    written_strips: Cell<Census>,
+    written_rects: RefCell<RunningCensus>,
     has_cut_comments: Cell<bool>,
 }
 
@@ -76,8 +76,8 @@ impl<'a> Document<'a> {
             digest: Cell::new(digest),
             is_sealed: false,
             room,
-            strips_handed_out: Cell::default(),
-            rects_handed_out: RefCell::default(),
+            written_strips: Cell::default(),
+            written_rects: RefCell::default(),
             has_cut_comments: Cell::new(false),
         })
     }
@@ -114,24 +114,24 @@ impl<'a> Document<'a> {
         self.room.require_listing(self.tree.as_ref().map_or(0, |tree| tree.summary().tiles))?;
         self.room
             .walk(self.source(), bounds, phase, order, |strip| {
-                self.strips_handed_out.set(with_strip(self.strips_handed_out.get(), strip));
+                self.written_strips.set(with_strip(self.written_strips.get(), strip));
                 visit(strip)
             })
             .await
     }
 
     pub async fn read(&self, rect: Rect) -> Result<Bitmap> {
-        self.source().fetch(rect).await.inspect(|bitmap| self.rects_handed_out.borrow_mut().add(bitmap))
+        self.source().fetch(rect).await.inspect(|bitmap| self.written_rects.borrow_mut().add(bitmap))
     }
 
     /// Runs a writer, then checks that the cells it was given have the expected digest. A GPU computes that digest on
     /// the device, so a faulty download is caught before it replaces a good file.
-    pub async fn checking(&self, write: impl Future<Output = Result<()>>) -> Result<()> {
-        self.strips_handed_out.take();
-        self.rects_handed_out.take();
+    pub async fn check_writer(&self, write: impl Future<Output = Result<()>>) -> Result<()> {
+        self.written_strips.take();
+        self.written_rects.take();
         self.digest().await?;
         write.await?;
-        self.require_digest(self.rects_handed_out.take().finish()?.merged(self.strips_handed_out.take()).digest).await
+        self.require_digest(self.written_rects.take().finish()?.merged(self.written_strips.take()).digest).await
     }
 
     /// Fails unless `found`, the digest of the cells that were written, matches the engine's digest.
@@ -155,13 +155,13 @@ impl<'a> Document<'a> {
 
     /// The rectangle that a dense format should write: the chosen region, or else the grid, or else the pattern's
     /// frame.
-    pub fn board(&self) -> Option<Rect> {
+    pub fn dense_rect(&self) -> Option<Rect> {
         self.region.or(self.header.grid().filter(|_| self.header.placement == Placement::Fixed)).or(self.frame())
     }
 
     /// Formats the name and the comments as prefixed lines. Line breaks inside them cannot produce a line without a
     /// prefix.
-    pub fn described(&self, name_prefix: &str, comment_prefix: &str) -> String {
+    pub fn comment_lines(&self, name_prefix: &str, comment_prefix: &str) -> String {
         let mut text = String::new();
         if let Some(name) = &self.header.name {
             push_wrapped(&mut text, &name.replace(ends_line, " "), name_prefix, comment_prefix);

@@ -7,7 +7,7 @@
 const SELECT_ALL: &str = "code: select all";
 
 /// The closing fences that may follow the last cell on the same line.
-pub const CLOSING_MARKS: [&str; 2] = ["[/code]", "```"];
+pub const CLOSING_FENCES: [&str; 2] = ["[/code]", "```"];
 
 pub const fn may_start_with(byte: u8) -> bool {
     matches!(byte, b'`' | b'~' | b'[' | b'c' | b'C')
@@ -31,12 +31,12 @@ pub fn after(text: &str) -> Option<&str> {
 
 /// If a code block ends on this line, returns the text before its closing fence.
 pub fn before_end(line: &str) -> Option<&str> {
-    let rest = without_closing_marks(line);
+    let rest = without_closing_fence(line);
     if after(line.trim_start()).is_some() { Some("") } else { (rest.len() < line.len()).then_some(rest) }
 }
 
-pub fn without_closing_marks(line: &str) -> &str {
-    CLOSING_MARKS.iter().fold(line, |line, mark| line.trim_end_matches(mark))
+pub fn without_closing_fence(line: &str) -> &str {
+    CLOSING_FENCES.iter().fold(line, |line, mark| line.trim_end_matches(mark))
 }
 
 #[cfg(test)]

@@ -22,13 +22,13 @@ pub struct HashRows {
     first_row: i64,
     has_prose: bool,
     /// The line and column of the first comment that could be a damaged row.
-    doubtful: Option<(u64, u64)>,
+    ambiguous: Option<(u64, u64)>,
 }
 
 impl HashRows {
     /// Whether any ambiguous line is waiting to be classified by the first live cell.
     pub fn is_open(&self) -> bool {
-        !self.lines.is_empty() || self.doubtful.is_some()
+        !self.lines.is_empty() || self.ambiguous.is_some()
     }
 
     /// Whether the held lines alone form a drawing. Next to prose comments, lines of `#` with no dot are only a
@@ -40,7 +40,7 @@ impl HashRows {
     /// Records a line that starts with `#`, and would be row `y` if it is a row. Call this just before the header
     /// stores the line as a comment.
     pub fn add_comment(&mut self, line: &str, place: (u64, u64), y: i64, header: &Header) {
-        let text = fence::without_closing_marks(line.trim_end());
+        let text = fence::without_closing_fence(line.trim_end());
         if rows::is_drawn(text) {
             if self.lines.is_empty() {
                 self.first_row = y;
@@ -50,7 +50,7 @@ impl HashRows {
         }
         self.has_prose = true;
         if !self.lines.is_empty() || text.trim_start_matches('#').starts_with('.') {
-            self.doubtful.get_or_insert(place);
+            self.ambiguous.get_or_insert(place);
         }
     }
 
@@ -74,7 +74,7 @@ impl HashRows {
             let is_other_length = |other: &Line| !other.text.is_empty() && other.text.len() != line.text.len();
             self.has_prose && !line.text.contains('.') && self.lines.iter().any(is_other_length)
         };
-        if let Some(place) = self.doubtful.or(self.lines.first().filter(is_border).map(|line| line.place)) {
+        if let Some(place) = self.ambiguous.or(self.lines.first().filter(is_border).map(|line| line.place)) {
             let message = "where # is a live cell, this line may be a row or a comment: start comments with !";
             return Err(Error::pattern(message).at(place));
         }

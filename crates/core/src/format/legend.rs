@@ -11,11 +11,11 @@ use crate::{
 pub type Pixel = [u8; 4];
 
 /// The cache of nearest states is capped, because a photograph has millions of colours.
-const MOST_REMEMBERED: usize = 1 << 16;
+const MOST_CACHED_COLOURS: usize = 1 << 16;
 
 /// A picture counts as drawn by gigalife if at least one pixel in this many has a theme colour. A photograph has a few
 /// such pixels by chance.
-const RAREST_PLAIN: usize = 100;
+const PIXELS_PER_THEME_PIXEL: usize = 100;
 
 pub fn is_visible([.., alpha]: Pixel) -> bool {
     alpha >= 128
@@ -33,19 +33,19 @@ pub struct Legend {
     known: FxHashMap<Pixel, u8>,
     /// Whether the rule gives two states one colour, which pictures from release 0.2 do not tell apart.
     pub had_shared_colours: bool,
-    first_stray: Option<u64>,
+    first_unknown_colour: Option<u64>,
 }
 
 impl Legend {
     fn new(rule: Rule, is_light: bool) -> Self {
         let [dead, live] = ink::plain(is_light).map(opaque);
         let colours = ink::of_states(rule, is_light);
-        let had_shared_colours = colours != ink::as_the_rule_has_them(rule, is_light);
+        let had_shared_colours = colours != ink::rule_colours(rule, is_light);
         let mut entries: Vec<(Pixel, u8)> = colours.into_iter().flatten().map(opaque).zip(0..=u8::MAX).collect();
         // A picture of two states may be given any rule.
         entries.extend([(dead, 0), (live, 1)]);
         let known = entries.iter().rev().copied().collect();
-        Self { entries, known, had_shared_colours, first_stray: None }
+        Self { entries, known, had_shared_colours, first_unknown_colour: None }
     }
 
     /// Builds the legend for the theme, dark or light, that matches more of the pixels.
@@ -72,7 +72,7 @@ impl Legend {
             let second = pixels.iter().find(|&pixel| *pixel != pixels[0]);
             pixels.iter().any(|pixel| *pixel != pixels[0] && Some(pixel) != second)
         };
-        RAREST_PLAIN * plain_pixels >= pixels.len()
+        PIXELS_PER_THEME_PIXEL * plain_pixels >= pixels.len()
             || (plain_pixels > 0 || has_three_colours()) && pixels.iter().all(|it| self.known.contains_key(it))
     }
 
@@ -88,7 +88,7 @@ impl Legend {
             Some(&state) => state,
             None if !is_visible(pixel) => 0,
             None => {
-                self.first_stray.get_or_insert(index);
+                self.first_unknown_colour.get_or_insert(index);
                 self.nearest(pixel)
             }
         };
@@ -96,8 +96,8 @@ impl Legend {
     }
 
     /// The index, within its batch, of the first pixel whose colour belonged to no state.
-    pub fn first_stray(&self) -> Option<u64> {
-        self.first_stray
+    pub fn first_unknown_colour(&self) -> Option<u64> {
+        self.first_unknown_colour
     }
 
     fn nearest(&mut self, pixel: Pixel) -> u8 {
@@ -105,7 +105,7 @@ impl Legend {
             (0..3).map(|channel| u32::from(entry.0[channel].abs_diff(pixel[channel])).pow(2)).sum()
         };
         let state = self.entries.iter().min_by_key(distance).map_or(0, |&(_, state)| state);
-        if self.known.len() < MOST_REMEMBERED {
+        if self.known.len() < MOST_CACHED_COLOURS {
             self.known.insert(pixel, state);
         }
         state

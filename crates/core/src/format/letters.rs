@@ -15,7 +15,7 @@ pub fn state_of(prefix: u32, capital: char) -> u32 {
 
 /// Encodes a state as a prefix and a letter. The prefix is a space if the state needs none.
 #[inline]
-pub fn spelt(state: u8) -> [u8; 2] {
+pub fn encode(state: u8) -> [u8; 2] {
     match state {
         0 => *b" .",
         1..=LETTERS => [b' ', b'A' + state - 1],
@@ -28,9 +28,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn states_are_spelt_as_in_golly() {
+    fn states_are_encoded_as_in_golly() {
         for (state, letters) in [(0, " ."), (1, " A"), (24, " X"), (25, "pA"), (48, "pX"), (49, "qA"), (255, "yO")] {
-            assert_eq!(spelt(state), letters.as_bytes());
+            assert_eq!(encode(state), letters.as_bytes());
         }
         assert_eq!([state_of(0, 'A'), state_of(1, 'X'), state_of(10, 'O')], [1, 48, 255]);
     }

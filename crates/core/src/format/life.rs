@@ -58,7 +58,8 @@ pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Bod
                 Some('\n') => drop(scanner.next()?),
                 Some('#') => read_directive(&mut scanner, metadata, &mut row)?,
                 Some('.' | '*' | 'O' | 'o') => {
-                    if rows::read_row(&mut scanner, collector, row, &mut Some(rows::Live::Usual), false)?.has_separators
+                    if rows::read_row(&mut scanner, collector, row, &mut Some(rows::LiveCharacter::Usual), false)?
+                        .has_separators
                     {
                         return Err(Error::pattern("expected a row of . and * alone").at(place));
                     }
@@ -100,7 +101,7 @@ fn take_directive(line: &str, metadata: &mut Metadata, row: &mut Point) -> Resul
 }
 
 pub async fn write(document: &Document<'_>, out: &mut dyn Write) -> Result<()> {
-    write!(out, "#Life 1.06\n{}", document.described("#D Name: ", "#D ")).map_err(Error::write)?;
+    write!(out, "#Life 1.06\n{}", document.comment_lines("#D Name: ", "#D ")).map_err(Error::write)?;
     // The `#R` line is left out for Life, because strict readers accept only the first line and coordinates.
     let rule = document.header.rule_field();
     if rule != Rule::life().to_string() {

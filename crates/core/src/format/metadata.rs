@@ -53,7 +53,7 @@ impl ReadOptions {
 }
 
 /// A rule name whose rule file may still appear later in the input.
-struct AwaitedRule {
+struct PendingRule {
     name: String,
     /// The rule that the name means if the input turns out to have no rule file for it.
     otherwise: Result<Rule>,
@@ -85,7 +85,7 @@ pub struct Metadata {
     pub has_plaintext_comment: bool,
     /// The number of fields in the last line of words above a matrix, which may be its column names.
     pub heading_fields: usize,
-    awaited: Option<AwaitedRule>,
+    pending_rule: Option<PendingRule>,
     /// Whether the file's rule is unsupported, in which case it may have more than two states.
     has_unknown_rule: bool,
     /// Each new highest state that was read, with its line and column, so that an error can point to the first invalid
@@ -107,7 +107,7 @@ impl Metadata {
     }
 
     /// Parses a file's rule field provisionally, for a format in which a rule file may follow the cells.
-    pub fn set_rule_for_now(&mut self, text: &str, place: (u64, u64)) -> Result<()> {
+    pub fn set_provisional_rule(&mut self, text: &str, place: (u64, u64)) -> Result<()> {
         let field = RuleField::split(text);
         let is_two_state = field.name.parse::<Rule>().is_ok_and(|rule| rule.states() == 2);
         if is_two_state || !rule_file::is_name(field.name) {
@@ -115,7 +115,7 @@ impl Metadata {
         }
         let otherwise = self.find_rule(field.name).map_err(|error| error.at(place));
         self.header.rule = otherwise.as_ref().ok().copied();
-        self.awaited = Some(AwaitedRule { name: field.name.into(), otherwise });
+        self.pending_rule = Some(PendingRule { name: field.name.into(), otherwise });
         self.take_grid(&field).map_err(|error| error.at(place))
     }
 
@@ -125,12 +125,12 @@ impl Metadata {
     }
 
     pub fn awaits_rule_file(&self) -> bool {
-        self.awaited.is_some()
+        self.pending_rule.is_some()
     }
 
     /// Resolves a provisional rule name. Call this once all the embedded rule files have been read.
-    pub fn end_waiting(&mut self) -> Result<()> {
-        let Some(AwaitedRule { name, otherwise }) = self.awaited.take() else { return Ok(()) };
+    pub fn resolve_pending_rule(&mut self) -> Result<()> {
+        let Some(PendingRule { name, otherwise }) = self.pending_rule.take() else { return Ok(()) };
         let mismatch = self.inline_rules.mismatch(&name).filter(|_| name.parse::<Rule>().is_err());
         self.take_rule(self.inline_rules.find(&name).or(mismatch.map(Err)).unwrap_or(otherwise))
     }
@@ -145,7 +145,7 @@ impl Metadata {
     pub fn take_rule(&mut self, rule: Result<Rule>) -> Result<()> {
         self.header.rule = if self.options.rule.is_some() { rule.ok() } else { Some(rule?) };
         self.has_unknown_rule = self.header.rule.is_none();
-        self.awaited = None;
+        self.pending_rule = None;
         Ok(())
     }
 
@@ -176,7 +176,7 @@ impl Metadata {
 
     /// Whether, from what has been read so far, LifeHistory or LifeSuper states will be reduced to live (odd) and dead
     /// (even).
-    pub fn is_by_parity(&self) -> bool {
+    pub fn is_reduced_to_parity(&self) -> bool {
         let is_marked = |rule: Rule| rule.without_marks().is_some();
         let has_marks = self.header.rule.is_some_and(is_marked);
         if is_marked(self.rule_in_use()) {
@@ -188,14 +188,14 @@ impl Metadata {
 
     /// Whether the rule is final, so that cells can be streamed to an engine as they are read.
     pub fn is_rule_certain(&self) -> bool {
-        !self.awaits_rule_file() && !self.is_by_parity()
+        !self.awaits_rule_file() && !self.is_reduced_to_parity()
     }
 
     /// The number of states that a reader may accept at this point in the input.
     pub fn most_states(&self) -> u16 {
         if self.awaits_rule_file() {
             256
-        } else if self.is_by_parity() {
+        } else if self.is_reduced_to_parity() {
             MARKED_STATES
         } else {
             self.rule_in_use().states()
@@ -223,7 +223,7 @@ impl Metadata {
         if state < states.into() {
             return Ok(());
         }
-        let message = match self.header.rule.filter(|_| self.is_by_parity()).unwrap_or(self.rule_in_use()) {
+        let message = match self.header.rule.filter(|_| self.is_reduced_to_parity()).unwrap_or(self.rule_in_use()) {
             _ if self.awaits_rule_file() => format!("no rule has a state {state}: the highest is 255"),
             rule => format!("the rule {rule} has no state {state}: its highest is {}", rule.states() - 1),
         };
@@ -241,16 +241,16 @@ impl Metadata {
             (Some(seal), None) => seal.verify(&self.header, cells).await?,
             (None, _) => {}
         }
-        let is_by_parity = self.is_by_parity();
-        if is_by_parity && self.has_wall {
+        let is_reduced_to_parity = self.is_reduced_to_parity();
+        if is_reduced_to_parity && self.has_wall {
             self.notes.push("state 6 (a wall) is read as dead, so the pattern may not run as it does in Golly".into());
-        } else if is_by_parity && !self.highest_states.is_empty() && self.options.rule.is_none() {
+        } else if is_reduced_to_parity && !self.highest_states.is_empty() && self.options.rule.is_none() {
             let note = Message::from("the marks are left out, and only live cells are read: ");
             self.notes.push(note + Setting::KeepStates + " keeps them");
         }
         let rule = self.options.rule.or(self.header.rule);
-        self.header.rule = rule.map(|rule| rule.without_marks().filter(|_| is_by_parity).unwrap_or(rule));
-        Ok(is_by_parity)
+        self.header.rule = rule.map(|rule| rule.without_marks().filter(|_| is_reduced_to_parity).unwrap_or(rule));
+        Ok(is_reduced_to_parity)
     }
 
     /// Calls [`settle`](Self::settle) on cells in memory, and reduces them to two states if necessary.

@@ -7,6 +7,7 @@
 //! Reading and writing both stream, so a file may be larger than memory. An endless input is refused.
 
 pub mod apgcode;
+mod brightness;
 mod collector;
 mod compression;
 mod dense;
@@ -35,7 +36,6 @@ mod runs;
 mod scanner;
 mod seal;
 mod text;
-mod tones;
 mod writer;
 
 pub use collector::{Collector, pass_on};

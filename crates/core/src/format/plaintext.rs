@@ -10,7 +10,7 @@ use super::{
     header::{Header, Placement},
     letters,
     metadata::{Body, Metadata},
-    rows::{BLANKS, Live, Row, is_cursor_move, parse_row, read_row},
+    rows::{BLANKS, LiveCharacter, Row, is_cursor_move, parse_row, read_row},
     scanner::Scanner,
 };
 use crate::{
@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// A grid of up to this many cells is written whole, so that the pattern is in the same place when it is read back.
-const LARGEST_BOARD: u128 = 1 << 24;
+const LARGEST_WHOLE_GRID: u128 = 1 << 24;
 
 /// The longest side that is written. The reader would refuse longer empty stretches as an endless stream.
 const LONGEST_SIDE: u64 = 1_000_000;
@@ -36,7 +36,7 @@ pub fn open<'a>(mut scanner: Scanner<'a>, empty_rows: i64) -> Result<Body<'a>> {
 #[derive(Default)]
 struct Drawing {
     y: i64,
-    live: Option<Live>,
+    live: Option<LiveCharacter>,
     width: u64,
     height: u64,
     has_dots: bool,
@@ -78,7 +78,7 @@ fn read(scanner: &mut Scanner, y: i64, metadata: &mut Metadata, collector: &mut 
     let takes_counts = metadata.has_plaintext_comment;
     while let Some(first) = scanner.start_line()? {
         let place = scanner.next_place();
-        if first == '!' || first == '#' && drawing.live != Some(Live::Hash) {
+        if first == '!' || first == '#' && drawing.live != Some(LiveCharacter::Hash) {
             let line = scanner.comment()?;
             if first == '#' {
                 held.add_comment(&line, place, drawing.y, &metadata.header);
@@ -94,7 +94,7 @@ fn read(scanner: &mut Scanner, y: i64, metadata: &mut Metadata, collector: &mut 
         } else if drawing.live.is_none() && held.is_open() {
             let line = scanner.rest_of_row()?;
             held.add_row(&line, place);
-            if line.chars().find_map(Live::of) == Some(Live::Hash) {
+            if line.chars().find_map(LiveCharacter::of) == Some(LiveCharacter::Hash) {
                 drawing = Drawing::of_hashes(std::mem::take(&mut held), &mut metadata.header, collector)?;
             } else {
                 drawing.parse(&line, place, collector)?;
@@ -117,12 +117,12 @@ fn read(scanner: &mut Scanner, y: i64, metadata: &mut Metadata, collector: &mut 
     Ok(())
 }
 
-fn board(document: &Document) -> Option<Rect> {
-    document.board().filter(|board| board.area() <= LARGEST_BOARD).or(document.bounds)
+fn dense_rect(document: &Document) -> Option<Rect> {
+    document.dense_rect().filter(|rect| rect.area() <= LARGEST_WHOLE_GRID).or(document.bounds)
 }
 
 pub fn long_rows_note(document: &Document) -> Option<String> {
-    let width = board(document)?.width();
+    let width = dense_rect(document)?.width();
     (width > LONGEST_GOLLY_ROW).then(|| {
         format!("Golly splits plaintext rows past {LONGEST_GOLLY_ROW} cells, and these reach {width}: save RLE for it")
     })
@@ -130,10 +130,10 @@ pub fn long_rows_note(document: &Document) -> Option<String> {
 
 pub async fn write(document: &Document<'_>, out: &mut dyn Write) -> Result<()> {
     // The first line must be a comment. Otherwise Golly uses its picture reader, which turns later comments into cells.
-    let described = document.described("!Name: ", "!");
-    out.write_all(if described.is_empty() { "!\n" } else { &described }.as_bytes()).map_err(Error::write)?;
-    let Some(board) = board(document) else { return Ok(()) };
-    write_rows(|rect| document.read(rect), board, b'O', board.area() > LARGEST_BOARD, out).await
+    let comments = document.comment_lines("!Name: ", "!");
+    out.write_all(if comments.is_empty() { "!\n" } else { &comments }.as_bytes()).map_err(Error::write)?;
+    let Some(rect) = dense_rect(document) else { return Ok(()) };
+    write_rows(|piece| document.read(piece), rect, b'O', rect.area() > LARGEST_WHOLE_GRID, out).await
 }
 
 /// Writes a rectangle as rows of `.` and the `alive` character. If `trims` is set, each row ends at its last live cell.
@@ -171,10 +171,10 @@ pub async fn write_letters(
     out: &mut dyn Write,
 ) -> Result<()> {
     require_printable(rect)?;
-    let skipped = usize::from(letters::spelt((states - 1) as u8)[0] == b' ');
+    let skipped = usize::from(letters::encode((states - 1) as u8)[0] == b' ');
     for piece in whole_rows(rect) {
         for row in read(piece).await?.to_states().chunks(piece.width() as usize) {
-            let cells = row.iter().flat_map(|&state| letters::spelt(state).into_iter().skip(skipped));
+            let cells = row.iter().flat_map(|&state| letters::encode(state).into_iter().skip(skipped));
             out.write_all(&cells.chain([b'\n']).collect::<Vec<u8>>()).map_err(Error::write)?;
         }
     }

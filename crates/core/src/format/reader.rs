@@ -44,10 +44,10 @@ impl<'a> Reader<'a> {
             Some(BinaryFormat::Npy) => Content::Unread(npy::open(input.bytes, &mut metadata)?),
             Some(BinaryFormat::Png) => match png::open(input.bytes, &mut metadata)? {
                 png::Picture::Pixels(body) => Content::Unread(body),
-                png::Picture::Carried(_) if metadata.options.inverts => {
+                png::Picture::Embedded(_) if metadata.options.inverts => {
                     return Err(Error::invalid("a picture can be inverted only if its cells fill it in whole pixels"));
                 }
-                png::Picture::Carried(text) => {
+                png::Picture::Embedded(text) => {
                     open_text(Scanner::new(TextDecoder::new(Box::new(Cursor::new(text)))), &mut metadata)?
                 }
             },

@@ -16,8 +16,8 @@ pub fn is_row(line: &str) -> bool {
 
 /// Whether a line is a row of `.` and one kind of live cell character.
 pub fn is_drawn(line: &str) -> bool {
-    let live = line.chars().find_map(Live::of);
-    let is_cell = |c: char| c == '.' || live.is_some() && Live::of(c) == live;
+    let live = line.chars().find_map(LiveCharacter::of);
+    let is_cell = |c: char| c == '.' || live.is_some() && LiveCharacter::of(c) == live;
     line.starts_with(is_cell) && line.chars().all(|c| is_cell(c) || " ,;".contains(c))
 }
 
@@ -37,14 +37,14 @@ pub const BLANKS: &str = "this row has blanks among its cells: write . for a dea
 /// The character that a drawing uses for live cells. Only one kind is allowed, because a second might mean another
 /// state.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Live {
+pub enum LiveCharacter {
     /// Live cells are `O`, `o` or `*`, which files mix freely.
     Usual,
     Cross,
     Hash,
 }
 
-impl Live {
+impl LiveCharacter {
     #[inline]
     pub fn of(character: char) -> Option<Self> {
         match character {
@@ -57,12 +57,12 @@ impl Live {
 }
 
 #[cold]
-fn not_a_cell(character: char, live: Option<Live>) -> Error {
+fn not_a_cell(character: char, live: Option<LiveCharacter>) -> Error {
     let expected = match live {
         None => "O, o, *, X or #",
-        Some(Live::Usual) => "O, o or *",
-        Some(Live::Cross) => "X",
-        Some(Live::Hash) => "#",
+        Some(LiveCharacter::Usual) => "O, o or *",
+        Some(LiveCharacter::Cross) => "X",
+        Some(LiveCharacter::Hash) => "#",
     };
     Error::pattern(format!("{character:?} is not a cell: expected . for dead, or {expected} for alive"))
 }
@@ -88,7 +88,7 @@ pub struct Row {
 impl Row {
     /// Returns whether a cell that was dead before reached the collector.
     #[inline]
-    fn push(&mut self, character: char, live: &mut Option<Live>, collector: &mut Collector) -> Result<bool> {
+    fn push(&mut self, character: char, live: &mut Option<LiveCharacter>, collector: &mut Collector) -> Result<bool> {
         if self.takes_counts
             && let Some(digit) = character.to_digit(10)
         {
@@ -101,7 +101,7 @@ impl Row {
             return Ok(false);
         }
         let is_alive = character != '.';
-        if is_alive && Live::of(character).is_none_or(|kind| kind != *live.get_or_insert(kind)) {
+        if is_alive && LiveCharacter::of(character).is_none_or(|kind| kind != *live.get_or_insert(kind)) {
             return Err(not_a_cell(character, *live));
         }
         if self.is_in_gap {
@@ -150,7 +150,7 @@ pub fn read_row(
     scanner: &mut Scanner,
     collector: &mut Collector,
     start: Point,
-    live: &mut Option<Live>,
+    live: &mut Option<LiveCharacter>,
     takes_counts: bool,
 ) -> Result<Row> {
     let (mut row, place) = (Row { start, takes_counts, ..Row::default() }, scanner.next_place());
@@ -171,7 +171,7 @@ pub fn parse_row(
     (line, column): (u64, u64),
     collector: &mut Collector,
     start: Point,
-    live: &mut Option<Live>,
+    live: &mut Option<LiveCharacter>,
 ) -> Result<Row> {
     let mut row = Row { start, ..Row::default() };
     for (character, column) in text.chars().zip(column..) {

@@ -164,12 +164,12 @@ impl<'a> Scanner<'a> {
         if let Some(character) = self.next_if_ordinary() {
             return Ok(Some(character));
         }
-        while self.skip_closing_mark()? {}
+        while self.skip_closing_fence()? {}
         Ok(self.next()?.filter(|&character| character != '\n'))
     }
 
-    fn skip_closing_mark(&mut self) -> Result<bool> {
-        for mark in fence::CLOSING_MARKS {
+    fn skip_closing_fence(&mut self) -> Result<bool> {
+        for mark in fence::CLOSING_FENCES {
             if self.skip(mark)? {
                 return Ok(true);
             }
@@ -180,7 +180,7 @@ impl<'a> Scanner<'a> {
     /// Reads the rest of a row of cells, without any closing code fence.
     pub fn rest_of_row(&mut self) -> Result<String> {
         let mut line = self.rest_of_line()?;
-        line.truncate(fence::without_closing_marks(&line).len());
+        line.truncate(fence::without_closing_fence(&line).len());
         Ok(line)
     }
 

@@ -62,9 +62,9 @@ impl Format {
 
     /// Fails if this format stores every cell, and the region or grid is too large for it.
     #[doc(hidden)]
-    pub fn require_room_for(self, board: Option<Rect>) -> Result<()> {
-        let (Self::Pbm | Self::Pgm | Self::Npy, Some(board)) = (self, board) else { return Ok(()) };
-        dense::require_size(self.name(), board.width(), board.height())
+    pub fn require_size(self, rect: Option<Rect>) -> Result<()> {
+        let (Self::Pbm | Self::Pgm | Self::Npy, Some(rect)) = (self, rect) else { return Ok(()) };
+        dense::require_size(self.name(), rect.width(), rect.height())
     }
 
     /// Fails if this format holds two states and the rule needs more. LifeHistory and LifeSuper pass, since they reduce
@@ -169,7 +169,7 @@ impl Document<'_> {
     pub async fn write(&self, format: Format, out: &mut dyn Write) -> Result<Vec<String>> {
         let rule = self.header.rule.unwrap_or_default();
         format.require_states_of(rule)?;
-        format.require_room_for(self.board())?;
+        format.require_size(self.dense_rect())?;
         if let Some(base) = rule.without_marks().filter(|_| !format.holds_states()) {
             let header = Header { rule: Some(base), ..self.header.clone() };
             let live = OddCells(self.source());
@@ -192,10 +192,10 @@ impl Document<'_> {
         if format == Format::Macrocell && self.tree().is_some() {
             write.await?;
         } else {
-            self.checking(write).await?;
+            self.check_writer(write).await?;
         }
         out.flush().map_err(Error::write)?;
-        let mut notes = self.dropped_by(format);
+        let mut notes = self.loss_notes(format);
         notes.extend(self.cut_comments_note());
         if format == Format::Plaintext {
             notes.extend(plaintext::long_rows_note(self));
@@ -203,7 +203,7 @@ impl Document<'_> {
         Ok(notes)
     }
 
-    fn dropped_by(&self, format: Format) -> Vec<String> {
+    fn loss_notes(&self, format: Format) -> Vec<String> {
         let header = self.header;
         let mut lost = Vec::new();
         match format {
@@ -221,7 +221,7 @@ impl Document<'_> {
                 }
                 // An array of the whole grid loses no position, because it is read back onto the same cells.
                 let is_whole_grid =
-                    format == Format::Npy && header.grid().is_some_and(|grid| self.board() == Some(grid));
+                    format == Format::Npy && header.grid().is_some_and(|grid| self.dense_rect() == Some(grid));
                 if header.placement == Placement::Fixed && !is_whole_grid {
                     lost.push("the position".into());
                 }

@@ -49,9 +49,11 @@ impl OutputFile {
             return if path.is_dir() { Self::create(path).map(drop) } else { Ok(()) };
         }
         // A read-only file has to be refused explicitly, because a rename would still replace it.
-        let is_marked = fs::metadata(path).is_ok_and(|metadata| metadata.permissions().readonly());
+        let is_read_only = fs::metadata(path).is_ok_and(|metadata| metadata.permissions().readonly());
         let opened = File::options().append(true).open(path);
-        if path.is_file() && (is_marked || opened.is_err_and(|cause| cause.kind() == io::ErrorKind::PermissionDenied)) {
+        if path.is_file()
+            && (is_read_only || opened.is_err_and(|cause| cause.kind() == io::ErrorKind::PermissionDenied))
+        {
             let cause = io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only");
             return Err(Error::write(cause).about(path.display()));
         }

@@ -27,7 +27,7 @@ pub fn numbered(path: &Path, number: u64) -> PathBuf {
 }
 
 /// Calls `take` with the wanted path, then with numbered variants, until it no longer fails with `AlreadyExists`.
-fn first_taken(wanted: &Path, mut take: impl FnMut(&Path) -> io::Result<()>) -> io::Result<PathBuf> {
+fn first_unused(wanted: &Path, mut take: impl FnMut(&Path) -> io::Result<()>) -> io::Result<PathBuf> {
     let (mut path, mut copy) = (wanted.to_owned(), 1);
     loop {
         match take(&path) {
@@ -41,11 +41,11 @@ fn first_taken(wanted: &Path, mut take: impl FnMut(&Path) -> io::Result<()>) -> 
 /// Returns the wanted path if it is unused, or else its first unused numbered variant.
 pub fn free_path(wanted: &Path) -> PathBuf {
     let is_free = |path: &Path| path.symlink_metadata().map_or(Ok(()), |_| Err(io::ErrorKind::AlreadyExists.into()));
-    first_taken(wanted, is_free).unwrap_or_else(|_| wanted.to_owned())
+    first_unused(wanted, is_free).unwrap_or_else(|_| wanted.to_owned())
 }
 
 pub fn create_folder(wanted: &Path) -> Result<PathBuf> {
-    first_taken(wanted, |path| std::fs::create_dir(path)).map_err(|cause| Error::write(cause).about(wanted.display()))
+    first_unused(wanted, |path| std::fs::create_dir(path)).map_err(|cause| Error::write(cause).about(wanted.display()))
 }
 
 /// Lets `fill` write a file in a hidden folder, then moves the file to the wanted path or its first unused numbered
@@ -64,7 +64,7 @@ pub fn write<T>(wanted: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Result<
         file.disable_cleanup(true);
         file.persist_noclobber(path).map_err(|failure| failure.error)
     };
-    match (first_taken(wanted, move_to), filled) {
+    match (first_unused(wanted, move_to), filled) {
         (Ok(path), Ok(outcome)) => Ok((path, outcome)),
         (Ok(path), Err(error)) => Err(error.followed_by(format!("what was written is in {}", path.display()))),
         (Err(cause), _) if draft.exists() => {

@@ -49,8 +49,8 @@ impl<'a> ShortestCode<'a> {
     }
 
     pub fn add_phase(&mut self, cells: &[Point]) {
-        let spellings = self.orientations.iter().filter_map(|&orientation| spell(cells, orientation));
-        self.best = spellings.chain(self.best.take()).min_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+        let encodings = self.orientations.iter().filter_map(|&orientation| encode(cells, orientation));
+        self.best = encodings.chain(self.best.take()).min_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
     }
 
     pub fn finish(self, period: u64, population: u64, moves: bool) -> String {
@@ -68,7 +68,7 @@ impl<'a> ShortestCode<'a> {
 
 /// Encodes cells in one orientation as the part of an apgcode after its prefix. Returns `None` if they exceed
 /// Catagolue's limits.
-fn spell(cells: &[Point], [[xx, xy], [yx, yy]]: Orientation) -> Option<String> {
+fn encode(cells: &[Point], [[xx, xy], [yx, yy]]: Orientation) -> Option<String> {
     let Some(&origin) = cells.first() else { return Some("0".into()) };
     let offsets = cells.iter().map(|cell| cell.moved(-origin.x, -origin.y));
     // Cells this far apart exceed the size limit anyway, and transforming their offsets could overflow.
@@ -132,10 +132,10 @@ mod tests {
     }
 
     #[test]
-    fn gaps_of_every_length_are_spelt_as_catagolue_does() {
-        let in_a_row = |gap: i64| spell(&[Point::new(0, 0), Point::new(gap + 1, 0)], SQUARE_ORIENTATIONS[0]).unwrap();
-        let spelt = [0, 1, 2, 3, 4, 39, 40, 43, 78, 79].map(in_a_row);
-        assert_eq!(spelt, ["11", "101", "1w1", "1x1", "1y01", "1yz1", "1yz01", "1yzy01", "1yzyz1", "1yzyz01"]);
+    fn gaps_of_every_length_are_encoded_as_catagolue_does() {
+        let in_a_row = |gap: i64| encode(&[Point::new(0, 0), Point::new(gap + 1, 0)], SQUARE_ORIENTATIONS[0]).unwrap();
+        let encoded = [0, 1, 2, 3, 4, 39, 40, 43, 78, 79].map(in_a_row);
+        assert_eq!(encoded, ["11", "101", "1w1", "1x1", "1y01", "1yz1", "1yz01", "1yzy01", "1yzyz1", "1yzyz01"]);
     }
 
     #[test]

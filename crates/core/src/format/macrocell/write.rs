@@ -28,7 +28,7 @@ const NODE_ENTRY_BYTES: u64 = 4 * size_of::<(Node, u32)>() as u64;
 const PLACED_SQUARE_BYTES: u64 = 80;
 
 /// Formats an 8×8 leaf, leaving out trailing dead cells and trailing empty rows.
-fn spell_leaf(mut cells: u64) -> String {
+fn format_leaf(mut cells: u64) -> String {
     let mut line = String::new();
     while cells != 0 {
         let mut row = cells as u8;
@@ -45,9 +45,9 @@ fn spell_leaf(mut cells: u64) -> String {
 /// The node number written for each square of a quadtree, or 0 if it is not yet written. This is much smaller than the
 /// quadtree, so any quadtree that fits in memory can be saved.
 #[derive(Default)]
-struct Written(FxHashMap<(u32, bool), Vec<u32>>);
+struct WrittenNodes(FxHashMap<(u32, bool), Vec<u32>>);
 
-impl Written {
+impl WrittenNodes {
     fn number_of(&mut self, square: Square) -> &mut u32 {
         let numbers = self.0.entry((square.level, square.number & STACKED != 0)).or_default();
         let index = (square.number & !STACKED) as usize;
@@ -57,7 +57,7 @@ impl Written {
 }
 
 /// Numbers macrocell nodes, and writes each one when it first occurs.
-struct Numbering<'a> {
+struct NodeWriter<'a> {
     out: &'a mut dyn Write,
     room: &'a Room,
     /// The numbers of the nodes written so far. The table is cleared when it reaches its memory limit, after which
@@ -69,7 +69,7 @@ struct Numbering<'a> {
     has_states: bool,
 }
 
-impl Numbering<'_> {
+impl NodeWriter<'_> {
     fn number(&mut self, node: Node) -> Result<u32> {
         if matches!(
             node,
@@ -91,7 +91,7 @@ impl Numbering<'_> {
             let line = match node {
                 Node::Quarters { level, quarters: [nw, ne, sw, se] } => format!("{level} {nw} {ne} {sw} {se}"),
                 Node::States([nw, ne, sw, se]) => format!("1 {nw} {ne} {sw} {se}"),
-                Node::Cells { cells, .. } => spell_leaf(cells),
+                Node::Cells { cells, .. } => format_leaf(cells),
             };
             writeln!(self.out, "{line}").map_err(Error::write)?;
         }
@@ -125,7 +125,7 @@ impl Numbering<'_> {
         self.number(Node::Quarters { level, quarters })
     }
 
-    fn tree(&mut self, store: &Store, square: Square, written: &mut Written) -> Result<u32> {
+    fn tree(&mut self, store: &Store, square: Square, written: &mut WrittenNodes) -> Result<u32> {
         let number = *written.number_of(square);
         if number > 0 || square.number == 0 {
             return Ok(number);
@@ -152,10 +152,10 @@ pub async fn write(document: &Document<'_>, out: &mut dyn Write) -> Result<()> {
     let rule_file = rule_file::as_comments(header.rule);
     let (rule, grid) =
         (header.rule.unwrap_or_default().spelling_for_macrocell(), header.topology.unwrap_or(Topology::UNBOUNDED));
-    write!(out, "{top}\n{rule_file}#R {rule}{grid}\n{generation}{}", document.described("#N ", "#C "))
+    write!(out, "{top}\n{rule_file}#R {rule}{grid}\n{generation}{}", document.comment_lines("#N ", "#C "))
         .map_err(Error::write)?;
     let has_states = header.rule.is_some_and(|rule| rule.general().is_some());
-    let mut numbering = Numbering {
+    let mut writer = NodeWriter {
         out,
         has_states,
         room: &document.room,
@@ -164,19 +164,19 @@ pub async fn write(document: &Document<'_>, out: &mut dyn Write) -> Result<()> {
         is_sealed: seal.is_some(),
     };
     match document.tree() {
-        Some(tree) => numbering.tree(tree.root().store, tree.root().square, &mut Written::default()).map(drop),
-        None => write_strips(document, &mut numbering).await,
+        Some(tree) => writer.tree(tree.root().store, tree.root().square, &mut WrittenNodes::default()).map(drop),
+        None => write_strips(document, &mut writer).await,
     }
 }
 
-async fn write_strips(document: &Document<'_>, numbering: &mut Numbering<'_>) -> Result<()> {
+async fn write_strips(document: &Document<'_>, writer: &mut NodeWriter<'_>) -> Result<()> {
     // Each entry is a square's (row, column) position and its node number.
     let mut squares: Vec<((i64, i64), u32)> = Vec::new();
     document
         .walk(MIDDLE.y, Order::Squares, |strip| {
             for bitmap in &strip.bitmaps {
                 for x in bitmap.rect().columns().step_by(64) {
-                    let number = numbering.square(bitmap, 6, Point::new(x, strip.top))?;
+                    let number = writer.square(bitmap, 6, Point::new(x, strip.top))?;
                     squares.extend((number != 0).then_some((((strip.top - MIDDLE.y) >> 6, x >> 6), number)));
                 }
             }
@@ -192,7 +192,7 @@ async fn write_strips(document: &Document<'_>, numbering: &mut Numbering<'_>) ->
             parents.entry((row >> 1, column >> 1)).or_default()[(2 * (row & 1) + (column & 1)) as usize] = number;
         }
         for (key, quarters) in parents {
-            squares.push((key, numbering.number(Node::Quarters { level, quarters })?));
+            squares.push((key, writer.number(Node::Quarters { level, quarters })?));
         }
         if is_root {
             break;

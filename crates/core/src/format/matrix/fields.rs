@@ -6,7 +6,7 @@ use crate::format::fence;
 const MISSING_VALUES: [&str; 5] = ["nan", "na", "n/a", "null", "none"];
 
 /// Whether a line is digits with nothing between them, each of which is a cell.
-pub fn is_bare(line: &str) -> bool {
+pub fn is_unseparated(line: &str) -> bool {
     line.trim_matches([' ', ',', ';']).bytes().all(|byte| byte.is_ascii_digit())
 }
 
@@ -15,9 +15,9 @@ pub fn fields(line: &str) -> impl Iterator<Item = &str> {
     let line = line.trim_start_matches(' ').trim_end_matches([' ', ',', ';']);
     // Semicolons take precedence as the separator, because such files use the comma as a decimal mark.
     let separator = [';', ',', ' '].into_iter().find(|&separator| line.contains(separator));
-    let is_bare = separator.is_none() && is_bare(line);
-    let digits = is_bare.then(|| line.split_inclusive(|_| true));
-    let parted = (!is_bare).then(|| line.split(separator.unwrap_or(' ')));
+    let is_unseparated = separator.is_none() && is_unseparated(line);
+    let digits = is_unseparated.then(|| line.split_inclusive(|_| true));
+    let parted = (!is_unseparated).then(|| line.split(separator.unwrap_or(' ')));
     let parted = parted.into_iter().flatten().filter(move |field| !field.is_empty() || separator != Some(' '));
     digits.into_iter().flatten().chain(parted.map(|field| field.trim_matches([' ', '"'])))
 }
@@ -40,7 +40,7 @@ pub fn state(field: &str) -> Option<u8> {
 /// Whether a line starts with numbers. Only the first 16 fields are checked, because the lookahead may end in the
 /// middle of a later one.
 pub fn is_row(line: &str) -> bool {
-    let mut numbers = fields(fence::without_closing_marks(line)).take(16).filter(|field| !field.is_empty()).peekable();
+    let mut numbers = fields(fence::without_closing_fence(line)).take(16).filter(|field| !field.is_empty()).peekable();
     numbers.peek().is_some() && numbers.all(|field| number(field).is_some())
 }
 
@@ -75,6 +75,6 @@ pub fn has_empty_field(line: &str) -> bool {
 
 /// Parses a line of exactly two values that are each 0 or 1. Such a line could be cells or coordinates.
 pub fn pair(line: &str) -> Option<[u8; 2]> {
-    let cells = fields(fence::without_closing_marks(line)).map(|field| state(field).filter(|&state| state < 2));
+    let cells = fields(fence::without_closing_fence(line)).map(|field| state(field).filter(|&state| state < 2));
     cells.collect::<Option<Vec<u8>>>()?.try_into().ok()
 }

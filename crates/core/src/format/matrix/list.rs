@@ -11,7 +11,7 @@ pub fn starts(line: &str) -> bool {
     let Some((code, list)) = line.split_once('[') else { return false };
     let is_code =
         code.trim_end().ends_with(['=', '(']) && code.chars().all(|c| c.is_alphanumeric() || "_.=( ".contains(c));
-    let first = fence::without_closing_marks(list).trim_start_matches([' ', '[']).split([' ', ',', ']']).next();
+    let first = fence::without_closing_fence(list).trim_start_matches([' ', '[']).split([' ', ',', ']']).next();
     (code.is_empty() || is_code) && first.is_none_or(|first| first.is_empty() || super::fields::number(first).is_some())
 }
 

@@ -2,7 +2,7 @@
 
 mod rule;
 
-use rule::{Meaning, OWN_MARKS};
+use rule::{HISTORY_STATES, Meaning};
 
 use super::{
     collector::{Collector, RunBuffer},
@@ -28,7 +28,7 @@ struct Board {
     /// The position of the first `#RULE` line, or else of the `#GAME` line, for error messages.
     rule_place: Option<(u64, u64)>,
     /// Whether the rule is MCell's table for LifeHistory, which numbers the marked states differently from Golly.
-    has_own_marks: bool,
+    renumbers_states: bool,
     size: Option<(u64, u64)>,
     wraps: bool,
 }
@@ -118,10 +118,10 @@ impl Board {
 
     fn take_rule(&mut self, metadata: &mut Metadata) -> Result<()> {
         match rule::meaning(&self.game, &self.rule) {
-            Ok(Meaning::Spelling) => metadata.set_rule(&self.rule),
+            Ok(Meaning::RuleString) => metadata.set_rule(&self.rule),
             Ok(Meaning::Rule(rule)) => metadata.take_rule(Ok(rule)),
-            Ok(Meaning::OwnMarks) => {
-                self.has_own_marks = true;
+            Ok(Meaning::RenumberedHistory) => {
+                self.renumbers_states = true;
                 metadata.set_rule("LifeHistory")
             }
             Err(error) => metadata.take_rule(Err(error)),
@@ -130,7 +130,7 @@ impl Board {
 
     fn read_cells(&self, scanner: &mut Scanner, metadata: &mut Metadata, collector: &mut Collector) -> Result<()> {
         let (mut cursor, mut runs) = (Cursor::new(Point::default()), RunBuffer::default());
-        let mut has_stray_state = false;
+        let mut has_unknown_state = false;
         loop {
             let Some(character) = scanner.next_in_row()? else {
                 if find_cells(scanner, |line, _| take_late_line(line, metadata))? {
@@ -160,11 +160,11 @@ impl Board {
                     )));
                 }
             };
-            if self.has_own_marks {
-                state = OWN_MARKS.get(state as usize).copied().unwrap_or(state);
+            if self.renumbers_states {
+                state = HISTORY_STATES.get(state as usize).copied().unwrap_or(state);
             }
             if state >= metadata.header.rule.unwrap_or(metadata.rule_in_use()).states().into() {
-                has_stray_state = true;
+                has_unknown_state = true;
                 state = 1;
             }
             let (start, length) = cursor.take_run()?;
@@ -172,7 +172,7 @@ impl Board {
                 scanner.made_progress();
             }
         }
-        if has_stray_state {
+        if has_unknown_state {
             metadata.notes.push("states that the rule lacks are read as state 1, as in MCell and Golly".into());
         }
         if cursor.has_count() {

@@ -10,19 +10,19 @@ const WIREWORLD: &str = "1,0,0, 0,0,0,0,0,0,0,0,0,0, 2,2,2,2,2,2,2,2,2,0, 3,3,3,
 /// MCell's table for Life with history, in which state 2 is a cell that was once alive.
 const HISTORY: &str = "1,0,1, 0,0,0,1,0,0,0,0,0,0, 2,2,1,1,2,2,2,2,2,0, 2,2,2,1,2,2,2,2,2";
 
-/// The rows that add LifeHistory's marked states to the `HISTORY` table, numbered as in `OWN_MARKS`.
+/// The rows that add LifeHistory's marked states to the `HISTORY` table, numbered as in `HISTORY_STATES`.
 const MARKED_ROWS: &str = "8,8,3,3,8,8,8,8,8,0, 0,0,0,0,0,0,0,0,0,0, 8,8,5,5,8,8,8,8,8,0, \
                            0,0,0,0,0,0,0,0,0,0, 0,0,0,0,0,0,0,0,0,0, 8,8,8,5,8,8,8,8,8";
 
 /// Maps each state of MCell's extended history table to a LifeHistory state. Unused states map to 1.
-pub const OWN_MARKS: [u32; 9] = [0, 1, 2, 5, 1, 3, 1, 1, 4];
+pub const HISTORY_STATES: [u32; 9] = [0, 1, 2, 5, 1, 3, 1, 1, 4];
 
 pub enum Meaning {
     /// The `#RULE` text is a rule string in Golly's syntax.
-    Spelling,
+    RuleString,
     Rule(Rule),
-    /// The rule is LifeHistory, with its states numbered as in [`OWN_MARKS`].
-    OwnMarks,
+    /// The rule is LifeHistory, with its states numbered as in [`HISTORY_STATES`].
+    RenumberedHistory,
 }
 
 /// Interprets the `#RULE` text according to `game`, which names MCell's family of rules. Either may be empty.
@@ -34,8 +34,8 @@ pub fn meaning(game: &str, text: &str) -> Result<Meaning> {
         (_, "") => Err(refusal(format!("the MCell game '{game:.40}' needs a #RULE line"))),
         ("rulestable" | "rulestables", _) => Table::parse(text)?.meaning(),
         ("" | "wireworld", _) if is_table => Table::parse(text)?.meaning(),
-        ("specialrules" | "wireworld", _) if text.eq_ignore_ascii_case("wireworld") => Ok(Meaning::Spelling),
-        ("" | "life" | "generations" | "largerthanlife", _) => Ok(Meaning::Spelling),
+        ("specialrules" | "wireworld", _) if text.eq_ignore_ascii_case("wireworld") => Ok(Meaning::RuleString),
+        ("" | "life" | "generations" | "largerthanlife", _) => Ok(Meaning::RuleString),
         _ => Err(refusal(format!("the rules of the MCell game '{game:.40}' are not supported"))),
     }
 }
@@ -94,7 +94,7 @@ impl Table {
             }
             _ if is(WIREWORLD) => "WireWorld".parse(),
             _ if is(HISTORY) => "LifeHistory".parse(),
-            _ if is(&format!("{HISTORY},0,{MARKED_ROWS}")) => return Ok(Meaning::OwnMarks),
+            _ if is(&format!("{HISTORY},0,{MARKED_ROWS}")) => return Ok(Meaning::RenumberedHistory),
             _ => self.as_rule_file(),
         };
         rule.map(Meaning::Rule)

@@ -4,7 +4,7 @@ use std::io::{BufRead, Read, Take};
 
 use crate::{
     error::{Error, Result},
-    format::{dense, metadata::Metadata, seal, tones::Tones},
+    format::{brightness::BrightnessReader, dense, metadata::Metadata, seal},
     geometry::Rect,
 };
 
@@ -29,8 +29,8 @@ pub struct Raster {
 }
 
 impl Raster {
-    pub fn tones(self) -> Tones {
-        Tones::new(self.rect, self.highest, self.has_states)
+    pub fn brightness(self) -> BrightnessReader {
+        BrightnessReader::new(self.rect, self.highest, self.has_states)
     }
 }
 

@@ -10,6 +10,7 @@ use header::{Header, Raster, SIGNATURE};
 use serde::{Deserialize, Serialize};
 
 use super::{
+    brightness::{Brightness, PIECE_PIXELS, TRANSPARENT},
     collector::Collector,
     compression::Input,
     dense,
@@ -18,7 +19,6 @@ use super::{
     metadata::{Body, Metadata},
     rule_file,
     seal::{self, Seal},
-    tones::{CLEAR, PIECE_PIXELS, Tone},
 };
 use crate::{
     cells::Bitmap,
@@ -95,7 +95,7 @@ pub fn open<'a>(input: Input<'a>, magic: &[u8], metadata: &mut Metadata) -> Resu
         if raster.has_states {
             pieces.read_states(depth, metadata, collector)?;
         } else {
-            pieces.read_tones(raster, metadata, collector)?;
+            pieces.read_brightness(raster, metadata, collector)?;
         }
         pieces.finish(metadata)
     }))
@@ -161,19 +161,19 @@ impl Pieces<'_> {
         Ok(())
     }
 
-    fn read_tones(&mut self, raster: Raster, metadata: &mut Metadata, collector: &mut Collector) -> Result<()> {
-        let (mut tones, mut bytes, is_wide) = (raster.tones(), Vec::new(), raster.highest > 255);
+    fn read_brightness(&mut self, raster: Raster, metadata: &mut Metadata, collector: &mut Collector) -> Result<()> {
+        let (mut brightness, mut bytes, is_wide) = (raster.brightness(), Vec::new(), raster.highest > 255);
         for piece in dense::pieces(self.picture, PIECE_PIXELS) {
             self.read(piece, piece.width() << u8::from(is_wide), &mut bytes)?;
             self.is_idle(&bytes, bytes[0], metadata)?;
-            let values: Vec<Tone> = if is_wide {
-                bytes.as_chunks().0.iter().map(|&pair| Tone::from_be_bytes(pair).min(CLEAR - 1)).collect()
+            let values: Vec<Brightness> = if is_wide {
+                bytes.as_chunks().0.iter().map(|&pair| Brightness::from_be_bytes(pair).min(TRANSPARENT - 1)).collect()
             } else {
-                bytes.iter().map(|&byte| Tone::from(byte)).collect()
+                bytes.iter().map(|&byte| Brightness::from(byte)).collect()
             };
-            tones.add(piece, &values, metadata, collector)?;
+            brightness.add(piece, &values, metadata, collector)?;
         }
-        tones.finish(metadata, collector)
+        brightness.finish(metadata, collector)
     }
 
     fn finish(mut self, metadata: &Metadata) -> Result<()> {
@@ -212,7 +212,7 @@ pub async fn header(document: &Document<'_>, depth: Depth) -> Result<(String, Re
         rule_file::as_comments(header.rule),
         header.rule_field(),
         header.generation,
-        document.described("# name ", "# comment "),
+        document.comment_lines("# name ", "# comment "),
         rect.width(),
         rect.height()
     );

@@ -4,11 +4,11 @@ use super::header::Header;
 use crate::{
     error::{Error, Result},
     format::{
+        brightness::{PIECE_PIXELS, TRANSPARENT},
         dense,
         metadata::{Body, Metadata},
         scanner::Scanner,
         seal,
-        tones::{CLEAR, PIECE_PIXELS},
     },
 };
 
@@ -29,7 +29,7 @@ pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Bod
     }
     let raster = header.declare(name, metadata)?;
     Ok(Box::new(move |metadata, collector| {
-        let (mut tones, mut last) = (raster.tones(), 0);
+        let (mut brightness, mut last) = (raster.brightness(), 0);
         for piece in dense::pieces(raster.rect, PIECE_PIXELS) {
             let mut values = Vec::new();
             for cell in piece.cells() {
@@ -43,14 +43,14 @@ pub fn open<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Bod
                 if std::mem::replace(&mut last, value) != value {
                     scanner.made_progress();
                 }
-                values.push((value as u16).min(CLEAR - 1));
+                values.push((value as u16).min(TRANSPARENT - 1));
             }
-            tones.add(piece, &values, metadata, collector)?;
+            brightness.add(piece, &values, metadata, collector)?;
         }
         if next_number(&mut scanner, digits, &mut Vec::new())?.is_some() {
             return Err(scanner.error("the picture has more values than its size says"));
         }
-        tones.finish(metadata, collector)
+        brightness.finish(metadata, collector)
     }))
 }
 

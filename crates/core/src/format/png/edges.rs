@@ -3,7 +3,7 @@
 /// Tracks the spacing of colour changes. A cell's side must divide the distance between any two changes along an axis.
 /// The picture's borders are ignored, because they may cut through cells.
 #[derive(Default)]
-pub struct Edges {
+pub struct CellSizeDetector {
     /// The first column and the first row at which the colour changed.
     first: [Option<usize>; 2],
     /// The greatest common divisor of the distances between colour changes, or 0 if there are none yet.
@@ -12,7 +12,7 @@ pub struct Edges {
     rows: usize,
 }
 
-impl Edges {
+impl CellSizeDetector {
     /// Scans the next rows of the picture for colour changes.
     pub fn add(&mut self, states: &[u8], width: usize) {
         for row in states.chunks(width) {

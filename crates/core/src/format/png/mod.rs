@@ -7,18 +7,18 @@ mod edges;
 mod label;
 mod rows;
 
-use edges::Edges;
+use edges::CellSizeDetector;
 pub use label::{LABEL_KEYWORD, label, view_label};
 use label::{Label, Scale};
 use rows::{Rows, Strip};
 
 use super::{
+    brightness::{BrightnessReader, PIECE_PIXELS},
     collector::Collector,
     compression::Input,
     dense,
     legend::{Legend, is_visible},
     metadata::{Body, Metadata},
-    tones::{PIECE_PIXELS, Tones},
 };
 use crate::{
     Message, Setting,
@@ -30,7 +30,7 @@ use crate::{
 pub enum Picture<'a> {
     Pixels(Body<'a>),
     /// The picture's text chunk holds the cells as this RLE, so the pixels are not used.
-    Carried(String),
+    Embedded(String),
 }
 
 pub fn open<'a>(input: Input<'a>, metadata: &mut Metadata) -> Result<Picture<'a>> {
@@ -38,7 +38,7 @@ pub fn open<'a>(input: Input<'a>, metadata: &mut Metadata) -> Result<Picture<'a>
     let (width, height) = rows.info().size();
     let scale = match Label::take(rows.info(), metadata).map_err(|error| error.about("the PNG's label"))? {
         Some(Label::View { checksum, rle }) => {
-            return require_unchanged(rows, checksum).map(|()| Picture::Carried(rle));
+            return require_unchanged(rows, checksum).map(|()| Picture::Embedded(rle));
         }
         Some(Label::Cells(scale)) => Some(scale),
         None => None,
@@ -79,23 +79,30 @@ fn read_cells(
 ) -> Result<()> {
     // Colours are matched against the rule that the picture was drawn under, even if the caller overrides it.
     let rule = metadata.header.rule.unwrap_or(metadata.rule_in_use());
-    let (mut ours, mut tones) = (None, Tones::new(rect, rows.white(), false));
+    let (mut ours, mut brightness) = (None, BrightnessReader::new(rect, rows.white(), false));
     for cells in strips(rect) {
         let strip = rows.read(cells)?;
         if cells.top == rect.top {
             let legend = Legend::closest(&strip.pixels, rule);
             let is_ours = scale.is_some() || legend.recognises(&strip.pixels);
-            ours = is_ours.then(|| OurPicture { rect, rule, scale, legend, edges: Edges::default(), is_empty: true });
+            ours = is_ours.then(|| OurPicture {
+                rect,
+                rule,
+                scale,
+                legend,
+                edges: CellSizeDetector::default(),
+                is_empty: true,
+            });
         }
         match &mut ours {
             Some(picture) => picture.add(cells, &strip, metadata, collector)?,
-            None => tones.add(cells, &strip.tones(), metadata, collector)?,
+            None => brightness.add(cells, &strip.brightness(), metadata, collector)?,
         }
     }
     rows.finish()?;
     match ours {
         Some(picture) => picture.finish(metadata),
-        None => tones.finish(metadata, collector),
+        None => brightness.finish(metadata, collector),
     }
 }
 
@@ -105,7 +112,7 @@ struct OurPicture {
     rule: Rule,
     scale: Option<Scale>,
     legend: Legend,
-    edges: Edges,
+    edges: CellSizeDetector,
     is_empty: bool,
 }
 
@@ -115,7 +122,7 @@ impl OurPicture {
     fn add(&mut self, cells: Rect, strip: &Strip, metadata: &mut Metadata, collector: &mut Collector) -> Result<()> {
         let mut states = self.legend.states(&strip.pixels);
         if self.scale.is_none() {
-            if let Some(index) = self.legend.first_stray() {
+            if let Some(index) = self.legend.first_unknown_colour() {
                 let (row, column) = (cells.top as u64 + index / cells.width() + 1, index % cells.width() + 1);
                 let cause = Message::from(format!(
                     "{UNLABELLED}, and the pixel in row {row}, column {column} is no state of {}: it needs its ",
@@ -141,7 +148,7 @@ impl OurPicture {
         let rule = self.rule;
         let size = match (self.scale, self.edges.largest_cell()) {
             (Some(scale), _) => {
-                if self.legend.first_stray().is_some() {
+                if self.legend.first_unknown_colour().is_some() {
                     let note = "and are read as the state that is nearest";
                     metadata.notes.push(format!("some pixels have the colour of no state of {rule}, {note}").into());
                 }

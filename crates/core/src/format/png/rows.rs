@@ -7,10 +7,10 @@ use png::{BitDepth, ColorType, Decoder, DecodingError, Info, Limits, Transformat
 use crate::{
     error::{Error, Result},
     format::{
+        brightness::{Brightness, TRANSPARENT},
         compression::Input,
         legend::{Pixel, is_visible},
         seal,
-        tones::{CLEAR, Tone},
     },
     geometry::Rect,
     memory,
@@ -68,9 +68,11 @@ pub struct Strip {
 
 impl Strip {
     /// Converts the pixels to brightness with the Rec. 601 luma weights, which leave greys unchanged.
-    pub fn tones(&self) -> Vec<Tone> {
+    pub fn brightness(&self) -> Vec<Brightness> {
         let luma = |[red, green, blue, _]: Pixel| 77 * u32::from(red) + 150 * u32::from(green) + 29 * u32::from(blue);
-        let tone = |pixel: Pixel, luma: u32| if is_visible(pixel) { (luma as Tone).min(CLEAR - 1) } else { CLEAR };
+        let tone = |pixel: Pixel, luma: u32| {
+            if is_visible(pixel) { (luma as Brightness).min(TRANSPARENT - 1) } else { TRANSPARENT }
+        };
         if self.low_bytes.is_empty() {
             return self.pixels.iter().map(|&pixel| tone(pixel, luma(pixel) >> 8)).collect();
         }
@@ -102,8 +104,8 @@ impl<'a> Rows<'a> {
         self.decoder.info()
     }
 
-    pub fn white(&self) -> Tone {
-        if self.decoder.output_color_type().1 == BitDepth::Sixteen { Tone::MAX } else { 255 }
+    pub fn white(&self) -> Brightness {
+        if self.decoder.output_color_type().1 == BitDepth::Sixteen { Brightness::MAX } else { 255 }
     }
 
     /// Decodes the pixel rows for the next rectangle of cells.

@@ -82,7 +82,7 @@ pub fn open<'a>(
         if metadata.awaits_rule_file() && body.is_closed {
             metadata.inline_rules.add_rest(&mut scanner, metadata.is_fenced)?;
         }
-        metadata.end_waiting()?;
+        metadata.resolve_pending_rule()?;
         if metadata.is_compressed { scanner.drain() } else { Ok(()) }
     }))
 }
@@ -106,7 +106,7 @@ fn read_header(scanner: &mut Scanner, metadata: &mut Metadata) -> Result<(u64, u
             let line =
                 if line.contains(",C") { scanner.preview_line_up_to(LONGEST_RULE) } else { scanner.preview_line() }?;
             let text = rule_value(&line);
-            metadata.set_rule_for_now(text.trim_end_matches([' ', ',', ';']), place)?;
+            metadata.set_provisional_rule(text.trim_end_matches([' ', ',', ';']), place)?;
             scanner.skip(text)?;
             continue;
         }

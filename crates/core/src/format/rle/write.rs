@@ -25,7 +25,7 @@ pub async fn write(document: &Document<'_>, out: &mut dyn Write) -> Result<()> {
     if document.is_sealed || header.widened_side().is_some() && header.placement == Placement::Fixed {
         top += &format!("#C {}\n", Seal::new(header, document.digest().await?));
     }
-    top += &document.described("#N ", "#C ");
+    top += &document.comment_lines("#N ", "#C ");
     let (width, height) = frame.map_or((0, 0), |frame| (frame.width(), frame.height()));
     writeln!(out, "{top}x = {width}, y = {height}, rule = {}", header.rule_field()).map_err(Error::write)?;
 
@@ -85,7 +85,7 @@ impl Encoder<'_> {
     #[inline]
     fn tag(&self, state: u8) -> [u8; 2] {
         match state {
-            _ if self.has_letters => letters::spelt(state),
+            _ if self.has_letters => letters::encode(state),
             0 => *b" b",
             _ => *b" o",
         }
