@@ -64,7 +64,7 @@ impl Gpu {
     ///
     /// The device's error and loss callbacks stay its owner's, and it is never destroyed here. Its faults are noticed
     /// all the same, since every submission is checked by its readback. Submissions are kept short, so that the
-    /// owner's frames are not held up. Waiting polls the device, and so may run the owner's callbacks on another thread.
+    /// owner's frames are not held up. Waiting polls the device, which may run the owner's callbacks on any thread.
     pub fn lent(adapter: &wgpu::Adapter, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Arc<Self>> {
         note_loading_drivers();
         require_own_drivers(ErrorKind::NoAdapter)?;

@@ -160,6 +160,15 @@ impl Queue {
     }
 }
 
+impl Drop for Queue {
+    fn drop(&mut self) {
+        // A fault leaves work running. Closing the device ends it, which must happen before the process exits.
+        if self.gpu.signals.failure().is_some() {
+            Gpu::forget_failed();
+        }
+    }
+}
+
 /// What a submission should leave in its readback buffer.
 pub(super) struct ExpectedReadback {
     pub buffer: wgpu::Buffer,

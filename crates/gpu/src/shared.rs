@@ -36,7 +36,7 @@ pub fn shared() -> &'static Shared {
 /// Locks the list of shared devices, and drops those that have failed.
 fn devices() -> MutexGuard<'static, Devices> {
     let mut devices = shared().devices.lock();
-    devices.retain(|(_, gpu)| gpu.check().is_ok());
+    devices.retain(|(_, gpu)| gpu.signals.failure().is_none());
     devices
 }
 

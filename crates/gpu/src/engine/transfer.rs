@@ -89,8 +89,8 @@ impl Bands {
         pieces
     }
 
-    /// Downloads these rectangles, row by row and within a row plane by plane, leaving out what is off the grid. `visit`
-    /// is given the index of the rectangle, the first cell, the bit plane and a line of texels.
+    /// Downloads these rectangles, row by row and within a row plane by plane, leaving out what is off the grid.
+    /// `visit` is given the index of the rectangle, the first cell, the bit plane and a line of texels.
     pub async fn download(
         &self,
         side: usize,
