@@ -36,23 +36,23 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     if ![0, 4, 8, 16, 32, 64, 128].contains(&subgroup_size) {
         return Err(Error::invalid("a subgroup size is a power of two from 4 to 128, or 0 for none"));
     }
-    let shapes = Card { vendor: arguments.vendor, subgroup_size: Some(subgroup_size), ..Card::default() }.candidates();
-    let shape = shapes
+    let configs = Card { vendor: arguments.vendor, subgroup_size: Some(subgroup_size), ..Card::default() }.candidates();
+    let config = configs
         .get(arguments.shape)
-        .ok_or_else(|| Error::invalid(format!("the shapes are numbered from 0 to {}", shapes.len() - 1)))?;
+        .ok_or_else(|| Error::invalid(format!("the shapes are numbered from 0 to {}", configs.len() - 1)))?;
     let rule = arguments.rule_and_grid.rule()?.unwrap_or_default();
     let topology = arguments.rule_and_grid.soup_topology()?;
     if topology.grid().is_none() {
         return Err(Error::invalid("the GPU steps only bounded grids"));
     }
-    let kernel = Kernel::new(&rule, &topology, *shape, !arguments.no_skip)?;
-    let shape = kernel.shape;
+    let kernel = Kernel::new(&rule, &topology, *config, !arguments.no_skip)?;
+    let config = kernel.config;
     let source =
-        format!("// {rule}{topology}: {shape}\n{}", kernel.step_source(base_source(false, kernel.planes)).trim_end());
+        format!("// {rule}{topology}: {config}\n{}", kernel.step_source(base_source(false, kernel.planes)).trim_end());
     if arguments.json {
-        let kept_cells = shape.tile_width() * shape.tile_height();
+        let kept_cells = config.tile_width() * config.tile_height();
         console::print(
-            json!({ "source": source, "lanes": shape.lanes, "kept_cells": kept_cells, "generations": shape.depth }),
+            json!({ "source": source, "lanes": config.lanes, "kept_cells": kept_cells, "generations": config.depth }),
         )?;
     } else {
         console::print(source)?;

@@ -75,7 +75,7 @@ impl Surface {
             is_best_adapter: true,
             failing_since: None,
             window: Arc::clone(window),
-            gpu: block_on(Gpu::on(adapter))?,
+            gpu: block_on(Gpu::open(adapter))?,
             instance: instance.clone(),
         };
         // Configure now as a test, since some drivers claim to support a surface and then refuse it.
@@ -98,7 +98,7 @@ impl Surface {
         #[cfg(feature = "fault-injection")]
         let configuration = crate::inject::inject_bad_surface(&self.gpu, configuration);
         let outcome = self.gpu.allocate("the window's surface", |device| {
-            self.gpu.alone(|| self.surface.configure(device, &configuration))
+            self.gpu.without_submissions(|| self.surface.configure(device, &configuration))
         });
         self.is_configured = outcome.is_ok();
         outcome

@@ -46,7 +46,7 @@ pub struct Gpu {
 
 impl Gpu {
     /// Opens a new device on the adapter.
-    pub async fn on(adapter: Adapter) -> Result<Arc<Self>> {
+    pub async fn open(adapter: Adapter) -> Result<Arc<Self>> {
         let (device, queue) =
             adapter.handle.request_device(&device_descriptor(&adapter.handle)).await.map_err(|cause| {
                 Error::new(ErrorKind::NoAdapter, format!("cannot open {}: {cause}", adapter.name()))
@@ -110,7 +110,7 @@ impl Gpu {
     }
 
     /// Runs `work` while no other thread can submit. Configuring a surface fails if a submission overlaps it.
-    pub fn alone<T>(&self, work: impl FnOnce() -> T) -> T {
+    pub fn without_submissions<T>(&self, work: impl FnOnce() -> T) -> T {
         let _turn = self.submitting.lock();
         work()
     }
@@ -189,7 +189,7 @@ impl Gpu {
     pub fn submit_finished(&self, commands: wgpu::CommandBuffer) -> Result<wgpu::SubmissionIndex> {
         self.check()?;
         let submit = || catch_unwind(AssertUnwindSafe(|| self.guarded(|| self.queue.submit([commands]))));
-        let index = self.alone(submit).map_err(|_| self.fail(LOST))?;
+        let index = self.without_submissions(submit).map_err(|_| self.fail(LOST))?;
         self.check().map(|()| index)
     }
 }

@@ -52,7 +52,7 @@ impl Gpu {
         let open = devices().iter().map(|(_, gpu)| gpu).find(|gpu| gpu.adapter.info == adapter.info).cloned();
         let gpu = match open {
             Some(gpu) => gpu,
-            None => Self::on(adapter).await?,
+            None => Self::open(adapter).await?,
         };
         devices().push((wanted.map(str::to_owned), Arc::clone(&gpu)));
         Ok(gpu)

@@ -45,7 +45,7 @@ fn best_adapter() -> Adapter {
 }
 
 fn own_queue() -> Arc<Queue> {
-    Queue::new(block_on(Gpu::on(best_adapter())).unwrap()).unwrap()
+    Queue::new(block_on(Gpu::open(best_adapter())).unwrap()).unwrap()
 }
 
 fn torus() -> Topology {

@@ -80,7 +80,7 @@ impl Rank {
             let best = adapters[0].info.clone();
             // Keep to one backend, since each backend lists the same cards again.
             adapters.retain(|other| (other.info.backend, other.info.device_type) == (best.backend, best.device_type));
-            self.device = block_on(Gpu::on(adapters.swap_remove(self.link.place.turn_among(adapters.len())))).ok();
+            self.device = block_on(Gpu::open(adapters.swap_remove(self.link.place.turn_among(adapters.len())))).ok();
         }
         self.device.clone()
     }

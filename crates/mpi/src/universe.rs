@@ -142,7 +142,7 @@ impl Cluster for Job {
             engine: opened[0].engine.parse()?,
             stepper: AnyStepper::Other(Box::new(Director::new(Arc::clone(&universe), depth))),
             queue: None,
-            shape: None,
+            kernel_config: None,
             seams,
             split: Some(universe),
             has_steps_queued: false,

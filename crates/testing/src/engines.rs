@@ -50,30 +50,30 @@ pub fn subjects() -> Vec<Subject> {
         |name: &str, engine, tweaks, skips, needs| Subject { name: name.into(), engine, tweaks, skips, needs };
     let lanes = subgroup_size().unwrap_or(8);
     // Textures this small cut a grid into bands of one or two tiles, and fold rows past 8192 cells.
-    let shape = KernelConfig::new(2, (32 / lanes).max(2), lanes, 6, subgroup_size().is_some());
+    let config = KernelConfig::new(2, (32 / lanes).max(2), lanes, 6, subgroup_size().is_some());
     let tiny = Tweaks {
-        shape: Some(shape),
-        longest_side: Some((2 * lanes * shape.rows).max(64)),
+        kernel_config: Some(config),
+        longest_side: Some((2 * lanes * config.rows).max(64)),
         most_workgroups: Some(3),
         ..Tweaks::default()
     };
-    let deep = Tweaks { shape: Some(KernelConfig::new(1, 5, 16, 24, false)), ..Tweaks::default() };
-    // These two shapes cover both forms of NVIDIA's kernel. They have few rows so that they compile quickly.
+    let deep = Tweaks { kernel_config: Some(KernelConfig::new(1, 5, 16, 24, false)), ..Tweaks::default() };
+    // These two kernels cover both forms of NVIDIA's kernel. They have few rows so that they compile quickly.
     let fused = KernelConfig {
         gates: Gates::ThreeInput,
         passes_sums: true,
-        ..KernelConfig::new(1, (48 / lanes).max(2), lanes, 12, shape.shuffles)
+        ..KernelConfig::new(1, (48 / lanes).max(2), lanes, 12, config.shuffles)
     };
     let unshuffled = KernelConfig { gates: Gates::ThreeInput, ..KernelConfig::new(2, 3, 32, 12, false) };
-    let shaped = |shape| Tweaks { shape: Some(shape), ..Tweaks::default() };
+    let configured = |config| Tweaks { kernel_config: Some(config), ..Tweaks::default() };
     let mut subjects = vec![
         subject("gpu", Engine::Gpu, Tweaks::default(), true, &[Need::Gpu][..]),
         subject("gpu_tiny_bands", Engine::Gpu, tiny, true, &[Need::Gpu]),
-        subject("gpu_sums_by_shuffles", Engine::Gpu, shaped(fused), true, &[Need::Gpu]),
+        subject("gpu_sums_by_shuffles", Engine::Gpu, configured(fused), true, &[Need::Gpu]),
         subject(
             "gpu_rows_by_memory_in_slices",
             Engine::Gpu,
-            Tweaks { slices_passes: true, ..shaped(unshuffled) },
+            Tweaks { slices_passes: true, ..configured(unshuffled) },
             true,
             &[Need::Gpu],
         ),
@@ -112,7 +112,7 @@ pub fn tweaked(engine: Engine, tweaks: Tweaks) -> Subject {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tweaks {
     pub on_gl: bool,
-    pub shape: Option<KernelConfig>,
+    pub kernel_config: Option<KernelConfig>,
     pub longest_side: Option<u32>,
     pub most_workgroups: Option<u32>,
     pub slices_passes: bool,
@@ -146,12 +146,20 @@ pub fn subgroup_size() -> Option<u32> {
 }
 
 pub fn with_tweaks(mut builder: Builder, tweaks: Tweaks) -> Builder {
-    let Tweaks { on_gl, shape, longest_side, most_workgroups, slices_passes, has_own_device, fault, simd, .. } = tweaks;
+    let Tweaks {
+        on_gl, kernel_config, longest_side, most_workgroups, slices_passes, has_own_device, fault, simd, ..
+    } = tweaks;
     // A device is unusable after a fault, so it must not be shared with other tests.
-    let own_device = || block_on(Gpu::on(Adapter::choose(block_on(Adapter::all()), None).ok()?)).ok();
+    let own_device = || block_on(Gpu::open(Adapter::choose(block_on(Adapter::all()), None).ok()?)).ok();
     builder.settings.device = if fault.is_some() || has_own_device { own_device() } else { shared_device(on_gl) };
-    builder.settings.gpu =
-        gigalife_gpu::engine::Options { slab: None, shape, longest_side, most_workgroups, slices_passes, fault };
+    builder.settings.gpu = gigalife_gpu::engine::Options {
+        slab: None,
+        kernel_config,
+        longest_side,
+        most_workgroups,
+        slices_passes,
+        fault,
+    };
     builder.settings.tiled.simd = simd;
     builder.settings.tiled.memory_limit = tweaks.memory_limit.or(builder.settings.tiled.memory_limit);
     builder.settings.race_terms.generation_cost = tweaks.generation_cost;

@@ -17,7 +17,7 @@ const SOFTWARE_SIDES: [u32; 1] = [2048];
 
 struct Row {
     /// The kernel's configuration as it really ran, which may differ from the one requested.
-    shape: KernelConfig,
+    config: KernelConfig,
     is_exact: bool,
     /// The time taken to compile and check the kernel.
     seconds: f64,
@@ -29,8 +29,8 @@ pub fn compare(gpu: &Arc<Gpu>, repeat: u32, as_json: bool) -> Result<Ending> {
     let queue = Queue::new(Arc::clone(gpu))?;
     let card = block_on(probe(&queue))?;
     let sides: &[u32] = if card.is_software { &SOFTWARE_SIDES } else { &SIDES };
-    let mut shapes = card.candidates();
-    shapes.extend(card.is_software.then(|| card.for_software()));
+    let mut configs = card.candidates();
+    configs.extend(card.is_software.then(|| card.for_software()));
     if !as_json {
         let size = card.subgroup_size.map_or("no subgroups".into(), |size| format!("subgroups of {size}"));
         let heads: String = sides.iter().map(|side| format!("{:>9}", format!("{side}²"))).collect();
@@ -39,8 +39,8 @@ pub fn compare(gpu: &Arc<Gpu>, repeat: u32, as_json: bool) -> Result<Ending> {
         ))?;
     }
     let mut ending = Ending::Done;
-    for (index, shape) in shapes.into_iter().enumerate().take_while(|_| !console::pipe_is_closed()) {
-        let row = measure(Trial { gpu, shape }, sides, repeat);
+    for (index, config) in configs.into_iter().enumerate().take_while(|_| !console::pipe_is_closed()) {
+        let row = measure(Trial { gpu, config }, sides, repeat);
         gpu.check()?;
         match row {
             Ok(row) => {
@@ -50,9 +50,9 @@ pub fn compare(gpu: &Arc<Gpu>, repeat: u32, as_json: bool) -> Result<Ending> {
                 console::print(if as_json { row.as_json(index, sides) } else { row.as_text(index, sides) })?;
             }
             Err(error) if as_json => {
-                console::print(json!({ "shape": index, "kernel": shape.to_string(), "error": error.to_string() }))?
+                console::print(json!({ "shape": index, "kernel": config.to_string(), "error": error.to_string() }))?
             }
-            Err(error) => console::print(format_args!("{index:>2}  {shape}: {error}"))?,
+            Err(error) => console::print(format_args!("{index:>2}  {config}: {error}"))?,
         }
     }
     Ok(ending)
@@ -62,9 +62,9 @@ fn measure(trial: Trial, sides: &[u32], repeat: u32) -> Result<Row> {
     let started = Instant::now();
     // Both variants are checked, since real runs use the kernel that skips, and the kernel that does not is timed.
     let (skips_exactly, _) = block_on(trial.check(true))?;
-    let (steps_exactly, shape) = block_on(trial.check(false))?;
+    let (steps_exactly, config) = block_on(trial.check(false))?;
     let mut row = Row {
-        shape,
+        config,
         is_exact: skips_exactly && steps_exactly,
         seconds: started.elapsed().as_secs_f64(),
         rates: Vec::new(),
@@ -86,14 +86,14 @@ impl Row {
         let rate = |column: usize| format!("{:>9}", self.rates.get(column).map_or("-".into(), |&rate| metric(rate)));
         let rates: String = (0..sides.len()).map(rate).collect();
         let check = if self.is_exact { "ok" } else { "WRONG" };
-        format!("{index:>2}{rates}  {check:<5} {:>5.1} s  {}", self.seconds, self.shape)
+        format!("{index:>2}{rates}  {check:<5} {:>5.1} s  {}", self.seconds, self.config)
     }
 
     fn as_json(&self, index: usize, sides: &[u32]) -> String {
         let rates = sides.iter().zip(&self.rates).map(|(side, &rate)| (side.to_string(), rate.into()));
         json!({
             "shape": index,
-            "kernel": self.shape.to_string(),
+            "kernel": self.config.to_string(),
             "correct": self.is_exact,
             "setup_seconds": self.seconds,
             "cell_updates_per_second": rates.collect::<serde_json::Map<_, _>>(),

@@ -195,7 +195,7 @@ impl Bench<'_> {
             generations: workload.generations,
             seconds: simulation.stepping_time().as_secs_f64(),
             is_right: simulation.census()?.digest().to_string() == workload.digest,
-            detail: simulation.shape().map(|shape| shape.to_string()),
+            detail: simulation.kernel_config().map(|config| config.to_string()),
         })
     }
 

@@ -89,14 +89,14 @@ const INFO_BINDING: wgpu::BindingType = wgpu::BindingType::Buffer {
 fn divide(
     grid: Rect,
     around: Option<Rect>,
-    shape: &KernelConfig,
+    config: &KernelConfig,
     planes: u32,
     [widest, tallest]: [u32; 2],
 ) -> Result<Vec<BandInfo>> {
     let (width, height) = (grid.width() as u32, grid.height() as u32);
     let (columns, fold_shift) = (width.div_ceil(128), widest.ilog2());
     let folds = columns.div_ceil(1 << fold_shift);
-    let (tiles_across, tiles_down) = (width.div_ceil(shape.tile_width()), height.div_ceil(shape.tile_height()));
+    let (tiles_across, tiles_down) = (width.div_ceil(config.tile_width()), height.div_ceil(config.tile_height()));
     let whole = BandInfo {
         width,
         height,
@@ -106,20 +106,20 @@ fn divide(
         rows: height,
         tiles_across,
         tiles_down,
-        tile_columns: shape.texels,
-        tile_rows: shape.tile_height(),
+        tile_columns: config.texels,
+        tile_rows: config.tile_height(),
         top: 0,
         halo: 0,
         rows_above: around.map_or(0, |whole| grid.top - whole.top) as u32,
         whole_height: around.unwrap_or(grid).height() as u32,
     };
     let (rows_by_side, rows_by_bytes) = (tallest / planes / folds, TEXTURE_BYTES / TEXEL_BYTES / planes / columns);
-    let least = shape.tile_height() + 2 * shape.margin();
+    let least = config.tile_height() + 2 * config.margin();
     let most = rows_by_side.min(rows_by_bytes.max(least));
     if height <= most && around.is_none() {
         return Ok(vec![whole]);
     }
-    let rows = most.saturating_sub(2 * shape.margin()) / shape.tile_height() * shape.tile_height();
+    let rows = most.saturating_sub(2 * config.margin()) / config.tile_height() * config.tile_height();
     if rows == 0 || height.div_ceil(rows) > MOST_BANDS {
         return Err(Error::limit(format!(
             "a {width}x{height} grid is too lopsided for this adapter's textures; the cpu engine takes it"
@@ -127,7 +127,7 @@ fn divide(
     }
     Ok((0..height)
         .step_by(rows as usize)
-        .map(|top| BandInfo { top, rows: rows.min(height - top), halo: shape.margin(), ..whole })
+        .map(|top| BandInfo { top, rows: rows.min(height - top), halo: config.margin(), ..whole })
         .collect())
 }
 
@@ -159,14 +159,14 @@ pub fn require_memory(gpu: &Gpu, grid: Rect, planes: usize) -> Result<()> {
 }
 
 impl Bands {
-    pub fn new(queue: Arc<Queue>, grid: Rect, shape: &KernelConfig, planes: u32, options: Options) -> Result<Self> {
+    pub fn new(queue: Arc<Queue>, grid: Rect, config: &KernelConfig, planes: u32, options: Options) -> Result<Self> {
         let (grid, whole) = (options.slab.unwrap_or(grid), options.slab.map(|_| grid));
         let gpu = &queue.gpu;
         let limit = gpu.device.limits().max_texture_dimension_2d;
         // A test's limit on the texture side applies to each bit plane, and leaves room for a scan's tall tiles.
-        let room = if shape.scan.is_some() { shape.tile_height() + 2 * shape.margin() } else { 0 };
+        let room = if config.scan.is_some() { config.tile_height() + 2 * config.margin() } else { 0 };
         let sides = options.longest_side.map_or([limit; 2], |side| [side, limit.min((side + room) * planes)]);
-        let divided = divide(grid, whole, shape, planes, sides)?;
+        let divided = divide(grid, whole, config, planes, sides)?;
         let (across, down) = (u64::from(divided[0].tiles_across), u64::from(divided[0].tiles_down));
         let summaries = gpu.storage("the summaries of the tiles", 4 * (2 * across * down + down))?;
         let writing_layout =
@@ -176,7 +176,7 @@ impl Bands {
             divided.iter().map(|info| texture_size(info, planes).map(u128::from).iter().product::<u128>()).sum();
         let (bytes, name) =
             (2 * texels * u128::from(TEXEL_BYTES), format!("a {}x{} grid", grid.width(), grid.height()));
-        if shape.range() > 1 && gpu.adapter.uses_host_memory() {
+        if config.range() > 1 && gpu.adapter.uses_host_memory() {
             // A long-range rule's halos are deeper than `require_memory` allowed for.
             memory::require(bytes, &name)?;
         }

@@ -94,40 +94,41 @@ impl Card {
             let passes_sums = shuffles && self.vendor == Some(Vendor::Nvidia);
             KernelConfig { gates: self.gates(), passes_sums, ..KernelConfig::new(texels, rows, lanes, depth, shuffles) }
         };
-        let mut shapes: Vec<KernelConfig> = SIZES.into_iter().map(usual).map(|shape| shape.with_lanes(lanes)).collect();
-        shapes.retain(|shape| self.vendor.is_none_or(|vendor| shape.words() * shape.rows <= vendor.most_words()));
+        let mut configs: Vec<KernelConfig> =
+            SIZES.into_iter().map(usual).map(|config| config.with_lanes(lanes)).collect();
+        configs.retain(|config| self.vendor.is_none_or(|vendor| config.words() * config.rows <= vendor.most_words()));
         if self.compiles_slowly {
-            shapes.sort_by_key(|shape| (*shape != self.small(), shape.words() * shape.rows));
+            configs.sort_by_key(|config| (*config != self.small(), config.words() * config.rows));
         }
 
         // Variants of the default follow, each with one setting changed.
-        let default = shapes[0];
+        let default = configs[0];
         let other_gates = if default.gates == Gates::TwoInput { Gates::ThreeInput } else { Gates::TwoInput };
-        shapes.push(KernelConfig { gates: other_gates, ..default });
-        shapes.push(KernelConfig { passes_sums: !default.passes_sums, ..default });
+        configs.push(KernelConfig { gates: other_gates, ..default });
+        configs.push(KernelConfig { passes_sums: !default.passes_sums, ..default });
         if shuffles {
-            shapes.push(KernelConfig { passes_sums: false, ..default.without_shuffles().with_lanes(WORKGROUP_LANES) });
+            configs.push(KernelConfig { passes_sums: false, ..default.without_shuffles().with_lanes(WORKGROUP_LANES) });
         }
-        shapes
+        configs
     }
 
     /// The candidates for a square grid of this side, the most promising first, since tuning may run out of time. Those
     /// with enough tiles to fill a large card lead, unless the compiler is slow: then the small ones do.
     pub fn candidates_for(&self, side: u32) -> Vec<KernelConfig> {
-        let mut shapes = self.candidates();
+        let mut configs = self.candidates();
         if !self.compiles_slowly {
-            shapes.sort_by_key(|shape| LARGE_CARD.saturating_sub(shape.tiles_in(side)));
+            configs.sort_by_key(|config| LARGE_CARD.saturating_sub(config.tiles_in(side)));
         }
-        shapes
+        configs
     }
 
     /// The configuration for grids so small that compiling takes longer than stepping.
     pub fn small(&self) -> KernelConfig {
-        let shape = match self.shuffling_lanes() {
+        let config = match self.shuffling_lanes() {
             Some(lanes) => KernelConfig::new(1, (64 / lanes).max(4), lanes, 12, true),
             None => KernelConfig::new(1, 4, if self.is_software { 32 } else { WORKGROUP_LANES }, 12, false),
         };
-        if self.is_software { shape.ordered_for_software() } else { KernelConfig { gates: self.gates(), ..shape } }
+        if self.is_software { config.ordered_for_software() } else { KernelConfig { gates: self.gates(), ..config } }
     }
 
     /// The configuration for a software adapter. There spills are cheap and texture access is slow, so tiles are large
@@ -169,17 +170,17 @@ mod tests {
     fn every_card_tries_both_kinds_of_gate_and_has_sound_tiles() {
         let vendors = Vendor::ALL.map(Some).into_iter().chain([None]);
         for (vendor, size) in vendors.flat_map(|vendor| [0, 4, 8, 16, 32, 64, 128].map(|size| (vendor, size))) {
-            let shapes = Card { vendor, subgroup_size: Some(size), ..Card::default() }.candidates();
+            let configs = Card { vendor, subgroup_size: Some(size), ..Card::default() }.candidates();
             assert!(
                 [Gates::TwoInput, Gates::ThreeInput]
                     .iter()
-                    .all(|&gates| shapes.iter().any(|shape| shape.gates == gates))
+                    .all(|&gates| configs.iter().any(|config| config.gates == gates))
             );
-            for shape in shapes.iter().flat_map(|shape| [10, 50, 200].map(|gates| shape.fitted_to_circuit(gates))) {
-                assert!(shape.depth >= 1 && shape.tile_height() >= shape.depth, "{shape}");
+            for config in configs.iter().flat_map(|config| [10, 50, 200].map(|gates| config.fitted_to_circuit(gates))) {
+                assert!(config.depth >= 1 && config.tile_height() >= config.depth, "{config}");
             }
-            let names: std::collections::HashSet<String> = shapes.iter().map(KernelConfig::to_string).collect();
-            assert_eq!(names.len(), shapes.len());
+            let names: std::collections::HashSet<String> = configs.iter().map(KernelConfig::to_string).collect();
+            assert_eq!(names.len(), configs.len());
         }
     }
 

@@ -18,7 +18,7 @@ pub const PLAN_TILES: u32 = 256;
 /// Everything that the step kernel is compiled for. The grid's size is not compiled in, so a kernel serves many grids.
 #[derive(Clone)]
 pub struct Kernel {
-    pub shape: KernelConfig,
+    pub config: KernelConfig,
     pub edges: Edges,
     pub skips: bool,
     pub alternates: bool,
@@ -50,9 +50,9 @@ fn compiled(rule: &Rule) -> Result<Option<&'static Compiled>> {
     rule.general().map(|general| general.compiled()).transpose()
 }
 
-fn fitted_to_circuit(shape: KernelConfig, source: &RuleSource, planes: u32, edges: Edges) -> KernelConfig {
-    let mut shape = shape.fitted_to_circuit(source.gates);
-    shape.passes_sums &= source.needs_only_sums;
+fn fitted_to_circuit(config: KernelConfig, source: &RuleSource, planes: u32, edges: Edges) -> KernelConfig {
+    let mut config = config.fitted_to_circuit(source.gates);
+    config.passes_sums &= source.needs_only_sums;
     // The tallest tiles use every register of a card, so they shrink if the rule needs single cells of the rows above
     // and below, or if dead edges need masks.
     let words = match (!source.needs_only_sums, edges == Edges::Dead) {
@@ -60,11 +60,11 @@ fn fitted_to_circuit(shape: KernelConfig, source: &RuleSource, planes: u32, edge
         (true, true) => Some(72),
         _ => Some(108),
     };
-    shape = words.map_or(shape, |words| shape.within_registers(words));
+    config = words.map_or(config, |words| config.within_registers(words));
     if planes > 1 {
-        shape = shape.fitted_to_planes(planes, words.unwrap_or(126));
+        config = config.fitted_to_planes(planes, words.unwrap_or(126));
     }
-    if edges == Edges::Twisted { KernelConfig { depth: 1, rows: shape.rows.min(8), ..shape } } else { shape }
+    if edges == Edges::Twisted { KernelConfig { depth: 1, rows: config.rows.min(8), ..config } } else { config }
 }
 
 impl Kernel {
@@ -80,17 +80,17 @@ impl Kernel {
             }
         };
         let (planes, edges) = (rule.planes() as u32, topology.edges());
-        let shape = match &method {
+        let config = match &method {
             Method::Circuit { source, .. } => fitted_to_circuit(tuned, source, planes, edges),
             Method::Diagram(_) => KernelConfig {
                 scan: Some(Scan { across: 1, range: 1 }),
                 ..KernelConfig::new(1, (64 / tuned.lanes).max(2), tuned.lanes, 1, false)
             },
-            Method::LongRange(kernel) => kernel.shape(tuned),
+            Method::LongRange(kernel) => kernel.config(tuned),
         };
         // A change wakes only the adjacent tiles, so skipping is off if the rule's range is longer than a tile.
-        let skips = skips && shape.range() <= shape.tile_height().min(shape.tile_width());
-        Ok(Self { shape, edges, skips, alternates: rule.alternates(), planes, topology: *topology, method })
+        let skips = skips && config.range() <= config.tile_height().min(config.tile_width());
+        Ok(Self { config, edges, skips, alternates: rule.alternates(), planes, topology: *topology, method })
     }
 
     /// The rule's lookup table, which the step kernel binds as its last buffer.
@@ -108,30 +108,30 @@ impl Kernel {
             Method::Circuit { .. } => self.planes.into(),
             Method::Diagram(_) => 32,
             Method::LongRange(kernel) => {
-                u64::from(self.planes) * kernel.iterations(self.shape.rows) / u64::from(self.shape.rows)
+                u64::from(self.planes) * kernel.iterations(self.config.rows) / u64::from(self.config.rows)
             }
         }
     }
 
     /// Writes the step kernel. `base` defines the layout of the bands.
     pub fn step_source(&self, base: Source) -> String {
-        let shape = self.shape;
+        let config = self.config;
         let source = self
             .with_tiles(base)
-            .number("TEXELS", shape.texels)
-            .number("ROWS", shape.rows)
-            .number("KEPT_ROWS", shape.tile_height())
+            .number("TEXELS", config.texels)
+            .number("ROWS", config.rows)
+            .number("KEPT_ROWS", config.tile_height())
             .flag("SKIPS", self.skips);
         let source = match &self.method {
             Method::Circuit { source: rule, is_gated } => {
-                let sweeps = if shape.sweeps_columns { shape.words() } else { 1 };
+                let sweeps = if config.sweeps_columns { config.words() } else { 1 };
                 self.with_edges(source)
                     .number("SWEEPS", sweeps)
-                    .number("SWEEP_WORDS", shape.words() / sweeps)
+                    .number("SWEEP_WORDS", config.words() / sweeps)
                     .flag("GATED", *is_gated)
                     .flag("ALTERNATES", self.alternates)
-                    .flag("PASSES_SUMS", shape.passes_sums)
-                    .flag("KEEPS_LOADED", shape.keeps_loaded)
+                    .flag("PASSES_SUMS", config.passes_sums)
+                    .flag("KEEPS_LOADED", config.keeps_loaded)
                     .code(&rule.text)
                     .code(include_str!("../../../../shaders/step.wgsl"))
             }
@@ -146,15 +146,15 @@ impl Kernel {
             }
             Method::LongRange(kernel) => kernel.source(source, &self.topology),
         };
-        let source = source.code(include_str!("../../../../shaders/pass.wgsl")).code(if shape.shuffles {
+        let source = source.code(include_str!("../../../../shaders/pass.wgsl")).code(if config.shuffles {
             include_str!("../../../../shaders/exchange_subgroup.wgsl")
         } else {
             include_str!("../../../../shaders/exchange_workgroup.wgsl")
         });
-        let Some(scan) = shape.scan else { return source.finish() };
+        let Some(scan) = config.scan else { return source.finish() };
         source
             .number("ACROSS", scan.across)
-            .number("SPARE", (scan.across - shape.texels) / 2)
+            .number("SPARE", (scan.across - config.texels) / 2)
             .code(include_str!("../../../../shaders/scan.wgsl"))
             .finish()
     }
@@ -167,7 +167,7 @@ impl Kernel {
     }
 
     fn with_tiles(&self, base: Source) -> Source {
-        base.number("LANES", self.shape.lanes)
+        base.number("LANES", self.config.lanes)
             .flag("WALLED", self.edges == Edges::Dead)
             .flag("WRAPPED", self.edges == Edges::Wrapped)
             .flag("TWISTED", self.edges == Edges::Twisted)
@@ -177,9 +177,9 @@ impl Kernel {
 
     fn with_edges(&self, base: Source) -> Source {
         let (wraps, width) = (self.edges == Edges::Wrapped, self.topology.extent().width());
-        let has_whole_tiles = wraps && width.is_multiple_of(self.shape.tile_width().into());
-        base.number("WORDS", self.shape.words())
-            .number("DEPTH", self.shape.depth)
+        let has_whole_tiles = wraps && width.is_multiple_of(self.config.tile_width().into());
+        base.number("WORDS", self.config.words())
+            .number("DEPTH", self.config.depth)
             .flag("WHOLE_TILES", has_whole_tiles)
             // A ragged grid's side edges do not fall on tile borders, so cells beyond them are shifted into place.
             .flag("RAGGED", self.edges == Edges::Twisted || wraps && !has_whole_tiles)

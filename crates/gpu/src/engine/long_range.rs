@@ -75,7 +75,7 @@ impl LongRangeKernel {
 
     /// Chooses the tile size. A lane's first row adds up every run, so lanes scan more rows at longer ranges. A real
     /// card gets fewer rows than a software adapter, since it needs many lanes more than it needs the saving.
-    pub fn shape(&self, tuned: KernelConfig) -> KernelConfig {
+    pub fn config(&self, tuned: KernelConfig) -> KernelConfig {
         let range = self.rule.range as u32;
         let least = if tuned.sweeps_columns { 32 } else { 8 };
         let mut rows = match self.rule.shape {

@@ -43,7 +43,7 @@ use crate::{Loss, Queue};
 pub struct Options {
     /// The rows that this engine holds, if other processes hold the rest.
     pub slab: Option<Rect>,
-    pub shape: Option<KernelConfig>,
+    pub kernel_config: Option<KernelConfig>,
     /// Overrides the adapter's limit on the side of a texture.
     pub longest_side: Option<u32>,
     /// Overrides the limit on the workgroups in one dispatch.
@@ -63,7 +63,7 @@ pub enum Fault {
 pub struct GpuEngine {
     bands: Bands,
     passes: Passes,
-    shape: KernelConfig,
+    config: KernelConfig,
     fault: Option<(Fault, u64)>,
 }
 
@@ -74,20 +74,20 @@ impl GpuEngine {
         rule: Rule,
         topology: Topology,
         skips: bool,
-        shape: KernelConfig,
+        config: KernelConfig,
         options: Options,
     ) -> Result<Self> {
-        let shape = if queue.gpu.has_subgroups() { shape } else { shape.without_shuffles() };
-        let mut kernel = Kernel::new(&rule, &topology, shape, skips)?;
-        let allocate = || Bands::new(Arc::clone(&queue), topology.extent(), &kernel.shape, kernel.planes, options);
+        let config = if queue.gpu.has_subgroups() { config } else { config.without_shuffles() };
+        let mut kernel = Kernel::new(&rule, &topology, config, skips)?;
+        let allocate = || Bands::new(Arc::clone(&queue), topology.extent(), &kernel.config, kernel.planes, options);
         let bands = queue.gpu.catch_refusal("the grid", allocate).await?;
         let mut passes = Passes::new(&bands, &topology, &kernel, options).await?;
         if passes.is_none() {
-            kernel.shape = kernel.shape.without_shuffles();
+            kernel.config = kernel.config.without_shuffles();
             passes = Passes::new(&bands, &topology, &kernel, options).await?;
         }
         let passes = passes.ok_or_else(|| Error::device("the GPU gave nonsense in its first pass"))?;
-        Ok(Self { bands, passes, shape: kernel.shape, fault: options.fault })
+        Ok(Self { bands, passes, config: kernel.config, fault: options.fault })
     }
 
     /// The rows at which one band of textures ends and the next begins.
@@ -96,8 +96,8 @@ impl GpuEngine {
     }
 
     /// The configuration of the kernel that really runs, which may differ from the one asked for.
-    pub fn shape(&self) -> KernelConfig {
-        self.shape
+    pub fn kernel_config(&self) -> KernelConfig {
+        self.config
     }
 }
 
@@ -204,7 +204,7 @@ impl Stepper for GpuEngine {
 /// changed piece are stepped again.
 impl Slab for GpuEngine {
     fn deepest_pass(&self) -> u64 {
-        self.shape.depth.into()
+        self.config.depth.into()
     }
 
     fn awaits_halos(&self) -> bool {

@@ -72,8 +72,8 @@ impl Universe {
 
     /// The configuration of the step kernel, if the engine is the GPU one.
     #[doc(hidden)]
-    pub fn shape(&self) -> Option<KernelConfig> {
-        self.backend.shape
+    pub fn kernel_config(&self) -> Option<KernelConfig> {
+        self.backend.kernel_config
     }
 
     /// The rows at which the grid is cut into separately stored bands.

@@ -72,7 +72,7 @@ pub struct Backend {
     /// The engine's GPU queue, or `None` for an engine on the CPU.
     pub queue: Option<Arc<Queue>>,
     /// The configuration of the step kernel, if the engine is the GPU one.
-    pub shape: Option<KernelConfig>,
+    pub kernel_config: Option<KernelConfig>,
     /// The rows at which the grid is cut into separately stored bands.
     pub seams: Vec<i64>,
     /// The MPI ranks that hold the cells, if the universe is split over processes.
@@ -87,7 +87,7 @@ impl Backend {
             engine,
             stepper: AnyStepper::Other(Box::new(OnHost::new(stepper))),
             queue: None,
-            shape: None,
+            kernel_config: None,
             seams: Vec::new(),
             split: None,
             has_steps_queued: false,

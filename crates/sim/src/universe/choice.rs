@@ -129,16 +129,16 @@ impl Settings {
         let held = self.gpu.slab.unwrap_or(topology.extent());
         engine::bands::require_memory(&device, held, rule.planes())?;
         let queue = Queue::new(device)?;
-        let shape = match self.gpu.shape {
-            Some(shape) => shape,
+        let config = match self.gpu.kernel_config {
+            Some(config) => config,
             // Tuning builds universes of its own, and a recursive future must be boxed.
-            None => Box::pin(tuning::shape_for(&queue, held, self.on_wait)).await?,
+            None => Box::pin(tuning::kernel_config_for(&queue, held, self.on_wait)).await?,
         };
-        let engine = GpuEngine::new(Arc::clone(&queue), rule, topology, !self.no_skip, shape, self.gpu).await?;
+        let engine = GpuEngine::new(Arc::clone(&queue), rule, topology, !self.no_skip, config, self.gpu).await?;
         Ok(Backend {
             engine: Engine::Gpu,
             queue: Some(queue),
-            shape: Some(engine.shape()),
+            kernel_config: Some(engine.kernel_config()),
             seams: engine.seams(),
             stepper: AnyStepper::Gpu(Box::new(engine)),
             split: None,

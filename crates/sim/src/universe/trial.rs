@@ -19,14 +19,14 @@ const BATCHES: u32 = 3;
 /// driver did not provide the subgroup size that was asked for.
 pub struct Trial<'a> {
     pub gpu: &'a Arc<Gpu>,
-    pub shape: KernelConfig,
+    pub config: KernelConfig,
 }
 
 impl Trial<'_> {
     async fn build(&self, builder: Builder, skips: bool) -> Result<Universe> {
         let mut builder = builder.engine(Engine::Gpu).skip_settled(skips);
         builder.settings.device = Some(Arc::clone(self.gpu));
-        builder.settings.gpu.shape = Some(self.shape);
+        builder.settings.gpu.kernel_config = Some(self.config);
         builder.build_universe().await
     }
 
@@ -34,7 +34,7 @@ impl Trial<'_> {
     /// how far the soup has settled.
     pub async fn rate(&self, side: u32) -> Result<(f64, KernelConfig)> {
         let mut universe = self.build(Universe::builder().torus(side.into(), side.into()).soup(0.5, 1), false).await?;
-        let mut generations = u64::from(self.shape.depth);
+        let mut generations = u64::from(self.config.depth);
         let (mut best, mut batches) = (0.0f64, 0);
         while batches < BATCHES {
             let started = Instant::now();
@@ -47,14 +47,14 @@ impl Trial<'_> {
                 batches += 1;
             }
         }
-        Ok((best, universe.shape().unwrap_or(self.shape)))
+        Ok((best, universe.kernel_config().unwrap_or(self.config)))
     }
 
     /// Checks the kernel against the reference for several passes, on a grid of several tiles each way. The soup starts
     /// in a corner of one tile, so that it has to wake the other tiles.
     pub async fn check(&self, skips: bool) -> Result<(bool, KernelConfig)> {
         let topology =
-            Topology::torus(2 * u64::from(self.shape.tile_width()), u64::from(self.shape.tile_height()) + 37)?;
+            Topology::torus(2 * u64::from(self.config.tile_width()), u64::from(self.config.tile_height()) + 37)?;
         let start = || Universe::builder().topology(topology);
         let (mut universe, mut reference) =
             (self.build(start(), skips).await?, start().engine(Engine::Reference).build_universe().await?);
@@ -63,10 +63,10 @@ impl Trial<'_> {
         let soup = start().soup(0.4, 1).engine(Engine::Reference).build_universe().await?.read_rect(patch).await?;
         for side in [&mut universe, &mut reference] {
             side.write_rect(patch, soup.cells()).await?;
-            side.advance(4 * u64::from(self.shape.depth)).await?;
+            side.advance(4 * u64::from(self.config.depth)).await?;
         }
         let is_exact = universe.copy_cells().await? == reference.copy_cells().await?
             && universe.population().await? == reference.population().await?;
-        Ok((is_exact, universe.shape().unwrap_or(self.shape)))
+        Ok((is_exact, universe.kernel_config().unwrap_or(self.config)))
     }
 }

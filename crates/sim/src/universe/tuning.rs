@@ -32,7 +32,7 @@ pub const SIDES: [u32; 4] = [2048, 4096, 8192, 16384];
 const PATIENCE: Duration = Duration::from_secs(15);
 
 /// Chooses the kernel configuration for a grid. `on_wait` is called first if tuning will take some seconds.
-pub async fn shape_for(queue: &Arc<Queue>, grid: Rect, on_wait: Option<fn(&str)>) -> Result<KernelConfig> {
+pub async fn kernel_config_for(queue: &Arc<Queue>, grid: Rect, on_wait: Option<fn(&str)>) -> Result<KernelConfig> {
     let card = probe(queue).await?;
     if grid.area() < SMALL_GRID {
         return Ok(card.small());
@@ -63,8 +63,8 @@ fn cache_file() -> Option<PathBuf> {
 /// Yields a candidate, then versions with ever fewer lanes, to try if the driver's subgroup is too narrow. Intel's
 /// drivers choose the subgroup width for each kernel, by the registers that it needs.
 fn narrowings(candidate: KernelConfig) -> impl Iterator<Item = KernelConfig> {
-    let narrower = |shape: &KernelConfig| {
-        (shape.shuffles && shape.lanes > FEWEST_LANES).then(|| shape.with_lanes(shape.lanes / 2))
+    let narrower = |config: &KernelConfig| {
+        (config.shuffles && config.lanes > FEWEST_LANES).then(|| config.with_lanes(config.lanes / 2))
     };
     std::iter::successors(Some(candidate), narrower)
 }
@@ -82,9 +82,9 @@ impl Tuning<'_> {
         let adapter = &self.gpu.adapter;
         let key = format!("{}\t{}\t{}\t{}\t", env!("CARGO_PKG_VERSION"), adapter.name(), adapter.driver(), self.side);
         let known = cache.and_then(|file| fs::read_to_string(file).ok()).unwrap_or_default();
-        if let Some(shape) = known.lines().filter_map(|line| line.strip_prefix(&key)).find_map(|name| self.named(name))
+        if let Some(config) = known.lines().filter_map(|line| line.strip_prefix(&key)).find_map(|name| self.named(name))
         {
-            return Ok(Some(shape));
+            return Ok(Some(config));
         }
         if let Some(tell) = self.on_wait {
             tell(&format!(
@@ -106,8 +106,8 @@ impl Tuning<'_> {
 
     /// Looks up a cached name among the candidates. Other names are ignored, since anyone may have edited the file.
     fn named(&self, name: &str) -> Option<KernelConfig> {
-        let shapes = self.candidates.iter().copied().flat_map(narrowings);
-        shapes.flat_map(|shape| [shape, shape.without_shuffles()]).find(|shape| shape.to_string() == name)
+        let configs = self.candidates.iter().copied().flat_map(narrowings);
+        configs.flat_map(|config| [config, config.without_shuffles()]).find(|config| config.to_string() == name)
     }
 
     async fn fastest_exact(&self) -> Result<Option<KernelConfig>> {
@@ -117,22 +117,22 @@ impl Tuning<'_> {
             if started.elapsed() > PATIENCE && !timed.is_empty() {
                 break;
             }
-            for shape in narrowings(candidate) {
-                let Some((rate, ran)) = self.unless_refused(Trial { gpu: self.gpu, shape }.rate(self.side).await)?
+            for config in narrowings(candidate) {
+                let Some((rate, ran)) = self.unless_refused(Trial { gpu: self.gpu, config }.rate(self.side).await)?
                 else {
                     break;
                 };
                 timed.push((rate, ran));
-                if ran == shape {
+                if ran == config {
                     break;
                 }
             }
         }
         timed.sort_by(|a, b| b.0.total_cmp(&a.0));
-        for (_, shape) in timed {
+        for (_, config) in timed {
             // The check runs with skipping on, which is a different pipeline and may get a different subgroup size.
-            if self.unless_refused(Trial { gpu: self.gpu, shape }.check(true).await)? == Some((true, shape)) {
-                return Ok(Some(shape));
+            if self.unless_refused(Trial { gpu: self.gpu, config }.check(true).await)? == Some((true, config)) {
+                return Ok(Some(config));
             }
         }
         Ok(None)

@@ -27,7 +27,7 @@ pub fn all() -> Vec<Trial> {
         sparse_crosses_every_twisted_edge,
         sparse_costs_what_lives_on_a_vast_twisted_grid,
         threads_and_abandoned_passes_change_nothing,
-        a_large_grid_is_exact_in_the_default_shape[Need::Gpu],
+        a_large_grid_is_exact_in_the_default_kernel[Need::Gpu],
         long_rows_fold[Need::Gpu],
     ];
     for subject in subjects() {
@@ -80,8 +80,8 @@ fn grids(subject: &Subject) {
 
 /// The grid is just over three tiles a side, so some tiles touch one dead edge and some see it only in their halo.
 fn walls_hold_in_every_tile(subject: &Subject) {
-    let shape = subject.build(Simulation::builder().topology(Topology::bounded(9, 9).unwrap())).shape();
-    let (width, height) = shape.map_or((464, 256), |shape| (shape.tile_width(), shape.tile_height()));
+    let config = subject.build(Simulation::builder().topology(Topology::bounded(9, 9).unwrap())).kernel_config();
+    let (width, height) = config.map_or((464, 256), |config| (config.tile_width(), config.tile_height()));
     let topology = Topology::bounded(3 * u64::from(width) + 2, 3 * u64::from(height) + 2).unwrap();
     Pair::new(subject, soup(topology, Rule::life(), 1)).advance(24);
 }
@@ -133,7 +133,7 @@ fn gliders_wake_settled_ash(subject: &Subject) {
         };
         let mut pair = Pair::new(subject, || Simulation::builder().topology(topology));
         let mut rows = vec![0, 256];
-        rows.extend(pair.simulation.shape().map(|shape| i64::from(shape.tile_height())));
+        rows.extend(pair.simulation.kernel_config().map(|config| i64::from(config.tile_height())));
         rows.extend(pair.simulation.seams().iter().skip(2).take(1).map(|y| y - grid.y()));
         for round in 0..rounds {
             let (dx, dy) = [(1, 1), (-1, 1), (1, -1), (-1, -1)][round % 4];
@@ -231,8 +231,8 @@ fn settled_tiles_sleep(subject: &Subject) {
         2560,
         5 * subject
             .build(Simulation::builder().torus(2560, 800))
-            .shape()
-            .map_or(256, |shape| shape.tile_height())
+            .kernel_config()
+            .map_or(256, |config| config.tile_height())
             .max(64),
     );
     let ash = cells_of(rect(-39, -i64::from(height) / 64 + 1, 78, u64::from(height) / 32 - 1)).flat_map(|(x, y)| {
@@ -253,7 +253,7 @@ fn settled_tiles_sleep(subject: &Subject) {
     let oscillator = Pattern::builtin("pentadecathlon").unwrap();
     simulation.write_rect(rect(-16, -16, 48, 48), oscillator.cells()).unwrap();
     simulation.advance(48).unwrap();
-    let passes = 480 / simulation.shape().map_or(24, |shape| u64::from(shape.depth));
+    let passes = 480 / simulation.kernel_config().map_or(24, |config| u64::from(config.depth));
     let stirred = stepped_in(&mut simulation, 480);
     assert!(!subject.skips || (passes..=6 * passes).contains(&stirred), "{stirred} tiles in {passes} passes");
 }
@@ -380,7 +380,7 @@ fn threads_and_abandoned_passes_change_nothing() {
 }
 
 /// The grid is large enough that the first passes are cut into slices, and the test abandons a pass between two slices.
-fn a_large_grid_is_exact_in_the_default_shape() {
+fn a_large_grid_is_exact_in_the_default_kernel() {
     let mut pair = Pair::new(
         &tweaked(Engine::Gpu, Tweaks::default()),
         soup(Topology::torus(2051, 1201).unwrap(), Rule::life(), 2),

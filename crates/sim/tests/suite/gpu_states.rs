@@ -103,7 +103,7 @@ fn scribble(pair: &mut Pair, rng: &mut Rng, rect: Rect) {
 fn soups_and_edits_are_exact(subject: &Subject, rule: Rule, grid: &str) {
     let topology: Topology = format!(":{grid}").parse().unwrap();
     let (mut pair, mut rng) = (Pair::new(subject, soup(topology, rule, 1)), Rng::with_seed(1));
-    let (grid, depth) = (grid_of(&pair), u64::from(pair.simulation.shape().unwrap().depth));
+    let (grid, depth) = (grid_of(&pair), u64::from(pair.simulation.kernel_config().unwrap().depth));
     pair.advance(1);
 
     scribble(&mut pair, &mut rng, grid);

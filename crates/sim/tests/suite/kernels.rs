@@ -16,28 +16,28 @@ pub fn all() -> Vec<Trial> {
     ];
     // NVIDIA's candidates cover every tile size and both kinds of gate.
     let card = |vendor, subgroup_size| Card { vendor: Some(vendor), subgroup_size, ..Card::default() };
-    let mut shapes = card(Vendor::Nvidia, subgroup_size()).candidates();
+    let mut configs = card(Vendor::Nvidia, subgroup_size()).candidates();
     for vendor in Vendor::ALL {
         for card in [card(vendor, subgroup_size()), card(vendor, None)] {
-            shapes.extend([card.candidates()[0], card.small()]);
+            configs.extend([card.candidates()[0], card.small()]);
         }
     }
-    for (index, &shape) in shapes.iter().enumerate().filter(|&(index, shape)| !shapes[..index].contains(shape)) {
-        let name = format!("kernels::candidate_{index}::{}", shape.to_string().replace(',', "").replace(' ', "_"));
-        all.push(trial(name, &[Need::Gpu], move || a_candidate_is_exact_and_lets_tiles_sleep(shape)));
+    for (index, &config) in configs.iter().enumerate().filter(|&(index, config)| !configs[..index].contains(config)) {
+        let name = format!("kernels::candidate_{index}::{}", config.to_string().replace(',', "").replace(' ', "_"));
+        all.push(trial(name, &[Need::Gpu], move || a_candidate_is_exact_and_lets_tiles_sleep(config)));
     }
     all
 }
 
-fn shaped(shape: KernelConfig) -> Subject {
-    tweaked(Engine::Gpu, Tweaks { shape: Some(shape), ..Tweaks::default() })
+fn configured(config: KernelConfig) -> Subject {
+    tweaked(Engine::Gpu, Tweaks { kernel_config: Some(config), ..Tweaks::default() })
 }
 
-fn a_candidate_is_exact_and_lets_tiles_sleep(shape: KernelConfig) {
-    let topology = Topology::torus(2 * u64::from(shape.tile_width()), u64::from(shape.tile_height()) + 37).unwrap();
-    let (mut pair, grid) = (Pair::new(&shaped(shape), soup(topology, Rule::life(), 1)), topology.grid().unwrap());
-    assert_eq!(pair.simulation.shape(), Some(shape));
-    let depth = u64::from(shape.depth);
+fn a_candidate_is_exact_and_lets_tiles_sleep(config: KernelConfig) {
+    let topology = Topology::torus(2 * u64::from(config.tile_width()), u64::from(config.tile_height()) + 37).unwrap();
+    let (mut pair, grid) = (Pair::new(&configured(config), soup(topology, Rule::life(), 1)), topology.grid().unwrap());
+    assert_eq!(pair.simulation.kernel_config(), Some(config));
+    let depth = u64::from(config.depth);
     pair.advance(3 * depth + 1);
 
     // Only the corner tile is awake, until the glider wraps around to the opposite corner.
@@ -57,8 +57,8 @@ fn too_wide() -> KernelConfig {
 }
 
 fn a_kernel_wider_than_its_subgroup_falls_back() {
-    let mut pair = Pair::new(&shaped(too_wide()), soup(Topology::torus(128, 90).unwrap(), Rule::life(), 1));
-    assert_eq!(pair.simulation.shape(), Some(too_wide().without_shuffles()));
+    let mut pair = Pair::new(&configured(too_wide()), soup(Topology::torus(128, 90).unwrap(), Rule::life(), 1));
+    assert_eq!(pair.simulation.kernel_config(), Some(too_wide().without_shuffles()));
     pair.advance(20);
 }
 
@@ -88,7 +88,7 @@ fn tuning_remembers_what_really_ran() {
     let sandbox = Sandbox::new();
     let winner = tuned(&[too_wide()], &sandbox.path("kernels.tsv"), |_| {}).unwrap();
     assert!(winner != too_wide() && sandbox.read("kernels.tsv").ends_with(&format!("\t{winner}\n")));
-    assert_eq!(shaped(winner).build(Simulation::builder().torus(9, 9)).shape(), Some(winner));
+    assert_eq!(configured(winner).build(Simulation::builder().torus(9, 9)).kernel_config(), Some(winner));
     assert_eq!(tuned(&[too_wide()], &sandbox.path("kernels.tsv"), |_| panic!("tuned again")), Some(winner));
 }
 

@@ -68,7 +68,7 @@ impl Passes {
             return Ok(None);
         }
         let mut scheduler =
-            Scheduler::new(tiling, kernel.shape.depth, kernel.shape.range(), kernel.alternates, kernel.skips);
+            Scheduler::new(tiling, kernel.config.depth, kernel.config.range(), kernel.alternates, kernel.skips);
         scheduler.is_slab = bands.whole.is_some();
         Ok(Some(Self {
             scheduler,
