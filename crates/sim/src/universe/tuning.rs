@@ -44,7 +44,7 @@ pub async fn kernel_config_for(queue: &Arc<Queue>, grid: Rect, on_wait: Option<f
         SIDES.into_iter().find(|&side| grid.area() < 2 * u128::from(side).pow(2)).unwrap_or(SIDES[SIDES.len() - 1]);
     // Winners are also kept in memory, as the cache file may be read-only. The lock stops two threads timing at once.
     static WINNERS: Mutex<BTreeMap<(String, u32), KernelConfig>> = Mutex::new(BTreeMap::new());
-    let (mut winners, key) = (WINNERS.lock().await, (queue.gpu.adapter.name(), side));
+    let (mut winners, key) = (WINNERS.lock().await, (cache_name(&queue.gpu), side));
     if let Some(&winner) = winners.get(&key) {
         return Ok(winner);
     }
@@ -54,6 +54,11 @@ pub async fn kernel_config_for(queue: &Arc<Queue>, grid: Rect, on_wait: Option<f
     let winner = tuning.winner(cache_file().as_deref()).await?.unwrap_or(plainest);
     winners.insert(key, winner);
     Ok(winner)
+}
+
+/// The name under which a device's winners are kept. A lent device may lack subgroups though its adapter has them.
+fn cache_name(gpu: &Gpu) -> String {
+    gpu.adapter.name() + if gpu.has_subgroups() { "" } else { " without subgroups" }
 }
 
 fn cache_file() -> Option<PathBuf> {
@@ -80,7 +85,8 @@ impl Tuning<'_> {
     /// Returns the fastest configuration that agrees with the reference, from the cache file or by timing.
     pub async fn winner(&self, cache: Option<&Path>) -> Result<Option<KernelConfig>> {
         let adapter = &self.gpu.adapter;
-        let key = format!("{}\t{}\t{}\t{}\t", env!("CARGO_PKG_VERSION"), adapter.name(), adapter.driver(), self.side);
+        let key =
+            format!("{}\t{}\t{}\t{}\t", env!("CARGO_PKG_VERSION"), cache_name(self.gpu), adapter.driver(), self.side);
         let known = cache.and_then(|file| fs::read_to_string(file).ok()).unwrap_or_default();
         if let Some(config) = known.lines().filter_map(|line| line.strip_prefix(&key)).find_map(|name| self.named(name))
         {
