@@ -65,14 +65,14 @@ export CARGO_INCREMENTAL=0
 export RUST_LIB_BACKTRACE=0
 
 cargo fmt --all --check
-cargo clippy --locked --no-default-features -- -D warnings
+# Every command below gives the dependencies the same features, so each is checked once and compiled once.
 if $all; then
     cargo clippy --locked --workspace -- -D warnings
     cargo clippy --locked --workspace --all-targets --features mpi -- -D warnings
-    cargo test --locked --workspace --features mpi -- --include-ignored
+    cargo test --locked --workspace --features mpi --no-fail-fast -- --include-ignored
     python/check.sh
 else
     cargo clippy --locked -- -D warnings
     cargo clippy --locked --all-targets -- -D warnings
-    cargo test --locked -- --include-ignored --skip mpi::
+    cargo test --locked --no-fail-fast -- --include-ignored --skip mpi::
 fi

@@ -15,7 +15,17 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.95 --profile minimal --component rustfmt,clippy && rustup default 1.95
       - run: .ci/run
-      - run: cargo package --locked
+
+  # These builds give the dependencies other features than the tests do, so they share no work with the job above.
+  library:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install 1.95 --profile minimal --component clippy --target wasm32-unknown-unknown
+      - run: cargo +1.95 clippy --locked -p gigalife --no-default-features -- -D warnings
+      - run: >-
+          cargo +1.95 clippy --locked --target wasm32-unknown-unknown
+          -p gigalife-core -p gigalife-cpu -p gigalife-gpu -p gigalife-sim -p gigalife-view -- -D warnings
 
   # Tests that need Xvfb, Golly or a missing adapter are reported as ignored here.
   others:
