@@ -185,7 +185,7 @@ impl DeviceMap {
     /// Uploads the colour table if the style has changed, and makes room for the colours.
     fn prepare_shading(&mut self, area: &Area, shades: &ColourTable) -> Result<()> {
         if self.shades.replace((shades.style, shades.is_close)) != Some((shades.style, shades.is_close)) {
-            self.queue.gpu.queue.write_buffer(&self.table, 0, bytemuck::cast_slice(&shades.table));
+            self.queue.gpu.write(&self.table, 0, &shades.table);
         }
         self.make_room(area)
     }
