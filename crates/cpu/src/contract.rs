@@ -2,7 +2,7 @@
 
 use gigalife_core::{
     Census, Rect, Result,
-    cells::{Bitmap, Raster, Soup, tree::Summary},
+    cells::{Bitmap, Raster, Soup, tree::SquareSummary},
 };
 
 use super::{EngineFuture, Layout, Progress, Slab, Snapshot, Steps};
@@ -58,7 +58,7 @@ pub trait Stepper: MaybeSend {
     fn count_into<'a>(&'a self, raster: &'a mut Raster) -> EngineFuture<'a, ()>;
 
     /// The totals that a quadtree engine knows without visiting the cells.
-    fn summary(&self) -> Option<Summary> {
+    fn tree_summary(&self) -> Option<SquareSummary> {
         None
     }
 

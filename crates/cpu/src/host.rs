@@ -2,7 +2,7 @@
 
 use gigalife_core::{
     Census, Rect, Result,
-    cells::{Bitmap, Cells, Raster, Soup, tree::Summary},
+    cells::{Bitmap, Cells, Raster, Soup, tree::SquareSummary},
 };
 
 use super::{Count, Detail, EngineFuture, Layout, Progress, Slab, Snapshot, Status, Stepper, Steps, ready};
@@ -24,7 +24,7 @@ pub trait HostEngine: Cells + Send {
     /// Counts the cells, and the changes made by the pass that has just ended. The caller fills in the generation.
     fn count(&self, detail: Detail) -> Result<Count>;
 
-    fn summary(&self) -> Option<Summary> {
+    fn tree_summary(&self) -> Option<SquareSummary> {
         None
     }
 
@@ -100,8 +100,8 @@ impl<E: HostEngine> Stepper for OnHost<E> {
         ready(self.engine.occupied_in(region))
     }
 
-    fn summary(&self) -> Option<Summary> {
-        self.engine.summary()
+    fn tree_summary(&self) -> Option<SquareSummary> {
+        self.engine.tree_summary()
     }
 
     fn read<'a>(&'a self, rects: &'a [Rect]) -> EngineFuture<'a, Vec<Bitmap>> {

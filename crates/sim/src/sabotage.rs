@@ -2,7 +2,7 @@
 
 use gigalife_core::{
     Census, Point, Rect, Result,
-    cells::{Bitmap, Raster, Soup, tree::Summary},
+    cells::{Bitmap, Raster, Soup, tree::SquareSummary},
 };
 use gigalife_cpu::{EngineFuture, Layout, Progress, Snapshot, Status, Stepper, Steps};
 use gigalife_gpu::block_on;
@@ -64,8 +64,8 @@ impl Stepper for Faulty {
         self.inner.census()
     }
 
-    fn summary(&self) -> Option<Summary> {
-        self.inner.summary()
+    fn tree_summary(&self) -> Option<SquareSummary> {
+        self.inner.tree_summary()
     }
 
     fn fingerprint(&self) -> EngineFuture<'_, u64> {

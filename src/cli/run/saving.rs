@@ -22,7 +22,7 @@ pub fn save_pattern(simulation: &Simulation, target: Target, region: Option<Rect
     match if is_quickest { save() } else { save_or_rescue(simulation, target.path, region, save) } {
         Err(error) if error.kind() == ErrorKind::Limit => {
             // Only a sealed macrocell file may have any number of nodes.
-            document.is_sealed = document.tree().is_some_and(|tree| tree.summary().tiles > MOST_RESCUED_TILES);
+            document.is_sealed = document.tree().is_some_and(|tree| tree.root_summary().tiles > MOST_RESCUED_TILES);
             let format = if document.is_sealed { Format::Macrocell } else { Format::Rle };
             let rescue = save_beside(target.path, format, &document)?;
             Err(Error::limit(error.message().clone() + format!("; the result is in {} instead", rescue.display())))

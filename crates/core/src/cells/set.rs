@@ -57,14 +57,14 @@ impl CellSet {
     pub fn population(&self) -> u128 {
         match self {
             Self::Tiles(tiles) => tiles.count().into(),
-            Self::Tree(tree) => tree.summary().population,
+            Self::Tree(tree) => tree.root_summary().population,
         }
     }
 
     pub fn bounds(&self) -> Option<Rect> {
         match self {
             Self::Tiles(tiles) => tiles.bounds(),
-            Self::Tree(tree) => tree.summary().bounds(),
+            Self::Tree(tree) => tree.root_summary().bounds(),
         }
     }
 

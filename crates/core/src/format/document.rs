@@ -58,7 +58,7 @@ impl<'a> Document<'a> {
             .await?
             .map(|tree| region.map_or_else(|| tree.clone(), |region| tree.cut(region, Side::Inside)));
         let (bounds, digest) = match &tree {
-            Some(tree) => (tree.summary().bounds(), None),
+            Some(tree) => (tree.root_summary().bounds(), None),
             None => {
                 let census = match region {
                     Some(region) => census_of(cells, region, &room).await?,
@@ -111,7 +111,7 @@ impl<'a> Document<'a> {
     /// from [`read`](Self::read).
     pub async fn walk(&self, phase: i64, order: Order, mut visit: impl FnMut(&Strip) -> Result<()>) -> Result<()> {
         let Some(bounds) = self.bounds else { return Ok(()) };
-        self.room.require_listing(self.tree.as_ref().map_or(0, |tree| tree.summary().tiles))?;
+        self.room.require_listing(self.tree.as_ref().map_or(0, |tree| tree.root_summary().tiles))?;
         self.room
             .walk(self.source(), bounds, phase, order, |strip| {
                 self.written_strips.set(with_strip(self.written_strips.get(), strip));

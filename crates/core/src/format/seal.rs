@@ -41,7 +41,7 @@ impl Seal {
     }
 
     pub fn of_tree(header: &Header, tree: &Tree) -> Self {
-        Self { is_of_tree: true, ..Self::new(header, tree.summary().hash) }
+        Self { is_of_tree: true, ..Self::new(header, tree.root_summary().hash) }
     }
 
     /// Parses a checksum line, or returns `None` if the comment is not one.

@@ -24,7 +24,7 @@ impl Pattern {
     fn from_reader(reader: Reader) -> Result<Self> {
         let (metadata, cells) = reader.collect()?;
         if let CellSet::Tree(tree) = &cells {
-            tree.summary().require_few_tiles()?;
+            tree.root_summary().require_few_tiles()?;
         }
         Ok(Self { header: metadata.header, cells, notes: metadata.notes })
     }

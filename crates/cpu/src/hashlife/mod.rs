@@ -19,7 +19,7 @@ use gigalife_core::{
     Census, Error, Point, Rect, Result, Rule,
     cells::{
         Bitmap, Cells, Raster, Tree, tree,
-        tree::{HIGHEST_ROOT, Leaf, LeafDigest, Root, Square, Store, Summaries, Summary},
+        tree::{HIGHEST_ROOT, Leaf, LeafDigest, Root, Square, SquareSummary, Store, Summaries},
     },
     geometry::off_the_plane,
     memory,
@@ -195,7 +195,7 @@ impl HashLife {
         Ok(())
     }
 
-    fn summary_of(&self, root: Square) -> Summary {
+    fn summary_of(&self, root: Square) -> SquareSummary {
         self.summaries.borrow_mut().of_root(&self.store, root)
     }
 
@@ -273,7 +273,7 @@ impl HostEngine for HashLife {
 
     fn count(&self, detail: Detail) -> Result<Count> {
         let live = if detail.only_odd {
-            *Tree::copy_of(&self.store, self.root).odd_cells().summary()
+            *Tree::copy_of(&self.store, self.root).odd_cells().root_summary()
         } else {
             self.summary_of(self.root)
         };
@@ -284,7 +284,7 @@ impl HostEngine for HashLife {
         Ok(Count { population: live.population, births, deaths, bounds, ..Count::default() })
     }
 
-    fn summary(&self) -> Option<Summary> {
+    fn tree_summary(&self) -> Option<SquareSummary> {
         Some(self.summary_of(self.root))
     }
 

@@ -64,7 +64,7 @@ pub struct Bands {
     pub side: usize,
     pub writing_layout: wgpu::BindGroupLayout,
     pub reading_layout: wgpu::BindGroupLayout,
-    /// A word for each tile in each texture, and then one for each row of tiles. See `shaders/summary.wgsl`.
+    /// A word for each tile in each texture, and then one for each row of tiles. See `shaders/tile_summary.wgsl`.
     pub summaries: wgpu::Buffer,
 }
 

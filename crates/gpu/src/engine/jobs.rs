@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 /// The workgroup size of every kernel except the plan and step kernels.
 pub const INVOCATIONS: u32 = 64;
 
-/// The number of low bits in a tile's summary that say what the last pass changed. See `shaders/summary.wgsl`.
+/// The number of low bits in a tile's summary that say what the last pass changed. See `shaders/tile_summary.wgsl`.
 pub const FLAG_BITS: u32 = 5;
 
 macro_rules! twins {

@@ -171,7 +171,7 @@ impl Kernel {
             .flag("WALLED", self.edges == Edges::Dead)
             .flag("WRAPPED", self.edges == Edges::Wrapped)
             .flag("TWISTED", self.edges == Edges::Twisted)
-            .code(include_str!("../../../../shaders/summary.wgsl"))
+            .code(include_str!("../../../../shaders/tile_summary.wgsl"))
             .code(include_str!("../../../../shaders/tally.wgsl"))
     }
 

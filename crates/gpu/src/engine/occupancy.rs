@@ -5,7 +5,7 @@ use gigalife_core::{Rect, Result};
 use super::{bands::Bands, jobs::FLAG_BITS};
 use crate::Purpose;
 
-/// The summary of an edited tile has every change flag set, and no population. See `shaders/summary.wgsl`.
+/// The summary of an edited tile has every change flag set, and no population. See `shaders/tile_summary.wgsl`.
 const EDITED: u32 = (1 << FLAG_BITS) - 1;
 
 impl Bands {

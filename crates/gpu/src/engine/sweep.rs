@@ -33,7 +33,7 @@ impl Bands {
             .number("FIRST_SEED", SEEDS[0])
             .number("SECOND_SEED", SEEDS[1])
             .code(include_str!("../../../../shaders/hash.wgsl"))
-            .code(include_str!("../../../../shaders/summary.wgsl"))
+            .code(include_str!("../../../../shaders/tile_summary.wgsl"))
             .code(include_str!("../../../../shaders/sweep.wgsl"))
     }
 

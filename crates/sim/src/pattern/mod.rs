@@ -145,7 +145,7 @@ impl Pattern {
     #[doc(hidden)]
     pub fn unless_vast(self) -> Result<Self> {
         if let CellSet::Tree(tree) = &self.cells {
-            tree.summary().require_few_tiles()?;
+            tree.root_summary().require_few_tiles()?;
         }
         Ok(self)
     }

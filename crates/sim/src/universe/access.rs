@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use gigalife_core::{
     Census, Rect, Result,
-    cells::{AsyncCells, Bitmap, CellFuture, Raster, Soup, Tiles, Tree, tree::Summary},
+    cells::{AsyncCells, Bitmap, CellFuture, Raster, Soup, Tiles, Tree, tree::SquareSummary},
     format::{Document, Header},
 };
 use gigalife_cpu::{Snapshot, Stepper};
@@ -115,8 +115,8 @@ impl Universe {
 
     /// The population, bounds and hash of the quadtree, if the engine stores one.
     #[doc(hidden)]
-    pub fn tree_summary(&self) -> Option<Summary> {
-        self.backend.stepper.summary()
+    pub fn tree_summary(&self) -> Option<SquareSummary> {
+        self.backend.stepper.tree_summary()
     }
 
     #[doc(hidden)]

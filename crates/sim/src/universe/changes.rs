@@ -75,7 +75,7 @@ impl Universe {
             )));
         }
         self.choose_engine_for(tree)?;
-        let (abilities, summary) = (self.engine().abilities(), tree.summary());
+        let (abilities, summary) = (self.engine().abilities(), tree.root_summary());
         let (bytes, limit) = match self.topology().grid() {
             _ if abilities.is_tree => return Ok(()),
             // This is a lower bound on the memory that the pattern needs as tiles.

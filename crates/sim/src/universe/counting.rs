@@ -4,7 +4,7 @@
 
 use gigalife_core::{
     Census, Digest, Error, Rect, Result,
-    cells::{AsyncCells, OddCells, Tree, tree::Summary},
+    cells::{AsyncCells, OddCells, Tree, tree::SquareSummary},
     memory,
 };
 
@@ -45,7 +45,7 @@ impl Universe {
         if !self.has_marks() {
             return self.fingerprint().await;
         }
-        let Digest([high, low]) = match self.live_summary().await? {
+        let Digest([high, low]) = match self.live_tree_summary().await? {
             Some(summary) => summary.hash,
             None => self.census().await?.digest,
         };
@@ -63,9 +63,9 @@ impl Universe {
     }
 
     /// The population, bounds and hash of the live cells, if the engine stores a quadtree.
-    pub(super) async fn live_summary(&self) -> Result<Option<Summary>> {
+    pub(super) async fn live_tree_summary(&self) -> Result<Option<SquareSummary>> {
         if self.has_marks() {
-            Ok(self.fetch_tree().await?.map(|tree| *tree.odd_cells().summary()))
+            Ok(self.fetch_tree().await?.map(|tree| *tree.odd_cells().root_summary()))
         } else {
             Ok(self.tree_summary())
         }
@@ -75,7 +75,7 @@ impl Universe {
         if !self.has_marks() {
             return self.count_with_marks().await;
         }
-        match self.live_summary().await? {
+        match self.live_tree_summary().await? {
             Some(summary) => Ok(summary.population),
             None => Ok(self.census().await?.population.into()),
         }
@@ -97,7 +97,7 @@ impl Universe {
 
     #[doc(hidden)]
     pub async fn outline(&self) -> Result<Outline> {
-        match self.live_summary().await?.filter(Summary::is_vast) {
+        match self.live_tree_summary().await?.filter(SquareSummary::is_vast) {
             Some(summary) => Ok(Outline { population: summary.population, bounds: summary.bounds(), digest: None }),
             None => self.census().await.map(|Census { population, bounds, digest }| Outline {
                 population: population.into(),

@@ -179,7 +179,7 @@ impl Universe {
 
     /// The smallest rectangle that holds the live cells, however many, or `None` if there are none.
     pub async fn bounds(&self) -> Result<Option<Rect>> {
-        match self.live_summary().await? {
+        match self.live_tree_summary().await? {
             Some(summary) => Ok(summary.bounds()),
             None => Ok(self.census().await?.bounds),
         }

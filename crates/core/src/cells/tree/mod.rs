@@ -24,7 +24,7 @@ pub use leaf::{LEAF_LEVEL, Leaf};
 pub use stack::{STACKED, Stack};
 pub use store::{Branch, HIGHEST_LEVEL, HIGHEST_ROOT, LOWEST_ROOT, Quarters, Square, Store, TILE_LEVEL};
 use summary::{MOST_TILES, too_many_tiles};
-pub use summary::{Summaries, Summary};
+pub use summary::{SquareSummary, Summaries};
 pub use table::{Item, fold};
 pub use walk::MIDDLE;
 use walk::Placed;
@@ -40,7 +40,7 @@ const PIECE_TILES: u64 = 1 << 12;
 pub struct Root<'a> {
     pub store: &'a Store,
     pub square: Square,
-    pub summary: Summary,
+    pub summary: SquareSummary,
 }
 
 impl Root<'_> {
@@ -78,7 +78,7 @@ impl Root<'_> {
 /// An immutable quadtree of cells, which is cheap to clone. Trees of equal cells compare equal.
 #[derive(Clone, PartialEq)]
 pub struct Tree {
-    summary: Summary,
+    summary: SquareSummary,
     root: Square,
     store: Arc<Store>,
 }
@@ -95,7 +95,7 @@ impl Tree {
         Root { store: &self.store, square: self.root, summary: self.summary }
     }
 
-    pub fn summary(&self) -> &Summary {
+    pub fn root_summary(&self) -> &SquareSummary {
         &self.summary
     }
 

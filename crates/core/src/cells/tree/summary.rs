@@ -14,7 +14,7 @@ pub const MOST_TILES: u64 = 1 << 23;
 
 /// The population, bounds and other totals of one square of a quadtree.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Summary {
+pub struct SquareSummary {
     pub population: u128,
     /// This counts the occupied 64×64 tiles, and saturates.
     pub tiles: u64,
@@ -29,7 +29,7 @@ pub struct Summary {
     bounds: Option<Rect>,
 }
 
-impl Summary {
+impl SquareSummary {
     /// Returns the bounding box of the live cells on the plane. The square must be a root.
     pub fn bounds(&self) -> Option<Rect> {
         self.bounds.map(|bounds| bounds.moved(MIDDLE.x, MIDDLE.y))
@@ -100,14 +100,14 @@ pub fn too_many_tiles(found: &str) -> Error {
 /// A memo of the totals of one store's squares. It is invalid once garbage collection renumbers the store.
 #[derive(Default)]
 pub struct Summaries {
-    known: FxHashMap<Square, Summary>,
+    known: FxHashMap<Square, SquareSummary>,
     /// The memo is cleared when it grows past this size, since most of its entries are then for old roots.
     most: usize,
 }
 
 impl Summaries {
     /// Returns the totals of a root. This is cheap if the root shares most of its squares with the previous one.
-    pub fn of_root(&mut self, store: &Store, root: Square) -> Summary {
+    pub fn of_root(&mut self, store: &Store, root: Square) -> SquareSummary {
         if self.known.len() > self.most {
             self.known.clear();
         }
@@ -119,17 +119,17 @@ impl Summaries {
         summary
     }
 
-    pub fn of(&mut self, store: &Store, square: Square) -> Summary {
+    pub fn of(&mut self, store: &Store, square: Square) -> SquareSummary {
         if square.number == 0 {
-            return Summary::default();
+            return SquareSummary::default();
         }
         if let Some(&known) = self.known.get(&square) {
             return known;
         }
         let summary = if square.level == LEAF_LEVEL {
-            Summary::of_leaf(store, square.number)
+            SquareSummary::of_leaf(store, square.number)
         } else {
-            Summary::of_branch(square.level, store.quarters(square).map(|quarter| self.of(store, quarter)))
+            SquareSummary::of_branch(square.level, store.quarters(square).map(|quarter| self.of(store, quarter)))
         };
         self.known.insert(square, summary);
         summary

@@ -104,7 +104,7 @@ impl Nodes {
             store.trimmed(root)
         };
         let tree = (root.level <= HIGHEST_ROOT).then(|| Tree::copy_of(&store, root));
-        tree.filter(|tree| tree.summary().bounds().is_none_or(|bounds| Rect::PLANE.covers(bounds)))
+        tree.filter(|tree| tree.root_summary().bounds().is_none_or(|bounds| Rect::PLANE.covers(bounds)))
             .ok_or_else(off_the_plane)
     }
 

@@ -34,7 +34,7 @@ impl Measurer {
         let measures = bands.queue.gpu.storage("the measures", (MOST_PASSES * size_of::<Measure>()) as u64)?;
         let source = bands
             .source()
-            .code(include_str!("../../../../../shaders/summary.wgsl"))
+            .code(include_str!("../../../../../shaders/tile_summary.wgsl"))
             .code(include_str!("../../../../../shaders/measure.wgsl"));
         let buffers = [&bands.summaries, &measures];
         let program =

@@ -128,7 +128,7 @@ impl Placed {
             let header = Header { rule: Some(rule), generation: parity, ..Header::default() };
             tree = advanced(tree, header, generations, universe.settings.tiled, limit)?;
         }
-        let Some(size) = tree.summary().bounds() else {
+        let Some(size) = tree.root_summary().bounds() else {
             notes.push("it has no cells, and adds nothing".into());
             return Ok(notes);
         };
@@ -151,7 +151,7 @@ impl Placed {
 
 /// Advances a pattern alone. It is centred on the plane first, where it has the most room to grow.
 fn advanced(tree: Tree, header: Header, generations: u64, options: tiled::Options, limit: u64) -> Result<Tree> {
-    let Some(size) = tree.summary().bounds() else { return Ok(tree) };
+    let Some(size) = tree.root_summary().bounds() else { return Ok(tree) };
     let centred = tree.moved_to(Rect::centred(size.width() as i64, size.height() as i64).corner(), limit)?;
     let mut builder =
         Universe::builder().pattern(Pattern { header, cells: CellSet::Tree(centred), notes: Default::default() });

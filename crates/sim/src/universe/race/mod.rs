@@ -251,7 +251,7 @@ impl Universe {
 
     /// Whether this quadtree would be loaded unexpanded: the engine is HashLife, or `auto` would move there for it.
     pub(super) fn keeps_whole(&self, tree: &Tree) -> bool {
-        let suits_tree = tree.summary().tiles > QUICKLY_FLATTENED.max(FEWEST_REPEATS * tree.distinct_tiles());
+        let suits_tree = tree.root_summary().tiles > QUICKLY_FLATTENED.max(FEWEST_REPEATS * tree.distinct_tiles());
         self.is_on_tree() || self.chooses_engine() && suits_tree
     }
 

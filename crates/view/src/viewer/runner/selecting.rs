@@ -37,7 +37,7 @@ impl Runner {
         let rect = self.selection()?;
         self.link.set_busy(Some("Counting"));
         let bounds = match self.simulation.tree()? {
-            Some(tree) => tree.cut(rect, Side::Inside).summary().bounds(),
+            Some(tree) => tree.cut(rect, Side::Inside).root_summary().bounds(),
             None => Census::of_region(&self.simulation, rect)?.bounds,
         };
         self.selection = Some(bounds.ok_or_else(|| Error::invalid("the selection holds no cell to shrink to"))?);
@@ -90,7 +90,7 @@ impl Runner {
         }
         if let Some(tree) = simulation.tree()? {
             let inside = tree.cut(rect, Side::Inside);
-            return Ok(Some(if has_marks { inside.odd_cells() } else { inside }.summary().population));
+            return Ok(Some(if has_marks { inside.odd_cells() } else { inside }.root_summary().population));
         }
         let mut population = 0;
         for strip in strips(live, rect, 0) {
