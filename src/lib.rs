@@ -40,10 +40,10 @@ pub use cli::{
 pub use gigalife_sim::wgpu;
 #[doc(inline)]
 pub use gigalife_sim::{
-    Builder, Census, Cycle, Difference, Digest, Engine, Error, ErrorKind, Format, Frame, GridKind, Identity, Input,
-    Lifespan, Measurement, Message, Neighbourhood, ObjectCensus, ObjectCount, Pattern, PatternKind, Point, Rect,
-    Result, Rule, Search, Setting, Simulation, SoupObject, Symmetry, Topology, Transform, Universe, Unsettled,
-    Verification, adapters,
+    Builder, Cycle, Difference, Digest, Engine, Error, ErrorKind, Format, Frame, GridKind, Identity, Input, Lifespan,
+    Measurement, Message, Neighbourhood, ObjectCensus, ObjectCount, Pattern, PatternKind, Point, Rect, Result, Rule,
+    Search, Setting, Simulation, SoupObject, Summary, Symmetry, Topology, Transform, Universe, Unsettled, Verification,
+    adapters,
 };
 #[cfg(feature = "wgpu")]
 #[doc(inline)]

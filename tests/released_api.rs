@@ -16,8 +16,8 @@ use std::{
 };
 
 use gigalife::{
-    Builder, Census, Difference, Digest, Engine, Error, ErrorKind, Format, Neighbourhood, Pattern, Point, Rect, Result,
-    Rule, Simulation, Topology, Verification,
+    Builder, Difference, Digest, Engine, Error, ErrorKind, Format, Neighbourhood, Pattern, Point, Rect, Result, Rule,
+    Simulation, Summary, Topology, Verification,
 };
 
 const GLIDER: [(i64, i64); 5] = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)];
@@ -33,15 +33,15 @@ macro_rules! implement {
 
 const _: () = {
     let _ = || {
-        implement!(Census, Difference, Digest, Engine, ErrorKind, Format, Neighbourhood, Pattern, Point, Rect, Rule,
+        implement!(Summary, Difference, Digest, Engine, ErrorKind, Format, Neighbourhood, Pattern, Point, Rect, Rule,
             Topology, Verification => Clone + Debug + Send + Sync + Unpin + UnwindSafe + RefUnwindSafe + 'static);
         implement!(Error => std::error::Error + Send + Sync + Unpin + 'static);
         implement!(Builder, Simulation => Debug + Send + Unpin + 'static);
-        implement!(Census, Difference, Digest, Engine, ErrorKind, Format, Neighbourhood, Point, Rect, Rule, Topology
+        implement!(Summary, Difference, Digest, Engine, ErrorKind, Format, Neighbourhood, Point, Rect, Rule, Topology
             => Copy + Eq);
         implement!(Verification => Eq);
         implement!(Digest, Engine, ErrorKind, Format, Point, Rect, Rule, Topology => Hash);
-        implement!(Builder, Census, Digest, Pattern, Point, Rule => Default);
+        implement!(Builder, Summary, Digest, Pattern, Point, Rule => Default);
         implement!(Difference, Digest, Engine, Error, Point, Rect, Rule, Topology => Display);
         implement!(Engine, Pattern, Rule, Topology => FromStr<Err = Error>);
         implement!(Point => Ord + From<(i64, i64)>);
@@ -361,23 +361,23 @@ fn reading_and_editing_cells() -> Result<()> {
 
     let path = scratch_file("simulation.mc.gz");
     assert!(life.save(&path)?.is_empty());
-    assert_eq!(Simulation::builder().file(&path).build()?.census()?, life.census()?);
+    assert_eq!(Simulation::builder().file(&path).build()?.summary()?, life.summary()?);
     std::fs::remove_file(path).unwrap();
     Ok(())
 }
 
 #[test]
-fn censuses() -> Result<()> {
-    let _: fn(&Simulation) -> Result<Census> = Simulation::census;
-    let _: fn(&Census) -> u64 = Census::population;
-    let _: fn(&Census) -> Option<Rect> = Census::bounds;
-    let _: fn(&Census) -> Digest = Census::digest;
+fn summaries() -> Result<()> {
+    let _: fn(&Simulation) -> Result<Summary> = Simulation::summary;
+    let _: fn(&Summary) -> u64 = Summary::population;
+    let _: fn(&Summary) -> Option<Rect> = Summary::bounds;
+    let _: fn(&Summary) -> Digest = Summary::digest;
 
-    let census = Simulation::builder().torus(64, 64).soup(0.5, 1).engine(Engine::Cpu).build()?.census()?;
-    assert_eq!((census.population(), census.bounds()), (2069, Some(Rect::new(-32, -32, 64, 64)?)));
-    assert_eq!(census.digest().to_string(), "84e113c6a4408dd0");
+    let summary = Simulation::builder().torus(64, 64).soup(0.5, 1).engine(Engine::Cpu).build()?.summary()?;
+    assert_eq!((summary.population(), summary.bounds()), (2069, Some(Rect::new(-32, -32, 64, 64)?)));
+    assert_eq!(summary.digest().to_string(), "84e113c6a4408dd0");
 
-    let empty = Census::default();
+    let empty = Summary::default();
     assert_eq!((empty.population(), empty.bounds(), empty.digest()), (0, None, Digest::default()));
     assert_eq!(Digest::default().to_string(), "0000000000000000");
     Ok(())

@@ -79,7 +79,7 @@ impl Simulation {
     }
 
     fn digest(&self, py: Python) -> PyResult<String> {
-        self.0.with(py, |life| Ok(life.census()?.digest().to_string()))
+        self.0.with(py, |life| Ok(life.summary()?.digest().to_string()))
     }
 
     fn bounds(&self, py: Python) -> PyResult<Option<Region>> {

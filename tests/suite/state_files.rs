@@ -68,7 +68,7 @@ fn checkpoints_have_the_lowest_version_that_holds_them() {
         assert!(std::fs::read(sandbox.path("a.pgm")).unwrap() == std::fs::read(sandbox.path("b.pgm")).unwrap());
     }
     let soup = |text: &str| Simulation::builder().torus(70, 9).soup(0.4, 3).rule(rule(text)).engine(Engine::Cpu);
-    assert_eq!(soup("345/2/4").build().unwrap().census().unwrap(), soup("Life").build().unwrap().census().unwrap());
+    assert_eq!(soup("345/2/4").build().unwrap().summary().unwrap(), soup("Life").build().unwrap().summary().unwrap());
 }
 
 fn marks_are_kept_when_asked_for_or_needed() {

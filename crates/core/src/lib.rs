@@ -15,7 +15,7 @@ pub mod output;
 pub mod pace;
 pub mod rule;
 
-pub use cells::{Census, Digest, Transform};
+pub use cells::{Digest, Summary, Transform};
 pub use error::{Error, ErrorKind, Result};
 pub use format::Format;
 pub use geometry::{Point, Rect, Topology};

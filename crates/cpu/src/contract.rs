@@ -1,7 +1,7 @@
 //! The trait that every engine implements.
 
 use gigalife_core::{
-    Census, Rect, Result,
+    Rect, Result, Summary,
     cells::{Bitmap, Raster, Soup, tree::SquareSummary},
 };
 
@@ -52,7 +52,7 @@ pub trait Stepper: MaybeSend {
     /// Counts the live cells. The cost follows what has changed, whereas a digest visits every live cell.
     fn population(&self) -> EngineFuture<'_, u128>;
 
-    fn census(&self) -> EngineFuture<'_, Census>;
+    fn summary(&self) -> EngineFuture<'_, Summary>;
 
     /// Adds the live cells of each block that the raster covers to the raster's counts, from which pictures are made.
     fn count_into<'a>(&'a self, raster: &'a mut Raster) -> EngineFuture<'a, ()>;

@@ -1,7 +1,7 @@
 //! Adapts the engines that work on the caller's thread to the [`Stepper`] trait.
 
 use gigalife_core::{
-    Census, Rect, Result,
+    Rect, Result, Summary,
     cells::{Bitmap, Cells, Raster, Soup, tree::SquareSummary},
 };
 
@@ -29,7 +29,7 @@ pub trait HostEngine: Cells + Send {
     }
 
     fn fingerprint(&self) -> Result<u64> {
-        Ok(self.census()?.digest.to_bits())
+        Ok(self.summary()?.digest.to_bits())
     }
 
     fn count_into(&self, raster: &mut Raster) -> Result<()>;
@@ -112,8 +112,8 @@ impl<E: HostEngine> Stepper for OnHost<E> {
         ready(self.engine.whole_population())
     }
 
-    fn census(&self) -> EngineFuture<'_, Census> {
-        ready(self.engine.census())
+    fn summary(&self) -> EngineFuture<'_, Summary> {
+        ready(self.engine.summary())
     }
 
     fn fingerprint(&self) -> EngineFuture<'_, u64> {

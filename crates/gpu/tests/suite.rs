@@ -8,7 +8,7 @@ use std::{
 };
 
 use gigalife_core::{
-    Census, ErrorKind, Rect, Result, Topology,
+    ErrorKind, Rect, Result, Summary, Topology,
     cells::{Bitmap, Soup},
 };
 use gigalife_cpu::{OnHost, Status, Stepper, Steps, reference::Reference};
@@ -68,17 +68,17 @@ async fn advance(engine: &mut dyn Stepper, queue: Option<&Queue>, generations: u
     }
 }
 
-async fn run_a_soup(engine: &mut dyn Stepper, queue: Option<&Queue>) -> Result<Census> {
+async fn run_a_soup(engine: &mut dyn Stepper, queue: Option<&Queue>) -> Result<Summary> {
     engine.fill(torus().extent(), Soup::new(0.4, 7)?).await?;
     advance(engine, queue, 30).await?;
-    engine.census().await
+    engine.summary().await
 }
 
-async fn on_the_gpu(queue: &Arc<Queue>, rule: &str) -> Census {
+async fn on_the_gpu(queue: &Arc<Queue>, rule: &str) -> Summary {
     run_a_soup(&mut start(queue, rule).await.unwrap(), Some(queue)).await.unwrap()
 }
 
-fn by_the_reference(rule: &str) -> Census {
+fn by_the_reference(rule: &str) -> Summary {
     let mut reference = OnHost::new(Reference::new(rule.parse().unwrap(), torus()).unwrap());
     let result = block_on(run_a_soup(&mut reference, None)).unwrap();
     assert!(result.population > 0, "{rule}");
@@ -173,7 +173,7 @@ fn losing_a_lent_device_is_an_error() {
         let result = pollster::block_on(async {
             match operation {
                 "step" => advance(&mut engine, Some(&queue), 50).await,
-                "count" => engine.census().await.map(drop),
+                "count" => engine.summary().await.map(drop),
                 "read" => engine.read(&[cell]).await.map(drop),
                 "write" => engine.write(&Bitmap::new(cell)).await,
                 _ => start(&queue, "B36/S23").await.map(drop),

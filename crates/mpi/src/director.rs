@@ -7,7 +7,7 @@ use std::{
 };
 
 use gigalife_core::{
-    Census, Error, Rect, Result,
+    Error, Rect, Result, Summary,
     cells::{Bitmap, Raster, Soup},
     hash::{SEEDS, absorb},
 };
@@ -135,8 +135,8 @@ impl Stepper for Director {
         ready(self.universe.ask_all::<u128>(Task::Population).map(|slabs| slabs.iter().sum()))
     }
 
-    fn census(&self) -> EngineFuture<'_, Census> {
-        ready(self.universe.ask_all(Task::Census).map(total))
+    fn summary(&self) -> EngineFuture<'_, Summary> {
+        ready(self.universe.ask_all(Task::Summary).map(total))
     }
 
     fn fingerprint(&self) -> EngineFuture<'_, u64> {

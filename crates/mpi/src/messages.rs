@@ -1,6 +1,6 @@
 //! The messages between MPI ranks. Public types are mirrored here, so that their encoding is not part of the API.
 
-use gigalife_core::{Census, Digest, Error, ErrorKind, Message, Point, Rect, Result, cells::Bitmap};
+use gigalife_core::{Digest, Error, ErrorKind, Message, Point, Rect, Result, Summary, cells::Bitmap};
 use gigalife_cpu::{Count, Steps};
 use gigalife_sim::universe::split::RowFile;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -43,7 +43,7 @@ pub enum Task {
     Occupied,
     Read(Vec<Area>),
     Population,
-    Census,
+    Summary,
     Fingerprint,
     Snapshot(u64),
     Restore(u64),
@@ -136,19 +136,19 @@ impl From<Area> for Rect {
 #[derive(Serialize, Deserialize)]
 pub struct Tally(u64, Option<Area>, [u32; 2]);
 
-impl From<Census> for Tally {
-    fn from(census: Census) -> Self {
-        Self(census.population, census.bounds.map(Area::from), census.digest.0)
+impl From<Summary> for Tally {
+    fn from(summary: Summary) -> Self {
+        Self(summary.population, summary.bounds.map(Area::from), summary.digest.0)
     }
 }
 
-pub fn total(tallies: Vec<Tally>) -> Census {
-    let census = |Tally(population, bounds, digest)| Census {
+pub fn total(tallies: Vec<Tally>) -> Summary {
+    let summary = |Tally(population, bounds, digest)| Summary {
         population,
         bounds: bounds.map(Rect::from),
         digest: Digest(digest),
     };
-    tallies.into_iter().map(census).fold(Census::default(), Census::merged)
+    tallies.into_iter().map(summary).fold(Summary::default(), Summary::merged)
 }
 
 /// A bitmap encoded for sending. The encoding is canonical, so equal cells give equal pieces.

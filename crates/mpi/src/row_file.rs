@@ -6,8 +6,8 @@ use std::{
 };
 
 use gigalife_core::{
-    Census, Error, Result,
-    cells::{Bitmap, RunningCensus},
+    Error, Result, Summary,
+    cells::{Bitmap, RunningSummary},
     format::netpbm::{Depth, bitmap_of_bits},
 };
 use gigalife_sim::{block_on, universe::split::RowFile};
@@ -25,17 +25,17 @@ impl Slab {
     }
 
     /// Writes this rank's rows, and returns their population, bounds and digest.
-    pub fn write_rows(&self, file: &RowFile) -> Result<Census> {
+    pub fn write_rows(&self, file: &RowFile) -> Result<Summary> {
         let mut out = BufWriter::with_capacity(1 << 20, self.open_at_own_rows(file, true).map_err(Error::write)?);
-        let mut census = RunningCensus::default();
+        let mut summary = RunningSummary::default();
         for piece in file.rows.depth.pieces(self.rows).map(|piece| [piece]) {
             for bitmap in block_on(self.backend.ask(|engine| engine.read(&piece)))? {
-                census.add(&bitmap);
+                summary.add(&bitmap);
                 file.rows.depth.write(&bitmap, &mut out).map_err(Error::write)?;
             }
         }
         out.flush().and_then(|()| out.get_ref().sync_all()).map_err(Error::write)?;
-        census.finish()
+        summary.finish()
     }
 
     pub fn read_rows(&mut self, file: &RowFile) -> Result<()> {

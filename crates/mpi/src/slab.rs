@@ -48,7 +48,7 @@ impl Slab {
                 encode(&Vec::from_iter(bitmaps.iter().map(|bitmap| Piece::of(bitmap, self.rule.planes()))))
             }
             Task::Population => encode(&block_on(self.backend.ask(|engine| engine.population()))?),
-            Task::Census => encode(&Tally::from(block_on(self.backend.ask(|engine| engine.census()))?)),
+            Task::Summary => encode(&Tally::from(block_on(self.backend.ask(|engine| engine.summary()))?)),
             Task::Fingerprint => encode(&block_on(self.backend.ask(|engine| engine.fingerprint()))?),
             Task::Snapshot(number) => {
                 let snapshot = block_on(self.backend.ask(|engine| engine.snapshot()))?;

@@ -18,7 +18,7 @@ pub use analysis::{
     verify::Verification,
 };
 pub use gigalife_core::{
-    Census, Digest, Error, ErrorKind, Format, Message, Neighbourhood, Point, Rect, Result, Rule, Setting, Topology,
+    Digest, Error, ErrorKind, Format, Message, Neighbourhood, Point, Rect, Result, Rule, Setting, Summary, Topology,
     Transform,
 };
 pub use gigalife_cpu::Engine;

@@ -1,7 +1,7 @@
 //! An engine that errs on purpose, to show that verification would notice.
 
 use gigalife_core::{
-    Census, Point, Rect, Result,
+    Point, Rect, Result, Summary,
     cells::{Bitmap, Raster, Soup, tree::SquareSummary},
 };
 use gigalife_cpu::{EngineFuture, Layout, Progress, Snapshot, Status, Stepper, Steps};
@@ -60,8 +60,8 @@ impl Stepper for Faulty {
         self.inner.population()
     }
 
-    fn census(&self) -> EngineFuture<'_, Census> {
-        self.inner.census()
+    fn summary(&self) -> EngineFuture<'_, Summary> {
+        self.inner.summary()
     }
 
     fn tree_summary(&self) -> Option<SquareSummary> {

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use gigalife_core::{Census, Format, Point, Rect, Result, Rule, Topology};
+use gigalife_core::{Format, Point, Rect, Result, Rule, Summary, Topology};
 use gigalife_cpu::Engine;
 
 use crate::{Builder, Frame, Input, Measurement, Pattern, Universe, block_on};
@@ -96,7 +96,7 @@ impl Simulation {
         fn population_u128() -> Result<u128>;
         fn bounds() -> Result<Option<Rect>>;
         fn bounds_with_marks() -> Result<Option<Rect>>;
-        fn census() -> Result<Census>;
+        fn summary() -> Result<Summary>;
         fn is_alive(cell: impl Into<Point>) -> Result<bool>;
         fn state(cell: impl Into<Point>) -> Result<u8>;
         fn live_cells() -> Result<impl Iterator<Item = Point> + use<>>;
@@ -234,8 +234,8 @@ mod inner {
             block_on(self.0.fetch_all(rects))
         }
 
-        fn census(&self) -> Result<Census> {
-            block_on(self.0.fetch_census())
+        fn summary(&self) -> Result<Summary> {
+            block_on(self.0.fetch_summary())
         }
 
         fn tree(&self) -> Result<Option<Tree>> {

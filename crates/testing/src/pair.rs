@@ -9,7 +9,7 @@ use std::{
     sync::{Mutex, OnceLock},
 };
 
-use gigalife_sim::{Builder, Census, Engine, Pattern, Rect, Simulation};
+use gigalife_sim::{Builder, Engine, Pattern, Rect, Simulation, Summary};
 
 use crate::{CellSet, Subject, populations_by_generation};
 
@@ -49,7 +49,7 @@ impl Change {
 
 struct Expected {
     cells: Pattern,
-    census: Census,
+    summary: Summary,
     /// The counts that the last change asked for.
     populations: Vec<(u64, u64)>,
 }
@@ -116,7 +116,7 @@ impl Pair {
             let [found, expected] = [&found, &expected.cells].map(|cells| cells.states().collect::<BTreeSet<_>>());
             assert_eq!(found.symmetric_difference(&expected).next(), None, "the first wrong cell of {simulation:?}");
         }
-        assert_eq!(simulation.census().unwrap(), expected.census, "{simulation:?}");
+        assert_eq!(simulation.summary().unwrap(), expected.summary, "{simulation:?}");
         assert_eq!(simulation.population().unwrap(), expected.cells.population(), "{simulation:?}");
     }
 
@@ -149,7 +149,7 @@ impl Pair {
             for change in self.backlog.drain(..) {
                 populations = change.apply_counting(reference);
             }
-            Expected { cells: reference.to_pattern().unwrap(), census: reference.census().unwrap(), populations }
+            Expected { cells: reference.to_pattern().unwrap(), summary: reference.summary().unwrap(), populations }
         })
     }
 }

@@ -194,7 +194,7 @@ impl Bench<'_> {
         Ok(Timing {
             generations: workload.generations,
             seconds: simulation.stepping_time().as_secs_f64(),
-            is_right: simulation.census()?.digest().to_string() == workload.digest,
+            is_right: simulation.summary()?.digest().to_string() == workload.digest,
             detail: simulation.kernel_config().map(|config| config.to_string()),
         })
     }

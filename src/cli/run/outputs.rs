@@ -274,7 +274,7 @@ impl<'a> Outputs<'a> {
         let rect = match (self.frame, cells.tree()?) {
             (Some(frame), _) => Some(frame),
             (None, Some(tree)) => tree.root_summary().require_few_tiles().map(|()| tree.root_summary().bounds())?,
-            (None, None) => cells.census()?.bounds(),
+            (None, None) => cells.summary()?.bounds(),
         };
         let gap: &[u8] = if std::mem::replace(&mut self.has_printed, true) { b"\n" } else { b"" };
         print_cells(|out| {

@@ -4,7 +4,7 @@ use std::{future::ready, pin::Pin};
 
 use pollster::block_on;
 
-use super::{Bitmap, Cells, Census, Tree};
+use super::{Bitmap, Cells, Summary, Tree};
 use crate::{Point, Rect, Result};
 
 /// The result of a read, once it arrives. It is not `Send`, because a browser's GPU handles are not.
@@ -24,7 +24,7 @@ pub trait AsyncCells {
     }
 
     /// Computes the population, bounds and digest of all the cells.
-    fn fetch_census(&self) -> CellFuture<'_, Census>;
+    fn fetch_summary(&self) -> CellFuture<'_, Summary>;
 
     /// Returns all the cells as a quadtree, if the source stores them as one.
     fn fetch_tree(&self) -> CellFuture<'_, Option<Tree>> {
@@ -41,8 +41,8 @@ impl<T: Cells> AsyncCells for T {
         Box::pin(ready(self.read_all(rects)))
     }
 
-    fn fetch_census(&self) -> CellFuture<'_, Census> {
-        Box::pin(ready(self.census()))
+    fn fetch_summary(&self) -> CellFuture<'_, Summary> {
+        Box::pin(ready(self.summary()))
     }
 
     fn fetch_tree(&self) -> CellFuture<'_, Option<Tree>> {
@@ -70,8 +70,8 @@ impl<T: AsyncCells> Cells for Blocking<T> {
         block_on(self.0.fetch_all(rects))
     }
 
-    fn census(&self) -> Result<Census> {
-        block_on(self.0.fetch_census())
+    fn summary(&self) -> Result<Summary> {
+        block_on(self.0.fetch_summary())
     }
 
     fn tree(&self) -> Result<Option<Tree>> {
@@ -107,8 +107,8 @@ impl AsyncCells for Moved<'_> {
         })
     }
 
-    fn fetch_census(&self) -> CellFuture<'_, Census> {
-        if self.is_in_place() { self.cells.fetch_census() } else { Box::pin(Census::fetch_from(self, Rect::PLANE)) }
+    fn fetch_summary(&self) -> CellFuture<'_, Summary> {
+        if self.is_in_place() { self.cells.fetch_summary() } else { Box::pin(Summary::fetch_from(self, Rect::PLANE)) }
     }
 
     fn fetch_tree(&self) -> CellFuture<'_, Option<Tree>> {
@@ -128,7 +128,7 @@ impl AsyncCells for OddCells<'_> {
         Box::pin(async { Ok(self.0.fetch_all(rects).await?.iter().map(|all| all.plane(0).into_owned()).collect()) })
     }
 
-    fn fetch_census(&self) -> CellFuture<'_, Census> {
-        Box::pin(Census::fetch_from(self, Rect::PLANE))
+    fn fetch_summary(&self) -> CellFuture<'_, Summary> {
+        Box::pin(Summary::fetch_from(self, Rect::PLANE))
     }
 }

@@ -2,26 +2,26 @@
 
 mod asynchronous;
 mod bitmap;
-mod census;
 mod raster;
-mod running_census;
+mod running_summary;
 mod set;
 mod soup;
 mod states;
 mod strips;
+mod summary;
 mod tiles;
 mod transform;
 pub mod tree;
 
 pub use asynchronous::{AsyncCells, Blocking, CellFuture, Moved, OddCells};
 pub use bitmap::{Bitmap, low_bits, set_bits};
-pub use census::{Census, Digest};
 pub use raster::{Layer, Raster, Tints};
-pub use running_census::RunningCensus;
+pub use running_summary::RunningSummary;
 pub use set::CellSet;
 pub use soup::Soup;
 pub use states::{LOWEST_BITS, gathered_bits, spread_bits};
 pub use strips::{Strip, Strips, occupied_strips, strips};
+pub use summary::{Digest, Summary};
 pub use tiles::Tiles;
 pub use transform::{Transform, require_movable};
 pub use tree::Tree;
@@ -48,12 +48,12 @@ pub trait Cells: AsyncCells {
     }
 
     /// Returns the population, bounding box and digest of all the cells.
-    fn census(&self) -> Result<Census> {
-        pollster::block_on(Census::fetch_from(self, Rect::PLANE))
+    fn summary(&self) -> Result<Summary> {
+        pollster::block_on(Summary::fetch_from(self, Rect::PLANE))
     }
 
     fn population(&self) -> Result<u64> {
-        Ok(self.census()?.population)
+        Ok(self.summary()?.population)
     }
 
     /// Returns the cells as a quadtree, if they are stored as one. The cost depends on its nodes, not its population.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{AsyncCells, Bitmap, Cells, Census, Strips, set_bits};
+use super::{AsyncCells, Bitmap, Cells, Strips, Summary, set_bits};
 use crate::{Point, Rect, Result};
 
 type Tile = [u64; 64];
@@ -187,11 +187,11 @@ impl Cells for Tiles {
         Ok(bitmap)
     }
 
-    fn census(&self) -> Result<Census> {
-        let mut census = Census::default();
-        self.live_words().for_each(|(start, word)| census.add_row(start, &[word]));
-        self.states.iter().for_each(|(&key, states)| census.digest.add_states(Self::higher_states(key, states)));
-        Ok(census)
+    fn summary(&self) -> Result<Summary> {
+        let mut summary = Summary::default();
+        self.live_words().for_each(|(start, word)| summary.add_row(start, &[word]));
+        self.states.iter().for_each(|(&key, states)| summary.digest.add_states(Self::higher_states(key, states)));
+        Ok(summary)
     }
 }
 

@@ -8,7 +8,7 @@ use super::{
     seal,
 };
 use crate::{
-    cells::{AsyncCells, Bitmap, Census, Digest, RunningCensus, Strip, Tree, tree::Side},
+    cells::{AsyncCells, Bitmap, Digest, RunningSummary, Strip, Summary, Tree, tree::Side},
     error::{Error, Result},
     geometry::Rect,
 };
@@ -37,8 +37,8 @@ pub struct Document<'a> {
     pub room: Room,
     /// The digests of the cells given to the writer so far, as strips and as rectangles, which are checked after
     /// writing.
-    written_strips: Cell<Census>,
-    written_rects: RefCell<RunningCensus>,
+    written_strips: Cell<Summary>,
+    written_rects: RefCell<RunningSummary>,
     has_cut_comments: Cell<bool>,
 }
 
@@ -60,11 +60,11 @@ impl<'a> Document<'a> {
         let (bounds, digest) = match &tree {
             Some(tree) => (tree.root_summary().bounds(), None),
             None => {
-                let census = match region {
-                    Some(region) => census_of(cells, region, &room).await?,
-                    None => cells.fetch_census().await?,
+                let summary = match region {
+                    Some(region) => summary_of(cells, region, &room).await?,
+                    None => cells.fetch_summary().await?,
                 };
-                (census.bounds, Some(census.digest))
+                (summary.bounds, Some(summary.digest))
             }
         };
         Ok(Self {
@@ -97,7 +97,7 @@ impl<'a> Document<'a> {
     pub async fn digest(&self) -> Result<Digest> {
         let digest = match self.digest.get() {
             Some(digest) => digest,
-            None => self.source().fetch_census().await?.digest,
+            None => self.source().fetch_summary().await?.digest,
         };
         self.digest.set(Some(digest));
         Ok(digest)
@@ -183,18 +183,18 @@ impl<'a> Document<'a> {
     }
 }
 
-fn with_strip(census: Census, strip: &Strip) -> Census {
-    strip.bitmaps.iter().map(Census::of_bitmap).fold(census, Census::merged)
+fn with_strip(summary: Summary, strip: &Strip) -> Summary {
+    strip.bitmaps.iter().map(Summary::of_bitmap).fold(summary, Summary::merged)
 }
 
-async fn census_of(cells: &dyn AsyncCells, region: Rect, room: &Room) -> Result<Census> {
-    let mut census = Census::default();
+async fn summary_of(cells: &dyn AsyncCells, region: Rect, room: &Room) -> Result<Summary> {
+    let mut summary = Summary::default();
     room.walk(cells, region, 0, Order::Squares, |strip| {
-        census = with_strip(census, strip);
+        summary = with_strip(summary, strip);
         Ok(())
     })
     .await?;
-    Ok(census)
+    Ok(summary)
 }
 
 fn ends_line(character: char) -> bool {

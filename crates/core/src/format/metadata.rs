@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Message, Setting,
-    cells::{AsyncCells, CellSet, RunningCensus},
+    cells::{AsyncCells, CellSet, RunningSummary},
     error::{Error, Result},
     geometry::{Rect, Topology},
     rule::{Rule, RuleField},
@@ -74,7 +74,7 @@ pub struct Metadata {
     /// rows.
     pub raw_rows: Option<super::netpbm::Rows>,
     /// The running digest of the cells before inversion, which is what an inverted file's checksum covers.
-    pub before_inverting: Option<RunningCensus>,
+    pub before_inverting: Option<RunningSummary>,
     pub notes: Vec<Message>,
     pub options: ReadOptions,
     pub inline_rules: InlineRules,
@@ -237,7 +237,7 @@ impl Metadata {
             self.require_state(state.into()).map_err(|error| error.at(place))?;
         }
         match (&self.seal, self.before_inverting.take()) {
-            (Some(seal), Some(census)) => seal.require_same(&Seal::new(&self.header, census.finish()?.digest))?,
+            (Some(seal), Some(summary)) => seal.require_same(&Seal::new(&self.header, summary.finish()?.digest))?,
             (Some(seal), None) => seal.verify(&self.header, cells).await?,
             (None, _) => {}
         }

@@ -62,7 +62,7 @@ impl Seal {
     pub async fn verify(&self, header: &Header, cells: &dyn AsyncCells) -> Result<()> {
         let found = match if self.is_of_tree { cells.fetch_tree().await? } else { None } {
             Some(tree) => Self::of_tree(header, &tree),
-            None => Self::new(header, cells.fetch_census().await?.digest),
+            None => Self::new(header, cells.fetch_summary().await?.digest),
         };
         self.require_same(&found)
     }

@@ -254,7 +254,7 @@ mod tests {
 
     use super::*;
     use crate::{
-        cells::{AsyncCells, Bitmap, CellFuture, Cells, Census, Tiles},
+        cells::{AsyncCells, Bitmap, CellFuture, Cells, Summary, Tiles},
         error::ErrorKind,
         geometry::{Point, Rect},
     };
@@ -271,8 +271,8 @@ mod tests {
             self.1.read(rect)
         }
 
-        fn census(&self) -> Result<Census> {
-            self.0.census()
+        fn summary(&self) -> Result<Summary> {
+            self.0.summary()
         }
     }
 
@@ -288,8 +288,8 @@ mod tests {
             Box::pin(poll_fn(|_| if self.1.get() { Poll::Ready(self.0.read_all(rects)) } else { Poll::Pending }))
         }
 
-        fn fetch_census(&self) -> CellFuture<'_, Census> {
-            self.0.fetch_census()
+        fn fetch_summary(&self) -> CellFuture<'_, Summary> {
+            self.0.fetch_summary()
         }
     }
 

@@ -16,7 +16,7 @@ use std::{cell::RefCell, time::Duration};
 use changes::Changes;
 use collect::Survivors;
 use gigalife_core::{
-    Census, Error, Point, Rect, Result, Rule,
+    Error, Point, Rect, Result, Rule, Summary,
     cells::{
         Bitmap, Cells, Raster, Tree, tree,
         tree::{HIGHEST_ROOT, Leaf, LeafDigest, Root, Square, SquareSummary, Store, Summaries},
@@ -228,9 +228,9 @@ impl Cells for HashLife {
         Ok(self.store.read(self.root, rect))
     }
 
-    fn census(&self) -> Result<Census> {
+    fn summary(&self) -> Result<Summary> {
         let simd = self.stepper.simd;
-        self.root().census(|digest, corner, leaf| simd.run(AddToDigest(digest, corner, leaf)))
+        self.root().summary(|digest, corner, leaf| simd.run(AddToDigest(digest, corner, leaf)))
     }
 }
 

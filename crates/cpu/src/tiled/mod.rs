@@ -9,7 +9,6 @@
 //! `sparse` stops when it has grown to a limit.
 
 mod block_counts;
-mod census;
 mod density;
 mod general_job;
 mod job;
@@ -19,19 +18,20 @@ mod rim;
 mod slab;
 mod space;
 mod states;
+mod summary;
 mod tile;
 mod workers;
 
 use std::borrow::Cow;
 
-use census::StripCensus;
 use gigalife_core::{
-    Census, Point, Rect, Result, Rule, Topology,
+    Point, Rect, Result, Rule, Summary, Topology,
     cells::{Bitmap, Cells, Raster, Soup, occupied_strips},
     memory,
 };
 use passes::Passes;
 use space::TileMap;
+use summary::StripSummary;
 use tile::{Rows, Tile};
 pub use workers::Workers;
 
@@ -156,11 +156,11 @@ impl Cells for TiledEngine {
         Ok(states::read(&self.planes, rect))
     }
 
-    fn census(&self) -> Result<Census> {
+    fn summary(&self) -> Result<Summary> {
         let (planes, simd) = (&self.planes[..], self.passes.simd);
         let strips = occupied_strips(self.occupied(), Rect::PLANE, 0);
-        let censuses = self.workers.map(&strips, |(_, rects)| simd.run(StripCensus { planes, rects }));
-        Ok(censuses.into_iter().fold(Census::default(), Census::merged))
+        let summaries = self.workers.map(&strips, |(_, rects)| simd.run(StripSummary { planes, rects }));
+        Ok(summaries.into_iter().fold(Summary::default(), Summary::merged))
     }
 
     fn population(&self) -> Result<u64> {

@@ -106,7 +106,7 @@ twins! {
     }
     RimJob in "rim.wgsl" { count: u32 }
     SoupJob in "soup.wgsl" { first: u32, count: u32, first_key: u32, second_key: u32, threshold: u32 }
-    CensusJob in "census.wgsl" { first: u32, count: u32, side: u32, left: i32, top: i32 }
+    SummaryJob in "summarise.wgsl" { first: u32, count: u32, side: u32, left: i32, top: i32 }
     FingerprintJob in "fingerprint.wgsl" { first: u32, count: u32, side: u32 }
     DensityJob in "density.wgsl" {
         first: u32,

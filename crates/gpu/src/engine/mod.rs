@@ -2,7 +2,6 @@
 
 pub mod bands;
 mod candidates;
-mod census;
 mod density;
 mod jobs;
 mod kernel;
@@ -15,6 +14,7 @@ mod rim;
 mod rule_source;
 mod snapshot;
 mod soup;
+mod summary;
 mod sweep;
 mod texel;
 mod tints;
@@ -26,7 +26,7 @@ use bands::Bands;
 pub use candidates::{Card, FEWEST_LANES, Vendor};
 pub use density::DeviceCounts;
 use gigalife_core::{
-    Census, Error, Rect, Result, Rule, Topology,
+    Error, Rect, Result, Rule, Summary, Topology,
     cells::{Bitmap, Raster, Soup},
 };
 use gigalife_cpu::{EngineFuture, Layout, Progress, Slab, Snapshot, Stepper, Steps};
@@ -147,13 +147,13 @@ impl Stepper for GpuEngine {
             self.bands.queue.gpu.check()?;
             match self.passes.population() {
                 Some(population) => Ok(population),
-                None => Ok(self.bands.census().await?.population.into()),
+                None => Ok(self.bands.summary().await?.population.into()),
             }
         })
     }
 
-    fn census(&self) -> EngineFuture<'_, Census> {
-        Box::pin(self.bands.census())
+    fn summary(&self) -> EngineFuture<'_, Summary> {
+        Box::pin(self.bands.summary())
     }
 
     fn fingerprint(&self) -> EngineFuture<'_, u64> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gigalife_core::{
-    Census, Rect, Result,
+    Rect, Result, Summary,
     cells::{AsyncCells, Bitmap, CellFuture, Raster, Soup, Tiles, Tree, tree::SquareSummary},
     format::{Document, Header},
 };
@@ -16,7 +16,7 @@ use gigalife_gpu::{
 use super::{AnyStepper, Settings, Stats, Universe};
 
 /// Finding the exact bounds of an area of this many cells takes a few milliseconds.
-const QUICK_CENSUS: u128 = 1 << 22;
+const QUICK_SUMMARY: u128 = 1 << 22;
 
 /// A universe exposes every cell that is not in state 0, including the marks of LifeHistory.
 impl AsyncCells for Universe {
@@ -28,8 +28,8 @@ impl AsyncCells for Universe {
         Box::pin(self.backend.ask(|engine| engine.read(rects)))
     }
 
-    fn fetch_census(&self) -> CellFuture<'_, Census> {
-        Box::pin(self.backend.ask(|engine| engine.census()))
+    fn fetch_summary(&self) -> CellFuture<'_, Summary> {
+        Box::pin(self.backend.ask(|engine| engine.summary()))
     }
 
     fn fetch_tree(&self) -> CellFuture<'_, Option<Tree>> {
@@ -163,7 +163,7 @@ impl Universe {
             return Ok(summary.bounds());
         }
         match self.occupied().await?.into_iter().reduce(|a, b| a.union(b)) {
-            Some(rough) if rough.area() <= QUICK_CENSUS => Ok(Census::fetch_from(self, rough).await?.bounds),
+            Some(rough) if rough.area() <= QUICK_SUMMARY => Ok(Summary::fetch_from(self, rough).await?.bounds),
             rough => Ok(rough),
         }
     }

@@ -3,7 +3,7 @@
 //! Engines count every cell that is not in state 0, which saving and pictures need, so marks are filtered out here.
 
 use gigalife_core::{
-    Census, Digest, Error, Rect, Result,
+    Digest, Error, Rect, Result, Summary,
     cells::{AsyncCells, OddCells, Tree, tree::SquareSummary},
     memory,
 };
@@ -47,7 +47,7 @@ impl Universe {
         }
         let Digest([high, low]) = match self.live_tree_summary().await? {
             Some(summary) => summary.hash,
-            None => self.census().await?.digest,
+            None => self.summary().await?.digest,
         };
         Ok(u64::from(high) << 32 | u64::from(low))
     }
@@ -77,7 +77,7 @@ impl Universe {
         }
         match self.live_tree_summary().await? {
             Some(summary) => Ok(summary.population),
-            None => Ok(self.census().await?.population.into()),
+            None => Ok(self.summary().await?.population.into()),
         }
     }
 
@@ -91,7 +91,7 @@ impl Universe {
     pub async fn bounds_with_marks(&self) -> Result<Option<Rect>> {
         match self.tree_summary() {
             Some(summary) => Ok(summary.bounds()),
-            None => Ok(self.fetch_census().await?.bounds),
+            None => Ok(self.fetch_summary().await?.bounds),
         }
     }
 
@@ -99,7 +99,7 @@ impl Universe {
     pub async fn outline(&self) -> Result<Outline> {
         match self.live_tree_summary().await?.filter(SquareSummary::is_vast) {
             Some(summary) => Ok(Outline { population: summary.population, bounds: summary.bounds(), digest: None }),
-            None => self.census().await.map(|Census { population, bounds, digest }| Outline {
+            None => self.summary().await.map(|Summary { population, bounds, digest }| Outline {
                 population: population.into(),
                 bounds,
                 digest: Some(digest),

@@ -25,7 +25,7 @@ pub use builder::{Builder, GridKind, GridOptions, Position};
 pub use choice::{Settings, software_note};
 pub use counting::Outline;
 use gigalife_core::{
-    Census, Error, Message, Point, Rect, Result, Rule, Topology,
+    Error, Message, Point, Rect, Result, Rule, Summary, Topology,
     cells::{AsyncCells, CellSet, Soup, Tiles},
     format::Header,
 };
@@ -181,14 +181,14 @@ impl Universe {
     pub async fn bounds(&self) -> Result<Option<Rect>> {
         match self.live_tree_summary().await? {
             Some(summary) => Ok(summary.bounds()),
-            None => Ok(self.census().await?.bounds),
+            None => Ok(self.summary().await?.bounds),
         }
     }
 
     /// The population, bounds and digest of the live cells. On `HashLife` this fails past 2²³ occupied tiles of 64×64,
     /// as does every method that lists cells.
-    pub async fn census(&self) -> Result<Census> {
-        self.with_live(async |cells| cells.fetch_census().await).await
+    pub async fn summary(&self) -> Result<Summary> {
+        self.with_live(async |cells| cells.fetch_summary().await).await
     }
 
     /// Whether a cell is alive. Cells off the grid are dead. For many cells, [`read_rect`](Self::read_rect) is faster.

@@ -8,8 +8,8 @@ use std::{
 };
 
 use gigalife_sim::{
-    Builder, Census, Difference, Digest, Engine, Error, ErrorKind, Format, Neighbourhood, Pattern, Point, Rect, Rule,
-    Simulation, Topology, Verification,
+    Builder, Difference, Digest, Engine, Error, ErrorKind, Format, Neighbourhood, Pattern, Point, Rect, Rule,
+    Simulation, Summary, Topology, Verification,
 };
 use gigalife_testing::{files::GLIDER, *};
 
@@ -36,7 +36,7 @@ macro_rules! assert_traits {
     };
 }
 
-assert_traits!(Census, Difference, Digest, Engine, ErrorKind, Format, Neighbourhood, Pattern, Point, Rect, Rule,
+assert_traits!(Summary, Difference, Digest, Engine, ErrorKind, Format, Neighbourhood, Pattern, Point, Rect, Rule,
     Topology, Verification => Clone + Debug + Send + Sync + Unpin + UnwindSafe + RefUnwindSafe + 'static);
 assert_traits!(Error => std::error::Error + Send + Sync + 'static);
 assert_traits!(Builder, Simulation => Debug + Send + 'static);

@@ -15,29 +15,29 @@ fn soups_and_digests() {
         (5, 3, 1.0, 0, 15, "3b6e34a50cc4d531"),
         (9, 9, 0.0, 4, 0, "0000000000000000"),
     ] {
-        let census = Simulation::builder()
+        let summary = Simulation::builder()
             .torus(width, height)
             .soup(density, seed)
             .engine(Engine::Cpu)
             .build()
             .unwrap()
-            .census()
+            .summary()
             .unwrap();
-        assert_eq!((census.population(), census.digest().to_string().as_str()), (population, digest));
+        assert_eq!((summary.population(), summary.digest().to_string().as_str()), (population, digest));
     }
     let far = Simulation::builder()
         .cells([(-1, -1), (0, 0), (1_000_000_000_000, -3_000_000_000_000_000_000)])
         .build()
         .unwrap();
-    assert_eq!(far.census().unwrap().digest().to_string(), "7e915ba7459ee2cc");
+    assert_eq!(far.summary().unwrap().digest().to_string(), "7e915ba7459ee2cc");
 }
 
 /// The expected digest comes from a separate implementation of the formula in docs/formats.md.
 fn digests_of_states() {
     let cells = [((-1, -1), 1), ((0, 0), 2), ((5, 0), 255), ((1_000_000_000_000, -3_000_000_000_000_000_000), 7)];
     let pattern = Pattern::from_states("/2/256".parse().unwrap(), cells).unwrap();
-    let census = Simulation::builder().pattern(pattern).build().unwrap().census().unwrap();
-    assert_eq!(census.digest().to_string(), "76ab7a866e27b2f9");
+    let summary = Simulation::builder().pattern(pattern).build().unwrap().summary().unwrap();
+    assert_eq!(summary.digest().to_string(), "76ab7a866e27b2f9");
 }
 
 /// Each saved file holds the smallest Brian's Brain spaceship after 4 generations. The rule is a string or a rule file.

@@ -245,10 +245,10 @@ fn settled_tiles_sleep(subject: &Subject) {
         simulation.advance(generations).unwrap();
         simulation.stats().tiles_stepped - before
     };
-    let (ash, first) = (simulation.census().unwrap(), stepped_in(&mut simulation, 48));
+    let (ash, first) = (simulation.summary().unwrap(), stepped_in(&mut simulation, 48));
     let settled = stepped_in(&mut simulation, 480);
     assert!(first >= 25 && settled == if subject.skips { 0 } else { 10 * first }, "{first} tiles, and then {settled}");
-    assert_eq!(simulation.census().unwrap(), ash);
+    assert_eq!(simulation.summary().unwrap(), ash);
 
     let oscillator = Pattern::builtin("pentadecathlon").unwrap();
     simulation.write_rect(rect(-16, -16, 48, 48), oscillator.cells()).unwrap();
@@ -287,7 +287,7 @@ fn snapshots_go_to_any_engine(subject: &Subject) {
     for engine in [Engine::Cpu, Engine::Reference] {
         let mut other = start(2).engine(engine).build().unwrap();
         restore_from(&mut other, &own).unwrap();
-        assert_eq!((other.generation(), other.census().unwrap()), (3, own.census().unwrap()));
+        assert_eq!((other.generation(), other.summary().unwrap()), (3, own.summary().unwrap()));
         let mut back = subject.build(start(3));
         restore_from(&mut back, &other).unwrap();
         Pair::of(back, other).advance(2);
@@ -375,7 +375,7 @@ fn threads_and_abandoned_passes_change_nothing() {
             simulation.advance(1).unwrap();
         }
         simulation.advance(101 - simulation.generation()).unwrap();
-        assert_eq!(simulation.census().unwrap(), expected.census().unwrap());
+        assert_eq!(simulation.summary().unwrap(), expected.summary().unwrap());
     }
 }
 

@@ -19,7 +19,7 @@ fn faults_are_errors() {
             assert!(error.kind() == ErrorKind::Device && error.to_string().contains(cause), "{error}");
             assert_eq!(simulation.generation(), 10);
             assert!(
-                simulation.census().is_err()
+                simulation.summary().is_err()
                     && simulation.to_pattern().is_err()
                     && simulation.set_alive((0, 0), true).is_err()
                     && simulation.advance(1).is_err()
@@ -35,7 +35,7 @@ fn any_submission_that_is_lost_in_silence_is_an_error() {
     let (both, copies) = (&[Loss::Everything, Loss::Work][..], &[Loss::Everything][..]);
     let operations: [(&str, &[Loss], Operation); 6] = [
         ("step", both, |simulation| simulation.advance(1)),
-        ("census", both, |simulation| simulation.census().map(drop)),
+        ("summary", both, |simulation| simulation.summary().map(drop)),
         ("picture", both, |simulation| block_counts(simulation, 2, rect(0, 0, 9, 9)).map(drop)),
         ("fill", both, |simulation| fill_with_soup(simulation, 0.3, 2)),
         ("download", copies, |simulation| simulation.to_pattern().map(drop)),

@@ -94,7 +94,7 @@ fn large_files_stream_into_the_engine() {
     for name in ["a.pbm", "a.rle", "a.mc"] {
         original.save(sandbox.path(name)).unwrap();
         let loaded = Simulation::builder().file(sandbox.path(name)).engine(Engine::Cpu).build().unwrap();
-        assert_eq!(loaded.census().unwrap(), original.census().unwrap(), "{name}");
+        assert_eq!(loaded.summary().unwrap(), original.summary().unwrap(), "{name}");
     }
     sandbox.write("liar.rle", "x = 9000, y = 9000, rule = B3/S23:T9000,9000\no9000bo!");
     assert!(
@@ -132,7 +132,7 @@ fn what_is_written_streams_back_on_the_plane_too() {
         for name in ["a.rle", "a.lif", "a.mc", "a.pbm"] {
             original.save(sandbox.path(name)).unwrap();
             let loaded = load(name).build().unwrap();
-            assert_eq!(loaded.census().unwrap(), original.census().unwrap(), "{name}");
+            assert_eq!(loaded.summary().unwrap(), original.summary().unwrap(), "{name}");
             assert_eq!((loaded.rule(), loaded.topology()), (original.rule(), original.topology()), "{name}");
         }
     }
@@ -209,7 +209,7 @@ fn a_small_memory_limit_saves_the_same_cells() {
         let limited = load("in.rle").memory_limit(16 << 20).build().unwrap();
         for name in names {
             limited.save(sandbox.path(name)).unwrap();
-            assert_eq!(load(name).build().unwrap().census().unwrap(), original.census().unwrap(), "{name}");
+            assert_eq!(load(name).build().unwrap().summary().unwrap(), original.summary().unwrap(), "{name}");
         }
     }
 }

@@ -51,7 +51,7 @@ fn hrot_is_larger_than_life_without_the_middle() {
     let after = |text: &str| {
         let mut simulation = on_reference(text).torus(40, 30).soup(0.4, 1).build().unwrap();
         simulation.advance(8).unwrap();
-        Some(simulation.census().unwrap()).filter(|census| census.population() > 50).unwrap()
+        Some(simulation.summary().unwrap()).filter(|summary| summary.population() > 50).unwrap()
     };
     assert_eq!(after("R2,C3,S5-9,B6-8"), after("R2,C3,M1,S6..10,B6..8,NM"));
     assert_eq!(after("R1,C2,S2-3,B3"), after("Life"));
@@ -111,7 +111,7 @@ fn marked_rules_count_as_the_plain_ones() {
             simulation.advance(12).unwrap();
         }
         let figures =
-            |of: &Simulation| (of.census().unwrap(), of.population().unwrap(), of.bounds().unwrap(), live(of));
+            |of: &Simulation| (of.summary().unwrap(), of.population().unwrap(), of.bounds().unwrap(), live(of));
         assert_eq!(figures(&marked), figures(&plain), "{base}{marks}");
         assert!(plain.population().unwrap() > 5 && !marked.is_alive((-70, 70)).unwrap());
 
@@ -127,7 +127,7 @@ fn marked_rules_count_as_the_plain_ones() {
 fn a_vast_trail_is_left_out_of_the_count() {
     let mut glider = builtin("glider").rule(rule("LifeHistory")).engine(Engine::HashLife).build().unwrap();
     glider.advance(1 << 40).unwrap();
-    assert_eq!((glider.population().unwrap(), glider.census().unwrap().population(), live(&glider).len()), (5, 5, 5));
+    assert_eq!((glider.population().unwrap(), glider.summary().unwrap().population(), live(&glider).len()), (5, 5, 5));
     assert_eq!(glider.bounds().unwrap().map(|bounds| bounds.width()), Some(3));
 }
 

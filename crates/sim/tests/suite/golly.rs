@@ -28,7 +28,7 @@ pub fn all() -> Vec<Trial> {
 fn same_shape(ours: &Simulation, theirs: Pattern) -> bool {
     let theirs = Simulation::builder().pattern(theirs).topology(Topology::UNBOUNDED).build().unwrap();
     let from_corner = |simulation: &Simulation| {
-        let (x, y) = simulation.census().unwrap().bounds().map_or((0, 0), |bounds| (bounds.x(), bounds.y()));
+        let (x, y) = simulation.summary().unwrap().bounds().map_or((0, 0), |bounds| (bounds.x(), bounds.y()));
         simulation.live_cells().unwrap().map(move |cell| (cell.x - x, cell.y - y))
     };
     from_corner(ours).eq(from_corner(&theirs))

@@ -34,7 +34,7 @@ fn a_small_store_collects_in_mid_jump() {
     let [mut small, mut large] =
         [200_000, 1 << 30].map(|limit| on(Engine::HashLife, builtin("acorn").memory_limit(limit)));
     [&mut small, &mut large].into_iter().for_each(|simulation| simulation.advance(5206).unwrap());
-    assert_eq!((small.population().unwrap(), small.census().unwrap()), (633, large.census().unwrap()));
+    assert_eq!((small.population().unwrap(), small.summary().unwrap()), (633, large.summary().unwrap()));
     // The small store steps more tiles, which shows that it discarded results and had to compute them again.
     assert!(small.stats().tiles_stepped > large.stats().tiles_stepped);
 }
@@ -46,7 +46,7 @@ fn exploding() -> Builder {
 fn agrees_with_sparse(simulation: &Simulation) {
     let mut expected = on(Engine::Sparse, exploding());
     expected.advance(simulation.generation()).unwrap();
-    assert_eq!(simulation.census().unwrap(), expected.census().unwrap());
+    assert_eq!(simulation.summary().unwrap(), expected.summary().unwrap());
 }
 
 fn the_memory_limit_leaves_a_whole_generation() {
@@ -78,7 +78,7 @@ fn a_vast_tree_refuses_to_list_its_cells() {
     let mut gun = on(Engine::HashLife, builtin("gosper-gun"));
     gun.advance(3_000_000_000_000_000).unwrap();
     for error in
-        [gun.to_pattern().unwrap_err(), gun.census().unwrap_err(), gun.save(sandbox.path("a.rle")).unwrap_err()]
+        [gun.to_pattern().unwrap_err(), gun.summary().unwrap_err(), gun.save(sandbox.path("a.rle")).unwrap_err()]
     {
         assert!(
             error.kind() == ErrorKind::Limit && error.to_string().contains("its 500,000,000,000,036 cells"),

@@ -103,10 +103,10 @@ fn the_memory_limit_stops_on_a_whole_generation() {
     let (mut limited, mut free) = (start().memory_limit(200_000).build().unwrap(), start().build().unwrap());
     assert_eq!(limited.advance(100_000).unwrap_err().kind(), ErrorKind::Limit);
     free.advance(limited.generation()).unwrap();
-    assert_eq!(limited.census().unwrap(), free.census().unwrap());
+    assert_eq!(limited.summary().unwrap(), free.summary().unwrap());
 
     // The tiles that a glider has left must be freed, or this run would exceed the memory limit.
     let mut glider = builtin("glider").memory_limit(20_000).build().unwrap();
     glider.advance(200_000).unwrap();
-    assert_eq!(glider.census().unwrap().bounds(), Some(rect(50_000, 50_000, 3, 3)));
+    assert_eq!(glider.summary().unwrap().bounds(), Some(rect(50_000, 50_000, 3, 3)));
 }

@@ -163,7 +163,7 @@ fn trees_keep_states() {
             for reader in [Engine::HashLife, Engine::Sparse] {
                 let read = Simulation::builder().file(sandbox.path("a.mc")).engine(reader).build().unwrap();
                 assert!(read.read_states(area).unwrap() == states && read.rule() == rule, "from {writer} to {reader}");
-                assert_eq!(read.census().unwrap(), simulation.census().unwrap());
+                assert_eq!(read.summary().unwrap(), simulation.summary().unwrap());
                 assert!(
                     Simulation::builder()
                         .file(sandbox.path("a.mc"))

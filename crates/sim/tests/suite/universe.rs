@@ -34,9 +34,9 @@ fn two_universes_take_turns_on_one_thread() {
             true
         };
         assert!(universe.advance_while(200, note_turn).await.unwrap());
-        universe.census().await.unwrap()
+        universe.summary().await.unwrap()
     };
-    let expected = reference_at(200).census().unwrap();
+    let expected = reference_at(200).summary().unwrap();
     assert_eq!(block_on(zip(run(Engine::Cpu), run(Engine::Sparse))), (expected, expected));
     let changes = turns.take().windows(2).filter(|pair| pair[0] != pair[1]).count();
     assert!(changes > 1, "one universe ran to its end before the other started");
@@ -57,7 +57,7 @@ fn a_dropped_run_ends_on_a_whole_generation() {
         let mut reference = reference_at(universe.generation());
         assert!(universe.generation() > 5, "{engine}");
         assert_eq!(block_on(universe.population()).unwrap(), reference.population().unwrap(), "{engine}");
-        assert_eq!(block_on(universe.census()).unwrap(), reference.census().unwrap(), "{engine}");
+        assert_eq!(block_on(universe.summary()).unwrap(), reference.summary().unwrap(), "{engine}");
 
         let (patch, cells) = (Rect::new(0, 0, 3, 1).unwrap(), [(0, 0), (1, 0), (2, 0)]);
         block_on(universe.write_rect(patch, cells)).unwrap();
@@ -65,7 +65,7 @@ fn a_dropped_run_ends_on_a_whole_generation() {
         reference.write_rect(patch, cells).unwrap();
         reference.advance(30).unwrap();
         assert_eq!(universe.generation(), reference.generation());
-        assert_eq!(block_on(universe.census()).unwrap(), reference.census().unwrap(), "{engine}");
+        assert_eq!(block_on(universe.summary()).unwrap(), reference.summary().unwrap(), "{engine}");
     }
 }
 

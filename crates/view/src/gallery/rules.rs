@@ -56,9 +56,9 @@ mod tests {
             let builder = Simulation::builder().torus(640, 400).rule(rule).soup(preset.density, 1);
             let mut simulation = builder.engine(Engine::Cpu).build().unwrap();
             simulation.advance(100).unwrap();
-            let before = simulation.census().unwrap();
+            let before = simulation.summary().unwrap();
             simulation.advance(12).unwrap();
-            assert_ne!(simulation.census().unwrap(), before, "{}", preset.name);
+            assert_ne!(simulation.summary().unwrap(), before, "{}", preset.name);
         }
     }
 }

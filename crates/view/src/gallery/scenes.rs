@@ -252,10 +252,10 @@ mod tests {
             let grid = simulation.topology().grid().map(|grid| (grid.width(), grid.height()));
             assert_eq!(grid, (!scene.follows).then_some((1024, 640)), "{}", scene.name);
             simulation.advance(600).unwrap();
-            let before = simulation.census().unwrap();
+            let before = simulation.summary().unwrap();
             // After 120 generations, every common oscillator is back in the same phase.
             simulation.advance(120).unwrap();
-            assert_ne!(simulation.census().unwrap(), before, "{}", scene.name);
+            assert_ne!(simulation.summary().unwrap(), before, "{}", scene.name);
             assert!([30, 60, 120, 360, 1440, 5760, 23040, 60 << 18].contains(&scene.speed));
         }
     }
@@ -279,9 +279,9 @@ mod tests {
         let has = |x: i64, y: i64| cells.binary_search(&Point::new(x, y)).is_ok();
         assert!(cells.len() > 1000 && cells.iter().all(|&Point { x, y }| has(y, x) && has(-1 - x, y)));
         simulation.advance(10_000).unwrap();
-        let before = simulation.census().unwrap();
+        let before = simulation.summary().unwrap();
         simulation.advance(120).unwrap();
-        assert!(before.population > 20_000 && simulation.census().unwrap() != before);
+        assert!(before.population > 20_000 && simulation.summary().unwrap() != before);
     }
 
     #[test]
@@ -297,8 +297,8 @@ mod tests {
     #[test]
     fn random_scenes_follow_their_seed_and_fit_any_grid() {
         for scene in SCENES.iter().filter(|scene| scene.layout.is_random()) {
-            let census = |seed| start(scene.builder_on(Topology::torus(300, 200).unwrap(), seed)).census().unwrap();
-            assert!(census(None) == census(Some(1)) && census(None) != census(Some(2)), "{}", scene.name);
+            let summary = |seed| start(scene.builder_on(Topology::torus(300, 200).unwrap(), seed)).summary().unwrap();
+            assert!(summary(None) == summary(Some(1)) && summary(None) != summary(Some(2)), "{}", scene.name);
             assert!(start(scene.builder(1)).population().unwrap() <= 1);
             assert!(scene.builder(0).is_err());
         }

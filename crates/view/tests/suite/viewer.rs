@@ -169,8 +169,8 @@ fn time_travel() {
         let mut expected = soup().build().unwrap();
         expected.advance(generation).unwrap();
         assert_eq!(
-            (rig.runner.simulation.generation(), rig.runner.simulation.census().unwrap()),
-            (generation, expected.census().unwrap())
+            (rig.runner.simulation.generation(), rig.runner.simulation.summary().unwrap()),
+            (generation, expected.summary().unwrap())
         );
     }
 }

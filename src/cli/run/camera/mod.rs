@@ -97,7 +97,7 @@ mod tests {
     fn shots(keys: &[&str], subject: Option<Rect>, last: u64) -> Vec<Shot> {
         let keys: Vec<Keyframe> = keys.iter().map(|key| key.parse().unwrap()).collect();
         let mut path = CameraPath::new(&keys, subject, None, SIZE);
-        (0..=last).map(|generation| path.shot(generation, 0.03, || panic!("no census is needed")).unwrap()).collect()
+        (0..=last).map(|generation| path.shot(generation, 0.03, || panic!("no bounds are needed")).unwrap()).collect()
     }
 
     fn at(x: i64, y: i64, scale: f64) -> Shot {

@@ -3,7 +3,7 @@
 use super::Leaf;
 use crate::{
     Digest, Point,
-    cells::census::{row_key, term_of_run},
+    cells::summary::{row_key, term_of_run},
     hash::SEEDS,
 };
 

@@ -29,7 +29,7 @@ pub use table::{Item, fold};
 pub use walk::MIDDLE;
 use walk::Placed;
 
-use super::{Bitmap, Cells, Census, Raster, occupied_strips};
+use super::{Bitmap, Cells, Raster, Summary, occupied_strips};
 use crate::{Point, Rect, Result};
 
 /// A tree is converted to bitmaps in pieces of at most this many tiles, to bound the memory used.
@@ -59,7 +59,7 @@ impl Root<'_> {
     }
 
     /// Returns the population, bounds and digest. `add` is [`LeafDigest::add`], compiled for the caller's CPU features.
-    pub fn census(&self, add: impl Fn(&mut LeafDigest, Point, &Leaf)) -> Result<Census> {
+    pub fn summary(&self, add: impl Fn(&mut LeafDigest, Point, &Leaf)) -> Result<Summary> {
         self.summary.require_few_tiles()?;
         let mut digest = LeafDigest::default();
         Placed::root(self.square).walk(self.store, LEAF_LEVEL, Rect::PLANE, &mut |Placed { square, corner }| {
@@ -71,7 +71,7 @@ impl Root<'_> {
             }
             true
         });
-        Ok(Census { population: self.summary.population as u64, bounds: self.summary.bounds(), digest: digest.sum })
+        Ok(Summary { population: self.summary.population as u64, bounds: self.summary.bounds(), digest: digest.sum })
     }
 }
 
@@ -183,8 +183,8 @@ impl Cells for Tree {
         Ok(self.store.read(self.root, rect))
     }
 
-    fn census(&self) -> Result<Census> {
-        self.root().census(LeafDigest::add)
+    fn summary(&self) -> Result<Summary> {
+        self.root().summary(LeafDigest::add)
     }
 
     fn tree(&self) -> Result<Option<Tree>> {

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use gigalife_core::{
-    Census, Point, Result, Topology,
+    Point, Result, Summary, Topology,
     cells::{Cells, Tiles},
     geometry::Edges,
 };
@@ -23,24 +23,24 @@ const CELL_BYTES: u64 = 4 * size_of::<Cell>() as u64;
 pub struct Baseline {
     pub generation: u64,
     pub cells: Tiles,
-    pub census: Census,
+    pub summary: Summary,
     /// The shape is worked out on demand, since it is large and most baselines never need it.
     shape: OnceCell<Shape>,
 }
 
 impl Baseline {
     pub fn new(scratch: &ScratchSimulations, copy: &Simulation) -> Result<Self> {
-        let (cells, census) = (scratch.cells_of(copy)?, Cells::census(copy)?);
-        Ok(Self { generation: copy.generation(), cells, census, shape: OnceCell::new() })
+        let (cells, summary) = (scratch.cells_of(copy)?, Cells::summary(copy)?);
+        Ok(Self { generation: copy.generation(), cells, summary, shape: OnceCell::new() })
     }
 
     /// Returns how far the baseline's cells have moved, if the copy holds the same shape again.
     pub fn move_to(&self, scratch: &mut ScratchSimulations, copy: &Simulation) -> Result<Option<Point>, Stop> {
-        let (then, now) = (self.census, Cells::census(copy)?);
+        let (then, now) = (self.summary, Cells::summary(copy)?);
         if then == now && scratch.cells_of(copy)? == self.cells {
             return Ok(Some(Point::default()));
         }
-        let size = |census: Census| census.bounds.map(|bounds| (bounds.width(), bounds.height()));
+        let size = |summary: Summary| summary.bounds.map(|bounds| (bounds.width(), bounds.height()));
         let wraps = scratch.topology.edges() == Edges::Wrapped;
         if !wraps && (then.bounds == now.bounds || size(then) != size(now)) {
             return Ok(None);

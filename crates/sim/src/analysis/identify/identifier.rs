@@ -79,7 +79,7 @@ impl Identifier<'_> {
 
             for baseline in &baselines {
                 let period = copy.generation() - baseline.generation;
-                if baseline.census.population == population
+                if baseline.summary.population == population
                     && scratch.can_be_period(period)
                     && let Some(by) = baseline.move_to(scratch, &copy)?
                 {

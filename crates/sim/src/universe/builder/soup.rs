@@ -24,7 +24,7 @@ impl Builder {
     ///
     /// let on_plane = Simulation::builder().soup(0.5, 7).soup_size(16, 16).build()?;
     /// let on_torus = Simulation::builder().soup(0.5, 7).torus(16, 16).engine(gigalife::Engine::Cpu).build()?;
-    /// assert_eq!(on_plane.census()?, on_torus.census()?);
+    /// assert_eq!(on_plane.summary()?, on_torus.summary()?);
     /// # Ok::<(), gigalife::Error>(())
     /// ```
     pub fn soup_size(self, width: u64, height: u64) -> Self {

@@ -147,7 +147,7 @@ impl Builder {
         let (rule, topology) = (header.rule.unwrap_or_default(), self.topology_for(&header)?);
         if !is_in_place || is_by_parity || (rule, topology) != (universe.rule(), universe.topology()) {
             let cells: &dyn AsyncCells = if is_by_parity { &OddCells(&unmoved) } else { &unmoved };
-            return self.start_with(&header, cells, cells.fetch_census().await?.bounds, metadata.notes).await;
+            return self.start_with(&header, cells, cells.fetch_summary().await?.bounds, metadata.notes).await;
         }
         universe.header.name = header.name;
         universe.header.comments = header.comments;

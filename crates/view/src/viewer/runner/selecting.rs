@@ -1,7 +1,7 @@
 //! Sets the selection, and reads and counts its cells.
 
 use gigalife_core::{
-    Census, Error, Point, Rect, Result,
+    Error, Point, Rect, Result, Summary,
     cells::{Blocking, Cells, OddCells, Tiles, require_movable, strips, tree::Side},
 };
 
@@ -38,7 +38,7 @@ impl Runner {
         self.link.set_busy(Some("Counting"));
         let bounds = match self.simulation.tree()? {
             Some(tree) => tree.cut(rect, Side::Inside).root_summary().bounds(),
-            None => Census::of_region(&self.simulation, rect)?.bounds,
+            None => Summary::of_region(&self.simulation, rect)?.bounds,
         };
         self.selection = Some(bounds.ok_or_else(|| Error::invalid("the selection holds no cell to shrink to"))?);
         Ok(())

@@ -3,7 +3,7 @@
 // The digest hashes runs of 32 cells that start at multiples of 32 in Golly's coordinates. So an invocation's runs
 // begin up to 31 cells before its texel, and there is one more column of invocations than of texels.
 
-struct CensusJob {
+struct SummaryJob {
     // This dispatch runs `count` invocations, numbered from `first`.
     first: u32,
     count: u32,
@@ -14,7 +14,7 @@ struct CensusJob {
     top: i32,
 }
 
-@group(1) @binding(0) var<uniform> job: CensusJob;
+@group(1) @binding(0) var<uniform> job: SummaryJob;
 
 // Sums are spread over many slots, so that they neither contend nor overflow. The left and top bounds are stored
 // inverted, so that every field starts at 0.

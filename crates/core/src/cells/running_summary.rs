@@ -1,16 +1,16 @@
 //! Computes the population, bounding box and digest of cells that arrive in pieces of any alignment.
 
-use super::{Bitmap, Cells, Census, Tiles};
+use super::{Bitmap, Cells, Summary, Tiles};
 use crate::{Point, Result};
 
 #[derive(Default)]
-pub struct RunningCensus {
-    whole_words: Census,
+pub struct RunningSummary {
+    whole_words: Summary,
     /// The digest hashes whole aligned runs of cells, so words that are split between pieces are reassembled here.
     cut_words: Tiles,
 }
 
-impl RunningCensus {
+impl RunningSummary {
     /// Adds a piece, which must not overlap any earlier piece.
     pub fn add(&mut self, piece: &Bitmap) {
         let rect = piece.rect();
@@ -30,8 +30,8 @@ impl RunningCensus {
         }
     }
 
-    pub fn finish(self) -> Result<Census> {
-        Ok(self.whole_words.merged(self.cut_words.census()?))
+    pub fn finish(self) -> Result<Summary> {
+        Ok(self.whole_words.merged(self.cut_words.summary()?))
     }
 }
 
@@ -46,9 +46,9 @@ mod tests {
         let mut cells = Tiles::default();
         cells.or_bitmap(&Soup::new(0.5, 1).unwrap().bitmap(rect, rect));
         for width in [1, 7, 64, 73, 200, 501] {
-            let mut running = RunningCensus::default();
+            let mut running = RunningSummary::default();
             rect.pieces(width, 3).for_each(|piece| running.add(&cells.read(piece).unwrap()));
-            assert_eq!(running.finish().unwrap(), cells.census().unwrap(), "{width}");
+            assert_eq!(running.finish().unwrap(), cells.summary().unwrap(), "{width}");
         }
     }
 }

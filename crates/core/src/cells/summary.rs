@@ -1,4 +1,4 @@
-//! The population, bounding box and digest of a set of cells. `shaders/census.wgsl` computes the same on the GPU.
+//! The population, bounding box and digest of a set of cells. `shaders/summarise.wgsl` computes the same on the GPU.
 //!
 //! Each 32-bit half of the digest is a sum of hashes, one for each aligned run of 32 cells that is not empty. So the
 //! digests of separate regions can be added in any order.
@@ -46,7 +46,7 @@ impl fmt::Display for Digest {
 
 /// The population, bounding box and digest of a universe's live cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Census {
+pub struct Summary {
     #[doc(hidden)]
     pub population: u64,
     #[doc(hidden)]
@@ -55,7 +55,7 @@ pub struct Census {
     pub digest: Digest,
 }
 
-impl Census {
+impl Summary {
     /// Returns the number of live cells.
     pub fn population(&self) -> u64 {
         self.population
@@ -78,25 +78,25 @@ impl Census {
 
     /// Summarises the cells inside `region` of a source that may be on a GPU.
     pub async fn fetch_from(cells: &(impl AsyncCells + ?Sized), region: Rect) -> Result<Self> {
-        let (mut census, mut strips) = (Self::default(), Strips::new(cells, region, 0).await?);
+        let (mut summary, mut strips) = (Self::default(), Strips::new(cells, region, 0).await?);
         while let Some(strip) = strips.next().await? {
-            census = strip.bitmaps.iter().map(Self::of_bitmap).fold(census, Self::merged);
+            summary = strip.bitmaps.iter().map(Self::of_bitmap).fold(summary, Self::merged);
         }
-        Ok(census)
+        Ok(summary)
     }
 
     /// Summarises a bitmap whose left edge is a multiple of 64. Inlining lets it use its caller's SIMD instructions.
     #[inline(always)]
     #[doc(hidden)]
     pub fn of_bitmap(bitmap: &Bitmap) -> Self {
-        let mut census = Self::default();
+        let mut summary = Self::default();
         for y in bitmap.rect().rows() {
-            census.add_row(Point::new(bitmap.rect().left, y), bitmap.row(y));
+            summary.add_row(Point::new(bitmap.rect().left, y), bitmap.row(y));
         }
         if bitmap.has_states() {
-            census.digest.add_states(bitmap.live_states());
+            summary.digest.add_states(bitmap.live_states());
         }
-        census
+        summary
     }
 
     /// Adds consecutive words of a row. `start.x` must be a multiple of 64, and no aligned run of 32 cells may be split
@@ -177,14 +177,14 @@ mod tests {
     fn a_row_has_the_digest_of_its_formula_across_a_wrap() {
         let words: Vec<u64> = (0..40u32).map(|index| u64::from(mix(index)) << (index % 3 * 16)).collect();
         for left in [-1280, (1 << 37) - 64, 640] {
-            let mut census = Census::default();
-            census.add_row(Point::new(left, -7), &words);
+            let mut summary = Summary::default();
+            summary.add_row(Point::new(left, -7), &words);
             let runs = words.iter().flat_map(|&word| [word as u32, (word >> 32) as u32]).zip(left / 32..);
             let live: Vec<(u32, i64)> = runs.filter(|&(cells, _)| cells != 0).collect();
             let term =
                 |seed, (cells, column): (u32, i64)| mix(absorb(absorb(seed, -7i64 as u64), column as u64) ^ cells);
             assert_eq!(
-                census.digest.0,
+                summary.digest.0,
                 SEEDS.map(|seed| live.iter().map(|&run| term(seed, run)).fold(0, u32::wrapping_add))
             );
         }

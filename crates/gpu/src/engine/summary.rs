@@ -1,10 +1,10 @@
-//! Computes a grid's population, bounds and hashes on the GPU. See `shaders/census.wgsl` and `fingerprint.wgsl`.
+//! Computes a grid's population, bounds and hashes on the GPU. See `shaders/summarise.wgsl` and `fingerprint.wgsl`.
 
-use gigalife_core::{Census, Digest, Rect, Result};
+use gigalife_core::{Digest, Rect, Result, Summary};
 
 use super::{
     bands::{Band, Bands},
-    jobs::{CensusJob, FingerprintJob},
+    jobs::{FingerprintJob, SummaryJob},
     sweep::Sweep,
 };
 
@@ -24,18 +24,18 @@ impl Bands {
         Sweep { label, source, fills: false, input: &[], result_words: SLOTS * slot_words, least_invocations }
     }
 
-    pub async fn census(&self) -> Result<Census> {
-        let sweep = self.summing("the census", include_str!("../../../../shaders/census.wgsl"), 7);
+    pub async fn summary(&self) -> Result<Summary> {
+        let sweep = self.summing("the summary", include_str!("../../../../shaders/summarise.wgsl"), 7);
         let invocations = |band: &Band| (band.info.columns + 1) * band.info.rows.div_ceil(GROUP_ROWS);
         let (side, left, top) = (self.side as u32, self.grid.left as i32, self.grid.top as i32);
         let slots =
-            self.sweep(sweep, invocations, |_, first, count| CensusJob { first, count, side, left, top }).await?;
+            self.sweep(sweep, invocations, |_, first, count| SummaryJob { first, count, side, left, top }).await?;
         let of_slot = |&[population, first, second, not_left, not_top, right, bottom]: &[u32; 7]| {
             let bounds = Rect::spanning((!not_left).into()..right.into(), (!not_top).into()..bottom.into());
             let bounds = (population > 0).then(|| bounds.moved(self.grid.left, self.grid.top));
-            Census { population: population.into(), bounds, digest: Digest([first, second]) }
+            Summary { population: population.into(), bounds, digest: Digest([first, second]) }
         };
-        Ok(slots.as_chunks().0.iter().map(of_slot).fold(Census::default(), Census::merged))
+        Ok(slots.as_chunks().0.iter().map(of_slot).fold(Summary::default(), Summary::merged))
     }
 
     pub async fn fingerprint(&self) -> Result<u64> {
