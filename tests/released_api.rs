@@ -334,7 +334,7 @@ fn stepping() -> Result<()> {
 
 #[test]
 fn reading_and_editing_cells() -> Result<()> {
-    let _: fn(&Simulation) -> Result<u64> = Simulation::population;
+    let _: fn(&Simulation) -> Result<u128> = Simulation::population;
     let _: fn(&Simulation, Point) -> Result<bool> = Simulation::is_alive;
     let _: fn(&mut Simulation, Point, bool) -> Result<()> = Simulation::set_alive;
     let _: fn(&Simulation, Rect) -> Result<Pattern> = Simulation::read_rect;

@@ -75,7 +75,7 @@ impl Simulation {
     }
 
     fn population(&self, py: Python) -> PyResult<u128> {
-        self.0.with(py, |life| life.population_u128())
+        self.0.with(py, |life| life.population())
     }
 
     fn digest(&self, py: Python) -> PyResult<String> {
@@ -166,7 +166,7 @@ impl Simulation {
     fn live_cells<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i64>>> {
         let cells = self.0.with(py, |life| {
             let mut cells = Vec::new();
-            if cells.try_reserve_exact((life.population()? as usize).saturating_mul(2)).is_err() {
+            if cells.try_reserve_exact(usize::try_from(2 * life.population()?).unwrap_or(usize::MAX)).is_err() {
                 return Ok(None);
             }
             life.live_cells()?.for_each(|cell| cells.extend([cell.x, cell.y]));

@@ -109,7 +109,7 @@ fn eight_far_populations_are_right() {
         let mut simulation =
             Simulation::builder().file(Path::new(COLLECTION).join(name)).engine(Engine::Auto).build().unwrap();
         simulation.advance(1 << power).unwrap();
-        assert_eq!(simulation.population_u128().unwrap(), population, "{name}");
+        assert_eq!(simulation.population().unwrap(), population, "{name}");
     }
 }
 

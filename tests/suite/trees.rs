@@ -1,7 +1,7 @@
 //! Macrocell files are loaded, cropped, saved and checked as quadtrees, in time proportional to their number of nodes.
 
 use fastrand::Rng;
-use gigalife::{Engine, ErrorKind, Pattern, Simulation};
+use gigalife::{Engine, Pattern, Simulation};
 use gigalife_testing::{files::blocks, *};
 
 use crate::program::Program;
@@ -24,9 +24,8 @@ fn a_vast_file_converts_and_runs() {
     sandbox.run("convert a.mc b.mc.gz").ok();
     sandbox.run("run b.mc.gz --engine hashlife -g 1e15 -o c.mc").ok();
     let simulation = load(&sandbox, "c.mc", Engine::HashLife);
-    assert_eq!((simulation.population_u128().unwrap(), simulation.generation()), (1 << 96, 10u64.pow(15)));
+    assert_eq!((simulation.population().unwrap(), simulation.generation()), (1 << 96, 10u64.pow(15)));
     assert_eq!(simulation.bounds().unwrap(), Some(rect(-1 << 49, 1 - (1 << 49), (1 << 50) - 6, (1 << 50) - 6)));
-    assert_eq!(simulation.population().unwrap_err().kind(), ErrorKind::Limit);
     assert!(sandbox.read("c.mc").lines().count() < 60);
 }
 
@@ -63,11 +62,11 @@ fn large_rectangles_are_cut_from_the_tree() {
     let (region, inside) = (rect(-7, -14, 1 << 33, 1 << 30), (2u128 << 30) * (2 << 27));
     sandbox.run(&format!("run a.mc --engine hashlife -g 0 --region -7,-14,{},{} -o b.mc", 1u64 << 33, 1 << 30)).ok();
     let part = load(&sandbox, "b.mc", Engine::HashLife);
-    assert_eq!((part.population_u128().unwrap(), part.bounds().unwrap()), (inside, Some(region)));
+    assert_eq!((part.population().unwrap(), part.bounds().unwrap()), (inside, Some(region)));
 
     let mut whole = load(&sandbox, "a.mc", Engine::HashLife);
     whole.write_rect(region, [(4, 4)]).unwrap();
-    assert_eq!(whole.population_u128().unwrap(), (1 << 76) - inside + 1);
+    assert_eq!(whole.population().unwrap(), (1 << 76) - inside + 1);
     let corner = [(-8, -15), (-7, -15), (-8, -14)];
     assert_eq!(set(whole.read_rect(rect(-9, -16, 5, 5)).unwrap().cells()), corner.into());
 }

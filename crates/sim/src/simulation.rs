@@ -92,8 +92,7 @@ impl Simulation {
     }
 
     blocking! { &self:
-        fn population() -> Result<u64>;
-        fn population_u128() -> Result<u128>;
+        fn population() -> Result<u128>;
         fn bounds() -> Result<Option<Rect>>;
         fn bounds_with_marks() -> Result<Option<Rect>>;
         fn summary() -> Result<Summary>;

@@ -41,7 +41,7 @@ impl Change {
         let step = |_| {
             reference.advance(1).unwrap();
             let generation = reference.generation();
-            generation.is_multiple_of(every).then(|| (generation, reference.population().unwrap()))
+            generation.is_multiple_of(every).then(|| (generation, reference.population().unwrap() as u64))
         };
         (0..generations).filter_map(step).collect()
     }
@@ -117,7 +117,7 @@ impl Pair {
             assert_eq!(found.symmetric_difference(&expected).next(), None, "the first wrong cell of {simulation:?}");
         }
         assert_eq!(simulation.summary().unwrap(), expected.summary, "{simulation:?}");
-        assert_eq!(simulation.population().unwrap(), expected.cells.population(), "{simulation:?}");
+        assert_eq!(simulation.population().unwrap(), expected.cells.population().into(), "{simulation:?}");
     }
 
     fn change(&mut self, change: Change) {

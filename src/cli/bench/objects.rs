@@ -77,7 +77,7 @@ fn census(gpu: Option<Arc<Gpu>>, side: u64, threads: usize, repeat: u32, as_json
         seconds = seconds.min(started.elapsed().as_secs_f64());
         let kinds = census.map(|census| census.objects).unwrap_or_default();
         objects = kinds.iter().map(|kind| kind.count).sum::<u64>();
-        is_right &= kinds.iter().map(|kind| kind.cells).sum::<u64>() == torus.population()?;
+        is_right &= kinds.iter().map(|kind| u128::from(kind.cells)).sum::<u128>() == torus.population()?;
     }
     let bytes = most - before;
     console::print(if as_json {

@@ -38,7 +38,7 @@ pub fn examine(
             Err(Error::invalid(format!("it has the columns {found}")))
         }
         file => {
-            let own = columns.row_of_cells(simulation, simulation.population_u128()?)?;
+            let own = columns.row_of_cells(simulation, simulation.population()?)?;
             file.and_then(|file| file.read(&own))
         }
     };

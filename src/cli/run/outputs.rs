@@ -212,7 +212,7 @@ impl<'a> Outputs<'a> {
             let fields = Fields::of(simulation)?;
             (fields.population, Some(fields.to_string()))
         } else {
-            let population = simulation.population_u128()?;
+            let population = simulation.population()?;
             (population, self.plain_line(generation, population))
         };
         let row = self.present_row(simulation, population)?;

@@ -33,7 +33,7 @@ fn comes_back(pattern: &Pattern, period: u64, moves: bool) -> Result<bool> {
     let mut life = Simulation::builder().pattern(pattern.clone()).engine(Engine::Auto).build()?;
     let before: Vec<Point> = life.live_cells()?.collect();
     life.advance(period)?;
-    if life.population_u128()? != before.len() as u128 {
+    if life.population()? != before.len() as u128 {
         return Ok(false);
     }
     let moves_of_cells: Vec<Point> =

@@ -32,7 +32,7 @@ mod tests {
     fn code_of(name: &str, from: u64, generations: u64) -> Option<String> {
         let mut life = Simulation::builder().pattern(Pattern::builtin(name).unwrap()).build().unwrap();
         life.advance(from).unwrap();
-        let next = |_| life.advance(1).and_then(|()| life.population()).unwrap();
+        let next = |_| life.advance(1).and_then(|()| life.population()).unwrap() as u64;
         linear_growth_code(&(0..generations).map(next).collect::<Vec<_>>())
     }
 

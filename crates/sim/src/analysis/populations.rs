@@ -45,9 +45,9 @@ impl PopulationPeriod {
 
     /// Predicts the population after 1, 2, 4… periods, and last after `periods`, given the population `now`. Each
     /// prediction comes with the generations until then, when samples are `spacing` generations apart.
-    pub fn predictions(self, now: u64, periods: u64, spacing: u64) -> impl Iterator<Item = (u64, u128)> {
+    pub fn predictions(self, now: u128, periods: u64, spacing: u64) -> impl Iterator<Item = (u64, u128)> {
         doublings(periods).map(move |periods| {
-            let population = u128::from(now) + u128::from(periods) * u128::from(self.rise);
+            let population = now + u128::from(periods) * u128::from(self.rise);
             (periods.saturating_mul(self.period as u64 * spacing), population)
         })
     }

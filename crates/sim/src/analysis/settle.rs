@@ -1,6 +1,6 @@
 //! Runs a universe until its ash has settled, though spaceships may still be escaping.
 
-use gigalife_core::Result;
+use gigalife_core::{Error, Result};
 use rustc_hash::FxHashSet;
 
 use crate::{
@@ -42,6 +42,8 @@ impl Settling<'_> {
         let (mut populations, mut fingerprints) = (Vec::new(), FxHashSet::default());
         loop {
             let population = self.universe.population().await?;
+            let too_large = |_| Error::limit(format!("the population {population} does not fit 64 bits"));
+            let population = u64::try_from(population).map_err(too_large)?;
             // A fingerprint costs more than a population count, and cannot repeat unless the population does.
             let may_repeat = populations.is_empty() || populations.contains(&population);
             if population == 0 || may_repeat && !fingerprints.insert(self.universe.fingerprint().await?) {
@@ -68,7 +70,7 @@ impl Settling<'_> {
         let (start, periods) = (self.universe.generation(), wait.div_ceil(trend.period as u64 * SPACING));
         for (elapsed, population) in trend.predictions(self.universe.population().await?, periods, SPACING) {
             self.advance(elapsed - (self.universe.generation() - start)).await?;
-            if self.universe.population_u128().await? != population {
+            if self.universe.population().await? != population {
                 return Ok(false);
             }
         }

@@ -3,7 +3,7 @@
 //! Engines count every cell that is not in state 0, which saving and pictures need, so marks are filtered out here.
 
 use gigalife_core::{
-    Digest, Error, Rect, Result, Summary,
+    Digest, Rect, Result, Summary,
     cells::{AsyncCells, OddCells, Tree, tree::SquareSummary},
     memory,
 };
@@ -17,10 +17,6 @@ pub struct Outline {
     pub bounds: Option<Rect>,
     /// The digest is `None` if there are too many cells to visit.
     pub digest: Option<Digest>,
-}
-
-pub fn in_64_bits(population: u128) -> Result<u64> {
-    u64::try_from(population).map_err(|_| Error::limit(format!("the population {population} does not fit 64 bits")))
 }
 
 impl Universe {
@@ -71,7 +67,19 @@ impl Universe {
         }
     }
 
-    pub(super) async fn count_live(&self) -> Result<u128> {
+    /// Returns the number of live cells. On `HashLife` that can be more than 64 bits hold.
+    ///
+    /// ```
+    /// # use gigalife_sim as gigalife;
+    /// use gigalife::{Engine, Pattern, Simulation};
+    ///
+    /// let mut gun = Simulation::builder().pattern(Pattern::builtin("gosper-gun")?).engine(Engine::HashLife).build()?;
+    /// gun.advance(30 << 50)?;
+    /// assert_eq!(gun.population()?, 36 + (5 << 50));
+    /// assert!(gun.bounds()?.is_some_and(|bounds| bounds.width() > 7 << 50));
+    /// # Ok::<(), gigalife::Error>(())
+    /// ```
+    pub async fn population(&self) -> Result<u128> {
         if !self.has_marks() {
             return self.count_with_marks().await;
         }

@@ -156,27 +156,6 @@ impl Universe {
         self.notes.messages()
     }
 
-    /// How many cells are alive. Fails if that does not fit, which only `HashLife` can bring about.
-    pub async fn population(&self) -> Result<u64> {
-        counting::in_64_bits(self.count_live().await?)
-    }
-
-    /// How many cells are alive, however many.
-    ///
-    /// ```
-    /// # use gigalife_sim as gigalife;
-    /// use gigalife::{Engine, Pattern, Simulation};
-    ///
-    /// let mut gun = Simulation::builder().pattern(Pattern::builtin("gosper-gun")?).engine(Engine::HashLife).build()?;
-    /// gun.advance(30 << 50)?;
-    /// assert_eq!(gun.population_u128()?, 36 + (5 << 50));
-    /// assert!(gun.bounds()?.is_some_and(|bounds| bounds.width() > 7 << 50));
-    /// # Ok::<(), gigalife::Error>(())
-    /// ```
-    pub async fn population_u128(&self) -> Result<u128> {
-        self.count_live().await
-    }
-
     /// The smallest rectangle that holds the live cells, however many, or `None` if there are none.
     pub async fn bounds(&self) -> Result<Option<Rect>> {
         match self.live_tree_summary().await? {

@@ -44,7 +44,7 @@ fn parsed(text: &str) -> Builder {
 fn census_of(life: &Simulation) -> ObjectCensus {
     let census = life.count_objects().unwrap();
     let cells: u64 = census.objects.iter().map(|object| object.cells).sum();
-    assert_eq!(cells + census.unsettled.cells, life.population().unwrap(), "{census:?}");
+    assert_eq!(u128::from(cells + census.unsettled.cells), life.population().unwrap(), "{census:?}");
     assert_eq!(census.unsettled.cells == 0, census.unsettled.places.is_empty());
     census
 }

@@ -191,7 +191,7 @@ fn the_hashlife_folder_agrees_with_golly() {
         };
         ours.advance(generations - ours.generation()).unwrap();
         let population = far_in_golly(&sandbox, &file, generations, "-o theirs.mc");
-        assert!(ours.population_u128().unwrap() == population && is_saved_as(&ours, "theirs.mc"), "{}", file.display());
+        assert!(ours.population().unwrap() == population && is_saved_as(&ours, "theirs.mc"), "{}", file.display());
         ours.save(sandbox.path("ours.mc")).unwrap();
         ours.advance(1).unwrap();
         far_in_golly(&sandbox, &sandbox.path("ours.mc"), generations + 1, "-o theirs.mc");

@@ -20,7 +20,7 @@ pub fn all() -> Vec<Trial> {
     all
 }
 
-fn population_at(name: &str, generation: u64) -> u64 {
+fn population_at(name: &str, generation: u64) -> u128 {
     let mut simulation = builtin(name).build().unwrap();
     simulation.advance(generation).unwrap();
     simulation.population().unwrap()

@@ -238,7 +238,7 @@ mod tests {
         builder.unwrap().engine(Engine::Sparse).build().unwrap()
     }
 
-    fn population_at(name: &str, generation: u64) -> u64 {
+    fn population_at(name: &str, generation: u64) -> u128 {
         let mut simulation = start(scene(name).unwrap().builder(1024));
         simulation.advance(generation).unwrap();
         simulation.population().unwrap()

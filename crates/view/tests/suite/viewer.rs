@@ -184,7 +184,7 @@ fn with_a_pasted_glider() -> Rig {
 }
 
 /// Plays the actions, and returns the resulting generation and population.
-fn after(rig: &mut Rig, actions: impl IntoIterator<Item = Action>) -> (u64, u64) {
+fn after(rig: &mut Rig, actions: impl IntoIterator<Item = Action>) -> (u64, u128) {
     play(rig, actions);
     (rig.runner.simulation.generation(), rig.runner.simulation.population().unwrap())
 }

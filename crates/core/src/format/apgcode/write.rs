@@ -44,8 +44,8 @@ impl<'a> ShortestCode<'a> {
     }
 
     /// Whether a phase with this population might be short enough to encode. One character holds at most five cells.
-    pub fn could_hold(population: u64) -> bool {
-        population <= 5 * LONGEST_CODE as u64
+    pub fn could_hold(population: u128) -> bool {
+        population <= 5 * LONGEST_CODE as u128
     }
 
     pub fn add_phase(&mut self, cells: &[Point]) {

@@ -85,7 +85,7 @@ impl Growth<'_> {
     fn falters_by(&self, scratch: &mut ScratchSimulations) -> Result<Option<u64>, Stop> {
         let (mut copy, periods) =
             (scratch.start_fast(self.cells, self.generation)?, self.horizon().div_ceil(self.trend.period as u64));
-        for (elapsed, population) in self.trend.predictions(self.cells.count(), periods, 1) {
+        for (elapsed, population) in self.trend.predictions(self.cells.count().into(), periods, 1) {
             let on_course = copy.generation();
             scratch.advance_to(&mut copy, self.generation + elapsed)?;
             if copy.count_with_marks()? != population {

@@ -237,7 +237,7 @@ mod tests {
         for (index, command) in commands.into_iter().enumerate() {
             viewer.send(command);
             while pollster::block_on(runner.tick(Instant::now())).is_some() {}
-            assert_eq!(runner.simulation.population().unwrap(), (4 * BLOCKS * (index % 2)) as u64, "command {index}");
+            assert_eq!(runner.simulation.population().unwrap(), (4 * BLOCKS * (index % 2)) as u128, "command {index}");
             let listed = listed.swap(0, Ordering::Relaxed);
             assert!(listed <= 20 * BLOCKS, "command {index} listed {listed} rectangles");
         }
@@ -248,6 +248,6 @@ mod tests {
         let (mut simulation, listed) = counted_plane();
         diagonal_of_blocks().for_each(|cell| simulation.set_alive(cell, true).unwrap());
         assert_eq!(listed.load(Ordering::Relaxed), 0);
-        assert_eq!(simulation.population().unwrap(), 4 * BLOCKS as u64);
+        assert_eq!(simulation.population().unwrap(), 4 * BLOCKS as u128);
     }
 }

@@ -86,7 +86,7 @@ impl Runner {
         }
         self.link.set_busy(Some("Counting"));
         if rect == simulation.topology().extent() {
-            return simulation.population_u128().map(Some);
+            return simulation.population().map(Some);
         }
         if let Some(tree) = simulation.tree()? {
             let inside = tree.cut(rect, Side::Inside);

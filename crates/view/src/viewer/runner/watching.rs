@@ -152,7 +152,7 @@ impl Runner {
     fn count(&mut self) -> Result<()> {
         self.link.set_busy(Some("Counting"));
         self.watcher.has_figures = true;
-        let (generation, population) = (self.simulation.generation(), self.simulation.population_u128()?);
+        let (generation, population) = (self.simulation.generation(), self.simulation.population()?);
         self.watcher.figures = Some((generation, Some(population)));
         self.plot(generation, population);
         self.selection_count = None;

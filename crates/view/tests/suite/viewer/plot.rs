@@ -27,7 +27,7 @@ fn assert_true_counts(rig: &Rig, start: Builder) {
     let mut reference = start.engine(Engine::Reference).build().unwrap();
     for (generation, population) in strokes(rig).concat() {
         reference.advance(generation - reference.generation()).unwrap();
-        assert_eq!(population, reference.population_u128().unwrap(), "generation {generation}");
+        assert_eq!(population, reference.population().unwrap(), "generation {generation}");
     }
 }
 
