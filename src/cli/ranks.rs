@@ -35,14 +35,14 @@ pub fn cluster() -> Option<Arc<dyn Cluster>> {
 /// Sets the hint that is added to the error if the job loses a rank or a device.
 pub fn set_failure_hint(hint: String) {
     if let Some(job) = JOB.get() {
-        job.set_last_words(hint);
+        job.set_failure_hint(hint);
     }
 }
 
 /// Adds to a device error the hint that says where to resume from, since a lost device ends the whole job.
 pub fn with_failure_hint(error: Error) -> Error {
     match JOB.get() {
-        Some(job) if error.kind() == ErrorKind::Device => job.with_last_words(error),
+        Some(job) if error.kind() == ErrorKind::Device => job.with_failure_hint(error),
         _ => error,
     }
 }

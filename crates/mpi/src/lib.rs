@@ -103,14 +103,14 @@ impl Job {
     }
 
     /// Sets the hint about the latest checkpoint that is printed if the job fails.
-    pub fn set_last_words(&self, words: String) {
+    pub fn set_failure_hint(&self, hint: String) {
         let speakers = BTreeSet::from([0, self.deputy]).into_iter();
         // The request can fail only after the job has ended, when the hint no longer matters.
-        let _ = self.ask::<()>(speakers.map(|rank| (rank, Request::SetLastWords(words.clone()))));
+        let _ = self.ask::<()>(speakers.map(|rank| (rank, Request::SetFailureHint(hint.clone()))));
     }
 
-    pub fn with_last_words(&self, error: Error) -> Error {
-        error.followed_by(self.own().link.last_words())
+    pub fn with_failure_hint(&self, error: Error) -> Error {
+        error.followed_by(self.own().link.failure_hint())
     }
 
     /// Ends the job, so that the other ranks exit. Every later request fails.

@@ -71,7 +71,7 @@ pub struct Link {
     arrivals: Receiver<Letter>,
     /// Messages that arrived before anything asked for them.
     early: Vec<Letter>,
-    last_words: Arc<Mutex<String>>,
+    failure_hint: Arc<Mutex<String>>,
     thread: Option<JoinHandle<()>>,
 }
 
@@ -81,19 +81,19 @@ fn ended() -> Error {
 
 impl Link {
     pub fn open(hooks: Hooks, patience: Duration) -> Result<Self> {
-        let last_words = Arc::new(Mutex::new("this job has saved no checkpoint".to_owned()));
+        let failure_hint = Arc::new(Mutex::new("this job has saved no checkpoint".to_owned()));
         let ((orders, taken), (delivered, arrivals), (placed, place)) =
             (mpsc::channel(), mpsc::channel(), mpsc::channel());
-        let words = Arc::clone(&last_words);
+        let hint = Arc::clone(&failure_hint);
         let thread = std::thread::spawn(move || {
             let Some((universe, _)) = mpi::initialize_with_threading(Threading::Funneled) else { return };
             let place = Place::find(&universe.world());
-            let watchdog = Watchdog::new(&place, patience, hooks, words);
+            let watchdog = Watchdog::new(&place, patience, hooks, hint);
             let _ = placed.send(place);
             Courier { world: universe.world(), transfers: Vec::new(), watchdog, delivered }.run(&taken);
         });
         let place = place.recv().map_err(|_| Error::device("MPI could not be started"))?;
-        Ok(Self { place, bytes_sent: 0, orders, arrivals, early: Vec::new(), last_words, thread: Some(thread) })
+        Ok(Self { place, bytes_sent: 0, orders, arrivals, early: Vec::new(), failure_hint, thread: Some(thread) })
     }
 
     pub fn require_open(&self) -> Result<()> {
@@ -126,12 +126,12 @@ impl Link {
         }
     }
 
-    pub fn last_words(&self) -> String {
-        self.last_words.lock().clone()
+    pub fn failure_hint(&self) -> String {
+        self.failure_hint.lock().clone()
     }
 
-    pub fn set_last_words(&self, words: String) {
-        *self.last_words.lock() = words;
+    pub fn set_failure_hint(&self, hint: String) {
+        *self.failure_hint.lock() = hint;
     }
 
     /// Closes the link, and blocks until MPI is finalised.

@@ -18,7 +18,7 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
 /// A request from rank 0. Universes and snapshots are identified by number.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Request {
-    SetLastWords(String),
+    SetFailureHint(String),
     /// Checks that the ranks on one machine have enough memory between them for a universe.
     Check(Setup),
     Open(u64, Setup),

@@ -50,7 +50,7 @@ impl Rank {
 
     fn answer(&mut self, request: Request) -> Result<Vec<u8>> {
         match request {
-            Request::SetLastWords(words) => self.link.set_last_words(words),
+            Request::SetFailureHint(hint) => self.link.set_failure_hint(hint),
             Request::Check(setup) => self.check(&setup)?,
             Request::Open(number, setup) => return Ok(encode(&self.open(number, &setup)?)),
             Request::Forget(number) => {

@@ -45,7 +45,7 @@ pub struct Watchdog {
     woke: Option<Instant>,
     patience: Duration,
     hooks: Hooks,
-    last_words: Arc<Mutex<String>>,
+    failure_hint: Arc<Mutex<String>>,
     /// Whether this rank may still report a dead peer. Only rank 0 and its deputy may, and only once.
     may_report: bool,
 }
@@ -59,7 +59,7 @@ impl Watchdog {
             .ok_or_else(|| Error::invalid(format!("GIGALIFE_MPI_TIMEOUT must be whole seconds above 0, not '{text}'")))
     }
 
-    pub fn new(place: &Place, patience: Duration, hooks: Hooks, last_words: Arc<Mutex<String>>) -> Self {
+    pub fn new(place: &Place, patience: Duration, hooks: Hooks, failure_hint: Arc<Mutex<String>>) -> Self {
         let peers: Vec<usize> = if place.rank == 0 { (1..place.ranks).collect() } else { vec![0] };
         let speaks = [0, place.deputy].contains(&place.rank);
         Self {
@@ -71,7 +71,7 @@ impl Watchdog {
             // Ranks that do not report wait twice as long, so that the report is printed before they abort.
             patience: if speaks { patience } else { 2 * patience },
             hooks,
-            last_words,
+            failure_hint,
             may_report: speaks,
         }
     }
@@ -119,8 +119,8 @@ impl Watchdog {
         let is_ending =
             (self.hooks.caught_signal)() == Some(SIGTERM as u8) && silence >= PATIENCE_AFTER_SIGTERM && !is_to_blame;
         if (is_ending || silence >= self.patience) && std::mem::take(&mut self.may_report) {
-            let last_words = self.last_words.lock();
-            (self.hooks.report)(&format!("rank {peer} has stopped answering; {last_words}"));
+            let failure_hint = self.failure_hint.lock();
+            (self.hooks.report)(&format!("rank {peer} has stopped answering; {failure_hint}"));
         }
         silence >= self.patience
     }
