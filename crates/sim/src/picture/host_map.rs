@@ -5,7 +5,7 @@ use gigalife_core::{Result, cells::Raster};
 use rayon::prelude::*;
 
 use super::{
-    Area, Colouring, Inks, Subject,
+    Area, Colouring, StateColours, Subject,
     contrast::{Contrast, surrounded},
     heat::{Block, Inheritance, Update, fraction},
     shades::{Blending, ColourTable},
@@ -22,7 +22,7 @@ pub struct HostMap {
     /// An update writes the new blocks here and swaps the two buffers.
     spare: Vec<Block>,
     /// Each block's packed colour, if the last update mixed the colours of a rule's states.
-    inked: Option<Vec<u32>>,
+    mixed: Option<Vec<u32>>,
 }
 
 impl HostMap {
@@ -34,14 +34,14 @@ impl HostMap {
         area: &Area,
         colouring: Colouring,
         update: Update,
-        inks: Option<&Inks>,
+        state_colours: Option<&StateColours>,
     ) -> Result<()> {
         let ([width, height], earlier_width) = (area.size, before.map_or(0, |before| before.size[0]));
         self.spare.resize(width * height, Block::default());
-        self.inked = inks.map(|inks| vec![packed(inks.colours[0], 255); width * height]);
+        self.mixed = state_colours.map(|state_colours| vec![packed(state_colours.colours[0], 255); width * height]);
         for part in area.parts() {
             let mut counts = Raster::new(area.topology.origin(), area.level, part.blocks, update.has_changes());
-            counts.tints = inks.map(|inks| inks.tints(counts.live.len()));
+            counts.tints = state_colours.map(|state_colours| state_colours.tints(counts.live.len()));
             match subject {
                 Subject::Universe(universe) => universe.count_into(&mut counts).await?,
                 Subject::Counted(count_into) => count_into(&mut counts)?,
@@ -60,24 +60,30 @@ impl HostMap {
             let rows = &mut self.spare[part.offset[1] * width..][..part.blocks.height() as usize * width];
             rows.par_chunks_mut(width).enumerate().with_min_len(WORTH_SHARING.div_ceil(width)).for_each(update_row);
 
-            let (Some(inks), Some(inked), Some(tints)) = (inks, &mut self.inked, &counts.tints) else { continue };
-            let ink_row = |(y, row): (usize, &mut [u32])| {
+            let (Some(state_colours), Some(mixed), Some(tints)) = (state_colours, &mut self.mixed, &counts.tints)
+            else {
+                continue;
+            };
+            let mix_row = |(y, row): (usize, &mut [u32])| {
                 let counted = counts.live[y * across..][..across].iter().zip(&tints.sums[y * across..]);
                 let blocks = &self.spare[(part.offset[1] + y) * width..];
                 for (x, (&live, &sum)) in (part.offset[0]..).zip(counted).filter(|&(_, (&live, _))| live > 0) {
-                    row[x] = packed(inks.shade(Inks::mean(sum, live as f32), fraction(blocks[x].density)), 255);
+                    row[x] = packed(
+                        state_colours.shade(StateColours::mean(sum, live as f32), fraction(blocks[x].density)),
+                        255,
+                    );
                 }
             };
-            let rows = &mut inked[part.offset[1] * width..][..part.blocks.height() as usize * width];
-            rows.par_chunks_mut(width).enumerate().with_min_len(WORTH_SHARING.div_ceil(width)).for_each(ink_row);
+            let rows = &mut mixed[part.offset[1] * width..][..part.blocks.height() as usize * width];
+            rows.par_chunks_mut(width).enumerate().with_min_len(WORTH_SHARING.div_ceil(width)).for_each(mix_row);
         }
         std::mem::swap(&mut self.blocks, &mut self.spare);
         Ok(())
     }
 
     pub fn colours(&self, area: &Area, contrast: Contrast, shades: &ColourTable) -> Vec<u32> {
-        if let Some(inked) = &self.inked {
-            return inked.clone();
+        if let Some(mixed) = &self.mixed {
+            return mixed.clone();
         }
         let (width, mut colours) = (area.size[0], vec![0; self.blocks.len()]);
         let row = |y: usize| &self.blocks[y * width..][..width];

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use gigalife_core::{Result, Rule, cells::Raster};
 
 use super::{
-    Area, Colouring, Inks, Style, Theme,
+    Area, Colouring, StateColours, Style, Theme,
     contrast::{Contrast, surrounded},
     device_map::DeviceMap,
     heat::{Block, Update},
@@ -43,7 +43,7 @@ pub struct Look {
     pub area: Area,
     pub colouring: Colouring,
     /// The rule and the theme, if each state is shown in its own colour.
-    pub inks: Option<(Rule, Theme)>,
+    pub state_colours: Option<(Rule, Theme)>,
     pub generation: u64,
     /// Whether a step, and not an edit, last changed the cells. Only then are the changed cells known.
     pub was_stepped: bool,
@@ -52,8 +52,8 @@ pub struct Look {
 impl Look {
     /// Looks at cells that have no history.
     pub fn new(rule: Rule, area: Area, Style { colouring, theme }: Style) -> Self {
-        let inks = Inks::are_shown(rule, colouring).then_some((rule, theme));
-        Self { area, colouring, inks, generation: 0, was_stepped: false }
+        let state_colours = StateColours::are_shown(rule, colouring).then_some((rule, theme));
+        Self { area, colouring, state_colours, generation: 0, was_stepped: false }
     }
 
     pub fn at(universe: &Universe, area: Area, style: impl Into<Style>) -> Self {
@@ -63,7 +63,7 @@ impl Look {
 
     /// Returns whether a picture in this style can be made without counting the cells again.
     pub fn suits(&self, style: Style) -> bool {
-        self.colouring == style.colouring && self.inks.is_none_or(|(_, theme)| theme == style.theme)
+        self.colouring == style.colouring && self.state_colours.is_none_or(|(_, theme)| theme == style.theme)
     }
 }
 
@@ -113,8 +113,8 @@ impl Observer {
 
     pub async fn look(&mut self, subject: Subject<'_>, look: Look) -> Result<()> {
         self.move_to(subject)?;
-        let Look { area, colouring, inks, generation, was_stepped } = look;
-        let inks = inks.and_then(|(rule, theme)| Inks::of(rule, theme));
+        let Look { area, colouring, state_colours, generation, was_stepped } = look;
+        let state_colours = state_colours.and_then(|(rule, theme)| StateColours::of(rule, theme));
         let last = self.last.take().filter(|last| last.colouring == colouring && last.area.topology == area.topology);
         // After a step back, the heat of later generations is dropped.
         let past = last.filter(|last| last.generation <= generation);
@@ -131,7 +131,7 @@ impl Observer {
             }
             (Map::Device(_), Subject::Counted(_)) => unreachable!("the map has just moved to the host"),
             (Map::Host(map), _) => {
-                map.update(subject, before, &area, colouring, update, inks.as_ref()).await?;
+                map.update(subject, before, &area, colouring, update, state_colours.as_ref()).await?;
                 rows.iter().flat_map(|row| &map.blocks[row * width..][..width]).copied().collect()
             }
         };

@@ -2,7 +2,7 @@
 
 use egui::{Align2, Color32, Painter, Shape, Stroke, StrokeKind, Ui, vec2};
 use gigalife_core::{Point, Rect};
-use gigalife_sim::picture::{Camera, DIFFERENCE, Inks, Lattice};
+use gigalife_sim::picture::{Camera, DIFFERENCE, Lattice, StateColours};
 
 use super::background;
 use crate::viewer::{PasteMode, Viewer, messages::Tally, paste::Floating};
@@ -92,7 +92,8 @@ impl Pane<'_> {
             return;
         }
         let stride = (floating.cells.count() as usize).div_ceil(PREVIEWED_CELLS);
-        let inks = viewer.universe.as_ref().and_then(|universe| Inks::of(universe.rule, viewer.view.style.theme));
+        let inks =
+            viewer.universe.as_ref().and_then(|universe| StateColours::of(universe.rule, viewer.view.style.theme));
         for (cell, state) in floating.cells.live_states().step_by(stride) {
             let fill = inks.as_ref().map_or(FLOATING, |inks| super::colour(inks.colours[usize::from(state)]));
             self.cell(

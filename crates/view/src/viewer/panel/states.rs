@@ -2,7 +2,7 @@
 
 use egui::{Sense, Stroke, StrokeKind, Ui, vec2};
 use gigalife_core::Rule;
-use gigalife_sim::picture::Inks;
+use gigalife_sim::picture::StateColours;
 
 use super::{Panel, colour};
 use crate::viewer::{Action, Tool, Viewer};
@@ -21,7 +21,7 @@ fn describe_state(rule: Rule, state: u8) -> String {
 
 impl Panel {
     pub(super) fn states(&mut self, ui: &mut Ui, viewer: &Viewer, rule: Rule) {
-        let Some(Inks { colours, .. }) = Inks::of(rule, viewer.view.style.theme) else { return };
+        let Some(StateColours { colours, .. }) = StateColours::of(rule, viewer.view.style.theme) else { return };
         let is_numbered = colours.len() <= MOST_NUMBERED;
         let (side, gap) = if is_numbered { (21.0, 3.0) } else { (10.0, 2.0) };
         let swatches = |ui: &mut Ui| {

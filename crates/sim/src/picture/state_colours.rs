@@ -18,14 +18,14 @@ use super::{
 const FAINTEST: f32 = 0.32;
 
 #[derive(Clone)]
-pub struct Inks {
+pub struct StateColours {
     /// The colour of each state. State 0 has the background's.
     pub colours: Vec<Colour>,
     /// The colour of each state in linear light, with state 0 as black so that it adds nothing to a sum.
     pub lights: Vec<Light>,
 }
 
-impl Inks {
+impl StateColours {
     /// Returns whether a colouring shows each state of this rule in its own colour.
     pub fn are_shown(rule: Rule, colouring: Colouring) -> bool {
         rule.states() > 2 && colouring == Colouring::Plain
@@ -67,7 +67,7 @@ mod tests {
     #[test]
     fn light_gives_every_colour_back_and_mixes_truly() {
         assert!((0..=255).all(|value| colour_of(light_of([value; 3])) == [value; 3]));
-        assert_eq!(Inks::mean([1.0, 1.0, 0.0], 2.0), [188, 188, 0]);
+        assert_eq!(StateColours::mean([1.0, 1.0, 0.0], 2.0), [188, 188, 0]);
     }
 
     #[test]
