@@ -89,7 +89,10 @@ pub fn interruptibly<T>(write: impl FnOnce() -> Result<T>) -> Result<Option<T>> 
     let requests = || REQUESTS.lock();
     // A signal is recorded in `CAUGHT` a moment before it is added to `REQUESTS`.
     let earlier = requests().len().max(Signals::caught_by_any().is_some().into());
-    interruption::unless(move || requests().get(earlier).is_some_and(|request| request.elapsed() >= GRACE), write)
+    interruption::run_interruptibly(
+        move || requests().get(earlier).is_some_and(|request| request.elapsed() >= GRACE),
+        write,
+    )
 }
 
 fn end_process(signal: i32) -> ! {

@@ -122,7 +122,7 @@ impl Error {
 
     /// Appends advice on how to proceed to the error's message.
     #[doc(hidden)]
-    pub fn followed_by(mut self, words: impl Into<Message>) -> Self {
+    pub fn with_advice(mut self, words: impl Into<Message>) -> Self {
         self.message = self.message + "; " + words;
         self
     }

@@ -110,7 +110,7 @@ impl Job {
     }
 
     pub fn with_failure_hint(&self, error: Error) -> Error {
-        error.followed_by(self.own().link.failure_hint())
+        error.with_advice(self.own().link.failure_hint())
     }
 
     /// Ends the job, so that the other ranks exit. Every later request fails.

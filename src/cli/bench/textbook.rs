@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use gigalife_core::{Result, cells::Cells, pace::Pace};
+use gigalife_core::{Result, batching::BatchSizer, cells::Cells};
 use gigalife_cpu::Engine;
 use gigalife_gpu::{Batch, Gpu, Purpose, Queue, UINT_TEXTURE, block_on};
 
@@ -55,7 +55,7 @@ pub fn time(gpu: &Arc<Gpu>, workload: &Workload) -> Result<Timing> {
     };
     // An untimed first generation makes the driver compile the shader. The timed run repeats that generation.
     step(0..1)?;
-    let (started, mut pace, mut generations) = (Instant::now(), Pace::starting_at(1), 0);
+    let (started, mut pace, mut generations) = (Instant::now(), BatchSizer::starting_at(1), 0);
     while started.elapsed() < Duration::from_secs(1) && generations < workload.generations {
         let (piece, count) = (Instant::now(), pace.units().min(workload.generations - generations));
         step(generations..generations + count)?;

@@ -61,7 +61,7 @@ impl Checkpoint {
     /// Adds the last good checkpoint to a write error. A failed write leaves that file whole.
     fn with_resume_hint(&self, error: Error) -> Error {
         match self.last_good {
-            Some(generation) if error.kind() == ErrorKind::Write => error.followed_by(self.resume_hint(generation)),
+            Some(generation) if error.kind() == ErrorKind::Write => error.with_advice(self.resume_hint(generation)),
             _ => error,
         }
     }

@@ -170,7 +170,7 @@ impl BrightnessReader {
             return Ok(());
         }
         let advised = |error: Error| match self.distinct.len() > 2 && self.white < 255 {
-            true => error.followed_by(
+            true => error.with_advice(
                 Message::from("give the ")
                     + Setting::Rule
                     + " of the picture's states, or save greys with 255 for white",

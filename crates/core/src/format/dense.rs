@@ -37,7 +37,7 @@ pub fn declare(name: &str, position: Option<Point>, width: u64, height: u64, met
     let rect = Rect::new(corner.x, corner.y, width, height)?;
     metadata.declared = Some(rect);
     metadata.bitmap_size = Some((width, height));
-    metadata.header.placement = position.map_or(Placement::Loose { width, height }, |_| Placement::Fixed);
+    metadata.header.placement = position.map_or(Placement::Unpositioned { width, height }, |_| Placement::Fixed);
     Ok(rect)
 }
 
@@ -56,7 +56,7 @@ pub fn pieces(rect: Rect, cells: u64) -> impl Iterator<Item = Rect> {
 /// Splits a rectangle, in file order, into pieces that fit the memory available for saving.
 pub fn pieces_to_write(rect: Rect, cells_in_a_byte: u64, document: &Document) -> impl Iterator<Item = Rect> + use<> {
     let wanted = (rect.area() / u128::from(cells_in_a_byte)).clamp(1 << 16, PIECE_BYTES.into()) as u64;
-    pieces(rect, cells_in_a_byte * document.room.share(wanted).next_multiple_of(64))
+    pieces(rect, cells_in_a_byte * document.budget.buffer_size(wanted).next_multiple_of(64))
 }
 
 /// Parses a `#` comment from a Netpbm header or a PNG text chunk. It may give the rule, generation, position, name or

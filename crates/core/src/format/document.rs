@@ -3,8 +3,8 @@
 use std::cell::{Cell, RefCell};
 
 use super::{
+    budget::{Order, SaveBudget},
     header::{Header, Placement},
-    room::{Order, Room},
     seal,
 };
 use crate::{
@@ -34,7 +34,7 @@ pub struct Document<'a> {
     digest: Cell<Option<Digest>>,
     /// Whether to write a checksum line in RLE, and in macrocell from a quadtree. PBM and PGM always have one.
     pub is_sealed: bool,
-    pub room: Room,
+    pub budget: SaveBudget,
     /// The digests of the cells given to the writer so far, as strips and as rectangles, which are checked after
     /// writing.
     written_strips: Cell<Summary>,
@@ -44,11 +44,11 @@ pub struct Document<'a> {
 
 impl<'a> Document<'a> {
     pub async fn new(header: &'a Header, cells: &'a dyn AsyncCells, region: Option<Rect>) -> Result<Self> {
-        Self::within(Room::new(None, header.states()), header, cells, region).await
+        Self::within(SaveBudget::new(None, header.states()), header, cells, region).await
     }
 
     pub async fn within(
-        room: Room,
+        budget: SaveBudget,
         header: &'a Header,
         cells: &'a dyn AsyncCells,
         region: Option<Rect>,
@@ -61,7 +61,7 @@ impl<'a> Document<'a> {
             Some(tree) => (tree.root_summary().bounds(), None),
             None => {
                 let summary = match region {
-                    Some(region) => summary_of(cells, region, &room).await?,
+                    Some(region) => summary_of(cells, region, &budget).await?,
                     None => cells.fetch_summary().await?,
                 };
                 (summary.bounds, Some(summary.digest))
@@ -75,7 +75,7 @@ impl<'a> Document<'a> {
             bounds,
             digest: Cell::new(digest),
             is_sealed: false,
-            room,
+            budget,
             written_strips: Cell::default(),
             written_rects: RefCell::default(),
             has_cut_comments: Cell::new(false),
@@ -89,7 +89,7 @@ impl<'a> Document<'a> {
     /// Creates a document for the same region of different cells.
     pub async fn with_cells<'b>(&self, header: &'b Header, cells: &'b dyn AsyncCells) -> Result<Document<'b>> {
         // Passing a region makes the cells be counted strip by strip, within the memory available for saving.
-        let document = Document::within(self.room.clone(), header, cells, self.region.or(Some(Rect::PLANE))).await?;
+        let document = Document::within(self.budget.clone(), header, cells, self.region.or(Some(Rect::PLANE))).await?;
         Ok(Document { region: self.region, ..document })
     }
 
@@ -111,8 +111,8 @@ impl<'a> Document<'a> {
     /// from [`read`](Self::read).
     pub async fn walk(&self, phase: i64, order: Order, mut visit: impl FnMut(&Strip) -> Result<()>) -> Result<()> {
         let Some(bounds) = self.bounds else { return Ok(()) };
-        self.room.require_listing(self.tree.as_ref().map_or(0, |tree| tree.root_summary().tiles))?;
-        self.room
+        self.budget.require_listing(self.tree.as_ref().map_or(0, |tree| tree.root_summary().tiles))?;
+        self.budget
             .walk(self.source(), bounds, phase, order, |strip| {
                 self.written_strips.set(with_strip(self.written_strips.get(), strip));
                 visit(strip)
@@ -148,7 +148,7 @@ impl<'a> Document<'a> {
     /// The bounding box of the live cells. For a pattern with no position, it also covers the declared size, by which a
     /// grid centres the pattern.
     pub fn frame(&self) -> Option<Rect> {
-        let Placement::Loose { width, height } = self.header.placement else { return self.bounds };
+        let Placement::Unpositioned { width, height } = self.header.placement else { return self.bounds };
         let frame = Rect::new(0, 0, width, height).unwrap_or(Rect::spanning(0..1, 0..1));
         self.bounds.map(|bounds| bounds.union(frame))
     }
@@ -187,13 +187,14 @@ fn with_strip(summary: Summary, strip: &Strip) -> Summary {
     strip.bitmaps.iter().map(Summary::of_bitmap).fold(summary, Summary::merged)
 }
 
-async fn summary_of(cells: &dyn AsyncCells, region: Rect, room: &Room) -> Result<Summary> {
+async fn summary_of(cells: &dyn AsyncCells, region: Rect, budget: &SaveBudget) -> Result<Summary> {
     let mut summary = Summary::default();
-    room.walk(cells, region, 0, Order::Squares, |strip| {
-        summary = with_strip(summary, strip);
-        Ok(())
-    })
-    .await?;
+    budget
+        .walk(cells, region, 0, Order::Squares, |strip| {
+            summary = with_strip(summary, strip);
+            Ok(())
+        })
+        .await?;
     Ok(summary)
 }
 

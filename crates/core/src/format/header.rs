@@ -13,7 +13,7 @@ pub enum Placement {
     #[default]
     Fixed,
     /// The file gives no position, so its first cell is at (0, 0). On a grid, a rectangle of this size is centred.
-    Loose { width: u64, height: u64 },
+    Unpositioned { width: u64, height: u64 },
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -66,12 +66,12 @@ impl Placement {
     /// The offset by which Golly moves a pattern when it places it on `grid`.
     pub fn offset_on(self, grid: Option<Rect>) -> Point {
         match (self, grid) {
-            (Self::Loose { width, height }, Some(grid))
+            (Self::Unpositioned { width, height }, Some(grid))
                 if (1..=grid.width()).contains(&width) && (1..=grid.height()).contains(&height) =>
             {
                 Rect::centred(width as i64, height as i64).corner()
             }
-            (Self::Loose { .. }, Some(grid)) => {
+            (Self::Unpositioned { .. }, Some(grid)) => {
                 let at_edge = |first: i64| if first == -COORDINATE_LIMIT { 0 } else { first };
                 Point::new(at_edge(grid.left), at_edge(grid.top))
             }

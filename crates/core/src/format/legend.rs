@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::{
-    ink::{self, Colour},
+    colours::{self, Colour},
     rule::Rule,
 };
 
@@ -38,9 +38,9 @@ pub struct Legend {
 
 impl Legend {
     fn new(rule: Rule, is_light: bool) -> Self {
-        let [dead, live] = ink::plain(is_light).map(opaque);
-        let colours = ink::of_states(rule, is_light);
-        let had_shared_colours = colours != ink::rule_colours(rule, is_light);
+        let [dead, live] = colours::plain(is_light).map(opaque);
+        let colours = colours::of_states(rule, is_light);
+        let had_shared_colours = colours != colours::rule_colours(rule, is_light);
         let mut entries: Vec<(Pixel, u8)> = colours.into_iter().flatten().map(opaque).zip(0..=u8::MAX).collect();
         // A picture of two states may be given any rule.
         entries.extend([(dead, 0), (live, 1)]);
@@ -62,9 +62,9 @@ impl Legend {
     /// theme colour the picture must have at least three of the rule's colours and no others.
     pub fn recognises(&self, pixels: &[Pixel]) -> bool {
         let of_theme = |is_light: bool| {
-            let ([dead, live], outside) = (ink::plain(is_light), ink::off_the_grid(is_light));
+            let ([dead, live], outside) = (colours::plain(is_light), colours::off_the_grid(is_light));
             // A picture of a small torus may consist mostly of the faint copies around it.
-            [dead, live, outside, ink::blend(outside, dead, ink::REPEAT_STRENGTH)]
+            [dead, live, outside, colours::blend(outside, dead, colours::REPEAT_STRENGTH)]
         };
         let plain: Vec<Pixel> = [false, true].into_iter().flat_map(of_theme).map(opaque).collect();
         let plain_pixels = pixels.iter().filter(|pixel| plain.contains(pixel)).count();

@@ -3,9 +3,9 @@
 use std::io::Write;
 
 use super::{
+    budget::Order,
     document::Document,
     metadata::{Body, Metadata},
-    room::Order,
     rows,
     scanner::Scanner,
 };

@@ -2,7 +2,7 @@
 //!
 //! The rule may be known only at the end of the input. An RLE file can embed its rule file after the cells, and a wall
 //! anywhere means that LifeHistory cannot be reduced to two states. Readers therefore pass states on unchanged, and
-//! [`Metadata::settle`] makes the final decision.
+//! [`Metadata::finalise`] makes the final decision.
 
 use std::path::PathBuf;
 
@@ -62,7 +62,7 @@ struct PendingRule {
 /// Everything that a reader has learnt about an input so far, apart from its cells.
 #[derive(Default)]
 pub struct Metadata {
-    /// The pattern's header. It has the file's own rule until [`settle`](Self::settle) applies the caller's options.
+    /// The pattern's header. It has the file's own rule until [`finalise`](Self::finalise) applies the caller's options.
     pub header: Header,
     /// The rectangle that the input's header declares for its cells.
     pub declared: Option<Rect>,
@@ -232,7 +232,7 @@ impl Metadata {
 
     /// Checks all the cells against the file's checksum and the rule, and stores the final rule in the header. Returns
     /// whether the caller must reduce the cells to two states, with odd states alive.
-    pub async fn settle(&mut self, cells: &dyn AsyncCells) -> Result<bool> {
+    pub async fn finalise(&mut self, cells: &dyn AsyncCells) -> Result<bool> {
         for &(state, place) in &self.highest_states {
             self.require_state(state.into()).map_err(|error| error.at(place))?;
         }
@@ -253,10 +253,10 @@ impl Metadata {
         Ok(is_reduced_to_parity)
     }
 
-    /// Calls [`settle`](Self::settle) on cells in memory, and reduces them to two states if necessary.
-    pub fn settle_set(&mut self, cells: CellSet) -> Result<CellSet> {
+    /// Calls [`finalise`](Self::finalise) on cells in memory, and reduces them to two states if necessary.
+    pub fn finalise_set(&mut self, cells: CellSet) -> Result<CellSet> {
         let has_states = !self.highest_states.is_empty();
-        if pollster::block_on(self.settle(cells.as_cells()))? && has_states { cells.odd_cells() } else { Ok(cells) }
+        if pollster::block_on(self.finalise(cells.as_cells()))? && has_states { cells.odd_cells() } else { Ok(cells) }
     }
 }
 

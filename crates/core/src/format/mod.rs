@@ -8,6 +8,7 @@
 
 pub mod apgcode;
 mod brightness;
+mod budget;
 mod collector;
 mod compression;
 mod dense;
@@ -29,7 +30,6 @@ pub mod plaintext;
 pub mod png;
 mod reader;
 mod rle;
-mod room;
 mod rows;
 mod rule_file;
 mod runs;
@@ -38,10 +38,10 @@ mod seal;
 mod text;
 mod writer;
 
+pub use budget::{Order, SaveBudget};
 pub use collector::{Collector, pass_on};
 pub use document::Document;
 pub use header::{Header, Placement};
 pub use metadata::{Metadata, ReadOptions};
 pub use reader::{Content, Reader, stream};
-pub use room::{Order, Room};
 pub use writer::{Format, Target};

@@ -113,7 +113,7 @@ fn read(scanner: &mut Scanner, y: i64, metadata: &mut Metadata, collector: &mut 
     if let Some(place) = drawing.first_row_with_blanks.filter(|_| !drawing.has_dots) {
         return Err(Error::pattern(BLANKS).at(place));
     }
-    metadata.header.placement = Placement::Loose { width: drawing.width, height: drawing.height };
+    metadata.header.placement = Placement::Unpositioned { width: drawing.width, height: drawing.height };
     Ok(())
 }
 

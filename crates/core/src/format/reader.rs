@@ -71,13 +71,13 @@ impl<'a> Reader<'a> {
                 CellSet::Tiles(collector.finish())
             }
         };
-        let cells = self.metadata.settle_set(cells)?;
+        let cells = self.metadata.finalise_set(cells)?;
         Ok((self.metadata, cells))
     }
 }
 
 /// Reads the cells and passes them to `sink` in batches. Returns the last batch, which is all the cells of a small
-/// input. The caller must then call [`Metadata::settle`]. `is_bounded` says whether the sink is a bounded grid.
+/// input. The caller must then call [`Metadata::finalise`]. `is_bounded` says whether the sink is a bounded grid.
 pub fn stream(body: Body, metadata: &mut Metadata, sink: Sink, is_bounded: bool) -> Result<Tiles> {
     let mut collector = Collector::streaming(sink, is_bounded);
     body(metadata, &mut collector)?;

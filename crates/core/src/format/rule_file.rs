@@ -70,7 +70,7 @@ pub fn by_name(name: &str, folders: &[PathBuf]) -> Result<Rule> {
         (Ok(rule), _) | (Err(_), Some((_, rule))) => Ok(rule),
         (Err(error), None) => {
             Err(error
-                .followed_by("no table of that name is beside the pattern, on the rule path or in an installed Golly"))
+                .with_advice("no table of that name is beside the pattern, on the rule path or in an installed Golly"))
         }
     }
 }

@@ -15,7 +15,7 @@ pub fn check() -> io::Result<()> {
 
 /// Runs `write`, and makes its output files fail once `is_interrupted` returns true. Returns `None` if it was
 /// interrupted.
-pub fn unless<T>(
+pub fn run_interruptibly<T>(
     is_interrupted: impl Fn() -> bool + 'static,
     write: impl FnOnce() -> crate::Result<T>,
 ) -> crate::Result<Option<T>> {

@@ -80,7 +80,7 @@ impl OutputFile {
 
     /// Extends the temporary file to `length` bytes and returns its path, so that other processes can write parts of
     /// it.
-    pub fn lend_with_length(&mut self, length: u64) -> io::Result<PathBuf> {
+    pub fn preallocate(&mut self, length: u64) -> io::Result<PathBuf> {
         self.flush()?;
         let Self::Replacing(file) = self else { return Err(io::ErrorKind::NotSeekable.into()) };
         let path = fs::canonicalize(file.get_ref().path())?;

@@ -66,9 +66,9 @@ pub fn write<T>(wanted: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Result<
     };
     match (first_unused(wanted, move_to), filled) {
         (Ok(path), Ok(outcome)) => Ok((path, outcome)),
-        (Ok(path), Err(error)) => Err(error.followed_by(format!("what was written is in {}", path.display()))),
+        (Ok(path), Err(error)) => Err(error.with_advice(format!("what was written is in {}", path.display()))),
         (Err(cause), _) if draft.exists() => {
-            Err(failed(cause).followed_by(format!("the file is in {} instead", folder.keep().display())))
+            Err(failed(cause).with_advice(format!("the file is in {} instead", folder.keep().display())))
         }
         (Err(cause), _) => Err(failed(cause)),
     }

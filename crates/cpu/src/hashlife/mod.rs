@@ -126,7 +126,7 @@ impl HashLife {
             return Err(memory::outgrown(self.memory_limit));
         }
         if is_thrashing {
-            return Err(memory::outgrown(self.memory_limit).followed_by(format!(
+            return Err(memory::outgrown(self.memory_limit).with_advice(format!(
                 "hashlife has no room to remember its results, and has worked each out over {MAX_REPEATS} times"
             )));
         }

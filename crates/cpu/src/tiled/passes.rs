@@ -7,8 +7,8 @@ use std::{ops::Range, time::Duration};
 
 use gigalife_core::{
     Point, Rect, Result, Rule,
+    batching::BatchSizer,
     geometry::{Edges, off_the_plane},
-    pace::Pace,
 };
 use rustc_hash::FxHashMap;
 use web_time::Instant;
@@ -95,7 +95,7 @@ pub struct Passes {
     job_bytes: usize,
     spans: FxHashMap<Point, Range<i64>>,
     /// The measured number of jobs that fit in one slice of time.
-    pace: Pace,
+    pace: BatchSizer,
     was_parallel: bool,
     pub tiles_stepped: u64,
     pub slab: Option<SlabHalos>,
@@ -115,7 +115,7 @@ impl Passes {
             jobs: Vec::new(),
             job_bytes: 0,
             spans: FxHashMap::default(),
-            pace: Pace::starting_at(32),
+            pace: BatchSizer::starting_at(32),
             was_parallel: false,
             tiles_stepped: 0,
             slab: None,
@@ -164,7 +164,7 @@ impl Passes {
     /// Runs just the first `jobs` jobs of a pass, and returns the last one's tile.
     #[cfg(test)]
     pub fn begin_pass(&mut self, planes: &mut [TileMap], generation: u64, jobs: usize) -> Point {
-        self.pace = Pace::starting_at(jobs as u64);
+        self.pace = BatchSizer::starting_at(jobs as u64);
         assert_eq!(self.work(planes, &Workers::new(Some(1)), generation, HALO as u64, None).unwrap(), 0);
         self.jobs[jobs - 1].key
     }

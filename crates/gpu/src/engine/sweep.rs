@@ -1,7 +1,7 @@
 //! Runs a kernel over every band in short submissions, and checks that the driver dropped none of the work.
 
 use bytemuck::Pod;
-use gigalife_core::{Result, hash::SEEDS, pace::Pace};
+use gigalife_core::{Result, batching::BatchSizer, hash::SEEDS};
 
 use super::{
     bands::{Band, Bands},
@@ -63,7 +63,7 @@ impl Bands {
         let buffers: Vec<_> = [&self.summaries, &counter, &result].into_iter().chain(&input).collect();
         let program = Program::new(&self.queue, sweep.label, sweep.source.finish(), layout, &buffers)?;
 
-        let mut pace = Pace::starting_at(sweep.least_invocations).with_piece(gpu.submission_time());
+        let mut pace = BatchSizer::starting_at(sweep.least_invocations).with_duration(gpu.submission_time());
         let most = (MOST_GROWTH * sweep.least_invocations).min((Workgroups::MOST * INVOCATIONS).into());
         let mut in_flight: InFlight<u64> = InFlight::default();
         let mut batch = self.batch();

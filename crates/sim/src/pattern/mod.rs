@@ -106,7 +106,7 @@ impl Pattern {
             return Err(Error::invalid(format!("there are {} states for {width}x{height} cells", states.len())));
         }
         Bitmap::strips_of(rect, states).for_each(|bitmap| tiles.or_bitmap(&bitmap));
-        let header = Header { placement: Placement::Loose { width, height }, ..Header::default() };
+        let header = Header { placement: Placement::Unpositioned { width, height }, ..Header::default() };
         Ok(Self { header, cells: CellSet::Tiles(tiles), notes: Default::default() })
     }
 

@@ -1,6 +1,6 @@
 //! Draws a view on the CPU, for files and for the terminal. `shaders/draw.wgsl` does the same for the window.
 
-use gigalife_core::ink::REPEAT_STRENGTH;
+use gigalife_core::colours::REPEAT_STRENGTH;
 use rayon::prelude::*;
 
 use super::{

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use gigalife_core::ink::REPEAT_STRENGTH;
+use gigalife_core::colours::REPEAT_STRENGTH;
 
 use super::{
     Camera, Lattice, Picture,

@@ -1,6 +1,6 @@
 //! A table of the colour for each pair of density and heat (or age), which the host and the device both look up.
 
-use gigalife_core::ink;
+use gigalife_core::colours;
 
 use super::{
     Colouring, Style, Theme,
@@ -37,8 +37,8 @@ impl Style {
             let [grid_line, edge] =
                 if is_light { [[226, 228, 232], [60, 110, 200]] } else { [[36, 41, 50], [86, 140, 220]] };
             return Surroundings {
-                dead: ink::plain(is_light)[0],
-                outside: ink::off_the_grid(is_light),
+                dead: colours::plain(is_light)[0],
+                outside: colours::off_the_grid(is_light),
                 grid_line,
                 edge,
             };
@@ -106,7 +106,7 @@ fn strength(density: f32) -> f32 {
 
 /// Returns the colour of a block in which nothing is shown as changed.
 fn unchanged(style: Style, density: Option<f32>) -> Colour {
-    let [dead, live] = ink::plain(style.theme.is_light());
+    let [dead, live] = colours::plain(style.theme.is_light());
     let dimming = if style.colouring == Colouring::Activity { 0.45 } else { 1.0 };
     density.map_or(dead, |density| blend(dead, live, strength(density) * dimming))
 }
@@ -124,7 +124,7 @@ fn changed(style: Style, has_live_cells: bool, share: f32) -> Colour {
         Theme::Cividis => [[255, 226, 70], [50, 100, 200]],
         _ => [[74, 222, 128], [170, 52, 64]],
     };
-    if has_live_cells { blend(ink::plain(is_light)[0], born, strength(share)) } else { died }
+    if has_live_cells { blend(colours::plain(is_light)[0], born, strength(share)) } else { died }
 }
 
 /// Returns every colour that the plain colouring gives a block under a two-state rule, from empty to full.

@@ -1,11 +1,11 @@
 //! The colours of a rule's states on a theme, and how a pixel that holds many cells mixes them.
 
-pub use gigalife_core::ink::Light;
+pub use gigalife_core::colours::Light;
 use gigalife_core::{
     Rule,
     cells::Tints,
-    ink,
-    ink::{colour_of, light_of},
+    colours,
+    colours::{to_linear, to_srgb},
 };
 
 use super::{
@@ -33,8 +33,8 @@ impl StateColours {
 
     /// Returns `None` for a rule with two states, which is drawn in the theme's own colours.
     pub fn of(rule: Rule, theme: Theme) -> Option<Self> {
-        let colours = ink::of_states(rule, theme.is_light())?;
-        let mut lights: Vec<Light> = colours.iter().map(|&colour| light_of(colour)).collect();
+        let colours = colours::of_states(rule, theme.is_light())?;
+        let mut lights: Vec<Light> = colours.iter().map(|&colour| to_linear(colour)).collect();
         lights[0] = [0.0; 3];
         Some(Self { colours, lights })
     }
@@ -48,7 +48,7 @@ impl StateColours {
     #[inline]
     pub fn mean(sum: Light, cells: f32) -> Colour {
         let share = cells.recip();
-        colour_of(sum.map(|channel| channel * share))
+        to_srgb(sum.map(|channel| channel * share))
     }
 
     /// Returns the colour of a block whose live cells have this mean colour. It rises from the background with the
@@ -66,7 +66,7 @@ mod tests {
 
     #[test]
     fn light_gives_every_colour_back_and_mixes_truly() {
-        assert!((0..=255).all(|value| colour_of(light_of([value; 3])) == [value; 3]));
+        assert!((0..=255).all(|value| to_srgb(to_linear([value; 3])) == [value; 3]));
         assert_eq!(StateColours::mean([1.0, 1.0, 0.0], 2.0), [188, 188, 0]);
     }
 
@@ -74,7 +74,7 @@ mod tests {
     fn every_grey_shows_on_every_theme() {
         for theme in Theme::ALL {
             let background = Style { colouring: Colouring::Plain, theme }.surroundings().dead[1];
-            let greys: Vec<u8> = (0..=255).map(|value| ink::visible_on(theme.is_light(), [value; 3])[1]).collect();
+            let greys: Vec<u8> = (0..=255).map(|value| colours::visible_on(theme.is_light(), [value; 3])[1]).collect();
             assert!(greys.is_sorted() && greys.iter().all(|grey| grey.abs_diff(background) > 40), "{theme:?}");
         }
     }

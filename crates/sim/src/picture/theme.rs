@@ -1,7 +1,7 @@
 //! The ways of colouring cells, and the sets of colours that they draw on.
 
 use colorous::Gradient;
-pub use gigalife_core::ink::{Colour, blend};
+pub use gigalife_core::colours::{Colour, blend};
 
 /// The colour of a cell on which an engine and the reference differ. No theme uses it.
 pub const DIFFERENCE: Colour = [255, 0, 255];

@@ -104,7 +104,7 @@ impl Universe {
 impl Universe {
     #[doc(hidden)]
     pub async fn document(&self, region: Option<Rect>) -> Result<Document<'_>> {
-        Document::within(self.room_to_save(), &self.header, self, region).await
+        Document::within(self.save_budget(), &self.header, self, region).await
     }
 
     /// The comment lines that are written into saved files.

@@ -4,7 +4,7 @@ use std::{io::Write, path::Path};
 
 use gigalife_core::{
     Error, Format, Rect, Result,
-    format::{Document, Room, Target},
+    format::{Document, SaveBudget, Target},
 };
 
 use super::Universe;
@@ -82,8 +82,8 @@ impl Universe {
         }
     }
 
-    pub(crate) fn room_to_save(&self) -> Room {
-        Room::new(self.settings.tiled.memory_limit, self.header.states())
+    pub(crate) fn save_budget(&self) -> SaveBudget {
+        SaveBudget::new(self.settings.tiled.memory_limit, self.header.states())
     }
 
     async fn sealed_document(&self) -> Result<Document<'_>> {

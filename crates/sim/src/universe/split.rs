@@ -75,7 +75,7 @@ pub(super) async fn save_on_ranks(
         let (header, grid) = netpbm::header(document, depth).await?;
         let rows = netpbm::Rows { depth, start: header.len() as u64 };
         file.write_all(header.as_bytes()).map_err(Error::write)?;
-        let path = file.lend_with_length(rows.offset(grid, grid.bottom)).map_err(Error::write)?.into();
+        let path = file.preallocate(rows.offset(grid, grid.bottom)).map_err(Error::write)?.into();
         document.require_digest(split.write_rows(RowFile { path, rows })?).await
     };
     written.await.map_err(|error| error.about(path.display()))?;

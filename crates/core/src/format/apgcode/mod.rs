@@ -76,7 +76,7 @@ fn read(scanner: &mut Scanner, metadata: &mut Metadata, collector: &mut Collecto
         metadata.notes.push(format!("the apgcode starts with {prefix} but holds {population} cells").into());
     }
     metadata.header.name.get_or_insert(name);
-    metadata.header.placement = Placement::Loose { width: width as u64, height: height as u64 };
+    metadata.header.placement = Placement::Unpositioned { width: width as u64, height: height as u64 };
     Ok(())
 }
 

@@ -13,8 +13,8 @@ use crate::{
     },
     error::{Error, Result},
     format::{
+        budget::{Order, SaveBudget},
         document::Document,
-        room::{Order, Room},
         rule_file,
         seal::Seal,
     },
@@ -59,7 +59,7 @@ impl WrittenNodes {
 /// Numbers macrocell nodes, and writes each one when it first occurs.
 struct NodeWriter<'a> {
     out: &'a mut dyn Write,
-    room: &'a Room,
+    budget: &'a SaveBudget,
     /// The numbers of the nodes written so far. The table is cleared when it reaches its memory limit, after which
     /// repeated nodes only make the file longer.
     numbers: FxHashMap<Node, u32>,
@@ -79,7 +79,7 @@ impl NodeWriter<'_> {
         }
         if self.numbers.len() == self.numbers.capacity() {
             let bytes = self.numbers.len() as u64 * NODE_ENTRY_BYTES;
-            if self.room.share(bytes) < bytes {
+            if self.budget.buffer_size(bytes) < bytes {
                 self.numbers.clear();
             }
         }
@@ -158,7 +158,7 @@ pub async fn write(document: &Document<'_>, out: &mut dyn Write) -> Result<()> {
     let mut writer = NodeWriter {
         out,
         has_states,
-        room: &document.room,
+        budget: &document.budget,
         numbers: FxHashMap::default(),
         count: 0,
         is_sealed: seal.is_some(),
@@ -180,7 +180,7 @@ async fn write_strips(document: &Document<'_>, writer: &mut NodeWriter<'_>) -> R
                     squares.extend((number != 0).then_some((((strip.top - MIDDLE.y) >> 6, x >> 6), number)));
                 }
             }
-            document.room.require(squares.len() as u64 * PLACED_SQUARE_BYTES, "numbering the macrocell's nodes")
+            document.budget.require(squares.len() as u64 * PLACED_SQUARE_BYTES, "numbering the macrocell's nodes")
         })
         .await?;
     for level in 7.. {

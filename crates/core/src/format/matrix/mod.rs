@@ -87,7 +87,7 @@ impl Rows {
     fn finish(self, metadata: &mut Metadata) {
         let (width, height) = (self.width.unwrap_or(0) as u64, self.next.y as u64);
         metadata.bitmap_size = Some((width, height));
-        metadata.header.placement = Placement::Loose { width, height };
+        metadata.header.placement = Placement::Unpositioned { width, height };
     }
 }
 

@@ -8,10 +8,10 @@ use png::Info;
 
 use super::rows::failed;
 use crate::{
+    colours::Colour,
     error::{Error, Result},
     format::{dense, header::Header, metadata::Metadata, rule_file},
     geometry::{Point, Rect},
-    ink::Colour,
     memory,
 };
 

@@ -64,7 +64,7 @@ pub fn open<'a>(
     let start = position.unwrap_or_default();
     metadata.declared = size.and_then(|(width, height)| Rect::new(start.x, start.y, width, height).ok());
     let place = move |metadata: &mut Metadata, (width, height): (u64, u64)| {
-        metadata.header.placement = position.map_or(Placement::Loose { width, height }, |_| Placement::Fixed);
+        metadata.header.placement = position.map_or(Placement::Unpositioned { width, height }, |_| Placement::Fixed);
     };
     place(metadata, size.unwrap_or_default());
     Ok(Box::new(move |metadata, collector| {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use crate::{
     cells::{Strip, low_bits},
     error::{Error, Result},
-    format::{document::Document, header::Placement, letters, room::Order, rule_file, runs::LONGEST_RUN, seal::Seal},
+    format::{budget::Order, document::Document, header::Placement, letters, rule_file, runs::LONGEST_RUN, seal::Seal},
     geometry::Point,
 };
 

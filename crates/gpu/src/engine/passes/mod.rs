@@ -38,7 +38,7 @@ mod work;
 
 use std::{collections::BTreeSet, time::Duration};
 
-use gigalife_core::{Result, Topology, pace::Pace};
+use gigalife_core::{Result, Topology, batching::BatchSizer};
 use gigalife_cpu::{Count, Progress, Status, Steps};
 use recorder::{Recorder, Results};
 use scheduler::Scheduler;
@@ -55,7 +55,7 @@ pub struct Passes {
     totals: Totals,
     in_flight: InFlight<Vec<Work>>,
     /// The device's measured speed, in the scheduler's units of cost.
-    pace: Pace,
+    pace: BatchSizer,
 }
 
 impl Passes {
@@ -76,9 +76,9 @@ impl Passes {
             totals: Totals::default(),
             in_flight: InFlight::default(),
             pace: if options.slices_passes {
-                Pace::starting_at(1).with_piece(Duration::ZERO)
+                BatchSizer::starting_at(1).with_duration(Duration::ZERO)
             } else {
-                Pace::starting_at((1 << 24) / kernel.weight()).with_piece(bands.queue.gpu.submission_time())
+                BatchSizer::starting_at((1 << 24) / kernel.weight()).with_duration(bands.queue.gpu.submission_time())
             },
         }))
     }

@@ -13,7 +13,7 @@ use std::{
     time::Duration,
 };
 
-use gigalife_core::{Error, Result, Rule, pace::Pace};
+use gigalife_core::{Error, Result, Rule, batching::BatchSizer};
 use gigalife_cpu::{small_plane::SmallPlane, tiled::Workers};
 pub use rule_name::rule_name;
 use soup::{APERIODIC, SoupRunner};
@@ -120,7 +120,7 @@ impl Search {
     /// run.
     pub fn run_while(&mut self, soups: u64, mut keep_going: impl FnMut(&Self) -> bool) -> Result<bool> {
         self.runners.resize_with(self.workers.count(), || (SoupRunner::new(self.rule, &self.plane), Tally::default()));
-        let mut pace = Pace::starting_at(self.workers.count() as u64).with_piece(ROUND);
+        let mut pace = BatchSizer::starting_at(self.workers.count() as u64).with_duration(ROUND);
         while self.soups < soups {
             self.refuse_explosions()?;
             if !keep_going(self) {

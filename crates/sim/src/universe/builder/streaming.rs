@@ -91,7 +91,7 @@ impl Builder {
         };
         let cells = stream(body, &mut metadata, &mut sink, is_bounded).map_err(named)?;
         let Some(mut receiver) = receiver else {
-            let cells = metadata.settle_set(CellSet::Tiles(cells)).map_err(named)?;
+            let cells = metadata.finalise_set(CellSet::Tiles(cells)).map_err(named)?;
             return self
                 .load(&Pattern { header: self.header_of(&metadata), cells, notes: metadata.notes.into() })
                 .await;
@@ -141,12 +141,12 @@ impl Builder {
     ) -> Result<Universe> {
         let Receiver { mut universe, offset, .. } = receiver;
         let unmoved = Moved { cells: &universe, offset: Point::new(-offset.x, -offset.y) };
-        let is_by_parity = metadata.settle(&unmoved).await.map_err(|error| error.about(name))?;
+        let is_reduced_to_parity = metadata.finalise(&unmoved).await.map_err(|error| error.about(name))?;
         // A directive in the middle of the file may have changed the rule or the grid.
         let header = self.header_of(&metadata);
         let (rule, topology) = (header.rule.unwrap_or_default(), self.topology_for(&header)?);
-        if !is_in_place || is_by_parity || (rule, topology) != (universe.rule(), universe.topology()) {
-            let cells: &dyn AsyncCells = if is_by_parity { &OddCells(&unmoved) } else { &unmoved };
+        if !is_in_place || is_reduced_to_parity || (rule, topology) != (universe.rule(), universe.topology()) {
+            let cells: &dyn AsyncCells = if is_reduced_to_parity { &OddCells(&unmoved) } else { &unmoved };
             return self.start_with(&header, cells, cells.fetch_summary().await?.bounds, metadata.notes).await;
         }
         universe.header.name = header.name;

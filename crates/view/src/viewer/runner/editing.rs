@@ -104,7 +104,7 @@ impl Runner {
         let bounds = cells.bounds().unwrap_or(rect);
         let header = Header {
             rule: Some(self.simulation.rule()),
-            placement: Placement::Loose { width: 0, height: 0 },
+            placement: Placement::Unpositioned { width: 0, height: 0 },
             ..Header::default()
         };
         let moved = gigalife_core::cells::Moved { cells: &cells, offset: Point::new(-bounds.left, -bounds.top) };

@@ -32,12 +32,12 @@ static ENCODED: LazyLock<Vec<u8>> = LazyLock::new(|| {
     (0..=LIGHT_STEPS).map(|step| (255.0 * encoded(step as f32 / LIGHT_STEPS as f32)).round() as u8).collect()
 });
 
-pub fn light_of(colour: Colour) -> Light {
+pub fn to_linear(colour: Colour) -> Light {
     Srgb::to_linear_srgb(colour.map(|channel| f32::from(channel) / 255.0))
 }
 
 #[inline]
-pub fn colour_of(light: Light) -> Colour {
+pub fn to_srgb(light: Light) -> Colour {
     light.map(|channel| ENCODED[((channel * LIGHT_STEPS as f32 + 0.5) as usize).min(LIGHT_STEPS)])
 }
 
@@ -52,9 +52,9 @@ pub fn visible_on(is_light: bool, colour: Colour) -> Colour {
         let lack = DIM.saturating_sub(colour.into_iter().fold(0, u8::max));
         return colour.map(|channel| channel + lack * 2 / 3);
     }
-    let light = light_of(colour);
+    let light = to_linear(colour);
     let luminance = 0.2126 * light[0] + 0.7152 * light[1] + 0.0722 * light[2];
-    colour_of(light.map(|channel| channel / (1.0 + (WHITE_ON_LIGHT.recip() - 1.0) * luminance)))
+    to_srgb(light.map(|channel| channel / (1.0 + (WHITE_ON_LIGHT.recip() - 1.0) * luminance)))
 }
 
 /// The colours of dead and live cells under a two-state rule.

@@ -35,14 +35,14 @@ pub enum Order {
 }
 
 #[derive(Clone, Debug)]
-pub struct Room {
+pub struct SaveBudget {
     memory_limit: Option<u64>,
     /// The memory needed for each cell. A multi-state cell needs a byte in addition to its bit planes.
     bits_per_cell: u64,
     bytes: OnceCell<u64>,
 }
 
-impl Room {
+impl SaveBudget {
     pub fn new(memory_limit: Option<u64>, states: u16) -> Self {
         Self { memory_limit, bits_per_cell: if states > 2 { 16 } else { 1 }, bytes: OnceCell::new() }
     }
@@ -54,7 +54,7 @@ impl Room {
     }
 
     /// Caps a buffer's size at a quarter of the memory for saving, because a save holds a few buffers at once.
-    pub fn share(&self, wanted: u64) -> u64 {
+    pub fn buffer_size(&self, wanted: u64) -> u64 {
         if wanted <= SMALL_BYTES { wanted } else { wanted.min((self.bytes() / 4).max(SMALL_BYTES)) }
     }
 
@@ -63,8 +63,8 @@ impl Room {
         if bytes <= SMALL_BYTES || bytes <= self.bytes() / 2 {
             return Ok(());
         }
-        let [needed, room] = [2 * u128::from(bytes), self.bytes().into()].map(memory::describe);
-        Err(Error::limit(format!("{what} needs {needed} of memory, and the memory limit leaves {room}")))
+        let [needed, budget] = [2 * u128::from(bytes), self.bytes().into()].map(memory::describe);
+        Err(Error::limit(format!("{what} needs {needed} of memory, and the memory limit leaves {budget}")))
     }
 
     /// Fails if a quadtree has too many 64×64 tiles for [`walk`](Self::walk) to list in memory.
@@ -95,7 +95,7 @@ impl Room {
         let listed: u128 = inside().map(|rect| u128::from(rect.height().div_ceil(64))).sum();
         memory::require(listed * u128::from(LISTED_BYTES), "listing the cells to save")?;
         let strips = occupied_strips(occupied, region, phase);
-        let most = self.share(strips.iter().map(|(_, rects)| self.bytes_of(rects)).fold(0, u64::saturating_add));
+        let most = self.buffer_size(strips.iter().map(|(_, rects)| self.bytes_of(rects)).fold(0, u64::saturating_add));
         let read_ahead = most.min(READ_AHEAD_CELLS / 8 * self.bits_per_cell);
 
         let parts =

@@ -11,23 +11,23 @@ const DECAY: f64 = 0.75;
 
 /// Estimates how many units of work fit in one batch of the target duration.
 #[derive(Clone, Copy, Debug)]
-pub struct Pace {
+pub struct BatchSizer {
     units: u64,
     least: u64,
-    piece: Duration,
+    duration: Duration,
     /// The units done and the seconds taken in recent batches, as exponentially decaying sums.
     recent: [f64; 2],
 }
 
-impl Pace {
+impl BatchSizer {
     /// Starts with batches of `least` units, which must be quick on any machine.
     pub const fn starting_at(least: u64) -> Self {
-        Self { units: least, least, piece: BATCH_DURATION, recent: [0.0; 2] }
+        Self { units: least, least, duration: BATCH_DURATION, recent: [0.0; 2] }
     }
 
     /// Sets the target duration of a batch.
-    pub const fn with_piece(self, piece: Duration) -> Self {
-        Self { piece, ..self }
+    pub const fn with_duration(self, duration: Duration) -> Self {
+        Self { duration, ..self }
     }
 
     pub fn units(&self) -> u64 {
@@ -40,9 +40,9 @@ impl Pace {
         // If the end of one batch is noticed late, the next appears to take no time. The average over recent batches
         // therefore caps the rate.
         let rate = (units as f64 / seconds).min(self.recent[0] / self.recent[1]);
-        let would_fit = (rate * self.piece.as_secs_f64()) as u64;
+        let would_fit = (rate * self.duration.as_secs_f64()) as u64;
         // A batch that finished early may just have had little work in it, so it never shrinks the next batch.
-        let floor = if took < self.piece { self.units } else { self.least };
+        let floor = if took < self.duration { self.units } else { self.least };
         self.units = would_fit.clamp(floor, self.units.saturating_mul(8));
     }
 }
@@ -52,14 +52,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_piece_that_is_noticed_late_does_not_make_the_next_ones_huge() {
-        let mut pace = Pace::starting_at(1);
+    fn a_batch_that_is_noticed_late_does_not_make_the_next_ones_huge() {
+        let mut sizer = BatchSizer::starting_at(1);
         // A unit takes a microsecond, so 30,000 units fit in a batch.
-        (0..8).for_each(|_| pace.record(pace.units(), Duration::from_micros(pace.units())));
-        assert!((29_990..=30_000).contains(&pace.units()));
+        (0..8).for_each(|_| sizer.record(sizer.units(), Duration::from_micros(sizer.units())));
+        assert!((29_990..=30_000).contains(&sizer.units()));
         for microseconds in [89_800, 100, 100] {
-            pace.record(30_000, Duration::from_micros(microseconds));
-            assert!(pace.units() < 45_000, "{}", pace.units());
+            sizer.record(30_000, Duration::from_micros(microseconds));
+            assert!(sizer.units() < 45_000, "{}", sizer.units());
         }
     }
 }
