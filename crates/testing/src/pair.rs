@@ -6,10 +6,11 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     hash::{DefaultHasher, Hash, Hasher},
-    sync::{Mutex, OnceLock},
+    sync::OnceLock,
 };
 
 use gigalife_sim::{Builder, Engine, Pattern, Rect, Simulation, Summary};
+use parking_lot::Mutex;
 
 use crate::{CellSet, Subject, populations_by_generation};
 
@@ -142,7 +143,7 @@ impl Pair {
     /// Returns the reference's result for the history so far.
     fn expected(&mut self) -> &'static Expected {
         let key = self.history().finish();
-        let result = *RESULTS.lock().unwrap().entry(key).or_insert_with(|| Box::leak(Box::default()));
+        let result = *RESULTS.lock().entry(key).or_insert_with(|| Box::leak(Box::default()));
         result.get_or_init(|| {
             let reference = &mut self.reference;
             let mut populations = Vec::new();
