@@ -18,6 +18,7 @@ pub fn all() -> Vec<Trial> {
         a_resumed_search_gives_the_true_start_of_a_cycle_or_none,
         the_card_is_kept_fed[Need::Vulkan],
         bad_requests_are_refused,
+        advice_on_rules_and_pictures_names_flags,
         convert_says_what_it_drops,
         pictures,
         a_closed_pipe_ends_quietly,
@@ -373,4 +374,21 @@ fn a_gun_and_a_soup_on_the_gpu() {
                 && set(ours.cells()) == set(theirs.cells())
         );
     }
+}
+
+/// The same notes and errors name flags in the program, and the builder's options in the library.
+fn advice_on_rules_and_pictures_names_flags() {
+    let sandbox = Sandbox::new();
+    sandbox.write("marks.rle", "x = 4, y = 1, rule = LifeHistory\nABCD!");
+    sandbox.write("dark.pgm", "P2 3 1 255 0 40 90");
+    for arguments in ["run marks.rle -g 0", "run --place marks.rle@0,0 -g 0"] {
+        assert!(sandbox.run(arguments).err.contains("are read: --keep-states keeps them"), "{arguments}");
+    }
+    sandbox.run("run dark.pgm -g 0").refused(2, "give --invert for a dark drawing, or the --rule of its states");
+    sandbox.run("run glider -g 0 -o a.png --scale 99999").refused(2, "use a smaller --scale or --region");
+
+    let marks = gigalife::Simulation::builder().file(sandbox.path("marks.rle")).build().unwrap();
+    assert!(marks.notes()[0].ends_with("are read: keep_states(true) keeps them"));
+    let dark = Pattern::open(sandbox.path("dark.pgm")).unwrap_err().to_string();
+    assert!(dark.ends_with("give invert(true) for a dark drawing, or the rule of its states"), "{dark}");
 }

@@ -58,7 +58,7 @@ impl Recovery {
             Ok(()) => {
                 Ok(format!("{fault}; continuing from the {source} at generation {}", grouped(universe.generation())))
             }
-            Err(error) => Err(Error::device(format!("{fault}, and resuming failed: {error}"))),
+            Err(error) => Err(Error::device(error.about(format!("{fault}, and resuming failed")).message().clone())),
         }
     }
 
