@@ -44,7 +44,7 @@ impl SimdTask for Pass<'_> {
         let plane = self.plane;
         let (simd, mut rows) = (plane.simd, [Row::DEAD; HEIGHT]);
         for (&number, result) in plane.awake.iter().zip(&mut plane.results) {
-            gather::<V>(&plane.tiles, number as usize, &mut rows);
+            gather(&plane.tiles, number as usize, &mut rows);
             let (logic, wires, parity) = (&plane.logic, &mut plane.wires, plane.generation % 2);
             match &mut self.envelope {
                 None if self.generations == DEPTH => pass::<V>(simd, logic, &mut rows, parity, wires),
@@ -115,13 +115,13 @@ fn own_part<V: Vector>(rows: &[Row; HEIGHT], at: usize) -> V {
 
 /// Copies a tile and its halo into `rows`.
 #[inline(always)]
-fn gather<V: Vector>(tiles: &[Tile], number: usize, rows: &mut [Row; HEIGHT]) {
+fn gather(tiles: &[Tile], number: usize, rows: &mut [Row; HEIGHT]) {
     let around = &tiles[number].around;
     let square = |side: usize| &tiles[around[side] as usize].cells.0;
-    let (above, side_neighbours, below) =
+    let (above, beside, below) =
         ([square(0), square(1), square(2)], [square(3), square(4), square(5)], [square(6), square(7), square(8)]);
     for (at, row) in rows[1..9].iter_mut().enumerate() {
-        *row = joined(side_neighbours, at);
+        *row = joined(beside, at);
     }
     // The upper halo is the last strip of the tiles above, and the lower halo is the first strip of the tiles below.
     for (at, row) in rows[1..9].iter_mut().enumerate() {
