@@ -51,3 +51,9 @@ pub use gigalife_sim::{
     device_descriptor,
     picture::{Colouring, TextureRenderer, Theme},
 };
+
+/// Runs the Rust examples of the README and the manual as doctests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;

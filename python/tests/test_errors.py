@@ -91,7 +91,8 @@ def test_the_examples_in_the_docs(tmp_path, monkeypatch):
         outcome = doctest.testmod(module, extraglobs={"Simulation": Simulation})
         assert outcome.attempted > 0
         assert outcome.failed == 0
-    page = (Path(__file__).parents[2] / "docs/python.md").read_text()
-    examples = re.findall("```python\n(.*?)```", page, re.DOTALL)
-    assert examples
-    exec("".join(examples), {})
+    for name in ("README.md", "docs/python.md"):
+        page = (Path(__file__).parents[2] / name).read_text(encoding="utf-8")
+        examples = re.findall("```python\n(.*?)```", page, re.DOTALL)
+        assert examples
+        exec("".join(examples), {})

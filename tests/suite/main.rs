@@ -6,6 +6,7 @@ mod cli;
 mod colours;
 mod composing;
 mod contracts;
+mod docs;
 mod faults;
 mod formats;
 mod hashlife;
@@ -33,6 +34,7 @@ fn main() -> std::process::ExitCode {
         colours::all(),
         composing::all(),
         contracts::all(),
+        docs::all(),
         faults::all(),
         formats::all(),
         hashlife::all(),
