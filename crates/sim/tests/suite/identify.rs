@@ -6,7 +6,7 @@ use fastrand::Rng;
 use gigalife_sim::{
     Builder, Engine, Identity, Pattern,
     PatternKind::{self, *},
-    Simulation, Topology, Transform,
+    Simulation, Topology, Transform, analysis, block_on,
 };
 use gigalife_testing::{golly::COLLECTION, random_rules::random_rule, *};
 
@@ -29,6 +29,7 @@ pub fn all() -> Vec<Trial> {
         the_cap_holds_and_the_search_can_be_stopped,
         fast_growth_settles_at_the_exact_generation,
         the_memory_limit_holds,
+        a_limit_on_work_is_exact,
         gollys_patterns_have_the_periods_in_their_names[Need::Golly],
     ]
 }
@@ -342,6 +343,17 @@ fn fast_growth_settles_at_the_exact_generation() {
         identify(flood.topology(Topology::bounded(301, 301).unwrap())).to_string(),
         "settles at generation 150, period 1"
     );
+}
+
+fn a_limit_on_work_is_exact() {
+    // On a grid nothing is tested for ash, so the work is one pass over the live cells of each generation.
+    let start = || builtin("acorn").torus(200, 200);
+    let mut reference = start().engine(Engine::Reference).build().unwrap();
+    let work: u128 = reference.iter_generations().take(100).map(|cells| u128::from(cells.unwrap().population())).sum();
+    let acorn = start().engine(Engine::Cpu).build().unwrap();
+    let within = |work| block_on(analysis::identify::identify(&acorn, 100, Some(work), &mut |_| true)).unwrap();
+    assert_eq!(within(work).unwrap().to_string(), "unknown after 100 generations");
+    assert_eq!(within(work - 1), None);
 }
 
 fn the_memory_limit_holds() {
