@@ -10,7 +10,9 @@ use std::{
 use gigalife_core::{Format, Point, Rect, Result, Rule, Summary, Topology};
 use gigalife_cpu::Engine;
 
-use crate::{Builder, Frame, Input, Measurement, Pattern, Universe, block_on};
+use crate::{
+    Builder, Cycle, Frame, Identity, Input, Measurement, ObjectCensus, Pattern, Universe, Verification, block_on,
+};
 
 /// A [`Universe`] whose methods block until they are done. This is what most programs want.
 ///
@@ -43,7 +45,6 @@ macro_rules! blocking {
         }
     )*};
 }
-pub(crate) use blocking;
 
 impl Simulation {
     /// Returns a builder with the default options.
@@ -124,6 +125,20 @@ impl Simulation {
         fn write_states(rect: Rect, states: &[u8]) -> Result<()>;
         fn refill(pattern: impl Into<Input>) -> Result<()>;
         fn refill_with_soup(density: f64, seed: u64) -> Result<()>;
+    }
+
+    blocking! { &mut self:
+        fn verify(generations: u64) -> Result<Verification>;
+        fn verify_while(generations: u64, keep_going: impl FnMut(u64) -> bool) -> Result<Verification>;
+        fn advance_until_stable(cap: u64, keep_going: impl FnMut(u64) -> bool) -> Result<Option<Cycle>>;
+        fn settle(cap: u64, keep_going: impl FnMut(u64) -> bool) -> Result<bool>;
+    }
+
+    blocking! { &self:
+        fn identify(cap: u64) -> Result<Identity>;
+        fn identify_while(cap: u64, keep_going: impl FnMut(u64) -> bool) -> Result<Option<Identity>>;
+        fn count_objects() -> Result<ObjectCensus>;
+        fn count_objects_while(keep_going: impl FnMut(f64) -> bool) -> Result<Option<ObjectCensus>>;
     }
 
     /// The blocking form of [`Universe::try_clone`].

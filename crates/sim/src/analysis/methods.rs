@@ -1,4 +1,4 @@
-//! Offers the analyses as methods of [`Universe`], [`Simulation`] and [`Pattern`].
+//! Offers the analyses as methods of [`Universe`] and [`Pattern`].
 
 use gigalife_core::Result;
 use gigalife_cpu::Engine;
@@ -10,7 +10,7 @@ use super::{
     settle,
     verify::{self, Verification},
 };
-use crate::{Pattern, Simulation, Universe, simulation::blocking};
+use crate::{Pattern, Simulation, Universe};
 
 impl Universe {
     /// Advances by this many generations beside the CPU reference, and compares the cells.
@@ -107,22 +107,6 @@ impl Universe {
     /// 0 to 1. Returns `None` if `keep_going` returns false.
     pub async fn count_objects_while(&self, mut keep_going: impl FnMut(f64) -> bool) -> Result<Option<ObjectCensus>> {
         objects::count(self, objects::BLOCK_SIDE, &mut keep_going).await
-    }
-}
-
-impl Simulation {
-    blocking! { &mut self:
-        fn verify(generations: u64) -> Result<Verification>;
-        fn verify_while(generations: u64, keep_going: impl FnMut(u64) -> bool) -> Result<Verification>;
-        fn advance_until_stable(cap: u64, keep_going: impl FnMut(u64) -> bool) -> Result<Option<Cycle>>;
-        fn settle(cap: u64, keep_going: impl FnMut(u64) -> bool) -> Result<bool>;
-    }
-
-    blocking! { &self:
-        fn identify(cap: u64) -> Result<Identity>;
-        fn identify_while(cap: u64, keep_going: impl FnMut(u64) -> bool) -> Result<Option<Identity>>;
-        fn count_objects() -> Result<ObjectCensus>;
-        fn count_objects_while(keep_going: impl FnMut(f64) -> bool) -> Result<Option<ObjectCensus>>;
     }
 }
 
