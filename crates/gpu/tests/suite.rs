@@ -94,7 +94,8 @@ fn a_foreign_executor_is_woken_once_a_submission() {
         run.as_mut().poll(context)
     }));
     assert_eq!(result, by_the_reference(LIFE));
-    assert!(polls <= queue.submissions() + 1, "{polls} polls for {} submissions", queue.submissions());
+    // pollster polls twice before it first sleeps.
+    assert!(polls <= queue.submissions() + 2, "{polls} polls for {} submissions", queue.submissions());
 }
 
 fn executors_can_be_nested() {
