@@ -2,7 +2,7 @@
 //!
 //! - A `console` block runs as written, and must print the lines that it shows.
 //! - An `sh` block runs small, and without MPI: sizes become 64, and numbers of generations and soups become 4.
-//!   There is no display, so a command that would open the window falls back to running its universe.
+//!   There is no display, so a command that would open the window falls back to a run of that size and length.
 //! - A `text file=NAME` block is written to that file.
 //! - Commands within a sentence, benchmarks and the terminal view are only parsed.
 
@@ -85,7 +85,11 @@ fn run_small(sandbox: &Sandbox, line: &str) {
         }
     }
     if arguments.first().is_none_or(|command| !WINDOWLESS_COMMANDS.contains(&command.as_str())) {
-        arguments.extend(["-g".into(), "4".into()]);
+        for (option, small) in &SMALL_VALUES[..2] {
+            if !arguments.iter().any(|word| word == option) {
+                arguments.extend([option.to_string(), small.to_string()]);
+            }
+        }
     }
     run(sandbox, &arguments);
 }
