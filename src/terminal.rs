@@ -127,7 +127,7 @@ pub fn run(start: impl FnOnce(Arc<dyn Host>) -> Viewer, is_signalled: impl Fn() 
         if viewer.wants_frame(started) && started >= next_frame {
             viewer.begin_frame(started);
             draw(&viewer, layout).map_err(Error::write)?;
-            viewer.note_shown(started.elapsed());
+            viewer.frame_shown(started.elapsed());
             next_frame = Instant::now() + FRAME.max(2 * started.elapsed());
             continue;
         }
@@ -188,10 +188,10 @@ fn draw(viewer: &Viewer, layout: Layout) -> io::Result<()> {
     }
     let activity = viewer.activity(Instant::now()).map_or(String::new(), |what| format!(" | {}", what.to_lowercase()));
     let summary = match &viewer.status.comparison {
-        Some(tally) => format!(
+        Some(status) => format!(
             "engine | reference: generation {}, {}{activity}",
             grouped(viewer.status.generation),
-            tally.describe()
+            status.describe()
         ),
         None => format!("gigalife | {}{activity} | H help, Q quit", viewer.summary()),
     };
@@ -229,7 +229,7 @@ fn frames(viewer: &Viewer, style: Style) -> Vec<Frame> {
     let (view, mut frames) = (&viewer.view, Vec::new());
     for (_, layers) in view.panes() {
         let mut frame = Frame::of(layers, &view.camera, style);
-        for &cell in viewer.status.comparison.iter().flat_map(|tally| &tally.marks) {
+        for &cell in viewer.status.comparison.iter().flat_map(|status| &status.differing_cells) {
             let [x, y] = if view.camera.lattice == Lattice::Square {
                 view.camera.place_of(cell)
             } else {

@@ -18,7 +18,7 @@ use gigalife_sim::{
 };
 use gigalife_view::{
     host::Host,
-    viewer::{Action, Opening, Rescue, Viewer, name_of},
+    viewer::{Action, Rescue, StartOptions, Viewer, name_of},
 };
 
 use super::{Ending, console, launcher, run, signals::Signals};
@@ -70,9 +70,9 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     // Signals are caught only while the window has edits to save or a file to finish.
     let (is_harmless, signals) = (Arc::new(AtomicBool::new(true)), OnceCell::new());
     let caught = || signals.get().and_then(Signals::caught);
-    let is_signalled = |has_work_at_stake: bool| {
-        is_harmless.store(!has_work_at_stake, Ordering::Relaxed);
-        if has_work_at_stake {
+    let is_signalled = |has_unsaved_work: bool| {
+        is_harmless.store(!has_unsaved_work, Ordering::Relaxed);
+        if has_unsaved_work {
             signals.get_or_init(|| Signals::catch_unless(&is_harmless));
         }
         caught().is_some()
@@ -98,7 +98,7 @@ impl Arguments {
     fn start(
         &self,
         host: Arc<dyn Host>,
-        load: impl FnOnce() -> Result<(Simulation, Opening)> + Send + 'static,
+        load: impl FnOnce() -> Result<(Simulation, StartOptions)> + Send + 'static,
     ) -> Viewer {
         let picture = &self.run.picture;
         let style =
@@ -112,14 +112,14 @@ impl Arguments {
         viewer
     }
 
-    fn load(&self, device: Option<Arc<Gpu>>) -> Result<(Simulation, Opening)> {
+    fn load(&self, device: Option<Arc<Gpu>>) -> Result<(Simulation, StartOptions)> {
         let universe = &self.run.universe;
         #[cfg_attr(not(feature = "fault-injection"), allow(unused_mut, reason = "only tests make it err"))]
         let mut simulation = universe.builder_with_device(device)?.keep_states(true).build()?;
         #[cfg(feature = "fault-injection")]
         crate::inject::inject_wrong_cell(&mut simulation)?;
         console::notes(simulation.note_messages());
-        let opening = Opening {
+        let opening = StartOptions {
             is_paused: self.paused,
             stop: self.run.stop(&simulation)?,
             file_name: universe.pattern.as_deref().filter(|path| path.is_file()).and_then(name_of),

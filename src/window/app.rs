@@ -66,8 +66,8 @@ impl App {
         })
     }
 
-    pub fn has_work_at_stake(&self) -> bool {
-        self.viewer.has_work_at_stake()
+    pub fn has_unsaved_work(&self) -> bool {
+        self.viewer.has_unsaved_work()
     }
 
     fn redraw(&mut self) {
@@ -78,10 +78,10 @@ impl App {
         match graphics.frame(&mut self.viewer, &mut self.panel) {
             Ok(frame) => {
                 self.input.area = frame.area;
-                self.pacing.note_frame(started, frame.cost, frame.repaint_after);
+                self.pacing.record_frame(started, frame.cost, frame.repaint_after);
                 self.panel.frames_per_second = self.pacing.frames_per_second;
                 let takes_the_cpu = graphics.surface.gpu.adapter.is_software();
-                self.viewer.note_shown(if takes_the_cpu { frame.cost } else { Duration::ZERO });
+                self.viewer.frame_shown(if takes_the_cpu { frame.cost } else { Duration::ZERO });
             }
             Err(error) => {
                 self.has_fault = error.kind() == ErrorKind::Device;
@@ -122,7 +122,7 @@ impl App {
         if *event == WindowEvent::RedrawRequested {
             self.redraw();
         } else if self.input.take(event, graphics, &mut self.viewer, &self.panel) {
-            self.pacing.note_input(Instant::now(), self.input.is_hovering(event));
+            self.pacing.record_input(Instant::now(), self.input.is_hovering(event));
         }
         // Serve requests at once, so that a click straight after Ctrl+V finds the pasted pattern ready to place.
         self.serve_requests(event_loop);
@@ -166,7 +166,7 @@ impl App {
             window.request_redraw();
         }
         let title_at = (title != self.title.0).then_some(self.title.1);
-        let signal_poll = self.has_work_at_stake().then(|| now + SIGNAL_POLL);
+        let signal_poll = self.has_unsaved_work().then(|| now + SIGNAL_POLL);
         let deadlines = [frame_at, signal_poll, title_at, self.shows_at, self.viewer.activity_shows_at()];
         let wake = deadlines.into_iter().flatten().filter(|&at| at > now).min();
         event_loop.set_control_flow(wake.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));

@@ -72,7 +72,7 @@ impl FileDialog {
     pub fn deliver(&mut self, viewer: &mut Viewer, panel: &mut Panel) {
         let Some(answer) = self.answer.as_ref().and_then(|receiver| receiver.try_recv().ok()) else { return };
         self.answer = None;
-        viewer.needs_showing = true;
+        viewer.needs_redraw = true;
         match answer {
             Answer::Chosen(action) => viewer.act(action),
             Answer::Cancelled => {}

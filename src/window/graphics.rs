@@ -6,7 +6,7 @@ use gigalife_core::Result;
 use gigalife_sim::picture::{Painter, Scene};
 use gigalife_view::viewer::{Action, Viewer, panel, panel::Panel};
 
-use super::{canvas::Canvas, surface::Surface};
+use super::{frame_cache::FrameCache, surface::Surface};
 
 /// How long to wait before retrying when the surface has no texture to draw into.
 const RETRY: Duration = Duration::from_millis(50);
@@ -14,7 +14,7 @@ const RETRY: Duration = Duration::from_millis(50);
 pub struct Graphics {
     pub surface: Surface,
     /// A copy of the last frame, which exists only if the surface can be the target of a copy.
-    canvas: Option<Canvas>,
+    frame_cache: Option<FrameCache>,
     painter: Painter,
     renderer: egui_wgpu::Renderer,
     pub egui: egui_winit::State,
@@ -51,7 +51,7 @@ impl Graphics {
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
         let painter = Painter::new(gpu, format)?;
         let renderer = egui_wgpu::Renderer::new(&gpu.device, format, options);
-        Ok(Self { surface, canvas: None, painter, renderer, egui })
+        Ok(Self { surface, frame_cache: None, painter, renderer, egui })
     }
 
     pub fn frame(&mut self, viewer: &mut Viewer, panel: &mut Panel) -> Result<Frame> {
@@ -87,17 +87,16 @@ impl Graphics {
         let target = if is_minimised { None } else { self.surface.acquire(size)? };
         let resumed = Instant::now();
         if let Some(target) = target {
-            self.fit_canvas(&target.texture);
+            self.resize_frame_cache(&target.texture);
             let screen =
                 egui_wgpu::ScreenDescriptor { size_in_pixels: size, pixels_per_point: output.pixels_per_point };
             let (background, is_drawing) = (panel::background(viewer.view.style.theme), viewer.view.is_drawing);
             let universe =
                 egui::Rect::from_min_size(egui::pos2(corner[0] as f32, 0.0), area.size.map(|side| side as f32).into())
                     / output.pixels_per_point;
-            let changes = self
-                .canvas
-                .as_mut()
-                .and_then(|canvas| canvas.changes(&output.shapes, is_drawing.then_some(universe), background));
+            let changes = self.frame_cache.as_mut().and_then(|frame_cache| {
+                frame_cache.changes(&output.shapes, is_drawing.then_some(universe), background)
+            });
             let clear = changes.is_none().then_some(background);
             let shapes = context.tessellate(changes.unwrap_or(output.shapes), output.pixels_per_point);
             #[cfg(feature = "fault-injection")]
@@ -112,10 +111,11 @@ impl Graphics {
     }
 
     /// Resizes the copy of the last frame to match the surface, if the surface can be the target of a copy.
-    fn fit_canvas(&mut self, frame: &wgpu::Texture) {
-        let fits = self.canvas.as_ref().is_some_and(|canvas| canvas.texture.size() == frame.size());
+    fn resize_frame_cache(&mut self, frame: &wgpu::Texture) {
+        let fits = self.frame_cache.as_ref().is_some_and(|frame_cache| frame_cache.texture.size() == frame.size());
         if !fits && frame.usage().contains(wgpu::TextureUsages::COPY_DST) {
-            self.canvas = Some(Canvas::new(&self.surface.gpu, [frame.width(), frame.height()], frame.format()));
+            self.frame_cache =
+                Some(FrameCache::new(&self.surface.gpu, [frame.width(), frame.height()], frame.format()));
         }
     }
 
@@ -136,7 +136,11 @@ impl Graphics {
         // The returned command buffers can be ignored, since only paint callbacks make any and the panel has none.
         self.renderer.update_buffers(&self.surface.gpu.device, &self.surface.gpu.queue, &mut encoder, shapes, screen);
         let attachment = wgpu::RenderPassColorAttachment {
-            view: &self.canvas.as_ref().map_or(target, |canvas| &canvas.texture).create_view(&Default::default()),
+            view: &self
+                .frame_cache
+                .as_ref()
+                .map_or(target, |frame_cache| &frame_cache.texture)
+                .create_view(&Default::default()),
             depth_slice: None,
             resolve_target: None,
             ops: wgpu::Operations { load, store: wgpu::StoreOp::Store },
@@ -156,8 +160,8 @@ impl Graphics {
         }
         self.renderer.render(&mut pass, shapes, screen);
         drop(pass);
-        if let Some(canvas) = &self.canvas {
-            encoder.copy_texture_to_texture(canvas.texture.as_image_copy(), target.as_image_copy(), target.size());
+        if let Some(frame_cache) = &self.frame_cache {
+            encoder.copy_texture_to_texture(frame_cache.texture.as_image_copy(), target.as_image_copy(), target.size());
         }
         self.surface.gpu.submit(encoder).map(drop)
     }

@@ -5,8 +5,8 @@
 //! an engine that shares the device submits work meanwhile.
 
 mod app;
-mod canvas;
 mod file_dialog;
+mod frame_cache;
 mod graphics;
 mod input;
 #[cfg(target_os = "linux")]
@@ -143,7 +143,7 @@ impl ApplicationHandler for Launcher<'_> {
         let Some(app) = &mut self.app else { return };
         let open = |window: &Arc<Window>| Surface::open(&self.instance, self.adapter, window, &mut Vec::new());
         let outcome = app.about_to_wait(event_loop, open);
-        if (self.is_signalled)(app.has_work_at_stake()) {
+        if (self.is_signalled)(app.has_unsaved_work()) {
             event_loop.exit();
         }
         self.stop_on_error(event_loop, outcome);

@@ -3,11 +3,11 @@
 use std::time::{Duration, Instant};
 
 /// For this long after a click, a key or a scroll, the panel gets every frame that it asks for.
-const ATTENTION: Duration = Duration::from_millis(400);
+const ACTIVE_PERIOD: Duration = Duration::from_millis(400);
 
 /// While the universe runs, a redraw that is only for hovering waits this many times the cost of a frame. On a software
 /// adapter, moving the pointer then takes little CPU time from the stepping.
-const REST_PER_HOVER: u32 = 12;
+const HOVER_SLOWDOWN: u32 = 12;
 
 pub struct Pacing {
     pub refresh_interval: Duration,
@@ -34,14 +34,14 @@ impl Pacing {
         }
     }
 
-    pub fn note_input(&mut self, now: Instant, is_hovering: bool) {
+    pub fn record_input(&mut self, now: Instant, is_hovering: bool) {
         self.repaint_at = Some(now);
         if !is_hovering {
             self.last_input = now;
         }
     }
 
-    pub fn note_frame(&mut self, started: Instant, cost: Duration, repaint_after: Option<Duration>) {
+    pub fn record_frame(&mut self, started: Instant, cost: Duration, repaint_after: Option<Duration>) {
         // Keep to the schedule after a slightly late frame, or the frame rate would drift below the display's.
         let was_due = self.last_frame + self.refresh_interval;
         let is_on_time = started >= was_due && started < was_due + self.refresh_interval / 2;
@@ -61,8 +61,8 @@ impl Pacing {
         if is_out_of_date {
             return Some(earliest);
         }
-        let can_wait = is_running && now > self.last_input + ATTENTION;
-        let rested = self.last_frame + if can_wait { REST_PER_HOVER * self.cost } else { Duration::ZERO };
+        let can_wait = is_running && now > self.last_input + ACTIVE_PERIOD;
+        let rested = self.last_frame + if can_wait { HOVER_SLOWDOWN * self.cost } else { Duration::ZERO };
         self.repaint_at.map(|at| at.max(earliest).max(rested))
     }
 }
@@ -76,9 +76,9 @@ mod tests {
         let (start, mut frames) = (Instant::now(), 0);
         let mut pacing = Pacing::new(Duration::from_secs(1) / 144, start);
         for now in (0..10_000).map(|milliseconds| start + Duration::from_millis(milliseconds)) {
-            pacing.note_input(now, is_hovering);
+            pacing.record_input(now, is_hovering);
             if pacing.next_frame(now, false, true).is_some_and(|at| at <= now) {
-                pacing.note_frame(now, Duration::from_millis(cost), None);
+                pacing.record_frame(now, Duration::from_millis(cost), None);
                 frames += 1;
             }
         }

@@ -10,7 +10,7 @@ use gigalife_gpu::{Adapter, Gpu, block_on};
 use winit::window::Window;
 
 /// Surface errors are tolerated for this long, since resizing a window can cause them for a few frames.
-const PATIENCE: Duration = Duration::from_secs(2);
+const ERROR_GRACE_PERIOD: Duration = Duration::from_secs(2);
 
 pub struct Surface {
     surface: wgpu::Surface<'static>,
@@ -110,7 +110,7 @@ impl Surface {
         let outcome = self.try_to_acquire(size);
         match outcome {
             Ok(_) => self.failing_since = None,
-            Err(_) if self.failing_since.get_or_insert_with(Instant::now).elapsed() < PATIENCE => {
+            Err(_) if self.failing_since.get_or_insert_with(Instant::now).elapsed() < ERROR_GRACE_PERIOD => {
                 return self.gpu.check().map(|()| None);
             }
             Err(_) => {}

@@ -7,7 +7,7 @@ use web_time::Instant;
 
 use super::{
     Action, Request, Tool, Viewer,
-    messages::{Command, Event, FirstView, Pictures, Status, Watch},
+    messages::{Command, Event, InitialView, Pictures, Status, ViewRequest},
 };
 
 impl Viewer {
@@ -19,15 +19,15 @@ impl Viewer {
         self.check_recording();
         self.pass_on_requests();
         let view = &self.view;
-        let watch = Watch {
+        let request = ViewRequest {
             camera: view.camera,
             style: view.style,
             is_drawing: view.is_drawing,
             is_following: view.is_following,
             on_host: !self.shares_device || self.recording.is_some(),
         };
-        if view.is_framed() && self.watch.replace(watch) != Some(watch) {
-            self.send(Command::Watch(watch));
+        if view.is_framed() && self.request.replace(request) != Some(request) {
+            self.send(Command::SetView(request));
         }
     }
 
@@ -48,18 +48,18 @@ impl Viewer {
 
     /// Whether the screen is out of date.
     pub fn wants_frame(&self, now: Instant) -> bool {
-        self.needs_showing || self.view.is_moving() || self.activity(now).is_some() != self.shows_activity
+        self.needs_redraw || self.view.is_moving() || self.activity(now).is_some() != self.shows_activity
     }
 
     pub fn begin_frame(&mut self, now: Instant) {
-        self.needs_showing = false;
+        self.needs_redraw = false;
         self.shows_activity = self.activity(now).is_some();
         self.view.animate(now);
     }
 
     /// Call this after each frame, with the CPU time that drawing the frame took away from the engine. The runner makes
     /// no new picture until the last one has been shown.
-    pub fn note_shown(&mut self, cost: Duration) {
+    pub fn frame_shown(&mut self, cost: Duration) {
         self.record_frame();
         if std::mem::take(&mut self.has_new_pictures) {
             self.send(Command::Shown(cost));
@@ -68,20 +68,20 @@ impl Viewer {
 
     fn receive(&mut self, event: Event, now: Instant) {
         // Most of the runner's work ends before the window mentions it, and so needs no redraw.
-        let was_mentioned = self.activity(now).is_some();
-        self.needs_showing |= was_mentioned || !matches!(event, Event::Busy(_) | Event::Status(_));
+        let was_shown = self.activity(now).is_some();
+        self.needs_redraw |= was_shown || !matches!(event, Event::Busy(_) | Event::Status(_));
         match event {
             Event::Status(status) => self.receive_status(*status),
             Event::Busy(busy) => self.busy = busy.map(|what| (what, now)),
-            Event::Universe(universe, first_view) => {
-                self.view.suit_rule(universe.rule);
-                if let Some(first_view) = first_view {
-                    self.view.replace_universe(universe.topology, first_view);
-                    self.watch = None;
+            Event::Universe(universe, initial_view) => {
+                self.view.adapt_to_rule(universe.rule);
+                if let Some(initial_view) = initial_view {
+                    self.view.replace_universe(universe.topology, initial_view);
+                    self.request = None;
                     self.release();
                     self.editor.floating.iter_mut().for_each(|floating| floating.pinned = None);
                 }
-                if matches!(first_view, Some(FirstView::Empty)) {
+                if matches!(initial_view, Some(InitialView::Empty)) {
                     self.editor.tool = Tool::Draw;
                 }
                 let rule = universe.rule;
@@ -96,7 +96,7 @@ impl Viewer {
             Event::Engine(engine) => self.universe.iter_mut().for_each(|universe| universe.engine = engine),
             Event::Pictures(pictures) => self.receive_pictures(pictures),
             Event::Overview(picture) => self.view.layers.backdrop = Some(picture),
-            Event::Located(rect, aim) => self.view.aim_at(rect, aim),
+            Event::Located(rect, framing) => self.view.frame_rect(rect, framing),
             Event::Message(message) => self.message = Some(message),
             Event::FormError(error) => self.form_error = error,
             Event::Copied(text) => self.requests.push(Request::SetClipboard(text)),
@@ -104,7 +104,7 @@ impl Viewer {
             Event::Found(finding) => self.findings.add(finding),
             Event::Counted { generation, population } => self.view.plot.add(generation, population),
             Event::WentTo(generation) => self.view.plot.forget_after(generation),
-            Event::PastLapsed => {
+            Event::HistoryCleared => {
                 self.view.plot.clear();
                 self.findings.identity = None;
                 self.close_census();
@@ -119,19 +119,19 @@ impl Viewer {
                 // If this save answered "Save your edits?", go ahead, unless more edits have been made since.
                 if is_complete && self.last.edit < command {
                     self.message_outlasts_load = self.question.is_some();
-                    self.go_ahead().unwrap_or_else(|error| self.report(error));
+                    self.perform_held_action().unwrap_or_else(|error| self.report(error));
                 }
             }
-            Event::Asks(Action::FinishLoading) if self.question.is_some() => self.send(Command::CancelLoading),
-            Event::Asks(action) => {
+            Event::NeedsConsent(Action::FinishLoading) if self.question.is_some() => self.send(Command::CancelLoading),
+            Event::NeedsConsent(action) => {
                 self.release();
-                self.editor.unseen.clear();
+                self.editor.pending_cells.clear();
                 self.question.get_or_insert(action);
             }
             Event::NeedsDevice(answer) => {
                 self.view.layers = Layers::default();
                 self.has_new_pictures = false;
-                self.watch = None;
+                self.request = None;
                 self.device_request = Some(answer);
             }
             Event::Failed(error) => drop(self.failure.get_or_insert(error)),
@@ -143,13 +143,13 @@ impl Viewer {
             self.editor.selection = status.selection;
         }
         let was_waiting = self.status.commands < self.last.edit;
-        self.needs_showing |= was_waiting || Status { commands: status.commands, ..self.status.clone() } != status;
+        self.needs_redraw |= was_waiting || Status { commands: status.commands, ..self.status.clone() } != status;
         self.status = status;
     }
 
     fn receive_pictures(&mut self, Pictures { commands, engine, reference }: Pictures) {
         self.has_new_pictures = true;
-        self.editor.unseen.retain(|&(command, _)| command > commands);
+        self.editor.pending_cells.retain(|&(command, _)| command > commands);
         self.view.layers.show(engine);
         match reference {
             Some(reference) => self.view.reference_layers.show(reference),

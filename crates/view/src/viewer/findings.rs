@@ -19,7 +19,7 @@ pub enum Analysis {
 pub struct Progress {
     pub text: String,
     /// The fraction of the work that is done, if the total is known.
-    pub share: Option<f32>,
+    pub fraction: Option<f32>,
 }
 
 pub struct IdentityReport {
@@ -94,7 +94,7 @@ impl Findings {
 
 impl Viewer {
     pub(super) fn copy_text(&mut self, text: String) {
-        self.say(format!("Copied {text}."));
+        self.show_message(format!("Copied {text}."));
         self.requests.push(Request::SetClipboard(text));
     }
 
@@ -125,6 +125,6 @@ impl Viewer {
     pub(super) fn close_census(&mut self) {
         self.findings.census = None;
         self.findings.visit = None;
-        self.view.mark = None;
+        self.view.highlight = None;
     }
 }

@@ -28,14 +28,14 @@ pub struct RunnerEnd {
     events: mpsc::Sender<Event>,
     pub taken: u64,
     pub host: Arc<dyn Host>,
-    has_news: bool,
+    has_events: bool,
     busy: Option<&'static str>,
 }
 
 pub fn pair(host: Arc<dyn Host>) -> (ViewerEnd, RunnerEnd) {
     let ((command_sender, commands), (events, event_receiver)) = (unbounded(), mpsc::channel());
     let viewer = ViewerEnd { commands: command_sender, events: Some(event_receiver), sent: 0, runner: None };
-    (viewer, RunnerEnd { commands, waiting: VecDeque::new(), events, taken: 0, host, has_news: false, busy: None })
+    (viewer, RunnerEnd { commands, waiting: VecDeque::new(), events, taken: 0, host, has_events: false, busy: None })
 }
 
 impl ViewerEnd {
@@ -72,12 +72,12 @@ impl Drop for ViewerEnd {
 impl RunnerEnd {
     /// Queues an event. The viewer is not woken until `flush`, so that related events appear in the same frame.
     pub fn send(&mut self, event: Event) {
-        self.has_news = true;
+        self.has_events = true;
         let _ = self.events.send(event);
     }
 
     pub fn flush(&mut self) {
-        if std::mem::take(&mut self.has_news) {
+        if std::mem::take(&mut self.has_events) {
             self.host.wake_viewer();
         }
     }

@@ -25,11 +25,11 @@ pub enum Command {
     Check,
     Compare(bool),
 
-    Watch(Watch),
+    SetView(ViewRequest),
     /// The last pictures have been shown, and drawing them took this much time away from the engine.
     Shown(Duration),
     /// Asks for the live cells' bounding box, which comes back as [`Event::Located`].
-    Locate(Aim),
+    Locate(Framing),
 
     Select(Option<Rect>),
     SelectAll,
@@ -114,7 +114,7 @@ pub enum Load {
 
 /// The camera and style for which the viewer wants pictures.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Watch {
+pub struct ViewRequest {
     pub camera: Camera,
     pub style: Style,
     pub is_drawing: bool,
@@ -125,7 +125,7 @@ pub struct Watch {
 
 /// What the camera should do with the live cells' bounding box.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Aim {
+pub enum Framing {
     Fit,
     Centre,
     Follow,
@@ -135,13 +135,13 @@ pub enum Event {
     Status(Box<Status>),
     /// Describes the runner's current work, which the viewer shows if the work takes long.
     Busy(Option<&'static str>),
-    /// The universe has been replaced or reconfigured. The `FirstView` is `None` if the camera should stay put.
-    Universe(Box<Universe>, Option<FirstView>),
+    /// The universe has been replaced or reconfigured. The `InitialView` is `None` if the camera should stay put.
+    Universe(Box<UniverseInfo>, Option<InitialView>),
     Pictures(Pictures),
     /// `auto` has switched to this engine.
     Engine(Engine),
     Overview(Arc<Picture>),
-    Located(Rect, Aim),
+    Located(Rect, Framing),
     Message(Message),
     FormError(Option<String>),
     Copied(String),
@@ -154,7 +154,7 @@ pub enum Event {
     /// The universe is going to this generation, so the plot must drop the populations of later generations.
     WentTo(u64),
     /// The universe has been replaced, so analysis results and the population plot no longer apply.
-    PastLapsed,
+    HistoryCleared,
     Saved {
         command: u64,
         file_name: Option<String>,
@@ -162,7 +162,7 @@ pub enum Event {
         is_complete: bool,
     },
     /// A load or an edit would lose unsaved edits, so it is held back until the user confirms with this action.
-    Asks(Action),
+    NeedsConsent(Action),
     /// The runner has released a failed GPU device. The window replies with a new device to share, or `None`.
     NeedsDevice(oneshot::Sender<Result<Option<Arc<Gpu>>>>),
     /// The runner has stopped with this error.
@@ -200,23 +200,23 @@ pub struct Status {
     pub analysis: Option<Progress>,
     /// How many edits have been made, undone or redone.
     pub edits: u64,
-    pub comparison: Option<Tally>,
+    pub comparison: Option<ComparisonStatus>,
 }
 
 /// The running results of comparing the engine with the CPU reference.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Tally {
+pub struct ComparisonStatus {
     pub cells_checked: u64,
     /// The region that the reference is simulating, or `None` if that is the whole universe.
     pub window: Option<Rect>,
     pub differing: u64,
     /// The first few cells on which the engine and the reference differ.
-    pub marks: Vec<Point>,
+    pub differing_cells: Vec<Point>,
 }
 
 /// The facts about a universe that rarely change while it runs.
 #[derive(Clone)]
-pub struct Universe {
+pub struct UniverseInfo {
     pub name: Option<String>,
     pub file_name: Option<String>,
     pub comments: Vec<String>,
@@ -238,7 +238,7 @@ pub struct Universe {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum FirstView {
+pub enum InitialView {
     /// Zoom in close enough to draw on an empty universe.
     Empty,
     Soup,

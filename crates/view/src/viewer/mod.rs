@@ -40,10 +40,10 @@ use gigalife_gpu::Gpu;
 use gigalife_sim::{Simulation, picture::Style};
 use link::ViewerEnd;
 pub use messages::Message;
-use messages::{Command, Status, Universe, Watch};
+use messages::{Command, Status, UniverseInfo, ViewRequest};
 use recording::Recording;
 pub use recording::{RecordedFrame, RecordedFrames};
-pub use runner::{Opening, Rescue, Runner, name_of};
+pub use runner::{Rescue, Runner, StartOptions, name_of};
 use tools::Editor;
 use view_state::ViewState;
 use web_time::Instant;
@@ -67,7 +67,7 @@ pub struct Viewer {
     pub findings: Findings,
     /// The status that the runner last reported.
     pub status: Status,
-    pub universe: Option<Universe>,
+    pub universe: Option<UniverseInfo>,
     /// What the runner is working on, and when it started.
     busy: Option<(&'static str, Instant)>,
     /// Why the last change to the universe's settings was refused.
@@ -85,12 +85,12 @@ pub struct Viewer {
     /// Whether the window draws on the engine's GPU device, so that pictures need not be copied to main memory.
     pub shares_device: bool,
     /// Whether anything has changed since the last frame.
-    pub needs_showing: bool,
+    pub needs_redraw: bool,
     shows_activity: bool,
     recording: Option<Recording>,
     has_new_pictures: bool,
     /// The picture request that was last sent to the runner.
-    watch: Option<Watch>,
+    request: Option<ViewRequest>,
     last: LastCommands,
     /// A paste waits for a pending copy to finish, and quitting waits for a save or a recording.
     wants_paste: bool,
@@ -116,11 +116,11 @@ impl Viewer {
             device_request: None,
             failure: None,
             shares_device: false,
-            needs_showing: true,
+            needs_redraw: true,
             shows_activity: false,
             recording: None,
             has_new_pictures: false,
-            watch: None,
+            request: None,
             last: LastCommands::default(),
             wants_paste: false,
             wants_quit: false,
@@ -133,7 +133,7 @@ impl Viewer {
         host: Arc<dyn Host>,
         style: Style,
         rescue: Rescue,
-        load: impl AsyncFnOnce() -> Result<(Simulation, Opening)> + Send + 'static,
+        load: impl AsyncFnOnce() -> Result<(Simulation, StartOptions)> + Send + 'static,
     ) -> Self {
         let (mut own_end, runner_end) = link::pair(Arc::clone(&host));
         let run = async move || {
@@ -149,11 +149,11 @@ impl Viewer {
         host: Arc<dyn Host>,
         style: Style,
         simulation: Simulation,
-        opening: Opening,
+        options: StartOptions,
     ) -> Result<(Self, Runner)> {
         let (own_end, runner_end) = link::pair(Arc::clone(&host));
         let timeline = runner::timeline_of(&simulation)?;
-        Ok((Self::new(host, style, own_end), Runner::new(runner_end, simulation, timeline, opening)))
+        Ok((Self::new(host, style, own_end), Runner::new(runner_end, simulation, timeline, options)))
     }
 
     /// Returns a function that tells the runner to rescue unsaved edits and quit, for a caller that cannot drop the
@@ -164,8 +164,8 @@ impl Viewer {
 
     /// Performs an action. If it fails, the error is shown as a message and the universe is unchanged.
     pub fn act(&mut self, action: Action) {
-        let is_carrying = self.editor.is_dragging() || self.editor.floating.is_some();
-        self.needs_showing |= is_carrying || !matches!(action, Action::Point(_));
+        let moves_something = self.editor.is_dragging() || self.editor.floating.is_some();
+        self.needs_redraw |= moves_something || !matches!(action, Action::Point(_));
         // Ask now about actions that always lose edits. For the others only the runner can tell, so it asks later.
         if action.loses_edits() && self.has_unsaved_edits() {
             self.drop_question();
@@ -182,7 +182,7 @@ impl Viewer {
     }
 
     /// Whether anything would be lost if the process ended without dropping the viewer.
-    pub fn has_work_at_stake(&self) -> bool {
+    pub fn has_unsaved_work(&self) -> bool {
         self.has_unsaved_edits() || self.last.save != 0 || self.recording.is_some()
     }
 
@@ -200,12 +200,12 @@ impl Viewer {
         self.link.send(command);
     }
 
-    fn say(&mut self, text: impl Into<String>) {
+    fn show_message(&mut self, text: impl Into<String>) {
         self.message = Some(Message { text: text.into(), is_error: false });
     }
 
     pub fn report(&mut self, error: Error) {
-        self.needs_showing = true;
+        self.needs_redraw = true;
         self.message = Some(Message { text: wording::worded(error.message()), is_error: true });
         if error.kind() == ErrorKind::Device {
             self.send(Command::Fault(error));

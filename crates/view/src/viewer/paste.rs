@@ -103,7 +103,7 @@ impl Viewer {
         // Unlike `Pattern::bounds`, this box includes dead cells that a rule such as LifeHistory has marked.
         let rect = cells.bounds().ok_or_else(|| Error::invalid(format!("no cell is left to paste.{notes}")))?;
         let rule = made_for.map_or(String::new(), |rule| format!(" It was made for {rule}."));
-        self.say(format!(
+        self.show_message(format!(
             "Click or Enter places it, and Escape drops it. Arrows nudge it. X and Y flip it, < and > turn it, and A \
              steps its phase.{rule}{notes}"
         ));
@@ -119,7 +119,7 @@ impl Viewer {
         let camera = &self.view.camera;
         let ends = [[0, 0], camera.size().map(i64::from)].map(|pixel| Rect::cell(camera.position_at(pixel)));
         let shows = |repeat: Point| ends[0].union(ends[1]).intersection(place.moved(repeat.x, repeat.y)).is_some();
-        if !self.view.repeats().any(shows) {
+        if !self.view.grid_copies().any(shows) {
             self.view.steer().centre_on(place);
         }
         Ok(())
@@ -167,7 +167,7 @@ impl Viewer {
         Ok(())
     }
 
-    pub(super) fn put_down(&mut self) -> Result<()> {
+    pub(super) fn place_paste(&mut self) -> Result<()> {
         let (floating, place) = self.editor.floating.as_ref().zip(self.floating_place()).ok_or_else(nothing_floats)?;
         // Rotating or stepping may have made the pattern too large for the grid, and it would wrap onto itself.
         self.require_fitting(floating.rect)?;
@@ -176,7 +176,7 @@ impl Viewer {
         let cells: Option<Tiles> = floating.cells.live_states().map(placed).collect();
         let cells = cells.ok_or_else(|| Error::invalid("the pattern would reach off the grid there"))?;
         let on_grid = |repeat: Point| place.moved(repeat.x, repeat.y).intersection(camera.topology().extent());
-        let boxes = self.view.repeats().filter_map(on_grid).collect();
+        let boxes = self.view.grid_copies().filter_map(on_grid).collect();
         self.send(Command::Place(Paste { cells, boxes, mode: self.editor.paste_mode }));
         self.editor.floating = None;
         self.message = None;

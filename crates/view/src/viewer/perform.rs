@@ -8,7 +8,7 @@ use gigalife_sim::{
 
 use super::{
     Action, PasteMode, Request, Viewer,
-    messages::{Aim, Command, Load},
+    messages::{Command, Framing, Load},
     runner,
 };
 
@@ -36,12 +36,12 @@ impl Viewer {
             Action::Pinch(factor) => view.pinch(factor, self.editor.pointer),
             Action::Scroll(right, down) => view.scroll(right, down),
             Action::Pan(pixels) => view.pan(pixels),
-            Action::Fit => self.send(Command::Locate(Aim::Fit)),
+            Action::Fit => self.send(Command::Locate(Framing::Fit)),
             Action::FitGrid => match view.camera.topology().grid() {
-                Some(grid) => view.aim_at(grid, Aim::Fit),
-                None => self.send(Command::Locate(Aim::Fit)),
+                Some(grid) => view.frame_rect(grid, Framing::Fit),
+                None => self.send(Command::Locate(Framing::Fit)),
             },
-            Action::Centre => self.send(Command::Locate(Aim::Centre)),
+            Action::Centre => self.send(Command::Locate(Framing::Centre)),
             Action::CentreOn(rect) => view.steer().centre_on(rect),
             Action::ToggleFollowing => view.is_following ^= true,
             Action::AskForCell => view.asks_for_cell ^= true,
@@ -70,12 +70,12 @@ impl Viewer {
             Action::TogglePin => self.toggle_pin()?,
             Action::NextPhase => self.next_phase()?,
             Action::PreviousPhase => self.previous_phase()?,
-            Action::PlacePaste => self.put_down()?,
+            Action::PlacePaste => self.place_paste()?,
             Action::UsePasteMode(mode) => self.editor.paste_mode = mode,
             Action::NextPasteMode => {
                 self.editor.paste_mode = next_after(self.editor.paste_mode, &PasteMode::ALL);
                 if self.editor.floating.is_none() {
-                    self.say(format!("The paste mode is now {}.", self.editor.paste_mode.name()));
+                    self.show_message(format!("The paste mode is now {}.", self.editor.paste_mode.name()));
                 }
             }
             Action::Transform(transform) => self.transform(transform),
@@ -116,7 +116,7 @@ impl Viewer {
             Action::Discard if self.question.is_none() => {}
             Action::Discard => {
                 self.send(Command::GiveUpEdits);
-                self.go_ahead()?;
+                self.perform_held_action()?;
             }
 
             Action::Colour(colouring) => view.use_colouring(colouring),
@@ -136,7 +136,7 @@ impl Viewer {
     }
 
     /// Performs the action that was held back by the question about unsaved edits.
-    pub(super) fn go_ahead(&mut self) -> Result<()> {
+    pub(super) fn perform_held_action(&mut self) -> Result<()> {
         self.question.take().map_or(Ok(()), |action| self.perform(action))
     }
 
@@ -174,11 +174,11 @@ impl Viewer {
         } else {
             // A census may have taken a long time, so Escape closes it only when there is nothing else to dismiss.
             let had_identity = self.findings.identity.take().is_some();
-            if !had_identity && self.editor.selection.or(self.view.mark).is_none() && self.message.is_none() {
+            if !had_identity && self.editor.selection.or(self.view.highlight).is_none() && self.message.is_none() {
                 self.close_census();
             }
             self.message = None;
-            self.view.mark = None;
+            self.view.highlight = None;
             self.select(None);
         }
     }
@@ -194,7 +194,7 @@ impl Viewer {
         self.view.fly_to(Rect::cell(cell));
         if let Some(floating) = &mut self.editor.floating {
             floating.pin_corner_at(cell);
-            self.view.mark = None;
+            self.view.highlight = None;
         }
         Ok(())
     }

@@ -39,10 +39,10 @@ impl PopulationPlot {
     fn thin_out(&mut self) {
         // An interval is at most half a column, so the samples kept from adjacent intervals are still joined by a line.
         // Its length is a power of two, so it nests in the longer intervals of later thinnings.
-        let stretch = (self.span() / (4 * COLUMNS)).next_power_of_two();
+        let interval = (self.span() / (4 * COLUMNS)).next_power_of_two();
         let extremes = self
             .counts
-            .chunk_by(|a, b| a.0 / stretch == b.0 / stretch)
+            .chunk_by(|a, b| a.0 / interval == b.0 / interval)
             .flat_map(|counts| [counts.iter().min_by_key(|count| count.1), counts.iter().max_by_key(|count| count.1)]);
         let mut kept: Vec<_> = extremes.chain([self.counts.first(), self.counts.last()]).flatten().copied().collect();
         kept.sort_unstable();
@@ -51,7 +51,7 @@ impl PopulationPlot {
     }
 
     /// Splits the samples into the runs that a line may join, breaking wherever a gap is wide enough to see.
-    pub fn strokes(&self) -> impl Iterator<Item = &[(u64, u128)]> {
+    pub fn segments(&self) -> impl Iterator<Item = &[(u64, u128)]> {
         let widest_gap = (self.span() / COLUMNS).max(1);
         self.counts.chunk_by(move |earlier, later| later.0 - earlier.0 <= widest_gap)
     }

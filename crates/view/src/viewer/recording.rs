@@ -42,13 +42,13 @@ impl Viewer {
         let (sender, frames) = mpsc::channel(MOST_WAITING);
         let encoder = Task::spawn(&self.host, async move || encode(frames).await);
         self.recording = Some(Recording { frames: Some(sender), last_frame: None, encoder });
-        self.needs_showing = true;
+        self.needs_redraw = true;
     }
 
     pub(super) fn stop_recording(&mut self) {
         if let Some(recording) = &mut self.recording {
             recording.frames = None;
-            self.say("Finishing the video...");
+            self.show_message("Finishing the video...");
         }
     }
 
@@ -69,9 +69,9 @@ impl Viewer {
             return;
         };
         self.recording = None;
-        self.needs_showing = true;
+        self.needs_redraw = true;
         match outcome {
-            Ok(saved) => self.say(saved),
+            Ok(saved) => self.show_message(saved),
             Err(error) => {
                 self.stop_quitting();
                 self.report(error);

@@ -8,10 +8,10 @@ use gigalife_core::{
 };
 use web_time::Instant;
 
-use super::{Viewer, messages::Tally, runner::leap_of};
+use super::{Viewer, messages::ComparisonStatus, runner::step_exponent};
 
 /// The window mentions the runner's work only when it has lasted this long.
-const UNMENTIONED: Duration = Duration::from_millis(400);
+const BUSY_DELAY: Duration = Duration::from_millis(400);
 
 pub fn describe_box(rect: Rect) -> String {
     format!("{} × {} at {}, {}", grouped(rect.width()), grouped(rect.height()), rect.left, rect.top)
@@ -27,7 +27,7 @@ impl Viewer {
 
     pub fn describe_speed(&self) -> String {
         let Some(speed) = self.status.speed else { return "flat out".into() };
-        leap_of(speed).map_or_else(|| format!("{} gen/s", grouped(speed)), |power| format!("2^{power} a step"))
+        step_exponent(speed).map_or_else(|| format!("{} gen/s", grouped(speed)), |power| format!("2^{power} a step"))
     }
 
     fn describe_state(&self) -> String {
@@ -53,7 +53,7 @@ impl Viewer {
             format!("population {population}"),
             self.describe_state(),
         ];
-        parts.extend(self.status.comparison.as_ref().map(Tally::describe));
+        parts.extend(self.status.comparison.as_ref().map(ComparisonStatus::describe));
         parts.extend(self.status.loading.as_ref().map(|loading| loading.to_lowercase()));
         parts.extend(self.status.analysis.as_ref().map(|progress| progress.text.to_lowercase()));
         parts.join(" | ")
@@ -77,7 +77,7 @@ impl Viewer {
 
     /// The time at which the runner's current work will have lasted long enough to be shown.
     pub fn activity_shows_at(&self) -> Option<Instant> {
-        self.busy.map(|(_, since)| since + UNMENTIONED)
+        self.busy.map(|(_, since)| since + BUSY_DELAY)
     }
 
     /// What the user is waiting for, if anything.
@@ -87,7 +87,7 @@ impl Viewer {
     }
 }
 
-impl Tally {
+impl ComparisonStatus {
     pub fn describe(&self) -> String {
         let checked = grouped(self.cells_checked);
         match self.differing {

@@ -20,7 +20,7 @@ pub struct Editor {
     pub floating: Option<Floating>,
     pub paste_mode: PasteMode,
     /// Cells that the pen has crossed but no picture shows yet, each with the number of the command that drew it.
-    pub unseen: Vec<(u64, Point)>,
+    pub pending_cells: Vec<(u64, Point)>,
     drag: Option<Drag>,
 }
 
@@ -33,7 +33,7 @@ impl Editor {
             selection: None,
             floating: None,
             paste_mode: PasteMode::Or,
-            unseen: Vec::new(),
+            pending_cells: Vec::new(),
             drag: None,
         }
     }
@@ -100,7 +100,7 @@ impl Viewer {
     pub(super) fn press(&mut self) -> Result<()> {
         let Some(pixel) = self.editor.pointer.filter(|_| self.view.is_framed()) else { return Ok(()) };
         if self.editor.floating.is_some() {
-            return self.put_down();
+            return self.place_paste();
         }
         self.release();
         let camera = self.view.camera;
@@ -118,7 +118,7 @@ impl Viewer {
             (Tool::Pick, Some(cell)) => self.send(Command::Pick(cell)),
             (Tool::Draw, Some(cell)) => {
                 self.send(Command::PenDown(cell, self.editor.state));
-                self.editor.unseen.push((self.link.sent, position));
+                self.editor.pending_cells.push((self.link.sent, position));
                 self.editor.drag = Some(Drag::Drawing { last: position });
             }
         }
@@ -138,7 +138,7 @@ impl Viewer {
                 // Skip this segment of the stroke if the camera has zoomed or jumped since the last one.
                 if from != position && from == camera.position_at(before) && camera.level() == 0 {
                     self.send(Command::Stroke(line(from, position).filter_map(|at| camera.cell_at(at)).collect()));
-                    self.editor.unseen.extend(line(from, position).map(|at| (self.link.sent, at)));
+                    self.editor.pending_cells.extend(line(from, position).map(|at| (self.link.sent, at)));
                 }
             }
             Some(Drag::Selecting { anchor }) => {

@@ -5,7 +5,7 @@ use gigalife_sim::picture::{Camera, Colouring, Lattice, Layers, Pixel, Style, Th
 use web_time::Instant;
 
 use super::{
-    messages::{Aim, FirstView},
+    messages::{Framing, InitialView},
     populations::PopulationPlot,
 };
 
@@ -17,7 +17,7 @@ const FOLLOWING_TIME: f64 = 0.4;
 const FIRST_FRAME: f64 = 1.0 / 60.0;
 
 /// The fraction of the view that the live cells fill after "Fit".
-const FITTED_SHARE: f64 = 0.92;
+const FITTED_FRACTION: f64 = 0.92;
 
 /// When the camera flies to a cell or an object, it zooms in to at least this many pixels a cell.
 const CLOSE_UP: f64 = 8.0;
@@ -28,7 +28,7 @@ pub struct ViewState {
     target: Camera,
     viewport: [u32; 2],
     /// How to frame a new universe, which is kept until the viewport has a size.
-    first_view: Option<FirstView>,
+    initial_view: Option<InitialView>,
     has_universe: bool,
     /// The rectangle to keep fitted when the viewport is resized. Moving the camera by hand clears it.
     fitted: Option<Rect>,
@@ -43,7 +43,7 @@ pub struct ViewState {
     pub reference_layers: Layers,
     pub plot: PopulationPlot,
     /// The highlighted cells that the camera last flew to.
-    pub mark: Option<Rect>,
+    pub highlight: Option<Rect>,
     pub has_grid_lines: bool,
     pub has_panel: bool,
     pub has_help: bool,
@@ -61,7 +61,7 @@ impl ViewState {
             camera,
             target: camera,
             viewport: [0, 0],
-            first_view: None,
+            initial_view: None,
             has_universe: false,
             fitted: None,
             last_animated: None,
@@ -71,7 +71,7 @@ impl ViewState {
             layers: Layers::default(),
             reference_layers: Layers::default(),
             plot: PopulationPlot::default(),
-            mark: None,
+            highlight: None,
             has_grid_lines: true,
             has_panel: true,
             has_help: false,
@@ -84,7 +84,7 @@ impl ViewState {
     }
 
     pub fn is_framed(&self) -> bool {
-        self.has_universe && self.first_view.is_none()
+        self.has_universe && self.initial_view.is_none()
     }
 
     pub fn has_dialog(&self) -> bool {
@@ -92,7 +92,7 @@ impl ViewState {
     }
 
     /// The offsets of the grid and, if it wraps, of its neighbouring copies.
-    pub fn repeats(&self) -> impl Iterator<Item = Point> + use<> {
+    pub fn grid_copies(&self) -> impl Iterator<Item = Point> + use<> {
         let periods = [0, 1].map(|axis| self.camera.grid_side(axis).filter(|_| self.camera.wraps()));
         let [across, down] = periods.map(|period| period.map_or(vec![0], |side| vec![-side as i64, 0, side as i64]));
         down.into_iter().flat_map(move |y| across.clone().into_iter().map(move |x| Point::new(x, y)))
@@ -108,17 +108,17 @@ impl ViewState {
         [(0, &self.layers)].into_iter().chain(self.is_comparing.then_some(second)).collect()
     }
 
-    pub fn replace_universe(&mut self, topology: Topology, first_view: FirstView) {
+    pub fn replace_universe(&mut self, topology: Topology, initial_view: InitialView) {
         let lattice = self.camera.lattice;
         self.camera = Camera::new(topology, self.camera.size());
         self.camera.lattice = lattice;
         self.target = self.camera;
         self.layers = Layers::default();
         self.reference_layers = Layers::default();
-        self.mark = None;
+        self.highlight = None;
         self.has_universe = true;
         self.fitted = None;
-        self.first_view = Some(first_view);
+        self.initial_view = Some(initial_view);
         self.resize(self.viewport);
     }
 
@@ -127,31 +127,31 @@ impl ViewState {
         let size = [viewport[0] / if self.is_comparing { 2 } else { 1 }, viewport[1]];
         self.camera.resize(size);
         self.target.resize(size);
-        self.fitted.into_iter().for_each(|rect| self.aim_at(rect, Aim::Fit));
-        if let Some(first_view) = self.first_view.take_if(|_| !viewport.contains(&0)) {
-            self.frame(first_view);
+        self.fitted.into_iter().for_each(|rect| self.frame_rect(rect, Framing::Fit));
+        if let Some(initial_view) = self.initial_view.take_if(|_| !viewport.contains(&0)) {
+            self.frame(initial_view);
             self.jump();
         }
     }
 
     /// Sets the initial camera: a small grid or a pattern is shown whole, and a soup close up. A scale above 1 is
     /// rounded down to whole pixels a cell.
-    fn frame(&mut self, first_view: FirstView) {
+    fn frame(&mut self, initial_view: InitialView) {
         let (camera, width) = (&mut self.target, self.camera.size()[0]);
         let whole = |scale: f64| if scale >= 1.0 { scale.floor() } else { scale };
         let grid = camera.topology().grid();
         let small =
             grid.filter(|&grid| camera.fitting_scale(grid) >= 2.0 || grid.area() <= u128::from(width.min(200)).pow(2));
-        self.is_following = matches!(first_view, FirstView::Scene { follows: true, .. });
-        let (rect, scale) = match (first_view, small, grid) {
-            (FirstView::Empty, ..) => (Rect::centred(2, 2), 16.0),
-            (FirstView::Scene { follows: false, .. }, _, Some(grid)) => return self.aim_at(grid, Aim::Fit),
+        self.is_following = matches!(initial_view, InitialView::Scene { follows: true, .. });
+        let (rect, scale) = match (initial_view, small, grid) {
+            (InitialView::Empty, ..) => (Rect::centred(2, 2), 16.0),
+            (InitialView::Scene { follows: false, .. }, _, Some(grid)) => return self.frame_rect(grid, Framing::Fit),
             (_, Some(grid), _) => (grid, whole(camera.fitting_scale(grid))),
-            (FirstView::Soup, _, grid) => (grid.unwrap_or(Rect::centred(2, 2)), if width > 500 { 4.0 } else { 1.0 }),
-            (FirstView::Pattern(live) | FirstView::Scene { live, .. }, ..) => {
+            (InitialView::Soup, _, grid) => (grid.unwrap_or(Rect::centred(2, 2)), if width > 500 { 4.0 } else { 1.0 }),
+            (InitialView::Pattern(live) | InitialView::Scene { live, .. }, ..) => {
                 // Limit the zoom, so that a small pattern has room to grow.
                 let roomy = camera.fitting_scale(Rect::centred(80, 60)).max(1.0);
-                (live, whole(roomy.min(FITTED_SHARE * camera.fitting_scale(live))))
+                (live, whole(roomy.min(FITTED_FRACTION * camera.fitting_scale(live))))
             }
         };
         camera.show(rect, scale);
@@ -163,10 +163,10 @@ impl ViewState {
         self.is_comparing
     }
 
-    pub fn suit_rule(&mut self, rule: Rule) {
+    pub fn adapt_to_rule(&mut self, rule: Rule) {
         self.camera.lattice = Lattice::of(rule);
         self.target.lattice = self.camera.lattice;
-        self.fitted.into_iter().for_each(|rect| self.aim_at(rect, Aim::Fit));
+        self.fitted.into_iter().for_each(|rect| self.frame_rect(rect, Framing::Fit));
         if self.colouring_follows_rule {
             self.style.colouring = if rule.states() > 2 { Colouring::Plain } else { Colouring::Heat };
         }
@@ -233,16 +233,16 @@ impl ViewState {
         self.camera.approach(&mut self.target, 0.0);
     }
 
-    pub fn aim_at(&mut self, rect: Rect, aim: Aim) {
-        self.fitted = (aim == Aim::Fit).then_some(rect);
+    pub fn frame_rect(&mut self, rect: Rect, framing: Framing) {
+        self.fitted = (framing == Framing::Fit).then_some(rect);
         let target = &mut self.target;
-        let share = if Some(rect) == target.topology().grid() { 1.0 } else { FITTED_SHARE };
+        let share = if Some(rect) == target.topology().grid() { 1.0 } else { FITTED_FRACTION };
         let fitting = share * target.fitting_scale(rect);
-        match aim {
-            Aim::Fit => target.show(rect, fitting),
-            Aim::Centre => target.centre_on(rect),
-            Aim::Follow if self.is_following => target.show(rect, fitting.min(target.scale())),
-            Aim::Follow => {}
+        match framing {
+            Framing::Fit => target.show(rect, fitting),
+            Framing::Centre => target.centre_on(rect),
+            Framing::Follow if self.is_following => target.show(rect, fitting.min(target.scale())),
+            Framing::Follow => {}
         }
     }
 
@@ -250,7 +250,7 @@ impl ViewState {
     pub fn fly_to(&mut self, rect: Rect) {
         let target = self.steer();
         target.show(rect, target.scale().max(CLOSE_UP).min(target.fitting_scale(rect) / 2.0));
-        self.mark = Some(rect);
+        self.highlight = Some(rect);
     }
 
     pub fn is_moving(&self) -> bool {

@@ -8,7 +8,7 @@ use gigalife_testing::{
     colours::{Colour, STAR_WARS, check_mix, is_near},
     *,
 };
-use gigalife_view::viewer::{Action, Form, Opening, Request, Tool, Transform};
+use gigalife_view::viewer::{Action, Form, Request, StartOptions, Tool, Transform};
 
 use crate::rig::*;
 
@@ -79,7 +79,7 @@ fn apply(rig: &mut Rig, rule: &str) {
 }
 
 fn the_colouring_follows_the_rule_until_one_is_chosen() {
-    let opening = Opening { is_paused: true, ..Opening::default() };
+    let opening = StartOptions { is_paused: true, ..StartOptions::default() };
     let mut rig = Rig::new(under("/2/3").torus(20, 20), Colouring::Heat, opening);
     rig.view.colouring_follows_rule = true;
     rig.settle();

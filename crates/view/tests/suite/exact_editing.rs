@@ -210,7 +210,7 @@ fn typed_coordinates_move_the_camera() {
         type_into(harness, "Go to a cell", typed);
         click(harness, "OK");
         let view = &harness.state().0.view;
-        assert_eq!((view.camera.position_at([400, 300]), view.mark), (Point::new(x, y), Some(rect(x, y, 1, 1))));
+        assert_eq!((view.camera.position_at([400, 300]), view.highlight), (Point::new(x, y), Some(rect(x, y, 1, 1))));
     }
     let rig = &mut harness.state_mut().0;
     play(rig, [Action::GoToCell(Point::new(i64::MIN, 0))]);

@@ -108,7 +108,7 @@ fn the_panel_lists_a_census_and_visits_examples() {
         // The glider has moved after a step, so visiting it must return to the generation of the census.
         ["Step", label].into_iter().for_each(|label| click(harness, label));
         let rig = &harness.state().0;
-        let mark = rig.view.mark.unwrap();
+        let mark = rig.view.highlight.unwrap();
         assert!(mark.contains(rig.view.camera.position_at([400, 300])) && rig.status.generation == 0, "{label}");
         marks.push(mark);
     }
@@ -122,7 +122,7 @@ fn the_panel_lists_a_census_and_visits_examples() {
     harness.get_by_label_contains("edited since");
     assert_eq!(harness.state().0.status.generation, 1);
     click(harness, "Close the census");
-    assert!(harness.query_by_label("block: 3").is_none() && harness.state().0.view.mark.is_none());
+    assert!(harness.query_by_label("block: 3").is_none() && harness.state().0.view.highlight.is_none());
 }
 
 fn an_example_across_the_wrap_is_placed_on_the_grid() {

@@ -11,7 +11,7 @@ use gigalife_sim::{
 };
 use gigalife_view::{
     host::NativeHost,
-    viewer::{Action, Opening, Runner, Tool, Viewer, keys},
+    viewer::{Action, Runner, StartOptions, Tool, Viewer, keys},
 };
 use pollster::block_on;
 
@@ -36,7 +36,7 @@ impl DerefMut for Rig {
 }
 
 impl Rig {
-    pub fn new(builder: Builder, colouring: Colouring, opening: Opening) -> Self {
+    pub fn new(builder: Builder, colouring: Colouring, opening: StartOptions) -> Self {
         let style = Style { colouring, ..Style::default() };
         let (mut viewer, runner) =
             Viewer::with_runner(NativeHost::new(|| {}), style, builder.build().unwrap(), opening).unwrap();
@@ -47,7 +47,7 @@ impl Rig {
     /// Gives the viewer one frame and the runner one slice of work. Returns the time at which the runner has more work.
     pub fn turn(&mut self) -> Option<Instant> {
         self.viewer.begin_frame(self.now);
-        self.viewer.note_shown(Duration::ZERO);
+        self.viewer.frame_shown(Duration::ZERO);
         self.viewer.update(self.now);
         let more_work = block_on(self.runner.tick(self.now));
         self.viewer.update(self.now);
@@ -84,7 +84,7 @@ impl Rig {
 
 /// Opens a paused viewer in plain colours, and waits until its first picture is ready.
 pub fn paused(builder: Builder) -> Rig {
-    let mut rig = Rig::new(builder, Colouring::Plain, Opening { is_paused: true, ..Opening::default() });
+    let mut rig = Rig::new(builder, Colouring::Plain, StartOptions { is_paused: true, ..StartOptions::default() });
     rig.settle();
     rig
 }

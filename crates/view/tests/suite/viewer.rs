@@ -6,7 +6,7 @@ mod unsaved;
 use gigalife_gpu::engine::Fault;
 use gigalife_sim::{Engine, Pattern, Point, Simulation, Transform::Identity, picture::Colouring, sabotage::sabotage};
 use gigalife_testing::*;
-use gigalife_view::viewer::{Action, Form, Opening, Request, Tool, Transform, keys};
+use gigalife_view::viewer::{Action, Form, Request, StartOptions, Tool, Transform, keys};
 
 use crate::rig::*;
 
@@ -139,7 +139,8 @@ fn every_edit(engine: Engine) {
 }
 
 fn speed_follows_the_clock() {
-    let rig = &mut Rig::new(builtin("glider"), Colouring::Heat, Opening { stop: Some(500), ..Opening::default() });
+    let rig =
+        &mut Rig::new(builtin("glider"), Colouring::Heat, StartOptions { stop: Some(500), ..StartOptions::default() });
     let pass = |rig: &mut Rig, milliseconds: u64| {
         rig.pass(milliseconds);
         rig.runner.simulation.generation()

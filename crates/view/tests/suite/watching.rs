@@ -10,7 +10,7 @@ use gigalife_sim::{
 use gigalife_testing::*;
 use gigalife_view::{
     host::NativeHost,
-    viewer::{Action, Form, Opening, Request, Rescue, Tool, Viewer},
+    viewer::{Action, Form, Request, Rescue, StartOptions, Tool, Viewer},
 };
 
 use crate::rig::*;
@@ -113,7 +113,7 @@ fn finds_the_fault(rig: &mut Rig, faster: i32, generation: u64, cell: Point) {
     }
     rig.settle();
     let tally = rig.status.comparison.clone().unwrap();
-    assert_eq!((rig.status.generation, rig.status.is_running, tally.marks), (generation, false, vec![cell]));
+    assert_eq!((rig.status.generation, rig.status.is_running, tally.differing_cells), (generation, false, vec![cell]));
     assert!(rig.message.as_ref().unwrap().text.contains(&format!("generation {generation}, cell {cell}")));
 
     // The engine's half of the view and the reference's half must differ only in the flipped cell.
@@ -182,7 +182,7 @@ fn the_viewer_lives_while_the_runner_is_stuck() {
     let (release, held) = std::sync::mpsc::channel();
     let load = async move || {
         held.recv().unwrap();
-        Ok((builtin("glider").build()?, Opening { is_paused: true, ..Opening::default() }))
+        Ok((builtin("glider").build()?, StartOptions { is_paused: true, ..StartOptions::default() }))
     };
     let rescue = Rescue { folders: Vec::new(), report: drop };
     let mut viewer = Viewer::start(NativeHost::new(|| {}), Style::default(), rescue, load);
@@ -213,13 +213,13 @@ fn edits_during_a_load_are_kept_or_asked_about() {
             .into_iter()
             .for_each(|it| rig.act(it));
         // The stroke shows before the runner has heard of it.
-        assert!(rig.editor.unseen.len() == 1 && rig.has_unsaved_edits());
+        assert!(rig.editor.pending_cells.len() == 1 && rig.has_unsaved_edits());
     };
     rig.act(Action::Open(sandbox.path("slow.rle")));
     draw(rig, (5, 5));
     rig.pass(50);
     assert_eq!((rig.activity(rig.now), rig.status.population), (Some("Loading slow.rle"), Some(5)));
-    assert!(rig.editor.unseen.is_empty());
+    assert!(rig.editor.pending_cells.is_empty());
     std::fs::write(sandbox.path("slow.rle"), "3o!").unwrap();
     rig.settle();
     assert_eq!((rig.question.clone(), rig.status.population), (Some(Action::FinishLoading), Some(5)));
@@ -235,7 +235,7 @@ fn edits_during_a_load_are_kept_or_asked_about() {
 
 /// The viewer gets no frames here, as happens in a hidden window.
 fn nothing_is_pictured_that_is_not_shown() {
-    let rig = &mut Rig::new(builtin("glider"), Colouring::Heat, Opening::default());
+    let rig = &mut Rig::new(builtin("glider"), Colouring::Heat, StartOptions::default());
     rig.pass(100);
     let mut pictures: Vec<_> = rig.view.layers.detail.iter().cloned().collect();
     for _ in 0..200 {

@@ -42,9 +42,9 @@ pub fn thumbnail(ui: &Ui, viewer: &Viewer, square: egui::Rect, pattern: Option<&
 }
 
 /// The known properties of an identified pattern, each with its label.
-fn facts(identity: &Identity) -> impl Iterator<Item = (&'static str, String)> {
+fn properties(identity: &Identity) -> impl Iterator<Item = (&'static str, String)> {
     let generation_if = |kind| identity.stable_from.filter(|_| identity.kind == kind).map(grouped);
-    let facts = [
+    let properties = [
         ("Empty from generation", generation_if(PatternKind::Dies)),
         ("Settled from generation", generation_if(PatternKind::Settles)),
         ("Period", identity.period.map(grouped)),
@@ -54,7 +54,7 @@ fn facts(identity: &Identity) -> impl Iterator<Item = (&'static str, String)> {
         ("Spaceships", (identity.kind == PatternKind::Settles && identity.travels).then(|| "escape".into())),
         ("Generations tried", (identity.kind == PatternKind::Unknown).then(|| grouped(identity.generations_run))),
     ];
-    facts.into_iter().filter_map(|(label, value)| Some((label, value?)))
+    properties.into_iter().filter_map(|(label, value)| Some((label, value?)))
 }
 
 impl Panel {
@@ -94,8 +94,8 @@ impl Panel {
 
     fn progress(&mut self, ui: &mut Ui, progress: &Progress) {
         self.title_bar(ui, progress.text.as_str().into(), "Cancel", "the analysis", Action::CancelAnalysis);
-        if let Some(share) = progress.share {
-            ui.add(egui::ProgressBar::new(share).desired_height(6.0));
+        if let Some(fraction) = progress.fraction {
+            ui.add(egui::ProgressBar::new(fraction).desired_height(6.0));
         }
     }
 
@@ -111,7 +111,7 @@ impl Panel {
                 thumbnail(ui, viewer, square, report.thumbnail.as_ref(), "");
             }
             egui::Grid::new("identity").num_columns(2).spacing([10.0, 2.0]).min_row_height(15.0).show(ui, |ui| {
-                for (label, value) in identity.name.map(|_| ("Kind", kind)).into_iter().chain(facts(identity)) {
+                for (label, value) in identity.name.map(|_| ("Kind", kind)).into_iter().chain(properties(identity)) {
                     ui.weak(label);
                     ui.add(egui::Label::new(value).truncate());
                     ui.end_row();

@@ -24,7 +24,7 @@ pub struct Minimap(Option<(Weak<Picture>, egui::TextureHandle)>);
 
 /// Shrinks the overview for the minimap. Each pixel is the mean of its blocks, weighted in sparse areas towards the
 /// block that stands out most, so that a lone glider stays visible.
-fn shrunk(picture: &Picture, blocks: &[u32]) -> egui::ColorImage {
+fn downsample(picture: &Picture, blocks: &[u32]) -> egui::ColorImage {
     let ([width, height], dead) = (picture.area.size, picture.style.surroundings().dead);
     let factor = width.max(height).div_ceil(IMAGE_SIDE);
     let size = [width.div_ceil(factor), height.div_ceil(factor)];
@@ -53,7 +53,7 @@ impl Minimap {
         self.0.take_if(|(source, _)| source.as_ptr() != Arc::as_ptr(overview));
         let (_, texture) = self.0.get_or_insert_with(|| {
             let options = egui::TextureOptions { magnification: egui::TextureFilter::Nearest, ..Default::default() };
-            let texture = ui.ctx().load_texture("minimap", shrunk(overview, blocks), options);
+            let texture = ui.ctx().load_texture("minimap", downsample(overview, blocks), options);
             (Arc::downgrade(overview), texture)
         });
         let cells = overview.area.cells();

@@ -5,11 +5,11 @@ use gigalife_core::{Point, Rect};
 use gigalife_sim::picture::{Camera, DIFFERENCE, Lattice, StateColours};
 
 use super::background;
-use crate::viewer::{PasteMode, Viewer, messages::Tally, paste::Floating};
+use crate::viewer::{PasteMode, Viewer, messages::ComparisonStatus, paste::Floating};
 
 const SELECTION: Color32 = Color32::from_rgb(80, 200, 120);
 const FLOATING: Color32 = Color32::from_rgb(250, 170, 50);
-const MARK: Color32 = Color32::from_rgb(255, 90, 160);
+const HIGHLIGHT: Color32 = Color32::from_rgb(255, 90, 160);
 
 /// A pasted pattern with more cells than this is previewed by a sample of them.
 const PREVIEWED_CELLS: usize = 20_000;
@@ -25,7 +25,7 @@ struct Pane<'a> {
     painter: Painter,
     area: egui::Rect,
     camera: &'a Camera,
-    repeats: Vec<Point>,
+    grid_copies: Vec<Point>,
 }
 
 impl Pane<'_> {
@@ -66,16 +66,16 @@ impl Pane<'_> {
 
     /// Every place where a rectangle of cells appears, since a torus is drawn as repeating copies.
     fn copies(&self, cells: Rect) -> impl Iterator<Item = Rect> {
-        self.repeats.iter().map(move |repeat| cells.moved(repeat.x, repeat.y))
+        self.grid_copies.iter().map(move |repeat| cells.moved(repeat.x, repeat.y))
     }
 
     fn editing(&self, viewer: &Viewer) {
         for rect in viewer.editor.selection.into_iter().flat_map(|selection| self.copies(selection)) {
             self.region(rect, SELECTION.gamma_multiply(0.16), Stroke::new(1.0, SELECTION));
         }
-        viewer.editor.unseen.iter().for_each(|&(_, position)| self.cell(position, Color32::GRAY));
-        for rect in viewer.view.mark.into_iter().flat_map(|mark| self.copies(mark)) {
-            self.mark(rect);
+        viewer.editor.pending_cells.iter().for_each(|&(_, position)| self.cell(position, Color32::GRAY));
+        for rect in viewer.view.highlight.into_iter().flat_map(|cells| self.copies(cells)) {
+            self.highlight(rect);
         }
         let Some((floating, offset)) = viewer.editor.floating.as_ref().zip(viewer.floating_offset()) else { return };
         let rect = floating.rect.moved(offset.x, offset.y);
@@ -104,17 +104,17 @@ impl Pane<'_> {
     }
 
     /// Highlights cells with a ring that keeps clear of them at any zoom.
-    fn mark(&self, cells: Rect) {
+    fn highlight(&self, cells: Rect) {
         let ring = egui::Rect::from_points(&self.corners(cells)).expand(7.0);
-        self.painter.rect_stroke(ring, 8.0, Stroke::new(2.0, MARK), StrokeKind::Outside);
+        self.painter.rect_stroke(ring, 8.0, Stroke::new(2.0, HIGHLIGHT), StrokeKind::Outside);
     }
 
-    fn comparison(&self, tally: &Tally) {
-        for rect in tally.window.into_iter().flat_map(|window| self.copies(window)) {
+    fn comparison(&self, status: &ComparisonStatus) {
+        for rect in status.window.into_iter().flat_map(|window| self.copies(window)) {
             self.region(rect, Color32::TRANSPARENT, Stroke::new(1.0, Color32::GRAY));
         }
         let side = (self.camera.scale() as f32 / self.painter.pixels_per_point()).max(7.0);
-        for cell in tally.marks.iter().flat_map(|&cell| self.copies(Rect::cell(cell))) {
+        for cell in status.differing_cells.iter().flat_map(|&cell| self.copies(Rect::cell(cell))) {
             let rect = egui::Rect::from_center_size(self.point(self.camera.middle_of(cell.corner())), vec2(side, side));
             self.painter.rect_stroke(rect, 0.0, Stroke::new(2.0, super::colour(DIFFERENCE)), StrokeKind::Outside);
         }
@@ -135,38 +135,43 @@ fn caption(ui: &Ui, viewer: &Viewer, area: egui::Rect, place: Align2, text: &str
 
 pub fn show(ui: &Ui, viewer: &Viewer, area: egui::Rect) {
     let (view, visuals) = (&viewer.view, ui.visuals());
-    let say =
+    let label =
         |area: egui::Rect, place: Align2, text: &str| caption(ui, viewer, area, place, text, visuals.text_color());
     let engine = viewer.universe.as_ref().map_or(String::new(), |universe| format!("The {} engine", universe.engine));
     for ((left, _), name) in view.panes().into_iter().zip([&engine, "The CPU reference"]).filter(|_| view.is_drawing) {
         let size = egui::Vec2::from(view.camera.size().map(|side| side as f32)) / ui.pixels_per_point();
         let area = egui::Rect::from_min_size(area.min + vec2(left as f32 / ui.pixels_per_point(), 0.0), size);
-        let pane = Pane { painter: ui.painter_at(area), area, camera: &view.camera, repeats: view.repeats().collect() };
+        let pane = Pane {
+            painter: ui.painter_at(area),
+            area,
+            camera: &view.camera,
+            grid_copies: view.grid_copies().collect(),
+        };
         pane.editing(viewer);
-        if let Some(tally) = viewer.status.comparison.as_ref().filter(|_| view.is_comparing) {
-            pane.comparison(tally);
-            say(area, Align2::LEFT_TOP, name);
+        if let Some(status) = viewer.status.comparison.as_ref().filter(|_| view.is_comparing) {
+            pane.comparison(status);
+            label(area, Align2::LEFT_TOP, name);
         }
     }
     if !view.is_drawing {
-        say(
+        label(
             area,
             Align2::CENTER_CENTER,
             "Drawing is off, so that stepping has all the time. Press D to see the universe.",
         );
     }
     let below_names = area.with_min_y(area.top() + if view.is_comparing { 34.0 } else { 0.0 });
-    if let Some(tally) = viewer.status.comparison.as_ref().filter(|_| view.is_comparing) {
+    if let Some(status) = viewer.status.comparison.as_ref().filter(|_| view.is_comparing) {
         ui.painter().vline(area.center().x, area.y_range(), Stroke::new(3.0, background(view.style.theme)));
-        let colour = if tally.differing > 0 { visuals.error_fg_color } else { visuals.text_color() };
-        caption(ui, viewer, below_names, Align2::CENTER_TOP, &tally.describe(), colour);
+        let colour = if status.differing > 0 { visuals.error_fg_color } else { visuals.text_color() };
+        caption(ui, viewer, below_names, Align2::CENTER_TOP, &status.describe(), colour);
     }
     if let Some(text) = viewer.describe_paste().or_else(|| viewer.describe_selection()) {
-        say(area.with_min_y(area.top() + if view.is_comparing { 68.0 } else { 0.0 }), Align2::LEFT_TOP, &text);
+        label(area.with_min_y(area.top() + if view.is_comparing { 68.0 } else { 0.0 }), Align2::LEFT_TOP, &text);
     }
     if let Some(activity) = viewer.activity(viewer.host.now()) {
         let place = if viewer.status.loading.is_some() { Align2::CENTER_CENTER } else { Align2::RIGHT_BOTTOM };
-        say(area, place, &format!("{activity}..."));
+        label(area, place, &format!("{activity}..."));
     }
     if viewer.is_recording() {
         caption(ui, viewer, area, Align2::RIGHT_TOP, "Recording. R stops.", visuals.error_fg_color);

@@ -8,14 +8,14 @@ use super::{Panel, colour};
 use crate::viewer::{Action, Viewer};
 
 /// Chooses two to five round numbers as an axis's ticks.
-fn round_marks(input: GridInput, least_step: f64) -> Vec<GridMark> {
+fn round_ticks(input: GridInput, least_step: f64) -> Vec<GridMark> {
     let (low, high) = input.bounds;
     let rough = ((high - low) / 4.0).max(least_step);
     let power = 10f64.powf(rough.log10().floor());
     let step_size =
         [1.0, 2.0, 5.0].map(|digit| digit * power).into_iter().find(|&step| step >= rough).unwrap_or(10.0 * power);
-    let marks = (0..6).map(|index| ((low / step_size).ceil() + f64::from(index)) * step_size);
-    marks.filter(|value| (0.0..=high).contains(value)).map(|value| GridMark { value, step_size }).collect()
+    let ticks = (0..6).map(|index| ((low / step_size).ceil() + f64::from(index)) * step_size);
+    ticks.filter(|value| (0.0..=high).contains(value)).map(|value| GridMark { value, step_size }).collect()
 }
 
 /// Formats a number as at most three digits and an SI prefix, such as 1.5M.
@@ -44,8 +44,9 @@ impl Panel {
             |population: u128| if *is_logarithmic { (population.max(1) as f64).log10() } else { population as f64 };
         let population = |height: f64| if *is_logarithmic { 10f64.powf(height) } else { height };
         let place = |&(generation, count): &(u64, u128)| [generation as f64, height(count)];
-        let strokes: Vec<Vec<[f64; 2]>> = counts.strokes().map(|stroke| stroke.iter().map(place).collect()).collect();
-        let points = || strokes.iter().flatten().copied();
+        let segments: Vec<Vec<[f64; 2]>> =
+            counts.segments().map(|segment| segment.iter().map(place).collect()).collect();
+        let points = || segments.iter().flatten().copied();
         let (first, last) = (points().next().unwrap_or_default(), points().next_back().unwrap_or_default());
         // A log axis spans whole decades.
         let lowest = points().map(|point| point[1]).fold(first[1], f64::min);
@@ -55,12 +56,12 @@ impl Panel {
             |hints: AxisHints<'static>| hints.tick_label_font(FontId::proportional(10.0)).label_spacing(1.0..=2.0);
         egui_plot::Plot::new("population")
             .height(86.0)
-            .custom_x_axes(vec![axis(AxisHints::new_x()).formatter(|mark, _| short(mark.value))])
+            .custom_x_axes(vec![axis(AxisHints::new_x()).formatter(|tick, _| short(tick.value))])
             .custom_y_axes(vec![
-                axis(AxisHints::new_y()).formatter(|mark, _| short(population(mark.value))).min_thickness(32.0),
+                axis(AxisHints::new_y()).formatter(|tick, _| short(population(tick.value))).min_thickness(32.0),
             ])
-            .x_grid_spacer(|input| round_marks(input, 1.0))
-            .y_grid_spacer(|input| round_marks(input, 1.0))
+            .x_grid_spacer(|input| round_ticks(input, 1.0))
+            .y_grid_spacer(|input| round_ticks(input, 1.0))
             .label_formatter(|hover| {
                 let (egui_plot::HoverPosition::NearDataPoint { position, .. }
                 | egui_plot::HoverPosition::Elsewhere { position }) = hover;
@@ -82,11 +83,11 @@ impl Panel {
             .allow_double_click_reset(false)
             .show(ui, |plot| {
                 // Start each line segment with a dot, since a segment may be a single sample or too short to see.
-                let dots: Vec<_> = strokes.iter().map(|stroke| stroke[0]).collect();
-                let ink = colour([96, 150, 230]);
-                plot.points(egui_plot::Points::new("counts", dots).color(ink).radius(1.3));
-                for stroke in strokes.into_iter().filter(|stroke| stroke.len() > 1) {
-                    plot.line(egui_plot::Line::new("population", stroke).color(ink).width(1.5));
+                let dots: Vec<_> = segments.iter().map(|segment| segment[0]).collect();
+                let line_colour = colour([96, 150, 230]);
+                plot.points(egui_plot::Points::new("counts", dots).color(line_colour).radius(1.3));
+                for segment in segments.into_iter().filter(|segment| segment.len() > 1) {
+                    plot.line(egui_plot::Line::new("population", segment).color(line_colour).width(1.5));
                 }
             });
     }
@@ -98,8 +99,8 @@ mod tests {
 
     #[test]
     fn axes_have_a_few_round_and_short_labels() {
-        let marks = round_marks(GridInput { bounds: (-1e5, 8.4e6), base_step_size: 1.0 }, 1.0);
-        assert_eq!(marks.iter().map(|mark| short(mark.value)).collect::<Vec<_>>(), ["0", "5M"]);
+        let ticks = round_ticks(GridInput { bounds: (-1e5, 8.4e6), base_step_size: 1.0 }, 1.0);
+        assert_eq!(ticks.iter().map(|tick| short(tick.value)).collect::<Vec<_>>(), ["0", "5M"]);
         assert_eq!([999.0, 1500.0, 2.0e10].map(short), ["999", "1.5k", "20G"]);
     }
 }

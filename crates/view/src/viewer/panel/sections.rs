@@ -5,9 +5,9 @@ use gigalife_core::numbers::{grouped, parse_generations};
 use gigalife_sim::picture::{Colouring, Theme};
 
 use super::{Panel, error_text};
-use crate::viewer::{Action, Analysis, Tool, Viewer, messages::Universe};
+use crate::viewer::{Action, Analysis, Tool, Viewer, messages::UniverseInfo};
 
-fn folded(ui: &mut Ui, title: &str, is_open: bool, contents: impl FnOnce(&mut Ui)) {
+fn collapsing_section(ui: &mut Ui, title: &str, is_open: bool, contents: impl FnOnce(&mut Ui)) {
     egui::CollapsingHeader::new(RichText::new(title).strong()).default_open(is_open).show_unindented(ui, contents);
 }
 
@@ -37,9 +37,9 @@ impl Panel {
             self.button(ui, "Fit", Action::Fit);
         });
         ui.separator();
-        self.transport(ui, viewer);
+        self.playback_controls(ui, viewer);
         ui.separator();
-        figures(ui, viewer, universe, self.frames_per_second);
+        statistics(ui, viewer, universe, self.frames_per_second);
         self.plot(ui, viewer);
         self.actions.extend(self.minimap.show(ui, viewer));
         ui.separator();
@@ -57,18 +57,18 @@ impl Panel {
         });
         self.states(ui, viewer, universe.rule);
         self.pasting(ui, viewer);
-        folded(ui, "Edit", false, |ui| self.editing(ui, viewer));
-        folded(ui, "View", false, |ui| self.view(ui, viewer));
-        folded(ui, "Universe", false, |ui| self.settings(ui, viewer, universe));
+        collapsing_section(ui, "Edit", false, |ui| self.editing(ui, viewer));
+        collapsing_section(ui, "View", false, |ui| self.view(ui, viewer));
+        collapsing_section(ui, "Universe", false, |ui| self.settings(ui, viewer, universe));
         if universe.file_name.is_some() || !universe.comments.is_empty() {
-            folded(ui, "About this pattern", true, |ui| {
+            collapsing_section(ui, "About this pattern", true, |ui| {
                 universe.file_name.iter().for_each(|name| drop(ui.label(name)));
                 universe.comments.iter().for_each(|comment| drop(ui.weak(comment)));
             });
         }
     }
 
-    fn transport(&mut self, ui: &mut Ui, viewer: &Viewer) {
+    fn playback_controls(&mut self, ui: &mut Ui, viewer: &Viewer) {
         ui.horizontal(|ui| {
             let label = if viewer.status.is_running || viewer.status.seeking.is_some() { "Pause" } else { "Run" };
             self.emit_if_clicked(
@@ -139,7 +139,7 @@ fn describe_scale(scale: f64) -> String {
     }
 }
 
-fn figures(ui: &mut Ui, viewer: &Viewer, universe: &Universe, frames_per_second: Option<f64>) {
+fn statistics(ui: &mut Ui, viewer: &Viewer, universe: &UniverseInfo, frames_per_second: Option<f64>) {
     let camera = &viewer.view.camera;
     let pointer = viewer.editor.pointer.and_then(|pixel| camera.cell_at(camera.position_at(pixel)));
     let rows = [

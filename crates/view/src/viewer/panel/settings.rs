@@ -4,7 +4,7 @@ use egui::{TextEdit, Ui};
 use gigalife_cpu::Engine;
 
 use super::{Panel, error_text};
-use crate::viewer::{Action, Viewer, messages::Universe};
+use crate::viewer::{Action, Viewer, messages::UniverseInfo};
 
 /// Adds a labelled text field to a grid, and returns whether Enter was pressed in it.
 fn field(ui: &mut Ui, label: &str, text: &mut String) -> bool {
@@ -15,7 +15,7 @@ fn field(ui: &mut Ui, label: &str, text: &mut String) -> bool {
 }
 
 impl Panel {
-    pub(super) fn settings(&mut self, ui: &mut Ui, viewer: &Viewer, universe: &Universe) {
+    pub(super) fn settings(&mut self, ui: &mut Ui, viewer: &Viewer, universe: &UniverseInfo) {
         ui.horizontal_wrapped(|ui| {
             for engine in Engine::ALL {
                 let fits = engine.takes(universe.topology);

@@ -29,15 +29,15 @@ const IDENTIFYING_CAP: u64 = 100_000;
 const SETTLING_CAP: u64 = 1_000_000;
 
 /// The state shared between a background analysis and the runner.
-struct Control {
+struct SharedProgress {
     is_cancelled: AtomicBool,
     progress: Mutex<Progress>,
 }
 
-impl Control {
+impl SharedProgress {
     /// Records the analysis's progress, and returns false if it has been cancelled.
-    fn keep_going(&self, text: String, share: Option<f32>) -> bool {
-        *self.progress.lock() = Progress { text, share };
+    fn keep_going(&self, text: String, fraction: Option<f32>) -> bool {
+        *self.progress.lock() = Progress { text, fraction };
         !self.is_cancelled.load(Ordering::Relaxed)
     }
 }
@@ -53,7 +53,7 @@ type AnalysisTask = Task<Option<Outcome>>;
 
 #[derive(Default)]
 pub struct Analysing {
-    job: Option<(AnalysisTask, Arc<Control>)>,
+    job: Option<(AnalysisTask, Arc<SharedProgress>)>,
     /// Cancelled analyses that have not stopped yet.
     cancelled: Vec<AnalysisTask>,
 }
@@ -78,11 +78,11 @@ impl Analysing {
         &mut self,
         host: &Arc<dyn Host>,
         text: &str,
-        work: impl AsyncFnOnce(&Control) -> Result<Option<Outcome>> + Send + 'static,
+        work: impl AsyncFnOnce(&SharedProgress) -> Result<Option<Outcome>> + Send + 'static,
     ) {
         self.cancel();
-        let progress = Mutex::new(Progress { text: text.into(), share: None });
-        let control = Arc::new(Control { is_cancelled: AtomicBool::new(false), progress });
+        let progress = Mutex::new(Progress { text: text.into(), fraction: None });
+        let control = Arc::new(SharedProgress { is_cancelled: AtomicBool::new(false), progress });
         let shared = Arc::clone(&control);
         self.job = Some((Task::spawn(host, async move || work(&shared).await), control));
     }
@@ -95,7 +95,7 @@ impl Drop for Analysing {
     }
 }
 
-fn take_census(mut copy: Simulation, settles: bool, edits: u64, control: &Control) -> Result<Option<Outcome>> {
+fn take_census(mut copy: Simulation, settles: bool, edits: u64, control: &SharedProgress) -> Result<Option<Outcome>> {
     let keep_settling =
         |generation| control.keep_going(format!("Settling, at generation {}", grouped(generation)), None);
     let end = copy.generation().saturating_add(SETTLING_CAP);
@@ -110,7 +110,7 @@ fn take_census(mut copy: Simulation, settles: bool, edits: u64, control: &Contro
     if !control.keep_going(text.clone(), Some(0.0)) {
         return Ok(None);
     }
-    let census = copy.count_objects_while(|share| control.keep_going(text.clone(), Some(share as f32)))?;
+    let census = copy.count_objects_while(|fraction| control.keep_going(text.clone(), Some(fraction as f32)))?;
     let Some(census) = census else { return Ok(None) };
     let thumbnails = census.objects.iter().map(|object| thumbnail_of(&object.apgcode)).collect();
     let finding = Finding::Census(CensusReport { census, thumbnails, warning, edits });
@@ -198,9 +198,9 @@ impl Runner {
     pub(super) fn finish_analysis(&mut self) -> Result<()> {
         let analysing = &mut self.analysing;
         analysing.cancelled.retain_mut(|task| !task.is_finished());
-        let Some(ended) = analysing.job.as_mut().and_then(|(task, _)| task.take_result()) else { return Ok(()) };
+        let Some(result) = analysing.job.as_mut().and_then(|(task, _)| task.take_result()) else { return Ok(()) };
         analysing.job = None;
-        match ended {
+        match result {
             Ok(None) => {}
             Ok(Some(Outcome { finding, settled })) => {
                 if let (Finding::Census(report), Some(cells)) = (&finding, &settled) {

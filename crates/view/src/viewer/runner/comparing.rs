@@ -9,10 +9,10 @@ use gigalife_sim::{
 };
 
 use super::Runner;
-use crate::viewer::messages::{Tally, Watch};
+use crate::viewer::messages::{ComparisonStatus, ViewRequest};
 
 /// The most generations between two comparisons, which is the depth of an engine's deepest pass.
-const LONGEST_STRETCH: u64 = 24;
+const LONGEST_INTERVAL: u64 = 24;
 
 /// Up to this speed every generation is compared, so a wrong cell is caught before the error spreads or dies out.
 const FASTEST_EXACT: u64 = 60;
@@ -24,20 +24,20 @@ const LONGEST_FOLLOWED_JUMP: u64 = 120;
 pub struct Comparer {
     follower: Option<Follower>,
     observer: Observer,
-    tally: Tally,
+    status: ComparisonStatus,
     /// The comparison's results as of the last picture or population count, so that they match the screen.
-    pub shown: Tally,
+    pub shown: ComparisonStatus,
 }
 
 impl Comparer {
     /// Discards the reference, so that it is next started from the engine's cells.
     pub fn restart(&mut self) {
         self.follower = None;
-        self.tally = Tally { cells_checked: self.tally.cells_checked, ..Tally::default() };
+        self.status = ComparisonStatus { cells_checked: self.status.cells_checked, ..ComparisonStatus::default() };
     }
 
     pub fn show(&mut self) {
-        self.shown = self.tally.clone();
+        self.shown = self.status.clone();
     }
 
     /// Returns a reference that covers the view and, if `steps` is set, can still advance. A reference that has found a
@@ -46,7 +46,7 @@ impl Comparer {
         let is_good = |follower: &Follower| {
             follower.generation() == simulation.generation()
                 && (follower.reach() > 0 || !steps)
-                && (follower.suits(view) || self.tally.differing > 0)
+                && (follower.suits(view) || self.status.differing > 0)
         };
         let follower = match self.follower.take().filter(is_good) {
             Some(follower) => follower,
@@ -55,7 +55,7 @@ impl Comparer {
                 gigalife_sim::block_on(Follower::begin(simulation, view))?
             }
         };
-        self.tally.window = Some(follower.window()).filter(|_| !follower.is_whole());
+        self.status.window = Some(follower.window()).filter(|_| !follower.is_whole());
         Ok(self.follower.insert(follower))
     }
 
@@ -63,12 +63,12 @@ impl Comparer {
     pub fn picture(
         &mut self,
         simulation: &Simulation,
-        watch: Watch,
+        request: ViewRequest,
         look: Option<Look>,
         beside: &Observer,
     ) -> Result<Option<Picture>> {
         if let Some(look) = look {
-            self.follow(simulation, watch.camera.cells(), false)?;
+            self.follow(simulation, request.camera.cells(), false)?;
             let count_into = |raster: &mut Raster| {
                 self.follower.iter().for_each(|follower| follower.count_into(raster));
                 Ok(())
@@ -77,7 +77,7 @@ impl Comparer {
         }
         self.show();
         self.observer.copy_contrast(beside);
-        block_on(self.observer.picture(watch.style.theme, true))
+        block_on(self.observer.picture(request.style.theme, true))
     }
 }
 
@@ -85,11 +85,11 @@ impl Runner {
     /// Prepares the reference for the next step, and returns how many generations that step may take.
     pub(super) fn limit_for_comparing(&mut self, limit: u64) -> Result<u64> {
         let jump = self.destination() - self.simulation.generation();
-        let is_slow = self.clock.speed().is_some_and(|speed| speed <= FASTEST_EXACT);
-        let stretch = if is_slow { 1 } else { LONGEST_STRETCH };
+        let is_slow = self.pacer.speed().is_some_and(|speed| speed <= FASTEST_EXACT);
+        let interval = if is_slow { 1 } else { LONGEST_INTERVAL };
         let Some(comparer) = &mut self.comparer else { return Ok(limit) };
-        match self.watcher.view().filter(|_| jump <= LONGEST_FOLLOWED_JUMP) {
-            Some(view) => Ok(limit.min(stretch).min(comparer.follow(&self.simulation, view, true)?.reach())),
+        match self.pictures.view().filter(|_| jump <= LONGEST_FOLLOWED_JUMP) {
+            Some(view) => Ok(limit.min(interval).min(comparer.follow(&self.simulation, view, true)?.reach())),
             None => {
                 comparer.restart();
                 Ok(limit)
@@ -99,17 +99,17 @@ impl Runner {
 
     /// Compares the engine with the reference after a step. The first difference pauses the universe.
     pub(super) fn compare(&mut self) -> Result<()> {
-        let Some(Comparer { follower: Some(follower), tally, .. }) = &mut self.comparer else { return Ok(()) };
+        let Some(Comparer { follower: Some(follower), status, .. }) = &mut self.comparer else { return Ok(()) };
         let last_agreed = follower.generation();
         let comparison = gigalife_sim::block_on(follower.catch_up(&self.simulation))?;
-        let had_agreed = tally.differing == 0;
-        tally.cells_checked += comparison.cells_checked;
-        tally.differing = comparison.differing;
-        tally.marks = comparison.differing_cells;
+        let had_agreed = status.differing == 0;
+        status.cells_checked += comparison.cells_checked;
+        status.differing = comparison.differing;
+        status.differing_cells = comparison.differing_cells;
         if let Some(difference) = comparison.first.filter(|_| had_agreed) {
             self.seeking = None;
             self.check = None;
-            self.clock.set_running(false);
+            self.pacer.set_running(false);
             let engine = self.simulation.engine();
             self.warn(format!("The {engine} engine differs at {difference}. They agreed at generation {last_agreed}."));
         }

@@ -17,7 +17,7 @@ use crate::viewer::{
 };
 
 /// XORs two bitmaps' states. As in Golly, a cell is left unchanged if the result would be a state that the rule lacks.
-fn xored(before: &Bitmap, top: &Bitmap, states: u16) -> Bitmap {
+fn xor_states(before: &Bitmap, top: &Bitmap, states: u16) -> Bitmap {
     if states == 2 {
         return before.difference(top);
     }
@@ -33,7 +33,7 @@ impl Runner {
         // Stop any jump to another generation, which would otherwise carry the universe past this edit.
         self.check = None;
         self.seeking = None;
-        self.end_plot_by(self.simulation.generation());
+        self.truncate_plot(self.simulation.generation());
         self.cells_replaced();
         gigalife_sim::block_on(self.timeline.edit(&mut self.simulation, patches, continues))?;
         self.edits += 1;
@@ -75,7 +75,7 @@ impl Runner {
         let states = self.simulation.rule().states();
         match mode {
             PasteMode::Or => self.paint(&cells, Bitmap::overlaid, false),
-            PasteMode::Xor => self.paint(&cells, |before, top| xored(before, top, states), false),
+            PasteMode::Xor => self.paint(&cells, |before, top| xor_states(before, top, states), false),
             PasteMode::Copy => {
                 let patch = |rect: Rect| Ok(Patch { rect, paint: Paint::Cells(Tiles::copy_of(&cells, rect)?) });
                 self.edit(boxes.into_iter().map(patch).collect::<Result<_>>()?, false)
@@ -92,9 +92,9 @@ impl Runner {
         let left_out = next.count() - inside.count();
         self.edit(vec![Patch { rect, paint: Paint::Cells(inside) }], false)?;
         if left_out > 0 {
-            self.say(format!("Cells born outside the selection were left out: {}.", grouped(left_out)));
+            self.show_message(format!("Cells born outside the selection were left out: {}.", grouped(left_out)));
         } else if shortest_step(rule) > 1 {
-            self.say("It went two generations, since this rule inverts every other one.");
+            self.show_message("It went two generations, since this rule inverts every other one.");
         }
         Ok(())
     }
@@ -111,7 +111,7 @@ impl Runner {
         let mut text = Vec::new();
         pollster::block_on(async { Document::new(&header, &moved, None).await?.write(Format::Rle, &mut text).await })?;
         self.link.send(Event::Copied(String::from_utf8_lossy(&text).into_owned()));
-        self.say(format!("Copied {} cells as RLE.", grouped(cells.count())));
+        self.show_message(format!("Copied {} cells as RLE.", grouped(cells.count())));
         Ok(())
     }
 
@@ -162,7 +162,7 @@ mod tests {
     use gigalife_sim::Simulation;
 
     use super::{
-        super::{Command, Opening, timeline_of},
+        super::{Command, StartOptions, timeline_of},
         Paste, PasteMode, Runner,
     };
     use crate::{host::NativeHost, viewer::link};
@@ -230,7 +230,7 @@ mod tests {
     fn a_scattered_paste_takes_linear_work() {
         let (simulation, listed) = counted_plane();
         let ((mut viewer, link), timeline) = (link::pair(NativeHost::new(|| {})), timeline_of(&simulation).unwrap());
-        let mut runner = Runner::new(link, simulation, timeline, Opening::default());
+        let mut runner = Runner::new(link, simulation, timeline, StartOptions::default());
         let cells = diagonal_of_blocks().map(Point::from).collect();
         let paste = Command::Place(Paste { cells, boxes: Vec::new(), mode: PasteMode::Or });
         let commands = [Command::GoTo(1), paste, Command::Undo, Command::Redo, Command::StepBack, Command::Step];

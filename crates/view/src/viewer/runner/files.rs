@@ -90,7 +90,7 @@ impl Runner {
 
     async fn save_as(&mut self, path: &Path, mode: IfExists) -> Result<SavedFile> {
         let saved = self.host.save(&self.simulation, path, mode).await?;
-        self.note_saved(&saved.path);
+        self.record_saved(&saved.path);
         Ok(saved)
     }
 
@@ -107,19 +107,19 @@ impl Runner {
         if let Some(Version { generation, .. }) = unsaved.first() {
             text += &format!(" Your edits of generation {} are not in it.", grouped(*generation));
         }
-        self.say(text);
+        self.show_message(text);
         let (command, file_name) = (self.link.taken, self.file_name.clone());
         self.link.send(Event::Saved { command, file_name, is_complete: unsaved.is_empty() });
     }
 
     pub(super) fn screenshot(&mut self) -> Result<()> {
-        let (watch, picture) = self.picture_on_host()?.ok_or_else(|| Error::invalid("nothing is in view yet"))?;
+        let (request, picture) = self.picture_on_host()?.ok_or_else(|| Error::invalid("nothing is in view yet"))?;
         let mut layers = Layers::default();
         layers.show(Arc::new(picture));
-        let frame = Frame::of(&layers, &watch.camera, watch.style);
-        let label = block_on(frame.view_label(&self.simulation, &watch.camera, watch.style.colouring))?;
+        let frame = Frame::of(&layers, &request.camera, request.style);
+        let label = block_on(frame.view_label(&self.simulation, &request.camera, request.style.colouring))?;
         let path = self.host.save_screenshot(self.simulation.generation(), &frame, label)?;
-        self.say(format!("Saved {}.", path.display()));
+        self.show_message(format!("Saved {}.", path.display()));
         Ok(())
     }
 }

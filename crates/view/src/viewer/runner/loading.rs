@@ -17,7 +17,7 @@ use crate::{
     host::Task,
     viewer::{
         Action, Form,
-        messages::{Event, FirstView, Load, Universe},
+        messages::{Event, InitialView, Load, UniverseInfo},
         reduce::reduce,
         wording::worded,
     },
@@ -67,7 +67,7 @@ impl Loading {
     }
 
     /// Resumes a load that the user has confirmed. It asks again if there are newer edits that the consent omits.
-    pub fn go_on(&mut self, consent: Consent) {
+    pub fn resume(&mut self, consent: Consent) {
         if let Some(job) = &mut self.job {
             (job.consent, job.has_asked) = (consent, false);
         }
@@ -85,13 +85,13 @@ impl Runner {
         match load {
             Load::Apply(form) if form == self.form => self.link.send(Event::FormError(None)),
             Load::Engine(engine) if engine == self.simulation.engine() && !self.simulation.chooses_engine() => {}
-            load => self.start_job(load, consent).map_err(|error| self.note_refusal(error, is_from_form))?,
+            load => self.start_job(load, consent).map_err(|error| self.show_form_error(error, is_from_form))?,
         }
         Ok(())
     }
 
     /// Shows an error beside the settings form too, if the form's values caused it.
-    fn note_refusal(&mut self, error: Error, is_from_form: bool) -> Error {
+    fn show_form_error(&mut self, error: Error, is_from_form: bool) -> Error {
         if is_from_form && error.kind() != ErrorKind::Device {
             self.link.send(Event::FormError(Some(worded(error.message()))));
         }
@@ -176,21 +176,21 @@ impl Runner {
         };
         if self.would_lose(&job.consent, is_dropped) {
             self.loading.job.iter_mut().for_each(|job| job.has_asked = true);
-            self.link.send(Event::Asks(Action::FinishLoading));
+            self.link.send(Event::NeedsConsent(Action::FinishLoading));
             return Ok(());
         }
         let Some(Job { purpose, mut task, .. }) = self.loading.job.take() else { return Ok(()) };
         let is_from_form = matches!(purpose, Purpose::Apply { .. } | Purpose::Soup(_));
         let Some(loaded) = task.take_result() else { return Ok(()) };
-        if let Err(error) = loaded.and_then(|(simulation, timeline)| self.take_up(purpose, simulation, timeline)) {
-            let error = self.note_refusal(error, is_from_form);
+        if let Err(error) = loaded.and_then(|(simulation, timeline)| self.switch_to(purpose, simulation, timeline)) {
+            let error = self.show_form_error(error, is_from_form);
             self.report(error);
         }
         self.fault.take().map_or(Ok(()), Err)
     }
 
     /// Switches to a newly built simulation. If this fails, the current universe is unchanged.
-    fn take_up(&mut self, purpose: Purpose, new: Simulation, timeline: Timeline) -> Result<()> {
+    fn switch_to(&mut self, purpose: Purpose, new: Simulation, timeline: Timeline) -> Result<()> {
         let keeps_grid = new.topology() == self.simulation.topology();
         let mut reduction = None;
         match &purpose {
@@ -202,42 +202,42 @@ impl Runner {
             Purpose::Apply { .. } => reduction = self.apply(new)?,
             _ => self.replace_simulation(new, timeline),
         }
-        let first_view = match purpose {
+        let initial_view = match purpose {
             Purpose::Move => None,
             Purpose::Apply { form, .. } => {
                 self.scene = None;
                 self.form = form;
-                (!keeps_grid).then(|| self.first_view())
+                (!keeps_grid).then(|| self.initial_view())
             }
             Purpose::Soup(form) => {
                 self.form = form;
-                self.begin_afresh(None, None, self.clock.is_running);
-                (!keeps_grid).then(|| self.first_view())
+                self.set_origin(None, None, self.pacer.is_running);
+                (!keeps_grid).then(|| self.initial_view())
             }
             Purpose::New => {
-                self.begin_afresh(None, None, false);
-                Some(FirstView::Empty)
+                self.set_origin(None, None, false);
+                Some(InitialView::Empty)
             }
             Purpose::Open { file_name } => {
-                self.begin_afresh(file_name, None, false);
-                Some(self.first_view())
+                self.set_origin(file_name, None, false);
+                Some(self.initial_view())
             }
             Purpose::Scene(scene) => {
-                self.begin_afresh(None, Some(scene), true);
-                self.clock.set_speed(scene.speed);
-                Some(self.first_view())
+                self.set_origin(None, Some(scene), true);
+                self.pacer.set_speed(scene.speed);
+                Some(self.initial_view())
             }
         };
         self.form = Form::describing(&self.simulation, &self.form.density, &self.form.seed);
         self.pass_times = Default::default();
-        self.watcher.restart(first_view.is_none());
+        self.pictures.restart(initial_view.is_none());
         self.comparer = self.comparer.take().map(|_| Default::default());
-        self.announce_universe(first_view);
+        self.announce_universe(initial_view);
         // The note about a software adapter was shown at startup, so it is not repeated for each universe.
         let notes = self.simulation.note_messages().iter().filter(|&note| *note != software_note());
         let notes: Vec<String> = notes.map(worded).chain(reduction).collect();
         if !notes.is_empty() {
-            self.say(format!("Note: {}.", notes.join("; ")));
+            self.show_message(format!("Note: {}.", notes.join("; ")));
         }
         Ok(())
     }
@@ -280,22 +280,22 @@ impl Runner {
         self.pen = None;
         self.analysing.cancel();
         self.plotted_to = 0;
-        self.link.send(Event::PastLapsed);
+        self.link.send(Event::HistoryCleared);
     }
 
-    fn begin_afresh(&mut self, file_name: Option<String>, scene: Option<&'static Scene>, runs: bool) {
+    fn set_origin(&mut self, file_name: Option<String>, scene: Option<&'static Scene>, runs: bool) {
         self.file_name = file_name;
         self.scene = scene;
-        self.clock.set_running(runs);
+        self.pacer.set_running(runs);
     }
 
-    pub(super) fn first_view(&self) -> FirstView {
+    pub(super) fn initial_view(&self) -> InitialView {
         // A device error can be ignored here, because the next step reports it again.
         let live = || self.live_cells().unwrap_or(self.simulation.topology().extent());
         match self.scene {
-            Some(scene) => FirstView::Scene { live: live(), follows: scene.follows },
-            None if self.simulation.began_as_soup() => FirstView::Soup,
-            None => FirstView::Pattern(live()),
+            Some(scene) => InitialView::Scene { live: live(), follows: scene.follows },
+            None if self.simulation.began_as_soup() => InitialView::Soup,
+            None => InitialView::Pattern(live()),
         }
     }
 
@@ -303,21 +303,21 @@ impl Runner {
     pub(super) fn announce_engine(&mut self) {
         if std::mem::replace(&mut self.engine, self.simulation.engine()) != self.engine {
             self.link.send(Event::Engine(self.engine));
-            if let Some(note) = self.simulation.notes().get(self.notes_said) {
-                self.say(format!("Note: {note}."));
-                self.notes_said += 1;
+            if let Some(note) = self.simulation.notes().get(self.notes_shown) {
+                self.show_message(format!("Note: {note}."));
+                self.notes_shown += 1;
             }
         }
     }
 
-    pub(super) fn announce_universe(&mut self, first_view: Option<FirstView>) {
+    pub(super) fn announce_universe(&mut self, initial_view: Option<InitialView>) {
         self.engine = self.simulation.engine();
-        self.notes_said = self.simulation.notes().len();
-        self.clock.allow_leaps(self.simulation.chooses_engine() || self.engine.abilities().is_tree);
+        self.notes_shown = self.simulation.notes().len();
+        self.pacer.allow_doubling_speeds(self.simulation.chooses_engine() || self.engine.abilities().is_tree);
         let (simulation, header) = (&self.simulation, self.simulation.header());
         let name = self.scene.map(|scene| scene.title).or(header.name.as_deref());
         let description = self.scene.map(|scene| scene.description.to_owned());
-        let universe = Universe {
+        let universe = UniverseInfo {
             name: name.or(simulation.began_as_soup().then_some("Random soup")).map(str::to_owned),
             file_name: self.file_name.clone(),
             comments: description.into_iter().chain(header.comments.iter().take(300).cloned()).collect(),
@@ -332,6 +332,6 @@ impl Runner {
             skips: simulation.skips(),
             form: self.form.clone(),
         };
-        self.link.send(Event::Universe(Box::new(universe), first_view));
+        self.link.send(Event::Universe(Box::new(universe), initial_view));
     }
 }

@@ -2,24 +2,22 @@
 //! slices of work so that it stays responsive.
 
 mod analysing;
-mod clock;
 mod comparing;
 mod editing;
 mod files;
 mod loading;
+mod pacer;
+mod pictures;
 mod plotting;
 mod recovering;
 mod rescuing;
 mod running;
 mod selecting;
 mod unsaved;
-mod watching;
 
 use std::{panic::AssertUnwindSafe, sync::Arc};
 
 use analysing::Analysing;
-use clock::Clock;
-pub use clock::leap_of;
 use comparing::Comparer;
 pub use files::{name_of, read_clipboard};
 use futures_lite::FutureExt;
@@ -34,11 +32,13 @@ use gigalife_sim::{
     },
 };
 use loading::Loading;
+use pacer::Pacer;
+pub use pacer::step_exponent;
+use pictures::PictureMaker;
 pub use rescuing::Rescue;
 use running::PassTimes;
 use selecting::SelectionCount;
 use unsaved::{Consent, Unsaved};
-use watching::Watcher;
 use web_time::Instant;
 
 use super::{
@@ -53,7 +53,7 @@ const TIMELINE_BUDGET: Budget = Budget { bytes: 768 << 20, largest_copy: 1 << 28
 
 /// How the viewer starts out on its first universe.
 #[derive(Default)]
-pub struct Opening {
+pub struct StartOptions {
     pub is_paused: bool,
     /// A generation at which to pause.
     pub stop: Option<u64>,
@@ -70,7 +70,7 @@ pub struct Runner {
     /// The settings with which later universes' engines are built.
     settings: Settings,
     timeline: Timeline,
-    clock: Clock,
+    pacer: Pacer,
     pass_times: PassTimes,
     /// A generation to jump to as fast as possible, and when the jump began.
     seeking: Option<(u64, Option<Instant>)>,
@@ -80,7 +80,7 @@ pub struct Runner {
     plotted_to: u64,
     check: Option<StrideCheck>,
     comparer: Option<Comparer>,
-    watcher: Watcher,
+    pictures: PictureMaker,
     loading: Loading,
     analysing: Analysing,
     form: Form,
@@ -103,7 +103,7 @@ pub struct Runner {
     status: Status,
     engine: Engine,
     /// How many of the simulation's notes the user has already seen.
-    notes_said: usize,
+    notes_shown: usize,
     link: RunnerEnd,
 }
 
@@ -112,10 +112,10 @@ pub fn timeline_of(simulation: &Simulation) -> Result<Timeline> {
 }
 
 /// Loads the universe, runs it until the viewer quits, and then saves any edits that would be lost.
-pub async fn run(mut link: RunnerEnd, rescue: Rescue, load: impl AsyncFnOnce() -> Result<(Simulation, Opening)>) {
-    let loaded = load().await.and_then(|(simulation, opening)| Ok((timeline_of(&simulation)?, simulation, opening)));
+pub async fn run(mut link: RunnerEnd, rescue: Rescue, load: impl AsyncFnOnce() -> Result<(Simulation, StartOptions)>) {
+    let loaded = load().await.and_then(|(simulation, options)| Ok((timeline_of(&simulation)?, simulation, options)));
     let mut runner = match loaded {
-        Ok((timeline, simulation, opening)) => Runner::new(link, simulation, timeline, opening),
+        Ok((timeline, simulation, options)) => Runner::new(link, simulation, timeline, options),
         Err(error) => return link.send(Event::Failed(error)),
     };
     // Catch a panic, so that unsaved edits are still rescued. The viewer then notices that the runner has gone.
@@ -140,28 +140,28 @@ impl Runner {
         }
     }
 
-    pub fn new(link: RunnerEnd, simulation: Simulation, timeline: Timeline, opening: Opening) -> Self {
-        let (density, seed) = (opening.density.unwrap_or(0.5), opening.seed.unwrap_or(1));
+    pub fn new(link: RunnerEnd, simulation: Simulation, timeline: Timeline, options: StartOptions) -> Self {
+        let (density, seed) = (options.density.unwrap_or(0.5), options.seed.unwrap_or(1));
         let mut runner = Self {
             host: Arc::clone(&link.host),
             settings: simulation.settings().clone(),
             form: Form::describing(&simulation, &density.to_string(), &seed.to_string()),
             engine: simulation.engine(),
-            notes_said: 0,
+            notes_shown: 0,
             simulation,
             timeline,
-            clock: Clock::new(),
+            pacer: Pacer::new(),
             pass_times: PassTimes::default(),
             seeking: None,
-            stop: opening.stop,
+            stop: options.stop,
             plotted_to: 0,
             check: None,
             comparer: None,
-            watcher: Watcher::default(),
+            pictures: PictureMaker::default(),
             loading: Loading::default(),
             analysing: Analysing::default(),
-            file_name: opening.file_name,
-            scene: opening.scene,
+            file_name: options.file_name,
+            scene: options.scene,
             selection: None,
             selection_count: None,
             pen: None,
@@ -175,9 +175,9 @@ impl Runner {
             status: Status::default(),
             link,
         };
-        runner.clock.set_running(!opening.is_paused);
-        opening.scene.inspect(|scene| runner.clock.set_speed(scene.speed));
-        runner.announce_universe(Some(runner.first_view()));
+        runner.pacer.set_running(!options.is_paused);
+        options.scene.inspect(|scene| runner.pacer.set_speed(scene.speed));
+        runner.announce_universe(Some(runner.initial_view()));
         runner
     }
 
@@ -188,7 +188,7 @@ impl Runner {
             && !self.has_quit
             && let Some(command) = self.link.next_command()
         {
-            self.obey_or_ask(command, &Consent::default()).await.unwrap_or_else(|error| self.report(error));
+            self.handle_or_ask(command, &Consent::default()).await.unwrap_or_else(|error| self.report(error));
         }
         if self.fault.is_some() || self.has_quit {
             return None;
@@ -198,7 +198,7 @@ impl Runner {
         let more_work = self.work(now).await.unwrap_or_else(|error| {
             if error.kind() != ErrorKind::Device {
                 self.seeking = None;
-                self.clock.set_running(false);
+                self.pacer.set_running(false);
             }
             self.report(error);
             // Run again at once, to show the generation at which the error stopped the universe.
@@ -211,27 +211,27 @@ impl Runner {
         more_work
     }
 
-    async fn obey(&mut self, command: Command) -> Result<()> {
+    async fn handle(&mut self, command: Command) -> Result<()> {
         if command.is_edit() {
             self.link.set_busy(Some("Editing"));
         }
         match command {
             Command::ToggleRunning => self.toggle_running(),
             Command::Step => self.step_by(1)?,
-            Command::Stride => self.step_by(self.clock.speed().unwrap_or(100_000))?,
+            Command::Stride => self.step_by(self.pacer.speed().unwrap_or(100_000))?,
             Command::StepBack => self.go_to(self.destination().saturating_sub(1))?,
             Command::GoTo(generation) => self.go_to(generation)?,
             Command::Reset => self.go_to(self.timeline.start())?,
-            Command::ChangeSpeed(steps) => self.clock.change_speed(steps),
+            Command::ChangeSpeed(steps) => self.pacer.change_speed(steps),
             Command::Check => self.begin_check()?,
             Command::Compare(compares) => {
                 self.comparer = compares.then(Comparer::default);
-                self.watcher.cells_changed();
+                self.pictures.cells_changed();
             }
 
-            Command::Watch(watch) => self.watcher.watch(watch, self.simulation.topology()),
-            Command::Shown(cost) => self.watcher.shown(cost),
-            Command::Locate(aim) => self.locate(aim)?,
+            Command::SetView(request) => self.pictures.set_request(request, self.simulation.topology()),
+            Command::Shown(cost) => self.pictures.shown(cost),
+            Command::Locate(framing) => self.locate(framing)?,
 
             Command::Select(rect) => self.select(rect),
             Command::SelectAll => self.select_all()?,
@@ -247,14 +247,14 @@ impl Runner {
             Command::Clear => self.clear()?,
             Command::RandomFill => self.random_fill()?,
             Command::Transform(transform) => self.transform(transform)?,
-            Command::Undo => self.travel(Timeline::undo, "there is nothing to undo")?,
-            Command::Redo => self.travel(Timeline::redo, "there is nothing to redo")?,
+            Command::Undo => self.undo_or_redo(Timeline::undo, "there is nothing to undo")?,
+            Command::Redo => self.undo_or_redo(Timeline::redo, "there is nothing to redo")?,
 
             Command::Analyse(analysis) => self.begin_analysis(analysis)?,
             Command::CancelAnalysis => self.analysing.cancel(),
 
             Command::Load(load) => self.begin_loading(load)?,
-            Command::FinishLoading => self.loading.go_on(std::mem::take(&mut self.unsaved.consent)),
+            Command::FinishLoading => self.loading.resume(std::mem::take(&mut self.unsaved.consent)),
             Command::CancelLoading => self.loading.cancel(),
             Command::FinishEditing => self.release_held_edit(),
             Command::GiveUpEdits => self.give_up_edits(),
@@ -270,7 +270,7 @@ impl Runner {
         Ok(())
     }
 
-    fn say(&mut self, text: impl Into<String>) {
+    fn show_message(&mut self, text: impl Into<String>) {
         self.link.send(Event::Message(Message { text: text.into(), is_error: false }));
     }
 
@@ -287,20 +287,20 @@ impl Runner {
 
     /// Invalidates the pictures and the comparison when the cells change other than by stepping.
     fn cells_replaced(&mut self) {
-        self.watcher.cells_changed();
+        self.pictures.cells_changed();
         self.comparer.iter_mut().for_each(Comparer::restart);
     }
 
     fn publish_status(&mut self, now: Instant) {
         self.announce_engine();
-        let (generation, population) = self.watcher.figures.unwrap_or((self.simulation.generation(), None));
+        let (generation, population) = self.pictures.population.unwrap_or((self.simulation.generation(), None));
         let status = Status {
             commands: self.link.taken,
             generation,
             population,
-            is_running: self.clock.is_running,
-            speed: self.clock.speed(),
-            measured_speed: self.clock.measured,
+            is_running: self.pacer.is_running,
+            speed: self.pacer.speed(),
+            measured_speed: self.pacer.measured,
             seeking: self.seeking.filter(|_| !self.is_catching_up(now)).map(|(target, _)| target),
             can_undo: self.timeline.can_undo(),
             can_redo: self.timeline.can_redo(),

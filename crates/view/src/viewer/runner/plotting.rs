@@ -15,7 +15,7 @@ impl Runner {
         }
     }
 
-    pub(super) fn end_plot_by(&mut self, generation: u64) {
+    pub(super) fn truncate_plot(&mut self, generation: u64) {
         self.plotted_to = self.plotted_to.min(generation);
         self.link.send(Event::WentTo(generation));
     }
@@ -28,7 +28,7 @@ impl Runner {
         let wanted = ((target - self.timeline.start()) / (2 * COLUMNS)).max(1);
         let abilities = self.simulation.engine().abilities();
         let is_small =
-            self.watcher.figures.and_then(|(_, population)| population).is_some_and(|it| it <= SMALL_POPULATION);
+            self.pictures.population.and_then(|(_, population)| population).is_some_and(|it| it <= SMALL_POPULATION);
         // Sample at whole passes so that settled tiles stay skipped, and at powers of two, where HashLife is fastest.
         let unit = if abilities.is_tree || is_small && wanted < abilities.stride { 1 } else { abilities.stride };
         Some(unit << (wanted / unit).max(1).ilog2())

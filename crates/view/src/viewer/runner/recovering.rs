@@ -6,11 +6,11 @@ use futures_channel::oneshot;
 use gigalife_core::{Error, Result};
 use gigalife_sim::universe::Fallback;
 
-use super::{Runner, watching::Watcher};
+use super::{Runner, pictures::PictureMaker};
 use crate::viewer::messages::Event;
 
 /// After this long without a GPU fault, earlier faults no longer count towards the limit on recoveries.
-const FAULT_MEMORY: Duration = Duration::from_secs(60);
+const FAULT_EXPIRY: Duration = Duration::from_secs(60);
 
 impl Runner {
     /// Restarts the engine on a new device and replays from the last snapshot. With `asks_viewer`, the window releases
@@ -18,13 +18,13 @@ impl Runner {
     pub async fn recover(&mut self, asks_viewer: bool) -> Result<()> {
         let Some(fault) = self.fault.take() else { return Ok(()) };
         let now = self.host.now();
-        if self.last_fault.replace(now).is_some_and(|last| now - last > FAULT_MEMORY) {
+        if self.last_fault.replace(now).is_some_and(|last| now - last > FAULT_EXPIRY) {
             self.recovery.note_progress();
         }
         // Drop everything that holds a handle to the failed device.
         self.loading = Default::default();
         self.analysing = Default::default();
-        self.watcher = Watcher::default();
+        self.pictures = PictureMaker::default();
         self.settings.device = None;
         self.settings.gpu.fault = None;
 

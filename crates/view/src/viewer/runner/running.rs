@@ -14,13 +14,13 @@ use super::Runner;
 const CHECKED_GENERATIONS: u64 = 48;
 
 /// A check covers the whole universe up to this many cells, which take the reference a fraction of a second.
-const CHECKED_WHOLE: u128 = 1 << 20;
+const LARGEST_WHOLE_CHECK: u128 = 1 << 20;
 
 /// Oscillators of periods 2 and 3 look unchanged after this many generations.
-const STILL_OVER: u64 = 6;
+const COMMON_PERIOD: u64 = 6;
 
 /// The first part of a replay is hidden for this long, so that stepping back does not flicker.
-const UNSHOWN_REPLAY: Duration = Duration::from_millis(500);
+const HIDDEN_REPLAY: Duration = Duration::from_millis(500);
 
 /// The stepping time between snapshots, which is also about the longest that stepping back takes.
 const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(300);
@@ -32,7 +32,7 @@ const LOADING_POLL: Duration = Duration::from_millis(15);
 const ANALYSIS_POLL: Duration = Duration::from_millis(100);
 
 /// Even with no picture due, stepping pauses this often to update the clock and take snapshots.
-const LONGEST_PIECE: Duration = Duration::from_millis(100);
+const LONGEST_SLICE: Duration = Duration::from_millis(100);
 
 /// The depth of a shortened GPU pass. Half the full depth keeps about 80% of the speed, and a quarter just over 50%.
 const SHORT_PASS: u64 = 12;
@@ -72,11 +72,11 @@ impl PassTimes {
 impl Runner {
     /// Whether a jump has only just begun, so that its intermediate generations should not be shown.
     pub(super) fn is_catching_up(&self, now: Instant) -> bool {
-        self.seeking.is_some_and(|(_, since)| since.is_none_or(|since| now < since + UNSHOWN_REPLAY))
+        self.seeking.is_some_and(|(_, since)| since.is_none_or(|since| now < since + HIDDEN_REPLAY))
     }
 
     pub(super) async fn work(&mut self, now: Instant) -> Result<Option<Instant>> {
-        self.note_arrival()?;
+        self.check_arrival()?;
         self.finish_editing().await?;
         self.finish_loading().await?;
         self.finish_analysis()?;
@@ -84,14 +84,14 @@ impl Runner {
             since.get_or_insert(now);
         }
         // Stepping pauses while the pen is down, so that a whole stroke lands in one generation.
-        let is_idle = self.seeking.is_none() && (!self.clock.is_running || self.pen.is_some());
+        let is_idle = self.seeking.is_none() && (!self.pacer.is_running || self.pen.is_some());
         let (quantum, stride) = (self.quantum(), self.simulation.engine().abilities().stride);
         let due = match self.seeking {
             Some((target, _)) => target - self.simulation.generation(),
             None if is_idle => 0,
-            None => self.clock.due(now, quantum, stride),
+            None => self.pacer.due(now, quantum, stride),
         };
-        if !self.is_catching_up(now) && self.show_something(now, due == 0, is_idle)? {
+        if !self.is_catching_up(now) && self.update_view(now, due == 0, is_idle)? {
             return Ok(Some(now));
         }
         if due > 0 {
@@ -101,20 +101,20 @@ impl Runner {
         if is_idle {
             self.count_selection(true)?;
         }
-        let next_step = (!is_idle).then(|| now + self.clock.wait(quantum));
+        let next_step = (!is_idle).then(|| now + self.pacer.wait(quantum));
         let next_poll = self.loading.is_under_way().then(|| now + LOADING_POLL);
         let next_look = self.analysing.is_under_way().then(|| now + ANALYSIS_POLL);
-        Ok([next_step, next_poll, next_look, self.watcher.next_overview()].into_iter().flatten().min())
+        Ok([next_step, next_poll, next_look, self.pictures.next_overview()].into_iter().flatten().min())
     }
 
     /// The number of generations of which each step should be a multiple. Blinkers look unchanged after 2 and other
     /// common oscillators after 6, which stops them outshining real activity when zoomed out.
     fn quantum(&self) -> u64 {
-        let Some(watch) = self.watcher.drawing() else { return 1 };
-        match watch.style.colouring {
-            Colouring::Activity => STILL_OVER,
-            Colouring::Heat | Colouring::Age if watch.camera.level() > 0 => {
-                if self.clock.speed().is_some_and(|speed| speed < 120) { 2 } else { STILL_OVER }
+        let Some(request) = self.pictures.drawing() else { return 1 };
+        match request.style.colouring {
+            Colouring::Activity => COMMON_PERIOD,
+            Colouring::Heat | Colouring::Age if request.camera.level() > 0 => {
+                if self.pacer.speed().is_some_and(|speed| speed < 120) { 2 } else { COMMON_PERIOD }
             }
             _ => 1,
         }
@@ -125,8 +125,8 @@ impl Runner {
         let generation = self.simulation.generation();
         let to_pause = [self.stop, self.timeline.next_edit()].into_iter().flatten().filter(|&pause| pause > generation);
         let limit = to_pause.map(|pause| pause - generation).fold(due, u64::min);
-        let Some(watch) = self.watcher.drawing() else { return limit };
-        match watch.style.colouring {
+        let Some(request) = self.pictures.drawing() else { return limit };
+        match request.style.colouring {
             colouring if self.seeking.is_some() || limit < due => colouring.first_stretch(limit),
             // Births and deaths are coloured from the last pass, so that pass must be a single generation.
             Colouring::Changes => 1,
@@ -139,7 +139,7 @@ impl Runner {
     fn step(&mut self, due: u64, now: Instant) -> Result<()> {
         let limit = self.limit_for_comparing(self.limit(due))?;
         // Colours come from the last pass, which sampling would cut short, so that pass gets its own slice of work.
-        let last_pass = if limit == due && self.quantum() > 1 { STILL_OVER } else { 0 };
+        let last_pass = if limit == due && self.quantum() > 1 { COMMON_PERIOD } else { 0 };
         let count_every = self.count_spacing().filter(|_| limit > last_pass);
         let limit = if count_every.is_some() { limit - last_pass } else { limit };
         let (start, started) = (self.simulation.generation(), self.host.now());
@@ -147,15 +147,15 @@ impl Runner {
         // Stop early enough for the work already queued on the GPU to finish before the picture is due.
         let queued = self.simulation.queue().map_or(Duration::ZERO, |_| FLIGHT_TIME);
         let length = if self.is_catching_up(now) {
-            LONGEST_PIECE
+            LONGEST_SLICE
         } else {
-            self.watcher.time_to_spare(now).saturating_sub(queued)
+            self.pictures.time_to_spare(now).saturating_sub(queued)
         };
-        let (link, is_unshown, mut is_first) = (&mut self.link, self.watcher.is_unshown, true);
+        let (link, awaits_frame, mut is_first) = (&mut self.link, self.pictures.awaits_frame, true);
         link.set_busy(Some("Working on a long pass"));
         let mut keep_going = |reached: u64| {
-            let is_picture_due = elapsed() >= length && (!is_unshown || link.has_command());
-            let is_over = reached > start && (is_picture_due || elapsed() >= LONGEST_PIECE);
+            let is_picture_due = elapsed() >= length && (!awaits_frame || link.has_command());
+            let is_over = reached > start && (is_picture_due || elapsed() >= LONGEST_SLICE);
             std::mem::take(&mut is_first) || !is_over && !link.has_urgent_command()
         };
         let mut counts = Vec::new();
@@ -167,12 +167,12 @@ impl Runner {
             self.simulation.advance_counting(limit, count_every, Detail::default(), &mut keep_going, &mut on_count);
         counts.into_iter().for_each(|count| self.plot(count.generation, count.population));
         let (done, took) = (self.simulation.generation() - start, self.host.now() - started);
-        self.clock.paid(done, now + took);
+        self.pacer.record_advance(done, now + took);
         let strides = done as f64 / self.simulation.engine().abilities().stride as f64;
-        self.pass_times.record(took, strides, self.watcher.picture_cost);
+        self.pass_times.record(took, strides, self.pictures.picture_cost);
         if done > 0 {
             self.link.set_busy(None);
-            self.watcher.cells_changed();
+            self.pictures.cells_changed();
         }
         outcome?;
         if done > 0 {
@@ -181,15 +181,15 @@ impl Runner {
                 self.cells_replaced();
             }
             gigalife_sim::block_on(self.timeline.advanced(&mut self.simulation, SNAPSHOT_INTERVAL))?;
-            self.note_arrival()?;
+            self.check_arrival()?;
         }
         Ok(())
     }
 
-    fn note_arrival(&mut self) -> Result<()> {
+    fn check_arrival(&mut self) -> Result<()> {
         let generation = self.simulation.generation();
         if self.stop.take_if(|stop| *stop <= generation).is_some() {
-            self.clock.set_running(false);
+            self.pacer.set_running(false);
         }
         self.seeking.take_if(|(target, _)| *target == generation);
         let Some(check) = self.check.take_if(|check| check.end == generation) else { return Ok(()) };
@@ -199,8 +199,10 @@ impl Runner {
             grouped(gigalife_sim::block_on(check.cells_checked(&self.simulation))?)
         );
         match gigalife_sim::block_on(check.difference(&self.simulation))? {
-            None => self
-                .say(format!("Checked: {cells} agree with the CPU reference at generation {}.", grouped(generation))),
+            None => self.show_message(format!(
+                "Checked: {cells} agree with the CPU reference at generation {}.",
+                grouped(generation)
+            )),
             Some(difference) => self.warn(format!("The check failed at {difference}.")),
         }
         Ok(())
@@ -213,13 +215,13 @@ impl Runner {
 
     pub(super) fn toggle_running(&mut self) {
         self.check = None;
-        let was_moving = self.seeking.take().is_some() || self.clock.is_running;
-        self.clock.set_running(!was_moving);
+        let was_moving = self.seeking.take().is_some() || self.pacer.is_running;
+        self.pacer.set_running(!was_moving);
     }
 
     /// Pauses and advances by some generations. As in Golly, a running universe only pauses.
     pub(super) fn step_by(&mut self, generations: u64) -> Result<()> {
-        let step = if self.clock.is_running { 0 } else { generations };
+        let step = if self.pacer.is_running { 0 } else { generations };
         self.go_to(self.destination().saturating_add(step))
     }
 
@@ -230,21 +232,21 @@ impl Runner {
                 grouped(self.timeline.start())
             )));
         }
-        self.clock.set_running(false);
+        self.pacer.set_running(false);
         self.check = None;
         self.seeking = Some((generation, None));
-        self.end_plot_by(generation);
+        self.truncate_plot(generation);
         if generation < self.simulation.generation() {
             self.link.set_busy(Some("Going back"));
             self.cells_replaced();
             gigalife_sim::block_on(self.timeline.go_back(&mut self.simulation, generation))?;
         }
         // End the jump now if the universe is already there, since the next command may be to run.
-        self.note_arrival()
+        self.check_arrival()
     }
 
     /// Undoes or redoes an edit, and goes to the generation in which that edit was made.
-    pub(super) fn travel(
+    pub(super) fn undo_or_redo(
         &mut self,
         go: impl AsyncFnOnce(&mut Timeline, &mut gigalife_sim::Universe) -> Result<Option<u64>>,
         otherwise: &str,
@@ -269,9 +271,9 @@ impl Runner {
         let check = gigalife_sim::block_on(StrideCheck::begin(
             &self.simulation,
             CHECKED_GENERATIONS.min(to_edit - 1),
-            CHECKED_WHOLE,
+            LARGEST_WHOLE_CHECK,
         ))?;
-        self.say("Checking against the CPU reference...");
+        self.show_message("Checking against the CPU reference...");
         self.seeking = Some((check.end, None));
         self.check = Some(check);
         Ok(())

@@ -8,7 +8,7 @@ use gigalife_core::{
 use super::Runner;
 
 /// A selection of up to this many cells is read in one piece, and is counted even while the universe runs.
-const QUICKLY_COUNTED: u128 = 1 << 20;
+const SMALL_SELECTION: u128 = 1 << 20;
 
 /// The selection's cached population, which is discarded whenever the universe's population is recounted.
 pub struct SelectionCount {
@@ -67,7 +67,7 @@ impl Runner {
     /// Counts the selection's population unless it is cached. A large selection is counted only while paused.
     pub(super) fn count_selection(&mut self, is_idle: bool) -> Result<()> {
         let counted = self.selection_count.as_ref().map(|count| count.rect);
-        let is_due = |rect: &Rect| Some(*rect) != counted && (is_idle || rect.area() <= QUICKLY_COUNTED);
+        let is_due = |rect: &Rect| Some(*rect) != counted && (is_idle || rect.area() <= SMALL_SELECTION);
         let Some(rect) = self.selection.filter(is_due) else { return Ok(()) };
         // Record the attempt first, so that a count that fails is not retried for ever.
         self.selection_count = Some(SelectionCount { rect, population: None });
@@ -81,7 +81,7 @@ impl Runner {
         let (simulation, odd_cells) = (&self.simulation, Blocking(OddCells(&self.simulation)));
         let has_marks = simulation.rule().without_marks().is_some();
         let live: &dyn Cells = if has_marks { &odd_cells } else { simulation };
-        if rect.area() <= QUICKLY_COUNTED {
+        if rect.area() <= SMALL_SELECTION {
             return Ok(Some(live_in(live.read(rect)?.live_words()).into()));
         }
         self.link.set_busy(Some("Counting"));

@@ -53,7 +53,7 @@ impl Runner {
     }
 
     /// Records that a file now holds the current generation, in place of whatever it held before.
-    pub(super) fn note_saved(&mut self, path: &Path) {
+    pub(super) fn record_saved(&mut self, path: &Path) {
         let Ok(Target { format, .. }) = Target::from_extension(path) else { return };
         let (path, generation) =
             (self.host.find_file(path).unwrap_or_else(|| path.to_owned()), self.simulation.generation());
@@ -79,7 +79,7 @@ impl Runner {
     }
 
     /// Handles a command, unless it is an edit that would discard unsaved edits and needs the user's consent.
-    pub(super) async fn obey_or_ask(&mut self, command: Command, consent: &Consent) -> Result<()> {
+    pub(super) async fn handle_or_ask(&mut self, command: Command, consent: &Consent) -> Result<()> {
         let now = self.simulation.generation();
         let starts_edit = match command {
             Command::PenDown(..) | Command::Place(_) => true,
@@ -87,12 +87,12 @@ impl Runner {
             _ => command.is_edit() && self.selection.is_some(),
         };
         if !starts_edit || !self.would_lose(consent, |generation| generation > now) {
-            return self.obey(command).await;
+            return self.handle(command).await;
         }
         // Pause, so that the universe stays at the edit's generation while the user answers.
         self.go_to(now)?;
         self.unsaved.held = Some(HeldEdit { command, consent: None });
-        self.link.send(Event::Asks(Action::FinishEditing));
+        self.link.send(Event::NeedsConsent(Action::FinishEditing));
         Ok(())
     }
 
@@ -107,7 +107,7 @@ impl Runner {
     pub(super) async fn finish_editing(&mut self) -> Result<()> {
         let ready = self.unsaved.held.take_if(|held| held.consent.is_some() && self.seeking.is_none());
         let Some(HeldEdit { command, consent: Some(consent) }) = ready else { return Ok(()) };
-        let outcome = self.obey_or_ask(command, &consent).await;
+        let outcome = self.handle_or_ask(command, &consent).await;
         // End any pen stroke, since the user moved the pointer away to answer the question.
         self.pen = None;
         outcome

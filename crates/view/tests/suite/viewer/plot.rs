@@ -2,7 +2,7 @@
 
 use gigalife_sim::{Builder, Engine, Simulation, picture::Colouring};
 use gigalife_testing::*;
-use gigalife_view::viewer::{Action, Form, Opening, Tool};
+use gigalife_view::viewer::{Action, Form, StartOptions, Tool};
 
 use super::form_of;
 use crate::rig::*;
@@ -19,7 +19,7 @@ pub fn all() -> Vec<Trial> {
 }
 
 fn strokes(rig: &Rig) -> Vec<Vec<(u64, u128)>> {
-    rig.view.plot.strokes().map(<[_]>::to_vec).collect()
+    rig.view.plot.segments().map(<[_]>::to_vec).collect()
 }
 
 #[track_caller]
@@ -61,7 +61,7 @@ fn generations_that_were_not_counted_are_not_joined() {
 
 fn counting_leaves_blinkers_cold_from_afar() {
     let frame_after = |jumps: &[u64]| {
-        let opening = Opening { is_paused: true, ..Opening::default() };
+        let opening = StartOptions { is_paused: true, ..StartOptions::default() };
         let rig = &mut Rig::new(builtin("blinker"), Colouring::Activity, opening);
         rig.settle();
         play(rig, jumps.iter().map(|&generation| Action::GoTo(generation)));

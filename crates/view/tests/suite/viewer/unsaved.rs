@@ -191,7 +191,7 @@ fn an_edit_asks_before_it_drops_later_ones() {
 
     play(rig, [Action::StepBack]);
     drag(rig, Tool::Draw, (-12, -9), (-10, -9));
-    assert!(rig.editor.unseen.is_empty());
+    assert!(rig.editor.pending_cells.is_empty());
     play(rig, [Action::Save(sandbox.path("a.rle"))]);
     assert_eq!(saved(&sandbox, "a-20.rle"), (20, second));
     assert_eq!((present(rig), &rig.status.unsaved[..]), ((19, &before | &[(-12, -9)].into()), &[19][..]));

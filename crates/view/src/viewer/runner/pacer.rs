@@ -13,22 +13,22 @@ const MOST_STEPS: u64 = 60;
 
 /// HashLife's extra speeds, as the base-2 logarithms of the generations in a step. HashLife has no "flat out", because
 /// it would pass the last 64-bit generation within a second.
-const LEAPS: RangeInclusive<u32> = 10..=56;
+const STEP_EXPONENTS: RangeInclusive<u32> = 10..=56;
 
 /// The base-2 logarithm of the generations in a step, if this is one of HashLife's doubling speeds.
-pub fn leap_of(speed: u64) -> Option<u32> {
-    (speed / MOST_STEPS).checked_ilog2().filter(|power| LEAPS.contains(power))
+pub fn step_exponent(speed: u64) -> Option<u32> {
+    (speed / MOST_STEPS).checked_ilog2().filter(|power| STEP_EXPONENTS.contains(power))
 }
 
 /// How many of the engine's full passes are requested at a time when running as fast as possible.
 const FLAT_OUT_STRIDES: u64 = 1 << 14;
 
-pub struct Clock {
+pub struct Pacer {
     pub is_running: bool,
     /// An index into the ordinary speeds followed by HashLife's doubling speeds.
     speed: usize,
-    allows_leaps: bool,
-    owed: f64,
+    has_doubling_speeds: bool,
+    backlog: f64,
     last_tick: Option<Instant>,
     /// When the current speed measurement began, and the generations stepped since then.
     measuring: Option<(Instant, u64)>,
@@ -36,13 +36,13 @@ pub struct Clock {
     pub measured: Option<f64>,
 }
 
-impl Clock {
+impl Pacer {
     pub fn new() -> Self {
         Self {
             is_running: true,
             speed: FIRST_SPEED,
-            allows_leaps: false,
-            owed: 0.0,
+            has_doubling_speeds: false,
+            backlog: 0.0,
             last_tick: None,
             measuring: None,
             measured: None,
@@ -51,11 +51,11 @@ impl Clock {
 
     /// The chosen speed in generations a second, or `None` for as fast as possible.
     pub fn speed(&self) -> Option<u64> {
-        Self::speeds().nth(self.speed).filter(|_| self.allows_leaps || self.speed < SPEEDS.len())
+        Self::speeds().nth(self.speed).filter(|_| self.has_doubling_speeds || self.speed < SPEEDS.len())
     }
 
     fn speeds() -> impl Iterator<Item = u64> {
-        SPEEDS.into_iter().chain(LEAPS.map(|power| MOST_STEPS << power))
+        SPEEDS.into_iter().chain(STEP_EXPONENTS.map(|power| MOST_STEPS << power))
     }
 
     /// Selects the slowest speed that is at least this many generations a second.
@@ -63,21 +63,21 @@ impl Clock {
         self.speed = Self::speeds().take_while(|&known| known < speed).count();
     }
 
-    pub fn allow_leaps(&mut self, allows_leaps: bool) {
-        self.allows_leaps = allows_leaps;
+    pub fn allow_doubling_speeds(&mut self, has_doubling_speeds: bool) {
+        self.has_doubling_speeds = has_doubling_speeds;
         self.change_speed(0);
     }
 
     pub fn change_speed(&mut self, steps: i32) {
-        let fastest = if self.allows_leaps { Self::speeds().count() - 1 } else { SPEEDS.len() };
+        let fastest = if self.has_doubling_speeds { Self::speeds().count() - 1 } else { SPEEDS.len() };
         self.speed = self.speed.saturating_add_signed(steps as isize).min(fastest);
         // Drop the backlog from a much higher speed, which would appear as a jump at the new speed.
-        self.owed = self.owed.min(self.speed().map_or(0.0, |speed| Self::step_at(speed, 1) as f64));
+        self.backlog = self.backlog.min(self.speed().map_or(0.0, |speed| Self::step_at(speed, 1) as f64));
         self.measuring = None;
     }
 
     pub fn set_running(&mut self, is_running: bool) {
-        *self = Self { is_running, speed: self.speed, allows_leaps: self.allows_leaps, ..Self::new() };
+        *self = Self { is_running, speed: self.speed, has_doubling_speeds: self.has_doubling_speeds, ..Self::new() };
     }
 
     /// The generations in one step at a speed. A step is long enough that steps do not outnumber frames, and is at
@@ -93,25 +93,25 @@ impl Clock {
         self.measuring.get_or_insert((now, 0));
         let Some(speed) = self.speed() else { return FLAT_OUT_STRIDES * stride };
         // Cap the backlog at one second, so that a slow engine takes deep passes but never has to catch up.
-        self.owed = (self.owed + elapsed.as_secs_f64() * speed as f64).min(speed as f64 + 0.5);
-        let (owed, step) = (self.owed as u64, Self::step_at(speed, quantum));
-        if leap_of(speed).is_some() {
+        self.backlog = (self.backlog + elapsed.as_secs_f64() * speed as f64).min(speed as f64 + 0.5);
+        let (backlog, step) = (self.backlog as u64, Self::step_at(speed, quantum));
+        if step_exponent(speed).is_some() {
             // Power-of-two jumps let HashLife reuse its memoised results. If it falls behind, it takes longer jumps.
-            return if owed < step { 0 } else { 1 << owed.ilog2() };
+            return if backlog < step { 0 } else { 1 << backlog.ilog2() };
         }
-        owed - owed % if owed >= stride { step.max(stride) } else { step }
+        backlog - backlog % if backlog >= stride { step.max(stride) } else { step }
     }
 
     /// The time until the next step is due.
     pub fn wait(&self, quantum: u64) -> Duration {
-        let wait = |speed: u64| (Self::step_at(speed, quantum) as f64 - self.owed).max(0.0) / speed as f64;
+        let wait = |speed: u64| (Self::step_at(speed, quantum) as f64 - self.backlog).max(0.0) / speed as f64;
         // Round up, so that the step really is due when the wait ends.
         Duration::from_micros((1e6 * self.speed().map_or(0.0, wait)) as u64 + 1)
     }
 
     /// Records that this many generations were completed by `now`.
-    pub fn paid(&mut self, generations: u64, now: Instant) {
-        self.owed = (self.owed - generations as f64).max(0.0);
+    pub fn record_advance(&mut self, generations: u64, now: Instant) {
+        self.backlog = (self.backlog - generations as f64).max(0.0);
         let Some((since, count)) = &mut self.measuring else { return };
         *count = count.saturating_add(generations);
         let seconds = now.saturating_duration_since(*since).as_secs_f64();

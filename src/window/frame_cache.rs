@@ -5,14 +5,14 @@
 use egui::{Color32, Rect, Shape, epaint::ClippedShape};
 use gigalife_gpu::Gpu;
 
-pub struct Canvas {
+pub struct FrameCache {
     pub texture: wgpu::Texture,
     shapes: Vec<ClippedShape>,
     /// The universe's area and the panel's background colour in the last frame.
     layout: Option<(Rect, Color32)>,
 }
 
-impl Canvas {
+impl FrameCache {
     pub fn new(gpu: &Gpu, size: [u32; 2], format: wgpu::TextureFormat) -> Self {
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
         Self { texture: gigalife_gpu::texture(&gpu.device, size, format, usage), shapes: Vec::new(), layout: None }

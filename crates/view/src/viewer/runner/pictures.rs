@@ -1,0 +1,261 @@
+//! Makes the population counts and pictures that the viewer shows, as often as the stepping can afford.
+
+use std::{sync::Arc, time::Duration};
+
+use gigalife_core::{Point, Rect, Result, Topology};
+use gigalife_gpu::FLIGHT_TIME;
+use gigalife_sim::{
+    block_on,
+    picture::{Area, Look, Observer, Picture, Subject},
+};
+use web_time::Instant;
+
+use super::Runner;
+use crate::viewer::messages::{Event, Framing, Pictures, ViewRequest};
+
+/// An engine running at full load steps for this many times as long as a picture takes to make.
+const STEPPING_PER_PICTURE: f64 = 1.5;
+
+/// The engine steps for this many times as long as the overview takes, which only the minimap and fast zooms show.
+const STEPPING_PER_OVERVIEW: u32 = 24;
+const OVERVIEW_INTERVAL: Duration = Duration::from_millis(500);
+
+/// After an edit, the overview is delayed by its own cost, up to this limit, in case another edit follows.
+const LONGEST_OVERVIEW_DELAY: Duration = Duration::from_secs(1);
+
+/// The overview's resolution, in blocks of cells along a side.
+const OVERVIEW_SIDE: u64 = 512;
+
+/// The time between population counts while no picture is shown, as with drawing off or in a hidden window.
+const COUNT_INTERVAL: Duration = Duration::from_millis(250);
+
+/// The bounds on the time for which each picture's contrast adapts. The upper bound applies only while paused.
+const ADJUSTMENT: [Duration; 2] = [Duration::from_millis(2), Duration::from_millis(50)];
+
+#[derive(Default)]
+pub struct PictureMaker {
+    request: Option<ViewRequest>,
+    /// The request for which the last picture was made.
+    last_request: Option<ViewRequest>,
+    detail: Observer,
+    overview: Observer,
+    /// The generation that was last counted, and its population.
+    pub population: Option<(u64, Option<u128>)>,
+    /// These flags say whether the population, the picture and the overview are up to date with the cells.
+    has_population: bool,
+    has_detail: bool,
+    has_overview: bool,
+    /// Whether a picture has been sent to the viewer and not drawn yet.
+    pub awaits_frame: bool,
+    last_update: Option<Instant>,
+    last_picture: Option<Instant>,
+    next_overview: Option<Instant>,
+    /// The time that the last picture, window frame and overview each took away from stepping.
+    pub picture_cost: Duration,
+    frame_cost: Duration,
+    overview_cost: Duration,
+}
+
+impl PictureMaker {
+    /// Records the viewer's request, ignoring a camera for another topology, which belongs to the previous universe.
+    pub fn set_request(&mut self, request: ViewRequest, topology: Topology) {
+        let before = self.request.take();
+        self.has_population &= !request.is_following || before.is_some_and(|before| before.is_following);
+        if before.is_none_or(|before| before.style != request.style) {
+            self.has_overview = false;
+            self.next_overview = None;
+        }
+        self.request = Some(request).filter(|_| request.camera.topology() == topology);
+    }
+
+    pub fn shown(&mut self, cost: Duration) {
+        self.awaits_frame = false;
+        self.frame_cost = cost;
+    }
+
+    pub fn drawing(&self) -> Option<ViewRequest> {
+        self.request.filter(|request| request.is_drawing)
+    }
+
+    /// The cells in view.
+    pub fn view(&self) -> Option<Rect> {
+        self.request.map(|request| request.camera.cells())
+    }
+
+    pub fn cells_changed(&mut self) {
+        self.has_population = false;
+        self.has_detail = false;
+        self.has_overview = false;
+    }
+
+    /// Forgets the previous universe's pictures. The viewer's request is kept only if the camera stays put.
+    pub fn restart(&mut self, keeps_view: bool) {
+        *self =
+            Self { request: self.request.filter(|_| keeps_view), awaits_frame: self.awaits_frame, ..Self::default() };
+    }
+
+    /// How much longer an engine at full load should step before the next picture or population count.
+    pub fn time_to_spare(&self, now: Instant) -> Duration {
+        let rest = self
+            .drawing()
+            .map_or(COUNT_INTERVAL, |_| self.picture_cost.mul_f64(STEPPING_PER_PICTURE) + self.frame_cost);
+        self.last_update.map_or(Duration::ZERO, |last| (last + rest).saturating_duration_since(now))
+    }
+
+    pub fn next_overview(&self) -> Option<Instant> {
+        self.next_overview.filter(|_| !self.has_overview && !self.awaits_frame && self.drawing().is_some())
+    }
+}
+
+impl Runner {
+    /// Makes the most urgent population count or picture, and returns whether any was needed. `has_time` means that no
+    /// generation is due yet, and `is_idle` that the universe is paused.
+    pub(super) fn update_view(&mut self, now: Instant, has_time: bool, is_idle: bool) -> Result<bool> {
+        let (started, pictures) = (self.host.now(), &mut self.pictures);
+        let request = pictures.drawing().filter(|_| !pictures.awaits_frame);
+        let is_update_due = match request {
+            // Make the picture slightly early if another slice of stepping would make it later by more.
+            Some(_) => has_time || pictures.time_to_spare(now) < FLIGHT_TIME / 2,
+            None => is_idle || pictures.last_update.is_none_or(|last| now >= last + COUNT_INTERVAL),
+        };
+        // The population is free after a step, but after an edit the engine may have to count the whole universe.
+        let is_stepped = self.simulation.was_stepped();
+        let counts = !pictures.has_population && is_stepped && is_update_due;
+
+        let suits = |request: ViewRequest, look: &Look| look.suits(request.style) && look.area.suits(&request.camera);
+        let looks = request.is_some_and(|request| {
+            !pictures.detail.last().is_some_and(|look| suits(request, look))
+                || !pictures.has_detail && (is_update_due || !is_stepped)
+        });
+        let recolours = request.zip(pictures.last_request).is_some_and(|(request, last_request)| {
+            (request.style, request.on_host) != (last_request.style, last_request.on_host)
+                || is_idle && !pictures.detail.is_adjusted()
+        });
+        if counts {
+            self.count()?;
+        }
+        if let Some(request) = request.filter(|_| looks || recolours) {
+            // Drop the request if making the picture fails, so that it is not retried for ever.
+            self.send_pictures(request, looks, now).inspect_err(|_| self.pictures.request = None)?;
+            self.pictures.picture_cost = self.host.now() - started;
+        }
+        if counts || looks || recolours {
+            // While the universe runs, a picture is always pending, so the overview has to get its turn here.
+            if request.is_some() && !is_idle {
+                self.publish_status(now);
+                self.show_overview(request, now, is_idle)?;
+            }
+            self.pictures.last_update = Some(now + (self.host.now() - started));
+            return Ok(true);
+        }
+        self.show_overview(request, now, is_idle)
+    }
+
+    fn count(&mut self) -> Result<()> {
+        self.link.set_busy(Some("Counting"));
+        self.pictures.has_population = true;
+        let (generation, population) = (self.simulation.generation(), self.simulation.population()?);
+        self.pictures.population = Some((generation, Some(population)));
+        self.plot(generation, population);
+        self.selection_count = None;
+        self.count_selection(false)?;
+        self.comparer.iter_mut().for_each(|comparer| comparer.show());
+        if self.pictures.request.is_some_and(|request| request.is_following) {
+            self.locate(Framing::Follow)?;
+        }
+        Ok(())
+    }
+
+    fn send_pictures(&mut self, request: ViewRequest, looks: bool, now: Instant) -> Result<()> {
+        self.link.set_busy(Some("Drawing"));
+        let (pictures, simulation) = (&mut self.pictures, &self.simulation);
+        // The fallback is not expected to be used, since the camera's centre is always on the grid.
+        let area =
+            Area::around(&request.camera).unwrap_or(Area::whole(simulation.topology(), request.camera.cells(), 1));
+        let look = Look::at(simulation, area, request.style);
+        if looks {
+            block_on(pictures.detail.look(Subject::Universe(simulation), look))?;
+            pictures.has_detail = true;
+        }
+        let elapsed = now.saturating_duration_since(pictures.last_picture.replace(now).unwrap_or(now));
+        let longest = if self.pacer.is_running { Duration::MAX } else { ADJUSTMENT[1] };
+        pictures.detail.adjust(elapsed.clamp(ADJUSTMENT[0], longest).as_secs_f64());
+        let Some(engine) = block_on(pictures.detail.picture(request.style.theme, request.on_host))?.map(Arc::new)
+        else {
+            return Ok(());
+        };
+        let reference = match &mut self.comparer {
+            Some(comparer) => comparer.picture(simulation, request, looks.then_some(look), &pictures.detail)?,
+            None => None,
+        };
+        pictures.last_request = Some(request);
+        pictures.awaits_frame = true;
+        self.link.send(Event::Pictures(Pictures {
+            commands: self.link.taken,
+            engine,
+            reference: reference.map(Arc::new),
+        }));
+        Ok(())
+    }
+
+    /// Updates the minimap's overview, and the population after an edit. Both are slow scans, so they come last.
+    fn show_overview(&mut self, request: Option<ViewRequest>, now: Instant, is_idle: bool) -> Result<bool> {
+        let (started, pictures) = (self.host.now(), &mut self.pictures);
+        if is_idle && !pictures.has_overview {
+            let after_delay = pictures.last_update.unwrap_or(now) + pictures.overview_cost.min(LONGEST_OVERVIEW_DELAY);
+            pictures.next_overview = Some(after_delay);
+        }
+        let is_due = pictures.next_overview.is_none_or(|due| now >= due);
+        let request = request.filter(|_| !pictures.has_overview && is_due);
+        // Count the population together with the overview, or at once if the window is hidden and gets no overview.
+        let counts = !pictures.has_population && is_idle && (request.is_some() || pictures.next_overview().is_none());
+        if counts {
+            self.count()?;
+        }
+        let Some(request) = request else { return Ok(counts) };
+        self.link.set_busy(Some("Drawing the minimap"));
+        self.pictures.has_overview = true;
+        let topology = self.simulation.topology();
+        let cells = match topology.grid() {
+            Some(grid) => grid,
+            // Add a margin round the live cells, or a lone glider would fill the minimap.
+            None => {
+                topology.extent_beside(self.live_cells()?.grown(16).intersection(Rect::PLANE).unwrap_or(Rect::PLANE))
+            }
+        };
+        let look = Look::at(&self.simulation, Area::whole(topology, cells, OVERVIEW_SIDE), request.style);
+        let pictures = &mut self.pictures;
+        block_on(pictures.overview.look(Subject::Universe(&self.simulation), look))?;
+        pictures.overview.adjust(f64::INFINITY);
+        let picture = block_on(pictures.overview.picture(request.style.theme, true))?;
+        picture.into_iter().for_each(|picture| self.link.send(Event::Overview(Arc::new(picture))));
+        pictures.overview_cost = self.host.now() - started;
+        pictures.next_overview = Some(now + OVERVIEW_INTERVAL.max(STEPPING_PER_OVERVIEW * pictures.overview_cost));
+        Ok(true)
+    }
+
+    /// The live cells' approximate bounding box, or a small box at the origin if there are none.
+    pub(super) fn live_cells(&self) -> Result<Rect> {
+        let middle = self.simulation.topology().extent_beside(Rect::cell(Point::new(0, 0)).grown(16));
+        Ok(self.simulation.rough_bounds()?.unwrap_or(middle))
+    }
+
+    pub(super) fn locate(&mut self, framing: Framing) -> Result<()> {
+        self.link.send(Event::Located(self.live_cells()?, framing));
+        Ok(())
+    }
+
+    /// Makes a picture of the current view in main memory, for a screenshot.
+    pub(super) fn picture_on_host(&mut self) -> Result<Option<(ViewRequest, Picture)>> {
+        let Some(request) = self.pictures.request else { return Ok(None) };
+        // The screenshot's picture is not sent to the viewer, which may be waiting for one, so force a new picture.
+        self.pictures.has_detail = false;
+        let detail = &mut self.pictures.detail;
+        if let Some(area) = Area::around(&request.camera) {
+            block_on(
+                detail.look(Subject::Universe(&self.simulation), Look::at(&self.simulation, area, request.style)),
+            )?;
+        }
+        Ok(block_on(detail.picture(request.style.theme, true))?.map(|picture| (request, picture)))
+    }
+}
