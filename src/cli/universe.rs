@@ -210,7 +210,7 @@ impl UniverseOptions {
     fn scene_builder(&self, scene: &Scene, settings: &Settings) -> Result<Builder> {
         // Sizing a scene may load the graphics drivers, which is slow, so it is skipped if the size is not needed.
         let is_sized = scene.follows || self.rule_and_grid.size.is_some();
-        let side = if is_sized { DEFAULT_SIDE } else { gallery::side_for(settings) };
+        let side = if is_sized { DEFAULT_SIDE } else { gigalife_sim::block_on(gallery::side_for(settings)) };
         scene.builder_on(self.rule_and_grid.topology(Some(scene.topology(side)?))?, self.seed)
     }
 

@@ -13,7 +13,7 @@ use clap::Args;
 use gigalife_core::{Error, ErrorKind, Result};
 use gigalife_gpu::Gpu;
 use gigalife_sim::{
-    Simulation,
+    Universe,
     picture::{Colouring, Style},
 };
 use gigalife_view::{
@@ -98,7 +98,7 @@ impl Arguments {
     fn start(
         &self,
         host: Arc<dyn Host>,
-        load: impl FnOnce() -> Result<(Simulation, StartOptions)> + Send + 'static,
+        load: impl FnOnce() -> Result<(Universe, StartOptions)> + Send + 'static,
     ) -> Viewer {
         let picture = &self.run.picture;
         let style =
@@ -112,14 +112,14 @@ impl Arguments {
         viewer
     }
 
-    fn load(&self, device: Option<Arc<Gpu>>) -> Result<(Simulation, StartOptions)> {
+    fn load(&self, device: Option<Arc<Gpu>>) -> Result<(Universe, StartOptions)> {
         let universe = &self.run.universe;
         #[cfg_attr(not(feature = "fault-injection"), allow(unused_mut, reason = "only tests make it err"))]
         let mut simulation = universe.builder_with_device(device)?.keep_states(true).build()?;
         #[cfg(feature = "fault-injection")]
         crate::inject::inject_wrong_cell(&mut simulation)?;
         console::notes(simulation.note_messages());
-        let opening = StartOptions {
+        let options = StartOptions {
             is_paused: self.paused,
             stop: self.run.stop(&simulation)?,
             file_name: universe.pattern.as_deref().filter(|path| path.is_file()).and_then(name_of),
@@ -127,7 +127,7 @@ impl Arguments {
             density: universe.soup,
             seed: universe.seed,
         };
-        Ok((simulation, opening))
+        Ok((simulation.into_universe(), options))
     }
 }
 

@@ -7,11 +7,11 @@ use gigalife_core::{
 use gigalife_cpu::{EngineFuture, Layout, Progress, Snapshot, Status, Stepper, Steps};
 use gigalife_gpu::block_on;
 
-use crate::Simulation;
+use crate::Universe;
 
 /// Makes the engine get `cell` wrong whenever it reaches `generation`. State 0 becomes 1, and others drop by one.
-pub fn sabotage(simulation: &mut Simulation, generation: u64, cell: Point) -> Result<()> {
-    simulation.wrap_stepper(|inner| Box::new(Faulty { inner, generation, cell, is_due: false }));
+pub fn sabotage(universe: &mut Universe, generation: u64, cell: Point) -> Result<()> {
+    universe.wrap_stepper(|inner| Box::new(Faulty { inner, generation, cell, is_due: false }));
     Ok(())
 }
 

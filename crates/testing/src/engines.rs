@@ -14,8 +14,8 @@ use crate::{
     sandbox::Sandbox,
 };
 
-pub fn live(simulation: &Simulation) -> CellSet {
-    set(simulation.live_cells().unwrap())
+pub fn live(universe: &gigalife_sim::Universe) -> CellSet {
+    set(gigalife_sim::block_on(universe.live_cells()).unwrap())
 }
 
 /// Lists the x, y and state of each cell that is not in state 0, row by row.

@@ -4,7 +4,7 @@ use std::num::NonZero;
 
 use gigalife_core::memory;
 use gigalife_cpu::Engine;
-use gigalife_gpu::{Adapter, block_on};
+use gigalife_gpu::Adapter;
 use gigalife_sim::universe::Settings;
 use wgpu::DeviceType;
 
@@ -19,13 +19,11 @@ enum Processor {
 }
 
 /// Returns the width, a power of two, of a 16:10 grid that these settings should step at a scene's speed.
-pub fn side_for(settings: &Settings) -> u64 {
+pub async fn side_for(settings: &Settings) -> u64 {
     let adapter = match (settings.engine, &settings.device) {
         (Engine::Gpu | Engine::Auto, Some(device)) => Some(device.adapter.clone()),
         // If there is no adapter, starting the engine later falls back to the CPU or reports the error.
-        (Engine::Gpu | Engine::Auto, None) => {
-            Adapter::choose(block_on(Adapter::all()), settings.adapter.as_deref()).ok()
-        }
+        (Engine::Gpu | Engine::Auto, None) => Adapter::choose(Adapter::all().await, settings.adapter.as_deref()).ok(),
         _ => None,
     };
     let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
@@ -69,11 +67,11 @@ mod tests {
     #[test]
     fn the_settings_choose_the_processor() {
         let mut settings = Settings { engine: Engine::Reference, ..Settings::default() };
-        assert_eq!(side_for(&settings), 512);
+        assert_eq!(gigalife_sim::block_on(side_for(&settings)), 512);
         settings.engine = Engine::Sparse;
         settings.tiled.threads = Some(1);
-        assert_eq!(side_for(&settings), 4096);
+        assert_eq!(gigalife_sim::block_on(side_for(&settings)), 4096);
         settings.tiled.memory_limit = Some(2 << 20);
-        assert_eq!(side_for(&settings), 1024);
+        assert_eq!(gigalife_sim::block_on(side_for(&settings)), 1024);
     }
 }

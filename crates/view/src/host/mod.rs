@@ -12,7 +12,8 @@ use std::{
 
 use futures_channel::oneshot;
 use gigalife_core::{Error, Result};
-use gigalife_sim::{Builder, Simulation, picture::Frame};
+use gigalife_cpu::MaybeSend;
+use gigalife_sim::{Builder, Universe, picture::Frame};
 #[cfg(not(target_family = "wasm"))]
 pub use native::NativeHost;
 use web_time::Instant;
@@ -22,9 +23,9 @@ use crate::gallery::Listing;
 pub type LocalFuture<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
 
 /// Background work that has not started. Its future cannot change threads, so it is made where it will run.
-pub trait Job: FnOnce() -> LocalFuture<'static, ()> + Send {}
+pub trait Job: FnOnce() -> LocalFuture<'static, ()> + MaybeSend {}
 
-impl<F: FnOnce() -> LocalFuture<'static, ()> + Send> Job for F {}
+impl<F: FnOnce() -> LocalFuture<'static, ()> + MaybeSend> Job for F {}
 
 /// What a save does if a file already has the name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +57,8 @@ pub trait Host: Send + Sync {
     /// Returns a builder whose cells come from a pattern file.
     fn open(&self, path: PathBuf) -> Result<Builder>;
 
-    fn save<'a>(&'a self, cells: &'a Simulation, path: &'a Path, mode: IfExists) -> LocalFuture<'a, Result<SavedFile>>;
+    fn save<'a>(&'a self, universe: &'a Universe, path: &'a Path, mode: IfExists)
+    -> LocalFuture<'a, Result<SavedFile>>;
 
     /// Saves a PNG under a new name, which it returns. The label lets the picture be opened as a pattern.
     fn save_screenshot(&self, generation: u64, frame: &Frame, label: Option<String>) -> Result<PathBuf>;
@@ -80,8 +82,8 @@ fn panicked<T>() -> Result<T> {
     Err(Error::invalid("a background task has stopped on a bug in gigalife"))
 }
 
-impl<T: Send + 'static> Task<T> {
-    pub fn spawn(host: &Arc<dyn Host>, work: impl AsyncFnOnce() -> Result<T> + Send + 'static) -> Self {
+impl<T: MaybeSend + 'static> Task<T> {
+    pub fn spawn(host: &Arc<dyn Host>, work: impl AsyncFnOnce() -> Result<T> + MaybeSend + 'static) -> Self {
         let ((sender, receiver), waker) = (oneshot::channel(), Arc::clone(host));
         let job = move || -> LocalFuture<'static, ()> {
             Box::pin(async move {

@@ -12,7 +12,7 @@ use futures_timer::Delay;
 use gigalife_core::{Result, output::new_files};
 use gigalife_gpu::block_on;
 use gigalife_sim::{
-    Builder, Simulation,
+    Builder, Universe,
     picture::{Frame, write_frame_png},
 };
 
@@ -58,14 +58,19 @@ impl<Wake: Fn() + Send + Sync> Host for NativeHost<Wake> {
     }
 
     fn open(&self, path: PathBuf) -> Result<Builder> {
-        Ok(Simulation::builder().file(path))
+        Ok(Universe::builder().file(path))
     }
 
-    fn save<'a>(&'a self, cells: &'a Simulation, path: &'a Path, mode: IfExists) -> LocalFuture<'a, Result<SavedFile>> {
+    fn save<'a>(
+        &'a self,
+        universe: &'a Universe,
+        path: &'a Path,
+        mode: IfExists,
+    ) -> LocalFuture<'a, Result<SavedFile>> {
         Box::pin(async move {
             let (path, notes) = match mode {
-                IfExists::Replace => (path.to_owned(), cells.save(path)?),
-                IfExists::Rename => new_files::write(path, |draft| cells.save(draft))?,
+                IfExists::Replace => (path.to_owned(), universe.save(path).await?),
+                IfExists::Rename => new_files::write(path, |draft| block_on(universe.save(draft)))?,
             };
             Ok(SavedFile { path, notes })
         })

@@ -6,7 +6,7 @@ use gigalife_core::{
     format::Header,
 };
 use gigalife_cpu::Engine;
-use gigalife_sim::{Pattern, Simulation};
+use gigalife_sim::{Pattern, Universe};
 
 /// The fewest generations by which cells can be advanced and then put back among cells that were not. It is 2 under
 /// most B0 rules, whose odd generations are stored inverted.
@@ -20,8 +20,9 @@ pub fn pattern_of(cells: Tiles, rule: Rule, topology: Topology, generation: u64)
     Pattern { header, cells: CellSet::Tiles(cells), notes: Default::default() }
 }
 
-pub fn advanced(pattern: Pattern, steps: u64) -> Result<Tiles> {
-    let mut alone = Simulation::builder().pattern(pattern).keep_states(true).engine(Engine::Sparse).build()?;
-    alone.advance(steps * shortest_step(alone.rule()))?;
-    alone.copy_cells()
+pub async fn advanced(pattern: Pattern, steps: u64) -> Result<Tiles> {
+    let mut alone =
+        Universe::builder().pattern(pattern).keep_states(true).engine(Engine::Sparse).build_universe().await?;
+    alone.advance(steps * shortest_step(alone.rule())).await?;
+    alone.copy_cells().await
 }

@@ -24,7 +24,7 @@ impl Viewer {
             style: view.style,
             is_drawing: view.is_drawing,
             is_following: view.is_following,
-            on_host: !self.shares_device || self.recording.is_some(),
+            in_main_memory: !self.shares_device || self.recording.is_some(),
         };
         if view.is_framed() && self.request.replace(request) != Some(request) {
             self.send(Command::SetView(request));

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use gigalife_core::{Error, Result, Rule, Topology, cells::Soup, numbers::parse_size, rule::RuleField};
-use gigalife_sim::{Builder, Simulation};
+use gigalife_sim::{Builder, Universe};
 
 /// The universe's settings, as the text in the panel's fields.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -20,11 +20,11 @@ pub struct Form {
 impl Form {
     pub const USUAL_SIZE: &str = "1024x1024";
 
-    pub fn describing(simulation: &Simulation, density: &str, seed: &str) -> Self {
-        let (suffix, sides) = (simulation.topology().to_string(), simulation.topology().sides());
+    pub fn describing(universe: &Universe, density: &str, seed: &str) -> Self {
+        let (suffix, sides) = (universe.topology().to_string(), universe.topology().sides());
         let is_plain = suffix.starts_with(":P") || suffix.starts_with(":T") && !suffix.contains(['+', '-']);
         Self {
-            rule: simulation.rule().to_string(),
+            rule: universe.rule().to_string(),
             topology: if is_plain { suffix[1..2].into() } else { suffix },
             size: match sides {
                 [None, None] => Self::USUAL_SIZE.into(),
@@ -45,7 +45,7 @@ impl Form {
     pub fn builder(&self, rule: Rule) -> Result<Builder> {
         let (density, seed) = self.soup()?;
         Soup::new(density, seed)?;
-        Ok(Simulation::builder().rule(rule).topology(self.topology()?))
+        Ok(Universe::builder().rule(rule).topology(self.topology()?))
     }
 
     /// Parses the grid. A suffix typed after the rule overrides the topology and size fields.

@@ -120,7 +120,7 @@ pub struct ViewRequest {
     pub is_drawing: bool,
     pub is_following: bool,
     /// Whether pictures are needed in main memory, as for a recording or a window on another GPU device.
-    pub on_host: bool,
+    pub in_main_memory: bool,
 }
 
 /// What the camera should do with the live cells' bounding box.

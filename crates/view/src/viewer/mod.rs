@@ -36,8 +36,9 @@ pub use form::Form;
 use futures_channel::oneshot;
 pub use gigalife_core::cells::Transform;
 use gigalife_core::{Error, ErrorKind, Result};
+use gigalife_cpu::MaybeSend;
 use gigalife_gpu::Gpu;
-use gigalife_sim::{Simulation, picture::Style};
+use gigalife_sim::{Universe, picture::Style};
 use link::ViewerEnd;
 pub use messages::Message;
 use messages::{Command, Status, UniverseInfo, ViewRequest};
@@ -133,7 +134,7 @@ impl Viewer {
         host: Arc<dyn Host>,
         style: Style,
         rescue: Rescue,
-        load: impl AsyncFnOnce() -> Result<(Simulation, StartOptions)> + Send + 'static,
+        load: impl AsyncFnOnce() -> Result<(Universe, StartOptions)> + MaybeSend + 'static,
     ) -> Self {
         let (mut own_end, runner_end) = link::pair(Arc::clone(&host));
         let run = async move || {
@@ -145,15 +146,15 @@ impl Viewer {
     }
 
     /// Makes a viewer and a runner that is not started, for a caller that gives the runner its turns itself.
-    pub fn with_runner(
+    pub async fn with_runner(
         host: Arc<dyn Host>,
         style: Style,
-        simulation: Simulation,
+        universe: Universe,
         options: StartOptions,
     ) -> Result<(Self, Runner)> {
         let (own_end, runner_end) = link::pair(Arc::clone(&host));
-        let timeline = runner::timeline_of(&simulation)?;
-        Ok((Self::new(host, style, own_end), Runner::new(runner_end, simulation, timeline, options)))
+        let timeline = runner::timeline_of(&universe).await?;
+        Ok((Self::new(host, style, own_end), Runner::new(runner_end, universe, timeline, options).await))
     }
 
     /// Returns a function that tells the runner to rescue unsaved edits and quit, for a caller that cannot drop the

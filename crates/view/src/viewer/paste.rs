@@ -139,7 +139,8 @@ impl Viewer {
             )));
         }
         let alone = pattern_of(cells.clone(), self.rule(), Topology::UNBOUNDED, self.status.generation % 2);
-        let cells = advanced(alone, steps)?;
+        // This never waits, since the cells are stepped on the CPU.
+        let cells = gigalife_sim::block_on(advanced(alone, steps))?;
         let rect = cells.bounds().ok_or_else(|| Error::invalid("the pattern has no cell left in its next phase"))?;
         Ok((cells, rect))
     }

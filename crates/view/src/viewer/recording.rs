@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use futures_channel::mpsc;
 use gigalife_core::Result;
+use gigalife_cpu::MaybeSend;
 use gigalife_sim::picture::{Camera, Layers, Pixels, Style};
 use web_time::Instant;
 
@@ -38,7 +39,10 @@ impl Viewer {
     }
 
     /// Runs `encode` as a background task. Its result is a message that tells the user where the video is.
-    pub fn start_recording(&mut self, encode: impl AsyncFnOnce(RecordedFrames) -> Result<String> + Send + 'static) {
+    pub fn start_recording(
+        &mut self,
+        encode: impl AsyncFnOnce(RecordedFrames) -> Result<String> + MaybeSend + 'static,
+    ) {
         let (sender, frames) = mpsc::channel(MOST_WAITING);
         let encoder = Task::spawn(&self.host, async move || encode(frames).await);
         self.recording = Some(Recording { frames: Some(sender), last_frame: None, encoder });

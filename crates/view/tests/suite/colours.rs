@@ -104,7 +104,7 @@ fn both_halves_of_a_comparison_have_the_states() {
 }
 
 fn states_in(rig: &Rig, rect: Rect) -> Vec<u8> {
-    rig.runner.simulation.read_states(rect).unwrap()
+    block_on(rig.runner.universe.read_states(rect)).unwrap()
 }
 
 fn the_pen_draws_erases_and_picks_states() {
@@ -161,7 +161,7 @@ fn states_that_a_rule_lacks_are_reduced() {
         let mut rig = paused(under(from).torus(20, 20));
         paste_patch(&mut rig, &PATCH.replace("345/2/4", from));
         apply(&mut rig, to);
-        assert_eq!(rig.runner.simulation.rule(), to.parse().unwrap());
+        assert_eq!(rig.runner.universe.rule(), to.parse().unwrap());
         assert_eq!(states_in(&rig, rect(0, 0, 3, 2)), expected, "{from} to {to}");
         assert!(rig.message.as_ref().map_or("", |message| &message.text).contains(note), "{:?}", rig.message);
         play(&mut rig, [Action::SelectAll, Action::Clear]);
@@ -182,7 +182,7 @@ fn the_form_finds_rule_files_and_keeps_one_that_is_gone() {
     std::fs::remove_file(sandbox.path("Idle.rule")).unwrap();
     let form = Form { size: "30x30".into(), ..rig.universe.as_ref().unwrap().form.clone() };
     play(&mut rig, [Action::Apply(form)]);
-    assert_eq!(rig.runner.simulation.topology(), Topology::torus(30, 30).unwrap());
+    assert_eq!(rig.runner.universe.topology(), Topology::torus(30, 30).unwrap());
     assert_eq!(states_in(&rig, rect(0, 0, 3, 2)), PATCH_STATES);
     // Copied cells include their rule's table, so they can be pasted after the rule file is gone.
     play(&mut rig, [Action::SelectAll, Action::Cut]);
@@ -212,7 +212,8 @@ fn the_pointer_finds_the_hexagon_that_is_drawn() {
     play(&mut rig, [Action::Zoom(2), Action::Pan([517.0, 443.0]), Action::Pinch(1.17)]);
     let (camera, frame, mut sure) = (rig.view.camera, rig.frame(), 0);
     for pixel in (0..600).step_by(3).flat_map(|y| (0..800).step_by(3).map(move |x| [x, y])) {
-        let is_alive = rig.runner.simulation.is_alive(camera.cell_at(camera.position_at(pixel)).unwrap()).unwrap();
+        let is_alive =
+            block_on(rig.runner.universe.is_alive(camera.cell_at(camera.position_at(pixel)).unwrap())).unwrap();
         // A pixel on a border is grey.
         let red = pixel_at(&frame, pixel.map(|at| at as f64))[0];
         assert!(if is_alive { red > 110 } else { red < 130 }, "{pixel:?}");
@@ -232,7 +233,7 @@ fn tubes_and_strips_are_shown_and_kept() {
     for suffix in [":T0,20", ":P20,0"] {
         let topology: Topology = suffix.parse().unwrap();
         let mut rig = paused(under("345/2/4").topology(topology).pattern(PATCH.parse().unwrap()));
-        let cell = rig.runner.simulation.bounds().unwrap().map(|live| Point::new(live.x(), live.y())).unwrap();
+        let cell = block_on(rig.runner.universe.bounds()).unwrap().map(|live| Point::new(live.x(), live.y())).unwrap();
         let colour_of = |rig: &Rig, cell: Point| pixel_at(&rig.frame(), rig.view.camera.middle_of(cell));
         assert_eq!(colour_of(&rig, cell), STAR_WARS[1]);
         // One circumference away, a tube shows a dimmed copy of the cell, and a strip shows no grid at all.
@@ -241,7 +242,7 @@ fn tubes_and_strips_are_shown_and_kept() {
         let map = rig.view.layers.backdrop.as_ref().unwrap().area.cells();
         assert_eq!(map.width().min(map.height()), 20);
         apply(&mut rig, "/2/3");
-        assert_eq!((rig.runner.simulation.topology(), rig.runner.simulation.rule().states()), (topology, 3));
+        assert_eq!((rig.runner.universe.topology(), rig.runner.universe.rule().states()), (topology, 3));
         play(&mut rig, [Action::Zoom(-60), Action::Pan([1e6, -1e6]), Action::Fit]);
         assert_eq!(colour_of(&rig, cell), STAR_WARS[1]);
     }

@@ -1,7 +1,7 @@
 //! Placing a paste precisely and working on a selection, by key, through the panel and in the real window.
 
 use egui_kittest::kittest::Queryable;
-use gigalife_sim::{Builder, Engine, Point, Simulation};
+use gigalife_sim::{Builder, Engine, Point, Simulation, block_on};
 use gigalife_testing::*;
 use gigalife_view::viewer::{Action, PasteMode, Tool};
 
@@ -53,12 +53,12 @@ fn arrows_nudge_a_paste_and_otherwise_pan() {
     play(rig, [elsewhere.clone()]);
     assert_eq!(rig.describe_paste().unwrap(), "Paste: 3 × 3 at -9, 9 | phase 0 | or");
     press(rig, "Enter");
-    assert_eq!(live(&rig.runner.simulation), glider_at(-9, 9));
+    assert_eq!(live(&rig.runner.universe), glider_at(-9, 9));
     assert!(rig.view.camera == camera && !rig.status.is_running);
 
     play(rig, [Action::Undo, Action::Paste(GLIDER.into())]);
     press(rig, "Shift+Up U Enter");
-    assert_eq!(live(&rig.runner.simulation), glider_at(-10, 6));
+    assert_eq!(live(&rig.runner.universe), glider_at(-10, 6));
     press(rig, "Right");
     assert!(rig.view.camera != camera);
 
@@ -71,8 +71,8 @@ fn a_stepped_paste_moves_as_it_would_in_the_universe() {
     for (keys, generations) in [("A", 1), ("A A A A A A", 6), ("A A A Shift+A", 2), ("A Shift+A A Shift+A", 0)] {
         float(rig, GLIDER, 20, -5);
         press(rig, &format!("{keys} Enter"));
-        assert_eq!(live(&rig.runner.simulation), stepped(rig, &glider_at(20, -5), generations), "{keys}");
-        assert_eq!(rig.runner.simulation.generation(), 0);
+        assert_eq!(live(&rig.runner.universe), stepped(rig, &glider_at(20, -5), generations), "{keys}");
+        assert_eq!(rig.runner.universe.generation(), 0);
         play(rig, [Action::Undo]);
     }
 }
@@ -101,7 +101,7 @@ fn a_phase_that_cannot_be_had_is_refused() {
 fn modes_wrap(engine: Engine) {
     let rig = &mut paused(Simulation::builder().torus(70, 40).soup(0.5, 3).engine(engine));
     let wrap = |(x, y): (i64, i64)| ((x + 35) % 70 - 35, (y + 20) % 40 - 20);
-    let before = live(&rig.runner.simulation);
+    let before = live(&rig.runner.universe);
     let pasted: CellSet = glider_at(33, 19).into_iter().map(wrap).collect();
     let covered: CellSet = cells_of(rect(33, 19, 3, 3)).map(wrap).collect();
     let outcomes = [&before | &pasted, &before ^ &pasted, &(&before - &covered) | &pasted];
@@ -110,11 +110,11 @@ fn modes_wrap(engine: Engine) {
         // The paste starts in the top-left corner, and the arrow keys nudge it backwards across both edges.
         float(rig, GLIDER, -35, -20);
         press(rig, "Left Left Up Enter Shift+M");
-        assert_eq!(live(&rig.runner.simulation), expected);
+        assert_eq!(live(&rig.runner.universe), expected);
         play(rig, [Action::Step, Action::StepBack]);
-        assert_eq!(live(&rig.runner.simulation), expected);
+        assert_eq!(live(&rig.runner.universe), expected);
         play(rig, [Action::Undo]);
-        assert_eq!(live(&rig.runner.simulation), before);
+        assert_eq!(live(&rig.runner.universe), before);
     }
 }
 
@@ -128,7 +128,7 @@ fn modes_keep_states() {
     for (mode, expected) in PasteMode::ALL.into_iter().zip(outcomes) {
         float(rig, &row("AA.ABC"), 0, 0);
         play(rig, [Action::UsePasteMode(mode), Action::PlacePaste]);
-        assert_eq!(rig.runner.simulation.read_states(rect(0, 0, 6, 1)).unwrap(), expected, "{mode:?}");
+        assert_eq!(block_on(rig.runner.universe.read_states(rect(0, 0, 6, 1))).unwrap(), expected, "{mode:?}");
         play(rig, [Action::Undo]);
     }
 }
@@ -138,15 +138,15 @@ fn a_selection_advances_by_itself() {
     press(rig, "Space A");
     assert_refused(rig, "nothing is selected");
     drag(rig, Tool::Select, (-8, -6), (9, 4));
-    let (before, selection) = (live(&rig.runner.simulation), rig.editor.selection.unwrap());
+    let (before, selection) = (live(&rig.runner.universe), rig.editor.selection.unwrap());
     let within = |cells: &CellSet| cells.iter().copied().filter(|&cell| selection.contains(cell)).collect::<CellSet>();
     let next = stepped(rig, &within(&before), 1);
     press(rig, "Ctrl+Space");
-    assert_eq!(live(&rig.runner.simulation), &(&before - &within(&before)) | &within(&next));
+    assert_eq!(live(&rig.runner.universe), &(&before - &within(&before)) | &within(&next));
     assert!(rig.message.take().unwrap().text.ends_with(&format!(": {}.", next.len() - within(&next).len())));
     assert_eq!((rig.status.generation, rig.status.selected_population), (1, Some(within(&next).len() as u128)));
     play(rig, [Action::Undo]);
-    assert_eq!(live(&rig.runner.simulation), before);
+    assert_eq!(live(&rig.runner.universe), before);
 }
 
 /// When the whole grid is selected, advancing the selection must give the same cells as a step.
@@ -160,7 +160,7 @@ fn a_selection_advances_under_any_rule_and_grid() {
         drag(rig, Tool::Select, (-6, -5), (5, 4));
         press(rig, "Space A");
         let states = |simulation: &Simulation| simulation.read_states(rect(-6, -5, 12, 10)).unwrap();
-        assert_eq!(states(&rig.runner.simulation), states(&expected), "{rule}");
+        assert_eq!(states(&rig.runner.universe), states(&expected), "{rule}");
     }
 }
 
@@ -227,6 +227,6 @@ fn the_panel_places_a_paste() {
     for label in ["Down", "Left", "Later", "Later", "Later", "Later", "Later", "Earlier", "Paste mode xor", "Place"] {
         click(harness, label);
     }
-    assert_eq!(live(&harness.state().0.runner.simulation), CellSet::new());
+    assert_eq!(live(&harness.state().0.runner.universe), CellSet::new());
     assert!(harness.query_by_label("Place").is_none());
 }

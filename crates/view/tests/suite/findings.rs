@@ -88,7 +88,7 @@ fn an_analysis_leaves_the_universe_free_and_is_cancelled() {
         assert!(rig.status.generation == 3 && rig.status.analysis.is_some(), "{}", rig.summary());
         press(rig, "Escape");
         assert!(rig.status.analysis.is_none() && rig.findings.identity.is_none() && rig.findings.census.is_none());
-        assert_eq!(rig.runner.simulation.generation(), 3);
+        assert_eq!(rig.runner.universe.generation(), 3);
     }
 }
 
@@ -135,18 +135,18 @@ fn an_example_across_the_wrap_is_placed_on_the_grid() {
 /// The R-pentomino is known to settle at generation 1103, leaving 8 blocks and 6 gliders among its ash.
 fn settling_takes_the_universe_along() {
     let rig = &mut paused(builtin("r-pentomino"));
-    let (first, mut expected) = (live(&rig.runner.simulation), builtin("r-pentomino").build().unwrap());
+    let (first, mut expected) = (live(&rig.runner.universe), builtin("r-pentomino").build().unwrap());
     press(rig, "Shift+O");
     assert_eq!(counts(rig)[..2], [("xs4_33", 8), ("xq4_153", 6)]);
     let generation = census(rig).generation;
     assert!(generation >= 1103 && rig.status.generation == generation && census(rig).unsettled.cells == 0);
     press(rig, "Backspace");
     expected.advance(generation - 1).unwrap();
-    assert_eq!(live(&rig.runner.simulation), live(&expected));
+    assert_eq!(live(&rig.runner.universe), live(&expected));
     press(rig, "Space");
-    assert_eq!(live(&rig.runner.simulation), stepped(rig, &live(&expected), 1));
+    assert_eq!(live(&rig.runner.universe), stepped(rig, &live(&expected), 1));
     press(rig, "Ctrl+R");
-    assert_eq!(live(&rig.runner.simulation), first);
+    assert_eq!(live(&rig.runner.universe), first);
 }
 
 fn settling_never_loses_an_edit() {

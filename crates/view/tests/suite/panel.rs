@@ -60,7 +60,7 @@ fn buttons_drive_the_viewer() {
     click(harness, "Faster");
     click(harness, "Draw");
     harness.get_by_label("60 gen/s");
-    assert_eq!((harness.state().0.runner.simulation.generation(), harness.state().0.editor.tool), (0, Tool::Draw));
+    assert_eq!((harness.state().0.runner.universe.generation(), harness.state().0.editor.tool), (0, Tool::Draw));
     click(harness, "Run");
     click(harness, "Pause");
     click(harness, "Hide");
@@ -97,10 +97,10 @@ fn patterns_open_and_ask_first() {
     play(&mut harness.state_mut().0, [Action::Point(Some([20, 20])), Action::Press]);
     click(harness, "Gallery");
     click(harness, "Open pulsar");
-    assert_eq!(live(&harness.state().0.runner.simulation).len(), 9);
+    assert_eq!(live(&harness.state().0.runner.universe).len(), 9);
     harness.get_by_label_contains("Generation 0 has edits that are not saved");
     click(harness, "Discard them");
-    assert_eq!(live(&harness.state().0.runner.simulation).len(), 48);
+    assert_eq!(live(&harness.state().0.runner.universe).len(), 48);
 }
 
 fn the_minimap_moves_the_camera() {
@@ -116,7 +116,7 @@ fn the_gallery_has_scenes_and_rules() {
     let harness = &mut harness(paused(builtin("block").engine(Engine::Cpu).torus(64, 64)));
     ["Gallery", "Rules", "New soup HighLife"].into_iter().for_each(|label| click(harness, label));
     harness.get_by_label("B36/S23:T64,64");
-    assert!(live(&harness.state().0.runner.simulation).len() > 500);
+    assert!(live(&harness.state().0.runner.universe).len() > 500);
     ["Gallery", "Scenes", "Open Spacefiller"].into_iter().for_each(|label| click(harness, label));
     let rig = &mut harness.state_mut().0;
     let scale = rig.view.camera.scale();
@@ -129,14 +129,14 @@ fn the_gallery_browses_gollys_patterns() {
     for label in ["Gallery", "Folder", "HashLife/", "Up", "Life/", "Methuselahs/", "acorn.lif"] {
         click(harness, label);
     }
-    assert_eq!(live(&harness.state().0.runner.simulation).len(), 7);
+    assert_eq!(live(&harness.state().0.runner.universe).len(), 7);
 }
 
 fn buttons_compare_and_move_engines() {
     let harness = &mut harness(paused(Simulation::builder().torus(30, 20).soup(0.5, 1).engine(Engine::Cpu)));
     ["Universe", "Move to sparse", "Compare", "Step", "Log"].into_iter().for_each(|label| click(harness, label));
     let rig = &harness.state().0;
-    assert!(rig.runner.simulation.engine() == Engine::Sparse && rig.view.plot.is_logarithmic);
+    assert!(rig.runner.universe.engine() == Engine::Sparse && rig.view.plot.is_logarithmic);
     assert!(rig.summary().ends_with("600 cells checked, all agree"), "{}", rig.summary());
 }
 

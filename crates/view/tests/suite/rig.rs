@@ -6,14 +6,13 @@ use std::{
 };
 
 use gigalife_sim::{
-    Builder, Point,
+    Builder, Point, block_on,
     picture::{Colouring, Frame, Style},
 };
 use gigalife_view::{
     host::NativeHost,
     viewer::{Action, Runner, StartOptions, Tool, Viewer, keys},
 };
-use pollster::block_on;
 
 pub struct Rig {
     pub viewer: Viewer,
@@ -36,10 +35,11 @@ impl DerefMut for Rig {
 }
 
 impl Rig {
-    pub fn new(builder: Builder, colouring: Colouring, opening: StartOptions) -> Self {
+    pub fn new(builder: Builder, colouring: Colouring, options: StartOptions) -> Self {
         let style = Style { colouring, ..Style::default() };
+        let universe = builder.build().unwrap().into_universe();
         let (mut viewer, runner) =
-            Viewer::with_runner(NativeHost::new(|| {}), style, builder.build().unwrap(), opening).unwrap();
+            block_on(Viewer::with_runner(NativeHost::new(|| {}), style, universe, options)).unwrap();
         viewer.act(Action::Resize([800, 600]));
         Self { viewer, runner, now: Instant::now() }
     }

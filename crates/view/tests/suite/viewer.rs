@@ -4,7 +4,9 @@ mod plot;
 mod unsaved;
 
 use gigalife_gpu::engine::Fault;
-use gigalife_sim::{Engine, Pattern, Point, Simulation, Transform::Identity, picture::Colouring, sabotage::sabotage};
+use gigalife_sim::{
+    Engine, Pattern, Point, Simulation, Transform::Identity, block_on, picture::Colouring, sabotage::sabotage,
+};
 use gigalife_testing::*;
 use gigalife_view::viewer::{Action, Form, Request, StartOptions, Tool, Transform, keys};
 
@@ -42,7 +44,7 @@ fn form_of(rig: &Rig) -> Form {
 pub fn stepped(rig: &Rig, cells: &CellSet, generations: u64) -> CellSet {
     let mut reference = Simulation::builder()
         .cells(cells.clone())
-        .topology(rig.runner.simulation.topology())
+        .topology(rig.runner.universe.topology())
         .engine(Engine::Reference)
         .build()
         .unwrap();
@@ -59,12 +61,12 @@ fn every_edit(engine: Engine) {
     });
     let mut states = vec![(0, CellSet::new(), CellSet::new())];
     let mut expect = |rig: &Rig, before: &CellSet, after: CellSet| {
-        assert_eq!(live(&rig.runner.simulation), after, "edit {}", states.len());
+        assert_eq!(live(&rig.runner.universe), after, "edit {}", states.len());
         assert_eq!(
             (rig.status.generation, rig.status.population),
-            (rig.runner.simulation.generation(), Some(after.len() as u128))
+            (rig.runner.universe.generation(), Some(after.len() as u128))
         );
-        states.push((rig.runner.simulation.generation(), before.clone(), after.clone()));
+        states.push((rig.runner.universe.generation(), before.clone(), after.clone()));
         after
     };
     drag(rig, Tool::Draw, (-10, 0), (10, 0));
@@ -119,7 +121,7 @@ fn every_edit(engine: Engine) {
 
     play(rig, [Action::Step, Action::RandomFill]);
     cells = stepped(rig, &cells, 1);
-    let filled: CellSet = live(&rig.runner.simulation).into_iter().filter(|&cell| selection.contains(cell)).collect();
+    let filled: CellSet = live(&rig.runner.universe).into_iter().filter(|&cell| selection.contains(cell)).collect();
     assert!((8..28).contains(&filled.len()));
     cells = expect(rig, &cells, &cells.iter().copied().filter(|&cell| !selection.contains(cell)).collect() | &filled);
     play(rig, [Action::SelectAll, Action::Clear]);
@@ -128,14 +130,14 @@ fn every_edit(engine: Engine) {
     play(rig, [Action::GoTo(9)]);
     for (generation, before, _) in states[1..].iter().rev() {
         play(rig, [Action::Undo]);
-        assert_eq!((rig.runner.simulation.generation(), &live(&rig.runner.simulation)), (*generation, before));
+        assert_eq!((rig.runner.universe.generation(), &live(&rig.runner.universe)), (*generation, before));
     }
     for (generation, _, after) in &states[1..] {
         play(rig, [Action::Redo]);
-        assert_eq!((rig.runner.simulation.generation(), &live(&rig.runner.simulation)), (*generation, after));
+        assert_eq!((rig.runner.universe.generation(), &live(&rig.runner.universe)), (*generation, after));
     }
     play(rig, [Action::Reset]);
-    assert_eq!(live(&rig.runner.simulation), states[3].2);
+    assert_eq!(live(&rig.runner.universe), states[3].2);
 }
 
 fn speed_follows_the_clock() {
@@ -143,7 +145,7 @@ fn speed_follows_the_clock() {
         &mut Rig::new(builtin("glider"), Colouring::Heat, StartOptions { stop: Some(500), ..StartOptions::default() });
     let pass = |rig: &mut Rig, milliseconds: u64| {
         rig.pass(milliseconds);
-        rig.runner.simulation.generation()
+        rig.runner.universe.generation()
     };
     assert_eq!(pass(rig, 2010), 60);
     rig.act(Action::ChangeSpeed(-99));
@@ -170,7 +172,7 @@ fn time_travel() {
         let mut expected = soup().build().unwrap();
         expected.advance(generation).unwrap();
         assert_eq!(
-            (rig.runner.simulation.generation(), rig.runner.simulation.summary().unwrap()),
+            (rig.runner.universe.generation(), block_on(rig.runner.universe.summary()).unwrap()),
             (generation, expected.summary().unwrap())
         );
     }
@@ -187,31 +189,31 @@ fn with_a_pasted_glider() -> Rig {
 /// Plays the actions, and returns the resulting generation and population.
 fn after(rig: &mut Rig, actions: impl IntoIterator<Item = Action>) -> (u64, u128) {
     play(rig, actions);
-    (rig.runner.simulation.generation(), rig.runner.simulation.population().unwrap())
+    (rig.runner.universe.generation(), block_on(rig.runner.universe.population()).unwrap())
 }
 
 fn edits_return_with_their_generation() {
     let rig = &mut with_a_pasted_glider();
-    let pasted = live(&rig.runner.simulation);
+    let pasted = live(&rig.runner.universe);
     assert_eq!(after(rig, [Action::StepBack]), (9, 4));
     assert_eq!(after(rig, [Action::Step]), (10, 9));
-    assert_eq!(live(&rig.runner.simulation), pasted);
+    assert_eq!(live(&rig.runner.universe), pasted);
 
     play(rig, [Action::GoTo(14)]);
     drag(rig, Tool::Draw, (-12, -9), (-10, -9));
-    let expected = stepped(rig, &live(&rig.runner.simulation), 16);
+    let expected = stepped(rig, &live(&rig.runner.universe), 16);
     for forward in [Action::GoTo(30), Action::Stride] {
         play(rig, [Action::Reset, forward]);
-        assert_eq!((rig.runner.simulation.generation(), &live(&rig.runner.simulation)), (30, &expected));
+        assert_eq!((rig.runner.universe.generation(), &live(&rig.runner.universe)), (30, &expected));
     }
     // The runner receives both the reset and the command to run before it does any work.
     rig.act(Action::Reset);
     play(rig, [Action::ToggleRunning]);
     assert!(rig.status.is_running);
-    while rig.runner.simulation.generation() < 30 {
+    while rig.runner.universe.generation() < 30 {
         rig.pass(10);
     }
-    assert_eq!((rig.runner.simulation.generation(), live(&rig.runner.simulation)), (30, expected));
+    assert_eq!((rig.runner.universe.generation(), live(&rig.runner.universe)), (30, expected));
 }
 
 fn undo_and_new_edits_drop_what_lies_ahead() {
@@ -247,7 +249,7 @@ fn a_check_stops_short_of_an_edit() {
 fn failures_leave_the_universe_as_it_was() {
     let (sandbox, rig) =
         (Sandbox::new(), &mut paused(builtin("gosper-gun").topology(":P50,20".parse().unwrap()).engine(Engine::Cpu)));
-    let (before, form) = (live(&rig.runner.simulation), form_of(rig));
+    let (before, form) = (live(&rig.runner.universe), form_of(rig));
     let edge = point_at(rig, (24, 9));
     let failures = [
         (vec![Action::Open(sandbox.path("none.rle"))], "cannot read"),
@@ -266,11 +268,11 @@ fn failures_leave_the_universe_as_it_was() {
             .form_error
             .take()
             .unwrap_or_else(|| rig.message.take().filter(|message| message.is_error).unwrap().text);
-        assert!(shown.contains(cause) && live(&rig.runner.simulation) == before, "{shown}");
+        assert!(shown.contains(cause) && live(&rig.runner.universe) == before, "{shown}");
     }
     play(rig, [Action::Apply(Form { rule: "highlife".into(), topology: String::new(), ..form })]);
     assert_eq!(
-        (live(&rig.runner.simulation), form_of(rig).rule.as_str(), rig.runner.simulation.engine()),
+        (live(&rig.runner.universe), form_of(rig).rule.as_str(), rig.runner.universe.engine()),
         (before, "B36/S23", Engine::Sparse)
     );
 }
@@ -279,13 +281,10 @@ fn unsaved_edits_are_asked_about() {
     let (sandbox, rig) = (Sandbox::new(), &mut paused(builtin("block")));
     drag(rig, Tool::Draw, (5, 5), (5, 5));
     play(rig, [Action::Quit, Action::Cancel, Action::OpenBuiltin("acorn")]);
-    assert!(rig.requests.is_empty() && rig.question.is_some() && live(&rig.runner.simulation).len() == 5);
+    assert!(rig.requests.is_empty() && rig.question.is_some() && live(&rig.runner.universe).len() == 5);
     play(rig, [Action::Save(sandbox.path("mine"))]);
     assert_eq!(
-        (
-            gigalife_sim::Pattern::open(sandbox.path("mine.rle")).unwrap().population(),
-            live(&rig.runner.simulation).len()
-        ),
+        (gigalife_sim::Pattern::open(sandbox.path("mine.rle")).unwrap().population(), live(&rig.runner.universe).len()),
         (5, 7)
     );
     drag(rig, Tool::Draw, (5, 5), (5, 5));
@@ -305,7 +304,7 @@ fn the_check_key_reports() {
     let rig = &mut paused(Simulation::builder().torus(80, 80).soup(0.5, 1).engine(Engine::Cpu));
     play(rig, [Action::Check]);
     assert!(rig.message.take().unwrap().text.contains("all 6,400 cells agree"));
-    sabotage(&mut rig.runner.simulation, 96, Point::new(3, 4)).unwrap();
+    sabotage(&mut rig.runner.universe, 96, Point::new(3, 4)).unwrap();
     play(rig, [Action::Check]);
     assert!(rig.message.take().is_some_and(|message| message.is_error && message.text.contains("(3, 4)")));
 }
@@ -315,13 +314,13 @@ fn a_lost_device_is_survived() {
     let rig = &mut paused(with_tweaks(builder, Tweaks { fault: Some((Fault::LostDevice, 20)), ..Tweaks::default() }));
     play(rig, [Action::GoTo(20)]);
     drag(rig, Tool::Draw, (-20, -20), (-18, -20));
-    let edited = live(&rig.runner.simulation);
+    let edited = live(&rig.runner.universe);
     play(rig, [Action::Step]);
-    pollster::block_on(rig.runner.recover(false)).unwrap();
+    block_on(rig.runner.recover(false)).unwrap();
     rig.settle();
     assert!(rig.message.as_ref().unwrap().text.contains("continuing from the snapshot"));
     play(rig, [Action::GoTo(30)]);
-    assert_eq!(live(&rig.runner.simulation), stepped(rig, &edited, 10));
+    assert_eq!(live(&rig.runner.universe), stepped(rig, &edited, 10));
 }
 
 fn the_docs_list_every_key() {
@@ -343,11 +342,11 @@ fn a_reset_keeps_to_the_patch_and_the_placed_cells() {
     let with_glider = patch().place(Pattern::builtin("glider").unwrap(), (30, 0), Identity, 0);
     for builder in [patch(), patch().torus(90, 70), patch().engine(Engine::HashLife), with_glider] {
         let mut rig = paused(builder);
-        let first = live(&rig.runner.simulation);
+        let first = live(&rig.runner.universe);
         play(&mut rig, std::iter::repeat_n(Action::Step, 9));
-        assert_eq!(rig.runner.simulation.generation(), 9);
+        assert_eq!(rig.runner.universe.generation(), 9);
         play(&mut rig, [Action::Reset]);
-        assert_eq!(live(&rig.runner.simulation), first);
+        assert_eq!(live(&rig.runner.universe), first);
     }
 }
 
@@ -360,21 +359,21 @@ fn the_viewer_leaps_edits_and_steps_back() {
     let (generation, population) = (60 << 40, 36 + (10 << 40));
     assert_eq!((rig.status.generation, rig.status.population), (generation, Some(population)));
     assert_eq!(rig.universe.as_ref().unwrap().engine, Engine::HashLife);
-    let cells = rig.runner.simulation.read_rect(rect(0, 0, 99, 99)).unwrap().population();
+    let cells = block_on(rig.runner.universe.read_rect(rect(0, 0, 99, 99))).unwrap().population();
 
     drag(rig, Tool::Draw, (10, -3), (12, -3));
     play(rig, [Action::Step, Action::Step, Action::StepBack, Action::StepBack]);
-    assert_eq!(rig.runner.simulation.read_rect(rect(10, -3, 3, 1)).unwrap().population(), 3);
+    assert_eq!(block_on(rig.runner.universe.read_rect(rect(10, -3, 3, 1))).unwrap().population(), 3);
     play(rig, [Action::Undo, Action::StepBack, Action::Step, Action::SelectAll, Action::Clear]);
     assert_eq!((rig.status.generation, rig.status.population), (generation, Some(0)));
     play(rig, [Action::Undo, Action::GoTo(generation - 30), Action::Fit]);
     assert_eq!(rig.status.population, Some(population - 5));
-    assert_eq!(rig.runner.simulation.read_rect(rect(0, 0, 99, 99)).unwrap().population(), cells);
+    assert_eq!(block_on(rig.runner.universe.read_rect(rect(0, 0, 99, 99))).unwrap().population(), cells);
     assert!(rig.frame().pixels.iter().any(|&pixel| pixel != colour_of_cell(false)));
 
     play(rig, [Action::ToggleRunning]);
     rig.pass(1001);
-    assert_eq!(rig.runner.simulation.generation(), 2 * generation - 30);
+    assert_eq!(rig.runner.universe.generation(), 2 * generation - 30);
     play(rig, [Action::ToggleRunning, Action::UseEngine(Engine::Sparse)]);
     assert!(rig.message.as_ref().unwrap().text.contains("too large for the sparse engine"));
     play(rig, [Action::Reset]);

@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Instant};
 
 use gigalife_sim::{
-    Engine, Point, Simulation,
+    Engine, Point, Simulation, block_on,
     picture::{Colouring, Frame, Style},
     sabotage::sabotage,
 };
@@ -50,7 +50,7 @@ fn the_camera_is_exact_far_out() {
         |&(x, y): &(i64, i64)| is_lit(&frame, rig.view.camera.place_of(Point::new(x, y)).map(|corner| corner + 9.0));
     assert_eq!(
         cells_of(rect(far - 3, -far - 3, 8, 7)).filter(is_shown).collect::<CellSet>(),
-        live(&rig.runner.simulation)
+        live(&rig.runner.universe)
     );
     play(rig, [Action::Zoom(-99), Action::Scroll(999, -999), Action::Centre]);
     assert!(rig.frame().pixels.iter().any(|&pixel| pixel != colour_of_cell(false) && pixel[0] > 35));
@@ -59,7 +59,7 @@ fn the_camera_is_exact_far_out() {
 fn fit_fills_the_view() {
     let rig = &mut paused(Simulation::builder().torus(3333, 2777).soup(0.5, 1).engine(Engine::Cpu));
     play(rig, [Action::Resize([300, 200]), Action::FitGrid, Action::Resize([800, 600])]);
-    let grid = rig.runner.simulation.topology().grid().unwrap();
+    let grid = rig.runner.universe.topology().grid().unwrap();
     let [top, bottom] = [grid.y(), grid.y() + 2777].map(|y| rig.view.camera.place_of(Point::new(0, y))[1]);
     assert!(top.abs() < 0.01 && (bottom - 600.0).abs() < 0.01, "{top} {bottom}");
 }
@@ -80,7 +80,7 @@ fn a_screenshot_leaves_the_view_its_picture() {
 /// A pixel must be lit exactly when its block holds a live cell, also where the torus's edge cuts a block short.
 fn zoomed_out_pictures_follow_pans() {
     let rig = &mut paused(Simulation::builder().torus(9001, 7003).soup(0.0002, 1).engine(Engine::Cpu));
-    let cells = live(&rig.runner.simulation);
+    let cells = live(&rig.runner.universe);
     for action in [
         Action::Zoom(-4),
         Action::Pan([1100.0, 7.0]),
@@ -104,12 +104,12 @@ fn zoomed_out_pictures_follow_pans() {
 
 /// Runs `faster` speeds above the default, with `cell` flipped at `generation`. The comparison must stop there.
 fn finds_the_fault(rig: &mut Rig, faster: i32, generation: u64, cell: Point) {
-    sabotage(&mut rig.runner.simulation, generation, cell).unwrap();
+    sabotage(&mut rig.runner.universe, generation, cell).unwrap();
     play(rig, [Action::ToggleComparing, Action::ChangeSpeed(faster), Action::ToggleRunning]);
     while rig.status.is_running {
         rig.now += std::time::Duration::from_millis(100);
         rig.turn();
-        assert!(rig.runner.simulation.generation() <= generation);
+        assert!(rig.runner.universe.generation() <= generation);
     }
     rig.settle();
     let tally = rig.status.comparison.clone().unwrap();
@@ -168,13 +168,13 @@ fn a_running_universe_moves_between_engines() {
     for engine in [Engine::Gpu, Engine::Reference, Engine::Sparse] {
         play(rig, [Action::UseEngine(engine)]);
         rig.pass(300);
-        let simulation = &rig.runner.simulation;
+        let simulation = &rig.runner.universe;
         assert!(simulation.engine() == engine && simulation.generation() > expected.generation());
         expected.advance(simulation.generation() - expected.generation()).unwrap();
         assert_eq!(live(simulation), live(&expected));
     }
     play(rig, [Action::Reset]);
-    assert_eq!(live(&rig.runner.simulation), live(&soup().engine(Engine::Reference).build().unwrap()));
+    assert_eq!(live(&rig.runner.universe), live(&soup().engine(Engine::Reference).build().unwrap()));
 }
 
 /// The runner has its own thread here, as it does in the real window.
@@ -182,7 +182,7 @@ fn the_viewer_lives_while_the_runner_is_stuck() {
     let (release, held) = std::sync::mpsc::channel();
     let load = async move || {
         held.recv().unwrap();
-        Ok((builtin("glider").build()?, StartOptions { is_paused: true, ..StartOptions::default() }))
+        Ok((builtin("glider").build_universe().await?, StartOptions { is_paused: true, ..StartOptions::default() }))
     };
     let rescue = Rescue { folders: Vec::new(), report: drop };
     let mut viewer = Viewer::start(NativeHost::new(|| {}), Style::default(), rescue, load);
@@ -240,7 +240,7 @@ fn nothing_is_pictured_that_is_not_shown() {
     let mut pictures: Vec<_> = rig.view.layers.detail.iter().cloned().collect();
     for _ in 0..200 {
         rig.now += std::time::Duration::from_millis(10);
-        pollster::block_on(rig.runner.tick(rig.now));
+        block_on(rig.runner.tick(rig.now));
         rig.viewer.update(rig.now);
         pictures.extend(rig.view.layers.detail.clone());
     }

@@ -6,9 +6,9 @@ use std::sync::{
 };
 
 use gigalife_core::{Error, Result, Topology, memory, numbers::grouped};
-use gigalife_cpu::{Engine, Snapshot};
+use gigalife_cpu::{Engine, MaybeSend, Snapshot};
 use gigalife_sim::{
-    Builder, Simulation,
+    Builder, Universe,
     analysis::{identify::require_few, objects::rule_of_objects},
     universe::Settings,
 };
@@ -31,13 +31,13 @@ const SETTLING_CAP: u64 = 1_000_000;
 /// The state shared between a background analysis and the runner.
 struct SharedProgress {
     is_cancelled: AtomicBool,
-    progress: Mutex<Progress>,
+    latest: Mutex<Progress>,
 }
 
 impl SharedProgress {
     /// Records the analysis's progress, and returns false if it has been cancelled.
     fn keep_going(&self, text: String, fraction: Option<f32>) -> bool {
-        *self.progress.lock() = Progress { text, fraction };
+        *self.latest.lock() = Progress { text, fraction };
         !self.is_cancelled.load(Ordering::Relaxed)
     }
 }
@@ -60,7 +60,7 @@ pub struct Analysing {
 
 impl Analysing {
     pub fn progress(&self) -> Option<Progress> {
-        Some(self.job.as_ref()?.1.progress.lock().clone())
+        Some(self.job.as_ref()?.1.latest.lock().clone())
     }
 
     pub fn is_under_way(&self) -> bool {
@@ -68,8 +68,8 @@ impl Analysing {
     }
 
     pub fn cancel(&mut self) {
-        if let Some((task, control)) = self.job.take() {
-            control.is_cancelled.store(true, Ordering::Relaxed);
+        if let Some((task, progress)) = self.job.take() {
+            progress.is_cancelled.store(true, Ordering::Relaxed);
             self.cancelled.push(task);
         }
     }
@@ -78,13 +78,13 @@ impl Analysing {
         &mut self,
         host: &Arc<dyn Host>,
         text: &str,
-        work: impl AsyncFnOnce(&SharedProgress) -> Result<Option<Outcome>> + Send + 'static,
+        work: impl AsyncFnOnce(&SharedProgress) -> Result<Option<Outcome>> + MaybeSend + 'static,
     ) {
         self.cancel();
-        let progress = Mutex::new(Progress { text: text.into(), fraction: None });
-        let control = Arc::new(SharedProgress { is_cancelled: AtomicBool::new(false), progress });
-        let shared = Arc::clone(&control);
-        self.job = Some((Task::spawn(host, async move || work(&shared).await), control));
+        let latest = Mutex::new(Progress { text: text.into(), fraction: None });
+        let progress = Arc::new(SharedProgress { is_cancelled: AtomicBool::new(false), latest });
+        let shared = Arc::clone(&progress);
+        self.job = Some((Task::spawn(host, async move || work(&shared).await), progress));
     }
 }
 
@@ -95,11 +95,16 @@ impl Drop for Analysing {
     }
 }
 
-fn take_census(mut copy: Simulation, settles: bool, edits: u64, control: &SharedProgress) -> Result<Option<Outcome>> {
+async fn take_census(
+    mut copy: Universe,
+    settles: bool,
+    edits: u64,
+    progress: &SharedProgress,
+) -> Result<Option<Outcome>> {
     let keep_settling =
-        |generation| control.keep_going(format!("Settling, at generation {}", grouped(generation)), None);
+        |generation| progress.keep_going(format!("Settling, at generation {}", grouped(generation)), None);
     let end = copy.generation().saturating_add(SETTLING_CAP);
-    let warning = if !settles || copy.settle(SETTLING_CAP, keep_settling)? {
+    let warning = if !settles || copy.settle(SETTLING_CAP, keep_settling).await? {
         None
     } else if copy.generation() == end {
         Some("The ash had not settled by then.")
@@ -107,41 +112,41 @@ fn take_census(mut copy: Simulation, settles: bool, edits: u64, control: &Shared
         Some("It grows steadily, so it will never settle.")
     };
     let text = format!("Counting generation {}", grouped(copy.generation()));
-    if !control.keep_going(text.clone(), Some(0.0)) {
+    if !progress.keep_going(text.clone(), Some(0.0)) {
         return Ok(None);
     }
-    let census = copy.count_objects_while(|fraction| control.keep_going(text.clone(), Some(fraction as f32)))?;
+    let census = copy.count_objects_while(|fraction| progress.keep_going(text.clone(), Some(fraction as f32))).await?;
     let Some(census) = census else { return Ok(None) };
     let thumbnails = census.objects.iter().map(|object| thumbnail_of(&object.apgcode)).collect();
     let finding = Finding::Census(CensusReport { census, thumbnails, warning, edits });
-    Ok(Some(Outcome { finding, settled: settles.then(|| copy.snapshot()).transpose()? }))
+    Ok(Some(Outcome { finding, settled: if settles { Some(copy.snapshot().await?) } else { None } }))
 }
 
 impl Runner {
-    pub(super) fn begin_analysis(&mut self, analysis: Analysis) -> Result<()> {
+    pub(super) async fn begin_analysis(&mut self, analysis: Analysis) -> Result<()> {
         self.link.set_busy(Some("Copying the cells"));
         match analysis {
-            Analysis::Identify => self.begin_identifying().map_err(|error| error.about("cannot identify")),
-            Analysis::Census => self.begin_census(false),
-            Analysis::SettledCensus => self.begin_census(true),
+            Analysis::Identify => self.begin_identifying().await.map_err(|error| error.about("cannot identify")),
+            Analysis::Census => self.begin_census(false).await,
+            Analysis::SettledCensus => self.begin_census(true).await,
         }
     }
 
-    fn begin_identifying(&mut self) -> Result<()> {
-        let simulation = &self.simulation;
-        let generation = simulation.generation();
-        let subject = self.selection.filter(|&selection| selection != simulation.topology().extent());
+    async fn begin_identifying(&mut self) -> Result<()> {
+        let universe = &self.universe;
+        let generation = universe.generation();
+        let subject = self.selection.filter(|&selection| selection != universe.topology().extent());
         let pattern = if subject.is_some() {
-            pattern_of(self.selected_cells()?, simulation.rule(), Topology::UNBOUNDED, generation)
+            pattern_of(self.selected_cells().await?, universe.rule(), Topology::UNBOUNDED, generation)
         } else {
-            require_few(simulation.count_with_marks()?)?;
-            simulation.to_pattern()?
+            require_few(universe.count_with_marks().await?)?;
+            universe.to_pattern().await?
         };
-        self.analysing.start(&self.host, "Identifying", async move |control| {
+        self.analysing.start(&self.host, "Identifying", async move |progress| {
             let describe =
                 |reached: u64| format!("Identifying, {} generations on", grouped(reached.saturating_sub(generation)));
             let identity =
-                pattern.identify_while(IDENTIFYING_CAP, |reached| control.keep_going(describe(reached), None))?;
+                pattern.identify_while(IDENTIFYING_CAP, |reached| progress.keep_going(describe(reached), None))?;
             Ok(identity.map(|identity| {
                 let thumbnail = identity.apgcode.as_deref().and_then(thumbnail_of);
                 let finding = Finding::Identity(Box::new(IdentityReport { identity, thumbnail, subject, generation }));
@@ -154,48 +159,48 @@ impl Runner {
     /// A builder for an empty copy of the universe. Objects are counted on the CPU, so the copy uses the GPU only if it
     /// has to be stepped first.
     fn builder_of_copy(&self, runs: bool) -> Builder {
-        let simulation = &self.simulation;
+        let universe = &self.universe;
         // On OpenGL all devices share one context, and wgpu panics if a thread waits too long for it.
-        let card = simulation
+        let card = universe
             .queue()
             .map(|queue| Arc::clone(&queue.gpu))
             .filter(|gpu| runs && !gpu.adapter.is_software() && gpu.adapter.info.backend != wgpu::Backend::Gl);
-        let engine = match simulation.engine() {
-            Engine::Gpu if card.is_some() || simulation.split().is_some() => Engine::Gpu,
+        let engine = match universe.engine() {
+            Engine::Gpu if card.is_some() || universe.split().is_some() => Engine::Gpu,
             Engine::Gpu | Engine::Reference => Engine::Sparse,
             engine => engine,
         };
-        let mut builder = Simulation::builder().rule(simulation.rule()).topology(simulation.topology());
-        builder.settings = Settings { engine, device: card, no_skip: false, ..simulation.settings().clone() };
+        let mut builder = Universe::builder().rule(universe.rule()).topology(universe.topology());
+        builder.settings = Settings { engine, device: card, no_skip: false, ..universe.settings().clone() };
         builder
     }
 
-    fn begin_census(&mut self, settles: bool) -> Result<()> {
+    async fn begin_census(&mut self, settles: bool) -> Result<()> {
         // Refuse an unsupported rule now, rather than after the wait for the ash to settle.
-        rule_of_objects(&self.simulation)?;
+        rule_of_objects(&self.universe)?;
         if settles && let Some(edit) = self.timeline.next_edit() {
             return Err(Error::invalid(format!(
                 "an edit lies ahead, at generation {}: go there, and then let the ash settle",
                 grouped(edit)
             )));
         }
-        memory::require(2 * self.simulation.snapshot_bytes(), "a copy of the universe to count")?;
-        let (snapshot, generation) = (self.simulation.snapshot()?, self.simulation.generation());
+        memory::require(2 * self.universe.snapshot_bytes().await, "a copy of the universe to count")?;
+        let (snapshot, generation) = (self.universe.snapshot().await?, self.universe.generation());
         let (builder, edits) = (self.builder_of_copy(settles), self.edits);
         if settles {
-            self.go_to(generation)?;
+            self.go_to(generation).await?;
         }
-        self.analysing.start(&self.host, "Copying the cells", async move |control| {
-            let mut copy = builder.build()?;
-            copy.restore(&snapshot, generation)?;
+        self.analysing.start(&self.host, "Copying the cells", async move |progress| {
+            let mut copy = builder.build_universe().await?;
+            copy.restore(&snapshot, generation).await?;
             drop(snapshot);
-            take_census(copy, settles, edits, control)
+            take_census(copy, settles, edits, progress).await
         });
         Ok(())
     }
 
     /// Sends a finished analysis's result to the viewer. If the analysis failed, the universe keeps running.
-    pub(super) fn finish_analysis(&mut self) -> Result<()> {
+    pub(super) async fn finish_analysis(&mut self) -> Result<()> {
         let analysing = &mut self.analysing;
         analysing.cancelled.retain_mut(|task| !task.is_finished());
         let Some(result) = analysing.job.as_mut().and_then(|(task, _)| task.take_result()) else { return Ok(()) };
@@ -204,7 +209,7 @@ impl Runner {
             Ok(None) => {}
             Ok(Some(Outcome { finding, settled })) => {
                 if let (Finding::Census(report), Some(cells)) = (&finding, &settled) {
-                    self.catch_up_with(report, cells)?;
+                    self.catch_up_with(report, cells).await?;
                 }
                 self.link.send(Event::Found(finding));
             }
@@ -214,18 +219,16 @@ impl Runner {
     }
 
     /// Jumps to the settled cells that the census computed, if running the universe would reach the same cells.
-    fn catch_up_with(&mut self, report: &CensusReport, cells: &Snapshot) -> Result<()> {
+    async fn catch_up_with(&mut self, report: &CensusReport, cells: &Snapshot) -> Result<()> {
         let generation = report.census.generation;
-        if report.edits != self.edits
-            || self.timeline.next_edit().is_some()
-            || self.simulation.generation() >= generation
+        if report.edits != self.edits || self.timeline.next_edit().is_some() || self.universe.generation() >= generation
         {
             return Ok(());
         }
         self.link.set_busy(Some("Moving the cells"));
         self.cells_replaced();
-        self.simulation.restore(cells, generation)?;
-        gigalife_sim::block_on(self.timeline.take_snapshot(&self.simulation))?;
-        self.go_to(generation)
+        self.universe.restore(cells, generation).await?;
+        self.timeline.take_snapshot(&self.universe).await?;
+        self.go_to(generation).await
     }
 }

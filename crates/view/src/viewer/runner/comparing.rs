@@ -2,9 +2,8 @@
 
 use gigalife_core::{Rect, Result, cells::Raster};
 use gigalife_sim::{
-    Simulation,
+    Universe,
     analysis::follower::Follower,
-    block_on,
     picture::{Look, Observer, Picture, Subject},
 };
 
@@ -42,9 +41,9 @@ impl Comparer {
 
     /// Returns a reference that covers the view and, if `steps` is set, can still advance. A reference that has found a
     /// difference is kept even if the view moves, so that the user can inspect the difference.
-    fn follow(&mut self, simulation: &Simulation, view: Rect, steps: bool) -> Result<&mut Follower> {
+    async fn follow(&mut self, universe: &Universe, view: Rect, steps: bool) -> Result<&mut Follower> {
         let is_good = |follower: &Follower| {
-            follower.generation() == simulation.generation()
+            follower.generation() == universe.generation()
                 && (follower.reach() > 0 || !steps)
                 && (follower.suits(view) || self.status.differing > 0)
         };
@@ -52,7 +51,7 @@ impl Comparer {
             Some(follower) => follower,
             None => {
                 self.restart();
-                gigalife_sim::block_on(Follower::begin(simulation, view))?
+                Follower::begin(universe, view).await?
             }
         };
         self.status.window = Some(follower.window()).filter(|_| !follower.is_whole());
@@ -60,36 +59,36 @@ impl Comparer {
     }
 
     /// Makes a picture of the reference's cells with the engine picture's contrast, recounting them if given a `look`.
-    pub fn picture(
+    pub async fn picture(
         &mut self,
-        simulation: &Simulation,
+        universe: &Universe,
         request: ViewRequest,
         look: Option<Look>,
         beside: &Observer,
     ) -> Result<Option<Picture>> {
         if let Some(look) = look {
-            self.follow(simulation, request.camera.cells(), false)?;
+            self.follow(universe, request.camera.cells(), false).await?;
             let count_into = |raster: &mut Raster| {
                 self.follower.iter().for_each(|follower| follower.count_into(raster));
                 Ok(())
             };
-            block_on(self.observer.look(Subject::Counted(&count_into), look))?;
+            self.observer.look(Subject::Counted(&count_into), look).await?;
         }
         self.show();
         self.observer.copy_contrast(beside);
-        block_on(self.observer.picture(request.style.theme, true))
+        self.observer.picture(request.style.theme, true).await
     }
 }
 
 impl Runner {
     /// Prepares the reference for the next step, and returns how many generations that step may take.
-    pub(super) fn limit_for_comparing(&mut self, limit: u64) -> Result<u64> {
-        let jump = self.destination() - self.simulation.generation();
+    pub(super) async fn limit_for_comparing(&mut self, limit: u64) -> Result<u64> {
+        let jump = self.destination() - self.universe.generation();
         let is_slow = self.pacer.speed().is_some_and(|speed| speed <= FASTEST_EXACT);
         let interval = if is_slow { 1 } else { LONGEST_INTERVAL };
         let Some(comparer) = &mut self.comparer else { return Ok(limit) };
         match self.pictures.view().filter(|_| jump <= LONGEST_FOLLOWED_JUMP) {
-            Some(view) => Ok(limit.min(interval).min(comparer.follow(&self.simulation, view, true)?.reach())),
+            Some(view) => Ok(limit.min(interval).min(comparer.follow(&self.universe, view, true).await?.reach())),
             None => {
                 comparer.restart();
                 Ok(limit)
@@ -98,10 +97,10 @@ impl Runner {
     }
 
     /// Compares the engine with the reference after a step. The first difference pauses the universe.
-    pub(super) fn compare(&mut self) -> Result<()> {
+    pub(super) async fn compare(&mut self) -> Result<()> {
         let Some(Comparer { follower: Some(follower), status, .. }) = &mut self.comparer else { return Ok(()) };
         let last_agreed = follower.generation();
-        let comparison = gigalife_sim::block_on(follower.catch_up(&self.simulation))?;
+        let comparison = follower.catch_up(&self.universe).await?;
         let had_agreed = status.differing == 0;
         status.cells_checked += comparison.cells_checked;
         status.differing = comparison.differing;
@@ -110,7 +109,7 @@ impl Runner {
             self.seeking = None;
             self.check = None;
             self.pacer.set_running(false);
-            let engine = self.simulation.engine();
+            let engine = self.universe.engine();
             self.warn(format!("The {engine} engine differs at {difference}. They agreed at generation {last_agreed}."));
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use gigalife_core::{
     Format, Point, Rect, Result,
-    cells::{Bitmap, Cells, Soup, Tiles, occupied_strips},
+    cells::{AsyncCells, Bitmap, Cells, Soup, Tiles, occupied_strips},
     format::{Document, Header, Placement},
     memory,
     numbers::grouped,
@@ -29,35 +29,37 @@ fn xor_states(before: &Bitmap, top: &Bitmap, states: u16) -> Bitmap {
 }
 
 impl Runner {
-    fn edit(&mut self, patches: Vec<Patch>, continues: bool) -> Result<()> {
+    async fn edit(&mut self, patches: Vec<Patch>, continues: bool) -> Result<()> {
         // Stop any jump to another generation, which would otherwise carry the universe past this edit.
         self.check = None;
         self.seeking = None;
-        self.truncate_plot(self.simulation.generation());
+        self.truncate_plot(self.universe.generation());
         self.cells_replaced();
-        gigalife_sim::block_on(self.timeline.edit(&mut self.simulation, patches, continues))?;
+        self.timeline.edit(&mut self.universe, patches, continues).await?;
         self.edits += 1;
         Ok(())
     }
 
-    pub(super) fn pen_down(&mut self, cell: Point, state: u8) -> Result<()> {
-        let state = if self.simulation.state(cell)? == state { 0 } else { state };
-        self.stroke(&[cell].into_iter().collect(), state, false)?;
+    pub(super) async fn pen_down(&mut self, cell: Point, state: u8) -> Result<()> {
+        let state = if self.universe.state(cell).await? == state { 0 } else { state };
+        self.stroke(&[cell].into_iter().collect(), state, false).await?;
         self.pen = Some(state);
         Ok(())
     }
 
     /// Sets the given cells to one state, and leaves all other cells unchanged.
-    pub(super) fn stroke(&mut self, cells: &Tiles, state: u8, continues: bool) -> Result<()> {
+    pub(super) async fn stroke(&mut self, cells: &Tiles, state: u8, continues: bool) -> Result<()> {
         if state == 0 {
-            return self.paint(cells, |before, brush| before.masked(before.rect(), |at| !brush.word(at)), continues);
+            return self
+                .paint(cells, |before, brush| before.masked(before.rect(), |at| !brush.word(at)), continues)
+                .await;
         }
-        self.paint(&cells.live_cells().map(|cell| (cell, state)).collect(), Bitmap::overlaid, continues)
+        self.paint(&cells.live_cells().map(|cell| (cell, state)).collect(), Bitmap::overlaid, continues).await
     }
 
     /// Edits the rectangles that contain `cells`. `mix` combines the universe's bitmap with that of `cells` in each.
-    fn paint(&mut self, cells: &Tiles, mix: impl Fn(&Bitmap, &Bitmap) -> Bitmap, continues: bool) -> Result<()> {
-        let extent = self.simulation.topology().extent();
+    async fn paint(&mut self, cells: &Tiles, mix: impl Fn(&Bitmap, &Bitmap) -> Bitmap, continues: bool) -> Result<()> {
+        let extent = self.universe.topology().extent();
         let rects: Vec<Rect> = occupied_strips(cells.occupied(), extent, 0)
             .into_iter()
             .flat_map(|(_, rects)| rects)
@@ -67,30 +69,31 @@ impl Runner {
             let rect = before.rect();
             Ok(Patch { rect, paint: Paint::Bitmap(mix(&before, &cells.read(rect)?)) })
         };
-        let patches = self.simulation.read_all(&rects)?.into_iter().map(patch).collect::<Result<_>>()?;
-        self.edit(patches, continues)
+        let patches = self.universe.fetch_all(&rects).await?.into_iter().map(patch).collect::<Result<_>>()?;
+        self.edit(patches, continues).await
     }
 
-    pub(super) fn place(&mut self, Paste { cells, boxes, mode }: Paste) -> Result<()> {
-        let states = self.simulation.rule().states();
+    pub(super) async fn place(&mut self, Paste { cells, boxes, mode }: Paste) -> Result<()> {
+        let states = self.universe.rule().states();
         match mode {
-            PasteMode::Or => self.paint(&cells, Bitmap::overlaid, false),
-            PasteMode::Xor => self.paint(&cells, |before, top| xor_states(before, top, states), false),
+            PasteMode::Or => self.paint(&cells, Bitmap::overlaid, false).await,
+            PasteMode::Xor => self.paint(&cells, |before, top| xor_states(before, top, states), false).await,
             PasteMode::Copy => {
                 let patch = |rect: Rect| Ok(Patch { rect, paint: Paint::Cells(Tiles::copy_of(&cells, rect)?) });
-                self.edit(boxes.into_iter().map(patch).collect::<Result<_>>()?, false)
+                self.edit(boxes.into_iter().map(patch).collect::<Result<_>>()?, false).await
             }
         }
     }
 
     /// Advances the selection alone, as Golly does: outside cells are ignored and unchanged, and the generation stays.
-    pub(super) fn advance_selection(&mut self) -> Result<()> {
-        let (rect, rule) = (self.selection()?, self.simulation.rule());
-        let cells = self.selected_cells().map_err(|error| error.about("cannot advance the selection"))?;
-        let next = advanced(pattern_of(cells, rule, self.simulation.topology(), self.simulation.generation() % 2), 1)?;
+    pub(super) async fn advance_selection(&mut self) -> Result<()> {
+        let (rect, rule) = (self.selection()?, self.universe.rule());
+        let cells = self.selected_cells().await.map_err(|error| error.about("cannot advance the selection"))?;
+        let next =
+            advanced(pattern_of(cells, rule, self.universe.topology(), self.universe.generation() % 2), 1).await?;
         let inside = Tiles::copy_of(&next, rect)?;
         let left_out = next.count() - inside.count();
-        self.edit(vec![Patch { rect, paint: Paint::Cells(inside) }], false)?;
+        self.edit(vec![Patch { rect, paint: Paint::Cells(inside) }], false).await?;
         if left_out > 0 {
             self.show_message(format!("Cells born outside the selection were left out: {}.", grouped(left_out)));
         } else if shortest_step(rule) > 1 {
@@ -99,46 +102,48 @@ impl Runner {
         Ok(())
     }
 
-    pub(super) fn copy(&mut self) -> Result<()> {
-        let (rect, cells) = (self.selection()?, self.selected_cells()?);
+    pub(super) async fn copy(&mut self) -> Result<()> {
+        let (rect, cells) = (self.selection()?, self.selected_cells().await?);
         let bounds = cells.bounds().unwrap_or(rect);
         let header = Header {
-            rule: Some(self.simulation.rule()),
+            rule: Some(self.universe.rule()),
             placement: Placement::Unpositioned { width: 0, height: 0 },
             ..Header::default()
         };
         let moved = gigalife_core::cells::Moved { cells: &cells, offset: Point::new(-bounds.left, -bounds.top) };
         let mut text = Vec::new();
-        pollster::block_on(async { Document::new(&header, &moved, None).await?.write(Format::Rle, &mut text).await })?;
+        Document::new(&header, &moved, None).await?.write(Format::Rle, &mut text).await?;
         self.link.send(Event::Copied(String::from_utf8_lossy(&text).into_owned()));
         self.show_message(format!("Copied {} cells as RLE.", grouped(cells.count())));
         Ok(())
     }
 
-    pub(super) fn clear(&mut self) -> Result<()> {
-        self.edit(vec![Patch { rect: self.selection()?, paint: Paint::Cells(Tiles::default()) }], false)
+    pub(super) async fn clear(&mut self) -> Result<()> {
+        self.edit(vec![Patch { rect: self.selection()?, paint: Paint::Cells(Tiles::default()) }], false).await
     }
 
-    pub(super) fn random_fill(&mut self) -> Result<()> {
+    pub(super) async fn random_fill(&mut self) -> Result<()> {
         let (rect, (density, seed)) = (self.selection()?, self.form.soup()?);
-        if self.simulation.engine().abilities().is_sparse {
+        if self.universe.engine().abilities().is_sparse {
             memory::require(rect.area() / 2 + 256 * u128::from(rect.height()), &format!("filling {rect}"))?;
         }
         self.fills += 1;
         self.edit(vec![Patch { rect, paint: Paint::Soup(Soup::new(density, seed.wrapping_add(self.fills))?) }], false)
+            .await
     }
 
-    pub(super) fn transform(&mut self, transform: Transform) -> Result<()> {
+    pub(super) async fn transform(&mut self, transform: Transform) -> Result<()> {
         let rect = self.selection()?;
-        let (cells, turned) = transform.apply(&self.selected_cells()?, rect);
-        self.simulation.require_on_grid(turned).map_err(|error| error.about("cannot rotate"))?;
+        let (cells, turned) = transform.apply(&self.selected_cells().await?, rect);
+        self.universe.require_on_grid(turned).map_err(|error| error.about("cannot rotate"))?;
         self.edit(
             vec![
                 Patch { rect, paint: Paint::Cells(Tiles::default()) },
                 Patch { rect: turned, paint: Paint::Cells(cells) },
             ],
             false,
-        )?;
+        )
+        .await?;
         self.selection = Some(turned);
         Ok(())
     }
@@ -159,7 +164,7 @@ mod tests {
         cells::{Bitmap, Cells, Raster},
     };
     use gigalife_cpu::{Count, Detail, HostEngine, Layout, OnHost, Snapshot, tiled::TiledEngine};
-    use gigalife_sim::Simulation;
+    use gigalife_sim::{Simulation, block_on};
 
     use super::{
         super::{Command, StartOptions, timeline_of},
@@ -229,15 +234,20 @@ mod tests {
     #[test]
     fn a_scattered_paste_takes_linear_work() {
         let (simulation, listed) = counted_plane();
-        let ((mut viewer, link), timeline) = (link::pair(NativeHost::new(|| {})), timeline_of(&simulation).unwrap());
-        let mut runner = Runner::new(link, simulation, timeline, StartOptions::default());
+        let ((mut viewer, link), timeline) =
+            (link::pair(NativeHost::new(|| {})), block_on(timeline_of(&simulation)).unwrap());
+        let mut runner = block_on(Runner::new(link, simulation.into_universe(), timeline, StartOptions::default()));
         let cells = diagonal_of_blocks().map(Point::from).collect();
         let paste = Command::Place(Paste { cells, boxes: Vec::new(), mode: PasteMode::Or });
         let commands = [Command::GoTo(1), paste, Command::Undo, Command::Redo, Command::StepBack, Command::Step];
         for (index, command) in commands.into_iter().enumerate() {
             viewer.send(command);
-            while pollster::block_on(runner.tick(Instant::now())).is_some() {}
-            assert_eq!(runner.simulation.population().unwrap(), (4 * BLOCKS * (index % 2)) as u128, "command {index}");
+            while block_on(runner.tick(Instant::now())).is_some() {}
+            assert_eq!(
+                block_on(runner.universe.population()).unwrap(),
+                (4 * BLOCKS * (index % 2)) as u128,
+                "command {index}"
+            );
             let listed = listed.swap(0, Ordering::Relaxed);
             assert!(listed <= 20 * BLOCKS, "command {index} listed {listed} rectangles");
         }

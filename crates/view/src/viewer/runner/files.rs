@@ -12,7 +12,7 @@ use gigalife_core::{
     output::new_files::numbered,
 };
 use gigalife_sim::{
-    Pattern, block_on,
+    Pattern,
     picture::{Frame, Layers},
     universe::timeline::{Stop, Version},
 };
@@ -39,16 +39,16 @@ impl Runner {
         }
         self.link.set_busy(Some("Saving"));
         let present = self.destination();
-        if versions.iter().any(|version| version.generation != self.simulation.generation()) {
+        if versions.iter().any(|version| version.generation != self.universe.generation()) {
             // Take a snapshot now, so that returning to this generation needs no long replay.
-            gigalife_sim::block_on(self.timeline.take_snapshot(&self.simulation))?;
+            self.timeline.take_snapshot(&self.universe).await?;
             self.check = None;
             self.seeking = Some((present, None));
             self.cells_replaced();
         }
         let saved = self.save_generations(path, &versions).await;
-        if self.simulation.generation() != present {
-            gigalife_sim::block_on(self.timeline.go_back(&mut self.simulation, present))?;
+        if self.universe.generation() != present {
+            self.timeline.go_back(&mut self.universe, present).await?;
         }
         self.announce_saved(&saved?);
         Ok(())
@@ -57,9 +57,7 @@ impl Runner {
     async fn save_generations(&mut self, path: &Path, versions: &[Version]) -> Result<Vec<SavedFile>> {
         let mut saved: Vec<SavedFile> = Vec::new();
         for &Version { generation, .. } in versions {
-            match gigalife_sim::block_on(
-                self.timeline.seek(&mut self.simulation, generation, &mut |_| !self.link.is_saving_cancelled()),
-            ) {
+            match self.timeline.seek(&mut self.universe, generation, &mut |_| !self.link.is_saving_cancelled()).await {
                 Ok(()) => {}
                 Err(Stop::Failed(error)) => return Err(error),
                 Err(Stop::Cancelled) => {
@@ -89,7 +87,7 @@ impl Runner {
     }
 
     async fn save_as(&mut self, path: &Path, mode: IfExists) -> Result<SavedFile> {
-        let saved = self.host.save(&self.simulation, path, mode).await?;
+        let saved = self.host.save(&self.universe, path, mode).await?;
         self.record_saved(&saved.path);
         Ok(saved)
     }
@@ -112,13 +110,14 @@ impl Runner {
         self.link.send(Event::Saved { command, file_name, is_complete: unsaved.is_empty() });
     }
 
-    pub(super) fn screenshot(&mut self) -> Result<()> {
-        let (request, picture) = self.picture_on_host()?.ok_or_else(|| Error::invalid("nothing is in view yet"))?;
+    pub(super) async fn screenshot(&mut self) -> Result<()> {
+        let (request, picture) =
+            self.screenshot_picture().await?.ok_or_else(|| Error::invalid("nothing is in view yet"))?;
         let mut layers = Layers::default();
         layers.show(Arc::new(picture));
         let frame = Frame::of(&layers, &request.camera, request.style);
-        let label = block_on(frame.view_label(&self.simulation, &request.camera, request.style.colouring))?;
-        let path = self.host.save_screenshot(self.simulation.generation(), &frame, label)?;
+        let label = frame.view_label(&self.universe, &request.camera, request.style.colouring).await?;
+        let path = self.host.save_screenshot(self.universe.generation(), &frame, label)?;
         self.show_message(format!("Saved {}.", path.display()));
         Ok(())
     }

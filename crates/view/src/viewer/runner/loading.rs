@@ -3,7 +3,7 @@
 
 use gigalife_core::{Error, ErrorKind, Result, cells::CellSet};
 use gigalife_sim::{
-    Pattern, Simulation,
+    Pattern, Universe,
     universe::{Settings, software_note, timeline::Timeline},
 };
 
@@ -23,7 +23,7 @@ use crate::{
     },
 };
 
-/// Why a new simulation is being built.
+/// Why a new universe is being built.
 enum Purpose {
     New,
     Open {
@@ -31,7 +31,7 @@ enum Purpose {
     },
     Scene(&'static Scene),
     Soup(Form),
-    /// For `Apply` and `Move` the new simulation is built empty, and then takes over the current cells.
+    /// For `Apply` and `Move` the new universe is built empty, and then takes over the current cells.
     Apply {
         form: Form,
         /// Whether the new rule has at least as many states as the current one.
@@ -40,7 +40,7 @@ enum Purpose {
     Move,
 }
 
-type LoadTask = Task<(Simulation, Timeline)>;
+type LoadTask = Task<(Universe, Timeline)>;
 
 struct Job {
     description: String,
@@ -79,13 +79,13 @@ impl Loading {
 }
 
 impl Runner {
-    pub(super) fn begin_loading(&mut self, load: Load) -> Result<()> {
+    pub(super) async fn begin_loading(&mut self, load: Load) -> Result<()> {
         let is_from_form = matches!(load, Load::Apply(_) | Load::Soup(_));
         let consent = std::mem::take(&mut self.unsaved.consent);
         match load {
             Load::Apply(form) if form == self.form => self.link.send(Event::FormError(None)),
-            Load::Engine(engine) if engine == self.simulation.engine() && !self.simulation.chooses_engine() => {}
-            load => self.start_job(load, consent).map_err(|error| self.show_form_error(error, is_from_form))?,
+            Load::Engine(engine) if engine == self.universe.engine() && !self.universe.chooses_engine() => {}
+            load => self.start_job(load, consent).await.map_err(|error| self.show_form_error(error, is_from_form))?,
         }
         Ok(())
     }
@@ -98,10 +98,10 @@ impl Runner {
         error
     }
 
-    fn start_job(&mut self, load: Load, consent: Consent) -> Result<()> {
+    async fn start_job(&mut self, load: Load, consent: Consent) -> Result<()> {
         // Keep the engine that the user chose, but fall back to another if it cannot run the new universe.
         let mut settings = Settings { engine_is_preference: true, ..self.settings.clone() };
-        let like_this = Simulation::builder().rule(self.simulation.rule()).topology(self.simulation.topology());
+        let like_this = Universe::builder().rule(self.universe.rule()).topology(self.universe.topology());
         let (mut text, unnamed) = (None, Purpose::Open { file_name: None });
         let (description, purpose, mut builder) = match load {
             Load::Empty => ("Making a universe".into(), Purpose::New, like_this),
@@ -112,23 +112,24 @@ impl Runner {
             }
             Load::Clipboard(clipboard) => {
                 text = Some(clipboard);
-                ("Loading the clipboard".into(), unnamed, Simulation::builder())
+                ("Loading the clipboard".into(), unnamed, Universe::builder())
             }
             Load::Builtin(name) => {
-                (format!("Loading {name}"), unnamed, Simulation::builder().pattern(Pattern::builtin(name)?))
+                (format!("Loading {name}"), unnamed, Universe::builder().pattern(Pattern::builtin(name)?))
             }
             Load::Scene(name) => {
                 let scene = gallery::scene(name)?;
-                (format!("Making {}", scene.title), Purpose::Scene(scene), scene.builder(gallery::side_for(&settings))?)
+                let builder = scene.builder(gallery::side_for(&settings).await)?;
+                (format!("Making {}", scene.title), Purpose::Scene(scene), builder)
             }
             Load::Soup(form) => {
                 let (density, seed) = form.soup()?;
-                let builder = form.builder(form.find_rule(self.simulation.rule(), &settings.rule_path)?)?;
+                let builder = form.builder(form.find_rule(self.universe.rule(), &settings.rule_path)?)?;
                 ("Making a soup".into(), Purpose::Soup(form), builder.soup(density, seed))
             }
             Load::Apply(form) => {
-                let rule = form.find_rule(self.simulation.rule(), &settings.rule_path)?;
-                let (builder, keeps_states) = (form.builder(rule)?, rule.states() >= self.simulation.rule().states());
+                let rule = form.find_rule(self.universe.rule(), &settings.rule_path)?;
+                let (builder, keeps_states) = (form.builder(rule)?, rule.states() >= self.universe.rule().states());
                 (format!("Compiling {}", form.rule), Purpose::Apply { form, keeps_states }, builder)
             }
             Load::Engine(engine) => {
@@ -142,20 +143,19 @@ impl Runner {
                 let pattern = read_clipboard(&text, &builder.settings.rule_path)?;
                 builder = builder.pattern(pattern);
             }
-            let simulation = builder.build()?;
-            let timeline = timeline_of(&simulation)?;
-            Ok((simulation, timeline))
+            let universe = builder.build_universe().await?;
+            let timeline = timeline_of(&universe).await?;
+            Ok((universe, timeline))
         });
         self.loading.cancel();
         self.loading.job = Some(Job { description, purpose, task, consent, has_asked: false });
         Ok(())
     }
 
-    /// Switches to the simulation being loaded, if it is ready.
+    /// Switches to the universe being loaded, if it is ready.
     pub(super) async fn finish_loading(&mut self) -> Result<()> {
         // On OpenGL all devices share one context, and wgpu panics after a long wait for it, so stepping pauses.
-        let must_wait =
-            self.simulation.queue().is_some_and(|queue| queue.gpu.adapter.info.backend == wgpu::Backend::Gl);
+        let must_wait = self.universe.queue().is_some_and(|queue| queue.gpu.adapter.info.backend == wgpu::Backend::Gl);
         let Loading { job, cancelled } = &mut self.loading;
         if must_wait {
             for task in cancelled.iter_mut().chain(job.as_mut().map(|job| &mut job.task)) {
@@ -171,7 +171,7 @@ impl Runner {
         }
         let is_dropped = |generation: u64| match job.purpose {
             Purpose::Move => false,
-            Purpose::Apply { keeps_states, .. } => !keeps_states || generation != self.simulation.generation(),
+            Purpose::Apply { keeps_states, .. } => !keeps_states || generation != self.universe.generation(),
             _ => true,
         };
         if self.would_lose(&job.consent, is_dropped) {
@@ -182,37 +182,41 @@ impl Runner {
         let Some(Job { purpose, mut task, .. }) = self.loading.job.take() else { return Ok(()) };
         let is_from_form = matches!(purpose, Purpose::Apply { .. } | Purpose::Soup(_));
         let Some(loaded) = task.take_result() else { return Ok(()) };
-        if let Err(error) = loaded.and_then(|(simulation, timeline)| self.switch_to(purpose, simulation, timeline)) {
+        let outcome = match loaded {
+            Ok((universe, timeline)) => self.switch_to(purpose, universe, timeline).await,
+            Err(error) => Err(error),
+        };
+        if let Err(error) = outcome {
             let error = self.show_form_error(error, is_from_form);
             self.report(error);
         }
         self.fault.take().map_or(Ok(()), Err)
     }
 
-    /// Switches to a newly built simulation. If this fails, the current universe is unchanged.
-    fn switch_to(&mut self, purpose: Purpose, new: Simulation, timeline: Timeline) -> Result<()> {
-        let keeps_grid = new.topology() == self.simulation.topology();
+    /// Switches to a newly built universe. If this fails, the current universe is unchanged.
+    async fn switch_to(&mut self, purpose: Purpose, new: Universe, timeline: Timeline) -> Result<()> {
+        let keeps_grid = new.topology() == self.universe.topology();
         let mut reduction = None;
         match &purpose {
             Purpose::Move => {
                 self.link.set_busy(Some("Moving the cells"));
-                self.simulation.move_to(new)?;
-                self.settings.engine = self.simulation.settings().engine;
+                self.universe.move_to(new).await?;
+                self.settings.engine = self.universe.settings().engine;
             }
-            Purpose::Apply { .. } => reduction = self.apply(new)?,
-            _ => self.replace_simulation(new, timeline),
+            Purpose::Apply { .. } => reduction = self.apply(new).await?,
+            _ => self.replace_universe(new, timeline),
         }
         let initial_view = match purpose {
             Purpose::Move => None,
             Purpose::Apply { form, .. } => {
                 self.scene = None;
                 self.form = form;
-                (!keeps_grid).then(|| self.initial_view())
+                if keeps_grid { None } else { Some(self.initial_view().await) }
             }
             Purpose::Soup(form) => {
                 self.form = form;
                 self.set_origin(None, None, self.pacer.is_running);
-                (!keeps_grid).then(|| self.initial_view())
+                if keeps_grid { None } else { Some(self.initial_view().await) }
             }
             Purpose::New => {
                 self.set_origin(None, None, false);
@@ -220,21 +224,21 @@ impl Runner {
             }
             Purpose::Open { file_name } => {
                 self.set_origin(file_name, None, false);
-                Some(self.initial_view())
+                Some(self.initial_view().await)
             }
             Purpose::Scene(scene) => {
                 self.set_origin(None, Some(scene), true);
                 self.pacer.set_speed(scene.speed);
-                Some(self.initial_view())
+                Some(self.initial_view().await)
             }
         };
-        self.form = Form::describing(&self.simulation, &self.form.density, &self.form.seed);
+        self.form = Form::describing(&self.universe, &self.form.density, &self.form.seed);
         self.pass_times = Default::default();
         self.pictures.restart(initial_view.is_none());
         self.comparer = self.comparer.take().map(|_| Default::default());
         self.announce_universe(initial_view);
         // The note about a software adapter was shown at startup, so it is not repeated for each universe.
-        let notes = self.simulation.note_messages().iter().filter(|&note| *note != software_note());
+        let notes = self.universe.note_messages().iter().filter(|&note| *note != software_note());
         let notes: Vec<String> = notes.map(worded).chain(reduction).collect();
         if !notes.is_empty() {
             self.show_message(format!("Note: {}.", notes.join("; ")));
@@ -242,35 +246,35 @@ impl Runner {
         Ok(())
     }
 
-    /// Moves the current cells to the rule and grid of an empty simulation. Returns a note if any cell's state changed.
-    fn apply(&mut self, empty: Simulation) -> Result<Option<String>> {
+    /// Moves the current cells to the rule and grid of an empty universe. Returns a note if any cell's state changed.
+    async fn apply(&mut self, empty: Universe) -> Result<Option<String>> {
         self.link.set_busy(Some("Moving the cells"));
-        let (from, to, mut reduction) = (self.simulation.rule(), empty.rule(), None);
-        let new = if empty.topology() == self.simulation.topology() && from.states() == to.states() {
-            empty.with_cells_of(&self.simulation)?
+        let (from, to, mut reduction) = (self.universe.rule(), empty.rule(), None);
+        let new = if empty.topology() == self.universe.topology() && from.states() == to.states() {
+            empty.with_cells_of(&self.universe).await?
         } else {
-            // The cells must be placed afresh. Reuse the empty simulation's device, which has the kernel compiled.
-            let mut builder = Simulation::builder().rule(to).topology(empty.topology());
+            // The cells must be placed afresh. Reuse the empty universe's device, which has the kernel compiled.
+            let mut builder = Universe::builder().rule(to).topology(empty.topology());
             let device = empty.queue().map(|queue| queue.gpu.clone());
             builder.settings = Settings { device, ..empty.settings().clone() };
             drop(empty);
-            let mut pattern = self.simulation.to_pattern()?;
+            let mut pattern = self.universe.to_pattern().await?;
             pattern.header.rule = Some(to);
             if from.states() > to.states() {
                 let mut cells = pattern.cells.into_tiles()?;
                 reduction = reduce(&mut cells, Some(from), to);
                 pattern.cells = CellSet::Tiles(cells);
             }
-            builder.pattern(pattern).build()?
+            builder.pattern(pattern).build_universe().await?
         };
-        let mut timeline = timeline_of(&new)?;
+        let mut timeline = timeline_of(&new).await?;
         timeline.is_start_edited = self.unsaved_versions().iter().any(|version| version.generation == new.generation());
-        self.replace_simulation(new, timeline);
+        self.replace_universe(new, timeline);
         Ok(reduction)
     }
 
-    fn replace_simulation(&mut self, simulation: Simulation, timeline: Timeline) {
-        self.simulation = simulation;
+    fn replace_universe(&mut self, universe: Universe, timeline: Timeline) {
+        self.universe = universe;
         self.timeline = timeline;
         self.unsaved = Unsaved::default();
         self.seeking = None;
@@ -289,21 +293,21 @@ impl Runner {
         self.pacer.set_running(runs);
     }
 
-    pub(super) fn initial_view(&self) -> InitialView {
+    pub(super) async fn initial_view(&self) -> InitialView {
         // A device error can be ignored here, because the next step reports it again.
-        let live = || self.live_cells().unwrap_or(self.simulation.topology().extent());
+        let live = async || self.live_cells().await.unwrap_or(self.universe.topology().extent());
         match self.scene {
-            Some(scene) => InitialView::Scene { live: live(), follows: scene.follows },
-            None if self.simulation.began_as_soup() => InitialView::Soup,
-            None => InitialView::Pattern(live()),
+            Some(scene) => InitialView::Scene { live: live().await, follows: scene.follows },
+            None if self.universe.began_as_soup() => InitialView::Soup,
+            None => InitialView::Pattern(live().await),
         }
     }
 
     /// Tells the viewer if `auto` has switched to another engine.
     pub(super) fn announce_engine(&mut self) {
-        if std::mem::replace(&mut self.engine, self.simulation.engine()) != self.engine {
+        if std::mem::replace(&mut self.engine, self.universe.engine()) != self.engine {
             self.link.send(Event::Engine(self.engine));
-            if let Some(note) = self.simulation.notes().get(self.notes_shown) {
+            if let Some(note) = self.universe.notes().get(self.notes_shown) {
                 self.show_message(format!("Note: {note}."));
                 self.notes_shown += 1;
             }
@@ -311,27 +315,27 @@ impl Runner {
     }
 
     pub(super) fn announce_universe(&mut self, initial_view: Option<InitialView>) {
-        self.engine = self.simulation.engine();
-        self.notes_shown = self.simulation.notes().len();
-        self.pacer.allow_doubling_speeds(self.simulation.chooses_engine() || self.engine.abilities().is_tree);
-        let (simulation, header) = (&self.simulation, self.simulation.header());
+        self.engine = self.universe.engine();
+        self.notes_shown = self.universe.notes().len();
+        self.pacer.allow_doubling_speeds(self.universe.chooses_engine() || self.engine.abilities().is_tree);
+        let (universe, header) = (&self.universe, self.universe.header());
         let name = self.scene.map(|scene| scene.title).or(header.name.as_deref());
         let description = self.scene.map(|scene| scene.description.to_owned());
-        let universe = UniverseInfo {
-            name: name.or(simulation.began_as_soup().then_some("Random soup")).map(str::to_owned),
+        let info = UniverseInfo {
+            name: name.or(universe.began_as_soup().then_some("Random soup")).map(str::to_owned),
             file_name: self.file_name.clone(),
             comments: description.into_iter().chain(header.comments.iter().take(300).cloned()).collect(),
-            rule: simulation.rule(),
+            rule: universe.rule(),
             rule_field: header.rule_field(),
             rule_path: self.settings.rule_path.clone(),
-            topology: simulation.topology(),
-            engine: simulation.engine(),
-            chooses_engine: simulation.chooses_engine(),
-            is_split: simulation.split().is_some(),
-            adapter: simulation.adapter(),
-            skips: simulation.skips(),
+            topology: universe.topology(),
+            engine: universe.engine(),
+            chooses_engine: universe.chooses_engine(),
+            is_split: universe.split().is_some(),
+            adapter: universe.adapter(),
+            skips: universe.skips(),
             form: self.form.clone(),
         };
-        self.link.send(Event::Universe(Box::new(universe), initial_view));
+        self.link.send(Event::Universe(Box::new(info), initial_view));
     }
 }

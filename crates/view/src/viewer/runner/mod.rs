@@ -24,7 +24,7 @@ use futures_lite::FutureExt;
 use gigalife_core::{Error, ErrorKind, Rect, Result};
 use gigalife_cpu::Engine;
 use gigalife_sim::{
-    Simulation,
+    Universe,
     analysis::verify::StrideCheck,
     universe::{
         Recovery, Settings,
@@ -66,7 +66,7 @@ pub struct StartOptions {
 
 pub struct Runner {
     host: Arc<dyn Host>,
-    pub simulation: Simulation,
+    pub universe: Universe,
     /// The settings with which later universes' engines are built.
     settings: Settings,
     timeline: Timeline,
@@ -102,20 +102,23 @@ pub struct Runner {
     /// The status that was last sent to the viewer.
     status: Status,
     engine: Engine,
-    /// How many of the simulation's notes the user has already seen.
+    /// How many of the universe's notes the user has already seen.
     notes_shown: usize,
     link: RunnerEnd,
 }
 
-pub fn timeline_of(simulation: &Simulation) -> Result<Timeline> {
-    gigalife_sim::block_on(Timeline::starting_at(simulation, TIMELINE_BUDGET))
+pub async fn timeline_of(universe: &Universe) -> Result<Timeline> {
+    Timeline::starting_at(universe, TIMELINE_BUDGET).await
 }
 
 /// Loads the universe, runs it until the viewer quits, and then saves any edits that would be lost.
-pub async fn run(mut link: RunnerEnd, rescue: Rescue, load: impl AsyncFnOnce() -> Result<(Simulation, StartOptions)>) {
-    let loaded = load().await.and_then(|(simulation, options)| Ok((timeline_of(&simulation)?, simulation, options)));
-    let mut runner = match loaded {
-        Ok((timeline, simulation, options)) => Runner::new(link, simulation, timeline, options),
+pub async fn run(mut link: RunnerEnd, rescue: Rescue, load: impl AsyncFnOnce() -> Result<(Universe, StartOptions)>) {
+    let loaded = async {
+        let (universe, options) = load().await?;
+        Ok((timeline_of(&universe).await?, universe, options))
+    };
+    let mut runner = match loaded.await {
+        Ok((timeline, universe, options)) => Runner::new(link, universe, timeline, options).await,
         Err(error) => return link.send(Event::Failed(error)),
     };
     // Catch a panic, so that unsaved edits are still rescued. The viewer then notices that the runner has gone.
@@ -140,15 +143,15 @@ impl Runner {
         }
     }
 
-    pub fn new(link: RunnerEnd, simulation: Simulation, timeline: Timeline, options: StartOptions) -> Self {
+    pub async fn new(link: RunnerEnd, universe: Universe, timeline: Timeline, options: StartOptions) -> Self {
         let (density, seed) = (options.density.unwrap_or(0.5), options.seed.unwrap_or(1));
         let mut runner = Self {
             host: Arc::clone(&link.host),
-            settings: simulation.settings().clone(),
-            form: Form::describing(&simulation, &density.to_string(), &seed.to_string()),
-            engine: simulation.engine(),
+            settings: universe.settings().clone(),
+            form: Form::describing(&universe, &density.to_string(), &seed.to_string()),
+            engine: universe.engine(),
             notes_shown: 0,
-            simulation,
+            universe,
             timeline,
             pacer: Pacer::new(),
             pass_times: PassTimes::default(),
@@ -177,7 +180,7 @@ impl Runner {
         };
         runner.pacer.set_running(!options.is_paused);
         options.scene.inspect(|scene| runner.pacer.set_speed(scene.speed));
-        runner.announce_universe(Some(runner.initial_view()));
+        runner.announce_universe(Some(runner.initial_view().await));
         runner
     }
 
@@ -217,43 +220,50 @@ impl Runner {
         }
         match command {
             Command::ToggleRunning => self.toggle_running(),
-            Command::Step => self.step_by(1)?,
-            Command::Stride => self.step_by(self.pacer.speed().unwrap_or(100_000))?,
-            Command::StepBack => self.go_to(self.destination().saturating_sub(1))?,
-            Command::GoTo(generation) => self.go_to(generation)?,
-            Command::Reset => self.go_to(self.timeline.start())?,
+            Command::Step => self.step_by(1).await?,
+            Command::Stride => self.step_by(self.pacer.speed().unwrap_or(100_000)).await?,
+            Command::StepBack => self.go_to(self.destination().saturating_sub(1)).await?,
+            Command::GoTo(generation) => self.go_to(generation).await?,
+            Command::Reset => self.go_to(self.timeline.start()).await?,
             Command::ChangeSpeed(steps) => self.pacer.change_speed(steps),
-            Command::Check => self.begin_check()?,
+            Command::Check => self.begin_check().await?,
             Command::Compare(compares) => {
                 self.comparer = compares.then(Comparer::default);
                 self.pictures.cells_changed();
             }
 
-            Command::SetView(request) => self.pictures.set_request(request, self.simulation.topology()),
+            Command::SetView(request) => self.pictures.set_request(request, self.universe.topology()),
             Command::Shown(cost) => self.pictures.shown(cost),
-            Command::Locate(framing) => self.locate(framing)?,
+            Command::Locate(framing) => self.locate(framing).await?,
 
             Command::Select(rect) => self.select(rect),
-            Command::SelectAll => self.select_all()?,
-            Command::ShrinkSelection => self.shrink_selection()?,
-            Command::AdvanceSelection => self.advance_selection()?,
-            Command::PenDown(cell, state) => self.pen_down(cell, state)?,
-            Command::Stroke(cells) => self.pen.map_or(Ok(()), |state| self.stroke(&cells, state, true))?,
+            Command::SelectAll => self.select_all().await?,
+            Command::ShrinkSelection => self.shrink_selection().await?,
+            Command::AdvanceSelection => self.advance_selection().await?,
+            Command::PenDown(cell, state) => self.pen_down(cell, state).await?,
+            Command::Stroke(cells) => {
+                if let Some(state) = self.pen {
+                    self.stroke(&cells, state, true).await?;
+                }
+            }
             Command::PenUp => self.pen = None,
-            Command::Pick(cell) => self.link.send(Event::Picked(self.simulation.state(cell)?)),
-            Command::Place(paste) => self.place(paste)?,
-            Command::Cut => self.copy().and_then(|()| self.clear())?,
-            Command::Copy => self.copy()?,
-            Command::Clear => self.clear()?,
-            Command::RandomFill => self.random_fill()?,
-            Command::Transform(transform) => self.transform(transform)?,
-            Command::Undo => self.undo_or_redo(Timeline::undo, "there is nothing to undo")?,
-            Command::Redo => self.undo_or_redo(Timeline::redo, "there is nothing to redo")?,
+            Command::Pick(cell) => self.link.send(Event::Picked(self.universe.state(cell).await?)),
+            Command::Place(paste) => self.place(paste).await?,
+            Command::Cut => {
+                self.copy().await?;
+                self.clear().await?;
+            }
+            Command::Copy => self.copy().await?,
+            Command::Clear => self.clear().await?,
+            Command::RandomFill => self.random_fill().await?,
+            Command::Transform(transform) => self.transform(transform).await?,
+            Command::Undo => self.undo_or_redo(Timeline::undo, "there is nothing to undo").await?,
+            Command::Redo => self.undo_or_redo(Timeline::redo, "there is nothing to redo").await?,
 
-            Command::Analyse(analysis) => self.begin_analysis(analysis)?,
+            Command::Analyse(analysis) => self.begin_analysis(analysis).await?,
             Command::CancelAnalysis => self.analysing.cancel(),
 
-            Command::Load(load) => self.begin_loading(load)?,
+            Command::Load(load) => self.begin_loading(load).await?,
             Command::FinishLoading => self.loading.resume(std::mem::take(&mut self.unsaved.consent)),
             Command::CancelLoading => self.loading.cancel(),
             Command::FinishEditing => self.release_held_edit(),
@@ -263,7 +273,7 @@ impl Runner {
             Command::SaveEdits(path) => self.save_edits(&path).await?,
             // A save in progress checks the queue for this command itself, so nothing is left to do here.
             Command::CancelSaving => {}
-            Command::Screenshot => self.screenshot()?,
+            Command::Screenshot => self.screenshot().await?,
             Command::Fault(error) => self.fault = Some(error),
             Command::Quit => self.has_quit = true,
         }
@@ -293,7 +303,7 @@ impl Runner {
 
     fn publish_status(&mut self, now: Instant) {
         self.announce_engine();
-        let (generation, population) = self.pictures.population.unwrap_or((self.simulation.generation(), None));
+        let (generation, population) = self.pictures.population.unwrap_or((self.universe.generation(), None));
         let status = Status {
             commands: self.link.taken,
             generation,

@@ -4,10 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use gigalife_core::{Point, Rect, Result, Topology};
 use gigalife_gpu::FLIGHT_TIME;
-use gigalife_sim::{
-    block_on,
-    picture::{Area, Look, Observer, Picture, Subject},
-};
+use gigalife_sim::picture::{Area, Look, Observer, Picture, Subject};
 use web_time::Instant;
 
 use super::Runner;
@@ -110,7 +107,7 @@ impl PictureMaker {
 impl Runner {
     /// Makes the most urgent population count or picture, and returns whether any was needed. `has_time` means that no
     /// generation is due yet, and `is_idle` that the universe is paused.
-    pub(super) fn update_view(&mut self, now: Instant, has_time: bool, is_idle: bool) -> Result<bool> {
+    pub(super) async fn update_view(&mut self, now: Instant, has_time: bool, is_idle: bool) -> Result<bool> {
         let (started, pictures) = (self.host.now(), &mut self.pictures);
         let request = pictures.drawing().filter(|_| !pictures.awaits_frame);
         let is_update_due = match request {
@@ -119,7 +116,7 @@ impl Runner {
             None => is_idle || pictures.last_update.is_none_or(|last| now >= last + COUNT_INTERVAL),
         };
         // The population is free after a step, but after an edit the engine may have to count the whole universe.
-        let is_stepped = self.simulation.was_stepped();
+        let is_stepped = self.universe.was_stepped();
         let counts = !pictures.has_population && is_stepped && is_update_due;
 
         let suits = |request: ViewRequest, look: &Look| look.suits(request.style) && look.area.suits(&request.camera);
@@ -128,64 +125,63 @@ impl Runner {
                 || !pictures.has_detail && (is_update_due || !is_stepped)
         });
         let recolours = request.zip(pictures.last_request).is_some_and(|(request, last_request)| {
-            (request.style, request.on_host) != (last_request.style, last_request.on_host)
+            (request.style, request.in_main_memory) != (last_request.style, last_request.in_main_memory)
                 || is_idle && !pictures.detail.is_adjusted()
         });
         if counts {
-            self.count()?;
+            self.count().await?;
         }
         if let Some(request) = request.filter(|_| looks || recolours) {
             // Drop the request if making the picture fails, so that it is not retried for ever.
-            self.send_pictures(request, looks, now).inspect_err(|_| self.pictures.request = None)?;
+            self.send_pictures(request, looks, now).await.inspect_err(|_| self.pictures.request = None)?;
             self.pictures.picture_cost = self.host.now() - started;
         }
         if counts || looks || recolours {
             // While the universe runs, a picture is always pending, so the overview has to get its turn here.
             if request.is_some() && !is_idle {
                 self.publish_status(now);
-                self.show_overview(request, now, is_idle)?;
+                self.show_overview(request, now, is_idle).await?;
             }
             self.pictures.last_update = Some(now + (self.host.now() - started));
             return Ok(true);
         }
-        self.show_overview(request, now, is_idle)
+        self.show_overview(request, now, is_idle).await
     }
 
-    fn count(&mut self) -> Result<()> {
+    async fn count(&mut self) -> Result<()> {
         self.link.set_busy(Some("Counting"));
         self.pictures.has_population = true;
-        let (generation, population) = (self.simulation.generation(), self.simulation.population()?);
+        let (generation, population) = (self.universe.generation(), self.universe.population().await?);
         self.pictures.population = Some((generation, Some(population)));
         self.plot(generation, population);
         self.selection_count = None;
-        self.count_selection(false)?;
+        self.count_selection(false).await?;
         self.comparer.iter_mut().for_each(|comparer| comparer.show());
         if self.pictures.request.is_some_and(|request| request.is_following) {
-            self.locate(Framing::Follow)?;
+            self.locate(Framing::Follow).await?;
         }
         Ok(())
     }
 
-    fn send_pictures(&mut self, request: ViewRequest, looks: bool, now: Instant) -> Result<()> {
+    async fn send_pictures(&mut self, request: ViewRequest, looks: bool, now: Instant) -> Result<()> {
         self.link.set_busy(Some("Drawing"));
-        let (pictures, simulation) = (&mut self.pictures, &self.simulation);
+        let (pictures, universe) = (&mut self.pictures, &self.universe);
         // The fallback is not expected to be used, since the camera's centre is always on the grid.
-        let area =
-            Area::around(&request.camera).unwrap_or(Area::whole(simulation.topology(), request.camera.cells(), 1));
-        let look = Look::at(simulation, area, request.style);
+        let area = Area::around(&request.camera).unwrap_or(Area::whole(universe.topology(), request.camera.cells(), 1));
+        let look = Look::at(universe, area, request.style);
         if looks {
-            block_on(pictures.detail.look(Subject::Universe(simulation), look))?;
+            pictures.detail.look(Subject::Universe(universe), look).await?;
             pictures.has_detail = true;
         }
         let elapsed = now.saturating_duration_since(pictures.last_picture.replace(now).unwrap_or(now));
         let longest = if self.pacer.is_running { Duration::MAX } else { ADJUSTMENT[1] };
         pictures.detail.adjust(elapsed.clamp(ADJUSTMENT[0], longest).as_secs_f64());
-        let Some(engine) = block_on(pictures.detail.picture(request.style.theme, request.on_host))?.map(Arc::new)
+        let Some(engine) = pictures.detail.picture(request.style.theme, request.in_main_memory).await?.map(Arc::new)
         else {
             return Ok(());
         };
         let reference = match &mut self.comparer {
-            Some(comparer) => comparer.picture(simulation, request, looks.then_some(look), &pictures.detail)?,
+            Some(comparer) => comparer.picture(universe, request, looks.then_some(look), &pictures.detail).await?,
             None => None,
         };
         pictures.last_request = Some(request);
@@ -199,7 +195,7 @@ impl Runner {
     }
 
     /// Updates the minimap's overview, and the population after an edit. Both are slow scans, so they come last.
-    fn show_overview(&mut self, request: Option<ViewRequest>, now: Instant, is_idle: bool) -> Result<bool> {
+    async fn show_overview(&mut self, request: Option<ViewRequest>, now: Instant, is_idle: bool) -> Result<bool> {
         let (started, pictures) = (self.host.now(), &mut self.pictures);
         if is_idle && !pictures.has_overview {
             let after_delay = pictures.last_update.unwrap_or(now) + pictures.overview_cost.min(LONGEST_OVERVIEW_DELAY);
@@ -210,24 +206,23 @@ impl Runner {
         // Count the population together with the overview, or at once if the window is hidden and gets no overview.
         let counts = !pictures.has_population && is_idle && (request.is_some() || pictures.next_overview().is_none());
         if counts {
-            self.count()?;
+            self.count().await?;
         }
         let Some(request) = request else { return Ok(counts) };
         self.link.set_busy(Some("Drawing the minimap"));
         self.pictures.has_overview = true;
-        let topology = self.simulation.topology();
+        let topology = self.universe.topology();
         let cells = match topology.grid() {
             Some(grid) => grid,
             // Add a margin round the live cells, or a lone glider would fill the minimap.
-            None => {
-                topology.extent_beside(self.live_cells()?.grown(16).intersection(Rect::PLANE).unwrap_or(Rect::PLANE))
-            }
+            None => topology
+                .extent_beside(self.live_cells().await?.grown(16).intersection(Rect::PLANE).unwrap_or(Rect::PLANE)),
         };
-        let look = Look::at(&self.simulation, Area::whole(topology, cells, OVERVIEW_SIDE), request.style);
+        let look = Look::at(&self.universe, Area::whole(topology, cells, OVERVIEW_SIDE), request.style);
         let pictures = &mut self.pictures;
-        block_on(pictures.overview.look(Subject::Universe(&self.simulation), look))?;
+        pictures.overview.look(Subject::Universe(&self.universe), look).await?;
         pictures.overview.adjust(f64::INFINITY);
-        let picture = block_on(pictures.overview.picture(request.style.theme, true))?;
+        let picture = pictures.overview.picture(request.style.theme, true).await?;
         picture.into_iter().for_each(|picture| self.link.send(Event::Overview(Arc::new(picture))));
         pictures.overview_cost = self.host.now() - started;
         pictures.next_overview = Some(now + OVERVIEW_INTERVAL.max(STEPPING_PER_OVERVIEW * pictures.overview_cost));
@@ -235,27 +230,25 @@ impl Runner {
     }
 
     /// The live cells' approximate bounding box, or a small box at the origin if there are none.
-    pub(super) fn live_cells(&self) -> Result<Rect> {
-        let middle = self.simulation.topology().extent_beside(Rect::cell(Point::new(0, 0)).grown(16));
-        Ok(self.simulation.rough_bounds()?.unwrap_or(middle))
+    pub(super) async fn live_cells(&self) -> Result<Rect> {
+        let middle = self.universe.topology().extent_beside(Rect::cell(Point::new(0, 0)).grown(16));
+        Ok(self.universe.rough_bounds().await?.unwrap_or(middle))
     }
 
-    pub(super) fn locate(&mut self, framing: Framing) -> Result<()> {
-        self.link.send(Event::Located(self.live_cells()?, framing));
+    pub(super) async fn locate(&mut self, framing: Framing) -> Result<()> {
+        self.link.send(Event::Located(self.live_cells().await?, framing));
         Ok(())
     }
 
     /// Makes a picture of the current view in main memory, for a screenshot.
-    pub(super) fn picture_on_host(&mut self) -> Result<Option<(ViewRequest, Picture)>> {
+    pub(super) async fn screenshot_picture(&mut self) -> Result<Option<(ViewRequest, Picture)>> {
         let Some(request) = self.pictures.request else { return Ok(None) };
         // The screenshot's picture is not sent to the viewer, which may be waiting for one, so force a new picture.
         self.pictures.has_detail = false;
         let detail = &mut self.pictures.detail;
         if let Some(area) = Area::around(&request.camera) {
-            block_on(
-                detail.look(Subject::Universe(&self.simulation), Look::at(&self.simulation, area, request.style)),
-            )?;
+            detail.look(Subject::Universe(&self.universe), Look::at(&self.universe, area, request.style)).await?;
         }
-        Ok(block_on(detail.picture(request.style.theme, true))?.map(|picture| (request, picture)))
+        Ok(detail.picture(request.style.theme, true).await?.map(|picture| (request, picture)))
     }
 }

@@ -24,9 +24,9 @@ impl Runner {
     pub(super) fn count_spacing(&self) -> Option<u64> {
         // Take no samples during a check or a comparison, which must test the deep passes that sampling cuts short.
         let is_free = self.check.is_none() && self.comparer.is_none();
-        let (target, _) = self.seeking.filter(|_| is_free && self.simulation.generation() >= self.plotted_to)?;
+        let (target, _) = self.seeking.filter(|_| is_free && self.universe.generation() >= self.plotted_to)?;
         let wanted = ((target - self.timeline.start()) / (2 * COLUMNS)).max(1);
-        let abilities = self.simulation.engine().abilities();
+        let abilities = self.universe.engine().abilities();
         let is_small =
             self.pictures.population.and_then(|(_, population)| population).is_some_and(|it| it <= SMALL_POPULATION);
         // Sample at whole passes so that settled tiles stay skipped, and at powers of two, where HashLife is fastest.

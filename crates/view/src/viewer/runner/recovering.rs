@@ -36,19 +36,18 @@ impl Runner {
             let (sender, answer) = oneshot::channel();
             link.send(Event::NeedsDevice(sender));
             link.set_busy(Some("Restarting the GPU"));
-            let device = pollster::block_on(answer).unwrap_or_else(|_| Err(Error::device("the window has closed")));
+            let device = answer.await.unwrap_or_else(|_| Err(Error::device("the window has closed")));
             // The window may have reported the same fault, which must not trigger a second recovery.
             link.forget_faults();
             device
         };
         let fallback = Fallback::Timeline(&mut self.timeline, generation);
-        let adapter = self.simulation.adapter();
-        let mut text =
-            gigalife_sim::block_on(self.recovery.recover(&mut self.simulation, fault, fallback, open_device))?;
-        if self.simulation.adapter() != adapter {
-            text += &format!(", on {}", self.simulation.adapter().unwrap_or("the CPU".into()));
+        let adapter = self.universe.adapter();
+        let mut text = self.recovery.recover(&mut self.universe, fault, fallback, open_device).await?;
+        if self.universe.adapter() != adapter {
+            text += &format!(", on {}", self.universe.adapter().unwrap_or("the CPU".into()));
         }
-        self.settings.device = self.simulation.settings().device.clone();
+        self.settings.device = self.universe.settings().device.clone();
         self.cells_replaced();
         self.check = None;
         self.seeking = Some((generation, None));

@@ -4,7 +4,7 @@ use std::{path::PathBuf, time::Duration};
 
 use gigalife_core::{Error, Rect, Result, numbers::grouped};
 use gigalife_cpu::Engine;
-use gigalife_sim::Simulation;
+use gigalife_sim::Universe;
 
 use super::Runner;
 use crate::host::IfExists;
@@ -27,14 +27,11 @@ impl Runner {
     /// Saves each generation with unsaved edits to a new file in the first writable folder, and reports each outcome.
     pub async fn rescue(&mut self, folders: &[PathBuf], has_failed: bool, mut report: impl FnMut(Result<String>)) {
         let generations = self.generations_to_keep(&self.unsaved.consent);
-        let can_replay = !generations.is_empty() && (!has_failed || self.restart_on_host().is_ok());
+        let can_replay = !generations.is_empty() && (!has_failed || self.restart_on_cpu().await.is_ok());
         let deadline = self.host.now() + LONGEST_REPLAY;
         for generation in generations {
-            let has_arrived = can_replay
-                && gigalife_sim::block_on(
-                    self.timeline.seek(&mut self.simulation, generation, &mut |_| self.host.now() < deadline),
-                )
-                .is_ok();
+            let in_time = &mut |_| self.host.now() < deadline;
+            let has_arrived = can_replay && self.timeline.seek(&mut self.universe, generation, in_time).await.is_ok();
             let saved = self.rescue_generation(generation, has_arrived, folders).await;
             let subject = format!("the unsaved edits of generation {}", grouped(generation));
             report(saved.map(|place| format!("{subject} are in {place}")).map_err(|error| error.about(subject)));
@@ -43,44 +40,43 @@ impl Runner {
 
     /// Saves one generation's edits, and returns a description of where they went.
     async fn rescue_generation(&self, generation: u64, has_arrived: bool, folders: &[PathBuf]) -> Result<String> {
-        let is_small = has_arrived && self.simulation.occupied_area(Rect::PLANE) <= LARGEST_RESCUED;
+        let is_small = has_arrived && self.universe.occupied_area(Rect::PLANE).await <= LARGEST_RESCUED;
         // Edits made before a change of rule or grid are merged into the starting cells, and cannot be saved alone.
         let is_merged = self.timeline.is_start_edited && generation == self.timeline.start();
         if is_small || is_merged && has_arrived {
-            match self.save_in(folders, &self.simulation, is_small).await {
+            match self.save_in(folders, &self.universe, is_small).await {
                 Err(_) if !is_merged => {}
                 saved => return saved.map(|path| path.display().to_string()),
             }
         } else if is_merged {
             return Err(Error::device("they were lost with the engine"));
         }
-        let mut alone = self.empty_on_host()?;
-        gigalife_sim::block_on(self.timeline.repeat_edits(generation, &mut alone, LARGEST_RESCUED))?;
-        self.save_in(folders, &alone, true)
-            .await
-            .map(|path| format!("{}, without the rest of the universe", path.display()))
+        let mut alone = self.empty_on_cpu().await?;
+        self.timeline.repeat_edits(generation, &mut alone, LARGEST_RESCUED).await?;
+        let path = self.save_in(folders, &alone, true).await?;
+        Ok(format!("{}, without the rest of the universe", path.display()))
     }
 
-    fn empty_on_host(&self) -> Result<Simulation> {
-        let builder = Simulation::builder().rule(self.simulation.rule()).topology(self.simulation.topology());
-        builder.engine(Engine::Sparse).build()
+    async fn empty_on_cpu(&self) -> Result<Universe> {
+        let builder = Universe::builder().rule(self.universe.rule()).topology(self.universe.topology());
+        builder.engine(Engine::Sparse).build_universe().await
     }
 
     /// Rewinds a small universe to its start on a CPU engine, since an engine that has failed cannot be trusted.
-    fn restart_on_host(&mut self) -> Result<()> {
-        if self.simulation.topology().grid().is_some_and(|grid| grid.area() > LARGEST_RESCUED) {
+    async fn restart_on_cpu(&mut self) -> Result<()> {
+        if self.universe.topology().grid().is_some_and(|grid| grid.area() > LARGEST_RESCUED) {
             return Err(Error::limit("the grid is too large to replay"));
         }
-        self.simulation = self.empty_on_host()?;
-        gigalife_sim::block_on(self.timeline.go_back(&mut self.simulation, self.timeline.start()))
+        self.universe = self.empty_on_cpu().await?;
+        self.timeline.go_back(&mut self.universe, self.timeline.start()).await
     }
 
-    async fn save_in(&self, folders: &[PathBuf], simulation: &Simulation, is_small: bool) -> Result<PathBuf> {
-        let extension = if !is_small && simulation.engine().abilities().is_tree { "mc" } else { "rle" };
-        let name = format!("gigalife-{}-unsaved.{extension}", simulation.generation());
+    async fn save_in(&self, folders: &[PathBuf], universe: &Universe, is_small: bool) -> Result<PathBuf> {
+        let extension = if !is_small && universe.engine().abilities().is_tree { "mc" } else { "rle" };
+        let name = format!("gigalife-{}-unsaved.{extension}", universe.generation());
         let mut saved = Err(Error::invalid("there is no folder to save them in"));
         for folder in folders {
-            saved = self.host.save(simulation, &folder.join(&name), IfExists::Rename).await;
+            saved = self.host.save(universe, &folder.join(&name), IfExists::Rename).await;
             if saved.is_ok() {
                 break;
             }

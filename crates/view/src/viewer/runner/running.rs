@@ -5,7 +5,7 @@ use std::time::Duration;
 use gigalife_core::{Error, Result, numbers::grouped};
 use gigalife_cpu::{Count, Detail};
 use gigalife_gpu::FLIGHT_TIME;
-use gigalife_sim::{analysis::verify::StrideCheck, picture::Colouring, universe::timeline::Timeline};
+use gigalife_sim::{Universe, analysis::verify::StrideCheck, picture::Colouring, universe::timeline::Timeline};
 use web_time::Instant;
 
 use super::Runner;
@@ -76,30 +76,30 @@ impl Runner {
     }
 
     pub(super) async fn work(&mut self, now: Instant) -> Result<Option<Instant>> {
-        self.check_arrival()?;
+        self.check_arrival().await?;
         self.finish_editing().await?;
         self.finish_loading().await?;
-        self.finish_analysis()?;
+        self.finish_analysis().await?;
         if let Some((_, since)) = &mut self.seeking {
             since.get_or_insert(now);
         }
         // Stepping pauses while the pen is down, so that a whole stroke lands in one generation.
         let is_idle = self.seeking.is_none() && (!self.pacer.is_running || self.pen.is_some());
-        let (quantum, stride) = (self.quantum(), self.simulation.engine().abilities().stride);
+        let (quantum, stride) = (self.quantum(), self.universe.engine().abilities().stride);
         let due = match self.seeking {
-            Some((target, _)) => target - self.simulation.generation(),
+            Some((target, _)) => target - self.universe.generation(),
             None if is_idle => 0,
             None => self.pacer.due(now, quantum, stride),
         };
-        if !self.is_catching_up(now) && self.update_view(now, due == 0, is_idle)? {
+        if !self.is_catching_up(now) && self.update_view(now, due == 0, is_idle).await? {
             return Ok(Some(now));
         }
         if due > 0 {
-            self.step(due, now)?;
+            self.step(due, now).await?;
             return Ok(Some(now));
         }
         if is_idle {
-            self.count_selection(true)?;
+            self.count_selection(true).await?;
         }
         let next_step = (!is_idle).then(|| now + self.pacer.wait(quantum));
         let next_poll = self.loading.is_under_way().then(|| now + LOADING_POLL);
@@ -122,7 +122,7 @@ impl Runner {
 
     /// How many of the `due` generations the next slice of work should attempt.
     fn limit(&self, due: u64) -> u64 {
-        let generation = self.simulation.generation();
+        let generation = self.universe.generation();
         let to_pause = [self.stop, self.timeline.next_edit()].into_iter().flatten().filter(|&pause| pause > generation);
         let limit = to_pause.map(|pause| pause - generation).fold(due, u64::min);
         let Some(request) = self.pictures.drawing() else { return limit };
@@ -136,16 +136,16 @@ impl Runner {
     }
 
     /// Steps until a command arrives, or until a picture is due and there is a new generation to show.
-    fn step(&mut self, due: u64, now: Instant) -> Result<()> {
-        let limit = self.limit_for_comparing(self.limit(due))?;
+    async fn step(&mut self, due: u64, now: Instant) -> Result<()> {
+        let limit = self.limit_for_comparing(self.limit(due)).await?;
         // Colours come from the last pass, which sampling would cut short, so that pass gets its own slice of work.
         let last_pass = if limit == due && self.quantum() > 1 { COMMON_PERIOD } else { 0 };
         let count_every = self.count_spacing().filter(|_| limit > last_pass);
         let limit = if count_every.is_some() { limit - last_pass } else { limit };
-        let (start, started) = (self.simulation.generation(), self.host.now());
+        let (start, started) = (self.universe.generation(), self.host.now());
         let elapsed = || self.host.now() - started;
         // Stop early enough for the work already queued on the GPU to finish before the picture is due.
-        let queued = self.simulation.queue().map_or(Duration::ZERO, |_| FLIGHT_TIME);
+        let queued = self.universe.queue().map_or(Duration::ZERO, |_| FLIGHT_TIME);
         let length = if self.is_catching_up(now) {
             LONGEST_SLICE
         } else {
@@ -164,11 +164,11 @@ impl Runner {
             Ok(())
         };
         let outcome =
-            self.simulation.advance_counting(limit, count_every, Detail::default(), &mut keep_going, &mut on_count);
+            self.universe.advance_counting(limit, count_every, Detail::default(), &mut keep_going, &mut on_count).await;
         counts.into_iter().for_each(|count| self.plot(count.generation, count.population));
-        let (done, took) = (self.simulation.generation() - start, self.host.now() - started);
+        let (done, took) = (self.universe.generation() - start, self.host.now() - started);
         self.pacer.record_advance(done, now + took);
-        let strides = done as f64 / self.simulation.engine().abilities().stride as f64;
+        let strides = done as f64 / self.universe.engine().abilities().stride as f64;
         self.pass_times.record(took, strides, self.pictures.picture_cost);
         if done > 0 {
             self.link.set_busy(None);
@@ -176,18 +176,18 @@ impl Runner {
         }
         outcome?;
         if done > 0 {
-            self.compare()?;
-            if self.timeline.next_edit() == Some(self.simulation.generation()) {
+            self.compare().await?;
+            if self.timeline.next_edit() == Some(self.universe.generation()) {
                 self.cells_replaced();
             }
-            gigalife_sim::block_on(self.timeline.advanced(&mut self.simulation, SNAPSHOT_INTERVAL))?;
-            self.check_arrival()?;
+            self.timeline.advanced(&mut self.universe, SNAPSHOT_INTERVAL).await?;
+            self.check_arrival().await?;
         }
         Ok(())
     }
 
-    fn check_arrival(&mut self) -> Result<()> {
-        let generation = self.simulation.generation();
+    async fn check_arrival(&mut self) -> Result<()> {
+        let generation = self.universe.generation();
         if self.stop.take_if(|stop| *stop <= generation).is_some() {
             self.pacer.set_running(false);
         }
@@ -196,9 +196,9 @@ impl Runner {
         let cells = format!(
             "{}{} cells",
             if check.is_whole { "all " } else { "a sample of " },
-            grouped(gigalife_sim::block_on(check.cells_checked(&self.simulation))?)
+            grouped(check.cells_checked(&self.universe).await?)
         );
-        match gigalife_sim::block_on(check.difference(&self.simulation))? {
+        match check.difference(&self.universe).await? {
             None => self.show_message(format!(
                 "Checked: {cells} agree with the CPU reference at generation {}.",
                 grouped(generation)
@@ -210,7 +210,7 @@ impl Runner {
 
     /// The generation that the universe is at, or that it is jumping to.
     pub(super) fn destination(&self) -> u64 {
-        self.seeking.map_or(self.simulation.generation(), |(target, _)| target)
+        self.seeking.map_or(self.universe.generation(), |(target, _)| target)
     }
 
     pub(super) fn toggle_running(&mut self) {
@@ -220,12 +220,12 @@ impl Runner {
     }
 
     /// Pauses and advances by some generations. As in Golly, a running universe only pauses.
-    pub(super) fn step_by(&mut self, generations: u64) -> Result<()> {
+    pub(super) async fn step_by(&mut self, generations: u64) -> Result<()> {
         let step = if self.pacer.is_running { 0 } else { generations };
-        self.go_to(self.destination().saturating_add(step))
+        self.go_to(self.destination().saturating_add(step)).await
     }
 
-    pub(super) fn go_to(&mut self, generation: u64) -> Result<()> {
+    pub(super) async fn go_to(&mut self, generation: u64) -> Result<()> {
         if generation < self.timeline.start() {
             return Err(Error::invalid(format!(
                 "this universe starts at generation {}",
@@ -236,43 +236,39 @@ impl Runner {
         self.check = None;
         self.seeking = Some((generation, None));
         self.truncate_plot(generation);
-        if generation < self.simulation.generation() {
+        if generation < self.universe.generation() {
             self.link.set_busy(Some("Going back"));
             self.cells_replaced();
-            gigalife_sim::block_on(self.timeline.go_back(&mut self.simulation, generation))?;
+            self.timeline.go_back(&mut self.universe, generation).await?;
         }
         // End the jump now if the universe is already there, since the next command may be to run.
-        self.check_arrival()
+        self.check_arrival().await
     }
 
     /// Undoes or redoes an edit, and goes to the generation in which that edit was made.
-    pub(super) fn undo_or_redo(
+    pub(super) async fn undo_or_redo(
         &mut self,
-        go: impl AsyncFnOnce(&mut Timeline, &mut gigalife_sim::Universe) -> Result<Option<u64>>,
+        go: impl AsyncFnOnce(&mut Timeline, &mut Universe) -> Result<Option<u64>>,
         otherwise: &str,
     ) -> Result<()> {
-        let generation = gigalife_sim::block_on(go(&mut self.timeline, &mut self.simulation))?
-            .ok_or_else(|| Error::invalid(otherwise))?;
+        let generation = go(&mut self.timeline, &mut self.universe).await?.ok_or_else(|| Error::invalid(otherwise))?;
         self.cells_replaced();
         self.edits += 1;
-        self.go_to(generation)
+        self.go_to(generation).await
     }
 
-    pub(super) fn begin_check(&mut self) -> Result<()> {
+    pub(super) async fn begin_check(&mut self) -> Result<()> {
         if self.seeking.is_some() {
             return Err(Error::invalid("a check has to wait until the generation is reached"));
         }
         // The check must end before the next recorded edit, which the reference would not replay.
-        let to_edit = self.timeline.next_edit().map_or(u64::MAX, |edit| edit - self.simulation.generation());
+        let to_edit = self.timeline.next_edit().map_or(u64::MAX, |edit| edit - self.universe.generation());
         if to_edit <= 1 {
             return Err(Error::invalid("the next generation has an edit: step past it, and then check"));
         }
         self.link.set_busy(Some("Checking"));
-        let check = gigalife_sim::block_on(StrideCheck::begin(
-            &self.simulation,
-            CHECKED_GENERATIONS.min(to_edit - 1),
-            LARGEST_WHOLE_CHECK,
-        ))?;
+        let check =
+            StrideCheck::begin(&self.universe, CHECKED_GENERATIONS.min(to_edit - 1), LARGEST_WHOLE_CHECK).await?;
         self.show_message("Checking against the CPU reference...");
         self.seeking = Some((check.end, None));
         self.check = Some(check);

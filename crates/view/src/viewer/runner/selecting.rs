@@ -2,7 +2,7 @@
 
 use gigalife_core::{
     Error, Point, Rect, Result, Summary,
-    cells::{Blocking, Cells, OddCells, Tiles, require_movable, strips, tree::Side},
+    cells::{AsyncCells, OddCells, Strips, Tiles, require_movable, tree::Side},
 };
 
 use super::Runner;
@@ -23,22 +23,22 @@ fn live_in(words: impl Iterator<Item = (Point, u64)>) -> u64 {
 
 impl Runner {
     pub(super) fn select(&mut self, rect: Option<Rect>) {
-        self.selection = rect.and_then(|rect| rect.intersection(self.simulation.topology().extent()));
+        self.selection = rect.and_then(|rect| rect.intersection(self.universe.topology().extent()));
     }
 
-    pub(super) fn select_all(&mut self) -> Result<()> {
+    pub(super) async fn select_all(&mut self) -> Result<()> {
         self.link.set_busy(Some("Counting"));
-        self.selection = self.simulation.bounds_with_marks()?.or(self.simulation.topology().grid());
+        self.selection = self.universe.bounds_with_marks().await?.or(self.universe.topology().grid());
         Ok(())
     }
 
     /// Shrinks the selection to the bounding box of its cells that are not in state 0.
-    pub(super) fn shrink_selection(&mut self) -> Result<()> {
+    pub(super) async fn shrink_selection(&mut self) -> Result<()> {
         let rect = self.selection()?;
         self.link.set_busy(Some("Counting"));
-        let bounds = match self.simulation.tree()? {
+        let bounds = match self.universe.fetch_tree().await? {
             Some(tree) => tree.cut(rect, Side::Inside).root_summary().bounds(),
-            None => Summary::of_region(&self.simulation, rect)?.bounds,
+            None => Summary::fetch_from(&self.universe, rect).await?.bounds,
         };
         self.selection = Some(bounds.ok_or_else(|| Error::invalid("the selection holds no cell to shrink to"))?);
         Ok(())
@@ -49,10 +49,10 @@ impl Runner {
             .ok_or_else(|| Error::invalid("nothing is selected: drag with the Select tool (F4), or press Ctrl+A"))
     }
 
-    pub(super) fn selected_cells(&self) -> Result<Tiles> {
+    pub(super) async fn selected_cells(&self) -> Result<Tiles> {
         let (mut cells, mut population) = (Tiles::default(), 0);
-        for strip in strips(&self.simulation, self.selection()?, 0) {
-            let strip = strip?;
+        let mut strips = Strips::new(&self.universe, self.selection()?, 0).await?;
+        while let Some(strip) = strips.next().await? {
             population += live_in(strip.live_words());
             require_movable(population)?;
             strip.bitmaps.iter().for_each(|bitmap| cells.or_bitmap(bitmap));
@@ -65,39 +65,39 @@ impl Runner {
     }
 
     /// Counts the selection's population unless it is cached. A large selection is counted only while paused.
-    pub(super) fn count_selection(&mut self, is_idle: bool) -> Result<()> {
+    pub(super) async fn count_selection(&mut self, is_idle: bool) -> Result<()> {
         let counted = self.selection_count.as_ref().map(|count| count.rect);
         let is_due = |rect: &Rect| Some(*rect) != counted && (is_idle || rect.area() <= SMALL_SELECTION);
         let Some(rect) = self.selection.filter(is_due) else { return Ok(()) };
         // Record the attempt first, so that a count that fails is not retried for ever.
         self.selection_count = Some(SelectionCount { rect, population: None });
-        let population = self.population_in(rect)?;
+        let population = self.population_in(rect).await?;
         self.selection_count = population.map(|_| SelectionCount { rect, population });
         Ok(())
     }
 
     /// Counts the live cells in a rectangle. Returns `None` if a command interrupts a long count.
-    fn population_in(&mut self, rect: Rect) -> Result<Option<u128>> {
-        let (simulation, odd_cells) = (&self.simulation, Blocking(OddCells(&self.simulation)));
-        let has_marks = simulation.rule().without_marks().is_some();
-        let live: &dyn Cells = if has_marks { &odd_cells } else { simulation };
+    async fn population_in(&mut self, rect: Rect) -> Result<Option<u128>> {
+        let (universe, odd_cells) = (&self.universe, OddCells(&self.universe));
+        let has_marks = universe.rule().without_marks().is_some();
+        let live: &dyn AsyncCells = if has_marks { &odd_cells } else { universe };
         if rect.area() <= SMALL_SELECTION {
-            return Ok(Some(live_in(live.read(rect)?.live_words()).into()));
+            return Ok(Some(live_in(live.fetch(rect).await?.live_words()).into()));
         }
         self.link.set_busy(Some("Counting"));
-        if rect == simulation.topology().extent() {
-            return simulation.population().map(Some);
+        if rect == universe.topology().extent() {
+            return universe.population().await.map(Some);
         }
-        if let Some(tree) = simulation.tree()? {
+        if let Some(tree) = universe.fetch_tree().await? {
             let inside = tree.cut(rect, Side::Inside);
             return Ok(Some(if has_marks { inside.odd_cells() } else { inside }.root_summary().population));
         }
-        let mut population = 0;
-        for strip in strips(live, rect, 0) {
+        let (mut strips, mut population) = (Strips::new(live, rect, 0).await?, 0);
+        while let Some(strip) = strips.next().await? {
             if self.link.has_urgent_command() {
                 return Ok(None);
             }
-            population += u128::from(live_in(strip?.live_words()));
+            population += u128::from(live_in(strip.live_words()));
         }
         Ok(Some(population))
     }

@@ -55,10 +55,10 @@ impl Runner {
     /// Records that a file now holds the current generation, in place of whatever it held before.
     pub(super) fn record_saved(&mut self, path: &Path) {
         let Ok(Target { format, .. }) = Target::from_extension(path) else { return };
-        let (path, generation) =
-            (self.host.find_file(path).unwrap_or_else(|| path.to_owned()), self.simulation.generation());
+        let path = self.host.find_file(path).unwrap_or_else(|| path.to_owned());
+        let generation = self.universe.generation();
         // A two-state format drops the extra states of rules such as LifeHistory, which may be what the user drew.
-        let is_whole = self.simulation.rule().states() == 2 || format.holds_states();
+        let is_whole = self.universe.rule().states() == 2 || format.holds_states();
         let version = self.timeline.versions().find(|version| is_whole && version.generation == generation);
         self.unsaved.files.retain(|(file, _)| *file != path);
         self.unsaved.files.extend(version.map(|version| (path, version)));
@@ -80,7 +80,7 @@ impl Runner {
 
     /// Handles a command, unless it is an edit that would discard unsaved edits and needs the user's consent.
     pub(super) async fn handle_or_ask(&mut self, command: Command, consent: &Consent) -> Result<()> {
-        let now = self.simulation.generation();
+        let now = self.universe.generation();
         let starts_edit = match command {
             Command::PenDown(..) | Command::Place(_) => true,
             Command::Stroke(_) | Command::Undo | Command::Redo => false,
@@ -90,7 +90,7 @@ impl Runner {
             return self.handle(command).await;
         }
         // Pause, so that the universe stays at the edit's generation while the user answers.
-        self.go_to(now)?;
+        self.go_to(now).await?;
         self.unsaved.held = Some(HeldEdit { command, consent: None });
         self.link.send(Event::NeedsConsent(Action::FinishEditing));
         Ok(())

@@ -78,7 +78,7 @@ fn the_plot_follows_the_past() {
 
     play(rig, [Action::Reset]);
     drag(rig, Tool::Draw, (-8, -8), (-6, -8));
-    let drawn = live(&rig.runner.simulation);
+    let drawn = live(&rig.runner.universe);
     play(rig, [Action::GoTo(40)]);
     assert_eq!(strokes(rig).concat().len(), 41);
     assert_true_counts(rig, Simulation::builder().torus(64, 64).cells(drawn));

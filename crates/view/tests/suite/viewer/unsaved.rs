@@ -1,7 +1,7 @@
 //! The viewer never loses a drawing without the user's consent, and never replaces a file that the user did not name.
 
 use fastrand::Rng;
-use gigalife_sim::{Engine, Pattern, Simulation};
+use gigalife_sim::{Engine, Pattern, Simulation, block_on};
 use gigalife_testing::*;
 use gigalife_view::viewer::{Action, Form, Request, Tool};
 
@@ -50,7 +50,7 @@ fn drawn_twice() -> (Rig, CellSet) {
 }
 
 fn present(rig: &Rig) -> (u64, CellSet) {
-    (rig.runner.simulation.generation(), live(&rig.runner.simulation))
+    (rig.runner.universe.generation(), live(&rig.runner.universe))
 }
 
 #[track_caller]
@@ -67,7 +67,7 @@ fn under(rig: &Rig, rule: &str) -> Action {
 fn rescue(rig: &mut Rig, sandbox: &Sandbox, has_failed: bool) -> Vec<String> {
     let mut notes = Vec::new();
     let folders = [sandbox.path("missing"), sandbox.path("")];
-    pollster::block_on(rig.runner.rescue(&folders, has_failed, |note| notes.push(note.unwrap())));
+    block_on(rig.runner.rescue(&folders, has_failed, |note| notes.push(note.unwrap())));
     notes
 }
 
@@ -161,9 +161,11 @@ fn a_file_without_the_drawn_marks_does_not_save_them() {
     play(rig, [Action::UseState(4)]);
     drag(rig, Tool::Draw, (0, 0), (2, 0));
     play(rig, [Action::New, Action::Save(sandbox.path("a.cells"))]);
-    assert_eq!(rig.runner.simulation.bounds_with_marks().unwrap(), Some(rect(0, 0, 3, 1)));
+    assert_eq!(block_on(rig.runner.universe.bounds_with_marks()).unwrap(), Some(rect(0, 0, 3, 1)));
     play(rig, [Action::New, Action::Save(sandbox.path("a.rle"))]);
-    assert!(sandbox.read("a.rle").contains("3D!") && rig.runner.simulation.bounds_with_marks().unwrap().is_none());
+    assert!(
+        sandbox.read("a.rle").contains("3D!") && block_on(rig.runner.universe.bounds_with_marks()).unwrap().is_none()
+    );
     assert!(rig.message.as_ref().is_some_and(|message| message.text.contains("a.rle")));
 }
 
@@ -236,7 +238,7 @@ fn an_end_with_no_question_rescues_every_edited_generation() {
         let (sandbox, (mut rig, second)) = (Sandbox::new(), drawn_twice());
         sandbox.write("gigalife-0-unsaved.rle", "an earlier rescue");
         if has_failed {
-            rig.runner.simulation.set_alive((20, 15), true).unwrap();
+            block_on(rig.runner.universe.set_alive((20, 15), true)).unwrap();
         }
         assert_eq!(rescue(&mut rig, &sandbox, has_failed).len(), 2);
         let files = ["gigalife-0-unsaved-2.rle", "gigalife-20-unsaved.rle"].map(|name| saved(&sandbox, name));
@@ -250,7 +252,7 @@ fn a_large_universe_is_rescued_without_its_soup() {
         let sandbox = Sandbox::new();
         let rig = &mut paused(Simulation::builder().torus(4200, 4200).soup(0.01, 1).engine(Engine::Cpu));
         drag(rig, Tool::Draw, (-2, 0), (2, 0));
-        let drawn = live(&rig.runner.simulation);
+        let drawn = live(&rig.runner.universe);
         play(rig, [Action::GoTo(20)]);
         assert!(rescue(rig, &sandbox, has_failed)[0].ends_with("without the rest of the universe"));
         let (generation, cells) = saved(&sandbox, "gigalife-0-unsaved.rle");
