@@ -159,7 +159,7 @@ fn a_selection_advances_under_any_rule_and_grid() {
         expected.advance(1 + generations).unwrap();
         drag(rig, Tool::Select, (-6, -5), (5, 4));
         press(rig, "Space A");
-        let states = |simulation: &Simulation| simulation.read_states(rect(-6, -5, 12, 10)).unwrap();
+        let states = |universe: &gigalife_sim::Universe| block_on(universe.read_states(rect(-6, -5, 12, 10))).unwrap();
         assert_eq!(states(&rig.runner.universe), states(&expected), "{rule}");
     }
 }

@@ -3,6 +3,7 @@
 mod colours;
 mod exact_editing;
 mod findings;
+mod host;
 mod panel;
 mod pictures;
 mod rig;
@@ -14,6 +15,7 @@ fn main() -> std::process::ExitCode {
         colours::all(),
         exact_editing::all(),
         findings::all(),
+        host::all(),
         panel::all(),
         pictures::all(),
         viewer::all(),
