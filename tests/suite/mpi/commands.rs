@@ -81,8 +81,9 @@ fn verify_looks_at_every_seam() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.run_on(3, "verify --size 301x203 --engine gpu --json").json()["complete"], true);
     let sampled = "verify --size 128x327680 -g 3 --engine cpu --json";
-    let cells = |ranks| sandbox.run_on(ranks, sampled).json()["cells_checked"].as_u64().unwrap();
-    assert!(cells(5) >= cells(1) + 4 * 128 * 128);
+    // An empty grid has no random windows among its cells, so each seam adds exactly one window's area.
+    let cells = |ranks| sandbox.run_on(ranks, &format!("{sampled} --soup 0")).json()["cells_checked"].as_u64().unwrap();
+    assert_eq!(cells(5), cells(1) + 4 * 128 * 128);
     let [seamless, faulty] =
         [1, 2].map(|ranks| outcome_of(sandbox.job(ranks, sampled).env("GIGALIFE_INJECT", "flip:3")));
     assert_eq!([seamless.code, faulty.code], [Some(0), Some(1)], "{}", faulty.err);
