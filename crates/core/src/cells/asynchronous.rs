@@ -2,8 +2,6 @@
 
 use std::{future::ready, pin::Pin};
 
-use pollster::block_on;
-
 use super::{Bitmap, Cells, Summary, Tree};
 use crate::{Point, Rect, Result};
 
@@ -47,35 +45,6 @@ impl<T: Cells> AsyncCells for T {
 
     fn fetch_tree(&self) -> CellFuture<'_, Option<Tree>> {
         Box::pin(ready(self.tree()))
-    }
-}
-
-/// Adapts an asynchronous source of cells for code that blocks, by waiting for each read.
-pub struct Blocking<T>(pub T);
-
-impl<T: AsyncCells> Cells for Blocking<T> {
-    fn occupied(&self) -> Vec<Rect> {
-        self.occupied_in(Rect::PLANE).unwrap_or_else(|_| vec![Rect::PLANE])
-    }
-
-    fn occupied_in(&self, region: Rect) -> Result<Vec<Rect>> {
-        block_on(self.0.fetch_occupied(region))
-    }
-
-    fn read(&self, rect: Rect) -> Result<Bitmap> {
-        block_on(self.0.fetch(rect))
-    }
-
-    fn read_all(&self, rects: &[Rect]) -> Result<Vec<Bitmap>> {
-        block_on(self.0.fetch_all(rects))
-    }
-
-    fn summary(&self) -> Result<Summary> {
-        block_on(self.0.fetch_summary())
-    }
-
-    fn tree(&self) -> Result<Option<Tree>> {
-        block_on(self.0.fetch_tree())
     }
 }
 

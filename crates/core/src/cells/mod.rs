@@ -13,14 +13,14 @@ mod tiles;
 mod transform;
 pub mod tree;
 
-pub use asynchronous::{AsyncCells, Blocking, CellFuture, Moved, OddCells};
+pub use asynchronous::{AsyncCells, CellFuture, Moved, OddCells};
 pub use bitmap::{Bitmap, low_bits, set_bits};
 pub use raster::{Layer, Raster, Tints};
 pub use running_summary::RunningSummary;
 pub use set::CellSet;
 pub use soup::Soup;
 pub use states::{LOWEST_BITS, gathered_bits, spread_bits};
-pub use strips::{Strip, Strips, occupied_strips, strips};
+pub use strips::{Strip, Strips, occupied_strips};
 pub use summary::{Digest, Summary};
 pub use tiles::Tiles;
 pub use transform::{Transform, require_movable};

@@ -2,9 +2,7 @@
 
 use std::{collections::BTreeMap, iter, ops::Range, vec};
 
-use pollster::block_on;
-
-use super::{AsyncCells, Bitmap, Cells, low_bits};
+use super::{AsyncCells, Bitmap, low_bits};
 use crate::{Point, Rect, Result};
 
 pub const STRIP_ROWS: i64 = 64;
@@ -113,15 +111,6 @@ impl<'a, C: AsyncCells + ?Sized> Strips<'a, C> {
         }
         Ok(self.fetched.next())
     }
-}
-
-/// Iterates over the [`Strips`] of cells that are in host memory.
-pub fn strips(cells: &(impl Cells + ?Sized), region: Rect, phase: i64) -> impl Iterator<Item = Result<Strip>> {
-    let mut strips = block_on(Strips::new(cells, region, phase)).map_err(Some);
-    iter::from_fn(move || match &mut strips {
-        Ok(strips) => block_on(strips.next()).transpose(),
-        Err(error) => error.take().map(Err),
-    })
 }
 
 fn joined(mut spans: Vec<Range<i64>>) -> Vec<Range<i64>> {

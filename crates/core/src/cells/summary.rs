@@ -5,7 +5,7 @@
 
 use std::fmt;
 
-use super::{AsyncCells, Bitmap, Cells, Strips};
+use super::{AsyncCells, Bitmap, Strips};
 use crate::{
     Point, Rect, Result,
     hash::{SEEDS, absorb, mix},
@@ -71,12 +71,8 @@ impl Summary {
         self.digest
     }
 
-    #[doc(hidden)]
-    pub fn of_region(cells: &(impl Cells + ?Sized), region: Rect) -> Result<Self> {
-        pollster::block_on(Self::fetch_from(cells, region))
-    }
-
     /// Summarises the cells inside `region` of a source that may be on a GPU.
+    #[doc(hidden)]
     pub async fn fetch_from(cells: &(impl AsyncCells + ?Sized), region: Rect) -> Result<Self> {
         let (mut summary, mut strips) = (Self::default(), Strips::new(cells, region, 0).await?);
         while let Some(strip) = strips.next().await? {

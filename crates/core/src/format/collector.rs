@@ -1,7 +1,9 @@
 //! Collects the cells that a format's reader produces, either all in memory or in batches that go to an engine.
 
+use pollster::block_on;
+
 use crate::{
-    cells::{Bitmap, Tiles, low_bits, strips},
+    cells::{Bitmap, Strips, Tiles, low_bits},
     error::{Error, Result},
     geometry::{Point, Rect, off_the_plane},
     memory,
@@ -119,8 +121,9 @@ impl<'a> Collector<'a> {
 }
 
 pub fn pass_on(tiles: &Tiles, sink: Sink) -> Result<()> {
-    for strip in strips(tiles, Rect::PLANE, 0) {
-        strip?.bitmaps.iter().filter_map(live_rows).try_for_each(|bitmap| sink(&bitmap))?;
+    let mut strips = block_on(Strips::new(tiles, Rect::PLANE, 0))?;
+    while let Some(strip) = block_on(strips.next())? {
+        strip.bitmaps.iter().filter_map(live_rows).try_for_each(|bitmap| sink(&bitmap))?;
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{LEAF_LEVEL, Leaf, MIDDLE, Square, Store, Tree, walk::Placed};
 use crate::{
     Point, Rect, Result, Transform,
-    cells::{AsyncCells, Bitmap, Cells, Strips},
+    cells::{AsyncCells, Bitmap, Strips},
     memory,
 };
 
@@ -15,11 +15,6 @@ const SQUARES_PER_CHECK: usize = 1 << 10;
 /// Each of these operations fails if it needs more than `limit` bytes of memory.
 impl Tree {
     /// Converts any cells to a quadtree. Cells that are already stored as one are not copied.
-    pub fn of(cells: &dyn Cells, limit: u64) -> Result<Self> {
-        pollster::block_on(Self::fetch_from(cells, limit))
-    }
-
-    /// Builds a quadtree of the cells of a source that may be on a GPU.
     pub async fn fetch_from(cells: &dyn AsyncCells, limit: u64) -> Result<Self> {
         if let Some(tree) = cells.fetch_tree().await? {
             return Ok(tree);

@@ -122,7 +122,7 @@ impl Placed {
             notes.push(format!("the marks are left out, since the rule is {rule}").into());
             cells = cells.odd_cells()?;
         }
-        let mut tree = Tree::of(cells.as_cells(), limit)?.turned(transform, limit)?;
+        let mut tree = Tree::fetch_from(cells.as_cells(), limit).await?.turned(transform, limit)?;
         drop(cells);
         if generations > 0 {
             let header = Header { rule: Some(rule), generation: parity, ..Header::default() };
