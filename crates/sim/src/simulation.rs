@@ -31,17 +31,17 @@ pub struct Simulation(Universe);
 /// Gives [`Simulation`] a blocking form of each listed method of [`Universe`].
 macro_rules! blocking {
     (&self: $($(#[$meta:meta])* fn $name:ident($($argument:ident: $type:ty),*) -> $output:ty;)*) => {$(
-        #[doc = concat!("The blocking form of [`Universe::", stringify!($name), "`](crate::Universe::", stringify!($name), ").")]
+        #[doc = concat!("The blocking form of [`Universe::", stringify!($name), "`].")]
         $(#[$meta])*
         pub fn $name(&self, $($argument: $type),*) -> $output {
-            $crate::block_on($crate::Universe::$name(self, $($argument),*))
+            block_on(Universe::$name(self, $($argument),*))
         }
     )*};
     (&mut self: $($(#[$meta:meta])* fn $name:ident($($argument:ident: $type:ty),*) -> $output:ty;)*) => {$(
-        #[doc = concat!("The blocking form of [`Universe::", stringify!($name), "`](crate::Universe::", stringify!($name), ").")]
+        #[doc = concat!("The blocking form of [`Universe::", stringify!($name), "`].")]
         $(#[$meta])*
         pub fn $name(&mut self, $($argument: $type),*) -> $output {
-            $crate::block_on($crate::Universe::$name(self, $($argument),*))
+            block_on(Universe::$name(self, $($argument),*))
         }
     )*};
 }
@@ -188,7 +188,7 @@ impl DerefMut for Simulation {
     }
 }
 
-/// The blocking forms of what the command line needs beyond the public methods.
+/// The blocking forms of what the command line and the analyses on the CPU need beyond the public methods.
 mod inner {
     use gigalife_core::{
         cells::{AsyncCells, Bitmap, Cells, Raster, Soup, Tiles, Tree},
@@ -206,7 +206,6 @@ mod inner {
             fn copy_cells() -> Result<Tiles>;
             fn occupied_area(region: Rect) -> u128;
             fn snapshot_bytes() -> u128;
-            fn rough_bounds() -> Result<Option<Rect>>;
             fn count_into(raster: &mut Raster) -> Result<()>;
             fn snapshot() -> Result<Snapshot>;
             fn count_with_marks() -> Result<u128>;
@@ -218,15 +217,13 @@ mod inner {
             fn restore(snapshot: &Snapshot, generation: u64) -> Result<()>;
             fn fill(soup: Soup) -> Result<()>;
             fn replace(region: Rect, cells: &dyn AsyncCells) -> Result<()>;
-            fn advance_counting(generations: u64, count_every: Option<u64>, detail: Detail, keep_going: &mut dyn FnMut(u64) -> bool, on_count: &mut dyn FnMut(Count) -> Result<()>) -> Result<bool>;
-        }
-
-        pub fn with_cells_of(self, other: &Universe) -> Result<Self> {
-            block_on(self.0.with_cells_of(other)).map(Self)
-        }
-
-        pub fn move_to(&mut self, empty: Self) -> Result<()> {
-            block_on(self.0.move_to(empty.0))
+            fn advance_counting(
+                generations: u64,
+                count_every: Option<u64>,
+                detail: Detail,
+                keep_going: &mut dyn FnMut(u64) -> bool,
+                on_count: &mut dyn FnMut(Count) -> Result<()>
+            ) -> Result<bool>;
         }
     }
 
