@@ -173,7 +173,7 @@ impl UniverseOptions {
         if let Some(rule) = rule {
             builder = builder.rule_by_name(rule);
         }
-        builder.settings = settings;
+        let builder = builder.with_settings(settings);
         self.places.iter().try_fold(builder.invert(self.invert), |builder, place| place.add_to(builder))
     }
 
@@ -235,9 +235,10 @@ impl UniverseOptions {
 
     /// If `keeps` is set, LifeHistory and LifeSuper run with their marks even without `--keep-states`.
     pub fn build_keeping_marks(&self, keeps: bool) -> Result<Simulation> {
-        let mut builder = self.builder()?;
-        builder.settings.keeps_states |= keeps;
-        builder.settings.on_move = Some(super::console::note);
-        builder.build().inspect(|simulation| super::console::notes(simulation.note_messages()))
+        let builder = self.builder()?;
+        let mut settings = builder.settings().clone();
+        settings.keeps_states |= keeps;
+        settings.on_move = Some(super::console::note);
+        builder.with_settings(settings).build().inspect(|simulation| super::console::notes(simulation.note_messages()))
     }
 }

@@ -145,14 +145,15 @@ pub fn subgroup_size() -> Option<u32> {
     block_on(probe(&queue)).ok()?.subgroup_size
 }
 
-pub fn with_tweaks(mut builder: Builder, tweaks: Tweaks) -> Builder {
+pub fn with_tweaks(builder: Builder, tweaks: Tweaks) -> Builder {
     let Tweaks {
         on_gl, kernel_config, longest_side, most_workgroups, slices_passes, has_own_device, fault, simd, ..
     } = tweaks;
     // A device is unusable after a fault, so it must not be shared with other tests.
     let own_device = || block_on(Gpu::open(Adapter::choose(block_on(Adapter::all()), None).ok()?)).ok();
-    builder.settings.device = if fault.is_some() || has_own_device { own_device() } else { shared_device(on_gl) };
-    builder.settings.gpu = gigalife_gpu::engine::Options {
+    let mut settings = builder.settings().clone();
+    settings.device = if fault.is_some() || has_own_device { own_device() } else { shared_device(on_gl) };
+    settings.gpu = gigalife_gpu::engine::Options {
         slab: None,
         kernel_config,
         longest_side,
@@ -160,13 +161,13 @@ pub fn with_tweaks(mut builder: Builder, tweaks: Tweaks) -> Builder {
         slices_passes,
         fault,
     };
-    builder.settings.tiled.simd = simd;
-    builder.settings.tiled.memory_limit = tweaks.memory_limit.or(builder.settings.tiled.memory_limit);
-    builder.settings.race_terms.generation_cost = tweaks.generation_cost;
+    settings.tiled.simd = simd;
+    settings.tiled.memory_limit = tweaks.memory_limit.or(settings.tiled.memory_limit);
+    settings.race_terms.generation_cost = tweaks.generation_cost;
     if tweaks.is_restless {
-        builder.settings.race_terms = Terms::RIGGED;
+        settings.race_terms = Terms::RIGGED;
     }
-    builder
+    builder.with_settings(settings)
 }
 
 /// Lets `after` submissions through, and then drops the next one silently, as a faulty driver would.

@@ -183,11 +183,12 @@ impl Bench<'_> {
             (Runner::Auto, _) => Engine::Auto,
             _ => Engine::Cpu,
         };
-        let mut builder = workload.builder()?.engine(engine);
-        builder.settings.device = self.gpu.clone();
-        builder.settings.tiled.threads = self.threads(runner);
-        builder.settings.on_wait = Some(console::note);
-        let mut simulation = builder.build()?;
+        let builder = workload.builder()?.engine(engine);
+        let mut settings = builder.settings().clone();
+        settings.device = self.gpu.clone();
+        settings.tiled.threads = self.threads(runner);
+        settings.on_wait = Some(console::note);
+        let mut simulation = builder.with_settings(settings).build()?;
         #[cfg(feature = "fault-injection")]
         crate::inject::inject_wrong_cell(&mut simulation)?;
         simulation.advance(workload.generations)?;

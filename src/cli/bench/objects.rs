@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Instant};
 use gigalife_core::{Result, Rule, memory, numbers::grouped};
 use gigalife_cpu::Engine;
 use gigalife_gpu::Gpu;
-use gigalife_sim::{Search, Simulation, Symmetry};
+use gigalife_sim::{Search, Simulation, Symmetry, universe::Settings};
 use serde_json::json;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
@@ -56,9 +56,8 @@ fn search(threads: usize, repeat: u32, as_json: bool) -> Result<bool> {
 fn census(gpu: Option<Arc<Gpu>>, side: u64, threads: usize, repeat: u32, as_json: bool) -> Result<bool> {
     let card = gpu.filter(|gpu| !gpu.adapter.is_software());
     let engine = if card.is_some() { Engine::Gpu } else { Engine::Cpu };
-    let mut builder = Simulation::builder().torus(side, side).soup(0.375, 1).engine(engine);
-    builder.settings.device = card;
-    let mut torus = builder.build()?;
+    let settings = Settings { engine, device: card, ..Settings::default() };
+    let mut torus = Simulation::builder().torus(side, side).soup(0.375, 1).with_settings(settings).build()?;
     let mut progress = console::Progress::new(0, None, "waiting for the ash to settle");
     let mut is_right = torus.settle(1_000_000, |generation| {
         progress.show(generation);

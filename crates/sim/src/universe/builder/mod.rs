@@ -70,8 +70,7 @@ pub struct Builder {
     inverts: bool,
     topology: Option<Topology>,
     grid: GridOptions,
-    #[doc(hidden)]
-    pub settings: Settings,
+    pub(crate) settings: Settings,
     /// Whether a file's reader, which cannot be suspended, may wait for the GPU and so write straight to it.
     may_block: bool,
     error: Option<Error>,
@@ -192,6 +191,18 @@ impl Builder {
     #[doc(hidden)]
     pub fn rule_by_name(self, rule: Rule) -> Self {
         Self { may_drop_marks: true, ..self.rule(rule) }
+    }
+
+    /// How the universe is to be run, as set so far.
+    #[doc(hidden)]
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Replaces all the settings. A front end resolves its options once, and builds many universes with them.
+    #[doc(hidden)]
+    pub fn with_settings(self, settings: Settings) -> Self {
+        Self { settings, ..self }
     }
 
     fn and_then<T>(self, value: Result<T>, apply: impl FnOnce(Self, T) -> Self) -> Self {

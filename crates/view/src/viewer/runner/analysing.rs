@@ -170,8 +170,12 @@ impl Runner {
             Engine::Gpu | Engine::Reference => Engine::Sparse,
             engine => engine,
         };
-        let mut builder = Universe::builder().rule(universe.rule()).topology(universe.topology());
-        builder.settings = Settings { engine, device: card, no_skip: false, ..universe.settings().clone() };
+        let builder = Universe::builder().rule(universe.rule()).topology(universe.topology()).with_settings(Settings {
+            engine,
+            device: card,
+            no_skip: false,
+            ..universe.settings().clone()
+        });
         builder
     }
 

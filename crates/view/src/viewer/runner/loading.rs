@@ -137,10 +137,10 @@ impl Runner {
                 (format!("Starting the {engine} engine"), Purpose::Move, like_this)
             }
         };
-        builder.settings = settings;
+        builder = builder.with_settings(settings);
         let task = Task::spawn(&self.host, async move || {
             if let Some(text) = text {
-                let pattern = read_clipboard(&text, &builder.settings.rule_path)?;
+                let pattern = read_clipboard(&text, &builder.settings().rule_path)?;
                 builder = builder.pattern(pattern);
             }
             let universe = builder.build_universe().await?;
@@ -254,9 +254,11 @@ impl Runner {
             empty.with_cells_of(&self.universe).await?
         } else {
             // The cells must be placed afresh. Reuse the empty universe's device, which has the kernel compiled.
-            let mut builder = Universe::builder().rule(to).topology(empty.topology());
             let device = empty.queue().map(|queue| queue.gpu.clone());
-            builder.settings = Settings { device, ..empty.settings().clone() };
+            let builder = Universe::builder()
+                .rule(to)
+                .topology(empty.topology())
+                .with_settings(Settings { device, ..empty.settings().clone() });
             drop(empty);
             let mut pattern = self.universe.to_pattern().await?;
             pattern.header.rule = Some(to);
