@@ -62,7 +62,7 @@ impl Circuit {
     }
 
     fn table(&self) -> Table {
-        let mut draft = Draft::new();
+        let mut draft = Draft::default();
         let output = self.gates.iter().fold(0, |_, &Gate(operator, a, b)| draft.add(operator, a, b));
         draft.wires[output]
     }
@@ -75,11 +75,13 @@ pub struct Draft {
     gates: Vec<Gate>,
 }
 
-impl Draft {
-    pub fn new() -> Self {
+impl Default for Draft {
+    fn default() -> Self {
         Self { wires: inputs::tables(), gates: Vec::new() }
     }
+}
 
+impl Draft {
     pub fn add(&mut self, operator: Operator, a: usize, b: usize) -> usize {
         self.gates.push(Gate(operator, a, b));
         self.wires.push(operator.apply(self.wires[a], self.wires[b]));
@@ -116,7 +118,7 @@ impl Draft {
     /// odd or the cell is alive.
     fn life() -> Circuit {
         use Operator::{And, Or, Xor};
-        let mut draft = Self::new();
+        let mut draft = Self::default();
         let (one, [a, b, c, d]) = draft.partial_count(false);
         let (first_pair, second_pair) = (draft.add(Xor, a, b), draft.add(Xor, c, d));
         let odd = draft.add(Xor, first_pair, second_pair);

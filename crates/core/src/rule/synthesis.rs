@@ -18,11 +18,11 @@ const EFFORT: usize = 400_000;
 
 pub fn search(table: Table) -> Circuit {
     let starts = [false, true].map(|with_centre| {
-        let mut draft = Draft::new();
+        let mut draft = Draft::default();
         draft.add_count(with_centre);
         draft
     });
-    let mut search = Search { draft: Draft::new(), noise: seeded_noise(), effort: 0 };
+    let mut search = Search { draft: Draft::default(), noise: seeded_noise(), effort: 0 };
     let mut best = search.attempt(&starts[0], table);
     for start in starts.iter().cycle() {
         if search.effort > EFFORT {

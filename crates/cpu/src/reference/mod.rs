@@ -112,7 +112,7 @@ impl Reference {
             Some(grid) => {
                 memory::require(
                     2 * grid.area(),
-                    &format!("a {}x{} grid on the reference engine", grid.width(), grid.height()),
+                    format!("a {}x{} grid on the reference engine", grid.width(), grid.height()),
                 )?;
                 State::Grid(Board { grid, cells: vec![0; grid.area() as usize] })
             }

@@ -65,7 +65,7 @@ pub fn require_memory(grid: Rect, rule: Rule) -> Result<()> {
         + 600 * grid.height().div_ceil(tile::TILE_HEIGHT as u64);
     memory::require(
         rule.planes() as u128 * columns * u128::from(per_column),
-        &format!("a {}x{} grid", grid.width(), grid.height()),
+        format!("a {}x{} grid", grid.width(), grid.height()),
     )
 }
 

@@ -97,7 +97,7 @@ impl Universe {
         let length = self.generation_after(generations)? / every - self.generation() / every;
         // Querying free memory takes longer than a short series does, so only long ones are checked.
         if length > 1 << 16 {
-            memory::require(u128::from(length) * size_of::<T>() as u128, &format!("a series of {length} counts"))?;
+            memory::require(u128::from(length) * size_of::<T>() as u128, format!("a series of {length} counts"))?;
         }
         let mut series = Vec::new();
         self.advance_counting(generations, Some(every), detail, keep_going, &mut |count| {
