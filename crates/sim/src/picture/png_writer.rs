@@ -19,10 +19,10 @@ pub fn start_png<W: Write>(
     [width, height]: [u32; 2],
     label: Option<String>,
     palette: Option<&[Colour]>,
+    filter: png::Filter,
 ) -> Result<png::Writer<W>> {
     let mut encoder = png::Encoder::new(file, width, height);
-    // PNG filters help with gradients, but cells repeat a few colours, which compress better unfiltered.
-    encoder.set_filter(png::Filter::NoFilter);
+    encoder.set_filter(filter);
     encoder.set_color(if palette.is_some() { png::ColorType::Indexed } else { png::ColorType::Rgb });
     if let Some(palette) = palette {
         encoder.set_palette(palette.as_flattened());
@@ -40,7 +40,9 @@ pub fn start_png<W: Write>(
 
 pub fn write_frame_png(path: &Path, frame: &Frame, label: Option<String>) -> Result<()> {
     OutputFile::write(path, |file| {
-        let mut png = start_png(file, [frame.width, frame.height].map(|side| side as u32), label, None)?;
+        // PNG filters help with gradients, but cells repeat a few colours, which compress better unfiltered.
+        let size = [frame.width, frame.height].map(|side| side as u32);
+        let mut png = start_png(file, size, label, None, png::Filter::NoFilter)?;
         png.write_image_data(frame.pixels.as_flattened()).and_then(|()| png.finish()).map_err(encoder_failed)
     })
 }

@@ -59,7 +59,9 @@ impl Universe {
         let palette =
             (self.rule().states() == 2 && framing.block.is_power_of_two()).then(|| plain_colours(Theme::Dark));
         let indices: Option<FxHashMap<Colour, u8>> = palette.map(|colours| colours.into_iter().zip(0..).collect());
-        let mut png = start_png(file, framing.size(), label, palette.as_ref().map(|colours| &colours[..]))?;
+        // Cells compress best unfiltered, unless a zoom repeats each row of pixels.
+        let filter = if framing.zoom > 1 && palette.is_some() { png::Filter::Adaptive } else { png::Filter::NoFilter };
+        let mut png = start_png(file, framing.size(), label, palette.as_ref().map(|colours| &colours[..]), filter)?;
         let mut rows = png.stream_writer_with_size(1 << 16).map_err(encoder_failed)?;
         self.render_in_bands(framing, |band| {
             let written = match &indices {
