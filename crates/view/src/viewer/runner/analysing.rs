@@ -170,13 +170,8 @@ impl Runner {
             Engine::Gpu | Engine::Reference => Engine::Sparse,
             engine => engine,
         };
-        let builder = Universe::builder().rule(universe.rule()).topology(universe.topology()).with_settings(Settings {
-            engine,
-            device: card,
-            no_skip: false,
-            ..universe.settings().clone()
-        });
-        builder
+        let settings = Settings { engine, device: card, no_skip: false, ..universe.settings().clone() };
+        Universe::builder().rule(universe.rule()).topology(universe.topology()).with_settings(settings)
     }
 
     async fn begin_census(&mut self, settles: bool) -> Result<()> {

@@ -125,7 +125,7 @@ impl Runner {
     pub(super) async fn random_fill(&mut self) -> Result<()> {
         let (rect, (density, seed)) = (self.selection()?, self.form.soup()?);
         if self.universe.engine().abilities().is_sparse {
-            memory::require(rect.area() / 2 + 256 * u128::from(rect.height()), &format!("filling {rect}"))?;
+            memory::require(rect.area() / 2 + 256 * u128::from(rect.height()), format!("filling {rect}"))?;
         }
         self.fills += 1;
         self.edit(vec![Patch { rect, paint: Paint::Soup(Soup::new(density, seed.wrapping_add(self.fills))?) }], false)
