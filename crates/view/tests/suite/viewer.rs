@@ -141,8 +141,9 @@ fn every_edit(engine: Engine) {
 }
 
 fn speed_follows_the_clock() {
-    let rig =
-        &mut Rig::new(builtin("glider"), Colouring::Heat, StartOptions { stop: Some(500), ..StartOptions::default() });
+    // On `auto` the top speeds double on and on, and none of them is "as fast as possible".
+    let glider = builtin("glider").engine(Engine::Sparse);
+    let rig = &mut Rig::new(glider, Colouring::Heat, StartOptions { stop: Some(500), ..StartOptions::default() });
     let pass = |rig: &mut Rig, milliseconds: u64| {
         rig.pass(milliseconds);
         rig.runner.universe.generation()
