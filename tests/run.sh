@@ -59,8 +59,8 @@ if ! cargo fmt --version >/dev/null 2>&1 || ! cargo clippy --version >/dev/null 
     rustup component add rustfmt clippy
 fi
 
-# An incremental build inlines less, which slows the tests.
-export CARGO_INCREMENTAL=0
+# A build from nothing takes least work in one codegen unit a crate. That also inlines most, which speeds up the tests.
+export CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_CODEGEN_UNITS=1
 # Where RUST_BACKTRACE is set, wgpu would record a backtrace for each lock that it takes. Panics keep theirs.
 export RUST_LIB_BACKTRACE=0
 
