@@ -17,7 +17,6 @@ struct Run<'a> {
     status: Status,
     /// The generation that the cells will be of once the queued steps have run.
     queued: u64,
-    has_worked: bool,
     last_polled: Instant,
 }
 
@@ -25,14 +24,10 @@ impl<'a> Run<'a> {
     fn start(universe: &'a mut Universe, steps: Steps) -> Self {
         universe.is_fresh_soup = false;
         universe.backend.stepper.submit(steps);
-        Self { universe, status: Status::Working, queued: steps.from, has_worked: false, last_polled: Instant::now() }
+        Self { universe, status: Status::Working, queued: steps.from, last_polled: Instant::now() }
     }
 
     async fn poll(&mut self) -> Result<Progress> {
-        if std::mem::replace(&mut self.has_worked, true) {
-            // An engine on the CPU never waits, so without this a long run would starve the other tasks.
-            yield_now().await;
-        }
         let (backend, started) = (&mut self.universe.backend, Instant::now());
         let mut meanwhile = Duration::ZERO;
         let mut waited = Ok(());
@@ -119,6 +114,8 @@ impl Universe {
                 run.cancel();
             }
             counts.into_iter().try_for_each(&mut *on_count)?;
+            // An engine on the CPU never waits, so without this a run or a loop of runs would starve other tasks.
+            yield_now().await;
         }
         Ok(!is_cancelled)
     }

@@ -11,6 +11,7 @@ pub fn all() -> Vec<Trial> {
         two_universes_take_turns_on_one_thread[Need::Gpu],
         a_dropped_run_ends_on_a_whole_generation[Need::Gpu],
         a_large_file_loads_and_saves_without_blocking[Need::Gpu],
+        a_short_run_gives_other_tasks_a_turn,
         the_default_engine_goes_far_ahead,
     ]
 }
@@ -81,6 +82,12 @@ fn a_large_file_loads_and_saves_without_blocking() {
         let copy = Universe::builder().input(saved).engine(Engine::Sparse).build_universe().await.unwrap();
         assert!(copy.live_cells().await.unwrap().eq(expected.map(Into::into)));
     });
+}
+
+fn a_short_run_gives_other_tasks_a_turn() {
+    let mut universe = block_on(small_soup().engine(Engine::Cpu).build_universe()).unwrap();
+    assert!(block_on(poll_once(universe.advance(1))).is_none());
+    assert_eq!(universe.generation(), 1);
 }
 
 fn the_default_engine_goes_far_ahead() {
