@@ -43,8 +43,9 @@ use crate::{Pattern, notes::Notes};
 /// on the CPU yields after each few tens of milliseconds of stepping. They return a `Result`, because a GPU can fail.
 /// A universe can be sent to another thread, but its futures cannot.
 ///
-/// Dropping a future that steps leaves the universe on a whole generation. Dropping one that edits may leave a part of
-/// the edit made.
+/// Dropping a future that steps leaves the universe on a whole generation, after a short wait for the steps that the
+/// GPU has queued. Dropping one that edits may leave a part of the edit made. The search for a cycle's start in
+/// [`advance_until_stable`](Self::advance_until_stable) rewinds the cells, and so counts as an edit.
 ///
 /// A cell is alive if its state is not 0. Under LifeHistory, LifeSuper and similar rules, only odd states are alive.
 ///
@@ -99,7 +100,8 @@ impl Universe {
     /// use std::time::{Duration, Instant};
     /// use gigalife::{Pattern, Simulation};
     ///
-    /// let mut life = Simulation::builder().pattern(Pattern::builtin("gosper-gun")?).build()?;
+    /// let gun = Pattern::builtin("gosper-gun")?;
+    /// let mut life = Simulation::builder().pattern(gun).engine(gigalife::Engine::Sparse).build()?;
     /// let deadline = Instant::now() + Duration::from_millis(50);
     /// assert!(!life.advance_while(1 << 40, |_generation| Instant::now() < deadline)?);
     /// # Ok::<(), gigalife::Error>(())

@@ -9,6 +9,7 @@ use gigalife_gpu::FLIGHT_TIME;
 use web_time::Instant;
 
 use super::Universe;
+use crate::block_on;
 
 /// A guard for steps in flight. However the run ends, even by a caller's panic or by the future being dropped, the
 /// universe's generation matches its cells.
@@ -61,6 +62,12 @@ impl Drop for Run<'_> {
             self.universe.was_stepped |= self.queued > self.universe.generation();
             self.universe.header.generation = self.queued;
             self.universe.backend.has_steps_queued = true;
+            // A native driver may drop queued steps in silence, so their results are checked before any cell is read.
+            // That takes a few tens of milliseconds at most. A page cannot wait, but its browser reports such faults.
+            if cfg!(not(target_family = "wasm")) {
+                // Only a failed device gives an error here, and every later call will report the same error.
+                let _ = block_on(self.universe.backend.finish_steps());
+            }
         }
     }
 }
