@@ -12,6 +12,7 @@ pub fn all() -> Vec<Trial> {
         a_dropped_run_ends_on_a_whole_generation[Need::Gpu],
         a_large_file_loads_and_saves_without_blocking[Need::Gpu],
         a_short_run_gives_other_tasks_a_turn,
+        a_dropped_analysis_leaves_auto_free_to_move,
         the_default_engine_goes_far_ahead,
     ]
 }
@@ -88,6 +89,12 @@ fn a_short_run_gives_other_tasks_a_turn() {
     let mut universe = block_on(small_soup().engine(Engine::Cpu).build_universe()).unwrap();
     assert!(block_on(poll_once(universe.advance(1))).is_none());
     assert_eq!(universe.generation(), 1);
+}
+
+fn a_dropped_analysis_leaves_auto_free_to_move() {
+    let mut gun = block_on(builtin("gosper-gun").build_universe()).unwrap();
+    assert!(block_on(poll_once(gun.advance_until_stable(1 << 40, |_| true))).is_none());
+    assert!(gun.chooses_engine());
 }
 
 fn the_default_engine_goes_far_ahead() {

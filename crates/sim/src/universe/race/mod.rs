@@ -58,6 +58,18 @@ struct Trial {
     count: Option<Count>,
 }
 
+/// Gives a universe its race back when dropped, so that `auto` goes on even if a future is dropped half way.
+struct Paused<'a> {
+    universe: &'a mut Universe,
+    race: Option<Box<Race>>,
+}
+
+impl Drop for Paused<'_> {
+    fn drop(&mut self) {
+        self.universe.race = self.race.take();
+    }
+}
+
 impl Race {
     pub fn new(terms: Terms) -> Self {
         Self { schedule: Schedule::new(terms), trial: None, resting: None, has_moved: false, is_last: false }
@@ -92,9 +104,8 @@ impl Universe {
     pub async fn on_one_engine<T>(&mut self, work: impl AsyncFnOnce(&mut Self) -> T) -> T {
         let mut race = self.race.take();
         race.iter_mut().for_each(|race| race.end_trial());
-        let result = work(self).await;
-        self.race = race;
-        result
+        let paused = &mut Paused { universe: self, race };
+        work(paused.universe).await
     }
 
     #[doc(hidden)]
