@@ -58,7 +58,7 @@ impl<Wake: Fn() + Send + Sync> Host for NativeHost<Wake> {
     }
 
     fn open(&self, path: PathBuf) -> Result<Builder> {
-        Ok(Universe::builder().file(path))
+        Ok(Universe::builder().file(path).blocking_reads())
     }
 
     fn save<'a>(

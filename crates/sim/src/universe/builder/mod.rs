@@ -193,6 +193,12 @@ impl Builder {
         Self { may_drop_marks: true, ..self.rule(rule) }
     }
 
+    /// Lets a file's reader wait for the GPU, so that a large file goes straight to it. This suits a thread of its own.
+    #[doc(hidden)]
+    pub fn blocking_reads(self) -> Self {
+        Self { may_block: true, ..self }
+    }
+
     /// How the universe is to be run, as set so far.
     #[doc(hidden)]
     pub fn settings(&self) -> &Settings {
@@ -214,7 +220,7 @@ impl Builder {
 
     /// Starts the engine and loads the cells.
     pub fn build(self) -> Result<Simulation> {
-        block_on(Self { may_block: true, ..self }.build_universe()).map(Simulation::from)
+        block_on(self.blocking_reads().build_universe()).map(Simulation::from)
     }
 
     /// Starts the engine and loads the cells, without blocking on the GPU. A large file that goes to a grid is held in
