@@ -13,14 +13,14 @@ pub type Colour = [u8; 3];
 /// A colour in linear RGB, with channels from 0 to 1. Unlike sRGB values, linear values can be added and averaged.
 pub type Light = [f32; 3];
 
-/// On the dark theme, a colour whose brightest channel is below this value is lightened. Black is raised to two thirds
-/// of the value.
+/// On the dark theme, a colour whose brightest channel is below `DIM` is lightened so that it stays visible. Black
+/// becomes a grey whose channels are two thirds of `DIM`.
 const DIM: u8 = 96;
 
 /// On the light theme, white is darkened to this fraction of its luminance. Darker colours are darkened less.
 const WHITE_ON_LIGHT: f32 = 0.4;
 
-/// The opacity of the faint copies that are drawn around a torus.
+/// The opacity of the faint repeats of a torus grid, which are drawn around the grid to show that it wraps.
 pub const REPEAT_STRENGTH: f32 = 0.3;
 
 /// The size of the linear-to-sRGB table, which is large enough for every 8-bit colour to survive a round trip.
@@ -88,7 +88,8 @@ pub fn rule_colours(rule: Rule, is_light: bool) -> Option<Vec<Colour>> {
     Some(colours)
 }
 
-/// Lists the colours in ever larger RGB cubes around `colour`. Reading saved pictures depends on this order.
+/// Lists the colours in ever larger RGB cubes around `colour`, to find an unused one for a state. The order must not
+/// change, or the colours in pictures that are already saved would be read as different states.
 fn nearby(colour: Colour) -> impl Iterator<Item = Colour> {
     (1..=u8::MAX).flat_map(move |reach| {
         let span = move |channel: usize| colour[channel].saturating_sub(reach)..=colour[channel].saturating_add(reach);

@@ -63,7 +63,8 @@ impl Moved<'_> {
 impl AsyncCells for Moved<'_> {
     fn fetch_occupied(&self, region: Rect) -> CellFuture<'_, Vec<Rect>> {
         Box::pin(async move {
-            // Moving the region back could overflow, so a moved view lists the whole plane.
+            // Translating `region` to the source's coordinates could overflow, so with a non-zero offset the source is
+            // asked about the whole plane.
             let occupied = self.cells.fetch_occupied(if self.is_in_place() { region } else { Rect::PLANE }).await?;
             Ok(occupied.into_iter().map(|rect| rect.moved(self.offset.x, self.offset.y)).collect())
         })

@@ -36,7 +36,7 @@ impl Bitmap {
         Self { rect, stride, words: vec![0; stride * rect.height() as usize], states: None }
     }
 
-    /// Builds a bitmap from a function that returns the 64 cells from a position rightwards.
+    /// Builds a bitmap of `rect`. `word` is given a position, and returns the 64 cells from there rightwards as bits.
     pub fn from_words(rect: Rect, mut word: impl FnMut(Point) -> u64) -> Self {
         let mut bitmap = Self::new(rect);
         for (row, y) in bitmap.words.chunks_mut(bitmap.stride).zip(rect.rows()) {

@@ -33,8 +33,8 @@ pub trait Cells: AsyncCells {
     /// Returns rectangles that together hold every live cell. They may overlap.
     fn occupied(&self) -> Vec<Rect>;
 
-    /// Returns rectangles that hold at least the live cells of `region`. Call this before reading them all, since it
-    /// fails for a quadtree with more cells than could ever be read.
+    /// Returns rectangles that cover the live cells of `region`. Unlike `occupied`, this fails for a quadtree with more
+    /// cells than could ever be read, so use it when every rectangle is going to be read.
     fn occupied_in(&self, _region: Rect) -> Result<Vec<Rect>> {
         Ok(self.occupied())
     }

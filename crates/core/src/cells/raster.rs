@@ -144,8 +144,8 @@ impl Raster {
         for (index, cells) in by_block(live) {
             self.live[index] = self.live[index].saturating_add(cells.count_ones());
             let Some(Tints { lights, sums }) = &mut self.tints else { continue };
-            // The word's colours are summed first, since rounding would lose a single cell added to a large block's
-            // total.
+            // These few cells' colours are summed before they join the block's total. Added one by one to a large `f32`
+            // total, they would be lost to rounding.
             let mut sum = [0.0; 3];
             for light in set_bits(cells).filter_map(|bit| lights.get(usize::from(states[bit].max(1)))) {
                 sum = [sum[0] + light[0], sum[1] + light[1], sum[2] + light[2]];

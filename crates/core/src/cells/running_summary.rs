@@ -6,7 +6,8 @@ use crate::{Point, Result};
 #[derive(Default)]
 pub struct RunningSummary {
     whole_words: Summary,
-    /// The digest hashes whole aligned runs of cells, so words that are split between pieces are reassembled here.
+    /// The 64-cell words that lie only partly in a piece are reassembled here, because the digest must hash each
+    /// aligned run of 32 cells whole.
     cut_words: Tiles,
 }
 

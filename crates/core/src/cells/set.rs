@@ -23,7 +23,8 @@ impl CellSet {
         }
     }
 
-    /// Returns the set as a pair of options, exactly one of which is `Some`, so that iterators can be chained.
+    /// Returns the set's tiles and its quadtree, of which exactly one is `Some`. A caller can then chain an iterator
+    /// over each, and get one iterator type for both cases.
     fn forms(&self) -> (Option<&Tiles>, Option<&Tree>) {
         match self {
             Self::Tiles(tiles) => (Some(tiles), None),

@@ -27,8 +27,9 @@ impl Soup {
         Ok(Self { threshold, keys: SEEDS.map(|start| absorb(start, seed)), patch: None })
     }
 
-    /// Returns 32 cells of a row, from cell `32 * column`. Each binary digit of the density, lowest first, ANDs or ORs
-    /// in a random word. That halves the probability so far, and adds a half if the digit is 1.
+    /// Returns 32 cells of a row, from cell `32 * column`. For each binary digit of the density, lowest first, a random
+    /// word is ANDed into the cells if the digit is 0, or ORed if it is 1. AND turns a cell's chance of being alive
+    /// from p into p/2, and OR into p/2 + 1/2, so the chance ends up equal to the density.
     fn run_of_32(&self, column: u32, row: u32) -> u32 {
         let first = mix(mix(self.keys[0] ^ row) ^ column);
         let second = mix(mix(self.keys[1] ^ column) ^ row);

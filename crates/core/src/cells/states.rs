@@ -20,8 +20,8 @@ pub fn gathered_bits(bytes: u64) -> u8 {
     ((bytes & LOWEST_BITS).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
 }
 
-/// Packs one bit for each of up to 64 states into a word. `bit` takes eight states in a word, and leaves its answer for
-/// each in that byte's lowest bit.
+/// Computes one bit from each of up to 64 states, and packs the bits into a word. The function `bit` is given eight
+/// states as the bytes of a word, and returns each state's result in the lowest bit of the same byte.
 #[inline(always)]
 fn word_of(states: &[u8], bit: impl Fn(u64) -> u64) -> u64 {
     let mut padded = [0; 64];

@@ -37,8 +37,8 @@ impl Strip {
     }
 }
 
-/// Returns the top row of each occupied strip within `region`, and the rectangles to read there. Top rows are `phase`
-/// more than a multiple of 64. The rectangles may start a little left of `region`.
+/// Returns the top row of each occupied 64-row strip within `region`, and the rectangles to read there. Each top row
+/// equals `phase` modulo 64. The rectangles may start a little left of `region`.
 pub fn occupied_strips(occupied: Vec<Rect>, region: Rect, phase: i64) -> Vec<Unread> {
     let mut spans: BTreeMap<i64, Vec<Range<i64>>> = BTreeMap::new();
     for rect in occupied.iter().filter_map(|rect| rect.intersection(region)) {
@@ -66,14 +66,15 @@ pub struct Strips<'a, C: ?Sized> {
 }
 
 impl<'a, C: AsyncCells + ?Sized> Strips<'a, C> {
-    /// Prepares to read the occupied strips of `region`. Each strip's top row is `phase` more than a multiple of 64.
+    /// Prepares to read the occupied 64-row strips of `region`. Each strip's top row equals `phase` modulo 64.
     pub async fn new(cells: &'a C, region: Rect, phase: i64) -> Result<Self> {
         let unread = occupied_strips(cells.fetch_occupied(region).await?, region, phase).into_iter();
         let area = |rects: &[Rect]| rects.iter().map(|rect| rect.area().clamp(4096, READ_AHEAD.into()) as u64).sum();
         Ok(Self::in_batches(cells, region, unread, READ_AHEAD, area))
     }
 
-    /// Prepares to read the given strips, in batches whose total `cost` is within `limit` or that have one strip.
+    /// Prepares to read the strips in `unread` a batch at a time. A batch takes as many strips as keep its total `cost`
+    /// within `limit`, and always at least one.
     pub(crate) fn in_batches(
         cells: &'a C,
         region: Rect,

@@ -114,7 +114,8 @@ impl Summary {
         }
         let mut column = (start.x >> 5) + 2 * first as i64;
         while !rest.is_empty() {
-            // The row's key depends on the high 32 bits of the column, so it changes only when the low 32 bits wrap.
+            // `column` counts runs of 32 cells. The hash key from `row_key` depends on its high 32 bits, so one key
+            // serves until its low 32 bits wrap around.
             let until_wrap = (1 << 31) - u64::from(column as u32 / 2);
             let (stretch, after) = rest.split_at(until_wrap.min(rest.len() as u64) as usize);
             for (sum, seed) in row.digest.0.iter_mut().zip(SEEDS) {
@@ -139,13 +140,15 @@ impl Summary {
     }
 }
 
-/// Hashes what the runs of cells in a row share: a seed, the row, and the high 32 bits of the column.
+/// Returns the hash key for a row's runs of 32 cells. The key mixes a seed, the row's `y`, and the high 32 bits of
+/// `column`, which is a run's x coordinate divided by 32.
 #[inline(always)]
 pub(super) fn row_key(seed: u32, y: i64, column: i64) -> u32 {
     mix(absorb(seed, y as u64) ^ (column >> 32) as u32)
 }
 
-/// Returns what a run of 32 cells adds to one half of the digest. `column` is the low 32 bits of the run's column.
+/// Returns what a run of 32 cells adds to one 32-bit half of the digest. `key` comes from [`row_key`], and `column` is
+/// the low 32 bits of the run's x coordinate divided by 32.
 #[inline(always)]
 pub(super) fn term_of_run(key: u32, column: u32, cells: u32) -> u32 {
     let term = mix(mix(key ^ column) ^ cells);
@@ -168,7 +171,7 @@ fn sum_of_runs(key: u32, first_column: u32, words: &[u64]) -> u32 {
 mod tests {
     use super::*;
 
-    /// The low 32 bits of a run's column wrap around at the origin, and every 2^37 cells from there.
+    /// The digest splits x / 32 into high and low 32 bits. The low bits wrap around at x = 0, and every 2^37 cells.
     #[test]
     fn a_row_has_the_digest_of_its_formula_across_a_wrap() {
         let words: Vec<u64> = (0..40u32).map(|index| u64::from(mix(index)) << (index % 3 * 16)).collect();

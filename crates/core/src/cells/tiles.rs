@@ -12,7 +12,8 @@ type Tile = [u64; 64];
 pub struct Tiles {
     /// The key is the tile's (row, column).
     tiles: BTreeMap<(i64, i64), Box<Tile>>,
-    /// A tile with a cell in a state above 1 also has a byte for each cell here. States 0 and 1 are stored as 0.
+    /// This map has a state byte for each cell of every tile that contains a state above 1. States 0 and 1 are both
+    /// stored as 0, and `tiles` tells them apart.
     states: BTreeMap<(i64, i64), Box<[u8; 4096]>>,
 }
 

@@ -46,7 +46,7 @@ pub struct BrightnessReader {
     lightest: Brightness,
     has_transparency: bool,
     buffered: Vec<Rect>,
-    /// Two bit masks for each buffered piece: the pixels with the first brightness value, then those with the second.
+    /// Two bit masks for each rectangle in `buffered`: its pixels of brightness `distinct[0]`, then of `distinct[1]`.
     buffered_bits: SpooledTempFile,
 }
 
@@ -89,8 +89,9 @@ impl BrightnessReader {
         {
             self.distinct.push(value);
             if self.distinct.len() > 2 {
-                // Image programs use 255 or 65535 for white. A lower maximum probably is a rule's highest state, so the
-                // values are not read as greys.
+                // The picture has more than two values, so they are either states or greys. Image programs use 255 or
+                // 65535 for white, so a lower white suggests states. So do values that are all valid states of the
+                // rule.
                 let are_states = self.white < 255 || self.lightest < metadata.most_states();
                 let meaning = if are_states { Meaning::States } else { Meaning::AliveFrom(self.middle()) };
                 self.flush_as(meaning, metadata, collector)?;
@@ -129,7 +130,7 @@ impl BrightnessReader {
         })
     }
 
-    /// Fixes what the pixel values mean, and passes the buffered pixels to the collector.
+    /// Records how brightness maps to states, then converts the buffered pixels and passes them to the collector.
     fn flush_as(&mut self, meaning: Meaning, metadata: &mut Metadata, collector: &mut Collector) -> Result<()> {
         self.meaning = Some(meaning);
         self.buffered_bits.rewind().map_err(buffer_error)?;

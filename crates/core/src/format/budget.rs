@@ -19,7 +19,8 @@ const SMALL_BYTES: u64 = 1 << 20;
 /// Strips are read in batches of up to this many cells, because each read may be a round trip to a GPU.
 const READ_AHEAD_CELLS: u64 = 1 << 25;
 
-/// The bytes needed to list each 64 rows of an occupied rectangle, allowing for spare vector capacity.
+/// The bytes that one entry takes in the list of rectangles to save, allowing for spare vector capacity. A rectangle
+/// has an entry for every 64 rows of its height.
 const LISTED_BYTES: u64 = 160;
 
 /// The bytes that a bitmap needs in addition to its cells.
@@ -53,12 +54,12 @@ impl SaveBudget {
         *self.bytes.get_or_init(least)
     }
 
-    /// Caps a buffer's size at a quarter of the memory for saving, because a save holds a few buffers at once.
+    /// Caps a buffer's size at a quarter of the memory that a save may use, because a save holds a few buffers at once.
     pub fn buffer_size(&self, wanted: u64) -> u64 {
         if wanted <= SMALL_BYTES { wanted } else { wanted.min((self.bytes() / 4).max(SMALL_BYTES)) }
     }
 
-    /// Fails if `bytes` is more than half of the memory for saving.
+    /// Fails if `bytes` is more than half of the memory that a save may use. `what` names the need in the error.
     pub fn require(&self, bytes: u64, what: &str) -> Result<()> {
         if bytes <= SMALL_BYTES || bytes <= self.bytes() / 2 {
             return Ok(());
@@ -78,8 +79,8 @@ impl SaveBudget {
     }
 
     /// Visits the cells inside `region` in strips of 64 rows, from the top down. A strip that is too large for memory
-    /// arrives in several parts. That can happen even if the engine holds the cells, since it may store only one of the
-    /// 64 rows.
+    /// arrives in several parts. A strip can outgrow the engine's own storage, because it is read as bitmaps of all 64
+    /// rows, while the engine may store only the rows that have live cells.
     pub async fn walk(
         &self,
         cells: &dyn AsyncCells,
@@ -90,8 +91,8 @@ impl SaveBudget {
     ) -> Result<()> {
         let occupied = cells.fetch_occupied(region).await?;
         let inside = || occupied.iter().filter_map(|rect| rect.intersection(region));
-        // The list is checked against free memory, not the configured limit, so that a universe at its limit can still
-        // be saved.
+        // The list of rectangles to read is checked against the system's free memory, not the configured limit, so that
+        // a universe that has reached its limit can still be saved.
         let listed: u128 = inside().map(|rect| u128::from(rect.height().div_ceil(64))).sum();
         memory::require(listed * u128::from(LISTED_BYTES), "listing the cells to save")?;
         let strips = occupied_strips(occupied, region, phase);

@@ -34,8 +34,8 @@ impl<'a> Collector<'a> {
         Self { tiles: Tiles::default(), sink: Some(sink), is_bounded }
     }
 
-    /// Fails early if cells that are about to be read would not fit, given their tile count and their size at one bit a
-    /// cell.
+    /// Fails early if cells that are about to be read would not fit in memory. They fill `tiles` tiles of 64×64, and
+    /// take `bytes` bytes at one bit a cell.
     pub fn expect(&self, tiles: u64, bytes: u64) -> Result<()> {
         match self.sink {
             None if tiles > MOST_TILES => Err(Error::limit(format!(
@@ -144,7 +144,8 @@ pub struct RunBuffer {
 }
 
 impl RunBuffer {
-    /// Adds a run of live cells. Returns whether a cell that was dead before reached the collector.
+    /// Adds a run of live cells. Returns true if this call gave the collector a new live cell. Cells that are only
+    /// buffered do not count yet.
     #[inline]
     pub fn add(&mut self, collector: &mut Collector, start: Point, length: i64) -> Result<bool> {
         let offset = start.x.wrapping_sub(self.start.x);
@@ -161,7 +162,7 @@ impl RunBuffer {
         Ok(is_new)
     }
 
-    /// Adds a run of cells in any state. Returns whether a cell that was dead before reached the collector.
+    /// Adds a run of cells in any state. Returns true if this call gave the collector a new live cell.
     #[inline]
     pub fn add_state(&mut self, collector: &mut Collector, start: Point, length: i64, state: u8) -> Result<bool> {
         match state {

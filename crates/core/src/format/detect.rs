@@ -44,7 +44,7 @@ pub enum TextFormat {
 #[derive(Default)]
 struct Preamble {
     position: Option<Point>,
-    /// Whether a `#` comment has been seen. Golly obeys `#CXRLE` only above every other `#` line.
+    /// Whether a `#` comment has been seen. Golly ignores a `#CXRLE` line that comes after any other `#` line.
     has_hash_comment: bool,
     /// The number of empty lines below a `!` comment, each of which is an empty row in plaintext.
     empty_rows: i64,
@@ -179,7 +179,8 @@ impl Preamble {
 
     fn headerless_format(&self, line: &str, ahead: &str, metadata: &mut Metadata) -> Option<TextFormat> {
         if metadata.has_plaintext_comment && rows::is_counted(line) && data_lines(ahead).any(|row| row.contains('O')) {
-            // Plaintext with counts is tested first, because a row such as "3." also parses as a number.
+            // Plaintext with repeat counts is tested before the numeric formats, because a row such as "3." (three dead
+            // cells) also parses as a number.
             Some(TextFormat::Plaintext { empty_rows: self.empty_rows })
         } else if life::is_coordinates(line) && !matrix::has_empty_field(line) {
             Some(format_of_pairs(ahead, &mut metadata.notes))
@@ -222,7 +223,7 @@ fn classify_by_context(line: &str, scanner: &mut Scanner, metadata: &mut Metadat
                 metadata.heading_fields = matrix::fields(line).count();
                 return scanner.rest_of_line().map(|_| None);
             }
-            // The line is either a heading or a damaged row. The matrix reader will decide which.
+            // The line is either a matrix's column names or a damaged row of it. The matrix reader will decide which.
             return Ok(Some(TextFormat::Matrix));
         }
         Some(row) if is_drawing(row) => "stands above cells, and may be a title or a damaged row: start a title with !",
@@ -258,7 +259,8 @@ fn format_of_pairs(ahead: &str, notes: &mut Vec<Message>) -> TextFormat {
     TextFormat::Life
 }
 
-/// Whether the text is a matrix. A first line of digits could also be an RLE count that continues on the next line.
+/// Whether the text is a matrix of numbers. A first line of digits could also be an RLE count that continues on the
+/// next line, so the text is not a matrix if RLE follows its rows of numbers.
 fn is_matrix(first: &str, ahead: &str) -> bool {
     let is_rle = |line: &str| {
         !line.starts_with('!') && (line.contains(['$', '!']) || rle::is_body(line) && line.contains(['b', 'o']))
@@ -298,13 +300,14 @@ fn is_header(line: &str) -> bool {
         || line.starts_with("#MCell")
 }
 
-/// Whether a line is a title to skip. That needs a clear start of a pattern below it, so that a damaged row is never
-/// skipped as prose.
+/// Whether a line is a title to skip. A line counts as a title only if a pattern clearly starts below it, so that a
+/// damaged row is never skipped as prose.
 fn is_title(line: &str, ahead: &str) -> bool {
     let lines = ahead.lines().skip(1).map(str::trim);
     let mut below = lines.filter(|line| !line.is_empty());
     if rows::is_row(line) || rle::is_body(line) || life::is_coordinates(line) || apgcode::looks_like(line) {
-        // A word such as "bob", or a year, also parses as cells. It is a title only directly above a header.
+        // A word such as "bob" is valid RLE, and a year also parses as cells. Such a line counts as a title only if a
+        // pattern's header comes next.
         let is_word = !line.contains(['$', '!', '.', '*']);
         return is_word && below.find(|line| !line.starts_with('#')).is_some_and(is_header);
     }

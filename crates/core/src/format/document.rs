@@ -26,17 +26,17 @@ pub struct Document<'a> {
     pub header: &'a Header,
     cells: &'a dyn AsyncCells,
     region: Option<Rect>,
-    /// The cells within the region, if their source stores a quadtree.
+    /// The cells to save as a quadtree, cut to `region`. This is `None` unless `cells` stores a quadtree.
     tree: Option<Tree>,
-    /// The bounding box of the live cells within the region. Their digest is computed for a quadtree only if a writer
-    /// needs it.
+    /// The bounding box of the live cells to save, or `None` if there are none.
     pub bounds: Option<Rect>,
     digest: Cell<Option<Digest>>,
-    /// Whether to write a checksum line in RLE, and in macrocell from a quadtree. PBM and PGM always have one.
+    /// Whether an RLE file, or a macrocell file written from a quadtree, gets a checksum line. PBM and PGM files always
+    /// get one.
     pub is_sealed: bool,
     pub budget: SaveBudget,
-    /// The digests of the cells given to the writer so far, as strips and as rectangles, which are checked after
-    /// writing.
+    /// Running summaries of the cells that the writer has fetched through `walk` and through `read`. After writing,
+    /// their digest is compared with the source's, to catch a faulty download from the GPU.
     written_strips: Cell<Summary>,
     written_rects: RefCell<RunningSummary>,
     has_cut_comments: Cell<bool>,
@@ -88,7 +88,8 @@ impl<'a> Document<'a> {
 
     /// Creates a document for the same region of different cells.
     pub async fn with_cells<'b>(&self, header: &'b Header, cells: &'b dyn AsyncCells) -> Result<Document<'b>> {
-        // Passing a region makes the cells be counted strip by strip, within the memory available for saving.
+        // With an explicit region, even the whole plane, `within` summarises the cells a strip at a time, and so stays
+        // within the memory that a save may use.
         let document = Document::within(self.budget.clone(), header, cells, self.region.or(Some(Rect::PLANE))).await?;
         Ok(Document { region: self.region, ..document })
     }
@@ -145,8 +146,8 @@ impl<'a> Document<'a> {
         Ok(())
     }
 
-    /// The bounding box of the live cells. For a pattern with no position, it also covers the declared size, by which a
-    /// grid centres the pattern.
+    /// The bounding box of the live cells. If the pattern has no position, the box is extended to the width and height
+    /// that its file declared, because that size determines how the pattern is centred on a grid.
     pub fn frame(&self) -> Option<Rect> {
         let Placement::Unpositioned { width, height } = self.header.placement else { return self.bounds };
         let frame = Rect::new(0, 0, width, height).unwrap_or(Rect::spanning(0..1, 0..1));
@@ -176,7 +177,7 @@ impl<'a> Document<'a> {
         text
     }
 
-    /// The warning that some comments were dropped for length. It is known only after writing.
+    /// Returns a warning if some comments were dropped because they were too long. Call this after writing the file.
     pub fn cut_comments_note(&self) -> Option<String> {
         let note = "a file cannot hold comments past 63 MiB or 1,990,000 lines, so the rest are dropped";
         self.has_cut_comments.get().then(|| note.into())

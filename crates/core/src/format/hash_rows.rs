@@ -1,7 +1,7 @@
 //! Handles ambiguous lines such as `##..`, which are rows if live cells are drawn with `#`, and comments otherwise.
 //!
-//! Such lines are stored as comments, and also held here until the first live cell or the end of the text shows which
-//! they are.
+//! Such lines are stored as comments in the pattern's header, and a copy is kept here. The character used for the first
+//! live cell, or else the end of the text, then decides whether they are rows or comments.
 
 use super::{fence, header::Header, rows};
 use crate::error::{Error, Result};
@@ -16,9 +16,9 @@ pub struct Line {
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct HashRows {
-    /// Every line that could be a row, from the first such line that starts with `#`.
+    /// Every line that could be a row of cells, beginning with the first one that starts with `#`.
     lines: Vec<Line>,
-    /// The y coordinate that the first held line would have as a row.
+    /// The y coordinate that the first of `lines` has, if the lines turn out to be rows of cells.
     first_row: i64,
     has_prose: bool,
     /// The line and column of the first comment that could be a damaged row.
@@ -26,19 +26,19 @@ pub struct HashRows {
 }
 
 impl HashRows {
-    /// Whether any ambiguous line is waiting to be classified by the first live cell.
+    /// Whether any line has been recorded that could be either a comment or a row of cells drawn with `#`.
     pub fn is_open(&self) -> bool {
         !self.lines.is_empty() || self.ambiguous.is_some()
     }
 
-    /// Whether the held lines alone form a drawing. Next to prose comments, lines of `#` with no dot are only a
-    /// decorative border.
+    /// Whether the recorded lines, such as `##..`, form a pattern by themselves. If the file also has comments in
+    /// words, lines of only `#` are taken for a decorative border, so some line must contain a `.`.
     pub fn is_drawing(&self) -> bool {
         !self.lines.is_empty() && (!self.has_prose || self.lines.iter().any(|line| line.text.contains('.')))
     }
 
-    /// Records a line that starts with `#`, and would be row `y` if it is a row. Call this just before the header
-    /// stores the line as a comment.
+    /// Records a line that starts with `#`, and so may be either a comment or row `y` of the cells. Call this just
+    /// before the line is added to the comments in `header`.
     pub fn add_comment(&mut self, line: &str, place: (u64, u64), y: i64, header: &Header) {
         let text = fence::without_closing_fence(line.trim_end());
         if rows::is_drawn(text) {
@@ -54,21 +54,21 @@ impl HashRows {
         }
     }
 
-    /// Records a row that does not start with `#`, if ambiguous lines are held above it.
+    /// Records a row that does not start with `#`, but only if a line above it may be a row drawn with `#`.
     pub fn add_row(&mut self, text: &str, place: (u64, u64)) {
         if !self.lines.is_empty() {
             self.lines.push(Line { place, text: text.trim_end().into(), comment: None });
         }
     }
 
-    /// Treats the held lines as comments, and returns a warning if one of them looks like a row.
+    /// Decides that the recorded `#` lines are comments, and returns a warning if one of them looks like a row.
     pub fn into_note(self) -> Option<String> {
         let line = self.lines.iter().find(|line| line.comment.is_some() && line.text.contains('.'))?.place.0;
         Some(format!("line {line} is taken for a comment, since the live cells are not drawn with #"))
     }
 
-    /// Treats the held lines as rows, and removes them from the header's comments. Returns the first row's y
-    /// coordinate, and the rows.
+    /// Decides that the recorded lines are rows of cells, and removes them from the header's comments. Returns the
+    /// first row's y coordinate, and the rows.
     pub fn into_rows(self, header: &mut Header) -> Result<(i64, Vec<Line>)> {
         let is_border = |line: &&Line| {
             let is_other_length = |other: &Line| !other.text.is_empty() && other.text.len() != line.text.len();

@@ -12,7 +12,8 @@ pub enum Placement {
     /// The file gives absolute coordinates for its cells.
     #[default]
     Fixed,
-    /// The file gives no position, so its first cell is at (0, 0). On a grid, a rectangle of this size is centred.
+    /// The file gives no position, so its cells start at (0, 0). On a bounded grid, the pattern is placed so that its
+    /// rectangle of `width` by `height` cells is centred.
     Unpositioned { width: u64, height: u64 },
 }
 

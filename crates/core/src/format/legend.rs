@@ -13,8 +13,8 @@ pub type Pixel = [u8; 4];
 /// The cache of nearest states is capped, because a photograph has millions of colours.
 const MOST_CACHED_COLOURS: usize = 1 << 16;
 
-/// A picture counts as drawn by gigalife if at least one pixel in this many has a theme colour. A photograph has a few
-/// such pixels by chance.
+/// A picture counts as drawn by gigalife if at least one pixel in this many has one of the themes' basic colours, such
+/// as the background. One pixel is not enough, since a photograph has a few such pixels by chance.
 const PIXELS_PER_THEME_PIXEL: usize = 100;
 
 pub fn is_visible([.., alpha]: Pixel) -> bool {
@@ -31,7 +31,8 @@ pub struct Legend {
     entries: Vec<(Pixel, u8)>,
     /// The state of each known colour, including a cache of other colours that were matched to their nearest state.
     known: FxHashMap<Pixel, u8>,
-    /// Whether the rule gives two states one colour, which pictures from release 0.2 do not tell apart.
+    /// Whether the rule's own palette gives two states the same colour. Pictures saved by gigalife 0.2 draw such states
+    /// alike, so reading them back cannot tell the states apart.
     pub had_shared_colours: bool,
     first_unknown_colour: Option<u64>,
 }
@@ -42,7 +43,8 @@ impl Legend {
         let colours = colours::of_states(rule, is_light);
         let had_shared_colours = colours != colours::rule_colours(rule, is_light);
         let mut entries: Vec<(Pixel, u8)> = colours.into_iter().flatten().map(opaque).zip(0..=u8::MAX).collect();
-        // A picture of two states may be given any rule.
+        // The two-state colours are always accepted for states 0 and 1, since a two-state picture may be loaded under a
+        // multi-state rule.
         entries.extend([(dead, 0), (live, 1)]);
         let known = entries.iter().rev().copied().collect();
         Self { entries, known, had_shared_colours, first_unknown_colour: None }
@@ -58,12 +60,14 @@ impl Legend {
         pixels.iter().filter(|&pixel| self.known.contains_key(pixel)).count()
     }
 
-    /// Whether these pixels look as if gigalife drew them. A rule's colours may be as common as white, so without a
-    /// theme colour the picture must have at least three of the rule's colours and no others.
+    /// Whether these pixels look as if gigalife drew them. A rule's colours may be as common as white, so matching them
+    /// is weak evidence. A picture with none of the themes' basic colours, such as the background, must therefore have
+    /// at least three of the rule's colours and no others.
     pub fn recognises(&self, pixels: &[Pixel]) -> bool {
         let of_theme = |is_light: bool| {
             let ([dead, live], outside) = (colours::plain(is_light), colours::off_the_grid(is_light));
-            // A picture of a small torus may consist mostly of the faint copies around it.
+            // A torus is drawn with faint repeats of itself around it. If the torus is small they fill most of the
+            // picture, so their background colour is included.
             [dead, live, outside, colours::blend(outside, dead, colours::REPEAT_STRENGTH)]
         };
         let plain: Vec<Pixel> = [false, true].into_iter().flat_map(of_theme).map(opaque).collect();
@@ -95,7 +99,7 @@ impl Legend {
         pixels.iter().zip(0..).map(state).collect()
     }
 
-    /// The index, within its batch, of the first pixel whose colour belonged to no state.
+    /// The first pixel whose colour belonged to no state, as an index into the pixels of that call to `states`.
     pub fn first_unknown_colour(&self) -> Option<u64> {
         self.first_unknown_colour
     }

@@ -3,7 +3,7 @@
 
 const LETTERS: u8 = 24;
 
-/// RLE's prefix for the states 25 to 48. MCell's prefixes start at `a` instead.
+/// In RLE, this letter precedes `A` to `X` for the states 25 to 48. MCell uses `a` instead.
 pub const FIRST_PREFIX: char = 'p';
 
 /// Decodes a capital from `A` to `X` as a state. `prefix` is 0 if no prefix letter precedes it, 1 for the first prefix,

@@ -102,7 +102,8 @@ fn take_directive(line: &str, metadata: &mut Metadata, row: &mut Point) -> Resul
 
 pub async fn write(document: &Document<'_>, out: &mut dyn Write) -> Result<()> {
     write!(out, "#Life 1.06\n{}", document.comment_lines("#D Name: ", "#D ")).map_err(Error::write)?;
-    // The `#R` line is left out for Life, because strict readers accept only the first line and coordinates.
+    // The `#R` rule line is left out for Conway's Life, because strict Life 1.06 readers accept only `#Life 1.06` and
+    // coordinates.
     let rule = document.header.rule_field();
     if rule != Rule::life().to_string() {
         writeln!(out, "#R {rule}").map_err(Error::write)?;

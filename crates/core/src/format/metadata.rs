@@ -1,8 +1,8 @@
 //! The metadata that a reader gathers from an input, and the rule and valid states that follow from it.
 //!
-//! The rule may be known only at the end of the input. An RLE file can embed its rule file after the cells, and a wall
-//! anywhere means that LifeHistory cannot be reduced to two states. Readers therefore pass states on unchanged, and
-//! [`Metadata::finalise`] makes the final decision.
+//! The rule may be known only at the end of the input. An RLE file can embed its rule file after the cells. Also, a
+//! LifeHistory pattern is normally reduced to two states, but not if it has a wall (a cell in state 6) anywhere.
+//! Readers therefore pass states on unchanged, and [`Metadata::finalise`] makes the final decision.
 
 use std::path::PathBuf;
 
@@ -35,7 +35,8 @@ pub struct ReadOptions {
     pub has_grid: bool,
     /// The folders to search for a rule file, before those of an installed Golly.
     pub rule_path: Vec<PathBuf>,
-    /// Whether LifeHistory and LifeSuper patterns keep all their states, even if they have no wall.
+    /// Whether LifeHistory and LifeSuper patterns always keep all their states. Otherwise they are usually reduced to
+    /// live and dead, unless they contain a wall (a cell in state 6).
     pub keeps_marks: bool,
     /// Whether to swap the live and dead cells of a picture or an array. Any other input is then refused.
     pub inverts: bool,
@@ -73,7 +74,8 @@ pub struct Metadata {
     /// The layout of the rows in an uncompressed, checksummed PBM or PGM file, which lets each MPI rank read its own
     /// rows.
     pub raw_rows: Option<super::netpbm::Rows>,
-    /// The running digest of the cells before inversion, which is what an inverted file's checksum covers.
+    /// A summary of the cells as the file stores them, kept when the options swap live and dead cells. The file's
+    /// checksum is checked against this, and not against the swapped cells.
     pub before_inverting: Option<RunningSummary>,
     pub notes: Vec<Message>,
     pub options: ReadOptions,
@@ -88,8 +90,8 @@ pub struct Metadata {
     pending_rule: Option<PendingRule>,
     /// Whether the file's rule is unsupported, in which case it may have more than two states.
     has_unknown_rule: bool,
-    /// Each new highest state that was read, with its line and column, so that an error can point to the first invalid
-    /// state.
+    /// Every state that was higher than all those read before it, with its line and column. Once the rule is known, an
+    /// error can then point to the first state that the rule lacks.
     highest_states: Vec<(u8, (u64, u64))>,
     has_wall: bool,
 }
@@ -136,7 +138,7 @@ impl Metadata {
     }
 
     fn find_rule(&self, name: &str) -> Result<Rule> {
-        // A checksummed file embeds any rule file that it needs, so the rule path is not searched.
+        // A file with a checksum embeds any rule file that it needs, so no folder is searched for one.
         let folders = if self.seal.is_some() { &[][..] } else { &self.options.rule_path };
         self.inline_rules.find(name).unwrap_or_else(|| rule_file::by_name(name, folders))
     }

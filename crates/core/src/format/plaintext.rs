@@ -22,7 +22,8 @@ use crate::{
 /// A grid of up to this many cells is written whole, so that the pattern is in the same place when it is read back.
 const LARGEST_WHOLE_GRID: u128 = 1 << 24;
 
-/// The longest side that is written. The reader would refuse longer empty stretches as an endless stream.
+/// The largest width or height that is written as plaintext. A larger pattern could have an empty stretch so long that
+/// gigalife's reader would refuse the file as an endless stream.
 const LONGEST_SIDE: u64 = 1_000_000;
 
 const LONGEST_GOLLY_ROW: u64 = 20_000;
@@ -45,7 +46,8 @@ struct Drawing {
 }
 
 impl Drawing {
-    /// Reads the held `#` lines as rows, once `#` is known to mean a live cell.
+    /// Starts a drawing from lines such as `##..` that were set aside as possible comments, now that `#` is known to
+    /// mean a live cell.
     fn of_hashes(held: HashRows, header: &mut Header, collector: &mut Collector) -> Result<Self> {
         let (y, lines) = held.into_rows(header)?;
         let mut drawing = Self { y, ..Self::default() };
@@ -109,7 +111,7 @@ fn read(scanner: &mut Scanner, y: i64, metadata: &mut Metadata, collector: &mut 
     } else {
         metadata.notes.extend(held.into_note().map(Into::into));
     }
-    // If the drawing has no dots, its spaces may be meant as dead cells, so it is refused as ambiguous.
+    // In a pattern with no `.` at all, spaces within a row could be either dead cells or layout, so they are an error.
     if let Some(place) = drawing.first_row_with_blanks.filter(|_| !drawing.has_dots) {
         return Err(Error::pattern(BLANKS).at(place));
     }
@@ -129,7 +131,8 @@ pub fn long_rows_note(document: &Document) -> Option<String> {
 }
 
 pub async fn write(document: &Document<'_>, out: &mut dyn Write) -> Result<()> {
-    // The first line must be a comment. Otherwise Golly uses its picture reader, which turns later comments into cells.
+    // The first line must be a `!` comment. Otherwise Golly reads the file as a bare text drawing, in which any later
+    // comments become cells.
     let comments = document.comment_lines("!Name: ", "!");
     out.write_all(if comments.is_empty() { "!\n" } else { &comments }.as_bytes()).map_err(Error::write)?;
     let Some(rect) = dense_rect(document) else { return Ok(()) };

@@ -89,7 +89,8 @@ fn open_text<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Co
     if !matches!(format, TextFormat::Matrix | TextFormat::PlainNetpbm) {
         metadata.options.refuse_inverting()?;
     }
-    // The endless-input limit starts afresh here, so that long comments and leading empty rows do not add up.
+    // The scanner refuses input that goes on too long without a live cell. That count restarts here, so that long
+    // comments and the empty rows after them do not exceed the limit together.
     scanner.made_progress();
     let body = match format {
         TextFormat::Rle { position, has_header } => rle::open(scanner, metadata, position, has_header),

@@ -86,7 +86,7 @@ pub struct Row {
 }
 
 impl Row {
-    /// Returns whether a cell that was dead before reached the collector.
+    /// Parses the next character of the row. Returns true if that gave the collector a new live cell.
     #[inline]
     fn push(&mut self, character: char, live: &mut Option<LiveCharacter>, collector: &mut Collector) -> Result<bool> {
         if self.takes_counts
@@ -131,7 +131,7 @@ impl Row {
         Ok(())
     }
 
-    /// Returns whether a cell that was dead before reached the collector.
+    /// Ends the row and flushes its buffered cells. Returns true if that gave the collector a new live cell.
     fn finish(&mut self, collector: &mut Collector) -> Result<bool> {
         if self.count.is_some() {
             return Err(Error::pattern("this row ends in a count: expected . or O after it"));

@@ -12,7 +12,7 @@ const MOST_BYTES: usize = 16 << 20;
 
 const HEADING: &str = "@RULE";
 
-/// The prefix of each line of a rule file that is embedded in a pattern's comments.
+/// When a rule file is embedded in a pattern's comments, each of its lines starts with this prefix.
 pub const COMMENT_TAG: &str = "#@";
 
 impl Rule {
@@ -54,8 +54,8 @@ impl Rule {
 /// either could be meant.
 pub fn by_name(name: &str, folders: &[PathBuf]) -> Result<Rule> {
     let built_in = name.parse::<Rule>();
-    // No file is looked up for Life, LifeHistory or LifeSuper, because Golly's own Rules folder has tables with such
-    // names.
+    // Life, LifeHistory and LifeSuper always mean the built-in rules. No file is looked up for them, because Golly's
+    // own Rules folder has tables with such names, which could be reported as conflicts.
     let is_standard = built_in.as_ref().is_ok_and(|rule| *rule == Rule::life() || rule.without_marks().is_some());
     if is_standard || !is_name(name) {
         return built_in;
@@ -224,8 +224,8 @@ pub fn inline_text(rule: Option<Rule>, prefix: &str) -> String {
     let heading = format!("{HEADING} {}", definition.name);
     let mut lines = source.trim_end().lines().peekable();
     lines.next_if(|first| first.starts_with(HEADING));
-    // A second `@RULE` line would be read as another rule, so it becomes a bare `@`, which still ends the section above
-    // it.
+    // A second `@RULE` line would be read back as the start of another embedded rule. It is written as a bare `@`
+    // instead, which ends the preceding section just as `@RULE` did.
     let lines = lines.map(|line| if line.trim_start().starts_with(HEADING) { "@" } else { line });
     std::iter::once(&heading[..]).chain(lines).flat_map(|line| [prefix, line, "\n"]).collect()
 }

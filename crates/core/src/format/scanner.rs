@@ -71,7 +71,8 @@ impl<'a> Scanner<'a> {
         Error::pattern(message).at(self.place())
     }
 
-    /// Records that the input has produced new cells, which resets the limit on endless input.
+    /// Records that the input has produced new cells. This restarts the count of bytes read without a new live cell, by
+    /// which an endless stream is detected.
     #[inline]
     pub fn made_progress(&mut self) {
         self.idle_bytes = 0;

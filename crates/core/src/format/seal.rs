@@ -24,8 +24,8 @@ pub fn resembles(comment: &str) -> bool {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Seal {
     version: u32,
-    /// Whether `digest` is the hash of a quadtree's nodes, which unlike the digest of the cells does not visit every
-    /// cell.
+    /// Whether `digest` hashes a quadtree's nodes rather than the cells' coordinates. The nodes can be hashed even when
+    /// there are too many cells to visit.
     is_of_tree: bool,
     digest: String,
     /// A hash of the rule, its rule file, the grid and the generation, none of which the digest covers.

@@ -36,7 +36,8 @@ impl<'a> TextDecoder<'a> {
         let count = self.input.by_ref().take(PIECE_BYTES as u64).read_to_end(&mut bytes).map_err(Error::read)?;
         self.is_finished = count < PIECE_BYTES;
         let mut piece = String::with_capacity(self.decoder.max_utf8_buffer_length(count).expect("a piece is small"));
-        // The output has room for the worst case, so the decoder consumes all the bytes.
+        // `piece` has room for the longest possible output, so the decoder consumes all the bytes and its status can be
+        // ignored.
         let _ = self.decoder.decode_to_string(&bytes, &mut piece, self.is_finished);
         self.append(&piece, text);
         if self.is_finished {

@@ -12,7 +12,7 @@ use crate::{
 /// Adding up the memory in use is slow, so it is done only once for this many new squares.
 const SQUARES_PER_CHECK: usize = 1 << 10;
 
-/// Each of these operations fails if it needs more than `limit` bytes of memory.
+/// Each method below fails if it needs more than `limit` bytes of memory.
 impl Tree {
     /// Converts any cells to a quadtree. Cells that are already stored as one are not copied.
     pub async fn fetch_from(cells: &dyn AsyncCells, limit: u64) -> Result<Self> {
@@ -89,8 +89,8 @@ impl Operation {
         Tree::copy_of(&self.store, root)
     }
 
-    /// Fails if the operation has outgrown its memory limit. The store counts four times: for itself, the input tree,
-    /// the finished copy, and the growth of its tables.
+    /// Fails if the operation has outgrown its memory limit. The estimate is four times the size of the scratch store,
+    /// to cover that store, the input tree, the finished copy, and the growth of the store's tables.
     fn check_memory(&self) -> Result<()> {
         let bytes = 4 * self.store.bytes() + self.memo.capacity() * size_of::<((u32, [u32; 4]), u32)>();
         if bytes as u64 > self.limit { Err(memory::outgrown(self.limit)) } else { Ok(()) }

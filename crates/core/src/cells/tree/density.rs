@@ -14,7 +14,7 @@ struct Counter<'a> {
     raster: &'a mut Raster,
     region: Rect,
     differences: FxHashMap<(Square, u32), CountWithLastRow>,
-    /// This memo holds each square's summed colours: for all rows but the bottom one, and for the bottom row.
+    /// This memo holds two sums of cell colours for each square: one without its bottom row, and one of that row alone.
     lights: FxHashMap<Square, [[f64; 3]; 2]>,
 }
 
@@ -45,7 +45,8 @@ impl Counter<'_> {
             let summary = self.summaries.of(self.store, square);
             let live = [summary.population, summary.last_row.into()];
             let changed = self.difference(square, earlier.number);
-            // Squares lie one row lower than blocks do, so a square's bottom row may belong to the block below.
+            // The quadtree is centred on (0, 1), while the raster's blocks are aligned with (0, 0). So a square's
+            // bottom row may fall in the next block down, and is added separately.
             let lights = if self.raster.tints.is_some() { self.light(square) } else { Default::default() };
             let upper = (corner.y, [live[0] - live[1], changed[0] - changed[1]]);
             for ((y, counts), light) in
@@ -72,7 +73,8 @@ impl Counter<'_> {
         let [live, changed] = counts.map(|count| count.div_ceil(unit) as u32);
         self.raster.add(block, live, changed);
         if let (Some(index), Some(tints)) = (self.raster.index(block), &mut self.raster.tints) {
-            // The count was rounded up, so the colour sum is scaled to match. Their ratio is then the mean colour.
+            // The cell count was rounded up to the raster's units, so the colour sum is scaled by the same factor.
+            // Dividing the sum by the count then still gives the mean colour.
             let scale = f64::from(live) / counts[0].max(1) as f64;
             tints.sums[index].iter_mut().zip(light).for_each(|(sum, light)| *sum += (light * scale) as f32);
         }

@@ -1,4 +1,5 @@
-//! Computes a quadtree's digest. The digest depends on each cell's position, so every copy of a leaf is visited.
+//! Computes a quadtree's digest, which is a hash of its live cells' coordinates. A leaf that occurs in several places
+//! must therefore be hashed once for each place.
 
 use super::Leaf;
 use crate::{
@@ -13,9 +14,9 @@ const CACHED_ROWS: usize = 128;
 /// The hash keys that all leaves in one row of leaves share.
 #[derive(Clone, Copy)]
 struct Keys {
-    /// The keys are valid for this top row, and these high 32 bits of the column.
+    /// The position that the keys were computed for: the leaves' top row, and the high 32 bits of their x / 32.
     place: Option<(i64, u32)>,
-    /// Each seed has a key for each row of a leaf, in the order in which a leaf stores its rows.
+    /// For each of the digest's two seeds, this holds the hash keys of a leaf's 32 rows, in the leaf's storage order.
     by_seed: [[u32; 32]; 2],
 }
 

@@ -129,7 +129,8 @@ impl Tree {
         Self::copy_of(&store, root)
     }
 
-    /// Returns a function that counts the tree's cells into a raster, and reuses its sums between calls.
+    /// Returns a function that counts the tree's live cells into the blocks of a raster. The function caches each
+    /// square's population between calls.
     pub fn counter(&self) -> impl FnMut(&mut Raster) {
         let mut summaries = Summaries::default();
         move |raster| count_into(&self.store, &mut summaries, [self.root; 2], raster)
@@ -158,7 +159,8 @@ impl Tree {
             let mut placed = Placed::root(self.root);
             while placed.square.level > TILE_LEVEL {
                 let quarters = placed.quarters(&self.store);
-                // Each weight is capped, so that the sum of four fits in 64 bits.
+                // A quarter is picked in proportion to its number of occupied tiles. Each number is capped, so that the
+                // sum of the four fits in 64 bits.
                 let weights = quarters.map(|quarter| summaries.of(&self.store, quarter.square).tiles.min(1 << 61));
                 let mut ticket = random(Some(weights.iter().sum()).filter(|&sum| sum > 0)?);
                 let is_drawn = |&weight: &u64| ticket.checked_sub(weight).map(|rest| ticket = rest).is_none();

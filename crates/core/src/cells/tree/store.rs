@@ -40,14 +40,15 @@ pub type Quarters = [u32; 4];
 #[repr(C, align(32))]
 pub struct Branch {
     pub quarters: Quarters,
-    /// The results are the node's central square after side ÷ 4 generations, and after one shorter jump.
+    /// HashLife's two memoised results: the number of the node's central square after side ÷ 4 generations, and its
+    /// number after the shorter jump that `short_jump` identifies.
     pub results: [u32; 2],
-    /// This identifies the shorter jump that the second result is for.
+    /// This identifies the jump, of fewer than side ÷ 4 generations, whose result is in `results[1]`.
     pub short_jump: u64,
 }
 
 impl Branch {
-    /// This value marks a result that has not been computed yet.
+    /// This value marks an entry of `results` that HashLife has not computed yet.
     pub const UNKNOWN: u32 = u32::MAX;
 }
 

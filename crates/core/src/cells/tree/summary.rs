@@ -101,7 +101,7 @@ pub fn too_many_tiles(found: &str) -> Error {
 #[derive(Default)]
 pub struct Summaries {
     known: FxHashMap<Square, SquareSummary>,
-    /// The memo is cleared when it grows past this size, since most of its entries are then for old roots.
+    /// `known` is cleared when it has more entries than this, since most are then for squares of earlier roots.
     most: usize,
 }
 

@@ -13,7 +13,8 @@ pub trait Item: Copy {
 /// The number of items is limited because a 32-bit slot holds an item's number and at least one bit of its hash.
 pub const MOST_ITEMS: usize = 1 << 30;
 
-/// This many lookups are prefetched together. A large table is mostly out of the cache, so this sets its speed.
+/// The number of lookups that are prefetched together. Lookups in a large table mostly miss the CPU cache, so the
+/// table's speed depends on how many misses overlap.
 const GROUP: usize = 32;
 
 #[derive(Clone)]
@@ -47,8 +48,8 @@ impl Probe {
         }
     }
 
-    /// Guesses the item that the search will find, for prefetching, or returns 0. The code has no branch, since the
-    /// slots may still be loading from memory.
+    /// Guesses the number of the item that a lookup will find, so that the item can be prefetched. Returns 0 if neither
+    /// of the first two slots matches. The code has no branch, since the slots may still be loading from memory.
     #[inline(always)]
     fn guess(self, slots: &[u32]) -> usize {
         let number = |at: usize| {
@@ -131,7 +132,8 @@ impl<T: Item> Table<T> {
         // The old slots are freed first, to lower the peak memory use.
         self.slots = Vec::new();
         if self.items.capacity() < room || self.items.capacity() > 4 * room {
-            // Reserving twice the room saves the next copy, and untouched memory usually costs nothing.
+            // Reserving twice the needed capacity avoids copying the items when the table next grows. Reserved pages
+            // usually use no memory until they are written.
             let mut items = table_with_capacity(if counts_reserved() { room } else { 2 * room });
             items.extend_from_slice(&self.items);
             self.items = items;
@@ -164,7 +166,7 @@ impl<T: Item> Table<T> {
             count += 1;
         }
         self.items.truncate(count);
-        // Pages that have been touched stay resident, so the spare capacity is given back.
+        // Memory that held the removed items would stay resident, so the vector's spare capacity is freed.
         self.items.shrink_to_fit();
         self.rebuild(count + 1);
     }
@@ -183,7 +185,7 @@ impl<T> std::ops::Index<u32> for Table<T> {
     }
 }
 
-/// The caller must not change the item's key.
+/// A caller that modifies an item must not change its key, or lookups will no longer find the item.
 impl<T> std::ops::IndexMut<u32> for Table<T> {
     #[inline(always)]
     fn index_mut(&mut self, number: u32) -> &mut T {

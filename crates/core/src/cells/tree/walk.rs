@@ -3,8 +3,8 @@
 use super::{LEAF_LEVEL, Square, Store, TILE_LEVEL};
 use crate::{Point, Rect, cells::Bitmap};
 
-/// A root is centred here, at the top-left cell of its south-east quarter. As in Golly, this is one row below the
-/// origin, so that a macrocell file's nodes are the same squares as ours.
+/// The centre of every quadtree, given as the top-left cell of the root's south-east quarter. As in Golly, this is one
+/// row below the origin, so that a macrocell file's nodes line up with the quadtree's squares.
 pub const MIDDLE: Point = Point::new(0, 1);
 
 /// A square of a quadtree, with the position of its top-left cell.

@@ -23,7 +23,8 @@ pub fn looks_like(text: &str) -> bool {
         return false;
     }
     let is_numbered = text.split_once('_').is_some_and(|(prefix, _)| is_numbered_prefix(prefix));
-    // The prefix "yl" must be followed by a number, or ordinary words would match.
+    // Unlike the other prefixes in `WITHOUT_CELLS`, "yl" counts only with a number after it, or ordinary words would
+    // match.
     is_numbered || WITHOUT_CELLS.iter().any(|&prefix| prefix != "yl" && text.starts_with(prefix))
 }
 

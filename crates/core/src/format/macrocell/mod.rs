@@ -19,11 +19,12 @@ use crate::{
     memory,
 };
 
-/// The first line of a macrocell file that must have a checksum line. Golly keeps comments when it saves an edited
-/// pattern, but replaces this line, so a stale checksum is then ignored.
+/// This first line marks a macrocell file that must contain a checksum comment. When Golly saves an edited pattern, it
+/// keeps the comments but replaces the first line, so gigalife knows to ignore the stale checksum.
 const SEALED: &str = "[M2] (gigalife, sealed)";
 
-/// A checksummed file may have as many nodes as can be numbered, so that any quadtree can be saved as a checkpoint.
+/// The node limit for a macrocell file with a checksum. It equals the quadtree store's limit for one level, and is far
+/// above the limit for other files, because checkpoints must be able to hold large quadtrees.
 const MOST_SEALED_NODES: usize = 1 << 30;
 const MOST_NODES: usize = 8_000_000;
 
@@ -80,8 +81,8 @@ pub fn read(mut scanner: Scanner, metadata: &mut Metadata) -> Result<Tree> {
         if nodes.0.len().is_power_of_two() {
             memory::require(100 * nodes.0.len() as u128, "the macrocell").map_err(|error| error.at(place))?;
         }
-        // Every node counts as progress, because a scattered pattern has millions of branches in a row. The node limit
-        // still stops an endless stream.
+        // The scanner refuses input that goes on too long without a live cell. Every node resets that limit, because a
+        // scattered pattern has millions of non-leaf nodes in a row. The node limit still stops an endless stream.
         scanner.made_progress();
         nodes.0.push(node);
     }

@@ -24,7 +24,7 @@ use crate::{
 /// The peak bytes for each entry of the node table while the table doubles, including its empty slots.
 const NODE_ENTRY_BYTES: u64 = 4 * size_of::<(Node, u32)>() as u64;
 
-/// The bytes needed for each 64×64 square while the levels above it are built.
+/// The memory needed to remember one 64×64 square's position and node number until its parent nodes are written.
 const PLACED_SQUARE_BYTES: u64 = 80;
 
 /// Formats an 8×8 leaf, leaving out trailing dead cells and trailing empty rows.
@@ -184,7 +184,8 @@ async fn write_strips(document: &Document<'_>, writer: &mut NodeWriter<'_>) -> R
         })
         .await?;
     for level in 7.. {
-        // The root is centred on the origin, so it is reached once only the four squares around the origin remain.
+        // The root is centred on the origin. So this level is the root's if the only squares left to join are among the
+        // four that touch the origin.
         let is_root = squares.iter().all(|&((row, column), _)| (-1..=0).contains(&row) && (-1..=0).contains(&column));
         let mut parents = std::collections::BTreeMap::<(i64, i64), [u32; 4]>::new();
         for ((row, column), number) in squares.drain(..) {

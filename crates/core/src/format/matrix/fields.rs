@@ -13,7 +13,7 @@ pub fn is_unseparated(line: &str) -> bool {
 /// Splits a line into fields, dropping any empty fields at its end.
 pub fn fields(line: &str) -> impl Iterator<Item = &str> {
     let line = line.trim_start_matches(' ').trim_end_matches([' ', ',', ';']);
-    // Semicolons take precedence as the separator, because such files use the comma as a decimal mark.
+    // A semicolon is preferred as the separator, because files that use semicolons may write decimals with a comma.
     let separator = [';', ',', ' '].into_iter().find(|&separator| line.contains(separator));
     let is_unseparated = separator.is_none() && is_unseparated(line);
     let digits = is_unseparated.then(|| line.split_inclusive(|_| true));

@@ -1,7 +1,7 @@
 //! Detects column and row labels in a matrix, as pandas and R write them.
 //!
-//! Numbers count as labels only if they cannot be cells: they count up past the rule's highest state, the heading has
-//! an empty corner, or they count up below a heading of names.
+//! Numbers count as labels only if they cannot be cells. That is so if they count up past the rule's highest state, if
+//! the first line starts with an empty field, or if they count up in the first column below a line of column names.
 
 use super::fields::{fields, has_empty_corner, is_unseparated, number};
 
@@ -26,7 +26,8 @@ impl Labels {
         let counts_past_states = |labels: &[&str]| last_of_sequence(labels).is_some_and(|last| last >= states.into());
         let (heading, width): (Vec<&str>, _) = (fields(first).collect(), fields(second).count());
         let has_corner = match heading.split_first() {
-            // With spaces or tabs as separators, an empty corner shows as a heading that is one field short.
+            // The heading's first field, above the row labels, may be empty. With spaces or tabs as separators that
+            // field vanishes, so the heading is one field shorter than the rows.
             _ if heading.len() + 1 == width => last_of_sequence(&heading).is_some(),
             Some((_, names)) if has_empty_corner(first) => {
                 last_of_sequence(names).is_some() || names.iter().all(|name| number(name).is_none())
@@ -40,7 +41,7 @@ impl Labels {
         }
         let above = counts_past_states(&heading);
         let first_column = column(above.into());
-        // A sequence needs three numbers, because two are too often consecutive by chance.
+        // At least three consecutive numbers are needed to suggest labels, because two often occur by chance.
         let counts = |labels: &[&str]| labels.len() > 2 && last_of_sequence(labels).is_some();
         let is_headed = names > 1 && (names == width || names + 1 == width);
         let beside = counts_past_states(&first_column) || is_headed && counts(&first_column);

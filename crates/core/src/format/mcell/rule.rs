@@ -10,7 +10,8 @@ const WIREWORLD: &str = "1,0,0, 0,0,0,0,0,0,0,0,0,0, 2,2,2,2,2,2,2,2,2,0, 3,3,3,
 /// MCell's table for Life with history, in which state 2 is a cell that was once alive.
 const HISTORY: &str = "1,0,1, 0,0,0,1,0,0,0,0,0,0, 2,2,1,1,2,2,2,2,2,0, 2,2,2,1,2,2,2,2,2";
 
-/// The rows that add LifeHistory's marked states to the `HISTORY` table, numbered as in `HISTORY_STATES`.
+/// The rows that extend the `HISTORY` table with LifeHistory's marked states. They use MCell's state numbers, which
+/// `HISTORY_STATES` maps to Golly's.
 const MARKED_ROWS: &str = "8,8,3,3,8,8,8,8,8,0, 0,0,0,0,0,0,0,0,0,0, 8,8,5,5,8,8,8,8,8,0, \
                            0,0,0,0,0,0,0,0,0,0, 0,0,0,0,0,0,0,0,0,0, 8,8,8,5,8,8,8,8,8";
 

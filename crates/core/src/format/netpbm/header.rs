@@ -98,7 +98,8 @@ impl Header {
         };
         let is_signature = |comment: &str| comment[1..].trim() == SIGNATURE;
         let is_signed = self.comments.iter().any(|(comment, _)| is_signature(comment));
-        // A gigalife file whose signature was deleted for editing is still recognised by its rule and generation lines.
+        // A user may delete the `SIGNATURE` comment to edit a file without failing its checksum. Such a file is still
+        // recognised as gigalife's by a `# rule` line followed by a `# generation` line.
         let is_ours = is_signed
             || self.comments.windows(2).any(|pair| {
                 let generation = pair[1].0.strip_prefix("# generation ");

@@ -135,7 +135,8 @@ impl Pieces<'_> {
         Ok(())
     }
 
-    /// Whether all of `bytes` equal `byte`. Fails after too many such blank pieces in a row.
+    /// Whether a piece of the picture is blank, meaning that all of `bytes` equal `byte`. Fails after [`IDLE_BYTES`]
+    /// blank bytes in a row, unless the file has a grid or a checksum.
     fn is_idle(&mut self, bytes: &[u8], byte: u8, metadata: &Metadata) -> Result<bool> {
         let is_idle = bytes.chunks(4096).all(|chunk| *chunk == [byte; 4096][..chunk.len()]);
         self.idle_bytes = if is_idle { self.idle_bytes + bytes.len() as u64 } else { 0 };

@@ -17,8 +17,8 @@ use crate::{
 
 pub const LABEL_KEYWORD: &str = "gigalife";
 
-/// The label line that says every state has its own colour. Pictures from release 0.2 lack it, and may draw two states
-/// alike.
+/// This line in a PNG's text chunk says that every state has its own colour. Pictures saved by gigalife 0.2 lack the
+/// line, and may draw two states alike.
 const DISTINCT_COLOURS: &str = "# colours distinct";
 
 /// Formats the label for a picture of exactly the rectangle `cells`, with each cell `zoom` pixels a side.
@@ -56,8 +56,8 @@ pub struct Scale {
 }
 
 impl Label {
-    /// Parses a PNG's gigalife label, if it has one. If the label gives a scale, its rule and generation go into the
-    /// metadata.
+    /// Parses the text chunk that gigalife writes in a PNG, if there is one. If the chunk gives the pixels per cell,
+    /// rather than holding the cells as RLE, its rule and generation are stored in `metadata`.
     pub fn take(info: &Info, metadata: &mut Metadata) -> Result<Option<Self>> {
         let Some(text) = find_text(info)? else { return Ok(None) };
         let (first, rest) = text.split_once('\n').unwrap_or_default();
@@ -65,8 +65,8 @@ impl Label {
             let checksum = u32::from_str_radix(checksum, 16).map_err(|_| Error::pattern("expected a checksum"))?;
             return Ok(Some(Self::View { checksum, rle: rest.into() }));
         }
-        // The label's size is checked against the picture's, because an image editor may keep the label when it
-        // resizes.
+        // The size that the text chunk states is checked against the picture's real size, because an image editor may
+        // keep the chunk when it resizes the picture.
         let zoom = first.rsplit(' ').next().and_then(|zoom| zoom.parse::<u32>().ok()).filter(|&zoom| {
             let divides = zoom > 0 && info.width.is_multiple_of(zoom) && info.height.is_multiple_of(zoom);
             divides && first == format!("# cells {}x{} scale {zoom}", info.width / zoom, info.height / zoom)
@@ -88,7 +88,8 @@ impl Label {
     }
 }
 
-/// Finds the label in any of PNG's three kinds of text chunk, since an image editor may convert between them.
+/// Finds gigalife's text chunk in a PNG. All three kinds of text chunk are searched, since an image editor may convert
+/// between them.
 fn find_text(info: &Info) -> Result<Option<String>> {
     // The label may use only a quarter of the memory budget, because its text is copied twice before it is parsed.
     let limit = (memory::budget(None) / 4).min(1 << 30) as usize;

@@ -106,7 +106,8 @@ fn read_cells(
     }
 }
 
-/// Reads a picture in gigalife's own colours. Without a label, it is accepted only if each pixel is certainly one cell.
+/// Reads a picture in gigalife's own colours. If the picture lacks the text chunk that gives its scale, it is accepted
+/// only if it is empty or its colour changes show that each cell is one pixel.
 struct OurPicture {
     rect: Rect,
     rule: Rule,

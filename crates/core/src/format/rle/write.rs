@@ -21,7 +21,8 @@ pub async fn write(document: &Document<'_>, out: &mut dyn Write) -> Result<()> {
     if position.is_some() || generation.is_some() {
         top += &format!("#CXRLE{}{}\n", position.unwrap_or_default(), generation.unwrap_or_default());
     }
-    // A grid narrower than twice the rule's range needs the checksum line, or it would be enlarged when read back.
+    // On reading, a grid narrower than twice the rule's range is enlarged as in Golly, unless the file has a checksum
+    // line. So such a grid is written with one, to keep its size.
     if document.is_sealed || header.widened_side().is_some() && header.placement == Placement::Fixed {
         top += &format!("#C {}\n", Seal::new(header, document.digest().await?));
     }
