@@ -14,7 +14,8 @@ pub fn folder(name: &str) -> Option<PathBuf> {
     shared.into_iter().chain(personal.into_iter().flatten()).find_map(|parent| folder_in(&parent, name))
 }
 
-/// Golly's archives unpack to versioned names such as `golly-4.3-mac`, so the last name in sorted order is used.
+/// Finds the folder `name` of a Golly that is unpacked in `parent`. Golly's archives unpack to versioned names such as
+/// `golly-4.3-mac`. If there are several, the one whose name sorts last is used.
 fn folder_in(parent: &Path, name: &str) -> Option<PathBuf> {
     let entries = parent.read_dir().ok()?.flatten();
     let named = entries.map(|entry| (entry.file_name().to_string_lossy().to_lowercase(), entry.path().join(name)));

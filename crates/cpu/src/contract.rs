@@ -22,8 +22,9 @@ impl<T> MaybeSend for T {}
 /// An engine. No method waits for a device: steps are submitted and then polled, and reads and edits are futures. Only
 /// compiling a kernel blocks, when the engine starts or first needs that kernel.
 ///
-/// Reads and edits are made while the engine is idle, and always see a whole generation. A pass that was cancelled half
-/// way has not touched the current cells, and is resumed if the next steps allow.
+/// Reads and edits are made while the engine is idle, and always see a whole generation. Engines advance in passes,
+/// each of one or more generations. A pass that was cancelled half way has not touched the current cells, and is
+/// resumed if the next request for steps allows.
 pub trait Stepper: MaybeSend {
     /// Sets the generation to advance to. The work starts at the next poll.
     fn submit(&mut self, steps: Steps);
@@ -41,7 +42,7 @@ pub trait Stepper: MaybeSend {
     /// Rectangles that together hold every live cell.
     fn occupied(&self) -> EngineFuture<'_, Vec<Rect>>;
 
-    /// Rectangles that hold at least every live cell in `region`. A tree engine fails if there would be too many.
+    /// Rectangles that hold at least every live cell in `region`. A quadtree engine fails if there would be too many.
     fn occupied_in(&self, _region: Rect) -> EngineFuture<'_, Vec<Rect>> {
         self.occupied()
     }
@@ -49,12 +50,14 @@ pub trait Stepper: MaybeSend {
     /// Reads rectangles that are small enough to hold as bitmaps. Cells off the grid are dead.
     fn read<'a>(&'a self, rects: &'a [Rect]) -> EngineFuture<'a, Vec<Bitmap>>;
 
-    /// Counts the live cells. The cost follows what has changed, whereas a digest visits every live cell.
+    /// Counts the live cells. The cost depends on how much has changed, unlike that of [`summary`](Self::summary),
+    /// whose digest visits every live cell.
     fn population(&self) -> EngineFuture<'_, u128>;
 
     fn summary(&self) -> EngineFuture<'_, Summary>;
 
-    /// Adds the live cells of each block that the raster covers to the raster's counts, from which pictures are made.
+    /// Counts the live cells in each of the raster's square blocks, and adds them to the raster. Pictures are drawn
+    /// from these counts.
     fn count_into<'a>(&'a self, raster: &'a mut Raster) -> EngineFuture<'a, ()>;
 
     /// The totals that a quadtree engine knows without visiting the cells.
@@ -65,7 +68,7 @@ pub trait Stepper: MaybeSend {
     /// A quick hash of the cells. It can be compared only with hashes from the same kind of engine.
     fn fingerprint(&self) -> EngineFuture<'_, u64>;
 
-    /// The layout of this engine's snapshots, or `None` if they are trees.
+    /// How this engine's snapshots store their cells, or `None` if the snapshots are quadtrees.
     fn layout(&self) -> Option<Layout>;
 
     fn snapshot(&self) -> EngineFuture<'_, Snapshot>;

@@ -7,10 +7,10 @@ use gigalife_core::{
 
 use super::{Count, Detail, EngineFuture, Layout, Progress, Slab, Snapshot, Status, Stepper, Steps, ready};
 
-/// An engine with no device. Its methods match those of [`Stepper`], but return their results directly.
+/// An engine that runs on the CPU. Its methods match those of [`Stepper`], but return results rather than futures.
 pub trait HostEngine: Cells + Send {
     /// Works for about 20 ms on advancing from `generation` by at most `limit`, and returns the number of generations
-    /// finished. It returns 0 while a pass needs further calls.
+    /// finished. It returns 0 if the generations in progress need further calls to finish.
     fn advance_some(&mut self, generation: u64, limit: u64) -> Result<u64>;
 
     fn tiles_stepped(&self) -> u64 {
@@ -21,7 +21,8 @@ pub trait HostEngine: Cells + Send {
         self.population().map(u128::from)
     }
 
-    /// Counts the cells, and the changes made by the pass that has just ended. The caller fills in the generation.
+    /// Counts the cells, and the changes made by the last call of `advance_some` that finished any generations. The
+    /// caller fills in the count's generation.
     fn count(&self, detail: Detail) -> Result<Count>;
 
     fn tree_summary(&self) -> Option<SquareSummary> {
@@ -55,7 +56,7 @@ pub trait HostEngine: Cells + Send {
 
 pub struct OnHost<E> {
     engine: E,
-    /// The steps that remain of the last request.
+    /// The part of the last submitted request for steps that is still to be done.
     steps: Steps,
 }
 

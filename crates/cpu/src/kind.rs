@@ -43,7 +43,8 @@ pub struct Abilities {
     pub is_tree: bool,
     /// The engine can skip settled regions.
     pub skips: bool,
-    /// Advancing by a multiple of this many generations takes only full passes, so settled regions stay skipped.
+    /// The number of generations that the engine prefers to advance by, in one or more passes over the cells. Settled
+    /// regions stay skipped when a run advances by multiples of this, since no pass is then cut short.
     pub stride: u64,
 }
 

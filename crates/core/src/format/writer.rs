@@ -128,8 +128,8 @@ impl<'a> Target<'a> {
         Self { path, format, compression }
     }
 
-    /// The cell depth, if the target is an uncompressed PBM or PGM in a regular file, so that each row has a known
-    /// offset.
+    /// Returns whether the file has a bit or a byte for each cell, if it is an uncompressed PBM or PGM in a regular
+    /// file. Each row of such a file has a known offset. Any other target gives `None`.
     pub fn raw_depth(&self) -> Option<netpbm::Depth> {
         match self.format {
             _ if self.compression.is_some() || crate::output::is_special(self.path) => None,
@@ -219,7 +219,8 @@ impl Document<'_> {
                 if header.rule_field() != Rule::life().to_string() {
                     lost.push(format!("the rule {}", header.rule_field()));
                 }
-                // An array of the whole grid loses no position, because it is read back onto the same cells.
+                // A NumPy array stores no position, but one that covers the whole grid is read back onto the same
+                // cells.
                 let is_whole_grid =
                     format == Format::Npy && header.grid().is_some_and(|grid| self.dense_rect() == Some(grid));
                 if header.placement == Placement::Fixed && !is_whole_grid {
@@ -276,7 +277,7 @@ mod tests {
         }
     }
 
-    /// Imitates a GPU whose downloads are pending until the flag is set.
+    /// Imitates a GPU whose downloads stay pending until the second field is set to true.
     struct SlowDownload(Tiles, std::cell::Cell<bool>);
 
     impl AsyncCells for SlowDownload {

@@ -24,7 +24,7 @@ const LONGEST_SIDE: u64 = 2_000_000_000;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Topology {
-    /// Along an unbounded axis, the extent is as long as the whole plane.
+    /// The rectangle of all the cells that can be alive. Along an unbounded axis it is as long as the whole plane.
     extent: Rect,
     gluing: Gluing,
 }
@@ -80,7 +80,8 @@ impl Topology {
         (*self != Self::UNBOUNDED).then_some(self.extent)
     }
 
-    /// Returns the universe's extent, cut down to the span of `rect` along any unbounded axis.
+    /// Returns a rectangle that spans the whole grid along each bounded axis, and spans `rect` along each unbounded
+    /// one.
     #[inline]
     #[doc(hidden)]
     pub fn extent_beside(&self, rect: Rect) -> Rect {
@@ -169,8 +170,8 @@ impl Topology {
         }
     }
 
-    /// Maps lines of positions beyond an edge to the lines of grid cells that they stand for. A shifted edge may break
-    /// one line into two.
+    /// Returns the grid cells that `positions`, which run along the outside of an edge, stand for. Adjacent cells are
+    /// merged into rectangles. Across a shifted edge, one line of positions may become two rectangles.
     #[doc(hidden)]
     pub fn runs_seen_at(&self, positions: impl Iterator<Item = Point>) -> Vec<Rect> {
         let mut runs: Vec<Rect> = Vec::new();

@@ -30,8 +30,8 @@ pub struct Lock {
     /// Whether the file system really locked the file. Some cluster file systems have no locks. A run goes ahead on
     /// them, but cannot tell whether another process uses the file.
     pub is_enforced: bool,
-    // Field order matters: the lock file must be removed before it is unlocked, or another process could have locked it
-    // in between.
+    // Fields are dropped in order, so the lock file is removed before it is unlocked. In the opposite order, another
+    // process could lock the file in between, and we would then remove that process's lock file.
     _file: Transient,
     _held: Handle,
 }
@@ -45,7 +45,8 @@ impl Lock {
                 Err(TryLockError::WouldBlock) => return Ok(None),
                 locked => locked.is_ok(),
             };
-            // The previous holder may have removed the lock file after we opened it and before we locked it.
+            // The previous holder may have removed the lock file after we opened it and before we locked it. So the
+            // lock counts only if `path` still names the file that we opened, and otherwise we try again.
             let held = Handle::from_file(file)?;
             match Handle::from_path(path) {
                 Ok(current) if current == held => {

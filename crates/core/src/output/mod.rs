@@ -44,7 +44,7 @@ impl OutputFile {
 
     /// Checks that the file could be written, without changing it.
     pub fn check(path: &Path) -> Result<()> {
-        // Opening a pipe and closing it again would end its reader's input.
+        // Special files are not opened as a test, since opening and closing a pipe would end its reader's input.
         if is_special(path) {
             return if path.is_dir() { Self::create(path).map(drop) } else { Ok(()) };
         }

@@ -26,7 +26,8 @@ pub fn numbered(path: &Path, number: u64) -> PathBuf {
     path.with_file_name(stem).with_added_extension(path.extension().unwrap_or_default())
 }
 
-/// Calls `take` with the wanted path, then with numbered variants, until it no longer fails with `AlreadyExists`.
+/// Calls `take` with the wanted path, then with numbered variants of it, until `take` stops failing with
+/// `AlreadyExists`. Returns the path that succeeded.
 fn first_unused(wanted: &Path, mut take: impl FnMut(&Path) -> io::Result<()>) -> io::Result<PathBuf> {
     let (mut path, mut copy) = (wanted.to_owned(), 1);
     loop {

@@ -26,7 +26,7 @@ impl Transient {
 impl Drop for Transient {
     fn drop(&mut self) {
         paths().retain(|path| *path != self.0);
-        // A file that is left behind does no harm, and the next write of its target removes it.
+        // A failure to remove the file is ignored. It does no harm, and the output's next write removes the file.
         let _ = fs::remove_file(&self.0);
     }
 }

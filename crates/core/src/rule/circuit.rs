@@ -97,7 +97,8 @@ impl Draft {
 
     /// Adds gates that count the live cells, and returns the count as one wire of weight 1 and four of weight 2.
     fn partial_count(&mut self, with_centre: bool) -> (usize, [usize; 4]) {
-        // These two gates are free, since engines compute them on the way to the middle row's sum.
+        // These two gates add the west and east neighbours. They cost nothing, since engines already compute them on
+        // the way to the middle row's sum.
         let beside = (self.add(Operator::Xor, MIDDLE[0], MIDDLE[2]), self.add(Operator::And, MIDDLE[0], MIDDLE[2]));
         let (ones, twos) = if with_centre { (ONES[1], TWOS[1]) } else { beside };
         let (one, carry) = self.full_adder([ONES[0], ONES[2], ones]);
@@ -114,8 +115,8 @@ impl Draft {
         self.add(Operator::And, four, other_four);
     }
 
-    /// Builds Life's circuit. A cell lives if the neighbour count's twos add up to exactly one, and either the count is
-    /// odd or the cell is alive.
+    /// Builds Life's circuit. The neighbour count is held as one bit of weight 1 and four bits of weight 2. A cell
+    /// lives if exactly one of those four is set (a count of 2 or 3), and either the count is odd or the cell is alive.
     fn life() -> Circuit {
         use Operator::{And, Or, Xor};
         let mut draft = Self::default();

@@ -7,7 +7,8 @@ use super::{
 
 const CLOCKWISE: [usize; 8] = [N, NE, E, SE, S, SW, W, NW];
 
-/// Each Hensel letter of the counts 1 to 4 has one sample arrangement here. Counts 5 to 7 use the complements.
+/// One sample arrangement of live neighbours for each Hensel letter of the counts 1 to 4. A letter of a count `n` from
+/// 5 to 7 means the complement of the same letter's arrangement for the count `8 - n`.
 #[rustfmt::skip]
 const ARRANGEMENTS: [(char, usize); 31] = [
     ('c', NE), ('e', N),

@@ -4,14 +4,14 @@ use fastrand::Rng;
 
 use super::Table;
 
-/// Every search starts from the same seed, so that a rule always gets the same circuit. Seeds differ by about a gate
-/// on any one rule, and this one does well on common rules such as HighLife.
+/// Returns the random numbers for a circuit search. The seed is fixed, so that a rule always gets the same circuit.
+/// Another seed would change a circuit's size by about a gate, and this one does well on common rules such as HighLife.
 pub fn seeded_noise() -> Rng {
     Rng::with_seed(5)
 }
 
-/// Returns the entropy of `goal` given `wire`, in bits, over the neighbourhoods in `care`. It is `None` if the wire is
-/// constant there.
+/// Returns how many bits are still needed to describe the truth table `goal` once `wire` is known, over the
+/// neighbourhoods in `care`. Returns `None` if the wire is constant over those neighbourhoods.
 pub fn conditional_entropy(goal: Table, care: Table, wire: Table) -> Option<f32> {
     let sides = [care & wire, care & !wire];
     if sides.contains(&Table::NEVER) {

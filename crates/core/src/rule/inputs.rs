@@ -2,11 +2,12 @@
 
 use super::Table;
 
-/// A circuit has these inputs for each of the three rows of a neighbourhood. Engines compute a row's sum once, and use
-/// it for three rows of output.
+/// A circuit has these inputs for each of the three rows of a neighbourhood: the row's three cells, and the two bits of
+/// their sum. Engines compute a row's sum once, and use it for three rows of output.
 pub const ROW_INPUTS: [&str; 5] = ["west", "centre", "east", "ones", "twos"];
 
-/// Wires with lower numbers than this are the [`ROW_INPUTS`] of the three rows, from the top. The rest are gates.
+/// The number of input wires. They are numbered first, as the [`ROW_INPUTS`] of each row from the top. Wires from this
+/// number upwards are the outputs of gates.
 pub const INPUTS: usize = 3 * ROW_INPUTS.len();
 
 const fn input(row: usize, which: usize) -> usize {

@@ -69,7 +69,7 @@ impl Neighbourhood {
 /// saved inverted.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Rule {
-    /// The table is unused if the rule is a general one.
+    /// The truth table of a two-state rule of range 1. It is unused if `general` is set.
     table: Table,
     general: Option<&'static General>,
 }

@@ -14,7 +14,7 @@ use super::{
     table::{ALL, CENTRE, HEXAGONAL, MOORE, VON_NEUMANN},
 };
 
-/// A MAP rule's last character has bits to spare, and Golly ignores what they hold.
+/// The base64 codec for MAP rules. It ignores the spare bits of a rule's last character, as Golly does.
 pub const BASE64: GeneralPurpose =
     GeneralPurpose::new(&alphabet::STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
 
@@ -31,7 +31,8 @@ impl fmt::Display for Rule {
 }
 
 impl Rule {
-    /// Spells the rule for a macrocell file. A Wolfram rule is `Wn` there, since Golly 3.3 would flip its MAP spelling.
+    /// Spells the rule for a macrocell file. A Wolfram rule is written as `Wn`, since Golly 3.3 would flip the rule if
+    /// the file spelled it as a MAP rule.
     pub(crate) fn spelling_for_macrocell(&self) -> String {
         let is_map = self.general.is_none() && lists(&self.table).is_none();
         let number = (0..=254).step_by(2).find(|&number| is_map && Table::wolfram(number) == self.table);

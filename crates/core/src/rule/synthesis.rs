@@ -59,7 +59,8 @@ impl std::ops::Not for Literal {
 impl Search {
     fn attempt(&mut self, start: &Draft, table: Table) -> Circuit {
         self.draft = start.clone();
-        // Every wire is 0 in empty space, and so is the table. The output therefore never needs inverting.
+        // Every wire is 0 in empty space, and so is the table. The inverse of a wire is 1 there and cannot equal the
+        // table, so the result of `meet` is never inverted.
         let output = self.meet(table, !Table::NEVER).wire;
         self.draft.clone().finish(output)
     }
@@ -135,7 +136,8 @@ impl Search {
                 return !self.and(side, rest);
             }
         }
-        // Meet the goal where the selector is 0, and then XOR in a correction where it is 1.
+        // Build a wire that equals `goal` where the selector wire is 0, and XOR in a correction where the selector is
+        // 1.
         let guess = self.meet(goal, care & !self.value(selector));
         let correction = self.meet(goal ^ self.value(guess), care & self.value(selector));
         let correction = self.and(selector, correction);

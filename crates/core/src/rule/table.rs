@@ -55,7 +55,8 @@ impl Table {
         self.get(cells().fold(0, |index, (dx, dy)| 2 * index + usize::from(is_alive(dx, dy))))
     }
 
-    /// Returns Wolfram's one-dimensional rule. Live cells never die, so each row is the generation after the row above.
+    /// Returns the table of Wolfram's one-dimensional rule with this number. A dead cell follows the three cells above
+    /// it, and live cells never die, so successive generations of the rule are drawn as successive rows.
     pub fn wolfram(number: u8) -> Self {
         Self::from_fn(|index| index & CENTRE != 0 || number >> (index / NE) & 1 == 1)
     }

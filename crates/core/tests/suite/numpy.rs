@@ -97,7 +97,7 @@ fn a_bad_value_is_named_by_its_place() {
         ("'<f8'", &f64::NAN.to_le_bytes(), "NaN is no state"),
         ("'<f2'", &[0, 0x7c], "inf is no state"),
     ] {
-        // The bad value is placed beyond the first piece that the reader takes from the file.
+        // The reader takes a file in pieces. The bad value lies beyond the first piece, to test its reported place.
         let mut values = vec![0; 300 * 400 * value.len()];
         values[(290 * 400 + 7) * value.len()..][..value.len()].copy_from_slice(value);
         for (order, shape, place) in

@@ -1,4 +1,5 @@
-//! A file that has been read whole. It stands in for `gigalife::Pattern`, which lives in a crate that needs wgpu.
+//! A pattern file that has been read into memory, for these tests. They cannot use `gigalife::Pattern`, because its
+//! crate needs wgpu.
 
 use std::{
     io::{Read, Write},

@@ -20,7 +20,7 @@ pub fn evolve(diagram: &Diagram, bytes: &mut ByteWindow, generations: usize, scr
     let (Scratch { changed, changes, padded }, width) = (scratch, bytes.width);
     padded.clear();
     [&[0; MARGIN], &*bytes.cells, &[0; MARGIN]].iter().for_each(|part| padded.extend_from_slice(part));
-    // Empty space stays empty, so the first generation treats just the live cells as changed.
+    // Only cells near a change are stepped. Empty space stays empty, so at first just the live cells count as changed.
     let occupied =
         |row: &[u8]| row.as_chunks().0.iter().rev().fold(0, |all, &eight| all << 1 | u64::from(eight != [0; 8]));
     changed.clear();

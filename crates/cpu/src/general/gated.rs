@@ -29,13 +29,15 @@ struct Program {
     spares: usize,
 }
 
-/// Steps a window that holds each bit plane of the states in turn, followed by a plane of the bit that neighbours see.
+/// Steps a window of cells under a gated rule. The window holds one plane for each bit of the cells' states, followed
+/// by a plane of visible bits, which say whether a cell's neighbours count it as alive.
 pub struct GatedKernel {
     pub inner: Logic,
     pub planes: usize,
-    /// The gates that compute the bit that neighbours see from a cell's state.
+    /// The gates that compute, from a cell's state, whether its neighbours count it as alive.
     compute_visible: Program,
-    /// The gates that compute the next state and the next visible bit, once the two-state rule has run.
+    /// The gates that run after the two-state rule. They compute a cell's next state, and whether its neighbours will
+    /// count that state as alive.
     compute_next: Program,
 }
 
@@ -54,7 +56,8 @@ impl GatedKernel {
         Ok(Self { inner: Logic::new(&gated.inner)?, planes, compute_visible, compute_next })
     }
 
-    /// The rows needed for a window of planes of this height, including the gates' scratch space.
+    /// The number of rows to allocate for a window whose bit planes are `height` rows each. It includes the gates'
+    /// scratch space.
     pub fn window_length(&self, height: usize) -> usize {
         (self.planes + 1) * height + self.compute_visible.spares.max(self.compute_next.spares) * BLOCK
     }
@@ -70,7 +73,8 @@ impl GatedKernel {
     }
 }
 
-/// Appends a circuit to `gates`, whose first `planes` wires are the bit planes, and returns its output wires.
+/// Appends `circuit` to `gates`, reading from the wires `inputs`, and returns its output wires. In `gates`, the first
+/// `planes` wire numbers stand for the bit planes.
 fn append(gates: &mut Vec<Gate>, planes: usize, circuit: &Pointwise, inputs: &[usize]) -> Vec<usize> {
     let mut wires = inputs.to_vec();
     for &Gate(operator, a, b) in &circuit.gates {
@@ -83,7 +87,8 @@ fn append(gates: &mut Vec<Gate>, planes: usize, circuit: &Pointwise, inputs: &[u
 impl Program {
     /// Allocates storage for the gates' wires, so that plane `i` ends up holding wire `outputs[i]`.
     fn new(planes: usize, mut gates: Vec<Gate>, outputs: &[usize]) -> Self {
-        // A plane that becomes another plane is copied first, since it may be overwritten before then.
+        // If one plane's output is simply another plane's old value, a gate is added to copy that value. Otherwise the
+        // source plane might be overwritten before it is read.
         let mut outputs = outputs.to_vec();
         for (_, wire) in outputs.iter_mut().enumerate().filter(|(plane, wire)| **wire < planes && **wire != *plane) {
             gates.push(Gate(Operator::Or, *wire, *wire));

@@ -57,7 +57,9 @@ pub struct ByteWindow<'a> {
 }
 
 impl ByteWindow<'_> {
-    /// The rows that the next generation can change, without the halo rows that `done` generations have invalidated.
+    /// Returns the rows that the next generation can change, after `done` generations. Each generation makes `range`
+    /// more rows at the window's top and bottom invalid, since they depend on cells outside it. Those rows are left
+    /// out.
     fn next_rows(&mut self, range: usize, done: usize) -> Range<usize> {
         let (height, invalid) = (self.cells.len() / self.width, (done + 1) * range);
         if !self.live.is_empty() {

@@ -48,7 +48,8 @@ impl SurvivorSet {
 
 /// The squares that survive a garbage collection.
 pub struct Survivors {
-    /// The survivors at each level. Multi-state stacks of leaves use the index just below the leaves' level.
+    /// The survivors at each level of the quadtree. A multi-state leaf is a stack of two-state leaves, and those stacks
+    /// are recorded at the otherwise unused index `STACKS`.
     levels: Vec<SurvivorSet>,
     /// The memory that the survivors need, not counting the hash tables' slots.
     pub bytes: usize,
@@ -92,7 +93,8 @@ impl Survivors {
 
     pub fn new_number(&self, square: Square) -> u32 {
         let (place, number) = place_of(square);
-        // `Branch::UNKNOWN` already has the `STACKED` bit set, so setting the bit leaves it unchanged.
+        // A freed square's new number is `Branch::UNKNOWN`. All its bits are set, so adding `STACKED` leaves it
+        // unchanged.
         self.levels[place].new_number(number) | if place == STACKS { STACKED } else { 0 }
     }
 

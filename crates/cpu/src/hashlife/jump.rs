@@ -27,11 +27,13 @@ fn quarters_of(branches: &[Branch], [nw, ne, sw, se]: Quarters) -> [Quarters; 4]
     [of(nw), of(ne), of(sw), of(se)]
 }
 
-/// A number of generations, which selects one of a branch's two memoised results.
+/// How many generations to advance a square. That selects one of the two results that a [`Branch`] memoises: the one
+/// for its level's full step of 2^(level-2) generations, or the one for a shorter jump.
 #[derive(Clone, Copy, Default)]
 struct Span {
     generations: u64,
-    /// The tag to match against [`Branch::short_jump`], or `None` if this is the level's full step.
+    /// The value that [`Branch::short_jump`] must have for the branch's second result to be valid. It is `None` for the
+    /// longest step that the level allows, which uses the first result.
     short_jump: Option<u64>,
 }
 
@@ -94,7 +96,8 @@ pub struct Jump {
     levels: Vec<Level>,
     level: u32,
     top: u32,
-    /// The parity of the first generation. Full steps do not record it, so only a one-generation jump may start odd.
+    /// The parity of the generation that the jump starts from, which matters under an alternating B0 rule. The memoised
+    /// results of full steps do not record a parity, so only a jump of one generation may start on an odd one.
     first_generation: u64,
     /// `keys`, `leaves` and `numbers` are scratch buffers.
     keys: Vec<Quarters>,

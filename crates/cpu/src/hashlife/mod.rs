@@ -39,7 +39,8 @@ const TIME_SLICE: Duration = Duration::from_millis(20);
 /// Batches of more squares than this gain nothing, since they no longer stay in the cache.
 const LARGEST_BATCH: usize = 128;
 
-/// Batches survive garbage collection, so the batch size is at most the memory limit divided by this.
+/// The squares that a jump is working on cannot be garbage collected. So a batch of them holds at most one square for
+/// each this many bytes of the memory limit.
 const BYTES_PER_BATCHED_SQUARE: usize = 256 << 10;
 
 /// Garbage is first collected at this size, however much memory there is. The threshold doubles only if the store fills
@@ -90,8 +91,9 @@ impl HashLife {
         })
     }
 
-    /// The most memory that the squares may use. The rest of the limit is for summaries, and for the copy that a table
-    /// makes when it grows. Under `ulimit` the share is smaller, since a growing table reserves three times its size.
+    /// The most memory that the squares may use. The rest of the limit is for cached totals such as populations, and
+    /// for the copy that a table makes when it grows. Under `ulimit` the share is smaller, since reserved memory counts
+    /// too, and a growing table reserves three times its size.
     fn store_limit(&self) -> usize {
         let most = if memory::counts_reserved() { self.memory_limit / 4 } else { self.memory_limit / 3 * 2 };
         usize::try_from(most).unwrap_or(usize::MAX)
@@ -134,10 +136,12 @@ impl HashLife {
     }
 
     fn begin_jump(&mut self, generation: u64, limit: u64) -> ActiveJump {
-        // Under an alternating B0 rule jumps start on even generations, so an odd one first takes a single step.
+        // Under an alternating B0 rule, memoised jumps must start on an even generation. So from an odd generation, the
+        // jump is a single step.
         let is_odd = self.alternates && generation % 2 == 1;
         let generations = if is_odd { 1 } else { self.stride.next(generation, limit) };
-        // A result holds only a square's middle, so the root is padded until no signal can leave that middle.
+        // A jump yields only the middle of a square. So the root is padded with empty space until the pattern cannot
+        // grow out of that middle during the jump.
         let mut padded = self.store.expanded(self.root);
         while full_generations(padded.level) < generations {
             padded = self.store.expanded(padded);
@@ -184,7 +188,8 @@ impl HashLife {
         self.root = root;
     }
 
-    /// Edits the cells. The new ones may be far less regular, so the jump length starts small again.
+    /// Edits the cells, by replacing the quadtree's root with the one that `replace` returns. The new pattern may be
+    /// far less regular, so the jump length starts small again.
     fn replace_root(&mut self, replace: impl FnOnce(&mut Store, Square) -> Square) -> Result<()> {
         self.abandon_jump();
         self.thrash_detector = ThrashDetector::default();
@@ -256,7 +261,7 @@ impl HostEngine for HashLife {
                 return Ok(generations);
             }
             Some(_) if generations == 1 => return Err(off_the_plane()),
-            // The jump left the plane, so shorter jumps search for the last generation that still fits.
+            // The pattern passed the plane's coordinate limit. Shorter jumps now find the last generation that fits.
             Some(_) => self.stride.stay_below(generations),
         }
         Ok(0)
@@ -293,7 +298,7 @@ impl HostEngine for HashLife {
     }
 
     fn count_into(&self, raster: &mut Raster) -> Result<()> {
-        // Summarising the root also drops the cached summaries of earlier roots.
+        // This call is made for its side effect: it drops the cached totals of the squares under earlier roots.
         self.summary_of(self.root);
         tree::count_into(&self.store, &mut self.summaries.borrow_mut(), self.last_jump, raster);
         Ok(())

@@ -32,7 +32,7 @@ pub struct LeafStepper {
 
 #[derive(Default)]
 struct Scratch {
-    /// The output: for each tile, its advanced middle as one leaf for each bit plane.
+    /// For each tile, the central 32×32 cells after stepping, as one leaf for each bit plane.
     middles: Vec<Leaf>,
     window: Vec<Row>,
     wires: Vec<Row>,
@@ -45,7 +45,8 @@ impl LeafStepper {
         Ok(Self { kernel: Kernel::new(rule)?, planes: rule.planes(), simd, scratch: Scratch::default() })
     }
 
-    /// Advances each tile by up to 16 generations, and fills `numbers` with the leaves that hold their middles.
+    /// Advances each tile by up to 16 generations, and fills `numbers` with the store's number for the leaf that holds
+    /// each tile's central 32×32 cells.
     pub fn step(
         &mut self,
         store: &mut Store,

@@ -5,13 +5,13 @@ use std::time::Duration;
 const FIRST: u64 = 16;
 const LONGEST: u64 = 1 << 62;
 
-/// After a jump quicker than `QUICK` the stride grows fourfold. After one slower than `SLOW` it halves, unless a longer
-/// stride has just proved faster.
+/// After a jump that took less than `QUICK`, the jump length grows fourfold. After one that took more than `SLOW`, the
+/// length halves, unless the longer of the last two jumps ran clearly more generations per second.
 const QUICK: Duration = Duration::from_millis(20);
 const SLOW: Duration = Duration::from_secs(2);
 
-/// A jump is abandoned for shorter ones after this many times the last jump's time (or `SLOW`, if that is longer). The
-/// pattern may have turned chaotic early in the jump.
+/// A jump is abandoned for shorter ones once it has taken this many times as long as the previous jump, or as `SLOW` if
+/// that is longer. Such a delay suggests that the pattern turned chaotic early in the jump.
 const TIMEOUT_FACTOR: u32 = 5;
 
 #[derive(Clone, Copy, Default)]
@@ -51,7 +51,8 @@ impl Stride {
         self.last = this;
         let [shorter, longer] = if generations < last.generations { [this, last] } else { [last, this] };
         let longer_is_faster = longer.generations > shorter.generations && longer.rate() > 1.25 * shorter.rate();
-        // A slow jump of the shortest length still lets the stride grow, since a longer jump may be no slower.
+        // A slow jump shortens the next one, unless it had the shortest length, `FIRST`, or less. The length may then
+        // still grow, since a longer jump may be no slower.
         if took > SLOW && generations > FIRST && !longer_is_faster {
             self.length = (generations.next_power_of_two() / 2).max(FIRST);
         } else if limit > generations {

@@ -10,7 +10,7 @@ use gigalife_core::cells::tree::{HIGHEST_LEVEL, Item, Leaf, STACKED, Store, TILE
 
 use super::jump::PENDING;
 
-/// A run is stopped once it has computed the average result this many times.
+/// A run is stopped once it has computed each distinct result this many times on average.
 pub const MAX_REPEATS: u64 = 32;
 
 /// A run is never stopped for repeating itself before it has computed this many results, which takes under a second.
@@ -27,8 +27,8 @@ pub struct ThrashDetector {
 }
 
 impl ThrashDetector {
-    /// Records the results of a full store just before a collection, and returns whether the run is thrashing. `work`
-    /// is the number of results computed so far.
+    /// Records the memoised results in a full store just before garbage collection, and returns whether the run keeps
+    /// recomputing the same ones. `work` is the number of results computed so far.
     pub fn is_thrashing(&mut self, store: &Store, work: u64) -> bool {
         self.record_results(store);
         let work = work - *self.work_before.get_or_insert(work);

@@ -94,7 +94,8 @@ pub struct Reference {
     state: State,
     /// The previous generation, for counts and pictures of what changed.
     previous: Option<State>,
-    /// The cells that can still affect the window, if only a window of the grid will be read.
+    /// If `narrow_to` has promised that only part of the grid will be read, this holds the cells that can affect that
+    /// part.
     wanted: Option<Rect>,
 }
 

@@ -84,7 +84,8 @@ impl RowRule for Life {
 struct Seeds;
 
 impl RowRule for Seeds {
-    /// A dead cell has two neighbours if its count is even and exactly one of the four carries of weight 2 is set.
+    /// Under Seeds, only a dead cell with two neighbours is born. Its count is a bit of weight 1 plus four bits of
+    /// weight 2, so the count is 2 if the first bit is clear and exactly one of the other four is set.
     #[inline(always)]
     fn next<V: Vector>(&mut self, above: &RowSums<V>, middle: &RowSums<V>, below: &RowSums<V>) -> V {
         let (one, carry) = V::sum(above.ones, middle.ones, below.ones);
@@ -93,7 +94,8 @@ impl RowRule for Seeds {
     }
 }
 
-/// A coefficient of the polynomial, as a function of the centre cell. It indexes [`CountRule::values`].
+/// A coefficient of a rule's [`Polynomial`], which may depend on whether the centre cell is alive. It indexes
+/// [`CountRule::values`].
 #[derive(Clone, Copy)]
 enum Coefficient {
     Never,
@@ -128,7 +130,8 @@ struct CountRule<'a> {
 }
 
 impl CountRule<'_> {
-    /// Evaluates terms `term` and `term + 1` of the polynomial, leaving out the factors that they share.
+    /// Evaluates terms `term` and `term + 1` of the polynomial, without the higher bits of the count that multiply
+    /// both. `term` is even, and `one` is the count's lowest bit.
     #[inline(always)]
     fn pair<V: Vector>(&self, term: usize, one: V) -> V {
         let (even, odd) = (self.polynomial.0[term] as usize, self.polynomial.0[term + 1] as usize);

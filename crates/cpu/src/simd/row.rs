@@ -6,15 +6,16 @@ use std::{array, ops::Range};
 use gigalife_core::cells::{LOWEST_BITS, low_bits};
 use wide::{u8x16, u64x2};
 
-/// The cells at each end of a row that belong to neighbouring tiles, and so the most generations in one pass. It is a
-/// multiple of 6, so that the common oscillators of periods 2 and 3 look unchanged and can be skipped.
+/// The number of cells at each end of a row that are copies from the neighbouring tiles. Each generation invalidates
+/// one more of them, so this is also the most generations in one pass over a tile. It is a multiple of 6, so that the
+/// common oscillators of periods 2 and 3 look unchanged after a pass, and can be skipped.
 pub const HALO: i64 = 24;
 
 /// The width of a tile without its halo.
 pub const TILE_WIDTH: i64 = 512 - 2 * HALO;
 
-/// Maps each SIMD lane to the interleaved word that it holds. The even words fill one half and the odd words the other,
-/// so on one side each half's neighbours are simply the other half.
+/// Maps each SIMD lane to the word of a [`Row`] that it holds. The even words fill the first four lanes, and the odd
+/// words the last four. So the cells to the east of the first half are exactly the second half, with no shuffle.
 const WORD_IN_LANE: [usize; 8] = [0, 2, 4, 6, 1, 3, 5, 7];
 const LANE_OF_WORD: [usize; 8] = [0, 4, 1, 5, 2, 6, 3, 7];
 

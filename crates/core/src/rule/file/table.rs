@@ -41,7 +41,8 @@ const NEIGHBOURHOODS: [Neighbourhood; 4] = [
         offsets: &[(0, -1), (1, 0), (1, 1), (0, 1), (-1, 0), (-1, -1)],
         symmetries: &[("rotate2", 2, false), ("rotate3", 3, false), ("rotate6", 6, false), ("rotate6reflect", 6, true)],
     },
-    // The one-dimensional neighbourhood starts in the west, and its reflection is the same as a half turn.
+    // In the one-dimensional neighbourhood the west neighbour is listed first. Reflection swaps the two neighbours, so
+    // it is given as a rotation by half a turn.
     Neighbourhood { name: "oneDimensional", offsets: &[(-1, 0), (1, 0)], symmetries: &[("reflect", 2, false)] },
 ];
 
@@ -111,7 +112,8 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// Returns the states that a variable or a number stands for. A variable named by a number hides that state.
+    /// Returns the states that a variable or a state number stands for. If a variable's name is itself a number, the
+    /// word means the variable and not the state.
     fn members(&self, line: &Line, word: &str) -> Result<Vec<u8>> {
         match self.variables.get(word) {
             Some(members) => Ok(members.clone()),

@@ -11,9 +11,9 @@ use crate::{Error, Result, memory};
 
 /// Compiling gives up after making this many diagram entries, which takes about a second.
 const MAX_WORK: usize = 1 << 25;
-/// Making a node is charged as this many entries of work, on top of the entries that the node holds.
+/// Making a node counts as this many entries towards [`MAX_WORK`], on top of the entries that the node holds.
 const NODE_WORK: usize = 8;
-/// This value stands in for the next state where no row of the table has matched.
+/// This value takes the place of the next state for a neighbourhood that no row of the rule table has matched.
 const UNDECIDED: u32 = 256;
 
 /// A rule of range 1 as a decision diagram, which branches on the state of each cell of the neighbourhood in turn.
@@ -21,14 +21,15 @@ const UNDECIDED: u32 = 256;
 pub struct Diagram {
     /// The diagram reads the cells at these offsets, in this order. The centre cell is one of them.
     pub offsets: Vec<(i64, i64)>,
-    /// A walk starts with `at = root`, and sets `at = entries[at + state]` for each cell. It ends on the next state.
+    /// The children of every node. To evaluate the rule, start with `at = root`, and set `at = entries[at + state]` for
+    /// the state of each cell in `offsets`. The final value of `at` is the centre cell's next state.
     pub entries: Vec<u32>,
     pub root: u32,
 }
 
 impl Diagram {
-    /// Builds a diagram from a fold over the neighbourhood. `step(summary, depth, state)` adds each cell to a summary,
-    /// and `finish` turns the last summary into the next state.
+    /// Builds a diagram from a fold over the neighbourhood. Beginning with `start`, `step(summary, depth, state)` adds
+    /// each cell to a summary of the cells so far. `finish` turns the summary of all the cells into the next state.
     pub fn from_fold<T: Copy + Eq + Hash>(
         offsets: Vec<(i64, i64)>,
         states: u16,
@@ -77,15 +78,15 @@ impl Diagram {
     }
 }
 
-/// Builds decision diagrams that share their nodes. A node is identified by its depth and its index in `entries`, and
-/// may leave some neighbourhoods undecided.
+/// Builds decision diagrams that share their nodes. A node is identified by its depth and its index in `entries`. While
+/// building, a node may leave some neighbourhoods undecided, which means that it gives them no next state.
 pub struct Builder {
     offsets: Vec<(i64, i64)>,
     states: usize,
     entries: Vec<u32>,
     /// This map finds a node by the hash of its children. After a collision, the next free key is used.
     places: FxHashMap<u64, u32>,
-    /// Each depth has one node that leaves every neighbourhood undecided.
+    /// For each depth, this holds the node that gives no neighbourhood a next state.
     undecided: Vec<u32>,
     overlays: FxHashMap<(usize, u32, u32), u32>,
     work: usize,
@@ -202,7 +203,7 @@ impl Builder {
     /// Returns the diagram under `root`, stored level by level. The root must leave no neighbourhood undecided.
     pub fn finish(self, root: u32) -> Result<Diagram> {
         drop((self.places, self.overlays));
-        // At worst every node is copied, and listing one level's children takes as much memory again.
+        // The finished diagram may copy every node, and listing one level's children may take as much memory again.
         memory::require(2 * size_of_val(&self.entries[..]) as u128, "compiling the rule")?;
         let all = Diagram { offsets: self.offsets, entries: self.entries, root };
         let levels = all.levels(self.states as u16);

@@ -9,8 +9,9 @@ use crate::rule::{
 /// A table with more states than this runs as a decision diagram, since its circuits would cost more.
 const MAX_TABLE_STATES: u16 = 32;
 
-/// A multi-state rule that runs as a two-state rule between two small circuits on each cell's own state. Generations
-/// and WireWorld have this form, which runs on bit planes at a good part of Life's speed.
+/// A multi-state rule that runs in three stages. A small circuit reduces each cell's state to alive or dead, a
+/// two-state rule steps those bits, and a second circuit combines the result with the cell's state. Generations and
+/// WireWorld have this form, which runs on bit planes at a good part of Life's speed.
 pub struct Gated {
     /// This circuit maps a state's bits, lowest first, to whether the cell's neighbours count it as alive.
     pub seen: Pointwise,
@@ -53,8 +54,9 @@ impl Gated {
             return None;
         }
 
-        // The two halves of the inner table are for centre cells that count as dead and as alive. Each half holds the
-        // neighbourhoods in which the next state differs from that of an isolated cell.
+        // The two-state rule's table is built in two halves: one for centre cells that count as dead, and one for those
+        // that count as alive. A half is true wherever the neighbours give the centre cell a different next state from
+        // the one that it would get with no live neighbours.
         let mut halves = [None; 2];
         let mut outcomes = Vec::new();
         for middle in 0..states as u8 {

@@ -6,7 +6,8 @@ use std::ops::RangeInclusive;
 pub enum Shape {
     Moore,
     VonNeumann,
-    /// Any other shape lists, for each row from the top, its runs of x offsets from left to right.
+    /// A shape that is neither a square nor a diamond. For each row from the top, it lists the runs of x offsets that
+    /// are in the neighbourhood, from left to right.
     Runs(Vec<Vec<RangeInclusive<i64>>>),
 }
 
@@ -33,7 +34,8 @@ pub struct LongRange {
     /// The range is from 1 to 500.
     pub range: i64,
     pub shape: Shape,
-    /// The intervals of counts are sorted and disjoint. The birth intervals never include 0.
+    /// The counts at which a cell is born, which never include 0. Here and in `survival`, the intervals are sorted and
+    /// disjoint.
     pub birth: Vec<RangeInclusive<u32>>,
     pub survival: Vec<RangeInclusive<u32>>,
     /// An alternating B0 rule steps its odd generations by this second rule, which has the same shape.

@@ -54,13 +54,14 @@ const STATES: [(&str, Colour); 26] = [
 pub struct Marked {
     pub base: Table,
     pub marks: Marks,
-    /// The offsets are the centre and then the base rule's neighbours, which are all that walls and labels act on.
+    /// The offsets of the centre cell and then of the base rule's neighbours. The wall and label states interact with
+    /// these neighbours only.
     offsets: Vec<(i64, i64)>,
 }
 
 impl Rule {
-    /// Adds the History or Super states to a two-state rule. Walls and labels act on all of `neighbours`, even if the
-    /// rule's table ignores some of them.
+    /// Adds the History or Super states to a two-state rule. The wall and label states interact with every cell in the
+    /// bit mask `neighbours`, even if the two-state rule ignores some of those cells.
     pub(crate) fn with_marks(self, marks: Marks, neighbours: usize) -> Result<Self> {
         if self.general.is_some() || self.table.get(0) {
             let message = format!("{marks:?} needs a two-state rule of range 1 with no B0, which {self} is not");
@@ -124,8 +125,8 @@ impl Marked {
     }
 }
 
-/// Applies the Super transitions, of which History uses the first seven states. `lives` is the base rule's result, and
-/// `around` is the set of the neighbours' states.
+/// Returns a cell's next state under a Super rule, or under a History rule, which has only the first seven states.
+/// `lives` is the two-state base rule's result, and `around` is the bit set of the neighbours' states.
 fn next_state(state: u8, lives: bool, around: u32) -> u8 {
     let touches = |states: u32| around & states != 0;
     let by_wall = touches(1 << WALL);
@@ -160,8 +161,8 @@ fn newborn_state(parents: u32) -> u8 {
     }
 }
 
-/// Maps a set of neighbour states to a canonical set with the same effect on this centre state, even after more states
-/// are added. This keeps the decision diagram small.
+/// Reduces `around`, a bit set of neighbour states, to a canonical set that has the same effect on a centre cell in
+/// state `middle`. The two sets stay equivalent as more neighbours are added, so they can share a diagram node.
 fn canonical_set(middle: u8, around: u32) -> u32 {
     let parents = match around & ODD {
         _ if middle % 2 == 1 || matches!(middle, 4 | WALL | 8) => 0,

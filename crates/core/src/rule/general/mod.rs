@@ -41,7 +41,7 @@ pub enum Family {
     LongRange(LongRange),
     WireWorld,
     Marked(marks::Marked),
-    /// This is the `@TABLE` section of a rule file.
+    /// The rule is defined by the `@TABLE` section of a rule file.
     Rows(rows::Rows),
     Tree(Tree),
 }

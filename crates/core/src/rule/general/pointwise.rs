@@ -1,11 +1,12 @@
-//! Small circuits over the bits of one cell's state. They have at most nine inputs, so a [`Table`] holds a wire.
+//! Small circuits over the bits of one cell's state. They have at most nine inputs, so the truth table of a wire fits
+//! in the 512 bits of a [`Table`].
 
 use crate::rule::{
     Table,
     circuit::{Gate, Operator},
 };
 
-/// A circuit over the bits of one cell's state. Wires are numbered through the inputs, and then the gates.
+/// A circuit over the bits of one cell's state. Its wires are numbered with the inputs first, and then the gates.
 pub struct Pointwise {
     pub inputs: usize,
     pub gates: Vec<Gate>,
@@ -63,7 +64,7 @@ impl Draft {
         self.wires.len() - 1
     }
 
-    /// Adds wires for the bits of `state + 1`, which decay needs and the greedy search would not find.
+    /// Adds wires for the bits of `state + 1`. Decaying cells need that sum, and the greedy search would not find it.
     fn add_counter(&mut self, bits: usize) {
         let mut carry = 0;
         for bit in 1..bits {
@@ -90,15 +91,17 @@ impl Draft {
             let rest = self.build(on, off);
             return self.add(operator, rest, wire);
         }
-        // `on` has at least two cases here, since a single case always has a last gate. So some input splits it.
+        // `best_last_gate` always succeeds if `on` has only one case, so `on` has at least two here. Some input tells
+        // them apart, so each value of that input is built separately, and an OR joins the two.
         let mut inputs = self.wires[..self.inputs].iter().rev().copied();
         let input = inputs.find(|&input| !(on & input).is_never() && !(on & !input).is_never()).expect("0 gives 0");
         let (with, without) = (self.build(on & input, off), self.build(on & !input, off));
         self.add(Operator::Or, with, without)
     }
 
-    /// Chooses the last gate, with one existing wire as an operand, that decides the most cases. Returns the gate's
-    /// operator and wire, and the cases in which its other operand must be 1 and 0.
+    /// Chooses the final gate of a wire that must be 1 in `on` and 0 in `off`. One operand is an existing wire, picked
+    /// to leave the least for the other operand to decide. Returns the operator, the existing wire, and the cases in
+    /// which the other operand must be 1 and 0.
     fn best_last_gate(&self, on: Table, off: Table) -> Option<(Operator, usize, Table, Table)> {
         let mut choices = Vec::new();
         for (wire, &table) in self.wires.iter().enumerate() {

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{Error, Result};
 
-/// A row is refused if its bound variables have more combinations of values than this.
+/// A row of a rule table is refused if the variables that it repeats have more combinations of values than this.
 const MAX_CHOICES: usize = 1 << 20;
 
 pub fn compile(table: &Rows, states: u16) -> Result<Diagram> {
@@ -15,7 +15,7 @@ pub fn compile(table: &Rows, states: u16) -> Result<Diagram> {
         Some(row) => error.at((row.line, 1)),
         None => error,
     };
-    // A cell keeps its state if no row matches, so this diagram goes beneath all the rows.
+    // A cell keeps its state if no row matches. This diagram does that, and gets a lower priority than every row.
     let unchanged = builder.node(|builder, state| {
         (1..table.offsets.len()).try_fold(state.into(), |child, _| builder.node(|_, _| Ok(child)))
     })?;
@@ -83,8 +83,8 @@ fn compile_row(builder: &mut Builder, row: &Row, symmetry: &Symmetry) -> Result<
     layers.over(builder, undecided)
 }
 
-/// Builds the diagram that matches a row's neighbours under any of the given symmetries. These form a group, so
-/// permuting the row's inputs is the same as permuting the neighbours.
+/// Builds the diagram that gives `output` if the neighbours match a row's `inputs` under any permutation in `orders`.
+/// The permutations include their own inverses, so permuting the inputs is the same as permuting the neighbours.
 fn in_orders(builder: &mut Builder, inputs: &[States], orders: &[Vec<usize>], output: u32) -> Result<u32> {
     let mut any = builder.undecided(1);
     for order in orders {

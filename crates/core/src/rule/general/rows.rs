@@ -19,7 +19,7 @@ impl States {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Input {
     AnyOf(States),
-    /// The cell must equal the row's bound variable with this index.
+    /// The cell's state must equal the value of the variable at this index in [`Row::bound`].
     Bound(usize),
 }
 
@@ -42,7 +42,8 @@ pub struct Row {
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Symmetry {
-    /// Each permutation gives, for every neighbour, the neighbour that takes its place.
+    /// The permutations of the neighbours under which a row may match. Each one gives, for every neighbour, the
+    /// neighbour that takes its place.
     Orders(Vec<Vec<usize>>),
     AnyOrder,
 }
@@ -55,7 +56,8 @@ pub struct Rows {
     pub rows: Vec<Row>,
 }
 
-/// A row has at most ten entries, and a bound variable takes at least two of them.
+/// The most bound variables that a row can have. A row has at most ten entries, and each such variable appears in at
+/// least two of them.
 const MAX_BOUND: usize = 5;
 
 impl Input {

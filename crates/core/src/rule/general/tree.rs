@@ -7,7 +7,8 @@ use crate::Result;
 pub struct Tree {
     /// The tree reads the cells at these offsets, in this order.
     pub offsets: Vec<(i64, i64)>,
-    /// A node maps each state to an earlier node, or at the last cell to the next state. The last node is the root.
+    /// Each node maps a cell's state to the index of an earlier node. A node that reads the final cell of `offsets`
+    /// maps to the centre cell's next state instead. The root is the last node in the list.
     pub nodes: Vec<Vec<u32>>,
 }
 

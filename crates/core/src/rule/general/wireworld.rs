@@ -28,7 +28,8 @@ pub fn next_state(state_at: impl Fn(i64, i64) -> u8) -> u8 {
 }
 
 pub fn gated() -> Gated {
-    // Only wire cells use the count, and they are not heads. So the count can include the centre, which is cheaper.
+    // The count of electron heads matters only when the centre is a wire, and so is not a head itself. The count can
+    // therefore include the centre, which makes the circuit cheaper.
     let one_or_two = Table::from_fn(|index| matches!(index.count_ones(), 1 | 2));
     let next = |state: u8, is_excited: bool| [0, TAIL, WIRE, if is_excited { HEAD } else { WIRE }][usize::from(state)];
     Gated::new(4, |state| state == HEAD, one_or_two, next)

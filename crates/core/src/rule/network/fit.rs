@@ -1,4 +1,4 @@
-//! Finds the cheapest three wires from which one three-input gate can compute a goal.
+//! Finds the cheapest three wires from which one three-input gate can compute a goal (a partly specified truth table).
 //!
 //! Three wires are enough if they distinguish every pair of neighbourhoods in which the goal differs. Trying every
 //! triple on whole truth tables is slow, so each failure is recorded as a conflict: a pair that the triple did not
@@ -11,10 +11,11 @@ use super::{
 };
 use crate::rule::Table;
 
-/// Sets of candidates and sets of conflicts are the bits of a `u64`.
+/// The search uses at most this many candidate wires and conflicts, so that a set of either fits the bits of a `u64`.
 const SET_SIZE: usize = 64;
 
-/// This many random triples of wires are tried first, only to collect conflicts.
+/// Before the search, this many random triples of wires are tried, only to collect conflicts: pairs of neighbourhoods
+/// that need different outputs, but that a triple cannot tell apart.
 const PROBES: usize = 10;
 
 /// Trying a triple of wires on whole truth tables counts as this many units of work.
@@ -24,11 +25,13 @@ const TRIAL_WORK: usize = 20;
 #[derive(Clone, Copy)]
 pub struct Candidate {
     pub wire: usize,
-    /// This bit set holds the gates that could be removed unless this wire is read. Its size is the wire's cost.
+    /// The bit set of the otherwise removable gates that must stay in the network if the new gate reads this wire.
+    /// Their number is the wire's cost.
     pub keeps: u128,
 }
 
-/// Finds a gate that meets `goal`, and that keeps fewer than `limit` removable gates, including the set `kept`.
+/// Finds a gate that computes `goal`, and whose inputs keep as few otherwise removable gates in the network as
+/// possible. Together with the bit set `kept`, which stays in any case, those gates must number fewer than `limit`.
 ///
 /// Only the first 64 candidates are considered, and their order breaks ties.
 pub fn cheapest_gate(
@@ -54,7 +57,8 @@ struct Fit<'a> {
     wires: &'a [Table],
     candidates: &'a [Candidate],
     state: &'a mut SearchState,
-    /// This bit set has one bit for each conflict found so far.
+    /// This bit set has one bit for each conflict found so far. A conflict is a pair of neighbourhoods that need
+    /// different outputs, and that some triple of wires failed to tell apart.
     conflicts: u64,
     /// For each conflict, this holds the candidate wires that distinguish its two neighbourhoods.
     resolvers: [u64; SET_SIZE],
@@ -65,7 +69,8 @@ struct Fit<'a> {
 impl Fit<'_> {
     fn cheapest(&mut self, kept: u128, mut limit: u32) -> Option<Lookup> {
         let mut best = None;
-        // A candidate is removed from `firsts` or `seconds` once all of its triples have been considered.
+        // `firsts` and `seconds` are bit sets of the candidate wires that remain to be tried. A wire is removed once
+        // all the triples that contain it have been considered.
         let mut firsts = u64::MAX >> (SET_SIZE - self.candidates.len());
         for a in members(self.fewest_resolvers(self.conflicts, firsts)) {
             let mut seconds = firsts;
@@ -79,7 +84,8 @@ impl Fit<'_> {
                 seconds &= !(1 << b);
                 self.state.work += 4 + thirds.count_ones() as usize;
                 for c in members(thirds) {
-                    // More conflicts may have been found since `thirds` was computed.
+                    // Trying an earlier triple may have added conflicts since `thirds` was computed, so they are
+                    // checked again.
                     if self.resolved[a] | self.resolved[b] | self.resolved[c] != self.conflicts {
                         continue;
                     }
@@ -99,8 +105,8 @@ impl Fit<'_> {
         best
     }
 
-    /// Picks the conflict that the fewest candidates in `among` resolve, and returns those candidates. Every solution
-    /// includes one of them.
+    /// Picks the conflict whose two neighbourhoods the fewest candidate wires in `among` can tell apart, and returns
+    /// those wires. A gate must read one of them, so the search need not branch on any others.
     fn fewest_resolvers(&self, conflicts: u64, among: u64) -> u64 {
         let sets = members(conflicts).map(|conflict| self.resolvers[conflict] & among);
         sets.min_by_key(|set| set.count_ones()).unwrap_or(among)

@@ -145,7 +145,8 @@ fn find_shortest() -> Vec<Vec<Formula>> {
     }
     for operators in 1..=MOST_OPERATORS {
         let mut formulas = formulas_of_length(operators, &found);
-        // A compiler turns `A & (A ^ B)` into `A & ~B`, so only formulas with the fewest reads are kept.
+        // A compiler turns `A & (A ^ B)` into `A & ~B` anyway. So of the formulas for one truth table, only those that
+        // mention their inputs the fewest times are kept.
         formulas.sort_by_key(|(_, formula)| formula.outline.reads.len());
         for (truth, formula) in formulas {
             let new = &formula.outline;

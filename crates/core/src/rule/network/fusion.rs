@@ -23,23 +23,27 @@ pub struct FormulaChoices {
     pub considered: usize,
 }
 
-/// A feature of a formula that becomes a hazard if another gate's formula has it too.
+/// A feature of a gate's formula. If another gate's formula has the same feature, the shader compiler may fail to turn
+/// each of the two gates into one instruction.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Feature {
-    /// The formula computes, up to inversion, the XOR of two wires or a test for one `case` of their values.
+    /// Part of the formula combines two wires. Up to inversion, that part is their XOR if `case` is `None`, and
+    /// otherwise is true only when the wires have the values in `case`.
     Term { wires: [usize; 2], case: Option<[bool; 2]> },
-    /// This operator is the last one in the wire's formula, or the only one that reads the wire.
+    /// The operator is the outermost one in the formula that computes this wire, or the only one that reads the wire.
+    /// If both are so, the compiler may reorder the operands across the two gates.
     Chain(usize, Join),
 }
 
-/// A candidate formula for one gate of a network, with what it may share with the other gates.
+/// A candidate formula for one gate of a network, with the features by which it could clash with other gates' formulas.
 struct Choice {
     formula: &'static Formula,
     features: Vec<Feature>,
     backward_fusions: usize,
 }
 
-/// Gives each gate in turn the formula with the fewest hazards, in two passes over the network.
+/// Gives each gate in turn the formula with the fewest hazards, which are the patterns that stop a gate from compiling
+/// to one instruction. It goes over the network twice.
 pub fn choose_formulas(network: &Network) -> FormulaChoices {
     let connections = Connections::new(network);
     let choices: Vec<Vec<Choice>> = (INPUTS..=network.output()).map(|wire| connections.choices(wire)).collect();
@@ -138,8 +142,8 @@ fn term_feature(Pair(join, a, b): Pair, inputs: [usize; 3]) -> Feature {
     Feature::Term { wires: moved_north_west([inputs[a.input], inputs[b.input]]), case }
 }
 
-/// Shifts a pair of input wires to a canonical position. A kernel steps many rows and words at once, so the compiler
-/// also shares a term with its shifted copies.
+/// Shifts a pair of input wires as far north and west in the neighbourhood as they can go, so that shifted copies of a
+/// term compare equal. A GPU kernel steps many rows and words at once, so the compiler shares such copies too.
 fn moved_north_west(wires: [usize; 2]) -> [usize; 2] {
     if wires[1] >= INPUTS {
         return wires;
@@ -150,7 +154,8 @@ fn moved_north_west(wires: [usize; 2]) -> [usize; 2] {
     wires.map(|wire| wire - rows_up - cells_west)
 }
 
-/// Returns the terms that a row's sum already uses: the AND, OR and XOR of its west and east cells.
+/// Returns the terms that the kernel already uses to add up a row: the AND, OR and XOR of the row's west and east
+/// cells.
 fn row_sum_features() -> impl Iterator<Item = Feature> {
     let [west, east] = [0, 2].map(|input| Term { input, is_inverted: false });
     [Join::And, Join::Or, Join::Xor].into_iter().map(move |join| term_feature(Pair(join, west, east), [0, 1, 2]))

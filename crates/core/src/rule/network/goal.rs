@@ -40,13 +40,15 @@ impl Goal {
         (seen ^ self.set).is_never() || (seen ^ self.clear).is_never()
     }
 
-    /// Returns a gate on these inputs that meets the goal, or a conflict. Unconstrained outputs are chosen at random.
+    /// Returns a gate on these inputs that meets the goal. If there is none, returns two neighbourhoods that need
+    /// different outputs but give the same inputs. Outputs that the goal leaves open are chosen at random.
     pub fn gate_on(self, inputs: [usize; 3], wires: &[Table], noise: &mut Rng) -> Result<Lookup, Conflict> {
         let [a, b, c] = inputs;
         let seed = noise.u32(..) as usize;
         let mut truth = (seed >> 24) as u8;
         for step in 0..8 {
-            // The gate's cases are visited in random order, so that conflicts come from all over the truth table.
+            // The eight combinations of input values are visited in random order. The first one that fails supplies the
+            // conflict, so a fixed order would always draw conflicts from the same part of the truth table.
             let case = step ^ (seed >> 16 & 7);
             let region =
                 wires[a].equal_to(case & 4 != 0) & wires[b].equal_to(case & 2 != 0) & wires[c].equal_to(case & 1 != 0);

@@ -2,7 +2,8 @@
 
 use crate::rule::Table;
 
-/// These are the truth tables of a gate's inputs. A bitwise expression in them evaluates to its own truth table.
+/// `A`, `B` and `C` are the truth tables of a gate's three inputs. So an expression such as `A & !B` evaluates to the
+/// truth table of the gate that computes it.
 pub const A: u8 = 0xf0;
 pub const B: u8 = 0xcc;
 pub const C: u8 = 0xaa;

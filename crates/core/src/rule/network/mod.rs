@@ -66,8 +66,9 @@ impl Network {
         Self { gates: Vec::new(), wires: inputs::tables() }
     }
 
-    /// Returns six gates for Life that the search once found, so that Life starts at once. The inner wires have no
-    /// simple meaning. The only single cell that they read is the centre, which saves a kernel registers.
+    /// Returns a network of six gates for Life. The search found it, and it is written out so that Life needs no
+    /// search. Its inner wires have no simple meaning. It reads only the rows' sums and the centre cell, so a GPU
+    /// kernel needs no registers for the other cells.
     fn life() -> Self {
         let centre = MIDDLE[1];
         let mut network = Self::new();

@@ -5,7 +5,8 @@
 
 use super::{Network, fusion, rewire::rewired, search::SearchState};
 
-// A network's cost counts its gates and hazards by these weights. Each operator adds 1, which only breaks ties.
+// A network's cost is a weighted count of its gates and its hazards (see `fusion`). Each operator in the gates'
+// formulas adds 1 more, which only breaks ties.
 const GATE_COST: usize = 100;
 const HAZARD_COST: usize = 80;
 
@@ -29,8 +30,8 @@ pub fn polished(starts: &[Network], inputs: &[usize], work: usize, state: &mut S
                 best_cost = current_cost;
             }
             let Some(next) = rewired(&current, inputs, start.gates.len() + 2, state) else { continue };
-            // Rewiring often yields the same wires from other gates, which seldom helps. So most such steps are
-            // skipped.
+            // Rewiring often changes a gate but leaves every wire's truth table the same, which seldom helps. So three
+            // in four of those steps are skipped.
             let next = next.normalise_polarity();
             if next.wires == current.wires && state.noise.usize(..4) != 0 {
                 continue;

@@ -17,9 +17,10 @@ use crate::rule::{Table, inputs::INPUTS};
 const PAIR_SHARE: f32 = 0.4;
 /// This share of the rewirings may make the network one gate larger, to escape a local minimum.
 const GROWTH_SHARE: f32 = 0.15;
-/// When two gates replace one, this many choices of inputs are tried for the outer gate.
+/// When a gate is replaced by two, an inner one that feeds an outer one, this many guesses at the outer gate's other
+/// inputs are tried.
 const PAIR_TRIES: usize = 4;
-/// This share of the outer gate's inputs is drawn from the wires just upstream of the replaced gate.
+/// When a gate is replaced by two, this share of the guessed inputs is drawn from the wires just upstream of it.
 const NEARBY_SHARE: f32 = 0.7;
 
 /// Evaluating and rebuilding a network counts as this many units of work for each gate.
@@ -99,8 +100,9 @@ impl<'a> Replacement<'a> {
         Some(self.with_target(gate))
     }
 
-    /// Replaces the target with two gates. Two inputs of the outer gate are guessed, and a search finds an inner gate
-    /// for the third. The inner gate and the removable gates that stay in use number at most `allowance`.
+    /// Replaces the target with an inner gate that feeds an outer gate. The outer gate's other two inputs are guessed,
+    /// and a search finds the inner gate. `allowance` limits how many gates this may cost: the inner gate, plus the
+    /// gates that fed only the target and are still needed.
     fn with_two_gates(&self, allowance: u32, state: &mut SearchState) -> Option<Vec<Lookup>> {
         let a = self.guess_input(state)?;
         let b = self.guess_input(state)?;
@@ -108,7 +110,8 @@ impl<'a> Replacement<'a> {
         if a.wire == b.wire || kept.count_ones() >= allowance {
             return None;
         }
-        // Where the two guessed inputs do not decide the goal, the outer gate passes on the inner gate or its inverse.
+        // For some values of the two guessed inputs, the required output still varies. There the outer gate copies the
+        // inner gate or inverts it, at random, which fixes what the inner gate must compute.
         let wires = &self.network.wires;
         let mut inner_goal = Goal { set: Table::NEVER, clear: Table::NEVER };
         for case in 0..4 {
@@ -148,7 +151,8 @@ impl<'a> Replacement<'a> {
     }
 }
 
-/// Finds the gates that feed only `target`. Returns the bit set of them that each wire needs, and their number.
+/// Finds the gates that feed only `target`, and so could be removed with it. Returns, for each wire, the bit set of
+/// those gates that are needed to compute the wire. The second result is the number of such gates.
 fn gates_kept_by_wires(network: &Network, target: usize) -> (Vec<u128>, u32) {
     let output = network.output();
     let mut is_needed = vec![false; output + 1];
@@ -164,7 +168,8 @@ fn gates_kept_by_wires(network: &Network, target: usize) -> (Vec<u128>, u32) {
     let mut freed = 0;
     for wire in (INPUTS..target).filter(|&wire| !is_needed[wire]) {
         let [a, b, c] = network.gate(wire).inputs;
-        // Past 128 gates, several gates share a bit. That only underestimates a cost, and never makes a network wrong.
+        // If more than 128 gates are removable, several share a bit. A wire's cost may then be underestimated, but the
+        // network is still correct.
         keeps[wire] = 1 << (freed % u128::BITS) | keeps[a] | keeps[b] | keeps[c];
         freed += 1;
     }

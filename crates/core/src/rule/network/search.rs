@@ -19,7 +19,7 @@ pub const FULL_WORK: usize = 40_000_000;
 const SKETCHES: usize = 32;
 const ROUNDS: usize = 4;
 
-/// A random walk may grow its network this many gates beyond the smallest that it has found.
+/// During random rewiring, a network may grow to this many gates more than the smallest network found so far.
 const SLACK: usize = 3;
 
 /// The random numbers and the count of work done, which all parts of a search share.

@@ -1,7 +1,8 @@
 //! Builds a correct but large network of gates, for the search to start from.
 //!
-//! The network begins with wires that rules often depend on. If no wire or single gate then meets the goal, the most
-//! informative wire splits the goal in two, and a gate joins the halves.
+//! The network begins with wires that rules often depend on. If no wire or single gate then gives the wanted truth
+//! table, the neighbourhoods are split in two by the value of the most informative wire. Each half is built separately,
+//! and a gate joins the halves.
 
 use super::{
     Network,
@@ -16,10 +17,11 @@ use crate::rule::{
     inputs::{INPUTS, MIDDLE, ONES, RING, TWOS},
 };
 
-/// Noise raises the score of a split by up to this fraction. Much more noise gives larger networks.
+/// When choosing a wire by which to split the neighbourhoods, each wire's score is raised at random by up to this
+/// fraction. Much more noise gives larger networks.
 const SPLIT_NOISE: f32 = 0.1;
 
-/// Scoring one split counts as this many units of work.
+/// Scoring one wire as a way to split the neighbourhoods counts as this many units of work.
 const SPLIT_WORK: usize = 30;
 
 /// Builds a network for `table` that reads only `inputs`, which must be enough to determine the table.
@@ -33,7 +35,7 @@ pub fn sketch(table: Table, inputs: &[usize], state: &mut SearchState) -> Networ
     let goal = Goal::new(table, !Table::NEVER);
     let mut sketch = Sketch { network, inputs, state };
     let decider = sketch.decide(goal);
-    // The deciding wire may be an input or inverted, so one more gate is added as the output.
+    // The wire that was found may be an input, or the inverse of the table. So one more gate is added as the output.
     let output = sketch.join(goal, [decider; 3]);
     sketch.network.rebuilt(&sketch.network.gates, output)
 }
@@ -48,11 +50,13 @@ fn add_count(network: &mut Network, with_centre: bool) {
     network.add(twos, MAJORITY);
 }
 
-/// Adds wires that are invariant under rotation and reflection. They halve the network of a random Hensel rule.
+/// Adds wires that are invariant under rotation and reflection. With them, a random isotropic (Hensel) rule needs about
+/// half as many gates.
 fn add_symmetric_wires(network: &mut Network) {
     let [edges, corners] = [0, 1].map(|first| [first, first + 2, first + 4, first + 6]);
     for places in [edges, corners] {
-        // These gates give the two low bits of the count of four cells, and whether an opposite pair of them is alive.
+        // For the four edge neighbours, and then the four corners, these gates give the two low bits of the live count,
+        // and whether two opposite cells are both alive.
         let [a, b, c, d] = places.map(|place| RING[place]);
         let one = network.add([a, b, c], PARITY);
         let two = network.add([a, b, c], MAJORITY);
@@ -61,8 +65,8 @@ fn add_symmetric_wires(network: &mut Network) {
         let opposite = network.add([a, c, c], A & B);
         network.add([opposite, b, d], A | (B & C));
     }
-    // These gates relate corners to edges. They give the parity of the number of live cells that have exactly one, or
-    // both, of their two adjacent neighbours alive.
+    // These gates give the parity of three counts: the live corners beside exactly one live edge neighbour, the live
+    // corners between two live edge neighbours, and the live edge neighbours between two live corners.
     for (places, truth) in [(corners, A & (B ^ C)), (corners, A & B & C), (edges, A & B & C)] {
         let with_sides = |place: usize| [RING[place], RING[(place + 1) % 8], RING[(place + 7) % 8]];
         let [a, b, c, d] = places.map(|place| network.add(with_sides(place), truth));
@@ -97,7 +101,8 @@ impl Sketch<'_> {
         let selector = self.most_informative(goal, &candidates);
         let side = self.network.wires[selector].equal_to(self.state.noise.bool());
         let first = self.decide(goal.within(side));
-        // The other half of the goal is built either from scratch, or as an XOR correction to the first half's wire.
+        // `first` is right for one value of the selector wire. The wire for the other value is built either from
+        // scratch, or as a correction to XOR with `first`.
         let is_from_scratch = self.state.noise.bool();
         let rest = if is_from_scratch { goal } else { Goal::new(goal.set ^ self.network.wires[first], goal.care()) };
         let second = self.decide(rest.within(!side));

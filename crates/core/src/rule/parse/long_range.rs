@@ -38,7 +38,8 @@ pub fn parse(text: &str) -> Result<Rule, String> {
     fields.rule()
 }
 
-/// Splits a rule in lifelib's syntax, such as `g3r5b34t45s34t58`, into its number of states and five other numbers.
+/// Splits a rule in lifelib's syntax, such as `g3r5b34t45s34t58`, into its number of states and five other numbers: the
+/// range, the least and most counts for birth, and the least and most counts for survival.
 fn lifelib_fields(text: &str) -> Option<(&str, [&str; 5])> {
     let letters: String = text.chars().filter(|c| !c.is_ascii_digit()).collect();
     let numbers: Vec<&str> = text.split(|c: char| !c.is_ascii_digit()).collect();

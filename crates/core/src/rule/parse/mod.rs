@@ -21,8 +21,8 @@ type MapOrder = [usize; 9];
 
 const READING_ORDER: MapOrder = [NW, N, NE, W, CENTRE, E, SW, S, SE];
 
-/// Golly reads a plain hexagonal MAP rule in this order. It reads the same characters in reading order if a number of
-/// states, `History` or `Super` follows them.
+/// Golly reads a hexagonal MAP rule in this order if nothing follows its base64 text. If a number of states, `History`
+/// or `Super` follows, Golly reads the same text in [`READING_ORDER`].
 const BOTTOM_ROW_FIRST: MapOrder = [SW, S, SE, W, CENTRE, E, NW, N, NE];
 
 /// The rule field of a pattern file, split into the rule's name and its grid suffix, but not yet parsed.

@@ -1,5 +1,5 @@
 //! Steps Larger than Life and HROT rules, at a cost that does not grow with the neighbourhood's area. Each cell is a
-//! byte, and a pass is 24 ÷ range generations deep.
+//! byte. A tile has a border of 24 cells from its neighbours, so it advances up to 24 ÷ range generations at a time.
 
 mod count;
 mod runs;
@@ -24,7 +24,7 @@ pub struct LongRangeKernel {
     /// The birth and survival counts for even generations, and for odd ones.
     intervals: [BirthSurvival; 2],
     last_state: u8,
-    /// The method of counting for any neighbourhood but a square, which has its own faster code.
+    /// The counter for a neighbourhood that is not a square. It is `None` for a square, which has its own faster code.
     runs: Option<Runs>,
 }
 
@@ -32,11 +32,13 @@ pub struct LongRangeKernel {
 pub struct Scratch {
     square: square::Scratch,
     runs: runs::Scratch,
-    /// The partial sums from either method of counting. With a single buffer the compiler keeps counts in registers.
+    /// The partial sums of the neighbour counts. The `square` and `runs` methods share this one buffer, because the
+    /// compiler then keeps the counts in registers.
     terms: Aligned,
 }
 
-/// Locates the partial sums that add up to each cell's count. Counts within the range of a side are meaningless.
+/// Locates the partial sums (terms) that add up to each cell's neighbour count. The count is meaningless for a cell
+/// that is closer to the window's left or right side than the rule's range.
 struct Terms {
     /// The index of the first cell's first term. Each later cell's terms start one index further on.
     start: usize,
@@ -153,7 +155,8 @@ impl LongRangeKernel {
     }
 }
 
-/// Whether a block has no live cells and no live neighbours. `terms` must be shorter than two blocks.
+/// Whether a block has no live cells and no live neighbours. Only the first and last [`BLOCK`] of the partial sums in
+/// `terms` are read, so `terms` must be shorter than two blocks.
 #[inline(always)]
 fn is_empty<T: Count>(cells: &[u8; BLOCK], terms: &[T]) -> bool {
     let (first, last, mut any) = (&terms[..BLOCK], &terms[terms.len() - BLOCK..], T::default());

@@ -13,7 +13,8 @@ use gigalife_core::{
 use super::{Terms, count::Count};
 use crate::general::Aligned;
 
-/// One term of a count: a table's value at the offset `plus`, minus its value at the offset `minus`.
+/// One term of a neighbour count: the value in a table of prefix sums at the offset `plus` from the cell, minus the
+/// value at the offset `minus`.
 struct Term {
     table: usize,
     plus: (i64, i64),
@@ -50,7 +51,8 @@ impl Runs {
         }
     }
 
-    /// Fills the tables of prefix sums. `cells` starts one range above the first row to be stepped.
+    /// Fills the tables of prefix sums. `cells` starts as many rows above the first row to be stepped as the rule's
+    /// range.
     #[inline(always)]
     pub fn begin<T: Count>(&self, cells: &[u8], width: usize, scratch: &mut Scratch) {
         let stride = width + 8;
@@ -79,7 +81,8 @@ impl Runs {
                     row.copy_from_slice(before);
                     continue;
                 };
-                // A diagonal that enters from the side starts from a stale value, which cancels in every difference.
+                // The sum along a diagonal that enters from the window's side starts from whatever the buffer held.
+                // That is harmless, since a count uses only differences between two sums on the same diagonal.
                 let first = usize::from(slant > 0);
                 let above = &earlier[(y * stride + first).wrapping_add_signed(-slant as isize)..];
                 for (sum, (&own, &above)) in row[first..=width].iter_mut().zip(before[first..].iter().zip(above)) {

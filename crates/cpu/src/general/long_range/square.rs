@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::{BLOCK, Terms, count::Count};
 use crate::general::Aligned;
 
-/// Up to this side it is fastest to add up a square's column sums. Wider squares use differences of prefix sums.
+/// For a square up to this many cells wide, it is fastest to add up the sums of its columns directly. Wider squares use
+/// differences of prefix sums.
 const MAX_DIRECT_SUM_SIDE: usize = 15;
 
 /// Prefix sums are computed in this many SIMD lanes at once, each lane advancing by this many columns.
@@ -13,17 +14,19 @@ const LANES: usize = 16;
 
 #[derive(Default)]
 pub struct Scratch {
-    /// A ring buffer of the square's rows, with 1 for each cell in state 1. The copy is needed because the cells
-    /// themselves have been stepped by the time that they leave the square.
+    /// A ring buffer of the rows that the sliding square covers, with 1 for each cell in state 1. The cells are stepped
+    /// in place, so this copy keeps a row's old values until they are subtracted from the column sums.
     seen: Aligned,
     /// The number of live cells in each column of the sliding square.
     columns: Aligned,
-    /// Sums along a chunk's rows, taken as one long row: `fours` covers four columns, and `running` all so far.
+    /// The column sums of a chunk of rows are treated as one long row. Each entry of `fours` adds up four adjacent
+    /// column sums, and `running` holds their prefix sums.
     fours: Aligned,
     running: Aligned,
 }
 
-/// Starts the column sums with all but the bottom row of the first square. `cells` starts at that square's top.
+/// Prepares to count the first row of cells, by summing each column over all but the bottom row of their square
+/// neighbourhoods. `cells` starts at the top row of those neighbourhoods.
 #[inline(always)]
 pub fn begin<T: Count>(cells: &[u8], width: usize, range: usize, scratch: &mut Scratch) {
     let (seen, last_row) = scratch.seen.first::<u8>((2 * range + 1) * width).split_at_mut(2 * range * width);
@@ -59,7 +62,7 @@ pub fn count<T: Count>(
     if side <= MAX_DIRECT_SUM_SIDE {
         return Terms { start: start - range, per_count: side };
     }
-    // Each lane's prefix sum starts at a different one of the first terms, so those must be zero.
+    // The prefix sum in SIMD lane `i` leaves out the first `i` terms. Those must be zero for the lanes to agree.
     terms[..LANES].fill(T::default());
     let (fours, running) = (scratch.fours.first::<T>(end + BLOCK), scratch.running.first::<T>(end));
     for (sum, &[a, b, c, d]) in fours.iter_mut().zip(terms.array_windows()) {
@@ -88,7 +91,8 @@ fn move_down<T: Count>(entering: &[u8], seen: &mut [u8], columns: &mut [T], sums
     }
 }
 
-/// Computes prefix sums: each output covers all the columns before its own, and the next [`LANES`] columns.
+/// Computes the prefix sums of the column sums, given in `fours` as sums of four. `running[i]` becomes the total of the
+/// first `i + LANES` columns.
 #[inline(always)]
 fn prefix_sums<T: Count>(fours: &[T], running: &mut [T]) {
     let mut totals = [T::default(); LANES];
