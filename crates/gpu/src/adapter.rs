@@ -17,7 +17,7 @@ pub fn instance(descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
 }
 
 fn with_our_settings(descriptor: wgpu::InstanceDescriptor) -> wgpu::InstanceDescriptor {
-    // `with_env` resets the memory thresholds, so it has to come first.
+    // `with_env` resets `memory_budget_thresholds`, so it must be called before a threshold is set below.
     let mut descriptor = descriptor.with_env();
     // Validating indirect dispatches adds a pass to each, and our kernels never exceed the dispatch limit.
     descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL);
@@ -44,7 +44,7 @@ impl Adapter {
             (instance, on_gl)
         };
         let (instance, on_gl) = shared().drivers.get_or_init(load_drivers).await;
-        // These are listed afresh each time, since a cached adapter would keep a lost device alive.
+        // Adapters other than GL's are listed afresh each time, since a cached adapter would keep a lost device alive.
         let mut adapters = Self::listed(instance, wgpu::Backends::all() - wgpu::Backends::GL).await;
         adapters.extend_from_slice(on_gl);
         Self::ranked(adapters)

@@ -61,7 +61,7 @@ pub struct Batch<'a> {
     serial: u32,
     /// The arguments of the dispatches recorded so far, one slot each.
     jobs: Vec<u8>,
-    /// The serial number that each run of copies writes, to prove that it ran.
+    /// For each run of consecutive copy commands, the serial number that it writes to prove that the driver ran it.
     copy_sentinels: Vec<u32>,
     is_copying: bool,
     pass: Option<wgpu::ComputePass<'static>>,
@@ -110,8 +110,9 @@ impl<'a> Batch<'a> {
         Ok(())
     }
 
-    /// Gives the encoder for copies between dispatches. wgpu puts each run of copies in a command buffer of its own,
-    /// which a driver can drop silently, so each run also writes a sentinel. Kernels count their own work.
+    /// Gives the encoder for copy commands between dispatches. wgpu puts consecutive copies in a command buffer of
+    /// their own, which a driver can drop silently. So each such run also copies the submission's serial number, to be
+    /// checked on readback. Dispatches need no such proof, since kernels count the work that they do.
     pub fn copies(&mut self) -> &mut wgpu::CommandEncoder {
         self.pass = None;
         if !std::mem::replace(&mut self.is_copying, true) {

@@ -104,7 +104,8 @@ impl Gpu {
         self.draws_frames.store(true, Ordering::Relaxed);
     }
 
-    /// How long one submission should keep the device busy. With a window, all queued submissions fit in a frame.
+    /// How long one submission should keep the device busy. If a window draws on this device the time is shorter, so
+    /// that all the queued submissions together fit in one frame.
     pub fn submission_time(&self) -> Duration {
         SUBMISSION_TIME / if self.draws_frames.load(Ordering::Relaxed) { 3 } else { 1 }
     }
@@ -166,7 +167,8 @@ impl Gpu {
             if finished.get().is_none() {
                 self.signals.wake_at_next_callback(context.waker());
             }
-            // These checks follow the waker's registration, so that a callback on another thread cannot be missed.
+            // The waker is registered before checking for a fault or completion. In the other order, a callback on
+            // another thread could run between the two, and this task would never be woken.
             self.check()?;
             if finished.get().is_some() {
                 return Poll::Ready(Ok(()));

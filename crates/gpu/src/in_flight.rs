@@ -7,7 +7,8 @@ use web_time::Instant;
 
 use super::{Readback, Submission};
 
-/// The most submissions queued at once. When one finishes, two keep the device busy while the host records more.
+/// The most submissions queued at once. When one finishes, the other two keep the device busy while the host records
+/// the next.
 const DEPTH: usize = 3;
 
 /// How long one submission should keep the device busy. Cancelling then feels immediate, and no submission comes near a

@@ -66,7 +66,8 @@ impl<'a> Awaited<'a> {
         Self { gpu, submission, has_asked_thread: false }
     }
 
-    /// Has the device polled until the submission finishes: by [`block_on`] if `waker` is its own, or else by a thread.
+    /// Arranges for the device to be polled until the submission finishes. If `waker` belongs to a [`block_on`] call on
+    /// this thread, that call polls. Otherwise the device's polling thread does.
     pub fn ask_for_polling(&mut self, waker: &Waker) -> gigalife_core::Result<()> {
         let request = Request { gpu: Arc::downgrade(self.gpu), submission: self.submission.clone() };
         if BLOCKED.with_borrow(|blocked| blocked.as_ref().is_some_and(|blocked| blocked.data() == waker.data())) {
@@ -82,7 +83,8 @@ impl<'a> Awaited<'a> {
 pub fn block_on<F: Future>(future: F) -> F::Output {
     let mut future = pin!(future);
     pollster::block_on(poll_fn(|context| {
-        // Calls may nest, so the outer call's waker is put back, and its requests are left in place.
+        // `block_on` may be called inside another `block_on`. So the outer call's waker is restored after polling, and
+        // only the requests made by this call's future are served here.
         let (outer, outer_requests) = (BLOCKED.replace(Some(context.waker().clone())), REQUESTS.with_borrow(Vec::len));
         let poll = future.as_mut().poll(context);
         BLOCKED.set(outer);

@@ -18,7 +18,7 @@ pub(super) const JOB_STRIDE: usize = 256;
 /// The number of slots in the buffer of dispatch arguments. The first holds the submission's serial number.
 pub(super) const JOB_SLOTS: usize = 2048;
 
-/// The most runs of copies that one batch may have.
+/// The most runs of consecutive copy commands that one batch may have between its dispatches.
 pub(super) const MOST_COPY_RUNS: u64 = 1024;
 
 /// The most readback buffers that are kept for reuse.
@@ -75,7 +75,7 @@ pub struct Queue {
     pub gpu: Arc<Gpu>,
     /// The arguments of each dispatch. Buffer writes are ordered with submissions, so all can share one buffer.
     pub(super) jobs: wgpu::Buffer,
-    /// Each run of copies writes the submission's serial number here, to prove that it ran.
+    /// Each run of consecutive copy commands writes the submission's serial number here, to prove that it ran.
     pub(super) copy_sentinels: wgpu::Buffer,
     state: Mutex<State>,
 }
@@ -147,7 +147,7 @@ impl Queue {
     ) -> Submission {
         let finished = Arc::new(Finished::new());
         let (on_map, signals) = (Arc::clone(&finished), Arc::clone(&self.gpu.signals));
-        // If the mapping fails, opening the submission reports that.
+        // The mapping's result is ignored here, because `Submission::open` reports a buffer that is not mapped.
         let callback = move |_| signals.finish(&on_map);
         self.gpu.guarded(|| expected.buffer.map_async(wgpu::MapMode::Read, ..expected.end(), callback));
         self.state.lock().unread.push_back(Unread {
@@ -162,7 +162,8 @@ impl Queue {
 
 impl Drop for Queue {
     fn drop(&mut self) {
-        // A fault leaves work running. Closing the device ends it, which must happen before the process exits.
+        // Work may still be running on a failed device, and must end before the process exits. Dropping the shared
+        // handle to the device lets it close, which ends that work.
         if self.gpu.signals.failure().is_some() {
             Gpu::forget_failed();
         }
@@ -209,7 +210,7 @@ impl Submission {
         if self.is_finished()? { Ok(()) } else { self.queue.wait_for(&self.finished).await }
     }
 
-    /// Checks the sentinels of a finished submission, and returns its result.
+    /// Checks that a finished submission wrote its serial numbers, which prove that it ran, and returns its result.
     pub(super) fn open(self) -> Result<Readback> {
         let (gpu, expected) = (&self.queue.gpu, &self.expected);
         gpu.check()?;

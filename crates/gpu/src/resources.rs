@@ -13,7 +13,8 @@ use crate::Gpu;
 /// The most compiled kernels that a device keeps for later universes.
 const CACHED_PIPELINES: usize = 64;
 
-/// Takes the result of a future that waits for nothing but native error scopes, which are ready once popped.
+/// Takes the result of a future without waiting. The future may await only wgpu's error scopes, which outside a browser
+/// are ready as soon as they are popped.
 fn at_once<T>(future: impl Future<Output = T>) -> T {
     match pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
         Poll::Ready(result) => result,
@@ -40,7 +41,7 @@ impl Gpu {
             (None, None) => return created,
         };
         if cfg!(target_family = "wasm") {
-            // A browser refuses a kernel only after it has gone into the cache.
+            // A browser reports a bad kernel late, when `pipeline` has already cached it. So the cache is emptied.
             self.pipelines.lock().clear();
         }
         Err(error)

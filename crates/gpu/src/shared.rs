@@ -12,8 +12,9 @@ type Devices = Vec<(Option<String>, Arc<Gpu>)>;
 
 #[derive(Default)]
 pub struct Shared {
-    /// The instance and its GL adapters. Drivers load slowly, and some crash if unloaded while in use. GL is listed
-    /// only once, since each listing puts a new lock around the same context, and two threads then panic.
+    /// The wgpu instance and its GL adapters, kept for the life of the process because drivers load slowly, and some
+    /// crash if unloaded while in use. GL adapters are listed only once: each listing puts a new lock around the same
+    /// GL context, so two threads could use the context at once, and panic.
     pub drivers: async_lock::OnceCell<(wgpu::Instance, Vec<Adapter>)>,
     devices: Mutex<Devices>,
     /// This is held while a device is being opened, so that two tasks do not each open one.
@@ -26,7 +27,8 @@ pub fn shared() -> &'static Shared {
     SHARED.get_or_init(Shared::default)
 }
 
-/// A browser's handles cannot cross threads, so each thread has its own, which live as long as the page.
+/// The shared state in a browser. GPU handles cannot cross threads there, so each thread has its own `Shared`, which
+/// lives as long as the page.
 #[cfg(target_family = "wasm")]
 pub fn shared() -> &'static Shared {
     thread_local!(static SHARED: &'static Shared = Box::leak(Box::default()));

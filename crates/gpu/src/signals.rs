@@ -7,7 +7,8 @@ use parking_lot::Mutex;
 /// A flag that a callback sets when the work that it was registered for has finished.
 pub type Finished = OnceLock<()>;
 
-/// Callbacks hold this rather than the device, which would otherwise keep itself alive.
+/// A device's faults and waiting tasks. The device's callbacks hold this struct rather than the device itself, which
+/// would be a reference cycle.
 #[derive(Default)]
 pub struct Signals {
     fault: OnceLock<String>,

@@ -94,7 +94,7 @@ fn a_foreign_executor_is_woken_once_a_submission() {
         run.as_mut().poll(context)
     }));
     assert_eq!(result, by_the_reference(LIFE));
-    // pollster polls twice before it first sleeps.
+    // The two extra polls allow for pollster, which polls twice before it first sleeps.
     assert!(polls <= queue.submissions() + 2, "{polls} polls for {} submissions", queue.submissions());
 }
 
@@ -149,7 +149,8 @@ fn a_lent_device_with_low_limits_is_exact() {
 fn a_lent_device_stays_its_owners() {
     let owner = Owner::new(low_limits());
     block_on(on_the_gpu(&owner.lend().unwrap(), LIFE));
-    // A destroyed device would ignore this mistake, and a replaced callback would not pass it on.
+    // Creating an invalid buffer must reach the owner's error callback. It would not if the engine had destroyed the
+    // device or replaced the callback.
     let usage = wgpu::BufferUsages::empty();
     let _invalid = owner.device.create_buffer(&wgpu::BufferDescriptor {
         label: Some("the owner's mistake"),

@@ -20,7 +20,7 @@ use super::{
     universe::Universe,
 };
 
-/// A poll starts no new pass after running for this long.
+/// One call to the engine's `poll` starts no new pass after running for this long.
 const POLL: Duration = Duration::from_millis(20);
 
 pub struct Director {
@@ -50,7 +50,8 @@ impl Director {
         let slabs: Vec<Passed> = self.universe.ask_all(task).map_err(|error| Error::device(error.message().clone()))?;
         self.steps.from = to;
         if !renews && slabs.iter().all(|slab| slab.was_idle) {
-            // No rank had work, so repeats of this pass can be skipped. The final pass still runs, as it may count.
+            // No rank had a tile to step, so repeats of this pass can be skipped. The last pass before the next stop
+            // still runs, since it may have to count the cells.
             self.steps.from += (self.steps.next_stop() - to).saturating_sub(1) / depth * depth;
         }
         let mut count = Count { generation: to, ..Count::default() };
@@ -140,7 +141,8 @@ impl Stepper for Director {
     }
 
     fn fingerprint(&self) -> EngineFuture<'_, u64> {
-        // The ranks' hashes are chained in order, since a GPU's hash does not depend on which slab it covers.
+        // A GPU rank hashes its slab without regard to the slab's place in the grid. So the ranks' hashes are chained
+        // in order, or else swapping two slabs' cells would give the same fingerprint.
         let chained = |prints: Vec<u64>| {
             let [high, low] = SEEDS.map(|seed| prints.iter().copied().fold(seed, absorb));
             u64::from(high) << 32 | u64::from(low)

@@ -7,7 +7,8 @@ use gigalife_core::{Rect, Topology, geometry::Edges};
 /// Tall slabs are cut at multiples of this many rows, so that no CPU tile and no block of a picture is split.
 const WIDEST_SPACING: u64 = 256;
 
-/// Aligning a cut between slabs moves it by at most a slab's height divided by this number.
+/// Cuts between slabs are rounded to a multiple of some number of rows. That number is at most a slab's height divided
+/// by this constant, so the slabs stay nearly equal.
 const SPACINGS_IN_A_SLAB: u64 = 16;
 
 pub struct Division {

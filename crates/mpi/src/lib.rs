@@ -44,7 +44,7 @@ pub fn join(hooks: Hooks) -> Result<Option<Job>> {
     let patience = Watchdog::patience();
     let mut rank = Rank::new(Link::open(hooks, *patience.as_ref().unwrap_or(&USUAL_PATIENCE))?, hooks.adjust_settings);
     if let Place { rank: 0, ranks, machines, deputy, .. } = rank.link.place {
-        // A bad timeout setting is reported only now, so that rank 0 alone reports it.
+        // A bad timeout setting is reported after the ranks have joined, so that only rank 0 reports it.
         patience.inspect_err(|_| rank.close())?;
         return Ok(Some(Job { own: Arc::new(Mutex::new(rank)), numbers: Arc::default(), ranks, machines, deputy }));
     }

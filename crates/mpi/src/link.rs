@@ -29,12 +29,14 @@ use super::{
 /// MPI gives a message's length as a signed 32-bit number.
 pub const LONGEST_MESSAGE: u128 = i32::MAX as u128;
 
-/// The pause between polls for messages while the rank is busy. While it waits, the next two constants bound the pause.
+/// The pause between polls for messages while the rank is busy. While the rank waits for a message, the pause lies
+/// between `SHORTEST_PAUSE` and `LONGEST_PAUSE` instead.
 const BUSY_PAUSE: Duration = Duration::from_millis(2);
 const SHORTEST_PAUSE: Duration = Duration::from_micros(30);
 const LONGEST_PAUSE: Duration = Duration::from_millis(10);
 
-/// A waiting rank pauses for its wait so far divided by this number, so polling adds little to any wait.
+/// A rank that is waiting for a message pauses between polls for the time waited so far divided by this number. So the
+/// pauses lengthen any wait by only a small fraction.
 const PAUSES_IN_A_WAIT: u32 = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -183,7 +185,8 @@ impl Courier {
                 self.tell_watchers(Topic::Heartbeat, signal);
             }
             if self.watchdog.has_given_up() {
-                // The regular heartbeat has just been sent, and must finish before the last one can go out.
+                // Only one heartbeat to a peer can be in flight, so the one just sent must finish before `GIVING_UP` is
+                // sent.
                 self.finish_transfers();
                 self.tell_watchers(Topic::Heartbeat, GIVING_UP);
                 self.world.abort(3);
@@ -209,7 +212,8 @@ impl Courier {
     }
 
     fn start_receiving(&mut self) {
-        // An MPI probe that finds nothing may still have taken a message in, so only two empty probes mean none.
+        // An MPI probe that reports no message may itself have pulled one in from the network, which only the next
+        // probe reports. So it takes two empty probes to show that there is none.
         let probe = || self.world.any_process().immediate_matched_probe();
         while let Some((message, status)) = probe().or_else(probe) {
             let length = status.count(u8::equivalent_datatype()) as usize;

@@ -29,8 +29,8 @@ pub fn step_strips<V: Vector>(logic: &Logic, rows: &mut [Row; HEIGHT], generatio
     }
 }
 
-/// Steps some of the strips under Life. The sums for all eight would not fit in AVX2's registers, and the compiler
-/// drops the work on the strips that are left out.
+/// Steps the given strips of eight rows under Life. The compiler drops the work on the other strips, which matters
+/// because the neighbour sums of all eight strips would not fit in AVX2's registers.
 #[inline(always)]
 fn life_in_strips<V: Vector>(rows: &mut [Row; HEIGHT], strips: Range<usize>) {
     let (mut above, mut middle) = (Strips::<V>::row_sums(&rows[0]), Strips::row_sums(&rows[1]));

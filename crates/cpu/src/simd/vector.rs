@@ -37,7 +37,8 @@ pub trait Vector:
     /// Moves each word to the previous lane. The last lane's value is arbitrary.
     fn lanes_down(self) -> Self;
 
-    /// A full adder, which returns the ones and twos bits. In sliding sums, one call's `b ^ c` is the next's `a ^ b`.
+    /// A full adder, which returns the ones and twos bits. When it slides over consecutive rows, one call's `b ^ c` is
+    /// the next call's `a ^ b`, so the compiler can compute that term once.
     #[inline(always)]
     fn sum(a: Self, b: Self, c: Self) -> (Self, Self) {
         let ones = (a ^ b) ^ c;
@@ -51,8 +52,8 @@ pub trait Vector:
         RowSums { west, centre, east, ones, twos }
     }
 
-    /// Life in twelve gates, the fewest that a random search found. Two more are shared: `lower` is the next row's
-    /// `upper`, and `below.ones ^ below.twos` is already part of that row's sum.
+    /// Computes Life in twelve gates, the fewest that a random search found. Two more gates in the code cost nothing:
+    /// `lower` is the next row's `upper`, and `below.ones ^ below.twos` was already computed while summing `below`.
     #[inline(always)]
     fn life(above: &RowSums<Self>, middle: &RowSums<Self>, below: &RowSums<Self>) -> Self {
         let (upper, lower) = (above.ones ^ middle.ones, middle.ones ^ below.ones);
@@ -213,10 +214,10 @@ impl Simd {
     pub fn run<T: SimdTask>(self, task: T) -> T::Output {
         match self.0 {
             Level::Baseline => task.run::<Baseline>(),
-            // SAFETY: this level exists only if `supported` detected AVX2, BMI1 and POPCNT.
+            // SAFETY: `Level::Avx2` is made only if `supported` detected AVX2, BMI1 and POPCNT.
             #[cfg(target_arch = "x86_64")]
             Level::Avx2 => unsafe { super::x86::with_avx2(task) },
-            // SAFETY: this level exists only if `supported` detected AVX-512F, AVX-512BW and the AVX2 level.
+            // SAFETY: `Level::Avx512` is made only if `supported` detected AVX-512F, AVX-512BW and all that AVX2 needs.
             #[cfg(target_arch = "x86_64")]
             Level::Avx512 => unsafe { super::x86::with_avx512(task) },
         }

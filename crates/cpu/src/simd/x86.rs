@@ -173,7 +173,8 @@ impl Vector for Avx512 {
         (Self::gate::<0x96>(a, b, c), Self::gate::<0xe8>(a, b, c))
     }
 
-    /// Life in nine three-input gates, counting the row's sum. The last three came from an exhaustive search.
+    /// Computes Life in nine three-input gates: two for the row's own sum, four to add up three rows, and three to
+    /// decide the cell's fate. An exhaustive search found those last three.
     #[inline(always)]
     fn life(above: &RowSums<Self>, middle: &RowSums<Self>, below: &RowSums<Self>) -> Self {
         let (one, carry) = Self::sum(above.ones, middle.ones, below.ones);

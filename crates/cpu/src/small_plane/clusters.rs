@@ -1,4 +1,5 @@
-//! Sets of cells on the small plane, such as an envelope, and the clusters that they form.
+//! Sets of cells on the small plane, such as all the cells that were alive at any time in a run (its envelope), and the
+//! clusters that such sets form.
 
 use gigalife_core::{Point, Rect, cells::set_bits};
 
@@ -25,7 +26,8 @@ impl CellMask {
 /// Cells that are joined by steps of up to 2 cells along each axis. No cell has neighbours in two clusters.
 pub struct Cluster {
     pub bounds: Rect,
-    /// The cluster's cells that the caller asked for, in reading order. The list is empty if the cluster is too wide.
+    /// The cluster's cells that are also in the caller's `wanted` mask, in reading order. The list is empty if the
+    /// cluster is wider or taller than the caller's limit, `widest`.
     pub cells: Vec<Point>,
 }
 

@@ -74,7 +74,7 @@ pub struct SmallPlane {
     rearranged: Vec<Rect>,
     /// A rectangle that covers every tile.
     extent: Option<Rect>,
-    /// Whether tiles with cells may have been left out of `changed`.
+    /// Whether some tiles with live cells may be asleep: missing from `changed`, and so skipped by the next pass.
     has_sleepers: bool,
     generation: u64,
     population: u64,
@@ -113,7 +113,8 @@ impl SmallPlane {
     /// Empties the plane and sets its generation, whose parity matters under an alternating B0 rule.
     pub fn clear(&mut self, generation: u64) {
         self.tiles.truncate(1);
-        // Clearing a table costs its capacity, which one large pattern would leave behind for all the small ones.
+        // Clearing a hash map takes time in proportion to its capacity. Without shrinking, one large pattern would slow
+        // down every later run.
         self.numbers.shrink_to(256);
         self.numbers.clear();
         self.changed.clear();
@@ -199,9 +200,10 @@ impl SmallPlane {
         self.advance(1, None);
     }
 
-    /// Advances by `passes`, and adds every cell that is alive on the way to the envelope.
+    /// Advances by this many passes, and adds to `envelope` every cell that is alive in any generation on the way.
     pub fn record(&mut self, passes: u64, envelope: &mut CellMask) {
-        // A tile that sleeps after the first pass only repeats cells that the first pass has recorded.
+        // Every tile is woken so that the first pass records it. A tile that is skipped in a later pass is only
+        // repeating cells that have been recorded already.
         self.wake_all();
         for _ in 0..passes {
             self.advance(DEPTH, Some(envelope));

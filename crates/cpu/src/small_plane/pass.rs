@@ -11,7 +11,8 @@ use crate::simd::{
     strips::{HEIGHT, step_strips},
 };
 
-/// The longest side of a box that is listed as `rearranged`. The common spaceships stay within this size for a pass.
+/// The longest side of a box of changed cells that `SmallPlane::rearranged` reports as a possible spaceship. The
+/// changes that a common spaceship makes in one pass fit in this size.
 const SMALL_CHANGE: u64 = 24;
 
 impl SmallPlane {
@@ -150,7 +151,7 @@ fn keep<V: Vector>(plane: &mut SmallPlane, index: usize, may_sleep: bool) {
     let (number, result) = (plane.awake[index], &plane.results[index]);
     let tile = &mut plane.tiles[number as usize];
     tile.is_listed = false;
-    // After a short step no tile may sleep, so every live cell counts as changed.
+    // After a step shorter than a full pass, no occupied tile may be skipped, so every live cell counts as changed.
     let (mut differing, counts_live) = (V::splat(0), V::splat(if may_sleep { 0 } else { u64::MAX }));
     for (row, new) in tile.cells.0.iter_mut().zip(&result.0) {
         let (old, new) = (V::load(row), V::load(new));

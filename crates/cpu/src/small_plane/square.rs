@@ -23,7 +23,8 @@ const OWN_BITS: u64 = (u64::MAX >> (2 * HALO)) << HALO;
 pub const ALL_AROUND: [(i64, i64); 9] = [(-1, -1), (0, -1), (1, -1), (-1, 0), (0, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
 pub const MIDDLE: usize = 4;
 
-/// A tile's cells with an empty halo. Row `y` is word `y / 8` of `Row` number `y % 8`, the layout that strips step in.
+/// A tile's cells with an empty halo. Row `y` of the 64×64 cells is word `y / 8` of `Row` number `y % 8`, so each word
+/// position holds a strip of eight rows, as `step_strips` expects.
 #[derive(Clone, Copy)]
 pub struct Square(pub [Row; 8]);
 
@@ -105,7 +106,8 @@ impl Square {
     fn rows_in(&self, corner: Point, rect: Rect) -> impl Iterator<Item = (i64, u64)> {
         let rect = rect.moved(-corner.x, -corner.y);
         let columns = low_bits(rect.right) & !low_bits(rect.left);
-        // Most of the rectangles that are asked about are empty, and eight rows can be ruled out at once.
+        // Most queried rectangles hold no live cell, so whole strips of eight rows are ruled out before any row is
+        // read.
         let strips = self.columns_by_strip().map(|strip| strip & columns);
         let occupied = if strips == [0; 8] { 0..0 } else { bounds_of_strips(strips).rows() };
         let rows = rect.top.max(occupied.start)..rect.bottom.min(occupied.end);
@@ -153,7 +155,8 @@ pub fn tiles_that_see(x: usize, y: usize) -> u16 {
     (row * u16::from(y < 2 * HALO)) | row << 3 | (row * u16::from(y >= SIDE as usize)) << 6
 }
 
-/// Returns a bit each for the tile to the left, the tile itself and the tile to the right, if it sees any of `columns`.
+/// Returns three bits, for the left neighbour, this tile and the right neighbour. A bit is set if that tile or its halo
+/// covers any of `columns`, a mask of this square's columns.
 #[inline(always)]
 fn across(columns: u64) -> u16 {
     u16::from(columns << SIDE != 0) | u16::from(columns != 0) << 1 | u16::from(columns >> SIDE != 0) << 2

@@ -172,7 +172,8 @@ mod tests {
         let plane = Topology::UNBOUNDED;
         for (topology, area) in [(torus, torus.extent()), (plane, Rect::centred(1500, 900)), (plane, far)] {
             for simd in Simd::supported() {
-                // A full tile uses every digit of the sums, and thin patches leave gaps between stored rows.
+                // A full tile gives the largest counts, which use every bit of the adders. Thin patches give tiles with
+                // empty rows between their stored rows.
                 let mut engine = engine(topology, simd);
                 let full = Rect::spanning(10..1000, 10..530).moved(area.left, area.top);
                 let mut write_patches = |engine: &mut TiledEngine| {

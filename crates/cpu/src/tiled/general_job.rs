@@ -41,7 +41,8 @@ impl SimdTask for KernelJob<'_, GatedKernel> {
             live = start..end;
             kernel.inner.sweep::<V>(&mut window[kernel.planes * height..][start - 1..end + 1], 0, &mut scratch.wires);
             if let Some(mask) = &edge_mask {
-                // Cells past a dead edge stay in state 0 as long as the two-state rule's output there is cleared.
+                // Clearing the inner two-state rule's output past a dead edge is enough to keep the cells there in
+                // state 0.
                 for row in &mut window[kernel.planes * height..][start..end] {
                     *row = (V::load(row) & V::load(mask)).store();
                 }
@@ -100,7 +101,8 @@ impl SimdTask for KernelJob<'_, ByteKernel> {
         for (bit, space) in context.planes.iter().enumerate() {
             window.fill(Row::DEAD);
             for y in live.clone() {
-                // This reads past the row's end into the next row, but `store_result` masks that off with the halo.
+                // This reads past the row's end into the next row. Those cells land in the halo, which `store_result`
+                // drops.
                 if let Some(bytes) = words[(y * width + extra) / 8..].first_chunk()
                     && bytes.iter().fold(0, |all, eight| all | eight) != 0
                 {

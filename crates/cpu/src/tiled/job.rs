@@ -124,7 +124,8 @@ impl SimdTask for KernelJob<'_, Logic> {
         scratch.window.resize(needed.height() as usize, Row::DEAD);
         let mut window = Window { rows: &mut scratch.window, left: space.corner(job.key).x, needed, live: 0..0 };
         window.gather::<V>(context, 0);
-        // Jobs run from left to right, so the only tile that the next job adds is two columns on. It is prefetched.
+        // Jobs run from left to right, and each reads the tiles on both sides of its own. So the next job will need the
+        // tile two columns to the right of this one, which is prefetched.
         let upcoming = space.tiles.get(&job.key.moved(2, 0)).map_or(&[][..], |tile| tile.rows.memory());
         window.evolve::<V>(context, kernel, &mut scratch.wires, [upcoming, job.rows.memory()]);
         job.store_result::<V>(space, window.rows, needed.top, window.live);
@@ -177,7 +178,8 @@ impl Window<'_> {
         self.live = hull(self.live.clone(), (rows.start + shift) as usize..(rows.end + shift) as usize);
         for (y, run) in source.runs(rows) {
             let pairs = self.rows[(y + shift) as usize..][..run.len()].iter_mut().zip(run);
-            // Only across a torus's seam do cells move between the interleaved words, which is the slow case.
+            // A row's cells are interleaved over eight words, so a move by a multiple of 8 is a shift within each word.
+            // Other distances are slower, and arise only where a torus wraps around.
             if distance % 8 == 0 {
                 for (target, row) in pairs {
                     *target = (V::load(target) | V::load(row).shifted(distance / 8) & mask).store();
@@ -190,7 +192,8 @@ impl Window<'_> {
         }
     }
 
-    /// Adds the cells seen across a twisted edge. Such passes are one generation deep, so one ring of cells is enough.
+    /// Adds the cells seen across a twisted edge, such as a Klein bottle's. A pass on such a grid advances only one
+    /// generation, so one ring of cells around the grid is enough.
     fn add_rim(&mut self, space: &TileMap) {
         let (needed, grid) = (self.needed, space.topology.extent());
         self.live = 0..self.rows.len();

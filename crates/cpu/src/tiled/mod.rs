@@ -94,7 +94,8 @@ impl TiledEngine {
             let written = self.workers.map(&keys.cells().collect::<Vec<Point>>(), |&key| {
                 let part = space.cells_of(key).intersection(rect)?;
                 let rows = space.overwritten(key, &source(part));
-                // A fully overwritten tile will almost surely change, so the memory for its next rows is made now.
+                // The next pass will almost surely change a fully overwritten tile, so the buffer for that pass's
+                // result is allocated now.
                 let previous = (part == space.cells_of(key) && !rows.is_empty()).then(|| rows.spare());
                 Some((key, part, Tile::new(rows, previous)))
             });

@@ -67,7 +67,8 @@ fn wake(spans: &mut FxHashMap<Point, Range<i64>>, space: &TileMap, own: Rect, re
     };
     list(rect);
     if space.topology.edges() == Edges::Twisted {
-        // Adjacency is symmetric across any edge, so waking the cells that `rect` sees wakes all that see it.
+        // Being neighbours is mutual, even across a twisted edge. So the cells over the edge that `rect` can affect are
+        // the same ones that it sees there.
         rim::seen_within(space.topology, rect).into_iter().for_each(list);
     }
 }
@@ -131,7 +132,8 @@ impl Passes {
         (HALO / self.range).max(1) as u64
     }
 
-    /// The cells that this engine steps. Without MPI they extend past the plane, to detect a pattern that leaves it.
+    /// The rectangle of cells that this engine steps: its slab under MPI, or else the whole coordinate range plus a
+    /// margin, so that a pattern that leaves the range is detected.
     pub fn own_rows(&self) -> Rect {
         self.slab.as_ref().map_or(Rect::PLANE.grown(1 << 20), |slab| slab.rows)
     }
@@ -161,7 +163,7 @@ impl Passes {
         differs.then_some(&job.rows)
     }
 
-    /// Runs just the first `jobs` jobs of a pass, and returns the last one's tile.
+    /// Runs just the first `jobs` jobs of a pass, and returns the position of the tile that the last of them stepped.
     #[cfg(test)]
     pub fn begin_pass(&mut self, planes: &mut [TileMap], generation: u64, jobs: usize) -> Point {
         self.pace = BatchSizer::starting_at(jobs as u64);
@@ -252,7 +254,8 @@ impl Passes {
         workers.for_each(self.was_parallel, jobs, |job| job.run(context));
         self.job_bytes += bytes_of(jobs);
         self.tiles_stepped += jobs.len() as u64;
-        // Shallow jobs are recorded as fractions of a job, so that a deep pass after them does not overrun its time.
+        // The pace is measured in jobs of the greatest depth, so a job of fewer generations counts as a fraction of
+        // one. Otherwise quick jobs would raise the pace, and a later deep pass would overrun its time slice.
         self.pace
             .record(jobs.len() as u64 * (context.reach.min(HALO) as u64 + 4) / (HALO as u64 + 4), started.elapsed());
         if end < self.jobs.len() || self.defers_edges() {

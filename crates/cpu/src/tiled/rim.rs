@@ -1,4 +1,5 @@
-//! The ring of positions just outside a twisted grid, each of which shows a cell from elsewhere.
+//! The ring of positions just outside a twisted grid, such as a Klein bottle. The joining of the edges maps these
+//! positions to cells inside the grid.
 
 use gigalife_core::{Point, Rect, Topology};
 

@@ -51,7 +51,8 @@ impl Rows {
         &self.stored
     }
 
-    /// Copies the rows, so that the first pass has memory to write to whose pages are already mapped.
+    /// Makes a buffer for the first pass over this tile to write into. Copying the rows into the buffer makes the
+    /// operating system map its pages now, rather than during the pass.
     pub fn spare(&self) -> Self {
         let mut spare = Self::default();
         spare.reset(self.stored.len());
@@ -114,7 +115,7 @@ impl Rows {
             self.present[index] = old.present[index] & !replaced | live[index];
         }
         self.stored.extend_from_slice(above);
-        // Only the positions of the runs are used, so the iterator can be given any slice of the right length.
+        // `Runs` is used here only for where each run starts and how long it is, so any `count` rows will do as `rows`.
         for (y, run) in (Runs { present: live, next: top as usize, rows: &new[..count] }) {
             self.stored.extend_from_slice(&new[(y - top) as usize..][..run.len()]);
         }
@@ -214,7 +215,7 @@ impl Tile {
     }
 
     pub fn bytes(&self) -> usize {
-        // A tile counts twice, since the hash map keeps up to half of its slots free.
+        // The struct's size is doubled, since the hash map that holds the tiles keeps up to half of its slots free.
         2 * size_of::<Self>() + self.rows.bytes() + self.previous.as_ref().map_or(0, Rows::bytes)
     }
 

@@ -30,7 +30,7 @@ pub struct Band {
     pub info: BandInfo,
     pub planes: u32,
     pub textures: [wgpu::Texture; 2],
-    /// For each choice of current texture, a bind group that reads it and writes the other.
+    /// Bind group `i` reads texture `i` of the pair, and writes the other texture.
     pub writing: [wgpu::BindGroup; 2],
     /// For each choice of current texture, a bind group that reads both textures.
     pub reading: [wgpu::BindGroup; 2],
@@ -64,7 +64,8 @@ pub struct Bands {
     pub side: usize,
     pub writing_layout: wgpu::BindGroupLayout,
     pub reading_layout: wgpu::BindGroupLayout,
-    /// A word for each tile in each texture, and then one for each row of tiles. See `shaders/tile_summary.wgsl`.
+    /// The tile summaries, which record what each tile holds and what changed in it: a word for each tile in each of
+    /// the two textures, and then a word for each row of tiles. See `shaders/tile_summary.wgsl`.
     pub summaries: wgpu::Buffer,
 }
 
@@ -163,7 +164,8 @@ impl Bands {
         let (grid, whole) = (options.slab.unwrap_or(grid), options.slab.map(|_| grid));
         let gpu = &queue.gpu;
         let limit = gpu.device.limits().max_texture_dimension_2d;
-        // A test's limit on the texture side applies to each bit plane, and leaves room for a scan's tall tiles.
+        // `longest_side`, which tests set, limits the height of each bit plane rather than of the whole texture. It is
+        // raised by `room` so that the tall tiles of `shaders/scan.wgsl` still fit.
         let room = if config.scan.is_some() { config.tile_height() + 2 * config.margin() } else { 0 };
         let sides = options.longest_side.map_or([limit; 2], |side| [side, limit.min((side + room) * planes)]);
         let divided = divide(grid, whole, config, planes, sides)?;
@@ -207,8 +209,8 @@ impl Bands {
         self.list[0].info
     }
 
-    /// The largest block level, up to `level`, at which a row of the whole grid's blocks starts at the top of this
-    /// slab. Also returns the number of rows of such blocks above the slab.
+    /// Finds the largest `n`, up to `level`, for which this slab's top edge falls between two rows of the whole grid's
+    /// blocks of 2^`n` cells a side. Returns `n` and the number of rows of such blocks above the slab.
     pub fn aligned_blocks(&self, level: u32) -> (u32, i64) {
         let above = self.info().rows_above;
         let level = level.min(above.trailing_zeros());

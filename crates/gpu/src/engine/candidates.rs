@@ -11,9 +11,9 @@ const WORKGROUP_LANES: u32 = 64;
 /// The narrowest subgroup worth using. With fewer lanes, most of a tile would be halo.
 pub const FEWEST_LANES: u32 = 8;
 
-/// The candidate sizes, as texels a row, rows a lane and generations a pass. Tall tiles waste least on halos, medium
-/// ones leave registers for three or four subgroups to hide the loads, and small ones fill a large card with a medium
-/// grid.
+/// The tile sizes to time, each as (texels in a row, rows in a lane, generations in a pass). Tall tiles waste least
+/// work on halos. Medium tiles leave enough registers for three or four subgroups to take turns while waiting for
+/// memory. Small tiles are numerous enough to keep a large card busy on a medium grid.
 const SIZES: [(u32, u32, u32); 8] =
     [(2, 14, 12), (2, 8, 12), (1, 8, 12), (2, 12, 24), (2, 6, 12), (1, 12, 12), (1, 4, 12), (1, 2, 12)];
 
@@ -112,8 +112,9 @@ impl Card {
         configs
     }
 
-    /// The candidates for a square grid of this side, the most promising first, since tuning may run out of time. Those
-    /// with enough tiles to fill a large card lead, unless the compiler is slow: then the small ones do.
+    /// The configurations to time for a square grid of this side, the most promising first, since tuning may run out of
+    /// time. Those that give enough tiles to fill a large card come first, unless the shader compiler is slow, in which
+    /// case those with small tiles do.
     pub fn candidates_for(&self, side: u32) -> Vec<KernelConfig> {
         let mut configs = self.candidates();
         if !self.compiles_slowly {
@@ -131,8 +132,8 @@ impl Card {
         if self.is_software { config.ordered_for_software() } else { KernelConfig { gates: self.gates(), ..config } }
     }
 
-    /// The configuration for a software adapter. There spills are cheap and texture access is slow, so tiles are large
-    /// and passes deep.
+    /// The configuration for a software adapter, which runs shaders on the CPU. Spilling registers is cheap there and
+    /// texture access is slow, so tiles are large and each pass advances many generations.
     pub fn for_software(&self) -> KernelConfig {
         match self.shuffling_lanes() {
             Some(lanes) => KernelConfig::new(2, 32, lanes, 24, true).ordered_for_software(),

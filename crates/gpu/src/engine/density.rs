@@ -22,7 +22,8 @@ pub const PIECE_WORDS: usize = 1 << 22;
 #[derive(Clone, Copy)]
 struct Packing {
     level: u32,
-    /// The bits in each count: enough for a full block, and at least as many as the block has cells in a channel.
+    /// The number of bits in each count. It is enough to count a full block, and no less than the number of bits that
+    /// one row of a block takes in each of a texel's four words.
     field: u32,
     words: usize,
 }
@@ -49,7 +50,7 @@ impl Packing {
 enum Destination {
     /// The counts are downloaded, and the host adds up large blocks, whose counts may pass 32 bits.
     Host,
-    /// The counts stay on the device, which adds up squares of 2^`merge` blocks a side.
+    /// The counts stay on the device, which merges each square of 2^`merge` by 2^`merge` blocks into one count.
     Device { merge: u32 },
 }
 

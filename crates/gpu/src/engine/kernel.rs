@@ -53,8 +53,8 @@ fn compiled(rule: &Rule) -> Result<Option<&'static Compiled>> {
 fn fitted_to_circuit(config: KernelConfig, source: &RuleSource, planes: u32, edges: Edges) -> KernelConfig {
     let mut config = config.fitted_to_circuit(source.gates);
     config.passes_sums &= source.needs_only_sums;
-    // The tallest tiles use every register of a card, so they shrink if the rule needs single cells of the rows above
-    // and below, or if dead edges need masks.
+    // The tallest tiles use every register of a card. So tiles shrink if registers are needed for something else: for
+    // the individual cells of the rows above and below (not just their sums), or for masks at dead edges.
     let words = match (!source.needs_only_sums, edges == Edges::Dead) {
         (false, false) => None,
         (true, true) => Some(72),
@@ -181,7 +181,8 @@ impl Kernel {
         base.number("WORDS", self.config.words())
             .number("DEPTH", self.config.depth)
             .flag("WHOLE_TILES", has_whole_tiles)
-            // A ragged grid's side edges do not fall on tile borders, so cells beyond them are shifted into place.
+            // `RAGGED` means that the cells seen beyond the grid's side edges do not line up with a tile's border, so
+            // the kernel must shift them into place.
             .flag("RAGGED", self.edges == Edges::Twisted || wraps && !has_whole_tiles)
             .flag("NARROW", wraps && width < 32)
             .code(include_str!("../../../../shaders/edges.wgsl"))

@@ -17,12 +17,14 @@ pub struct KernelConfig {
     /// Lanes exchange rows by subgroup shuffles, rather than through workgroup memory.
     pub shuffles: bool,
     pub gates: Gates,
-    /// Lanes exchange the sums of their outer rows rather than the rows. That saves two sums but doubles the traffic.
+    /// Lanes exchange the horizontal neighbour sums of their top and bottom rows, rather than the rows' cells. Each
+    /// lane then sums two rows fewer, but sends twice as many words, since a sum has two bits.
     pub passes_sums: bool,
     /// A lane goes down one column of words at a time, rather than along whole rows. A CPU has few registers, and
     /// spills least this way.
     pub sweeps_columns: bool,
-    /// A lane keeps the cells that it loaded, to see what changed. A GPU cannot spare the registers, and loads again.
+    /// Whether a lane keeps a copy of the cells that it loaded, to find what the pass changed. A real GPU cannot spare
+    /// the registers for that, and loads the old cells a second time instead.
     pub keeps_loaded: bool,
     /// The lane layout for rules that run `shaders/scan.wgsl`, one generation a pass.
     pub scan: Option<Scan>,
@@ -81,8 +83,9 @@ impl KernelConfig {
         Self { rows: self.rows.min(words / self.words()), ..self }.with_fitting_depth()
     }
 
-    /// Shrinks the tile for cells of several bits. On a card, a lane holds at most `words` words, including the plane
-    /// that neighbours see. A software adapter has room, but is slow to compile many loads.
+    /// Shrinks the tile for cells of several bits. On a card, a lane holds at most `words` words, for all the bit
+    /// planes plus an extra plane that says which cells count as live neighbours. A software adapter has no such limit,
+    /// but is slow to compile a kernel with many texture loads.
     pub fn fitted_to_planes(self, planes: u32, words: u32) -> Self {
         if self.sweeps_columns {
             return Self { rows: (self.rows / planes).max(3), depth: self.depth.min(12), ..self }.with_fitting_depth();

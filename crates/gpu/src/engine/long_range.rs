@@ -19,7 +19,8 @@ const ACROSS: u32 = 8;
 /// cells, such as a chequerboard of range 112, is refused.
 const MOST_ITERATIONS: u64 = 50_000;
 
-/// The most rows that a lane scans. With a diamond, each row makes one more of a spare lane's 128 cells invalid.
+/// The most rows that a lane scans. A diamond (von Neumann) neighbourhood needs a spare lane of 128 cells at each side
+/// of the tile, and each row scanned makes one more of those cells invalid.
 const MOST_ROWS: u32 = 128;
 
 #[derive(Clone)]
@@ -73,8 +74,9 @@ impl LongRangeKernel {
         counting + rows * (u64::from(self.bounds) + 3)
     }
 
-    /// Chooses the tile size. A lane's first row adds up every run, so lanes scan more rows at longer ranges. A real
-    /// card gets fewer rows than a software adapter, since it needs many lanes more than it needs the saving.
+    /// Chooses the tile size. A lane counts the whole neighbourhood for its first row and, where the shape allows, only
+    /// updates that count for later rows. So at longer ranges lanes scan more rows, to spread the first row's cost. A
+    /// real card gets fewer rows a lane than a software adapter, since it needs many lanes to stay busy.
     pub fn config(&self, tuned: KernelConfig) -> KernelConfig {
         let range = self.rule.range as u32;
         let least = if tuned.sweeps_columns { 32 } else { 8 };
@@ -96,7 +98,8 @@ impl LongRangeKernel {
     pub fn source(&self, base: Source, topology: &Topology) -> Source {
         let (grid, range, wraps) = (topology.extent(), self.rule.range as u32, topology.edges() == Edges::Wrapped);
         let count_bits = self.area.ilog2() + 1;
-        // The 512 cells allow for a spare lane, whose texel may start a whole texel past the end of the last.
+        // A grid is tiny if the kernel's reads may wrap around it more than once. The 512 extra cells allow for the
+        // spare lane beside a tile, which may start a whole texel past the end of the grid's last texel.
         let is_tiny = grid.width() < u64::from(range) + 512 || grid.height() <= range.into();
         base.number("WORDS", 1)
             .number("RANGE", range)

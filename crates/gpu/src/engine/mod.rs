@@ -48,7 +48,7 @@ pub struct Options {
     pub longest_side: Option<u32>,
     /// Overrides the limit on the workgroups in one dispatch.
     pub most_workgroups: Option<u32>,
-    /// Cuts every pass into the smallest slices, as would happen on a vast grid.
+    /// Spreads every pass over many submissions, each as small as possible, as would happen on a vast grid.
     pub slices_passes: bool,
     /// A fault to inject once, when work is next queued at or after this generation.
     pub fault: Option<(Fault, u64)>,

@@ -39,7 +39,8 @@ fn trio_of(west: u32, centre: u32, east: u32) -> Trio {
     return Trio(west, centre, east, either ^ centre, (either & centre) | (west & east));
 }";
 
-/// The two bits of the sum share no term, so that NVIDIA's compiler makes one instruction of each.
+/// WGSL that sums three cells in a row. The sum's two bits share no subexpression, so that NVIDIA's compiler turns each
+/// into a single three-input instruction.
 const THREE_INPUT_TRIO: &str = "\
 fn trio_of(west: u32, centre: u32, east: u32) -> Trio {
     return Trio(west, centre, east, (west ^ east) ^ centre, (west & east) | (centre & (west | east)));
@@ -55,7 +56,9 @@ impl RuleSource {
         })
     }
 
-    /// Writes a gated rule: its inner two-state rule, `fn seen(bits) -> u32` and `fn aged(bits, lives) -> Bits`.
+    /// Writes a gated rule, such as Generations, in which a cell sees only one bit of each neighbour. `fn seen`
+    /// computes that bit from a state, a two-state `fn rule` runs on those bits, and `fn aged` combines its result with
+    /// the cell's state to give the next state.
     pub fn gated(gated: &Gated, gates: Gates) -> Result<Self> {
         let mut source = Self::new(&gated.inner, gates)?;
         let planes = gated.seen.inputs;

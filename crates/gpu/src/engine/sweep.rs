@@ -9,7 +9,8 @@ use super::{
 };
 use crate::{InFlight, Program, Purpose, Workgroups, wgsl::Source};
 
-/// A submission grows to at most this many times its starting size, since empty tiles make the device seem fast.
+/// Submissions grow with the measured speed, but to at most this many times the size of the first. Empty tiles finish
+/// quickly, so a size chosen from them could take far too long on occupied tiles.
 const MOST_GROWTH: u64 = 64;
 
 pub struct Sweep<'a> {

@@ -9,13 +9,13 @@ use super::{
     work::Activity,
 };
 
-/// If all activity spread at the speed of light, a submission could take this many times its budget. That comes to a
-/// third of a second, and drivers' watchdogs allow two seconds.
+/// The most by which a submission may exceed its time budget, as a factor, if all activity spreads at the speed of
+/// light. That comes to a third of a second, and drivers' watchdogs allow two seconds.
 const WORST_OVERRUN: u64 = 32;
 
 pub struct Forecast {
     tiling: Tiling,
-    /// The activity of the last pass whose result has come back.
+    /// Which tiles were awake and how many held cells, in the latest pass whose result has come back from the device.
     known: Activity,
     /// The number of tiles edited since the last pass whose result has come back.
     edited: u64,
@@ -134,7 +134,7 @@ mod tests {
     fn the_further_ahead_the_more_may_have_woken() {
         let mut forecast = after_a_pass(10, 10);
         (0..319).for_each(|_| forecast.queued(24, false));
-        // In 7,680 generations each of the ten tiles can reach 31 tiles away.
+        // In 7,680 generations each of the ten awake tiles can wake tiles up to 31 away, which is a square of 63×63.
         assert_eq!(forecast.tiles(24, false), 10 * 63 * 63 / 32);
     }
 

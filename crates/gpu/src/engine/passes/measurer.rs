@@ -42,7 +42,8 @@ impl Measurer {
         Ok(Self { program, sections, skips, measures })
     }
 
-    /// Records the dispatches that measure the cells after `work`, if its count asks for more than the population.
+    /// Records the dispatches that measure the cells after `work`, if `work` ends at a generation for which more than
+    /// the population was requested.
     pub fn record(&self, bands: &Bands, batch: &mut Batch, index: usize, work: &Work) -> Result<()> {
         let Some(detail) = work.detail() else { return Ok(()) };
         let side = 1 - work.side;
@@ -64,7 +65,8 @@ impl Measurer {
         Ok(())
     }
 
-    /// Completes a pass's count from its measure, or returns an error that says what the driver did wrong.
+    /// Adds the measuring kernel's results to a pass's `count`, or returns an error that says what the driver did
+    /// wrong.
     pub fn complete(&self, count: Count, detail: Detail, measure: &Measure, grid: Rect) -> Result<Count, &'static str> {
         if measure.workgroups != self.sections.iter().map(workgroups_for).sum::<u32>() {
             return Err("the GPU driver dropped a count without reporting it");

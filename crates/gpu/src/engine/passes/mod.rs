@@ -108,7 +108,7 @@ impl Passes {
         self.scheduler.awaits_halos()
     }
 
-    /// Ends a slab's pass by stepping these tiles again, with the new halos.
+    /// Ends a pass over an MPI rank's slab by stepping these tiles again, now that the other ranks' rows have arrived.
     pub fn step_again(&mut self, tiles: BTreeSet<u32>) {
         self.scheduler.step_again(&tiles);
     }
@@ -133,7 +133,8 @@ impl Passes {
             if submission.is_empty() {
                 break;
             }
-            // The scheduler already counts this work as queued, so any failure to submit it is a fault.
+            // The scheduler already counts this work as queued and cannot take it back, so any failure to submit it
+            // marks the device as failed.
             let submitted =
                 self.recorder.submit(bands, &submission).map_err(|error| bands.queue.gpu.fail(&error.to_string()))?;
             self.in_flight.push(submitted, submission);

@@ -21,13 +21,13 @@ use crate::{
     },
 };
 
-/// The initial arguments of an indirect dispatch. The plan kernel adds the number of tiles to the first.
+/// The initial workgroup counts (x, y, z) of an indirect dispatch. The plan kernel adds the number of awake tiles to x.
 const EMPTY_DISPATCH: [u32; 3] = [0, 1, 1];
 const DISPATCH_BYTES: u64 = size_of_val(&EMPTY_DISPATCH) as u64;
 
 /// The data read back from a submission.
 pub struct Results<'a> {
-    /// One tally for each `Work` of the submission.
+    /// The kernels' own account of what they did, for each `Work` of the submission.
     pub tallies: &'a [Tally],
     /// The number of tiles listed in each section, if the submission's last `Work` ran the plan kernel.
     pub lists: Vec<u32>,
@@ -39,7 +39,7 @@ pub struct Recorder {
     tiling: Tiling,
     sections: Vec<Section>,
     step: Program,
-    /// The plan kernel, which is needed only if settled tiles are skipped.
+    /// The plan kernel, which lists the tiles that a pass must step. It is needed only if settled tiles are skipped.
     plan: Option<Program>,
     rim: Option<Rim>,
     /// The measuring kernel, which is compiled when first needed.
@@ -96,7 +96,8 @@ impl Recorder {
                 let work = [Work {
                     pass: Pass { depth: 0, parity: 0 },
                     side: 0,
-                    // Starting a pass copies halos between bands, so it waits until every band has been touched.
+                    // Only the final submission starts a pass. Starting one copies halos between bands, which would
+                    // make the driver zero all the still unused textures in a single submission.
                     start: sections.peek().is_none().then_some(Start { number: 0, differs: false, recounts: false }),
                     reach: TileBox { columns: 0..1, rows: 0..1 },
                     tiles: TileSelection::Slices(vec![Slice { section, entries: 0..1 }]),
@@ -165,7 +166,8 @@ impl Recorder {
         work.reach.rows.start * per_row..work.reach.rows.end * per_row
     }
 
-    /// Records what comes before a pass's steps: copying the halos, gathering the rim and listing the awake tiles.
+    /// Records what comes before a pass's steps: copying halos between bands, gathering the cells seen across twisted
+    /// edges, and listing the awake tiles.
     fn record_start(&self, bands: &Bands, batch: &mut Batch, index: usize, work: &Work, start: Start) -> Result<()> {
         let (side, tile_rows) = (work.side, self.tiling.size[1]);
         bands.refresh_halos(batch, side, work.reach.rows.start * tile_rows..work.reach.rows.end * tile_rows);

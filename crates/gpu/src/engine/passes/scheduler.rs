@@ -28,13 +28,13 @@ pub const MOST_DISPATCHES: usize = 2048;
 struct Sliced {
     pass: Pass,
     number: u32,
-    /// How many tiles of each section's list have been queued.
+    /// For each section (a range of tiles that fits one dispatch), how many of its awake tiles have been queued.
     queued: Vec<u32>,
     /// The scheduler knows the lengths of this pass's own lists, and not only those of an earlier pass.
     has_lists: bool,
     /// Every listed tile is queued, and the pass waits only for a slab's halos.
     awaits_halos: bool,
-    /// The tiles that remain to be stepped again, once a slab's halos have arrived.
+    /// The tiles that remain to be stepped a second time, because they lie beside changed rows from other MPI ranks.
     again: Option<Vec<Slice>>,
 }
 
@@ -49,13 +49,14 @@ pub struct Scheduler {
     range: u32,
     alternates: bool,
     skips: bool,
-    /// The number of tiles in each section.
+    /// The number of tiles in each section, which is a range of tiles that fits one dispatch.
     sections: Vec<u32>,
     /// The number of awake tiles in each section, by the newest plan whose result has come back.
     lists: Vec<u32>,
     forecast: Forecast,
     side: usize,
-    /// The pass that the tiles' change flags will describe, once all the queued work has run.
+    /// The depth and parity of the last pass queued in full, or `None` if a later one has started but not ended.
+    /// Settled tiles can be skipped only if the next pass matches it.
     last: Option<Pass>,
     plans: u32,
     is_edited: bool,
@@ -84,7 +85,7 @@ impl Scheduler {
         }
     }
 
-    /// Which texture will be current, once all the queued work has run.
+    /// Which texture of each pair will hold the current generation, once all the queued work has run.
     pub fn side(&self) -> usize {
         self.side
     }
@@ -106,7 +107,7 @@ impl Scheduler {
         self.forecast.confirmed(activity);
     }
 
-    /// Notes how many tiles the plan with this number listed in each section.
+    /// Notes how many awake tiles run `number` of the plan kernel found in each section.
     pub fn lists_arrived(&mut self, number: u32, lists: Vec<u32>) {
         if self.skips {
             self.lists = lists;
@@ -119,7 +120,8 @@ impl Scheduler {
         width * (height + 2 * u64::from(self.deepest)) * (u64::from(pass.depth) + TILE_OVERHEAD)
     }
 
-    /// The cost of a pass. A pass that reaches no tile is free, or a run of them would make the device seem too fast.
+    /// The cost of a pass, in cell updates. A pass whose `reach` is empty costs nothing: it finishes at once, so giving
+    /// it a cost would inflate the device's measured speed.
     fn pass_cost(&self, pass: Pass, tiles: u64, reach: &TileBox) -> u64 {
         let on_whole_grid = self.sections.len() as u64 + u64::from(self.tiling.tiles()) / PASS_OVERHEAD;
         let overhead = (on_whole_grid * reach.rows.len() as u64).div_ceil(self.tiling.down.into());
@@ -135,7 +137,7 @@ impl Scheduler {
         }
     }
 
-    /// The cost of a measure, which reads every tile's summary and the cells of this many tiles.
+    /// The cost of running the measuring kernel, which reads every tile's summary and the cells of this many tiles.
     pub fn measure_cost(&self, tiles: u64) -> u64 {
         self.pass_cost(Pass { depth: 0, parity: 0 }, tiles, &self.tiling.whole())
     }
@@ -183,7 +185,7 @@ impl Scheduler {
             if spent > if works.is_empty() { 2 * budget } else { budget } {
                 break;
             }
-            // If every tile is asleep, one pass stands for any number of passes.
+            // If every tile is asleep nothing can change, so one pass is run in place of all those up to the next stop.
             let is_idle = self.skips && !differs && self.forecast.is_all_asleep();
             let repeats = if is_idle { (self.steps.next_stop() - self.steps.from) / u64::from(pass.depth) } else { 1 };
             let whole = |(section, &tiles): (usize, &u32)| Slice { section, entries: 0..tiles };
@@ -194,15 +196,17 @@ impl Scheduler {
             };
             let (side, start) = (self.side, self.start(pass));
             let work = Work { pass, side, start: Some(start), reach, tiles, end: Some(self.end(pass, repeats)) };
-            // A measure is never split, so it may exceed the budget. The submission then ends here.
+            // The measuring kernel is never split between submissions, so it may exceed the budget. If it does, no
+            // further pass joins this submission.
             spent += work.detail().map_or(0, |_| self.measure_cost(self.forecast.occupied()));
             works.push(work);
         }
         works
     }
 
-    /// Queues the next slice of a pass. Until the pass's own lists are known, slices follow the lengths of the previous
-    /// pass's lists. Entries past a list's end still name tiles of its section, and stepping those does no harm.
+    /// Queues the next slice of a pass that is too long for one submission. The device lists each section's awake
+    /// tiles, and until the lengths of those lists come back, the previous pass's lengths are used. That may overshoot
+    /// a list's end, but the entries there still name tiles of the same section, and stepping them does no harm.
     fn slice(&mut self, budget: u64) -> Option<Work> {
         let (mut sliced, start) = match self.sliced.take() {
             Some(sliced) => (sliced, None),
@@ -266,7 +270,8 @@ impl Scheduler {
         }
         sliced.awaits_halos = false;
         sliced.again = Some(slices);
-        // No plan has seen these tiles wake, so the next plan has to examine every row.
+        // These tiles change without the plan kernel having listed them. So, as after an edit, its next run has to
+        // examine every row of tiles.
         self.is_edited |= !tiles.is_empty();
     }
 

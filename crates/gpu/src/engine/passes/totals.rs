@@ -12,17 +12,18 @@ use crate::engine::jobs::Tally;
 pub struct Totals {
     /// The generation reached by the last pass whose result has come back.
     pub generation: u64,
-    /// The population at that generation, or `None` after an edit.
+    /// The population at `generation`, or `None` after an edit.
     pub population: Option<u128>,
     pub tiles_stepped: u64,
-    /// The activity and the running population are partial while a pass is under way, and complete when it ends.
+    /// `activity` and `running_population` are added up during a pass, and are complete only when it ends.
     pub activity: Activity,
     running_population: u128,
 }
 
 impl Totals {
-    /// Checks and adds up one tally. `planned` is the number of plan workgroups that should have run. Returns a count
-    /// if one is wanted where the work ended, or an error that says what the driver did wrong.
+    /// Checks the kernels' tally of `work`, and adds it to the totals. `planned` is how many workgroups of the plan
+    /// kernel should have run. Returns a `Count` if `work` ends at a generation for which one was requested, or an
+    /// error that says what the driver did wrong.
     pub fn add(&mut self, work: &Work, tally: &Tally, planned: u32) -> Result<Option<Count>, &'static str> {
         let stepped = match &work.tiles {
             TileSelection::Listed => tally.listed,

@@ -16,9 +16,9 @@ pub struct Pass {
 #[derive(Debug)]
 pub struct Work {
     pub pass: Pass,
-    /// Which texture is current.
+    /// Which texture of each pair holds the cells that this work starts from.
     pub side: usize,
-    /// The plan to run first, if the pass starts in this submission.
+    /// The arguments for the plan kernel, which lists the tiles to step, if the pass starts in this submission.
     pub start: Option<Start>,
     /// The box of tiles that may be awake. Tiles outside it need no plan, halo or dispatch.
     pub reach: TileBox,
@@ -28,7 +28,7 @@ pub struct Work {
 }
 
 impl Work {
-    /// What to measure after this work, if it ends in a count of more than the population.
+    /// What to measure after this work, if it ends at a generation for which more than the population was requested.
     pub fn detail(&self) -> Option<Detail> {
         self.end?.count.filter(|detail| !detail.is_plain())
     }
