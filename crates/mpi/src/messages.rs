@@ -34,7 +34,8 @@ pub enum Request {
 pub enum Task {
     /// Sets up the halo exchange, with this many rows in each halo.
     Connect(i64),
-    /// Steps one pass. `renews` forces live halos to be resent, after an edit or a change of depth or parity.
+    /// Steps one pass. A halo is normally sent only if it has changed. `renews` sends every halo that is not empty, and
+    /// is set after an edit, or when the pass differs from the previous one in depth or parity.
     Pass {
         steps: Steps,
         renews: bool,

@@ -11,7 +11,8 @@ pub struct Place {
     pub rank: usize,
     pub ranks: usize,
     pub machines: usize,
-    /// The rank that reports why the job ends if rank 0 dies. It is on another machine if the job has several.
+    /// The rank that takes over reporting the job's failure if rank 0 dies. If the job has several machines, this rank
+    /// is not on rank 0's.
     pub deputy: usize,
     pub host: String,
     /// The ranks on this machine, in order.
@@ -30,7 +31,8 @@ impl Place {
         world.all_reduce_into(&i32::from(machine.rank() == 0), &mut machines, SystemOperation::sum());
         let (distant, mut deputy) = (if neighbours[0] == 0 { i32::MAX } else { world.rank() }, 0);
         world.all_reduce_into(&distant, &mut deputy, SystemOperation::min());
-        // A launcher may bind ranks to cores, to a socket or to nothing. Ranks with the same first core share cores.
+        // A launcher may bind ranks to cores, to a socket or to nothing. Ranks whose sets of allowed cores start at the
+        // same core are taken to share that set, and divide it evenly.
         let sharers = machine.split_by_color(Color::with_value(first_allowed_core())).map_or(1, |group| group.size());
         let allowed = std::thread::available_parallelism().map_or(1, usize::from);
         Self {

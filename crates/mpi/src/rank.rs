@@ -69,8 +69,8 @@ impl Rank {
         Ok(Vec::new())
     }
 
-    /// Opens this rank's GPU. A machine's ranks share the adapters of its best kind round-robin. Errors are ignored
-    /// here, since starting the engine reports them.
+    /// Opens this rank's GPU. The ranks on a machine take, round-robin, the adapters of the same type as the best one.
+    /// Errors are ignored here, since starting the engine reports them.
     fn device_for(&mut self, setup: &Setup) -> Option<Arc<Gpu>> {
         if setup.engine == Engine::Cpu.name() {
             return None;
@@ -78,7 +78,7 @@ impl Rank {
         if self.device.is_none() {
             let mut adapters = Adapter::matching(block_on(Adapter::all()), setup.adapter.as_deref()).ok()?;
             let best = adapters[0].info.clone();
-            // Keep to one backend, since each backend lists the same cards again.
+            // Keep to one graphics API, such as Vulkan, since each API lists the same cards again.
             adapters.retain(|other| (other.info.backend, other.info.device_type) == (best.backend, best.device_type));
             self.device = block_on(Gpu::open(adapters.swap_remove(self.link.place.turn_among(adapters.len())))).ok();
         }

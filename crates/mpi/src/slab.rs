@@ -27,7 +27,7 @@ pub struct Slab {
     pub halos: Halos,
 }
 
-/// A slab's snapshot, with the topology that is needed to turn its layout back into coordinates.
+/// A slab's snapshot, with the topology from whose corner the snapshot numbers its blocks or tiles.
 pub struct Kept(pub Snapshot, Topology);
 
 impl Slab {

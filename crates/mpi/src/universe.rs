@@ -126,7 +126,8 @@ impl Cluster for Job {
         }
         let depth = opened.iter().map(|slab| slab.deepest_pass).min().unwrap_or(1);
         let halo = depth as i64 * rule.range();
-        // Both halos may go to one rank in one message, and the factor of 3 leaves room for the encoding.
+        // A slab's top and bottom halos may go to the same rank in one message. The message is reckoned at 3 halos,
+        // which leaves room for the encoding.
         if 3 * halo as u128 * rule.planes() as u128 * u128::from(topology.extent().width().div_ceil(8))
             > LONGEST_MESSAGE
         {

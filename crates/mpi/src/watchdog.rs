@@ -17,8 +17,9 @@ use super::place::Place;
 const HEARTBEAT: Duration = Duration::from_millis(100);
 pub const USUAL_PATIENCE: Duration = Duration::from_secs(60);
 
-/// After SIGTERM, a rank that is silent for this long is reported, because a launcher that has lost a rank may kill the
-/// others a second later. The job goes on regardless, in case the rank is only slow and there is time to save.
+/// Once SIGTERM has arrived, a rank is reported after only this much silence. A launcher that has lost a rank sends
+/// SIGTERM to the others and may kill them a second later, so the report cannot wait for the usual timeout. The job
+/// goes on after the report, in case the rank is only slow and there is time to save.
 const PATIENCE_AFTER_SIGTERM: Duration = Duration::from_millis(700);
 
 /// A heartbeat with this byte says that its sender is aborting the job, so its silence need not be reported.
@@ -68,7 +69,8 @@ impl Watchdog {
             peers,
             last_heartbeat: Instant::now(),
             woke: None,
-            // Ranks that do not report wait twice as long, so that the report is printed before they abort.
+            // Only rank 0 and its deputy report a dead peer. The other ranks wait twice as long before they abort the
+            // job, so that the report is printed first.
             patience: if speaks { patience } else { 2 * patience },
             hooks,
             failure_hint,
@@ -99,7 +101,7 @@ impl Watchdog {
         if signal == GIVING_UP {
             self.may_report = false;
         } else if self.rank == 0 && signal != 0 && (self.hooks.caught_signal)().is_none() {
-            // Raising fails only for a number that is not a signal.
+            // The result is ignored, since `raise` fails only for a number that is not a signal.
             let _ = raise(signal.into());
         }
     }

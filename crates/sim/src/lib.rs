@@ -29,7 +29,8 @@ pub use gigalife_gpu::block_on;
 pub use gigalife_gpu::device_descriptor;
 pub use pattern::{Input, Pattern};
 pub use picture::Frame;
-// A page cannot wait for its GPU, so there only the futures of the CPU engines can be run to their end.
+// In a browser, a thread cannot block until the GPU answers, so this `block_on` can finish only the CPU engines'
+// futures.
 #[cfg(target_family = "wasm")]
 pub use pollster::block_on;
 pub use simulation::Simulation;

@@ -1,4 +1,5 @@
-//! The notes of a pattern or a universe, kept both as messages and as the plain strings that `notes()` lends out.
+//! The warnings and remarks of a pattern or a universe. Each is kept both as a [`Message`] and as a plain string, so
+//! that the public `notes()` methods can return borrowed strings.
 
 use gigalife_core::Message;
 

@@ -21,23 +21,28 @@ use crate::{
     universe::timeline::{Budget, KeepGoing, Stop, Timeline, WORKING_COPIES},
 };
 
-/// A lap lasts at least this many generations, because its last pass has an unusual depth and so wakes every tile.
+/// The schedule of samples restarts after each lap: a time in which gliders circle the grid a whole number of times. A
+/// lap lasts at least this many generations, because the shortened pass that ends it wakes every sleeping tile.
 const SHORTEST_LAP: u64 = 1500;
 
-/// Regular samples and bursts may each take this fraction of the stepping time.
+/// Hashing the cells at regular samples may take this fraction of the stepping time. So may bursts, the stretches in
+/// which every generation is hashed.
 const SAMPLE_SHARE: f64 = 0.03;
 const BURST_SHARE: f64 = 0.03;
 
-/// Bursts may take this larger fraction of the stepping time while reports are held back until the next burst.
+/// Bursts may take this larger fraction of the stepping time while the caller has output waiting: see [`Backlog`].
 const AWAITED_BURST_SHARE: f64 = 0.12;
 
-/// Even cheap snapshots are at least this fraction of the run apart, which also bounds the length of a replay.
+/// Snapshots are at least this fraction of the stepping time so far apart, even when they are cheap. Replaying from the
+/// nearest snapshot then takes about the same fraction.
 const SNAPSHOT_INTERVAL: f64 = 0.03;
 
-/// Many snapshots are kept while they are small, since a long cycle starts well before it is detected.
+/// The memory for snapshots. It allows many small ones, since the search for a long cycle's first generation may have
+/// to go back well before the generation at which the cycle was detected.
 const TIMELINE_BUDGET: Budget = Budget { bytes: 256 << 20, largest_copy: u128::MAX };
 
-/// A pass of one generation wakes every tile, so it costs about as much as this many generations of a deep pass.
+/// A pass of one generation wakes every sleeping tile, so it costs about as much as this many generations do in passes
+/// of full depth.
 const SINGLE_STEP_COST: u32 = 8;
 
 /// How a whole universe repeats, from [`Universe::advance_until_stable`].
@@ -51,7 +56,8 @@ pub struct Cycle {
     pub stable_from: Option<u64>,
 }
 
-/// How many reports the caller is holding back until a burst shows that the universe had not yet repeated.
+/// How much output the caller is holding back. A run ends with its first cycle, but a repeat is noticed late, so output
+/// waits until a burst (hashing every generation for a while) shows that the universe had not yet repeated.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Backlog {
     Empty,
@@ -78,9 +84,10 @@ pub struct CycleDetector {
     /// The generations between regular samples. The spacing only grows, so no two samples are further apart than this.
     spacing: u64,
     widest_spacing: u64,
-    /// The generations in a glider's lap of the grid. The samples' spacing restarts at each lap.
+    /// The generations after which every glider is back where it was. The schedule of samples restarts after each such
+    /// lap, so that samples fall exactly a lap apart.
     lap: u64,
-    /// The generation at which the current burst began, if a burst is under way.
+    /// The generation at which the current burst began, if one is under way. A burst hashes every generation.
     burst: Option<u64>,
     /// The universe is known not to have repeated by this generation.
     cleared: u64,
@@ -144,9 +151,10 @@ impl CycleDetector {
             first_seen: [(fingerprint(universe).await?, start)].into_iter().collect(),
             last_sample: start,
             timeline: Timeline::starting_at(universe, TIMELINE_BUDGET).await?,
-            // Samples start a whole pass apart, so that sampling wakes no sleeping tile.
+            // At first, samples are one whole pass apart. Stopping within a pass would wake the sleeping tiles.
             spacing: universe.engine().abilities().stride,
-            // A capped run ends with a burst, whose cost is proportional to the spacing.
+            // A run that reaches its cap ends by hashing every generation for one spacing, so the spacing is limited to
+            // the square root of the run's length.
             widest_spacing: cap.map_or(u64::MAX, |cap| (cap - start).isqrt()),
             lap: lap_on(universe.topology()),
             burst: None,
@@ -193,7 +201,8 @@ impl CycleDetector {
         Ok(None)
     }
 
-    /// Starts a burst if one is due and affordable, or widens the spacing if samples cost too much.
+    /// Starts a burst, which hashes every generation, if one is due and affordable. Otherwise widens the spacing
+    /// between samples if they cost too much.
     fn plan(&mut self, now: u64, stepped: Duration, sampling: Duration) {
         let (spent, elapsed) = (&self.spent, now - self.start);
         let single_step = (SINGLE_STEP_COST * spent.stepping).div_f64(elapsed.max(1) as f64);
@@ -216,15 +225,16 @@ impl CycleDetector {
         }
     }
 
-    /// Decides whether the universe has repeated by the cap, which it has just reached. If not, it stays at the cap.
+    /// Decides whether the universe has repeated by the cap, the run's last generation, which it has just reached. If
+    /// it has not repeated, the universe is left at the cap.
     pub async fn conclude(&mut self, universe: &mut Universe, keep_going: KeepGoing<'_>) -> Result<Option<Cycle>> {
         let cap = universe.generation();
         rewinding(universe, async |universe| {
             for past in 0..=self.spacing.min(cap - self.start) {
                 let generation = universe.generation_after(past.min(1))?;
                 match self.timeline.seek(universe, generation, keep_going).await {
-                    // A universe that had repeated would only revisit earlier states, and so could not reach a new
-                    // limit.
+                    // A universe that had repeated would only revisit earlier states, none of which hit a limit. So
+                    // hitting one now shows that it has not repeated.
                     Err(Stop::Failed(error)) if error.kind() == ErrorKind::Limit => break,
                     outcome => outcome?,
                 }
@@ -271,7 +281,8 @@ impl CycleDetector {
             let ([first, second], are_equal) = self.a_period_apart(universe, tried, period, keep_going).await?;
             match (are_equal, earliest >= tried) {
                 (true, true) => {
-                    // A generation is known to be the cycle's first only if the one before it was seen, or if it is 0.
+                    // If the search began inside the cycle, the cycle may have begun earlier, unless the search began
+                    // at generation 0.
                     let is_first = tried > self.start || tried == 0;
                     return Ok(Cycle { period, stable_from: is_first.then_some(tried) });
                 }
@@ -312,8 +323,8 @@ impl CycleDetector {
         let mut period = repeat.later - repeat.earlier;
         for prime in prime_factors(period) {
             while period.is_multiple_of(prime) {
-                // Any generation a whole number of periods later will do, so the universe rewinds only if that is
-                // quicker.
+                // `period / prime` is a period if generation `behind` has the repeated fingerprint. Generation `ahead`
+                // is whole periods later and has the same cells, so the quicker one to reach is tested.
                 let behind = repeat.earlier + period / prime;
                 let periods = universe.generation().saturating_sub(behind).div_ceil(period);
                 let ahead = behind.checked_add(periods * period).unwrap_or(behind);

@@ -23,8 +23,9 @@ impl PopulationPeriod {
     pub fn of(populations: &[u64]) -> Option<Self> {
         let last = populations.len() - 1;
         let change = |back: usize| populations[last - back].wrapping_sub(populations[last - back - 1]);
-        // This is the Knuth-Morris-Pratt failure table of the changes, read from the latest backwards. A prefix's least
-        // period is its length minus its longest border.
+        // `borders` is the Knuth-Morris-Pratt failure table of the population's changes, read from the latest
+        // backwards. A border is a proper prefix that is also a suffix, and a sequence's least period is its length
+        // minus that of its longest border.
         let mut borders = vec![0u32; last];
         let mut best = None;
         for back in 1..last {

@@ -13,15 +13,16 @@ use crate::Universe;
 /// The reference checks every cell of a grid up to this area. A larger grid is checked in sampled windows.
 pub const WHOLE_GRID: u128 = 1 << 25;
 
-/// Successive comparisons are this many generations apart. Comparing after every generation would never exercise a deep
-/// pass, nor two equal passes in a row, which is when engines skip tiles.
+/// The generations between successive comparisons, used in turn. Comparing after every generation would never test a
+/// pass of many generations, nor two such passes in a row, which is when engines skip unchanged tiles.
 const STRIDES: [u64; 5] = [1, 72, 2, 25, 48];
 
 /// HashLife also gets one long jump in each round of strides, which starts at this length and doubles each round. Every
 /// second jump is lengthened a little, so that it is not a power of two.
 const FIRST_DEEP_STRIDE: u64 = 256;
 
-/// A light cone costs the cube of its depth, so a sampled window is checked over at most this many generations.
+/// A sampled window is checked over at most this many generations, because the cost of running its light cone grows
+/// with the cube of that number.
 const DEEPEST_CONE: u64 = 259;
 const FEWEST_WINDOWS: u32 = 3;
 
@@ -62,8 +63,8 @@ fn strides(engine: Engine) -> impl Iterator<Item = u64> {
     (0..).flat_map(move |round| STRIDES.into_iter().chain(deep(round)))
 }
 
-/// Replays a stride from the cells that `start` copied, one generation longer each time, to find the first generation
-/// that is wrong.
+/// Finds the first generation that is wrong, given a difference `seen` later. The universe is reset to the cells that
+/// `start` copied and advanced by 1 generation, then reset and advanced by 2, and so on.
 async fn earliest_difference(universe: &mut Universe, start: &Checker, seen: Difference) -> Result<Difference> {
     let mut checker = start.clone();
     for generation in start.generation + 1..seen.generation() {
@@ -94,7 +95,8 @@ impl StrideCheck {
         let (topology, range) = (universe.topology(), universe.rule().range() as u64);
         let size = match topology.grid() {
             Some(grid) => grid.area(),
-            // On the plane, even one cell makes the reference step a square of four times the range.
+            // On the plane, a live cell is reckoned as 128 cells of a grid. Under a long-range rule, even a single cell
+            // makes the reference step a square whose side is four times the range.
             None => universe.count_with_marks().await?.saturating_mul(128).max(16 * u128::from(range * range - 1)),
         };
         let is_whole = size.saturating_mul(range.into()) <= whole_grid;
@@ -184,7 +186,7 @@ async fn verify_engine(
         let Some(failures) = check.failures(universe, keep_going).await? else { break };
         outcome.is_complete &= check.is_whole;
         outcome.cells_checked = check.cells_checked(universe).await?;
-        // A fault spreads to several windows, and a few are enough to find its source.
+        // One fault may make many windows fail. Replaying four of them is enough to find where it began.
         let mut earliest = Vec::new();
         for (checker, seen) in failures.into_iter().take(4) {
             earliest.push(earliest_difference(universe, checker, seen).await?);

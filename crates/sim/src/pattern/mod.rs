@@ -172,8 +172,8 @@ impl Pattern {
         self.with_document(async |document| document.write(format, &mut output).await)
     }
 
-    /// Prepares the pattern for `write`. A pattern with a grid is first placed on that grid, because only RLE can hold
-    /// a grid without a position.
+    /// Calls `write` with the pattern as a document to be saved. A pattern that has a grid is first given its position
+    /// on that grid, because only RLE can record a grid without a position.
     fn with_document(&self, write: impl AsyncFnOnce(&Document) -> Result<Vec<String>>) -> Result<Vec<String>> {
         let (mut notes, grid) = (Vec::new(), self.header.topology.and_then(|topology| topology.limits()));
         let offset = self.header.placement.fitting_offset(self.cells.bounds(), grid, &mut notes)?;

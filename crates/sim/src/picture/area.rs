@@ -62,7 +62,7 @@ impl Area {
         let mut area = Self { topology: camera.topology(), level, start: [0; 2], size: [0; 2] };
         for axis in 0..2 {
             let in_view = (f64::from(camera.sheet()[axis]) / camera.scale() / f64::from(level).exp2()) as i64 + 4;
-            // A camera without edges frames a fixed rectangle, and so needs no room to pan or zoom.
+            // A camera made `without_edges` is for pictures of a fixed rectangle, and so needs no room to pan or zoom.
             let may_move = camera.shows_edges();
             let margin = if may_move { (in_view / 4 + GRAIN).min(MARGIN) / narrowing } else { 0 };
             let length = in_view + 2 * margin;

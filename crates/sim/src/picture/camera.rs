@@ -10,7 +10,7 @@ use super::lattice::{Lattice, hexagons_round};
 const CLOSEST: f64 = 64.0;
 const FURTHEST: f64 = 1.0 / (1u64 << 56) as f64;
 
-/// The bits of a fixed-point position that lie below a cell.
+/// The number of fractional bits in a fixed-point position, whose whole part counts cells.
 const FRACTION: u32 = 32;
 const CELL: f64 = (1u64 << FRACTION) as f64;
 
@@ -50,7 +50,8 @@ impl Camera {
     pub fn without_edges(topology: Topology, size: [u32; 2], cell: Point, offset: [f64; 2], scale: f64) -> Self {
         let mut camera = Self { scale: scale.max(FURTHEST), shows_edges: false, ..Self::new(topology, size) };
         let corner = camera.fixed(cell);
-        // The camera's centre lies at a pixel's corner, which is half a pixel short of the middle of an odd side.
+        // The camera's centre is drawn at a pixel's corner. If the view's side is an odd number of pixels, that corner
+        // lies half a pixel before the true middle, so the centre is moved to match.
         let short = size.map(|side| camera.fixed_length(f64::from(side % 2) / 2.0));
         camera.centre = [0, 1].map(|axis| corner[axis] + (offset[axis] * CELL) as i128 - short[axis]);
         camera
@@ -241,7 +242,8 @@ impl Camera {
         });
     }
 
-    /// Moves the centre back from another copy of a torus, which changes nothing in view. Returns how far it moved.
+    /// Wraps the camera's centre back onto the grid of a torus. The torus is drawn repeated, so the view does not
+    /// change. Returns how far the centre moved.
     fn come_home(&mut self) -> [i128; 2] {
         [0, 1].map(|axis| {
             let Some(side) = self.grid_side(axis).filter(|_| self.wraps()) else { return 0 };

@@ -23,14 +23,16 @@ const DARK_SHARE: f32 = 0.45;
 /// The mean heat round a block is multiplied by this to give its halo.
 pub const HALO: f32 = 1.4;
 
-/// The cells that a glider changes in a pass. Fewer changes never show at full heat, so a dying soup does fade.
+/// About how many cells a glider changes in a pass. The top of the heat scale is not set much below this, so that a
+/// dying soup fades instead of having its last few changes stretched to full heat.
 const GLIDER_CHANGES: f32 = 8.0;
 
-/// The brightness of settled cells that fill the view: the first where they are dense, the second where sparse.
+/// Settled cells that fill the view are drawn at this brightness times their density, but at least at `DIMMEST_ASH`.
 const BRIGHTEST_ASH: f32 = 0.8;
 const DIMMEST_ASH: f32 = 0.36;
 
-/// The least brightness of settled cells when nothing in view is active, since the view would be nearly black.
+/// The least brightness of settled cells when nothing in view is active. Dimming them as usual would then leave the
+/// view nearly black.
 const QUIET_ASH: f32 = 0.58;
 
 /// Stretches a value as `(value - low) * slope`. Its layout matches `Contrast` in `shaders/shade.wgsl`.
@@ -89,7 +91,8 @@ impl Contrast {
         if level == 0 || !matches!(colouring, Colouring::Heat | Colouring::Age) {
             return Self::NEUTRAL;
         }
-        // This is the stored value of a block with so many cells, but at least the smallest value that can be stored.
+        // `of_cells` gives the stored density or heat of a block with that many live or changed cells. The result is at
+        // least the smallest non-zero value that can be stored.
         let of_cells = |cells: f32| (cells.sqrt() / (level as f32).exp2()).clamp(fraction(1), 1.0);
         let blocks = || sample.iter().map(|&(block, _)| block);
         let occupied = || blocks().filter(|block| block.density > 0);
@@ -162,8 +165,8 @@ impl Contrast {
         *self = Self { density_low, density_slope, brightness, memory_low, memory_slope, crowding };
     }
 
-    /// Returns the index of a block's colour in the colour table. The mean paired with the block is of density for
-    /// `Tint`, and of heat for `Glow`.
+    /// Returns the index of a block's colour in the colour table. `mean` is an average over the block and its eight
+    /// neighbours: of density for `Tint`, and of heat for `Glow`.
     #[inline]
     pub fn index(&self, blending: Blending, (block, mean): Surrounded) -> usize {
         let density = if blending == Blending::Tint { mean } else { fraction(block.density) };

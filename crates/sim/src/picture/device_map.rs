@@ -59,10 +59,11 @@ pub struct DeviceMap {
     /// An empty bind group, since the heat and shade kernels bind no textures.
     no_textures: (wgpu::BindGroupLayout, wgpu::BindGroup),
     blocks: wgpu::Buffer,
-    /// An update writes the new blocks here and swaps the buffers. Shading then writes its colours here.
+    /// An update writes the new blocks here, and then swaps this buffer with `blocks`. Between updates, shading uses
+    /// this buffer for its colours.
     spare: wgpu::Buffer,
     table: wgpu::Buffer,
-    /// The style that the colour table was made for, and whether its blocks are single cells.
+    /// The style that the colour table was made for, and whether it was made for blocks of a single cell.
     shades: Option<(Style, bool)>,
     /// The textures handed out in pictures. A texture is used again once no picture holds it.
     textures: Vec<Arc<wgpu::Texture>>,
@@ -117,8 +118,8 @@ impl DeviceMap {
         })
     }
 
-    /// Counts the cells in `area`, and updates its blocks from the last ones, which cover `before`. Returns the new
-    /// blocks of `sampled_rows`.
+    /// Counts the cells in `area`, and works out its blocks, which inherit heat or age from those of the previous
+    /// update. `before` is that update's area. Returns the new blocks of `sampled_rows`.
     pub async fn update(
         &mut self,
         universe: &Universe,
@@ -130,7 +131,8 @@ impl DeviceMap {
     ) -> Result<Vec<Block>> {
         self.make_room(area)?;
         let (parts, stride) = (area.parts(), stride_of(area));
-        // A queue records one batch at a time, and counting uses batches of its own, so all the counting comes first.
+        // A queue records one batch of GPU commands at a time, and counting records batches of its own. So every part
+        // is counted before the batch that updates the blocks is begun.
         let mut counted = Vec::new();
         for part in &parts {
             let counts = universe.count_on_device(area.level, part.blocks, update.has_changes()).await;

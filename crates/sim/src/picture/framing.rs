@@ -69,8 +69,8 @@ impl Framing {
         [self.rect.width(), self.rect.height()].map(|side| (side.div_ceil(self.block) * self.zoom) as u32)
     }
 
-    /// Returns the shot that puts the rectangle's top-left corner at the picture's, for a renderer
-    /// [without edges](super::Renderer::without_edges).
+    /// Returns the camera position that puts the rectangle's top-left corner at the picture's, for a renderer [without
+    /// edges](super::Renderer::without_edges).
     pub fn shot(&self) -> Shot {
         self.shot_of_rows(0..self.size()[1])
     }

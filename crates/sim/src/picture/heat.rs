@@ -12,7 +12,8 @@ use super::{Area, Colouring, area::Part};
 /// glider's trail is about equally long on the screen at any zoom.
 const HALF_LIFE: f32 = 7.0;
 
-/// The limits on how much heat is kept from one picture to the next, so that heat visibly fades at any speed.
+/// The least and the greatest fraction of its heat that a block keeps from one picture to the next. These limits make
+/// the fading visible however fast or slowly the universe runs.
 const DECAY: [f32; 2] = [0.8, 0.97];
 
 /// Ages are stored as logarithms, and saturate at 2 to the power of this many generations.
@@ -106,7 +107,8 @@ impl Update {
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Inheritance {
-    /// A block's index in the previous area is `((block << up) + offset) >> down`, plus `wrap` if that is negative.
+    /// Along each axis, a block's index in the previous area is `((block << up) + offset) >> down`. If that index is
+    /// negative, `wrap` is added, which is the side of a torus in blocks.
     offset: [i32; 2],
     wrap: [i32; 2],
     /// The size of the previous area, or 0 if there is nothing to inherit.
@@ -116,7 +118,8 @@ pub struct Inheritance {
 }
 
 impl Inheritance {
-    /// Heat inherited from blocks of another size is rough, so it is kept only while the universe runs and fades it.
+    /// Heat from blocks of half or twice the size is only approximate. It is inherited only while the universe is
+    /// running, since the error then soon fades. Blocks that differ more in size pass on nothing.
     pub fn new(before: Option<&Area>, area: &Area, part: &Part, update: &Update) -> Self {
         let is_near = |before: &&Area| before.level.abs_diff(area.level) <= u32::from(update.generations > 0.0);
         let Some(before) = before.filter(is_near) else { return Self::default() };
@@ -125,8 +128,8 @@ impl Inheritance {
         for (axis, first) in [part.blocks.left, part.blocks.top].into_iter().enumerate() {
             let mut offset = (i128::from(first) << up) - (i128::from(before.start[axis]) << down);
             let mut wrap = i128::from(before.wrap(axis));
-            // The sums have to fit 32 bits. A part that starts this far before the previous area can overlap it only
-            // across the seam of a torus, so the wrap is added now.
+            // The shader's index arithmetic has to fit 32 bits. A part that starts this far before the previous area
+            // can overlap it only across the seam of a torus, so the torus's side is added to the offset here.
             if offset < -1 << 28 {
                 offset += std::mem::take(&mut wrap) << down;
             }

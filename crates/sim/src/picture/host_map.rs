@@ -26,7 +26,8 @@ pub struct HostMap {
 }
 
 impl HostMap {
-    /// Counts the cells in `area`, and updates its blocks from the last ones, which cover `before`.
+    /// Counts the cells in `area`, and works out its blocks, which inherit heat or age from those of the previous
+    /// update. `before` is that update's area.
     pub async fn update(
         &mut self,
         subject: Subject<'_>,

@@ -138,7 +138,8 @@ impl Observer {
         let triples = sample.chunks(3 * width).map(|rows| [0, 1, 2].map(|row| &rows[row * width..][..width]));
         let sample: Vec<_> = triples.flat_map(|rows| surrounded(rows, |block| block.memory)).collect();
         self.wanted_contrast = Contrast::of(&sample, area.level, colouring);
-        // Blocks of another size have another range of values, so the contrast jumps. The pictures' fade hides that.
+        // Blocks of a new size have a different range of values, so the contrast is set at once instead of eased. The
+        // jump is hidden, because the picture with the old block size fades out over the new one.
         if last.is_none_or(|last| last.area.level != area.level) {
             self.contrast = self.wanted_contrast;
         }

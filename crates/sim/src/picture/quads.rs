@@ -36,7 +36,7 @@ pub struct Quad {
     colour: u32,
     /// How far the quad's bottom corners lie to the right of its top corners.
     lean: f32,
-    /// Only hexagons use the last two fields: 1 if the grid wraps around, and the packed colour of the grid lines.
+    /// This is 1 if the grid wraps around. It and `line`, the packed colour of grid lines, are used only for hexagons.
     wraps: u32,
     line: u32,
 }

@@ -114,7 +114,8 @@ impl<P: Plane> Classifier<P> {
     fn period_of(&mut self, cells: &[Point], parity: u64, longest: u64) -> Option<u64> {
         self.plane.start(cells, parity);
         let most_cells = 8 * cells.len() as u64 + 256;
-        // A pattern that repeats a later phase will never return to its first, so one later phase is kept to compare.
+        // A pattern that falls into a cycle without its starting cells will never return to them. `later` keeps a
+        // recent generation, so that such a cycle is noticed and the search can stop early.
         let mut later: Vec<Point> = Vec::new();
         for period in 1..=longest.min(MOST_CELL_GENERATIONS / cells.len() as u64) {
             self.plane.step();
@@ -165,7 +166,8 @@ impl<P: Plane> Classifier<P> {
 
         let (track, population) = (track_of(&phases), phases[0].len());
         let mut code = ShortestCode::among(&self.orientations);
-        // An apgcode is read as generation 0, so it cannot describe a phase that a B0 rule stores inverted.
+        // An apgcode's cells are read as generation 0. An alternating B0 rule stores odd generations inverted, so under
+        // such a rule only the even ones may give the code.
         phases[parity as usize..period].iter().step_by(stride).for_each(|cells| code.add_phase(cells));
         Object {
             apgcode: code.finish(track.period, population as u64, track.moves()).into(),

@@ -16,8 +16,8 @@ use crate::Simulation;
 
 pub struct LongRangePlane {
     simulation: Simulation,
-    /// The engine's latest error, kept until the separator checks for one. The separator does not check after each
-    /// step, because the small plane cannot fail.
+    /// The engine's latest error, kept until the separator calls `check`. Steps do not return errors, because the
+    /// separator's other plane, `SmallPlane`, cannot fail.
     error: Cell<Option<Error>>,
 }
 

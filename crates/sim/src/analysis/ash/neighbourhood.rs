@@ -16,9 +16,10 @@ pub struct Neighbourhood {
 }
 
 enum Outcome {
-    /// Each neighbour's weight is a distinct bit, and the sum indexes the rule table of an even or an odd generation.
+    /// A 3×3 rule. Each neighbour's weight is a distinct bit, so the sum of the weights is an index into the rule's
+    /// table. There is one table for even generations and one for odd.
     Tables([Table; 2]),
-    /// Each neighbour adds 1.
+    /// A long-range rule. Every neighbour has weight 1, so the sum is the number of live neighbours.
     Counts { rule: &'static LongRange, alternates: bool },
 }
 

@@ -18,9 +18,9 @@ use super::{
 };
 use crate::analysis::ash::clusters::clusters;
 
-/// The longest period that is looked for in a cluster that is isolated for one pass, but not for the long test.
-/// Long-range rules have no such limit, since their clusters meet far more easily and their common objects have long
-/// periods, such as Bosco's 166.
+/// The longest period that `find_isolated` looks for, in a cluster that nothing touches for one pass but something does
+/// later. Long-range rules get the census's full limit instead, since their clusters meet far more easily and their
+/// common objects have long periods, such as 166 in Bosco's rule.
 const LONGEST_ISOLATED_PERIOD: u64 = 64;
 
 /// A periodic cluster, and the position of its first cell.
@@ -75,7 +75,8 @@ impl<P: Plane> Separator<P> {
         self.plane.check().and(self.classifier.check())
     }
 
-    /// Sorts the clusters that reach into `zone` by whether they repeat within one pass.
+    /// Finds the clusters that reach into `zone`. Those that repeat within one pass are `found`, and the rest are
+    /// `unresolved`.
     pub fn find_short_periods(&mut self, zone: Rect, widest: u64) -> Separation {
         self.generation = self.plane.generation();
         self.plane.begin_envelope(&mut self.envelope);
@@ -90,7 +91,8 @@ impl<P: Plane> Separator<P> {
         separation
     }
 
-    /// Follows the doubtful clusters for `longest_period` generations, which must be a whole number of passes.
+    /// Looks for periods of up to `longest_period` in the unresolved clusters, by recording the envelope for that many
+    /// generations. `longest_period` must be a whole number of passes.
     pub fn find_long_periods(&mut self, separation: &mut Separation, longest_period: u64, widest: u64) {
         let seeds: Vec<Point> =
             separation.unresolved.iter().filter_map(|cluster| cluster.cells.first().copied()).collect();
@@ -110,7 +112,8 @@ impl<P: Plane> Separator<P> {
         separation.found.extend(longer);
     }
 
-    /// Finds the objects that are doubtful only because a spaceship is passing, or something will come near later.
+    /// Runs each unresolved cluster alone. This finds the objects that were missed only because a spaceship is passing,
+    /// or because something will come near later.
     pub fn find_isolated(&mut self, separation: &mut Separation) {
         let mut reaches = vec![2 * self.range, self.range, 1];
         reaches.dedup();

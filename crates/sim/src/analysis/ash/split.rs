@@ -15,15 +15,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::neighbourhood::Neighbourhood;
 
-/// apgsearch tries at most this many groups, and at most `MOST_TRIES` ways to assign the islands to them.
+/// A cluster's islands are cut into at most this many groups at once, as in apgsearch. At most `MOST_TRIES` ways to
+/// assign the islands to the groups are tried.
 const MOST_GROUPS: usize = 7;
 const MOST_TRIES: u64 = 1 << 20;
 
-/// apgsearch does not cut a cluster of more islands than this. Such a cluster is tried here, but given up sooner.
+/// apgsearch does not cut a cluster of more islands than this. gigalife does try to cut it, but gives up after
+/// `MOST_TRIES_AMONG_MANY` tries.
 const MANY_ISLANDS: usize = 16;
 const MOST_TRIES_AMONG_MANY: u64 = 1 << 14;
 
-/// The cells of each generation of a period, in reading order, followed by the first generation as it recurs.
+/// The cells of each generation of one period, each in reading order. A final entry holds the cells one whole period
+/// after the first entry.
 pub type Phases = Vec<Vec<Point>>;
 
 /// A cell whose next state depends on several islands. At range 1 such a cell is dead, and stays dead.
@@ -145,7 +148,8 @@ fn shared_cells(
 
 /// Cuts a group of islands that runs alone into groups that cannot be cut further.
 fn groups(members: Vec<usize>, shared_cells: &[SharedCell], neighbourhood: &Neighbourhood) -> Vec<Vec<usize>> {
-    // Each shared cell is filed under the last member that it neighbours, and names members by their index in the list.
+    // Islands are renumbered by their index in `members`. Each shared cell is filed under the highest-numbered island
+    // that it neighbours, so that the cell is checked as soon as all its islands have been assigned to groups.
     let mut partitioner =
         Partitioner { neighbourhood, shared_cells: vec![Vec::new(); members.len()], group_of: Vec::new(), tries: 0 };
     for shared in shared_cells {
@@ -180,7 +184,8 @@ struct Partitioner<'a> {
 }
 
 impl Partitioner<'_> {
-    /// Whether each group, run alone, gives the right state to the shared cells whose last neighbour is this island.
+    /// Whether each group, run alone, gives the right state to the shared cells whose highest-numbered neighbouring
+    /// island is `island`.
     fn is_consistent_at(&self, island: usize) -> bool {
         self.shared_cells[island].iter().all(|shared| {
             shared.contributions.iter().all(|one| {
@@ -211,7 +216,8 @@ impl Partitioner<'_> {
             if is_consistent && self.group_of.contains(&(count - 1)) {
                 return true;
             }
-            // Groups are opened in order, so that no partition is tried again with its groups renumbered.
+            // Backtrack. An island may join a group in use or only the first unused one, so that no partition is tried
+            // again with its groups renumbered.
             loop {
                 let Some(group) = self.group_of.pop() else { return false };
                 if group + 1 < count && self.group_of.contains(&group) {

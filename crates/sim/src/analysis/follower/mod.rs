@@ -19,8 +19,9 @@ const WHOLE_GRID: u128 = 1 << 20;
 const WINDOW_WIDTH: u64 = 1024;
 const WINDOW_HEIGHT: u64 = 768;
 
-/// A window is followed for two of the engines' deepest passes, because only the second pass can skip tiles. Under a
-/// long-range rule this depth is divided by the range.
+/// A window is followed for this many generations, which is two of the engines' deepest passes. Two are needed because
+/// an engine skips unchanged tiles only from the second pass on. Under a long-range rule the number is divided by the
+/// range.
 const CONE_DEPTH: u64 = 48;
 
 pub struct Follower {

@@ -9,8 +9,9 @@ use crate::{Simulation, analysis::identify::scratch::ScratchSimulations, univers
 /// A pattern below this population is quick to count, and its growth is mostly chance.
 const LEAST_POPULATION: u64 = 1 << 12;
 
-/// Growth counts as speeding up if its rate rises by this factor from one interval to the next, which ends a quarter
-/// later. A quadratic growth gains a quarter, so the factor leaves room for its fluctuations.
+/// Growth is measured over intervals whose ends are at times t, 1.25 t, 1.25² t and so on. It counts as speeding up if
+/// its rate rises by this factor from one interval to the next. The rate of a quadratic growth rises by 1.25, so this
+/// factor leaves room for fluctuations.
 const SPEEDING_UP: f64 = 1.0 + 1.0 / 16.0;
 
 /// A number of generations since identification began, and the population at that time.
@@ -23,8 +24,9 @@ pub enum Forecast {
     CountUntil(u64),
 }
 
-/// `populations` has an entry for each generation up to that of `copy`. Identification ends after `cap` generations, or
-/// when the population passes `most_cells`.
+/// Runs a copy of `copy` ahead, to see whether its growth keeps speeding up. `populations` has an entry for each
+/// generation up to that of `copy`. Identification ends after `cap` generations, or when the population passes
+/// `most_cells`.
 pub fn look_ahead(
     scratch: &mut ScratchSimulations,
     copy: &Simulation,
@@ -61,7 +63,7 @@ pub fn look_ahead(
     Ok(Forecast::CountUntil(cap))
 }
 
-/// Returns the ends of intervals that each end a quarter later than the one before, from `end` backwards.
+/// Returns `end`, then four fifths of `end`, then four fifths of that, and so on down to 0.
 fn interval_ends(end: u64) -> impl Iterator<Item = u64> {
     std::iter::successors(Some(end), |&at| (at > 0).then(|| at * 4 / 5))
 }

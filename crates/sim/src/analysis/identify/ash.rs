@@ -82,8 +82,8 @@ impl Ash {
         Ok(Identity { stable_from: Some(stable_from), ..identity })
     }
 
-    /// Returns the first generation, from `earliest` on, in which the pattern equals its parts, each run backwards
-    /// alone.
+    /// Returns the first generation, from `earliest` on, in which the pattern was already this ash. The pattern is
+    /// replayed and compared with the ash's parts, each moved back by whole periods and run alone.
     fn first_generation(
         &self,
         scratch: &mut ScratchSimulations,
@@ -100,7 +100,8 @@ impl Ash {
             let back = |cell: Point| cell.moved(-by.x * periods as i64, -by.y * periods as i64);
             let moved =
                 cells.live_states().filter_map(|(cell, state)| Some((scratch.topology.resolve(back(cell))?, state)));
-            // A part may be taken back to before generation 0, and only the parity of its generation matters.
+            // Moving a part back by whole periods may take it to before generation 0. A rule depends only on the
+            // generation's parity, so the part is started at generation 0 or 1.
             let mut part = scratch.start(&moved.collect(), self.generation % 2)?;
             scratch.advance(&mut part, periods * self.period - (self.generation - earliest))?;
             parts.push(part);

@@ -24,7 +24,8 @@ pub struct Baseline {
     pub generation: u64,
     pub cells: Tiles,
     pub summary: Summary,
-    /// The shape is worked out on demand, since it is large and most baselines never need it.
+    /// The cells without their position. They are worked out on demand, since they take much memory and most baselines
+    /// never need them.
     shape: OnceCell<Shape>,
 }
 

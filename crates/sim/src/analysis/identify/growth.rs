@@ -42,7 +42,8 @@ pub enum GrowthOutcome {
 impl Growth<'_> {
     /// Looks for the source. `cap` limits how far a growth is followed under a rule that HashLife cannot run.
     pub fn find_source(&self, scratch: &mut ScratchSimulations, cap: u64) -> Result<GrowthOutcome, Stop> {
-        // The plane's coordinates end soon after 2⁶⁰.
+        // Give up if the growth would have to be followed for too long. The bound of 2⁶⁰ generations keeps the cells
+        // within the plane's coordinates, which end soon after 2⁶⁰.
         if self.horizon() > if scratch.rule.range() > 1 { cap } else { 1 << 60 } {
             return Ok(GrowthOutcome::RetryAt(u64::MAX));
         }
@@ -70,18 +71,20 @@ impl Growth<'_> {
         Ok(GrowthOutcome::RetryAt(0))
     }
 
-    /// How many generations the growth is followed for.
+    /// The horizon: for how many generations the growth must stay steady before it is accepted as steady for ever.
     pub(super) fn horizon(&self) -> u64 {
         let side = self.cells.bounds().map_or(0, |bounds| bounds.width().max(bounds.height()));
         side.saturating_mul(GENERATIONS_PER_CELL).max(4 * self.trend.period as u64)
     }
 
-    /// Returns the multiples of `period` at which the growth is checked. They double up to the horizon.
+    /// Returns the numbers of generations after which the growth is checked: 1, 2, 4… times `period`, and last the
+    /// first multiple that reaches [`horizon`](Self::horizon).
     pub(super) fn checkpoints(&self, period: u64) -> impl Iterator<Item = u64> {
         doublings(self.horizon().div_ceil(period)).map(move |periods| periods * period)
     }
 
-    /// If the population stops rising steadily before the horizon, returns the generation from which to try again.
+    /// If the population stops rising steadily within [`horizon`](Self::horizon) generations, returns the generation at
+    /// which to look for a steady growth again.
     fn falters_by(&self, scratch: &mut ScratchSimulations) -> Result<Option<u64>, Stop> {
         let (mut copy, periods) =
             (scratch.start_fast(self.cells, self.generation)?, self.horizon().div_ceil(self.trend.period as u64));
@@ -89,7 +92,8 @@ impl Growth<'_> {
             let on_course = copy.generation();
             scratch.advance_to(&mut copy, self.generation + elapsed)?;
             if copy.count_with_marks()? != population {
-                // A new steady growth may start soon after the last check that passed, so the retry comes half way.
+                // A new steady growth may start soon after the last check that passed, so the retry comes half way
+                // between that check and this failed one.
                 return Ok(Some(on_course.midpoint(copy.generation())));
             }
         }

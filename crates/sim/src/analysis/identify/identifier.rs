@@ -24,11 +24,12 @@ const LONGEST_SEARCH: u64 = 1 << 24;
 /// The memory for one generation: its population and its entry in the period search, in lists that grow by doubling.
 const GENERATION_BYTES: u64 = 24;
 
-/// An exploding pattern gets slower with every generation, so it is given up, but never below four times this
-/// population.
+/// An exploding pattern gets slower with every generation, so it is given up when its population passes a limit. That
+/// limit is four times the greatest of this number, the first population and the cap on generations.
 const LEAST_POPULATION_LIMIT: u64 = 1 << 16;
 
-/// An object that recurs flipped or rotated repeats exactly within this many periods of its population.
+/// An object's population repeats as soon as the object recurs flipped or rotated. The object's true period is at most
+/// this many times the population's period.
 const ORIENTATION_PERIODS: u64 = 12;
 
 pub fn run(scratch: &mut ScratchSimulations, first: &Tiles, cap: u64) -> Result<Identity, Stop> {
@@ -51,8 +52,8 @@ impl Identifier<'_> {
     fn search(&mut self, scratch: &mut ScratchSimulations) -> Result<Identity, Stop> {
         let mut copy = scratch.start(self.first, scratch.reached)?;
         let most_cells = 4 * self.populations[0].max(self.cap).max(LEAST_POPULATION_LIMIT);
-        // The pattern is compared with its first generation, and with the latest generation whose age is a power of
-        // two.
+        // The pattern is compared with two baselines: its first generation, and the latest generation that is a power
+        // of two after the first.
         let mut baselines = vec![Baseline::new(scratch, &copy)?];
         let (mut elapsed, mut next_try, mut next_look_ahead) = (0, FEWEST_SAMPLES as u64, 0);
         while self.populations.last() != Some(&0) {

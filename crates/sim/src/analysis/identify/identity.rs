@@ -88,8 +88,8 @@ impl Identity {
 
 fn speed(by: Point, period: u64, rule: Rule) -> String {
     let (across, down) = (by.x.unsigned_abs(), by.y.unsigned_abs());
-    // A hexagonal lattice has a third axis, along one diagonal. The two smallest of the three distances are the steps
-    // along two of the axes.
+    // A move is made of steps along two axes. A hexagonal lattice has a third axis, along one diagonal, and there the
+    // numbers of steps are the two smallest of |x|, |y| and |x - y|.
     let mut parts = [across, down, if rule.is_hexagonal() { by.x.abs_diff(by.y) } else { u64::MAX }];
     parts.sort_unstable();
     let common = gcd(gcd(parts[0], parts[1]), period);

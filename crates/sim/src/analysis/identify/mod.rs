@@ -62,12 +62,14 @@ pub async fn identify(
     }
     match identifier::run(&mut scratch, &cells, cap) {
         Ok(identity) => {
-            // A pattern that is stable from the start may have become so earlier, unless it starts at generation 0.
+            // A pattern that is already stable when identification starts may have become stable in any earlier
+            // generation. So `stable_from` is then unknown, unless identification started at generation 0.
             let is_known = |&first: &u64| first > universe.generation() || first == 0;
             Ok(Some(Identity { stable_from: identity.stable_from.filter(is_known), ..identity }))
         }
         Err(Stop::Cancelled) => Ok(None),
-        // Each copy knows only its own share of the memory limit, so the error is restated with the whole limit.
+        // Each scratch copy of the pattern is given a share of the memory limit, and its error names that share. The
+        // user is told the whole limit instead.
         Err(Stop::Failed(error)) if error.is_outgrown => Err(memory::outgrown(scratch.memory_limit())),
         Err(Stop::Failed(error)) => Err(error),
     }

@@ -44,7 +44,8 @@ fn heat(scratch: &mut ScratchSimulations, cells: &Tiles, generation: u64, period
         scratch.advance(&mut copy, 1)?;
         let (after, population) = (copy.copy_cells()?, before.count());
         after.live_words().for_each(|(start, word)| _ = before.or_word(start, word));
-        // The union of two generations exceeds the first by the births, and the second by the deaths.
+        // `before` now holds the union of the two generations. Its count less the earlier population is the births, and
+        // its count less the later population is the deaths.
         changes += 2 * before.count() - population - after.count();
         before = after;
     }
@@ -68,7 +69,8 @@ fn apgcode(
     let orientations = symmetries(scratch.rule);
     let mut code = ShortestCode::among(&orientations);
     for _ in 0..period {
-        // An apgcode is read as generation 0, so it cannot describe a phase that a B0 rule stores inverted.
+        // An apgcode's cells are read as generation 0. An alternating B0 rule stores odd generations inverted, so under
+        // such a rule only the even ones may give the code.
         if scratch.can_be_period(copy.generation()) && ShortestCode::could_hold(copy.population()?) {
             code.add_phase(&copy.copy_cells()?.live_cells().collect::<Vec<_>>());
         }

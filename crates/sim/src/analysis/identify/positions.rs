@@ -30,8 +30,8 @@ impl ClusterPositions {
         Ok(Self(places))
     }
 
-    /// Returns candidate displacements: zero, and then the moves of the shapes whose number is unchanged in `later`.
-    /// The moves that more cells make come first.
+    /// Returns guesses at how far cells have moved by `later`. The first is zero. The others are the moves of clusters
+    /// whose shape occurs equally often in both generations, sorted so that the move of the most cells comes first.
     pub fn likely_moves(&self, later: &Self) -> Vec<Point> {
         let mut votes: FxHashMap<Point, usize> = [(Point::default(), usize::MAX)].into_iter().collect();
         for (shape, from) in &self.0 {

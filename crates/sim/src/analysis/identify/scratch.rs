@@ -22,7 +22,8 @@ pub const CLUSTERED_CELL_BYTES: u64 = 128;
 /// A pass of the `sparse` engine advances this many generations.
 const PASS_GENERATIONS: u64 = 24;
 
-/// A jump that HashLife can take counts as at most this many passes, since a steady growth costs it little.
+/// When work is counted, a jump that HashLife can take is charged as at most this many passes, since HashLife runs a
+/// steady growth cheaply.
 const MOST_PASSES_PER_JUMP: u64 = 32;
 
 pub struct ScratchSimulations<'a> {
@@ -31,7 +32,8 @@ pub struct ScratchSimulations<'a> {
     pub options: tiled::Options,
     /// The generation that identification has reached. It is reported as progress, whichever copy is being stepped.
     pub reached: u64,
-    /// How much more stepping may be done, in passes over one live cell. Running out counts as being cancelled.
+    /// How much more stepping may be done, where one unit is one live cell stepped for one pass. Running out counts as
+    /// being cancelled.
     pub work_left: Option<u128>,
     pub keep_going: KeepGoing<'a>,
 }

@@ -14,8 +14,9 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// Along an axis that wraps, the origin lies after the widest empty gap, if no cell can see across that gap. Cells
-    /// with no such gap fill the axis, and are not said to move along it. Nor are cells between dead or twisted edges.
+    /// Makes the cells relative to an origin that moves with them. On an unbounded axis it is their least coordinate.
+    /// On an axis that wraps, it lies just after the widest empty gap, if cells cannot interact across that gap. With
+    /// no such gap, or between dead or twisted edges, the origin stays at 0 and no move along that axis is recognised.
     pub fn new(cells: impl Iterator<Item = Cell>, topology: Topology, range: i64) -> Self {
         let mut cells: Vec<Cell> = cells.collect();
         let [width, height] = topology.sides().map(|side| side.map(|side| side as i64));

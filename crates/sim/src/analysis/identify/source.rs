@@ -21,7 +21,7 @@ use crate::{
     universe::timeline::Stop,
 };
 
-/// In its other phases, a source may have cells up to this far from those of the present phase.
+/// Over its period, a gun or a puffer is taken to stay within this many cells of the tiles that it occupies now.
 const MARGIN: i64 = 32;
 
 /// A displacement, and the number of generations that it takes.
@@ -81,8 +81,8 @@ impl Growth<'_> {
             && holds(later, &scratch.cells_of(&alone)?, Point::default())?)
     }
 
-    /// Tests each divisor of the period that the source and the leftovers have in `common`, the least first. `later` is
-    /// the whole pattern after that common period.
+    /// Finds the source's least period. `common` is a period, with its displacement, that the source and the leftovers
+    /// share, and `later` is the whole pattern after that period. Its divisors are tested, the least first.
     pub(super) fn least_period(
         &self,
         scratch: &mut ScratchSimulations,
@@ -90,8 +90,8 @@ impl Growth<'_> {
         common: Motion,
         later: &Simulation,
     ) -> Result<Option<SourceSplit>, Stop> {
-        // Bystanders keep pace with the source and never touch it. Each counts whole as leftovers, because some of its
-        // clusters may recur early by chance, as the blocks of a queen bee shuttle do.
+        // Bystanders are periodic objects that keep pace with the source and never touch it. All of a bystander's cells
+        // count as leftovers, even if some recur in a shorter period, as the blocks of a queen bee shuttle do.
         let bystanders: Tiles = parts(scratch, self.cells, self.generation, common.period)?
             .into_iter()
             .filter(|&(_, displacement)| displacement == Some(common.by))
@@ -118,16 +118,17 @@ impl Growth<'_> {
         Ok(None)
     }
 
-    /// Whether, up to the horizon, the leftovers keep their population, the source repeats, and the two add up to the
-    /// whole pattern. A stream may become too long to read, so later checks compare only the area that the source
-    /// covered early on, moved along with the source.
+    /// Whether, for [`horizon`](Self::horizon) generations, the leftovers keep their population, the source repeats,
+    /// and the two add up to the whole pattern. The source's output may become too long to read, so later checks
+    /// compare only the area that the source covered early on, moved along with the source.
     fn stays_split(&self, scratch: &mut ScratchSimulations, split: &SourceSplit, common: Motion) -> Result<bool, Stop> {
         let [whole, source, leftovers] =
             [self.cells, &split.source, &split.leftovers].map(|cells| scratch.start_fast(cells, self.generation));
         let (mut runs, mut places) =
             (SeparateRuns { whole: whole?, source: source?, leftovers: leftovers? }, Vec::new());
         let Motion { period, by } = split.motion;
-        // Early on every period is checked, or a boat that a stream makes and then deletes could go unnoticed.
+        // The first checks are one period of the source apart. Sparser checks could miss a short-lived object, such as
+        // a boat that a glider stream makes and then deletes.
         let last_early = 2 * common.period - period;
         for elapsed in
             (common.period..=last_early).step_by(period as usize).chain(self.checkpoints(common.period).skip(1))
@@ -156,8 +157,8 @@ impl Growth<'_> {
         Ok(true)
     }
 
-    /// Whether, past the horizon, the area around the source holds the same cells one period apart. `whole` is the
-    /// pattern in the present generation or any later one.
+    /// Whether, after at least [`horizon`](Self::horizon) generations, the area around the source holds the same cells
+    /// one period apart. `whole` runs the whole pattern, and may already be past the present generation.
     fn repeats_far_ahead(
         &self,
         scratch: &mut ScratchSimulations,

@@ -18,9 +18,10 @@ use crate::analysis::{
     symmetries::as_table,
 };
 
-/// The missing cells beyond the halo cause errors that spread inwards, by up to the rule's range each generation. The
-/// halo keeps them out of the one-pass test at any range, and out of the long test if they spread by at most this many
-/// cells a generation. Faster errors can only make an object count as unsettled.
+/// A block is run without the cells beyond its halo, which causes errors that spread inwards by up to the rule's range
+/// each generation. The halo is wide enough that they never spoil the one-pass test for short periods. They spare the
+/// test for long periods if they spread by at most this many cells a generation. Faster errors can only make an object
+/// count as unsettled.
 const FASTEST_SPREAD: u64 = 4;
 
 pub enum BlockSeparator {

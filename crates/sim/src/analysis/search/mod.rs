@@ -28,7 +28,8 @@ use crate::analysis::names::name_of;
 /// Soups run in rounds of about this length. All threads wait for a round's last soup, so a round must hold many soups.
 const ROUND: Duration = Duration::from_millis(250);
 
-/// A rule counts as explosive if one soup in this many is given up, and at least `FEWEST_EXPLOSIONS` are.
+/// A rule counts as explosive if at least one soup in this many, and at least `FEWEST_EXPLOSIONS` soups in all, are
+/// given up because they neither settle nor grow steadily.
 const SOUPS_PER_EXPLOSION: u64 = 8;
 const FEWEST_EXPLOSIONS: u64 = 3;
 

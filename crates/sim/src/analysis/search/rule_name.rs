@@ -5,8 +5,9 @@ use gigalife_core::{
     rule::{Table, neighbour_bit},
 };
 
-/// An isotropic hexagonal rule is spelt with letters, as in `B2o/S2m34H`, and any other rule canonically. The canonical
-/// spelling cannot take up the letters in place of a MAP string, because saved files are sealed with it.
+/// Spells an isotropic hexagonal rule with letters, as in `B2o/S2m34H`, and any other rule as `Rule` prints it. `Rule`
+/// prints such a hexagonal rule as a MAP string, and must go on doing so, because the checksums in saved files cover
+/// that spelling.
 pub fn rule_name(rule: Rule) -> String {
     let canonical = rule.to_string();
     let lettered = canonical.starts_with("MAP").then(|| with_hexagonal_letters(rule)).flatten();
@@ -14,7 +15,8 @@ pub fn rule_name(rule: Rule) -> String {
 }
 
 fn with_hexagonal_letters(rule: Rule) -> Option<String> {
-    // Under B0 the stored table is the rule's own table inverted in one of these ways, which has to be undone.
+    // A B0 rule is stepped with a table whose results, and perhaps inputs, are inverted. The rule's own table is
+    // recovered by trying each inversion until one gives the same rule.
     let stored = rule.step_table(0);
     let table =
         [stored, !stored, !stored.of_inverted_cells()].into_iter().find(|&table| Rule::of_table(table) == rule)?;

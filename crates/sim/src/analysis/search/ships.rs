@@ -19,7 +19,7 @@ const CLEARANCE: i64 = DEPTH as i64 + 1;
 /// A flotilla of more cells than this stays on the plane.
 const MOST_CELLS: u64 = 48;
 
-/// At most this many spaceships are lifted, because each new one is checked against all the others.
+/// At most this many spaceships are off the plane at once, because each new one is checked against all the others.
 const MOST_SHIPS: usize = 512;
 
 struct Ship {
@@ -29,7 +29,7 @@ struct Ship {
     population: u64,
     /// The spaceship's path over the next pass.
     track: Track,
-    /// The generation at which this spaceship may come near another lifted one.
+    /// The generation at which this spaceship may come near another that has been taken off the plane.
     due: u64,
 }
 
@@ -96,9 +96,11 @@ impl LiftedShips {
         }
     }
 
-    /// Returns the spaceship in one of the plane's `rearranged` boxes, if the box holds one and nothing is near it.
+    /// Returns the spaceship in box `index` of `plane.rearranged()`, if the box holds one and nothing is near it. Those
+    /// boxes surround small changes that kept the population the same, as a passing spaceship's do.
     fn lone_ship(&self, plane: &SmallPlane, classifier: &mut Classifier, index: usize) -> Option<Ship> {
-        // The box is grown because a cell of the spaceship may lie where another did before, and so not have changed.
+        // The box surrounds only the cells that changed. It is grown because a cell of the spaceship may lie where
+        // another of its cells lay a pass ago, and so not have changed.
         let (near, generation) = (plane.rearranged()[index].grown(2), plane.generation());
         let cells = plane.cells_in(near);
         let population = cells.len() as u64;

@@ -17,14 +17,14 @@ use crate::analysis::{
     populations::{PopulationPeriod, periodic_from},
 };
 
-/// After each this many passes, the populations of the last `RECENT_PASSES` are searched for a period.
+/// Each time this many passes have been run, the populations of the last `RECENT_PASSES` are searched for a period.
 const PASSES_BETWEEN_TESTS: usize = 32;
 const RECENT_PASSES: usize = 128;
 
 /// At this generation, and at each doubling of it, a soup is tested for ash or growth even if it shows no short period.
 const FIRST_CHECK: u64 = 8192;
 
-/// The longest period that is looked for in a soup's ash, unless a 32nd of the soup's age is longer.
+/// A soup's ash is searched for periods up to this, or up to a 32nd of the soup's generation if that is more.
 const LONGEST_PERIOD: u64 = 64;
 
 /// No object in a soup's ash may be wider than this, plus the distance that it can travel in its period.
@@ -33,13 +33,14 @@ const WIDEST: u64 = 512;
 /// Growth counts as steady once it has lasted for this many passes, and for four of its periods.
 const STEADY_GROWTH_PASSES: usize = 512;
 
-/// A soup is given up after this generation, after `MOST_TILE_PASSES` of work (under a second), or when more than
-/// `MOST_ACTIVE_TILES` are changing.
+/// A soup is given up when it reaches this generation, when it has stepped a tile `MOST_TILE_PASSES` times (under a
+/// second's work), or when more than `MOST_ACTIVE_TILES` tiles are changing.
 pub const LAST_GENERATION: u64 = 1 << 18;
 const MOST_TILE_PASSES: u64 = 1 << 21;
 const MOST_ACTIVE_TILES: usize = 1024;
 
-/// apgsearch's classes of growth, each with the least power of time at which its cumulative population grows.
+/// apgsearch's classes of growth, each with a threshold p. A soup falls in the first class for which the sum of its
+/// populations up to time t grows at least as fast as t to the power p.
 const GROWTH_CLASSES: [(f64, &str); 4] =
     [(2.9, "zz_QUADRATIC"), (2.1, "zz_EXPLOSIVE"), (1.65, "zz_LINEAR"), (1.15, "zz_REPLICATOR")];
 
@@ -110,7 +111,7 @@ impl SoupRunner {
                 }
                 failures += 1;
             }
-            // Tracking a lifted spaceship costs about a sixteenth as much as stepping a tile.
+            // Following a spaceship off the plane for one pass costs about a sixteenth as much as stepping a tile.
             let work = self.plane.tiles_stepped() + ship_passes / 16;
             if generation >= LAST_GENERATION
                 || work > MOST_TILE_PASSES
@@ -184,7 +185,8 @@ impl SoupRunner {
             let varying = found.cluster.objects.iter().filter(|object| !object.has_steady_population);
             varying.for_each(|object| copy.flip(found.cells_of(object)));
         }
-        // Populations a pass apart may show only a divisor of the period, and the code needs three whole periods.
+        // `trend.period` is in passes, and populations sampled once a pass may show only a divisor of the true period,
+        // so it is doubled. `linear_growth_code` needs the populations of three whole periods.
         let generations = (3 * (2 * trend.period * DEPTH as usize + 1)).clamp(1024, GROWTH_GENERATIONS);
         linear_growth_code(&populations_of(copy, generations))
     }

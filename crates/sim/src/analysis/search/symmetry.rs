@@ -48,7 +48,7 @@ impl Symmetry {
         }
 
         let transposed: Vec<Point> = base.iter().map(|cell| Point::new(cell.y, cell.x)).collect();
-        // A folded square is one half of the random square, together with its reflection in the diagonal.
+        // `folded` keeps the random cells on one side of the diagonal, and mirrors them onto the other side.
         let folded = |is_kept: fn(&Point) -> bool| -> Vec<Point> {
             base.iter().copied().filter(is_kept).flat_map(|cell| [cell, Point::new(cell.y, cell.x)]).collect()
         };
@@ -64,7 +64,8 @@ impl Symmetry {
             ("D4", true) => [&upper, &lower, &lower, &upper],
             _ => [&upper; 4],
         };
-        // A mirror line runs through a row or column of cells (0), or between two of them (-1).
+        // A coordinate c is mirrored to `mirror - c`. So 0 puts the mirror line through a row or column of cells, and
+        // -1 puts it between two of them.
         let mirror_x = if centre.ends_with('1') { 0 } else { -1 };
         let mirror_y = if centre.ends_with('4') || self.0 == "D2_+2" { -1 } else { 0 };
         let mut cells = Vec::new();
