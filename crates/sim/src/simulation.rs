@@ -1,4 +1,4 @@
-//! The blocking face of a universe.
+//! `Simulation`, which wraps the asynchronous `Universe` in methods that block.
 
 use std::{
     io::Write,
@@ -188,7 +188,7 @@ impl DerefMut for Simulation {
     }
 }
 
-/// The blocking forms of what the command line and the analyses on the CPU need beyond the public methods.
+/// Blocking forms of the internal `Universe` methods that the command line and the analyses use.
 mod inner {
     use gigalife_core::{
         cells::{AsyncCells, Bitmap, Cells, Raster, Soup, Tiles, Tree},

@@ -49,7 +49,8 @@ pub fn subjects() -> Vec<Subject> {
     let subject =
         |name: &str, engine, tweaks, skips, needs| Subject { name: name.into(), engine, tweaks, skips, needs };
     let lanes = subgroup_size().unwrap_or(8);
-    // Textures this small cut a grid into bands of one or two tiles, and fold rows past 8192 cells.
+    // With textures this small, even a small grid is split over several of them, each one or two tiles high. A row of
+    // over 8192 cells is wrapped onto several rows of its texture.
     let config = KernelConfig::new(2, (32 / lanes).max(2), lanes, 6, subgroup_size().is_some());
     let tiny = Tweaks {
         kernel_config: Some(config),
@@ -58,7 +59,8 @@ pub fn subjects() -> Vec<Subject> {
         ..Tweaks::default()
     };
     let deep = Tweaks { kernel_config: Some(KernelConfig::new(1, 5, 16, 24, false)), ..Tweaks::default() };
-    // These two kernels cover both forms of NVIDIA's kernel. They have few rows so that they compile quickly.
+    // These two cover the kernels used on NVIDIA cards, with and without subgroup shuffles. They have few rows so that
+    // they compile quickly.
     let fused = KernelConfig {
         gates: Gates::ThreeInput,
         passes_sums: true,

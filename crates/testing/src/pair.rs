@@ -33,7 +33,8 @@ impl Change {
         .unwrap();
     }
 
-    /// Applies the change to the reference, and returns the generation and population at each count that it asks for.
+    /// Applies the change to the reference. If it is an advance with `count_every`, returns the generation and
+    /// population at each multiple of that.
     fn apply_counting(&self, reference: &mut Simulation) -> Vec<(u64, u64)> {
         let &Self::Advance { generations, count_every: Some(every) } = self else {
             self.apply(reference);
@@ -51,7 +52,7 @@ impl Change {
 struct Expected {
     cells: Pattern,
     summary: Summary,
-    /// The counts that the last change asked for.
+    /// The generations and populations counted during the last change, if it was an advance with `count_every`.
     populations: Vec<(u64, u64)>,
 }
 
@@ -61,7 +62,8 @@ pub struct Pair {
     reference: Simulation,
     /// The changes that the reference has not been given yet.
     backlog: Vec<Change>,
-    /// A hash of the start and of every change since. It is `None` once a test has had access to the reference.
+    /// A hash of the start and of every change since. It is `None` once a test has borrowed the reference engine, since
+    /// the test may have changed it.
     history: Option<DefaultHasher>,
 }
 

@@ -11,7 +11,7 @@ pub const TABLE_KINDS: [(&str, usize, &str); 4] = [
     ("oneDimensional", 2, "none permute reflect"),
 ];
 
-/// Returns at least one random rule of each family and of each compiled form.
+/// Returns at least one random rule of each family, and of each form that rules are compiled to for the engines.
 pub fn random_general_rules(rng: &mut Rng) -> Vec<Rule> {
     let (few, many) = (rng.u16(3..=8), rng.u16(9..=256));
     let strings = [
@@ -101,7 +101,7 @@ pub fn random_table(rng: &mut Rng, neighbourhood: &str, neighbours: usize, symme
     text += &format!("{}0\n", "0,".repeat(neighbours + 1));
     for _ in 0..12 {
         let mut row: Vec<String> = (0..=neighbours).map(|any| format!("any{any}")).collect();
-        // With two cells fixed, no row hides all those after it.
+        // Two cells of each row get fixed states, so that no row matches everything and hides the rows after it.
         for at in [0, rng.usize(1..=neighbours)] {
             row[at] = rng.usize(..states).to_string();
         }
@@ -115,7 +115,8 @@ pub fn random_table(rng: &mut Rng, neighbourhood: &str, neighbours: usize, symme
     text
 }
 
-/// Returns a rule table of the gated form, in which a cell only asks whether just one neighbour is in state 2 or 3.
+/// Returns a rule table that compiles to the `Gated` form. A cell's next state depends only on its own state, and on
+/// whether exactly one neighbour is in state 2 or 3.
 fn random_gated_table(rng: &mut Rng) -> String {
     let states = rng.usize(5..=7);
     let mut text = table_head(rng, states, "vonNeumann", "rotate4") + "var seen={2,3}\n";

@@ -1,4 +1,4 @@
-//! The one renderer of every saved picture, film and lent texture. It needs no GPU, but uses the engine's if there is one.
+//! Draws every saved picture and film, and frames for a caller's texture. It uses the engine's GPU, but needs none.
 
 use std::sync::Arc;
 
@@ -12,12 +12,12 @@ use gigalife_core::{
 use super::{Area, Camera, Colouring, Frame, Layers, Look, Observer, Style, Subject, Theme};
 use crate::Universe;
 
-/// Each block in view keeps six values of four bytes: its heat now and before, its states' mixed colour, and its colour
-/// in this picture, the last picture and a fading one.
+/// Each block (a square of cells drawn in one colour) keeps six values of four bytes: its heat now and before, its
+/// states' mixed colour, and its colour in this picture, the previous one and one that is fading out after a zoom.
 const BYTES_PER_BLOCK: u128 = 24;
 
-/// A frame takes three bytes a pixel, and the GIF encoder, which needs the most, takes the rest. The blocks' counts fit
-/// in the same memory, since they are freed before the frame is made.
+/// The peak memory for each pixel: 3 bytes for the frame, and 13 for the GIF encoder, which needs the most of any. The
+/// blocks' cell counts need no allowance of their own, since they are freed before the frame is made.
 const BYTES_PER_PIXEL: u128 = 16;
 
 /// Under a rule with more than two states, an engine counts up to 64 tiles separately before adding them up. Each of
@@ -99,8 +99,8 @@ impl Renderer {
         FIXED_BYTES + BYTES_PER_BLOCK * blocks + BYTES_PER_COUNTED_BLOCK * counted + BYTES_PER_PIXEL * pixels
     }
 
-    /// Returns the label that lets a PNG be read back, if the frame shows only whole cells, each once, in plain
-    /// colours.
+    /// Returns the text to embed in a PNG so that it can be opened as a pattern. Returns `None` unless the frame shows
+    /// only whole cells, each once, in plain colours.
     pub fn label(&self, universe: &Universe, shot: Shot) -> Option<String> {
         let camera = self.camera(universe.topology(), shot);
         let (corner, zoom) = (camera.position_at([0, 0]), shot.scale as u32);
@@ -135,7 +135,8 @@ impl Renderer {
         Ok(Frame::of(&self.layers, &camera, self.style))
     }
 
-    /// Brings the layers up to date. Unless `on_host` is set, their colours stay on the engine's device if it has one.
+    /// Updates `self.layers`, the coloured blocks from which a frame is drawn, to show the universe as it is now.
+    /// Unless `on_host` is set, the colours stay on the engine's GPU if it has one.
     pub(super) async fn update(
         &mut self,
         universe: &Universe,

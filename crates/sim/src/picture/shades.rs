@@ -1,4 +1,4 @@
-//! A table of the colour for each pair of density and heat (or age), which the host and the device both look up.
+//! A table of the colour for each pair of density and heat (or age), which both the CPU and the GPU draw from.
 
 use gigalife_core::colours;
 
@@ -14,7 +14,7 @@ pub const MEMORIES: usize = 256;
 /// The least strength of a block's plain colour, so that one glider stays visible from afar.
 const FAINTEST_PLAIN: f32 = 0.25;
 
-/// The least strength of the colour of settled cells, which a block with one live cell has.
+/// The least strength of the colour of settled cells, so that a block with very few of them stays visible.
 const FAINTEST_ASH: f32 = 0.08;
 
 /// Close up, a dead cell's trail goes only this far up the heat colour map, so that live cells stand out above it.
@@ -95,7 +95,8 @@ fn age(glow: &Glow, density: Option<f32>, memory: f32) -> Colour {
     }
 }
 
-/// Returns the share that a row or a column of the colour table stands for, or `None` for the first, which is for zero.
+/// Converts a row or column index of the colour table to a fraction from 0 to 1. Index 0, which stands for no density
+/// or no heat at all, gives `None`.
 fn share(shade: usize, shades: usize) -> Option<f32> {
     shade.checked_sub(1).map(|shade| shade as f32 / (shades - 2) as f32)
 }

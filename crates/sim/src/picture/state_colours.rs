@@ -39,7 +39,7 @@ impl StateColours {
         Some(Self { colours, lights })
     }
 
-    /// Returns zeroed colour sums for a raster of so many blocks.
+    /// Returns an accumulator, set to zero, that sums the colours of the cells in each of `blocks` blocks.
     pub fn tints(&self, blocks: usize) -> Tints {
         Tints { lights: self.lights.clone(), sums: vec![[0.0; 3]; blocks] }
     }

@@ -1,4 +1,4 @@
-//! Draws a universe into a texture of the program that lent it a device.
+//! Draws a universe into a wgpu texture that belongs to the calling program.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use gigalife_gpu::Gpu;
 use super::{Colouring, Framing, Painter, Renderer, Scene, Shot, Theme};
 use crate::Universe;
 
-/// The contrast and the fade between block sizes advance by this many seconds at each call.
+/// Each `render` call counts as this many seconds for animations: changes of contrast, and cross-fades after a zoom.
 const FRAME_SECONDS: f64 = 1.0 / 60.0;
 
 /// Draws a universe into the caller's texture, on the device that was given to
@@ -51,7 +51,7 @@ impl TextureRenderer {
 
         let Renderer { layers, style, .. } = &self.renderer;
         let scene = Scene { layers, camera: &camera, style: *style, has_grid_lines: false, corner: [0; 2] };
-        // The cache stays empty if the driver refuses anything, so that no invalid pipeline is used again.
+        // The pipelines are taken out of the cache and put back only on success, so an invalid one is never reused.
         let cached = self.painter.take().filter(|(own, own_format, _)| Arc::ptr_eq(own, gpu) && *own_format == format);
         let draw = || {
             let mut painter = cached.map_or_else(|| Painter::new(gpu, format), |(_, _, painter)| Ok(painter))?;

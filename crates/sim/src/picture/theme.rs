@@ -28,7 +28,8 @@ pub enum Colouring {
     Age,
     /// The cells that were born or died in the last generation are highlighted.
     Changes,
-    /// The cells that the last pass changed are highlighted, which leaves out oscillators of periods 2 and 3.
+    /// The cells changed by the engine's last pass (a batch of generations) are highlighted. A pass is usually a
+    /// multiple of 6 generations long, so oscillators of periods 2 and 3 are left out.
     Activity,
 }
 
@@ -46,8 +47,8 @@ impl Colouring {
     }
 
     /// Returns how many generations to step first, on the way to a picture `distance` generations ahead. Colours come
-    /// from what the last pass changed, so that pass should be 1 generation for `Changes`, and otherwise a multiple of
-    /// 6, over which oscillators of periods 2 and 3 look still.
+    /// from what the engine's last pass (a batch of generations) changed. That pass should be 1 generation for
+    /// `Changes`, and otherwise a multiple of 6, over which oscillators of periods 2 and 3 look still.
     #[doc(hidden)]
     pub fn first_stretch(self, distance: u64) -> u64 {
         let remainder = match (self, distance) {

@@ -1,4 +1,4 @@
-//! Lets a PNG be read back when its pixels do not line up with its cells, by storing the cells in view in its label.
+//! Stores the cells in view in a PNG's text label, so that it opens as a pattern even if pixels and cells misalign.
 
 use std::ops::Range;
 

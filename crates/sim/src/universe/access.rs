@@ -138,7 +138,8 @@ impl Universe {
         self.fetch_occupied(region).await.map_or(region.area(), |parts| parts.iter().map(area).sum())
     }
 
-    /// Estimates a snapshot's bytes on this machine. A HashLife snapshot is small beside its engine, so it counts as 0.
+    /// Estimates the bytes that a snapshot takes on this machine, which under MPI holds only a share of the cells. A
+    /// HashLife snapshot counts as 0, since it is small compared with the engine's own memory.
     #[doc(hidden)]
     pub async fn snapshot_bytes(&self) -> u128 {
         let planes = self.rule().planes() as u128;
@@ -150,7 +151,7 @@ impl Universe {
         }
     }
 
-    /// Whether the engine knows which cells its last pass changed. An edit discards that knowledge.
+    /// Whether the engine knows which cells its last batch of steps changed. An edit discards that knowledge.
     #[doc(hidden)]
     pub fn was_stepped(&self) -> bool {
         self.was_stepped

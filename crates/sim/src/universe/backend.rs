@@ -40,7 +40,7 @@ impl std::ops::Add for Stats {
     }
 }
 
-/// The GPU engine is kept apart, because it alone can leave a picture's counts on its device.
+/// Any engine. The GPU engine keeps its concrete type, since it alone can count cells for a picture on the device.
 pub enum AnyStepper {
     Gpu(Box<GpuEngine>),
     Other(Box<dyn Stepper>),
@@ -110,7 +110,7 @@ impl Backend {
         edit(&mut *self.stepper).await
     }
 
-    /// Takes in the results of any steps that were still queued when their future was dropped.
+    /// Waits for any steps that a cancelled run left queued on the GPU, until the engine is idle.
     pub async fn finish_steps(&mut self) -> Result<()> {
         while self.has_steps_queued {
             self.wait().await?;

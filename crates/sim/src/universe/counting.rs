@@ -24,8 +24,8 @@ impl Universe {
         self.rule().without_marks().is_some()
     }
 
-    /// Runs a query on the live cells, without History marks. A quadtree is filtered whole, as its marks may be
-    /// countless.
+    /// Runs a query on the live cells, without History marks. On HashLife the marks are removed from the quadtree node
+    /// by node, as there may be far too many to visit one at a time.
     pub(super) async fn with_live<T>(&self, ask: impl AsyncFnOnce(&dyn AsyncCells) -> Result<T>) -> Result<T> {
         if !self.has_marks() {
             return ask(self).await;
@@ -48,8 +48,8 @@ impl Universe {
         Ok(u64::from(high) << 32 | u64::from(low))
     }
 
-    /// Copies the live cells without their History marks. Returns `None` if the rule has none, as a snapshot then
-    /// serves.
+    /// Copies the live cells without their History marks. Returns `None` if the rule has no marks, since an ordinary
+    /// snapshot then holds just the live cells.
     pub(crate) async fn live_cells_apart(&self) -> Result<Option<Tree>> {
         if !self.has_marks() {
             return Ok(None);

@@ -46,7 +46,7 @@ impl Recovery {
         self.faults += 1;
         // An MPI job ends instead of recovering, so that its scheduler can restart it on sound machines.
         let is_lent = universe.queue().is_some_and(|queue| queue.gpu.is_lent());
-        // Only its owner can replace a lent device.
+        // A device that the calling program supplied can only be replaced by that program.
         if self.faults > MOST_FAULTS || universe.settings.cluster.is_some() || is_lent {
             return Err(fault);
         }
@@ -80,7 +80,8 @@ impl Recovery {
         builder.settings = Settings { engine, ..universe.settings.clone() };
         match fallback {
             Fallback::Checkpoint(path) => {
-                // Only the command line has checkpoint files. It may block, which spares a copy of the cells.
+                // Only the command line has checkpoint files, and it may block. The blocking `build` streams the file
+                // into the engine, where the async one would first hold all the cells in memory.
                 let loaded = builder.file(path).build()?.into_universe();
                 universe.set_generation(loaded.generation());
                 universe.backend = loaded.backend;

@@ -1,4 +1,4 @@
-//! The interface to a universe that is split over MPI ranks, for what the engine contract does not cover.
+//! The operations on a universe split over MPI ranks that the `Stepper` trait does not cover.
 
 use std::{ffi::OsString, fs, io::Write, path::Path};
 

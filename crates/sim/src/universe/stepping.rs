@@ -33,7 +33,8 @@ impl<'a> Run<'a> {
         let mut meanwhile = Duration::ZERO;
         let mut waited = Ok(());
         if self.status == Status::Blocked {
-            // The GPU kept stepping between polls, so that time counts too, up to the length of the queued work.
+            // The GPU kept stepping since the last poll, so that counts as stepping time, but for no longer than queued
+            // steps can keep the GPU busy.
             meanwhile = (started - self.last_polled).min(FLIGHT_TIME);
             waited = backend.wait().await;
         }
@@ -103,8 +104,8 @@ impl Universe {
         Ok(self.generation() == to)
     }
 
-    /// Runs the engine until it is idle or `auto` wants to time the other one. Returns false if `keep_going` stopped
-    /// it.
+    /// Runs the engine until it is idle, or until `auto` wants to time another engine. Returns false if `keep_going`
+    /// stopped the run.
     async fn lead(
         &mut self,
         steps: Steps,

@@ -24,8 +24,8 @@ use super::trial::Trial;
 /// On a grid of fewer cells than this, compile time matters more than the kernel's speed.
 const SMALL_GRID: u128 = 1 << 21;
 
-/// The grid sizes that are tuned separately, each standing for the grids nearest to it. Large tiles waste the least
-/// work, but a small grid has too few of them to fill a card.
+/// The sides of the square grids on which the kernel is tuned. Any other grid uses the result for the nearest size.
+/// Size matters because large tiles waste the least work, but a small grid has too few of them to keep a GPU busy.
 pub const SIDES: [u32; 4] = [2048, 4096, 8192, 16384];
 
 /// Tuning starts no further candidate after this long. Nearly all of the time goes into compiling.
@@ -56,7 +56,8 @@ pub async fn kernel_config_for(queue: &Arc<Queue>, grid: Rect, on_wait: Option<f
     Ok(winner)
 }
 
-/// The name under which a device's winners are kept. A lent device may lack subgroups though its adapter has them.
+/// The key of a device's tuning results in the cache. It says if subgroups are missing, since a device that the caller
+/// opened may lack them though its adapter has them.
 fn cache_name(gpu: &Gpu) -> String {
     gpu.adapter.name() + if gpu.has_subgroups() { "" } else { " without subgroups" }
 }
@@ -65,8 +66,8 @@ fn cache_file() -> Option<PathBuf> {
     Some(dirs::cache_dir()?.join("gigalife").join("kernels.tsv"))
 }
 
-/// Yields a candidate, then versions with ever fewer lanes, to try if the driver's subgroup is too narrow. Intel's
-/// drivers choose the subgroup width for each kernel, by the registers that it needs.
+/// Yields a candidate, then versions with ever fewer lanes (threads that exchange rows), to try if the driver's
+/// subgroup is too narrow. Intel's drivers choose the subgroup width for each kernel, by the registers that it needs.
 fn narrowings(candidate: KernelConfig) -> impl Iterator<Item = KernelConfig> {
     let narrower = |config: &KernelConfig| {
         (config.shuffles && config.lanes > FEWEST_LANES).then(|| config.with_lanes(config.lanes / 2))
@@ -136,7 +137,8 @@ impl Tuning<'_> {
         }
         timed.sort_by(|a, b| b.0.total_cmp(&a.0));
         for (_, config) in timed {
-            // The check runs with skipping on, which is a different pipeline and may get a different subgroup size.
+            // The timing had skipping off. This check has it on, which compiles another pipeline, so the driver's
+            // subgroup size has to be confirmed again.
             if self.unless_refused(Trial { gpu: self.gpu, config }.check(true).await)? == Some((true, config)) {
                 return Ok(Some(config));
             }

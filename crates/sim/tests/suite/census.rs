@@ -109,7 +109,7 @@ fn a_passing_glider_is_told_from_what_it_passes() {
 
 fn a_shifted_torus_has_the_same_census() {
     let mut rng = Rng::with_seed(16);
-    // The last torus is wide enough that the census reads it in two blocks.
+    // The last torus is wide enough that the census reads it in two pieces.
     for (width, height, generations) in [(40, 31, 900), (300, 257, 400), (300, 257, 6000), (3300, 90, 3001)] {
         let torus = Topology::torus(width, height).unwrap();
         let mut life = start(Simulation::builder().topology(torus).soup(0.375, 7));

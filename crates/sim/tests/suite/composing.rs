@@ -78,7 +78,7 @@ fn each_transform_turns_as_its_name_says() {
     }
 }
 
-/// The last two rules are not symmetric under the flip, so they show whether it is applied before the stepping.
+/// `B2/S34H` and `W30` are not mirror-symmetric, so they show whether the flip is applied before the stepping.
 fn a_pattern_is_turned_and_then_advanced_under_the_universes_rule() {
     for rule in ["B3/S23", "B03/S23", "345/2/4", "LifeHistory", "B2/S34H", "W30"] {
         let rule: Rule = rule.parse().unwrap();

@@ -89,7 +89,7 @@ fn a_search_from_any_generation_agrees_with_brute_force() {
         let period = reference.generation() - first;
         for start in [0, first / 2, first.saturating_sub(1), first, first + 1, first + 3 * period] {
             let end = start.max(first) + period;
-            // The second cap leaves just enough generations to see the cycle, and the third leaves one too few.
+            // `end - start` generations are just enough to see the cycle, and the cap after that is one too few.
             for cap in [1 << 20, end - start, end - start - 1] {
                 let mut simulation = soup(Engine::Cpu);
                 simulation.advance(start).unwrap();

@@ -98,7 +98,7 @@ fn counts_follow_a_dying_soup(subject: &Subject) {
     let mut pair = Pair::new(subject, soup(Topology::torus(1500, 400).unwrap(), rule, 1));
     (0..14).for_each(|_| pair.advance(1));
     pair.write(rect(0, 0, 1, 1), &[(0, 0)].into());
-    // After a change of pass depth, the first pass steps every tile and the second steps almost none.
+    // When the generations per pass change from 1 to 2, the first pass steps every tile and the second almost none.
     [1, 2, 2].into_iter().for_each(|generations| pair.advance(generations));
 }
 
@@ -159,7 +159,7 @@ fn gliders_wake_settled_ash(subject: &Subject) {
 
 /// Under these rules a lone cell moves at the speed of light, into tiles that the engine has been skipping.
 fn light_crosses_a_quiet_grid(subject: &Subject) {
-    // An engine that does not skip would be slow on the full size, and still has to carry the cell across its halos.
+    // An engine that does not skip gets a smaller grid, to save time. The cell still has to cross between its tiles.
     let shrink = if subject.skips { 1 } else { 8 };
     for (dx, dy, width, height) in [(0, 1, 600, 3001), (-1, 0, 5000, 400), (1, -1, 1400, 1401)] {
         let (width, height) = (width / shrink, height / shrink);
@@ -191,7 +191,7 @@ fn counts_for_pictures(subject: &Subject) {
         let expected = (counted(&mut after.iter()), counted(&mut after.symmetric_difference(&before)));
         assert!(block_counts(&simulation, level, blocks).unwrap() == expected, "level {level}");
     }
-    // A full block's count must not spill into its neighbour's.
+    // On a full grid every block has the highest possible count, which must not overflow into the next block's count.
     let full = subject.build(Simulation::builder().topology(topology).soup(1.0, 1));
     for level in 0..=8 {
         assert_eq!(block_counts(&full, level, rect(0, 0, 2, 1)).unwrap().0, [1 << (2 * level); 2]);
@@ -272,7 +272,7 @@ fn a_stop_lands_on_a_whole_generation(subject: &Subject) {
         let run = std::panic::AssertUnwindSafe(|| simulation.advance_while(1 << 40, keep_going).unwrap());
         assert_eq!(std::panic::catch_unwind(run).ok(), (!panics).then_some(false));
         assert_eq!(simulation.generation(), asked);
-        // The glider is home after 1,200 generations.
+        // The glider returns to its start every 1,200 generations, so the reference only has to run the remainder.
         let mut expected = start().engine(Engine::Reference).build().unwrap();
         expected.advance(simulation.generation() % 1200).unwrap();
         assert!(simulation.generation() > before && live(&simulation) == live(&expected));
@@ -326,7 +326,8 @@ fn sparse_crosses_every_twisted_edge() {
             let on_edge = if dx == dy { (x - 100 * dx, y) } else { (x, y - 100 * dy) };
             for (x, y) in [(x, y), on_edge] {
                 check("B3/S23", &glider_at((x - dx, y - dy), (dx, dy)), 20);
-                // Under B1/S every neighbour of the lone cell is born. B017/S1 also alternates between two tables.
+                // Under B1/S every neighbour of the lone cell is born. B017/S1 has B0, so it is run as two rules that
+                // alternate between even and odd generations.
                 check("B1/S", &[(x - dx, y - dy)], 4);
                 check("B017/S1", &[(x - dx, y - dy)], 4);
             }
@@ -379,7 +380,8 @@ fn threads_and_abandoned_passes_change_nothing() {
     }
 }
 
-/// The grid is large enough that the first passes are cut into slices, and the test abandons a pass between two slices.
+/// The grid is large enough that the GPU's first passes over it are each split into several submissions. The test
+/// abandons one such pass part of the way through.
 fn a_large_grid_is_exact_in_the_default_kernel() {
     let mut pair = Pair::new(
         &tweaked(Engine::Gpu, Tweaks::default()),

@@ -175,7 +175,8 @@ fn walls_kill_only_neighbours() {
     assert_eq!([0, 6].map(|state| next_state("LifeHistory", state, &[1, 1, 1, 6])), [1, 6]);
     // On a hexagonal grid the north-east cell is not a neighbour, so a wall there kills nothing.
     assert_eq!([[1, 1, 6, 0], [1, 1, 0, 6]].map(|around| next_state("B2/S2HHistory", 1, &around)), [1, 2]);
-    // These rules keep every live cell unless a wall is beside it, so only the suffix tells which cells are neighbours.
+    // These rules keep every live cell unless a wall is beside it. Their counts do not reveal the neighbourhood, so the
+    // walls that kill must follow from the suffix `H` or `V` alone.
     let wall_at = |at: usize| std::array::from_fn::<u8, 8, _>(|index| if index == at { 6 } else { 0 });
     for (text, after) in [
         ("B/S012345678History", [2, 2, 2, 2, 2, 2, 2, 2]),

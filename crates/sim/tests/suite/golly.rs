@@ -105,7 +105,8 @@ fn random_rules_on_every_grid(engine: Engine) {
                 .soup(0.4, rng.u64(..))
                 .engine(Engine::Cpu);
             soup.build().unwrap().save(sandbox.path("a.rle")).unwrap();
-            // Golly is given the rule string as it was generated, so that a mistake in respelling it would show.
+            // Saving rewrites the rule in gigalife's own spelling. Golly gets the original, so that a wrong rewrite
+            // shows.
             let text = sandbox.read("a.rle");
             let field = text.lines().find_map(|line| line.split_once("rule = ")).unwrap().1;
             sandbox.write("a.rle", text.replace(field, &format!("{rule}{grid}")));

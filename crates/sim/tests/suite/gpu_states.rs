@@ -9,7 +9,8 @@ use gigalife_testing::{
 
 const BOSCO: &str = "R5,C0,M1,S34..58,B34..45,NM";
 
-/// Each case is a subject, a rule and a grid. Kernels compile slowly, so each code path is covered about once.
+/// Each case is the name of an engine setup (a `Subject`), a rule and a grid. Kernels compile slowly, so each code path
+/// is covered about once.
 const SOUPS: &[(&str, &str, &str)] = &[
     ("gpu", "/2/3", "T256,100"),
     ("gpu", "WireWorld", "P150,97"),
@@ -66,7 +67,8 @@ fn rule_named(name: &str) -> Rule {
     match name {
         "a tree" => rule_of_file(&random_tree(&mut Rng::with_seed(1), true)),
         "a wide tree" => rule_of_file(&wide_tree()),
-        // Neighbour counts at this range hardly differ from cell to cell, so births depend on the counts' low bits.
+        // At this range all cells have similar neighbour counts. Births are on alternate bands of 32 counts, so that
+        // small differences still matter.
         "a vast diamond" => {
             let births: Vec<String> = (235_000..265_000).step_by(64).map(|at| format!("{at}-{}", at + 31)).collect();
             format!("R500,C2,S0,B{},NN", births.join(",")).parse().unwrap()
@@ -192,7 +194,8 @@ fn colours_are_summed_at_every_level(subject: &Subject) {
     }
 }
 
-/// A chequerboard neighbourhood has no two adjacent cells in a row, so it has more runs than the GPU kernel allows.
+/// The GPU kernel sums a neighbourhood as horizontal runs of cells, up to a limit. In a chequerboard neighbourhood
+/// every cell is a run of its own, which exceeds the limit.
 fn too_many_runs_go_to_the_cpu() {
     let builder = || Simulation::builder().torus(9, 9).rule(rule_named("R120,C2,S6-9,B7-8,NB"));
     let error = builder().engine(Engine::Gpu).build().unwrap_err().to_string();

@@ -35,7 +35,7 @@ fn a_small_store_collects_in_mid_jump() {
         [200_000, 1 << 30].map(|limit| on(Engine::HashLife, builtin("acorn").memory_limit(limit)));
     [&mut small, &mut large].into_iter().for_each(|simulation| simulation.advance(5206).unwrap());
     assert_eq!((small.population().unwrap(), small.summary().unwrap()), (633, large.summary().unwrap()));
-    // The small store steps more tiles, which shows that it discarded results and had to compute them again.
+    // With less memory HashLife steps more tiles, which shows that it discarded results and computed them again.
     assert!(small.stats().tiles_stepped > large.stats().tiles_stepped);
 }
 
@@ -57,7 +57,8 @@ fn the_memory_limit_leaves_a_whole_generation() {
 }
 
 fn chaos_may_fill_the_store_again_and_again() {
-    // A chaotic pattern also keeps filling HashLife's store, but with new nodes, so it must be left to run.
+    // A chaotic pattern fills HashLife's memory again and again. Its nodes are new each time, so the run is making
+    // progress and must not be stopped with a memory error.
     let mut chaos = on(Engine::HashLife, exploding().memory_limit(32 << 20));
     while chaos.stats().tiles_stepped < 2 << 20 {
         chaos.advance(64).unwrap();
@@ -122,7 +123,8 @@ fn a_change_of_stride_keeps_what_was_learnt() {
     assert!(work_of(1 << 40) < first / 4);
 }
 
-/// `verify` compares after growing strides. The first five total 148 generations, and the sixth is one jump.
+/// `verify` compares the cells after ever longer strides. The first five end at generation 148. The sixth must be a
+/// single jump to 404, so a fault in between goes unseen.
 fn verify_tries_deep_jumps() {
     // The injected cell is isolated and dies in the next generation, so the fault is seen only where a stride ends.
     let ends_at = |generation| {
@@ -172,7 +174,8 @@ fn auto_leaves_hashlife_when_it_is_slower() {
     agrees_with_sparse(&auto);
 }
 
-/// Golly also opens the file that gigalife saves, and both must agree one generation later.
+/// Runs Golly's HashLife patterns in both programs. Golly then opens the result that gigalife saved, and the two must
+/// still agree one generation later.
 fn the_hashlife_folder_agrees_with_golly() {
     let (sandbox, mut agreed) = (Sandbox::new(), 0);
     let generations: u64 = std::env::var("GIGALIFE_FAR").map_or(66_001, |text| text.parse().unwrap());

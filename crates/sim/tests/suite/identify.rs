@@ -98,7 +98,8 @@ fn what_will_still_collide_has_not_settled() {
     let hit_late = placed(&[("glider", 0, 0), ("block", 1_000_000_000, 1_000_000_000)]).build().unwrap();
     assert_eq!(hit_late.identify(300).unwrap().kind, Unknown);
 
-    // On each lane across the block, the glider must settle when the reference's population stops changing.
+    // For each path on which the glider meets or misses the block, the generation of settling must match the one at
+    // which the reference engine's population stops changing.
     for lane in -10..10 {
         let start = || placed(&[("glider", 0, 0), ("block", 40 + lane, 40)]);
         let mut reference = start().engine(Engine::Reference).build().unwrap();
@@ -121,7 +122,8 @@ fn guns_and_puffers_are_told_apart() {
     let with_bystanders = identify(placed(&[("gosper-gun", 0, 0), ("figure-eight", -40, 0), ("lwss", -60, 30)]));
     assert_eq!(motion(&with_bystanders), motion(&gun));
 
-    // The switch engine's population repeats in half its period, and the oscillator left behind it is no gun.
+    // There are two traps: the switch engine's population repeats in half its true period, and the pentadecathlon that
+    // stays behind could be mistaken for a gun.
     let puffer = identify(placed(&[("switch-engine", 0, 0), ("pentadecathlon", 300, 300)]));
     assert_eq!(motion(&puffer), (Puffer, Some(288), Some((-24, -24))));
     assert_eq!(puffer.speed.unwrap(), "c/12 diagonal");
@@ -155,7 +157,7 @@ fn a_thinned_gun_has_the_period_of_its_stream() {
 }
 
 fn what_lies_beside_a_gun_changes_nothing() {
-    // The twin bees shuttle is a trap, because its blocks match after any period and its bees do not.
+    // The twin bees shuttle could suggest a wrong period, since its blocks repeat after any period and its bees do not.
     for (gun, cells) in [("simkin-gun", BLOCKER), ("gosper-gun", BLOCKER), ("gosper-gun", TWIN_BEES_SHUTTLE)] {
         let [alone, among] = [builtin(gun), beside(builtin(gun), cells, (-60, 0), 0)].map(identify);
         assert_eq!((among.to_string(), among.apgcode), (alone.to_string(), alone.apgcode));
@@ -201,7 +203,8 @@ fn guns_have_the_periods_that_golly_shows() {
         (beside(p52(), BLOCKER, (170, 184), 1), 104),
         (rle("Life", THINNED_GUN), 60),
         (rle("Life", DOUBLE_GUN), 120),
-        // One stream ends on a snake, where its gliders make a boat and delete it in turn.
+        // One glider stream hits a snake, where the gliders alternately make and delete a boat. That doubles the
+        // period.
         (beside(rle("Life", DOUBLE_GUN), "ob2o$2obo!", (-21, -33), 0), 240),
         (of_golly("Guns/p59-gun-with-Snark-reflectors"), 59),
         (of_golly("Guns/gun-p165mwss"), 165),
@@ -303,8 +306,8 @@ fn a_spaceship_is_one_across_a_seam() {
 
 fn changing_places_on_a_torus_is_no_move() {
     let on = |grid: &str, builder: Builder| motion(&identify(builder.topology(grid.parse().unwrap())));
-    // Two blinkers in opposite phases, each with a block, are half way round from each other. So in every generation
-    // the whole looks as if it had moved by 20 cells.
+    // Two blinkers in opposite phases, each with a block, lie half way round the torus from each other. So in every
+    // generation the whole looks as if it had moved by 20 cells.
     for grid in [":T40,30", ":T40,0"] {
         let level = placed(&[("blinker", -20, 0), ("block", -14, 0), ("block", 6, 0)]);
         assert_eq!(on(grid, beside(level, "3o!", (1, -1), 1)), (Oscillator, Some(2), Some((0, 0))));
@@ -318,11 +321,11 @@ fn changing_places_on_a_torus_is_no_move() {
 fn other_families_get_period_and_displacement() {
     let brain = identify(rle("/2/3", "2A$2B!"));
     assert_eq!((motion(&brain), brain.apgcode, brain.heat), ((Spaceship, Some(1), Some((0, -1))), None, None));
-    // The population never changes, and only the states tell the period.
+    // An electron circles a loop of wire. The population never changes, so only the states reveal the period.
     assert_eq!(motion(&identify(rle("WireWorld", ".BA2C$C4.C$.4C!"))), (Oscillator, Some(10), Some((0, 0))));
     let with_trail = builtin("glider").rule("LifeHistory".parse().unwrap());
     assert_eq!(identify(with_trail).name, Some("glider"));
-    // Each cell sees the three others, which it needs to live on.
+    // At range 2 each of these four cells has the other three as neighbours, which is just what it needs to survive.
     assert_eq!(identify(rle("R2,C0,S3,B9", "obo2$obo!")).apgcode.unwrap(), "xs4_505");
 }
 
@@ -346,7 +349,8 @@ fn fast_growth_settles_at_the_exact_generation() {
 }
 
 fn a_limit_on_work_is_exact() {
-    // On a grid nothing is tested for ash, so the work is one pass over the live cells of each generation.
+    // On a finite grid `identify` skips its test for having settled into separate objects, so the work that it counts
+    // is just the sum of each generation's population.
     let start = || builtin("acorn").torus(200, 200);
     let mut reference = start().engine(Engine::Reference).build().unwrap();
     let work: u128 = reference.iter_generations().take(100).map(|cells| u128::from(cells.unwrap().population())).sum();
@@ -366,7 +370,7 @@ fn the_memory_limit_holds() {
 
 fn gollys_patterns_have_the_periods_in_their_names() {
     for (file, line) in [
-        // The first two patterns start outside their cycles. `run --until-stable` finds the same generations.
+        // The first two patterns only become periodic after a while. `run --until-stable` finds the same generations.
         ("Oscillators/p138.rle", "settles at generation 136, period 138"),
         ("Guns/loafer-gun-p210.rle", "settles at generation 1051, period 210"),
         ("Bounded-Grids/agar-p3.rle", "oscillator, period 3"),

@@ -14,7 +14,7 @@ pub fn all() -> Vec<Trial> {
         tuning_remembers_what_really_ran[Need::Subgroups],
         a_rejected_shader_leaves_the_device_usable[Need::Gl],
     ];
-    // NVIDIA's candidates cover every tile size and both kinds of gate.
+    // NVIDIA's candidates cover every tile size, and rules compiled to both two-input and three-input logic gates.
     let card = |vendor, subgroup_size| Card { vendor: Some(vendor), subgroup_size, ..Card::default() };
     let mut configs = card(Vendor::Nvidia, subgroup_size()).candidates();
     for vendor in Vendor::ALL {

@@ -7,7 +7,8 @@ use gigalife_testing::*;
 
 const BOSCO: &str = "R5,C0,M1,S34..58,B34..45,NM";
 
-/// Each case is a subject, a rule and a grid. Kernels compile slowly, so each code path is covered about once.
+/// Each case is the name of an engine setup (a `Subject`), a rule and a grid. Kernels compile slowly, so each code path
+/// is covered about once.
 const CASES: &[(&str, &str, &str)] = &[
     ("gpu", "B3/S23", ":T301,203"),
     ("gpu", "B017/S1", ":T150,97"),

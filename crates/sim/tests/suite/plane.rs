@@ -64,8 +64,8 @@ fn rules(subject: &Subject) {
     }
 }
 
-/// The second rule has B0, so it uses another table in odd generations. The expected cells come from `sparse` on a
-/// torus that is too large for its edges to matter, because the reference engine would be too slow.
+/// `B013568/S01` has B0, so it runs as two rules that alternate. The expected cells come from `sparse` on a torus that
+/// is too large for its edges to matter, because the reference engine would be too slow.
 fn any_strides_and_edits(subject: &Subject) {
     let mut rng = Rng::with_seed(7);
     for (rule, longest) in [("B3/S23", 700), ("B013568/S01", 40), ("B3/S2-i34q", 400)] {

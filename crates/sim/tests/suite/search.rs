@@ -21,8 +21,8 @@ pub fn all() -> Vec<Trial> {
     ]
 }
 
-/// In each of these soups apgluxe counts one boat as a glider. It names a cluster of five cells by the size of its
-/// history alone, and agrees with us once that shortcut is taken out.
+/// In each of these soups apgluxe counts one boat as a glider. It names a five-cell cluster only by how many cells the
+/// cluster's history covers, and agrees with gigalife once that shortcut is taken out.
 const BOATS_TAKEN_FOR_GLIDERS: [u64; 5] = [225, 477, 1265, 1423, 1910];
 
 fn search(rule: &str, symmetry: &str, prefix: &str, soups: u64) -> Search {
@@ -35,7 +35,7 @@ fn totals(search: &Search) -> BTreeMap<String, u64> {
     search.objects().into_iter().map(|object| (object.apgcode, object.count)).collect()
 }
 
-/// What the next soup adds.
+/// Runs one more soup, and returns the number of objects that it adds under each apgcode.
 fn next_soup(search: &mut Search) -> BTreeMap<String, u64> {
     let before = totals(search);
     search.run(search.soups() + 1).unwrap();

@@ -85,7 +85,7 @@ fn on_the_plane(subject: &Subject) {
             assert!(start().engine(Engine::HashLife).build().unwrap_err().to_string().contains("range"));
             continue;
         }
-        // Each rule has its own random cells, so that the rules that HashLife refuses do not change those of the rest.
+        // The generator is reseeded for each rule, so that skipping a rule on HashLife does not change later cells.
         let (mut pair, mut rng) = (Pair::new(subject, start), Rng::with_seed(2));
         scribble(&mut pair, &mut rng, rect(centre - 12, centre - 12, 24, 24));
         [1, 17, 24].into_iter().for_each(|generations| pair.advance(generations));
@@ -99,8 +99,8 @@ fn on_the_plane(subject: &Subject) {
     }
 }
 
-/// The ranges straddle the kernel's limits: counts need 16 bits from range 8 and 32 bits from range 128, and from range
-/// 25 a tile reads several windows of cells.
+/// The ranges lie on both sides of the CPU kernel's thresholds: counts need 16 bits from range 8 and 32 bits from range
+/// 128, and from range 25 a tile's input is gathered from several 512-cell windows.
 fn long_ranges_cross_tiles_and_narrow_tori() {
     let mut rng = Rng::with_seed(3);
     for (range, shape, grid) in [

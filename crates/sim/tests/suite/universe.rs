@@ -1,4 +1,4 @@
-//! The asynchronous face, driven by an executor that knows nothing of the GPU.
+//! Tests of the asynchronous `Universe`, driven by an executor that knows nothing of the GPU.
 
 use std::{cell::RefCell, pin::pin};
 
@@ -46,7 +46,7 @@ fn two_universes_take_turns_on_one_thread() {
 }
 
 fn a_dropped_run_ends_on_a_whole_generation() {
-    // With a submission for each slice of a pass, the GPU has only a few generations queued at a time.
+    // This tweak splits the GPU's work into tiny submissions, so that only a few generations are queued at a time.
     let tweaks = Tweaks { slices_passes: true, ..Tweaks::default() };
     for (engine, polls) in [(Engine::Gpu, 1), (Engine::Gpu, 3), (Engine::Cpu, 1), (Engine::Reference, 1)] {
         let builder = with_tweaks(small_soup().engine(engine), tweaks);
@@ -98,7 +98,8 @@ fn a_dropped_analysis_leaves_auto_free_to_move() {
 }
 
 fn the_default_engine_goes_far_ahead() {
-    // The limit would stop the sparse engine early. Gosper's gun adds a glider of 5 cells every 30 generations.
+    // The memory limit would stop the sparse engine early, so `auto` must switch to HashLife. Gosper's gun adds a
+    // glider of 5 cells every 30 generations.
     let mut gun = builtin("gosper-gun").memory_limit(8 << 20).build().unwrap();
     gun.advance(30 << 40).unwrap();
     assert_eq!(gun.population().unwrap(), 36 + (5 << 40));

@@ -22,8 +22,8 @@ const ADDER: [&str; 9] = [
     "..#........",
 ];
 
-/// The generations between two bits of a signal. Adders are as many rows apart, so the triangle is as wide as it is
-/// tall.
+/// The generations between two bits of a signal. It is also the number of rows from one adder to the next, which makes
+/// the triangle as wide as it is tall.
 const BEAT: i64 = 6;
 const ADDER_WIDTH: i64 = 11;
 

@@ -74,7 +74,8 @@ impl Layout {
 }
 
 fn pinwheel(blade: &Pattern) -> Vec<Point> {
-    /// Each copy starts this far from the middle, so that none meets another's debris for thousands of generations.
+    /// The four copies of `blade` start this far from the middle, so that none meets another's debris for thousands of
+    /// generations.
     const HUB: i64 = 200;
     let turns = |Point { x, y }| [(x, y), (-y, x), (-x, -y), (y, -x)].map(Point::from);
     blade.cells().flat_map(|cell| turns(cell.moved(HUB, 0))).collect()

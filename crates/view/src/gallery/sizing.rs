@@ -44,7 +44,7 @@ fn side_within(processor: Processor, memory: Option<u64>) -> u64 {
         Processor::Cpu { threads: 16.. } | Processor::Gpu { kind: DeviceType::IntegratedGpu } => 16384,
         Processor::Gpu { kind: DeviceType::DiscreteGpu } => 32768,
     };
-    // An engine holds two copies of the grid, and the rest of the 16 leave room for the timeline's snapshots.
+    // Memory must hold 16 copies of the grid: two for the engine, and the rest for snapshots to step back to.
     let bytes_of_16_copies = |side: u64| 16 * (side * side * 10 / 16) / 8;
     while side > NARROWEST && memory.is_some_and(|memory| bytes_of_16_copies(side) > memory) {
         side /= 2;

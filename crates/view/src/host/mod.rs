@@ -22,7 +22,8 @@ use crate::gallery::Listing;
 
 pub type LocalFuture<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
 
-/// Background work that has not started. Its future cannot change threads, so it is made where it will run.
+/// Background work that has not started: a closure that makes a future. The future is not `Send`, so the closure is
+/// called on the thread that will run it.
 pub trait Job: FnOnce() -> LocalFuture<'static, ()> + MaybeSend {}
 
 impl<F: FnOnce() -> LocalFuture<'static, ()> + MaybeSend> Job for F {}
@@ -44,8 +45,8 @@ pub struct SavedFile {
 pub trait Host: Send + Sync {
     fn now(&self) -> Instant;
 
-    /// The runner awaits this between slices of work, often with a deadline that has passed. A host with one thread
-    /// should let its other tasks run even then.
+    /// Sleeps until `deadline`. The task that steps the universe awaits this between slices of work, often with a
+    /// deadline that has passed. A host with one thread should let its other tasks run even then.
     fn sleep_until(&self, deadline: Instant) -> LocalFuture<'_, ()>;
 
     /// Starts a background task. A host that can block returns a guard that waits for the task when it is dropped.

@@ -79,7 +79,7 @@ pub enum Action {
     Pinch(f64),
     /// The main mouse button was pressed, which uses the current tool.
     Press,
-    /// A secondary mouse button was pressed, which pans whatever the tool is.
+    /// A secondary mouse button was pressed. Dragging with it pans the view, whichever tool is selected.
     Grab,
     Release,
     UseTool(Tool),
@@ -167,10 +167,10 @@ pub enum Action {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Request {
     SetClipboard(String),
-    /// The window answers this with [`Action::Paste`], and `OpenClipboard` with [`Action::OpenText`].
+    /// Asks for the clipboard's text. The answer is [`Action::Paste`], or [`Action::OpenText`] for `OpenClipboard`.
     PasteClipboard,
     OpenClipboard,
-    /// The window answers this with [`Action::Open`], and `ChooseFileToSave` with [`Action::Save`].
+    /// Asks for a file dialog. The answer is [`Action::Open`], or [`Action::Save`] for `ChooseFileToSave`.
     ChooseFileToOpen,
     ChooseFileToSave,
     /// The window answers this by calling [`Viewer::start_recording`](super::Viewer::start_recording).

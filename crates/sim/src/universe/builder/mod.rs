@@ -65,13 +65,13 @@ pub struct Builder {
     rule: Option<Rule>,
     /// A rule given by name. It is looked up at build time, when all the rule folders are known.
     rule_name: Option<String>,
-    /// Whether a History or Super rule may be reduced to its two-state rule, as it is when a file names it.
+    /// Whether a History or Super rule may be replaced by its faster two-state rule, as one named by a file may be.
     may_drop_marks: bool,
     inverts: bool,
     topology: Option<Topology>,
     grid: GridOptions,
     pub(crate) settings: Settings,
-    /// Whether a file's reader, which cannot be suspended, may wait for the GPU and so write straight to it.
+    /// Whether building may block on the GPU. File parsers are not async, so only then can they write straight to it.
     may_block: bool,
     error: Option<Error>,
 }
@@ -141,8 +141,8 @@ impl Builder {
         self.and_then(Topology::torus(width, height), Self::topology)
     }
 
-    /// Names the engine, which is then used or refused, and never replaced. The default, [`Engine::Auto`], leaves the
-    /// choice open.
+    /// Sets the engine. If it cannot run the universe, building fails and no other engine is tried. The default,
+    /// [`Engine::Auto`], lets the library choose.
     pub fn engine(mut self, engine: Engine) -> Self {
         self.settings.engine = engine;
         self

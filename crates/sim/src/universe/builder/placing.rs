@@ -89,7 +89,7 @@ impl Builder {
 }
 
 impl Placed {
-    /// `overrules` is true if the user set the rule, which then wins over the pattern's own.
+    /// Writes this pattern into the universe. Set `overrules` if the user's rule is to win over the pattern's own.
     pub(super) async fn add_to(self, universe: &mut Universe, overrules: bool) -> Result<()> {
         let name = self.name.clone();
         let limit = memory::budget(universe.settings.tiled.memory_limit);

@@ -18,14 +18,14 @@ use crate::{Pattern, Universe, block_on, universe::Settings};
 /// A file whose header declares at most this many cells is read into memory, not streamed.
 const STREAMED_AREA: u128 = 1 << 26;
 
-/// A stream is refused after this many consecutive words that add no live cell, so that an endless input ends.
+/// A stream is refused after this many consecutive 64-cell words that add no live cell, so that an endless input ends.
 const MOST_REPEATS: usize = 2_000_000;
 
 /// The universe that receives a file's cells as they are parsed.
 struct Receiver {
     universe: Universe,
     offset: Point,
-    /// The words read since the last new live cell. Only files of undeclared size can repeat cells, and are counted.
+    /// The 64-cell words read since the last new live cell. `None` if the file declares its size and so cannot repeat.
     repeats: Option<usize>,
 }
 
@@ -115,7 +115,8 @@ impl Builder {
     /// The offset of the file's cells, if it is known early enough to stream them straight into the final engine.
     fn known_offset(&self, header: &Header, declared: Option<Rect>) -> Option<Point> {
         let Some(grid) = self.topology_for(header).ok()?.limits() else {
-            // Only a sparse engine may take a stream on the plane: the reference has no memory limit to stop one.
+            // On the plane, only stream into an engine with a memory limit. The reference engine has none, so a huge
+            // file would exhaust the memory.
             let abilities = self.settings.engine.abilities();
             let gives_way = self.settings.engine_is_preference && !abilities.takes_the_plane;
             return (abilities.is_sparse || gives_way).then(Point::default);

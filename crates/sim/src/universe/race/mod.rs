@@ -1,8 +1,9 @@
 //! The `auto` engine on the plane, which races `sparse` against HashLife.
 //!
 //! The engine in use is the leader. Now and then the other engine, the rival, is timed on a copy of the cells, in short
-//! turns between the leader's and with the same stops. The rival takes over if it is clearly faster. Both are exact, so
-//! the cells never depend on which one wins.
+//! turns between the leader's. Both must halt at the same generations, or stops: where a population is to be counted,
+//! and at the end of the run. The rival takes over if it is clearly faster. Both are exact, so the cells never depend
+//! on which one wins.
 //!
 //! Both engines run on the CPU, so their futures never wait, and this module runs them to their end at once.
 
@@ -29,8 +30,8 @@ const TURN: Duration = Duration::from_millis(20);
 /// The approximate time to copy a tile of 64×64 cells from one engine to the other.
 const COPYING_A_TILE: Duration = Duration::from_micros(2);
 
-/// `auto` starts a quadtree on HashLife if it has more tiles than this, and they repeat `FEWEST_REPEATS` times on
-/// average.
+/// `auto` loads a quadtree straight into HashLife if it has more tiles than this, and each distinct tile occurs more
+/// than `FEWEST_REPEATS` times on average.
 const QUICKLY_FLATTENED: u64 = 1 << 13;
 const FEWEST_REPEATS: u64 = 4;
 
@@ -51,7 +52,8 @@ struct Trial {
     rival: Box<Simulation>,
     /// The cells that have yet to be copied into the engine on trial.
     uncopied: Option<Box<dyn Iterator<Item = Bitmap> + Send>>,
-    /// Whether the rival won while at an earlier generation. Stepping pauses until it has a fresh copy of the cells.
+    /// Whether the engine on trial proved faster while it was still behind the engine in use. If so, stepping pauses
+    /// until the current cells have been copied into the winner.
     has_won: bool,
     meter: Meter,
     /// The most recent population count from the engine on trial.
@@ -125,8 +127,8 @@ impl Universe {
         }
     }
 
-    /// Gives the engine on trial one turn. If it takes over, the generation may advance as far as the next stop, and
-    /// the count due there is returned. `stretch` is how many generations the caller requests at a time.
+    /// Gives the engine on trial one turn. If it takes over, the universe may advance as far as `steps.next_stop()`,
+    /// and any population count due there is returned. `stretch` is how many generations the caller requests at a time.
     pub(super) fn give_rival_a_turn(&mut self, steps: Steps, stretch: u64) -> Option<Count> {
         let mut race = self.race.take()?;
         let started = Instant::now();
@@ -183,7 +185,8 @@ impl Universe {
         trial.meter.add(generations, race.schedule.terms.time(rival.engine(), generations, started.elapsed()));
 
         let lead = rival.generation().checked_sub(self.generation());
-        // An error may be the edge of the plane, which the slower engine would also reach, only much later.
+        // An error counts as finishing: the pattern may have hit the limit of the plane's coordinates, where the slower
+        // engine would fail too, only much later.
         let has_stopped = rival.generation() == stop || outcome.is_err();
         if has_stopped && lead.is_some_and(|lead| race.schedule.is_far_for_leader(lead)) {
             return Ok(true);

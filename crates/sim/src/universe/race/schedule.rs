@@ -49,16 +49,18 @@ impl Default for Terms {
 /// The shortest time over which a measured speed is trusted.
 const WINDOW: Duration = Duration::from_millis(20);
 
-/// HashLife starts slowly, so its trials may also use this fraction of the estimated time to finish the run, but at
-/// most `MOST_AHEAD` times the time spent so far. A heavy loss in the last trial shrinks the fraction in proportion.
+/// HashLife starts slowly, so its trials may take up to this fraction of the estimated time to finish the run, but at
+/// most `MOST_AHEAD` times the time spent so far. The fraction is scaled by how close the last trial came to winning.
 const SHARE_OF_REMAINING: f64 = 0.15;
 const MOST_AHEAD: f64 = 4.0;
 
-/// HashLife is slow while its cache is empty, so up to this much time it gets a larger share, even after losing.
+/// HashLife is slow while its cache is empty. Until its trials total this long, they may take `SHARE_TO_WARM_UP` of the
+/// estimated time to finish the run, even after a loss.
 const WARMING_UP: Duration = Duration::from_millis(300);
 const SHARE_TO_WARM_UP: f64 = 0.5;
 
-/// The engine on trial wins outright if it reaches a stop that the engine in use would need this long to reach.
+/// The engine on trial wins outright if it reaches the next population count, or the end of the run, while the engine
+/// in use is still this much stepping time behind.
 const FAR: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy, Default)]
@@ -135,7 +137,8 @@ impl Schedule {
         }
     }
 
-    /// Whether a trial is worth the time to copy the cells. HashLife may cost more, since its gain is unbounded.
+    /// Whether a trial is worth the time to copy the cells. A copy into HashLife (`is_for_tree`) may take longer, since
+    /// HashLife can be faster by orders of magnitude.
     pub fn affords_copy(&self, copying: Duration, is_for_tree: bool) -> bool {
         copying <= self.leader.total.time.mul_f64(if is_for_tree { MOST_AHEAD } else { self.terms.share })
     }

@@ -21,7 +21,8 @@ use super::Universe;
 const FEWEST_SNAPSHOTS: usize = 5;
 const MOST_SNAPSHOTS: usize = 64;
 
-/// Snapshots leave memory for this many more copies: a cycle search holds one to return to, and two to compare.
+/// Snapshots must leave free memory for this many more copies of the cells, because a cycle search holds one copy to
+/// return to and two to compare.
 pub const WORKING_COPIES: u128 = 3;
 
 /// The fraction of the stepping time that may be spent on taking snapshots.

@@ -8,8 +8,8 @@ use gigalife_core::{
 use crate::universe::Universe;
 
 pub enum Paint {
-    /// A bitmap of the whole rectangle. This is the cheap kind for edits of many patches, since the other kinds first
-    /// query where the universe is occupied.
+    /// A bitmap of the whole rectangle. Prefer this for an edit of many patches, since applying any other `Paint` first
+    /// queries the engine for where the universe is occupied.
     Bitmap(Bitmap),
     Cells(Tiles),
     Soup(Soup),
