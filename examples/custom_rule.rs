@@ -1,4 +1,4 @@
-//! A set of coordinates, iterated on the unbounded plane with filters for birth and survival.
+//! Runs a set of cells on the unbounded plane, under a rule given by closures for birth and survival.
 
 use gigalife::{Rule, Simulation};
 

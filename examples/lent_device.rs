@@ -8,7 +8,7 @@ async fn run() -> Result<(), Box<dyn std::error::Error>> {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
     let adapter = instance.request_adapter(&Default::default()).await?;
     let (device, queue) = adapter.request_device(&gigalife::device_descriptor(&adapter)).await?;
-    // A window's surface texture would do as well.
+    // This example draws into an offscreen texture, but a window's surface texture would work too.
     let texture = device.create_texture(&wgpu::TextureDescriptor {
         label: Some("Life"),
         size: wgpu::Extent3d { width: 512, height: 512, depth_or_array_layers: 1 },

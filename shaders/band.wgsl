@@ -1,4 +1,5 @@
-// Defines how cells lie in a band's textures. Every kernel that reads or writes cells starts with this file.
+// Defines how cells lie in the textures of a band, which is a horizontal strip of the grid. Every kernel that reads or
+// writes cells starts with this file.
 //
 // A texel holds 128 cells of one row, interleaved over its channels: cell i is bit i / 4 of channel i % 4, so three
 // neighbours in four need no shift. Cells past the grid's width are 0. Coordinates here count from the grid's top-left
@@ -6,7 +7,7 @@
 //
 // A row of cells takes PLANES lines of texels, one for each bit of the states, with the lowest bit first.
 
-// This struct and each kernel's job struct have twins in the GPU engine's jobs.rs.
+// This struct and each kernel's job struct must match the Rust structs in the GPU engine's jobs.rs.
 struct BandInfo {
     // The size of the grid in cells, over all its bands.
     width: u32,
@@ -25,7 +26,7 @@ struct BandInfo {
     tiles_down: u32,
     tile_columns: u32,
     tile_rows: u32,
-    // If the grid is a slab of a taller one that is split over processes, these two place it in the taller grid.
+    // If this grid is one process's part of a taller grid: the rows above this part, and the taller grid's height.
     rows_above: u32,
     whole_height: u32,
 }
@@ -100,7 +101,7 @@ fn band_row(y: u32) -> u32 {
     return y - band.top + band.halo;
 }
 
-// Whether a row lies between the dead edges. A row above the top has wrapped around to a large number.
+// Whether row `y` lies between the grid's dead edges. A negative `y` wraps around to a large number, and so fails.
 fn is_within_walls(y: u32) -> bool {
     return y + band.rows_above < band.whole_height;
 }

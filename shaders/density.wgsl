@@ -1,6 +1,6 @@
-// Counts the live cells in blocks 2^LEVEL cells square, up to 128. An invocation counts the blocks across one texel,
-// and packs them into WORDS words: block f * WORDS + w is field f of word w, and a field has FIELD bits. Under
-// WITH_CHANGES, as many words follow for the cells that the last pass changed.
+// Counts the live cells in square blocks of side 2^LEVEL, up to 128. An invocation counts the blocks across one texel,
+// and packs the counts into WORDS words: block f * WORDS + w is field f of word w, and a field has FIELD bits. Under
+// WITH_CHANGES, another WORDS words follow, which count the cells that the last pass changed.
 
 struct DensityJob {
     // This dispatch runs `count` invocations, numbered from `first`.
@@ -14,7 +14,7 @@ struct DensityJob {
     first_in_band: u32,
     // Blocks wider than 128 cells are sums over squares of 2^merge by 2^merge invocations.
     merge: u32,
-    // Which texture is current.
+    // Which of the two cell textures, 0 or 1, holds the current generation.
     side: u32,
 }
 
@@ -58,7 +58,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let block_row = job.first_in_band + (job.first + id.x) / job.columns;
     let top = max(block_row * SIDE, band.top);
     let bottom = min((block_row + 1u) * SIDE, band.top + band.rows);
-    // A tile that the last pass emptied still has change flags, so its changes are counted.
+    // Skip empty tiles. A tile that the last pass emptied is not skipped, since its summary still has change flags.
     if !may_hold_cells(job.side, job.left + across, top, bottom) {
         return;
     }

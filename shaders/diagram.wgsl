@@ -45,7 +45,7 @@ fn next_states(column: u32, y: i32, before: States) -> States {
                 stirred |= around[cell][plane];
             }
         }
-        // Only cells with something in their neighbourhood are walked, since empty space stays empty.
+        // Only cells with a non-zero state in their neighbourhood walk the diagram, since empty space stays empty.
         for (; stirred != 0u; stirred &= stirred - 1u) {
             let bit = firstTrailingBit(stirred);
             var at = ROOT;

@@ -1,11 +1,11 @@
-// Loads a tile's rows with their halo. Wrap-around and odd widths are handled here, once a pass, and not in the loop
-// over generations.
+// Loads a tile's rows with their halo, the cells just beyond the tile. Wrap-around and odd widths are handled here,
+// once a pass, and not in the loop over generations.
 
 // On a twisted grid, the ring of cells just outside the grid. See rim.wgsl.
 @group(1) @binding(4) var<storage, read_write> rim: array<u32>;
 
-// A `Row` holds the channels of its texels, and then its halo from this index on. The halo's cells are in order, the
-// eastern ones first, so that they close the row into a ring.
+// The index in a `Row` at which the halo cells start, after the channels of the row's texels. Halo cells are not
+// interleaved. The eastern ones come first and the western ones last, so that the `Row` can be read as a ring.
 const HALO = 4u * TEXELS;
 
 // One bit plane of a row: its line in the texture, and its row number in the grid.
@@ -133,7 +133,7 @@ fn load_row(column: u32, place: Place) -> Row {
     var west = word_at(select(4u * column, band.width / 32u, WRAPPED & (column == 0u)) - 1u, place);
     if RAGGED {
         west = select(west, past_west_edge(west, place), column == 0u);
-        // The 32 cells past the east edge fall into two words, which this tile holds only if it is near the edge.
+        // The 32 cells past the grid's east edge straddle two words. Merge them into whichever of those this row holds.
         let word = band.width / 32u - 4u * column;
         let past = past_east_edge(place);
         let near = past << (band.width % 32u);

@@ -1,4 +1,5 @@
-// Lanes exchange their first and last rows by subgroup shuffles.
+// The lanes (invocations) of a workgroup pass their first and last rows of cells to their neighbours by subgroup
+// shuffles.
 
 fn exchange(lane: u32, first: Row, last: Row) -> Beside {
     var beside: Beside;

@@ -1,4 +1,5 @@
-// Lanes exchange their first and last rows through workgroup memory.
+// The lanes (invocations) of a workgroup pass their first and last rows of cells to their neighbours through workgroup
+// memory.
 
 var<workgroup> first_rows: array<array<u32, LANES>, WORDS>;
 var<workgroup> last_rows: array<array<u32, LANES>, WORDS>;

@@ -36,7 +36,8 @@ fn cells_in_line(x: i32, line: u32) -> vec4<u32> {
 
 // Loads the 128 cells that start at (x, y).
 fn cells_at(x: i32, y: i32) -> vec4<u32> {
-    // A grid of one band has no halo rows, so `y` wraps. Only a lane below the grid can pass the band's last row.
+    // A grid of one band has no halo rows, so `y` wraps. The clamp to the band's last row affects only lanes that lie
+    // below the grid.
     let row = select(band_row(u32(y)), wrapped(y, band.height), band.halo == 0u);
     let line = min(row, band.rows + 2u * band.halo - 1u) * PLANES;
     var cells: vec4<u32>;

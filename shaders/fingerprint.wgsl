@@ -4,13 +4,13 @@ struct FingerprintJob {
     // This dispatch runs `count` invocations, numbered from `first`.
     first: u32,
     count: u32,
-    // Which texture is current.
+    // Which of the two cell textures, 0 or 1, holds the current generation.
     side: u32,
 }
 
 @group(1) @binding(0) var<uniform> job: FingerprintJob;
 
-// Sums are spread over many slots, so that they do not contend. Each slot holds both halves of the hash.
+// The sum is spread over many slots, so that atomic adds do not contend. Each slot holds both halves of the hash.
 @group(1) @binding(3) var<storage, read_write> slots: array<array<atomic<u32>, 2>, SLOTS>;
 
 @compute @workgroup_size(INVOCATIONS)

@@ -1,5 +1,5 @@
-// Updates each block's density and memory (its heat or age) from its counts of cells. This is the twin of the host's
-// picture/heat.rs, which explains the arithmetic and the fields of `Update` and `Inheritance`.
+// Updates the density and the memory (heat or age) of each block of cells in a picture, from the block's cell counts.
+// It must agree with picture/heat.rs, which explains the arithmetic and the fields of `Update` and `Inheritance`.
 //
 // A block is one word, with its density in the low half and its memory in the high half.
 

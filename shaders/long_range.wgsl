@@ -8,11 +8,12 @@
 // As a square neighbourhood moves down a row, one run enters it and one leaves. A diamond needs all of its runs only
 // for a lane's first two rows (see `move_diamond`). Other shapes need every run in every row.
 
-// The table starts with the BOUNDS counts at which a cell's fate changes, each doubled, plus 1 if it is for survival.
-// The RUNS runs of the neighbourhood follow, each as its row, its first column and its last column.
+// The table starts with BOUNDS entries, one for each neighbour count at which birth or survival turns on or off. An
+// entry is twice that count, plus 1 for survival. Then come the neighbourhood's RUNS horizontal runs of cells, each as
+// its row, its first column and its last column.
 @group(1) @binding(5) var<storage, read_write> table: array<i32>;
 
-// Counts wrap around on overflow, and steps are signed.
+// Bit-sliced neighbour counts, which wrap around on overflow. `steps` holds signed differences between adjacent counts.
 alias Counts = array<vec4<u32>, COUNT_BITS>;
 var<private> counts: Counts;
 var<private> steps: array<vec4<u32>, STEP_BITS>;
@@ -62,7 +63,8 @@ fn add_texels(a: vec4<u32>, b: vec4<u32>, carry: ptr<function, vec4<u32>>) -> ve
     return sum;
 }
 
-// Turns the steps into counts by a running sum, first over the four channels and then along the words.
+// Turns the differences in `steps` into neighbour counts by a running sum, first over a texel's four channels and then
+// along the bits of its words.
 fn summed_steps() -> Counts {
     var sums: Counts;
     var channel_carries: array<u32, 3>;
@@ -133,7 +135,7 @@ fn lives(is_alive: vec4<u32>) -> vec4<u32> {
     return cells;
 }
 
-// The next states of cells, given which are born or survive. This is the twin of the host's `General::aged`.
+// The next states of cells, given a mask of those that are born or survive. It must agree with `General::aged` in Rust.
 fn aged(before: States, is_kept: vec4<u32>) -> States {
     let is_one = is_kept & ~above_one(before);
     var is_last = vec4(0xffffffffu);

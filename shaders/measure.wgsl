@@ -7,7 +7,7 @@ struct MeasureJob {
     first: u32,
     end: u32,
     workgroups: u32,
-    // Which texture is current.
+    // Which of the two cell textures, 0 or 1, holds the current generation.
     side: u32,
     // This pass's index in `measures`.
     pass_index: u32,
@@ -15,11 +15,12 @@ struct MeasureJob {
     changes: u32,
     bounds: u32,
     only_odd: u32,
-    // Whether the summaries have change flags, which they lack when skipping is off.
+    // Whether the tile summaries have change flags, which they lack when the skipping of settled tiles is off.
     has_flags: u32,
 }
 
-// Each 64-bit sum is in two halves. The left and top bounds are stored inverted, so that every field starts at 0.
+// The results for one pass. Each 64-bit sum is in two halves. The left and top bounds are stored with their bits
+// inverted, so that every field can start at 0 and all four bounds grow by `atomicMax`.
 struct Measure {
     // The number of workgroups that ran. The host checks it, to notice work that a driver dropped.
     workgroups: atomic<u32>,
@@ -28,7 +29,7 @@ struct Measure {
     births_high: atomic<u32>,
     deaths_low: atomic<u32>,
     deaths_high: atomic<u32>,
-    // The population of the tiles that were read. Under `only_odd`, every occupied tile is read.
+    // The population of the tiles that were read. When only odd states count as alive, every occupied tile is read.
     population_low: atomic<u32>,
     population_high: atomic<u32>,
     not_left: atomic<u32>,

@@ -1,17 +1,19 @@
 // What the kernels that step tiles have in common: their arguments, and how they record a tile's summary.
 
 struct StepJob {
-    // The section's first tile, and the index in the section's list at which this dispatch starts.
+    // A section is a range of tiles with its own list of tiles to step. These are the section's first tile, and the
+    // index in its list at which this dispatch starts.
     section: u32,
     first: u32,
-    // Which texture is current.
+    // Which of the two cell textures, 0 or 1, holds the current generation.
     side: u32,
     generations: u32,
     // Whether the pass starts on an odd generation.
     parity: u32,
     // This pass's index in `tallies`.
     pass_index: u32,
-    // Whether the tiles are being stepped again with a slab's new halos. They are then consecutive, and in no list.
+    // Whether tiles are being stepped a second time, with new halo rows from a neighbouring process. The dispatch then
+    // takes consecutive tiles, instead of reading the list of tiles to step.
     again: u32,
 }
 
@@ -41,11 +43,12 @@ fn record(tile: u32, summary: u32) {
     // The population of this tile that the pass's totals already include.
     var counted = 0u;
     if SKIPS & (job.again == 0u) {
-        // The plan cleared this summary. It is set only if the host had the tile stepped needlessly, which can happen
-        // before the host knows how long a list is.
+        // plan.wgsl cleared this summary if it listed the tile. The summary is non-zero only if the tile is stepped
+        // needlessly, which can happen when the host dispatches before it knows how many tiles were listed.
         counted = population_of(atomicOr(&summaries[index], summary));
     } else {
-        // No plan cleared this summary, so it is from an earlier pass unless the tile is being stepped again.
+        // plan.wgsl has not cleared this summary. Its population is in this pass's totals only if the tile is being
+        // stepped a second time. Otherwise the summary is left over from an earlier pass.
         counted = select(0u, population_of(atomicLoad(&summaries[index])), job.again != 0u);
         atomicStore(&summaries[index], summary);
     }

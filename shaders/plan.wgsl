@@ -9,11 +9,12 @@ struct PlanJob {
     left: u32,
     right: u32,
     first_workgroup: u32,
-    // Which texture is current.
+    // Which of the two cell textures, 0 or 1, holds the current generation.
     side: u32,
     // The serial number of this plan.
     number: u32,
-    // Whether this pass has another depth or parity than the last.
+    // Whether this pass differs from the previous one in its number of generations, or in its first generation's
+    // parity.
     differs: u32,
     // Whether every tile is examined. The totals are then counted from zero, rather than as differences.
     recounts: u32,
@@ -29,7 +30,8 @@ struct PlanJob {
 @group(1) @binding(0) var<uniform> job: PlanJob;
 @group(1) @binding(4) var<storage, read_write> dispatches: array<array<atomic<u32>, 3>>;
 
-// After the summaries, each row of tiles has a word for the number of the last plan that woke a tile in or beside it.
+// The index of a row of tiles' stamp, in the words after the summaries. The stamp is the serial number of the latest
+// plan that listed a tile for stepping in or beside that row.
 fn stamp_index(row: i32) -> u32 {
     return summary_index(2u, u32(row));
 }
@@ -44,7 +46,8 @@ fn wrapped(at: vec2<i32>) -> vec2<i32> {
     return max(select(raised, raised - tile_counts(), raised >= tile_counts()), vec2(0));
 }
 
-// The last tile of a row or column may be thinner than a margin, so its neighbours also check the tile beyond it.
+// The offset of the farthest earlier tile that can affect this one. The last tile of a row or column may be so thin
+// that a change crosses it in one pass, so its neighbours look two tiles away.
 fn reach_back(at: vec2<i32>) -> vec2<i32> {
     return select(vec2(-1), vec2(-2), at == vec2(0));
 }
@@ -58,7 +61,7 @@ fn facing(offset: i32, if_before: u32, if_after: u32) -> u32 {
 }
 
 fn wakes(at: vec2<i32>) -> bool {
-    // Across a twisted edge a tile's neighbours can be anywhere, so the tiles along the edge never sleep.
+    // Across a twisted edge a tile's neighbours can be anywhere, so the tiles along the edge are always stepped.
     var is_woken = TWISTED && (any(at == vec2(0)) || any(at == tile_counts() - 1));
     let back = reach_back(at);
     let ahead = reach_ahead(at);
@@ -96,7 +99,8 @@ fn plan_tile(at: vec2<i32>) {
     if is_woken {
         list(tile, at);
     }
-    // The step kernel adds each tile that it steps. So subtract awake tiles here, or in a recount add sleeping ones.
+    // The step kernel adds the new population of each tile that it steps to the totals. So subtract a listed tile's old
+    // population here. When the totals are recounted from zero, add the populations of the skipped tiles instead.
     let change = i32(job.recounts != 0u) - i32(is_woken);
     if population != 0u && change != 0 {
         add_to_totals(job.pass_index, change, change * i32(population));
@@ -110,7 +114,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     }
     let per_row = (job.right - job.left + PLAN_TILES - 1u) / PLAN_TILES;
     let row = i32((job.first_workgroup + group.x) / per_row);
-    // If the last plan woke nothing near this row, nothing has changed here, and both textures' summaries are equal.
+    // If the previous plan listed no tile in or beside this row, the row has not changed and can be skipped. Its
+    // summaries are already the same for both textures.
     if job.number - atomicLoad(&summaries[stamp_index(row)]) > 1u && job.recounts == 0u {
         return;
     }

@@ -1,4 +1,4 @@
-// Gives each block of a picture its colour. This is the twin of the host's picture/contrast.rs.
+// Gives each block of a picture its colour. It must agree with the CPU's version in picture/contrast.rs.
 
 struct Contrast {
     density_low: f32,

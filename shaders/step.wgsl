@@ -39,7 +39,8 @@ fn trio(i: u32, word: u32, flip: u32) -> Trio {
     let centre = rows[i][word];
     let before = rows[i][(word + WORDS - 1u) % WORDS];
     let after = rows[i][(word + 1u) % WORDS];
-    // Within a texel, neighbours are in the adjacent channels. At a texel's ends and in the halo, they need a shift.
+    // A cell's neighbours are the same bit of the adjacent channels. In a texel's first and last channels and in the
+    // halo, a neighbour is at another bit, and so needs a shift.
     let is_halo = word >= HALO;
     let west = select(before, (rows[i][select(word | 3u, word, is_halo)] << 1u) | (before >> 31u), is_halo | (word % 4u == 0u));
     let east = select(after, (rows[i][select(word & ~3u, word, is_halo)] >> 1u) | (after << 31u), is_halo | (word % 4u == 3u));
@@ -61,7 +62,8 @@ fn meet_neighbours(lane: u32, flip: u32) {
         }
     }
     if PASSES_SUMS {
-        // The main loop needs these sums too, and the compiler computes them only once.
+        // Exchange the horizontal sums of the lane's first and last rows, instead of their cells. The main loop needs
+        // the same sums, and the compiler computes them only once.
         var ones: Beside;
         var twos: Beside;
         for (var w = 0u; w < WORDS; w++) { // unroll
@@ -167,7 +169,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
             }
         }
         if WALLED {
-            // The branch lets most tiles skip the masking, and stops compilers keeping every word's mask in a register.
+            // Clear the cells beyond the grid's dead edges. The branch lets most tiles skip this masking, and stops
+            // compilers from keeping every word's mask in a register.
             if reaches_off_grid(column, top) {
                 for (var i = 0u; i < ROWS; i++) { // unroll
                     let row_mask = select(0u, 0xffffffffu, is_within_walls(u32(first_y) + i));

@@ -7,7 +7,7 @@ struct SummaryJob {
     // This dispatch runs `count` invocations, numbered from `first`.
     first: u32,
     count: u32,
-    // Which texture is current.
+    // Which of the two cell textures, 0 or 1, holds the current generation.
     side: u32,
     // The grid's top-left cell, in Golly's coordinates.
     left: i32,
@@ -16,8 +16,8 @@ struct SummaryJob {
 
 @group(1) @binding(0) var<uniform> job: SummaryJob;
 
-// Sums are spread over many slots, so that they neither contend nor overflow. The left and top bounds are stored
-// inverted, so that every field starts at 0.
+// Sums are spread over many slots, so that they neither contend nor overflow. The left and top bounds are stored with
+// their bits inverted, so that every field can start at 0.
 struct Slot {
     population: atomic<u32>,
     digest: array<atomic<u32>, 2>,

@@ -5,7 +5,8 @@ struct Tally {
     // The number of plan workgroups that ran, and the number of tiles that they listed.
     planned: atomic<u32>,
     listed: atomic<u32>,
-    // The box that the listed tiles span. Left and top are stored inverted, so that every field starts at 0.
+    // The box that the listed tiles span. Left and top have their bits inverted, so that all four edges can start at 0
+    // and grow by `atomicMax`.
     not_left: atomic<u32>,
     not_top: atomic<u32>,
     right: atomic<u32>,
@@ -21,7 +22,8 @@ struct Tally {
 
 @group(1) @binding(2) var<storage, read_write> tallies: array<Tally>;
 
-// The tiles to step. Each section's list starts at the index of its first tile, and counts from that tile.
+// The lists of tiles to step, one for each section (a range of tiles). A section's list starts at the index of the
+// section's first tile, and its entries are offsets from that tile.
 @group(1) @binding(3) var<storage, read_write> awake: array<u32>;
 
 fn add_to_totals(pass_index: u32, occupied: i32, population: i32) {

@@ -11,7 +11,7 @@ struct TintsJob {
     // The first row of blocks to be summed that overlaps this band.
     first_in_band: u32,
     level: u32,
-    // Which texture is current.
+    // Which of the two cell textures, 0 or 1, holds the current generation.
     side: u32,
 }
 

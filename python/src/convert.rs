@@ -10,7 +10,7 @@ import_exception!(gigalife._errors, DeviceError);
 import_exception!(gigalife._errors, LimitError);
 import_exception!(gigalife._errors, PatternError);
 
-/// Returns a message of the library, with Python's keyword arguments as the names of its settings.
+/// Returns the text of a library message, in which each setting is named by its Python keyword argument.
 pub fn worded(message: &Message) -> String {
     message.worded(|setting| match setting {
         Setting::CpuEngine => "engine=\"cpu\"".into(),

@@ -24,7 +24,8 @@ pub struct Monitor {
 }
 
 impl Monitor {
-    /// Checks for signals and reports progress when that is due. Returns false once either has raised an exception.
+    /// Checks for signals and calls the progress function, at most once per `INTERVAL`. Returns false once a signal
+    /// handler or the progress function has raised an exception.
     pub fn keep_going(&mut self, done: impl for<'py> IntoPyObject<'py>) -> bool {
         if self.raised.is_none() && self.last_checked.elapsed() >= INTERVAL {
             let look = |py: Python| {

@@ -19,7 +19,8 @@ fn adapters(py: Python) -> Vec<String> {
     py.detach(gigalife::adapters)
 }
 
-/// Spells the rule that a truth table gives. Bit `3 * row + column` of an index is that cell of the neighbourhood.
+/// Returns the rule string for a truth table. Bit `3 * row + column` of an index into `lives` is the state of that cell
+/// of the 3×3 neighbourhood.
 #[pyfunction]
 fn rule_of_table(lives: [bool; 512]) -> String {
     let index = |cells: gigalife::Neighbourhood| -> usize {

@@ -67,7 +67,7 @@ impl Viewer {
     }
 
     fn receive(&mut self, event: Event, now: Instant) {
-        // Most of the runner's work ends before the window mentions it, and so needs no redraw.
+        // Busy and status events need no redraw unless a busy caption is showing. Most work ends before one appears.
         let was_shown = self.activity(now).is_some();
         self.needs_redraw |= was_shown || !matches!(event, Event::Busy(_) | Event::Status(_));
         match event {
@@ -116,7 +116,8 @@ impl Viewer {
                 if self.last.save == command {
                     self.last.save = 0;
                 }
-                // If this save answered "Save your edits?", go ahead, unless more edits have been made since.
+                // If this save was the answer to "Save your edits?", perform the action that raised the question,
+                // unless more edits have been made since the save was requested.
                 if is_complete && self.last.edit < command {
                     self.message_outlasts_load = self.question.is_some();
                     self.perform_held_action().unwrap_or_else(|error| self.report(error));

@@ -34,7 +34,7 @@ pub struct CensusReport {
     pub census: ObjectCensus,
     /// A thumbnail for each kind of object, in the census's order.
     pub thumbnails: Vec<Option<Pattern>>,
-    /// Why the ash had not settled, if the user asked to wait for it to settle.
+    /// Why the ash had not settled when it was counted, if the user asked for a census of settled ash.
     pub warning: Option<&'static str>,
     /// The runner's edit count when the census began, which shows whether the cells have been edited since.
     pub edits: u64,
@@ -113,7 +113,8 @@ impl Viewer {
         let last = self.findings.visit.filter(|visit| visit.row == row);
         let example = last.map_or(0, |visit| (visit.example + 1) % places.len());
         let place = *places.get(example).ok_or_else(|| Error::invalid("the census has no example of that"))?;
-        // Examples exist only at the census's generation, so go there, unless an edit has since changed the history.
+        // The examples' positions hold only at the census's generation, so go to that generation, unless the cells have
+        // been edited since the census.
         if report.edits == self.status.edits {
             self.send(Command::GoTo(report.census.generation));
         }

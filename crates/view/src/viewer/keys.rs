@@ -16,7 +16,7 @@ impl Binding {
         if matches!(self.action, Action::Nudge(..)) { first.replace("Left", "Arrows") } else { first.into() }
     }
 
-    /// The action for a particular key, since one binding covers all the digits or all the arrows.
+    /// The action for one of this binding's keys. A single binding covers all the digits, or all the arrows.
     fn action_of(&self, key: &str) -> Action {
         match (&self.action, key) {
             (&Action::UseState(first), _) => Action::UseState(key.parse().unwrap_or(first)),

@@ -15,7 +15,8 @@ use crate::host::{Host, Task};
 
 pub struct ViewerEnd {
     commands: UnboundedSender<Command>,
-    /// The receiver is dropped before the runner is waited for, in case the runner is waiting for a reply.
+    /// The runner's events. This receiver is dropped before waiting for the runner to end, because a queued event may
+    /// hold a request whose reply the runner is waiting for.
     events: Option<mpsc::Receiver<Event>>,
     pub sent: u64,
     pub runner: Option<Task<()>>,

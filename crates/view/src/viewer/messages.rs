@@ -26,7 +26,7 @@ pub enum Command {
     Compare(bool),
 
     SetView(ViewRequest),
-    /// The last pictures have been shown, and drawing them took this much time away from the engine.
+    /// The viewer has shown the latest pictures, and drawing them took this much time away from the engine.
     Shown(Duration),
     /// Asks for the live cells' bounding box, which comes back as [`Event::Located`].
     Locate(Framing),
@@ -58,7 +58,8 @@ pub enum Command {
     FinishLoading,
     CancelLoading,
     FinishEditing,
-    /// The user agrees that the next load, held-back edit or quit may discard the edits that are unsaved now.
+    /// The user agrees to lose the edits that are unsaved now. The agreement covers the next load, the next quit, or
+    /// the edit that is waiting for confirmation.
     GiveUpEdits,
     /// Withdraws the user's agreement to discard unsaved edits.
     KeepEdits,

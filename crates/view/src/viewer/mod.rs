@@ -51,7 +51,8 @@ use web_time::Instant;
 
 use crate::host::{Host, Task};
 
-/// The sequence number of the last command of each kind, to compare with the number that the runner has handled.
+/// The sequence numbers of the latest edit, selection, copy and save commands. Such a command is still pending while
+/// its number exceeds the count of commands that the runner has handled.
 #[derive(Default)]
 struct LastCommands {
     edit: u64,
@@ -79,7 +80,8 @@ pub struct Viewer {
     /// Whether the next load must keep the current message, which says where edits were saved before that load.
     message_outlasts_load: bool,
     pub requests: Vec<Request>,
-    /// After a GPU fault, the window must release its device and reply here with a new device to share, or `None`.
+    /// After a GPU fault, the window must release its device. It then sends the runner, on this channel, a new device
+    /// for both to use, or `None` if it has none to share.
     pub device_request: Option<oneshot::Sender<Result<Option<Arc<Gpu>>>>>,
     /// The error that stopped the runner, after which the viewer must close.
     pub failure: Option<Error>,
@@ -93,7 +95,7 @@ pub struct Viewer {
     /// The picture request that was last sent to the runner.
     request: Option<ViewRequest>,
     last: LastCommands,
-    /// A paste waits for a pending copy to finish, and quitting waits for a save or a recording.
+    /// Whether a paste is waiting for a copy to finish, and whether quitting is waiting for a save or a recording.
     wants_paste: bool,
     wants_quit: bool,
     link: ViewerEnd,
@@ -167,7 +169,8 @@ impl Viewer {
     pub fn act(&mut self, action: Action) {
         let moves_something = self.editor.is_dragging() || self.editor.floating.is_some();
         self.needs_redraw |= moves_something || !matches!(action, Action::Point(_));
-        // Ask now about actions that always lose edits. For the others only the runner can tell, so it asks later.
+        // If this action always discards unsaved edits, ask the user now. Only the runner can tell whether any other
+        // action would discard them, so the runner raises that question later.
         if action.loses_edits() && self.has_unsaved_edits() {
             self.drop_question();
             self.question = Some(action);

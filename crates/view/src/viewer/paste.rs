@@ -24,11 +24,12 @@ pub struct Floating {
     pub cells: Tiles,
     /// The bounding box of the pasted cells.
     pub rect: Rect,
-    /// The cell that is held under the pointer. Stepping the pattern leaves it unchanged, so a spaceship visibly moves.
+    /// The pattern's cell that stays under the pointer. Stepping the pattern does not change this point, so a spaceship
+    /// visibly moves away from the pointer.
     handle: Point,
     /// The pattern's fixed offset, once it has stopped following the pointer.
     pub pinned: Option<Point>,
-    /// How many steps the pattern has been advanced from `first_phase`, which is stored at the first step.
+    /// How many steps the pattern has been advanced from `first_phase`, a copy of its cells from before the first step.
     steps: u64,
     first_phase: Option<Tiles>,
 }

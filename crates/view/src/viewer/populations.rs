@@ -37,8 +37,8 @@ impl PopulationPlot {
 
     /// Keeps the first and last samples, and the minimum and maximum of each interval, so that no peak is lost.
     fn thin_out(&mut self) {
-        // An interval is at most half a column, so the samples kept from adjacent intervals are still joined by a line.
-        // Its length is a power of two, so it nests in the longer intervals of later thinnings.
+        // An interval spans at most half a column of the plot, so samples kept from adjacent intervals are close enough
+        // to be joined by a line. Its length is a power of two, so it nests in the intervals of later thinnings.
         let interval = (self.span() / (4 * COLUMNS)).next_power_of_two();
         let extremes = self
             .counts

@@ -59,11 +59,12 @@ impl Viewer {
     pub(super) fn record_frame(&mut self) {
         let Some(Recording { frames: Some(frames), last_frame, .. }) = &mut self.recording else { return };
         let (view, now) = (&self.view, self.host.now());
-        // Pictures arrive in main memory only after the runner has learnt of the recording.
+        // Record only pictures that are in main memory. The runner sends those once it has learnt of the recording.
         if view.layers.detail.as_ref().is_some_and(|picture| matches!(picture.pixels, Pixels::Host(_))) {
             let delay = last_frame.replace(now).map_or(Duration::ZERO, |last| now - last);
             let frame = RecordedFrame { delay, layers: view.layers.clone(), camera: view.camera, style: view.style };
-            // If the encoder is behind, drop this frame and its duration. Repeating another frame would only add work.
+            // If the encoder is behind, drop this frame and its duration. Filling the gap with repeats of another frame
+            // would only give the encoder more work.
             let _ = frames.try_send(frame);
         }
     }

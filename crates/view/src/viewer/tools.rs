@@ -71,7 +71,8 @@ impl Viewer {
         if u16::from(state) >= rule.states() {
             return Err(Error::invalid(format!("the rule {rule} has only the states 0 to {}", rule.states() - 1)));
         }
-        // A two-state rule has no palette to show state 0 as chosen, and its pen already erases live cells.
+        // Under a two-state rule the pen always draws state 1. There is no palette to show that state 0 is chosen, and
+        // a stroke that starts on a live cell erases anyway.
         self.editor.state = if rule.states() > 2 { state } else { 1 };
         self.editor.tool = Tool::Draw;
         Ok(())
@@ -142,7 +143,8 @@ impl Viewer {
                 }
             }
             Some(Drag::Selecting { anchor }) => {
-                // On a torus the drag may have begun in any copy of the grid.
+                // A torus is drawn as repeats of the grid. The drag may have begun in any repeat, so shift it onto the
+                // grid.
                 let home = camera.cell_at(*anchor).unwrap_or(*anchor);
                 let dragged =
                     Rect::cell(*anchor).union(Rect::cell(position)).moved(home.x - anchor.x, home.y - anchor.y);

@@ -98,7 +98,8 @@ fn both_halves_of_a_comparison_have_the_states() {
     let dark = rig.frame();
     assert!(reference(&rig) == dark);
     assert!(STAR_WARS.iter().all(|&colour| dark.pixels.iter().any(|&pixel| is_near(pixel, colour))));
-    // State colours are blended with the theme's background, so a change of theme must redraw both halves.
+    // State colours are blended with the theme's background, so a change of theme must redraw both the engine's picture
+    // and the reference's.
     play(&mut rig, [Action::ToggleTheme]);
     assert!(reference(&rig) == rig.frame() && !rig.frame().pixels.contains(&STAR_WARS[0]));
 }
@@ -192,7 +193,7 @@ fn the_form_finds_rule_files_and_keeps_one_that_is_gone() {
 }
 
 fn six_neighbours_surround_a_hexagon() {
-    // The cells that one cell gives birth to are its neighbours.
+    // Under B1/SH, a lone cell gives birth to exactly its six neighbours.
     let mut rig = paused(under("B1/SH").cells([(0, 0)]));
     play(&mut rig, [Action::Step]);
     let (camera, frame) = (rig.view.camera, rig.frame());
@@ -214,7 +215,7 @@ fn the_pointer_finds_the_hexagon_that_is_drawn() {
     for pixel in (0..600).step_by(3).flat_map(|y| (0..800).step_by(3).map(move |x| [x, y])) {
         let is_alive =
             block_on(rig.runner.universe.is_alive(camera.cell_at(camera.position_at(pixel)).unwrap())).unwrap();
-        // A pixel on a border is grey.
+        // A pixel on the border between a live and a dead hexagon is grey, so the two thresholds overlap.
         let red = pixel_at(&frame, pixel.map(|at| at as f64))[0];
         assert!(if is_alive { red > 110 } else { red < 130 }, "{pixel:?}");
         sure += usize::from(red == 226 || red == 14);

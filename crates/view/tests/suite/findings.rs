@@ -152,7 +152,7 @@ fn settling_takes_the_universe_along() {
 fn settling_never_loses_an_edit() {
     let rig = &mut paused(builtin("r-pentomino"));
     play(rig, [Action::Step, Action::SelectAll]);
-    // The runner receives the request for a census and the edit before the census can finish.
+    // The runner receives both the request for a census and the `Clear` edit before the census can finish.
     rig.act(Action::Analyse(Analysis::SettledCensus));
     play(rig, [Action::Clear]);
     assert!(census(rig).generation >= 1103);

@@ -93,7 +93,7 @@ fn the_viewer_runs_on_one_thread_with_the_clock_and_files_of_its_host() {
         async || Ok((Universe::builder().engine(Engine::Sparse).build_universe().await?, StartOptions::default()));
     let rescue = Rescue { folders: vec!["rescued".into()], report: |outcome| drop(outcome.unwrap()) };
     let mut viewer = Viewer::start(host.clone(), Style::default(), rescue, load);
-    // At the first speed, 30 generations a second, the glider runs for 60 generations.
+    // At the default speed of 30 generations a second, the glider runs for 60 generations.
     for (action, milliseconds) in [
         (Action::Resize([80, 60]), 100),
         (Action::Open("glider.rle".into()), 100),

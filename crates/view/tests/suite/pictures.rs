@@ -50,7 +50,8 @@ fn soup() -> Builder {
     Simulation::builder().torus(SIZE[0] as u64, SIZE[1] as u64).soup(0.07, 3)
 }
 
-/// Each stop is the generations to step, the view's centre and its zoom level. The views pan, wrap and zoom both ways.
+/// A series of views that pan, wrap round the torus, and zoom in and out. Each entry holds the generations to step, the
+/// view's centre and its zoom level.
 const TOUR: [(u64, (i64, i64), u32); 16] = [
     (1, (0, 0), 0),
     (1, (9, -7), 0),
@@ -136,7 +137,8 @@ fn heat_matches(builder: Builder) {
     }
 }
 
-/// The picture takes two bands, and its last row and column of pixels reach past the grid.
+/// Checks each pixel's brightness against the count of its cells. The picture is large enough to be made in two
+/// horizontal bands, and its last row and column of pixels reach past the grid.
 fn density_matches(builder: Builder) {
     let (width, height) = (4201, 521);
     let simulation = builder.torus(width as u64, height as u64).build().unwrap();
@@ -155,7 +157,7 @@ fn density_matches(builder: Builder) {
 }
 
 fn the_device_colours_as_the_host_does() {
-    // The acorn leaves most tiles empty. From far away it fills less of a block than the lowest density that is drawn.
+    // The acorn leaves most tiles empty. Zoomed far out, its density in a pixel is below the lowest that is drawn.
     let acorn = || {
         let cells = live(&builtin("acorn").build().unwrap()).into_iter().map(|(x, y)| (x + 330, y + 270));
         soup().cells(cells)
@@ -175,7 +177,7 @@ fn the_device_colours_as_the_host_does() {
                 };
                 colours.into_iter().flat_map(u32::to_le_bytes).collect::<Vec<u8>>()
             });
-            // Rounding may make the device and the host pick neighbouring shades.
+            // Rounding may make the GPU and the CPU pick neighbouring shades.
             let worst = device.iter().zip(&host).map(|(a, b)| a.abs_diff(*b)).max().unwrap();
             assert!(device.len() == host.len() && worst <= 8, "{colouring:?} at level {level} differs by {worst}");
         }

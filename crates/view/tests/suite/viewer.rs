@@ -141,7 +141,7 @@ fn every_edit(engine: Engine) {
 }
 
 fn speed_follows_the_clock() {
-    // On `auto` the top speeds double on and on, and none of them is "as fast as possible".
+    // Name the engine, because on `auto` the top speeds are HashLife's doubling ones, with no "as fast as possible".
     let glider = builtin("glider").engine(Engine::Sparse);
     let rig = &mut Rig::new(glider, Colouring::Heat, StartOptions { stop: Some(500), ..StartOptions::default() });
     let pass = |rig: &mut Rig, milliseconds: u64| {
@@ -355,7 +355,7 @@ fn the_viewer_leaps_edits_and_steps_back() {
     let rig = &mut paused(with_tweaks(builtin("gosper-gun").engine(Engine::Auto), Tweaks::default()));
     play(rig, [Action::ChangeSpeed(7 + 30)]);
     assert!(rig.summary().ends_with("paused, 2^40 a step"), "{}", rig.summary());
-    // A stride is one second's worth of steps. The gun adds a glider of 5 cells every 30 generations.
+    // `Stride` advances by one second's worth of steps. The gun adds a glider of 5 cells every 30 generations.
     play(rig, [Action::Stride]);
     let (generation, population) = (60 << 40, 36 + (10 << 40));
     assert_eq!((rig.status.generation, rig.status.population), (generation, Some(population)));

@@ -102,7 +102,8 @@ fn zoomed_out_pictures_follow_pans() {
     }
 }
 
-/// Runs `faster` speeds above the default, with `cell` flipped at `generation`. The comparison must stop there.
+/// Runs at `faster` speed settings above the default, with the engine's `cell` flipped at `generation`. The comparison
+/// with the CPU reference must pause the universe at that generation.
 fn finds_the_fault(rig: &mut Rig, faster: i32, generation: u64, cell: Point) {
     sabotage(&mut rig.runner.universe, generation, cell).unwrap();
     play(rig, [Action::ToggleComparing, Action::ChangeSpeed(faster), Action::ToggleRunning]);
@@ -134,7 +135,8 @@ fn a_fault_is_marked_in_a_small_universe() {
 fn a_fault_is_marked_in_the_view_of_a_large_one() {
     let rig = &mut paused(Simulation::builder().torus(3000, 2000).soup(0.5, 1).engine(Engine::Cpu));
     play(rig, [Action::CentreOn(rect(1200, -700, 1, 1))]);
-    // At top speed the passes are deep, and 120 generations take the reference through several light cones.
+    // At top speed each pass is many generations. The reference follows only a region, whose valid part shrinks every
+    // generation, so it has to restart several times in 120 generations.
     finds_the_fault(rig, 99, 120, Point::new(1210, -650));
 }
 

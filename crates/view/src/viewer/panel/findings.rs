@@ -79,8 +79,8 @@ impl Panel {
         });
     }
 
-    /// Draws a title with a button on its right. `name` tells the button from others with the same label, for tests and
-    /// screen readers.
+    /// Draws a title with a button on its right. Tests and screen readers know the button by `label` followed by
+    /// `name`, which distinguishes it from other buttons with the same label.
     pub(super) fn title_bar(&mut self, ui: &mut Ui, title: RichText, label: &str, name: &str, action: Action) {
         ui.horizontal(|ui| {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {

@@ -62,7 +62,8 @@ impl Panel {
         }
         if viewer.view.has_panel {
             let frame = egui::Frame::NONE.inner_margin(egui::Margin { left: 12, right: 4, top: 10, bottom: 6 });
-            // The panel has no fill, since clearing the window to its colour saves a software adapter much blending.
+            // The panel paints no background, because the whole window is cleared to the panel's colour. That saves a
+            // software adapter much blending.
             egui::Panel::left("panel").exact_size(WIDTH).resizable(false).frame(frame).show(ui, |ui| {
                 egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                     ui.set_width(WIDTH - 26.0);

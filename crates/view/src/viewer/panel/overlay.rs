@@ -79,7 +79,8 @@ impl Pane<'_> {
         }
         let Some((floating, offset)) = viewer.editor.floating.as_ref().zip(viewer.floating_offset()) else { return };
         let rect = floating.rect.moved(offset.x, offset.y);
-        // A pinned pattern is drawn in every copy of a wrapping grid, since the camera may move to another copy.
+        // Once a pasted pattern stops following the pointer, draw it in every on-screen repeat of a wrapping grid,
+        // since the camera may move to another repeat.
         let places = floating.pinned.map_or(vec![rect], |_| self.copies(rect).collect());
         places.into_iter().for_each(|place| self.floating(viewer, floating, place));
     }

@@ -160,7 +160,8 @@ impl Runner {
     /// has to be stepped first.
     fn builder_of_copy(&self, runs: bool) -> Builder {
         let universe = &self.universe;
-        // On OpenGL all devices share one context, and wgpu panics if a thread waits too long for it.
+        // The copy does not use an OpenGL GPU. All OpenGL devices share one context, and wgpu panics if a thread waits
+        // too long for that context.
         let card = universe
             .queue()
             .map(|queue| Arc::clone(&queue.gpu))

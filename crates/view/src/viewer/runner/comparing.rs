@@ -39,8 +39,8 @@ impl Comparer {
         self.shown = self.status.clone();
     }
 
-    /// Returns a reference that covers the view and, if `steps` is set, can still advance. A reference that has found a
-    /// difference is kept even if the view moves, so that the user can inspect the difference.
+    /// Returns a CPU reference simulation that covers the view and, if `steps` is set, can advance at least one more
+    /// generation. One that has found a difference is kept even if the view moves, so that the user can inspect it.
     async fn follow(&mut self, universe: &Universe, view: Rect, steps: bool) -> Result<&mut Follower> {
         let is_good = |follower: &Follower| {
             follower.generation() == universe.generation()
@@ -58,7 +58,8 @@ impl Comparer {
         Ok(self.follower.insert(follower))
     }
 
-    /// Makes a picture of the reference's cells with the engine picture's contrast, recounting them if given a `look`.
+    /// Makes a picture of the CPU reference's cells, with the same contrast as the engine's picture in `beside`. Given
+    /// a `look`, it first counts the cells in that area afresh, and otherwise it reuses the previous counts.
     pub async fn picture(
         &mut self,
         universe: &Universe,

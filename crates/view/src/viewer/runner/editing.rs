@@ -57,7 +57,8 @@ impl Runner {
         self.paint(&cells.live_cells().map(|cell| (cell, state)).collect(), Bitmap::overlaid, continues).await
     }
 
-    /// Edits the rectangles that contain `cells`. `mix` combines the universe's bitmap with that of `cells` in each.
+    /// Edits the universe in the rectangles that contain `cells`. For each rectangle, `mix` takes the universe's bitmap
+    /// and the bitmap of `cells`, and returns the new contents.
     async fn paint(&mut self, cells: &Tiles, mix: impl Fn(&Bitmap, &Bitmap) -> Bitmap, continues: bool) -> Result<()> {
         let extent = self.universe.topology().extent();
         let rects: Vec<Rect> = occupied_strips(cells.occupied(), extent, 0)
@@ -172,7 +173,7 @@ mod tests {
     };
     use crate::{host::NativeHost, viewer::link};
 
-    /// An engine that counts the occupied rectangles it lists, since listing them is work over the whole universe.
+    /// An engine wrapper that counts the occupied rectangles that it lists, to detect work over the whole universe.
     struct Counting(TiledEngine, Arc<AtomicUsize>);
 
     impl Cells for Counting {

@@ -66,7 +66,8 @@ impl Loading {
         self.description().is_some() || !self.cancelled.is_empty()
     }
 
-    /// Resumes a load that the user has confirmed. It asks again if there are newer edits that the consent omits.
+    /// Resumes a load after the user has agreed to lose unsaved edits. If there are newer edits that `consent` does not
+    /// cover, the user is asked again.
     pub fn resume(&mut self, consent: Consent) {
         if let Some(job) = &mut self.job {
             (job.consent, job.has_asked) = (consent, false);
@@ -154,7 +155,8 @@ impl Runner {
 
     /// Switches to the universe being loaded, if it is ready.
     pub(super) async fn finish_loading(&mut self) -> Result<()> {
-        // On OpenGL all devices share one context, and wgpu panics after a long wait for it, so stepping pauses.
+        // On OpenGL, wait for the load instead of stepping meanwhile. All OpenGL devices share one context, and wgpu
+        // panics if a thread waits too long for that context.
         let must_wait = self.universe.queue().is_some_and(|queue| queue.gpu.adapter.info.backend == wgpu::Backend::Gl);
         let Loading { job, cancelled } = &mut self.loading;
         if must_wait {
@@ -253,7 +255,8 @@ impl Runner {
         let new = if empty.topology() == self.universe.topology() && from.states() == to.states() {
             empty.with_cells_of(&self.universe).await?
         } else {
-            // The cells must be placed afresh. Reuse the empty universe's device, which has the kernel compiled.
+            // The grid or the number of states differs, so copy the cells through a pattern into another new universe.
+            // Build it on the empty universe's device, which already has the kernel compiled.
             let device = empty.queue().map(|queue| queue.gpu.clone());
             let builder = Universe::builder()
                 .rule(to)

@@ -48,7 +48,7 @@ use super::{
 };
 use crate::{gallery::Scene, host::Host, viewer::wording::worded};
 
-/// The limits on the history kept for undo and stepping back. A larger copy of the cells would stall the picture.
+/// The limits on the history kept for undo and stepping back. A snapshot above `largest_copy` would stall the display.
 const TIMELINE_BUDGET: Budget = Budget { bytes: 768 << 20, largest_copy: 1 << 28 };
 
 /// How the viewer starts out on its first universe.
@@ -271,7 +271,7 @@ impl Runner {
             Command::KeepEdits => self.unsaved.consent = Consent::default(),
             Command::Save(path) => self.save(&path).await?,
             Command::SaveEdits(path) => self.save_edits(&path).await?,
-            // A save in progress checks the queue for this command itself, so nothing is left to do here.
+            // A running save looks for `CancelSaving` in the command queue itself, so nothing is left to do here.
             Command::CancelSaving => {}
             Command::Screenshot => self.screenshot().await?,
             Command::Fault(error) => self.fault = Some(error),

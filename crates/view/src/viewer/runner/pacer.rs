@@ -4,15 +4,16 @@ use std::{ops::RangeInclusive, time::Duration};
 
 use web_time::Instant;
 
-/// The selectable speeds, in generations a second. Above the last comes "flat out", or HashLife's doubling speeds.
+/// The selectable speeds, in generations a second. Above the highest comes "as fast as possible", or on HashLife a
+/// series of speeds that each double the one before.
 const SPEEDS: [u64; 11] = [1, 2, 5, 10, 30, 60, 120, 360, 1440, 5760, 23040];
 const FIRST_SPEED: usize = 4;
 
 /// The most steps in a second. Higher speeds take more generations in each step.
 const MOST_STEPS: u64 = 60;
 
-/// HashLife's extra speeds, as the base-2 logarithms of the generations in a step. HashLife has no "flat out", because
-/// it would pass the last 64-bit generation within a second.
+/// HashLife's extra speeds, as the base-2 logarithms of the generations in a step. They replace "as fast as possible",
+/// at which HashLife would overflow the 64-bit generation counter within a second.
 const STEP_EXPONENTS: RangeInclusive<u32> = 10..=56;
 
 /// The base-2 logarithm of the generations in a step, if this is one of HashLife's doubling speeds.
@@ -86,13 +87,15 @@ impl Pacer {
         (speed / MOST_STEPS).max(if speed >= 2 * quantum { quantum } else { 1 })
     }
 
-    /// The generations to advance by now, in whole steps. A large backlog is rounded to the engine's pass depth,
-    /// `stride`, so that the engine can keep skipping settled tiles.
+    /// The generations to advance by now, in whole steps. A large backlog is rounded down to a multiple of `stride`,
+    /// the generations in one full pass of the engine, because passes of equal length let it keep skipping settled
+    /// tiles.
     pub fn due(&mut self, now: Instant, quantum: u64, stride: u64) -> u64 {
         let elapsed = now.saturating_duration_since(self.last_tick.replace(now).unwrap_or(now));
         self.measuring.get_or_insert((now, 0));
         let Some(speed) = self.speed() else { return FLAT_OUT_STRIDES * stride };
-        // Cap the backlog at one second, so that a slow engine takes deep passes but never has to catch up.
+        // Cap the backlog at one second's worth of generations. That lets a slow engine compute many generations in
+        // each pass, but stops it from falling ever further behind.
         self.backlog = (self.backlog + elapsed.as_secs_f64() * speed as f64).min(speed as f64 + 0.5);
         let (backlog, step) = (self.backlog as u64, Self::step_at(speed, quantum));
         if step_exponent(speed).is_some() {

@@ -13,11 +13,13 @@ use crate::viewer::messages::{Event, Framing, Pictures, ViewRequest};
 /// An engine running at full load steps for this many times as long as a picture takes to make.
 const STEPPING_PER_PICTURE: f64 = 1.5;
 
-/// The engine steps for this many times as long as the overview takes, which only the minimap and fast zooms show.
+/// Between two overviews, the engine steps for this many times as long as an overview takes to make. The overview is a
+/// coarse picture of the whole universe, seen only in the minimap and during fast zooms.
 const STEPPING_PER_OVERVIEW: u32 = 24;
 const OVERVIEW_INTERVAL: Duration = Duration::from_millis(500);
 
-/// After an edit, the overview is delayed by its own cost, up to this limit, in case another edit follows.
+/// After an edit, the minimap's overview waits for as long as it takes to make, up to this limit, in case another edit
+/// follows.
 const LONGEST_OVERVIEW_DELAY: Duration = Duration::from_secs(1);
 
 /// The overview's resolution, in blocks of cells along a side.
@@ -26,7 +28,8 @@ const OVERVIEW_SIDE: u64 = 512;
 /// The time between population counts while no picture is shown, as with drawing off or in a hidden window.
 const COUNT_INTERVAL: Duration = Duration::from_millis(250);
 
-/// The bounds on the time for which each picture's contrast adapts. The upper bound applies only while paused.
+/// The least and most time by which one picture advances the gradual adjustment of the contrast. The upper bound
+/// applies only while the universe is paused.
 const ADJUSTMENT: [Duration; 2] = [Duration::from_millis(2), Duration::from_millis(50)];
 
 #[derive(Default)]
@@ -111,11 +114,11 @@ impl Runner {
         let (started, pictures) = (self.host.now(), &mut self.pictures);
         let request = pictures.drawing().filter(|_| !pictures.awaits_frame);
         let is_update_due = match request {
-            // Make the picture slightly early if another slice of stepping would make it later by more.
+            // Make the picture slightly early if stepping once more would miss its due time by a wider margin.
             Some(_) => has_time || pictures.time_to_spare(now) < FLIGHT_TIME / 2,
             None => is_idle || pictures.last_update.is_none_or(|last| now >= last + COUNT_INTERVAL),
         };
-        // The population is free after a step, but after an edit the engine may have to count the whole universe.
+        // A step yields the population at no cost, but after an edit the engine may have to count the whole universe.
         let is_stepped = self.universe.was_stepped();
         let counts = !pictures.has_population && is_stepped && is_update_due;
 
@@ -137,7 +140,8 @@ impl Runner {
             self.pictures.picture_cost = self.host.now() - started;
         }
         if counts || looks || recolours {
-            // While the universe runs, a picture is always pending, so the overview has to get its turn here.
+            // While the universe runs, there is always another picture of the view to make, so the runner never gets to
+            // the minimap's overview at the end of this function. Update the overview here instead.
             if request.is_some() && !is_idle {
                 self.publish_status(now);
                 self.show_overview(request, now, is_idle).await?;
@@ -166,7 +170,7 @@ impl Runner {
     async fn send_pictures(&mut self, request: ViewRequest, looks: bool, now: Instant) -> Result<()> {
         self.link.set_busy(Some("Drawing"));
         let (pictures, universe) = (&mut self.pictures, &self.universe);
-        // The fallback is not expected to be used, since the camera's centre is always on the grid.
+        // `Area::around` should always find an area, since the camera's centre is always on the grid.
         let area = Area::around(&request.camera).unwrap_or(Area::whole(universe.topology(), request.camera.cells(), 1));
         let look = Look::at(universe, area, request.style);
         if looks {
@@ -243,7 +247,8 @@ impl Runner {
     /// Makes a picture of the current view in main memory, for a screenshot.
     pub(super) async fn screenshot_picture(&mut self) -> Result<Option<(ViewRequest, Picture)>> {
         let Some(request) = self.pictures.request else { return Ok(None) };
-        // The screenshot's picture is not sent to the viewer, which may be waiting for one, so force a new picture.
+        // A screenshot updates the counts behind the viewer's picture, but sends the viewer nothing. Mark that picture
+        // as stale, so that a viewer that is waiting for one still gets it.
         self.pictures.has_detail = false;
         let detail = &mut self.pictures.detail;
         if let Some(area) = Area::around(&request.camera) {

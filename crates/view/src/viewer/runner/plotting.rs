@@ -3,7 +3,7 @@
 use super::Runner;
 use crate::viewer::{messages::Event, populations::COLUMNS};
 
-/// Up to this population, cutting passes short to sample every generation costs no noticeable time.
+/// Up to this population, stepping one generation at a time to sample each for the plot costs no noticeable time.
 const SMALL_POPULATION: u128 = 1 << 16;
 
 impl Runner {
@@ -22,14 +22,16 @@ impl Runner {
 
     /// The generations between population samples during a jump, or `None` if the plot needs no samples.
     pub(super) fn count_spacing(&self) -> Option<u64> {
-        // Take no samples during a check or a comparison, which must test the deep passes that sampling cuts short.
+        // Take no samples while the engine is checked or compared against the CPU reference. Sampling shortens the
+        // engine's passes, and those tests must exercise passes of many generations.
         let is_free = self.check.is_none() && self.comparer.is_none();
         let (target, _) = self.seeking.filter(|_| is_free && self.universe.generation() >= self.plotted_to)?;
         let wanted = ((target - self.timeline.start()) / (2 * COLUMNS)).max(1);
         let abilities = self.universe.engine().abilities();
         let is_small =
             self.pictures.population.and_then(|(_, population)| population).is_some_and(|it| it <= SMALL_POPULATION);
-        // Sample at whole passes so that settled tiles stay skipped, and at powers of two, where HashLife is fastest.
+        // Sample after whole passes of the engine, since shorter ones stop it from skipping settled tiles. Make the
+        // spacing a power of two of those passes, since HashLife is fastest at such jumps.
         let unit = if abilities.is_tree || is_small && wanted < abilities.stride { 1 } else { abilities.stride };
         Some(unit << (wanted / unit).max(1).ilog2())
     }

@@ -10,10 +10,11 @@ use web_time::Instant;
 
 use super::Runner;
 
-/// A check against the reference runs for two of the deepest passes, so that it also tests tile skipping.
+/// A check against the CPU reference runs for this many generations. That is two of an engine's longest passes, so the
+/// second pass tests the skipping of settled tiles.
 const CHECKED_GENERATIONS: u64 = 48;
 
-/// A check covers the whole universe up to this many cells, which take the reference a fraction of a second.
+/// A universe of up to this many cells is checked in full, which takes the CPU reference a fraction of a second.
 const LARGEST_WHOLE_CHECK: u128 = 1 << 20;
 
 /// Oscillators of periods 2 and 3 look unchanged after this many generations.
@@ -34,17 +35,18 @@ const ANALYSIS_POLL: Duration = Duration::from_millis(100);
 /// Even with no picture due, stepping pauses this often to update the clock and take snapshots.
 const LONGEST_SLICE: Duration = Duration::from_millis(100);
 
-/// The depth of a shortened GPU pass. Half the full depth keeps about 80% of the speed, and a quarter just over 50%.
+/// The generations in a shortened GPU pass, which is half a full pass. It keeps about 80% of the speed, where a quarter
+/// of a full pass would keep just over 50%.
 const SHORT_PASS: u64 = 12;
 
-/// Passes are shortened when a full pass takes longer than the first time, and restored below the second.
+/// Passes are shortened when a full pass takes longer than `SLOW_PASS[0]`, and restored below `SLOW_PASS[1]`.
 const SLOW_PASS: [Duration; 2] = [Duration::from_millis(200), Duration::from_millis(40)];
 
 /// Decides whether passes are so slow that shorter passes would give smoother motion.
 #[derive(Default)]
 pub struct PassTimes {
-    /// Recent estimates of a full pass's time. Their minimum is used, because the first pass after a change of depth
-    /// steps every tile and is unusually slow.
+    /// Recent estimates of a full pass's time. Their minimum is used, because after a change in the generations per
+    /// pass, the first pass steps every tile and is unusually slow.
     recent: [Duration; 3],
     /// The stepping time since the last pass ended.
     spent: Duration,
@@ -107,8 +109,8 @@ impl Runner {
         Ok([next_step, next_poll, next_look, self.pictures.next_overview()].into_iter().flatten().min())
     }
 
-    /// The number of generations of which each step should be a multiple. Blinkers look unchanged after 2 and other
-    /// common oscillators after 6, which stops them outshining real activity when zoomed out.
+    /// The number of generations of which each step should be a multiple. Blinkers look unchanged after 2 generations
+    /// and other common oscillators after 6, so such steps keep them from being coloured as activity.
     fn quantum(&self) -> u64 {
         let Some(request) = self.pictures.drawing() else { return 1 };
         match request.style.colouring {
@@ -128,7 +130,7 @@ impl Runner {
         let Some(request) = self.pictures.drawing() else { return limit };
         match request.style.colouring {
             colouring if self.seeking.is_some() || limit < due => colouring.first_stretch(limit),
-            // Births and deaths are coloured from the last pass, so that pass must be a single generation.
+            // This colouring shows the births and deaths of the engine's latest pass, so a pass must be one generation.
             Colouring::Changes => 1,
             _ if self.pass_times.are_short && !self.engine.abilities().is_tree => limit.min(SHORT_PASS),
             _ => limit,
@@ -138,7 +140,8 @@ impl Runner {
     /// Steps until a command arrives, or until a picture is due and there is a new generation to show.
     async fn step(&mut self, due: u64, now: Instant) -> Result<()> {
         let limit = self.limit_for_comparing(self.limit(due)).await?;
-        // Colours come from the last pass, which sampling would cut short, so that pass gets its own slice of work.
+        // Colours show what the engine's final pass changed, and sampling the population for the plot would shorten
+        // that pass. So leave the final pass to a later call, which takes no samples.
         let last_pass = if limit == due && self.quantum() > 1 { COMMON_PERIOD } else { 0 };
         let count_every = self.count_spacing().filter(|_| limit > last_pass);
         let limit = if count_every.is_some() { limit - last_pass } else { limit };
@@ -241,7 +244,7 @@ impl Runner {
             self.cells_replaced();
             self.timeline.go_back(&mut self.universe, generation).await?;
         }
-        // End the jump now if the universe is already there, since the next command may be to run.
+        // If the universe is already at the target generation, end the jump now, since the next command may be to run.
         self.check_arrival().await
     }
 

@@ -18,7 +18,7 @@ use crate::viewer::{
 #[derive(Default)]
 pub struct Consent(Vec<Version>);
 
-/// An edit that is held back because it would discard unsaved edits in later generations.
+/// An edit that waits for the user's consent, because it would discard unsaved edits in later generations.
 struct HeldEdit {
     command: Command,
     /// The user's consent, once the question about unsaved edits has been answered.
@@ -29,7 +29,7 @@ struct HeldEdit {
 pub struct Unsaved {
     /// The canonical path of each file that holds an edited generation, with the version that it holds.
     files: Vec<(PathBuf, Version)>,
-    /// The consent to lose edits, which the next load, held-back edit or quit uses up.
+    /// The user's consent to lose edits. It is used up by the next load, the next quit, or the edit that waits for it.
     pub consent: Consent,
     held: Option<HeldEdit>,
 }

@@ -51,7 +51,7 @@ fn a_jump_of_a_tree_is_counted_on_the_way() {
 }
 
 fn generations_that_were_not_counted_are_not_joined() {
-    // A universe this large is counted only after whole passes.
+    // During a jump, a universe this large is counted only after each of the engine's passes of 24 generations.
     let rig = &mut paused(Simulation::builder().torus(800, 600).soup(0.5, 1).engine(Engine::Cpu));
     play(rig, [Action::Step, Action::GoTo(50), Action::Step]);
     let generations = |stroke: Vec<(u64, u128)>| Vec::from_iter(stroke.into_iter().map(|count| count.0));
@@ -67,7 +67,8 @@ fn counting_leaves_blinkers_cold_from_afar() {
         play(rig, jumps.iter().map(|&generation| Action::GoTo(generation)));
         rig.frame()
     };
-    // Going back from generation 200 replays without counting, so it gives the picture with no effect of counting.
+    // Going back from generation 200 replays without sampling the population, so that frame shows how generation 101
+    // looks when sampling has no effect on the colours.
     assert!(frame_after(&[101]) == frame_after(&[200, 101]));
 }
 

@@ -121,7 +121,7 @@ fn a_file_of_a_later_generation_does_not_save_the_drawing() {
 fn each_edited_generation_gets_a_file_and_none_is_replaced() {
     let (sandbox, (mut rig, second)) = (Sandbox::new(), drawn_twice());
     sandbox.write("v1.2-20.rle.gz", "someone else's");
-    // The first drawing is in the very file that is about to be replaced, so it has to be written again.
+    // Generation 0's drawing is saved in the file that the second save replaces, so it has to be written again.
     let path = sandbox.path("v1.2.rle.gz");
     play(&mut rig, [Action::Reset, Action::Save(path.clone()), Action::GoTo(35), Action::New, Action::Save(path)]);
     assert_eq!(sandbox.names(), ["v1.2-20-2.rle.gz", "v1.2-20.rle.gz", "v1.2.rle.gz"]);
@@ -197,7 +197,7 @@ fn an_edit_asks_before_it_drops_later_ones() {
     play(rig, [Action::Save(sandbox.path("a.rle"))]);
     assert_eq!(saved(&sandbox, "a-20.rle"), (20, second));
     assert_eq!((present(rig), &rig.status.unsaved[..]), ((19, &before | &[(-12, -9)].into()), &[19][..]));
-    // The question must have ended the pen stroke, because the universe does not run during a stroke.
+    // The question about unsaved edits must have ended the pen stroke, or the universe would not run now.
     rig.act(Action::ToggleRunning);
     rig.pass(200);
     assert!(present(rig).0 > 19);
@@ -271,7 +271,8 @@ fn only_what_was_given_up_is_not_rescued() {
     assert_eq!(rescued_after(vec![Action::Quit]), 1);
     assert_eq!(rescued_after(vec![Action::Quit, Action::Discard]), 0);
     assert_eq!(rescued_after(vec![Action::Quit, Action::Save(files.path("a.rle"))]), 0);
-    // In the last three cases, the action that the edits were discarded for failed, or an edit came afterwards.
+    // In the next three cases the edits are rescued despite `Discard`, because an open or a save failed, or because
+    // another edit came afterwards.
     assert_eq!(rescued_after(vec![Action::Open(files.path("none.rle")), Action::Discard]), 1);
     assert_eq!(rescued_after(vec![Action::Save(files.path("no/a.rle")), Action::Quit, Action::Discard]), 1);
     assert_eq!(rescued_after(vec![Action::Quit, Action::Discard, Action::SelectAll, Action::Clear]), 1);
