@@ -117,7 +117,8 @@ pub fn run(start: impl FnOnce(Arc<dyn Host>) -> Viewer, is_signalled: impl Fn() 
     let (mut layout, mut next_frame) = (Layout::new(&mut viewer, size), Instant::now());
     while !is_signalled() && !viewer.requests.contains(&Request::Quit) {
         let started = Instant::now();
-        // Plain text needs plain colours. The user's colouring is restored in case the terminal shrinks later.
+        // Cells shown as text need the plain colouring. The user's choice is put back afterwards, since it applies
+        // again if the terminal shrinks and the view returns to half blocks.
         let chosen = viewer.view.style.colouring;
         viewer.view.style.colouring = if layout.is_text { Colouring::Plain } else { chosen };
         viewer.update(started);
@@ -181,7 +182,8 @@ fn draw(viewer: &Viewer, layout: Layout) -> io::Result<()> {
     };
     for row in 0..layout.rows {
         queue!(out, cursor::MoveTo(0, row as u16), Print(lines.get(row).map_or("", String::as_str)), ResetColor)?;
-        // Clearing first would flicker, and clearing after a full line would wipe its last character.
+        // Only the rest of the row is cleared, since clearing before printing would flicker. A full row is skipped,
+        // since clearing there would wipe its last character.
         if lines.get(row).is_none_or(|line| line.chars().count() < layout.columns) {
             queue!(out, terminal::Clear(ClearType::UntilNewLine))?;
         }

@@ -40,7 +40,7 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     let has_settled = run(&mut simulation, arguments, &signals)?;
 
     let (started, mut progress) = (Instant::now(), Progress::of("counting, per cent", 0, 100));
-    // A Ctrl-C that stopped the run still lets the objects be counted. Any other signal stops the count too.
+    // If Ctrl-C stopped the stepping, the objects are still counted. Any other signal cancels the counting.
     let interrupt = signals.caught().filter(|&signal| i32::from(signal) == signal_hook::consts::SIGINT);
     let census = simulation.count_objects_while(|share| {
         progress.show((100.0 * share) as u64);

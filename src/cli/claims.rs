@@ -118,7 +118,7 @@ impl<'a> Claims<'a> {
 
 fn lock_path(target: &Path) -> Result<PathBuf> {
     let target = resolve_links(target).map_err(|cause| Error::write(cause).about(target.display()))?;
-    // The lock's prefix holds only the start of a long file name, so a hash of the whole name keeps locks apart.
+    // A lock file's name holds only the start of a long target name, so a hash of the whole name keeps locks distinct.
     let name = target.file_name().unwrap_or_default().to_string_lossy();
     let hash = name.bytes().fold(SEEDS[0], |state, byte| absorb(state, byte.into()));
     Ok(target.with_file_name(format!("{}{hash:08x}.{}", lock::hidden_prefix(&target), lock::EXTENSION)))

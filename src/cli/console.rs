@@ -69,7 +69,7 @@ pub fn notes(notes: &[impl Clone + Into<Message>]) {
     notes.iter().for_each(|message| note(&worded(&message.clone().into())));
 }
 
-/// Returns a message of the library, with the command line's flags as the names of its settings.
+/// Returns the text of a library message, naming each setting in it by its command-line flag.
 pub fn worded(message: &Message) -> String {
     message.worded(|setting| match setting {
         Setting::CpuEngine => "--engine cpu".into(),

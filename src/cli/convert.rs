@@ -61,7 +61,7 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     }
     let name = input.name();
     let mut pattern = input.read(options).map_err(|error| error.about(name))?;
-    // A file's reader has applied `--rule` already, but an apgcode or a soup has no reader.
+    // Reading a file has already applied `--rule`, but an apgcode or a soup is not read from a file and needs it here.
     pattern.header.rule = rule.or(pattern.header.rule);
     console::notes(pattern.note_messages());
     if to_file {

@@ -17,8 +17,8 @@ pub fn ranks_if_first() -> Option<u64> {
     (rank == 0).then_some(ranks)
 }
 
-/// Returns whether standard output only looks like a terminal. Open MPI gives each rank a pseudo-terminal and copies
-/// lines from it, and a rank that uses it interactively is stopped like a background job.
+/// Returns whether standard output only looks like a terminal. Open MPI gives each rank a pseudo-terminal just to
+/// collect its output, and a rank that uses that terminal interactively is stopped like a background job.
 pub fn imitates_a_terminal() -> bool {
     std::env::var_os("OMPI_COMM_WORLD_RANK").is_some()
 }

@@ -106,7 +106,8 @@ pub fn main() -> ExitCode {
     ExitCode::from(run_with(std::env::args_os().collect()))
 }
 
-/// Runs the program inside an interpreter, and returns its exit code. `launcher` is the command that starts it there.
+/// Runs the program inside an interpreter such as Python, and returns its exit code. `launcher` is the command that
+/// starts another copy of the program in that interpreter.
 pub fn main_in_interpreter(launcher: Vec<OsString>, arguments: Vec<OsString>) -> u8 {
     LAUNCHER.get_or_init(|| launcher);
     let code = run_with([vec!["gigalife".into()], arguments].concat());

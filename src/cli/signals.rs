@@ -87,7 +87,7 @@ impl Signals {
 /// count, since that signal is the reason why the output is being saved.
 pub fn interruptibly<T>(write: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
     let requests = || REQUESTS.lock();
-    // A signal is recorded in `CAUGHT` a moment before it is added to `REQUESTS`.
+    // Count a signal that is already in `CAUGHT` as an earlier request, even if it has not yet reached `REQUESTS`.
     let earlier = requests().len().max(Signals::caught_by_any().is_some().into());
     interruption::run_interruptibly(
         move || requests().get(earlier).is_some_and(|request| request.elapsed() >= GRACE),

@@ -182,7 +182,8 @@ impl UniverseOptions {
         self.pattern.iter().chain(self.places.iter().map(|place| &place.pattern)).map(PathBuf::as_path)
     }
 
-    /// Checks that each apgcode among the inputs behaves under Life as it says, unless another input may bring a rule.
+    /// Checks that each apgcode among the inputs behaves under Life as its prefix says. The check is skipped if another
+    /// input, such as a file, may supply a different rule.
     fn require_apgcodes_of_life(&self) -> Result<()> {
         let inputs = self.inputs().map(Input::named).collect::<Result<Vec<_>>>()?;
         let is_life = |input: &Input| matches!(input, Input::Pattern(pattern) if pattern.rule().unwrap_or_default() == Rule::life());
@@ -233,7 +234,8 @@ impl UniverseOptions {
         self.build_keeping_marks(false)
     }
 
-    /// If `keeps` is set, LifeHistory and LifeSuper run with their marks even without `--keep-states`.
+    /// Builds the simulation. If `keeps` is set, LifeHistory and LifeSuper keep their extra marker states even without
+    /// `--keep-states`.
     pub fn build_keeping_marks(&self, keeps: bool) -> Result<Simulation> {
         let builder = self.builder()?;
         let mut settings = builder.settings().clone();

@@ -1,5 +1,5 @@
-//! Writes MP4 and WebM by piping raw frames to the installed `ffmpeg`, which fills the same kind of temporary file as
-//! every other output.
+//! Writes MP4 and WebM by piping raw frames to the installed `ffmpeg`. Like every other output, the video is written to
+//! a temporary file, which replaces the target once it is complete.
 
 use std::{
     ffi::OsString,
@@ -13,8 +13,9 @@ use std::{
 use gigalife_core::{Error, ErrorKind, Result, output::OutputFile};
 use gigalife_sim::picture::Frame;
 
-/// Players need 4:2:0 chroma, and guess an untagged video's colour space from its size, while ffmpeg converts by BT.601
-/// by default. Newer versions of ffmpeg take the tags from the frames, and older ones from the options.
+/// Converts to the 4:2:0 chroma that players need, in BT.709, and tags the video so. Untagged, its colours could shift:
+/// ffmpeg converts by BT.601 by default, while players guess the colour space from the video's size. The tags are given
+/// twice, since newer versions of ffmpeg take them from the frames, and older ones from the options.
 const COLOUR_OPTIONS: &str = "\
     -vf scale=out_color_matrix=bt709:out_range=tv:flags=area+accurate_rnd+full_chroma_inp,format=yuv420p,\
     setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1 \
@@ -120,8 +121,9 @@ fn command(encoder: Encoder, [width, height]: [u32; 2], fps: f64) -> Command {
     command
 }
 
-/// Blocks the signals that end a run. systemd and Slurm signal every process of a job, so ffmpeg would stop while
-/// gigalife is still sending the last frames. Ignoring the signals is not enough, since ffmpeg sets handlers.
+/// Blocks, in the ffmpeg process, the signals that end a run. systemd and Slurm signal every process of a job, so
+/// ffmpeg would stop while gigalife is still sending the last frames. Ignoring the signals is not enough, since ffmpeg
+/// sets its own handlers.
 #[cfg(unix)]
 fn block_stop_signals() -> io::Result<()> {
     // SAFETY: zeros are a valid `sigset_t`, and the calls touch only that set and this process's mask.

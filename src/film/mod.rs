@@ -158,7 +158,7 @@ mod tests {
         let mut film = Film::create(&path, [2, 2], 10.0).unwrap();
         let error = film.add(&Frame { width: 4, height: 1, pixels: vec![[0; 3]; 4] }).unwrap_err();
         assert!(error.to_string().contains("4x1"), "{error}");
-        // The window finishes its films on another thread.
+        // A film must be able to move between threads, since the window finishes its films on another thread.
         std::thread::spawn(|| film.finish()).join().unwrap().unwrap();
         assert_eq!(folder.path().read_dir().unwrap().count(), 0);
     }

@@ -39,7 +39,7 @@ pub struct App {
     shows_at: Option<Instant>,
     /// The window's current title, and the time at which it may next change.
     title: (String, Instant),
-    /// Whether a frame has hit a GPU fault. Drawing stops until the runner has released the failed device.
+    /// Whether a frame has hit a GPU fault. Drawing stops until the stepping thread has released the failed device.
     has_fault: bool,
 }
 
@@ -110,7 +110,7 @@ impl App {
         };
         let shared = reopen().map(|graphics| self.graphics.insert(graphics).surface.device_to_share());
         self.viewer.shares_device = matches!(shared, Ok(Some(_)));
-        // The send fails only if the runner has gone, which the viewer detects by itself.
+        // The send fails only if the viewer's stepping thread has ended, which the viewer detects by itself.
         let _ = answer.send(shared);
     }
 
@@ -124,7 +124,8 @@ impl App {
         } else if self.input.take(event, graphics, &mut self.viewer, &self.panel) {
             self.pacing.record_input(Instant::now(), self.input.is_hovering(event));
         }
-        // Serve requests at once, so that a click straight after Ctrl+V finds the pasted pattern ready to place.
+        // Serve the viewer's requests, such as reading the clipboard, at once. A click straight after Ctrl+V then finds
+        // the pasted pattern ready to place.
         self.serve_requests(event_loop);
     }
 
@@ -135,7 +136,8 @@ impl App {
         }
     }
 
-    /// Handles events from other threads, and schedules the next frame. Returns the runner's error if it has failed.
+    /// Handles events from other threads, and schedules the next frame. Returns the error of the viewer's stepping
+    /// thread if that thread has failed.
     pub fn about_to_wait(
         &mut self,
         event_loop: &ActiveEventLoop,

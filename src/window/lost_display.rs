@@ -13,10 +13,12 @@ type Handler = extern "C" fn(display: *mut c_void) -> c_int;
 /// The exit code with which the program reports a failure of the machine.
 const EXIT_CODE: c_int = 3;
 
-/// The wait for the viewer's runner is limited, because the runner may itself be waiting for the window's thread.
+/// The longest wait for the viewer's stepping thread to quit. It is limited because that thread may itself be waiting
+/// for the window's thread.
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
-/// Tells the viewer's runner to quit, and returns false once it has. A process opens at most one window.
+/// Tells the viewer's stepping thread to quit, and returns false once it has. One static is enough, since a process
+/// opens at most one window.
 static QUIT: OnceLock<Box<dyn Fn() -> bool + Send + Sync>> = OnceLock::new();
 
 extern "C" fn on_broken_connection(_display: *mut c_void) -> c_int {

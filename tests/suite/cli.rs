@@ -32,7 +32,7 @@ pub fn all() -> Vec<Trial> {
     ]
 }
 
-/// The diehard's last cells vanish at generation 130.
+/// The diehard's last cells vanish at generation 130. A run resumed there or later cannot know when the cycle began.
 fn a_resumed_search_gives_the_true_start_of_a_cycle_or_none() {
     for (start, stable_from, words) in
         [(129, Some(130), "130"), (130, None, "130 or earlier"), (500, None, "500 or earlier")]
@@ -157,8 +157,8 @@ fn reports_logs_and_regions() {
     assert!(sandbox.run("run diehard -g 130 --json").json()["bounds"].is_null());
 }
 
-/// The batching of GPU work depends on the machine's speed, but the number of waits for an empty queue hardly does. The
-/// test needs Vulkan, because software GL works during submission and is never waited for.
+/// How GPU work is batched depends on the machine's speed, so this test counts the waits for the GPU's queue to empty,
+/// which hardly do. It needs Vulkan, because software GL does its work during submission and is never waited for.
 fn the_card_is_kept_fed() {
     let sandbox = Sandbox::new();
     let stats = |arguments: &str| {
@@ -324,7 +324,7 @@ fn bench_checks_its_results() {
     );
 }
 
-/// The acorn workload runs for 100,000 generations, so the injected cell is wrong in the last one.
+/// The acorn workload runs for 100,000 generations, so flipping a cell at that generation spoils the final result.
 fn bench_gives_no_time_for_a_wrong_result() {
     let sandbox = Sandbox::new();
     let bench = |options: &str| {
@@ -376,7 +376,7 @@ fn a_gun_and_a_soup_on_the_gpu() {
     }
 }
 
-/// The same notes and errors name flags in the program, and the builder's options in the library.
+/// Notes and errors that the library words with the builder's options must name command-line flags in the program.
 fn advice_on_rules_and_pictures_names_flags() {
     let sandbox = Sandbox::new();
     sandbox.write("marks.rle", "x = 4, y = 1, rule = LifeHistory\nABCD!");

@@ -11,7 +11,7 @@ pub fn all() -> Vec<Trial> {
         saved_pictures_have_the_rules_colours,
         the_command_line_keeps_a_tube,
         frames_that_cannot_fit_are_refused_before_the_run[Need::Program("prlimit")],
-        // Only Linux has `prlimit`, so requiring it also ensures that `time` is GNU time.
+        // The test needs GNU time. Only Linux has `prlimit`, so requiring that program rules out other kinds of `time`.
         frames_fit_in_the_memory_that_they_ask_for[Need::Program("time"), Need::Program("prlimit")],
     ]
 }
@@ -40,7 +40,7 @@ fn saved_pictures_have_the_rules_colours() {
 
 fn run_within(sandbox: &Sandbox, bytes: u128, arguments: &str) -> Outcome {
     let mut command = sandbox.program("prlimit", &format!("--data={bytes}"));
-    // The stack of each thread counts against the limit.
+    // The threads are limited to two, since each one's stack counts against the memory limit.
     command.env("RAYON_NUM_THREADS", "2").arg(env!("CARGO_BIN_EXE_gigalife"));
     command.args(arguments.split_whitespace()).output().unwrap().into()
 }
@@ -57,7 +57,8 @@ fn frames_that_cannot_fit_are_refused_before_the_run() {
     assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 0);
 }
 
-/// Frames take the most memory when they are full of noise, have one block per pixel, and fade between two block sizes.
+/// Frames take the most memory when they are full of noise, are zoomed out so that each pixel is a block of cells, and
+/// fade between two sizes of block.
 fn frames_fit_in_the_memory_that_they_ask_for() {
     let zoom = "--size 3200x2400 --engine cpu --threads 2 -g 2 --camera 0:0,0,0.5 --camera 1:0,0,1";
     for (look, output) in [("--colours heat", "a.gif"), ("--rule /2/3", "a.gif"), ("--colours age", "f%d.png")] {

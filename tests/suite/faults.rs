@@ -31,7 +31,7 @@ fn a_checkpointed_run_continues() {
     }
 }
 
-/// The GPU fails during the run, or in the extra steps past the cap that decide whether the cycle closed.
+/// The GPU fails during the run, or in the extra steps past `-g` that decide whether the universe had repeated by then.
 fn waiting_for_a_repeat_survives_a_fault() {
     for (fault, cap, period) in [("lose:50", 9000, Some(1)), ("drop:131", 131, Some(1)), ("lose:130", 130, None)] {
         let sandbox = Sandbox::new();

@@ -38,7 +38,7 @@ fn a_log_has_the_columns_that_were_named() {
 
 fn every_way_to_run_logs_the_same_rows() {
     let sandbox = Sandbox::new();
-    // Diehard's last two cells die in generation 130, and it repeats in the next.
+    // Diehard's last two cells die in generation 130, so generation 131 is the first repeat of the empty universe.
     sandbox.run(&format!("run diehard -g 131 --every 10 {ALL} --log plain.csv")).ok();
     assert!(sandbox.read("plain.csv").ends_with("\n130,0,0,2,0,,,,\n131,0,0,0,0,,,,\n"));
     let ways = [

@@ -70,7 +70,8 @@ fn until_stable_at_the_limits() {
         sandbox.write("a.rle", format!("#CXRLE Gen={generation}\nx = 3, y = 1\n3o!"));
         sandbox.run(&format!("run a.rle --until-stable {options}")).refused(2, "2^64");
     }
-    // The glider reaches the end of the plane soon after the cap, which must not make this run fail.
+    // The glider reaches the end of the coordinate range soon after generation 380. The cycle search looks past `-g`,
+    // but that must not make the run fail.
     sandbox.write("a.rle", "#CXRLE Pos=3999999999999999900,0\nx = 3, y = 3\nbo$2bo$3o!");
     assert!(sandbox.run("run a.rle --until-stable -g 380").ok().contains("not yet repeating"));
 }

@@ -151,7 +151,7 @@ fn one_run_to_a_checkpoint_or_log() {
 
 fn a_hang_up_or_a_doubled_interrupt_saves() {
     let program = env!("CARGO_BIN_EXE_gigalife");
-    // Signals that are pending together count as one, so the run is stopped and continued in between.
+    // Pending signals of one kind merge, so the Ctrl-C case stops and continues the process between its SIGINTs.
     let cases = [
         ("env", "kill -HUP $0", 129),
         ("env", "kill -INT $0; kill -STOP $0; kill -INT $0; kill -CONT $0; kill -INT $0", 130),
@@ -205,7 +205,7 @@ fn a_signal_interrupts_a_long_write() {
 fn a_limit_on_the_process_stops_and_saves() {
     for more in ["--engine sparse", "--engine sparse --memory-limit 8G", "--engine hashlife", "--memory-limit 8G"] {
         let sandbox = Sandbox::new();
-        // Widely spaced seeds use up memory with little stepping. They differ, so HashLife cannot share them.
+        // Widely spaced small patterns use up memory with little stepping. They differ, so HashLife cannot share nodes.
         let is_alive = |&(seed, bit): &(i64, i64)| ((seed + 1) * 2_654_435_761) >> bit & 1 == 1;
         let line = |(seed, bit): (i64, i64)| format!("{} {}\n", 2000 * seed + bit % 4, bit / 4);
         let cells: String = cells_of(rect(0, 0, 3000, 12)).filter(is_alive).map(line).collect();

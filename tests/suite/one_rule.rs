@@ -165,7 +165,7 @@ fn only_a_whole_universe_replaces_its_input() {
 fn an_output_that_can_hold_marks_keeps_them() {
     let sandbox = Sandbox::new();
     sandbox.write("history.rle", "x = 6, y = 1, rule = LifeHistory\n3A2.D!");
-    // The blinker's ends leave state 2 behind, and the mark in state 4 stays.
+    // Where the blinker's ends die, LifeHistory leaves state 2. The marked cell in state 4 stays as it is.
     let expected = [(1, -1, 1), (0, 0, 2), (1, 0, 1), (2, 0, 2), (5, 0, 4), (1, 1, 1)];
     for (option, name) in [
         ("-o a.rle", "a.rle"),
@@ -230,7 +230,7 @@ fn a_saved_bookmark_is_followed() {
     sandbox.run("run state --until 12 --every 4 -o f%d.rle").ok();
     assert_eq!(sandbox.names(), ["f2.rle", "f3.rle", "state"]);
     assert!(generation_in(&sandbox, "f3.rle") == Some(12) && !sandbox.read("f3.rle").contains("frames"));
-    // The numbering goes on if the frames have been moved away, but not under another name.
+    // A resumed run continues the numbering even if the earlier frames are gone, but starts at 0 under a new name.
     ["f2.rle", "f3.rle"].iter().for_each(|name| std::fs::remove_file(sandbox.path(name)).unwrap());
     for name in ["f", "g"] {
         sandbox.run(&format!("run state --until 12 --every 4 -o {name}%d.rle")).ok();

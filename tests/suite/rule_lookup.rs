@@ -100,7 +100,7 @@ fn a_name_may_start_like_a_rule_string() {
 }
 
 fn saved_files_carry_their_rule() {
-    // Three of the names belong to built-in rules, and the last could not be written in an RLE header.
+    // WireWorld, Seeds and LifeHistory clash with built-in rules, and "a b,c=d" cannot be written in an RLE header.
     for name in ["Drift", "WireWorld", "Seeds", "LifeHistory", "a b,c=d"] {
         let (here, elsewhere) = (Sandbox::new(), Sandbox::new());
         let path = here.path(&format!("{name}.rule"));

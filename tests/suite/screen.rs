@@ -149,7 +149,8 @@ impl Desktop {
         self.await_screen("the cells", |colour| {
             cells_of(rect(-600 / size, -380 / size, (1200 / size) as u64, (760 / size) as u64)).all(|(x, y)| {
                 let cell = (wrap(centre.0 + x, grid.x(), grid.width()), wrap(centre.1 + y, grid.y(), grid.height()));
-                // No line covers the middle of a cell, except the line along a torus's edge at one pixel a cell.
+                // A cell is sampled at its middle, which no grid line covers, except a torus's edge line at one pixel a
+                // cell.
                 let is_on_seam = size == 1 && (cell.0 == grid.x() || cell.1 == grid.y());
                 is_on_seam || colour(x * size + size / 2, y * size + size / 2) == colour_of_cell(cells.contains(&cell))
             })
@@ -189,7 +190,8 @@ pub fn pixels_are_cells(mut desktop: Desktop) {
     desktop.await_cells(&expected, (100, 20), 4);
     // winit counts both the press and the release of a simulated wheel button as a notch.
     desktop.xdotool("mousemove 800 400 click 4 click 4");
-    // The cell 40 to the right of the middle stays under the pointer, to within half a pixel at the first scale.
+    // Zooming from 4 to 16 pixels a cell must keep the cell under the pointer in place. That cell is 40 to the right of
+    // the middle at first, and so 10 afterwards.
     desktop.await_cells(&expected, (130, 20), 16);
     desktop.xdotool("key bracketleft bracketleft bracketleft bracketleft Right Right Down");
     desktop.await_cells(&expected, (450, 120), 1);
@@ -261,7 +263,8 @@ fn the_window_runs_on_under_a_file_dialog() {
     assert_eq!(desktop.sandbox.read("shown"), "\n");
 }
 
-/// Opens a window that shows the field for a path to save to. The field is detected by how it dims the empty grid.
+/// Opens a window that shows the text field for a path to save to. The test knows that the field is up when the empty
+/// grid behind it is dimmed.
 fn asking_for_a_path() -> Desktop {
     let desktop = Desktop::open("--size 125x100 --soup 0 -g 0", "");
     desktop.await_screen("the panel gone", |colour| colour(-480, 4) == colour_of_cell(false));
@@ -278,7 +281,7 @@ fn a_path_is_typed_where_there_is_no_dialog() {
 
 fn a_drawing_outlives_the_window() {
     for (ending, code) in [("TERM", 143), ("INT", 130), ("HUP", 129), ("surface", 3), ("display", 3)] {
-        // The surface case names its adapter, because otherwise the window would survive by switching to another.
+        // The case in which the surface fails names its adapter, or the window would survive by switching to another.
         let (fault, adapter) = if ending == "surface" { ("refuse-surface:1", "--adapter vulkan") } else { ("", "") };
         if ending == "surface" && !is_on_vulkan() {
             continue;
@@ -311,7 +314,7 @@ fn screenshots_and_recordings_replace_nothing() {
     desktop.output_of("ln", "-s nowhere.png gigalife-0-2.png");
     desktop.xdotool("key F12 r");
     eventually("the screenshot", || desktop.sandbox.path("gigalife-0-3.png").exists().then_some(()));
-    // The name that was free when the recording began is taken before it ends.
+    // The video's file name was free when the recording began, but another file takes it before the recording ends.
     desktop.xdotool("sleep 1 key Tab");
     desktop.await_title("generation 30 ");
     desktop.sandbox.write("gigalife-0.mp4", "mine");
@@ -387,7 +390,7 @@ fn the_window_draws_what_its_screenshot_holds() {
     desktop.await_screen("the panel gone", |colour| (-630..-400).any(|x| colour(x, 390)[0] > 240));
     desktop.xdotool("key shift+f");
     desktop.await_screen("the dimmed repeats", |colour| (0..190).all(|x| colour(x - WIDTH / 2, 0)[0] < 110));
-    // The allowance is for the two lines along the torus's edges, which only the window draws.
+    // Up to 1400 pixels may differ, for the two lines along the torus's edges, which a screenshot does not have.
     await_screenshot_like_screen(&desktop, 4, 1400);
 }
 

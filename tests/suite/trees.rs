@@ -86,7 +86,8 @@ fn a_damaged_tree_checkpoint_is_refused() {
     for (good, bad) in [("#G 1", "#G 2"), ("B3/", "B36/"), (".*$", "*.$"), ("format 1", "formats")] {
         assert!(read(&whole.replacen(good, bad, 1)).unwrap_err().to_string().contains("damaged"), "{bad}");
     }
-    // Golly keeps a checkpoint's comments when it saves a later generation, and such a file is not damaged.
+    // Golly keeps a checkpoint's comments, stale checksum included, when it saves a later generation. Such a file must
+    // not be refused as damaged.
     assert_eq!(
         read(&whole.replace("gigalife, sealed", "golly").replace("#G 1", "#G 2")).unwrap().generation(),
         2 * 10u64.pow(12)

@@ -104,8 +104,8 @@ fn probe(sandbox: &Sandbox, name: &str, fields: &str) -> Value {
 fn run_with_ffmpeg(sandbox: &Sandbox, script: &str, arguments: &str) -> Outcome {
     let folder = Sandbox::new();
     folder.write("text", format!("#!/bin/sh\nPATH='{}'\n{script}\n", std::env::var("PATH").unwrap()));
-    // `install` makes the executable. If this process wrote it, another test's child could inherit it while open, and a
-    // file that is open for writing cannot be run.
+    // A separate process, `install`, writes the executable. If this process did, another test's child could inherit the
+    // open file, and a file that is open for writing cannot be run.
     assert!(folder.program("install", "text ffmpeg").status().unwrap().success());
     command(sandbox, arguments).env("PATH", folder.path("")).output().unwrap().into()
 }
@@ -290,7 +290,7 @@ fn a_rendered_gif_shows_its_frames() {
     for (number, (pixels, _)) in frames.iter().enumerate() {
         assert!(difference(pixels, &png(&sandbox, &format!("{number}.png")).pixels) < 1.0, "frame {number}");
     }
-    // Under this rule nothing changes, and so further frames cost next to nothing.
+    // Under this rule no cell changes, so further frames must add almost nothing to the GIF's size.
     let [one, many] = [0, 20].map(|generations| {
         run(&sandbox, &format!("--size 200 --rule B/S012345678 -g {generations} --every 1 --frame 200 -o b.gif")).ok();
         fs::metadata(sandbox.path("b.gif")).unwrap().len()

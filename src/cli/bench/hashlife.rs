@@ -68,8 +68,8 @@ fn golly(file: &Path, power: u32) -> Result<Run> {
     measure(Command::new("bgolly").args(arguments).arg(file), |output| output.rsplit(':').next())
 }
 
-/// Returns a `gigalife run` command. All work that takes memory is done in child processes, since on Linux a child's
-/// peak memory starts at its parent's.
+/// Returns a `gigalife run` command. The benchmark leaves all work that takes memory to child processes, since on Linux
+/// a child's peak memory starts at its parent's, and a large parent would inflate the measurements.
 fn run_command() -> Result<Command> {
     let mut command = crate::cli::own_command()?;
     command.arg("run").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());

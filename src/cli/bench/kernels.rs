@@ -60,7 +60,8 @@ pub fn compare(gpu: &Arc<Gpu>, repeat: u32, as_json: bool) -> Result<Ending> {
 
 fn measure(trial: Trial, sides: &[u32], repeat: u32) -> Result<Row> {
     let started = Instant::now();
-    // Both variants are checked, since real runs use the kernel that skips, and the kernel that does not is timed.
+    // Both variants of the kernel are checked: real runs use the one that skips settled cells, and this benchmark times
+    // the one that steps every cell.
     let (skips_exactly, _) = block_on(trial.check(true))?;
     let (steps_exactly, config) = block_on(trial.check(false))?;
     let mut row = Row {

@@ -21,7 +21,8 @@ const CHECKED_OBJECTS: u64 = 42_749;
 const SIDE: u64 = 8192;
 const FULL_SIDE: u64 = 32_768;
 
-/// Times the search and the census. The census's torus is run until it settles on a hardware GPU, if there is one.
+/// Times the soup search, and the census of a torus. The torus is first run until it settles, which is not timed and
+/// uses a hardware GPU if there is one.
 pub fn measure(gpu: Option<Arc<Gpu>>, cores: usize, is_full: bool, repeat: u32, as_json: bool) -> Result<Ending> {
     let mut is_right = true;
     for threads in [1].into_iter().chain((cores > 1).then_some(cores)) {

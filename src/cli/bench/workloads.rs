@@ -222,7 +222,7 @@ impl Workload {
         })
     }
 
-    /// Returns the cell updates that one generation counts for in a rate, if the workload has a fixed area.
+    /// Returns the workload's area in cells, if it has a fixed one. A rate counts that many cell updates a generation.
     pub fn cells(&self) -> Option<f64> {
         match self.start {
             Start::Soup(width, height) => Some((width * height) as f64),

@@ -1,4 +1,4 @@
-//! Checkpoints: sealed files that a run saves as it goes, and goes back to if the GPU fails.
+//! Checkpoints: pattern files with a checksum, which a run saves as it goes and reloads if the GPU fails.
 
 use std::{
     path::{Path, PathBuf},

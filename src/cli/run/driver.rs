@@ -39,7 +39,8 @@ struct Driver<'a> {
 
 pub fn run(arguments: &Arguments, claims: &Claims, mut simulation: Simulation, stop: Option<u64>) -> Result<Ending> {
     if arguments.until_stable {
-        // The cycle search hashes cells in the engine's own layout, so the engine must not change.
+        // The cycle search compares hashes that depend on the engine's layout of cells, so `auto` must not switch
+        // engines during the run.
         simulation.keep_engine();
     }
     let mut driver = Driver {
@@ -56,7 +57,8 @@ pub fn run(arguments: &Arguments, claims: &Claims, mut simulation: Simulation, s
     };
     let keep_going = &mut |_| driver.signals.caught().is_none();
     earlier::take_over(arguments, claims, &mut driver.outputs, &mut simulation, stop, keep_going)?;
-    // An input that was not a checkpoint has just been set aside, so a file that still exists is a checkpoint.
+    // If the run's input file was not a real checkpoint, `take_over` has just renamed it. So a file that is still at
+    // this path is a checkpoint that the run can fall back on.
     if let Some(checkpoint) = driver.checkpoint.as_mut().filter(|own| paths::resumes(arguments) && own.path.exists()) {
         checkpoint.note_good(simulation.generation());
     }
@@ -66,7 +68,8 @@ pub fn run(arguments: &Arguments, claims: &Claims, mut simulation: Simulation, s
             (Err(fault), Some(checkpoint)) if fault.kind() == ErrorKind::Device => {
                 let fallback = Fallback::Checkpoint(&checkpoint.path);
                 let note = block_on(driver.recovery.recover(&mut simulation, fault, fallback, async || Ok(None)))?;
-                // The checkpoint's count of frames is stale, since more have been written since it was saved.
+                // Discard the reloaded checkpoint's count of frames, since more may have been written after it was
+                // saved.
                 Bookmark::take_from(&mut simulation);
                 driver.progress.aside(|| console::remark("note", note));
             }
@@ -80,7 +83,8 @@ fn is_cancelled(signals: &Signals, arguments: &Arguments) -> bool {
     signals.caught().is_some() || console::pipe_is_closed() && arguments.files().next().is_none()
 }
 
-/// Returns whether a report has to wait, because its generation may turn out to lie past the end of the first cycle.
+/// Returns whether a report has to be held back. Under `--until-stable` the run ends where the universe first repeats,
+/// which the cycle search finds only later, so this generation may turn out to lie past the end.
 fn is_held(detector: Option<&CycleDetector>, generation: u64) -> bool {
     detector.is_some_and(|detector| generation > detector.cleared())
 }
@@ -93,8 +97,8 @@ impl Driver<'_> {
             if is_cancelled(&self.signals, self.arguments) {
                 return Ok(None);
             }
-            // The last frame is drawn after the final checkpoint, unless the cycle search is about to step past it,
-            // which would spoil the frame's colours.
+            // The frame of the run's last generation is normally left until after the final checkpoint. With a cycle
+            // search it is drawn now, since the search steps past that generation, which would spoil the colours.
             if Some(now) != self.stop || self.detector.is_some() {
                 self.outputs.take_frame_if_due(simulation, is_held(self.detector.as_ref(), now))?;
             }
@@ -112,8 +116,8 @@ impl Driver<'_> {
                     block_on(detector.observe(simulation, &mut keep_going))?
                 };
                 if cycle.is_some() {
-                    // The cycle search got here by replaying, which counts no births or deaths, so the last step is
-                    // redone.
+                    // The cycle search reached the cycle's end by replaying generations without counting births or
+                    // deaths. The log's last row needs those counts, so the last step is redone.
                     if self.outputs.lacks_changes_at(simulation.generation()) {
                         block_on(detector.step_back(simulation))?;
                         let detail = self.outputs.detail();
@@ -231,7 +235,8 @@ impl Driver<'_> {
             self.checkpoint.as_ref().map_or(Ok(()), |_| self.outputs.end_numbered_frames(simulation, is_complete));
         // The checkpoint is saved first, in case the process is killed while the slower outputs are written.
         self.outputs.sync_log();
-        // The GPU runs on past a log row that could not be written, so a checkpoint now would leave a gap in the log.
+        // The GPU engine keeps stepping after a log row fails to be written. A run resumed from a checkpoint saved now
+        // would never write the missing rows.
         if self.outputs.log_lacks_rows_before(now) && self.checkpoint.take().is_some() {
             console::note("the checkpoint is left as it was, so that a resumed run fills in the rest of the log");
         }

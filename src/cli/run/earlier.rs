@@ -19,8 +19,8 @@ use super::{
 };
 use crate::cli::claims::{Claims, InTheWay};
 
-/// Sets aside the files in the run's way, and opens the log. This is the first step that changes a file, so it must
-/// come after every check that could refuse the command.
+/// Renames the existing files that the run must not overwrite, and opens the log. This is the first step that changes a
+/// file, so it must come after every check that could refuse the command.
 pub fn take_over(
     arguments: &Arguments,
     claims: &Claims,
@@ -49,7 +49,7 @@ pub fn take_over(
     Ok(())
 }
 
-/// Opens the run's pattern again, if that is a sealed file, as every checkpoint is.
+/// Opens the run's pattern file again, if it has a seal: the checksum line that every checkpoint has.
 fn sealed_input(arguments: &Arguments, simulation: &Simulation) -> Option<Reader<'static>> {
     let path = arguments.universe.pattern.as_deref().filter(|path| !is_special(path))?;
     // The file's own rule and grid are overridden, so that the file opens even if they could not be run.

@@ -9,12 +9,13 @@ use crate::cli::signals::Signals;
 /// A check for spaceships, guns and puffers may take this long, or a tenth of the run's time so far.
 const SHORTEST_CHECK: Duration = Duration::from_millis(20);
 
-/// The generations that the first check, at the start of the run, may look ahead. Later checks may look further.
+/// How many generations the first check for spaceships, guns and puffers may look ahead. It is made at the start of the
+/// run, and later checks may look further.
 const FIRST_CAP: u64 = 64;
 const LATER_CAP: u64 = 1 << 20;
 
-/// The check at the end of the run delays the result, so it may take only these generations and this work (about a
-/// second). It counts work and not time, so that the same run always gets the same note.
+/// The final check for spaceships, guns and puffers delays the result, so it is limited to these generations and this
+/// work (about a second). The limit is on work and not time, so that the same run always prints the same note.
 const LAST_CAP: u64 = 512;
 const LAST_WORK: u128 = 1 << 25;
 

@@ -30,7 +30,7 @@ pub struct Log {
 }
 
 impl Log {
-    /// Starts the file afresh, with the rows of an earlier run that lead up to `start`.
+    /// Rewrites the log file, beginning with `rows`: an earlier run's rows up to `start`, this run's first generation.
     pub fn create(path: &Path, columns: Columns, mut rows: Vec<Row>, start: u64, every: Option<u64>) -> Result<Self> {
         // The earlier run's closing row is dropped if its generation is no multiple of `--every`.
         if rows.len() > 1 && every.is_some_and(|every| !start.is_multiple_of(every)) {

@@ -57,8 +57,8 @@ pub fn examine(
     }
 }
 
-/// Fails if the log is of another universe. Checkpoints are saved by the clock, so the log often has no row for the
-/// checkpoint's generation. The universe is then stepped to the next row, compared, and restored.
+/// Fails if the log is of another universe. Checkpoints are saved at intervals of time, so the log often has no row for
+/// the checkpoint's generation. The universe is then stepped to the next row, compared with it, and restored.
 fn require_same_run(
     log: &EarlierLog,
     columns: &Columns,
@@ -85,7 +85,7 @@ fn require_same_run(
         found = Some(columns.row(&count, topology));
         Ok(())
     };
-    // An error on the way to that row is ignored here, since the run itself will meet it and report it.
+    // An error while stepping to the log's next row is ignored, since the run itself will meet it and report it.
     let (distance, detail) = (next.generation - start, columns.detail(topology));
     let _ = simulation.advance_counting(distance, Some(next.generation), detail, keep_going, &mut on_count);
     simulation.restore(&snapshot, start)?;

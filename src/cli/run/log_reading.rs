@@ -65,7 +65,8 @@ impl LogFile {
         Err(Error::invalid("it has no header such as generation,population"))
     }
 
-    /// Reads the rows. Fails if the row for the generation of `own`, which is this universe's row, differs from `own`.
+    /// Reads the rows. `own` is the row for this universe as it is now. Fails if the log has a different row for that
+    /// generation.
     pub fn read(self, own: &Row) -> Result<EarlierLog> {
         let mut log = EarlierLog { has_other_content: self.has_titles, ..EarlierLog::default() };
         let (mut records, mut last) = (self.records.peekable(), None);

@@ -27,7 +27,8 @@ use super::{
 };
 use crate::cli::{claims::InTheWay, console, fields::Fields, signals::interruptibly};
 
-/// The memory budget for reports and frames that are held back, and the rough size of a report without its cells.
+/// The memory budget for reports and frames that wait until the cycle search shows that the run reaches their
+/// generations, and the rough size of a report without its cells.
 const MOST_HELD_BYTES: usize = 32 << 20;
 const REPORT_BYTES: usize = 512;
 
@@ -43,7 +44,8 @@ pub enum ReportKind {
     Start,
     Periodic,
     End,
-    /// The run was stopped early. That generation is not logged, since an unbroken run would not have the row.
+    /// The run was stopped early. The generation where it stopped is not logged, so that the log of a resumed run
+    /// matches that of an uninterrupted one.
     Interruption,
 }
 
@@ -58,9 +60,9 @@ struct Report {
 pub struct Outputs<'a> {
     arguments: &'a Arguments,
     output: Option<Output<'a>>,
-    /// The cells to print or draw: `--region` if it was given, and otherwise the grid.
+    /// The rectangle of cells to print or draw: `--region` if it was given, and otherwise the grid.
     frame: Option<Rect>,
-    /// The log is opened last, once no check can refuse the run.
+    /// The log is `None` until every check that could refuse the run has passed, since opening it changes the file.
     pub log: Option<Log>,
     /// The latest count that the engine took while stepping.
     pub count: Option<Count>,
@@ -234,7 +236,7 @@ impl<'a> Outputs<'a> {
         if !holds {
             return self.emit(&report, cells);
         }
-        // A row for a log on disk is not held back, since it can be removed later.
+        // A log on disk gets its row at once, since the row can be removed if it proves to lie past the cycle's end.
         if let Some((log, row)) = self.log.as_mut().filter(|log| log.is_file).zip(report.row.as_ref()) {
             log.add(row)?;
         }
@@ -251,7 +253,7 @@ impl<'a> Outputs<'a> {
         Ok(())
     }
 
-    /// Emits the held reports and frames of the generations before `before`.
+    /// Emits the reports and frames that were held back for the cycle search, for generations before `before`.
     pub fn release(&mut self, before: u64) -> Result<()> {
         while let Some((report, cells)) = self.held.pop_front_if(|(report, _)| report.generation < before) {
             self.held_bytes -= REPORT_BYTES + cells.bytes();
@@ -309,7 +311,7 @@ impl<'a> Outputs<'a> {
         let mut fields = Fields::of(simulation)?;
         let row = self.present_row(simulation, fields.population)?;
         if let (Some(log), Some(row)) = (&mut self.log, &row) {
-            // The log may have rows past the end of the cycle.
+            // Rows written while the cycle search was still undecided may lie past the run's end, so remove them.
             log.cut_back(row, self.arguments.every)?;
         }
         self.release(now)?;

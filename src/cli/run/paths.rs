@@ -28,7 +28,8 @@ pub enum Output<'a> {
 }
 
 impl Output<'_> {
-    /// Returns whether the output is a view through a camera, and not a picture of just the cells.
+    /// Returns whether the output is drawn through a camera, which has its own frame size, position and scale. A plain
+    /// PNG or GIF instead takes its size from the cells.
     pub fn has_camera(&self, options: &PictureOptions) -> bool {
         match self {
             Self::Printed | Self::Pattern(_) | Self::Patterns(_) => false,
@@ -129,7 +130,7 @@ pub fn claim(arguments: &Arguments) -> Result<Claims<'_>> {
     let mut claims = Vec::new();
     for (option, path, writing) in files {
         let Some(path) = path.as_deref().filter(|path| path.as_os_str() != "-") else { continue };
-        // Only a file that ends up holding the run's result may replace one of its inputs.
+        // Only a checkpoint or a single output file may replace an input, since those end up holding the run's result.
         let holds_result = option == "--checkpoint" || matches!(writing, WriteMode::Once);
         let claim = Claim { option, path, writing };
         if let Some(input) = inputs(arguments).find(|input| !holds_result && claim.covers(input)) {

@@ -69,7 +69,8 @@ impl PictureOptions {
         self.from.is_some() || self.fps.is_some() || self.camera.len() > 1
     }
 
-    /// Returns false if a PNG or a GIF is to show just its cells, in plain colours.
+    /// Returns whether an option asks for a view through a camera. If none does, a PNG or a GIF shows just its cells,
+    /// in plain colours.
     pub fn ask_for_camera(&self) -> bool {
         self.camera_option().is_some()
     }

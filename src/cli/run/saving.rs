@@ -11,17 +11,18 @@ use gigalife_sim::Simulation;
 
 use crate::cli::{console, signals::interruptibly};
 
-/// A quadtree with more tiles than this is rescued as macrocell, since its RLE would take many megabytes.
+/// If the requested format cannot hold a quadtree with more tiles than this, the tree is saved as macrocell instead,
+/// since its RLE would take many megabytes.
 const MOST_RESCUED_TILES: u64 = 1 << 16;
 
 pub fn save_pattern(simulation: &Simulation, target: Target, region: Option<Rect>) -> Result<()> {
     let mut document = simulation.document(region)?;
     let save = || pollster::block_on(target.save(&document)).map(|notes| console::notes(&notes));
-    // A signal does not interrupt a save in the quickest format, since the rescue would write the same again.
+    // An interrupted save falls back on the quickest format, so a save already in that format is not interrupted.
     let is_quickest = target.format == simulation.checkpoint_format();
     match if is_quickest { save() } else { save_or_rescue(simulation, target.path, region, save) } {
         Err(error) if error.kind() == ErrorKind::Limit => {
-            // Only a sealed macrocell file may have any number of nodes.
+            // The file gets a seal (a checksum line), since a sealed macrocell file may have far more nodes.
             document.is_sealed = document.tree().is_some_and(|tree| tree.root_summary().tiles > MOST_RESCUED_TILES);
             let format = if document.is_sealed { Format::Macrocell } else { Format::Rle };
             let rescue = save_beside(target.path, format, &document)?;

@@ -76,12 +76,13 @@ fn a_census_is_the_same() {
     assert_eq!(alone["objects"], split["objects"]);
 }
 
-/// The larger grid is only sampled. The injected fault is at the origin, which lies on the boundary between two ranks.
+/// A seam is a boundary between two ranks' rows. `verify` only samples windows of the larger grid, but must find the
+/// fault injected at the origin, which lies on a seam.
 fn verify_looks_at_every_seam() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.run_on(3, "verify --size 301x203 --engine gpu --json").json()["complete"], true);
     let sampled = "verify --size 128x327680 -g 3 --engine cpu --json";
-    // An empty grid has no random windows among its cells, so each seam adds exactly one window's area.
+    // `verify` places no random windows on an empty grid, so each seam adds exactly one 128×128 window to the count.
     let cells = |ranks| sandbox.run_on(ranks, &format!("{sampled} --soup 0")).json()["cells_checked"].as_u64().unwrap();
     assert_eq!(cells(5), cells(1) + 4 * 128 * 128);
     let [seamless, faulty] =

@@ -127,14 +127,16 @@ fn quiet_seams_cost_nothing(engine: &str) {
     };
     let ([short, few_tiles], [long, tiles], [_, all_tiles]) =
         (stats("-g 240"), stats("-g 480"), stats("-g 240 --no-skip"));
-    // One row of this grid is 512 bytes, and there are at least 10 more passes.
+    // The longer run has at least 10 more passes (batches of generations). It must send less than one 512-byte row of
+    // the grid for each.
     assert!(long > short && long - short < 10 * 512, "{short} and {long} bytes");
     assert!(tiles > few_tiles && 10 * (tiles - few_tiles) < all_tiles, "{few_tiles}, {tiles} and {all_tiles} tiles");
     let settled = sandbox.run_on(2, &format!("run blinker --size 500 -g 1_000_000_000_001 --engine {engine} --json"));
     assert_eq!(settled.json()["digest"], expected(&sandbox, "blinker --size 500 -g 1")[0]["digest"]);
 }
 
-/// Small textures cut each rank's rows into many bands. The second grid's long rows are also folded.
+/// Small textures cut each rank's rows into many bands, one to a texture. The second grid's rows are longer than a
+/// texture is wide, so each is folded over several texture rows.
 fn slabs_of_many_bands() {
     let sandbox = Sandbox::new();
     for (side, universe) in [(512, "--size 333x3001 -g 150"), (512, "--size 66001x1100 --topology bounded -g 50")] {
@@ -144,7 +146,7 @@ fn slabs_of_many_bands() {
     }
 }
 
-/// The grid is so wide that each halo has to be sent in several messages.
+/// The grid is so wide that each halo (the edge rows that a rank sends to its neighbour) takes several messages.
 fn halos_go_over_tcp() {
     let (sandbox, universe) = (Sandbox::new(), "--size 200001x301 -g 100");
     let mut job = sandbox.job(3, &format!("run {universe} --engine cpu --json"));

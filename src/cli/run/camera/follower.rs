@@ -9,7 +9,7 @@ use gigalife_sim::picture::Shot;
 
 use super::{distance, moved, towards};
 
-/// The time constant with which the goal follows the cells, and the camera follows the goal.
+/// The time constant of both stages of easing: `Chase::goal` towards the cells, and the camera towards that goal.
 const LAG_SECONDS: f64 = 0.3;
 /// The share of the frame that the cells should fill. The rest is room to grow while the camera catches up.
 const FILL: f64 = 0.8;

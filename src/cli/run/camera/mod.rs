@@ -30,11 +30,12 @@ fn towards(from: Shot, to: Shot, share: f64) -> Shot {
 
 /// Interpolates between two shots, starting and stopping gently. `time` runs from 0 to 1.
 fn eased(from: Shot, to: Shot, time: f64) -> Shot {
-    // Positions are measured from the closer shot, where a rounding error would show most.
+    // Positions are measured from the more zoomed-in shot, where a rounding error would show most.
     let (close, wide, time) = if from.scale >= to.scale { (from, to, time) } else { (to, from, 1.0 - time) };
     let progress = time * time * (3.0 - 2.0 * time);
     let scale = close.scale * (wide.scale / close.scale).powf(progress);
-    // The closer shot's centre crosses the screen evenly. Moving evenly in cells would lose it from sight.
+    // The zoomed-in shot's centre moves evenly in screen pixels. If the camera moved evenly in cells instead, that
+    // centre could leave the frame on the way.
     Shot { scale, ..towards(close, wide, progress * wide.scale / scale) }
 }
 
@@ -57,8 +58,8 @@ impl CameraPath {
         Self { keys, fitted, follower: FollowingCamera::new(size, scale) }
     }
 
-    /// Returns the next frame's shot, `seconds` after the last. `bounds` is called only if the camera needs the live
-    /// cells' bounding box.
+    /// Returns the shot for the next frame, which comes `seconds` after the previous frame. `bounds` is called only if
+    /// the camera needs the live cells' bounding box.
     pub fn shot(
         &mut self,
         generation: u64,

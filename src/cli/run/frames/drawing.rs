@@ -20,7 +20,7 @@ pub const USUAL_GIF_SIDE: u64 = 640;
 
 pub struct Drawing {
     pub size: [u32; 2],
-    /// The label of the frame drawn last, if that frame is a PNG that can be read back as cells.
+    /// The PNG text chunk that lets the latest frame be read back as cells, if that frame can have one.
     pub label: Option<String>,
     renderer: Renderer,
     camera: CameraPath,
@@ -28,7 +28,7 @@ pub struct Drawing {
     /// Whether the output is a single picture, whose camera jumps to its place instead of easing.
     is_still: bool,
     colouring: Colouring,
-    /// Whether the frames are PNG files, which alone can hold a label.
+    /// Whether the frames are PNG files. No other kind can hold the text chunk that lets cells be read back.
     is_png: bool,
     /// Whether an earlier frame had several cells to a pixel. That frame may still be fading out of later ones.
     was_afar: bool,

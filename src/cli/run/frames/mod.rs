@@ -36,10 +36,11 @@ use crate::{
 
 const USUAL_FPS: f64 = 30.0;
 
-/// The generations between the warm-up frames of a single picture with several cells to a pixel. It is one whole pass.
+/// The generations between the discarded frames that build up heat or age for a single picture with several cells to a
+/// pixel. It is the length of one whole pass, the batch of generations that an engine steps at once.
 const WIDE_SPACING: u64 = 24;
 
-/// A held frame takes about this many bytes besides its cells or pixels.
+/// A frame that is held back during the cycle search takes about this many bytes besides its cells or pixels.
 const HELD_FRAME_BYTES: usize = 512;
 
 /// Saves each frame as a pattern file.
@@ -97,8 +98,9 @@ pub struct Frames<'a> {
     has_ended: bool,
     /// Frames that are held back, with their generations, because they may lie past the end of the first cycle.
     held: VecDeque<(u64, Held)>,
-    /// Numbered frames that may lie past the end of the first cycle, each with its generation and the previous frame's.
-    /// They are written at once and removed later if need be, since a checkpoint must not get ahead of its frames.
+    /// Numbered frames that may lie past the end of the first cycle, each as its generation and the previous frame's.
+    /// They are written at once and deleted later if need be, since a run resumed from a checkpoint would never write
+    /// frames that had still been waiting.
     revocable: VecDeque<(u64, Option<u64>)>,
     pub held_bytes: usize,
     store: Store,
@@ -125,7 +127,8 @@ impl<'a> Frames<'a> {
         if let Some((from, stop)) = options.from.zip(stop).filter(|(from, stop)| from > stop) {
             return Err(Error::invalid(format!("--from {from} lies past the end of the run, at generation {stop}")));
         }
-        // From afar, blinkers would look like activity unless frames are an even number of generations apart.
+        // With several cells to a pixel, blinkers would glow like active regions unless frames are an even number of
+        // generations apart.
         let [width, height] = options.frame.unwrap_or(drawing::USUAL_SIZE).map(u64::from);
         let is_larger = subject.is_some_and(|cells| cells.width() > width || cells.height() > height);
         let is_afar = arguments.scale.map_or(is_larger, |scale| scale < 1.0);
@@ -154,8 +157,8 @@ impl<'a> Frames<'a> {
             colouring,
         };
         if kind.is_some() && numbered.is_none() && simulation.generation() > 0 {
-            // Creating the film would remove a killed run's unfinished film, the only record of the earlier
-            // generations.
+            // Creating the film would delete the temporary file of a killed run's film, which is the only record of the
+            // earlier generations.
             for kept in keep_unfinished(path)? {
                 console::note(&format!("an earlier run was killed, and its film so far is kept as {}", kept.display()));
             }
@@ -213,8 +216,8 @@ impl<'a> Frames<'a> {
         }
     }
 
-    /// Draws this generation if a frame is due. If `room` is given, the frame is held in that many bytes until
-    /// `release`.
+    /// Draws this generation if a frame is due. If `room` is given, the frame is not written until `release`, and may
+    /// wait in memory if it fits in that many bytes.
     pub fn take_if_due(&mut self, simulation: &Simulation, room: Option<usize>) -> Result<()> {
         let now = simulation.generation();
         if Some(now) <= self.drawn {
@@ -238,7 +241,8 @@ impl<'a> Frames<'a> {
     fn warm_up_if_due(&mut self, simulation: &Simulation) -> Result<()> {
         let (schedule, now) = (&mut self.schedule, simulation.generation());
         let (Writer::Rendered(drawing, _), Some(first)) = (&mut self.writer, schedule.first) else { return Ok(()) };
-        // Close up, the warm-up frames are one generation apart. On the plane, the scale is known only near the end.
+        // A single picture with at least a pixel to a cell needs its warm-up frames one generation apart. This is
+        // decided near the end of the run, since on the plane the scale depends on how far the cells have spread.
         if schedule.every.is_none()
             && schedule.warm_up_spacing == Some(WIDE_SPACING)
             && first.saturating_sub(now) <= WARM_UPS * WIDE_SPACING
@@ -296,7 +300,7 @@ impl<'a> Frames<'a> {
                 self.written = Some(generation);
                 self.numbered.iter_mut().for_each(|names| names.next += 1);
             }
-            // Writing again at the end of the run would only hide the first error behind another.
+            // After a failed write, stop writing: another try at the end of the run would hide the first error.
             Err(ErrorKind::Write) => self.writer = Writer::Failed,
             Err(ErrorKind::Limit) => self.has_ended = true,
             Err(_) => {}

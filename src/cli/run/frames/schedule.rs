@@ -37,8 +37,8 @@ impl Schedule {
         frames.chain(self.warm_ups()).filter(|&generation| generation > now).min()
     }
 
-    /// Returns where to stop on the way to a frame, so that the engine's last pass has the length that the colouring
-    /// needs.
+    /// Returns the generation to stop at on the way to a frame. Colours come from what changed in the engine's last
+    /// batch of generations before the frame, so that batch must have a length that suits the colouring.
     pub fn approach(&self, now: u64, frame: u64) -> u64 {
         now + self.colouring.first_stretch(frame - now)
     }
