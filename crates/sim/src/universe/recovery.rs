@@ -44,8 +44,8 @@ impl Recovery {
         open_device: impl AsyncFnOnce() -> Result<Option<Arc<Gpu>>>,
     ) -> Result<String> {
         self.faults += 1;
-        // An MPI job ends instead of recovering, so that its scheduler can restart it on sound machines.
         let is_lent = universe.queue().is_some_and(|queue| queue.gpu.is_lent());
+        // An MPI job ends instead of recovering, so that its scheduler can restart it on sound machines.
         // A device that the calling program supplied can only be replaced by that program.
         if self.faults > MOST_FAULTS || universe.settings.cluster.is_some() || is_lent {
             return Err(fault);

@@ -1,5 +1,6 @@
-//! Steps Larger than Life and HROT rules, at a cost that does not grow with the neighbourhood's area. Each cell is a
-//! byte. A tile has a border of 24 cells from its neighbours, so it advances up to 24 ÷ range generations at a time.
+//! Steps Larger than Life and HROT rules. A square or diamond neighbourhood costs the same at any range, and other
+//! shapes cost a term for each horizontal run of neighbours. Each cell is a byte. A tile has a border of 24 cells from
+//! its neighbours, so it advances up to 24 ÷ range generations at a time.
 
 mod count;
 mod runs;
