@@ -44,7 +44,7 @@ impl Receiver {
             let is_new = placed.live_words().any(|(start, word)| word & !before.word(start) != 0);
             *repeats = if is_new { 0 } else { *repeats + placed.live_words().count() };
             if *repeats > MOST_REPEATS {
-                return Err(Error::limit("the input has repeated 2,000,000 cells with no new live cell"));
+                return Err(Error::limit("the input has repeated over 2,000,000 cells with no new live cell"));
             }
         }
         self.universe.add_bitmap(&placed).await
