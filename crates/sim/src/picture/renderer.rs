@@ -22,7 +22,7 @@ const BYTES_PER_PIXEL: u128 = 16;
 
 /// Under a rule with more than two states, an engine counts up to 64 tiles separately before adding them up. Each of
 /// their blocks has two counts and three colour channels.
-const BYTES_PER_COUNTED_BLOCK: u128 = 20;
+const BYTES_PER_COUNTED_BLOCK: u128 = 24;
 const MOST_COUNTED_BLOCKS: u128 = 1 << 23;
 
 /// The memory for colour tables, and for the buffers of a compressor and a file.
