@@ -31,11 +31,10 @@ fn two_universes_take_turns_on_one_thread() {
     let turns = RefCell::new(Vec::new());
     let run = async |engine| {
         let mut universe = small_soup().engine(engine).build_universe().await.unwrap();
-        let note_turn = |_| {
+        for _ in 0..10 {
+            universe.advance(20).await.unwrap();
             turns.borrow_mut().push(engine);
-            true
-        };
-        assert!(universe.advance_while(200, note_turn).await.unwrap());
+        }
         universe.summary().await.unwrap()
     };
     let expected = reference_at(200).summary().unwrap();
@@ -53,7 +52,7 @@ fn a_dropped_run_ends_on_a_whole_generation() {
         let mut universe = block_on(builder.build_universe()).unwrap();
         block_on(universe.advance(5)).unwrap();
         {
-            let mut run = pin!(universe.advance(1 << 40));
+            let mut run = pin!(universe.populations(100_000, 12));
             (0..polls).for_each(|_| assert!(block_on(poll_once(&mut run)).is_none()));
         }
         let mut reference = reference_at(universe.generation());
