@@ -9,7 +9,7 @@ use gigalife_core::{Error, Result, Topology};
 /// ```
 /// # use gigalife_cpu as gigalife;
 /// assert_eq!("cpu".parse::<gigalife::Engine>()?, gigalife::Engine::Cpu);
-/// # Ok::<(), gigalife::Error>(())
+/// # Ok::<(), gigalife_core::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
