@@ -2,7 +2,7 @@
 
 // The totals of one pass. The host checks them against the work that it sent, to notice any that a driver dropped.
 struct Tally {
-    // The number of plan workgroups that ran, and the number of tiles that they listed.
+    // How many workgroups of the kernel that lists the tiles to step have run, and how many tiles they listed.
     planned: atomic<u32>,
     listed: atomic<u32>,
     // The box that the listed tiles span. Left and top have their bits inverted, so that all four edges can start at 0

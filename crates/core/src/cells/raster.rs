@@ -23,7 +23,7 @@ pub struct Raster {
 pub struct Tints {
     /// Each state has a colour in linear RGB. State 0 contributes nothing.
     pub lights: Vec<[f32; 3]>,
-    /// Each block has the sum of its cells' colours, in the same units as the cell counts.
+    /// The sum of the cells' colours in each block. Dividing it by the block's count of cells gives the mean colour.
     pub sums: Vec<[f32; 3]>,
 }
 

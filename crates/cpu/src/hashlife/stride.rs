@@ -51,8 +51,8 @@ impl Stride {
         self.last = this;
         let [shorter, longer] = if generations < last.generations { [this, last] } else { [last, this] };
         let longer_is_faster = longer.generations > shorter.generations && longer.rate() > 1.25 * shorter.rate();
-        // A slow jump shortens the next one, unless it had the shortest length, `FIRST`, or less. The length may then
-        // still grow, since a longer jump may be no slower.
+        // A slow jump halves the next one, but never to less than `FIRST`. If even a jump that short is slow, longer
+        // ones are tried, since they may take no more time.
         if took > SLOW && generations > FIRST && !longer_is_faster {
             self.length = (generations.next_power_of_two() / 2).max(FIRST);
         } else if limit > generations {

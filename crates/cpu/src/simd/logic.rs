@@ -84,8 +84,8 @@ impl RowRule for Life {
 struct Seeds;
 
 impl RowRule for Seeds {
-    /// Under Seeds, only a dead cell with two neighbours is born. Its count is a bit of weight 1 plus four bits of
-    /// weight 2, so the count is 2 if the first bit is clear and exactly one of the other four is set.
+    /// Under Seeds, only a dead cell with two neighbours is born. Adding the three rows' two-bit sums leaves bits worth
+    /// 1, 2, 2 and 4 cells, so the total is 2 if exactly one of the bits worth 2 is set, and no other.
     #[inline(always)]
     fn next<V: Vector>(&mut self, above: &RowSums<V>, middle: &RowSums<V>, below: &RowSums<V>) -> V {
         let (one, carry) = V::sum(above.ones, middle.ones, below.ones);

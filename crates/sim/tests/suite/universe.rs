@@ -45,7 +45,8 @@ fn two_universes_take_turns_on_one_thread() {
 }
 
 fn a_dropped_run_ends_on_a_whole_generation() {
-    // This tweak splits the GPU's work into tiny submissions, so that only a few generations are queued at a time.
+    // A CPU engine returns at each count, and the GPU gets a submission for each slice of a pass. So each poll of the
+    // future goes only a few generations further, however fast the machine is.
     let tweaks = Tweaks { slices_passes: true, ..Tweaks::default() };
     for (engine, polls) in [(Engine::Gpu, 1), (Engine::Gpu, 3), (Engine::Cpu, 1), (Engine::Reference, 1)] {
         let builder = with_tweaks(small_soup().engine(engine), tweaks);

@@ -13,7 +13,7 @@ const HAZARD_COST: usize = 80;
 /// An annealing step may raise the cost by a random amount, with this mean.
 const TEMPERATURE: f32 = 40.0;
 
-/// Counting the hazards of one formula counts as this many units of work.
+/// The search's budget is charged this much for checking whether a shader compiler could fuse one gate's formula.
 const FORMULA_WORK: usize = 70;
 
 /// Anneals from each of `starts` with an equal share of the work, and returns the cheapest network found.

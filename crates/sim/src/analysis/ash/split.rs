@@ -184,8 +184,8 @@ struct Partitioner<'a> {
 }
 
 impl Partitioner<'_> {
-    /// Whether each group, run alone, gives the right state to the shared cells whose highest-numbered neighbouring
-    /// island is `island`.
+    /// Checks the grouping of islands (connected clumps of cells) so far. A cell between islands is checked once the
+    /// last of them, `island`, has a group: running each group alone must give that cell its true state.
     fn is_consistent_at(&self, island: usize) -> bool {
         self.shared_cells[island].iter().all(|shared| {
             shared.contributions.iter().all(|one| {

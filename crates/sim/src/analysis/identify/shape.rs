@@ -8,7 +8,7 @@ pub struct Shape {
     origin: Point,
     /// The cells relative to the origin, in reading order.
     pub cells: Vec<Cell>,
-    /// Whether the origin moves with the cells along at least one axis.
+    /// Whether the cells are stored relative to their own position on some axis, so that a moved copy matches.
     pub can_move: bool,
     topology: Topology,
 }

@@ -14,7 +14,7 @@ pub struct Terms {
     /// To win, an engine must be this many times as fast over at least `least_timed`, so that noise causes no switch.
     margin: f64,
     least_timed: Duration,
-    /// Tests set this to the time that a generation counts for on each engine, so that no choice depends on the clock.
+    /// Tests give each engine a fixed time per generation here, so that no choice depends on the real clock.
     pub generation_cost: Option<fn(Engine) -> Duration>,
 }
 

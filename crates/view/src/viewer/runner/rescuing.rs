@@ -41,7 +41,8 @@ impl Runner {
     /// Saves one generation's edits, and returns a description of where they went.
     async fn rescue_generation(&self, generation: u64, has_arrived: bool, folders: &[PathBuf]) -> Result<String> {
         let is_small = has_arrived && self.universe.occupied_area(Rect::PLANE).await <= LARGEST_RESCUED;
-        // Edits made before a change of rule or grid are merged into the starting cells, and cannot be saved alone.
+        // A change of rule or grid folds earlier edits into the starting cells. Those edits can then be rescued only by
+        // saving the whole universe.
         let is_merged = self.timeline.is_start_edited && generation == self.timeline.start();
         if is_small || is_merged && has_arrived {
             match self.save_in(folders, &self.universe, is_small).await {
