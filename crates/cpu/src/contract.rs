@@ -7,25 +7,13 @@ use gigalife_core::{
 
 use super::{EngineFuture, Layout, Progress, Slab, Snapshot, Steps};
 
-/// `Send`, except in a browser, where a GPU's handles cannot cross threads.
-#[cfg(not(target_family = "wasm"))]
-pub trait MaybeSend: Send {}
-#[cfg(not(target_family = "wasm"))]
-impl<T: Send> MaybeSend for T {}
-
-/// `Send`, except in a browser, where a GPU's handles cannot cross threads.
-#[cfg(target_family = "wasm")]
-pub trait MaybeSend {}
-#[cfg(target_family = "wasm")]
-impl<T> MaybeSend for T {}
-
 /// An engine. No method waits for a device: steps are submitted and then polled, and reads and edits are futures. Only
 /// compiling a kernel blocks, when the engine starts or first needs that kernel.
 ///
 /// Reads and edits are made while the engine is idle, and always see a whole generation. Engines advance in passes,
 /// each of one or more generations. A pass that was cancelled half way has not touched the current cells, and is
 /// resumed if the next request for steps allows.
-pub trait Stepper: MaybeSend {
+pub trait Stepper: Send {
     /// Sets the generation to advance to. The work starts at the next poll.
     fn submit(&mut self, steps: Steps);
 

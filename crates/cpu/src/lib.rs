@@ -13,7 +13,7 @@ mod snapshot;
 mod steps;
 pub mod tiled;
 
-pub use contract::{MaybeSend, Stepper};
+pub use contract::Stepper;
 pub use host::{HostEngine, OnHost};
 pub use kind::Engine;
 pub use slab::Slab;

@@ -1,7 +1,5 @@
 //! The GPU device: adapters, faults as errors, shader assembly, and submissions with their results.
 
-#![cfg_attr(target_family = "wasm", allow(clippy::arc_with_non_send_sync, reason = "only there do handles lack Send"))]
-
 mod adapter;
 mod batch;
 mod device;

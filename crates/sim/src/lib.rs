@@ -22,6 +22,7 @@ pub use gigalife_core::{
     Transform,
 };
 pub use gigalife_cpu::Engine;
+#[cfg(not(target_family = "wasm"))]
 pub use gigalife_gpu::adapters;
 #[cfg(not(target_family = "wasm"))]
 pub use gigalife_gpu::block_on;

@@ -5,9 +5,8 @@ use gigalife_core::{
     cells::{Bitmap, Raster, Soup, tree::SquareSummary},
 };
 use gigalife_cpu::{EngineFuture, Layout, Progress, Snapshot, Status, Stepper, Steps};
-use gigalife_gpu::block_on;
 
-use crate::Universe;
+use crate::{Universe, block_on};
 
 /// Makes the engine get `cell` wrong whenever it reaches `generation`. State 0 becomes 1, and others drop by one.
 pub fn sabotage(universe: &mut Universe, generation: u64, cell: Point) -> Result<()> {

@@ -7,7 +7,6 @@ use gigalife_core::{
     format::{Document, Metadata, netpbm},
     output::OutputFile,
 };
-use serde::{Deserialize, Serialize};
 
 use super::{Backend, Settings, Stats, Universe};
 
@@ -37,7 +36,8 @@ pub trait Split: Send + Sync {
 }
 
 /// A PBM or PGM file of the whole grid.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
+#[cfg_attr(any(unix, windows), derive(serde::Serialize, serde::Deserialize))]
 pub struct RowFile {
     pub path: OsString,
     pub rows: netpbm::Rows,

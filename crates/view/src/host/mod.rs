@@ -12,7 +12,6 @@ use std::{
 
 use futures_channel::oneshot;
 use gigalife_core::{Error, Result};
-use gigalife_cpu::MaybeSend;
 use gigalife_sim::{Builder, Universe, picture::Frame};
 #[cfg(not(target_family = "wasm"))]
 pub use native::NativeHost;
@@ -114,3 +113,15 @@ impl<T: MaybeSend + 'static> Task<T> {
         self.result.take()
     }
 }
+
+/// `Send`, except in a browser, where a task stays on the page's one thread.
+#[cfg(not(target_family = "wasm"))]
+pub trait MaybeSend: Send {}
+#[cfg(not(target_family = "wasm"))]
+impl<T: Send> MaybeSend for T {}
+
+/// `Send`, except in a browser, where a task stays on the page's one thread.
+#[cfg(target_family = "wasm")]
+pub trait MaybeSend {}
+#[cfg(target_family = "wasm")]
+impl<T> MaybeSend for T {}

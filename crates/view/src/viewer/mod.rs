@@ -36,7 +36,6 @@ pub use form::Form;
 use futures_channel::oneshot;
 pub use gigalife_core::cells::Transform;
 use gigalife_core::{Error, ErrorKind, Result};
-use gigalife_cpu::MaybeSend;
 use gigalife_gpu::Gpu;
 use gigalife_sim::{Universe, picture::Style};
 use link::ViewerEnd;
@@ -49,7 +48,7 @@ use tools::Editor;
 use view_state::ViewState;
 use web_time::Instant;
 
-use crate::host::{Host, Task};
+use crate::host::{Host, MaybeSend, Task};
 
 /// The sequence numbers of the latest edit, selection, copy and save commands. Such a command is still pending while
 /// its number exceeds the count of commands that the runner has handled.

@@ -4,12 +4,11 @@ use std::time::Duration;
 
 use futures_channel::mpsc;
 use gigalife_core::Result;
-use gigalife_cpu::MaybeSend;
 use gigalife_sim::picture::{Camera, Layers, Pixels, Style};
 use web_time::Instant;
 
 use super::Viewer;
-use crate::host::Task;
+use crate::host::{MaybeSend, Task};
 
 /// The most frames that may queue for the encoder. Each holds a picture of a few megabytes.
 const MOST_WAITING: usize = 32;

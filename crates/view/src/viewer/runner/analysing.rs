@@ -6,7 +6,7 @@ use std::sync::{
 };
 
 use gigalife_core::{Error, Result, Topology, memory, numbers::grouped};
-use gigalife_cpu::{Engine, MaybeSend, Snapshot};
+use gigalife_cpu::{Engine, Snapshot};
 use gigalife_sim::{
     Builder, Universe,
     analysis::{identify::require_few, objects::rule_of_objects},
@@ -16,7 +16,7 @@ use parking_lot::Mutex;
 
 use super::Runner;
 use crate::{
-    host::{Host, Task},
+    host::{Host, MaybeSend, Task},
     viewer::{
         advance::pattern_of,
         findings::{Analysis, CensusReport, Finding, IdentityReport, Progress, thumbnail_of},
