@@ -8,6 +8,12 @@ use gigalife_testing::*;
 use super::{Jobs, KILL, MPI, ending_of, errors, results};
 use crate::{long_runs::generation_in, program::Program};
 
+#[cfg(unix)]
+const SIGUSR1: i32 = libc::SIGUSR1;
+/// Other systems have no such signal, and there the test that sends it is ignored.
+#[cfg(not(unix))]
+const SIGUSR1: i32 = 0;
+
 pub fn all() -> Vec<Trial> {
     trials![
         checkpoints_move_between_any_numbers_of_ranks[Need::Gpu, MPI],
@@ -76,7 +82,7 @@ fn ten_kills_lose_nothing() {
 
 /// The case with no rank sends the signal to `mpirun`, which passes it on to every rank.
 fn a_signal_to_any_rank_saves_first() {
-    for (rank, signal, code) in [(Some(0), "INT", 130), (Some(2), "TERM", 143), (None, "USR1", 128 + libc::SIGUSR1)] {
+    for (rank, signal, code) in [(Some(0), "INT", 130), (Some(2), "TERM", 143), (None, "USR1", 128 + SIGUSR1)] {
         let (sandbox, soup) = (Sandbox::new(), "--size 301x203 --rule B34/S34 --engine cpu --json");
         let job = sandbox.job(3, &format!("run {soup} -g 999999999 --checkpoint state")).spawn().unwrap();
         eventually("the first checkpoint", || generation_in(&sandbox, "state"));
