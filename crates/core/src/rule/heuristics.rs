@@ -1,13 +1,37 @@
 //! What the circuit searches share: a greedy score for wires, and random numbers that are the same in every run.
 
-use fastrand::Rng;
-
 use super::Table;
+use crate::hash::mix;
 
-/// Returns the random numbers for a circuit search. The seed is fixed, so that a rule always gets the same circuit.
-/// Another seed would change a circuit's size by about a gate, and this one does well on common rules such as HighLife.
-pub fn seeded_noise() -> Rng {
-    Rng::with_seed(5)
+/// The random numbers of a circuit search, made by hashing a counter. The circuit that a rule gets depends on this
+/// exact sequence, and so does its speed: another generator made the kernel of B3/S2-i34q a fifth longer on NVIDIA.
+#[derive(Default)]
+pub struct Noise(u32);
+
+impl Noise {
+    pub fn bits(&mut self) -> u32 {
+        self.0 += 1;
+        mix(self.0)
+    }
+
+    /// Returns a random number from 0 to 1.
+    pub fn fraction(&mut self) -> f32 {
+        self.bits() as f32 / u32::MAX as f32
+    }
+
+    pub fn below(&mut self, bound: usize) -> usize {
+        ((u64::from(self.bits()) * bound as u64) >> 32) as usize
+    }
+
+    pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+        items[self.below(items.len())]
+    }
+
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        for at in 1..items.len() {
+            items.swap(at, self.below(at + 1));
+        }
+    }
 }
 
 /// Returns how many bits are still needed to describe the truth table `goal` once `wire` is known, over the

@@ -4,13 +4,12 @@
 //! goal, a wire splits it into easier goals. That wire is chosen greedily with seeded noise, and the smallest of many
 //! attempts wins, so a rule always gets the same circuit.
 
-use fastrand::Rng;
 use rustc_hash::FxHashMap;
 
 use super::{
     Table,
     circuit::{Circuit, Draft, Operator},
-    heuristics::{conditional_entropy, seeded_noise},
+    heuristics::{Noise, conditional_entropy},
 };
 
 /// The search stops once it has examined this many wires, which takes some tens of milliseconds.
@@ -22,7 +21,7 @@ pub fn search(table: Table) -> Circuit {
         draft.add_count(with_centre);
         draft
     });
-    let mut search = Search { draft: Draft::default(), noise: seeded_noise(), effort: 0 };
+    let mut search = Search { draft: Draft::default(), noise: Noise::default(), effort: 0 };
     let mut best = search.attempt(&starts[0], table);
     for start in starts.iter().cycle() {
         if search.effort > EFFORT {
@@ -38,7 +37,7 @@ pub fn search(table: Table) -> Circuit {
 
 struct Search {
     draft: Draft,
-    noise: Rng,
+    noise: Noise,
     effort: usize,
 }
 
@@ -118,9 +117,9 @@ impl Search {
         let mut best = (f32::MAX, Literal { wire: 0, inverted: false });
         for wire in 0..self.draft.wires.len() {
             if let Some(entropy) = conditional_entropy(goal, care, self.draft.wires[wire]) {
-                let score = entropy * (1.0 + 0.3 * self.noise.f32());
+                let score = entropy * (1.0 + 0.3 * self.noise.fraction());
                 if score < best.0 {
-                    best = (score, Literal { wire, inverted: self.noise.bool() });
+                    best = (score, Literal { wire, inverted: self.noise.fraction() < 0.5 });
                 }
             }
         }

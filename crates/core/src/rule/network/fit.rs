@@ -46,7 +46,7 @@ pub fn cheapest_gate(
     let mut fit =
         Fit { goal, wires, candidates, state, conflicts: 0, resolvers: [0; SET_SIZE], resolved: [0; SET_SIZE] };
     for _ in 0..PROBES {
-        let triple = [(); 3].map(|()| fit.state.noise.usize(..candidates.len()));
+        let triple = [(); 3].map(|()| fit.state.noise.below(candidates.len()));
         fit.try_triple(triple);
     }
     fit.cheapest(kept, limit)

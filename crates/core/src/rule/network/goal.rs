@@ -1,9 +1,7 @@
 //! Partly specified truth tables, which say what a wire must compute in the neighbourhoods that matter.
 
-use fastrand::Rng;
-
 use super::Lookup;
-use crate::rule::Table;
+use crate::rule::{Table, heuristics::Noise};
 
 /// A partly specified truth table: the neighbourhoods in which a wire must be 1, and those in which it must be 0.
 #[derive(Clone, Copy)]
@@ -42,9 +40,9 @@ impl Goal {
 
     /// Returns a gate on these inputs that meets the goal. If there is none, returns two neighbourhoods that need
     /// different outputs but give the same inputs. Outputs that the goal leaves open are chosen at random.
-    pub fn gate_on(self, inputs: [usize; 3], wires: &[Table], noise: &mut Rng) -> Result<Lookup, Conflict> {
+    pub fn gate_on(self, inputs: [usize; 3], wires: &[Table], noise: &mut Noise) -> Result<Lookup, Conflict> {
         let [a, b, c] = inputs;
-        let seed = noise.u32(..) as usize;
+        let seed = noise.bits() as usize;
         let mut truth = (seed >> 24) as u8;
         for step in 0..8 {
             // The eight combinations of input values are visited in random order. The first one that fails supplies the

@@ -33,11 +33,11 @@ pub fn polished(starts: &[Network], inputs: &[usize], work: usize, state: &mut S
             // Rewiring often changes a gate but leaves every wire's truth table the same, which seldom helps. So three
             // in four of those steps are skipped.
             let next = next.normalise_polarity();
-            if next.wires == current.wires && state.noise.usize(..4) != 0 {
+            if next.wires == current.wires && state.noise.below(4) != 0 {
                 continue;
             }
             let next_cost = cost(&next, state);
-            let allowance = -TEMPERATURE * state.noise.f32().ln();
+            let allowance = -TEMPERATURE * state.noise.fraction().ln();
             if next_cost as f32 <= current_cost as f32 + allowance {
                 current = next;
                 current_cost = next_cost;

@@ -29,14 +29,14 @@ const GATE_WORK: usize = 20;
 /// Makes one random try at finding another network with the same output and at most `most_gates` gates.
 pub fn rewired(network: &Network, inputs: &[usize], most_gates: usize, state: &mut SearchState) -> Option<Network> {
     state.work += GATE_WORK * network.gates.len();
-    let target = INPUTS + state.noise.usize(..network.gates.len());
+    let target = INPUTS + state.noise.below(network.gates.len());
     let replacement = Replacement::new(network, target, inputs, state);
     let gates = match replacement.bypassed() {
         Some(gates) => gates,
         None => {
-            let may_grow = network.gates.len() < most_gates && state.noise.f32() < GROWTH_SHARE;
+            let may_grow = network.gates.len() < most_gates && state.noise.fraction() < GROWTH_SHARE;
             let allowance = replacement.freed + u32::from(may_grow);
-            if allowance > 0 && state.noise.f32() < PAIR_SHARE {
+            if allowance > 0 && state.noise.fraction() < PAIR_SHARE {
                 (0..PAIR_TRIES).find_map(|_| replacement.with_two_gates(allowance, state))?
             } else {
                 replacement.with_one_gate(state)?
@@ -117,7 +117,7 @@ impl<'a> Replacement<'a> {
         for case in 0..4 {
             let open = self.goal.within(wires[a.wire].equal_to(case & 2 != 0) & wires[b.wire].equal_to(case & 1 != 0));
             if !open.is_constant() {
-                let is_inverse = state.noise.bool();
+                let is_inverse = state.noise.below(2) == 0;
                 inner_goal.set = inner_goal.set | if is_inverse { open.clear } else { open.set };
                 inner_goal.clear = inner_goal.clear | if is_inverse { open.set } else { open.clear };
             }
@@ -134,12 +134,12 @@ impl<'a> Replacement<'a> {
     /// Picks a random input, usually one or two gates upstream of the target, since those wires are known to matter.
     fn guess_input(&self, state: &mut SearchState) -> Option<Candidate> {
         let noise = &mut state.noise;
-        if noise.f32() >= NEARBY_SHARE {
-            return noise.choice(&self.candidates).copied();
+        if noise.fraction() >= NEARBY_SHARE {
+            return Some(noise.pick(&self.candidates));
         }
-        let mut wire = noise.choice(self.network.gate(self.target).inputs)?;
-        if wire >= INPUTS && noise.bool() {
-            wire = noise.choice(self.network.gate(wire).inputs)?;
+        let mut wire = noise.pick(&self.network.gate(self.target).inputs);
+        if wire >= INPUTS && noise.below(2) == 0 {
+            wire = noise.pick(&self.network.gate(wire).inputs);
         }
         self.candidates.iter().copied().find(|candidate| candidate.wire == wire)
     }

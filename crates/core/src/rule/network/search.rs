@@ -4,12 +4,10 @@
 //! two are polished. The noise is seeded, and effort is counted in units of work rather than time, so a rule always
 //! gets the same network.
 
-use fastrand::Rng;
-
 use super::{Network, polish::polished, rewire::rewired, sketch::sketch};
 use crate::rule::{
     Table,
-    heuristics::seeded_noise,
+    heuristics::Noise,
     inputs::{INPUTS, is_outer_cell},
 };
 
@@ -24,13 +22,13 @@ const SLACK: usize = 3;
 
 /// The random numbers and the count of work done, which all parts of a search share.
 pub struct SearchState {
-    pub noise: Rng,
+    pub noise: Noise,
     pub work: usize,
 }
 
 pub fn search(table: Table, work: usize) -> Network {
     let inputs = readable_inputs(table);
-    let mut state = SearchState { noise: seeded_noise(), work: 0 };
+    let mut state = SearchState { noise: Noise::default(), work: 0 };
     let mut networks: Vec<Network> = (0..SKETCHES).map(|_| sketch(table, &inputs, &mut state)).collect();
     let polishing = work / 3;
     for _ in 0..ROUNDS {

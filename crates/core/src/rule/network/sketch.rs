@@ -27,10 +27,10 @@ const SPLIT_WORK: usize = 30;
 /// Builds a network for `table` that reads only `inputs`, which must be enough to determine the table.
 pub fn sketch(table: Table, inputs: &[usize], state: &mut SearchState) -> Network {
     let mut network = Network::new();
-    if inputs.len() == INPUTS && state.noise.bool() {
+    if inputs.len() == INPUTS && state.noise.below(2) == 0 {
         add_symmetric_wires(&mut network);
     } else {
-        add_count(&mut network, state.noise.bool());
+        add_count(&mut network, state.noise.below(2) == 0);
     }
     let goal = Goal::new(table, !Table::NEVER);
     let mut sketch = Sketch { network, inputs, state };
@@ -99,11 +99,11 @@ impl Sketch<'_> {
         }
 
         let selector = self.most_informative(goal, &candidates);
-        let side = self.network.wires[selector].equal_to(self.state.noise.bool());
+        let side = self.network.wires[selector].equal_to(self.state.noise.below(2) == 0);
         let first = self.decide(goal.within(side));
         // `first` is right for one value of the selector wire. The wire for the other value is built either from
         // scratch, or as a correction to XOR with `first`.
-        let is_from_scratch = self.state.noise.bool();
+        let is_from_scratch = self.state.noise.below(2) == 0;
         let rest = if is_from_scratch { goal } else { Goal::new(goal.set ^ self.network.wires[first], goal.care()) };
         let second = self.decide(rest.within(!side));
         self.join(goal, [selector, first, second])
@@ -115,7 +115,7 @@ impl Sketch<'_> {
         let mut best = candidates[0].wire;
         for &Candidate { wire, .. } in candidates {
             let Some(entropy) = conditional_entropy(goal.set, goal.care(), self.network.wires[wire]) else { continue };
-            let score = entropy * (1.0 + SPLIT_NOISE * self.state.noise.f32());
+            let score = entropy * (1.0 + SPLIT_NOISE * self.state.noise.fraction());
             if score < best_score {
                 best_score = score;
                 best = wire;
