@@ -462,29 +462,21 @@ fn the_window_opens_while_a_file_loads() {
 /// Headless Weston has no keyboard. The test reads the window's title from the Wayland protocol log, and checks the
 /// compositor's own screenshot.
 fn the_window_runs_under_weston() {
-    // On a busy machine, Weston 10's software renderer often crashes when a client enlarges the memory that holds its
-    // title bar. That says nothing about the client, so only that ending earns another try.
-    assert!((0..20).any(|_| shows_fire_unless_weston_crashes()), "Weston crashed every time");
-}
-
-fn shows_fire_unless_weston_crashes() -> bool {
     let sandbox = Sandbox::new();
     let on_wayland = |mut command: std::process::Command| {
         command.env("XDG_RUNTIME_DIR", sandbox.path("")).env("WAYLAND_DISPLAY", "socket");
         command
     };
-    let options = "--backend=headless-backend.so --use-pixman --no-config --debug --socket=socket --width=1400 --height=1000 --log=log";
-    let mut server =
+    // Weston 10 often crashes on a busy machine if it draws with pixman, so it draws with GL.
+    let options = "--backend=headless-backend.so --use-gl --no-config --debug --socket=socket --width=1400 --height=1000 --log=log";
+    let _server =
         Stopped(on_wayland(sandbox.program("weston", options)).stderr(std::process::Stdio::null()).spawn().unwrap());
     eventually("the compositor", || sandbox.path("socket").exists().then_some(()));
     let mut command = on_wayland(sandbox.command("--size 1400x1000 -g 40"));
     command.env("WAYLAND_DEBUG", "client").stderr(std::fs::File::create(sandbox.path("protocol")).unwrap());
     let _program = Stopped(command.spawn().unwrap());
-    eventually("generation 40 in the title, and fire on the screen", || {
-        if server.0.try_wait().unwrap().is_some() {
-            return Some(false);
-        }
-        sandbox.read("protocol").find("generation 40 | population")?;
+    eventually("the title", || sandbox.read("protocol").contains("generation 40 | population").then_some(()));
+    eventually("fire on the screen", || {
         on_wayland(sandbox.program("weston-screenshooter", "")).output().unwrap();
         let mut files = std::fs::read_dir(sandbox.path("")).unwrap().map(|entry| entry.unwrap().path());
         let path = files.find(|path| path.extension().is_some_and(|extension| extension == "png"))?;
@@ -492,8 +484,8 @@ fn shows_fire_unless_weston_crashes() -> bool {
         let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
         let channels = reader.next_frame(&mut pixels).unwrap().color_type.samples();
         std::fs::remove_file(path).unwrap();
-        (pixels.chunks(channels).filter(|pixel| pixel[0] > 220 && pixel[2] < 90).count() > 20_000).then_some(true)
-    })
+        (pixels.chunks(channels).filter(|pixel| pixel[0] > 220 && pixel[2] < 90).count() > 20_000).then_some(())
+    });
 }
 
 fn keys_place_a_paste_in_the_window() {
