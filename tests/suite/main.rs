@@ -6,6 +6,7 @@ mod cli;
 mod colours;
 mod composing;
 mod contracts;
+mod desktop;
 mod docs;
 mod faults;
 mod formats;

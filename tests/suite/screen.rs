@@ -1,14 +1,14 @@
 //! Tests that open the real window, under Xvfb and under Weston.
 
-use std::{
-    io::{BufRead, BufReader},
-    process::{Child, Command},
-};
+use std::io::BufReader;
 
 use gigalife::{Engine, Pattern, Simulation};
 use gigalife_testing::*;
 
-use crate::program::Program;
+use crate::{
+    desktop::{Desktop, HEIGHT, Stopped, WIDTH, XDOTOOL, XVFB},
+    program::Program,
+};
 
 pub fn all() -> Vec<Trial> {
     trials![
@@ -32,134 +32,6 @@ pub fn all() -> Vec<Trial> {
         keys_place_a_paste_in_the_window[Need::Gpu, XVFB, XDOTOOL],
         the_window_identifies_and_counts[Need::Gpu, XVFB, XDOTOOL, Need::Program("xclip")],
     ]
-}
-
-pub const XVFB: Need = Need::Program("Xvfb");
-
-pub const XDOTOOL: Need = Need::Program("xdotool");
-
-struct Stopped(Child);
-
-impl Drop for Stopped {
-    fn drop(&mut self) {
-        self.0.kill().and_then(|()| self.0.wait()).unwrap();
-    }
-}
-
-const WIDTH: i64 = 1280;
-
-const HEIGHT: i64 = 800;
-
-/// The program on a virtual screen of its own. The panel is hidden, so the camera's centre is the middle of the screen.
-pub struct Desktop {
-    program: Stopped,
-    server: Stopped,
-    pub sandbox: Sandbox,
-    display: String,
-    window: String,
-}
-
-impl Desktop {
-    /// Opens the window with `fault` injected. It has plain colours unless `arguments` has `--colours`.
-    pub fn open(arguments: &str, fault: &str) -> Self {
-        Self::open_with(arguments, &[("GIGALIFE_INJECT", fault)])
-    }
-
-    fn open_with(arguments: &str, variables: &[(&str, &str)]) -> Self {
-        let colours = if arguments.contains("--colours") { "" } else { " --colours plain" };
-        let mut desktop = Self::start(&format!("{arguments}{colours}"), variables);
-        desktop.find_window("generation");
-        desktop
-    }
-
-    /// Opens the window with the command that `command` returns.
-    pub fn open_by(command: impl FnOnce(&Sandbox) -> Command) -> Self {
-        let mut desktop = Self::start_by(command);
-        desktop.find_window("generation");
-        desktop
-    }
-
-    fn start(arguments: &str, variables: &[(&str, &str)]) -> Self {
-        Self::start_by(|sandbox| {
-            let mut command = sandbox.command(arguments);
-            // With this PATH, the program finds no file dialog unless the test puts one in the sandbox.
-            command.env("PATH", sandbox.path("")).envs(variables.iter().copied());
-            command
-        })
-    }
-
-    fn start_by(command: impl FnOnce(&Sandbox) -> Command) -> Self {
-        let sandbox = Sandbox::new();
-        let mut server = Stopped(
-            sandbox
-                .program("Xvfb", &format!("-displayfd 1 -noreset -nolisten tcp -screen 0 {WIDTH}x{HEIGHT}x24 -fbdir ."))
-                .spawn()
-                .unwrap(),
-        );
-        let display =
-            format!(":{}", BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap());
-        let mut command = command(&sandbox);
-        command
-            .env("DISPLAY", &display)
-            .env("WINIT_X11_SCALE_FACTOR", "1")
-            .env("DBUS_SESSION_BUS_ADDRESS", "disabled:")
-            .stderr(std::fs::File::create(sandbox.path("errors")).unwrap());
-        Self { program: Stopped(command.spawn().unwrap()), server, sandbox, display, window: String::new() }
-    }
-
-    /// Waits for the window whose title's status starts with `word`, focuses it, and hides the panel.
-    fn find_window(&mut self, word: &str) {
-        self.window = eventually("the window", || {
-            Some(self.xdotool(&format!("search --name gigalife...{word}")).trim().to_owned())
-                .filter(|id| !id.is_empty())
-        });
-        self.xdotool(&format!("windowmove {0} 0 0 windowfocus --sync {0} mousemove 900 700 key p", self.window));
-    }
-
-    pub fn output_of(&self, program: &str, arguments: &str) -> String {
-        Outcome::from(self.sandbox.program(program, arguments).env("DISPLAY", &self.display).output().unwrap()).out
-    }
-
-    pub fn xdotool(&self, arguments: &str) -> String {
-        self.output_of("xdotool", arguments)
-    }
-
-    #[track_caller]
-    pub fn await_title(&self, text: &str) {
-        eventually(text, || self.xdotool(&format!("getwindowname {}", self.window)).contains(text).then_some(()));
-    }
-
-    /// Captures the screen, and returns a function that gives the colour at an offset from its middle.
-    fn screen(&self) -> impl Fn(i64, i64) -> [u8; 3] + use<> {
-        let mut dump = std::fs::read(self.sandbox.path("Xvfb_screen0")).unwrap();
-        let pixels = dump.split_off(dump.len() - (4 * WIDTH * HEIGHT) as usize);
-        move |x, y| [2, 1, 0].map(|channel| pixels[4 * ((y + HEIGHT / 2) * WIDTH + x + WIDTH / 2) as usize + channel])
-    }
-
-    #[track_caller]
-    pub fn await_screen(&self, what: &str, check: impl Fn(&dyn Fn(i64, i64) -> [u8; 3]) -> bool) {
-        eventually(what, || check(&self.screen()).then_some(()));
-    }
-
-    /// Waits until the screen shows the cells, `size` pixels wide, with the corner of cell `centre` in the middle.
-    #[track_caller]
-    fn await_cells(&self, expected: &Simulation, centre: (i64, i64), size: i64) {
-        let (cells, grid) = (live(expected), expected.topology().grid().unwrap());
-        let wrap = |at: i64, start: i64, side: u64| (at - start).rem_euclid(side as i64) + start;
-        self.await_screen("the cells", |colour| {
-            cells_of(rect(-600 / size, -380 / size, (1200 / size) as u64, (760 / size) as u64)).all(|(x, y)| {
-                let cell = (wrap(centre.0 + x, grid.x(), grid.width()), wrap(centre.1 + y, grid.y(), grid.height()));
-                // A cell is sampled at its middle, which no grid line covers, except a torus's edge line at one pixel a
-                // cell.
-                let is_on_seam = size == 1 && (cell.0 == grid.x() || cell.1 == grid.y());
-                is_on_seam || colour(x * size + size / 2, y * size + size / 2) == colour_of_cell(cells.contains(&cell))
-            })
-        });
-    }
-
-    fn await_exit(&mut self) {
-        assert!(eventually("the exit", || self.program.0.try_wait().unwrap()).success());
-    }
 }
 
 /// This variable makes the engine share the window's device, as it does on a real card.

@@ -4,8 +4,9 @@ use gigalife_testing::*;
 
 use super::{Jobs, MPI, outcome_of, results};
 use crate::{
+    desktop::{Desktop, XDOTOOL, XVFB},
     program::Program,
-    screen::{Desktop, XDOTOOL, XVFB, pixels_are_cells},
+    screen::pixels_are_cells,
 };
 
 pub fn all() -> Vec<Trial> {
