@@ -30,6 +30,13 @@ struct BlockPair {
     is_repeat: bool,
 }
 
+impl BlockPair {
+    /// The one block under the pixel, if there is only one and it is not part of a dimmed repeat of the grid.
+    fn only_block(self) -> Option<usize> {
+        (self.weight.is_multiple_of(256) && !self.is_repeat).then(|| self.blocks[self.weight as usize / 256])
+    }
+}
+
 /// Returns the blocks under each pixel along an axis. Mixing blocks by the area that they cover keeps edges crisp, and
 /// keeps a cell equally bright wherever it falls among the pixels.
 fn block_pairs(picture: &Picture, camera: &Camera, axis: usize) -> Vec<Option<BlockPair>> {
@@ -106,8 +113,16 @@ impl Frame {
         for (picture, opacity) in layers.visible(camera) {
             let Pixels::Host(blocks) = &picture.pixels else { continue };
             let (columns, rows) = (block_pairs(picture, camera, 0), block_pairs(picture, camera, 1));
+            // Saved pictures usually have whole pixels to a block. Their rows are copied, which is several times as
+            // fast as mixing.
+            let sources: Option<Vec<usize>> =
+                columns.iter().map(|across| across.filter(|_| opacity == 1.0)?.only_block()).collect();
             pixels.par_chunks_mut(width).zip(rows).with_min_len(64).for_each(|(row, down)| {
                 let Some(down) = down else { return };
+                if let Some((sources, y)) = sources.as_ref().zip(down.only_block()) {
+                    let line = &blocks[y * picture.area.size[0]..];
+                    return row.iter_mut().zip(sources).for_each(|(pixel, &x)| *pixel = unpacked(line[x]));
+                }
                 let lines = down.blocks.map(|y| &blocks[y * picture.area.size[0]..]);
                 for (pixel, across) in row.iter_mut().zip(&columns) {
                     let Some(across) = across else { continue };
