@@ -221,7 +221,7 @@ impl Topology {
     }
 
     /// Returns the grid cell that a position stands for at any distance, by tiling the plane with copies of the grid.
-    /// Around the corners of a sphere or a cross-surface, this differs from [`resolve`](Self::resolve).
+    /// Up to one cell outside the grid, this agrees with [`resolve`](Self::resolve).
     #[doc(hidden)]
     pub fn unfold(&self, position: Point) -> Option<Point> {
         let Some(grid) = self.grid() else { return self.resolve(position) };
@@ -242,10 +242,23 @@ impl Topology {
         Some(grid.corner().moved(u.rem_euclid(w), v.rem_euclid(h)))
     }
 
+    /// Returns the flips and turns that patterns undergo as they cross the edges, as matrices that act on (x, y).
+    pub(crate) fn turns(&self) -> &'static [[[i64; 2]; 2]] {
+        const MIRROR_X: [[i64; 2]; 2] = [[-1, 0], [0, 1]];
+        const MIRROR_Y: [[i64; 2]; 2] = [[1, 0], [0, -1]];
+        match self.gluing {
+            Gluing::None | Gluing::Torus { .. } => &[],
+            Gluing::Klein { mirrors_x: true, .. } => &[MIRROR_X],
+            Gluing::Klein { mirrors_x: false, .. } => &[MIRROR_Y],
+            Gluing::CrossSurface => &[MIRROR_X, MIRROR_Y],
+            Gluing::Sphere => &[[[0, -1], [1, 0]]],
+        }
+    }
+
     /// Returns whether a pattern is flipped or turned when it crosses an edge.
     #[doc(hidden)]
     pub fn turns_patterns(&self) -> bool {
-        !matches!(self.gluing, Gluing::None | Gluing::Torus { .. })
+        !self.turns().is_empty()
     }
 
     /// Returns whether a pattern that stays inside `rect`, on the plane tiled with copies of the grid, evolves just as

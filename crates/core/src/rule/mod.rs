@@ -16,6 +16,7 @@ mod parse;
 mod spell;
 mod synthesis;
 mod table;
+mod unfolding;
 
 pub use general::Marks;
 use general::{Family, General};
