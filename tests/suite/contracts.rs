@@ -18,7 +18,7 @@ fn json_fields() {
     assert_eq!(fields("run block --json --until-stable"), format!("{common} period stable_from"));
     assert_eq!(fields("run block --json --stats"), format!("{common} stats"));
     let stats = sandbox.run("run block -g 24 --json --stats").json()["stats"].to_string();
-    assert_eq!(stats, r#"{"submissions":0,"waits":0,"tiles_stepped":4}"#);
+    assert_eq!(stats, r#"{"submissions":0,"waits":0,"tiles_stepped":4,"dispatches":0}"#);
     assert_eq!(fields("verify block --json"), format!("{common} cells_checked complete difference"));
     assert_eq!(sandbox.run("run block --json").json()["bounds"].to_string(), r#"{"x":0,"y":0,"width":2,"height":2}"#);
 }

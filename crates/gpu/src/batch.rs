@@ -134,6 +134,7 @@ impl<'a> Batch<'a> {
         // The serial number is the last buffer write queued, so its arrival proves that the earlier writes ran too.
         self.jobs[..4].copy_from_slice(&self.serial.to_ne_bytes());
         self.queue.gpu.write(&self.queue.jobs, 0, &self.jobs);
+        self.queue.count_dispatches(self.jobs.len() / JOB_STRIDE - 1);
         self.jobs.truncate(JOB_STRIDE);
         self.queue.gpu.submit(std::mem::replace(&mut self.encoder, self.queue.gpu.encoder()))
     }

@@ -54,6 +54,7 @@ struct State {
     unread: VecDeque<Unread>,
     spare: Vec<wgpu::Buffer>,
     submissions: u64,
+    dispatches: u64,
     waits: u64,
     /// A loss that a test has asked for, and the number of batches to let through before it.
     loss: Option<(Loss, u32)>,
@@ -90,6 +91,14 @@ impl Queue {
 
     pub fn submissions(&self) -> u64 {
         self.state.lock().submissions
+    }
+
+    pub fn dispatches(&self) -> u64 {
+        self.state.lock().dispatches
+    }
+
+    pub(super) fn count_dispatches(&self, dispatches: usize) {
+        self.state.lock().dispatches += dispatches as u64;
     }
 
     /// How often the host has waited with no further steps queued, which leaves the device idle.

@@ -320,9 +320,17 @@ impl<'a> Outputs<'a> {
             fields.add("stable_from", cycle.and_then(|cycle| cycle.stable_from));
         }
         if self.arguments.stats {
-            let Stats { submissions, waits, tiles_stepped, bytes_sent } = simulation.stats();
-            fields.add("stats", json!({ "submissions": submissions, "waits": waits, "tiles_stepped": tiles_stepped }));
-            let mut text = format!("{submissions} submissions, {waits} waits, {tiles_stepped} tiles stepped");
+            let Stats { submissions, dispatches, waits, tiles_stepped, bytes_sent } = simulation.stats();
+            let stats = json!({
+                "submissions": submissions,
+                "waits": waits,
+                "tiles_stepped": tiles_stepped,
+                "dispatches": dispatches,
+            });
+            fields.add("stats", stats);
+            let mut text = format!(
+                "{submissions} submissions, {waits} waits, {tiles_stepped} tiles stepped, {dispatches} dispatches"
+            );
             if simulation.split().is_some() {
                 fields.others["stats"]["bytes_sent"] = bytes_sent.into();
                 text += &format!(", {bytes_sent} bytes sent between ranks");

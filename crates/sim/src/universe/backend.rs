@@ -20,6 +20,7 @@ use super::split::Split;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stats {
     pub submissions: u64,
+    pub dispatches: u64,
     /// How often the host waited for the device while no further step was queued.
     pub waits: u64,
     pub tiles_stepped: u64,
@@ -33,6 +34,7 @@ impl std::ops::Add for Stats {
     fn add(self, other: Self) -> Self {
         Self {
             submissions: self.submissions + other.submissions,
+            dispatches: self.dispatches + other.dispatches,
             waits: self.waits + other.waits,
             tiles_stepped: self.tiles_stepped + other.tiles_stepped,
             bytes_sent: self.bytes_sent + other.bytes_sent,
@@ -143,6 +145,7 @@ impl Backend {
         let queue = self.queue.as_deref();
         Stats {
             submissions: queue.map_or(0, Queue::submissions),
+            dispatches: queue.map_or(0, Queue::dispatches),
             waits: queue.map_or(0, Queue::waits),
             tiles_stepped: self.stepper.tiles_stepped(),
             bytes_sent: 0,
