@@ -1,4 +1,4 @@
-// Counts births and deaths, and finds the bounds, by comparing the two textures after a pass.
+// Measures a grid after a pass: its bounds and digest, and by comparing the two textures, its births and deaths.
 //
 // Only tiles whose summaries show that they can affect the result are read. Each workgroup takes several tiles.
 
@@ -11,12 +11,18 @@ struct MeasureJob {
     side: u32,
     // This pass's index in `measures`.
     pass_index: u32,
-    // These three flags say what to measure, as in the host's `Detail`.
+    // These four flags say what to measure, as in the host's `Detail`.
     changes: u32,
     bounds: u32,
+    digest: u32,
     only_odd: u32,
     // Whether the tile summaries have change flags, which they lack when the skipping of settled tiles is off.
     has_flags: u32,
+    // The grid's top-left cell in Golly's coordinates, each in two halves.
+    left_low: u32,
+    left_high: u32,
+    top_low: u32,
+    top_high: u32,
 }
 
 // The results for one pass. Each 64-bit sum is in two halves. The left and top bounds are stored with their bits
@@ -36,18 +42,21 @@ struct Measure {
     not_top: atomic<u32>,
     right: atomic<u32>,
     bottom: atomic<u32>,
+    digest_first: atomic<u32>,
+    digest_second: atomic<u32>,
 }
 
 @group(0) @binding(2) var previous: texture_2d<u32>;
 @group(1) @binding(0) var<uniform> job: MeasureJob;
 @group(1) @binding(2) var<storage, read_write> measures: array<Measure>;
 
-// A lane's births, deaths and population, and the four edges of its bounding box.
+// A lane's births, deaths and population, the four edges of its bounding box, and its part of the digest.
 var<private> sums: vec3<u32>;
 var<private> edges: vec4<u32>;
+var<private> digest: vec2<u32>;
 
-// The workgroup's births, deaths and population, followed by the four edges of its bounding box.
-var<workgroup> totals: array<atomic<u32>, 7>;
+// The workgroup's births, deaths and population, followed by the four edges of its bounding box and its digest.
+var<workgroup> totals: array<atomic<u32>, 9>;
 
 fn summary_of(tile: u32) -> u32 {
     return atomicLoad(&summaries[summary_index(job.side, tile)]);
@@ -91,6 +100,30 @@ fn read_tile(tile: u32, lane: u32, compares: bool) {
     }
 }
 
+// Whether a tile can add to the digest. An empty one can, since its first runs begin in the tile to its left.
+fn adds_to_digest(tile: u32) -> bool {
+    let beside = tile - u32(tile % band.tiles_across != 0u);
+    return population_of(summary_of(tile) | summary_of(beside)) != 0u;
+}
+
+fn hash_tile(tile: u32, lane: u32) {
+    let across = tile % band.tiles_across;
+    let left = across * band.tile_columns;
+    let top = tile / band.tiles_across * band.tile_rows;
+    let columns = select(band.tile_columns, band.columns + 1u - left, across + 1u == band.tiles_across);
+    for (var index = lane; index < columns * min(band.tile_rows, band.height - top); index += INVOCATIONS) {
+        let column = left + index % columns;
+        let row = top + index / columns;
+        let x = plus(Wide(job.left_low, job.left_high), 128u * column);
+        let y = plus(Wide(job.top_low, job.top_high), row);
+        let states = load_states(current, column, line_of(row));
+        digest += terms_of_runs(alive(load_states(current, column - 1u, line_of(row))), alive(states), x, y);
+        if PLANES > 1u && job.only_odd == 0u {
+            digest += terms_of_states(states, x, y);
+        }
+    }
+}
+
 fn greatest(four: vec4<u32>) -> u32 {
     return max(max(four.x, four.y), max(four.z, four.w));
 }
@@ -117,11 +150,13 @@ fn report(tiles_read: u32) {
     atomicMax(&measure.not_top, atomicLoad(&totals[4]));
     atomicMax(&measure.right, atomicLoad(&totals[5]));
     atomicMax(&measure.bottom, atomicLoad(&totals[6]));
+    atomicAdd(&measure.digest_first, atomicLoad(&totals[7]));
+    atomicAdd(&measure.digest_second, atomicLoad(&totals[8]));
 }
 
 @compute @workgroup_size(INVOCATIONS)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
-    if lane < 7u {
+    if lane < 9u {
         atomicStore(&totals[lane], 0u);
     }
     workgroupBarrier();
@@ -136,8 +171,12 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         }
         if matters {
             read_tile(tile, lane, compares);
-            tiles_read++;
         }
+        let hashes = job.digest != 0u && adds_to_digest(tile);
+        if hashes {
+            hash_tile(tile, lane);
+        }
+        tiles_read += u32(matters || hashes);
     }
     if tiles_read != 0u {
         for (var i = 0u; i < 3u; i++) { // unroll
@@ -146,6 +185,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         for (var i = 0u; i < 4u; i++) { // unroll
             atomicMax(&totals[3u + i], edges[i]);
         }
+        atomicAdd(&totals[7], digest.x);
+        atomicAdd(&totals[8], digest.y);
     }
     workgroupBarrier();
     if lane == 0u {

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use gigalife_core::{Rect, Result, escape};
-use gigalife_sim::Simulation;
+use gigalife_cpu::Count;
+use gigalife_sim::{Simulation, universe::Outline};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Value, json};
 
@@ -21,21 +22,38 @@ pub struct Fields {
 impl Fields {
     /// Collects the fields that every result has.
     pub fn of(simulation: &Simulation) -> Result<Self> {
-        let outline = simulation.outline()?;
+        let Outline { population, bounds, digest } = simulation.outline()?;
+        let (generation, stepping_time) = (simulation.generation(), simulation.stepping_time());
+        let count = Count { generation, population, bounds, digest, stepping_time, ..Count::default() };
+        Ok(Self::blank(simulation).filled(&count))
+    }
+
+    /// Collects the fields that do not depend on the cells, and leaves the others null.
+    pub fn blank(simulation: &Simulation) -> Self {
         let mut others = json!({
-            "generation": simulation.generation(),
+            "generation": null,
             "population": null,
-            "bounds": outline.bounds.as_ref().map(rect_as_json),
-            "digest": outline.digest.map(|digest| digest.to_string()),
+            "bounds": null,
+            "digest": null,
             "rule": simulation.header().rule_field(),
             "engine": simulation.engine().name(),
             "adapter": simulation.adapter(),
-            "seconds": simulation.stepping_time().as_secs_f64(),
+            "seconds": null,
         });
         if let Some(split) = simulation.split() {
             others["ranks"] = split.ranks().into();
         }
-        Ok(Self { population: outline.population, others })
+        Self { population: 0, others }
+    }
+
+    /// Returns a copy with the figures of a count that includes the bounds and the digest.
+    pub fn filled(&self, count: &Count) -> Self {
+        let mut fields = Self { population: count.population, others: self.others.clone() };
+        fields.add("generation", count.generation);
+        fields.add("bounds", count.bounds.as_ref().map(rect_as_json));
+        fields.add("digest", count.digest.map(|digest| digest.to_string()));
+        fields.add("seconds", count.stepping_time.as_secs_f64());
+        fields
     }
 
     pub fn add(&mut self, name: &str, value: impl Into<Value>) {

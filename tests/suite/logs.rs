@@ -1,11 +1,18 @@
-//! The columns of the log that `run --log` writes.
+//! The columns of the log that `run --log` writes, and the reports of `run --json`.
 
 use gigalife_testing::*;
+use serde_json::Value;
 
 use crate::program::Program;
 
 pub fn all() -> Vec<Trial> {
-    trials![a_log_has_the_columns_that_were_named, every_way_to_run_logs_the_same_rows, a_resumed_log_keeps_its_columns,]
+    trials![
+        a_log_has_the_columns_that_were_named,
+        every_way_to_run_logs_the_same_rows,
+        a_resumed_log_keeps_its_columns,
+        the_gpu_gives_the_reports_of_the_reference[Need::Gpu],
+        json_reports_keep_the_card_fed[Need::Vulkan],
+    ]
 }
 
 const ALL: &str = "--log-columns population,births,deaths,density,bounds";
@@ -76,4 +83,44 @@ fn a_resumed_log_keeps_its_columns() {
         sandbox.run(&format!("run other.rle {columns} --log b.csv")).refused(0, "this universe has");
         sandbox.run("run acorn --log a.csv").refused(0, "it has the columns");
     }
+}
+
+fn reports(sandbox: &Sandbox, arguments: &str) -> Vec<Value> {
+    let out = sandbox.run(&format!("run {arguments} --json")).ok();
+    out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// Returns each report as text, in the order of its fields, without the values that depend on the engine.
+fn alike_on_any_engine(reports: &[Value]) -> Vec<String> {
+    let text = |mut report: Value| {
+        for name in ["engine", "adapter", "seconds", "stats"] {
+            report.get_mut(name).map(Value::take);
+        }
+        report.to_string()
+    };
+    reports.iter().cloned().map(text).collect()
+}
+
+fn the_gpu_gives_the_reports_of_the_reference() {
+    let sandbox = Sandbox::new();
+    let log = format!("diehard --size 300x70 -g 135 --every 10 {ALL} --log ENGINE.csv");
+    for arguments in ["--size 300x70 -g 40 --every 3", &log, "diehard --size 300x70 --until-stable --every 7"] {
+        let [found, expected] = ["gpu", "reference"]
+            .map(|engine| reports(&sandbox, &format!("{} --engine {engine}", arguments.replace("ENGINE", engine))));
+        assert_eq!(alike_on_any_engine(&found), alike_on_any_engine(&expected), "{arguments}");
+        assert!(found.iter().all(|report| report["engine"] == "gpu" && report["adapter"].is_string()));
+        let seconds: Vec<f64> = found.iter().map(|report| report["seconds"].as_f64().unwrap()).collect();
+        assert!(seconds.is_sorted() && seconds[1] > 0.0, "{seconds:?}");
+    }
+    assert_eq!(sandbox.read("gpu.csv"), sandbox.read("reference.csv"));
+}
+
+/// This needs Vulkan, because software GL does its work during submission and is never waited for.
+fn json_reports_keep_the_card_fed() {
+    let sandbox = Sandbox::new();
+    let [found, expected] = ["gpu", "cpu"]
+        .map(|engine| reports(&sandbox, &format!("--size 300x70 -g 2000 --every 1 --stats --engine {engine}")));
+    assert_eq!(alike_on_any_engine(&found), alike_on_any_engine(&expected));
+    let waits = found[2000]["stats"]["waits"].as_u64().unwrap();
+    assert!(waits <= 40, "{waits}");
 }

@@ -24,6 +24,11 @@ pub trait Stepper: Send {
     /// Stops queueing work, so that the run ends on a whole generation. Work already queued must still be polled.
     fn cancel(&mut self);
 
+    /// Whether a count can include the digest. This is for an engine that loses time by pausing for a summary.
+    fn counts_digests(&self) -> bool {
+        false
+    }
+
     /// The number of tiles stepped since the engine started.
     fn tiles_stepped(&self) -> u64;
 

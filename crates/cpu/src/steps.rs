@@ -1,6 +1,8 @@
 //! A request to advance, and an engine's reports of its progress.
 
-use gigalife_core::Rect;
+use std::time::Duration;
+
+use gigalife_core::{Digest, Rect};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -18,6 +20,8 @@ pub struct Detail {
     /// Count births and deaths. The pass before each count then advances a single generation.
     pub changes: bool,
     pub bounds: bool,
+    /// Hash the cells. An engine ignores this unless it [counts digests](super::Stepper::counts_digests).
+    pub digest: bool,
     /// Count only cells in odd states as alive, as LifeHistory does. Otherwise every state but 0 is alive.
     pub only_odd: bool,
 }
@@ -51,6 +55,9 @@ pub struct Count {
     pub births: u128,
     pub deaths: u128,
     pub bounds: Option<Rect>,
+    pub digest: Option<Digest>,
+    /// The universe's stepping time when the count came in. An engine leaves this for the universe to fill in.
+    pub stepping_time: Duration,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -150,8 +150,11 @@ impl Driver<'_> {
     fn advance(&mut self, simulation: &mut Simulation) -> Result<()> {
         let now = simulation.generation();
         // Reports that need only counts are made while the engine runs, without stopping it.
-        let (every, detail) = (self.outputs.report_every(), self.outputs.detail());
-        let reports_on_the_way = self.outputs.needs_only_counts();
+        let (every, mut detail) = (self.outputs.report_every(), self.outputs.detail());
+        let json = self.outputs.json_for_counts(simulation);
+        detail.digest = json.is_some();
+        detail.bounds |= json.is_some();
+        let reports_on_the_way = self.outputs.needs_only_counts() || json.is_some();
         let mut count_every = every.filter(|_| reports_on_the_way || !detail.is_plain());
         let next_report = every.filter(|_| !reports_on_the_way).map(|every| now.saturating_add(every - now % every));
         // The log's last row needs births and deaths too, even if its generation is no multiple of `--every`.
@@ -180,13 +183,15 @@ impl Driver<'_> {
         let mut on_count = |count: Count| {
             let generation = count.generation;
             self.outputs.count = Some(count);
-            // The generation where stepping stops is reported later, since it may be the end of the run.
-            if !reports_on_the_way || generation == end.get() || Some(generation) <= self.reported {
+            // The generation where stepping stops is reported later, since it may be the end of the run. Stepping also
+            // stops at a count that lacks its digest, which comes from an engine that `auto` has just changed to.
+            let is_stop = generation == end.get() || detail.digest && count.digest.is_none();
+            if !reports_on_the_way || is_stop || Some(generation) <= self.reported {
                 return Ok(());
             }
             self.reported = Some(generation);
             let holds = is_held(self.detector.as_ref(), generation);
-            progress.borrow().aside(|| self.outputs.report_count(count, holds))
+            progress.borrow().aside(|| self.outputs.report_count(count, json.as_ref(), holds))
         };
         simulation.advance_counting(target - now, count_every, detail, &mut keep_going, &mut on_count).map(drop)
     }

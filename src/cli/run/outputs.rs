@@ -181,6 +181,12 @@ impl<'a> Outputs<'a> {
         !self.needs_cells() && !self.arguments.json
     }
 
+    /// Returns the fields that the reports of `--json` share, if the engine can count all the others while it steps.
+    pub fn json_for_counts(&self, simulation: &Simulation) -> Option<Fields> {
+        let has_reports = self.arguments.json && self.arguments.every.is_some();
+        (has_reports && simulation.counts_digests()).then(|| Fields::blank(simulation))
+    }
+
     /// Returns `target`, or an earlier generation at which the run has to stop for a frame.
     pub fn next_stop(&self, now: u64, target: u64) -> u64 {
         self.frames.as_ref().map_or(target, |frames| frames.next_stop(now, target))
@@ -221,10 +227,15 @@ impl<'a> Outputs<'a> {
         self.emit_or_hold(Report { kind, generation, row, line }, simulation, holds)
     }
 
-    /// Reports a count that the engine took while stepping, in a run that [needs only counts](Self::needs_only_counts).
-    pub fn report_count(&mut self, count: Count, holds: bool) -> Result<()> {
+    /// Reports a count that the engine took while stepping, in a run that [needs only counts](Self::needs_only_counts)
+    /// or has [`json` for them](Self::json_for_counts).
+    pub fn report_count(&mut self, count: Count, json: Option<&Fields>, holds: bool) -> Result<()> {
         let row = self.log.as_ref().map(|log| log.columns.row(&count, self.topology));
-        let (generation, line) = (count.generation, self.plain_line(count.generation, count.population));
+        let generation = count.generation;
+        let line = match json {
+            Some(fields) => Some(fields.filled(&count).to_string()),
+            None => self.plain_line(generation, count.population),
+        };
         self.emit_or_hold(Report { kind: ReportKind::Periodic, generation, row, line }, &Tiles::default(), holds)
     }
 

@@ -87,8 +87,13 @@ twins! {
         pass_index: u32,
         changes: u32,
         bounds: u32,
+        digest: u32,
         only_odd: u32,
         has_flags: u32,
+        left_low: u32,
+        left_high: u32,
+        top_low: u32,
+        top_high: u32,
     }
     Measure in "measure.wgsl" {
         workgroups: u32,
@@ -103,6 +108,8 @@ twins! {
         not_top: u32,
         right: u32,
         bottom: u32,
+        digest_first: u32,
+        digest_second: u32,
     }
     RimJob in "rim.wgsl" { count: u32 }
     SoupJob in "soup.wgsl" { first: u32, count: u32, first_key: u32, second_key: u32, threshold: u32 }

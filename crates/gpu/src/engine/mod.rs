@@ -130,6 +130,12 @@ impl Stepper for GpuEngine {
         self.passes.cancel();
     }
 
+    fn counts_digests(&self) -> bool {
+        // States above 1 are hashed a cell at a time, and the measuring kernel is never split between submissions. On
+        // a larger grid it could trip a watchdog, and a pause costs little beside it.
+        self.bands.planes == 1 || self.bands.grid.area() <= 1 << 28
+    }
+
     fn tiles_stepped(&self) -> u64 {
         self.passes.tiles_stepped()
     }

@@ -103,6 +103,12 @@ impl Universe {
         }
     }
 
+    /// Whether the engine in use can hash its cells while it steps, so that a count holds a whole [`Outline`].
+    #[doc(hidden)]
+    pub fn counts_digests(&self) -> bool {
+        self.backend.stepper.counts_digests()
+    }
+
     #[doc(hidden)]
     pub async fn outline(&self) -> Result<Outline> {
         match self.live_tree_summary().await?.filter(SquareSummary::is_vast) {

@@ -77,7 +77,7 @@ impl Universe {
     ) -> Result<Vec<Measurement>> {
         let (topology, detail) = (self.topology(), Detail { changes: true, bounds: true, ..Detail::default() });
         self.series(generations, every, detail, &mut keep_going, |count| {
-            let Count { generation, population, births, deaths, bounds } = count;
+            let Count { generation, population, births, deaths, bounds, .. } = count;
             Measurement { generation, population, births, deaths, density: density(&count, topology), bounds }
         })
         .await

@@ -76,6 +76,8 @@ impl Drop for Run<'_> {
 impl Universe {
     /// Advances like [`advance_while`](Self::advance_while), and calls `on_count` at each multiple of `count_every`.
     /// The engine does not pause for a count, so if `on_count` fails the universe may be past that generation.
+    ///
+    /// A run that asks for digests ends early if `auto` changes the engine, since the new one may not count them.
     #[doc(hidden)]
     pub async fn advance_counting(
         &mut self,
@@ -88,8 +90,11 @@ impl Universe {
         let to = self.generation_after(generations)?;
         let detail = Detail { only_odd: count_every.is_some() && self.has_marks(), ..detail };
         self.backend.finish_steps().await?;
-        let mut is_cancelled = false;
+        let (mut is_cancelled, first_engine) = (false, self.engine());
         while self.generation() < to && !is_cancelled && keep_going(self.generation()) {
+            if detail.digest && self.engine() != first_engine {
+                break;
+            }
             let steps = Steps { from: self.generation(), to, count_every, detail };
             if self.is_rivals_turn(steps) {
                 self.give_rival_a_turn(steps, generations).map_or(Ok(()), &mut *on_count)?;
@@ -121,7 +126,8 @@ impl Universe {
             if is_cancelled || is_unfinished && run.universe.is_rivals_turn(Steps { from: queued, ..steps }) {
                 run.cancel();
             }
-            counts.into_iter().try_for_each(&mut *on_count)?;
+            let stepping_time = run.universe.stepping_time;
+            counts.into_iter().try_for_each(|count| on_count(Count { stepping_time, ..count }))?;
             // An engine on the CPU never waits, so without this a run or a loop of runs would starve other tasks.
             yield_now().await;
         }

@@ -1,6 +1,7 @@
 //! Births, deaths, density and bounds, as every engine measures them.
 
 use fastrand::Rng;
+use gigalife_cpu::{Count, Detail};
 use gigalife_gpu::Loss;
 use gigalife_sim::{Builder, Engine, Simulation};
 use gigalife_testing::*;
@@ -47,6 +48,7 @@ pub fn all() -> Vec<Trial> {
         a_series_that_cannot_be_is_refused,
         a_log_of_every_generation_keeps_the_gpu_fed[Need::Gpu],
         a_lost_measure_is_a_fault[Need::Gpu],
+        a_digest_has_the_runs_that_end_in_an_empty_tile_or_off_the_grid[Need::Gpu],
     ];
     let named = |name: &str, engine, tweaks| Subject { name: name.into(), ..tweaked(engine, tweaks) };
     let mut subjects = subjects();
@@ -96,6 +98,23 @@ fn measure_both(pair: &mut Pair, generations: u64, every: u64) {
     assert_eq!(found.next(), None);
 }
 
+/// Checks the digest of every generation against the reference's, if the engine counts digests.
+fn hash_both(pair: &mut Pair, generations: u64) {
+    assert_eq!(pair.simulation.counts_digests(), pair.simulation.engine() == Engine::Gpu);
+    if !pair.simulation.counts_digests() {
+        return;
+    }
+    let (detail, mut found) = (Detail { digest: true, ..Detail::default() }, Vec::new());
+    let mut keep = |count: Count| {
+        found.push(count.digest);
+        Ok(())
+    };
+    pair.simulation.advance_counting(generations, Some(1), detail, &mut |_| true, &mut keep).unwrap();
+    let reference = pair.reference();
+    let mut step = || reference.advance(1).and_then(|()| reference.summary()).unwrap().digest();
+    assert_eq!(found, (0..generations).map(|_| Some(step())).collect::<Vec<_>>());
+}
+
 fn empty(rule: &str, grid: &str) -> Builder {
     let topology = if grid.is_empty() { gigalife_sim::Topology::UNBOUNDED } else { grid.parse().unwrap() };
     Simulation::builder().rule(rule.parse().unwrap()).topology(topology)
@@ -111,6 +130,7 @@ fn series_are_exact(subject: &Subject, rule: &str, grid: &str) {
         for patch in [patch, rect(field.x(), field.y(), field.width().min(25), field.height().min(25))] {
             pair.write(patch, &random_cells(&mut rng, patch));
         }
+        hash_both(&mut pair, 2);
         measure_both(&mut pair, generations, every);
     }
     let populations: Vec<u128> = pair.reference().measure(9, 3).unwrap().iter().map(|found| found.population).collect();
@@ -130,6 +150,7 @@ fn sleeping_tiles_give_bounds(subject: &Subject) {
     let mut pair = Pair::new(subject, || empty("B3/S23", grid).cells(cells.clone()));
     measure_both(&mut pair, 30, 1);
     measure_both(&mut pair, 30, 15);
+    hash_both(&mut pair, 4);
 }
 
 /// In one generation, a full square of side 2^40 loses all but its corners, and gains a row along each side.
@@ -165,4 +186,13 @@ fn a_lost_measure_is_a_fault() {
     let mut life = subject.build(Simulation::builder().torus(140, 90).soup(0.4, 1));
     lose_submission(&life, Loss::Work, 0);
     assert_eq!(life.measure(10, 1).unwrap_err().kind(), gigalife_sim::ErrorKind::Device);
+}
+
+/// The grid's left edge is no multiple of 32, so the last cells of a texel share a run with the first of the next.
+fn a_digest_has_the_runs_that_end_in_an_empty_tile_or_off_the_grid() {
+    for (width, left_of_block) in [(1100, -550 + 508), (1020, 506)] {
+        let block = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| (left_of_block + x, y));
+        let start = || empty("B3/S23", &format!(":T{width},40")).cells(block);
+        hash_both(&mut Pair::new(&tweaked(Engine::Gpu, Tweaks::default()), start), 3);
+    }
 }

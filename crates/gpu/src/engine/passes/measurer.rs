@@ -1,8 +1,8 @@
-//! Counts births, deaths, bounds and cells in odd states, which a pass does not tally. See `shaders/measure.wgsl`.
+//! Measures what a pass does not tally: births, deaths, bounds, odd states and digests. See `shaders/measure.wgsl`.
 //!
 //! The kernel runs right after its pass, while the other texture still holds the cells from before the pass.
 
-use gigalife_core::{Rect, Result};
+use gigalife_core::{Digest, Rect, Result, hash::SEEDS};
 use gigalife_cpu::{Count, Detail};
 
 use super::{scheduler::MOST_PASSES, tiling::Section, work::Work};
@@ -34,6 +34,10 @@ impl Measurer {
         let measures = bands.queue.gpu.storage("the measures", (MOST_PASSES * size_of::<Measure>()) as u64)?;
         let source = bands
             .source()
+            .number("FIRST_SEED", SEEDS[0])
+            .number("SECOND_SEED", SEEDS[1])
+            .code(include_str!("../../../../../shaders/hash.wgsl"))
+            .code(include_str!("../../../../../shaders/digest.wgsl"))
             .code(include_str!("../../../../../shaders/tile_summary.wgsl"))
             .code(include_str!("../../../../../shaders/measure.wgsl"));
         let buffers = [&bands.summaries, &measures];
@@ -56,8 +60,13 @@ impl Measurer {
                 pass_index: index as u32,
                 changes: detail.changes.into(),
                 bounds: detail.bounds.into(),
+                digest: detail.digest.into(),
                 only_odd: detail.only_odd.into(),
                 has_flags: self.skips.into(),
+                left_low: bands.grid.left as u32,
+                left_high: (bands.grid.left >> 32) as u32,
+                top_low: bands.grid.top as u32,
+                top_high: (bands.grid.top >> 32) as u32,
             };
             let band = &bands.list[section.band].reading[side];
             batch.dispatch(&self.program, band, job, Workgroups::Direct(job.workgroups))?;
@@ -76,7 +85,6 @@ impl Measurer {
         let rows = (!measure.not_top).into()..measure.bottom.into();
         let has_bounds = detail.bounds && measure.right > 0;
         Ok(Count {
-            generation: count.generation,
             population: if detail.only_odd {
                 whole(measure.population_high, measure.population_low)
             } else {
@@ -85,6 +93,8 @@ impl Measurer {
             births: whole(measure.births_high, measure.births_low),
             deaths: whole(measure.deaths_high, measure.deaths_low),
             bounds: has_bounds.then(|| Rect::spanning(columns, rows).moved(grid.left, grid.top)),
+            digest: detail.digest.then_some(Digest([measure.digest_first, measure.digest_second])),
+            ..count
         })
     }
 }
