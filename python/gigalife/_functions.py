@@ -15,7 +15,7 @@ from ._sources import Source
 
 
 def adapters() -> list[str]:
-    """Returns the names of the GPU adapters, the best first."""
+    """Returns the names of the GPU adapters that this process may use, the best first."""
     return _native.adapters()
 
 

@@ -69,7 +69,7 @@ class Simulation:
         keep_states: Whether a LifeHistory or LifeSuper file keeps its marks. They are kept anyway for an array, and
             for such a `rule` with no source.
         invert: Swaps the live and the dead cells of an array or a picture file.
-        adapter: Part of a GPU adapter's name.
+        adapter: A GPU's index in `adapters()`, or part of its name.
         threads: The number of CPU threads. The default is one for each core.
         skip: Whether regions that have settled are left alone.
         memory_limit: The bytes that "sparse" and "hashlife" may take. The default is half of what is available.
@@ -96,7 +96,7 @@ class Simulation:
         rule_path: FilePath | Iterable[FilePath] = (),
         keep_states: bool = False,
         invert: bool = False,
-        adapter: str | None = None,
+        adapter: str | Whole | None = None,
         threads: Whole | None = None,
         skip: bool = True,
         memory_limit: Whole | None = None,
@@ -123,7 +123,7 @@ class Simulation:
         }
         running = {
             "engine": engine,
-            "adapter": adapter,
+            "adapter": adapter if isinstance(adapter, str | None) else str(whole("adapter", adapter, 0, 99)),
             "threads": optional_whole("threads", threads, 1, 4096),
             "skip": bool(skip),
             "memory_limit": optional_whole("memory_limit", memory_limit, 1),

@@ -38,6 +38,8 @@ from gigalife import LimitError, PatternError, Simulation
         ({"soup": 0.5}, ValueError, "soup needs"),
         ({"size": 10**8, "soup": 0.5, "engine": "cpu"}, MemoryError, "memory"),
         ({"size": 8, "engine": "gpu", "adapter": "abacus"}, ValueError, "abacus"),
+        ({"size": 8, "engine": "gpu", "adapter": 99}, ValueError, "no adapter has the number 99"),
+        ({"size": 8, "engine": "gpu", "adapter": -1}, ValueError, "adapter must be from 0 to 99"),
         ({"cells": [(0.5, 1)]}, ValueError, "pairs"),
     ],
 )

@@ -59,8 +59,8 @@ pub struct UniverseOptions {
     /// auto is gpu on a bounded grid, and on the unbounded plane whichever of sparse and hashlife proves faster
     #[arg(long, help_heading = "Engine", default_value = "auto", value_parser = clap::builder::PossibleValuesParser::new(Engine::ALL.map(Engine::name)).try_map(|name| name.parse::<Engine>()))]
     pub engine: Engine,
-    /// Part of a GPU adapter's name
-    #[arg(long, value_name = "TEXT", help_heading = "Engine")]
+    /// A GPU's number in `gigalife adapters`, or part of its name
+    #[arg(long, value_name = "N|TEXT", help_heading = "Engine")]
     pub adapter: Option<String>,
     /// CPU threads [default: one for each core]
     #[arg(long, value_name = "N", help_heading = "Engine")]

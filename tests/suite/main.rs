@@ -1,5 +1,6 @@
 //! The tests that run the `gigalife` program.
 
+mod adapters;
 mod analysis;
 mod arrays;
 mod cli;
@@ -29,6 +30,7 @@ mod video;
 
 fn main() -> std::process::ExitCode {
     gigalife_testing::run([
+        adapters::all(),
         analysis::all(),
         arrays::all(),
         cli::all(),

@@ -69,7 +69,7 @@ impl Gpu {
         note_loading_drivers();
         require_own_drivers(ErrorKind::NoAdapter)?;
         require_limits(&device.limits())?;
-        let adapter = Adapter { handle: adapter.clone(), info: device.adapter_info() };
+        let adapter = Adapter { handle: adapter.clone(), info: device.adapter_info(), number: 0 };
         Ok(Self::new(adapter, device.clone(), queue.clone(), true))
     }
 
@@ -97,6 +97,15 @@ impl Gpu {
     /// Whether kernels may use subgroups. A lent device can lack them though its adapter has them.
     pub fn has_subgroups(&self) -> bool {
         self.device.features().contains(wgpu::Features::SUBGROUP)
+    }
+
+    /// The bytes of the card's own memory that a new grid may take, if the driver says. Some is kept back for
+    /// everything else, since a driver that runs out may lose the device where it could have refused.
+    pub fn free_memory(&self) -> Option<u64> {
+        // Textures that were dropped are released only by a poll. A fault is reported by the next use of the device.
+        let _ = self.poll();
+        let facts = crate::vulkan::facts(&self.adapter.handle)?;
+        Some(facts.free_memory.unwrap_or(facts.memory).saturating_sub(facts.memory / 20))
     }
 
     /// Notes that a window draws on this device too, so that engines started later keep their submissions short.

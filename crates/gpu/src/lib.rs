@@ -14,6 +14,8 @@ mod resources;
 mod shared;
 mod signals;
 mod textures;
+mod visible;
+mod vulkan;
 pub mod wgsl;
 
 #[cfg(not(target_family = "wasm"))]
@@ -28,3 +30,4 @@ pub use polling::block_on;
 pub use queue::{Loss, Purpose, Queue, Readback, Submission};
 pub use requirements::device_descriptor;
 pub use textures::{UINT_TEXTURE, storage_texture, texture};
+pub use visible::limits_on_cards;

@@ -43,7 +43,7 @@ fn devices() -> MutexGuard<'static, Devices> {
 }
 
 impl Gpu {
-    /// The shared device of the best adapter whose name contains `wanted`. It stays open until it fails.
+    /// The shared device of the best adapter that `wanted` names or numbers. It stays open until it fails.
     pub async fn shared(wanted: Option<&str>) -> Result<Arc<Self>> {
         require_own_drivers(ErrorKind::NoAdapter)?;
         let _turn = shared().opening.lock().await;
@@ -51,7 +51,8 @@ impl Gpu {
             return Ok(Arc::clone(gpu));
         }
         let adapter = Adapter::choose(Adapter::all().await, wanted)?;
-        let open = devices().iter().map(|(_, gpu)| gpu).find(|gpu| gpu.adapter.info == adapter.info).cloned();
+        let is_same = |other: &Adapter| (other.number, &other.info) == (adapter.number, &adapter.info);
+        let open = devices().iter().map(|(_, gpu)| gpu).find(|gpu| is_same(&gpu.adapter)).cloned();
         let gpu = match open {
             Some(gpu) => gpu,
             None => Self::open(adapter).await?,

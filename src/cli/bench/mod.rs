@@ -45,8 +45,8 @@ pub struct Arguments {
     /// Go through everything N times, and take the best of each: for a noisy machine
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     repeat: u32,
-    /// Part of a GPU adapter's name
-    #[arg(long, value_name = "TEXT")]
+    /// A GPU's number in `gigalife adapters`, or part of its name
+    #[arg(long, value_name = "N|TEXT")]
     adapter: Option<String>,
 }
 

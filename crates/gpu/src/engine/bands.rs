@@ -137,7 +137,7 @@ fn texture_size(info: &BandInfo, planes: u32) -> [u32; 2] {
 }
 
 /// Refuses a grid that is known not to fit, before anything is compiled or allocated. Software and integrated adapters
-/// are limited by the host's memory, and cards by their own where it is known.
+/// are limited by the host's memory, and cards by what is free of their own where that is known.
 pub fn require_memory(gpu: &Gpu, grid: Rect, planes: usize) -> Result<()> {
     let bytes = 2
         * planes as u128
@@ -148,13 +148,13 @@ pub fn require_memory(gpu: &Gpu, grid: Rect, planes: usize) -> Result<()> {
         // Halos, tile lists and transfers take about 2% more.
         return memory::require(bytes + bytes / 50, &what);
     }
-    let (most, owner) = match gpu.adapter.memory() {
+    let (most, owner) = match gpu.free_memory() {
         Some(memory) => (memory.into(), gpu.adapter.name()),
         None => (LARGEST_CARD, "no GPU".into()),
     };
     if bytes > most {
         let (needed, most) = (memory::describe(bytes), memory::describe(most));
-        return Err(Error::limit(format!("{what} needs {needed} of memory, and {owner} has {most}")));
+        return Err(Error::limit(format!("{what} needs {needed} of memory, and {owner} has {most} free")));
     }
     Ok(())
 }

@@ -148,10 +148,18 @@ impl Builder {
         self
     }
 
-    /// Selects the GPU adapter whose name contains this text.
+    /// Selects the GPU adapter whose name contains this text. One or two digits are read as an
+    /// [`adapter_number`](Self::adapter_number).
     pub fn adapter(mut self, name: impl Into<String>) -> Self {
         self.settings.adapter = Some(name.into());
         self
+    }
+
+    /// Selects a GPU adapter by its index in `adapters()`, which tells identical cards apart.
+    pub fn adapter_number(self, number: usize) -> Self {
+        let is_too_high = number >= 100;
+        let checked = if is_too_high { Err(Error::invalid("an adapter's number is below 100")) } else { Ok(number) };
+        self.and_then(checked, |builder, number| builder.adapter(number.to_string()))
     }
 
     /// Runs the GPU engine on a device that the caller owns, in place of one that this library opens. The universe does
