@@ -9,11 +9,15 @@ const VARIABLES: [[&str; 2]; 3] = [
     ["SLURM_PROCID", "SLURM_STEP_NUM_TASKS"],
 ];
 
-/// Returns the number of ranks if this process is rank 0. A process started on its own is rank 0 of 1.
-pub fn ranks_if_first() -> Option<u64> {
+/// Returns this process's rank and the number of ranks. A process started on its own is rank 0 of 1.
+pub fn place() -> (u64, u64) {
     let number = |name: &str| std::env::var(name).ok()?.parse::<u64>().ok();
-    let place = VARIABLES.iter().find_map(|[rank, ranks]| number(rank).zip(number(ranks)));
-    let (rank, ranks) = place.unwrap_or((0, 1));
+    VARIABLES.iter().find_map(|[rank, ranks]| number(rank).zip(number(ranks))).unwrap_or((0, 1))
+}
+
+/// Returns the number of ranks if this process is rank 0.
+pub fn ranks_if_first() -> Option<u64> {
+    let (rank, ranks) = place();
     (rank == 0).then_some(ranks)
 }
 

@@ -6,7 +6,7 @@ use gigalife_core::{Error, ErrorKind, Result};
 use gigalife_mpi::{Hooks, Job};
 use gigalife_sim::universe::Cluster;
 
-use super::{console, signals::Signals};
+use super::{console, launcher, signals::Signals};
 
 static JOB: OnceLock<Job> = OnceLock::new();
 
@@ -21,7 +21,20 @@ pub fn join() -> Result<bool> {
             crate::inject::inject_device_fault(_settings);
         },
     };
-    Ok(gigalife_mpi::join(hooks)?.is_some_and(|job| JOB.set(job).is_ok()))
+    // The launcher's variables are read first, since an MPI library that starts by itself may set its own.
+    let (place, launched) = launcher::place();
+    let Some(job) = gigalife_mpi::join(hooks)? else { return Ok(false) };
+    let joined = JOB.get_or_init(|| job).ranks() as u64;
+    // If MPI cannot reach the launcher, every process is a job by itself. Each would run the whole universe, and all
+    // would write the same files. Only the launcher's first process says so.
+    match (launched > joined, place) {
+        (false, _) => Ok(true),
+        (true, 1..) => Ok(false),
+        (true, 0) => Err(Error::invalid(format!(
+            "the launcher started {launched} processes, but MPI's job has only {joined}: use `srun --mpi=pmix`, or the \
+             mpirun of the MPI library that this program was built with"
+        ))),
+    }
 }
 
 pub fn leave() {

@@ -69,6 +69,10 @@ pub struct Job {
 }
 
 impl Job {
+    pub fn ranks(&self) -> usize {
+        self.ranks
+    }
+
     fn own(&self) -> MutexGuard<'_, Rank> {
         self.own.lock()
     }

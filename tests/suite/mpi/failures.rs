@@ -9,6 +9,7 @@ pub fn all() -> Vec<Trial> {
     trials![
         bad_input_gives_one_message[MPI],
         a_forgotten_flag_gets_one_note[MPI],
+        a_job_smaller_than_the_launchers_does_not_run[MPI],
         with_no_display_the_window_gives_way_to_a_run[MPI],
         a_lost_device_names_its_rank_and_the_checkpoint[Need::Gpu, MPI],
         a_silent_rank_is_named_with_the_checkpoint[MPI, KILL],
@@ -53,6 +54,21 @@ fn a_forgotten_flag_gets_one_note() {
     };
     assert_eq!([without_flag(1), without_flag(3)], [0, 1]);
     assert_eq!(notes(sandbox.run_on(3, "run --size 99 --engine cpu")), 0);
+}
+
+/// Each process is a whole MPI job, and sees the variables of a Slurm step with four tasks.
+fn a_job_smaller_than_the_launchers_does_not_run() {
+    let sandbox = Sandbox::new();
+    let task = |place: u32, tasks: u32| {
+        let slurm = format!("env -u OMPI_COMM_WORLD_RANK SLURM_PROCID={place} SLURM_STEP_NUM_TASKS={tasks}");
+        let mut job = sandbox.program("mpirun", &format!("{OPTIONS} -n 1 {slurm}"));
+        job.env("OMPI_MCA_orte_tmpdir_base", sandbox.path("")).env("OMPI_MCA_btl", "self");
+        outcome_of(job.arg(env!("CARGO_BIN_EXE_gigalife")).args("run --mpi --size 99 --engine cpu -o a.rle".split(' ')))
+    };
+    task(0, 4).refused(2, "started 4 processes, but MPI's job has only 1");
+    let other = task(3, 4);
+    assert!(errors(&other).is_empty() && other.out.is_empty() && !sandbox.path("a.rle").exists(), "{}", other.err);
+    assert!(task(0, 1).ok().contains("generation 100") && sandbox.path("a.rle").exists());
 }
 
 fn with_no_display_the_window_gives_way_to_a_run() {
