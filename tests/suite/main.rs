@@ -3,6 +3,7 @@
 mod adapters;
 mod analysis;
 mod arrays;
+mod bench;
 mod cli;
 mod colours;
 mod composing;
@@ -33,6 +34,7 @@ fn main() -> std::process::ExitCode {
         adapters::all(),
         analysis::all(),
         arrays::all(),
+        bench::all(),
         cli::all(),
         colours::all(),
         composing::all(),

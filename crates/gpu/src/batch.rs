@@ -98,8 +98,7 @@ impl<'a> Batch<'a> {
         self.jobs.extend_from_slice(bytemuck::bytes_of(&job));
         self.jobs.resize(offset + JOB_STRIDE, 0);
         self.is_copying = false;
-        let pass =
-            self.pass.get_or_insert_with(|| self.encoder.begin_compute_pass(&Default::default()).forget_lifetime());
+        let pass = self.pass.get_or_insert_with(|| self.queue.gpu.begin_pass(&mut self.encoder));
         pass.set_pipeline(&program.pipeline);
         pass.set_bind_group(0, first_group, &[]);
         pass.set_bind_group(1, &program.buffers, &[offset as u32]);

@@ -18,7 +18,9 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Adapter, device_descriptor,
+    Adapter,
+    busy::Timestamps,
+    device_descriptor,
     fork::note_loading_drivers,
     in_flight::SUBMISSION_TIME,
     require_own_drivers,
@@ -39,6 +41,8 @@ pub struct Gpu {
     pub(crate) polling_thread: crate::polling::PollingThread,
     /// The compiled kernels, by their source.
     pub(crate) pipelines: Mutex<FxHashMap<String, wgpu::ComputePipeline>>,
+    /// This is `None` unless a benchmark is timing the device.
+    pub(crate) timestamps: Mutex<Option<Timestamps>>,
     submitting: Mutex<()>,
     draws_frames: AtomicBool,
     is_lent: bool,
@@ -47,8 +51,11 @@ pub struct Gpu {
 impl Gpu {
     /// Opens a new device on the adapter.
     pub async fn open(adapter: Adapter) -> Result<Arc<Self>> {
+        let mut descriptor = device_descriptor(&adapter.handle);
+        // The feature costs nothing until a query is made.
+        descriptor.required_features |= adapter.handle.features() & wgpu::Features::TIMESTAMP_QUERY;
         let (device, queue) =
-            adapter.handle.request_device(&device_descriptor(&adapter.handle)).await.map_err(|cause| {
+            adapter.handle.request_device(&descriptor).await.map_err(|cause| {
                 Error::new(ErrorKind::NoAdapter, format!("cannot open {}: {cause}", adapter.name()))
             })?;
         let gpu = Self::new(adapter, device, queue, false);
@@ -83,6 +90,7 @@ impl Gpu {
             #[cfg(not(target_family = "wasm"))]
             polling_thread: Default::default(),
             pipelines: Mutex::default(),
+            timestamps: Mutex::default(),
             submitting: Mutex::default(),
             draws_frames: AtomicBool::new(is_lent),
             is_lent,
@@ -199,6 +207,7 @@ impl Gpu {
 
     pub fn submit_finished(&self, commands: wgpu::CommandBuffer) -> Result<wgpu::SubmissionIndex> {
         self.check()?;
+        self.timestamps.lock().iter_mut().for_each(|timestamps| timestamps.is_recording = false);
         let submit = || catch_unwind(AssertUnwindSafe(|| self.guarded(|| self.queue.submit([commands]))));
         let index = self.without_submissions(submit).map_err(|_| self.fail(LOST))?;
         self.check().map(|()| index)

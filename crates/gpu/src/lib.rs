@@ -2,6 +2,7 @@
 
 mod adapter;
 mod batch;
+mod busy;
 mod device;
 pub mod engine;
 mod fork;

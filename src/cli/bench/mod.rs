@@ -1,9 +1,13 @@
 //! `gigalife bench` times the engines on fixed workloads, and checks each result.
 
+mod auto;
+mod card;
 mod golly;
 mod hashlife;
 mod kernels;
 mod objects;
+mod overheads;
+mod process;
 mod textbook;
 mod workloads;
 
@@ -13,7 +17,7 @@ use std::{
 };
 
 use clap::Args;
-use gigalife_core::{ErrorKind, Result, numbers::metric};
+use gigalife_core::{Error, ErrorKind, Result, numbers::metric};
 use gigalife_cpu::{Engine, simd::Simd};
 use gigalife_gpu::{Gpu, block_on};
 pub use hashlife::WORKLOADS as HASHLIFE_WORKLOADS;
@@ -30,17 +34,26 @@ pub struct Arguments {
     /// Also run what takes minutes on a software adapter or in Golly
     #[arg(long)]
     full: bool,
-    /// Only the workloads with these names
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = WORKLOADS.each_ref().map(|workload| workload.name))]
+    /// Only the workloads, or the rows of --card, with these names
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = clap::builder::PossibleValuesParser::new(all_names()))]
     only: Vec<String>,
+    /// In place of the workloads, print one table of this adapter's rates, and of how busy it was; under five minutes
+    #[arg(long, group = "mode", conflicts_with_all = ["full", "repeat"])]
+    card: bool,
+    /// In place of the workloads, count the dispatches, waits and host time that would hold a fast card back
+    #[arg(long, group = "mode", conflicts_with_all = ["full", "only"])]
+    overheads: bool,
+    /// Time auto beside each engine on the workloads, as whole processes
+    #[arg(long, group = "mode", conflicts_with_all = ["full", "adapter"])]
+    auto: bool,
     /// In place of the workloads, check and time every candidate kernel on this adapter
-    #[arg(long, conflicts_with_all = ["full", "only"])]
+    #[arg(long, group = "mode", conflicts_with_all = ["full", "only"])]
     kernels: bool,
     /// In place of the workloads, time hashlife and auto beside Golly's HashLife; with --full, on its whole folder
-    #[arg(long, conflicts_with_all = ["kernels", "only"])]
+    #[arg(long, group = "mode", conflicts_with = "only")]
     hashlife: bool,
     /// In place of the workloads, time the soup search and the census of an 8192² torus; with --full, of 32768²
-    #[arg(long, conflicts_with_all = ["kernels", "hashlife", "only"])]
+    #[arg(long, group = "mode", conflicts_with = "only")]
     objects: bool,
     /// Go through everything N times, and take the best of each: for a noisy machine
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
@@ -48,6 +61,22 @@ pub struct Arguments {
     /// A GPU's number in `gigalife adapters`, or part of its name
     #[arg(long, value_name = "N|TEXT")]
     adapter: Option<String>,
+}
+
+impl Arguments {
+    fn chooses(&self, name: &str) -> bool {
+        self.only.is_empty() || self.only.iter().any(|chosen| chosen == name)
+    }
+}
+
+/// Returns the names that `--only` takes with `--card`, or without it.
+fn names(of_card: bool) -> Vec<&'static str> {
+    if of_card { card::names().collect() } else { WORKLOADS.iter().map(|workload| workload.name).collect() }
+}
+
+fn all_names() -> Vec<&'static str> {
+    let workloads = names(false);
+    workloads.iter().copied().chain(card::names().filter(|name| !workloads.contains(name))).collect()
 }
 
 /// The result of one timed run.
@@ -67,8 +96,13 @@ struct Bench<'a> {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<Ending> {
+    let names = names(arguments.card);
+    if let Some(other) = arguments.only.iter().find(|name| !names.contains(&name.as_str())) {
+        return Err(Error::invalid(format!("this table has no row {other}; it has {}", names.join(", "))));
+    }
+    let needs_gpu = arguments.adapter.is_some() || arguments.kernels || arguments.card || arguments.overheads;
     let gpu = match (!arguments.hashlife).then(|| block_on(Gpu::shared(arguments.adapter.as_deref()))).transpose() {
-        Err(error) if error.kind() == ErrorKind::NoAdapter && arguments.adapter.is_none() && !arguments.kernels => None,
+        Err(error) if error.kind() == ErrorKind::NoAdapter && !needs_gpu => None,
         gpu => gpu?,
     };
     let bench = Bench {
@@ -81,17 +115,26 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     if let Some(gpu) = bench.gpu.as_ref().filter(|_| arguments.kernels) {
         return kernels::compare(gpu, arguments.repeat, arguments.json);
     }
+    if let Some(gpu) = bench.gpu.as_ref().filter(|_| arguments.overheads) {
+        return overheads::measure(gpu, arguments);
+    }
+    if arguments.card {
+        // After a fault, Direct3D 12 opens no new device while a handle to the old one lives.
+        drop(bench);
+        return card::measure(arguments);
+    }
+    if arguments.auto {
+        return auto::compare(arguments);
+    }
     if arguments.hashlife {
         return hashlife::compare(bench.golly.is_some(), arguments.full, arguments.repeat, arguments.json);
     }
     if arguments.objects {
         return objects::measure(bench.gpu, bench.cores, arguments.full, arguments.repeat, arguments.json);
     }
-    let is_chosen =
-        |workload: &&Workload| arguments.only.is_empty() || arguments.only.iter().any(|name| name == workload.name);
     let rows = WORKLOADS
         .iter()
-        .filter(is_chosen)
+        .filter(|workload| arguments.chooses(workload.name))
         .flat_map(|workload| workload.runners.iter().map(move |&runner| (workload, runner, None)));
     let mut rows: Vec<(&Workload, Runner, Option<Timing>)> =
         rows.filter(|&(workload, runner, _)| bench.takes(workload, runner)).collect();
@@ -229,9 +272,14 @@ impl Bench<'_> {
         } else {
             ""
         };
+        let has_rates = !self.arguments.auto && !self.arguments.overheads;
+        let legend = if has_rates {
+            "\nRates are cell updates a second. An effective rate counts cells that were skipped."
+        } else {
+            ""
+        };
         console::print(format_args!(
-            "gigalife {version} on {system}\ncpu      {cpu}, {} cores, {simd}\nadapter  {}{warning}\ngolly    {}\n\n\
-             Rates are cell updates a second. An effective rate counts cells that were skipped.",
+            "gigalife {version} on {system}\ncpu      {cpu}, {} cores, {simd}\nadapter  {}{warning}\ngolly    {}\n{legend}",
             self.cores,
             adapter.map_or("none".into(), |adapter| format!("{}, {}", adapter.name(), adapter.driver())),
             self.golly.as_deref().unwrap_or("not installed"),

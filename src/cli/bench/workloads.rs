@@ -1,6 +1,9 @@
 //! The workloads that `gigalife bench` runs, with their correct results.
 
-use std::path::PathBuf;
+use std::{
+    ffi::OsString,
+    path::{Path, PathBuf},
+};
 
 use gigalife_core::{Error, Result, Rule, Topology, hash::mix, numbers::grouped};
 use gigalife_cpu::Engine;
@@ -36,6 +39,8 @@ impl Runner {
 enum Start {
     /// A 50% soup with seed 1 that fills a torus of this width and height.
     Soup(u64, u64),
+    /// A 50% soup that fills a square Klein bottle with this side.
+    Klein(u64),
     /// A soup of all of the rule's states, on a square torus with this side.
     States(u64),
     /// A square 50% soup with this side on the unbounded plane, where Golly is fastest.
@@ -82,12 +87,18 @@ const ON_PLANE: Workload =
 const WITH_STATES: Workload = Workload { generations: 480, ..ON_TORUS };
 const LONG_RANGE: Workload =
     Workload { start: Start::Soup(1024, 1024), generations: 100, golly_algorithm: "Larger than Life", ..ON_TORUS };
-const BOSCO: &str = "R5,C0,M1,S34..58,B34..45,NM";
+pub const BOSCO: &str = "R5,C0,M1,S34..58,B34..45,NM";
 
-pub static WORKLOADS: [Workload; 23] = [
+pub static WORKLOADS: [Workload; 24] = [
     SOUP,
     Workload { name: "soup-skipping", skips: true, ..ON_TORUS },
-    Workload { name: "soup-unbounded", digest: "1ab45cf496fed50b", population: 743_946, ..ON_PLANE },
+    Workload {
+        name: "soup-unbounded",
+        runners: &[Runner::Gpu, Runner::Sparse, Runner::Golly],
+        digest: "1ab45cf496fed50b",
+        population: 743_946,
+        ..ON_PLANE
+    },
     Workload { name: "long", generations: 20480, skips: true, is_long: true, digest: "c212c428d031edd1", ..ON_TORUS },
     Workload {
         name: "long-unbounded",
@@ -113,6 +124,7 @@ pub static WORKLOADS: [Workload; 23] = [
         digest: "3ee71360ee8ecd2f",
         ..ON_TORUS
     },
+    Workload { name: "klein", start: Start::Klein(4096), digest: "feb20011a6394faa", ..ON_TORUS },
     Workload { name: "rule-highlife", rule: "B36/S23", digest: "eaa4da7de01e1699", ..ON_TORUS },
     Workload { name: "rule-day-night", rule: "B3678/S34678", digest: "fcb4262faaa73f03", ..ON_TORUS },
     Workload { name: "rule-just-friends", rule: "B2-a/S12", is_long: true, digest: "4a6e9fbb765fbc6c", ..ON_TORUS },
@@ -204,6 +216,7 @@ impl Workload {
         let builder = Simulation::builder().rule(rule).skip_settled(self.skips);
         Ok(match self.start {
             Start::Soup(width, height) => builder.torus(width, height).soup(0.5, 1),
+            Start::Klein(side) => builder.topology(format!(":K{side}*,{side}").parse()?).soup(0.5, 1),
             Start::States(side) => {
                 let mut soup = Simulation::builder().rule(rule).torus(side, side).engine(Engine::Cpu).build()?;
                 let states: Vec<u8> =
@@ -222,11 +235,41 @@ impl Workload {
         })
     }
 
+    /// Returns the options with which `gigalife run` does the workload. A start that they cannot give is saved in `folder`.
+    pub fn options(&self, folder: &Path) -> Result<Vec<OsString>> {
+        let mut rule = format!("--rule={}", self.rule);
+        let mut options: Vec<OsString> = match self.start {
+            Start::Soup(width, height) => vec![format!("--size={width}x{height}").into()],
+            Start::Klein(side) => {
+                rule += &format!(":K{side}*,{side}");
+                Vec::new()
+            }
+            Start::States(_) => {
+                let file = folder.join(format!("{}.pgm", self.name));
+                self.builder()?.engine(Engine::Cpu).build()?.save(&file)?;
+                vec![file.into()]
+            }
+            Start::OpenSoup(side) => vec![format!("--soup-size={side}").into()],
+            Start::Builtin(name, Some(side)) => vec![name.into(), format!("--size={side}").into()],
+            Start::Builtin(name, None) => vec![name.into()],
+            Start::Collection(name) => vec![in_collection(name)?.into()],
+        };
+        options.extend([rule.into(), format!("--generations={}", self.generations).into()]);
+        options.extend((!self.skips).then(|| "--no-skip".into()));
+        Ok(options)
+    }
+
+    pub fn is_on_plane(&self) -> bool {
+        matches!(self.start, Start::OpenSoup(_) | Start::Builtin(_, None) | Start::Collection(_))
+    }
+
     /// Returns the workload's area in cells, if it has a fixed one. A rate counts that many cell updates a generation.
     pub fn cells(&self) -> Option<f64> {
         match self.start {
             Start::Soup(width, height) => Some((width * height) as f64),
-            Start::States(side) | Start::OpenSoup(side) | Start::Builtin(_, Some(side)) => Some((side * side) as f64),
+            Start::Klein(side) | Start::States(side) | Start::OpenSoup(side) | Start::Builtin(_, Some(side)) => {
+                Some((side * side) as f64)
+            }
             Start::Builtin(_, None) | Start::Collection(_) => None,
         }
     }
@@ -234,6 +277,7 @@ impl Workload {
     pub fn description(&self) -> String {
         let start = match self.start {
             Start::Soup(width, height) => format!("a soup on a {width}x{height} torus"),
+            Start::Klein(side) => format!("a soup on a {side}x{side} Klein bottle"),
             Start::States(side) => format!("a soup of all states on a {side}x{side} torus"),
             Start::OpenSoup(side) => format!("a {side}x{side} soup on the plane"),
             Start::Builtin(name, Some(side)) => format!("{name} on a {side}x{side} torus"),
