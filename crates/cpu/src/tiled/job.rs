@@ -192,14 +192,15 @@ impl Window<'_> {
         }
     }
 
-    /// Adds the cells seen across a twisted edge, such as a Klein bottle's. A pass on such a grid advances only one
-    /// generation, so one ring of cells around the grid is enough.
+    /// Adds the cells seen across a twisted edge, such as a Klein bottle's.
+    #[inline(always)]
     fn add_rim(&mut self, space: &TileMap) {
-        let (needed, grid) = (self.needed, space.topology.extent());
-        self.live = 0..self.rows.len();
-        for position in rim::positions_within(grid, needed) {
-            if space.topology.resolve(position).is_some_and(|cell| space.get(cell)) {
-                self.rows[(position.y - needed.top) as usize].set(position.x - self.left);
+        for patch in rim::patches(space.topology, self.needed) {
+            for cell in space.read(patch.cells).live_cells() {
+                let position = patch.position_of(cell);
+                let row = (position.y - self.needed.top) as usize;
+                self.rows[row].set(position.x - self.left);
+                self.live = hull(self.live.clone(), row..row + 1);
             }
         }
     }

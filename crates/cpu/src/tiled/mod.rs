@@ -2,8 +2,8 @@
 //! near the cells that the last pass changed.
 //!
 //! A hash map holds tiles of 464×256 cells, each of which stores only its non-empty rows. A pass advances a tile by up
-//! to 24 generations within the L1 cache, or by one generation on a twisted grid. Under a rule with more states, each
-//! bit of the states is a plane of such tiles.
+//! to 24 generations within the L1 cache. Under a rule with more states, each bit of the states is a plane of such
+//! tiles.
 //!
 //! The two engines differ only in how they bound memory. `cpu` checks at the start that a full grid would fit, and
 //! `sparse` stops when it has grown to a limit.
@@ -72,7 +72,7 @@ pub fn require_memory(grid: Rect, rule: Rule) -> Result<()> {
 impl TiledEngine {
     pub fn new(rule: Rule, topology: Topology, skips: bool, options: Options) -> Result<Self> {
         let planes = || (0..rule.planes()).map(|_| TileMap::new(topology)).collect();
-        let mut passes = Passes::new(&rule, skips, options.simd.unwrap_or_else(Simd::best))?;
+        let mut passes = Passes::new(&rule, topology, skips, options.simd.unwrap_or_else(Simd::best))?;
         passes.slab = options.slab.map(|rows| slab::SlabHalos { rows, halos: planes(), defers_edges: false });
         Ok(Self {
             planes: planes(),

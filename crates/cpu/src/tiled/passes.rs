@@ -6,7 +6,7 @@
 use std::{ops::Range, time::Duration};
 
 use gigalife_core::{
-    Point, Rect, Result, Rule,
+    Point, Rect, Result, Rule, Topology,
     batching::BatchSizer,
     geometry::{Edges, off_the_plane},
 };
@@ -69,7 +69,18 @@ fn wake(spans: &mut FxHashMap<Point, Range<i64>>, space: &TileMap, own: Rect, re
     if space.topology.edges() == Edges::Twisted {
         // Being neighbours is mutual, even across a twisted edge. So the cells over the edge that `rect` can affect are
         // the same ones that it sees there.
-        rim::seen_within(space.topology, rect).into_iter().for_each(list);
+        rim::patches(space.topology, rect).into_iter().for_each(|patch| list(patch.cells));
+    }
+}
+
+fn max_depth(rule: &Rule, topology: Topology) -> u64 {
+    let (deepest, grid) = ((HALO / rule.range()).max(1) as u64, topology.extent());
+    match topology.edges() {
+        // A halo that is deeper than the grid would take in many copies of it, each at some cost.
+        Edges::Twisted if topology.unfolds_under(rule) => deepest.min(grid.width()).min(grid.height()),
+        // The flipped or turned cells of the halo would not evolve as their originals do.
+        Edges::Twisted => 1,
+        _ => deepest,
     }
 }
 
@@ -83,6 +94,8 @@ struct Pass {
 pub struct Passes {
     kernel: Kernel,
     range: i64,
+    /// The most generations in one pass.
+    pub max_depth: u64,
     alternates: bool,
     skips: bool,
     pub simd: Simd,
@@ -103,10 +116,11 @@ pub struct Passes {
 }
 
 impl Passes {
-    pub fn new(rule: &Rule, skips: bool, simd: Simd) -> Result<Self> {
+    pub fn new(rule: &Rule, topology: Topology, skips: bool, simd: Simd) -> Result<Self> {
         Ok(Self {
             kernel: Kernel::new(rule)?,
             range: rule.range(),
+            max_depth: max_depth(rule, topology),
             alternates: rule.alternates(),
             skips,
             simd,
@@ -125,11 +139,6 @@ impl Passes {
 
     pub fn was_parallel(&self) -> bool {
         self.was_parallel
-    }
-
-    /// The most generations in one pass. A twisted grid ignores this, and takes one.
-    pub fn max_depth(&self) -> u64 {
-        (HALO / self.range).max(1) as u64
     }
 
     /// The rectangle of cells that this engine steps: its slab under MPI, or else the whole coordinate range plus a
@@ -214,8 +223,7 @@ impl Passes {
             Some(unfinished) => unfinished,
             None => {
                 check_memory(bytes_of_planes(planes), memory_limit)?;
-                let max_depth = if planes[0].topology.edges() == Edges::Twisted { 1 } else { self.max_depth() };
-                let pass = Pass { depth: limit.min(max_depth), is_odd: self.alternates && generation % 2 == 1 };
+                let pass = Pass { depth: limit.min(self.max_depth), is_odd: self.alternates && generation % 2 == 1 };
                 self.plan(planes, pass);
                 (pass, 0)
             }

@@ -1,16 +1,86 @@
-//! The ring of positions just outside a twisted grid, such as a Klein bottle. The joining of the edges maps these
-//! positions to cells inside the grid.
+//! What lies beyond the edges of a twisted grid, such as a Klein bottle: shifted, flipped or turned copies of the grid.
+
+use std::ops::Range;
 
 use gigalife_core::{Point, Rect, Topology};
 
-/// The positions just outside the grid that lie in `rect`, one side after another. A corner appears twice.
-pub fn positions_within(grid: Rect, rect: Rect) -> impl Iterator<Item = Point> {
-    let [top, bottom] = [grid.top - 1, grid.bottom].map(|y| Rect::spanning(rect.columns(), y..y + 1));
-    let [left, right] = [grid.left - 1, grid.right].map(|x| Rect::spanning(x..x + 1, rect.rows()));
-    [top, bottom, left, right].into_iter().filter_map(move |side| side.intersection(rect)).flat_map(Rect::cells)
+/// A rectangle of positions off the grid that stands for one rectangle of its cells.
+pub struct Patch {
+    pub cells: Rect,
+    /// The top-left position, and the cell that it stands for.
+    corner: Point,
+    first: Point,
+    /// The steps among the cells that match a step to the right, and a step down, among the positions.
+    across: Point,
+    down: Point,
 }
 
-/// Rectangles around the grid's cells that `rect` sees across a twisted edge. `rect` overhangs by at most one cell.
-pub fn seen_within(topology: Topology, rect: Rect) -> Vec<Rect> {
-    topology.runs_seen_at(positions_within(topology.extent(), rect))
+impl Patch {
+    /// The position at which one of the patch's cells is seen.
+    #[inline(always)]
+    pub fn position_of(&self, cell: Point) -> Point {
+        let along = |step: Point| (cell.x - self.first.x) * step.x + (cell.y - self.first.y) * step.y;
+        self.corner.moved(along(self.across), along(self.down))
+    }
+}
+
+/// Cuts a line of positions, within one copy of the grid, where a shift makes its cells wrap round. Each run comes with
+/// the step from one of its cells to the next.
+fn runs(grid: Rect, mut line: Range<i64>, cell_at: impl Fn(i64) -> Point) -> impl Iterator<Item = (Range<i64>, Point)> {
+    std::iter::from_fn(move || {
+        let start = line.clone().next()?;
+        let first = cell_at(start);
+        let step = if start + 1 < line.end { cell_at(start + 1).moved(-first.x, -first.y) } else { Point::default() };
+        let length = match (step.x, step.y) {
+            (1, 0) => grid.right - first.x,
+            (-1, 0) => first.x + 1 - grid.left,
+            (0, 1) => grid.bottom - first.y,
+            (0, -1) => first.y + 1 - grid.top,
+            _ => 1,
+        };
+        line.start = line.end.min(start + length);
+        Some((start..line.start, step))
+    })
+}
+
+/// Divides the part of `rect` that lies off a twisted grid into patches.
+pub fn patches(topology: Topology, rect: Rect) -> Vec<Patch> {
+    let (grid, mut patches) = (topology.extent(), Vec::new());
+    let (width, height) = (grid.width() as i64, grid.height() as i64);
+    let cell_at = |x: i64, y: i64| topology.unfold(Point::new(x, y)).expect("a twisted grid has no dead edge");
+    let copies = rect.blocks(grid.corner(), width, height).cells().filter(|&copy| copy != Point::default());
+    for part in copies.filter_map(|copy| grid.moved(copy.x * width, copy.y * height).intersection(rect)) {
+        for (columns, across) in runs(grid, part.columns(), |x| cell_at(x, part.top)) {
+            for (rows, down) in runs(grid, part.rows(), |y| cell_at(part.left, y)) {
+                let (first, last) = (cell_at(columns.start, rows.start), cell_at(columns.end - 1, rows.end - 1));
+                let (cells, corner) =
+                    (Rect::cell(first).union(Rect::cell(last)), Point::new(columns.start, rows.start));
+                patches.push(Patch { cells, corner, first, across, down });
+            }
+        }
+    }
+    patches
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn patches_show_each_position_its_own_cell() {
+        for (width, height) in [(1, 1), (2, 2), (3, 2), (4, 7), (10, 6)] {
+            for grid in ["Tw+3,h", "Tw,h-1", "Kw*,h", "Kw,h*", "Kw*+1,h", "Kw,h*+1", "Cw,h", "Sw"] {
+                let name = grid.replace('w', &width.to_string()).replace('h', &height.to_string());
+                let topology: Topology = name.parse().unwrap();
+                let (grid, rect) = (topology.extent(), topology.extent().grown(5).moved(1, 0));
+                let outside = rect.cells().filter(|&position| !grid.contains(position));
+                let expected =
+                    BTreeSet::from_iter(outside.map(|position| (position, topology.unfold(position).unwrap())));
+                let seen = |patch: Patch| patch.cells.cells().map(move |cell| (patch.position_of(cell), cell));
+                assert_eq!(BTreeSet::from_iter(patches(topology, rect).into_iter().flat_map(seen)), expected, "{name}");
+            }
+        }
+    }
 }

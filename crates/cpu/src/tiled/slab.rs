@@ -46,7 +46,7 @@ impl SlabHalos {
 
 impl Slab for TiledEngine {
     fn deepest_pass(&self) -> u64 {
-        self.passes.max_depth()
+        self.passes.max_depth
     }
 
     fn awaits_halos(&self) -> bool {

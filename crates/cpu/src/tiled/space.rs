@@ -139,12 +139,6 @@ impl TileMap {
         self.tiles.get(&key).map_or(const { &Rows::EMPTY }, |tile| &tile.rows)
     }
 
-    pub fn get(&self, cell: Point) -> bool {
-        let key = self.keys(Rect::cell(cell)).corner();
-        let (x, y) = (cell.x - self.corner(key).x, cell.y - self.corner(key).y);
-        self.tiles.get(&key).is_some_and(|tile| tile.rows.within(y..y + 1).any(|(_, row)| row.get(x)))
-    }
-
     /// Copies a rectangle into a bitmap. The function is inlined so that it uses its caller's instruction set.
     #[inline(always)]
     pub fn read(&self, rect: Rect) -> Bitmap {

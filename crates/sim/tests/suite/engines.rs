@@ -25,6 +25,7 @@ pub fn all() -> Vec<Trial> {
     ];
     let mut all = trials![
         sparse_crosses_every_twisted_edge,
+        twisted_grids_take_deep_passes_if_the_rule_is_symmetric,
         sparse_costs_what_lives_on_a_vast_twisted_grid,
         threads_and_abandoned_passes_change_nothing,
         a_large_grid_is_exact_in_the_default_kernel[Need::Gpu],
@@ -331,6 +332,19 @@ fn sparse_crosses_every_twisted_edge() {
                 check("B1/S", &[(x - dx, y - dy)], 4);
                 check("B017/S1", &[(x - dx, y - dy)], 4);
             }
+        }
+    }
+}
+
+/// A hexagonal rule changes when it is flipped or turned, so it takes deep passes only on a shifted torus.
+fn twisted_grids_take_deep_passes_if_the_rule_is_symmetric() {
+    let subject = Subject { skips: false, ..tweaked(Engine::Cpu, Tweaks::default()) };
+    for topology in twisted_grids(90, 50) {
+        for rule in ["B3/S23", "B017/S1", "345/2/4", "B2/S34H", "34/2/3H"] {
+            let mut pair = Pair::new(&subject, soup(topology, rule.parse().unwrap(), 1));
+            pair.advance(48);
+            let passes = if rule.ends_with('H') && topology.turns_patterns() { 48 } else { 2 };
+            assert_eq!(pair.simulation.stats().tiles_stepped, passes, "{rule}{topology}");
         }
     }
 }
