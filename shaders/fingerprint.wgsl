@@ -6,6 +6,9 @@ struct FingerprintJob {
     count: u32,
     // Which of the two cell textures, 0 or 1, holds the current generation.
     side: u32,
+    // The low words of the grid's first column of texels and first row, counted from the cell (0, 0).
+    left: u32,
+    top: u32,
 }
 
 @group(1) @binding(0) var<uniform> job: FingerprintJob;
@@ -24,14 +27,14 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     if !may_hold_cells(job.side, column, top, bottom) {
         return;
     }
-    let key = scramble(SEEDS ^ vec2(column));
+    let key = scramble(SEEDS ^ vec2(job.left + column));
 
     // A texel's term depends only on its cells and its position, and is 0 if it is empty. So the sum does not depend on
-    // how the grid is cut into bands and tiles.
+    // how the grid is cut into bands and tiles, nor on which part of the plane it covers.
     var sum = vec2(0u);
     for (var line = 0u; line < (bottom - top) * PLANES; line++) {
         let texel = load_on_grid(current, column, line_of(top) + line);
-        let place = scramble(key + top * PLANES + line);
+        let place = scramble(key + (job.top + top) * PLANES + line);
         let half = scramble(place ^ texel.xy);
         let whole = scramble((half + half.yx * vec2(2u, 1u)) ^ texel.zw);
         sum += select(scramble(whole + whole.yx * vec2(2u, 1u)), vec2(0u), merged(texel) == 0u);

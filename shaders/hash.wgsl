@@ -8,7 +8,8 @@ fn scramble(input: vec2<u32>) -> vec2<u32> {
     return value ^ (value >> vec2(16u));
 }
 
-// Mixes `value` into the hash, sign-extended to 64 bits as it is on the host.
-fn absorb(state: vec2<u32>, value: i32) -> vec2<u32> {
-    return scramble(scramble(state ^ vec2(u32(value >> 31u))) ^ vec2(u32(value)));
+// Mixes `start + offset` into the hash. `start` is a 64-bit number, given as its low word and its high word.
+fn absorb(state: vec2<u32>, start: vec2<u32>, offset: u32) -> vec2<u32> {
+    let low = start.x + offset;
+    return scramble(scramble(state ^ vec2(start.y + u32(low < offset))) ^ vec2(low));
 }

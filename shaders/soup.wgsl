@@ -1,4 +1,4 @@
-// Fills a band with a random soup, one texel for each invocation. It must agree with the core crate's soup.rs.
+// Fills a rectangle of texels with a random soup, one for each invocation. It must agree with the core crate's soup.rs.
 
 struct SoupJob {
     // This dispatch runs `count` invocations, numbered from `first`.
@@ -8,6 +8,13 @@ struct SoupJob {
     second_key: u32,
     // The chance that a cell is alive, in units of 2^-PRECISION.
     threshold: u32,
+    // The columns of texels to fill, and the first row to fill in this band.
+    left: u32,
+    columns: u32,
+    top: u32,
+    // Where the first cell to fill lies, counted from the soup's top-left corner.
+    soup_x: u32,
+    soup_y: u32,
 }
 
 @group(1) @binding(0) var<uniform> job: SoupJob;
@@ -30,12 +37,19 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     if !takes_part(id.x, job.count) {
         return;
     }
-    let column = (job.first + id.x) % band.columns;
-    let y = band.top + (job.first + id.x) / band.columns;
-    let left = runs(4u * column + vec2(0u, 1u), band.rows_above + y);
-    let right = runs(4u * column + vec2(2u, 3u), band.rows_above + y);
-    let texel = interleave(left.x) | (interleave(left.y) << vec4(8u)) | (interleave(right.x) << vec4(16u)) | (interleave(right.y) << vec4(24u));
+    let across = (job.first + id.x) % job.columns;
+    let down = (job.first + id.x) / job.columns;
+    let run = job.soup_x / 32u + 4u * across;
+    var cells = vec4(runs(run + vec2(0u, 1u), job.soup_y + down), runs(run + vec2(2u, 3u), job.soup_y + down));
+    // A texel that starts in the middle of a run ends in a fifth one.
+    let offset = job.soup_x % 32u;
+    if offset != 0u {
+        let following = vec4(cells.yzw, runs(vec2(run + 4u), job.soup_y + down).x);
+        cells = (cells >> vec4(offset)) | (following << vec4(32u - offset));
+    }
+    let texel = interleave(cells.x) | (interleave(cells.y) << vec4(8u)) | (interleave(cells.z) << vec4(16u)) | (interleave(cells.w) << vec4(24u));
+    let column = job.left + across;
     for (var plane = 0u; plane < PLANES; plane++) { // unroll
-        textureStore(next, address(column, line_of(y) + plane), select(vec4(0u), texel & on_grid(column), plane == 0u));
+        textureStore(next, address(column, line_of(job.top + down) + plane), select(vec4(0u), texel & on_grid(column), plane == 0u));
     }
 }

@@ -9,9 +9,11 @@ struct SummaryJob {
     count: u32,
     // Which of the two cell textures, 0 or 1, holds the current generation.
     side: u32,
-    // The grid's top-left cell, in Golly's coordinates.
-    left: i32,
-    top: i32,
+    // The grid's top-left cell, in Golly's coordinates, which take 64 bits each.
+    left_low: u32,
+    left_high: u32,
+    top_low: u32,
+    top_high: u32,
 }
 
 @group(1) @binding(0) var<uniform> job: SummaryJob;
@@ -29,14 +31,14 @@ struct Slot {
 
 @group(1) @binding(3) var<storage, read_write> slots: array<Slot, SLOTS>;
 
-// What the cells in states above 1 add to the digest, for the texel that starts at (x, y).
-fn terms_of_states(states: States, x: i32, y: i32) -> vec2<u32> {
-    let key = absorb(~SEEDS, y);
+// What the cells in states above 1 add to the digest, for the texel that starts at (x, y) of the grid.
+fn terms_of_states(states: States, x: u32, y: u32) -> vec2<u32> {
+    let key = absorb(~SEEDS, vec2(job.top_low, job.top_high), y);
     var sum = vec2(0u);
     for (var channel = 0u; channel < 4u; channel++) { // unroll
         for (var rest = above_one(states)[channel]; rest != 0u; rest &= rest - 1u) {
             let cell = 4u * firstTrailingBit(rest) + channel;
-            sum += scramble(absorb(key, x + i32(cell)) ^ vec2(state_of(states, cell)));
+            sum += scramble(absorb(key, vec2(job.left_low, job.left_high), x + cell) ^ vec2(state_of(states, cell)));
         }
     }
     return sum;
@@ -53,8 +55,8 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     if !may_hold_cells(job.side, column, top, bottom) && !may_hold_cells(job.side, column - 1u, top, bottom) {
         return;
     }
-    let early = u32(job.left) % 32u;
-    let first_run = (job.left >> 5u) + i32(4u * column);
+    let early = job.left_low % 32u;
+    let first_run = vec2((job.left_low >> 5u) | (job.left_high << 27u), u32(i32(job.left_high) >> 5u));
 
     var population = 0u;
     var digest = vec2(0u);
@@ -64,14 +66,14 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         let states = load_states(current, column, line_of(y));
         let texel = live_in(states);
         if HAS_STATES {
-            digest += terms_of_states(states, job.left + i32(128u * column), job.top + i32(y));
+            digest += terms_of_states(states, 128u * column, y);
         }
-        let key = absorb(SEEDS, job.top + i32(y));
+        let key = absorb(SEEDS, vec2(job.top_low, job.top_high), y);
         var before = deinterleave(live_in(load_states(current, column - 1u, line_of(y))), 3u);
         for (var q = 0u; q < 4u; q++) { // unroll
             let word = deinterleave(texel, q);
             let run = (word << early) | ((before >> 1u) >> (31u - early));
-            digest += select(scramble(absorb(key, first_run + i32(q)) ^ vec2(run)), vec2(0u), run == 0u);
+            digest += select(scramble(absorb(key, first_run, 4u * column + q) ^ vec2(run)), vec2(0u), run == 0u);
             population += countOneBits(word);
             used_columns[q] |= word;
             before = word;

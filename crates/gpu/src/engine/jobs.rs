@@ -112,9 +112,28 @@ twins! {
         digest_second: u32,
     }
     RimJob in "rim.wgsl" { count: u32 }
-    SoupJob in "soup.wgsl" { first: u32, count: u32, first_key: u32, second_key: u32, threshold: u32 }
-    SummaryJob in "summarise.wgsl" { first: u32, count: u32, side: u32, left: i32, top: i32 }
-    FingerprintJob in "fingerprint.wgsl" { first: u32, count: u32, side: u32 }
+    SoupJob in "soup.wgsl" {
+        first: u32,
+        count: u32,
+        first_key: u32,
+        second_key: u32,
+        threshold: u32,
+        left: u32,
+        columns: u32,
+        top: u32,
+        soup_x: u32,
+        soup_y: u32,
+    }
+    SummaryJob in "summarise.wgsl" {
+        first: u32,
+        count: u32,
+        side: u32,
+        left_low: u32,
+        left_high: u32,
+        top_low: u32,
+        top_high: u32,
+    }
+    FingerprintJob in "fingerprint.wgsl" { first: u32, count: u32, side: u32, left: u32, top: u32 }
     DensityJob in "density.wgsl" {
         first: u32,
         count: u32,

@@ -183,13 +183,7 @@ impl Stepper for GpuEngine {
         Box::pin(async move {
             let Some(part) = rect.intersection(self.bands.grid) else { return Ok(()) };
             self.passes.edited(self.bands.flag_edited(part));
-            if rect == self.bands.whole.unwrap_or(self.bands.grid) {
-                return self.bands.fill(soup).await;
-            }
-            for bitmap in soup.bitmaps(rect, part) {
-                self.bands.write(&bitmap).await?;
-            }
-            Ok(())
+            self.bands.fill(rect, part, soup).await
         })
     }
 

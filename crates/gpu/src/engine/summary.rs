@@ -27,9 +27,11 @@ impl Bands {
     pub async fn summary(&self) -> Result<Summary> {
         let sweep = self.summing("the summary", include_str!("../../../../shaders/summarise.wgsl"), 7);
         let invocations = |band: &Band| (band.info.columns + 1) * band.info.rows.div_ceil(GROUP_ROWS);
-        let (side, left, top) = (self.side as u32, self.grid.left as i32, self.grid.top as i32);
-        let slots =
-            self.sweep(sweep, invocations, |_, first, count| SummaryJob { first, count, side, left, top }).await?;
+        let [[left_low, left_high], [top_low, top_high]] =
+            [self.grid.left, self.grid.top].map(|edge| [edge as u32, (edge >> 32) as u32]);
+        let side = self.side as u32;
+        let job = |_: &Band, first, count| SummaryJob { first, count, side, left_low, left_high, top_low, top_high };
+        let slots = self.sweep(sweep, invocations, job).await?;
         let of_slot = |&[population, first, second, not_left, not_top, right, bottom]: &[u32; 7]| {
             let bounds = Rect::spanning((!not_left).into()..right.into(), (!not_top).into()..bottom.into());
             let bounds = (population > 0).then(|| bounds.moved(self.grid.left, self.grid.top));
@@ -41,8 +43,9 @@ impl Bands {
     pub async fn fingerprint(&self) -> Result<u64> {
         let sweep = self.summing("a fingerprint", include_str!("../../../../shaders/fingerprint.wgsl"), 2);
         let invocations = |band: &Band| band.info.columns * band.info.rows.div_ceil(GROUP_ROWS);
-        let side = self.side as u32;
-        let slots = self.sweep(sweep, invocations, |_, first, count| FingerprintJob { first, count, side }).await?;
+        let (side, left, top) = (self.side as u32, (self.grid.left >> 7) as u32, self.grid.top as u32);
+        let job = |_: &Band, first, count| FingerprintJob { first, count, side, left, top };
+        let slots = self.sweep(sweep, invocations, job).await?;
         let half = |index: usize| u64::from(slots.chunks(2).map(|slot| slot[index]).fold(0, u32::wrapping_add));
         Ok(half(0) << 32 | half(1))
     }
