@@ -6,7 +6,7 @@ struct DensityJob {
     // This dispatch runs `count` invocations, numbered from `first`.
     first: u32,
     count: u32,
-    // The columns of texels that `counts` covers, and its first row of blocks.
+    // The columns of texels to count, and the first row of blocks.
     left: u32,
     columns: u32,
     top: u32,
@@ -14,6 +14,12 @@ struct DensityJob {
     first_in_band: u32,
     // Blocks wider than 128 cells are sums over squares of 2^merge by 2^merge invocations.
     merge: u32,
+    // Where the first texel's counts go in `counts`, and the length of a row there, in groups of words.
+    first_group: u32,
+    groups_across: u32,
+    // How far into its square of merged invocations the first texel lies.
+    columns_before: u32,
+    rows_before: u32,
     // Which of the two cell textures, 0 or 1, holds the current generation.
     side: u32,
 }
@@ -78,8 +84,8 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         }
     }
     // A block that spans two bands gets part of its count from each.
-    let groups_across = ((job.columns - 1u) >> job.merge) + 1u;
-    let group = ((block_row - job.top) >> job.merge) * groups_across + (across >> job.merge);
+    let square = vec2(job.columns_before + across, job.rows_before + block_row - job.top) >> vec2(job.merge);
+    let group = job.first_group + square.y * job.groups_across + square.x;
     let first = group * WORDS * select(1u, 2u, WITH_CHANGES);
     for (var w = 0u; w < WORDS; w++) { // unroll
         atomicAdd(&counts[first + w], live[w]);

@@ -136,13 +136,15 @@ fn texture_size(info: &BandInfo, planes: u32) -> [u32; 2] {
     [info.columns.min(1 << info.fold_shift), (info.rows + 2 * info.halo) * info.folds * planes]
 }
 
+/// The memory that a grid's textures take, without halos.
+pub fn texture_bytes(grid: Rect, planes: usize) -> u128 {
+    2 * planes as u128 * u128::from(grid.width().div_ceil(128) * u64::from(TEXEL_BYTES)) * u128::from(grid.height())
+}
+
 /// Refuses a grid that is known not to fit, before anything is compiled or allocated. Software and integrated adapters
 /// are limited by the host's memory, and cards by what is free of their own where that is known.
 pub fn require_memory(gpu: &Gpu, grid: Rect, planes: usize) -> Result<()> {
-    let bytes = 2
-        * planes as u128
-        * u128::from(grid.width().div_ceil(128) * u64::from(TEXEL_BYTES))
-        * u128::from(grid.height());
+    let bytes = texture_bytes(grid, planes);
     let what = format!("a {}x{} grid", grid.width(), grid.height());
     if gpu.adapter.uses_host_memory() {
         // Halos, tile lists and transfers take about 2% more.
@@ -207,14 +209,6 @@ impl Bands {
     /// The first band's layout. The other bands differ only in `top` and `rows`.
     pub fn info(&self) -> BandInfo {
         self.list[0].info
-    }
-
-    /// Finds the largest `n`, up to `level`, for which this slab's top edge falls between two rows of the whole grid's
-    /// blocks of 2^`n` cells a side. Returns `n` and the number of rows of such blocks above the slab.
-    pub fn aligned_blocks(&self, level: u32) -> (u32, i64) {
-        let above = self.info().rows_above;
-        let level = level.min(above.trailing_zeros());
-        (level, (above >> level).into())
     }
 
     pub fn source(&self) -> Source {

@@ -11,9 +11,13 @@ use super::{
     sweep::Sweep,
     tints::FINEST_TINTED_LEVEL,
 };
+use crate::Gpu;
 
 /// The kernel counts blocks up to a texel wide (2^7 cells). Larger blocks are sums of those.
-pub const COARSEST_LEVEL: u32 = 7;
+const COARSEST_LEVEL: u32 = 7;
+
+/// The kernel merges squares of at most 2^this invocations a side, since it works in 32 bits.
+const LARGEST_MERGE: u32 = 30;
 
 /// The most words in one download, which is 16 MiB.
 pub const PIECE_WORDS: usize = 1 << 22;
@@ -46,12 +50,16 @@ impl Packing {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Destination {
+/// Where the counts of a piece go in the kernel's buffer. `DensityJob` in `shaders/density.wgsl` explains the fields.
+#[derive(Clone, Copy, Default)]
+struct Destination {
+    /// The width and height of the buffer, in groups.
+    groups: [u32; 2],
+    first_group: u32,
+    merge: u32,
+    before: [u32; 2],
     /// The counts are downloaded, and the host adds up large blocks, whose counts may pass 32 bits.
-    Host,
-    /// The counts stay on the device, which merges each square of 2^`merge` by 2^`merge` blocks into one count.
-    Device { merge: u32 },
+    is_host: bool,
 }
 
 /// Counts of cells in a GPU buffer. Each row is a series of groups, and each group packs the counts of several adjacent
@@ -67,32 +75,63 @@ pub struct DeviceCounts {
     pub skipped: u32,
 }
 
+/// Counts the cells of blocks 2^`level` cells square, and leaves the counts on the device. Block (0, 0) starts at
+/// `origin`, a multiple of 128 cells from the grid's corner each way. Cells off the grid, if there is one, are dead.
+pub async fn count_on_device(
+    gpu: &Gpu,
+    bands: Option<&Bands>,
+    origin: Point,
+    level: u32,
+    blocks: Rect,
+    with_changes: bool,
+) -> Result<DeviceCounts> {
+    let (packing, layers) = (Packing::at(level.min(COARSEST_LEVEL)), 1 + usize::from(with_changes));
+    let (merge, groups) = (level - packing.level, blocks.blocks(Point::default(), packing.blocks() as i64, 1));
+    // `held` and `piece` are measured in what one invocation counts: a texel's width, by a block's height up to 128.
+    let on_grid = bands.and_then(|bands| {
+        let held = bands.grid.blocks(origin, 128, 1 << packing.level);
+        let seen = held.blocks(Point::default(), 1 << merge, 1 << merge).intersection(groups)?;
+        let squares = Rect::spanning(seen.left << merge..seen.right << merge, seen.top << merge..seen.bottom << merge);
+        let piece = squares.intersection(held)?;
+        // A piece is far shorter than `LARGEST_MERGE` allows for, so it crosses at most one border of larger squares.
+        // Smaller squares do as well, if they have a border in the same place.
+        let shorter_by = (1 << merge) - (1 << merge.min(LARGEST_MERGE));
+        let before = [piece.left - squares.left, piece.top - squares.top].map(|before| (before - shorter_by).max(0));
+        let destination = Destination {
+            groups: [groups.width() as u32, groups.height() as u32],
+            first_group: ((seen.top - groups.top) * groups.width() as i64 + seen.left - groups.left) as u32,
+            merge: merge.min(LARGEST_MERGE),
+            before: before.map(|before| before as u32),
+            is_host: false,
+        };
+        Some((bands, piece.moved(-held.left, -held.top), destination))
+    });
+    let buffer = match on_grid {
+        Some((bands, piece, destination)) => bands.count_piece(piece, packing, layers, destination).await?.0,
+        None => gpu.storage("a picture", 4 * (packing.words * layers) as u64 * groups.area() as u64)?,
+    };
+    Ok(DeviceCounts {
+        buffer,
+        groups_across: groups.width() as u32,
+        group_blocks: packing.blocks() as u32,
+        group_words: packing.words as u32,
+        field_bits: packing.field,
+        skipped: blocks.left.rem_euclid(packing.blocks() as i64) as u32,
+    })
+}
+
 impl Bands {
-    pub async fn count_on_device(&self, level: u32, blocks: Rect, with_changes: bool) -> Result<DeviceCounts> {
-        let packing = Packing::at(level.min(COARSEST_LEVEL));
-        let merge = level - packing.level;
-        let edge = |block: i64, side: u64| (block << level).min(side as i64);
-        let (width, height) = (self.grid.width(), self.grid.height());
-        let cells = Rect::spanning(
-            edge(blocks.left, width)..edge(blocks.right, width),
-            edge(blocks.top, height)..edge(blocks.bottom, height),
-        );
-        let groups = cells.blocks(Point::new(0, 0), 128, 1 << packing.level);
-        let layers = 1 + usize::from(with_changes);
-        let (buffer, _) = self.count_piece(groups, packing, layers, Destination::Device { merge }).await?;
-        Ok(DeviceCounts {
-            buffer,
-            groups_across: groups.width().div_ceil(1 << merge) as u32,
-            group_blocks: packing.blocks() as u32,
-            group_words: packing.words as u32,
-            field_bits: packing.field,
-            skipped: (blocks.left % packing.blocks() as i64) as u32,
-        })
+    /// Finds the largest blocks, up to the raster's own and to a texel's width, that line up both with the raster and
+    /// with this grid's corner. Returns their level, and the place of the grid's first block among them.
+    pub fn aligned_blocks(&self, raster: &Raster) -> (u32, Point) {
+        let corner = self.grid.corner().moved(-raster.origin.x, -raster.origin.y);
+        let level = raster.level.min(COARSEST_LEVEL).min(corner.y.trailing_zeros());
+        (level, Point::new(corner.x >> level, corner.y >> level))
     }
 
     pub async fn count_into(&self, raster: &mut Raster) -> Result<()> {
         let Some(cells) = raster.cells_within(self.grid) else { return Ok(()) };
-        let (level, rows_above) = self.aligned_blocks(raster.level.min(COARSEST_LEVEL));
+        let (level, corner) = self.aligned_blocks(raster);
         if raster.tints.is_some() && level < FINEST_TINTED_LEVEL {
             return self.count_on_host(raster, cells).await;
         }
@@ -103,14 +142,16 @@ impl Bands {
         let groups = cells.blocks(self.grid.corner(), 128, 1 << level);
         let across = (groups.width() as usize).min(1 << 14);
         for piece in groups.pieces(across, PIECE_WORDS / (across * group_words)) {
-            let (_, words) = self.count_piece(piece, packing, layers.len(), Destination::Host).await?;
+            let groups = [piece.width() as u32, piece.height() as u32];
+            let destination = Destination { groups, is_host: true, ..Destination::default() };
+            let (_, words) = self.count_piece(piece, packing, layers.len(), destination).await?;
             let mut counts = vec![0; piece.width() as usize * packing.blocks()];
             for (row, y) in words.chunks(piece.width() as usize * group_words).zip(piece.rows()) {
                 for (index, &layer) in layers.iter().enumerate() {
                     for (group, counts) in row.chunks(group_words).zip(counts.chunks_mut(packing.blocks())) {
                         packing.unpack(&group[index * packing.words..], counts);
                     }
-                    let first = Point::new(piece.left * packing.blocks() as i64, rows_above + y);
+                    let first = corner.moved(piece.left * packing.blocks() as i64, y);
                     raster.add_row(layer, level, first, &counts);
                 }
             }
@@ -135,12 +176,9 @@ impl Bands {
             .number("WORDS", packing.words as u32)
             .flag("WITH_CHANGES", layers > 1)
             .code(include_str!("../../../../shaders/density.wgsl"));
-        let (merge, downloads) = match destination {
-            Destination::Host => (0, true),
-            Destination::Device { merge } => (merge, false),
-        };
-        let groups = piece.width().div_ceil(1 << merge) * piece.height().div_ceil(1 << merge);
-        let result_words = packing.words * layers * groups as usize;
+        let Destination { groups: [groups_across, groups_down], before: [columns_before, rows_before], .. } =
+            destination;
+        let result_words = packing.words * layers * groups_across as usize * groups_down as usize;
         let sweep = Sweep {
             label: "a picture",
             source,
@@ -159,9 +197,14 @@ impl Bands {
             columns,
             top,
             first_in_band: first_row(band),
-            merge,
+            merge: destination.merge,
+            first_group: destination.first_group,
+            groups_across,
+            columns_before,
+            rows_before,
             side: self.side as u32,
         };
-        self.run_sweep(sweep, downloads, |band| columns * end_row(band).saturating_sub(first_row(band)), job).await
+        let invocations = |band: &Band| columns * end_row(band).saturating_sub(first_row(band));
+        self.run_sweep(sweep, destination.is_host, invocations, job).await
     }
 }

@@ -142,6 +142,10 @@ twins! {
         top: u32,
         first_in_band: u32,
         merge: u32,
+        first_group: u32,
+        groups_across: u32,
+        columns_before: u32,
+        rows_before: u32,
         side: u32,
     }
     TintsJob in "tints.wgsl" {

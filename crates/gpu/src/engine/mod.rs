@@ -95,6 +95,11 @@ impl GpuEngine {
         self.bands.list[1..].iter().map(|band| self.bands.grid.top + i64::from(band.info.top)).collect()
     }
 
+    /// The cells that this engine holds, as a grid with dead edges.
+    fn held(&self) -> Topology {
+        Topology::UNBOUNDED.cut_to(self.bands.grid)
+    }
+
     /// The configuration of the kernel that really runs, which may differ from the one asked for.
     pub fn kernel_config(&self) -> KernelConfig {
         self.config
@@ -108,7 +113,8 @@ impl GpuEngine {
         if self.bands.planes > 1 {
             return Ok(None);
         }
-        self.bands.count_on_device(level, blocks, with_changes).await.map(Some)
+        let (gpu, origin) = (&self.bands.queue.gpu, self.bands.grid.corner());
+        density::count_on_device(gpu, Some(&self.bands), origin, level, blocks, with_changes).await.map(Some)
     }
 }
 
@@ -171,7 +177,7 @@ impl Stepper for GpuEngine {
     }
 
     fn snapshot(&self) -> EngineFuture<'_, Snapshot> {
-        Box::pin(self.bands.snapshot())
+        Box::pin(self.bands.snapshot(self.held()))
     }
 
     fn write<'a>(&'a mut self, bitmap: &'a Bitmap) -> EngineFuture<'a, ()> {
@@ -188,7 +194,7 @@ impl Stepper for GpuEngine {
     }
 
     fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> EngineFuture<'a, ()> {
-        Box::pin(self.bands.restore(snapshot, |tiles| self.passes.edited(tiles)))
+        Box::pin(self.bands.restore(self.held(), snapshot, |tiles| self.passes.edited(tiles)))
     }
 
     fn as_slab(&mut self) -> Option<&mut dyn Slab> {

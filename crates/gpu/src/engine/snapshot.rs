@@ -1,5 +1,6 @@
 //! Snapshots of the textures. Each part is a fixed block of texels, independent of bands and tiles, since another
-//! device may cut those differently. Only the blocks that hold cells are transferred.
+//! device may cut those differently. On the plane it is also independent of the grid that holds the cells for now. Only
+//! the blocks that hold cells are transferred.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,16 +12,19 @@ use super::{
     texel::{Texel, deinterleave},
 };
 
-/// A block takes half a MiB for each bit plane.
-const BLOCK_WIDTH: i64 = 8192;
-const BLOCK_HEIGHT: i64 = 512;
-
 pub const LAYOUT: Layout = Layout { name: "texels", decode };
 
+/// The width and height of a block. On a grid it takes half a MiB for each bit plane. Elsewhere it takes 32 KiB, since
+/// every escaping spaceship needs a block of its own.
+fn block_size(topology: Topology) -> [i64; 2] {
+    if topology.grid().is_some() { [8192, 512] } else { [4096, 64] }
+}
+
 /// The rectangle of cells in the block at this column and row of blocks.
-fn cells_of(grid: Rect, block: Point) -> Rect {
-    let corner = grid.corner().moved(block.x * BLOCK_WIDTH, block.y * BLOCK_HEIGHT);
-    Rect::spanning(corner.x..grid.right.min(corner.x + BLOCK_WIDTH), corner.y..grid.bottom.min(corner.y + BLOCK_HEIGHT))
+fn cells_of(topology: Topology, block: Point) -> Rect {
+    let ([width, height], origin, extent) = (block_size(topology), topology.origin(), topology.extent());
+    let whole = Rect::spanning(0..width, 0..height).moved(origin.x + block.x * width, origin.y + block.y * height);
+    whole.intersection(extent).unwrap_or(whole)
 }
 
 /// The number of bit planes in a part that covers these cells.
@@ -28,15 +32,34 @@ fn planes_of(part: &[u64], cells: Rect) -> usize {
     part.len() / (2 * cells.width().div_ceil(128) * cells.height()) as usize
 }
 
-/// Finds the texel that holds one bit plane of `cell`, in a part that covers `cells`.
-fn texel_at(part: &[u64], cells: Rect, planes: usize, cell: Point, plane: usize) -> Texel {
+/// Finds the first word of the texel that holds one bit plane of `cell`, in a part that covers `cells`.
+fn index_of(cells: Rect, planes: usize, cell: Point, plane: usize) -> usize {
     let line = (cell.y - cells.top) as usize * planes + plane;
-    let index = line * cells.width().div_ceil(128) as usize + (cell.x - cells.left) as usize / 128;
-    bytemuck::cast([part[2 * index], part[2 * index + 1]])
+    2 * (line * cells.width().div_ceil(128) as usize + (cell.x - cells.left) as usize / 128)
+}
+
+fn texel_at(part: &[u64], cells: Rect, planes: usize, cell: Point, plane: usize) -> Texel {
+    let index = index_of(cells, planes, cell, plane);
+    bytemuck::cast([part[index], part[index + 1]])
+}
+
+/// A rectangle around the texels of a snapshot that hold cells, or `None` if there are none.
+pub fn bounds_of(snapshot: &Snapshot, topology: Topology) -> Option<Rect> {
+    let lines = snapshot.parts().iter().flat_map(|(&block, part)| {
+        let cells = cells_of(topology, block);
+        let planes = planes_of(part, cells);
+        part.chunks(2 * cells.width().div_ceil(128) as usize).enumerate().filter_map(move |(line, words)| {
+            let first = words.iter().position(|&word| word != 0)? as i64 / 2;
+            let last = words.iter().rposition(|&word| word != 0)? as i64 / 2;
+            let texels = Rect::spanning(128 * first..128 * (last + 1), 0..1);
+            texels.moved(cells.left, cells.top + (line / planes) as i64).intersection(cells)
+        })
+    });
+    lines.reduce(|a, b| a.union(b))
 }
 
 fn decode(topology: Topology, block: Point, part: &[u64]) -> Bitmap {
-    let cells = cells_of(topology.extent(), block);
+    let cells = cells_of(topology, block);
     let planes = planes_of(part, cells);
     let bitmap = |plane: usize| {
         Bitmap::from_words(cells, |start| {
@@ -46,21 +69,22 @@ fn decode(topology: Topology, block: Point, part: &[u64]) -> Bitmap {
     Bitmap::from_planes((0..planes).map(bitmap).collect())
 }
 
+/// `topology` is the one that the blocks are laid over: the grid of these bands, or the plane that it is a part of.
 impl Bands {
-    async fn occupied_blocks(&self) -> Result<BTreeSet<Point>> {
-        let blocks_of = |rect: Rect| rect.blocks(self.grid.corner(), BLOCK_WIDTH, BLOCK_HEIGHT).cells();
+    async fn occupied_blocks(&self, topology: Topology) -> Result<BTreeSet<Point>> {
+        let [width, height] = block_size(topology);
+        let blocks_of = |rect: Rect| rect.blocks(topology.origin(), width, height).cells();
         Ok(self.occupied().await?.into_iter().flat_map(blocks_of).collect())
     }
 
-    pub async fn snapshot(&self) -> Result<Snapshot> {
-        let blocks = self.occupied_blocks().await?;
-        let rects: Vec<Rect> = blocks.iter().map(|&block| cells_of(self.grid, block)).collect();
-        let room_for = |rect: &Rect| {
-            Vec::with_capacity(2 * self.planes as usize * (rect.width().div_ceil(128) * rect.height()) as usize)
-        };
-        let mut parts: Vec<Vec<u64>> = rects.iter().map(room_for).collect();
-        self.download(self.side, &rects, |owner, _, _, texels| {
-            parts[owner].extend(texels.iter().copied().flat_map(bytemuck::cast::<Texel, [u64; 2]>));
+    pub async fn snapshot(&self, topology: Topology) -> Result<Snapshot> {
+        let (blocks, planes) = (self.occupied_blocks(topology).await?, self.planes as usize);
+        let rects: Vec<Rect> = blocks.iter().map(|&block| cells_of(topology, block)).collect();
+        let empty = |rect: &Rect| vec![0; 2 * planes * (rect.width().div_ceil(128) * rect.height()) as usize];
+        let mut parts: Vec<Vec<u64>> = rects.iter().map(empty).collect();
+        self.download(self.side, &rects, |owner, start, plane, texels| {
+            let words = &mut parts[owner][index_of(rects[owner], planes, start, plane)..][..2 * texels.len()];
+            bytemuck::cast_slice_mut(words).copy_from_slice(texels);
         })
         .await?;
         let mut parts: BTreeMap<Point, Vec<u64>> = blocks.into_iter().zip(parts).collect();
@@ -68,17 +92,21 @@ impl Bands {
         Ok(Snapshot::Parts(LAYOUT, parts))
     }
 
-    /// Restores a snapshot. `on_edit` is given the number of tiles flagged as edited, before any tile changes.
-    pub async fn restore(&self, snapshot: &Snapshot, on_edit: impl FnOnce(u64)) -> Result<()> {
-        let mut blocks = self.occupied_blocks().await?;
+    /// Restores a snapshot whose cells all lie on the grid. `on_edit` is given the number of tiles flagged as edited,
+    /// before any tile changes.
+    pub async fn restore(&self, topology: Topology, snapshot: &Snapshot, on_edit: impl FnOnce(u64)) -> Result<()> {
+        let mut blocks = self.occupied_blocks(topology).await?;
         blocks.extend(snapshot.parts().keys());
-        let rects: Vec<Rect> = blocks.iter().map(|&block| cells_of(self.grid, block)).collect();
-        let part_of = |(block, &rect)| snapshot.parts().get(block).map(|part| (part, planes_of(part, rect)));
-        let parts: Vec<Option<(&Vec<u64>, usize)>> = blocks.iter().zip(&rects).map(part_of).collect();
+        let on_grid = |block: Point| {
+            let cells = cells_of(topology, block);
+            let part = snapshot.parts().get(&block).map(|part| (part, cells, planes_of(part, cells)));
+            Some((cells.intersection(self.grid)?, part))
+        };
+        let (rects, parts): (Vec<Rect>, Vec<_>) = blocks.into_iter().filter_map(on_grid).unzip();
         on_edit(rects.iter().map(|&rect| self.flag_edited(rect)).sum());
         // The snapshot has fewer bit planes if it was taken under a rule with fewer states.
         self.upload(&rects, |owner, start, plane| match parts[owner] {
-            Some((part, planes)) if plane < planes => texel_at(part, rects[owner], planes, start, plane),
+            Some((part, cells, planes)) if plane < planes => texel_at(part, cells, planes, start, plane),
             _ => [0; 4],
         })
         .await

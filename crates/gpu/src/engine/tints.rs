@@ -4,7 +4,7 @@ use gigalife_core::{Point, Rect, Result, cells::Raster};
 
 use super::{
     bands::{Band, Bands},
-    density::{COARSEST_LEVEL, PIECE_WORDS},
+    density::PIECE_WORDS,
     jobs::TintsJob,
     sweep::Sweep,
 };
@@ -31,13 +31,13 @@ impl Bands {
     pub async fn sum_tints(&self, raster: &mut Raster, cells: Rect) -> Result<()> {
         let Some(mut lights) = raster.tints.as_ref().map(|tints| tints.lights.clone()) else { return Ok(()) };
         lights.resize(1 << self.planes, [0.0; 3]);
-        let (level, rows_above) = self.aligned_blocks(raster.level.min(COARSEST_LEVEL));
+        let (level, corner) = self.aligned_blocks(raster);
         let (blocks, merge) = (cells.blocks(self.grid.corner(), 1 << level, 1 << level), raster.level - level);
         let across = (blocks.width() as usize).min(1 << 14);
         for piece in blocks.pieces(across, PIECE_WORDS / (3 * across)) {
             let words = self.tints_of(piece, level, &lights).await?;
             for (block, light) in piece.cells().zip(bytemuck::cast_slice::<u32, [f32; 3]>(&words)) {
-                let index = raster.index(Point::new(block.x >> merge, (rows_above + block.y) >> merge));
+                let index = raster.index(Point::new((corner.x + block.x) >> merge, (corner.y + block.y) >> merge));
                 if let Some((index, tints)) = index.zip(raster.tints.as_mut()) {
                     tints.sums[index].iter_mut().zip(light).for_each(|(sum, light)| *sum += light);
                 }
