@@ -43,7 +43,7 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     let rule = arguments.rule_and_grid.rule()?.unwrap_or_default();
     let topology = arguments.rule_and_grid.soup_topology()?;
     if topology.grid().is_none() {
-        return Err(Error::invalid("the GPU steps only bounded grids"));
+        return Err(Error::invalid("a kernel is written for a grid, so give a size; the plane runs that of a torus"));
     }
     let kernel = Kernel::new(&rule, &topology, *config, !arguments.no_skip)?;
     let config = kernel.config;

@@ -5,7 +5,7 @@ use gigalife_core::{
     cells::{Bitmap, Raster, Soup, tree::SquareSummary},
 };
 
-use super::{EngineFuture, Layout, Progress, Slab, Snapshot, Steps};
+use super::{EngineFuture, Layout, Progress, Slab, Snapshot, Steps, ready};
 
 /// An engine. No method waits for a device: steps are submitted and then polled, and reads and edits are futures. Only
 /// compiling a kernel blocks, when the engine starts or first needs that kernel.
@@ -14,7 +14,14 @@ use super::{EngineFuture, Layout, Progress, Slab, Snapshot, Steps};
 /// each of one or more generations. A pass that was cancelled half way has not touched the current cells, and is
 /// resumed if the next request for steps allows.
 pub trait Stepper: Send {
-    /// Sets the generation to advance to. The work starts at the next poll.
+    /// Gets ready to advance by this many generations, or by at least one of them. Call it before each `submit`. If it
+    /// fails, the cells are unchanged.
+    fn make_room(&mut self, _generations: u64) -> EngineFuture<'_, ()> {
+        ready(Ok(()))
+    }
+
+    /// Sets the generation to advance to. The work starts at the next poll. An engine that has to make room again goes
+    /// idle before that generation.
     fn submit(&mut self, steps: Steps);
 
     /// Collects finished work and starts more. A CPU engine does about 20 ms of the work in this call. After an error

@@ -14,7 +14,7 @@ use gigalife_core::{Error, Result, Topology};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Engine {
-    /// Compute shaders, on a bounded grid.
+    /// Compute shaders. On the plane they step a grid that grows with the pattern.
     Gpu,
     /// SIMD on all cores, on a bounded grid.
     Cpu,
@@ -25,8 +25,8 @@ pub enum Engine {
     /// A quadtree that memoises the future of each square, on the unbounded plane. It takes regular patterns very far
     /// ahead.
     HashLife,
-    /// The default. On a grid it is `Gpu` if that can run, and otherwise `Cpu`. On the unbounded plane it starts as
-    /// `Sparse`, times itself, and moves between `Sparse` and `HashLife`.
+    /// The default, which takes the fastest engine. A large universe starts on `Gpu` if there is a real card. Any other
+    /// starts on `Cpu` or `Sparse`, times itself, and moves to a card or to `HashLife` for as long as that is faster.
     #[default]
     Auto,
 }
@@ -64,7 +64,8 @@ impl Engine {
         };
         const SPARSE: Abilities = Abilities { takes_the_plane: true, is_sparse: true, ..DENSE };
         match self {
-            Self::Gpu | Self::Cpu => DENSE,
+            Self::Gpu => Abilities { takes_the_plane: true, ..DENSE },
+            Self::Cpu => DENSE,
             Self::Sparse | Self::Auto => SPARSE,
             Self::HashLife => Abilities { takes_grids: false, is_tree: true, ..SPARSE },
             Self::Reference => Abilities { takes_the_plane: true, skips: false, stride: 1, ..DENSE },

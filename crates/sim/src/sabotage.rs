@@ -23,6 +23,10 @@ struct Faulty {
 }
 
 impl Stepper for Faulty {
+    fn make_room(&mut self, generations: u64) -> EngineFuture<'_, ()> {
+        self.inner.make_room(generations)
+    }
+
     fn submit(&mut self, steps: Steps) {
         self.is_due = (steps.from + 1..=steps.to).contains(&self.generation);
         self.inner.submit(if self.is_due { Steps { to: self.generation, ..steps } } else { steps });

@@ -118,6 +118,7 @@ pub struct Tweaks {
     pub longest_side: Option<u32>,
     pub most_workgroups: Option<u32>,
     pub slices_passes: bool,
+    pub regrids_every_pass: bool,
     /// Gives the simulation a device that no other test shares, so that the test may break it.
     pub has_own_device: bool,
     pub fault: Option<(Fault, u64)>,
@@ -161,6 +162,7 @@ pub fn with_tweaks(builder: Builder, tweaks: Tweaks) -> Builder {
         longest_side,
         most_workgroups,
         slices_passes,
+        regrids_every_pass: tweaks.regrids_every_pass,
         fault,
     };
     settings.tiled.simd = simd;

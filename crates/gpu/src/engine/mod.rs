@@ -9,6 +9,7 @@ mod kernel_config;
 mod long_range;
 mod occupancy;
 mod passes;
+mod plane;
 mod probe;
 mod rim;
 mod rule_source;
@@ -33,6 +34,7 @@ use gigalife_cpu::{EngineFuture, Layout, Progress, Slab, Snapshot, Stepper, Step
 pub use kernel::{Kernel, require_runnable};
 pub use kernel_config::KernelConfig;
 use passes::Passes;
+pub use plane::GpuPlane;
 pub use probe::probe;
 pub use rule_source::Gates;
 
@@ -50,6 +52,8 @@ pub struct Options {
     pub most_workgroups: Option<u32>,
     /// Spreads every pass over many submissions, each as small as possible, as would happen on a vast grid.
     pub slices_passes: bool,
+    /// Moves the cells of the plane to a new, tight grid before every pass.
+    pub regrids_every_pass: bool,
     /// A fault to inject once, when work is next queued at or after this generation.
     pub fault: Option<(Fault, u64)>,
 }

@@ -1,4 +1,4 @@
-//! Moves rectangles of cells between the host and the textures.
+//! Moves rectangles of cells between the host and the textures, and from one grid's textures to another's.
 
 use std::{borrow::Cow, ops::Range};
 
@@ -15,6 +15,9 @@ use crate::{InFlight, Purpose, Readback, Submission};
 
 /// A submission moves at most this many texels (4 MiB), because running out of staging memory loses the device.
 const PIECE_TEXELS: u32 = 1 << 18;
+
+/// A submission that copies between textures holds at most this many pieces, which takes a card a few milliseconds.
+const COPIED_PIECES: usize = 64;
 
 /// Buffer rows are padded to this many texels, since Direct3D needs each copy to start at a multiple of 512 bytes.
 const ROW_ALIGNMENT: u32 = 2 * wgpu::COPY_BYTES_PER_ROW_ALIGNMENT / TEXEL_BYTES;
@@ -47,6 +50,11 @@ impl Piece<'_> {
 
     fn downloaded_texels(&self) -> usize {
         self.stride() as usize * self.size().height as usize
+    }
+
+    fn cells(&self, grid: Rect) -> Rect {
+        let columns = 128 * i64::from(self.columns.start)..128 * i64::from(self.columns.end);
+        Rect::spanning(columns, self.rows.clone()).moved(grid.left, grid.top)
     }
 
     /// The first cell and the bit plane of each line of texels.
@@ -185,6 +193,30 @@ impl Bands {
         for &side in sides {
             gpu.guarded(|| gpu.queue.write_texture(piece.place(side), bytes, layout, piece.size()));
         }
+    }
+
+    /// Copies the texels under these rectangles from another grid, without leaving the device. The rectangles must lie
+    /// on both grids, whose texels must line up. Both textures are copied, so that pictures can still show changes.
+    pub async fn copy_from(&self, source: &Self, rects: &[Rect]) -> Result<()> {
+        let mut pieces = rects.iter().flat_map(|&rect| source.pieces(0, rect)).peekable();
+        let mut in_flight = InFlight::default();
+        while pieces.peek().is_some() {
+            let mut batch = self.batch();
+            for whole in pieces.by_ref().take(COPIED_PIECES) {
+                // The two grids are cut into bands at different rows, so a piece of one may be several of the other.
+                for to in self.pieces(0, whole.cells(source.grid)) {
+                    let texels = to.cells(self.grid).blocks(source.grid.corner(), 128, 1);
+                    let from = Piece { columns: texels.left as u32..texels.right as u32, rows: texels.rows(), ..whole };
+                    for other in 0..2 {
+                        let (from, place) = (from.place(source.side ^ other), to.place(self.side ^ other));
+                        batch.copies().copy_texture_to_texture(from, place, to.size());
+                    }
+                }
+            }
+            in_flight.push(batch.submit_reading(Purpose::Other, &[])?, ());
+            in_flight.make_room().await?;
+        }
+        in_flight.finish().await
     }
 
     /// Writes whole texels into a slab's halos. Both textures get them, since a halo is sent only when it changes.

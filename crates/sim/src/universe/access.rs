@@ -10,7 +10,7 @@ use gigalife_core::{
 use gigalife_cpu::{Snapshot, Stepper};
 use gigalife_gpu::{
     Queue,
-    engine::{DeviceCounts, KernelConfig},
+    engine::{DeviceCounts, GpuPlane, KernelConfig},
 };
 
 use super::{AnyStepper, Settings, Stats, Universe};
@@ -73,7 +73,13 @@ impl Universe {
     /// The configuration of the step kernel, if the engine is the GPU one.
     #[doc(hidden)]
     pub fn kernel_config(&self) -> Option<KernelConfig> {
-        self.backend.kernel_config
+        self.gpu_plane().map_or(self.backend.kernel_config, GpuPlane::kernel_config)
+    }
+
+    /// The engine, if it is the GPU's on the plane, a tube or a strip.
+    #[doc(hidden)]
+    pub fn gpu_plane(&self) -> Option<&GpuPlane> {
+        if let AnyStepper::Plane(engine) = &self.backend.stepper { Some(engine) } else { None }
     }
 
     /// The rows at which the grid is cut into separately stored bands.
@@ -182,8 +188,11 @@ impl Universe {
         blocks: Rect,
         with_changes: bool,
     ) -> Option<Result<DeviceCounts>> {
-        let AnyStepper::Gpu(engine) = &self.backend.stepper else { return None };
-        engine.count_on_device(level, blocks, with_changes).await.transpose()
+        match &self.backend.stepper {
+            AnyStepper::Gpu(engine) => engine.count_on_device(level, blocks, with_changes).await.transpose(),
+            AnyStepper::Plane(engine) => engine.count_on_device(level, blocks, with_changes).await.transpose(),
+            AnyStepper::Other(_) => None,
+        }
     }
 
     /// A fast hash of the cells. It depends on the storage layout, so hashes from different engines do not compare.

@@ -9,7 +9,7 @@ use gigalife_core::Result;
 use gigalife_cpu::{Engine, EngineFuture, HostEngine, OnHost, Status, Stepper, reference::Reference};
 use gigalife_gpu::{
     Queue,
-    engine::{GpuEngine, KernelConfig},
+    engine::{GpuEngine, GpuPlane, KernelConfig},
     has_inherited_drivers,
 };
 use serde::{Deserialize, Serialize};
@@ -42,9 +42,10 @@ impl std::ops::Add for Stats {
     }
 }
 
-/// Any engine. The GPU engine keeps its concrete type, since it alone can count cells for a picture on the device.
+/// Any engine. The GPU engines keep their concrete types, since they alone can count cells for a picture on the device.
 pub enum AnyStepper {
     Gpu(Box<GpuEngine>),
+    Plane(Box<GpuPlane>),
     Other(Box<dyn Stepper>),
 }
 
@@ -54,6 +55,7 @@ impl Deref for AnyStepper {
     fn deref(&self) -> &Self::Target {
         match self {
             Self::Gpu(engine) => &**engine,
+            Self::Plane(engine) => &**engine,
             Self::Other(engine) => &**engine,
         }
     }
@@ -63,6 +65,7 @@ impl DerefMut for AnyStepper {
     fn deref_mut(&mut self) -> &mut Self::Target {
         match self {
             Self::Gpu(engine) => &mut **engine,
+            Self::Plane(engine) => &mut **engine,
             Self::Other(engine) => &mut **engine,
         }
     }
@@ -129,6 +132,7 @@ impl Backend {
     pub fn take_stepper(&mut self) -> Box<dyn Stepper> {
         match std::mem::replace(&mut self.stepper, AnyStepper::Other(Box::new(OnHost::new(Reference::default())))) {
             AnyStepper::Gpu(engine) => engine,
+            AnyStepper::Plane(engine) => engine,
             AnyStepper::Other(engine) => engine,
         }
     }

@@ -76,6 +76,9 @@ impl Universe {
         }
         self.choose_engine_for(tree)?;
         let (abilities, summary) = (self.engine().abilities(), tree.root_summary());
+        if let Some(plane) = self.gpu_plane() {
+            return summary.bounds().map_or(Ok(()), |bounds| plane.require_room(bounds));
+        }
         let (bytes, limit) = match self.topology().grid() {
             _ if abilities.is_tree => return Ok(()),
             // This is a lower bound on the memory that the pattern needs as tiles.

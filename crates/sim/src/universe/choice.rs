@@ -71,7 +71,7 @@ impl Settings {
                     "the {engine} engine needs a bounded grid: give a size, or use the sparse engine"
                 )));
             }
-            _ if !can_run(Engine::Gpu) => return start(Engine::Sparse).await,
+            _ if topology.grid().is_none() => return start(Engine::Sparse).await,
             _ => {}
         }
         if let Err(error) = require_gpu_rule(rule, topology) {
@@ -126,6 +126,9 @@ impl Settings {
             Some(device) => Arc::clone(device),
             None => Gpu::shared(self.adapter.as_deref()).await?,
         };
+        if topology.grid().is_none() {
+            return self.start_gpu_plane(device, rule, topology).await;
+        }
         let held = self.gpu.slab.unwrap_or(topology.extent());
         engine::bands::require_memory(&device, held, rule.planes())?;
         let queue = Queue::new(device)?;

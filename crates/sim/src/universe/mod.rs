@@ -7,6 +7,7 @@ mod builder;
 mod changes;
 mod choice;
 mod counting;
+mod gpu_plane;
 pub mod race;
 mod recovery;
 mod reuse;

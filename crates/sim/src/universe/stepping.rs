@@ -117,6 +117,9 @@ impl Universe {
         keep_going: &mut dyn FnMut(u64) -> bool,
         on_count: &mut dyn FnMut(Count) -> Result<()>,
     ) -> Result<bool> {
+        let started = Instant::now();
+        self.backend.edit(|engine| engine.make_room(steps.to - steps.from)).await?;
+        self.stepping_time += started.elapsed();
         let (mut run, mut is_cancelled) = (Run::start(self, steps), false);
         while run.status != Status::Idle {
             let Progress { queued, counts, .. } = run.poll().await?;

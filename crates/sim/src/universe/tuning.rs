@@ -22,7 +22,7 @@ use web_time::Instant;
 use super::trial::Trial;
 
 /// On a grid of fewer cells than this, compile time matters more than the kernel's speed.
-const SMALL_GRID: u128 = 1 << 21;
+pub(super) const SMALL_GRID: u128 = 1 << 21;
 
 /// The sides of the square grids on which the kernel is tuned. Any other grid uses the result for the nearest size.
 /// Size matters because large tiles waste the least work, but a small grid has too few of them to keep a GPU busy.

@@ -11,6 +11,7 @@ pub fn all() -> Vec<Trial> {
         golly_opens_what_we_write[Need::Golly],
         rle_lands_where_golly_puts_it[Need::Golly],
         the_collection[Need::Golly],
+        the_collection_on_the_gpu[Need::Golly, Need::Gpu],
     ];
     for (engine, needs) in [
         (Engine::Gpu, &[Need::Golly, Need::Gpu][..]),
@@ -97,9 +98,7 @@ fn random_rules_on_every_grid(engine: Engine) {
     ];
     for family in 0..if engine == Engine::Gpu { 7 } else { 21 } {
         let rule = random_rule(&mut rng, family);
-        for grid in
-            grids.into_iter().filter(|grid| !grid.is_empty() || matches!(engine, Engine::Sparse | Engine::Reference))
-        {
+        for grid in grids.into_iter().filter(|grid| !grid.is_empty() || engine != Engine::Cpu) {
             let soup = Simulation::builder()
                 .topology(if grid.is_empty() { ":T20" } else { grid }.parse().unwrap())
                 .soup(0.4, rng.u64(..))
@@ -158,11 +157,19 @@ fn agree(ours: &Simulation, theirs: &Simulation, has_position: bool) -> bool {
     ours.eq(theirs)
 }
 
-fn agrees_with_golly(file: &Path) -> gigalife_sim::Result<bool> {
-    let is_tree = file.to_string_lossy().trim_end_matches(".gz").ends_with(".mc");
+fn is_macrocell(file: &Path) -> bool {
+    file.to_string_lossy().trim_end_matches(".gz").ends_with(".mc")
+}
+
+/// Runs a macrocell file on HashLife, and any other on `subject`.
+fn agrees_with_golly(file: &Path, subject: &Subject) -> gigalife_sim::Result<bool> {
+    let is_tree = is_macrocell(file);
     let engine = if is_tree { Engine::HashLife } else { Engine::Sparse };
     let load = |path: &Path| Simulation::builder().file(path).keep_states(true).engine(engine);
-    let mut ours = load(file).build()?;
+    let mut ours = match subject.engine {
+        Engine::Gpu => with_tweaks(load(file).engine(Engine::Gpu), subject.tweaks).build()?,
+        _ => load(file).build()?,
+    };
     let (algorithm, has_position) = algorithm_for(file, ours.rule());
     ours.advance(match algorithm {
         "Larger than Life" => 4,
@@ -177,12 +184,28 @@ fn agrees_with_golly(file: &Path) -> gigalife_sim::Result<bool> {
     Ok(agree(&ours, &load(&sandbox.path(output)).topology(Topology::UNBOUNDED).build()?, has_position))
 }
 
-/// Every pattern in Golly's collection must agree state for state. JvN rules and ZIP archives must be refused by name.
+/// Every pattern in Golly's collection must agree state for state.
 fn the_collection() {
+    all_agree(files_under(Path::new(COLLECTION)), &tweaked(Engine::Sparse, Tweaks::default()), 323);
+}
+
+/// Each rule needs a kernel of its own, so only every eighth file is run unless `GIGALIFE_WHOLE_COLLECTION` is set.
+/// Most are on the plane, where the cells move to a new grid before every pass.
+fn the_collection_on_the_gpu() {
+    let mut files = files_under(Path::new(COLLECTION));
+    files.retain(|file| !is_macrocell(file));
+    files.sort();
+    let step = if std::env::var_os("GIGALIFE_WHOLE_COLLECTION").is_some() { 1 } else { 8 };
+    let subject = tweaked(Engine::Gpu, Tweaks { regrids_every_pass: true, ..Tweaks::default() });
+    all_agree(files.into_iter().step_by(step).collect(), &subject, 240 / step);
+}
+
+/// JvN rules and ZIP archives must be refused by name, and at least `least` files must run.
+fn all_agree(files: Vec<PathBuf>, subject: &Subject, least: usize) {
     let (mut agreed, mut problems) = (0, Vec::new());
-    for file in files_under(Path::new(COLLECTION)) {
+    for file in files {
         let name = file.display().to_string();
-        match agrees_with_golly(&file) {
+        match agrees_with_golly(&file, subject) {
             Ok(true) => agreed += 1,
             Ok(false) => problems.push(format!("{name} differs")),
             Err(_) if name.ends_with(".lua") || name.ends_with(".py") => {}
@@ -191,5 +214,5 @@ fn the_collection() {
             Err(error) => problems.push(format!("{name}: {error}")),
         }
     }
-    assert!(problems.is_empty() && agreed >= 323, "{agreed} agreed; {problems:#?}");
+    assert!(problems.is_empty() && agreed >= least, "{agreed} agreed; {problems:#?}");
 }

@@ -12,6 +12,7 @@ mod formats;
 mod general_rules;
 mod golly;
 mod golly_rules;
+mod gpu_plane;
 mod gpu_states;
 mod hashlife;
 mod identify;
@@ -40,6 +41,7 @@ fn main() -> std::process::ExitCode {
         general_rules::all(),
         golly::all(),
         golly_rules::all(),
+        gpu_plane::all(),
         gpu_states::all(),
         hashlife::all(),
         identify::all(),

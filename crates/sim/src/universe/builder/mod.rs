@@ -187,9 +187,9 @@ impl Builder {
 
     /// Sets the memory limit in bytes. The default is half of the available memory.
     ///
-    /// At the limit the `Sparse` engine stops with [`ErrorKind::Limit`](crate::ErrorKind::Limit), and so does
-    /// `HashLife` if collecting garbage does not help. Placing and identifying obey the limit too. Saving may take as
-    /// much again.
+    /// At the limit the `Sparse` engine stops with [`ErrorKind::Limit`](crate::ErrorKind::Limit), as does `Gpu` on
+    /// the plane, and `HashLife` if collecting garbage does not help. Placing and identifying obey the limit too.
+    /// Saving may take as much again.
     pub fn memory_limit(mut self, bytes: u64) -> Self {
         self.settings.tiled.memory_limit = Some(bytes);
         self

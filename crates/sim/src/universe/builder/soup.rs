@@ -62,8 +62,9 @@ fn require_room(universe: &Universe, patch: Rect) -> Result<()> {
         _ if universe.engine().abilities().is_sparse => {
             u128::from(patch.width().next_multiple_of(512) / 8) * u128::from(patch.height())
         }
-        Some(_) => return Ok(()),
-        None => REFERENCE_CELL_BYTES * patch.area(),
+        None if universe.gpu_plane().is_none() => REFERENCE_CELL_BYTES * patch.area(),
+        // The other engines allocate all that they need before they fill any of it.
+        _ => return Ok(()),
     };
     let limit = memory::budget(universe.settings.tiled.memory_limit).into();
     if bytes > limit {

@@ -1,0 +1,108 @@
+//! Moves the cells of the plane to another grid. The old grid is given up only once the new one holds them all, so a
+//! move that fails, or whose future is dropped, loses nothing.
+
+use std::sync::Arc;
+
+use gigalife_core::{Error, ErrorKind, Message, Rect, Result, Topology, geometry::Edges, memory};
+use gigalife_cpu::Stepper;
+
+use super::GpuPlane;
+use crate::engine::{
+    GpuEngine, Options,
+    bands::{require_memory, texture_bytes},
+};
+
+/// Whether the cells on the old grid go to the new one, or are about to be replaced.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OldCells {
+    Kept,
+    Dropped,
+}
+
+/// Restates a limit that one grid ran into as the pattern's, which another engine may still be able to hold.
+fn outgrown(cause: Error) -> Error {
+    if cause.kind() != ErrorKind::Limit {
+        return cause;
+    }
+    let mut error = Error::limit(Message::from("the pattern has outgrown the gpu engine: ") + cause.message().clone())
+        .with_advice("the sparse engine stores only its occupied parts");
+    error.is_outgrown = true;
+    error
+}
+
+impl GpuPlane {
+    /// Refuses up front a pattern whose bounding box is known not to fit.
+    pub fn require_room(&self, bounds: Rect) -> Result<()> {
+        let tightest = self.sizing.grids_for(self.topology.within_sides(bounds)).last().unwrap_or(bounds);
+        self.checked_topology(tightest, 0).map(drop).map_err(outgrown)
+    }
+
+    /// The topology with which a grid engine stands in for this part of the plane. It is refused if its textures would
+    /// not fit beside `held` bytes of others.
+    fn checked_topology(&self, grid: Rect, held: u128) -> Result<Topology> {
+        // No cell ever crosses an edge that only the grid has, so those may be of either kind. A torus has the fastest
+        // kernel, and only a strip needs dead edges.
+        let is_strip = self.topology != Topology::UNBOUNDED && self.topology.edges() == Edges::Dead;
+        let of_size = if is_strip { Topology::bounded } else { Topology::torus };
+        let topology = of_size(grid.width(), grid.height()).map_err(|error| Error::limit(error.message().clone()))?;
+
+        let (gpu, planes) = (&self.queue.gpu, self.rule.planes());
+        let limit = if gpu.adapter.uses_host_memory() {
+            Some(memory::budget(self.memory_limit))
+        } else {
+            // A tenth of a card is left for transfers, since running out of memory for those loses the device.
+            gpu.adapter.memory().map(|bytes| bytes / 10 * 9).into_iter().chain(self.memory_limit).min()
+        };
+        let bytes = held + texture_bytes(grid, planes);
+        if let Some(limit) = limit.filter(|&limit| bytes > limit.into()) {
+            let (needed, limit) = (memory::describe(bytes), memory::describe(limit.into()));
+            let (width, height) = (grid.width(), grid.height());
+            return Err(Error::limit(format!(
+                "moving to a {width}x{height} grid needs {needed} of memory, and the limit is {limit}"
+            )));
+        }
+        require_memory(gpu, grid, planes)?;
+        Ok(topology.cut_to(grid))
+    }
+
+    /// Moves to the roomiest grid round `cells` that fits in memory, unless the present grid suits them about as well.
+    /// `added` is the number of cells that an edit is about to write.
+    pub(super) async fn regrid(&mut self, cells: Rect, added: u128, old_cells: OldCells) -> Result<()> {
+        let mut grids: Vec<Rect> = self.sizing.grids_for(cells).collect();
+        if self.options.regrids_every_pass {
+            grids.drain(..grids.len() - 1);
+        } else if let Some(present) = self.grid() {
+            let worthwhile = grids.iter().take_while(|&&grid| self.sizing.is_worth_moving(present, grid, cells));
+            grids.truncate(worthwhile.count());
+        }
+        let mut outcome = Ok(());
+        for grid in grids {
+            outcome = self.move_to(grid, added, old_cells).await.map_err(outgrown);
+            if !outcome.as_ref().is_err_and(|error| error.is_outgrown) {
+                break;
+            }
+        }
+        outcome
+    }
+
+    async fn move_to(&mut self, grid: Rect, added: u128, old_cells: OldCells) -> Result<()> {
+        let held = self.grid().map_or(0, |old| texture_bytes(old, self.rule.planes()));
+        let topology = self.checked_topology(grid, held)?;
+        let source = self.engine.as_ref().filter(|_| old_cells == OldCells::Kept);
+        let mut occupied = Vec::new();
+        if let Some(source) = source {
+            occupied.extend(source.occupied().await?.iter().filter_map(|rect| rect.intersection(grid)));
+        }
+        let config = (self.config_for)(added + occupied.iter().map(Rect::area).sum::<u128>());
+        let options =
+            Options { fault: self.engine.as_ref().map_or(self.options.fault, |old| old.fault), ..self.options };
+        let mut new = GpuEngine::new(Arc::clone(&self.queue), self.rule, topology, self.skips, config, options).await?;
+        if let Some(source) = source {
+            new.passes.edited(occupied.iter().map(|&rect| new.bands.flag_edited(rect)).sum());
+            new.bands.copy_from(&source.bands, &occupied).await?;
+        }
+        self.earlier_tiles = self.tiles_stepped();
+        self.engine = Some(new);
+        Ok(())
+    }
+}
