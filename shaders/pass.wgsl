@@ -12,8 +12,9 @@ struct StepJob {
     parity: u32,
     // This pass's index in `tallies`.
     pass_index: u32,
-    // Whether tiles are being stepped a second time, with new halo rows from a neighbouring process. The dispatch then
-    // takes consecutive tiles, instead of reading the list of tiles to step.
+    // Whether the tiles come from the list that plan.wgsl made. Otherwise the dispatch takes consecutive tiles.
+    is_listed: u32,
+    // Whether tiles are being stepped a second time, with new halo rows from a neighbouring process.
     again: u32,
 }
 
@@ -31,7 +32,7 @@ alias Bits = array<u32, PLANES>;
 fn tile_of(workgroup: u32) -> u32 {
     var tile = job.section + job.first + workgroup;
     if SKIPS {
-        if job.again == 0u {
+        if job.is_listed != 0u {
             tile = job.section + awake[tile];
         }
     }
@@ -42,7 +43,7 @@ fn record(tile: u32, summary: u32) {
     let index = summary_index(1u - job.side, tile);
     // The population of this tile that the pass's totals already include.
     var counted = 0u;
-    if SKIPS & (job.again == 0u) {
+    if SKIPS & (job.is_listed != 0u) {
         // plan.wgsl cleared this summary if it listed the tile. The summary is non-zero only if the tile is stepped
         // needlessly, which can happen when the host dispatches before it knows how many tiles were listed.
         counted = population_of(atomicOr(&summaries[index], summary));
@@ -57,4 +58,7 @@ fn record(tile: u32, summary: u32) {
         add_to_totals(job.pass_index, i32(population != 0u) - i32(counted != 0u), i32(population) - i32(counted));
     }
     atomicAdd(&tallies[job.pass_index].stepped, 1u);
+    if SKIPS & ((summary & CHANGED) == 0u) {
+        atomicAdd(&tallies[job.pass_index].unchanged, 1u);
+    }
 }

@@ -11,7 +11,9 @@ struct Tally {
     not_top: atomic<u32>,
     right: atomic<u32>,
     bottom: atomic<u32>,
+    // How many tiles were stepped, and how many of those ended as they began.
     stepped: atomic<u32>,
+    unchanged: atomic<u32>,
     // This is not 0 if the step kernel did not get the subgroups that it needs.
     broken_subgroups: atomic<u32>,
     // The signed change in the number of occupied tiles, and the signed 64-bit change in the population.

@@ -50,6 +50,7 @@ twins! {
         generations: u32,
         parity: u32,
         pass_index: u32,
+        is_listed: u32,
         again: u32,
     }
     PlanJob in "plan.wgsl" {
@@ -74,6 +75,7 @@ twins! {
         right: u32,
         bottom: u32,
         stepped: u32,
+        unchanged: u32,
         broken_subgroups: u32,
         occupied: u32,
         population_low: u32,

@@ -13,13 +13,17 @@ use super::{
 /// light. That comes to a third of a second, and drivers' watchdogs allow two seconds.
 const WORST_OVERRUN: u64 = 32;
 
+/// Stepping this many tiles for nothing costs a card about as much as a plan does, with its two dispatches for one.
+const TILES_WORTH_A_PLAN: u64 = 256;
+
 pub struct Forecast {
     tiling: Tiling,
     /// Which tiles were awake and how many held cells, in the latest pass whose result has come back from the device.
     known: Activity,
     /// The number of tiles edited since the last pass whose result has come back.
     edited: u64,
-    /// The passes still queued: each one's depth, and whether its depth or parity differs from the pass before.
+    /// The passes still queued: each one's depth, and whether it steps tiles that are asleep. A pass does that if it has
+    /// no plan, or if its depth or parity differs from the pass before.
     ahead: VecDeque<(u32, bool)>,
     generations_ahead: u64,
     differing_ahead: usize,
@@ -71,6 +75,12 @@ impl Forecast {
         self.known.awake == 0 && self.edited == 0 && self.differing_ahead == 0
     }
 
+    /// Whether so few tiles are likely to sleep that it is quicker to step them all than to list the others.
+    pub fn is_nearly_all_awake(&self) -> bool {
+        let tiles = u64::from(self.tiling.tiles());
+        self.edited == 0 && tiles.saturating_sub(self.known.changed) <= TILES_WORTH_A_PLAN.min(tiles / 4)
+    }
+
     /// The box of tiles that the next pass to be queued could wake.
     ///
     /// While passes keep the same depth and parity, changes spread by at most one cell a generation. A change wakes the
@@ -120,7 +130,8 @@ mod tests {
         let tiling = Tiling { across: 300, down: 300, size: [256, 256], band_tiles: 90_000, most_workgroups: 65535 };
         let mut forecast = Forecast::new(tiling);
         forecast.queued(24, true);
-        forecast.confirmed(Activity { awake, bounds: TileBox { columns: 3..4, rows: 100..102 }, occupied });
+        let bounds = TileBox { columns: 3..4, rows: 100..102 };
+        forecast.confirmed(Activity { awake, bounds, changed: awake, occupied });
         forecast
     }
 

@@ -20,7 +20,8 @@
 //!   wakes every tile that the abandoned pass could have written.
 //! - Across a twisted edge, a tile's neighbours can be anywhere. So tiles on such an edge never sleep.
 //!
-//! Stepping a tile that could have slept, or stepping one twice, does no harm.
+//! Stepping a tile that could have slept, or stepping one twice, does no harm. So while nearly every tile changes, passes
+//! have no plan and step them all, which takes one dispatch instead of two.
 //!
 //! # Who does what
 //!
@@ -165,7 +166,7 @@ impl Passes {
                     self.scheduler.confirmed(self.totals.activity.clone());
                 }
             }
-            if let Some(start) = submission.last().and_then(|work| work.start) {
+            if let Some(start) = submission.last().filter(|work| work.is_planned).and_then(|work| work.start) {
                 self.scheduler.lists_arrived(start.number, lists);
             }
         }

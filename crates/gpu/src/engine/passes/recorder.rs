@@ -96,6 +96,7 @@ impl Recorder {
                 let work = [Work {
                     pass: Pass { depth: 0, parity: 0 },
                     side: 0,
+                    is_planned: self.plan.is_some(),
                     // Only the final submission starts a pass. Starting one copies halos between bands, which would
                     // make the driver zero all the still unused textures in a single submission.
                     start: sections.peek().is_none().then_some(Start { number: 0, differs: false, recounts: false }),
@@ -158,7 +159,7 @@ impl Recorder {
 
     /// The range of the plan kernel's workgroups that this work runs.
     pub fn plan_workgroups(&self, work: &Work) -> Range<u32> {
-        let per_row = if self.plan.is_some() && work.start.is_some() {
+        let per_row = if work.is_planned && work.start.is_some() {
             (work.reach.columns.len() as u32).div_ceil(PLAN_TILES)
         } else {
             0
@@ -200,6 +201,7 @@ impl Recorder {
     }
 
     fn record_steps(&self, bands: &Bands, batch: &mut Batch, index: usize, work: &Work) -> Result<()> {
+        let again = matches!(work.tiles, TileSelection::Again(_));
         let mut step = |section: &Section, first: u32, workgroups: Workgroups| {
             let job = StepJob {
                 section: section.tiles.start,
@@ -208,7 +210,8 @@ impl Recorder {
                 generations: work.pass.depth,
                 parity: work.pass.parity,
                 pass_index: index as u32,
-                again: matches!(work.tiles, TileSelection::Again(_)).into(),
+                is_listed: (work.is_planned && !again).into(),
+                again: again.into(),
             };
             batch.dispatch(&self.step, &bands.list[section.band].writing[work.side], job, workgroups)
         };

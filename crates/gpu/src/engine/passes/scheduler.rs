@@ -27,6 +27,7 @@ pub const MOST_DISPATCHES: usize = 2048;
 /// A pass that is being queued in slices, over several submissions.
 struct Sliced {
     pass: Pass,
+    is_planned: bool,
     number: u32,
     /// For each section (a range of tiles that fits one dispatch), how many of its awake tiles have been queued.
     queued: Vec<u32>,
@@ -59,7 +60,8 @@ pub struct Scheduler {
     /// Settled tiles can be skipped only if the next pass matches it.
     last: Option<Pass>,
     plans: u32,
-    is_edited: bool,
+    /// Tiles have changed that no plan listed, so the next plan has to examine them all.
+    has_unlisted_changes: bool,
     sliced: Option<Sliced>,
 }
 
@@ -74,13 +76,13 @@ impl Scheduler {
             range,
             alternates,
             skips,
-            lists: if skips { vec![0; sections.len()] } else { sections.clone() },
+            lists: vec![0; sections.len()],
             sections,
             forecast: Forecast::new(tiling),
             side: 0,
             last: None,
             plans: 0,
-            is_edited: false,
+            has_unlisted_changes: false,
             sliced: None,
         }
     }
@@ -92,7 +94,7 @@ impl Scheduler {
 
     pub fn edited(&mut self, tiles: u64) {
         self.abandon_sliced();
-        self.is_edited = true;
+        self.has_unlisted_changes = true;
         self.forecast.edited(tiles);
     }
 
@@ -109,10 +111,8 @@ impl Scheduler {
 
     /// Notes how many awake tiles run `number` of the plan kernel found in each section.
     pub fn lists_arrived(&mut self, number: u32, lists: Vec<u32>) {
-        if self.skips {
-            self.lists = lists;
-            self.sliced.iter_mut().for_each(|sliced| sliced.has_lists |= sliced.number == number);
-        }
+        self.lists = lists;
+        self.sliced.iter_mut().for_each(|sliced| sliced.has_lists |= sliced.number == number);
     }
 
     fn tile_cost(&self, pass: Pass) -> u64 {
@@ -147,6 +147,10 @@ impl Scheduler {
         Pass { depth, parity: u32::from(self.alternates && self.steps.from % 2 == 1) }
     }
 
+    fn plans_next_pass(&self) -> bool {
+        self.skips && (self.is_slab || !self.forecast.is_nearly_all_awake())
+    }
+
     /// Chooses work that costs about `budget`. There is none if all the steps are queued, or if the rest must wait for
     /// results from the device.
     pub fn next_submission(&mut self, budget: u64) -> Vec<Work> {
@@ -170,32 +174,32 @@ impl Scheduler {
 
     fn whole_passes(&mut self, budget: u64) -> Vec<Work> {
         let most = (MOST_DISPATCHES / self.sections.len()).clamp(1, MOST_PASSES);
-        let (mut works, mut spent) = (Vec::new(), 0);
+        let (mut works, mut spent, is_planned) = (Vec::new(), 0, self.plans_next_pass());
         while self.steps.from < self.steps.to && works.len() < most {
             let pass = self.next_pass();
             let differs = self.last != Some(pass);
-            let tiles = if self.skips {
+            let tiles = if is_planned {
                 self.forecast.tiles(pass.depth * self.range, differs)
             } else {
                 self.tiling.tiles().into()
             };
-            let reach = if self.skips { self.forecast.reach(differs) } else { self.tiling.whole() };
+            let reach = if is_planned { self.forecast.reach(differs) } else { self.tiling.whole() };
             spent += self.pass_cost(pass, tiles, &reach);
             // One pass a little over the budget is better than two small slices.
             if spent > if works.is_empty() { 2 * budget } else { budget } {
                 break;
             }
             // If every tile is asleep nothing can change, so one pass is run in place of all those up to the next stop.
-            let is_idle = self.skips && !differs && self.forecast.is_all_asleep();
+            let is_idle = is_planned && !differs && self.forecast.is_all_asleep();
             let repeats = if is_idle { (self.steps.next_stop() - self.steps.from) / u64::from(pass.depth) } else { 1 };
             let whole = |(section, &tiles): (usize, &u32)| Slice { section, entries: 0..tiles };
-            let tiles = if self.skips {
+            let tiles = if is_planned {
                 TileSelection::Listed
             } else {
                 TileSelection::Slices(self.sections.iter().enumerate().map(whole).collect())
             };
-            let (side, start) = (self.side, self.start(pass));
-            let work = Work { pass, side, start: Some(start), reach, tiles, end: Some(self.end(pass, repeats)) };
+            let (side, start) = (self.side, self.start(pass, is_planned));
+            let work = Work { pass, side, is_planned, start: Some(start), reach, tiles, end: Some(self.end(pass, repeats)) };
             // The measuring kernel is never split between submissions, so it may exceed the budget. If it does, no
             // further pass joins this submission.
             spent += work.detail().map_or(0, |_| self.measure_cost(self.forecast.occupied()));
@@ -211,15 +215,16 @@ impl Scheduler {
         let (mut sliced, start) = match self.sliced.take() {
             Some(sliced) => (sliced, None),
             None => {
-                let pass = self.next_pass();
-                let start = self.start(pass);
+                let (pass, is_planned) = (self.next_pass(), self.plans_next_pass());
+                let start = self.start(pass, is_planned);
                 let queued = vec![0; self.sections.len()];
                 (
                     Sliced {
                         pass,
+                        is_planned,
                         number: start.number,
                         queued,
-                        has_lists: !self.skips,
+                        has_lists: false,
                         awaits_halos: false,
                         again: None,
                     },
@@ -227,10 +232,11 @@ impl Scheduler {
                 )
             }
         };
-        let (pass, side) = (sliced.pass, self.side);
+        let (pass, side, is_planned) = (sliced.pass, self.side, sliced.is_planned);
+        let lengths = if is_planned { &self.lists } else { &self.sections };
         let mut room = (budget / self.tile_cost(pass)).clamp(2, u32::MAX.into()) as u32;
         let mut slices = Vec::new();
-        for (section, (queued, &length)) in sliced.queued.iter_mut().zip(&self.lists).enumerate() {
+        for (section, (queued, &length)) in sliced.queued.iter_mut().zip(lengths).enumerate() {
             let count = length.saturating_sub(*queued).min(room);
             if count > 0 {
                 slices.push(Slice { section, entries: *queued..*queued + count });
@@ -238,7 +244,7 @@ impl Scheduler {
                 room -= count;
             }
         }
-        let needed = if sliced.has_lists { &self.lists } else { &self.sections };
+        let needed = if sliced.has_lists { lengths } else { &self.sections };
         let is_queued = sliced.queued.iter().zip(needed).all(|(queued, needed)| queued >= needed);
         sliced.awaits_halos = is_queued && self.is_slab;
         let is_complete = is_queued && !self.is_slab;
@@ -248,6 +254,7 @@ impl Scheduler {
         has_work.then_some(Work {
             pass,
             side,
+            is_planned,
             start,
             reach: self.tiling.whole(),
             tiles: TileSelection::Slices(slices),
@@ -270,9 +277,7 @@ impl Scheduler {
         }
         sliced.awaits_halos = false;
         sliced.again = Some(slices);
-        // These tiles change without the plan kernel having listed them. So, as after an edit, its next run has to
-        // examine every row of tiles.
-        self.is_edited |= !tiles.is_empty();
+        self.has_unlisted_changes |= !tiles.is_empty();
     }
 
     fn slice_again(&mut self, budget: u64) -> Option<Work> {
@@ -289,16 +294,17 @@ impl Scheduler {
             self.sliced = None;
             self.end(pass, 1)
         });
-        Some(Work { pass, side, start: None, reach: self.tiling.whole(), tiles: TileSelection::Again(slices), end })
+        let (reach, tiles) = (self.tiling.whole(), TileSelection::Again(slices));
+        Some(Work { pass, side, is_planned: self.skips, start: None, reach, tiles, end })
     }
 
-    fn start(&mut self, pass: Pass) -> Start {
+    fn start(&mut self, pass: Pass, is_planned: bool) -> Start {
         // `last` stays `None` until this pass ends, in case the pass is abandoned.
         let differs = self.last.take() != Some(pass);
-        let was_edited = std::mem::take(&mut self.is_edited);
+        let has_unlisted_changes = std::mem::replace(&mut self.has_unlisted_changes, !is_planned);
         self.plans = self.plans.wrapping_add(1);
-        self.forecast.queued(pass.depth * self.range, differs);
-        Start { number: self.plans, differs, recounts: differs || was_edited || !self.skips }
+        self.forecast.queued(pass.depth * self.range, differs || !is_planned);
+        Start { number: self.plans, differs, recounts: differs || has_unlisted_changes || !is_planned }
     }
 
     fn end(&mut self, pass: Pass, repeats: u64) -> End {
@@ -328,6 +334,7 @@ mod tests {
         scheduler.confirmed(Activity {
             awake: 2 * u64::from(awake),
             bounds: tiling.whole(),
+            changed: 2 * u64::from(awake),
             occupied: 2 * u64::from(awake),
         });
         scheduler.lists_arrived(1, vec![awake; 2]);
@@ -348,6 +355,21 @@ mod tests {
     fn few_awake_tiles_on_a_large_grid_share_a_submission() {
         let works = running(5, 1 << 40, None).next_submission(1000 * TILE);
         assert!((20..=30).contains(&works.len()), "{}", works.len());
+    }
+
+    #[test]
+    fn passes_have_no_plan_while_nearly_every_tile_changes() {
+        let plans = |works: &[Work]| works.iter().map(|work| work.is_planned).collect::<Vec<_>>();
+        assert_eq!(plans(&running(44_800, 48, None).next_submission(100_000 * TILE)), [true]);
+        let mut scheduler = running(44_900, 1 << 40, None);
+        assert_eq!(plans(&scheduler.next_submission(100_000 * TILE)), [false]);
+        assert_eq!(plans(&scheduler.next_submission(100_000 * TILE)), [false]);
+
+        // The grid calms down while a pass with no plan is still queued. The next plan must then examine every tile.
+        let bounds = TileBox { columns: 9..10, rows: 9..10 };
+        scheduler.confirmed(Activity { awake: 1, bounds, changed: 1, occupied: 1 });
+        let work = scheduler.next_submission(100 * TILE).remove(0);
+        assert!(work.is_planned && work.start.unwrap().recounts && work.reach.area() == 90_000);
     }
 
     #[test]

@@ -23,6 +23,12 @@ pub struct TileBox {
     pub rows: Range<u32>,
 }
 
+impl TileBox {
+    pub fn area(&self) -> u64 {
+        self.columns.len() as u64 * self.rows.len() as u64
+    }
+}
+
 /// A range of tiles in one band, few enough for one dispatch to step.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Section {

@@ -44,10 +44,12 @@ impl Totals {
                 self.activity.occupied = 0;
                 self.running_population = 0;
             }
-            self.activity.awake = tally.listed.into();
-            self.activity.bounds =
-                TileBox { columns: !tally.not_left..tally.right, rows: !tally.not_top..tally.bottom };
+            let listed = TileBox { columns: !tally.not_left..tally.right, rows: !tally.not_top..tally.bottom };
+            (self.activity.awake, self.activity.bounds) =
+                if work.is_planned { (tally.listed.into(), listed) } else { (work.reach.area(), work.reach.clone()) };
+            self.activity.changed = 0;
         }
+        self.activity.changed += u64::from(stepped.saturating_sub(tally.unchanged));
         let change = i64::from(tally.population_high as i32) << 32 | i64::from(tally.population_low);
         self.running_population = self.running_population.wrapping_add_signed(change.into());
         self.activity.occupied = self.activity.occupied.wrapping_add_signed((tally.occupied as i32).into());
@@ -71,6 +73,7 @@ mod tests {
         Work {
             pass: Pass { depth: 1, parity: 0 },
             side: 0,
+            is_planned: true,
             start: Some(Start { number: 1, differs: false, recounts }),
             reach: TileBox::default(),
             tiles: TileSelection::Listed,

@@ -18,7 +18,9 @@ pub struct Work {
     pub pass: Pass,
     /// Which texture of each pair holds the cells that this work starts from.
     pub side: usize,
-    /// The arguments for the plan kernel, which lists the tiles to step, if the pass starts in this submission.
+    /// Whether the plan kernel lists the tiles to step. Otherwise the pass steps every tile.
+    pub is_planned: bool,
+    /// The arguments for the plan kernel, if the pass starts in this submission.
     pub start: Option<Start>,
     /// The box of tiles that may be awake. Tiles outside it need no plan, halo or dispatch.
     pub reach: TileBox,
@@ -46,7 +48,7 @@ pub struct Start {
 pub enum TileSelection {
     /// Step all the tiles that the plan lists, by an indirect dispatch.
     Listed,
-    /// Step these ranges of the sections' lists of awake tiles.
+    /// Step these ranges of the sections' lists of awake tiles, or of their tiles if the pass has no plan.
     Slices(Vec<Slice>),
     /// Step these ranges of the sections' tiles a second time, because a slab's halos changed beside them.
     Again(Vec<Slice>),
@@ -72,6 +74,8 @@ pub struct Activity {
     /// The number of tiles that the pass listed as awake. `bounds` is the box that they span.
     pub awake: u64,
     pub bounds: TileBox,
+    /// The number of tiles that the pass changed.
+    pub changed: u64,
     /// The number of tiles that hold cells after the pass.
     pub occupied: u64,
 }
