@@ -1,8 +1,8 @@
 // Loads a tile's rows with their halo, the cells just beyond the tile. Wrap-around and odd widths are handled here,
 // once a pass, and not in the loop over generations.
 
-// On a twisted grid, the ring of cells just outside the grid. See rim.wgsl.
-@group(1) @binding(4) var<storage, read_write> rim: array<u32>;
+// On a twisted grid, the cells just outside the grid. See rim.wgsl.
+@group(1) @binding(4) var<storage, read_write> rim: array<vec4<u32>>;
 
 // The index in a `Row` at which the halo cells start, after the channels of the row's texels. Halo cells are not
 // interleaved. The eastern ones come first and the western ones last, so that the `Row` can be read as a ring.
@@ -27,7 +27,7 @@ fn in_plane(place: Place, plane: u32) -> Place {
     return Place(place.line + plane, place.y);
 }
 
-fn rim_word(index: u32, place: Place) -> u32 {
+fn rim_entry(index: u32, place: Place) -> vec4<u32> {
     return rim[index * PLANES + place.line % PLANES];
 }
 
@@ -49,10 +49,9 @@ fn texel_at(column: u32, place: Place) -> vec4<u32> {
         texel = select(vec4(0u), texel, is_within_walls(u32(place.y)));
     }
     if TWISTED {
-        let at = 4u * (min(column, band.columns - 1u) + select(band.columns, 0u, place.y < 0));
-        let outside = interleave(rim_word(at, place)) | (interleave(rim_word(at + 1u, place)) << vec4(8u))
-            | (interleave(rim_word(at + 2u, place)) << vec4(16u)) | (interleave(rim_word(at + 3u, place)) << vec4(24u));
-        texel = select(texel, outside, ((place.y == -1) | (place.y == i32(band.height))) & (column < band.columns));
+        let row = select(DEPTH + min(u32(place.y) - band.height, DEPTH - 1u), u32(place.y) + DEPTH, place.y < 0);
+        let outside = rim_entry(row * band.columns + min(column, band.columns - 1u), place);
+        texel = select(texel, outside, (u32(place.y) >= band.height) & (column < band.columns));
     }
     return texel;
 }
@@ -61,17 +60,16 @@ fn word_at(word: u32, place: Place) -> u32 {
     return deinterleave(texel_at(word / 4u, place), word % 4u);
 }
 
-// The cell just outside the grid in this row: to the west if `side` is 0, and to the east if it is 1.
-fn rim_cell(side: u32, place: Place) -> u32 {
-    let at = side * (band.height + 2u) + min(u32(place.y + 1), band.height + 1u);
-    return (rim_word(8u * band.columns + at / 32u, place) >> (at % 32u)) & 1u;
+// The 32 cells to the west of a twisted grid in this row, and the 32 to its east.
+fn rim_sides(place: Place) -> vec2<u32> {
+    return rim_entry(2u * DEPTH * band.columns + min(u32(place.y) + DEPTH, band.height + 2u * DEPTH - 1u), place).xy;
 }
 
 // The 32 cells that follow the grid's last column.
 fn past_east_edge(place: Place) -> u32 {
     var cells = word_at(0u, place);
     if TWISTED {
-        cells = rim_cell(1u, place);
+        cells = rim_sides(place).y;
     }
     if NARROW {
         for (var span = band.width; span < 32u; span *= 2u) { cells |= cells << span; }
@@ -83,7 +81,7 @@ fn past_east_edge(place: Place) -> u32 {
 fn past_west_edge(whole_word: u32, place: Place) -> u32 {
     var cells = straddling(whole_word, word_at(band.width / 32u, place), band.width % 32u);
     if TWISTED {
-        cells = rim_cell(0u, place) << 31u;
+        cells = rim_sides(place).x;
     }
     if NARROW {
         for (var span = band.width; span < 32u; span *= 2u) { cells |= cells >> span; }

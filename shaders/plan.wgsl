@@ -61,8 +61,10 @@ fn facing(offset: i32, if_before: u32, if_after: u32) -> u32 {
 }
 
 fn wakes(at: vec2<i32>) -> bool {
-    // Across a twisted edge a tile's neighbours can be anywhere, so the tiles along the edge are always stepped.
-    var is_woken = TWISTED && (any(at == vec2(0)) || any(at == tile_counts() - 1));
+    // Across a twisted edge a tile's neighbours can be anywhere, so the tiles whose halo may cross the edge are always
+    // stepped. A halo is at most 32 cells deep.
+    let halo_end = vec2<u32>(at + 1) * vec2(128u * band.tile_columns, band.tile_rows) + 32u;
+    var is_woken = TWISTED && (any(at == vec2(0)) || any(halo_end > vec2(band.width, band.height)));
     let back = reach_back(at);
     let ahead = reach_ahead(at);
     for (var dy = back.y; dy <= ahead.y; dy++) {

@@ -1,31 +1,88 @@
-// Gathers the rim, the ring of cells just outside a twisted grid. Each band fills in the cells that it owns.
+// Gathers the rim, which is the cells just outside a twisted grid, as deep as a pass. Each band fills in the cells that
+// it owns.
 //
-// The rim is a string of bits. The rows above and below the grid come first, each padded to whole texels, and then the
-// columns to the west and east, each with its two corners. Each word is repeated for every bit plane.
+// The rim starts with the texels of the rows above the grid, and then those of the rows below it. Then comes an entry
+// for each row from the rim's top to its bottom, with the 32 cells to the west in x, and the 32 to the east in y. Each
+// texel and entry is repeated for every bit plane.
 
 struct RimJob {
-    // The number of words in the rim.
+    // This dispatch fills `count` entries, from `first` on.
+    first: u32,
     count: u32,
+    depth: u32,
+}
+
+// One of the nine copies of the grid that tile the plane round it.
+struct Copy {
+    // The grid cell that appears at the copy's top-left corner.
+    corner: vec2<u32>,
+    // How that cell moves as one goes a cell across the copy, or a cell down it.
+    across: vec2<i32>,
+    down: vec2<i32>,
 }
 
 @group(1) @binding(0) var<uniform> job: RimJob;
+@group(1) @binding(1) var<storage, read_write> copies: array<Copy, 9>;
+@group(1) @binding(2) var<storage, read_write> rim: array<vec4<u32>>;
 
-// For each bit of the rim, the position of the grid cell that appears there.
-@group(1) @binding(1) var<storage, read_write> sources: array<vec2<u32>>;
-@group(1) @binding(2) var<storage, read_write> rim: array<u32>;
+// Some cells of a row, and a mask of those that this band owns.
+struct Gathered { cells: u32, owned: u32 }
+
+// Gathers up to 32 cells from `start` eastwards, a run of one word of the grid at a time.
+fn gather(start: vec2<i32>, count: u32, plane: u32) -> Gathered {
+    let size = vec2(band.width, band.height);
+    var gathered = Gathered(0u, 0u);
+    var done = 0u;
+    while done < count {
+        let at = start + vec2(i32(done), 0);
+        let which = vec2<i32>(at >= vec2<i32>(size)) - vec2<i32>(at < vec2(0));
+        let within = at - which * vec2<i32>(size);
+        let copy = copies[3 * which.y + which.x + 4];
+        let offset = copy.across * within.x + copy.down * within.y;
+        let unwrapped = copy.corner + vec2<u32>(offset) + select(vec2(0u), size, offset < vec2(0));
+        let cell = select(unwrapped, unwrapped - size, unwrapped >= size);
+
+        // A row of the copy runs forwards or backwards along a row of the grid, or on a sphere down a column.
+        let bit = cell.x % 32u;
+        let is_backwards = copy.across.x < 0;
+        let in_word = select(min(32u - bit, band.width - cell.x), bit + 1u, is_backwards);
+        let run = select(min(in_word, min(count - done, band.width - u32(within.x))), 1u, copy.across.x == 0);
+        if cell.y - band.top < band.rows {
+            let word = deinterleave(load_on_grid(current, cell.x / 128u, line_of(cell.y) + plane), cell.x / 32u % 4u);
+            let mask = low_bits(i32(run));
+            gathered.cells |= (select(word >> bit, reverseBits(word) >> (31u - bit), is_backwards) & mask) << done;
+            gathered.owned |= mask << done;
+        }
+        done += run;
+    }
+    return gathered;
+}
 
 @compute @workgroup_size(INVOCATIONS)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     if id.x >= job.count {
         return;
     }
-    var word = rim[id.x];
-    for (var bit = 0u; bit < 32u; bit++) {
-        let cell = sources[32u * (id.x / PLANES) + bit];
-        if cell.y - band.top < band.rows {
-            let cells = deinterleave(load(current, cell.x / 128u, line_of(cell.y) + id.x % PLANES), cell.x / 32u % 4u);
-            word = (word & ~(1u << bit)) | (((cells >> (cell.x % 32u)) & 1u) << bit);
+    let entry = (job.first + id.x) / PLANES;
+    let plane = (job.first + id.x) % PLANES;
+    let texels = 2u * job.depth * band.columns;
+    var cells = vec4(0u);
+    var owned = vec4(0u);
+    if entry < texels {
+        let row = entry / band.columns;
+        let y = i32(row + select(band.height, 0u, row < job.depth) - job.depth);
+        for (var quarter = 0u; quarter < 4u; quarter++) {
+            let x = entry % band.columns * 128u + 32u * quarter;
+            let word = gather(vec2(i32(x), y), min(32u, band.width - min(x, band.width)), plane);
+            cells |= interleave(word.cells) << vec4(8u * quarter);
+            owned |= interleave(word.owned) << vec4(8u * quarter);
         }
+    } else {
+        let y = i32(entry - texels - job.depth);
+        let west = gather(vec2(-i32(job.depth), y), job.depth, plane);
+        let east = gather(vec2(i32(band.width), y), job.depth, plane);
+        cells = vec4(west.cells << (32u - job.depth), east.cells, 0u, 0u);
+        owned = vec4(west.owned << (32u - job.depth), east.owned, 0u, 0u);
     }
-    rim[id.x] = word;
+    rim[job.first + id.x] = (rim[job.first + id.x] & ~owned) | cells;
 }

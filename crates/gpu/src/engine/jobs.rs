@@ -113,7 +113,7 @@ twins! {
         digest_first: u32,
         digest_second: u32,
     }
-    RimJob in "rim.wgsl" { count: u32 }
+    RimJob in "rim.wgsl" { first: u32, count: u32, depth: u32 }
     SoupJob in "soup.wgsl" {
         first: u32,
         count: u32,

@@ -54,17 +54,22 @@ fn fitted_to_circuit(config: KernelConfig, source: &RuleSource, planes: u32, edg
     let mut config = config.fitted_to_circuit(source.gates);
     config.passes_sums &= source.needs_only_sums;
     // The tallest tiles use every register of a card. So tiles shrink if registers are needed for something else: for
-    // the individual cells of the rows above and below (not just their sums), or for masks at dead edges.
-    let words = match (!source.needs_only_sums, edges == Edges::Dead) {
+    // the individual cells of the rows above and below (not just their sums), or for dead or twisted edges.
+    let words = match (!source.needs_only_sums, edges != Edges::Wrapped) {
         (false, false) => None,
         (true, true) => Some(72),
         _ => Some(108),
     };
     config = words.map_or(config, |words| config.within_registers(words));
-    if planes > 1 {
-        config = config.fitted_to_planes(planes, words.unwrap_or(126));
-    }
-    if edges == Edges::Twisted { KernelConfig { depth: 1, rows: config.rows.min(8), ..config } } else { config }
+    if planes > 1 { config.fitted_to_planes(planes, words.unwrap_or(126)) } else { config }
+}
+
+/// Limits a pass to one generation on a twisted grid whose edges cannot be seen across as far as a deeper pass needs.
+fn fitted_to_edges(config: KernelConfig, rule: &Rule, topology: &Topology) -> KernelConfig {
+    let shorter_side = topology.extent().width().min(topology.extent().height());
+    let goes_deep =
+        topology.edges() != Edges::Twisted || shorter_side >= config.depth.into() && topology.unfolds_under(rule);
+    if goes_deep { config } else { KernelConfig { depth: 1, rows: config.rows.min(8), ..config } }
 }
 
 impl Kernel {
@@ -81,7 +86,7 @@ impl Kernel {
         };
         let (planes, edges) = (rule.planes() as u32, topology.edges());
         let config = match &method {
-            Method::Circuit { source, .. } => fitted_to_circuit(tuned, source, planes, edges),
+            Method::Circuit { source, .. } => fitted_to_edges(fitted_to_circuit(tuned, source, planes, edges), rule, topology),
             Method::Diagram(_) => KernelConfig {
                 scan: Some(Scan { across: 1, range: 1 }),
                 ..KernelConfig::new(1, (64 / tuned.lanes).max(2), tuned.lanes, 1, false)

@@ -1,11 +1,12 @@
-//! Gathers the rim, the ring of cells just outside a twisted grid, before each pass. See `shaders/rim.wgsl`.
+//! Gathers the rim, which is the cells just outside a twisted grid, before each pass. See `shaders/rim.wgsl`.
 //!
-//! Twisted grids (shifted tori, Klein bottles, cross-surfaces and spheres) therefore go one generation a pass.
+//! Twisted grids are shifted tori, Klein bottles, cross-surfaces and spheres. The rim is read from the eight copies of
+//! the grid that surround it when it is unfolded, so it can be no deeper than the grid's shorter side.
 
 use gigalife_core::{Point, Result, Topology};
 
 use super::{
-    bands::Bands,
+    bands::{Bands, TEXEL_BYTES},
     jobs::{INVOCATIONS, RimJob},
 };
 use crate::{Batch, Program, Workgroups};
@@ -13,48 +14,45 @@ use crate::{Batch, Program, Workgroups};
 pub struct Rim {
     pub cells: wgpu::Buffer,
     program: Program,
+    depth: u32,
+}
+
+/// Describes each of the 3×3 copies of the grid, as a `Copy` of `shaders/rim.wgsl`.
+fn copies(topology: &Topology) -> Vec<u32> {
+    let grid = topology.extent();
+    let (width, height) = (grid.width() as i64, grid.height() as i64);
+    let source = |at: Point| topology.unfold(at).expect("a twisted grid has no dead edge");
+    // Adjacent positions show adjacent cells, which may lie on opposite edges of the grid.
+    let step = |difference: i64, side: i64| if difference.rem_euclid(side) > 1 { -1 } else { difference.rem_euclid(side) };
+    let copy = |index: i64| {
+        let corner = grid.corner().moved((index % 3 - 1) * width, (index / 3 - 1) * height);
+        let (first, across, down) = (source(corner), source(corner.moved(1, 0)), source(corner.moved(0, 1)));
+        let [across, down] = [across, down].map(|next| [step(next.x - first.x, width), step(next.y - first.y, height)]);
+        [[first.x - grid.left, first.y - grid.top], across, down]
+    };
+    (0..9).flat_map(copy).flatten().map(|number| number as u32).collect()
 }
 
 impl Rim {
-    pub fn new(bands: &Bands, topology: &Topology) -> Result<Self> {
-        let (gpu, grid) = (&bands.queue.gpu, bands.grid);
-        let padded = grid.width().next_multiple_of(128);
-        let bits = (2 * padded + 2 * (grid.height() + 2)).next_multiple_of(32);
-        let table = gpu.storage("a twisted grid with sides this long", 8 * bits)?;
-
-        // No band owns row `u32::MAX`, so a bit with this source stays dead.
-        const NOWHERE: [u32; 2] = [0, u32::MAX];
-        let source = |position: Point| {
-            topology.resolve(position).map_or(NOWHERE, |cell| [(cell.x - grid.left) as u32, (cell.y - grid.top) as u32])
-        };
-        let mut sources: Vec<[u32; 2]> = Vec::new();
-        for y in [grid.top - 1, grid.bottom] {
-            sources.extend(grid.columns().map(|x| source(Point::new(x, y))));
-            sources.resize(sources.len().next_multiple_of(128), NOWHERE);
-        }
-        for x in [grid.left - 1, grid.right] {
-            sources.extend(grid.grown(1).rows().map(|y| source(Point::new(x, y))));
-        }
-        sources.resize(bits as usize, NOWHERE);
-        gpu.write(&table, 0, &sources);
-
-        let cells = gpu.storage("the rim", bits / 8 * u64::from(bands.planes))?;
+    pub fn new(bands: &Bands, topology: &Topology, depth: u32) -> Result<Self> {
+        let (gpu, info) = (&bands.queue.gpu, bands.info());
+        let entries = 2 * u64::from(depth) * (u64::from(info.columns) + 1) + u64::from(info.height);
+        let cells = gpu.storage("a twisted grid with sides this long", entries * u64::from(bands.planes * TEXEL_BYTES))?;
+        let copies = gpu.storage_of("the copies of the grid", &copies(topology))?;
         let text = bands.source().code(include_str!("../../../../shaders/rim.wgsl")).finish();
-        Ok(Self {
-            program: Program::new(&bands.queue, "the rim kernel", text, &bands.reading_layout, &[&table, &cells])?,
-            cells,
-        })
+        let program = Program::new(&bands.queue, "the rim kernel", text, &bands.reading_layout, &[&copies, &cells])?;
+        Ok(Self { cells, program, depth })
     }
 
     pub fn gather(&self, bands: &Bands, batch: &mut Batch, side: usize) -> Result<()> {
-        let count = (self.cells.size() / 4) as u32;
-        bands.list.iter().try_for_each(|band| {
-            batch.dispatch(
-                &self.program,
-                &band.reading[side],
-                RimJob { count },
-                Workgroups::Direct(count.div_ceil(INVOCATIONS)),
-            )
-        })
+        let (entries, most) = ((self.cells.size() / u64::from(TEXEL_BYTES)) as u32, INVOCATIONS * Workgroups::MOST);
+        for band in &bands.list {
+            for first in (0..entries).step_by(most as usize) {
+                let job = RimJob { first, count: most.min(entries - first), depth: self.depth };
+                let workgroups = Workgroups::Direct(job.count.div_ceil(INVOCATIONS));
+                batch.dispatch(&self.program, &band.reading[side], job, workgroups)?;
+            }
+        }
+        Ok(())
     }
 }

@@ -14,7 +14,7 @@ use crate::{
     Batch, InFlight, Program, Purpose, Readback, Submission, Workgroups,
     engine::{
         Kernel,
-        bands::Bands,
+        bands::{Bands, TEXEL_BYTES},
         jobs::{Measure, PlanJob, StepJob, Tally},
         kernel::PLAN_TILES,
         rim::Rim,
@@ -56,8 +56,8 @@ impl Recorder {
         let tallies = gpu.storage("the tallies", (MOST_PASSES * size_of::<Tally>()) as u64)?;
         let awake = gpu.storage("the list of tiles", 4 * if kernel.skips { tiling.tiles().into() } else { 1 })?;
         let dispatches = gpu.storage("the dispatches", DISPATCH_BYTES * MOST_DISPATCHES.max(sections.len()) as u64)?;
-        let rim = (kernel.edges == Edges::Twisted).then(|| Rim::new(bands, topology)).transpose()?;
-        let rim_cells = rim.as_ref().map_or_else(|| gpu.storage("the rim", 4), |rim| Ok(rim.cells.clone()))?;
+        let rim = (kernel.edges == Edges::Twisted).then(|| Rim::new(bands, topology, kernel.config.depth)).transpose()?;
+        let rim_cells = rim.as_ref().map_or_else(|| gpu.storage("the rim", TEXEL_BYTES.into()), |rim| Ok(rim.cells.clone()))?;
 
         let table = kernel.table().map(|words| gpu.storage_of("the rule", words)).transpose()?;
         let buffers: Vec<_> = [&bands.summaries, &tallies, &awake, &rim_cells].into_iter().chain(&table).collect();
