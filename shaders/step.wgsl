@@ -3,36 +3,6 @@
 // A lane holds ROWS rows of TEXELS texels, and the LANES lanes of a workgroup are stacked vertically. Each generation
 // makes one more cell invalid on every side, so the top and bottom DEPTH rows and the side halos are loaded but not
 // stored.
-//
-// Under a gated multi-state rule, neighbours see only one bit of a cell. A two-state rule is run on those bits, and
-// `aged` computes the next state from that rule's result and the cell's own state.
-
-// This lane's cells. Every index is a constant once functions are inlined, so these are registers.
-var<private> planes: array<array<Row, ROWS>, PLANES>;
-
-// The bits that neighbours see of this lane's cells, plus one row from each of the lanes above and below.
-var<private> rows: array<Row, ROWS + 2u>;
-
-fn bits_at(i: u32, word: u32) -> Bits {
-    var bits: Bits;
-    for (var plane = 0u; plane < PLANES; plane++) { // unroll
-        bits[plane] = planes[plane][i][word];
-    }
-    return bits;
-}
-
-fn show_rows() {
-    for (var i = 0u; i < ROWS; i++) { // unroll
-        if !GATED {
-            rows[i + 1u] = planes[0][i];
-        }
-        if GATED {
-            for (var w = 0u; w < WORDS; w++) { // unroll
-                rows[i + 1u][w] = seen(bits_at(i, w));
-            }
-        }
-    }
-}
 
 // A word of cells with its west and east neighbours. `flip` inverts the odd generations of an alternating B0 rule.
 fn trio(i: u32, word: u32, flip: u32) -> Trio {
@@ -81,10 +51,6 @@ fn meet_neighbours(lane: u32, flip: u32) {
             south[w] = Trio(0u, 0u, 0u, ones.south[w], twos.south[w]);
         }
     }
-}
-
-fn texel_of(row: Row, t: u32) -> vec4<u32> {
-    return vec4(row[4u * t], row[4u * t + 1u], row[4u * t + 2u], row[4u * t + 3u]);
 }
 
 // Where a pass changed a lane's rows.

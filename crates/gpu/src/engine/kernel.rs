@@ -138,6 +138,7 @@ impl Kernel {
                     .flag("PASSES_SUMS", config.passes_sums)
                     .flag("KEEPS_LOADED", config.keeps_loaded)
                     .code(&rule.text)
+                    .code(include_str!("../../../../shaders/lane.wgsl"))
                     .code(include_str!("../../../../shaders/step.wgsl"))
             }
             Method::Diagram(diagram) => {
