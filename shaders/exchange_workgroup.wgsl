@@ -5,6 +5,11 @@ var<workgroup> first_rows: array<array<u32, LANES>, WORDS>;
 var<workgroup> last_rows: array<array<u32, LANES>, WORDS>;
 
 fn exchange(lane: u32, first: Row, last: Row) -> Beside {
+    return exchange_among(LANES, lane, first, last);
+}
+
+// The first `lanes` lanes form a ring. Any others must call this too, and get rows of no use.
+fn exchange_among(lanes: u32, lane: u32, first: Row, last: Row) -> Beside {
     for (var word = 0u; word < WORDS; word++) { // unroll
         first_rows[word][lane] = first[word];
         last_rows[word][lane] = last[word];
@@ -12,8 +17,8 @@ fn exchange(lane: u32, first: Row, last: Row) -> Beside {
     workgroupBarrier();
     var beside: Beside;
     for (var word = 0u; word < WORDS; word++) { // unroll
-        beside.north[word] = last_rows[word][(lane + LANES - 1u) % LANES];
-        beside.south[word] = first_rows[word][(lane + 1u) % LANES];
+        beside.north[word] = last_rows[word][select(lane, lanes, lane == 0u) - 1u];
+        beside.south[word] = first_rows[word][select(0u, lane + 1u, lane + 1u < lanes)];
     }
     workgroupBarrier();
     return beside;

@@ -46,6 +46,7 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
         return Err(Error::invalid("a kernel is written for a grid, so give a size; the plane runs that of a torus"));
     }
     let kernel = Kernel::new(&rule, &topology, *config, !arguments.no_skip)?;
+    let kernel = if arguments.shape == 0 { kernel.holding_grid_if_small() } else { kernel };
     let config = kernel.config;
     let source =
         format!("// {rule}{topology}: {config}\n{}", kernel.step_source(base_source(false, kernel.planes)).trim_end());

@@ -1,7 +1,8 @@
 //! Writes the step kernel's source for a rule, a grid and a kernel configuration.
 //!
-//! Two-state and gated rules run `shaders/step.wgsl`, many generations a pass. Rule tables and long-range rules run
-//! `shaders/scan.wgsl`, one generation a pass. All share the tiles, summaries, bands and fault checks.
+//! Two-state and gated rules run `shaders/step.wgsl`, many generations a pass, or on a small grid
+//! `shaders/whole_grid.wgsl`, thousands a pass. Rule tables and long-range rules run `shaders/scan.wgsl`, one generation
+//! a pass. All share the tiles, summaries, bands and fault checks.
 
 use gigalife_core::{
     Result, Rule, Topology,
@@ -98,6 +99,13 @@ impl Kernel {
         Ok(Self { config, edges, skips, alternates: rule.alternates(), planes, topology: *topology, method })
     }
 
+    /// Changes to the kernel that holds the whole grid in one workgroup, if the rule and the grid allow it.
+    pub fn holding_grid_if_small(self) -> Self {
+        let size = [self.topology.extent().width(), self.topology.extent().height()].map(|side| side as u32);
+        let is_possible = matches!(self.method, Method::Circuit { .. }) && self.edges != Edges::Twisted;
+        Self { config: self.config.holding_grid(size, self.planes).filter(|_| is_possible).unwrap_or(self.config), ..self }
+    }
+
     /// The rule's lookup table, which the step kernel binds as its last buffer.
     pub fn table(&self) -> Option<&[u32]> {
         match &self.method {
@@ -129,17 +137,23 @@ impl Kernel {
             .flag("SKIPS", self.skips);
         let source = match &self.method {
             Method::Circuit { source: rule, is_gated } => {
-                let sweeps = if config.sweeps_columns { config.words() } else { 1 };
-                self.with_edges(source)
-                    .number("SWEEPS", sweeps)
-                    .number("SWEEP_WORDS", config.words() / sweeps)
+                let source = if config.holds_grid { source.number("WORDS", config.words()) } else { self.with_edges(source) };
+                let source = source
                     .flag("GATED", *is_gated)
                     .flag("ALTERNATES", self.alternates)
-                    .flag("PASSES_SUMS", config.passes_sums)
-                    .flag("KEEPS_LOADED", config.keeps_loaded)
                     .code(&rule.text)
-                    .code(include_str!("../../../../shaders/lane.wgsl"))
-                    .code(include_str!("../../../../shaders/step.wgsl"))
+                    .code(include_str!("../../../../shaders/lane.wgsl"));
+                if config.holds_grid {
+                    source.code(include_str!("../../../../shaders/whole_grid.wgsl"))
+                } else {
+                    let sweeps = if config.sweeps_columns { config.words() } else { 1 };
+                    source
+                        .number("SWEEPS", sweeps)
+                        .number("SWEEP_WORDS", config.words() / sweeps)
+                        .flag("PASSES_SUMS", config.passes_sums)
+                        .flag("KEEPS_LOADED", config.keeps_loaded)
+                        .code(include_str!("../../../../shaders/step.wgsl"))
+                }
             }
             Method::Diagram(diagram) => {
                 let offset = |&(dx, dy): &(i64, i64)| format!("vec2({}u, {}u)", dx + 1, dy + 1);

@@ -5,6 +5,20 @@ use std::fmt;
 
 use super::rule_source::Gates;
 
+/// The longest side of a grid that one workgroup holds whole. A workgroup runs on one of a card's many processors, so a
+/// larger grid is stepped faster in tiles, for all their dispatches.
+const WHOLE_GRID_SIDE: u32 = 256;
+
+/// A workgroup of this size gives each of a processor's four schedulers a subgroup.
+const WHOLE_GRID_LANES: u32 = 128;
+
+/// The most words of cells that a lane holds for a whole grid, over all the bit planes.
+const WHOLE_GRID_WORDS: u32 = 48;
+
+/// A pass over a whole grid takes a card about a millisecond. This is a multiple of every period up to 10, and of 12,
+/// 14, 15 and 30, so nearly all ash counts as unchanged and is skipped.
+const WHOLE_GRID_DEPTH: u32 = 2520;
+
 /// How many cells a workgroup holds, how deep a pass goes, and how the work is ordered. See `shaders/step.wgsl`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct KernelConfig {
@@ -12,7 +26,8 @@ pub struct KernelConfig {
     pub texels: u32,
     pub rows: u32,
     pub lanes: u32,
-    /// The generations in a pass, at most 32. A multiple of 6 lets oscillators of periods 2 and 3 be skipped.
+    /// The generations in a pass: at most 32, if tiles have halos. A multiple of 6 lets oscillators of periods 2 and 3
+    /// be skipped.
     pub depth: u32,
     /// Lanes exchange rows by subgroup shuffles, rather than through workgroup memory.
     pub shuffles: bool,
@@ -28,6 +43,8 @@ pub struct KernelConfig {
     pub keeps_loaded: bool,
     /// The lane layout for rules that run `shaders/scan.wgsl`, one generation a pass.
     pub scan: Option<Scan>,
+    /// The grid is one tile with no halo, and runs `shaders/whole_grid.wgsl`.
+    pub holds_grid: bool,
 }
 
 /// How the lanes of `shaders/scan.wgsl` are arranged.
@@ -52,7 +69,16 @@ impl KernelConfig {
             sweeps_columns: false,
             keeps_loaded: false,
             scan: None,
+            holds_grid: false,
         }
+    }
+
+    /// The configuration in which one workgroup holds a whole grid of this size, if it fits.
+    pub fn holding_grid(self, [width, height]: [u32; 2], planes: u32) -> Option<Self> {
+        let (texels, rows) = (width.div_ceil(128), height.div_ceil(WHOLE_GRID_LANES));
+        let config = Self::new(texels, rows, WHOLE_GRID_LANES, WHOLE_GRID_DEPTH, false);
+        let fits = width.max(height) <= WHOLE_GRID_SIDE && 4 * texels * rows * planes <= WHOLE_GRID_WORDS;
+        fits.then_some(Self { gates: self.gates, holds_grid: true, ..config })
     }
 
     /// Orders the work in the way that a software adapter runs fastest.
@@ -113,7 +139,7 @@ impl KernelConfig {
 
     /// The number of words that a lane holds for each row, including the halo.
     pub fn words(&self) -> u32 {
-        4 * self.texels + self.depth.div_ceil(16)
+        4 * self.texels + self.halo().div_ceil(16)
     }
 
     pub fn tile_width(&self) -> u32 {
@@ -123,7 +149,7 @@ impl KernelConfig {
     pub fn tile_height(&self) -> u32 {
         match self.scan {
             Some(scan) => self.lanes / scan.across * self.rows,
-            None => self.lanes * self.rows - 2 * self.depth,
+            None => self.lanes * self.rows - 2 * self.halo(),
         }
     }
 
@@ -134,7 +160,12 @@ impl KernelConfig {
 
     /// How many cells beyond its tile a pass reads.
     pub fn margin(&self) -> u32 {
-        self.depth * self.range()
+        self.halo() * self.range()
+    }
+
+    /// The number of generations for which a tile loads the cells round it.
+    fn halo(&self) -> u32 {
+        if self.holds_grid { 0 } else { self.depth }
     }
 
     /// The number of tiles in a square grid of this side.
@@ -161,6 +192,7 @@ impl fmt::Display for KernelConfig {
             (self.sweeps_columns, "by columns"),
             (self.keeps_loaded, "loads kept"),
             (self.scan.is_some(), "scanned"),
+            (self.holds_grid, "whole grid"),
         ];
         options.iter().filter(|(is_on, _)| *is_on).try_for_each(|(_, name)| write!(f, ", {name}"))
     }

@@ -83,6 +83,9 @@ impl GpuEngine {
     ) -> Result<Self> {
         let config = if queue.gpu.has_subgroups() { config } else { config.without_shuffles() };
         let mut kernel = Kernel::new(&rule, &topology, config, skips)?;
+        if options.kernel_config.is_none() && options.slab.is_none() && options.longest_side.is_none() {
+            kernel = kernel.holding_grid_if_small();
+        }
         let allocate = || Bands::new(Arc::clone(&queue), topology.extent(), &kernel.config, kernel.planes, options);
         let bands = queue.gpu.catch_refusal("the grid", allocate).await?;
         let mut passes = Passes::new(&bands, &topology, &kernel, options).await?;

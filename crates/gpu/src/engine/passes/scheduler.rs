@@ -117,7 +117,7 @@ impl Scheduler {
 
     fn tile_cost(&self, pass: Pass) -> u64 {
         let [width, height] = self.tiling.size.map(u64::from);
-        width * (height + 2 * u64::from(self.deepest)) * (u64::from(pass.depth) + TILE_OVERHEAD)
+        width * (height + 2 * height.min(self.deepest.into())) * (u64::from(pass.depth) + TILE_OVERHEAD)
     }
 
     /// The cost of a pass, in cell updates. A pass whose `reach` is empty costs nothing: it finishes at once, so giving
