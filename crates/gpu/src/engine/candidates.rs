@@ -13,9 +13,13 @@ pub const FEWEST_LANES: u32 = 8;
 
 /// The tile sizes to time, each as (texels in a row, rows in a lane, generations in a pass). Tall tiles waste least
 /// work on halos. Medium tiles leave enough registers for three or four subgroups to take turns while waiting for
-/// memory. Small tiles are numerous enough to keep a large card busy on a medium grid.
-const SIZES: [(u32, u32, u32); 8] =
-    [(2, 14, 12), (2, 8, 12), (1, 8, 12), (2, 12, 24), (2, 6, 12), (1, 12, 12), (1, 4, 12), (1, 2, 12)];
+/// memory. Small tiles are numerous enough to keep a large card busy on a medium grid, and there a deep pass gives the
+/// host time to record the next.
+const SIZES: [(u32, u32, u32); 10] =
+    [(2, 14, 12), (2, 8, 12), (1, 8, 12), (2, 12, 24), (2, 6, 12), (1, 12, 12), (1, 4, 12), (1, 2, 12), (1, 8, 24), (1, 5, 30)];
+
+/// A large card steps a grid of this side by 12 generations in less time than the host takes to record the pass.
+const MEDIUM_SIDE: u32 = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Vendor {
@@ -113,12 +117,13 @@ impl Card {
     }
 
     /// The configurations to time for a square grid of this side, the most promising first, since tuning may run out of
-    /// time. Those that give enough tiles to fill a large card come first, unless the shader compiler is slow, in which
-    /// case those with small tiles do.
+    /// time. Those that give enough tiles to fill a large card come first, and on a medium grid the deep ones before
+    /// all others. If the shader compiler is slow, those with small tiles come first instead.
     pub fn candidates_for(&self, side: u32) -> Vec<KernelConfig> {
         let mut configs = self.candidates();
         if !self.compiles_slowly {
-            configs.sort_by_key(|config| LARGE_CARD.saturating_sub(config.tiles_in(side)));
+            let starves_card = |config: &KernelConfig| side <= MEDIUM_SIDE && config.depth <= 12;
+            configs.sort_by_key(|config| (starves_card(config), LARGE_CARD.saturating_sub(config.tiles_in(side))));
         }
         configs
     }
@@ -153,8 +158,9 @@ mod tests {
     #[test]
     fn medium_grids_start_from_a_shape_that_fills_a_large_card() {
         let nvidia = card(Vendor::Nvidia);
-        for side in [2048, 4096, 8192] {
-            assert!(nvidia.candidates_for(side)[0].tiles_in(side) >= 528, "{side}");
+        for (side, tiles, depth) in [(2048, 264, 24), (4096, 528, 24), (8192, 528, 12)] {
+            let first = nvidia.candidates_for(side)[0];
+            assert!(first.tiles_in(side) >= tiles && first.depth >= depth, "{side}: {first}");
         }
         assert_eq!(nvidia.candidates_for(16384)[0], nvidia.candidates()[0]);
     }
