@@ -35,15 +35,20 @@ fn squared_distance(a: Colour, b: Colour) -> u32 {
     (0..3).map(|channel| u32::from(a[channel].abs_diff(b[channel])).pow(2)).sum()
 }
 
-/// Returns each colour with its number of pixels, the commonest first.
-fn histogram(pixels: &[Colour]) -> Vec<(Colour, usize)> {
-    let mut counts = FxHashMap::<Colour, usize>::default();
-    for run in pixels.chunk_by(|a, b| a == b) {
-        *counts.entry(run[0]).or_default() += run.len();
-    }
-    let mut counts: Vec<_> = counts.into_iter().collect();
-    counts.sort_unstable_by_key(|&(colour, count)| (Reverse(count), colour));
-    counts
+/// Returns each different colour with its number of pixels, and for each pixel the place of its colour in that list.
+fn histogram(pixels: &[Colour]) -> (Vec<(Colour, usize)>, Vec<u32>) {
+    let (mut counts, mut places) = (Vec::new(), FxHashMap::<u32, u32>::default());
+    let place_of = |&colour @ [red, green, blue]: &Colour| {
+        // A number is hashed several times as fast as an array of bytes.
+        let place = *places.entry(u32::from_le_bytes([red, green, blue, 0])).or_insert_with(|| {
+            counts.push((colour, 0));
+            counts.len() as u32 - 1
+        });
+        counts[place as usize].1 += 1;
+        place
+    };
+    let places = pixels.iter().map(place_of).collect();
+    (counts, places)
 }
 
 impl GifPalette {
@@ -56,15 +61,14 @@ impl GifPalette {
         if self.indices.len() > MOST_REMEMBERED {
             self.indices.clear();
         }
-        let counts = histogram(pixels);
+        let (colours, places) = histogram(pixels);
+        let mut counts = colours.clone();
+        counts.sort_unstable_by_key(|&(colour, count)| (Reverse(count), colour));
         if self.admit(&counts) > SLIGHT_ERROR + 2.0 * self.error_when_made {
             self.make_anew(&counts);
         }
-        let mut indices = Vec::with_capacity(pixels.len());
-        for run in pixels.chunk_by(|a, b| a == b) {
-            indices.resize(indices.len() + run.len(), self.indices[&run[0]]);
-        }
-        indices
+        let indices: Vec<u8> = colours.iter().map(|(colour, _)| self.indices[colour]).collect();
+        places.into_iter().map(|place| indices[place as usize]).collect()
     }
 
     /// Gives each colour an entry in the table, and returns the mean squared error. Exactly matched pixels are left out

@@ -10,6 +10,9 @@ use gigalife_sim::picture::{Frame, encoder_failed};
 
 use super::{Delays, gif_colours::GifPalette};
 
+/// One frame in this many is compressed twice, to learn which way suits the scene.
+const FRAMES_BETWEEN_TRIALS: u64 = 8;
+
 pub struct GifWriter {
     path: PathBuf,
     encoder: gif::Encoder<OutputFile>,
@@ -17,6 +20,9 @@ pub struct GifWriter {
     delays: Delays,
     /// The pixels that a GIF player shows after the frames written so far.
     shown: Vec<[u8; 3]>,
+    frames: u64,
+    /// Whether unchanged pixels are written as transparent.
+    has_holes: bool,
 }
 
 /// Returns the bounding box of the changed pixels. With no change it is one pixel, since a GIF frame cannot be empty.
@@ -37,7 +43,7 @@ impl GifWriter {
             .and_then(|mut encoder| encoder.set_repeat(gif::Repeat::Infinite).map(|()| encoder))
             .map_err(|cause| encoder_failed(cause).about(path.display()))?;
         let (colours, delays) = (GifPalette::default(), Delays::new(fps));
-        Ok(Self { path: path.to_owned(), encoder, colours, delays, shown: Vec::new() })
+        Ok(Self { path: path.to_owned(), encoder, colours, delays, shown: Vec::new(), frames: 0, has_holes: false })
     }
 
     pub fn add(&mut self, frame: &Frame) -> Result<()> {
@@ -50,8 +56,11 @@ impl GifWriter {
         let [columns, rows] = changed_box(&is_changed, frame.width);
         let delay = self.delays.next_delay();
         let encode = |transparent: Option<u8>| {
-            let pixels = rows.clone().flat_map(|y| columns.clone().map(move |x| y * frame.width + x));
-            let buffer = pixels.map(|at| transparent.filter(|_| !is_changed[at]).unwrap_or(indices[at])).collect();
+            let mut buffer = Vec::with_capacity(columns.len() * rows.len());
+            for row in rows.clone().map(|y| y * frame.width + columns.start..y * frame.width + columns.end) {
+                let pixels = indices[row.clone()].iter().zip(&is_changed[row]);
+                buffer.extend(pixels.map(|(&index, &is_changed)| transparent.filter(|_| !is_changed).unwrap_or(index)));
+            }
             let mut encoded = gif::Frame {
                 left: columns.start as u16,
                 top: rows.start as u16,
@@ -61,15 +70,22 @@ impl GifWriter {
                 dispose: gif::DisposalMethod::Keep,
                 transparent,
                 palette: Some([entries.as_flattened(), &[0; 3]].concat()),
-                buffer,
+                buffer: buffer.into(),
                 ..Default::default()
             };
             encoded.make_lzw_pre_encoded();
             encoded
         };
-        // Making unchanged pixels transparent shrinks a still scene but enlarges a busy one, so both ways are tried.
-        let (opaque, with_holes) = (encode(None), encode(Some(entries.len() as u8)));
-        let smaller = std::cmp::min_by_key(opaque, with_holes, |encoded| encoded.buffer.len());
+        // Making unchanged pixels transparent shrinks a still scene but enlarges a busy one, so both ways are tried now
+        // and then.
+        let ways = [None, Some(entries.len() as u8)];
+        let mut smaller = encode(ways[usize::from(self.has_holes)]);
+        if self.frames % FRAMES_BETWEEN_TRIALS == 1 {
+            let other = encode(ways[usize::from(!self.has_holes)]);
+            smaller = std::cmp::min_by_key(smaller, other, |encoded| encoded.buffer.len());
+            self.has_holes = smaller.transparent.is_some();
+        }
+        self.frames += 1;
         self.encoder
             .write_lzw_pre_encoded_frame(&smaller)
             .map_err(|cause| encoder_failed(cause).about(self.path.display()))
