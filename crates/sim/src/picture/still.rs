@@ -9,6 +9,7 @@ use super::{
     Colour, Colouring, Frame, Framing, Renderer, Theme, USUAL_PNG_SIDE,
     png_writer::{encoder_failed, start_png},
     shades::plain_colours,
+    theme::packed,
 };
 use crate::Universe;
 
@@ -58,14 +59,16 @@ impl Universe {
         // If no pixel mixes two blocks or two states, a palette holds every colour, and the PNG is quicker to compress.
         let palette =
             (self.rule().states() == 2 && framing.block.is_power_of_two()).then(|| plain_colours(Theme::Dark));
-        let indices: Option<FxHashMap<Colour, u8>> = palette.map(|colours| colours.into_iter().zip(0..).collect());
+        // A number is hashed several times as fast as an array of bytes.
+        let key = |colour: Colour| packed(colour, 0);
+        let indices: Option<FxHashMap<u32, u8>> = palette.map(|colours| colours.map(key).into_iter().zip(0..).collect());
         // Cells compress best unfiltered, unless a zoom repeats each row of pixels.
         let filter = if framing.zoom > 1 && palette.is_some() { png::Filter::Adaptive } else { png::Filter::NoFilter };
         let mut png = start_png(file, framing.size(), label, palette.as_ref().map(|colours| &colours[..]), filter)?;
         let mut rows = png.stream_writer_with_size(1 << 16).map_err(encoder_failed)?;
         self.render_in_bands(framing, |band| {
             let written = match &indices {
-                Some(indices) => rows.write_all(&band.iter().map(|colour| indices[colour]).collect::<Vec<_>>()),
+                Some(indices) => rows.write_all(&band.iter().map(|&colour| indices[&key(colour)]).collect::<Vec<_>>()),
                 None => rows.write_all(band.as_flattened()),
             };
             written.map_err(Error::write)
