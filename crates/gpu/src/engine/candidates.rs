@@ -15,8 +15,18 @@ pub const FEWEST_LANES: u32 = 8;
 /// work on halos. Medium tiles leave enough registers for three or four subgroups to take turns while waiting for
 /// memory. Small tiles are numerous enough to keep a large card busy on a medium grid, and there a deep pass gives the
 /// host time to record the next.
-const SIZES: [(u32, u32, u32); 10] =
-    [(2, 14, 12), (2, 8, 12), (1, 8, 12), (2, 12, 24), (2, 6, 12), (1, 12, 12), (1, 4, 12), (1, 2, 12), (1, 8, 24), (1, 5, 30)];
+const SIZES: [(u32, u32, u32); 10] = [
+    (2, 14, 12),
+    (2, 8, 12),
+    (1, 8, 12),
+    (2, 12, 24),
+    (2, 6, 12),
+    (1, 12, 12),
+    (1, 4, 12),
+    (1, 2, 12),
+    (1, 8, 24),
+    (1, 5, 30),
+];
 
 /// A large card steps a grid of this side by 12 generations in less time than the host takes to record the pass.
 const MEDIUM_SIDE: u32 = 4096;

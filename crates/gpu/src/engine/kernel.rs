@@ -87,7 +87,9 @@ impl Kernel {
         };
         let (planes, edges) = (rule.planes() as u32, topology.edges());
         let config = match &method {
-            Method::Circuit { source, .. } => fitted_to_edges(fitted_to_circuit(tuned, source, planes, edges), rule, topology),
+            Method::Circuit { source, .. } => {
+                fitted_to_edges(fitted_to_circuit(tuned, source, planes, edges), rule, topology)
+            }
             Method::Diagram(_) => KernelConfig {
                 scan: Some(Scan { across: 1, range: 1 }),
                 ..KernelConfig::new(1, (64 / tuned.lanes).max(2), tuned.lanes, 1, false)
@@ -103,7 +105,10 @@ impl Kernel {
     pub fn holding_grid_if_small(self) -> Self {
         let size = [self.topology.extent().width(), self.topology.extent().height()].map(|side| side as u32);
         let is_possible = matches!(self.method, Method::Circuit { .. }) && self.edges != Edges::Twisted;
-        Self { config: self.config.holding_grid(size, self.planes).filter(|_| is_possible).unwrap_or(self.config), ..self }
+        Self {
+            config: self.config.holding_grid(size, self.planes).filter(|_| is_possible).unwrap_or(self.config),
+            ..self
+        }
     }
 
     /// The rule's lookup table, which the step kernel binds as its last buffer.
@@ -137,7 +142,8 @@ impl Kernel {
             .flag("SKIPS", self.skips);
         let source = match &self.method {
             Method::Circuit { source: rule, is_gated } => {
-                let source = if config.holds_grid { source.number("WORDS", config.words()) } else { self.with_edges(source) };
+                let source =
+                    if config.holds_grid { source.number("WORDS", config.words()) } else { self.with_edges(source) };
                 let source = source
                     .flag("GATED", *is_gated)
                     .flag("ALTERNATES", self.alternates)

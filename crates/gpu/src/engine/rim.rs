@@ -23,7 +23,8 @@ fn copies(topology: &Topology) -> Vec<u32> {
     let (width, height) = (grid.width() as i64, grid.height() as i64);
     let source = |at: Point| topology.unfold(at).expect("a twisted grid has no dead edge");
     // Adjacent positions show adjacent cells, which may lie on opposite edges of the grid.
-    let step = |difference: i64, side: i64| if difference.rem_euclid(side) > 1 { -1 } else { difference.rem_euclid(side) };
+    let step =
+        |difference: i64, side: i64| if difference.rem_euclid(side) > 1 { -1 } else { difference.rem_euclid(side) };
     let copy = |index: i64| {
         let corner = grid.corner().moved((index % 3 - 1) * width, (index / 3 - 1) * height);
         let (first, across, down) = (source(corner), source(corner.moved(1, 0)), source(corner.moved(0, 1)));
@@ -37,7 +38,8 @@ impl Rim {
     pub fn new(bands: &Bands, topology: &Topology, depth: u32) -> Result<Self> {
         let (gpu, info) = (&bands.queue.gpu, bands.info());
         let entries = 2 * u64::from(depth) * (u64::from(info.columns) + 1) + u64::from(info.height);
-        let cells = gpu.storage("a twisted grid with sides this long", entries * u64::from(bands.planes * TEXEL_BYTES))?;
+        let cells =
+            gpu.storage("a twisted grid with sides this long", entries * u64::from(bands.planes * TEXEL_BYTES))?;
         let copies = gpu.storage_of("the copies of the grid", &copies(topology))?;
         let text = bands.source().code(include_str!("../../../../shaders/rim.wgsl")).finish();
         let program = Program::new(&bands.queue, "the rim kernel", text, &bands.reading_layout, &[&copies, &cells])?;

@@ -61,7 +61,8 @@ impl Universe {
             (self.rule().states() == 2 && framing.block.is_power_of_two()).then(|| plain_colours(Theme::Dark));
         // A number is hashed several times as fast as an array of bytes.
         let key = |colour: Colour| packed(colour, 0);
-        let indices: Option<FxHashMap<u32, u8>> = palette.map(|colours| colours.map(key).into_iter().zip(0..).collect());
+        let indices: Option<FxHashMap<u32, u8>> =
+            palette.map(|colours| colours.map(key).into_iter().zip(0..).collect());
         // Cells compress best unfiltered, unless a zoom repeats each row of pixels.
         let filter = if framing.zoom > 1 && palette.is_some() { png::Filter::Adaptive } else { png::Filter::NoFilter };
         let mut png = start_png(file, framing.size(), label, palette.as_ref().map(|colours| &colours[..]), filter)?;

@@ -81,7 +81,7 @@ fn grids(subject: &Subject) {
 
 /// The grid is just over three tiles a side, so some tiles touch one dead edge and some see it only in their halo.
 fn walls_hold_in_every_tile(subject: &Subject) {
-    let config = subject.build(Simulation::builder().topology(Topology::bounded(9, 9).unwrap())).kernel_config();
+    let config = subject.build(Simulation::builder().topology(Topology::bounded(300, 9).unwrap())).kernel_config();
     let (width, height) = config.map_or((464, 256), |config| (config.tile_width(), config.tile_height()));
     let topology = Topology::bounded(3 * u64::from(width) + 2, 3 * u64::from(height) + 2).unwrap();
     Pair::new(subject, soup(topology, Rule::life(), 1)).advance(24);

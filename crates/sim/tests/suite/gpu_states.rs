@@ -15,6 +15,8 @@ const SOUPS: &[(&str, &str, &str)] = &[
     ("gpu", "/2/3", "T256,100"),
     ("gpu", "WireWorld", "P150,97"),
     ("gpu", "345/2/4", "T21,9"),
+    ("gpu", "345/2/4", "T21,300"),
+    ("gpu", "WireWorld", "P290,97"),
     ("gpu", "23/3/7", "K70*,45"),
     ("gpu_tiny_bands", "345/2/5", "T300,150"),
     ("gpu_tiny_bands", "/2/3", "T8300,70"),
@@ -105,7 +107,7 @@ fn scribble(pair: &mut Pair, rng: &mut Rng, rect: Rect) {
 fn soups_and_edits_are_exact(subject: &Subject, rule: Rule, grid: &str) {
     let topology: Topology = format!(":{grid}").parse().unwrap();
     let (mut pair, mut rng) = (Pair::new(subject, soup(topology, rule, 1)), Rng::with_seed(1));
-    let (grid, depth) = (grid_of(&pair), u64::from(pair.simulation.kernel_config().unwrap().depth));
+    let (grid, depth) = (grid_of(&pair), u64::from(pair.simulation.kernel_config().unwrap().depth.min(24)));
     pair.advance(1);
 
     scribble(&mut pair, &mut rng, grid);

@@ -6,6 +6,7 @@ mod census;
 mod composing;
 mod contracts;
 mod cycles;
+mod dispatches;
 mod engines;
 mod faults;
 mod formats;
@@ -35,6 +36,7 @@ fn main() -> std::process::ExitCode {
         composing::all(),
         contracts::all(),
         cycles::all(),
+        dispatches::all(),
         engines::all(),
         faults::all(),
         formats::all(),

@@ -56,8 +56,10 @@ impl Recorder {
         let tallies = gpu.storage("the tallies", (MOST_PASSES * size_of::<Tally>()) as u64)?;
         let awake = gpu.storage("the list of tiles", 4 * if kernel.skips { tiling.tiles().into() } else { 1 })?;
         let dispatches = gpu.storage("the dispatches", DISPATCH_BYTES * MOST_DISPATCHES.max(sections.len()) as u64)?;
-        let rim = (kernel.edges == Edges::Twisted).then(|| Rim::new(bands, topology, kernel.config.depth)).transpose()?;
-        let rim_cells = rim.as_ref().map_or_else(|| gpu.storage("the rim", TEXEL_BYTES.into()), |rim| Ok(rim.cells.clone()))?;
+        let rim =
+            (kernel.edges == Edges::Twisted).then(|| Rim::new(bands, topology, kernel.config.depth)).transpose()?;
+        let rim_cells =
+            rim.as_ref().map_or_else(|| gpu.storage("the rim", TEXEL_BYTES.into()), |rim| Ok(rim.cells.clone()))?;
 
         let table = kernel.table().map(|words| gpu.storage_of("the rule", words)).transpose()?;
         let buffers: Vec<_> = [&bands.summaries, &tallies, &awake, &rim_cells].into_iter().chain(&table).collect();

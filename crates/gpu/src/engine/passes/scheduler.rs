@@ -199,7 +199,8 @@ impl Scheduler {
                 TileSelection::Slices(self.sections.iter().enumerate().map(whole).collect())
             };
             let (side, start) = (self.side, self.start(pass, is_planned));
-            let work = Work { pass, side, is_planned, start: Some(start), reach, tiles, end: Some(self.end(pass, repeats)) };
+            let work =
+                Work { pass, side, is_planned, start: Some(start), reach, tiles, end: Some(self.end(pass, repeats)) };
             // The measuring kernel is never split between submissions, so it may exceed the budget. If it does, no
             // further pass joins this submission.
             spent += work.detail().map_or(0, |_| self.measure_cost(self.forecast.occupied()));

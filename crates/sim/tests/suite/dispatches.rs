@@ -1,0 +1,128 @@
+//! The ways in which the GPU engine saves dispatches, each checked against the reference.
+
+use gigalife_gpu::engine::KernelConfig;
+use gigalife_sim::{Engine, Rule, Simulation, Topology};
+use gigalife_testing::*;
+
+pub fn all() -> Vec<Trial> {
+    trials![
+        a_busy_grid_takes_one_dispatch_a_pass[Need::Gpu],
+        a_grid_that_calms_down_is_planned_again[Need::Gpu],
+        a_small_grid_takes_thousands_of_generations_a_dispatch[Need::Gpu],
+        a_whole_grid_may_have_any_size[Need::Gpu],
+        a_settled_small_grid_sleeps[Need::Gpu],
+        twisted_grids_take_deep_passes[Need::Gpu],
+        a_rule_without_the_grids_symmetry_takes_single_steps[Need::Gpu],
+        a_thin_last_tile_does_not_hide_a_twisted_edge[Need::Gpu],
+    ]
+}
+
+const DEPTH: u64 = 6;
+
+/// The tiles are 128×20 cells.
+fn in_small_tiles() -> Subject {
+    let config = KernelConfig::new(1, 2, 16, DEPTH as u32, false);
+    tweaked(Engine::Gpu, Tweaks { kernel_config: Some(config), ..Tweaks::default() })
+}
+
+fn by_default() -> Subject {
+    tweaked(Engine::Gpu, Tweaks::default())
+}
+
+fn dispatches_for(simulation: &mut Simulation, generations: u64) -> u64 {
+    let before = simulation.stats().dispatches;
+    simulation.advance(generations).unwrap();
+    simulation.stats().dispatches - before
+}
+
+/// Advances both engines, compares them, and returns the dispatches that the GPU's steps took.
+#[track_caller]
+fn checked_dispatches(pair: &mut Pair, generations: u64) -> u64 {
+    let dispatches = dispatches_for(&mut pair.simulation, generations);
+    pair.reference().advance(generations).unwrap();
+    pair.compare();
+    dispatches
+}
+
+fn depth_of(pair: &Pair) -> u64 {
+    pair.simulation.kernel_config().unwrap().depth.into()
+}
+
+fn a_busy_grid_takes_one_dispatch_a_pass() {
+    let mut pair = Pair::new(&in_small_tiles(), soup(Topology::torus(384, 100).unwrap(), Rule::life(), 1));
+    assert_eq!(checked_dispatches(&mut pair, DEPTH), 2);
+    assert_eq!(checked_dispatches(&mut pair, 20 * DEPTH), 20);
+}
+
+/// The soup dies down to a few still cells, while passes with no plan are queued.
+fn a_grid_that_calms_down_is_planned_again() {
+    let start = soup(Topology::torus(384, 100).unwrap(), "B/S234".parse().unwrap(), 1);
+    let mut pair = Pair::new(&in_small_tiles(), start);
+    pair.advance(1);
+    pair.advance_counting(60, 1);
+    let stepped = pair.simulation.stats().tiles_stepped;
+    pair.advance_counting(9, 1);
+    assert_eq!(pair.simulation.stats().tiles_stepped, stepped);
+}
+
+/// Under B34/S34 a soup never settles.
+fn a_small_grid_takes_thousands_of_generations_a_dispatch() {
+    let start = soup(Topology::torus(96, 96).unwrap(), "B34/S34".parse().unwrap(), 1);
+    let (mut simulation, mut expected) = (by_default().build(start()), start().engine(Engine::Cpu).build().unwrap());
+    let dispatches = dispatches_for(&mut simulation, 24_001);
+    expected.advance(24_001).unwrap();
+    assert_eq!(simulation.summary().unwrap(), expected.summary().unwrap());
+    assert!((10..=20).contains(&dispatches), "{dispatches}");
+}
+
+/// A rule that tells its neighbours apart shows a row or a column that is joined the wrong way round.
+fn a_whole_grid_may_have_any_size() {
+    let lopsided = Rule::from_fn(|cells| cells.get(-1, -1) ^ cells.get(1, 0) ^ cells.get(0, 1));
+    for (width, height) in [(1, 1), (2, 127), (128, 128), (127, 129), (5, 255), (129, 2), (255, 200), (256, 256)] {
+        for topology in [Topology::torus(width, height), Topology::bounded(width, height)] {
+            let mut pair = Pair::new(&by_default(), soup(topology.unwrap(), lopsided, 1));
+            assert!(pair.simulation.kernel_config().unwrap().holds_grid);
+            [1, 14].into_iter().for_each(|generations| pair.advance(generations));
+        }
+    }
+    for rule in ["B017/S1", "345/2/7"] {
+        let mut pair = Pair::new(&by_default(), soup(Topology::bounded(201, 131).unwrap(), rule.parse().unwrap(), 1));
+        assert!(pair.simulation.kernel_config().unwrap().holds_grid);
+        [1, 14].into_iter().for_each(|generations| pair.advance(generations));
+    }
+}
+
+fn a_settled_small_grid_sleeps() {
+    let mut simulation = by_default().build(builtin("pentadecathlon").torus(50, 50));
+    let start = simulation.summary().unwrap();
+    assert!(dispatches_for(&mut simulation, 15 << 40) < 2000);
+    assert_eq!(simulation.summary().unwrap(), start);
+}
+
+fn twisted_grids_take_deep_passes() {
+    // Day & Night keeps the corners busy, and the sides are no multiples of a word or of a tile.
+    let grids =
+        ["T141+70,45", "T141,45-3", "K141*,45", "K141,45*", "K142*+1,45", "K141,46*+1", "C141,45", "S141", "S6"];
+    for (grid, rule) in grids.map(|grid| (grid, "B3678/S34678")).into_iter().chain([("S45", "345/2/4")]) {
+        let mut pair = Pair::new(&in_small_tiles(), soup(grid.parse().unwrap(), rule.parse().unwrap(), 2));
+        let depth = depth_of(&pair);
+        pair.advance(depth + 1);
+        assert!(depth >= 4 && checked_dispatches(&mut pair, 5 * depth) <= 15, "{grid}");
+    }
+}
+
+fn a_rule_without_the_grids_symmetry_takes_single_steps() {
+    for (grid, depth) in [("T141+70,45", DEPTH), ("K141*,45", 1), ("C141,45", 1), ("S45", 1), ("T141+70,5", 1)] {
+        let mut pair = Pair::new(&in_small_tiles(), soup(grid.parse().unwrap(), "B2/S34H".parse().unwrap(), 2));
+        assert_eq!(depth_of(&pair), depth, "{grid}");
+        pair.advance(13);
+    }
+}
+
+/// The last row of tiles is one cell thick. So a lone cell that crosses the shifted edge lands in the row of tiles
+/// before it, far from any tile that has changed.
+fn a_thin_last_tile_does_not_hide_a_twisted_edge() {
+    let rises = Rule::from_fn(|cells| cells.get(0, 1));
+    let start = || Simulation::builder().topology("T1280+640,101".parse().unwrap()).rule(rises).cells([(-300, -30)]);
+    Pair::new(&in_small_tiles(), start).advance(4 * DEPTH);
+}
