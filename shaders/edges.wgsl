@@ -67,7 +67,10 @@ fn rim_sides(place: Place) -> vec2<u32> {
 
 // The 32 cells that follow the grid's last column.
 fn past_east_edge(place: Place) -> u32 {
-    var cells = word_at(0u, place);
+    var cells: u32;
+    if !TWISTED {
+        cells = word_at(0u, place);
+    }
     if TWISTED {
         cells = rim_sides(place).y;
     }
@@ -79,7 +82,10 @@ fn past_east_edge(place: Place) -> u32 {
 
 // The 32 cells that come before the grid's first column. `whole_word` is the last word that is all on the grid.
 fn past_west_edge(whole_word: u32, place: Place) -> u32 {
-    var cells = straddling(whole_word, word_at(band.width / 32u, place), band.width % 32u);
+    var cells: u32;
+    if !TWISTED {
+        cells = straddling(whole_word, word_at(band.width / 32u, place), band.width % 32u);
+    }
     if TWISTED {
         cells = rim_sides(place).x;
     }
