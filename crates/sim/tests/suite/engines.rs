@@ -394,11 +394,10 @@ fn threads_and_abandoned_passes_change_nothing() {
     }
 }
 
-/// The grid is large enough that the GPU's first passes over it are each split into several submissions. The test
-/// abandons one such pass part of the way through.
+/// Each pass is split into several submissions, and the test abandons one part of the way through.
 fn a_large_grid_is_exact_in_the_default_kernel() {
     let mut pair = Pair::new(
-        &tweaked(Engine::Gpu, Tweaks::default()),
+        &tweaked(Engine::Gpu, Tweaks { slices_passes: true, ..Tweaks::default() }),
         soup(Topology::torus(2051, 1201).unwrap(), Rule::life(), 2),
     );
     let done = advance_some(&mut pair.simulation, 24).unwrap();

@@ -50,6 +50,10 @@ use work::Work;
 use super::{Kernel, Options, bands::Bands};
 use crate::{InFlight, Workgroups};
 
+/// A software adapter has no watchdog, and its threads wait for each other at the end of every slice. So a pass of up to
+/// this many cell updates, which takes it some tens of milliseconds, is left whole.
+const SOFTWARE_PASS: u64 = 1 << 30;
+
 pub struct Passes {
     scheduler: Scheduler,
     recorder: Recorder,
@@ -71,6 +75,9 @@ impl Passes {
         let mut scheduler =
             Scheduler::new(tiling, kernel.config.depth, kernel.config.range(), kernel.alternates, kernel.skips);
         scheduler.is_slab = bands.whole.is_some();
+        if bands.queue.gpu.adapter.is_software() && !options.slices_passes {
+            scheduler.unsliced_cost = SOFTWARE_PASS / kernel.weight();
+        }
         Ok(Some(Self {
             scheduler,
             recorder,

@@ -44,6 +44,8 @@ pub struct Scheduler {
     pub steps: Steps,
     /// The engine holds a slab, so every pass is sliced in order to wait for its halos.
     pub is_slab: bool,
+    /// A pass of up to this cost is never sliced, however slow the device is.
+    pub unsliced_cost: u64,
     tiling: Tiling,
     deepest: u32,
     /// The range of the rule's neighbourhood, which is how far a change can travel in a generation.
@@ -71,6 +73,7 @@ impl Scheduler {
         Self {
             steps: Steps::default(),
             is_slab: false,
+            unsliced_cost: 0,
             tiling,
             deepest,
             range,
@@ -186,7 +189,7 @@ impl Scheduler {
             let reach = if is_planned { self.forecast.reach(differs) } else { self.tiling.whole() };
             spent += self.pass_cost(pass, tiles, &reach);
             // One pass a little over the budget is better than two small slices.
-            if spent > if works.is_empty() { 2 * budget } else { budget } {
+            if spent > if works.is_empty() { self.unsliced_cost.max(2 * budget) } else { budget } {
                 break;
             }
             // If every tile is asleep nothing can change, so one pass is run in place of all those up to the next stop.
