@@ -14,12 +14,13 @@ use gigalife_core::{
 use gigalife_cpu::{OnHost, Status, Stepper, Steps, reference::Reference};
 use gigalife_gpu::{
     Adapter, Gpu, Queue, block_on,
-    engine::{GpuEngine, Options, probe},
+    engine::{Card, GpuEngine, Options, probe},
 };
 use libtest_mimic::{Arguments, Trial};
 
 fn main() -> ExitCode {
-    let tests: [(&str, fn()); 6] = [
+    let tests: [(&str, fn()); 7] = [
+        ("a_card_holds_a_small_grid_in_one_workgroup", a_card_holds_a_small_grid_in_one_workgroup),
         ("a_foreign_executor_is_woken_once_a_submission", a_foreign_executor_is_woken_once_a_submission),
         ("executors_can_be_nested", executors_can_be_nested),
         ("a_lent_device_with_low_limits_is_exact", a_lent_device_with_low_limits_is_exact),
@@ -83,6 +84,15 @@ fn by_the_reference(rule: &str) -> Summary {
     let result = block_on(run_a_soup(&mut reference, None)).unwrap();
     assert!(result.population > 0, "{rule}");
     result
+}
+
+/// A card's workgroup has more lanes than a software adapter's, and here more than the grid has rows.
+fn a_card_holds_a_small_grid_in_one_workgroup() {
+    let (queue, rule, config) = (own_queue(), LIFE.parse().unwrap(), Card::default().small());
+    let engine = GpuEngine::new(Arc::clone(&queue), rule, torus(), true, config, Options::default());
+    let mut engine = block_on(engine).unwrap();
+    assert!(engine.kernel_config().holds_grid && engine.kernel_config().lanes == 128);
+    assert_eq!(block_on(run_a_soup(&mut engine, Some(&queue))).unwrap(), by_the_reference(LIFE));
 }
 
 /// A future that woke itself would be polled far more often, and one that nothing woke would never end.

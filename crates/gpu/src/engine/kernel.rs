@@ -75,6 +75,7 @@ fn fitted_to_edges(config: KernelConfig, rule: &Rule, topology: &Topology) -> Ke
 
 impl Kernel {
     pub fn new(rule: &Rule, topology: &Topology, tuned: KernelConfig, skips: bool) -> Result<Self> {
+        assert!(!tuned.holds_grid, "a kernel that holds one grid cannot be fitted to another");
         let method = match compiled(rule)? {
             None => Method::Circuit { source: RuleSource::new(rule, tuned.gates)?, is_gated: false },
             Some(Compiled::Gated(gated)) => {
@@ -123,7 +124,7 @@ impl Kernel {
     /// A rough cost for each cell of a pass, relative to Life. It sets the pace until a pass has been timed.
     pub fn weight(&self) -> u64 {
         match &self.method {
-            Method::Circuit { .. } => self.planes.into(),
+            Method::Circuit { source, .. } => u64::from(self.planes) + source.gates as u64 / 24,
             Method::Diagram(_) => 32,
             Method::LongRange(kernel) => {
                 u64::from(self.planes) * kernel.iterations(self.config.rows) / u64::from(self.config.rows)

@@ -9,11 +9,8 @@ use super::rule_source::Gates;
 /// larger grid is stepped faster in tiles, for all their dispatches.
 const WHOLE_GRID_SIDE: u32 = 256;
 
-/// A workgroup of this size gives each of a processor's four schedulers a subgroup.
-const WHOLE_GRID_LANES: u32 = 128;
-
 /// The most words of cells that a lane holds for a whole grid, over all the bit planes.
-const WHOLE_GRID_WORDS: u32 = 48;
+const WHOLE_GRID_WORDS: u32 = 64;
 
 /// A pass over a whole grid takes a card about a millisecond. This is a multiple of every period up to 10, and of 12,
 /// 14, 15 and 30, so nearly all ash counts as unchanged and is skipped.
@@ -75,8 +72,11 @@ impl KernelConfig {
 
     /// The configuration in which one workgroup holds a whole grid of this size, if it fits.
     pub fn holding_grid(self, [width, height]: [u32; 2], planes: u32) -> Option<Self> {
-        let (texels, rows) = (width.div_ceil(128), height.div_ceil(WHOLE_GRID_LANES));
-        let config = Self::new(texels, rows, WHOLE_GRID_LANES, WHOLE_GRID_DEPTH, false);
+        // On a card, 128 lanes give each of a processor's four schedulers a subgroup. A software adapter runs lanes in
+        // turn, so more of them only have more rows to exchange.
+        let lanes = if self.sweeps_columns { 32 } else { 128 };
+        let (texels, rows) = (width.div_ceil(128), height.div_ceil(lanes));
+        let config = Self::new(texels, rows, lanes, WHOLE_GRID_DEPTH, false);
         let fits = width.max(height) <= WHOLE_GRID_SIDE && 4 * texels * rows * planes <= WHOLE_GRID_WORDS;
         fits.then_some(Self { gates: self.gates, holds_grid: true, ..config })
     }

@@ -78,15 +78,15 @@ fn a_small_grid_takes_thousands_of_generations_a_dispatch() {
 /// A rule that tells its neighbours apart shows a row or a column that is joined the wrong way round.
 fn a_whole_grid_may_have_any_size() {
     let lopsided = Rule::from_fn(|cells| cells.get(-1, -1) ^ cells.get(1, 0) ^ cells.get(0, 1));
-    for (width, height) in [(1, 1), (2, 127), (128, 128), (127, 129), (5, 255), (129, 2), (255, 200), (256, 256)] {
-        for topology in [Topology::torus(width, height), Topology::bounded(width, height)] {
+    for (width, height) in [(1, 1), (2, 31), (128, 32), (127, 33), (5, 63), (129, 2), (255, 225), (256, 256)] {
+        for topology in [Topology::torus(width, height), Topology::bounded(width, height.min(64))] {
             let mut pair = Pair::new(&by_default(), soup(topology.unwrap(), lopsided, 1));
             assert!(pair.simulation.kernel_config().unwrap().holds_grid);
             [1, 14].into_iter().for_each(|generations| pair.advance(generations));
         }
     }
     for rule in ["B017/S1", "345/2/7"] {
-        let mut pair = Pair::new(&by_default(), soup(Topology::bounded(201, 131).unwrap(), rule.parse().unwrap(), 1));
+        let mut pair = Pair::new(&by_default(), soup(Topology::bounded(101, 131).unwrap(), rule.parse().unwrap(), 1));
         assert!(pair.simulation.kernel_config().unwrap().holds_grid);
         [1, 14].into_iter().for_each(|generations| pair.advance(generations));
     }
