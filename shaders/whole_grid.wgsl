@@ -6,19 +6,21 @@
 // A mask of the grid's last column, in the last texel of a row.
 var<private> last_cell: vec4<u32>;
 
-// A word of cells with its west and east neighbours. `flip` inverts the odd generations of an alternating B0 rule.
-fn trio(i: u32, word: u32, flip: u32) -> Trio {
-    let row = rows[i];
-    let before = select(row[(word + WORDS - 1u) % WORDS], 0u, word == 0u);
-    let after = select(row[(word + 1u) % WORDS], 0u, word == WORDS - 1u);
-    // A cell's neighbours are the same bit of the adjacent channels, except in a texel's first and last channels.
-    var west = select(before, (row[word | 3u] << 1u) | (before >> 31u), word % 4u == 0u);
-    var east = select(after, (row[word & ~3u] >> 1u) | (after << 31u), word % 4u == 3u);
-    if WRAPPED {
-        west |= u32((word == 0u) & (merged(texel_of(row, TEXELS - 1u) & last_cell) != 0u));
-        east |= select(0u, last_cell[word % 4u] & (0u - (row[0] & 1u)), word + 4u >= WORDS);
+// Gives each word of a row its west and east neighbours. `flip` inverts the odd generations of an alternating B0 rule.
+fn trios_of(row: Row, flip: u32) -> array<Trio, WORDS> {
+    // On a torus, the row's last cell lies to the west of its first, and its first cell to the east of its last.
+    let past_west = u32(WRAPPED & (merged(texel_of(row, TEXELS - 1u) & last_cell) != 0u));
+    let past_east = select(vec4(0u), last_cell, WRAPPED & ((row[0] & 1u) != 0u));
+    var trios: array<Trio, WORDS>;
+    for (var w = 0u; w < WORDS; w++) { // unroll
+        let before = select(row[(w + WORDS - 1u) % WORDS], past_west << 31u, w == 0u);
+        let after = select(row[(w + 1u) % WORDS], 0u, w == WORDS - 1u);
+        // A cell's neighbours are the same bit of the adjacent channels, except in a texel's first and last channels.
+        let west = select(before, (row[w | 3u] << 1u) | (before >> 31u), w % 4u == 0u);
+        let east = select(after, (row[w & ~3u] >> 1u) | (after << 31u), w % 4u == 3u);
+        trios[w] = trio_of(west ^ flip, row[w] ^ flip, (east | select(0u, past_east[w % 4u], w + 4u >= WORDS)) ^ flip);
     }
-    return trio_of(west ^ flip, row[word] ^ flip, east ^ flip);
+    return trios;
 }
 
 // Fills in the rows above and below a lane's own. In a lane with a row fewer, the row below takes the spare place.
@@ -59,10 +61,13 @@ fn main(@builtin(local_invocation_index) lane: u32) {
         let flip = select(0u, 0u - ((generation + job.parity) & 1u), ALTERNATES);
         show_rows();
         meet_neighbours(lane, lanes, is_tall);
+        var above = trios_of(rows[0], flip);
+        var middle = trios_of(rows[1], flip);
         for (var i = 0u; i < ROWS; i++) { // unroll
+            let beneath = trios_of(rows[i + 2u], flip);
             for (var w = 0u; w < WORDS; w++) { // unroll
                 var bits: Bits;
-                bits[0] = rule(trio(i, w, flip), trio(i + 1u, w, flip), trio(i + 2u, w, flip)) ^ flip;
+                bits[0] = rule(above[w], middle[w], beneath[w]) ^ flip;
                 if GATED {
                     bits = aged(bits_at(i, w), bits[0]);
                 }
@@ -70,6 +75,8 @@ fn main(@builtin(local_invocation_index) lane: u32) {
                     planes[plane][i][w] = bits[plane] & select(0xffffffffu, inside[w % 4u], w + 4u >= WORDS);
                 }
             }
+            above = middle;
+            middle = beneath;
         }
     }
 
