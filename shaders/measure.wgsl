@@ -80,11 +80,22 @@ fn alive(states: States) -> vec4<u32> {
 fn read_tile(tile: u32, lane: u32, compares: bool) {
     let left = tile % band.tiles_across * band.tile_columns;
     let top = tile / band.tiles_across * band.tile_rows;
-    let columns = min(band.tile_columns, band.columns - left);
+    // A digest needs the column just past the grid too, whose cells read as dead.
+    let is_last = left + band.tile_columns >= band.columns;
+    let columns = select(band.tile_columns, band.columns - left + job.digest, is_last);
     for (var index = lane; index < columns * min(band.tile_rows, band.height - top); index += INVOCATIONS) {
         let column = left + index % columns;
         let y = top + index / columns;
-        let now = alive(load_states(current, column, line_of(y)));
+        let states = load_states(current, column, line_of(y));
+        let now = alive(states);
+        if job.digest != 0u {
+            let wide_x = plus(Wide(job.left_low, job.left_high), 128u * column);
+            let wide_y = plus(Wide(job.top_low, job.top_high), y);
+            digest += terms_of_runs(alive(load_states(current, column - 1u, line_of(y))), now, wide_x, wide_y);
+            if PLANES > 1u && job.only_odd == 0u {
+                digest += terms_of_states(states, wide_x, wide_y);
+            }
+        }
         var before = now;
         if compares {
             before = alive(load_states(previous, column, line_of(y)));
@@ -104,24 +115,6 @@ fn read_tile(tile: u32, lane: u32, compares: bool) {
 fn adds_to_digest(tile: u32) -> bool {
     let beside = tile - u32(tile % band.tiles_across != 0u);
     return population_of(summary_of(tile) | summary_of(beside)) != 0u;
-}
-
-fn hash_tile(tile: u32, lane: u32) {
-    let across = tile % band.tiles_across;
-    let left = across * band.tile_columns;
-    let top = tile / band.tiles_across * band.tile_rows;
-    let columns = select(band.tile_columns, band.columns + 1u - left, across + 1u == band.tiles_across);
-    for (var index = lane; index < columns * min(band.tile_rows, band.height - top); index += INVOCATIONS) {
-        let column = left + index % columns;
-        let row = top + index / columns;
-        let x = plus(Wide(job.left_low, job.left_high), 128u * column);
-        let y = plus(Wide(job.top_low, job.top_high), row);
-        let states = load_states(current, column, line_of(row));
-        digest += terms_of_runs(alive(load_states(current, column - 1u, line_of(row))), alive(states), x, y);
-        if PLANES > 1u && job.only_odd == 0u {
-            digest += terms_of_states(states, x, y);
-        }
-    }
 }
 
 fn greatest(four: vec4<u32>) -> u32 {
@@ -165,18 +158,14 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     for (var tile = job.first + group.x; tile < job.end; tile += job.workgroups) {
         let summary = summary_of(tile);
         let compares = job.changes != 0u && (job.has_flags == 0u || (summary & CHANGED) != 0u);
-        var matters = compares;
-        if !compares && population_of(summary) != 0u {
+        var matters = compares || (job.digest != 0u && adds_to_digest(tile));
+        if !matters && population_of(summary) != 0u {
             matters = job.only_odd != 0u || (job.bounds != 0u && !is_surrounded(tile));
         }
         if matters {
             read_tile(tile, lane, compares);
+            tiles_read++;
         }
-        let hashes = job.digest != 0u && adds_to_digest(tile);
-        if hashes {
-            hash_tile(tile, lane);
-        }
-        tiles_read += u32(matters || hashes);
     }
     if tiles_read != 0u {
         for (var i = 0u; i < 3u; i++) { // unroll

@@ -17,16 +17,18 @@ use crate::{
 /// This many workgroups fill a large card. Each takes up to 16 tiles, so that few atomic additions contend.
 const MOST_WORKGROUPS: u32 = 4096;
 
+/// A software adapter spends longer on adding up a workgroup's results than on reading a small tile, so there a
+/// workgroup takes about this many texels. Many more could reach llvmpipe's cap on the iterations of loops.
+const SOFTWARE_TEXELS: u32 = 2048;
+
 pub struct Measurer {
     program: Program,
     sections: Vec<Section>,
     skips: bool,
+    /// The fewest tiles that a workgroup is given.
+    least_tiles: u32,
     /// One `Measure` for each `Work` of a submission.
     pub measures: wgpu::Buffer,
-}
-
-fn workgroups_for(section: &Section) -> u32 {
-    MOST_WORKGROUPS.min(section.tiles.len() as u32)
 }
 
 impl Measurer {
@@ -43,7 +45,13 @@ impl Measurer {
         let buffers = [&bands.summaries, &measures];
         let program =
             Program::new(&bands.queue, "the measuring kernel", source.finish(), &bands.reading_layout, &buffers)?;
-        Ok(Self { program, sections, skips, measures })
+        let tile_texels = bands.info().tile_columns * bands.info().tile_rows;
+        let least_tiles = if bands.queue.gpu.adapter.is_software() { SOFTWARE_TEXELS / tile_texels } else { 1 };
+        Ok(Self { program, sections, skips, least_tiles: least_tiles.clamp(1, 16), measures })
+    }
+
+    fn workgroups_for(&self, section: &Section) -> u32 {
+        MOST_WORKGROUPS.min((section.tiles.len() as u32).div_ceil(self.least_tiles))
     }
 
     /// Records the dispatches that measure the cells after `work`, if `work` ends at a generation for which more than
@@ -55,7 +63,7 @@ impl Measurer {
             let job = MeasureJob {
                 first: section.tiles.start,
                 end: section.tiles.end,
-                workgroups: workgroups_for(section),
+                workgroups: self.workgroups_for(section),
                 side: side as u32,
                 pass_index: index as u32,
                 changes: detail.changes.into(),
@@ -77,7 +85,7 @@ impl Measurer {
     /// Adds the measuring kernel's results to a pass's `count`, or returns an error that says what the driver did
     /// wrong.
     pub fn complete(&self, count: Count, detail: Detail, measure: &Measure, grid: Rect) -> Result<Count, &'static str> {
-        if measure.workgroups != self.sections.iter().map(workgroups_for).sum::<u32>() {
+        if measure.workgroups != self.sections.iter().map(|section| self.workgroups_for(section)).sum::<u32>() {
             return Err("the GPU driver dropped a count without reporting it");
         }
         let whole = |high: u32, low: u32| u128::from(high) << 32 | u128::from(low);
