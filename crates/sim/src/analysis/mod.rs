@@ -20,6 +20,7 @@ mod symmetries;
 pub mod verify;
 
 pub use difference::Difference;
+pub use names::name_of;
 
 /// The boundary state of LifeHistory and LifeSuper, which is the only marking state that affects live cells.
 const WALL: u8 = 6;

@@ -12,6 +12,10 @@ const MARGIN: i64 = 64;
 /// The sides of an area are multiples of this many blocks, so that a zoom seldom needs new buffers.
 const GRAIN: i64 = 16;
 
+/// No camera sees more blocks along a side than this, or blocks of a higher level.
+const LONGEST_SIDE: i128 = 1 << 16;
+const HIGHEST_LEVEL: u32 = 58;
+
 /// A rectangle of blocks, each 2^`level` cells square. Blocks are numbered from the topology's origin, and not from the
 /// view, so that they do not flicker as the camera moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,6 +90,22 @@ impl Area {
         let blocks = cells.blocks(topology.origin(), 1 << level, 1 << level);
         let size = [blocks.width() as usize, blocks.height() as usize];
         Self { topology, level, start: [blocks.left, blocks.top], size }
+    }
+
+    /// Returns whether a camera could see this area. One that comes from another process must be checked.
+    pub fn is_valid(&self) -> bool {
+        let is_valid_along = |axis: usize| {
+            let (start, size) = (i128::from(self.start[axis]), self.size[axis] as i128);
+            let (starts, longest) = match self.period(axis).map(i128::from) {
+                Some(period) => (0..period, if self.wrap(axis) > 0 { period } else { period - start }),
+                None => {
+                    let reach = (1 << 62 >> self.level) + LONGEST_SIDE;
+                    (-reach..reach, LONGEST_SIDE)
+                }
+            };
+            starts.contains(&start) && (1..=longest.min(LONGEST_SIDE)).contains(&size)
+        };
+        self.level <= HIGHEST_LEVEL && (0..2).all(is_valid_along)
     }
 
     /// Returns the cells that the area covers. The area must not cross the seam of a torus.

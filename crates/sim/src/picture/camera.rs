@@ -10,6 +10,10 @@ use super::lattice::{Lattice, hexagons_round};
 const CLOSEST: f64 = 64.0;
 const FURTHEST: f64 = 1.0 / (1u64 << 56) as f64;
 
+/// The limits on a view's side and on its area, in pixels. The second is two displays of 8K.
+const LONGEST_VIEW: u32 = 1 << 15;
+const MOST_PIXELS: u32 = 1 << 26;
+
 /// The number of fractional bits in a fixed-point position, whose whole part counts cells.
 const FRACTION: u32 = 32;
 const CELL: f64 = (1u64 << FRACTION) as f64;
@@ -55,6 +59,25 @@ impl Camera {
         let short = size.map(|side| camera.fixed_length(f64::from(side % 2) / 2.0));
         camera.centre = [0, 1].map(|axis| corner[axis] + (offset[axis] * CELL) as i128 - short[axis]);
         camera
+    }
+
+    /// Makes a camera again from its parts, which may come from another process. The centre and the scale are brought
+    /// within reach of the grid. Returns `None` for a view that no display has.
+    pub fn restored(topology: Topology, size: [u32; 2], fixed_centre: [i128; 2], scale: f64) -> Option<Self> {
+        let is_possible = size.iter().all(|side| (1..=LONGEST_VIEW).contains(side)) && size[0] * size[1] <= MOST_PIXELS;
+        // Framing a rectangle can take a camera a little further out than zooming can.
+        let furthest =
+            topology.grid().map_or(FURTHEST, |grid| (grid.width().max(grid.height()).max(256) as f64).recip());
+        let mut camera = Self { scale: scale.clamp(furthest / 4.0, CLOSEST), ..Self::new(topology, size) };
+        let reach = 1 << (64 + FRACTION);
+        camera.move_to(fixed_centre.map(|at| at.clamp(-reach, reach)));
+        camera.come_home();
+        (is_possible && scale > 0.0).then_some(camera)
+    }
+
+    /// Returns the middle of the view in the camera's own units, for [`restored`](Self::restored).
+    pub fn fixed_centre(&self) -> [i128; 2] {
+        self.centre
     }
 
     pub fn shows_edges(&self) -> bool {

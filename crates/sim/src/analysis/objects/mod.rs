@@ -27,7 +27,7 @@ pub(super) const BLOCK_SIDE: i64 = 3072;
 const WIDEST: u64 = 200;
 
 /// The objects in a universe, from [`Universe::count_objects`]. Each live cell is in one object, or is unsettled.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ObjectCensus {
     /// The generation that was counted.
@@ -39,7 +39,7 @@ pub struct ObjectCensus {
 }
 
 /// One kind of object in a census.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ObjectCount {
     /// The object's code on Catagolue.
