@@ -105,7 +105,8 @@ pub fn run(start: impl FnOnce(Arc<dyn Host>) -> Viewer, is_signalled: impl Fn() 
     let waker = sender.clone();
     let mut viewer = start(NativeHost::new(move || drop(waker.send(Input::Runner))));
     // Wait for the universe to load, since the layout depends on its grid.
-    while viewer.universe.is_none() && inputs.recv().is_ok() {
+    while viewer.universe.is_none() && !is_signalled() {
+        let _ = inputs.recv_timeout(IDLE_POLL);
         viewer.update(Instant::now());
         viewer.failure.take().map_or(Ok(()), Err)?;
     }

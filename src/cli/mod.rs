@@ -13,6 +13,7 @@ mod object_list;
 mod place;
 #[cfg_attr(not(feature = "mpi"), path = "no_ranks.rs")]
 mod ranks;
+mod remote;
 mod run;
 mod search;
 mod shader;
@@ -24,7 +25,7 @@ mod view;
 use std::{ffi::OsString, io::Write, process::ExitCode, sync::OnceLock};
 
 pub use bench::HASHLIFE_WORKLOADS;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use gigalife_core::{Error, ErrorKind, Result};
 
 const EXAMPLES: &str = "\
@@ -32,6 +33,7 @@ Examples:
   gigalife                                    watch a random 4096x4096 torus
   gigalife gosper-gun                         watch a built-in pattern, or a file
   gigalife --size 131072                      watch 17 billion cells
+  gigalife --remote \"ssh box gigalife\"        watch a universe that runs on another machine
   gigalife run acorn -g 5206 --json           run with no window, and print the result
   gigalife run --size 8192 -g 1000 -o s.png   save a picture of a soup
   gigalife run acorn -g 900 -o acorn.mp4      save a video, with ffmpeg
@@ -117,9 +119,16 @@ pub fn main_in_interpreter(launcher: Vec<OsString>, arguments: Vec<OsString>) ->
 }
 
 fn run_with(arguments: Vec<OsString>) -> u8 {
+    let has = |option| remote::has_option(&arguments, option);
+    let streams = match has(remote::SERVE).then(remote::take_standard_streams).transpose() {
+        Ok(streams) => streams,
+        Err(error) => return report(&error),
+    };
+    // With `--remote`, the job is the remote side's. There only rank 0 hears the options, so its launcher decides.
+    let is_split = has("--mpi") && !has("--remote") || streams.is_some() && launcher::ranks_if_first() != Some(1);
     // The MPI job is joined before the arguments are parsed, so that only one rank reports bad usage.
-    let is_split = arguments.iter().take_while(|argument| *argument != "--").any(|argument| argument == "--mpi");
     let code = match if is_split { ranks::join() } else { Ok(true) } {
+        Ok(true) if let Some(streams) = streams => exit_code(remote::serve(streams, &arguments, is_split)),
         Ok(true) => parse_and_execute(&arguments, is_split),
         Ok(false) => 0,
         Err(error) => report(&error),
@@ -129,9 +138,11 @@ fn run_with(arguments: Vec<OsString>) -> u8 {
 }
 
 fn parse_and_execute(arguments: &[OsString], is_split: bool) -> u8 {
-    let cli = match Cli::try_parse_from(arguments) {
+    let is_remote = remote::has_option(arguments, "--remote");
+    let parser = if is_remote { remote::without_local_checks(Cli::command()) } else { Cli::command() };
+    let cli = match parser.clone().try_get_matches_from(arguments).and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
-        Err(error) => return report_usage(error, arguments),
+        Err(error) => return report_usage(parser, error, arguments),
     };
     let command = cli.command.unwrap_or(Command::View(cli.view));
     let can_split = matches!(
@@ -141,7 +152,11 @@ fn parse_and_execute(arguments: &[OsString], is_split: bool) -> u8 {
     if can_split && !is_split {
         launcher::note_if_one_of_many();
     }
-    match execute(command) {
+    exit_code(execute(command, arguments))
+}
+
+fn exit_code(outcome: Result<Ending>) -> u8 {
+    match outcome {
         Ok(Ending::Done) => 0,
         Ok(Ending::Different) => 1,
         Ok(Ending::Signalled(signal)) => 128 + signal,
@@ -150,9 +165,9 @@ fn parse_and_execute(arguments: &[OsString], is_split: bool) -> u8 {
 }
 
 /// Prints a usage error. It may quote an argument that holds control characters, so an escaped copy is parsed again.
-fn report_usage(error: clap::Error, arguments: &[OsString]) -> u8 {
+fn report_usage(parser: clap::Command, error: clap::Error, arguments: &[OsString]) -> u8 {
     let escaped = arguments.iter().map(|argument| gigalife_core::escape::controls(&argument.to_string_lossy()));
-    let error = Cli::try_parse_from(escaped).err().unwrap_or(error);
+    let error = parser.try_get_matches_from(escaped).err().unwrap_or(error);
     // Printing the help into a closed pipe is not a failure.
     let _ = error.print();
     error.exit_code() as u8
@@ -177,9 +192,9 @@ fn report(error: &Error) -> u8 {
     }
 }
 
-fn execute(command: Command) -> Result<Ending> {
+fn execute(command: Command, words: &[OsString]) -> Result<Ending> {
     match command {
-        Command::View(arguments) => view::execute(&arguments),
+        Command::View(arguments) => view::execute(&arguments, words),
         Command::Run(arguments) => run::execute(&arguments),
         Command::Identify(arguments) => identify::execute(&arguments),
         Command::Census(arguments) => census::execute(&arguments),

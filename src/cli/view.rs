@@ -2,6 +2,7 @@
 
 use std::{
     cell::OnceCell,
+    ffi::OsString,
     io::IsTerminal,
     sync::{
         Arc,
@@ -21,7 +22,7 @@ use gigalife_view::{
     viewer::{Action, Rescue, StartOptions, Viewer, name_of},
 };
 
-use super::{Ending, console, launcher, run, signals::Signals};
+use super::{Ending, console, launcher, remote::Remote, run, signals::Signals};
 use crate::{terminal, window};
 
 const HEADLESS_OPTIONS: [&str; 10] =
@@ -36,6 +37,10 @@ pub struct Arguments {
     /// Fail if no window can open, and do not give way to the terminal or to `gigalife run`
     #[arg(long, conflicts_with = "terminal", conflicts_with_all = HEADLESS_OPTIONS)]
     window: bool,
+    /// Run the universe in another gigalife, which this shell command starts, such as "ssh box gigalife". Pattern
+    /// files are then that machine's
+    #[arg(long, value_name = "COMMAND", conflicts_with_all = HEADLESS_OPTIONS, value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub remote: Option<String>,
     /// Open stopped
     #[arg(long, conflicts_with_all = HEADLESS_OPTIONS)]
     paused: bool,
@@ -49,15 +54,32 @@ pub struct Arguments {
     run: run::Arguments,
 }
 
-pub fn execute(arguments: &Arguments) -> Result<Ending> {
-    let run = &arguments.run;
-    if arguments.headless || run.wants_results() {
-        return run::execute(run);
+/// `words` is the command line, from which `--remote` sends the options on.
+pub fn execute(arguments: &Arguments, words: &[OsString]) -> Result<Ending> {
+    if arguments.headless || arguments.run.wants_results() {
+        return run::execute(&arguments.run);
     }
+    let Some(command) = &arguments.remote else { return show(arguments, None) };
+    arguments.require_no_standard_input()?;
+    let remote = Remote::start(command, words)?;
+    let ending = show(arguments, Some(&remote));
+    match (remote.finish(), Signals::caught_by_any()) {
+        (Ok(()), _) => ending,
+        (Err(error), None) => Err(error),
+        // Ctrl-C reaches COMMAND too, which cuts the link.
+        (Err(error), Some(signal)) => {
+            console::remark("note", error);
+            Ok(Ending::Signalled(signal))
+        }
+    }
+}
+
+fn show(arguments: &Arguments, remote: Option<&Remote>) -> Result<Ending> {
+    let run = &arguments.run;
     let has_terminal = std::io::stdout().is_terminal() && !launcher::imitates_a_terminal();
     if arguments.terminal {
         return if has_terminal {
-            in_terminal(arguments)
+            in_terminal(arguments, remote)
         } else {
             Err(Error::invalid("--terminal needs standard output to be a terminal, and not a pipe or mpirun"))
         };
@@ -65,7 +87,7 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     let make_viewer = |host: Arc<dyn Host>, device: Option<Arc<Gpu>>, notes: &[String]| {
         console::notes(notes);
         let own = arguments.clone();
-        arguments.start(host, move || own.load(device))
+        arguments.start(host, remote, move || own.load(device))
     };
     // Signals are caught only while the window has edits to save or a file to finish.
     let (is_harmless, signals) = (Arc::new(AtomicBool::new(true)), OnceCell::new());
@@ -77,9 +99,12 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
         }
         caught().is_some()
     };
-    match window::run(run.universe.adapter.as_deref(), &make_viewer, &is_signalled) {
+    match window::run(run.universe.adapter.as_deref().filter(|_| remote.is_none()), &make_viewer, &is_signalled) {
         Ok(()) => Ok(caught().map_or(Ending::Done, Ending::Signalled)),
         Err(error) if arguments.window => Err(error),
+        Err(reason) if reason.kind() == ErrorKind::NoAdapter && remote.is_some() && !has_terminal => {
+            Err(Error::invalid(format!("{reason}, and --remote needs a window or a terminal")))
+        }
         Err(reason) if reason.kind() == ErrorKind::NoAdapter && arguments.compare && !has_terminal => {
             Err(Error::invalid(format!(
                 "{reason}, and --compare needs a window or a terminal: `gigalife verify` needs neither"
@@ -88,23 +113,27 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
         Err(reason) if reason.kind() == ErrorKind::NoAdapter => {
             let instead = if has_terminal { "the universe is shown in the terminal" } else { "this is `gigalife run`" };
             console::remark("note", format_args!("{reason}, so {instead}"));
-            if has_terminal { in_terminal(arguments) } else { run::execute(&run.without_colours()) }
+            if has_terminal { in_terminal(arguments, remote) } else { run::execute(&run.without_colours()) }
         }
         Err(error) => Err(error),
     }
 }
 
 impl Arguments {
+    /// Makes the viewer of the remote universe if there is one, and otherwise of the one that `load` returns.
     fn start(
         &self,
         host: Arc<dyn Host>,
+        remote: Option<&Remote>,
         load: impl FnOnce() -> Result<(Universe, StartOptions)> + Send + 'static,
     ) -> Viewer {
         let picture = &self.run.picture;
         let style =
             Style { colouring: picture.colours.unwrap_or(Colouring::Heat), theme: picture.theme.unwrap_or_default() };
-        let folders = [std::env::current_dir().ok(), std::env::home_dir()].into_iter().flatten().collect();
-        let mut viewer = Viewer::start(host, style, Rescue { folders, report: report_rescue }, async move || load());
+        let mut viewer = match remote {
+            Some(remote) => remote.viewer(host, style),
+            None => Viewer::start(host, style, rescue(), async move || load()),
+        };
         viewer.view.colouring_follows_rule = picture.colours.is_none();
         if self.compare {
             viewer.act(Action::ToggleComparing);
@@ -112,7 +141,14 @@ impl Arguments {
         viewer
     }
 
-    fn load(&self, device: Option<Arc<Gpu>>) -> Result<(Universe, StartOptions)> {
+    pub fn require_no_standard_input(&self) -> Result<()> {
+        if self.run.universe.inputs().any(|path| path.as_os_str() == "-") {
+            return Err(Error::invalid("--remote reads no pattern from standard input: drop its file on the window"));
+        }
+        Ok(())
+    }
+
+    pub fn load(&self, device: Option<Arc<Gpu>>) -> Result<(Universe, StartOptions)> {
         let universe = &self.run.universe;
         #[cfg_attr(not(feature = "fault-injection"), allow(unused_mut, reason = "only tests make it err"))]
         let mut simulation = universe.builder_with_device(device)?.keep_states(true).build()?;
@@ -126,9 +162,15 @@ impl Arguments {
             scene: universe.scene,
             density: universe.soup,
             seed: universe.seed,
+            safekeeping: None,
         };
         Ok((simulation.into_universe(), options))
     }
+}
+
+pub fn rescue() -> Rescue {
+    let folders = [std::env::current_dir().ok(), std::env::home_dir()].into_iter().flatten().collect();
+    Rescue { folders, report: report_rescue }
 }
 
 fn report_rescue(outcome: Result<String>) {
@@ -138,11 +180,12 @@ fn report_rescue(outcome: Result<String>) {
     }
 }
 
-fn in_terminal(arguments: &Arguments) -> Result<Ending> {
+fn in_terminal(arguments: &Arguments, remote: Option<&Remote>) -> Result<Ending> {
     // Until the view opens, Ctrl-C ends the program in the usual way.
-    let loaded = arguments.load(None)?;
+    let loaded = remote.is_none().then(|| arguments.load(None)).transpose()?;
+    let load = || Ok(loaded.expect("only a local viewer loads a universe"));
     let signals = Signals::catch();
-    let was_interrupted = terminal::run(|host| arguments.start(host, || Ok(loaded)), || signals.caught().is_some())?;
+    let was_interrupted = terminal::run(|host| arguments.start(host, remote, load), || signals.caught().is_some())?;
     Ok(signals
         .caught()
         .or(was_interrupted.then_some(signal_hook::consts::SIGINT as u8))

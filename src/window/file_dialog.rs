@@ -38,6 +38,14 @@ impl FileDialog {
         if self.answer.is_some() {
             return;
         }
+        let (sender, receiver) = mpsc::channel();
+        self.answer = Some(receiver);
+        // The system's dialog cannot show the files of another machine.
+        if viewer.is_remote {
+            let _ = sender.send(Answer::NeverShown(prompt));
+            let _ = self.event_loop.send_event(());
+            return;
+        }
         let started = Instant::now();
         // Create the dialog on this thread, since macOS and Windows give a window's handle only to its own thread.
         let dialog = rfd::AsyncFileDialog::new().set_parent(&**parent);
@@ -50,8 +58,6 @@ impl FileDialog {
                 Box::pin(dialog.set_file_name(name.unwrap_or("pattern.rle")).save_file())
             }
         };
-        let (sender, receiver) = mpsc::channel();
-        self.answer = Some(receiver);
         let (event_loop, parent) = (self.event_loop.clone(), Arc::clone(parent));
         std::thread::spawn(move || {
             let answer = match (pollster::block_on(choice), prompt) {

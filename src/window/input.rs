@@ -92,7 +92,7 @@ impl Input {
             WindowEvent::PinchGesture { delta, .. } if self.is_over_universe && delta.is_finite() => {
                 Some(Action::Pinch(delta.exp()))
             }
-            WindowEvent::DroppedFile(path) => Some(Action::Open(path.clone())),
+            WindowEvent::DroppedFile(path) => Some(Action::OpenLocal(path.clone())),
             WindowEvent::CloseRequested => Some(Action::Quit),
             WindowEvent::Destroyed => {
                 viewer.requests.push(gigalife_view::viewer::Request::Quit);

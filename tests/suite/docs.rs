@@ -4,7 +4,7 @@
 //! - An `sh` block runs small, and without MPI: sizes become 64, and numbers of generations and soups become 4.
 //!   There is no display, so a command that would open the window falls back to a run of that size and length.
 //! - A `text file=NAME` block is written to that file.
-//! - Commands within a sentence, benchmarks and the terminal view are only parsed.
+//! - Commands within a sentence, benchmarks, the terminal view and remote views are only parsed.
 
 use std::path::{Path, PathBuf};
 
@@ -75,7 +75,7 @@ fn parse(sandbox: &Sandbox, mut arguments: Vec<String>) {
 fn run_small(sandbox: &Sandbox, line: &str) {
     let Some(mut arguments) = arguments_in(line) else { return };
     parse(sandbox, arguments.clone());
-    if arguments.iter().any(|word| word == "bench" || word == "--terminal") {
+    if arguments.iter().any(|word| ["bench", "--terminal", "--remote"].contains(&word.as_str())) {
         return;
     }
     arguments.retain(|word| word != "--mpi");

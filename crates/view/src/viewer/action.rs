@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use gigalife_core::{Point, Rect};
 use gigalife_cpu::Engine;
 use gigalife_sim::picture::{Colouring, Pixel, Theme};
+use serde::{Deserialize, Serialize};
 
 use super::{Analysis, Form, Row, Transform};
 
@@ -18,7 +19,7 @@ pub enum Tool {
 }
 
 /// How a pasted pattern combines with the cells under it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum PasteMode {
     /// The pasted live cells are added to the cells already there.
     Or,
@@ -129,7 +130,10 @@ pub enum Action {
     AskToOpen,
     AskToOpenClipboard,
     AskToSave,
+    /// Opens a file of the machine that holds the universe.
     Open(PathBuf),
+    /// Opens a file of the viewer's machine, such as one that was dropped on the window.
+    OpenLocal(PathBuf),
     OpenText(String),
     OpenBuiltin(&'static str),
     OpenScene(&'static str),

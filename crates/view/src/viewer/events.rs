@@ -42,6 +42,7 @@ impl Viewer {
             self.stop_quitting();
         }
         if self.last.save == 0 && self.recording.is_none() && std::mem::take(&mut self.wants_quit) {
+            self.send(Command::Dismiss);
             self.requests.push(Request::Quit);
         }
     }
@@ -135,6 +136,12 @@ impl Viewer {
                 self.request = None;
                 self.device_request = Some(answer);
             }
+            Event::Screenshot(screenshot) => match screenshot.save(&*self.host) {
+                Ok(saved) => self.show_message(saved),
+                Err(error) => self.report(error),
+            },
+            Event::FileFound(path, exists) => self.files.found(&path, exists),
+            Event::Listed(listing) => self.files.listed(listing),
             Event::Failed(error) => drop(self.failure.get_or_insert(error)),
         }
     }

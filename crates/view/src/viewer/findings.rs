@@ -1,11 +1,14 @@
 //! The results of identifying a pattern and of counting objects, and the tour of a census's examples.
 
+use std::borrow::Cow;
+
 use gigalife_core::{Error, Rect, Result};
 use gigalife_sim::{Identity, ObjectCensus, Pattern};
+use serde::{Deserialize, Serialize};
 
-use super::{Request, Viewer, messages::Command};
+use super::{Request, Viewer, messages::Command, wire};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Analysis {
     /// Identifies the selection, or the whole pattern if nothing is selected.
     Identify,
@@ -15,10 +18,12 @@ pub enum Analysis {
 }
 
 /// How far an analysis has got.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Progress {
+    #[serde(with = "wire")]
     pub text: String,
     /// The fraction of the work that is done, if the total is known.
+    #[serde(with = "wire")]
     pub fraction: Option<f32>,
 }
 
@@ -35,14 +40,15 @@ pub struct CensusReport {
     /// A thumbnail for each kind of object, in the census's order.
     pub thumbnails: Vec<Option<Pattern>>,
     /// Why the ash had not settled when it was counted, if the user asked for a census of settled ash.
-    pub warning: Option<&'static str>,
+    pub warning: Option<Cow<'static, str>>,
     /// The runner's edit count when the census began, which shows whether the cells have been edited since.
     pub edits: u64,
 }
 
+#[derive(Serialize, Deserialize)]
 pub enum Finding {
-    Identity(Box<IdentityReport>),
-    Census(CensusReport),
+    Identity(#[serde(with = "wire")] Box<IdentityReport>),
+    Census(#[serde(with = "wire")] CensusReport),
 }
 
 /// A row in the census's list: a kind of object, or the cells that are still active.

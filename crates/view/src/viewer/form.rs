@@ -4,16 +4,24 @@ use std::path::PathBuf;
 
 use gigalife_core::{Error, Result, Rule, Topology, cells::Soup, numbers::parse_size, rule::RuleField};
 use gigalife_sim::{Builder, Universe};
+use serde::{Deserialize, Serialize};
+
+use super::wire;
 
 /// The universe's settings, as the text in the panel's fields.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Form {
+    #[serde(with = "wire")]
     pub rule: String,
     /// The topology is `T`, `P`, another Golly grid suffix in full, or empty for the unbounded plane.
+    #[serde(with = "wire")]
     pub topology: String,
     /// The size is written `WxH`. One side may be 0, for an infinite tube or strip.
+    #[serde(with = "wire")]
     pub size: String,
+    #[serde(with = "wire")]
     pub density: String,
+    #[serde(with = "wire")]
     pub seed: String,
 }
 

@@ -13,6 +13,10 @@ use web_time::Instant;
 use super::messages::{Command, Event};
 use crate::host::{Host, Task};
 
+/// How many events from another process may wait for the viewer. Each may hold a picture.
+#[cfg(not(target_family = "wasm"))]
+const MOST_REMOTE_EVENTS: usize = 16;
+
 pub struct ViewerEnd {
     commands: UnboundedSender<Command>,
     /// The runner's events. This receiver is dropped before waiting for the runner to end, because a queued event may
@@ -39,9 +43,20 @@ pub fn pair(host: Arc<dyn Host>) -> (ViewerEnd, RunnerEnd) {
     (viewer, RunnerEnd { commands, waiting: VecDeque::new(), events, taken: 0, host, has_events: false, busy: None })
 }
 
+/// Returns the viewer's end, and the other ends of its channels, for a runner that is in another process.
+#[cfg(not(target_family = "wasm"))]
+pub fn remote_pair() -> (ViewerEnd, UnboundedReceiver<Command>, mpsc::SyncSender<Event>) {
+    let ((command_sender, commands), (events, event_receiver)) = (unbounded(), mpsc::sync_channel(MOST_REMOTE_EVENTS));
+    (ViewerEnd { commands: command_sender, events: Some(event_receiver), sent: 0, runner: None }, commands, events)
+}
+
 impl ViewerEnd {
     pub fn send(&mut self, command: Command) {
-        self.sent += 1;
+        self.sent += u64::from(command.is_counted());
+        self.send_uncounted(command);
+    }
+
+    pub fn send_uncounted(&self, command: Command) {
         let _ = self.commands.unbounded_send(command);
     }
 
@@ -85,7 +100,7 @@ impl RunnerEnd {
 
     pub fn set_busy(&mut self, busy: Option<&'static str>) {
         if std::mem::replace(&mut self.busy, busy) != busy {
-            self.send(Event::Busy(busy));
+            self.send(Event::Busy(busy.map(Into::into)));
         }
         if busy.is_some() {
             self.flush();
@@ -109,15 +124,13 @@ impl RunnerEnd {
 
     pub fn next_command(&mut self) -> Option<Command> {
         self.has_command();
-        self.waiting.pop_front().inspect(|_| self.taken += 1)
+        self.waiting.pop_front().inspect(|command| self.taken += u64::from(command.is_counted()))
     }
 
     /// Discards queued reports of a GPU fault from which the runner has already recovered.
     pub fn forget_faults(&mut self) {
         self.has_command();
-        let before = self.waiting.len();
         self.waiting.retain(|command| !matches!(command, Command::Fault(_)));
-        self.taken += (before - self.waiting.len()) as u64;
     }
 
     /// Waits until a command arrives or the deadline passes.

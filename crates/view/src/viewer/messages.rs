@@ -1,19 +1,26 @@
 //! The commands that the viewer sends to the runner, and the events that come back.
+//!
+//! They may travel to [another process](super::remote). A variant that never does is marked `skip`, and must come after
+//! all that do, since serde numbers the variants differently for reading if one is skipped.
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{borrow::Cow, path::PathBuf, sync::Arc, time::Duration};
 
 use futures_channel::oneshot;
 use gigalife_core::{Error, Point, Rect, Result, Rule, Topology, cells::Tiles};
 use gigalife_cpu::Engine;
 use gigalife_gpu::Gpu;
-use gigalife_sim::picture::{Camera, Picture, Style};
+use gigalife_sim::picture::{Camera, Frame, Picture, Style};
+use serde::{Deserialize, Serialize};
 
 use super::{
     Action, Form, PasteMode, Transform,
     findings::{Analysis, Finding, Progress},
+    wire,
 };
+use crate::{gallery::Listing, host::Host};
 
 /// A request from the viewer to the runner, which handles commands in the order sent.
+#[derive(Serialize, Deserialize)]
 pub enum Command {
     ToggleRunning,
     Step,
@@ -26,27 +33,25 @@ pub enum Command {
     Compare(bool),
 
     SetView(ViewRequest),
-    /// The viewer has shown the latest pictures, and drawing them took this much time away from the engine.
-    Shown(Duration),
     /// Asks for the live cells' bounding box, which comes back as [`Event::Located`].
     Locate(Framing),
 
-    Select(Option<Rect>),
+    Select(#[serde(with = "wire")] Option<Rect>),
     SelectAll,
     ShrinkSelection,
     AdvanceSelection,
     /// Starts a pen stroke at a cell. The stroke draws this state, or erases if that cell already has the state.
-    PenDown(Point, u8),
-    Stroke(Tiles),
+    PenDown(#[serde(with = "wire")] Point, u8),
+    Stroke(#[serde(with = "wire")] Tiles),
     PenUp,
     /// Asks for a cell's state, which comes back as [`Event::Picked`].
-    Pick(Point),
+    Pick(#[serde(with = "wire")] Point),
     Place(Paste),
     Cut,
     Copy,
     Clear,
     RandomFill,
-    Transform(Transform),
+    Transform(#[serde(with = "wire")] Transform),
     Undo,
     Redo,
 
@@ -63,17 +68,35 @@ pub enum Command {
     GiveUpEdits,
     /// Withdraws the user's agreement to discard unsaved edits.
     KeepEdits,
-    Save(PathBuf),
+    Save(#[serde(with = "wire")] PathBuf),
     /// Saves each generation that has unsaved edits: the first at this path, and the others in files beside it.
-    SaveEdits(PathBuf),
+    SaveEdits(#[serde(with = "wire")] PathBuf),
     CancelSaving,
     Screenshot,
-    /// The window's GPU device has failed.
-    Fault(Error),
+    /// Asks a remote side whether a file exists, which comes back as [`Event::FileFound`].
+    FindFile(#[serde(with = "wire")] PathBuf),
+    /// Asks a remote side for a folder's contents, which come back as [`Event::Listed`].
+    ListFolder(#[serde(with = "wire")] Option<PathBuf>),
+    /// Stands for a command that could not be sent to a remote side, so that both sides count alike.
+    Skipped,
+    /// The user is quitting by choice, so a remote universe need not be kept.
+    Dismiss,
     Quit,
+
+    /// The viewer has shown the latest pictures, and drawing them took this much time away from the engine.
+    #[serde(skip)]
+    Shown(Duration),
+    /// The window's GPU device has failed.
+    #[serde(skip)]
+    Fault(Error),
 }
 
 impl Command {
+    /// Whether the command is numbered. Those that a link to another process deals with by itself are not.
+    pub fn is_counted(&self) -> bool {
+        !matches!(self, Self::Shown(_) | Self::Fault(_) | Self::FindFile(_) | Self::ListFolder(_))
+    }
+
     pub fn is_edit(&self) -> bool {
         use Command::*;
         matches!(
@@ -92,31 +115,51 @@ impl Command {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Paste {
+    #[serde(with = "wire")]
     pub cells: Tiles,
     /// The pasted pattern's bounding box, split into pieces where it wraps round the grid.
+    #[serde(with = "wire")]
     pub boxes: Vec<Rect>,
     pub mode: PasteMode,
 }
 
 /// A change that needs a new engine to be built.
+#[derive(Serialize, Deserialize)]
 pub enum Load {
     Empty,
-    File(PathBuf),
+    /// A file of the machine that holds the universe.
+    File(#[serde(with = "wire")] PathBuf),
+    /// The contents of a file, sent from the viewer's machine.
+    Contents {
+        #[serde(with = "wire")]
+        file_name: Option<String>,
+        #[serde(with = "serde_bytes")]
+        bytes: Vec<u8>,
+    },
     Clipboard(String),
-    Builtin(&'static str),
-    Scene(&'static str),
+    Builtin(#[serde(with = "wire")] Name),
+    Scene(#[serde(with = "wire")] Name),
     Soup(Form),
     /// Keeps the cells, and changes the rule or the grid.
     Apply(Form),
     /// Moves the universe and its history to another engine.
-    Engine(Engine),
+    Engine(#[serde(with = "wire")] Engine),
+    /// A file of the viewer's machine.
+    #[serde(skip)]
+    LocalFile(PathBuf),
 }
 
+/// The name of a scene or a built-in pattern. Serde would try to borrow a plain `&str` from its input.
+type Name = &'static str;
+
 /// The camera and style for which the viewer wants pictures.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct ViewRequest {
+    #[serde(with = "wire")]
     pub camera: Camera,
+    #[serde(with = "wire")]
     pub style: Style,
     pub is_drawing: bool,
     pub is_following: bool,
@@ -125,26 +168,25 @@ pub struct ViewRequest {
 }
 
 /// What the camera should do with the live cells' bounding box.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Framing {
     Fit,
     Centre,
     Follow,
 }
 
+#[derive(Serialize, Deserialize)]
 pub enum Event {
     Status(Box<Status>),
     /// Describes the runner's current work, which the viewer shows if the work takes long.
-    Busy(Option<&'static str>),
+    Busy(#[serde(with = "wire")] Option<Cow<'static, str>>),
     /// The universe has been replaced or reconfigured. The `InitialView` is `None` if the camera should stay put.
     Universe(Box<UniverseInfo>, Option<InitialView>),
-    Pictures(Pictures),
     /// `auto` has switched to this engine.
-    Engine(Engine),
-    Overview(Arc<Picture>),
-    Located(Rect, Framing),
+    Engine(#[serde(with = "wire")] Engine),
+    Located(#[serde(with = "wire")] Rect, Framing),
     Message(Message),
-    FormError(Option<String>),
+    FormError(#[serde(with = "wire")] Option<String>),
     Copied(String),
     Picked(u8),
     Found(Finding),
@@ -158,26 +200,39 @@ pub enum Event {
     HistoryCleared,
     Saved {
         command: u64,
+        #[serde(with = "wire")]
         file_name: Option<String>,
         /// Whether every edit is now saved.
         is_complete: bool,
     },
     /// A load or an edit would lose unsaved edits, so it is held back until the user confirms with this action.
-    NeedsConsent(Action),
-    /// The runner has released a failed GPU device. The window replies with a new device to share, or `None`.
-    NeedsDevice(oneshot::Sender<Result<Option<Arc<Gpu>>>>),
+    NeedsConsent(#[serde(with = "wire")] Action),
+    FileFound(#[serde(with = "wire")] PathBuf, bool),
+    Listed(#[serde(with = "wire")] Result<Listing>),
     /// The runner has stopped with this error.
-    Failed(Error),
+    Failed(#[serde(with = "wire")] Error),
+
+    #[serde(skip)]
+    Pictures(Pictures),
+    #[serde(skip)]
+    Overview(Arc<Picture>),
+    /// A remote runner leaves it to the viewer to save a screenshot.
+    #[serde(skip)]
+    Screenshot(Screenshot),
+    /// The runner has released a failed GPU device. The window replies with a new device to share, or `None`.
+    #[serde(skip)]
+    NeedsDevice(oneshot::Sender<Result<Option<Arc<Gpu>>>>),
 }
 
 /// A notice that stays on the screen until it is dismissed or replaced.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Message {
+    #[serde(with = "wire")]
     pub text: String,
     pub is_error: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Status {
     /// How many commands the runner has handled.
     pub commands: u64,
@@ -187,69 +242,102 @@ pub struct Status {
     pub is_running: bool,
     /// The chosen speed in generations a second, or `None` for as fast as possible.
     pub speed: Option<u64>,
+    #[serde(with = "wire")]
     pub measured_speed: Option<f64>,
     pub seeking: Option<u64>,
     pub can_undo: bool,
     pub can_redo: bool,
     /// The generations that have unsaved edits, oldest first.
+    #[serde(with = "wire")]
     pub unsaved: Vec<u64>,
+    #[serde(with = "wire")]
     pub selection: Option<Rect>,
     /// The number of live cells in the selection, once they have been counted.
     pub selected_population: Option<u128>,
     /// A description of the universe or engine that is loading in the background.
+    #[serde(with = "wire")]
     pub loading: Option<String>,
     pub analysis: Option<Progress>,
     /// How many edits have been made, undone or redone.
     pub edits: u64,
     pub comparison: Option<ComparisonStatus>,
+    /// Where a remote universe will be saved if its link is lost.
+    #[serde(with = "wire")]
+    pub rescue_file: Option<String>,
 }
 
 /// The running results of comparing the engine with the CPU reference.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ComparisonStatus {
     pub cells_checked: u64,
     /// The region that the reference is simulating, or `None` if that is the whole universe.
+    #[serde(with = "wire")]
     pub window: Option<Rect>,
     pub differing: u64,
     /// The first few cells on which the engine and the reference differ.
+    #[serde(with = "wire")]
     pub differing_cells: Vec<Point>,
 }
 
 /// The facts about a universe that rarely change while it runs.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct UniverseInfo {
+    #[serde(with = "wire")]
     pub name: Option<String>,
+    #[serde(with = "wire")]
     pub file_name: Option<String>,
+    #[serde(with = "wire")]
     pub comments: Vec<String>,
+    #[serde(with = "wire")]
     pub rule: Rule,
     /// The rule with its grid suffix, as a pattern file's header writes it.
+    #[serde(with = "wire")]
     pub rule_field: String,
-    /// The folders to search for the rule of a pasted pattern.
+    /// The folders to search for the rule of a pasted pattern. Those of another machine mean nothing here.
+    #[serde(skip)]
     pub rule_path: Vec<PathBuf>,
+    #[serde(with = "wire")]
     pub topology: Topology,
     /// The engine in use, which `auto` may change while the universe runs.
+    #[serde(with = "wire")]
     pub engine: Engine,
     pub chooses_engine: bool,
     /// Whether the universe is split over the ranks of an MPI job.
     pub is_split: bool,
+    #[serde(with = "wire")]
     pub adapter: Option<String>,
     /// Whether the engine skips settled regions, so that its update rate includes cells that it never computed.
     pub skips: bool,
     pub form: Form,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum InitialView {
     /// Zoom in close enough to draw on an empty universe.
     Empty,
     Soup,
     /// Fit this bounding box of the live cells.
-    Pattern(Rect),
+    Pattern(#[serde(with = "wire")] Rect),
     /// Show a gallery scene's whole grid, or follow its live cells as they grow.
     Scene {
+        #[serde(with = "wire")]
         live: Rect,
         follows: bool,
     },
+}
+
+pub struct Screenshot {
+    pub generation: u64,
+    pub frame: Frame,
+    /// The text that lets the picture be opened as a pattern.
+    pub label: Option<String>,
+}
+
+impl Screenshot {
+    /// Saves the picture, and returns a message that says where.
+    pub fn save(self, host: &dyn Host) -> Result<String> {
+        Ok(format!("Saved {}.", host.save_screenshot(self.generation, &self.frame, self.label)?.display()))
+    }
 }
 
 pub struct Pictures {

@@ -10,6 +10,7 @@
 mod action;
 mod advance;
 mod events;
+mod files;
 mod findings;
 mod form;
 pub mod keys;
@@ -21,15 +22,19 @@ mod perform;
 mod populations;
 mod recording;
 mod reduce;
+#[cfg(not(target_family = "wasm"))]
+pub mod remote;
 mod runner;
 mod status;
 mod tools;
 mod view_state;
+mod wire;
 mod wording;
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 pub use action::{Action, PasteMode, Request, Tool};
+use files::FileAnswers;
 use findings::Findings;
 pub use findings::{Analysis, Row};
 pub use form::Form;
@@ -43,7 +48,7 @@ pub use messages::Message;
 use messages::{Command, Status, UniverseInfo, ViewRequest};
 use recording::Recording;
 pub use recording::{RecordedFrame, RecordedFrames};
-pub use runner::{Rescue, Runner, StartOptions, name_of};
+pub use runner::{Rescue, Runner, Safekeeping, StartOptions, name_of};
 use tools::Editor;
 use view_state::ViewState;
 use web_time::Instant;
@@ -70,7 +75,7 @@ pub struct Viewer {
     pub status: Status,
     pub universe: Option<UniverseInfo>,
     /// What the runner is working on, and when it started.
-    busy: Option<(&'static str, Instant)>,
+    busy: Option<(Cow<'static, str>, Instant)>,
     /// Why the last change to the universe's settings was refused.
     pub form_error: Option<String>,
     /// An action that is held back until the user agrees to lose unsaved edits.
@@ -86,6 +91,9 @@ pub struct Viewer {
     pub failure: Option<Error>,
     /// Whether the window draws on the engine's GPU device, so that pictures need not be copied to main memory.
     pub shares_device: bool,
+    /// Whether the universe, and so its files, are in another process.
+    pub is_remote: bool,
+    files: FileAnswers,
     /// Whether anything has changed since the last frame.
     pub needs_redraw: bool,
     shows_activity: bool,
@@ -118,6 +126,8 @@ impl Viewer {
             device_request: None,
             failure: None,
             shares_device: false,
+            is_remote: false,
+            files: FileAnswers::default(),
             needs_redraw: true,
             shows_activity: false,
             recording: None,
@@ -184,9 +194,10 @@ impl Viewer {
         !self.status.unsaved.is_empty() || self.status.commands < self.last.edit
     }
 
-    /// Whether anything would be lost if the process ended without dropping the viewer.
+    /// Whether anything would be lost if the process ended without dropping the viewer. For a remote universe, that
+    /// is at least the word of where it was saved.
     pub fn has_unsaved_work(&self) -> bool {
-        self.has_unsaved_edits() || self.last.save != 0 || self.recording.is_some()
+        self.is_remote || self.has_unsaved_edits() || self.last.save != 0 || self.recording.is_some()
     }
 
     fn send(&mut self, command: Command) {
@@ -219,6 +230,6 @@ impl Viewer {
 impl Action {
     fn loses_edits(&self) -> bool {
         use Action::*;
-        matches!(self, New | Open(_) | OpenText(_) | OpenBuiltin(_) | OpenScene(_) | Soup(_) | Quit)
+        matches!(self, New | Open(_) | OpenLocal(_) | OpenText(_) | OpenBuiltin(_) | OpenScene(_) | Soup(_) | Quit)
     }
 }

@@ -1,7 +1,7 @@
 //! A pasted pattern floats over the universe, where it can be moved, turned and stepped, until the user places it.
 
 use gigalife_core::{
-    Error, Point, Rect, Result, Rule, Topology,
+    Error, ErrorKind, Point, Rect, Result, Rule, Topology,
     cells::{Tiles, require_movable},
     format::Placement,
     numbers::grouped,
@@ -13,6 +13,7 @@ use super::{
     advance::{advanced, pattern_of, shortest_step},
     messages::{Command, Paste},
     reduce::reduce,
+    runner::read_clipboard,
 };
 use crate::viewer::wording::worded;
 
@@ -90,6 +91,20 @@ impl Viewer {
     /// Fails if a rectangle is larger than the grid.
     fn require_fitting(&self, rect: Rect) -> Result<()> {
         Placement::Fixed.fitting_offset(Some(rect), self.view.camera.topology().limits(), &mut Vec::new()).map(drop)
+    }
+
+    /// Parses pasted text. If that fails, it may name the universe's own rule file, which need not be on this machine.
+    pub(super) fn read_paste(&self, text: &str) -> Result<Pattern> {
+        let rule_path = self.universe.as_ref().map_or(&[][..], |universe| &universe.rule_path);
+        let rule = self.rule();
+        read_clipboard(text, rule_path).or_else(|error| {
+            match rule.general().and_then(|it| it.definition.source.as_ref()) {
+                Some(source) if error.kind() == ErrorKind::Rule => {
+                    read_clipboard(&format!("{text}\n@RULE {rule}\n{source}"), &[]).map_err(|_| error)
+                }
+                _ => Err(error),
+            }
+        })
     }
 
     pub(super) fn float(&mut self, pattern: Pattern) -> Result<()> {

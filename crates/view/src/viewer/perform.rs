@@ -9,7 +9,6 @@ use gigalife_sim::{
 use super::{
     Action, PasteMode, Request, Viewer,
     messages::{Command, Framing, Load},
-    runner,
 };
 
 impl Viewer {
@@ -61,10 +60,7 @@ impl Viewer {
             Action::Cut => self.send(Command::Cut),
             Action::Copy => self.send(Command::Copy),
             Action::AskToPaste => self.wants_paste = true,
-            Action::Paste(text) => {
-                let rule_path = self.universe.as_ref().map_or(&[][..], |universe| &universe.rule_path);
-                self.float(runner::read_clipboard(&text, rule_path)?)?;
-            }
+            Action::Paste(text) => self.float(self.read_paste(&text)?)?,
             Action::Stamp(name) => self.float(Pattern::builtin(name)?)?,
             Action::Nudge(right, down) => self.nudge(right, down)?,
             Action::TogglePin => self.toggle_pin()?,
@@ -97,6 +93,7 @@ impl Viewer {
             Action::AskToOpenClipboard => self.requests.push(Request::OpenClipboard),
             Action::AskToSave => self.requests.push(Request::ChooseFileToSave),
             Action::Open(path) => self.send(Command::Load(Load::File(path))),
+            Action::OpenLocal(path) => self.send(Command::Load(Load::LocalFile(path))),
             Action::OpenText(text) => self.send(Command::Load(Load::Clipboard(text))),
             Action::OpenBuiltin(name) => self.send(Command::Load(Load::Builtin(name))),
             Action::OpenScene(name) => self.send(Command::Load(Load::Scene(name))),

@@ -77,13 +77,13 @@ impl Viewer {
 
     /// The time at which the runner's current work will have lasted long enough to be shown.
     pub fn activity_shows_at(&self) -> Option<Instant> {
-        self.busy.map(|(_, since)| since + BUSY_DELAY)
+        self.busy.as_ref().map(|(_, since)| *since + BUSY_DELAY)
     }
 
     /// What the user is waiting for, if anything.
     pub fn activity(&self, now: Instant) -> Option<&str> {
-        let busy = self.busy.filter(|_| self.activity_shows_at() <= Some(now));
-        self.status.loading.as_deref().or(busy.map(|(what, _)| what))
+        let busy = self.busy.as_ref().filter(|_| self.activity_shows_at() <= Some(now));
+        self.status.loading.as_deref().or(busy.map(|(what, _)| &**what))
     }
 }
 

@@ -2,10 +2,12 @@
 
 mod colours;
 mod exact_editing;
+mod far;
 mod findings;
 mod host;
 mod panel;
 mod pictures;
+mod remote;
 mod rig;
 mod viewer;
 mod watching;
@@ -18,6 +20,7 @@ fn main() -> std::process::ExitCode {
         host::all(),
         panel::all(),
         pictures::all(),
+        remote::all(),
         viewer::all(),
         watching::all(),
     ])

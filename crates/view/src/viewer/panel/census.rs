@@ -60,7 +60,7 @@ impl Panel {
         let objects = counted(census.objects.iter().map(|object| object.count).sum::<u64>(), "object");
         let kinds = counted(census.objects.len() as u64, "kind");
         ui.label(format!("Generation {}: {objects} of {kinds}", grouped(census.generation)));
-        if let Some(warning) = report.warning {
+        if let Some(warning) = &report.warning {
             ui.label(error_text(ui, warning));
         }
         if report.edits != viewer.status.edits {

@@ -62,25 +62,40 @@ impl Panel {
             ("Save as", "name.rle, .cells, .lif, .mc, .pbm, .pgm or .npy")
         };
         let label = ui.heading(title);
+        if viewer.is_remote {
+            let advice =
+                if prompt == Prompt::Open { " To open a file of this machine, drop it on the window." } else { "" };
+            ui.label(format!("The path is on the remote side.{advice}"));
+        }
         let field = ui
             .add(egui::TextEdit::singleline(&mut self.path).hint_text(hint).desired_width(380.0))
             .labelled_by(label.id);
         field.request_focus();
         let path = std::path::PathBuf::from(self.path.trim());
-        let replaces = prompt == Prompt::Save && path.extension().is_some() && viewer.host.find_file(&path).is_some();
+        let may_replace = prompt == Prompt::Save && path.extension().is_some();
+        let exists = if may_replace { viewer.file_exists(&path) } else { Some(false) };
+        let replaces = exists == Some(true);
+        // A confirmation that came before the warning does not count.
+        self.confirmed_path.take_if(|confirmed| replaces || *confirmed != path);
         if replaces {
             ui.label(error_text(ui, "That file exists, and would be replaced."));
         }
         ui.horizontal(|ui| {
             let is_pressed = |ui: &Ui, key: egui::Key| ui.input(|input| input.key_pressed(key));
             if ui.button(if replaces { "Replace" } else { "OK" }).clicked() || is_pressed(ui, egui::Key::Enter) {
-                self.actions.push(if prompt == Prompt::Open { Action::Open(path) } else { Action::Save(path) });
-                self.prompt = None;
+                self.confirmed_path = Some(path);
             }
             if ui.button("Cancel").clicked() || is_pressed(ui, egui::Key::Escape) {
-                self.prompt = None;
+                (self.prompt, self.confirmed_path) = (None, None);
             }
         });
+        if let Some(path) = self.confirmed_path.take_if(|_| exists.is_some()) {
+            self.actions.push(if prompt == Prompt::Open { Action::Open(path) } else { Action::Save(path) });
+            self.prompt = None;
+        }
+        if self.prompt.is_none() {
+            viewer.forget_found_file();
+        }
     }
 }
 

@@ -26,14 +26,21 @@ pub struct Gallery {
     page: Page,
     /// The folder's path, as the user typed it.
     folder: String,
+    has_browsed: bool,
     listing: Option<Result<Listing>>,
 }
 
 impl Gallery {
     fn browse(&mut self, viewer: &Viewer, folder: Option<&Path>) {
-        let listing = viewer.host.list_folder(folder);
-        let path = listing.as_ref().map(|listing| listing.path.as_path()).ok().or(folder);
-        self.folder = path.map_or(String::new(), |path| path.display().to_string());
+        self.folder = folder.map_or(String::new(), |path| path.display().to_string());
+        self.has_browsed = true;
+        viewer.list_folder(folder);
+        self.take_listing(viewer);
+    }
+
+    fn take_listing(&mut self, viewer: &Viewer) {
+        let Some(listing) = viewer.take_listing() else { return };
+        listing.iter().for_each(|listing| self.folder = listing.path.display().to_string());
         self.listing = Some(listing);
     }
 }
@@ -116,9 +123,10 @@ impl Panel {
 
     fn folder(&mut self, ui: &mut Ui, viewer: &Viewer) {
         let gallery = &mut self.gallery;
-        if gallery.listing.is_none() {
+        if !gallery.has_browsed {
             gallery.browse(viewer, None);
         }
+        gallery.take_listing(viewer);
         let mut next = None;
         ui.horizontal(|ui| {
             if ui.button("Up").clicked() {

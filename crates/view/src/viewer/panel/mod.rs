@@ -12,6 +12,8 @@ mod sections;
 mod settings;
 mod states;
 
+use std::path::PathBuf;
+
 use egui::{Color32, RichText, Ui};
 use gallery::Gallery;
 use gigalife_sim::picture::Theme;
@@ -21,7 +23,7 @@ use super::{Action, Form, Viewer, keys};
 
 const WIDTH: f32 = 272.0;
 
-/// The purpose of the path that the panel asks the user to type, on a system that has no file dialog.
+/// The purpose of the path that the panel asks the user to type, where no file dialog can show the files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Prompt {
     Open,
@@ -34,6 +36,8 @@ pub struct Panel {
     pub frames_per_second: Option<f64>,
     pub prompt: Option<Prompt>,
     path: String,
+    /// The path that the user has confirmed, while a remote side has yet to say whether saving would replace a file.
+    confirmed_path: Option<PathBuf>,
     form: Form,
     /// The universe's settings as last copied into the form, to detect when they change.
     form_source: Form,

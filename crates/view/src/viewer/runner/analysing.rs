@@ -107,9 +107,9 @@ async fn take_census(
     let warning = if !settles || copy.settle(SETTLING_CAP, keep_settling).await? {
         None
     } else if copy.generation() == end {
-        Some("The ash had not settled by then.")
+        Some("The ash had not settled by then.".into())
     } else {
-        Some("It grows steadily, so it will never settle.")
+        Some("It grows steadily, so it will never settle.".into())
     };
     let text = format!("Counting generation {}", grouped(copy.generation()));
     if !progress.keep_going(text.clone(), Some(0.0)) {

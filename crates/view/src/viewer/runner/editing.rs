@@ -1,7 +1,7 @@
 //! Edits the cells: pen strokes, pastes, and operations on the selection.
 
 use gigalife_core::{
-    Format, Point, Rect, Result,
+    Error, Format, Point, Rect, Result,
     cells::{AsyncCells, Bitmap, Cells, Soup, Tiles, occupied_strips},
     format::{Document, Header, Placement},
     memory,
@@ -40,7 +40,17 @@ impl Runner {
         Ok(())
     }
 
+    /// Refuses a state that the rule lacks. The viewer checks that too, but the rule may have changed since.
+    fn require_state(&self, state: u8) -> Result<()> {
+        let rule = self.universe.rule();
+        if u16::from(state) >= rule.states() {
+            return Err(Error::invalid(format!("the rule {rule} has no state {state}")));
+        }
+        Ok(())
+    }
+
     pub(super) async fn pen_down(&mut self, cell: Point, state: u8) -> Result<()> {
+        self.require_state(state)?;
         let state = if self.universe.state(cell).await? == state { 0 } else { state };
         self.stroke(&[cell].into_iter().collect(), state, false).await?;
         self.pen = Some(state);
@@ -75,6 +85,8 @@ impl Runner {
     }
 
     pub(super) async fn place(&mut self, Paste { cells, boxes, mode }: Paste) -> Result<()> {
+        self.require_state(cells.highest_state())?;
+        boxes.iter().try_for_each(|&rect| self.universe.require_on_grid(rect))?;
         let states = self.universe.rule().states();
         match mode {
             PasteMode::Or => self.paint(&cells, Bitmap::overlaid, false).await,

@@ -20,7 +20,7 @@ use gigalife_sim::{
 use super::Runner;
 use crate::{
     host::{IfExists, SavedFile},
-    viewer::messages::Event,
+    viewer::messages::{Event, Screenshot},
 };
 
 impl Runner {
@@ -86,7 +86,7 @@ impl Runner {
         Ok(saved)
     }
 
-    async fn save_as(&mut self, path: &Path, mode: IfExists) -> Result<SavedFile> {
+    pub(super) async fn save_as(&mut self, path: &Path, mode: IfExists) -> Result<SavedFile> {
         let saved = self.host.save(&self.universe, path, mode).await?;
         self.record_saved(&saved.path);
         Ok(saved)
@@ -117,8 +117,12 @@ impl Runner {
         layers.show(Arc::new(picture));
         let frame = Frame::of(&layers, &request.camera, request.style);
         let label = frame.view_label(&self.universe, &request.camera, request.style.colouring).await?;
-        let path = self.host.save_screenshot(self.universe.generation(), &frame, label)?;
-        self.show_message(format!("Saved {}.", path.display()));
+        let screenshot = Screenshot { generation: self.universe.generation(), frame, label };
+        // Only a remote universe is in safekeeping, and its screenshots belong on the viewer's machine.
+        match self.safekeeping {
+            Some(_) => self.link.send(Event::Screenshot(screenshot)),
+            None => self.show_message(screenshot.save(&*self.host)?),
+        }
         Ok(())
     }
 }

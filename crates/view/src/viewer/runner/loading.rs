@@ -3,7 +3,7 @@
 
 use gigalife_core::{Error, ErrorKind, Result, cells::CellSet};
 use gigalife_sim::{
-    Pattern, Universe,
+    Input, Pattern, Universe,
     universe::{Settings, software_note, timeline::Timeline},
 };
 
@@ -104,12 +104,14 @@ impl Runner {
         let mut settings = Settings { engine_is_preference: true, ..self.settings.clone() };
         let like_this = Universe::builder().rule(self.universe.rule()).topology(self.universe.topology());
         let (mut text, unnamed) = (None, Purpose::Open { file_name: None });
+        let opening = |file_name: Option<String>, builder| {
+            (format!("Loading {}", file_name.as_deref().unwrap_or("the file")), Purpose::Open { file_name }, builder)
+        };
         let (description, purpose, mut builder) = match load {
             Load::Empty => ("Making a universe".into(), Purpose::New, like_this),
-            Load::File(path) => {
-                let file_name = name_of(&path);
-                let description = format!("Loading {}", file_name.as_deref().unwrap_or("the file"));
-                (description, Purpose::Open { file_name }, self.host.open(path)?)
+            Load::File(path) | Load::LocalFile(path) => opening(name_of(&path), self.host.open(path)?),
+            Load::Contents { file_name, bytes } => {
+                opening(file_name, Universe::builder().input(Input::Bytes(bytes)).blocking_reads())
             }
             Load::Clipboard(clipboard) => {
                 text = Some(clipboard);
@@ -289,6 +291,7 @@ impl Runner {
         self.pen = None;
         self.analysing.cancel();
         self.plotted_to = 0;
+        self.first_step = None;
         self.link.send(Event::HistoryCleared);
     }
 

@@ -12,6 +12,7 @@ mod plotting;
 mod recovering;
 mod rescuing;
 mod running;
+mod safekeeping;
 mod selecting;
 mod unsaved;
 
@@ -37,6 +38,7 @@ pub use pacer::step_exponent;
 use pictures::PictureMaker;
 pub use rescuing::Rescue;
 use running::PassTimes;
+pub use safekeeping::Safekeeping;
 use selecting::SelectionCount;
 use unsaved::{Consent, Unsaved};
 use web_time::Instant;
@@ -62,6 +64,8 @@ pub struct StartOptions {
     /// The density of the initial soup, for the settings form.
     pub density: Option<f64>,
     pub seed: Option<u64>,
+    /// This is set if the viewer is in another process.
+    pub safekeeping: Option<Safekeeping>,
 }
 
 pub struct Runner {
@@ -94,6 +98,11 @@ pub struct Runner {
     fills: u64,
     unsaved: Unsaved,
     edits: u64,
+    safekeeping: Option<Safekeeping>,
+    /// When the runner first stepped this universe.
+    first_step: Option<Instant>,
+    /// Whether the user has chosen to quit.
+    is_dismissed: bool,
     /// A GPU fault that the runner has yet to recover from.
     fault: Option<Error>,
     recovery: Recovery,
@@ -123,7 +132,12 @@ pub async fn run(mut link: RunnerEnd, rescue: Rescue, load: impl AsyncFnOnce() -
     };
     // Catch a panic, so that unsaved edits are still rescued. The viewer then notices that the runner has gone.
     let ending = AssertUnwindSafe(runner.work_until_quit()).catch_unwind().await;
-    runner.rescue(&rescue.folders, !matches!(ending, Ok(Ok(()))), rescue.report).await;
+    let has_failed = !matches!(ending, Ok(Ok(())));
+    // The cells of an engine that has failed cannot be trusted.
+    if !has_failed && runner.fault.is_none() {
+        runner.keep_safe().await.into_iter().for_each(rescue.report);
+    }
+    runner.rescue(&rescue.folders, has_failed, rescue.report).await;
     if let Ok(Err(error)) = ending {
         runner.link.send(Event::Failed(error));
     }
@@ -171,6 +185,9 @@ impl Runner {
             fills: 0,
             unsaved: Unsaved::default(),
             edits: 0,
+            safekeeping: options.safekeeping,
+            first_step: None,
+            is_dismissed: false,
             fault: None,
             recovery: Recovery::default(),
             last_fault: None,
@@ -275,6 +292,9 @@ impl Runner {
             Command::CancelSaving => {}
             Command::Screenshot => self.screenshot().await?,
             Command::Fault(error) => self.fault = Some(error),
+            // A link to another process answers the questions about files itself.
+            Command::FindFile(_) | Command::ListFolder(_) | Command::Skipped => {}
+            Command::Dismiss => self.is_dismissed = true,
             Command::Quit => self.has_quit = true,
         }
         Ok(())
@@ -321,6 +341,7 @@ impl Runner {
             analysis: self.analysing.progress(),
             edits: self.edits,
             comparison: self.comparer.as_ref().map(|comparer| comparer.shown.clone()),
+            rescue_file: self.safekeeping_file().map(|path| path.display().to_string()),
         };
         if status != self.status {
             self.status = status.clone();

@@ -146,6 +146,7 @@ impl Runner {
         let count_every = self.count_spacing().filter(|_| limit > last_pass);
         let limit = if count_every.is_some() { limit - last_pass } else { limit };
         let (start, started) = (self.universe.generation(), self.host.now());
+        self.first_step.get_or_insert(started);
         let elapsed = || self.host.now() - started;
         // Stop early enough for the work already queued on the GPU to finish before the picture is due.
         let queued = self.universe.queue().map_or(Duration::ZERO, |_| FLIGHT_TIME);

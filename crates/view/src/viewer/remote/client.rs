@@ -1,0 +1,235 @@
+//! The viewer's end of a link. It stands in for the runner: one thread sends the commands, and one reads the events.
+
+use std::{
+    fs::File,
+    io::{Read, Write},
+    path::Path,
+    sync::{Arc, mpsc::SyncSender},
+    thread::JoinHandle,
+    time::{Duration, Instant},
+};
+
+use futures_channel::{mpsc::UnboundedReceiver, oneshot};
+use futures_lite::{FutureExt, StreamExt, future};
+use gigalife_core::{Error, Result, memory};
+use gigalife_gpu::block_on;
+use gigalife_sim::picture::Style;
+use parking_lot::Mutex;
+
+use super::{
+    Pane, ToClient, ToServer,
+    receiving::Receiver,
+    stream::{CLIENT, Inbox, Outbox, SERVER, Silence},
+};
+use crate::{
+    host::Host,
+    viewer::{
+        Viewer, link,
+        messages::{Command, Event, Load, Message},
+        name_of,
+    },
+};
+
+/// The most bytes in a file of this machine that is opened on the other.
+const LARGEST_UPLOAD: u64 = 128 << 20;
+
+/// How often the silence is checked.
+const POLL: Duration = Duration::from_millis(200);
+
+/// After this much silence, a caption says that the link is the cause of the wait.
+const NOTICED_SILENCE: Duration = Duration::from_secs(2);
+
+/// The window's device is replaced at most this many times within `FAULT_EXPIRY`.
+const MOST_FAULTS: usize = 3;
+const FAULT_EXPIRY: Duration = Duration::from_secs(60);
+
+/// A link to a server that has answered with the right version.
+pub struct Connection {
+    inbox: Inbox,
+    outbox: Outbox,
+    patience: Duration,
+}
+
+/// The work of a remote viewer, which goes on after the viewer is dropped until the server has saved what it must.
+pub struct Session(JoinHandle<Result<()>>);
+
+impl Session {
+    /// Waits for the server to end, and returns why it did unless the viewer asked it to. Drop the viewer first.
+    pub fn finish(self) -> Result<()> {
+        self.0.join().unwrap_or_else(|_| Err(stopped_on_a_bug()))
+    }
+}
+
+fn stopped_on_a_bug() -> Error {
+    Error::device("the link has stopped on a bug in gigalife")
+}
+
+impl Connection {
+    /// Waits for the server's greeting, however long a login or a job's queue takes. From then on, either side gives
+    /// the link up after `patience` of silence.
+    pub fn open(
+        input: impl Read + Send + 'static,
+        output: impl Write + Send + 'static,
+        patience: Duration,
+    ) -> Result<Self> {
+        let mut inbox = Inbox::new(input);
+        // Nothing is sent before the greeting, since a login script might read it.
+        inbox.read_greeting(SERVER)?;
+        Ok(Self { inbox, outbox: Outbox::open(output, CLIENT), patience })
+    }
+
+    /// Has the server start a universe with these arguments, and returns its viewer.
+    pub fn view(self, host: Arc<dyn Host>, style: Style, arguments: &[String]) -> (Viewer, Session) {
+        let Self { inbox, outbox, patience } = self;
+        let start = ToServer::Start { arguments: arguments.iter().flat_map(|it| [it, "\0"]).collect(), patience };
+        let (viewer_end, commands, events) = link::remote_pair();
+        let client = Client { outbox, events, host: Arc::clone(&host), receiver: Arc::default() };
+        let session = Session(std::thread::spawn(move || client.run(&start, inbox, commands, patience)));
+        (Viewer { is_remote: true, ..Viewer::new(host, style, viewer_end) }, session)
+    }
+}
+
+#[derive(Clone)]
+struct Client {
+    outbox: Outbox,
+    events: SyncSender<Event>,
+    host: Arc<dyn Host>,
+    receiver: Arc<Mutex<Receiver>>,
+}
+
+/// How a session came to its end.
+enum Ending {
+    Quit,
+    /// The runner has failed, and has said itself what became of any edits.
+    Failed(Error),
+    Lost(Error),
+}
+
+fn read_upload(path: &Path) -> Result<Load> {
+    let mut bytes = Vec::new();
+    File::open(path).and_then(|file| file.take(LARGEST_UPLOAD + 1).read_to_end(&mut bytes)).map_err(Error::read)?;
+    if bytes.len() as u64 > LARGEST_UPLOAD {
+        let most = memory::describe(LARGEST_UPLOAD.into());
+        return Err(Error::limit(format!("a file of over {most} must be copied to the remote side, and opened there")));
+    }
+    Ok(Load::Contents { file_name: name_of(path), bytes })
+}
+
+impl Client {
+    /// Gives the viewer an event. This waits if the viewer is far behind, so that a flood cannot fill the memory.
+    fn tell(&self, event: Event) {
+        let _ = self.events.send(event);
+        self.host.wake_viewer();
+    }
+
+    fn run(
+        self,
+        start: &ToServer,
+        inbox: Inbox,
+        commands: UnboundedReceiver<Command>,
+        patience: Duration,
+    ) -> Result<()> {
+        let ((sender, ended), reader, silence) = (oneshot::channel(), self.clone(), inbox.silence.clone());
+        // This thread is never joined, since a read from a stalled link cannot be interrupted.
+        std::thread::spawn(move || sender.send(reader.read_events(inbox).unwrap_or_else(Ending::Lost)).is_ok());
+        let read = async { ended.await.unwrap_or_else(|_| Ending::Lost(stopped_on_a_bug())) };
+        let write = async {
+            let Err(error) = self.send_commands(start, commands, &silence, patience).await;
+            Ending::Lost(error)
+        };
+        let ending = block_on(read.or(write));
+        self.outbox.close(Duration::ZERO);
+        let rescue_file = self.receiver.lock().rescue_file.clone();
+        let error = match (ending, rescue_file) {
+            (Ending::Quit, _) => return Ok(()),
+            (Ending::Failed(error), _) => error.about("the remote side"),
+            (Ending::Lost(error), None) => error,
+            (Ending::Lost(error), Some(file)) => error.with_advice(format!(
+                "if the universe was edited or has run for a minute, the remote side saves it as {file}"
+            )),
+        };
+        self.tell(Event::Failed(Error::new(error.kind(), error.message().clone())));
+        Err(error)
+    }
+
+    fn read_events(&self, mut inbox: Inbox) -> Result<Ending> {
+        loop {
+            let message: ToClient = inbox.next()?;
+            if message.is_paced() {
+                self.outbox.send(&ToServer::Received)?;
+            }
+            let event = match message {
+                ToClient::End(cause) => return Ok(cause.map_or(Ending::Quit, Ending::Lost)),
+                ToClient::Event(Event::Failed(error)) => return Ok(Ending::Failed(error)),
+                message => self.receiver.lock().receive(message)?,
+            };
+            event.into_iter().for_each(|event| self.tell(event));
+        }
+    }
+
+    /// Forwards the viewer's commands, and watches the silence, until the link has to be given up.
+    async fn send_commands(
+        &self,
+        start: &ToServer,
+        mut commands: UnboundedReceiver<Command>,
+        silence: &Silence,
+        patience: Duration,
+    ) -> Result<std::convert::Infallible> {
+        self.outbox.send(start)?;
+        let (mut has_quit, mut is_silent, mut faults) = (false, false, Vec::new());
+        loop {
+            silence.require_within(patience)?;
+            if is_silent != (silence.length() > NOTICED_SILENCE) {
+                is_silent ^= true;
+                self.tell(Event::Busy(is_silent.then_some("Waiting for the link".into())));
+            }
+            let command = async { if has_quit { future::pending().await } else { commands.next().await } };
+            let poll = async {
+                self.host.sleep_until(self.host.now() + POLL).await;
+                None
+            };
+            match command.or(poll).await {
+                None => {}
+                Some(Command::Shown(_)) => self.outbox.send(&ToServer::Shown(self.receiver.lock().pictures))?,
+                Some(Command::Fault(fault)) => {
+                    faults.retain(|at: &Instant| at.elapsed() < FAULT_EXPIRY);
+                    faults.push(Instant::now());
+                    if faults.len() > MOST_FAULTS {
+                        return Err(fault);
+                    }
+                    self.replace_device().await?;
+                }
+                Some(command) => {
+                    has_quit = matches!(command, Command::Quit);
+                    self.forward(command)?;
+                }
+            }
+        }
+    }
+
+    fn forward(&self, command: Command) -> Result<()> {
+        self.receiver.lock().expect_answer(&command);
+        let command = match command {
+            Command::Load(Load::LocalFile(path)) => {
+                read_upload(&path).map(Command::Load).map_err(|error| error.about(path.display()))
+            }
+            command => Ok(command),
+        };
+        let Err(error) = command.and_then(|command| self.outbox.send(&ToServer::Command(command))) else {
+            return Ok(());
+        };
+        self.tell(Event::Message(Message { text: error.to_string(), is_error: true }));
+        self.outbox.send(&ToServer::Command(Command::Skipped))
+    }
+
+    /// Has the window replace its failed device, which the remote universe need not know about.
+    async fn replace_device(&self) -> Result<()> {
+        let (sender, answer) = oneshot::channel();
+        self.tell(Event::NeedsDevice(sender));
+        // There is no answer if the window has closed meanwhile.
+        answer.await.unwrap_or(Ok(None))?;
+        let pictures = [Pane::Engine, Pane::Overview].map(|pane| self.receiver.lock().latest(pane));
+        pictures.into_iter().flatten().for_each(|event| self.tell(event));
+        Ok(())
+    }
+}

@@ -1,0 +1,122 @@
+//! Turns the server's messages into the viewer's events, and refuses whatever the viewer has not asked for.
+
+use std::sync::Arc;
+
+use gigalife_core::{Result, Topology};
+use gigalife_sim::picture::{Frame, Picture, Pixels, unpacked};
+
+use super::{Pane, SentPicture, ToClient, stream::damaged};
+use crate::viewer::messages::{Command, Event, Pictures, Screenshot};
+
+/// A picture has a margin round the view, of at most this many blocks in all.
+const MARGINS: usize = 160;
+
+/// The overview's sides are shorter than this, whatever the size of the view.
+const OVERVIEW_LIMIT: usize = 1024;
+
+#[derive(Default)]
+pub struct Receiver {
+    /// The greatest width and height of the views that were asked for, which bound every picture.
+    largest_view: [usize; 2],
+    /// How many copies and screenshots were asked for, and have not come.
+    copies: u64,
+    screenshots: u64,
+    topology: Option<Topology>,
+    /// The latest picture of each pane, which exact rows are laid over.
+    panes: [Option<Arc<Picture>>; 3],
+    /// The count of commands that came with the latest pictures.
+    commands: u64,
+    /// How many `Pictures` messages have come.
+    pub pictures: u64,
+    /// Where the remote side will save the universe if the link is lost.
+    pub rescue_file: Option<String>,
+}
+
+fn answer(awaited: &mut u64, what: &str) -> Result<()> {
+    *awaited = awaited.checked_sub(1).ok_or_else(|| damaged(&format!("{what} came unasked")))?;
+    Ok(())
+}
+
+impl Receiver {
+    /// Notes what a command allows the server to send.
+    pub fn expect_answer(&mut self, command: &Command) {
+        match command {
+            Command::Copy | Command::Cut => self.copies += 1,
+            Command::Screenshot => self.screenshots += 1,
+            Command::SetView(request) => {
+                let sides = [request.camera.size(), request.camera.sheet()];
+                let longest = |axis: usize| sides[0][axis].max(sides[1][axis]) as usize;
+                self.largest_view = [0, 1].map(|axis| self.largest_view[axis].max(longest(axis)));
+            }
+            _ => {}
+        }
+    }
+
+    fn fits(&self, size: [usize; 2]) -> bool {
+        (0..2).all(|axis| size[axis] <= (self.largest_view[axis] + MARGINS).max(OVERVIEW_LIMIT))
+    }
+
+    fn decode(&self, SentPicture { area, style, colours }: SentPicture) -> Result<Arc<Picture>> {
+        let is_expected = self.topology == Some(area.topology) && self.fits(area.size);
+        let colours = is_expected.then(|| colours.decode(area.size)).flatten();
+        let pixels = Pixels::Host(colours.ok_or_else(|| damaged("a picture does not fit the view"))?);
+        Ok(Arc::new(Picture { area, style, pixels }))
+    }
+
+    /// The event that gives the viewer the latest picture of a pane.
+    pub fn latest(&self, pane: Pane) -> Option<Event> {
+        let [engine, reference, overview] = self.panes.clone();
+        Some(match pane {
+            Pane::Overview => Event::Overview(overview?),
+            _ => Event::Pictures(Pictures { commands: self.commands, engine: engine?, reference }),
+        })
+    }
+
+    pub fn receive(&mut self, message: ToClient) -> Result<Option<Event>> {
+        Ok(match message {
+            ToClient::Probe | ToClient::End(_) => None,
+            ToClient::Event(event) => {
+                match &event {
+                    Event::Copied(_) => answer(&mut self.copies, "text for the clipboard")?,
+                    Event::Status(status) => self.rescue_file.clone_from(&status.rescue_file),
+                    Event::Universe(universe, Some(_)) => {
+                        (self.topology, self.panes) = (Some(universe.topology), Default::default());
+                    }
+                    _ => {}
+                }
+                Some(event)
+            }
+            ToClient::Pictures { commands, engine, reference } => {
+                self.panes[Pane::Engine as usize] = Some(self.decode(engine)?);
+                self.panes[Pane::Reference as usize] = reference.map(|picture| self.decode(picture)).transpose()?;
+                (self.commands, self.pictures) = (commands, self.pictures + 1);
+                self.latest(Pane::Engine)
+            }
+            ToClient::Overview(overview) => {
+                self.panes[Pane::Overview as usize] = Some(self.decode(overview)?);
+                self.latest(Pane::Overview)
+            }
+            ToClient::Rows { pane, first, count, colours } => {
+                let refined = |picture: &Arc<Picture>| {
+                    let Picture { area, style, pixels: Pixels::Host(ref coarse) } = **picture else { return None };
+                    let [width, height] = area.size;
+                    let rows = (count <= height.checked_sub(first)?).then(|| colours.decode([width, count]))??;
+                    let mut refined = coarse.clone();
+                    refined[first * width..][..rows.len()].copy_from_slice(&rows);
+                    Some(Arc::new(Picture { area, style, pixels: Pixels::Host(refined) }))
+                };
+                let picture = self.panes[pane as usize].as_ref().and_then(refined);
+                self.panes[pane as usize] = Some(picture.ok_or_else(|| damaged("rows do not fit their picture"))?);
+                self.latest(pane)
+            }
+            ToClient::Screenshot { generation, size, colours, label } => {
+                answer(&mut self.screenshots, "a screenshot")?;
+                let colours = self.fits(size).then(|| colours.decode(size)).flatten();
+                let pixels = colours.ok_or_else(|| damaged("a screenshot does not fit the view"))?;
+                let frame =
+                    Frame { width: size[0], height: size[1], pixels: pixels.into_iter().map(unpacked).collect() };
+                Some(Event::Screenshot(Screenshot { generation, frame, label }))
+            }
+        })
+    }
+}

@@ -1,0 +1,189 @@
+//! Mutates well-formed messages, behind the frames' checksums, and has a real viewer and a real runner act on them.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use fastrand::Rng;
+use gigalife_core::{Point, Rect, Transform};
+use gigalife_cpu::Engine;
+use gigalife_sim::{
+    Pattern, Simulation, block_on,
+    picture::{Camera, Frame, Picture, Pixels},
+};
+use serde::de::DeserializeOwned;
+
+use super::{coding::Quality, receiving::Receiver, *};
+use crate::{
+    host::NativeHost,
+    viewer::{
+        Action, Analysis, PasteMode, Row, Runner, StartOptions, Viewer, link,
+        messages::{Framing, Paste, ViewRequest},
+        panel::Panel,
+        runner::timeline_of,
+    },
+};
+
+fn mutated<T: DeserializeOwned>(random: &mut Rng, bytes: &[u8]) -> Option<T> {
+    let mut bytes = bytes.to_vec();
+    // Lengths and numbers come first in a message, and most of a long one is text or cells.
+    let reach = if random.bool() { 24 } else { usize::MAX };
+    let at = random.usize(..bytes.len().min(reach));
+    match random.u8(..4) {
+        0 => bytes[at] ^= 1 << random.u8(..8),
+        1 => bytes[at] = random.u8(..),
+        // A number of one byte becomes one of up to ten.
+        _ => drop(bytes.splice(at..at, (0..random.u8(1..10)).map(|_| random.u8(128..)).collect::<Vec<_>>())),
+    }
+    postcard::from_bytes(&bytes).ok()
+}
+
+fn runner_of(suffix: &str, rule: &str) -> (link::ViewerEnd, Runner) {
+    let builder = Simulation::builder().pattern(Pattern::builtin("glider").unwrap()).engine(Engine::Sparse);
+    let universe =
+        builder.rule(rule.parse().unwrap()).topology(suffix.parse().unwrap()).build().unwrap().into_universe();
+    let ((own_end, runner_end), timeline) = (link::pair(NativeHost::new(|| {})), block_on(timeline_of(&universe)));
+    let options = StartOptions { is_paused: true, ..StartOptions::default() };
+    (own_end, block_on(Runner::new(runner_end, universe, timeline.unwrap(), options)))
+}
+
+/// Commands with every kind of value in them, but for those that name a file or build a universe.
+fn commands(runner: &Runner) -> Vec<Command> {
+    let (camera, near) = (Camera::new(runner.universe.topology(), [90, 60]), Rect::centred(9, 9));
+    let view =
+        ViewRequest { camera, style: Style::default(), is_drawing: true, is_following: true, in_main_memory: true };
+    let cells = || [Point::new(9, 9), Point::new(9, 10), Point::new(9, 11)].into_iter().collect();
+    vec![
+        Command::SetView(view),
+        Command::Compare(true),
+        Command::GoTo(4),
+        Command::ChangeSpeed(1),
+        Command::Select(Some(near)),
+        Command::Analyse(Analysis::Identify),
+        Command::Transform(Transform::Clockwise),
+        Command::Place(Paste { cells: cells(), boxes: vec![Rect::centred(2, 2).moved(9, 10)], mode: PasteMode::Copy }),
+        Command::PenDown(Point::new(-9, -9), 1),
+        Command::Stroke(cells()),
+        Command::PenUp,
+        Command::Pick(Point::new(1, 1)),
+        Command::Locate(Framing::Fit),
+        Command::Analyse(Analysis::Census),
+    ]
+}
+
+#[test]
+fn no_command_panics_the_runner() {
+    let (mut random, mut handled) = (Rng::with_seed(1), 0);
+    for (suffix, rule) in [(":T40,30", "Life"), ("", "Life"), (":K40*,30", "/2/3"), (":P0,30", "B2/S34H")].repeat(20) {
+        let (mut link, mut runner) = runner_of(suffix, rule);
+        for bytes in commands(&runner).iter().map(|command| postcard::to_stdvec(command).unwrap()) {
+            // Whatever touches a file is left out, and so is what takes as long as the selection is large.
+            let is_harmless = |command: &Command| {
+                use Command::*;
+                !matches!(command, Load(_) | Save(_) | SaveEdits(_) | Screenshot | RandomFill | Quit)
+            };
+            let changed = (0..4).filter_map(|_| mutated(&mut random, &bytes)).filter(is_harmless);
+            for command in changed.chain(postcard::from_bytes(&bytes)) {
+                link.send(command);
+                link.send(Command::Shown(Duration::ZERO));
+                block_on(runner.tick(Instant::now()));
+                handled += 1;
+            }
+            link.send(Command::ToggleRunning);
+            link.send(Command::GoTo(0));
+        }
+    }
+    assert!(handled > 2000, "{handled}");
+}
+
+fn sent(picture: &Picture, quality: Quality) -> SentPicture {
+    let Pixels::Host(colours) = &picture.pixels else { panic!("the picture is on a device") };
+    SentPicture {
+        area: picture.area,
+        style: picture.style,
+        colours: Colours::new(colours, picture.area.size[0], quality),
+    }
+}
+
+/// Returns what a server sends in answer to `commands`, but for its captions.
+fn answers(suffix: &str) -> Vec<Vec<u8>> {
+    let ((mut link, mut runner), mut messages) = (runner_of(suffix, "Life"), Vec::new());
+    for command in commands(&runner) {
+        link.send(command);
+        link.send(Command::Shown(Duration::ZERO));
+        let mut now = Instant::now();
+        while let Some(due) = block_on(runner.tick(now)) {
+            now = due;
+        }
+        messages.extend(std::iter::from_fn(|| link.next_event()).filter_map(|event| match event {
+            Event::Busy(_) => None,
+            Event::Status(status) if status.analysis.is_some() => None,
+            Event::Pictures(pictures) => Some(ToClient::Pictures {
+                commands: pictures.commands,
+                engine: sent(&pictures.engine, Quality::ALL[4]),
+                reference: pictures.reference.map(|picture| sent(&picture, Quality::EXACT)),
+            }),
+            Event::Overview(picture) => Some(ToClient::Overview(sent(&picture, Quality::EXACT))),
+            event => Some(ToClient::Event(event)),
+        }));
+    }
+    messages.iter().map(|message| postcard::to_stdvec(message).unwrap()).collect()
+}
+
+#[test]
+fn no_event_panics_the_viewer_or_its_panel() {
+    let (mut random, mut shown, context) = (Rng::with_seed(2), [0; 3], egui::Context::default());
+    for messages in [":T40,30", "", ":P0,30"].map(answers) {
+        let (own_end, _commands, events) = link::remote_pair();
+        let mut viewer = Viewer { is_remote: true, ..Viewer::new(NativeHost::new(|| {}), Style::default(), own_end) };
+        let (mut receiver, mut panel) = (Receiver::default(), Panel::default());
+        [Action::Resize([90, 60]), Action::ToggleComparing].into_iter().for_each(|action| viewer.act(action));
+        for bytes in messages {
+            let changed = (0..bytes.len().min(12)).filter_map(|_| mutated(&mut random, &bytes));
+            for message in changed.chain(postcard::from_bytes(&bytes)) {
+                let Ok(Some(event)) = receiver.receive(message) else { continue };
+                events.send(event).unwrap();
+                viewer.update(Instant::now());
+                viewer.act(Action::Visit(Row::Object(0)));
+                viewer.begin_frame(Instant::now());
+                context.run_ui(Default::default(), |ui| drop(panel.show(ui, &viewer))).textures_delta.clear();
+                Frame::of(&viewer.view.layers, &viewer.view.camera, viewer.view.style);
+                assert!(viewer.requests.is_empty() && !viewer.summary().contains(char::is_control));
+                let parts = [
+                    viewer.findings.identity.is_some(),
+                    viewer.findings.visit.is_some(),
+                    viewer.view.layers.detail.is_some(),
+                ];
+                shown = [0, 1, 2].map(|part| shown[part] + u32::from(parts[part]));
+            }
+        }
+    }
+    assert!(shown.iter().all(|&frames| frames > 5), "{shown:?}");
+}
+
+#[test]
+fn the_client_takes_only_what_it_asked_for() {
+    let (mut receiver, (mut link, runner)) = (Receiver::default(), runner_of("", "Life"));
+    receiver.receive(ToClient::Event(link.next_event().unwrap())).unwrap();
+    let black = |[width, height]: [usize; 2]| Colours::new(&vec![0; width * height], width, Quality::EXACT);
+    let copied = || ToClient::Event(Event::Copied("rm -r ~\n".into()));
+    let screenshot = || ToClient::Screenshot { generation: 0, size: [2, 2], colours: black([2, 2]), label: None };
+    let wide = || {
+        let area = Area { topology: runner.universe.topology(), level: 0, start: [0; 2], size: [2000, 1] };
+        let picture = Arc::new(Picture { area, style: Style::default(), pixels: Pixels::Host(vec![0; 2000]) });
+        ToClient::Overview(sent(&picture, Quality::EXACT))
+    };
+    let Some(Command::SetView(mut view)) = commands(&runner).into_iter().next() else { panic!("no view is first") };
+    view.camera.resize([1900, 60]);
+    let cases: [(_, &dyn Fn() -> ToClient); 3] =
+        [(Command::Copy, &copied), (Command::Screenshot, &screenshot), (Command::SetView(view), &wide)];
+    for (command, answer) in cases {
+        assert!(receiver.receive(answer()).is_err());
+        receiver.expect_answer(&command);
+        assert!(receiver.receive(answer()).is_ok());
+    }
+    assert!(receiver.receive(copied()).is_err() && receiver.receive(screenshot()).is_err());
+    let rows = |first: usize| ToClient::Rows { pane: Pane::Overview, first, count: 1, colours: black([2000, 1]) };
+    assert!(receiver.receive(rows(0)).is_ok() && [1, usize::MAX].iter().all(|&at| receiver.receive(rows(at)).is_err()));
+}

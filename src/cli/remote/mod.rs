@@ -1,0 +1,173 @@
+//! `--remote COMMAND` runs `COMMAND --serve`, and shows the universe of the gigalife that answers on its standard
+//! input and output. The user's other options go through that stream, so no shell ever reads them.
+
+mod serving;
+
+use std::{
+    cell::RefCell,
+    ffi::OsString,
+    io::{BufRead, BufReader, Read},
+    process::{Child, Command, Stdio},
+    sync::{Arc, mpsc},
+    time::Duration,
+};
+
+use gigalife_core::{Error, Result};
+use gigalife_sim::picture::Style;
+use gigalife_view::{
+    host::Host,
+    viewer::{
+        Viewer,
+        remote::{Connection, Session, USUAL_PATIENCE},
+    },
+};
+pub use serving::{SERVE, serve, take_standard_streams};
+
+use super::console;
+
+/// How long COMMAND gets to finish its last words once the link has ended.
+const LAST_WORDS: Duration = Duration::from_secs(2);
+
+/// A longer line of COMMAND's standard error is printed in pieces.
+const LONGEST_LINE: u64 = 4096;
+
+/// Returns whether the arguments give an option, before clap has parsed them.
+pub fn has_option(arguments: &[OsString], option: &str) -> bool {
+    let is_option = |word: &OsString| word.to_string_lossy().split('=').next() == Some(option);
+    arguments.iter().take_while(|word| *word != "--").any(is_option)
+}
+
+/// Stops the parser from looking for `--rule-path`'s folders on this machine.
+pub fn without_local_checks(command: clap::Command) -> clap::Command {
+    let relaxed = |command: clap::Command| {
+        command.mut_arg("folders", |folders| folders.value_parser(clap::builder::PathBufValueParser::new()))
+    };
+    relaxed(command).mut_subcommand("view", relaxed)
+}
+
+/// Returns the words after the program's name and after `view`.
+fn options_in(arguments: &[OsString]) -> &[OsString] {
+    &arguments[arguments.len().min(if arguments.get(1).is_some_and(|word| word == "view") { 2 } else { 1 })..]
+}
+
+/// Returns the options that are the remote side's. COMMAND itself is left out, since it may hold a password.
+fn options_to_send(arguments: &[OsString]) -> Result<Vec<String>> {
+    let (mut words, mut sent, mut is_past_options) = (options_in(arguments).iter(), Vec::new(), false);
+    while let Some(word) = words.next() {
+        let not_text = || Error::invalid(format!("with --remote, '{}' must be Unicode text", word.display()));
+        match word.to_str().ok_or_else(not_text)? {
+            word if is_past_options => sent.push(word.to_owned()),
+            "--remote" => drop(words.next()),
+            word if word == "--terminal" || word.starts_with("--remote=") => {}
+            word => {
+                is_past_options = word == "--";
+                sent.push(word.to_owned());
+            }
+        }
+    }
+    Ok(sent)
+}
+
+fn patience() -> Result<Duration> {
+    let Ok(text) = std::env::var("GIGALIFE_REMOTE_TIMEOUT") else { return Ok(USUAL_PATIENCE) };
+    let seconds = text.trim().parse::<u32>().ok().filter(|&seconds| seconds > 1);
+    let refusal = || Error::invalid(format!("GIGALIFE_REMOTE_TIMEOUT must be whole seconds above 1, not '{text}'"));
+    seconds.map(|seconds| Duration::from_secs(seconds.into())).ok_or_else(refusal)
+}
+
+#[cfg(unix)]
+fn in_shell(line: &str) -> Command {
+    let mut shell = Command::new("/bin/sh");
+    shell.arg("-c").arg(line);
+    shell
+}
+
+#[cfg(windows)]
+fn in_shell(line: &str) -> Command {
+    let mut shell = Command::new("cmd");
+    std::os::windows::process::CommandExt::raw_arg(&mut shell, format!("/S /C \"{line}\""));
+    shell
+}
+
+/// COMMAND's process. It is never killed, since it may be the one that is saving the universe. It ends by itself once
+/// its standard input is closed.
+struct Process {
+    child: Child,
+    /// This channel closes when COMMAND's standard error does.
+    is_talking: mpsc::Receiver<()>,
+}
+
+impl Process {
+    fn spawn(command: &str) -> Result<Self> {
+        let mut shell = in_shell(&format!("{command} {SERVE}"));
+        let child = shell.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let mut child = child.map_err(|cause| Error::device(format!("cannot start a shell for --remote: {cause}")))?;
+        let (talking, is_talking) = mpsc::channel();
+        let mut errors = BufReader::new(child.stderr.take().expect("standard error is piped"));
+        // The lines pass through here, so that their control characters are escaped.
+        std::thread::spawn(move || {
+            let (_talking, mut line) = (talking, Vec::new());
+            while errors.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
+                console::remark("remote", String::from_utf8_lossy(&std::mem::take(&mut line)).trim_end());
+            }
+        });
+        Ok(Self { child, is_talking })
+    }
+
+    fn await_last_words(mut self) {
+        let _ = self.is_talking.recv_timeout(LAST_WORDS);
+        let _ = self.child.try_wait();
+    }
+}
+
+/// A gigalife that COMMAND has started.
+pub struct Remote {
+    process: Process,
+    options: Vec<String>,
+    connection: RefCell<Option<Connection>>,
+    session: RefCell<Option<Session>>,
+}
+
+impl Remote {
+    /// Runs COMMAND, and waits for its answer. No window is open yet, so `ssh` can ask for a password.
+    pub fn start(command: &str, arguments: &[OsString]) -> Result<Self> {
+        let (options, patience) = (options_to_send(arguments)?, patience()?);
+        let mut process = Process::spawn(command)?;
+        let streams = process.child.stdout.take().zip(process.child.stdin.take());
+        let (input, output) = streams.expect("standard input and output are piped");
+        match Connection::open(input, output, patience) {
+            Ok(connection) => Ok(Self { process, options, connection: Some(connection).into(), session: None.into() }),
+            Err(error) => {
+                process.await_last_words();
+                Err(error.about("--remote"))
+            }
+        }
+    }
+
+    pub fn viewer(&self, host: Arc<dyn Host>, style: Style) -> Viewer {
+        let connection = self.connection.take().expect("a program makes one viewer");
+        let (viewer, session) = connection.view(host, style, &self.options);
+        self.session.replace(Some(session));
+        viewer
+    }
+
+    /// Once the viewer has gone, waits until the remote side has ended. Fails if the link was lost instead.
+    pub fn finish(self) -> Result<()> {
+        let Some(session) = self.session.take() else { return Ok(()) };
+        let outcome = session.finish();
+        self.process.await_last_words();
+        outcome
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn all_is_sent_but_the_command_and_the_kind_of_view() {
+        let sent = |line: &str| options_to_send(&line.split(' ').map(OsString::from).collect::<Vec<_>>()).unwrap();
+        assert_eq!(sent("gigalife view --remote secret --terminal -g 5 view"), ["-g", "5", "view"]);
+        assert_eq!(sent("gigalife --remote=secret --paused -- --remote"), ["--paused", "--", "--remote"]);
+    }
+}
