@@ -25,6 +25,8 @@ needs=(
     "xdotool xdotool"
     "xclip xclip"
     "tmux tmux"
+    "openssh-client ssh"
+    "openssh-server /usr/sbin/sshd"
     "procps pgrep"
     "time /usr/bin/time"
     "ffmpeg ffprobe"
@@ -51,6 +53,11 @@ if ((${#missing[@]})); then
     echo "Installing from Debian: ${missing[*]}"
     as_root=(env DEBIAN_FRONTEND=noninteractive)
     ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+    # The tests start an sshd of their own, on loopback. This file keeps the package from starting one for everybody.
+    if [[ " ${missing[*]} " == *" openssh-server "* ]]; then
+        echo "The system's sshd stays off until you delete /etc/ssh/sshd_not_to_be_run"
+        "${as_root[@]}" install -D -m 644 /dev/null /etc/ssh/sshd_not_to_be_run
+    fi
     "${as_root[@]}" apt-get update -qq
     "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 fi

@@ -64,7 +64,7 @@ impl Desktop {
         })
     }
 
-    fn start_by(command: impl FnOnce(&Sandbox) -> Command) -> Self {
+    pub fn start_by(command: impl FnOnce(&Sandbox) -> Command) -> Self {
         let sandbox = Sandbox::new();
         let mut server = Stopped(
             sandbox

@@ -21,9 +21,11 @@ mod memory;
 mod mpi;
 mod one_rule;
 mod program;
+mod remote;
 mod rule_lookup;
 mod screen;
 mod search;
+mod sshd;
 mod state_files;
 mod terminal;
 mod trees;
@@ -50,6 +52,7 @@ fn main() -> std::process::ExitCode {
         memory::all(),
         mpi::all(),
         one_rule::all(),
+        remote::all(),
         rule_lookup::all(),
         screen::all(),
         search::all(),

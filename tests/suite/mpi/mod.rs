@@ -3,6 +3,7 @@
 mod checkpoints;
 mod commands;
 mod failures;
+mod remote;
 mod stepping;
 
 use std::process::{Child, Command};
@@ -23,7 +24,10 @@ const WRAPPER: &str = r#"echo $$ > "rank$OMPI_COMM_WORLD_RANK"
 exec "$@""#;
 
 pub fn all() -> Vec<Trial> {
-    [checkpoints::all(), commands::all(), failures::all(), stepping::all()].into_iter().flatten().collect()
+    [checkpoints::all(), commands::all(), failures::all(), remote::all(), stepping::all()]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 trait Jobs {
