@@ -8,6 +8,7 @@ mod kernels;
 mod objects;
 mod overheads;
 mod process;
+mod remote;
 mod textbook;
 mod workloads;
 
@@ -55,6 +56,9 @@ pub struct Arguments {
     /// In place of the workloads, time the soup search and the census of an 8192² torus; with --full, of 32768²
     #[arg(long, group = "mode", conflicts_with = "only")]
     objects: bool,
+    /// In place of the workloads, count the pictures and frames of a view through a slow link, and of a local one
+    #[arg(long, group = "mode", conflicts_with_all = ["full", "only"])]
+    remote: bool,
     /// Go through everything N times, and take the best of each: for a noisy machine
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     repeat: u32,
@@ -100,7 +104,8 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     if let Some(other) = arguments.only.iter().find(|name| !names.contains(&name.as_str())) {
         return Err(Error::invalid(format!("this table has no row {other}; it has {}", names.join(", "))));
     }
-    let needs_gpu = arguments.adapter.is_some() || arguments.kernels || arguments.card || arguments.overheads;
+    let needs_gpu =
+        arguments.adapter.is_some() || arguments.kernels || arguments.card || arguments.overheads || arguments.remote;
     let gpu = match (!arguments.hashlife).then(|| block_on(Gpu::shared(arguments.adapter.as_deref()))).transpose() {
         Err(error) if error.kind() == ErrorKind::NoAdapter && !needs_gpu => None,
         gpu => gpu?,
@@ -125,6 +130,9 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     }
     if arguments.auto {
         return auto::compare(arguments);
+    }
+    if let Some(gpu) = bench.gpu.as_ref().filter(|_| arguments.remote) {
+        return remote::measure(gpu, arguments.repeat, arguments.json);
     }
     if arguments.hashlife {
         return hashlife::compare(bench.golly.is_some(), arguments.full, arguments.repeat, arguments.json);
