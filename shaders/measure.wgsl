@@ -89,11 +89,10 @@ fn read_tile(tile: u32, lane: u32, compares: bool) {
         let states = load_states(current, column, line_of(y));
         let now = alive(states);
         if job.digest != 0u {
-            let wide_x = plus(Wide(job.left_low, job.left_high), 128u * column);
-            let wide_y = plus(Wide(job.top_low, job.top_high), y);
-            digest += terms_of_runs(alive(load_states(current, column - 1u, line_of(y))), now, wide_x, wide_y);
+            let corner = Corner(vec2(job.left_low, job.left_high), vec2(job.top_low, job.top_high));
+            digest += terms_of_runs(alive(load_states(current, column - 1u, line_of(y))), now, corner, column, y);
             if PLANES > 1u && job.only_odd == 0u {
-                digest += terms_of_states(states, wide_x, wide_y);
+                digest += terms_of_states(states, corner, column, y);
             }
         }
         var before = now;

@@ -1,7 +1,4 @@
-// Adds up a grid's population, bounds and digest. It must agree with the host's version in the core crate.
-//
-// The digest hashes runs of 32 cells that start at multiples of 32 in Golly's coordinates. So an invocation's runs
-// begin up to 31 cells before its texel, and there is one more column of invocations than of texels.
+// Adds up a grid's population, bounds and digest. For the digest there is one more column of invocations than of texels.
 
 struct SummaryJob {
     // This dispatch runs `count` invocations, numbered from `first`.
@@ -31,19 +28,6 @@ struct Slot {
 
 @group(1) @binding(3) var<storage, read_write> slots: array<Slot, SLOTS>;
 
-// What the cells in states above 1 add to the digest, for the texel that starts at (x, y) of the grid.
-fn terms_of_states(states: States, x: u32, y: u32) -> vec2<u32> {
-    let key = absorb(~SEEDS, vec2(job.top_low, job.top_high), y);
-    var sum = vec2(0u);
-    for (var channel = 0u; channel < 4u; channel++) { // unroll
-        for (var rest = above_one(states)[channel]; rest != 0u; rest &= rest - 1u) {
-            let cell = 4u * firstTrailingBit(rest) + channel;
-            sum += scramble(absorb(key, vec2(job.left_low, job.left_high), x + cell) ^ vec2(state_of(states, cell)));
-        }
-    }
-    return sum;
-}
-
 @compute @workgroup_size(INVOCATIONS)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     if !takes_part(id.x, job.count) {
@@ -55,8 +39,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     if !may_hold_cells(job.side, column, top, bottom) && !may_hold_cells(job.side, column - 1u, top, bottom) {
         return;
     }
-    let early = job.left_low % 32u;
-    let first_run = vec2((job.left_low >> 5u) | (job.left_high << 27u), u32(i32(job.left_high) >> 5u));
+    let corner = Corner(vec2(job.left_low, job.left_high), vec2(job.top_low, job.top_high));
 
     var population = 0u;
     var digest = vec2(0u);
@@ -66,17 +49,13 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         let states = load_states(current, column, line_of(y));
         let texel = live_in(states);
         if HAS_STATES {
-            digest += terms_of_states(states, 128u * column, y);
+            digest += terms_of_states(states, corner, column, y);
         }
-        let key = absorb(SEEDS, vec2(job.top_low, job.top_high), y);
-        var before = deinterleave(live_in(load_states(current, column - 1u, line_of(y))), 3u);
+        digest += terms_of_runs(live_in(load_states(current, column - 1u, line_of(y))), texel, corner, column, y);
         for (var q = 0u; q < 4u; q++) { // unroll
             let word = deinterleave(texel, q);
-            let run = (word << early) | ((before >> 1u) >> (31u - early));
-            digest += select(scramble(absorb(key, first_run, 4u * column + q) ^ vec2(run)), vec2(0u), run == 0u);
             population += countOneBits(word);
             used_columns[q] |= word;
-            before = word;
         }
         used_rows = select(max(used_rows, vec2(~y, y + 1u)), used_rows, merged(texel) == 0u);
     }

@@ -25,7 +25,9 @@ impl Bands {
     }
 
     pub async fn summary(&self) -> Result<Summary> {
-        let sweep = self.summing("the summary", include_str!("../../../../shaders/summarise.wgsl"), 7);
+        let code =
+            [include_str!("../../../../shaders/digest.wgsl"), include_str!("../../../../shaders/summarise.wgsl")];
+        let sweep = self.summing("the summary", &code.join("\n"), 7);
         let invocations = |band: &Band| (band.info.columns + 1) * band.info.rows.div_ceil(GROUP_ROWS);
         let [[left_low, left_high], [top_low, top_high]] =
             [self.grid.left, self.grid.top].map(|edge| [edge as u32, (edge >> 32) as u32]);

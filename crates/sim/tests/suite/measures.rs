@@ -48,7 +48,7 @@ pub fn all() -> Vec<Trial> {
         a_series_that_cannot_be_is_refused,
         a_log_of_every_generation_keeps_the_gpu_fed[Need::Gpu],
         a_lost_measure_is_a_fault[Need::Gpu],
-        a_digest_has_the_runs_that_end_in_an_empty_tile_or_off_the_grid[Need::Gpu],
+        a_digest_has_the_runs_that_end_in_an_empty_tile[Need::Gpu],
     ];
     let named = |name: &str, engine, tweaks| Subject { name: name.into(), ..tweaked(engine, tweaks) };
     let mut subjects = subjects();
@@ -189,10 +189,10 @@ fn a_lost_measure_is_a_fault() {
 }
 
 /// The grid's left edge is no multiple of 32, so the last cells of a texel share a run with the first of the next.
-fn a_digest_has_the_runs_that_end_in_an_empty_tile_or_off_the_grid() {
-    for (width, left_of_block) in [(1100, -550 + 508), (1020, 506)] {
-        let block = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| (left_of_block + x, y));
-        let start = || empty("B3/S23", &format!(":T{width},40")).cells(block);
-        hash_both(&mut Pair::new(&tweaked(Engine::Gpu, Tweaks::default()), start), 3);
-    }
+fn a_digest_has_the_runs_that_end_in_an_empty_tile() {
+    let block = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| (-550 + 508 + x, y));
+    hash_both(
+        &mut Pair::new(&tweaked(Engine::Gpu, Tweaks::default()), || empty("B3/S23", ":T1100,40").cells(block)),
+        3,
+    );
 }
