@@ -119,7 +119,9 @@ impl Recorder {
         let mut batch = bands.batch();
         let gpu = &bands.queue.gpu;
         gpu.write(&self.tallies, 0, &vec![Tally::default(); works.len()]);
-        gpu.write(&self.dispatches, 0, &vec![EMPTY_DISPATCH; works.len() * self.sections.len()]);
+        if works.iter().any(|work| work.is_planned) {
+            gpu.write(&self.dispatches, 0, &vec![EMPTY_DISPATCH; works.len() * self.sections.len()]);
+        }
         let measurer = self.measurer.as_ref().filter(|_| works.iter().any(|work| work.detail().is_some()));
         if let Some(measurer) = measurer {
             gpu.write(&measurer.measures, 0, &vec![Measure::default(); works.len()]);
