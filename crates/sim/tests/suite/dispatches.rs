@@ -54,12 +54,11 @@ fn a_busy_grid_takes_one_dispatch_a_pass() {
     assert_eq!(checked_dispatches(&mut pair, 20 * DEPTH), 20);
 }
 
-/// The soup dies down to a few still cells, while passes with no plan are queued.
+/// The soup dies down to still cells. Stepping singly, the plans resume while some tiles are still changing.
 fn a_grid_that_calms_down_is_planned_again() {
     let start = soup(Topology::torus(384, 100).unwrap(), "B/S234".parse().unwrap(), 1);
     let mut pair = Pair::new(&in_small_tiles(), start);
-    pair.advance(1);
-    pair.advance_counting(60, 1);
+    (0..30).for_each(|_| pair.advance(1));
     let stepped = pair.simulation.stats().tiles_stepped;
     pair.advance_counting(9, 1);
     assert_eq!(pair.simulation.stats().tiles_stepped, stepped);
