@@ -18,6 +18,10 @@ const TILE_OVERHEAD: u64 = 8;
 /// Copying halos and planning cost about as much as stepping one tile out of every this many.
 const PASS_OVERHEAD: u64 = 4000;
 
+/// A pass's overhead is priced at no more than this depth. An idle pass of thousands of generations would otherwise count
+/// as much work done in no time, and later submissions would be sized for a far faster device.
+const OVERHEAD_DEPTH: u32 = 24;
+
 /// The most passes in one submission.
 pub const MOST_PASSES: usize = 256;
 
@@ -128,7 +132,7 @@ impl Scheduler {
     fn pass_cost(&self, pass: Pass, tiles: u64, reach: &TileBox) -> u64 {
         let on_whole_grid = self.sections.len() as u64 + u64::from(self.tiling.tiles()) / PASS_OVERHEAD;
         let overhead = (on_whole_grid * reach.rows.len() as u64).div_ceil(self.tiling.down.into());
-        (tiles + overhead) * self.tile_cost(pass)
+        tiles * self.tile_cost(pass) + overhead * self.tile_cost(Pass { depth: pass.depth.min(OVERHEAD_DEPTH), ..pass })
     }
 
     /// The cost of finished work that stepped this many tiles.
@@ -374,6 +378,15 @@ mod tests {
         scheduler.confirmed(Activity { awake: 1, bounds, changed: 1, occupied: 1 });
         let work = scheduler.next_submission(100 * TILE).remove(0);
         assert!(work.is_planned && work.start.unwrap().recounts && work.reach.area() == 90_000);
+    }
+
+    #[test]
+    fn a_deep_pass_that_steps_nothing_costs_little() {
+        let tiling = Tiling { across: 1, down: 1, size: [256, 256], band_tiles: 1, most_workgroups: 65535 };
+        let mut scheduler = Scheduler::new(tiling, 2520, 1, false, true);
+        scheduler.steps = Steps { to: 2520, ..Steps::default() };
+        let work = scheduler.next_submission(1 << 40).remove(0);
+        assert!(50 * scheduler.cost(&work, 0) < scheduler.cost(&work, 1));
     }
 
     #[test]
