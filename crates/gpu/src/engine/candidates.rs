@@ -25,7 +25,7 @@ const SIZES: [(u32, u32, u32); 10] = [
     (1, 4, 12),
     (1, 2, 12),
     (1, 8, 24),
-    (1, 5, 30),
+    (1, 5, 24),
 ];
 
 /// A large card steps a grid of this side by 12 generations in less time than the host takes to record the pass.
