@@ -12,8 +12,8 @@ const WHOLE_GRID_SIDE: u32 = 256;
 /// The most words of cells that a lane holds for a whole grid, over all the bit planes.
 const WHOLE_GRID_WORDS: u32 = 64;
 
-/// A pass over a whole grid takes a card about a millisecond. This is a multiple of every period up to 10, and of 12,
-/// 14, 15 and 30, so nearly all ash counts as unchanged and is skipped.
+/// The generations in a pass over a whole grid. This is a multiple of every period up to 10, and of 12, 14, 15 and 30,
+/// so nearly all ash counts as unchanged and is skipped.
 const WHOLE_GRID_DEPTH: u32 = 2520;
 
 /// How many cells a workgroup holds, how deep a pass goes, and how the work is ordered. See `shaders/step.wgsl`.

@@ -13,7 +13,7 @@ use super::{
 /// light. That comes to a third of a second, and drivers' watchdogs allow two seconds.
 const WORST_OVERRUN: u64 = 32;
 
-/// Stepping this many tiles for nothing costs a card about as much as a plan does, with its two dispatches for one.
+/// A plan adds a dispatch to a pass. That is taken to cost a card as much time as stepping this many tiles.
 const TILES_WORTH_A_PLAN: u64 = 256;
 
 pub struct Forecast {
@@ -26,7 +26,7 @@ pub struct Forecast {
     /// no plan, or if its depth or parity differs from the pass before.
     ahead: VecDeque<(u32, bool)>,
     generations_ahead: u64,
-    differing_ahead: usize,
+    waking_ahead: usize,
 }
 
 impl Forecast {
@@ -37,7 +37,7 @@ impl Forecast {
             edited: 0,
             ahead: VecDeque::new(),
             generations_ahead: 0,
-            differing_ahead: 0,
+            waking_ahead: 0,
         }
     }
 
@@ -45,17 +45,17 @@ impl Forecast {
         self.edited = self.edited.saturating_add(tiles).min(self.tiling.tiles().into());
     }
 
-    pub fn queued(&mut self, depth: u32, differs: bool) {
-        self.ahead.push_back((depth, differs));
+    pub fn queued(&mut self, depth: u32, wakes_all: bool) {
+        self.ahead.push_back((depth, wakes_all));
         self.generations_ahead += u64::from(depth);
-        self.differing_ahead += usize::from(differs);
+        self.waking_ahead += usize::from(wakes_all);
     }
 
     /// Forgets the oldest queued pass, because it has finished or was abandoned.
     pub fn retire(&mut self) {
-        if let Some((depth, differs)) = self.ahead.pop_front() {
+        if let Some((depth, wakes_all)) = self.ahead.pop_front() {
             self.generations_ahead -= u64::from(depth);
-            self.differing_ahead -= usize::from(differs);
+            self.waking_ahead -= usize::from(wakes_all);
         }
     }
 
@@ -72,7 +72,7 @@ impl Forecast {
 
     /// Whether the last queued pass is certain to step no tile.
     pub fn is_all_asleep(&self) -> bool {
-        self.known.awake == 0 && self.edited == 0 && self.differing_ahead == 0
+        self.known.awake == 0 && self.edited == 0 && self.waking_ahead == 0
     }
 
     /// Whether so few tiles are likely to sleep that it is quicker to step them all than to list the others.
@@ -85,8 +85,8 @@ impl Forecast {
     ///
     /// While passes keep the same depth and parity, changes spread by at most one cell a generation. A change wakes the
     /// adjacent tile, or the one beyond it if the grid's last tile is thin.
-    pub fn reach(&self, differs: bool) -> TileBox {
-        if differs || self.differing_ahead > 0 || self.edited > 0 {
+    pub fn reach(&self, wakes_all: bool) -> TileBox {
+        if wakes_all || self.waking_ahead > 0 || self.edited > 0 {
             return self.tiling.whole();
         }
         if self.known.awake == 0 {
@@ -109,12 +109,12 @@ impl Forecast {
     }
 
     /// The number of tiles to budget for in the next pass to be queued.
-    pub fn tiles(&self, depth: u32, differs: bool) -> u64 {
+    pub fn tiles(&self, depth: u32, wakes_all: bool) -> u64 {
         let all = u64::from(self.tiling.tiles());
-        let wakes_occupied = differs || self.differing_ahead > 0;
+        let wakes_occupied = wakes_all || self.waking_ahead > 0;
         let sources = self.known.awake + self.edited + if wakes_occupied { self.known.occupied } else { 0 };
         // A pass of a new depth or parity also wakes the eight tiles around each occupied tile.
-        let likely = if differs { 9 * sources } else { sources };
+        let likely = if wakes_all { 9 * sources } else { sources };
         let reach = self.generations_ahead + u64::from(depth);
         let [across, down] = self.tiling.size.map(|side| 2 * reach.div_ceil(side.into()) + 3);
         let worst = sources.saturating_mul(across * down).min(all);
