@@ -7,6 +7,7 @@ mod device;
 pub mod engine;
 mod fork;
 mod in_flight;
+mod kept_kernels;
 #[cfg(not(target_family = "wasm"))]
 mod polling;
 mod queue;
@@ -26,6 +27,7 @@ pub use batch::{Batch, Program, Workgroups};
 pub use device::Gpu;
 pub use fork::{has_inherited_drivers, require_own_drivers};
 pub use in_flight::{FLIGHT_TIME, InFlight};
+pub use kept_kernels::{KeptKernel, cache_folder};
 #[cfg(not(target_family = "wasm"))]
 pub use polling::block_on;
 pub use queue::{Loss, Purpose, Queue, Readback, Submission};

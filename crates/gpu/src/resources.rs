@@ -8,7 +8,7 @@ use std::{
 use bytemuck::Pod;
 use gigalife_core::{Error, Result};
 
-use crate::Gpu;
+use crate::{Gpu, KeptKernel, cache_folder};
 
 /// The most compiled kernels that a device keeps for later universes.
 const CACHED_PIPELINES: usize = 64;
@@ -122,6 +122,9 @@ impl Gpu {
         if let Some(pipeline) = self.pipelines.lock().get(&source) {
             return Ok(pipeline.clone());
         }
+        // Software drivers give back nothing that is worth keeping.
+        let folder = cache_folder().filter(|_| !self.adapter.is_software());
+        let kept = folder.and_then(|folder| KeptKernel::open(self, &folder.join("pipelines"), &source));
         let pipeline = self.allocate(label, |device| {
             let layout =
                 wgpu::PipelineLayoutDescriptor { label: Some(label), bind_group_layouts: groups, immediate_size: 0 };
@@ -134,9 +137,10 @@ impl Gpu {
                     zero_initialize_workgroup_memory: false,
                     ..Default::default()
                 },
-                cache: None,
+                cache: kept.as_ref().map(|kept| &kept.cache),
             })
         })?;
+        kept.into_iter().for_each(KeptKernel::save);
         let mut pipelines = self.pipelines.lock();
         if pipelines.len() == CACHED_PIPELINES {
             pipelines.clear();

@@ -1,6 +1,7 @@
 //! The engine gives the reference's cells under any executor, and on a device that it is lent.
 
 use std::{
+    fs,
     future::poll_fn,
     pin::pin,
     process::ExitCode,
@@ -13,7 +14,7 @@ use gigalife_core::{
 };
 use gigalife_cpu::{OnHost, Status, Stepper, Steps, reference::Reference};
 use gigalife_gpu::{
-    Adapter, Gpu, Queue, block_on,
+    Adapter, Gpu, KeptKernel, Queue, block_on,
     engine::{Card, GpuEngine, Options, probe},
 };
 use libtest_mimic::{Arguments, Trial};
@@ -36,7 +37,10 @@ fn main() -> ExitCode {
         })
         .with_ignored_flag(has_no_adapter)
     };
-    libtest_mimic::run(&Arguments::from_args(), tests.map(trial).into()).exit_code()
+    let keeps_kernels = !has_no_adapter && best_adapter().handle.features().contains(wgpu::Features::PIPELINE_CACHE);
+    let keeping = trial(("a_kept_kernel_is_reused_or_replaced", a_kept_kernel_is_reused_or_replaced));
+    let trials = tests.map(trial).into_iter().chain([keeping.with_ignored_flag(!keeps_kernels)]);
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
 }
 
 const LIFE: &str = "B3/S23";
@@ -200,4 +204,41 @@ fn losing_a_lent_device_is_an_error() {
 fn a_lent_device_that_is_too_limited_is_refused() {
     let error = Owner::new(wgpu::Limits::downlevel_defaults()).lend().err().unwrap();
     assert!(error.to_string().contains("max_storage_buffers_per_shader_stage is 4, and 5 is needed"), "{error}");
+}
+
+fn a_kept_kernel_is_reused_or_replaced() {
+    let (gpu, home) = (block_on(Gpu::open(best_adapter())).unwrap(), tempfile::tempdir().unwrap());
+    let (folder, source) = (home.path().join("new/folder"), "@compute @workgroup_size(1) fn main() {}");
+    let compile = || {
+        let kept = KeptKernel::open(&gpu, &folder, source).unwrap();
+        let descriptor = wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: None,
+            module: &gpu.shader("a kernel", source),
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: Some(&kept.cache),
+        };
+        gpu.allocate("a kernel", |device| device.create_compute_pipeline(&descriptor)).unwrap();
+        kept.save();
+    };
+    compile();
+    let files: Vec<_> = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let [file] = &files[..] else { panic!("{files:?}") };
+    let intact = fs::read(file).unwrap();
+
+    // A file that the driver accepts is not written again.
+    fs::File::options().write(true).open(file).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    compile();
+    assert_eq!(fs::metadata(file).unwrap().modified().unwrap(), std::time::UNIX_EPOCH);
+
+    // The foreign file is undamaged, but its header names another card.
+    let mut foreign = intact[4..].to_vec();
+    foreign[28] ^= 1;
+    let foreign = [&crc32fast::hash(&foreign).to_le_bytes()[..], &foreign].concat();
+    for bad in [&[][..], &intact[..intact.len() - 1], &[0xff; 999], &foreign] {
+        fs::write(file, bad).unwrap();
+        compile();
+        assert_eq!(fs::read(file).unwrap(), intact);
+    }
 }
