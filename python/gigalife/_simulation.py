@@ -69,7 +69,7 @@ class Simulation:
         keep_states: Whether a LifeHistory or LifeSuper file keeps its marks. They are kept anyway for an array, and
             for such a `rule` with no source.
         invert: Swaps the live and the dead cells of an array or a picture file.
-        adapter: A GPU's index in `adapters()`, or part of its name.
+        adapter: A GPU's index in `adapters()`, or part of its name. "auto" then keeps to the GPU.
         threads: The number of CPU threads. The default is one for each core.
         skip: Whether regions that have settled are left alone.
         memory_limit: The bytes that "sparse" and "hashlife" may take. The default is half of what is available.
@@ -211,7 +211,7 @@ class Simulation:
     @property
     def adapter(self) -> str | None:
         """The name of the GPU adapter, if the engine uses one."""
-        return self._setup["adapter"]
+        return self._life.adapter()
 
     @property
     def seconds(self) -> float:

@@ -48,13 +48,12 @@ impl Simulation {
 
     /// Returns the properties of a simulation that never change, so that Python can cache them.
     fn setup<'py>(&self, py: Python<'py>) -> Record<'py> {
-        let (rule, topology, adapter) = self.0.with(py, |life| Ok((life.rule(), life.topology(), life.adapter())))?;
+        let (rule, topology) = self.0.with(py, |life| Ok((life.rule(), life.topology())))?;
         Ok(record!(py,
             rule: rule.to_string(),
             states: rule.states(),
             topology: name_of(topology),
             grid: topology.grid().map(region),
-            adapter: adapter,
         ))
     }
 
@@ -64,6 +63,10 @@ impl Simulation {
 
     fn engine(&self, py: Python) -> PyResult<String> {
         self.0.with(py, |life| Ok(life.engine().to_string()))
+    }
+
+    fn adapter(&self, py: Python) -> PyResult<Option<String>> {
+        self.0.with(py, |life| Ok(life.adapter()))
     }
 
     fn generation(&self, py: Python) -> PyResult<u64> {

@@ -44,6 +44,13 @@ def test_verify():
     assert verification.cells_checked >= soup().size
 
 
+def test_verify_takes_auto_to_the_gpu():
+    life = Simulation(soup())
+    assert (life.engine, life.adapter) == ("cpu", None)
+    assert life.verify(20)
+    assert (life.engine, life.adapter) == ("gpu", Simulation(size=8, engine="gpu").adapter)
+
+
 def test_a_search_goes_on_where_it_stopped(tmp_path):
     whole, half = gigalife.search(60, threads=1), gigalife.search(30)
     half.save(tmp_path / "half.json")
