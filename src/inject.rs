@@ -7,7 +7,11 @@ use std::sync::{
 
 use gigalife_core::{Point, Result};
 use gigalife_gpu::{Gpu, engine::Fault};
-use gigalife_sim::{Simulation, sabotage::sabotage, universe::Settings};
+use gigalife_sim::{
+    Simulation,
+    sabotage::sabotage,
+    universe::{GpuUse, Settings},
+};
 use parking_lot::Mutex;
 
 fn injected(kind: &str) -> Option<u64> {
@@ -15,12 +19,15 @@ fn injected(kind: &str) -> Option<u64> {
 }
 
 /// Applies `lose:N` and `drop:N`, which make the GPU engine fail once at generation N, and `texture:N`, which limits
-/// the sides of its textures to N texels.
+/// the sides of its textures to N texels. These concern only the GPU engine, so `auto` then keeps to it.
 pub(crate) fn inject_device_fault(settings: &mut Settings) {
     settings.gpu.longest_side = injected("texture").map(|side| side as u32);
     settings.gpu.fault = [(Fault::LostDevice, "lose"), (Fault::DroppedPass, "drop")]
         .into_iter()
         .find_map(|(fault, kind)| Some((fault, injected(kind)?)));
+    if settings.gpu.fault.is_some() || settings.gpu.longest_side.is_some() || injects_sharing() {
+        settings.gpu_use = GpuUse::Always;
+    }
 }
 
 /// Applies `flip:N`, which inverts the cell at the origin at generation N.

@@ -20,7 +20,7 @@ use gigalife_cpu::Engine;
 use gigalife_gpu::Gpu;
 use gigalife_sim::{
     Builder, GridKind, Input, Simulation,
-    universe::{GridOptions, Settings},
+    universe::{GpuUse, GridOptions, Settings},
 };
 use gigalife_view::{gallery, gallery::Scene};
 
@@ -56,7 +56,7 @@ pub struct UniverseOptions {
     /// swap_xy_flip) and N generations. Repeatable; with no PATTERN or soup there is nothing else
     #[arg(long = "place", value_name = "PATTERN@X,Y[,TRANSFORM][,+N]", allow_hyphen_values = true)]
     pub places: Vec<Place>,
-    /// auto is gpu on a bounded grid, and on the unbounded plane whichever of sparse and hashlife proves faster
+    /// auto takes whichever engine is fastest, start-up included, and changes it as the run goes
     #[arg(long, help_heading = "Engine", default_value = "auto", value_parser = clap::builder::PossibleValuesParser::new(Engine::ALL.map(Engine::name)).try_map(|name| name.parse::<Engine>()))]
     pub engine: Engine,
     /// A GPU's number in `gigalife adapters`, or part of its name
@@ -74,6 +74,8 @@ pub struct UniverseOptions {
     /// Hold the sparse and hashlife engines, placing and identify to this much memory, such as 512M or 8G [default: half of what is available]
     #[arg(long, value_name = "BYTES", help_heading = "Engine", value_parser = parse_bytes)]
     memory_limit: Option<u64>,
+    #[arg(skip)]
+    gpu_use: GpuUse,
 }
 
 #[derive(Args, Clone)]
@@ -150,6 +152,11 @@ impl RuleAndGrid {
 }
 
 impl UniverseOptions {
+    /// Returns these options with `auto` kept to the GPU, for a command that checks the engine.
+    pub fn for_checking(&self) -> Self {
+        Self { gpu_use: GpuUse::Always, ..self.clone() }
+    }
+
     pub fn builder(&self) -> Result<Builder> {
         self.builder_with_device(None)
     }
@@ -194,7 +201,7 @@ impl UniverseOptions {
     }
 
     fn settings(&self, device: Option<Arc<Gpu>>) -> Settings {
-        let mut settings = Settings { device, engine: self.engine, ..Settings::default() };
+        let mut settings = Settings { device, engine: self.engine, gpu_use: self.gpu_use, ..Settings::default() };
         settings.adapter = self.adapter.clone();
         settings.cluster = super::ranks::cluster().filter(|_| self.mpi);
         settings.no_skip = self.no_skip;
@@ -202,7 +209,6 @@ impl UniverseOptions {
         settings.keeps_states = self.rule_and_grid.keep_states;
         settings.tiled.threads = self.threads;
         settings.tiled.memory_limit = self.memory_limit;
-        settings.on_wait = Some(super::console::note);
         #[cfg(feature = "fault-injection")]
         crate::inject::inject_device_fault(&mut settings);
         settings

@@ -28,7 +28,7 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<Ending> {
-    let mut simulation = arguments.universe.build()?;
+    let mut simulation = arguments.universe.for_checking().build()?;
     #[cfg(feature = "fault-injection")]
     crate::inject::inject_wrong_cell(&mut simulation)?;
     let (signals, end) = (Signals::catch(), simulation.generation_after(arguments.generations)?);

@@ -149,7 +149,7 @@ impl Arguments {
     }
 
     pub fn load(&self, device: Option<Arc<Gpu>>) -> Result<(Universe, StartOptions)> {
-        let universe = &self.run.universe;
+        let universe = &if self.compare { self.run.universe.for_checking() } else { self.run.universe.clone() };
         #[cfg_attr(not(feature = "fault-injection"), allow(unused_mut, reason = "only tests make it err"))]
         let mut simulation = universe.builder_with_device(device)?.keep_states(true).build()?;
         #[cfg(feature = "fault-injection")]

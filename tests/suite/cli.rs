@@ -87,12 +87,15 @@ fn engines_fall_back_or_are_refused() {
     let sandbox = Sandbox::new();
     let without_adapter =
         |arguments: &str| Outcome::from(sandbox.command(arguments).env("WGPU_BACKEND", "noop").output().unwrap());
-    let fallback = without_adapter("run --size 64 --json");
+    let fallback = without_adapter("run --size 16384 --soup 0 -g 0 --json");
     assert!(
         fallback.json()["engine"] == "cpu"
             && fallback.json()["adapter"].is_null()
             && fallback.err.contains("no GPU adapter")
     );
+    // A small, short run does not even look for an adapter.
+    let small = without_adapter("run --size 64 --json");
+    assert_eq!((&small.json()["engine"], small.err.as_str()), (&"cpu".into(), ""));
     without_adapter("run --size 64 --engine gpu").refused(3, "no GPU adapter");
     assert_eq!(sandbox.run("run glider -g 1 --json").json()["engine"], "sparse");
     sandbox.run("run glider --engine cpu").refused(2, "bounded grid");

@@ -121,10 +121,15 @@ impl Gpu {
         self.draws_frames.store(true, Ordering::Relaxed);
     }
 
+    /// Whether a window, or the owner of a lent device, draws on this device too.
+    pub fn draws_frames(&self) -> bool {
+        self.draws_frames.load(Ordering::Relaxed)
+    }
+
     /// How long one submission should keep the device busy. If a window draws on this device the time is shorter, so
     /// that all the queued submissions together fit in one frame.
     pub fn submission_time(&self) -> Duration {
-        SUBMISSION_TIME / if self.draws_frames.load(Ordering::Relaxed) { 3 } else { 1 }
+        SUBMISSION_TIME / if self.draws_frames() { 3 } else { 1 }
     }
 
     /// Runs `work` while no other thread can submit. Configuring a surface fails if a submission overlaps it.

@@ -64,6 +64,8 @@ pub struct Setup {
     /// An empty pattern in RLE, which holds the grid, the rule and the rule's file.
     pub universe: ByteBuf,
     pub engine: String,
+    /// Whether `auto` takes the GPU even where the CPU would be faster.
+    pub keeps_to_gpu: bool,
     pub adapter: Option<String>,
     pub threads: Option<usize>,
     pub no_skip: bool,

@@ -5,7 +5,10 @@ use std::{collections::BTreeMap, sync::Arc};
 use gigalife_core::{Error, Rect, Result, Rule, Topology, format::ReadOptions};
 use gigalife_cpu::{Engine, tiled};
 use gigalife_gpu::{Adapter, Gpu, block_on, engine::bands};
-use gigalife_sim::{Input, universe::Settings};
+use gigalife_sim::{
+    Input,
+    universe::{GpuUse, Settings},
+};
 
 use super::{
     division::Division,
@@ -103,6 +106,7 @@ impl Rank {
         let rows = Division::new(topology, self.link.place.ranks).slabs[self.link.place.rank];
         let mut settings = Settings {
             engine: setup.engine.parse()?,
+            gpu_use: if setup.keeps_to_gpu { GpuUse::Always } else { GpuUse::IfFaster },
             adapter: setup.adapter.clone(),
             device: self.device_for(setup),
             no_skip: setup.no_skip,

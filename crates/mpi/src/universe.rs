@@ -10,7 +10,7 @@ use gigalife_cpu::{Engine, Remote};
 use gigalife_sim::{
     Pattern,
     universe::{
-        AnyStepper, Backend, Cluster, Settings, Stats,
+        AnyStepper, Backend, Cluster, GpuUse, Settings, Stats,
         split::{RowFile, Split},
     },
 };
@@ -107,6 +107,7 @@ fn setup_of(settings: &Settings, rule: Rule, topology: Topology) -> Result<Setup
     Ok(Setup {
         universe: universe.into(),
         engine: engine.to_string(),
+        keeps_to_gpu: settings.gpu_use == GpuUse::Always,
         adapter: settings.adapter.clone(),
         threads: settings.tiled.threads,
         no_skip: settings.no_skip,

@@ -238,7 +238,6 @@ impl Bench<'_> {
         let mut settings = builder.settings().clone();
         settings.device = self.gpu.clone();
         settings.tiled.threads = self.threads(runner);
-        settings.on_wait = Some(console::note);
         let mut simulation = builder.with_settings(settings).build()?;
         #[cfg(feature = "fault-injection")]
         crate::inject::inject_wrong_cell(&mut simulation)?;

@@ -41,8 +41,10 @@ pub fn run(arguments: &Arguments, claims: &Claims, mut simulation: Simulation, s
     if arguments.until_stable {
         // The cycle search compares hashes that depend on the engine's layout of cells, so `auto` must not switch
         // engines during the run.
-        simulation.keep_engine();
+        let cap = stop.unwrap_or(u64::MAX) - simulation.generation();
+        block_on(simulation.keep_engine(cap))?;
     }
+    simulation.expect_to_reach(stop.unwrap_or(u64::MAX));
     let mut driver = Driver {
         arguments,
         stop,

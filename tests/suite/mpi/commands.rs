@@ -82,6 +82,8 @@ fn a_census_is_the_same() {
 fn verify_looks_at_every_seam() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.run_on(3, "verify --size 301x203 --engine gpu --json").json()["complete"], true);
+    assert_eq!(sandbox.run_on(2, "verify --size 301x203 -g 3 --json").json()["engine"], "gpu");
+    assert_eq!(sandbox.run_on(2, "run --size 301x203 -g 3 --json").json()["engine"], "cpu");
     let sampled = "verify --size 128x327680 -g 3 --engine cpu --json";
     // `verify` places no random windows on an empty grid, so each seam adds exactly one 128×128 window to the count.
     let cells = |ranks| sandbox.run_on(ranks, &format!("{sampled} --soup 0")).json()["cells_checked"].as_u64().unwrap();

@@ -114,6 +114,7 @@ pub async fn advance_until_stable(
     keep_going: KeepGoing<'_>,
 ) -> Result<Option<Cycle>> {
     let end = universe.generation().saturating_add(cap);
+    universe.choose_engine_for_search(cap).await?;
     // Fingerprints from different engines cannot be compared, so `auto` must stay on one engine.
     universe
         .on_one_engine(async |universe| {

@@ -100,10 +100,11 @@ impl Universe {
         self.settings.device.as_ref()
     }
 
-    /// Wraps the engine in another stepper, so that tests can inject wrong results.
+    /// Wraps the engine in another stepper, so that tests can inject wrong results. The engine is then fixed.
     #[doc(hidden)]
     pub fn wrap_stepper(&mut self, wrap: impl FnOnce(Box<dyn Stepper>) -> Box<dyn Stepper>) {
         self.backend.stepper = AnyStepper::Other(wrap(self.backend.take_stepper()));
+        (self.race, self.tuner) = (None, None);
     }
 }
 

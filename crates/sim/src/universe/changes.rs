@@ -53,7 +53,10 @@ impl Universe {
             return Err(Error::invalid("the cells of a universe that ranks hold cannot move to one process"));
         }
         if is_remote || self.split().is_none() && snapshot.layout() == self.backend.stepper.layout() {
-            self.backend.edit(|engine| engine.restore(snapshot)).await?;
+            if let Err(error) = self.backend.edit(|engine| engine.restore(snapshot)).await {
+                self.leave_full_card(error).await?;
+                return Box::pin(self.restore(snapshot, generation)).await;
+            }
         } else {
             // The snapshot is in another engine's layout, as when the CPU takes over from a lost GPU.
             Box::pin(self.replace(Rect::PLANE, &Tiles::default())).await?;
@@ -77,7 +80,9 @@ impl Universe {
         self.choose_engine_for(tree)?;
         let (abilities, summary) = (self.engine().abilities(), tree.root_summary());
         if let Some(plane) = self.gpu_plane() {
-            return summary.bounds().map_or(Ok(()), |bounds| plane.require_room(bounds));
+            // `auto` leaves the card once it is full.
+            let bounds = summary.bounds().filter(|_| !self.chooses_engine());
+            return bounds.map_or(Ok(()), |bounds| plane.require_room(bounds));
         }
         let (bytes, limit) = match self.topology().grid() {
             _ if abilities.is_tree => return Ok(()),
@@ -129,7 +134,10 @@ impl Universe {
         }
         self.note_change();
         self.is_fresh_soup = self.soup == Some(soup);
-        self.backend.edit(|engine| engine.fill(rect, soup)).await
+        while let Err(error) = self.backend.edit(|engine| engine.fill(rect, soup)).await {
+            self.leave_full_card(error).await?;
+        }
+        Ok(())
     }
 
     /// Replaces the contents of `region` with those of `cells`. Parts that are empty in both cost no work.
@@ -191,7 +199,10 @@ impl Universe {
             stray.map_or(Ok(()), |(cell, state)| self.require_state(cell, state))?;
         }
         self.note_change();
-        self.backend.edit(|engine| engine.write(bitmap)).await
+        while let Err(error) = self.backend.edit(|engine| engine.write(bitmap)).await {
+            self.leave_full_card(error).await?;
+        }
+        Ok(())
     }
 
     fn note_change(&mut self) {

@@ -1,24 +1,43 @@
 //! Chooses and starts an engine for a universe, and adds a note when the choice may surprise the user.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    num::NonZero,
+    path::PathBuf,
+    sync::{Arc, OnceLock},
+};
 
 use gigalife_core::{Error, ErrorKind, Message, Result, Rule, Setting, Topology, memory};
 use gigalife_cpu::{Engine, hashlife::HashLife, reference::Reference, tiled, tiled::TiledEngine};
-use gigalife_gpu::{Gpu, Queue, engine, engine::GpuEngine};
+use gigalife_gpu::{Adapter, Gpu, Queue, engine, engine::GpuEngine};
 
 use super::{
+    Universe,
     backend::{AnyStepper, Backend},
-    race, tuning,
+    race::{
+        self,
+        forecast::{Hardware, Load},
+    },
+    tuning::{Kernels, Rehearsal},
 };
 
-pub fn software_note() -> Message {
-    Message::from("the adapter is a software one, and ") + Setting::CpuEngine + " is faster"
+/// The best adapter, once this process has looked for one. It is `None` if there is none.
+static BEST_ADAPTER: OnceLock<Option<wgpu::AdapterInfo>> = OnceLock::new();
+
+/// When `auto` takes the GPU.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum GpuUse {
+    #[default]
+    IfFaster,
+    /// Whenever it can hold the universe, even on a software adapter.
+    Always,
+    Never,
 }
 
 /// The options that affect how a universe is run, but not its cells.
 #[derive(Clone, Default)]
 pub struct Settings {
     pub engine: Engine,
+    pub gpu_use: GpuUse,
     pub adapter: Option<String>,
     /// An open device to run on, such as the window's.
     pub device: Option<Arc<Gpu>>,
@@ -31,23 +50,119 @@ pub struct Settings {
     pub rule_path: Vec<PathBuf>,
     /// Whether LifeHistory and LifeSuper files keep all their states even when none affects the live cells.
     pub keeps_states: bool,
-    /// Called with an explanation when start-up will take some seconds. The library itself never prints.
-    pub on_wait: Option<fn(&str)>,
     /// Called with a note the first time that `auto` switches engines during a run.
     pub on_move: Option<fn(&str)>,
     pub race_terms: race::Terms,
+    pub rehearsal: Option<Rehearsal>,
     pub gpu: engine::Options,
     pub tiled: tiled::Options,
 }
 
+/// The CPU's tiled engine for this topology.
+pub(super) fn host_engine(topology: Topology) -> Engine {
+    if Engine::Cpu.takes(topology) { Engine::Cpu } else { Engine::Sparse }
+}
+
 impl Settings {
-    /// Whether `auto` may switch between `sparse` and HashLife. Not with skipping off, since HashLife always skips.
-    pub(super) fn chooses_as_it_goes(&self, rule: Rule, topology: Topology) -> bool {
-        let is_open = self.engine == Engine::Auto || self.engine_is_preference && !self.engine.takes(topology);
-        is_open && Engine::HashLife.takes(topology) && require_hashlife_rule(rule).is_ok() && !self.no_skip
+    /// Whether `auto` chooses the engine. A mere preference for the GPU leaves it the choice on the plane, where a
+    /// pattern may not fit the card.
+    pub(super) fn leaves_choice(&self, topology: Topology) -> bool {
+        let may_fail = !self.engine.takes(topology) || self.engine == Engine::Gpu && topology.grid().is_none();
+        self.engine == Engine::Auto || self.engine_is_preference && may_fail
     }
 
+    /// Whether `auto` may take HashLife. Not with skipping off, since HashLife always skips.
+    pub(super) fn may_use_tree(&self, rule: Rule, topology: Topology) -> bool {
+        Engine::HashLife.takes(topology) && require_hashlife_rule(rule).is_ok() && !self.no_skip
+    }
+
+    /// When `auto` takes the GPU. Naming the engine or an adapter, or lending a device, asks for it.
+    pub(super) fn gpu_use(&self) -> GpuUse {
+        let is_lent = self.device.as_ref().is_some_and(|device| device.is_lent());
+        let is_named = self.engine == Engine::Gpu || self.adapter.is_some() || is_lent;
+        if self.gpu_use == GpuUse::IfFaster && is_named { GpuUse::Always } else { self.gpu_use }
+    }
+
+    pub(super) fn for_engine(&self, engine: Engine) -> Self {
+        Self { engine, engine_is_preference: false, ..self.clone() }
+    }
+
+    pub(super) fn threads(&self) -> usize {
+        self.tiled.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, NonZero::get))
+    }
+
+    /// The adapter that the GPU engine would take. The outer `None` means that nobody has looked yet.
+    fn known_adapter(&self) -> Option<Option<&wgpu::AdapterInfo>> {
+        match &self.device {
+            Some(device) => Some(Some(&device.adapter.info)),
+            None => BEST_ADAPTER.get().filter(|_| self.adapter.is_none()).map(Option::as_ref),
+        }
+    }
+
+    fn is_card(&self, adapter: &wgpu::AdapterInfo) -> bool {
+        adapter.device_type != wgpu::DeviceType::Cpu || self.race_terms.pretends_card
+    }
+
+    pub(super) fn hardware(&self) -> Hardware {
+        match self.known_adapter() {
+            None => Hardware::Unknown,
+            Some(Some(adapter)) if self.is_card(adapter) => Hardware::Card,
+            Some(_) => Hardware::NoCard,
+        }
+    }
+
+    /// Whether another thread may compile kernels. All OpenGL devices share one context, and wgpu panics if a thread
+    /// waits too long for it.
+    pub(super) fn may_compile_aside(&self) -> bool {
+        let is_gl = self.known_adapter().flatten().is_some_and(|adapter| adapter.backend == wgpu::Backend::Gl);
+        self.race_terms.compiles_aside && !is_gl
+    }
+
+    /// Fails unless there is a real card, and it takes the rule. This may load the drivers, but opens no device.
+    pub(super) async fn require_card(&self, rule: Rule, topology: Topology) -> Result<()> {
+        require_gpu_rule(rule, topology)?;
+        let is_card = match self.known_adapter() {
+            Some(Some(adapter)) => self.is_card(adapter),
+            _ => {
+                let best = Adapter::choose(Adapter::all().await, self.adapter.as_deref());
+                self.note_adapter(best.as_ref().ok());
+                self.is_card(&best?.info)
+            }
+        };
+        if is_card { Ok(()) } else { Err(Error::new(ErrorKind::NoAdapter, "there is only a software GPU adapter")) }
+    }
+
+    fn note_adapter(&self, best: Option<&Adapter>) {
+        if self.adapter.is_none() {
+            BEST_ADAPTER.get_or_init(|| best.map(|adapter| adapter.info.clone()));
+        }
+    }
+
+    pub(super) async fn open_device(&self) -> Result<Arc<Gpu>> {
+        match &self.device {
+            Some(device) => Ok(Arc::clone(device)),
+            None => Gpu::shared(self.adapter.as_deref()).await.inspect(|gpu| self.note_adapter(Some(&gpu.adapter))),
+        }
+    }
+
+    /// Starts an engine for a universe whose cells are not known yet. A grid is assumed to be filled.
     pub async fn start(&self, rule: Rule, topology: Topology, notes: &mut Vec<Message>) -> Result<Backend> {
+        self.start_for(rule, topology, Load::unknown(topology), notes).await
+    }
+
+    pub(super) async fn empty_universe(&self, rule: Rule, topology: Topology, load: Load) -> Result<Universe> {
+        let backend = self.start_for(rule, topology, load, &mut Vec::new()).await?;
+        Ok(Universe::empty(backend, rule, topology, self.clone()))
+    }
+
+    /// Starts an engine for a universe that is about to be given this load.
+    pub(super) async fn start_for(
+        &self,
+        rule: Rule,
+        topology: Topology,
+        load: Load,
+        notes: &mut Vec<Message>,
+    ) -> Result<Backend> {
         if self.tiled.threads.is_some_and(|threads| !(1..=4096).contains(&threads)) {
             return Err(Error::invalid("the number of threads must be from 1 to 4096"));
         }
@@ -57,48 +172,64 @@ impl Settings {
         if self.no_skip && self.engine == Engine::HashLife && Engine::HashLife.takes(topology) {
             notes.push("the hashlife engine always skips: use sparse to step every cell".into());
         }
-        let start = |engine: Engine| self.start_engine(engine, rule, topology);
-        let can_run = |engine: Engine| engine.takes(topology);
-        match Some(self.engine).filter(|&engine| engine != Engine::Auto) {
-            Some(engine) if can_run(engine) => return start(engine).await,
-            Some(engine) if !self.engine_is_preference && !engine.abilities().takes_grids => {
-                return Err(Error::invalid(format!(
-                    "the {engine} engine runs only the unbounded plane, and this is a grid"
-                )));
+        match self.engine {
+            _ if self.leaves_choice(topology) => self.start_auto(rule, topology, load, notes).await,
+            Engine::Gpu => self.start_gpu(rule, topology, load).await,
+            engine if engine.takes(topology) => self.start_on_host(engine, rule, topology),
+            engine if !engine.abilities().takes_grids => {
+                Err(Error::invalid(format!("the {engine} engine runs only the unbounded plane, and this is a grid")))
             }
-            Some(engine) if !self.engine_is_preference => {
-                return Err(Error::invalid(format!(
-                    "the {engine} engine needs a bounded grid: give a size, or use the sparse engine"
-                )));
-            }
-            _ if topology.grid().is_none() => return start(Engine::Sparse).await,
-            _ => {}
+            engine => Err(Error::invalid(format!(
+                "the {engine} engine needs a bounded grid: give a size, or use the sparse engine"
+            ))),
+        }
+    }
+
+    /// Starts on the CPU, unless the GPU is asked for or the universe is large. A long run moves to a card later.
+    async fn start_auto(
+        &self,
+        rule: Rule,
+        topology: Topology,
+        load: Load,
+        notes: &mut Vec<Message>,
+    ) -> Result<Backend> {
+        let (host, is_asked_for) = (host_engine(topology), self.gpu_use() == GpuUse::Always);
+        let load = topology.grid().filter(|_| self.no_skip).map_or(load, |_| Load::unknown(topology));
+        let on_host = self.start_on_host(host, rule, topology);
+        let wants_gpu = match self.gpu_use() {
+            GpuUse::Always => !load.is_mostly_empty(),
+            GpuUse::IfFaster => on_host.is_err() || self.hardware().is_worth_starting_on(load),
+            GpuUse::Never => false,
+        };
+        if !wants_gpu {
+            return on_host;
         }
         if let Err(error) = require_gpu_rule(rule, topology) {
-            let backend = start(Engine::Cpu).await?;
-            notes.push(error.message().clone() + ", and is used");
-            return Ok(backend);
+            notes.extend((host == Engine::Cpu).then(|| error.message().clone() + ", and is used"));
+            return on_host;
         }
-        match start(Engine::Gpu).await {
-            Err(error) if error.kind() == ErrorKind::NoAdapter && self.adapter.is_none() => {
-                notes.push(error.message().clone() + ", so the cpu engine is used");
-                start(Engine::Cpu).await
+        let on_gpu = async {
+            if !is_asked_for {
+                self.require_card(rule, topology).await?;
             }
-            Ok(backend) if backend.queue.as_ref().is_some_and(|queue| queue.gpu.adapter.is_software()) => {
-                notes.push(software_note());
-                Ok(backend)
+            self.start_gpu(rule, topology, load).await
+        };
+        match on_gpu.await {
+            Err(error) if !is_asked_for || error.kind() == ErrorKind::NoAdapter && self.adapter.is_none() => {
+                notes.push(error.message().clone() + format!(", so the {host} engine is used"));
+                on_host.map_err(|refusal| if error.kind() == ErrorKind::Limit { error } else { refusal })
             }
             started => started,
         }
     }
 
-    async fn start_engine(&self, engine: Engine, rule: Rule, topology: Topology) -> Result<Backend> {
+    /// Starts one of the engines that run on the CPU.
+    pub(super) fn start_on_host(&self, engine: Engine, rule: Rule, topology: Topology) -> Result<Backend> {
         let tiled = |memory_limit: Option<u64>| {
             let options = tiled::Options { memory_limit, ..self.tiled };
             Ok(Backend::on_host(engine, TiledEngine::new(rule, topology, !self.no_skip, options)?))
         };
         match engine {
-            Engine::Gpu => self.start_gpu(rule, topology).await,
             Engine::Cpu => {
                 tiled::require_memory(self.tiled.slab.unwrap_or(topology.extent()), rule)?;
                 tiled(None)
@@ -109,7 +240,7 @@ impl Settings {
                 Ok(Backend::on_host(engine, HashLife::new(rule, self.tiled.simd, limit)?))
             }
             Engine::Reference => Ok(Backend::on_host(engine, Reference::new(rule, topology)?)),
-            // The sparse engine, which is also where `auto` starts.
+            // The sparse engine.
             _ => {
                 // With skipping off every tile of the grid is stepped, so the whole grid must fit in memory.
                 if let Some(grid) = topology.grid().filter(|_| self.no_skip) {
@@ -120,22 +251,18 @@ impl Settings {
         }
     }
 
-    async fn start_gpu(&self, rule: Rule, topology: Topology) -> Result<Backend> {
+    async fn start_gpu(&self, rule: Rule, topology: Topology, load: Load) -> Result<Backend> {
         require_gpu_rule(rule, topology)?;
-        let device = match &self.device {
-            Some(device) => Arc::clone(device),
-            None => Gpu::shared(self.adapter.as_deref()).await?,
-        };
+        let device = self.open_device().await?;
         if topology.grid().is_none() {
-            return self.start_gpu_plane(device, rule, topology).await;
+            return self.start_gpu_plane(device, rule, topology, load).await;
         }
         let held = self.gpu.slab.unwrap_or(topology.extent());
         engine::bands::require_memory(&device, held, rule.planes())?;
         let queue = Queue::new(device)?;
         let config = match self.gpu.kernel_config {
             Some(config) => config,
-            // Tuning builds universes of its own, and a recursive future must be boxed.
-            None => Box::pin(tuning::kernel_config_for(&queue, held, self.on_wait)).await?,
+            None => Kernels::for_starting(self, &queue, rule, topology, held.area()).await?.best_for(held.area()),
         };
         let engine = GpuEngine::new(Arc::clone(&queue), rule, topology, !self.no_skip, config, self.gpu).await?;
         Ok(Backend {

@@ -8,6 +8,7 @@ mod changes;
 mod choice;
 mod counting;
 mod gpu_plane;
+mod pending;
 pub mod race;
 mod recovery;
 mod reuse;
@@ -23,12 +24,12 @@ use std::time::Duration;
 
 pub use backend::{AnyStepper, Backend, Stats};
 pub use builder::{Builder, GridKind, GridOptions, Position};
-pub use choice::{Settings, software_note};
+pub use choice::{GpuUse, Settings};
 pub use counting::Outline;
 use gigalife_core::{
     Error, Message, Point, Rect, Result, Rule, Summary, Topology,
     cells::{AsyncCells, CellSet, Soup, Tiles},
-    format::Header,
+    format::{Header, Placement},
 };
 use gigalife_cpu::{Detail, Engine};
 pub use recovery::{Fallback, Recovery};
@@ -79,12 +80,36 @@ pub struct Universe {
     earlier_stats: Stats,
     /// The state of `auto`'s comparison of engines, or `None` if the engine is fixed.
     race: Option<Box<race::Race>>,
+    /// The state of the search for a faster GPU kernel, or `None` if the kernel is fixed.
+    tuner: Option<Box<tuning::Tuner>>,
+    /// The generation that the caller has said it will reach, or 0.
+    expected_end: u64,
 }
 
 impl Universe {
     /// Returns a builder with the default options.
     pub fn builder() -> Builder {
         Builder::default()
+    }
+
+    /// A universe with no cells yet, on an engine that these settings have started.
+    fn empty(backend: Backend, rule: Rule, topology: Topology, settings: Settings) -> Self {
+        let header =
+            Header { rule: Some(rule), topology: Some(topology), placement: Placement::Fixed, ..Header::default() };
+        Self {
+            race: race::Race::new(&settings, rule, topology, backend.engine),
+            tuner: tuning::Tuner::new(&settings),
+            backend,
+            header,
+            settings,
+            notes: Notes::default(),
+            soup: None,
+            is_fresh_soup: false,
+            was_stepped: false,
+            stepping_time: Duration::ZERO,
+            earlier_stats: Stats::default(),
+            expected_end: 0,
+        }
     }
 
     /// Advances by this many generations. If a limit stops the run, the cells are those of a complete

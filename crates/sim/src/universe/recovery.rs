@@ -71,6 +71,8 @@ impl Recovery {
         let engine = if self.keeps_engine { universe.engine() } else { universe.settings.engine };
         universe.earlier_stats = universe.stats();
         universe.backend = Backend::stand_in();
+        // `auto` and the tuner may hold universes on the failed device too, so they start afresh.
+        let (was_racing, was_tuning) = (universe.race.take().is_some(), universe.tuner.take().is_some());
         universe.settings.device = None;
         universe.settings.gpu.fault = None;
         Gpu::forget_failed();
@@ -78,18 +80,22 @@ impl Recovery {
 
         let mut builder = Universe::builder();
         builder.settings = Settings { engine, ..universe.settings.clone() };
+        let adopt = |universe: &mut Universe, new: Universe| {
+            universe.backend = new.backend;
+            universe.race = new.race.filter(|_| was_racing);
+            universe.tuner = new.tuner.filter(|_| was_tuning);
+        };
         match fallback {
             Fallback::Checkpoint(path) => {
                 // Only the command line has checkpoint files, and it may block. The blocking `build` streams the file
                 // into the engine, where the async one would first hold all the cells in memory.
                 let loaded = builder.file(path).build()?.into_universe();
                 universe.set_generation(loaded.generation());
-                universe.backend = loaded.backend;
+                adopt(universe, loaded);
                 Ok(())
             }
             Fallback::Timeline(timeline, generation) => {
-                universe.backend =
-                    builder.rule(universe.rule()).topology(universe.topology()).build_universe().await?.backend;
+                adopt(universe, builder.rule(universe.rule()).topology(universe.topology()).build_universe().await?);
                 timeline.go_back(universe, generation).await
             }
         }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use futures_lite::future::yield_now;
 use gigalife_core::Result;
-use gigalife_cpu::{Count, Detail, Progress, Status, Steps};
+use gigalife_cpu::{Count, Detail, Engine, Progress, Status, Steps};
 use gigalife_gpu::FLIGHT_TIME;
 use web_time::Instant;
 
@@ -42,9 +42,13 @@ impl<'a> Run<'a> {
         (self.status, self.queued) = (progress.status, progress.queued);
         self.last_polled = Instant::now();
         self.universe.was_stepped |= progress.generation > self.universe.generation();
-        let engine = self.universe.engine();
+        let (engine, generations) = (self.universe.engine(), progress.generation - self.universe.generation());
+        let took = self.universe.settings.race_terms.time(engine, generations, self.last_polled - started);
         if let Some(race) = &mut self.universe.race {
-            race.record(engine, progress.generation - self.universe.header.generation, self.last_polled - started);
+            race.record(engine, generations, took);
+        }
+        if let Some(tuner) = self.universe.tuner.as_mut().filter(|_| engine == Engine::Gpu) {
+            tuner.record(generations, took);
         }
         self.universe.header.generation = progress.generation;
         self.universe.stepping_time += meanwhile + (self.last_polled - started);
@@ -96,20 +100,25 @@ impl Universe {
                 break;
             }
             let steps = Steps { from: self.generation(), to, count_every, detail };
+            // Both of these step universes of their own, and a recursive future must be boxed.
             if self.is_rivals_turn(steps) {
-                self.give_rival_a_turn(steps, generations).map_or(Ok(()), &mut *on_count)?;
+                Box::pin(self.give_rival_a_turn(steps, generations)).await?.map_or(Ok(()), &mut *on_count)?;
                 yield_now().await;
+                continue;
+            }
+            if self.is_tuners_turn() {
+                Box::pin(self.give_tuner_a_turn(to)).await?;
                 continue;
             }
             match self.lead(steps, keep_going, on_count).await {
                 Ok(goes_on) => is_cancelled = !goes_on,
-                Err(error) => self.move_past(error)?,
+                Err(error) => Box::pin(self.move_past(error)).await?,
             }
         }
         Ok(self.generation() == to)
     }
 
-    /// Runs the engine until it is idle, or until `auto` wants to time another engine. Returns false if `keep_going`
+    /// Runs the engine until it is idle, or until another engine or kernel is to be timed. Returns false if `keep_going`
     /// stopped the run.
     async fn lead(
         &mut self,
@@ -126,7 +135,9 @@ impl Universe {
             let is_unfinished = run.status != Status::Idle && queued < steps.to;
             // `keep_going` is given the last queued generation, because that is where a cancelled run would stop.
             is_cancelled = is_cancelled || is_unfinished && !keep_going(queued);
-            if is_cancelled || is_unfinished && run.universe.is_rivals_turn(Steps { from: queued, ..steps }) {
+            let must_pause =
+                || run.universe.is_rivals_turn(Steps { from: queued, ..steps }) || run.universe.is_tuners_turn();
+            if is_cancelled || is_unfinished && must_pause() {
                 run.cancel();
             }
             let stepping_time = run.universe.stepping_time;

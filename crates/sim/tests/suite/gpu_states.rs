@@ -202,7 +202,8 @@ fn too_many_runs_go_to_the_cpu() {
     let builder = || Simulation::builder().torus(9, 9).rule(rule_named("R120,C2,S6-9,B7-8,NB"));
     let error = builder().engine(Engine::Gpu).build().unwrap_err().to_string();
     assert!(error.contains("Engine::Cpu"), "{error}");
-    let simulation = builder().build().unwrap();
+    // Naming an adapter asks `auto` for the GPU.
+    let simulation = builder().adapter("").build().unwrap();
     assert_eq!(simulation.engine(), Engine::Cpu);
     assert!(simulation.notes().iter().any(|note| note.contains("too many separate runs")));
 }

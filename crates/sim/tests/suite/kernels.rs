@@ -1,17 +1,13 @@
-//! Tests of the step kernel in the configurations that real cards use, and of the tuning that chooses one.
-
-use std::sync::atomic::{AtomicU32, Ordering};
+//! Tests of the step kernel in the configurations that real cards use.
 
 use gigalife_core::Result;
 use gigalife_gpu::engine::{Card, KernelConfig, Vendor};
-use gigalife_sim::{Engine, Rule, Simulation, Topology, universe::tuning::Tuning};
+use gigalife_sim::{Engine, Rule, Topology};
 use gigalife_testing::*;
 
 pub fn all() -> Vec<Trial> {
     let mut all = trials![
         a_kernel_wider_than_its_subgroup_falls_back[Need::Subgroups],
-        tuning_picks_a_candidate_and_remembers_it[Need::Gpu],
-        tuning_remembers_what_really_ran[Need::Subgroups],
         a_rejected_shader_leaves_the_device_usable[Need::Gl],
     ];
     // NVIDIA's candidates cover every tile size, and rules compiled to both two-input and three-input logic gates.
@@ -62,36 +58,6 @@ fn a_kernel_wider_than_its_subgroup_falls_back() {
     pair.advance(20);
 }
 
-fn tuning_picks_a_candidate_and_remembers_it() {
-    static NOTES: AtomicU32 = AtomicU32::new(0);
-    let sandbox = Sandbox::new();
-    let sound = [4, 5].map(|rows| KernelConfig::new(1, rows, 16, 6, false));
-    let tuned = || {
-        let count = |note: &str| {
-            NOTES.fetch_add(note.contains("timing 2 kernels").into(), Ordering::Relaxed);
-        };
-        (tuned(&sound, &sandbox.path("cache/kernels.tsv"), count).unwrap(), NOTES.load(Ordering::Relaxed))
-    };
-    let edit = |from: KernelConfig, to: &str| {
-        sandbox.write("cache/kernels.tsv", sandbox.read("cache/kernels.tsv").replace(&from.to_string(), to));
-    };
-    let (winner, notes) = tuned();
-    assert_eq!(notes, 1);
-    let loser = sound[usize::from(winner == sound[0])];
-    edit(winner, &loser.to_string());
-    assert_eq!(tuned(), (loser, 1));
-    edit(loser, "0x0 tiles");
-    assert_eq!((tuned().1, sandbox.read("cache/kernels.tsv").lines().count()), (2, 1));
-}
-
-fn tuning_remembers_what_really_ran() {
-    let sandbox = Sandbox::new();
-    let winner = tuned(&[too_wide()], &sandbox.path("kernels.tsv"), |_| {}).unwrap();
-    assert!(winner != too_wide() && sandbox.read("kernels.tsv").ends_with(&format!("\t{winner}\n")));
-    assert_eq!(configured(winner).build(Simulation::builder().torus(9, 9)).kernel_config(), Some(winner));
-    assert_eq!(tuned(&[too_wide()], &sandbox.path("kernels.tsv"), |_| panic!("tuned again")), Some(winner));
-}
-
 /// The shader is valid, but GLSL cannot sample one texture with two samplers.
 fn a_rejected_shader_leaves_the_device_usable() {
     let source = "
@@ -107,12 +73,6 @@ fn a_rejected_shader_leaves_the_device_usable() {
     assert!(error.contains("refused") && error.contains("Internal"), "{error}");
     let on_gl = tweaked(Engine::Gpu, Tweaks { on_gl: true, ..Tweaks::default() });
     Pair::new(&on_gl, soup(Topology::torus(150, 97).unwrap(), Rule::life(), 1)).advance(5);
-}
-
-/// Tunes the step kernel on a 512×512 torus, and caches the winner in `file`.
-fn tuned(candidates: &[KernelConfig], file: &std::path::Path, on_wait: fn(&str)) -> Option<KernelConfig> {
-    let tuning = Tuning { gpu: &shared_device(false)?, candidates, side: 512, on_wait: Some(on_wait) };
-    gigalife_sim::block_on(tuning.winner(Some(file))).ok()?
 }
 
 fn compile_on_gl(source: &str) -> Result<()> {

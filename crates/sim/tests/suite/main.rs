@@ -2,6 +2,7 @@
 
 mod api;
 mod arrays;
+mod auto;
 mod census;
 mod composing;
 mod contracts;
@@ -25,6 +26,7 @@ mod reuse;
 mod search;
 mod state_files;
 mod states;
+mod tuning;
 mod universe;
 mod verify;
 
@@ -32,6 +34,7 @@ fn main() -> std::process::ExitCode {
     gigalife_testing::run([
         api::all(),
         arrays::all(),
+        auto::all(),
         census::all(),
         composing::all(),
         contracts::all(),
@@ -55,6 +58,7 @@ fn main() -> std::process::ExitCode {
         search::all(),
         state_files::all(),
         states::all(),
+        tuning::all(),
         universe::all(),
         verify::all(),
     ])

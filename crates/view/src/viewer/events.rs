@@ -94,7 +94,11 @@ impl Viewer {
                 }
                 self.form_error = None;
             }
-            Event::Engine(engine) => self.universe.iter_mut().for_each(|universe| universe.engine = engine),
+            Event::Engine(engine, adapter) => {
+                if let Some(universe) = &mut self.universe {
+                    (universe.engine, universe.adapter) = (engine, adapter);
+                }
+            }
             Event::Pictures(pictures) => self.receive_pictures(pictures),
             Event::Overview(picture) => self.view.layers.backdrop = Some(picture),
             Event::Located(rect, framing) => self.view.frame_rect(rect, framing),

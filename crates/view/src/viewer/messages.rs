@@ -182,8 +182,8 @@ pub enum Event {
     Busy(#[serde(with = "wire")] Option<Cow<'static, str>>),
     /// The universe has been replaced or reconfigured. The `InitialView` is `None` if the camera should stay put.
     Universe(Box<UniverseInfo>, Option<InitialView>),
-    /// `auto` has switched to this engine.
-    Engine(#[serde(with = "wire")] Engine),
+    /// `auto` has switched to this engine, on this adapter.
+    Engine(#[serde(with = "wire")] Engine, #[serde(with = "wire")] Option<String>),
     Located(#[serde(with = "wire")] Rect, Framing),
     Message(Message),
     FormError(#[serde(with = "wire")] Option<String>),

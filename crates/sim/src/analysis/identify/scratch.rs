@@ -10,7 +10,10 @@ use gigalife_cpu::{Engine, tiled};
 
 use crate::{
     Pattern, Simulation,
-    universe::timeline::{KeepGoing, Stop},
+    universe::{
+        GpuUse,
+        timeline::{KeepGoing, Stop},
+    },
 };
 
 /// About this many engines and copies of the cells exist at once, so the memory limit is divided among this many.
@@ -54,6 +57,7 @@ impl ScratchSimulations<'_> {
         let pattern = Pattern { header, cells: CellSet::Tiles(cells.clone()), notes: Default::default() };
         let mut builder = Simulation::builder().pattern(pattern).rule(self.rule).topology(topology).engine(engine);
         builder.settings.tiled = tiled::Options { memory_limit: Some(self.memory_limit() / COPIES), ..self.options };
+        builder.settings.gpu_use = GpuUse::Never;
         builder.build()
     }
 

@@ -18,7 +18,10 @@ use gigalife_cpu::Engine;
 pub use grid::{GridKind, GridOptions};
 pub use placing::Position;
 
-use super::{Settings, Universe, race::Race};
+use super::{
+    Settings, Universe,
+    race::{self, forecast::Load},
+};
 use crate::{Input, Pattern, Simulation, block_on, pattern::Opened};
 
 /// The source of the initial cells.
@@ -149,7 +152,7 @@ impl Builder {
     }
 
     /// Selects the GPU adapter whose name contains this text. One or two digits are read as an
-    /// [`adapter_number`](Self::adapter_number).
+    /// [`adapter_number`](Self::adapter_number). [`Engine::Auto`] then keeps to the GPU.
     pub fn adapter(mut self, name: impl Into<String>) -> Self {
         self.settings.adapter = Some(name.into());
         self
@@ -280,7 +283,7 @@ impl Builder {
 
     async fn load_source(&mut self, options: ReadOptions) -> Result<Universe> {
         match std::mem::take(&mut self.source) {
-            FirstCells::Empty => self.start(&Header::default()).await,
+            FirstCells::Empty => self.start(&Header::default(), None).await,
             FirstCells::Input(input) => {
                 let (name, path) = (input.name(), input.path().map(Path::to_owned));
                 match input.open(options).map_err(|error| error.about(&name))? {
@@ -303,7 +306,8 @@ impl Builder {
         on_plane.is_some() && on_plane == on_torus
     }
 
-    async fn start(&self, header: &Header) -> Result<Universe> {
+    /// Starts an empty universe. `load` describes the cells that are to come, if they are known.
+    async fn start(&self, header: &Header, load: Option<Load>) -> Result<Universe> {
         let (rule, topology) = (self.rule.or(header.rule).unwrap_or_default(), self.topology_for(header)?);
         if rule.range() > 1 && topology.edges() == Edges::Twisted {
             return Err(Error::invalid(format!(
@@ -312,24 +316,11 @@ impl Builder {
             )));
         }
         let mut notes = Vec::new();
-        let backend = self.settings.start(rule, topology, &mut notes).await?;
+        let backend =
+            self.settings.start_for(rule, topology, load.unwrap_or(Load::unknown(topology)), &mut notes).await?;
         let header =
             Header { rule: Some(rule), topology: Some(topology), placement: Placement::Fixed, ..header.clone() };
-        Ok(Universe {
-            backend,
-            header,
-            settings: self.settings.clone(),
-            notes: notes.into(),
-            soup: None,
-            is_fresh_soup: false,
-            was_stepped: false,
-            stepping_time: Default::default(),
-            earlier_stats: Default::default(),
-            race: self
-                .settings
-                .chooses_as_it_goes(rule, topology)
-                .then(|| Box::new(Race::new(self.settings.race_terms))),
-        })
+        Ok(Universe { header, notes: notes.into(), ..Universe::empty(backend, rule, topology, self.settings.clone()) })
     }
 
     async fn load(&self, pattern: &Pattern) -> Result<Universe> {
@@ -348,8 +339,16 @@ impl Builder {
         bounds: Option<Rect>,
         mut notes: Vec<Message>,
     ) -> Result<Universe> {
-        let offset = header.placement.fitting_offset(bounds, self.topology_for(header)?.limits(), &mut notes)?;
-        let mut universe = self.start(header).await?;
+        let topology = self.topology_for(header)?;
+        let offset = header.placement.fitting_offset(bounds, topology.limits(), &mut notes)?;
+        let is_grid = topology.grid().is_some();
+        let load = match cells.fetch_tree().await? {
+            // No card is started for a quadtree that will go to HashLife.
+            Some(tree) if Engine::HashLife.takes(topology) && race::suits_hashlife(&tree) => Load::UNSUITED,
+            Some(tree) => Load::of_tree(tree.root_summary(), is_grid),
+            None => Load::of(&cells.fetch_occupied(Rect::PLANE).await?, is_grid),
+        };
+        let mut universe = self.start(header, Some(load)).await?;
         universe.notes.prepend(notes);
         universe.put(cells, offset).await.map(|()| universe)
     }

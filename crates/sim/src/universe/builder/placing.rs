@@ -12,7 +12,10 @@ use gigalife_core::{
 use gigalife_cpu::{Snapshot, tiled};
 
 use super::{Builder, FirstCells};
-use crate::{Input, Pattern, Universe, block_on, universe::Settings};
+use crate::{
+    Input, Pattern, Universe, block_on,
+    universe::{GpuUse, Settings},
+};
 
 /// Where a placed pattern goes, and how it is transformed and advanced first.
 #[derive(Clone, Copy)]
@@ -157,7 +160,7 @@ fn advanced(tree: Tree, header: Header, generations: u64, options: tiled::Option
         Universe::builder().pattern(Pattern { header, cells: CellSet::Tree(centred), notes: Default::default() });
     // Half of the memory limit is kept for copying the result out of the engine.
     let tiled = tiled::Options { memory_limit: Some(limit / 2), ..options };
-    builder.settings = Settings { tiled, ..Settings::default() };
+    builder.settings = Settings { tiled, gpu_use: GpuUse::Never, ..Settings::default() };
     let mut alone = builder.build()?;
     alone.advance(generations)?;
     block_on(Tree::fetch_from(&*alone, limit))

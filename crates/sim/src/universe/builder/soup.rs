@@ -2,7 +2,7 @@
 
 use gigalife_core::{Error, Rect, Result, Topology, cells::Soup, format::Header, memory};
 
-use super::{Builder, FirstCells};
+use super::{Builder, FirstCells, Load};
 use crate::Universe;
 
 /// The memory that the reference engine needs for each live cell on the plane.
@@ -43,7 +43,8 @@ impl Builder {
             }
             _ => {}
         }
-        let mut universe = self.start(&Header::default()).await?;
+        let load = self.soup_patch.map(|patch| Load::of(&[patch], topology.grid().is_some()));
+        let mut universe = self.start(&Header::default(), load).await?;
         self.soup_patch.map_or(Ok(()), |patch| require_room(&universe, patch))?;
         let soup = Soup { patch: self.soup_patch, ..soup };
         universe.soup = Some(soup);

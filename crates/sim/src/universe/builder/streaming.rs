@@ -12,7 +12,7 @@ use gigalife_core::{
 };
 use gigalife_cpu::Engine;
 
-use super::Builder;
+use super::{Builder, Load};
 use crate::{Pattern, Universe, block_on, universe::Settings};
 
 /// A file whose header declares at most this many cells is read into memory, not streamed.
@@ -69,9 +69,16 @@ impl Builder {
         };
         let offset = self.known_offset(&header, declared).filter(|_| metadata.is_rule_certain());
         let states = metadata.most_states();
+        // On the plane, only a bitmap's size says how many cells are to come. Other files may be nearly empty.
+        let is_grid = self.topology_for(&header).is_ok_and(|topology| topology.grid().is_some());
+        let load = Load::of(declared.as_slice(), is_grid);
+        let load = if is_grid || metadata.bitmap_size.is_some() { load } else { Load { cells: 0, ..load } };
         let start = async || -> Result<Receiver> {
-            let universe =
-                if offset.is_some() { self.start(&header).await } else { self.start_waiting_plane(states).await }?;
+            let universe = if offset.is_some() {
+                self.start(&header, Some(load)).await
+            } else {
+                self.start_waiting_plane(states).await
+            }?;
             Ok(Receiver { universe, offset: offset.unwrap_or_default(), repeats: declared.is_none().then_some(0) })
         };
         // A file of undeclared size is usually small, so its engine is started only once the reader begins to stream.
@@ -130,7 +137,7 @@ impl Builder {
     async fn start_waiting_plane(&self, states: u16) -> Result<Universe> {
         let settings = Settings { engine: Engine::Sparse, cluster: None, ..self.settings.clone() };
         let rule = if states > 2 { format!("//{states}").parse()? } else { Rule::life() };
-        Self { settings, rule: Some(rule), ..Self::default() }.start(&Header::default()).await
+        Self { settings, rule: Some(rule), ..Self::default() }.start(&Header::default(), None).await
     }
 
     async fn finish(

@@ -1,29 +1,34 @@
-//! The `auto` engine on the plane, which races `sparse` against HashLife.
+//! The `auto` engine, which moves a universe to whichever engine is fastest. All engines are exact, so the cells never
+//! depend on which one wins.
 //!
-//! The engine in use is the leader. Now and then the other engine, the rival, is timed on a copy of the cells, in short
+//! The engine in use is the leader. Now and then another engine, the rival, is timed on a copy of the cells, in short
 //! turns between the leader's. Both must halt at the same generations, or stops: where a population is to be counted,
-//! and at the end of the run. The rival takes over if it is clearly faster. Both are exact, so the cells never depend
-//! on which one wins.
+//! and at the end of the run. The rival takes over if it is clearly faster.
 //!
-//! Both engines run on the CPU, so their futures never wait, and this module runs them to their end at once.
+//! HashLife's speed cannot be foreseen, so `schedule` keeps a share of the time for trials to and from it. A card's
+//! speed can, so `card` moves to one and tries leaving it only when `forecast` expects a gain.
 
+mod card;
+pub(super) mod forecast;
 mod schedule;
+mod trial;
 
 use std::time::Duration;
 
+use card::{CardState, Reviews};
 use gigalife_core::{
-    Error, Result,
-    cells::{AsyncCells, Bitmap, Tiles, Tree},
-    geometry::Rect,
+    Error, Result, Rule, Topology,
+    cells::{AsyncCells, Tree},
     memory,
 };
 use gigalife_cpu::{Count, Engine, Steps};
+pub(super) use schedule::Meter;
+use schedule::Schedule;
 pub use schedule::Terms;
-use schedule::{Meter, Schedule};
+use trial::{Standing, Trial};
 use web_time::Instant;
 
-use super::{Settings, Universe};
-use crate::{Simulation, block_on};
+use super::{GpuUse, Settings, Universe, tuning::Tuner};
 
 const TURN: Duration = Duration::from_millis(20);
 
@@ -35,57 +40,96 @@ const COPYING_A_TILE: Duration = Duration::from_micros(2);
 const QUICKLY_FLATTENED: u64 = 1 << 13;
 const FEWEST_REPEATS: u64 = 4;
 
-/// The memory that an engine on trial may use, on top of four times the size of the cells.
+/// The memory that HashLife or `sparse` may use on trial against the other, on top of four times the size of the cells.
 const RIVAL_BYTES: u64 = 256 << 20;
 
 pub struct Race {
     schedule: Schedule,
+    reviews: Reviews,
     trial: Option<Trial>,
     /// The HashLife engine between its trials, kept so that its memoised results survive.
-    resting: Option<Box<Simulation>>,
+    resting: Option<Box<Universe>>,
+    may_use_tree: bool,
+    card: CardState,
+    /// Whether the engine in use has been polled. A card's first poll may compile a kernel, so it is not timed.
+    has_polled: bool,
     has_moved: bool,
     /// Whether the engine in use has hit the memory limit, which makes the next switch of engines final.
     is_last: bool,
 }
 
-struct Trial {
-    rival: Box<Simulation>,
-    /// The cells that have yet to be copied into the engine on trial.
-    uncopied: Option<Box<dyn Iterator<Item = Bitmap> + Send>>,
-    /// Whether the engine on trial proved faster while it was still behind the engine in use. If so, stepping pauses
-    /// until the current cells have been copied into the winner.
-    has_won: bool,
-    meter: Meter,
-    /// The most recent population count from the engine on trial.
-    count: Option<Count>,
-}
-
-/// Gives a universe its race back when dropped, so that `auto` goes on even if a future is dropped half way.
+/// Gives a universe its race and its tuner back when dropped, so that they go on even if a future is dropped half way.
 struct Paused<'a> {
     universe: &'a mut Universe,
     race: Option<Box<Race>>,
+    tuner: Option<Box<Tuner>>,
+}
+
+impl<'a> Paused<'a> {
+    fn new(universe: &'a mut Universe) -> Self {
+        Self { race: universe.race.take(), tuner: universe.tuner.take(), universe }
+    }
 }
 
 impl Drop for Paused<'_> {
     fn drop(&mut self) {
-        self.universe.race = self.race.take();
+        (self.universe.race, self.universe.tuner) = (self.race.take(), self.tuner.take());
     }
 }
 
+pub(super) fn suits_hashlife(tree: &Tree) -> bool {
+    tree.root_summary().tiles > QUICKLY_FLATTENED.max(FEWEST_REPEATS * tree.distinct_tiles())
+}
+
 impl Race {
-    pub fn new(terms: Terms) -> Self {
-        Self { schedule: Schedule::new(terms), trial: None, resting: None, has_moved: false, is_last: false }
+    /// Returns the race for a universe that has started on `leader`, or `None` if its engine is fixed.
+    pub fn new(settings: &Settings, rule: Rule, topology: Topology, leader: Engine) -> Option<Box<Self>> {
+        let is_fixed_grid = topology.grid().is_some() && settings.gpu_use() != GpuUse::IfFaster;
+        if !settings.leaves_choice(topology) || settings.cluster.is_some() || is_fixed_grid {
+            return None;
+        }
+        let mut card = CardState::default();
+        card.is_ruled_out = settings.gpu_use() == GpuUse::Never;
+        Some(Box::new(Self {
+            schedule: Schedule::new(settings.race_terms, leader),
+            reviews: Reviews::after(0),
+            trial: None,
+            resting: None,
+            may_use_tree: settings.may_use_tree(rule, topology),
+            card,
+            has_polled: false,
+            has_moved: false,
+            is_last: false,
+        }))
     }
 
     /// Records that the engine in use stepped `generations` in the time `took`.
     pub fn record(&mut self, engine: Engine, generations: u64, took: Duration) {
-        self.schedule.leader.add(generations, self.schedule.terms.time(engine, generations, took));
+        if std::mem::replace(&mut self.has_polled, true) || engine != Engine::Gpu {
+            self.schedule.leader.add(generations, took);
+        }
     }
 
     /// Abandons the current trial, as is necessary when an edit makes its copy of the cells stale.
     pub fn end_trial(&mut self) {
-        if let Some(Trial { rival, .. }) = self.trial.take() {
-            self.resting = Some(rival).filter(|rival| rival.is_on_tree());
+        if let Some(trial) = self.trial.take() {
+            self.retire(trial.rival);
+        }
+    }
+
+    fn retire(&mut self, rival: Box<Universe>) {
+        if rival.is_on_tree() {
+            self.resting = Some(rival);
+        }
+    }
+
+    /// Notes an engine's speed for later forecasts. HashLife's changes too much to be worth remembering.
+    fn remember(card: &mut CardState, engine: Engine, meter: &Meter) {
+        match engine {
+            _ if meter.total().generations == 0 => {}
+            Engine::HashLife => {}
+            Engine::Gpu => card.measured_on_card = Some(meter.generation_time()),
+            _ => card.measured_on_host = Some(meter.generation_time()),
         }
     }
 }
@@ -95,18 +139,19 @@ impl Universe {
         self.engine().abilities().is_tree
     }
 
-    /// Stops `auto` from switching engines from now on.
+    /// Chooses the engine for a search for a repeat of up to `cap` generations, and keeps it from now on.
     #[doc(hidden)]
-    pub fn keep_engine(&mut self) {
-        self.race = None;
+    pub async fn keep_engine(&mut self, cap: u64) -> Result<()> {
+        self.choose_engine_for_search(cap).await?;
+        (self.race, self.tuner) = (None, None);
+        Ok(())
     }
 
-    /// Runs `work` with `auto`'s switching of engines suspended.
+    /// Runs `work` with `auto`'s switching of engines suspended, and tuning too.
     #[doc(hidden)]
     pub async fn on_one_engine<T>(&mut self, work: impl AsyncFnOnce(&mut Self) -> T) -> T {
-        let mut race = self.race.take();
-        race.iter_mut().for_each(|race| race.end_trial());
-        let paused = &mut Paused { universe: self, race };
+        let paused = &mut Paused::new(self);
+        paused.race.iter_mut().for_each(|race| race.end_trial());
         work(paused.universe).await
     }
 
@@ -115,56 +160,74 @@ impl Universe {
         self.race.is_some()
     }
 
-    /// Whether the engine on trial should get a turn before the engine in use continues with `steps`.
+    /// Whether the engine is HashLife, or `auto` may move there.
+    #[doc(hidden)]
+    pub fn may_use_tree(&self) -> bool {
+        self.is_on_tree() || self.race.as_ref().is_some_and(|race| race.may_use_tree)
+    }
+
+    /// Says that the caller means to reach this generation, though it may ask for a few generations at a time. A card
+    /// is then started, or tuned, as early as for a single long run.
+    #[doc(hidden)]
+    pub fn expect_to_reach(&mut self, generation: u64) {
+        self.expected_end = generation;
+    }
+
+    /// Whether `auto` has work to do before the engine in use continues with `steps`.
     pub(super) fn is_rivals_turn(&self, steps: Steps) -> bool {
         let Some(race) = &self.race else { return false };
         // Only HashLife can be faster by orders of magnitude, so only it earns extra time when the run is long.
-        let remaining = if self.is_on_tree() { 0 } else { steps.to - steps.from };
+        let is_owed = || race.schedule.owes_rival(if self.is_on_tree() { 0 } else { steps.to - steps.from });
         match &race.trial {
-            Some(trial) if trial.has_won => true,
-            Some(trial) => trial.rival.generation() < steps.next_stop() && race.schedule.owes_rival(remaining),
-            None => race.schedule.is_trial_due() && race.schedule.owes_rival(remaining),
-        }
-    }
-
-    /// Gives the engine on trial one turn. If it takes over, the universe may advance as far as `steps.next_stop()`,
-    /// and any population count due there is returned. `stretch` is how many generations the caller requests at a time.
-    pub(super) fn give_rival_a_turn(&mut self, steps: Steps, stretch: u64) -> Option<Count> {
-        let mut race = self.race.take()?;
-        let started = Instant::now();
-        // If the engine on trial fails, perhaps on its smaller memory limit, it has merely lost the trial.
-        let has_won = self.try_rival(&mut race, steps, stretch).unwrap_or_else(|_| {
-            race.trial = None;
-            race.schedule.note_loss(0.0);
-            false
-        });
-        race.schedule.charge_rival(started.elapsed());
-        self.stepping_time += started.elapsed();
-        let winner = race.trial.take_if(|_| has_won);
-        self.race = Some(race);
-        let Trial { rival, count, .. } = winner?;
-        if let Some(note) = self.hand_over(rival) {
-            self.settings.on_move.inspect(|tell| tell(&note));
-        }
-        count.filter(|count| count.generation > steps.from && count.generation == self.generation())
-    }
-
-    /// Does one turn of a trial, and returns whether the engine on trial is ready to take over.
-    fn try_rival(&self, race: &mut Race, steps: Steps, stretch: u64) -> Result<bool> {
-        let deadline = Instant::now() + TURN;
-        let Some(trial) = &mut race.trial else {
-            race.trial = self.begin_trial(race)?;
-            return Ok(false);
-        };
-        if let Some(bitmaps) = &mut trial.uncopied {
-            for bitmap in bitmaps {
-                block_on(trial.rival.write(&bitmap))?;
-                if Instant::now() > deadline {
-                    return Ok(false);
-                }
+            Some(trial) if trial.pauses_leader() => true,
+            _ if self.is_review_due(race) => true,
+            Some(trial) => {
+                trial.rival.generation() < steps.next_stop() && (trial.standing == Standing::Urgent || is_owed())
             }
-            trial.uncopied = None;
-            return Ok(trial.has_won);
+            None => race.may_use_tree && !self.keeps_to_gpu(race) && race.schedule.is_trial_due() && is_owed(),
+        }
+    }
+
+    /// Reviews the choice of engine, or gives the engine on trial one turn. If that takes over, the universe may advance
+    /// as far as `steps.next_stop()`, and any population count due there is returned. `stretch` is how many generations
+    /// the caller requests at a time.
+    pub(super) async fn give_rival_a_turn(&mut self, steps: Steps, stretch: u64) -> Result<Option<Count>> {
+        let (started, mut paused) = (Instant::now(), Paused::new(self));
+        let Paused { universe, race: Some(race), .. } = &mut paused else { return Ok(None) };
+        let winner = if !race.trial.as_ref().is_some_and(Trial::pauses_leader) && universe.is_review_due(race) {
+            universe.review(race, steps, stretch).await?;
+            None
+        } else {
+            let is_for_card = race.trial.as_ref().is_some_and(|trial| trial.rival.engine() == Engine::Gpu);
+            // If the engine on trial fails, perhaps on its smaller memory limit, it has merely lost the trial.
+            let winner = universe.try_rival(race, steps, stretch).await.unwrap_or_else(|_| {
+                race.card.is_ruled_out |= is_for_card;
+                race.schedule.note_loss(0.0);
+                None
+            });
+            race.schedule.charge_rival(started.elapsed());
+            winner
+        };
+        drop(paused);
+        self.stepping_time += started.elapsed();
+        let Some(Trial { rival, count, .. }) = winner else { return Ok(None) };
+        self.note_move(&suiting(rival.engine()));
+        self.hand_over(rival);
+        Ok(count.filter(|count| count.generation > steps.from && count.generation == self.generation()))
+    }
+
+    /// Does one turn of a trial, and returns the trial if its engine is ready to take over. The trial is out of the
+    /// race meanwhile, so that an error or a dropped future leaves no half-made copy behind.
+    async fn try_rival(&self, race: &mut Race, steps: Steps, stretch: u64) -> Result<Option<Trial>> {
+        let deadline = Instant::now() + TURN;
+        let Some(mut trial) = race.trial.take() else {
+            race.trial = self.begin_trial(race).await?;
+            return Ok(None);
+        };
+        if trial.is_copying() {
+            trial.copy_until(self, deadline).await?;
+            race.trial = Some(trial);
+            return Ok(race.trial.take_if(|trial| trial.standing == Standing::Won && !trial.is_copying()));
         }
 
         let (rival, stop) = (&mut trial.rival, steps.next_stop());
@@ -177,9 +240,9 @@ impl Universe {
                 trial.count = Some(count);
                 Ok(())
             };
-            outcome = rival
-                .advance_counting(generations, steps.count_every, steps.detail, &mut keep_going, &mut on_count)
-                .map(drop);
+            let run =
+                rival.advance_counting(generations, steps.count_every, steps.detail, &mut keep_going, &mut on_count);
+            outcome = run.await.map(drop);
         }
         let generations = rival.generation() - from;
         trial.meter.add(generations, race.schedule.terms.time(rival.engine(), generations, started.elapsed()));
@@ -189,84 +252,95 @@ impl Universe {
         // engine would fail too, only much later.
         let has_stopped = rival.generation() == stop || outcome.is_err();
         if has_stopped && lead.is_some_and(|lead| race.schedule.is_far_for_leader(lead)) {
-            return Ok(true);
+            return Ok(Some(trial));
         }
         outcome?;
         if race.schedule.is_won_by(&trial.meter) {
-            if lead.is_none() {
-                trial.has_won = true;
-                self.begin_copy(trial)?;
+            if lead.is_some() {
+                return Ok(Some(trial));
             }
-            return Ok(lead.is_some());
+            trial.standing = Standing::Won;
+            trial.begin_copy(self).await?;
+        } else if race.schedule.is_trial_over(&trial.meter) {
+            if trial.standing == Standing::Sharing {
+                race.schedule.note_loss(trial.meter.rate());
+            }
+            Race::remember(&mut race.card, trial.rival.engine(), &trial.meter);
+            race.retire(trial.rival);
+            return Ok(None);
         }
-        if race.schedule.is_trial_over(&trial.meter) {
-            race.schedule.note_loss(trial.meter.rate());
-            race.end_trial();
-        }
-        Ok(false)
+        race.trial = Some(trial);
+        Ok(None)
     }
 
-    /// Starts a trial of the other engine, unless copying the cells would take too much time or memory.
-    fn begin_trial(&self, race: &mut Race) -> Result<Option<Trial>> {
-        let tiles = self
-            .tree_summary()
-            .map_or_else(|| block_on(self.occupied_area(Rect::PLANE)) / 4096, |tree| tree.tiles.into());
+    /// Starts a trial of HashLife, or of `sparse` against it, unless copying the cells takes too much time or memory.
+    async fn begin_trial(&self, race: &mut Race) -> Result<Option<Trial>> {
+        let tiles = self.load().await?.cells / 4096;
         let (bytes, most) = (512 * tiles, memory::budget(self.settings.tiled.memory_limit) / 4);
         let copying = COPYING_A_TILE.saturating_mul(tiles.try_into().unwrap_or(u32::MAX));
-        if bytes > most.into() || !race.schedule.affords_copy(copying, !self.is_on_tree()) {
+        if bytes > most.into() || !race.schedule.affords_copy(copying, self.engine() == Engine::Sparse) {
             race.schedule.postpone();
             return Ok(None);
         }
         let mut rival = race.resting.take().map_or_else(|| self.empty_rival(), Ok)?;
         rival.backend.stepper.limit_memory(most.min(RIVAL_BYTES + 4 * bytes as u64));
-        let mut trial = Trial { rival, uncopied: None, has_won: false, meter: Meter::default(), count: None };
-        self.begin_copy(&mut trial).map(|()| Some(trial))
+        Trial::new(rival, self, Standing::Sharing).await.map(Some)
     }
 
-    fn begin_copy(&self, trial: &mut Trial) -> Result<()> {
-        trial.rival.replace(Rect::PLANE, &Tiles::default())?;
-        trial.rival.set_generation(self.generation());
-        trial.uncopied = Some(block_on(self.snapshot())?.into_bitmaps(self.topology()));
-        Ok(())
+    fn empty_rival(&self) -> Result<Box<Self>> {
+        self.empty_on(if self.is_on_tree() { Engine::Sparse } else { Engine::HashLife })
     }
 
-    fn empty_rival(&self) -> Result<Box<Simulation>> {
-        let mut builder = Self::builder().rule(self.rule());
-        let engine = if self.is_on_tree() { Engine::Sparse } else { Engine::HashLife };
-        builder.settings = Settings { engine, ..self.settings.clone() };
-        builder.build().map(Box::new)
+    /// An empty universe like this one, on one of the CPU's engines.
+    fn empty_on(&self, engine: Engine) -> Result<Box<Self>> {
+        let (settings, rule, topology) = (self.settings.for_engine(engine), self.rule(), self.topology());
+        Ok(Box::new(Self::empty(settings.start_on_host(engine, rule, topology)?, rule, topology, settings)))
     }
 
-    /// Switches to the rival's engine and cells. The first switch returns a note for the user.
-    fn hand_over(&mut self, mut rival: Box<Simulation>) -> Option<String> {
+    /// Switches to the rival's engine and cells.
+    fn hand_over(&mut self, mut rival: Box<Self>) {
+        self.swap_engines(&mut rival);
+        if self.engine() != Engine::Gpu {
+            self.backend.stepper.limit_memory(memory::budget(self.settings.tiled.memory_limit));
+        }
+        let Some(race) = &mut self.race else { return };
+        Race::remember(&mut race.card, rival.engine(), &race.schedule.leader);
+        race.schedule = Schedule::new(self.settings.race_terms, self.backend.engine);
+        race.reviews = Reviews::after(self.backend.stepper.tiles_stepped());
+        (race.trial, race.resting, race.has_polled) = (None, None, false);
+        race.retire(rival);
+        self.race.take_if(|race| race.is_last);
+    }
+
+    /// Takes the engine, cells and generation of `other`, and leaves it this universe's engine.
+    pub(super) fn swap_engines(&mut self, other: &mut Self) {
         self.earlier_stats = self.stats();
-        std::mem::swap(&mut self.backend, &mut rival.backend);
+        std::mem::swap(&mut self.backend, &mut other.backend);
         self.earlier_stats.tiles_stepped =
             self.earlier_stats.tiles_stepped.saturating_sub(self.backend.stats().tiles_stepped);
-        self.backend.stepper.limit_memory(memory::budget(self.settings.tiled.memory_limit));
-        self.header.generation = rival.generation();
-        self.was_stepped = rival.was_stepped;
-        let note =
-            format!("the {} engine suits this pattern better, and is used for as long as it does", self.engine());
-        let race = self.race.as_mut()?;
-        let (had_moved, is_last) = (race.has_moved, race.is_last);
-        **race = Race {
-            resting: Some(rival).filter(|rival| rival.is_on_tree()),
-            has_moved: true,
-            ..Race::new(self.settings.race_terms)
-        };
-        self.race.take_if(|_| is_last);
-        if had_moved {
-            return None;
+        self.header.generation = other.generation();
+        self.was_stepped = other.was_stepped;
+    }
+
+    /// Adds a note if this is the first switch of engines, and returns whether it is.
+    fn note_first_move(&mut self, note: &str) -> bool {
+        let is_first = self.race.as_mut().is_some_and(|race| !std::mem::replace(&mut race.has_moved, true));
+        if is_first {
+            self.notes.push(note.into());
         }
-        self.notes.push(note.as_str().into());
-        Some(note)
+        is_first
+    }
+
+    /// Tells the user of a switch of engines during a run, if it is the first.
+    fn note_move(&mut self, note: &str) {
+        if self.note_first_move(note) {
+            self.settings.on_move.inspect(|tell| tell(note));
+        }
     }
 
     /// Whether this quadtree would be loaded unexpanded: the engine is HashLife, or `auto` would move there for it.
     pub(super) fn keeps_whole(&self, tree: &Tree) -> bool {
-        let suits_tree = tree.root_summary().tiles > QUICKLY_FLATTENED.max(FEWEST_REPEATS * tree.distinct_tiles());
-        self.is_on_tree() || self.chooses_engine() && suits_tree
+        self.is_on_tree() || self.may_use_tree() && suits_hashlife(tree)
     }
 
     /// Lets `auto` switch to HashLife before a large, repetitive quadtree is loaded.
@@ -274,31 +348,38 @@ impl Universe {
         if !self.is_on_tree() && self.keeps_whole(tree) {
             let mut rival = self.empty_rival()?;
             rival.set_generation(self.generation());
+            self.note_first_move(&suiting(Engine::HashLife));
             self.hand_over(rival);
         }
         Ok(())
     }
 
-    /// Handles a memory-limit error by moving the cells to the other engine. If they do not fit there either, the
-    /// engine in use hits the limit again, and that error is final.
-    pub(super) fn move_past(&mut self, error: Error) -> Result<()> {
-        let Some(mut race) = self.race.take_if(|race| error.is_outgrown && !race.is_last) else { return Err(error) };
-        race.is_last = true;
-        race.resting = None;
-        race.trial = None;
-        race.trial = self.begin_last_trial().ok();
-        let goes_on = race.trial.is_some();
-        self.race = Some(race);
-        if goes_on { Ok(()) } else { Err(error) }
+    /// Handles a memory-limit error by moving the cells to another engine. If they do not fit there either, the engine
+    /// in use hits the limit again, and that error is final.
+    pub(super) async fn move_past(&mut self, error: Error) -> Result<()> {
+        if self.engine() == Engine::Gpu {
+            return self.leave_full_card(error).await;
+        }
+        let may_move = |race: &&mut Box<Race>| error.is_outgrown && race.may_use_tree && !race.is_last;
+        let Some(race) = self.race.as_mut().filter(may_move) else { return Err(error) };
+        (race.is_last, race.resting, race.trial) = (true, None, None);
+        let trial = self.begin_last_trial().await.map_err(|_| error)?;
+        if let Some(race) = &mut self.race {
+            race.trial = Some(trial);
+        }
+        Ok(())
     }
 
-    fn begin_last_trial(&self) -> Result<Trial> {
+    async fn begin_last_trial(&self) -> Result<Trial> {
         let (mut rival, room) = (self.empty_rival()?, memory::budget(self.settings.tiled.memory_limit) / 2);
-        memory::require(u128::from(room) + block_on(self.snapshot_bytes()).min(room.into()), "a copy of the cells")?;
+        memory::require(u128::from(room) + self.snapshot_bytes().await.min(room.into()), "a copy of the cells")?;
         rival.settings.tiled.memory_limit = Some(room);
         rival.backend.stepper.limit_memory(room);
-        block_on(self.fetch_tree())?.map_or(Ok(()), |tree| rival.get_ready_for(&tree))?;
-        let mut trial = Trial { rival, uncopied: None, has_won: true, meter: Meter::default(), count: None };
-        self.begin_copy(&mut trial).map(|()| trial)
+        self.fetch_tree().await?.map_or(Ok(()), |tree| rival.get_ready_for(&tree))?;
+        Trial::new(rival, self, Standing::Won).await
     }
+}
+
+fn suiting(engine: Engine) -> String {
+    format!("the {engine} engine suits this pattern better, and is used for as long as it does")
 }

@@ -16,6 +16,10 @@ pub struct Terms {
     least_timed: Duration,
     /// Tests give each engine a fixed time per generation here, so that no choice depends on the real clock.
     pub generation_cost: Option<fn(Engine) -> Duration>,
+    /// Tests set this to have a software adapter treated as a real card.
+    pub pretends_card: bool,
+    /// Whether kernels are compiled on a thread of their own. Tests turn it off, so that no choice depends on a thread.
+    pub compiles_aside: bool,
 }
 
 impl Terms {
@@ -26,11 +30,18 @@ impl Terms {
         margin: 0.0,
         least_timed: Duration::ZERO,
         generation_cost: Some(|_| Duration::from_millis(1)),
+        pretends_card: false,
+        compiles_aside: false,
     };
 
     /// Returns the time to count for `generations` on `engine`, which really took the time `measured`.
-    pub(super) fn time(&self, engine: Engine, generations: u64, measured: Duration) -> Duration {
+    pub(crate) fn time(&self, engine: Engine, generations: u64, measured: Duration) -> Duration {
         self.generation_cost.map_or(measured, |cost| cost(engine) * generations.try_into().unwrap_or(u32::MAX))
+    }
+
+    /// Returns the time to count for work other than stepping, which really took the time `measured`.
+    pub(crate) fn overhead(&self, measured: Duration) -> Duration {
+        if self.generation_cost.is_some() { Duration::ZERO } else { measured }
     }
 }
 
@@ -42,6 +53,8 @@ impl Default for Terms {
             margin: 1.4,
             least_timed: WINDOW,
             generation_cost: None,
+            pretends_card: false,
+            compiles_aside: true,
         }
     }
 }
@@ -63,10 +76,14 @@ const SHARE_TO_WARM_UP: f64 = 0.5;
 /// in use is still this much stepping time behind.
 const FAR: Duration = Duration::from_millis(50);
 
+/// A card is idle during a trial, and is on a busy pattern, where HashLife seldom wins. So it gives up only this much of
+/// the usual share of its time.
+const SHARE_BESIDE_CARD: f64 = 0.25;
+
 #[derive(Clone, Copy, Default)]
-struct Stretch {
-    generations: u64,
-    time: Duration,
+pub struct Stretch {
+    pub generations: u64,
+    pub time: Duration,
 }
 
 impl Stretch {
@@ -98,6 +115,15 @@ impl Meter {
         let recent = self.last.plus(self.current);
         recent.generations as f64 / recent.time.as_secs_f64().max(1e-9)
     }
+
+    /// The recent time for a generation, in seconds.
+    pub fn generation_time(&self) -> f64 {
+        1.0 / self.rate().max(1e-3)
+    }
+
+    pub fn total(&self) -> Stretch {
+        self.total
+    }
 }
 
 /// The timetable of `auto`'s trials. It starts afresh whenever the engine changes.
@@ -113,7 +139,10 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    pub fn new(terms: Terms) -> Self {
+    pub fn new(mut terms: Terms, leader: Engine) -> Self {
+        if leader == Engine::Gpu {
+            terms.share *= SHARE_BESIDE_CARD;
+        }
         let (leader, next_trial) = (Meter::default(), terms.first_trial);
         Self { terms, leader, rival_time: Duration::ZERO, next_trial, trial_length: 2 * WINDOW, promise: 1.0 }
     }
@@ -132,13 +161,11 @@ impl Schedule {
     }
 
     pub fn charge_rival(&mut self, time: Duration) {
-        if self.terms.generation_cost.is_none() {
-            self.rival_time += time;
-        }
+        self.rival_time += self.terms.overhead(time);
     }
 
-    /// Whether a trial is worth the time to copy the cells. A copy into HashLife (`is_for_tree`) may take longer, since
-    /// HashLife can be faster by orders of magnitude.
+    /// Whether a trial is worth the time to copy the cells. A copy from `sparse` to HashLife (`is_for_tree`) may take
+    /// longer, since HashLife can be faster by orders of magnitude.
     pub fn affords_copy(&self, copying: Duration, is_for_tree: bool) -> bool {
         copying <= self.leader.total.time.mul_f64(if is_for_tree { MOST_AHEAD } else { self.terms.share })
     }
@@ -175,7 +202,7 @@ mod tests {
     /// Simulates a race, and returns the seconds that it took and whether the rival won. The leader steps 1,000
     /// generations a second. `rate` gives the rival's speed from the seconds that it has run.
     fn race(generations: u64, rate: impl Fn(f64) -> f64) -> (f64, bool) {
-        let (mut schedule, mut trial, mut done) = (Schedule::new(Terms::default()), None, 0);
+        let (mut schedule, mut trial, mut done) = (Schedule::new(Terms::default(), Engine::Sparse), None, 0);
         loop {
             let seconds = (schedule.leader.total.time + schedule.rival_time).as_secs_f64();
             if done >= generations || trial.as_ref().is_some_and(|trial| schedule.is_won_by(trial)) {

@@ -4,7 +4,7 @@
 use gigalife_core::{Error, ErrorKind, Result, cells::CellSet};
 use gigalife_sim::{
     Input, Pattern, Universe,
-    universe::{Settings, software_note, timeline::Timeline},
+    universe::{Settings, timeline::Timeline},
 };
 
 use super::{
@@ -241,9 +241,7 @@ impl Runner {
         self.pictures.restart(initial_view.is_none());
         self.comparer = self.comparer.take().map(|_| Default::default());
         self.announce_universe(initial_view);
-        // The note about a software adapter was shown at startup, so it is not repeated for each universe.
-        let notes = self.universe.note_messages().iter().filter(|&note| *note != software_note());
-        let notes: Vec<String> = notes.map(worded).chain(reduction).collect();
+        let notes: Vec<String> = self.universe.note_messages().iter().map(worded).chain(reduction).collect();
         if !notes.is_empty() {
             self.show_message(format!("Note: {}.", notes.join("; ")));
         }
@@ -259,7 +257,7 @@ impl Runner {
         } else {
             // The grid or the number of states differs, so copy the cells through a pattern into another new universe.
             // Build it on the empty universe's device, which already has the kernel compiled.
-            let device = empty.queue().map(|queue| queue.gpu.clone());
+            let device = empty.queue().map(|queue| queue.gpu.clone()).or(empty.settings().device.clone());
             let builder = Universe::builder()
                 .rule(to)
                 .topology(empty.topology())
@@ -314,7 +312,7 @@ impl Runner {
     /// Tells the viewer if `auto` has switched to another engine.
     pub(super) fn announce_engine(&mut self) {
         if std::mem::replace(&mut self.engine, self.universe.engine()) != self.engine {
-            self.link.send(Event::Engine(self.engine));
+            self.link.send(Event::Engine(self.engine, self.universe.adapter()));
             if let Some(note) = self.universe.notes().get(self.notes_shown) {
                 self.show_message(format!("Note: {note}."));
                 self.notes_shown += 1;
@@ -325,7 +323,7 @@ impl Runner {
     pub(super) fn announce_universe(&mut self, initial_view: Option<InitialView>) {
         self.engine = self.universe.engine();
         self.notes_shown = self.universe.notes().len();
-        self.pacer.allow_doubling_speeds(self.universe.chooses_engine() || self.engine.abilities().is_tree);
+        self.pacer.allow_doubling_speeds(self.universe.may_use_tree());
         let (universe, header) = (&self.universe, self.universe.header());
         let name = self.scene.map(|scene| scene.title).or(header.name.as_deref());
         let description = self.scene.map(|scene| scene.description.to_owned());

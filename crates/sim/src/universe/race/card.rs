@@ -1,0 +1,273 @@
+//! Moves a universe to a graphics card and back. The facts are reviewed now and then, and `forecast` gives the advice.
+//!
+//! A card gets no trial, because it reaches its speed only with many steps queued. If it then proves slower than the
+//! CPU was, the CPU wins a trial against it, and the card's measured speed keeps the universe from returning.
+
+use std::time::Duration;
+
+use gigalife_core::{Error, Rect, Result, cells::Soup, memory};
+use gigalife_cpu::{Engine, Steps};
+use web_time::Instant;
+
+use super::{
+    Race,
+    forecast::{Advice, Facts, Hardware, Load, RuleCost},
+    trial::{Standing, Trial},
+};
+use crate::universe::{
+    GpuUse, Settings, Universe,
+    choice::host_engine,
+    pending::PendingUniverse,
+    tuning::{LARGEST_CLASS, middle_of},
+};
+
+/// The stepping time between two reviews is a quarter of that so far, within these bounds.
+const REVIEW_SPACING: [Duration; 2] = [Duration::from_millis(20), Duration::from_secs(1)];
+
+/// Reviews are also at least this many times as far apart as one takes, since they list the occupied tiles.
+const REVIEW_THRIFT: u32 = 50;
+
+/// Drivers and their compilers need memory of their own, and may abort the process if they cannot get it.
+const DRIVER_BYTES: u64 = 1 << 30;
+
+/// The cells in a tile of the `cpu` engine.
+const HOST_TILE: f64 = 464.0 * 256.0;
+
+/// What `auto` knows about the card. It lasts through changes of engine.
+#[derive(Default)]
+pub struct CardState {
+    /// Whether the card is out of the question: there is none, or it has refused this universe.
+    pub is_ruled_out: bool,
+    /// Whether the viewer is comparing the GPU with the reference.
+    is_compared: bool,
+    /// Whether the last review let other engines be tried, though the user has asked for the GPU.
+    is_released: bool,
+    pending: Option<PendingUniverse>,
+    pub measured_on_card: Option<f64>,
+    pub measured_on_host: Option<f64>,
+}
+
+/// When the next review and the next trial of the CPU are due, in the stepping time of the engine in use.
+pub struct Reviews {
+    next: Duration,
+    next_host_trial: Duration,
+    /// The generations and the tiles that the engine in use had stepped at the last review.
+    last_work: (u64, u64),
+}
+
+impl Reviews {
+    pub fn after(tiles_stepped: u64) -> Self {
+        Self { next: REVIEW_SPACING[0], next_host_trial: Duration::ZERO, last_work: (0, tiles_stepped) }
+    }
+}
+
+impl Universe {
+    fn is_on_gpu(&self) -> bool {
+        self.engine() == Engine::Gpu
+    }
+
+    pub(in crate::universe) async fn load(&self) -> Result<Load> {
+        let is_grid = self.topology().grid().is_some();
+        match self.tree_summary() {
+            Some(tree) => Ok(Load::of_tree(&tree, is_grid)),
+            None => Ok(Load::of(&self.occupied().await?, is_grid)),
+        }
+    }
+
+    fn is_gpu_asked_for(&self, race: &Race) -> bool {
+        race.card.is_compared || self.settings.gpu_use() == GpuUse::Always
+    }
+
+    /// Whether the universe is on the GPU at the user's wish, so that no other engine is tried.
+    pub(super) fn keeps_to_gpu(&self, race: &Race) -> bool {
+        self.is_on_gpu() && self.is_gpu_asked_for(race) && !race.card.is_released
+    }
+
+    pub(super) fn is_review_due(&self, race: &Race) -> bool {
+        let is_open = self.is_on_gpu() || !race.card.is_ruled_out;
+        let has_news = race.card.pending.as_ref().is_some_and(PendingUniverse::is_finished);
+        let led = race.schedule.leader.total();
+        is_open && led.generations > race.reviews.last_work.0 && (has_news || led.time >= race.reviews.next)
+    }
+
+    /// Gathers the facts, and acts on the advice. `stretch` is how many generations the caller requests at a time.
+    pub(super) async fn review(&self, race: &mut Race, steps: Steps, stretch: u64) -> Result<()> {
+        let started = Instant::now();
+        let load = self.load().await?;
+        let (led, [least, most]) = (race.schedule.leader.total(), REVIEW_SPACING);
+        let thrifty = REVIEW_THRIFT * race.schedule.terms.overhead(started.elapsed());
+        race.reviews.next = led.time + (led.time / 4).clamp(least, most).max(thrifty);
+
+        let finished = race.card.pending.take_if(|pending| pending.is_finished());
+        let ready = finished.and_then(|pending| {
+            let built = pending.finish();
+            race.card.is_ruled_out |= built.is_none();
+            built
+        });
+        let facts = Facts { is_card_ready: ready.is_some(), ..self.facts(race, load, steps, stretch) };
+        race.reviews.last_work = (led.generations, self.backend.stepper.tiles_stepped());
+        race.card.is_ruled_out |= facts.hardware == Hardware::NoCard;
+
+        let (advice, may_try_host) = (facts.advice(), led.time >= race.reviews.next_host_trial);
+        race.card.is_released = self.is_on_gpu() && advice != Advice::KeepToGpu;
+        match (advice, ready) {
+            (Advice::PrepareCard, _) if race.card.pending.is_none() => {
+                race.card.pending = self.prepare_card(load, steps).await?;
+            }
+            (Advice::MoveToCard, Some(rival)) => self.challenge(race, Ok(rival), Standing::Won).await,
+            (Advice::LeaveCard, _) if may_try_host => {
+                race.reviews.next_host_trial = 2 * led.time;
+                self.challenge(race, self.empty_on_host(), Standing::Won).await;
+            }
+            (Advice::TryHost, _) if may_try_host && race.trial.is_none() => {
+                race.reviews.next_host_trial = 2 * led.time;
+                self.challenge(race, self.empty_on_host(), Standing::Urgent).await;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Replaces any trial in progress with one of `rival`. If that cannot begin, the engine in use simply goes on.
+    async fn challenge(&self, race: &mut Race, rival: Result<Box<Self>>, standing: Standing) {
+        race.end_trial();
+        if let Ok(rival) = rival {
+            race.trial = Trial::new(rival, self, standing).await.ok();
+        }
+    }
+
+    fn facts(&self, race: &Race, load: Load, steps: Steps, stretch: u64) -> Facts {
+        let (led, (generations, tiles)) = (race.schedule.leader.total(), race.reviews.last_work);
+        let between_counts = steps.count_every.unwrap_or(u64::MAX).min(stretch);
+        let (tile, depth) = match self.kernel_config() {
+            Some(config) => (f64::from(config.tile_width()) * f64::from(config.tile_height()), config.depth.into()),
+            None => (HOST_TILE, (self.engine().abilities().stride / self.rule().range() as u64).max(1)),
+        };
+        let tiles = self.backend.stepper.tiles_stepped().saturating_sub(tiles) as f64;
+        let stepped = tiles * tile * depth.min(between_counts) as f64 / (led.generations - generations) as f64;
+        let end = self.expected_end.max(steps.to);
+        Facts {
+            leader: self.engine(),
+            hardware: if race.card.is_ruled_out { Hardware::NoCard } else { self.settings.hardware() },
+            is_card_ready: false,
+            keeps_to_gpu: self.is_gpu_asked_for(race),
+            is_drawn_on_card: self.queue().is_some_and(|queue| queue.gpu.draws_frames()),
+            may_use_tree: race.may_use_tree,
+            threads: self.settings.threads(),
+            rule: RuleCost::of(self.rule()),
+            load,
+            // HashLife does not say which regions have settled, so all of its cells count as awake.
+            awake: if self.is_on_tree() {
+                load.cells as f64
+            } else {
+                stepped.min(self.topology().extent().area() as f64)
+            },
+            generation_time: race.schedule.leader.generation_time(),
+            measured_on_card: race.card.measured_on_card,
+            measured_on_host: race.card.measured_on_host,
+            spent: led.time.as_secs_f64(),
+            remaining: end - steps.from,
+            between_counts,
+            between_stops: stretch,
+        }
+    }
+
+    /// Starts to build an empty universe on a real card, with every kernel compiled that these steps need.
+    async fn prepare_card(&self, load: Load, steps: Steps) -> Result<Option<PendingUniverse>> {
+        if memory::available().is_some_and(|bytes| bytes < DRIVER_BYTES) {
+            return Ok(None);
+        }
+        let bounds = if self.topology().grid().is_none() { self.rough_bounds().await? } else { None };
+        let (settings, rule, topology) = (self.settings.for_engine(Engine::Gpu), self.rule(), self.topology());
+        let pending = PendingUniverse::start(settings.may_compile_aside(), async move |cancellation| {
+            settings.require_card(rule, topology).await?;
+            cancellation.check()?;
+            let settings = Settings { device: Some(settings.open_device().await?), ..settings };
+            cancellation.check()?;
+            let mut universe = settings.empty_universe(rule, topology, load).await?;
+            if let Some(bounds) = bounds {
+                // On the plane, the engine chooses its grid by where the cells are, and its kernel by how many there
+                // are. So it is given a stand-in for the pattern.
+                let patch = middle_of(bounds, load.cells.min(LARGEST_CLASS));
+                universe.fill(Soup { patch: Some(patch), ..Soup::new(0.5, 1)? }).await?;
+                universe.set_alive(bounds.corner(), true).await?;
+                universe.set_alive((bounds.right - 1, bounds.bottom - 1), true).await?;
+            }
+            cancellation.check()?;
+            let count_every = steps.count_every.map(|_| 1);
+            universe.advance_counting(1, count_every, steps.detail, &mut |_| true, &mut |_| Ok(())).await?;
+            Ok(universe)
+        });
+        Ok(Some(pending.await))
+    }
+
+    pub(super) fn empty_on_host(&self) -> Result<Box<Self>> {
+        self.empty_on(host_engine(self.topology()))
+    }
+
+    /// Copies the cells to `rival`, and switches to its engine. On an error nothing changes.
+    async fn move_at_once(&mut self, mut rival: Box<Self>) -> Result<()> {
+        self.backend.finish_steps().await?;
+        Box::pin(rival.replace(Rect::PLANE, self)).await?;
+        rival.set_generation(self.generation());
+        self.hand_over(rival);
+        Ok(())
+    }
+
+    /// Moves a universe that `auto` has on `cpu` or `sparse` to the GPU, even a software one. If the GPU cannot take
+    /// it, it stays where it is.
+    pub(crate) async fn move_to_gpu(&mut self) -> Result<()> {
+        if self.race.is_none() || self.settings.gpu_use() == GpuUse::Never || self.is_on_gpu() || self.is_on_tree() {
+            return Ok(());
+        }
+        let (settings, load) = (self.settings.for_engine(Engine::Gpu), self.load().await?);
+        if !load.is_mostly_empty()
+            && let Ok(rival) = settings.empty_universe(self.rule(), self.topology(), load).await
+        {
+            let _ = self.move_at_once(Box::new(rival)).await;
+        }
+        Ok(())
+    }
+
+    /// Sets whether the viewer is comparing the engine with the reference. Meanwhile `auto` keeps to the GPU.
+    #[doc(hidden)]
+    pub async fn set_compared(&mut self, is_compared: bool) -> Result<()> {
+        let Some(race) = self.race.as_mut().filter(|race| race.card.is_compared != is_compared) else { return Ok(()) };
+        (race.card.is_compared, race.card.is_released) = (is_compared, false);
+        race.end_trial();
+        if is_compared { self.move_to_gpu().await } else { Ok(()) }
+    }
+
+    /// Lets `auto` choose the engine for a search for a repeat of up to `cap` generations, which cannot change engines.
+    pub(crate) async fn choose_engine_for_search(&mut self, cap: u64) -> Result<()> {
+        let Some(race) = &self.race else { return Ok(()) };
+        match (self.is_on_gpu(), self.topology().grid()) {
+            // Escaping gliders would fill the card, and end the search early.
+            (true, None) if !self.is_gpu_asked_for(race) => {
+                let _ = self.move_at_once(self.empty_on_host()?).await;
+            }
+            (false, Some(_)) if !race.card.is_ruled_out => {
+                let (settings, load, rule) = (&self.settings, self.load().await?, RuleCost::of(self.rule()));
+                if settings.hardware().is_worth_settling_on(load, rule, settings.threads(), cap)
+                    && settings.require_card(self.rule(), self.topology()).await.is_ok()
+                {
+                    self.move_to_gpu().await?;
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// If `error` says that the card has run out of room and `auto` is free to leave it, moves the cells to the CPU.
+    /// Otherwise, or if they do not fit there either, returns the error.
+    pub(in crate::universe) async fn leave_full_card(&mut self, error: Error) -> Result<()> {
+        let is_full = error.is_outgrown && self.is_on_gpu();
+        let Some(race) = self.race.as_mut().filter(|_| is_full) else { return Err(error) };
+        race.card.is_ruled_out = true;
+        race.trial = None;
+        self.move_at_once(self.empty_on_host()?).await.map_err(|_| error)?;
+        self.note_move("the pattern has outgrown the GPU, so the sparse engine takes over");
+        Ok(())
+    }
+}

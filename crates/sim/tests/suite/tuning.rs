@@ -1,0 +1,159 @@
+//! Tuning beside a run. Real kernels are compiled, checked and run, but their times are counted and not measured.
+
+use std::time::Duration;
+
+use gigalife_gpu::engine::KernelConfig;
+use gigalife_sim::{
+    Builder, Engine, Simulation, block_on,
+    universe::{trial, tuning::Rehearsal},
+};
+use gigalife_testing::*;
+
+pub fn all() -> Vec<Trial> {
+    trials![
+        a_short_run_stays_on_the_default[Need::Vulkan],
+        a_long_run_moves_to_the_fastest_kernel_and_later_runs_start_on_it[Need::Vulkan],
+        the_plane_is_tuned_on_another_thread[Need::Vulkan],
+        a_wrong_kernel_is_never_used[Need::Vulkan],
+        a_kernel_wider_than_its_subgroup_is_narrowed[Need::Subgroups],
+        the_records_may_be_damaged_or_unwritable[Need::Vulkan],
+    ]
+}
+
+const fn with_rows(rows: u32) -> KernelConfig {
+    KernelConfig::new(1, rows, 16, 6, false)
+}
+
+const DEFAULT: KernelConfig = with_rows(4);
+const SLOWER: KernelConfig = with_rows(3);
+const HARDLY_FASTER: KernelConfig = with_rows(6);
+const FASTER: KernelConfig = with_rows(5);
+
+/// These kernels' passes are deeper than the 32 cells of halo at a tile's sides. Life seldom carries a change that far
+/// in 48 generations, so the second is wrong only under a faster rule.
+const WRONG: KernelConfig = KernelConfig::new(1, 3, 128, 160, false);
+const SUBTLY_WRONG: KernelConfig = KernelConfig::new(1, 3, 64, 48, false);
+
+fn generation_cost(config: KernelConfig) -> Duration {
+    Duration::from_micros(match config {
+        DEFAULT => 200,
+        SLOWER => 400,
+        HARDLY_FASTER => 195,
+        _ => 100,
+    })
+}
+
+fn soup() -> Builder {
+    Simulation::builder().torus(256, 100).soup(0.4, 1)
+}
+
+/// Starts the GPU engine with these candidates. Each generation of the run itself counts as 100 ms.
+fn start(builder: Builder, sandbox: &Sandbox, candidates: &[KernelConfig], compiles_aside: bool) -> Simulation {
+    let tweaks = Tweaks { generation_cost: Some(|_| Duration::from_millis(100)), ..Tweaks::default() };
+    let builder = with_tweaks(builder.engine(Engine::Gpu), tweaks);
+    let mut settings = builder.settings().clone();
+    let file = sandbox.path("cache/kernels.tsv");
+    settings.rehearsal = Some(Rehearsal { candidates: candidates.to_vec(), file, generation_cost });
+    settings.race_terms.compiles_aside = compiles_aside;
+    builder.with_settings(settings).build().unwrap()
+}
+
+fn pair_of(cells: fn() -> Builder, sandbox: &Sandbox, candidates: &[KernelConfig]) -> Pair {
+    Pair::of(start(cells(), sandbox, candidates, false), cells().engine(Engine::Reference).build().unwrap())
+}
+
+fn paired(sandbox: &Sandbox, candidates: &[KernelConfig]) -> Pair {
+    pair_of(soup, sandbox, candidates)
+}
+
+/// Runs for a number of pretended seconds of a run that has no end in sight, and returns the kernel then in use.
+fn run_long(pair: &mut Pair, seconds: u32) -> KernelConfig {
+    pair.simulation.expect_to_reach(u64::MAX);
+    (0..2 * seconds).for_each(|_| pair.advance_counting(5, 2));
+    pair.simulation.kernel_config().unwrap()
+}
+
+fn tried(sandbox: &Sandbox) -> Option<usize> {
+    let records = sandbox.read("cache/kernels.tsv");
+    records.lines().find_map(|line| line.rsplit('\t').next()?.split_once(" tried")?.0.parse().ok())
+}
+
+fn a_short_run_stays_on_the_default() {
+    let sandbox = Sandbox::new();
+    let mut pair = paired(&sandbox, &[DEFAULT, FASTER]);
+    (0..18).for_each(|_| pair.advance(5));
+    assert_eq!((pair.simulation.kernel_config(), tried(&sandbox)), (Some(DEFAULT), None));
+    // Many short runs add up.
+    (0..40).for_each(|_| pair.advance(5));
+    assert_eq!((pair.simulation.kernel_config(), tried(&sandbox)), (Some(FASTER), Some(2)));
+}
+
+fn a_long_run_moves_to_the_fastest_kernel_and_later_runs_start_on_it() {
+    let (sandbox, candidates) = (Sandbox::new(), [DEFAULT, SLOWER, HARDLY_FASTER, FASTER]);
+    // The default takes 48 ms to time and the slower kernel 96 ms. With 100 ms set aside for the next, a share of 5%
+    // allows no more in the first 4.8 s. The next run goes on from there.
+    assert_eq!((run_long(&mut paired(&sandbox, &candidates), 4), tried(&sandbox)), (DEFAULT, Some(2)));
+    let mut pair = paired(&sandbox, &candidates);
+    assert_eq!((run_long(&mut pair, 4), tried(&sandbox)), (DEFAULT, Some(3)));
+    assert_eq!((run_long(&mut pair, 4), tried(&sandbox)), (FASTER, Some(4)));
+
+    let first_kernel = |builder| start(builder, &sandbox, &candidates, false).kernel_config().unwrap();
+    let others = [soup().skip_settled(false), soup().rule_named("B36/S23")];
+    assert_eq!((first_kernel(soup()), others.map(first_kernel)), (FASTER, [DEFAULT; 2]));
+}
+
+fn the_plane_is_tuned_on_another_thread() {
+    let sandbox = Sandbox::new();
+    let mut pulsar = start(builtin("pulsar"), &sandbox, &[DEFAULT, FASTER], true);
+    let cells = live(&pulsar);
+    assert_eq!(pulsar.kernel_config(), Some(DEFAULT));
+    assert!((0..1_000_000).any(|_| pulsar.advance(6).is_ok() && pulsar.kernel_config() == Some(FASTER)));
+    assert_eq!(live(&pulsar), cells);
+}
+
+fn a_wrong_kernel_is_never_used() {
+    let gpu = &shared_device(false).unwrap();
+    let passes_check = |config| block_on(trial::Trial { gpu, config }.check(true)).unwrap().0;
+    assert_eq!([WRONG, SUBTLY_WRONG].map(passes_check), [false, true]);
+    assert!(run_long(&mut paired(&Sandbox::new(), &[WRONG]), 2) != WRONG);
+
+    // A blinker comes out right on any kernel, so only the check against the reference can catch this one.
+    let (sandbox, blinker) = (Sandbox::new(), || builtin("blinker").torus(256, 100));
+    let mut pair = pair_of(blinker, &sandbox, &[DEFAULT, WRONG]);
+    assert_eq!((run_long(&mut pair, 5), tried(&sandbox)), (DEFAULT, Some(2)));
+
+    let (sandbox, replicator) = (Sandbox::new(), || soup().rule_named("B1357/S1357"));
+    let mut pair = pair_of(replicator, &sandbox, &[DEFAULT, SUBTLY_WRONG]);
+    assert_eq!((run_long(&mut pair, 5), tried(&sandbox)), (DEFAULT, Some(2)));
+}
+
+fn a_kernel_wider_than_its_subgroup_is_narrowed() {
+    let (sandbox, lanes) = (Sandbox::new(), subgroup_size().unwrap());
+    let candidates = [DEFAULT, KernelConfig::new(1, 4, 2 * lanes, 6, true)];
+    // Subgroups narrower than 8 are not used, so there the candidate is dropped.
+    let expected = if lanes >= 8 { candidates[1].with_lanes(lanes) } else { DEFAULT };
+    assert_eq!(run_long(&mut paired(&sandbox, &candidates), 6), expected);
+    assert_eq!(paired(&sandbox, &candidates).simulation.kernel_config(), Some(expected));
+}
+
+fn the_records_may_be_damaged_or_unwritable() {
+    let (sandbox, candidates) = (Sandbox::new(), [DEFAULT, FASTER]);
+    assert_eq!(run_long(&mut paired(&sandbox, &candidates), 6), FASTER);
+    let intact = sandbox.read("cache/kernels.tsv");
+    let damaged = [
+        intact.replace(&FASTER.to_string(), &WRONG.to_string()).into_bytes(),
+        intact.replace("2 tried", "-1 tried").into_bytes(),
+        intact.replace(env!("CARGO_PKG_VERSION"), "0.0.0").into_bytes(),
+        vec![0xff; 99],
+    ];
+    for records in damaged {
+        sandbox.write("cache/kernels.tsv", records);
+        assert_eq!(paired(&sandbox, &candidates).simulation.kernel_config(), Some(DEFAULT));
+    }
+
+    // A file is in the way of the folder, so the winner is remembered only by this process.
+    let blocked = Sandbox::new();
+    blocked.write("cache", "");
+    assert_eq!(run_long(&mut paired(&blocked, &candidates), 6), FASTER);
+    assert_eq!(paired(&blocked, &candidates).simulation.kernel_config(), Some(FASTER));
+}
