@@ -108,8 +108,13 @@ impl Card {
             let passes_sums = shuffles && self.vendor == Some(Vendor::Nvidia);
             KernelConfig { gates: self.gates(), passes_sums, ..KernelConfig::new(texels, rows, lanes, depth, shuffles) }
         };
-        let mut configs: Vec<KernelConfig> =
-            SIZES.into_iter().map(usual).map(|config| config.with_lanes(lanes)).collect();
+        let mut configs: Vec<KernelConfig> = Vec::new();
+        for config in SIZES.into_iter().map(usual).map(|config| config.with_lanes(lanes)) {
+            // With few lanes a deep pass does not fit, and is cut to the depth of another candidate.
+            if !configs.contains(&config) {
+                configs.push(config);
+            }
+        }
         configs.retain(|config| self.vendor.is_none_or(|vendor| config.words() * config.rows <= vendor.most_words()));
         if self.compiles_slowly {
             configs.sort_by_key(|config| (*config != self.small(), config.words() * config.rows));
