@@ -38,7 +38,7 @@ pub fn all() -> Vec<Trial> {
 const SHARING: (&str, &str) = ("GIGALIFE_SHARE_DEVICE", "1");
 
 fn the_pixels_are_the_cells() {
-    pixels_are_cells(Desktop::open("--size 1400x1000 -g 5", ""));
+    pixels_are_cells(Desktop::open("--size 1400x1000 -g 5 --engine gpu", ""));
 }
 
 fn the_pixels_are_the_cells_on_one_device() {

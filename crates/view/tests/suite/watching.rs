@@ -25,6 +25,7 @@ pub fn all() -> Vec<Trial> {
         a_fault_is_marked_in_the_view_of_a_large_one,
         a_sound_engine_agrees_through_pans_and_edits[Need::Gpu],
         a_running_universe_moves_between_engines[Need::Gpu],
+        checking_takes_auto_to_the_gpu_and_the_picture_follows[Need::Gpu],
         the_viewer_lives_while_the_runner_is_stuck,
         edits_during_a_load_are_kept_or_asked_about[Need::Program("mkfifo")],
         nothing_is_pictured_that_is_not_shown,
@@ -177,6 +178,20 @@ fn a_running_universe_moves_between_engines() {
     }
     play(rig, [Action::Reset]);
     assert_eq!(live(&rig.runner.universe), live(&soup().engine(Engine::Reference).build().unwrap()));
+}
+
+fn checking_takes_auto_to_the_gpu_and_the_picture_follows() {
+    let soup = || Simulation::builder().torus(130, 70).soup(0.4, 5);
+    let shown = |rig: &Rig| rig.universe.as_ref().map(|info| (info.engine, info.adapter.is_some())).unwrap();
+    for check in [vec![Action::Check], vec![Action::ToggleComparing, Action::Step, Action::ToggleComparing]] {
+        let [auto, on_cpu] = &mut [soup(), soup().engine(Engine::Cpu)].map(paused);
+        play(auto, [Action::Step]);
+        assert_eq!(shown(auto), (Engine::Cpu, false));
+        check.into_iter().for_each(|action| play(auto, [action]));
+        assert_eq!(shown(auto), (Engine::Gpu, true));
+        (0..auto.runner.universe.generation()).for_each(|_| play(on_cpu, [Action::Step]));
+        assert!(auto.frame().pixels == on_cpu.frame().pixels);
+    }
 }
 
 /// The runner has its own thread here, as it does in the real window.
