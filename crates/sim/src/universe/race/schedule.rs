@@ -64,7 +64,8 @@ const WINDOW: Duration = Duration::from_millis(20);
 
 /// HashLife starts slowly, so its trials may take up to this fraction of the estimated time to finish the run, but at
 /// most `MOST_AHEAD` times the time spent so far. The fraction is scaled by how close the last trial came to winning.
-const SHARE_OF_REMAINING: f64 = 0.15;
+/// It must stay small, because a settling soup finishes in less than half of the time that its start suggests.
+const SHARE_OF_REMAINING: f64 = 0.1;
 const MOST_AHEAD: f64 = 4.0;
 
 /// HashLife is slow while its cache is empty. Until its trials total this long, they may take `SHARE_TO_WARM_UP` of the
