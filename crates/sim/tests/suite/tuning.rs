@@ -43,8 +43,9 @@ fn generation_cost(config: KernelConfig) -> Duration {
     })
 }
 
+/// The grid is too wide for the kernel that holds a whole grid, which is never tuned.
 fn soup() -> Builder {
-    Simulation::builder().torus(256, 100).soup(0.4, 1)
+    Simulation::builder().torus(384, 100).soup(0.4, 1)
 }
 
 /// Starts the GPU engine with these candidates. Each generation of the run itself counts as 100 ms.
@@ -118,7 +119,7 @@ fn a_wrong_kernel_is_never_used() {
     assert!(run_long(&mut paired(&Sandbox::new(), &[WRONG]), 2) != WRONG);
 
     // A blinker comes out right on any kernel, so only the check against the reference can catch this one.
-    let (sandbox, blinker) = (Sandbox::new(), || builtin("blinker").torus(256, 100));
+    let (sandbox, blinker) = (Sandbox::new(), || builtin("blinker").torus(384, 100));
     let mut pair = pair_of(blinker, &sandbox, &[DEFAULT, WRONG]);
     assert_eq!((run_long(&mut pair, 5), tried(&sandbox)), (DEFAULT, Some(2)));
 
