@@ -20,9 +20,9 @@ fn rows(json: &str) -> Vec<Value> {
 }
 
 fn the_cards_table_has_checked_rates_and_busy_shares() {
-    let rows = rows(&Sandbox::new().run("bench --card --only size-512,table --json").ok());
+    let rows = rows(&Sandbox::new().run("bench --card --only size-512,generations --json").ok());
     let kinds = rows.iter().map(|row| (row["workload"].as_str().unwrap(), row["effective"] == true));
-    assert!(kinds.eq([("size-512", false), ("size-512", true), ("table", false)]), "{rows:?}");
+    assert!(kinds.eq([("generations", false), ("size-512", false), ("size-512", true)]), "{rows:?}");
     for row in rows {
         assert!(row["correct"] == true && row["checked_generation"].as_u64() >= Some(48), "{row}");
         // The card's work lies within the run, whatever the machine's speed.

@@ -1,4 +1,4 @@
-//! `gigalife bench --card` prints one table of an adapter's rates, for each size of grid, rule family and kind of grid.
+//! `gigalife bench --card` prints one table of an adapter's rates, for each rule family, kind of grid and size.
 //!
 //! Adapters differ in speed a thousandfold, so runs are sized by the clock, and cannot end on known digests. They are
 //! checked against the cpu engine instead, or on a grid too large for that, against the reference in sampled windows.
@@ -75,12 +75,11 @@ const GRIDS: [(&str, &str); 8] = [
     ("plane", ""),
 ];
 
-/// No row starts unless it should end by this time. Sizes get less, so that they leave time for the other rows.
+/// No size starts unless it should end by this time. Sizes come last, so that the largest get what time is left.
 const ALL_TIME: Duration = Duration::from_secs(280);
-const SIZES_TIME: Duration = Duration::from_secs(170);
 
-/// The time allowed for a row of rules or grids, of which a real card spends most on compiling and checking.
-const ROW_TIME: Duration = Duration::from_secs(30);
+/// No rule or grid starts after this time.
+const BEFORE_SIZES: Duration = Duration::from_secs(180);
 
 /// A run must last this long to count, so that the round trip to the card is a small part of it.
 const SHORTEST_RUN: f64 = 0.25;
@@ -115,7 +114,7 @@ struct Figures {
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    SIZES.into_iter().chain(RULES.into_iter().chain(GRIDS).map(|(name, _)| name))
+    RULES.into_iter().chain(GRIDS).map(|(name, _)| name).chain(SIZES)
 }
 
 fn rows(gpu: &Gpu) -> Vec<Row> {
@@ -137,7 +136,7 @@ fn rows(gpu: &Gpu) -> Vec<Row> {
     let rules = RULES.map(|(name, rule)| Row { name, rule, grid: TORUS, side, skips: false });
     // The side is odd, so that the grids' edges do not fall between tiles.
     let grids = GRIDS.map(|(name, grid)| Row { name, rule: LIFE, grid, side: side - 3, skips: true });
-    sizes.chain(rules).chain(grids).collect()
+    rules.into_iter().chain(grids).chain(sizes).collect()
 }
 
 pub fn measure(arguments: &Arguments) -> Result<Ending> {
@@ -153,9 +152,10 @@ pub fn measure(arguments: &Arguments) -> Result<Ending> {
     }
     let (mut outcome, mut seconds_for_a_cell) = (Ok(Ending::Done), 0.0);
     for row in rows.iter().filter(|row| arguments.chooses(row.name)).take_while(|_| !console::pipe_is_closed()) {
-        let fits = match row.side {
-            _ if !SIZES.contains(&row.name) => started.elapsed() + ROW_TIME < ALL_TIME,
-            _ => started.elapsed().as_secs_f64() + seconds_for_a_cell * row.cells() < SIZES_TIME.as_secs_f64(),
+        let fits = if SIZES.contains(&row.name) {
+            started.elapsed().as_secs_f64() + seconds_for_a_cell * row.cells() < ALL_TIME.as_secs_f64()
+        } else {
+            started.elapsed() < BEFORE_SIZES
         };
         let figures = if fits || !arguments.only.is_empty() {
             let began = Instant::now();

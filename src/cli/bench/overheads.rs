@@ -1,6 +1,7 @@
 //! `gigalife bench --overheads` counts the work around the step kernel that would hold a fast card back.
 //!
-//! The counts hardly depend on the adapter's speed, so a software adapter can stand in for a real card.
+//! A software adapter can stand in for a real card here if the machine is idle. A pass that takes long is cut in slices,
+//! each of which is a dispatch.
 
 use std::{sync::Arc, time::Duration};
 
