@@ -14,7 +14,8 @@ pub fn all() -> Vec<Trial> {
 
 fn a_checkpointed_run_continues() {
     let sandbox = Sandbox::new();
-    let run = "run --size 128 --engine gpu -g 100 --every 10 --json";
+    // A fault strikes when more work is queued, so the run has more passes than the engine queues at once.
+    let run = "run --size 128 --engine gpu -g 1000 --every 1 --json";
     let sound = sandbox.run(&format!("{run} --log sound.csv"));
     for fault in ["lose:50", "drop:50"] {
         let faulty = |more: &str| {
@@ -26,7 +27,7 @@ fn a_checkpointed_run_continues() {
         continued.refused(0, "continuing from the checkpoint");
         assert_eq!(
             (&continued.json()["digest"], continued.out.lines().count(), sandbox.read("a.csv")),
-            (&sound.json()["digest"], 11, sandbox.read("sound.csv"))
+            (&sound.json()["digest"], 1001, sandbox.read("sound.csv"))
         );
     }
 }

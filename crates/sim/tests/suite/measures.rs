@@ -45,6 +45,7 @@ const CASES: &[(&str, &str, &str)] = &[
 pub fn all() -> Vec<Trial> {
     let mut all = trials![
         births_pass_64_bits,
+        a_run_that_asks_for_digests_ends_when_the_engine_changes,
         a_series_that_cannot_be_is_refused,
         a_log_of_every_generation_keeps_the_gpu_fed[Need::Gpu],
         a_lost_measure_is_a_fault[Need::Gpu],
@@ -195,4 +196,11 @@ fn a_digest_has_the_runs_that_end_in_an_empty_tile() {
         &mut Pair::new(&tweaked(Engine::Gpu, Tweaks::default()), || empty("B3/S23", ":T1100,40").cells(block)),
         3,
     );
+}
+
+fn a_run_that_asks_for_digests_ends_when_the_engine_changes() {
+    let mut life = tweaked(Engine::Auto, Tweaks { is_restless: true, ..Tweaks::default() }).build(builtin("acorn"));
+    let (first, detail) = (life.engine(), Detail { digest: true, ..Detail::default() });
+    let has_finished = life.advance_counting(5000, Some(10), detail, &mut |_| true, &mut |_| Ok(())).unwrap();
+    assert!(!has_finished && life.engine() != first, "{life:?}");
 }
