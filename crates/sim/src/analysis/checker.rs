@@ -40,8 +40,7 @@ impl Checker {
     /// Copies a window's light cone onto a grid of its own with dead edges. Errors from those edges spread inwards by
     /// the rule's range each generation, and so stay out of the window for `depth` generations.
     ///
-    /// The window must lie on the grid. If the cone crosses a twisted edge, `depth` must be at most 1, because only the
-    /// first ring of cells beyond such an edge is defined.
+    /// The window must lie on the grid. If the cone crosses an edge that [`cuts_cones`], `depth` must be at most 1.
     pub async fn of_window(universe: &Universe, window: Rect, depth: u64) -> Result<Self> {
         let topology = universe.topology();
         let mut cone = window.grown(depth as i64 * universe.rule().range());
@@ -62,9 +61,9 @@ impl Checker {
                 bitmap.live_states().for_each(|(cell, state)| set(cell.moved(dx, dy), state));
                 sources.push(bitmap);
             } else {
-                let bitmaps = universe.fetch_all(&topology.runs_seen_at(positions.cells())).await?;
+                let bitmaps = universe.fetch_all(&cells_seen_at(topology, positions)).await?;
                 let state = |cell: Point| bitmaps.iter().map(|bitmap| bitmap.state(cell)).fold(0, u8::max);
-                positions.cells().for_each(|at| set(at, topology.resolve(at).map_or(0, state)));
+                positions.cells().for_each(|at| set(at, topology.unfold(at).map_or(0, state)));
                 sources.extend(bitmaps);
             }
         }
@@ -109,6 +108,24 @@ impl Cells for Checker {
         let Point { x, y } = self.offset;
         Ok(self.reference.read(rect.moved(x, y))?.moved(Point::new(-x, -y)))
     }
+}
+
+/// Whether only the first ring of cells beyond the grid's edges is known. Deeper cells would be in a flipped or turned
+/// copy of the grid, which a rule without that symmetry does not step alike.
+pub fn cuts_cones(universe: &Universe) -> bool {
+    universe.topology().edges() == Edges::Twisted && !universe.topology().unfolds_under(&universe.rule())
+}
+
+/// Rectangles that hold the cells which these positions stand for. Across a shifted edge there may be two.
+fn cells_seen_at(topology: Topology, positions: Rect) -> Vec<Rect> {
+    let mut rects: Vec<Rect> = Vec::new();
+    for cell in positions.cells().filter_map(|position| topology.unfold(position)) {
+        match rects.iter_mut().find(|rect| rect.grown(1).contains(cell)) {
+            Some(rect) => *rect = rect.union(Rect::cell(cell)),
+            None => rects.push(Rect::cell(cell)),
+        }
+    }
+    rects
 }
 
 /// A part of a light cone that crosses no edge of the grid.

@@ -3,11 +3,13 @@
 use gigalife_core::{
     Error, Point, Rect, Result,
     cells::{AsyncCells, Tiles},
-    geometry::Edges,
 };
 use gigalife_cpu::Engine;
 
-use super::{Difference, checker::Checker};
+use super::{
+    Difference,
+    checker::{Checker, cuts_cones},
+};
 use crate::Universe;
 
 /// The reference checks every cell of a grid up to this area. A larger grid is checked in sampled windows.
@@ -101,8 +103,7 @@ impl StrideCheck {
         };
         let is_whole = size.saturating_mul(range.into()) <= whole_grid;
         let deepest_cone = match range {
-            // Beyond a twisted edge only the first ring of cells is defined, so a cone can be only one generation deep.
-            _ if topology.edges() == Edges::Twisted => 1,
+            _ if cuts_cones(universe) => 1,
             1 => DEEPEST_CONE,
             _ => (LONG_RANGE_MARGIN / range).max(1),
         };

@@ -41,7 +41,8 @@ fn a_fault_on_the_plane_is_named() {
 }
 
 fn sampling_passes_on_every_grid() {
-    for (grid, generations) in [(":T900,700", 30), (":P900,700", 30), (":T5,3000", 30), (":K900*,700", 2), (":S600", 2)]
+    for (grid, generations) in
+        [(":T900,700", 30), (":P900,700", 30), (":T5,3000", 30), (":K900*,700", 30), (":S600", 9)]
     {
         let builder =
             Simulation::builder().topology(grid.parse().unwrap()).soup(0.5, 1).rule("B03/S23".parse().unwrap());

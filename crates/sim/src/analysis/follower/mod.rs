@@ -7,10 +7,12 @@ use std::ops::Range;
 use gigalife_core::{
     Error, Point, Rect, Result,
     cells::{AsyncCells, Bitmap, Cells, Raster, low_bits, set_bits},
-    geometry::Edges,
 };
 
-use super::{checker::Checker, difference::Comparison};
+use super::{
+    checker::{Checker, cuts_cones},
+    difference::Comparison,
+};
 use crate::Universe;
 
 /// A grid of up to this many cells is followed whole, since the reference steps it in a few milliseconds.
@@ -38,13 +40,12 @@ pub struct Follower {
 impl Follower {
     /// Follows a small grid whole and for ever. Of a larger universe, follows the middle of `view` for a few passes.
     pub async fn begin(universe: &Universe, view: Rect) -> Result<Self> {
-        let topology = universe.topology();
-        let (extent, range) = (topology.extent(), universe.rule().range());
+        let (extent, range) = (universe.topology().extent(), universe.rule().range());
         let checker = if extent.area() <= WHOLE_GRID / range as u128 {
             Checker::of_whole(universe).await?
         } else {
             let window = window_for(view, extent, range);
-            let is_cut = topology.edges() == Edges::Twisted && !extent.covers(window.grown(CONE_DEPTH as i64));
+            let is_cut = cuts_cones(universe) && !extent.covers(window.grown(CONE_DEPTH as i64));
             let depth = if is_cut { 1 } else { (CONE_DEPTH / range as u64).max(1) };
             Checker::of_window(universe, window, depth).await?
         };

@@ -50,14 +50,18 @@ fn a_cone_is_exact_at_seams_and_dead_edges_to_the_end_of_its_reach() {
 }
 
 #[test]
-fn a_twisted_edge_cuts_the_reach_to_one() {
+fn a_twisted_edge_cuts_the_reach_to_one_unless_the_rule_is_symmetric() {
     for grid in [":K1200*+1,900", ":T1200+31,900", ":C1200,900", ":S1100"] {
         let mut simulation = soup(grid, "B1357/S1357");
         for view in corners(simulation.topology().extent()) {
-            assert_eq!(follow(&mut simulation, view, &[1]).reach(), 0);
+            assert_eq!(follow(&mut simulation, view, &[1, 47]).reach(), 0);
         }
-        assert_eq!(follow(&mut simulation, Rect::centred(60, 60), &[40]).reach(), 8);
     }
+    let mut hexagonal = soup(":K1200*+1,900", "B135/S135H");
+    for view in corners(hexagonal.topology().extent()) {
+        assert_eq!(follow(&mut hexagonal, view, &[1]).reach(), 0);
+    }
+    assert_eq!(follow(&mut hexagonal, Rect::centred(60, 60), &[40]).reach(), 8);
 }
 
 #[test]
