@@ -21,7 +21,6 @@ pub fn all() -> Vec<Trial> {
         long_rows_move_between_folded_grids[Need::Gpu],
         soups_start_at_any_cell[Need::Gpu],
         pictures_match_those_of_the_host[Need::Gpu],
-        measurements_span_the_moves[Need::Gpu],
         verify_finds_a_wrong_cell[Need::Gpu],
         a_copy_that_is_lost_in_silence_is_an_error[Need::Gpu],
     ];
@@ -52,7 +51,7 @@ fn usual() -> Subject {
 }
 
 /// The cells move to a tight grid of several bands before every pass.
-fn moving() -> Subject {
+pub fn moving() -> Subject {
     let tweaks = Tweaks {
         kernel_config: Some(KernelConfig::new(1, 4, 16, 12, false)),
         longest_side: Some(128),
@@ -100,7 +99,9 @@ fn light_never_meets_an_edge() {
 fn the_grid_follows_a_spaceship_and_shrinks() {
     let mut simulation = usual().build(light(1, -1));
     let first = grid_of(&simulation);
-    simulation.advance(12_000).unwrap();
+    let mut grids = Vec::from_iter((0..100).map(|_| simulation.advance(120).map(|()| grid_of(&simulation)).unwrap()));
+    grids.dedup();
+    assert!((5..=7).contains(&grids.len()), "{grids:?}");
     assert_eq!(live(&simulation), [(12_000, -12_000)].into());
     assert!(grid_of(&simulation).area() <= 2 * first.area(), "{}", grid_of(&simulation));
 
@@ -239,11 +240,6 @@ fn pictures_match_those_of_the_host() {
             |simulation: &Simulation| block_colours(simulation, level, rect(-9, -5, 12, 9), lights.clone()).unwrap();
         assert!(tints(&pair.simulation) == tints(pair.reference()), "level {level}");
     }
-}
-
-fn measurements_span_the_moves() {
-    let mut reference = builtin("r-pentomino").engine(Engine::Reference).build().unwrap();
-    assert_eq!(moving().build(builtin("r-pentomino")).measure(300, 25).unwrap(), reference.measure(300, 25).unwrap());
 }
 
 fn verify_finds_a_wrong_cell() {

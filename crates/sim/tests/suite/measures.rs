@@ -23,6 +23,9 @@ const CASES: &[(&str, &str, &str)] = &[
     ("gpu_deep_no_skip", "B3/S23", ":P300,130"),
     ("gpu_deep_no_skip", "34/2/3H", ":S40"),
     ("gpu_gl", "345/2/4", ":T131,300"),
+    ("gpu", "B3/S23", ""),
+    ("gpu_moving_every_pass", "B3/S23", ":T0,50"),
+    ("gpu_moving_every_pass", "LifeHistory", ""),
     ("cpu_no_skip", "B3/S23", ":T500,270"),
     ("cpu_no_skip", "B017/S1", ":C50,41"),
     ("cpu_no_skip", "345/2/4", ":P90,70"),
@@ -54,6 +57,7 @@ pub fn all() -> Vec<Trial> {
     let named = |name: &str, engine, tweaks| Subject { name: name.into(), ..tweaked(engine, tweaks) };
     let mut subjects = subjects();
     subjects.extend([
+        crate::gpu_plane::moving(),
         named("hashlife", Engine::HashLife, Tweaks::default()),
         named("auto_always_moving", Engine::Auto, Tweaks { is_restless: true, ..Tweaks::default() }),
         named("reference", Engine::Reference, Tweaks::default()),
@@ -101,7 +105,8 @@ fn measure_both(pair: &mut Pair, generations: u64, every: u64) {
 
 /// Checks the digest of every generation against the reference's, if the engine counts digests.
 fn hash_both(pair: &mut Pair, generations: u64) {
-    assert_eq!(pair.simulation.counts_digests(), pair.simulation.engine() == Engine::Gpu);
+    let has_states_on_plane = pair.simulation.topology().grid().is_none() && pair.simulation.rule().states() > 2;
+    assert_eq!(pair.simulation.counts_digests(), pair.simulation.engine() == Engine::Gpu && !has_states_on_plane);
     if !pair.simulation.counts_digests() {
         return;
     }

@@ -29,8 +29,13 @@ pub fn all() -> Vec<Trial> {
         a_reset_keeps_to_the_patch_and_the_placed_cells,
         the_viewer_leaps_edits_and_steps_back,
     ];
-    for (engine, needs) in [(Engine::Gpu, &[Need::Gpu][..]), (Engine::Cpu, &[]), (Engine::Sparse, &[])] {
-        all.push(trial(format!("viewer::every_edit::{engine}"), needs, move || every_edit(engine)));
+    for (name, engine, is_plane, needs) in [
+        ("gpu", Engine::Gpu, false, &[Need::Gpu][..]),
+        ("gpu_on_the_plane", Engine::Gpu, true, &[Need::Gpu]),
+        ("cpu", Engine::Cpu, false, &[]),
+        ("sparse", Engine::Sparse, true, &[]),
+    ] {
+        all.push(trial(format!("viewer::every_edit::{name}"), needs, move || every_edit(engine, is_plane)));
     }
     all.extend(plot::all());
     all.extend(unsaved::all());
@@ -52,13 +57,10 @@ pub fn stepped(rig: &Rig, cells: &CellSet, generations: u64) -> CellSet {
     live(&reference)
 }
 
-fn every_edit(engine: Engine) {
+fn every_edit(engine: Engine, is_plane: bool) {
     let builder = Simulation::builder().engine(engine);
-    let rig = &mut paused(if engine == Engine::Sparse {
-        builder
-    } else {
-        with_tweaks(builder.torus(60, 40), Tweaks::default())
-    });
+    let builder = if is_plane { builder } else { builder.torus(60, 40) };
+    let rig = &mut paused(with_tweaks(builder, Tweaks { regrids_every_pass: true, ..Tweaks::default() }));
     let mut states = vec![(0, CellSet::new(), CellSet::new())];
     let mut expect = |rig: &Rig, before: &CellSet, after: CellSet| {
         assert_eq!(live(&rig.runner.universe), after, "edit {}", states.len());
@@ -115,8 +117,7 @@ fn every_edit(engine: Engine) {
             Action::Release,
         ],
     );
-    let wrap =
-        |(x, y): (i64, i64)| if engine == Engine::Sparse { (x, y) } else { ((x + 30) % 60 - 30, (y + 20) % 40 - 20) };
+    let wrap = |(x, y): (i64, i64)| if is_plane { (x, y) } else { ((x + 30) % 60 - 30, (y + 20) % 40 - 20) };
     cells = expect(rig, &cells, &cells | &[(29, 18), (28, 19), (28, 20), (29, 20), (30, 20)].map(wrap).into());
 
     play(rig, [Action::Step, Action::RandomFill]);

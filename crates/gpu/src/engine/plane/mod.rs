@@ -209,6 +209,11 @@ impl Stepper for GpuPlane {
         self.engine.iter_mut().for_each(GpuEngine::cancel);
     }
 
+    fn counts_digests(&self) -> bool {
+        // With more states the grid engine counts them only up to a size, which this grid may outgrow during a run.
+        self.rule.planes() == 1
+    }
+
     fn tiles_stepped(&self) -> u64 {
         self.earlier_tiles + self.engine.as_ref().map_or(0, GpuEngine::tiles_stepped)
     }

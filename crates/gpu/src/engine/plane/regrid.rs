@@ -25,7 +25,7 @@ fn outgrown(cause: Error) -> Error {
         return cause;
     }
     let mut error = Error::limit(Message::from("the pattern has outgrown the gpu engine: ") + cause.message().clone())
-        .with_advice("the sparse engine stores only its occupied parts");
+        .with_advice("the sparse engine needs no memory for empty space");
     error.is_outgrown = true;
     error
 }
