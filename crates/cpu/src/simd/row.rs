@@ -92,6 +92,7 @@ impl Row {
         self.0[LANE_OF_WORD[cell as usize % 8]] >> (cell / 8) & 1 == 1
     }
 
+    #[inline(always)]
     pub fn set(&mut self, cell: i64) {
         self.0[LANE_OF_WORD[cell as usize % 8]] |= 1 << (cell / 8);
     }

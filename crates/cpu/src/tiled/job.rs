@@ -2,10 +2,10 @@
 
 use std::{cell::RefCell, ops::Range};
 
-use gigalife_core::{Point, Rect, geometry::Edges};
+use gigalife_core::{Point, Rect, cells::set_bits, geometry::Edges};
 
 use super::{
-    rim,
+    rim::{self, Patch},
     space::{Segment, TileMap},
     tile::{RowSet, Rows, TILE_HEIGHT, span_of},
 };
@@ -165,7 +165,7 @@ impl Window<'_> {
             }
         }
         if space.topology.edges() == Edges::Twisted {
-            self.add_rim(space);
+            self.add_rim::<V>(space);
         }
     }
 
@@ -194,13 +194,32 @@ impl Window<'_> {
 
     /// Adds the cells seen across a twisted edge, such as a Klein bottle's.
     #[inline(always)]
-    fn add_rim(&mut self, space: &TileMap) {
+    fn add_rim<V: Vector>(&mut self, space: &TileMap) {
         for patch in rim::patches(space.topology, self.needed) {
-            for cell in space.read(patch.cells).live_cells() {
-                let position = patch.position_of(cell);
-                let row = (position.y - self.needed.top) as usize;
-                self.rows[row].set(position.x - self.left);
-                self.live = hull(self.live.clone(), row..row + 1);
+            for key in space.keys(patch.cells).cells() {
+                let corner = space.corner(key);
+                let Some(part) = space.cells_of(key).intersection(patch.cells) else { continue };
+                let part = part.moved(-corner.x, -corner.y);
+                let mask = V::load(&Row::mask(part.columns()));
+                for (y, row) in space.rows(key).within(part.rows()) {
+                    let cells = V::load(row) & mask;
+                    if !cells.is_dead() {
+                        self.add_seen(&patch, &cells.store(), corner.moved(0, y));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Adds a row's cells one by one, since the patch may flip or turn them. `start` is the row's first cell.
+    #[inline(always)]
+    fn add_seen(&mut self, patch: &Patch, row: &Row, start: Point) {
+        for word in 0..8 {
+            for bit in set_bits(row.0[Row::lane_of_word(word)]) {
+                let position = patch.position_of(start.moved((8 * bit + word) as i64, 0));
+                let y = (position.y - self.needed.top) as usize;
+                self.rows[y].set(position.x - self.left);
+                self.live = hull(self.live.clone(), y..y + 1);
             }
         }
     }
