@@ -170,20 +170,6 @@ impl Topology {
         }
     }
 
-    /// Returns the grid cells that `positions`, which run along the outside of an edge, stand for. Adjacent cells are
-    /// merged into rectangles. Across a shifted edge, one line of positions may become two rectangles.
-    #[doc(hidden)]
-    pub fn runs_seen_at(&self, positions: impl Iterator<Item = Point>) -> Vec<Rect> {
-        let mut runs: Vec<Rect> = Vec::new();
-        for cell in positions.filter_map(|position| self.resolve(position)) {
-            match runs.last_mut() {
-                Some(run) if run.grown(1).contains(cell) => *run = run.union(Rect::cell(cell)),
-                _ => runs.push(Rect::cell(cell)),
-            }
-        }
-        runs
-    }
-
     /// Returns the grid cell that a position stands for, or `None` beyond a dead edge. On a twisted grid, the position
     /// must be at most one cell outside.
     #[doc(hidden)]
