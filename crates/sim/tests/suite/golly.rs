@@ -189,14 +189,15 @@ fn the_collection() {
     all_agree(files_under(Path::new(COLLECTION)), &tweaked(Engine::Sparse, Tweaks::default()), 323);
 }
 
-/// Each rule needs a kernel of its own, so only every sixteenth file is run unless `GIGALIFE_WHOLE_COLLECTION` is set.
+/// Each rule needs a kernel of its own, so only some Life patterns are run unless `GIGALIFE_WHOLE_COLLECTION` is set.
 /// Most are on the plane, where the cells move to a new grid before every pass.
 fn the_collection_on_the_gpu() {
-    let mut files = files_under(Path::new(COLLECTION));
+    let is_whole = std::env::var_os("GIGALIFE_WHOLE_COLLECTION").is_some();
+    let (folder, step, least) = if is_whole { ("", 1, 295) } else { ("Life", 8, 12) };
+    let mut files = files_under(&Path::new(COLLECTION).join(folder));
     // The one file that is left out by name has a bounding box of 39 billion cells.
     files.retain(|file| !is_macrocell(file) && !file.ends_with("switch-engine-ping-pong.rle"));
     files.sort();
-    let (step, least) = if std::env::var_os("GIGALIFE_WHOLE_COLLECTION").is_some() { (1, 295) } else { (16, 16) };
     let subject = tweaked(Engine::Gpu, Tweaks { regrids_every_pass: true, ..Tweaks::default() });
     all_agree(files.into_iter().step_by(step).collect(), &subject, least);
 }
