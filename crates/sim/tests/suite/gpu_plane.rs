@@ -21,6 +21,7 @@ pub fn all() -> Vec<Trial> {
         long_rows_move_between_folded_grids[Need::Gpu],
         soups_start_at_any_cell[Need::Gpu],
         pictures_match_those_of_the_host[Need::Gpu],
+        a_move_changes_no_cell_in_a_picture[Need::Gpu],
         verify_finds_a_wrong_cell[Need::Gpu],
         a_copy_that_is_lost_in_silence_is_an_error[Need::Gpu],
     ];
@@ -240,6 +241,16 @@ fn pictures_match_those_of_the_host() {
             |simulation: &Simulation| block_colours(simulation, level, rect(-9, -5, 12, 9), lights.clone()).unwrap();
         assert!(tints(&pair.simulation) == tints(pair.reference()), "level {level}");
     }
+}
+
+/// The window may draw between a move and the end of the next pass, and must not show still lifes as changed.
+fn a_move_changes_no_cell_in_a_picture() {
+    let blocks = cells_of(rect(0, 0, 9, 9)).flat_map(|(x, y)| cells_of(rect(130 * x, 50 * y, 2, 2)));
+    let subject = tweaked(Engine::Gpu, Tweaks { slices_passes: true, ..moving().tweaks });
+    let (mut simulation, mut is_first) = (subject.build(Simulation::builder().cells(blocks)), true);
+    simulation.advance(12).unwrap();
+    assert!(!simulation.advance_while(12, |_| std::mem::take(&mut is_first)).unwrap());
+    assert_eq!(block_counts(&simulation, 11, rect(0, 0, 1, 1)).unwrap(), (vec![4 * 81], vec![0]));
 }
 
 fn verify_finds_a_wrong_cell() {
