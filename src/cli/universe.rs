@@ -71,7 +71,7 @@ pub struct UniverseOptions {
     /// Step every cell, settled or not
     #[arg(long, help_heading = "Engine")]
     pub no_skip: bool,
-    /// Hold the sparse and hashlife engines, placing and identify to this much memory, such as 512M or 8G [default: half of what is available]
+    /// Hold the sparse and hashlife engines, gpu on the plane, placing and identify to this much memory, such as 512M or 8G [default: half of what is available]
     #[arg(long, value_name = "BYTES", help_heading = "Engine", value_parser = parse_bytes)]
     memory_limit: Option<u64>,
     #[arg(skip)]

@@ -123,7 +123,7 @@ fn divide(
     let rows = most.saturating_sub(2 * config.margin()) / config.tile_height() * config.tile_height();
     if rows == 0 || height.div_ceil(rows) > MOST_BANDS {
         return Err(Error::limit(format!(
-            "a {width}x{height} grid is too lopsided for this adapter's textures; the cpu engine takes it"
+            "a {width}x{height} grid is too lopsided for this adapter's textures; the CPU's engines take it"
         )));
     }
     Ok((0..height)

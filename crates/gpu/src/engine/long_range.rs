@@ -3,12 +3,12 @@
 use std::ops::RangeInclusive;
 
 use gigalife_core::{
-    Error, Message, Result, Rule, Setting, Topology,
+    Error, Message, Result, Rule, Topology,
     geometry::Edges,
     rule::{general, general::LongRange},
 };
 
-use super::{KernelConfig, kernel_config::Scan};
+use super::{KernelConfig, cpu_engine_for, kernel_config::Scan};
 use crate::wgsl::Source;
 
 /// The number of lanes side by side in a workgroup.
@@ -58,7 +58,7 @@ impl LongRangeKernel {
         let kernel = Self { table, rule, states: name.states(), bounds, runs: runs.len() as u32, area, run_iterations };
         if kernel.iterations(1) > MOST_ITERATIONS {
             let cause = "the rule has too many separate runs of neighbours or of counts for the gpu engine; ";
-            return Err(Error::limit(Message::from(cause) + Setting::CpuEngine + " takes it"));
+            return Err(Error::limit(Message::from(cause) + cpu_engine_for(topology) + " takes it"));
         }
         Ok(kernel)
     }

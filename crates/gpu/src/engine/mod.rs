@@ -27,7 +27,7 @@ use bands::Bands;
 pub use candidates::{Card, FEWEST_LANES, Vendor};
 pub use density::DeviceCounts;
 use gigalife_core::{
-    Error, Rect, Result, Rule, Summary, Topology,
+    Error, Message, Rect, Result, Rule, Setting, Summary, Topology,
     cells::{Bitmap, Raster, Soup},
 };
 use gigalife_cpu::{EngineFuture, Layout, Progress, Slab, Snapshot, Stepper, Steps};
@@ -62,6 +62,11 @@ pub struct Options {
 pub enum Fault {
     LostDevice,
     DroppedPass,
+}
+
+/// Names the engine to suggest for a rule that the GPU cannot run. The `cpu` engine takes only grids.
+pub fn cpu_engine_for(topology: &Topology) -> Message {
+    if topology.grid().is_some() { Setting::CpuEngine.into() } else { "the sparse engine".into() }
 }
 
 pub struct GpuEngine {

@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use gigalife_core::{Error, ErrorKind, Message, Result, Rule, Setting, Topology, memory};
+use gigalife_core::{Error, ErrorKind, Message, Result, Rule, Topology, memory};
 use gigalife_cpu::{Engine, hashlife::HashLife, reference::Reference, tiled, tiled::TiledEngine};
 use gigalife_gpu::{Adapter, Gpu, Queue, engine, engine::GpuEngine};
 
@@ -292,7 +292,7 @@ fn require_hashlife_rule(rule: Rule) -> Result<()> {
 fn require_gpu_rule(rule: Rule, topology: Topology) -> Result<()> {
     if rule.general().is_some() && rule.alternates() {
         let cause = Message::from(format!("the gpu engine cannot run the B0 of {rule}; "));
-        return Err(Error::invalid(cause + Setting::CpuEngine + " takes it"));
+        return Err(Error::invalid(cause + engine::cpu_engine_for(&topology) + " takes it"));
     }
     engine::require_runnable(&rule, &topology)
 }

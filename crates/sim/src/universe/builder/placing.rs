@@ -97,7 +97,10 @@ impl Placed {
         let name = self.name.clone();
         let limit = memory::budget(universe.settings.tiled.memory_limit);
         // Each stage of placing gets only part of the memory limit, so the error is restated with the whole limit.
-        let with_whole_limit = |error: Error| if error.is_outgrown { memory::outgrown(limit) } else { error };
+        // The GPU's grid has limits of its own, which its error names.
+        let restates = universe.gpu_plane().is_none();
+        let with_whole_limit =
+            |error: Error| if error.is_outgrown && restates { memory::outgrown(limit) } else { error };
         let notes = self.add(universe, overrules, limit).await.map_err(|error| with_whole_limit(error).about(&name))?;
         universe.notes.extend(notes.into_iter().map(|note| Message::from(format!("{name}: ")) + note));
         Ok(())
